@@ -1,0 +1,244 @@
+//! A running browser: calls to it, the loop that handles its events, and the watch for hangs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::{Duration, Instant};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use statewalk_ui::{Cancel, DriverError, Signal};
+
+use super::console::Console;
+use super::launch::Process;
+use super::network::Network;
+use super::pipe::{BROWSER, CallId, Message, Pipe, text};
+use super::settings::Settings;
+use super::targets::Targets;
+use crate::page;
+
+/// The longest that any one call may take while the page still answers.
+pub const CALL_LIMIT: Duration = Duration::from_secs(30);
+/// A wait longer than this starts asking the page whether it is alive.
+const SUSPICIOUS: Duration = Duration::from_millis(300);
+/// How often a wait looks at the clock and at its cancel flag.
+const TICK: Duration = Duration::from_millis(25);
+
+pub struct Browser {
+    pub settings: Arc<Settings>,
+    pub pipe: Pipe,
+    pub process: Process,
+    pub targets: Targets,
+    pub network: Network,
+    pub console: Console,
+    pub signals: Vec<Signal>,
+    cancel: Cancel,
+    /// The calls that someone waits for, and their replies once they are in.
+    replies: HashMap<CallId, Option<Option<Value>>>,
+    ping: Option<(CallId, Instant)>,
+    last_pong: Instant,
+}
+
+impl Browser {
+    pub fn launch(settings: Arc<Settings>, cancel: Cancel) -> Result<Self, DriverError> {
+        let cannot_start = |reason: String| {
+            DriverError::Environment(format!(
+                "cannot start the browser {}: {reason}",
+                settings.executable.display()
+            ))
+        };
+        let (process, pipe) = Process::start(&settings).map_err(|error| cannot_start(error.to_string()))?;
+        let mut browser = Self {
+            settings: Arc::clone(&settings),
+            pipe,
+            process,
+            targets: Targets::default(),
+            network: Network::default(),
+            console: Console::default(),
+            signals: Vec::new(),
+            cancel,
+            replies: HashMap::new(),
+            ping: None,
+            last_pong: Instant::now(),
+        };
+        browser.intercept_requests();
+        browser.send(
+            BROWSER,
+            "Browser.setDownloadBehavior",
+            json!({ "behavior": "deny", "eventsEnabled": true }),
+        );
+        browser.attach_to_pages();
+        match browser.open_main_window() {
+            Ok(true) => Ok(browser),
+            Err(DriverError::Cancelled) => Err(DriverError::Cancelled),
+            _ => Err(cannot_start(browser.process.last_words())),
+        }
+    }
+
+    pub fn kill(&mut self) {
+        self.process.child = None;
+    }
+
+    /// Sends a command whose reply does not matter.
+    pub fn send(&mut self, session: &str, method: &str, params: Value) {
+        self.pipe.send(session, method, params);
+    }
+
+    /// Returns nothing if the command failed, its page went, or a native dialog now holds the reply up.
+    pub fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Option<Value>, DriverError> {
+        self.call_within(CALL_LIMIT, session, method, params)
+    }
+
+    pub fn call_within(
+        &mut self,
+        limit: Duration,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> Result<Option<Value>, DriverError> {
+        let id = self.pipe.send(session, method, params);
+        self.replies.insert(id, None);
+        let dialogs = self.targets.dialogs_opened;
+        let waited = self.wait_until(limit, |browser| {
+            browser.replies[&id].is_some()
+                || browser.targets.dialogs_opened != dialogs
+                || !(session == BROWSER || browser.targets.has_session(session))
+        });
+        let reply = self.replies.remove(&id).flatten().flatten();
+        waited.map(|_| reply)
+    }
+
+    /// Evaluates an expression in a frame, and returns the protocol's description of the result.
+    pub fn evaluate(&mut self, frame: &str, expression: &str) -> Result<Option<Value>, DriverError> {
+        let Some(context) = self.targets.contexts.get(frame) else { return Ok(None) };
+        let params =
+            json!({ "expression": expression, "uniqueContextId": context.unique_id, "awaitPromise": true });
+        let Some(mut reply) = self.call(&context.session.clone(), "Runtime.evaluate", params)? else {
+            return Ok(None);
+        };
+        if let Some(details) = reply.get("exceptionDetails") {
+            tracing::warn!(error = text(&details["exception"], "description"), "the page script failed");
+            return Ok(None);
+        }
+        Ok(Some(reply["result"].take()))
+    }
+
+    /// Calls a function of the page script in a frame.
+    pub fn ask<T: DeserializeOwned>(
+        &mut self,
+        frame: &str,
+        name: &str,
+        arguments: Value,
+    ) -> Result<Option<T>, DriverError> {
+        let Some(result) = self.evaluate(frame, &page::call(name, &arguments))? else { return Ok(None) };
+        Ok(serde_json::from_str(text(&result, "value")).unwrap_or_else(|error| {
+            tracing::warn!(%error, name, "the page script's answer is malformed");
+            None
+        }))
+    }
+
+    /// Handles events until `done`, and returns whether that came within `limit`.
+    pub fn wait_until(&mut self, limit: Duration, done: impl Fn(&Self) -> bool) -> Result<bool, DriverError> {
+        let start = Instant::now();
+        self.last_pong = start;
+        loop {
+            if self.targets.crashed {
+                return Err(DriverError::Crashed);
+            }
+            if done(self) {
+                return Ok(true);
+            }
+            if self.cancel.is_set() {
+                return Err(DriverError::Cancelled);
+            }
+            let Some(left) = limit.checked_sub(start.elapsed()) else { return Ok(false) };
+            if !self.handle_next(left.min(TICK))? {
+                self.watch_for_hang()?;
+            }
+        }
+    }
+
+    /// Handles the events that have already arrived.
+    pub fn catch_up(&mut self) -> Result<(), DriverError> {
+        for _ in 0..10_000 {
+            if !self.handle_next(Duration::ZERO)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn handle_next(&mut self, limit: Duration) -> Result<bool, DriverError> {
+        match self.pipe.receive(limit) {
+            Ok(message) => self.handle(message),
+            Err(RecvTimeoutError::Timeout) => return Ok(false),
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(DriverError::Environment("the browser was closed or killed".to_owned()));
+            }
+        }
+        // A page may log without end inside the loop in which it is stuck.
+        Ok(self.last_pong.elapsed() < SUSPICIOUS || limit.is_zero())
+    }
+
+    fn handle(&mut self, message: Message) {
+        tracing::trace!(id = ?message.id, method = message.method, error = ?message.error, "receive");
+        if let Some(id) = message.id {
+            if self.ping.take_if(|(ping, _)| *ping == id).is_some() {
+                self.last_pong = Instant::now();
+            } else if let Some(reply) = self.replies.get_mut(&id) {
+                *reply = Some(message.result);
+            }
+            return;
+        }
+        let Message { session_id: session, method, params, .. } = &message;
+        match method.split_once('.').unwrap_or_default() {
+            ("Network" | "Fetch" | "Browser", event) => self.on_network_event(session, event, params),
+            ("Runtime", event @ ("exceptionThrown" | "exceptionRevoked" | "consoleAPICalled")) => {
+                self.on_console_event(session, event, params);
+            }
+            (_, event) => self.on_target_event(session, event, params),
+        }
+    }
+
+    /// A page is hung when it leaves the simplest call unanswered. Behind a dialog, or while its next
+    /// document is on the way, it has a reason to.
+    fn watch_for_hang(&mut self) -> Result<(), DriverError> {
+        let Some(window) = self.targets.top().filter(|_| !self.targets.is_held_up()) else {
+            self.ping = None;
+            return Ok(());
+        };
+        match self.ping {
+            Some((_, sent)) if sent.elapsed() > self.settings.hang_after => return Err(DriverError::Hung),
+            None if self.last_pong.elapsed() > SUSPICIOUS => {
+                let id = self.pipe.send(&window.session, "Runtime.evaluate", json!({ "expression": "0" }));
+                self.ping = Some((id, Instant::now()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Forgets a question to a window that has closed, and so will never answer.
+    pub fn forget_ping(&mut self) {
+        self.ping = None;
+    }
+
+    pub fn take_signals(&mut self) -> Vec<Signal> {
+        let mut signals = std::mem::take(&mut self.signals);
+        signals.extend(self.console.take());
+        signals
+    }
+
+    pub fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError> {
+        let Some(window) = self.targets.top().filter(|_| !self.targets.is_held_up()) else { return Ok(None) };
+        let params = json!({ "format": "jpeg", "quality": 45, "optimizeForSpeed": true });
+        let reply = self.call_within(
+            Duration::from_secs(3),
+            &window.session.clone(),
+            "Page.captureScreenshot",
+            params,
+        )?;
+        Ok(reply.and_then(|reply| BASE64_STANDARD.decode(text(&reply, "data")).ok()))
+    }
+}

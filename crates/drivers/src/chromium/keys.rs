@@ -1,0 +1,86 @@
+//! The key events for a chord or a character, as a US keyboard sends them.
+
+use serde_json::{Value, json};
+
+const MODIFIERS: [(&str, u8); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", 8)];
+const SHIFT: u8 = 8;
+
+/// Key, code and virtual key code.
+const NAMED: [(&str, &str, u32); 23] = [
+    ("Backspace", "Backspace", 8),
+    ("Tab", "Tab", 9),
+    ("Enter", "Enter", 13),
+    ("Escape", "Escape", 27),
+    (" ", "Space", 32),
+    ("PageUp", "PageUp", 33),
+    ("PageDown", "PageDown", 34),
+    ("End", "End", 35),
+    ("Home", "Home", 36),
+    ("ArrowLeft", "ArrowLeft", 37),
+    ("ArrowUp", "ArrowUp", 38),
+    ("ArrowRight", "ArrowRight", 39),
+    ("ArrowDown", "ArrowDown", 40),
+    ("Insert", "Insert", 45),
+    ("Delete", "Delete", 46),
+    ("=", "Equal", 187),
+    (",", "Comma", 188),
+    ("-", "Minus", 189),
+    (".", "Period", 190),
+    ("/", "Slash", 191),
+    ("?", "Slash", 191),
+    ("[", "BracketLeft", 219),
+    ("]", "BracketRight", 221),
+];
+
+/// The down and up events for a chord such as `Control+Shift+K`. A letter is a capital only with Shift.
+pub fn chord(chord: &str) -> [Value; 2] {
+    let (mut key, mut modifiers) = (chord, 0);
+    while let Some((rest, bit)) =
+        MODIFIERS.iter().find_map(|(name, bit)| Some((key.strip_prefix(name)?.strip_prefix('+')?, bit)))
+    {
+        (key, modifiers) = (rest, modifiers | bit);
+    }
+    match key {
+        "Space" => events(" ", modifiers),
+        "?" => events(key, modifiers | SHIFT),
+        _ if key.len() == 1 && modifiers & SHIFT == 0 => events(&key.to_lowercase(), modifiers),
+        _ => events(key, modifiers),
+    }
+}
+
+pub fn character(character: char) -> [Value; 2] {
+    events(&character.to_string(), if character.is_uppercase() { SHIFT } else { 0 })
+}
+
+/// Selects a field's content. On macOS the keys alone would not, so the editing command goes with them.
+pub fn select_all() -> [Value; 2] {
+    let mut events = chord(if cfg!(target_os = "macos") { "Meta+A" } else { "Control+A" });
+    events[0]["commands"] = json!(["selectAll"]);
+    events
+}
+
+fn events(key: &str, modifiers: u8) -> [Value; 2] {
+    let (code, number) = code_of(key);
+    let event = |kind: &str| json!({ "type": kind, "key": key, "code": code, "windowsVirtualKeyCode": number, "modifiers": modifiers });
+    let typed = match key {
+        _ if modifiers & !SHIFT != 0 => None,
+        "Enter" => Some("\r"),
+        _ => Some(key).filter(|key| key.chars().count() == 1),
+    };
+    let mut down = event(if typed.is_some() { "keyDown" } else { "rawKeyDown" });
+    if let Some(text) = typed {
+        down["text"] = text.into();
+    }
+    [down, event("keyUp")]
+}
+
+fn code_of(key: &str) -> (String, u32) {
+    let function = key.strip_prefix('F').and_then(|number| number.parse::<u8>().ok());
+    match (NAMED.iter().find(|(name, ..)| *name == key), function, key.to_ascii_uppercase().as_bytes()) {
+        (Some((_, code, number)), ..) => ((*code).to_owned(), *number),
+        (_, Some(number), _) => (key.to_owned(), 111 + u32::from(number)),
+        (.., &[letter @ b'A'..=b'Z']) => (format!("Key{}", char::from(letter)), letter.into()),
+        (.., &[digit @ b'0'..=b'9']) => (format!("Digit{key}"), digit.into()),
+        _ => (String::new(), 0),
+    }
+}

@@ -1,0 +1,86 @@
+//! Drives Chromium, Chrome or Edge through the DevTools protocol, over a pipe.
+//!
+//! One thread does everything: while it waits for a reply it handles the browser's events, so the state
+//! in [`browser::Browser`] is always that of the last message. Gestures are real input events.
+
+mod browser;
+mod console;
+mod dialog;
+mod find;
+mod input;
+mod keys;
+mod launch;
+mod network;
+mod observe;
+mod pipe;
+mod reset;
+mod samples;
+mod settings;
+mod source_maps;
+mod targets;
+
+use std::sync::Arc;
+
+use statewalk_ui::{Action, Cancel, Driver, DriverError, Performed, Signal, Snapshot};
+
+use browser::Browser;
+pub use find::{find_browser, version};
+use observe::Eyes;
+pub use settings::{Cookie, Settings, StorageState, is_loopback};
+use source_maps::SourceMaps;
+
+pub struct Chromium {
+    settings: Arc<Settings>,
+    cancel: Cancel,
+    browser: Browser,
+    eyes: Eyes,
+    source_maps: SourceMaps,
+}
+
+impl Chromium {
+    pub fn launch(settings: Settings, cancel: Cancel) -> Result<Self, DriverError> {
+        let settings = Arc::new(settings);
+        let browser = Browser::launch(Arc::clone(&settings), cancel.clone())?;
+        Ok(Self { settings, cancel, browser, eyes: Eyes::default(), source_maps: SourceMaps::default() })
+    }
+}
+
+impl Driver for Chromium {
+    fn reset(&mut self) -> Result<(), DriverError> {
+        self.eyes.expect_start();
+        self.browser.reset()
+    }
+
+    fn observe(&mut self) -> Result<Snapshot, DriverError> {
+        self.eyes.observe(&mut self.browser)
+    }
+
+    fn perform(&mut self, action: &Action) -> Result<Performed, DriverError> {
+        input::perform(&mut self.browser, &mut self.eyes, action)
+    }
+
+    fn wait(&mut self) -> Result<bool, DriverError> {
+        self.eyes.wait(&mut self.browser)
+    }
+
+    fn signals(&mut self) -> Vec<Signal> {
+        let mut signals = self.browser.take_signals();
+        for signal in &mut signals {
+            if let Signal::Exception { stack, .. } | Signal::ConsoleError { stack, .. } = signal {
+                self.source_maps.apply(stack, |url| self.browser.download(url));
+            }
+        }
+        signals
+    }
+
+    /// Starts a new browser: popups and frames may share the stuck process, and the profile holds nothing.
+    fn recover(&mut self) -> Result<(), DriverError> {
+        self.browser.kill();
+        self.browser = Browser::launch(Arc::clone(&self.settings), self.cancel.clone())?;
+        Ok(())
+    }
+
+    fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError> {
+        self.browser.screenshot()
+    }
+}

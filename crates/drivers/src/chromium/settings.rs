@@ -1,0 +1,123 @@
+//! What the Chromium driver is told, and the scope that follows from it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use url::{Host, Url};
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub executable: PathBuf,
+    pub arguments: Vec<String>,
+    pub start: Url,
+    /// Origins besides that of `start` to which the app may lead.
+    pub allowed: Vec<Url>,
+    pub block_third_party: bool,
+    pub headed: bool,
+    /// Whether bad TLS certificates are accepted.
+    pub insecure: bool,
+    /// Sent to the origin of `start` only.
+    pub headers: Vec<(String, String)>,
+    pub storage: StorageState,
+    /// How long a page may leave the browser unanswered before it counts as hung.
+    pub hang_after: Duration,
+}
+
+impl Settings {
+    pub fn new(executable: PathBuf, start: Url) -> Self {
+        Self {
+            executable,
+            arguments: Vec::new(),
+            start,
+            allowed: Vec::new(),
+            block_third_party: false,
+            headed: false,
+            insecure: false,
+            headers: Vec::new(),
+            storage: StorageState::default(),
+            hang_after: Duration::from_secs(5),
+        }
+    }
+
+    pub(super) fn origins(&self) -> impl Iterator<Item = &Url> {
+        std::iter::once(&self.start).chain(&self.allowed)
+    }
+
+    /// Whether a window may show this address. One that needs no request always may.
+    pub(super) fn allows(&self, address: &str) -> bool {
+        Url::parse(address).map_or(true, |url| {
+            !matches!(url.scheme(), "http" | "https")
+                || self.origins().any(|own| own.origin() == url.origin())
+        })
+    }
+
+    /// Whether the app's makers answer for this address: a frame there is explored, and its errors count.
+    pub(super) fn is_own(&self, address: &str) -> bool {
+        self.allows(address)
+            || Url::parse(address).is_ok_and(|url| {
+                url.host() == self.start.host() || (is_loopback(&url) && is_loopback(&self.start))
+            })
+    }
+}
+
+/// Whether an address is on this machine.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// Cookies and local storage, as Playwright's `storageState` saves them. They are set after each reset.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct StorageState {
+    pub cookies: Vec<Cookie>,
+    #[serde(default)]
+    pub(super) origins: Vec<OriginStorage>,
+}
+
+impl StorageState {
+    /// The values, any of which may be a credential.
+    pub fn values(&self) -> impl Iterator<Item = &str> {
+        let items =
+            self.origins.iter().flat_map(|origin| &origin.local_storage).map(|item| item.value.as_str());
+        self.cookies.iter().map(|cookie| cookie.value.as_str()).chain(items)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cookie {
+    name: String,
+    value: String,
+    domain: String,
+    #[serde(default = "root_path")]
+    path: String,
+    #[serde(default)]
+    http_only: bool,
+    #[serde(default)]
+    secure: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    same_site: Option<String>,
+}
+
+fn root_path() -> String {
+    "/".to_owned()
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct OriginStorage {
+    pub origin: String,
+    #[serde(default)]
+    pub local_storage: Vec<StorageItem>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct StorageItem {
+    pub name: String,
+    pub value: String,
+}

@@ -1,0 +1,57 @@
+//! Rewrites stack frames to the places in the code that the app's makers wrote.
+
+use std::collections::HashMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sourcemap::DecodedMap;
+use statewalk_ui::Frame;
+use url::Url;
+
+/// A file's text, and its `SourceMap` header.
+type Download = Option<(String, Option<String>)>;
+
+/// The map of each script that was asked about, or that it has none.
+#[derive(Default)]
+pub struct SourceMaps(HashMap<String, Option<DecodedMap>>);
+
+impl SourceMaps {
+    pub fn apply(&mut self, stack: &mut [Frame], mut download: impl FnMut(&str) -> Download) {
+        // The name that a map has at a call is that of the function called, one frame further in.
+        let mut called_as = None;
+        for frame in stack.iter_mut().rev() {
+            let map = self.0.entry(frame.file.clone()).or_insert_with(|| load(&frame.file, &mut download));
+            let token = map
+                .as_ref()
+                .and_then(|map| map.lookup_token(frame.line.checked_sub(1)?, frame.column.checked_sub(1)?));
+            let name = std::mem::replace(
+                &mut called_as,
+                token.and_then(|token| token.get_name().map(str::to_owned)),
+            );
+            let Some((token, source)) = token.and_then(|token| Some((token, token.get_source()?))) else {
+                continue;
+            };
+            frame.file = source.to_owned();
+            (frame.line, frame.column) = (token.get_src_line() + 1, token.get_src_col() + 1);
+            if let Some(name) = name.filter(|_| !frame.function.is_empty()) {
+                frame.function = name;
+            }
+        }
+    }
+}
+
+fn load(script: &str, download: &mut impl FnMut(&str) -> Download) -> Option<DecodedMap> {
+    let url = Url::parse(script).ok()?;
+    // An inline script has its page's address, and asking for a page again may do something.
+    let extension = url.path().rsplit_once('.')?.1;
+    if !["js", "mjs", "cjs", "jsx", "ts", "tsx", "vue", "svelte"].contains(&extension) {
+        return None;
+    }
+    let (source, header) = download(script)?;
+    let comment = || Some(source.rsplit_once("# sourceMappingURL=")?.1.split_whitespace().next()?.to_owned());
+    let address = header.or_else(comment)?;
+    let json = match address.strip_prefix("data:") {
+        Some(data) => BASE64_STANDARD.decode(data.split_once(";base64,")?.1).ok()?,
+        None => download(url.join(&address).ok()?.as_str())?.0.into_bytes(),
+    };
+    sourcemap::decode_slice(&json).ok()
+}

@@ -1,0 +1,7 @@
+//! The drivers: each turns one kind of app into the snapshots, actions and signals of `statewalk-ui`.
+//!
+//! A driver knows how to see and act, and nothing about what to do next or what counts as a failure.
+
+pub mod chromium;
+mod page;
+pub mod process;

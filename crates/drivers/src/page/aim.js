@@ -1,0 +1,130 @@
+// Readies a gesture: finds the point at which the pointer reaches a part, and sets the values that the
+// browser takes through widgets of its own, which input events cannot reach.
+
+/**
+ * A point at which the pointer reaches the part itself, and not a control inside it.
+ * @param {Part} part
+ */
+function pointOn(part) {
+  const nested = everyPart(part.parts).filter((inner) => isControl(inner.widget) && inner.widget.role !== "backdrop");
+  const points = pointsOn(part.element, viewport());
+  if (part.widget.role === "backdrop") {
+    return points.reverse().find((point) => {
+      const hit = elementAt(point);
+      return hit && holds(part.element, hit) && area(hit.getBoundingClientRect()) >= VEIL_SHARE * area(viewport());
+    });
+  }
+  const reached = points.filter((point) => reaches(part.element, elementAt(point)));
+  const bare = reached.find((point) => !nested.some((inner) => holds(inner.element, elementAt(point))));
+  return bare ?? (part.widget.can & CAN.click && nested.length ? undefined : reached[0]);
+}
+
+/**
+ * Scrolls the part into sight if need be. Returns nothing if it is gone, disabled or covered.
+ * @param {number} index
+ * @param {boolean} mayScroll
+ */
+function aim(index, mayScroll) {
+  const part = lastParts[index];
+  work.touched = true;
+  if (!part?.element.isConnected || (part.input ?? part.element).matches(":disabled")) return null;
+  let point = part.element.getBoundingClientRect().bottom > innerHeight && !part.parts.length && mayScroll ? undefined : pointOn(part);
+  if (!point && mayScroll) {
+    part.element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    frameIsDue = true;
+    point = pointOn(part);
+  }
+  if (!point) return null;
+  const { left, width } = part.element.getBoundingClientRect();
+  return { ...point, left: left - point.x, width };
+}
+
+/**
+ * Carries a point from inside a frame out to this document.
+ * @param {string} frameId
+ * @param {Point} inner
+ */
+function throughFrame(frameId, inner) {
+  const frame = lastParts.find((part) => part.widget.frame === frameId)?.element;
+  if (!(frame instanceof HTMLElement)) return null;
+  const outer = () => {
+    const box = frame.getBoundingClientRect();
+    const { paddingLeft, paddingTop } = native.style(frame);
+    const scale = box.width / frame.offsetWidth;
+    return {
+      x: box.left + (frame.clientLeft + parseFloat(paddingLeft) + inner.x) * scale,
+      y: box.top + (frame.clientTop + parseFloat(paddingTop) + inner.y) * scale,
+    };
+  };
+  if (elementAt(outer()) !== frame) {
+    frame.scrollIntoView({ block: inner.y > frame.clientHeight / 2 ? "end" : "start", behavior: "instant" });
+  }
+  return elementAt(outer()) === frame ? outer() : null;
+}
+
+/**
+ * A point at which the wheel turns this scroller and no inner one, and how far there is to go.
+ * @param {number} index
+ */
+function aimWheel(index) {
+  const scroller = index ? lastParts[index]?.element : document.scrollingElement;
+  if (!scroller || (index && !aim(index, true))) return null;
+  const free = (/** @type {Point} */ point) => {
+    const hit = elementAt(point);
+    const between = layersOver(hit, null).filter((each) => !holds(each, scroller));
+    const takesWheel = (/** @type {Element} */ each) =>
+      each instanceof HTMLIFrameElement || (scrolls(native.style(each).overflowY) && roomBelow(each) > 0);
+    return (!index || holds(scroller, hit)) && !between.some(takesWheel);
+  };
+  const points = index ? pointsOn(scroller, viewport()) : SPOTS.map(([x, y]) => ({ x: x * innerWidth, y: y * innerHeight }));
+  const point = points.find(free);
+  work.touched = true;
+  if (!point) return null;
+  // The wheel is answered before the page has moved.
+  const job = startJob("request", "wheel");
+  overhear(index ? scroller : document, "scroll", () => { frameIsDue = true; endJob(job); }, { once: true });
+  native.setTimeout(() => endJob(job), 300);
+  return { ...point, distance: roomBelow(scroller) };
+}
+
+/**
+ * Chooses an option, or sets a date, time or colour, with the events that a person's choice fires.
+ * @param {number} index
+ * @param {string} value
+ */
+function choose(index, value) {
+  const element = lastParts[index]?.input;
+  if (!(element instanceof HTMLElement) || !aim(index, true)) return false;
+  element.focus();
+  if (element instanceof HTMLSelectElement) {
+    const option = [...element.options].find((each) => optionName(each) === value && !each.matches(":disabled"));
+    if (!option) return false;
+    if (option.selected && !element.multiple) return true;
+    option.selected = !option.selected;
+  } else {
+    // Frameworks shadow `value` on the element, and would take a write there for one of their own.
+    Reflect.set(HTMLInputElement.prototype, "value", value, element);
+  }
+  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
+  return true;
+}
+
+/** @param {number} index */
+function focusOn(index) {
+  const part = lastParts[index];
+  if (!aim(index, true)) return false;
+  /** @type {HTMLElement} */ (part.input ?? part.element).focus();
+  return true;
+}
+
+/**
+ * Whether typing would go to the part, or to a field of the same kind that a click put in its place.
+ * @param {number} index
+ */
+function hasFocus(index) {
+  const field = lastParts[index]?.input;
+  let focused = document.activeElement;
+  while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused)?.activeElement ?? null;
+  if (!field || !focused) return false;
+  return holds(field, focused) || (isField(focused) && focused.getAttribute("type") === field.getAttribute("type"));
+}

@@ -1,0 +1,43 @@
+// What a driver may call. It is the only trace of this script on the window, and is not enumerable.
+
+/**
+ * JSON that a page's `toJSON` on arrays cannot bend, and that holds no half of a surrogate pair.
+ * @param {unknown} value
+ */
+function encode(value) {
+  const own = Object.getOwnPropertyDescriptor(Array.prototype, "toJSON");
+  Reflect.deleteProperty(Array.prototype, "toJSON");
+  const json = native.stringify(value);
+  if (own) Object.defineProperty(Array.prototype, "toJSON", own);
+  return json.replace(/\\\\|\\ud[89a-f][0-9a-f]{2}/g, (escape) => (escape === "\\\\" ? escape : "\ufffd"));
+}
+
+const calls = {
+  /** @param {[string, Lesson][]} known lessons from earlier loads */
+  async settle(known) {
+    for (const [site, lesson] of known) lessons.set(site, lesson);
+    const widgets = await settle();
+    const learned = [...unreported].map((site) => [site, lessons.get(site)]);
+    unreported.clear();
+    return { url: location.href, widgets, learned };
+  },
+  aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
+};
+
+// A print dialog would stop the page, and nothing could close it.
+intercept(window, "print", () => {});
+
+Object.defineProperty(window, "__statewalk", {
+  value: {
+    /**
+     * @param {keyof typeof calls} name
+     * @param {unknown[]} args
+     */
+    call: async (name, args) => encode((await native.apply(calls[name], undefined, args)) ?? null),
+    /**
+     * @param {Element} element
+     * @param {string} id
+     */
+    nameFrame: (element, id) => void frameIds.set(element, id),
+  },
+});

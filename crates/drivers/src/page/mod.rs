@@ -1,0 +1,73 @@
+//! The script that runs in every frame before the page's own, and the types of its answers.
+//!
+//! It needs only a way to evaluate an expression and await it, so any browser protocol can carry it.
+
+use serde::Deserialize;
+use serde_json::Value;
+use statewalk_ui::Widget;
+
+/// What stack traces call the script.
+pub const SCRIPT_URL: &str = "statewalk:page";
+
+/// In the order in which they run.
+const PARTS: [&str; 17] = [
+    include_str!("base.js"),
+    include_str!("work.js"),
+    include_str!("patience.js"),
+    include_str!("noise.js"),
+    include_str!("listeners.js"),
+    include_str!("geometry.js"),
+    include_str!("names.js"),
+    include_str!("roles.js"),
+    include_str!("hover.js"),
+    include_str!("shortcuts.js"),
+    include_str!("walk.js"),
+    include_str!("parts.js"),
+    include_str!("layers.js"),
+    include_str!("look.js"),
+    include_str!("settle.js"),
+    include_str!("aim.js"),
+    include_str!("api.js"),
+];
+
+pub fn script() -> String {
+    format!(
+        "if (!window.__statewalk) (() => {{'use strict';\n{}}})();\n//# sourceURL={SCRIPT_URL}",
+        PARTS.concat()
+    )
+}
+
+/// The expression that calls a function of `api.js`. It gives a promise of JSON text.
+pub fn call(name: &str, arguments: &Value) -> String {
+    format!("__statewalk.call({name:?}, {arguments})")
+}
+
+/// The answer of `settle`.
+#[derive(Deserialize)]
+pub struct View {
+    pub url: String,
+    pub widgets: Vec<FrameWidget>,
+    /// What the script has learned about waiting, to be handed to it again after the next load.
+    pub learned: Vec<(String, Value)>,
+}
+
+#[derive(Deserialize)]
+pub struct FrameWidget {
+    #[serde(flatten)]
+    pub widget: Widget,
+    /// The id of the frame that this widget shows.
+    pub frame: Option<String>,
+}
+
+/// The answer of `aim` and its kin, in CSS pixels.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Aim {
+    pub x: f64,
+    pub y: f64,
+    /// The target's left edge, from `x`.
+    pub left: f64,
+    pub width: f64,
+    /// How far a scroller has to go.
+    pub distance: f64,
+}

@@ -1,0 +1,154 @@
+// Decides what an element amounts to, once the walk has seen its content.
+
+/** @typedef {{ element: Element | null, parts: Part[] }} Sibling */
+
+/** An element with more parts than this is a region that listens, and no single control. */
+const LARGEST_CONTROL = 12;
+/** Roles that are worth keeping even when they hold nothing. */
+const SELF_STANDING = new Set(["frame", "canvas", "region", "dialog"]);
+
+/**
+ * @param {Element} element
+ * @param {Widget} widget its role and abilities
+ * @param {Part[]} content
+ * @param {Surroundings} around
+ * @returns {Part[]}
+ */
+function partsFor(element, widget, content, around) {
+  const { role } = widget;
+  if (role === "element" && !widget.can) return content;
+  if (!content.length && !isWithinReach(element, around.clip)) return [];
+  if (PRESSED.has(role) || role === "slider") return [pressedPart(element, widget, content, around)];
+  if (role === "heading") return [headingPart(element, widget, content, around)];
+  if (role === "image") {
+    widget.name = givenName(element) || tidy(element.getAttribute("alt"));
+    if (!widget.can) return widget.name ? [newPart(element, { ...widget, might: around.delegated }, [], around)] : [];
+  }
+  const reacts = isControl(widget);
+  if (reacts && (role === "element" || role === "image")) return reactingParts(element, widget, content, around);
+  if (reacts && role === "row") {
+    const parts = reactingParts(element, { ...widget, role: "element" }, content, around);
+    return [newPart(element, { role, can: 0, might: 0 }, parts, around)];
+  }
+  if (!content.length && !widget.can && !SELF_STANDING.has(role)) return [];
+  if (role === "row" && element.querySelector("h1")) return content;
+  return [groupPart(element, widget, content, around)];
+}
+
+/**
+ * @param {Part} part
+ * @param {Part[]} content
+ */
+function named(part, content) {
+  part.widget.hint = hintOf(part.element, Boolean(part.widget.name)) || undefined;
+  part.widget.volatile = content.some(({ widget }) => widget.volatile) || undefined;
+  readState(part.widget, part.element);
+  return part;
+}
+
+/** @type {(element: Element, widget: Widget, content: Part[], around: Surroundings) => Part} */
+function pressedPart(element, widget, content, around) {
+  // A tree item holds its subtree, and only its own first line names it.
+  const nested = everyPart(content).some((part) => PRESSED.has(part.widget.role) || part.widget.field);
+  widget.name = controlName(element, nested ? content.slice(0, 1) : content);
+  if (widget.role === "slider") widget.can &= ~CAN.click;
+  return named(newPart(element, widget, nested ? content.filter((part) => part.widget.role !== "text") : [], around), content);
+}
+
+/** @type {(element: Element, widget: Widget, content: Part[], around: Surroundings) => Part} */
+function headingPart(element, widget, content, around) {
+  widget.name = textOf(content) || tidy(content.map((part) => part.widget.name).join(" "));
+  widget.level = Math.min(6, Math.max(1, parseInt(element.getAttribute("aria-level") ?? element.localName[1]) || 2));
+  widget.might |= around.delegated & ~widget.can;
+  return named(newPart(element, widget, content.filter((part) => part.widget.role !== "text"), around), content);
+}
+
+/**
+ * An element that is a control only by its listeners or its cursor.
+ * @type {(element: Element, widget: Widget, content: Part[], around: Surroundings) => Part[]}
+ */
+function reactingParts(element, widget, content, around) {
+  const all = everyPart(content);
+  const controls = all.filter((part) => isControl(part.widget));
+  if (content.length === 1 && (controls[0] === content[0] || content[0].widget.role === "heading") && !content[0].widget.field) {
+    // A wrapper around one control is that control.
+    const inner = content[0].widget;
+    if (widget.can & CAN.drop || area(element.getBoundingClientRect()) < 4 * area(content[0].element.getBoundingClientRect()) || inner.can & CAN.click) {
+      inner.can |= widget.can & ~CAN.scroll;
+      inner.might = (inner.might | widget.might) & ~inner.can;
+      return content;
+    }
+  }
+  const texts = all.filter((part) => part.widget.name);
+  widget.name ||= givenName(element) || texts[0]?.widget.name || tidy(element.getAttribute("title"));
+  if (all.length > LARGEST_CONTROL) {
+    widget.might |= widget.can & (DELEGATED | CAN.enter);
+    widget.can &= ~(DELEGATED | CAN.enter);
+    if (!walk.hoverTargets.has(element) && !holds(element, hovered)) widget.can &= ~CAN.hover;
+    widget.name = givenName(element) || (widget.can & CAN.hover ? widget.name : "");
+  }
+  const simple = !controls.length && texts.length <= 1 && !all.some((part) => part.widget.role === "heading");
+  return [named(newPart(element, widget, simple ? [] : content, around), texts.slice(0, 1))];
+}
+
+/** @type {(element: Element, widget: Widget, content: Part[], around: Surroundings) => Part} */
+function groupPart(element, widget, content, around) {
+  widget.name = givenName(element);
+  if (widget.role === "dialog") widget.name ||= headline(content);
+  if (widget.role === "frame") {
+    widget.name ||= tidy(element.getAttribute("title"));
+    widget.frame = frameIds.get(element);
+  }
+  if (widget.role === "canvas") {
+    widget.might |= around.delegated;
+  } else {
+    // A listener on a list or form is there for what it holds.
+    widget.can &= CAN.drop | CAN.scroll | CAN.drag | (walk.hoverTargets.has(element) ? CAN.hover : 0);
+    widget.might = 0;
+  }
+  if (widget.can) {
+    if (widget.can & CAN.drop) widget.name ||= headline(content);
+    widget.hint = hintOf(element, Boolean(widget.name)) || undefined;
+  }
+  return newPart(element, widget, content, around);
+}
+
+/** @param {Part[]} content */
+function headline(content) {
+  const parts = everyPart(content);
+  const first = (/** @type {string} */ role) => parts.find(({ widget }) => widget.role === role && widget.name && !widget.volatile);
+  return (first("heading") ?? first("text"))?.widget.name ?? "";
+}
+
+/** @param {Element} element */
+function outline(element) {
+  return [element, ...element.children].slice(0, 12).map((each) => each.localName).join();
+}
+
+/**
+ * Wraps siblings that are built alike in rows, as if they had been marked up as a list.
+ * @param {Sibling[]} siblings
+ * @returns {Part[]}
+ */
+function groupRows(siblings) {
+  if (siblings.length === 1) return siblings[0].parts;
+  const composite = (/** @type {Sibling} */ { element, parts }) =>
+    element !== null && (parts.length > 1 || (parts[0].parts.length > 1 && ["element", "region", "form"].includes(parts[0].widget.role)));
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  const kinds = siblings.map((sibling) => {
+    if (!sibling.element || !composite(sibling)) return null;
+    const [shape, style] = [outline(sibling.element), sibling.element.classList[0]];
+    for (const key of [shape, `${style} ${shape}`]) counts.set(key, (counts.get(key) ?? 0) + 1);
+    return { shape, style };
+  });
+  const repeated = kinds.map((kind) =>
+    kind !== null && ((counts.get(kind.shape) ?? 0) >= 3 || (Boolean(kind.style) && (counts.get(`${kind.style} ${kind.shape}`) ?? 0) >= 2)));
+  // One card with a badge more is still one of the cards.
+  const rowStyles = new Set(kinds.map((kind, index) => repeated[index] && kind?.style));
+  return siblings.flatMap(({ element, parts }, index) => {
+    const style = kinds[index]?.style;
+    const isRow = element && (repeated[index] || (style && rowStyles.has(style))) && !element.querySelector("h1");
+    return isRow ? [{ element, widget: { role: "row", can: 0, might: 0 }, parts, view: parts[0].view }] : parts;
+  });
+}

@@ -1,0 +1,79 @@
+// Learns which work is worth waiting for. The driver carries the lessons from one load to the next.
+//
+// A timer that keeps showing nothing new (an autosave, a toast that goes) loses credit and is then left
+// to fire in its own time. Work that outlasts its limit (a clock, a long poll) is never waited for again.
+
+/** @typedef {{ credit: number, skips: number, endless: boolean }} Lesson */
+
+/** Timers up to this long are always waited for. */
+const BRIEF_MS = 40;
+/** How long each kind of work may hold up a step. */
+const LIMIT_MS = { timer: 3200, reply: 2500, request: 5000 };
+const NO_CREDIT = -2;
+
+/** @type {Map<string, Lesson>} */
+const lessons = new Map();
+/** @type {Set<string>} The sites whose lessons the driver has not heard yet. */
+const unreported = new Set();
+
+/**
+ * @param {string} site
+ * @param {(lesson: Lesson) => void} change
+ */
+function learn(site, change) {
+  const lesson = lessons.get(site) ?? { credit: 0, skips: 0, endless: false };
+  change(lesson);
+  lessons.set(site, lesson);
+  unreported.add(site);
+  return lesson;
+}
+
+/** @param {Job} job */
+function isSlow(job) {
+  return job.kind === "timer" && job.delay > BRIEF_MS;
+}
+
+/** @param {Job} job */
+function isEndless(job) {
+  // A loop that starts with the page is the page's own. One that an action starts may be a progress bar.
+  return (job.rounds >= LOOP_ROUNDS && !work.touched) || job.lineage.some((site) => lessons.get(site)?.endless);
+}
+
+/** @param {Job} job */
+function isWorthWaiting(job) {
+  if (job.action !== work.action || job.delay > LIMIT_MS.timer || isEndless(job)) return false;
+  if (isSlow(job) && job.skipped === undefined) {
+    const discredited = (lessons.get(job.site)?.credit ?? 0) <= NO_CREDIT;
+    // It gets another chance at the 16th, 256th... time, in case it matters only now and then.
+    const skips = discredited ? learn(job.site, (lesson) => lesson.skips++).skips : 0;
+    job.skipped = discredited && (skips === 1 || Math.log2(skips) % 4 !== 0);
+  }
+  return !job.skipped;
+}
+
+/**
+ * Whether what runs now is the page's own doing, and no action's.
+ * @param {Job | null} job
+ */
+function isAmbient(job) {
+  return job !== null && job.rounds >= LOOP_ROUNDS && (job.action !== work.action || isEndless(job));
+}
+
+/**
+ * @param {Job} job a slow timer that was waited for
+ * @param {"controls" | "text" | "nothing"} brought
+ */
+function credit(job, brought) {
+  const typed = document.activeElement?.matches("input, textarea") ?? false;
+  // What follows typing is often a list of suggestions, which only some words bring up.
+  const loss = { text: typed ? 0 : 0.5, nothing: typed ? 0.5 : job.delay >= 1000 && !work.touched ? 2 : 1 };
+  learn(job.site, (lesson) => {
+    lesson.credit = brought === "controls" ? Math.min(4, Math.max(0, lesson.credit) + 2) : lesson.credit - loss[brought];
+  });
+}
+
+/** @param {Job} job work that has outlasted its limit */
+function giveUpOn(job) {
+  job.skipped = true;
+  if (job.kind !== "timer" || job.rounds > 0) learn(job.site, (lesson) => (lesson.endless = true));
+}

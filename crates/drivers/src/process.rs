@@ -1,0 +1,124 @@
+//! Child processes that cannot outlive statewalk, however it ends.
+//!
+//! On Unix a child gets a process group of its own and a watcher: a shell that reads a pipe from this
+//! process. The pipe closes when this process ends, even by `kill -9`, and the watcher then ends the
+//! group. On Windows a job object does the same.
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus};
+
+/// A child and all that it starts. Dropping it ends them.
+pub struct Supervised {
+    child: Child,
+    guard: platform::Guard,
+}
+
+/// How a child is ended.
+#[derive(Clone, Copy)]
+pub enum Ending<'a> {
+    /// At once, after which this folder is removed.
+    Kill { scratch: &'a Path },
+    /// With a request first, and two seconds to follow it.
+    Ask,
+}
+
+impl Supervised {
+    pub fn spawn(command: &mut Command, ending: Ending<'_>) -> io::Result<Self> {
+        platform::detach(command);
+        let mut child = command.spawn()?;
+        match platform::Guard::new(&child, ending) {
+            Ok(guard) => Ok(Self { child, guard }),
+            Err(error) => child.kill().and(Err(error)),
+        }
+    }
+
+    /// The child's status, once it has ended.
+    pub fn status(&mut self) -> Option<ExitStatus> {
+        self.child.try_wait().ok().flatten()
+    }
+}
+
+impl Drop for Supervised {
+    fn drop(&mut self) {
+        self.guard.end(&mut self.child);
+    }
+}
+
+/// A command line as the user's shell would run it.
+pub fn shell(line: &str) -> Command {
+    let (program, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let mut command = Command::new(program);
+    command.args([flag, line]);
+    command
+}
+
+#[cfg(unix)]
+mod platform {
+    use std::io;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command, Stdio};
+
+    use super::Ending;
+
+    pub fn detach(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    pub struct Guard(Child);
+
+    impl Guard {
+        pub fn new(child: &Child, ending: Ending<'_>) -> io::Result<Self> {
+            let mut watcher = Command::new("sh");
+            watcher.args(["-c", include_str!("watcher.sh"), "statewalk-watcher", &child.id().to_string()]);
+            if let Ending::Kill { scratch } = ending {
+                watcher.arg(scratch);
+            }
+            watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+            watcher.process_group(0).spawn().map(Self)
+        }
+
+        pub fn end(&mut self, child: &mut Child) {
+            drop(self.0.stdin.take());
+            // The child is reaped meanwhile, or the watcher would take it for alive.
+            while matches!(self.0.try_wait(), Ok(None)) {
+                let _ = child.try_wait();
+                std::thread::sleep(std::time::Duration::from_millis(5));
+            }
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use std::io;
+    use std::os::windows::io::AsRawHandle;
+    use std::process::{Child, Command};
+
+    use win32job::{ExtendedLimitInfo, Job};
+
+    use super::Ending;
+
+    pub fn detach(command: &mut Command) {
+        use std::os::windows::process::CommandExt;
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
+    }
+
+    pub struct Guard(Option<Job>);
+
+    impl Guard {
+        pub fn new(child: &Child, _: Ending<'_>) -> io::Result<Self> {
+            let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close());
+            let job = job.map_err(io::Error::other)?;
+            job.assign_process(child.as_raw_handle() as isize).map_err(io::Error::other)?;
+            Ok(Self(Some(job)))
+        }
+
+        pub fn end(&mut self, child: &mut Child) {
+            drop(self.0.take());
+            let _ = child.wait();
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! The graph of screens, states and transitions, and how records are folded into it.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::sync::Arc;
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{
+    Action, Cause, Gesture, Path, Pattern, Purpose, Record, Role, Snapshot, Step, ValueClass, WindowKind,
+};
+
+use crate::noise::Noise;
+use crate::outcome::{Condition, outcomes, visible};
+use crate::screens::Screens;
+use crate::{ControlId, EventId, Outcome, Property, Route, Scene, ScreenId, StateId, Weights, scene};
+
+#[derive(Debug)]
+pub struct Screen {
+    /// How many screens were seen before it.
+    pub number: usize,
+    /// Its title when it was first seen.
+    pub name: String,
+    pub route: Route,
+    pub is_dialog: bool,
+    pub is_popup: bool,
+    pub shot: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct State {
+    pub screen: ScreenId,
+    pub transitions: BTreeMap<(EventId, StateId), Transition>,
+}
+
+#[derive(Debug)]
+pub struct Transition {
+    /// The first step that made it.
+    pub step: Step,
+    pub purpose: Purpose,
+    pub count: u32,
+    pub outcomes: BTreeSet<Outcome>,
+}
+
+/// What one record did to the model.
+pub struct Change {
+    pub scene: Arc<Scene>,
+    pub is_new_screen: bool,
+    /// Whether the step only showed controls, as opening a menu does, or did nothing.
+    pub only_reveals: bool,
+    /// The controls that the last real step enabled, perhaps while they were hidden.
+    pub enabled: Vec<ControlId>,
+}
+
+/// Where one worker stands.
+#[derive(Default)]
+struct Cursor {
+    scene: Option<Arc<Scene>>,
+    /// Each control as it was last seen in this episode. Any other is unknown.
+    last_known: HashMap<ControlId, Condition>,
+    last_real: Option<(StateId, EventId, StateId)>,
+    last: Option<(Arc<Scene>, Action, ValueClass, Purpose)>,
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub screens: BTreeMap<ScreenId, Screen>,
+    pub states: BTreeMap<StateId, State>,
+    /// Where resets led.
+    pub starts: BTreeSet<StateId>,
+    /// The steps taken to explore. Signing in, probing, replaying, and a hover that shows nothing are not counted.
+    pub steps: usize,
+    weights: Weights,
+    noise: Noise,
+    grouping: Screens,
+    cursors: HashMap<u16, Cursor>,
+    /// For each role and masked name that stood alone on a screen: its first name, or none if it had several.
+    names: HashMap<(Role, String), Option<String>>,
+}
+
+impl Model {
+    pub fn new(weights: Weights) -> Self {
+        Self { weights, ..Self::default() }
+    }
+
+    /// The model of a whole trace.
+    pub fn rebuild<'a>(
+        records: impl Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone,
+        weights: Weights,
+    ) -> Self {
+        let records = records.filter(|(record, _)| is_exploring(record));
+        let mut model = Self::new(weights);
+        let mut previous: HashMap<u16, Snapshot> = HashMap::new();
+        for (record, snapshot) in records.clone() {
+            let before = previous.remove(&record.worker);
+            if let Some(after) = snapshot {
+                model.noise.learn(before.as_ref(), record, &after);
+                previous.insert(record.worker, after);
+            }
+        }
+        let snapshots = records.clone().filter_map(|(_, snapshot)| snapshot);
+        model.grouping =
+            Screens::group(snapshots.map(|snapshot| scene::read(&snapshot, &model.noise).2).collect());
+        for (record, snapshot) in records {
+            model.fold(record, snapshot);
+        }
+        model
+    }
+
+    /// Takes in a record as it happens. Replays teach it nothing: they would only repeat what it knows.
+    pub fn add(&mut self, record: &Record, snapshot: Option<Snapshot>) -> Option<Change> {
+        if !is_exploring(record) {
+            let scene = Arc::new(Scene::new(snapshot?, &self.noise, |sketch| self.grouping.place(sketch)));
+            return Some(Change { scene, is_new_screen: false, only_reveals: false, enabled: Vec::new() });
+        }
+        if let Some(after) = &snapshot {
+            let before = self.cursors.get(&record.worker).and_then(|cursor| cursor.scene.as_ref());
+            self.noise.learn(before.map(|scene| &scene.snapshot), record, after);
+        }
+        self.fold(record, snapshot)
+    }
+
+    fn fold(&mut self, record: &Record, snapshot: Option<Snapshot>) -> Option<Change> {
+        let mut cursor = self.cursors.remove(&record.worker).unwrap_or_default();
+        let is_step = record.purpose == Purpose::Explore && matches!(record.cause, Cause::Act { .. });
+        self.steps += usize::from(is_step);
+        let scene = Arc::new(Scene::new(snapshot?, &self.noise, |sketch| self.grouping.place(sketch)));
+        let is_new_screen = self.visit(&scene, record.shot.as_ref());
+        let mut change =
+            Change { scene: Arc::clone(&scene), is_new_screen, only_reveals: false, enabled: Vec::new() };
+        match (&record.cause, cursor.scene.replace(Arc::clone(&scene))) {
+            (Cause::Reset(_), _) => {
+                self.starts.insert(scene.state);
+                cursor = Cursor { scene: Some(Arc::clone(&scene)), ..Cursor::default() };
+            }
+            (Cause::Act { action, class }, Some(before)) => {
+                cursor.last = Some((before, action.clone(), *class, record.purpose));
+                let idle = self.connect(&mut cursor, &mut change);
+                self.steps -= usize::from(is_step && idle && action.gesture == Gesture::Hover);
+            }
+            // What shows after a wait is the last step's doing.
+            (Cause::Wait, Some(before)) if before.state != scene.state => {
+                drop(self.connect(&mut cursor, &mut change))
+            }
+            _ => {}
+        }
+        self.credit_hidden_changes(&mut cursor, &mut change);
+        self.cursors.insert(record.worker, cursor);
+        Some(change)
+    }
+
+    /// Returns whether the screen is new.
+    fn visit(&mut self, scene: &Scene, shot: Option<&String>) -> bool {
+        let (snapshot, number) = (&scene.snapshot, self.screens.len());
+        self.states
+            .entry(scene.state)
+            .or_insert_with(|| State { screen: scene.screen, transitions: BTreeMap::new() });
+        let screen = self.screens.entry(scene.screen).or_insert_with(|| Screen {
+            number,
+            name: scene.name().to_owned(),
+            route: Route::of(&snapshot.url),
+            is_dialog: snapshot.modal().is_some(),
+            is_popup: snapshot.window == WindowKind::Popup,
+            shot: None,
+        });
+        screen.shot = screen.shot.take().or_else(|| shot.cloned());
+        self.learn_names(snapshot);
+        self.screens.len() > number
+    }
+
+    fn learn_names(&mut self, snapshot: &Snapshot) {
+        let mut alone: HashMap<(Role, String), Option<&String>> = HashMap::new();
+        for (_, widget) in snapshot.usable().filter(|(_, widget)| widget.name.contains(char::is_numeric)) {
+            alone
+                .entry((widget.role, mask(&widget.name)))
+                .and_modify(|name| *name = None)
+                .or_insert(Some(&widget.name));
+        }
+        for (key, name) in alone.into_iter().filter_map(|(key, name)| Some((key, name?))) {
+            self.names.entry(key).or_insert_with(|| Some(name.clone())).take_if(|first| first != name);
+        }
+    }
+
+    /// Adds the transition of the cursor's last step. Returns whether that step did nothing.
+    fn connect(&mut self, cursor: &mut Cursor, change: &mut Change) -> bool {
+        let Some((before, action, class, purpose)) = &cursor.last else { return true };
+        let (event, to) = (before.event(action, *class), change.scene.state);
+        let outcomes = outcomes(before, &change.scene, &self.weights);
+        let idle = outcomes.contains(&Outcome::Skip);
+        let reveals =
+            |outcome: &Outcome| matches!(outcome, Outcome::Expansion | Outcome::Update(_, Property::Hidden));
+        change.only_reveals =
+            idle || (outcomes.contains(&Outcome::Expansion) && outcomes.iter().all(reveals));
+        if !change.only_reveals {
+            cursor.last_real = Some((before.state, event, to));
+        }
+        let from = self.states.get_mut(&before.state).expect("a cursor's state has been visited");
+        let transition = from.transitions.entry((event, to)).or_insert_with(|| Transition {
+            step: action.located(&before.snapshot),
+            purpose: *purpose,
+            count: 0,
+            outcomes: BTreeSet::new(),
+        });
+        transition.count += 1;
+        transition.outcomes.extend(outcomes);
+        idle
+    }
+
+    /// Select All enables Cut, but that shows only when the menu next opens. The change is Select All's.
+    fn credit_hidden_changes(&mut self, cursor: &mut Cursor, change: &mut Change) {
+        let mut updates = Vec::new();
+        for (control, handle) in visible(&change.scene) {
+            let now = Condition::of(&change.scene.snapshot[handle]);
+            let changes =
+                cursor.last_known.insert(control, now).into_iter().flat_map(|old| old.changes_to(now));
+            updates.extend(changes.map(|property| (control, property)));
+        }
+        change.enabled = updates
+            .iter()
+            .filter(|(_, property)| *property == Property::Enabled(true))
+            .map(|(control, _)| *control)
+            .collect();
+        let real = cursor.last_real.filter(|_| change.only_reveals);
+        if let Some(transition) =
+            real.and_then(|(from, event, to)| self.states.get_mut(&from)?.transitions.get_mut(&(event, to)))
+        {
+            transition
+                .outcomes
+                .extend(updates.into_iter().map(|(control, property)| Outcome::Update(control, property)));
+        }
+    }
+
+    /// Each transition, with the states that it joins.
+    pub fn transitions(&self) -> impl Iterator<Item = (StateId, &Transition, StateId)> {
+        self.states.iter().flat_map(|(&from, state)| {
+            state.transitions.iter().map(move |(&(_, to), transition)| (from, transition, to))
+        })
+    }
+
+    /// The fewest steps that were seen to lead from one state to another. It is a proposal: only a replay can tell.
+    pub fn shortest_path(&self, from: StateId, to: StateId) -> Option<Path> {
+        let mut came_by: HashMap<StateId, Option<(StateId, &Step)>> = HashMap::from([(from, None)]);
+        let mut open = VecDeque::from([from]);
+        while let Some(state) = open.pop_front().filter(|_| !came_by.contains_key(&to)) {
+            for (&(_, next), transition) in &self.states.get(&state)?.transitions {
+                // Where Back and a reload lead depends on the way there.
+                let is_sure = transition.purpose != Purpose::SignIn && !transition.step.gesture.is_jump();
+                if let (true, Entry::Vacant(entry)) = (is_sure, came_by.entry(next)) {
+                    entry.insert(Some((state, &transition.step)));
+                    open.push_back(next);
+                }
+            }
+        }
+        let backwards = std::iter::successors(*came_by.get(&to)?, |(state, _)| came_by[state]);
+        let mut path: Path = backwards.map(|(_, step)| step.clone()).collect();
+        path.reverse();
+        Some(path)
+    }
+
+    /// Puts wildcards into names whose numbers were seen to change, as in `Cart (*)`.
+    pub fn generalise(&self, step: &mut Step) {
+        for locator in step.target.iter_mut().chain(&mut step.onto) {
+            let Some(Pattern::Exact(name)) = &locator.name else { continue };
+            if self.names.get(&(locator.role, mask(name))) == Some(&None) {
+                locator.name = Some(Pattern::like(name));
+            }
+        }
+    }
+
+    /// The screens from which no step was seen to lead to another.
+    pub fn screens_without_exit(&self) -> impl Iterator<Item = &Screen> {
+        let leaves = |(from, transition, to): &(StateId, &Transition, StateId)| {
+            !transition.step.gesture.is_jump() && self.states[from].screen != self.states[to].screen
+        };
+        let left: HashSet<ScreenId> =
+            self.transitions().filter(leaves).map(|(from, ..)| self.states[&from].screen).collect();
+        self.screens.iter().filter(move |(id, _)| !left.contains(id)).map(|(_, screen)| screen)
+    }
+}
+
+fn is_exploring(record: &Record) -> bool {
+    matches!(record.purpose, Purpose::Explore | Purpose::Probe | Purpose::SignIn)
+}

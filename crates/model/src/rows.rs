@@ -1,0 +1,48 @@
+//! Sorts the rows of a list into kinds. Rows of one kind share their events.
+//!
+//! Two rows differ in kind when they have other buttons, or another value in a column with few values,
+//! such as a status. A column in which every row differs is data.
+
+use std::collections::{BTreeSet, HashMap};
+
+use statewalk_ui::{Digest, Handle, Role, Snapshot};
+
+/// A column with more values than this is data, even if some repeat.
+const MOST_STATUSES: usize = 6;
+const MOST_COLUMNS: usize = 12;
+
+/// `labels` has each widget's masked name.
+pub fn kinds(snapshot: &Snapshot, labels: &[Digest]) -> HashMap<Handle, Digest> {
+    let mut lists: HashMap<Option<Handle>, Vec<Handle>> = HashMap::new();
+    for (row, _) in snapshot.iter().filter(|(_, widget)| widget.role == Role::Row) {
+        lists.entry(snapshot.parent(row)).or_default().push(row);
+    }
+    lists.values().flat_map(|rows| rows.iter().copied().zip(kinds_in_list(snapshot, labels, rows))).collect()
+}
+
+fn kinds_in_list(snapshot: &Snapshot, labels: &[Digest], rows: &[Handle]) -> Vec<Digest> {
+    let labels_of = |row: Handle, roles: &'static [Role]| {
+        snapshot
+            .subtree(row)
+            .filter(move |(_, widget)| roles.contains(&widget.role))
+            .map(|(handle, _)| labels[handle.0])
+    };
+    let cells: Vec<Vec<Digest>> = rows
+        .iter()
+        .map(|&row| labels_of(row, &[Role::Text, Role::Image]).take(MOST_COLUMNS).collect())
+        .collect();
+    let is_status = |column: &usize| {
+        let values: BTreeSet<_> = cells.iter().map(|row| row.get(*column)).collect();
+        (2..=MOST_STATUSES).contains(&values.len()) && values.len() < rows.len()
+    };
+    let statuses: Vec<usize> = (0..MOST_COLUMNS).filter(is_status).collect();
+    let kind = |(&row, cells): (&Handle, &Vec<Digest>)| {
+        let buttons: BTreeSet<_> = labels_of(row, &[Role::Button]).collect();
+        statuses
+            .iter()
+            .filter_map(|&column| cells.get(column))
+            .chain(&buttons)
+            .fold(Digest::default(), |kind, &part| kind.and(part))
+    };
+    rows.iter().zip(&cells).map(kind).collect()
+}

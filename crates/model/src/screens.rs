@@ -1,0 +1,54 @@
+//! Groups sketches into screens.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::ScreenId;
+use crate::sketch::Sketch;
+
+/// While exploring, a new sketch is compared with this many of each screen's.
+const EXAMPLES: usize = 6;
+
+#[derive(Default)]
+pub struct Screens {
+    known: HashMap<Sketch, ScreenId>,
+    examples: Vec<(ScreenId, Vec<Sketch>)>,
+}
+
+impl Screens {
+    /// The connected groups of all the sketches, each named after its least. No order of seeing changes them.
+    pub fn group(sketches: BTreeSet<Sketch>) -> Self {
+        let mut screens = Self::default();
+        let mut left: Vec<Sketch> = sketches.into_iter().rev().collect();
+        while let Some(least) = left.pop() {
+            let id = ScreenId(least.digest());
+            let mut open = vec![least];
+            while let Some(member) = open.pop() {
+                open.extend(left.extract_if(.., |other| member.is_same_screen(other)));
+                screens.known.insert(member, id);
+            }
+        }
+        screens
+    }
+
+    /// The screen of a sketch: the first that it fits, or a new one.
+    pub fn place(&mut self, sketch: Sketch) -> ScreenId {
+        if let Some(&id) = self.known.get(&sketch) {
+            return id;
+        }
+        let fitting = self
+            .examples
+            .iter()
+            .position(|(_, examples)| examples.iter().any(|example| example.is_same_screen(&sketch)));
+        let index = fitting.unwrap_or_else(|| {
+            self.examples.push((ScreenId(sketch.digest()), Vec::new()));
+            self.examples.len() - 1
+        });
+        let (id, examples) = &mut self.examples[index];
+        if examples.len() == EXAMPLES {
+            examples.remove(EXAMPLES / 2);
+        }
+        examples.push(sketch.clone());
+        self.known.insert(sketch, *id);
+        *id
+    }
+}

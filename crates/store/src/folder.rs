@@ -1,0 +1,128 @@
+//! Making, finding and opening run folders. A folder that holds anything is never written to by a new run.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{StoreError, at};
+
+/// Raised whenever an older statewalk would misread a run.
+pub const FORMAT_VERSION: u32 = 1;
+
+const MANIFEST: &str = "run.json";
+
+#[derive(Serialize, Deserialize)]
+struct Manifest<T> {
+    format: u32,
+    #[serde(flatten)]
+    about: T,
+}
+
+#[derive(Clone, Debug)]
+pub struct RunFolder(PathBuf);
+
+impl RunFolder {
+    /// Fails as [`RunFolder::create`] would on a path that is taken, and changes nothing.
+    pub fn check_free(path: &Path) -> Result<(), StoreError> {
+        match fs::read_dir(path).map(|mut entries| entries.next().is_some()) {
+            Ok(true) => Err(StoreError::Occupied(path.to_owned())),
+            Ok(false) => Ok(()),
+            Err(_) if path.is_file() => Err(StoreError::NotAFolder(path.to_owned())),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            Err(error) => Err(at(path)(error)),
+        }
+    }
+
+    /// Starts a run in a new or empty folder. `about` goes into the manifest.
+    pub fn create(path: &Path, about: &impl Serialize) -> Result<Self, StoreError> {
+        Self::check_free(path)?;
+        fs::create_dir_all(path).map_err(at(path))?;
+        let manifest = path.join(MANIFEST);
+        // Of two runs that race for one folder, only one can create this file.
+        let mut file = File::create_new(&manifest).map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => StoreError::Occupied(path.to_owned()),
+            _ => at(&manifest)(error),
+        })?;
+        serde_json::to_writer_pretty(&mut file, &Manifest { format: FORMAT_VERSION, about })
+            .map_err(std::io::Error::from)
+            .and_then(|()| writeln!(file))
+            .map_err(at(&manifest))?;
+        Ok(Self(path.to_owned()))
+    }
+
+    /// Starts a run in the next numbered folder under `parent`.
+    pub fn create_next(parent: &Path, about: &impl Serialize) -> Result<Self, StoreError> {
+        let mut number = numbered(parent).map(|(number, _)| number).max().unwrap_or(0);
+        loop {
+            number += 1;
+            match Self::create(&parent.join(number.to_string()), about) {
+                Err(StoreError::Occupied(_)) => {}
+                result => return result,
+            }
+        }
+    }
+
+    pub fn open(path: &Path) -> Result<Self, StoreError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        if !path.join(MANIFEST).is_file() {
+            return Err(StoreError::NotARun(path.to_owned()));
+        }
+        let folder = Self(path.to_owned());
+        match folder.about::<Version>()?.format {
+            found if found > FORMAT_VERSION => Err(StoreError::Newer { path: path.to_owned(), found }),
+            _ => Ok(folder),
+        }
+    }
+
+    /// The run with the highest number under `parent`.
+    pub fn latest(parent: &Path) -> Result<Self, StoreError> {
+        let latest = numbered(parent).filter(|(_, path)| path.join(MANIFEST).is_file()).max();
+        Self::open(&latest.ok_or_else(|| StoreError::NoRuns(parent.to_owned()))?.1)
+    }
+
+    /// What the run was created with.
+    pub fn about<T: DeserializeOwned>(&self) -> Result<T, StoreError> {
+        let path = self.0.join(MANIFEST);
+        let bytes = fs::read(&path).map_err(at(&path))?;
+        serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
+            .map_err(|error| StoreError::Damaged { path, line: error.line(), reason: error.to_string() })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn report(&self) -> PathBuf {
+        self.0.join("report.html")
+    }
+
+    /// Replaces the report in one move, so that a failed write leaves the old one.
+    pub fn write_report(&self, html: &str) -> Result<(), StoreError> {
+        let draft = self.0.join("report.html.part");
+        fs::write(&draft, html).and_then(|()| fs::rename(&draft, self.report())).map_err(at(&draft))
+    }
+
+    /// A screenshot that a record names, if it is still there.
+    pub fn shot(&self, name: &str) -> Option<Vec<u8>> {
+        fs::read(self.shots().join(Path::new(name).file_name()?)).ok()
+    }
+
+    pub(crate) fn shots(&self) -> PathBuf {
+        self.0.join("shots")
+    }
+
+    pub(crate) fn trace(&self) -> PathBuf {
+        self.0.join("trace.jsonl")
+    }
+}
+
+fn numbered(parent: &Path) -> impl Iterator<Item = (u64, PathBuf)> {
+    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
+}

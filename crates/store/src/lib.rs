@@ -1,0 +1,40 @@
+//! The run folder: a manifest, an append-only trace and screenshots. `docs/run-folder.md` has the format.
+//!
+//! Each line of the trace reaches the system as it happens, so a killed run loses at most the line that
+//! it was writing.
+
+mod folder;
+mod lines;
+mod reader;
+mod writer;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use folder::{FORMAT_VERSION, RunFolder};
+pub use lines::End;
+pub use reader::Trace;
+pub use writer::TraceWriter;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("{} already holds files; give --out a new or empty folder", .0.display())]
+    Occupied(PathBuf),
+    #[error("{} is a file; give --out a new or empty folder", .0.display())]
+    NotAFolder(PathBuf),
+    #[error("{} is not a run folder: it has no run.json", .0.display())]
+    NotARun(PathBuf),
+    #[error("there is no run in {}; make one with `statewalk explore`", .0.display())]
+    NoRuns(PathBuf),
+    #[error("{} has format {found}, and this statewalk reads up to {FORMAT_VERSION}; update statewalk", path.display())]
+    Newer { path: PathBuf, found: u32 },
+    #[error("{} is damaged at line {line}: {reason}", path.display())]
+    Damaged { path: PathBuf, line: usize, reason: String },
+    #[error("cannot use {}: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+}
+
+/// For `map_err`: says which file an error is about.
+fn at(path: &Path) -> impl FnOnce(io::Error) -> StoreError {
+    move |source| StoreError::Io { path: path.to_owned(), source }
+}

@@ -1,0 +1,42 @@
+//! The lines of `trace.jsonl`.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use statewalk_ui::{Finding, Note, Record, Stop, Widget, WindowKind, is_default};
+
+/// A subtree's number: how many `node` lines came before its own.
+pub(crate) type NodeId = usize;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Line<'a> {
+    /// A widget and its children. Equal subtrees are written once.
+    Node(Cow<'a, Widget>, Vec<NodeId>),
+    /// The view is absent after a hang or a crash.
+    Record(Cow<'a, Record>, Option<View>),
+    /// Replaces an earlier finding with the same id.
+    Finding(Cow<'a, Finding>),
+    /// The finding with this id proved to be none.
+    Withdrawn(Cow<'a, str>),
+    Note(Cow<'a, Note>),
+    End(End),
+}
+
+/// A snapshot, with its tree by reference.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct View {
+    pub url: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub window: WindowKind,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub back: bool,
+    pub root: NodeId,
+}
+
+/// When and why exploring ended. Confirming and shrinking come after it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct End {
+    pub stopped: Stop,
+    pub ms: u64,
+}

@@ -1,0 +1,121 @@
+//! Reads a trace. Subtrees stay shared in memory, and a snapshot is put together only when it is asked for.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+
+use statewalk_ui::{Cause, Finding, Note, Record, Snapshot, Stop, Widget};
+
+use crate::lines::{End, Line, NodeId, View};
+use crate::{RunFolder, StoreError, at};
+
+/// Far above any real screen. A damaged trace could otherwise unfold into billions.
+const MOST_WIDGETS: usize = 1_000_000;
+
+struct Node {
+    widget: Widget,
+    children: Vec<NodeId>,
+    size: usize,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    nodes: Vec<Node>,
+    records: Vec<(Record, Option<View>)>,
+    end: Option<End>,
+    /// In the order in which they were first seen, each as it last stood.
+    pub findings: Vec<Finding>,
+    pub notes: Vec<Note>,
+}
+
+impl Trace {
+    /// A last line that was cut off is passed over; damage anywhere else is an error.
+    pub fn read(folder: &RunFolder) -> Result<Self, StoreError> {
+        let path = folder.trace();
+        let mut file = BufReader::new(File::open(&path).map_err(at(&path))?);
+        let (mut trace, mut bytes) = (Self::default(), Vec::new());
+        for line in 1.. {
+            bytes.clear();
+            if file.read_until(b'\n', &mut bytes).map_err(at(&path))? == 0 {
+                break;
+            }
+            let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii();
+            if text.is_empty() {
+                continue;
+            }
+            let parsed = serde_json::from_slice(text).map_err(|error| error.to_string());
+            if parsed.is_err() && !bytes.ends_with(b"\n") {
+                break;
+            }
+            if let Err(reason) = parsed.and_then(|parsed| trace.add(parsed)) {
+                return Err(StoreError::Damaged { path, line, reason });
+            }
+        }
+        Ok(trace)
+    }
+
+    fn add(&mut self, line: Line<'_>) -> Result<(), String> {
+        match line {
+            Line::Node(widget, children) => {
+                let size =
+                    children.iter().try_fold(1, |sum, &child| self.size(child).map(|size| sum + size))?;
+                if size > MOST_WIDGETS {
+                    return Err(format!("a screen has more than {MOST_WIDGETS} widgets"));
+                }
+                self.nodes.push(Node { widget: widget.into_owned(), children, size });
+            }
+            Line::Record(record, view) => {
+                view.as_ref().map(|view| self.size(view.root)).transpose()?;
+                self.check_handles(&record)?;
+                self.records.push((record.into_owned(), view));
+            }
+            Line::Finding(finding) => {
+                match self.findings.iter_mut().find(|old| old.failure.id == finding.failure.id) {
+                    Some(old) => *old = finding.into_owned(),
+                    None => self.findings.push(finding.into_owned()),
+                }
+            }
+            Line::Withdrawn(id) => self.findings.retain(|finding| finding.failure.id != id),
+            Line::Note(note) => self.notes.push(note.into_owned()),
+            Line::End(end) => self.end = Some(end),
+        }
+        Ok(())
+    }
+
+    fn size(&self, node: NodeId) -> Result<usize, String> {
+        self.nodes.get(node).map(|node| node.size).ok_or_else(|| format!("node {node} is missing"))
+    }
+
+    fn check_handles(&self, record: &Record) -> Result<(), String> {
+        let Cause::Act { action, .. } = &record.cause else { return Ok(()) };
+        let before = self.records.iter().rev().find(|(earlier, _)| earlier.worker == record.worker);
+        let size = before.and_then(|(_, view)| view.as_ref()).map_or(0, |view| self.nodes[view.root].size);
+        match action.try_map(|handle| (handle.0 < size).then_some(())) {
+            Some(_) => Ok(()),
+            None => Err("the action's target is not on the screen before it".to_owned()),
+        }
+    }
+
+    /// A run that was killed counts as interrupted at its last record.
+    pub fn end(&self) -> End {
+        let ms = self.records.last().map_or(0, |(record, _)| record.ms);
+        self.end.unwrap_or(End { stopped: Stop::Interrupted, ms })
+    }
+
+    /// Each record, with what was shown after it.
+    pub fn records(&self) -> impl Iterator<Item = (&Record, Option<Snapshot>)> + Clone {
+        self.records.iter().map(|(record, view)| (record, view.as_ref().map(|view| self.snapshot(view))))
+    }
+
+    fn snapshot(&self, view: &View) -> Snapshot {
+        let mut widgets = Vec::with_capacity(self.nodes[view.root].size);
+        let mut open = vec![(view.root, 0u16)];
+        while let Some((id, depth)) = open.pop() {
+            let node = &self.nodes[id];
+            widgets.push(Widget { depth, ..node.widget.clone() });
+            open.extend(node.children.iter().rev().map(|&child| (child, depth.saturating_add(1))));
+        }
+        let mut snapshot = Snapshot::new(view.url.clone(), view.window, widgets);
+        snapshot.can_go_back = view.back;
+        snapshot
+    }
+}

@@ -1,0 +1,66 @@
+//! The one interface to an app.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{Action, Signal, Snapshot};
+
+/// Uses one instance of an app. Every call has a deadline, and ends early once its [`Cancel`] is set.
+pub trait Driver {
+    /// Forgets what the client has stored, and opens the start.
+    fn reset(&mut self) -> Result<(), DriverError>;
+
+    /// Waits for the work that the last action caused, and returns what is then shown.
+    fn observe(&mut self) -> Result<Snapshot, DriverError>;
+
+    /// Acts on handles from the last snapshot.
+    fn perform(&mut self, action: &Action) -> Result<Performed, DriverError>;
+
+    /// Waits for work that [`Driver::observe`] did not think worth it. Returns whether there was any.
+    fn wait(&mut self) -> Result<bool, DriverError>;
+
+    /// The signals since the last call.
+    fn signals(&mut self) -> Vec<Signal>;
+
+    /// Makes the driver fit for a reset after a hang or a crash.
+    fn recover(&mut self) -> Result<(), DriverError>;
+
+    /// A JPEG of the top window, if one can be taken.
+    fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Performed {
+    Done,
+    /// The target had gone, or was covered or disabled by then. Nothing was pressed.
+    Refused,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DriverError {
+    #[error("the app stopped responding")]
+    Hung,
+    #[error("the app crashed")]
+    Crashed,
+    #[error("interrupted")]
+    Cancelled,
+    #[error("cannot reach {url}: {reason}")]
+    Unreachable { url: String, reason: String },
+    /// The browser or desktop failed, and not the app.
+    #[error("{0}")]
+    Environment(String),
+}
+
+/// A flag by which any thread can end a run.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn set(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_set(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,31 @@
+//! The vocabulary that every other crate shares. It knows no platform and does no I/O.
+//!
+//! A [`Driver`] shows an app as [`Snapshot`]s and performs [`Action`]s on [`Handle`]s, which are good
+//! for one snapshot only. Whatever outlives a snapshot names its controls by [`Locator`]: a [`Path`] is
+//! a list of such steps, and a [`Finding`] is a failure with its path.
+
+mod action;
+mod digest;
+mod driver;
+mod finding;
+mod locator;
+mod record;
+mod signal;
+mod snapshot;
+pub mod text;
+mod widget;
+
+pub use action::{Action, Gesture, Path, Step, ValueClass};
+pub use digest::Digest;
+pub use driver::{Cancel, Driver, DriverError, Performed};
+pub use finding::{Failure, FailureKind, Finding, Note, Reset};
+pub use locator::{Locator, Pattern, Place};
+pub use record::{Cause, Purpose, Record, Stop};
+pub use signal::{Frame, Resource, Signal};
+pub use snapshot::{Handle, Snapshot, WindowKind};
+pub use widget::{Abilities, Field, Role, Widget};
+
+/// For `skip_serializing_if`: what is stored leaves its defaults out.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

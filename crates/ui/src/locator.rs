@@ -1,0 +1,245 @@
+//! Names a widget so that it can be found again after a reload, or in another build.
+//!
+//! A locator is exact: it matches one widget or none. It rests on what a person sees (role, name, dialog,
+//! row), and uses a developer's id only for a widget with no name.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{mask, one_line};
+use crate::{Handle, Role, Snapshot, Widget};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Pattern {
+    Exact(String),
+    /// Matches a text whose data, as [`mask`] sees it, stands where the stars are.
+    Like {
+        like: String,
+    },
+}
+
+impl Pattern {
+    /// The pattern for this text with any data in place of its own.
+    pub fn like(text: &str) -> Self {
+        let like = mask(text);
+        if like == text { Self::Exact(like) } else { Self::Like { like } }
+    }
+
+    pub fn text(&self) -> &str {
+        let (Self::Exact(text) | Self::Like { like: text }) = self;
+        text
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        match self {
+            Self::Exact(exact) => exact == text,
+            Self::Like { like } => *like == mask(text),
+        }
+    }
+}
+
+/// Which of several widgets that nothing else tells apart. With more or fewer of them it names none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Place {
+    /// From 1.
+    pub number: usize,
+    pub of: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Locator {
+    pub role: Role,
+    /// Absent where the name is noise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<Pattern>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hint: Option<Pattern>,
+    /// The name of the dialog that holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dialog: Option<Pattern>,
+    /// A text of the row that holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub row: Option<Pattern>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+}
+
+impl Locator {
+    /// The locator that says most about the widget.
+    pub fn of(snapshot: &Snapshot, handle: Handle) -> Self {
+        let widget = &snapshot[handle];
+        let mut locator = Self::loose_unplaced(snapshot, handle);
+        if locator.name.is_some() {
+            locator.name = Some(Pattern::Exact(widget.name.clone()));
+        }
+        if widget.name.is_empty() && !widget.hint.is_empty() {
+            locator.hint = Some(Pattern::like(&widget.hint));
+        }
+        locator.row = locator.telling_row_text(snapshot, handle).map(Pattern::Exact);
+        locator.placed(snapshot, handle)
+    }
+
+    /// A locator that rests on no data and no id, for widgets whose data differs with every load.
+    pub fn loose(snapshot: &Snapshot, handle: Handle) -> Self {
+        Self::loose_unplaced(snapshot, handle).placed(snapshot, handle)
+    }
+
+    fn loose_unplaced(snapshot: &Snapshot, handle: Handle) -> Self {
+        let widget = &snapshot[handle];
+        let dialog = snapshot.enclosing(handle, Role::Dialog).map(|dialog| &snapshot[dialog].name);
+        Self {
+            role: widget.role,
+            name: (!widget.volatile).then(|| Pattern::like(&widget.name)),
+            hint: None,
+            dialog: dialog.filter(|name| !name.is_empty()).map(|name| Pattern::like(name)),
+            row: None,
+            place: None,
+        }
+    }
+
+    fn placed(mut self, snapshot: &Snapshot, handle: Handle) -> Self {
+        let twins = self.candidates(snapshot);
+        if twins.len() > 1 {
+            let before = twins.iter().filter(|&&twin| twin < handle).count();
+            self.place = Some(Place { number: before + 1, of: twins.len() });
+        }
+        self
+    }
+
+    /// The text of the widget's row that the fewest of its twins' rows share.
+    fn telling_row_text(&self, snapshot: &Snapshot, handle: Handle) -> Option<String> {
+        let twins = self.candidates(snapshot);
+        let names_itself = !snapshot[handle].name.is_empty() && self.role != Role::Button;
+        if twins.len() <= 1 && (names_itself || snapshot.in_furniture(handle)) {
+            return None;
+        }
+        let sharing = |text: &&str| {
+            twins.iter().filter(|&&twin| row_texts(snapshot, twin).any(|other| other == *text)).count()
+        };
+        row_texts(snapshot, handle).take(8).min_by_key(sharing).map(str::to_owned)
+    }
+
+    /// All that fit, whatever their place and whether or not they can be used now.
+    pub fn candidates(&self, snapshot: &Snapshot) -> Vec<Handle> {
+        let fits = |pattern: &Option<Pattern>, text: &str| pattern.as_ref().is_none_or(|p| p.matches(text));
+        let in_dialog = |handle, name: &Pattern| {
+            snapshot
+                .enclosing(handle, Role::Dialog)
+                .is_some_and(|dialog| name.matches(&snapshot[dialog].name))
+        };
+        snapshot
+            .subtree(snapshot.modal().unwrap_or(Handle::ROOT))
+            .filter(|(_, widget)| widget.role == self.role)
+            .filter(|(_, widget)| fits(&self.name, &widget.name) && fits(&self.hint, &widget.hint))
+            .map(|(handle, _)| handle)
+            .filter(|&handle| self.dialog.as_ref().is_none_or(|name| in_dialog(handle, name)))
+            .filter(|&handle| {
+                self.row.as_ref().is_none_or(|row| row_texts(snapshot, handle).any(|t| row.matches(t)))
+            })
+            .collect()
+    }
+
+    /// The one widget that it names, if a person could use it now.
+    pub fn find(&self, snapshot: &Snapshot) -> Option<Handle> {
+        let candidates = self.candidates(snapshot);
+        let Place { number, of } = self.place.unwrap_or(Place { number: 1, of: 1 });
+        let handle = *candidates.get(number.checked_sub(1)?)?;
+        (candidates.len() == of && snapshot[handle].is_usable()).then_some(handle)
+    }
+
+    /// Replaces a word wherever the locator quotes the app.
+    pub fn replace(&mut self, old: &str, new: &str) {
+        for pattern in [&mut self.name, &mut self.dialog, &mut self.row] {
+            if let Some(Pattern::Exact(text)) = pattern {
+                *text = text.replace(old, new);
+            }
+        }
+    }
+}
+
+/// What the widget's row says, apart from the widget itself and the row's buttons.
+fn row_texts(snapshot: &Snapshot, handle: Handle) -> impl Iterator<Item = &str> {
+    let telling = |widget: &Widget| {
+        matches!(widget.role, Role::Text | Role::Heading | Role::Link | Role::Element)
+            && !widget.name.is_empty()
+            && !widget.volatile
+    };
+    let row = snapshot.enclosing(handle, Role::Row);
+    row.into_iter()
+        .flat_map(|row| snapshot.subtree(row))
+        .filter(move |&(other, widget)| other != handle && telling(widget))
+        .map(|(_, widget)| widget.name.as_str())
+}
+
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = |pattern: &Pattern| one_line(pattern.text(), 60);
+        let noun = self.role.noun();
+        match (self.name.as_ref().filter(|name| !name.text().is_empty()), &self.hint) {
+            (Some(name), _) => write!(f, "the \"{}\" {noun}", shown(name))?,
+            (None, Some(hint)) => write!(f, "the {noun} [{}]", shown(hint))?,
+            (None, None) => write!(f, "the {noun}")?,
+        }
+        if let Some(Place { number, of }) = self.place {
+            write!(f, " ({number} of {of})")?;
+        }
+        if let Some(row) = &self.row {
+            write!(f, " beside \"{}\"", shown(row))?;
+        }
+        self.dialog.iter().try_for_each(|dialog| write!(f, " in the \"{}\" dialog", shown(dialog)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::{Abilities, WindowKind};
+
+    fn table(rows: &[&str]) -> Snapshot {
+        let mut widgets = vec![Widget::new(0, Role::Window, "", Abilities::empty())];
+        for text in rows {
+            widgets.push(Widget::new(1, Role::Row, "", Abilities::empty()));
+            widgets.push(Widget::new(2, Role::Text, text, Abilities::empty()));
+            widgets.push(Widget::new(2, Role::Button, "Remove", Abilities::CLICK));
+        }
+        Snapshot::new(String::new(), WindowKind::Main, widgets)
+    }
+
+    #[test]
+    fn a_button_is_found_in_its_row_after_the_rows_moved() {
+        let locator = Locator::of(&table(&["Tea", "Milk"]), Handle(6));
+        assert_eq!(locator.to_string(), r#"the "Remove" button beside "Milk""#);
+        assert_eq!(locator.find(&table(&["Milk", "Jam", "Tea"])), Some(Handle(3)));
+    }
+
+    #[test]
+    fn the_neighbour_of_a_removed_button_is_not_that_button() {
+        assert_eq!(Locator::of(&table(&["Tea", "Milk"]), Handle(3)).find(&table(&["Milk"])), None);
+        assert_eq!(Locator::of(&table(&["Tea", "Tea"]), Handle(3)).find(&table(&["Tea"])), None);
+    }
+
+    #[test]
+    fn a_wildcard_stands_for_data_only() {
+        let pattern = Pattern::like("Cart (0)");
+        assert!(pattern.matches("Cart (17)"));
+        assert!(!pattern.matches("Cart (empty)"));
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn every_locator_finds_its_own_widget(rows in prop::collection::vec("[ab12 ]{0,3}", 0..8)) {
+            let snapshot = table(&rows.iter().map(String::as_str).collect::<Vec<_>>());
+            for (handle, _) in snapshot.iter() {
+                prop_assert_eq!(Locator::of(&snapshot, handle).find(&snapshot), Some(handle));
+                prop_assert_eq!(Locator::loose(&snapshot, handle).find(&snapshot), Some(handle));
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What an app does besides changing its screen. A driver reports; the explorer's oracle judges.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::is_default;
+use crate::text::without_origin;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "signal", rename_all = "kebab-case")]
+pub enum Signal {
+    /// An uncaught exception, or a rejected promise that nothing handled.
+    Exception {
+        message: String,
+        stack: Vec<Frame>,
+    },
+    ConsoleError {
+        message: String,
+        stack: Vec<Frame>,
+        /// Whether it came as a page loaded, before any input to that page.
+        loading: bool,
+    },
+    /// An answer with a status of 400 or more.
+    Http {
+        method: String,
+        url: String,
+        status: u16,
+        resource: Resource,
+        #[serde(default, skip_serializing_if = "is_default")]
+        third_party: bool,
+    },
+    /// The server accepted a request that may have changed its data.
+    Wrote {
+        method: String,
+        url: String,
+    },
+    /// A navigation or request outside the allowed origins was stopped.
+    Blocked {
+        origin: String,
+        resource: Resource,
+    },
+    /// A new document replaced the window's.
+    Loaded,
+    Download {
+        name: String,
+    },
+    /// A page took so long to arrive that loading was stopped.
+    TimedOut,
+    Hang,
+    Crash,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Resource {
+    Document,
+    /// A script, or a request that a script made.
+    Script,
+    /// An image, font, style sheet or the like.
+    Asset,
+}
+
+/// A line of a stack trace. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frame {
+    pub function: String,
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = format!("{}:{}:{}", without_origin(&self.file), self.line, self.column);
+        match self.function.as_str() {
+            "" => write!(f, "at {place}"),
+            function => write!(f, "at {function} ({place})"),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Telling an app's wording from its data, and making its text safe to show.
+
+const CALENDAR_WORDS: [&str; 19] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+];
+
+/// Replaces data by `*`: each word with a digit in it and, in a text that has one, the words of a date.
+pub fn mask(text: &str) -> String {
+    if !text.chars().any(char::is_numeric) {
+        return text.to_owned();
+    }
+    let mut masked = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(start) = rest.find(char::is_alphanumeric) {
+        let (gap, tail) = rest.split_at(start);
+        let (word, tail) = tail.split_at(tail.find(|c: char| !c.is_alphanumeric()).unwrap_or(tail.len()));
+        masked.push_str(gap);
+        mask_word(word, &mut masked);
+        rest = tail;
+    }
+    masked + rest
+}
+
+fn mask_word(word: &str, masked: &mut String) {
+    if !word.chars().any(char::is_numeric) {
+        masked.push_str(if is_calendar_word(word) { "*" } else { word });
+        return;
+    }
+    // Scripts from U+0E00 on (Thai, Chinese, Japanese) put no space around a number, so their letters stay.
+    for c in word.chars() {
+        if c >= '\u{e00}' && !c.is_numeric() {
+            masked.push(c);
+        } else if !masked.ends_with('*') {
+            masked.push('*');
+        }
+    }
+}
+
+fn is_calendar_word(word: &str) -> bool {
+    let names = |full: &&str| {
+        word.eq_ignore_ascii_case(full) || (word.len() == 3 && word.eq_ignore_ascii_case(&full[..3]))
+    };
+    CALENDAR_WORDS.iter().any(names) || ["AM", "PM"].contains(&word)
+}
+
+/// The words of a text, as they are written.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// One line of at most `limit` characters, with nothing in it that a terminal would obey.
+pub fn one_line(text: &str, limit: usize) -> String {
+    let obeyed = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let parts: Vec<_> =
+        text.split(|c: char| c.is_whitespace() || obeyed(c)).filter(|part| !part.is_empty()).collect();
+    let line = parts.join(" ");
+    if line.chars().count() <= limit {
+        return line;
+    }
+    line.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// `1 step`, `2 steps`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A URL without its scheme, host and port, which differ from one server to the next.
+pub fn without_origin(url: &str) -> &str {
+    match url.split_once("://") {
+        Some((_, rest)) => rest.find('/').map_or("/", |start| &rest[start..]),
+        None => url,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_tokens_and_dates_are_masked() {
+        assert_eq!(mask("Cart (12)"), "Cart (*)");
+        assert_eq!(mask("Order a3f9 of 3 March, 10:15 PM"), "Order * of * *, *:* *");
+        assert_eq!(mask("May I march?"), "May I march?");
+        assert_eq!(mask("第12ページ"), "第*ページ");
+    }
+
+    #[test]
+    fn escape_sequences_do_not_survive_one_line() {
+        assert_eq!(one_line("a\x1b[2Jb\n c\u{9b}", 20), "a [2Jb c");
+        assert_eq!(one_line("ééééé", 3), "éé…");
+    }
+}

@@ -1,0 +1,242 @@
+//! One thing on the screen, as a person or a screen reader would take it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::is_default;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Window,
+    Frame,
+    Dialog,
+    Banner,
+    Navigation,
+    Main,
+    Aside,
+    Footer,
+    Form,
+    Region,
+    Menu,
+    Toolbar,
+    TabList,
+    List,
+    /// One of several look-alikes: a list item, a table row, a card.
+    Row,
+    Alert,
+    Heading,
+    Text,
+    Image,
+    Canvas,
+    /// What lies around a modal dialog and covers the rest.
+    Backdrop,
+    Button,
+    Link,
+    MenuItem,
+    Tab,
+    Option,
+    Checkbox,
+    Radio,
+    Textbox,
+    Combobox,
+    Select,
+    Slider,
+    File,
+    #[default]
+    Element,
+}
+
+impl Role {
+    /// The word for it in a sentence, and in hashes: a change here changes stored ids.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Window => "page",
+            Self::Frame => "frame",
+            Self::Dialog => "dialog",
+            Self::Banner => "header",
+            Self::Navigation => "navigation",
+            Self::Main => "main area",
+            Self::Aside => "sidebar",
+            Self::Footer => "footer",
+            Self::Form => "form",
+            Self::Region => "area",
+            Self::Menu => "menu",
+            Self::Toolbar => "toolbar",
+            Self::TabList => "tabs",
+            Self::List => "list",
+            Self::Row => "row",
+            Self::Alert => "message",
+            Self::Heading => "heading",
+            Self::Text => "text",
+            Self::Image => "image",
+            Self::Canvas => "canvas",
+            Self::Backdrop => "backdrop",
+            Self::Button => "button",
+            Self::Link => "link",
+            Self::MenuItem => "menu item",
+            Self::Tab => "tab",
+            Self::Option => "option",
+            Self::Checkbox => "checkbox",
+            Self::Radio => "radio button",
+            Self::Textbox => "field",
+            Self::Combobox => "combo box",
+            Self::Select => "drop-down list",
+            Self::Slider => "slider",
+            Self::File => "file field",
+            Self::Element => "element",
+        }
+    }
+
+    /// Whether it holds a value that a form sends.
+    pub fn is_field(self) -> bool {
+        use Role::{Checkbox, Combobox, File, Radio, Select, Slider, Textbox};
+        matches!(self, Checkbox | Radio | Textbox | Combobox | Select | Slider | File)
+    }
+
+    /// Whether it surrounds an app's content and leads through it, rather than being content.
+    pub fn is_furniture(self) -> bool {
+        use Role::{Aside, Banner, Footer, Menu, Navigation, TabList, Toolbar};
+        matches!(self, Banner | Navigation | Aside | Footer | Menu | Toolbar | TabList)
+    }
+}
+
+bitflags::bitflags! {
+    /// What can be done to a widget. The page script and stored runs use the same numbers.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Abilities: u16 {
+        const CLICK = 1;
+        const DOUBLE_CLICK = 2;
+        const RIGHT_CLICK = 4;
+        const HOVER = 8;
+        const TYPE = 16;
+        const ENTER = 32;
+        const SELECT = 64;
+        const SLIDE = 128;
+        const DRAG = 256;
+        const DROP = 512;
+        const SCROLL = 1024;
+        const UPLOAD = 2048;
+    }
+}
+
+impl Serialize for Abilities {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.bits().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Abilities {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        u16::deserialize(deserializer).map(Self::from_bits_truncate)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Widget {
+    /// How many ancestors it has. A snapshot lists widgets parents first, so this gives the tree.
+    #[serde(skip_serializing)]
+    pub depth: u16,
+    pub role: Role,
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    /// What its developer calls it: a test id, else an id or class. It may change with every load.
+    #[serde(skip_serializing_if = "is_default")]
+    pub hint: String,
+    /// A heading's rank, from 1.
+    #[serde(skip_serializing_if = "is_default")]
+    pub level: u8,
+    /// A field's content. That of a password field is a stand-in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub value: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub link: String,
+    /// What the widget itself responds to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub can: Abilities,
+    /// What it may respond to, since something around it listens.
+    #[serde(skip_serializing_if = "is_default")]
+    pub might: Abilities,
+    #[serde(skip_serializing_if = "is_default")]
+    pub disabled: bool,
+    /// Under something else, inert, or behind a modal dialog.
+    #[serde(skip_serializing_if = "is_default")]
+    pub covered: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub checked: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub expanded: Option<bool>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub selected: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub modal: bool,
+    /// Whether pressing it sends its form.
+    #[serde(skip_serializing_if = "is_default")]
+    pub submits: bool,
+    /// Whether it was seen to change with no action.
+    #[serde(skip_serializing_if = "is_default")]
+    pub volatile: bool,
+    /// Declared shortcuts, such as `Control+K`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keys: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub field: Option<Box<Field>>,
+}
+
+impl Widget {
+    pub fn new(depth: u16, role: Role, name: &str, can: Abilities) -> Self {
+        Self { depth, role, name: name.to_owned(), can, ..Self::default() }
+    }
+
+    /// Whether a person can work it, now or once it is enabled.
+    pub fn is_control(&self) -> bool {
+        self.role.is_field() || !(self.can - Abilities::DROP - Abilities::SCROLL).is_empty()
+    }
+
+    pub fn is_usable(&self) -> bool {
+        !self.disabled && !self.covered
+    }
+
+    pub fn is_password(&self) -> bool {
+        self.field.as_ref().is_some_and(|field| field.kind == "password")
+    }
+}
+
+/// What a field says about the values that it takes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Field {
+    /// An HTML input type, or `multiline`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub kind: String,
+    /// The name under which it is sent. Radio buttons of one group share it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub key: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub autocomplete: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub placeholder: String,
+    /// Its help text.
+    #[serde(skip_serializing_if = "is_default")]
+    pub description: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub pattern: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub min: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub max: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub step: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub min_length: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_length: Option<usize>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub required: bool,
+    /// Whether the app or the browser rejects the present value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub invalid: bool,
+    /// The choices that are enabled, or the suggestions.
+    #[serde(skip_serializing_if = "is_default")]
+    pub options: Vec<String>,
+}
