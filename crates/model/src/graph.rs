@@ -139,7 +139,7 @@ impl Model {
             }
             // What shows after a wait is the last step's doing.
             (Cause::Wait, Some(before)) if before.state != scene.state => {
-                drop(self.connect(&mut cursor, &mut change))
+                self.connect(&mut cursor, &mut change);
             }
             _ => {}
         }
@@ -266,14 +266,19 @@ impl Model {
         }
     }
 
-    /// The screens from which no step was seen to lead to another.
+    /// The screens that were reached from another and tried, and from which no step led on.
     pub fn screens_without_exit(&self) -> impl Iterator<Item = &Screen> {
-        let leaves = |(from, transition, to): &(StateId, &Transition, StateId)| {
-            !transition.step.gesture.is_jump() && self.states[from].screen != self.states[to].screen
-        };
-        let left: HashSet<ScreenId> =
-            self.transitions().filter(leaves).map(|(from, ..)| self.states[&from].screen).collect();
-        self.screens.iter().filter(move |(id, _)| !left.contains(id)).map(|(_, screen)| screen)
+        let (mut entered, mut tried, mut left) = (HashSet::new(), HashSet::new(), HashSet::new());
+        for (from, transition, to) in self.transitions() {
+            let (from, to) = (self.states[&from].screen, self.states[&to].screen);
+            tried.insert(from);
+            if from != to && !transition.step.gesture.is_jump() {
+                left.insert(from);
+                entered.insert(to);
+            }
+        }
+        let is_closed = move |id: &ScreenId| entered.contains(id) && tried.contains(id) && !left.contains(id);
+        self.screens.iter().filter(move |(id, _)| is_closed(id)).map(|(_, screen)| screen)
     }
 }
 

@@ -1,1 +1,71 @@
+//! Turns a run into what people and CI systems read. No I/O happens here.
+//!
+//! Every text may come from the app, so HTML is made only by templates, which escape, and XML by a library.
 
+mod html;
+mod junit;
+mod map;
+
+use std::time::Duration;
+
+use statewalk_model::Model;
+use statewalk_ui::text::count;
+use statewalk_ui::{Finding, Note, Stop};
+
+pub use html::html;
+pub use junit::junit;
+
+/// All that a report tells of.
+pub struct Account {
+    pub target: String,
+    /// The run's folder, as a command would name it.
+    pub folder: String,
+    pub model: Model,
+    pub findings: Vec<Finding>,
+    pub notes: Vec<Note>,
+    pub stopped: Stop,
+    pub time: Duration,
+}
+
+impl Account {
+    /// The findings that the baseline lacks.
+    pub fn new_findings(&self) -> usize {
+        self.findings.iter().filter(|finding| !finding.known).count()
+    }
+
+    pub fn verdict(&self) -> String {
+        match (self.new_findings(), self.findings.len() - self.new_findings()) {
+            (0, 0) => "No findings".to_owned(),
+            (new, 0) => count(new, "finding"),
+            (0, known) => format!("No new findings, and {known} that the baseline has"),
+            (new, known) => format!("{}, and {known} that the baseline has", count(new, "new finding")),
+        }
+    }
+
+    /// How much was explored, in one sentence.
+    pub fn extent(&self) -> String {
+        format!(
+            "{} in {:.1} s reached {} and {}; exploring stopped because {}.",
+            count(self.model.steps, "step"),
+            self.time.as_secs_f64(),
+            count(self.model.screens.len(), "screen"),
+            count(self.model.states.len(), "state"),
+            self.stopped.reason()
+        )
+    }
+
+    pub fn replay_command(&self, finding: &Finding) -> String {
+        format!("statewalk replay {} {}", quoted(&self.folder), quoted(&finding.failure.id))
+    }
+}
+
+/// One word for a POSIX shell.
+fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+/// What stands for the steps of a finding that needs none.
+pub const NO_STEPS: &str = "It happens as the app opens.";

@@ -1,1 +1,30 @@
+//! Explores a running app as a person would, maps it, and gives each failure with the shortest steps that
+//! reproduce it.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//!
+//! let run = statewalk::Explorer::new("http://127.0.0.1:3000/").time(Duration::from_secs(30)).run()?;
+//! for finding in run.findings() {
+//!     println!("{}: {}", finding.id(), finding.message());
+//! }
+//! # Ok::<(), statewalk::Error>(())
+//! ```
 
+#[doc(hidden)]
+pub mod command;
+mod config;
+mod demo;
+mod error;
+mod explorer;
+mod hooks;
+mod launch;
+mod options;
+mod run;
+mod serve;
+mod target;
+mod text_file;
+
+pub use error::Error;
+pub use explorer::Explorer;
+pub use run::{Finding, Run};

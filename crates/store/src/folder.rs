@@ -108,6 +108,13 @@ impl RunFolder {
         fs::write(&draft, html).and_then(|()| fs::rename(&draft, self.report())).map_err(at(&draft))
     }
 
+    /// Removes a run that never began. Files that others have put there stay.
+    pub fn discard(self) {
+        let _ = fs::remove_file(self.trace());
+        let _ = fs::remove_file(self.0.join(MANIFEST));
+        let _ = fs::remove_dir(self.shots()).and_then(|()| fs::remove_dir(&self.0));
+    }
+
     /// A screenshot that a record names, if it is still there.
     pub fn shot(&self, name: &str) -> Option<Vec<u8>> {
         fs::read(self.shots().join(Path::new(name).file_name()?)).ok()

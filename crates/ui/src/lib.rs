@@ -14,6 +14,7 @@ mod signal;
 mod snapshot;
 pub mod text;
 mod widget;
+mod wildcard;
 
 pub use action::{Action, Gesture, Path, Step, ValueClass};
 pub use digest::Digest;
@@ -24,6 +25,7 @@ pub use record::{Cause, Purpose, Record, Stop};
 pub use signal::{Frame, Resource, Signal};
 pub use snapshot::{Handle, Snapshot, WindowKind};
 pub use widget::{Abilities, Field, Role, Widget};
+pub use wildcard::Wildcard;
 
 /// For `skip_serializing_if`: what is stored leaves its defaults out.
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {

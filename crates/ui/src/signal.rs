@@ -51,6 +51,21 @@ pub enum Signal {
     Crash,
 }
 
+impl Signal {
+    /// Every text that came from the app.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Exception { message, stack } | Self::ConsoleError { message, stack, .. } => {
+                stack.iter_mut().map(|frame| &mut frame.file).chain([message]).collect()
+            }
+            Self::Http { url: text, .. } | Self::Wrote { url: text, .. } | Self::Download { name: text } => {
+                vec![text]
+            }
+            Self::Blocked { .. } | Self::Loaded | Self::TimedOut | Self::Hang | Self::Crash => Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Resource {

@@ -62,6 +62,19 @@ impl Snapshot {
         &self.widgets
     }
 
+    /// Every text that came from the app.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let of_widgets = self.widgets.iter_mut().flat_map(|widget| {
+            let of_field = widget.field.iter_mut().flat_map(|field| {
+                [&mut field.placeholder, &mut field.description].into_iter().chain(&mut field.options)
+            });
+            [&mut widget.name, &mut widget.hint, &mut widget.value, &mut widget.link]
+                .into_iter()
+                .chain(of_field)
+        });
+        of_widgets.chain([&mut self.url])
+    }
+
     pub fn title(&self) -> &str {
         &self.widgets[0].name
     }

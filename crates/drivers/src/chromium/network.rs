@@ -59,6 +59,9 @@ impl Browser {
         if !self.settings.headers.is_empty() {
             patterns.push(json!({ "urlPattern": format!("{}/*", origin_of(self.settings.start.as_str())) }));
         }
+        if !self.settings.avoided.is_empty() {
+            patterns = vec![json!({ "urlPattern": "*" })];
+        }
         self.send(BROWSER, "Fetch.enable", json!({ "patterns": patterns }));
     }
 
@@ -91,10 +94,13 @@ impl Browser {
                 json!({ "requestId": id, "responseCode": 200, "responseHeaders": headers, "body": body });
             return self.send(session, "Fetch.fulfillRequest", page);
         }
-        if !self.settings.allows(url) && self.targets.is_page(frame) {
+        let is_document = params["resourceType"] == "Document";
+        let leaves = is_document && !self.settings.allows(url) && self.targets.is_page(frame);
+        if leaves || self.settings.avoided.iter().any(|pattern| pattern.matches(url)) {
             // An aborted navigation leaves the old page in place, where any other failure shows an error page.
             self.send(session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }));
-            self.signals.push(Signal::Blocked { origin, resource: Resource::Document });
+            let resource = if is_document { Resource::Document } else { Resource::Script };
+            self.signals.push(Signal::Blocked { origin, resource });
             return self.close_if_blank(frame);
         }
         let mut go_on = json!({ "requestId": id });

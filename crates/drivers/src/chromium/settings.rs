@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use statewalk_ui::Wildcard;
 use url::{Host, Url};
 
 #[derive(Clone, Debug)]
@@ -13,6 +14,8 @@ pub struct Settings {
     pub start: Url,
     /// Origins besides that of `start` to which the app may lead.
     pub allowed: Vec<Url>,
+    /// Addresses to which no request is sent.
+    pub avoided: Vec<Wildcard>,
     pub block_third_party: bool,
     pub headed: bool,
     /// Whether bad TLS certificates are accepted.
@@ -31,6 +34,7 @@ impl Settings {
             arguments: Vec::new(),
             start,
             allowed: Vec::new(),
+            avoided: Vec::new(),
             block_third_party: false,
             headed: false,
             insecure: false,

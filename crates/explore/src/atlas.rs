@@ -1,0 +1,238 @@
+//! The strategy's own map, made for finding the way quickly.
+//!
+//! A place is a screen with one set of moves, so ticking a box stays in the place and opening a menu
+//! leaves it. Where a move has not been made from a place, it is expected to lead where it last led from
+//! that screen, or from any screen.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet};
+
+use statewalk_model::ScreenId;
+use statewalk_ui::Digest;
+
+use crate::moves::{Kind, Move};
+
+/// A search looks at no more places than this, so a step costs no more as a run grows.
+const MOST_SEARCHED: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlaceId(usize);
+
+/// A move on one screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SlotId(usize);
+
+/// A move on any screen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DeedId(usize);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub to: PlaceId,
+    /// In steps, with a page load as several.
+    pub cost: u32,
+    /// Whether it does more than show controls.
+    pub is_real: bool,
+}
+
+pub struct Deed {
+    pub kind: Kind,
+    pub prior: f32,
+    family: usize,
+    pub tries: u32,
+    /// Tries since it last brought something new.
+    pub barren: u32,
+    /// Tries in a row that made the screen longer.
+    pub growth: u32,
+    edge: Option<Edge>,
+}
+
+pub struct Slot {
+    pub deed: DeedId,
+    pub tries: u32,
+    /// Journeys to it that went astray since the last that arrived.
+    pub missed: u32,
+    /// The real moves right after which it has been tried.
+    pub after: HashSet<DeedId>,
+    edge: Option<Edge>,
+}
+
+#[derive(Default)]
+pub struct Family {
+    pub tries: u32,
+    pub fruitful: u32,
+}
+
+struct Place {
+    screen: ScreenId,
+    slots: Vec<(SlotId, Option<Edge>)>,
+}
+
+/// One leg of a journey. With no slot it is a reset.
+#[derive(Clone, Copy, Debug)]
+pub struct Leg {
+    pub slot: Option<SlotId>,
+}
+
+#[derive(Default)]
+pub struct Atlas {
+    deeds: Table<Digest, Deed>,
+    slots: Table<(ScreenId, DeedId), Slot>,
+    families: Table<Digest, Family>,
+    places: Table<Digest, Place>,
+    /// Where a reset last led.
+    pub start: Option<Edge>,
+}
+
+/// Values that are found by a key once, and by their number from then on.
+struct Table<K, V> {
+    numbers: HashMap<K, usize>,
+    values: Vec<V>,
+}
+
+impl<K, V> Default for Table<K, V> {
+    fn default() -> Self {
+        Self { numbers: HashMap::new(), values: Vec::new() }
+    }
+}
+
+impl<K: std::hash::Hash + Eq, V> Table<K, V> {
+    fn intern(&mut self, key: K, make: impl FnOnce() -> V) -> usize {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.values.push(make());
+            self.values.len() - 1
+        })
+    }
+}
+
+/// A scene as the atlas has it.
+pub struct Position {
+    pub place: PlaceId,
+    /// The slot of each of the scene's moves.
+    pub slots: Vec<SlotId>,
+    /// Whether it has a move that was never seen before, other than one more of many.
+    pub has_news: bool,
+}
+
+impl Atlas {
+    pub fn locate(&mut self, screen: ScreenId, moves: &[Move]) -> Position {
+        let mut has_news = false;
+        let mut slots = Vec::with_capacity(moves.len());
+        for each in moves {
+            let known_families = self.families.values.len();
+            let family = self.families.intern(each.family, Family::default);
+            let deed = DeedId(self.deeds.intern(each.id, || {
+                has_news |=
+                    each.kind != Kind::Return && (each.kind != Kind::Sample || family == known_families);
+                Deed {
+                    kind: each.kind,
+                    prior: each.prior,
+                    family,
+                    tries: 0,
+                    barren: 0,
+                    growth: 0,
+                    edge: None,
+                }
+            }));
+            let slot = || Slot { deed, tries: 0, missed: 0, after: HashSet::new(), edge: None };
+            slots.push(SlotId(self.slots.intern((screen, deed), slot)));
+        }
+        let mut distinct: Vec<usize> = slots.iter().map(|slot| slot.0).collect();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let key = distinct.iter().fold(screen.0, |key, &slot| key.number(slot as u64));
+        let place =
+            || Place { screen, slots: distinct.into_iter().map(|slot| (SlotId(slot), None)).collect() };
+        Position { place: PlaceId(self.places.intern(key, place)), slots, has_news }
+    }
+
+    pub fn slot(&self, slot: SlotId) -> (&Slot, &Deed, &Family) {
+        let slot = &self.slots.values[slot.0];
+        let deed = &self.deeds.values[slot.deed.0];
+        (slot, deed, &self.families.values[deed.family])
+    }
+
+    pub fn slot_mut(&mut self, slot: SlotId) -> (&mut Slot, &mut Deed, &mut Family) {
+        let slot = &mut self.slots.values[slot.0];
+        let deed = &mut self.deeds.values[slot.deed.0];
+        let family = &mut self.families.values[deed.family];
+        (slot, deed, family)
+    }
+
+    pub fn deed(&self, deed: DeedId) -> &Deed {
+        &self.deeds.values[deed.0]
+    }
+
+    /// Remembers where a move led, in place of where it led before.
+    pub fn connect(&mut self, from: PlaceId, by: SlotId, edge: Edge) {
+        let changes_screen = self.places.values[from.0].screen != self.places.values[edge.to.0].screen;
+        if let Some((_, known)) = self.places.values[from.0].slots.iter_mut().find(|(slot, _)| *slot == by) {
+            *known = Some(edge);
+        }
+        let (slot, deed, _) = self.slot_mut(by);
+        // A move that stays on its screen changes a part of it, and says little about another place.
+        slot.edge = (changes_screen || (from != edge.to && !edge.is_real))
+            .then_some(Edge { cost: edge.cost + 1, ..edge });
+        if changes_screen {
+            deed.edge = Some(Edge { cost: edge.cost + 2, ..edge });
+        }
+    }
+
+    /// The journey to the slot with the highest `worth`, which is given the cost of getting there and the
+    /// last real move before it. The search ends at the cost for which `is_hopeless` holds of the best so far.
+    pub fn best_journey(
+        &self,
+        from: PlaceId,
+        last_real: Option<DeedId>,
+        mut worth: impl FnMut(SlotId, u32, Option<DeedId>) -> f32,
+        is_hopeless: impl Fn(u32, f32) -> bool,
+    ) -> Option<(f32, Vec<Leg>)> {
+        let mut reached: HashMap<PlaceId, Arrival> =
+            HashMap::from([(from, Arrival { cost: 0, by: None, last_real })]);
+        let mut open = BinaryHeap::from([Reverse((0, from))]);
+        let mut best: Option<(f32, PlaceId, SlotId)> = None;
+        let mut searched = 0;
+        while let Some(Reverse((cost, place))) = open.pop().filter(|_| searched < MOST_SEARCHED) {
+            let arrival = reached[&place];
+            if arrival.cost < cost {
+                continue;
+            }
+            if best.is_some_and(|(best, ..)| is_hopeless(cost, best)) {
+                break;
+            }
+            searched += 1;
+            let mut follow = |edge: Edge, slot: Option<SlotId>, last_real| {
+                let cost = cost + edge.cost;
+                if reached.get(&edge.to).is_none_or(|known| cost < known.cost) {
+                    reached.insert(edge.to, Arrival { cost, by: Some((place, Leg { slot })), last_real });
+                    open.push(Reverse((cost, edge.to)));
+                }
+            };
+            self.start.filter(|_| place == from).into_iter().for_each(|edge| follow(edge, None, None));
+            for &(id, exact) in &self.places.values[place.0].slots {
+                let (slot, deed, _) = self.slot(id);
+                let value = if place == from { 0.0 } else { worth(id, cost, arrival.last_real) };
+                if value > best.map_or(0.0, |(best, ..)| best) {
+                    best = Some((value, place, id));
+                }
+                let expected = exact.or(slot.edge).or(deed.edge.filter(|_| slot.tries == 0));
+                if let Some(edge) = expected.filter(|_| !matches!(deed.kind, Kind::Return | Kind::SignOut)) {
+                    follow(edge, Some(id), if edge.is_real { Some(slot.deed) } else { arrival.last_real });
+                }
+            }
+        }
+        let (value, place, goal) = best?;
+        let backwards =
+            std::iter::successors(reached[&place].by, |(place, _)| reached[place].by).map(|(_, leg)| leg);
+        let mut legs: Vec<Leg> = std::iter::once(Leg { slot: Some(goal) }).chain(backwards).collect();
+        legs.reverse();
+        Some((value, legs))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Arrival {
+    cost: u32,
+    by: Option<(PlaceId, Leg)>,
+    last_real: Option<DeedId>,
+}

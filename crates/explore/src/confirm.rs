@@ -1,0 +1,142 @@
+//! Turns failures into findings: each is replayed, shrunk, and replayed again to count how often it shows.
+
+use std::time::{Duration, Instant};
+
+use statewalk_ui::text::one_line;
+use statewalk_ui::{Failure, FailureKind, Finding, Locator, Note, Path, Purpose, Reset};
+
+use crate::Result;
+use crate::replay::{Manner, Verdict};
+use crate::session::Session;
+use crate::shrink::Shrinker;
+use crate::trail::{Proposal, Trail};
+
+const ATTEMPTS: u32 = 3;
+/// A failure that shows only some of the time is counted over this many.
+const FLAKY_ATTEMPTS: u32 = 8;
+/// Of the ways in which a failure was met, this many are kept.
+const MOST_TRAILS: usize = 2;
+
+/// A failure and the ways in which exploring met it, shortest first.
+pub struct Sighting {
+    pub failure: Failure,
+    trails: Vec<Trail>,
+}
+
+impl Sighting {
+    pub fn new(failure: Failure, trail: &Trail) -> Self {
+        Self { failure, trails: vec![trail.clone()] }
+    }
+
+    pub fn add(&mut self, trail: &Trail) {
+        if self.trails.len() < MOST_TRAILS || self.trails.iter().any(|known| trail.len() < known.len()) {
+            self.trails.push(trail.clone());
+            self.trails.sort_by_key(Trail::len);
+            self.trails.truncate(MOST_TRAILS);
+        }
+    }
+}
+
+impl Session<'_> {
+    /// The finding as it stands before any replay.
+    pub fn unconfirmed(&self, sighting: &Sighting) -> Finding {
+        Finding {
+            failure: sighting.failure.clone(),
+            steps: self.path_of(&sighting.trails[0], false),
+            reproduced: 0,
+            attempts: 0,
+            reset: self.kind_of_reset(),
+            known: self.settings.baseline.contains(&sighting.failure.id),
+        }
+    }
+
+    /// Writes the finding again as it proves to be. A replay that is under way when `time` is up is finished.
+    pub fn confirm(&mut self, sighting: &Sighting, time: Duration) -> Result<()> {
+        let (began, failure) = (Instant::now(), &sighting.failure);
+        let mut finding = self.unconfirmed(sighting);
+        self.purpose = Purpose::Shrink;
+        let best = self.best_trail(sighting, began + time.mul_f32(0.75))?;
+
+        self.purpose = Purpose::Confirm;
+        let trail = best.as_ref().unwrap_or(&sighting.trails[0]);
+        for loose in [false, true] {
+            let mut counted =
+                Finding { steps: self.path_of(trail, loose), reproduced: 0, attempts: 0, ..finding.clone() };
+            let diverged = self.count(&mut counted, began + time)?;
+            if !loose || counted.reproduced > 0 {
+                finding = counted;
+            }
+            // Names may hold data that is new with every load.
+            if !diverged || finding.reproduced > 0 || best.is_none() {
+                break;
+            }
+        }
+        // A busy machine looks like a hang, and a slow dialog like a dead end.
+        if best.is_none()
+            && finding.reproduced == 0
+            && matches!(failure.kind, FailureKind::Hang | FailureKind::DeadEnd)
+        {
+            self.write(|writer| writer.withdraw(&failure.id))?;
+            return self.note(Note::new(
+                "unconfirmed",
+                format!("Seen once, and not on replay: {}", failure.message),
+            ));
+        }
+        self.write(|writer| writer.finding(&finding))
+    }
+
+    fn best_trail(&mut self, sighting: &Sighting, deadline: Instant) -> Result<Option<Trail>> {
+        let (shrinks, keeps_data) = (self.settings.shrink, self.kind_of_reset() == Reset::Client);
+        if !shrinks {
+            return Ok(None);
+        }
+        let mut shrinker = Shrinker::new(self, &sighting.failure, deadline);
+        let Some(found) = shrinker.reproduce(&sighting.trails)? else { return Ok(None) };
+        let shortest = shrinker.shrink(found)?;
+        if !keeps_data {
+            return Ok(Some(shortest));
+        }
+        if let Some(grounded) = shrinker.ground(shortest.clone())? {
+            return shrinker.shrink(grounded).map(Some);
+        }
+        let message = one_line(&sighting.failure.message, 80);
+        self.note(Note::new(
+            "leftovers",
+            format!("The steps to \"{message}\" may rely on data that exploring made; --reset would tell"),
+        ))?;
+        Ok(Some(shortest))
+    }
+
+    /// Replays the finding's steps and counts. Returns whether the last attempt diverged.
+    fn count(&mut self, finding: &mut Finding, deadline: Instant) -> Result<bool> {
+        let path: Vec<Proposal> = finding.steps.iter().cloned().map(Proposal::from).collect();
+        loop {
+            let verdict = self.follow(&path, &finding.failure, Manner::Strict)?;
+            finding.attempts += 1;
+            finding.reproduced += u32::from(verdict == Verdict::Reproduced);
+            let diverged = matches!(verdict, Verdict::Diverged(_));
+            let is_steady = finding.reproduced == finding.attempts || (diverged && finding.reproduced == 0);
+            if finding.attempts >= if is_steady { ATTEMPTS } else { FLAKY_ATTEMPTS }
+                || Instant::now() > deadline
+            {
+                return Ok(diverged);
+            }
+        }
+    }
+
+    /// A wildcard goes in wherever the name was seen to change and the locator still finds the same widget.
+    fn path_of(&self, trail: &Trail, loose: bool) -> Path {
+        let steps = trail.0.iter().map(|taken| {
+            let snapshot = &taken.before.snapshot;
+            let exact = if loose {
+                taken.action.map(|&handle| Locator::loose(snapshot, handle))
+            } else {
+                taken.step()
+            };
+            let mut general = exact.clone();
+            self.model.generalise(&mut general);
+            if general.resolve(snapshot).as_ref() == Some(&taken.action) { general } else { exact }
+        });
+        steps.collect()
+    }
+}

@@ -1,0 +1,173 @@
+//! What must not be pressed: links out of the app, what `avoid` rules name, and whatever would change or
+//! delete the account that is signed in.
+
+use std::ops::Range;
+
+use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget};
+use url::Url;
+
+use crate::forms::is_username;
+use crate::{Settings, wording};
+
+wording!(
+    SIGN_OUT = r"\b(log|sign) ?-?(out|off)\b|abmelden|ausloggen|d[ée]connex|déconnecter|cerrar ses|выйти|ログアウト|退出"
+);
+wording!(
+    ENDS_ACCOUNT =
+        r"\b(delete|remove|close|deactivate|disable|cancel|terminate|erase)\b.{0,12}\b(account|profile)\b",
+    r"|\b(enable|disable|set ?up|turn o\w+)\b.{0,4}\b(2fa|mfa|two.factor)"
+);
+wording!(REMOVES = r"\b(delet|remov|deactivat|suspend|disabl|ban\b)");
+wording!(ABOUT_ACCOUNTS = r"user|account|member|people|staff|team|profile");
+wording!(
+    OWN_ACCOUNT =
+        r"\b(my|your|edit|update) (account|profile)\b|\baccount (settings|details)\b|^(account|profile)$"
+);
+wording!(BACKS_OUT = r"^(cancel|close|back|no\b|not now|dismiss|[x×✕]$)");
+
+pub fn signs_out(widget: &Widget) -> bool {
+    widget.name.len() < 40 && SIGN_OUT.is_match(&widget.name)
+}
+
+/// The rules as they apply to one snapshot.
+pub struct Guard<'a> {
+    snapshot: &'a Snapshot,
+    settings: &'a Settings,
+    is_signed_in: bool,
+    /// Runs of widgets that are about the account. Only links and ways out are worked there.
+    account_parts: Vec<Range<usize>>,
+}
+
+impl<'a> Guard<'a> {
+    pub fn new(snapshot: &'a Snapshot, settings: &'a Settings) -> Self {
+        let is_signed_in = settings.account.is_some() || settings.has_given_session;
+        let username = settings
+            .account
+            .as_ref()
+            .map(|account| account.username.as_str())
+            .filter(|name| !name.is_empty());
+        let account_parts = if is_signed_in { account_parts(snapshot, username) } else { Vec::new() };
+        Self { snapshot, settings, is_signed_in, account_parts }
+    }
+
+    pub fn allows(&self, action: &Action) -> bool {
+        let Some(target) = action.target else {
+            // A shortcut could do what a forbidden control does.
+            let is_shortcut = matches!(&action.gesture, Gesture::Key { key } if key != "Escape");
+            return !is_shortcut || self.snapshot.usable().all(|(_, widget)| !self.is_avoided(widget));
+        };
+        // Enter in a field presses its form's first button.
+        let pressed = matches!(action.gesture, Gesture::Key { .. }).then(|| {
+            let form = self.snapshot.enclosing(target, Role::Form)?;
+            self.snapshot.subtree(form).find(|(_, widget)| widget.submits).map(|(handle, _)| handle)
+        });
+        [Some(target), action.onto, pressed.flatten()]
+            .into_iter()
+            .flatten()
+            .all(|handle| self.may_touch(handle))
+    }
+
+    pub fn may_touch(&self, handle: Handle) -> bool {
+        let widget = &self.snapshot[handle];
+        let is_harmless = || {
+            let only_leads = matches!(widget.role, Role::Link | Role::Tab | Role::Backdrop)
+                && !REMOVES.is_match(&widget.name);
+            only_leads || BACKS_OUT.is_match(&widget.name) || self.snapshot.in_furniture(handle)
+        };
+        let harms_account = (self.is_signed_in && ENDS_ACCOUNT.is_match(&widget.name))
+            || (self.settings.has_given_session && signs_out(widget))
+            || (self.account_parts.iter().any(|part| part.contains(&handle.0)) && !is_harmless());
+        let around = || {
+            self.snapshot
+                .ancestors(handle)
+                .map(|outer| &self.snapshot[outer])
+                .filter(|outer| outer.is_control())
+        };
+        !harms_account
+            && self.stays_inside(&widget.link)
+            && !self.is_avoided(widget)
+            && !around().any(|outer| self.is_avoided(outer))
+    }
+
+    fn is_avoided(&self, widget: &Widget) -> bool {
+        let here = &self.snapshot.url;
+        self.settings.avoid.iter().any(|rule| match (&rule.control, &rule.url) {
+            (Some(control), url) => {
+                (control.matches(&widget.name) || control.matches(&widget.hint))
+                    && url.as_ref().is_none_or(|url| url.matches(here))
+            }
+            (None, Some(url)) => url.matches(here) || url.matches(&widget.link),
+            (None, None) => false,
+        })
+    }
+
+    fn stays_inside(&self, link: &str) -> bool {
+        link.is_empty()
+            || Url::parse(link).ok().is_none_or(|url| match url.scheme() {
+                "http" | "https" => self.settings.origins.contains(&url.origin()),
+                scheme => matches!(scheme, "javascript" | "blob" | "data" | "about"),
+            })
+    }
+}
+
+fn account_parts(snapshot: &Snapshot, username: Option<&str>) -> Vec<Range<usize>> {
+    let top = snapshot.modal().unwrap_or(Handle::ROOT);
+    let content = || snapshot.subtree(top).filter(|(handle, _)| !snapshot.in_furniture(*handle));
+    let form_of = |handle| snapshot.enclosing(handle, Role::Form).unwrap_or(top);
+    let titles =
+        || content().filter(|(_, widget)| matches!(widget.role, Role::Window | Role::Dialog | Role::Heading));
+    let is_own_page = titles().any(|(_, widget)| OWN_ACCOUNT.is_match(&widget.name));
+    let lists_accounts = ABOUT_ACCOUNTS.is_match(&snapshot.url)
+        || titles().any(|(_, widget)| ABOUT_ACCOUNTS.is_match(&widget.name));
+    let mut parts = Vec::new();
+    for (handle, widget) in content() {
+        if widget.is_password() {
+            // A form that asks for a password and for no name is about the one who is signed in.
+            let form = form_of(handle);
+            if !snapshot.subtree(form).any(|(_, other)| is_username(other)) {
+                parts.push(snapshot.span(form));
+            }
+        } else if is_username(widget)
+            && !widget.value.is_empty()
+            && (is_own_page || Some(widget.value.as_str()) == username)
+        {
+            parts.push(snapshot.span(form_of(handle)));
+        } else if matches!(widget.role, Role::Dialog | Role::Heading)
+            && ENDS_ACCOUNT.is_match(&widget.name)
+            && handle.0 <= top.0 + 1
+        {
+            parts.push(snapshot.span(top));
+        } else if username.is_some_and(|name| mentions(&widget.name, name)) && !widget.role.is_field() {
+            let is_asked =
+                REMOVES.is_match(&widget.name) || titles().any(|(_, title)| REMOVES.is_match(&title.name));
+            if is_asked && (lists_accounts || ABOUT_ACCOUNTS.is_match(&widget.name) || top != Handle::ROOT) {
+                parts.push(snapshot.span(top));
+            } else if let Some(row) = snapshot.enclosing(handle, Role::Row).filter(|_| lists_accounts) {
+                parts.push(snapshot.span(row));
+                parts.extend(select_all_boxes(snapshot, row).map(|each| snapshot.span(each)));
+            }
+        }
+    }
+    parts
+}
+
+/// Whether the name stands in the text as a word of its own.
+fn mentions(text: &str, name: &str) -> bool {
+    text.match_indices(name).any(|(start, _)| {
+        !text[..start].ends_with(char::is_alphanumeric)
+            && !text[start + name.len()..].starts_with(char::is_alphanumeric)
+    })
+}
+
+/// The controls that would select a row along with all the others: those that say so, and a box in the head.
+fn select_all_boxes(snapshot: &Snapshot, row: Handle) -> impl Iterator<Item = Handle> {
+    wording!(ALL = r"\ball\b");
+    let head = snapshot.parent(row).and_then(|list| snapshot.children(list).next());
+    let in_head = move |handle: Handle| head.is_some_and(|head| snapshot.span(head).contains(&handle.0));
+    snapshot
+        .usable()
+        .filter(move |&(handle, widget)| {
+            ALL.is_match(&widget.name) || (widget.role == Role::Checkbox && in_head(handle))
+        })
+        .map(|(handle, _)| handle)
+}

@@ -1,0 +1,116 @@
+//! Remembers which step made each thing that the server keeps.
+//!
+//! With no reset command, a replay finds the data of earlier steps still there, and shrinking would drop
+//! the steps that made it. The path would then fail on a fresh server. So whatever first showed after a
+//! write is put down to that write, and a path that uses it must hold that write too.
+
+use std::collections::{HashMap, HashSet};
+
+use statewalk_model::{Scene, ScreenId};
+use statewalk_ui::{Digest, Gesture, Handle, Role};
+
+use crate::trail::{Proposal, Taken, Trail, key};
+use crate::values::Values;
+
+struct Write {
+    /// Equal when the same thing is done again.
+    mark: Digest,
+    /// The title of its screen, which the data may repeat.
+    subject: String,
+    /// The made-up words that it sent.
+    tokens: Vec<String>,
+    /// The steps from a reset that led to it, and itself.
+    steps: Vec<Proposal>,
+}
+
+#[derive(Default)]
+pub struct Provenance {
+    writes: Vec<Write>,
+    /// For each control that has been usable, the index of the write that made it, if one did.
+    makers: HashMap<Digest, Option<usize>>,
+    /// How many writes there had been when each screen was last seen.
+    last_seen: HashMap<ScreenId, usize>,
+    /// The length of the trail at the last call.
+    steps: usize,
+}
+
+fn mark(taken: &Taken) -> Digest {
+    taken.before.event(&taken.action, taken.class).0.text(&statewalk_ui::text::mask(taken.before.name()))
+}
+
+fn typed_tokens(steps: &[Taken]) -> impl Iterator<Item = &String> {
+    steps.iter().filter_map(|taken| match &taken.action.gesture {
+        Gesture::Type { fresh, .. } => fresh.as_ref(),
+        _ => None,
+    })
+}
+
+/// What a widget and its row say.
+fn texts(scene: &Scene, handle: Handle) -> impl Iterator<Item = &str> {
+    let row = scene.snapshot.enclosing(handle, Role::Row);
+    scene.snapshot.subtree(row.unwrap_or(handle)).take(20).map(|(_, widget)| widget.name.as_str())
+}
+
+impl Provenance {
+    /// Takes in the scene at the end of a trail.
+    pub fn witness(&mut self, trail: &Trail, scene: &Scene) {
+        let is_new_step = std::mem::replace(&mut self.steps, trail.len()) < trail.len();
+        let write = trail.0.last().filter(|taken| is_new_step && taken.wrote);
+        if let Some(taken) = write {
+            let causes = trail.causes(trail.len() - 1, true);
+            let steps: Vec<Taken> = causes.iter().map(|&index| trail.0[index].clone()).collect();
+            self.writes.push(Write {
+                mark: mark(taken),
+                subject: taken.before.name().to_owned(),
+                tokens: typed_tokens(&steps).cloned().collect(),
+                steps: trail.proposals(causes),
+            });
+        }
+        let since = self.last_seen.insert(scene.screen, self.writes.len());
+        for (handle, widget) in scene.snapshot.iter().filter(|(_, widget)| widget.is_usable()) {
+            if (widget.is_control() || !widget.might.is_empty())
+                && !self.makers.contains_key(&key(scene, handle))
+            {
+                let maker = (!scene.snapshot.in_furniture(handle))
+                    .then(|| self.maker(scene, handle, write.is_some(), since));
+                self.makers.insert(key(scene, handle), maker.flatten());
+            }
+        }
+    }
+
+    fn maker(&self, scene: &Scene, handle: Handle, just_wrote: bool, since: Option<usize>) -> Option<usize> {
+        let last = self.writes.len().checked_sub(1)?;
+        let in_row = scene.identity(handle).repeats;
+        let says =
+            |wanted: &str| !wanted.is_empty() && texts(scene, handle).any(|text| text.contains(wanted));
+        // A write that made nothing sends its words again when it is corrected.
+        let recent = || (since.unwrap_or(0).max(last.saturating_sub(50))..=last).rev();
+        let by_token = recent().find(|&index| self.writes[index].tokens.iter().any(|token| says(token)));
+        let by_subject = || recent().find(|&index| in_row && says(&self.writes[index].subject));
+        let is_first_sight_since = since.is_some_and(|since| since <= last);
+        by_token.or_else(by_subject).or((just_wrote || is_first_sight_since).then_some(last))
+    }
+
+    /// The steps that make the first thing on which the trail relies, and which it does not make itself.
+    pub fn lacking(&self, trail: &Trail, values: &Values) -> Option<&[Proposal]> {
+        let mut made = HashSet::new();
+        for (index, taken) in trail.0.iter().enumerate() {
+            for &handle in taken.action.target.iter().chain(&taken.action.onto) {
+                let Some(&Some(maker)) = self.makers.get(&key(&taken.before, handle)) else { continue };
+                let write = &self.writes[maker];
+                let mut quoted = texts(&taken.before, handle).flat_map(|text| values.tokens_in(text));
+                let is_stale = |token: &str| {
+                    write.tokens.iter().any(|sent| sent == token)
+                        && typed_tokens(&trail.0[..index]).all(|typed| typed != token)
+                };
+                if !made.contains(&write.mark) || quoted.any(is_stale) {
+                    return Some(&write.steps);
+                }
+            }
+            if taken.wrote {
+                made.insert(mark(taken));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,127 @@
+//! Takes a path on the app from a reset, and tells whether a failure shows again.
+
+use std::collections::HashMap;
+
+use statewalk_ui::{Action, Failure, FailureKind, Finding, Gesture, Purpose, Step, ValueClass};
+
+use crate::guard::Guard;
+use crate::session::{Seen, Session};
+use crate::trail::Proposal;
+use crate::{App, Result, Settings};
+
+/// How sure a replay must be that a flaky failure would have shown, before it says "fixed".
+const CONFIDENCE: f64 = 0.99;
+const MOST_REPLAYS: u32 = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Reproduced,
+    /// Every step was taken, and the failure did not show.
+    Fixed,
+    /// The step with this index could not be taken.
+    Diverged(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Replayed {
+    pub verdict: Verdict,
+    pub attempts: u32,
+}
+
+/// How a path is followed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Manner {
+    /// Every step must be found, and late work is waited for.
+    Strict,
+    /// Steps that cannot be found are left out.
+    Lenient { waits: bool },
+}
+
+/// Replays a finding as often as its flakiness needs.
+pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<Replayed> {
+    let mut session = Session::new(app, settings, None);
+    session.purpose = Purpose::Confirm;
+    let path: Vec<Proposal> = finding.steps.iter().cloned().map(Proposal::from).collect();
+    let mut replayed = Replayed { verdict: Verdict::Fixed, attempts: 0 };
+    let mut whole = 0;
+    while whole < attempts_needed(finding) && replayed.attempts < whole + 2 {
+        replayed.attempts += 1;
+        match session.follow(&path, &finding.failure, Manner::Strict)? {
+            Verdict::Reproduced => return Ok(Replayed { verdict: Verdict::Reproduced, ..replayed }),
+            Verdict::Fixed => whole += 1,
+            diverged => replayed.verdict = diverged,
+        }
+    }
+    Ok(if whole == attempts_needed(finding) {
+        Replayed { verdict: Verdict::Fixed, ..replayed }
+    } else {
+        replayed
+    })
+}
+
+/// The chance that one attempt shows the failure is taken by Laplace's rule.
+fn attempts_needed(finding: &Finding) -> u32 {
+    let chance = f64::from(finding.reproduced + 1) / f64::from(finding.attempts.max(finding.reproduced) + 2);
+    (((1.0 - CONFIDENCE).ln() / (1.0 - chance).ln()).ceil() as u32).clamp(1, MOST_REPLAYS)
+}
+
+impl Session<'_> {
+    /// Follows a path until the failure shows. The session's trail then holds the steps that were taken.
+    pub fn follow(&mut self, path: &[Proposal], failure: &Failure, manner: Manner) -> Result<Verdict> {
+        let shows = |seen: &Seen| seen.failures.iter().any(|each| each.id == failure.id);
+        let waits = manner != Manner::Lenient { waits: false };
+        let mut renamed = HashMap::new();
+        if shows(&self.reset()?) {
+            return Ok(Verdict::Reproduced);
+        }
+        for (index, proposal) in path.iter().enumerate() {
+            let steps: Vec<Step> = [&proposal.exact]
+                .into_iter()
+                .chain(&proposal.loose)
+                .map(|step| self.freshened(step, &mut renamed))
+                .collect();
+            let mut action = self.resolve(&steps);
+            if action.is_none() && waits && self.scene.is_some() {
+                if self.wait()?.is_some_and(|seen| shows(&seen)) {
+                    return Ok(Verdict::Reproduced);
+                }
+                action = self.resolve(&steps);
+            }
+            let seen = action.map(|action| self.act(&action, ValueClass::Valid)).transpose()?;
+            if seen.as_ref().is_some_and(shows) {
+                return Ok(Verdict::Reproduced);
+            }
+            if manner == Manner::Strict && seen.is_none_or(|seen| seen.refused) {
+                return Ok(Verdict::Diverged(index));
+            }
+        }
+        let shows_late = match failure.kind {
+            FailureKind::DeadEnd => self.examine_dialog()?.is_some_and(|found| found.id == failure.id),
+            _ => waits && self.scene.is_some() && self.wait()?.is_some_and(|seen| shows(&seen)),
+        };
+        Ok(if shows_late { Verdict::Reproduced } else { Verdict::Fixed })
+    }
+
+    fn resolve(&self, steps: &[Step]) -> Option<Action> {
+        let snapshot = &self.scene.as_ref()?.snapshot;
+        let action = steps.iter().find_map(|step| step.resolve(snapshot))?;
+        Guard::new(snapshot, self.settings).allows(&action).then_some(action)
+    }
+
+    /// The step with new made-up words in place of those that the server has seen.
+    fn freshened(&mut self, step: &Step, renamed: &mut HashMap<String, String>) -> Step {
+        let mut step = step.clone();
+        if let Gesture::Type { text, fresh: Some(old) } = &mut step.gesture {
+            let new = renamed.entry(old.clone()).or_insert_with(|| self.values.renew().to_owned());
+            *text = text.replace(old.as_str(), new);
+            old.clone_from(new);
+        }
+        for (old, new) in renamed.iter() {
+            step.target.iter_mut().chain(&mut step.onto).for_each(|locator| locator.replace(old, new));
+            if let Gesture::Select { option } = &mut step.gesture {
+                *option = option.replace(old, new);
+            }
+        }
+        step
+    }
+}

@@ -1,0 +1,116 @@
+//! What the explorer is told.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use statewalk_model::Weights;
+use statewalk_ui::{Failure, FailureKind, Wildcard};
+use url::Origin;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub time: Option<Duration>,
+    pub steps: Option<usize>,
+    pub seed: u64,
+    pub fail_fast: bool,
+    pub shrink: bool,
+    /// The bound on confirming and shrinking, for all findings together.
+    pub confirm_time: Duration,
+    pub account: Option<Account>,
+    /// Whether the driver brings a session that signing out would end for good.
+    pub has_given_session: bool,
+    /// Texts that must reach no output, besides the account's password.
+    pub secrets: Vec<String>,
+    /// Links that lead anywhere else are not pressed.
+    pub origins: Vec<Origin>,
+    pub avoid: Vec<Avoid>,
+    pub ignore: Vec<Ignore>,
+    /// The ids of the findings that are already known.
+    pub baseline: BTreeSet<String>,
+    pub weights: Weights,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            time: None,
+            steps: None,
+            seed: 1,
+            fail_fast: false,
+            shrink: true,
+            confirm_time: Duration::from_secs(90),
+            account: None,
+            has_given_session: false,
+            secrets: Vec::new(),
+            origins: Vec::new(),
+            avoid: Vec::new(),
+            ignore: Vec::new(),
+            baseline: BTreeSet::new(),
+            weights: Weights::default(),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Account {
+    pub username: String,
+    pub password: String,
+    /// With none, the sign-in form is recognised by itself.
+    pub steps: Vec<SignInStep>,
+}
+
+/// One step of signing in. Controls go by their names; `{username}` and `{password}` stand for the account's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "a step has the keys `click`, or `type` and `into`, or `choose` and `in`, or `press`"
+)]
+pub enum SignInStep {
+    Click { click: String },
+    Type { r#type: String, into: String },
+    Choose { choose: String, r#in: String },
+    Press { press: String },
+}
+
+/// With `control` alone, such controls are avoided everywhere; with `url` alone, such addresses; with both,
+/// such controls at such addresses.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Avoid {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub control: Option<Wildcard>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<Wildcard>,
+}
+
+impl Avoid {
+    /// The addresses that the rule forbids outright.
+    pub fn address(&self) -> Option<&Wildcard> {
+        self.url.as_ref().filter(|_| self.control.is_none())
+    }
+}
+
+/// Silences the failures that fit all that it gives.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ignore {
+    pub id: Option<String>,
+    pub kind: Option<FailureKind>,
+    pub message: Option<Wildcard>,
+    /// A file of the stack.
+    pub source: Option<Wildcard>,
+}
+
+impl Ignore {
+    pub(crate) fn covers(&self, failure: &Failure) -> bool {
+        self.id.as_ref().is_none_or(|id| *id == failure.id)
+            && self.kind.is_none_or(|kind| kind == failure.kind)
+            && self.message.as_ref().is_none_or(|message| message.matches(&failure.message))
+            && self
+                .source
+                .as_ref()
+                .is_none_or(|source| failure.stack.iter().any(|frame| source.matches(&frame.file)))
+    }
+}

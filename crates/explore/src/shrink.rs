@@ -1,0 +1,182 @@
+//! Shortens the path to a failure. Every candidate is replayed on the app: the model only proposes.
+
+use std::collections::HashSet;
+use std::time::Instant;
+
+use statewalk_model::Scene;
+use statewalk_ui::{Action, Digest, Failure, Gesture};
+
+use crate::Result;
+use crate::replay::{Manner, Verdict};
+use crate::session::Session;
+use crate::trail::{Proposal, Trail};
+
+/// A path may rely on data that relies on other data, this many times over.
+const MOST_MAKERS: usize = 4;
+/// In a path up to this long, every run of steps is tried for removal.
+const SHORT: usize = 12;
+
+type Candidate = Vec<Proposal>;
+
+pub struct Shrinker<'s, 'a> {
+    session: &'s mut Session<'a>,
+    failure: &'s Failure,
+    deadline: Instant,
+    /// Whether the failure comes some time after its last step.
+    waits: bool,
+    /// Whether a path counts only if it makes the data that it uses.
+    is_grounded: bool,
+    tried: HashSet<Digest>,
+}
+
+impl<'s, 'a> Shrinker<'s, 'a> {
+    pub fn new(session: &'s mut Session<'a>, failure: &'s Failure, deadline: Instant) -> Self {
+        Self { session, failure, deadline, waits: false, is_grounded: false, tried: HashSet::new() }
+    }
+
+    /// A trail that showed the failure again, from among those that first led to it and their short cuts.
+    pub fn reproduce(&mut self, trails: &[Trail]) -> Result<Option<Trail>> {
+        for waits in [false, true] {
+            self.waits = waits;
+            for trail in trails {
+                let whole = trail.proposals(0..trail.len());
+                // Patience is dear, so it is spent on few.
+                let cuts = self.short_cuts(trail).into_iter().take(if waits { 2 } else { usize::MAX });
+                if let Some(found) = self.first_that_fails(cuts.chain([whole]), usize::MAX)? {
+                    return Ok(Some(found));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn shrink(&mut self, trail: Trail) -> Result<Trail> {
+        let mut best = self.minimise(trail)?;
+        // The last steps may only have filled the time until a late failure.
+        if !self.waits && best.len() > 1 {
+            self.waits = true;
+            match self.first_that_fails([best.proposals(0..best.len() - 1)], best.len())? {
+                Some(shorter) => best = self.minimise(shorter)?,
+                None => self.waits = false,
+            }
+        }
+        Ok(best)
+    }
+
+    /// Puts in the steps that made the data on which the trail relies. Returns nothing if it then fails to fail.
+    pub fn ground(&mut self, mut trail: Trail) -> Result<Option<Trail>> {
+        for _ in 0..=MOST_MAKERS {
+            let Some(maker) = self.session.provenance.lacking(&trail, &self.session.values) else {
+                self.is_grounded = true;
+                return Ok(Some(trail));
+            };
+            let home = Proposal::from(Action::global(Gesture::Home));
+            let joined = [maker, &[home], &trail.proposals(0..trail.len())].concat();
+            match self.first_that_fails([joined], usize::MAX)? {
+                Some(longer) => trail = longer,
+                None => break,
+            }
+        }
+        Ok(None)
+    }
+
+    fn minimise(&mut self, mut best: Trail) -> Result<Trail> {
+        loop {
+            let all = best.proposals(0..best.len());
+            let candidates =
+                self.short_cuts(&best).into_iter().chain(removals(&all)).chain(self.detours(&best, &all));
+            match self.first_that_fails(candidates, best.len())? {
+                Some(shorter) => best = shorter,
+                None => return Ok(best),
+            }
+        }
+    }
+
+    /// The steps taken by the first candidate that shows the failure in fewer than `limit`.
+    fn first_that_fails(
+        &mut self,
+        candidates: impl IntoIterator<Item = Candidate>,
+        limit: usize,
+    ) -> Result<Option<Trail>> {
+        for candidate in candidates.into_iter().filter(|candidate| candidate.len() < limit) {
+            if Instant::now() > self.deadline {
+                break;
+            }
+            // Made-up words differ with each attempt, and make no difference.
+            let said = candidate
+                .iter()
+                .map(|proposal| self.session.values.without_tokens(&proposal.exact.to_string()));
+            if !self.tried.insert(said.fold(Digest(u64::from(self.waits)), |digest, step| digest.text(&step)))
+            {
+                continue;
+            }
+            if self.session.follow(&candidate, self.failure, Manner::Lenient { waits: self.waits })?
+                == Verdict::Reproduced
+            {
+                let taken = self.session.trail.clone();
+                if !self.is_grounded
+                    || self.session.provenance.lacking(&taken, &self.session.values).is_none()
+                {
+                    return Ok(Some(taken));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Bold guesses, shortest first: the causes of the last step, the trail without its loops, and the
+    /// model's way to each of its last stretches.
+    fn short_cuts(&self, trail: &Trail) -> Vec<Candidate> {
+        let Some(last) = trail.len().checked_sub(1) else { return Vec::new() };
+        let exactly = |scene: &Scene| scene.state.0.and(scene.wording);
+        let picks = [
+            trail.causes(last, false),
+            trail.causes(last, true),
+            trail.without_loops(|scene| scene.state.0),
+            trail.without_loops(exactly),
+        ];
+        let mut cuts: Vec<Candidate> = picks.into_iter().map(|indices| trail.proposals(indices)).collect();
+        for from in (0..).map(|power| 1 << power).map_while(|stretch| trail.len().checked_sub(stretch)) {
+            let way = self.way(&trail.0[0].before, &trail.0[from].before).unwrap_or_else(|| {
+                trail.proposals(trail.causes(from, true).into_iter().filter(|&index| index < from))
+            });
+            cuts.push([way, trail.proposals(from..trail.len())].concat());
+        }
+        cuts.sort_by_key(Vec::len);
+        cuts
+    }
+
+    /// The trail with one stretch replaced by a shorter way that the model knows.
+    fn detours(&self, trail: &Trail, all: &[Proposal]) -> Vec<Candidate> {
+        let ends = if all.len() <= SHORT { all.len() } else { 0 };
+        let stretches = (0..ends).flat_map(|from| (from + 2..ends).rev().map(move |to| (from, to)));
+        let replaced = stretches.filter_map(|(from, to)| {
+            let way = self.way(&trail.0[from].before, &trail.0[to].before)?;
+            (way.len() < to - from).then(|| [&all[..from], &way, &all[to..]].concat())
+        });
+        replaced.collect()
+    }
+
+    fn way(&self, from: &Scene, to: &Scene) -> Option<Candidate> {
+        let model = &self.session.model;
+        let proposal = |exact: statewalk_ui::Step| {
+            let mut loose = exact.clone();
+            model.generalise(&mut loose);
+            Proposal { exact, loose: Some(loose) }
+        };
+        Some(model.shortest_path(from.state, to.state)?.into_iter().map(proposal).collect())
+    }
+}
+
+/// Delta debugging: the path without each half, then each quarter, down to each step; in a short path also
+/// without each other run of steps. The last step always stays.
+fn removals(all: &[Proposal]) -> impl Iterator<Item = Candidate> {
+    let open = all.len().saturating_sub(1);
+    let sizes = std::iter::successors(Some(open), |&size| (size > 1).then(|| size.div_ceil(2)))
+        .filter(|&size| size > 0);
+    let chunks =
+        sizes.flat_map(move |size| (0..open).step_by(size).map(move |start| start..open.min(start + size)));
+    let runs = (2..=if all.len() <= SHORT { open.min(4) } else { 0 })
+        .flat_map(move |size| (0..=open - size).map(move |start| start..start + size));
+    chunks.chain(runs).map(|gone| [&all[..gone.start], &all[gone.end..]].concat())
+}

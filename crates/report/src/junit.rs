@@ -1,0 +1,45 @@
+//! A run as JUnit XML: one case for exploring, and one for each finding.
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use statewalk_ui::text::one_line;
+use statewalk_ui::{Finding, Stop};
+
+use crate::Account;
+
+pub fn junit(account: &Account) -> String {
+    let mut status = TestCaseStatus::success();
+    if account.stopped == Stop::Error {
+        status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message(account.extent());
+    }
+    let mut exploring = TestCase::new("explore", status);
+    exploring.set_classname("statewalk").set_time(account.time).set_system_out(account.extent());
+    let mut suite = TestSuite::new(account.target.as_str());
+    suite
+        .add_test_case(exploring)
+        .add_test_cases(account.findings.iter().map(|finding| case(account, finding)));
+    let mut report = Report::new("statewalk");
+    report.add_test_suite(suite);
+    report.to_string().expect("writing to memory cannot fail")
+}
+
+/// A finding that the baseline has is a skipped case.
+fn case(account: &Account, finding: &Finding) -> TestCase {
+    let failure = &finding.failure;
+    let steps = finding.steps.iter().enumerate().map(|(index, step)| format!("{}. {step}", index + 1));
+    let stack = failure.stack.iter().map(|frame| one_line(&frame.to_string(), 300));
+    let lines: Vec<String> =
+        steps.chain(stack).chain([finding.reliability(), account.replay_command(finding)]).collect();
+    let mut status = if finding.known {
+        TestCaseStatus::skipped()
+    } else {
+        TestCaseStatus::non_success(NonSuccessKind::Failure)
+    };
+    status
+        .set_type(failure.kind.to_string())
+        .set_message(failure.message.as_str())
+        .set_description(lines.join("\n"));
+    let mut case = TestCase::new(format!("{} {}", failure.id, one_line(&failure.message, 100)), status);
+    case.set_classname(format!("statewalk.{}", failure.kind));
+    case
+}

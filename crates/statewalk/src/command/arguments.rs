@@ -1,0 +1,198 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::Explorer;
+use crate::config::parse_duration;
+use crate::options::AppOptions;
+
+const STATUSES: &str =
+    "Exit status: 0 nothing wrong, 1 findings, 2 bad usage or input, 3 the environment failed.";
+
+/// Explores a running app as a person would, maps it, and gives each failure with the steps that reproduce it
+#[derive(Parser)]
+#[command(name = "statewalk", version, after_help = STATUSES)]
+pub struct Line {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print exactly one JSON object on standard output
+    #[arg(long, global = true, help_heading = "Output and settings")]
+    pub json: bool,
+    /// Read this file in place of ./statewalk.toml
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Output and settings")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Explore an app, and report its map and its failures
+    Explore {
+        /// An address, or a local HTML file or folder
+        #[arg(id = "place", value_name = "TARGET", conflicts_with = "target")]
+        target: Option<String>,
+        #[command(flatten)]
+        exploring: Exploring,
+        #[command(flatten)]
+        app: App,
+    },
+    /// Explore a small Notepad that is built in, and find its bug
+    Demo {
+        #[command(flatten)]
+        exploring: Exploring,
+        #[command(flatten)]
+        browser: Browser,
+    },
+    /// Write a run's report again from its trace
+    Report {
+        /// The run's folder [default: the latest]
+        run: Option<PathBuf>,
+        #[command(flatten)]
+        outputs: Outputs,
+    },
+    /// Replay a finding, to see whether it is fixed
+    #[command(allow_missing_positional = true)]
+    Replay {
+        /// The run's folder [default: the latest]
+        run: Option<PathBuf>,
+        /// The finding's id, or the start of it
+        #[arg(value_name = "FINDING_ID")]
+        finding: String,
+        #[command(flatten)]
+        app: App,
+    },
+    /// Say what is installed and what is missing
+    Doctor {
+        #[command(flatten)]
+        browser: Browser,
+    },
+}
+
+#[derive(Args)]
+pub struct Exploring {
+    /// A new or empty folder for the run [default: statewalk-out/N]
+    #[arg(long, value_name = "RUN")]
+    out: Option<PathBuf>,
+    /// How long to explore; confirming and shrinking follow [default: 60s, unless --steps is given]
+    #[arg(long, value_parser = parse_duration)]
+    time: Option<Duration>,
+    /// Stop exploring after this many steps
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    steps: Option<u32>,
+    /// The source of all random choices [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Stop exploring at the first finding
+    #[arg(long)]
+    fail_fast: bool,
+    /// Replay findings, but do not shorten their steps
+    #[arg(long)]
+    no_shrink: bool,
+    /// An earlier run, whose findings do not count as new
+    #[arg(long, value_name = "RUN")]
+    baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub outputs: Outputs,
+}
+
+#[derive(Args)]
+pub struct Outputs {
+    /// Also write the findings as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Open the report in the browser
+    #[arg(long)]
+    pub open: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The app")]
+pub struct App {
+    /// The app's address, or a local HTML file or folder
+    #[arg(long)]
+    pub target: Option<String>,
+    /// A command that serves the app; it is stopped at the end
+    #[arg(long, value_name = "CMD")]
+    start: Option<String>,
+    /// A command that restores the server's data before each attempt
+    #[arg(long, value_name = "CMD")]
+    reset: Option<String>,
+    /// Sign in as this user whenever the app asks
+    #[arg(long, value_name = "NAME")]
+    username: Option<String>,
+    /// The environment variable that holds the password
+    #[arg(long, value_name = "VAR")]
+    password_env: Option<String>,
+    /// Stop every request to another origin, and not only navigation
+    #[arg(long)]
+    block_third_party: bool,
+    /// Another origin to which the app may lead, as for single sign-on
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
+    /// Accept TLS certificates that are not trusted
+    #[arg(long)]
+    insecure: bool,
+    /// Use a target on another machine without asking
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    browser: Browser,
+}
+
+#[derive(Args)]
+pub struct Browser {
+    /// The path or name of Chromium, Chrome or Edge [default: $CHROME, else the first that is found]
+    #[arg(long)]
+    browser: Option<String>,
+    /// Show the browser
+    #[arg(long)]
+    headed: bool,
+    /// How many browsers work at once; only 1 is supported
+    #[arg(long, value_name = "N", value_parser = one_job)]
+    jobs: Option<u8>,
+}
+
+fn one_job(text: &str) -> Result<u8, &'static str> {
+    if text == "1" { Ok(1) } else { Err("statewalk works with one browser at a time") }
+}
+
+impl Exploring {
+    pub fn explorer(&self, target: Option<String>, app: AppOptions) -> Explorer {
+        Explorer {
+            target,
+            config: None,
+            out: self.out.clone(),
+            time: self.time,
+            steps: self.steps.map(|steps| steps as usize),
+            seed: self.seed,
+            fail_fast: self.fail_fast,
+            no_shrink: self.no_shrink,
+            baseline: self.baseline.clone(),
+            app,
+        }
+    }
+}
+
+impl App {
+    pub fn options(self) -> AppOptions {
+        AppOptions {
+            start: self.start,
+            reset: self.reset,
+            username: self.username,
+            password_env: self.password_env,
+            block_third_party: self.block_third_party,
+            allow_origin: self.allow_origin,
+            insecure: self.insecure,
+            yes: self.yes,
+            ..self.browser.options()
+        }
+    }
+}
+
+impl Browser {
+    pub fn options(self) -> AppOptions {
+        AppOptions { browser: self.browser, headed: self.headed, ..AppOptions::default() }
+    }
+}

@@ -1,0 +1,54 @@
+//! `explore` and `demo`, and what `report` shares with them.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use super::arguments::Outputs;
+use super::progress::ProgressLine;
+use super::{Answer, ask_if_remote, cancel_on_interrupt, summary, tell};
+use crate::config::Config;
+use crate::target::Target;
+use crate::{Error, Explorer, Run};
+
+const DEMO_TIME: Duration = Duration::from_secs(30);
+
+pub fn explore(
+    target: Target,
+    mut explorer: Explorer,
+    config: Config,
+    outputs: &Outputs,
+) -> Result<Answer, Error> {
+    ask_if_remote(&target, &mut explorer.app);
+    let mut line = ProgressLine::new();
+    let explored =
+        explorer.explore(target, config, &cancel_on_interrupt(), &mut |progress| line.show(progress))?;
+    drop(line);
+    Ok(present(&explored.run, outputs, explored.error))
+}
+
+pub fn demo(mut explorer: Explorer, outputs: &Outputs) -> Result<Answer, Error> {
+    explorer.time = explorer.time.or(explorer.steps.is_none().then_some(DEMO_TIME));
+    explore(Target::Demo, explorer, Config::default(), outputs)
+}
+
+pub fn present(run: &Run, outputs: &Outputs, error: Option<Error>) -> Answer {
+    let written = outputs.junit.as_deref().map(|file| write_junit(run, file)).transpose();
+    if outputs.open
+        && let Err(error) = open::that_detached(run.report())
+    {
+        tell(&format!("warning: cannot open the report: {error}"));
+    }
+    Answer {
+        text: summary::text(run),
+        json: summary::json(run),
+        found_fault: run.account.new_findings() > 0,
+        error: error.or(written.err()),
+    }
+}
+
+fn write_junit(run: &Run, file: &Path) -> Result<(), Error> {
+    let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
+    let written = folder.and_then(|()| fs::write(file, statewalk_report::junit(&run.account)));
+    written.map_err(|error| Error::environment(format!("cannot write {}: {error}", file.display())))
+}

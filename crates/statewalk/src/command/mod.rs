@@ -1,0 +1,129 @@
+//! The `statewalk` program. It is no part of the library's interface.
+
+mod arguments;
+mod doctor;
+mod explore;
+mod progress;
+mod replay;
+mod summary;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::Parser;
+use serde_json::{Value, json};
+use statewalk_store::RunFolder;
+use statewalk_ui::Cancel;
+use statewalk_ui::text::one_line;
+
+use crate::config::Config;
+use crate::explorer::RUNS;
+use crate::launch::is_remote;
+use crate::options::AppOptions;
+use crate::target::Target;
+use crate::{Error, Run};
+use arguments::{Command, Line};
+
+/// What a command has to say, in both of its forms.
+struct Answer {
+    text: String,
+    json: Value,
+    /// Whether the app is at fault: status 1.
+    found_fault: bool,
+    /// What cut the command short, after it had something to say.
+    error: Option<Error>,
+}
+
+impl From<Error> for Answer {
+    fn from(error: Error) -> Self {
+        Self { text: String::new(), json: json!({}), found_fault: false, error: Some(error) }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let line = match Line::try_parse() {
+        Ok(line) => line,
+        Err(error) => {
+            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+                let said = error.to_string();
+                print(&format!(
+                    "{:#}\n",
+                    json!({ "error": said.lines().next().map(|line| line.trim_start_matches("error: ")) })
+                ));
+            }
+            error.exit()
+        }
+    };
+    if let Some(level) = std::env::var("STATEWALK_LOG")
+        .ok()
+        .and_then(|level| level.parse::<tracing_subscriber::filter::LevelFilter>().ok())
+    {
+        tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).init();
+    }
+    let mut answer = run(line.command, line.config.as_deref()).unwrap_or_else(Answer::from);
+    if let Some(error) = &answer.error {
+        answer.json["error"] = error.to_string().into();
+    }
+    print(&if line.json { format!("{:#}\n", answer.json) } else { answer.text });
+    let Some(error) = answer.error else { return ExitCode::from(u8::from(answer.found_fault)) };
+    tell(&format!("error: {error}"));
+    ExitCode::from(if error.is_usage() { 2 } else { 3 })
+}
+
+fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
+    match command {
+        Command::Explore { target, exploring, app } => {
+            let explorer = exploring.explorer(target.or(app.target.clone()), app.options());
+            let config = Config::load(config)?;
+            explore::explore(explorer.target(&config)?, explorer, config, &exploring.outputs)
+        }
+        Command::Demo { exploring, browser } => {
+            let options = browser.options().over(Config::load(config)?.app().for_any_app());
+            explore::demo(exploring.explorer(None, options), &exploring.outputs)
+        }
+        Command::Report { run, outputs } => {
+            let run = Run::read(run_folder(run.as_deref())?)?;
+            run.write_report()?;
+            Ok(explore::present(&run, &outputs, None))
+        }
+        Command::Replay { run, finding, app } => {
+            replay::replay(&run_folder(run.as_deref())?, &finding, app, &Config::load(config)?)
+        }
+        Command::Doctor { browser } => Ok(doctor::doctor(browser.options(), config)),
+    }
+}
+
+fn run_folder(named: Option<&Path>) -> Result<RunFolder, Error> {
+    Ok(named.map_or_else(|| RunFolder::latest(Path::new(RUNS)), RunFolder::open)?)
+}
+
+/// A reader that has gone, as `head` does, is no error.
+fn print(text: &str) {
+    let _ = io::stdout().write_all(text.as_bytes());
+}
+
+/// One line on standard error.
+fn tell(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", one_line(text, 2000));
+}
+
+/// The flag that Ctrl-C and SIGTERM set from now on.
+fn cancel_on_interrupt() -> Cancel {
+    let cancel = Cancel::default();
+    let flag = cancel.clone();
+    // Without a handler the process just ends, and its trace still opens.
+    let _ = ctrlc::set_handler(move || flag.set());
+    cancel
+}
+
+/// Asks, where there is someone to ask, before an app on another machine is used.
+fn ask_if_remote(target: &Target, options: &mut AppOptions) {
+    if is_remote(target) && !options.yes && io::stdin().is_terminal() && io::stderr().is_terminal() {
+        tell(&format!(
+            "{target} is not on this machine. statewalk presses every button, Delete too. Go on? [y/N]"
+        ));
+        let reply = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        options.yes = matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
+    }
+}

@@ -1,0 +1,54 @@
+//! The live line on standard error. Where that is no terminal, it is a plain line now and then.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use statewalk_explore::{Phase, Progress};
+use statewalk_ui::text::count;
+
+use super::tell;
+
+const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
+
+pub struct ProgressLine {
+    bar: ProgressBar,
+    next_plain: Duration,
+}
+
+impl ProgressLine {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3}  {wide_msg}")
+            .expect("the template is fixed");
+        let bar = ProgressBar::new_spinner().with_style(style).with_message("starting");
+        bar.enable_steady_tick(Duration::from_millis(120));
+        Self { bar, next_plain: PLAIN_INTERVAL }
+    }
+
+    pub fn show(&mut self, progress: Progress) {
+        let Progress { phase, elapsed, steps, screens, findings } = progress;
+        let words = match phase {
+            Phase::Exploring => format!(
+                "{} ({:.0} a second), {}, {}",
+                count(steps, "step"),
+                steps as f64 / elapsed.as_secs_f64().max(0.1),
+                count(screens, "screen"),
+                count(findings, "finding")
+            ),
+            Phase::Confirming(index) => {
+                format!("replaying and shortening finding {} of {findings}", index + 1)
+            }
+        };
+        if !self.bar.is_hidden() {
+            self.bar.set_message(words);
+        } else if elapsed >= self.next_plain {
+            self.next_plain = elapsed + PLAIN_INTERVAL;
+            tell(&format!("{} s: {words}", elapsed.as_secs()));
+        }
+    }
+}
+
+impl Drop for ProgressLine {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,216 @@
+//! Reads `statewalk.toml`. A key that it does not know is an error, and never passed over.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer};
+use statewalk_explore::{Avoid, Ignore, SignInStep};
+use statewalk_model::Weights;
+use statewalk_ui::Wildcard;
+
+use crate::options::AppOptions;
+use crate::{Error, text_file};
+
+pub const FILE_NAME: &str = "statewalk.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    pub target: Option<String>,
+    #[serde(deserialize_with = "duration")]
+    pub time: Option<Duration>,
+    pub steps: Option<usize>,
+    pub seed: Option<u64>,
+    pub fail_fast: bool,
+    pub no_shrink: bool,
+    #[serde(deserialize_with = "duration")]
+    pub confirm_time: Option<Duration>,
+    pub baseline: Option<PathBuf>,
+    pub ignore: Vec<Ignore>,
+    pub weights: Weights,
+
+    start: Option<String>,
+    reset: Option<String>,
+    username: Option<String>,
+    password_env: Option<String>,
+    sign_in: Vec<SignInStep>,
+    headers: BTreeMap<String, Header>,
+    storage_state: Option<PathBuf>,
+    block_third_party: bool,
+    allow_origin: Vec<String>,
+    insecure: bool,
+    avoid: Vec<Avoid>,
+    #[serde(deserialize_with = "duration")]
+    hang_after: Option<Duration>,
+    headed: bool,
+    browser: Option<String>,
+    browser_args: Vec<String>,
+
+    /// Where the file is. Its paths count from there.
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a header is a text, or { env = \"VARIABLE\" }")]
+enum Header {
+    Given(String),
+    FromEnvironment { env: String },
+}
+
+impl Config {
+    /// The named file, or else the one in the working folder if there is one.
+    pub fn load(named: Option<&Path>) -> Result<Self, Error> {
+        match named.or(Some(Path::new(FILE_NAME)).filter(|path| path.exists())) {
+            Some(path) => Self::parse(&text_file::read(path)?, path),
+            None => Ok(Self::default()),
+        }
+    }
+
+    fn parse(text: &str, path: &Path) -> Result<Self, Error> {
+        let mut config: Self = toml::from_str(text).map_err(|error| explained(&error, text, path))?;
+        let is_blank =
+            |pattern: &Option<Wildcard>| pattern.as_ref().is_none_or(|pattern| pattern.0.trim().is_empty());
+        let faults = [
+            (
+                config.avoid.iter().any(|rule| is_blank(&rule.control) && is_blank(&rule.url)),
+                "an [[avoid]] rule needs `control` or `url`",
+            ),
+            (
+                config.ignore.iter().any(|rule| {
+                    rule.id.is_none()
+                        && rule.kind.is_none()
+                        && is_blank(&rule.message)
+                        && is_blank(&rule.source)
+                }),
+                "an [[ignore]] rule needs `id`, `kind`, `message` or `source`",
+            ),
+            (config.steps == Some(0), "`steps` must be 1 or more"),
+        ];
+        if let Some((_, fault)) = faults.iter().find(|(holds, _)| *holds) {
+            return Err(Error::usage(format!("{}: {fault}", path.display())));
+        }
+        config.folder = path.parent().map(Path::to_owned).unwrap_or_default();
+        for path in config.baseline.iter_mut().chain(&mut config.storage_state) {
+            *path = config.folder.join(&*path);
+        }
+        Ok(config)
+    }
+
+    pub fn app(&self) -> AppOptions {
+        let mut options = AppOptions {
+            start: self.start.clone(),
+            reset: self.reset.clone(),
+            username: self.username.clone(),
+            password_env: self.password_env.clone(),
+            sign_in: self.sign_in.clone(),
+            storage_state: self
+                .storage_state
+                .as_ref()
+                .map(|path| std::path::absolute(path).unwrap_or(path.clone())),
+            block_third_party: self.block_third_party,
+            allow_origin: self.allow_origin.clone(),
+            insecure: self.insecure,
+            avoid: self.avoid.clone(),
+            hang_after: self.hang_after,
+            headed: self.headed,
+            browser: self.browser.clone(),
+            browser_args: self.browser_args.clone(),
+            ..AppOptions::default()
+        };
+        for (name, header) in &self.headers {
+            match header {
+                Header::Given(value) => options.headers.insert(name.clone(), value.clone()),
+                Header::FromEnvironment { env } => options.header_variables.insert(name.clone(), env.clone()),
+            };
+        }
+        options
+    }
+}
+
+/// `90s`, `2m 30s`, or a number of seconds.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    let seconds = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let time = seconds
+        .or_else(|| humantime::parse_duration(text).ok())
+        .filter(|time| !time.is_zero() && *time <= YEAR);
+    time.ok_or_else(|| format!("{text:?} is not a length of time, such as 90s or 5m"))
+}
+
+fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    let text = match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => text,
+        other => other.to_string(),
+    };
+    parse_duration(&text).map(Some).map_err(serde::de::Error::custom)
+}
+
+/// The line itself is not quoted: it may hold a secret.
+fn explained(error: &toml::de::Error, text: &str, path: &Path) -> Error {
+    let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+    let (line, column) =
+        (before.split('\n').count(), before.rsplit('\n').next().unwrap_or_default().chars().count() + 1);
+    let mut names = error.message().split('`').skip(1).step_by(2);
+    let message = match names.next().filter(|_| error.message().starts_with("unknown field")) {
+        Some("password") => {
+            "a password does not belong in this file; put it in a variable, and name that in `password-env`"
+                .to_owned()
+        }
+        Some(key) => {
+            let known: Vec<&str> = names.collect();
+            let likeness = |name: &str| {
+                strsim::normalized_damerau_levenshtein(&key.to_lowercase(), name)
+                    .max(strsim::jaro_winkler(key, name) - 0.25)
+            };
+            match known
+                .iter()
+                .filter(|name| likeness(name) >= 0.5)
+                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+            {
+                Some(likeliest) => format!("unknown key `{key}`; did you mean `{likeliest}`?"),
+                None => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
+            }
+        }
+        None => error.message().to_owned(),
+    };
+    Error::usage(format!("{}:{line}:{column}: {message}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn complaint(text: &str) -> String {
+        Config::parse(text, Path::new("s.toml")).err().expect("it is refused").to_string()
+    }
+
+    #[test]
+    fn a_mistyped_key_is_named_with_its_place_and_the_likely_one() {
+        assert_eq!(
+            complaint("seed = 1\ntiem = '5s'"),
+            "s.toml:2:1: unknown key `tiem`; did you mean `time`?"
+        );
+        assert!(complaint("[[avoid]]\ncontrols = 'x'").ends_with("did you mean `control`?"));
+        assert!(complaint("fail_fast = true").ends_with("did you mean `fail-fast`?"));
+    }
+
+    #[test]
+    fn a_password_is_refused_and_not_repeated() {
+        let said = complaint("password = 'hunter2'");
+        assert!(said.contains("password-env") && !said.contains("hunter2"), "{said}");
+    }
+
+    #[test]
+    fn a_rule_that_would_match_everything_is_refused() {
+        assert!(complaint("[[ignore]]\nmessage = ''").contains("rule needs"));
+    }
+
+    #[test]
+    fn times_take_units_or_seconds() {
+        assert_eq!(Config::parse("time = 90", Path::new("s")).unwrap().time, parse_duration("1m 30s").ok());
+        assert!(complaint("time = 'soon'").contains("not a length of time"));
+        assert!(parse_duration("-1").is_err());
+    }
+}

@@ -1,0 +1,153 @@
+//! Explores a target into a new run folder.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use statewalk_explore::{Progress, Settings, explore};
+use statewalk_store::{RunFolder, Trace, TraceWriter};
+use statewalk_ui::Cancel;
+
+use crate::config::Config;
+use crate::launch::launch;
+use crate::options::{About, AppOptions};
+use crate::target::Target;
+use crate::{Error, Run};
+
+/// Where runs go unless they are told.
+pub const RUNS: &str = "statewalk-out";
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_SEED: u64 = 1;
+/// The bound on confirming where nothing is shrunk.
+const BRIEF_CONFIRMING: Duration = Duration::from_secs(15);
+
+/// Sets up a run. What is set here overrides the configuration file, if one is given.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Explorer {
+    pub(crate) target: Option<String>,
+    pub(crate) config: Option<PathBuf>,
+    pub(crate) out: Option<PathBuf>,
+    pub(crate) time: Option<Duration>,
+    pub(crate) steps: Option<usize>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) fail_fast: bool,
+    pub(crate) no_shrink: bool,
+    pub(crate) baseline: Option<PathBuf>,
+    pub(crate) app: AppOptions,
+}
+
+/// A run, and the error that cut it short if one did.
+pub struct Explored {
+    pub run: Run,
+    pub error: Option<Error>,
+}
+
+impl Explorer {
+    /// The target is an address on this machine, or a local HTML file or folder.
+    pub fn new(target: impl Into<String>) -> Self {
+        Self { target: Some(target.into()), ..Self::default() }
+    }
+
+    /// A `statewalk.toml` to read. None is read otherwise.
+    pub fn config(self, file: impl Into<PathBuf>) -> Self {
+        Self { config: Some(file.into()), ..self }
+    }
+
+    /// A new or empty folder for the run. By default it is the next one under `statewalk-out`.
+    pub fn out(self, folder: impl Into<PathBuf>) -> Self {
+        Self { out: Some(folder.into()), ..self }
+    }
+
+    /// How long to explore: a minute, unless this or the steps are set.
+    pub fn time(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    pub fn steps(self, steps: usize) -> Self {
+        Self { steps: Some(steps), ..self }
+    }
+
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Allows a target on another machine, whose data may then be changed or deleted.
+    pub fn allow_remote(mut self) -> Self {
+        self.app.yes = true;
+        self
+    }
+
+    /// Explores, confirms what was found, and writes the report.
+    pub fn run(self) -> Result<Run, Error> {
+        let config =
+            self.config.as_deref().map(|file| Config::load(Some(file))).transpose()?.unwrap_or_default();
+        let explored = self.explore(self.target(&config)?, config, &Cancel::default(), &mut |_| {})?;
+        explored.error.map_or(Ok(explored.run), Err)
+    }
+
+    pub(crate) fn target(&self, config: &Config) -> Result<Target, Error> {
+        match (&self.target, &config.target) {
+            (Some(text), _) => Target::parse(text, Path::new("")),
+            (None, Some(text)) => Target::parse(text, &config.folder),
+            (None, None) => Err(Error::usage(
+                "give a target: an address such as http://127.0.0.1:3000/, or an HTML file or folder",
+            )),
+        }
+    }
+
+    pub(crate) fn explore(
+        &self,
+        target: Target,
+        config: Config,
+        cancel: &Cancel,
+        show: &mut dyn FnMut(Progress),
+    ) -> Result<Explored, Error> {
+        self.out.as_deref().map(RunFolder::check_free).transpose()?;
+        let baseline = self.baseline.as_ref().or(config.baseline.as_ref());
+        let known = baseline
+            .map(|folder| Trace::read(&RunFolder::open(folder)?))
+            .transpose()?
+            .unwrap_or_default()
+            .findings;
+        let options = self.app.clone().over(config.app());
+        let (app, settings, _servers) = launch(&target, &options, cancel)?;
+
+        let (steps, shrink) = (self.steps.or(config.steps), !self.no_shrink && !config.no_shrink);
+        let settings = Settings {
+            time: self.time.or(config.time).or(steps.is_none().then_some(DEFAULT_TIME)),
+            steps,
+            seed: self.seed.or(config.seed).unwrap_or(DEFAULT_SEED),
+            fail_fast: self.fail_fast || config.fail_fast,
+            shrink,
+            confirm_time: config.confirm_time.unwrap_or(if shrink {
+                settings.confirm_time
+            } else {
+                BRIEF_CONFIRMING
+            }),
+            ignore: config.ignore,
+            baseline: known.into_iter().map(|finding| finding.failure.id).collect(),
+            weights: config.weights,
+            ..settings
+        };
+        let about = About {
+            statewalk: env!("CARGO_PKG_VERSION").to_owned(),
+            target,
+            seed: settings.seed,
+            app: options,
+            weights: settings.weights,
+        };
+        let folder = match &self.out {
+            Some(out) => RunFolder::create(out, &about)?,
+            None => RunFolder::create_next(Path::new(RUNS), &about)?,
+        };
+        let error = explore(app, &settings, &mut TraceWriter::create(&folder)?, show).err().map(Error::from);
+        let run = Run::read(folder.clone())?;
+        match error {
+            Some(error) if run.screens() == 0 && run.findings().len() == 0 => {
+                folder.discard();
+                Err(error)
+            }
+            error => run.write_report().map(|()| Explored { run, error }),
+        }
+    }
+}

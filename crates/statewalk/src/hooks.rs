@@ -1,0 +1,90 @@
+//! Runs the user's `--start` and `--reset` commands. Neither they nor their children outlive statewalk.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::net::TcpStream;
+use std::process::{ExitStatus, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use statewalk_drivers::process::{Ending, Supervised, shell};
+use statewalk_explore::ServerReset;
+use statewalk_ui::Cancel;
+use statewalk_ui::text::one_line;
+use url::Url;
+
+use crate::Error;
+
+/// How long a server may take to listen, or a reset to end.
+const LIMIT: Duration = Duration::from_secs(120);
+const POLL: Duration = Duration::from_millis(10);
+
+/// A running command, whose output is kept in case it fails.
+pub struct Hook {
+    child: Supervised,
+    output: File,
+}
+
+impl Hook {
+    fn spawn(line: &str) -> io::Result<Self> {
+        let output = tempfile::tempfile()?;
+        let mut command = shell(line);
+        command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+        Ok(Self { child: Supervised::spawn(&mut command, Ending::Ask)?, output })
+    }
+
+    /// Waits until `is_done`, which is told of a successful end. The error says what happened instead.
+    fn wait(&mut self, cancel: &Cancel, is_done: impl Fn(Option<ExitStatus>) -> bool) -> Result<(), String> {
+        let began = Instant::now();
+        loop {
+            let fault = match self.child.status() {
+                Some(status) if !status.success() => format!("it ended with {status}"),
+                status if is_done(status) || cancel.is_set() => return Ok(()),
+                _ if began.elapsed() > LIMIT => format!("{} s went by", LIMIT.as_secs()),
+                _ => {
+                    sleep(POLL);
+                    continue;
+                }
+            };
+            return Err(fault + &self.last_words());
+        }
+    }
+
+    fn last_words(&mut self) -> String {
+        let mut end = Vec::new();
+        let _ = self.output.seek(SeekFrom::End(-300)).or_else(|_| self.output.seek(SeekFrom::Start(0)));
+        let _ = (&self.output).take(300).read_to_end(&mut end);
+        match one_line(&String::from_utf8_lossy(&end), 300) {
+            words if words.is_empty() => words,
+            words => format!(", after saying: {words}"),
+        }
+    }
+}
+
+/// Starts a server and waits for it to listen. One that is already listening is used as it is.
+pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<Hook>, Error> {
+    let listens = || {
+        let addresses = url.socket_addrs(|| None).unwrap_or_default();
+        addresses.iter().any(|address| TcpStream::connect_timeout(address, Duration::from_secs(1)).is_ok())
+    };
+    if listens() {
+        return Ok(None);
+    }
+    let started = Hook::spawn(line)
+        .map_err(|error| error.to_string())
+        .and_then(|mut hook| hook.wait(cancel, |_| listens()).map(|()| hook));
+    started
+        .map(Some)
+        .map_err(|reason| Error::environment(format!("the start command did not serve {url}: {reason}")))
+}
+
+/// A reset may restart the server, so what it leaves running lives until the next one has ended.
+pub fn server_reset(line: String, cancel: Cancel) -> ServerReset {
+    let mut last = None;
+    Box::new(move || {
+        let mut hook = Hook::spawn(&line).map_err(|error| error.to_string())?;
+        hook.wait(&cancel, |status| status.is_some())?;
+        last.replace(hook);
+        Ok(())
+    })
+}

@@ -1,0 +1,158 @@
+//! Turns a target and its options into a running app. Only here is a concrete driver named.
+
+use std::env;
+use std::path::Path;
+
+use statewalk_drivers::chromium::{self, Chromium, StorageState, find_browser, is_loopback};
+use statewalk_explore::{Account, App, Settings};
+use statewalk_ui::Cancel;
+use url::Url;
+
+use crate::hooks::{Hook, server_reset, start_server};
+use crate::options::AppOptions;
+use crate::serve::Server;
+use crate::target::Target;
+use crate::{Error, text_file};
+
+/// A stored value shorter than this is a preference, and hiding it would garble the app's text.
+const SHORTEST_TOKEN: usize = 12;
+
+/// The servers that statewalk started for an app. Dropping this ends them.
+pub struct Servers {
+    _files: Option<Server>,
+    _dev: Option<Hook>,
+}
+
+/// Whether using the target needs the user's word.
+pub fn is_remote(target: &Target) -> bool {
+    matches!(target, Target::Url(url) if Url::parse(url).is_ok_and(|url| !is_loopback(&url)))
+}
+
+/// Checks all input before it starts anything. The settings hold what follows from the options.
+pub fn launch(
+    target: &Target,
+    options: &AppOptions,
+    cancel: &Cancel,
+) -> Result<(App, Settings, Servers), Error> {
+    if is_remote(target) && !options.yes {
+        return Err(Error::usage(format!(
+            "{target} is not on this machine, and statewalk presses every button, Delete too; add --yes if its data can be lost"
+        )));
+    }
+    let (account, headers) = (account(options)?, headers(options)?);
+    let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
+    let allowed = options.allow_origin.iter().map(|text| origin(text)).collect::<Result<Vec<_>, _>>()?;
+    let executable = find_browser(options.browser.as_deref())?;
+    let (start, files) = target.open()?;
+    let dev = options.start.as_ref().map(|line| start_server(line, &start, cancel)).transpose()?.flatten();
+
+    let is_credential = |name: &str| {
+        let name_says = ["auth", "token", "key", "cookie", "secret", "session"]
+            .iter()
+            .any(|word| name.to_lowercase().contains(word));
+        name_says || options.header_variables.contains_key(name)
+    };
+    let credentials: Vec<&str> =
+        headers.iter().filter(|(name, _)| is_credential(name)).map(|(_, value)| value.as_str()).collect();
+    let tokens = credentials
+        .iter()
+        .copied()
+        .chain(storage.values())
+        .flat_map(|value| value.split([' ', ';', '=', '"']));
+    let settings = Settings {
+        account,
+        has_given_session: !credentials.is_empty() || options.storage_state.is_some(),
+        secrets: tokens
+            .filter(|token| token.len() >= SHORTEST_TOKEN)
+            .chain(credentials.iter().copied().filter(|value| value.len() > 3))
+            .map(str::to_owned)
+            .collect(),
+        origins: allowed.iter().chain([&start]).map(Url::origin).collect(),
+        avoid: options.avoid.clone(),
+        ..Settings::default()
+    };
+    let defaults = chromium::Settings::new(executable, start);
+    let browser = chromium::Settings {
+        arguments: options.browser_args.clone(),
+        allowed,
+        avoided: options.avoid.iter().filter_map(|rule| rule.address().cloned()).collect(),
+        block_third_party: options.block_third_party,
+        headed: options.headed,
+        insecure: options.insecure,
+        headers,
+        storage,
+        hang_after: options.hang_after.unwrap_or(defaults.hang_after),
+        ..defaults
+    };
+    if let Some(pattern) = browser.avoided.iter().find(|pattern| pattern.matches(browser.start.as_str())) {
+        return Err(Error::usage(format!("the avoid rule for {:?} forbids the target itself", pattern.0)));
+    }
+    let app = App {
+        driver: Box::new(Chromium::launch(browser, cancel.clone())?),
+        reset_server: options.reset.clone().map(|line| server_reset(line, cancel.clone())),
+        cancel: cancel.clone(),
+    };
+    Ok((app, settings, Servers { _files: files, _dev: dev }))
+}
+
+fn account(options: &AppOptions) -> Result<Option<Account>, Error> {
+    let password = options.password_env.as_ref().map(|name| variable(name, "--password-env")).transpose()?;
+    let steps = options.sign_in.clone();
+    match (options.username.clone(), password) {
+        (None, None) if steps.is_empty() => Ok(None),
+        (Some(_), None) if steps.is_empty() => Err(Error::usage(
+            "--username needs --password-env, the name of a variable that holds the password",
+        )),
+        (username, password) => Ok(Some(Account {
+            username: username.unwrap_or_default(),
+            password: password.unwrap_or_default(),
+            steps,
+        })),
+    }
+}
+
+/// What was given in place of a name may be the secret itself, so only a likely name is repeated.
+fn variable(name: &str, source: &str) -> Result<String, Error> {
+    env::var(name).ok().filter(|value| !value.is_empty()).ok_or_else(|| {
+        let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        let named =
+            if is_name { format!("${name}, which {source} names,") } else { format!("that {source} names") };
+        Error::usage(format!("the environment variable {named} is not set"))
+    })
+}
+
+fn headers(options: &AppOptions) -> Result<Vec<(String, String)>, Error> {
+    let mut headers = options.headers.clone();
+    for (name, holder) in &options.header_variables {
+        headers.insert(name.clone(), variable(holder, &format!("the header {name}"))?.trim().to_owned());
+    }
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    match headers.iter().find(|(name, value)| !is_name(name) || value.contains(char::is_control)) {
+        Some((name, _)) => {
+            Err(Error::usage(format!("the header {name:?} has a character that HTTP does not allow")))
+        }
+        None => Ok(headers.into_iter().collect()),
+    }
+}
+
+/// The parser's own message could quote a cookie.
+fn storage_state(path: &Path) -> Result<StorageState, Error> {
+    serde_json::from_str(&text_file::read(path)?).map_err(|error| {
+        Error::usage(format!(
+            "{}:{}:{}: this is not a Playwright storage state, which is JSON with `cookies` (each with name, value and domain) and `origins`",
+            path.display(),
+            error.line(),
+            error.column()
+        ))
+    })
+}
+
+fn origin(text: &str) -> Result<Url, Error> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| {
+        Error::usage(format!(
+            "{text:?} is not an origin; --allow-origin takes one such as https://login.example.com"
+        ))
+    })
+}

@@ -1,0 +1,107 @@
+//! How to reach an app and sign in to it. Flags, `statewalk.toml` and a stored run each give a layer of this.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use statewalk_explore::{Avoid, SignInStep};
+use statewalk_model::Weights;
+use statewalk_ui::is_default;
+
+use crate::target::Target;
+
+/// A run remembers all that is serialised, so no secret is.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+pub struct AppOptions {
+    #[serde(skip_serializing_if = "is_default")]
+    pub start: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reset: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub username: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub password_env: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub sign_in: Vec<SignInStep>,
+    /// Each header's name, and the variable that holds its value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub header_variables: BTreeMap<String, String>,
+    #[serde(skip)]
+    pub headers: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub storage_state: Option<PathBuf>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub block_third_party: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub allow_origin: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub insecure: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub avoid: Vec<Avoid>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub hang_after: Option<Duration>,
+    #[serde(skip)]
+    pub headed: bool,
+    #[serde(skip)]
+    pub browser: Option<String>,
+    #[serde(skip)]
+    pub browser_args: Vec<String>,
+    /// Whether a target on another machine may be used.
+    #[serde(skip)]
+    pub yes: bool,
+}
+
+impl AppOptions {
+    /// These options, with `lower` for what they leave open. Rules and origins add up.
+    pub fn over(self, lower: Self) -> Self {
+        fn joined<T: PartialEq>(mut ours: Vec<T>, theirs: Vec<T>) -> Vec<T> {
+            ours.retain(|each| !theirs.contains(each));
+            ours.extend(theirs);
+            ours
+        }
+        Self {
+            start: self.start.or(lower.start),
+            reset: self.reset.or(lower.reset),
+            username: self.username.or(lower.username),
+            password_env: self.password_env.or(lower.password_env),
+            sign_in: if self.sign_in.is_empty() { lower.sign_in } else { self.sign_in },
+            header_variables: lower.header_variables.into_iter().chain(self.header_variables).collect(),
+            headers: lower.headers.into_iter().chain(self.headers).collect(),
+            storage_state: self.storage_state.or(lower.storage_state),
+            block_third_party: self.block_third_party || lower.block_third_party,
+            allow_origin: joined(self.allow_origin, lower.allow_origin),
+            insecure: self.insecure || lower.insecure,
+            avoid: joined(self.avoid, lower.avoid),
+            hang_after: self.hang_after.or(lower.hang_after),
+            headed: self.headed || lower.headed,
+            browser: self.browser.or(lower.browser),
+            browser_args: [lower.browser_args, self.browser_args].concat(),
+            yes: self.yes || lower.yes,
+        }
+    }
+
+    /// Without what belongs to one app: only the choice of browser is left.
+    pub fn for_any_app(self) -> Self {
+        Self {
+            headed: self.headed,
+            browser: self.browser,
+            browser_args: self.browser_args,
+            ..Self::default()
+        }
+    }
+}
+
+/// What `run.json` says of a run.
+#[derive(Serialize, Deserialize)]
+pub struct About {
+    /// The version that made it.
+    pub statewalk: String,
+    pub target: Target,
+    pub seed: u64,
+    #[serde(default)]
+    pub app: AppOptions,
+    #[serde(default)]
+    pub weights: Weights,
+}

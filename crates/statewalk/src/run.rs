@@ -1,0 +1,114 @@
+//! A stored run. All that it tells is rebuilt from its trace.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use statewalk_model::Model;
+use statewalk_report::Account;
+use statewalk_store::{RunFolder, Trace};
+use statewalk_ui::Note;
+use statewalk_ui::text::one_line;
+
+use crate::Error;
+use crate::options::About;
+
+/// What exploring an app has shown.
+pub struct Run {
+    folder: RunFolder,
+    pub(crate) account: Account,
+}
+
+impl Run {
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(RunFolder::open(folder.as_ref())?)
+    }
+
+    pub(crate) fn read(folder: RunFolder) -> Result<Self, Error> {
+        let (about, trace) = (folder.about::<About>()?, Trace::read(&folder)?);
+        let (model, end) = (Model::rebuild(trace.records(), about.weights), trace.end());
+        let (mut findings, mut notes) = (trace.findings, trace.notes);
+        findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
+        notes.extend(model.screens_without_exit().map(|screen| {
+            Note::new(
+                "no-way-out",
+                format!(
+                    "No control led away from \"{}\" ({})",
+                    one_line(&screen.name, 100),
+                    one_line(&screen.route.to_string(), 100)
+                ),
+            )
+        }));
+        notes.sort();
+        let (target, time) = (about.target.to_string(), Duration::from_millis(end.ms));
+        let account = Account {
+            target,
+            folder: folder.path().display().to_string(),
+            model,
+            findings,
+            notes,
+            stopped: end.stopped,
+            time,
+        };
+        Ok(Self { folder, account })
+    }
+
+    pub(crate) fn write_report(&self) -> Result<(), Error> {
+        Ok(self.folder.write_report(&statewalk_report::html(&self.account, |name| self.folder.shot(name)))?)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// The HTML report.
+    pub fn report(&self) -> PathBuf {
+        self.folder.report()
+    }
+
+    pub fn steps(&self) -> usize {
+        self.account.model.steps
+    }
+
+    pub fn screens(&self) -> usize {
+        self.account.model.screens.len()
+    }
+
+    /// The gravest first.
+    pub fn findings(&self) -> impl ExactSizeIterator<Item = Finding<'_>> {
+        self.account.findings.iter().map(Finding)
+    }
+}
+
+/// A failure, and the steps that lead to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Finding<'a>(&'a statewalk_ui::Finding);
+
+impl<'a> Finding<'a> {
+    /// Equal for the same failure in any run.
+    pub fn id(&self) -> &'a str {
+        &self.0.failure.id
+    }
+
+    /// As in the JSON output, such as `exception` or `http`.
+    pub fn kind(&self) -> String {
+        self.0.failure.kind.to_string()
+    }
+
+    pub fn message(&self) -> &'a str {
+        &self.0.failure.message
+    }
+
+    /// In plain words.
+    pub fn steps(&self) -> Vec<String> {
+        self.0.steps.iter().map(ToString::to_string).collect()
+    }
+
+    /// How many of the [`attempts`](Self::attempts) to replay the steps showed the failure.
+    pub fn reproduced(&self) -> u32 {
+        self.0.reproduced
+    }
+
+    pub fn attempts(&self) -> u32 {
+        self.0.attempts
+    }
+}

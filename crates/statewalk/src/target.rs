@@ -1,0 +1,81 @@
+//! What is explored: an address, local files, or the demo.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::Error;
+use crate::serve::{Server, Site};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Url(String),
+    /// An HTML file, or a folder with an `index.html`.
+    Files(PathBuf),
+    Demo,
+}
+
+impl Target {
+    /// A path counts from `folder`.
+    pub fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
+        let as_url = Url::parse(text).ok();
+        let path = as_url.as_ref().and_then(|url| url.to_file_path().ok().filter(|_| url.scheme() == "file"));
+        if let Ok(path) = path.unwrap_or_else(|| folder.join(text)).canonicalize() {
+            if path.is_dir() && !path.join("index.html").is_file() {
+                return Err(Error::usage(format!(
+                    "the folder {text} has no index.html; name the HTML file to start from"
+                )));
+            }
+            return Ok(Self::Files(path));
+        }
+        let has_port = text
+            .split('/')
+            .next()
+            .and_then(|host| host.rsplit_once(':'))
+            .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+        let url = if has_port { Url::parse(&format!("http://{text}")).ok() } else { as_url };
+        match url.filter(|url| matches!(url.scheme(), "http" | "https")) {
+            Some(url) if url.password().is_some() => Err(Error::usage(
+                "the address has a password in it, which a run would store; give an Authorization header in statewalk.toml instead",
+            )),
+            Some(url) => Ok(Self::Url(url.into())),
+            None => Err(Error::usage(format!(
+                "{text:?} is neither an http:// or https:// address nor a file or folder"
+            ))),
+        }
+    }
+
+    /// The address to open, and the server behind it if that is ours.
+    pub fn open(&self) -> Result<(Url, Option<Server>), Error> {
+        let (site, page) = match self {
+            Self::Url(url) => {
+                return Ok((Url::parse(url).map_err(|error| Error::usage(format!("{url}: {error}")))?, None));
+            }
+            Self::Files(path) if !path.exists() => {
+                return Err(Error::usage(format!("{} is gone; give --target", path.display())));
+            }
+            Self::Files(path) if path.is_dir() => (Site::Folder(path.clone()), None),
+            Self::Files(path) => (Site::Folder(path.parent().unwrap_or(path).to_owned()), path.file_name()),
+            Self::Demo => (Site::Embedded(crate::demo::FILES), None),
+        };
+        let server = Server::start(site)?;
+        let mut url = server.url();
+        if let (Some(page), Ok(mut segments)) = (page, url.path_segments_mut()) {
+            segments.pop_if_empty().push(&page.to_string_lossy());
+        }
+        Ok((url, Some(server)))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Url(url) => f.write_str(url),
+            Self::Files(path) => path.display().fmt(f),
+            Self::Demo => f.write_str("the demo Notepad"),
+        }
+    }
+}
