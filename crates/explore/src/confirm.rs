@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use statewalk_ui::text::one_line;
 use statewalk_ui::{Failure, FailureKind, Finding, Locator, Note, Path, Purpose, Reset};
 
 use crate::Result;
@@ -21,11 +20,17 @@ const MOST_TRAILS: usize = 2;
 pub struct Sighting {
     pub failure: Failure,
     trails: Vec<Trail>,
+    /// The ways to the writes between the last time that its step went well and the first time that it failed.
+    suspects: Vec<Vec<Proposal>>,
 }
 
 impl Sighting {
-    pub fn new(failure: Failure, trail: &Trail) -> Self {
-        Self { failure, trails: vec![trail.clone()] }
+    pub fn new(failure: Failure, session: &Session<'_>) -> Self {
+        Self {
+            failure,
+            trails: vec![session.trail.clone()],
+            suspects: session.provenance.suspects(&session.trail),
+        }
     }
 
     pub fn add(&mut self, trail: &Trail) {
@@ -46,6 +51,7 @@ impl Session<'_> {
             reproduced: 0,
             attempts: 0,
             reset: self.kind_of_reset(),
+            needs_data: false,
             known: self.settings.baseline.contains(&sighting.failure.id),
         }
     }
@@ -55,7 +61,7 @@ impl Session<'_> {
         let (began, failure) = (Instant::now(), &sighting.failure);
         let mut finding = self.unconfirmed(sighting);
         self.purpose = Purpose::Shrink;
-        let best = self.best_trail(sighting, began + time.mul_f32(0.75))?;
+        let best = self.best_trail(sighting, began + time.mul_f32(0.75), &mut finding)?;
 
         self.purpose = Purpose::Confirm;
         let trail = best.as_ref().unwrap_or(&sighting.trails[0]);
@@ -85,26 +91,30 @@ impl Session<'_> {
         self.write(|writer| writer.finding(&finding))
     }
 
-    fn best_trail(&mut self, sighting: &Sighting, deadline: Instant) -> Result<Option<Trail>> {
-        let (shrinks, keeps_data) = (self.settings.shrink, self.kind_of_reset() == Reset::Client);
-        if !shrinks {
+    /// Marks the finding if the trail may work only with what exploring left on the server.
+    fn best_trail(
+        &mut self,
+        sighting: &Sighting,
+        deadline: Instant,
+        finding: &mut Finding,
+    ) -> Result<Option<Trail>> {
+        if !self.settings.shrink {
             return Ok(None);
         }
         let mut shrinker = Shrinker::new(self, &sighting.failure, deadline);
         let Some(found) = shrinker.reproduce(&sighting.trails)? else { return Ok(None) };
         let shortest = shrinker.shrink(found)?;
-        if !keeps_data {
+        if finding.reset == Reset::Server {
             return Ok(Some(shortest));
         }
-        if let Some(grounded) = shrinker.ground(shortest.clone())? {
-            return shrinker.shrink(grounded).map(Some);
-        }
-        let message = one_line(&sighting.failure.message, 80);
-        self.note(Note::new(
-            "leftovers",
-            format!("The steps to \"{message}\" may rely on data that exploring made; --reset would tell"),
-        ))?;
-        Ok(Some(shortest))
+        let grounded = match shrinker.ground(shortest.clone())? {
+            Some(grounded) => shrinker
+                .shrink(grounded)
+                .and_then(|trail| shrinker.after_suspects(trail, &sighting.suspects))?,
+            None => None,
+        };
+        finding.needs_data = grounded.is_none();
+        Ok(grounded.or(Some(shortest)))
     }
 
     /// Replays the finding's steps and counts. Returns whether the last attempt diverged.

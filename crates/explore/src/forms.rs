@@ -11,6 +11,7 @@ wording!(
     r"|update|sign|log|register|join|book|pay|order|post|calculate|get|show|start|subscribe|replace|rename)\b"
 );
 wording!(LEAVES_FORM = r"^\W*(cancel|close|back|previous|reset|clear|discard|delete|remove|start over)\b");
+wording!(FILTER = r"^filter\b");
 wording!(CONSENT = r"agree|accept|terms|consent|confirm|understand");
 wording!(NO_CHOICE = r"^\W*$|^\W*(select|choose|pick|please)\b");
 
@@ -110,6 +111,12 @@ impl Filling<'_> {
             let is_due = match self.class {
                 ValueClass::Empty => !widget.value.is_empty(),
                 ValueClass::Wrong => true,
+                // A box that filters a list in the form is no part of what the form sends.
+                _ if FILTER.is_match(&widget.name)
+                    && widget.field.as_ref().is_some_and(|field| field.key.is_empty()) =>
+                {
+                    is_needed
+                }
                 ValueClass::Valid | ValueClass::Partial => is_lacking || handle == self.sender,
             };
             return is_due.then(|| (values.typing(widget, self.class), self.class));

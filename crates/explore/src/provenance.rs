@@ -9,7 +9,7 @@ use std::collections::{HashMap, HashSet};
 use statewalk_model::{Scene, ScreenId};
 use statewalk_ui::{Digest, Gesture, Handle, Role};
 
-use crate::trail::{Proposal, Taken, Trail, key};
+use crate::trail::{Edits, Proposal, Taken, Trail, key};
 use crate::values::Values;
 
 struct Write {
@@ -30,12 +30,20 @@ pub struct Provenance {
     makers: HashMap<Digest, Option<usize>>,
     /// How many writes there had been when each screen was last seen.
     last_seen: HashMap<ScreenId, usize>,
+    /// How many writes there had been when each step, or a reset, last went well.
+    last_sound: HashMap<Option<Digest>, usize>,
     /// The length of the trail at the last call.
     steps: usize,
 }
 
 fn mark(taken: &Taken) -> Digest {
     taken.before.event(&taken.action, taken.class).0.text(&statewalk_ui::text::mask(taken.before.name()))
+}
+
+/// The step and all that its scene shows of the app's state.
+fn situation(taken: &Taken) -> Digest {
+    let instance = taken.action.target.map(|target| key(&taken.before, target)).unwrap_or_default();
+    mark(taken).and(taken.before.state.0).and(taken.before.wording).and(instance)
 }
 
 fn typed_tokens(steps: &[Taken]) -> impl Iterator<Item = &String> {
@@ -52,12 +60,15 @@ fn texts(scene: &Scene, handle: Handle) -> impl Iterator<Item = &str> {
 }
 
 impl Provenance {
-    /// Takes in the scene at the end of a trail.
-    pub fn witness(&mut self, trail: &Trail, scene: &Scene) {
+    /// Takes in the scene at the end of a trail, and whether the way there ended with no failure.
+    pub fn witness(&mut self, trail: &Trail, scene: &Scene, is_sound: bool) {
         let is_new_step = std::mem::replace(&mut self.steps, trail.len()) < trail.len();
+        if is_sound && (is_new_step || trail.len() == 0) {
+            self.last_sound.insert(trail.0.last().map(situation), self.writes.len());
+        }
         let write = trail.0.last().filter(|taken| is_new_step && taken.wrote);
         if let Some(taken) = write {
-            let causes = trail.causes(trail.len() - 1, true);
+            let causes = trail.causes(trail.len() - 1, Edits::Ever);
             let steps: Vec<Taken> = causes.iter().map(|&index| trail.0[index].clone()).collect();
             self.writes.push(Write {
                 mark: mark(taken),
@@ -89,6 +100,20 @@ impl Provenance {
         let by_subject = || recent().find(|&index| in_row && says(&self.writes[index].subject));
         let is_first_sight_since = since.is_some_and(|since| since <= last);
         by_token.or_else(by_subject).or((just_wrote || is_first_sight_since).then_some(last))
+    }
+
+    /// If the trail's last step once went well and the server has been written to since: the steps to each
+    /// kind of those writes, latest first. One of them may be why it now fails.
+    pub fn suspects(&self, trail: &Trail) -> Vec<Vec<Proposal>> {
+        let since =
+            self.last_sound.get(&trail.0.last().map(situation)).map_or(self.writes.len(), |&since| since);
+        let mut kinds = HashSet::new();
+        self.writes[since..]
+            .iter()
+            .rev()
+            .filter(|write| kinds.insert(write.mark))
+            .map(|write| write.steps.clone())
+            .collect()
     }
 
     /// The steps that make the first thing on which the trail relies, and which it does not make itself.

@@ -168,7 +168,7 @@ impl Run<'_> {
             {
                 known.add(&self.session.trail);
             } else {
-                let sighting = Sighting::new(failure, &self.session.trail);
+                let sighting = Sighting::new(failure, &self.session);
                 let finding = self.session.unconfirmed(&sighting);
                 self.session.write(|writer| writer.finding(&finding))?;
                 self.sightings.push(sighting);

@@ -98,7 +98,7 @@ impl<'a> Session<'a> {
         }
         let mut seen = self.record(opened, Cause::Reset(self.kind_of_reset()), self.purpose)?;
         self.sign_in_if_asked(&mut seen, true)?;
-        self.take_stock();
+        self.take_stock(&seen);
         Ok(seen)
     }
 
@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
         if let Some(before) = before.filter(|_| !seen.refused) {
             self.trail.0.push(Taken { before, action: action.clone(), class, wrote: seen.wrote });
         }
-        self.take_stock();
+        self.take_stock(&seen);
         Ok(seen)
     }
 
@@ -122,7 +122,7 @@ impl<'a> Session<'a> {
         }
         let mut seen = self.record(waited.map(drop), Cause::Wait, self.purpose)?;
         self.sign_in_if_asked(&mut seen, false)?;
-        self.take_stock();
+        self.take_stock(&seen);
         Ok(Some(seen))
     }
 
@@ -190,9 +190,9 @@ impl<'a> Session<'a> {
         Ok((snapshot, signals))
     }
 
-    fn take_stock(&mut self) {
+    fn take_stock(&mut self, seen: &Seen) {
         if let (Some(scene), Reset::Client) = (&self.scene, self.kind_of_reset()) {
-            self.provenance.witness(&self.trail, scene);
+            self.provenance.witness(&self.trail, scene, seen.failures.is_empty());
         }
     }
 

@@ -1,6 +1,7 @@
 //! Shortens the path to a failure. Every candidate is replayed on the app: the model only proposes.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::time::Instant;
 
 use statewalk_model::Scene;
@@ -9,7 +10,7 @@ use statewalk_ui::{Action, Digest, Failure, Gesture};
 use crate::Result;
 use crate::replay::{Manner, Verdict};
 use crate::session::Session;
-use crate::trail::{Proposal, Trail};
+use crate::trail::{Edits, Proposal, Trail};
 
 /// A path may rely on data that relies on other data, this many times over.
 const MOST_MAKERS: usize = 4;
@@ -70,8 +71,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 self.is_grounded = true;
                 return Ok(Some(trail));
             };
-            let home = Proposal::from(Action::global(Gesture::Home));
-            let joined = [maker, &[home], &trail.proposals(0..trail.len())].concat();
+            let joined = then(maker, &trail.proposals(0..trail.len()));
             match self.first_that_fails([joined], usize::MAX)? {
                 Some(longer) => trail = longer,
                 None => break,
@@ -80,16 +80,44 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         Ok(None)
     }
 
+    /// A trail that writes nothing, and whose last step went well before some writes, fails because of one of
+    /// them. No replay on this server can tell which, so all are put in front, if they are few.
+    pub fn after_suspects(&mut self, trail: Trail, suspects: &[Vec<Proposal>]) -> Result<Option<Trail>> {
+        if suspects.is_empty() || trail.0.iter().any(|taken| taken.wrote) {
+            return Ok(Some(trail));
+        }
+        if suspects.len() > MOST_MAKERS || trail.len() == 0 {
+            return Ok(None);
+        }
+        let joined =
+            suspects.iter().fold(trail.proposals(0..trail.len()), |later, earlier| then(earlier, &later));
+        let longer = self.first_that_fails([joined], usize::MAX)?;
+        Ok(longer.filter(|longer| longer.0.iter().any(|taken| taken.wrote)))
+    }
+
     fn minimise(&mut self, mut best: Trail) -> Result<Trail> {
+        // A cut that failed will mostly fail again after other cuts, so each waits for the next round.
+        let mut failed = HashSet::new();
+        let mut has_shrunk = false;
         loop {
             let all = best.proposals(0..best.len());
-            let candidates =
-                self.short_cuts(&best).into_iter().chain(removals(&all)).chain(self.detours(&best, &all));
+            let bold = if has_shrunk { Vec::new() } else { self.short_cuts(&best) };
+            let said: Vec<String> = all.iter().map(|proposal| self.said(proposal)).collect();
+            let cuts = best.round_trips().into_iter().chain(removals(all.len()));
+            let untried = cuts.filter(|gone| failed.insert(said[gone.start..=gone.end].to_vec()));
+            let cut = untried.map(|gone| [&all[..gone.start], &all[gone.end..]].concat());
+            let candidates = bold.into_iter().chain(cut).chain(self.detours(&best, &all));
             match self.first_that_fails(candidates, best.len())? {
-                Some(shorter) => best = shorter,
+                Some(shorter) => (best, has_shrunk) = (shorter, true),
+                None if has_shrunk => (failed, has_shrunk) = (HashSet::new(), false),
                 None => return Ok(best),
             }
         }
+    }
+
+    /// Made-up words differ with each attempt, and make no difference.
+    fn said(&self, proposal: &Proposal) -> String {
+        self.session.values.without_tokens(&proposal.exact.to_string())
     }
 
     /// The steps taken by the first candidate that shows the failure in fewer than `limit`.
@@ -102,10 +130,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             if Instant::now() > self.deadline {
                 break;
             }
-            // Made-up words differ with each attempt, and make no difference.
-            let said = candidate
-                .iter()
-                .map(|proposal| self.session.values.without_tokens(&proposal.exact.to_string()));
+            let said = candidate.iter().map(|proposal| self.said(proposal));
             if !self.tried.insert(said.fold(Digest(u64::from(self.waits)), |digest, step| digest.text(&step)))
             {
                 continue;
@@ -130,15 +155,16 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         let Some(last) = trail.len().checked_sub(1) else { return Vec::new() };
         let exactly = |scene: &Scene| scene.state.0.and(scene.wording);
         let picks = [
-            trail.causes(last, false),
-            trail.causes(last, true),
+            trail.causes(last, Edits::None),
+            trail.causes(last, Edits::ThisVisit),
+            trail.causes(last, Edits::Ever),
             trail.without_loops(|scene| scene.state.0),
             trail.without_loops(exactly),
         ];
         let mut cuts: Vec<Candidate> = picks.into_iter().map(|indices| trail.proposals(indices)).collect();
         for from in (0..).map(|power| 1 << power).map_while(|stretch| trail.len().checked_sub(stretch)) {
             let way = self.way(&trail.0[0].before, &trail.0[from].before).unwrap_or_else(|| {
-                trail.proposals(trail.causes(from, true).into_iter().filter(|&index| index < from))
+                trail.proposals(trail.causes(from, Edits::Ever).into_iter().filter(|&index| index < from))
             });
             cuts.push([way, trail.proposals(from..trail.len())].concat());
         }
@@ -168,15 +194,19 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     }
 }
 
-/// Delta debugging: the path without each half, then each quarter, down to each step; in a short path also
-/// without each other run of steps. The last step always stays.
-fn removals(all: &[Proposal]) -> impl Iterator<Item = Candidate> {
-    let open = all.len().saturating_sub(1);
+/// Two paths from a reset as one.
+fn then(first: &[Proposal], second: &[Proposal]) -> Candidate {
+    [first, &[Action::global(Gesture::Home).into()], second].concat()
+}
+
+/// Delta debugging: each half of a path, then each quarter, down to each step; in a short path also each
+/// other pair of neighbours. The last step always stays.
+fn removals(steps: usize) -> impl Iterator<Item = Range<usize>> {
+    let open = steps.saturating_sub(1);
     let sizes = std::iter::successors(Some(open), |&size| (size > 1).then(|| size.div_ceil(2)))
         .filter(|&size| size > 0);
     let chunks =
         sizes.flat_map(move |size| (0..open).step_by(size).map(move |start| start..open.min(start + size)));
-    let runs = (2..=if all.len() <= SHORT { open.min(4) } else { 0 })
-        .flat_map(move |size| (0..=open - size).map(move |start| start..start + size));
-    chunks.chain(runs).map(|gone| [&all[..gone.start], &all[gone.end..]].concat())
+    let pairs = (1..open).filter(move |_| steps <= SHORT).map(|second| second - 1..second + 1);
+    chunks.chain(pairs)
 }

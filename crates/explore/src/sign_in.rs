@@ -108,17 +108,34 @@ impl Session<'_> {
             [] => self.sign_in_by_form(account, seen, after_reset)?,
             steps => self.sign_in_by_steps(account, steps, seen, after_reset)?,
         };
+        let has_worked = self.entrance.has_worked;
         match refusal {
+            None if seen.signed_in => {
+                self.entrance.has_worked = true;
+                self.app.driver.save_session()?;
+            }
             // The server may only have been busy, or the form stale: the next reset will tell.
-            Some(_) if self.entrance.has_worked && !after_reset => self.scene = None,
+            Some(_) if has_worked && !after_reset => self.scene = None,
+            _ if has_worked && after_reset => self.use_earlier_session(refusal, seen)?,
             Some(reason) => return Err(ExploreError::SignIn(reason)),
-            None if seen.signed_in => self.entrance.has_worked = true,
-            None if after_reset && !self.entrance.has_worked => {
-                self.note(Note::new("sign-in", "The start page has no sign-in form and no link to one"))?;
+            None if after_reset => {
+                self.note(Note::new("sign-in", "The start page has no sign-in form and no link to one"))?
             }
             None => {}
         }
         Ok(())
+    }
+
+    /// Exploring can break the way in, by what it deletes on the server. The last session may still be good.
+    fn use_earlier_session(&mut self, refusal: Option<String>, seen: &mut Seen) -> Result<()> {
+        if self.scene.is_some() && self.app.driver.restore_session()? {
+            self.note(Note::new("sign-in", "Signing in stopped working, so an earlier session was used"))?;
+            self.enter(Action::global(Gesture::Home), seen)?;
+        }
+        let is_asked = self.scene.as_ref().is_some_and(|scene| {
+            scene.snapshot.usable().any(|(control, _)| self.entrance.knows(scene, control))
+        });
+        refusal.filter(|_| is_asked).map_or(Ok(()), |reason| Err(ExploreError::SignIn(reason)))
     }
 
     /// Returns the reason if the app would not have it.

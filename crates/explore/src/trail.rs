@@ -1,5 +1,7 @@
 //! Steps as they were taken, each with the scene on which it was taken.
 
+use std::cmp::Reverse;
+use std::ops::Range;
 use std::sync::Arc;
 
 use statewalk_model::{ControlId, Scene};
@@ -71,6 +73,16 @@ pub fn find(scene: &Scene, wanted: Digest) -> Option<Handle> {
         .map(|(handle, _)| handle)
 }
 
+/// Which of the entries into fields count among a step's causes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edits {
+    None,
+    /// Those made since its screen last came up.
+    ThisVisit,
+    /// The valid ones of any visit to its screen, which the app may have remembered.
+    Ever,
+}
+
 #[derive(Clone, Default)]
 pub struct Trail(pub Vec<Taken>);
 
@@ -83,42 +95,63 @@ impl Trail {
         indices.into_iter().map(|index| self.0[index].proposal()).collect()
     }
 
-    /// The indices of step `last`, of the step that made it possible, and so on back to the start.
-    /// `with_edits` adds what was entered on the screen of each.
-    pub fn causes(&self, last: usize, with_edits: bool) -> Vec<usize> {
-        let mut kept = Vec::new();
-        let mut next = Some(last);
-        while let Some(index) = next {
+    /// The indices of step `last`, of the step that made it possible, and so on back to the start, in the
+    /// order in which to take them.
+    pub fn causes(&self, last: usize, edits: Edits) -> Vec<usize> {
+        let start = &self.0[0].before;
+        let mut chain = vec![last];
+        loop {
+            let index = chain[chain.len() - 1];
             let step = &self.0[index];
-            kept.push(index);
-            if with_edits {
-                kept.extend(self.edits_before(index));
-            }
-            let is_at_hand = step.is_possible_on(&self.0[0].before)
-                && (!with_edits || step.before.screen == self.0[0].before.screen);
-            let lacks = |earlier: &Taken| {
-                !step.is_possible_on(&earlier.before)
-                    || (with_edits && earlier.before.screen != step.before.screen)
+            let lacks = |scene: &Scene| {
+                !step.is_possible_on(scene) || (edits != Edits::None && scene.screen != step.before.screen)
             };
-            next = self.0[..index].iter().rposition(lacks).filter(|_| !is_at_hand);
+            match self.0[..index].iter().rposition(|earlier| lacks(&earlier.before)).filter(|_| lacks(start))
+            {
+                Some(cause) => chain.push(cause),
+                None => break,
+            }
         }
-        kept.sort_unstable();
-        kept.dedup();
+        let mut kept: Vec<usize> = Vec::new();
+        for &index in chain.iter().rev() {
+            let entered: Vec<usize> =
+                self.edits_before(index, edits).into_iter().filter(|edit| !kept.contains(edit)).collect();
+            kept.extend(entered.into_iter().chain([index]));
+        }
         kept
     }
 
-    /// The last edit of each field since the screen of step `index` came up.
-    fn edits_before(&self, index: usize) -> Vec<usize> {
-        let stay = (0..index)
+    /// The last edit of each field on the screen of step `index`.
+    fn edits_before(&self, index: usize, edits: Edits) -> Vec<usize> {
+        let is_there = |&earlier: &usize| self.0[earlier].before.screen == self.0[index].before.screen;
+        let within = (0..index)
             .rev()
-            .take_while(|&earlier| self.0[earlier].before.screen == self.0[index].before.screen);
-        let mut edits: Vec<usize> = Vec::new();
-        for earlier in stay.filter(|&earlier| self.0[earlier].edits()) {
-            if edits.iter().all(|&later| self.0[later].control() != self.0[earlier].control()) {
-                edits.push(earlier);
+            .take_while(|earlier| edits == Edits::Ever || (edits == Edits::ThisVisit && is_there(earlier)));
+        let is_kept = |earlier: &usize| {
+            self.0[*earlier].edits() && (edits != Edits::Ever || self.0[*earlier].class == ValueClass::Valid)
+        };
+        let mut last: Vec<usize> = Vec::new();
+        for earlier in within.filter(is_there).filter(is_kept) {
+            if last.iter().all(|&later| self.0[later].control() != self.0[earlier].control()) {
+                last.push(earlier);
             }
         }
-        edits
+        last.reverse();
+        last
+    }
+
+    /// The runs of steps that end on the screen where they began, such that the step after them could have
+    /// been taken at once: from each step, the shortest and the longest. The longest of all come first.
+    pub fn round_trips(&self) -> Vec<Range<usize>> {
+        let mut trips = Vec::new();
+        for (start, first) in self.0.iter().enumerate() {
+            let mut ends = (start + 1..self.len()).filter(|&end| {
+                self.0[end].before.screen == first.before.screen && self.0[end].is_possible_on(&first.before)
+            });
+            trips.extend(ends.next().into_iter().chain(ends.next_back()).map(|end| start..end));
+        }
+        trips.sort_by_key(|trip| Reverse(trip.len()));
+        trips
     }
 
     /// The indices that are left when every round trip is cut out. `sameness` says when a trip is round.

@@ -18,8 +18,9 @@ use crate::{ControlId, EventId, Outcome, Property, Route, Scene, ScreenId, State
 pub struct Screen {
     /// How many screens were seen before it.
     pub number: usize,
-    /// Its title when it was first seen.
     pub name: String,
+    /// What it was headed when it was first seen.
+    titles: Vec<String>,
     pub route: Route,
     pub is_dialog: bool,
     pub is_popup: bool,
@@ -103,7 +104,21 @@ impl Model {
         for (record, snapshot) in records {
             model.fold(record, snapshot);
         }
+        model.name_screens();
         model
+    }
+
+    /// Each screen takes the first of its titles that the fewest others share, so not the site's own name.
+    fn name_screens(&mut self) {
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        for title in self.screens.values().flat_map(|screen| &screen.titles) {
+            *uses.entry(title.clone()).or_default() += 1;
+        }
+        for screen in self.screens.values_mut() {
+            if let Some(title) = screen.titles.iter().min_by_key(|title| uses[*title]) {
+                screen.name.clone_from(title);
+            }
+        }
     }
 
     /// Takes in a record as it happens. Replays teach it nothing: they would only repeat what it knows.
@@ -157,6 +172,7 @@ impl Model {
         let screen = self.screens.entry(scene.screen).or_insert_with(|| Screen {
             number,
             name: scene.name().to_owned(),
+            titles: scene.titles().into_iter().map(str::to_owned).collect(),
             route: Route::of(&snapshot.url),
             is_dialog: snapshot.modal().is_some(),
             is_popup: snapshot.window == WindowKind::Popup,

@@ -61,9 +61,14 @@ impl Scene {
         EventId::of(&action.map(|&handle| self.identity(handle).control), class)
     }
 
+    /// From the most general to the most particular.
+    pub(crate) fn titles(&self) -> Vec<&str> {
+        titles(&self.snapshot, |handle| self.noisy[handle.0])
+    }
+
     /// What a person would call it.
     pub fn name(&self) -> &str {
-        let titles = titles(&self.snapshot, |handle| self.noisy[handle.0]);
+        let titles = self.titles();
         let is_dialog = self.snapshot.modal().is_some();
         let title = if is_dialog { titles.first() } else { titles.last() };
         title.copied().unwrap_or(if is_dialog { "Dialog" } else { self.snapshot.title() })

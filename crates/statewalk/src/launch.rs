@@ -42,7 +42,7 @@ pub fn launch(
     let (account, headers) = (account(options)?, headers(options)?);
     let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
     let allowed = options.allow_origin.iter().map(|text| origin(text)).collect::<Result<Vec<_>, _>>()?;
-    let executable = find_browser(options.browser.as_deref())?;
+    let executable = find_browser(options.browser.as_deref(), options.headed)?;
     let (start, files) = target.open()?;
     let dev = options.start.as_ref().map(|line| start_server(line, &start, cancel)).transpose()?.flatten();
 

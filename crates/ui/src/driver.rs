@@ -10,6 +10,12 @@ pub trait Driver {
     /// Forgets what the client has stored, and opens the start.
     fn reset(&mut self) -> Result<(), DriverError>;
 
+    /// Brings back the session that was last saved. Returns whether there was one.
+    fn restore_session(&mut self) -> Result<bool, DriverError>;
+
+    /// Has the driver keep what now signs the client in, for [`Driver::restore_session`].
+    fn save_session(&mut self) -> Result<(), DriverError>;
+
     /// Waits for the work that the last action caused, and returns what is then shown.
     fn observe(&mut self) -> Result<Snapshot, DriverError>;
 

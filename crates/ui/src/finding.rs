@@ -59,6 +59,9 @@ pub struct Finding {
     pub reproduced: u32,
     pub attempts: u32,
     pub reset: Reset,
+    /// Whether the steps may fail only with what exploring left on the server.
+    #[serde(default)]
+    pub needs_data: bool,
     /// Whether the baseline has it too.
     #[serde(default)]
     pub known: bool,
@@ -73,6 +76,10 @@ impl Finding {
         };
         match self.attempts {
             0 => "not replayed".to_owned(),
+            attempts if self.needs_data => format!(
+                "reproduced {} of {attempts} times, on a server that exploring had changed (use --reset to get steps for a fresh one)",
+                self.reproduced
+            ),
             attempts => format!("reproduced {} of {attempts} times from {from}", self.reproduced),
         }
     }

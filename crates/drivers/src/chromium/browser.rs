@@ -63,11 +63,6 @@ impl Browser {
             last_pong: Instant::now(),
         };
         browser.intercept_requests();
-        browser.send(
-            BROWSER,
-            "Browser.setDownloadBehavior",
-            json!({ "behavior": "deny", "eventsEnabled": true }),
-        );
         browser.attach_to_pages();
         match browser.open_main_window() {
             Ok(true) => Ok(browser),
@@ -88,6 +83,11 @@ impl Browser {
     /// Returns nothing if the command failed, its page went, or a native dialog now holds the reply up.
     pub fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Option<Value>, DriverError> {
         self.call_within(CALL_LIMIT, session, method, params)
+    }
+
+    pub fn call_in_window(&mut self, method: &str, params: Value) -> Result<Option<Value>, DriverError> {
+        let Some(window) = self.targets.top().filter(|_| !self.targets.is_held_up()) else { return Ok(None) };
+        self.call(&window.session.clone(), method, params)
     }
 
     pub fn call_within(

@@ -10,6 +10,9 @@ use statewalk_ui::DriverError;
 const NAMES: [&str; 6] =
     ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"];
 
+/// Builds with no browser window around the page. They load pages about twice as fast.
+const HEADLESS_NAMES: [&str; 2] = ["chromium-headless-shell", "chrome-headless-shell"];
+
 const UNIX_PLACES: [&str; 5] = [
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
@@ -26,7 +29,7 @@ const WINDOWS_PLACES: [&str; 3] = [
 
 /// `setting` is a path or a program's name; `chromium` and `chrome` mean whichever can be found. A browser
 /// that is named and missing is an error, and never a reason to use another.
-pub fn find_browser(setting: Option<&str>) -> Result<PathBuf, DriverError> {
+pub fn find_browser(setting: Option<&str>, headed: bool) -> Result<PathBuf, DriverError> {
     let named = |name: &OsStr, source: &str| {
         which::which(name).map_err(|_| {
             DriverError::Environment(format!(
@@ -44,7 +47,8 @@ pub fn find_browser(setting: Option<&str>) -> Result<PathBuf, DriverError> {
     let roots = ["ProgramFiles", "ProgramFiles(x86)", "LocalAppData"].into_iter().filter_map(env::var_os);
     let on_windows = roots.flat_map(|root| WINDOWS_PLACES.map(|place| Path::new(&root).join(place)));
     let mut places = UNIX_PLACES.into_iter().map(PathBuf::from).chain(on_windows);
-    let on_path = setting.into_iter().chain(NAMES).find_map(|name| which::which(name).ok());
+    let headless = HEADLESS_NAMES.into_iter().filter(|_| !headed);
+    let on_path = setting.into_iter().chain(headless).chain(NAMES).find_map(|name| which::which(name).ok());
     on_path.or_else(|| places.find(|place| place.is_file())).ok_or_else(|| {
         DriverError::Environment(
             "no browser was found; install Chromium or Chrome, or give its path with --browser or $CHROME"

@@ -14,7 +14,7 @@ use super::pipe::Pipe;
 use super::settings::Settings;
 use crate::process::{Ending, Supervised};
 
-const FLAGS: [&str; 24] = [
+const FLAGS: [&str; 25] = [
     "--remote-debugging-pipe",
     "--no-first-run",
     "--no-default-browser-check",
@@ -34,6 +34,7 @@ const FLAGS: [&str; 24] = [
     "--disable-prompt-on-repost",
     "--disable-smooth-scrolling",
     "--disable-hang-monitor",
+    "--enable-features=NetworkServiceInProcess2",
     // The explorer navigates far faster than the limit that protects people.
     "--disable-ipc-flooding-protection",
     "--disable-background-timer-throttling",

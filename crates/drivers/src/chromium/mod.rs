@@ -35,13 +35,21 @@ pub struct Chromium {
     browser: Browser,
     eyes: Eyes,
     source_maps: SourceMaps,
+    saved_cookies: Option<serde_json::Value>,
 }
 
 impl Chromium {
     pub fn launch(settings: Settings, cancel: Cancel) -> Result<Self, DriverError> {
         let settings = Arc::new(settings);
         let browser = Browser::launch(Arc::clone(&settings), cancel.clone())?;
-        Ok(Self { settings, cancel, browser, eyes: Eyes::default(), source_maps: SourceMaps::default() })
+        Ok(Self {
+            settings,
+            cancel,
+            browser,
+            eyes: Eyes::default(),
+            source_maps: SourceMaps::default(),
+            saved_cookies: None,
+        })
     }
 }
 
@@ -49,6 +57,17 @@ impl Driver for Chromium {
     fn reset(&mut self) -> Result<(), DriverError> {
         self.eyes.expect_start();
         self.browser.reset()
+    }
+
+    fn restore_session(&mut self) -> Result<bool, DriverError> {
+        let Some(cookies) = &self.saved_cookies else { return Ok(false) };
+        Ok(self.browser.call_in_window("Network.setCookies", cookies.clone())?.is_some())
+    }
+
+    fn save_session(&mut self) -> Result<(), DriverError> {
+        let cookies = self.browser.call_in_window("Network.getAllCookies", serde_json::json!({}))?;
+        self.saved_cookies = cookies.or(self.saved_cookies.take());
+        Ok(())
     }
 
     fn observe(&mut self) -> Result<Snapshot, DriverError> {

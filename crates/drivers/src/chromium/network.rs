@@ -1,6 +1,6 @@
 //! Watches requests, and stops a window from leaving the allowed origins before its request goes out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -31,6 +31,8 @@ pub struct Network {
     awaited: HashMap<String, Instant>,
     /// Rises with each of those.
     pub code_requests: u64,
+    /// The addresses of pages that answered a post. Back to one shows only the browser's warning.
+    pub posted: HashSet<String>,
 }
 
 impl Network {
@@ -44,6 +46,7 @@ impl Network {
 
     pub fn forget_all(&mut self) {
         self.open.clear();
+        self.posted.clear();
         self.awaited.clear();
     }
 }
@@ -163,6 +166,9 @@ impl Browser {
         // A link that changes something, against the rules, mostly redirects afterwards.
         let acts = !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS")
             || (resource == Resource::Document && matches!(status, 302 | 303));
+        if method == "POST" && resource == Resource::Document && !(300..400).contains(&status) {
+            self.network.posted.insert(url.clone());
+        }
         if status >= 400 {
             self.signals.push(Signal::Http { method, url, status, resource, third_party });
         } else if acts && !third_party {

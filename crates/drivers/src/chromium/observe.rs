@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use statewalk_ui::{DriverError, Handle, Role, Signal, Snapshot, Widget, WindowKind};
+use statewalk_ui::{Abilities, DriverError, Handle, Role, Signal, Snapshot, Widget, WindowKind};
 
 use super::browser::{Browser, CALL_LIMIT};
 use super::network::BLANK_PATH;
@@ -15,6 +15,8 @@ use crate::page::View;
 
 /// How long a start page may show nothing to use.
 const START_LIMIT: Duration = Duration::from_secs(20);
+/// The same for one that has something to read, and so may be complete.
+const TEXT_LIMIT: Duration = Duration::from_secs(5);
 /// How long [`Eyes::wait`] waits for work that a step left running.
 const LEFTOVER_MS: u64 = 6000;
 /// A page that keeps navigating, or loading code, is taken as it is after this many looks.
@@ -64,14 +66,13 @@ impl Eyes {
 
     pub fn observe(&mut self, browser: &mut Browser) -> Result<Snapshot, DriverError> {
         let at_start = std::mem::take(&mut self.at_start) && !self.start_stays_empty;
-        let is_empty =
-            |snapshot: &Snapshot| snapshot.usable().all(|(_, widget)| widget.role == Role::Backdrop);
         let started = Instant::now();
         let mut snapshot = self.settled(browser)?;
         let failed =
             browser.signals.iter().any(|signal| matches!(signal, Signal::Http { status: 500.., .. }));
         while at_start && !failed && is_empty(&snapshot) && !self.start_stays_empty {
-            self.start_stays_empty = started.elapsed() > START_LIMIT;
+            self.start_stays_empty =
+                started.elapsed() > if is_splash(&snapshot) { START_LIMIT } else { TEXT_LIMIT };
             if let Some(window) = browser.targets.top() {
                 browser.ask::<bool>(&window.frame.clone(), "awaitChange", json!([500]))?;
             }
@@ -133,7 +134,7 @@ impl Eyes {
             return Ok(None);
         };
         if url.starts_with("chrome-error:") {
-            widgets.clear();
+            widgets = vec![Widget::new(0, Role::Window, "The browser's error page", Abilities::empty())];
         }
         let kind = if browser.targets.windows.len() > 1 { WindowKind::Popup } else { WindowKind::Main };
         let mut snapshot = Snapshot::new(url, kind, widgets);
@@ -201,6 +202,25 @@ impl Eyes {
     }
 }
 
+/// Whether there is nothing to use.
+fn is_empty(snapshot: &Snapshot) -> bool {
+    snapshot[Handle::ROOT].keys.is_empty()
+        && snapshot.usable().all(|(_, widget)| widget.role == Role::Backdrop)
+}
+
+/// Whether it shows no more than a name and a word about loading.
+fn is_splash(snapshot: &Snapshot) -> bool {
+    let texts = snapshot
+        .widgets()
+        .iter()
+        .skip(1)
+        .filter(|widget| !widget.covered)
+        .map(|widget| widget.name.to_lowercase());
+    let is_waiting =
+        |text: String| ["loading", "wait", "starting", "…", "..."].iter().any(|word| text.contains(word));
+    texts.clone().filter(|text| !text.is_empty()).count() < 2 || texts.into_iter().any(is_waiting)
+}
+
 fn await_loading(browser: &mut Browser) -> Result<(), DriverError> {
     browser.catch_up()?;
     if let Some((session, node)) = browser.targets.chooser.take() {
@@ -254,8 +274,11 @@ pub fn previous_entry(browser: &mut Browser) -> Result<Option<i64>, DriverError>
     let index =
         history["currentIndex"].as_u64().and_then(|index| usize::try_from(index).ok()?.checked_sub(1));
     // A reset passes through the blank page, which so divides each episode's history from the last.
-    let in_app =
-        |entry: &&Value| text(entry, "url").starts_with("http") && !text(entry, "url").ends_with(BLANK_PATH);
+    let in_app = |entry: &&Value| {
+        let url = text(entry, "url");
+        let was_posted = browser.network.posted.contains(url.split('#').next().unwrap_or(url));
+        url.starts_with("http") && !url.ends_with(BLANK_PATH) && !was_posted
+    };
     let previous =
         index.map(|index| &history["entries"][index]).filter(in_app).and_then(|entry| entry["id"].as_i64());
     if let Some(window) = browser.targets.windows.last_mut() {

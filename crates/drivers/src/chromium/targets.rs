@@ -151,7 +151,18 @@ impl Browser {
 
     /// Returns whether the window came.
     pub fn open_main_window(&mut self) -> Result<bool, DriverError> {
-        self.call(BROWSER, "Target.createTarget", json!({ "url": "about:blank" }))?;
+        // A private context keeps its history, cookies and cache in memory, which makes each load cheaper.
+        let context = self.call(BROWSER, "Target.createBrowserContext", json!({}))?;
+        let Some(context) = context.map(|mut reply| reply["browserContextId"].take()) else {
+            return Ok(false);
+        };
+        let downloads = json!({ "behavior": "deny", "eventsEnabled": true, "browserContextId": context });
+        self.send(BROWSER, "Browser.setDownloadBehavior", downloads);
+        self.call(
+            BROWSER,
+            "Target.createTarget",
+            json!({ "url": "about:blank", "browserContextId": context }),
+        )?;
         self.wait_until(CALL_LIMIT, |browser| {
             browser.targets.top().is_some_and(|window| browser.targets.contexts.contains_key(&window.frame))
         })

@@ -2,7 +2,7 @@
 // control's content from the walk, which has already read it and knows what is visible.
 
 /** Classes that tell of a passing state, and not of what the element is. */
-const STATE_CLASS = /active|select|open|focus|hover|disabl|show|expand|collaps|check|current|hidden/i;
+const STATE_CLASS = /active|select|open|focus|hover|disabl|show|expand|collaps|check|current|hidden|(?:ing|ed)$/i;
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
 /**

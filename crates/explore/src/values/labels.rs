@@ -10,10 +10,11 @@ use crate::forms::label_of;
 use crate::wording;
 
 /// Labels, and a value for each in which `{}` is a fresh word. The first that fits is taken.
-const BY_LABEL: [(&str, &str); 21] = [
+const BY_LABEL: [(&str, &str); 22] = [
     ("password|passphrase|passwort", "Correct-Horse-42!"),
     ("e-?mail", "{}@example.com"),
     (r"\burl\b|website|homepage|\blink\b", "https://example.com/{}"),
+    (r"domain|host ?name", "{}.example.com"),
     (r"phone|mobile|\btel\b|\bfax\b", "2025550143"),
     (r"\bzip|post ?code|postal", "12345"),
     ("cvc|cvv|security code|cc-csc", "123"),
@@ -41,7 +42,8 @@ static LABELS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
 });
 
 wording!(DICTATED = r#"\b(?:type|enter)\s+(?:["“'‘]([^"”'’]+)["”'’]|(?-i:([A-Z]{3,}))\s+to\b)"#);
-wording!(EXAMPLE = r"(?:\be\.?g\.?|for example|example:|\bex:|such as)[\s,:]+([^,()]+)");
+wording!(EXAMPLE = r"(?:\be\.?g\.?|for example|example:|\bex:|such as)[\s,:]+([^,()]+?)(?:[,()]|\.\s|$)");
+const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 wording!(DATE_FORMAT = r"\b(yyyy|mm|dd)([-/. ](yyyy|mm|dd)){2}\b");
 wording!(DATE = r"\bdate\b|\bday\b|birth|deadline");
 wording!(TIME = r"\btime\b|hh:mm");
@@ -81,6 +83,6 @@ pub fn example(field: &Field) -> Option<String> {
     let is_data = shown.contains(|c: char| c.is_ascii_digit())
         && !shown.split(' ').any(|word| word.len() > 2 && word.chars().all(char::is_lowercase));
     named
-        .map(|found| found[1].trim().trim_end_matches(['.', '…']).to_owned())
+        .map(|found| found[1].trim().trim_end_matches(['.', '…']).trim_matches(QUOTES).to_owned())
         .or_else(|| is_data.then(|| shown.clone()))
 }

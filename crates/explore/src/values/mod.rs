@@ -73,9 +73,13 @@ impl Values {
         {
             return value;
         }
-        let mut guesses = labels::guesses(widget, field, &self.token)
-            .into_iter()
-            .map(|guess| limits::to_length(guess, field));
+        let mut guesses = labels::guesses(widget, field, &self.token);
+        // The likeliest may be the one that has just been turned down.
+        if field.invalid && !widget.value.is_empty() {
+            let skipped = self.random.random_range(0..guesses.len());
+            guesses.rotate_left(skipped);
+        }
+        let mut guesses = guesses.into_iter().map(|guess| limits::to_length(guess, field));
         let Some(pattern) = limits::Shape::of(field) else { return guesses.next().unwrap_or_default() };
         guesses.find(|guess| pattern.fits(guess)).unwrap_or_else(|| pattern.sample(field, &mut self.random))
     }

@@ -25,7 +25,7 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
         }
     });
     let mut checks = vec![("settings", settings)];
-    match find_browser(options.browser.as_deref()) {
+    match find_browser(options.browser.as_deref(), options.headed) {
         Ok(path) => checks.extend([
             (
                 "browser",

@@ -54,6 +54,9 @@ pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Resu
             Some(index + 1),
         ),
     };
+    if finding.needs_data && replayed.verdict == Verdict::Fixed {
+        tell("warning: these steps may fail only with the data that exploring left on the server");
+    }
     Ok(Answer {
         text: text + "\n",
         json: json!({ "outcome": outcome, "id": finding.failure.id, "attempts": replayed.attempts, "step": step }),
