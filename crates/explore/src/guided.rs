@@ -27,6 +27,8 @@ const NEW_PAIR: f32 = 5.0;
 const NEW_STATE: f32 = 4.0;
 const NEW_INSTANCE: f32 = 4.0;
 
+/// A family with more members than this is a list of data rather than a menu.
+const LARGE_FAMILY: u32 = 16;
 /// A feed is followed this far.
 const MOST_GROWTH: u32 = 8;
 /// The cost of a way at which a move is worth half.
@@ -189,7 +191,9 @@ impl Guided {
         let as_news = match deed.kind {
             Kind::SignOut if deed.tries > 0 => return 0.0,
             Kind::Sample | Kind::Return if deed.tries == 0 => UNTRIED * promise.max(0.08),
-            _ if deed.tries == 0 => UNTRIED * promise.max(0.35),
+            _ if deed.tries == 0 => {
+                UNTRIED * promise.max(if family.tries < LARGE_FAMILY { 0.35 } else { 0.15 })
+            }
             _ if (1..=MOST_GROWTH).contains(&deed.growth) => GROWING,
             _ if slot.tries == 0 => UNTRIED_ON_SCREEN / (1.0 + barren).powi(2),
             Kind::Send if new_pair.is_some_and(|last| last.kind == Kind::Edit) => {

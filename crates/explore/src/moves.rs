@@ -215,6 +215,8 @@ impl List<'_> {
             let (kind, prior) = match ability {
                 _ if widget.can.contains(ability) => (Kind::Ordinary, prior),
                 _ if signs_out(widget) => continue,
+                // What follows the pointer for dragging often counts the presses by itself.
+                Abilities::DOUBLE_CLICK if widget.can.contains(Abilities::DRAG) => (Kind::Sample, 0.7),
                 _ if widget.might.contains(ability) => (Kind::Sample, 0.3),
                 _ if guessed.contains(ability) => (Kind::Sample, 0.1),
                 _ => continue,
@@ -245,12 +247,13 @@ impl List<'_> {
             zones.map(Some).chain([None]).chain(neighbour.map(|(other, _)| Some(other))).collect();
         for onto in ontos {
             let zone = onto.map(|onto| *self.scene.identity(onto)).unwrap_or_default();
-            let is_zone = onto.is_some_and(|onto| self.drop_zones.contains(&onto));
+            let is_declared = |zone: &Handle| snapshot[*zone].can.contains(Abilities::DROP);
+            let is_likely = onto.as_ref().map_or(!self.drop_zones.iter().any(is_declared), is_declared);
             let added = self.add(
                 Action { onto, ..Action::on(handle, Gesture::Drag) },
                 ValueClass::Valid,
                 kind,
-                if is_zone { prior } else { prior / 2.0 },
+                if is_likely { prior } else { prior / 2.0 },
             );
             added.family = added.family.and(zone.family);
             added.instance = added.instance.and(zone.instance);

@@ -49,7 +49,9 @@ pub fn titles(snapshot: &Snapshot, is_noise: impl Fn(Handle) -> bool) -> Vec<&st
     };
     let next = headings.iter().map(|(_, widget)| widget.level).filter(|&level| level > highest).min();
     let leading = at(highest).chain(next.into_iter().flat_map(at)).take(2);
-    let tab = shown.clone().find(|(_, widget)| widget.role == Role::Tab && widget.selected);
+    let tabs = shown.clone().filter(|(_, widget)| widget.role == Role::Tab && widget.selected);
+    let is_aside = |handle| snapshot.enclosing(handle, Role::Aside).is_some();
+    let tab = tabs.clone().rfind(|(handle, _)| !is_aside(*handle)).or(tabs.clone().next());
     let floating = shown.clone().rfind(|(handle, widget)| widget.role == Role::Dialog && *handle != top);
     let own = shown.clone().take(1).filter(|(_, widget)| widget.role == Role::Dialog);
     let mut titles: Vec<&str> = own.map(|(_, widget)| widget.name.as_str()).chain(leading).collect();

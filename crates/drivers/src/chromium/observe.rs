@@ -74,7 +74,9 @@ impl Eyes {
             self.start_stays_empty =
                 started.elapsed() > if is_splash(&snapshot) { START_LIMIT } else { TEXT_LIMIT };
             if let Some(window) = browser.targets.top() {
-                browser.ask::<bool>(&window.frame.clone(), "awaitChange", json!([500]))?;
+                let changed =
+                    browser.ask::<Option<bool>>(&window.frame.clone(), "awaitChange", json!([500]))?;
+                self.start_stays_empty |= changed == Some(None);
             }
             snapshot = self.settled(browser)?;
         }
@@ -97,7 +99,8 @@ impl Eyes {
 
     fn settled(&mut self, browser: &mut Browser) -> Result<Snapshot, DriverError> {
         let mut latest = None;
-        for _ in 0..MOST_LOOKS {
+        let began = Instant::now();
+        for _ in (0..MOST_LOOKS).take_while(|_| began.elapsed() < CALL_LIMIT) {
             await_loading(browser)?;
             if let Some(dialog) = &browser.targets.dialog {
                 return Ok(dialog.snapshot.clone());

@@ -11,7 +11,7 @@ function pointOn(part) {
   if (part.widget.role === "backdrop") {
     return points.reverse().find((point) => {
       const hit = elementAt(point);
-      return hit && holds(part.element, hit) && area(hit.getBoundingClientRect()) >= VEIL_SHARE * area(viewport());
+      return hit === part.element || (hit && holds(part.element, hit) && shareOfWindow(hit) >= VEIL_SHARE);
     });
   }
   const reached = points.filter((point) => reaches(part.element, elementAt(point)));

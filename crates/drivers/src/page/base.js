@@ -16,6 +16,9 @@ const native = {
   post: MessagePort.prototype.postMessage,
 };
 
+/** Whether the document may run no script, as in a sandbox. No timer or listener of ours fires there either. */
+const isFrozen = matchMedia("(scripting: none)").matches;
+
 /** The bits of `Abilities` in the `ui` crate. */
 const CAN = {
   click: 1, doubleClick: 2, rightClick: 4, hover: 8, type: 16, enter: 32,

@@ -3,6 +3,8 @@
 
 /** The share of the window that a veil covers. */
 const VEIL_SHARE = 0.85;
+/** The share that dimming pieces, one over each panel, cover together where they stand in for a veil. */
+const SHADES_SHARE = 0.5;
 
 /** @param {CSSStyleDeclaration} style */
 function floats(style) {
@@ -21,9 +23,13 @@ function layersOver(top, under) {
 }
 
 /** @param {Element} element */
+function shareOfWindow(element) {
+  return area(overlap(element.getBoundingClientRect(), viewport())) / area(viewport());
+}
+
+/** @param {Element} element */
 function isVeil(element) {
-  const window = viewport();
-  return floats(native.style(element)) && area(overlap(element.getBoundingClientRect(), window)) >= VEIL_SHARE * area(window);
+  return floats(native.style(element)) && shareOfWindow(element) >= VEIL_SHARE;
 }
 
 /**
@@ -73,6 +79,8 @@ function markCovered(parts) {
   const found = { under: null };
   /** @type {Set<Element>} */
   const judged = new Set();
+  /** @type {Map<Element, Element>} Each shade, and a control under it. */
+  const shades = new Map();
   for (const part of parts) {
     const { widget, element } = part;
     if (widget.covered || !(isControl(widget) || widget.role === "frame" || widget.role === "dialog")) continue;
@@ -81,8 +89,13 @@ function markCovered(parts) {
     const layers = layersOver(cover, element);
     widget.covered = !scrollsFree(part, layers) || undefined;
     const veil = found.veil || judged.has(cover) ? undefined : layers.findLast(isVeil);
+    if (!judged.has(cover) && !cover.firstElementChild && floats(native.style(cover)) && dims(cover)) shades.set(cover, element);
     judged.add(cover);
     if (veil) Object.assign(found, { veil, under: element });
+  }
+  const bySize = [...shades.keys()].sort((a, b) => shareOfWindow(b) - shareOfWindow(a));
+  if (!found.veil && bySize.reduce((sum, shade) => sum + shareOfWindow(shade), 0) >= SHADES_SHARE) {
+    return { veil: bySize[0], under: shades.get(bySize[0]) ?? null };
   }
   found.veil ??= layersOver(elementAt({ x: 2, y: innerHeight / 2 }), null).find((each) => isVeil(each) && dims(each));
   return found;
@@ -131,7 +144,7 @@ function gatherOnVeil(root, parts, veil, under) {
   const shown = everyPart(top);
   const backdrop = { element: veil, widget: { role: "backdrop", can: CAN.click, might: 0 }, parts: [], view: root.view };
   const declared = shown.findLast((part) => part.widget.role === "dialog" && !part.widget.covered);
-  const dimmed = [veil, ...veil.children].some((each) => isVeil(each) && dims(each));
+  const dimmed = dims(veil) || [...veil.children].some((each) => isVeil(each) && dims(each));
   if (!declared && !(dimmed && shown.some((part) => isControl(part.widget)))) {
     root.parts.push(...top, backdrop);
     return undefined;

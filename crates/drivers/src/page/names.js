@@ -3,6 +3,8 @@
 
 /** Classes that tell of a passing state, and not of what the element is. */
 const STATE_CLASS = /active|select|open|focus|hover|disabl|show|expand|collaps|check|current|hidden|(?:ing|ed)$/i;
+/** The classes by which icon fonts name a picture, and not those that set its size or weight. */
+const ICON_CLASS = /^(fa|bi|mdi|icon|glyphicon)-(?!(fw|lg|sm|xs|\dx|solid|regular|light|brands|stack)$)[\w-]{1,40}$/;
 const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
 /**
@@ -72,5 +74,6 @@ function hintOf(element, named) {
   const attributes = named ? TEST_IDS : [...TEST_IDS, "name", "id"];
   const given = attributes.map((name) => element.getAttribute(name)).find(Boolean);
   if (given || named) return tidy(given);
-  return tidy([classesOf(element), classesOf(element.firstElementChild)].filter(Boolean).join(" "));
+  const icon = [element, element.firstElementChild].flatMap((each) => [...(each?.classList ?? [])]).find((name) => ICON_CLASS.test(name));
+  return icon ?? tidy([classesOf(element), classesOf(element.firstElementChild)].filter(Boolean).join(" "));
 }

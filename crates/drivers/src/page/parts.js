@@ -16,6 +16,10 @@ const SELF_STANDING = new Set(["frame", "canvas", "region", "dialog"]);
  */
 function partsFor(element, widget, content, around) {
   const { role } = widget;
+  if (role === "element" && content.length > 1 && isSidebar(element) && !content.some((part) => part.widget.role === "main")) {
+    const own = content.flatMap((part) => (part.widget.role === "aside" && !part.widget.can ? part.parts : [part]));
+    return [groupPart(element, { ...widget, role: "aside" }, own, around)];
+  }
   if (role === "element" && !widget.can) return content;
   if (!content.length && !isWithinReach(element, around.clip)) return [];
   if (PRESSED.has(role) || role === "slider") return [pressedPart(element, widget, content, around)];
@@ -33,6 +37,17 @@ function partsFor(element, widget, content, around) {
   if (!content.length && !widget.can && !SELF_STANDING.has(role)) return [];
   if (role === "row" && element.querySelector("h1")) return content;
   return [groupPart(element, widget, content, around)];
+}
+
+/**
+ * Whether it is a tall, narrow panel at the window's edge. One that calls itself a sidebar may be wider.
+ * @param {Element} element
+ */
+function isSidebar(element) {
+  const { left, right, top, width, height } = element.getBoundingClientRect();
+  if (window !== window.top || height < 0.6 * innerHeight || top > 0.3 * innerHeight || width > 0.55 * innerWidth) return false;
+  const saysSo = /side-?(bar|nav|panel)/i.test(`${element.id} ${element.getAttribute("class")}`);
+  return saysSo || (width < 0.3 * innerWidth && (Math.abs(left) < 2 || Math.abs(right - innerWidth) < 2));
 }
 
 /**
@@ -115,9 +130,10 @@ function groupPart(element, widget, content, around) {
 
 /** @param {Part[]} content */
 function headline(content) {
-  const parts = everyPart(content);
+  const aside = new Set(everyPart(everyPart(content).filter(({ widget }) => widget.role === "aside")));
+  const parts = everyPart(content).filter((part) => !aside.has(part));
   const first = (/** @type {string} */ role) => parts.find(({ widget }) => widget.role === role && widget.name && !widget.volatile);
-  return (first("heading") ?? first("text"))?.widget.name ?? "";
+  return (first("heading") ?? first("text") ?? first("textbox"))?.widget.name ?? "";
 }
 
 /** @param {Element} element */

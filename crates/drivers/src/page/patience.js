@@ -42,6 +42,8 @@ function isEndless(job) {
 /** @param {Job} job */
 function isWorthWaiting(job) {
   if (job.action !== work.action || job.delay > LIMIT_MS.timer || isEndless(job)) return false;
+  // The pointer passes over whatever it presses, and a tooltip is not what the press was for.
+  if (job.byHover && work.pressed && isSlow(job)) return false;
   if (isSlow(job) && job.skipped === undefined) {
     const discredited = (lessons.get(job.site)?.credit ?? 0) <= NO_CREDIT;
     // It gets another chance at the 16th, 256th... time, in case it matters only now and then.
@@ -66,7 +68,7 @@ function isAmbient(job) {
 function credit(job, brought) {
   const typed = document.activeElement?.matches("input, textarea") ?? false;
   // What follows typing is often a list of suggestions, which only some words bring up.
-  const loss = { text: typed ? 0 : 0.5, nothing: typed ? 0.5 : job.delay >= 1000 && !work.touched ? 2 : 1 };
+  const loss = { text: typed ? 0 : 0.5, nothing: typed ? 0.5 : job.delay >= 1000 ? 2 : 1 };
   learn(job.site, (lesson) => {
     lesson.credit = brought === "controls" ? Math.min(4, Math.max(0, lesson.credit) + 2) : lesson.credit - loss[brought];
   });

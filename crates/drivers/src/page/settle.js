@@ -123,6 +123,7 @@ function gain(before, now) {
  * @returns {Promise<Widget[]>}
  */
 async function settle() {
+  if (isFrozen) return look();
   const start = native.now();
   const call = ++settleCalls;
   // A frame's or popup's first real document takes over the window of the blank one.
@@ -151,6 +152,7 @@ async function settle() {
       }
       if (!awaited.length) {
         work.action++;
+        work.pressed = false;
         return widgets;
       }
     }
@@ -166,17 +168,18 @@ async function settle() {
 async function awaitLeftovers(limit) {
   const end = native.now() + limit;
   const left = () => [...work.pending].some((job) => job.rounds < LOOP_ROUNDS && job.delay <= limit && !isEndless(job));
-  const any = left();
-  while (left() && native.now() < end) await nextJobEnd(end - native.now(), []);
+  const any = left() && !isFrozen;
+  while (any && left() && native.now() < end) await nextJobEnd(end - native.now(), []);
   return any;
 }
 
 /**
- * Waits until the document changes. Returns whether it did.
+ * Waits until the document changes. Returns whether it did, or nothing if it never can.
  * @param {number} limit
- * @returns {Promise<boolean>}
+ * @returns {Promise<boolean | null>}
  */
 function awaitChange(limit) {
+  if (isFrozen) return native.Promise.resolve(null);
   return new native.Promise((resolve) => {
     const finish = (/** @type {boolean} */ changed) => {
       observer.disconnect();

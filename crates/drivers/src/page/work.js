@@ -9,6 +9,7 @@
  * @property {number} delay how long it will take, where that is known
  * @property {number} rounds how often a timer of its lineage has come round again
  * @property {"timer" | "request" | "reply"} kind
+ * @property {boolean} [byHover] whether the pointer started it by coming near
  * @property {boolean} [skipped]
  */
 
@@ -22,6 +23,8 @@ const work = {
   action: 0,
   /** Whether the page has had any input. */
   touched: false,
+  /** Whether the present action pressed a button of the mouse. */
+  pressed: false,
   /** Rises with every sign that the page's own scheduler has more to run. */
   activity: 0,
   /** Whether the page reacts to things that the browser reports only with the next frame. */
@@ -66,6 +69,7 @@ function startJob(kind, site, delay = 0, repeats = false) {
     delay,
     lineage: again ? lineage : [...lineage.slice(-7), site],
     action: parent?.action ?? work.action,
+    byHover: parent ? parent.byHover : /^(mouse|pointer)(over|enter|move|out|leave)$/.test(window.event?.type ?? ""),
     rounds: (parent?.rounds ?? 0) + (repeats ? LOOP_ROUNDS : again && kind === "timer" ? (delay > 100 ? LOOP_ROUNDS : 1) : 0),
   };
   const ambient = job.rounds >= LOOP_ROUNDS && job.action !== work.action;
@@ -241,4 +245,5 @@ after(MessagePort.prototype, "postMessage", () => {
   if (!job || job.action === work.action) work.activity++;
 });
 after(IntersectionObserver.prototype, "observe", () => (work.watchesFrames = true));
+overhear(window, "pointerdown", () => (work.pressed = true), { capture: true });
 for (const type of ["pointerdown", "keydown"]) overhear(window, type, () => (work.touched = true), { capture: true });
