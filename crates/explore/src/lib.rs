@@ -4,14 +4,15 @@
 //! each step to the trace and the model. The strategy only ranks moves; it never acts. A failure is
 //! reported with steps that were taken on the app, never with steps that the model merely proposed.
 
-mod atlas;
 mod confirm;
 mod dead_end;
 mod forms;
 mod guard;
 mod guided;
+
 mod making;
 mod moves;
+mod odds;
 mod oracle;
 mod provenance;
 mod replay;

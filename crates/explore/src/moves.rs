@@ -118,7 +118,8 @@ impl List<'_> {
     /// A disabled button still has the move that fills its form, which may enable it.
     fn add_press(&mut self, handle: Handle, widget: &Widget) {
         let snapshot = &self.scene.snapshot;
-        let scope = (widget.role != Role::Link).then(|| scope_of(snapshot, handle)).flatten();
+        let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
+        let scope = (!only_leads).then(|| scope_of(snapshot, handle)).flatten();
         if let Some(scope) = scope {
             self.add_filled(handle, &Gesture::Click, ValueClass::Valid, 1.0);
             if fields(snapshot, scope).any(|(_, field)| field.can.contains(Abilities::TYPE)) {

@@ -32,6 +32,7 @@ pub struct Seen {
     pub is_new_screen: bool,
     pub only_reveals: bool,
     pub enabled: Vec<ControlId>,
+    pub altered: Vec<ControlId>,
     pub loaded: bool,
     pub wrote: bool,
     /// Whether the app then asked to sign in.
@@ -158,8 +159,8 @@ impl<'a> Session<'a> {
         let ms = self.began.elapsed().as_millis() as u64;
         let mut record = Record { worker: 0, episode: self.episode, ms, purpose, cause, signals, shot: None };
         if let Some(change) = self.model.add(&record, snapshot) {
-            (seen.is_new_screen, seen.only_reveals, seen.enabled) =
-                (change.is_new_screen, change.only_reveals, change.enabled);
+            (seen.is_new_screen, seen.only_reveals) = (change.is_new_screen, change.only_reveals);
+            (seen.enabled, seen.altered) = (change.enabled, change.altered);
             self.scene = Some(change.scene);
         }
         if let Some(writer) = &mut self.writer {

@@ -8,6 +8,7 @@ use statewalk_model::Scene;
 use statewalk_ui::{Action, Digest, Failure, Gesture};
 
 use crate::Result;
+use crate::odds::Odds;
 use crate::replay::{Manner, Verdict};
 use crate::session::Session;
 use crate::trail::{Edits, Proposal, Trail};
@@ -95,7 +96,31 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         Ok(longer.filter(|longer| longer.0.iter().any(|taken| taken.wrote)))
     }
 
-    fn minimise(&mut self, mut best: Trail) -> Result<Trail> {
+    /// Cuts round trips out of a long trail, those first that are likeliest to be of no use.
+    fn thin_out(&mut self, mut best: Trail) -> Result<Trail> {
+        let mut odds = Odds::new(best.len());
+        while best.len() > SHORT && Instant::now() < self.deadline {
+            let Some(cut) = odds.best_cut(|cut| best.is_round_trip(cut)) else { break };
+            let mut left = (0..cut.start).chain(cut.end..best.len());
+            let Some(shorter) = self.first_that_fails([best.proposals(left.clone())], best.len())? else {
+                odds.needed(cut);
+                continue;
+            };
+            // Steps that could no longer be taken have gone too.
+            let kept: Option<Vec<usize>> =
+                shorter.0.iter().map(|taken| left.find(|&index| best.0[index].is_like(taken))).collect();
+            match kept {
+                Some(kept) => odds.keep(kept),
+                None => odds = Odds::new(shorter.len()),
+            }
+            best = shorter;
+        }
+        Ok(best)
+    }
+
+    fn minimise(&mut self, trail: Trail) -> Result<Trail> {
+        let bold = self.first_that_fails(self.short_cuts(&trail), trail.len())?;
+        let mut best = self.thin_out(bold.unwrap_or(trail))?;
         // A cut that failed will mostly fail again after other cuts, so each waits for the next round.
         let mut failed = HashSet::new();
         let mut has_shrunk = false;

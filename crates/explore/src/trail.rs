@@ -1,6 +1,7 @@
 //! Steps as they were taken, each with the scene on which it was taken.
 
 use std::cmp::Reverse;
+use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -37,6 +38,11 @@ impl Taken {
     pub fn proposal(&self) -> Proposal {
         let loose = self.action.map(|&handle| Locator::loose(&self.before.snapshot, handle));
         Proposal { exact: self.step(), loose: Some(loose) }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.control() == other.control()
+            && discriminant(&self.action.gesture) == discriminant(&other.action.gesture)
     }
 
     fn control(&self) -> Option<ControlId> {
@@ -140,14 +146,17 @@ impl Trail {
         last
     }
 
-    /// The runs of steps that end on the screen where they began, such that the step after them could have
-    /// been taken at once: from each step, the shortest and the longest. The longest of all come first.
+    /// Whether the steps end on the screen where they began, and the next could have been taken at once.
+    pub fn is_round_trip(&self, steps: &Range<usize>) -> bool {
+        let (first, next) = (&self.0[steps.start].before, &self.0[steps.end]);
+        next.before.screen == first.screen && next.is_possible_on(first)
+    }
+
+    /// From each step, the shortest and the longest round trip. The longest of all come first.
     pub fn round_trips(&self) -> Vec<Range<usize>> {
         let mut trips = Vec::new();
-        for (start, first) in self.0.iter().enumerate() {
-            let mut ends = (start + 1..self.len()).filter(|&end| {
-                self.0[end].before.screen == first.before.screen && self.0[end].is_possible_on(&first.before)
-            });
+        for start in 0..self.len() {
+            let mut ends = (start + 1..self.len()).filter(|&end| self.is_round_trip(&(start..end)));
             trips.extend(ends.next().into_iter().chain(ends.next_back()).map(|end| start..end));
         }
         trips.sort_by_key(|trip| Reverse(trip.len()));

@@ -50,6 +50,14 @@ pub struct Change {
     pub only_reveals: bool,
     /// The controls that the last real step enabled, perhaps while they were hidden.
     pub enabled: Vec<ControlId>,
+    /// The controls that were there before the step, and now have another value or tick.
+    pub altered: Vec<ControlId>,
+}
+
+impl Change {
+    fn to(scene: Arc<Scene>) -> Self {
+        Self { scene, is_new_screen: false, only_reveals: false, enabled: Vec::new(), altered: Vec::new() }
+    }
 }
 
 /// Where one worker stands.
@@ -125,7 +133,7 @@ impl Model {
     pub fn add(&mut self, record: &Record, snapshot: Option<Snapshot>) -> Option<Change> {
         if !is_exploring(record) {
             let scene = Arc::new(Scene::new(snapshot?, &self.noise, |sketch| self.grouping.place(sketch)));
-            return Some(Change { scene, is_new_screen: false, only_reveals: false, enabled: Vec::new() });
+            return Some(Change::to(scene));
         }
         if let Some(after) = &snapshot {
             let before = self.cursors.get(&record.worker).and_then(|cursor| cursor.scene.as_ref());
@@ -140,8 +148,7 @@ impl Model {
         self.steps += usize::from(is_step);
         let scene = Arc::new(Scene::new(snapshot?, &self.noise, |sketch| self.grouping.place(sketch)));
         let is_new_screen = self.visit(&scene, record.shot.as_ref());
-        let mut change =
-            Change { scene: Arc::clone(&scene), is_new_screen, only_reveals: false, enabled: Vec::new() };
+        let mut change = Change { is_new_screen, ..Change::to(Arc::clone(&scene)) };
         match (&record.cause, cursor.scene.replace(Arc::clone(&scene))) {
             (Cause::Reset(_), _) => {
                 self.starts.insert(scene.state);
@@ -230,11 +237,17 @@ impl Model {
                 cursor.last_known.insert(control, now).into_iter().flat_map(|old| old.changes_to(now));
             updates.extend(changes.map(|property| (control, property)));
         }
-        change.enabled = updates
-            .iter()
-            .filter(|(_, property)| *property == Property::Enabled(true))
-            .map(|(control, _)| *control)
-            .collect();
+        let having = |wanted: &[Property]| {
+            updates
+                .iter()
+                .filter(|(_, property)| wanted.contains(property))
+                .map(|(control, _)| *control)
+                .collect()
+        };
+        change.enabled = having(&[Property::Enabled(true)]);
+        change.altered = having(&[Property::Value, Property::Checked]);
+        let before = cursor.last.iter().flat_map(|(scene, ..)| &scene.identities);
+        change.altered.retain(|&control| before.clone().any(|identity| identity.control == control));
         let real = cursor.last_real.filter(|_| change.only_reveals);
         if let Some(transition) =
             real.and_then(|(from, event, to)| self.states.get_mut(&from)?.transitions.get_mut(&(event, to)))

@@ -4,17 +4,23 @@
 //! Every move has a worth, which the cost of reaching it discounts. Traps need no rule of their own: the
 //! moves of an endless list share a family, whose worth falls with each try that brings nothing new.
 
+mod atlas;
+mod errands;
+mod interplay;
+
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use rand::RngExt;
-use statewalk_model::{ControlId, Scene};
+use statewalk_model::{ControlId, Scene, StateId};
 use statewalk_ui::Digest;
 
 use crate::Random;
-use crate::atlas::{Atlas, DeedId, Edge, Leg, Position, SlotId};
+
 use crate::moves::{Kind, Move};
 use crate::session::Seen;
+use atlas::{Atlas, DeedId, Edge, Leg, Position, SlotId};
+use interplay::{Errand, Interplay};
 
 // What a move is worth, before its prior.
 const UNTRIED: f32 = 100.0;
@@ -23,10 +29,14 @@ const UNTRIED_ON_SCREEN: f32 = 30.0;
 const AFFECTED: f32 = 25.0;
 /// It made the screen longer last time.
 const GROWING: f32 = 60.0;
+/// An errand begins when nothing is worth more than this.
+const ERRAND: f32 = 12.0;
 const NEW_PAIR: f32 = 5.0;
 const NEW_STATE: f32 = 4.0;
 const NEW_INSTANCE: f32 = 4.0;
 
+/// Errands may take this many moves for each other move.
+const ERRAND_SHARE: i32 = 3;
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
 /// A feed is followed this far.
@@ -63,18 +73,29 @@ struct Here {
 
 pub struct Guided {
     atlas: Atlas,
+    interplay: Interplay,
+    errand: Option<Errand>,
+    /// By how many moves errands are over their share.
+    errand_debt: i32,
     random: Random,
     here: Option<Here>,
     /// The index of the move under way.
     chosen: Option<usize>,
     journey: VecDeque<Leg>,
     last_real: Option<DeedId>,
+    /// Whether it at most put controls out of sight.
+    was_idle: bool,
+    reals: u32,
     /// The controls that the last real move enabled.
     enabled: Vec<ControlId>,
     /// The moves that the last one brought into sight.
     revealed: HashSet<Digest>,
     /// Each move with the states and the instances in which it has been tried.
     contexts: HashSet<Digest>,
+    /// Each probe, with the real move after which and the state in which it was made.
+    probes: HashSet<(Option<DeedId>, StateId, DeedId)>,
+    /// The moves that have only shown controls, since the last real one.
+    opened: Vec<DeedId>,
     repeats_in_a_row: usize,
 }
 
@@ -82,14 +103,21 @@ impl Guided {
     pub fn new(random: Random) -> Self {
         Self {
             atlas: Atlas::default(),
+            interplay: Interplay::default(),
+            errand: None,
+            errand_debt: 0,
             random,
             here: None,
             chosen: None,
             journey: VecDeque::new(),
             last_real: None,
+            was_idle: false,
+            reals: 0,
             enabled: Vec::new(),
             revealed: HashSet::new(),
             contexts: HashSet::new(),
+            probes: HashSet::new(),
+            opened: Vec::new(),
             repeats_in_a_row: 0,
         }
     }
@@ -104,15 +132,22 @@ impl Guided {
     }
 
     pub fn choose(&mut self, episode_steps: usize) -> Choice {
-        self.chosen = self.choose_index(episode_steps);
+        self.chosen = self.errand_move().or_else(|| {
+            let (index, worth) = self.choose_index(episode_steps)?;
+            if worth < ERRAND && self.errand_debt <= 0 {
+                self.errand = self.interplay.next_errand();
+            }
+            self.errand_move().inspect(|_| self.journey.clear()).or(Some(index))
+        });
+        self.errand_debt = (self.errand_debt + if self.errand.is_some() { 1 } else { -ERRAND_SHARE }).max(0);
         match self.here.as_ref().zip(self.chosen) {
             Some((here, index)) => Choice::Move(here.moves[index].clone()),
             None => Choice::Reset,
         }
     }
 
-    /// Nothing means a reset.
-    fn choose_index(&mut self, episode_steps: usize) -> Option<usize> {
+    /// A move and what it leads to is worth. Nothing means a reset.
+    fn choose_index(&mut self, episode_steps: usize) -> Option<(usize, f32)> {
         let mut random = self.random.clone();
         let here = self.here.as_ref()?;
         let worths: Vec<f32> = (0..here.moves.len())
@@ -136,6 +171,7 @@ impl Guided {
             self.journey.front().is_some_and(|leg| leg.slot.is_none() || best_of(leg.slot).is_some());
         let astray = self.journey.back().and_then(|leg| leg.slot).filter(|_| !goes_on);
         let mut journey = if goes_on && !is_rich { self.journey.clone() } else { VecDeque::new() };
+        let mut prospect = if journey.is_empty() { local_worth } else { UNTRIED };
         if journey.is_empty() && !is_rich {
             let discount = |cost: u32| 1.0 / (1.0 + cost as f32 / HALVING_COST);
             let worth = |slot, cost, last_real| {
@@ -143,10 +179,9 @@ impl Guided {
             };
             let is_hopeless = |cost, best: f32| UNTRIED * discount(cost) <= best.max(local_worth);
             let found = self.atlas.best_journey(here.position.place, self.last_real, worth, is_hopeless);
-            journey = found
-                .filter(|(worth, _)| worth * 0.9 > local_worth)
-                .map(|(_, legs)| legs.into())
-                .unwrap_or_default();
+            if let Some((worth, legs)) = found.filter(|(worth, _)| worth * 0.9 > local_worth) {
+                (prospect, journey) = (worth, legs.into());
+            }
         }
         let index = match journey.pop_front() {
             Some(leg) => leg.slot.and_then(|slot| best_of(Some(slot))),
@@ -156,7 +191,7 @@ impl Guided {
             self.atlas.slot_mut(goal).0.missed += 1;
         }
         (self.journey, self.random) = (journey, random);
-        index
+        index.map(|index| (index, prospect))
     }
 
     fn same_deed(&self, a: SlotId, b: SlotId) -> bool {
@@ -179,6 +214,7 @@ impl Guided {
         if is_new_pair && self.enabled.contains(&each.control) && each.kind != Kind::SignOut {
             worth = worth.max(AFFECTED * deed.prior);
         }
+        worth = worth.max(self.worth_as_probe(here, index));
         // What has just appeared may be gone after any other move.
         if self.revealed.contains(&each.id) { worth * 1.3 } else { worth }
     }
@@ -226,7 +262,7 @@ impl Guided {
         let Some((before, index)) = before.zip(self.chosen.take()) else {
             let cost = RESET_COST * (1 + u32::from(effect.seen.signed_in));
             self.atlas.start = edge.map(|edge| Edge { cost, ..edge });
-            (self.last_real, self.enabled, self.revealed) = Default::default();
+            (self.last_real, self.enabled, self.revealed, self.opened, self.errand) = Default::default();
             return;
         };
         let id = before.position.slots[index];
@@ -244,7 +280,11 @@ impl Guided {
             );
         }
         if !effect.seen.only_reveals || kind == Kind::Edit {
-            (self.last_real, self.enabled) = (Some(deed), Vec::new());
+            if let Some(last) = self.last_real {
+                self.interplay.close((last, deed));
+            }
+            self.reals += 1;
+            (self.last_real, self.enabled, self.opened) = (Some(deed), Vec::new(), Vec::new());
         }
         self.enabled.extend(&effect.seen.enabled);
         let known: HashSet<Digest> = before.moves.iter().map(|each| each.id).collect();
@@ -255,6 +295,8 @@ impl Guided {
             .map(|each| each.id)
             .filter(|id| !known.contains(id))
             .collect();
+        self.learn_effects(&before, index, effect);
+        self.tick_off(deed);
     }
 
     /// Takes in a scene that came with no move.

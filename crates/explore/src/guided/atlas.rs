@@ -23,7 +23,7 @@ pub struct PlaceId(usize);
 pub struct SlotId(usize);
 
 /// A move on any screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DeedId(usize);
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +44,13 @@ pub struct Deed {
     pub barren: u32,
     /// Tries in a row that made the screen longer.
     pub growth: u32,
+
+    /// If it shows controls that may be disabled: the probes since one was last found enabled.
+    pub vain_probes: Option<u32>,
+    /// The move that opens its menu.
+    pub shown_by: Option<DeedId>,
+    /// How many real moves there had been when it was last made.
+    pub made_at: u32,
     edge: Option<Edge>,
 }
 
@@ -131,6 +138,10 @@ impl Atlas {
                     tries: 0,
                     barren: 0,
                     growth: 0,
+
+                    vain_probes: None,
+                    shown_by: None,
+                    made_at: 0,
                     edge: None,
                 }
             }));
@@ -161,6 +172,10 @@ impl Atlas {
 
     pub fn deed(&self, deed: DeedId) -> &Deed {
         &self.deeds.values[deed.0]
+    }
+
+    pub fn deed_mut(&mut self, deed: DeedId) -> &mut Deed {
+        &mut self.deeds.values[deed.0]
     }
 
     /// Remembers where a move led, in place of where it led before.

@@ -1,0 +1,4 @@
+//! The explorer on apps whose whole behaviour is known.
+
+mod editor;
+mod fake;
