@@ -121,7 +121,11 @@ pub fn run<P: Program>(program: P, settings: &Settings) -> Explored<P> {
 }
 
 pub fn verdict(program: impl Program, finding: &Finding) -> Verdict {
-    replay(app(&Rc::new(RefCell::new(program))), &steps(1, 99), finding).unwrap().verdict
+    replayed_with(program, &Settings::default(), finding)
+}
+
+pub fn replayed_with(program: impl Program, settings: &Settings, finding: &Finding) -> Verdict {
+    replay(app(&Rc::new(RefCell::new(program))), settings, finding).unwrap().verdict
 }
 
 pub fn said(finding: &Finding) -> Vec<String> {

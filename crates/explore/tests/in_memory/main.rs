@@ -2,3 +2,5 @@
 
 mod editor;
 mod fake;
+mod findings;
+mod notes_app;

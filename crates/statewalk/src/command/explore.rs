@@ -11,7 +11,8 @@ use crate::config::Config;
 use crate::target::Target;
 use crate::{Error, Explorer, Run};
 
-const DEMO_TIME: Duration = Duration::from_secs(30);
+/// The demo stops at its bug, so this is only for a very slow machine.
+const DEMO_TIME: Duration = Duration::from_secs(180);
 
 pub fn explore(
     target: Target,
@@ -28,7 +29,8 @@ pub fn explore(
 }
 
 pub fn demo(mut explorer: Explorer, outputs: &Outputs) -> Result<Answer, Error> {
-    explorer.time = explorer.time.or(explorer.steps.is_none().then_some(DEMO_TIME));
+    if explorer.time.is_none() && explorer.steps.is_none() {
+(explorer.time, explorer.fail_fast) = (Some(DEMO_TIME), true); }
     explore(Target::Demo, explorer, Config::default(), outputs)
 }
 

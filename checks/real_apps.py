@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Explores each app of apps/apps.sh for a minute, and replays its findings on a fresh server.
+
+A run must work to its end. Its report is kept under target/real-apps, for a person to look at.
+"""
+import argparse
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from check import HERE, expect, expect_replay, score, statewalk
+
+APPS = HERE / "apps/apps.sh"
+RUNS = HERE.parent / "target/real-apps"
+
+
+@contextmanager
+def served(name: str) -> Iterator[str]:
+    """Serves a pristine app, and gives its origin."""
+    for step in ("install", "reset"):
+        subprocess.run([APPS, step, name], check=True, stdout=sys.stderr)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen([APPS, "serve", name, str(port)], stdout=quiet, stderr=quiet) as server:
+        try:
+            while not listens(port):
+                expect(server.poll() is None, "the server did not start")
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def listens(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def app_case(name: str, start: str, login: str, args: argparse.Namespace, _: Path) -> str:
+    run = RUNS / name
+    shutil.rmtree(run, ignore_errors=True)
+    flags = ["--out", run, "--time", args.time, "--seed", args.seed, "--block-third-party"]
+    if login != "-":
+        username, os.environ["APP_PASSWORD"] = login.split("/")
+        flags += ["--username", username, "--password-env", "APP_PASSWORD"]
+    with served(name) as origin:
+        result = statewalk("explore", origin + start, *flags)[1]
+    expect(result["stopped"] in ("time", "exhausted"), f"stopped by {result['stopped']}")
+    lines = [f"{result['steps']} steps in {result['seconds']:.0f} s, {result['screens']} screens"]
+    for finding in result["findings"]:
+        lines.append(f"{finding['id']} {finding['message'][:100]!r}: {len(finding['steps'])} steps, "
+                     f"{finding['reproduced']} of {finding['attempts']}"
+                     + (", needs the explored server" if finding["needs_data"] else ""))
+        if finding["reproduced"] and not finding["needs_data"]:
+            with served(name) as origin:
+                expect_replay(run, finding, origin + start)
+    return "\n        ".join(lines)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("apps", nargs="*")
+    parser.add_argument("--time", default="60s")
+    parser.add_argument("--seed", default="1")
+    args = parser.parse_args()
+    rows = [line.split() for line in subprocess.check_output([APPS, "list"], text=True).splitlines()]
+    return score((row[0], partial(app_case, row[0], row[3], row[5], args))
+                 for row in rows if not args.apps or row[0] in args.apps)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,98 @@
+// Steps a second on TodoMVC: statewalk, and beside it a Playwright loop that uses random controls.
+// Both get the same browser, and their clocks run from the first load to the last step.
+//
+//   node checks/speed.mjs [SECONDS] [BROWSER]
+
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const TARGET_SPEED = 30;
+const SEEDS = [1, 2, 3];
+const APPS = fileURLToPath(new URL("apps/apps.sh", import.meta.url));
+const seconds = Number(process.argv[2] ?? 20);
+
+/** @param {string[]} words */
+function statewalk(...words) {
+  const { stdout, error } = spawnSync(process.env.STATEWALK ?? "statewalk", [...words, "--json"], { encoding: "utf8" });
+  const result = error ? { error: error.message } : JSON.parse(stdout);
+  if (result.error) throw new Error(result.error);
+  return result;
+}
+
+/** @returns {Promise<number>} */
+async function freePort() {
+  const server = createServer();
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)));
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** @typedef {(url: string, browser: string, seed: number) => Promise<number>} Runner returns steps a second */
+
+/** @type {Runner} */
+async function explorer(url, browser, seed) {
+  const out = mkdtempSync(join(tmpdir(), "speed-"));
+  try {
+    const flags = ["--out", out, "--time", `${seconds}s`, "--seed", `${seed}`, "--browser", browser];
+    const result = statewalk("explore", url, "--block-third-party", "--no-shrink", ...flags);
+    return result.steps / result.seconds;
+  } finally {
+    rmSync(out, { recursive: true });
+  }
+}
+
+/** @type {Runner} */
+async function playwrightLoop(url, executablePath, seed) {
+  const args = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+  const browser = await chromium.launch({ executablePath, args });
+  const page = await browser.newPage();
+  page.setDefaultTimeout(500);
+  const controls = page.locator("a[href^='#'], button, input").filter({ visible: true });
+  const began = performance.now();
+  await page.goto(url, { timeout: 10000 });
+  let [steps, random] = [0, seed];
+  while (performance.now() - began < seconds * 1000) {
+    random = (random * 48271) % 2147483647;
+    const control = controls.nth(random % (await controls.count()));
+    if (await control.evaluate((element) => element.matches("input:not([type=checkbox])"))) {
+      await control.fill(`Item ${steps}`);
+      await control.press("Enter");
+      steps += 2;
+    } else {
+      steps += await control.click().then(() => 1, () => 0);
+    }
+  }
+  const speed = (steps * 1000) / (performance.now() - began);
+  await browser.close();
+  return speed;
+}
+
+const doctor = statewalk("doctor", ...(process.argv[3] ? ["--browser", process.argv[3]] : []));
+const [version, browser] = doctor.checks[1].detail.split(" at ");
+const port = await freePort();
+const url = `http://127.0.0.1:${port}/examples/backbone/`;
+execFileSync(APPS, ["install", "todomvc"]);
+const server = spawn(APPS, ["serve", "todomvc", `${port}`], { stdio: "ignore" });
+try {
+  while (!(await fetch(url).then(() => true, () => false))) {
+    if (server.exitCode !== null) throw new Error("TodoMVC could not be served");
+    await sleep(100);
+  }
+  console.log(`${version} (${browser}), ${cpus().length} × ${cpus()[0].model}, ${seconds} s a run`);
+  for (const [name, runner] of Object.entries({ statewalk: explorer, "Playwright loop": playwrightLoop })) {
+    const speeds = [];
+    for (const seed of SEEDS) speeds.push(await runner(url, browser, seed));
+    const median = [...speeds].sort((a, b) => a - b)[SEEDS.length >> 1];
+    console.log(`${name.padEnd(16)} ${median.toFixed(1)} steps a second (${speeds.map((each) => each.toFixed(1)).join(", ")})`);
+    if (runner === explorer && median < TARGET_SPEED) process.exitCode = 1;
+  }
+} finally {
+  server.kill();
+}

@@ -1,0 +1,106 @@
+//! Each gesture, and what a reset undoes.
+
+use statewalk_ui::{Abilities, Action, Driver, Gesture, Signal, WindowKind};
+
+use crate::tab::Tab;
+
+#[test]
+fn each_gesture_is_offered_and_reaches_the_page() {
+    let mut tab = Tab::open("gestures.html");
+    let cases = [
+        ("Twice", Abilities::DOUBLE_CLICK, Gesture::DoubleClick, "double"),
+        ("Context", Abilities::RIGHT_CLICK, Gesture::RightClick, "right"),
+        ("Name", Abilities::TYPE, Gesture::typing("Zoë \"Ω\" <b>"), "Zoë \"Ω\" <b>"),
+        ("Name", Abilities::ENTER, Gesture::key("Enter"), "entered"),
+        ("Name", Abilities::TYPE, Gesture::typing(""), ""),
+        ("Day", Abilities::TYPE, Gesture::typing("2031-02-03"), "2031-02-03"),
+        ("Rich", Abilities::TYPE, Gesture::typing("new"), "new"),
+        ("Size", Abilities::SELECT, Gesture::Select { option: "Large".into() }, "l"),
+        ("Volume", Abilities::SLIDE, Gesture::Slide { percent: 100 }, "100"),
+        ("Volume", Abilities::SLIDE, Gesture::Slide { percent: 0 }, "0"),
+        ("Picture", Abilities::UPLOAD, Gesture::Upload, "image/png"),
+    ];
+    for (name, ability, gesture, title) in cases {
+        assert!(tab.shown[tab.find(name)].can.contains(ability), "{name}");
+        assert_eq!(tab.act(name, gesture), title);
+    }
+    assert_eq!(tab.shown.widgets()[0].keys, ["Control+K"]);
+    assert_eq!(tab.global(Gesture::key("Control+K")), "palette");
+    assert_eq!(tab.global(Gesture::key("Escape")), "escaped");
+    assert_eq!(tab.global(Gesture::Scroll), "scrolled");
+}
+
+#[test]
+fn things_are_dragged_by_html_and_by_the_pointer() {
+    let mut tab = Tab::open("gestures.html");
+    for (name, title) in [("Card", "dropped card"), ("Handle", "moved to Tray")] {
+        assert!(tab.shown[tab.find(name)].can.contains(Abilities::DRAG));
+        let drag = Action { onto: Some(tab.find("Tray")), ..Action::on(tab.find(name), Gesture::Drag) };
+        assert_eq!(tab.attempt(&drag), Ok(title));
+    }
+}
+
+#[test]
+fn a_hover_shows_a_menu_that_stays_to_be_pressed() {
+    let mut tab = Tab::open("gestures.html");
+    assert!(!tab.usable().contains(&"Archive"));
+    tab.act("More", Gesture::Hover);
+    assert_eq!(tab.click("Archive"), "hovered");
+}
+
+#[test]
+fn native_dialogs_take_both_answers() {
+    let mut tab = Tab::open("dialogs.html");
+    let cases = [
+        ("Alert", "OK", "alerted"),
+        ("Confirm", "OK", "true"),
+        ("Confirm", "Cancel", "false"),
+        ("Prompt", "Cancel", "null"),
+        ("Leave", "Stay", "null"),
+        ("Leave", "Leave", "inner"),
+    ];
+    for (opener, answer, title) in cases {
+        tab.click(opener);
+        assert_eq!(tab.shown.window, WindowKind::Native);
+        let (button, _) = tab.shown.usable().find(|(_, widget)| widget.name == answer).unwrap();
+        assert_eq!(tab.attempt(&Action::on(button, Gesture::Click)), Ok(title));
+    }
+    tab.reset();
+    tab.click("Prompt");
+    let (field, _) = tab.shown.usable().find(|(_, widget)| widget.role.is_field()).unwrap();
+    assert_eq!(tab.attempt(&Action::on(field, Gesture::typing("Ada"))), Ok("Ada"));
+}
+
+#[test]
+fn a_reset_gets_past_an_open_dialog() {
+    let mut tab = Tab::open("dialogs.html");
+    for opener in ["Confirm", "Leave"] {
+        tab.click(opener);
+        tab.reset();
+        assert_eq!(tab.shown.title(), "dialogs");
+    }
+}
+
+#[test]
+fn a_download_is_swallowed_and_back_stays_in_the_app() {
+    let mut tab = Tab::open("popup.html");
+    assert_eq!(tab.click("Download"), "popup");
+    assert!(!tab.shown.can_go_back);
+    tab.click("Onward");
+    assert!(tab.driver.signals().contains(&Signal::Download { name: "notes.txt".into() }));
+    assert!(tab.shown.can_go_back);
+    assert_eq!(tab.global(Gesture::Back), "popup");
+    tab.click("Onward");
+    tab.reset();
+    assert!(!tab.shown.can_go_back);
+}
+
+#[test]
+fn a_reload_keeps_what_is_stored_and_a_reset_forgets_it() {
+    let mut tab = Tab::open("storage.html");
+    assert_eq!(tab.shown.title(), "has");
+    tab.click("Keep");
+    assert_eq!(tab.global(Gesture::Reload), "has local session a=cookie name database");
+    tab.reset();
+    assert_eq!(tab.shown.title(), "has");
+}

@@ -1,0 +1,7 @@
+//! The driver in a real browser, on the pages in `tests/pages`. With no browser every test fails.
+
+mod acting;
+mod failing;
+mod scope;
+mod seeing;
+mod tab;

@@ -1,0 +1,95 @@
+//! Which controls are found, and when.
+
+use statewalk_ui::{Action, Driver, Gesture, Performed, WindowKind};
+
+use crate::tab::{Tab, site};
+
+#[test]
+fn every_kind_of_control_is_found_and_pressed_by_real_input() {
+    let mut tab = Tab::open("controls.html");
+    let names = ["Native", "Aria", "Listener", "Pointer", "Shadow", "Scrolled", "Below"];
+    assert_eq!(tab.usable()[tab.usable().len() - names.len()..], names);
+    for name in names.into_iter().rev() {
+        assert_eq!(tab.click(name), name.to_lowercase());
+    }
+}
+
+#[test]
+fn what_is_disabled_covered_or_inert_is_not_offered() {
+    let mut tab = Tab::open("unusable.html");
+    assert_eq!(tab.usable(), ["Free", "Declared", "Drawn"]);
+    for name in ["Disabled", "Grouped", "Inert", "Covered"] {
+        assert_eq!(
+            tab.driver.perform(&Action::on(tab.find(name), Gesture::Click)),
+            Ok(Performed::Refused),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_modal_hides_the_page_whether_it_is_declared_or_drawn() {
+    let mut tab = Tab::open("unusable.html");
+    for (opener, title, answer) in [("Declared", "Question", "Yes"), ("Drawn", "Notice", "Fine")] {
+        tab.click(opener);
+        assert_eq!(tab.shown[tab.shown.modal().unwrap()].name, title);
+        assert_eq!(tab.usable(), [answer]);
+        tab.click(answer);
+    }
+}
+
+#[test]
+fn a_frame_of_another_site_inside_another_is_worked() {
+    let other = site();
+    let inner = other.url("inner.html").replace("127.0.0.1", "localhost");
+    let mut tab = Tab::open(&format!("frames.html?inner=frames.html%3Finner={inner}"));
+    tab.click("Inside");
+    tab.act("Word", Gesture::typing("far"));
+    assert_eq!(tab.usable(), ["Pressed", "Word"]);
+    assert_eq!(tab.shown[tab.find("Word")].value, "far");
+}
+
+#[test]
+fn a_popup_is_on_top_until_it_is_closed() {
+    let mut tab = Tab::open("popup.html");
+    for opener in ["Open", "Tab"] {
+        assert_eq!(tab.click(opener), "inner");
+        assert_eq!(tab.shown.window, WindowKind::Popup);
+        tab.click("Inside");
+        assert_eq!(tab.usable(), ["Pressed", "Word"]);
+        assert_eq!(tab.global(Gesture::CloseWindow), "popup");
+    }
+}
+
+#[test]
+fn a_page_that_never_goes_quiet_is_waited_on_for_what_the_step_caused() {
+    let mut tab = Tab::open("waiting.html");
+    for (pressed, brought) in [("Quick", "At once"), ("Slow", "Replied"), ("Chained", "Last")] {
+        tab.click(pressed);
+        assert_eq!(tab.usable().last(), Some(&brought));
+    }
+    let clock =
+        tab.shown.widgets().iter().find(|widget| widget.name.starts_with("At ") && !widget.is_control());
+    assert!(clock.unwrap().volatile);
+}
+
+#[test]
+fn an_app_that_shows_nothing_until_long_after_its_load_is_waited_for() {
+    assert_eq!(Tab::open("late.html").usable(), ["Ready"]);
+}
+
+#[test]
+fn a_document_that_may_run_no_script_is_read_and_left() {
+    let mut tab = Tab::open("popup.html?sandbox");
+    assert_eq!(tab.click("Onward"), "inner");
+}
+
+#[test]
+fn a_page_that_replaces_built_ins_is_still_worked() {
+    assert_eq!(Tab::open("rewritten.html").click("Press"), "still here");
+}
+
+#[test]
+fn a_screenshot_is_a_jpeg() {
+    assert!(Tab::open("inner.html").driver.screenshot().unwrap().unwrap().starts_with(b"\xff\xd8\xff"));
+}

@@ -1,0 +1,63 @@
+//! A driver that is worked by the names of controls.
+
+use statewalk_drivers::chromium::{Chromium, Settings, find_browser};
+use statewalk_testkit::Site;
+use statewalk_ui::{Action, Cancel, Driver, DriverError, Gesture, Handle, Performed, Snapshot};
+
+pub fn site() -> Site {
+    Site::serve(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages"))
+}
+
+pub struct Tab {
+    pub driver: Chromium,
+    pub shown: Snapshot,
+    pub site: Site,
+}
+
+impl Tab {
+    pub fn open(page: &str) -> Self {
+        Self::with(page, |_| {})
+    }
+
+    pub fn with(page: &str, adjust: impl FnOnce(&mut Settings)) -> Self {
+        let site = site();
+        let mut settings = Settings::new(find_browser(None, false).unwrap(), site.url(page).parse().unwrap());
+        adjust(&mut settings);
+        let mut driver = Chromium::launch(settings, Cancel::default()).unwrap();
+        driver.reset().unwrap();
+        Self { shown: driver.observe().unwrap(), driver, site }
+    }
+
+    pub fn reset(&mut self) {
+        self.driver.reset().unwrap();
+        self.shown = self.driver.observe().unwrap();
+    }
+
+    pub fn find(&self, name: &str) -> Handle {
+        let found = self.shown.iter().skip(1).find(|(_, widget)| widget.name == name);
+        found.unwrap_or_else(|| panic!("no {name:?} among {:#?}", self.shown.widgets())).0
+    }
+
+    pub fn usable(&self) -> Vec<&str> {
+        self.shown.usable().map(|(_, widget)| widget.name.as_str()).filter(|name| !name.is_empty()).collect()
+    }
+
+    pub fn attempt(&mut self, action: &Action) -> Result<&str, DriverError> {
+        assert_eq!(self.driver.perform(action)?, Performed::Done, "{action:?}");
+        self.shown = self.driver.observe()?;
+        Ok(self.shown.title())
+    }
+
+    /// Returns the title that the page then has.
+    pub fn act(&mut self, name: &str, gesture: Gesture) -> &str {
+        self.attempt(&Action::on(self.find(name), gesture)).unwrap()
+    }
+
+    pub fn click(&mut self, name: &str) -> &str {
+        self.act(name, Gesture::Click)
+    }
+
+    pub fn global(&mut self, gesture: Gesture) -> &str {
+        self.attempt(&Action::global(gesture)).unwrap()
+    }
+}

@@ -1,0 +1,2 @@
+window.save = () => { throw new Error("cannot save"); };
+//# sourceMappingURL=bundle.js.map

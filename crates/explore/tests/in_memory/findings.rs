@@ -1,0 +1,143 @@
+//! What becomes of each kind of failure.
+
+use statewalk_explore::{Avoid, Ignore, Settings, Verdict};
+use statewalk_ui::{DriverError, FailureKind, Role, Stop, Widget, Wildcard};
+
+use crate::fake::*;
+
+/// Two pages. On the second, "Apply" does whatever `apply` says, given how often it has been pressed.
+struct Panel {
+    apply: fn(u32) -> Reply,
+    label: &'static str,
+    /// Whether "Help" opens a dialog that nothing closes.
+    traps: bool,
+    presses: u32,
+    is_inside: bool,
+    shows_help: bool,
+}
+
+fn panel(apply: fn(u32) -> Reply) -> Panel {
+    Panel { apply, label: "Apply", traps: false, presses: 0, is_inside: false, shows_help: false }
+}
+
+impl Program for Panel {
+    fn restart(&mut self) {
+        (self.is_inside, self.shows_help) = (false, false);
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let page = match self.is_inside {
+            true => vec![plain(1, Role::Heading, "Settings"), button(1, self.label), button(1, "Home")],
+            false => vec![plain(1, Role::Heading, "Welcome"), button(1, "Settings"), button(1, "Help")],
+        };
+        if self.shows_help {
+            under_dialog(page, "Tips", vec![button(2, "More"), button(2, "Close")])
+        } else {
+            page
+        }
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        match name {
+            "Settings" | "Home" => self.is_inside = name == "Settings",
+            "Help" | "Close" => self.shows_help = name == "Help" || self.traps,
+            "More" => {}
+            _ => {
+                self.presses += 1;
+                return (self.apply)(self.presses);
+            }
+        }
+        Ok(Vec::new())
+    }
+}
+
+const PATH: [&str; 2] = ["Click the \"Settings\" button", "Click the \"Apply\" button"];
+
+#[test]
+fn a_sound_app_is_explored_until_nothing_is_left() {
+    let explored = run(panel(|_| Ok(Vec::new())), &steps(100_000, 1));
+    assert_eq!(explored.trace.findings, []);
+    assert_eq!((explored.model.screens.len(), explored.trace.end().stopped), (3, Stop::Exhausted));
+}
+
+#[test]
+fn equal_failures_are_one_finding_with_one_id_in_every_run() {
+    let runs =
+        [1, 2].map(|seed| run(panel(|presses| throws(&format!("no row {presses}"))), &steps(100, seed)));
+    let [first, second] = [runs[0].only_finding(), runs[1].only_finding()];
+    assert_eq!(first.failure.id, second.failure.id);
+    assert_eq!(said(first), PATH);
+    assert_eq!((first.reproduced, first.attempts), (3, 3));
+}
+
+#[test]
+fn exploring_goes_on_after_a_hang_or_a_crash() {
+    let cases: [(fn(u32) -> Reply, _); 2] = [
+        (|_| Err(DriverError::Hung), FailureKind::Hang),
+        (|_| Err(DriverError::Crashed), FailureKind::Crash),
+    ];
+    for (apply, kind) in cases {
+        let explored = run(panel(apply), &steps(60, 1));
+        assert_eq!((explored.only_finding().failure.kind, explored.model.steps), (kind, 60));
+        assert_eq!(said(explored.only_finding()), PATH);
+    }
+}
+
+#[test]
+fn a_hang_that_never_comes_again_is_only_a_note() {
+    let explored = run(
+        panel(|presses| if presses == 1 { Err(DriverError::Hung) } else { Ok(Vec::new()) }),
+        &steps(60, 1),
+    );
+    assert_eq!(explored.trace.findings, []);
+    assert_eq!(explored.trace.notes[0].kind, "unconfirmed");
+}
+
+#[test]
+fn a_flaky_failure_says_so_and_is_replayed_until_it_shows() {
+    let every_third = |presses| if presses % 3 == 0 { throws("race") } else { Ok(Vec::new()) };
+    let explored = run(panel(every_third), &steps(200, 1));
+    let finding = explored.only_finding();
+    assert!(0 < finding.reproduced && finding.reproduced < finding.attempts, "{finding:#?}");
+    assert_eq!(verdict(panel(every_third), finding), Verdict::Reproduced);
+}
+
+#[test]
+fn a_dialog_that_nothing_closes_is_a_dead_end() {
+    let explored = run(Panel { traps: true, ..panel(|_| Ok(Vec::new())) }, &steps(100, 1));
+    let finding = explored.only_finding();
+    assert_eq!(
+        (finding.failure.kind, said(finding)),
+        (FailureKind::DeadEnd, vec!["Click the \"Help\" button".into()])
+    );
+    assert_eq!(verdict(panel(|_| Ok(Vec::new())), finding), Verdict::Fixed);
+}
+
+#[test]
+fn replay_diverges_when_the_button_is_gone() {
+    let explored = run(panel(|_| throws("no")), &steps(50, 1));
+    let renamed = Panel { label: "Apply all", ..panel(|_| throws("no")) };
+    assert_eq!(verdict(renamed, explored.only_finding()), Verdict::Diverged(1));
+}
+
+#[test]
+fn known_failures_do_not_stop_a_run_that_fails_fast() {
+    let fast = || Settings { fail_fast: true, ..steps(50, 1) };
+    let first = run(panel(|_| throws("old bug")), &fast());
+    assert_eq!(first.trace.end().stopped, Stop::FailFast);
+
+    let baseline = [first.only_finding().failure.id.clone()].into();
+    let again = run(panel(|_| throws("old bug")), &Settings { baseline, ..fast() });
+    assert!(again.only_finding().known && again.trace.end().stopped == Stop::Steps);
+
+    let ignore = vec![Ignore { message: Some(Wildcard("old*".into())), ..Ignore::default() }];
+    let ignored = run(panel(|_| throws("old bug")), &Settings { ignore, ..fast() });
+    assert!(ignored.trace.findings.is_empty() && ignored.trace.notes[0].kind == "ignored");
+}
+
+#[test]
+fn an_avoided_control_is_never_pressed() {
+    let avoid = vec![Avoid { control: Some(Wildcard("app*".into())), url: None }];
+    let explored = run(panel(|_| Ok(Vec::new())), &Settings { avoid, ..steps(200, 1) });
+    assert_eq!((explored.program.presses, explored.model.screens.len()), (0, 3));
+}

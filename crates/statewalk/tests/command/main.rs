@@ -1,0 +1,7 @@
+//! The `statewalk` program as a user runs it, with a real browser.
+
+mod exploring;
+#[cfg(unix)]
+mod processes;
+mod program;
+mod refusals;

@@ -1,0 +1,124 @@
+//! The programs that statewalk starts, and how it ends.
+
+use std::io::{BufRead, BufReader};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use crate::program::{Desk, PAGES, Said, page};
+
+#[track_caller]
+fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(60), "never saw: {what}");
+        sleep(Duration::from_millis(20));
+    }
+}
+
+/// A run that is under way on a server that it has started.
+struct Running {
+    child: Child,
+    address: String,
+}
+
+impl Running {
+    fn start(desk: &Desk, page: &str) -> Self {
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let start =
+            format!("python3 -m http.server --bind 127.0.0.1 --directory '{PAGES}' {}", address.port());
+        desk.write("temp/keep", "");
+        let mut command =
+            desk.command(&["explore", &format!("http://{address}/{page}"), "--out", "run", "--json"]);
+        command.args(["--start", &start, "--time", "10m"]).env("TMPDIR", desk.path("temp"));
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        eventually("some steps", || desk.read("run/trace.jsonl").matches("\"record\"").count() > 15);
+        assert!(has_browser(desk));
+        Self { child, address: address.to_string() }
+    }
+
+    fn expect_nothing_left(address: &str, desk: &Desk) {
+        eventually("the server's end", || TcpStream::connect(address).is_err());
+        eventually("the browser's end", || !has_browser(desk));
+        eventually("the profile's removal", || {
+            std::fs::read_dir(desk.path("temp"))
+                .unwrap()
+                .all(|entry| !entry.unwrap().file_name().to_string_lossy().starts_with("statewalk-"))
+        });
+    }
+}
+
+fn has_browser(desk: &Desk) -> bool {
+    let all = Command::new("ps").args(["-A", "-ww", "-o", "args"]).output().unwrap().stdout;
+    String::from_utf8_lossy(&all).contains(&format!("--user-data-dir={}", desk.path("temp").display()))
+}
+
+#[test]
+fn ctrl_c_ends_with_a_whole_report() {
+    let desk = Desk::new();
+    let Running { child, address } = Running::start(&desk, "broken.html");
+    assert!(Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success());
+    let result = Said::from(child.wait_with_output().unwrap()).json(1);
+    assert_eq!(result["stopped"], "interrupted");
+    assert!(desk.read("run/report.html").contains("Lend"));
+    Running::expect_nothing_left(&address, &desk);
+}
+
+#[test]
+fn no_child_outlives_a_kill_and_the_run_still_opens() {
+    let desk = Desk::new();
+    let Running { mut child, address } = Running::start(&desk, "sound.html");
+    child.kill().unwrap();
+    child.wait().unwrap();
+    Running::expect_nothing_left(&address, &desk);
+    assert!(desk.run(&["report", "run", "--json"]).json(0)["steps"].as_u64().unwrap() >= 10);
+}
+
+#[test]
+fn the_reset_command_runs_before_every_attempt() {
+    let desk = Desk::new();
+    let arguments = [
+        "explore",
+        &page("broken.html"),
+        "--fail-fast",
+        "--out",
+        "run",
+        "--reset",
+        "echo >> resets",
+        "--json",
+    ];
+    assert_eq!(desk.run(&arguments).json(1)["findings"][0]["reset"], "server");
+    let attempts = desk.read("run/trace.jsonl").matches(r#""cause":{"reset""#).count();
+    assert!(attempts > 3 && desk.read("resets").lines().count() == attempts);
+}
+
+#[test]
+fn a_command_that_fails_is_quoted() {
+    let (desk, failing) = (Desk::new(), "echo no database; exit 7");
+    desk.run(&["explore", &page("sound.html"), "--reset", failing])
+        .refuses(3, &["reset command", "no database"]);
+    let url = format!("http://{}/", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap());
+    desk.run(&["explore", &url, "--start", failing]).refuses(3, &["start command", "no database"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn headed_shows_the_browser_on_a_screen() {
+    let desk = Desk::new();
+    let arguments = ["explore", &page("broken.html"), "--headed", "--fail-fast"];
+    let blind =
+        desk.command(&arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    Said::from(blind).refuses(3, &["X server"]);
+
+    let mut screen = Command::new("Xvfb")
+        .args(["-displayfd", "1"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("Xvfb is installed");
+    let number = BufReader::new(screen.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let said = Said::from(desk.command(&arguments).env("DISPLAY", format!(":{number}")).output().unwrap());
+    screen.kill().unwrap();
+    screen.wait().unwrap();
+    assert!(said.status == 1 && said.out.contains("Lend"), "{}{}", said.out, said.err);
+}

@@ -1,0 +1,94 @@
+//! Runs the program in a folder of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const PAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages");
+pub const PASSWORD: &str = "correct-horse";
+
+pub fn page(name: &str) -> String {
+    format!("{PAGES}/{name}")
+}
+
+pub struct Desk(TempDir);
+
+pub struct Said {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Said {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+impl Said {
+    #[track_caller]
+    pub fn json(&self, status: i32) -> Value {
+        assert_eq!(self.status, status, "{}{}", self.out, self.err);
+        serde_json::from_str(&self.out).unwrap()
+    }
+
+    /// It ended with one line of error, which says all of `parts`.
+    #[track_caller]
+    pub fn refuses(&self, status: i32, parts: &[&str]) {
+        assert_eq!(
+            (self.status, self.out.as_str(), self.err.lines().count()),
+            (status, "", 1),
+            "{}",
+            self.err
+        );
+        assert!(
+            self.err.starts_with("error: ") && parts.iter().all(|part| self.err.contains(part)),
+            "{}",
+            self.err
+        );
+    }
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_default()).into_owned()
+    }
+
+    /// Every file under a folder, by its name on the desk.
+    pub fn files(&self, folder: impl AsRef<Path>) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+        let name = |path: &Path| path.strip_prefix(self.0.path()).unwrap().display().to_string();
+        let mut files: Vec<_> = entries
+            .flat_map(|path| if path.is_dir() { self.files(path) } else { vec![name(&path)] })
+            .collect();
+        files.sort();
+        files
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_statewalk"));
+        command.args(arguments).current_dir(self.0.path()).env("APP_PASSWORD", PASSWORD).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Said {
+        self.command(arguments).output().unwrap().into()
+    }
+}
