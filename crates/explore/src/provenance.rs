@@ -19,8 +19,8 @@ struct Write {
     subject: String,
     /// The made-up words that it sent.
     tokens: Vec<String>,
-    /// The steps from a reset that led to it, and itself.
-    steps: Vec<Proposal>,
+    /// Guesses at the steps from a reset that it needs, with itself as the last. The likeliest is first.
+    ways: Vec<Vec<Proposal>>,
 }
 
 #[derive(Default)]
@@ -68,13 +68,16 @@ impl Provenance {
         }
         let write = trail.0.last().filter(|taken| is_new_step && taken.wrote);
         if let Some(taken) = write {
-            let causes = trail.causes(trail.len() - 1, Edits::Ever);
-            let steps: Vec<Taken> = causes.iter().map(|&index| trail.0[index].clone()).collect();
+            let last = trail.len() - 1;
+            let mut ways = vec![trail.causes(last, Edits::ThisVisit), trail.causes(last, Edits::Ever)];
+            let sent: Vec<Taken> = ways.concat().into_iter().map(|index| trail.0[index].clone()).collect();
+            ways.extend([trail.causes(last, Edits::None), trail.without_loops(|scene| scene.state.0)]);
+            ways.dedup();
             self.writes.push(Write {
                 mark: mark(taken),
                 subject: taken.before.name().to_owned(),
-                tokens: typed_tokens(&steps).cloned().collect(),
-                steps: trail.proposals(causes),
+                tokens: typed_tokens(&sent).cloned().collect(),
+                ways: ways.into_iter().map(|way| trail.proposals(way)).collect(),
             });
         }
         let since = self.last_seen.insert(scene.screen, self.writes.len());
@@ -102,6 +105,11 @@ impl Provenance {
         by_token.or_else(by_subject).or((just_wrote || is_first_sight_since).then_some(last))
     }
 
+    /// The first write that sent a made-up word. Later ones may seem to, since its field is on their screen.
+    fn sender_of(&self, token: &str) -> Option<usize> {
+        self.writes.iter().position(|write| write.tokens.iter().any(|sent| sent == token))
+    }
+
     /// If the trail's last step once went well and the server has been written to since: the steps to each
     /// kind of those writes, latest first. One of them may be why it now fails.
     pub fn suspects(&self, trail: &Trail) -> Vec<Vec<Proposal>> {
@@ -112,24 +120,29 @@ impl Provenance {
             .iter()
             .rev()
             .filter(|write| kinds.insert(write.mark))
-            .map(|write| write.steps.clone())
+            .map(|write| write.ways[0].clone())
             .collect()
     }
 
-    /// The steps that make the first thing on which the trail relies, and which it does not make itself.
-    pub fn lacking(&self, trail: &Trail, values: &Values) -> Option<&[Proposal]> {
+    /// The ways to a write that [`Provenance::lacking`] has named.
+    pub fn ways_to(&self, write: usize) -> Vec<Vec<Proposal>> {
+        self.writes[write].ways.clone()
+    }
+
+    /// The write that made the first thing on which the trail relies, and which it does not make itself.
+    pub fn lacking(&self, trail: &Trail, values: &Values) -> Option<usize> {
         let mut made = HashSet::new();
         for (index, taken) in trail.0.iter().enumerate() {
             for &handle in taken.action.target.iter().chain(&taken.action.onto) {
-                let Some(&Some(maker)) = self.makers.get(&key(&taken.before, handle)) else { continue };
-                let write = &self.writes[maker];
-                let mut quoted = texts(&taken.before, handle).flat_map(|text| values.tokens_in(text));
-                let is_stale = |token: &str| {
-                    write.tokens.iter().any(|sent| sent == token)
-                        && typed_tokens(&trail.0[..index]).all(|typed| typed != token)
-                };
-                if !made.contains(&write.mark) || quoted.any(is_stale) {
-                    return Some(&write.steps);
+                let quoted = texts(&taken.before, handle).flat_map(|text| values.tokens_in(text));
+                let mut stale =
+                    quoted.filter(|token| typed_tokens(&trail.0[..index]).all(|typed| typed != token));
+                let sender = stale.find_map(|token| self.sender_of(token));
+                let maker = self.makers.get(&key(&taken.before, handle)).copied().flatten();
+                if let Some(write) =
+                    sender.or(maker.filter(|&maker| !made.contains(&self.writes[maker].mark)))
+                {
+                    return Some(write);
                 }
             }
             if taken.wrote {

@@ -72,10 +72,22 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 self.is_grounded = true;
                 return Ok(Some(trail));
             };
-            let joined = then(maker, &trail.proposals(0..trail.len()));
-            match self.first_that_fails([joined], usize::MAX)? {
+            match self.after_write(maker, &trail)? {
                 Some(longer) => trail = longer,
                 None => break,
+            }
+        }
+        Ok(None)
+    }
+
+    /// The trail after the first way that really makes this write. On a used server it fails after any.
+    fn after_write(&mut self, write: usize, trail: &Trail) -> Result<Option<Trail>> {
+        for way in self.session.provenance.ways_to(write) {
+            let longer = self.first_that_fails([then(&way, &trail.proposals(0..trail.len()))], usize::MAX)?;
+            let still_lacks =
+                |longer: &Trail| self.session.provenance.lacking(longer, &self.session.values) == Some(write);
+            if longer.as_ref().is_some_and(|longer| !still_lacks(longer)) {
+                return Ok(longer);
             }
         }
         Ok(None)

@@ -104,12 +104,12 @@ fn as_ada(password: &str, seed: u64) -> Settings {
 
 #[test]
 fn a_path_keeps_the_steps_that_made_its_data() {
-    for seed in 1..=5 {
+    for seed in 1..=12 {
         let explored = run(Notes::default(), &as_ada(PASSWORD, seed));
         let finding = explored.only_finding();
         assert_eq!(finding.steps.len(), 3, "{:#?}", said(finding));
         let replayed = replayed_with(Notes::default(), &as_ada(PASSWORD, 99), finding);
-        assert_eq!((replayed, finding.needs_data), (Verdict::Reproduced, false));
+        assert_eq!((replayed, finding.needs_data), (Verdict::Reproduced, false), "{:#?}", finding.steps);
     }
 }
 

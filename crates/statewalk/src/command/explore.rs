@@ -30,7 +30,8 @@ pub fn explore(
 
 pub fn demo(mut explorer: Explorer, outputs: &Outputs) -> Result<Answer, Error> {
     if explorer.time.is_none() && explorer.steps.is_none() {
-(explorer.time, explorer.fail_fast) = (Some(DEMO_TIME), true); }
+        (explorer.time, explorer.fail_fast) = (Some(DEMO_TIME), true);
+    }
     explore(Target::Demo, explorer, Config::default(), outputs)
 }
 
