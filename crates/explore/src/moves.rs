@@ -190,8 +190,10 @@ impl List<'_> {
         for (class, prior) in priors.into_iter().filter(|&(_, prior)| prior > 0.0) {
             self.add(Action::on(handle, Gesture::typing("")), class, Kind::Edit, prior);
         }
-        if widget.can.contains(Abilities::ENTER) && field.kind != "multiline" {
-            let (enter, share) = (Gesture::key("Enter"), share * share);
+        // In a box of several lines Enter mostly starts a line, but in a chat it sends.
+        if widget.can.contains(Abilities::ENTER) {
+            let (enter, share) =
+                (Gesture::key("Enter"), share * share * if field.kind == "multiline" { 0.4 } else { 1.0 });
             self.add_filled(handle, &enter, ValueClass::Valid, share);
             self.add_on(handle, enter, Kind::Send, 0.25 * share);
         }

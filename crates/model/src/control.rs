@@ -61,8 +61,8 @@ pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<Ide
         let place = around.context.text(widget.role.noun());
         let base = match (names_data, around.row.is_some()) {
             (true, _) => place.text(&route.map(|route| route.to_string()).unwrap_or_default()),
-            (false, true) => place.and(label).text(&path_of(route.as_ref())),
-            (false, false) => place.and(label),
+            (false, true) if route.is_some() => place.and(label).text(&path_of(route.as_ref())),
+            (false, _) => place.and(label),
         };
         let kind = row.map_or_else(Digest::default, |row| kinds[&row]);
         let twin =

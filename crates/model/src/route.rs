@@ -38,6 +38,14 @@ impl Route {
         self.segments.iter().chain(self.query.iter().map(|(_, value)| value)).any(|part| part.contains('*'))
     }
 
+    /// What it shares with its siblings, if it may name a thing: `/birds/` for `/birds/robin`.
+    pub fn kind(&self) -> Option<String> {
+        let keys = self.query.iter().map(|(key, _)| key.as_str());
+        let fixed = self.segments.len() - usize::from(self.query.is_empty() && !self.segments.is_empty());
+        let parts: Vec<&str> = self.segments[..fixed].iter().map(String::as_str).chain(keys).collect();
+        (!parts.is_empty()).then(|| parts.join("/"))
+    }
+
     /// Whether they differ in their query at most.
     pub fn has_same_path(&self, other: &Self) -> bool {
         self.segments == other.segments
@@ -56,12 +64,13 @@ impl Route {
     }
 }
 
-/// A part with several tokens in it, such as a UUID or a date, is one piece of data.
+/// A part with several tokens in it, such as a UUID or a date, is one piece of data. So is a slug with a number.
 fn masked(part: &str) -> String {
     let decoded: String =
         form_urlencoded::parse(part.replace(['&', '='], " ").as_bytes()).map(|(text, _)| text).collect();
     let masked = mask(&decoded);
-    if masked.matches('*').count() > 1 { "*".to_owned() } else { masked }
+    let is_slug = (masked.starts_with("*-") || masked.ends_with("-*")) && masked.matches('-').count() > 1;
+    if masked.matches('*').count() > 1 || is_slug { "*".to_owned() } else { masked }
 }
 
 impl fmt::Display for Route {
@@ -85,6 +94,7 @@ mod tests {
             ("http://a:1/item/17/?b=x&a=2030-01", "/item/*?a=*&b=x"),
             ("http://a/index.html#/user/550e8400-e29b-41d4-a716-446655440000", "/#user/*"),
             ("http://a/wiki/caf%C3%A9", "/wiki/café"),
+            ("http://a/news/ferry-returns-17", "/news/*"),
         ] {
             assert_eq!(Route::of(url).to_string(), route);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use statewalk_ui::text::{mask, words};
-use statewalk_ui::{Digest, Handle, Role, Snapshot, WindowKind};
+use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget, WindowKind};
 
 use crate::noise::Noise;
 use crate::{Identity, Route};
@@ -19,6 +19,8 @@ pub struct Sketch {
     route: Route,
     /// The content's controls. Each list adds each kind of control once, however many rows it has.
     controls: BTreeSet<Digest>,
+    /// The same, with each link as the kind of page to which it leads: an author's name is no part of a screen.
+    outline: BTreeSet<Digest>,
     texts: BTreeSet<Digest>,
     /// Whether the screen's own navigation names it, as it would not name one of many things.
     is_anchored: bool,
@@ -78,13 +80,15 @@ impl Sketch {
         let texts = content.clone().filter(|(handle, widget)| {
             widget.role == Role::Text && !noisy[handle.0] && !identities[handle.0].repeats
         });
+        let controls = content.filter(|(_, widget)| widget.is_control());
+        let kind_of_link = |widget: &Widget| Some(Digest::of(&Route::of(&widget.link).kind()?));
         let title = titles.last().map_or("", String::as_str);
         Self {
             is_dialog: modal.is_some() || snapshot.window == WindowKind::Native,
             route: if modal.is_some() { Route::default() } else { Route::of(&snapshot.url) },
-            controls: content
-                .filter(|(_, widget)| widget.is_control())
-                .map(|(handle, _)| control(handle))
+            controls: controls.clone().map(|(handle, _)| control(handle)).collect(),
+            outline: controls
+                .map(|(handle, widget)| kind_of_link(widget).unwrap_or_else(|| control(handle)))
                 .collect(),
             texts: texts
                 .take(if titles.len() < 2 { MOST_TEXTS } else { 0 })
@@ -139,10 +143,13 @@ impl Sketch {
 
     /// Whether they have the same controls, but for those that only some data brings.
     fn has_controls_of(&self, other: &Self) -> bool {
-        let shared = self.controls.intersection(&other.controls).count();
-        let (fewer, more) =
-            (self.controls.len().min(other.controls.len()), self.controls.len().max(other.controls.len()));
-        (shared == fewer && more <= 2 * fewer + 1) || shared * 5 >= more * 4
+        let agree = |ours: &BTreeSet<Digest>, theirs: &BTreeSet<Digest>| {
+            let shared = ours.intersection(theirs).count();
+            let (fewer, more) = (ours.len().min(theirs.len()), ours.len().max(theirs.len()));
+            (shared == fewer && more <= 2 * fewer + 1) || shared * 5 >= more * 4
+        };
+        agree(&self.controls, &other.controls)
+            || (self.is_one_of_many_with(other) && self.outline == other.outline)
     }
 
     /// Whether one view has taken the place of another, where a state would add to it or change a part.

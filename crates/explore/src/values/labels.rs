@@ -46,6 +46,8 @@ wording!(EXAMPLE = r"(?:\be\.?g\.?|for example|example:|\bex:|such as)[\s,:]+([^
 const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
 wording!(DATE_FORMAT = r"\b(yyyy|mm|dd)([-/. ](yyyy|mm|dd)){2}\b");
 wording!(DATE = r"\bdate\b|\bday\b|birth|deadline");
+wording!(DIGITS = r"\b(\d\d?|four|five|six|eight)[ -]digits?\b");
+wording!(PIN = r"\bpin\b|passcode");
 wording!(TIME = r"\btime\b|hh:mm");
 
 /// From the likeliest to the plainest. There is always one.
@@ -64,6 +66,8 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
     };
     let guesses = [
         dictated,
+        DIGITS.captures(&told).and_then(|found| digits(&found[1])),
+        (field.kind == "password" && PIN.is_match(&label)).then(|| "135790".to_owned()),
         date_format.map(|format| moment(&widget.name, &format)),
         by_kind(&field.kind),
         example(field),
@@ -74,6 +78,15 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
         Some(token.to_owned()),
     ];
     guesses.into_iter().flatten().collect()
+}
+
+/// As many digits as `count` says, with no run in them. One alone is a rule for a password, and no length.
+fn digits(count: &str) -> Option<String> {
+    let spelled = [("four", 4), ("five", 5), ("six", 6), ("eight", 8)]
+        .into_iter()
+        .find(|(word, _)| count.eq_ignore_ascii_case(word));
+    let count = count.parse().ok().or(spelled.map(|(_, count)| count)).filter(|&count| count > 2)?;
+    Some("2751938046".chars().cycle().take(count).collect())
 }
 
 /// A value that the field shows as an example, and not as a request.

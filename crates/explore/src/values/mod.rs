@@ -17,17 +17,30 @@ const FRAGMENTS: [&str; 10] = ["a", "e", "an", "o", "er", "mar", "s", "in", "the
 const AWKWARD: &str = "<b>\"Zoë\" & 'Ω' \\ 100% {{x}}";
 const TOKEN_LENGTH: usize = 5;
 
+crate::wording!(
+    REPEATS = r"^(confirm|repeat|re-?type|re-?enter|verify)\b|confirmation\W*$|\bagain\W*$|once more"
+);
+
 pub struct Values {
     random: Random,
     /// The word that the fields of one form share, so that a value and its confirmation agree.
     token: String,
     tokens: HashSet<String>,
     fragments: usize,
+    /// The last valid text, for a field that asks for it again.
+    last: Option<Entry>,
+}
+
+struct Entry {
+    text: String,
+    kind: String,
+    token: String,
 }
 
 impl Values {
     pub fn new(random: Random) -> Self {
-        let mut values = Self { random, token: String::new(), tokens: HashSet::new(), fragments: 0 };
+        let mut values =
+            Self { random, token: String::new(), tokens: HashSet::new(), fragments: 0, last: None };
         values.renew();
         values
     }
@@ -59,12 +72,27 @@ impl Values {
     pub fn typing(&mut self, widget: &Widget, class: ValueClass) -> Gesture {
         let field = widget.field.as_deref().cloned().unwrap_or_default();
         let text = match class {
-            ValueClass::Valid => self.valid(widget, &field),
+            ValueClass::Valid => {
+                let last = self.last.take().filter(|last| {
+                    let is_second_password = widget.is_password() && last.token == self.token;
+                    last.kind == field.kind && (is_second_password || REPEATS.is_match(&widget.name))
+                });
+                let entry = last.unwrap_or_else(|| Entry {
+                    text: self.valid(widget, &field),
+                    kind: field.kind.clone(),
+                    token: self.token.clone(),
+                });
+                let Entry { text, token, .. } = self.last.insert(entry);
+                return Gesture::Type {
+                    fresh: text.contains(&*token).then(|| token.clone()),
+                    text: text.clone(),
+                };
+            }
             ValueClass::Empty => String::new(),
             ValueClass::Wrong => limits::beyond(&field).unwrap_or_else(|| AWKWARD.to_owned()),
             ValueClass::Partial => self.fragment(&field),
         };
-        Gesture::Type { fresh: text.contains(&self.token).then(|| self.token.clone()), text }
+        Gesture::typing(text)
     }
 
     fn valid(&mut self, widget: &Widget, field: &Field) -> String {
@@ -131,6 +159,8 @@ mod tests {
             ("Code", Field { min_length: Some(9), ..patterned("[a-c]+") }, "[a-c]{9,}"),
             ("Your e-mail", Field::default(), r"[\w.]+@example\.com"),
             ("Guests (between 3 and 5)", Field::default(), "[345]"),
+            ("PIN, exactly 4 digits", ranged("password", "", "", ""), r"\d{4}"),
+            ("Password with 1 digit", ranged("password", "", "", ""), r"\D+\d+!"),
             ("Arrival", shown("DD/MM/YYYY"), r"\d\d/\d\d/\d{4}"),
             ("Ref", shown("e.g. AB-12"), "AB-12"),
             ("Type \"DELETE\" to go on", Field::default(), "DELETE"),
@@ -145,6 +175,17 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_field_that_asks_again_gets_the_same_text() {
+        let mut values = Values::new(Random::seed_from_u64(1));
+        let mut typed = |name| {
+            values.renew();
+            values.typing(&Widget::new(1, Role::Textbox, name, Abilities::TYPE), ValueClass::Valid)
+        };
+        let [first, again, other] = ["Nickname", "Once more", "Motto"].map(&mut typed);
+        assert!(first == again && again != other, "{first:?} {again:?} {other:?}");
     }
 
     #[test]
