@@ -47,6 +47,8 @@ pub struct Move {
     pub prior: f32,
     /// Equal for the moves that are likely to be as fruitful as each other.
     pub family: Digest,
+    /// Equal for the moves that look the same, wherever they stand.
+    pub looks: Digest,
     pub control: ControlId,
     pub instance: Digest,
 }
@@ -87,11 +89,17 @@ impl List<'_> {
             Gesture::Select { .. } => identity.control.0,
             gesture => self.scene.event(&Action::global(gesture.clone()), class).0,
         };
+
+        let widget = &self.scene.snapshot[action.target.unwrap_or(Handle::ROOT)];
+        // A control with no name is an icon, and no piece of data.
         let is_endless = identity.repeats
             && kind == Kind::Ordinary
-            && self.scene.snapshot[action.target.unwrap_or(Handle::ROOT)].role != Role::Button;
+            && widget.role != Role::Button
+            && !(widget.role == Role::Link && widget.name.is_empty());
+        let looks = Digest::of(&mask(&widget.name)).text(&mask(&widget.hint)).and(manner).text(&mask(option));
         self.moves.push(Move {
             id: event,
+            looks,
             class,
             filling: None,
             kind: if is_endless { Kind::Sample } else { kind },
@@ -113,6 +121,7 @@ impl List<'_> {
         added.filling = Some(filling);
         added.id = added.id.text("filled").number(filling as u64);
         added.family = added.family.number(filling as u64);
+        added.looks = added.looks.number(filling as u64);
     }
 
     /// A disabled button still has the move that fills its form, which may enable it.
@@ -133,7 +142,10 @@ impl List<'_> {
             _ if scope.is_some() => (Kind::Send, 0.6),
             Role::Backdrop => (Kind::Ordinary, 0.3),
             _ if DESTROYS.is_match(&widget.name) => (Kind::Ordinary, 0.55),
-            _ if snapshot.in_furniture(handle) => (Kind::Ordinary, 0.85),
+            // What is dragged mostly listens for the press only for that.
+            Role::Element if widget.can.contains(Abilities::DRAG) => (Kind::Ordinary, 0.45),
+            Role::Element if widget.name.is_empty() => (Kind::Ordinary, 0.6),
+            _ if snapshot.in_furniture(handle) => (Kind::Ordinary, 0.9),
             _ => (Kind::Ordinary, 1.0),
         };
         self.add_on(handle, Gesture::Click, kind, prior);
@@ -208,7 +220,7 @@ impl List<'_> {
         self.guesses += usize::from(is_leaf);
         let gestures = [
             (Abilities::CLICK, Gesture::Click, 0.0),
-            (Abilities::DOUBLE_CLICK, Gesture::DoubleClick, 0.8),
+            (Abilities::DOUBLE_CLICK, Gesture::DoubleClick, if widget.name.is_empty() { 0.4 } else { 0.8 }),
             (Abilities::RIGHT_CLICK, Gesture::RightClick, 0.8),
             (Abilities::HOVER, Gesture::Hover, if widget.can.contains(Abilities::CLICK) { 0.3 } else { 0.7 }),
             (Abilities::SCROLL, Gesture::Scroll, 0.4),
@@ -219,7 +231,7 @@ impl List<'_> {
                 _ if widget.can.contains(ability) => (Kind::Ordinary, prior),
                 _ if signs_out(widget) => continue,
                 // What follows the pointer for dragging often counts the presses by itself.
-                Abilities::DOUBLE_CLICK if widget.can.contains(Abilities::DRAG) => (Kind::Sample, 0.7),
+                Abilities::DOUBLE_CLICK if widget.can.contains(Abilities::DRAG) => (Kind::Sample, prior),
                 _ if widget.might.contains(ability) => (Kind::Sample, 0.3),
                 _ if guessed.contains(ability) => (Kind::Sample, 0.1),
                 _ => continue,
@@ -232,7 +244,7 @@ impl List<'_> {
             self.add_on(handle, Gesture::key(key), Kind::Ordinary, 0.7);
         }
         if widget.can.contains(Abilities::DRAG) {
-            self.add_drags(handle, Kind::Ordinary, 0.7);
+            self.add_drags(handle, Kind::Ordinary, if widget.name.is_empty() { 0.35 } else { 0.7 });
         } else if widget.might.contains(Abilities::DRAG) && !widget.role.is_field() {
             self.add_drags(handle, Kind::Sample, 0.15);
         }

@@ -23,6 +23,7 @@ pub struct Screen {
     titles: Vec<String>,
     pub route: Route,
     pub is_dialog: bool,
+    /// Whether it was seen only in popups.
     pub is_popup: bool,
     pub shot: Option<String>,
 }
@@ -116,16 +117,19 @@ impl Model {
         model
     }
 
-    /// Each screen takes the first of its titles that the fewest others share, so not the site's own name.
+    /// Each screen takes its first title that is not the site's own name, and the one that tells it from others.
     fn name_screens(&mut self) {
         let mut uses: HashMap<String, usize> = HashMap::new();
         for title in self.screens.values().flat_map(|screen| &screen.titles) {
             *uses.entry(title.clone()).or_default() += 1;
         }
+        let site_wide = (self.screens.len() / 3).max(1);
         for screen in self.screens.values_mut() {
-            if let Some(title) = screen.titles.iter().min_by_key(|title| uses[*title]) {
-                screen.name.clone_from(title);
-            }
+            let Some(telling) = screen.titles.iter().min_by_key(|title| uses[*title]) else { continue };
+            screen.name = match screen.titles.iter().find(|title| uses[*title] <= site_wide) {
+                Some(first) if first != telling => format!("{first} › {telling}"),
+                _ => telling.clone(),
+            };
         }
     }
 
@@ -185,6 +189,7 @@ impl Model {
             is_popup: snapshot.window == WindowKind::Popup,
             shot: None,
         });
+        screen.is_popup &= snapshot.window == WindowKind::Popup;
         screen.shot = screen.shot.take().or_else(|| shot.cloned());
         self.learn_names(snapshot);
         self.screens.len() > number

@@ -6,7 +6,7 @@ use statewalk_ui::text::mask;
 use statewalk_ui::{Cause, Digest, Gesture, Handle, Record, Role, Signal, Snapshot};
 
 use crate::Route;
-use crate::sketch::titles;
+use crate::sketch::{is_anchored, titles};
 
 /// A control that has led to this many titles pages through data.
 const PAGER_TITLES: usize = 3;
@@ -19,6 +19,8 @@ pub struct Noise {
     pub hints_vary: bool,
     /// Masked titles that name a thing and not a screen.
     data_titles: HashSet<String>,
+    /// Masked titles that a menu has named. They stay the titles of screens where that menu is put away.
+    anchored_titles: HashSet<String>,
     titles_by_control: HashMap<Digest, BTreeSet<String>>,
     /// The first start page of each shape.
     starts: HashMap<Digest, Vec<Wording>>,
@@ -35,6 +37,9 @@ impl Noise {
             let slots = slots(after).into_iter().zip(after.widgets());
             self.slots.extend(slots.filter(|(_, widget)| widget.volatile).map(|(slot, _)| slot));
         }
+        let title = titles(after, |_| false).last().map(|title| mask(title));
+        self.anchored_titles
+            .extend(title.filter(|title| !self.anchored_titles.contains(title) && is_anchored(after, title)));
         let was_fresh = self.just_loaded.remove(&record.worker);
         if record.signals.contains(&Signal::Loaded) {
             self.just_loaded.insert(record.worker);
@@ -91,9 +96,13 @@ impl Noise {
         }
         let control = Digest::of(pressed.role.noun()).text(&mask(&pressed.name));
         let seen = self.titles_by_control.entry(control).or_default();
-        if seen.insert(title.clone()) && seen.len() >= PAGER_TITLES {
+        if stays && seen.insert(title.clone()) && seen.len() >= PAGER_TITLES {
             self.data_titles.extend(if seen.len() == PAGER_TITLES { seen.clone() } else { [title].into() });
         }
+    }
+
+    pub fn is_anchored_title(&self, masked: &str) -> bool {
+        self.anchored_titles.contains(masked)
     }
 
     pub fn is_data_title(&self, masked: &str) -> bool {

@@ -24,6 +24,8 @@ pub struct Sketch {
     texts: BTreeSet<Digest>,
     /// Whether the screen's own navigation names it, as it would not name one of many things.
     is_anchored: bool,
+    /// Whether a link on it leads to it in the words of its title. The title is then its own, and not the whole site's.
+    owns_title: bool,
     has_data_title: bool,
 }
 
@@ -74,6 +76,10 @@ impl Sketch {
             // "Buy Teapot" and "Buy Kettle" are one control of one screen.
             match titles.last().filter(|title| name != **title && name.contains(*title)) {
                 Some(title) => Digest::of(&name.replace(title, "*")),
+                // An error message or an open panel changes how fields are grouped, and not what they are.
+                None if matches!(snapshot[handle].role, Role::Button) || snapshot[handle].role.is_field() => {
+                    identities[handle.0].label.text(snapshot[handle].role.noun())
+                }
                 None => identities[handle.0].pattern,
             }
         };
@@ -94,7 +100,8 @@ impl Sketch {
                 .take(if titles.len() < 2 { MOST_TEXTS } else { 0 })
                 .map(|(handle, _)| identities[handle.0].label)
                 .collect(),
-            is_anchored: is_anchored(snapshot, title),
+            is_anchored: noise.is_anchored_title(title),
+            owns_title: owns_title(snapshot, title),
             has_data_title: noise.is_data_title(title),
             titles,
         }
@@ -111,7 +118,7 @@ impl Sketch {
             false
         } else if self.titles != other.titles {
             self.differ_in_data(other)
-        } else if self.route.has_same_path(&other.route) {
+        } else if self.route.has_same_path(&other.route) || (self.owns_title && other.owns_title) {
             !self.is_replaced_by(other)
         } else {
             // Under one site-wide title, the text is all that tells two plain pages apart.
@@ -170,8 +177,9 @@ impl Sketch {
 
 /// Whether a menu on the screen has an entry for the screen itself. One of many things has none, unless it
 /// is shown beside the list of them, whose rows say more than a name or lead to ids.
-fn is_anchored(snapshot: &Snapshot, title: &str) -> bool {
+pub fn is_anchored(snapshot: &Snapshot, title: &str) -> bool {
     let has_id = Route::of(&snapshot.url).has_id();
+
     snapshot.usable().any(|(handle, widget)| {
         let names_it = !title.contains('*') && widget.name.eq_ignore_ascii_case(title);
         let in_navigation = || snapshot.enclosing(handle, Role::Navigation).is_some();
@@ -180,5 +188,13 @@ fn is_anchored(snapshot: &Snapshot, title: &str) -> bool {
         widget.role != Role::Heading
             && !has_id
             && (names_it && is_bare() || widget.link == snapshot.url && in_navigation())
+    })
+}
+
+fn owns_title(snapshot: &Snapshot, title: &str) -> bool {
+    let (route, title) = (Route::of(&snapshot.url), title.to_lowercase());
+    let echoes = |name: &str| name.len() > 3 && words(&name.to_lowercase()).all(|word| title.contains(word));
+    snapshot.usable().any(|(_, widget)| {
+        !widget.link.is_empty() && echoes(&widget.name) && Route::of(&widget.link) == route
     })
 }

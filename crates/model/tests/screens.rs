@@ -7,7 +7,8 @@ use statewalk_ui::{Abilities, Cause, Purpose, Record, Reset, Role, Snapshot, Wid
 
 fn page(address: &str, title: &str, content: Vec<Widget>) -> Snapshot {
     let heading = Widget { level: 1, ..text(1, title) };
-    let top = [Widget::new(0, Role::Window, "", Abilities::empty()), Widget { role: Role::Heading, ..heading }];
+    let top =
+        [Widget::new(0, Role::Window, "", Abilities::empty()), Widget { role: Role::Heading, ..heading }];
     Snapshot::new(format!("http://app{address}"), WindowKind::Main, [&top[..], &content].concat())
 }
 
@@ -28,14 +29,29 @@ fn row(content: [Widget; 2]) -> Vec<Widget> {
 }
 
 fn list(rows: usize) -> Snapshot {
-    page("/", "Tasks", (0..rows).flat_map(|number| row([text(2, &format!("Task {number}")), button(2, "Done")])).collect())
+    page(
+        "/",
+        "Tasks",
+        (0..rows).flat_map(|number| row([text(2, &format!("Task {number}")), button(2, "Done")])).collect(),
+    )
 }
 
 fn model(snapshots: &[Snapshot]) -> Model {
     let cause = Cause::Reset(Reset::Client);
-    let record = Record { worker: 0, episode: 1, ms: 0, purpose: Purpose::Explore, cause, signals: Vec::new(), shot: None };
+    let record = Record {
+        worker: 0,
+        episode: 1,
+        ms: 0,
+        purpose: Purpose::Explore,
+        cause,
+        signals: Vec::new(),
+        shot: None,
+    };
     let waited = Record { cause: Cause::Wait, ..record.clone() };
-    let records = snapshots.iter().enumerate().map(|(index, each)| (if index == 0 { &record } else { &waited }, Some(each.clone())));
+    let records = snapshots
+        .iter()
+        .enumerate()
+        .map(|(index, each)| (if index == 0 { &record } else { &waited }, Some(each.clone())));
     Model::rebuild(records, Weights::default())
 }
 
@@ -63,8 +79,11 @@ fn equal_content_under_two_addresses_is_one_screen() {
 
 #[test]
 fn pages_of_things_are_one_screen_whatever_their_links_are_called() {
-    let story = |slug: &str, title, author: &str| page(&format!("/news/{slug}"), title, vec![link(author, &format!("/by/{author}"))]);
-    let stories = [story("ferry-is-late-3", "Ferry is late", "ada"), story("storm-passes-9", "Storm passes", "tom")];
+    let story = |slug: &str, title, author: &str| {
+        page(&format!("/news/{slug}"), title, vec![link(author, &format!("/by/{author}"))])
+    };
+    let stories =
+        [story("ferry-is-late-3", "Ferry is late", "ada"), story("storm-passes-9", "Storm passes", "tom")];
     assert_eq!(screens_and_states(&stories).0, 1);
 }
 
@@ -72,6 +91,26 @@ fn pages_of_things_are_one_screen_whatever_their_links_are_called() {
 fn sections_with_the_same_controls_are_screens_of_their_own() {
     let section = |address, title| page(address, title, vec![button(1, "Print")]);
     assert_eq!(screens_and_states(&[section("/about", "About"), section("/terms", "Terms")]).0, 2);
+}
+
+#[test]
+fn lists_that_a_menu_has_named_stay_apart_when_it_is_put_away() {
+    let menu = vec![
+        Widget::new(1, Role::Navigation, "", Abilities::empty()),
+        Widget { depth: 2, ..link("Users", "/admin/users") },
+        Widget { depth: 2, ..link("Groups", "/admin/groups") },
+    ];
+    let both = |address, title| {
+        [menu.clone(), Vec::new()]
+            .map(|menu| page(address, title, [menu, vec![button(1, "Search")]].concat()))
+    };
+    assert_eq!(
+        screens_and_states(
+            &[both("/admin/users", "Select a user"), both("/admin/groups", "Select a group")].concat()
+        )
+        .0,
+        2
+    );
 }
 
 #[test]
@@ -89,7 +128,9 @@ fn a_view_that_replaces_another_under_one_title_is_a_screen() {
 }
 
 fn varied() -> Vec<Snapshot> {
-    let item = |number: u8| page(&format!("/item/{number}"), ["Lamp", "Desk"][usize::from(number)], vec![button(1, "Buy")]);
+    let item = |number: u8| {
+        page(&format!("/item/{number}"), ["Lamp", "Desk"][usize::from(number)], vec![button(1, "Buy")])
+    };
     vec![list(0), list(1), list(5), item(0), item(1), page("/about", "About", Vec::new())]
 }
 

@@ -151,7 +151,8 @@ function gatherOnVeil(root, parts, veil, under) {
   }
   const own = declared ? new Set(everyPart([declared])) : null;
   const beside = top.filter((part) => !own?.has(part) && !everyPart([part]).some((inner) => inner === declared));
-  const dialog = declared ?? { ...backdrop, widget: { role: "dialog", name: headline(top), can: 0, might: 0 }, parts: [] };
+  const title = () => headline(top, (part) => !coverOf(part)) || headline(top);
+  const dialog = declared ?? { ...backdrop, widget: { role: "dialog", name: title(), can: 0, might: 0 }, parts: [] };
   const ofLowerDialog = (/** @type {Part} */ part) => everyPart([part]).some((inner) => inner.widget.role === "dialog");
   dialog.parts = [...dialog.parts, ...beside.filter((part) => !ofLowerDialog(part)), backdrop];
   root.parts.push(dialog);

@@ -21,6 +21,7 @@ function partsFor(element, widget, content, around) {
     return [groupPart(element, { ...widget, role: "aside" }, own, around)];
   }
   if (role === "element" && !widget.can) return content;
+  if (role === "list" && content.length > 1 && isDropDown(element)) widget.role = "menu";
   if (!content.length && !isWithinReach(element, around.clip)) return [];
   if (PRESSED.has(role) || role === "slider") return [pressedPart(element, widget, content, around)];
   if (role === "heading") return [headingPart(element, widget, content, around)];
@@ -48,6 +49,15 @@ function isSidebar(element) {
   if (window !== window.top || height < 0.6 * innerHeight || top > 0.3 * innerHeight || width > 0.55 * innerWidth) return false;
   const saysSo = /side-?(bar|nav|panel)/i.test(`${element.id} ${element.getAttribute("class")}`);
   return saysSo || (width < 0.3 * innerWidth && (Math.abs(left) < 2 || Math.abs(right - innerWidth) < 2));
+}
+
+/**
+ * Whether it is a narrow list that has been laid over the page.
+ * @param {Element} element
+ */
+function isDropDown(element) {
+  const style = native.style(element);
+  return floats(style) && Number(style.zIndex) > 0 && element.getBoundingClientRect().width < 0.35 * innerWidth;
 }
 
 /**
@@ -128,11 +138,14 @@ function groupPart(element, widget, content, around) {
   return newPart(element, widget, content, around);
 }
 
-/** @param {Part[]} content */
-function headline(content) {
+/**
+ * @param {Part[]} content
+ * @param {(part: Part) => boolean} counts
+ */
+function headline(content, counts = () => true) {
   const aside = new Set(everyPart(everyPart(content).filter(({ widget }) => widget.role === "aside")));
-  const parts = everyPart(content).filter((part) => !aside.has(part));
-  const first = (/** @type {string} */ role) => parts.find(({ widget }) => widget.role === role && widget.name && !widget.volatile);
+  const parts = everyPart(content).filter((part) => part.widget.name && !part.widget.volatile && !aside.has(part));
+  const first = (/** @type {string} */ role) => parts.find((part) => part.widget.role === role && counts(part));
   return (first("heading") ?? first("text") ?? first("textbox"))?.widget.name ?? "";
 }
 

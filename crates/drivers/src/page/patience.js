@@ -68,7 +68,8 @@ function isAmbient(job) {
 function credit(job, brought) {
   const typed = document.activeElement?.matches("input, textarea") ?? false;
   // What follows typing is often a list of suggestions, which only some words bring up.
-  const loss = { text: typed ? 0 : 0.5, nothing: typed ? 0.5 : job.delay >= 1000 ? 2 : 1 };
+  const dearness = native.now() - job.born >= 1000 ? 2 : 1;
+  const loss = { text: typed ? 0 : 0.5 * dearness, nothing: (typed ? 0.5 : 1) * dearness };
   learn(job.site, (lesson) => {
     lesson.credit = brought === "controls" ? Math.min(4, Math.max(0, lesson.credit) + 2) : lesson.credit - loss[brought];
   });

@@ -7,6 +7,7 @@
  * @property {string[]} lineage the sites of the jobs that led to it, and its own
  * @property {number} action the number of the action that caused it
  * @property {number} delay how long it will take, where that is known
+  * @property {number} born when it was started
  * @property {number} rounds how often a timer of its lineage has come round again
  * @property {"timer" | "request" | "reply"} kind
  * @property {boolean} [byHover] whether the pointer started it by coming near
@@ -40,7 +41,7 @@ const work = {
 /** @type {WeakMap<object, Job | null>} The job on whose behalf an object's events fire. */
 const owners = new WeakMap();
 /** @type {Job} Stands for whatever a server sends unasked. */
-const PUSHED = { site: "push", lineage: [], action: -1, delay: 0, rounds: LOOP_ROUNDS, kind: "reply" };
+const PUSHED = { site: "push", lineage: [], action: -1, delay: 0, born: 0, rounds: LOOP_ROUNDS, kind: "reply" };
 
 /** @returns {Job | null} */
 function currentJob() {
@@ -67,6 +68,7 @@ function startJob(kind, site, delay = 0, repeats = false) {
     kind,
     site,
     delay,
+    born: native.now(),
     lineage: again ? lineage : [...lineage.slice(-7), site],
     action: parent?.action ?? work.action,
     byHover: parent ? parent.byHover : /^(mouse|pointer)(over|enter|move|out|leave)$/.test(window.event?.type ?? ""),

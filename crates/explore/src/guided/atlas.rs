@@ -39,6 +39,8 @@ pub struct Deed {
     pub kind: Kind,
     pub prior: f32,
     family: usize,
+    /// How many moves, each showing the next, it took to bring it into sight.
+    pub depth: u32,
     pub tries: u32,
     /// Tries since it last brought something new.
     pub barren: u32,
@@ -56,6 +58,7 @@ pub struct Deed {
 
 pub struct Slot {
     pub deed: DeedId,
+    looks: usize,
     pub tries: u32,
     /// Journeys to it that went astray since the last that arrived.
     pub missed: u32,
@@ -86,6 +89,8 @@ pub struct Atlas {
     deeds: Table<Digest, Deed>,
     slots: Table<(ScreenId, DeedId), Slot>,
     families: Table<Digest, Family>,
+    /// The tries of the moves that look alike on a screen.
+    looks: Table<(ScreenId, Digest), u32>,
     places: Table<Digest, Place>,
     /// Where a reset last led.
     pub start: Option<Edge>,
@@ -122,7 +127,9 @@ pub struct Position {
 }
 
 impl Atlas {
-    pub fn locate(&mut self, screen: ScreenId, moves: &[Move]) -> Position {
+    /// `by` is the move that led there.
+    pub fn locate(&mut self, screen: ScreenId, moves: &[Move], by: Option<DeedId>) -> Position {
+        let depth = by.map_or(0, |by| self.deed(by).depth + 1);
         let mut has_news = false;
         let mut slots = Vec::with_capacity(moves.len());
         for each in moves {
@@ -135,6 +142,7 @@ impl Atlas {
                     kind: each.kind,
                     prior: each.prior,
                     family,
+                    depth,
                     tries: 0,
                     barren: 0,
                     growth: 0,
@@ -145,7 +153,8 @@ impl Atlas {
                     edge: None,
                 }
             }));
-            let slot = || Slot { deed, tries: 0, missed: 0, after: HashSet::new(), edge: None };
+            let looks = self.looks.intern((screen, each.looks), || 0);
+            let slot = || Slot { deed, looks, tries: 0, missed: 0, after: HashSet::new(), edge: None };
             slots.push(SlotId(self.slots.intern((screen, deed), slot)));
         }
         let mut distinct: Vec<usize> = slots.iter().map(|slot| slot.0).collect();
@@ -168,6 +177,14 @@ impl Atlas {
         let deed = &mut self.deeds.values[slot.deed.0];
         let family = &mut self.families.values[deed.family];
         (slot, deed, family)
+    }
+
+    pub fn tries_of_look_alikes(&self, slot: SlotId) -> u32 {
+        self.looks.values[self.slots.values[slot.0].looks]
+    }
+
+    pub fn count_look(&mut self, slot: SlotId) {
+        self.looks.values[self.slots.values[slot.0].looks] += 1;
     }
 
     pub fn deed(&self, deed: DeedId) -> &Deed {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use rand::RngExt;
 use statewalk_model::{ControlId, Scene, StateId};
-use statewalk_ui::Digest;
+use statewalk_ui::{Digest, Handle, Role};
 
 use crate::Random;
 
@@ -37,6 +37,8 @@ const NEW_INSTANCE: f32 = 4.0;
 
 /// Errands may take this many moves for each other move.
 const ERRAND_SHARE: i32 = 3;
+/// What is left of an untried move's worth with each level that it lies deeper.
+const DEEPER: f32 = 0.8;
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
 /// A feed is followed this far.
@@ -216,7 +218,18 @@ impl Guided {
         }
         worth = worth.max(self.worth_as_probe(here, index));
         // What has just appeared may be gone after any other move.
-        if self.revealed.contains(&each.id) { worth * 1.3 } else { worth }
+        let is_menu_item = deed.tries == 0
+            && deed.shown_by.is_some()
+            && here
+                .scene
+                .snapshot
+                .enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu)
+                .is_some();
+        match self.revealed.contains(&each.id) {
+            true if is_menu_item => worth * 2.0,
+            true => worth * 1.3,
+            false => worth,
+        }
     }
 
     fn worth(&self, id: SlotId, last_real: Option<DeedId>, context: f32) -> f32 {
@@ -224,11 +237,14 @@ impl Guided {
         let (barren, tries) = (deed.barren as f32, slot.tries as f32);
         let promise = (family.fruitful as f32 + 1.0) / (family.tries as f32 + 1.0);
         let new_pair = last_real.filter(|last| !slot.after.contains(last)).map(|last| self.atlas.deed(last));
+        // What lies near the start opens up most, and would else wait until every corner had been tried.
+        let untried = UNTRIED * DEEPER.powi(deed.depth.min(4) as i32)
+            / (1.0 + self.atlas.tries_of_look_alikes(id).min(6) as f32);
         let as_news = match deed.kind {
             Kind::SignOut if deed.tries > 0 => return 0.0,
-            Kind::Sample | Kind::Return if deed.tries == 0 => UNTRIED * promise.max(0.08),
+            Kind::Sample | Kind::Return if deed.tries == 0 => untried * promise.max(0.08),
             _ if deed.tries == 0 => {
-                UNTRIED * promise.max(if family.tries < LARGE_FAMILY { 0.35 } else { 0.15 })
+                untried * promise.max(if family.tries < LARGE_FAMILY { 0.5 } else { 0.25 })
             }
             _ if (1..=MOST_GROWTH).contains(&deed.growth) => GROWING,
             _ if slot.tries == 0 => UNTRIED_ON_SCREEN / (1.0 + barren).powi(2),
@@ -245,8 +261,13 @@ impl Guided {
 
     /// Takes in what came of the last choice. There is no scene after a hang or a crash.
     pub fn learn(&mut self, effect: &Effect, now: Option<(Arc<Scene>, Vec<Move>)>) {
+        let by = self
+            .here
+            .as_ref()
+            .zip(self.chosen)
+            .map(|(here, index)| self.atlas.slot(here.position.slots[index]).0.deed);
         let now = now.map(|(scene, moves)| Here {
-            position: self.atlas.locate(scene.screen, &moves),
+            position: self.atlas.locate(scene.screen, &moves, by),
             scene,
             moves,
         });
@@ -302,7 +323,7 @@ impl Guided {
     /// Takes in a scene that came with no move.
     pub fn look_again(&mut self, now: Option<(Arc<Scene>, Vec<Move>)>) {
         self.here = now.map(|(scene, moves)| Here {
-            position: self.atlas.locate(scene.screen, &moves),
+            position: self.atlas.locate(scene.screen, &moves, self.last_real),
             scene,
             moves,
         });
@@ -316,6 +337,7 @@ impl Guided {
                 && now.moves.iter().any(|each| each.id == before.moves[index].id)
         });
         self.contexts.extend(contexts(&before.scene, &before.moves[index]));
+        self.atlas.count_look(before.position.slots[index]);
         let (slot, deed, family) = self.atlas.slot_mut(before.position.slots[index]);
         let is_new_pair = self.last_real.is_some_and(|last| slot.after.insert(last));
         if slot.tries == 0 || is_new_pair {
