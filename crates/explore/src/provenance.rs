@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use statewalk_model::{Scene, ScreenId};
-use statewalk_ui::{Digest, Gesture, Handle, Role};
+use statewalk_ui::{Digest, Gesture, Handle, Locator, Role};
 
 use crate::trail::{Edits, Proposal, Taken, Trail, key};
 use crate::values::Values;
@@ -131,7 +131,7 @@ impl Provenance {
 
     /// The write that made the first thing on which the trail relies, and which it does not make itself.
     pub fn lacking(&self, trail: &Trail, values: &Values) -> Option<usize> {
-        let mut made = HashSet::new();
+        let mut made = Vec::new();
         for (index, taken) in trail.0.iter().enumerate() {
             for &handle in taken.action.target.iter().chain(&taken.action.onto) {
                 let quoted = texts(&taken.before, handle).flat_map(|text| values.tokens_in(text));
@@ -139,14 +139,18 @@ impl Provenance {
                     quoted.filter(|token| typed_tokens(&trail.0[..index]).all(|typed| typed != token));
                 let sender = stale.find_map(|token| self.sender_of(token));
                 let maker = self.makers.get(&key(&taken.before, handle)).copied().flatten();
-                if let Some(write) =
-                    sender.or(maker.filter(|&maker| !made.contains(&self.writes[maker].mark)))
-                {
+                // Its place among equal rows holds on a fresh server only if the trail makes them all.
+                let twins = || Locator::of(&taken.before.snapshot, handle).place.map_or(0, |place| place.of);
+                let is_lacking = |&maker: &usize| {
+                    !made.contains(&self.writes[maker].mark)
+                        || (taken.before.identity(handle).repeats && twins() > made.len())
+                };
+                if let Some(write) = sender.or(maker.filter(is_lacking)) {
                     return Some(write);
                 }
             }
             if taken.wrote {
-                made.insert(mark(taken));
+                made.push(mark(taken));
             }
         }
         None

@@ -12,6 +12,8 @@ use crate::{App, Result, Settings};
 /// How sure a replay must be that a flaky failure would have shown, before it says "fixed".
 const CONFIDENCE: f64 = 0.99;
 const MOST_REPLAYS: u32 = 20;
+/// Work that is waited for may start more, this many times over.
+const MOST_WAITS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -33,7 +35,7 @@ pub struct Replayed {
 pub enum Manner {
     /// Every step must be found, and late work is waited for.
     Strict,
-    /// Steps that cannot be found are left out.
+    /// A look-alike may stand in for a control, and steps that cannot be found are left out.
     Lenient { waits: bool },
 }
 
@@ -80,12 +82,16 @@ impl Session<'_> {
                 .chain(&proposal.loose)
                 .map(|step| self.freshened(step, &mut renamed))
                 .collect();
-            let mut action = self.resolve(&steps);
-            if action.is_none() && waits && self.scene.is_some() {
-                if self.wait()?.is_some_and(|seen| shows(&seen)) {
-                    return Ok(Verdict::Reproduced);
+            let mut action = self.resolve(&steps, manner);
+            for _ in 0..if waits { MOST_WAITS } else { 0 } {
+                if action.is_some() || self.scene.is_none() {
+                    break;
                 }
-                action = self.resolve(&steps);
+                match self.wait()? {
+                    Some(seen) if shows(&seen) => return Ok(Verdict::Reproduced),
+                    Some(_) => action = self.resolve(&steps, manner),
+                    None => break,
+                }
             }
             let seen = action.map(|action| self.act(&action, ValueClass::Valid)).transpose()?;
             if seen.as_ref().is_some_and(shows) {
@@ -102,9 +108,14 @@ impl Session<'_> {
         Ok(if shows_late { Verdict::Reproduced } else { Verdict::Fixed })
     }
 
-    fn resolve(&self, steps: &[Step]) -> Option<Action> {
+    fn resolve(&self, steps: &[Step], manner: Manner) -> Option<Action> {
         let snapshot = &self.scene.as_ref()?.snapshot;
-        let action = steps.iter().find_map(|step| step.resolve(snapshot))?;
+        // The steps that were cut may have made or removed its look-alikes.
+        let guess = || {
+            let loosest = steps.last().filter(|_| manner != Manner::Strict)?;
+            loosest.try_map(|locator| locator.guess(snapshot))
+        };
+        let action = steps.iter().find_map(|step| step.resolve(snapshot)).or_else(guess)?;
         Guard::new(snapshot, self.settings).allows(&action).then_some(action)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Instant;
 
 use statewalk_model::Scene;
-use statewalk_ui::{Action, Digest, Failure, Gesture};
+use statewalk_ui::{Abilities, Action, Digest, Failure, Gesture, Path, Step};
 
 use crate::Result;
 use crate::odds::Odds;
@@ -17,6 +17,8 @@ use crate::trail::{Edits, Proposal, Trail};
 const MOST_MAKERS: usize = 4;
 /// In a path up to this long, every run of steps is tried for removal.
 const SHORT: usize = 12;
+/// The shortest way to a control may rest on state that does not show, so this many are tried.
+const OTHER_WAYS: usize = 3;
 
 type Candidate = Vec<Proposal>;
 
@@ -209,7 +211,8 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         cuts
     }
 
-    /// The trail with one stretch replaced by a shorter way that the model knows.
+    /// The trail with one stretch replaced by a shorter way that the model knows: to the same state, or from
+    /// the start to any state that allows the next step.
     fn detours(&self, trail: &Trail, all: &[Proposal]) -> Vec<Candidate> {
         let ends = if all.len() <= SHORT { all.len() } else { 0 };
         let stretches = (0..ends).flat_map(|from| (from + 2..ends).rev().map(move |to| (from, to)));
@@ -217,17 +220,44 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             let way = self.way(&trail.0[from].before, &trail.0[to].before)?;
             (way.len() < to - from).then(|| [&all[..from], &way, &all[to..]].concat())
         });
-        replaced.collect()
+        let controls = (2..ends).rev().filter_map(|to| Some((to, trail.0[to].control()?)));
+        let prepared_otherwise = controls.flat_map(|(to, control)| {
+            let ways = self.session.model.ways_to_control(trail.0[0].before.state, control).take(OTHER_WAYS);
+            ways.filter(move |way| way.len() < to).map(move |way| [&self.proposed(way), &all[to..]].concat())
+        });
+        replaced
+            .chain(prepared_otherwise)
+            .chain(self.typed_instead(trail, all).into_iter().flatten())
+            .collect()
+    }
+
+    /// The trail with typing in place of a visit to a dialog, which may only have filled the screen's one field.
+    fn typed_instead(&self, trail: &Trail, all: &[Proposal]) -> Option<Vec<Candidate>> {
+        let trips = (all.len() <= SHORT).then(|| trail.round_trips())?;
+        let typed = trips.into_iter().filter_map(|trip| {
+            let scene = &trail.0[trip.start].before;
+            let visits_dialog =
+                trail.0[trip.clone()].iter().any(|taken| taken.before.snapshot.modal().is_some());
+            let mut fields =
+                scene.snapshot.usable().filter(|(_, widget)| widget.can.contains(Abilities::TYPE));
+            let (field, _) = fields.next().filter(|_| visits_dialog && fields.next().is_none())?;
+            let typing = Action::on(field, Gesture::typing("Text")).located(&scene.snapshot);
+            Some([&all[..trip.start], &[typing.into()], &all[trip.end..]].concat())
+        });
+        Some(typed.collect())
     }
 
     fn way(&self, from: &Scene, to: &Scene) -> Option<Candidate> {
-        let model = &self.session.model;
-        let proposal = |exact: statewalk_ui::Step| {
+        Some(self.proposed(self.session.model.shortest_path(from.state, to.state)?))
+    }
+
+    fn proposed(&self, path: Path) -> Candidate {
+        let proposal = |exact: Step| {
             let mut loose = exact.clone();
-            model.generalise(&mut loose);
+            self.session.model.generalise(&mut loose);
             Proposal { exact, loose: Some(loose) }
         };
-        Some(model.shortest_path(from.state, to.state)?.into_iter().map(proposal).collect())
+        path.into_iter().map(proposal).collect()
     }
 }
 

@@ -45,7 +45,7 @@ impl Taken {
             && discriminant(&self.action.gesture) == discriminant(&other.action.gesture)
     }
 
-    fn control(&self) -> Option<ControlId> {
+    pub fn control(&self) -> Option<ControlId> {
         self.action.target.map(|target| self.before.identity(target).control)
     }
 

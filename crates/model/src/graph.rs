@@ -1,12 +1,11 @@
 //! The graph of screens, states and transitions, and how records are folded into it.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use statewalk_ui::text::mask;
 use statewalk_ui::{
-    Action, Cause, Gesture, Path, Pattern, Purpose, Record, Role, Snapshot, Step, ValueClass, WindowKind,
+    Action, Cause, Gesture, Pattern, Purpose, Record, Role, Snapshot, Step, ValueClass, WindowKind,
 };
 
 use crate::noise::Noise;
@@ -31,6 +30,8 @@ pub struct Screen {
 #[derive(Debug)]
 pub struct State {
     pub screen: ScreenId,
+    /// The controls that could be used when it was first seen, in order. Many states share one list.
+    pub usable: Arc<[ControlId]>,
     pub transitions: BTreeMap<(EventId, StateId), Transition>,
 }
 
@@ -83,6 +84,7 @@ pub struct Model {
     noise: Noise,
     grouping: Screens,
     cursors: HashMap<u16, Cursor>,
+    control_lists: HashSet<Arc<[ControlId]>>,
     /// For each role and masked name that stood alone on a screen: its first name, or none if it had several.
     names: HashMap<(Role, String), Option<String>>,
 }
@@ -177,9 +179,14 @@ impl Model {
     /// Returns whether the screen is new.
     fn visit(&mut self, scene: &Scene, shot: Option<&String>) -> bool {
         let (snapshot, number) = (&scene.snapshot, self.screens.len());
-        self.states
-            .entry(scene.state)
-            .or_insert_with(|| State { screen: scene.screen, transitions: BTreeMap::new() });
+        self.states.entry(scene.state).or_insert_with(|| {
+            let usable: BTreeSet<_> =
+                snapshot.usable().map(|(handle, _)| scene.identity(handle).control).collect();
+            let usable: Arc<[ControlId]> = usable.into_iter().collect();
+            let usable = self.control_lists.get(&usable).cloned().unwrap_or(usable);
+            self.control_lists.insert(Arc::clone(&usable));
+            State { screen: scene.screen, usable, transitions: BTreeMap::new() }
+        });
         let screen = self.screens.entry(scene.screen).or_insert_with(|| Screen {
             number,
             name: scene.name().to_owned(),
@@ -268,26 +275,6 @@ impl Model {
         self.states.iter().flat_map(|(&from, state)| {
             state.transitions.iter().map(move |(&(_, to), transition)| (from, transition, to))
         })
-    }
-
-    /// The fewest steps that were seen to lead from one state to another. It is a proposal: only a replay can tell.
-    pub fn shortest_path(&self, from: StateId, to: StateId) -> Option<Path> {
-        let mut came_by: HashMap<StateId, Option<(StateId, &Step)>> = HashMap::from([(from, None)]);
-        let mut open = VecDeque::from([from]);
-        while let Some(state) = open.pop_front().filter(|_| !came_by.contains_key(&to)) {
-            for (&(_, next), transition) in &self.states.get(&state)?.transitions {
-                // Where Back and a reload lead depends on the way there.
-                let is_sure = transition.purpose != Purpose::SignIn && !transition.step.gesture.is_jump();
-                if let (true, Entry::Vacant(entry)) = (is_sure, came_by.entry(next)) {
-                    entry.insert(Some((state, &transition.step)));
-                    open.push_back(next);
-                }
-            }
-        }
-        let backwards = std::iter::successors(*came_by.get(&to)?, |(state, _)| came_by[state]);
-        let mut path: Path = backwards.map(|(_, step)| step.clone()).collect();
-        path.reverse();
-        Some(path)
     }
 
     /// Puts wildcards into names whose numbers were seen to change, as in `Cart (*)`.

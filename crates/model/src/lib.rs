@@ -18,6 +18,7 @@ mod scene;
 mod screens;
 mod similarity;
 mod sketch;
+mod ways;
 
 pub use control::Identity;
 pub use graph::{Change, Model, Screen, State, Transition};

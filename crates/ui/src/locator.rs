@@ -149,6 +149,13 @@ impl Locator {
         (candidates.len() == of && snapshot[handle].is_usable()).then_some(handle)
     }
 
+    /// The look-alike nearest to its place, however many there are now. It is a guess, which no replay makes.
+    pub fn guess(&self, snapshot: &Snapshot) -> Option<Handle> {
+        let mut candidates = self.candidates(snapshot);
+        candidates.retain(|&handle| snapshot[handle].is_usable());
+        candidates.into_iter().take(self.place.map_or(1, |place| place.number)).next_back()
+    }
+
     /// Replaces a word wherever the locator quotes the app.
     pub fn replace(&mut self, old: &str, new: &str) {
         for pattern in [&mut self.name, &mut self.dialog, &mut self.row] {

@@ -70,9 +70,9 @@ function credit(job, brought) {
   // What follows typing is often a list of suggestions, which only some words bring up.
   const dearness = native.now() - job.born >= 1000 ? 2 : 1;
   const loss = { text: typed ? 0 : 0.5 * dearness, nothing: (typed ? 0.5 : 1) * dearness };
-  learn(job.site, (lesson) => {
-    lesson.credit = brought === "controls" ? Math.min(4, Math.max(0, lesson.credit) + 2) : lesson.credit - loss[brought];
-  });
+  if (brought !== "controls") return void learn(job.site, (lesson) => (lesson.credit -= loss[brought]));
+  // The timers that led up to it showed little themselves, but without them it would not have come.
+  for (const site of job.lineage) learn(site, (lesson) => (lesson.credit = Math.min(4, Math.max(0, lesson.credit) + 2)));
 }
 
 /** @param {Job} job work that has outlasted its limit */

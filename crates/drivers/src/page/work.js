@@ -7,7 +7,7 @@
  * @property {string[]} lineage the sites of the jobs that led to it, and its own
  * @property {number} action the number of the action that caused it
  * @property {number} delay how long it will take, where that is known
-  * @property {number} born when it was started
+ * @property {number} born when it was started
  * @property {number} rounds how often a timer of its lineage has come round again
  * @property {"timer" | "request" | "reply"} kind
  * @property {boolean} [byHover] whether the pointer started it by coming near

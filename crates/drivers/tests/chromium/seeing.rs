@@ -74,6 +74,15 @@ fn a_page_that_never_goes_quiet_is_waited_on_for_what_the_step_caused() {
 }
 
 #[test]
+fn a_timer_that_only_leads_to_a_useful_one_is_waited_for_every_time() {
+    let mut tab = Tab::open("waiting.html");
+    for presses in 1..=5 {
+        tab.click("Staged");
+        assert_eq!(tab.usable().iter().filter(|name| **name == "Done").count(), presses);
+    }
+}
+
+#[test]
 fn an_app_that_shows_nothing_until_long_after_its_load_is_waited_for() {
     assert_eq!(Tab::open("late.html").usable(), ["Ready"]);
 }

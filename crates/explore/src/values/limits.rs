@@ -118,8 +118,8 @@ impl Shape {
             regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(&self.source);
         let repeats = field.min_length.unwrap_or(0).clamp(4, 200) as u32 * 2;
         let maker = parsed
-            .or_else(|_| regex_syntax::parse(&self.source))
             .ok()
+            .or_else(|| regex_syntax::parse(&self.source).ok())
             .and_then(|hir| rand_regex::Regex::with_hir(hir, repeats).ok());
         let Some(maker) = maker.filter(|maker| maker.capacity() <= LONGEST) else { return String::new() };
         let lengths = field.min_length.unwrap_or(1)..=field.max_length.unwrap_or(usize::MAX);

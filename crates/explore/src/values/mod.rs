@@ -89,7 +89,16 @@ impl Values {
                 };
             }
             ValueClass::Empty => String::new(),
-            ValueClass::Wrong => limits::beyond(&field).unwrap_or_else(|| AWKWARD.to_owned()),
+            ValueClass::Wrong => match limits::beyond(&field) {
+                Some(text) => text,
+                // The app may well take it, and what it makes of it must be told from the last time's.
+                None => {
+                    return Gesture::Type {
+                        text: format!("{AWKWARD} {}", self.token),
+                        fresh: Some(self.token.clone()),
+                    };
+                }
+            },
             ValueClass::Partial => self.fragment(&field),
         };
         Gesture::typing(text)

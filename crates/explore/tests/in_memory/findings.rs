@@ -5,9 +5,11 @@ use statewalk_ui::{DriverError, FailureKind, Role, Stop, Widget, Wildcard};
 
 use crate::fake::*;
 
+type Apply = fn(u32) -> Reply;
+
 /// Two pages. On the second, "Apply" does whatever `apply` says, given how often it has been pressed.
 struct Panel {
-    apply: fn(u32) -> Reply,
+    apply: Apply,
     label: &'static str,
     /// Whether "Help" opens a dialog that nothing closes.
     traps: bool,
@@ -16,7 +18,7 @@ struct Panel {
     shows_help: bool,
 }
 
-fn panel(apply: fn(u32) -> Reply) -> Panel {
+fn panel(apply: Apply) -> Panel {
     Panel { apply, label: "Apply", traps: false, presses: 0, is_inside: false, shows_help: false }
 }
 
@@ -72,7 +74,7 @@ fn equal_failures_are_one_finding_with_one_id_in_every_run() {
 
 #[test]
 fn exploring_goes_on_after_a_hang_or_a_crash() {
-    let cases: [(fn(u32) -> Reply, _); 2] = [
+    let cases: [(Apply, _); 2] = [
         (|_| Err(DriverError::Hung), FailureKind::Hang),
         (|_| Err(DriverError::Crashed), FailureKind::Crash),
     ];
@@ -140,4 +142,39 @@ fn an_avoided_control_is_never_pressed() {
     let avoid = vec![Avoid { control: Some(Wildcard("app*".into())), url: None }];
     let explored = run(panel(|_| Ok(Vec::new())), &Settings { avoid, ..steps(200, 1) });
     assert_eq!((explored.program.presses, explored.model.screens.len()), (0, 3));
+}
+
+/// Drawers that each hold a "Pull" button. The second pull fails.
+#[derive(Default)]
+struct Drawers {
+    open: [bool; 3],
+    is_pulled: bool,
+}
+
+impl Program for Drawers {
+    fn restart(&mut self) {
+        *self = Self::default();
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let drawer = |(name, is_open)| [Some(button(1, name)), bool::then(is_open, || button(1, "Pull"))];
+        ["Top", "Middle", "Bottom"].into_iter().zip(self.open).flat_map(drawer).flatten().collect()
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        match ["Top", "Middle", "Bottom"].iter().position(|drawer| *drawer == name) {
+            Some(drawer) => self.open[drawer] = true,
+            None if self.is_pulled => return throws("it came off"),
+            None => self.is_pulled = true,
+        }
+        Ok(Vec::new())
+    }
+}
+
+#[test]
+fn steps_that_only_add_look_alikes_are_shrunk_away() {
+    for seed in 1..=6 {
+        let explored = run(Drawers::default(), &Settings { fail_fast: true, ..steps(100, seed) });
+        assert_eq!(said(explored.only_finding())[1..], ["Click the \"Pull\" button"; 2], "seed {seed}");
+    }
 }
