@@ -61,12 +61,17 @@ async function playwrightLoop(url, executablePath, seed) {
   while (performance.now() - began < seconds * 1000) {
     random = (random * 48271) % 2147483647;
     const control = controls.nth(random % (await controls.count()));
-    if (await control.evaluate((element) => element.matches("input:not([type=checkbox])"))) {
-      await control.fill(`Item ${steps}`);
-      await control.press("Enter");
-      steps += 2;
-    } else {
-      steps += await control.click().then(() => 1, () => 0);
+    try {
+      if (await control.evaluate((element) => element.matches("input:not([type=checkbox])"))) {
+        await control.fill(`Item ${steps}`);
+        await control.press("Enter");
+        steps += 2;
+      } else {
+        await control.click();
+        steps += 1;
+      }
+    } catch {
+      // The control went away as the list was drawn again: a try, but no step.
     }
   }
   const speed = (steps * 1000) / (performance.now() - began);
