@@ -29,7 +29,7 @@ impl Sighting {
         Self {
             failure,
             trails: vec![session.trail.clone()],
-            suspects: session.provenance.suspects(&session.trail),
+            suspects: session.ledger().provenance.suspects(&session.trail),
         }
     }
 
@@ -82,13 +82,13 @@ impl Session<'_> {
             && finding.reproduced == 0
             && matches!(failure.kind, FailureKind::Hang | FailureKind::DeadEnd)
         {
-            self.write(|writer| writer.withdraw(&failure.id))?;
+            self.ledger().write(|writer| writer.withdraw(&failure.id))?;
             return self.note(Note::new(
                 "unconfirmed",
                 format!("Seen once, and not on replay: {}", failure.message),
             ));
         }
-        self.write(|writer| writer.finding(&finding))
+        self.ledger().write(|writer| writer.finding(&finding))
     }
 
     /// Marks the finding if the trail may work only with what exploring left on the server.
@@ -101,8 +101,16 @@ impl Session<'_> {
         if !self.settings.shrink {
             return Ok(None);
         }
+        let shares_data = self.shares_data();
         let mut shrinker = Shrinker::new(self, &sighting.failure, deadline);
-        let Some(found) = shrinker.reproduce(&sighting.trails)? else { return Ok(None) };
+        let mut found = shrinker.reproduce(&sighting.trails)?;
+        // Another worker may have made its data, which a reset of the server takes away.
+        if found.is_none() && shares_data && finding.reset == Reset::Server {
+            found = shrinker
+                .ground(sighting.trails[0].clone())?
+                .filter(|trail| trail.len() > sighting.trails[0].len());
+        }
+        let Some(found) = found else { return Ok(None) };
         let shortest = shrinker.shrink(found)?;
         if finding.reset == Reset::Server {
             return Ok(Some(shortest));
@@ -144,7 +152,7 @@ impl Session<'_> {
                 taken.step()
             };
             let mut general = exact.clone();
-            self.model.generalise(&mut general);
+            self.ledger().model.generalise(&mut general);
             if general.resolve(snapshot).as_ref() == Some(&taken.action) { general } else { exact }
         });
         steps.collect()

@@ -1,8 +1,10 @@
 //! Which fields belong to a button, and what is still to be done to them before it is pressed.
 
-use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind};
+use statewalk_ui::{
+    Abilities, Action, Field, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
+};
 
-use crate::values::Values;
+use crate::values::{Demands, Values};
 use crate::wording;
 
 wording!(USERNAME = r"user ?_?(name|id)?\b|login|e-?mail|account|benutzer|usuario|utilisateur|identifi");
@@ -12,6 +14,7 @@ wording!(
 );
 wording!(LEAVES_FORM = r"^\W*(cancel|close|back|previous|reset|clear|discard|delete|remove|start over)\b");
 wording!(FILTER = r"^filter\b");
+wording!(SEARCHES = r"search|filter|find|look ?up|start typing");
 wording!(CONSENT = r"agree|accept|terms|consent|confirm|understand");
 wording!(NO_CHOICE = r"^\W*$|^\W*(select|choose|pick|please)\b");
 
@@ -25,6 +28,11 @@ pub fn label_of(widget: &Widget) -> String {
     let (key, autocomplete) =
         widget.field.as_ref().map_or(("", ""), |field| (&field.key, &field.autocomplete));
     format!("{} {key} {autocomplete} {}", widget.name, widget.hint)
+}
+
+pub fn searches(widget: &Widget) -> bool {
+    let says_so = |field: &Field| field.kind == "search" || SEARCHES.is_match(&field.placeholder);
+    SEARCHES.is_match(&widget.name) || widget.field.as_deref().is_some_and(says_so)
 }
 
 pub fn is_username(widget: &Widget) -> bool {
@@ -87,7 +95,7 @@ impl Filling<'_> {
     /// The next step, among the fields that `is_open` lets through.
     pub fn next(
         &self,
-        values: &mut Values,
+        values: &mut Values<'_>,
         is_open: impl Fn(Handle) -> bool,
     ) -> Option<(Action, ValueClass)> {
         let fields = fields(self.snapshot, scope_of(self.snapshot, self.sender)?);
@@ -104,26 +112,39 @@ impl Filling<'_> {
         })
     }
 
-    fn gesture(&self, handle: Handle, is_needed: bool, values: &mut Values) -> Option<(Gesture, ValueClass)> {
+    fn gesture(
+        &self,
+        handle: Handle,
+        is_needed: bool,
+        values: &mut Values<'_>,
+    ) -> Option<(Gesture, ValueClass)> {
         let widget = &self.snapshot[handle];
         let is_lacking = widget.value.is_empty() || widget.field.as_ref().is_some_and(|field| field.invalid);
         if widget.can.contains(Abilities::TYPE) {
             let is_due = match self.class {
                 ValueClass::Empty => !widget.value.is_empty(),
-                ValueClass::Wrong => true,
+                ValueClass::Wrong | ValueClass::Seen | ValueClass::Boundary | ValueClass::NonLatin => true,
                 // A box that filters a list in the form is no part of what the form sends.
                 _ if FILTER.is_match(&widget.name)
                     && widget.field.as_ref().is_some_and(|field| field.key.is_empty()) =>
                 {
                     is_needed
                 }
-                ValueClass::Valid | ValueClass::Partial => is_lacking || handle == self.sender,
+                ValueClass::Valid | ValueClass::Partial => {
+                    let is_refused = || {
+                        !widget.is_password() && !Demands::of(self.snapshot, handle).are_met_by(&widget.value)
+                    };
+                    is_lacking || handle == self.sender || values.has_other_than_shown(widget) || is_refused()
+                }
             };
-            return is_due.then(|| (values.typing(widget, self.class), self.class));
+            return is_due.then(|| (values.typing(self.snapshot, handle, self.class), self.class));
         }
         let is_held_back = self.snapshot[self.sender].disabled;
         let gesture = match widget.role {
             _ if self.class == ValueClass::Empty => None,
+            Role::Select if values.has_other_than_shown(widget) => {
+                values.given(widget).map(|option| Gesture::Select { option })
+            }
             Role::File if is_lacking => Some(Gesture::Upload),
             Role::Select if is_lacking || NO_CHOICE.is_match(&widget.value) => {
                 let options = widget

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget};
+use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget, WindowKind};
 use url::Url;
 
 use crate::forms::is_username;
@@ -51,6 +51,20 @@ impl<'a> Guard<'a> {
     }
 
     pub fn allows(&self, action: &Action) -> bool {
+        if let Gesture::Open { address } = &action.gesture {
+            // No control stands before it to say what it does, so its words must.
+            let words = address.replace(['/', '_', '=', '?', '&'], " ");
+            let is_avoided = self
+                .settings
+                .avoid
+                .iter()
+                .flat_map(|rule| rule.url.iter().chain(&rule.control))
+                .any(|pattern| pattern.matches(address) || pattern.matches(&words));
+            return !(is_avoided
+                || SIGN_OUT.is_match(&words)
+                || REMOVES.is_match(&words)
+                || ENDS_ACCOUNT.is_match(&words));
+        }
         let Some(target) = action.target else {
             // A shortcut could do what a forbidden control does.
             let is_shortcut = matches!(&action.gesture, Gesture::Key { key } if key != "Escape");
@@ -65,6 +79,11 @@ impl<'a> Guard<'a> {
             .into_iter()
             .flatten()
             .all(|handle| self.may_touch(handle))
+    }
+
+    /// Whether the window has an address bar that a person could use now.
+    pub fn may_open(&self) -> bool {
+        self.snapshot.window == WindowKind::Main
     }
 
     pub fn may_touch(&self, handle: Handle) -> bool {

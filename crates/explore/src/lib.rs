@@ -1,15 +1,16 @@
 //! Uses an app through a driver: chooses what to do, judges what happens, and replays and shrinks failures.
 //!
-//! Everything that touches the app goes through one `Session`, which signs in, hides secrets, and writes
-//! each step to the trace and the model. The strategy only ranks moves; it never acts. A failure is
+//! Everything that touches the app goes through a worker's `Session`, which signs in, hides secrets, and writes
+//! each step to the one trace and model. The strategy only ranks moves; it never acts. A failure is
 //! reported with steps that were taken on the app, never with steps that the model merely proposed.
 
+mod addresses;
 mod confirm;
 mod dead_end;
 mod forms;
 mod guard;
 mod guided;
-
+mod ledger;
 mod making;
 mod moves;
 mod odds;
@@ -22,8 +23,14 @@ mod session;
 mod settings;
 mod shrink;
 mod sign_in;
+mod strategy;
+mod survey;
+mod system;
 mod trail;
 mod values;
+mod worker;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use statewalk_store::StoreError;
 use statewalk_ui::{Cancel, Driver, DriverError};
@@ -31,14 +38,20 @@ use statewalk_ui::{Cancel, Driver, DriverError};
 pub use replay::{Replayed, Verdict, replay};
 pub use run::{Phase, Progress, explore};
 pub use settings::{Account, Avoid, Ignore, Settings, SignInStep};
+pub use strategy::StrategyName;
 
 /// Restores the server's data, or says why it could not.
 pub type ServerReset = Box<dyn FnMut() -> Result<(), String>>;
+
+/// Starts one more driver for the same app, on the thread that will use it.
+pub type Launcher = Box<dyn Fn() -> Result<Box<dyn Driver>, DriverError> + Sync>;
 
 /// An app that is ready to be used.
 pub struct App {
     pub driver: Box<dyn Driver>,
     pub reset_server: Option<ServerReset>,
+    /// Without it there is one worker, whatever the settings say.
+    pub launch_another: Option<Launcher>,
     /// The flag that the driver watches.
     pub cancel: Cancel,
 }
@@ -63,6 +76,11 @@ impl ExploreError {
 
 type Result<T, E = ExploreError> = std::result::Result<T, E>;
 type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// A worker's panic reaches the caller when its thread is joined, and needs no second one here.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// A regular expression that ignores letter case, compiled once.
 macro_rules! wording {

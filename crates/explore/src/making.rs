@@ -1,15 +1,16 @@
 //! Makes a move on the app, step by step.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use statewalk_ui::{Action, Gesture, ValueClass};
 
 use crate::Result;
 use crate::forms::Filling;
 use crate::guard::Guard;
-use crate::guided::Effect;
 use crate::moves::Move;
 use crate::session::Session;
+use crate::strategy::Effect;
 use crate::trail::{find, key};
 
 const MOST_FIELDS: usize = 40;
@@ -17,7 +18,7 @@ const MOST_FIELDS: usize = 40;
 impl Session<'_> {
     /// The move is one of the scene that is shown. It ends early at a failure, or if its form goes.
     pub fn make(&mut self, chosen: &Move) -> Result<Effect> {
-        let mut effect = Effect::default();
+        let (mut effect, began) = (Effect::default(), Instant::now());
         self.values.renew();
         let action = match chosen.filling {
             Some(class) => self.fill(&chosen.action, class, &mut effect)?,
@@ -25,11 +26,11 @@ impl Session<'_> {
         };
         if let Some((mut action, scene)) = action.zip(self.scene.clone()) {
             if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
-                action.gesture = self.values.typing(&scene.snapshot[field], chosen.class);
+                action.gesture = self.values.typing(&scene.snapshot, field, chosen.class);
             }
             self.take(&action, chosen.class, &mut effect)?;
         }
-        Ok(effect)
+        Ok(Effect { time: began.elapsed(), ..effect })
     }
 
     /// Returns the sending action for the scene that is then shown, if it can still be taken.
@@ -65,6 +66,8 @@ impl Session<'_> {
         let earlier = std::mem::replace(&mut effect.seen, self.act(action, class)?);
         effect.steps += 1;
         effect.seen.is_new_screen |= earlier.is_new_screen;
+        effect.seen.requests.extend(earlier.requests);
+        effect.seen.ran_new_code |= earlier.ran_new_code;
         effect.seen.signed_in |= earlier.signed_in;
         effect.seen.only_reveals &= effect.steps == 1;
         Ok(())
@@ -72,6 +75,6 @@ impl Session<'_> {
 
     pub fn is_out_of_steps(&self) -> bool {
         self.purpose == statewalk_ui::Purpose::Explore
-            && self.settings.steps.is_some_and(|most| self.model.steps >= most)
+            && self.settings.steps.is_some_and(|most| self.ledger().model.steps >= most)
     }
 }

@@ -18,6 +18,7 @@ pub struct Occasion {
     pub followed_link: bool,
     /// The step without its data. It is all that tells two hangs or crashes apart.
     pub deed: String,
+    pub is_offline: bool,
 }
 
 #[derive(Default)]
@@ -52,6 +53,12 @@ impl Oracle {
                         format!("With requests blocked, the app said: {}", plain(message)),
                     ))
                 }
+                // Logging is a fair way to take a lost connection, and leaving the error uncaught is not.
+                Signal::ConsoleError { message, .. }
+                    if LOST_REQUEST.is_match(message) && occasion().is_offline =>
+                {
+                    continue;
+                }
                 Signal::Exception { message, stack } => Ok(thrown(FailureKind::Exception, message, stack)),
                 Signal::ConsoleError { message, loading: true, .. } => {
                     Err(Note::new("console", format!("console.error as a page loaded: {}", plain(message))))
@@ -75,7 +82,7 @@ impl Oracle {
                     Err(Note::new("download", format!("{} was offered", one_line(name, 100))))
                 }
                 Signal::TimedOut => Err(Note::new("slow", "A page did not finish loading")),
-                Signal::Wrote { .. } | Signal::Loaded => continue,
+                Signal::Wrote { .. } | Signal::Asked { .. } | Signal::Ran { .. } | Signal::Loaded => continue,
             };
             match verdict {
                 Ok(failure) => judgement.failures.push(failure),

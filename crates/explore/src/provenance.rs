@@ -7,10 +7,10 @@
 use std::collections::{HashMap, HashSet};
 
 use statewalk_model::{Scene, ScreenId};
+use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Digest, Gesture, Handle, Locator, Role};
 
 use crate::trail::{Edits, Proposal, Taken, Trail, key};
-use crate::values::Values;
 
 struct Write {
     /// Equal when the same thing is done again.
@@ -26,18 +26,18 @@ struct Write {
 #[derive(Default)]
 pub struct Provenance {
     writes: Vec<Write>,
+    /// For each made-up word, the index of the first write that sent it.
+    senders: HashMap<String, usize>,
     /// For each control that has been usable, the index of the write that made it, if one did.
     makers: HashMap<Digest, Option<usize>>,
     /// How many writes there had been when each screen was last seen.
     last_seen: HashMap<ScreenId, usize>,
     /// How many writes there had been when each step, or a reset, last went well.
     last_sound: HashMap<Option<Digest>, usize>,
-    /// The length of the trail at the last call.
-    steps: usize,
 }
 
 fn mark(taken: &Taken) -> Digest {
-    taken.before.event(&taken.action, taken.class).0.text(&statewalk_ui::text::mask(taken.before.name()))
+    taken.before.event(&taken.action, taken.class).0.text(&mask(taken.before.name()))
 }
 
 /// The step and all that its scene shows of the app's state.
@@ -61,8 +61,7 @@ fn texts(scene: &Scene, handle: Handle) -> impl Iterator<Item = &str> {
 
 impl Provenance {
     /// Takes in the scene at the end of a trail, and whether the way there ended with no failure.
-    pub fn witness(&mut self, trail: &Trail, scene: &Scene, is_sound: bool) {
-        let is_new_step = std::mem::replace(&mut self.steps, trail.len()) < trail.len();
+    pub fn witness(&mut self, trail: &Trail, is_new_step: bool, scene: &Scene, is_sound: bool) {
         if is_sound && (is_new_step || trail.len() == 0) {
             self.last_sound.insert(trail.0.last().map(situation), self.writes.len());
         }
@@ -73,6 +72,9 @@ impl Provenance {
             let sent: Vec<Taken> = ways.concat().into_iter().map(|index| trail.0[index].clone()).collect();
             ways.extend([trail.causes(last, Edits::None), trail.without_loops(|scene| scene.state.0)]);
             ways.dedup();
+            for token in typed_tokens(&sent) {
+                self.senders.entry(token.clone()).or_insert(self.writes.len());
+            }
             self.writes.push(Write {
                 mark: mark(taken),
                 subject: taken.before.name().to_owned(),
@@ -107,7 +109,7 @@ impl Provenance {
 
     /// The first write that sent a made-up word. Later ones may seem to, since its field is on their screen.
     fn sender_of(&self, token: &str) -> Option<usize> {
-        self.writes.iter().position(|write| write.tokens.iter().any(|sent| sent == token))
+        self.senders.get(token).copied()
     }
 
     /// If the trail's last step once went well and the server has been written to since: the steps to each
@@ -130,11 +132,11 @@ impl Provenance {
     }
 
     /// The write that made the first thing on which the trail relies, and which it does not make itself.
-    pub fn lacking(&self, trail: &Trail, values: &Values) -> Option<usize> {
+    pub fn lacking(&self, trail: &Trail) -> Option<usize> {
         let mut made = Vec::new();
         for (index, taken) in trail.0.iter().enumerate() {
             for &handle in taken.action.target.iter().chain(&taken.action.onto) {
-                let quoted = texts(&taken.before, handle).flat_map(|text| values.tokens_in(text));
+                let quoted = texts(&taken.before, handle).flat_map(words);
                 let mut stale =
                     quoted.filter(|token| typed_tokens(&trail.0[..index]).all(|typed| typed != token));
                 let sender = stale.find_map(|token| self.sender_of(token));

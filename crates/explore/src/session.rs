@@ -1,27 +1,23 @@
 //! The one way to the app. Each step is performed, observed, cleaned of secrets, judged and recorded here.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use rand::SeedableRng;
-use statewalk_model::{ControlId, Model, Scene};
+use statewalk_model::{ControlId, Route, Scene};
 use statewalk_store::TraceWriter;
-use statewalk_ui::text::mask;
 use statewalk_ui::{
-    Action, Cause, DriverError, Failure, Gesture, Locator, Note, Performed, Purpose, Record, Reset, Role,
-    Signal, Snapshot, ValueClass,
+    Action, Cause, Digest, Driver, DriverError, Failure, Gesture, Locator, Note, Performed, Purpose, Record,
+    Reset, Role, Signal, Snapshot, ValueClass,
 };
 
+use crate::ledger::Ledger;
 use crate::oracle::{Occasion, Oracle};
-use crate::provenance::Provenance;
 use crate::secrets::Secrets;
 use crate::sign_in::Entrance;
 use crate::trail::{Taken, Trail};
 use crate::values::Values;
-use crate::{App, ExploreError, Random, Result, Settings};
-
-const MOST_NOTES_OF_A_KIND: usize = 20;
+use crate::{App, ExploreError, Random, Result, Settings, lock};
 
 /// What a reset, a step or a wait brought.
 #[derive(Default)]
@@ -35,6 +31,9 @@ pub struct Seen {
     pub altered: Vec<ControlId>,
     pub loaded: bool,
     pub wrote: bool,
+    /// The methods and routes of requests that this browser had not made before.
+    pub requests: Vec<Digest>,
+    pub ran_new_code: bool,
     /// Whether the app then asked to sign in.
     pub signed_in: bool,
 }
@@ -42,9 +41,8 @@ pub struct Seen {
 pub struct Session<'a> {
     pub settings: &'a Settings,
     pub app: App,
-    pub model: Model,
-    pub values: Values,
-    pub provenance: Provenance,
+    pub worker: u16,
+    pub values: Values<'a>,
     pub entrance: Entrance,
     /// What is shown. There is nothing before the first reset, or after a hang or a crash.
     pub scene: Option<Arc<Scene>>,
@@ -52,11 +50,10 @@ pub struct Session<'a> {
     pub trail: Trail,
     pub purpose: Purpose,
     pub began: Instant,
-    writer: Option<&'a mut TraceWriter>,
+    ledger: Arc<Mutex<Ledger<'a>>>,
     oracle: Oracle,
     secrets: Secrets,
     episode: u32,
-    noted: BTreeSet<(String, String)>,
 }
 
 impl<'a> Session<'a> {
@@ -65,30 +62,54 @@ impl<'a> Session<'a> {
         Self {
             settings,
             app,
-            model: Model::new(settings.weights),
-            values: Values::new(Random::seed_from_u64(settings.seed)),
-            provenance: Provenance::default(),
+            worker: 0,
+            values: Values::new(Random::seed_from_u64(settings.seed), &settings.values),
             entrance: Entrance::default(),
             scene: None,
             trail: Trail::default(),
             purpose: Purpose::Explore,
             began: Instant::now(),
-            writer,
+            ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
             oracle: Oracle::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
             episode: 0,
-            noted: BTreeSet::new(),
         }
+    }
+
+    /// Makes the session of another worker, which shares this one's ledger and never restores the server.
+    pub fn sibling(&self, worker: u16) -> impl FnOnce(Box<dyn Driver>) -> Self + Send + use<'a> {
+        let (settings, began, ledger) = (self.settings, self.began, Arc::clone(&self.ledger));
+        let (cancel, values) = (self.app.cancel.clone(), self.values.sibling(worker));
+        move |driver| {
+            let app = App { driver, reset_server: None, launch_another: None, cancel };
+            Self { worker, values, began, ledger, ..Self::new(app, settings, None) }
+        }
+    }
+
+    pub fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
+        lock(&self.ledger)
     }
 
     pub fn kind_of_reset(&self) -> Reset {
         if self.app.reset_server.is_some() { Reset::Server } else { Reset::Client }
     }
 
+    /// Whether an episode may have met data that it did not make.
+    pub fn shares_data(&self) -> bool {
+        self.kind_of_reset() == Reset::Client || self.settings.jobs > 1
+    }
+
     pub fn reset(&mut self) -> Result<Seen> {
-        if let Some(reset_server) = &mut self.app.reset_server {
-            reset_server().map_err(ExploreError::Reset)?;
-        }
+        self.restore_server()?;
+        self.restart()
+    }
+
+    pub fn restore_server(&mut self) -> Result<()> {
+        self.app.reset_server.as_mut().map_or(Ok(()), |reset| reset().map_err(ExploreError::Reset))
+    }
+
+    /// The client's part of a reset.
+    pub fn restart(&mut self) -> Result<Seen> {
         self.episode += 1;
         self.trail = Trail::default();
         let mut opened = self.app.driver.reset();
@@ -99,7 +120,7 @@ impl<'a> Session<'a> {
         }
         let mut seen = self.record(opened, Cause::Reset(self.kind_of_reset()), self.purpose)?;
         self.sign_in_if_asked(&mut seen, true)?;
-        self.take_stock(&seen);
+        self.take_stock(&seen, false);
         Ok(seen)
     }
 
@@ -108,10 +129,15 @@ impl<'a> Session<'a> {
         let before = self.scene.clone();
         let mut seen = self.perform(action, action, class, self.purpose)?;
         self.sign_in_if_asked(&mut seen, false)?;
-        if let Some(before) = before.filter(|_| !seen.refused) {
-            self.trail.0.push(Taken { before, action: action.clone(), class, wrote: seen.wrote });
-        }
-        self.take_stock(&seen);
+        let before = before.filter(|_| !seen.refused);
+        let has_stepped = before.is_some();
+        self.trail.0.extend(before.map(|before| Taken {
+            before,
+            action: action.clone(),
+            class,
+            wrote: seen.wrote,
+        }));
+        self.take_stock(&seen, has_stepped);
         Ok(seen)
     }
 
@@ -123,7 +149,7 @@ impl<'a> Session<'a> {
         }
         let mut seen = self.record(waited.map(drop), Cause::Wait, self.purpose)?;
         self.sign_in_if_asked(&mut seen, false)?;
-        self.take_stock(&seen);
+        self.take_stock(&seen, false);
         Ok(Some(seen))
     }
 
@@ -149,26 +175,34 @@ impl<'a> Session<'a> {
     fn record(&mut self, done: Result<(), DriverError>, cause: Cause, purpose: Purpose) -> Result<Seen> {
         let (snapshot, signals) = self.observe(done)?;
         let before = self.scene.take();
-        let judgement = self.oracle.judge(&signals, || occasion(before.as_deref(), &cause));
+        let judgement = self.oracle.judge(&signals, || Occasion {
+            is_offline: self.trail.is_offline(),
+            ..occasion(before.as_deref(), &cause)
+        });
         let mut seen = Seen {
             failures: judgement.failures,
             loaded: signals.contains(&Signal::Loaded),
             wrote: signals.iter().any(|signal| matches!(signal, Signal::Wrote { .. })),
+            requests: signals.iter().filter_map(request).collect(),
+            ran_new_code: signals.iter().any(|signal| matches!(signal, Signal::Ran { .. })),
             ..Seen::default()
         };
         let ms = self.began.elapsed().as_millis() as u64;
-        let mut record = Record { worker: 0, episode: self.episode, ms, purpose, cause, signals, shot: None };
-        if let Some(change) = self.model.add(&record, snapshot) {
+        let mut record =
+            Record { worker: self.worker, episode: self.episode, ms, purpose, cause, signals, shot: None };
+        let change = self.ledger().model.add(&record, snapshot);
+        if let Some(change) = change {
             (seen.is_new_screen, seen.only_reveals) = (change.is_new_screen, change.only_reveals);
             (seen.enabled, seen.altered) = (change.enabled, change.altered);
             self.scene = Some(change.scene);
         }
-        if let Some(writer) = &mut self.writer {
-            // Whatever kept the picture from being taken will show again at the next step.
-            let jpeg = seen.is_new_screen.then(|| self.app.driver.screenshot().ok().flatten()).flatten();
+        // Whatever kept the picture from being taken will show again at the next step.
+        let wants_picture = seen.is_new_screen && self.ledger().is_written();
+        let jpeg = wants_picture.then(|| self.app.driver.screenshot().ok().flatten()).flatten();
+        self.ledger().write(|writer| {
             record.shot = jpeg.map(|jpeg| writer.shot(&jpeg)).transpose()?;
-            writer.record(&record, self.scene.as_ref().map(|scene| &scene.snapshot))?;
-        }
+            writer.record(&record, self.scene.as_ref().map(|scene| &scene.snapshot))
+        })?;
         judgement.notes.into_iter().try_for_each(|note| self.note(note))?;
         Ok(seen)
     }
@@ -191,27 +225,25 @@ impl<'a> Session<'a> {
         Ok((snapshot, signals))
     }
 
-    fn take_stock(&mut self, seen: &Seen) {
-        if let (Some(scene), Reset::Client) = (&self.scene, self.kind_of_reset()) {
-            self.provenance.witness(&self.trail, scene, seen.failures.is_empty());
+    fn take_stock(&mut self, seen: &Seen, has_stepped: bool) {
+        if let Some(scene) = self.scene.as_ref().filter(|_| self.shares_data()) {
+            self.ledger().provenance.witness(&self.trail, has_stepped, scene, seen.failures.is_empty());
         }
     }
 
-    /// Notes that differ only in their data are one.
-    pub fn note(&mut self, note: Note) -> Result<()> {
-        let of_its_kind = self.noted.iter().filter(|(kind, _)| *kind == note.kind).count();
-        if of_its_kind < MOST_NOTES_OF_A_KIND && self.noted.insert((note.kind.clone(), mask(&note.message))) {
-            self.write(|writer| writer.note(&note))?;
-        }
-        Ok(())
+    pub fn note(&self, note: Note) -> Result<()> {
+        self.ledger().note(note)
     }
 
-    pub fn write(
-        &mut self,
-        line: impl FnOnce(&mut TraceWriter) -> Result<(), statewalk_store::StoreError>,
-    ) -> Result<()> {
-        Ok(self.writer.as_deref_mut().map_or(Ok(()), line)?)
+    pub fn write_coverage(&mut self) -> Result<()> {
+        let coverage = self.app.driver.coverage();
+        coverage.map_or(Ok(()), |coverage| self.ledger().write(|writer| writer.coverage(coverage)))
     }
+}
+
+fn request(signal: &Signal) -> Option<Digest> {
+    let Signal::Asked { method, url } = signal else { return None };
+    Some(Digest::of(method).text(&Route::of(url).to_string()))
 }
 
 fn occasion(before: Option<&Scene>, cause: &Cause) -> Occasion {
@@ -225,5 +257,9 @@ fn occasion(before: Option<&Scene>, cause: &Cause) -> Occasion {
     let on_link = action
         .target
         .is_some_and(|target| snapshot[target].role == Role::Link || !snapshot[target].link.is_empty());
-    Occasion { followed_link: on_link && action.gesture == Gesture::Click, deed: step.to_string() }
+    Occasion {
+        followed_link: on_link && action.gesture == Gesture::Click,
+        deed: step.to_string(),
+        is_offline: false,
+    }
 }

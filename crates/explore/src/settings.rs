@@ -1,12 +1,15 @@
 //! What the explorer is told.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use statewalk_model::Weights;
+use statewalk_model::{Abstraction, Model};
 use statewalk_ui::{Failure, FailureKind, Wildcard};
 use url::Origin;
+
+use crate::StrategyName;
 
 #[derive(Clone)]
 pub struct Settings {
@@ -28,7 +31,15 @@ pub struct Settings {
     pub ignore: Vec<Ignore>,
     /// The ids of the findings that are already known.
     pub baseline: BTreeSet<String>,
-    pub weights: Weights,
+    pub abstraction: Abstraction,
+    pub strategy: StrategyName,
+    /// How many workers explore at once.
+    pub jobs: u16,
+    pub system_events: bool,
+    /// The model of an earlier run.
+    pub prior: Option<Arc<Model>>,
+    /// For the fields whose label fits, the texts to use in turn.
+    pub values: Vec<(Wildcard, Vec<String>)>,
 }
 
 impl Default for Settings {
@@ -47,7 +58,12 @@ impl Default for Settings {
             avoid: Vec::new(),
             ignore: Vec::new(),
             baseline: BTreeSet::new(),
-            weights: Weights::default(),
+            abstraction: Abstraction::default(),
+            strategy: StrategyName::default(),
+            jobs: 1,
+            system_events: false,
+            prior: None,
+            values: Vec::new(),
         }
     }
 }

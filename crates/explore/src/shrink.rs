@@ -12,6 +12,7 @@ use crate::odds::Odds;
 use crate::replay::{Manner, Verdict};
 use crate::session::Session;
 use crate::trail::{Edits, Proposal, Trail};
+use crate::values::without_tokens;
 
 /// A path may rely on data that relies on other data, this many times over.
 const MOST_MAKERS: usize = 4;
@@ -70,7 +71,8 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     /// Puts in the steps that made the data on which the trail relies. Returns nothing if it then fails to fail.
     pub fn ground(&mut self, mut trail: Trail) -> Result<Option<Trail>> {
         for _ in 0..=MOST_MAKERS {
-            let Some(maker) = self.session.provenance.lacking(&trail, &self.session.values) else {
+            let lacking = self.session.ledger().provenance.lacking(&trail);
+            let Some(maker) = lacking else {
                 self.is_grounded = true;
                 return Ok(Some(trail));
             };
@@ -84,10 +86,11 @@ impl<'s, 'a> Shrinker<'s, 'a> {
 
     /// The trail after the first way that really makes this write. On a used server it fails after any.
     fn after_write(&mut self, write: usize, trail: &Trail) -> Result<Option<Trail>> {
-        for way in self.session.provenance.ways_to(write) {
+        let ways = self.session.ledger().provenance.ways_to(write);
+        for way in ways {
             let longer = self.first_that_fails([then(&way, &trail.proposals(0..trail.len()))], usize::MAX)?;
             let still_lacks =
-                |longer: &Trail| self.session.provenance.lacking(longer, &self.session.values) == Some(write);
+                |longer: &Trail| self.session.ledger().provenance.lacking(longer) == Some(write);
             if longer.as_ref().is_some_and(|longer| !still_lacks(longer)) {
                 return Ok(longer);
             }
@@ -141,9 +144,9 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         loop {
             let all = best.proposals(0..best.len());
             let bold = if has_shrunk { Vec::new() } else { self.short_cuts(&best) };
-            let said: Vec<String> = all.iter().map(|proposal| self.said(proposal)).collect();
+            let words: Vec<String> = all.iter().map(said).collect();
             let cuts = best.round_trips().into_iter().chain(removals(all.len()));
-            let untried = cuts.filter(|gone| failed.insert(said[gone.start..=gone.end].to_vec()));
+            let untried = cuts.filter(|gone| failed.insert(words[gone.start..=gone.end].to_vec()));
             let cut = untried.map(|gone| [&all[..gone.start], &all[gone.end..]].concat());
             let candidates = bold.into_iter().chain(cut).chain(self.detours(&best, &all));
             match self.first_that_fails(candidates, best.len())? {
@@ -152,11 +155,6 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 None => return Ok(best),
             }
         }
-    }
-
-    /// Made-up words differ with each attempt, and make no difference.
-    fn said(&self, proposal: &Proposal) -> String {
-        self.session.values.without_tokens(&proposal.exact.to_string())
     }
 
     /// The steps taken by the first candidate that shows the failure in fewer than `limit`.
@@ -169,8 +167,10 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             if Instant::now() > self.deadline {
                 break;
             }
-            let said = candidate.iter().map(|proposal| self.said(proposal));
-            if !self.tried.insert(said.fold(Digest(u64::from(self.waits)), |digest, step| digest.text(&step)))
+            let words = candidate.iter().map(said);
+            if !self
+                .tried
+                .insert(words.fold(Digest(u64::from(self.waits)), |digest, step| digest.text(&step)))
             {
                 continue;
             }
@@ -178,9 +178,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 == Verdict::Reproduced
             {
                 let taken = self.session.trail.clone();
-                if !self.is_grounded
-                    || self.session.provenance.lacking(&taken, &self.session.values).is_none()
-                {
+                if !self.is_grounded || self.session.ledger().provenance.lacking(&taken).is_none() {
                     return Ok(Some(taken));
                 }
             }
@@ -206,6 +204,10 @@ impl<'s, 'a> Shrinker<'s, 'a> {
                 trail.proposals(trail.causes(from, Edits::Ever).into_iter().filter(|&index| index < from))
             });
             cuts.push([way, trail.proposals(from..trail.len())].concat());
+            // What was done on one page of many may do as well on the first.
+            if trail.len() - from <= SHORT && trail.0[from].is_possible_on(&trail.0[0].before) {
+                cuts.push(trail.proposals(from..trail.len()));
+            }
         }
         cuts.sort_by_key(Vec::len);
         cuts
@@ -222,8 +224,16 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         });
         let controls = (2..ends).rev().filter_map(|to| Some((to, trail.0[to].control()?)));
         let prepared_otherwise = controls.flat_map(|(to, control)| {
-            let ways = self.session.model.ways_to_control(trail.0[0].before.state, control).take(OTHER_WAYS);
-            ways.filter(move |way| way.len() < to).map(move |way| [&self.proposed(way), &all[to..]].concat())
+            let ways: Vec<Path> = self
+                .session
+                .ledger()
+                .model
+                .ways_to_control(trail.0[0].before.state, control)
+                .take(OTHER_WAYS)
+                .collect();
+            ways.into_iter()
+                .filter(move |way| way.len() < to)
+                .map(move |way| [&self.proposed(way), &all[to..]].concat())
         });
         replaced
             .chain(prepared_otherwise)
@@ -248,17 +258,23 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     }
 
     fn way(&self, from: &Scene, to: &Scene) -> Option<Candidate> {
-        Some(self.proposed(self.session.model.shortest_path(from.state, to.state)?))
+        let path = self.session.ledger().model.shortest_path(from.state, to.state)?;
+        Some(self.proposed(path))
     }
 
     fn proposed(&self, path: Path) -> Candidate {
         let proposal = |exact: Step| {
             let mut loose = exact.clone();
-            self.session.model.generalise(&mut loose);
+            self.session.ledger().model.generalise(&mut loose);
             Proposal { exact, loose: Some(loose) }
         };
         path.into_iter().map(proposal).collect()
     }
+}
+
+/// Made-up words differ with each attempt, and make no difference.
+fn said(proposal: &Proposal) -> String {
+    without_tokens(&proposal.exact.to_string())
 }
 
 /// Two paths from a reset as one.

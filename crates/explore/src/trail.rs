@@ -55,7 +55,7 @@ impl Taken {
     }
 
     /// Whether the step could be taken on another scene too.
-    fn is_possible_on(&self, scene: &Scene) -> bool {
+    pub fn is_possible_on(&self, scene: &Scene) -> bool {
         match self.action.target {
             Some(target) => {
                 find(scene, key(&self.before, target)).is_some_and(|same| scene.snapshot[same].is_usable())

@@ -8,10 +8,13 @@ use statewalk_ui::{
     Action, Cause, Gesture, Pattern, Purpose, Record, Role, Snapshot, Step, ValueClass, WindowKind,
 };
 
+use crate::aspects::{Glimpse, Histories};
+use crate::equivalence::Classes;
 use crate::noise::Noise;
 use crate::outcome::{Condition, outcomes, visible};
 use crate::screens::Screens;
-use crate::{ControlId, EventId, Outcome, Property, Route, Scene, ScreenId, StateId, Weights, scene};
+use crate::splits::Splits;
+use crate::{Abstraction, Accuracy, ControlId, EventId, Outcome, Property, Route, Scene, ScreenId, StateId};
 
 #[derive(Debug)]
 pub struct Screen {
@@ -19,7 +22,7 @@ pub struct Screen {
     pub number: usize,
     pub name: String,
     /// What it was headed when it was first seen.
-    titles: Vec<String>,
+    pub(crate) titles: Vec<String>,
     pub route: Route,
     pub is_dialog: bool,
     /// Whether it was seen only in popups.
@@ -80,9 +83,14 @@ pub struct Model {
     pub starts: BTreeSet<StateId>,
     /// The steps taken to explore. Signing in, probing, replaying, and a hover that shows nothing are not counted.
     pub steps: usize,
-    weights: Weights,
-    noise: Noise,
-    grouping: Screens,
+    pub(crate) abstraction: Abstraction,
+    pub(crate) noise: Noise,
+    pub(crate) grouping: Screens,
+    pub(crate) classes: Classes,
+    pub(crate) splits: Splits,
+    /// Whether the splits are final. Until they are, the graph does without them, and so stays in one piece.
+    pub(crate) is_rebuilt: bool,
+    histories: Histories,
     cursors: HashMap<u16, Cursor>,
     control_lists: HashSet<Arc<[ControlId]>>,
     /// For each role and masked name that stood alone on a screen: its first name, or none if it had several.
@@ -90,56 +98,45 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn new(weights: Weights) -> Self {
-        Self { weights, ..Self::default() }
+    pub fn new(abstraction: Abstraction) -> Self {
+        Self { abstraction, splits: Splits::new(abstraction.equivalence), ..Self::default() }
     }
 
-    /// The model of a whole trace.
-    pub fn rebuild<'a>(
-        records: impl Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone,
-        weights: Weights,
-    ) -> Self {
-        let records = records.filter(|(record, _)| is_exploring(record));
-        let mut model = Self::new(weights);
-        let mut previous: HashMap<u16, Snapshot> = HashMap::new();
-        for (record, snapshot) in records.clone() {
-            let before = previous.remove(&record.worker);
-            if let Some(after) = snapshot {
-                model.noise.learn(before.as_ref(), record, &after);
-                previous.insert(record.worker, after);
-            }
-        }
-        let snapshots = records.clone().filter_map(|(_, snapshot)| snapshot);
-        model.grouping =
-            Screens::group(snapshots.map(|snapshot| scene::read(&snapshot, &model.noise).2).collect());
-        for (record, snapshot) in records {
-            model.fold(record, snapshot);
-        }
-        model.name_screens();
-        model
+    /// Takes over what an earlier run has learned to be noise, so that controls keep their ids.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.noise = earlier.noise.clone();
     }
 
-    /// Each screen takes its first title that is not the site's own name, and the one that tells it from others.
-    fn name_screens(&mut self) {
-        let mut uses: HashMap<String, usize> = HashMap::new();
-        for title in self.screens.values().flat_map(|screen| &screen.titles) {
-            *uses.entry(title.clone()).or_default() += 1;
+    pub fn accuracy(&self) -> Accuracy {
+        self.splits.accuracy
+    }
+
+    fn scene(&mut self, snapshot: Snapshot) -> Scene {
+        Scene::new(snapshot, &self.noise, self.abstraction.equivalence, |sketch, essence| {
+            let screen = self.grouping.place(sketch);
+            (screen, self.classes.state(screen, &essence))
+        })
+    }
+
+    /// The scene, with its state as the splits have it.
+    fn split_scene(&mut self, record: &Record, before: Option<&Scene>, snapshot: Snapshot) -> Scene {
+        let mut scene = self.scene(snapshot);
+        let (stand, sample) =
+            self.histories.advance(&Glimpse::of(record, before, &scene), scene.screen, scene.state);
+        if let Some(sample) = sample.filter(|_| !self.is_rebuilt) {
+            self.splits.add(sample);
         }
-        let site_wide = (self.screens.len() / 3).max(1);
-        for screen in self.screens.values_mut() {
-            let Some(telling) = screen.titles.iter().min_by_key(|title| uses[*title]) else { continue };
-            screen.name = match screen.titles.iter().find(|title| uses[*title] <= site_wide) {
-                Some(first) if first != telling => format!("{first} › {telling}"),
-                _ => telling.clone(),
-            };
+        scene.part = self.splits.state(&stand);
+        if self.is_rebuilt {
+            scene.state = scene.part;
         }
+        scene
     }
 
     /// Takes in a record as it happens. Replays teach it nothing: they would only repeat what it knows.
     pub fn add(&mut self, record: &Record, snapshot: Option<Snapshot>) -> Option<Change> {
         if !is_exploring(record) {
-            let scene = Arc::new(Scene::new(snapshot?, &self.noise, |sketch| self.grouping.place(sketch)));
-            return Some(Change::to(scene));
+            return Some(Change::to(Arc::new(self.scene(snapshot?))));
         }
         if let Some(after) = &snapshot {
             let before = self.cursors.get(&record.worker).and_then(|cursor| cursor.scene.as_ref());
@@ -148,11 +145,11 @@ impl Model {
         self.fold(record, snapshot)
     }
 
-    fn fold(&mut self, record: &Record, snapshot: Option<Snapshot>) -> Option<Change> {
+    pub(crate) fn fold(&mut self, record: &Record, snapshot: Option<Snapshot>) -> Option<Change> {
         let mut cursor = self.cursors.remove(&record.worker).unwrap_or_default();
         let is_step = record.purpose == Purpose::Explore && matches!(record.cause, Cause::Act { .. });
         self.steps += usize::from(is_step);
-        let scene = Arc::new(Scene::new(snapshot?, &self.noise, |sketch| self.grouping.place(sketch)));
+        let scene = Arc::new(self.split_scene(record, cursor.scene.as_deref(), snapshot?));
         let is_new_screen = self.visit(&scene, record.shot.as_ref());
         let mut change = Change { is_new_screen, ..Change::to(Arc::clone(&scene)) };
         match (&record.cause, cursor.scene.replace(Arc::clone(&scene))) {
@@ -219,7 +216,7 @@ impl Model {
     fn connect(&mut self, cursor: &mut Cursor, change: &mut Change) -> bool {
         let Some((before, action, class, purpose)) = &cursor.last else { return true };
         let (event, to) = (before.event(action, *class), change.scene.state);
-        let outcomes = outcomes(before, &change.scene, &self.weights);
+        let outcomes = outcomes(before, &change.scene, &self.abstraction.weights);
         let idle = outcomes.contains(&Outcome::Skip);
         let reveals =
             |outcome: &Outcome| matches!(outcome, Outcome::Expansion | Outcome::Update(_, Property::Hidden));
@@ -303,6 +300,6 @@ impl Model {
     }
 }
 
-fn is_exploring(record: &Record) -> bool {
+pub(crate) fn is_exploring(record: &Record) -> bool {
     matches!(record.purpose, Purpose::Explore | Purpose::Probe | Purpose::SignIn)
 }

@@ -32,6 +32,8 @@ impl EventId {
             Gesture::Back => Digest::of("back"),
             Gesture::Reload => Digest::of("reload"),
             Gesture::Home => Digest::of("home"),
+            Gesture::Open { address } => Digest::of("open").text(address),
+            Gesture::System { event } => Digest::of("system").number(*event as u64),
             Gesture::CloseWindow => Digest::of("close"),
         };
         let [target, onto] = [action.target, action.onto].map(|control| control.unwrap_or_default().0);

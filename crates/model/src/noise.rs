@@ -11,7 +11,7 @@ use crate::sketch::{is_anchored, titles};
 /// A control that has led to this many titles pages through data.
 const PAGER_TITLES: usize = 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Noise {
     /// Places whose text changed with no action, or between two loads.
     slots: HashSet<Digest>,

@@ -4,16 +4,18 @@
 
 mod html;
 mod junit;
+mod lcov;
 mod map;
 
 use std::time::Duration;
 
 use statewalk_model::Model;
 use statewalk_ui::text::count;
-use statewalk_ui::{Finding, Note, Stop};
+use statewalk_ui::{Coverage, Finding, Note, Stop};
 
 pub use html::html;
 pub use junit::junit;
+pub use lcov::lcov;
 
 /// All that a report tells of.
 pub struct Account {
@@ -25,6 +27,7 @@ pub struct Account {
     pub notes: Vec<Note>,
     pub stopped: Stop,
     pub time: Duration,
+    pub coverage: Option<Coverage>,
 }
 
 impl Account {
@@ -52,6 +55,27 @@ impl Account {
             count(self.model.states.len(), "state"),
             self.stopped.reason()
         )
+    }
+
+    /// How good the model is, and how much of the code ran: a sentence for each that is known.
+    pub fn measures(&self) -> Vec<String> {
+        let accuracy = self.model.accuracy();
+        let percent = |part: usize, whole: usize| 100 * part / whole.max(1);
+        let predicted = (accuracy.repeated > 0).then(|| {
+            format!(
+                "The model predicted {}% of {}.",
+                percent(accuracy.predicted, accuracy.repeated),
+                count(accuracy.repeated, "repeated step")
+            )
+        });
+        let covered = self.coverage.as_ref().map(|coverage| {
+            format!(
+                "{}% of {} of JavaScript ran; lcov.info has them.",
+                percent(coverage.lines_run(), coverage.lines()),
+                count(coverage.lines(), "line")
+            )
+        });
+        predicted.into_iter().chain(covered).collect()
     }
 
     pub fn replay_command(&self, finding: &Finding) -> String {

@@ -1,12 +1,13 @@
 //! Reads `statewalk.toml`. A key that it does not know is an error, and never passed over.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
-use statewalk_explore::{Avoid, Ignore, SignInStep};
-use statewalk_model::Weights;
+use statewalk_explore::{Avoid, Ignore, SignInStep, StrategyName};
+use statewalk_model::{Equivalence, Weights};
 use statewalk_ui::Wildcard;
 
 use crate::options::AppOptions;
@@ -29,6 +30,12 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     pub ignore: Vec<Ignore>,
     pub weights: Weights,
+    pub prior: Option<PathBuf>,
+    pub strategy: StrategyName,
+    pub equivalence: Equivalence,
+    pub system_events: bool,
+    pub coverage: bool,
+    values: BTreeMap<String, Texts>,
 
     start: Option<String>,
     reset: Option<String>,
@@ -46,6 +53,7 @@ pub struct Config {
     headed: bool,
     browser: Option<String>,
     browser_args: Vec<String>,
+    jobs: Option<NonZeroU8>,
 
     /// Where the file is. Its paths count from there.
     #[serde(skip)]
@@ -57,6 +65,26 @@ pub struct Config {
 enum Header {
     Given(String),
     FromEnvironment { env: String },
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a value is a text or a number, or a list of those")]
+enum Texts {
+    Text(String),
+    Whole(i64),
+    Fraction(f64),
+    Several(Vec<Texts>),
+}
+
+impl Texts {
+    fn all(&self) -> Vec<String> {
+        match self {
+            Self::Text(text) => vec![text.clone()],
+            Self::Whole(number) => vec![number.to_string()],
+            Self::Fraction(number) => vec![number.to_string()],
+            Self::Several(several) => several.iter().flat_map(Self::all).collect(),
+        }
+    }
 }
 
 impl Config {
@@ -86,16 +114,24 @@ impl Config {
                 }),
                 "an [[ignore]] rule needs `id`, `kind`, `message` or `source`",
             ),
+            (
+                config.values.iter().any(|(label, texts)| label.trim().is_empty() || texts.all().is_empty()),
+                "each entry of [values] needs a label and at least one value",
+            ),
             (config.steps == Some(0), "`steps` must be 1 or more"),
         ];
         if let Some((_, fault)) = faults.iter().find(|(holds, _)| *holds) {
             return Err(Error::usage(format!("{}: {fault}", path.display())));
         }
         config.folder = path.parent().map(Path::to_owned).unwrap_or_default();
-        for path in config.baseline.iter_mut().chain(&mut config.storage_state) {
+        for path in config.baseline.iter_mut().chain(&mut config.prior).chain(&mut config.storage_state) {
             *path = config.folder.join(&*path);
         }
         Ok(config)
+    }
+
+    pub fn values(&self) -> Vec<(Wildcard, Vec<String>)> {
+        self.values.iter().map(|(label, texts)| (Wildcard(label.clone()), texts.all())).collect()
     }
 
     pub fn app(&self) -> AppOptions {
@@ -117,6 +153,7 @@ impl Config {
             headed: self.headed,
             browser: self.browser.clone(),
             browser_args: self.browser_args.clone(),
+            jobs: self.jobs,
             ..AppOptions::default()
         };
         for (name, header) in &self.headers {

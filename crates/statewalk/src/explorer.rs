@@ -1,9 +1,12 @@
 //! Explores a target into a new run folder.
 
+use std::num::NonZeroU8;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use statewalk_explore::{Progress, Settings, explore};
+use statewalk_explore::{Progress, Settings, StrategyName, explore};
+use statewalk_model::{Abstraction, Equivalence};
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::Cancel;
 
@@ -33,6 +36,11 @@ pub struct Explorer {
     pub(crate) fail_fast: bool,
     pub(crate) no_shrink: bool,
     pub(crate) baseline: Option<PathBuf>,
+    pub(crate) prior: Option<PathBuf>,
+    pub(crate) strategy: Option<StrategyName>,
+    pub(crate) equivalence: Option<Equivalence>,
+    pub(crate) system_events: bool,
+    pub(crate) coverage: bool,
     pub(crate) app: AppOptions,
 }
 
@@ -69,6 +77,12 @@ impl Explorer {
 
     pub fn seed(self, seed: u64) -> Self {
         Self { seed: Some(seed), ..self }
+    }
+
+    /// How many browsers explore at once.
+    pub fn jobs(mut self, jobs: NonZeroU8) -> Self {
+        self.app.jobs = Some(jobs);
+        self
     }
 
     /// Allows a target on another machine, whose data may then be changed or deleted.
@@ -109,7 +123,21 @@ impl Explorer {
             .transpose()?
             .unwrap_or_default()
             .findings;
-        let options = self.app.clone().over(config.app());
+        let strategy = self.strategy.unwrap_or(config.strategy);
+        let prior = self.prior.as_ref().or(config.prior.as_ref());
+        if prior.is_some() && strategy != StrategyName::Guided {
+            return Err(Error::usage("only the guided strategy can start from a prior run"));
+        }
+        let prior = prior.map(Run::open).transpose()?.map(|run| Arc::new(run.account.model));
+        let abstraction = Abstraction {
+            equivalence: self.equivalence.unwrap_or(config.equivalence),
+            weights: config.weights,
+        };
+        let options = AppOptions {
+            coverage: self.coverage || config.coverage,
+            bounds: abstraction.equivalence.needs_bounds(),
+            ..self.app.clone().over(config.app())
+        };
         let (app, settings, _servers) = launch(&target, &options, cancel)?;
 
         let (steps, shrink) = (self.steps.or(config.steps), !self.no_shrink && !config.no_shrink);
@@ -124,9 +152,14 @@ impl Explorer {
             } else {
                 BRIEF_CONFIRMING
             }),
-            ignore: config.ignore,
+            ignore: config.ignore.clone(),
             baseline: known.into_iter().map(|finding| finding.failure.id).collect(),
-            weights: config.weights,
+            abstraction,
+            strategy,
+            prior,
+            jobs: options.jobs.map_or(1, |jobs| jobs.get().into()),
+            system_events: self.system_events || config.system_events,
+            values: config.values(),
             ..settings
         };
         let about = About {
@@ -134,7 +167,7 @@ impl Explorer {
             target,
             seed: settings.seed,
             app: options,
-            weights: settings.weights,
+            abstraction,
         };
         let folder = match &self.out {
             Some(out) => RunFolder::create(out, &about)?,

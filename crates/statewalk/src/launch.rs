@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 
 use statewalk_drivers::chromium::{self, Chromium, StorageState, find_browser, is_loopback};
-use statewalk_explore::{Account, App, Settings};
+use statewalk_explore::{Account, App, Launcher, Settings};
 use statewalk_ui::Cancel;
 use url::Url;
 
@@ -82,13 +82,18 @@ pub fn launch(
         headers,
         storage,
         hang_after: options.hang_after.unwrap_or(defaults.hang_after),
+        coverage: options.coverage,
+        bounds: options.bounds,
         ..defaults
     };
     if let Some(pattern) = browser.avoided.iter().find(|pattern| pattern.matches(browser.start.as_str())) {
         return Err(Error::usage(format!("the avoid rule for {:?} forbids the target itself", pattern.0)));
     }
+    let flag = cancel.clone();
+    let launcher: Launcher = Box::new(move || Ok(Box::new(Chromium::launch(browser.clone(), flag.clone())?)));
     let app = App {
-        driver: Box::new(Chromium::launch(browser, cancel.clone())?),
+        driver: launcher()?,
+        launch_another: Some(launcher),
         reset_server: options.reset.clone().map(|line| server_reset(line, cancel.clone())),
         cancel: cancel.clone(),
     };

@@ -1,12 +1,13 @@
 //! How to reach an app and sign in to it. Flags, `statewalk.toml` and a stored run each give a layer of this.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use statewalk_explore::{Avoid, SignInStep};
-use statewalk_model::Weights;
+use statewalk_model::Abstraction;
 use statewalk_ui::is_default;
 
 use crate::target::Target;
@@ -48,6 +49,13 @@ pub struct AppOptions {
     pub browser: Option<String>,
     #[serde(skip)]
     pub browser_args: Vec<String>,
+    #[serde(skip)]
+    pub jobs: Option<NonZeroU8>,
+    /// What the driver is to watch besides widgets and failures.
+    #[serde(skip)]
+    pub coverage: bool,
+    #[serde(skip)]
+    pub bounds: bool,
     /// Whether a target on another machine may be used.
     #[serde(skip)]
     pub yes: bool,
@@ -78,6 +86,9 @@ impl AppOptions {
             headed: self.headed || lower.headed,
             browser: self.browser.or(lower.browser),
             browser_args: [lower.browser_args, self.browser_args].concat(),
+            jobs: self.jobs.or(lower.jobs),
+            coverage: self.coverage || lower.coverage,
+            bounds: self.bounds || lower.bounds,
             yes: self.yes || lower.yes,
         }
     }
@@ -88,6 +99,7 @@ impl AppOptions {
             headed: self.headed,
             browser: self.browser,
             browser_args: self.browser_args,
+            jobs: self.jobs,
             ..Self::default()
         }
     }
@@ -102,6 +114,6 @@ pub struct About {
     pub seed: u64,
     #[serde(default)]
     pub app: AppOptions,
-    #[serde(default)]
-    pub weights: Weights,
+    #[serde(flatten)]
+    pub abstraction: Abstraction,
 }

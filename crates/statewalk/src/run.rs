@@ -25,7 +25,7 @@ impl Run {
 
     pub(crate) fn read(folder: RunFolder) -> Result<Self, Error> {
         let (about, trace) = (folder.about::<About>()?, Trace::read(&folder)?);
-        let (model, end) = (Model::rebuild(trace.records(), about.weights), trace.end());
+        let (model, end) = (Model::rebuild(trace.records(), about.abstraction), trace.end());
         let (mut findings, mut notes) = (trace.findings, trace.notes);
         findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
         notes.extend(model.screens_without_exit().map(|screen| {
@@ -47,12 +47,16 @@ impl Run {
             findings,
             notes,
             stopped: end.stopped,
+            coverage: trace.coverage,
             time,
         };
         Ok(Self { folder, account })
     }
 
     pub(crate) fn write_report(&self) -> Result<(), Error> {
+        if let Some(coverage) = &self.account.coverage {
+            self.folder.write_lcov(&statewalk_report::lcov(coverage))?;
+        }
         Ok(self.folder.write_report(&statewalk_report::html(&self.account, |name| self.folder.shot(name)))?)
     }
 

@@ -108,6 +108,14 @@ impl RunFolder {
         fs::write(&draft, html).and_then(|()| fs::rename(&draft, self.report())).map_err(at(&draft))
     }
 
+    pub fn lcov(&self) -> PathBuf {
+        self.0.join("lcov.info")
+    }
+
+    pub fn write_lcov(&self, text: &str) -> Result<(), StoreError> {
+        fs::write(self.lcov(), text).map_err(at(&self.lcov()))
+    }
+
     /// Removes a run that never began. Files that others have put there stay.
     pub fn discard(self) {
         let _ = fs::remove_file(self.trace());

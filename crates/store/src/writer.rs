@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use std::fs::{self, File};
 use std::io::Write;
 
-use statewalk_ui::{Digest, Finding, Handle, Note, Record, Snapshot};
+use statewalk_ui::{Coverage, Digest, Finding, Handle, Note, Record, Snapshot};
 
 use crate::lines::{End, Line, NodeId, View};
 use crate::{RunFolder, StoreError, at};
@@ -46,6 +46,10 @@ impl TraceWriter {
 
     pub fn note(&mut self, note: &Note) -> Result<(), StoreError> {
         self.write(&Line::Note(Cow::Borrowed(note)))
+    }
+
+    pub fn coverage(&mut self, coverage: Coverage) -> Result<(), StoreError> {
+        self.write(&Line::Coverage(coverage))
     }
 
     pub fn end(&mut self, end: End) -> Result<(), StoreError> {

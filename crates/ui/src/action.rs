@@ -41,7 +41,27 @@ pub enum Gesture {
     Reload,
     /// Opens the start page, and keeps cookies and storage.
     Home,
+    /// Opens a page of the app by its path, query and fragment.
+    Open {
+        address: String,
+    },
     CloseWindow,
+    System {
+        event: SystemEvent,
+    },
+}
+
+/// What happens around an app. A reset undoes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SystemEvent {
+    Offline,
+    Online,
+    /// The window becomes as narrow as a phone's.
+    Narrow,
+    Wide,
+    /// The app is hidden, and then shown again.
+    Hide,
 }
 
 impl Gesture {
@@ -55,7 +75,7 @@ impl Gesture {
 
     /// Whether the browser does it rather than the app. Such a step is no way out of a screen.
     pub fn is_jump(&self) -> bool {
-        matches!(self, Self::Back | Self::Reload | Self::Home)
+        matches!(self, Self::Back | Self::Reload | Self::Home | Self::Open { .. })
     }
 }
 
@@ -69,6 +89,12 @@ pub enum ValueClass {
     Wrong,
     /// The start of a word, for fields that suggest or filter.
     Partial,
+    /// Words that the screen shows, to search for or to type back.
+    Seen,
+    /// The last that the field's limits allow.
+    Boundary,
+    /// Scripts other than the Latin one.
+    NonLatin,
 }
 
 /// A gesture and what it is aimed at: [`Handle`]s within one snapshot, [`Locator`]s beyond it.
@@ -149,7 +175,15 @@ impl fmt::Display for Step {
             Gesture::Back => write!(f, "Go back"),
             Gesture::Reload => write!(f, "Reload the page"),
             Gesture::Home => write!(f, "Open the start page"),
+            Gesture::Open { address } => write!(f, "Open {}", one_line(address, 200)),
             Gesture::CloseWindow => write!(f, "Close the window"),
+            Gesture::System { event } => f.write_str(match event {
+                SystemEvent::Offline => "Go offline",
+                SystemEvent::Online => "Go online",
+                SystemEvent::Narrow => "Make the window as narrow as a phone's",
+                SystemEvent::Wide => "Make the window wide",
+                SystemEvent::Hide => "Switch to another tab, and back",
+            }),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Action, Signal, Snapshot};
+use crate::{Action, Coverage, Signal, Snapshot};
 
 /// Uses one instance of an app. Every call has a deadline, and ends early once its [`Cancel`] is set.
 pub trait Driver {
@@ -33,6 +33,16 @@ pub trait Driver {
 
     /// A JPEG of the top window, if one can be taken.
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError>;
+
+    /// Texts of the app's own that may name its pages, such as its code and its sitemap. Each is given once.
+    fn sources(&mut self) -> Result<Vec<String>, DriverError> {
+        Ok(Vec::new())
+    }
+
+    /// The code that has run so far, if the driver was told to watch it.
+    fn coverage(&mut self) -> Option<Coverage> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@
 //! a list of such steps, and a [`Finding`] is a failure with its path.
 
 mod action;
+mod coverage;
 mod digest;
 mod driver;
 mod finding;
@@ -16,7 +17,8 @@ pub mod text;
 mod widget;
 mod wildcard;
 
-pub use action::{Action, Gesture, Path, Step, ValueClass};
+pub use action::{Action, Gesture, Path, Step, SystemEvent, ValueClass};
+pub use coverage::Coverage;
 pub use digest::Digest;
 pub use driver::{Cancel, Driver, DriverError, Performed};
 pub use finding::{Failure, FailureKind, Finding, Note, Reset};

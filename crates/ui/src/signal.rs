@@ -35,6 +35,15 @@ pub enum Signal {
         method: String,
         url: String,
     },
+    /// The app asked its server for a page or for data, as it had not before in this browser.
+    Asked {
+        method: String,
+        url: String,
+    },
+    /// Code ran that had not run before in this browser.
+    Ran {
+        characters: usize,
+    },
     /// A navigation or request outside the allowed origins was stopped.
     Blocked {
         origin: String,
@@ -58,10 +67,18 @@ impl Signal {
             Self::Exception { message, stack } | Self::ConsoleError { message, stack, .. } => {
                 stack.iter_mut().map(|frame| &mut frame.file).chain([message]).collect()
             }
-            Self::Http { url: text, .. } | Self::Wrote { url: text, .. } | Self::Download { name: text } => {
+            Self::Http { url: text, .. }
+            | Self::Wrote { url: text, .. }
+            | Self::Asked { url: text, .. }
+            | Self::Download { name: text } => {
                 vec![text]
             }
-            Self::Blocked { .. } | Self::Loaded | Self::TimedOut | Self::Hang | Self::Crash => Vec::new(),
+            Self::Blocked { .. }
+            | Self::Ran { .. }
+            | Self::Loaded
+            | Self::TimedOut
+            | Self::Hang
+            | Self::Crash => Vec::new(),
         }
     }
 }

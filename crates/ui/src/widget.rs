@@ -181,6 +181,9 @@ pub struct Widget {
     pub keys: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub field: Option<Box<Field>>,
+    /// Left, top, width and height on its page, if the driver was asked for them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bounds: Option<[i32; 4]>,
 }
 
 impl Widget {

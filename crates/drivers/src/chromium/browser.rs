@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use statewalk_ui::{Cancel, DriverError, Signal};
 
 use super::console::Console;
+use super::coverage::Parsed;
 use super::launch::Process;
 use super::network::Network;
 use super::pipe::{BROWSER, CallId, Message, Pipe, text};
@@ -33,6 +34,10 @@ pub struct Browser {
     pub network: Network,
     pub console: Console,
     pub signals: Vec<Signal>,
+    /// The scripts that count for coverage, by their ids.
+    pub parsed: HashMap<String, Parsed>,
+    /// Whether a system event may have changed its surroundings.
+    pub is_disturbed: bool,
     cancel: Cancel,
     /// The calls that someone waits for, and their replies once they are in.
     replies: HashMap<CallId, Option<Option<Value>>>,
@@ -57,6 +62,8 @@ impl Browser {
             network: Network::default(),
             console: Console::default(),
             signals: Vec::new(),
+            parsed: HashMap::new(),
+            is_disturbed: false,
             cancel,
             replies: HashMap::new(),
             ping: None,
@@ -197,6 +204,7 @@ impl Browser {
             ("Runtime", event @ ("exceptionThrown" | "exceptionRevoked" | "consoleAPICalled")) => {
                 self.on_console_event(session, event, params);
             }
+            ("Debugger", "scriptParsed") => self.on_script_parsed(params),
             (_, event) => self.on_target_event(session, event, params),
         }
     }

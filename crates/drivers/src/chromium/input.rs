@@ -92,6 +92,14 @@ impl Hand<'_> {
             Gesture::Home => {
                 self.navigate("Page.navigate", json!({ "url": self.browser.settings.start.as_str() }))
             }
+            Gesture::Open { address } => {
+                let start = &self.browser.settings.start;
+                match start.join(address).ok().filter(|url| url.origin() == start.origin()) {
+                    Some(url) => self.navigate("Page.navigate", json!({ "url": url.as_str() })),
+                    None => Ok(None),
+                }
+            }
+            Gesture::System { event } => self.browser.cause(*event, &self.window).map(Some),
             Gesture::Back => match previous_entry(self.browser)? {
                 Some(entry) => self.navigate("Page.navigateToHistoryEntry", json!({ "entryId": entry })),
                 None => Ok(None),

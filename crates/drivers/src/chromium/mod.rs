@@ -5,6 +5,7 @@
 
 mod browser;
 mod console;
+mod coverage;
 mod dialog;
 mod find;
 mod input;
@@ -17,13 +18,16 @@ mod reset;
 mod samples;
 mod settings;
 mod source_maps;
+mod surroundings;
 mod targets;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use statewalk_ui::{Action, Cancel, Driver, DriverError, Performed, Signal, Snapshot};
+use statewalk_ui::{Action, Cancel, Coverage, Digest, Driver, DriverError, Performed, Signal, Snapshot};
 
 use browser::Browser;
+use coverage::Scripts;
 pub use find::{find_browser, version};
 use observe::Eyes;
 pub use settings::{Cookie, Settings, StorageState, is_loopback};
@@ -35,6 +39,9 @@ pub struct Chromium {
     browser: Browser,
     eyes: Eyes,
     source_maps: SourceMaps,
+    scripts: Scripts,
+    /// The addresses that [`Driver::sources`] has read.
+    read: HashSet<String>,
     saved_cookies: Option<serde_json::Value>,
 }
 
@@ -48,6 +55,8 @@ impl Chromium {
             browser,
             eyes: Eyes::default(),
             source_maps: SourceMaps::default(),
+            scripts: Scripts::default(),
+            read: HashSet::new(),
             saved_cookies: None,
         })
     }
@@ -71,7 +80,12 @@ impl Driver for Chromium {
     }
 
     fn observe(&mut self) -> Result<Snapshot, DriverError> {
-        self.eyes.observe(&mut self.browser)
+        let snapshot = self.eyes.observe(&mut self.browser)?;
+        if self.settings.coverage {
+            let characters = self.scripts.update(&mut self.browser)?;
+            self.browser.signals.extend((characters > 0).then_some(Signal::Ran { characters }));
+        }
+        Ok(snapshot)
     }
 
     fn perform(&mut self, action: &Action) -> Result<Performed, DriverError> {
@@ -101,5 +115,27 @@ impl Driver for Chromium {
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError> {
         self.browser.screenshot()
+    }
+
+    fn sources(&mut self) -> Result<Vec<String>, DriverError> {
+        let Some(window) = self.browser.targets.top().filter(|_| !self.browser.targets.is_held_up()) else {
+            return Ok(Vec::new());
+        };
+        let scripts: Vec<(String, String)> =
+            self.browser.ask(&window.frame.clone(), "scripts", serde_json::json!([]))?.unwrap_or_default();
+        let sitemap = self.settings.start.join("/sitemap.xml").map(|url| (url.into(), String::new()));
+        let unread = scripts
+            .into_iter()
+            .chain(sitemap)
+            .filter(|(url, text)| self.read.insert(format!("{url}{}", Digest::of(text))));
+        let texts =
+            unread.filter_map(
+                |(url, text)| if url.is_empty() { Some(text) } else { Some(self.browser.download(&url)?.0) },
+            );
+        Ok(texts.collect())
+    }
+
+    fn coverage(&mut self) -> Option<Coverage> {
+        self.settings.coverage.then(|| self.scripts.coverage())
     }
 }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use statewalk_ui::{Resource, Signal};
+use statewalk_ui::text::mask;
+use statewalk_ui::{Digest, Resource, Signal};
 use url::Url;
 
 use super::browser::Browser;
@@ -33,6 +34,8 @@ pub struct Network {
     pub code_requests: u64,
     /// The addresses of pages that answered a post. Back to one shows only the browser's warning.
     pub posted: HashSet<String>,
+    /// The requests for pages and data that have been told of, without their data.
+    asked: HashSet<Digest>,
 }
 
 impl Network {
@@ -168,6 +171,10 @@ impl Browser {
             || (resource == Resource::Document && matches!(status, 302 | 303));
         if method == "POST" && resource == Resource::Document && !(300..400).contains(&status) {
             self.network.posted.insert(url.clone());
+        }
+        let is_asset = resource == Resource::Asset || third_party;
+        if !is_asset && status < 400 && self.network.asked.insert(Digest::of(&method).text(&mask(&url))) {
+            self.signals.push(Signal::Asked { method: method.clone(), url: url.clone() });
         }
         if status >= 400 {
             self.signals.push(Signal::Http { method, url, status, resource, third_party });

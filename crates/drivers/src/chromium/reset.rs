@@ -41,6 +41,7 @@ impl Browser {
         let settings = self.settings.clone();
         let session = &window.session;
         let home = settings.start.origin().ascii_serialization();
+        self.restore_surroundings(window)?;
         // A pointer left where it was would hover over whatever the next page puts there.
         self.send(session, "Input.dispatchMouseEvent", json!({ "type": "mouseMoved", "x": -1, "y": -1 }));
         self.send(session, "Network.setBypassServiceWorker", json!({ "bypass": true }));
@@ -68,6 +69,9 @@ impl Browser {
             self.open_blank(window, &stored.origin, &script.collect::<String>())?;
         }
         self.send(session, "Network.setBypassServiceWorker", json!({ "bypass": false }));
+        if settings.coverage {
+            self.restart_coverage(session);
+        }
         self.network.forget_all();
         self.targets.unnamed.clear();
         self.targets.chooser = None;

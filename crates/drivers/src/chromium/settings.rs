@@ -25,6 +25,10 @@ pub struct Settings {
     pub storage: StorageState,
     /// How long a page may leave the browser unanswered before it counts as hung.
     pub hang_after: Duration,
+    /// Whether it watches which code runs.
+    pub coverage: bool,
+    /// Whether each control comes with its bounds.
+    pub bounds: bool,
 }
 
 impl Settings {
@@ -41,6 +45,8 @@ impl Settings {
             headers: Vec::new(),
             storage: StorageState::default(),
             hang_after: Duration::from_secs(5),
+            coverage: false,
+            bounds: false,
         }
     }
 

@@ -8,7 +8,7 @@ use statewalk_ui::Frame;
 use url::Url;
 
 /// A file's text, and its `SourceMap` header.
-type Download = Option<(String, Option<String>)>;
+pub type Download = Option<(String, Option<String>)>;
 
 /// The map of each script that was asked about, or that it has none.
 #[derive(Default)]
@@ -48,10 +48,18 @@ fn load(script: &str, download: &mut impl FnMut(&str) -> Download) -> Option<Dec
     }
     let (source, header) = download(script)?;
     let comment = || Some(source.rsplit_once("# sourceMappingURL=")?.1.split_whitespace().next()?.to_owned());
-    let address = header.or_else(comment)?;
+    fetch_map(script, &header.or_else(comment)?, download)
+}
+
+/// The map at an address that a script gives.
+pub fn fetch_map(
+    script: &str,
+    address: &str,
+    download: &mut impl FnMut(&str) -> Download,
+) -> Option<DecodedMap> {
     let json = match address.strip_prefix("data:") {
         Some(data) => BASE64_STANDARD.decode(data.split_once(";base64,")?.1).ok()?,
-        None => download(url.join(&address).ok()?.as_str())?.0.into_bytes(),
+        None => download(Url::parse(script).ok()?.join(address).ok()?.as_str())?.0.into_bytes(),
     };
     sourcemap::decode_slice(&json).ok()
 }

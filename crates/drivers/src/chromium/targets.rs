@@ -9,6 +9,7 @@ use statewalk_ui::{DriverError, Signal};
 use super::browser::{Browser, CALL_LIMIT};
 use super::dialog::Dialog;
 use super::pipe::{BROWSER, text};
+use super::surroundings::{WIDE, metrics};
 use crate::page;
 
 /// Windows beyond this many are closed as they open.
@@ -263,8 +264,10 @@ impl Browser {
         if kind == "page" {
             self.send(session, "Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
             self.send(session, "Input.setInterceptDrags", json!({ "enabled": true }));
-            let size = json!({ "width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": false });
-            self.send(session, "Emulation.setDeviceMetricsOverride", size);
+            self.send(session, "Emulation.setDeviceMetricsOverride", metrics(WIDE));
+            if self.settings.coverage {
+                self.start_coverage(session);
+            }
             self.add_window(frame, session);
         }
         self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));

@@ -13,15 +13,22 @@ function encode(value) {
 }
 
 const calls = {
-  /** @param {[string, Lesson][]} known lessons from earlier loads */
-  async settle(known) {
+  /**
+   * @param {[string, Lesson][]} known lessons from earlier loads
+   * @param {boolean} withBounds
+   */
+  async settle(known, withBounds) {
     for (const [site, lesson] of known) lessons.set(site, lesson);
     const widgets = await settle();
+    if (withBounds) measureControls();
     const learned = [...unreported].map((site) => [site, lessons.get(site)]);
     unreported.clear();
     return { url: location.href, widgets, learned };
   },
-  aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
+  /** Each script of the document, as its address or its text. */
+  scripts: () => [...document.scripts].map((script) => [script.src, script.src ? "" : script.text]),
+  expectFrame: () => (frameIsDue = true),
+  awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
 };
 
 // A print dialog would stop the page, and nothing could close it.

@@ -47,6 +47,7 @@ const CAN = {
  * @property {boolean} [volatile]
  * @property {string[]} [keys]
  * @property {object} [field]
+ * @property {number[]} [bounds]
  * @property {string} [frame]
  */
 

@@ -43,3 +43,11 @@ function look() {
   lastParts = everyPart([root]);
   return lastParts.map((part) => part.widget);
 }
+
+/** Gives the controls of the last snapshot their place on the page. */
+function measureControls() {
+  for (const { element, widget } of lastParts.filter((part) => isControl(part.widget))) {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    widget.bounds = [left + scrollX, top + scrollY, width, height].map((length) => length | 0);
+  }
+}

@@ -190,3 +190,16 @@ function awaitChange(limit) {
     native.setTimeout(() => finish(false), limit);
   });
 }
+
+/**
+ * Waits until the page has been told that it is shown, or hidden.
+ * @param {boolean} shown
+ * @returns {Promise<void>}
+ */
+function awaitVisibility(shown) {
+  return new native.Promise((resolve) => {
+    if (document.hidden !== shown || isFrozen) resolve();
+    overhear(document, "visibilitychange", () => resolve(), { once: true });
+    native.setTimeout(resolve, 1000);
+  });
+}

@@ -5,3 +5,4 @@ mod failing;
 mod scope;
 mod seeing;
 mod tab;
+mod watching;

@@ -46,6 +46,8 @@ pub struct Deed {
     pub barren: u32,
     /// Tries in a row that made the screen longer.
     pub growth: u32,
+    /// How many ordinary steps each of its steps last took as long as.
+    pub dearness: f32,
 
     /// If it shows controls that may be disabled: the probes since one was last found enabled.
     pub vain_probes: Option<u32>,
@@ -71,6 +73,7 @@ pub struct Slot {
 pub struct Family {
     pub tries: u32,
     pub fruitful: u32,
+    pub dearness: f32,
 }
 
 struct Place {
@@ -78,10 +81,21 @@ struct Place {
     slots: Vec<(SlotId, Option<Edge>)>,
 }
 
-/// One leg of a journey. With no slot it is a reset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressId(usize);
+
+/// One leg of a journey.
 #[derive(Clone, Copy, Debug)]
-pub struct Leg {
-    pub slot: Option<SlotId>,
+pub enum Leg {
+    Move(SlotId),
+    Open(AddressId),
+    Reset,
+}
+
+impl Leg {
+    pub fn slot(self) -> Option<SlotId> {
+        if let Self::Move(slot) = self { Some(slot) } else { None }
+    }
 }
 
 #[derive(Default)]
@@ -92,6 +106,8 @@ pub struct Atlas {
     /// The tries of the moves that look alike on a screen.
     looks: Table<(ScreenId, Digest), u32>,
     places: Table<Digest, Place>,
+    /// An address of each screen that can be opened, and where it led. One that failed leads nowhere.
+    addresses: Table<ScreenId, (String, Option<Edge>)>,
     /// Where a reset last led.
     pub start: Option<Edge>,
 }
@@ -128,7 +144,13 @@ pub struct Position {
 
 impl Atlas {
     /// `by` is the move that led there.
-    pub fn locate(&mut self, screen: ScreenId, moves: &[Move], by: Option<DeedId>) -> Position {
+    pub fn locate(
+        &mut self,
+        screen: ScreenId,
+        moves: &[Move],
+        by: Option<DeedId>,
+        mut prior: impl FnMut(&Move) -> f32,
+    ) -> Position {
         let depth = by.map_or(0, |by| self.deed(by).depth + 1);
         let mut has_news = false;
         let mut slots = Vec::with_capacity(moves.len());
@@ -140,12 +162,13 @@ impl Atlas {
                     each.kind != Kind::Return && (each.kind != Kind::Sample || family == known_families);
                 Deed {
                     kind: each.kind,
-                    prior: each.prior,
+                    prior: prior(each),
                     family,
                     depth,
                     tries: 0,
                     barren: 0,
                     growth: 0,
+                    dearness: 0.0,
 
                     vain_probes: None,
                     shown_by: None,
@@ -210,11 +233,31 @@ impl Atlas {
         }
     }
 
+    pub fn address(&self, address: AddressId) -> &str {
+        &self.addresses.values[address.0].0
+    }
+
+    /// A link to the address has led along the edge. The shortest address of a screen is its plainest.
+    pub fn add_address(&mut self, address: String, edge: Edge) {
+        let (screen, edge) =
+            (self.places.values[edge.to.0].screen, Some(Edge { cost: edge.cost + 1, ..edge }));
+        let number = self.addresses.intern(screen, || (address.clone(), edge));
+        let known = &mut self.addresses.values[number];
+        if address.len() < known.0.len() || (address == known.0 && known.1.is_some()) {
+            *known = (address, edge);
+        }
+    }
+
+    pub fn connect_address(&mut self, address: AddressId, edge: Option<Edge>) {
+        self.addresses.values[address.0].1 = edge.map(|edge| Edge { cost: edge.cost + 1, ..edge });
+    }
+
     /// The journey to the slot with the highest `worth`, which is given the cost of getting there and the
     /// last real move before it. The search ends at the cost for which `is_hopeless` holds of the best so far.
     pub fn best_journey(
         &self,
         from: PlaceId,
+        may_open: bool,
         last_real: Option<DeedId>,
         mut worth: impl FnMut(SlotId, u32, Option<DeedId>) -> f32,
         is_hopeless: impl Fn(u32, f32) -> bool,
@@ -233,14 +276,19 @@ impl Atlas {
                 break;
             }
             searched += 1;
-            let mut follow = |edge: Edge, slot: Option<SlotId>, last_real| {
+            let mut follow = |edge: Edge, leg: Leg, last_real| {
                 let cost = cost + edge.cost;
                 if reached.get(&edge.to).is_none_or(|known| cost < known.cost) {
-                    reached.insert(edge.to, Arrival { cost, by: Some((place, Leg { slot })), last_real });
+                    reached.insert(edge.to, Arrival { cost, by: Some((place, leg)), last_real });
                     open.push(Reverse((cost, edge.to)));
                 }
             };
-            self.start.filter(|_| place == from).into_iter().for_each(|edge| follow(edge, None, None));
+            if place == from {
+                self.start.into_iter().for_each(|edge| follow(edge, Leg::Reset, None));
+                for (number, (_, edge)) in self.addresses.values.iter().enumerate().filter(|_| may_open) {
+                    edge.iter().for_each(|&edge| follow(edge, Leg::Open(AddressId(number)), None));
+                }
+            }
             for &(id, exact) in &self.places.values[place.0].slots {
                 let (slot, deed, _) = self.slot(id);
                 let value = if place == from { 0.0 } else { worth(id, cost, arrival.last_real) };
@@ -249,14 +297,18 @@ impl Atlas {
                 }
                 let expected = exact.or(slot.edge).or(deed.edge.filter(|_| slot.tries == 0));
                 if let Some(edge) = expected.filter(|_| !matches!(deed.kind, Kind::Return | Kind::SignOut)) {
-                    follow(edge, Some(id), if edge.is_real { Some(slot.deed) } else { arrival.last_real });
+                    follow(
+                        edge,
+                        Leg::Move(id),
+                        if edge.is_real { Some(slot.deed) } else { arrival.last_real },
+                    );
                 }
             }
         }
         let (value, place, goal) = best?;
         let backwards =
             std::iter::successors(reached[&place].by, |(place, _)| reached[place].by).map(|(_, leg)| leg);
-        let mut legs: Vec<Leg> = std::iter::once(Leg { slot: Some(goal) }).chain(backwards).collect();
+        let mut legs: Vec<Leg> = std::iter::once(Leg::Move(goal)).chain(backwards).collect();
         legs.reverse();
         Some((value, legs))
     }

@@ -3,8 +3,9 @@
 use statewalk_ui::{Gesture, Widget};
 
 use super::atlas::{DeedId, SlotId};
-use super::{Effect, Guided, Here};
+use super::{Guided, Here};
 use crate::moves::Kind;
+use crate::strategy::Effect;
 
 /// It opens a menu with disabled items, which the last real move may have enabled.
 const PROBE: f32 = 24.0;
@@ -20,9 +21,9 @@ impl Guided {
         let (slot, deed, _) = self.atlas.slot(here.position.slots[index]);
 
         match deed.vain_probes {
-            Some(vain) if self.last_real.is_some() && !self.opened.contains(&slot.deed) => {
-                let is_new = !self.probes.contains(&(self.last_real, here.scene.state, slot.deed));
-                let worth = if self.was_idle { URGENT_PROBE } else { PROBE };
+            Some(vain) if self.walker.last_real.is_some() && !self.walker.opened.contains(&slot.deed) => {
+                let is_new = !self.probes.contains(&(self.walker.last_real, here.scene.state, slot.deed));
+                let worth = if self.walker.was_idle { URGENT_PROBE } else { PROBE };
                 f32::from(is_new) * worth / (1.0 + vain as f32 / 20.0)
             }
 
@@ -32,7 +33,7 @@ impl Guided {
 
     /// Takes in a move from `before`, once it is known which real move was the last.
     pub(super) fn learn_effects(&mut self, before: &Here, index: usize, effect: &Effect) {
-        let (Some(here), seen) = (&self.here, &effect.seen) else { return };
+        let (Some(here), seen) = (&self.walker.here, &effect.seen) else { return };
         let id = self.atlas.slot(before.position.slots[index]).0.deed;
         let (size, size_before) =
             (here.scene.snapshot.widgets().len(), before.scene.snapshot.widgets().len());
@@ -51,16 +52,16 @@ impl Guided {
             self.interplay.did_nothing(screen, id);
         }
         if !seen.only_reveals {
-            self.was_idle = is_idle;
+            self.walker.was_idle = is_idle;
         }
         let is_edit = deed.kind == Kind::Edit;
         // After several real moves, a menu does not tell which of them enabled an item.
-        let is_clear = !seen.loaded && (!seen.only_reveals || self.reals <= deed.made_at + 1);
-        deed.made_at = self.reals;
+        let is_clear = !seen.loaded && (!seen.only_reveals || self.walker.reals <= deed.made_at + 1);
+        deed.made_at = self.walker.reals;
         if seen.only_reveals && !is_edit {
-            self.opened.push(id);
+            self.walker.opened.push(id);
             if deed.vain_probes.is_some() || disabled(here) > disabled(before) {
-                let is_new = self.probes.insert((self.last_real, before.scene.state, id));
+                let is_new = self.probes.insert((self.walker.last_real, before.scene.state, id));
                 let vain = deed.vain_probes.unwrap_or(0) + u32::from(is_new);
                 deed.vain_probes = Some(if seen.enabled.is_empty() { vain } else { 0 });
             }
@@ -78,11 +79,11 @@ impl Guided {
                 if self.atlas.deed(shown).tries == 0 {
                     self.interplay.gate(shown);
                 }
-                if let Some(last) = self.last_real.filter(|_| is_clear) {
+                if let Some(last) = self.walker.last_real.filter(|_| is_clear) {
                     self.interplay.enabled(here.scene.screen, last, shown);
                 }
             }
-            if seen.only_reveals && self.revealed.contains(&each.id) {
+            if seen.only_reveals && self.walker.revealed.contains(&each.id) {
                 self.atlas.deed_mut(shown).shown_by = Some(id);
             }
         }
@@ -90,25 +91,26 @@ impl Guided {
 
     /// Takes a move that was made off the errand.
     pub(super) fn tick_off(&mut self, deed: DeedId) {
-        let Some(errand) = self.errand.as_mut().filter(|errand| errand.left.front() == Some(&deed)) else {
+        let Some(errand) = self.walker.errand.as_mut().filter(|errand| errand.left.front() == Some(&deed))
+        else {
             return;
         };
         errand.left.pop_front();
         errand.detours = 0;
         if errand.left.is_empty() {
             self.interplay.close(errand.pair);
-            self.errand = None;
+            self.walker.errand = None;
         }
     }
 
     /// The index of the errand's next move. An errand that cannot go on is dropped.
     pub(super) fn errand_move(&mut self) -> Option<usize> {
-        let mut errand = self.errand.take()?;
+        let mut errand = self.walker.errand.take()?;
         loop {
             errand.detours += 1;
             let next = self.move_towards(errand.left[0]).filter(|_| errand.detours <= FARTHEST);
             if next.is_some() {
-                self.errand = Some(errand);
+                self.walker.errand = Some(errand);
                 return next;
             }
             if errand.left.len() <= 2 {
@@ -120,19 +122,19 @@ impl Guided {
     }
 
     fn move_towards(&self, wanted: DeedId) -> Option<usize> {
-        let here = self.here.as_ref()?;
+        let here = self.walker.here.as_ref()?;
         let is = |slot: SlotId, deed: DeedId| self.atlas.slot(slot).0.deed == deed;
         let index_of = |deed: DeedId| here.position.slots.iter().position(|&slot| is(slot, deed));
         let menu = self.atlas.deed(wanted).shown_by;
         // If it is not in its open menu, it is disabled.
-        if index_of(wanted).is_some() || menu.is_some_and(|menu| self.opened.contains(&menu)) {
+        if index_of(wanted).is_some() || menu.is_some_and(|menu| self.walker.opened.contains(&menu)) {
             return index_of(wanted);
         }
         menu.and_then(index_of).or_else(|| {
             let worth = |slot, cost, _| f32::from(is(slot, wanted) && cost <= FARTHEST);
             let is_over = |_, _| true;
-            let (_, legs) = self.atlas.best_journey(here.position.place, None, worth, is_over)?;
-            index_of(self.atlas.slot(legs[0].slot?).0.deed)
+            let (_, legs) = self.atlas.best_journey(here.position.place, false, None, worth, is_over)?;
+            index_of(self.atlas.slot(legs[0].slot()?).0.deed)
         })
     }
 }

@@ -2,6 +2,10 @@
 //!
 //! A move's prior says how likely it is to do something, from 0 to 1, before anything has been learned.
 
+mod entries;
+
+use std::collections::HashMap;
+
 use statewalk_model::{ControlId, Scene};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass, Widget, WindowKind};
@@ -11,9 +15,7 @@ use crate::guard::{Guard, signs_out};
 use crate::wording;
 
 wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
-wording!(FILTERS = r"search|filter|find|look ?up|start typing");
 
-const MOST_OPTIONS: usize = 40;
 const MOST_DROP_ZONES: usize = 6;
 /// Texts that are tried only because the whole page listens.
 const MOST_GUESSES: usize = 40;
@@ -38,6 +40,8 @@ pub enum Kind {
 pub struct Move {
     /// Equal for the moves that do the same, on any scene. For a lone step it is that step's event.
     pub id: Digest,
+    /// The event of its last step.
+    pub event: Digest,
     /// The text of a typing step is left open.
     pub action: Action,
     pub class: ValueClass,
@@ -53,8 +57,17 @@ pub struct Move {
     pub instance: Digest,
 }
 
+impl Move {
+    /// A gesture with no target, which may do something else on each screen.
+    pub fn on_screen(scene: &Scene, gesture: Gesture, kind: Kind, prior: f32) -> Self {
+        let mut list = List::on(scene);
+        let added = list.add(Action::global(gesture), ValueClass::Valid, kind, prior);
+        Self { id: added.id.and(scene.screen.0), ..added.clone() }
+    }
+}
+
 pub fn moves(scene: &Scene, guard: &Guard<'_>) -> Vec<Move> {
-    let mut list = List { scene, moves: Vec::new(), guesses: 0, drop_zones: drop_zones(scene) };
+    let mut list = List { drop_zones: drop_zones(scene), ..List::on(scene) };
     for (handle, widget) in scene.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered) {
         if widget.can.contains(Abilities::CLICK) && !widget.role.is_field() {
             list.add_press(handle, widget);
@@ -74,9 +87,15 @@ struct List<'a> {
     moves: Vec<Move>,
     guesses: usize,
     drop_zones: Vec<Handle>,
+    /// By the scope of their fields.
+    complaints: HashMap<Handle, Digest>,
 }
 
-impl List<'_> {
+impl<'a> List<'a> {
+    fn on(scene: &'a Scene) -> Self {
+        Self { scene, moves: Vec::new(), guesses: 0, drop_zones: Vec::new(), complaints: HashMap::new() }
+    }
+
     fn add(&mut self, action: Action, class: ValueClass, kind: Kind, prior: f32) -> &mut Move {
         let identity = self.scene.identity(action.target.unwrap_or(Handle::ROOT));
         // Options that differ only in their data are one move.
@@ -99,6 +118,7 @@ impl List<'_> {
         let looks = Digest::of(&mask(&widget.name)).text(&mask(&widget.hint)).and(manner).text(&mask(option));
         self.moves.push(Move {
             id: event,
+            event,
             looks,
             class,
             filling: None,
@@ -116,14 +136,6 @@ impl List<'_> {
         self.add(Action::on(handle, gesture), ValueClass::Valid, kind, prior)
     }
 
-    fn add_filled(&mut self, handle: Handle, gesture: &Gesture, filling: ValueClass, prior: f32) {
-        let added = self.add_on(handle, gesture.clone(), Kind::Send, prior);
-        added.filling = Some(filling);
-        added.id = added.id.text("filled").number(filling as u64);
-        added.family = added.family.number(filling as u64);
-        added.looks = added.looks.number(filling as u64);
-    }
-
     /// A disabled button still has the move that fills its form, which may enable it.
     fn add_press(&mut self, handle: Handle, widget: &Widget) {
         let snapshot = &self.scene.snapshot;
@@ -134,6 +146,7 @@ impl List<'_> {
             if fields(snapshot, scope).any(|(_, field)| field.can.contains(Abilities::TYPE)) {
                 self.add_filled(handle, &Gesture::Click, ValueClass::Wrong, 0.35);
                 self.add_filled(handle, &Gesture::Click, ValueClass::Empty, 0.25);
+                self.add_rarer_fillings(handle, &Gesture::Click, scope, 1.0);
             }
         }
         let (kind, prior) = match widget.role {
@@ -149,66 +162,6 @@ impl List<'_> {
             _ => (Kind::Ordinary, 1.0),
         };
         self.add_on(handle, Gesture::Click, kind, prior);
-    }
-
-    fn add_edits(&mut self, handle: Handle, widget: &Widget) {
-        if widget.can.contains(Abilities::TYPE) {
-            self.add_typing(handle, widget);
-        }
-        if widget.can.contains(Abilities::CLICK) && widget.role.is_field() {
-            self.add_on(handle, Gesture::Click, Kind::Edit, 0.6);
-        }
-        if widget.can.contains(Abilities::UPLOAD) {
-            self.add_on(handle, Gesture::Upload, Kind::Edit, 0.7);
-        }
-        if widget.can.contains(Abilities::SLIDE) {
-            for percent in [0, 50, 100] {
-                self.add_on(handle, Gesture::Slide { percent }, Kind::Edit, 0.5);
-            }
-        }
-        if let Some(field) = widget.field.as_ref().filter(|_| widget.can.contains(Abilities::SELECT)) {
-            let prior = (2.0 / field.options.len() as f32).clamp(0.1, 0.6);
-            for option in field.options.iter().step_by(field.options.len().div_ceil(MOST_OPTIONS).max(1)) {
-                self.add_on(handle, Gesture::Select { option: option.clone() }, Kind::Edit, prior);
-            }
-        }
-    }
-
-    fn add_typing(&mut self, handle: Handle, widget: &Widget) {
-        let snapshot = &self.scene.snapshot;
-        let field = widget.field.as_deref().cloned().unwrap_or_default();
-        let form = snapshot.enclosing(handle, Role::Form);
-        let has_button = form.is_some_and(|form| snapshot.subtree(form).any(|(_, other)| other.submits));
-        let share = if has_button { 0.4 } else { 1.0 };
-        let suggests = widget.role == Role::Combobox
-            || field.kind == "search"
-            || FILTERS.is_match(&widget.name)
-            || FILTERS.is_match(&field.placeholder);
-        let may_suggest =
-            matches!(field.kind.as_str(), "" | "text") && (!has_button || field.autocomplete == "off");
-        let partial = if suggests {
-            0.9
-        } else if may_suggest {
-            0.25
-        } else {
-            0.0
-        };
-        let priors = [
-            (ValueClass::Valid, 0.8 * share),
-            (ValueClass::Wrong, 0.15 * share),
-            (ValueClass::Empty, 0.1 * share),
-            (ValueClass::Partial, partial),
-        ];
-        for (class, prior) in priors.into_iter().filter(|&(_, prior)| prior > 0.0) {
-            self.add(Action::on(handle, Gesture::typing("")), class, Kind::Edit, prior);
-        }
-        // In a box of several lines Enter mostly starts a line, but in a chat it sends.
-        if widget.can.contains(Abilities::ENTER) {
-            let (enter, share) =
-                (Gesture::key("Enter"), share * share * if field.kind == "multiline" { 0.4 } else { 1.0 });
-            self.add_filled(handle, &enter, ValueClass::Valid, share);
-            self.add_on(handle, enter, Kind::Send, 0.25 * share);
-        }
     }
 
     /// The pointer's other gestures, and clicks on what may respond because something around it listens.
@@ -288,9 +241,7 @@ impl List<'_> {
             (snapshot.window == WindowKind::Popup, Gesture::CloseWindow, Kind::Ordinary, 0.2),
         ];
         for (_, gesture, kind, prior) in gestures.into_iter().filter(|(applies, ..)| *applies) {
-            let screen = self.scene.screen.0;
-            let added = self.add(Action::global(gesture), ValueClass::Valid, kind, prior);
-            added.id = added.id.and(screen);
+            self.moves.push(Move::on_screen(self.scene, gesture, kind, prior));
         }
         for key in &root.keys {
             self.add(Action::global(Gesture::key(key)), ValueClass::Valid, Kind::Ordinary, 0.7);

@@ -87,6 +87,18 @@ pub fn beyond(field: &Field) -> Option<String> {
     (field.min_length > Some(1) || field.kind == "password").then(|| "x".to_owned())
 }
 
+pub fn has_limits(widget: &Widget) -> bool {
+    widget.field.as_ref().is_some_and(|field| boundary(field, String::new(), true).is_some())
+}
+
+/// The highest or the lowest value that the field allows, or `text` at its greatest length.
+pub fn boundary(field: &Field, text: String, is_high: bool) -> Option<String> {
+    let ends = if is_high { [&field.max, &field.min] } else { [&field.min, &field.max] };
+    let longest = field.max_length.filter(|_| field.pattern.is_empty());
+    let stretched = || Some(to_length(text, &Field { min_length: Some(longest?), ..field.clone() }));
+    ends.into_iter().find(|end| !end.is_empty()).cloned().or_else(stretched)
+}
+
 pub fn to_length(text: String, field: &Field) -> String {
     let filler = if text.chars().all(|c| c.is_ascii_digit()) { '0' } else { 'x' };
     let lacking = field.min_length.unwrap_or(0).min(LONGEST).saturating_sub(text.chars().count());

@@ -1,31 +1,44 @@
 //! Makes up what to type: values that fit a field's type, limits, pattern and label, and values that do not.
 
+mod demands;
 mod labels;
 mod limits;
+mod seen;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
 use statewalk_ui::text::words;
-use statewalk_ui::{Field, Gesture, ValueClass, Widget};
+use statewalk_ui::{Field, Gesture, Handle, Snapshot, ValueClass, Widget, Wildcard};
+
+pub use demands::Demands;
+pub use limits::has_limits;
+pub use seen::to_type_back;
 
 use crate::Random;
+use crate::forms::searches;
 
 /// The starts and middles of many words, for fields that suggest.
 const FRAGMENTS: [&str; 10] = ["a", "e", "an", "o", "er", "mar", "s", "in", "the", "1"];
 /// Text that must stay text.
 const AWKWARD: &str = "<b>\"Zoë\" & 'Ω' \\ 100% {{x}}";
+/// Right to left, wide, combining, and outside the basic plane.
+const NON_LATIN: &str = "Привет 你好 مرحبا नमस्ते 😀";
 const TOKEN_LENGTH: usize = 5;
 
 crate::wording!(
     REPEATS = r"^(confirm|repeat|re-?type|re-?enter|verify)\b|confirmation\W*$|\bagain\W*$|once more"
 );
 
-pub struct Values {
+pub struct Values<'a> {
+    /// The user's own, by label.
+    given: &'a [(Wildcard, Vec<String>)],
+    /// How often the field with each label has been given a text from the screen.
+    turns: HashMap<String, usize>,
     random: Random,
     /// The word that the fields of one form share, so that a value and its confirmation agree.
     token: String,
-    tokens: HashSet<String>,
+
     fragments: usize,
     /// The last valid text, for a field that asks for it again.
     last: Option<Entry>,
@@ -37,12 +50,38 @@ struct Entry {
     token: String,
 }
 
-impl Values {
-    pub fn new(random: Random) -> Self {
+impl<'a> Values<'a> {
+    pub fn new(random: Random, given: &'a [(Wildcard, Vec<String>)]) -> Self {
         let mut values =
-            Self { random, token: String::new(), tokens: HashSet::new(), fragments: 0, last: None };
+            Self { given, turns: HashMap::new(), random, token: String::new(), fragments: 0, last: None };
         values.renew();
         values
+    }
+
+    /// Values for another worker, who must make up other words.
+    pub fn sibling(&self, worker: u16) -> Self {
+        Self::new(Random::seed_from_u64(self.random.clone().random::<u64>() ^ u64::from(worker)), self.given)
+    }
+
+    /// The user's texts for a field: those whose pattern says most of its label, placeholder or name.
+    fn all_given(&self, widget: &Widget) -> &'a [String] {
+        let inner = widget.field.iter().flat_map(|field| [&field.placeholder, &field.key]);
+        let fitting = self
+            .given
+            .iter()
+            .filter(|(label, _)| inner.clone().chain([&widget.name]).any(|text| label.matches(text)));
+        fitting.max_by_key(|(label, _)| label.0.len()).map_or(&[], |(_, texts)| texts)
+    }
+
+    pub fn given(&mut self, widget: &Widget) -> Option<String> {
+        let texts = self.all_given(widget);
+        self.pick(texts).cloned()
+    }
+
+    /// Whether the user has texts for a field, and it holds none of them.
+    pub fn has_other_than_shown(&self, widget: &Widget) -> bool {
+        let texts = self.all_given(widget);
+        !texts.is_empty() && !texts.contains(&widget.value)
     }
 
     /// Makes up a word that the server has not seen. Its digit marks it as data.
@@ -52,56 +91,62 @@ impl Values {
             _ => self.random.random_range('a'..='z'),
         };
         self.token = (0..TOKEN_LENGTH).map(&mut character).collect();
-        self.tokens.insert(self.token.clone());
+
         &self.token
     }
 
-    /// The made-up words in a text.
-    pub fn tokens_in<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        words(text).filter(|word| self.tokens.contains(*word))
-    }
-
-    pub fn without_tokens(&self, text: &str) -> String {
-        self.tokens_in(text).fold(text.to_owned(), |text, token| text.replace(token, "*"))
-    }
-
-    pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> Option<&'a T> {
+    pub fn pick<'c, T>(&mut self, choices: &'c [T]) -> Option<&'c T> {
         choices.get(self.random.random_range(0..choices.len().max(1)))
     }
 
-    pub fn typing(&mut self, widget: &Widget, class: ValueClass) -> Gesture {
+    /// A field that has no value of the class gets a valid one, so that its form can still be sent.
+    pub fn typing(&mut self, snapshot: &Snapshot, handle: Handle, class: ValueClass) -> Gesture {
+        let widget = &snapshot[handle];
         let field = widget.field.as_deref().cloned().unwrap_or_default();
-        let text = match class {
-            ValueClass::Valid => {
-                let last = self.last.take().filter(|last| {
-                    let is_second_password = widget.is_password() && last.token == self.token;
-                    last.kind == field.kind && (is_second_password || REPEATS.is_match(&widget.name))
-                });
-                let entry = last.unwrap_or_else(|| Entry {
-                    text: self.valid(widget, &field),
-                    kind: field.kind.clone(),
-                    token: self.token.clone(),
-                });
-                let Entry { text, token, .. } = self.last.insert(entry);
-                return Gesture::Type {
-                    fresh: text.contains(&*token).then(|| token.clone()),
-                    text: text.clone(),
+        let special = match class {
+            ValueClass::Valid => None,
+            ValueClass::Empty => Some(String::new()),
+            // The app may well take it, and what it makes of it must be told from the last time's.
+            ValueClass::Wrong => limits::beyond(&field).or(Some(format!("{AWKWARD} {}", self.token))),
+            ValueClass::Partial => Some(self.fragment(&field)),
+            ValueClass::Seen => {
+                let shown = if searches(widget) {
+                    seen::to_search_for(snapshot)
+                } else {
+                    to_type_back(snapshot, handle)
                 };
+                let turn = self.turns.entry(widget.name.clone()).and_modify(|turn| *turn += 1).or_default();
+                shown.get(*turn % shown.len().max(1)).cloned()
             }
-            ValueClass::Empty => String::new(),
-            ValueClass::Wrong => match limits::beyond(&field) {
-                Some(text) => text,
-                // The app may well take it, and what it makes of it must be told from the last time's.
-                None => {
-                    return Gesture::Type {
-                        text: format!("{AWKWARD} {}", self.token),
-                        fresh: Some(self.token.clone()),
-                    };
-                }
-            },
-            ValueClass::Partial => self.fragment(&field),
+            ValueClass::Boundary => {
+                limits::boundary(&field, self.valid(widget, &field), self.random.random())
+            }
+            ValueClass::NonLatin => {
+                let is_free =
+                    field.pattern.is_empty() && self.valid(widget, &field) == format!("Note {}", self.token);
+                is_free.then(|| limits::to_length(format!("{NON_LATIN} {}", self.token), &field))
+            }
         };
-        Gesture::typing(text)
+        let (text, token) = match special {
+            Some(text) => (text, self.token.clone()),
+            None => self.entry(widget, &field, &Demands::of(snapshot, handle)),
+        };
+        Gesture::Type { fresh: text.contains(&token).then_some(token), text }
+    }
+
+    /// A valid text, and the word that was made up for it.
+    fn entry(&mut self, widget: &Widget, field: &Field, demands: &Demands) -> (String, String) {
+        let last = self.last.take().filter(|last| {
+            let is_second_password = widget.is_password() && last.token == self.token;
+            last.kind == field.kind && (is_second_password || REPEATS.is_match(&widget.name))
+        });
+        let entry = last.unwrap_or_else(|| Entry {
+            text: self.given(widget).unwrap_or_else(|| demands.fit(self.valid(widget, field))),
+            kind: field.kind.clone(),
+            token: self.token.clone(),
+        });
+        let entry = self.last.insert(entry);
+        (entry.text.clone(), entry.token.clone())
     }
 
     fn valid(&mut self, widget: &Widget, field: &Field) -> String {
@@ -131,18 +176,32 @@ impl Values {
     }
 }
 
+/// The text with a star for each word that may have been made up.
+pub fn without_tokens(text: &str) -> String {
+    let is_token = |word: &&str| {
+        let fits = |(index, byte): (usize, u8)| {
+            if index == 1 { byte.is_ascii_digit() } else { byte.is_ascii_lowercase() }
+        };
+        word.len() == TOKEN_LENGTH && word.bytes().enumerate().all(fits)
+    };
+    words(text).filter(is_token).fold(text.to_owned(), |text, token| text.replace(token, "*"))
+}
+
 #[cfg(test)]
 mod tests {
-    use rand::SeedableRng;
     use regex::Regex;
-    use statewalk_ui::{Abilities, Role};
+    use statewalk_ui::{Abilities, Role, WindowKind};
 
     use super::*;
+
+    fn alone(widget: Widget) -> Snapshot {
+        Snapshot::new(String::new(), WindowKind::Main, vec![Widget::default(), widget])
+    }
 
     fn typed(name: &str, field: Field, class: ValueClass, seed: u64) -> String {
         let widget =
             Widget { field: Some(Box::new(field)), ..Widget::new(1, Role::Textbox, name, Abilities::TYPE) };
-        match Values::new(Random::seed_from_u64(seed)).typing(&widget, class) {
+        match Values::new(Random::seed_from_u64(seed), &[]).typing(&alone(widget), Handle(1), class) {
             Gesture::Type { text, .. } => text,
             other => panic!("{other:?}"),
         }
@@ -188,10 +247,14 @@ mod tests {
 
     #[test]
     fn a_field_that_asks_again_gets_the_same_text() {
-        let mut values = Values::new(Random::seed_from_u64(1));
+        let mut values = Values::new(Random::seed_from_u64(1), &[]);
         let mut typed = |name| {
             values.renew();
-            values.typing(&Widget::new(1, Role::Textbox, name, Abilities::TYPE), ValueClass::Valid)
+            values.typing(
+                &alone(Widget::new(1, Role::Textbox, name, Abilities::TYPE)),
+                Handle(1),
+                ValueClass::Valid,
+            )
         };
         let [first, again, other] = ["Nickname", "Once more", "Motto"].map(&mut typed);
         assert!(first == again && again != other, "{first:?} {again:?} {other:?}");

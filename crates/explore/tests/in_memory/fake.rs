@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use statewalk_explore::{App, ExploreError, Settings, Verdict, explore, replay};
-use statewalk_model::{Model, Weights};
+use statewalk_explore::{App, ExploreError, Launcher, ServerReset, Settings, Verdict, explore, replay};
+use statewalk_model::Model;
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::{
     Abilities, Action, Cancel, Driver, DriverError, Field, Finding, Gesture, Performed, Role, Signal,
@@ -83,7 +83,7 @@ impl<P: Program> Driver for Fake<P> {
 
 fn app<P: Program>(program: &Rc<RefCell<P>>) -> App {
     let driver = Fake { program: Rc::clone(program), shown: Vec::new(), signals: Vec::new() };
-    App { driver: Box::new(driver), reset_server: None, cancel: Cancel::default() }
+    App { driver: Box::new(driver), reset_server: None, launch_another: None, cancel: Cancel::default() }
 }
 
 pub struct Explored<P> {
@@ -107,14 +107,30 @@ pub fn steps(steps: usize, seed: u64) -> Settings {
 }
 
 pub fn run<P: Program>(program: P, settings: &Settings) -> Explored<P> {
+    run_as(program, settings, |app| app)
+}
+
+/// Each further worker gets a copy of the program.
+pub fn run_together<P: Program + Clone + Sync>(
+    program: P,
+    reset_server: Option<ServerReset>,
+    settings: &Settings,
+) -> Explored<P> {
+    let original = program.clone();
+    let launcher: Launcher = Box::new(move || Ok(app(&Rc::new(RefCell::new(original.clone()))).driver));
+    run_as(program, settings, |app| App { reset_server, launch_another: Some(launcher), ..app })
+}
+
+fn run_as<P: Program>(program: P, settings: &Settings, adjust: impl FnOnce(App) -> App) -> Explored<P> {
     let (scratch, program) = (tempfile::tempdir().unwrap(), Rc::new(RefCell::new(program)));
     let folder = RunFolder::create(scratch.path(), &()).unwrap();
-    let result = explore(app(&program), settings, &mut TraceWriter::create(&folder).unwrap(), &mut |_| {});
+    let result =
+        explore(adjust(app(&program)), settings, &mut TraceWriter::create(&folder).unwrap(), &mut |_| {});
     let trace = Trace::read(&folder).unwrap();
     Explored {
         program: Rc::into_inner(program).unwrap().into_inner(),
         result,
-        model: Model::rebuild(trace.records(), Weights::default()),
+        model: Model::rebuild(trace.records(), settings.abstraction),
         trace,
         text: std::fs::read_to_string(scratch.path().join("trace.jsonl")).unwrap(),
     }

@@ -3,4 +3,7 @@
 mod editor;
 mod fake;
 mod findings;
+mod forms;
 mod notes_app;
+mod strategies;
+mod workers;

@@ -1,9 +1,15 @@
 //! The command line.
 
+use std::num::NonZeroU8;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
+use statewalk_explore::StrategyName;
+use statewalk_model::Equivalence;
+use strum::VariantNames;
 
 use crate::Explorer;
 use crate::config::parse_duration;
@@ -93,6 +99,21 @@ pub struct Exploring {
     /// An earlier run, whose findings do not count as new
     #[arg(long, value_name = "RUN")]
     baseline: Option<PathBuf>,
+    /// An earlier run of the app: what has changed since is tried first
+    #[arg(long, value_name = "RUN")]
+    prior: Option<PathBuf>,
+    /// How the next move is chosen [default: guided]
+    #[arg(long, value_name = "S", value_parser = one_of::<StrategyName>())]
+    strategy: Option<StrategyName>,
+    /// When two views of a screen are one state [default: adaptive]
+    #[arg(long, value_name = "E", value_parser = one_of::<Equivalence>())]
+    equivalence: Option<Equivalence>,
+    /// Also go offline and online, narrow the window, and hide the tab
+    #[arg(long)]
+    system_events: bool,
+    /// Measure which of the app's JavaScript runs, and write RUN/lcov.info
+    #[arg(long)]
+    coverage: bool,
     #[command(flatten)]
     pub outputs: Outputs,
 }
@@ -149,13 +170,16 @@ pub struct Browser {
     /// Show the browser
     #[arg(long)]
     headed: bool,
-    /// How many browsers work at once; only 1 is supported
-    #[arg(long, value_name = "N", value_parser = one_job)]
+    /// How many browsers explore at once [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
 }
 
-fn one_job(text: &str) -> Result<u8, &'static str> {
-    if text == "1" { Ok(1) } else { Err("statewalk works with one browser at a time") }
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
 }
 
 impl Exploring {
@@ -170,6 +194,11 @@ impl Exploring {
             fail_fast: self.fail_fast,
             no_shrink: self.no_shrink,
             baseline: self.baseline.clone(),
+            prior: self.prior.clone(),
+            strategy: self.strategy,
+            equivalence: self.equivalence,
+            system_events: self.system_events,
+            coverage: self.coverage,
             app,
         }
     }
@@ -193,6 +222,11 @@ impl App {
 
 impl Browser {
     pub fn options(self) -> AppOptions {
-        AppOptions { browser: self.browser, headed: self.headed, ..AppOptions::default() }
+        AppOptions {
+            browser: self.browser,
+            headed: self.headed,
+            jobs: self.jobs.and_then(NonZeroU8::new),
+            ..AppOptions::default()
+        }
     }
 }

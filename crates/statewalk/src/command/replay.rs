@@ -35,8 +35,11 @@ pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Resu
     let (app, settings, _servers) = launch(&target, &options, &cancel_on_interrupt())?;
     // Made-up names must differ from those of any earlier replay, which the server may have kept.
     let seed = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64);
-    let replayed =
-        statewalk_explore::replay(app, &Settings { seed, weights: about.weights, ..settings }, &finding)?;
+    let replayed = statewalk_explore::replay(
+        app,
+        &Settings { seed, abstraction: about.abstraction, ..settings },
+        &finding,
+    )?;
     let message = one_line(&finding.failure.message, 400);
     let (outcome, text, step) = match replayed.verdict {
         Verdict::Reproduced => ("reproduced", format!("Reproduced: {message}"), None),

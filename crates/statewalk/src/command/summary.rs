@@ -13,6 +13,7 @@ const MOST_STEPS: usize = 20;
 pub fn text(run: &Run) -> String {
     let account = &run.account;
     let mut lines = vec![format!("{}.", account.verdict()), account.extent()];
+    lines.extend(account.measures());
     for finding in account.findings.iter().filter(|finding| !finding.known) {
         lines.push(String::new());
         lines.extend(finding_lines(account, finding));
@@ -57,6 +58,9 @@ pub fn json(run: &Run) -> Value {
         "screens": account.model.screens.len(),
         "states": account.model.states.len(),
         "transitions": account.model.transitions().count(),
+        "accuracy": account.model.accuracy().share(),
+        "repeated_steps": account.model.accuracy().repeated,
+        "code_coverage": account.coverage.as_ref().map(|coverage| json!({ "covered": coverage.lines_run(), "total": coverage.lines() })),
         "stopped": account.stopped,
         "notes": account.notes,
         "findings": account.findings.iter().map(finding_json).collect::<Vec<_>>(),

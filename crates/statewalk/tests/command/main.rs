@@ -2,6 +2,7 @@
 
 mod exploring;
 #[cfg(unix)]
+mod methods;
 mod processes;
 mod program;
 mod refusals;

@@ -1,0 +1,64 @@
+//! What the driver does only on request: system events, coverage, bounds, and reading sources.
+
+use statewalk_ui::{Driver, Gesture, Signal, SystemEvent};
+
+use crate::tab::Tab;
+
+#[test]
+fn the_page_hears_of_each_system_event_and_a_reset_undoes_them() {
+    use SystemEvent::*;
+    let mut tab = Tab::open("surroundings.html");
+    for event in [Offline, Online, Narrow, Wide, Hide, Narrow, Offline] {
+        tab.global(Gesture::System { event });
+    }
+    assert_eq!(tab.shown.title(), "offline online 390 1280 hidden visible 390 offline");
+    assert_eq!(tab.click("Ask"), "failed");
+    tab.reset();
+    assert_eq!(tab.shown.title(), "1280 true");
+    assert_eq!(tab.click("Ask"), "answered");
+}
+
+#[test]
+fn coverage_grows_branch_by_branch_and_outlasts_a_reset() {
+    let mut tab = Tab::with("branches.html", |settings| settings.coverage = true);
+    let toss = |tab: &mut Tab| {
+        tab.driver.signals();
+        tab.click("Toss");
+        let is_new = tab.driver.signals().iter().any(|signal| matches!(signal, Signal::Ran { .. }));
+        let lines = tab.driver.coverage().unwrap().0.remove("branches.js").unwrap();
+        (is_new, lines.into_iter().filter(|(_, has_run)| !has_run).map(|(line, _)| line).collect::<Vec<_>>())
+    };
+    assert_eq!(toss(&mut tab), (true, vec![5]));
+    tab.reset();
+    assert_eq!(toss(&mut tab), (false, vec![5]));
+    assert_eq!(toss(&mut tab), (true, vec![]));
+    let files = tab.driver.coverage().unwrap().0;
+    assert!(files["src/editor.ts"][&42] && !files.contains_key("bundle.js"), "{files:?}");
+}
+
+#[test]
+fn bounds_come_only_when_they_are_asked_for() {
+    let bounds = |asked| {
+        let tab = Tab::with("branches.html", |settings| settings.bounds = asked);
+        tab.shown[tab.find("Toss")].bounds.map(|[left, top, ..]| (left, top))
+    };
+    assert_eq!([bounds(false), bounds(true)], [None, Some((8, 8))]);
+}
+
+#[test]
+fn each_script_is_given_once_as_a_source() {
+    let mut tab = Tab::open("surroundings.html");
+    let sources = tab.driver.sources().unwrap().concat();
+    assert!(sources.contains("window.say =") && sources.contains("const heard"));
+    assert_eq!(tab.driver.sources().unwrap(), [""; 0]);
+}
+
+#[test]
+fn an_address_is_opened_only_inside_the_app() {
+    let mut tab = Tab::open("branches.html");
+    let open = |address: &str| statewalk_ui::Action::global(Gesture::Open { address: address.to_owned() });
+    assert_eq!(tab.attempt(&open("/inner.html")), Ok("inner"));
+    let elsewhere = crate::tab::site();
+    let refused = tab.driver.perform(&open(elsewhere.url("inner.html").trim_start_matches("http:")));
+    assert!(refused == Ok(statewalk_ui::Performed::Refused) && elsewhere.asked().is_empty());
+}

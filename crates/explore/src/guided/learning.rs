@@ -1,0 +1,179 @@
+//! Takes in what came of each choice.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use statewalk_model::Route;
+use statewalk_ui::text::without_origin;
+use statewalk_ui::{Digest, WindowKind};
+
+use super::atlas::{DeedId, Edge};
+use super::worth::contexts;
+use super::{Guided, Here, Underway, Walker};
+use crate::moves::{Kind, Move};
+use crate::strategy::{Effect, Outlook};
+
+// In steps.
+const LOAD_COST: u32 = 2;
+const RESET_COST: u32 = 10;
+/// No step counts as cheaper than this, so the jitter of a quick app decides nothing.
+const SHORTEST_STEP: Duration = Duration::from_millis(50);
+
+/// How long a step takes on this app.
+pub struct Pace {
+    /// Where the budget is in steps, time costs nothing.
+    counts: bool,
+    time: Duration,
+    steps: u32,
+}
+
+impl Pace {
+    pub fn new(counts: bool) -> Self {
+        Self { counts, time: Duration::ZERO, steps: 0 }
+    }
+
+    /// The time as a number of ordinary steps.
+    fn in_steps(&self, time: Duration) -> f32 {
+        let usual = (self.time / self.steps.max(1)).max(SHORTEST_STEP);
+        if self.counts { time.div_duration_f32(usual) } else { 0.0 }
+    }
+}
+
+impl Guided {
+    pub(super) fn locate(&mut self, now: Option<Outlook>, by: Option<DeedId>) -> Option<Here> {
+        let Outlook { scene, moves, may_open, .. } = now?;
+        let prior = |each: &Move| {
+            let is_control = each.action.target.is_some_and(|target| scene.snapshot[target].is_control());
+            each.prior * self.prior.as_mut().map_or(1.0, |prior| prior.factor(each, is_control))
+        };
+        Some(Here { position: self.atlas.locate(scene.screen, &moves, by, prior), scene, moves, may_open })
+    }
+
+    pub(super) fn learn_reset(&mut self, effect: &Effect, now: Option<Outlook>) {
+        let here = self.locate(now, None);
+        let cost =
+            (RESET_COST * (1 + u32::from(effect.seen.signed_in))).max(self.pace.in_steps(effect.time) as u32);
+        self.atlas.start = here.as_ref().map(|here| Edge { to: here.position.place, cost, is_real: true });
+        self.note_news(here.as_ref(), effect);
+        let old = std::mem::take(&mut self.walker);
+        let journey = if old.underway == Some(Underway::Reset) { old.journey } else { Default::default() };
+        self.walker =
+            Walker { here, journey, reals: old.reals, errand_debt: old.errand_debt, ..Walker::default() };
+    }
+
+    /// Returns whether anything was new.
+    fn note_news(&mut self, here: Option<&Here>, effect: &Effect) -> bool {
+        let has_news = here.is_some_and(|here| here.position.has_news);
+        self.repeats_in_a_row = if has_news { 0 } else { self.repeats_in_a_row + 1 };
+        let known_requests = self.requests.len();
+        self.requests.extend(&effect.seen.requests);
+        has_news
+            || effect.seen.is_new_screen
+            || effect.seen.ran_new_code
+            || self.requests.len() > known_requests
+    }
+
+    pub(super) fn learn_move(&mut self, effect: &Effect, now: Option<Outlook>) {
+        let (before, underway) = (self.walker.here.take(), self.walker.underway.take());
+        let made = match underway {
+            Some(Underway::Move(index)) => before.map(|before| (before, index)),
+            _ => None,
+        };
+        let by = made.as_ref().map(|(before, index)| self.atlas.slot(before.position.slots[*index]).0.deed);
+        let here = self.locate(now, by);
+        let is_fruitful = self.note_news(here.as_ref(), effect);
+        let dearness = self.pace.in_steps(effect.time);
+        (self.pace.time, self.pace.steps) = (self.pace.time + effect.time, self.pace.steps + effect.steps);
+        let cost = (effect.steps.max(1) + LOAD_COST * u32::from(effect.seen.loaded)).max(dearness as u32);
+        // Where a session ran out, the move did not lead there.
+        let edge = here.as_ref().filter(|_| !effect.seen.signed_in).map(|here| Edge {
+            to: here.position.place,
+            cost,
+            is_real: !effect.seen.only_reveals,
+        });
+        self.walker.here = here;
+        let Some((before, index)) = made else {
+            if let Some(Underway::Open(address)) = underway {
+                self.atlas.connect_address(address, edge.filter(|_| effect.seen.failures.is_empty()));
+            }
+            (self.walker.last_real, self.walker.enabled, self.walker.revealed, self.walker.opened) =
+                Default::default();
+            return;
+        };
+        let id = before.position.slots[index];
+        self.count(&before, index, effect, is_fruitful);
+        let (slot, deed, family) = self.atlas.slot_mut(id);
+        deed.dearness = dearness / effect.steps.max(1) as f32;
+        family.dearness = f32::midpoint(family.dearness, deed.dearness);
+        let (deed, kind) = (slot.deed, deed.kind);
+        let stopped =
+            self.walker.here.is_none().then_some(Edge { to: before.position.place, cost, is_real: true });
+        if let Some(edge) = edge.or(stopped) {
+            self.atlas.connect(before.position.place, id, edge);
+        }
+        if let Some((address, edge)) = self.address_reached(&before, index, effect).zip(edge) {
+            self.atlas.add_address(address, edge);
+        }
+        if !effect.seen.only_reveals || kind == Kind::Edit {
+            if let Some(last) = self.walker.last_real {
+                self.interplay.close((last, deed));
+            }
+            self.walker.reals += 1;
+            (self.walker.last_real, self.walker.enabled, self.walker.opened) =
+                (Some(deed), Vec::new(), Vec::new());
+        }
+        self.walker.enabled.extend(&effect.seen.enabled);
+        let known: HashSet<Digest> = before.moves.iter().map(|each| each.id).collect();
+        let shown = self.walker.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
+        self.walker.revealed = shown.filter(|id| !known.contains(id)).collect();
+        self.learn_effects(&before, index, effect);
+        self.tick_off(deed);
+    }
+
+    /// The address, if a plain link has loaded it: opening it does the same. One with an id names data, which a
+    /// fresh server may lack.
+    fn address_reached(&self, before: &Here, index: usize, effect: &Effect) -> Option<String> {
+        let (link, now) = (
+            &before.scene.snapshot[before.moves[index].action.target?].link,
+            &self.walker.here.as_ref()?.scene.snapshot,
+        );
+        let is_plain =
+            effect.seen.loaded && !effect.seen.wrote && effect.seen.failures.is_empty() && *link == now.url;
+        (is_plain && now.window == WindowKind::Main && !Route::of(link).has_id())
+            .then(|| without_origin(link).to_owned())
+    }
+
+    fn count(&mut self, before: &Here, index: usize, effect: &Effect, is_fruitful: bool) {
+        let size = |here: &Here| here.scene.snapshot.widgets().len();
+        let grew = self.walker.here.as_ref().is_some_and(|now| {
+            now.scene.screen == before.scene.screen
+                && size(now) > size(before) + 3
+                && now.moves.iter().any(|each| each.id == before.moves[index].id)
+        });
+        self.contexts.extend(contexts(&before.scene, &before.moves[index]));
+        self.atlas.count_look(before.position.slots[index]);
+        let (slot, deed, family) = self.atlas.slot_mut(before.position.slots[index]);
+        let is_new_pair = self.walker.last_real.is_some_and(|last| slot.after.insert(last));
+        if slot.tries == 0 || is_new_pair {
+            self.repeats_in_a_row = 0;
+        }
+        if deed.tries == 0 {
+            family.tries += 1;
+            family.fruitful += u32::from(is_fruitful);
+        }
+        deed.barren = if is_fruitful { 0 } else { deed.barren + 1 };
+        deed.growth =
+            if grew && deed.kind != Kind::Send && deed.growth == deed.tries { deed.growth + 1 } else { 0 };
+        (slot.tries, deed.tries, slot.missed) = (slot.tries + 1, deed.tries + 1, 0);
+        // A move that stops the app is dear, and has nothing more to show.
+        if self.walker.here.is_none() {
+            deed.prior *= 0.01;
+        }
+        for (each, &id) in before.moves.iter().zip(&before.position.slots) {
+            if effect.events.contains(&each.id) {
+                let (slot, deed, _) = self.atlas.slot_mut(id);
+                (slot.tries, deed.tries) = (slot.tries.max(1), deed.tries.max(1));
+            }
+        }
+    }
+}

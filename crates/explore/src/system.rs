@@ -1,0 +1,46 @@
+//! System events as moves, after Dynodroid. One that changes the surroundings is undone after a few steps.
+
+use statewalk_model::Scene;
+use statewalk_ui::{Gesture, SystemEvent, WindowKind};
+
+use crate::moves::{Kind, Move};
+use crate::trail::Trail;
+
+/// Each event, the one that undoes it, and the steps that may lie between them.
+const SPELLS: [(SystemEvent, SystemEvent, usize); 2] =
+    [(SystemEvent::Offline, SystemEvent::Online, 4), (SystemEvent::Narrow, SystemEvent::Wide, 12)];
+const PRIOR: f32 = 0.5;
+
+impl Trail {
+    /// How many steps have followed the event, if it has not been undone.
+    fn steps_under(&self, begun: SystemEvent, undone: SystemEvent) -> Option<usize> {
+        let mut events =
+            self.0.iter().rev().enumerate().filter_map(|(since, taken)| match taken.action.gesture {
+                Gesture::System { event } if event == begun || event == undone => Some((event, since)),
+                _ => None,
+            });
+        events.next().filter(|&(event, _)| event == begun).map(|(_, since)| since)
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.steps_under(SystemEvent::Offline, SystemEvent::Online).is_some()
+    }
+}
+
+pub fn offer(scene: &Scene, trail: &Trail, moves: &mut Vec<Move>) {
+    if scene.snapshot.window != WindowKind::Main {
+        return;
+    }
+    let of = |event, prior| Move::on_screen(scene, Gesture::System { event }, Kind::Return, prior);
+    for (begun, undone, longest) in SPELLS {
+        match trail.steps_under(begun, undone) {
+            Some(steps) if steps >= longest => return *moves = vec![of(undone, 1.0)],
+            Some(_) => {
+                // A move is another one under other conditions.
+                moves.iter_mut().for_each(|each| each.id = each.id.number(begun as u64));
+            }
+            None => moves.push(of(begun, PRIOR)),
+        }
+    }
+    moves.push(of(SystemEvent::Hide, PRIOR));
+}

@@ -1,0 +1,204 @@
+//! One driver's part in exploring: ask the strategy, make the move, and tell what came of it.
+//!
+//! A worker holds the floor while it uses the app. The server is restored only by one who holds it alone,
+//! and every other worker then begins a new episode.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
+use std::time::Instant;
+
+use statewalk_model::ScreenId;
+use statewalk_ui::{Action, Failure, Gesture, Note, Stop, ValueClass};
+
+use crate::confirm::Sighting;
+use crate::dead_end::Suspects;
+use crate::guard::Guard;
+use crate::moves::{Move, moves};
+use crate::session::Session;
+use crate::strategy::{Choice, Effect, Outlook, Strategy};
+use crate::{Result, addresses, lock, system};
+
+/// The start is given up on after it has hung or crashed this many times in a row.
+const MOST_FAILED_STARTS: usize = 2;
+
+/// What the workers share besides the ledger. Whoever needs both locks the ledger last.
+pub struct Crew {
+    pub strategy: Mutex<Box<dyn Strategy>>,
+    pub sightings: Mutex<Vec<Sighting>>,
+    /// Counts the times that the server has been restored.
+    pub floor: RwLock<u32>,
+    pub stop: OnceLock<Stop>,
+}
+
+impl Crew {
+    /// One worker's error ends the run for all.
+    pub fn ended(&self, result: Result<()>) -> Result<()> {
+        if let Err(error) = &result {
+            self.stop.get_or_init(|| if error.is_cancelled() { Stop::Interrupted } else { Stop::Error });
+        }
+        result
+    }
+}
+
+pub struct Worker<'c, 'a> {
+    pub session: Session<'a>,
+    crew: &'c Crew,
+    suspects: Suspects,
+    /// The screens on which late work has been waited for.
+    waited: HashSet<ScreenId>,
+    failed_starts: usize,
+    /// The floor's count when its episode began.
+    restored: Option<u32>,
+}
+
+impl<'c, 'a> Worker<'c, 'a> {
+    pub fn new(session: Session<'a>, crew: &'c Crew) -> Self {
+        Self {
+            session,
+            crew,
+            suspects: Suspects::default(),
+            waited: HashSet::new(),
+            failed_starts: 0,
+            restored: None,
+        }
+    }
+
+    pub fn work(&mut self, show: &mut dyn FnMut(&Session<'a>)) -> Result<()> {
+        loop {
+            show(&self.session);
+            if let Some(stop) = self.reason_to_stop() {
+                self.crew.stop.get_or_init(|| stop);
+                return Ok(());
+            }
+            let floor = self.crew.floor.read().unwrap_or_else(PoisonError::into_inner);
+            let choice = if self.restored == Some(*floor) { self.choose()? } else { Choice::Reset };
+            match choice {
+                Choice::Move(chosen) => self.make(&chosen)?,
+                Choice::Open(address) => self.open(address)?,
+                Choice::Reset => {
+                    drop(floor);
+                    self.reset()?;
+                }
+            }
+        }
+    }
+
+    fn number(&self) -> usize {
+        self.session.worker.into()
+    }
+
+    fn reason_to_stop(&self) -> Option<Stop> {
+        let settings = self.session.settings;
+        let is_new = |sighting: &Sighting| !settings.baseline.contains(&sighting.failure.id);
+        let has_failed = settings.fail_fast && lock(&self.crew.sightings).iter().any(is_new);
+        let is_exhausted = lock(&self.crew.strategy).is_exhausted();
+        let reasons = [
+            (self.session.app.cancel.is_set(), Stop::Interrupted),
+            (has_failed, Stop::FailFast),
+            (self.session.is_out_of_steps(), Stop::Steps),
+            (settings.time.is_some_and(|time| self.session.began.elapsed() >= time), Stop::Time),
+            (is_exhausted || self.failed_starts >= MOST_FAILED_STARTS, Stop::Exhausted),
+        ];
+        self.crew.stop.get().copied().or(reasons.into_iter().find(|(holds, _)| *holds).map(|(_, stop)| stop))
+    }
+
+    pub fn reset(&mut self) -> Result<()> {
+        let began = Instant::now();
+        if self.session.app.reset_server.is_some() {
+            let mut alone = self.crew.floor.write().unwrap_or_else(PoisonError::into_inner);
+            *alone += 1;
+            self.session.restore_server()?;
+        }
+        let floor = self.crew.floor.read().unwrap_or_else(PoisonError::into_inner);
+        self.restored = Some(*floor);
+        let effect = Effect { seen: self.session.restart()?, time: began.elapsed(), ..Effect::default() };
+        self.failed_starts = if self.session.scene.is_some() { 0 } else { self.failed_starts + 1 };
+        let now = self.outlook()?;
+        lock(&self.crew.strategy).begin_episode(self.number(), &effect, now);
+        self.sight(effect.seen.failures)
+    }
+
+    /// A reply that no step waited for may be what the screen still has to offer, so a stall waits for it.
+    fn choose(&mut self) -> Result<Choice> {
+        let is_stalled = lock(&self.crew.strategy).is_stalled();
+        let screen = self.session.scene.as_ref().map(|scene| scene.screen).filter(|_| is_stalled);
+        if screen.is_some_and(|screen| self.waited.insert(screen))
+            && let Some(seen) = self.session.wait()?
+        {
+            self.look_again()?;
+            self.sight(seen.failures)?;
+        }
+        Ok(lock(&self.crew.strategy).choose(self.number(), self.session.trail.len()))
+    }
+
+    fn make(&mut self, chosen: &Move) -> Result<()> {
+        let before = self.session.scene.clone();
+        let effect = self.session.make(chosen)?;
+        let now = self.outlook()?;
+        let is_suspect = before
+            .zip(now.as_ref())
+            .is_some_and(|(before, now)| self.suspects.add(&before, chosen, &now.scene, &now.moves));
+        lock(&self.crew.strategy).learn(self.number(), &effect, now);
+        self.sight(effect.seen.failures)?;
+        if is_suspect && self.reason_to_stop().is_none() {
+            match self.session.examine_dialog()? {
+                Some(dead_end) => {
+                    self.sight(vec![dead_end])?;
+                    // The trail no longer holds all that was done.
+                    self.restored = None;
+                }
+                None => self.look_again()?,
+            }
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, address: String) -> Result<()> {
+        let began = Instant::now();
+        let seen = self.session.act(&Action::global(Gesture::Open { address }), ValueClass::Valid)?;
+        let effect = Effect { seen, steps: 1, time: began.elapsed(), ..Effect::default() };
+        let now = self.outlook()?;
+        lock(&self.crew.strategy).learn(self.number(), &effect, now);
+        self.sight(effect.seen.failures)
+    }
+
+    fn look_again(&mut self) -> Result<()> {
+        let now = self.outlook()?;
+        lock(&self.crew.strategy).look_again(self.number(), now);
+        Ok(())
+    }
+
+    fn outlook(&mut self) -> Result<Option<Outlook>> {
+        let Some(scene) = self.session.scene.clone() else { return Ok(None) };
+        let settings = self.session.settings;
+        let guard = Guard::new(&scene.snapshot, settings);
+        let mut moves = moves(&scene, &guard);
+        if settings.system_events {
+            system::offer(&scene, &self.session.trail, &mut moves);
+        }
+        let may_open = guard.may_open() && !self.session.trail.is_offline();
+        let mut addresses = Vec::new();
+        if settings.strategy.reads_addresses() {
+            addresses = addresses::read(&scene.snapshot, &self.session.app.driver.sources()?, &guard);
+        }
+        Ok(Some(Outlook { scene: scene.clone(), moves, may_open, addresses }))
+    }
+
+    /// A failure goes into the trace at once, so that it is there even if the run is killed.
+    fn sight(&mut self, failures: Vec<Failure>) -> Result<()> {
+        let (session, mut sightings) = (&self.session, lock(&self.crew.sightings));
+        for failure in failures {
+            if session.settings.ignore.iter().any(|rule| rule.covers(&failure)) {
+                session.note(Note::new("ignored", format!("Ignored by a rule: {}", failure.message)))?;
+            } else if let Some(known) = sightings.iter_mut().find(|known| known.failure.id == failure.id) {
+                known.add(&session.trail);
+            } else {
+                let sighting = Sighting::new(failure, session);
+                let finding = session.unconfirmed(&sighting);
+                session.ledger().write(|writer| writer.finding(&finding))?;
+                sightings.push(sighting);
+            }
+        }
+        Ok(())
+    }
+}

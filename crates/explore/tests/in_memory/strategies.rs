@@ -1,0 +1,211 @@
+//! What sets each strategy apart, on an app that is a tree of rooms.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use statewalk_explore::{Settings, StrategyName};
+use statewalk_model::{Abstraction, Equivalence};
+use statewalk_ui::{Abilities, Cause, Role, Stop, Widget};
+use strum::VariantNames;
+
+use crate::fake::*;
+
+/// Each room has two doors down, until the third level, and one up. A room is named after the way to it.
+#[derive(Clone, Default)]
+pub struct Rooms {
+    way: Vec<&'static str>,
+    /// One more button, and the room that has it. It throws.
+    pub extra: Option<&'static str>,
+    /// Each room with each button that was pressed there.
+    pub presses: Vec<(String, String)>,
+}
+
+impl Rooms {
+    fn name(&self) -> String {
+        [&["Hall"], &self.way[..]].concat().join(" ")
+    }
+
+    pub fn with_extra(room: &'static str) -> Self {
+        Self { extra: Some(room), ..Self::default() }
+    }
+
+    fn first_visits(&self) -> Vec<&str> {
+        let mut seen = BTreeSet::new();
+        self.presses.iter().map(|(room, _)| room.as_str()).filter(|room| seen.insert(*room)).collect()
+    }
+}
+
+impl Program for Rooms {
+    fn restart(&mut self) {
+        self.way.clear();
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let name = self.name();
+        let doors = ["east", "west"].into_iter().filter(|_| self.way.len() < 3).chain(["lamp", "up"]);
+        let extra = (self.extra == Some(&name)).then_some("lever");
+        let controls = doors.chain(extra).map(|door| button(1, &format!("{door} of {name}")));
+        [plain(1, Role::Heading, &name)].into_iter().chain(controls).collect()
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        let door = name.split(' ').next().unwrap();
+        self.presses.push((self.name(), door.to_owned()));
+        match door {
+            "east" => self.way.push("east"),
+            "west" => self.way.push("west"),
+            "up" => drop(self.way.pop()),
+            "lever" => return throws("the lever broke"),
+            _ => {}
+        }
+        Ok(Vec::new())
+    }
+}
+
+fn with(strategy: StrategyName, most: usize) -> Settings {
+    Settings { strategy, ..steps(most, 1) }
+}
+
+fn resets<P>(explored: &Explored<P>) -> usize {
+    explored.trace.records().filter(|(record, _)| matches!(record.cause, Cause::Reset(_))).count()
+}
+
+#[test]
+fn every_strategy_under_every_equivalence_finds_a_failure_and_its_shortest_path() {
+    for strategy in StrategyName::VARIANTS {
+        for equivalence in Equivalence::VARIANTS {
+            let abstraction =
+                Abstraction { equivalence: equivalence.parse().unwrap(), ..Abstraction::default() };
+            let settings = Settings { abstraction, fail_fast: true, ..with(strategy.parse().unwrap(), 3000) };
+            let explored = run(Rooms::with_extra("Hall west east"), &settings);
+            assert_eq!(explored.trace.findings.len(), 1, "{strategy}, {equivalence}");
+            assert_eq!(explored.only_finding().steps.len(), 3, "{strategy}, {equivalence}");
+        }
+    }
+}
+
+#[test]
+fn the_systematic_strategies_try_everything_and_then_stop() {
+    use StrategyName::*;
+    for strategy in [Bfs, Dfs, Targeted, Swifthand, Sequential, WidgetTypes] {
+        let explored = run(Rooms::default(), &with(strategy, 3000));
+        let pressed: BTreeSet<_> = explored.program.presses.iter().collect();
+        assert_eq!(
+            (pressed.len(), explored.trace.end().stopped),
+            (7 * 4 + 8 * 2, Stop::Exhausted),
+            "{strategy:?}"
+        );
+    }
+}
+
+#[test]
+fn bfs_goes_level_by_level_and_the_depth_first_ones_branch_by_branch() {
+    let first_four =
+        |strategy| run(Rooms::default(), &with(strategy, 200)).program.first_visits()[..4].join(", ");
+    assert_eq!(first_four(StrategyName::Bfs), "Hall, Hall east, Hall west, Hall east east");
+    for strategy in [StrategyName::Dfs, StrategyName::Sequential] {
+        assert_eq!(first_four(strategy), "Hall, Hall east, Hall east east, Hall east east east");
+    }
+}
+
+#[test]
+fn swifthand_walks_where_bfs_restarts() {
+    let [swift, broad] = [StrategyName::Swifthand, StrategyName::Bfs]
+        .map(|each| resets(&run(Rooms::default(), &with(each, 3000))));
+    assert!(swift * 3 < broad, "{swift} and {broad}");
+}
+
+/// One screen. "Shuffle" changes all of its text, and nothing else does anything.
+#[derive(Default)]
+struct Board {
+    is_shuffled: bool,
+    used: Vec<String>,
+}
+
+impl Board {
+    fn uses(&self, name: &str) -> usize {
+        self.used.iter().filter(|used| *used == name).count()
+    }
+}
+
+impl Program for Board {
+    fn restart(&mut self) {}
+
+    fn show(&mut self) -> Vec<Widget> {
+        let link = Widget::new(1, Role::Link, "Link", Abilities::CLICK);
+        let text = plain(1, Role::Text, if self.is_shuffled { "Heads" } else { "Tails" });
+        let form = [plain(1, Role::Form, ""), field(2, "Field", "text", "")];
+        [
+            &["One", "Two", "Shuffle"].map(|name| Widget::new(1, Role::Tab, name, Abilities::CLICK))[..],
+            &[link, text],
+            &form,
+        ]
+        .concat()
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        self.is_shuffled ^= name == "Shuffle";
+        self.used.push(name.to_owned());
+        Ok(Vec::new())
+    }
+
+    fn enter(&mut self, field: &str, _: &str) {
+        self.used.push(field.to_owned());
+    }
+}
+
+fn board(strategy: StrategyName, most: usize) -> Board {
+    run(Board::default(), &with(strategy, most)).program
+}
+
+#[test]
+fn frequency_spreads_its_moves_evenly_where_random_does_not() {
+    let spread = |strategy| {
+        let board = board(strategy, 600);
+        let uses = ["One", "Two", "Shuffle", "Link"].map(|name| board.uses(name));
+        uses.iter().max().unwrap() - uses.iter().min().unwrap()
+    };
+    assert!(spread(StrategyName::Frequency) <= 1 && spread(StrategyName::Random) > 5);
+}
+
+#[test]
+fn biased_random_never_picks_a_text_field() {
+    let board = board(StrategyName::BiasedRandom, 200);
+    assert!(board.uses("One") > 10 && board.uses("Field") == 0);
+}
+
+#[test]
+fn widget_types_tries_each_type_before_a_second_of_one() {
+    assert_eq!(board(StrategyName::Sequential, 3).used, ["One", "Two", "Shuffle"]);
+    assert_eq!(board(StrategyName::WidgetTypes, 3).used, ["One", "Link", "Field"]);
+}
+
+#[test]
+fn q_learning_comes_to_prefer_what_changes_the_screen() {
+    let board = board(StrategyName::QLearning, 900);
+    assert!(
+        board.uses("Shuffle") > 2 * board.uses("One"),
+        "{} and {}",
+        board.uses("Shuffle"),
+        board.uses("One")
+    );
+}
+
+#[test]
+fn with_a_prior_run_a_new_control_is_used_as_soon_as_it_is_seen() {
+    const ROOM: &str = "Hall west east west";
+    let prior = Arc::new(run(Rooms::default(), &steps(400, 9)).model);
+    let steps_to_it = |prior: Option<_>| {
+        let each = (1..=8).map(|seed| {
+            let settings =
+                Settings { prior: prior.clone(), fail_fast: true, shrink: false, ..steps(400, seed) };
+            let explored = run(Rooms::with_extra(ROOM), &settings);
+            let first = explored.program.presses.iter().find(|(room, _)| room == ROOM).unwrap();
+            assert!(prior.is_none() || first.1 == "lever", "seed {seed}");
+            explored.model.steps
+        });
+        each.sum::<usize>()
+    };
+    let (informed, blind) = (steps_to_it(Some(prior)), steps_to_it(None));
+    assert!(informed * 3 < blind * 2, "{informed} and {blind}");
+}

@@ -1,0 +1,103 @@
+//! Several workers on one server.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+use std::thread::{self, ThreadId};
+use std::time::Duration;
+
+use statewalk_explore::{Settings, Verdict};
+use statewalk_ui::{Purpose, Role, Signal, Widget};
+
+use crate::fake::*;
+
+const BUTTONS: usize = 60;
+
+#[derive(Default)]
+struct Server {
+    presses: Vec<String>,
+    requests_under_way: usize,
+    /// Who has been told of the data since it was last restored.
+    up_to_date: Vec<ThreadId>,
+    /// How often it was restored during a request, or used by a page from before that.
+    clashes: usize,
+    restores: usize,
+
+    is_published: bool,
+}
+
+#[derive(Clone, Default)]
+struct Client(Arc<Mutex<Server>>);
+
+impl Program for Client {
+    fn restart(&mut self) {
+        self.0.lock().unwrap().up_to_date.push(thread::current().id());
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let letters = |number: usize| [number / 26, number % 26].map(|index| char::from(b'a' + index as u8));
+        let buttons = (0..BUTTONS).map(|number| button(1, &String::from_iter(letters(number))));
+        let note = self.0.lock().unwrap().is_published.then(|| button(1, "Read"));
+        [plain(1, Role::Heading, "Desk"), button(1, "Publish")]
+            .into_iter()
+            .chain(buttons)
+            .chain(note)
+            .collect()
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        self.0.lock().unwrap().requests_under_way += 1;
+        thread::sleep(Duration::from_millis(1));
+        let mut server = self.0.lock().unwrap();
+        server.requests_under_way -= 1;
+        server.clashes += usize::from(!server.up_to_date.contains(&thread::current().id()));
+        server.presses.push(name.to_owned());
+        match name {
+            "Publish" => {
+                server.is_published = true;
+                Ok(vec![Signal::Wrote { method: "POST".into(), url: "/note".into() }])
+            }
+            "Read" => throws("cannot read"),
+            _ => Ok(Vec::new()),
+        }
+    }
+}
+
+fn restorer(client: &Client) -> statewalk_explore::ServerReset {
+    let server = Arc::clone(&client.0);
+    Box::new(move || {
+        let mut server = server.lock().unwrap();
+        server.clashes += server.requests_under_way;
+        server.restores += 1;
+        (server.up_to_date, server.is_published) = Default::default();
+        Ok(())
+    })
+}
+
+#[test]
+fn workers_share_the_untried_moves_and_repeat_none() {
+    let client = Client::default();
+    let explored = run_together(client.clone(), None, &Settings { jobs: 3, shrink: false, ..steps(50, 1) });
+    let exploring = explored.trace.records().filter(|(record, _)| record.purpose == Purpose::Explore);
+    assert_eq!(exploring.map(|(record, _)| record.worker).collect::<BTreeSet<_>>().len(), 3);
+    let presses = &client.0.lock().unwrap().presses[..50];
+    assert_eq!(presses.iter().collect::<BTreeSet<_>>().len(), 50, "{presses:?}");
+}
+
+#[test]
+fn the_server_is_restored_under_no_ones_feet_and_findings_are_confirmed_alone() {
+    for seed in 1..=4 {
+        let client = Client::default();
+        let settings = Settings { jobs: 3, ..steps(1500, seed) };
+        let explored = run_together(client.clone(), Some(restorer(&client)), &settings);
+        let records = explored.trace.records().map(|(record, _)| record);
+        let confirming = records.skip_while(|record| record.purpose == Purpose::Explore);
+        assert!(confirming.clone().count() > 0 && confirming.clone().all(|record| record.worker == 0));
+        let server = client.0.lock().unwrap();
+        assert!(server.clashes == 0 && server.restores > 5, "{} in {}", server.clashes, server.restores);
+        assert_eq!(
+            said(explored.only_finding()),
+            ["Click the \"Publish\" button", "Click the \"Read\" button"]
+        );
+        assert_eq!(verdict(Client::default(), explored.only_finding()), Verdict::Reproduced);
+    }
+}

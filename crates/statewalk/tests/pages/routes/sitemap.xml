@@ -1,0 +1,1 @@
+<urlset><url><loc>https://www.example.com/listed.html</loc></url></urlset>
