@@ -3,13 +3,15 @@
 // A timer that keeps showing nothing new (an autosave, a toast that goes) loses credit and is then left
 // to fire in its own time. Work that outlasts its limit (a clock, a long poll) is never waited for again.
 
-/** @typedef {{ credit: number, skips: number, endless: boolean }} Lesson */
+/** @typedef {{ credit: number, skips: number, endless: boolean, unanswered: number }} Lesson */
 
 /** Timers up to this long are always waited for. */
 const BRIEF_MS = 40;
 /** How long each kind of work may hold up a step. */
 const LIMIT_MS = { timer: 3200, reply: 2500, request: 5000 };
 const NO_CREDIT = -2;
+/** A socket that has never spoken, and has left this many messages unanswered, only takes reports. */
+const MUTE_AFTER = 5;
 
 /** @type {Map<string, Lesson>} */
 const lessons = new Map();
@@ -21,11 +23,26 @@ const unreported = new Set();
  * @param {(lesson: Lesson) => void} change
  */
 function learn(site, change) {
-  const lesson = lessons.get(site) ?? { credit: 0, skips: 0, endless: false };
+  const lesson = lessons.get(site) ?? { credit: 0, skips: 0, endless: false, unanswered: 0 };
   change(lesson);
   lessons.set(site, lesson);
   unreported.add(site);
   return lesson;
+}
+
+/** @param {string} site a socket's */
+function sentTo(site) {
+  if (!isMute(site)) learn(site, (lesson) => (lesson.unanswered += Number(lesson.unanswered >= 0)));
+}
+
+/** @param {string} site a socket's */
+function heardFrom(site) {
+  learn(site, (lesson) => (lesson.unanswered = -1));
+}
+
+/** @param {string} site */
+function isMute(site) {
+  return (lessons.get(site)?.unanswered ?? 0) >= MUTE_AFTER;
 }
 
 /** @param {Job} job */
@@ -41,7 +58,7 @@ function isEndless(job) {
 
 /** @param {Job} job */
 function isWorthWaiting(job) {
-  if (job.action !== work.action || job.delay > LIMIT_MS.timer || isEndless(job)) return false;
+  if (job.action !== work.action || job.delay > LIMIT_MS.timer || isEndless(job) || isMute(job.site)) return false;
   // The pointer passes over whatever it presses, and a tooltip is not what the press was for.
   if (job.byHover && work.pressed && isSlow(job)) return false;
   if (isSlow(job) && job.skipped === undefined) {
@@ -70,7 +87,10 @@ function credit(job, brought) {
   // What follows typing is often a list of suggestions, which only some words bring up.
   const dearness = native.now() - job.born >= 1000 ? 2 : 1;
   const loss = { text: typed ? 0 : 0.5 * dearness, nothing: (typed ? 0.5 : 1) * dearness };
-  if (brought !== "controls") return void learn(job.site, (lesson) => (lesson.credit -= loss[brought]));
+  // Apps give all their animations one length, each with a timer of its own.
+  const ofItsLength = learn(`any@${job.delay}`, (lesson) => (lesson.credit += brought === "controls" ? 3 : -loss[brought]));
+  const suspicion = ofItsLength.credit < 2 * NO_CREDIT ? 2 : 1;
+  if (brought !== "controls") return void learn(job.site, (lesson) => (lesson.credit -= suspicion * loss[brought]));
   // The timers that led up to it showed little themselves, but without them it would not have come.
   for (const site of job.lineage) learn(site, (lesson) => (lesson.credit = Math.min(4, Math.max(0, lesson.credit) + 2)));
 }

@@ -167,7 +167,7 @@ async function settle() {
  */
 async function awaitLeftovers(limit) {
   const end = native.now() + limit;
-  const left = () => [...work.pending].some((job) => job.rounds < LOOP_ROUNDS && job.delay <= limit && !isEndless(job));
+  const left = () => [...work.pending].some((job) => job.rounds < LOOP_ROUNDS && job.delay <= limit && !isEndless(job) && !isMute(job.site));
   const any = left() && !isFrozen;
   while (any && left() && native.now() < end) await nextJobEnd(end - native.now(), []);
   return any;

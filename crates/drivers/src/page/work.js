@@ -220,7 +220,10 @@ after(XMLHttpRequest.prototype, "send", (request) => {
   if (site !== undefined) followEvents(request, startJob("request", site), ["loadend"]);
 });
 after(WebSocket.prototype, "send", (socket) => {
-  followEvents(socket, startJob("reply", `socket ${addressSite(socket.url)}`), ["message", "close"]);
+  const site = `socket ${addressSite(socket.url)}`;
+  if (!owners.has(socket)) overhear(socket, "message", () => heardFrom(site), { once: true });
+  sentTo(site);
+  followEvents(socket, startJob("reply", site), ["message", "close"]);
 });
 after(Worker.prototype, "postMessage", (worker) => followEvents(worker, startJob("reply", "worker"), ["message", "error"]));
 after(IDBFactory.prototype, "open", (_, request) => {

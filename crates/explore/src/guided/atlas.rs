@@ -61,6 +61,8 @@ pub struct Deed {
 pub struct Slot {
     pub deed: DeedId,
     looks: usize,
+    /// Its number among the looks of all screens.
+    appearance: usize,
     pub tries: u32,
     /// Journeys to it that went astray since the last that arrived.
     pub missed: u32,
@@ -105,6 +107,8 @@ pub struct Atlas {
     families: Table<Digest, Family>,
     /// The tries of the moves that look alike on a screen.
     looks: Table<(ScreenId, Digest), u32>,
+    /// The tries of the moves that look alike on any screen, since one brought something new.
+    appearances: Table<Digest, u32>,
     places: Table<Digest, Place>,
     /// An address of each screen that can be opened, and where it led. One that failed leads nowhere.
     addresses: Table<ScreenId, (String, Option<Edge>)>,
@@ -140,6 +144,8 @@ pub struct Position {
     pub slots: Vec<SlotId>,
     /// Whether it has a move that was never seen before, other than one more of many.
     pub has_news: bool,
+    /// Whether such a move also looks like none that was seen before.
+    pub looks_new: bool,
 }
 
 impl Atlas {
@@ -152,14 +158,18 @@ impl Atlas {
         mut prior: impl FnMut(&Move) -> f32,
     ) -> Position {
         let depth = by.map_or(0, |by| self.deed(by).depth + 1);
-        let mut has_news = false;
+        let (mut has_news, mut looks_new) = (false, false);
         let mut slots = Vec::with_capacity(moves.len());
         for each in moves {
             let known_families = self.families.values.len();
+            let known_appearances = self.appearances.values.len();
+            let appearance = self.appearances.intern(each.looks, || 0);
             let family = self.families.intern(each.family, Family::default);
             let deed = DeedId(self.deeds.intern(each.id, || {
-                has_news |=
+                let is_news =
                     each.kind != Kind::Return && (each.kind != Kind::Sample || family == known_families);
+                has_news |= is_news;
+                looks_new |= is_news && appearance == known_appearances;
                 Deed {
                     kind: each.kind,
                     prior: prior(each),
@@ -177,7 +187,8 @@ impl Atlas {
                 }
             }));
             let looks = self.looks.intern((screen, each.looks), || 0);
-            let slot = || Slot { deed, looks, tries: 0, missed: 0, after: HashSet::new(), edge: None };
+            let slot =
+                || Slot { deed, looks, appearance, tries: 0, missed: 0, after: HashSet::new(), edge: None };
             slots.push(SlotId(self.slots.intern((screen, deed), slot)));
         }
         let mut distinct: Vec<usize> = slots.iter().map(|slot| slot.0).collect();
@@ -186,7 +197,7 @@ impl Atlas {
         let key = distinct.iter().fold(screen.0, |key, &slot| key.number(slot as u64));
         let place =
             || Place { screen, slots: distinct.into_iter().map(|slot| (SlotId(slot), None)).collect() };
-        Position { place: PlaceId(self.places.intern(key, place)), slots, has_news }
+        Position { place: PlaceId(self.places.intern(key, place)), slots, has_news, looks_new }
     }
 
     pub fn slot(&self, slot: SlotId) -> (&Slot, &Deed, &Family) {
@@ -206,8 +217,15 @@ impl Atlas {
         self.looks.values[self.slots.values[slot.0].looks]
     }
 
-    pub fn count_look(&mut self, slot: SlotId) {
-        self.looks.values[self.slots.values[slot.0].looks] += 1;
+    pub fn vain_tries_of_look_alikes(&self, slot: SlotId) -> u32 {
+        self.appearances.values[self.slots.values[slot.0].appearance]
+    }
+
+    pub fn count_look(&mut self, slot: SlotId, is_fruitful: bool) {
+        let slot = &self.slots.values[slot.0];
+        self.looks.values[slot.looks] += 1;
+        let vain = &mut self.appearances.values[slot.appearance];
+        *vain = if is_fruitful { 0 } else { *vain + 1 };
     }
 
     pub fn deed(&self, deed: DeedId) -> &Deed {

@@ -67,7 +67,7 @@ impl Guided {
         self.repeats_in_a_row = if has_news { 0 } else { self.repeats_in_a_row + 1 };
         let known_requests = self.requests.len();
         self.requests.extend(&effect.seen.requests);
-        has_news
+        here.is_some_and(|here| here.position.looks_new)
             || effect.seen.is_new_screen
             || effect.seen.ran_new_code
             || self.requests.len() > known_requests
@@ -151,7 +151,7 @@ impl Guided {
                 && now.moves.iter().any(|each| each.id == before.moves[index].id)
         });
         self.contexts.extend(contexts(&before.scene, &before.moves[index]));
-        self.atlas.count_look(before.position.slots[index]);
+        self.atlas.count_look(before.position.slots[index], is_fruitful);
         let (slot, deed, family) = self.atlas.slot_mut(before.position.slots[index]);
         let is_new_pair = self.walker.last_real.is_some_and(|last| slot.after.insert(last));
         if slot.tries == 0 || is_new_pair {

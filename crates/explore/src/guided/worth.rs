@@ -69,7 +69,9 @@ impl Guided {
         let new_pair = last_real.filter(|last| !slot.after.contains(last)).map(|last| self.atlas.deed(last));
         // What lies near the start opens up most, and would else wait until every corner had been tried.
         let untried = UNTRIED * DEEPER.powi(deed.depth.min(4) as i32)
-            / (1.0 + self.atlas.tries_of_look_alikes(id).min(6) as f32);
+            / (1.0
+                + self.atlas.tries_of_look_alikes(id).max(self.atlas.vain_tries_of_look_alikes(id)).min(6)
+                    as f32);
         let as_news = match deed.kind {
             Kind::SignOut if deed.tries > 0 => return 0.0,
             Kind::Sample | Kind::Return if deed.tries == 0 => untried * promise.max(0.08),
