@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Index;
 
-use statewalk_ui::text::{mask, without_origin};
+use statewalk_ui::text::without_origin;
 use statewalk_ui::{Cause, Digest, Record};
 
 use crate::equivalence::{census, condition};
@@ -16,7 +16,7 @@ pub(crate) enum Aspect {
     Route,
     /// The controls under a dialog, to which closing it returns.
     Beneath,
-    /// What the fields hold, without their data.
+    /// The kinds of value in the fields.
     Values,
     Wording,
     /// The controls by name, those of rows too.
@@ -24,7 +24,6 @@ pub(crate) enum Aspect {
     /// How many there are of each kind of control in each condition.
     Counts,
     Address,
-    Text,
     /// The screen before this one.
     LastScreen,
     /// The state before this one.
@@ -33,9 +32,9 @@ pub(crate) enum Aspect {
 }
 
 impl Aspect {
-    pub const ALL: [Self; 11] = {
+    pub const ALL: [Self; 10] = {
         use Aspect::*;
-        [Route, Beneath, Values, Wording, Controls, Counts, Address, Text, LastScreen, LastState, LastEvent]
+        [Route, Beneath, Values, Wording, Controls, Counts, Address, LastScreen, LastState, LastEvent]
     };
     pub const HISTORY: [Self; 3] = [Self::LastScreen, Self::LastState, Self::LastEvent];
 }
@@ -88,7 +87,7 @@ impl Glimpse {
         let values =
             controls(false).filter(|(_, widget)| !widget.value.is_empty()).map(|(identity, widget)| {
                 let is_invalid = widget.field.as_ref().is_some_and(|field| field.invalid);
-                identity.control.0.text(&mask(&widget.value)).number(is_invalid.into())
+                identity.control.0.and(shape(&widget.value)).number(is_invalid.into())
             });
         let mut aspects = Aspects::default();
         for (aspect, digest) in [
@@ -99,13 +98,18 @@ impl Glimpse {
             (Aspect::Controls, census(controls(false).map(|(identity, _)| identity.control.0), 1)),
             (Aspect::Counts, census(conditions(false), u64::MAX)),
             (Aspect::Address, Digest::of(without_origin(&snapshot.url))),
-            (Aspect::Text, scene.text),
         ] {
             aspects.0[aspect as usize] = digest;
         }
         let controls = census(controls(false).map(|(identity, _)| identity.pattern), 1);
         Self { worker: record.worker, arrival, controls, aspects }
     }
+}
+
+/// Which kinds of character a value has. Its exact text is made up anew each time, and so predicts nothing.
+fn shape(value: &str) -> Digest {
+    let kinds: [fn(char) -> bool; 4] = [char::is_alphabetic, |c| c == '@', |c| c == '<', |c| !c.is_ascii()];
+    Digest::default().bytes(&kinds.map(|kind| u8::from(value.contains(kind))))
 }
 
 /// Follows each worker, to know its history.

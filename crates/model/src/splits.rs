@@ -13,6 +13,8 @@ use crate::{Equivalence, EventId, StateId};
 
 const MOST_PARTS: usize = 12;
 const MOST_ASPECTS: usize = 3;
+/// A split makes the states before it disagree, and so may spread this many steps back.
+const ROUNDS: usize = 3;
 /// While exploring, a state is judged by this many of its latest distinct samples.
 const MOST_SAMPLES: usize = 96;
 
@@ -75,10 +77,13 @@ impl Splits {
             splits.add(*sample);
             by_state.entry(sample.from.state).or_default().insert(sample);
         }
-        let split = |(state, samples): (_, BTreeSet<_>)| {
-            (state, best_split(splits.allowed, &Vec::from_iter(samples)))
-        };
-        Self { by: by_state.into_iter().map(split).collect(), samples: HashMap::new(), ..splits }
+        let mut settled = Self { by: HashMap::new(), samples: HashMap::new(), ..splits };
+        for _ in 0..ROUNDS {
+            let split =
+                by_state.iter().map(|(&state, samples)| (state, settled.best_split(samples.iter().copied())));
+            settled.by = split.collect();
+        }
+        settled
     }
 
     pub fn state(&self, stand: &Stand) -> StateId {
@@ -108,44 +113,48 @@ impl Splits {
             samples.pop_front();
         }
         samples.push_back((sample, earlier.map_or(1, |(_, count)| count + 1)));
-        let samples = || samples.iter().map(|(sample, _)| sample).collect::<Vec<_>>();
-        let explodes = || self.by.get(&state).is_some_and(|by| parts(&samples(), by) > MOST_PARTS);
-        if (expected.is_some() && !is_right) || (is_new_part && explodes()) {
-            self.by.insert(state, best_split(self.allowed, &samples()));
+        let samples = self.samples[&state].iter().map(|(sample, _)| sample);
+        let explodes = |by: &Vec<Aspect>| parts(samples.clone().map(|sample| &sample.from), by) > MOST_PARTS;
+        if (expected.is_some() && !is_right) || (is_new_part && self.by.get(&state).is_some_and(explodes)) {
+            self.by.insert(state, self.best_split(samples));
         }
     }
+
+    /// Where two aspects settle as much, one that can be seen goes before history, and then the fewer parts win.
+    fn best_split<'s>(&self, samples: impl Iterator<Item = &'s Sample>) -> Vec<Aspect> {
+        let ways: Vec<Way<'_>> =
+            samples.map(|sample| (&sample.from, sample.event, self.state(&sample.to))).collect();
+        let mut chosen = Vec::new();
+        let mut left = disagreements(&ways, &chosen);
+        while left > 0 && chosen.len() < MOST_ASPECTS {
+            let merits = self.allowed.iter().filter_map(|&aspect| {
+                let by = [&chosen[..], &[aspect]].concat();
+                let parts =
+                    Some(parts(ways.iter().map(|way| way.0), &by)).filter(|&parts| parts <= MOST_PARTS)?;
+                Some((disagreements(&ways, &by), Aspect::HISTORY.contains(&aspect), parts, aspect))
+            });
+            let Some((fewer, .., aspect)) = merits.min().filter(|&(fewer, ..)| fewer < left) else { break };
+            chosen.push(aspect);
+            left = fewer;
+        }
+        chosen
+    }
 }
+
+type Way<'s> = (&'s Stand, EventId, StateId);
 
 fn part(stand: &Stand, by: &[Aspect]) -> Digest {
     by.iter().fold(stand.state.0, |part, &aspect| part.and(stand.aspects[aspect]))
 }
 
-fn parts(samples: &[&Sample], by: &[Aspect]) -> usize {
-    samples.iter().map(|sample| part(&sample.from, by)).collect::<HashSet<_>>().len()
+fn parts<'s>(stands: impl Iterator<Item = &'s Stand>, by: &[Aspect]) -> usize {
+    stands.map(|stand| part(stand, by)).collect::<HashSet<_>>().len()
 }
 
 /// How many more ways the events lead than one each.
-fn disagreements(samples: &[&Sample], by: &[Aspect]) -> usize {
-    let mut ways: Vec<_> =
-        samples.iter().map(|sample| (part(&sample.from, by), sample.event, sample.to.state)).collect();
+fn disagreements(ways: &[Way<'_>], by: &[Aspect]) -> usize {
+    let mut ways: Vec<_> = ways.iter().map(|&(from, event, to)| (part(from, by), event, to)).collect();
     ways.sort_unstable();
     ways.dedup();
     ways.windows(2).filter(|pair| (pair[0].0, pair[0].1) == (pair[1].0, pair[1].1)).count()
-}
-
-/// What can be seen is tried before history.
-fn best_split(allowed: &[Aspect], samples: &[&Sample]) -> Vec<Aspect> {
-    let mut chosen = Vec::new();
-    let mut left = disagreements(samples, &chosen);
-    while left > 0 && chosen.len() < MOST_ASPECTS {
-        let merits = allowed.iter().filter_map(|&aspect| {
-            let by = [&chosen[..], &[aspect]].concat();
-            let parts = Some(parts(samples, &by)).filter(|&parts| parts <= MOST_PARTS)?;
-            Some((disagreements(samples, &by), Aspect::HISTORY.contains(&aspect), parts, aspect))
-        });
-        let Some((fewer, .., aspect)) = merits.min().filter(|&(fewer, ..)| fewer < left) else { break };
-        chosen.push(aspect);
-        left = fewer;
-    }
-    chosen
 }
