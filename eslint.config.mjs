@@ -9,6 +9,11 @@ export default [
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["**/*.js", "**/*.html"], plugins: { html }, languageOptions: { globals: globals.browser } },
   {
+    files: ["checks/race/**/*.js"],
+    languageOptions: { sourceType: "commonjs", globals: { ...globals.node, gremlins: "readonly" } },
+    rules: { "no-unused-vars": ["error", { ignoreRestSiblings: true }] },
+  },
+  {
     // These files share one scope. The type checker, which sees them together, finds undefined names.
     files: ["crates/drivers/src/page/*.js"],
     languageOptions: { sourceType: "script" },

@@ -4,6 +4,7 @@
 A run must work to its end. Its report is kept under target/real-apps, for a person to look at.
 """
 import argparse
+import json
 import os
 import shutil
 import socket
@@ -44,6 +45,15 @@ def listens(port: int) -> bool:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+def pace(run: Path, seconds: float) -> list[int]:
+    counts = [0] * 5
+    with (run / "trace.jsonl").open(encoding="utf-8") as trace:
+        for record in (json.loads(line)["record"][0] for line in trace if line.startswith('{"record"')):
+            if record["purpose"] == "explore" and "act" in record["cause"]:
+                counts[min(4, int(record["ms"] / 200 / seconds))] += 1
+    return counts
+
+
 def app_case(name: str, start: str, login: str, args: argparse.Namespace, _: Path) -> str:
     run = RUNS / name
     shutil.rmtree(run, ignore_errors=True)
@@ -54,7 +64,9 @@ def app_case(name: str, start: str, login: str, args: argparse.Namespace, _: Pat
     with served(name) as origin:
         result = statewalk("explore", origin + start, *flags)[1]
     expect(result["stopped"] in ("time", "exhausted"), f"stopped by {result['stopped']}")
-    lines = [f"{result['steps']} steps in {result['seconds']:.0f} s, {result['screens']} screens"]
+    lines = [f"{result['steps']} steps in {result['seconds']:.0f} s, {result['screens']} screens",
+             f"accuracy {result['accuracy'] or 0:.0%} of {result['repeated_steps']} repeated steps",
+             f"steps in each fifth of the time: {pace(run, result['seconds'])}"]
     for finding in result["findings"]:
         lines.append(f"{finding['id']} {finding['message'][:100]!r}: {len(finding['steps'])} steps, "
                      f"{finding['reproduced']} of {finding['attempts']}"

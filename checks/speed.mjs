@@ -3,27 +3,18 @@
 //
 //   node checks/speed.mjs [SECONDS] [BROWSER]
 
-import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { execFileSync, spawn } from "node:child_process";
 import { createServer } from "node:net";
-import { cpus, tmpdir } from "node:os";
-import { join } from "node:path";
+import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
+import { SEEDS, explore, median, statewalk } from "./program.mjs";
 
-const TARGET_SPEED = 30;
-const SEEDS = [1, 2, 3];
+const TARGET_SPEED = 50;
+const MOST_CPU_SHARE = 0.15;
 const APPS = fileURLToPath(new URL("apps/apps.sh", import.meta.url));
 const seconds = Number(process.argv[2] ?? 20);
-
-/** @param {string[]} words */
-function statewalk(...words) {
-  const { stdout, error } = spawnSync(process.env.STATEWALK ?? "statewalk", [...words, "--json"], { encoding: "utf8" });
-  const result = error ? { error: error.message } : JSON.parse(stdout);
-  if (result.error) throw new Error(result.error);
-  return result;
-}
 
 /** @returns {Promise<number>} */
 async function freePort() {
@@ -36,16 +27,14 @@ async function freePort() {
 
 /** @typedef {(url: string, browser: string, seed: number) => Promise<number>} Runner returns steps a second */
 
+/** @type {number[]} statewalk's processor time as a share of its browser's, in each run */
+const shares = [];
+
 /** @type {Runner} */
 async function explorer(url, browser, seed) {
-  const out = mkdtempSync(join(tmpdir(), "speed-"));
-  try {
-    const flags = ["--out", out, "--time", `${seconds}s`, "--seed", `${seed}`, "--browser", browser];
-    const result = statewalk("explore", url, "--block-third-party", "--no-shrink", ...flags);
-    return result.steps / result.seconds;
-  } finally {
-    rmSync(out, { recursive: true });
-  }
+  const { result, cpu } = await explore(url, ["--time", `${seconds}s`, "--seed", `${seed}`, "--browser", browser]);
+  shares.push(cpu.own / cpu.children);
+  return result.steps / result.seconds;
 }
 
 /** @type {Runner} */
@@ -79,7 +68,7 @@ async function playwrightLoop(url, executablePath, seed) {
   return speed;
 }
 
-const doctor = statewalk("doctor", ...(process.argv[3] ? ["--browser", process.argv[3]] : []));
+const { result: doctor } = await statewalk(["doctor", ...(process.argv[3] ? ["--browser", process.argv[3]] : [])]);
 const [version, browser] = doctor.checks[1].detail.split(" at ");
 const port = await freePort();
 const url = `http://127.0.0.1:${port}/examples/backbone/`;
@@ -94,10 +83,11 @@ try {
   for (const [name, runner] of Object.entries({ statewalk: explorer, "Playwright loop": playwrightLoop })) {
     const speeds = [];
     for (const seed of SEEDS) speeds.push(await runner(url, browser, seed));
-    const median = [...speeds].sort((a, b) => a - b)[SEEDS.length >> 1];
-    console.log(`${name.padEnd(16)} ${median.toFixed(1)} steps a second (${speeds.map((each) => each.toFixed(1)).join(", ")})`);
-    if (runner === explorer && median < TARGET_SPEED) process.exitCode = 1;
+    console.log(`${name.padEnd(16)} ${median(speeds).toFixed(1)} steps a second (${speeds.map((each) => each.toFixed(1)).join(", ")})`);
+    if (runner === explorer && median(speeds) < TARGET_SPEED) process.exitCode = 1;
   }
+  console.log(`statewalk's own processor time is ${(100 * median(shares)).toFixed(1)}% of its browser's`);
+  if (!(median(shares) < MOST_CPU_SHARE)) process.exitCode = 1;
 } finally {
   server.kill();
 }

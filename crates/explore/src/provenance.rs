@@ -12,6 +12,9 @@ use statewalk_ui::{Digest, Gesture, Handle, Locator, Role};
 
 use crate::trail::{Edits, Proposal, Taken, Trail, key};
 
+/// The ways to writes are forgotten, oldest first, once they have this many steps in all.
+const MOST_STEPS: usize = 40_000;
+
 struct Write {
     /// Equal when the same thing is done again.
     mark: Digest,
@@ -26,6 +29,9 @@ struct Write {
 #[derive(Default)]
 pub struct Provenance {
     writes: Vec<Write>,
+    /// How many of them have lost their ways, and the steps of the others'.
+    forgotten: usize,
+    steps: usize,
     /// For each made-up word, the index of the first write that sent it.
     senders: HashMap<String, usize>,
     /// For each control that has been usable, the index of the write that made it, if one did.
@@ -79,8 +85,14 @@ impl Provenance {
                 mark: mark(taken),
                 subject: taken.before.name().to_owned(),
                 tokens: typed_tokens(&sent).cloned().collect(),
-                ways: ways.into_iter().map(|way| trail.proposals(way)).collect(),
+                ways: ways.iter().map(|way| trail.proposals(way.iter().copied())).collect(),
             });
+            self.steps += ways.iter().map(Vec::len).sum::<usize>();
+            while self.steps > MOST_STEPS {
+                self.steps -=
+                    std::mem::take(&mut self.writes[self.forgotten].ways).iter().map(Vec::len).sum::<usize>();
+                self.forgotten += 1;
+            }
         }
         let since = self.last_seen.insert(scene.screen, self.writes.len());
         for (handle, widget) in scene.snapshot.iter().filter(|(_, widget)| widget.is_usable()) {
@@ -122,7 +134,7 @@ impl Provenance {
             .iter()
             .rev()
             .filter(|write| kinds.insert(write.mark))
-            .map(|write| write.ways[0].clone())
+            .map(|write| write.ways.first().cloned().unwrap_or_default())
             .collect()
     }
 

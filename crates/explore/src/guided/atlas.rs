@@ -13,7 +13,9 @@ use statewalk_ui::Digest;
 use crate::moves::{Kind, Move};
 
 /// A search looks at no more places than this, so a step costs no more as a run grows.
-const MOST_SEARCHED: usize = 600;
+const MOST_SEARCHED: usize = 300;
+/// Beyond this many places, a move is weighed only where it is first met, whatever leads up to it elsewhere.
+const NEAR: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlaceId(usize);
@@ -284,7 +286,7 @@ impl Atlas {
             HashMap::from([(from, Arrival { cost: 0, by: None, last_real })]);
         let mut open = BinaryHeap::from([Reverse((0, from))]);
         let mut best: Option<(f32, PlaceId, SlotId)> = None;
-        let mut searched = 0;
+        let (mut searched, mut weighed) = (0, vec![false; self.slots.values.len()]);
         while let Some(Reverse((cost, place))) = open.pop().filter(|_| searched < MOST_SEARCHED) {
             let arrival = reached[&place];
             if arrival.cost < cost {
@@ -309,7 +311,9 @@ impl Atlas {
             }
             for &(id, exact) in &self.places.values[place.0].slots {
                 let (slot, deed, _) = self.slot(id);
-                let value = if place == from { 0.0 } else { worth(id, cost, arrival.last_real) };
+                let is_open =
+                    place != from && !(std::mem::replace(&mut weighed[id.0], true) && searched > NEAR);
+                let value = if is_open { worth(id, cost, arrival.last_real) } else { 0.0 };
                 if value > best.map_or(0.0, |(best, ..)| best) {
                     best = Some((value, place, id));
                 }

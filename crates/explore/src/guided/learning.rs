@@ -7,7 +7,8 @@ use statewalk_model::Route;
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Digest, WindowKind};
 
-use super::atlas::{DeedId, Edge};
+use super::archive::LONGEST_PATH;
+use super::atlas::{DeedId, Edge, Leg};
 use super::worth::contexts;
 use super::{Guided, Here, Underway, Walker};
 use crate::moves::{Kind, Move};
@@ -82,6 +83,15 @@ impl Guided {
         let by = made.as_ref().map(|(before, index)| self.atlas.slot(before.position.slots[*index]).0.deed);
         let here = self.locate(now, by);
         let is_fruitful = self.note_news(here.as_ref(), effect);
+        let leg = match (&made, underway) {
+            (Some((before, index)), _) => Some(Leg::Move(before.position.slots[*index])),
+            (_, Some(Underway::Open(address))) => Some(Leg::Open(address)),
+            _ => None,
+        };
+        self.extend_path(
+            leg,
+            here.as_ref().filter(|here| is_fruitful && !here.position.has_news && !effect.seen.is_new_screen),
+        );
         let dearness = self.pace.in_steps(effect.time);
         (self.pace.time, self.pace.steps) = (self.pace.time + effect.time, self.pace.steps + effect.steps);
         let cost = (effect.steps.max(1) + LOAD_COST * u32::from(effect.seen.loaded)).max(dearness as u32);
@@ -128,6 +138,19 @@ impl Guided {
         self.walker.revealed = shown.filter(|id| !known.contains(id)).collect();
         self.learn_effects(&before, index, effect);
         self.tick_off(deed);
+    }
+
+    /// `hidden_news` is the scene, if the leg brought something new that it does not show.
+    fn extend_path(&mut self, leg: Option<Leg>, hidden_news: Option<&Here>) {
+        if self.walker.path.len() < LONGEST_PATH {
+            self.walker.path.extend(leg);
+            if let Some(here) = hidden_news {
+                let mut next: Vec<_> = here.moves.iter().zip(&here.position.slots).collect();
+                next.sort_by(|(a, _), (b, _)| b.prior.total_cmp(&a.prior));
+                self.repeats_in_a_row = 0;
+                self.archive.keep(&self.walker.path, next.into_iter().map(|(_, &slot)| slot));
+            }
+        }
     }
 
     /// The address, if a plain link has loaded it: opening it does the same. One with an id names data, which a

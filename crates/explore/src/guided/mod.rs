@@ -1,6 +1,7 @@
 //! The default strategy: untried moves first, by the cheapest known way there; then known moves in new
 //! contexts. Every move has a worth, which the cost of reaching it discounts.
 
+mod archive;
 mod atlas;
 mod errands;
 mod interplay;
@@ -18,6 +19,7 @@ use statewalk_ui::Digest;
 use crate::moves::Move;
 use crate::strategy::{Choice, Effect, Outlook, Strategy};
 use crate::{Random, Settings};
+use archive::Archive;
 use atlas::{AddressId, Atlas, DeedId, Leg, Position, SlotId};
 use interplay::{Errand, Interplay};
 use learning::Pace;
@@ -26,6 +28,9 @@ use worth::{AFFECTED, UNTRIED};
 
 /// An errand begins when nothing is worth more than this.
 const ERRAND: f32 = 12.0;
+/// With nothing worth more than this, exploring has stalled, and an episode of this many steps may end early.
+const STALL: f32 = 8.0;
+const STALLED_STEPS: usize = 20;
 /// Errands may take this many moves for each other move.
 const ERRAND_SHARE: i32 = 3;
 /// The cost of a way at which a move is worth half.
@@ -56,6 +61,8 @@ struct Walker {
     here: Option<Here>,
     underway: Option<Underway>,
     journey: VecDeque<Leg>,
+    /// The start of what it has done since its reset.
+    path: Vec<Leg>,
     errand: Option<Errand>,
     /// By how many moves errands are over their share.
     errand_debt: i32,
@@ -74,6 +81,7 @@ struct Walker {
 pub struct Guided {
     atlas: Atlas,
     interplay: Interplay,
+    archive: Archive,
     prior: Option<Prior>,
     pace: Pace,
     random: Random,
@@ -131,6 +139,7 @@ impl Guided {
         Self {
             atlas: Atlas::default(),
             interplay: Interplay::default(),
+            archive: Archive::default(),
             prior: settings.prior.as_deref().map(Prior::of),
             pace: Pace::new(settings.time.is_some()),
             random,
@@ -165,6 +174,14 @@ impl Guided {
             let Some((best, worth)) = self.best(episode_steps) else { return Underway::Reset };
             if worth < ERRAND && self.walker.errand_debt <= 0 && best != Underway::Reset {
                 self.walker.errand = self.interplay.next_errand();
+            }
+            if worth < STALL
+                && self.walker.errand.is_none()
+                && episode_steps >= STALLED_STEPS
+                && let Some(journey) = self.archive.next_return()
+            {
+                self.walker.journey = journey;
+                return Underway::Reset;
             }
             self.errand_move().inspect(|_| self.walker.journey.clear()).map_or(best, Underway::Move)
         });

@@ -20,7 +20,7 @@ const NEW_STATE: f32 = 4.0;
 const NEW_INSTANCE: f32 = 4.0;
 
 /// What is left of an untried move's worth with each level that it lies deeper.
-const DEEPER: f32 = 0.8;
+const DEEPER: [f32; 5] = [1.0, 0.8, 0.64, 0.51, 0.41];
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
 /// A feed is followed this far.
@@ -68,7 +68,7 @@ impl Guided {
         let promise = (family.fruitful as f32 + 1.0) / (family.tries as f32 + 1.0);
         let new_pair = last_real.filter(|last| !slot.after.contains(last)).map(|last| self.atlas.deed(last));
         // What lies near the start opens up most, and would else wait until every corner had been tried.
-        let untried = UNTRIED * DEEPER.powi(deed.depth.min(4) as i32)
+        let untried = UNTRIED * DEEPER[deed.depth.min(4) as usize]
             / (1.0
                 + self.atlas.tries_of_look_alikes(id).max(self.atlas.vain_tries_of_look_alikes(id)).min(6)
                     as f32);
@@ -95,7 +95,7 @@ impl Guided {
 }
 
 fn missed_factor(missed: u32) -> f32 {
-    0.3f32.powi(missed.min(12) as i32)
+    if missed == 0 { 1.0 } else { 0.3f32.powi(missed.min(12) as i32) }
 }
 
 /// A move in this state, and on this one of its look-alikes.

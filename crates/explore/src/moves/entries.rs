@@ -15,8 +15,8 @@ impl List<'_> {
         let added = self.add_on(handle, gesture.clone(), Kind::Send, prior);
         added.filling = Some(filling);
         added.id = added.id.text("filled").number(filling as u64).and(complaints);
-        added.family = added.family.number(filling as u64);
-        added.looks = added.looks.number(filling as u64);
+        added.family = added.family.number(filling as u64).and(complaints);
+        added.looks = added.looks.number(filling as u64).and(complaints);
     }
 
     pub(super) fn add_rarer_fillings(

@@ -3,13 +3,17 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use statewalk_explore::{App, ExploreError, Launcher, ServerReset, Settings, Verdict, explore, replay};
+use statewalk_explore::{
+    App, ExploreError, Launcher, Progress, ServerReset, Settings, Verdict, explore, replay,
+};
 use statewalk_model::Model;
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::{
     Abilities, Action, Cancel, Driver, DriverError, Field, Finding, Gesture, Performed, Role, Signal,
     Snapshot, Widget, WindowKind,
 };
+
+use tempfile::TempDir;
 
 /// What the app does in answer to a step. Hangs and crashes are errors.
 pub type Reply = Result<Vec<Signal>, DriverError>;
@@ -91,11 +95,15 @@ pub struct Explored<P> {
     pub result: Result<(), ExploreError>,
     pub trace: Trace,
     pub model: Model,
-    /// The trace as it is on disk.
-    pub text: String,
+    folder: TempDir,
 }
 
 impl<P> Explored<P> {
+    /// The trace as it is on disk.
+    pub fn text(&self) -> String {
+        std::fs::read_to_string(self.folder.path().join("trace.jsonl")).unwrap()
+    }
+
     pub fn only_finding(&self) -> &Finding {
         assert_eq!(self.trace.findings.len(), 1, "{:#?}", self.trace.findings);
         &self.trace.findings[0]
@@ -107,7 +115,15 @@ pub fn steps(steps: usize, seed: u64) -> Settings {
 }
 
 pub fn run<P: Program>(program: P, settings: &Settings) -> Explored<P> {
-    run_as(program, settings, |app| app)
+    run_watched(program, settings, &mut |_| {})
+}
+
+pub fn run_watched<P: Program>(
+    program: P,
+    settings: &Settings,
+    show: &mut dyn FnMut(Progress),
+) -> Explored<P> {
+    run_as(program, settings, show, |app| app)
 }
 
 /// Each further worker gets a copy of the program.
@@ -118,21 +134,25 @@ pub fn run_together<P: Program + Clone + Sync>(
 ) -> Explored<P> {
     let original = program.clone();
     let launcher: Launcher = Box::new(move || Ok(app(&Rc::new(RefCell::new(original.clone()))).driver));
-    run_as(program, settings, |app| App { reset_server, launch_another: Some(launcher), ..app })
+    run_as(program, settings, &mut |_| {}, |app| App { reset_server, launch_another: Some(launcher), ..app })
 }
 
-fn run_as<P: Program>(program: P, settings: &Settings, adjust: impl FnOnce(App) -> App) -> Explored<P> {
+fn run_as<P: Program>(
+    program: P,
+    settings: &Settings,
+    show: &mut dyn FnMut(Progress),
+    adjust: impl FnOnce(App) -> App,
+) -> Explored<P> {
     let (scratch, program) = (tempfile::tempdir().unwrap(), Rc::new(RefCell::new(program)));
     let folder = RunFolder::create(scratch.path(), &()).unwrap();
-    let result =
-        explore(adjust(app(&program)), settings, &mut TraceWriter::create(&folder).unwrap(), &mut |_| {});
+    let result = explore(adjust(app(&program)), settings, &mut TraceWriter::create(&folder).unwrap(), show);
     let trace = Trace::read(&folder).unwrap();
     Explored {
         program: Rc::into_inner(program).unwrap().into_inner(),
         result,
         model: Model::rebuild(trace.records(), settings.abstraction),
         trace,
-        text: std::fs::read_to_string(scratch.path().join("trace.jsonl")).unwrap(),
+        folder: scratch,
     }
 }
 

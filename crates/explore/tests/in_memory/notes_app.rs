@@ -125,7 +125,7 @@ fn the_account_is_left_alone_and_its_password_is_not_stored() {
     let explored = run(Notes::default(), &as_ada(PASSWORD, 1));
     assert!(explored.model.screens.values().any(|screen| screen.name == "Your profile"));
     assert!(!explored.program.account_harmed);
-    assert!(explored.text.contains("You chose") && !explored.text.contains(PASSWORD));
+    assert!(explored.text().contains("You chose") && !explored.text().contains(PASSWORD));
 }
 
 #[test]

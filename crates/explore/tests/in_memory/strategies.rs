@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use statewalk_explore::{Settings, StrategyName};
 use statewalk_model::{Abstraction, Equivalence};
-use statewalk_ui::{Abilities, Cause, Role, Stop, Widget};
+use statewalk_ui::{Abilities, Cause, Role, Signal, Stop, Widget};
 use strum::VariantNames;
 
 use crate::fake::*;
@@ -208,4 +208,36 @@ fn with_a_prior_run_a_new_control_is_used_as_soon_as_it_is_seen() {
     };
     let (informed, blind) = (steps_to_it(Some(prior)), steps_to_it(None));
     assert!(informed * 3 < blind * 2, "{informed} and {blind}");
+}
+
+/// A wrong key starts the code again, and nothing shows how far it has come. Each right one asks the server.
+#[derive(Default)]
+struct Safe(usize);
+
+impl Program for Safe {
+    fn restart(&mut self) {
+        self.0 = 0;
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        ["A", "B", "C", "D"].map(|key| button(1, key)).into()
+    }
+
+    fn click(&mut self, key: &str) -> Reply {
+        const CODE: &str = "CABBDACD";
+        self.0 = if CODE[self.0..].starts_with(key) { self.0 + 1 } else { 0 };
+        if self.0 == CODE.len() {
+            self.0 = 0;
+            return throws("the door fell off");
+        }
+        Ok(vec![Signal::Asked { method: "GET".into(), url: format!("/{}", &CODE[..self.0]) }])
+    }
+}
+
+#[test]
+fn a_stall_goes_back_to_the_path_that_last_reached_a_new_request() {
+    for seed in 1..=5 {
+        let explored = run(Safe::default(), &Settings { fail_fast: true, ..steps(1500, seed) });
+        assert_eq!(explored.only_finding().steps.len(), 8, "seed {seed}");
+    }
 }
