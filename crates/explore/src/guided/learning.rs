@@ -90,7 +90,9 @@ impl Guided {
         };
         self.extend_path(
             leg,
-            here.as_ref().filter(|here| is_fruitful && !here.position.has_news && !effect.seen.is_new_screen),
+            here.as_ref().filter(|here| {
+                is_fruitful && !(here.position.has_news || effect.seen.is_new_screen || effect.seen.loaded)
+            }),
         );
         let dearness = self.pace.in_steps(effect.time);
         (self.pace.time, self.pace.steps) = (self.pace.time + effect.time, self.pace.steps + effect.steps);

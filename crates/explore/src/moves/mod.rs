@@ -6,7 +6,7 @@ mod entries;
 
 use std::collections::HashMap;
 
-use statewalk_model::{ControlId, Scene};
+use statewalk_model::{ControlId, Route, Scene};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass, Widget, WindowKind};
 
@@ -61,8 +61,10 @@ impl Move {
     /// A gesture with no target, which may do something else on each screen.
     pub fn on_screen(scene: &Scene, gesture: Gesture, kind: Kind, prior: f32) -> Self {
         let mut list = List::on(scene);
+        // Back undoes the way to an address, of which one screen may have several.
+        let route = if gesture == Gesture::Back { Route::of(&scene.snapshot.url) } else { Route::default() };
         let added = list.add(Action::global(gesture), ValueClass::Valid, kind, prior);
-        Self { id: added.id.and(scene.screen.0), ..added.clone() }
+        Self { id: added.id.and(scene.screen.0).text(&route.to_string()), ..added.clone() }
     }
 }
 
@@ -253,7 +255,7 @@ impl<'a> List<'a> {
 }
 
 /// Where things may be dropped. A page that follows the pointer itself declares none, so its areas stand in.
-fn drop_zones(scene: &Scene) -> Vec<Handle> {
+pub fn drop_zones(scene: &Scene) -> Vec<Handle> {
     let having = |fits: &dyn Fn(&Widget) -> bool| {
         let all = scene.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered && fits(widget));
         Some(all.map(|(handle, _)| handle).take(MOST_DROP_ZONES).collect::<Vec<_>>())

@@ -1,25 +1,24 @@
 //! Shortens the path to a failure. Every candidate is replayed on the app: the model only proposes.
 
+mod guesses;
+
 use std::collections::HashSet;
 use std::ops::Range;
 use std::time::Instant;
 
-use statewalk_model::Scene;
-use statewalk_ui::{Abilities, Action, Digest, Failure, Gesture, Path, Step};
+use statewalk_ui::{Action, Digest, Failure, Gesture};
 
 use crate::Result;
 use crate::odds::Odds;
 use crate::replay::{Manner, Verdict};
 use crate::session::Session;
-use crate::trail::{Edits, Proposal, Trail};
+use crate::trail::{Proposal, Trail};
 use crate::values::without_tokens;
 
 /// A path may rely on data that relies on other data, this many times over.
 const MOST_MAKERS: usize = 4;
 /// In a path up to this long, every run of steps is tried for removal.
 const SHORT: usize = 12;
-/// The shortest way to a control may rest on state that does not show, so this many are tried.
-const OTHER_WAYS: usize = 3;
 
 type Candidate = Vec<Proposal>;
 
@@ -184,91 +183,6 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             }
         }
         Ok(None)
-    }
-
-    /// Bold guesses, shortest first: the causes of the last step, the trail without its loops, and the
-    /// model's way to each of its last stretches.
-    fn short_cuts(&self, trail: &Trail) -> Vec<Candidate> {
-        let Some(last) = trail.len().checked_sub(1) else { return Vec::new() };
-        let exactly = |scene: &Scene| scene.state.0.and(scene.wording);
-        let picks = [
-            trail.causes(last, Edits::None),
-            trail.causes(last, Edits::ThisVisit),
-            trail.causes(last, Edits::Ever),
-            trail.without_loops(|scene| scene.state.0),
-            trail.without_loops(exactly),
-        ];
-        let mut cuts: Vec<Candidate> = picks.into_iter().map(|indices| trail.proposals(indices)).collect();
-        for from in (0..).map(|power| 1 << power).map_while(|stretch| trail.len().checked_sub(stretch)) {
-            let way = self.way(&trail.0[0].before, &trail.0[from].before).unwrap_or_else(|| {
-                trail.proposals(trail.causes(from, Edits::Ever).into_iter().filter(|&index| index < from))
-            });
-            cuts.push([way, trail.proposals(from..trail.len())].concat());
-            // What was done on one page of many may do as well on the first.
-            if trail.len() - from <= SHORT && trail.0[from].is_possible_on(&trail.0[0].before) {
-                cuts.push(trail.proposals(from..trail.len()));
-            }
-        }
-        cuts.sort_by_key(Vec::len);
-        cuts
-    }
-
-    /// The trail with one stretch replaced by a shorter way that the model knows: to the same state, or from
-    /// the start to any state that allows the next step.
-    fn detours(&self, trail: &Trail, all: &[Proposal]) -> Vec<Candidate> {
-        let ends = if all.len() <= SHORT { all.len() } else { 0 };
-        let stretches = (0..ends).flat_map(|from| (from + 2..ends).rev().map(move |to| (from, to)));
-        let replaced = stretches.filter_map(|(from, to)| {
-            let way = self.way(&trail.0[from].before, &trail.0[to].before)?;
-            (way.len() < to - from).then(|| [&all[..from], &way, &all[to..]].concat())
-        });
-        let controls = (2..ends).rev().filter_map(|to| Some((to, trail.0[to].control()?)));
-        let prepared_otherwise = controls.flat_map(|(to, control)| {
-            let ways: Vec<Path> = self
-                .session
-                .ledger()
-                .model
-                .ways_to_control(trail.0[0].before.state, control)
-                .take(OTHER_WAYS)
-                .collect();
-            ways.into_iter()
-                .filter(move |way| way.len() < to)
-                .map(move |way| [&self.proposed(way), &all[to..]].concat())
-        });
-        replaced
-            .chain(prepared_otherwise)
-            .chain(self.typed_instead(trail, all).into_iter().flatten())
-            .collect()
-    }
-
-    /// The trail with typing in place of a visit to a dialog, which may only have filled the screen's one field.
-    fn typed_instead(&self, trail: &Trail, all: &[Proposal]) -> Option<Vec<Candidate>> {
-        let trips = (all.len() <= SHORT).then(|| trail.round_trips())?;
-        let typed = trips.into_iter().filter_map(|trip| {
-            let scene = &trail.0[trip.start].before;
-            let visits_dialog =
-                trail.0[trip.clone()].iter().any(|taken| taken.before.snapshot.modal().is_some());
-            let mut fields =
-                scene.snapshot.usable().filter(|(_, widget)| widget.can.contains(Abilities::TYPE));
-            let (field, _) = fields.next().filter(|_| visits_dialog && fields.next().is_none())?;
-            let typing = Action::on(field, Gesture::typing("Text")).located(&scene.snapshot);
-            Some([&all[..trip.start], &[typing.into()], &all[trip.end..]].concat())
-        });
-        Some(typed.collect())
-    }
-
-    fn way(&self, from: &Scene, to: &Scene) -> Option<Candidate> {
-        let path = self.session.ledger().model.shortest_path(from.state, to.state)?;
-        Some(self.proposed(path))
-    }
-
-    fn proposed(&self, path: Path) -> Candidate {
-        let proposal = |exact: Step| {
-            let mut loose = exact.clone();
-            self.session.ledger().model.generalise(&mut loose);
-            Proposal { exact, loose: Some(loose) }
-        };
-        path.into_iter().map(proposal).collect()
     }
 }
 
