@@ -65,6 +65,9 @@ impl Guided {
                 let vain = deed.vain_probes.unwrap_or(0) + u32::from(is_new);
                 deed.vain_probes = Some(if seen.enabled.is_empty() { vain } else { 0 });
             }
+        } else {
+            // It does more than show controls, and so is no way to look at them.
+            deed.vain_probes = None;
         }
         // A new page has new values, and nothing has changed them.
         for &control in seen.altered.iter().filter(|_| !seen.loaded) {

@@ -241,3 +241,34 @@ fn a_stall_goes_back_to_the_path_that_last_reached_a_new_request() {
         assert_eq!(explored.only_finding().steps.len(), 8, "seed {seed}");
     }
 }
+
+/// Each press of "Report" adds a row with a disabled field.
+#[derive(Default)]
+struct Reporter {
+    rows: usize,
+    presses: usize,
+}
+
+impl Program for Reporter {
+    fn restart(&mut self) {
+        self.rows = 0;
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let row = [plain(1, Role::Row, ""), Widget { disabled: true, ..field(2, "Result", "text", "ok") }];
+        let others = ('a'..='t').map(|name| button(1, &name.to_string()));
+        others.chain([button(1, "Report")]).chain(std::iter::repeat_n(row, self.rows).flatten()).collect()
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        self.rows += usize::from(name == "Report");
+        self.presses += usize::from(name == "Report");
+        Ok(Vec::new())
+    }
+}
+
+#[test]
+fn a_button_that_keeps_adding_disabled_controls_is_no_trap() {
+    let presses = run(Reporter::default(), &steps(200, 1)).program.presses;
+    assert!((2..50).contains(&presses), "{presses}");
+}
