@@ -1,9 +1,10 @@
 //! Reads the addresses of an app's pages from its links, its sitemap and its code, without running any of it.
 
+use statewalk_ui::Snapshot;
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Action, Gesture, Snapshot};
 
 use crate::guard::Guard;
+use crate::secrets::HIDDEN;
 use crate::wording;
 
 wording!(LISTED = r"<loc>\s*(https?://[^<\s]+)\s*</loc>");
@@ -26,7 +27,6 @@ pub fn read(snapshot: &Snapshot, sources: &[String], guard: &Guard<'_>) -> Vec<S
         .filter(|found| !NO_PAGE.is_match(&found[1]));
     let quoted =
         quoted.map(|found| format!("{}{}", if found[1].starts_with('#') { page } else { "" }, &found[1]));
-    let is_allowed =
-        |address: &String| guard.allows(&Action::global(Gesture::Open { address: address.clone() }));
+    let is_allowed = |address: &String| guard.may_open_address(address) && !address.contains(HIDDEN);
     links.chain(listed).chain(quoted).filter(is_allowed).collect()
 }

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use statewalk_ui::text::words;
 use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget, WindowKind};
 use url::Url;
 
@@ -17,12 +18,13 @@ wording!(
         r"\b(delete|remove|close|deactivate|disable|cancel|terminate|erase)\b.{0,12}\b(account|profile)\b",
     r"|\b(enable|disable|set ?up|turn o\w+)\b.{0,4}\b(2fa|mfa|two.factor)"
 );
-wording!(REMOVES = r"\b(delet|remov|deactivat|suspend|disabl|ban\b)");
+wording!(REMOVES = r"\b(delet|remov|destroy|deactivat|suspend|disabl|ban\b)");
 wording!(ABOUT_ACCOUNTS = r"user|account|member|people|staff|team|profile");
 wording!(
     OWN_ACCOUNT =
         r"\b(my|your|edit|update) (account|profile)\b|\baccount (settings|details)\b|^(account|profile)$"
 );
+wording!(CAMEL = r"(?-i)([a-z])([A-Z])");
 wording!(BACKS_OUT = r"^(cancel|close|back|no\b|not now|dismiss|[x×✕]$)");
 
 pub fn signs_out(widget: &Widget) -> bool {
@@ -52,18 +54,7 @@ impl<'a> Guard<'a> {
 
     pub fn allows(&self, action: &Action) -> bool {
         if let Gesture::Open { address } = &action.gesture {
-            // No control stands before it to say what it does, so its words must.
-            let words = address.replace(['/', '_', '=', '?', '&'], " ");
-            let is_avoided = self
-                .settings
-                .avoid
-                .iter()
-                .flat_map(|rule| rule.url.iter().chain(&rule.control))
-                .any(|pattern| pattern.matches(address) || pattern.matches(&words));
-            return !(is_avoided
-                || SIGN_OUT.is_match(&words)
-                || REMOVES.is_match(&words)
-                || ENDS_ACCOUNT.is_match(&words));
+            return self.may_open_address(address);
         }
         let Some(target) = action.target else {
             // A shortcut could do what a forbidden control does.
@@ -79,6 +70,19 @@ impl<'a> Guard<'a> {
             .into_iter()
             .flatten()
             .all(|handle| self.may_touch(handle))
+    }
+
+    /// No control stands before an address to say what it does, so its words must.
+    pub fn may_open_address(&self, address: &str) -> bool {
+        let spaced = CAMEL.replace_all(address, "$1 $2");
+        let forwards = words(&spaced).collect::<Vec<_>>().join(" ");
+        let backwards = forwards.rsplit(' ').collect::<Vec<_>>().join(" ");
+        let mut patterns = self.settings.avoid.iter().flat_map(|rule| rule.url.iter().chain(&rule.control));
+        let harms =
+            |words: &str| [&SIGN_OUT, &REMOVES, &ENDS_ACCOUNT].iter().any(|wording| wording.is_match(words));
+        !(patterns.any(|pattern| pattern.matches(address) || pattern.matches(&forwards))
+            || harms(&forwards)
+            || harms(&backwards))
     }
 
     /// Whether the window has an address bar that a person could use now.
@@ -171,7 +175,7 @@ fn account_parts(snapshot: &Snapshot, username: Option<&str>) -> Vec<Range<usize
 }
 
 /// Whether the name stands in the text as a word of its own.
-fn mentions(text: &str, name: &str) -> bool {
+pub fn mentions(text: &str, name: &str) -> bool {
     text.match_indices(name).any(|(start, _)| {
         !text[..start].ends_with(char::is_alphanumeric)
             && !text[start + name.len()..].starts_with(char::is_alphanumeric)
@@ -189,4 +193,22 @@ fn select_all_boxes(snapshot: &Snapshot, row: Handle) -> impl Iterator<Item = Ha
             ALL.is_match(&widget.name) || (widget.role == Role::Checkbox && in_head(handle))
         })
         .map(|(handle, _)| handle)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_that_says_it_does_harm_is_not_opened() {
+        let (snapshot, settings) =
+            (Snapshot::new(String::new(), WindowKind::Main, Vec::new()), Settings::default());
+        let guard = Guard::new(&snapshot, &settings);
+        for address in
+            ["/sign_out", "/userLogout", "/?do=delete", "/account/close", "/2fa/enable", "/user/destroy"]
+        {
+            assert!(!guard.may_open_address(address), "{address}");
+        }
+        assert!(guard.may_open_address("/account/orders?tab=open"));
+    }
 }

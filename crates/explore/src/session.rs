@@ -7,8 +7,8 @@ use rand::SeedableRng;
 use statewalk_model::{ControlId, Route, Scene};
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
-    Action, Cause, Digest, Driver, DriverError, Failure, Gesture, Locator, Note, Performed, Purpose, Record,
-    Reset, Role, Signal, Snapshot, ValueClass,
+    Action, Cause, Coverage, Digest, Driver, DriverError, Failure, Gesture, Locator, Note, Performed,
+    Purpose, Record, Reset, Role, Signal, Snapshot, SystemEvent, ValueClass,
 };
 
 use crate::ledger::Ledger;
@@ -101,7 +101,7 @@ impl<'a> Session<'a> {
 
     pub fn reset(&mut self) -> Result<Seen> {
         self.restore_server()?;
-        self.restart()
+        self.restart(self.kind_of_reset())
     }
 
     pub fn restore_server(&mut self) -> Result<()> {
@@ -109,7 +109,7 @@ impl<'a> Session<'a> {
     }
 
     /// The client's part of a reset.
-    pub fn restart(&mut self) -> Result<Seen> {
+    pub fn restart(&mut self, kind: Reset) -> Result<Seen> {
         self.episode += 1;
         self.trail = Trail::default();
         let mut opened = self.app.driver.reset();
@@ -118,7 +118,7 @@ impl<'a> Session<'a> {
             self.app.driver.recover()?;
             opened = self.app.driver.reset();
         }
-        let mut seen = self.record(opened, Cause::Reset(self.kind_of_reset()), self.purpose)?;
+        let mut seen = self.record(opened, Cause::Reset(kind), self.purpose)?;
         self.sign_in_if_asked(&mut seen, true)?;
         self.take_stock(&seen, false);
         Ok(seen)
@@ -176,7 +176,7 @@ impl<'a> Session<'a> {
         let (snapshot, signals) = self.observe(done)?;
         let before = self.scene.take();
         let judgement = self.oracle.judge(&signals, || Occasion {
-            is_offline: self.trail.is_offline(),
+            is_offline: self.trail.is_offline() || matches!(&cause, Cause::Act { action, .. } if action.gesture == Gesture::System { event: SystemEvent::Offline }),
             ..occasion(before.as_deref(), &cause)
         });
         let mut seen = Seen {
@@ -236,8 +236,19 @@ impl<'a> Session<'a> {
     }
 
     pub fn write_coverage(&mut self) -> Result<()> {
-        let coverage = self.app.driver.coverage();
-        coverage.map_or(Ok(()), |coverage| self.ledger().write(|writer| writer.coverage(coverage)))
+        let Some(measured) = self.app.driver.coverage() else { return Ok(()) };
+        let mut coverage = Coverage::default();
+        for (mut file, lines) in measured.0 {
+            self.secrets.hide([&mut file]);
+            coverage.add(&file, lines);
+        }
+        self.ledger().write(|writer| writer.coverage(coverage))
+    }
+
+    pub fn sources(&mut self) -> Result<Vec<String>> {
+        let mut sources = self.app.driver.sources()?;
+        self.secrets.hide(&mut sources);
+        Ok(sources)
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rand::SeedableRng;
 use serde::Deserialize;
 use statewalk_model::Scene;
-use statewalk_ui::Digest;
+use statewalk_ui::{Digest, Gesture};
 
 use crate::guided::Guided;
 use crate::moves::Move;
@@ -87,8 +87,19 @@ pub struct Outlook {
     pub moves: Vec<Move>,
     /// Whether an address can be opened from here.
     pub may_open: bool,
+    /// Whether its own address may be opened.
+    pub may_return: bool,
     /// The pages that the app names, for a strategy that reads them.
     pub addresses: Vec<String>,
+}
+
+impl Outlook {
+    /// The end of a system event, once nothing else is offered.
+    pub fn forced(&self) -> Option<&Move> {
+        self.moves
+            .first()
+            .filter(|only| self.moves.len() == 1 && matches!(only.action.gesture, Gesture::System { .. }))
+    }
 }
 
 /// What came of a choice.

@@ -3,6 +3,7 @@
 use statewalk_model::Scene;
 use statewalk_ui::{Gesture, SystemEvent, WindowKind};
 
+use crate::StrategyName;
 use crate::moves::{Kind, Move};
 use crate::trail::Trail;
 
@@ -27,7 +28,7 @@ impl Trail {
     }
 }
 
-pub fn offer(scene: &Scene, trail: &Trail, moves: &mut Vec<Move>) {
+pub fn offer(scene: &Scene, trail: &Trail, strategy: StrategyName, moves: &mut Vec<Move>) {
     if scene.snapshot.window != WindowKind::Main {
         return;
     }
@@ -35,10 +36,11 @@ pub fn offer(scene: &Scene, trail: &Trail, moves: &mut Vec<Move>) {
     for (begun, undone, longest) in SPELLS {
         match trail.steps_under(begun, undone) {
             Some(steps) if steps >= longest => return *moves = vec![of(undone, 1.0)],
-            Some(_) => {
-                // A move is another one under other conditions.
-                moves.iter_mut().for_each(|each| each.id = each.id.number(begun as u64));
+            // It tries each move once, so under other conditions that must be another move.
+            Some(_) if strategy == StrategyName::Guided => {
+                moves.iter_mut().for_each(|each| each.id = each.id.number(begun as u64))
             }
+            Some(_) => {}
             None => moves.push(of(begun, PRIOR)),
         }
     }

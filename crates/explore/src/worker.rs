@@ -8,7 +8,8 @@ use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use std::time::Instant;
 
 use statewalk_model::ScreenId;
-use statewalk_ui::{Action, Failure, Gesture, Note, Stop, ValueClass};
+use statewalk_ui::text::without_origin;
+use statewalk_ui::{Action, Failure, Gesture, Note, Reset, Stop, ValueClass};
 
 use crate::confirm::Sighting;
 use crate::dead_end::Suspects;
@@ -20,6 +21,9 @@ use crate::{Result, addresses, lock, system};
 
 /// The start is given up on after it has hung or crashed this many times in a row.
 const MOST_FAILED_STARTS: usize = 2;
+
+/// Restoring the server cuts the others' episodes short, so it waits for this many steps for each of them.
+const STEPS_BETWEEN_RESTORES: usize = 100;
 
 /// What the workers share besides the ledger. Whoever needs both locks the ledger last.
 pub struct Crew {
@@ -49,6 +53,19 @@ pub struct Worker<'c, 'a> {
     failed_starts: usize,
     /// The floor's count when its episode began.
     restored: Option<u32>,
+    /// The steps of the run when it last restored the server.
+    last_restored: Option<usize>,
+}
+
+/// Without this, the others would use up the run's time before a panic showed.
+struct StopOnPanic<'c>(&'c Crew);
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.stop.get_or_init(|| Stop::Error);
+        }
+    }
 }
 
 impl<'c, 'a> Worker<'c, 'a> {
@@ -60,10 +77,12 @@ impl<'c, 'a> Worker<'c, 'a> {
             waited: HashSet::new(),
             failed_starts: 0,
             restored: None,
+            last_restored: None,
         }
     }
 
     pub fn work(&mut self, show: &mut dyn FnMut(&Session<'a>)) -> Result<()> {
+        let _guard = StopOnPanic(self.crew);
         loop {
             show(&self.session);
             if let Some(stop) = self.reason_to_stop() {
@@ -104,14 +123,20 @@ impl<'c, 'a> Worker<'c, 'a> {
 
     pub fn reset(&mut self) -> Result<()> {
         let began = Instant::now();
-        if self.session.app.reset_server.is_some() {
+        let (steps, helpers) =
+            (self.session.ledger().model.steps, usize::from(self.session.settings.jobs) - 1);
+        let is_due =
+            self.last_restored.is_none_or(|last| steps - last.min(steps) >= helpers * STEPS_BETWEEN_RESTORES);
+        let kind = if is_due { self.session.kind_of_reset() } else { Reset::Client };
+        if kind == Reset::Server {
+            self.last_restored = Some(steps);
             let mut alone = self.crew.floor.write().unwrap_or_else(PoisonError::into_inner);
             *alone += 1;
             self.session.restore_server()?;
         }
         let floor = self.crew.floor.read().unwrap_or_else(PoisonError::into_inner);
         self.restored = Some(*floor);
-        let effect = Effect { seen: self.session.restart()?, time: began.elapsed(), ..Effect::default() };
+        let effect = Effect { seen: self.session.restart(kind)?, time: began.elapsed(), ..Effect::default() };
         self.failed_starts = if self.session.scene.is_some() { 0 } else { self.failed_starts + 1 };
         let now = self.outlook()?;
         lock(&self.crew.strategy).begin_episode(self.number(), &effect, now);
@@ -174,14 +199,20 @@ impl<'c, 'a> Worker<'c, 'a> {
         let guard = Guard::new(&scene.snapshot, settings);
         let mut moves = moves(&scene, &guard);
         if settings.system_events {
-            system::offer(&scene, &self.session.trail, &mut moves);
+            system::offer(&scene, &self.session.trail, settings.strategy, &mut moves);
         }
         let may_open = guard.may_open() && !self.session.trail.is_offline();
         let mut addresses = Vec::new();
         if settings.strategy.reads_addresses() {
-            addresses = addresses::read(&scene.snapshot, &self.session.app.driver.sources()?, &guard);
+            addresses = addresses::read(&scene.snapshot, &self.session.sources()?, &guard);
         }
-        Ok(Some(Outlook { scene: scene.clone(), moves, may_open, addresses }))
+        Ok(Some(Outlook {
+            scene: scene.clone(),
+            moves,
+            may_open,
+            may_return: guard.may_open_address(without_origin(&scene.snapshot.url)),
+            addresses,
+        }))
     }
 
     /// A failure goes into the trace at once, so that it is there even if the run is killed.

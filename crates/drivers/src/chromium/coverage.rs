@@ -24,11 +24,13 @@ pub struct Parsed {
     hash: String,
     /// From 0. It is more for a script in a page.
     start_line: u32,
+    start_column: u32,
     #[serde(rename = "sourceMapURL")]
     source_map_url: String,
 }
 
 struct Script {
+    hash: String,
     file: String,
     start_line: u32,
     /// In UTF-16, in which V8 counts.
@@ -45,9 +47,9 @@ struct Block {
     count: u64,
 }
 
-/// The scripts that have been seen, by the hash of their text.
+/// The scripts that have been seen, by their file and their place in it.
 #[derive(Default)]
-pub struct Scripts(HashMap<String, Script>);
+pub struct Scripts(HashMap<(String, u32, u32), Script>);
 
 impl Browser {
     pub fn start_coverage(&mut self, session: &str) {
@@ -83,17 +85,27 @@ impl Scripts {
         let mut news = 0;
         for counted in taken["result"].as_array().into_iter().flatten() {
             let Some(parsed) = browser.parsed.get(text(counted, "scriptId")).cloned() else { continue };
-            if !self.0.contains_key(&parsed.hash) {
+            let place = (
+                parsed.url.split(['?', '#']).next().unwrap_or_default().to_owned(),
+                parsed.start_line,
+                parsed.start_column,
+            );
+            if !self.0.contains_key(&place) {
                 let id = json!({ "scriptId": counted["scriptId"] });
                 let Some(reply) = browser.call_in_window("Debugger.getScriptSource", id)? else { continue };
                 let script =
                     Script::new(&parsed, text(&reply, "scriptSource"), &mut |url| browser.download(url));
-                self.0.insert(parsed.hash.clone(), script);
+                self.0.insert(place.clone(), script);
             }
             let functions = counted["functions"].as_array().into_iter().flatten();
             let blocks = functions
                 .flat_map(|function| Vec::<Block>::deserialize(&function["ranges"]).unwrap_or_default());
-            news += self.0.get_mut(&parsed.hash).map_or(0, |script| script.mark(blocks.collect()));
+            // One with a token in it is new with every load, so only the first text in a place counts.
+            news += self
+                .0
+                .get_mut(&place)
+                .filter(|script| script.hash == parsed.hash)
+                .map_or(0, |script| script.mark(blocks.collect()));
         }
         Ok(news)
     }
@@ -115,6 +127,7 @@ impl Script {
                 .filter(|file| !file.is_empty())
                 .unwrap_or("index.html")
                 .to_owned(),
+            hash: parsed.hash.clone(),
             start_line: parsed.start_line,
             has_run: vec![false; source.len()],
             source,

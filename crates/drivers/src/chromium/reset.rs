@@ -59,7 +59,7 @@ impl Browser {
             let set =
                 self.call(session, "Network.setCookies", json!({ "cookies": settings.storage.cookies }))?;
             set.ok_or_else(|| {
-                DriverError::Environment("the browser refused the storage state's cookies".to_owned())
+                DriverError::Environment("the browser refused the storage state's cookies; one has a name, value or domain that HTTP does not allow".to_owned())
             })?;
         }
         for stored in settings.storage.origins.iter().filter(|stored| settings.allows(&stored.origin)) {

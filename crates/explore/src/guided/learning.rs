@@ -42,12 +42,18 @@ impl Pace {
 
 impl Guided {
     pub(super) fn locate(&mut self, now: Option<Outlook>, by: Option<DeedId>) -> Option<Here> {
-        let Outlook { scene, moves, may_open, .. } = now?;
+        let Outlook { scene, moves, may_open, may_return, .. } = now?;
         let prior = |each: &Move| {
             let is_control = each.action.target.is_some_and(|target| scene.snapshot[target].is_control());
             each.prior * self.prior.as_mut().map_or(1.0, |prior| prior.factor(each, is_control))
         };
-        Some(Here { position: self.atlas.locate(scene.screen, &moves, by, prior), scene, moves, may_open })
+        Some(Here {
+            position: self.atlas.locate(scene.screen, &moves, by, prior),
+            scene,
+            moves,
+            may_open,
+            may_return,
+        })
     }
 
     pub(super) fn learn_reset(&mut self, effect: &Effect, now: Option<Outlook>) {
@@ -160,7 +166,7 @@ impl Guided {
     fn address_reached(&self, before: &Here, index: usize, effect: &Effect) -> Option<String> {
         let (link, now) = (
             &before.scene.snapshot[before.moves[index].action.target?].link,
-            &self.walker.here.as_ref()?.scene.snapshot,
+            &self.walker.here.as_ref().filter(|here| here.may_return)?.scene.snapshot,
         );
         let is_plain =
             effect.seen.loaded && !effect.seen.wrote && effect.seen.failures.is_empty() && *link == now.url;

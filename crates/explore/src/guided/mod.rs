@@ -45,6 +45,7 @@ struct Here {
     moves: Vec<Move>,
     position: Position,
     may_open: bool,
+    may_return: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

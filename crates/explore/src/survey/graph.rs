@@ -1,17 +1,25 @@
 //! States, the moves that are untried in each, and where the others last led.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use statewalk_model::{ScreenId, StateId};
 use statewalk_ui::{Digest, Gesture};
 
 use crate::strategy::Outlook;
 
+#[derive(Clone, PartialEq, Eq)]
+pub enum Leg {
+    Make(Digest),
+    Open(String),
+    Reset,
+}
+
 struct Node {
     /// How many states were seen before it.
     number: usize,
     screen: ScreenId,
+    /// Whether its moves have been listed.
+    is_read: bool,
     /// From the top of the screen down. A move leaves this list as it is chosen, so no two workers take it.
     untried: Vec<Digest>,
     /// Nothing is known of where a move leads that stopped the app, or that depends on the way there.
@@ -24,18 +32,26 @@ pub struct Graph {
     /// The states with untried moves, by their numbers.
     frontier: BTreeMap<usize, StateId>,
     pub start: Option<StateId>,
+    /// The states to which opening an address has led.
+    pub openings: BTreeMap<StateId, String>,
 }
 
 impl Graph {
     pub fn visit(&mut self, outlook: &Outlook) {
         let (state, number) = (outlook.scene.part, self.nodes.len());
-        if let Entry::Vacant(entry) = self.nodes.entry(state) {
-            let mut untried: Vec<Digest> = Vec::new();
-            for each in &outlook.moves {
-                untried.extend(Some(each.id).filter(|id| !untried.contains(id)));
-            }
-            self.frontier.extend(untried.first().map(|_| (number, state)));
-            entry.insert(Node { number, screen: outlook.scene.screen, untried, edges: BTreeMap::new() });
+        let blank = || Node {
+            number,
+            screen: outlook.scene.screen,
+            is_read: false,
+            untried: Vec::new(),
+            edges: BTreeMap::new(),
+        };
+        let node = self.nodes.entry(state).or_insert_with(blank);
+        if outlook.forced().is_none() && !std::mem::replace(&mut node.is_read, true) {
+            let mut distinct = HashSet::new();
+            node.untried =
+                outlook.moves.iter().map(|each| each.id).filter(|&id| distinct.insert(id)).collect();
+            self.frontier.extend(node.untried.first().map(|_| (node.number, state)));
         }
     }
 
@@ -80,7 +96,7 @@ impl Graph {
     /// The states that known moves lead to from this one, and itself, nearest first. Each comes with the state
     /// and the move before it.
     pub fn reachable(&self, from: StateId) -> impl Iterator<Item = (StateId, Option<(StateId, Digest)>)> {
-        let mut seen = std::collections::HashSet::from([from]);
+        let mut seen = HashSet::from([from]);
         let mut open = VecDeque::from([(from, None)]);
         std::iter::from_fn(move || {
             let (state, by) = open.pop_front()?;
@@ -91,16 +107,22 @@ impl Graph {
         })
     }
 
-    /// The shortest known way from `here`, or else one that begins with a reset.
-    pub fn way(&self, here: Option<StateId>, to: StateId) -> Option<Vec<Option<Digest>>> {
+    /// The shortest known way from `here`, or else one that begins with a reset or an address.
+    pub fn way(&self, here: Option<StateId>, to: StateId) -> Option<Vec<Leg>> {
         let from = |from: StateId| {
             let mut came_by = HashMap::new();
             self.reachable(from).find(|&(state, by)| came_by.insert(state, by).is_none() && state == to)?;
             let backwards = std::iter::successors(came_by[&to], |(state, _)| came_by[state]);
-            let mut way: Vec<_> = backwards.map(|(_, id)| Some(id)).collect();
+            let mut way: Vec<_> = backwards.map(|(_, id)| Leg::Make(id)).collect();
             way.reverse();
             Some(way)
         };
-        here.and_then(from).or_else(|| Some([vec![None], from(self.start?)?].concat()))
+        let by_reset = || Some([vec![Leg::Reset], from(self.start?)?].concat());
+        let by_address = || {
+            self.openings
+                .iter()
+                .find_map(|(&state, address)| Some([vec![Leg::Open(address.clone())], from(state)?].concat()))
+        };
+        here.and_then(from).or_else(by_reset).or_else(by_address)
     }
 }

@@ -19,7 +19,7 @@ use statewalk_ui::Digest;
 pub use a3e::{DepthFirst, Targeted};
 pub use auto_black_test::QLearning;
 pub use dynodroid::{BiasedRandom, Frequency, Uniform};
-use graph::Graph;
+use graph::{Graph, Leg};
 pub use mobiguitar::BreadthFirst;
 pub use puma::{Sequential, WidgetTypes};
 pub use swifthand::SwiftHand;
@@ -74,8 +74,12 @@ struct Walker {
     here: Option<Outlook>,
     /// The index of the move under way.
     chosen: Option<usize>,
-    /// The moves still to make on the way to a task, and the task. Nothing stands for a reset.
-    trip: VecDeque<Option<Digest>>,
+    /// The address that is being opened.
+    opening: Option<String>,
+    /// The legs still to go on the way to a task, and the task.
+    trip: VecDeque<Leg>,
+    /// The state of that task.
+    goal: Option<StateId>,
     is_restarting: bool,
     is_done: bool,
 }
@@ -99,8 +103,14 @@ impl Strategy for Survey {
     fn begin_episode(&mut self, worker: usize, _: &Effect, now: Option<Outlook>) {
         self.graph.start = now.as_ref().map(|now| now.scene.part).or(self.graph.start);
         let walker = &mut self.walkers[worker];
+        // A reset that it did not ask for has put it elsewhere, and its task is still its own.
         if !std::mem::take(&mut walker.is_restarting) {
-            walker.trip.clear();
+            let task = std::mem::take(&mut walker.trip).pop_back();
+            let way = walker
+                .goal
+                .filter(|_| task.is_some())
+                .and_then(|goal| self.graph.way(self.graph.start, goal));
+            walker.trip.extend(way.into_iter().flat_map(|way| way.into_iter().chain(task.clone())));
         }
         self.repeats_in_a_row += 1;
         self.look_again(worker, now);
@@ -111,17 +121,28 @@ impl Strategy for Survey {
         let Some(here) = walker.here.as_ref().filter(|here| !here.moves.is_empty()) else {
             return Choice::Reset;
         };
+        // The end of a system event comes before any plan.
+        if let Some(only) = here.forced() {
+            return Choice::Move(only.clone());
+        }
         // A task whose way has gone astray is dropped, and the policy is asked for another.
         for _ in 0..PATIENCE {
             match walker.trip.pop_front() {
-                Some(Some(id)) => match here.moves.iter().position(|each| each.id == id) {
+                Some(Leg::Make(id)) => match here.moves.iter().position(|each| each.id == id) {
                     Some(index) => {
                         walker.chosen = Some(index);
                         return Choice::Move(here.moves[index].clone());
                     }
                     None => walker.trip.clear(),
                 },
-                Some(None) => {
+                Some(Leg::Open(address)) if here.may_open => {
+                    walker.opening = Some(address.clone());
+                    return Choice::Open(address);
+                }
+                Some(leg) => {
+                    if leg != Leg::Reset {
+                        walker.trip.push_front(leg);
+                    }
                     walker.is_restarting = true;
                     break;
                 }
@@ -133,12 +154,15 @@ impl Strategy for Survey {
             let decision = self.policy.decide(&mut turn);
             walker.is_done = matches!(decision, Decision::Done);
             match decision {
-                Decision::Make(id) => walker.trip.push_back(Some(id)),
+                Decision::Make(id) => (walker.trip, walker.goal) = ([Leg::Make(id)].into(), None),
                 Decision::Fetch { state, id, restart } => {
                     let way = self.graph.way((!restart).then_some(here.scene.part), state);
-                    walker.trip.extend(way.into_iter().flat_map(|way| way.into_iter().chain([Some(id)])));
+                    walker
+                        .trip
+                        .extend(way.into_iter().flat_map(|way| way.into_iter().chain([Leg::Make(id)])));
+                    walker.goal = Some(state);
                 }
-                Decision::Open(address) => return Choice::Open(address),
+                Decision::Open(address) => (walker.trip, walker.goal) = ([Leg::Open(address)].into(), None),
                 Decision::Reset | Decision::Done => break,
             }
         }
@@ -147,6 +171,9 @@ impl Strategy for Survey {
 
     fn learn(&mut self, worker: usize, _: &Effect, now: Option<Outlook>) {
         let walker = &mut self.walkers[worker];
+        if let Some((address, now)) = walker.opening.take().zip(now.as_ref()) {
+            self.graph.openings.insert(now.scene.part, address);
+        }
         if let Some((before, index)) = walker.here.as_ref().zip(walker.chosen.take()) {
             let is_new = self.graph.connect(before, index, now.as_ref());
             self.repeats_in_a_row = if is_new { 0 } else { self.repeats_in_a_row + 1 };

@@ -1,9 +1,10 @@
 //! What an app's words ask of a field: its help, or a message after a value was turned down.
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget};
 
+use crate::guard::mentions;
 use crate::wording;
 
 wording!(
@@ -15,7 +16,10 @@ wording!(
 wording!(
     AT_MOST = r"(?:at most|maximum(?: of| is)?|no more than|not exceed|up to|less than or equal to) (\d+)|(?:be|is) (?:less|fewer|shorter) than (\d+)|(\d+)(?: \w+)? or (?:less|fewer)"
 );
-wording!(BETWEEN = r"(\d+) ?(?:and|to|-|–) ?(\d+)");
+wording!(BETWEEN = r"(?:between|from|range|be|have) (\d+) ?(?:and|to|-|–) ?(\d+)");
+wording!(FORBIDS = r"(?:\bnot|n['’]t|cannot|never) (?:be|contain|include|start|begin|end|have|use)\b[^.;]*");
+wording!(COUNTS = r"\b(\d+)( or \w+)? (\w+)");
+wording!(MEASURES = r"^(char|digit|letter|and$|to$|or$|inclusive)");
 wording!(EXACTLY = r"(?:exactly|be|of) (\d+) (?:char|digit|letter)");
 wording!(OF_LENGTH = r"\d+ (?:\w+ )?(?:char|digit|letter)|length|long\b");
 wording!(
@@ -24,10 +28,10 @@ wording!(
 wording!(ENDS = r#"ends? (?:with|in):? (?:["“'‘]([^"”'’]+)["”'’]|(?-i:([^a-z\s][^\s,]*[^\s,.]|[^a-z\s])))"#);
 wording!(CONTAINS = r#"(?:contain|include)s?(?: the \w+)? ["“'‘]([^"”'’]+)["”'’]"#);
 wording!(
-    NUMERIC = r"\d\d+ digits|[2-9] digits|only (?:contain )?(?:digits|numbers)|(?:digits|numbers) only|numeric|(?:be|enter) an? (?:whole |valid )?(?:number|integer)"
+    NUMERIC = r"\d\d+ digits|[2-9] digits|only (?:contain )?(?:digits|numbers)|(?:digits|numbers) only|\bnumeric|(?:be|enter) an? (?:whole |valid )?(?:number|integer)"
 );
 wording!(LETTERS = r"only (?:contain )?(?:\w+ )?letters\b(?:\.|$)|letters only");
-wording!(CAPITALS = r"(?:be|in|all) (?:in )?(?:upper.?case|capitals)");
+wording!(CAPITALS = r"\b(?:be|in|all) (?:in )?(?:upper.?case|capitals)");
 wording!(
     MIXED = r"(?:contain|include|least|needs?)\b.*\b(?:upper.?case|capital|special|symbol|(?:a|one|1) (?:digit|number))"
 );
@@ -46,6 +50,12 @@ impl Demands {
         let widget = &snapshot[field];
         let is_border = |other: &Widget| other.is_control() || other.role == Role::Heading;
         let after = snapshot.iter().skip(field.0 + 1).take(4).take_while(|(_, other)| !is_border(other));
+        // A message that stands before a field which is marked as wrong is about that one.
+        let is_wrong = |other: &Widget| {
+            other.field.as_ref().is_some_and(|field| field.invalid && !field.description.is_empty())
+        };
+        let next = snapshot.widgets().get(field.0 + 1 + after.clone().count());
+        let after = after.filter(|_| is_wrong(widget) || !next.is_some_and(is_wrong));
         let label = widget.name.trim_end_matches([':', '*', ' ']).to_lowercase();
         let top = snapshot.enclosing(field, Role::Form).or(snapshot.modal()).unwrap_or(Handle::ROOT);
         // What stands before the first field is about no field before it.
@@ -58,13 +68,24 @@ impl Demands {
         let naming = snapshot.subtree(snapshot.parent(top).unwrap_or(top)).filter(|(_, other)| {
             other.name.len() > label.len() + 8
                 && label.len() > 1
-                && other.name.to_lowercase().contains(&label)
+                && mentions(&other.name.to_lowercase(), &label)
         });
         let texts =
             after.chain(before).chain(naming).filter(|(_, other)| other.role == Role::Text && !other.covered);
         let said =
             texts.map(|(_, other)| &other.name).chain(widget.field.iter().map(|field| &field.description));
-        Self(said.filter(|text| DEMANDS.is_match(text)).map(String::as_str).collect::<Vec<_>>().join(". "))
+        Self::in_words(
+            &said.filter(|text| DEMANDS.is_match(text)).map(String::as_str).collect::<Vec<_>>().join(". "),
+        )
+    }
+
+    /// What is forbidden is left out, and so is a count of anything but the text's characters: "1 digit", "5 tags".
+    fn in_words(words: &str) -> Self {
+        let counted = |found: &Captures<'_>| match (&found[1], MEASURES.is_match(&found[3])) {
+            (count, true) if count != "1" || found[3].len() <= 3 => found[0].to_owned(),
+            _ => format!("one {}", &found[3]),
+        };
+        Self(COUNTS.replace_all(&FORBIDS.replace_all(words, ""), counted).into_owned())
     }
 
     /// Equal for the same complaint.
@@ -87,7 +108,10 @@ impl Demands {
         let is_length = says(&OF_LENGTH);
         if !is_length && (least.is_some() || most.is_some()) {
             let range = least.unwrap_or(0) as f64..=most.map_or(f64::MAX, |most| most as f64);
-            let fits = text.parse().is_ok_and(|number| range.contains(&number));
+            // A date, an address or a password is no number, whatever numbers stand near it.
+            let fits = text
+                .parse()
+                .map_or(text.contains(|c: char| c.is_ascii_punctuation()), |number| range.contains(&number));
             return if fits { text } else { least.or(most).unwrap_or_default().to_string() };
         }
         let is_numeric = says(&NUMERIC);
@@ -131,7 +155,7 @@ impl Demands {
         format!("{start}{core}{end}")
     }
 
-    /// Of a number, or of a length. A bound of one is about a kind of character: "at least 1 digit".
+    /// Of a number, or of a length.
     fn limits(&self) -> (Option<u64>, Option<u64>) {
         let number =
             |wording: &Regex, group| wording.captures(&self.0)?.get(group)?.as_str().parse::<u64>().ok();
@@ -140,9 +164,7 @@ impl Demands {
         let less_than = || number(&AT_MOST, 2).map(|bound| bound.saturating_sub(1));
         let least = number(&AT_LEAST, 1).or_else(more_than).or_else(|| number(&AT_LEAST, 3));
         let most = number(&AT_MOST, 1).or_else(less_than).or_else(|| number(&AT_MOST, 3));
-        let range = number(&BETWEEN, 1)
-            .zip(number(&BETWEEN, 2))
-            .filter(|(low, high)| low < high && !self.0.contains("0-9"));
+        let range = number(&BETWEEN, 1).zip(number(&BETWEEN, 2)).filter(|(low, high)| low < high);
         (least.or(range.map(|range| range.0)).or(exact), most.or(range.map(|range| range.1)).or(exact))
     }
 }
@@ -171,9 +193,18 @@ mod tests {
             ("Enter a valid email address.", "Notea1bcd@example.com"),
             ("It must contain an uppercase letter and a symbol", "Q7!aNote a1bcd"),
             ("Letters only", "Noteabcd"),
+            ("Must contain at least 1 number", "Q7!aNote a1bcd"),
+            ("It must contain uppercase and lowercase letters", "Q7!aNote a1bcd"),
+            ("It must be between 1 and 4 characters", "Note"),
             ("It must start with a letter", "Note a1bcd"),
+            ("You must be at least 18 years old", "Note a1bcd"),
+            ("You can only add up to 5 tags", "Note a1bcd"),
+            ("It must look like 555-1234", "Note a1bcd"),
+            ("It must be alphanumeric", "Note a1bcd"),
+            ("It must not start with 0, and must not contain special characters", "Note a1bcd"),
+            ("It must contain at least 8 characters. It can’t be entirely numeric.", "Note a1bcd"),
         ] {
-            let demands = Demands(message.to_owned());
+            let demands = Demands::in_words(message);
             assert_eq!(demands.fit("Note a1bcd".to_owned()), expected, "{message}");
             assert!(demands.are_met_by(expected), "{message}");
         }

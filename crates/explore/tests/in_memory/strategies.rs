@@ -87,8 +87,9 @@ fn every_strategy_under_every_equivalence_finds_a_failure_and_its_shortest_path(
 #[test]
 fn the_systematic_strategies_try_everything_and_then_stop() {
     use StrategyName::*;
-    for strategy in [Bfs, Dfs, Targeted, Swifthand, Sequential, WidgetTypes] {
-        let explored = run(Rooms::default(), &with(strategy, 3000));
+    let strategies = [Bfs, Dfs, Targeted, Swifthand, Sequential, WidgetTypes];
+    for (strategy, system_events) in strategies.into_iter().flat_map(|each| [(each, false), (each, true)]) {
+        let explored = run(Rooms::default(), &Settings { system_events, ..with(strategy, 5000) });
         let pressed: BTreeSet<_> = explored.program.presses.iter().collect();
         assert_eq!(
             (pressed.len(), explored.trace.end().stopped),
