@@ -221,7 +221,12 @@ impl Guided {
         }
         let goes_on = old.front().is_some_and(|&leg| underway(leg).is_some());
         let astray = old.back().and_then(|leg| leg.slot()).filter(|_| !goes_on);
-        let mut journey = if goes_on && !is_rich { old.clone() } else { VecDeque::new() };
+        // A journey may pass through a place that is hard to reach, and has more to offer than its goal.
+        let is_untried = local.is_some_and(|index| self.atlas.slot(here.position.slots[index]).1.tries == 0);
+        let goal_worth =
+            old.back().and_then(|leg| leg.slot()).map_or(0.0, |goal| self.worth(goal, None, 0.0));
+        let is_diverted = is_rich || (is_untried && local_worth > goal_worth.max(ERRAND));
+        let mut journey = if goes_on && !is_diverted { old.clone() } else { VecDeque::new() };
         let mut prospect = if journey.is_empty() { local_worth } else { UNTRIED };
         if journey.is_empty() && !is_rich {
             let discount = |cost: u32| 1.0 / (1.0 + cost as f32 / HALVING_COST);

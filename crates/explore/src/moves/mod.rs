@@ -1,6 +1,6 @@
 //! All that could be done on a scene. A move is one step, or the filling of a form and the step that sends it.
 //!
-//! A move's prior says how likely it is to do something, from 0 to 1, before anything has been learned.
+//! A move's prior says how likely it is to do something, with 1 for a plain button, before anything has been learned.
 
 mod entries;
 
@@ -160,6 +160,8 @@ impl<'a> List<'a> {
             // What is dragged mostly listens for the press only for that.
             Role::Element if widget.can.contains(Abilities::DRAG) => (Kind::Ordinary, 0.45),
             Role::Element if widget.name.is_empty() => (Kind::Ordinary, 0.6),
+            // With no field to fill it confirms what came before, and the way back here may be long.
+            _ if widget.submits && !snapshot.in_furniture(handle) => (Kind::Ordinary, 1.25),
             _ if snapshot.in_furniture(handle) => (Kind::Ordinary, 0.9),
             _ => (Kind::Ordinary, 1.0),
         };
