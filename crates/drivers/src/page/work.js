@@ -169,6 +169,8 @@ function followPromise(owner, name, site) {
   intercept(owner, name, (original, self, args) => {
     const promise = native.apply(original, self, args);
     const job = startJob("request", site(self, args));
+    // After input, the browser may put off telling of an unhandled rejection until it has drawn a frame.
+    promise.catch(() => (frameIsDue = true));
     return promise.finally(() => {
       enter(job);
       endJob(job);
