@@ -22,6 +22,8 @@ pub struct Sighting {
     trails: Vec<Trail>,
     /// The ways to the writes between the last time that its step went well and the first time that it failed.
     suspects: Vec<Vec<Proposal>>,
+    /// Whether it has been met only in steps that moved the app's clock on.
+    was_hurried: bool,
 }
 
 impl Sighting {
@@ -30,10 +32,13 @@ impl Sighting {
             failure,
             trails: vec![session.trail.clone()],
             suspects: session.ledger().provenance.suspects(&session.trail),
+            was_hurried: session.has_hurried,
         }
     }
 
-    pub fn add(&mut self, trail: &Trail) {
+    pub fn add(&mut self, session: &Session<'_>) {
+        let trail = &session.trail;
+        self.was_hurried &= session.has_hurried;
         if self.trails.len() < MOST_TRAILS || self.trails.iter().any(|known| trail.len() < known.len()) {
             self.trails.push(trail.clone());
             self.trails.sort_by_key(Trail::len);
@@ -65,10 +70,11 @@ impl Session<'_> {
 
         self.purpose = Purpose::Confirm;
         let trail = best.as_ref().unwrap_or(&sighting.trails[0]);
+        let mut diverged = false;
         for loose in [false, true] {
             let mut counted =
                 Finding { steps: self.path_of(trail, loose), reproduced: 0, attempts: 0, ..finding.clone() };
-            let diverged = self.count(&mut counted, began + time)?;
+            diverged = self.count(&mut counted, began + time)?;
             if !loose || counted.reproduced > 0 {
                 finding = counted;
             }
@@ -78,10 +84,10 @@ impl Session<'_> {
             }
         }
         // A busy machine looks like a hang, and a slow dialog like a dead end.
-        if best.is_none()
-            && finding.reproduced == 0
-            && matches!(failure.kind, FailureKind::Hang | FailureKind::DeadEnd)
-        {
+        let may_be_slowness = matches!(failure.kind, FailureKind::Hang | FailureKind::DeadEnd);
+        // A timer that fired early may have overtaken work that no driver sees.
+        let may_be_haste = sighting.was_hurried && !diverged && failure.kind != FailureKind::Http;
+        if best.is_none() && finding.reproduced == 0 && (may_be_slowness || may_be_haste) {
             self.ledger().write(|writer| writer.withdraw(&failure.id))?;
             return self.note(Note::new(
                 "unconfirmed",

@@ -35,6 +35,11 @@ pub fn searches(widget: &Widget) -> bool {
     SEARCHES.is_match(&widget.name) || widget.field.as_deref().is_some_and(says_so)
 }
 
+/// A box that filters a list in a form is no part of what the form sends.
+pub fn only_filters(widget: &Widget) -> bool {
+    FILTER.is_match(&widget.name) && widget.field.as_ref().is_some_and(|field| field.key.is_empty())
+}
+
 pub fn is_username(widget: &Widget) -> bool {
     widget.role == Role::Textbox
         && !widget.is_password()
@@ -122,14 +127,9 @@ impl Filling<'_> {
         let is_lacking = widget.value.is_empty() || widget.field.as_ref().is_some_and(|field| field.invalid);
         if widget.can.contains(Abilities::TYPE) {
             let is_due = match self.class {
+                _ if only_filters(widget) => is_needed,
                 ValueClass::Empty => !widget.value.is_empty(),
                 ValueClass::Wrong | ValueClass::Seen | ValueClass::Boundary | ValueClass::NonLatin => true,
-                // A box that filters a list in the form is no part of what the form sends.
-                _ if FILTER.is_match(&widget.name)
-                    && widget.field.as_ref().is_some_and(|field| field.key.is_empty()) =>
-                {
-                    is_needed
-                }
                 ValueClass::Valid | ValueClass::Partial => {
                     let is_refused = || {
                         !widget.is_password() && !Demands::of(self.snapshot, handle).are_met_by(&widget.value)
@@ -158,7 +158,10 @@ impl Filling<'_> {
             }
             Role::Checkbox
                 if widget.checked != Some(true)
-                    && (is_needed || is_held_back || CONSENT.is_match(&widget.name)) =>
+                    && (is_needed
+                        || is_held_back
+                        || CONSENT.is_match(&widget.name)
+                        || self.row_to_pick() == Some(handle)) =>
             {
                 Some(Gesture::Click)
             }
@@ -166,6 +169,23 @@ impl Filling<'_> {
             _ => None,
         };
         gesture.map(|gesture| (gesture, ValueClass::Valid))
+    }
+
+    /// A form around a list of things acts on the ticked ones. If there are none, the last is likely the newest.
+    fn row_to_pick(&self) -> Option<Handle> {
+        let snapshot = self.snapshot;
+        let picks_row = |&(handle, widget): &(Handle, &Widget)| {
+            let row = snapshot
+                .enclosing(handle, Role::Row)
+                .filter(|row| widget.role == Role::Checkbox && row.0 + 1 == handle.0);
+            row.is_some_and(|row| {
+                !snapshot.span(row).contains(&self.sender.0)
+                    && snapshot.subtree(row).any(|(_, cell)| cell.role == Role::Link)
+            })
+        };
+        let boxes = fields(snapshot, snapshot.enclosing(self.sender, Role::Form)?).filter(picks_row);
+        let (last, _) = boxes.clone().last()?;
+        boxes.clone().all(|(_, widget)| widget.checked != Some(true)).then_some(last)
     }
 
     fn has_choice(&self, radio: &Widget) -> bool {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use regex::Regex;
 use statewalk_ui::text::words;
 use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget, WindowKind};
 use url::Url;
@@ -24,8 +25,12 @@ wording!(
     OWN_ACCOUNT =
         r"\b(my|your|edit|update) (account|profile)\b|\baccount (settings|details)\b|^(account|profile)$"
 );
+wording!(GREETING = r"^(?:welcome(?: back)?|hello|hi|(?:logged|signed) in as)\b[\s,:]*([\w.@+-]*\w)?");
 wording!(CAMEL = r"(?-i)([a-z])([A-Z])");
 wording!(BACKS_OUT = r"^(cancel|close|back|no\b|not now|dismiss|[x×✕]$)");
+
+/// In widgets.
+const GREETING_DISTANCE: usize = 10;
 
 pub fn signs_out(widget: &Widget) -> bool {
     widget.name.len() < 40 && SIGN_OUT.is_match(&widget.name)
@@ -48,7 +53,15 @@ impl<'a> Guard<'a> {
             .as_ref()
             .map(|account| account.username.as_str())
             .filter(|name| !name.is_empty());
-        let account_parts = if is_signed_in { account_parts(snapshot, username) } else { Vec::new() };
+        let username = username.or_else(|| greeted(snapshot));
+        let account_parts = match username {
+            _ if is_signed_in => account_parts(snapshot, username),
+            // An app that lets anyone in may be changed at will, but is not to lose the account that it does so with.
+            Some(name) if asks_to_remove(snapshot, name) => {
+                vec![snapshot.span(snapshot.modal().unwrap_or(Handle::ROOT))]
+            }
+            _ => Vec::new(),
+        };
         Self { snapshot, settings, is_signed_in, account_parts }
     }
 
@@ -133,17 +146,55 @@ impl<'a> Guard<'a> {
     }
 }
 
+/// The name by which the app greets someone, just before its control for signing out.
+fn greeted(snapshot: &Snapshot) -> Option<&str> {
+    let (out, _) = snapshot.iter().find(|(_, widget)| widget.is_control() && signs_out(widget))?;
+    let near = &snapshot.widgets()[out.0.saturating_sub(GREETING_DISTANCE)..out.0];
+    let (index, found) = near
+        .iter()
+        .enumerate()
+        .find_map(|(index, widget)| Some((index, GREETING.captures(&widget.name)?)))?;
+    let name = found.get(1).map(|name| name.as_str());
+    name.or_else(|| Some(near.get(index + 1)?.name.as_str())).filter(|name| !name.is_empty())
+}
+
+/// The top dialog or the page, without its furniture.
+fn content(snapshot: &Snapshot) -> impl Iterator<Item = (Handle, &Widget)> {
+    snapshot
+        .subtree(snapshot.modal().unwrap_or(Handle::ROOT))
+        .filter(|(handle, _)| !snapshot.in_furniture(*handle))
+}
+
+fn is_titled(snapshot: &Snapshot, wording: &Regex) -> bool {
+    content(snapshot).any(|(_, widget)| {
+        matches!(widget.role, Role::Window | Role::Dialog | Role::Heading) && wording.is_match(&widget.name)
+    })
+}
+
+fn lists_accounts(snapshot: &Snapshot) -> bool {
+    ABOUT_ACCOUNTS.is_match(&snapshot.url) || is_titled(snapshot, &ABOUT_ACCOUNTS)
+}
+
+fn asks_to_remove(snapshot: &Snapshot, username: &str) -> bool {
+    content(snapshot).any(|(_, widget)| {
+        mentions(&widget.name, username)
+            && !widget.role.is_field()
+            && (REMOVES.is_match(&widget.name) || is_titled(snapshot, &REMOVES))
+            && (snapshot.modal().is_some()
+                || ABOUT_ACCOUNTS.is_match(&widget.name)
+                || lists_accounts(snapshot))
+    })
+}
+
 fn account_parts(snapshot: &Snapshot, username: Option<&str>) -> Vec<Range<usize>> {
     let top = snapshot.modal().unwrap_or(Handle::ROOT);
-    let content = || snapshot.subtree(top).filter(|(handle, _)| !snapshot.in_furniture(*handle));
+    if username.is_some_and(|name| asks_to_remove(snapshot, name)) {
+        return vec![snapshot.span(top)];
+    }
     let form_of = |handle| snapshot.enclosing(handle, Role::Form).unwrap_or(top);
-    let titles =
-        || content().filter(|(_, widget)| matches!(widget.role, Role::Window | Role::Dialog | Role::Heading));
-    let is_own_page = titles().any(|(_, widget)| OWN_ACCOUNT.is_match(&widget.name));
-    let lists_accounts = ABOUT_ACCOUNTS.is_match(&snapshot.url)
-        || titles().any(|(_, widget)| ABOUT_ACCOUNTS.is_match(&widget.name));
+    let (is_own_page, lists_accounts) = (is_titled(snapshot, &OWN_ACCOUNT), lists_accounts(snapshot));
     let mut parts = Vec::new();
-    for (handle, widget) in content() {
+    for (handle, widget) in content(snapshot) {
         if widget.is_password() {
             // A form that asks for a password and for no name is about the one who is signed in.
             let form = form_of(handle);
@@ -160,15 +211,12 @@ fn account_parts(snapshot: &Snapshot, username: Option<&str>) -> Vec<Range<usize
             && handle.0 <= top.0 + 1
         {
             parts.push(snapshot.span(top));
-        } else if username.is_some_and(|name| mentions(&widget.name, name)) && !widget.role.is_field() {
-            let is_asked =
-                REMOVES.is_match(&widget.name) || titles().any(|(_, title)| REMOVES.is_match(&title.name));
-            if is_asked && (lists_accounts || ABOUT_ACCOUNTS.is_match(&widget.name) || top != Handle::ROOT) {
-                parts.push(snapshot.span(top));
-            } else if let Some(row) = snapshot.enclosing(handle, Role::Row).filter(|_| lists_accounts) {
-                parts.push(snapshot.span(row));
-                parts.extend(select_all_boxes(snapshot, row).map(|each| snapshot.span(each)));
-            }
+        } else if username.is_some_and(|name| mentions(&widget.name, name))
+            && !widget.role.is_field()
+            && let Some(row) = snapshot.enclosing(handle, Role::Row).filter(|_| lists_accounts)
+        {
+            parts.push(snapshot.span(row));
+            parts.extend(select_all_boxes(snapshot, row).map(|each| snapshot.span(each)));
         }
     }
     parts

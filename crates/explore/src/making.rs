@@ -68,6 +68,7 @@ impl Session<'_> {
         effect.seen.is_new_screen |= earlier.is_new_screen;
         effect.seen.requests.extend(earlier.requests);
         effect.seen.ran_new_code |= earlier.ran_new_code;
+        effect.seen.new_markup += earlier.new_markup;
         effect.seen.signed_in |= earlier.signed_in;
         effect.seen.only_reveals &= effect.steps == 1;
         Ok(())

@@ -82,7 +82,12 @@ impl Oracle {
                     Err(Note::new("download", format!("{} was offered", one_line(name, 100))))
                 }
                 Signal::TimedOut => Err(Note::new("slow", "A page did not finish loading")),
-                Signal::Wrote { .. } | Signal::Asked { .. } | Signal::Ran { .. } | Signal::Loaded => continue,
+                Signal::Wrote { .. }
+                | Signal::Asked { .. }
+                | Signal::Ran { .. }
+                | Signal::Drew { .. }
+                | Signal::Hurried
+                | Signal::Loaded => continue,
             };
             match verdict {
                 Ok(failure) => judgement.failures.push(failure),

@@ -34,6 +34,8 @@ pub struct Seen {
     /// The methods and routes of requests that this browser had not made before.
     pub requests: Vec<Digest>,
     pub ran_new_code: bool,
+    /// How many tags and classes were drawn for the first time.
+    pub new_markup: usize,
     /// Whether the app then asked to sign in.
     pub signed_in: bool,
 }
@@ -50,6 +52,8 @@ pub struct Session<'a> {
     pub trail: Trail,
     pub purpose: Purpose,
     pub began: Instant,
+    /// Whether the app's clock has been moved on in the last step.
+    pub has_hurried: bool,
     ledger: Arc<Mutex<Ledger<'a>>>,
     oracle: Oracle,
     secrets: Secrets,
@@ -69,6 +73,7 @@ impl<'a> Session<'a> {
             trail: Trail::default(),
             purpose: Purpose::Explore,
             began: Instant::now(),
+            has_hurried: false,
             ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
             oracle: Oracle::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
@@ -174,6 +179,7 @@ impl<'a> Session<'a> {
 
     fn record(&mut self, done: Result<(), DriverError>, cause: Cause, purpose: Purpose) -> Result<Seen> {
         let (snapshot, signals) = self.observe(done)?;
+        self.has_hurried = signals.contains(&Signal::Hurried);
         let before = self.scene.take();
         let judgement = self.oracle.judge(&signals, || Occasion {
             is_offline: self.trail.is_offline() || matches!(&cause, Cause::Act { action, .. } if action.gesture == Gesture::System { event: SystemEvent::Offline }),
@@ -185,6 +191,10 @@ impl<'a> Session<'a> {
             wrote: signals.iter().any(|signal| matches!(signal, Signal::Wrote { .. })),
             requests: signals.iter().filter_map(request).collect(),
             ran_new_code: signals.iter().any(|signal| matches!(signal, Signal::Ran { .. })),
+            new_markup: signals
+                .iter()
+                .map(|signal| if let Signal::Drew { kinds } = signal { *kinds } else { 0 })
+                .sum(),
             ..Seen::default()
         };
         let ms = self.began.elapsed().as_millis() as u64;
@@ -209,6 +219,8 @@ impl<'a> Session<'a> {
 
     fn observe(&mut self, done: Result<(), DriverError>) -> Result<(Option<Snapshot>, Vec<Signal>)> {
         let driver = &mut self.app.driver;
+        // A finding must show at the app's own pace.
+        driver.hurry(!self.settings.real_time && self.purpose == Purpose::Explore);
         let (mut snapshot, ending) = match done.and_then(|()| driver.observe()) {
             Ok(snapshot) => (Some(snapshot), None),
             Err(DriverError::Hung) => (None, Some(Signal::Hang)),

@@ -36,6 +36,8 @@ pub struct Settings {
     /// How many workers explore at once.
     pub jobs: u16,
     pub system_events: bool,
+    /// Whether exploring sits out the app's timers, as replays always do.
+    pub real_time: bool,
     /// The model of an earlier run.
     pub prior: Option<Arc<Model>>,
     /// For the fields whose label fits, the texts to use in turn.
@@ -62,6 +64,7 @@ impl Default for Settings {
             strategy: StrategyName::default(),
             jobs: 1,
             system_events: false,
+            real_time: false,
             prior: None,
             values: Vec::new(),
         }

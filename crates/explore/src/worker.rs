@@ -222,7 +222,7 @@ impl<'c, 'a> Worker<'c, 'a> {
             if session.settings.ignore.iter().any(|rule| rule.covers(&failure)) {
                 session.note(Note::new("ignored", format!("Ignored by a rule: {}", failure.message)))?;
             } else if let Some(known) = sightings.iter_mut().find(|known| known.failure.id == failure.id) {
-                known.add(&session.trail);
+                known.add(session);
             } else {
                 let sighting = Sighting::new(failure, session);
                 let finding = session.unconfirmed(&sighting);

@@ -33,6 +33,15 @@ impl Route {
         route
     }
 
+    /// Those of the path, and those of the fragment.
+    pub fn segments(&self) -> (&[String], &[String]) {
+        self.segments.split_at(self.path)
+    }
+
+    pub fn query(&self) -> &[(String, String)] {
+        &self.query
+    }
+
     /// Whether a number or token in it picks one of many things.
     pub fn has_id(&self) -> bool {
         self.segments.iter().chain(self.query.iter().map(|(_, value)| value)).any(|part| part.contains('*'))
@@ -75,7 +84,7 @@ fn masked(part: &str) -> String {
 
 impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (path, fragment) = self.segments.split_at(self.path);
+        let (path, fragment) = self.segments();
         write!(f, "/{}", path.join("/"))?;
         for (index, (key, value)) in self.query.iter().enumerate() {
             write!(f, "{}{key}={value}", if index == 0 { '?' } else { '&' })?;

@@ -34,6 +34,7 @@ pub struct Config {
     pub strategy: StrategyName,
     pub equivalence: Equivalence,
     pub system_events: bool,
+    pub real_time: bool,
     pub coverage: bool,
     values: BTreeMap<String, Texts>,
 

@@ -40,6 +40,7 @@ pub struct Explorer {
     pub(crate) strategy: Option<StrategyName>,
     pub(crate) equivalence: Option<Equivalence>,
     pub(crate) system_events: bool,
+    pub(crate) real_time: bool,
     pub(crate) coverage: bool,
     pub(crate) app: AppOptions,
 }
@@ -159,6 +160,7 @@ impl Explorer {
             prior,
             jobs: options.jobs.map_or(1, |jobs| jobs.get().into()),
             system_events: self.system_events || config.system_events,
+            real_time: self.real_time || config.real_time,
             values: config.values(),
             ..settings
         };

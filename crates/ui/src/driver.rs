@@ -25,6 +25,9 @@ pub trait Driver {
     /// Waits for work that [`Driver::observe`] did not think worth it. Returns whether there was any.
     fn wait(&mut self) -> Result<bool, DriverError>;
 
+    /// Whether [`Driver::observe`] may move the app's clock on, where it would only wait for a timer.
+    fn hurry(&mut self, _hurries: bool) {}
+
     /// The signals since the last call.
     fn signals(&mut self) -> Vec<Signal>;
 

@@ -44,6 +44,10 @@ pub enum Signal {
     Ran {
         characters: usize,
     },
+    /// The app drew with tags or classes that it had not used before in this browser.
+    Drew {
+        kinds: usize,
+    },
     /// A navigation or request outside the allowed origins was stopped.
     Blocked {
         origin: String,
@@ -54,6 +58,8 @@ pub enum Signal {
     Download {
         name: String,
     },
+    /// The app's clock was moved on to its next timer.
+    Hurried,
     /// A page took so long to arrive that loading was stopped.
     TimedOut,
     Hang,
@@ -76,6 +82,8 @@ impl Signal {
             Self::Blocked { .. }
             | Self::Ran { .. }
             | Self::Loaded
+            | Self::Drew { .. }
+            | Self::Hurried
             | Self::TimedOut
             | Self::Hang
             | Self::Crash => Vec::new(),

@@ -96,6 +96,10 @@ impl Driver for Chromium {
         self.eyes.wait(&mut self.browser)
     }
 
+    fn hurry(&mut self, hurries: bool) {
+        self.eyes.hurries = hurries;
+    }
+
     fn signals(&mut self) -> Vec<Signal> {
         let mut signals = self.browser.take_signals();
         for signal in &mut signals {

@@ -1,10 +1,10 @@
 //! Waits for a window to settle, and joins the views of its frames into one snapshot.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use statewalk_ui::{Abilities, DriverError, Handle, Role, Signal, Snapshot, Widget, WindowKind};
+use statewalk_ui::{Abilities, Digest, DriverError, Handle, Role, Signal, Snapshot, Widget, WindowKind};
 
 use super::browser::{Browser, CALL_LIMIT};
 use super::network::BLANK_PATH;
@@ -36,6 +36,8 @@ pub struct Source {
 pub struct Eyes {
     /// What the page script has learned about waiting. It outlives pages and browsers.
     lessons: HashMap<String, Value>,
+    /// The tags and classes that any page has drawn.
+    markup: HashSet<Digest>,
     /// The frames of the last snapshot, each with those around it.
     frames: Vec<Vec<String>>,
     /// For each widget of the last snapshot: its entry in `frames`, and its number there.
@@ -43,6 +45,8 @@ pub struct Eyes {
     last: Option<Snapshot>,
     /// The inner frame that had the last input.
     pub acted_in: Option<String>,
+    /// Whether the page may skip ahead to its next timer.
+    pub hurries: bool,
     at_start: bool,
     start_stays_empty: bool,
 }
@@ -67,6 +71,7 @@ impl Eyes {
     pub fn observe(&mut self, browser: &mut Browser) -> Result<Snapshot, DriverError> {
         let at_start = std::mem::take(&mut self.at_start) && !self.start_stays_empty;
         let started = Instant::now();
+        let known_markup = self.markup.len();
         let mut snapshot = self.settled(browser)?;
         let failed =
             browser.signals.iter().any(|signal| matches!(signal, Signal::Http { status: 500.., .. }));
@@ -83,6 +88,8 @@ impl Eyes {
         if is_empty(&snapshot) && self.wait(browser)? {
             snapshot = self.settled(browser)?;
         }
+        let kinds = self.markup.len() - known_markup;
+        browser.signals.extend((kinds > 0).then_some(Signal::Drew { kinds }));
         self.last = Some(snapshot.clone());
         Ok(snapshot)
     }
@@ -156,7 +163,7 @@ impl Eyes {
         let Some(view) = self.settle(browser, &frames[0])? else { return Ok(None) };
         let (number, is_inner) = (self.frames.len(), frames.len() > 1);
         self.frames.push(frames.clone());
-        for (index, each) in view.widgets.into_iter().enumerate() {
+        for (index, each) in view.widgets.into_iter().flatten().enumerate() {
             let mut widget = each.widget;
             widget.depth = widget.depth.saturating_add(depth);
             if is_inner {
@@ -190,16 +197,38 @@ impl Eyes {
     }
 
     fn settle(&mut self, browser: &mut Browser, frame: &str) -> Result<Option<View>, DriverError> {
+        let mut view = self.ask_to_settle(browser, frame, if self.hurries { "ask" } else { "real" })?;
+        while view.as_ref().is_some_and(|view| view.widgets.is_none()) {
+            await_loading(browser)?;
+            if browser.targets.dialog.is_some() {
+                return Ok(None);
+            }
+            if !browser.signals.contains(&Signal::Hurried) {
+                browser.signals.push(Signal::Hurried);
+            }
+            view = self.ask_to_settle(browser, frame, "skip")?;
+        }
+        Ok(view)
+    }
+
+    fn ask_to_settle(
+        &mut self,
+        browser: &mut Browser,
+        frame: &str,
+        pace: &str,
+    ) -> Result<Option<View>, DriverError> {
         let is_new = browser
             .targets
             .contexts
             .get_mut(frame)
             .is_some_and(|context| !std::mem::replace(&mut context.taught, true));
         let lessons: Vec<_> = self.lessons.iter().filter(|_| is_new).collect();
-        let mut view = browser.ask::<View>(frame, "settle", json!([lessons, browser.settings.bounds]))?;
+        let mut view =
+            browser.ask::<View>(frame, "settle", json!([lessons, browser.settings.bounds, pace]))?;
         if let Some(view) = &mut view {
             tracing::debug!(learned = ?view.learned, "settled");
             self.lessons.extend(view.learned.drain(..));
+            self.markup.extend(view.markup.iter().map(|kind| Digest::of(kind)));
         }
         Ok(view)
     }

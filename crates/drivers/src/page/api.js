@@ -16,14 +16,15 @@ const calls = {
   /**
    * @param {[string, Lesson][]} known lessons from earlier loads
    * @param {boolean} withBounds
+   * @param {Parameters<typeof settle>[0]} pace
    */
-  async settle(known, withBounds) {
+  async settle(known, withBounds, pace) {
     for (const [site, lesson] of known) lessons.set(site, lesson);
-    const widgets = await settle();
-    if (withBounds) measureControls();
+    const widgets = await settle(pace);
+    if (widgets && withBounds) measureControls();
     const learned = [...unreported].map((site) => [site, lessons.get(site)]);
     unreported.clear();
-    return { url: location.href, widgets, learned };
+    return { url: location.href, widgets, learned, markup: freshMarkup.splice(0) };
   },
   /** Each script of the document, as its address or its text. */
   scripts: () => [...document.scripts].map((script) => [script.src, script.src ? "" : script.text]),

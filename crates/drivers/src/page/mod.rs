@@ -10,9 +10,11 @@ use statewalk_ui::Widget;
 pub const SCRIPT_URL: &str = "statewalk:page";
 
 /// In the order in which they run.
-const PARTS: [&str; 17] = [
+const PARTS: [&str; 20] = [
     include_str!("base.js"),
+    include_str!("clock.js"),
     include_str!("work.js"),
+    include_str!("timers.js"),
     include_str!("patience.js"),
     include_str!("noise.js"),
     include_str!("listeners.js"),
@@ -21,6 +23,7 @@ const PARTS: [&str; 17] = [
     include_str!("roles.js"),
     include_str!("hover.js"),
     include_str!("shortcuts.js"),
+    include_str!("markup.js"),
     include_str!("walk.js"),
     include_str!("parts.js"),
     include_str!("layers.js"),
@@ -46,9 +49,12 @@ pub fn call(name: &str, arguments: &Value) -> String {
 #[derive(Deserialize)]
 pub struct View {
     pub url: String,
-    pub widgets: Vec<FrameWidget>,
+    /// Nothing if only timers are left to wait for, and the script asks whether it may skip ahead to the next.
+    pub widgets: Option<Vec<FrameWidget>>,
     /// What the script has learned about waiting, to be handed to it again after the next load.
     pub learned: Vec<(String, Value)>,
+    /// The tags and classes that this document has drawn for the first time.
+    pub markup: Vec<String>,
 }
 
 #[derive(Deserialize)]

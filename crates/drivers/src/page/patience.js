@@ -85,7 +85,7 @@ function isAmbient(job) {
 function credit(job, brought) {
   const typed = document.activeElement?.matches("input, textarea") ?? false;
   // What follows typing is often a list of suggestions, which only some words bring up.
-  const dearness = native.now() - job.born >= 1000 ? 2 : 1;
+  const dearness = pageTime() - job.born >= 1000 ? 2 : 1;
   const loss = { text: typed ? 0 : 0.5 * dearness, nothing: (typed ? 0.5 : 1) * dearness };
   // Apps give all their animations one length, each with a timer of its own.
   const ofItsLength = learn(`any@${job.delay}`, (lesson) => (lesson.credit += brought === "controls" ? 3 : -loss[brought]));

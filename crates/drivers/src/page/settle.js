@@ -4,6 +4,8 @@
 const SKIPPED_ANIMATION_MS = 1000;
 /** However much work follows an action, the step ends after this long. */
 const LONGEST_STEP_MS = 8000;
+/** A timer that is due sooner is not worth a skip. */
+const SHORTEST_SKIP_MS = 15;
 
 const turns = new MessageChannel();
 /** @type {(() => void)[]} */
@@ -47,6 +49,17 @@ function nextFrame() {
 }
 
 /**
+ * @param {Job[]} ended collects the slow timers that fire from now on
+ * @param {() => void} [then] called when any job ends
+ */
+function collectEnded(ended, then) {
+  work.onEnd = (job, completed) => {
+    if (completed && isSlow(job) && job.skipped === false) ended.push(job);
+    then?.();
+  };
+}
+
+/**
  * @param {number} limit
  * @param {Job[]} ended collects the slow timers that fire meanwhile
  * @returns {Promise<void>}
@@ -54,11 +67,10 @@ function nextFrame() {
 function nextJobEnd(limit, ended) {
   return new native.Promise((resolve) => {
     const timer = native.setTimeout(resolve, limit);
-    work.onEnd = (job, completed) => {
-      if (completed && isSlow(job) && job.skipped === false) ended.push(job);
+    collectEnded(ended, () => {
       native.clearTimeout(timer);
       resolve();
-    };
+    });
   });
 }
 
@@ -75,7 +87,9 @@ function hurryAnimations() {
       frameIsDue = true;
     } else {
       const name = animation instanceof CSSAnimation ? animation.animationName : "";
-      followEvents(animation, startJob("timer", `animation ${name}@${end}`, end), ["finish", "cancel"]);
+      const job = startJob("timer", `animation ${name}@${end}`, end);
+      job.catchUp = (skipped) => (animation.currentTime = Number(animation.currentTime) + skipped * animation.playbackRate);
+      followEvents(animation, job, ["finish", "cancel"]);
     }
   }
 }
@@ -119,46 +133,89 @@ function gain(before, now) {
 }
 
 /**
- * Returns the widgets, once the action's work is done or has been given up on.
- * @returns {Promise<Widget[]>}
+ * @typedef {object} Wait
+ * @property {number} start
+ * @property {number} since when the last slow reply came: a timer that follows it gets its full time too
+ * @property {Job[]} awaited
+ * @property {Job[]} ended the slow timers that have fired since the last look
+ * @property {ReturnType<typeof offerings> | null} before what was shown at that look
+ * @property {boolean} isStale whether any work has ended since then
  */
-async function settle() {
+
+/** @type {Wait | null} The wait that has asked the driver for leave to skip ahead. */
+let paused = null;
+
+/**
+ * Returns the widgets, once the action's work is done or has been given up on.
+ *
+ * Only the driver knows whether code or a frame is still loading, which a timer may be meant to outlast. So at the
+ * pace "ask" this returns nothing where it would skip ahead, and a call at "skip" goes on from there.
+ * @param {"real" | "ask" | "skip"} pace
+ * @returns {Promise<Widget[] | null>}
+ */
+async function settle(pace) {
   if (isFrozen) return look();
-  const start = native.now();
   const call = ++settleCalls;
+  const resumed = pace === "skip" ? paused : null;
+  /** @type {Wait} */
+  const wait = resumed ?? { start: pageTime(), since: pageTime(), awaited: [], ended: [], before: null, isStale: true };
+  paused = null;
   // A frame's or popup's first real document takes over the window of the blank one.
   watchChanges(document);
-  /** @type {Job[]} */
-  const ended = [];
-  /** @type {ReturnType<typeof offerings> | null} */
-  let before = null;
-  // A timer that follows a slow reply gets its full time too.
-  let since = start;
-  for (;;) {
+  for (let maySkip = resumed !== null; ; maySkip = false) {
     await quietDown();
     // The driver drops a call that a native dialog interrupts, and makes a new one.
     if (call !== settleCalls) return [];
-    const now = native.now();
-    const left = (/** @type {Job} */ job) =>
-      Math.min((job.rounds ? start : since) + LIMIT_MS[job.kind], start + LONGEST_STEP_MS) + 50 - now;
-    for (const job of work.pending) if (isWorthWaiting(job) && left(job) <= 0) giveUpOn(job);
-    const awaited = [...work.pending].filter(isWorthWaiting);
-    if (awaited.every(isSlow)) {
+    const left = updateAwaited(wait);
+    const onlyTimers = wait.awaited.every(isSlow);
+    if (!wait.awaited.length) {
       const widgets = look();
-      if (awaited.length || ended.length) {
-        const shown = offerings(widgets);
-        for (const job of ended.splice(0)) if (before) credit(job, gain(before, shown));
-        before = shown;
-      }
-      if (!awaited.length) {
-        work.action++;
-        work.pressed = false;
-        return widgets;
-      }
+      if (wait.ended.length) creditEnded(wait, widgets);
+      work.action++;
+      work.pressed = false;
+      return widgets;
     }
-    await nextJobEnd(Math.min(...awaited.map(left)), ended);
-    if (awaited.some((job) => !work.pending.has(job) && !job.rounds)) since = native.now();
+    if (onlyTimers && (wait.isStale || wait.ended.length)) creditEnded(wait, look());
+    const untilNext = Math.ceil(Math.min(left, ...wait.awaited.map((job) => job.due - pageTime())));
+    if (pace === "real" || !onlyTimers) {
+      await nextJobEnd(left, wait.ended);
+    } else if (untilNext < SHORTEST_SKIP_MS) {
+      await nextJobEnd(SHORTEST_SKIP_MS, wait.ended);
+    } else if (maySkip) {
+      skipAhead(untilNext);
+      await nextJobEnd(0, wait.ended);
+    } else {
+      collectEnded(wait.ended);
+      paused = wait;
+      return null;
+    }
   }
+}
+
+/**
+ * Finds the work that is still worth waiting for. Returns how long it is until some of it has had its time.
+ * @param {Wait} wait
+ */
+function updateAwaited(wait) {
+  const now = pageTime();
+  const gone = wait.awaited.filter((job) => !work.pending.has(job));
+  wait.isStale ||= gone.length > 0;
+  if (gone.some((job) => !job.rounds)) wait.since = now;
+  const left = (/** @type {Job} */ job) =>
+    Math.min((job.rounds ? wait.start : wait.since) + LIMIT_MS[job.kind], wait.start + LONGEST_STEP_MS) + 50 - now;
+  for (const job of work.pending) if (isWorthWaiting(job) && left(job) <= 0) giveUpOn(job);
+  wait.awaited = [...work.pending].filter(isWorthWaiting);
+  return Math.min(...wait.awaited.map(left));
+}
+
+/**
+ * @param {Wait} wait
+ * @param {Widget[]} widgets
+ */
+function creditEnded(wait, widgets) {
+  const shown = offerings(widgets);
+  for (const job of wait.ended.splice(0)) if (wait.before) credit(job, gain(wait.before, shown));
+  Object.assign(wait, { before: shown, isStale: false });
 }
 
 /**

@@ -130,6 +130,7 @@ function visit(element, outer) {
   if (UNSEEN.has(element.localName)) return [];
   const style = native.style(element);
   if (style.display === "none") return element instanceof HTMLInputElement ? fieldPart(element, outer, false) : [];
+  noteMarkup(element);
   const around = surroundingsOf(element, style, outer);
   const visible = style.visibility === "visible";
   if (isField(element)) return fieldPart(element, around, visible);

@@ -1,4 +1,4 @@
-// Follows timers, frames and requests, and who started each, so that a step waits only for the work that
+// Follows requests and other work, and who started each, so that a step waits only for the work that
 // it caused. Code that runs outside any followed job counts as caused by the latest action.
 
 /**
@@ -7,7 +7,9 @@
  * @property {string[]} lineage the sites of the jobs that led to it, and its own
  * @property {number} action the number of the action that caused it
  * @property {number} delay how long it will take, where that is known
- * @property {number} born when it was started
+ * @property {number} born when it was started, in the page's time
+ * @property {number} due when it will next run or end, where its delay is known
+ * @property {(skipped: number) => void} [catchUp] brings it up to date after a skip of the page's time
  * @property {number} rounds how often a timer of its lineage has come round again
  * @property {"timer" | "request" | "reply"} kind
  * @property {boolean} [byHover] whether the pointer started it by coming near
@@ -41,7 +43,7 @@ const work = {
 /** @type {WeakMap<object, Job | null>} The job on whose behalf an object's events fire. */
 const owners = new WeakMap();
 /** @type {Job} Stands for whatever a server sends unasked. */
-const PUSHED = { site: "push", lineage: [], action: -1, delay: 0, born: 0, rounds: LOOP_ROUNDS, kind: "reply" };
+const PUSHED = { site: "push", lineage: [], action: -1, delay: 0, born: 0, due: 0, rounds: LOOP_ROUNDS, kind: "reply" };
 
 /** @returns {Job | null} */
 function currentJob() {
@@ -68,7 +70,8 @@ function startJob(kind, site, delay = 0, repeats = false) {
     kind,
     site,
     delay,
-    born: native.now(),
+    born: pageTime(),
+    due: pageTime() + delay,
     lineage: again ? lineage : [...lineage.slice(-7), site],
     action: parent?.action ?? work.action,
     byHover: parent ? parent.byHover : /^(mouse|pointer)(over|enter|move|out|leave)$/.test(window.event?.type ?? ""),
@@ -100,59 +103,6 @@ async function enter(job) {
   }
   work.running = null;
 }
-
-/**
- * @param {Function} callback
- * @param {number} delay
- */
-function timerSite(callback, delay) {
-  const source = /** @type {string} */ (native.apply(native.source, callback, []));
-  // Every `await sleep(n)` has the same native callback, and only its callers differ.
-  const callers = delay > 50 && source.length < 50 ? new Error().stack?.match(/:\d+:\d+/g)?.slice(2, 6).join("") : "";
-  let hash = source.length;
-  for (let index = 0; index < source.length && index < 120; index++) hash = (hash * 31 + source.charCodeAt(index)) | 0;
-  // A delay that is worked out each time is rounded, so that it does not make a new site each time.
-  return `${hash}${callers ?? ""}@${delay % 50 === 0 ? delay : `~${Math.round(Math.log2(delay + 1))}`}`;
-}
-
-/**
- * @param {string} start
- * @param {string} cancel
- * @param {Map<unknown, Job>} jobs
- */
-function followTimer(start, cancel, jobs) {
-  const repeats = start === "setInterval";
-  intercept(window, start, (original, self, [callback, ...rest]) => {
-    if (typeof callback !== "function") return native.apply(original, self, [callback, ...rest]);
-    const delay = Math.max(0, Number(rest[0]) || 0);
-    const job = startJob("timer", timerSite(callback, delay), delay, repeats);
-    /** @this {unknown} @param {unknown[]} args */
-    function run(...args) {
-      enter(job);
-      if (!repeats) {
-        jobs.delete(id);
-        endJob(job);
-      }
-      return native.apply(callback, this, args);
-    }
-    const id = native.apply(original, self, [run, ...rest]);
-    jobs.set(id, job);
-    return id;
-  });
-  intercept(window, cancel, (original, self, args) => {
-    const job = jobs.get(args[0]);
-    endJob(job, job === work.running);
-    jobs.delete(args[0]);
-    return native.apply(original, self, args);
-  });
-}
-
-/** @type {Map<unknown, Job>} Timeouts and intervals share their ids. */
-const timers = new Map();
-followTimer("setTimeout", "clearTimeout", timers);
-followTimer("setInterval", "clearInterval", timers);
-followTimer("requestAnimationFrame", "cancelAnimationFrame", new Map());
-followTimer("requestIdleCallback", "cancelIdleCallback", new Map());
 
 /** @param {unknown} address */
 function addressSite(address) {

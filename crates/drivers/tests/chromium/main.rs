@@ -2,6 +2,7 @@
 
 mod acting;
 mod failing;
+mod hurrying;
 mod scope;
 mod seeing;
 mod tab;

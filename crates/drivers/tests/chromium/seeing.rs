@@ -1,6 +1,6 @@
 //! Which controls are found, and when.
 
-use statewalk_ui::{Action, Driver, Gesture, Performed, WindowKind};
+use statewalk_ui::{Action, Driver, Gesture, Performed, Signal, WindowKind};
 
 use crate::tab::{Tab, site};
 
@@ -96,6 +96,18 @@ fn a_document_that_may_run_no_script_is_read_and_left() {
 #[test]
 fn a_page_that_replaces_built_ins_is_still_worked() {
     assert_eq!(Tab::open("rewritten.html").click("Press"), "still here");
+}
+
+#[test]
+fn tags_and_classes_are_new_once_in_a_browser() {
+    let mut tab = Tab::open("timed.html");
+    let mut drawn = || {
+        tab.reset();
+        tab.driver.signals();
+        tab.click("Styled");
+        tab.driver.signals()
+    };
+    assert_eq!([drawn(), drawn()], [vec![Signal::Drew { kinds: 3 }], vec![]]);
 }
 
 #[test]

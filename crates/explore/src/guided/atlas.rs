@@ -7,9 +7,10 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
-use statewalk_model::ScreenId;
+use statewalk_model::{Scene, ScreenId};
 use statewalk_ui::Digest;
 
+use super::leads::{Clue, clues};
 use crate::moves::{Kind, Move};
 
 /// A search looks at no more places than this, so a step costs no more as a run grows.
@@ -41,6 +42,9 @@ pub struct Deed {
     pub kind: Kind,
     pub prior: f32,
     family: usize,
+    sort: usize,
+    /// Those of its address, if it follows a link.
+    pub clues: Vec<Clue>,
     /// How many moves, each showing the next, it took to bring it into sight.
     pub depth: u32,
     pub tries: u32,
@@ -75,9 +79,27 @@ pub struct Slot {
 
 #[derive(Default)]
 pub struct Family {
-    pub tries: u32,
-    pub fruitful: u32,
+    /// Of the first try of each member.
+    pub harvest: Harvest,
     pub dearness: f32,
+}
+
+/// Tries, and the news that they brought, from 0 to 1 each.
+#[derive(Clone, Copy, Default)]
+pub struct Harvest {
+    pub tries: u32,
+    pub news: f32,
+}
+
+impl Harvest {
+    fn add(&mut self, news: f32) {
+        *self = Self { tries: self.tries + 1, news: self.news + news };
+    }
+
+    /// The news per try, as if there had been `weight` more tries that each brought `expected`.
+    pub fn rate(self, expected: f32, weight: f32) -> f32 {
+        (self.news + expected * weight) / (self.tries as f32 + weight)
+    }
 }
 
 struct Place {
@@ -109,8 +131,11 @@ pub struct Atlas {
     families: Table<Digest, Family>,
     /// The tries of the moves that look alike on a screen.
     looks: Table<(ScreenId, Digest), u32>,
-    /// The tries of the moves that look alike on any screen, since one brought something new.
-    appearances: Table<Digest, u32>,
+    /// Of the moves that look alike on any screen. The news of the very first is left out: it says nothing of the rest.
+    appearances: Table<Digest, Harvest>,
+    /// Of the first try of each move: by its sort, and in all.
+    sorts: Table<Digest, Harvest>,
+    harvest: Harvest,
     places: Table<Digest, Place>,
     /// An address of each screen that can be opened, and where it led. One that failed leads nowhere.
     addresses: Table<ScreenId, (String, Option<Edge>)>,
@@ -154,18 +179,19 @@ impl Atlas {
     /// `by` is the move that led there.
     pub fn locate(
         &mut self,
-        screen: ScreenId,
+        scene: &Scene,
         moves: &[Move],
         by: Option<DeedId>,
         mut prior: impl FnMut(&Move) -> f32,
     ) -> Position {
+        let screen = scene.screen;
         let depth = by.map_or(0, |by| self.deed(by).depth + 1);
         let (mut has_news, mut looks_new) = (false, false);
         let mut slots = Vec::with_capacity(moves.len());
         for each in moves {
             let known_families = self.families.values.len();
             let known_appearances = self.appearances.values.len();
-            let appearance = self.appearances.intern(each.looks, || 0);
+            let appearance = self.appearances.intern(each.looks, Harvest::default);
             let family = self.families.intern(each.family, Family::default);
             let deed = DeedId(self.deeds.intern(each.id, || {
                 let is_news =
@@ -176,6 +202,8 @@ impl Atlas {
                     kind: each.kind,
                     prior: prior(each),
                     family,
+                    sort: self.sorts.intern(each.sort, Harvest::default),
+                    clues: clues(each.link(&scene.snapshot)),
                     depth,
                     tries: 0,
                     barren: 0,
@@ -219,15 +247,30 @@ impl Atlas {
         self.looks.values[self.slots.values[slot.0].looks]
     }
 
-    pub fn vain_tries_of_look_alikes(&self, slot: SlotId) -> u32 {
+    pub fn harvest_of_look_alikes(&self, slot: SlotId) -> Harvest {
         self.appearances.values[self.slots.values[slot.0].appearance]
     }
 
-    pub fn count_look(&mut self, slot: SlotId, is_fruitful: bool) {
+    /// What first tries of the move's sort have brought, over what all have.
+    pub fn standing_of_sort(&self, deed: &Deed) -> f32 {
+        let usual = self.harvest.rate(0.5, 2.0);
+        self.sorts.values[deed.sort].rate(usual, 4.0) / usual
+    }
+
+    /// Credits a try to all that the move is one of.
+    pub fn reap(&mut self, slot: SlotId, news: f32) {
         let slot = &self.slots.values[slot.0];
+        let deed = &self.deeds.values[slot.deed.0];
         self.looks.values[slot.looks] += 1;
-        let vain = &mut self.appearances.values[slot.appearance];
-        *vain = if is_fruitful { 0 } else { *vain + 1 };
+        let appearance = &mut self.appearances.values[slot.appearance];
+        if slot.tries == 0 {
+            appearance.add(if appearance.tries == 0 { 0.0 } else { news });
+        }
+        if deed.tries == 0 {
+            self.families.values[deed.family].harvest.add(news);
+            self.sorts.values[deed.sort].add(news);
+            self.harvest.add(news);
+        }
     }
 
     pub fn deed(&self, deed: DeedId) -> &Deed {

@@ -9,10 +9,18 @@ use statewalk_ui::{Digest, WindowKind};
 
 use super::archive::LONGEST_PATH;
 use super::atlas::{DeedId, Edge, Leg};
+use super::leads::clues;
 use super::worth::contexts;
 use super::{Guided, Here, Underway, Walker};
 use crate::moves::{Kind, Move};
 use crate::strategy::{Effect, Outlook};
+
+// How likely each sign alone makes it that the app did something new.
+const NEW_LOOKS: f32 = 0.4;
+const NEW_SCREEN: f32 = 0.3;
+const NEW_REQUEST: f32 = 0.4;
+/// For each tag or class.
+const NEW_MARKUP: f32 = 0.3;
 
 // In steps.
 const LOAD_COST: u32 = 2;
@@ -48,7 +56,7 @@ impl Guided {
             each.prior * self.prior.as_mut().map_or(1.0, |prior| prior.factor(each, is_control))
         };
         Some(Here {
-            position: self.atlas.locate(scene.screen, &moves, by, prior),
+            position: self.atlas.locate(&scene, &moves, by, prior),
             scene,
             moves,
             may_open,
@@ -66,18 +74,32 @@ impl Guided {
         let journey = if old.underway == Some(Underway::Reset) { old.journey } else { Default::default() };
         self.walker =
             Walker { here, journey, reals: old.reals, errand_debt: old.errand_debt, ..Walker::default() };
+        self.note_address();
     }
 
-    /// Returns whether anything was new.
-    fn note_news(&mut self, here: Option<&Here>, effect: &Effect) -> bool {
+    /// Returns how likely it is that the app did something for the first time, from 0 to 1.
+    fn note_news(&mut self, here: Option<&Here>, effect: &Effect) -> f32 {
         let has_news = here.is_some_and(|here| here.position.has_news);
         self.repeats_in_a_row = if has_news { 0 } else { self.repeats_in_a_row + 1 };
-        let known_requests = self.requests.len();
-        self.requests.extend(&effect.seen.requests);
-        here.is_some_and(|here| here.position.looks_new)
-            || effect.seen.is_new_screen
-            || effect.seen.ran_new_code
-            || self.requests.len() > known_requests
+        let (seen, known_requests) = (&effect.seen, self.requests.len());
+        self.requests.extend(&seen.requests);
+        // A page that is only read shows what it brings, and its address may be new by its data alone.
+        let asked_anew = self.requests.len() > known_requests && (seen.wrote || !seen.loaded);
+        let signs = [
+            (here.is_some_and(|here| here.position.looks_new), NEW_LOOKS),
+            (seen.is_new_screen, NEW_SCREEN),
+            (asked_anew, NEW_REQUEST),
+            (seen.ran_new_code, 1.0),
+        ];
+        let doubt: f32 = signs.into_iter().filter(|(holds, _)| *holds).map(|(_, sign)| 1.0 - sign).product();
+        1.0 - doubt * (1.0 - NEW_MARKUP).powi(seen.new_markup.min(20) as i32)
+    }
+
+    /// Its address is no longer new to any link.
+    fn note_address(&mut self) {
+        if let Some(here) = &self.walker.here {
+            self.leads.visit(&clues(&here.scene.snapshot.url));
+        }
     }
 
     pub(super) fn learn_move(&mut self, effect: &Effect, now: Option<Outlook>) {
@@ -88,7 +110,10 @@ impl Guided {
         };
         let by = made.as_ref().map(|(before, index)| self.atlas.slot(before.position.slots[*index]).0.deed);
         let here = self.locate(now, by);
-        let is_fruitful = self.note_news(here.as_ref(), effect);
+        let news = self.note_news(here.as_ref(), effect);
+        if let Some((before, index)) = &made {
+            self.leads.follow(&clues(before.moves[*index].link(&before.scene.snapshot)), news);
+        }
         let leg = match (&made, underway) {
             (Some((before, index)), _) => Some(Leg::Move(before.position.slots[*index])),
             (_, Some(Underway::Open(address))) => Some(Leg::Open(address)),
@@ -97,7 +122,7 @@ impl Guided {
         self.extend_path(
             leg,
             here.as_ref().filter(|here| {
-                is_fruitful && !(here.position.has_news || effect.seen.is_new_screen || effect.seen.loaded)
+                news > 0.0 && !(here.position.has_news || effect.seen.is_new_screen || effect.seen.loaded)
             }),
         );
         let dearness = self.pace.in_steps(effect.time);
@@ -110,6 +135,7 @@ impl Guided {
             is_real: !effect.seen.only_reveals,
         });
         self.walker.here = here;
+        self.note_address();
         let Some((before, index)) = made else {
             if let Some(Underway::Open(address)) = underway {
                 self.atlas.connect_address(address, edge.filter(|_| effect.seen.failures.is_empty()));
@@ -119,7 +145,7 @@ impl Guided {
             return;
         };
         let id = before.position.slots[index];
-        self.count(&before, index, effect, is_fruitful);
+        self.count(&before, index, effect, news);
         let (slot, deed, family) = self.atlas.slot_mut(id);
         deed.dearness = dearness / effect.steps.max(1) as f32;
         family.dearness = f32::midpoint(family.dearness, deed.dearness);
@@ -174,7 +200,7 @@ impl Guided {
             .then(|| without_origin(link).to_owned())
     }
 
-    fn count(&mut self, before: &Here, index: usize, effect: &Effect, is_fruitful: bool) {
+    fn count(&mut self, before: &Here, index: usize, effect: &Effect, news: f32) {
         let size = |here: &Here| here.scene.snapshot.widgets().len();
         let grew = self.walker.here.as_ref().is_some_and(|now| {
             now.scene.screen == before.scene.screen
@@ -182,17 +208,13 @@ impl Guided {
                 && now.moves.iter().any(|each| each.id == before.moves[index].id)
         });
         self.contexts.extend(contexts(&before.scene, &before.moves[index]));
-        self.atlas.count_look(before.position.slots[index], is_fruitful);
-        let (slot, deed, family) = self.atlas.slot_mut(before.position.slots[index]);
+        self.atlas.reap(before.position.slots[index], news);
+        let (slot, deed, _) = self.atlas.slot_mut(before.position.slots[index]);
         let is_new_pair = self.walker.last_real.is_some_and(|last| slot.after.insert(last));
         if slot.tries == 0 || is_new_pair {
             self.repeats_in_a_row = 0;
         }
-        if deed.tries == 0 {
-            family.tries += 1;
-            family.fruitful += u32::from(is_fruitful);
-        }
-        deed.barren = if is_fruitful { 0 } else { deed.barren + 1 };
+        deed.barren = if news > 0.0 { 0 } else { deed.barren + 1 };
         deed.growth =
             if grew && deed.kind != Kind::Send && deed.growth == deed.tries { deed.growth + 1 } else { 0 };
         (slot.tries, deed.tries, slot.missed) = (slot.tries + 1, deed.tries + 1, 0);

@@ -5,6 +5,7 @@ mod archive;
 mod atlas;
 mod errands;
 mod interplay;
+mod leads;
 mod learning;
 mod prior;
 mod worth;
@@ -22,6 +23,7 @@ use crate::{Random, Settings};
 use archive::Archive;
 use atlas::{AddressId, Atlas, DeedId, Leg, Position, SlotId};
 use interplay::{Errand, Interplay};
+use leads::Leads;
 use learning::Pace;
 use prior::Prior;
 use worth::{AFFECTED, UNTRIED};
@@ -83,6 +85,7 @@ pub struct Guided {
     atlas: Atlas,
     interplay: Interplay,
     archive: Archive,
+    leads: Leads,
     prior: Option<Prior>,
     pace: Pace,
     random: Random,
@@ -141,6 +144,7 @@ impl Guided {
             atlas: Atlas::default(),
             interplay: Interplay::default(),
             archive: Archive::default(),
+            leads: Leads::default(),
             prior: settings.prior.as_deref().map(Prior::of),
             pace: Pace::new(settings.time.is_some()),
             random,

@@ -5,6 +5,7 @@ use statewalk_model::Scene;
 use statewalk_ui::{Digest, Handle, Role};
 
 use super::atlas::{DeedId, SlotId};
+use super::leads::FAMILIAR;
 use super::{Guided, Here};
 use crate::moves::{Kind, Move};
 
@@ -21,6 +22,12 @@ const NEW_INSTANCE: f32 = 4.0;
 
 /// What is left of an untried move's worth with each level that it lies deeper.
 const DEEPER: [f32; 5] = [1.0, 0.8, 0.64, 0.51, 0.41];
+/// What is left of it when one that looks like it has been tried.
+const SEEN_BEFORE: f32 = 0.35;
+/// The same, where none of its family has: every form has a "Save".
+const FIRST_OF_FAMILY: f32 = 0.7;
+/// The least that is left of it where its sort of move brings less than others do.
+const POOREST_SORT: f32 = 0.35;
 /// A family with more members than this is a list of data rather than a menu.
 const LARGE_FAMILY: u32 = 16;
 /// A feed is followed this far.
@@ -65,21 +72,16 @@ impl Guided {
             return 0.0;
         }
         let (barren, tries) = (deed.barren as f32, slot.tries as f32);
-        let promise = (family.fruitful as f32 + 1.0) / (family.tries as f32 + 1.0);
         let new_pair = last_real.filter(|last| !slot.after.contains(last)).map(|last| self.atlas.deed(last));
-        // What lies near the start opens up most, and would else wait until every corner had been tried.
-        let untried = UNTRIED * DEEPER[deed.depth.min(4) as usize]
-            / (1.0
-                + self.atlas.tries_of_look_alikes(id).max(self.atlas.vain_tries_of_look_alikes(id)).min(6)
-                    as f32);
         let as_news = match deed.kind {
             Kind::SignOut if deed.tries > 0 => return 0.0,
-            Kind::Sample | Kind::Return if deed.tries == 0 => untried * promise.max(0.08),
-            _ if deed.tries == 0 => {
-                untried * promise.max(if family.tries < LARGE_FAMILY { 0.5 } else { 0.25 })
-            }
+            // What lies near the start opens up most, and would else wait until every corner had been tried.
+            _ if deed.tries == 0 => UNTRIED * DEEPER[deed.depth.min(4) as usize] * self.promise(id),
             _ if (1..=MOST_GROWTH).contains(&deed.growth) => GROWING,
-            _ if slot.tries == 0 => UNTRIED_ON_SCREEN / (1.0 + barren).powi(2),
+            _ if slot.tries == 0 => {
+                let elsewhere = if deed.clues.is_empty() { 1.0 } else { FAMILIAR };
+                UNTRIED_ON_SCREEN * elsewhere / (1.0 + barren).powi(2)
+            }
             Kind::Send if new_pair.is_some_and(|last| last.kind == Kind::Edit) => {
                 AFFECTED / (1.0 + barren / 30.0)
             }
@@ -91,6 +93,32 @@ impl Guided {
         // A move that takes longer than most has to be worth more.
         let thrift = 1.0 / if deed.tries == 0 { family.dearness } else { deed.dearness }.max(1.0).sqrt();
         deed.prior * thrift * as_news.max(in_context) * missed_factor(slot.missed)
+    }
+
+    /// How likely an untried move is to bring news, by what those like it have brought.
+    fn promise(&self, id: SlotId) -> f32 {
+        let (_, deed, family) = self.atlas.slot(id);
+        let of_family = family.harvest.rate(1.0, 1.0).max(match deed.kind {
+            Kind::Sample | Kind::Return => 0.08,
+            _ if family.harvest.tries < LARGE_FAMILY => 0.5,
+            _ => 0.25,
+        });
+        let alike = self.atlas.harvest_of_look_alikes(id);
+        let of_looks = match alike.tries {
+            0 => 1.0,
+            tries => {
+                let anywhere = (alike.news + SEEN_BEFORE) / tries as f32;
+                let is_first = family.harvest.tries == 0;
+                let here = 1.0 / (1.0 + self.atlas.tries_of_look_alikes(id) as f32);
+                anywhere.max(if is_first { FIRST_OF_FAMILY } else { 0.0 }).min(here).max(FAMILIAR)
+            }
+        };
+        if deed.clues.is_empty() {
+            of_family * of_looks * self.atlas.standing_of_sort(deed).clamp(POOREST_SORT, 1.0)
+        } else {
+            // An address says more than a name or a place does.
+            self.leads.promise(&deed.clues) * of_family.sqrt() * of_looks.max(FIRST_OF_FAMILY)
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass, Widget};
 
 use super::{Kind, List};
-use crate::forms::{fields, scope_of, searches};
+use crate::forms::{fields, only_filters, scope_of, searches};
 use crate::values::{Demands, has_limits, to_type_back};
 
 const MOST_OPTIONS: usize = 40;
@@ -16,6 +16,7 @@ impl List<'_> {
         added.filling = Some(filling);
         added.id = added.id.text("filled").number(filling as u64).and(complaints);
         added.family = added.family.number(filling as u64).and(complaints);
+        added.sort = added.sort.text("filled").number(filling as u64);
         added.looks = added.looks.number(filling as u64).and(complaints);
     }
 
@@ -27,7 +28,9 @@ impl List<'_> {
         share: f32,
     ) {
         let snapshot = &self.scene.snapshot;
-        let mut typed = fields(snapshot, scope).filter(|(_, field)| field.can.contains(Abilities::TYPE));
+        let mut typed = fields(snapshot, scope).filter(|&(field, widget)| {
+            widget.can.contains(Abilities::TYPE) && (field == handle || !only_filters(widget))
+        });
         let wants_seen = |(field, widget)| searches(widget) || !to_type_back(snapshot, field).is_empty();
         let fillings = [
             (ValueClass::Seen, typed.clone().take(3).any(wants_seen), 0.7),

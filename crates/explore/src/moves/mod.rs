@@ -8,7 +8,9 @@ use std::collections::HashMap;
 
 use statewalk_model::{ControlId, Route, Scene};
 use statewalk_ui::text::mask;
-use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass, Widget, WindowKind};
+use statewalk_ui::{
+    Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
+};
 
 use crate::forms::{fields, scope_of};
 use crate::guard::{Guard, signs_out};
@@ -53,11 +55,19 @@ pub struct Move {
     pub family: Digest,
     /// Equal for the moves that look the same, wherever they stand.
     pub looks: Digest,
+    /// Equal for the moves that work one type of widget in one way, whatever the key or the option.
+    pub sort: Digest,
     pub control: ControlId,
     pub instance: Digest,
 }
 
 impl Move {
+    /// The address to which it leads, or nothing.
+    pub fn link<'s>(&self, snapshot: &'s Snapshot) -> &'s str {
+        let target = self.action.target.filter(|_| self.action.gesture == Gesture::Click);
+        target.map_or("", |target| &snapshot[target].link)
+    }
+
     /// A gesture with no target, which may do something else on each screen.
     pub fn on_screen(scene: &Scene, gesture: Gesture, kind: Kind, prior: f32) -> Self {
         let mut list = List::on(scene);
@@ -110,7 +120,10 @@ impl<'a> List<'a> {
             Gesture::Select { .. } => identity.control.0,
             gesture => self.scene.event(&Action::global(gesture.clone()), class).0,
         };
-
+        let way = match &action.gesture {
+            Gesture::Select { .. } | Gesture::Key { .. } => Digest::default(),
+            _ => manner,
+        };
         let widget = &self.scene.snapshot[action.target.unwrap_or(Handle::ROOT)];
         // A control with no name is an icon, and no piece of data.
         let is_endless = identity.repeats
@@ -122,6 +135,7 @@ impl<'a> List<'a> {
             id: event,
             event,
             looks,
+            sort: Digest::of(widget.role.noun()).and(way).number(kind as u64),
             class,
             filling: None,
             kind: if is_endless { Kind::Sample } else { kind },

@@ -26,6 +26,10 @@ pub trait Program: 'static {
     fn click(&mut self, name: &str) -> Reply;
     fn enter(&mut self, _field: &str, _text: &str) {}
     fn escape(&mut self) {}
+    /// The signals that come of moving its clock on after a step.
+    fn hurry(&mut self) -> Vec<Signal> {
+        Vec::new()
+    }
 }
 
 struct Fake<P> {
@@ -70,6 +74,12 @@ impl<P: Program> Driver for Fake<P> {
 
     fn wait(&mut self) -> Result<bool, DriverError> {
         Ok(false)
+    }
+
+    fn hurry(&mut self, hurries: bool) {
+        if hurries {
+            self.signals.extend(self.program.borrow_mut().hurry());
+        }
     }
 
     fn signals(&mut self) -> Vec<Signal> {

@@ -1,7 +1,7 @@
 //! What becomes of each kind of failure.
 
 use statewalk_explore::{Avoid, Ignore, Settings, Verdict};
-use statewalk_ui::{DriverError, FailureKind, Role, Stop, Widget, Wildcard};
+use statewalk_ui::{DriverError, FailureKind, Role, Signal, Stop, Widget, Wildcard};
 
 use crate::fake::*;
 
@@ -177,4 +177,31 @@ fn steps_that_only_add_look_alikes_are_shrunk_away() {
         let explored = run(Drawers::default(), &Settings { fail_fast: true, ..steps(100, seed) });
         assert_eq!(said(explored.only_finding())[1..], ["Click the \"Pull\" button"; 2], "seed {seed}");
     }
+}
+
+/// It fails if its timer fires before some work that no driver sees.
+struct Racing;
+
+impl Program for Racing {
+    fn restart(&mut self) {}
+
+    fn show(&mut self) -> Vec<Widget> {
+        vec![button(1, "Load")]
+    }
+
+    fn click(&mut self, _: &str) -> Reply {
+        Ok(Vec::new())
+    }
+
+    fn hurry(&mut self) -> Vec<Signal> {
+        [vec![Signal::Hurried], throws("not ready").unwrap()].concat()
+    }
+}
+
+#[test]
+fn a_failure_that_only_a_hurried_clock_brings_is_only_a_note() {
+    let hurried = run(Racing, &steps(10, 1)).trace;
+    assert!(hurried.findings.is_empty() && hurried.notes[0].kind == "unconfirmed", "{:?}", hurried.findings);
+    let waited = run(Racing, &Settings { real_time: true, ..steps(10, 1) }).trace;
+    assert!(waited.findings.is_empty() && waited.notes.is_empty());
 }

@@ -1,7 +1,7 @@
 //! Forms that throw only for a value of one kind.
 
 use statewalk_explore::Settings;
-use statewalk_ui::{Field, Role, Widget, Wildcard};
+use statewalk_ui::{Abilities, Field, Role, Widget, Wildcard};
 
 use crate::fake::*;
 
@@ -106,4 +106,46 @@ fn the_ends_of_a_range_and_the_longest_text_are_tried() {
 #[test]
 fn other_scripts_than_the_latin_one_are_tried() {
     gets_through(form("Motto", |text| unless(text.contains(|c| c > '\u{ffff}'))), steps(60, 1));
+}
+
+/// A list in a form, whose button acts on the ticked rows.
+#[derive(Default)]
+struct Inbox {
+    ticked: Vec<String>,
+    filter: String,
+}
+
+impl Program for Inbox {
+    fn restart(&mut self) {
+        *self = Self::default();
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let row = |name: &str| {
+            let checked = Some(self.ticked.iter().any(|ticked| ticked == name));
+            let tick = Widget { checked, ..Widget::new(3, Role::Checkbox, name, Abilities::CLICK) };
+            [plain(2, Role::Row, ""), tick, plain(3, Role::Link, "Read")]
+        };
+        let send = Widget { submits: true, ..button(2, "Archive") };
+        let top = [plain(1, Role::Form, ""), field(2, "Filter", "text", &self.filter), send];
+        [top, row("Old"), row("New")].concat()
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        if name == "Archive" {
+            return throws(&format!("archived {:?} under {:?}", self.ticked, self.filter));
+        }
+        self.ticked.push(name.to_owned());
+        Ok(Vec::new())
+    }
+
+    fn enter(&mut self, _: &str, text: &str) {
+        text.clone_into(&mut self.filter);
+    }
+}
+
+#[test]
+fn a_form_around_a_list_is_sent_with_its_last_row_ticked_and_its_filter_empty() {
+    let explored = run(Inbox::default(), &steps(2, 1));
+    assert_eq!(explored.only_finding().failure.message, r#"archived ["New"] under """#);
 }

@@ -111,6 +111,9 @@ pub struct Exploring {
     /// Also go offline and online, narrow the window, and hide the tab
     #[arg(long)]
     system_events: bool,
+    /// Sit out the app's timers, in place of moving its clock on
+    #[arg(long)]
+    real_time: bool,
     /// Measure which of the app's JavaScript runs, and write RUN/lcov.info
     #[arg(long)]
     coverage: bool,
@@ -198,6 +201,7 @@ impl Exploring {
             strategy: self.strategy,
             equivalence: self.equivalence,
             system_events: self.system_events,
+            real_time: self.real_time,
             coverage: self.coverage,
             app,
         }

@@ -1,0 +1,33 @@
+// The page's time, which can skip ahead while a step has only timers left to wait for.
+//
+// Every clock that the page can read moves with its timers, so code that measures how long it has slept finds what
+// it asked for. To the page, a skip looks like a moment in which its thread was busy.
+
+let skippedMs = 0;
+
+function pageTime() {
+  return native.now() + skippedMs;
+}
+
+/** @param {number} ms */
+function skipAhead(ms) {
+  skippedMs += ms;
+  const timed = [...work.pending].filter((job) => job.catchUp).sort((a, b) => a.due - b.due);
+  for (const job of timed) job.catchUp?.(ms);
+}
+
+/** @type {(original: Function, self: unknown, args: unknown[]) => number} */
+const readAhead = (original, self, args) => native.apply(original, self, args) + skippedMs;
+intercept(Date, "now", readAhead);
+intercept(Performance.prototype, "now", readAhead);
+
+// Vue 2 drops an event that is older than its listener.
+const timeStamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp") ?? {};
+intercept(timeStamp, "get", readAhead);
+Object.defineProperty(Event.prototype, "timeStamp", timeStamp);
+
+const dateNow = Date.now;
+window.Date = Date.prototype.constructor = new Proxy(Date, {
+  apply: (original) => new original(dateNow()).toString(),
+  construct: (original, args, kind) => Reflect.construct(original, args.length ? args : [dateNow()], kind),
+});
