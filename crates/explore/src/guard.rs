@@ -245,7 +245,27 @@ fn select_all_boxes(snapshot: &Snapshot, row: Handle) -> impl Iterator<Item = Ha
 
 #[cfg(test)]
 mod tests {
+    use statewalk_ui::Abilities;
+
     use super::*;
+
+    #[test]
+    fn the_account_that_the_app_greets_is_not_removed() {
+        let may_confirm = |question: &str| {
+            let widgets = vec![
+                Widget::new(0, Role::Window, "Club", Abilities::empty()),
+                Widget::new(1, Role::Banner, "", Abilities::empty()),
+                Widget::new(2, Role::Text, "Signed in as ada.", Abilities::empty()),
+                Widget::new(2, Role::Button, "Log out", Abilities::CLICK),
+                Widget::new(1, Role::Text, question, Abilities::empty()),
+                Widget::new(1, Role::Button, "Yes", Abilities::CLICK),
+            ];
+            let snapshot = Snapshot::new("http://a/confirm".into(), WindowKind::Main, widgets);
+            Guard::new(&snapshot, &Settings::default()).may_touch(Handle(5))
+        };
+        assert!(!may_confirm("Delete the user ada?"));
+        assert!(may_confirm("Delete the user adam?"));
+    }
 
     #[test]
     fn an_address_that_says_it_does_harm_is_not_opened() {

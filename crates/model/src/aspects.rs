@@ -14,10 +14,8 @@ use crate::{EventId, Route, Scene, ScreenId, StateId};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Aspect {
     Route,
-    /// The controls under a dialog, to which closing it returns.
+    /// The controls under a menu or a panel, which show again when it closes.
     Beneath,
-    /// The kinds of value in the fields.
-    Values,
     Wording,
     /// The controls by name, those of rows too.
     Controls,
@@ -32,9 +30,9 @@ pub(crate) enum Aspect {
 }
 
 impl Aspect {
-    pub const ALL: [Self; 10] = {
+    pub const ALL: [Self; 9] = {
         use Aspect::*;
-        [Route, Beneath, Values, Wording, Controls, Counts, Address, LastScreen, LastState, LastEvent]
+        [Route, Beneath, Wording, Controls, Counts, Address, LastScreen, LastState, LastEvent]
     };
     pub const HISTORY: [Self; 3] = [Self::LastScreen, Self::LastState, Self::LastEvent];
 }
@@ -84,16 +82,10 @@ impl Glimpse {
         };
         let conditions =
             |covered| controls(covered).map(|(identity, widget)| identity.pattern.and(condition(widget)));
-        let values =
-            controls(false).filter(|(_, widget)| !widget.value.is_empty()).map(|(identity, widget)| {
-                let is_invalid = widget.field.as_ref().is_some_and(|field| field.invalid);
-                identity.control.0.and(shape(&widget.value)).number(is_invalid.into())
-            });
         let mut aspects = Aspects::default();
         for (aspect, digest) in [
             (Aspect::Route, Digest::of(&Route::of(&snapshot.url).to_string())),
             (Aspect::Beneath, census(conditions(true), 2)),
-            (Aspect::Values, census(values, 1)),
             (Aspect::Wording, scene.wording),
             (Aspect::Controls, census(controls(false).map(|(identity, _)| identity.control.0), 1)),
             (Aspect::Counts, census(conditions(false), u64::MAX)),
@@ -104,12 +96,6 @@ impl Glimpse {
         let controls = census(controls(false).map(|(identity, _)| identity.pattern), 1);
         Self { worker: record.worker, arrival, controls, aspects }
     }
-}
-
-/// Which kinds of character a value has. Its exact text is made up anew each time, and so predicts nothing.
-fn shape(value: &str) -> Digest {
-    let kinds: [fn(char) -> bool; 4] = [char::is_alphabetic, |c| c == '@', |c| c == '<', |c| !c.is_ascii()];
-    Digest::default().bytes(&kinds.map(|kind| u8::from(value.contains(kind))))
 }
 
 /// Follows each worker, to know its history.

@@ -51,11 +51,15 @@ impl Equivalence {
         let typed = |widget: &Widget| Digest::of(widget.role.noun()).text(&widget.hint);
         match self {
             Self::Adaptive => {
-                let controls = shown().filter(|(_, widget)| widget.is_control());
-                Essence::Exact(census(
-                    controls.map(|(handle, widget)| identities[handle.0].pattern.and(condition(widget))),
-                    2,
-                ))
+                // Closing a dialog returns to what is under it.
+                let is_dialog = snapshot.modal().is_some();
+                let controls = snapshot
+                    .iter()
+                    .filter(|(_, widget)| widget.is_control() && (is_dialog || !widget.covered));
+                let kinds = controls.map(|(handle, widget)| {
+                    identities[handle.0].pattern.and(condition(widget)).number(widget.covered.into())
+                });
+                Essence::Exact(census(kinds, 2))
             }
             Self::Ids => Essence::Exact(census(shown().map(|(_, widget)| typed(widget)), 1)),
             Self::Properties => {
@@ -103,9 +107,18 @@ pub(crate) fn condition(widget: &Widget) -> Digest {
         widget.expanded == Some(true),
         widget.selected,
         !widget.value.is_empty(),
+        !widget.value.is_empty() && widget.field.as_ref().is_some_and(|field| field.invalid),
     ];
-    let choice = if widget.role == Role::Select { mask(&widget.value) } else { String::new() };
-    Digest::of(&choice).bytes(&flags.map(u8::from))
+    let value =
+        if widget.role == Role::Select { Digest::of(&mask(&widget.value)) } else { shape(&widget.value) };
+    value.bytes(&flags.map(u8::from))
+}
+
+/// Which kinds of character a value has: a form is accepted or refused by them. Its exact text is made up anew
+/// each time, and so predicts nothing.
+fn shape(value: &str) -> Digest {
+    let kinds: [fn(char) -> bool; 4] = [char::is_alphabetic, |c| c == '@', |c| c == '<', |c| !c.is_ascii()];
+    Digest::default().bytes(&kinds.map(|kind| u8::from(value.contains(kind))))
 }
 
 /// Gives each essence its state. A vector joins the first that it is near, so their order counts.

@@ -89,6 +89,29 @@ fn a_text_that_predicts_nothing_splits_nothing() {
     assert!(model.states.len() == 2 && model.accuracy().share() < Some(0.9));
 }
 
+/// How many states the two views make, with no step that could call for a split.
+fn states_of(views: [&[Widget]; 2]) -> usize {
+    model(Equivalence::Adaptive, &views.map(|more| vec![(None, view("", more))])).states.len()
+}
+
+#[test]
+fn the_kind_of_a_value_makes_a_state_and_its_text_does_not() {
+    let field = |value: &str| {
+        [Widget { value: value.into(), ..Widget::new(1, Role::Textbox, "Email", Abilities::TYPE) }]
+    };
+    assert_eq!(states_of([&field("ada@example.com"), &field("bo@example.org")]), 1);
+    assert_eq!(states_of([&field("ada@example.com"), &field("ada")]), 2);
+}
+
+#[test]
+fn a_dialog_has_a_state_for_each_thing_that_it_covers() {
+    let over = |name: &str| {
+        let dialog = Widget { modal: true, ..Widget::new(1, Role::Dialog, "Help", Abilities::empty()) };
+        [Widget { covered: true, ..button(name) }, dialog, Widget { depth: 2, ..button("Close") }]
+    };
+    assert_eq!(states_of([&over("Enter"), &over("Leave")]), 2);
+}
+
 #[test]
 fn each_equivalence_minds_its_own_differences() {
     let item = || Widget { hint: "item".into(), bounds: Some([0, 0, 9, 9]), ..button("Save") };
