@@ -89,9 +89,9 @@ fn a_text_that_predicts_nothing_splits_nothing() {
     assert!(model.states.len() == 2 && model.accuracy().share() < Some(0.9));
 }
 
-/// How many states the two views make, with no step that could call for a split.
-fn states_of(views: [&[Widget]; 2]) -> usize {
-    model(Equivalence::Adaptive, &views.map(|more| vec![(None, view("", more))])).states.len()
+/// How many states the two views make, with one step between them, which cannot call for a split.
+fn states_of([first, second]: [&[Widget]; 2]) -> usize {
+    model(Equivalence::Adaptive, &[vec![(None, view("", first)), (Some(1), view("", second))]]).states.len()
 }
 
 #[test]

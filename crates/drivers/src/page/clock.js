@@ -4,6 +4,8 @@
 // it asked for. To the page, a skip looks like a moment in which its thread was busy.
 
 let skippedMs = 0;
+/** @type {{at: number, ms: number}[]} */
+const skips = [];
 
 function pageTime() {
   return native.now() + skippedMs;
@@ -12,6 +14,7 @@ function pageTime() {
 /** @param {number} ms */
 function skipAhead(ms) {
   skippedMs += ms;
+  skips[skips.length] = { at: native.now(), ms };
   const timed = [...work.pending].filter((job) => job.catchUp).sort((a, b) => a.due - b.due);
   for (const job of timed) job.catchUp?.(ms);
 }
@@ -21,9 +24,14 @@ const readAhead = (original, self, args) => native.apply(original, self, args) +
 intercept(Date, "now", readAhead);
 intercept(Performance.prototype, "now", readAhead);
 
-// Vue 2 drops an event that is older than its listener.
+// Vue 2 drops an event that is older than its listener. Only the skips before an event count for it.
 const timeStamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp") ?? {};
-intercept(timeStamp, "get", readAhead);
+intercept(timeStamp, "get", (original, self, args) => {
+  const time = native.apply(original, self, args);
+  let skipped = skippedMs;
+  for (let index = skips.length - 1; index >= 0 && skips[index].at > time; index--) skipped -= skips[index].ms;
+  return time + skipped;
+});
 Object.defineProperty(Event.prototype, "timeStamp", timeStamp);
 
 const dateNow = Date.now;
