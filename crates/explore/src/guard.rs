@@ -26,6 +26,7 @@ wording!(
         r"\b(my|your|edit|update) (account|profile)\b|\baccount (settings|details)\b|^(account|profile)$"
 );
 wording!(GREETING = r"^(?:welcome(?: back)?|hello|hi|(?:logged|signed) in as)\b[\s,:]*([\w.@+-]*\w)?");
+wording!(IN_BRACKETS = r"\(\s*([\w.@+-]+)?\s*\)");
 wording!(CAMEL = r"(?-i)([a-z])([A-Z])");
 wording!(BACKS_OUT = r"^(cancel|close|back|no\b|not now|dismiss|[x×✕]$)");
 
@@ -56,11 +57,21 @@ impl<'a> Guard<'a> {
         let username = username.or_else(|| greeted(snapshot));
         let account_parts = match username {
             _ if is_signed_in => account_parts(snapshot, username),
-            // An app that lets anyone in may be changed at will, but is not to lose the account that it does so with.
+            // An app that lets anyone in may be changed at will, but is not to lose the account that it does so
+            // with, nor that account's name and password.
             Some(name) if asks_to_remove(snapshot, name) => {
                 vec![snapshot.span(snapshot.modal().unwrap_or(Handle::ROOT))]
             }
-            _ => Vec::new(),
+            Some(name) => {
+                let is_credential =
+                    |widget: &Widget| widget.is_password() || (is_username(widget) && widget.value == name);
+                let about = account_parts(snapshot, username).into_iter().flatten();
+                about
+                    .filter(|&index| is_credential(&snapshot[Handle(index)]))
+                    .map(|index| index..index + 1)
+                    .collect()
+            }
+            None => Vec::new(),
         };
         Self { snapshot, settings, is_signed_in, account_parts }
     }
@@ -154,8 +165,14 @@ fn greeted(snapshot: &Snapshot) -> Option<&str> {
         .iter()
         .enumerate()
         .find_map(|(index, widget)| Some((index, GREETING.captures(&widget.name)?)))?;
-    let name = found.get(1).map(|name| name.as_str());
-    name.or_else(|| Some(near.get(index + 1)?.name.as_str())).filter(|name| !name.is_empty())
+    // A full name may be followed by the one that signs in. What has markup of its own comes after the text.
+    let bracketed = IN_BRACKETS.captures(&near[index].name);
+    let marked_up = near.get(index + 1 + usize::from(bracketed.is_some()));
+    let name = match &bracketed {
+        Some(bracketed) => bracketed.get(1).map(|name| name.as_str()),
+        None => found.get(1).map(|name| name.as_str()),
+    };
+    name.or_else(|| Some(marked_up?.name.as_str())).filter(|name| !name.is_empty())
 }
 
 /// The top dialog or the page, without its furniture.
@@ -245,26 +262,60 @@ fn select_all_boxes(snapshot: &Snapshot, row: Handle) -> impl Iterator<Item = Ha
 
 #[cfg(test)]
 mod tests {
-    use statewalk_ui::Abilities;
+    use statewalk_ui::{Abilities, Field};
 
     use super::*;
 
+    /// The controls that may not be touched on a page with this greeting, whose texts are parted by bars.
+    fn forbidden(greeting: &str, content: &[Widget]) -> Vec<String> {
+        let banner = [
+            Widget::new(0, Role::Window, "Club", Abilities::empty()),
+            Widget::new(1, Role::Banner, "", Abilities::empty()),
+        ];
+        let texts = greeting.split('|').map(|text| Widget::new(2, Role::Text, text, Abilities::empty()));
+        let out = Widget::new(2, Role::Button, "Log out", Abilities::CLICK);
+        let widgets = banner.into_iter().chain(texts).chain([out]).chain(content.iter().cloned());
+        let snapshot = Snapshot::new("http://a/page".into(), WindowKind::Main, widgets.collect());
+        let settings = Settings::default();
+        let guard = Guard::new(&snapshot, &settings);
+        let forbidden = snapshot.usable().filter(|(handle, _)| !guard.may_touch(*handle));
+        forbidden.map(|(_, widget)| widget.name.clone()).collect()
+    }
+
     #[test]
     fn the_account_that_the_app_greets_is_not_removed() {
-        let may_confirm = |question: &str| {
-            let widgets = vec![
-                Widget::new(0, Role::Window, "Club", Abilities::empty()),
-                Widget::new(1, Role::Banner, "", Abilities::empty()),
-                Widget::new(2, Role::Text, "Signed in as ada.", Abilities::empty()),
-                Widget::new(2, Role::Button, "Log out", Abilities::CLICK),
+        let asking = |question: &str| {
+            [
                 Widget::new(1, Role::Text, question, Abilities::empty()),
                 Widget::new(1, Role::Button, "Yes", Abilities::CLICK),
-            ];
-            let snapshot = Snapshot::new("http://a/confirm".into(), WindowKind::Main, widgets);
-            Guard::new(&snapshot, &Settings::default()).may_touch(Handle(5))
+            ]
         };
-        assert!(!may_confirm("Delete the user ada?"));
-        assert!(may_confirm("Delete the user adam?"));
+        assert_eq!(forbidden("Signed in as ada.", &asking("Delete the user ada?")), ["Yes"]);
+        assert!(forbidden("Signed in as ada.", &asking("Delete the user adam?")).is_empty());
+    }
+
+    #[test]
+    fn the_account_that_the_app_greets_keeps_its_name_and_password() {
+        let field = |name: &str, kind: &str, value: &str| Widget {
+            value: value.into(),
+            field: Some(Box::new(Field { kind: kind.into(), ..Field::default() })),
+            ..Widget::new(2, Role::Textbox, name, Abilities::TYPE)
+        };
+        let form_of = |user: &str| {
+            [
+                Widget::new(1, Role::Form, "", Abilities::empty()),
+                field("Username", "text", user),
+                field("Password", "password", ""),
+                field("Town", "text", ""),
+                Widget::new(2, Role::Button, "Save", Abilities::CLICK),
+            ]
+        };
+        for greeting in
+            ["Welcome, ada", "Hi, !|ada", "Logged in as Ada King (ada)", "Logged in as ( )|Ada King|ada"]
+        {
+            assert_eq!(forbidden(greeting, &form_of("ada")), ["Username", "Password"]);
+            assert!(forbidden(greeting, &form_of("bo")).is_empty());
+        }
     }
 
     #[test]
