@@ -232,7 +232,12 @@ impl Hand<'_> {
         let Some(from) = self.aim(source, "aim", true)? else { return Ok(None) };
         let to = match onto {
             Some(onto) => self.aim(onto, "aim", false)?,
-            None => Some(Aim { x: from.x + SHORT_DRAG.0, y: from.y + SHORT_DRAG.1, ..from }),
+            None => {
+                // It turns away from a near edge, along which there are bars and no room to drop a thing.
+                let inward = |length: f64, room: f64| if room > 2.0 * length { length } else { -length };
+                let (right, down) = (inward(SHORT_DRAG.0, from.room.0), inward(SHORT_DRAG.1, from.room.1));
+                Some(Aim { x: (from.x + right).max(1.0), y: (from.y + down).max(1.0), ..from })
+            }
         };
         let Some(to) = to else { return Ok(None) };
         let along = |share: f64| Aim {

@@ -36,7 +36,7 @@ function aim(index, mayScroll) {
   }
   if (!point) return null;
   const { left, width } = part.element.getBoundingClientRect();
-  return { ...point, left: left - point.x, width };
+  return { ...point, left: left - point.x, width, room: [innerWidth - point.x, innerHeight - point.y] };
 }
 
 /**

@@ -10,7 +10,7 @@ use statewalk_ui::Widget;
 pub const SCRIPT_URL: &str = "statewalk:page";
 
 /// In the order in which they run.
-const PARTS: [&str; 20] = [
+const PARTS: [&str; 21] = [
     include_str!("base.js"),
     include_str!("clock.js"),
     include_str!("work.js"),
@@ -24,6 +24,7 @@ const PARTS: [&str; 20] = [
     include_str!("hover.js"),
     include_str!("shortcuts.js"),
     include_str!("markup.js"),
+    include_str!("editors.js"),
     include_str!("walk.js"),
     include_str!("parts.js"),
     include_str!("layers.js"),
@@ -74,6 +75,8 @@ pub struct Aim {
     /// The target's left edge, from `x`.
     pub left: f64,
     pub width: f64,
+    /// How far its frame reaches to the right of the point, and below it.
+    pub room: (f64, f64),
     /// How far a scroller has to go.
     pub distance: f64,
 }

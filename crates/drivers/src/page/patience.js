@@ -50,6 +50,14 @@ function isSlow(job) {
   return job.kind === "timer" && job.delay > BRIEF_MS;
 }
 
+/**
+ * Whether it is a round of a quick loop, as the frames of an animation are.
+ * @param {Job} job
+ */
+function isFrame(job) {
+  return job.kind === "timer" && !isSlow(job) && job.rounds > 0;
+}
+
 /** @param {Job} job */
 function isEndless(job) {
   // A loop that starts with the page is the page's own. One that an action starts may be a progress bar.

@@ -6,6 +6,8 @@ const SKIPPED_ANIMATION_MS = 1000;
 const LONGEST_STEP_MS = 8000;
 /** A timer that is due sooner is not worth a skip. */
 const SHORTEST_SKIP_MS = 15;
+/** How far the clock moves between two frames of an animation that a script draws. */
+const FRAME_SKIP_MS = 250;
 
 const turns = new MessageChannel();
 /** @type {(() => void)[]} */
@@ -136,6 +138,8 @@ function gain(before, now) {
  * @typedef {object} Wait
  * @property {number} start
  * @property {number} since when the last slow reply came: a timer that follows it gets its full time too
+ * @property {number} animated how much has been skipped between frames. A loop that counts its rounds gains
+ *   nothing by that, so it is not charged to the limits.
  * @property {Job[]} awaited
  * @property {Job[]} ended the slow timers that have fired since the last look
  * @property {ReturnType<typeof offerings> | null} before what was shown at that look
@@ -158,7 +162,7 @@ async function settle(pace) {
   const call = ++settleCalls;
   const resumed = pace === "skip" ? paused : null;
   /** @type {Wait} */
-  const wait = resumed ?? { start: pageTime(), since: pageTime(), awaited: [], ended: [], before: null, isStale: true };
+  const wait = resumed ?? { start: pageTime(), since: pageTime(), animated: 0, awaited: [], ended: [], before: null, isStale: true };
   paused = null;
   // A frame's or popup's first real document takes over the window of the blank one.
   watchChanges(document);
@@ -176,14 +180,17 @@ async function settle(pace) {
       return widgets;
     }
     if (onlyTimers && (wait.isStale || wait.ended.length)) creditEnded(wait, look());
-    const untilNext = Math.ceil(Math.min(left, ...wait.awaited.map((job) => job.due - pageTime())));
-    if (pace === "real" || !onlyTimers) {
+    const animates = !onlyTimers && wait.animated < SKIPPED_ANIMATION_MS && wait.awaited.every((job) => isSlow(job) || isFrame(job));
+    const until = (/** @type {Job} */ job) => (isFrame(job) ? FRAME_SKIP_MS : job.due - pageTime());
+    const untilNext = Math.ceil(Math.min(left, ...wait.awaited.map(until)));
+    if (pace === "real" || !(onlyTimers || animates)) {
       await nextJobEnd(left, wait.ended);
     } else if (untilNext < SHORTEST_SKIP_MS) {
       await nextJobEnd(SHORTEST_SKIP_MS, wait.ended);
     } else if (maySkip) {
       skipAhead(untilNext);
-      await nextJobEnd(0, wait.ended);
+      if (animates) for (const key of /** @type {const} */ (["animated", "start", "since"])) wait[key] += untilNext;
+      await nextJobEnd(animates ? SHORTEST_SKIP_MS : 0, wait.ended);
     } else {
       collectEnded(wait.ended);
       paused = wait;

@@ -24,6 +24,8 @@ const walk = {
   count: 0,
   /** @type {Set<Element>} */
   hoverTargets: new Set(),
+  /** @type {Map<Element, Element>} */
+  editors: new Map(),
   /** @type {Element[]} */
   declaring: [],
   /** @type {Element | null} */
@@ -35,7 +37,7 @@ const frameIds = new WeakMap();
 
 /** @returns {Part} */
 function walkDocument() {
-  Object.assign(walk, { count: 0, hoverTargets: new Set(), declaring: [], windowOverflow: windowOverflow() });
+  Object.assign(walk, { count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], windowOverflow: windowOverflow() });
   addHoverTargets(document, walk.hoverTargets);
   const element = document.documentElement;
   const clip = windowClip();
@@ -133,8 +135,10 @@ function visit(element, outer) {
   noteMarkup(element);
   const around = surroundingsOf(element, style, outer);
   const visible = style.visibility === "visible";
-  if (isField(element)) return fieldPart(element, around, visible);
+  if (isField(element)) return [...walk.editors.values()].includes(element) ? [] : fieldPart(element, around, visible);
   if (style.opacity === "0" || style.contentVisibility === "hidden") return [];
+  const editorField = walk.editors.get(element);
+  if (editorField) return visible && isWithinReach(element, around.clip) ? [editorPart(element, editorField, around)] : [];
   if (element.localName === "kbd" || element.hasAttribute("aria-keyshortcuts")) walk.declaring.push(element);
 
   const role = roleOf(element);

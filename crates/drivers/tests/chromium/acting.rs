@@ -41,6 +41,20 @@ fn things_are_dragged_by_html_and_by_the_pointer() {
 }
 
 #[test]
+fn a_drag_with_no_destination_stays_in_the_window() {
+    let mut tab = Tab::open("gestures.html");
+    assert_eq!(tab.act("Corner", Gesture::Drag), "dropped inside");
+}
+
+#[test]
+fn a_code_editor_is_a_field() {
+    let mut tab = Tab::open("editor.html");
+    assert_eq!(tab.usable(), ["Script", "Name"]);
+    assert_eq!(tab.shown[tab.find("Script")].value, "let old;");
+    assert_eq!(tab.act("Script", Gesture::typing("let new;")), "let new;");
+}
+
+#[test]
 fn a_hover_shows_a_menu_that_stays_to_be_pressed() {
     let mut tab = Tab::open("gestures.html");
     assert!(!tab.usable().contains(&"Archive"));

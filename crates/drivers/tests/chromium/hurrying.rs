@@ -30,6 +30,12 @@ fn every_clock_moves_with_the_timers() {
 }
 
 #[test]
+fn a_scripted_animation_reaches_its_end_whether_it_reads_the_clock_or_counts() {
+    assert_eq!(ending_of("Slid"), "open");
+    assert_eq!(ending_of("Stepped"), "full");
+}
+
+#[test]
 fn a_deadline_does_not_overtake_the_script_that_it_guards() {
     assert_eq!(ending_of("Guarded"), "in time");
 }
