@@ -45,6 +45,8 @@ pub struct Deed {
     sort: usize,
     /// Those of its address, if it follows a link.
     pub clues: Vec<Clue>,
+    /// Whether it fills or sends a field that stands around the content, as a header's search box does.
+    pub is_in_frame: bool,
     /// How many moves, each showing the next, it took to bring it into sight.
     pub depth: u32,
     pub tries: u32,
@@ -173,6 +175,8 @@ pub struct Position {
     pub has_news: bool,
     /// Whether such a move also looks like none that was seen before.
     pub looks_new: bool,
+    /// The moves from this one on were never seen before.
+    pub first_unseen: DeedId,
 }
 
 impl Atlas {
@@ -186,6 +190,7 @@ impl Atlas {
     ) -> Position {
         let screen = scene.screen;
         let depth = by.map_or(0, |by| self.deed(by).depth + 1);
+        let first_unseen = DeedId(self.deeds.values.len());
         let (mut has_news, mut looks_new) = (false, false);
         let mut slots = Vec::with_capacity(moves.len());
         for each in moves {
@@ -204,6 +209,8 @@ impl Atlas {
                     family,
                     sort: self.sorts.intern(each.sort, Harvest::default),
                     clues: clues(each.link(&scene.snapshot)),
+                    is_in_frame: matches!(each.kind, Kind::Edit | Kind::Send)
+                        && each.action.target.is_some_and(|target| scene.snapshot.in_furniture(target)),
                     depth,
                     tries: 0,
                     barren: 0,
@@ -227,7 +234,7 @@ impl Atlas {
         let key = distinct.iter().fold(screen.0, |key, &slot| key.number(slot as u64));
         let place =
             || Place { screen, slots: distinct.into_iter().map(|slot| (SlotId(slot), None)).collect() };
-        Position { place: PlaceId(self.places.intern(key, place)), slots, has_news, looks_new }
+        Position { place: PlaceId(self.places.intern(key, place)), slots, has_news, looks_new, first_unseen }
     }
 
     pub fn slot(&self, slot: SlotId) -> (&Slot, &Deed, &Family) {
@@ -271,6 +278,14 @@ impl Atlas {
             self.sorts.values[deed.sort].add(news);
             self.harvest.add(news);
         }
+    }
+
+    /// Adds to the news of a move's first try, which has shown a move that brought more.
+    pub fn glean(&mut self, deed: DeedId, news: f32) {
+        let deed = &self.deeds.values[deed.0];
+        self.families.values[deed.family].harvest.news += news;
+        self.sorts.values[deed.sort].news += news;
+        self.harvest.news += news;
     }
 
     pub fn deed(&self, deed: DeedId) -> &Deed {

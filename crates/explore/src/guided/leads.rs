@@ -17,12 +17,18 @@ const RECENCY: f32 = 0.35;
 /// What is expected of known words in a new path, and of a new key, beside a new word.
 const NEW_PATH: f32 = 0.7;
 const NEW_KEY: f32 = 0.7;
+/// One page of many may hold what no other does. So a page not yet seen is worth this, whatever its like have
+/// brought, and half of it after so many of them.
+const UNSEEN: f32 = 0.8;
+const HALVING_PAGES: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Clue {
     id: Digest,
     axis: Digest,
     weight: f32,
+    /// Whether it names a page, and not a place on one.
+    names_page: bool,
     /// While that clue is new, this one adds nothing to it: all under a new word or key is new too.
     rests_on: Option<Digest>,
 }
@@ -31,6 +37,8 @@ pub struct Clue {
 pub struct Leads {
     known: HashSet<Digest>,
     axes: HashMap<Digest, f32>,
+    /// How many new clues of each axis have been followed.
+    followed: HashMap<Digest, u32>,
 }
 
 /// There are none if the link leads nowhere, and only a script gives it a meaning.
@@ -41,8 +49,9 @@ pub fn clues(link: &str) -> Vec<Clue> {
     let route = Route::of(link);
     let (path, fragment) = route.segments();
     let mut clues: Vec<Clue> = Vec::new();
+    let is_anchor = link.split_once('#').is_some_and(|(_, fragment)| !fragment.contains('/'));
     let mut add = |id, axis, weight, rests_on| {
-        clues.push(Clue { id, axis, weight, rests_on });
+        clues.push(Clue { id, axis, weight, names_page: !is_anchor, rests_on });
         Some(id)
     };
     let (mut above, mut last) = (Digest::of("path"), None);
@@ -70,12 +79,19 @@ impl Leads {
         self.telling(clues).map(|clue| clue.weight * self.rate(clue.axis)).fold(FAMILIAR, f32::max)
     }
 
+    /// The least that a link promises. It is nothing unless it leads to a page that has not been seen.
+    pub fn least_promise(&self, clues: &[Clue]) -> f32 {
+        let followed = |clue: &Clue| self.followed.get(&clue.axis).map_or(0.0, |&count| count as f32);
+        let pages = self.telling(clues).filter(|clue| clue.names_page);
+        pages.map(|clue| clue.weight * UNSEEN / (1.0 + followed(clue) / HALVING_PAGES)).fold(0.0, f32::max)
+    }
+
     /// A link with these clues has brought this much.
     pub fn follow(&mut self, clues: &[Clue], news: f32) {
         for axis in self.telling(clues).map(|clue| clue.axis).collect::<Vec<_>>() {
             self.axes.insert(axis, self.rate(axis) * (1.0 - RECENCY) + news * RECENCY);
+            *self.followed.entry(axis).or_default() += 1;
         }
-        self.visit(clues);
     }
 
     pub fn visit(&mut self, clues: &[Clue]) {
@@ -102,6 +118,7 @@ mod tests {
         let mut leads = Leads::default();
         for (link, news) in followed {
             leads.follow(&of(link), *news);
+            leads.visit(&of(link));
         }
         leads.promise(&of(link))
     }
@@ -126,6 +143,24 @@ mod tests {
         assert!(after(&followed, "/birds/lark") < 0.3);
         assert!(after(&followed, "/birds/lark/photos") < after(&followed, "/birds/owl/photos"));
         assert_eq!(after(&followed, "/settings"), 1.0);
+    }
+
+    #[test]
+    fn an_unseen_page_keeps_some_promise_until_there_have_been_very_many() {
+        let of = |link: &str| clues(&format!("http://a/?id={link}"));
+        let mut leads = Leads::default();
+        let mut names =
+            ('a'..='z').flat_map(|first| ('a'..='z').map(move |second| format!("{first}{second}")));
+        let mut least_after = |count: usize| {
+            for name in names.by_ref().take(count) {
+                leads.follow(&of(&name), 0.0);
+                leads.visit(&of(&name));
+            }
+            ["tea", "aa", "aa#top"].map(|link| leads.least_promise(&of(link)))
+        };
+        let [unseen, seen, anchor] = least_after(8);
+        assert!(unseen > 0.4 && seen == 0.0 && anchor == 0.0);
+        assert!(least_after(200)[0] < 0.05);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use statewalk_model::Route;
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Digest, WindowKind};
+use statewalk_ui::{Digest, Gesture, WindowKind};
 
 use super::archive::LONGEST_PATH;
 use super::atlas::{DeedId, Edge, Leg};
@@ -111,8 +111,17 @@ impl Guided {
         let by = made.as_ref().map(|(before, index)| self.atlas.slot(before.position.slots[*index]).0.deed);
         let here = self.locate(now, by);
         let news = self.note_news(here.as_ref(), effect);
+        // A script may take a link's click for something else, and then its page is still unseen.
+        let has_left = |before: &Here| {
+            effect.seen.loaded
+                || here.as_ref().is_none_or(|here| here.scene.snapshot.url != before.scene.snapshot.url)
+        };
         if let Some((before, index)) = &made {
-            self.leads.follow(&clues(before.moves[*index].link(&before.scene.snapshot)), news);
+            let clues = clues(before.moves[*index].link(&before.scene.snapshot));
+            self.leads.follow(&clues, news);
+            if has_left(before) {
+                self.leads.visit(&clues);
+            }
         }
         let leg = match (&made, underway) {
             (Some((before, index)), _) => Some(Leg::Move(before.position.slots[*index])),
@@ -170,6 +179,7 @@ impl Guided {
         let known: HashSet<Digest> = before.moves.iter().map(|each| each.id).collect();
         let shown = self.walker.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.walker.revealed = shown.filter(|id| !known.contains(id)).collect();
+        self.walker.has_dragged = before.moves[index].action.gesture == Gesture::Drag;
         self.learn_effects(&before, index, effect);
         self.tick_off(deed);
     }
@@ -209,14 +219,28 @@ impl Guided {
         });
         self.contexts.extend(contexts(&before.scene, &before.moves[index]));
         self.atlas.reap(before.position.slots[index], news);
+        let (slot, deed, _) = self.atlas.slot(before.position.slots[index]);
+        let first_try = (deed.tries == 0).then_some((slot.deed, news));
+        if let Some((shower, own_news)) = std::mem::replace(&mut self.walker.first_try, first_try)
+            && self.walker.revealed.contains(&before.moves[index].id)
+        {
+            self.atlas.glean(shower, (news - own_news).max(0.0));
+        }
         let (slot, deed, _) = self.atlas.slot_mut(before.position.slots[index]);
         let is_new_pair = self.walker.last_real.is_some_and(|last| slot.after.insert(last));
         if slot.tries == 0 || is_new_pair {
             self.repeats_in_a_row = 0;
         }
         deed.barren = if news > 0.0 { 0 } else { deed.barren + 1 };
-        deed.growth =
-            if grew && deed.kind != Kind::Send && deed.growth == deed.tries { deed.growth + 1 } else { 0 };
+        deed.growth = if grew
+            && before.moves[index].action.gesture != Gesture::Drag
+            && deed.kind != Kind::Send
+            && deed.growth == deed.tries
+        {
+            deed.growth + 1
+        } else {
+            0
+        };
         (slot.tries, deed.tries, slot.missed) = (slot.tries + 1, deed.tries + 1, 0);
         // A move that stops the app is dear, and has nothing more to show.
         if self.walker.here.is_none() {

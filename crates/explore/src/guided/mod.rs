@@ -72,6 +72,9 @@ struct Walker {
     last_real: Option<DeedId>,
     /// Whether it at most put controls out of sight.
     was_idle: bool,
+    has_dragged: bool,
+    /// The last move and its news, if that was its first try.
+    first_try: Option<(DeedId, f32)>,
     reals: u32,
     /// The controls that the last real move enabled.
     enabled: Vec<ControlId>,

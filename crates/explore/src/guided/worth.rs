@@ -2,7 +2,7 @@
 //! worth falls with each try that brings nothing new.
 
 use statewalk_model::Scene;
-use statewalk_ui::{Digest, Handle, Role};
+use statewalk_ui::{Digest, Gesture, Handle, Role};
 
 use super::atlas::{DeedId, SlotId};
 use super::leads::FAMILIAR;
@@ -15,7 +15,7 @@ const UNTRIED_ON_SCREEN: f32 = 30.0;
 /// Right after an edit that it would send, or after the move that enabled it.
 pub const AFFECTED: f32 = 25.0;
 /// It made the screen longer last time.
-const GROWING: f32 = 60.0;
+const GROWING: f32 = 35.0;
 const NEW_PAIR: f32 = 5.0;
 const NEW_STATE: f32 = 4.0;
 const NEW_INSTANCE: f32 = 4.0;
@@ -59,8 +59,13 @@ impl Guided {
                 .snapshot
                 .enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu)
                 .is_some();
+        let is_made_by_drag = self.walker.has_dragged && slot.deed >= here.position.first_unseen;
         match self.walker.revealed.contains(&each.id) {
             true if is_menu_item => worth * 2.0,
+            // What a drag has just made is there to be opened.
+            true if is_made_by_drag && each.action.gesture == Gesture::DoubleClick => {
+                worth.max(UNTRIED * deed.prior * 1.5)
+            }
             true => worth * 1.3,
             false => worth,
         }
@@ -71,7 +76,10 @@ impl Guided {
         if self.claims.contains(&slot.deed) {
             return 0.0;
         }
-        let (barren, tries) = (deed.barren as f32, slot.tries as f32);
+        // A link, or the search box in a header, does the same on every screen.
+        let is_everywhere = !deed.clues.is_empty() || deed.is_in_frame;
+        let (barren, tries) =
+            (deed.barren as f32, if is_everywhere { deed.tries } else { slot.tries } as f32);
         let new_pair = last_real.filter(|last| !slot.after.contains(last)).map(|last| self.atlas.deed(last));
         let as_news = match deed.kind {
             Kind::SignOut if deed.tries > 0 => return 0.0,
@@ -79,15 +87,18 @@ impl Guided {
             _ if deed.tries == 0 => UNTRIED * DEEPER[deed.depth.min(4) as usize] * self.promise(id),
             _ if (1..=MOST_GROWTH).contains(&deed.growth) => GROWING,
             _ if slot.tries == 0 => {
-                let elsewhere = if deed.clues.is_empty() { 1.0 } else { FAMILIAR };
+                let elsewhere = if is_everywhere { FAMILIAR } else { 1.0 };
                 UNTRIED_ON_SCREEN * elsewhere / (1.0 + barren).powi(2)
             }
-            Kind::Send if new_pair.is_some_and(|last| last.kind == Kind::Edit) => {
+            Kind::Send
+                if new_pair.is_some_and(|last| {
+                    last.kind == Kind::Edit && (last.is_in_frame || !deed.is_in_frame)
+                }) =>
+            {
                 AFFECTED / (1.0 + barren / 30.0)
             }
             _ => 0.0,
         };
-        // A link that is on every screen is not tried afresh on each.
         let wear = 1.0 + tries + barren / 4.0;
         let in_context = (context + f32::from(new_pair.is_some()) * NEW_PAIR) / wear.sqrt() + 2.0 / wear;
         // A move that takes longer than most has to be worth more.
@@ -117,7 +128,9 @@ impl Guided {
             of_family * of_looks * self.atlas.standing_of_sort(deed).clamp(POOREST_SORT, 1.0)
         } else {
             // An address says more than a name or a place does.
-            self.leads.promise(&deed.clues) * of_family.sqrt() * of_looks.max(FIRST_OF_FAMILY)
+            let of_address =
+                self.leads.promise(&deed.clues) * of_family.sqrt() * of_looks.max(FIRST_OF_FAMILY);
+            of_address.max(self.leads.least_promise(&deed.clues))
         }
     }
 }

@@ -19,6 +19,8 @@ use crate::wording;
 wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
 
 const MOST_DROP_ZONES: usize = 6;
+/// Each field is a step, so filling more than this many must wait its turn.
+const FEW_FIELDS: f32 = 5.0;
 /// Texts that are tried only because the whole page listens.
 const MOST_GUESSES: usize = 40;
 /// Signing out ends much of what was built up, so it comes when little else is left.
@@ -158,11 +160,18 @@ impl<'a> List<'a> {
         let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
         let scope = (!only_leads).then(|| scope_of(snapshot, handle)).flatten();
         if let Some(scope) = scope {
-            self.add_filled(handle, &Gesture::Click, ValueClass::Valid, 1.0);
-            if fields(snapshot, scope).any(|(_, field)| field.can.contains(Abilities::TYPE)) {
-                self.add_filled(handle, &Gesture::Click, ValueClass::Wrong, 0.35);
-                self.add_filled(handle, &Gesture::Click, ValueClass::Empty, 0.25);
-                self.add_rarer_fillings(handle, &Gesture::Click, scope, 1.0);
+            let typed =
+                fields(snapshot, scope).filter(|(_, field)| field.can.contains(Abilities::TYPE)).count();
+            let share = (FEW_FIELDS / typed.max(1) as f32).min(1.0);
+            // Outside a form, many fields are unlikely all to belong to one button.
+            let belonging =
+                if matches!(snapshot[scope].role, Role::Form | Role::Dialog) { 1.0 } else { share };
+            self.add_filled(handle, &Gesture::Click, ValueClass::Valid, belonging);
+            if typed > 0 {
+                let share = share * belonging;
+                self.add_filled(handle, &Gesture::Click, ValueClass::Wrong, 0.35 * share);
+                self.add_filled(handle, &Gesture::Click, ValueClass::Empty, 0.25 * share);
+                self.add_rarer_fillings(handle, &Gesture::Click, scope, share);
             }
         }
         let (kind, prior) = match widget.role {
@@ -199,6 +208,12 @@ impl<'a> List<'a> {
         ];
         for (ability, gesture, prior) in gestures {
             let (kind, prior) = match ability {
+                // A menu's item listens for these to treat them as a click, or to swallow them.
+                Abilities::DOUBLE_CLICK | Abilities::RIGHT_CLICK
+                    if widget.role == Role::MenuItem && widget.can.contains(ability) =>
+                {
+                    (Kind::Sample, 0.15)
+                }
                 _ if widget.can.contains(ability) => (Kind::Ordinary, prior),
                 _ if signs_out(widget) => continue,
                 // What follows the pointer for dragging often counts the presses by itself.
