@@ -22,16 +22,20 @@ pub struct Sighting {
     trails: Vec<Trail>,
     /// The ways to the writes between the last time that its step went well and the first time that it failed.
     suspects: Vec<Vec<Proposal>>,
+    /// How many writes there had been when it was first met, with one under way for each other worker.
+    writes: usize,
     /// Whether it has been met only in steps that moved the app's clock on.
     was_hurried: bool,
 }
 
 impl Sighting {
     pub fn new(failure: Failure, session: &Session<'_>) -> Self {
+        let provenance = &session.ledger().provenance;
         Self {
             failure,
             trails: vec![session.trail.clone()],
-            suspects: session.ledger().provenance.suspects(&session.trail),
+            suspects: provenance.suspects(&session.trail),
+            writes: provenance.count() + usize::from(session.settings.jobs) - 1,
             was_hurried: session.has_hurried,
         }
     }
@@ -112,9 +116,11 @@ impl Session<'_> {
         let mut found = shrinker.reproduce(&sighting.trails)?;
         // Another worker may have made its data, which a reset of the server takes away.
         if found.is_none() && shares_data && finding.reset == Reset::Server {
-            found = shrinker
-                .ground(sighting.trails[0].clone())?
-                .filter(|trail| trail.len() > sighting.trails[0].len());
+            let first = &sighting.trails[0];
+            found = match shrinker.ground(first.clone())?.filter(|trail| trail.len() > first.len()) {
+                None => shrinker.after_any_write(first, sighting.writes)?,
+                grounded => grounded,
+            };
         }
         let Some(found) = found else { return Ok(None) };
         let shortest = shrinker.shrink(found)?;

@@ -138,7 +138,21 @@ impl Provenance {
             .collect()
     }
 
-    /// The ways to a write that [`Provenance::lacking`] has named.
+    /// How many writes there have been.
+    pub fn count(&self) -> usize {
+        self.writes.len()
+    }
+
+    /// The last of each kind among the first `count` writes, latest first.
+    pub fn latest_kinds(&self, count: usize) -> Vec<usize> {
+        let mut kinds = HashSet::new();
+        (self.forgotten..count.min(self.writes.len()))
+            .rev()
+            .filter(|&index| kinds.insert(self.writes[index].mark))
+            .collect()
+    }
+
+    /// The ways to a write that was named by its index.
     pub fn ways_to(&self, write: usize) -> Vec<Vec<Proposal>> {
         self.writes[write].ways.clone()
     }

@@ -17,6 +17,7 @@ use crate::values::without_tokens;
 
 /// A path may rely on data that relies on other data, this many times over.
 const MOST_MAKERS: usize = 4;
+const MOST_GUESSED_WRITES: usize = 8;
 /// In a path up to this long, every run of steps is tried for removal.
 const SHORT: usize = 12;
 
@@ -95,6 +96,18 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             }
         }
         Ok(None)
+    }
+
+    /// The trail after one of the first `count` writes, for a server that is restored before each replay.
+    pub fn after_any_write(&mut self, trail: &Trail, count: usize) -> Result<Option<Trail>> {
+        let ways: Vec<Candidate> = {
+            let provenance = &self.session.ledger().provenance;
+            let writes = provenance.latest_kinds(count).into_iter().take(MOST_GUESSED_WRITES);
+            writes.flat_map(|write| provenance.ways_to(write).into_iter().take(1)).collect()
+        };
+        let steps = trail.proposals(0..trail.len());
+        self.is_grounded = false;
+        self.first_that_fails(ways.iter().map(|way| then(way, &steps)), usize::MAX)
     }
 
     /// A trail that writes nothing, and whose last step went well before some writes, fails because of one of

@@ -101,3 +101,47 @@ fn the_server_is_restored_under_no_ones_feet_and_findings_are_confirmed_alone() 
         assert_eq!(verdict(Client::default(), explored.only_finding()), Verdict::Reproduced);
     }
 }
+
+/// "Total" fails for every client but the one that has pressed "Archive", until that one starts again.
+#[derive(Clone, Default)]
+struct Accounts {
+    is_archived: Arc<Mutex<bool>>,
+    has_archived: bool,
+}
+
+impl Program for Accounts {
+    fn restart(&mut self) {
+        self.has_archived = false;
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let total = Widget { disabled: self.has_archived, ..button(1, "Total") };
+        vec![plain(1, Role::Heading, "Accounts"), button(1, "Archive"), total]
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        thread::sleep(Duration::from_millis(1));
+        let mut is_archived = self.is_archived.lock().unwrap();
+        if name == "Total" {
+            return if *is_archived { throws("no such account") } else { Ok(Vec::new()) };
+        }
+        (*is_archived, self.has_archived) = (true, true);
+        Ok(vec![Signal::Wrote { method: "POST".into(), url: "/archive".into() }])
+    }
+}
+
+#[test]
+fn a_failure_that_another_workers_write_caused_gets_that_write_though_no_screen_shows_it() {
+    for seed in 1..=8 {
+        let accounts = Accounts::default();
+        let is_archived = Arc::clone(&accounts.is_archived);
+        let restore = Box::new(move || {
+            *is_archived.lock().unwrap() = false;
+            Ok(())
+        });
+        let settings = Settings { jobs: 3, fail_fast: true, ..steps(1500, seed) };
+        let explored = run_together(accounts, Some(restore), &settings);
+        let finding = explored.only_finding();
+        assert_eq!(verdict(Accounts::default(), finding), Verdict::Reproduced, "{:?}", said(finding));
+    }
+}
