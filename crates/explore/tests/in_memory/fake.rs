@@ -26,6 +26,7 @@ pub trait Program: 'static {
     fn click(&mut self, name: &str) -> Reply;
     fn enter(&mut self, _field: &str, _text: &str) {}
     fn escape(&mut self) {}
+    fn drag(&mut self, _name: &str) {}
     /// The signals that come of moving its clock on after a step.
     fn hurry(&mut self) -> Vec<Signal> {
         Vec::new()
@@ -66,6 +67,7 @@ impl<P: Program> Driver for Fake<P> {
             Gesture::Click => self.signals.extend(self.program.borrow_mut().click(&target.name)?),
             Gesture::Type { text, .. } => self.program.borrow_mut().enter(&target.name, text),
             Gesture::Key { key } if key == "Escape" => self.program.borrow_mut().escape(),
+            Gesture::Drag => self.program.borrow_mut().drag(&target.name),
             Gesture::Reload | Gesture::Home => self.reset()?,
             _ => {}
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use statewalk_explore::{Settings, StrategyName};
 use statewalk_model::{Abstraction, Equivalence};
-use statewalk_ui::{Abilities, Cause, Role, Signal, Stop, Widget};
+use statewalk_ui::{Abilities, Cause, Record, Role, Signal, Snapshot, Stop, Widget};
 use strum::VariantNames;
 
 use crate::fake::*;
@@ -272,4 +272,62 @@ impl Program for Reporter {
 fn a_button_that_keeps_adding_disabled_controls_is_no_trap() {
     let presses = run(Reporter::default(), &steps(200, 1)).program.presses;
     assert!((2..50).contains(&presses), "{presses}");
+}
+
+/// A palette with a piece to drag, a menu, a card and many buttons. A drag puts a block on the sheet.
+#[derive(Default)]
+struct Sheet {
+    has_block: bool,
+}
+
+impl Program for Sheet {
+    fn restart(&mut self) {
+        self.has_block = false;
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        let all = Abilities::CLICK | Abilities::DOUBLE_CLICK | Abilities::RIGHT_CLICK;
+        let menu = [plain(1, Role::Menu, ""), Widget::new(2, Role::MenuItem, "Print", all)];
+        let piece = Widget::new(1, Role::Element, "Piece", Abilities::DRAG);
+        let block = self.has_block.then(|| Widget::new(1, Role::Element, "Block", Abilities::DRAG));
+        let others = ('a'..='t').map(|name| button(1, &name.to_string()));
+        menu.into_iter()
+            .chain(others)
+            .chain([Widget::new(1, Role::Element, "Card", all), piece])
+            .chain(block)
+            .collect()
+    }
+
+    fn click(&mut self, _: &str) -> Reply {
+        Ok(Vec::new())
+    }
+
+    fn drag(&mut self, _: &str) {
+        self.has_block = true;
+    }
+}
+
+/// The steps of a run, in words.
+fn taken<P>(explored: &Explored<P>) -> Vec<String> {
+    let records: Vec<_> = explored.trace.records().collect();
+    let step = |pair: &[(&Record, Option<Snapshot>)]| match &pair[1].0.cause {
+        Cause::Act { action, .. } => Some(action.located(pair[0].1.as_ref()?).to_string()),
+        _ => None,
+    };
+    records.windows(2).filter_map(step).collect()
+}
+
+#[test]
+fn what_a_drag_has_made_is_opened_next_and_a_menu_items_other_clicks_wait() {
+    for seed in 1..=5 {
+        let taken = taken(&run(Sheet::default(), &steps(60, seed)));
+        let place = |start: &str, name: &str| {
+            taken.iter().position(|step| step.starts_with(start) && step.contains(&format!("\"{name}\"")))
+        };
+        assert_eq!(place("Double-click", "Block"), Some(place("Drag", "Piece").unwrap() + 1), "{taken:#?}");
+        for gesture in ["Double-click", "Right-click"] {
+            let on_card = place(gesture, "Card").unwrap();
+            assert!(place(gesture, "Print").is_none_or(|at| at > on_card + 5), "{taken:#?}");
+        }
+    }
 }
