@@ -99,7 +99,7 @@ impl Guided {
             return;
         };
         errand.left.pop_front();
-        errand.detours = 0;
+        errand.detours.clear();
         if errand.left.is_empty() {
             self.interplay.close(errand.pair);
             self.walker.errand = None;
@@ -110,17 +110,21 @@ impl Guided {
     pub(super) fn errand_move(&mut self) -> Option<usize> {
         let mut errand = self.walker.errand.take()?;
         loop {
-            errand.detours += 1;
-            let next = self.move_towards(errand.left[0]).filter(|_| errand.detours <= FARTHEST);
-            if next.is_some() {
+            let next = self.move_towards(errand.left[0]).zip(self.walker.here.as_ref());
+            // A move that did not lead there once will not do so now, and may pile up data.
+            if let Some((index, slot)) = next.map(|(index, here)| (index, here.position.slots[index]))
+                && errand.detours.len() < FARTHEST as usize
+                && !errand.detours.contains(&slot)
+            {
+                errand.detours.push(slot);
                 self.walker.errand = Some(errand);
-                return next;
+                return Some(index);
             }
             if errand.left.len() <= 2 {
                 return None;
             }
             errand.left.pop_front();
-            errand.detours = 0;
+            errand.detours.clear();
         }
     }
 

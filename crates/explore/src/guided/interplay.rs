@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use statewalk_model::{ControlId, ScreenId};
 
-use super::atlas::DeedId;
+use super::atlas::{DeedId, SlotId};
 
 /// The pairs on one control grow with the square of this.
 const MOST_CHANGERS: usize = 12;
@@ -24,7 +24,7 @@ pub struct Errand {
     pub pair: Pair,
     pub left: VecDeque<DeedId>,
     /// The moves made on the way to the next.
-    pub detours: u32,
+    pub detours: Vec<SlotId>,
 }
 
 #[derive(Default)]
@@ -121,7 +121,7 @@ impl Interplay {
         }
         let for_second = if tries == 0 { Vec::new() } else { self.preparations(pair.1, tries - 1) };
         let all = [for_second, self.preparations(pair.0, tries), vec![pair.0, pair.1]];
-        Some(Errand { pair, left: all.concat().into(), detours: 0 })
+        Some(Errand { pair, left: all.concat().into(), detours: Vec::new() })
     }
 
     /// The moves that enable this one, after one that gives the first of them something to work on.

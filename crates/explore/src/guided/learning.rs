@@ -1,7 +1,6 @@
 //! Takes in what came of each choice.
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use statewalk_model::Route;
 use statewalk_ui::text::without_origin;
@@ -25,28 +24,6 @@ const NEW_MARKUP: f32 = 0.3;
 // In steps.
 const LOAD_COST: u32 = 2;
 const RESET_COST: u32 = 10;
-/// No step counts as cheaper than this, so the jitter of a quick app decides nothing.
-const SHORTEST_STEP: Duration = Duration::from_millis(50);
-
-/// How long a step takes on this app.
-pub struct Pace {
-    /// Where the budget is in steps, time costs nothing.
-    counts: bool,
-    time: Duration,
-    steps: u32,
-}
-
-impl Pace {
-    pub fn new(counts: bool) -> Self {
-        Self { counts, time: Duration::ZERO, steps: 0 }
-    }
-
-    /// The time as a number of ordinary steps.
-    fn in_steps(&self, time: Duration) -> f32 {
-        let usual = (self.time / self.steps.max(1)).max(SHORTEST_STEP);
-        if self.counts { time.div_duration_f32(usual) } else { 0.0 }
-    }
-}
 
 impl Guided {
     pub(super) fn locate(&mut self, now: Option<Outlook>, by: Option<DeedId>) -> Option<Here> {
@@ -134,8 +111,7 @@ impl Guided {
                 news > 0.0 && !(here.position.has_news || effect.seen.is_new_screen || effect.seen.loaded)
             }),
         );
-        let dearness = self.pace.in_steps(effect.time);
-        (self.pace.time, self.pace.steps) = (self.pace.time + effect.time, self.pace.steps + effect.steps);
+        let dearness = self.pace.add(effect.time, effect.steps);
         let cost = (effect.steps.max(1) + LOAD_COST * u32::from(effect.seen.loaded)).max(dearness as u32);
         // Where a session ran out, the move did not lead there.
         let edge = here.as_ref().filter(|_| !effect.seen.signed_in).map(|here| Edge {
@@ -155,6 +131,8 @@ impl Guided {
         };
         let id = before.position.slots[index];
         self.count(&before, index, effect, news);
+        let widgets = before.scene.snapshot.widgets().len();
+        self.walker.ballast.add(before.scene.screen, widgets, effect.steps, dearness);
         let (slot, deed, family) = self.atlas.slot_mut(id);
         deed.dearness = dearness / effect.steps.max(1) as f32;
         family.dearness = f32::midpoint(family.dearness, deed.dearness);

@@ -7,6 +7,7 @@ mod errands;
 mod interplay;
 mod leads;
 mod learning;
+mod pace;
 mod prior;
 mod worth;
 
@@ -24,7 +25,7 @@ use archive::Archive;
 use atlas::{AddressId, Atlas, DeedId, Leg, Position, SlotId};
 use interplay::{Errand, Interplay};
 use leads::Leads;
-use learning::Pace;
+use pace::{Ballast, Pace};
 use prior::Prior;
 use worth::{AFFECTED, UNTRIED};
 
@@ -66,6 +67,7 @@ struct Walker {
     journey: VecDeque<Leg>,
     /// The start of what it has done since its reset.
     path: Vec<Leg>,
+    ballast: Ballast,
     errand: Option<Errand>,
     /// By how many moves errands are over their share.
     errand_debt: i32,
@@ -178,6 +180,10 @@ impl Guided {
     }
 
     fn next(&mut self, episode_steps: usize) -> Underway {
+        if self.atlas.start.is_some_and(|reset| self.walker.ballast.outweighs(reset.cost)) {
+            self.walker.journey.clear();
+            return Underway::Reset;
+        }
         let next = self.errand_move().map(Underway::Move).unwrap_or_else(|| {
             let Some((best, worth)) = self.best(episode_steps) else { return Underway::Reset };
             if worth < ERRAND && self.walker.errand_debt <= 0 && best != Underway::Reset {
