@@ -331,3 +331,42 @@ fn what_a_drag_has_made_is_opened_next_and_a_menu_items_other_clicks_wait() {
         }
     }
 }
+
+/// The first "New" only shows a counter, which is gone for good after three changes. Each later one writes.
+#[derive(Default)]
+struct Offer {
+    is_made: bool,
+    written: usize,
+    changes: usize,
+}
+
+impl Program for Offer {
+    fn restart(&mut self) {}
+
+    fn show(&mut self) -> Vec<Widget> {
+        let count = Widget { disabled: true, ..field(1, "Count", "text", &"x".repeat(self.changes)) };
+        let counter = (self.is_made && self.changes < 3).then(|| [button(1, "Up"), button(1, "Down"), count]);
+        ["New", "Help", "About"]
+            .map(|name| button(1, name))
+            .into_iter()
+            .chain([plain(1, Role::Text, &"i".repeat(1 + self.written))])
+            .chain(counter.into_iter().flatten())
+            .collect()
+    }
+
+    fn click(&mut self, name: &str) -> Reply {
+        self.changes += usize::from(["Up", "Down"].contains(&name));
+        let writes = name == "New" && std::mem::replace(&mut self.is_made, true);
+        self.written += usize::from(writes);
+        Ok(Vec::from_iter(writes.then(|| Signal::Wrote { method: "POST".into(), url: "/new".into() })))
+    }
+}
+
+#[test]
+fn a_move_that_no_longer_shows_what_an_errand_wants_is_not_made_over_and_over() {
+    for seed in 1..=5 {
+        let taken = taken(&run(Offer::default(), &steps(80, seed)));
+        let rows = taken.chunk_by(|a, b| a == b).filter(|row| row[0].contains("\"New\""));
+        assert!(rows.map(<[_]>::len).max().unwrap() < 8, "{taken:#?}");
+    }
+}
