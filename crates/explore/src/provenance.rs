@@ -5,6 +5,7 @@
 //! write is put down to that write, and a path that uses it must hold that write too.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use statewalk_model::{Scene, ScreenId};
 use statewalk_ui::text::{mask, words};
@@ -129,13 +130,7 @@ impl Provenance {
     pub fn suspects(&self, trail: &Trail) -> Vec<Vec<Proposal>> {
         let since =
             self.last_sound.get(&trail.0.last().map(situation)).map_or(self.writes.len(), |&since| since);
-        let mut kinds = HashSet::new();
-        self.writes[since..]
-            .iter()
-            .rev()
-            .filter(|write| kinds.insert(write.mark))
-            .map(|write| write.ways.first().cloned().unwrap_or_default())
-            .collect()
+        self.ways_to_kinds(since..self.writes.len()).collect()
     }
 
     /// How many writes there have been.
@@ -143,16 +138,17 @@ impl Provenance {
         self.writes.len()
     }
 
-    /// The last of each kind among the first `count` writes, latest first.
-    pub fn latest_kinds(&self, count: usize) -> Vec<usize> {
+    /// The likeliest way to the last write of each kind among these, latest first. A forgotten one is empty.
+    pub fn ways_to_kinds(&self, writes: Range<usize>) -> impl Iterator<Item = Vec<Proposal>> {
         let mut kinds = HashSet::new();
-        (self.forgotten..count.min(self.writes.len()))
+        self.writes[writes.start..writes.end.min(self.writes.len())]
+            .iter()
             .rev()
-            .filter(|&index| kinds.insert(self.writes[index].mark))
-            .collect()
+            .filter(move |write| kinds.insert(write.mark))
+            .map(|write| write.ways.first().cloned().unwrap_or_default())
     }
 
-    /// The ways to a write that was named by its index.
+    /// The ways to a write that [`Provenance::lacking`] has named.
     pub fn ways_to(&self, write: usize) -> Vec<Vec<Proposal>> {
         self.writes[write].ways.clone()
     }

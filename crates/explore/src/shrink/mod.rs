@@ -100,11 +100,8 @@ impl<'s, 'a> Shrinker<'s, 'a> {
 
     /// The trail after one of the first `count` writes, for a server that is restored before each replay.
     pub fn after_any_write(&mut self, trail: &Trail, count: usize) -> Result<Option<Trail>> {
-        let ways: Vec<Candidate> = {
-            let provenance = &self.session.ledger().provenance;
-            let writes = provenance.latest_kinds(count).into_iter().take(MOST_GUESSED_WRITES);
-            writes.flat_map(|write| provenance.ways_to(write).into_iter().take(1)).collect()
-        };
+        let ways: Vec<Candidate> =
+            self.session.ledger().provenance.ways_to_kinds(0..count).take(MOST_GUESSED_WRITES).collect();
         let steps = trail.proposals(0..trail.len());
         self.is_grounded = false;
         self.first_that_fails(ways.iter().map(|way| then(way, &steps)), usize::MAX)
