@@ -122,17 +122,10 @@ impl Session<'_> {
     /// The step with new made-up words in place of those that the server has seen.
     fn freshened(&mut self, step: &Step, renamed: &mut HashMap<String, String>) -> Step {
         let mut step = step.clone();
-        if let Gesture::Type { text, fresh: Some(old) } = &mut step.gesture {
-            let new = renamed.entry(old.clone()).or_insert_with(|| self.values.renew().to_owned());
-            *text = text.replace(old.as_str(), new);
-            old.clone_from(new);
+        if let Gesture::Type { fresh: Some(old), .. } = &step.gesture {
+            renamed.entry(old.clone()).or_insert_with(|| self.values.renew().to_owned());
         }
-        for (old, new) in renamed.iter() {
-            step.target.iter_mut().chain(&mut step.onto).for_each(|locator| locator.replace(old, new));
-            if let Gesture::Select { option } = &mut step.gesture {
-                *option = option.replace(old, new);
-            }
-        }
+        renamed.iter().for_each(|(old, new)| step.replace(old, new));
         step
     }
 }

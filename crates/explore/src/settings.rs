@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use statewalk_model::{Abstraction, Model};
 use statewalk_ui::{Failure, FailureKind, Wildcard};
@@ -80,7 +81,7 @@ pub struct Account {
 }
 
 /// One step of signing in. Controls go by their names; `{username}` and `{password}` stand for the account's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(
     untagged,
     deny_unknown_fields,
@@ -95,7 +96,7 @@ pub enum SignInStep {
 
 /// With `control` alone, such controls are avoided everywhere; with `url` alone, such addresses; with both,
 /// such controls at such addresses.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Avoid {
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -134,11 +134,12 @@ impl Model {
     }
 
     /// Takes in a record as it happens. Replays teach it nothing: they would only repeat what it knows.
+    /// A rebuilt model learns no more noise, so that its ids stay what they are.
     pub fn add(&mut self, record: &Record, snapshot: Option<Snapshot>) -> Option<Change> {
         if !is_exploring(record) {
             return Some(Change::to(Arc::new(self.scene(snapshot?))));
         }
-        if let Some(after) = &snapshot {
+        if let Some(after) = snapshot.as_ref().filter(|_| !self.is_rebuilt) {
             let before = self.cursors.get(&record.worker).and_then(|cursor| cursor.scene.as_ref());
             self.noise.learn(before.map(|scene| &scene.snapshot), record, after);
         }

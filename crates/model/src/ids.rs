@@ -1,5 +1,6 @@
 //! Ids are hashes of what they stand for, so they do not depend on the order in which things were seen.
 
+use statewalk_ui::text::mask;
 use statewalk_ui::{Action, Digest, Gesture, ValueClass};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,7 +12,7 @@ pub struct ScreenId(pub Digest);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateId(pub Digest);
 
-/// A control, a gesture and a class of value.
+/// A control, a gesture and a class of value. Options that differ only in their data are one event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EventId(pub Digest);
 
@@ -24,7 +25,7 @@ impl EventId {
             Gesture::Hover => Digest::of("hover"),
             Gesture::Type { .. } => Digest::of("type"),
             Gesture::Key { key } => Digest::of("key").text(key),
-            Gesture::Select { option } => Digest::of("select").text(option),
+            Gesture::Select { option } => Digest::of("select").text(&mask(option)),
             Gesture::Slide { percent } => Digest::of("slide").number(u64::from(*percent)),
             Gesture::Drag => Digest::of("drag"),
             Gesture::Scroll => Digest::of("scroll"),

@@ -6,15 +6,25 @@
 //!
 //! While exploring, [`Model::add`] works with the noise that is known so far. [`Model::rebuild`] learns
 //! from the whole trace first, and gives the same screens and states for episodes in any order.
+//!
+//! A [`Journal`] keeps the order of a run's steps and what each was seen to do. The event-flow graphs
+//! ([`Flow`]), tests and the comparison of two runs are drawn from it.
 
 mod aspects;
 mod control;
+mod diff;
+mod episode;
 mod equivalence;
+mod event;
+mod fact;
+mod flow;
 mod graph;
 mod ids;
+mod journal;
 mod noise;
 mod outcome;
 mod rebuild;
+mod roads;
 mod route;
 mod rows;
 mod scene;
@@ -22,17 +32,26 @@ mod screens;
 mod similarity;
 mod sketch;
 mod splits;
+mod views;
 mod ways;
 
 pub use control::Identity;
+pub use diff::{Comparison, Difference, Subject, Verb, compare};
+pub use episode::{Effect, Episode, Stand, Stride};
 pub use equivalence::Equivalence;
+pub use event::Event;
+pub use fact::{Fact, FactId};
+pub use flow::{Class, Component, Flow, Vertex};
 pub use graph::{Change, Model, Screen, State, Transition};
 pub use ids::{ControlId, EventId, ScreenId, StateId};
+pub use journal::Journal;
 pub use outcome::{Outcome, Property};
+pub use roads::{Road, Roads, STEP};
 pub use route::Route;
 pub use scene::Scene;
 pub use similarity::Weights;
 pub use splits::Accuracy;
+pub use views::{Edge, EdgeKind, Node, NodeKind, View, ViewName};
 
 /// All that a model rests on besides its trace.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]

@@ -101,6 +101,14 @@ impl Noise {
         }
     }
 
+    /// Adds what another run has learned. The two are never compared, or their differences would pass for noise.
+    pub fn join(&mut self, other: Self) {
+        self.slots.extend(other.slots);
+        self.hints_vary |= other.hints_vary;
+        self.data_titles.extend(other.data_titles);
+        self.anchored_titles.extend(other.anchored_titles);
+    }
+
     pub fn is_anchored_title(&self, masked: &str) -> bool {
         self.anchored_titles.contains(masked)
     }

@@ -1,40 +1,103 @@
 //! The model of a whole trace. Noise, screens and splits are each settled on all of it before the next.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
+use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Record, Snapshot};
 
 use crate::aspects::{Glimpse, Histories};
 use crate::equivalence::Classes;
 use crate::graph::is_exploring;
+use crate::journal::Scribe;
+use crate::noise::Noise;
 use crate::screens::Screens;
 use crate::splits::Splits;
-use crate::{Abstraction, Model, Scene, ScreenId, StateId};
+use crate::{Abstraction, Journal, Model, Scene, ScreenId, StateId, Weights};
+
+/// Below this share of common ids and classes, two builds have renamed them.
+const LEAST_SHARED_HINTS: f64 = 0.5;
+
+/// Each record of a trace, with what was shown after it.
+pub trait Records<'a>: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone {}
+
+impl<'a, T: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone> Records<'a> for T {}
+
+fn explored<'a>(records: impl Records<'a>) -> impl Records<'a> {
+    records.filter(|(record, _)| is_exploring(record))
+}
+
+fn noise_of<'a>(records: impl Records<'a>) -> Noise {
+    let (mut noise, mut previous) = (Noise::default(), HashMap::new());
+    for (record, snapshot) in explored(records) {
+        let before = previous.remove(&record.worker);
+        if let Some(after) = snapshot {
+            noise.learn(before.as_ref(), record, &after);
+            previous.insert(record.worker, after);
+        }
+    }
+    noise
+}
+
+/// The ids and classes of the controls that have no name.
+fn hints_of<'a>(records: impl Records<'a>) -> BTreeSet<String> {
+    let mut hints = BTreeSet::new();
+    for snapshot in explored(records).filter_map(|(_, snapshot)| snapshot) {
+        let unnamed =
+            snapshot.usable().filter(|(_, widget)| widget.name.is_empty() && !widget.hint.is_empty());
+        hints.extend(unnamed.map(|(_, widget)| mask(&widget.hint)));
+    }
+    hints
+}
 
 impl Model {
-    pub fn rebuild<'a>(
-        records: impl Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone,
-        abstraction: Abstraction,
-    ) -> Self {
-        let records = records.filter(|(record, _)| is_exploring(record));
-        let mut model = Self::new(abstraction);
-        let mut previous: HashMap<u16, Snapshot> = HashMap::new();
-        for (record, snapshot) in records.clone() {
-            let before = previous.remove(&record.worker);
-            if let Some(after) = snapshot {
-                model.noise.learn(before.as_ref(), record, &after);
-                previous.insert(record.worker, after);
-            }
-        }
-        model.settle_states(records.clone());
-        for (record, snapshot) in records {
-            model.fold(record, snapshot);
-        }
-        model.name_screens();
+    pub fn rebuild<'a>(records: impl Records<'a>, abstraction: Abstraction) -> Self {
+        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
+        model.take_in(records, |_, _| {});
         model
     }
 
-    fn settle_states<'a>(&mut self, records: impl Iterator<Item = (&'a Record, Option<Snapshot>)>) {
+    pub fn with_journal<'a>(records: impl Records<'a>, abstraction: Abstraction) -> (Self, Journal) {
+        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
+        let journal = model.journal(records);
+        (model, journal)
+    }
+
+    /// One model of two runs, so that an id means the same in both of their journals.
+    pub fn of_both<'a>(runs: [impl Records<'a>; 2], weights: Weights) -> (Self, [Journal; 2]) {
+        let [mut noise, other] = runs.clone().map(noise_of);
+        noise.join(other);
+        let [ours, theirs] = runs.clone().map(hints_of);
+        noise.hints_vary |= (ours.intersection(&theirs).count() as f64)
+            < LEAST_SHARED_HINTS * ours.len().min(theirs.len()) as f64;
+        let [first, second] = runs.clone();
+        let abstraction = Abstraction { weights, ..Abstraction::default() };
+        let mut model = Self::settled(first.chain(second), noise, abstraction);
+        let journals = runs.map(|records| model.journal(records));
+        (model, journals)
+    }
+
+    fn settled<'a>(records: impl Records<'a>, noise: Noise, abstraction: Abstraction) -> Self {
+        let mut model = Self::new(abstraction);
+        model.noise = noise;
+        model.settle_states(explored(records));
+        model
+    }
+
+    fn journal<'a>(&mut self, records: impl Records<'a>) -> Journal {
+        let mut scribe = Scribe::default();
+        self.take_in(records, |record, scene| scribe.add(record, scene));
+        scribe.finish()
+    }
+
+    fn take_in<'a>(&mut self, records: impl Records<'a>, mut watch: impl FnMut(&Record, Option<Arc<Scene>>)) {
+        for (record, snapshot) in explored(records) {
+            watch(record, self.fold(record, snapshot).map(|change| change.scene));
+        }
+        self.name_screens();
+    }
+
+    fn settle_states<'a>(&mut self, records: impl Records<'a>) {
         let equivalence = self.abstraction.equivalence;
         let mut previous: HashMap<u16, Scene> = HashMap::new();
         let (mut looks, mut glimpses) = (HashMap::new(), Vec::new());

@@ -20,6 +20,10 @@ pub struct Scene {
     /// The text that is not noise, exactly.
     pub text: Digest,
     pub(crate) identities: Vec<Identity>,
+    /// Its state before any split.
+    pub(crate) look: StateId,
+    /// Whether ids and classes last from one load to the next.
+    pub has_steady_hints: bool,
     noisy: Vec<bool>,
 }
 
@@ -44,11 +48,28 @@ impl Scene {
                 wording = wording.and(coarse(&widget.name));
             }
         }
-        Self { state, part: state, snapshot, screen, wording, text, identities, noisy }
+        let has_steady_hints = !noise.hints_vary;
+        Self {
+            state,
+            part: state,
+            look: state,
+            has_steady_hints,
+            snapshot,
+            screen,
+            wording,
+            text,
+            identities,
+            noisy,
+        }
     }
 
     pub fn identity(&self, handle: Handle) -> &Identity {
         &self.identities[handle.0]
+    }
+
+    /// Whether the widget's name changes with no action, or between loads.
+    pub fn is_noise(&self, handle: Handle) -> bool {
+        self.noisy[handle.0]
     }
 
     pub fn event(&self, action: &Action, class: ValueClass) -> EventId {

@@ -21,11 +21,13 @@ impl Screens {
         let mut left: Vec<Sketch> = sketches.into_iter().rev().collect();
         while let Some(least) = left.pop() {
             let id = ScreenId(least.digest());
-            let mut open = vec![least];
+            let (mut open, mut examples) = (vec![least], Vec::new());
             while let Some(member) = open.pop() {
                 open.extend(left.extract_if(.., |other| member.is_same_screen(other)));
+                examples.extend((examples.len() < EXAMPLES).then(|| member.clone()));
                 screens.known.insert(member, id);
             }
+            screens.examples.push((id, examples));
         }
         screens
     }

@@ -5,6 +5,7 @@ use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use statewalk_explore::{Avoid, SignInStep};
 use statewalk_model::Abstraction;
@@ -13,7 +14,7 @@ use statewalk_ui::is_default;
 use crate::target::Target;
 
 /// A run remembers all that is serialised, so no secret is.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct AppOptions {
     #[serde(skip_serializing_if = "is_default")]

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text::one_line;
-use crate::{Handle, Locator, Role, Snapshot};
+use crate::{Handle, Locator, Pattern, Role, Snapshot};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "gesture", rename_all = "kebab-case")]
 pub enum Gesture {
     Click,
@@ -52,7 +53,7 @@ pub enum Gesture {
 }
 
 /// What happens around an app. A reset undoes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum SystemEvent {
     Offline,
@@ -98,13 +99,13 @@ pub enum ValueClass {
 }
 
 /// A gesture and what it is aimed at: [`Handle`]s within one snapshot, [`Locator`]s beyond it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Action<T = Handle> {
     #[serde(flatten)]
     pub gesture: Gesture,
-    #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<T>,
-    #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub onto: Option<T>,
 }
 
@@ -147,6 +148,22 @@ impl Action {
 impl Step {
     pub fn resolve(&self, snapshot: &Snapshot) -> Option<Action> {
         self.try_map(|locator| locator.find(snapshot))
+    }
+
+    /// Every pattern by which its locators quote the app.
+    pub fn patterns_mut(&mut self) -> impl Iterator<Item = &mut Pattern> {
+        self.target.iter_mut().chain(&mut self.onto).flat_map(Locator::patterns_mut)
+    }
+
+    /// Replaces a made-up word wherever the step types or quotes it.
+    pub fn replace(&mut self, old: &str, new: &str) {
+        self.patterns_mut().for_each(|pattern| pattern.replace(old, new));
+        let texts = match &mut self.gesture {
+            Gesture::Type { text, fresh } => [Some(text), fresh.as_mut()],
+            Gesture::Select { option: text } | Gesture::Open { address: text } => [Some(text), None],
+            _ => return,
+        };
+        texts.into_iter().flatten().for_each(|text| *text = text.replace(old, new));
     }
 }
 

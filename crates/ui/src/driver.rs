@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Action, Coverage, Signal, Snapshot};
+use crate::{Action, Coverage, Handle, Selector, Signal, Snapshot, Sought};
 
 /// Uses one instance of an app. Every call has a deadline, and ends early once its [`Cancel`] is set.
 pub trait Driver {
@@ -40,6 +40,16 @@ pub trait Driver {
     /// Texts of the app's own that may name its pages, such as its code and its sitemap. Each is given once.
     fn sources(&mut self) -> Result<Vec<String>, DriverError> {
         Ok(Vec::new())
+    }
+
+    /// How a web test tool would find a widget of the last snapshot, if the app is a web app.
+    fn selector(&mut self, _handle: Handle, _sought: &Sought) -> Result<Option<Selector>, DriverError> {
+        Ok(None)
+    }
+
+    /// How many elements such a tool would find now.
+    fn count(&mut self, _selector: &Selector, _sought: &Sought) -> Result<Option<usize>, DriverError> {
+        Ok(None)
     }
 
     /// The code that has run so far, if the driver was told to watch it.

@@ -2,17 +2,21 @@
 //!
 //! A [`Driver`] shows an app as [`Snapshot`]s and performs [`Action`]s on [`Handle`]s, which are good
 //! for one snapshot only. Whatever outlives a snapshot names its controls by [`Locator`]: a [`Path`] is
-//! a list of such steps, and a [`Finding`] is a failure with its path.
+//! a list of such steps, and a [`Finding`] is a failure with its path. A [`Test`] is a path with
+//! [`Expectation`]s.
 
 mod action;
 mod coverage;
 mod digest;
 mod driver;
+mod expectation;
 mod finding;
 mod locator;
 mod record;
+mod selector;
 mod signal;
 mod snapshot;
+mod suite;
 pub mod text;
 mod widget;
 mod wildcard;
@@ -21,11 +25,14 @@ pub use action::{Action, Gesture, Path, Step, SystemEvent, ValueClass};
 pub use coverage::Coverage;
 pub use digest::Digest;
 pub use driver::{Cancel, Driver, DriverError, Performed};
+pub use expectation::{Expectation, Flag, heading, in_place_of};
 pub use finding::{Failure, FailureKind, Finding, Note, Reset};
-pub use locator::{Locator, Pattern, Place};
+pub use locator::{Locator, Pattern, Place, row_texts};
 pub use record::{Cause, Purpose, Record, Stop};
+pub use selector::{Element, Selector, Sought, Way};
 pub use signal::{Frame, Resource, Signal};
 pub use snapshot::{Handle, Snapshot, WindowKind};
+pub use suite::{KnownFailure, Suite, Test, TestStep};
 pub use widget::{Abilities, Field, Role, Widget};
 pub use wildcard::Wildcard;
 

@@ -5,12 +5,13 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{mask, one_line};
 use crate::{Handle, Role, Snapshot, Widget};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Pattern {
     Exact(String),
@@ -38,17 +39,30 @@ impl Pattern {
             Self::Like { like } => *like == mask(text),
         }
     }
+
+    pub fn replace(&mut self, old: &str, new: &str) {
+        if let Self::Exact(text) = self {
+            *text = text.replace(old, new);
+        }
+    }
+
+    /// Lets it match any data in place of its own.
+    pub fn loosen(&mut self) {
+        if let Self::Exact(text) = self {
+            *self = Self::like(text);
+        }
+    }
 }
 
 /// Which of several widgets that nothing else tells apart. With more or fewer of them it names none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Place {
     /// From 1.
     pub number: usize,
     pub of: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Locator {
     pub role: Role,
     /// Absent where the name is noise.
@@ -64,9 +78,17 @@ pub struct Locator {
     pub row: Option<Pattern>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub place: Option<Place>,
+    /// Its place among the widgets that fit but for the hint. It counts once no widget has that hint, as
+    /// when classes have been renamed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unhinted: Option<Place>,
 }
 
 impl Locator {
+    pub fn new(role: Role, name: Option<Pattern>) -> Self {
+        Self { role, name, hint: None, dialog: None, row: None, place: None, unhinted: None }
+    }
+
     /// The locator that says most about the widget.
     pub fn of(snapshot: &Snapshot, handle: Handle) -> Self {
         let widget = &snapshot[handle];
@@ -90,22 +112,20 @@ impl Locator {
         let widget = &snapshot[handle];
         let dialog = snapshot.enclosing(handle, Role::Dialog).map(|dialog| &snapshot[dialog].name);
         Self {
-            role: widget.role,
-            name: (!widget.volatile).then(|| Pattern::like(&widget.name)),
-            hint: None,
             dialog: dialog.filter(|name| !name.is_empty()).map(|name| Pattern::like(name)),
-            row: None,
-            place: None,
+            ..Self::new(widget.role, (!widget.volatile).then(|| Pattern::like(&widget.name)))
         }
     }
 
-    fn placed(mut self, snapshot: &Snapshot, handle: Handle) -> Self {
+    /// With the widget's place, if others fit too.
+    #[must_use]
+    pub fn placed(self, snapshot: &Snapshot, handle: Handle) -> Self {
+        Self { place: Some(self.place_of(snapshot, handle)).filter(|place| place.of > 1), ..self }
+    }
+
+    pub fn place_of(&self, snapshot: &Snapshot, handle: Handle) -> Place {
         let twins = self.candidates(snapshot);
-        if twins.len() > 1 {
-            let before = twins.iter().filter(|&&twin| twin < handle).count();
-            self.place = Some(Place { number: before + 1, of: twins.len() });
-        }
-        self
+        Place { number: twins.iter().filter(|&&twin| twin < handle).count() + 1, of: twins.len() }
     }
 
     /// The text of the widget's row that the fewest of its twins' rows share.
@@ -130,7 +150,7 @@ impl Locator {
                 .is_some_and(|dialog| name.matches(&snapshot[dialog].name))
         };
         snapshot
-            .subtree(snapshot.modal().unwrap_or(Handle::ROOT))
+            .top()
             .filter(|(_, widget)| widget.role == self.role)
             .filter(|(_, widget)| fits(&self.name, &widget.name) && fits(&self.hint, &widget.hint))
             .map(|(handle, _)| handle)
@@ -141,12 +161,34 @@ impl Locator {
             .collect()
     }
 
-    /// The one widget that it names, if a person could use it now.
-    pub fn find(&self, snapshot: &Snapshot) -> Option<Handle> {
+    /// The locator that stands in for this one, if its hint is gone from the whole window.
+    fn without_hint(&self, snapshot: &Snapshot) -> Option<Self> {
+        let (hint, place) = (self.hint.as_ref()?, self.unhinted?);
+        let is_gone = snapshot.iter().all(|(_, widget)| !hint.matches(&widget.hint));
+        is_gone.then(|| Self { hint: None, place: Some(place), ..self.clone() })
+    }
+
+    /// The candidates, or the one widget that stands in for them.
+    pub fn sighted(&self, snapshot: &Snapshot) -> Vec<Handle> {
+        match self.without_hint(snapshot) {
+            Some(other) => other.one(snapshot).into_iter().collect(),
+            None => self.candidates(snapshot),
+        }
+    }
+
+    /// The one widget that it names, whether or not it can be used now.
+    pub fn one(&self, snapshot: &Snapshot) -> Option<Handle> {
+        if let Some(other) = self.without_hint(snapshot) {
+            return other.one(snapshot);
+        }
         let candidates = self.candidates(snapshot);
         let Place { number, of } = self.place.unwrap_or(Place { number: 1, of: 1 });
-        let handle = *candidates.get(number.checked_sub(1)?)?;
-        (candidates.len() == of && snapshot[handle].is_usable()).then_some(handle)
+        candidates.get(number.checked_sub(1)?).copied().filter(|_| candidates.len() == of)
+    }
+
+    /// The one widget that it names, if a person could use it now.
+    pub fn find(&self, snapshot: &Snapshot) -> Option<Handle> {
+        self.one(snapshot).filter(|&handle| snapshot[handle].is_usable())
     }
 
     /// The look-alike nearest to its place, however many there are now. It is a guess, which no replay makes.
@@ -156,18 +198,14 @@ impl Locator {
         candidates.into_iter().take(self.place.map_or(1, |place| place.number)).next_back()
     }
 
-    /// Replaces a word wherever the locator quotes the app.
-    pub fn replace(&mut self, old: &str, new: &str) {
-        for pattern in [&mut self.name, &mut self.dialog, &mut self.row] {
-            if let Some(Pattern::Exact(text)) = pattern {
-                *text = text.replace(old, new);
-            }
-        }
+    /// Every pattern by which it quotes the app.
+    pub fn patterns_mut(&mut self) -> impl Iterator<Item = &mut Pattern> {
+        [&mut self.name, &mut self.dialog, &mut self.row].into_iter().flatten()
     }
 }
 
 /// What the widget's row says, apart from the widget itself and the row's buttons.
-fn row_texts(snapshot: &Snapshot, handle: Handle) -> impl Iterator<Item = &str> {
+pub fn row_texts(snapshot: &Snapshot, handle: Handle) -> impl Iterator<Item = &str> {
     let telling = |widget: &Widget| {
         matches!(widget.role, Role::Text | Role::Heading | Role::Link | Role::Element)
             && !widget.name.is_empty()

@@ -126,6 +126,11 @@ impl Snapshot {
         self.iter().rev().find(|(_, widget)| widget.modal && !widget.covered).map(|(handle, _)| handle)
     }
 
+    /// The modal dialog with all that it holds, or else the whole window.
+    pub fn top(&self) -> impl DoubleEndedIterator<Item = (Handle, &Widget)> + Clone {
+        self.subtree(self.modal().unwrap_or(Handle::ROOT))
+    }
+
     /// The controls that a person could work now.
     pub fn usable(&self) -> impl Iterator<Item = (Handle, &Widget)> + Clone {
         self.iter().filter(|(_, widget)| widget.is_control() && widget.is_usable())

@@ -1,5 +1,11 @@
 //! Telling an app's wording from its data, and making its text safe to show.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+pub const MADE_UP_LENGTH: usize = 5;
+
 const CALENDAR_WORDS: [&str; 19] = [
     "january",
     "february",
@@ -61,6 +67,31 @@ fn is_calendar_word(word: &str) -> bool {
     CALENDAR_WORDS.iter().any(names) || ["AM", "PM"].contains(&word)
 }
 
+/// Whether it may tell of the date or the time, and so read otherwise tomorrow.
+pub fn tells_time(text: &str) -> bool {
+    static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
+        let parts = [
+            r"\d:\d\d\b",
+            r"\b\d{1,4}[-/.]\d\d?[-/.]\d{2,4}\b",
+            r"(^|[^\w$€£.])20[2-9]\d\b",
+            r"\b(ago|just now)\b",
+            r"\d ?(ms|s|secs?|seconds?)\b",
+        ];
+        Regex::new(&format!("(?i){}", parts.join("|"))).expect("the pattern is fixed")
+    });
+    // "May" and "Sun" are words too, unless a number goes with them.
+    let has_number = text.contains(char::is_numeric);
+    MOMENT.is_match(text) || words(text).any(|word| (has_number || word.len() > 3) && is_calendar_word(word))
+}
+
+/// Whether the word has the shape of those that are made up for forms: five letters, of which the second is a digit.
+pub fn is_made_up(word: &str) -> bool {
+    let fits = |(index, byte): (usize, u8)| {
+        if index == 1 { byte.is_ascii_digit() } else { byte.is_ascii_lowercase() }
+    };
+    word.len() == MADE_UP_LENGTH && word.bytes().enumerate().all(fits)
+}
+
 /// The words of a text, as they are written.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
@@ -101,6 +132,13 @@ mod tests {
         assert_eq!(mask("Order a3f9 of 3 March, 10:15 PM"), "Order * of * *, *:* *");
         assert_eq!(mask("May I march?"), "May I march?");
         assert_eq!(mask("第12ページ"), "第*ページ");
+    }
+
+    #[test]
+    fn dates_and_times_are_told_from_other_numbers() {
+        let moments = ["Saved 9:05", "2031-01-02", "3 Mar", "© 2027", "a minute ago", "Friday", "in 0.2 s"];
+        assert_eq!(moments.map(tells_time), [true; 7]);
+        assert_eq!(["Cart (12)", "Total: $2048", "May I?", "2 sets", "1.5"].map(tells_time), [false; 5]);
     }
 
     #[test]

@@ -1,10 +1,13 @@
 //! One thing on the screen, as a person or a screen reader would take it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::is_default;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     Window,
@@ -198,6 +201,11 @@ impl Widget {
 
     pub fn is_usable(&self) -> bool {
         !self.disabled && !self.covered
+    }
+
+    /// Whether its name or its value holds the word.
+    pub fn says(&self, word: &str) -> bool {
+        self.name.contains(word) || self.value.contains(word)
     }
 
     pub fn is_password(&self) -> bool {

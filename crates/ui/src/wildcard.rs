@@ -1,9 +1,10 @@
 //! The patterns that people write in rules.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Matches any text that contains it, in any letter case. A `*` stands for any run of characters.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Wildcard(pub String);
 

@@ -112,12 +112,8 @@ impl<'a> List<'a> {
 
     fn add(&mut self, action: Action, class: ValueClass, kind: Kind, prior: f32) -> &mut Move {
         let identity = self.scene.identity(action.target.unwrap_or(Handle::ROOT));
-        // Options that differ only in their data are one move.
-        let (gesture, option) = match &action.gesture {
-            Gesture::Select { option } => (Gesture::Select { option: mask(option) }, option.as_str()),
-            gesture => (gesture.clone(), ""),
-        };
-        let event = self.scene.event(&Action { gesture, ..action.clone() }, class).0;
+        let option = if let Gesture::Select { option } = &action.gesture { option.as_str() } else { "" };
+        let event = self.scene.event(&action, class).0;
         let manner = match &action.gesture {
             Gesture::Select { .. } => identity.control.0,
             gesture => self.scene.event(&Action::global(gesture.clone()), class).0,

@@ -8,7 +8,7 @@ mod seen;
 use std::collections::HashMap;
 
 use rand::{RngExt, SeedableRng};
-use statewalk_ui::text::words;
+use statewalk_ui::text::{MADE_UP_LENGTH, is_made_up, words};
 use statewalk_ui::{Field, Gesture, Handle, Snapshot, ValueClass, Widget, Wildcard};
 
 pub use demands::Demands;
@@ -24,7 +24,6 @@ const FRAGMENTS: [&str; 10] = ["a", "e", "an", "o", "er", "mar", "s", "in", "the
 const AWKWARD: &str = "<b>\"Zoë\" & 'Ω' \\ 100% {{x}}";
 /// Right to left, wide, combining, and outside the basic plane.
 const NON_LATIN: &str = "Привет 你好 مرحبا नमस्ते 😀";
-const TOKEN_LENGTH: usize = 5;
 
 crate::wording!(
     REPEATS = r"^(confirm|repeat|re-?type|re-?enter|verify)\b|confirmation\W*$|\bagain\W*$|once more"
@@ -90,7 +89,7 @@ impl<'a> Values<'a> {
             1 => self.random.random_range('2'..='9'),
             _ => self.random.random_range('a'..='z'),
         };
-        self.token = (0..TOKEN_LENGTH).map(&mut character).collect();
+        self.token = (0..MADE_UP_LENGTH).map(&mut character).collect();
 
         &self.token
     }
@@ -178,13 +177,7 @@ impl<'a> Values<'a> {
 
 /// The text with a star for each word that may have been made up.
 pub fn without_tokens(text: &str) -> String {
-    let is_token = |word: &&str| {
-        let fits = |(index, byte): (usize, u8)| {
-            if index == 1 { byte.is_ascii_digit() } else { byte.is_ascii_lowercase() }
-        };
-        word.len() == TOKEN_LENGTH && word.bytes().enumerate().all(fits)
-    };
-    words(text).filter(is_token).fold(text.to_owned(), |text, token| text.replace(token, "*"))
+    words(text).filter(|word| is_made_up(word)).fold(text.to_owned(), |text, token| text.replace(token, "*"))
 }
 
 #[cfg(test)]

@@ -1,0 +1,196 @@
+//! Memon's representation of a GUI: components, an event-flow graph for each, and the integration tree.
+//!
+//! A component is a modal dialog with its modeless windows. All pages that no dialog covers are the main one.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{Gesture, Role};
+
+use crate::{ControlId, Effect, Episode, Event, EventId, Journal, Model, ScreenId, Stand, StateId, Stride};
+
+/// Where an event has done several things, the first of these names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Class {
+    /// Opens a modal window.
+    RestrictedFocus,
+    /// Closes its modal window.
+    Termination,
+    /// Opens a modeless window.
+    UnrestrictedFocus,
+    MenuOpen,
+    SystemInteraction,
+}
+
+/// An event of V.
+#[derive(Clone, Debug)]
+pub struct Vertex {
+    pub event: EventId,
+    pub component: usize,
+    pub class: Class,
+    /// E: the events of its component that can be performed right after it.
+    pub follows: BTreeSet<usize>,
+    /// The components that it opens. With any, it is in I.
+    pub invokes: BTreeSet<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Component {
+    pub name: String,
+    /// B: the events that are available when it opens.
+    pub first: BTreeSet<usize>,
+    /// Its children in the integration tree.
+    pub invokes: BTreeSet<usize>,
+}
+
+/// Events and components go by their places in these lists. The first component is the main one.
+#[derive(Clone, Debug, Default)]
+pub struct Flow {
+    pub components: Vec<Component>,
+    pub vertices: Vec<Vertex>,
+}
+
+impl Flow {
+    pub const MAIN: usize = 0;
+
+    pub fn of(model: &Model, journal: &Journal) -> Self {
+        let mut builder = Builder::new(model, journal);
+        journal.episodes.iter().for_each(|episode| builder.add_episode(episode));
+        builder.finish()
+    }
+
+    /// The events that can come right after one, in the components that it opens.
+    pub fn entered_by(&self, vertex: usize) -> impl Iterator<Item = usize> + Clone {
+        self.vertices[vertex].invokes.iter().flat_map(|&child| self.components[child].first.iter().copied())
+    }
+}
+
+struct Builder<'j> {
+    journal: &'j Journal,
+    flow: Flow,
+    components: HashMap<ScreenId, usize>,
+    vertices: HashMap<EventId, usize>,
+    /// The vertices that each state offers.
+    offers: HashMap<StateId, Vec<usize>>,
+    /// The states in which each event has left its own component.
+    ends: BTreeSet<(usize, StateId)>,
+}
+
+impl<'j> Builder<'j> {
+    fn new(model: &Model, journal: &'j Journal) -> Self {
+        let mut builder = Self {
+            journal,
+            flow: Flow::default(),
+            components: HashMap::new(),
+            vertices: HashMap::new(),
+            offers: HashMap::new(),
+            ends: BTreeSet::new(),
+        };
+        let mut by_control = BTreeMap::<ControlId, Vec<(EventId, &Event)>>::new();
+        for (&id, event) in journal.events.iter().filter(|(_, event)| event.is_of_the_app()) {
+            by_control.entry(event.control).or_default().push((id, event));
+        }
+        builder.flow.components.push(Component { name: "Main".to_owned(), ..Component::default() });
+        let mut dialogs = HashMap::new();
+        for stand in journal.stands() {
+            let (screen, components) = (&model.screens[&stand.screen], &mut builder.flow.components);
+            // The tabs of one dialog are screens of their own.
+            let name = screen.titles.first().unwrap_or(&screen.name);
+            let component = match stand.is_modal {
+                true => *dialogs.entry(mask(name)).or_insert_with(|| {
+                    components.push(Component { name: name.clone(), ..Component::default() });
+                    components.len() - 1
+                }),
+                false => Flow::MAIN,
+            };
+            builder.components.insert(stand.screen, component);
+            if !builder.offers.contains_key(&stand.state) {
+                let events =
+                    journal.offered[&stand.state].iter().filter_map(|control| by_control.get(control));
+                let offered = events.flatten().filter(|(_, event)| journal.is_offered(stand.state, event));
+                let offers = offered.filter_map(|&(id, _)| builder.vertex(id, component)).collect();
+                builder.offers.insert(stand.state, offers);
+            }
+        }
+        builder
+    }
+
+    /// An event belongs to the component in which it is first met.
+    fn vertex(&mut self, event: EventId, component: usize) -> Option<usize> {
+        let vertices = &mut self.flow.vertices;
+        let index = *self.vertices.entry(event).or_insert_with(|| {
+            let (follows, invokes) = Default::default();
+            vertices.push(Vertex { event, component, class: Class::SystemInteraction, follows, invokes });
+            vertices.len() - 1
+        });
+        (vertices[index].component == component).then_some(index)
+    }
+
+    fn open(&mut self, parent: usize, stand: &Stand) {
+        let child = self.components[&stand.screen];
+        self.flow.components[child].first.extend(&self.offers[&stand.state]);
+        self.flow.components[parent].invokes.extend((child != parent).then_some(child));
+    }
+
+    fn add_episode(&mut self, episode: &Episode) {
+        let mut open = vec![Flow::MAIN, self.components[&episode.start.screen]];
+        open.dedup();
+        if episode.is_from_reset {
+            self.open(Flow::MAIN, &episode.start);
+        }
+        for (from, stride) in episode.steps() {
+            let (source, target) = (self.components[&from.screen], self.components[&stride.to.screen]);
+            let class = match open.iter().position(|&component| component == target) {
+                _ if source == target => self.class_within(from, stride),
+                Some(depth) => {
+                    open.truncate(depth + 1);
+                    Class::Termination
+                }
+                None => {
+                    open.push(target);
+                    Class::RestrictedFocus
+                }
+            };
+            let Some(&index) = self.vertices.get(&stride.event) else { continue };
+            // A dialog that greets every visitor hides the main window's first events.
+            if class == Class::Termination && self.flow.components[target].first.is_empty() {
+                self.open(target, &stride.to);
+            }
+            let vertex = &mut self.flow.vertices[index];
+            vertex.class = vertex.class.min(class);
+            if class == Class::RestrictedFocus {
+                vertex.invokes.insert(target);
+                self.open(source, &stride.to);
+            } else if vertex.component == target {
+                self.ends.insert((index, stride.to.state));
+            }
+        }
+    }
+
+    fn class_within(&self, from: &Stand, stride: &Stride) -> Class {
+        let event = &self.journal.events[&stride.event];
+        let mut brought = stride.effects.iter().filter_map(|effect| match effect {
+            Effect::Brings(fact) => self.journal.facts.get(fact),
+            _ => None,
+        });
+        let may_be_menu = event.expands || matches!(event.step.gesture, Gesture::Hover | Gesture::RightClick);
+        let shows_menu = brought.any(|fact| {
+            fact.flag.is_none() && fact.is_control && (may_be_menu || fact.role == Role::MenuItem)
+        });
+        if stride.to.modeless > from.modeless {
+            Class::UnrestrictedFocus
+        } else if shows_menu && from.screen == stride.to.screen && !stride.has(Effect::Writes) {
+            Class::MenuOpen
+        } else {
+            Class::SystemInteraction
+        }
+    }
+
+    fn finish(mut self) -> Flow {
+        for (index, state) in self.ends {
+            self.flow.vertices[index].follows.extend(&self.offers[&state]);
+        }
+        self.flow
+    }
+}

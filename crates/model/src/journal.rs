@@ -1,0 +1,202 @@
+//! A run as episodes of events, with all that was on offer along the way.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use statewalk_ui::text::{is_made_up, words};
+use statewalk_ui::{Action, Cause, Digest, Gesture, Purpose, Record, Reset, Role, Signal, ValueClass};
+
+use crate::{
+    ControlId, Effect, Episode, Event, EventId, Fact, FactId, Scene, ScreenId, Stand, StateId, Stride,
+};
+
+#[derive(Default)]
+pub struct Journal {
+    /// Signing in is no part of any.
+    pub episodes: Vec<Episode>,
+    /// Those that were tried, and one for each control that was not.
+    pub events: BTreeMap<EventId, Event>,
+    pub facts: BTreeMap<FactId, Fact>,
+    /// The widgets that could be used in each state, on any visit.
+    pub offered: BTreeMap<StateId, BTreeSet<ControlId>>,
+    /// Whether an episode met what an earlier one had left on the server.
+    pub keeps_data: bool,
+}
+
+impl Journal {
+    pub fn stands(&self) -> impl Iterator<Item = &Stand> {
+        let of_episode =
+            |episode| (0..=Episode::len(episode)).map(move |steps| Episode::stand(episode, steps));
+        self.episodes.iter().flat_map(of_episode)
+    }
+
+    pub fn is_offered(&self, state: StateId, event: &Event) -> bool {
+        let offered = self.offered.get(&state);
+        [event.control]
+            .iter()
+            .chain(&event.onto)
+            .all(|control| offered.is_some_and(|all| all.contains(control)))
+    }
+
+    /// Whether the step can have left no mark on the app: it followed a link, opened a menu, or was a vain guess.
+    pub fn only_looks(&self, stride: &Stride) -> bool {
+        let event = &self.events[&stride.event];
+        let follows_link = event.role() == Some(Role::Link)
+            && stride.effects.iter().any(|effect| matches!(effect, Effect::Leads(_)));
+        let opens_menu = event.expands && event.role() == Some(Role::MenuItem);
+        (follows_link || opens_menu || !event.is_real || event.step.gesture == Gesture::Hover)
+            && !event.step.gesture.is_jump()
+            && !stride.has(Effect::Writes)
+    }
+
+    /// For each screen, the facts that held whenever it was shown.
+    pub fn fixed_facts(&self) -> BTreeMap<ScreenId, BTreeSet<FactId>> {
+        let mut fixed = BTreeMap::<ScreenId, BTreeSet<FactId>>::new();
+        for stand in self.stands() {
+            fixed
+                .entry(stand.screen)
+                .and_modify(|facts| facts.retain(|&fact| stand.has(fact)))
+                .or_insert_with(|| stand.facts.iter().copied().collect());
+        }
+        fixed
+    }
+}
+
+/// One worker's episode so far.
+struct Page {
+    episode: Episode,
+    scene: Arc<Scene>,
+    /// The last step and its scene, in case a wait shows more of what it did.
+    last: Option<(Arc<Scene>, Action, ValueClass)>,
+    /// The made-up words that it has typed.
+    words: HashSet<String>,
+}
+
+impl Page {
+    fn new(scene: Arc<Scene>, is_from_reset: bool) -> Self {
+        Self { episode: Episode::new(&scene, is_from_reset), scene, last: None, words: HashSet::new() }
+    }
+}
+
+/// Writes a journal from records.
+#[derive(Default)]
+pub(crate) struct Scribe {
+    journal: Journal,
+    pages: BTreeMap<u16, Page>,
+    untried: BTreeMap<ControlId, (EventId, Event)>,
+    /// The made-up words of all episodes.
+    words: HashSet<String>,
+    has_written: bool,
+    restores_server: bool,
+    /// Each set of controls that the start has had, by their exact names.
+    starts: HashSet<Digest>,
+}
+
+impl Scribe {
+    pub fn add(&mut self, record: &Record, scene: Option<Arc<Scene>>) {
+        let page = self.pages.remove(&record.worker);
+        let Some(scene) = scene else { return self.close(page) };
+        self.restores_server |= record.cause == Cause::Reset(Reset::Server);
+        let page = match (&record.cause, page) {
+            (Cause::Reset(_), page) | (_, page @ None) => {
+                self.close(page);
+                Page::new(scene, matches!(record.cause, Cause::Reset(_)))
+            }
+            (_, Some(page)) if record.purpose == Purpose::SignIn => {
+                let is_from_reset = page.episode.is_from_reset && page.episode.is_empty();
+                let words = page.words.clone();
+                self.close(Some(page));
+                Page { words, ..Page::new(scene, is_from_reset) }
+            }
+            (Cause::Wait, Some(page)) if page.last.is_none() => {
+                Page { words: page.words, ..Page::new(scene, page.episode.is_from_reset) }
+            }
+            (_, Some(page)) => self.step(page, record, scene),
+        };
+        self.pages.insert(record.worker, page);
+    }
+
+    fn step(&mut self, mut page: Page, record: &Record, scene: Arc<Scene>) -> Page {
+        let mut wrote = record.signals.iter().any(|signal| matches!(signal, Signal::Wrote { .. }));
+        if let Cause::Act { action, class } = &record.cause {
+            if page.episode.is_empty() {
+                self.note_start(&page);
+            }
+            page.last = Some((Arc::clone(&page.scene), action.clone(), *class));
+        } else {
+            wrote |= page.episode.strides.pop().is_some_and(|stride| stride.has(Effect::Writes));
+        }
+        let (before, action, class) = page.last.as_ref().expect("a step has been taken");
+        if let Gesture::Type { text, .. } = &action.gesture {
+            page.words.extend(words(text).filter(|word| is_made_up(word)).map(str::to_owned));
+            self.words.extend(page.words.iter().cloned());
+        }
+        page.episode.push(before, action, *class, &scene, wrote);
+        let stride = page.episode.strides.last().expect("one was just added");
+        let event =
+            self.journal.events.entry(stride.event).or_insert_with(|| Event::new(before, action, *class));
+        event.is_tried = true;
+        event.is_real |= stride.effects.iter().any(|effect| !matches!(effect, Effect::Takes(_)))
+            || (action.target.is_none() && !stride.effects.is_empty());
+        self.has_written |= wrote;
+        self.note_scene(&scene, &page.words);
+        Page { scene, ..page }
+    }
+
+    /// A start whose controls change after a write shows that the server keeps data.
+    fn note_start(&mut self, page: &Page) {
+        let scene = &page.scene;
+        self.note_scene(scene, &page.words);
+        if page.episode.is_from_reset {
+            let told = scene.snapshot.usable().filter(|(handle, _)| Fact::of(scene, *handle).is_some());
+            let controls = told.fold(Digest::default(), |all, (_, widget)| all.text(&widget.name));
+            let is_new = self.starts.insert(controls) && self.starts.len() > 1;
+            self.journal.keeps_data |= is_new && self.has_written;
+        }
+    }
+
+    fn note_scene(&mut self, scene: &Scene, own_words: &HashSet<String>) {
+        let (snapshot, journal) = (&scene.snapshot, &mut self.journal);
+        let offered = journal.offered.entry(scene.state).or_default();
+        for (handle, widget) in snapshot.top() {
+            for fact in Fact::of(scene, handle).into_iter().flat_map(|fact| fact.with_flags(widget)) {
+                journal.facts.entry(fact.id()).or_insert(fact);
+            }
+            let mut shown = words(&widget.name).chain(words(&widget.value));
+            journal.keeps_data |= shown.any(|word| self.words.contains(word) && !own_words.contains(word));
+            let control = scene.identity(handle).control;
+            if widget.is_usable()
+                && offered.insert(control)
+                && !self.untried.contains_key(&control)
+                && let Some(gesture) = Event::usual_gesture(widget, &snapshot.url)
+            {
+                let (action, class) = (Action::on(handle, gesture), ValueClass::Valid);
+                self.untried
+                    .insert(control, (Event::id(scene, &action, class), Event::new(scene, &action, class)));
+            }
+        }
+    }
+
+    fn close(&mut self, page: Option<Page>) {
+        self.journal.episodes.extend(page.map(|page| page.episode).filter(|episode| !episode.is_empty()));
+    }
+
+    pub fn finish(mut self) -> Journal {
+        for (_, page) in std::mem::take(&mut self.pages) {
+            if page.episode.is_empty() && self.journal.episodes.is_empty() {
+                self.note_start(&page);
+                self.journal.episodes.push(page.episode);
+            } else {
+                self.close(Some(page));
+            }
+        }
+        let tried: HashSet<_> =
+            self.journal.events.values().filter(|event| event.is_real).map(|event| event.control).collect();
+        for (id, event) in self.untried.into_values().filter(|(_, event)| !tried.contains(&event.control)) {
+            self.journal.events.entry(id).or_insert(event);
+        }
+        // With several workers, one meets the data of another even though the server is restored.
+        self.journal.keeps_data &= !self.restores_server;
+        self.journal
+    }
+}

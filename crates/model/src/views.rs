@@ -1,0 +1,162 @@
+//! Graphs of a run for people and other programs, in one shape that every format can write.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use statewalk_ui::{Role, is_default};
+
+use crate::{Flow, Journal, Model, Stand};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ViewName {
+    Screens,
+    States,
+    EventFlow,
+    Integration,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum NodeKind {
+    Window,
+    MenuItem,
+    #[default]
+    Control,
+    Screen,
+    State,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Node {
+    pub id: String,
+    pub kind: NodeKind,
+    pub name: String,
+    pub path: Vec<String>,
+    pub enabled: bool,
+    pub modal: bool,
+    /// For an event, Memon's class of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub class: Option<String>,
+    /// For an event, whether it is available when its window opens.
+    #[serde(skip_serializing_if = "is_default")]
+    pub first: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum EdgeKind {
+    Contains,
+    GivesAccess,
+    Follows,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Edge {
+    pub from: String,
+    pub to: String,
+    pub kind: EdgeKind,
+    pub effect: Option<String>,
+    /// The step that goes along it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct View {
+    pub nodes: Vec<Node>,
+    pub edges: BTreeSet<Edge>,
+}
+
+impl View {
+    pub fn of(name: ViewName, model: &Model, journal: &Journal) -> Self {
+        match name {
+            ViewName::Screens => {
+                Self::map(model, journal, NodeKind::Screen, |stand| format!("s{}", stand.screen.0))
+            }
+            ViewName::States => {
+                Self::map(model, journal, NodeKind::State, |stand| format!("s{}", stand.state.0))
+            }
+            ViewName::EventFlow => Self::event_flow(&Flow::of(model, journal), journal),
+            ViewName::Integration => Self::integration(&Flow::of(model, journal)),
+        }
+    }
+
+    fn join(&mut self, from: String, kind: EdgeKind, to: String) {
+        self.edges.insert(Edge { from, to, kind, effect: None, name: String::new() });
+    }
+
+    fn map(model: &Model, journal: &Journal, kind: NodeKind, id: impl Fn(&Stand) -> String) -> Self {
+        let (mut view, mut known) = (Self::default(), BTreeSet::new());
+        for stand in journal.stands().filter(|stand| known.insert(id(stand))) {
+            let name = &model.screens[&stand.screen].name;
+            view.nodes.push(Node { kind, modal: stand.is_modal, ..named(id(stand), name) });
+        }
+        for (from, stride) in journal.episodes.iter().flat_map(|episode| episode.steps()) {
+            let (from, to, event) = (id(from), id(&stride.to), &journal.events[&stride.event]);
+            if event.is_of_the_app() && (from != to || kind == NodeKind::State) {
+                view.edges.insert(Edge {
+                    from,
+                    to,
+                    kind: EdgeKind::GivesAccess,
+                    effect: None,
+                    name: event.to_string(),
+                });
+            }
+        }
+        view
+    }
+
+    fn windows(flow: &Flow) -> Self {
+        let nodes = flow.components.iter().enumerate().map(|(index, component)| Node {
+            kind: NodeKind::Window,
+            modal: index != Flow::MAIN,
+            ..named(window_id(index), &component.name)
+        });
+        Self { nodes: nodes.collect(), edges: BTreeSet::new() }
+    }
+
+    fn integration(flow: &Flow) -> Self {
+        let mut view = Self::windows(flow);
+        for (index, component) in flow.components.iter().enumerate() {
+            for &child in &component.invokes {
+                view.join(window_id(index), EdgeKind::GivesAccess, window_id(child));
+            }
+        }
+        view
+    }
+
+    fn event_flow(flow: &Flow, journal: &Journal) -> Self {
+        let mut view = Self::windows(flow);
+        let id = |index: usize| format!("e{}", flow.vertices[index].event.0);
+        for (index, vertex) in flow.vertices.iter().enumerate() {
+            let event = &journal.events[&vertex.event];
+            view.nodes.push(Node {
+                kind: if event.role() == Some(Role::MenuItem) {
+                    NodeKind::MenuItem
+                } else {
+                    NodeKind::Control
+                },
+                path: event.path.clone(),
+                class: Some(vertex.class.to_string()),
+                first: Some(flow.components[vertex.component].first.contains(&index)),
+                ..named(id(index), &event.to_string())
+            });
+            view.join(window_id(vertex.component), EdgeKind::Contains, id(index));
+            vertex.follows.iter().for_each(|&next| view.join(id(index), EdgeKind::Follows, id(next)));
+            vertex
+                .invokes
+                .iter()
+                .for_each(|&child| view.join(id(index), EdgeKind::GivesAccess, window_id(child)));
+        }
+        view
+    }
+}
+
+fn named(id: String, name: &str) -> Node {
+    Node { id, name: name.to_owned(), path: vec![name.to_owned()], enabled: true, ..Node::default() }
+}
+
+fn window_id(component: usize) -> String {
+    format!("w{component}")
+}

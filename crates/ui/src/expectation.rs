@@ -1,0 +1,236 @@
+//! What a test wants to see after a step. Like a locator, it rests on what a person sees and not on the layout.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::text::{mask, one_line};
+use crate::{Handle, Locator, Pattern, Role, Snapshot, Widget};
+
+/// How many of the things that are seen in place of an expected one are named.
+const MOST_QUOTED: usize = 5;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Expectation {
+    /// No modal dialog is open, and this is a heading, a chosen tab or the window's title.
+    Screen(Pattern),
+    /// This modal dialog is on top.
+    Dialog(Pattern),
+    Shows(Locator),
+    Gone(Locator),
+    State {
+        of: Locator,
+        is: Flag,
+    },
+    Value {
+        of: Locator,
+        is: Pattern,
+    },
+    Count {
+        of: Locator,
+        is: usize,
+    },
+    /// These names come in this order.
+    Order(Vec<String>),
+    /// No text and no field holds this word.
+    Nowhere(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Flag {
+    Enabled,
+    Disabled,
+    Checked,
+    Unchecked,
+    Expanded,
+    Collapsed,
+    Selected,
+    Unselected,
+}
+
+impl Flag {
+    /// The widget's own, in a fixed order: the two flags of one pair have the same place.
+    pub fn of(widget: &Widget) -> [Option<Self>; 4] {
+        let either = |is: Option<bool>, yes, no| is.map(|is| if is { yes } else { no });
+        [
+            either(widget.is_control().then_some(!widget.disabled), Self::Enabled, Self::Disabled),
+            either(widget.checked, Self::Checked, Self::Unchecked),
+            either(widget.expanded, Self::Expanded, Self::Collapsed),
+            either(widget.is_control().then_some(widget.selected), Self::Selected, Self::Unselected),
+        ]
+    }
+
+    /// Whether it goes without saying of a control.
+    pub fn is_usual(self) -> bool {
+        matches!(self, Self::Enabled | Self::Unselected)
+    }
+}
+
+impl fmt::Display for Flag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Expectation {
+    pub fn holds(&self, snapshot: &Snapshot) -> bool {
+        match self {
+            Self::Screen(name) => snapshot.modal().is_none() && heading(snapshot, name).is_some(),
+            Self::Dialog(name) => snapshot.modal().is_some_and(|modal| name.matches(&snapshot[modal].name)),
+            Self::Shows(locator) => !locator.sighted(snapshot).is_empty(),
+            Self::Gone(locator) => locator.candidates(snapshot).is_empty(),
+            Self::State { of, is } => {
+                of.one(snapshot).is_some_and(|handle| Flag::of(&snapshot[handle]).contains(&Some(*is)))
+            }
+            Self::Value { of, is } => of.one(snapshot).is_some_and(|one| is.matches(&snapshot[one].value)),
+            Self::Count { of, is } => of.sighted(snapshot).len() == *is,
+            Self::Order(names) => in_order(snapshot, names).into_iter().eq(names),
+            Self::Nowhere(word) => snapshot.top().all(|(_, widget)| !widget.says(word)),
+        }
+    }
+
+    /// What stands where it was expected, in words.
+    pub fn seen(&self, snapshot: &Snapshot) -> String {
+        match self {
+            Self::Screen(_) | Self::Dialog(_) => place(snapshot),
+            Self::Shows(locator) => in_place_of(locator, snapshot),
+            Self::Gone(_) => "it is there".to_owned(),
+            Self::State { of, is } => match of.one(snapshot) {
+                Some(handle) => Flag::of(&snapshot[handle])[*is as usize / 2]
+                    .map_or("it has no such state".to_owned(), |flag| format!("it is {flag}")),
+                None => in_place_of(of, snapshot),
+            },
+            Self::Value { of, .. } => match of.one(snapshot) {
+                Some(handle) => format!("it holds {}", quoted(&snapshot[handle].value)),
+                None => in_place_of(of, snapshot),
+            },
+            Self::Count { of, .. } => format!("it shows {}", times(of.sighted(snapshot).len())),
+            Self::Order(names) => match listed(in_order(snapshot, names)) {
+                none if none.is_empty() => "none of them".to_owned(),
+                order => order,
+            },
+            Self::Nowhere(word) => {
+                let holders = snapshot.top().filter(|(_, widget)| widget.says(word));
+                let first = holders.map(|(handle, _)| Locator::of(snapshot, handle).to_string()).next();
+                format!("it is in {}", first.unwrap_or_default())
+            }
+        }
+    }
+
+    /// The widget that it is about.
+    pub fn locator(&self) -> Option<&Locator> {
+        match self {
+            Self::Shows(of)
+            | Self::Gone(of)
+            | Self::State { of, .. }
+            | Self::Value { of, .. }
+            | Self::Count { of, .. } => Some(of),
+            Self::Screen(_) | Self::Dialog(_) | Self::Order(_) | Self::Nowhere(_) => None,
+        }
+    }
+
+    /// Every pattern by which it quotes the app.
+    pub fn patterns_mut(&mut self) -> Vec<&mut Pattern> {
+        match self {
+            Self::Screen(name) | Self::Dialog(name) => vec![name],
+            Self::Shows(of) | Self::Gone(of) | Self::State { of, .. } | Self::Count { of, .. } => {
+                of.patterns_mut().collect()
+            }
+            Self::Value { of, is } => of.patterns_mut().chain([is]).collect(),
+            Self::Order(_) | Self::Nowhere(_) => Vec::new(),
+        }
+    }
+
+    pub fn replace(&mut self, old: &str, new: &str) {
+        match self {
+            Self::Order(names) => names.iter_mut().for_each(|name| *name = name.replace(old, new)),
+            Self::Nowhere(word) => *word = word.replace(old, new),
+            _ => self.patterns_mut().into_iter().for_each(|pattern| pattern.replace(old, new)),
+        }
+    }
+}
+
+/// The heading, chosen tab, modeless dialog or window that has this name.
+pub fn heading(snapshot: &Snapshot, name: &Pattern) -> Option<Handle> {
+    let names_screen = |widget: &Widget| match widget.role {
+        Role::Window | Role::Heading | Role::Dialog => true,
+        role => role == Role::Tab && widget.selected,
+    };
+    let found = snapshot.iter().rfind(|(_, widget)| names_screen(widget) && name.matches(&widget.name));
+    found.map(|(handle, _)| handle)
+}
+
+/// Those of the names that are shown, each where it first stands in a row.
+fn in_order<'n>(snapshot: &Snapshot, names: &'n [String]) -> Vec<&'n String> {
+    let place = |name: &String| {
+        let mut named = snapshot.top().filter(|(_, widget)| widget.name == *name);
+        named.find(|(handle, _)| snapshot.enclosing(*handle, Role::Row).is_some()).map(|(handle, _)| handle)
+    };
+    let mut shown: Vec<_> = names.iter().filter_map(|name| Some((place(name)?, name))).collect();
+    shown.sort();
+    shown.into_iter().map(|(_, name)| name).collect()
+}
+
+/// Where the app is, in words.
+fn place(snapshot: &Snapshot) -> String {
+    let content = |&(handle, widget): &(Handle, &Widget)| {
+        widget.role == Role::Heading && !snapshot.in_furniture(handle)
+    };
+    match snapshot.modal() {
+        Some(modal) => format!("the {} dialog", quoted(&snapshot[modal].name)),
+        None => {
+            let name = snapshot.iter().find(content).map_or(snapshot.title(), |(_, widget)| &widget.name);
+            format!("the {} screen", quoted(name))
+        }
+    }
+}
+
+/// Why the locator names nothing that can be used.
+pub fn in_place_of(locator: &Locator, snapshot: &Snapshot) -> String {
+    let sighted = locator.sighted(snapshot);
+    let same_role = snapshot.top().map(|(_, widget)| widget).filter(|widget| widget.role == locator.role);
+    let wanted = locator.name.as_ref().map(|name| mask(name.text()));
+    let alike = listed(
+        same_role
+            .map(|widget| &widget.name)
+            .filter(|name| !name.is_empty() && Some(mask(name)) == wanted && locator.row.is_none()),
+    );
+    match locator.one(snapshot) {
+        Some(handle) if snapshot[handle].disabled => "it is disabled".to_owned(),
+        Some(_) => "it is covered".to_owned(),
+        None if !sighted.is_empty() => format!("it shows {}", times(sighted.len())),
+        None if !alike.is_empty() => format!("it reads {alike}"),
+        None => format!("it is not on {}", place(snapshot)),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", one_line(text, 100))
+}
+
+fn listed<'t>(texts: impl IntoIterator<Item = &'t String>) -> String {
+    texts.into_iter().take(MOST_QUOTED).map(|text| quoted(text)).collect::<Vec<_>>().join(", ")
+}
+
+fn times(count: usize) -> String {
+    if count == 1 { "once".to_owned() } else { format!("{count} times") }
+}
+
+impl fmt::Display for Expectation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Screen(name) => write!(f, "the {} screen", quoted(name.text())),
+            Self::Dialog(name) => write!(f, "the {} dialog", quoted(name.text())),
+            Self::Shows(locator) => write!(f, "{locator} shows"),
+            Self::Gone(locator) => write!(f, "{locator} does not show"),
+            Self::State { of, is } => write!(f, "{of} is {is}"),
+            Self::Value { of, is } => write!(f, "{of} holds {}", quoted(is.text())),
+            Self::Count { of, is } => write!(f, "{of} shows {}", times(*is)),
+            Self::Order(names) => write!(f, "the order {}", listed(names)),
+            Self::Nowhere(word) => write!(f, "{} shows nowhere", quoted(word)),
+        }
+    }
+}

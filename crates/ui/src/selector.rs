@@ -1,0 +1,63 @@
+//! How a web test tool finds the element behind a widget. A locator says what the widget is called; a selector
+//! says where the markup keeps that name, which only the page can tell.
+
+use serde::{Deserialize, Serialize};
+
+/// What a selector looks for. The texts are regular expressions, in the syntax that JavaScript and Rust share.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Sought {
+    pub name: Option<String>,
+    pub row: Option<String>,
+    /// Whether every match is meant, and not one element.
+    pub all: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "by", content = "with", rename_all = "kebab-case")]
+pub enum Way {
+    /// This ARIA role, and the name if there is one.
+    Role(String),
+    Label,
+    Placeholder,
+    Text,
+    Title,
+    TestId(String),
+    /// This CSS selector, and the name as the element's text.
+    CssWithText(String),
+    Css(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Selector {
+    /// CSS selectors for the frames around it, outermost first.
+    #[serde(default)]
+    pub frames: Vec<String>,
+    /// Whether it is looked for within a dialog.
+    pub dialog: bool,
+    /// How its row is found, which also has the row's text.
+    pub row: Option<Way>,
+    pub way: Way,
+    /// Whether hidden elements fit too, and must be left out.
+    pub visible: bool,
+    /// How many elements fit, and which of them it is, from 0.
+    pub count: usize,
+    pub nth: usize,
+    #[serde(default)]
+    pub element: Element,
+}
+
+/// What decides how an element is worked and read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Element {
+    /// Where to press, from its top left corner, if its middle will not do.
+    pub position: Option<(f64, f64)>,
+    /// Whether it is an input, a text area or a drop-down list.
+    pub is_native: bool,
+    /// Whether its value is just what the widget shows, with no white space folded and nothing cut off.
+    pub has_plain_value: bool,
+    /// The attributes that hold its state, such as `aria-pressed`, with their values.
+    pub attributes: Vec<(String, String)>,
+    /// For a file field, the name and the Base64 content of the file that is chosen.
+    pub file: Option<(String, String)>,
+}
