@@ -15,6 +15,7 @@ mod making;
 mod moves;
 mod odds;
 mod oracle;
+mod player;
 mod provenance;
 mod replay;
 mod run;
@@ -35,8 +36,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use statewalk_store::StoreError;
 use statewalk_ui::{Cancel, Driver, DriverError};
 
+pub use player::{Happened, Player};
 pub use replay::{Replayed, Verdict, replay};
 pub use run::{Phase, Progress, explore};
+pub use secrets::HIDDEN;
 pub use settings::{Account, Avoid, Ignore, Settings, SignInStep};
 pub use strategy::StrategyName;
 
@@ -69,7 +72,7 @@ pub enum ExploreError {
 }
 
 impl ExploreError {
-    fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         matches!(self, Self::Driver(DriverError::Cancelled))
     }
 }

@@ -54,6 +54,8 @@ pub struct Session<'a> {
     pub began: Instant,
     /// Whether the app's clock has been moved on in the last step.
     pub has_hurried: bool,
+    /// Whether it may be, for a purpose other than exploring.
+    pub hurries: bool,
     ledger: Arc<Mutex<Ledger<'a>>>,
     oracle: Oracle,
     secrets: Secrets,
@@ -74,6 +76,7 @@ impl<'a> Session<'a> {
             purpose: Purpose::Explore,
             began: Instant::now(),
             has_hurried: false,
+            hurries: false,
             ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
             oracle: Oracle::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
@@ -148,14 +151,18 @@ impl<'a> Session<'a> {
 
     /// Waits for work that earlier steps left running. Returns nothing if there was none.
     pub fn wait(&mut self) -> Result<Option<Seen>> {
-        let waited = self.app.driver.wait();
-        if waited == Ok(false) {
-            return Ok(None);
-        }
-        let mut seen = self.record(waited.map(drop), Cause::Wait, self.purpose)?;
+        let Some(mut seen) = self.wait_only()? else { return Ok(None) };
         self.sign_in_if_asked(&mut seen, false)?;
         self.take_stock(&seen, false);
         Ok(Some(seen))
+    }
+
+    /// The same, without signing in if the app then asks for it.
+    pub fn wait_only(&mut self) -> Result<Option<Seen>> {
+        match self.app.driver.wait() {
+            Ok(false) => Ok(None),
+            waited => self.record(waited.map(drop), Cause::Wait, self.purpose).map(Some),
+        }
     }
 
     /// Records what is shown now.
@@ -220,7 +227,7 @@ impl<'a> Session<'a> {
     fn observe(&mut self, done: Result<(), DriverError>) -> Result<(Option<Snapshot>, Vec<Signal>)> {
         let driver = &mut self.app.driver;
         // A finding must show at the app's own pace.
-        driver.hurry(!self.settings.real_time && self.purpose == Purpose::Explore);
+        driver.hurry(!self.settings.real_time && (self.hurries || self.purpose == Purpose::Explore));
         let (mut snapshot, ending) = match done.and_then(|()| driver.observe()) {
             Ok(snapshot) => (Some(snapshot), None),
             Err(DriverError::Hung) => (None, Some(Signal::Hang)),

@@ -8,7 +8,9 @@ use std::sync::Arc;
 
 use statewalk_model::{ControlId, Scene, ScreenId};
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Abilities, Action, Gesture, Handle, Note, Purpose, Role, Snapshot, ValueClass, Widget};
+use statewalk_ui::{
+    Abilities, Action, Gesture, Handle, Note, Purpose, Role, Snapshot, Transcribed, ValueClass, Widget,
+};
 
 use crate::forms::{is_username, label_of};
 use crate::secrets::HIDDEN;
@@ -30,6 +32,8 @@ pub struct Entrance {
     /// Controls that show only to someone who is signed out. A field counts on its own screen alone.
     signs: HashSet<(ControlId, Option<ScreenId>)>,
     has_worked: bool,
+    /// Where the steps of signing in are written down, if they are wanted.
+    pub transcript: Option<Vec<Transcribed>>,
 }
 
 impl Entrance {
@@ -257,7 +261,13 @@ impl Session<'_> {
             *text = text.replace(password, HIDDEN);
         }
         let purpose = if self.purpose == Purpose::Explore { Purpose::SignIn } else { self.purpose };
-        seen.failures.extend(self.perform(&action, &told, ValueClass::Valid, purpose)?.failures);
+        let wanted = self.scene.clone().filter(|_| self.entrance.transcript.is_some());
+        let line = wanted.map(|scene| self.transcribe(&action, told.located(&scene.snapshot))).transpose()?;
+        let done = self.perform(&action, &told, ValueClass::Valid, purpose)?;
+        if let Some((transcript, line)) = self.entrance.transcript.as_mut().zip(line) {
+            transcript.push(Transcribed { loads: done.loaded, ..line });
+        }
+        seen.failures.extend(done.failures);
         Ok(())
     }
 

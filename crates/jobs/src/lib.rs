@@ -1,1 +1,24 @@
+//! The loops that propose something, try it on the app and learn from it: making, running, updating and transcribing
+//! suites. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
 
+mod checking;
+mod draft;
+mod generating;
+mod performance;
+mod running;
+mod transcribing;
+mod updating;
+
+pub use generating::{Ending, Generated, Limits, generate};
+pub use running::{Results, run};
+pub use transcribing::{Transcript, transcribe, transcribe_finding};
+pub use updating::{Update, update};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    Drafting { tests: usize, met: usize, goals: usize },
+    Checking { done: usize, tests: usize },
+    Transcribing { done: usize, tests: usize },
+}
+
+type Result<T> = std::result::Result<T, statewalk_explore::ExploreError>;

@@ -42,6 +42,22 @@ pub enum Effect {
     Writes,
 }
 
+impl Effect {
+    /// As what a step does: "adds a row".
+    pub fn describe(self, facts: &BTreeMap<FactId, Fact>, name: impl Fn(ScreenId) -> String) -> String {
+        match self {
+            Self::Leads(to) => format!("leads to \"{}\"", name(to)),
+            Self::Brings(fact) => format!("shows {}", facts[&fact]),
+            Self::Takes(fact) => format!("no longer shows {}", facts[&fact]),
+            Self::Recounts(fact) => format!("changes the number in {}", facts[&fact]),
+            Self::AddsRows => "adds a row".to_owned(),
+            Self::RemovesRows => "removes a row".to_owned(),
+            Self::Reorders => "reorders the rows".to_owned(),
+            Self::Writes => "sends data to the server".to_owned(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Stride {
     pub event: EventId,

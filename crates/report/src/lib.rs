@@ -2,10 +2,12 @@
 //!
 //! Every text may come from the app, so HTML is made only by templates, which escape, and XML by a library.
 
+mod graphs;
 mod html;
 mod junit;
 mod lcov;
 mod map;
+mod suite_junit;
 
 use std::time::Duration;
 
@@ -13,9 +15,11 @@ use statewalk_model::Model;
 use statewalk_ui::text::count;
 use statewalk_ui::{Coverage, Finding, Note, Stop};
 
+pub use graphs::{dot, mermaid};
 pub use html::html;
 pub use junit::junit;
 pub use lcov::lcov;
+pub use suite_junit::suite_junit;
 
 /// All that a report tells of.
 pub struct Account {

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use statewalk_drivers::chromium::{self, Chromium, StorageState, find_browser, is_loopback};
 use statewalk_explore::{Account, App, Launcher, Settings};
@@ -26,6 +27,11 @@ pub struct Servers {
 /// Whether using the target needs the user's word.
 pub fn is_remote(target: &Target) -> bool {
     matches!(target, Target::Url(url) if Url::parse(url).is_ok_and(|url| !is_loopback(&url)))
+}
+
+/// Made-up names must differ from those of any earlier replay or test, which the server may have kept.
+pub fn unused_seed() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64)
 }
 
 /// Checks all input before it starts anything. The settings hold what follows from the options.
@@ -84,6 +90,7 @@ pub fn launch(
         hang_after: options.hang_after.unwrap_or(defaults.hang_after),
         coverage: options.coverage,
         bounds: options.bounds,
+        patient: options.patient,
         ..defaults
     };
     if let Some(pattern) = browser.avoided.iter().find(|pattern| pattern.matches(browser.start.as_str())) {

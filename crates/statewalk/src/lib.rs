@@ -8,6 +8,11 @@
 //! for finding in run.findings() {
 //!     println!("{}: {}", finding.id(), finding.message());
 //! }
+//!
+//! let tested = statewalk::Tester::new("suite.json").target("http://127.0.0.1:3001/").run()?;
+//! for failure in tested.failures() {
+//!     println!("{}: expected {}, but {}", failure.test(), failure.expected(), failure.seen());
+//! }
 //! # Ok::<(), statewalk::Error>(())
 //! ```
 
@@ -22,9 +27,12 @@ mod launch;
 mod options;
 mod run;
 mod serve;
+mod suite;
 mod target;
+mod tester;
 mod text_file;
 
 pub use error::Error;
 pub use explorer::Explorer;
 pub use run::{Finding, Run};
+pub use tester::{TestFailure, Tested, Tester};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU8;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -11,6 +11,8 @@ use statewalk_explore::{Avoid, SignInStep};
 use statewalk_model::Abstraction;
 use statewalk_ui::is_default;
 
+use crate::Error;
+use crate::config::Config;
 use crate::target::Target;
 
 /// A run remembers all that is serialised, so no secret is.
@@ -57,6 +59,9 @@ pub struct AppOptions {
     pub coverage: bool,
     #[serde(skip)]
     pub bounds: bool,
+    /// Whether every timer is waited for, as a test needs.
+    #[serde(skip)]
+    pub patient: bool,
     /// Whether a target on another machine may be used.
     #[serde(skip)]
     pub yes: bool,
@@ -90,6 +95,7 @@ impl AppOptions {
             jobs: self.jobs.or(lower.jobs),
             coverage: self.coverage || lower.coverage,
             bounds: self.bounds || lower.bounds,
+            patient: self.patient || lower.patient,
             yes: self.yes || lower.yes,
         }
     }
@@ -104,6 +110,22 @@ impl AppOptions {
             ..Self::default()
         }
     }
+}
+
+/// The target and options of a run or a suite, under what the flags say.
+pub fn remembered(
+    given: Option<&str>,
+    flags: AppOptions,
+    stored_target: Target,
+    stored: AppOptions,
+    config: &Config,
+) -> Result<(Target, AppOptions), Error> {
+    let target = given.map_or(Ok(stored_target.clone()), |text| Target::parse(text, Path::new("")))?;
+    // The commands that are remembered serve and restore the old target.
+    let stored =
+        if target == stored_target { stored } else { AppOptions { start: None, reset: None, ..stored } };
+    let configured = if target == Target::Demo { config.app().for_any_app() } else { config.app() };
+    Ok((target, flags.over(stored).over(configured)))
 }
 
 /// What `run.json` says of a run.

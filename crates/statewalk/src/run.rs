@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use statewalk_model::Model;
+use statewalk_model::{Journal, Model};
 use statewalk_report::Account;
 use statewalk_store::{RunFolder, Trace};
 use statewalk_ui::Note;
@@ -80,6 +80,22 @@ impl Run {
     /// The gravest first.
     pub fn findings(&self) -> impl ExactSizeIterator<Item = Finding<'_>> {
         self.account.findings.iter().map(Finding)
+    }
+}
+
+/// A run, with the order of its steps.
+pub(crate) struct Learned {
+    pub about: About,
+    pub model: Model,
+    pub journal: Journal,
+    pub findings: Vec<statewalk_ui::Finding>,
+}
+
+impl Learned {
+    pub fn read(folder: &RunFolder) -> Result<Self, Error> {
+        let (about, trace) = (folder.about::<About>()?, Trace::read(folder)?);
+        let (model, journal) = Model::with_journal(trace.records(), about.abstraction);
+        Ok(Self { about, model, journal, findings: trace.findings })
     }
 }
 

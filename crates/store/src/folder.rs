@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{StoreError, at};
+use crate::{StoreError, at, write_whole};
 
 /// Raised whenever an older statewalk would misread a run.
 pub const FORMAT_VERSION: u32 = 1;
@@ -75,7 +75,9 @@ impl RunFolder {
         }
         let folder = Self(path.to_owned());
         match folder.about::<Version>()?.format {
-            found if found > FORMAT_VERSION => Err(StoreError::Newer { path: path.to_owned(), found }),
+            found if found > FORMAT_VERSION => {
+                Err(StoreError::Newer { path: path.to_owned(), found: found.into(), known: FORMAT_VERSION })
+            }
             _ => Ok(folder),
         }
     }
@@ -102,10 +104,8 @@ impl RunFolder {
         self.0.join("report.html")
     }
 
-    /// Replaces the report in one move, so that a failed write leaves the old one.
     pub fn write_report(&self, html: &str) -> Result<(), StoreError> {
-        let draft = self.0.join("report.html.part");
-        fs::write(&draft, html).and_then(|()| fs::rename(&draft, self.report())).map_err(at(&draft))
+        write_whole(&self.report(), html)
     }
 
     pub fn lcov(&self) -> PathBuf {

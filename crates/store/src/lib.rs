@@ -1,4 +1,5 @@
-//! The run folder: a manifest, an append-only trace and screenshots. `docs/run-folder.md` has the format.
+//! Suite files, and the run folder: a manifest, an append-only trace and screenshots. `docs/run-folder.md` has the
+//! format.
 //!
 //! Each line of the trace reaches the system as it happens, so a killed run loses at most the line that
 //! it was writing.
@@ -6,6 +7,7 @@
 mod folder;
 mod lines;
 mod reader;
+mod suite_file;
 mod writer;
 
 use std::io;
@@ -14,6 +16,7 @@ use std::path::{Path, PathBuf};
 pub use folder::{FORMAT_VERSION, RunFolder};
 pub use lines::End;
 pub use reader::Trace;
+pub use suite_file::{SUITE_FORMAT, SuiteFile, write_whole};
 pub use writer::TraceWriter;
 
 #[derive(Debug, thiserror::Error)]
@@ -26,8 +29,10 @@ pub enum StoreError {
     NotARun(PathBuf),
     #[error("there is no run in {}; make one with `statewalk explore`", .0.display())]
     NoRuns(PathBuf),
-    #[error("{} has format {found}, and this statewalk reads up to {FORMAT_VERSION}; update statewalk", path.display())]
-    Newer { path: PathBuf, found: u32 },
+    #[error("{} has format {found}, and this statewalk reads up to {known}; update statewalk", path.display())]
+    Newer { path: PathBuf, found: u64, known: u32 },
+    #[error("{} is no suite that statewalk can read: {reason}", path.display())]
+    NotASuite { path: PathBuf, reason: String },
     #[error("{} is damaged at line {line}: {reason}", path.display())]
     Damaged { path: PathBuf, line: usize, reason: String },
     #[error("cannot use {}: {source}", path.display())]

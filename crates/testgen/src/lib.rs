@@ -1,1 +1,32 @@
+//! Chooses tests and what they expect, and writes them for Playwright. No I/O happens here.
+//!
+//! A [`Criterion`] is a set of paths in a graph ([`Requirements`]), which is counted, measured against [`Walk`]s, or
+//! turned into [`Goals`]. Goals and the [`Guide`] only propose [`Wish`]es; whoever has the app takes them, and tells
+//! what came of it.
 
+mod chart;
+mod criterion;
+mod expecting;
+mod goals;
+mod naming;
+mod paths;
+pub mod playwright;
+mod regression;
+mod requirements;
+mod sequences;
+mod table;
+mod walk;
+mod wish;
+mod words;
+
+pub use chart::Chart;
+pub use criterion::{Aim, Criterion, LONGEST};
+pub use expecting::Expecter;
+pub use goals::{Errand, Goals, Guide, Move, Route, goals};
+pub use naming::for_step;
+pub use num_bigint::BigUint;
+pub use requirements::{Measure, Requirements};
+pub use table::{Row, table};
+pub use walk::{Leg, Walk};
+pub use wish::Wish;
+pub use words::Words;

@@ -40,6 +40,18 @@ impl Pattern {
         }
     }
 
+    /// As a regular expression for JavaScript, with no anchors, and with `space` for each space.
+    pub fn regex(&self, space: &str) -> String {
+        let piece = |c: char| match c {
+            '*' if matches!(self, Self::Like { .. }) => r"\w+".to_owned(),
+            ' ' => space.to_owned(),
+            _ if r"\^$.*+?()[]{}|/".contains(c) => format!("\\{c}"),
+            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => format!("\\u{:04x}", c as u32),
+            _ => c.to_string(),
+        };
+        self.text().chars().map(piece).collect()
+    }
+
     pub fn replace(&mut self, old: &str, new: &str) {
         if let Self::Exact(text) = self {
             *text = text.replace(old, new);

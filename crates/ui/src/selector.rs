@@ -3,13 +3,32 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Locator, Pattern, Step};
+
 /// What a selector looks for. The texts are regular expressions, in the syntax that JavaScript and Rust share.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Sought {
     pub name: Option<String>,
     pub row: Option<String>,
-    /// Whether every match is meant, and not one element.
-    pub all: bool,
+}
+
+impl Sought {
+    pub fn of(locator: &Locator) -> Self {
+        let source = |pattern: &Option<Pattern>| {
+            pattern.as_ref().filter(|pattern| !pattern.text().is_empty()).map(|pattern| pattern.regex(r"\s+"))
+        };
+        Self { name: source(&locator.name), row: source(&locator.row) }
+    }
+}
+
+/// A step that was taken on the app, with all that a web test tool needs to take it too.
+#[derive(Clone, Debug)]
+pub struct Transcribed {
+    pub step: Step,
+    pub target: Option<Selector>,
+    pub onto: Option<Selector>,
+    /// Whether it had a page loaded.
+    pub loads: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +39,8 @@ pub enum Way {
     Label,
     Placeholder,
     Text,
+    /// The name is a part of the element's text.
+    PartOfText,
     Title,
     TestId(String),
     /// This CSS selector, and the name as the element's text.
@@ -32,8 +53,8 @@ pub struct Selector {
     /// CSS selectors for the frames around it, outermost first.
     #[serde(default)]
     pub frames: Vec<String>,
-    /// Whether it is looked for within a dialog.
-    pub dialog: bool,
+    /// How the dialog is found within which it is looked for.
+    pub dialog: Option<Way>,
     /// How its row is found, which also has the row's text.
     pub row: Option<Way>,
     pub way: Way,
@@ -46,6 +67,14 @@ pub struct Selector {
     pub element: Element,
 }
 
+impl Selector {
+    /// In the whole page.
+    pub fn by(way: Way) -> Self {
+        let (frames, dialog, row, element) = Default::default();
+        Self { frames, dialog, row, way, visible: false, count: 0, nth: 0, element }
+    }
+}
+
 /// What decides how an element is worked and read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -54,6 +83,11 @@ pub struct Element {
     pub position: Option<(f64, f64)>,
     /// Whether it is an input, a text area or a drop-down list.
     pub is_native: bool,
+    /// Whether it takes its value from keys, and not from a picker.
+    pub is_typed: bool,
+    pub is_disabled: bool,
+    /// Whether it takes up room itself.
+    pub has_box: bool,
     /// Whether its value is just what the widget shows, with no white space folded and nothing cut off.
     pub has_plain_value: bool,
     /// The attributes that hold its state, such as `aria-pressed`, with their values.

@@ -16,6 +16,7 @@ mod observe;
 mod pipe;
 mod reset;
 mod samples;
+mod selectors;
 mod settings;
 mod source_maps;
 mod surroundings;
@@ -24,7 +25,10 @@ mod targets;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use statewalk_ui::{Action, Cancel, Coverage, Digest, Driver, DriverError, Performed, Signal, Snapshot};
+use statewalk_ui::{
+    Action, Cancel, Coverage, Digest, Driver, DriverError, Handle, Performed, Selector, Signal, Snapshot,
+    Sought,
+};
 
 use browser::Browser;
 use coverage::Scripts;
@@ -32,6 +36,7 @@ pub use find::{find_browser, version};
 use observe::Eyes;
 pub use settings::{Cookie, Settings, StorageState, is_loopback};
 use source_maps::SourceMaps;
+pub use surroundings::VIEWPORT;
 
 pub struct Chromium {
     settings: Arc<Settings>,
@@ -137,6 +142,14 @@ impl Driver for Chromium {
                 |(url, text)| if url.is_empty() { Some(text) } else { Some(self.browser.download(&url)?.0) },
             );
         Ok(texts.collect())
+    }
+
+    fn selector(&mut self, handle: Handle, sought: &Sought) -> Result<Option<Selector>, DriverError> {
+        selectors::selector(&mut self.browser, &self.eyes, handle, sought)
+    }
+
+    fn count(&mut self, selector: &Selector, sought: &Sought) -> Result<Option<usize>, DriverError> {
+        selectors::count(&mut self.browser, selector, sought)
     }
 
     fn coverage(&mut self) -> Option<Coverage> {

@@ -223,8 +223,9 @@ impl Eyes {
             .get_mut(frame)
             .is_some_and(|context| !std::mem::replace(&mut context.taught, true));
         let lessons: Vec<_> = self.lessons.iter().filter(|_| is_new).collect();
-        let mut view =
-            browser.ask::<View>(frame, "settle", json!([lessons, browser.settings.bounds, pace]))?;
+        let settings =
+            json!({ "withBounds": browser.settings.bounds, "isPatient": browser.settings.patient });
+        let mut view = browser.ask::<View>(frame, "settle", json!([lessons, settings, pace]))?;
         if let Some(view) = &mut view {
             tracing::debug!(learned = ?view.learned, "settled");
             self.lessons.extend(view.learned.drain(..));

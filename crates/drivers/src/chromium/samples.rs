@@ -53,7 +53,7 @@ const SAMPLES: [(&str, &str, Content); 9] = [
 ];
 
 /// A name and content for an `accept` attribute. An unknown extension gets text under that name.
-fn sample(accept: &str) -> (String, Vec<u8>) {
+pub fn sample(accept: &str) -> (String, Vec<u8>) {
     let accept = accept.to_ascii_lowercase().replace(".jpeg", ".jpg");
     let wanted: Vec<_> = accept.split(',').map(str::trim).collect();
     let fits = |wish: &str, extension: &str, media: &str| {

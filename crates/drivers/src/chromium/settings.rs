@@ -29,6 +29,8 @@ pub struct Settings {
     pub coverage: bool,
     /// Whether each control comes with its bounds.
     pub bounds: bool,
+    /// Whether it waits even for the timers that have never shown anything.
+    pub patient: bool,
 }
 
 impl Settings {
@@ -47,6 +49,7 @@ impl Settings {
             hang_after: Duration::from_secs(5),
             coverage: false,
             bounds: false,
+            patient: false,
         }
     }
 

@@ -7,11 +7,13 @@ use super::browser::Browser;
 use super::pipe::BROWSER;
 use super::targets::Window;
 
+/// The width and height of a page, in pixels.
+pub const VIEWPORT: (u32, u32) = (WIDE, 720);
 pub const WIDE: u32 = 1280;
 const NARROW: u32 = 390;
 
 pub fn metrics(width: u32) -> Value {
-    json!({ "width": width, "height": 720, "deviceScaleFactor": 1, "mobile": false })
+    json!({ "width": width, "height": VIEWPORT.1, "deviceScaleFactor": 1, "mobile": false })
 }
 
 impl Browser {

@@ -15,10 +15,11 @@ function encode(value) {
 const calls = {
   /**
    * @param {[string, Lesson][]} known lessons from earlier loads
-   * @param {boolean} withBounds
+   * @param {{ withBounds: boolean, isPatient: boolean }} settings
    * @param {Parameters<typeof settle>[0]} pace
    */
-  async settle(known, withBounds, pace) {
+  async settle(known, { withBounds, isPatient }, pace) {
+    temper.isPatient = isPatient;
     for (const [site, lesson] of known) lessons.set(site, lesson);
     const widgets = await settle(pace);
     if (widgets && withBounds) measureControls();
@@ -30,6 +31,7 @@ const calls = {
   scripts: () => [...document.scripts].map((script) => [script.src, script.src ? "" : script.text]),
   expectFrame: () => (frameIsDue = true),
   awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
+  selectorOf, frameSelector, countOf,
 };
 
 // A print dialog would stop the page, and nothing could close it.

@@ -10,7 +10,7 @@ use statewalk_ui::Widget;
 pub const SCRIPT_URL: &str = "statewalk:page";
 
 /// In the order in which they run.
-const PARTS: [&str; 21] = [
+const PARTS: [&str; 23] = [
     include_str!("base.js"),
     include_str!("clock.js"),
     include_str!("work.js"),
@@ -31,6 +31,8 @@ const PARTS: [&str; 21] = [
     include_str!("look.js"),
     include_str!("settle.js"),
     include_str!("aim.js"),
+    include_str!("aria.js"),
+    include_str!("selectors.js"),
     include_str!("api.js"),
 ];
 

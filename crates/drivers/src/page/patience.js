@@ -15,6 +15,8 @@ const MUTE_AFTER = 5;
 
 /** @type {Map<string, Lesson>} */
 const lessons = new Map();
+/** A test must see the same each time, so it waits for a timer whatever its credit. */
+const temper = { isPatient: false };
 /** @type {Set<string>} The sites whose lessons the driver has not heard yet. */
 const unreported = new Set();
 
@@ -69,7 +71,7 @@ function isWorthWaiting(job) {
   if (job.action !== work.action || job.delay > LIMIT_MS.timer || isEndless(job) || isMute(job.site)) return false;
   // The pointer passes over whatever it presses, and a tooltip is not what the press was for.
   if (job.byHover && work.pressed && isSlow(job)) return false;
-  if (isSlow(job) && job.skipped === undefined) {
+  if (isSlow(job) && job.skipped === undefined && !temper.isPatient) {
     const discredited = (lessons.get(job.site)?.credit ?? 0) <= NO_CREDIT;
     // It gets another chance at the 16th, 256th... time, in case it matters only now and then.
     const skips = discredited ? learn(job.site, (lesson) => lesson.skips++).skips : 0;

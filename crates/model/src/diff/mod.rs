@@ -256,7 +256,7 @@ impl Findings<'_> {
         sample: &Sample<'_>,
     ) {
         let (path, screen, facts) = (side.way_through(sample), sample.stride.to.screen, &side.journal.facts);
-        let said = match effect {
+        match effect {
             Effect::Brings(fact) | Effect::Takes(fact) if facts[&fact].is_data => return,
             Effect::Brings(fact) if !other.has_seen(screen, fact) && facts[&fact].role != Role::Text => {
                 return self.add_fact(run, &facts[&fact], other, screen, path);
@@ -267,20 +267,12 @@ impl Findings<'_> {
             {
                 return;
             }
-            Effect::Leads(to) => {
-                if has_tried_every_way(to, side, other) {
-                    self.add_lone_screen(run, to, path.clone());
-                }
-                format!("leads to \"{}\"", self.name(to))
+            Effect::Leads(to) if has_tried_every_way(to, side, other) => {
+                self.add_lone_screen(run, to, path.clone())
             }
-            Effect::Brings(fact) => format!("shows {}", facts[&fact]),
-            Effect::Takes(fact) => format!("no longer shows {}", facts[&fact]),
-            Effect::Recounts(fact) => format!("changes the number in {}", facts[&fact]),
-            Effect::AddsRows => "adds a row".to_owned(),
-            Effect::RemovesRows => "removes a row".to_owned(),
-            Effect::Reorders => "reorders the rows".to_owned(),
-            Effect::Writes => "sends data to the server".to_owned(),
-        };
+            _ => {}
+        }
+        let said = effect.describe(facts, |screen| self.name(screen));
         let (event, from) = (sample.stride.event, sample.from.screen);
         let name = side.journal.events[&event].to_string();
         tell(&mut self.note(Key::Transition(event), name, from, path).only[run], said);

@@ -11,12 +11,12 @@ use statewalk_explore::StrategyName;
 use statewalk_model::Equivalence;
 use strum::VariantNames;
 
+use super::suite_arguments::{Coverage, Export, Generate, Test};
 use crate::Explorer;
 use crate::config::parse_duration;
 use crate::options::AppOptions;
 
-const STATUSES: &str =
-    "Exit status: 0 nothing wrong, 1 findings, 2 bad usage or input, 3 the environment failed.";
+const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test or a difference, 2 bad usage or input, 3 the environment failed.";
 
 /// Explores a running app as a person would, maps it, and gives each failure with the steps that reproduce it
 #[derive(Parser)]
@@ -69,6 +69,25 @@ pub enum Command {
         #[command(flatten)]
         app: App,
     },
+    /// Make a regression suite from a run, or write one for Playwright
+    Generate(Generate),
+    /// Run a suite
+    Test(Test),
+    /// Measure a run or a suite by the coverage criteria, or count event sequences
+    Coverage(Coverage),
+    /// List the screens, controls and transitions in which two runs differ
+    Diff {
+        /// The earlier run's folder
+        #[arg(value_name = "RUN")]
+        before: PathBuf,
+        /// The later run's folder
+        #[arg(value_name = "RUN")]
+        after: PathBuf,
+    },
+    /// Write a view of a run as a graph
+    Export(Export),
+    /// Print the JSON Schema of a suite
+    Schema,
     /// Say what is installed and what is missing
     Doctor {
         #[command(flatten)]
@@ -173,12 +192,12 @@ pub struct Browser {
     /// Show the browser
     #[arg(long)]
     headed: bool,
-    /// How many browsers explore at once [default: 1]
+    /// How many browsers explore, or run tests, at once [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     jobs: Option<u8>,
 }
 
-fn one_of<T>() -> impl TypedValueParser<Value = T>
+pub fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
 {

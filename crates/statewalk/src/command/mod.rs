@@ -1,11 +1,18 @@
 //! The `statewalk` program. It is no part of the library's interface.
 
 mod arguments;
+mod coverage;
+mod diff;
 mod doctor;
 mod explore;
+mod export;
+mod generate;
+mod playwright;
 mod progress;
 mod replay;
+mod suite_arguments;
 mod summary;
+mod test;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -20,10 +27,10 @@ use statewalk_ui::text::one_line;
 use crate::config::Config;
 use crate::explorer::RUNS;
 use crate::launch::is_remote;
-use crate::options::AppOptions;
+use crate::options::{AppOptions, remembered};
 use crate::target::Target;
-use crate::{Error, Run};
-use arguments::{Command, Line};
+use crate::{Error, Run, suite};
+use arguments::{App, Command, Line};
 
 /// What a command has to say, in both of its forms.
 struct Answer {
@@ -33,6 +40,12 @@ struct Answer {
     found_fault: bool,
     /// What cut the command short, after it had something to say.
     error: Option<Error>,
+}
+
+impl Answer {
+    fn fine(text: String, json: Value) -> Self {
+        Self { text, json, found_fault: false, error: None }
+    }
 }
 
 impl From<Error> for Answer {
@@ -90,12 +103,34 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         Command::Replay { run, finding, app } => {
             replay::replay(&run_folder(run.as_deref())?, &finding, app, &Config::load(config)?)
         }
+        Command::Generate(flags) => generate::generate(flags, &Config::load(config)?),
+        Command::Test(flags) => test::test(flags, &Config::load(config)?),
+        Command::Coverage(flags) => coverage::coverage(&flags),
+        Command::Diff { before, after } => diff::diff(&before, &after),
+        Command::Export(flags) => export::export(&flags),
+        Command::Schema => Ok(Answer::fine(format!("{:#}\n", suite::schema()), suite::schema())),
         Command::Doctor { browser } => Ok(doctor::doctor(browser.options(), config)),
     }
 }
 
 fn run_folder(named: Option<&Path>) -> Result<RunFolder, Error> {
     Ok(named.map_or_else(|| RunFolder::latest(Path::new(RUNS)), RunFolder::open)?)
+}
+
+/// How to reach the app of a run or a suite. The commands that it remembers are named before they are run.
+fn reach(
+    flags: App,
+    target: Target,
+    stored: AppOptions,
+    config: &Config,
+) -> Result<(Target, AppOptions), Error> {
+    let (target, mut options) =
+        remembered(flags.target.clone().as_deref(), flags.options(), target, stored, config)?;
+    ask_if_remote(&target, &mut options);
+    for line in options.start.iter().chain(&options.reset) {
+        tell(&format!("using the command: {line}"));
+    }
+    Ok((target, options))
 }
 
 /// A reader that has gone, as `head` does, is no error.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use statewalk_explore::{Phase, Progress};
+use statewalk_jobs::Progress as Job;
 use statewalk_ui::text::count;
 
 use super::tell;
@@ -38,6 +39,23 @@ impl ProgressLine {
                 format!("replaying and shortening finding {} of {findings}", index + 1)
             }
         };
+        self.say(words);
+    }
+
+    pub fn show_job(&mut self, progress: Job) {
+        self.say(match progress {
+            Job::Drafting { tests, met, goals } => {
+                format!("{} drafted, for {met} of {}", count(tests, "test"), count(goals, "requirement"))
+            }
+            Job::Checking { done, tests } => format!("checking test {} of {tests}", done + 1),
+            Job::Transcribing { done, tests } => {
+                format!("writing test {} of {tests} for Playwright", done + 1)
+            }
+        });
+    }
+
+    pub fn say(&mut self, words: String) {
+        let elapsed = self.bar.elapsed();
         if !self.bar.is_hidden() {
             self.bar.set_message(words);
         } else if elapsed >= self.next_plain {

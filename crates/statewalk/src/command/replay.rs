@@ -1,8 +1,5 @@
 //! `replay`: is a finding still there?
 
-use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use serde_json::json;
 use statewalk_explore::{Settings, Verdict};
 use statewalk_store::{RunFolder, Trace};
@@ -10,34 +7,20 @@ use statewalk_ui::Finding;
 use statewalk_ui::text::{count, one_line};
 
 use super::arguments::App;
-use super::{Answer, ask_if_remote, cancel_on_interrupt, tell};
+use super::{Answer, cancel_on_interrupt, reach, tell};
 use crate::Error;
 use crate::config::Config;
-use crate::launch::launch;
-use crate::options::{About, AppOptions};
-use crate::target::Target;
+use crate::launch::{launch, unused_seed};
+use crate::options::About;
 
 pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Result<Answer, Error> {
     let finding = find(folder, id)?;
     let about: About = folder.about()?;
-    let given = flags.target.as_ref().map(|text| Target::parse(text, Path::new(""))).transpose()?;
-    let target = given.unwrap_or(about.target.clone());
-    // The commands that the run remembers serve and restore the old target.
-    let remembered =
-        if target == about.target { about.app } else { AppOptions { start: None, reset: None, ..about.app } };
-    let configured = if target == Target::Demo { config.app().for_any_app() } else { config.app() };
-    let mut options = flags.options().over(remembered).over(configured);
-    ask_if_remote(&target, &mut options);
-    for line in options.start.iter().chain(&options.reset) {
-        tell(&format!("using the command: {line}"));
-    }
-
+    let (target, options) = reach(flags, about.target, about.app, config)?;
     let (app, settings, _servers) = launch(&target, &options, &cancel_on_interrupt())?;
-    // Made-up names must differ from those of any earlier replay, which the server may have kept.
-    let seed = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64);
     let replayed = statewalk_explore::replay(
         app,
-        &Settings { seed, abstraction: about.abstraction, ..settings },
+        &Settings { seed: unused_seed(), abstraction: about.abstraction, ..settings },
         &finding,
     )?;
     let message = one_line(&finding.failure.message, 400);

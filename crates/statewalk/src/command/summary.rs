@@ -67,14 +67,15 @@ pub fn json(run: &Run) -> Value {
     })
 }
 
+pub fn step_json(step: &Step) -> Value {
+    let mut value = json!(step);
+    value["description"] = step.to_string().into();
+    value
+}
+
 fn finding_json(finding: &Finding) -> Value {
-    let step = |step: &Step| {
-        let mut value = json!(step);
-        value["description"] = step.to_string().into();
-        value
-    };
     let mut value = json!(finding);
     value["stack"] = json!(finding.failure.stack);
-    value["steps"] = finding.steps.iter().map(step).collect();
+    value["steps"] = finding.steps.iter().map(step_json).collect();
     value
 }

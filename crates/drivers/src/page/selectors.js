@@ -1,0 +1,172 @@
+// Finds the plainest Playwright locator that leads to a part, by trying each kind as Playwright would.
+
+/** @typedef {{ by: string, with?: string }} Way */
+/** @typedef {{ name: string | null, row: string | null }} Sought regular expressions */
+/** @typedef {{ dialog?: Way | null, row?: Way | null, way: Way, visible: boolean }} Selector */
+
+const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria-selected", "aria-current", "aria-disabled", "accept"];
+
+/**
+ * The elements inside a node, those of open shadow roots too.
+ * @param {Document | Element | ShadowRoot} scope
+ * @returns {Element[]}
+ */
+function elementsIn(scope) {
+  const shadow = scope instanceof Element && scope.shadowRoot ? elementsIn(scope.shadowRoot) : [];
+  const inner = [...scope.querySelectorAll("*")];
+  return [...shadow, ...inner, ...inner.flatMap((element) => (element.shadowRoot ? elementsIn(element.shadowRoot) : []))];
+}
+
+/**
+ * @param {Way} way
+ * @param {string | null} name
+ * @param {Map<Node, string>} texts
+ * @returns {(element: Element) => boolean}
+ */
+function fitsWay(way, name, texts) {
+  const [whole, part] = [new RegExp(`^(?:${name})$`), new RegExp(name ?? "", "i")];
+  const says = (/** @type {RegExp} */ pattern, /** @type {Element} */ element) => pattern.test(squeezed(wholeText(element, texts)));
+  const saysItself = (/** @type {RegExp} */ pattern) => (/** @type {Element} */ element) =>
+    says(pattern, element) && ![...element.children].some((child) => says(pattern, child));
+  const has = (/** @type {string} */ attribute) => (/** @type {Element} */ element) => whole.test(element.getAttribute(attribute) ?? "");
+  switch (way.by) {
+    case "role":
+      return (element) => ariaRole(element) === way.with && !isHiddenFromAria(element) && (name === null || whole.test(ariaName(element)));
+    case "label":
+      return (element) => has("aria-label")(element) || labelsOf(element).some((label) => says(whole, label));
+    case "placeholder":
+    case "title":
+      return has(way.by);
+    case "text":
+      return saysItself(whole);
+    case "part-of-text":
+      return saysItself(part);
+    case "test-id":
+      return (element) => element.getAttribute("data-testid") === way.with;
+    default:
+      return (element) => element.matches(way.with ?? "") && (way.by === "css" || says(part, element));
+  }
+}
+
+/**
+ * @param {Selector} selector
+ * @param {Sought} sought
+ */
+function matchesOf({ dialog, row, way, visible }, sought) {
+  const texts = new Map();
+  /** @type {(scopes: (Document | Element)[], fits: (element: Element) => boolean) => Element[]} */
+  const within = (scopes, fits) => [...new Set(scopes.flatMap(elementsIn))].filter(fits);
+  const hasRowText = fitsWay({ by: "css-with-text", with: "*" }, sought.row, texts);
+  const dialogs = dialog ? within([document], fitsWay(dialog, null, texts)) : [document];
+  const rows = row ? within(dialogs, fitsWay(row, null, texts)).filter(hasRowText) : dialogs;
+  return within(rows, fitsWay(way, sought.name, texts)).filter((element) => !visible || hasVisibleBox(element));
+}
+
+/**
+ * An element's tag, with its name attribute or its lasting classes. An id may be new with each load.
+ * @param {Element} element
+ */
+function cssOf(element) {
+  const name = element.getAttribute("name");
+  const classes = classesOf(element).split(".").filter((each) => each && !/\d/.test(each));
+  const detail = name ? `[name="${name.replace(/["\\\n]/g, CSS.escape)}"]` : classes.map((each) => `.${CSS.escape(each)}`).join("");
+  return CSS.escape(element.localName) + detail;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Way}
+ */
+function groupWay(element) {
+  const role = ariaRole(element);
+  return role && !isHiddenFromAria(element) ? { by: "role", with: role } : { by: "css", with: cssOf(element) };
+}
+
+/**
+ * The ways to an element, the most readable first.
+ * @param {Element} element
+ * @param {boolean} isNamed
+ * @returns {Way[]}
+ */
+function waysTo(element, isNamed) {
+  const [role, id, css] = [ariaRole(element), element.getAttribute("data-testid"), cssOf(element)];
+  const byName = isField(element) ? ["label", "placeholder", "title"] : ["text", "label", "title", "part-of-text"];
+  const outer = element.parentElement && !/[.[]/.test(css) ? `${cssOf(element.parentElement)} > ` : "";
+  // A password, date or file field has no role of its own in ARIA.
+  const hasRole = role && !element.matches("input:is([type=password], [type=file], [type*=date], [type=time], [type=color])");
+  return [
+    ...(hasRole ? [{ by: "role", with: role }] : []),
+    ...(isNamed ? [...byName.map((by) => ({ by })), { by: "css-with-text", with: css }] : []),
+    ...(id ? [{ by: "test-id", with: id }] : []),
+    { by: "css", with: outer + css },
+  ];
+}
+
+/**
+ * @param {Part} part
+ * @param {Element} element
+ */
+function aboutElement(part, element) {
+  const box = element.getBoundingClientRect();
+  const middle = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+  const point = isControl(part.widget) ? pointOn(part) : undefined;
+  const isOff = point && !holds(element, elementAt(middle)) !== !holds(element, elementAt(point));
+  const needsPosition = point && (isOff || part.parts.length > 0 || part.widget.role === "backdrop");
+  const isNative = element.matches("input, textarea, select");
+  return {
+    position: needsPosition ? [Math.round(point.x - box.left), Math.round(point.y - box.top)] : null,
+    isNative,
+    isTyped: !element.matches("input:is([type*=date], [type=time], [type=month], [type=week], [type=color])"),
+    isDisabled: element.matches(":disabled"),
+    hasBox: hasVisibleBox(element),
+    hasPlainValue: isNative && /** @type {HTMLInputElement} */ (element).value === (part.widget.value ?? ""),
+    attributes: STATE_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, element.getAttribute(name)]),
+  };
+}
+
+/**
+ * Prefers a way that finds only what the walk takes for the part's twins, since any other match may come and go.
+ * @param {number} index
+ * @param {Sought} sought
+ */
+function selectorOf(index, sought) {
+  const part = lastParts[index];
+  if (!part?.element.isConnected) return null;
+  const around = lastParts.filter((outer) => outer !== part && everyPart(outer.parts).includes(part)).reverse();
+  const enclosing = (/** @type {string} */ role) =>
+    around.find((outer) => outer.widget.role === role && outer.element !== part.element);
+  const [dialog, row] = [enclosing("dialog"), sought.row === null ? undefined : enclosing("row")];
+  const scope = { dialog: dialog?.widget.modal ? groupWay(dialog.element) : null, row: row ? groupWay(row.element) : null };
+  const isTwin = (/** @type {Part} */ { widget }) => widget.role === part.widget.role && widget.name === part.widget.name;
+  const twins = everyPart((row ?? dialog ?? lastParts[0]).parts).filter(isTwin);
+  const found = waysTo(part.element, sought.name !== null).flatMap((way) => {
+    const all = matchesOf({ ...scope, way, visible: false }, sought);
+    const visible = way.by !== "role" && !all.every(hasVisibleBox) && hasVisibleBox(part.element);
+    const matches = visible ? all.filter(hasVisibleBox) : all;
+    // The text of a button often stands in an element inside it.
+    const nth = matches.findIndex((match) => match === part.element || (way.by.endsWith("text") && holds(part.element, match)));
+    const isClean = matches.length <= Math.max(1, twins.length) && (sought.name !== null || matches.length === 1 || way.by === "css");
+    return nth < 0 ? [] : [{ ...scope, way, visible, count: matches.length, nth, isClean, match: matches[nth] }];
+  });
+  const best = found.find(({ isClean, way }) => isClean && (way.by !== "css" || sought.name === null)) ?? found[0];
+  if (!best) return null;
+  const element = aboutElement(part, part.element);
+  return { ...best, match: undefined, element: best.match === part.element ? element : { ...element, position: null } };
+}
+
+/** @param {string} id the driver's, of a frame in this document */
+function frameSelector(id) {
+  const frame = lastParts.find((part) => part.widget.frame === id)?.element;
+  if (!frame) return null;
+  const css = cssOf(frame);
+  const alike = elementsIn(document).filter((element) => element.matches(css));
+  return alike.length > 1 ? `${css} >> nth=${alike.indexOf(frame)}` : css;
+}
+
+/**
+ * @param {Selector} selector
+ * @param {Sought} sought
+ */
+function countOf(selector, sought) {
+  return matchesOf(selector, sought).length;
+}

@@ -1,0 +1,219 @@
+//! A test while it is being made: each wish is taken on the app, and written down as it turned out.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use statewalk_explore::Player;
+use statewalk_model::{ControlId, Effect, Episode, Event, EventId, Scene, ScreenId};
+use statewalk_testgen::{Chart, Expecter, Goals, Leg, Wish, Words, for_step};
+use statewalk_ui::text::{is_made_up, one_line, words};
+use statewalk_ui::{Action, Failure, Gesture, Step, Test, TestStep, ValueClass, WindowKind};
+
+use crate::Result;
+
+/// How many controls a test's name lists.
+const MOST_NAMED: usize = 3;
+
+pub struct Draft<'d, 'a> {
+    player: &'d mut Player<'a>,
+    chart: &'d Chart<'d>,
+    pub episode: Episode,
+    pub words: Words,
+    /// The start, and what each step led to.
+    scenes: Vec<Arc<Scene>>,
+    steps: Vec<Step>,
+    /// Each goal that it was the first to meet, after so many steps.
+    pub met: Vec<(usize, usize)>,
+    pub failures: Vec<Failure>,
+    /// The word for the form that is being filled.
+    word: String,
+    /// The last edit of each field since the screen was entered.
+    edits: HashMap<ControlId, EventId>,
+    /// Whether something was changed since the page was loaded, which a reload may lose.
+    has_changes: bool,
+}
+
+impl<'d, 'a> Draft<'d, 'a> {
+    /// Returns nothing if the app hangs or crashes as it opens.
+    pub fn begin(player: &'d mut Player<'a>, chart: &'d Chart<'d>, keeps_data: bool) -> Result<Option<Self>> {
+        player.restore_server()?;
+        let failures = player.start()?.failures;
+        Ok(player.scene().map(|scene| Self {
+            word: player.new_word(),
+            player,
+            chart,
+            episode: Episode::new(&scene, true),
+            words: Words { own: Vec::new(), keeps_data },
+            scenes: vec![scene],
+            steps: Vec::new(),
+            met: Vec::new(),
+            failures,
+            edits: HashMap::new(),
+            has_changes: false,
+        }))
+    }
+
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Nothing once the app has stopped.
+    pub fn scene(&self) -> Option<Arc<Scene>> {
+        self.player.scene()
+    }
+
+    pub fn meet(&mut self, goals: Vec<usize>) {
+        let steps = self.len();
+        self.met.extend(goals.into_iter().map(|goal| (steps, goal)));
+    }
+
+    /// Whether an edit would change nothing.
+    pub fn is_needless(&self, wish: &Wish) -> bool {
+        let (Some(scene), event) = (self.scene(), &self.chart.journal.events[&wish.event]) else {
+            return true;
+        };
+        let Some(target) = wish.action(event, &scene, &self.words).and_then(|action| action.target) else {
+            return true;
+        };
+        let widget = &scene.snapshot[target];
+        match &wish.step.gesture {
+            Gesture::Select { option } => widget.value == *option,
+            Gesture::Type { .. } if event.class == ValueClass::Empty => widget.value.is_empty(),
+            Gesture::Type { .. } => {
+                self.edits.get(&event.control) == Some(&wish.event) && !widget.value.is_empty()
+            }
+            _ => wish.ticks.is_some() && widget.checked == wish.ticks,
+        }
+    }
+
+    /// Returns whether the step was taken.
+    pub fn take(&mut self, wish: &Wish, goals: &mut dyn Goals) -> Result<bool> {
+        let (Some(scene), event) = (self.scene(), &self.chart.journal.events[&wish.event]) else {
+            return Ok(false);
+        };
+        let Some(mut action) = wish.action(event, &scene, &self.words) else { return Ok(false) };
+        if let (Gesture::Type { .. }, Some(target)) = (&action.gesture, action.target) {
+            action.gesture = self
+                .retyped(&wish.step, event)
+                .unwrap_or_else(|| self.player.typing(&scene, target, event.class));
+        }
+        let is_foreign = match &action.gesture {
+            Gesture::Select { option: text } | Gesture::Open { address: text } => {
+                self.words.has_foreign(text)
+            }
+            _ => false,
+        };
+        if is_foreign || !self.perform(&scene, &action, event.class)? {
+            return Ok(false);
+        }
+        self.edits.extend(event.is_edit().then_some((event.control, wish.event)));
+        let stride = &self.episode.strides[self.len() - 1];
+        let has_arrived = stride.to.screen != scene.screen;
+        if has_arrived || stride.has(Effect::AddsRows) {
+            self.edits.clear();
+        }
+        if (has_arrived || event.sends) && self.words.own.contains(&self.word) {
+            self.word = self.player.new_word();
+        }
+        let met = goals.note(&self.episode);
+        self.meet(met);
+        Ok(true)
+    }
+
+    /// What was once typed, with this test's words. Nothing if the event has never been tried.
+    fn retyped(&self, step: &Step, event: &Event) -> Option<Gesture> {
+        let Gesture::Type { text, fresh } = &step.gesture else { return None };
+        let new = if fresh.is_some() { &self.word } else { self.words.own.last().unwrap_or(&self.word) };
+        let old = words(text).filter(|word| is_made_up(word)).chain(fresh.as_deref());
+        let retyped = old.fold(text.clone(), |text, old| text.replace(old, new));
+        let fresh = retyped.contains(new).then(|| new.clone());
+        (event.is_tried || !text.is_empty()).then_some(Gesture::Type { text: retyped, fresh })
+    }
+
+    fn perform(&mut self, scene: &Scene, action: &Action, class: ValueClass) -> Result<bool> {
+        let step = action.map(|&handle| for_step(scene, handle, &self.words));
+        let Some(mut happened) = self.player.take(action, class)? else { return Ok(false) };
+        let Some(after) = self.scene() else { return Ok(false) };
+        if let Gesture::Type { fresh: Some(word), .. } = &action.gesture {
+            self.words.own.extend((!self.words.own.contains(word)).then(|| word.clone()));
+        }
+        self.failures.append(&mut happened.failures);
+        self.episode.push(scene, action, class, &after, happened.wrote);
+        let stride = &self.episode.strides[self.len()];
+        let changes =
+            [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| stride.has(effect));
+        self.has_changes = !happened.loaded && (self.has_changes || changes);
+        self.steps.push(step);
+        self.scenes.push(after);
+        Ok(true)
+    }
+
+    fn useful_steps(&self) -> Option<usize> {
+        self.met.last().map(|&(steps, _)| steps)
+    }
+
+    /// Ends with a reload, if that shows whether the last changes were stored. Returns how many steps to keep.
+    pub fn close(&mut self, reloads: bool) -> Result<Option<usize>> {
+        let is_plain =
+            |scene: &Scene| scene.snapshot.modal().is_none() && scene.snapshot.window == WindowKind::Main;
+        let is_due = reloads && self.has_changes && self.useful_steps() == Some(self.len());
+        match self.scene().filter(|scene| is_due && is_plain(scene)) {
+            Some(scene) if self.perform(&scene, &Action::global(Gesture::Reload), ValueClass::Valid)? => {
+                Ok(Some(self.len() - usize::from(!is_plain(&self.scenes[self.len()]))))
+            }
+            _ => Ok(self.useful_steps()),
+        }
+    }
+
+    pub fn test(&self, steps: usize, expecter: &mut Expecter<'_>) -> Test {
+        let mut expected = |steps: usize| expecter.after(&self.scenes[..=steps], &self.episode, &self.words);
+        let expect = expected(0);
+        let taken = self.episode.steps().zip(&self.steps).take(steps).enumerate();
+        let taken = taken.map(|(index, ((from, stride), step))| TestStep {
+            step: step.clone(),
+            expect: expected(index + 1),
+            model: Leg { from: from.state, event: stride.event, to: stride.to.state }.label(),
+        });
+        let mut test = Test {
+            name: self.name(),
+            writes: self.episode.strides[..steps].iter().any(|stride| stride.has(Effect::Writes)),
+            expect,
+            model: self.episode.start.state.0.to_string(),
+            steps: taken.collect(),
+        };
+        for (number, word) in test.words().iter().enumerate() {
+            test.replace(word, &stored_word(number));
+        }
+        test
+    }
+
+    /// The screen on which it did most that was new, and what it used there.
+    fn name(&self) -> String {
+        let mut useful: Vec<usize> = self.met.iter().filter_map(|&(steps, _)| steps.checked_sub(1)).collect();
+        useful.dedup();
+        let screen = |step: &usize| self.episode.stand(*step).screen;
+        let on = |wanted: ScreenId| useful.iter().filter(move |step| screen(step) == wanted);
+        let main = useful
+            .iter()
+            .rev()
+            .map(screen)
+            .max_by_key(|&each| on(each).count())
+            .unwrap_or(self.episode.start.screen);
+        let mut names: Vec<String> = Vec::new();
+        for locator in on(main).filter_map(|&step| self.steps[step].target.as_ref()) {
+            let name = one_line(locator.name.as_ref().map_or("", |name| name.text()), 30);
+            if !name.is_empty() && !self.words.has_own(&name) && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names.truncate(MOST_NAMED);
+        let place = Some(self.chart.name(main)).filter(|name| !name.is_empty()).unwrap_or("The app");
+        if names.is_empty() { place.to_owned() } else { format!("{place}: {}", names.join(", ")) }
+    }
+}
+
+/// A suite's own made-up words are always the same, so that two suites differ only where the app does.
+fn stored_word(number: usize) -> String {
+    let letter = |place: usize| char::from(b'a' + (number / place % 26) as u8);
+    format!("z{}{}{}x", 1 + number % 9, letter(1), letter(26))
+}

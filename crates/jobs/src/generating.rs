@@ -1,0 +1,173 @@
+//! Makes a suite: drafts tests on the app until no goal is in reach, and then checks them.
+
+use std::time::{Duration, Instant};
+
+use statewalk_explore::Player;
+use statewalk_testgen::{Chart, Errand, Expecter, Goals, Guide, Move, Route};
+use statewalk_ui::{Suite, Test};
+
+use crate::checking::check;
+use crate::draft::Draft;
+use crate::{Progress, Result};
+
+/// A test takes on no more errands once it has this many steps. A long test costs fewer resets, and a short one is
+/// easier to read when it fails.
+const FULL: usize = 25;
+const LONGEST: usize = 45;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    pub tests: Option<usize>,
+    /// For drafting. Checking follows it.
+    pub time: Option<Duration>,
+    /// Whether a test may end with a reload, which meets no goal.
+    pub reloads: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Every goal that was not met has been tried, or has no way to it.
+    Exhausted,
+    Tests,
+    Time,
+}
+
+pub struct Generated {
+    pub suite: Suite,
+    /// The goals that no test meets.
+    pub unmet: Vec<usize>,
+    pub ending: Ending,
+}
+
+struct Tour<'t> {
+    chart: &'t Chart<'t>,
+    goals: &'t mut dyn Goals,
+    guide: Guide<'t>,
+    deadline: Option<Instant>,
+}
+
+pub fn generate(
+    player: &mut Player<'_>,
+    chart: &Chart<'_>,
+    goals: &mut dyn Goals,
+    limits: Limits,
+    show: &mut dyn FnMut(Progress),
+) -> Result<Generated> {
+    let mut suite =
+        Suite { keeps_data: chart.journal.keeps_data && !player.restores_server(), ..Suite::default() };
+    let (total, deadline) = (goals.count(), limits.time.map(|time| Instant::now() + time));
+    let mut tour = Tour { chart, goals, guide: Guide::new(chart), deadline };
+    let (mut expecter, mut met) = (Expecter::new(chart), Vec::<Vec<(usize, usize)>>::new());
+    let ending = loop {
+        let done = met.iter().map(Vec::len).sum();
+        show(Progress::Drafting { tests: suite.tests.len(), met: done, goals: total });
+        match limits.tests {
+            _ if done == total => break Ending::Exhausted,
+            Some(most) if suite.tests.len() >= most => break Ending::Tests,
+            _ if tour.is_late() => break Ending::Time,
+            _ => {}
+        }
+        let Some(mut draft) = Draft::begin(player, chart, suite.keeps_data)? else { break Ending::Exhausted };
+        let goes_on = tour.fill(&mut draft)?;
+        tracing::debug!(steps = draft.len(), met = draft.met.len(), "drafted");
+        if let Some(steps) = draft.close(limits.reloads)? {
+            let test = draft.test(steps, &mut expecter);
+            suite.tests.push(Test { name: unique(&test.name, &suite.tests), ..test });
+            met.push(draft.met);
+        }
+        suite.know(&draft.failures);
+        if !goes_on {
+            break Ending::Exhausted;
+        }
+    };
+    let places = check(player, &mut suite, show)?;
+    let mut is_met = vec![false; total];
+    for (test, place) in suite.tests.iter().zip(places) {
+        met[place]
+            .iter()
+            .filter(|(steps, _)| *steps <= test.steps.len())
+            .for_each(|&(_, goal)| is_met[goal] = true);
+    }
+    Ok(Generated { suite, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
+}
+
+fn unique(name: &str, others: &[Test]) -> String {
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} ({number})")));
+    names.find(|name| others.iter().all(|other| other.name != *name)).unwrap_or_default()
+}
+
+impl Tour<'_> {
+    fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
+    /// Runs errands until the test is long enough. Returns whether another test may find more to do.
+    fn fill(&mut self, draft: &mut Draft<'_, '_>) -> Result<bool> {
+        self.guide.start_test();
+        let met = self.goals.note(&draft.episode);
+        draft.meet(met);
+        while let Some(scene) = draft.scene().filter(|_| !self.is_late()) {
+            let sequel = self.goals.sequel(&draft.episode).filter(|_| draft.len() < LONGEST);
+            let next = match sequel {
+                Some(errand) => Some((Route::new(), errand)),
+                None if draft.len() >= FULL => break,
+                None => self.guide.nearest(&scene, &draft.words, |state| self.goals.errand(state)),
+            };
+            let (route, errand) = match next {
+                Some((route, errand))
+                    if draft.len() == 0 || draft.len() + route.len() + errand.moves.len() <= LONGEST =>
+                {
+                    (route, errand)
+                }
+                _ if draft.len() > 0 => break,
+                _ if self.goals.try_harder() => continue,
+                _ => match self.goals.replay() {
+                    Some(errand) => (Route::new(), errand),
+                    None => return Ok(false),
+                },
+            };
+            if self.travel(draft, &route)? {
+                let whole = self.run(draft, &errand)?;
+                let met = self.goals.close(&errand, whole);
+                draft.meet(met);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Goes on even where a step leads to another state than it should, since most differences do not matter.
+    fn travel(&mut self, draft: &mut Draft<'_, '_>, route: &Route) -> Result<bool> {
+        for (place, (state, wish)) in route.iter().enumerate() {
+            if !draft.take(wish, self.goals)? {
+                self.guide.close(*state, wish.event);
+                // The step before may be the one that went astray.
+                route[..place]
+                    .last()
+                    .into_iter()
+                    .for_each(|(state, wish)| self.guide.doubt(*state, wish.event));
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn run(&mut self, draft: &mut Draft<'_, '_>, errand: &Errand) -> Result<bool> {
+        for each in &errand.moves {
+            let is_done = match each {
+                Move::Prepare(wish) if draft.is_needless(wish) => true,
+                Move::Prepare(wish) | Move::Do(wish) => draft.take(wish, self.goals)?,
+                Move::Return(screen) => {
+                    let is_there = |state| (self.chart.screen(state) == Some(*screen)).then_some(());
+                    let way =
+                        draft.scene().and_then(|scene| self.guide.nearest(&scene, &draft.words, is_there));
+                    way.map_or(Ok(false), |(route, ())| self.travel(draft, &route))?
+                        && draft.episode.end().screen == *screen
+                }
+            };
+            if !is_done {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,148 @@
+//! Takes a test on the app, and asks the page at each step how Playwright would find what it names.
+
+use std::collections::HashMap;
+
+use statewalk_explore::Player;
+use statewalk_model::Scene;
+use statewalk_testgen::playwright::{Check, Script, Stop};
+use statewalk_ui::{
+    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, Test, TestStep, Transcribed, Way,
+    WindowKind, heading,
+};
+
+use crate::Result;
+use crate::performance::Performance;
+
+/// A script, and whether it has all that it should.
+pub struct Transcript {
+    pub script: Script,
+    /// The first step that could not be taken or located, or after which an expectation failed. It ends before that.
+    pub cut_at: Option<usize>,
+}
+
+pub fn transcribe_finding(player: &mut Player<'_>, finding: &Finding) -> Result<Transcript> {
+    let failure = &finding.failure;
+    let name =
+        format!("{} {}: {}", failure.id, failure.kind, statewalk_ui::text::one_line(&failure.message, 100));
+    let steps = finding.steps.iter().cloned().map(TestStep::from).collect();
+    let mut transcript = transcribe(player, &Test { name, writes: true, steps, ..Test::default() })?;
+    transcript.script.failure = Some(failure.clone());
+    Ok(transcript)
+}
+
+pub fn transcribe(player: &mut Player<'_>, test: &Test) -> Result<Transcript> {
+    let renews = test.writes && !player.restores_server();
+    let mut scribe = Scribe { performance: Performance::begin_afresh(player, test)?, seen: HashMap::new() };
+    let words = if renews { scribe.performance.test.words() } else { Vec::new() };
+    let mut script = Script { name: test.name.clone(), words, ..Script::default() };
+    for steps in 0..=test.steps.len() {
+        match scribe.stop(steps)? {
+            Some(stop) => script.stops.push(stop),
+            None => return Ok(Transcript { script, cut_at: Some(steps) }),
+        }
+    }
+    Ok(Transcript { script, cut_at: None })
+}
+
+struct Scribe<'p, 'a> {
+    performance: Performance<'p, 'a>,
+    /// For what is later expected to be gone, how it was found while it was there.
+    seen: HashMap<Locator, Selector>,
+}
+
+impl Scribe<'_, '_> {
+    fn stop(&mut self, steps: usize) -> Result<Option<Stop>> {
+        let step = steps.checked_sub(1).map(|index| self.step(index)).transpose()?;
+        if matches!(step, Some(None)) || !self.performance.broken(steps)?.is_empty() {
+            return Ok(None);
+        }
+        let mut stop = Stop { step: step.flatten(), ..Stop::default() };
+        let Some(scene) = self.performance.player.scene() else { return Ok(Some(stop)) };
+        stop.window = scene.snapshot.window;
+        stop.leaves_page = stop.window == WindowKind::Native && scene.snapshot.title() == "beforeunload";
+        for expectation in self.performance.test.expected(steps).to_vec() {
+            let found = self.find(&expectation, &scene)?;
+            let is_title =
+                matches!(&expectation, Expectation::Screen(name) if name.matches(scene.snapshot.title()));
+            if found.is_some() || is_title || !matches!(expectation, Expectation::Screen(_)) {
+                stop.checks.push(Check { expectation, found });
+            }
+        }
+        self.look_ahead(steps, &scene)?;
+        Ok(Some(stop))
+    }
+
+    fn step(&mut self, index: usize) -> Result<Option<Transcribed>> {
+        let step = self.performance.test.steps[index].step.clone();
+        let Some(action) = self.performance.resolve(&step)? else { return Ok(None) };
+        let is_native =
+            self.performance.player.scene().is_some_and(|scene| scene.snapshot.window == WindowKind::Native);
+        let taken = self.performance.player.transcribe(&action, step)?;
+        if action.target.is_some() && taken.target.is_none() && !is_native {
+            return Ok(None);
+        }
+        Ok(self.performance.take(&action)?.map(|happened| Transcribed { loads: happened.loaded, ..taken }))
+    }
+
+    fn look_ahead(&mut self, steps: usize, scene: &Scene) -> Result<()> {
+        let later = self.performance.test.steps[steps..].iter().flat_map(|step| &step.expect);
+        for expectation in later {
+            if let Expectation::Gone(locator) = expectation
+                && !self.seen.contains_key(locator)
+                && let Some(&handle) = locator.candidates(&scene.snapshot).first()
+                && let Some(selector) = self.performance.player.selector(handle, locator)?
+            {
+                self.seen.insert(locator.clone(), selector);
+            }
+        }
+        Ok(())
+    }
+
+    fn find(&mut self, expectation: &Expectation, scene: &Scene) -> Result<Option<(Selector, Locator)>> {
+        let snapshot = &scene.snapshot;
+        let named = |handle: Handle, name: &Pattern| {
+            (handle, Locator::new(snapshot[handle].role, Some(name.clone())))
+        };
+        let widget = match expectation {
+            Expectation::Screen(name) => heading(snapshot, name)
+                .filter(|&handle| handle != Handle::ROOT)
+                .map(|handle| named(handle, name)),
+            Expectation::Dialog(name) => snapshot.modal().map(|handle| named(handle, name)),
+            Expectation::Shows(of) | Expectation::Count { of, .. } => {
+                of.sighted(snapshot).first().map(|&handle| (handle, of.clone()))
+            }
+            Expectation::State { of, .. } | Expectation::Value { of, .. } => {
+                of.one(snapshot).map(|handle| (handle, of.clone()))
+            }
+            Expectation::Gone(locator) => return self.absent(locator.clone()),
+            Expectation::Nowhere(word) => {
+                return self.absent(Locator::new(Role::Text, Some(Pattern::Exact(word.clone()))));
+            }
+            Expectation::Order(_) => None,
+        };
+        let Some((handle, locator)) = widget else { return Ok(None) };
+        let is_telling = |selector: &Selector| match expectation {
+            Expectation::Count { is, .. } => selector.count == *is,
+            // A tag and its classes do not show that the words are there.
+            Expectation::Shows(_) | Expectation::Screen(_) => {
+                !matches!(selector.way, Way::Css(_)) && selector.element.has_box
+            }
+            Expectation::Dialog(_) => selector.element.has_box,
+            _ => true,
+        };
+        Ok(self
+            .performance
+            .player
+            .selector(handle, &locator)?
+            .filter(is_telling)
+            .map(|selector| (selector, locator)))
+    }
+
+    /// Playwright still finds what is only covered or transparent, and then nothing is said of it.
+    fn absent(&mut self, locator: Locator) -> Result<Option<(Selector, Locator)>> {
+        let known = self.seen.get(&locator).filter(|selector| !matches!(selector.way, Way::Css(_))).cloned();
+        let selector = known.unwrap_or_else(|| Selector::by(Way::PartOfText));
+        let selector = Selector { visible: !matches!(selector.way, Way::Role(_)), ..selector };
+        Ok((self.performance.player.count(&selector, &locator)? == Some(0)).then_some((selector, locator)))
+    }
+}

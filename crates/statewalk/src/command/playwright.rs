@@ -1,0 +1,193 @@
+//! `generate --format playwright`: the files of a Playwright project.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use statewalk_explore::{HIDDEN, Player};
+use statewalk_jobs::{Progress, Transcript, transcribe, transcribe_finding};
+use statewalk_store::{Trace, write_whole};
+use statewalk_testgen::playwright::{self, HEADER, Script, Setup};
+use statewalk_ui::text::count;
+use statewalk_ui::{Finding, Suite};
+
+use super::progress::ProgressLine;
+use super::suite_arguments::{Generate, SuiteFormat};
+use super::{Answer, cancel_on_interrupt, reach, run_folder, tell};
+use crate::Error;
+use crate::config::Config;
+use crate::options::About;
+use crate::suite::{self, Reach, beside};
+use crate::target::Target;
+use crate::tester::play;
+
+/// Files are served by routing requests, so nothing listens there.
+const FILES_ORIGIN: &str = "http://app.localhost/";
+const DEMO_FOLDER: &str = "statewalk-demo";
+
+pub struct Project {
+    folder: PathBuf,
+    /// The one file to write, with no configuration beside it.
+    file: Option<PathBuf>,
+}
+
+/// Writes a stored suite, or a run's findings.
+pub fn convert(flags: Generate, config: &Config) -> Result<Answer, Error> {
+    let chooses_tests = flags.criterion.is_some() || flags.max_tests.is_some() || flags.time.is_some();
+    if flags.format != SuiteFormat::Playwright || chooses_tests {
+        let source = if flags.findings { "--findings" } else { "a suite in place of a run" };
+        return Err(Error::usage(format!(
+            "{source} needs --format playwright, and takes no flag that chooses tests"
+        )));
+    }
+    let project = Project::new(&flags.out)?;
+    let (stored, suite, findings) = match &flags.model {
+        Some(file) if !flags.findings => {
+            suite::read(file).map(|(stored, suite)| (stored, suite, Vec::new()))?
+        }
+        run => {
+            let folder = run_folder(run.as_deref())?;
+            let (About { target, app, .. }, findings) = (folder.about()?, Trace::read(&folder)?.findings);
+            (Reach { schema: None, target, app }, Suite::default(), findings)
+        }
+    };
+    let (target, app) = reach(flags.app, stored.target, stored.app, config)?;
+    let (reach, mut line) = (Reach { schema: None, target, app }, ProgressLine::new());
+    let scripts =
+        play(&reach.target, &reach.app, config, &cancel_on_interrupt(), |player| match flags.findings {
+            true => project.write_findings(player, &reach, &findings),
+            false => project.write_suite(player, &reach, &suite, &mut line),
+        })?;
+    let steps: usize = scripts.iter().map(|script| script.stops.len().saturating_sub(1)).sum();
+    let text =
+        format!("{} with {}: {}\n", count(scripts.len(), "test"), count(steps, "step"), flags.out.display());
+    Ok(Answer::fine(
+        text,
+        json!({ "tests": scripts.len(), "steps": steps, "coverage": {}, "out": flags.out }),
+    ))
+}
+
+/// Only what statewalk wrote is ever replaced.
+fn check_free(file: &Path) -> Result<(), Error> {
+    match fs::read(file) {
+        Ok(old) if !old.is_empty() && !old.starts_with(HEADER.as_bytes()) => Err(Error::usage(format!(
+            "{} is there already, and statewalk did not write it; give --out another name",
+            file.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+impl Project {
+    pub fn new(out: &Path) -> Result<Self, Error> {
+        let is_file =
+            out.extension().is_some_and(|end| ["js", "mjs", "ts"].iter().any(|known| end == *known));
+        if !is_file && out.is_file() {
+            return Err(Error::usage(format!(
+                "{} is a file; for Playwright, give --out a folder or a .js file",
+                out.display()
+            )));
+        }
+        let folder = if is_file { out.parent().unwrap_or(out) } else { out }.to_owned();
+        let project = Self { folder, file: is_file.then(|| out.to_owned()) };
+        check_free(&project.spec("statewalk")).map(|()| project)
+    }
+
+    fn spec(&self, name: &str) -> PathBuf {
+        self.file.clone().unwrap_or_else(|| self.folder.join(format!("{name}.spec.js")))
+    }
+
+    pub fn write_suite(
+        &self,
+        player: &mut Player<'_>,
+        reach: &Reach,
+        suite: &Suite,
+        line: &mut ProgressLine,
+    ) -> Result<Vec<Script>, Error> {
+        let (setup, mut scripts) = (self.prepare(player, reach)?, Vec::new());
+        for (done, test) in suite.tests.iter().enumerate() {
+            line.show_job(Progress::Transcribing { done, tests: suite.tests.len() });
+            let Transcript { script, cut_at } = transcribe(player, test)?;
+            if let Some(step) = cut_at {
+                tell(&format!(
+                    "warning: {:?} fails on the app at step {step}, and is written up to there",
+                    test.name
+                ));
+            }
+            scripts.extend((!script.stops.is_empty()).then_some(script));
+        }
+        write_whole(&self.spec("statewalk"), playwright::spec(&setup, &scripts))?;
+        Ok(scripts)
+    }
+
+    fn write_findings(
+        &self,
+        player: &mut Player<'_>,
+        reach: &Reach,
+        findings: &[Finding],
+    ) -> Result<Vec<Script>, Error> {
+        let (setup, mut scripts) = (self.prepare(player, reach)?, Vec::new());
+        for finding in findings {
+            let (Transcript { script, cut_at }, id) =
+                (transcribe_finding(player, finding)?, &finding.failure.id);
+            if let Some(step) = cut_at {
+                tell(&format!("warning: finding {id} has no test, since its step {step} cannot be taken"));
+                continue;
+            }
+            scripts.push(script);
+            let (file, from) = (
+                self.spec(&format!("finding-{id}")),
+                if self.file.is_some() { 0 } else { scripts.len() - 1 },
+            );
+            check_free(&file)?;
+            write_whole(&file, playwright::spec(&setup, &scripts[from..]))?;
+        }
+        Ok(scripts)
+    }
+
+    /// Learns how to sign in, and writes what the tests need beside them.
+    fn prepare(&self, player: &mut Player<'_>, reach: &Reach) -> Result<Setup, Error> {
+        let (app, from_spec) =
+            (&reach.app, |path: &Path| beside(&self.spec("any"), path).display().to_string());
+        let (start, folder) = match &reach.target {
+            Target::Url(url) => (url.clone(), None),
+            Target::Files(path) if path.is_dir() => (FILES_ORIGIN.to_owned(), Some(from_spec(path))),
+            Target::Files(path) => {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let name = percent_encoding::utf8_percent_encode(&name, percent_encoding::NON_ALPHANUMERIC);
+                (format!("{FILES_ORIGIN}{name}").replace("%2E", "."), path.parent().map(from_spec))
+            }
+            Target::Demo => {
+                let mut files = crate::demo::FILES.iter();
+                files.try_for_each(|(name, content)| {
+                    write_whole(&self.folder.join(DEMO_FOLDER).join(name), content)
+                })?;
+                (FILES_ORIGIN.to_owned(), Some(DEMO_FOLDER.to_owned()))
+            }
+        };
+        player.restore_server()?;
+        let setup = Setup {
+            start,
+            folder,
+            start_command: app.start.clone(),
+            reset_command: app.reset.clone(),
+            sign_in: player.transcribe_start()?,
+            password: app.password_env.clone().map(|variable| (HIDDEN.to_owned(), variable)),
+            header_variables: app.header_variables.clone().into_iter().collect(),
+            storage_state: app.storage_state.as_deref().map(from_spec),
+            only_origins: app.block_third_party.then(|| {
+                let origins = app.allow_origin.iter().filter_map(|text| url::Url::parse(text).ok());
+                origins.map(|url| url.origin().ascii_serialization()).collect()
+            }),
+            insecure: app.insecure,
+            viewport: statewalk_drivers::chromium::VIEWPORT,
+        };
+        let has_config = ["js", "mjs", "ts"]
+            .iter()
+            .any(|end| self.folder.join(format!("playwright.config.{end}")).exists());
+        if self.file.is_none() && !has_config {
+            write_whole(&self.folder.join("playwright.config.js"), playwright::config(&setup))?;
+        }
+        Ok(setup)
+    }
+}

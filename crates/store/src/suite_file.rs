@@ -1,0 +1,134 @@
+//! A suite as a JSON file that people read, edit and keep under version control. `docs/suites.md` has the format.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use statewalk_ui::{Suite, Test};
+
+use crate::{StoreError, at};
+
+/// Raised whenever an older statewalk would misread a suite.
+pub const SUITE_FORMAT: u32 = 1;
+
+/// The values of these keys, or the items of their lists, each take one line, so that a change shows as one.
+const ON_ONE_LINE: [&str; 6] = ["do", "expect", "known_failures", "target", "avoid", "sign-in"];
+
+/// `about` gives the keys that say how the app is reached.
+pub struct SuiteFile<A> {
+    pub about: A,
+    pub suite: Suite,
+}
+
+impl<A: Serialize + DeserializeOwned> SuiteFile<A> {
+    /// `path` is only for errors.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, StoreError> {
+        let refusal = |reason: String| StoreError::NotASuite { path: path.to_owned(), reason };
+        let damage = |error: serde_json::Error| refusal(error.to_string());
+        let given: Value = serde_json::from_str(text).map_err(damage)?;
+        match given["format"].as_u64().filter(|_| given.get("tests").is_some()) {
+            None => {
+                return Err(refusal(
+                    "it needs a number under \"format\" and a list under \"tests\"".to_owned(),
+                ));
+            }
+            Some(found) if found > SUITE_FORMAT.into() => {
+                return Err(StoreError::Newer { path: path.to_owned(), found, known: SUITE_FORMAT });
+            }
+            Some(_) => {}
+        }
+        let file = Self {
+            about: serde_json::from_str(text).map_err(damage)?,
+            suite: serde_json::from_str(text).map_err(damage)?,
+        };
+        // A mistyped key would otherwise make a test expect less, and pass.
+        if let Some(key) = unread_key(&given, &file.value()) {
+            return Err(refusal(format!("the key {} means nothing there", key.trim_start_matches('.'))));
+        }
+        let mut names = HashSet::new();
+        match file.suite.tests.iter().find(|Test { name, .. }| !names.insert(name)) {
+            Some(twin) => Err(refusal(format!("two tests are named {:?}", twin.name))),
+            None => Ok(file),
+        }
+    }
+
+    fn value(&self) -> Value {
+        let parts = [serde_json::to_value(&self.about), serde_json::to_value(&self.suite)];
+        let keys = parts.into_iter().flatten().filter_map(|part| part.as_object().cloned()).flatten();
+        [("format".to_owned(), SUITE_FORMAT.into())].into_iter().chain(keys).collect::<Map<_, _>>().into()
+    }
+
+    pub fn text(&self) -> String {
+        laid_out(&self.value(), "", 0) + "\n"
+    }
+}
+
+/// Replaces a file in one move, so that a failed write leaves the old one.
+pub fn write_whole(path: &Path, content: impl AsRef<[u8]>) -> Result<(), StoreError> {
+    let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    // A device or a pipe must not be replaced by a file.
+    if path.exists() && !path.is_file() {
+        return fs::write(path, content).map_err(at(path));
+    }
+    let draft = path.with_added_extension("part");
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let written = folder.and_then(|()| fs::write(&draft, content)).and_then(|()| fs::rename(&draft, path));
+    written.inspect_err(|_| drop(fs::remove_file(&draft))).map_err(at(path))
+}
+
+/// The way to a key of `given` that has a value and is not in `read`.
+fn unread_key(given: &Value, read: &Value) -> Option<String> {
+    let is_blank = |value: &Value| {
+        matches!(value, Value::Null | Value::Bool(false))
+            || ["\"\"", "[]", "{}"].contains(&&*value.to_string())
+    };
+    match given {
+        Value::Object(entries) => entries.iter().find_map(|(key, value)| match read.get(key) {
+            Some(read) => Some(format!(".{key}{}", unread_key(value, read)?)),
+            None => (!is_blank(value)).then(|| format!(".{key}")),
+        }),
+        Value::Array(items) => {
+            let mut items = items.iter().enumerate();
+            items.find_map(|(place, item)| Some(format!("[{place}]{}", unread_key(item, &read[place])?)))
+        }
+        _ => None,
+    }
+}
+
+fn laid_out(value: &Value, key: &str, depth: usize) -> String {
+    let is_brief = ON_ONE_LINE.contains(&key);
+    let (lines, ends): (Vec<_>, _) = match value {
+        Value::Array(items) if !items.is_empty() => (
+            items
+                .iter()
+                .map(|item| if is_brief { inline(item) } else { laid_out(item, "", depth + 1) })
+                .collect(),
+            ['[', ']'],
+        ),
+        Value::Object(entries) if !is_brief && !entries.is_empty() => {
+            let line = |(key, value): (&String, _)| {
+                format!("{}: {}", Value::from(key.as_str()), laid_out(value, key, depth + 1))
+            };
+            (entries.iter().map(line).collect(), ['{', '}'])
+        }
+        _ => return inline(value),
+    };
+    let indent = "  ".repeat(depth);
+    format!("{}\n{indent}  {}\n{indent}{}", ends[0], lines.join(&format!(",\n{indent}  ")), ends[1])
+}
+
+fn inline(value: &Value) -> String {
+    match value {
+        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Value::Object(entries) => {
+            let entries = entries
+                .iter()
+                .map(|(key, value)| format!("{}: {}", Value::from(key.as_str()), inline(value)));
+            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+        }
+        _ => value.to_string(),
+    }
+}

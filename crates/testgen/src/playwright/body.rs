@@ -1,0 +1,180 @@
+//! The body of one test. Playwright must be told of a dialog, a popup or a page load before the step that causes it.
+
+use statewalk_ui::{Expectation, Failure, FailureKind, Gesture, Pattern, Transcribed, WindowKind};
+
+use super::literals::{Literals, string};
+use super::statements::{assertion, calls};
+use super::{Script, Stop};
+
+struct Body<'s> {
+    literals: Literals<'s>,
+    lines: Vec<String>,
+    /// The variable of the window that is on top.
+    page: String,
+    /// How many variables have been declared.
+    variables: usize,
+}
+
+pub fn body(script: &Script) -> Vec<String> {
+    let mut body =
+        Body { literals: Literals(&script.words), lines: Vec::new(), page: "page".to_owned(), variables: 0 };
+    let words =
+        (0..script.words.len()).map(|place| format!("const {} = freshWord();", Literals::variable(place)));
+    body.lines.extend(words);
+    if let Some(pattern) = script.failure.as_ref().and_then(pattern_of) {
+        body.lines.push(format!("const failure = watchFailures(page.context(), {pattern});"));
+        body.lines.extend(
+            script.stops.iter().all(|stop| stop.step.is_none()).then(|| "await page.reload();".to_owned()),
+        );
+    }
+    let mut rest = &script.stops[..];
+    while !rest.is_empty() {
+        let dialogs = rest.iter().take_while(|stop| stop.window == WindowKind::Native).count();
+        let (group, later) = rest.split_at(rest.len().min(dialogs + 1));
+        body.add(group, dialogs);
+        rest = later;
+    }
+    script.failure.iter().for_each(|failure| body.add_verdict(failure));
+    body.lines
+}
+
+/// Signing in has no dialogs and no expectations.
+pub fn plain_steps(steps: &[Transcribed]) -> Vec<String> {
+    let mut body =
+        Body { literals: Literals::default(), lines: Vec::new(), page: "page".to_owned(), variables: 0 };
+    steps.iter().for_each(|taken| body.add_step(taken, false, None));
+    body.lines
+}
+
+/// What `watchFailures` is to listen for.
+fn pattern_of(failure: &Failure) -> Option<String> {
+    let start = |text: &str| Pattern::like(&text.chars().take(60).collect::<String>()).regex(r"\s+");
+    let source = match failure.kind {
+        FailureKind::Exception => {
+            start(failure.message.split_once(": ").map_or(&failure.message, |(_, rest)| rest))
+        }
+        FailureKind::ConsoleError => start(&failure.message),
+        FailureKind::Http => {
+            let words = failure.message.split(' ');
+            let method =
+                words.clone().find(|word| word.len() > 2 && word.chars().all(|c| c.is_ascii_uppercase()));
+            let status = words.rev().find_map(|word| word.parse::<u16>().ok());
+            format!(
+                r"^{} \S+ {}$",
+                method.unwrap_or(r"\w+"),
+                status.map_or(r"\d+".to_owned(), |status| status.to_string())
+            )
+        }
+        FailureKind::Hang | FailureKind::Crash | FailureKind::DeadEnd => return None,
+    };
+    Some(Literals::default().regex(if source.is_empty() { "^" } else { &source }, ""))
+}
+
+impl Body<'_> {
+    fn variable(&mut self, name: &str) -> String {
+        self.variables += 1;
+        format!("{name}{}", self.variables)
+    }
+
+    /// A step, the native dialogs that follow it with their answers, and what is then to be seen.
+    fn add(&mut self, group: &[Stop], dialogs: usize) {
+        let (first, last) = (&group[0], &group[group.len() - 1]);
+        let messages = (dialogs > 0).then(|| self.variable("messages"));
+        if let Some(messages) = &messages {
+            let answers =
+                (1..=dialogs).map(|place| self.answer(group.get(place).and_then(|stop| stop.step.as_ref())));
+            let answers = answers.collect::<Vec<_>>().join(", ");
+            self.lines.push(format!("const {messages} = answerDialogs({}, [{answers}]);", self.page));
+        }
+        let opens_popup = last.window == WindowKind::Popup && self.page == "page";
+        let popup = opens_popup.then(|| self.variable("popup"));
+        let loads = group.iter().filter_map(|stop| stop.step.as_ref()).any(|taken| taken.loads);
+        let closes_popup = last.window == WindowKind::Main && self.page != "page";
+        match &first.step {
+            Some(taken) => {
+                // `fill` sends no keys, which a page that answers while one types may need.
+                let is_own_value = |each: &Expectation| {
+                    matches!(each, Expectation::Value { .. }) && each.locator() == taken.step.target.as_ref()
+                };
+                let is_inert = |each: &Expectation| {
+                    is_own_value(each)
+                        || matches!(
+                            each,
+                            Expectation::Nowhere(_) | Expectation::Screen(_) | Expectation::Dialog(_)
+                        )
+                };
+                let needs_keys = !last.checks.iter().all(|check| is_inert(&check.expectation));
+                self.add_step(
+                    &Transcribed { loads: loads && !closes_popup, ..taken.clone() },
+                    needs_keys,
+                    popup.as_deref(),
+                );
+            }
+            None => self.lines.extend((dialogs > 0).then(|| "await page.reload();".to_owned())),
+        }
+        for (place, stop) in group.iter().take(dialogs).enumerate() {
+            let mut names = stop.checks.iter().filter_map(|check| match &check.expectation {
+                Expectation::Dialog(name) if !stop.leaves_page => {
+                    Some(name.regex(" ").trim_end_matches('…').to_owned())
+                }
+                _ => None,
+            });
+            let messages = messages.as_deref().unwrap_or_default();
+            self.lines.push(match names.next() {
+                Some(name) => format!(
+                    "expect((await {messages})[{place}]).toMatch({});",
+                    self.literals.regex(&name, "")
+                ),
+                None => format!("await {messages};"),
+            });
+        }
+        if closes_popup {
+            self.page = "page".to_owned();
+        }
+        let checks = last.checks.iter().filter(|_| last.window != WindowKind::Native);
+        let assertions: Vec<_> =
+            checks.filter_map(|check| assertion(self.literals, &self.page, check)).collect();
+        self.lines.extend(assertions.into_iter().map(|assertion| format!("await {assertion};")));
+    }
+
+    fn answer(&self, taken: Option<&Transcribed>) -> String {
+        let Some(step) = taken.map(|taken| &taken.step) else { return "false".to_owned() };
+        let button = step.target.as_ref().and_then(|target| target.name.as_ref()).map(Pattern::text);
+        match &step.gesture {
+            Gesture::Type { text, .. } => self.literals.text(text),
+            _ => matches!(button, Some("OK" | "Leave")).to_string(),
+        }
+    }
+
+    fn add_step(&mut self, taken: &Transcribed, needs_keys: bool, popup: Option<&str>) {
+        let mut calls = calls(self.literals, &self.page, taken, needs_keys);
+        let (last, page) = (calls.pop().unwrap_or_default(), self.page.clone());
+        self.lines.extend(calls.into_iter().map(|call| format!("await {call};")));
+        match popup {
+            Some(popup) => {
+                self.lines.push(format!(
+                    "const [{popup}] = await Promise.all([{page}.waitForEvent(\"popup\"), {last}]);"
+                ));
+                self.lines.push(format!("await {popup}.waitForLoadState();"));
+                self.page = popup.to_owned();
+            }
+            None if taken.loads && !taken.step.gesture.is_jump() => {
+                self.lines.push(format!("await Promise.all([{page}.waitForEvent(\"load\"), {last}]);"));
+            }
+            None => self.lines.push(format!("await {last};")),
+        }
+    }
+
+    /// The test fails for as long as the failure is there.
+    fn add_verdict(&mut self, failure: &Failure) {
+        let page = &self.page;
+        self.lines.extend(match failure.kind {
+            FailureKind::Hang | FailureKind::Crash => vec![format!("await expect({page}.locator(\"html\")).toBeAttached();")],
+            FailureKind::DeadEnd => vec![
+                format!("await {page}.keyboard.press({});", string("Escape")),
+                format!("await expect({page}.getByRole(\"dialog\").or({page}.getByRole(\"alertdialog\"))).toHaveCount(0);"),
+            ],
+            _ => vec!["expect(await failure()).toBeUndefined();".to_owned()],
+        });
+    }
+}

@@ -1,0 +1,124 @@
+//! JavaScript literals and locators. An app's text enters a Playwright file only through here.
+
+use serde_json::Value;
+use statewalk_ui::{Locator, Pattern, Selector, Way};
+
+/// The made-up words of a test, each of which a variable stands for.
+#[derive(Clone, Copy, Default)]
+pub struct Literals<'w>(pub &'w [String]);
+
+pub fn string(text: &str) -> String {
+    Value::from(text).to_string().replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029")
+}
+
+impl Literals<'_> {
+    pub fn variable(place: usize) -> String {
+        format!("word{}", place + 1)
+    }
+
+    fn has_word(self, text: &str) -> bool {
+        self.0.iter().any(|word| text.contains(word))
+    }
+
+    pub fn text(self, text: &str) -> String {
+        if let Some(place) = self.0.iter().position(|word| word == text) {
+            return Self::variable(place);
+        }
+        let quoted = string(text);
+        if !self.has_word(text) {
+            return quoted;
+        }
+        let inner = quoted[1..quoted.len() - 1].replace('`', r"\`").replace("${", r"\${");
+        let filled = self.0.iter().enumerate().fold(inner, |inner, (place, word)| {
+            inner.replace(word, &format!("${{{}}}", Self::variable(place)))
+        });
+        format!("`{filled}`")
+    }
+
+    /// `source` has its slashes escaped.
+    pub fn regex(self, source: &str, flags: &str) -> String {
+        match self.has_word(source) {
+            true => format!("new RegExp({}, {})", self.text(source), string(flags)),
+            false => format!("/{source}/{flags}"),
+        }
+    }
+
+    /// Matches all of a text whose white space is folded.
+    pub fn whole(self, pattern: &Pattern) -> String {
+        match pattern {
+            Pattern::Exact(text) => self.text(text),
+            Pattern::Like { .. } => self.regex(&format!("^{}$", pattern.regex(" ")), ""),
+        }
+    }
+
+    /// Matches a part of a text as it stands in the markup.
+    pub fn part(self, pattern: &Pattern) -> String {
+        match pattern {
+            Pattern::Exact(text) => self.text(text),
+            Pattern::Like { .. } => self.regex(&pattern.regex(r"\s+"), "i"),
+        }
+    }
+
+    fn way(self, way: &Way, name: Option<&Pattern>) -> String {
+        let exactly = |method: &str, name: &Pattern| match name {
+            Pattern::Exact(text) => format!("{method}({}, {{ exact: true }})", self.text(text)),
+            Pattern::Like { .. } => {
+                format!("{method}({})", self.regex(&format!(r"^\s*{}\s*$", name.regex(r"\s+")), ""))
+            }
+        };
+        match (way, name.filter(|name| !name.text().is_empty())) {
+            (Way::Role(role), None) => format!("getByRole({})", string(role)),
+            (Way::Role(role), Some(name)) => {
+                let exact = if matches!(name, Pattern::Exact(_)) { ", exact: true" } else { "" };
+                format!("getByRole({}, {{ name: {}{exact} }})", string(role), self.whole(name))
+            }
+            (Way::TestId(id), _) => format!("getByTestId({})", string(id)),
+            (Way::CssWithText(css), Some(name)) => {
+                format!("locator({}, {{ hasText: {} }})", string(css), self.part(name))
+            }
+            (Way::Css(css) | Way::CssWithText(css), _) => format!("locator({})", string(css)),
+            (Way::Label, Some(name)) => exactly("getByLabel", name),
+            (Way::Placeholder, Some(name)) => exactly("getByPlaceholder", name),
+            (Way::Title, Some(name)) => exactly("getByTitle", name),
+            (Way::Text, Some(name)) => exactly("getByText", name),
+            (Way::PartOfText, Some(name)) => format!("getByText({})", self.part(name)),
+            (_, None) => "locator(\"*\")".to_owned(),
+        }
+    }
+
+    /// All the elements that fit.
+    pub fn all(self, page: &str, selector: &Selector, locator: &Locator) -> String {
+        let mut calls = vec![page.to_owned()];
+        calls.extend(selector.frames.iter().map(|css| format!("locator({}).contentFrame()", string(css))));
+        calls.extend(selector.dialog.iter().map(|way| self.way(way, None)));
+        if let Some((way, text)) = selector.row.as_ref().zip(locator.row.as_ref()) {
+            calls.extend([self.way(way, None), format!("filter({{ hasText: {} }})", self.part(text))]);
+        }
+        calls.push(self.way(&selector.way, locator.name.as_ref()));
+        calls.extend(selector.visible.then(|| "filter({ visible: true })".to_owned()));
+        calls.join(".")
+    }
+
+    pub fn one(self, page: &str, selector: &Selector, locator: &Locator) -> String {
+        let all = self.all(page, selector, locator);
+        match selector.nth {
+            _ if selector.count <= 1 => all,
+            0 => format!("{all}.first()"),
+            nth => format!("{all}.nth({nth})"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_cannot_break_out_of_its_literal() {
+        let words = ["a1bcd".to_owned()];
+        let literals = Literals(&words);
+        assert_eq!(literals.text("`${x}` \\ a1bcd\n"), r"`\`\${x}\` \\ ${word1}\n`");
+        assert_eq!(literals.text("\"); x(\u{2028}"), r#""\"); x(\u2028""#);
+        assert_eq!(literals.whole(&Pattern::like("a/b (3)\n")), r"/^a\/b \(\w+\)\u000a$/");
+    }
+}

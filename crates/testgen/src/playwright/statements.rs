@@ -1,0 +1,150 @@
+//! One step, or one expectation, as Playwright statements.
+
+use statewalk_ui::{
+    Expectation, Flag, Gesture, Locator, Pattern, Role, Selector, SystemEvent, Transcribed, Way,
+};
+
+use super::literals::{Literals, string};
+
+/// Expressions to await, in order.
+pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys: bool) -> Vec<String> {
+    let located = |selector: &Option<Selector>, locator: &Option<Locator>| {
+        Some(literals.one(page, selector.as_ref()?, locator.as_ref()?))
+    };
+    let (Some(target), Some(selector)) = (located(&taken.target, &taken.step.target), &taken.target) else {
+        return vec![on_page(literals, page, &taken.step.gesture)];
+    };
+    let element = &selector.element;
+    let position = element.position.map(|(x, y)| format!("position: {{ x: {x}, y: {y} }}"));
+    let pointer = |method: &str, option: Option<&str>| {
+        let options: Vec<_> = option.into_iter().chain(position.as_deref()).collect();
+        match options.is_empty() {
+            true => format!("{target}.{method}()"),
+            false => format!("{target}.{method}({{ {} }})", options.join(", ")),
+        }
+    };
+    let is_backdrop = taken.step.target.as_ref().is_some_and(|locator| locator.role == Role::Backdrop);
+    vec![match &taken.step.gesture {
+        // What is pressed may be the dialog's own ::backdrop, which lies outside its box.
+        Gesture::Click if is_backdrop => pointer("click", Some("force: true")),
+        Gesture::DoubleClick => pointer("dblclick", None),
+        Gesture::RightClick => pointer("click", Some("button: \"right\"")),
+        Gesture::Hover => pointer("hover", None),
+        Gesture::Type { text, .. } if needs_keys && element.is_typed => {
+            let keys =
+                (!text.is_empty()).then(|| format!("{target}.pressSequentially({})", literals.text(text)));
+            return [pointer("click", None), format!("{target}.clear()")].into_iter().chain(keys).collect();
+        }
+        Gesture::Type { text, .. } if text.is_empty() => format!("{target}.clear()"),
+        Gesture::Type { text, .. } => format!("{target}.fill({})", literals.text(text)),
+        Gesture::Key { key } => format!("{target}.press({})", chord(key)),
+        Gesture::Select { option } => format!("{target}.selectOption({})", literals.text(option)),
+        Gesture::Slide { percent } if element.is_native => format!("slideTo({target}, {percent})"),
+        Gesture::Slide { percent } => {
+            format!(
+                "{target}.press({})",
+                string(["Home", "ArrowUp", "End"][usize::from(*percent).min(100).div_ceil(99)])
+            )
+        }
+        Gesture::Drag => match located(&taken.onto, &taken.step.onto) {
+            Some(onto) => format!("{target}.dragTo({onto}, {{ steps: 4 }})"),
+            None => format!("dragAway({target})"),
+        },
+        Gesture::Scroll => {
+            format!("{target}.evaluate((element) => element.scrollTo(0, element.scrollHeight))")
+        }
+        Gesture::Upload => {
+            let (name, content) = element.file.clone().unwrap_or_default();
+            let (name, content) = (string(&name), string(&content));
+            format!(
+                "{target}.setInputFiles({{ name: {name}, mimeType: \"\", buffer: Buffer.from({content}, \"base64\") }})"
+            )
+        }
+        _ => pointer("click", None),
+    }]
+}
+
+fn on_page(literals: Literals<'_>, page: &str, gesture: &Gesture) -> String {
+    match gesture {
+        Gesture::Key { key } => format!("{page}.keyboard.press({})", chord(key)),
+        Gesture::Back => format!("{page}.goBack()"),
+        Gesture::Reload => format!("{page}.reload()"),
+        Gesture::Home => format!("{page}.goto(START)"),
+        Gesture::Open { address } => format!("{page}.goto(new URL({}, START).href)", literals.text(address)),
+        Gesture::CloseWindow => format!("{page}.close()"),
+        Gesture::System { event } => match event {
+            SystemEvent::Offline => format!("{page}.context().setOffline(true)"),
+            SystemEvent::Online => format!("{page}.context().setOffline(false)"),
+            SystemEvent::Narrow => format!("{page}.setViewportSize({{ ...VIEWPORT, width: 390 }})"),
+            SystemEvent::Wide => format!("{page}.setViewportSize(VIEWPORT)"),
+            SystemEvent::Hide => format!("{page}.dispatchEvent(\"html\", \"visibilitychange\")"),
+        },
+        _ => format!("{page}.evaluate(() => scrollTo(0, document.documentElement.scrollHeight))"),
+    }
+}
+
+/// Playwright takes a capital letter to mean Shift.
+fn chord(key: &str) -> String {
+    match key.rsplit_once('+') {
+        Some((held, letter)) if letter.len() == 1 && !held.contains("Shift") => {
+            string(&format!("{held}+{}", letter.to_lowercase()))
+        }
+        _ => string(key),
+    }
+}
+
+/// An expression to await. Nothing where Playwright cannot see what is expected.
+pub fn assertion(literals: Literals<'_>, page: &str, check: &super::Check) -> Option<String> {
+    let found = check.found.as_ref();
+    let one = || found.map(|(selector, locator)| literals.one(page, selector, locator));
+    let all = || found.map(|(selector, locator)| literals.all(page, selector, locator));
+    let (subject, matcher) = match &check.expectation {
+        Expectation::Screen(name) if found.is_none() => {
+            (page.to_owned(), format!("toHaveTitle({})", literals.whole(name)))
+        }
+        Expectation::Screen(_) | Expectation::Dialog(_) | Expectation::Shows(_) => {
+            (one()?, "toBeVisible()".to_owned())
+        }
+        Expectation::Gone(_) | Expectation::Nowhere(_) => (all()?, "toHaveCount(0)".to_owned()),
+        Expectation::Count { is, .. } => (all()?, format!("toHaveCount({is})")),
+        Expectation::State { is, .. } => (one()?, flag_matcher(*is, &found?.0)?),
+        Expectation::Value { of, is } if of.role == Role::Select => {
+            let is_single = found?.0.way != Way::Role("listbox".to_owned());
+            let chosen = format!("{}.locator(\"option:checked\").first()", one().filter(|_| is_single)?);
+            (chosen, format!("toContainText({})", literals.part(is)))
+        }
+        Expectation::Value { is, .. } => (
+            one().filter(|_| found.is_some_and(|(selector, _)| selector.element.has_plain_value))?,
+            format!("toHaveValue({})", literals.whole(is)),
+        ),
+        Expectation::Order(names) => {
+            let sources: Vec<_> =
+                names.iter().map(|name| Pattern::Exact(name.clone()).regex(r"\s+")).collect();
+            (
+                format!("{page}.locator(\"body\")"),
+                format!("toContainText({})", literals.regex(&sources.join(".*"), "s")),
+            )
+        }
+    };
+    Some(format!("expect({subject}).{matcher}"))
+}
+
+fn flag_matcher(flag: Flag, selector: &Selector) -> Option<String> {
+    let element = &selector.element;
+    let attribute = |names: &[&str]| {
+        let (name, value) = element.attributes.iter().find(|(name, _)| names.contains(&name.as_str()))?;
+        Some(format!("toHaveAttribute({}, {})", string(name), string(value)))
+    };
+    let is_plain = element.is_native || matches!(&selector.way, Way::Role(role) if role == "button");
+    match flag {
+        Flag::Enabled => Some("toBeEnabled()".to_owned()),
+        Flag::Disabled => {
+            attribute(&["aria-disabled"]).or(element.is_disabled.then(|| "toBeDisabled()".to_owned()))
+        }
+        Flag::Checked | Flag::Unchecked => attribute(&["aria-checked", "aria-pressed"]).or_else(|| {
+            is_plain.then(|| format!("{}toBeChecked()", if flag == Flag::Checked { "" } else { "not." }))
+        }),
+        Flag::Expanded | Flag::Collapsed => attribute(&["aria-expanded"]),
+        Flag::Selected | Flag::Unselected => attribute(&["aria-selected", "aria-current"]),
+    }
+}

@@ -1,0 +1,53 @@
+//! A step that is wanted, before it is known on which widget it will fall.
+
+use statewalk_model::{ControlId, Event, EventId, Scene, Stride};
+use statewalk_ui::{Action, Handle, Locator, Role, Step};
+
+use crate::Words;
+
+#[derive(Clone, Debug)]
+pub struct Wish {
+    pub event: EventId,
+    /// As it was once taken.
+    pub step: Step,
+    /// Whether the box that it clicks is then to be ticked.
+    pub ticks: Option<bool>,
+}
+
+impl Wish {
+    pub fn of(stride: &Stride) -> Self {
+        Self { event: stride.event, step: stride.step.clone(), ticks: stride.ticks }
+    }
+
+    /// Of several rows it takes one that the test has made, or else the one that it once had. What other tests
+    /// and exploring have left on a server is never touched: a fresh server lacks it.
+    pub fn action(&self, event: &Event, scene: &Scene, words: &Words) -> Option<Action> {
+        let snapshot = &scene.snapshot;
+        let choose = |control: ControlId, former: &Locator, other: Option<Handle>| {
+            let former = former.candidates(snapshot);
+            let whole = |handle: Handle| {
+                let row = snapshot.enclosing(handle, Role::Row).filter(|_| scene.identity(handle).repeats);
+                snapshot.subtree(row.unwrap_or(handle)).map(|(_, widget)| widget.name.as_str())
+            };
+            let fitting = snapshot.iter().filter(|&(handle, widget)| {
+                widget.is_usable()
+                    && scene.identity(handle).control == control
+                    && Some(handle) != other
+                    && !whole(handle).any(|text| words.has_foreign(text))
+            });
+            let best = fitting.min_by_key(|&(handle, widget)| {
+                let is_done = self.ticks.is_some() && widget.checked == self.ticks;
+                (is_done, !whole(handle).any(|text| words.has_own(text)), !former.contains(&handle))
+            });
+            best.map(|(handle, _)| handle)
+        };
+        let mut action = Action::global(self.step.gesture.clone());
+        if let Some(former) = &self.step.target {
+            action.target = Some(choose(event.control, former, None)?);
+        }
+        if let Some((former, control)) = self.step.onto.as_ref().zip(event.onto) {
+            action.onto = Some(choose(control, former, action.target)?);
+        }
+        (Event::id(scene, &action, event.class) == self.event).then_some(action)
+    }
+}

@@ -1,0 +1,47 @@
+//! Which parts of an app's text a test may rely on.
+
+use statewalk_ui::Pattern;
+use statewalk_ui::text::{is_made_up, tells_time, words};
+
+/// A number with more digits than this is more likely an id than an amount.
+const MOST_DIGITS: usize = 5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Words {
+    /// The made-up words that the test has typed.
+    pub own: Vec<String>,
+    /// Whether the server keeps data, so that counts grow from run to run.
+    pub keeps_data: bool,
+}
+
+impl Words {
+    fn is_own(&self, word: &str) -> bool {
+        self.own.iter().any(|own| own == word)
+    }
+
+    pub fn has_own(&self, text: &str) -> bool {
+        words(text).any(|word| self.is_own(word))
+    }
+
+    /// Whether it holds a word that another test, or exploring, has made up.
+    pub fn has_foreign(&self, text: &str) -> bool {
+        words(text).any(|word| is_made_up(word) && !self.is_own(word))
+    }
+
+    /// Whether it should read the same, to the letter, the next time.
+    pub fn is_exact(&self, text: &str) -> bool {
+        let is_amount = |word: &str| word.len() <= MOST_DIGITS && word.chars().all(char::is_numeric);
+        let mut data = words(text).filter(|word| word.contains(char::is_numeric));
+        !tells_time(text) && data.all(|word| self.is_own(word) || (is_amount(word) && !self.keeps_data))
+    }
+
+    /// As much of the text as may be expected.
+    pub fn pattern(&self, text: &str) -> Option<Pattern> {
+        if self.is_exact(text) {
+            return Some(Pattern::Exact(text.to_owned()));
+        }
+        let like = Pattern::like(text);
+        let has_wording = like.text().contains(char::is_alphabetic);
+        (has_wording && !tells_time(text) && !self.has_foreign(text)).then_some(like)
+    }
+}

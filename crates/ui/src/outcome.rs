@@ -1,0 +1,47 @@
+//! How a test fared.
+
+use std::time::Duration;
+
+use crate::Path;
+use crate::text::one_line;
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub name: String,
+    pub time: Duration,
+    pub fault: Option<Fault>,
+    /// What went wrong at a first attempt, though the second passed.
+    pub flake: Option<Fault>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    /// The steps up to the one that failed, and that. With none, the app opened wrongly.
+    pub path: Path,
+    /// At least one.
+    pub mismatches: Vec<Mismatch>,
+    /// A JPEG.
+    pub screenshot: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub expected: String,
+    pub seen: String,
+}
+
+impl Fault {
+    /// The step that failed, in words.
+    pub fn place(&self) -> String {
+        self.path
+            .last()
+            .map_or("as the app opens".to_owned(), |step| format!("step {}: {step}", self.path.len()))
+    }
+
+    /// Each mismatch as two lines.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.mismatches.iter().flat_map(|Mismatch { expected, seen }| {
+            [format!("expected: {}", one_line(expected, 400)), format!("seen:     {}", one_line(seen, 400))]
+        })
+    }
+}
