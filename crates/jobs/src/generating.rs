@@ -128,6 +128,13 @@ impl Tour<'_> {
             };
             if self.travel(draft, &route)? {
                 let whole = self.run(draft, &errand)?;
+                tracing::trace!(
+                    route = route.len(),
+                    moves = errand.moves.len(),
+                    whole,
+                    met = draft.met.len(),
+                    "errand"
+                );
                 let met = self.goals.close(&errand, whole);
                 draft.meet(met);
             }
@@ -155,6 +162,10 @@ impl Tour<'_> {
         for each in &errand.moves {
             let is_done = match each {
                 Move::Prepare(wish) if draft.is_needless(wish) => true,
+                // A box that is already as the step would leave it is first turned the other way.
+                Move::Do(wish) if wish.ticks.is_some() && draft.is_needless(wish) => {
+                    draft.take(wish, self.goals)? && draft.take(wish, self.goals)?
+                }
                 Move::Prepare(wish) | Move::Do(wish) => draft.take(wish, self.goals)?,
                 Move::Return(screen) => {
                     let is_there = |state| (self.chart.screen(state) == Some(*screen)).then_some(());

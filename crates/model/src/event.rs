@@ -24,7 +24,11 @@ pub struct Event {
     pub is_furniture: bool,
     /// Whether its control says that it opens and closes something.
     pub expands: bool,
-    /// Whether its control is made for it, or it was seen to do something. Any other was only a guess.
+    /// Whether its control is in a row of the content.
+    pub repeats: bool,
+    /// Whether that is named after a text that was typed, so that each text makes another event.
+    pub is_data: bool,
+    /// Whether its control is made for it, or it was often seen to do something. Any other was only a guess.
     pub is_real: bool,
     pub is_tried: bool,
 }
@@ -71,6 +75,8 @@ impl Event {
             sends: is_enter || (widget.submits && action.gesture == Gesture::Click),
             is_furniture: snapshot.in_furniture(handle),
             expands: widget.expanded.is_some(),
+            repeats: scene.identity(handle).repeats,
+            is_data: false,
             is_real: is_declared,
             is_tried: false,
         }

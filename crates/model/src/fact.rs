@@ -20,8 +20,12 @@ pub struct Fact {
     /// With none, the fact is that the widget is there.
     pub flag: Option<Flag>,
     pub is_control: bool,
-    /// Whether it is a text or a link in a row of the content, and so more likely data than wording.
+    /// Whether it is a text or a link in a row of the content, and so more likely data than wording. A journal
+    /// adds whatever in a row is named after a text that was typed.
     pub is_data: bool,
+    pub repeats: bool,
+    /// Whether it was first seen in a header, menu, sidebar or the like.
+    pub is_furniture: bool,
 }
 
 impl Fact {
@@ -40,6 +44,8 @@ impl Fact {
             hint: if has_hint { mask(&widget.hint) } else { String::new() },
             flag: None,
             is_control: widget.is_control(),
+            repeats: scene.identity(handle).repeats,
+            is_furniture: scene.snapshot.in_furniture(handle),
             is_data: scene.identity(handle).repeats && widget.role != Role::Button && !widget.role.is_field(),
         })
     }

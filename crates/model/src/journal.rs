@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
-use statewalk_ui::text::{is_made_up, words};
+use statewalk_ui::text::{is_made_up, mask, words};
 use statewalk_ui::{Action, Cause, Digest, Gesture, Purpose, Record, Reset, Role, Signal, ValueClass};
 
 use crate::{
@@ -86,6 +86,8 @@ pub(crate) struct Scribe {
     untried: BTreeMap<ControlId, (EventId, Event)>,
     /// The made-up words of all episodes.
     words: HashSet<String>,
+    /// All that was typed, masked.
+    typed: HashSet<String>,
     has_written: bool,
     restores_server: bool,
     /// Each set of controls that the start has had, by their exact names.
@@ -130,14 +132,14 @@ impl Scribe {
         if let Gesture::Type { text, .. } = &action.gesture {
             page.words.extend(words(text).filter(|word| is_made_up(word)).map(str::to_owned));
             self.words.extend(page.words.iter().cloned());
+            self.typed.insert(mask(text.trim()));
         }
         page.episode.push(before, action, *class, &scene, wrote);
         let stride = page.episode.strides.last().expect("one was just added");
         let event =
             self.journal.events.entry(stride.event).or_insert_with(|| Event::new(before, action, *class));
         event.is_tried = true;
-        event.is_real |= stride.effects.iter().any(|effect| !matches!(effect, Effect::Takes(_)))
-            || (action.target.is_none() && !stride.effects.is_empty());
+
         self.has_written |= wrote;
         self.note_scene(&scene, &page.words);
         Page { scene, ..page }
@@ -181,6 +183,34 @@ impl Scribe {
         self.journal.episodes.extend(page.map(|page| page.episode).filter(|episode| !episode.is_empty()));
     }
 
+    /// A press anywhere may close a menu or end an edit, which does not make the place a control.
+    fn judge_guesses(&mut self) {
+        let mut tallies = BTreeMap::<EventId, (usize, usize)>::new();
+        for stride in self.journal.episodes.iter().flat_map(|episode| &episode.strides) {
+            let is_aimed = stride.step.target.is_some();
+            let acts = stride.effects.iter().any(|effect| !is_aimed || !matches!(effect, Effect::Takes(_)));
+            let (acting, all) = tallies.entry(stride.event).or_default();
+            (*acting, *all) = (*acting + usize::from(acts), *all + usize::from(is_aimed));
+        }
+        for (id, event) in &mut self.journal.events {
+            event.is_real |= tallies.get(id).is_some_and(|&(acting, all)| 2 * acting > all);
+        }
+    }
+
+    fn mark_data(&mut self) {
+        let is_typed = |role: Role, name: &str| {
+            !matches!(role, Role::Link | Role::Button) && !name.is_empty() && self.typed.contains(name)
+        };
+        for fact in self.journal.facts.values_mut() {
+            fact.is_data |= fact.repeats && is_typed(fact.role, &fact.name);
+        }
+        for event in self.journal.events.values_mut().filter(|event| event.repeats) {
+            let target =
+                event.step.target.as_ref().and_then(|target| Some((target.role, target.name.as_ref()?)));
+            event.is_data = target.is_some_and(|(role, name)| is_typed(role, name.text()));
+        }
+    }
+
     pub fn finish(mut self) -> Journal {
         for (_, page) in std::mem::take(&mut self.pages) {
             if page.episode.is_empty() && self.journal.episodes.is_empty() {
@@ -190,11 +220,16 @@ impl Scribe {
                 self.close(Some(page));
             }
         }
+        self.judge_guesses();
         let tried: HashSet<_> =
             self.journal.events.values().filter(|event| event.is_real).map(|event| event.control).collect();
-        for (id, event) in self.untried.into_values().filter(|(_, event)| !tried.contains(&event.control)) {
+        for (id, event) in std::mem::take(&mut self.untried)
+            .into_values()
+            .filter(|(_, event)| !tried.contains(&event.control))
+        {
             self.journal.events.entry(id).or_insert(event);
         }
+        self.mark_data();
         // With several workers, one meets the data of another even though the server is restored.
         self.journal.keeps_data &= !self.restores_server;
         self.journal

@@ -46,7 +46,7 @@ pub use graph::{Change, Model, Screen, State, Transition};
 pub use ids::{ControlId, EventId, ScreenId, StateId};
 pub use journal::Journal;
 pub use outcome::{Outcome, Property};
-pub use roads::{Road, Roads, STEP};
+pub use roads::{Road, Roads, label};
 pub use route::Route;
 pub use scene::Scene;
 pub use similarity::Weights;

@@ -3,18 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap};
 
-use statewalk_ui::{Gesture, Step};
+use statewalk_ui::text::mask;
+use statewalk_ui::{Digest, Gesture, Pattern, Step, ValueClass};
 
 use crate::{Effect, EventId, Journal, ScreenId, Stand, StateId, Stride};
 
 /// What a step costs that always leads where it should.
-pub const STEP: u32 = 10;
+const STEP: u32 = 10;
 /// What a step that never does costs on top.
 const RISK: u32 = 6 * STEP;
 /// A test should go through the app as a person would, so an address is the last resort.
 const JUMP: u32 = 12 * STEP;
 /// A write changes what later steps meet.
 const WRITE: u32 = STEP;
+/// A plain value reads better.
+const ODD_VALUE: u32 = 2 * STEP;
 
 #[derive(Clone, Debug)]
 pub struct Road {
@@ -30,31 +33,40 @@ pub struct Road {
 #[derive(Default)]
 pub struct Roads {
     from: HashMap<StateId, BTreeMap<(EventId, StateId), Road>>,
-    tries: HashMap<(StateId, EventId), u32>,
+    /// The links to several things are one event, and each is sure to lead to its own.
+    tries: HashMap<(StateId, EventId, Digest), u32>,
     states: HashMap<ScreenId, BTreeSet<StateId>>,
+}
+
+/// The name of a step's target, without its data.
+pub fn label(step: &Step) -> Digest {
+    let name = step.target.as_ref().and_then(|target| target.name.as_ref());
+    Digest::of(&mask(name.map_or("", Pattern::text)))
 }
 
 impl Roads {
     pub fn of(journal: &Journal) -> Self {
         let mut roads = Self::default();
         for (from, stride) in journal.episodes.iter().flat_map(|episode| episode.steps()) {
-            roads.add(from, stride);
+            roads.add(from, stride, journal.events[&stride.event].class);
         }
         roads
     }
 
     /// Back, a reload and a system event are no roads: where they lead depends on the way there.
-    pub fn add(&mut self, from: &Stand, stride: &Stride) {
+    fn add(&mut self, from: &Stand, stride: &Stride, class: ValueClass) {
         let toll = match stride.step.gesture {
             Gesture::Back | Gesture::Reload | Gesture::System { .. } => return,
             Gesture::Open { .. } => JUMP,
             Gesture::Home => JUMP / 3,
+            _ if class != ValueClass::Valid => ODD_VALUE,
             _ => WRITE * u32::from(stride.has(Effect::Writes)),
         };
         let (event, to) = (stride.event, stride.to.state);
         let road = || Road { event, step: stride.step.clone(), to, screen: stride.to.screen, count: 0, toll };
-        self.from.entry(from.state).or_default().entry((event, to)).or_insert_with(road).count += 1;
-        *self.tries.entry((from.state, event)).or_default() += 1;
+        let road = self.from.entry(from.state).or_default().entry((event, to)).or_insert_with(road);
+        road.count += u32::from(label(&road.step) == label(&stride.step));
+        *self.tries.entry((from.state, event, label(&stride.step))).or_default() += 1;
         self.states.entry(from.screen).or_default().insert(from.state);
     }
 
@@ -75,7 +87,7 @@ impl Roads {
     }
 
     pub fn cost(&self, from: StateId, road: &Road) -> u32 {
-        STEP + road.toll + RISK - RISK * road.count / self.tries[&(from, road.event)]
+        STEP + road.toll + RISK - RISK * road.count / self.tries[&(from, road.event, label(&road.step))]
     }
 
     /// Visits the states in the order of their cost. `start` gives where it sets out, each with a cost and

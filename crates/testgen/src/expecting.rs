@@ -27,6 +27,7 @@ pub struct Expecter<'c> {
     messages: HashMap<(ScreenId, EventId), BTreeSet<FactId>>,
     /// The wordings that have been expected. Those of a header or menu count for every screen.
     checked: HashSet<(Option<ScreenId>, Role, String)>,
+    conditions: HashSet<(ScreenId, Expectation)>,
 }
 
 /// The widgets of a scene that one locator names, in the order of the first of each.
@@ -42,6 +43,10 @@ impl<'s> Sight<'s> {
         for (handle, widget) in scene.snapshot.top().filter(|(handle, _)| Fact::of(scene, *handle).is_some())
         {
             let Some(name) = words.pattern(&widget.name) else { continue };
+            // A button with no name is often one that shows only under the pointer.
+            if widget.name.is_empty() && !widget.role.is_field() {
+                continue;
+            }
             let locator = Locator::new(widget.role, Some(name));
             let place = *sight.places.entry(locator.clone()).or_insert(sight.groups.len());
             if place == sight.groups.len() {
@@ -82,6 +87,11 @@ impl<'s> Sight<'s> {
         let mut wanted: Vec<_> =
             self.groups.iter().filter(|(locator, handles)| is_wanted(locator, handles)).collect();
         wanted.sort_by_key(|(_, handles)| self.rank(handles[0], words));
+        // A row's box, its label and the row itself often go by one name.
+        let mut names = HashSet::new();
+        wanted.retain(|(locator, handles)| {
+            !self.scene.identity(handles[0]).repeats || names.insert(&locator.name)
+        });
         let mut texts = 0..MOST_TEXTS;
         wanted.retain(|(_, handles)| self.rank(handles[0], words) < 3 || texts.next().is_some());
         wanted.truncate(most);
@@ -112,7 +122,13 @@ impl<'c> Expecter<'c> {
                 brought.filter(|fact| journal.facts[fact].role == Role::Text && !journal.facts[fact].is_data);
             messages.entry((from.screen, stride.event)).or_default().extend(texts);
         }
-        Self { chart, fixed: journal.fixed_facts(), messages, checked: HashSet::new() }
+        Self {
+            chart,
+            fixed: journal.fixed_facts(),
+            messages,
+            checked: HashSet::new(),
+            conditions: HashSet::new(),
+        }
     }
 
     /// What to expect after an episode's first steps. `scenes` are those from its start to then.
@@ -129,13 +145,20 @@ impl<'c> Expecter<'c> {
         let stride = past.len().checked_sub(1).map(|step| &episode.strides[step]);
         let event =
             stride.and_then(|stride| Some((stride.event, self.chart.journal.events.get(&stride.event)?)));
-        let mut all =
-            [self.shown(&moment), self.gone(&moment), conditions(&moment), lost_words(&moment)].concat();
+        let mut all = [
+            self.shown(&moment),
+            self.gone(&moment),
+            conditions(&moment, &mut self.conditions),
+            lost_words(&moment),
+        ]
+        .concat();
         if stride.is_some_and(|stride| stride.has(Effect::Reorders)) {
             all.extend(order(&moment));
         }
         let is_sent = event.is_some_and(|(_, event)| event.sends);
-        if let Some((event, _)) = event.filter(|_| !moment.has_arrived && (is_sent || all.is_empty())) {
+        if let Some((event, _)) =
+            event.filter(|(_, event)| !moment.has_arrived && !event.is_edit() && (is_sent || all.is_empty()))
+        {
             all.extend(self.unchanged(&moment, event));
         }
         let place = (moment.has_arrived || is_sent || all.is_empty()).then(|| place(scene)).flatten();
@@ -178,7 +201,9 @@ impl<'c> Expecter<'c> {
             let (widget, is_new) = (now.widget(handles[0]), !self.checked.contains(&key(handles[0])));
             let has_come = count_in(&moment.before, locator) == Some(0);
             let tells_state = widget.name.contains(char::is_numeric) || !self.is_fixed(scene, handles[0]);
-            self.is_ours(moment, now, handles[0])
+            let is_stamp = is_loose(locator) && self.is_fixed(scene, handles[0]) && !widget.is_control();
+            !is_stamp
+                && self.is_ours(moment, now, handles[0])
                 && match count_in(&moment.earlier, locator) {
                     Some(count) => count != handles.len() && (!moment.has_arrived || is_new || has_come),
                     None => is_new || (has_come && tells_state && now.rank(handles[0], moment.words) < 3),
@@ -212,7 +237,13 @@ impl<'c> Expecter<'c> {
         let has_gone = |locator: &Locator, handles: &[Handle]| {
             // A message may go by itself, at a time of its own.
             let is_message = earlier.scene.snapshot.enclosing(handles[0], Role::Alert).is_some();
+            let is_old_news = moment.has_arrived
+                && earlier.scene.snapshot.in_furniture(handles[0])
+                && moment.before.as_ref().is_some_and(|before| {
+                    before.scene.snapshot.modal().is_none() && before.handles(locator).is_empty()
+                });
             moment.now.handles(locator).is_empty()
+                && !is_old_news
                 && !is_message
                 && !is_unnamed(locator)
                 && !is_replaced(locator)
@@ -229,15 +260,18 @@ impl<'c> Expecter<'c> {
         let absent = messages.map(|fact| Expectation::Gone(self.chart.journal.facts[fact].locator()));
         let absent =
             absent.filter(|each| each.holds(&now.scene.snapshot) && each.locator().is_some_and(has_wording));
-        let is_count = |_: &Locator, handles: &[Handle]| {
-            now.rank(handles[0], words) <= 1 && self.is_ours(moment, now, handles[0])
+        let is_count = |locator: &Locator, handles: &[Handle]| {
+            !is_loose(locator) && now.rank(handles[0], words) <= 1 && self.is_ours(moment, now, handles[0])
         };
         let counts = now
             .chosen(words, 2, is_count)
             .into_iter()
             .map(|(locator, _)| Expectation::Shows(locator.clone()));
         let in_rows = now.groups.iter().filter(|(_, handles)| {
-            now.scene.identity(handles[0]).repeats && now.widget(handles[0]).is_control() && !words.keeps_data
+            now.scene.identity(handles[0]).repeats
+                && now.widget(handles[0]).is_control()
+                && (handles.len() > 1 || now.widget(handles[0]).role != Role::Link)
+                && !words.keeps_data
         });
         let rows = in_rows.max_by_key(|(_, handles)| handles.len()).map(|(locator, _)| Expectation::Count {
             of: locator.clone(),
@@ -249,6 +283,10 @@ impl<'c> Expecter<'c> {
 
 fn is_unnamed(locator: &Locator) -> bool {
     locator.name.as_ref().is_none_or(|name| name.text().is_empty())
+}
+
+fn is_loose(locator: &Locator) -> bool {
+    matches!(locator.name, Some(Pattern::Like { .. }))
 }
 
 fn has_wording(locator: &Locator) -> bool {
@@ -267,7 +305,7 @@ fn place(scene: &Scene) -> Option<Expectation> {
 }
 
 /// Flags and values that have changed, or that a screen has when it opens.
-fn conditions(moment: &Moment<'_>) -> Vec<Expectation> {
+fn conditions(moment: &Moment<'_>, checked: &mut HashSet<(ScreenId, Expectation)>) -> Vec<Expectation> {
     let (scene, words) = (moment.now.scene, moment.words);
     let identity = |scene: &Scene, handle| (scene.identity(handle).control, scene.identity(handle).instance);
     let earlier = moment.earlier.iter().flat_map(|sight| {
@@ -312,13 +350,16 @@ fn conditions(moment: &Moment<'_>) -> Vec<Expectation> {
         }
     }
     found.sort();
-    let expectation = |(_, handle, flag): (bool, Handle, Option<Flag>)| {
+    let expectation = |(is_unchanged, handle, flag): (bool, Handle, Option<Flag>)| {
         let (widget, of) = (&scene.snapshot[handle], naming::for_step(scene, handle, words));
         words.pattern(&widget.name)?;
-        Some(match flag {
+        let expectation = match flag {
             Some(is) => Expectation::State { of, is },
             None => Expectation::Value { of, is: words.pattern(&widget.value)? },
-        })
+        };
+        // A second look at a form is there to see that nothing has changed.
+        let is_repeat = !checked.insert((scene.screen, expectation.clone())) && moment.earlier.is_none();
+        (!is_unchanged || !is_repeat).then_some(expectation)
     };
     found.into_iter().filter_map(expectation).take(MOST_CONDITIONS).collect()
 }

@@ -1,7 +1,7 @@
 //! Which parts of an app's text a test may rely on.
 
 use statewalk_ui::Pattern;
-use statewalk_ui::text::{is_made_up, tells_time, words};
+use statewalk_ui::text::{is_made_up, may_be_id, tells_time, words};
 
 /// A number with more digits than this is more likely an id than an amount.
 const MOST_DIGITS: usize = 5;
@@ -31,7 +31,7 @@ impl Words {
     /// Whether it should read the same, to the letter, the next time.
     pub fn is_exact(&self, text: &str) -> bool {
         let is_amount = |word: &str| word.len() <= MOST_DIGITS && word.chars().all(char::is_numeric);
-        let mut data = words(text).filter(|word| word.contains(char::is_numeric));
+        let mut data = words(text).filter(|word| word.contains(char::is_numeric) || may_be_id(word));
         !tells_time(text) && data.all(|word| self.is_own(word) || (is_amount(word) && !self.keeps_data))
     }
 
@@ -41,7 +41,7 @@ impl Words {
             return Some(Pattern::Exact(text.to_owned()));
         }
         let like = Pattern::like(text);
-        let has_wording = like.text().contains(char::is_alphabetic);
+        let has_wording = like.text().contains(char::is_alphabetic) && !words(like.text()).any(may_be_id);
         (has_wording && !tells_time(text) && !self.has_foreign(text)).then_some(like)
     }
 }

@@ -8,7 +8,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::{mask, one_line};
+use crate::text::{mask, may_be_id, one_line, words};
 use crate::{Handle, Role, Snapshot, Widget};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -36,7 +36,9 @@ impl Pattern {
     pub fn matches(&self, text: &str) -> bool {
         match self {
             Self::Exact(exact) => exact == text,
-            Self::Like { like } => *like == mask(text),
+            Self::Like { like } => {
+                *like == mask(text) || (like.contains('*') && *like == mask(&with_digits(text)))
+            }
         }
     }
 
@@ -64,6 +66,11 @@ impl Pattern {
             *self = Self::like(text);
         }
     }
+}
+
+fn with_digits(text: &str) -> String {
+    let ids = words(text).filter(|word| may_be_id(word));
+    ids.fold(text.to_owned(), |text, id| text.replace(id, "0"))
 }
 
 /// Which of several widgets that nothing else tells apart. With more or fewer of them it names none.
@@ -284,6 +291,7 @@ mod tests {
     fn a_wildcard_stands_for_data_only() {
         let pattern = Pattern::like("Cart (0)");
         assert!(pattern.matches("Cart (17)"));
+        assert!(pattern.matches("Cart (fadcbeae)"));
         assert!(!pattern.matches("Cart (empty)"));
     }
 

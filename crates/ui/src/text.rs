@@ -92,6 +92,11 @@ pub fn is_made_up(word: &str) -> bool {
     word.len() == MADE_UP_LENGTH && word.bytes().enumerate().all(fits)
 }
 
+/// One hexadecimal id in a few thousand has no digit in it, so that [`mask`] takes it for a word.
+pub fn may_be_id(word: &str) -> bool {
+    word.len() >= 6 && word.chars().all(|c| c.is_ascii_hexdigit())
+}
+
 /// The words of a text, as they are written.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())

@@ -2,19 +2,30 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_model::{Effect, Event, EventId, FactId, ScreenId, Stand, Stride};
-use statewalk_ui::{Action, ValueClass};
+use statewalk_model::{ControlId, Effect, Event, EventId, FactId, ScreenId, Stand, Stride};
+use statewalk_ui::{Action, Digest, Role, ValueClass};
 
 use crate::Chart;
+use crate::goals::is_repeatable;
 
-/// A control and a gesture, whatever the value.
+const SELDOM: f64 = 0.3;
+
+/// A control and a gesture, whatever the value. Rows of all kinds share their deeds, whatever was typed into them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Deed(EventId);
 
 impl Deed {
     pub fn of(event: &Event) -> Self {
-        let action =
-            Action { gesture: event.step.gesture.clone(), target: Some(event.control), onto: event.onto };
+        let in_row = event.step.target.as_ref().filter(|target| event.repeats && target.role != Role::Link);
+        let by_role = in_row.map(|target| match event.is_data {
+            true => ControlId(Digest::of(target.role.noun())),
+            false => ControlId(Digest::of(&target.to_string())),
+        });
+        let action = Action {
+            gesture: event.step.gesture.clone(),
+            target: by_role.or(Some(event.control)),
+            onto: event.onto,
+        };
         Self(EventId::of(&action, ValueClass::Valid))
     }
 }
@@ -28,9 +39,12 @@ pub enum Mark {
     /// Forms on several screens often share their button.
     Sends(Deed, ScreenId),
     Visits(ScreenId),
-    /// A screen shows something that it does not always show.
-    Shows(ScreenId, FactId),
+    /// A screen shows something that it does not always show. For a header or menu, any screen will do.
+    Shows(Option<ScreenId>, FactId),
 }
+
+/// An episode, and the place of a step in it.
+pub type Sighting = (usize, usize);
 
 pub struct Marker<'c> {
     chart: &'c Chart<'c>,
@@ -50,7 +64,8 @@ impl<'c> Marker<'c> {
         let fixed = self.fixed.get(&stand.screen);
         let varies = move |fact: &FactId| fixed.is_some_and(|fixed| !fixed.contains(fact));
         let shown = stand.facts.iter().copied().filter(varies).filter(|&fact| self.is_wording(fact));
-        shown.map(|fact| Mark::Shows(stand.screen, fact)).chain([Mark::Visits(stand.screen)])
+        let screen = |fact: FactId| (!self.chart.journal.facts[&fact].is_furniture).then_some(stand.screen);
+        shown.map(move |fact| Mark::Shows(screen(fact), fact)).chain([Mark::Visits(stand.screen)])
     }
 
     pub fn of_step(&self, from: &Stand, stride: &Stride) -> Vec<Mark> {
@@ -77,12 +92,51 @@ impl<'c> Marker<'c> {
         marks
     }
 
+    /// The marks of the run. An effect that a deed seldom has, and another has more often, is taken to be the other's.
+    pub fn sightings(&self) -> BTreeMap<Mark, Vec<Sighting>> {
+        let mut all = BTreeMap::<Mark, Vec<Sighting>>::new();
+        for (number, episode) in self.chart.journal.episodes.iter().enumerate() {
+            for (step, (from, stride)) in
+                episode.steps().enumerate().filter(|(_, (_, stride))| is_repeatable(stride))
+            {
+                self.of_step(from, stride)
+                    .into_iter()
+                    .for_each(|mark| all.entry(mark).or_default().push((number, step)));
+            }
+        }
+        let shares: BTreeMap<Mark, f64> = all
+            .iter()
+            .filter_map(|(&mark, seen)| match mark {
+                Mark::Causes(deed, _) | Mark::Hides(deed) => {
+                    Some((mark, seen.len() as f64 / all[&Mark::Does(deed)].len() as f64))
+                }
+                _ => None,
+            })
+            .collect();
+        let mut greatest = BTreeMap::<Effect, f64>::new();
+        for (mark, &share) in &shares {
+            if let Mark::Causes(_, effect) = mark {
+                greatest.entry(*effect).and_modify(|most| *most = most.max(share)).or_insert(share);
+            }
+        }
+        all.retain(|mark, _| match mark {
+            Mark::Causes(_, Effect::Leads(_)) => true,
+            Mark::Causes(_, effect) => shares[mark] >= SELDOM.min(greatest[effect]),
+            Mark::Hides(_) => shares[mark] >= SELDOM,
+            _ => true,
+        });
+        all
+    }
+
     pub fn describe(&self, mark: Mark, event: &Event) -> String {
         let (chart, facts) = (self.chart, &self.chart.journal.facts);
         let effect = match mark {
             Mark::Does(_) => return event.to_string(),
             Mark::Visits(screen) => return format!("The \"{}\" screen", chart.name(screen)),
-            Mark::Shows(screen, fact) => return format!("\"{}\" shows {}", chart.name(screen), facts[&fact]),
+            Mark::Shows(None, fact) => return format!("The app shows {}", facts[&fact]),
+            Mark::Shows(Some(screen), fact) => {
+                return format!("\"{}\" shows {}", chart.name(screen), facts[&fact]);
+            }
             Mark::Hides(_) => "takes something away".to_owned(),
             Mark::Sends(_, screen) => format!("sends data from \"{}\"", chart.name(screen)),
             Mark::Causes(_, effect) => effect.describe(facts, |screen| chart.name(screen).to_owned()),

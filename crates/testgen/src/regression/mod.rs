@@ -8,11 +8,12 @@ mod scripts;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use statewalk_model::{Episode, Event, EventId, StateId};
+use statewalk_model::{Episode, EventId, Stand, StateId, Stride, label};
+use statewalk_ui::ValueClass;
 
 use crate::goals::{is_repeatable, run_up};
 use crate::{Chart, Errand, Goals, Move, Wish};
-use marks::{Mark, Marker};
+use marks::{Mark, Marker, Sighting};
 
 /// In how many states a mark is sought.
 const MOST_PLACES: usize = 12;
@@ -23,8 +24,7 @@ const LEAST_SIGHTINGS: usize = 2;
 
 struct Goal {
     name: String,
-    /// The episodes and places of the steps that showed it.
-    sightings: Vec<(usize, usize)>,
+    sightings: Vec<Sighting>,
     is_met: bool,
     tries: u8,
 }
@@ -54,15 +54,12 @@ impl<'c> Behaviours<'c> {
         let (goals, numbers, plans, anchors) = Default::default();
         let marker = Marker::new(chart);
         let mut all = Self { chart, marker, goals, numbers, plans, anchors, has_run_ups: false, replayed: 0 };
-        for (number, episode) in chart.journal.episodes.iter().enumerate() {
-            for (step, (from, stride)) in
-                episode.steps().enumerate().filter(|(_, (_, stride))| is_repeatable(stride))
-            {
-                for mark in all.marker.of_step(from, stride) {
-                    let goal = all.number(mark, &chart.journal.events[&stride.event]);
-                    all.goals[goal].sightings.push((number, step));
-                }
-            }
+        for (mark, sightings) in all.marker.sightings() {
+            let (episode, step) = sightings[0];
+            let event = &chart.journal.events[&chart.journal.episodes[episode].strides[step].event];
+            let goal = all.add_goal(all.marker.describe(mark, event));
+            all.goals[goal].sightings = sightings;
+            all.numbers.insert(mark, goal);
         }
         all.plan_steps();
         for script in scripts::scripts(chart) {
@@ -79,59 +76,71 @@ impl<'c> Behaviours<'c> {
         self.goals.len() - 1
     }
 
-    fn number(&mut self, mark: Mark, event: &Event) -> usize {
-        if !self.numbers.contains_key(&mark) {
-            let goal = self.add_goal(self.marker.describe(mark, event));
-            self.numbers.insert(mark, goal);
-        }
-        self.numbers[&mark]
-    }
-
     fn add_plan(&mut self, plan: Plan, starts: impl IntoIterator<Item = StateId>) -> usize {
         starts.into_iter().for_each(|state| self.anchors.entry(state).or_default().push(self.plans.len()));
         self.plans.push(plan);
         self.plans.len() - 1
     }
 
-    /// For each goal, a sighting from each state in which its event showed it at least as often as not.
-    fn plan_steps(&mut self) {
+    /// For each goal, a sighting from each place where its step showed it at least `share` of the time. Returns the
+    /// goals that each of those sightings stands for.
+    fn reliable<P: Ord>(
+        &self,
+        share: f64,
+        place: impl Fn(&Stand) -> P,
+    ) -> BTreeMap<Sighting, BTreeSet<usize>> {
         let journal = self.chart.journal;
-        let key = |(episode, step): (usize, usize)| {
-            let episode = &journal.episodes[episode];
-            (episode.stand(step).state, episode.strides[step].event)
-        };
-        let mut uses = HashMap::<(StateId, EventId), usize>::new();
+        let key = |from: &Stand, stride: &Stride| (place(from), stride.event, label(&stride.step));
+        let mut uses = BTreeMap::<_, usize>::new();
         for (from, stride) in journal.episodes.iter().flat_map(Episode::steps) {
-            *uses.entry((from.state, stride.event)).or_default() += 1;
+            *uses.entry(key(from, stride)).or_default() += 1;
         }
-        let mut served = BTreeMap::<(usize, usize), BTreeSet<usize>>::new();
+        let mut served = BTreeMap::<_, BTreeSet<_>>::new();
         for (number, goal) in self.goals.iter().enumerate() {
-            let mut places = BTreeMap::<_, Vec<_>>::new();
-            goal.sightings
-                .iter()
-                .for_each(|&sighting| places.entry(key(sighting)).or_default().push(sighting));
-            let mut places: Vec<_> =
-                places.into_iter().filter(|(key, seen)| 2 * seen.len() >= uses[key]).collect();
-            places.retain(|((_, event), _)| !journal.events[event].step.gesture.is_jump());
-            places.sort_by_key(|(_, seen)| std::cmp::Reverse(seen.len()));
+            let mut places = BTreeMap::<_, Vec<Sighting>>::new();
+            for &(episode, step) in &goal.sightings {
+                let (from, stride) =
+                    (journal.episodes[episode].stand(step), &journal.episodes[episode].strides[step]);
+                if !stride.step.gesture.is_jump() {
+                    places.entry(key(from, stride)).or_default().push((episode, step));
+                }
+            }
+            let mut places: Vec<_> = places
+                .into_iter()
+                .filter(|(key, seen)| seen.len() as f64 >= share * uses[key] as f64)
+                .collect();
+            let is_plain = |event: &EventId| {
+                journal.events[event].class == ValueClass::Valid && journal.events[event].is_real
+            };
+            places.sort_by_key(|((_, event, _), seen)| std::cmp::Reverse((is_plain(event), seen.len())));
             for (_, seen) in places.into_iter().take(MOST_PLACES) {
                 served.entry(seen[0]).or_default().insert(number);
             }
         }
-        for ((episode, step), goals) in served {
-            let episode = &journal.episodes[episode];
+        served
+    }
+
+    /// What a step did nearly every time is sought anywhere on its screen, and anything else only in its own state.
+    fn plan_steps(&mut self) {
+        let (chart, journal) = (self.chart, self.chart.journal);
+        let anywhere = self.reliable(0.9, |stand| stand.screen).into_iter().map(|each| (each, true));
+        let in_place = self.reliable(0.5, |stand| stand.state).into_iter().map(|each| (each, false));
+        for (((episode, step), goals), is_anywhere) in in_place.chain(anywhere) {
+            let (episode, stride) = (&journal.episodes[episode], &journal.episodes[episode].strides[step]);
             let (start, edits) = scripts::recipe(journal, episode, step);
-            let moves =
-                edits.into_iter().map(Move::Prepare).chain([Move::Do(Wish::of(&episode.strides[step]))]);
-            let leaves_screen = episode.stand(step).screen != episode.strides[step].to.screen;
-            let plan =
-                Plan { moves: moves.collect(), goals, is_script: false, leaves_screen, is_spent: false };
-            self.add_plan(plan, [episode.stand(start).state]);
+            let wishes: Vec<_> = edits.iter().map(|wish| wish.event).chain([stride.event]).collect();
+            let offers_first =
+                |&state: &StateId| is_anywhere && journal.is_offered(state, &journal.events[&wishes[0]]);
+            let others = chart.roads.states_of(episode.stand(step).screen).filter(offers_first);
+            let starts: BTreeSet<_> = others.chain([episode.stand(start).state]).collect();
+            let moves = edits.into_iter().map(Move::Prepare).chain([Move::Do(Wish::of(stride))]).collect();
+            let leaves_screen = episode.stand(step).screen != stride.to.screen;
+            self.add_plan(Plan { moves, goals, is_script: false, leaves_screen, is_spent: false }, starts);
         }
     }
 
     /// Repeats up to `most` steps before a sighting, and that. Returns the plan, and the first step's place.
-    fn repetition(&self, (episode, step): (usize, usize), most: usize) -> Option<(Plan, usize)> {
+    fn repetition(&self, (episode, step): Sighting, most: usize) -> Option<(Plan, usize)> {
         let (journal, episode) = (self.chart.journal, &self.chart.journal.episodes[episode]);
         let before = run_up(journal, episode, step);
         let steps: Vec<_> =
@@ -140,7 +149,7 @@ impl<'c> Behaviours<'c> {
         let marks = self.marker.of_step(episode.stand(step), &episode.strides[step]);
         let plan = Plan {
             moves: strides.clone().map(Wish::of).map(Move::Do).collect(),
-            goals: marks.iter().map(|mark| self.numbers[mark]).collect(),
+            goals: marks.iter().filter_map(|mark| self.numbers.get(mark).copied()).collect(),
             is_script: false,
             leaves_screen: true,
             is_spent: false,
@@ -153,7 +162,7 @@ impl<'c> Behaviours<'c> {
     }
 
     fn open_goals(&self, plan: &Plan) -> usize {
-        let most_tries = if self.has_run_ups { 1 } else { 2 };
+        let most_tries = if self.has_run_ups { 1 } else { 3 };
         let goals = plan.goals.iter().map(|&goal| &self.goals[goal]);
         goals.filter(|goal| !plan.is_spent && !goal.is_met && goal.tries < most_tries).count()
     }

@@ -50,6 +50,8 @@ struct Form<'j> {
     presses: BTreeMap<EventId, Vec<(&'j Episode, usize)>>,
     /// The states in which the screen was entered.
     arrivals: BTreeSet<StateId>,
+    /// Those in which the form was used.
+    states: BTreeSet<StateId>,
 }
 
 pub fn scripts(chart: &Chart<'_>) -> Vec<Script> {
@@ -62,6 +64,7 @@ pub fn scripts(chart: &Chart<'_>) -> Vec<Script> {
             if let Some(scope) = event.form.filter(|_| event.is_of_the_app() && !event.is_furniture) {
                 let form = forms.entry((from.screen, scope)).or_default();
                 form.arrivals.insert(arrival);
+                form.states.extend([from.state, arrival]);
                 if !event.is_edit() {
                     form.presses.entry(stride.event).or_default().push((episode, step));
                 } else if form.edits.iter().all(|(_, known)| known.event != stride.event) {
@@ -108,7 +111,7 @@ fn refusals(chart: &Chart<'_>, screen: ScreenId, form: &Form<'_>) -> Vec<Script>
     if sendings.clone().all(|sending| outcome(sending) == outcome(best)) {
         return Vec::new();
     }
-    let (start, good) = recipe(journal, episode, step);
+    let (_, good) = recipe(journal, episode, step);
     let control = |wish: &Wish| journal.events[&wish.event].control;
     let fields: Vec<_> = good
         .iter()
@@ -124,7 +127,7 @@ fn refusals(chart: &Chart<'_>, screen: ScreenId, form: &Form<'_>) -> Vec<Script>
         let edits = others.chain([Wish::of(stride)]).map(Move::Prepare);
         Script {
             name: format!("{event} on \"{}\", and send the form", chart.name(screen)),
-            starts: form.arrivals.iter().copied().chain([episode.stand(start).state]).collect(),
+            starts: form.states.clone(),
             moves: edits.chain([Move::Do(Wish::of(&episode.strides[step]))]).collect(),
         }
     };
