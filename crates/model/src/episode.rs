@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use statewalk_ui::text::words;
+use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Action, Digest, Handle, Role, Step, ValueClass, WindowKind};
 
 use crate::{Event, EventId, Fact, FactId, Scene, ScreenId, StateId};
@@ -21,10 +21,12 @@ pub struct Stand {
     /// How many modeless windows and dialogs are open.
     pub modeless: usize,
     pub is_modal: bool,
+    /// What its fields hold, masked.
+    pub(crate) values: Digest,
     /// For each fact with a plain number in it, the exact wording.
     numbers: BTreeMap<FactId, Digest>,
     /// What each row of the content says.
-    rows: Arc<[Digest]>,
+    pub(crate) rows: Arc<[Digest]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,6 +106,10 @@ impl Stand {
             facts: facts.into_iter().collect(),
             modeless: dialogs.count() + usize::from(snapshot.window == WindowKind::Popup),
             is_modal: snapshot.modal().is_some(),
+            values: snapshot
+                .top()
+                .filter(|(_, widget)| widget.role.is_field())
+                .fold(Digest::default(), |all, (_, widget)| all.text(&mask(&widget.value))),
             numbers,
             rows: rows.map(|(handle, _)| says(handle)).collect(),
         }

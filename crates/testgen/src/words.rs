@@ -23,9 +23,11 @@ impl Words {
         words(text).any(|word| self.is_own(word))
     }
 
-    /// Whether it holds a word that another test, or exploring, has made up.
+    /// Whether it holds a word that another test, or exploring, has made up. The start of an own word counts too: what
+    /// an Undo leaves of it depends on how it was typed.
     pub fn has_foreign(&self, text: &str) -> bool {
-        words(text).any(|word| is_made_up(word) && !self.is_own(word))
+        let is_stump = |word: &str| word.len() > 2 && self.own.iter().any(|own| own.starts_with(word));
+        words(text).any(|word| (is_made_up(word) || is_stump(word)) && !self.is_own(word))
     }
 
     /// Whether it should read the same, to the letter, the next time.

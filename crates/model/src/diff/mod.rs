@@ -11,8 +11,10 @@ use statewalk_ui::{Path, Role};
 use crate::{Effect, EventId, Fact, FactId, Journal, Model, Roads, ScreenId, Stand, StateId};
 use evidence::{Sample, Samples};
 
-/// A control that a screen had at each of this many visits is missed when it has none at as many.
+/// A control that a screen always had in this many episodes is missed when it never has in as many.
 const LEAST_VISITS: usize = 3;
+/// The same for a text, which more often tells of the way there.
+const LEAST_VISITS_FOR_TEXT: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -69,7 +71,7 @@ struct Side<'j> {
     journal: &'j Journal,
     samples: Samples<'j>,
     roads: Roads,
-    /// For each screen, where each visit began, and every fact that ever held there.
+    /// For each screen, where each episode first met it, and every fact that ever held there.
     screens: BTreeMap<ScreenId, (Vec<&'j Stand>, BTreeSet<FactId>)>,
 }
 
@@ -77,11 +79,11 @@ impl<'j> Side<'j> {
     fn new(journal: &'j Journal) -> Self {
         let mut screens = BTreeMap::<_, (Vec<_>, BTreeSet<_>)>::new();
         for episode in &journal.episodes {
+            let mut met = BTreeSet::new();
             for steps in 0..=episode.len() {
                 let stand = episode.stand(steps);
                 let (visits, facts) = screens.entry(stand.screen).or_default();
-                visits
-                    .extend((steps == 0 || episode.stand(steps - 1).screen != stand.screen).then_some(stand));
+                visits.extend(met.insert(stand.screen).then_some(stand));
                 facts.extend(stand.facts.iter());
             }
         }
@@ -218,13 +220,15 @@ impl Findings<'_> {
             let is_start = |side: &Side<'_>| {
                 !side.journal.keeps_data && side.starts().next().is_some_and(|start| start.screen == screen)
             };
-            let is_sure =
-                (is_start(side) && is_start(other)) || visits.len().min(their_visits.len()) >= LEAST_VISITS;
+            let is_sure = |fact: &Fact| {
+                let least = if fact.is_control { LEAST_VISITS } else { LEAST_VISITS_FOR_TEXT };
+                (is_start(side) && is_start(other)) || visits.len().min(their_visits.len()) >= least
+            };
             // An empty list and a full one have other controls.
             let has_like_data =
                 their_visits.iter().any(|theirs| visits.iter().any(|ours| ours.rows() == theirs.rows()));
             for fact in facts.difference(their_facts).map(|fact| &side.journal.facts[fact]) {
-                if is_sure && has_like_data && !fact.is_data {
+                if is_sure(fact) && has_like_data && !fact.is_data {
                     self.add_fact(run, fact, other, screen, side.way_to(visits[0].state));
                 }
             }
@@ -234,7 +238,7 @@ impl Findings<'_> {
     fn add_effects(&mut self, run: usize, side: &Side<'_>, other: &Side<'_>) {
         for (key, ours) in &side.samples {
             let Some(theirs) = other.samples.get(key) else { continue };
-            let lost = evidence::lost(ours, theirs);
+            let lost = evidence::lost(ours, theirs, |screen, fact| other.has_seen(screen, fact));
             let leads_elsewhere = |sample: &Sample<'_>| {
                 theirs.iter().all(|theirs| theirs.stride.to.screen != sample.stride.to.screen)
             };

@@ -25,6 +25,8 @@ const LEAST_SIGHTINGS: usize = 2;
 struct Goal {
     name: String,
     sightings: Vec<Sighting>,
+    /// Whether it is to use a control or to visit a screen, which is never an accident.
+    is_essential: bool,
     is_met: bool,
     tries: u8,
 }
@@ -59,6 +61,7 @@ impl<'c> Behaviours<'c> {
             let event = &chart.journal.events[&chart.journal.episodes[episode].strides[step].event];
             let goal = all.add_goal(all.marker.describe(mark, event));
             all.goals[goal].sightings = sightings;
+            all.goals[goal].is_essential = matches!(mark, Mark::Does(_) | Mark::Visits(_));
             all.numbers.insert(mark, goal);
         }
         all.plan_steps();
@@ -72,7 +75,7 @@ impl<'c> Behaviours<'c> {
     }
 
     fn add_goal(&mut self, name: String) -> usize {
-        self.goals.push(Goal { name, sightings: Vec::new(), is_met: false, tries: 0 });
+        self.goals.push(Goal { name, sightings: Vec::new(), is_essential: false, is_met: false, tries: 0 });
         self.goals.len() - 1
     }
 
@@ -114,7 +117,14 @@ impl<'c> Behaviours<'c> {
             };
             places.sort_by_key(|((_, event, _), seen)| std::cmp::Reverse((is_plain(event), seen.len())));
             for (_, seen) in places.into_iter().take(MOST_PLACES) {
-                served.entry(seen[0]).or_default().insert(number);
+                let is_plainly_filled = |&&(episode, step): &&Sighting| {
+                    let edits = scripts::recipe(journal, &journal.episodes[episode], step).1;
+                    edits.iter().all(|wish| is_plain(&wish.event))
+                };
+                served
+                    .entry(*seen.iter().find(is_plainly_filled).unwrap_or(&seen[0]))
+                    .or_default()
+                    .insert(number);
             }
         }
         served
@@ -158,7 +168,7 @@ impl<'c> Behaviours<'c> {
     }
 
     fn is_worth_more(goal: &Goal) -> bool {
-        !goal.is_met && goal.sightings.len() >= LEAST_SIGHTINGS
+        !goal.is_met && (goal.is_essential || goal.sightings.len() >= LEAST_SIGHTINGS)
     }
 
     fn open_goals(&self, plan: &Plan) -> usize {
