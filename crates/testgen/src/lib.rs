@@ -5,6 +5,8 @@
 //! what came of it.
 
 mod chart;
+#[cfg(test)]
+mod counting_tests;
 mod criterion;
 mod expecting;
 mod goals;

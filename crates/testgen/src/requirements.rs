@@ -113,7 +113,7 @@ fn events(flow: &Flow) -> Vec<Item> {
     flow.vertices.iter().map(|vertex| Item::Event(vertex.event)).collect()
 }
 
-fn within(flow: &Flow, length: usize) -> (Vec<Item>, Paths) {
+pub(crate) fn within(flow: &Flow, length: usize) -> (Vec<Item>, Paths) {
     let next = flow.vertices.iter().map(|vertex| vertex.follows.iter().copied().collect()).collect();
     (events(flow), Paths::all(next, length))
 }
