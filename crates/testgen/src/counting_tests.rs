@@ -48,9 +48,10 @@ fn the_wordpad_table_is_reproduced() {
     {
         add_dialog(&mut flow, name, events, closing);
     }
-    let (_, button) = add_dialog(&mut flow, "Print", 12, 3);
+    // Nothing in Print follows OK, Cancel or the button that opens Properties.
+    let (_, first) = add_dialog(&mut flow, "Print", 12, 3);
     let (properties, _) = add_dialog(&mut flow, "Properties", 13, 2);
-    invoke(&mut flow, button, properties);
+    invoke(&mut flow, first + 11, properties);
     for (name, counts) in [
         ("FileOpen", [10, 80, 640, 5120, 40960, 327_680]),
         ("FileSave", [10, 80, 640, 5120, 40960, 327_680]),
@@ -83,7 +84,10 @@ fn flows() -> impl Strategy<Value = Flow> {
             let follows = (0..events.len()).filter(follows).collect();
             flow.vertices.push(Vertex { follows, ..vertex(number, component) });
             flow.components[component].first.extend(is_first.then_some(number));
-            child.into_iter().filter(|&child| child != component).for_each(|child| invoke(&mut flow, number, child));
+            child
+                .into_iter()
+                .filter(|&child| child != component)
+                .for_each(|child| invoke(&mut flow, number, child));
         }
         flow
     })
@@ -125,11 +129,8 @@ proptest! {
     #[test]
     fn a_criterion_counts_lists_and_holds_the_same_sequences(flow in flows(), length in 1..5_usize) {
         let all = brute_force(&flow, length);
-        let stays = |passed: &[usize]| passed.len() == 1;
-        let ends_elsewhere = |passed: &[usize]| passed.first() != passed.last();
-        let criteria: [(_, &dyn Fn(&[usize]) -> bool); 2] =
-            [(within(&flow, length).1, &stays), (across(&flow, length), &ends_elsewhere)];
-        for (paths, is_wanted) in criteria {
+        for (paths, crosses) in [(within(&flow, length).1, false), (across(&flow, length), true)] {
+            let is_wanted = |passed: &[usize]| if crosses { passed.first() != passed.last() } else { passed.len() == 1 };
             let wanted = all.iter().filter(|(_, passed)| is_wanted(passed));
             let wanted: BTreeSet<_> = wanted.map(|(events, _)| events.clone()).collect();
             prop_assert_eq!(paths.count(), wanted.len().into());

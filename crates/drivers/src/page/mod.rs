@@ -82,3 +82,18 @@ pub struct Aim {
     /// How far a scroller has to go.
     pub distance: f64,
 }
+
+#[cfg(test)]
+mod tests {
+    /// The later one would replace the earlier, and neither the linter nor the type checker says so.
+    #[test]
+    fn no_two_functions_share_a_name() {
+        let (script, mut names) = (super::script(), std::collections::HashSet::new());
+        let heads =
+            script.lines().filter_map(|line| line.trim_start_matches("async ").strip_prefix("function"));
+        for (name, _) in heads.filter_map(|head| head.trim_start_matches(['*', ' ']).split_once('(')) {
+            assert!(names.insert(name), "{name}");
+        }
+        assert!(names.contains("settle"));
+    }
+}

@@ -11,10 +11,10 @@ const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria
  * @param {Document | Element | ShadowRoot} scope
  * @returns {Element[]}
  */
-function elementsIn(scope) {
-  const shadow = scope instanceof Element && scope.shadowRoot ? elementsIn(scope.shadowRoot) : [];
+function elementsUnder(scope) {
+  const shadow = scope instanceof Element && scope.shadowRoot ? elementsUnder(scope.shadowRoot) : [];
   const inner = [...scope.querySelectorAll("*")];
-  return [...shadow, ...inner, ...inner.flatMap((element) => (element.shadowRoot ? elementsIn(element.shadowRoot) : []))];
+  return [...shadow, ...inner, ...inner.flatMap((element) => (element.shadowRoot ? elementsUnder(element.shadowRoot) : []))];
 }
 
 /**
@@ -55,7 +55,7 @@ function fitsWay(way, name, texts) {
 function matchesOf({ dialog, row, way, visible }, sought) {
   const texts = new Map();
   /** @type {(scopes: (Document | Element)[], fits: (element: Element) => boolean) => Element[]} */
-  const within = (scopes, fits) => [...new Set(scopes.flatMap(elementsIn))].filter(fits);
+  const within = (scopes, fits) => [...new Set(scopes.flatMap(elementsUnder))].filter(fits);
   const hasRowText = fitsWay({ by: "css-with-text", with: "*" }, sought.row, texts);
   const dialogs = dialog ? within([document], fitsWay(dialog, null, texts)) : [document];
   const rows = row ? within(dialogs, fitsWay(row, null, texts)).filter(hasRowText) : dialogs;
@@ -159,7 +159,7 @@ function frameSelector(id) {
   const frame = lastParts.find((part) => part.widget.frame === id)?.element;
   if (!frame) return null;
   const css = cssOf(frame);
-  const alike = elementsIn(document).filter((element) => element.matches(css));
+  const alike = elementsUnder(document).filter((element) => element.matches(css));
   return alike.length > 1 ? `${css} >> nth=${alike.indexOf(frame)}` : css;
 }
 

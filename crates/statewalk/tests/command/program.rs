@@ -92,3 +92,21 @@ impl Desk {
         self.command(arguments).output().unwrap().into()
     }
 }
+
+impl Desk {
+    /// Explores a page into a run of this name.
+    #[track_caller]
+    pub fn explore(&self, url: &str, run: &str, seed: &str) {
+        let said = self.run(&["explore", url, "--out", run, "--steps", "250", "--seed", seed, "--no-shrink"]);
+        assert!(said.status < 2, "{}", said.err);
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+}
+
+/// The text under one key of each item of a list.
+pub fn texts<'v>(list: &'v Value, key: &str) -> Vec<&'v str> {
+    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap()).collect()
+}

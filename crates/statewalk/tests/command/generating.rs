@@ -1,0 +1,102 @@
+//! From a run to a suite that is quiet on harmless change and loud on real change.
+
+use std::fs;
+
+use serde_json::json;
+use statewalk_testkit::Site;
+
+use crate::program::{Desk, PAGES, PASSWORD, page, texts};
+
+#[test]
+fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("club.html"), "run", "1");
+    let made = desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    assert_eq!(made["coverage"]["screen"], json!({ "covered": 4, "total": 4 }));
+    assert!(made["steps"].as_u64().unwrap() < 80, "{made:#}");
+    assert!(!desk.read("suite.json").contains("Open at"));
+
+    let test = |build: &str| {
+        desk.run(&["test", "suite.json", "--target", &site.url(&format!("club.html?{build}")), "--json"])
+    };
+    for build in ["plain", "restyled"] {
+        let result = test(build).json(0);
+        assert_eq!((&result["passed"], &result["flaky"]), (&made["tests"], &json!([])), "{build}");
+    }
+    for (build, sign) in [
+        ("cancel-saves", "Send post"),
+        ("throws", "out of paper"),
+        ("takes-anything", "That is no address"),
+        ("no-print", "Print"),
+    ] {
+        let failure = &test(build).json(1)["failures"][0];
+        assert!(failure["mismatches"].to_string().contains(sign), "{build}: {failure:#}");
+    }
+}
+
+#[test]
+fn each_criterion_is_covered_but_for_what_is_listed() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("club.html"), "run", "1");
+    for criterion in ["event", "invocation", "invocation-termination", "inter-length-2", "screen"] {
+        let made = desk.run(&["generate", "--criterion", criterion, "--out", "suite.json", "--json"]).json(0);
+        let share = &made["coverage"][criterion];
+        assert_eq!((&share["covered"], &made["infeasible"]), (&share["total"], &json!([])), "{criterion}");
+    }
+    for criterion in ["event-interaction", "length-3", "inter-length-3", "transition", "edge-pair"] {
+        let flags = ["--criterion", criterion, "--max-tests", "2", "--out", "suite.json", "--json"];
+        let made = desk.run(&[&["generate"], &flags[..]].concat()).json(0);
+        let measured = &desk.run(&["coverage", "run", "suite.json", "--json"]).json(0)[criterion];
+        let [covered, total] = ["covered", "total"].map(|key| measured[key].as_u64().unwrap() as usize);
+        assert_eq!((&made["tests"], &made["stopped"]), (&json!(2), &json!("max-tests")), "{criterion}");
+        assert_eq!(made["coverage"][criterion]["covered"], covered);
+        assert!(covered >= 12 && covered + made["left"].as_array().unwrap().len() == total, "{made:#}");
+    }
+    let count = &desk.run(&["coverage", "--criterion", "length-9", "--json"]).json(0)["length-9"]["total"];
+    desk.run(&["generate", "--criterion", "length-9", "--out", "huge.json"])
+        .refuses(2, &[&count.to_string()]);
+}
+
+#[test]
+fn a_requirement_that_the_app_no_longer_allows_is_listed_and_not_covered() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("club.html"), "run", "1");
+    let target = site.url("club.html?no-print");
+    let made = desk
+        .run(&["generate", "--criterion", "event", "--target", &target, "--out", "s.json", "--json"])
+        .json(0);
+    let share = &made["coverage"]["event"];
+    assert_eq!(made["infeasible"], json!(["Click the \"Print\" button"]));
+    assert_eq!(share["covered"], share["total"].as_u64().unwrap() - 1);
+}
+
+#[test]
+fn a_suite_signs_in_by_itself_and_holds_no_secret() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.write("state.json", "{\"cookies\": []}");
+    desk.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
+    desk.run(&["explore", &site.url("gate.html"), "--steps", "5", "--json"]).json(1);
+    desk.run(&["generate", "--out", "tests/suite.json", "--json"]).json(0);
+    fs::remove_file(desk.path("statewalk.toml")).unwrap();
+
+    let suite = desk.json("tests/suite.json");
+    assert!(suite["tests"].to_string().contains("Inside") && !suite.to_string().contains(PASSWORD));
+    assert_eq!(texts(&suite["known_failures"], "kind"), ["exception"]);
+    assert_eq!(desk.run(&["test", "tests/suite.json", "--json"]).json(0)["passed"], 1);
+}
+
+#[test]
+fn only_a_suite_is_ever_replaced() {
+    let desk = Desk::new();
+    desk.write("notes.json", "{}");
+    desk.run(&["generate", "--out", "notes.json"]).refuses(2, &["notes.json", "no suite"]);
+    desk.write("own.spec.js", "// mine");
+    desk.run(&["generate", "--format", "playwright", "--out", "own.spec.js"]).refuses(2, &["did not write"]);
+    assert_eq!([desk.read("notes.json"), desk.read("own.spec.js")], ["{}", "// mine"]);
+}
+
+#[test]
+fn the_schema_in_the_docs_is_the_programs() {
+    let published = include_str!("../../../../docs/suite.schema.json");
+    assert_eq!(Desk::new().run(&["schema"]).out, published, "write it again with `statewalk schema`");
+}

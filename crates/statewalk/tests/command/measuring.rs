@@ -1,0 +1,94 @@
+//! What is read from stored runs, with no app: views, coverage and differences.
+
+use serde_json::{Value, json};
+use statewalk_testkit::Site;
+
+use crate::program::{Desk, PAGES, page, texts};
+
+fn view(desk: &Desk, name: &str) -> Value {
+    desk.run(&["export", "--view", name, "--format", "json"]).json(0)
+}
+
+/// The names at both ends of each edge of a kind.
+fn edges(view: &Value, kind: &str) -> Vec<[String; 2]> {
+    let nodes = view["nodes"].as_array().unwrap();
+    let name =
+        |id: &Value| nodes.iter().find(|node| node["id"] == *id).unwrap()["path"][0].as_str().unwrap().into();
+    let edges = view["edges"].as_array().unwrap().iter().filter(|edge| edge["kind"] == kind);
+    edges.map(|edge| [name(&edge["from"]), name(&edge["to"])]).collect()
+}
+
+#[test]
+fn a_run_gives_components_event_classes_and_counts() {
+    let desk = Desk::new();
+    desk.explore(&page("club.html"), "statewalk-out/1", "1");
+    assert_eq!(
+        edges(&view(&desk, "integration"), "gives-access"),
+        [["Main", "Options"], ["Options", "Advanced"]]
+    );
+
+    let flow = view(&desk, "event-flow");
+    for (name, class, is_first) in [
+        ("Options", "restricted-focus", true),
+        ("Cancel", "termination", true),
+        ("Help", "unrestricted-focus", false),
+        ("More", "menu-open", true),
+        ("Print", "system-interaction", true),
+    ] {
+        let is_it =
+            |node: &&Value| node["name"].as_str().unwrap().starts_with(&format!("Click the \"{name}\""));
+        let node = flow["nodes"].as_array().unwrap().iter().find(is_it).unwrap();
+        assert_eq!((&node["class"], &node["first"]), (&json!(class), &json!(is_first)), "{name}");
+    }
+    let follows = edges(&flow, "follows");
+    assert!(
+        follows.contains(&["More".into(), "Help".into()]) && follows.iter().all(|[from, _]| from != "Save")
+    );
+
+    let counted = desk.run(&["coverage", "--count", "3", "--json"]).json(0);
+    let row = |components: Value| {
+        &counted["sequences"].as_array().unwrap().iter().find(|row| row["components"] == components).unwrap()
+            ["counts"]
+    };
+    assert_eq!(row(json!(["Options"])), &json!([5, 5, 5]));
+    assert_eq!(row(json!(["Options", "Advanced"])), &json!([0, 2, 2]));
+    assert_eq!(counted["invocation"], json!({ "covered": 2, "total": 2, "uncovered": [] }));
+    assert_eq!(counted["length-3"]["uncovered"].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn the_apps_text_stays_text_in_a_graph() {
+    let desk = Desk::new();
+    desk.run(&["explore", &page("markup.html"), "--steps", "5", "--no-shrink"]);
+    let export = |format| desk.run(&["export", "--view", "event-flow", "--format", format]).out;
+    let (dot, mermaid) = (export("dot"), export("mermaid"));
+    assert!(dot.starts_with("digraph") && dot.contains("Click the \\\""), "{dot}");
+    assert!(mermaid.contains("Click the") && !mermaid.contains('<'), "{mermaid}");
+}
+
+#[test]
+fn two_runs_differ_only_where_their_apps_do() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("club.html"), "base", "1");
+    for build in ["restyled", "no-print", "takes-anything"] {
+        desk.explore(&site.url(&format!("club.html?{build}")), build, "2");
+    }
+    let same = desk.run(&["diff", "base", "restyled", "--json"]).json(0);
+    assert!(same["differences"] == json!([]) && same["compared"].as_f64().unwrap() >= 0.9, "{same:#}");
+    for (runs, change) in [(["base", "no-print"], "removed"), (["no-print", "base"], "added")] {
+        let found = &desk.run(&["diff", runs[0], runs[1], "--json"]).json(1)["differences"];
+        assert_eq!(
+            (texts(found, "name"), texts(found, "change")),
+            (vec!["the \"Print\" button"], vec![change])
+        );
+    }
+    let found = &desk.run(&["diff", "base", "takes-anything", "--json"]).json(1)["differences"][0];
+    assert!(
+        found["before"].to_string().contains("That is no address") && found["path"][0].is_object(),
+        "{found:#}"
+    );
+
+    desk.run(&["explore", &site.url("club.html"), "--out", "brief", "--steps", "3"]);
+    let brief = desk.run(&["diff", "base", "brief", "--json"]).json(0);
+    assert!(brief["compared"].as_f64().unwrap() < 0.3 && brief["not_compared"]["before"][0].is_string());
+}

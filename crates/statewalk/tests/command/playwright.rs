@@ -1,0 +1,86 @@
+//! What `--format playwright` writes, under Playwright's own runner. `npm ci` installs that.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::Value;
+use statewalk_testkit::Site;
+
+use crate::program::{Desk, PAGES, PASSWORD, Said, page};
+
+const MODULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../node_modules");
+
+/// How many tests passed and how many failed, and the runner's report.
+#[track_caller]
+fn playwright(desk: &Desk, base_url: Option<String>) -> ([u64; 2], String) {
+    let browser = desk.run(&["doctor", "--json"]).json(0)["checks"][1]["detail"].take();
+    let browser = browser.as_str().unwrap().split_once(" at ").unwrap().1;
+    let mut runner = Command::new("node");
+    runner.arg(format!("{MODULES}/@playwright/test/cli.js")).args(["test", "--reporter=json"]);
+    runner.envs([("NODE_PATH", MODULES), ("CHROME", browser), ("APP_PASSWORD", PASSWORD)]);
+    let said = Said::from(
+        runner.envs(base_url.map(|url| ("BASE_URL", url))).current_dir(desk.path("e2e")).output().unwrap(),
+    );
+    let report: Value = serde_json::from_str(&said.out).unwrap_or_else(|_| panic!("{}", said.err));
+    (["expected", "unexpected"].map(|key| report["stats"][key].as_u64().unwrap()), said.out)
+}
+
+/// Returns how many tests it wrote.
+#[track_caller]
+fn export(desk: &Desk, flags: &[&str]) -> u64 {
+    let said = desk.run(&[&["generate", "--format", "playwright", "--out", "e2e", "--json"], flags].concat());
+    assert!(!said.err.contains("warning"), "{}", said.err);
+    said.json(0)["tests"].as_u64().unwrap()
+}
+
+#[track_caller]
+fn assert_outcome(desk: &Desk, base_url: Option<String>, wanted: [u64; 2]) {
+    let (outcome, report) = playwright(desk, base_url);
+    assert_eq!(outcome, wanted, "{report}\n{}", desk.read("e2e/statewalk.spec.js"));
+}
+
+#[test]
+fn an_exported_suite_passes_and_fails_where_the_suite_does() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    assert_eq!(export(&desk, &[&page("club.suite.json")]), 3);
+    let spec = desk.read("e2e/statewalk.spec.js");
+    assert!(spec.contains("getByRole(\"button\", { name: \"Options\"") && !spec.contains("waitForTimeout"));
+    assert_outcome(&desk, None, [3, 0]);
+    assert_outcome(&desk, Some(site.url("club.html?cancel-saves")), [2, 1]);
+}
+
+#[test]
+fn dialogs_popups_frames_and_odd_names_are_exported() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("counter.html"), "run", "1");
+    let tests = export(&desk, &["run"]);
+    let spec = desk.read("e2e/statewalk.spec.js");
+    for part in ["Lend it", "For whom", "waitForEvent(\"popup\")", "Rung", "${odd}", "selectOption"] {
+        assert!(spec.contains(part), "{part}: {spec}");
+    }
+    assert_outcome(&desk, None, [tests, 0]);
+}
+
+#[test]
+fn a_findings_test_fails_until_it_is_fixed() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.run(&["explore", &site.url("broken.html"), "--fail-fast"]);
+    assert_eq!(export(&desk, &["--findings"]), 1);
+    let (outcome, report) = playwright(&desk, None);
+    assert!(outcome == [0, 1] && report.contains("Cannot read properties of null"), "{report}");
+    assert_outcome(&desk, Some(site.url("mended.html")), [1, 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.write("state.json", "{\"cookies\": []}");
+    desk.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
+    desk.run(&["explore", &site.url("gate.html"), "--steps", "5", "--reset", "echo done >> resets.txt"]);
+    assert_eq!(export(&desk, &[]), 1);
+    let spec = desk.read("e2e/statewalk.spec.js");
+    assert!(spec.contains("Inside") && !spec.contains(PASSWORD), "{spec}");
+    assert_outcome(&desk, None, [1, 0]);
+    assert_eq!(desk.read("e2e/resets.txt"), "done\n");
+}
