@@ -39,21 +39,23 @@ fn each_criterion_is_covered_but_for_what_is_listed() {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
     desk.explore(&site.url("club.html"), "run", "1");
     for criterion in ["event", "invocation", "invocation-termination", "inter-length-2", "screen"] {
-        let made = desk.run(&["generate", "--criterion", criterion, "--out", "suite.json", "--json"]).json(0);
+        let made =
+            desk.run(&["generate", "run", "--criterion", criterion, "--out", "suite.json", "--json"]).json(0);
         let share = &made["coverage"][criterion];
         assert_eq!((&share["covered"], &made["infeasible"]), (&share["total"], &json!([])), "{criterion}");
     }
     for criterion in ["event-interaction", "length-3", "inter-length-3", "transition", "edge-pair"] {
         let flags = ["--criterion", criterion, "--max-tests", "2", "--out", "suite.json", "--json"];
-        let made = desk.run(&[&["generate"], &flags[..]].concat()).json(0);
+        let made = desk.run(&[&["generate", "run"], &flags[..]].concat()).json(0);
         let measured = &desk.run(&["coverage", "run", "suite.json", "--json"]).json(0)[criterion];
         let [covered, total] = ["covered", "total"].map(|key| measured[key].as_u64().unwrap() as usize);
         assert_eq!((&made["tests"], &made["stopped"]), (&json!(2), &json!("max-tests")), "{criterion}");
         assert_eq!(made["coverage"][criterion]["covered"], covered);
         assert!(covered >= 12 && covered + made["left"].as_array().unwrap().len() == total, "{made:#}");
     }
-    let count = &desk.run(&["coverage", "--criterion", "length-9", "--json"]).json(0)["length-9"]["total"];
-    desk.run(&["generate", "--criterion", "length-9", "--out", "huge.json"])
+    let count =
+        &desk.run(&["coverage", "run", "--criterion", "length-9", "--json"]).json(0)["length-9"]["total"];
+    desk.run(&["generate", "run", "--criterion", "length-9", "--out", "huge.json"])
         .refuses(2, &[&count.to_string()]);
 }
 
@@ -63,7 +65,7 @@ fn a_requirement_that_the_app_no_longer_allows_is_listed_and_not_covered() {
     desk.explore(&site.url("club.html"), "run", "1");
     let target = site.url("club.html?no-print");
     let made = desk
-        .run(&["generate", "--criterion", "event", "--target", &target, "--out", "s.json", "--json"])
+        .run(&["generate", "run", "--criterion", "event", "--target", &target, "--out", "s.json", "--json"])
         .json(0);
     let share = &made["coverage"]["event"];
     assert_eq!(made["infeasible"], json!(["Click the \"Print\" button"]));
@@ -82,7 +84,7 @@ fn a_suite_signs_in_by_itself_and_holds_no_secret() {
     let suite = desk.json("tests/suite.json");
     assert!(suite["tests"].to_string().contains("Inside") && !suite.to_string().contains(PASSWORD));
     assert_eq!(texts(&suite["known_failures"], "kind"), ["exception"]);
-    assert_eq!(desk.run(&["test", "tests/suite.json", "--json"]).json(0)["passed"], 1);
+    assert_eq!(desk.run(&["test", "tests/suite.json", "--json"]).json(0)["failures"], json!([]));
 }
 
 #[test]

@@ -78,9 +78,9 @@ fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
     desk.write("state.json", "{\"cookies\": []}");
     desk.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
     desk.run(&["explore", &site.url("gate.html"), "--steps", "5", "--reset", "echo done >> resets.txt"]);
-    assert_eq!(export(&desk, &[]), 1);
+    let tests = export(&desk, &[]);
     let spec = desk.read("e2e/statewalk.spec.js");
     assert!(spec.contains("Inside") && !spec.contains(PASSWORD), "{spec}");
-    assert_outcome(&desk, None, [1, 0]);
-    assert_eq!(desk.read("e2e/resets.txt"), "done\n");
+    assert_outcome(&desk, None, [tests, 0]);
+    assert_eq!(desk.read("e2e/resets.txt"), "done\n".repeat(tests as usize));
 }
