@@ -67,7 +67,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         self.met.extend(goals.into_iter().map(|goal| (steps, goal)));
     }
 
-    /// Whether an edit would change nothing.
+    /// Whether an edit, or sending its form, would change nothing.
     pub fn is_needless(&self, wish: &Wish) -> bool {
         let (Some(scene), event) = (self.scene(), &self.chart.journal.events[&wish.event]) else {
             return true;
@@ -82,6 +82,7 @@ impl<'d, 'a> Draft<'d, 'a> {
             Gesture::Type { .. } => {
                 self.edits.get(&event.control) == Some(&wish.event) && !widget.value.is_empty()
             }
+            _ if event.sends => self.episode.strides.last().is_some_and(|last| last.event == wish.event),
             _ => wish.ticks.is_some() && widget.checked == wish.ticks,
         }
     }
@@ -172,7 +173,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         let taken = taken.map(|(index, ((from, stride), step))| TestStep {
             step: step.clone(),
             expect: expected(index + 1),
-            model: Leg { from: from.state, event: stride.event, to: stride.to.state }.label(),
+            model: Leg::of(from, stride).label(self.chart),
         });
         let mut test = Test {
             name: self.name(),

@@ -13,12 +13,16 @@ const MOST_TWINS: u64 = 8;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Identity {
     pub control: ControlId,
+    /// As `control`, but the same in rows of every kind.
+    pub in_any_row: ControlId,
     /// Equal for the controls that stand together: those of one list, toolbar or form.
     pub family: Digest,
     /// Tells apart the widgets that share a control, by their data.
     pub instance: Digest,
     /// Whether it is in a row of the content, of which there may be no end.
     pub repeats: bool,
+    /// Whether its name holds a text of that row.
+    pub quotes_row: bool,
     /// What it adds to a state: as `control`, but the same for all that name a row's data.
     pub(crate) pattern: Digest,
     /// The masked name, or nothing if that is noise.
@@ -39,12 +43,13 @@ struct Setting {
 
 /// `noisy` says of each widget whether its name is noise.
 pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<Identity> {
-    let label =
-        |(handle, widget): (Handle, &Widget)| match (noisy[handle.0], widget.name.is_empty() && use_hints) {
-            (true, _) => Digest::default(),
-            (false, true) => Digest::of("hint").text(&mask(&widget.hint)),
-            (false, false) => Digest::of(&mask(&widget.name)),
-        };
+    let wordings: Vec<_> = snapshot.iter().map(|(handle, _)| rows::wording(snapshot, handle)).collect();
+    let label = |(handle, widget): (Handle, &Widget)| match &wordings[handle.0] {
+        _ if noisy[handle.0] => Digest::default(),
+        Some(wording) => Digest::of(wording),
+        None if widget.name.is_empty() && use_hints => Digest::of("hint").text(&mask(&widget.hint)),
+        None => Digest::of(&mask(&widget.name)),
+    };
     let labels: Vec<Digest> = snapshot.iter().map(label).collect();
     let kinds = rows::kinds(snapshot, &labels);
     let mut settings: Vec<Setting> = Vec::with_capacity(labels.len());
@@ -72,11 +77,13 @@ pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<Ide
         let is_data = row.is_some() && widget.role != Role::Button && !widget.role.is_field();
         identities.push(Identity {
             control: ControlId(control),
+            in_any_row: ControlId(base),
             family: around.structure.text(widget.role.noun()),
             instance: Digest::of(&widget.name)
                 .text(row.map_or("", |row| first_text(snapshot, row)))
                 .number(*twin),
             repeats: row.is_some(),
+            quotes_row: wordings[handle.0].is_some(),
             pattern: if is_data { around.structure.text(widget.role.noun()) } else { base },
             label,
             context: around.context,

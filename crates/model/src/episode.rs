@@ -86,7 +86,8 @@ impl Stand {
         for (handle, widget) in snapshot.top() {
             let Some(fact) = Fact::of(scene, handle) else { continue };
             let mut data = words(&widget.name).filter(|word| word.contains(char::is_numeric)).peekable();
-            if !fact.is_data && data.peek().is_some() && data.all(|word| word.parse::<u16>().is_ok()) {
+            let is_data = fact.is_data || scene.identity(handle).quotes_row;
+            if !is_data && data.peek().is_some() && data.all(|word| word.parse::<u16>().is_ok()) {
                 numbers.entry(fact.id()).or_insert_with(|| Digest::of(&widget.name));
             }
             facts.extend(fact.with_flags(widget).map(|fact| fact.id()));

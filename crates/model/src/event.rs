@@ -26,7 +26,9 @@ pub struct Event {
     pub expands: bool,
     /// Whether its control is in a row of the content.
     pub repeats: bool,
-    /// Whether that is named after a text that was typed, so that each text makes another event.
+    /// What its control has in common with those of other kinds of row.
+    pub in_any_row: ControlId,
+    /// Whether it is named after a text that was typed, so that each text makes another event.
     pub is_data: bool,
     /// Whether its control is made for it, or it was often seen to do something. Any other was only a guess.
     pub is_real: bool,
@@ -76,6 +78,7 @@ impl Event {
             is_furniture: snapshot.in_furniture(handle),
             expands: widget.expanded.is_some(),
             repeats: scene.identity(handle).repeats,
+            in_any_row: scene.identity(handle).in_any_row,
             is_data: false,
             is_real: is_declared,
             is_tried: false,

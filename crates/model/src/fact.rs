@@ -5,7 +5,7 @@ use std::fmt;
 use statewalk_ui::text::{mask, one_line, tells_time};
 use statewalk_ui::{Digest, Flag, Handle, Locator, Pattern, Role, Widget};
 
-use crate::Scene;
+use crate::{Scene, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FactId(pub Digest);
@@ -40,7 +40,7 @@ impl Fact {
         let has_hint = widget.name.is_empty() && scene.has_steady_hints;
         (is_told && !scene.is_noise(handle) && !tells_time(&widget.name)).then(|| Self {
             role: widget.role,
-            name: mask(&widget.name),
+            name: rows::wording(&scene.snapshot, handle).unwrap_or_else(|| mask(&widget.name)),
             hint: if has_hint { mask(&widget.hint) } else { String::new() },
             flag: None,
             is_control: widget.is_control(),

@@ -72,6 +72,18 @@ fn a_list_has_no_rows_one_or_many() {
 }
 
 #[test]
+fn buttons_that_quote_their_rows_are_one_control() {
+    let titles = ["Team sync", "Review", "Lunch", "Plan for 2 days"];
+    let quoting = |rows: usize, name: fn(&str) -> String| {
+        let rows = titles[..rows].iter().flat_map(|title| row([text(2, title), button(2, &name(title))]));
+        page("/", "Bookings", rows.collect())
+    };
+    let states = |name| screens_and_states(&[2, 3, 4].map(|rows| quoting(rows, name))).1;
+    assert_eq!(states(|title| format!("Cancel {title} now")), 1);
+    assert_eq!(states(|title| format!("Re{title}")), 3);
+}
+
+#[test]
 fn equal_content_under_two_addresses_is_one_screen() {
     let under = |address| page(address, "Cart", vec![button(1, "Pay")]);
     assert_eq!(screens_and_states(&[under("/cart"), under("/basket")]), (1, 1));

@@ -38,7 +38,7 @@ impl<'j> Chart<'j> {
     }
 
     pub fn opens_dialog(&self, leg: Leg) -> bool {
-        let to = self.screen(leg.to).filter(|&to| Some(to) != self.screen(leg.from));
-        to.is_some_and(|to| self.names[&to].1)
+        let is_dialog = self.names.get(&leg.screen).is_some_and(|&(_, is_dialog)| is_dialog);
+        is_dialog && self.screen(leg.from) != Some(leg.screen)
     }
 }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use statewalk_model::{Effect, Episode, EventId, Fact, FactId, Scene, ScreenId};
 use statewalk_ui::text::{is_made_up, mask, tells_time, words};
-use statewalk_ui::{Abilities, Expectation, Flag, Handle, Locator, Pattern, Role, Widget, heading};
+use statewalk_ui::{
+    Abilities, Expectation, Flag, Handle, Locator, Pattern, Role, Widget, heading, row_texts,
+};
 
 use crate::{Chart, Words, naming};
 
@@ -28,6 +30,7 @@ pub struct Expecter<'c> {
     /// The wordings that have been expected. Those of a header or menu count for every screen.
     checked: HashSet<(Option<ScreenId>, Role, String)>,
     conditions: HashSet<(ScreenId, Expectation)>,
+    visited: HashSet<ScreenId>,
 }
 
 /// The widgets of a scene that one locator names, in the order of the first of each.
@@ -128,6 +131,7 @@ impl<'c> Expecter<'c> {
             messages,
             checked: HashSet::new(),
             conditions: HashSet::new(),
+            visited: HashSet::new(),
         }
     }
 
@@ -152,10 +156,15 @@ impl<'c> Expecter<'c> {
             lost_words(&moment),
         ]
         .concat();
-        if stride.is_some_and(|stride| stride.has(Effect::Reorders)) {
-            all.extend(order(&moment));
-        }
         let is_sent = event.is_some_and(|(_, event)| event.sends);
+        let has = |effect| stride.is_some_and(|stride| stride.has(effect));
+        let is_sifted =
+            is_sent && !has(Effect::Writes) && (has(Effect::AddsRows) || has(Effect::RemovesRows));
+        if has(Effect::Reorders) {
+            all.extend(order(&moment, false));
+        } else if self.visited.insert(scene.screen) || is_sifted {
+            all.extend(order(&moment, true));
+        }
         if let Some((event, _)) =
             event.filter(|(_, event)| !moment.has_arrived && !event.is_edit() && (is_sent || all.is_empty()))
         {
@@ -176,6 +185,12 @@ impl<'c> Expecter<'c> {
     fn is_fixed(&self, scene: &Scene, handle: Handle) -> bool {
         let fixed = self.fixed.get(&scene.screen);
         Fact::of(scene, handle).is_some_and(|fact| fixed.is_some_and(|fixed| fixed.contains(&fact.id())))
+    }
+
+    /// Whether it is in a header or footer, or some screen always shows it.
+    fn is_standing(&self, scene: &Scene, handle: Handle) -> bool {
+        let is_fixed = |fact: Fact| self.fixed.values().any(|fixed| fixed.contains(&fact.id()));
+        scene.snapshot.in_furniture(handle) || Fact::of(scene, handle).is_some_and(is_fixed)
     }
 
     /// Where the server keeps data, what a screen shows on arrival may be another test's doing.
@@ -201,7 +216,7 @@ impl<'c> Expecter<'c> {
             let (widget, is_new) = (now.widget(handles[0]), !self.checked.contains(&key(handles[0])));
             let has_come = count_in(&moment.before, locator) == Some(0);
             let tells_state = widget.name.contains(char::is_numeric) || !self.is_fixed(scene, handles[0]);
-            let is_stamp = is_loose(locator) && self.is_fixed(scene, handles[0]) && !widget.is_control();
+            let is_stamp = is_loose(locator) && self.is_standing(scene, handles[0]) && !widget.is_control();
             !is_stamp
                 && self.is_ours(moment, now, handles[0])
                 && match count_in(&moment.earlier, locator) {
@@ -372,16 +387,22 @@ fn lost_words(moment: &Moment<'_>) -> Vec<Expectation> {
     moment.words.own.iter().filter(was_entered).cloned().map(Expectation::Nowhere).collect()
 }
 
-/// A made-up word is new in each run, and so is its place in a sorted list.
-fn order(moment: &Moment<'_>) -> Option<Expectation> {
+/// A made-up word is new in each run, and so is its place in a sorted list. Where no step has sorted the rows,
+/// only `records` count, since the order of a mere list of links or buttons is layout.
+fn order(moment: &Moment<'_>, records: bool) -> Option<Expectation> {
     let (now, snapshot) = (&moment.now, &moment.now.scene.snapshot);
+    let is_record = |handle: Handle| row_texts(snapshot, handle).nth(1).is_some();
     let mut rows = HashSet::new();
     let names = now.groups.iter().filter_map(|(_, handles)| {
         let name = &now.widget(handles[0]).name;
         let is_steady = !name.contains(char::is_numeric) && name.contains(char::is_alphabetic);
         let is_data = handles.len() == 1 && now.scene.identity(handles[0]).repeats;
-        (is_steady && is_data && rows.insert(snapshot.enclosing(handles[0], Role::Row))).then(|| name.clone())
+        (is_steady
+            && is_data
+            && (!records || is_record(handles[0]))
+            && rows.insert(snapshot.enclosing(handles[0], Role::Row)))
+        .then(|| name.clone())
     });
     let names: Vec<_> = names.take(MOST_ORDERED).collect();
-    (names.len() > 1 && !moment.words.keeps_data).then_some(Expectation::Order(names))
+    (names.len() > 1 + usize::from(records) && !moment.words.keeps_data).then_some(Expectation::Order(names))
 }

@@ -20,7 +20,7 @@ const MOST_CLOSURES: u32 = 2;
 #[derive(Clone, Debug)]
 pub enum Move {
     Do(Wish),
-    /// An edit of a field, which is left out if it is not needed or not possible.
+    /// A step in a form, which is left out if it is not needed or not possible.
     Prepare(Wish),
     /// Goes back by any way.
     Return(ScreenId),

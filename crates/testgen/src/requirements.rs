@@ -73,8 +73,12 @@ impl<'c> Requirements<'c> {
     pub(crate) fn trace(&self, walk: &Walk) -> Vec<Option<usize>> {
         let node = |&leg: &Leg| {
             let opens = self.chart.opens_dialog(leg).then_some(Item::Invocation(leg.event));
-            let mut items = opens.into_iter().chain([Item::Event(leg.event), Item::Transition(leg)]);
-            items.find_map(|item| self.nodes.get(&item).copied()).or_else(|| self.screen_node(leg.to))
+            let mut items = opens.into_iter().chain([
+                Item::Event(leg.event),
+                Item::Transition(leg),
+                Item::Screen(leg.screen),
+            ]);
+            items.find_map(|item| self.nodes.get(&item).copied())
         };
         let steps = walk.legs.iter().map(|leg| leg.as_ref().and_then(node));
         std::iter::once(walk.start.and_then(|start| self.screen_node(start))).chain(steps).collect()
@@ -101,7 +105,7 @@ impl<'c> Requirements<'c> {
         let said = path.iter().map(|&node| match self.items[node] {
             Item::Event(event) | Item::Invocation(event) => chart.journal.events[&event].to_string(),
             Item::Screen(screen) => format!("The \"{}\" screen", chart.name(screen)),
-            Item::Transition(Leg { from, event, to }) => {
+            Item::Transition(Leg { from, event, to, .. }) => {
                 format!("{} on {}, to {}", chart.journal.events[&event], state(from), state(to))
             }
         });

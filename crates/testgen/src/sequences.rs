@@ -57,15 +57,16 @@ impl<'c> Sequences<'c> {
             Item::Transition(leg) => return leg.from == state,
             Item::Event(event) | Item::Invocation(event) => event,
         };
-        let mut ends = chart.roads.by(state, event).map(|road| road.to).peekable();
+        let mut ends = chart.roads.by(state, event).map(|road| (road.to, road.screen)).peekable();
         let is_plain = item == Item::Event(event);
         match ends.peek() {
             None => {
                 (self.is_hopeful || (is_plain && rest.is_empty()))
                     && chart.journal.is_offered(state, &chart.journal.events[&event])
             }
-            _ => ends.any(|to| {
-                (is_plain || chart.opens_dialog(Leg { from: state, event, to })) && self.is_feasible(to, rest)
+            _ => ends.any(|(to, screen)| {
+                (is_plain || chart.opens_dialog(Leg { from: state, event, to, screen }))
+                    && self.is_feasible(to, rest)
             }),
         }
     }

@@ -1,6 +1,6 @@
 //! A way through the state graph: what an episode or a test comes to, for measuring.
 
-use statewalk_model::{Episode, Event, EventId, StateId};
+use statewalk_model::{Episode, Event, EventId, ScreenId, Stand, StateId, Stride};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Gesture, Locator, Step, Test, TestStep, ValueClass};
 
@@ -11,12 +11,21 @@ pub struct Leg {
     pub from: StateId,
     pub event: EventId,
     pub to: StateId,
+    /// That of `to`, which may be a state that the run never saw.
+    pub screen: ScreenId,
 }
 
 impl Leg {
+    pub fn of(from: &Stand, stride: &Stride) -> Self {
+        Self { from: from.state, event: stride.event, to: stride.to.state, screen: stride.to.screen }
+    }
+
     /// As a test's step keeps it.
-    pub fn label(self) -> String {
-        format!("{} {}", self.event.0, self.to.0)
+    pub fn label(self, chart: &Chart<'_>) -> String {
+        match chart.screen(self.to) {
+            Some(_) => format!("{} {}", self.event.0, self.to.0),
+            None => format!("{} {} {}", self.event.0, self.to.0, self.screen.0),
+        }
     }
 }
 
@@ -33,9 +42,7 @@ fn digest(text: &str) -> Option<Digest> {
 
 impl Walk {
     pub fn of(episode: &Episode) -> Self {
-        let steps = episode.steps();
-        let legs = steps
-            .map(|(from, stride)| Some(Leg { from: from.state, event: stride.event, to: stride.to.state }));
+        let legs = episode.steps().map(|(from, stride)| Some(Leg::of(from, stride)));
         Self { start: Some(episode.start.state), legs: legs.collect() }
     }
 
@@ -45,7 +52,8 @@ impl Walk {
         let start = digest(&test.model).map(StateId).or(usual.map(|episode| episode.start.state));
         let mut state = start;
         let legs = test.steps.iter().map(|step| {
-            let leg = state.and_then(|from| told(from, step).or_else(|| guessed(from, &step.step, chart)));
+            let leg =
+                state.and_then(|from| told(from, step, chart).or_else(|| guessed(from, &step.step, chart)));
             state = leg.map(|leg| leg.to).or(state);
             leg
         });
@@ -53,9 +61,10 @@ impl Walk {
     }
 }
 
-fn told(from: StateId, step: &TestStep) -> Option<Leg> {
-    let (event, to) = step.model.split_once(' ')?;
-    Some(Leg { from, event: EventId(digest(event)?), to: StateId(digest(to)?) })
+fn told(from: StateId, step: &TestStep, chart: &Chart<'_>) -> Option<Leg> {
+    let mut ids = step.model.split(' ').map_while(digest);
+    let (event, to) = (EventId(ids.next()?), StateId(ids.next()?));
+    Some(Leg { from, event, to, screen: chart.screen(to).or(ids.next().map(ScreenId))? })
 }
 
 fn guessed(from: StateId, step: &Step, chart: &Chart<'_>) -> Option<Leg> {
@@ -75,5 +84,5 @@ fn guessed(from: StateId, step: &Step, chart: &Chart<'_>) -> Option<Leg> {
         let roads = chart.roads.from(state).filter(|road| is_meant(&chart.journal.events[&road.event]));
         roads.min_by_key(|road| chart.roads.cost(state, road))
     });
-    likeliest.next().map(|road| Leg { from, event: road.event, to: road.to })
+    likeliest.next().map(|road| Leg { from, event: road.event, to: road.to, screen: road.screen })
 }

@@ -75,7 +75,7 @@ pub struct TestStep {
     pub step: Step,
     #[serde(default, skip_serializing_if = "is_default")]
     pub expect: Vec<Expectation>,
-    /// The model's ids for the event and for the state after it. Only `statewalk coverage` reads them.
+    /// The model's ids for the event, the state after it and, if that is new, its screen. Only `statewalk coverage` reads them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub model: String,
 }

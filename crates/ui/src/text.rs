@@ -97,6 +97,20 @@ pub fn may_be_id(word: &str) -> bool {
     word.len() >= 6 && word.chars().all(|c| c.is_ascii_hexdigit())
 }
 
+/// The text with a star for the longest of the names that it holds as whole words, if it says more than that.
+pub fn quoting<'n>(text: &str, names: impl Iterator<Item = &'n str>) -> Option<String> {
+    let around = |name: &str| {
+        let mut parts = text.rmatch_indices(name).map(|(at, _)| (&text[..at], &text[at + name.len()..]));
+        parts.find(|(before, after)| {
+            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric)
+        })
+    };
+    let names = names.filter(|name| name.len() <= text.len() && name.contains(char::is_alphabetic));
+    let (before, after) =
+        names.filter_map(around).min_by_key(|(before, after)| before.len() + after.len())?;
+    Some(format!("{before}*{after}")).filter(|rest| rest.contains(char::is_alphabetic))
+}
+
 /// The words of a text, as they are written.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())

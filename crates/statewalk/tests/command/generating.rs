@@ -35,6 +35,17 @@ fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
 }
 
 #[test]
+fn each_choice_of_a_filter_is_checked_against_its_rows() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("shelf.html"), "run", "1");
+    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    for build in ["plain", "unfiltered", "reversed-Title", "reversed-Author", "reversed-Pages"] {
+        let said = desk.run(&["test", "suite.json", "--target", &site.url(&format!("shelf.html?{build}"))]);
+        assert_eq!(said.status, i32::from(build != "plain"), "{build}: {}", said.out);
+    }
+}
+
+#[test]
 fn each_criterion_is_covered_but_for_what_is_listed() {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
     desk.explore(&site.url("club.html"), "run", "1");

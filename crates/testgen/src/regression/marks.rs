@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_model::{ControlId, Effect, Event, EventId, FactId, ScreenId, Stand, Stride};
+use statewalk_model::{ControlId, Effect, Event, EventId, FactId, Journal, ScreenId, Stand, Stride};
+use statewalk_ui::text::{may_be_id, quoting, words};
 use statewalk_ui::{Action, Digest, Role, ValueClass};
 
 use crate::Chart;
@@ -16,16 +17,12 @@ pub struct Deed(EventId);
 
 impl Deed {
     pub fn of(event: &Event) -> Self {
-        let in_row = event.step.target.as_ref().filter(|target| event.repeats && target.role != Role::Link);
-        let by_role = in_row.map(|target| match event.is_data {
-            true => ControlId(Digest::of(target.role.noun())),
-            false => ControlId(Digest::of(&target.to_string())),
-        });
-        let action = Action {
-            gesture: event.step.gesture.clone(),
-            target: by_role.or(Some(event.control)),
-            onto: event.onto,
+        let control = match event.role() {
+            Some(role) if event.is_data => ControlId(Digest::of(role.noun())),
+            Some(_) if event.repeats => event.in_any_row,
+            _ => event.control,
         };
+        let action = Action { gesture: event.step.gesture.clone(), target: Some(control), onto: event.onto };
         Self(EventId::of(&action, ValueClass::Valid))
     }
 }
@@ -49,31 +46,43 @@ pub type Sighting = (usize, usize);
 pub struct Marker<'c> {
     chart: &'c Chart<'c>,
     fixed: BTreeMap<ScreenId, BTreeSet<FactId>>,
+    /// Each fact that is wording, and the one that stands for it.
+    wordings: BTreeMap<FactId, FactId>,
+}
+
+/// "Deleted Lunch" and "Deleted Review" are one wording, where those are the names of linked rows.
+fn wordings(journal: &Journal) -> BTreeMap<FactId, FactId> {
+    let things = journal.facts.values().filter(|fact| fact.is_data && fact.role == Role::Link);
+    let names: BTreeSet<_> = things.map(|fact| fact.name.as_str()).collect();
+    let mut firsts = BTreeMap::new();
+    let told = journal.facts.iter().filter(|(_, fact)| !fact.is_data && !words(&fact.name).any(may_be_id));
+    told.map(|(&id, fact)| {
+        let wording = (fact.role == Role::Text).then(|| quoting(&fact.name, names.iter().copied())).flatten();
+        (id, wording.map_or(id, |wording| *firsts.entry(wording).or_insert(id)))
+    })
+    .collect()
 }
 
 impl<'c> Marker<'c> {
     pub fn new(chart: &'c Chart<'c>) -> Self {
-        Self { chart, fixed: chart.journal.fixed_facts() }
+        Self { chart, fixed: chart.journal.fixed_facts(), wordings: wordings(chart.journal) }
     }
 
-    fn is_wording(&self, fact: FactId) -> bool {
-        self.chart.journal.facts.get(&fact).is_some_and(|fact| !fact.is_data)
+    fn wording(&self, fact: FactId) -> Option<FactId> {
+        self.wordings.get(&fact).copied()
     }
 
     pub fn of_stand(&self, stand: &Stand) -> impl Iterator<Item = Mark> {
         let fixed = self.fixed.get(&stand.screen);
         let varies = move |fact: &FactId| fixed.is_some_and(|fixed| !fixed.contains(fact));
-        let shown = stand.facts.iter().copied().filter(varies).filter(|&fact| self.is_wording(fact));
+        let shown = stand.facts.iter().copied().filter(varies).filter_map(|fact| self.wording(fact));
         let screen = |fact: FactId| (!self.chart.journal.facts[&fact].is_furniture).then_some(stand.screen);
         shown.map(move |fact| Mark::Shows(screen(fact), fact)).chain([Mark::Visits(stand.screen)])
     }
 
     pub fn of_step(&self, from: &Stand, stride: &Stride) -> Vec<Mark> {
-        let mut marks: Vec<_> = self.of_stand(&stride.to).collect();
-        marks.retain(|mark| match mark {
-            Mark::Shows(_, fact) => from.screen != stride.to.screen || !from.has(*fact),
-            _ => from.screen != stride.to.screen,
-        });
+        let old: BTreeSet<_> = self.of_stand(from).filter(|_| from.screen == stride.to.screen).collect();
+        let mut marks: Vec<_> = self.of_stand(&stride.to).filter(|mark| !old.contains(mark)).collect();
         let Some(event) = self.chart.journal.events.get(&stride.event).filter(|event| event.is_of_the_app())
         else {
             return marks;
@@ -81,7 +90,9 @@ impl<'c> Marker<'c> {
         let (deed, stays) = (Deed::of(event), from.screen == stride.to.screen);
         marks.push(Mark::Does(deed));
         marks.extend(stride.effects.iter().filter_map(|&effect| match effect {
-            Effect::Brings(fact) => (stays && self.is_wording(fact)).then_some(Mark::Causes(deed, effect)),
+            Effect::Brings(fact) => {
+                self.wording(fact).filter(|_| stays).map(|fact| Mark::Causes(deed, Effect::Brings(fact)))
+            }
             Effect::Takes(_) => (stays && !event.is_furniture).then_some(Mark::Hides(deed)),
             Effect::Writes => Some(Mark::Sends(deed, from.screen)),
             // Leaving a dialog leads to whatever lies beneath.

@@ -1,5 +1,5 @@
-//! Checks that a tester would add, though exploring may never have made them: one bad value in a good form, and a
-//! second look at a form after it was left.
+//! Checks that a tester would add, though exploring may never have made them: one bad value in a good form, each
+//! choice of a filter by itself, and a second look at a form after it was left.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,6 +10,7 @@ use crate::{Chart, Move, Wish};
 
 /// Of a longer form, the first fields stand for all.
 const MOST_FIELDS: usize = 6;
+const MOST_CHOICES: usize = 8;
 const LONGEST_RECIPE: usize = 16;
 
 pub struct Script {
@@ -79,6 +80,7 @@ pub fn scripts(chart: &Chart<'_>) -> Vec<Script> {
     let mut scripts = Vec::new();
     for (&(screen, _), form) in &forms {
         scripts.extend(refusals(chart, screen, form));
+        scripts.extend(queries(chart, screen, form));
         // Escape belongs to a dialog, and not to the form in it.
         let around = forms.iter().filter(|((other, _), around)| *other == screen && around.edits.is_empty());
         let escapes = around
@@ -132,6 +134,36 @@ fn refusals(chart: &Chart<'_>, screen: ScreenId, form: &Form<'_>) -> Vec<Script>
         }
     };
     bad.map(script).collect()
+}
+
+/// A form that thins out or sorts a list is sent with one choice at a time, so that no other hides what it does.
+fn queries(chart: &Chart<'_>, screen: ScreenId, form: &Form<'_>) -> Vec<Script> {
+    let event = |stride: &Stride| &chart.journal.events[&stride.event];
+    let sifts = |stride: &&Stride| {
+        (stride.to.screen == screen && event(stride).sends)
+            && (stride.has(Effect::RemovesRows) || stride.has(Effect::Reorders))
+    };
+    let presses = form.presses.values().flatten().map(|&(episode, step)| &episode.strides[step]);
+    let Some(press) = presses.filter(sifts).max_by_key(|stride| event(stride).role() == Some(Role::Button))
+    else {
+        return Vec::new();
+    };
+    let edits = form.edits.iter().filter(|(edit, _)| !edit.repeats);
+    let clearings = edits.clone().filter_map(|(edit, stride)| match edit.role() {
+        Some(Role::Checkbox) => Some(Wish { ticks: Some(false), ..Wish::of(stride) }),
+        _ => (edit.class == ValueClass::Empty).then(|| Wish::of(stride)),
+    });
+    let preparations = clearings.chain([Wish::of(press)]).map(Move::Prepare);
+    let script = |(edit, stride): &(&Event, &Stride)| {
+        let choice = Wish { ticks: stride.ticks.map(|_| true), ..Wish::of(stride) };
+        Script {
+            name: format!("{edit} on \"{}\", and nothing else, and send the form", chart.name(screen)),
+            starts: form.arrivals.clone(),
+            moves: preparations.clone().chain([Move::Prepare(choice), Move::Do(Wish::of(press))]).collect(),
+        }
+    };
+    let choices = edits.filter(|(edit, _)| !edit.is_typing() || edit.class == ValueClass::Seen);
+    choices.take(MOST_CHOICES).map(script).collect()
 }
 
 /// Changes the fields, leaves by one way, and comes back.
