@@ -65,11 +65,11 @@ def app_case(row: list[str], args: argparse.Namespace, _: Path) -> str:
     with served(name) as origin:
         statewalk("explore", origin + start, "--out", run, "--time", "60s", "--seed", args.seed, *flags)
         made = statewalk("generate", run, "--out", suite)[1]
-        ours = statistics.median(timed(partial(passes, suite, flaky)) for _ in range(args.runs))
         exported = statewalk("generate", suite, "--format", "playwright", "--out", project)[1]
         expect(exported["steps"] == made["steps"], f"{exported['steps']} of {made['steps']} steps exported")
         theirs = statistics.median(timed(partial(passes_in_playwright, project))
                                    for _ in range(3 if name in FASTER else 1))
+        ours = statistics.median(timed(partial(passes, suite, flaky)) for _ in range(args.runs))
     met = made["coverage"]["regression"]
     figures = (f"{made['tests']} tests, {made['steps']} steps, {met['covered']} of {met['total']} goals; "
                f"{args.runs} runs pass with {len(flaky)} second attempts; "

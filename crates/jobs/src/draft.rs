@@ -87,6 +87,22 @@ impl<'d, 'a> Draft<'d, 'a> {
         }
     }
 
+    /// Whether the field of an edit is not as it was when its screen opened. A dialog over the screen does not close it.
+    pub fn has_changed(&self, wish: &Wish) -> bool {
+        let (Some(now), control) = (self.scenes.last(), self.chart.journal.events[&wish.event].control)
+        else {
+            return false;
+        };
+        let content = |scene: &Scene| {
+            let field = scene.snapshot.iter().find(|(handle, _)| scene.identity(*handle).control == control);
+            field.map(|(_, widget)| (widget.checked, widget.value.clone()))
+        };
+        let stay = self.scenes.iter().rev();
+        let stay = stay.take_while(|scene| scene.screen == now.screen || scene.snapshot.modal().is_some());
+        let first = stay.filter(|scene| scene.screen == now.screen).filter_map(|scene| content(scene)).last();
+        first != content(now)
+    }
+
     /// Returns whether the step was taken.
     pub fn take(&mut self, wish: &Wish, goals: &mut dyn Goals) -> Result<bool> {
         let (Some(scene), event) = (self.scene(), &self.chart.journal.events[&wish.event]) else {

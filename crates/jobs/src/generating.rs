@@ -167,6 +167,11 @@ impl Tour<'_> {
                     draft.take(wish, self.goals)? && draft.take(wish, self.goals)?
                 }
                 Move::Prepare(wish) | Move::Do(wish) => draft.take(wish, self.goals)?,
+                Move::Change(wishes) => {
+                    let wish =
+                        wishes.iter().find(|wish| !draft.has_changed(wish) && !draft.is_needless(wish));
+                    wish.map_or(Ok(true), |wish| draft.take(wish, self.goals))?
+                }
                 Move::Return(screen) => {
                     let is_there = |state| (self.chart.screen(state) == Some(*screen)).then_some(());
                     let way =

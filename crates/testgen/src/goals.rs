@@ -22,6 +22,8 @@ pub enum Move {
     Do(Wish),
     /// A step in a form, which is left out if it is not needed or not possible.
     Prepare(Wish),
+    /// Sees to it that a field is not as it was when its screen opened, by one of these edits of it.
+    Change(Vec<Wish>),
     /// Goes back by any way.
     Return(ScreenId),
 }

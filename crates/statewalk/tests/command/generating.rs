@@ -10,7 +10,7 @@ use crate::program::{Desk, PAGES, PASSWORD, page, texts};
 #[test]
 fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("club.html"), "run", "1");
+    desk.explore(&site.url("club.html"), "run", "2");
     let made = desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     assert_eq!(made["coverage"]["screen"], json!({ "covered": 4, "total": 4 }));
     assert!(made["steps"].as_u64().unwrap() < 80, "{made:#}");

@@ -185,7 +185,11 @@ fn second_look(
     let mut edits: Vec<_> = edits.take(MOST_FIELDS).collect();
     // A tick often enables the other fields.
     edits.sort_by_key(|(_, stride)| stride.ticks.is_none());
-    let prepared = edits.iter().map(|(_, stride)| Move::Prepare(Wish { ticks: None, ..Wish::of(stride) }));
+    let prepared = edits.iter().map(|(first, _)| {
+        let all =
+            form.edits.iter().filter(|(edit, _)| edit.class == first.class && edit.control == first.control);
+        Move::Change(all.map(|(_, stride)| Wish { ticks: None, ..Wish::of(stride) }).collect())
+    });
     (is_way_out && !edits.is_empty()).then(|| Script {
         name: format!("Change the fields of \"{}\"; {event}; look again", chart.name(screen)),
         starts: form.arrivals.clone(),
