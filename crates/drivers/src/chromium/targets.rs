@@ -234,6 +234,9 @@ impl Browser {
         self.targets.advance(frame, Phase::Committed);
         if let Some(window) = self.targets.window_mut(frame) {
             (window.touched, window.blank, window.previous) = (false, false, None);
+            // Whether a new page notices a pointer that rests over it is a matter of timing.
+            let (session, away) = (window.session.clone(), json!({ "type": "mouseMoved", "x": -1, "y": -1 }));
+            self.send(&session, "Input.dispatchMouseEvent", away);
             self.targets.changes += 1;
             // The frames of the old document go without a word.
             let windows = &self.targets.windows;

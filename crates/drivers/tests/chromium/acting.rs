@@ -118,3 +118,17 @@ fn a_reload_keeps_what_is_stored_and_a_reset_forgets_it() {
     tab.reset();
     assert_eq!(tab.shown.title(), "has");
 }
+
+#[test]
+fn the_pointer_rests_on_nothing_in_a_new_page() {
+    let mut tab = Tab::open("resting.html");
+    let shows = |tab: &Tab, text: &str| tab.shown.iter().any(|(_, widget)| widget.name == text);
+    for _ in 0..10 {
+        tab.click("Again");
+        tab.driver.screenshot().unwrap();
+        tab.shown = tab.driver.observe().unwrap();
+        assert!(!shows(&tab, "Under the pointer"));
+    }
+    tab.click("Stay");
+    assert!(shows(&tab, "Still here"));
+}

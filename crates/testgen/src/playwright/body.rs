@@ -158,9 +158,7 @@ impl Body<'_> {
                 self.lines.push(format!("await {popup}.waitForLoadState();"));
                 self.page = popup.to_owned();
             }
-            None if taken.loads && !taken.step.gesture.is_jump() => {
-                self.lines.push(format!("await Promise.all([{page}.waitForEvent(\"load\"), {last}]);"));
-            }
+            None if taken.loads => self.lines.push(format!("await loadPage({page}, {last});")),
             None => self.lines.push(format!("await {last};")),
         }
     }

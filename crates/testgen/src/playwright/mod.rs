@@ -15,10 +15,11 @@ use literals::string;
 pub const HEADER: &str = "// Written by statewalk.";
 
 /// Each is copied into the files that call it.
-const HELPERS: [(&str, &str); 6] = [
+const HELPERS: [(&str, &str); 7] = [
     ("answerDialogs(", include_str!("helpers/answerDialogs.js")),
     ("dragAway(", include_str!("helpers/dragAway.js")),
     ("freshWord(", include_str!("helpers/freshWord.js")),
+    ("loadPage(", include_str!("helpers/loadPage.js")),
     ("serveFolder(", include_str!("helpers/serveFolder.js")),
     ("slideTo(", include_str!("helpers/slideTo.js")),
     ("watchFailures(", include_str!("helpers/watchFailures.js")),
@@ -163,6 +164,7 @@ fn preamble(setup: &Setup) -> Vec<String> {
 /// `playwright.config.js`. Tests that share a server run one at a time.
 pub fn config(setup: &Setup) -> String {
     let mut lines = vec![
+        "outputDir: \"test-results\",".to_owned(),
         "workers: 1,".to_owned(),
         "timeout: 60_000,".to_owned(),
         "use: { launchOptions: { executablePath: process.env.CHROME }, actionTimeout: 10_000 },".to_owned(),
