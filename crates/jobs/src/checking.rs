@@ -7,10 +7,11 @@ use statewalk_ui::text::mask;
 use statewalk_ui::{Expectation, Pattern, Role, Suite, Test};
 
 use crate::performance::Performance;
+use crate::purpose::Purpose;
 use crate::{Progress, Result};
 
 /// A test that still changes after this many runs is dropped.
-const MOST_ROUNDS: usize = 5;
+const MOST_ROUNDS: usize = 6;
 
 /// The texts that came in one run and not in another. They may have held elsewhere only by luck.
 type Fickle = HashSet<String>;
@@ -20,43 +21,67 @@ fn text_of(expectation: &Expectation) -> Option<String> {
     Some(mask(locator.name.as_ref()?.text())).filter(|text| text.contains(char::is_alphabetic))
 }
 
-/// Repeats each test until a run changes nothing of it. Where tests share the server's data, all are run twice, in
-/// both orders. Returns the former place of each test that is left.
+/// A test that is being checked.
+pub struct Candidate {
+    pub test: Test,
+    pub purpose: Purpose,
+    /// Whether its last run changed nothing of it.
+    is_steady: bool,
+}
+
+impl Candidate {
+    pub fn new(test: Test, purpose: Purpose) -> Self {
+        Self { test, purpose, is_steady: false }
+    }
+}
+
+/// Repeats each test until a run changes nothing of it, and returns those that get there. The app's failures are
+/// added to the suite.
+///
+/// Where tests share the server's data, each meets what the others have left. So all are run in every round: first
+/// backwards, and then at least twice in their own order, as they will be from then on.
 pub fn check(
     player: &mut Player<'_>,
     suite: &mut Suite,
+    mut candidates: Vec<Candidate>,
     show: &mut dyn FnMut(Progress),
-) -> Result<Vec<usize>> {
-    let (mut fickle, mut due) = (Fickle::new(), (0..suite.tests.len()).collect::<Vec<_>>());
-    let had_steps: Vec<_> = suite.tests.iter().map(|test| !test.steps.is_empty()).collect();
+) -> Result<Vec<Candidate>> {
+    let (mut fickle, shares) = (Fickle::new(), suite.keeps_data);
     for round in 0..MOST_ROUNDS {
-        due.sort_by_key(|&place| if round % 2 == 0 { usize::MAX - place } else { place });
-        let mut changed = Vec::new();
-        for (done, &place) in due.iter().enumerate() {
-            show(Progress::Checking { done, tests: due.len() });
-            let mut performance = Performance::begin_afresh(player, &suite.tests[place])?;
+        let mut due: Vec<_> = candidates.iter_mut().filter(|each| shares || !each.is_steady).collect();
+        if round == 0 {
+            due.reverse();
+        }
+        let tests = due.len();
+        for (done, candidate) in due.into_iter().enumerate() {
+            show(Progress::Checking { done, tests });
+            let mut performance = Performance::begin_afresh(player, &candidate.test)?;
             mend(&mut performance, &mut fickle)?;
             suite.know(&performance.failures);
-            let test = performance.finish();
-            if test != suite.tests[place] || (suite.keeps_data && round == 0) {
-                changed.push(place);
-            }
-            suite.tests[place] = test;
+            let test = candidate.purpose.trim(performance.finish());
+            candidate.is_steady = test == candidate.test;
+            candidate.test = test;
         }
-        due = changed;
+        let is_over = candidates.iter().all(|each| each.is_steady) && (!shares || round >= 2);
+        candidates.retain(|each| !each.purpose.met.is_empty());
+        candidates.iter_mut().for_each(|each| distrust(&mut each.test, &fickle));
+        tracing::debug!(
+            round,
+            unsteady = candidates.iter().filter(|each| !each.is_steady).count(),
+            "checked"
+        );
+        if is_over {
+            break;
+        }
     }
-    let is_kept =
-        |place: &usize| !due.contains(place) && had_steps[*place] != suite.tests[*place].steps.is_empty();
-    let places: Vec<_> = (0..suite.tests.len()).filter(is_kept).collect();
-    suite.tests = places.iter().map(|&place| trusted(suite.tests[place].clone(), &fickle)).collect();
-    Ok(places)
+    candidates.retain(|each| each.is_steady);
+    Ok(candidates)
 }
 
-fn trusted(mut test: Test, fickle: &Fickle) -> Test {
+fn distrust(test: &mut Test, fickle: &Fickle) {
     for steps in 0..=test.steps.len() {
         test.expected_mut(steps).retain(|each| text_of(each).is_none_or(|text| !fickle.contains(&text)));
     }
-    test
 }
 
 /// What fails with its exact numbers is kept without them, if it then holds. A test ends before a step that fails.
@@ -70,7 +95,8 @@ fn mend(performance: &mut Performance<'_, '_>, fickle: &mut Fickle) -> Result<()
         let is_astray = steps > 0
             && broken.iter().any(|each| matches!(each, Expectation::Screen(_) | Expectation::Dialog(_)));
         let Some(scene) = performance.player.scene().filter(|_| is_taken && !is_astray) else {
-            tracing::debug!(test = performance.test.name, steps, is_taken, "cut");
+            let step = steps.checked_sub(1).map(|index| performance.test.steps[index].step.to_string());
+            tracing::debug!(steps, step, is_taken, broken = broken.first().map(ToString::to_string), "cut");
             performance.test.steps.truncate(steps.saturating_sub(1));
             break;
         };

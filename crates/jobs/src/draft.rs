@@ -4,15 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use statewalk_explore::Player;
-use statewalk_model::{ControlId, Effect, Episode, Event, EventId, Scene, ScreenId};
+use statewalk_model::{ControlId, Effect, Episode, Event, EventId, Scene};
 use statewalk_testgen::{Chart, Expecter, Goals, Leg, Wish, Words, for_step};
-use statewalk_ui::text::{is_made_up, one_line, words};
+use statewalk_ui::text::{is_made_up, words};
 use statewalk_ui::{Action, Failure, Gesture, Step, Test, TestStep, ValueClass, WindowKind};
 
 use crate::Result;
-
-/// How many controls a test's name lists.
-const MOST_NAMED: usize = 3;
+use crate::purpose::Purpose;
 
 pub struct Draft<'d, 'a> {
     player: &'d mut Player<'a>,
@@ -31,6 +29,8 @@ pub struct Draft<'d, 'a> {
     edits: HashMap<ControlId, EventId>,
     /// Whether something was changed since the page was loaded, which a reload may lose.
     has_changes: bool,
+    /// Whether no step has been taken, not even one that was cut again.
+    pub is_fresh: bool,
 }
 
 impl<'d, 'a> Draft<'d, 'a> {
@@ -50,6 +50,7 @@ impl<'d, 'a> Draft<'d, 'a> {
             failures,
             edits: HashMap::new(),
             has_changes: false,
+            is_fresh: true,
         }))
     }
 
@@ -160,6 +161,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         let changes =
             [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| stride.has(effect));
         self.has_changes = !happened.loaded && (self.has_changes || changes);
+        self.is_fresh = false;
         self.steps.push(step);
         self.scenes.push(after);
         Ok(true)
@@ -167,6 +169,31 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     fn useful_steps(&self) -> Option<usize> {
         self.met.last().map(|&(steps, _)| steps)
+    }
+
+    /// Forgets the steps since the last goal that only came back to where they began. The model often promises
+    /// another state where the app stays as it is.
+    pub fn cut_detours(&mut self) {
+        let mut start = self.useful_steps().unwrap_or(0);
+        while start < self.len() {
+            let spare = (start..self.len()).take_while(|&step| self.leaves_no_mark(step));
+            match spare.filter(|&step| self.scenes[start].reads_as(&self.scenes[step + 1])).last() {
+                Some(last) => {
+                    self.steps.drain(start..=last);
+                    self.episode.strides.drain(start..=last);
+                    self.scenes.drain(start + 1..=last + 1);
+                }
+                None => start += 1,
+            }
+        }
+    }
+
+    /// A write that shows nothing is taken to do nothing only the second time in a row.
+    fn leaves_no_mark(&self, step: usize) -> bool {
+        let stride = &self.episode.strides[step];
+        let may_store = stride.has(Effect::Writes) && self.steps[..step].last() != Some(&self.steps[step]);
+        let is_idle = self.scenes[step].reads_as(&self.scenes[step + 1]) && !may_store;
+        is_idle || self.chart.journal.only_looks(stride)
     }
 
     /// Ends with a reload, if that shows whether the last changes were stored. Returns how many steps to keep.
@@ -192,7 +219,7 @@ impl<'d, 'a> Draft<'d, 'a> {
             model: Leg::of(from, stride).label(self.chart),
         });
         let mut test = Test {
-            name: self.name(),
+            name: String::new(),
             writes: self.episode.strides[..steps].iter().any(|stride| stride.has(Effect::Writes)),
             expect,
             model: self.episode.start.state.0.to_string(),
@@ -204,28 +231,8 @@ impl<'d, 'a> Draft<'d, 'a> {
         test
     }
 
-    /// The screen on which it did most that was new, and what it used there.
-    fn name(&self) -> String {
-        let mut useful: Vec<usize> = self.met.iter().filter_map(|&(steps, _)| steps.checked_sub(1)).collect();
-        useful.dedup();
-        let screen = |step: &usize| self.episode.stand(*step).screen;
-        let on = |wanted: ScreenId| useful.iter().filter(move |step| screen(step) == wanted);
-        let main = useful
-            .iter()
-            .rev()
-            .map(screen)
-            .max_by_key(|&each| on(each).count())
-            .unwrap_or(self.episode.start.screen);
-        let mut names: Vec<String> = Vec::new();
-        for locator in on(main).filter_map(|&step| self.steps[step].target.as_ref()) {
-            let name = one_line(locator.name.as_ref().map_or("", |name| name.text()), 30);
-            if !name.is_empty() && !self.words.has_own(&name) && !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        names.truncate(MOST_NAMED);
-        let place = Some(self.chart.name(main)).filter(|name| !name.is_empty()).unwrap_or("The app");
-        if names.is_empty() { place.to_owned() } else { format!("{place}: {}", names.join(", ")) }
+    pub fn purpose(self) -> Purpose {
+        Purpose { met: self.met, screens: self.scenes.iter().map(|scene| scene.screen).collect() }
     }
 }
 

@@ -6,7 +6,7 @@ use statewalk_explore::Player;
 use statewalk_testgen::{Chart, Errand, Expecter, Goals, Guide, Move, Route};
 use statewalk_ui::{Suite, Test};
 
-use crate::checking::check;
+use crate::checking::{Candidate, check};
 use crate::draft::Draft;
 use crate::{Progress, Result};
 
@@ -57,43 +57,35 @@ pub fn generate(
         Suite { keeps_data: chart.journal.keeps_data && !player.restores_server(), ..Suite::default() };
     let (total, deadline) = (goals.count(), limits.time.map(|time| Instant::now() + time));
     let mut tour = Tour { chart, goals, guide: Guide::new(chart), deadline };
-    let (mut expecter, mut met) = (Expecter::new(chart), Vec::<Vec<(usize, usize)>>::new());
+    let (mut expecter, mut drafted) = (Expecter::new(chart), Vec::<Candidate>::new());
     let ending = loop {
-        let done = met.iter().map(Vec::len).sum();
-        show(Progress::Drafting { tests: suite.tests.len(), met: done, goals: total });
+        let done = drafted.iter().map(|each| each.purpose.met.len()).sum();
+        show(Progress::Drafting { tests: drafted.len(), met: done, goals: total });
         match limits.tests {
             _ if done == total => break Ending::Exhausted,
-            Some(most) if suite.tests.len() >= most => break Ending::Tests,
+            Some(most) if drafted.len() >= most => break Ending::Tests,
             _ if tour.is_late() => break Ending::Time,
             _ => {}
         }
         let Some(mut draft) = Draft::begin(player, chart, suite.keeps_data)? else { break Ending::Exhausted };
         let goes_on = tour.fill(&mut draft)?;
         tracing::debug!(steps = draft.len(), met = draft.met.len(), "drafted");
-        if let Some(steps) = draft.close(limits.reloads)? {
-            let test = draft.test(steps, &mut expecter);
-            suite.tests.push(Test { name: unique(&test.name, &suite.tests), ..test });
-            met.push(draft.met);
-        }
+        let steps = draft.close(limits.reloads)?;
         suite.know(&draft.failures);
+        if let Some(steps) = steps {
+            let test = draft.test(steps, &mut expecter);
+            drafted.push(Candidate::new(test, draft.purpose()));
+        }
         if !goes_on {
             break Ending::Exhausted;
         }
     };
-    let places = check(player, &mut suite, show)?;
     let mut is_met = vec![false; total];
-    for (test, place) in suite.tests.iter().zip(places) {
-        met[place]
-            .iter()
-            .filter(|(steps, _)| *steps <= test.steps.len())
-            .for_each(|&(_, goal)| is_met[goal] = true);
+    for Candidate { test, purpose, .. } in check(player, &mut suite, drafted, show)? {
+        purpose.met.iter().for_each(|&(_, goal)| is_met[goal] = true);
+        suite.tests.push(Test { name: purpose.name(&test, chart, &suite.tests), ..test });
     }
     Ok(Generated { suite, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
-}
-
-fn unique(name: &str, others: &[Test]) -> String {
-    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} ({number})")));
-    names.find(|name| others.iter().all(|other| other.name != *name)).unwrap_or_default()
 }
 
 impl Tour<'_> {
@@ -115,18 +107,20 @@ impl Tour<'_> {
             };
             let (route, errand) = match next {
                 Some((route, errand))
-                    if draft.len() == 0 || draft.len() + route.len() + errand.moves.len() <= LONGEST =>
+                    if draft.is_fresh || draft.len() + route.len() + errand.moves.len() <= LONGEST =>
                 {
                     (route, errand)
                 }
-                _ if draft.len() > 0 => break,
+                _ if !draft.is_fresh => break,
                 _ if self.goals.try_harder() => continue,
                 _ => match self.goals.replay() {
                     Some(errand) => (Route::new(), errand),
                     None => return Ok(false),
                 },
             };
-            if self.travel(draft, &route)? {
+            let has_arrived = self.travel(draft, &route)?;
+            draft.cut_detours();
+            if has_arrived {
                 let whole = self.run(draft, &errand)?;
                 tracing::trace!(
                     route = route.len(),
@@ -137,6 +131,7 @@ impl Tour<'_> {
                 );
                 let met = self.goals.close(&errand, whole);
                 draft.meet(met);
+                draft.cut_detours();
             }
         }
         Ok(true)

@@ -5,6 +5,7 @@ mod checking;
 mod draft;
 mod generating;
 mod performance;
+mod purpose;
 mod running;
 mod transcribing;
 mod updating;

@@ -5,8 +5,9 @@ use statewalk_model::{Episode, Journal, Model};
 use statewalk_testgen::{Chart, Expecter, Words};
 use statewalk_ui::{Step, Suite, Test, ValueClass};
 
-use crate::checking::check;
+use crate::checking::{Candidate, check};
 use crate::performance::Performance;
+use crate::purpose::Purpose;
 use crate::{Progress, Result};
 
 /// What became of one test.
@@ -29,22 +30,23 @@ pub fn update(
     let journal = Journal::default();
     let chart = Chart::new(&Model::default(), &journal);
     let (mut expecter, mut updates) = (Expecter::new(&chart), Vec::new());
-    let mut changed = Suite { keeps_data: suite.keeps_data, ..Suite::default() };
+    let mut changed = Vec::new();
     for test in suite.tests.iter().filter(|test| names.contains(&test.name.as_str())) {
         show(Progress::Checking { done: updates.len(), tests: names.len() });
         let Some((test, dropped)) = rewritten(player, test, suite.keeps_data, &mut expecter)? else {
             continue;
         };
         updates.push(Update { name: test.name.clone(), dropped, is_removed: false });
-        changed.tests.push(test);
+        changed.push(test);
     }
-    let before = changed.tests.clone();
-    check(player, &mut changed, show)?;
-    for (update, before) in updates.iter_mut().zip(before) {
+    let candidates = changed.iter().map(|test| Candidate::new(test.clone(), Purpose::of_each_step(test)));
+    let mut apart = Suite { keeps_data: suite.keeps_data, ..Suite::default() };
+    let checked = check(player, &mut apart, candidates.collect(), show)?;
+    for (update, before) in updates.iter_mut().zip(changed) {
         let Some(place) = suite.tests.iter().position(|test| test.name == update.name) else { continue };
         let is_left =
             |test: &&Test| test.name == update.name && (!test.steps.is_empty() || update.dropped.is_empty());
-        match changed.tests.iter().find(is_left) {
+        match checked.iter().map(|each| &each.test).find(is_left) {
             Some(test) => {
                 update.dropped.extend(before.steps[test.steps.len()..].iter().map(|each| each.step.clone()));
                 suite.tests[place] = test.clone();

@@ -1,7 +1,7 @@
 //! One snapshot as the model reads it.
 
 use statewalk_ui::text::{mask, words};
-use statewalk_ui::{Action, Digest, Handle, Snapshot, ValueClass};
+use statewalk_ui::{Action, Digest, Flag, Handle, Snapshot, ValueClass, Widget};
 
 use crate::control::identify;
 use crate::equivalence::Essence;
@@ -70,6 +70,18 @@ impl Scene {
     /// Whether the widget's name changes with no action, or between loads.
     pub fn is_noise(&self, handle: Handle) -> bool {
         self.noisy[handle.0]
+    }
+
+    /// Whether they are one state, and a person would see no difference but for noise.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        let (these, those) = (self.snapshot.widgets(), other.snapshot.widgets());
+        let is_alike = |(place, (this, that)): (usize, (&Widget, &Widget))| {
+            (this.name == that.name || self.noisy[place] || other.noisy[place])
+                && (&this.value, this.covered, Flag::of(this)) == (&that.value, that.covered, Flag::of(that))
+        };
+        self.state == other.state
+            && these.len() == those.len()
+            && these.iter().zip(those).enumerate().all(is_alike)
     }
 
     pub fn event(&self, action: &Action, class: ValueClass) -> EventId {

@@ -1,14 +1,16 @@
 //! Serves a folder of test pages on a free loopback port, and remembers what it was asked for.
 //!
-//! A query changes the answer to any path: `status=500`, `delay=MS`, `to=URL` (a redirect), `sandbox`.
+//! A query changes the answer to any path: `status=500`, `delay=MS`, `to=URL` (a redirect), `sandbox`. A PUT
+//! replaces what a path answers, for as long as the site is served.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use tiny_http::{Header, Request, Response, Server};
+use tiny_http::{Header, Method, Request, Response, Server};
 use url::Url;
 
 #[derive(Clone, Debug)]
@@ -30,7 +32,12 @@ impl Site {
         let site = Self { server: Arc::clone(&server), asked: Arc::default() };
         let (folder, asked) = (folder.into(), Arc::clone(&site.asked));
         thread::spawn(move || {
-            for request in server.incoming_requests() {
+            let mut kept = HashMap::new();
+            for mut request in server.incoming_requests() {
+                if *request.method() == Method::Put {
+                    let content = std::io::read_to_string(request.as_reader()).unwrap_or_default();
+                    kept.insert(request.url().to_owned(), content.into_bytes());
+                }
                 let headers = request.headers().iter();
                 let headers =
                     headers.map(|each| format!("{}: {}", each.field.to_string().to_lowercase(), each.value));
@@ -38,8 +45,8 @@ impl Site {
                     .lock()
                     .unwrap()
                     .push(Asked { address: request.url().to_owned(), headers: headers.collect() });
-                let folder = folder.clone();
-                thread::spawn(move || answer(request, &folder));
+                let (folder, content) = (folder.clone(), kept.get(request.url()).cloned());
+                thread::spawn(move || answer(request, &folder, content));
             }
         });
         site
@@ -64,11 +71,11 @@ impl Drop for Site {
     }
 }
 
-fn answer(request: Request, folder: &Path) {
+fn answer(request: Request, folder: &Path, kept: Option<Vec<u8>>) {
     let url = Url::parse(&format!("http://site{}", request.url())).unwrap();
     let header = |name: &str, value: &str| Header::from_bytes(name, value).unwrap();
     let file = folder.join(Some(&url.path()[1..]).filter(|path| !path.is_empty()).unwrap_or("index.html"));
-    let content = fs::read(&file);
+    let content = kept.map_or_else(|| fs::read(&file), Ok);
     let status = if content.is_ok() || url.query().is_some() { 200 } else { 404 };
     let kind = mime_guess::from_path(&file).first_or_text_plain();
     let mut response = Response::from_data(content.unwrap_or(b"nothing".into()))

@@ -46,6 +46,32 @@ fn each_choice_of_a_filter_is_checked_against_its_rows() {
 }
 
 #[test]
+fn a_suite_passes_again_and_again_on_a_server_that_keeps_what_it_does() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("board.html"), "run", "1");
+    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let suite = desk.json("suite.json");
+    assert_eq!(suite["keeps_data"], true);
+    assert!(["Pinned", "Write something"].iter().all(|text| suite.to_string().contains(text)), "{suite:#}");
+    for _ in 0..3 {
+        assert_eq!(desk.run(&["test", "suite.json", "--json"]).json(0)["flaky"], json!([]));
+    }
+    assert_eq!(desk.run(&["test", "suite.json", "--target", &site.url("board.html?mute")]).status, 1);
+}
+
+#[test]
+fn a_step_that_no_longer_leads_anywhere_is_not_kept_for_each_try() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    desk.explore(&site.url("club.html"), "run", "2");
+    desk.run(&["generate", "run", "--target", &site.url("club.html?no-menu"), "--out", "s.json", "--json"])
+        .json(0);
+    let suite = desk.read("s.json");
+    let steps = suite.lines().filter(|line| line.contains("\"do\""));
+    let presses: Vec<_> = steps.map(|line| line.contains("\"More\"")).collect();
+    assert!(presses.contains(&true) && !presses.windows(2).any(|pair| pair == [true, true]), "{suite}");
+}
+
+#[test]
 fn each_criterion_is_covered_but_for_what_is_listed() {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
     desk.explore(&site.url("club.html"), "run", "1");
