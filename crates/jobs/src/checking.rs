@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use statewalk_explore::Player;
+use statewalk_testgen::{Words, is_adrift};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Expectation, Pattern, Role, Suite, Test};
 
@@ -56,7 +57,7 @@ pub fn check(
         for (done, candidate) in due.into_iter().enumerate() {
             show(Progress::Checking { done, tests });
             let mut performance = Performance::begin_afresh(player, &candidate.test)?;
-            mend(&mut performance, &mut fickle)?;
+            mend(&mut performance, shares, &mut fickle)?;
             suite.know(&performance.failures);
             let test = candidate.purpose.trim(performance.finish());
             candidate.is_steady = test == candidate.test;
@@ -84,13 +85,22 @@ fn distrust(test: &mut Test, fickle: &Fickle) {
     }
 }
 
+/// Takes the step, and tells whether later runs can be expected to.
+fn can_take(performance: &mut Performance<'_, '_>, index: usize, words: &Words) -> Result<bool> {
+    let mut taken = performance.step(index)?;
+    if taken.is_none() {
+        performance.test.steps[index].step.patterns_mut().for_each(Pattern::loosen);
+        taken = performance.step(index)?;
+    }
+    Ok(taken
+        .is_some_and(|(action, scene)| !action.target.is_some_and(|target| is_adrift(&scene, target, words))))
+}
+
 /// What fails with its exact numbers is kept without them, if it then holds. A test ends before a step that fails.
-fn mend(performance: &mut Performance<'_, '_>, fickle: &mut Fickle) -> Result<()> {
+fn mend(performance: &mut Performance<'_, '_>, keeps_data: bool, fickle: &mut Fickle) -> Result<()> {
+    let words = Words { own: performance.test.words(), keeps_data };
     for steps in 0..=performance.test.steps.len() {
-        let is_taken = steps == 0 || performance.step(steps - 1)?.is_some() || {
-            performance.test.steps[steps - 1].step.patterns_mut().for_each(Pattern::loosen);
-            performance.step(steps - 1)?.is_some()
-        };
+        let is_taken = steps == 0 || can_take(performance, steps - 1, &words)?;
         let broken = if is_taken { performance.broken(steps)? } else { Vec::new() };
         let is_astray = steps > 0
             && broken.iter().any(|each| matches!(each, Expectation::Screen(_) | Expectation::Dialog(_)));
@@ -103,7 +113,8 @@ fn mend(performance: &mut Performance<'_, '_>, fickle: &mut Fickle) -> Result<()
         let has_wording = |pattern: &&mut Pattern| pattern.text().contains(char::is_alphabetic);
         performance.test.expected_mut(steps).retain_mut(|each| {
             if !broken.contains(each) {
-                return true;
+                let seen = each.locator().map_or(Vec::new(), |locator| locator.candidates(&scene.snapshot));
+                return seen.is_empty() || !seen.iter().all(|&handle| is_adrift(&scene, handle, &words));
             }
             tracing::debug!(%each, seen = each.seen(&scene.snapshot), "did not hold");
             each.patterns_mut().into_iter().for_each(Pattern::loosen);

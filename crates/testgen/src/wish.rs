@@ -3,7 +3,7 @@
 use statewalk_model::{ControlId, Event, EventId, Scene, Stride};
 use statewalk_ui::{Action, Handle, Locator, Role, Step};
 
-use crate::Words;
+use crate::{Words, is_adrift};
 
 #[derive(Clone, Debug)]
 pub struct Wish {
@@ -34,6 +34,7 @@ impl Wish {
                     && scene.identity(handle).control == control
                     && Some(handle) != other
                     && !whole(handle).any(|text| words.has_foreign(text))
+                    && !is_adrift(scene, handle, words)
             });
             let best = fitting.min_by_key(|&(handle, widget)| {
                 let is_done = self.ticks.is_some() && widget.checked == self.ticks;

@@ -1,0 +1,52 @@
+//! The rows that other tests' rows will push off the page, where the server keeps data.
+
+use statewalk_model::Scene;
+use statewalk_ui::text::words;
+use statewalk_ui::{Handle, Role, Widget};
+
+use crate::Words;
+
+const TURNS: [&str; 4] = ["next", "previous", "older", "newer"];
+
+fn tells_of_pages(widget: &Widget) -> bool {
+    let says = |text: &str| ["pagina", "pager"].iter().any(|stem| text.to_lowercase().contains(stem));
+    let name = widget.name.to_lowercase();
+    let mut rest = words(&name).filter(|word| !word.starts_with("page"));
+    let is_turn = match rest.next() {
+        Some(word) => (TURNS.contains(&word) || word == "2") && rest.next().is_none(),
+        None => name.contains(['›', '»']),
+    };
+    says(&widget.hint)
+        || (matches!(widget.role, Role::Navigation | Role::Heading) && says(&name))
+        || (matches!(widget.role, Role::Button | Role::Link) && is_turn)
+}
+
+/// Whether the widget is in a list that has pages, and comes after a row that another test has left.
+pub fn is_adrift(scene: &Scene, handle: Handle, words: &Words) -> bool {
+    let snapshot = &scene.snapshot;
+    let row = snapshot.enclosing(handle, Role::Row).filter(|_| words.keeps_data);
+    let Some((row, list)) = row.and_then(|row| Some((row, snapshot.parent(row)?))) else { return false };
+    let earlier = snapshot.children(list).take_while(|&other| other != row);
+    let mut earlier = earlier.filter(|&other| snapshot[other].role == Role::Row);
+    earlier.any(|other| snapshot.subtree(other).any(|(_, widget)| words.has_foreign(&widget.name)))
+        && snapshot.top().any(|(_, widget)| tells_of_pages(widget))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pager_is_known_by_its_controls() {
+        let is_pager =
+            |role, name: &str| tells_of_pages(&Widget { role, name: name.into(), ..Widget::default() });
+        for name in ["Next", "next page", "Older »", "»", "2", "Page 2"] {
+            assert!(is_pager(Role::Link, name), "{name}");
+        }
+        assert!(is_pager(Role::Navigation, "Pagination"));
+        for name in ["Next of kin", "Pages", "Cart (2)", ""] {
+            assert!(!is_pager(Role::Link, name), "{name}");
+        }
+        assert!(!is_pager(Role::Text, "Next"));
+    }
+}
