@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use statewalk_testkit::Site;
 
 use crate::program::{Desk, PAGES, PASSWORD, Said, page};
@@ -47,6 +47,25 @@ fn an_exported_suite_passes_and_fails_where_the_suite_does() {
     assert!(spec.contains("getByRole(\"button\", { name: \"Options\"") && !spec.contains("waitForTimeout"));
     assert_outcome(&desk, None, [3, 0]);
     assert_outcome(&desk, Some(site.url("club.html?cancel-saves")), [2, 1]);
+}
+
+#[test]
+fn a_list_with_nothing_chosen_is_expected_to_be_so() {
+    let desk = Desk::new();
+    let list = |index: i8| {
+        format!("<select id=days><option>One</select><script>days.selectedIndex = {index}</script>")
+    };
+    desk.write("days.html", list(-1));
+    let expect = json!([{ "value": { "of": { "role": "select" }, "is": "" } }]);
+    let test = json!({ "name": "None", "expect": expect, "steps": [] });
+    desk.write(
+        "s.json",
+        json!({ "format": 1, "target": { "files": "days.html" }, "tests": [test] }).to_string(),
+    );
+    export(&desk, &["s.json"]);
+    assert_outcome(&desk, None, [1, 0]);
+    desk.write("days.html", list(0));
+    assert_outcome(&desk, None, [0, 1]);
 }
 
 #[test]

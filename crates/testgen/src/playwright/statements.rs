@@ -110,8 +110,12 @@ pub fn assertion(literals: Literals<'_>, page: &str, check: &super::Check) -> Op
         Expectation::State { is, .. } => (one()?, flag_matcher(*is, &found?.0)?),
         Expectation::Value { of, is } if of.role == Role::Select => {
             let is_single = found?.0.way != Way::Role("listbox".to_owned());
-            let chosen = format!("{}.locator(\"option:checked\").first()", one().filter(|_| is_single)?);
-            (chosen, format!("toContainText({})", literals.part(is)))
+            let chosen = format!("{}.locator(\"option:checked\")", one().filter(|_| is_single)?);
+            match is.text() {
+                // No option is chosen, or a blank one.
+                "" => (format!(r"{chosen}.filter({{ hasText: /\S/ }})"), "toHaveCount(0)".to_owned()),
+                _ => (format!("{chosen}.first()"), format!("toContainText({})", literals.part(is))),
+            }
         }
         Expectation::Value { is, .. } => (
             one().filter(|_| found.is_some_and(|(selector, _)| selector.element.has_plain_value))?,
