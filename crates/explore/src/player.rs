@@ -156,6 +156,6 @@ impl Session<'_> {
                 None => Ok(None),
             };
         let (target, onto) = (selector(action.target, &step.target)?, selector(action.onto, &step.onto)?);
-        Ok(Transcribed { step, target, onto, loads: false })
+        Ok(Transcribed { step, target, onto, loads: false, covers_target: false })
     }
 }

@@ -6,7 +6,7 @@ use statewalk_explore::Player;
 use statewalk_model::Scene;
 use statewalk_testgen::playwright::{Check, Script, Stop};
 use statewalk_ui::{
-    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, Test, TestStep, Transcribed, Way,
+    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, Test, TestStep, Transcribed, Way, Widget,
     WindowKind, heading,
 };
 
@@ -81,7 +81,30 @@ impl Scribe<'_, '_> {
         if action.target.is_some() && taken.target.is_none() && !is_native {
             return Ok(None);
         }
-        Ok(self.performance.take(&action)?.map(|happened| Transcribed { loads: happened.loaded, ..taken }))
+        let Some(happened) = self.performance.take(&action)? else { return Ok(None) };
+        let covers_target = !happened.loaded && self.is_overlaid(&taken)?;
+        Ok(Some(Transcribed { loads: happened.loaded, covers_target, ..taken }))
+    }
+
+    /// Whether the middle of the step's target was free, and no longer is.
+    fn is_overlaid(&mut self, taken: &Transcribed) -> Result<bool> {
+        let scene = self.performance.player.scene().filter(|scene| scene.snapshot.modal().is_none());
+        let was_free = taken.target.as_ref().is_some_and(|selector| selector.element.position.is_none());
+        let Some((scene, locator)) = scene.zip(taken.step.target.as_ref()).filter(|_| was_free) else {
+            return Ok(false);
+        };
+        let is_same = |widget: &Widget| {
+            widget.role == locator.role
+                && locator.name.as_ref().is_some_and(|name| name.matches(&widget.name))
+        };
+        Ok(match locator.find(&scene.snapshot) {
+            Some(handle) => self
+                .performance
+                .player
+                .selector(handle, locator)?
+                .is_some_and(|now| now.element.position.is_some()),
+            None => scene.snapshot.widgets().iter().any(|widget| widget.covered && is_same(widget)),
+        })
     }
 
     fn look_ahead(&mut self, steps: usize, scene: &Scene) -> Result<()> {

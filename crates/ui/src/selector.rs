@@ -29,6 +29,8 @@ pub struct Transcribed {
     pub onto: Option<Selector>,
     /// Whether it had a page loaded.
     pub loads: bool,
+    /// Whether something then lay over its target, as a tooltip does that the pointer itself brings up.
+    pub covers_target: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -69,6 +69,22 @@ fn a_list_with_nothing_chosen_is_expected_to_be_so() {
 }
 
 #[test]
+fn a_control_that_its_own_tooltip_covers_is_still_reached() {
+    let desk = Desk::new();
+    let step = |name: &str| {
+        let shown = json!([{ "shows": { "role": "text", "name": format!("About {name}") } }]);
+        json!({ "do": { "gesture": "hover", "target": { "role": "button", "name": name } }, "expect": shown })
+    };
+    let test = json!({ "name": "Tips", "steps": [step("Half"), step("Whole")] });
+    desk.write(
+        "s.json",
+        json!({ "format": 1, "target": { "files": page("tips.html") }, "tests": [test] }).to_string(),
+    );
+    export(&desk, &["s.json"]);
+    assert_outcome(&desk, None, [1, 0]);
+}
+
+#[test]
 fn dialogs_popups_frames_and_odd_names_are_exported() {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
     desk.explore(&site.url("counter.html"), "run", "1");

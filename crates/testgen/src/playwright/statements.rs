@@ -16,17 +16,17 @@ pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys
     };
     let element = &selector.element;
     let position = element.position.map(|(x, y)| format!("position: {{ x: {x}, y: {y} }}"));
+    // What is pressed may be the dialog's own ::backdrop, which lies outside its box.
+    let is_backdrop = taken.step.target.as_ref().is_some_and(|locator| locator.role == Role::Backdrop);
+    let force = (is_backdrop || taken.covers_target).then_some("force: true");
     let pointer = |method: &str, option: Option<&str>| {
-        let options: Vec<_> = option.into_iter().chain(position.as_deref()).collect();
+        let options: Vec<_> = option.into_iter().chain(force).chain(position.as_deref()).collect();
         match options.is_empty() {
             true => format!("{target}.{method}()"),
             false => format!("{target}.{method}({{ {} }})", options.join(", ")),
         }
     };
-    let is_backdrop = taken.step.target.as_ref().is_some_and(|locator| locator.role == Role::Backdrop);
     vec![match &taken.step.gesture {
-        // What is pressed may be the dialog's own ::backdrop, which lies outside its box.
-        Gesture::Click if is_backdrop => pointer("click", Some("force: true")),
         Gesture::DoubleClick => pointer("dblclick", None),
         Gesture::RightClick => pointer("click", Some("button: \"right\"")),
         Gesture::Hover => pointer("hover", None),
