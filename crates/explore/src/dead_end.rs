@@ -30,6 +30,7 @@ fn may_close(scene: &Scene, each: &Move) -> bool {
                 && each.filling.is_none_or(|class| class == ValueClass::Valid)
         }
         Gesture::Key { key } => key == "Escape",
+        Gesture::CloseWindow => scene.snapshot.is_desktop(),
         _ => false,
     }
 }

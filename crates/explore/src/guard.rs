@@ -111,7 +111,7 @@ impl<'a> Guard<'a> {
 
     /// Whether the window has an address bar that a person could use now.
     pub fn may_open(&self) -> bool {
-        self.snapshot.window == WindowKind::Main
+        self.snapshot.window == WindowKind::Main && !self.snapshot.is_desktop()
     }
 
     pub fn may_touch(&self, handle: Handle) -> bool {

@@ -74,7 +74,7 @@ impl Oracle {
                     answered(method, url, *status, *third_party, is_broken_link)
                 }
                 Signal::Hang => Ok(stopped(FailureKind::Hang, "The app stopped responding", &occasion())),
-                Signal::Crash => Ok(stopped(FailureKind::Crash, "The app crashed", &occasion())),
+                Signal::Crash => Ok(crashed(signals, &occasion())),
                 Signal::Blocked { origin, .. } => {
                     Err(Note::new("blocked", format!("A request to {origin} was stopped")))
                 }
@@ -87,6 +87,7 @@ impl Oracle {
                 | Signal::Ran { .. }
                 | Signal::Drew { .. }
                 | Signal::Hurried
+                | Signal::Died { .. }
                 | Signal::Loaded => continue,
             };
             match verdict {
@@ -145,6 +146,19 @@ fn answered(
         return Err(Note::new("http", said(if third_party { path } else { without_origin(path) })));
     }
     Ok(failure(FailureKind::Http, said(without_origin(url)), &said(&Route::of(path).to_string())))
+}
+
+fn crashed(signals: &[Signal], occasion: &Occasion) -> Failure {
+    let Some(Signal::Died { how, last_lines }) =
+        signals.iter().find(|signal| matches!(signal, Signal::Died { .. }))
+    else {
+        return stopped(FailureKind::Crash, "The app crashed", occasion);
+    };
+    let mut failure = stopped(FailureKind::Crash, &format!("The app {how}"), occasion);
+    if !last_lines.is_empty() {
+        failure.message += &format!(". Its standard error ends: {}", last_lines.join(" | "));
+    }
+    failure
 }
 
 fn stopped(kind: FailureKind, what: &str, occasion: &Occasion) -> Failure {

@@ -10,6 +10,7 @@ use statewalk_ui::{Digest, Gesture};
 
 use crate::guided::Guided;
 use crate::moves::Move;
+use crate::regui::Regui;
 use crate::session::Seen;
 use crate::survey::{self, Survey};
 use crate::{Random, Settings};
@@ -30,6 +31,7 @@ pub enum StrategyName {
     QLearning,
     Sequential,
     WidgetTypes,
+    Regui,
 }
 
 impl StrategyName {
@@ -42,6 +44,7 @@ pub fn make(settings: &Settings) -> Box<dyn Strategy> {
     let random = Random::seed_from_u64(!settings.seed);
     let policy: Box<dyn survey::Policy> = match settings.strategy {
         StrategyName::Guided => return Box::new(Guided::new(random, settings)),
+        StrategyName::Regui => return Box::<Regui>::default(),
         StrategyName::Random => Box::new(survey::Uniform),
         StrategyName::Frequency => Box::<survey::Frequency>::default(),
         StrategyName::BiasedRandom => Box::<survey::BiasedRandom>::default(),

@@ -200,7 +200,8 @@ impl<'d, 'a> Draft<'d, 'a> {
     pub fn close(&mut self, reloads: bool) -> Result<Option<usize>> {
         let is_plain =
             |scene: &Scene| scene.snapshot.modal().is_none() && scene.snapshot.window == WindowKind::Main;
-        let is_due = reloads && self.has_changes && self.useful_steps() == Some(self.len());
+        let has_browser = self.scenes.first().is_some_and(|scene| !scene.snapshot.is_desktop());
+        let is_due = reloads && has_browser && self.has_changes && self.useful_steps() == Some(self.len());
         match self.scene().filter(|scene| is_due && is_plain(scene)) {
             Some(scene) if self.perform(&scene, &Action::global(Gesture::Reload), ValueClass::Valid)? => {
                 Ok(Some(self.len() - usize::from(!is_plain(&self.scenes[self.len()]))))

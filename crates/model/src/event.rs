@@ -4,6 +4,7 @@ use std::fmt;
 
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Locator, Role, Step, ValueClass, Widget};
 
+use crate::menus::path_of;
 use crate::{ControlId, EventId, Scene};
 
 #[derive(Clone, Debug)]
@@ -50,12 +51,6 @@ impl Event {
     pub fn new(scene: &Scene, action: &Action, class: ValueClass) -> Self {
         let (snapshot, handle) = (&scene.snapshot, subject(scene, action));
         let (widget, control) = (&snapshot[handle], |handle: Handle| scene.identity(handle).control);
-        let menus = snapshot.ancestors(handle).map(|outer| &snapshot[outer]);
-        let menus = menus.filter(|outer| matches!(outer.role, Role::Menu | Role::MenuItem));
-        let mut path: Vec<String> = [widget].into_iter().chain(menus).map(|each| each.name.clone()).collect();
-        path.retain(|name| !name.is_empty());
-        path.dedup();
-        path.reverse();
         let is_enter = action.gesture == Gesture::key("Enter") && widget.can.contains(Abilities::TYPE);
         let is_declared = match action.gesture {
             Gesture::Click => widget.can.contains(Abilities::CLICK) && widget.role != Role::Backdrop,
@@ -73,7 +68,7 @@ impl Event {
             control: control(handle),
             onto: action.onto.map(control),
             form: snapshot.enclosing(handle, Role::Form).or(snapshot.modal()).map(control),
-            path,
+            path: path_of(snapshot, handle),
             sends: is_enter || (widget.submits && action.gesture == Gesture::Click),
             is_furniture: snapshot.in_furniture(handle),
             expands: widget.expanded.is_some(),

@@ -20,7 +20,9 @@ mod fact;
 mod flow;
 mod graph;
 mod ids;
+mod inventory;
 mod journal;
+mod menus;
 mod noise;
 mod outcome;
 mod rebuild;
@@ -44,14 +46,16 @@ pub use fact::{Fact, FactId};
 pub use flow::{Class, Component, Flow, Vertex};
 pub use graph::{Change, Model, Screen, State, Transition};
 pub use ids::{ControlId, EventId, ScreenId, StateId};
+pub use inventory::Inventory;
 pub use journal::Journal;
+pub use menus::{only_unfolds, way_to};
 pub use outcome::{Outcome, Property};
 pub use roads::{Road, Roads, label};
 pub use route::Route;
 pub use scene::Scene;
 pub use similarity::Weights;
 pub use splits::Accuracy;
-pub use views::{Edge, EdgeKind, Node, NodeKind, View, ViewName};
+pub use views::{Edge, EdgeKind, Node, NodeKind, Notation, View, ViewName};
 
 /// All that a model rests on besides its trace.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]

@@ -35,7 +35,7 @@ pub enum Property {
 /// The properties of a control that a step may update.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Condition {
-    disabled: bool,
+    pub disabled: bool,
     checked: Option<bool>,
     selected: bool,
     value: Digest,

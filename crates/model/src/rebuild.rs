@@ -9,11 +9,12 @@ use statewalk_ui::{Digest, Record, Snapshot};
 use crate::aspects::{Glimpse, Histories};
 use crate::equivalence::Classes;
 use crate::graph::is_exploring;
+use crate::inventory::Clerk;
 use crate::journal::Scribe;
 use crate::noise::Noise;
 use crate::screens::Screens;
 use crate::splits::Splits;
-use crate::{Abstraction, Journal, Model, Scene, ScreenId, StateId, Weights};
+use crate::{Abstraction, Inventory, Journal, Model, Scene, ScreenId, StateId, Weights};
 
 /// Below this share of common ids and classes, two builds have renamed them.
 const LEAST_SHARED_HINTS: f64 = 0.5;
@@ -61,6 +62,13 @@ impl Model {
         let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
         let journal = model.journal(records);
         (model, journal)
+    }
+
+    pub fn inventory<'a>(records: impl Records<'a>, abstraction: Abstraction) -> Inventory {
+        let mut clerk = Clerk::default();
+        Self::settled(records.clone(), noise_of(records.clone()), abstraction)
+            .take_in(records, |record, scene| clerk.add(record, scene));
+        clerk.inventory
     }
 
     /// One model of two runs, so that an id means the same in both of their journals.

@@ -5,19 +5,26 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use statewalk_ui::{Role, is_default};
 
-use crate::{Flow, Journal, Model, Stand};
+use crate::rebuild::Records;
+use crate::{Abstraction, Flow, Journal, Model, Stand};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum ViewName {
     Screens,
     States,
+    Tree,
+    Navigation,
+    Windows,
+    Disabled,
+    Dependencies,
     EventFlow,
     Integration,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum NodeKind {
     Window,
     MenuItem,
@@ -35,6 +42,9 @@ pub struct Node {
     pub path: Vec<String>,
     pub enabled: bool,
     pub modal: bool,
+    /// For a control in one of ReGUI's views, its window.
+    #[serde(skip_serializing_if = "is_default")]
+    pub window: Option<String>,
     /// For an event, Memon's class of it.
     #[serde(skip_serializing_if = "is_default")]
     pub class: Option<String>,
@@ -43,11 +53,13 @@ pub struct Node {
     pub first: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum EdgeKind {
     Contains,
     GivesAccess,
+    Updates,
     Follows,
 }
 
@@ -60,30 +72,67 @@ pub struct Edge {
     /// The step that goes along it.
     #[serde(skip_serializing_if = "is_default")]
     pub name: String,
+    /// For a dependency, the fewest steps from a reset after which it was seen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub after: Option<Vec<String>>,
+    /// For a control that leads to a window, whether its own can then no longer be used.
+    #[serde(skip_serializing_if = "is_default")]
+    pub leaves: bool,
+}
+
+impl Edge {
+    pub fn new(from: String, kind: EdgeKind, to: String) -> Self {
+        Self { from, to, kind, effect: None, name: String::new(), after: None, leaves: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Notation {
+    /// A window is drawn around what it contains.
+    #[default]
+    Nested,
+    /// Each kind of element has a shape, and containing is an edge.
+    Regui,
 }
 
 #[derive(Debug, Default, Serialize)]
 pub struct View {
     pub nodes: Vec<Node>,
     pub edges: BTreeSet<Edge>,
+    #[serde(skip)]
+    pub notation: Notation,
 }
 
 impl View {
-    pub fn of(name: ViewName, model: &Model, journal: &Journal) -> Self {
+    pub fn of<'a>(name: ViewName, records: impl Records<'a>, abstraction: Abstraction) -> Self {
+        let inventory = || Model::inventory(records.clone(), abstraction);
+        let of_journal = |draw: fn(&Model, &Journal) -> Self| {
+            let (model, journal) = Model::with_journal(records.clone(), abstraction);
+            draw(&model, &journal)
+        };
         match name {
-            ViewName::Screens => {
+            ViewName::Screens => of_journal(|model, journal| {
                 Self::map(model, journal, NodeKind::Screen, |stand| format!("s{}", stand.screen.0))
-            }
-            ViewName::States => {
+            }),
+            ViewName::States => of_journal(|model, journal| {
                 Self::map(model, journal, NodeKind::State, |stand| format!("s{}", stand.state.0))
+            }),
+            ViewName::Tree => inventory().tree(),
+            ViewName::Navigation => inventory().navigation(),
+            ViewName::Windows => inventory().windows(),
+            ViewName::Disabled => inventory().disabled(),
+            ViewName::Dependencies => inventory().dependencies(),
+            ViewName::EventFlow => {
+                of_journal(|model, journal| Self::event_flow(&Flow::of(model, journal), journal))
             }
-            ViewName::EventFlow => Self::event_flow(&Flow::of(model, journal), journal),
-            ViewName::Integration => Self::integration(&Flow::of(model, journal)),
+            ViewName::Integration => {
+                of_journal(|model, journal| Self::integration(&Flow::of(model, journal)))
+            }
         }
     }
 
     fn join(&mut self, from: String, kind: EdgeKind, to: String) {
-        self.edges.insert(Edge { from, to, kind, effect: None, name: String::new() });
+        self.edges.insert(Edge::new(from, kind, to));
     }
 
     fn map(model: &Model, journal: &Journal, kind: NodeKind, id: impl Fn(&Stand) -> String) -> Self {
@@ -95,13 +144,8 @@ impl View {
         for (from, stride) in journal.episodes.iter().flat_map(|episode| episode.steps()) {
             let (from, to, event) = (id(from), id(&stride.to), &journal.events[&stride.event]);
             if event.is_of_the_app() && (from != to || kind == NodeKind::State) {
-                view.edges.insert(Edge {
-                    from,
-                    to,
-                    kind: EdgeKind::GivesAccess,
-                    effect: None,
-                    name: event.to_string(),
-                });
+                view.edges
+                    .insert(Edge { name: event.to_string(), ..Edge::new(from, EdgeKind::GivesAccess, to) });
             }
         }
         view
@@ -113,7 +157,7 @@ impl View {
             modal: index != Flow::MAIN,
             ..named(window_id(index), &component.name)
         });
-        Self { nodes: nodes.collect(), edges: BTreeSet::new() }
+        Self { nodes: nodes.collect(), ..Self::default() }
     }
 
     fn integration(flow: &Flow) -> Self {

@@ -7,6 +7,7 @@ mod html;
 mod junit;
 mod lcov;
 mod map;
+mod specsharp;
 mod suite_junit;
 
 use std::time::Duration;
@@ -15,10 +16,11 @@ use statewalk_model::Model;
 use statewalk_ui::text::count;
 use statewalk_ui::{Coverage, Finding, Note, Stop};
 
-pub use graphs::{dot, mermaid};
+pub use graphs::{dot, graphml, mermaid, svg};
 pub use html::html;
 pub use junit::junit;
 pub use lcov::lcov;
+pub use specsharp::specsharp;
 pub use suite_junit::suite_junit;
 
 /// All that a report tells of.

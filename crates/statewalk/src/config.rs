@@ -10,7 +10,9 @@ use statewalk_explore::{Avoid, Ignore, SignInStep, StrategyName};
 use statewalk_model::{Equivalence, Weights};
 use statewalk_ui::Wildcard;
 
+use crate::desktop::DesktopOptions;
 use crate::options::AppOptions;
+use crate::target::Named;
 use crate::{Error, text_file};
 
 pub const FILE_NAME: &str = "statewalk.toml";
@@ -18,7 +20,7 @@ pub const FILE_NAME: &str = "statewalk.toml";
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
-    pub target: Option<String>,
+    pub target: Option<Named>,
     #[serde(deserialize_with = "duration")]
     pub time: Option<Duration>,
     pub steps: Option<usize>,
@@ -51,6 +53,7 @@ pub struct Config {
     avoid: Vec<Avoid>,
     #[serde(deserialize_with = "duration")]
     hang_after: Option<Duration>,
+    desktop: DesktopOptions,
     headed: bool,
     browser: Option<String>,
     browser_args: Vec<String>,
@@ -128,6 +131,9 @@ impl Config {
         for path in config.baseline.iter_mut().chain(&mut config.prior).chain(&mut config.storage_state) {
             *path = config.folder.join(&*path);
         }
+        for path in config.desktop.paths_mut() {
+            *path = std::path::absolute(config.folder.join(&*path)).unwrap_or(path.clone());
+        }
         Ok(config)
     }
 
@@ -151,6 +157,7 @@ impl Config {
             insecure: self.insecure,
             avoid: self.avoid.clone(),
             hang_after: self.hang_after,
+            desktop: self.desktop.clone(),
             headed: self.headed,
             browser: self.browser.clone(),
             browser_args: self.browser_args.clone(),

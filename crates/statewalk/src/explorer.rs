@@ -13,7 +13,7 @@ use statewalk_ui::Cancel;
 use crate::config::Config;
 use crate::launch::launch;
 use crate::options::{About, AppOptions};
-use crate::target::Target;
+use crate::target::{Named, Target};
 use crate::{Error, Run};
 
 /// Where runs go unless they are told.
@@ -27,7 +27,7 @@ const BRIEF_CONFIRMING: Duration = Duration::from_secs(15);
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Explorer {
-    pub(crate) target: Option<String>,
+    pub(crate) target: Option<Named>,
     pub(crate) config: Option<PathBuf>,
     pub(crate) out: Option<PathBuf>,
     pub(crate) time: Option<Duration>,
@@ -54,7 +54,15 @@ pub struct Explored {
 impl Explorer {
     /// The target is an address on this machine, or a local HTML file or folder.
     pub fn new(target: impl Into<String>) -> Self {
-        Self { target: Some(target.into()), ..Self::default() }
+        Self { target: Some(Named::Place(target.into())), ..Self::default() }
+    }
+
+    /// The target is a Linux desktop program, with its arguments. It runs in a sandbox.
+    pub fn program(command: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self {
+            target: Some(Named::Command(command.into_iter().map(Into::into).collect())),
+            ..Self::default()
+        }
     }
 
     /// A `statewalk.toml` to read. None is read otherwise.
@@ -102,10 +110,10 @@ impl Explorer {
 
     pub(crate) fn target(&self, config: &Config) -> Result<Target, Error> {
         match (&self.target, &config.target) {
-            (Some(text), _) => Target::parse(text, Path::new("")),
-            (None, Some(text)) => Target::parse(text, &config.folder),
+            (Some(named), _) => named.target(Path::new("")),
+            (None, Some(named)) => named.target(&config.folder),
             (None, None) => Err(Error::usage(
-                "give a target: an address such as http://127.0.0.1:3000/, or an HTML file or folder",
+                "give a target: an address such as http://127.0.0.1:3000/, an HTML file or folder, or -- PROGRAM",
             )),
         }
     }
@@ -139,6 +147,14 @@ impl Explorer {
             bounds: abstraction.equivalence.needs_bounds(),
             ..self.app.clone().over(config.app())
         };
+        if strategy == StrategyName::Regui && options.jobs.is_some_and(|jobs| jobs.get() > 1) {
+            return Err(Error::usage(
+                "the regui strategy goes through the menus in order, and so takes only one job",
+            ));
+        }
+        if target.is_desktop() && (self.system_events || config.system_events) {
+            return Err(Error::usage("system events are for web apps, and the target is a desktop program"));
+        }
         let (app, settings, _servers) = launch(&target, &options, cancel)?;
 
         let (steps, shrink) = (self.steps.or(config.steps), !self.no_shrink && !config.no_shrink);

@@ -5,15 +5,15 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use statewalk_drivers::chromium::{self, Chromium, StorageState, find_browser, is_loopback};
-use statewalk_explore::{Account, App, Launcher, Settings};
-use statewalk_ui::Cancel;
+use statewalk_explore::{Account, App, Avoid, Launcher, Settings};
+use statewalk_ui::{Cancel, Wildcard};
 use url::Url;
 
 use crate::hooks::{Hook, server_reset, start_server};
 use crate::options::AppOptions;
 use crate::serve::Server;
 use crate::target::Target;
-use crate::{Error, text_file};
+use crate::{Error, desktop, text_file};
 
 /// A stored value shorter than this is a preference, and hiding it would garble the app's text.
 const SHORTEST_TOKEN: usize = 12;
@@ -24,9 +24,15 @@ pub struct Servers {
     _dev: Option<Hook>,
 }
 
-/// Whether using the target needs the user's word.
-pub fn is_remote(target: &Target) -> bool {
-    matches!(target, Target::Url(url) if Url::parse(url).is_ok_and(|url| !is_loopback(&url)))
+/// Why using the target needs the user's word, if it does.
+pub fn risk(target: &Target) -> Option<String> {
+    match target {
+        Target::Url(url) if Url::parse(url).is_ok_and(|url| !is_loopback(&url)) => {
+            Some(format!("{url} is not on this machine"))
+        }
+        Target::Attached(name) => Some(format!("{name} runs with your own files and no sandbox")),
+        _ => None,
+    }
 }
 
 /// Made-up names must differ from those of any earlier replay or test, which the server may have kept.
@@ -40,11 +46,62 @@ pub fn launch(
     options: &AppOptions,
     cancel: &Cancel,
 ) -> Result<(App, Settings, Servers), Error> {
-    if is_remote(target) && !options.yes {
+    if let Some(risk) = risk(target).filter(|_| !options.yes) {
         return Err(Error::usage(format!(
-            "{target} is not on this machine, and statewalk presses every button, Delete too; add --yes if its data can be lost"
+            "{risk}, and statewalk presses every button, Delete too; add --yes if its data can be lost"
         )));
     }
+    let (launcher, settings, servers) = if target.is_desktop() {
+        on_desktop(target, options, cancel)?
+    } else {
+        in_browser(target, options, cancel)?
+    };
+    let app = App {
+        driver: launcher()?,
+        launch_another: Some(launcher),
+        reset_server: options.reset.clone().map(|line| server_reset(line, cancel.clone())),
+        cancel: cancel.clone(),
+    };
+    Ok((app, settings, servers))
+}
+
+fn on_desktop(
+    target: &Target,
+    options: &AppOptions,
+    cancel: &Cancel,
+) -> Result<(Launcher, Settings, Servers), Error> {
+    let is_attached = matches!(target, Target::Attached(_));
+    let misfits = [
+        (options.start.is_some(), "--start is for web apps, and the target is a desktop program"),
+        (options.coverage, "--coverage counts JavaScript, and the target is a desktop program"),
+        (
+            options.headed && !is_attached,
+            "a private desktop has no screen; to watch, start the program yourself and use --attach",
+        ),
+        (
+            is_attached && options.jobs.is_some_and(|jobs| jobs.get() > 1),
+            "an attached program takes only one job",
+        ),
+    ];
+    if let Some((_, misfit)) = misfits.iter().find(|(holds, _)| *holds) {
+        return Err(Error::usage(*misfit));
+    }
+    // Nobody could start it again.
+    let endings = ["quit", "exit"].iter().filter(|_| is_attached);
+    let endings = endings.map(|name| Avoid { control: Some(Wildcard((*name).to_owned())), url: None });
+    let settings = Settings {
+        account: account(options)?,
+        avoid: endings.chain(options.avoid.clone()).collect(),
+        ..Settings::default()
+    };
+    Ok((desktop::launcher(target, options, cancel)?, settings, Servers { _files: None, _dev: None }))
+}
+
+fn in_browser(
+    target: &Target,
+    options: &AppOptions,
+    cancel: &Cancel,
+) -> Result<(Launcher, Settings, Servers), Error> {
     let (account, headers) = (account(options)?, headers(options)?);
     let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
     let allowed = options.allow_origin.iter().map(|text| origin(text)).collect::<Result<Vec<_>, _>>()?;
@@ -98,13 +155,7 @@ pub fn launch(
     }
     let flag = cancel.clone();
     let launcher: Launcher = Box::new(move || Ok(Box::new(Chromium::launch(browser.clone(), flag.clone())?)));
-    let app = App {
-        driver: launcher()?,
-        launch_another: Some(launcher),
-        reset_server: options.reset.clone().map(|line| server_reset(line, cancel.clone())),
-        cancel: cancel.clone(),
-    };
-    Ok((app, settings, Servers { _files: files, _dev: dev }))
+    Ok((launcher, settings, Servers { _files: files, _dev: dev }))
 }
 
 fn account(options: &AppOptions) -> Result<Option<Account>, Error> {

@@ -20,6 +20,7 @@
 pub mod command;
 mod config;
 mod demo;
+mod desktop;
 mod error;
 mod explorer;
 mod hooks;

@@ -13,7 +13,8 @@ use statewalk_ui::is_default;
 
 use crate::Error;
 use crate::config::Config;
-use crate::target::Target;
+use crate::desktop::DesktopOptions;
+use crate::target::{Named, Target};
 
 /// A run remembers all that is serialised, so no secret is.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -46,6 +47,10 @@ pub struct AppOptions {
     pub avoid: Vec<Avoid>,
     #[serde(skip_serializing_if = "is_default")]
     pub hang_after: Option<Duration>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub desktop: DesktopOptions,
+    #[serde(skip)]
+    pub no_sandbox: bool,
     #[serde(skip)]
     pub headed: bool,
     #[serde(skip)]
@@ -89,6 +94,13 @@ impl AppOptions {
             insecure: self.insecure || lower.insecure,
             avoid: joined(self.avoid, lower.avoid),
             hang_after: self.hang_after.or(lower.hang_after),
+            desktop: DesktopOptions {
+                fixtures: joined(self.desktop.fixtures, lower.desktop.fixtures),
+                readable: joined(self.desktop.readable, lower.desktop.readable),
+                network: self.desktop.network || lower.desktop.network,
+                variables: lower.desktop.variables.into_iter().chain(self.desktop.variables).collect(),
+            },
+            no_sandbox: self.no_sandbox || lower.no_sandbox,
             headed: self.headed || lower.headed,
             browser: self.browser.or(lower.browser),
             browser_args: [lower.browser_args, self.browser_args].concat(),
@@ -114,13 +126,13 @@ impl AppOptions {
 
 /// The target and options of a run or a suite, under what the flags say.
 pub fn remembered(
-    given: Option<&str>,
+    given: Option<&Named>,
     flags: AppOptions,
     stored_target: Target,
     stored: AppOptions,
     config: &Config,
 ) -> Result<(Target, AppOptions), Error> {
-    let target = given.map_or(Ok(stored_target.clone()), |text| Target::parse(text, Path::new("")))?;
+    let target = given.map_or(Ok(stored_target.clone()), |named| named.target(Path::new("")))?;
     // The commands that are remembered serve and restore the old target.
     let stored =
         if target == stored_target { stored } else { AppOptions { start: None, reset: None, ..stored } };

@@ -8,7 +8,7 @@ use statewalk_store::{SuiteFile, write_whole};
 use statewalk_ui::Suite;
 
 use crate::options::AppOptions;
-use crate::target::Target;
+use crate::target::{Program, Target};
 use crate::{Error, text_file};
 
 /// Its paths count from the suite's folder, so that the suite can be kept with the app.
@@ -25,8 +25,12 @@ pub struct Reach {
 
 impl Reach {
     fn with_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
-        let files = if let Target::Files(path) = &mut self.target { Some(path) } else { None };
-        files.into_iter().chain(&mut self.app.storage_state).for_each(|path| *path = change(path));
+        let own = match &mut self.target {
+            Target::Files(path) | Target::Program(Program { folder: path, .. }) => Some(path),
+            _ => None,
+        };
+        let paths = own.into_iter().chain(&mut self.app.storage_state).chain(self.app.desktop.paths_mut());
+        paths.for_each(|path| *path = change(path));
         self
     }
 }

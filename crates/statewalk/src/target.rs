@@ -1,4 +1,4 @@
-//! What is explored: an address, local files, or the demo.
+//! What is explored: an address, local files, a desktop program, or the demo.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -16,12 +16,55 @@ pub enum Target {
     Url(String),
     /// An HTML file, or a folder with an `index.html`.
     Files(PathBuf),
+    Program(Program),
+    /// The name or process id of a program that is running on the user's desktop.
+    Attached(String),
     Demo,
 }
 
-impl Target {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Program {
+    /// The program and its arguments.
+    pub command: Vec<String>,
+    /// Where the paths among them count from.
+    #[serde(default)]
+    pub folder: PathBuf,
+}
+
+/// A target as a person names it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "a target is an address or a path, or a list of a program and its arguments")]
+pub enum Named {
+    Place(String),
+    Command(Vec<String>),
+    #[serde(skip)]
+    Running(String),
+}
+
+impl Named {
     /// A path counts from `folder`.
-    pub fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
+    pub fn target(&self, folder: &Path) -> Result<Target, Error> {
+        match self {
+            Self::Place(text) => Target::parse(text, folder),
+            Self::Command(command) if command.is_empty() => Err(Error::usage("the target names no program")),
+            Self::Command(command) => {
+                let folder = folder.join(".").canonicalize().map_err(|error| {
+                    Error::environment(format!("cannot find the working folder: {error}"))
+                })?;
+                Ok(Target::Program(Program { command: command.clone(), folder }))
+            }
+            Self::Running(name) => Ok(Target::Attached(name.clone())),
+        }
+    }
+}
+
+impl Target {
+    pub fn is_desktop(&self) -> bool {
+        matches!(self, Self::Program(_) | Self::Attached(_))
+    }
+
+    fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
         let as_url = Url::parse(text).ok();
         let path = as_url.as_ref().and_then(|url| url.to_file_path().ok().filter(|_| url.scheme() == "file"));
         if let Ok(path) = path.unwrap_or_else(|| folder.join(text)).canonicalize() {
@@ -44,7 +87,7 @@ impl Target {
             )),
             Some(url) => Ok(Self::Url(url.into())),
             None => Err(Error::usage(format!(
-                "{text:?} is neither an http:// or https:// address nor a file or folder"
+                "{text:?} is neither an http:// or https:// address nor a file or folder; a desktop program goes after --"
             ))),
         }
     }
@@ -60,6 +103,9 @@ impl Target {
             }
             Self::Files(path) if path.is_dir() => (Site::Folder(path.clone()), None),
             Self::Files(path) => (Site::Folder(path.parent().unwrap_or(path).to_owned()), path.file_name()),
+            Self::Program(_) | Self::Attached(_) => {
+                return Err(Error::usage(format!("{self} is no web app")));
+            }
             Self::Demo => (Site::Embedded(crate::demo::FILES), None),
         };
         let server = Server::start(site)?;
@@ -74,7 +120,8 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Url(url) => f.write_str(url),
+            Self::Url(text) | Self::Attached(text) => f.write_str(text),
+            Self::Program(program) => f.write_str(&program.command.join(" ")),
             Self::Files(path) => path.display().fmt(f),
             Self::Demo => f.write_str("the demo Notepad"),
         }

@@ -10,7 +10,7 @@ use statewalk_ui::{Cancel, Fault, Outcome, Suite, Wildcard};
 use crate::config::Config;
 use crate::launch::launch;
 use crate::options::{AppOptions, remembered};
-use crate::target::Target;
+use crate::target::{Named, Target};
 use crate::{Error, suite};
 
 /// Sets up a run of a suite that `statewalk generate` has written. What is set here overrides the suite.
@@ -18,7 +18,7 @@ use crate::{Error, suite};
 #[must_use]
 pub struct Tester {
     pub(crate) file: PathBuf,
-    pub(crate) target: Option<String>,
+    pub(crate) target: Option<Named>,
     pub(crate) names: Vec<String>,
     pub(crate) shard: Option<(NonZeroUsize, NonZeroUsize)>,
     pub(crate) app: AppOptions,
@@ -31,7 +31,7 @@ impl Tester {
 
     /// An address on this machine, or a local HTML file or folder.
     pub fn target(self, target: impl Into<String>) -> Self {
-        Self { target: Some(target.into()), ..self }
+        Self { target: Some(Named::Place(target.into())), ..self }
     }
 
     /// Keeps to the tests whose names contain this text, or another that was given. A `*` stands for anything.
@@ -57,7 +57,7 @@ impl Tester {
         let (config, mut results) = (Config::default(), Results::default());
         let (reach, suite) = suite::read(&self.file)?;
         let (target, options) =
-            remembered(self.target.as_deref(), self.app.clone(), reach.target, reach.app, &config)?;
+            remembered(self.target.as_ref(), self.app.clone(), reach.target, reach.app, &config)?;
         let chosen = self.chosen(&suite)?;
         play(&target, &options, &config, &Cancel::default(), |player| {
             Ok(statewalk_jobs::run(player, &chosen, &mut results, &mut |_| {})?)

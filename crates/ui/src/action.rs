@@ -52,6 +52,9 @@ pub enum Gesture {
     },
 }
 
+/// The buttons that close a window which has no close button, the most harmless first, as ReGUI has them.
+pub const WAYS_OUT: [&str; 6] = ["cancel", "no", "close", "ok", "continue", "x"];
+
 /// What happens around an app. A reset undoes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]

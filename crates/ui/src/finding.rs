@@ -72,8 +72,8 @@ impl Finding {
     /// How reliable the steps are, in words.
     pub fn reliability(&self) -> String {
         let from = match self.reset {
-            Reset::Client => "a reset browser",
-            Reset::Server => "a reset browser and server",
+            Reset::Client => "a fresh start",
+            Reset::Server => "a fresh start and a restored server",
         };
         match self.attempts {
             0 => "not replayed".to_owned(),

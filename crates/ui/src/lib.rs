@@ -22,7 +22,7 @@ pub mod text;
 mod widget;
 mod wildcard;
 
-pub use action::{Action, Gesture, Path, Step, SystemEvent, ValueClass};
+pub use action::{Action, Gesture, Path, Step, SystemEvent, ValueClass, WAYS_OUT};
 pub use coverage::Coverage;
 pub use digest::Digest;
 pub use driver::{Cancel, Driver, DriverError, Performed};

@@ -62,6 +62,13 @@ pub enum Signal {
     Hurried,
     /// A page took so long to arrive that loading was stopped.
     TimedOut,
+    /// A program ended by a signal or with a status other than 0. A crash follows.
+    Died {
+        /// Such as `died of SIGSEGV`.
+        how: String,
+        /// The end of its standard error.
+        last_lines: Vec<String>,
+    },
     Hang,
     Crash,
 }
@@ -79,6 +86,7 @@ impl Signal {
             | Self::Download { name: text } => {
                 vec![text]
             }
+            Self::Died { last_lines, .. } => last_lines.iter_mut().collect(),
             Self::Blocked { .. }
             | Self::Ran { .. }
             | Self::Loaded

@@ -4,7 +4,11 @@ use std::ops::{Index, Range};
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::without_origin;
 use crate::{Abilities, Role, Widget};
+
+const DESKTOP: &str = "app://";
+const ENDED: &str = "ended";
 
 /// A widget's place in one snapshot. It means nothing in any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -56,6 +60,30 @@ impl Snapshot {
             open.push(index);
         }
         Self { url, window, can_go_back: false, widgets, parents, ends }
+    }
+
+    /// The address that stands for a window of a desktop program.
+    pub fn desktop_url(program: &str, window: &str) -> String {
+        format!("{DESKTOP}{}/{window}", program.replace(|c: char| !c.is_alphanumeric(), "-"))
+    }
+
+    /// What is left of a desktop program that has quit in good order.
+    pub fn ended(program: &str) -> Self {
+        let widget = |depth, role| Widget {
+            level: 1,
+            ..Widget::new(depth, role, "The program has ended", Abilities::empty())
+        };
+        let widgets = vec![widget(0, Role::Window), widget(1, Role::Heading)];
+        Self::new(Self::desktop_url(program, ENDED), WindowKind::Main, widgets)
+    }
+
+    /// Whether there is no browser around it, and so no Back, reload or address bar.
+    pub fn is_desktop(&self) -> bool {
+        self.url.starts_with(DESKTOP)
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.is_desktop() && without_origin(&self.url).strip_prefix('/') == Some(ENDED)
     }
 
     pub fn widgets(&self) -> &[Widget] {

@@ -134,7 +134,7 @@ impl Guided {
         let index_of = |deed: DeedId| here.position.slots.iter().position(|&slot| is(slot, deed));
         let menu = self.atlas.deed(wanted).shown_by;
         // If it is not in its open menu, it is disabled.
-        if index_of(wanted).is_some() || menu.is_some_and(|menu| self.walker.opened.contains(&menu)) {
+        if index_of(wanted).is_some() || menu.is_some_and(|menu| self.walker.opened.last() == Some(&menu)) {
             return index_of(wanted);
         }
         menu.and_then(index_of).or_else(|| {

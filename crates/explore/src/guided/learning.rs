@@ -49,8 +49,15 @@ impl Guided {
         self.note_news(here.as_ref(), effect);
         let old = std::mem::take(&mut self.walker);
         let journey = if old.underway == Some(Underway::Reset) { old.journey } else { Default::default() };
-        self.walker =
-            Walker { here, journey, reals: old.reals, errand_debt: old.errand_debt, ..Walker::default() };
+        let bench = self.trials.begin_episode(&old.bench, here.as_ref());
+        self.walker = Walker {
+            here,
+            journey,
+            bench,
+            reals: old.reals,
+            errand_debt: old.errand_debt,
+            ..Walker::default()
+        };
         self.note_address();
     }
 
@@ -160,6 +167,8 @@ impl Guided {
         self.walker.has_dragged = before.moves[index].action.gesture == Gesture::Drag;
         self.learn_effects(&before, index, effect);
         self.tick_off(deed);
+        let Walker { bench, here, journey, .. } = &mut self.walker;
+        self.trials.learn(bench, &before, &before.moves[index], here.as_ref(), journey.is_empty());
     }
 
     /// `hidden_news` is the scene, if the leg brought something new that it does not show.

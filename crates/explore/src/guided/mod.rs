@@ -9,6 +9,7 @@ mod leads;
 mod learning;
 mod pace;
 mod prior;
+mod trials;
 mod worth;
 
 use std::collections::{HashSet, VecDeque};
@@ -27,6 +28,7 @@ use interplay::{Errand, Interplay};
 use leads::Leads;
 use pace::{Ballast, Pace};
 use prior::Prior;
+use trials::{Bench, Trials};
 use worth::{AFFECTED, UNTRIED};
 
 /// An errand begins when nothing is worth more than this.
@@ -68,6 +70,7 @@ struct Walker {
     /// The start of what it has done since its reset.
     path: Vec<Leg>,
     ballast: Ballast,
+    bench: Bench,
     errand: Option<Errand>,
     /// By how many moves errands are over their share.
     errand_debt: i32,
@@ -89,6 +92,7 @@ struct Walker {
 pub struct Guided {
     atlas: Atlas,
     interplay: Interplay,
+    trials: Trials,
     archive: Archive,
     leads: Leads,
     prior: Option<Prior>,
@@ -148,6 +152,7 @@ impl Guided {
         Self {
             atlas: Atlas::default(),
             interplay: Interplay::default(),
+            trials: Trials::default(),
             archive: Archive::default(),
             leads: Leads::default(),
             prior: settings.prior.as_deref().map(Prior::of),
@@ -183,6 +188,13 @@ impl Guided {
         if self.atlas.start.is_some_and(|reset| self.walker.ballast.outweighs(reset.cost)) {
             self.walker.journey.clear();
             return Underway::Reset;
+        }
+        let walker = &mut self.walker;
+        let is_free = walker.errand.is_none() && walker.journey.is_empty() && episode_steps < EPISODE_STEPS;
+        if let Some(index) =
+            walker.here.as_ref().and_then(|here| self.trials.next(&mut walker.bench, here, is_free))
+        {
+            return Underway::Move(index);
         }
         let next = self.errand_move().map(Underway::Move).unwrap_or_else(|| {
             let Some((best, worth)) = self.best(episode_steps) else { return Underway::Reset };

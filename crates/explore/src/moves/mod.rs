@@ -25,6 +25,9 @@ const FEW_FIELDS: f32 = 5.0;
 const MOST_GUESSES: usize = 40;
 /// Signing out ends much of what was built up, so it comes when little else is left.
 const SIGN_OUT_PRIOR: f32 = 0.01;
+/// Of a long list in a menu, such as one of file types, this many stand for all.
+const SAMPLED_CHOICES: usize = 2;
+const SPARE_PRIOR: f32 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -174,6 +177,7 @@ impl<'a> List<'a> {
             _ if widget.disabled => return,
             _ if signs_out(widget) => (Kind::SignOut, SIGN_OUT_PRIOR),
             _ if scope.is_some() => (Kind::Send, 0.6),
+            Role::MenuItem if is_spare_choice(snapshot, handle) => (Kind::Sample, SPARE_PRIOR),
             Role::Backdrop => (Kind::Ordinary, 0.3),
             _ if DESTROYS.is_match(&widget.name) => (Kind::Ordinary, 0.55),
             // What is dragged mostly listens for the press only for that.
@@ -261,13 +265,17 @@ impl<'a> List<'a> {
     fn add_global(&mut self) {
         let snapshot = &self.scene.snapshot;
         let (root, is_native) = (&snapshot[Handle::ROOT], snapshot.window == WindowKind::Native);
-        let is_modal = snapshot.modal().is_some();
+        let (is_modal, has_browser) = (snapshot.modal().is_some(), !snapshot.is_desktop());
+        let has_dialog = || snapshot.iter().any(|(_, widget)| widget.role == Role::Dialog);
+        let is_extra = snapshot.window == WindowKind::Popup || (!has_browser && has_dialog());
+        let is_running = !snapshot.has_ended();
         let gestures = [
-            (true, Gesture::key("Escape"), Kind::Ordinary, if is_modal { 0.5 } else { 0.08 }),
+            (is_running, Gesture::key("Escape"), Kind::Ordinary, if is_modal { 0.5 } else { 0.08 }),
             (root.can.contains(Abilities::SCROLL) && !is_modal, Gesture::Scroll, Kind::Ordinary, 0.4),
             (snapshot.can_go_back && !is_native, Gesture::Back, Kind::Return, 0.2),
-            (!is_native, Gesture::Reload, Kind::Return, 0.15),
-            (snapshot.window == WindowKind::Popup, Gesture::CloseWindow, Kind::Ordinary, 0.2),
+            (!is_native && has_browser, Gesture::Reload, Kind::Return, 0.15),
+            (is_extra, Gesture::CloseWindow, Kind::Ordinary, 0.2),
+            (!is_extra && !has_browser && is_running, Gesture::CloseWindow, Kind::Ordinary, 0.05),
         ];
         for (_, gesture, kind, prior) in gestures.into_iter().filter(|(applies, ..)| *applies) {
             self.moves.push(Move::on_screen(self.scene, gesture, kind, prior));
@@ -275,10 +283,15 @@ impl<'a> List<'a> {
         for key in &root.keys {
             self.add(Action::global(Gesture::key(key)), ValueClass::Valid, Kind::Ordinary, 0.7);
         }
-        if snapshot.window == WindowKind::Main {
+        if snapshot.window == WindowKind::Main && has_browser {
             self.add(Action::global(Gesture::Home), ValueClass::Valid, Kind::Ordinary, 0.02);
         }
     }
+}
+
+fn is_spare_choice(snapshot: &Snapshot, item: Handle) -> bool {
+    let list = snapshot.parent(item).filter(|&list| snapshot[list].role == Role::List);
+    snapshot[item].expanded.is_none() && list.is_some_and(|list| item.0 > list.0 + SAMPLED_CHOICES)
 }
 
 /// Where things may be dropped. A page that follows the pointer itself declares none, so its areas stand in.

@@ -12,9 +12,11 @@ use statewalk_model::Equivalence;
 use strum::VariantNames;
 
 use super::suite_arguments::{Coverage, Export, Generate, Test};
-use crate::Explorer;
+use super::tell;
 use crate::config::parse_duration;
 use crate::options::AppOptions;
+use crate::target::Named;
+use crate::{Error, Explorer, desktop};
 
 const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test or a difference, 2 bad usage or input, 3 the environment failed.";
 
@@ -37,7 +39,7 @@ pub enum Command {
     /// Explore an app, and report its map and its failures
     Explore {
         /// An address, or a local HTML file or folder
-        #[arg(id = "place", value_name = "TARGET", conflicts_with = "target")]
+        #[arg(id = "place", value_name = "TARGET", conflicts_with_all = ["target", "program", "attach"])]
         target: Option<String>,
         #[command(flatten)]
         exploring: Exploring,
@@ -155,7 +157,16 @@ pub struct Outputs {
 pub struct App {
     /// The app's address, or a local HTML file or folder
     #[arg(long)]
-    pub target: Option<String>,
+    target: Option<String>,
+    /// A desktop program and its arguments, in place of a web app
+    #[arg(last = true, value_name = "PROGRAM", conflicts_with = "target")]
+    program: Vec<String>,
+    /// Use a program that is running on your desktop; with no name, the one whose window you click
+    #[arg(long, value_name = "NAME", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["target", "program"])]
+    attach: Option<String>,
+    /// Run a desktop program with no sandbox, so that it can change or delete your files
+    #[arg(long)]
+    no_sandbox: bool,
     /// A command that serves the app; it is stopped at the end
     #[arg(long, value_name = "CMD")]
     start: Option<String>,
@@ -177,7 +188,7 @@ pub struct App {
     /// Accept TLS certificates that are not trusted
     #[arg(long)]
     insecure: bool,
-    /// Use a target on another machine without asking
+    /// Use a target on another machine, or an attached program, without asking
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
@@ -205,7 +216,7 @@ where
 }
 
 impl Exploring {
-    pub fn explorer(&self, target: Option<String>, app: AppOptions) -> Explorer {
+    pub fn explorer(&self, target: Option<Named>, app: AppOptions) -> Explorer {
         Explorer {
             target,
             config: None,
@@ -228,6 +239,19 @@ impl Exploring {
 }
 
 impl App {
+    /// The target that the flags name. It may wait for a click.
+    pub fn named(&self) -> Result<Option<Named>, Error> {
+        Ok(match self.attach.as_deref() {
+            Some("") => {
+                tell("click a window of the program to use");
+                Some(Named::Running(desktop::pick()?))
+            }
+            Some(name) => Some(Named::Running(name.to_owned())),
+            None if self.program.is_empty() => self.target.clone().map(Named::Place),
+            None => Some(Named::Command(self.program.clone())),
+        })
+    }
+
     pub fn options(self) -> AppOptions {
         AppOptions {
             start: self.start,
@@ -237,6 +261,7 @@ impl App {
             block_third_party: self.block_third_party,
             allow_origin: self.allow_origin,
             insecure: self.insecure,
+            no_sandbox: self.no_sandbox,
             yes: self.yes,
             ..self.browser.options()
         }

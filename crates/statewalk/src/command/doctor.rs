@@ -9,9 +9,13 @@ use statewalk_ui::Cancel;
 use super::Answer;
 use crate::Error;
 use crate::config::{Config, FILE_NAME};
+use crate::desktop;
 use crate::launch::launch;
 use crate::options::AppOptions;
 use crate::target::Target;
+
+/// Web apps need no desktop, so its lack is no error.
+const DESKTOP: &str = "desktop";
 
 pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
     let config = Config::load(named);
@@ -39,6 +43,7 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
         ]),
         Err(error) => checks.push(("browser", Err(error.into()))),
     }
+    checks.push((DESKTOP, desktop::readiness()));
     let rows: Vec<_> = checks
         .iter()
         .map(|(name, result)| {
@@ -47,10 +52,20 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
         .collect();
     let text = rows
         .iter()
-        .map(|(name, ok, detail)| format!("{:<8}{name:<10}{detail}\n", if *ok { "ok" } else { "PROBLEM" }))
+        .map(|(name, ok, detail)| {
+            let mark = if *ok {
+                "ok"
+            } else if **name == DESKTOP {
+                "lacking"
+            } else {
+                "PROBLEM"
+            };
+            format!("{mark:<8}{name:<10}{detail}\n")
+        })
         .collect();
     let json = json!({ "checks": rows.iter().map(|(name, ok, detail)| json!({ "name": name, "ok": ok, "detail": detail })).collect::<Vec<_>>() });
-    Answer { text, json, found_fault: false, error: checks.into_iter().find_map(|(_, result)| result.err()) }
+    let error = checks.into_iter().filter(|(name, _)| *name != DESKTOP).find_map(|(_, result)| result.err());
+    Answer { text, json, found_fault: false, error }
 }
 
 fn try_driving(options: &AppOptions) -> Result<String, Error> {

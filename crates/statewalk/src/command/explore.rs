@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::arguments::Outputs;
 use super::progress::ProgressLine;
-use super::{Answer, ask_if_remote, cancel_on_interrupt, summary, tell};
+use super::{Answer, ask_if_risky, cancel_on_interrupt, summary, tell};
 use crate::config::Config;
 use crate::target::Target;
 use crate::{Error, Explorer, Run};
@@ -20,7 +20,7 @@ pub fn explore(
     config: Config,
     outputs: &Outputs,
 ) -> Result<Answer, Error> {
-    ask_if_remote(&target, &mut explorer.app);
+    ask_if_risky(&target, &mut explorer.app);
     let mut line = ProgressLine::new();
     let explored =
         explorer.explore(target, config, &cancel_on_interrupt(), &mut |progress| line.show(progress))?;

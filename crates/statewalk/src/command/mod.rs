@@ -26,9 +26,9 @@ use statewalk_ui::text::one_line;
 
 use crate::config::Config;
 use crate::explorer::RUNS;
-use crate::launch::is_remote;
+use crate::launch::risk;
 use crate::options::{AppOptions, remembered};
-use crate::target::Target;
+use crate::target::{Named, Target};
 use crate::{Error, Run, suite};
 use arguments::{App, Command, Line};
 
@@ -87,7 +87,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
     match command {
         Command::Explore { target, exploring, app } => {
-            let explorer = exploring.explorer(target.or(app.target.clone()), app.options());
+            let explorer = exploring.explorer(target.map(Named::Place).or(app.named()?), app.options());
             let config = Config::load(config)?;
             explore::explore(explorer.target(&config)?, explorer, config, &exploring.outputs)
         }
@@ -124,9 +124,8 @@ fn reach(
     stored: AppOptions,
     config: &Config,
 ) -> Result<(Target, AppOptions), Error> {
-    let (target, mut options) =
-        remembered(flags.target.clone().as_deref(), flags.options(), target, stored, config)?;
-    ask_if_remote(&target, &mut options);
+    let (target, mut options) = remembered(flags.named()?.as_ref(), flags.options(), target, stored, config)?;
+    ask_if_risky(&target, &mut options);
     for line in options.start.iter().chain(&options.reset) {
         tell(&format!("using the command: {line}"));
     }
@@ -152,12 +151,12 @@ fn cancel_on_interrupt() -> Cancel {
     cancel
 }
 
-/// Asks, where there is someone to ask, before an app on another machine is used.
-fn ask_if_remote(target: &Target, options: &mut AppOptions) {
-    if is_remote(target) && !options.yes && io::stdin().is_terminal() && io::stderr().is_terminal() {
-        tell(&format!(
-            "{target} is not on this machine. statewalk presses every button, Delete too. Go on? [y/N]"
-        ));
+/// Asks, where there is someone to ask, before an app is used whose data may matter.
+fn ask_if_risky(target: &Target, options: &mut AppOptions) {
+    if let Some(risk) =
+        risk(target).filter(|_| !options.yes && io::stdin().is_terminal() && io::stderr().is_terminal())
+    {
+        tell(&format!("{risk}. statewalk presses every button, Delete too. Go on? [y/N]"));
         let reply = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
         options.yes = matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
     }

@@ -157,6 +157,9 @@ impl Project {
                 let name = percent_encoding::utf8_percent_encode(&name, percent_encoding::NON_ALPHANUMERIC);
                 (format!("{FILES_ORIGIN}{name}").replace("%2E", "."), path.parent().map(from_spec))
             }
+            Target::Program(_) | Target::Attached(_) => {
+                return Err(Error::usage("Playwright drives web apps, and the target is a desktop program"));
+            }
             Target::Demo => {
                 let mut files = crate::demo::FILES.iter();
                 files.try_for_each(|(name, content)| {

@@ -97,8 +97,9 @@ pub struct Coverage {
 pub struct Export {
     /// The run's folder [default: the latest]
     pub model: Option<PathBuf>,
-    #[arg(long, value_name = "V", default_value = "screens", value_parser = one_of::<ViewName>())]
-    pub view: ViewName,
+    /// [default: screens, or navigation for specsharp]
+    #[arg(long, value_name = "V", value_parser = one_of::<ViewName>())]
+    pub view: Option<ViewName>,
     #[arg(long, value_name = "F")]
     pub format: GraphFormat,
     /// Write to this file, and not to standard output
@@ -111,4 +112,7 @@ pub enum GraphFormat {
     Json,
     Dot,
     Mermaid,
+    Graphml,
+    Svg,
+    Specsharp,
 }

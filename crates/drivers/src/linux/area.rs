@@ -1,0 +1,42 @@
+//! A rectangle on the screen.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Area {
+    pub x: i32,
+    pub y: i32,
+    pub width: i32,
+    pub height: i32,
+}
+
+pub type Point = (i32, i32);
+
+impl Area {
+    /// Toolkits put what is not drawn at the far end of the numbers, or give it a size below 1.
+    pub fn new((x, y, width, height): (i32, i32, i32, i32)) -> Self {
+        let is_sane = [x, y, width, height].iter().all(|number| number.unsigned_abs() < 1 << 24);
+        Some(Self { x, y, width, height }).filter(|area| is_sane && !area.is_empty()).unwrap_or_default()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.width < 1 || self.height < 1
+    }
+
+    pub fn moved(self, (right, down): Point) -> Self {
+        Self { x: self.x + right, y: self.y + down, ..self }
+    }
+
+    pub fn within(self, other: Self) -> Self {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let right = (self.x + self.width).min(other.x + other.width);
+        Self::new((x, y, right - x, (self.y + self.height).min(other.y + other.height) - y))
+    }
+
+    /// By percent of its width and height.
+    pub fn at(self, across: i32, down: i32) -> Point {
+        (self.x + (self.width - 1) * across / 100, self.y + (self.height - 1) * down / 100)
+    }
+
+    pub fn centre(self) -> Point {
+        self.at(50, 50)
+    }
+}

@@ -1,0 +1,120 @@
+//! What a single node is as a widget, and what it is called.
+
+use atspi_common::{Role as Kind, State};
+use statewalk_ui::text::one_line;
+use statewalk_ui::{Abilities, Field, Role, Widget};
+
+use super::tree::{Node, is_text};
+
+const LONGEST_NAME: usize = 200;
+const PASSWORD: &str = "••••••••";
+
+/// GTK 4 names a widget after its class where it has no name, and may say a name twice.
+fn cleaned(text: &str) -> String {
+    let text = one_line(text.trim(), LONGEST_NAME);
+    let is_class = ["Gtk", "Adw"].iter().any(|prefix| text.starts_with(prefix)) && !text.contains(' ');
+    match text.split_at_checked(text.len() / 2) {
+        _ if is_class => String::new(),
+        Some((first, second)) if second.strip_prefix(' ') == Some(first) => first.to_owned(),
+        _ => text,
+    }
+}
+
+fn first_of<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
+    texts.into_iter().map(cleaned).find(|text| !text.is_empty()).unwrap_or_default()
+}
+
+pub fn name_of(node: &Node) -> String {
+    let labels = node.all().filter(|inner| inner.role == Kind::Label).map(|label| label.name.as_str());
+    first_of([node.name.as_str(), &node.label].into_iter().chain(labels).chain([node.description.as_str()]))
+}
+
+fn is_button(kind: Kind) -> bool {
+    matches!(kind, Kind::Button | Kind::ToggleButton | Kind::PushButtonMenu)
+}
+
+/// Nothing for a node that only holds others. `before` is the text that comes right before it.
+pub fn control(node: &Node, before: &str) -> Option<Widget> {
+    let has = |state| node.states.has(state);
+    let holds = |fits: fn(Kind) -> bool| node.all().skip(1).any(|inner| fits(inner.role));
+    let pressed = |role| Widget::new(0, role, &name_of(node), Abilities::CLICK);
+    let widget = match node.role {
+        kind if is_button(kind) && holds(is_button) => return None,
+        Kind::ComboBox if holds(is_text) => return None,
+        Kind::SpinButton if holds(|kind| kind == Kind::Text) && node.text.is_empty() => return None,
+        Kind::ToggleButton => {
+            Widget { checked: Some(has(State::Checked) || has(State::Pressed)), ..pressed(Role::Button) }
+        }
+        Kind::Button | Kind::PushButtonMenu | Kind::TableColumnHeader | Kind::ColumnHeader => {
+            pressed(Role::Button)
+        }
+        Kind::MenuItem => pressed(Role::MenuItem),
+        Kind::Link => pressed(Role::Link),
+        Kind::CheckBox => Widget { checked: Some(has(State::Checked)), ..pressed(Role::Checkbox) },
+        Kind::RadioButton => Widget { checked: Some(has(State::Checked)), ..pressed(Role::Radio) },
+        Kind::ComboBox if node.options.is_empty() => pressed(Role::Button),
+        Kind::ComboBox => field(node, before, Role::Select, Abilities::SELECT),
+        Kind::Slider => field(node, before, Role::Slider, Abilities::SLIDE),
+        kind if is_text(kind) && (has(State::Editable) || kind == Kind::SpinButton) => {
+            text_field(node, before)
+        }
+        Kind::Canvas | Kind::DrawingArea => {
+            Widget::new(0, Role::Canvas, &name_of(node), Abilities::CLICK | Abilities::DRAG)
+        }
+        Kind::Text | Kind::Entry => return text(&node.text),
+        Kind::Label | Kind::Static | Kind::Heading | Kind::TableCell | Kind::ListItem | Kind::TreeItem
+            if node.children.is_empty() =>
+        {
+            return text(&node.name);
+        }
+        _ => return None,
+    };
+    Some(Widget { disabled: !has(State::Sensitive), ..widget })
+}
+
+fn text(text: &str) -> Option<Widget> {
+    Some(Widget::new(0, Role::Text, &cleaned(text), Abilities::empty()))
+        .filter(|widget| !widget.name.is_empty())
+}
+
+fn field(node: &Node, before: &str, role: Role, can: Abilities) -> Widget {
+    let own = if node.name == node.text { "" } else { &node.name };
+    // The text before a box of several lines is seldom its label.
+    let before = if node.states.has(State::MultiLine) || before.len() > 40 { "" } else { before };
+    let name = first_of([&node.label, own, &node.description, before]);
+    let (min, max) =
+        node.limits.map(|(least, most)| (least.to_string(), most.to_string())).unwrap_or_default();
+    Widget {
+        value: node.text.clone(),
+        field: Some(Box::new(Field { min, max, options: node.options.clone(), ..Field::default() })),
+        ..Widget::new(0, role, name.trim_end_matches([':', ' ']), can)
+    }
+}
+
+fn text_field(node: &Node, before: &str) -> Widget {
+    let mut widget = field(node, before, Role::Textbox, Abilities::TYPE | Abilities::ENTER);
+    let kind = match node.role {
+        Kind::PasswordText => "password",
+        Kind::SpinButton => "number",
+        _ if node.states.has(State::MultiLine) => "multiline",
+        _ => "text",
+    };
+    widget.field.iter_mut().for_each(|field| kind.clone_into(&mut field.kind));
+    match kind {
+        "password" if !widget.value.is_empty() => PASSWORD.clone_into(&mut widget.value),
+        "multiline" => widget.might = Abilities::RIGHT_CLICK,
+        _ => {}
+    }
+    widget
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_loses_what_its_toolkit_adds() {
+        let names = ["New      ", "4 4", "GtkMenuButton", "Gtk themes", "÷ ÷"].map(cleaned);
+        assert_eq!(names, ["New", "4", "", "Gtk themes", "÷"]);
+    }
+}

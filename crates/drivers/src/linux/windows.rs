@@ -1,0 +1,94 @@
+//! Joins what toolkits say of their windows with what the X server says.
+
+use atspi_common::{Role, State};
+use futures_util::future::join_all;
+
+use super::area::Area;
+use super::bus::{Bus, Object};
+use super::screen::Client;
+use super::tree::{Node, Reader};
+
+/// A window's two areas may differ by its frame.
+const FRAME: i32 = 64;
+
+pub struct Window {
+    pub node: Node,
+    pub client: Client,
+}
+
+impl Window {
+    pub fn is_modal(&self) -> bool {
+        self.client.is_modal || self.node.states.has(State::Modal)
+    }
+
+    /// Whether it goes with another window, rather than standing for itself.
+    pub fn is_dialog(&self) -> bool {
+        self.is_modal()
+            || self.client.has_owner
+            || !matches!(self.node.role, Role::Frame | Role::Filler | Role::Window)
+    }
+}
+
+#[derive(Default)]
+pub struct Windows {
+    /// From the bottom up.
+    pub managed: Vec<Window>,
+    /// Menus and lists that are windows of their own.
+    pub popups: Vec<Node>,
+    /// The windows of which no toolkit tells.
+    pub unknown: Vec<Client>,
+}
+
+fn likeness(node: &Node, client: &Client) -> u8 {
+    let (ours, theirs) = (node.area, client.area);
+    let near = |a: i32, b: i32| (a - b).abs() <= FRAME;
+    let has_size = near(ours.width, theirs.width) && near(ours.height, theirs.height);
+    let has_title =
+        node.name.trim() == client.title.trim() && (!node.name.is_empty() || node.role != Role::Window);
+    let has_place = has_size && near(ours.x, theirs.x) && near(ours.y, theirs.y);
+    let is_plain_popup = matches!(node.role, Role::Window | Role::PopupMenu) && !has_title;
+    u8::from(!is_plain_popup) * (3 * u8::from(has_title) + u8::from(has_size) + u8::from(has_place))
+}
+
+/// `clients` is asked once the program has answered, and so has shown what it was about to.
+pub async fn read(bus: &Bus, applications: &[Object], clients: impl FnOnce() -> Vec<Client>) -> Windows {
+    let of_each = applications.iter().map(async |application| {
+        let reader = Reader::of(bus, application).await;
+        let has_places = reader.has_screen_places();
+        reader.windows(application).await.into_iter().map(move |node| Some((node, has_places)))
+    });
+    let mut nodes: Vec<_> = join_all(of_each).await.into_iter().flatten().collect();
+    let clients = clients();
+    let mut pairs = Vec::new();
+    for (index, (node, _)) in nodes.iter().flatten().enumerate() {
+        pairs
+            .extend(clients.iter().enumerate().map(|(place, client)| (likeness(node, client), place, index)));
+    }
+    pairs.sort_unstable();
+    let mut found: Vec<Option<(Node, bool)>> = clients.iter().map(|_| None).collect();
+    for (_, place, index) in pairs.into_iter().rev().filter(|&(likeness, ..)| likeness > 0) {
+        found[place] = found[place].take().or_else(|| nodes[index].take());
+    }
+    let popups = nodes.into_iter().flatten().map(|(node, _)| node);
+    let mut windows = Windows {
+        popups: popups.filter(|node| matches!(node.role, Role::Window | Role::PopupMenu)).collect(),
+        ..Windows::default()
+    };
+    for (client, node) in clients.into_iter().zip(found) {
+        match node {
+            Some((mut node, has_places)) => {
+                if !has_places {
+                    node.shift(margin(node.area, client.area));
+                }
+                windows.managed.push(Window { node, client });
+            }
+            None => windows.unknown.push(client),
+        }
+    }
+    windows
+}
+
+/// The way that puts one area in the middle of another.
+pub fn margin(inner: Area, outer: Area) -> (i32, i32) {
+    (outer.centre().0 - inner.centre().0, outer.centre().1 - inner.centre().1)
+}

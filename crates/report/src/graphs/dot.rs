@@ -1,0 +1,42 @@
+//! Graphviz's language.
+
+use statewalk_model::{EdgeKind, Notation, View};
+
+use super::{Shape, arrows, caption, contents, shape};
+
+fn escaped(text: &str) -> String {
+    text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")
+}
+
+pub fn dot(view: &View) -> String {
+    let mut lines = vec!["digraph statewalk {".to_owned(), "  rankdir=LR;".to_owned()];
+    for node in &view.nodes {
+        // A circle or triangle around its label would be huge, so the label stands under it.
+        let (above, look) = match shape(view, node) {
+            Shape::Box => ("", "box"),
+            Shape::DoubleBox => ("", "box, peripheries=2"),
+            Shape::Oval => ("", "ellipse"),
+            Shape::DoubleOval => ("", "ellipse, peripheries=2"),
+            Shape::Circle => (r"\n\n", "circle, fixedsize=shape, width=0.2, height=0.2"),
+            Shape::Triangle => (r"\n\n", "triangle, fixedsize=shape, width=0.25, height=0.25"),
+        };
+        let fill = if node.enabled { "" } else { ", style=filled, fillcolor=black" };
+        lines.push(format!(
+            "  {} [label=\"{above}{}\", shape={look}{fill}];",
+            node.id,
+            escaped(&caption(node))
+        ));
+        let held: String = contents(view, node).iter().map(|inner| format!(" {};", inner.id)).collect();
+        lines.extend((!held.is_empty()).then(|| format!("  subgraph cluster_{0} {{ {0};{held} }}", node.id)));
+    }
+    for arrow in arrows(view) {
+        let style = match arrow.edge.kind {
+            _ if arrow.is_dashed => "dashed",
+            EdgeKind::GivesAccess if view.notation == Notation::Nested => "bold",
+            _ => "solid",
+        };
+        let (from, to) = (&arrow.edge.from, &arrow.edge.to);
+        lines.push(format!("  {from} -> {to} [label=\"{}\", style={style}];", escaped(&arrow.label)));
+    }
+    lines.join("\n") + "\n}\n"
+}

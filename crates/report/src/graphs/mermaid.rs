@@ -1,0 +1,37 @@
+//! A Mermaid flowchart. Its triangles need Mermaid 11.3.
+
+use statewalk_model::View;
+
+use super::{Shape, arrows, caption, contents, shape};
+
+fn quoted(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || " ,.-()".contains(c);
+    let escaped: String =
+        text.chars().map(|c| if is_plain(c) { c.into() } else { format!("#{};", c as u32) }).collect();
+    format!("\"{}\"", if escaped.is_empty() { " " } else { &escaped })
+}
+
+pub fn mermaid(view: &View) -> String {
+    let mut lines = vec!["flowchart LR".to_owned()];
+    for node in &view.nodes {
+        let (id, held, caption) = (&node.id, contents(view, node), quoted(&caption(node)));
+        lines.push(match shape(view, node) {
+            _ if !held.is_empty() => format!("  subgraph {id}[{caption}]"),
+            Shape::Box => format!("  {id}[{caption}]"),
+            Shape::DoubleBox => format!("  {id}[[{caption}]]"),
+            Shape::Oval | Shape::DoubleOval => format!("  {id}([{caption}])"),
+            Shape::Circle => format!("  {id}(({caption}))"),
+            Shape::Triangle => format!("  {id}@{{ shape: tri, label: {caption} }}"),
+        });
+        lines.extend(held.iter().map(|inner| format!("    {}", inner.id)));
+        lines.extend((!held.is_empty()).then(|| "  end".to_owned()));
+        lines.extend((!node.enabled).then(|| format!("  style {id} fill:#444,color:#fff")));
+    }
+    lines.extend(arrows(view).map(|arrow| {
+        let line = if arrow.is_dashed { "-.->" } else { "-->" };
+        let label =
+            if arrow.label.is_empty() { String::new() } else { format!("|{}|", quoted(&arrow.label)) };
+        format!("  {} {line}{label} {}", arrow.edge.from, arrow.edge.to)
+    }));
+    lines.join("\n") + "\n"
+}
