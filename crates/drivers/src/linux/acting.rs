@@ -40,10 +40,10 @@ impl Linux {
         }
         if !spot.is_in_popup {
             self.close_popups(sight)?;
-        }
-        // A second click on a menu's opener closes it, which has now been done.
-        if widget.expanded == Some(true) {
-            return Ok(true);
+            // A second click on a menu's opener closes it, which has now been done.
+            if widget.expanded == Some(true) {
+                return Ok(true);
+            }
         }
         let Some(at) = self.reach(spot)? else { return Ok(false) };
         self.input.point(&self.screen, at)?;

@@ -179,7 +179,9 @@ impl Linux {
             Subject::Started { .. } => block_on(self.bus.applications()),
             Subject::Attached(running) => vec![running.application.clone()],
         };
-        let windows = block_on(windows::read(&self.bus, &applications, || self.clients()));
+        let windows = block_on(windows::read(&self.bus, &applications, || {
+            (self.clients(), self.screen.popups(self.subject.shared_process()))
+        }));
         if self.bus.is_stuck.replace(false) {
             return Err(DriverError::Hung);
         }
@@ -189,7 +191,13 @@ impl Linux {
     /// Takes in what the program has written to standard error.
     fn listen(&mut self) {
         let errors = self.subject.program().map(Program::errors).unwrap_or_default();
-        self.signals.extend(complaints::complaints(&errors, self.is_starting));
+        for complaint in complaints::complaints(&errors, self.is_starting) {
+            // One failed assertion brings others in its wake.
+            let is_critical = |signal: &Signal| matches!(signal, Signal::ConsoleError { .. });
+            if !is_critical(&complaint) || !self.signals.iter().any(is_critical) {
+                self.signals.push(complaint);
+            }
+        }
         let lines =
             errors.lines().filter(|line| !line.trim().is_empty() && !line.starts_with("Picked up JAVA_TOOL"));
         self.last_lines.extend(

@@ -1,4 +1,4 @@
-//! Bubblewrap: a read-only view of the system with no home folders, no other processes and no network.
+//! Bubblewrap: the system's own folders, read-only, and no other files, processes or network.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -7,8 +7,10 @@ use std::process::{Command, Stdio};
 use statewalk_ui::DriverError;
 use statewalk_ui::text::one_line;
 
-/// Where people keep their own files, and where servers listen. A socket can be used even on a read-only mount.
-const PRIVATE: [&str; 8] = ["/tmp", "/var/tmp", "/run", "/home", "/root", "/mnt", "/media", "/srv"];
+/// All else is hidden: a file dialog would show it, and a socket can be used even on a read-only mount.
+const SYSTEM: &str = "/usr /etc /opt /bin /sbin /lib /lib32 /lib64 /sys /nix/store /gnu/store /var/cache/fontconfig /var/lib/dbus";
+/// Folders that hold many people's or many projects' files.
+const SHARED: [&str; 7] = ["/tmp", "/var/tmp", "/run", "/home", "/mnt", "/media", "/srv"];
 
 #[derive(Clone)]
 pub struct Sandbox {
@@ -16,14 +18,10 @@ pub struct Sandbox {
     arguments: Vec<OsString>,
 }
 
-fn hidden() -> impl Iterator<Item = PathBuf> {
-    let home = std::env::home_dir().filter(|home| home.parent().is_some());
-    PRIVATE.iter().map(PathBuf::from).chain(home).filter_map(|folder| folder.canonicalize().ok())
-}
-
-/// Whether showing the folder would show all of one that is hidden.
+/// Whether showing the folder would show the user's whole home, or the like.
 pub fn is_private(folder: &Path) -> bool {
-    hidden().any(|private| private.starts_with(folder))
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    SHARED.iter().map(PathBuf::from).chain(home).any(|private| private.starts_with(folder))
 }
 
 impl Sandbox {
@@ -35,9 +33,9 @@ impl Sandbox {
             ))
         };
         let bwrap = which::which("bwrap").map_err(|_| lacking("bubblewrap is not installed"))?;
-        let flags = "--ro-bind / / --dev /dev --proc /proc --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent --new-session";
-        let mut sandbox = Self { bwrap, arguments: flags.split(' ').map(OsString::from).collect() };
-        sandbox.arguments.extend(hidden().flat_map(|folder| ["--tmpfs".into(), folder.into()]));
+        let flags = "--dev /dev --proc /proc --tmpfs /tmp --tmpfs /var/tmp --unshare-pid --unshare-ipc --cap-drop ALL --die-with-parent --new-session";
+        let bare = Self { bwrap, arguments: flags.split(' ').map(OsString::from).collect() };
+        let sandbox = SYSTEM.split(' ').map(Path::new).fold(bare, Self::reading);
         let mut trial = sandbox.clone().offline().command(Path::new("/"), "true".as_ref());
         let said = trial.stdin(Stdio::null()).output().map_err(|error| lacking(&error.to_string()))?;
         match said.status.success() {

@@ -9,6 +9,7 @@ use statewalk_ui::{Abilities, Role, Snapshot, Widget, WindowKind};
 use super::area::Area;
 use super::bus::Object;
 use super::controls::{control, name_of};
+use super::screen::Client;
 use super::tree::{Node, is_list};
 use super::windows::{Window, Windows, margin};
 
@@ -89,7 +90,17 @@ impl Sight {
             builder.widgets.iter_mut().skip(1).for_each(|widget| widget.covered |= dialog.is_modal());
             builder.window(dialog, Role::Dialog);
         }
-        let top = dialogs.last().unwrap_or(&root).client.id;
+        let mut top = dialogs.last().unwrap_or(&root).client.id;
+        // Such a window can at least be closed.
+        for client in &windows.unknown {
+            builder.widgets.iter_mut().skip(1).for_each(|widget| widget.covered |= client.is_modal);
+            builder.frame(client, &client.title, Role::Dialog, client.is_modal);
+            top = if client.is_modal || !dialogs.iter().any(|dialog| dialog.is_modal()) {
+                client.id
+            } else {
+                top
+            };
+        }
         let spot = Spot { area: screen, window: top, is_in_popup: true, has_focus: false };
         let depth = 1 + u16::from(dialogs.last().is_some_and(|dialog| dialog.is_modal()));
         windows.popups.iter().for_each(|popup| builder.children(popup, Around { depth, spot }));
@@ -134,20 +145,24 @@ impl<'w> Builder<'w> {
         around.deeper()
     }
 
-    fn window(&mut self, window: &Window, role: Role) {
-        let spot = Spot {
-            area: window.client.area.within(self.screen),
-            window: window.client.id,
-            ..Spot::default()
-        };
-        let title =
-            [window.client.title.trim(), window.node.name.trim()].into_iter().find(|title| !title.is_empty());
+    /// Returns what lies around its content.
+    fn frame(&mut self, client: &Client, title: &str, role: Role, is_modal: bool) -> Around {
+        let spot = Spot { area: client.area.within(self.screen), window: client.id, ..Spot::default() };
         let depth = u16::from(role == Role::Dialog);
-        let widget = Widget::new(depth, role, title.unwrap_or_default(), Abilities::empty());
-        self.widgets.push(Widget { modal: depth > 0 && window.is_modal(), ..widget });
+        self.widgets.push(Widget {
+            modal: depth > 0 && is_modal,
+            ..Widget::new(depth, role, title.trim(), Abilities::empty())
+        });
         self.spots.push(spot);
         self.last_text.clear();
-        self.children(&window.node, Around { depth: depth + 1, spot });
+        Around { depth: depth + 1, spot }
+    }
+
+    fn window(&mut self, window: &Window, role: Role) {
+        let title =
+            if window.client.title.trim().is_empty() { &window.node.name } else { &window.client.title };
+        let inside = self.frame(&window.client, title, role, window.is_modal());
+        self.children(&window.node, inside);
     }
 
     fn children(&mut self, node: &Node, around: Around) {
@@ -165,6 +180,11 @@ impl<'w> Builder<'w> {
                     self.menu("", node, around);
                 }
             }
+            _ if node.is_popover => {
+                let spot = Spot { area: node.area, is_in_popup: true, ..around.spot };
+                let inside = self.open(Role::Menu, "", node, Around { spot, ..around });
+                self.children(node, inside);
+            }
             Kind::PageTabList => self.tabs(node, around),
             Kind::ScrollPane => self.scrolled(node, around),
             Kind::ToolBar | Kind::StatusBar | Kind::InfoBar | Kind::Notification => self.strip(node, around),
@@ -175,15 +195,10 @@ impl<'w> Builder<'w> {
                         if widget.role == Role::Text { widget.name.clone() } else { String::new() };
                     self.add(widget, node, around);
                     // A popover hangs on its button.
-                    if node.states.has(State::Expanded)
-                        || node.states.has(State::Pressed)
-                        || node.states.has(State::Checked)
-                    {
-                        node.all()
-                            .filter(|inner| inner.role == Kind::Menu)
-                            .take(1)
-                            .for_each(|menu| self.node(menu, around));
-                    }
+                    node.all()
+                        .find(|inner| inner.is_popover)
+                        .into_iter()
+                        .for_each(|popover| self.node(popover, around));
                 }
                 Some(_) => {}
                 None => self.children(node, around),

@@ -46,6 +46,8 @@ pub struct Node {
     pub options: Vec<String>,
     /// Whether it holds anything, shown or not.
     pub has_children: bool,
+    /// Whether it is drawn in a popup of its own, though it stands in a window's tree.
+    pub is_popover: bool,
     pub children: Vec<Node>,
 }
 
@@ -122,8 +124,7 @@ impl<'b> Reader<'b> {
         async move {
             self.left.set(self.left.get().checked_sub(1).filter(|_| depth < DEEPEST)?);
             let (role, states) = self.basics(&object).await?;
-            let is_shown =
-                states.has(if self.is_gtk4 && depth > 0 { State::Visible } else { State::Showing });
+            let is_shown = states.has(if self.is_gtk4 { State::Visible } else { State::Showing });
             if !is_shown || role == Role::ToolTip {
                 return None;
             }
@@ -150,6 +151,7 @@ impl<'b> Reader<'b> {
                 limits,
                 options: Vec::new(),
                 has_children: false,
+                is_popover: false,
                 children: Vec::new(),
             };
             let objects = self.inside(&node, parent).await;

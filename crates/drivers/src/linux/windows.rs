@@ -50,15 +50,32 @@ fn likeness(node: &Node, client: &Client) -> u8 {
     u8::from(!is_plain_popup) * (3 * u8::from(has_title) + u8::from(has_size) + u8::from(has_place))
 }
 
-/// `clients` is asked once the program has answered, and so has shown what it was about to.
-pub async fn read(bus: &Bus, applications: &[Object], clients: impl FnOnce() -> Vec<Client>) -> Windows {
+/// GTK 4 gives a popover its size, but not its place.
+fn place_popovers(node: &mut Node, popups: &[Area]) {
+    let size = |area: Area| (area.width, area.height);
+    let popup = popups.iter().position(|&popup| size(popup) == size(node.area) && node.has_children);
+    if let Some(popup) = popup {
+        node.shift(margin(node.area, popups[popup]));
+        node.is_popover = true;
+    }
+    let deeper = &popups[popup.map_or(0, |popup| popup + 1)..];
+    node.children.iter_mut().for_each(|child| place_popovers(child, deeper));
+}
+
+/// `shown` gives the X server's windows and popups. It is asked once the program has answered, and so has shown what it
+/// was about to.
+pub async fn read(
+    bus: &Bus,
+    applications: &[Object],
+    shown: impl FnOnce() -> (Vec<Client>, Vec<Area>),
+) -> Windows {
     let of_each = applications.iter().map(async |application| {
         let reader = Reader::of(bus, application).await;
         let has_places = reader.has_screen_places();
         reader.windows(application).await.into_iter().map(move |node| Some((node, has_places)))
     });
     let mut nodes: Vec<_> = join_all(of_each).await.into_iter().flatten().collect();
-    let clients = clients();
+    let (clients, drawn) = shown();
     let mut pairs = Vec::new();
     for (index, (node, _)) in nodes.iter().flatten().enumerate() {
         pairs
@@ -79,6 +96,7 @@ pub async fn read(bus: &Bus, applications: &[Object], clients: impl FnOnce() -> 
             Some((mut node, has_places)) => {
                 if !has_places {
                     node.shift(margin(node.area, client.area));
+                    node.children.iter_mut().for_each(|child| place_popovers(child, &drawn));
                 }
                 windows.managed.push(Window { node, client });
             }
