@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
-use statewalk_model::{ControlId, Scene};
+use statewalk_model::{ControlId, Scene, only_unfolds};
 use statewalk_ui::{Action, Digest, Gesture, Handle, Locator, Step, ValueClass};
 
 #[derive(Clone)]
@@ -161,6 +161,19 @@ impl Trail {
         }
         trips.sort_by_key(|trip| Reverse(trip.len()));
         trips
+    }
+
+    /// The indices that are left without the menus that were opened only to be read.
+    pub fn without_glances(&self) -> Vec<usize> {
+        let mut kept: Vec<usize> = Vec::new();
+        for (index, taken) in self.0.iter().enumerate().rev() {
+            let is_needless = kept.last().is_some_and(|&next| self.0[next].is_possible_on(&taken.before));
+            kept.extend(
+                (!is_needless || !only_unfolds(&taken.before.snapshot, &taken.action)).then_some(index),
+            );
+        }
+        kept.reverse();
+        kept
     }
 
     /// The indices that are left when every round trip is cut out. `sameness` says when a trip is round.

@@ -21,15 +21,18 @@ fn tells_of_pages(widget: &Widget) -> bool {
         || (matches!(widget.role, Role::Button | Role::Link) && is_turn)
 }
 
-/// Whether the widget is in a list that has pages, and comes after a row that another test has left.
+/// Whether the widget comes after a row that another test has left, in a list that has pages. Where such a row follows
+/// it too, the list is sorted, and the row will be on any page once the list is long enough to have some.
 pub fn is_adrift(scene: &Scene, handle: Handle, words: &Words) -> bool {
     let snapshot = &scene.snapshot;
     let row = snapshot.enclosing(handle, Role::Row).filter(|_| words.keeps_data);
     let Some((row, list)) = row.and_then(|row| Some((row, snapshot.parent(row)?))) else { return false };
-    let earlier = snapshot.children(list).take_while(|&other| other != row);
-    let mut earlier = earlier.filter(|&other| snapshot[other].role == Role::Row);
-    earlier.any(|other| snapshot.subtree(other).any(|(_, widget)| words.has_foreign(&widget.name)))
-        && snapshot.top().any(|(_, widget)| tells_of_pages(widget))
+    let is_foreign =
+        |other: Handle| snapshot.subtree(other).any(|(_, widget)| words.has_foreign(&widget.name));
+    let rows = || snapshot.children(list).filter(|&other| snapshot[other].role == Role::Row);
+    rows().take_while(|&other| other < row).any(is_foreign)
+        && (rows().filter(|&other| other > row).any(is_foreign)
+            || snapshot.top().any(|(_, widget)| tells_of_pages(widget)))
 }
 
 #[cfg(test)]

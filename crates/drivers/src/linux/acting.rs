@@ -34,8 +34,10 @@ impl Linux {
 
     fn act_on(&mut self, sight: &Sight, target: Handle, action: &Action) -> Result<bool> {
         let (widget, mut spot) = (&sight.snapshot[target], sight.spots[target.0]);
-        // The box of a long checkbox, and the name in a wide row, stand at its start.
-        if matches!(widget.role, Role::Checkbox | Role::Radio) {
+        // A checkbox has its box at its start, and a field may have buttons at its end.
+        if matches!(widget.role, Role::Checkbox | Role::Radio)
+            || widget.field.as_ref().is_some_and(|field| field.kind == "number")
+        {
             spot.area.width = spot.area.width.min(spot.area.height.max(24));
         }
         if !spot.is_in_popup {

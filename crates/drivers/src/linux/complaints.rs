@@ -11,9 +11,13 @@ fn pattern(text: &str) -> Regex {
 
 static CRITICAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"([\w-]*CRITICAL) \*\*: (?:[\d:.]+: )?(.*)|^(Qt-critical): (.*)"));
-/// What goes wrong only because a tool is listening. Nobody else would meet it.
-static OF_ACCESSIBILITY: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)accessib|\batk|_atk_|at[-_]?spi|\bspi_|_at_context|dbind|\bimpl_|\bjaw_"));
+/// What goes wrong only because a tool is listening. Nobody else would meet it. GTK 3's bridge asks for the label
+/// of each tab that has just been removed.
+static OF_ACCESSIBILITY: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)accessib|\batk|_atk_|at[-_]?spi|\bspi_|_at_context|dbind|\bimpl_|\bjaw_|gtk_notebook_get_tab_label",
+    )
+});
 static PYTHON_FRAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s+File "(?<file>.*)", line (?<line>\d+), in (?<function>.*)"#));
 static JAVA_THROW: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^Exception in thread ".*?" (.*)"#));

@@ -12,7 +12,9 @@ const PASSWORD: &str = "••••••••";
 /// GTK 4 names a widget after its class where it has no name, and may say a name twice.
 fn cleaned(text: &str) -> String {
     let text = one_line(text.trim(), LONGEST_NAME);
-    let is_class = ["Gtk", "Adw"].iter().any(|prefix| text.starts_with(prefix)) && !text.contains(' ');
+    let kind = ["Gtk", "Adw"].iter().find_map(|prefix| text.strip_prefix(prefix));
+    let is_class =
+        kind.is_some_and(|kind| kind.contains(char::is_lowercase) && kind.chars().all(char::is_alphabetic));
     match text.split_at_checked(text.len() / 2) {
         _ if is_class => String::new(),
         Some((first, second)) if second.strip_prefix(' ') == Some(first) => first.to_owned(),

@@ -1,9 +1,8 @@
 //! A private desktop with no screen: an X server, a bus, the accessibility registry and a window manager.
 
 use std::fs::{self, File};
-use std::os::linux::net::SocketAddrExt;
 use std::os::unix::fs::DirBuilderExt;
-use std::os::unix::net::{SocketAddr, UnixStream};
+use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -14,11 +13,10 @@ use tempfile::TempDir;
 
 use super::bus::Bus;
 use super::sandbox::Sandbox;
-use super::screen::Screen;
+use super::screen::{SOCKETS, Screen};
 use super::{Result, failed};
 use crate::process::{Ending, Supervised};
 
-const SOCKETS: &str = "/tmp/.X11-unix";
 /// A program with the network would find the user's own server under a usual number.
 const SANDBOXED_DISPLAY: &str = ":4711";
 const START_TIME: Duration = Duration::from_secs(20);
@@ -153,12 +151,11 @@ impl Desktop {
     }
 
     pub(super) fn screen(&self) -> Result<Screen> {
-        let name = self.display.replace(':', "X");
-        let address = match self.sandbox {
-            Some(_) => SocketAddr::from_pathname(self.scratch().join("x").join(name)),
-            None => SocketAddr::from_abstract_name(format!("{SOCKETS}/{name}")),
-        };
-        Screen::on(address.and_then(|address| UnixStream::connect_addr(&address)).map_err(failed)?)
+        let socket = self.scratch().join("x").join(self.display.replace(':', "X"));
+        match self.sandbox {
+            Some(_) => Screen::on(UnixStream::connect(socket).map_err(failed)?),
+            None => Screen::on_abstract(&self.display),
+        }
     }
 
     /// What a program needs to show itself here.

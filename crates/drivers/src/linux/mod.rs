@@ -182,6 +182,14 @@ impl Linux {
         let windows = block_on(windows::read(&self.bus, &applications, || {
             (self.clients(), self.screen.popups(self.subject.shared_process()))
         }));
+        // A critical that comes while a program at rest is read has been set off by the reading.
+        let known = self.signals.len();
+        self.listen();
+        if self.events.count() == self.events_seen {
+            self.signals
+                .extract_if(known.., |signal| matches!(signal, Signal::ConsoleError { .. }))
+                .for_each(drop);
+        }
         if self.bus.is_stuck.replace(false) {
             return Err(DriverError::Hung);
         }
@@ -332,7 +340,6 @@ impl Driver for Linux {
                     let has_waited = first_sight.get_or_insert_with(Instant::now).elapsed() > OPENING_TIME;
                     if self.is_complete(&sight, &unknown) || has_waited {
                         self.mute.extend(unknown.iter().map(|client| client.id));
-                        self.listen();
                         return Ok(self.keep(sight));
                     }
                 }

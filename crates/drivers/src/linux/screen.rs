@@ -1,6 +1,7 @@
 //! The X server: which windows there are, and what the window manager can be asked to do with them.
 
-use std::os::unix::net::UnixStream;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixStream};
 
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
@@ -35,6 +36,7 @@ x11rb::atom_manager! {
     }
 }
 
+pub const SOCKETS: &str = "/tmp/.X11-unix";
 /// A window manager obeys a pager, where it may ignore a program.
 const AS_PAGER: u32 = 2;
 /// Toolkits keep small windows for grabs and for the focus.
@@ -66,11 +68,19 @@ impl Screen {
         Self::new(RustConnection::connect_to_stream(stream, 0).map_err(failed)?, 0)
     }
 
+    /// A server that has no socket file.
+    pub fn on_abstract(display: &str) -> Result<Self> {
+        let address = SocketAddr::from_abstract_name(format!("{SOCKETS}/{}", display.replace(':', "X")));
+        Self::on(address.and_then(|address| UnixStream::connect_addr(&address)).map_err(failed)?)
+    }
+
     pub fn of_user() -> Result<Self> {
-        let lacking = |error| failed(format!("--attach needs an X display, as $DISPLAY names one: {error}"));
-        RustConnection::connect(None)
-            .map_err(lacking)
-            .and_then(|(connection, number)| Self::new(connection, number))
+        match RustConnection::connect(None) {
+            Ok((connection, number)) => Self::new(connection, number),
+            Err(error) => Self::on_abstract(&std::env::var("DISPLAY").unwrap_or_default()).map_err(|_| {
+                failed(format!("--attach needs an X display, and $DISPLAY names none that answers: {error}"))
+            }),
+        }
     }
 
     fn new(connection: RustConnection, number: usize) -> Result<Self> {

@@ -2,12 +2,12 @@
 //!
 //! All menus are read before anything is used. From then on, those that have had a disabled item are read again after
 //! a move, so that a change has one cause. A *trial* is a move that is made again because some item is now the other
-//! way round than whenever it was made before.
+//! way round than whenever it was made before. The rarer that is, the more the trial is worth.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use statewalk_model::{ControlId, only_unfolds};
-use statewalk_ui::{Digest, Gesture, Role};
+use statewalk_ui::{Digest, Gesture, Handle, Role};
 
 use super::Here;
 use crate::menus::{Menus, Tour, Way, way_of};
@@ -15,29 +15,50 @@ use crate::moves::{Kind, Move};
 
 /// A move that has changed no item is followed by a reading this many times, and then only as a trial.
 const VAIN_READINGS: u32 = 2;
-/// Trials begin while they have had fewer steps than other moves, and go on until they have had this many more.
+/// Trials begin once they have had no more steps than other moves, and go on until they have had this many more.
 const MOST_DEBT: i32 = 60;
+const RAREST: f32 = 10.0;
+/// A context in which a move ended the program or opened a dialog is given this many tries.
+const MOST_TRIES: u8 = 2;
+/// A move is made this often only to bring about what other trials need.
+const MOST_PREPARATIONS: u32 = 12;
 
+/// An item, and whether it is disabled.
+type Condition = (ControlId, bool);
+
+#[derive(Default)]
 struct Subject {
     id: Digest,
     control: ControlId,
     way: Way,
-    has_changed_items: bool,
+    /// What it has been seen to bring about.
+    effects: BTreeSet<Condition>,
     vain_readings: u32,
-    /// The times that it ended the program or opened a dialog, so that nothing could be read.
-    mishaps: u32,
+    /// Whether its name ends with dots.
+    announces_dialog: bool,
+    /// Whether the menus could be read after it, at some time. Nothing if it has not been made.
+    is_readable: Option<bool>,
+    preparations: u32,
+}
+
+/// An item that has been seen disabled.
+struct Gate {
+    way: Way,
+    /// In how many readings it was enabled, and in how many disabled.
+    readings: [u32; 2],
 }
 
 #[derive(Default)]
 pub struct Trials {
     menus: Menus,
-    /// The items that have been seen disabled, and the menus that are read for them.
-    gated: BTreeSet<ControlId>,
+    gates: BTreeMap<ControlId, Gate>,
+    /// The menus that are read for them.
     watched: Vec<Way>,
-    /// Those that are disabled after a reset, once that is known.
+    /// The items that are disabled after a reset, once that is known.
     at_start: Option<BTreeSet<ControlId>>,
     subjects: Vec<Subject>,
-    contexts: HashSet<Digest>,
+    /// The tries that each context has had.
+    contexts: HashMap<Digest, u8>,
 }
 
 /// One worker's part.
@@ -49,12 +70,24 @@ pub struct Bench {
     is_read: bool,
     /// The subject whose effects are being read, and what was disabled before it if that was known.
     reading: Option<(usize, Option<BTreeSet<ControlId>>)>,
-    /// The last subject, and the items that it changed.
-    last: Option<(usize, Vec<ControlId>)>,
+    /// The last subject, if it changed something, and what it brought about.
+    last: Option<(usize, Vec<Condition>)>,
     /// The subject to whose menu the tour leads.
     trial: Option<usize>,
     is_trying: bool,
     debt: i32,
+}
+
+impl Bench {
+    fn condition(&self, item: ControlId) -> Condition {
+        (item, self.disabled.contains(&item))
+    }
+}
+
+impl Subject {
+    fn with(&self, (item, is_disabled): Condition) -> Digest {
+        self.id.and(item.0).number(is_disabled.into())
+    }
 }
 
 impl Trials {
@@ -79,10 +112,16 @@ impl Trials {
             let has_flipped =
                 if item.disabled { bench.disabled.insert(control) } else { bench.disabled.remove(&control) };
             let way = if has_flipped { way_of(scene, handle) } else { Way::new() };
-            // A submenu's lone disabled item mostly only says that the menu is empty.
-            if self.menus.ways.contains(&way) && (way.len() == 1 || !item.disabled) {
-                self.gated.insert(control);
-                self.watched.extend((!self.watched.contains(&way)).then_some(way));
+            // A submenu's disabled item mostly only says that the menu is empty.
+            if way.len() == 1 && self.menus.ways.contains(&way) {
+                self.watched.extend((!self.watched.contains(&way)).then(|| way.clone()));
+                self.gates.entry(control).or_insert(Gate { way, readings: [0; 2] });
+            }
+        }
+        for each in here.moves.iter().filter(|_| !self.watched.is_empty()).collect::<Vec<_>>() {
+            let item = target_of(here, each).filter(|&target| scene.snapshot[target].role == Role::MenuItem);
+            if let Some(way) = item.map(|item| way_of(scene, item)).filter(|way| self.watched.contains(way)) {
+                self.subject(here, each, way);
             }
         }
     }
@@ -105,14 +144,18 @@ impl Trials {
             }
             self.conclude(bench);
             if let Some(subject) = bench.trial.take() {
-                self.contexts.extend(self.contexts_of(subject, bench));
                 if let Some(index) = here.moves.iter().position(|each| each.id == self.subjects[subject].id) {
                     return Some(index);
                 }
+                self.spend(subject, bench, MOST_TRIES);
             }
-            let has_news = bench.last.as_ref().is_some_and(|(_, changed)| !changed.is_empty());
-            let may_try = is_free && bench.is_read && bench.debt <= if has_news { MOST_DEBT } else { 0 };
-            let subject = may_try.then(|| self.best(bench, here)).flatten()?;
+            let is_under_way = bench.is_trying || bench.last.is_some();
+            let may_try = is_free && bench.is_read && bench.debt <= if is_under_way { MOST_DEBT } else { 0 };
+            let worths = (0..self.subjects.len())
+                .filter(|_| may_try)
+                .map(|subject| (subject, self.worth(subject, bench, here)));
+            let (subject, _) = worths.filter(|&(_, worth)| worth > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
+            self.subjects[subject].preparations += u32::from(self.new_contexts(subject, bench).is_empty());
             (bench.tour, bench.trial, bench.is_trying) =
                 (Tour::of([self.subjects[subject].way.clone()]), Some(subject), true);
         }
@@ -121,53 +164,81 @@ impl Trials {
     fn conclude(&mut self, bench: &mut Bench) {
         let Some((subject, before)) = bench.reading.take() else { return };
         let differing = before.iter().flat_map(|before| before.symmetric_difference(&bench.disabled));
-        let changed: Vec<ControlId> = differing.copied().filter(|item| self.gated.contains(item)).collect();
-        self.subjects[subject].has_changed_items |= !changed.is_empty();
-        self.subjects[subject].vain_readings += u32::from(changed.is_empty());
-        (bench.last, bench.is_read) = (Some((subject, changed)), true);
+        let effects: Vec<Condition> = differing
+            .filter(|item| self.gates.contains_key(item))
+            .map(|&item| bench.condition(item))
+            .collect();
+        self.gates
+            .iter_mut()
+            .for_each(|(item, gate)| gate.readings[usize::from(bench.disabled.contains(item))] += 1);
+        self.subjects[subject].effects.extend(&effects);
+        self.subjects[subject].vain_readings += u32::from(effects.is_empty());
+        (bench.last, bench.is_read) = ((!effects.is_empty()).then_some((subject, effects)), true);
     }
 
-    /// The subject with each item as that is now. One that is gated itself also goes with what has just happened.
-    fn contexts_of(&self, subject: usize, bench: &Bench) -> Vec<Digest> {
-        let Subject { id, control, .. } = self.subjects[subject];
-        let with = |item: &ControlId| id.and(item.0).number(bench.disabled.contains(item).into());
-        let mut contexts: Vec<Digest> = self.gated.iter().map(with).collect();
-        if let Some((last, changed)) =
-            bench.last.as_ref().filter(|(_, changed)| !changed.is_empty() && self.gated.contains(&control))
+    /// Each with its worth. A subject goes with each item as that is now, and most of all with those of its own menu.
+    /// One that is a gate itself also goes with what has just happened, as Undo does.
+    fn new_contexts(&self, subject: usize, bench: &Bench) -> Vec<(Digest, f32)> {
+        let subject = &self.subjects[subject];
+        let with = |(&item, gate): (&ControlId, &Gate)| {
+            let (condition, [enabled, disabled]) = (bench.condition(item), gate.readings);
+            let rarity =
+                (enabled + disabled + 1) as f32 / (gate.readings[usize::from(condition.1)] + 1) as f32;
+            (subject.with(condition), rarity.min(RAREST) * if gate.way == subject.way { 2.0 } else { 1.0 })
+        };
+        let mut contexts: Vec<_> = self.gates.iter().map(with).collect();
+        if let Some((last, effects)) =
+            bench.last.as_ref().filter(|_| self.gates.contains_key(&subject.control))
         {
-            contexts.extend(changed.iter().map(|item| with(item).text("just now")));
+            let last = Some(&self.subjects[*last]).filter(|last| self.gates.contains_key(&last.control));
+            let recent = effects.iter().map(|&effect| subject.with(effect).text("just now"));
             contexts.extend(
-                self.gated.contains(&self.subjects[*last].control).then(|| id.and(self.subjects[*last].id)),
+                recent.chain(last.map(|last| subject.id.and(last.id))).map(|context| (context, RAREST)),
             );
         }
+        contexts.retain(|(context, _)| self.is_open(*context));
         contexts
     }
 
-    fn best(&self, bench: &Bench, here: &Here) -> Option<usize> {
-        let worth = |(index, subject): (usize, &Subject)| {
-            let is_shown = here.moves.iter().any(|each| {
-                subject.way.first().map_or(each.id == subject.id, |first| each.control == *first)
-            });
-            let weight = match subject {
-                _ if !is_shown || bench.disabled.contains(&subject.control) => return None,
-                _ if self.gated.contains(&subject.control) => 8.0,
-                Subject { has_changed_items: true, .. } => 3.0,
-                _ if self.watched.contains(&subject.way) => 1.0,
-                _ => return None,
+    fn is_open(&self, context: Digest) -> bool {
+        self.contexts.get(&context).is_none_or(|&tries| tries < MOST_TRIES)
+    }
+
+    fn spend(&mut self, subject: usize, bench: &Bench, tries: u8) {
+        for (context, worth) in self.new_contexts(subject, bench) {
+            *self.contexts.entry(context).or_default() += if worth < RAREST { MOST_TRIES } else { tries };
+        }
+    }
+
+    fn weight(&self, subject: &Subject) -> f32 {
+        match subject {
+            _ if subject.announces_dialog => 0.0,
+            _ if self.gates.contains_key(&subject.control) => 3.0,
+            // Close may quit with one document open, and not with two.
+            Subject { is_readable: Some(false), .. } if self.watched.contains(&subject.way) => 2.0,
+            _ if !subject.effects.is_empty() => 1.5,
+            _ => f32::from(self.watched.contains(&subject.way)),
+        }
+    }
+
+    fn worth(&self, index: usize, bench: &Bench, here: &Here) -> f32 {
+        let subject = &self.subjects[index];
+        let leads_there =
+            |each: &Move| subject.way.first().map_or(each.id == subject.id, |first| each.control == *first);
+        if bench.disabled.contains(&subject.control) || !here.moves.iter().any(leads_there) {
+            return 0.0;
+        }
+        let is_wanted = |&effect: &Condition| {
+            let is_waiting = |other: &Subject| {
+                self.weight(other) > 0.0
+                    && (other.control, true) != effect
+                    && self.is_open(other.with(effect))
             };
-            let new = self
-                .contexts_of(index, bench)
-                .iter()
-                .filter(|context| !self.contexts.contains(context))
-                .count();
-            (new > 0).then(|| (index, weight * (new as f32).sqrt() / (1 + subject.mishaps / 2) as f32))
+            bench.condition(effect.0) != effect && self.subjects.iter().any(is_waiting)
         };
-        self.subjects
-            .iter()
-            .enumerate()
-            .filter_map(worth)
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(index, _)| index)
+        let prepares = subject.preparations < MOST_PREPARATIONS && subject.effects.iter().any(is_wanted);
+        let own: f32 = self.new_contexts(index, bench).iter().map(|(_, worth)| worth).sum();
+        self.weight(subject) * (own + f32::from(prepares) / (1 + subject.preparations) as f32)
     }
 
     /// Takes in a move. The menus are read after it only if `may_read`.
@@ -179,44 +250,53 @@ impl Trials {
         now: Option<&Here>,
         may_read: bool,
     ) {
-        let (snapshot, disabled) = (&before.scene.snapshot, bench.is_read.then(|| bench.disabled.clone()));
-        if !self.watched.is_empty() && !only_unfolds(snapshot, &made.action) {
-            let is_plain = matches!(made.action.gesture, Gesture::Click | Gesture::Type { .. })
-                && made.kind != Kind::Sample;
-            let target = made
-                .action
-                .target
-                .filter(|&target| is_plain && snapshot.enclosing(target, Role::Dialog).is_none());
-            let subject = target.map(|target| self.subject(made, way_of(&before.scene, target)));
-            let contexts = subject.filter(|_| bench.is_read).map(|subject| self.contexts_of(subject, bench));
-            self.contexts.extend(contexts.into_iter().flatten());
-            (bench.is_read, bench.last) = (false, None);
-            let can_read =
-                now.is_some_and(|now| now.moves.iter().any(|each| each.control == self.watched[0][0]));
-            if let Some((index, subject)) = subject.map(|index| (index, &mut self.subjects[index])) {
-                subject.mishaps += u32::from(!can_read);
-                let is_telling =
-                    subject.has_changed_items || subject.vain_readings < VAIN_READINGS || bench.is_trying;
-                if can_read && may_read && is_telling {
-                    (bench.tour, bench.reading) = (Tour::of(self.watched.clone()), Some((index, disabled)));
-                }
+        if !self.watched.is_empty() && !only_unfolds(&before.scene.snapshot, &made.action) {
+            if let Some(target) = target_of(before, made) {
+                let subject = self.subject(before, made, way_of(&before.scene, target));
+                self.used(subject, bench, now, may_read);
             }
+            (bench.is_read, bench.last) = (false, None);
         }
         now.into_iter().for_each(|now| self.see(bench, now));
     }
 
-    fn subject(&mut self, made: &Move, way: Way) -> usize {
+    fn used(&mut self, index: usize, bench: &mut Bench, now: Option<&Here>, may_read: bool) {
+        let can_read = now.is_some_and(|now| now.moves.iter().any(|each| each.control == self.watched[0][0]));
+        let subject = &mut self.subjects[index];
+        subject.is_readable = subject.is_readable.max(Some(can_read));
+        let is_telling =
+            !subject.effects.is_empty() || subject.vain_readings < VAIN_READINGS || bench.is_trying;
+        let reads = can_read && may_read && is_telling;
+        if bench.is_read && (reads || !can_read || bench.is_trying) {
+            self.spend(index, bench, if can_read { MOST_TRIES } else { 1 });
+        }
+        if reads {
+            let before = bench.is_read.then(|| bench.disabled.clone());
+            (bench.tour, bench.reading) = (Tour::of(self.watched.clone()), Some((index, before)));
+        }
+    }
+
+    fn subject(&mut self, here: &Here, made: &Move, way: Way) -> usize {
         self.subjects.iter().position(|subject| subject.id == made.id).unwrap_or_else(|| {
-            let (id, control) = (made.id, made.control);
+            let name = made.action.target.map_or("", |target| &here.scene.snapshot[target].name);
+            let announces_dialog = name.ends_with("...") || name.ends_with('…');
             self.subjects.push(Subject {
-                id,
-                control,
+                id: made.id,
+                control: made.control,
                 way,
-                has_changed_items: false,
-                vain_readings: 0,
-                mishaps: 0,
+                announces_dialog,
+                ..Subject::default()
             });
             self.subjects.len() - 1
         })
     }
+}
+
+/// What the move works, if it can be a subject: a plain step outside any dialog.
+fn target_of(here: &Here, each: &Move) -> Option<Handle> {
+    let snapshot = &here.scene.snapshot;
+    let is_plain = matches!(each.action.gesture, Gesture::Click | Gesture::Type { .. })
+        && !matches!(each.kind, Kind::Sample | Kind::SignOut)
+        && !only_unfolds(snapshot, &each.action);
+    each.action.target.filter(|&target| is_plain && snapshot.enclosing(target, Role::Dialog).is_none())
 }

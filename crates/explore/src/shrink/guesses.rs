@@ -22,6 +22,7 @@ impl Shrinker<'_, '_> {
             trail.causes(last, Edits::Ever),
             trail.without_loops(|scene| scene.state.0),
             trail.without_loops(exactly),
+            trail.without_glances(),
         ];
         let mut cuts: Vec<Candidate> = picks.into_iter().map(|indices| trail.proposals(indices)).collect();
         for from in (0..).map(|power| 1 << power).map_while(|stretch| trail.len().checked_sub(stretch)) {

@@ -162,7 +162,9 @@ impl Inventory {
         let used = last.and_then(|(before, action)| before.places.get(&action.target?).copied());
         let snapshot = &scene.snapshot;
         for (handle, widget) in snapshot.iter().skip(1) {
-            let id = scene.identity(handle).control.0;
+            // The model takes the keys of a number pad for one control.
+            let is_key = !scene.identity(handle).repeats && !widget.name.contains(char::is_alphabetic);
+            let id = scene.identity(handle).control.0.text(if is_key { &widget.name } else { "" });
             let place = if widget.role == Role::Dialog {
                 let name = if widget.name.is_empty() && widget.modal { scene.name() } else { &widget.name };
                 self.window(

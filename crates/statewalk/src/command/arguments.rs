@@ -61,13 +61,14 @@ pub enum Command {
         outputs: Outputs,
     },
     /// Replay a finding, to see whether it is fixed
-    #[command(allow_missing_positional = true)]
+    #[command(override_usage = "statewalk replay [OPTIONS] [RUN] <FINDING_ID> [-- <PROGRAM>...]")]
     Replay {
         /// The run's folder [default: the latest]
-        run: Option<PathBuf>,
+        #[arg(value_name = "RUN")]
+        first: PathBuf,
         /// The finding's id, or the start of it
         #[arg(value_name = "FINDING_ID")]
-        finding: String,
+        second: Option<String>,
         #[command(flatten)]
         app: App,
     },

@@ -100,7 +100,11 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
             run.write_report()?;
             Ok(explore::present(&run, &outputs, None))
         }
-        Command::Replay { run, finding, app } => {
+        Command::Replay { first, second, app } => {
+            let (run, finding) = match second {
+                Some(finding) => (Some(first), finding),
+                None => (None, first.to_string_lossy().into_owned()),
+            };
             replay::replay(&run_folder(run.as_deref())?, &finding, app, &Config::load(config)?)
         }
         Command::Generate(flags) => generate::generate(flags, &Config::load(config)?),

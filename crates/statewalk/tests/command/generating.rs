@@ -61,12 +61,15 @@ fn a_suite_passes_again_and_again_on_a_server_that_keeps_what_it_does() {
 
 #[test]
 fn a_suite_outlasts_the_first_page_of_a_list_that_its_runs_fill() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("register.html"), "run", "1");
-    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
-    assert!(desk.read("suite.json").contains("Entered"));
-    let result = desk.run(&["test", "suite.json", "--target", &site.url("register.html?full"), "--json"]);
-    assert_eq!(result.json(0)["flaky"], json!([]));
+    for list in ["register.html?paged", "register.html?sorted"] {
+        let (desk, site) = (Desk::new(), Site::serve(PAGES));
+        desk.explore(&site.url(list), "run", "1");
+        desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+        assert!(desk.read("suite.json").contains("Entered"));
+        let result =
+            desk.run(&["test", "suite.json", "--target", &site.url(&format!("{list}-full")), "--json"]);
+        assert_eq!(result.json(0)["flaky"], json!([]), "{list}");
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! The `statewalk` program as a user runs it, with a real browser.
 
+#[cfg(target_os = "linux")]
+mod desktop;
 mod exploring;
 mod generating;
 mod measuring;
@@ -9,4 +11,6 @@ mod playwright;
 mod processes;
 mod program;
 mod refusals;
+mod specsharp;
 mod testing;
+mod views;

@@ -4,10 +4,7 @@ use serde_json::{Value, json};
 use statewalk_testkit::Site;
 
 use crate::program::{Desk, PAGES, page, texts};
-
-fn view(desk: &Desk, name: &str) -> Value {
-    desk.run(&["export", "--view", name, "--format", "json"]).json(0)
-}
+use crate::views::view;
 
 /// The names at both ends of each edge of a kind.
 fn edges(view: &Value, kind: &str) -> Vec<[String; 2]> {

@@ -3,19 +3,8 @@
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
-use crate::program::{Desk, PAGES, Said, page};
-
-#[track_caller]
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(60), "never saw: {what}");
-        sleep(Duration::from_millis(20));
-    }
-}
+use crate::program::{Desk, PAGES, Said, eventually, page};
 
 /// A run that is under way on a server that it has started.
 struct Running {

@@ -39,7 +39,7 @@ def post():
     if strict.get_active():
         print("cannot post strictly", file=sys.stderr, flush=True)
         faults = {"crash": os.abort, "exit": lambda: os._exit(7), "hang": lambda: time.sleep(600),
-                  "critical": lambda: window.remove(Gtk.Label()) or window.resize(0, 0), "throw": lambda: 1 / 0}
+                  "critical": lambda: window.resize(0, 0), "throw": lambda: 1 / 0}
         faults.get(FAULT, str)()
     said.set_text("Lost" if FAULT == "changed" else f"Posted {entry.get_text()}")
     entry.set_text("")

@@ -1,0 +1,151 @@
+//! ReGUI's views of the demo, against section VI and figure 7 of its paper.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use crate::program::Desk;
+use crate::specsharp;
+
+pub fn view(desk: &Desk, name: &str) -> Value {
+    desk.run(&["export", "--view", name, "--format", "json"]).json(0)
+}
+
+fn strings(list: &Value) -> Vec<String> {
+    serde_json::from_value(list.clone()).unwrap()
+}
+
+fn label(node: &Value) -> String {
+    strings(&node["path"]).join(" > ") + if node["modal"] == true { " (modal)" } else { "" }
+}
+
+/// In the order of the alphabet.
+pub fn paths(view: &Value, is_wanted: impl Fn(&Value) -> bool) -> Vec<String> {
+    let nodes = view["nodes"].as_array().unwrap().iter().filter(|node| is_wanted(node));
+    nodes.map(label).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn edges<'v>(view: &'v Value, kind: &'v str) -> impl Iterator<Item = (String, &'v Value, String)> {
+    let end = |id: &Value| paths(view, |node| node["id"] == *id).remove(0);
+    let edges = view["edges"].as_array().unwrap().iter().filter(move |edge| edge["kind"] == kind);
+    edges.map(move |edge| (end(&edge["from"]), edge, end(&edge["to"])))
+}
+
+pub fn links(view: &Value, kind: &str) -> Vec<String> {
+    edges(view, kind)
+        .map(|(from, _, to)| format!("{from} -> {to}"))
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
+}
+
+/// Each in words, with the steps after which it was seen.
+pub fn dependencies(desk: &Desk) -> BTreeMap<String, Vec<String>> {
+    let said = |(from, edge, to): (String, &Value, String)| {
+        (format!("{from} {} {to}", edge["effect"].as_str().unwrap()), strings(&edge["after"]))
+    };
+    edges(&view(desk, "dependencies"), "updates").map(said).collect()
+}
+
+fn explore_demo(flags: &[&str]) -> Desk {
+    let desk = Desk::new();
+    let said = desk.run(&[&["demo", "--no-shrink"], flags].concat());
+    assert!(said.status < 2, "{}", said.err);
+    desk
+}
+
+#[track_caller]
+fn assert_has(all: &[String], wanted: &[&str]) {
+    let missing: Vec<_> = wanted.iter().filter(|each| !all.iter().any(|other| other == *each)).collect();
+    assert!(missing.is_empty(), "{missing:?} not in {all:#?}");
+}
+
+fn assert_section_six(desk: &Desk) {
+    let tree = view(desk, "tree");
+    let of_file = |node: &&Value| node["path"][0] == "File" && node["path"][1].is_string();
+    let file: Vec<_> =
+        tree["nodes"].as_array().unwrap().iter().filter(of_file).map(|node| &node["name"]).collect();
+    assert_eq!(file, ["New", "Open…", "Save", "Save As…", "Page Setup…", "Print…", "Exit"]);
+    assert_has(
+        &links(&tree, "contains"),
+        &["Notepad -> File", "File -> File > Save", "Save As (modal) -> Cancel"],
+    );
+
+    assert_has(
+        &links(&view(desk, "navigation"), "gives-access"),
+        &[
+            "File -> File > Save",
+            "File > Save -> Save As (modal)",
+            "File > Save As… -> Save As (modal)",
+            "Cancel -> Notepad",
+        ],
+    );
+    assert_has(
+        &links(&view(desk, "windows"), "gives-access"),
+        &["Notepad -> Open (modal)", "Notepad -> Help and Support"],
+    );
+
+    let disabled = view(desk, "disabled");
+    let items = ["Copy", "Cut", "Delete", "Find Next", "Find…", "Paste", "Undo"];
+    assert_eq!(paths(&disabled, |node| node["enabled"] == false), items.map(|item| format!("Edit > {item}")));
+    assert_eq!(paths(&disabled, |node| node["enabled"] == true), ["Edit", "Notepad"]);
+
+    assert_has(
+        &dependencies(desk).into_keys().collect::<Vec<_>>(),
+        &[
+            "Format > Word Wrap disables Edit > Go To…",
+            "Format > Word Wrap disables Edit > Undo",
+            "Edit > Time/Date enables Edit > Undo",
+        ],
+    );
+}
+
+#[test]
+fn the_regui_strategy_gives_the_papers_views_and_has_its_limit() {
+    let desk = explore_demo(&["--strategy", "regui", "--steps", "2000"]);
+    assert_eq!(desk.run(&["report", "--json"]).json(0)["stopped"], "exhausted");
+    assert_section_six(&desk);
+    // It comes to Select All while there is no text.
+    assert!(!dependencies(&desk).keys().any(|each| each.starts_with("Edit > Select All")));
+}
+
+#[test]
+fn the_default_strategy_also_finds_what_needs_another_order() {
+    let desk = explore_demo(&["--steps", "1200"]);
+    assert_section_six(&desk);
+    let found = dependencies(&desk);
+    for effect in
+        ["enables Edit > Cut", "enables Edit > Copy", "enables Edit > Delete", "disables Edit > Select All"]
+    {
+        let after = found.get(&format!("Edit > Select All {effect}")).unwrap_or_else(|| panic!("{found:#?}"));
+        assert!(after.len() > 1 && after.last().unwrap() == "Edit > Select All", "{after:?}");
+    }
+    let is_idle =
+        |each: &&String| ["View >", "Help >", "File > Print"].iter().any(|idle| each.starts_with(idle));
+    assert_eq!(found.keys().find(is_idle), None);
+
+    let text = desk.run(&["export", "--format", "specsharp"]).out;
+    specsharp::assert_agrees(&text, &view(&desk, "navigation"));
+    for (format, sign) in
+        [("dot", "shape=circle"), ("mermaid", "-.->"), ("graphml", "<edge "), ("svg", "<circle")]
+    {
+        assert!(
+            desk.run(&["export", "--view", "disabled", "--format", format]).out.contains(sign),
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn any_label_gives_a_valid_identifier_of_its_own() {
+    let desk = Desk::new();
+    let dialogs = ["class", "a b", "a-b", "Привет", "你好", "9", "*/ //"].map(|name| {
+        let close = "<button onclick='parentNode.close()'>var</button>";
+        format!("<button onclick='nextSibling.showModal()'>{name}</button><dialog aria-label='{name}'>{close}</dialog>")
+    });
+    desk.write("odd.html", format!("<meta charset=utf-8><h1>Odd</h1>{}", dialogs.concat()));
+    desk.run(&["explore", "odd.html", "--steps", "60", "--json"]).json(0);
+    let navigation = view(&desk, "navigation");
+    assert_eq!(paths(&navigation, |node| node["modal"] == true).len(), dialogs.len());
+    specsharp::assert_agrees(&desk.run(&["export", "--format", "specsharp"]).out, &navigation);
+}
