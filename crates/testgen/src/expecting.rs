@@ -355,11 +355,14 @@ fn conditions(moment: &Moment<'_>, checked: &mut HashSet<(ScreenId, Expectation)
         {
             found.push((!has_changed, handle, None));
         }
-        // Rows that are only told apart by their place, or by another test's word, are left alone.
+        // Rows that are only told apart by their place, or that the test has not made, are left alone.
+        let is_own = || {
+            row_texts(&scene.snapshot, handle).chain([widget.name.as_str()]).any(|text| words.has_own(text))
+        };
         if is_data
             && found.last().is_some_and(|(_, last, _)| *last == handle)
             && words.keeps_data
-            && of().place.is_some()
+            && (of().place.is_some() || (widget.role == Role::Checkbox && !is_own()))
         {
             found.retain(|(_, other, _)| *other != handle);
         }

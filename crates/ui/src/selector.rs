@@ -85,6 +85,8 @@ pub struct Element {
     pub position: Option<(f64, f64)>,
     /// Whether it is an input, a text area or a drop-down list.
     pub is_native: bool,
+    /// For a list in which several options can be chosen, those that are.
+    pub chosen: Option<Vec<String>>,
     /// Whether it takes its value from keys, and not from a picker.
     pub is_typed: bool,
     pub is_disabled: bool,

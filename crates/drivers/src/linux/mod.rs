@@ -273,12 +273,6 @@ impl Linux {
         snapshot
     }
 
-    /// How long it takes to read the program once, with no waiting.
-    pub fn time_a_look(&mut self) -> Result<Duration> {
-        let began = Instant::now();
-        self.look().map(|_| began.elapsed())
-    }
-
     fn close_dialogs(&mut self) -> Result<()> {
         for _ in 0..MOST_DIALOGS {
             let Some(sight) = self.look()?.0 else { break };

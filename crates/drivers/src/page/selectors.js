@@ -116,6 +116,7 @@ function aboutElement(part, element) {
   return {
     position: needsPosition ? [Math.round(point.x - box.left), Math.round(point.y - box.top)] : null,
     isNative,
+    chosen: element instanceof HTMLSelectElement && element.multiple ? [...element.selectedOptions].map(optionName) : null,
     isTyped: !element.matches("input:is([type*=date], [type=time], [type=month], [type=week], [type=color])"),
     isDisabled: element.matches(":disabled"),
     hasBox: hasVisibleBox(element),

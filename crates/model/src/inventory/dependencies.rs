@@ -69,12 +69,13 @@ impl Witness {
     pub fn see(&mut self, inventory: &mut Inventory, now: &Sighting) {
         let (scene, root) = (&now.scene, now.places[&Handle::ROOT]);
         let culprit = self.culprit.as_ref().filter(|culprit| culprit.root == root);
-        let mut changes = Vec::new();
+        let (mut changes, mut widgets) = (Vec::new(), HashMap::<Place, usize>::new());
+        now.places.values().for_each(|&place| *widgets.entry(place).or_default() += 1);
         for (&handle, &place) in now.places.iter().filter(|(handle, _)| scene.snapshot[**handle].is_control())
         {
             let (condition, identity) = (Condition::of(&scene.snapshot[handle]), scene.identity(handle));
-            // Rows share their controls, and so do not tell which of them has changed.
-            if identity.repeats {
+            // Rows and look-alikes share their controls, and so do not tell which of them has changed.
+            if identity.repeats || widgets[&place] > 1 {
                 continue;
             }
             if self.now.steps == 0 {

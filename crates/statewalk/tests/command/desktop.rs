@@ -176,7 +176,7 @@ fn a_running_program_is_attached_to_by_name_or_by_a_click() {
             on_desktop(Command::new("xdotool")).args(line.split(' ')).output().expect("xdotool is installed");
         assert!(done.status.success());
     };
-    xdotool("search --sync --onlyvisible --name Ledger mousemove --window %1 20 100");
+    xdotool("search --sync --onlyvisible --name Ledger mousemove --window %1 20 68");
     let attach = |name: &[&str]| {
         on_desktop(desk.command(&[&["explore", "--yes", "--steps", "60", "--attach"], name].concat()))
     };

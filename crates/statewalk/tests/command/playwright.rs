@@ -69,6 +69,27 @@ fn a_list_with_nothing_chosen_is_expected_to_be_so() {
 }
 
 #[test]
+fn a_second_choice_in_a_list_of_several_keeps_the_first() {
+    let desk = Desk::new();
+    let tell = "said.textContent = [...selectedOptions].map((each) => each.text).join(' and ')";
+    desk.write(
+        "days.html",
+        format!("<select multiple onchange=\"{tell}\"><option>One<option>Two</select><p id=said>"),
+    );
+    let choose = |option: &str| json!({ "do": { "gesture": "select", "option": option, "target": { "role": "select" } } });
+    let mut second = choose("Two");
+    second["expect"] = json!([{ "shows": { "role": "text", "name": "One and Two" } }]);
+    let test = json!({ "name": "Both", "steps": [choose("One"), second] });
+    desk.write(
+        "s.json",
+        json!({ "format": 1, "target": { "files": "days.html" }, "tests": [test] }).to_string(),
+    );
+    export(&desk, &["s.json"]);
+    assert!(desk.read("e2e/statewalk.spec.js").contains("One and Two"));
+    assert_outcome(&desk, None, [1, 0]);
+}
+
+#[test]
 fn a_control_that_its_own_tooltip_covers_is_still_reached() {
     let desk = Desk::new();
     let step = |name: &str| {

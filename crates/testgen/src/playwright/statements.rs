@@ -38,6 +38,13 @@ pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys
         Gesture::Type { text, .. } if text.is_empty() => format!("{target}.clear()"),
         Gesture::Type { text, .. } => format!("{target}.fill({})", literals.text(text)),
         Gesture::Key { key } => format!("{target}.press({})", chord(key)),
+        // The step adds an option or takes it away, where Playwright replaces them all.
+        Gesture::Select { option } if let Some(chosen) = &element.chosen => {
+            let added = Some(option).filter(|option| !chosen.contains(option));
+            let options = chosen.iter().filter(|other| *other != option).chain(added);
+            let options: Vec<_> = options.map(|each| literals.text(each)).collect();
+            format!("{target}.selectOption([{}])", options.join(", "))
+        }
         Gesture::Select { option } => format!("{target}.selectOption({})", literals.text(option)),
         Gesture::Slide { percent } if element.is_native => format!("slideTo({target}, {percent})"),
         Gesture::Slide { percent } => {
