@@ -20,5 +20,6 @@ export default [
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }], "no-redeclare": ["error", { builtinGlobals: false }] },
   },
   { files: ["**/*.html"], languageOptions: { sourceType: "script" }, rules: { "no-unused-vars": ["error", { vars: "local" }] } },
+  { files: ["crates/statewalk/tests/pages/{board,register}.html"], languageOptions: { sourceType: "module" } },
   { files: ["crates/drivers/tests/pages/*"], languageOptions: { globals: { say: "readonly" } } },
 ];

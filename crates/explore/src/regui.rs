@@ -36,7 +36,7 @@ fn windows(scene: &Scene) -> usize {
 }
 
 /// By its close button if it has one, or else by one of the usual names.
-fn way_out<'o>(here: &'o Outlook, tries: usize) -> Option<&'o Move> {
+fn way_out(here: &Outlook, tries: usize) -> Option<&Move> {
     let snapshot = &here.scene.snapshot;
     let dialog = snapshot.iter().rfind(|(_, widget)| widget.role == Role::Dialog && !widget.covered);
     let inside = snapshot.subtree(dialog.map_or(Handle::ROOT, |(dialog, _)| dialog));

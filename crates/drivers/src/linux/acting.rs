@@ -176,7 +176,7 @@ impl Linux {
         } else {
             spot.area.at(percent.into(), 50)
         };
-        let at = if percent % 100 == 0 { spot.area.centre() } else { at };
+        let at = if percent.is_multiple_of(100) { spot.area.centre() } else { at };
         self.input.point(&self.screen, at)?;
         self.input.click(&self.screen, LEFT, at)?;
         match percent {

@@ -9,7 +9,7 @@ from pathlib import Path
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk  # noqa: E402
+from gi.repository import Gtk
 
 FAULT = sys.argv[1] if len(sys.argv) > 1 else ""
 window = Gtk.Window(title="Ledger")
@@ -56,7 +56,7 @@ def surroundings():
     facts = {"file": works(lambda: Path(sys.argv[2]).write_text("changed")),
              "network": works(lambda: socket.create_connection(("127.0.0.1", int(sys.argv[3])), 2)),
              "home": works(lambda: Path.home().joinpath("made").touch(exist_ok=False)),
-             "fixture": works(lambda: Path("seed.txt").open("r+").write("changed"))}
+             "fixture": works(lambda: Path("seed.txt").write_text(Path("seed.txt").read_text() + " changed"))}
     return "May use: " + " ".join(name for name, holds in facts.items() if holds)
 
 
