@@ -11,5 +11,5 @@ if [ -z "${2-}" ]; then
 fi
 kill -s KILL -- "-$1"
 if [ -n "${2-}" ]; then
-  rm -rf -- "$2" || { sleep 0.2 && rm -rf -- "$2"; }
+  rm -rf -- "$2" || { sleep 0.2; chmod -R u+rwx -- "$2"; rm -rf -- "$2"; }
 fi

@@ -24,9 +24,11 @@ pub struct Regui {
     used: usize,
     /// The item to whose menu the tour leads.
     goal: Option<ControlId>,
-    /// How many windows are open at the start.
+    /// How many windows are open at the start, besides a modal one that greets the user.
     windows: usize,
     closings: usize,
+    /// Whether no menu has been seen since the last reset.
+    is_stuck: bool,
     is_done: bool,
 }
 
@@ -102,10 +104,15 @@ impl Regui {
 
 impl Strategy for Regui {
     fn begin_episode(&mut self, worker: usize, _: &Effect, now: Option<Outlook>) {
-        (self.windows, self.closings) = (now.as_ref().map_or(0, |now| windows(&now.scene)), 0);
-        let has_menus =
-            |now: &Outlook| self.menus.ways.iter().any(|way| click_on(&now.moves, way[0]).is_some());
-        self.is_done |= !self.menus.ways.is_empty() && !now.as_ref().is_some_and(has_menus);
+        (self.windows, self.closings) = (
+            now.as_ref().map_or(0, |now| {
+                windows(&now.scene).saturating_sub(now.scene.snapshot.modal().iter().count())
+            }),
+            0,
+        );
+
+        self.is_done |= self.is_stuck;
+        self.is_stuck = true;
         self.look_again(worker, now);
     }
 
@@ -121,6 +128,7 @@ impl Strategy for Regui {
         if let Some(now) = now.as_ref().filter(|now| windows(&now.scene) <= self.windows) {
             self.tour.put_first(self.menus.note(&now.scene));
             self.note_items(now);
+            self.is_stuck &= self.menus.ways.iter().all(|way| click_on(&now.moves, way[0]).is_none());
         }
         self.here = now;
     }

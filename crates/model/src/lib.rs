@@ -63,4 +63,7 @@ pub use views::{Edge, EdgeKind, Node, NodeKind, Notation, View, ViewName};
 pub struct Abstraction {
     pub equivalence: Equivalence,
     pub weights: Weights,
+    /// Whether a reset leaves the app as it is, as it does an attached program.
+    #[serde(skip_serializing_if = "statewalk_ui::is_default")]
+    pub never_restarts: bool,
 }

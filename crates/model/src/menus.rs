@@ -36,7 +36,8 @@ pub fn only_unfolds(snapshot: &Snapshot, action: &Action) -> bool {
     match (&action.gesture, action.target) {
         (Gesture::Hover, _) => true,
         (Gesture::Click, Some(target)) => {
-            snapshot[target].expanded.is_some() && !snapshot[target].role.is_field()
+            snapshot[target].expanded.is_some()
+                && matches!(snapshot[target].role, Role::MenuItem | Role::Button)
         }
         (Gesture::Key { key }, None) => key == "Escape" && is_open_menu(),
         _ => false,

@@ -65,7 +65,7 @@ impl Model {
     }
 
     pub fn inventory<'a>(records: impl Records<'a>, abstraction: Abstraction) -> Inventory {
-        let mut clerk = Clerk::default();
+        let mut clerk = Clerk::new(abstraction.never_restarts);
         Self::settled(records.clone(), noise_of(records.clone()), abstraction)
             .take_in(records, |record, scene| clerk.add(record, scene));
         clerk.inventory

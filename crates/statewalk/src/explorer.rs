@@ -141,6 +141,7 @@ impl Explorer {
         let abstraction = Abstraction {
             equivalence: self.equivalence.unwrap_or(config.equivalence),
             weights: config.weights,
+            never_restarts: matches!(target, Target::Attached(_)),
         };
         let options = AppOptions {
             coverage: self.coverage || config.coverage,

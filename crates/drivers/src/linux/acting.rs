@@ -11,6 +11,8 @@ use super::{Linux, Result};
 
 /// In percent of a widget's width and height.
 const AIMS: [(i32, i32); 7] = [(50, 50), (25, 50), (75, 50), (10, 15), (90, 85), (10, 85), (90, 15)];
+/// GTK draws them itself. They would take an attached program's window away.
+const TITLE_BUTTONS: [&str; 2] = ["close", "minimize"];
 const DEEPEST_MENU: usize = 6;
 const WHEEL_TURNS: usize = 30;
 const DRAG_STEPS: i32 = 6;
@@ -34,6 +36,12 @@ impl Linux {
 
     fn act_on(&mut self, sight: &Sight, target: Handle, action: &Action) -> Result<bool> {
         let (widget, mut spot) = (&sight.snapshot[target], sight.spots[target.0]);
+        let is_in_title = widget.role == Role::Button
+            && spot.window == sight.spots[0].window
+            && TITLE_BUTTONS.iter().any(|name| widget.name.eq_ignore_ascii_case(name));
+        if is_in_title && self.subject.shared_process().is_some() {
+            return Ok(false);
+        }
         // A checkbox has its box at its start, and a field may have buttons at its end.
         if matches!(widget.role, Role::Checkbox | Role::Radio)
             || widget.field.as_ref().is_some_and(|field| field.kind == "number")
@@ -64,10 +72,11 @@ impl Linux {
             Gesture::Key { key } => return self.focus(spot, at).and_then(|()| self.press(key)),
             Gesture::Type { text, .. } => self.focus(spot, at).and_then(|()| self.replace_text(text))?,
             Gesture::Select { option } => return self.choose(widget, option, at),
-            Gesture::Slide { percent } => self.slide(spot, *percent)?,
+            Gesture::Slide { percent } => return self.slide(spot, *percent),
             Gesture::Drag => {
                 let onto = action.onto.and_then(|onto| sight.spots.get(onto.0));
-                self.drag(at, onto.map_or(spot.area.at(80, 80), |onto| onto.area.centre()))?;
+                let to = onto.map_or(spot.area.at(80, 80), |onto| onto.area.centre());
+                return if self.is_ours(to) { self.drag(at, to).map(|()| true) } else { Ok(false) };
             }
             _ => return Ok(false),
         }
@@ -106,7 +115,9 @@ impl Linux {
         let frame = self.screen.frame_of(spot.window);
         for _ in 0..3 {
             let aims = AIMS.iter().map(|&(across, down)| spot.area.at(across, down));
-            let free = aims.filter(|&at| spot.is_in_popup || self.screen.frame_at(at) == frame);
+            let free = aims.filter(|&at| {
+                if spot.is_in_popup { self.is_ours(at) } else { self.screen.frame_at(at) == frame }
+            });
             if let Some(at) = free.min_by_key(|&at| self.input.pause_before(at)) {
                 return self.pause(self.input.pause_before(at)).map(|()| Some(at));
             }
@@ -127,6 +138,21 @@ impl Linux {
         Ok(None)
     }
 
+    /// Whether a press there reaches the program, on a desktop that it may share with others.
+    fn is_ours(&self, at: Point) -> bool {
+        let Some(process) = self.subject.shared_process() else { return true };
+        let frame = self.screen.frame_at(at);
+        self.screen.popups(Some(process)).iter().any(|popup| popup.holds(at))
+            || self.clients().iter().any(|client| self.screen.frame_of(client.id) == frame)
+    }
+
+    /// Likewise for keys. Returns whether they were struck.
+    fn strike(&mut self, keys: &[u32]) -> Result<bool> {
+        let has_focus = self.subject.shared_process().is_none()
+            || self.clients().iter().any(|client| Some(client.id) == self.screen.active());
+        if has_focus { self.input.strike(&self.screen, keys).map(|()| true) } else { Ok(false) }
+    }
+
     fn focus(&mut self, spot: Spot, at: Point) -> Result<()> {
         if !spot.has_focus {
             self.input.click(&self.screen, LEFT, at)?;
@@ -136,7 +162,7 @@ impl Linux {
     }
 
     fn press(&mut self, keys: &str) -> Result<bool> {
-        chord(keys).map_or(Ok(false), |keys| self.input.strike(&self.screen, &keys).map(|()| true))
+        chord(keys).map_or(Ok(false), |keys| self.strike(&keys))
     }
 
     fn replace_text(&mut self, text: &str) -> Result<()> {
@@ -149,7 +175,7 @@ impl Linux {
                 self.settle(FRAME)?;
                 self.input.take_keys_back(&self.screen)?;
             }
-            self.input.strike(&self.screen, &[symbol])?;
+            self.strike(&[symbol])?;
         }
         Ok(())
     }
@@ -169,7 +195,7 @@ impl Linux {
         Ok(true)
     }
 
-    fn slide(&mut self, spot: Spot, percent: u8) -> Result<()> {
+    fn slide(&mut self, spot: Spot, percent: u8) -> Result<bool> {
         let is_upright = spot.area.height > spot.area.width;
         let at = if is_upright {
             spot.area.at(50, 100 - i32::from(percent))
@@ -177,12 +203,15 @@ impl Linux {
             spot.area.at(percent.into(), 50)
         };
         let at = if percent.is_multiple_of(100) { spot.area.centre() } else { at };
+        if !self.is_ours(at) {
+            return Ok(false);
+        }
         self.input.point(&self.screen, at)?;
         self.input.click(&self.screen, LEFT, at)?;
         match percent {
-            0 => self.press("Home").map(drop),
-            100 => self.press("End").map(drop),
-            _ => Ok(()),
+            0 => self.press("Home"),
+            100 => self.press("End"),
+            _ => Ok(true),
         }
     }
 

@@ -31,6 +31,10 @@ impl Area {
         Self::new((x, y, right - x, (self.y + self.height).min(other.y + other.height) - y))
     }
 
+    pub fn holds(self, (x, y): Point) -> bool {
+        !self.within(Self { x, y, width: 1, height: 1 }).is_empty()
+    }
+
     /// By percent of its width and height.
     pub fn at(self, across: i32, down: i32) -> Point {
         (self.x + (self.width - 1) * across / 100, self.y + (self.height - 1) * down / 100)

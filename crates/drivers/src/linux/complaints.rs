@@ -1,4 +1,4 @@
-//! Reads a program's standard error: toolkit criticals, and the uncaught exceptions of Python and Java.
+//! Reads a program's standard error: toolkit criticals, and the exceptions that Python and Java print.
 
 use std::sync::LazyLock;
 
@@ -24,6 +24,8 @@ static JAVA_THROW: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^Exception in t
 static JAVA_FRAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^\s+at (?<function>.*)\((?<file>[^:]*)(?::(?<line>\d+))?\)"));
 
+/// What Python says after an exception that only led to the next.
+const CHAINED: [&str; 2] = ["During handling of the above", "The above exception was"];
 const MOST_FRAMES: usize = 10;
 
 fn frames(pattern: &Regex, lines: &[&str]) -> Vec<Frame> {
@@ -47,6 +49,10 @@ pub fn complaints(errors: &str, starting: bool) -> Vec<Signal> {
             let message = Some(parts.join(": ")).filter(|message| !OF_ACCESSIBILITY.is_match(message))?;
             return Some(Signal::ConsoleError { message, stack: Vec::new(), loading: starting });
         } else if lines[index].starts_with("Traceback (most recent call last)") {
+            let mut after = rest.iter().skip(indented.len() + 1).filter(|line| !line.is_empty());
+            if after.next().is_some_and(|line| CHAINED.iter().any(|start| line.starts_with(start))) {
+                return None;
+            }
             (*rest.get(indented.len())?, frames(&PYTHON_FRAME, indented).into_iter().rev().collect())
         } else {
             (JAVA_THROW.captures(lines[index])?.get(1)?.as_str(), frames(&JAVA_FRAME, indented))
@@ -83,6 +89,11 @@ mod tests {
         let python = "Traceback (most recent call last):\n  File \"/a/b.py\", line 3, in outer\n    inner()\n  \
             File \"/a/b.py\", line 9, in inner\n    1 / 0\nZeroDivisionError: by zero\n";
         assert_eq!(said(python), ["ZeroDivisionError: by zero at inner (b.py:9:1)"]);
+        let chained = format!(
+            "{}\nDuring handling of the above exception, another:\n\n{python}",
+            python.replace("Zero", "Other")
+        );
+        assert_eq!(said(&chained), said(python));
         let java =
             "Exception in thread \"AWT-EventQueue-0\" java.lang.Error: no\n\tat Pad.save(Pad.java:7)\n";
         assert_eq!(said(java), ["java.lang.Error: no at Pad.save (Pad.java:7:1)"]);

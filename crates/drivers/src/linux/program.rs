@@ -67,14 +67,19 @@ impl Launch {
         std::path::absolute(found).ok()
     }
 
-    /// The program works in its home, so a word that names something else must name it in full.
+    /// The program works in its home, so a word that names something else must name it in full. A bare word that fits
+    /// a folder is more likely a subcommand.
     fn path_of(&self, word: &str) -> Option<PathBuf> {
         let is_fixture = self
             .fixtures
             .iter()
             .filter_map(|path| path.file_name())
-            .any(|name| Path::new(word).starts_with(name));
-        self.folder.join(word).canonicalize().ok().filter(|_| !word.is_empty() && !is_fixture)
+            .any(|name| Path::new(word.trim_start_matches("./")).starts_with(name));
+        self.folder
+            .join(word)
+            .canonicalize()
+            .ok()
+            .filter(|path| !is_fixture && (path.is_file() || word.contains('/') || word == "."))
     }
 
     fn opened(&self, sandbox: Sandbox, executable: &Path) -> Sandbox {
@@ -111,7 +116,8 @@ impl Program {
         let executable = launch
             .executable()
             .ok_or_else(|| DriverError::Environment(format!("there is no program {:?}", launch.name())))?;
-        let scratch = desktop.scratch().join("program");
+        // A new one each time, so that nothing is written through a link that an earlier start has left.
+        let scratch = tempfile::tempdir_in(desktop.scratch()).map_err(failed)?.keep();
         let (home, log) = (scratch.join("home"), scratch.join("errors"));
         home::furnish(&home, &launch.fixtures).map_err(failed)?;
         let (mut command, seen_home) = match desktop.sandbox() {

@@ -291,7 +291,9 @@ impl<'a> List<'a> {
 
 fn is_spare_choice(snapshot: &Snapshot, item: Handle) -> bool {
     let list = snapshot.parent(item).filter(|&list| snapshot[list].role == Role::List);
-    snapshot[item].expanded.is_none() && list.is_some_and(|list| item.0 > list.0 + SAMPLED_CHOICES)
+    snapshot.is_desktop()
+        && snapshot[item].expanded.is_none()
+        && list.is_some_and(|list| item.0 > list.0 + SAMPLED_CHOICES)
 }
 
 /// Where things may be dropped. A page that follows the pointer itself declares none, so its areas stand in.

@@ -168,16 +168,17 @@ impl<'j, K: Fn(ScreenId, FactId) -> bool> Case<'_, 'j, K> {
                     .iter()
                     .any(|other| other.leads() && key(other) == key(sample) && !self.leads_to(other))
                 && ours.iter().all(|other| other.stride.has(effect) || !other.leads());
+            // One step that saves a setting decides all later samples, so their number proves nothing.
             let is_hidden_state = !is_own
                 && match effect {
                     Effect::Brings(fact) => (self.is_known)(sample.stride.to.screen, fact),
                     _ => matches!(effect, Effect::Leads(_)),
                 };
-            let borne = if is_fickle || is_hidden_state { FICKLE_CHANCE } else { STEADY_CHANCE };
+            let borne = if is_fickle { FICKLE_CHANCE } else { STEADY_CHANCE };
             after_same_steps
                 || is_contradicted
                 || leads_elsewhere
-                || (chance <= borne && tallies[&key(sample)].theirs > 0)
+                || (!is_hidden_state && chance <= borne && tallies[&key(sample)].theirs > 0)
         };
         ours.iter().find(|sample| sample.stride.has(effect) && is_proof(sample)).map(|sample| **sample)
     }

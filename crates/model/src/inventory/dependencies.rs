@@ -48,6 +48,11 @@ impl Witness {
         Self { known: known.collect(), ..Self::default() }
     }
 
+    /// Goes on from steps that were not seen.
+    pub fn after_gap(self) -> Self {
+        Self { known: HashMap::new(), culprit: None, ..self }
+    }
+
     pub fn step(&mut self, before: &Sighting, action: &Action) {
         let snapshot = &before.scene.snapshot;
         self.now.steps += 1;

@@ -84,19 +84,24 @@ struct Cursor {
 }
 
 /// Takes an inventory from records.
-#[derive(Default)]
 pub(crate) struct Clerk {
+    never_restarts: bool,
     pub inventory: Inventory,
     cursors: HashMap<u16, Cursor>,
 }
 
 impl Clerk {
+    pub fn new(never_restarts: bool) -> Self {
+        Self { never_restarts, inventory: Inventory::default(), cursors: HashMap::new() }
+    }
+
     pub fn add(&mut self, record: &Record, scene: Option<Arc<Scene>>) {
         let cursor = self.cursors.remove(&record.worker);
         let Some(scene) = scene.filter(|scene| !scene.snapshot.has_ended()) else { return };
         let inventory = &mut self.inventory;
         let (last, mut witness) = match (&record.cause, cursor.filter(|_| record.purpose != Purpose::SignIn))
         {
+            (Cause::Reset(_), Some(cursor)) if self.never_restarts => (None, cursor.witness.after_gap()),
             (Cause::Reset(_), _) => (None, Witness::at_start(inventory)),
             (_, None) if record.purpose == Purpose::SignIn => (None, Witness::at_start(inventory)),
             (_, None) => return,

@@ -137,6 +137,21 @@ fn the_default_strategy_also_finds_what_needs_another_order() {
 }
 
 #[test]
+fn the_regui_strategy_first_closes_a_dialog_that_greets() {
+    let desk = Desk::new();
+    let opener = "<button role=menuitem aria-expanded=false onclick='ariaExpanded = true; menu.hidden = false'>File</button>";
+    let menu = "<div role=menu id=menu hidden><button role=menuitem disabled>Save</button></div>";
+    let tip =
+        "<dialog id=tip><button onclick='tip.close()'>OK</button></dialog><script>tip.showModal()</script>";
+    desk.write("tip.html", format!("<div role=menubar>{opener}{menu}</div>{tip}"));
+    assert_eq!(
+        desk.run(&["explore", "tip.html", "--strategy", "regui", "--json"]).json(0)["stopped"],
+        "exhausted"
+    );
+    assert_has(&paths(&view(&desk, "tree"), |_| true), &["File > Save"]);
+}
+
+#[test]
 fn any_label_gives_a_valid_identifier_of_its_own() {
     let desk = Desk::new();
     let dialogs = ["class", "a b", "a-b", "Привет", "你好", "9", "*/ //"].map(|name| {
