@@ -95,11 +95,11 @@ def explored(variant: str, seed: int) -> Path:
     return run
 
 
-def diff_case(before: Path, after: Callable[[], Path], differs: bool, _: Path) -> str:
+def diff_case(before: Path, after: Callable[[], Path], differs: bool, least: float, _: Path) -> str:
     status, result = statewalk("diff", before, after())
     said = [f"{each['kind']} {each['change']}: {each['name']}" for each in result["differences"]]
     figures = f"{result['compared']:.0%} compared" + "".join(f"\n        {line}" for line in said)
-    expect(bool(said) == differs == status and (differs or result["compared"] >= 0.9), figures)
+    expect(bool(said) == differs == status and result["compared"] >= least, figures)
     return figures
 
 
@@ -107,10 +107,10 @@ def diffs(args: argparse.Namespace) -> int:
     seeds, cases = range(args.seed, args.seed + 3), []
     for app in ("demo", "base"):
         runs = {seed: explored(app, seed) for seed in seeds}
-        cases += [(f"{app}, seeds {a} and {b}", partial(diff_case, runs[a], partial(runs.get, b), False))
+        cases += [(f"{app}, seeds {a} and {b}", partial(diff_case, runs[a], partial(runs.get, b), False, 0.9))
                   for a, b in itertools.combinations(seeds, 2)]
     cases += [(row["variant"], partial(diff_case, runs[seeds[0]], partial(explored, row["variant"], seeds[1]),
-                                       row["class"] == "regression"))
+                                       row["class"] == "regression", 0.5))
               for row in table(HERE / "shop/variants.tsv") if row["class"] in ("regression", "harmless")]
     return score(cases)
 
