@@ -7,6 +7,8 @@ const DELEGATED = CAN.click | CAN.doubleClick | CAN.rightClick;
 /** Past this many parts, or this many children of one element, only what is in sight is kept. */
 const MOST_PARTS = 3000;
 const MOST_CHILDREN = 300;
+/** And this many at the end of a long list, where the newest rows and the fixed entries stand. */
+const LAST_CHILDREN = 20;
 
 /**
  * What an element takes over from its ancestors.
@@ -74,11 +76,13 @@ function visitChildren(element, around, visible) {
   const siblings = [];
   /** @type {Widget | null} */
   let text = null;
+  const count = element.childElementCount;
   let seen = 0;
   for (const child of drawnChildren(element)) {
     if (child.nodeType === Node.ELEMENT_NODE) {
       const inner = /** @type {Element} */ (child);
-      const crowded = ++seen > MOST_CHILDREN || walk.count > MOST_PARTS;
+      const isAmid = ++seen > MOST_CHILDREN && Math.abs(count - seen) >= LAST_CHILDREN;
+      const crowded = isAmid || walk.count > MOST_PARTS;
       if (crowded && !area(overlap(inner.getBoundingClientRect(), around.clip.view)) && element !== document.body) continue;
       const parts = visit(inner, around);
       if (parts.length) siblings.push({ element: inner, parts });

@@ -111,3 +111,17 @@ fn the_library_runs_a_suite() {
     let failures: Vec<_> = tested.failures().map(|each| (each.test(), each.seen())).collect();
     assert_eq!((tested.passed(), failures), (2, vec![("Print", "[exception] Error: out of paper")]));
 }
+
+#[test]
+fn the_end_of_a_long_list_is_still_seen() {
+    let desk = Desk::new();
+    desk.write("long.html", format!("<ul>{}<li><button>None of them</button></ul>", "<li>One".repeat(900)));
+    let step =
+        json!({ "do": { "gesture": "click", "target": { "role": "button", "name": "None of them" } } });
+    let test = json!({ "name": "Last", "steps": [step] });
+    desk.write(
+        "s.json",
+        json!({ "format": 1, "target": { "files": "long.html" }, "tests": [test] }).to_string(),
+    );
+    assert_eq!(desk.run(&["test", "s.json", "--json"]).json(0)["passed"], 1);
+}
