@@ -18,6 +18,7 @@ const VAIN_READINGS: u32 = 2;
 /// Trials begin once they have had no more steps than other moves, and go on until they have had this many more.
 const MOST_DEBT: i32 = 60;
 const RAREST: f32 = 10.0;
+const URGENT: f32 = 1000.0;
 /// A context in which a move ended the program or opened a dialog is given this many tries.
 const MOST_TRIES: u8 = 2;
 /// A move is made this often only to bring about what other trials need.
@@ -36,8 +37,8 @@ struct Subject {
     vain_readings: u32,
     /// Whether its name ends with dots.
     announces_dialog: bool,
-    /// Whether the menus could be read after it, at some time. Nothing if it has not been made.
-    is_readable: Option<bool>,
+    /// Whether it has ended the program or opened a dialog.
+    has_mishaps: bool,
     preparations: u32,
 }
 
@@ -192,12 +193,25 @@ impl Trials {
         {
             let last = Some(&self.subjects[*last]).filter(|last| self.gates.contains_key(&last.control));
             let recent = effects.iter().map(|&effect| subject.with(effect).text("just now"));
-            contexts.extend(
-                recent.chain(last.map(|last| subject.id.and(last.id))).map(|context| (context, RAREST)),
-            );
+            contexts.extend(recent.map(|context| (context, RAREST)));
+            contexts.extend(last.map(|last| (subject.id.and(last.id), URGENT)));
         }
+        let effects = bench.last.iter().flat_map(|(_, effects)| effects);
+        contexts.extend(
+            effects
+                .filter_map(|&effect| self.second_chance(subject, effect))
+                .map(|context| (context, URGENT)),
+        );
         contexts.retain(|(context, _)| self.is_open(*context));
         contexts
+    }
+
+    /// A move that has gone wrong may need what enables its neighbour: Close quits with one document open, and not with
+    /// two. It is tried at once, before other moves leave work that it would ask about.
+    fn second_chance(&self, subject: &Subject, effect: Condition) -> Option<Digest> {
+        let is_neighbour = self.gates.get(&effect.0).is_some_and(|gate| gate.way == subject.way);
+        let applies = subject.has_mishaps && !subject.announces_dialog && is_neighbour && !effect.1;
+        applies.then(|| subject.with(effect).text("second chance"))
     }
 
     fn is_open(&self, context: Digest) -> bool {
@@ -214,8 +228,7 @@ impl Trials {
         match subject {
             _ if subject.announces_dialog => 0.0,
             _ if self.gates.contains_key(&subject.control) => 3.0,
-            // Close may quit with one document open, and not with two.
-            Subject { is_readable: Some(false), .. } if self.watched.contains(&subject.way) => 2.0,
+
             _ if !subject.effects.is_empty() => 1.5,
             _ => f32::from(self.watched.contains(&subject.way)),
         }
@@ -236,9 +249,17 @@ impl Trials {
             };
             bench.condition(effect.0) != effect && self.subjects.iter().any(is_waiting)
         };
-        let prepares = subject.preparations < MOST_PREPARATIONS && subject.effects.iter().any(is_wanted);
+        let is_urgent = |&effect: &Condition| {
+            let mut chances = self.subjects.iter().filter_map(|other| self.second_chance(other, effect));
+            bench.condition(effect.0) != effect && chances.any(|context| self.is_open(context))
+        };
+        let prepares = match &subject.effects {
+            _ if subject.preparations >= MOST_PREPARATIONS => 0.0,
+            effects if effects.iter().any(is_urgent) => URGENT / 4.0,
+            effects => f32::from(effects.iter().any(is_wanted)),
+        };
         let own: f32 = self.new_contexts(index, bench).iter().map(|(_, worth)| worth).sum();
-        self.weight(subject) * (own + f32::from(prepares) / (1 + subject.preparations) as f32)
+        self.weight(subject) * (own + prepares / (1 + subject.preparations) as f32)
     }
 
     /// Takes in a move. The menus are read after it only if `may_read`.
@@ -263,7 +284,7 @@ impl Trials {
     fn used(&mut self, index: usize, bench: &mut Bench, now: Option<&Here>, may_read: bool) {
         let can_read = now.is_some_and(|now| now.moves.iter().any(|each| each.control == self.watched[0][0]));
         let subject = &mut self.subjects[index];
-        subject.is_readable = subject.is_readable.max(Some(can_read));
+        subject.has_mishaps |= !can_read;
         let is_telling =
             !subject.effects.is_empty() || subject.vain_readings < VAIN_READINGS || bench.is_trying;
         let reads = can_read && may_read && is_telling;

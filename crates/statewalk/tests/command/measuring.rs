@@ -9,8 +9,8 @@ use crate::views::view;
 /// The names at both ends of each edge of a kind.
 fn edges(view: &Value, kind: &str) -> Vec<[String; 2]> {
     let nodes = view["nodes"].as_array().unwrap();
-    let name =
-        |id: &Value| nodes.iter().find(|node| node["id"] == *id).unwrap()["path"][0].as_str().unwrap().into();
+    let path = |id: &Value| nodes.iter().find(|node| node["id"] == *id).unwrap()["path"].as_array().unwrap();
+    let name = |id: &Value| path(id).last().unwrap().as_str().unwrap().into();
     let edges = view["edges"].as_array().unwrap().iter().filter(|edge| edge["kind"] == kind);
     edges.map(|edge| [name(&edge["from"]), name(&edge["to"])]).collect()
 }
