@@ -72,7 +72,8 @@ fn resets<P>(explored: &Explored<P>) -> usize {
 
 #[test]
 fn every_strategy_under_every_equivalence_finds_a_failure_and_its_shortest_path() {
-    for strategy in StrategyName::VARIANTS {
+    // ReGUI uses menus only, and the rooms have none.
+    for strategy in StrategyName::VARIANTS.iter().filter(|name| **name != "regui") {
         for equivalence in Equivalence::VARIANTS {
             let abstraction =
                 Abstraction { equivalence: equivalence.parse().unwrap(), ..Abstraction::default() };
