@@ -41,11 +41,11 @@ const FLAGS: [&str; 25] = [
     "--disable-renderer-backgrounding",
     // Input to a frame in another process is routed by the last drawn picture, which lags behind a scroll.
     "--disable-site-isolation-trials",
-    // Each of these makes a navigation start a process, keep a page alive, or drop input until a paint.
+    // Each of these makes a navigation start a process or keep a page alive, or holds input or its timers until a paint.
     "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,\
      IsolateSandboxedIframes,SpareRendererForSitePerProcess,Prerender2,HttpsUpgrades,Translate,MediaRouter,\
      OptimizationHints,AutofillServerCommunication,PasswordLeakDetection,WebUIOmniboxPopup,\
-     WebUIOmniboxAimPopup,InitialWebUI",
+     WebUIOmniboxAimPopup,InitialWebUI,DeferRendererTasksAfterInput",
 ];
 
 /// Nothing in the browser may remember a value and offer it later, in a bubble over the page.
