@@ -3,6 +3,7 @@
 
 mod archive;
 mod atlas;
+mod encores;
 mod errands;
 mod interplay;
 mod leads;

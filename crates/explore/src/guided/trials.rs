@@ -10,6 +10,7 @@ use statewalk_model::{ControlId, only_unfolds};
 use statewalk_ui::{Digest, Gesture, Handle, Role};
 
 use super::Here;
+use super::encores::{Encores, History};
 use crate::menus::{Menus, Tour, Way, way_of};
 use crate::moves::{Kind, Move};
 
@@ -60,6 +61,7 @@ pub struct Trials {
     subjects: Vec<Subject>,
     /// The tries that each context has had.
     contexts: HashMap<Digest, u8>,
+    encores: Encores,
 }
 
 /// One worker's part.
@@ -75,6 +77,9 @@ pub struct Bench {
     last: Option<(usize, Vec<Condition>)>,
     /// The subject to whose menu the tour leads.
     trial: Option<usize>,
+    history: History,
+    /// What is left of an encore, the next subject last.
+    encore: Vec<usize>,
     is_trying: bool,
     debt: i32,
 }
@@ -86,6 +91,12 @@ impl Bench {
 }
 
 impl Subject {
+    fn is_at_hand(&self, bench: &Bench, here: &Here) -> bool {
+        let leads_there =
+            |each: &Move| self.way.first().map_or(each.id == self.id, |first| each.control == *first);
+        !bench.disabled.contains(&self.control) && here.moves.iter().any(leads_there)
+    }
+
     fn with(&self, (item, is_disabled): Condition) -> Digest {
         self.id.and(item.0).number(is_disabled.into())
     }
@@ -152,14 +163,32 @@ impl Trials {
             }
             let is_under_way = bench.is_trying || bench.last.is_some();
             let may_try = is_free && bench.is_read && bench.debt <= if is_under_way { MOST_DEBT } else { 0 };
-            let worths = (0..self.subjects.len())
-                .filter(|_| may_try)
-                .map(|subject| (subject, self.worth(subject, bench, here)));
-            let (subject, _) = worths.filter(|&(_, worth)| worth > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
-            self.subjects[subject].preparations += u32::from(self.new_contexts(subject, bench).is_empty());
+            let subject = self
+                .encore(bench, here, may_try)
+                .or_else(|| may_try.then(|| self.worthiest(bench, here))?)?;
             (bench.tour, bench.trial, bench.is_trying) =
                 (Tour::of([self.subjects[subject].way.clone()]), Some(subject), true);
         }
+    }
+
+    fn worthiest(&mut self, bench: &Bench, here: &Here) -> Option<usize> {
+        let worths = (0..self.subjects.len()).map(|subject| (subject, self.worth(subject, bench, here)));
+        let (subject, _) = worths.filter(|&(_, worth)| worth > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        self.subjects[subject].preparations += u32::from(self.new_contexts(subject, bench).is_empty());
+        Some(subject)
+    }
+
+    fn encore(&mut self, bench: &mut Bench, here: &Here, may_begin: bool) -> Option<usize> {
+        if may_begin && bench.encore.is_empty() && (bench.last.is_some() || bench.history.is_empty()) {
+            bench.encore =
+                self.encores.take(&bench.disabled, |context| !self.contexts.contains_key(&context));
+        }
+        let next =
+            bench.encore.pop().filter(|&next| bench.is_read && self.subjects[next].is_at_hand(bench, here));
+        if next.is_none() {
+            bench.encore.clear();
+        }
+        next
     }
 
     fn conclude(&mut self, bench: &mut Bench) {
@@ -174,7 +203,25 @@ impl Trials {
             .for_each(|(item, gate)| gate.readings[usize::from(bench.disabled.contains(item))] += 1);
         self.subjects[subject].effects.extend(&effects);
         self.subjects[subject].vain_readings += u32::from(effects.is_empty());
+        match before.filter(|_| !effects.is_empty()) {
+            Some(before) => bench.history.push((subject, before)),
+            None => bench.encore.clear(),
+        }
+        let enabled = |other: &usize| effects.contains(&(self.subjects[*other].control, false));
+        let enabled: Vec<usize> = (0..self.subjects.len()).filter(enabled).collect();
         (bench.last, bench.is_read) = ((!effects.is_empty()).then_some((subject, effects)), true);
+        for other in enabled {
+            if let Some(context) = self.sequel(&self.subjects[other], bench) {
+                self.encores.add(context, &bench.history, other);
+            }
+        }
+    }
+
+    /// The context of a gate that comes right after another. Redo takes back what Undo has just done, which varies.
+    fn sequel(&self, subject: &Subject, bench: &Bench) -> Option<Digest> {
+        let (last, effects) = bench.last.as_ref().map(|(last, effects)| (&self.subjects[*last], effects))?;
+        let are_gates = [subject, last].iter().all(|each| self.gates.contains_key(&each.control));
+        are_gates.then(|| effects.iter().fold(last.id, |all, &effect| all.and(subject.with(effect))))
     }
 
     /// Each with its worth. A subject goes with each item as that is now, and most of all with those of its own menu.
@@ -188,13 +235,11 @@ impl Trials {
             (subject.with(condition), rarity.min(RAREST) * if gate.way == subject.way { 2.0 } else { 1.0 })
         };
         let mut contexts: Vec<_> = self.gates.iter().map(with).collect();
-        if let Some((last, effects)) =
-            bench.last.as_ref().filter(|_| self.gates.contains_key(&subject.control))
+        if let Some((_, effects)) = bench.last.as_ref().filter(|_| self.gates.contains_key(&subject.control))
         {
-            let last = Some(&self.subjects[*last]).filter(|last| self.gates.contains_key(&last.control));
             let recent = effects.iter().map(|&effect| subject.with(effect).text("just now"));
             contexts.extend(recent.map(|context| (context, RAREST)));
-            contexts.extend(last.map(|last| (subject.id.and(last.id), URGENT)));
+            contexts.extend(self.sequel(subject, bench).map(|context| (context, URGENT)));
         }
         let effects = bench.last.iter().flat_map(|(_, effects)| effects);
         contexts.extend(
@@ -228,7 +273,6 @@ impl Trials {
         match subject {
             _ if subject.announces_dialog => 0.0,
             _ if self.gates.contains_key(&subject.control) => 3.0,
-
             _ if !subject.effects.is_empty() => 1.5,
             _ => f32::from(self.watched.contains(&subject.way)),
         }
@@ -236,9 +280,7 @@ impl Trials {
 
     fn worth(&self, index: usize, bench: &Bench, here: &Here) -> f32 {
         let subject = &self.subjects[index];
-        let leads_there =
-            |each: &Move| subject.way.first().map_or(each.id == subject.id, |first| each.control == *first);
-        if bench.disabled.contains(&subject.control) || !here.moves.iter().any(leads_there) {
+        if !subject.is_at_hand(bench, here) {
             return 0.0;
         }
         let is_wanted = |&effect: &Condition| {
