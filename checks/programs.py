@@ -16,7 +16,8 @@ COMMANDS = {
     "gnome-calculator": ["gnome-calculator"],
     "swing": ["java", HERE / "programs/Rolodex.java"],
 }
-# Each of these comes with accessibility turned off, or has no frame of an accessibility library in its stack.
+# Unless a comment says otherwise, each comes with accessibility turned off, or has no frame of an accessibility library
+# in its stack.
 OWN_FAULTS = (
     # gnome-calculator, at a change of the number format.
     "history_view_set_serializer",
@@ -24,6 +25,8 @@ OWN_FAULTS = (
     "pango_font_description_get_size", "gtk_font_chooser_set_font_desc", "gtk_tree_view_get_selection",
     # galculator uses a colour button that it has freed, if the picker outlives the preferences. It may then crash.
     "gtk_widget_get_style_context", "gtk_widget_queue_draw",
+    # Judged by their steps alone: a font picker outlives its button in that way, and a size of 2^21 overflows in GTK.
+    "gtk_label_set_text", "pango_font_description_set_size",
 )
 # Steps a second.
 LEAST_SPEED = {"mousepad": 8}

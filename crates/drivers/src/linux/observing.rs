@@ -49,6 +49,11 @@ impl Linux {
         }
     }
 
+    /// What is shown right now, with no wait for the program to come to rest.
+    pub fn glance(&mut self) -> Result<Option<Snapshot>> {
+        Ok(self.look()?.0.map(|sight| sight.snapshot))
+    }
+
     pub(super) fn clients(&self) -> Vec<Client> {
         let (mut clients, owner) = (self.screen.clients(), self.subject.shared_process());
         clients.retain(|client| owner.is_none() || client.process == owner);
