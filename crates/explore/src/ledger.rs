@@ -7,6 +7,7 @@ use statewalk_store::{StoreError, TraceWriter};
 use statewalk_ui::Note;
 use statewalk_ui::text::mask;
 
+use crate::invariants::Names;
 use crate::provenance::Provenance;
 use crate::{Result, Settings};
 
@@ -15,6 +16,7 @@ const MOST_NOTES_OF_A_KIND: usize = 20;
 pub struct Ledger<'a> {
     pub model: Model,
     pub provenance: Provenance,
+    pub names: Names,
     /// A replay has none.
     writer: Option<&'a mut TraceWriter>,
     noted: BTreeSet<(String, String)>,
@@ -24,7 +26,13 @@ impl<'a> Ledger<'a> {
     pub fn new(settings: &Settings, writer: Option<&'a mut TraceWriter>) -> Self {
         let mut model = Model::new(settings.abstraction);
         settings.prior.iter().for_each(|prior| model.inherit(prior));
-        Self { model, provenance: Provenance::default(), writer, noted: BTreeSet::new() }
+        Self {
+            model,
+            provenance: Provenance::default(),
+            names: Names::default(),
+            writer,
+            noted: BTreeSet::new(),
+        }
     }
 
     pub fn is_written(&self) -> bool {

@@ -10,6 +10,7 @@ mod dead_end;
 mod forms;
 mod guard;
 mod guided;
+mod invariants;
 mod ledger;
 mod making;
 mod menus;

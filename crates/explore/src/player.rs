@@ -1,6 +1,6 @@
 //! Takes steps that others have chosen, one at a time: for making and running tests.
 //!
-//! It signs in after a reset and never later, so that a test sees where signing out leads.
+//! It signs in after a reset and later only when told to, so that a test sees where signing out leads.
 
 use std::sync::Arc;
 
@@ -80,6 +80,12 @@ impl<'a> Player<'a> {
         self.0.entrance.transcript = Some(Vec::new());
         self.start()?;
         Ok(self.0.entrance.transcript.take().unwrap_or_default())
+    }
+
+    /// Returns whether the app asked.
+    pub fn sign_in_if_asked(&mut self) -> Result<bool> {
+        let mut seen = Seen::default();
+        self.0.sign_in_if_asked(&mut seen, false).map(|()| seen.signed_in)
     }
 
     /// What is shown. There is nothing after a hang or a crash.

@@ -55,9 +55,13 @@ pub fn explore(
     let ms = session.began.elapsed().as_millis() as u64;
     session.write_coverage()?;
     session.ledger().write(|writer| writer.end(End { stopped, ms }))?;
+    let mut sightings = lock(&crew.sightings);
+    for doubted in sightings.extract_if(.., |sighting| session.doubts(&sighting.failure)) {
+        session.ledger().write(|writer| writer.withdraw(&doubted.failure.id))?;
+    }
     let confirmed = match explored {
         Err(error) if stopped == Stop::Error => Err(error),
-        _ => confirm(&mut session, &lock(&crew.sightings), stopped == Stop::Interrupted, show),
+        _ => confirm(&mut session, &sightings, stopped == Stop::Interrupted, show),
     };
     confirmed.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })
 }

@@ -11,6 +11,7 @@ use statewalk_ui::{
     Purpose, Record, Reset, Role, Signal, Snapshot, SystemEvent, ValueClass,
 };
 
+use crate::invariants::Invariants;
 use crate::ledger::Ledger;
 use crate::oracle::{Occasion, Oracle};
 use crate::secrets::Secrets;
@@ -58,6 +59,7 @@ pub struct Session<'a> {
     pub hurries: bool,
     ledger: Arc<Mutex<Ledger<'a>>>,
     oracle: Oracle,
+    invariants: Invariants,
     secrets: Secrets,
     episode: u32,
 }
@@ -79,6 +81,7 @@ impl<'a> Session<'a> {
             hurries: false,
             ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
             oracle: Oracle::default(),
+            invariants: Invariants::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
             episode: 0,
         }
@@ -119,7 +122,7 @@ impl<'a> Session<'a> {
     /// The client's part of a reset.
     pub fn restart(&mut self, kind: Reset) -> Result<Seen> {
         self.episode += 1;
-        self.trail = Trail::default();
+        (self.trail, self.invariants) = Default::default();
         let mut opened = self.app.driver.reset();
         // The page that was left may be the one that is stuck.
         if self.scene.take().is_some() && matches!(opened, Err(DriverError::Hung | DriverError::Crashed)) {
@@ -128,7 +131,7 @@ impl<'a> Session<'a> {
         }
         let mut seen = self.record(opened, Cause::Reset(kind), self.purpose)?;
         self.sign_in_if_asked(&mut seen, true)?;
-        self.take_stock(&seen, false);
+        self.take_stock(&mut seen, false);
         Ok(seen)
     }
 
@@ -145,7 +148,7 @@ impl<'a> Session<'a> {
             class,
             wrote: seen.wrote,
         }));
-        self.take_stock(&seen, has_stepped);
+        self.take_stock(&mut seen, has_stepped);
         Ok(seen)
     }
 
@@ -153,7 +156,7 @@ impl<'a> Session<'a> {
     pub fn wait(&mut self) -> Result<Option<Seen>> {
         let Some(mut seen) = self.wait_only()? else { return Ok(None) };
         self.sign_in_if_asked(&mut seen, false)?;
-        self.take_stock(&seen, false);
+        self.take_stock(&mut seen, false);
         Ok(Some(seen))
     }
 
@@ -244,10 +247,19 @@ impl<'a> Session<'a> {
         Ok((snapshot, signals))
     }
 
-    fn take_stock(&mut self, seen: &Seen, has_stepped: bool) {
+    fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {
+        if let Some(scene) = &self.scene {
+            self.ledger().names.see(&self.settings.invariants, scene);
+            seen.failures.extend(self.invariants.judge(&self.settings.invariants, scene));
+        }
         if let Some(scene) = self.scene.as_ref().filter(|_| self.shares_data()) {
             self.ledger().provenance.witness(&self.trail, has_stepped, scene, seen.failures.is_empty());
         }
+    }
+
+    /// Whether it is that of an invariant which names something that has not been seen.
+    pub fn doubts(&self, failure: &Failure) -> bool {
+        self.ledger().names.doubt(&self.settings.invariants, failure)
     }
 
     pub fn note(&self, note: Note) -> Result<()> {

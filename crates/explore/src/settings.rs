@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use statewalk_model::asking::Question;
 use statewalk_model::{Abstraction, Model};
 use statewalk_ui::{Failure, FailureKind, Wildcard};
 use url::Origin;
@@ -30,6 +31,8 @@ pub struct Settings {
     pub origins: Vec<Origin>,
     pub avoid: Vec<Avoid>,
     pub ignore: Vec<Ignore>,
+    /// The properties that are judged after every step.
+    pub invariants: Vec<Question>,
     /// The ids of the findings that are already known.
     pub baseline: BTreeSet<String>,
     pub abstraction: Abstraction,
@@ -60,6 +63,7 @@ impl Default for Settings {
             origins: Vec::new(),
             avoid: Vec::new(),
             ignore: Vec::new(),
+            invariants: Vec::new(),
             baseline: BTreeSet::new(),
             abstraction: Abstraction::default(),
             strategy: StrategyName::default(),
@@ -124,7 +128,7 @@ pub struct Ignore {
 }
 
 impl Ignore {
-    pub(crate) fn covers(&self, failure: &Failure) -> bool {
+    pub fn covers(&self, failure: &Failure) -> bool {
         self.id.as_ref().is_none_or(|id| *id == failure.id)
             && self.kind.is_none_or(|kind| kind == failure.kind)
             && self.message.as_ref().is_none_or(|message| message.matches(&failure.message))

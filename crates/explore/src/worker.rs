@@ -108,7 +108,9 @@ impl<'c, 'a> Worker<'c, 'a> {
 
     fn reason_to_stop(&self) -> Option<Stop> {
         let settings = self.session.settings;
-        let is_new = |sighting: &Sighting| !settings.baseline.contains(&sighting.failure.id);
+        let is_new = |Sighting { failure, .. }: &Sighting| {
+            !settings.baseline.contains(&failure.id) && !self.session.doubts(failure)
+        };
         let has_failed = settings.fail_fast && lock(&self.crew.sightings).iter().any(is_new);
         let is_exhausted = lock(&self.crew.strategy).is_exhausted();
         let reasons = [

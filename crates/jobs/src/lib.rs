@@ -1,16 +1,19 @@
 //! The loops that propose something, try it on the app and learn from it: making, running, updating and transcribing
-//! suites. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
+//! suites, and checking live. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
 
 mod checking;
 mod draft;
 mod generating;
+mod inquiry;
 mod performance;
 mod purpose;
 mod running;
+mod scout;
 mod transcribing;
 mod updating;
 
 pub use generating::{Ending, Generated, Limits, generate};
+pub use inquiry::{Zeal, ask_again, inquire};
 pub use running::{Results, run};
 pub use transcribing::{Transcript, transcribe, transcribe_finding};
 pub use updating::{Update, update};
@@ -20,6 +23,7 @@ pub enum Progress {
     Drafting { tests: usize, met: usize, goals: usize },
     Checking { done: usize, tests: usize },
     Transcribing { done: usize, tests: usize },
+    Inquiring { open: usize },
 }
 
 type Result<T> = std::result::Result<T, statewalk_explore::ExploreError>;

@@ -8,8 +8,10 @@
 //! from the whole trace first, and gives the same screens and states for episodes in any order.
 //!
 //! A [`Journal`] keeps the order of a run's steps and what each was seen to do. The event-flow graphs
-//! ([`Flow`]), tests and the comparison of two runs are drawn from it.
+//! ([`Flow`]), tests and the comparison of two runs are drawn from it. Questions in CTL are put to its
+//! [`asking::Walks`].
 
+pub mod asking;
 mod aspects;
 mod control;
 mod diff;

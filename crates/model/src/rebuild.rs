@@ -6,6 +6,7 @@ use std::sync::Arc;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Record, Snapshot};
 
+use crate::asking::Walks;
 use crate::aspects::{Glimpse, Histories};
 use crate::equivalence::Classes;
 use crate::graph::is_exploring;
@@ -62,6 +63,21 @@ impl Model {
         let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
         let journal = model.journal(records);
         (model, journal)
+    }
+
+    /// With the value of each query wherever the run has been.
+    pub fn with_walks<'a>(
+        records: impl Records<'a>,
+        abstraction: Abstraction,
+        mut walks: Walks,
+    ) -> (Self, Walks) {
+        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
+        let mut walkers = HashMap::new();
+        model.take_in(records, |record, scene| {
+            walks.record(walkers.entry(record.worker).or_default(), record, scene)
+        });
+        walks.finish(&model);
+        (model, walks)
     }
 
     pub fn inventory<'a>(records: impl Records<'a>, abstraction: Abstraction) -> Inventory {

@@ -4,8 +4,8 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use statewalk_model::{Screen, ScreenId};
 
+use crate::Account;
 use crate::map::{Map, Way};
-use crate::{Account, NO_STEPS};
 
 #[derive(Template)]
 #[template(path = "report.html")]

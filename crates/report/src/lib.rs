@@ -7,19 +7,22 @@ mod html;
 mod junit;
 mod lcov;
 mod map;
+mod smv;
 mod specsharp;
 mod suite_junit;
 
 use std::time::Duration;
 
 use statewalk_model::Model;
+use statewalk_model::asking::{Answer, Question};
 use statewalk_ui::text::count;
-use statewalk_ui::{Coverage, Finding, Note, Stop};
+use statewalk_ui::{Coverage, FailureKind, Finding, Note, Stop};
 
 pub use graphs::{dot, graphml, mermaid, svg};
 pub use html::html;
 pub use junit::junit;
 pub use lcov::lcov;
+pub use smv::{navigation_smv, states_smv};
 pub use specsharp::specsharp;
 pub use suite_junit::suite_junit;
 
@@ -31,6 +34,8 @@ pub struct Account {
     pub model: Model,
     pub findings: Vec<Finding>,
     pub notes: Vec<Note>,
+    /// The built-in ones.
+    pub checks: Vec<(Question, Answer)>,
     pub stopped: Stop,
     pub time: Duration,
     pub coverage: Option<Coverage>,
@@ -84,6 +89,10 @@ impl Account {
         predicted.into_iter().chain(covered).collect()
     }
 
+    pub fn check_command(&self) -> String {
+        format!("statewalk check {} --live", quoted(&self.folder))
+    }
+
     pub fn replay_command(&self, finding: &Finding) -> String {
         format!("statewalk replay {} {}", quoted(&self.folder), quoted(&finding.failure.id))
     }
@@ -98,4 +107,9 @@ fn quoted(word: &str) -> String {
 }
 
 /// What stands for the steps of a finding that needs none.
-pub const NO_STEPS: &str = "It happens as the app opens.";
+pub fn no_steps(finding: &Finding) -> &'static str {
+    match finding.failure.kind {
+        FailureKind::Property => "It fails from the start.",
+        _ => "It happens as the app opens.",
+    }
+}

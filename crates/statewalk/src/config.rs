@@ -7,11 +7,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
 use statewalk_explore::{Avoid, Ignore, SignInStep, StrategyName};
+use statewalk_model::asking::Distances;
 use statewalk_model::{Equivalence, Weights};
 use statewalk_ui::Wildcard;
 
 use crate::desktop::DesktopOptions;
 use crate::options::AppOptions;
+use crate::property::{Property, Written};
+use crate::source::Source;
 use crate::target::Named;
 use crate::{Error, text_file};
 
@@ -39,6 +42,11 @@ pub struct Config {
     pub real_time: bool,
     pub coverage: bool,
     values: BTreeMap<String, Texts>,
+    #[serde(alias = "properties")]
+    property: Vec<Written<toml::Spanned<String>>>,
+    #[serde(skip)]
+    pub properties: Vec<Property>,
+    pub checks: Option<Distances>,
 
     start: Option<String>,
     reset: Option<String>,
@@ -127,6 +135,9 @@ impl Config {
         if let Some((_, fault)) = faults.iter().find(|(holds, _)| *holds) {
             return Err(Error::usage(format!("{}: {fault}", path.display())));
         }
+        let file = Source::new(path.display().to_string(), text);
+        let properties = config.property.iter().map(|written| written.read(|string| file.string(string)));
+        config.properties = properties.collect::<Result<_, _>>()?;
         config.folder = path.parent().map(Path::to_owned).unwrap_or_default();
         for path in config.baseline.iter_mut().chain(&mut config.prior).chain(&mut config.storage_state) {
             *path = config.folder.join(&*path);

@@ -4,21 +4,28 @@ use statewalk_explore::ExploreError;
 use statewalk_store::StoreError;
 use statewalk_ui::DriverError;
 
+use crate::source::Excerpt;
+
 /// Its message names the cause and, where there is one, the cure.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     message: String,
     is_usage: bool,
+    pub(crate) excerpt: Option<Box<Excerpt>>,
 }
 
 impl Error {
     pub(crate) fn usage(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_usage: true }
+        Self { message: message.into(), is_usage: true, excerpt: None }
+    }
+
+    pub(crate) fn with(self, excerpt: Excerpt) -> Self {
+        Self { excerpt: Some(Box::new(excerpt)), ..self }
     }
 
     pub(crate) fn environment(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_usage: false }
+        Self { message: message.into(), is_usage: false, excerpt: None }
     }
 
     /// Whether the input was at fault, rather than the browser, the server or the disk.
@@ -29,7 +36,7 @@ impl Error {
 
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
-        Self { message: error.to_string(), is_usage: !matches!(error, StoreError::Io { .. }) }
+        Self { is_usage: !matches!(error, StoreError::Io { .. }), ..Self::usage(error.to_string()) }
     }
 }
 
@@ -41,6 +48,6 @@ impl From<DriverError> for Error {
 
 impl From<ExploreError> for Error {
     fn from(error: ExploreError) -> Self {
-        Self { message: error.to_string(), is_usage: matches!(error, ExploreError::SignIn(_)) }
+        Self { is_usage: matches!(error, ExploreError::SignIn(_)), ..Self::usage(error.to_string()) }
     }
 }

@@ -6,13 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use statewalk_explore::{Progress, Settings, StrategyName, explore};
+use statewalk_model::asking::Question;
 use statewalk_model::{Abstraction, Equivalence};
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::Cancel;
 
+use crate::asking::follow_up;
 use crate::config::Config;
 use crate::launch::launch;
 use crate::options::{About, AppOptions};
+use crate::property::{Property, questions};
 use crate::target::{Named, Target};
 use crate::{Error, Run};
 
@@ -156,7 +159,7 @@ impl Explorer {
         if target.is_desktop() && (self.system_events || config.system_events) {
             return Err(Error::usage("system events are for web apps, and the target is a desktop program"));
         }
-        let (app, settings, _servers) = launch(&target, &options, cancel)?;
+        let (app, settings, servers) = launch(&target, &options, cancel)?;
 
         let (steps, shrink) = (self.steps.or(config.steps), !self.no_shrink && !config.no_shrink);
         let settings = Settings {
@@ -171,6 +174,7 @@ impl Explorer {
                 BRIEF_CONFIRMING
             }),
             ignore: config.ignore.clone(),
+            invariants: questions(&config.properties).into_iter().filter(Question::is_invariant).collect(),
             baseline: known.into_iter().map(|finding| finding.failure.id).collect(),
             abstraction,
             strategy,
@@ -187,12 +191,19 @@ impl Explorer {
             seed: settings.seed,
             app: options,
             abstraction,
+            properties: config.properties.iter().map(Property::written).collect(),
+            checks: config.checks.unwrap_or_default(),
         };
         let folder = match &self.out {
             Some(out) => RunFolder::create(out, &about)?,
             None => RunFolder::create_next(Path::new(RUNS), &about)?,
         };
-        let error = explore(app, &settings, &mut TraceWriter::create(&folder)?, show).err().map(Error::from);
+        let mut writer = TraceWriter::create(&folder)?;
+        let mut error = explore(app, &settings, &mut writer, show).err().map(Error::from);
+        drop(servers);
+        if !config.properties.is_empty() {
+            error = error.or(follow_up(&folder, &mut writer, (&config, &settings), &about.app, cancel).err());
+        }
         let run = Run::read(folder.clone())?;
         match error {
             Some(error) if run.screens() == 0 && run.findings().len() == 0 => {

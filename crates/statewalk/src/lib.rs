@@ -9,6 +9,9 @@
 //!     println!("{}: {}", finding.id(), finding.message());
 //! }
 //!
+//! let verdict = run.check(r#"AG !(enabled("Pay") & text("Your cart is empty"))"#)?;
+//! println!("{}: {:?}", verdict.holds(), verdict.steps());
+//!
 //! let tested = statewalk::Tester::new("suite.json").target("http://127.0.0.1:3001/").run()?;
 //! for failure in tested.failures() {
 //!     println!("{}: expected {}, but {}", failure.test(), failure.expected(), failure.seen());
@@ -16,6 +19,7 @@
 //! # Ok::<(), statewalk::Error>(())
 //! ```
 
+mod asking;
 #[doc(hidden)]
 pub mod command;
 mod config;
@@ -26,13 +30,16 @@ mod explorer;
 mod hooks;
 mod launch;
 mod options;
+mod property;
 mod run;
 mod serve;
+mod source;
 mod suite;
 mod target;
 mod tester;
 mod text_file;
 
+pub use asking::Verdict;
 pub use error::Error;
 pub use explorer::Explorer;
 pub use run::{Finding, Run};

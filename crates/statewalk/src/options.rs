@@ -9,11 +9,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use statewalk_explore::{Avoid, SignInStep};
 use statewalk_model::Abstraction;
+use statewalk_model::asking::Distances;
 use statewalk_ui::is_default;
 
 use crate::Error;
 use crate::config::Config;
 use crate::desktop::DesktopOptions;
+use crate::property::{Property, Written};
+use crate::source::Source;
 use crate::target::{Named, Target};
 
 /// A run remembers all that is serialised, so no secret is.
@@ -151,4 +154,17 @@ pub struct About {
     pub app: AppOptions,
     #[serde(flatten)]
     pub abstraction: Abstraction,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub properties: Vec<Written>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checks: Distances,
+}
+
+impl About {
+    pub fn properties(&self) -> Result<Vec<Property>, Error> {
+        self.properties
+            .iter()
+            .map(|written| written.read(|text| Source::new("the run's property", text)))
+            .collect()
+    }
 }

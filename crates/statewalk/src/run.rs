@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use statewalk_model::asking::usability;
 use statewalk_model::{Journal, Model};
 use statewalk_report::Account;
 use statewalk_store::{RunFolder, Trace};
@@ -10,7 +11,10 @@ use statewalk_ui::Note;
 use statewalk_ui::text::one_line;
 
 use crate::Error;
+use crate::asking::{Questioned, Verdict};
 use crate::options::About;
+use crate::property::Property;
+use crate::source::Source;
 
 /// What exploring an app has shown.
 pub struct Run {
@@ -24,8 +28,11 @@ impl Run {
     }
 
     pub(crate) fn read(folder: RunFolder) -> Result<Self, Error> {
-        let (about, trace) = (folder.about::<About>()?, Trace::read(&folder)?);
-        let (model, end) = (Model::rebuild(trace.records(), about.abstraction), trace.end());
+        let trace = Trace::read(&folder)?;
+        let (Questioned { about, model, mut walks }, end) =
+            (Questioned::new(&folder, &trace, &[])?, trace.end());
+        let checks = usability(&mut walks, about.checks).into_iter().filter(|_| !walks.is_empty());
+        let checks = checks.map(|question| (question.clone(), question.examine(&walks).answer)).collect();
         let (mut findings, mut notes) = (trace.findings, trace.notes);
         findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
         notes.extend(model.screens_without_exit().map(|screen| {
@@ -46,6 +53,7 @@ impl Run {
             model,
             findings,
             notes,
+            checks,
             stopped: end.stopped,
             coverage: trace.coverage,
             time,
@@ -75,6 +83,13 @@ impl Run {
 
     pub fn screens(&self) -> usize {
         self.account.model.screens.len()
+    }
+
+    /// Answers a formula in CTL from what the run has seen, with no app running.
+    pub fn check(&self, formula: &str) -> Result<Verdict, Error> {
+        let property = Property::new(Source::new("formula", formula), Vec::new())?;
+        let run = Questioned::read(&self.folder, std::slice::from_ref(&property))?;
+        Ok(Verdict(property.question.examine(&run.walks).answer))
     }
 
     /// The gravest first.

@@ -15,6 +15,7 @@ pub enum FailureKind {
     Exception,
     Http,
     DeadEnd,
+    Property,
     ConsoleError,
 }
 
@@ -26,6 +27,7 @@ impl fmt::Display for FailureKind {
             Self::Exception => "exception",
             Self::Http => "http",
             Self::DeadEnd => "dead-end",
+            Self::Property => "property",
             Self::ConsoleError => "console-error",
         })
     }

@@ -5,7 +5,7 @@
 mod dependencies;
 mod views;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use statewalk_ui::{Action, Cause, Digest, Handle, Purpose, Record, Role, WindowKind};
@@ -48,6 +48,10 @@ pub struct Inventory {
     places: HashMap<Digest, Place>,
     /// By the control's window, the control, and the window that it gives access to.
     accesses: BTreeMap<(Place, Place, Place), Access>,
+    /// The window of the first step that was not one of signing in.
+    main: Option<Place>,
+    /// The pairs of windows of which the first was left for the second with no control, as by Escape.
+    escapes: BTreeSet<(Place, Place)>,
     dependencies: BTreeMap<Dependency, Vec<String>>,
 }
 
@@ -115,6 +119,7 @@ impl Clerk {
         };
         let now = inventory.sight(scene, last.as_ref());
         if let Some((before, action)) = &last {
+            inventory.main.get_or_insert(before.places[&Handle::ROOT]);
             inventory.connect(before, action, &now);
         }
         witness.see(inventory, &now);
@@ -210,6 +215,17 @@ impl Inventory {
     }
 
     fn connect(&mut self, before: &Sighting, action: &Action, now: &Sighting) {
+        if !action.gesture.is_jump()
+            && action.target.is_none_or(|target| !before.places.contains_key(&target))
+        {
+            let (left, top) =
+                (now.windows(), now.places[&now.scene.snapshot.modal().unwrap_or(Handle::ROOT)]);
+            let gone = before
+                .windows()
+                .into_iter()
+                .filter(|(window, is_free)| *is_free && !left.contains_key(window));
+            self.escapes.extend(gone.map(|(window, _)| (window, top)));
+        }
         let Some((target, &control)) =
             action.target.and_then(|target| Some((target, before.places.get(&target)?)))
         else {

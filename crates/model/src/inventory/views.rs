@@ -86,6 +86,24 @@ impl Inventory {
         self.view(places, edges)
     }
 
+    /// The navigation graph as ReGUI's figure 18 has it: a window leads to each control that opens another, and straight
+    /// back to a window that it returns to. The main window comes first.
+    pub fn machine(&self) -> View {
+        let mut links = self.escapes.clone();
+        for (&(own, control, window), access) in &self.accesses {
+            links.extend(if access.opens {
+                vec![(own, control), (control, window)]
+            } else {
+                vec![(own, window)]
+            });
+        }
+        let places = links.iter().flat_map(|&(from, to)| [from, to]).chain(self.main).collect();
+        let edges = links.iter().map(|&(from, to)| self.edge(from, EdgeKind::GivesAccess, to));
+        let (mut view, main) = (self.view(places, edges.collect()), self.main.map(|main| self.id(main)));
+        view.nodes.sort_by_key(|node| Some(&node.id) != main.as_ref());
+        view
+    }
+
     pub(crate) fn windows(&self) -> View {
         let openings = self.accesses.iter().filter(|(_, access)| access.opens);
         let edges = openings.map(|(&(own, _, window), _)| self.edge(own, EdgeKind::GivesAccess, window));

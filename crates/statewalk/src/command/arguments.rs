@@ -11,6 +11,7 @@ use statewalk_explore::StrategyName;
 use statewalk_model::Equivalence;
 use strum::VariantNames;
 
+use super::check::Check;
 use super::suite_arguments::{Coverage, Export, Generate, Test};
 use super::tell;
 use crate::config::parse_duration;
@@ -18,7 +19,7 @@ use crate::options::AppOptions;
 use crate::target::Named;
 use crate::{Error, Explorer, desktop};
 
-const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test or a difference, 2 bad usage or input, 3 the environment failed.";
+const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test, a false property or a difference, 2 bad usage or input, 3 the environment failed.";
 
 /// Explores a running app as a person would, maps it, and gives each failure with the steps that reproduce it
 #[derive(Parser)]
@@ -87,6 +88,8 @@ pub enum Command {
         #[arg(value_name = "RUN")]
         after: PathBuf,
     },
+    /// Answer questions in CTL about a run; with no formula, check its usability
+    Check(Check),
     /// Write a view of a run as a graph
     Export(Export),
     /// Print the JSON Schema of a suite

@@ -1,25 +1,47 @@
 //! `export`: one view of a run, as a graph.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use serde_json::json;
-use statewalk_model::{View, ViewName};
-use statewalk_store::{Trace, write_whole};
+use statewalk_model::asking::{Query, Question};
+use statewalk_model::{Model, View, ViewName};
+use statewalk_store::{RunFolder, Trace, write_whole};
 use statewalk_ui::text::count;
 
 use super::suite_arguments::{Export, GraphFormat};
 use super::{Answer, run_folder};
 use crate::Error;
+use crate::asking::Questioned;
+use crate::config::Config;
 use crate::options::About;
+use crate::property::{Property, questions};
 
-pub fn export(flags: &Export) -> Result<Answer, Error> {
+pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
     let name = match (flags.view, flags.format) {
-        (None | Some(ViewName::Navigation), GraphFormat::Specsharp) => ViewName::Navigation,
+        (Some(ViewName::States), GraphFormat::Smv) => ViewName::States,
+        _ if !flags.formulas.is_empty() => {
+            return Err(Error::usage("formulas are written only with --view states --format smv"));
+        }
+        (None | Some(ViewName::Navigation), GraphFormat::Specsharp | GraphFormat::Smv) => {
+            ViewName::Navigation
+        }
+        (_, GraphFormat::Smv) => {
+            return Err(Error::usage("SMV is written of the navigation and states views alone"));
+        }
         (_, GraphFormat::Specsharp) => {
             return Err(Error::usage("Spec# is written of the navigation view alone"));
         }
         (name, _) => name.unwrap_or(ViewName::Screens),
     };
     let folder = run_folder(flags.model.as_deref())?;
-    let view = View::of(name, Trace::read(&folder)?.records(), folder.about::<About>()?.abstraction);
+    let (trace, about) = (Trace::read(&folder)?, folder.about::<About>()?);
+    let view = match (name, flags.format) {
+        (ViewName::Navigation, GraphFormat::Smv) => {
+            Model::inventory(trace.records(), about.abstraction).machine()
+        }
+        _ => View::of(name, trace.records(), about.abstraction),
+    };
     let mut json = json!(view);
     let mut text = match flags.format {
         GraphFormat::Json => format!("{json:#}\n"),
@@ -31,6 +53,13 @@ pub fn export(flags: &Export) -> Result<Answer, Error> {
             Error::usage(format!("the view has {edges} edges, too many to draw; write it as dot or graphml"))
         })?,
         GraphFormat::Specsharp => statewalk_report::specsharp(&view),
+        GraphFormat::Smv if view.nodes.is_empty() => {
+            return Err(Error::usage("the run has no states, and SMV needs one"));
+        }
+        GraphFormat::Smv if name == ViewName::Navigation => statewalk_report::navigation_smv(&view),
+        GraphFormat::Smv => {
+            states_smv(&folder, &view, flags.formulas.properties(&Config::load(config)?, &about)?)?
+        }
     };
     if let Some(file) = &flags.out {
         write_whole(file, &text)?;
@@ -44,4 +73,29 @@ pub fn export(flags: &Export) -> Result<Answer, Error> {
         json["text"] = text.as_str().into();
     }
     Ok(Answer::fine(text, json))
+}
+
+/// It defines each screen's query too, so that more can be asked of the file.
+fn states_smv(folder: &RunFolder, view: &View, properties: Vec<Property>) -> Result<String, Error> {
+    let own = |text: &str| Question::new(text).expect("the formula is our own");
+    let screens: BTreeSet<_> = view
+        .nodes
+        .iter()
+        .filter(|node| !node.name.trim().is_empty())
+        .map(|node| Query::spell("screen", &node.name))
+        .collect();
+    let usual = ["home", "modal", "deadlock"].map(str::to_owned).into_iter().chain(screens);
+    let (mut asked, usual) = (questions(&properties), own(&usual.collect::<Vec<_>>().join(" | ")));
+    let fairness =
+        |question: &Question| question.fairness.iter().map(ToString::to_string).collect::<Vec<_>>();
+    if asked.windows(2).any(|pair| fairness(&pair[0]) != fairness(&pair[1])) {
+        return Err(Error::usage(
+            "the properties differ in their fairness, and an SMV file has one for all; give --formula",
+        ));
+    }
+    let run =
+        Questioned::new(folder, &Trace::read(folder)?, &[&asked[..], std::slice::from_ref(&usual)].concat())?;
+    properties.iter().try_for_each(|property| property.check_names(&run.walks))?;
+    asked.extend(properties.is_empty().then(|| own("AG EF home")));
+    Ok(statewalk_report::states_smv(&run.walks, &asked, &usual.queries().collect::<Vec<_>>()))
 }

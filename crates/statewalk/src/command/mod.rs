@@ -1,6 +1,7 @@
 //! The `statewalk` program. It is no part of the library's interface.
 
 mod arguments;
+mod check;
 mod coverage;
 mod diff;
 mod doctor;
@@ -77,10 +78,16 @@ pub fn main() -> ExitCode {
     let mut answer = run(line.command, line.config.as_deref()).unwrap_or_else(Answer::from);
     if let Some(error) = &answer.error {
         answer.json["error"] = error.to_string().into();
+        if let Some(excerpt) = &error.excerpt {
+            (answer.json["line"], answer.json["column"]) = (excerpt.line.into(), excerpt.column.into());
+        }
     }
     print(&if line.json { format!("{:#}\n", answer.json) } else { answer.text });
     let Some(error) = answer.error else { return ExitCode::from(u8::from(answer.found_fault)) };
-    tell(&format!("error: {error}"));
+    match &error.excerpt {
+        Some(excerpt) => drop(writeln!(io::stderr(), "{}", excerpt.drawn)),
+        None => tell(&format!("error: {error}")),
+    }
     ExitCode::from(if error.is_usage() { 2 } else { 3 })
 }
 
@@ -111,7 +118,8 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         Command::Test(flags) => test::test(flags, &Config::load(config)?),
         Command::Coverage(flags) => coverage::coverage(&flags),
         Command::Diff { before, after } => diff::diff(&before, &after),
-        Command::Export(flags) => export::export(&flags),
+        Command::Check(flags) => check::check(flags, &Config::load(config)?),
+        Command::Export(flags) => export::export(&flags, config),
         Command::Schema => Ok(Answer::fine(format!("{:#}\n", suite::schema()), suite::schema())),
         Command::Doctor { browser } => Ok(doctor::doctor(browser.options(), config)),
     }

@@ -9,7 +9,7 @@ use statewalk_jobs::{Progress, Transcript, transcribe, transcribe_finding};
 use statewalk_store::{Trace, write_whole};
 use statewalk_testgen::playwright::{self, HEADER, Script, Setup};
 use statewalk_ui::text::count;
-use statewalk_ui::{Finding, Suite};
+use statewalk_ui::{FailureKind, Finding, Suite};
 
 use super::progress::ProgressLine;
 use super::suite_arguments::{Generate, SuiteFormat};
@@ -128,6 +128,13 @@ impl Project {
     ) -> Result<Vec<Script>, Error> {
         let (setup, mut scripts) = (self.prepare(player, reach)?, Vec::new());
         for finding in findings {
+            if finding.failure.kind == FailureKind::Property {
+                tell(&format!(
+                    "warning: finding {} has no test, since only statewalk can judge a property",
+                    finding.failure.id
+                ));
+                continue;
+            }
             let (Transcript { script, cut_at }, id) =
                 (transcribe_finding(player, finding)?, &finding.failure.id);
             if let Some(step) = cut_at {

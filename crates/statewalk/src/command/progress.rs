@@ -47,6 +47,9 @@ impl ProgressLine {
             Job::Drafting { tests, met, goals } => {
                 format!("{} drafted, for {met} of {}", count(tests, "test"), count(goals, "requirement"))
             }
+            Job::Inquiring { open } => {
+                format!("asking the app, with {} left in this round", count(open, "formula"))
+            }
             Job::Checking { done, tests } => format!("checking test {} of {tests}", done + 1),
             Job::Transcribing { done, tests } => {
                 format!("writing test {} of {tests} for Playwright", done + 1)

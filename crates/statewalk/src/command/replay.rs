@@ -1,28 +1,50 @@
 //! `replay`: is a finding still there?
 
 use serde_json::json;
-use statewalk_explore::{Settings, Verdict};
+use statewalk_explore::{Replayed, Settings, Verdict};
+use statewalk_model::Model;
+use statewalk_model::asking::Walks;
 use statewalk_store::{RunFolder, Trace};
-use statewalk_ui::Finding;
 use statewalk_ui::text::{count, one_line};
+use statewalk_ui::{FailureKind, Finding};
 
 use super::arguments::App;
 use super::{Answer, cancel_on_interrupt, reach, tell};
 use crate::Error;
+use crate::asking::LIVE_TIME;
 use crate::config::Config;
 use crate::launch::{launch, unused_seed};
 use crate::options::About;
+use crate::property::questions;
+use crate::tester::play;
 
 pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Result<Answer, Error> {
     let finding = find(folder, id)?;
     let about: About = folder.about()?;
-    let (target, options) = reach(flags, about.target, about.app, config)?;
-    let (app, settings, _servers) = launch(&target, &options, &cancel_on_interrupt())?;
-    let replayed = statewalk_explore::replay(
-        app,
-        &Settings { seed: unused_seed(), abstraction: about.abstraction, ..settings },
-        &finding,
-    )?;
+    let mut property = questions(&about.properties()?);
+    property.retain(|question| question.failure().id == finding.failure.id);
+    let (target, mut options) = reach(flags, about.target, about.app, config)?;
+    options.bounds = about.abstraction.equivalence.needs_bounds();
+    let replayed = match property.first().filter(|question| !question.is_invariant()) {
+        Some(question) => play(&target, &options, config, &cancel_on_interrupt(), |player| {
+            player.read_with(Model::rebuild(Trace::read(folder)?.records(), about.abstraction));
+            let walks = Walks::new(question.queries());
+            let verdict = statewalk_jobs::ask_again(player, walks, question, &finding.steps, LIVE_TIME)?;
+            Ok(Replayed { verdict, attempts: 1 })
+        })?,
+        None if property.is_empty() && finding.failure.kind == FailureKind::Property => {
+            return Err(Error::usage("the run's run.json no longer has the property of this finding"));
+        }
+        None => {
+            let (app, settings, _servers) = launch(&target, &options, &cancel_on_interrupt())?;
+            let (seed, abstraction) = (unused_seed(), about.abstraction);
+            statewalk_explore::replay(
+                app,
+                &Settings { seed, abstraction, invariants: property, ..settings },
+                &finding,
+            )?
+        }
+    };
     let message = one_line(&finding.failure.message, 400);
     let (outcome, text, step) = match replayed.verdict {
         Verdict::Reproduced => ("reproduced", format!("Reproduced: {message}"), None),

@@ -97,7 +97,7 @@ pub struct Coverage {
 pub struct Export {
     /// The run's folder [default: the latest]
     pub model: Option<PathBuf>,
-    /// [default: screens, or navigation for specsharp]
+    /// [default: screens, or navigation for specsharp and smv]
     #[arg(long, value_name = "V", value_parser = one_of::<ViewName>())]
     pub view: Option<ViewName>,
     #[arg(long, value_name = "F")]
@@ -105,6 +105,8 @@ pub struct Export {
     /// Write to this file, and not to standard output
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "For the states as SMV")]
+    pub formulas: super::check::Formulas,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -115,4 +117,5 @@ pub enum GraphFormat {
     Graphml,
     Svg,
     Specsharp,
+    Smv,
 }

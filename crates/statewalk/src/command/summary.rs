@@ -1,7 +1,7 @@
 //! A run in a few lines for a person, and as JSON for a program.
 
 use serde_json::{Value, json};
-use statewalk_report::{Account, NO_STEPS};
+use statewalk_report::{Account, no_steps};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Finding, Step};
 
@@ -14,6 +14,9 @@ pub fn text(run: &Run) -> String {
     let account = &run.account;
     let mut lines = vec![format!("{}.", account.verdict()), account.extent()];
     lines.extend(account.measures());
+    lines.extend(
+        account.notes.iter().filter(|note| note.kind == "property").map(|note| one_line(&note.message, 400)),
+    );
     for finding in account.findings.iter().filter(|finding| !finding.known) {
         lines.push(String::new());
         lines.extend(finding_lines(account, finding));
@@ -33,7 +36,7 @@ fn finding_lines(account: &Account, finding: &Finding) -> Vec<String> {
     lines.extend(failure.stack.first().map(|frame| format!("    {}", one_line(&frame.to_string(), 200))));
     let left_out = finding.steps.len().saturating_sub(MOST_STEPS);
     if finding.steps.is_empty() {
-        lines.push(format!("  {NO_STEPS}"));
+        lines.push(format!("  {}", no_steps(finding)));
     } else if left_out > 0 {
         lines.push(format!("  After {} that the report lists:", count(left_out, "step")));
     }

@@ -1,5 +1,6 @@
 //! The `statewalk` program as a user runs it, with a real browser.
 
+mod checking;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod exploring;
@@ -11,6 +12,7 @@ mod playwright;
 mod processes;
 mod program;
 mod refusals;
+mod smv;
 mod specsharp;
 mod testing;
 mod views;

@@ -65,7 +65,7 @@ fn pattern_of(failure: &Failure) -> Option<String> {
                 status.map_or(r"\d+".to_owned(), |status| status.to_string())
             )
         }
-        FailureKind::Hang | FailureKind::Crash | FailureKind::DeadEnd => return None,
+        FailureKind::Hang | FailureKind::Crash | FailureKind::DeadEnd | FailureKind::Property => return None,
     };
     Some(Literals::default().regex(if source.is_empty() { "^" } else { &source }, ""))
 }

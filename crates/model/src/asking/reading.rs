@@ -1,0 +1,111 @@
+//! A query's value on one scene.
+
+use statewalk_ui::{Handle, Role, Snapshot, Widget};
+
+use super::name::Name;
+use super::query::{Ask, Query};
+use crate::{Scene, ScreenId};
+
+impl Query {
+    /// It has none while a closed menu hides its item, or if it is not [local](Self::is_local).
+    pub fn read(&self, scene: &Scene, home: ScreenId) -> Option<bool> {
+        let snapshot = &scene.snapshot;
+        let mut named = self.named(snapshot).map(|handle| &snapshot[handle]);
+        Some(match &self.ask {
+            Ask::Screen(name) => name.is_among(&titles(scene)),
+            Ask::Window(_) => named.next().is_some(),
+            Ask::Visible(_) => named.any(|widget| !widget.covered),
+            Ask::Enabled(name) | Ask::Checked(name) if named.clone().next().is_none() => {
+                return self.unseen(name, snapshot);
+            }
+            Ask::Enabled(_) => named.any(Widget::is_usable),
+            Ask::Checked(_) => on_top(named).any(|widget| widget.checked.unwrap_or(widget.selected)),
+            Ask::Says(_, text) => on_top(named).any(|widget| widget.value.trim() == text.trim()),
+            Ask::Amount(_, operator, number) => on_top(named).any(|widget| {
+                let order = widget
+                    .value
+                    .trim()
+                    .parse::<f64>()
+                    .ok()
+                    .and_then(|value| value.partial_cmp(&(*number as f64)));
+                order.and_then(|order| operator.accepts(order)) == Some(true)
+            }),
+            Ask::Count(_, operator, number) => operator.accepts((self.count(snapshot) as i64).cmp(number))?,
+            Ask::Text(pattern) => {
+                snapshot.iter().any(|(_, widget)| !widget.covered && pattern.matches(&widget.name))
+            }
+            Ask::Url(pattern) => pattern.matches(&snapshot.url),
+            Ask::Home => scene.screen == home,
+            Ask::Modal => snapshot.modal().is_some(),
+            Ask::Ended => snapshot.has_ended(),
+            Ask::Deadlock | Ask::Leaves => return None,
+        })
+    }
+
+    /// Whether the scene has what the query names. One that names nothing always finds it.
+    pub fn finds(&self, scene: &Scene) -> bool {
+        match &self.ask {
+            Ask::Screen(name) => name.is_among(&titles(scene)),
+            Ask::Text(_) | Ask::Url(_) => self.read(scene, scene.screen) == Some(true),
+            _ => self.name().is_none() || self.named(&scene.snapshot).next().is_some(),
+        }
+    }
+
+    /// Whether it is a fault that it never [finds](Self::finds) anything. That a text never shows may be the point.
+    pub fn needs_finding(&self) -> bool {
+        self.name().is_some()
+    }
+
+    /// Whether the widget is of the kind that the query speaks of.
+    pub(super) fn concerns(&self, handle: Handle, widget: &Widget) -> bool {
+        match self.ask {
+            Ask::Window(_) => handle == Handle::ROOT || widget.role == Role::Dialog,
+            Ask::Enabled(_) => widget.is_control(),
+            Ask::Checked(_) => {
+                widget.checked.is_some() || matches!(widget.role, Role::Tab | Role::Option | Role::MenuItem)
+            }
+            Ask::Says(..) | Ask::Amount(..) => widget.role.is_field(),
+            _ => handle != Handle::ROOT,
+        }
+    }
+
+    fn named<'s>(&'s self, snapshot: &'s Snapshot) -> impl Iterator<Item = Handle> + Clone + 's {
+        let fitting = move |name: &'s Name| {
+            snapshot.iter().filter(move |&(handle, widget)| {
+                self.concerns(handle, widget) && name.names(snapshot, handle)
+            })
+        };
+        self.name().into_iter().flat_map(fitting).map(|(handle, _)| handle)
+    }
+
+    fn unseen(&self, name: &Name, snapshot: &Snapshot) -> Option<bool> {
+        let Some(opener) = name.opener(snapshot).map(|opener| &snapshot[opener]) else { return Some(false) };
+        let is_barred = opener.disabled || (opener.covered && snapshot.modal().is_some());
+        (opener.expanded == Some(true) || (is_barred && matches!(self.ask, Ask::Enabled(_)))).then_some(false)
+    }
+
+    /// The rows of a list with the name, else the controls with it, else whatever has it.
+    fn count(&self, snapshot: &Snapshot) -> usize {
+        let named: Vec<Handle> = self.named(snapshot).collect();
+        let lists: Vec<_> = named.iter().filter(|&&handle| snapshot[handle].role == Role::List).collect();
+        let is_item = |&item: &Handle| matches!(snapshot[item].role, Role::Row | Role::Option);
+        match named.iter().filter(|&&handle| snapshot[handle].is_control()).count() {
+            _ if !lists.is_empty() => {
+                lists.into_iter().flat_map(|&list| snapshot.children(list)).filter(is_item).count()
+            }
+            0 => named.len(),
+            controls => controls,
+        }
+    }
+}
+
+/// Those that nothing covers, or else all.
+fn on_top<'w>(widgets: impl Iterator<Item = &'w Widget> + Clone) -> impl Iterator<Item = &'w Widget> {
+    let is_any_free = widgets.clone().any(|widget| !widget.covered);
+    widgets.filter(move |widget| !widget.covered || !is_any_free)
+}
+
+pub(super) fn titles(scene: &Scene) -> Vec<&str> {
+    let titles = scene.titles();
+    if titles.is_empty() { vec![scene.name()] } else { titles }
+}

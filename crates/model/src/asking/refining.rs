@@ -1,0 +1,78 @@
+//! What the walks learn when the app is sent along a path of their graph.
+//!
+//! A path joins steps of different episodes, so it may be spurious. Then the visits that really took its failed step are
+//! split from the rest of their state, and so are those that led to them, back to where the path and they part ways.
+//! This is the split of Clarke, Grumberg, Jha, Lu and Veith, with visits for concrete states.
+
+use statewalk_verify::State;
+
+use super::graph::{Hop, StateGraph};
+use super::walks::{Arrival, Walker, Walks};
+
+impl Walks {
+    /// Whether the walker stands where the graph, which is older than its visit, expected. If so it joins that node.
+    pub fn lands(&mut self, walker: &Walker, graph: &StateGraph, node: State) -> bool {
+        let Some(index) = walker.visit() else { return false };
+        let here = &self.visits[index];
+        let is_alike = |(other, _): (usize, _)| {
+            let other = &self.visits[other];
+            other.state == here.state
+                && graph.places.iter().all(|&place| other.readings[place] == here.readings[place])
+        };
+        let lands = graph.node_of.iter().enumerate().filter(|&(_, &own)| own == node).any(is_alike);
+        if lands {
+            self.visits[index].part = graph.nodes[node as usize].part;
+        }
+        lands
+    }
+
+    /// The app has followed these hops from `first`, but for the last. With no hops, it has not started at `first`.
+    pub fn refute(&mut self, graph: &StateGraph, first: State, hops: &[Hop], is_from_reset: bool) {
+        let last = hops.last().map_or(first, |hop| hop.to);
+        // Each chain of visits that took the path's last hops: where it begins, and where it ends.
+        let mut chains: Vec<(usize, usize)> = (0..graph.node_of.len())
+            .filter(|&visit| graph.node_of[visit] == last)
+            .map(|visit| (visit, visit))
+            .collect();
+        let mut splits = Vec::new();
+        for (index, hop) in hops.iter().enumerate().rev() {
+            let source = index.checked_sub(1).map_or(first, |earlier| hops[earlier].to);
+            chains.retain_mut(|(head, _)| match self.visits[*head].arrival {
+                Arrival::From(from, way) if graph.node_of[from] == source => {
+                    *head = from;
+                    way.map(|way| self.ways[way].event) == hop.way.as_ref().map(|way| way.event)
+                }
+                _ => false,
+            });
+            splits.push(chains.iter().map(|&(head, _)| head).collect::<Vec<_>>());
+        }
+        // These very steps from a reset once led there, and now do not: no split can tell the two apart.
+        chains.retain(|&(head, _)| is_from_reset && self.visits[head].arrival == Arrival::Start);
+        for &(_, end) in &chains {
+            if let Arrival::From(from, _) = std::mem::replace(&mut self.visits[end].arrival, Arrival::Gap) {
+                self.visits[from].is_erratic = true;
+            }
+        }
+        let latest_start = self.visits.iter_mut().rev().find(|visit| visit.arrival == Arrival::Start);
+        latest_start.into_iter().for_each(|start| start.is_erratic |= hops.is_empty());
+        for visits in splits.into_iter().filter(|_| chains.is_empty()) {
+            self.parts += 1;
+            visits.into_iter().for_each(|visit| self.visits[visit].part = self.parts);
+        }
+    }
+
+    /// The hops of a live walk from a reset that went through the same nodes, if there is one.
+    pub(super) fn walked(&self, graph: &StateGraph, first: State, hops: &[Hop]) -> Option<Vec<Hop>> {
+        (self.stored..self.visits.len()).find_map(|mut visit| {
+            let mut taken = Vec::new();
+            for hop in hops.iter().rev() {
+                let Arrival::From(from, way) = self.visits[visit].arrival else { return None };
+                (graph.node_of[visit] == hop.to).then_some(())?;
+                taken.push(Hop { to: hop.to, way: way.map(|way| self.ways[way].clone()) });
+                visit = from;
+            }
+            taken.reverse();
+            (graph.node_of[visit] == first && self.visits[visit].arrival == Arrival::Start).then_some(taken)
+        })
+    }
+}

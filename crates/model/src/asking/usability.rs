@@ -1,0 +1,74 @@
+//! The checks that need no formula: ReGUI's four as its prose means them, and two more.
+
+use serde::{Deserialize, Serialize};
+
+use super::query::Query;
+use super::question::{Question, Scope};
+use super::walks::Walks;
+
+const MOST_CONTROLS: usize = 20;
+
+/// In steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Distances {
+    pub home_within: u16,
+    pub window_within: u16,
+}
+
+impl Default for Distances {
+    fn default() -> Self {
+        Self { home_within: 5, window_within: 5 }
+    }
+}
+
+fn question(name: String, text: &str) -> Question {
+    let question = Question::new(text).expect("the formula is our own");
+    Question { name: Some(name), scope: Scope::Explored, ..question }
+}
+
+impl Distances {
+    /// All checks but the last. A program that has quit need not be got back.
+    fn questions(self, can_end: bool, has_windows: bool) -> [Question; 5] {
+        let Self { home_within, window_within } = self;
+        let always =
+            |text: &str| if can_end { format!("AG (ended | {text})") } else { format!("AG ({text})") };
+        let window = if has_windows {
+            format!("AG (home -> EBF 1..{} !home)", window_within.max(1))
+        } else {
+            "AG home".to_owned()
+        };
+        [
+            question("Home is always reachable".to_owned(), &always("EF home")),
+            question("No screen is a trap".to_owned(), &always("home | EF leaves")),
+            question(
+                format!("Home is within {home_within} steps"),
+                &always(&format!("EBF 0..{home_within} home")),
+            ),
+            question(format!("A window is within {window_within} steps of home, if there is any"), &window),
+            question("Every dialog can be dismissed".to_owned(), "AG (modal -> EF !modal)"),
+        ]
+    }
+
+    /// Walks that can be asked the checks, and these questions too.
+    pub fn walks(self, others: &[Question]) -> Walks {
+        Walks::new(self.questions(true, true).iter().chain(others).flat_map(Question::queries))
+    }
+}
+
+/// The walks come from [`Distances::walks`].
+pub fn usability(walks: &mut Walks, distances: Distances) -> Vec<Question> {
+    let can_end = question(String::new(), "ended").queries().any(|ended| {
+        let place = walks.place_of(ended);
+        walks.visits.iter().any(|visit| visit.readings[place] == Some(true))
+    });
+    let has_windows = walks.visits.windows(2).any(|pair| pair[0].screen != pair[1].screen);
+    let never = walks.census.never_enabled().take(MOST_CONTROLS);
+    let parts: Vec<_> = never.map(|name| format!("EF {}", Query::spell("enabled", name))).collect();
+    let text = if parts.is_empty() { "TRUE".to_owned() } else { parts.join(" & ") };
+    let enabling = question("Every control that was seen is enabled at some time".to_owned(), &text);
+    for query in enabling.queries() {
+        walks.ask(query, query.name().filter(|name| !name.has_way()).map(|_| false));
+    }
+    distances.questions(can_end, has_windows).into_iter().chain([enabling]).collect()
+}

@@ -1,0 +1,132 @@
+//! SMV: the navigation machine in ReGUI's three modules, and the state graph with its queries.
+//!
+//! An app's text stands only in comments, each on one line.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use statewalk_model::asking::{Query, Question, StateGraph, Walks};
+use statewalk_model::{NodeKind, View};
+use statewalk_ui::text::one_line;
+
+const LONGEST_COMMENT: usize = 200;
+const LONGEST_IDENTIFIER: usize = 60;
+
+/// What the paper's prose asks. Its printed formulas say less.
+const USABILITY: [(&str, &str); 4] = [
+    ("The main window can always be reached", "AG EF state = 1"),
+    ("No state leads only to itself", "AG (state != 1 -> !(follow.num = 1 & state in follow.state))"),
+    ("The main window is always within three steps", "AG EBF 0..3 state = 1"),
+    ("From the main window, a window is within three steps", "AG (state = 1 -> ABF 1..3 moreInfo.tipo = 1)"),
+];
+
+fn comment(text: &str) -> String {
+    format!("-- {}", one_line(text, LONGEST_COMMENT))
+}
+
+/// States count from 1.
+fn set(states: impl IntoIterator<Item = usize>) -> String {
+    format!("{{{}}}", states.into_iter().map(|state| (state + 1).to_string()).collect::<Vec<_>>().join(", "))
+}
+
+fn case(name: &str, branches: impl Iterator<Item = String>) -> Vec<String> {
+    let branches = branches.enumerate().map(|(state, value)| format!("    {name} = {}: {value}", state + 1));
+    branches.chain(["  esac;".to_owned()]).collect()
+}
+
+/// Of the view that [`statewalk_model::Inventory::machine`] gives, whose first node is the main window.
+pub fn navigation_smv(view: &View) -> String {
+    let numbers: HashMap<&str, usize> =
+        view.nodes.iter().enumerate().map(|(index, node)| (node.id.as_str(), index)).collect();
+    let mut next = vec![BTreeSet::new(); view.nodes.len()];
+    view.edges
+        .iter()
+        .for_each(|edge| _ = next[numbers[edge.from.as_str()]].insert(numbers[edge.to.as_str()]));
+    next.iter_mut()
+        .enumerate()
+        .filter(|(_, next)| next.is_empty())
+        .for_each(|(state, next)| _ = next.insert(state));
+    let kind = |kind| match kind {
+        NodeKind::Window => 1,
+        NodeKind::MenuItem => 2,
+        _ => 3,
+    };
+    let described = view.nodes.iter().zip(&next).map(|(node, next)| {
+        format!(
+            "{}; {}",
+            set(next.iter().copied()),
+            comment(&format!("{} {}", node.kind, node.path.join(" > ")))
+        )
+    });
+    let text = |text: &str| text.lines().map(str::to_owned).collect::<Vec<_>>();
+    let parts = [
+        text(
+            "-- tipo is 1 for a window, 2 for a menu item and 3 for another control\nMODULE getInfo(id)\nDEFINE\n  tipo := case",
+        ),
+        case("id", view.nodes.iter().map(|node| format!("{};", kind(node.kind)))),
+        text("\nMODULE getNextState(id)\nDEFINE\n  state := case"),
+        case("id", next.iter().map(|next| format!("{};", set(next.iter().copied())))),
+        text("  num := case"),
+        case("id", next.iter().map(|next| format!("{};", next.len()))),
+        text(&format!("\nMODULE main\nVAR\n  state: 1..{};", next.len())),
+        text(
+            "  follow: getNextState(state);\n  moreInfo: getInfo(state);\nASSIGN\n  init(state) := 1;\n  next(state) := case",
+        ),
+        case("state", described),
+        USABILITY
+            .iter()
+            .map(|(meaning, formula)| format!("\n{}\nSPEC {formula}", comment(meaning)))
+            .collect(),
+    ];
+    parts.concat().join("\n") + "\n"
+}
+
+/// Each query is a definition, and each question a specification. All have the fairness of the first.
+pub fn states_smv(walks: &Walks, questions: &[Question], also: &[&Query]) -> String {
+    let queries: Vec<&Query> =
+        also.iter().copied().chain(questions.iter().flat_map(Question::queries)).collect();
+    let graph = StateGraph::new(walks, queries.iter().copied());
+    let mut lines = vec![format!("MODULE main\nVAR\n  state: 1..{};\nASSIGN", graph.size())];
+    lines.push(format!("  init(state) := {};\n  next(state) := case", set(graph.structure.initial().ones())));
+    lines.extend(case(
+        "state",
+        (0..graph.size() as u32).map(|state| {
+            let next = graph.structure.graph().after(state).iter().map(|&next| next as usize);
+            format!("{}; {}", set(next), comment(graph.name(walks, state)))
+        }),
+    ));
+    lines.push("DEFINE".to_owned());
+    let mut identifiers = BTreeMap::<String, String>::new();
+    for query in queries {
+        if !identifiers.contains_key(&query.to_string()) {
+            let name = identifier(&query.to_string(), |name| identifiers.values().any(|taken| taken == name));
+            let states = graph.label(walks, query).yes;
+            let value = if states.is_clear() {
+                "FALSE".to_owned()
+            } else {
+                format!("state in {}", set(states.ones()))
+            };
+            lines.push(format!("  {name} := {value}; {}", comment(&query.to_string())));
+            identifiers.insert(query.to_string(), name);
+        }
+    }
+    let mut named = |query: &Query| identifiers[&query.to_string()].clone();
+    let fairness = questions.first().into_iter().flat_map(|question| &question.fairness);
+    lines.extend(fairness.map(|constraint| format!("FAIRNESS {}", constraint.map(&mut named))));
+    for question in questions {
+        lines.push(format!("\n{}\nSPEC {}", comment(&question.title()), question.formula.map(&mut named)));
+    }
+    lines.join("\n") + "\n"
+}
+
+/// A query starts with a word of ours, and any that is one of NuSMV's has more after it.
+fn identifier(query: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let spelled = [(">=", " min "), ("<=", " max "), (") >", " over "), (") <", " under ")];
+    let query = spelled.iter().fold(query.to_owned(), |query, (sign, word)| query.replace(sign, word));
+    let words: Vec<_> =
+        query.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut name = words.join("_");
+    name.truncate(LONGEST_IDENTIFIER);
+    let plain = (words.len() > 1 || name == query).then(|| name.clone());
+    let mut candidates = plain.into_iter().chain((2..).map(|number| format!("{name}_{number}")));
+    candidates.find(|candidate| !is_taken(candidate)).expect("numbers have no end")
+}

@@ -1,0 +1,114 @@
+//! Formulas on an SMV model or a labelled graph.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use statewalk_model::asking::Distances;
+use statewalk_verify::dot::Labelled;
+use statewalk_verify::smv::Program;
+use statewalk_verify::{Expr, Fault, Formula, Proposition, parse};
+
+use super::Formulas;
+use super::results::{self, Checked};
+use crate::command::Answer;
+use crate::source::Source;
+use crate::{Error, text_file};
+
+type Lowered = Result<Formula<Proposition>, Fault>;
+type Lowering = fn(&Expr, &mut dyn FnMut(&Expr) -> Lowered) -> Lowered;
+/// The formulas, each with its text, and the constraints.
+type Asked = (Vec<(String, Formula<Proposition>)>, Vec<Formula<Proposition>>);
+
+fn ending(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn is_known(file: &Path) -> bool {
+    ["smv", "dot", "gv"].contains(&ending(file).as_str())
+}
+
+pub fn check(file: &Path, formulas: &Formulas, distances: Distances) -> Result<Answer, Error> {
+    if !is_known(file) {
+        return Err(Error::usage(format!(
+            "{} is neither a run's folder nor an .smv or .dot file",
+            file.display()
+        )));
+    }
+    let source = Source::new(file.display().to_string(), &text_file::read(file)?);
+    if ending(file) == "smv" { check_smv(&source, formulas) } else { check_dot(&source, formulas, distances) }
+}
+
+fn lower(
+    [formulas, fairness]: [Vec<Source>; 2],
+    mut leaf: impl FnMut(&Expr, &str) -> Lowered,
+) -> Result<Asked, Error> {
+    let mut read = |source: &Source, of: Lowering| {
+        let text = source.text();
+        parse(text)
+            .and_then(|expr| of(&expr, &mut |each| leaf(each, text)))
+            .map_err(|fault| source.error(fault))
+    };
+    let formulas = formulas.iter().map(|source| Ok((source.text().to_owned(), read(source, Formula::of)?)));
+    let formulas = formulas.collect::<Result<_, Error>>()?;
+    Ok((
+        formulas,
+        fairness.iter().map(|source| read(source, Formula::of_constraint)).collect::<Result<_, _>>()?,
+    ))
+}
+
+fn check_smv(source: &Source, given: &Formulas) -> Result<Answer, Error> {
+    let in_file = |fault| source.error(fault);
+    let program = Program::read(source.text()).map_err(in_file)?;
+    let mut machine = program.machine().map_err(in_file)?;
+    let (mut formulas, mut fairness) = lower(given.sources(), |leaf, text| machine.leaf(leaf, text))?;
+    fairness.extend(machine.fairness().map_err(in_file)?);
+    if formulas.is_empty() {
+        formulas = machine.specifications().map_err(in_file)?;
+    }
+    if formulas.is_empty() {
+        return Err(Error::usage("the model has no SPEC; give a --formula"));
+    }
+    let describe = |_, state| {
+        let values = machine.values(state);
+        let said: Vec<_> = values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        let typed = |value: &str| match value {
+            "TRUE" | "FALSE" => json!(value == "TRUE"),
+            _ => value.parse::<i64>().map_or(json!(value), Value::from),
+        };
+        let values: Map<_, _> =
+            values.iter().map(|(name, value)| ((*name).to_owned(), typed(value))).collect();
+        json!({ "values": values, "description": said.join(", ") })
+    };
+    let check = |(text, formula): (String, _)| {
+        Checked::on_file(text, machine.structure.check(&formula, &fairness), describe)
+    };
+    Ok(results::answer(
+        machine.structure.graph().size(),
+        &formulas.into_iter().map(check).collect::<Vec<_>>(),
+        false,
+    ))
+}
+
+fn check_dot(source: &Source, given: &Formulas, distances: Distances) -> Result<Answer, Error> {
+    let graph = Labelled::read(source.text()).map_err(|fault| source.error(fault))?;
+    let [mut formulas, fairness] = given.sources();
+    if formulas.is_empty() {
+        let usual =
+            ["AG EF home", "AG (home | !deadlock)", &format!("AG EBF 0..{} home", distances.home_within)];
+        formulas = usual.iter().map(|text| Source::new("formula", text)).collect();
+    }
+    let (formulas, fairness) = lower([formulas, fairness], |leaf, text| graph.leaf(leaf, text))?;
+    let describe = |before: Option<_>, state| {
+        let (node, edge) =
+            (&graph.nodes[state as usize], before.and_then(|before| graph.label(before, state)));
+        let name =
+            if node.label == node.id { node.id.clone() } else { format!("{} ({})", node.id, node.label) };
+        let said =
+            edge.filter(|edge| !edge.is_empty()).map_or(name.clone(), |edge| format!("{edge} -> {name}"));
+        json!({ "state": node.id, "label": node.label, "edge": edge, "description": said })
+    };
+    let check = |(text, formula): (String, _)| {
+        Checked::on_file(text, graph.structure.check(&formula, &fairness), describe)
+    };
+    Ok(results::answer(graph.nodes.len(), &formulas.into_iter().map(check).collect::<Vec<_>>(), false))
+}

@@ -1,0 +1,193 @@
+//! Questions about runs, with and without the app.
+
+use serde_json::{Value, json};
+use statewalk_testkit::Site;
+
+use crate::program::{Desk, PAGES, page, texts};
+
+const PAY: &str = r#"AG !(enabled("Pay") & text("basket is empty"))"#;
+
+fn explored(target: &str, steps: &str) -> Desk {
+    let desk = Desk::new();
+    desk.run(&["explore", target, "--steps", steps, "--json"]).json(0);
+    desk
+}
+
+#[track_caller]
+pub fn check(desk: &Desk, flags: &[&str], formulas: &[&str], status: i32) -> Vec<Value> {
+    let formulas = formulas.iter().flat_map(|formula| ["--formula", formula]);
+    let line: Vec<_> = ["check", "--json"].into_iter().chain(flags.iter().copied()).chain(formulas).collect();
+    desk.run(&line).json(status)["results"].as_array().unwrap().clone()
+}
+
+pub fn flags(results: &[Value], key: &str) -> Vec<bool> {
+    results.iter().map(|result| result[key].as_bool().unwrap()).collect()
+}
+
+/// The name of each step's control.
+fn pressed(steps: &Value) -> Vec<&str> {
+    texts(steps, "description").into_iter().map(|said| said.split('"').nth(1).unwrap_or(said)).collect()
+}
+
+#[test]
+fn queries_speak_of_what_a_person_sees() {
+    let desk = explored(&page("order.html"), "120");
+    let formulas = [
+        r#"home & screen("order") & url("order.html") & !modal & !window("Help")"#,
+        r#"value("Quantity") = 2 & value("Quantity") < 3 & value("name") = "Ada" & !value("Name") = "Bo""#,
+        r#"checked("Gift wrap") & EX !checked("Gift*")"#,
+        r#"count("Drop") = 3 & count("Lines") > 2 & visible("Cart") & enabled("Lines > Drop")"#,
+        r#"EF (modal & window("Help") & text("us <any") & enabled("Help > Close") & !enabled("Drop"))"#,
+    ];
+    let results = check(&desk, &[], &formulas, 0);
+    assert_eq!((flags(&results, "holds"), flags(&results, "conclusive")), (vec![true; 5], vec![true; 5]));
+    assert_eq!(texts(&results.clone().into(), "formula"), formulas);
+    assert_eq!(pressed(&results[4]["path"]).last(), Some(&"Help…"));
+
+    let states = |formula| desk.run(&["check", "--json", "--formula", formula]).json(0)["states"].as_u64();
+    assert!(states(r#"value("Name") = "Ada""#) > states("home"));
+    let idle = check(
+        &desk,
+        &[],
+        &[r#"AG !text("NaN")"#, r#"AG (modal & home -> AX home)"#, "AG (modal -> !home)"],
+        0,
+    );
+    assert_eq!(flags(&idle, "vacuous"), [true, true, false]);
+    for (formula, said) in [
+        (
+            r#"AG (enabled("Drp") -> home)"#,
+            "formula:1:13: no control is named \"Drp\"; did you mean \"Drop\"?",
+        ),
+        (r#"EF screen("Ordre")"#, "no screen is named \"Ordre\"; did you mean \"Order\"?"),
+        (r#"EF value("Drop") = "x""#, "no field is named"),
+        (r#"EF count("Drop")"#, "needs a comparison"),
+        ("EF hom", "did you mean `home`?"),
+    ] {
+        let refusal = desk.run(&["check", "--formula", formula]);
+        assert!(
+            refusal.status == 2 && refusal.err.contains(said) && refusal.err.contains('^'),
+            "{}",
+            refusal.err
+        );
+    }
+}
+
+#[test]
+fn an_item_of_a_closed_menu_is_as_it_is_when_the_menu_opens() {
+    let desk = Desk::new();
+    desk.run(&["demo", "--steps", "400", "--no-shrink"]);
+    let formulas = [r#"enabled("File > Open") & !enabled("Edit > Cut")"#, r#"EF enabled("Edit > Cut")"#];
+    let results = check(&desk, &[], &formulas, 0);
+    assert_eq!((flags(&results, "holds"), flags(&results, "conclusive")), (vec![true; 2], vec![true; 2]));
+    assert_ne!(pressed(&results[1]["path"]).last(), Some(&"Edit"));
+}
+
+#[test]
+fn the_built_in_checks_find_a_trap_and_a_control_that_is_never_enabled() {
+    let site = Site::serve(PAGES);
+    let desk = explored(&site.url("kiosk.html"), "200");
+    let results = check(&desk, &["--live"], &[], 1);
+    assert_eq!(flags(&results, "holds"), [false, true, false, true, true, false]);
+    assert_eq!(
+        (pressed(&results[0]["path"]), &results[0]["confirmed"]),
+        (vec!["Read the terms"], &json!(true))
+    );
+    assert_eq!(
+        (&results[5]["formula"], &results[5]["conclusive"]),
+        (&json!(r#"EF enabled("Gift \"card\"")"#), &json!(true))
+    );
+    let report = desk.read("statewalk-out/1/report.html");
+    assert!(report.contains("Home is always reachable <code") && report.contains("It fails on \"<bdi>Terms"));
+
+    let sound = explored(&site.url("kiosk.html?fixed"), "200");
+    let results = check(&sound, &["--live"], &[], 0);
+    assert_eq!((flags(&results, "holds"), flags(&results, "conclusive")), (vec![true; 6], vec![true; 6]));
+    let lasso = &check(&sound, &[], &[r#"AG (screen("Terms") -> AF home)"#], 1)[0];
+    assert_eq!(
+        (pressed(&lasso["path"]), &lasso["loop"]),
+        (vec!["Read the terms", "On to the annex", "Terms again"], &json!(1))
+    );
+    check(
+        &sound,
+        &["--fairness", r#"!screen("Terms") & !screen("Annex")"#],
+        &[r#"AG (screen("Terms") -> AF home)"#],
+        0,
+    );
+}
+
+#[test]
+fn a_verdict_on_a_short_run_is_open_until_the_app_has_been_asked() {
+    let desk = explored(&page("kiosk.html"), "1");
+    let trace = desk.read("statewalk-out/1/trace.jsonl");
+    let before = check(&desk, &[], &[PAY, "AG !deadlock"], 0);
+    assert_eq!((flags(&before, "holds"), flags(&before, "conclusive")), (vec![true; 2], vec![false; 2]));
+    let after = check(&desk, &["--live"], &[PAY, "AG !deadlock"], 1);
+    assert_eq!((flags(&after, "holds"), flags(&after, "conclusive")), (vec![false, true], vec![true; 2]));
+    assert_eq!((pressed(&after[0]["path"]), &after[0]["confirmed"]), (vec!["Add", "Remove"], &json!(true)));
+    assert_eq!(desk.read("statewalk-out/1/trace.jsonl"), trace);
+
+    let verdict = statewalk::Run::open(desk.path("statewalk-out/1")).unwrap().check(PAY).unwrap();
+    assert!(verdict.holds() && !verdict.is_conclusive());
+}
+
+#[test]
+fn a_spurious_path_is_refined_away() {
+    let desk = Desk::new();
+    desk.run(&["explore", &page("vault.html"), "--steps", "60", "--equivalence", "properties", "--json"])
+        .json(0);
+    let formulas = [r#"AG !screen("Vault")"#, r#"AX !screen("Vault")"#];
+    let before = check(&desk, &[], &formulas, 1);
+    assert_eq!((flags(&before, "holds"), pressed(&before[0]["path"])), (vec![false; 2], vec!["Door"]));
+    let after = check(&desk, &["--live", "--time", "20s"], &formulas, 1);
+    assert_eq!((flags(&after, "holds"), flags(&after, "confirmed")), (vec![false, true], vec![true, false]));
+    assert_eq!(pressed(&after[0]["path"]), ["To the shed", "Take the key", "Door"]);
+}
+
+#[test]
+fn a_property_that_fails_is_a_finding_that_replays() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let properties = [PAY, "AG EF home", r#"EF screen("Annex")"#]
+        .map(|formula| format!("[[property]]\nformula = '{formula}'\n"));
+    desk.write("statewalk.toml", properties.concat() + "name = 'The annex is there'");
+    let result = desk.run(&["explore", &site.url("kiosk.html"), "--steps", "200", "--json"]).json(1);
+    let findings = result["findings"].as_array().unwrap();
+    assert_eq!(texts(&result["findings"], "kind"), ["property"; 2]);
+    assert_eq!(
+        [pressed(&findings[0]["steps"]), pressed(&findings[1]["steps"])],
+        [vec!["Add", "Remove"], vec!["Read the terms"]]
+    );
+    assert!(texts(&result["notes"], "message").contains(&r#"Holds: The annex is there: EF screen("Annex")"#));
+
+    std::fs::remove_file(desk.path("statewalk.toml")).unwrap();
+    for id in texts(&result["findings"], "id") {
+        for (target, status, outcome) in
+            [("kiosk.html", 1, "reproduced"), ("kiosk.html?fixed", 0, "fixed"), ("vault.html", 1, "diverged")]
+        {
+            assert_eq!(
+                desk.run(&["replay", id, "--target", &site.url(target), "--json"]).json(status)["outcome"],
+                outcome
+            );
+        }
+    }
+    assert_eq!(flags(&check(&desk, &[], &[], 1)[6..], "holds"), [false, false, true]);
+}
+
+#[test]
+fn a_property_with_a_typo_is_an_error_and_no_finding() {
+    let desk = Desk::new();
+    desk.write(
+        "statewalk.toml",
+        "[[property]]\nformula = \"AG (screen(\\\"Terms\\\") | visible(\\\"Pya\\\"))\"",
+    );
+    let result =
+        desk.run(&["explore", &page("kiosk.html"), "--steps", "30", "--fail-fast", "--json"]).json(2);
+    assert_eq!(
+        [&result["findings"], &result["steps"], &result["line"], &result["column"]],
+        [&json!([]), &json!(30), &json!(2), &json!(45)]
+    );
+    assert!(result["error"].as_str().unwrap().ends_with("did you mean \"Pay\"?"), "{result}");
+
+    desk.write("statewalk.toml", "\n[[property]]\nformula = 'AG (home &)'");
+    let said = desk.run(&["explore", &page("kiosk.html")]);
+    assert!(said.status == 2 && said.err.contains("statewalk.toml:3:22: expected a formula"), "{}", said.err);
+}

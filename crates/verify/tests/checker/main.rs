@@ -1,0 +1,6 @@
+mod laws;
+mod models;
+mod naive;
+mod partial;
+mod paths;
+mod reading;
