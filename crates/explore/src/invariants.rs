@@ -1,23 +1,24 @@
 //! Watches the properties that one scene can break.
 
-use statewalk_model::asking::Question;
+use statewalk_model::asking::{Homecoming, Question};
 use statewalk_model::{Scene, ScreenId};
 use statewalk_ui::Failure;
 
 /// One worker's watch.
 #[derive(Default)]
 pub struct Invariants {
-    /// The first screen of the episode.
-    home: Option<ScreenId>,
+    homecoming: Homecoming,
+    homes: Vec<ScreenId>,
     /// The places of those that the last scene broke. A failure is told when it begins, and not while it lasts.
     broken: Vec<usize>,
 }
 
 impl Invariants {
     pub fn judge(&mut self, invariants: &[Question], scene: &Scene) -> Vec<Failure> {
-        let home = *self.home.get_or_insert(scene.screen);
+        self.homes.extend(self.homecoming.is_home(scene).then_some(scene.screen));
+        let is_home = self.homes.contains(&scene.screen);
         let now: Vec<_> =
-            (0..invariants.len()).filter(|&place| invariants[place].is_broken_by(scene, home)).collect();
+            (0..invariants.len()).filter(|&place| invariants[place].is_broken_by(scene, is_home)).collect();
         let before = std::mem::replace(&mut self.broken, now);
         self.broken
             .iter()

@@ -1,5 +1,6 @@
 //! Puts questions to the app itself: replays each answer's path, and tries the actions that a verdict hangs on.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use statewalk_explore::{Player, Verdict};
@@ -12,6 +13,8 @@ use crate::{Progress, Result};
 
 /// When the time is up, a path is still replayed this often.
 const LAST_REPLAYS: usize = 2;
+/// The way to a state may be spurious. Splitting for that would only make more states with nothing tried.
+const MOST_MISSES: u8 = 3;
 /// A reset takes about as long as this many steps.
 const RESET_STEPS: usize = 4;
 
@@ -35,17 +38,23 @@ pub fn inquire(
     show: &mut dyn FnMut(Progress),
 ) -> Result<()> {
     let (began, mut scout) = (Instant::now(), Scout::new(player, walks));
-    let rounds = [(Zeal::Refute, 0.6), (zeal, 0.85), (zeal, 0.85), (Zeal::Refute, 1.0), (Zeal::Confirm, 1.0)];
-    for (zeal, share) in rounds {
+    let until = |share: f32| began + time.mul_f32(share);
+    let mut round = |scout: &mut Scout<'_, '_>, zeal: Zeal, deadline: Instant| -> Result<bool> {
         let has_work = |question: &&Question| work_left(&question.examine(scout.walks), zeal).contains(&true);
-        let open: Vec<_> = questions.iter().filter(has_work).collect();
+        let (open, mut has_worked): (Vec<_>, _) = (questions.iter().filter(has_work).collect(), false);
         for (index, question) in open.iter().enumerate() {
             show(Progress::Inquiring { open: open.len() - index });
-            let left = time.mul_f32(share).saturating_sub(began.elapsed());
-            pursue(&mut scout, question, zeal, Instant::now() + left / (open.len() - index) as u32)?;
+            let share = deadline.saturating_duration_since(Instant::now()) / (open.len() - index) as u32;
+            has_worked |= pursue(scout, question, zeal, Instant::now() + share)?;
         }
-    }
-    Ok(())
+        Ok(has_worked)
+    };
+    round(&mut scout, Zeal::Refute, until(0.5))?;
+    questions.iter().try_for_each(|question| shorten(&mut scout, question, until(0.7)))?;
+    // What is tried for one question may unsettle another.
+    while round(&mut scout, zeal, until(0.85))? {}
+    while round(&mut scout, Zeal::Refute, until(0.95))? {}
+    round(&mut scout, Zeal::Confirm, until(1.0)).map(drop)
 }
 
 /// Takes a finding's steps on empty walks, and sees whether its property still fails along them.
@@ -71,25 +80,63 @@ fn work_left(Examined { answer, .. }: &Examined, zeal: Zeal) -> [bool; 2] {
     [answer.evidence.as_ref().is_some_and(|evidence| !evidence.is_confirmed), tries && !answer.conclusive]
 }
 
-fn pursue(scout: &mut Scout<'_, '_>, question: &Question, zeal: Zeal, deadline: Instant) -> Result<()> {
+/// Returns whether it did anything.
+fn pursue(scout: &mut Scout<'_, '_>, question: &Question, zeal: Zeal, deadline: Instant) -> Result<bool> {
     let mut last_replays = if zeal == Zeal::Confirm { 0..LAST_REPLAYS } else { 0..0 };
+    let (mut misses, mut has_worked) = (HashMap::new(), false);
     while Instant::now() < deadline || last_replays.next().is_some() {
         let examined = question.examine(scout.walks);
         match work_left(&examined, zeal) {
-            [true, _] => drop(scout.follow(&examined.graph, &examined.path, true)?),
-            [_, true] if try_more(scout, &examined)? => {}
+            [_, true] if try_more(scout, &examined, &mut misses)? => {}
+            [true, _] => {
+                scout.replay(&examined.graph, &examined.path)?;
+                // A split gives the nodes other numbers.
+                misses.clear();
+            }
             _ => break,
         }
+        has_worked = true;
     }
-    Ok(())
+    Ok(has_worked)
+}
+
+/// The run may have tried a step only late in an episode, though it is on offer at once. So parts of a counterexample
+/// are left out, the largest first. The graph learns each walk, and its shortest path then takes what has worked.
+fn shorten(scout: &mut Scout<'_, '_>, question: &Question, deadline: Instant) -> Result<()> {
+    let counterexample = |walks: &Walks| {
+        let answer = question.examine(walks).answer;
+        answer
+            .evidence
+            .filter(|_| !answer.holds && answer.conclusive)
+            .map(|evidence| evidence.steps)
+            .unwrap_or_default()
+    };
+    'anew: loop {
+        let steps = counterexample(scout.walks);
+        let starts = (1..steps.len()).rev().map(|end| 0..end);
+        let inner = [2, 1]
+            .into_iter()
+            .flat_map(|size| (1..steps.len().saturating_sub(size)).map(move |start| start..start + size));
+        for cut in starts.chain(inner).take_while(|_| Instant::now() < deadline) {
+            let is_whole = scout.retrace(&[&steps[..cut.start], &steps[cut.end..]].concat())?.is_none();
+            if is_whole && counterexample(scout.walks).len() < steps.len() {
+                continue 'anew;
+            }
+        }
+        return Ok(());
+    }
 }
 
 /// Goes to the nearest state that the verdict hangs on, and tries an action there. Returns whether there was any.
-fn try_more(scout: &mut Scout<'_, '_>, examined: &Examined) -> Result<bool> {
+fn try_more(scout: &mut Scout<'_, '_>, examined: &Examined, misses: &mut HashMap<State, u8>) -> Result<bool> {
     let (graph, edges) = (&examined.graph, examined.graph.structure.graph());
     let mut targets = set_of(graph.size(), |node| {
         examined.hinges.contains(node) && !graph.untried(node as State).is_empty()
     });
+    misses
+        .iter()
+        .filter(|&(_, &count)| count >= MOST_MISSES)
+        .for_each(|(&node, _)| targets.remove(node as usize));
     // One state that is shown to fail is enough, so what lies beyond the counterexample comes first.
     let end = examined.path.last().filter(|_| !examined.answer.holds);
     if let Some(&end) = end {
@@ -108,7 +155,10 @@ fn try_more(scout: &mut Scout<'_, '_>, examined: &Examined) -> Result<bool> {
         .and_then(|here| nearest(vec![here]))
         .filter(|way| way.len() <= afresh.len() + RESET_STEPS);
     let way = onward.as_ref().unwrap_or(&afresh);
-    if scout.follow(graph, way, onward.is_none())? {
+    let hops = graph.hops(scout.walks, way);
+    if scout.follow(graph, way[0], &hops, onward.is_none())?.is_some() {
+        *misses.entry(way[way.len() - 1]).or_default() += 1;
+    } else {
         let likely = if end.is_some() { graph.ways_out(scout.walks) } else { Default::default() };
         scout.try_one(graph.untried(way[way.len() - 1]), &likely)?;
     }

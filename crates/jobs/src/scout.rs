@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use statewalk_explore::Player;
-use statewalk_model::asking::{StateGraph, Walker, Walks, Way, offers};
+use statewalk_model::asking::{Hop, StateGraph, Walker, Walks, Way, offers};
 use statewalk_model::{ControlId, EventId, Scene};
 use statewalk_ui::{Action, Gesture, Path, Step, ValueClass};
 use statewalk_verify::State;
@@ -36,14 +36,28 @@ impl<'s, 'a> Scout<'s, 'a> {
         Ok(())
     }
 
-    /// Returns whether the app went along the path. Where it first does not, the walks are refined. The other steps are
-    /// still taken, as they may show the same by other states.
-    pub fn follow(&mut self, graph: &StateGraph, path: &[State], resets: bool) -> Result<bool> {
+    /// From a reset. Where the app first leaves the path, the walks are refined. The other steps are still taken, as they
+    /// may show the same by other states.
+    pub fn replay(&mut self, graph: &StateGraph, path: &[State]) -> Result<()> {
         let hops = graph.hops(self.walks, path);
+        if let Some(taken) = self.follow(graph, path[0], &hops, true)? {
+            self.walks.refute(graph, path[0], &hops[..taken]);
+        }
+        Ok(())
+    }
+
+    /// Returns how many hops it had begun when the app left the path, if it did.
+    pub fn follow(
+        &mut self,
+        graph: &StateGraph,
+        first: State,
+        hops: &[Hop],
+        resets: bool,
+    ) -> Result<Option<usize>> {
         let mut strayed = None;
         if resets {
             self.reset()?;
-            strayed = (!self.lands(graph, path[0])?).then_some(0);
+            strayed = (!self.lands(graph, first)?).then_some(0);
         }
         for (index, hop) in hops.iter().enumerate() {
             let is_taken = match &hop.way {
@@ -58,8 +72,7 @@ impl<'s, 'a> Scout<'s, 'a> {
             }
             self.sign_in()?;
         }
-        strayed.iter().for_each(|&taken| self.walks.refute(graph, path[0], &hops[..taken], resets));
-        Ok(strayed.is_none())
+        Ok(strayed)
     }
 
     /// From a reset. Returns the index of the step that cannot be taken, if there is one.

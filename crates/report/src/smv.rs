@@ -29,8 +29,16 @@ fn set(states: impl IntoIterator<Item = usize>) -> String {
 }
 
 fn case(name: &str, branches: impl Iterator<Item = String>) -> Vec<String> {
-    let branches = branches.enumerate().map(|(state, value)| format!("    {name} = {}: {value}", state + 1));
+    let mut values: Vec<_> = branches.collect();
+    values.resize(range(values.len()), values[0].clone());
+    let branches =
+        values.iter().enumerate().map(|(state, value)| format!("    {name} = {}: {value}", state + 1));
     branches.chain(["  esac;".to_owned()]).collect()
+}
+
+/// NuSMV takes a variable with one value for a constant, so a lone state gets a twin that nothing reaches.
+fn range(states: usize) -> usize {
+    states.max(2)
 }
 
 /// Of the view that [`statewalk_model::Inventory::machine`] gives, whose first node is the main window.
@@ -67,7 +75,7 @@ pub fn navigation_smv(view: &View) -> String {
         case("id", next.iter().map(|next| format!("{};", set(next.iter().copied())))),
         text("  num := case"),
         case("id", next.iter().map(|next| format!("{};", next.len()))),
-        text(&format!("\nMODULE main\nVAR\n  state: 1..{};", next.len())),
+        text(&format!("\nMODULE main\nVAR\n  state: 1..{};", range(next.len()))),
         text(
             "  follow: getNextState(state);\n  moreInfo: getInfo(state);\nASSIGN\n  init(state) := 1;\n  next(state) := case",
         ),
@@ -85,7 +93,7 @@ pub fn states_smv(walks: &Walks, questions: &[Question], also: &[&Query]) -> Str
     let queries: Vec<&Query> =
         also.iter().copied().chain(questions.iter().flat_map(Question::queries)).collect();
     let graph = StateGraph::new(walks, queries.iter().copied());
-    let mut lines = vec![format!("MODULE main\nVAR\n  state: 1..{};\nASSIGN", graph.size())];
+    let mut lines = vec![format!("MODULE main\nVAR\n  state: 1..{};\nASSIGN", range(graph.size()))];
     lines.push(format!("  init(state) := {};\n  next(state) := case", set(graph.structure.initial().ones())));
     lines.extend(case(
         "state",

@@ -23,6 +23,7 @@ pub struct Questioned {
     pub about: About,
     pub model: Model,
     pub walks: Walks,
+    pub findings: Vec<Finding>,
 }
 
 impl Questioned {
@@ -31,7 +32,7 @@ impl Questioned {
         let about: About = folder.about()?;
         let walks = Distances::default().walks(questions);
         let (model, walks) = Model::with_walks(trace.records(), about.abstraction, walks);
-        Ok(Self { about, model, walks })
+        Ok(Self { about, model, walks, findings: trace.findings.clone() })
     }
 
     /// Fails if there is nothing to ask about, or a property names what was never shown.
@@ -57,7 +58,7 @@ pub fn follow_up(
     cancel: &Cancel,
 ) -> Result<(), Error> {
     let trace = Trace::read(folder)?;
-    let Questioned { about, model, mut walks } =
+    let Questioned { about, model, mut walks, .. } =
         Questioned::new(folder, &trace, &questions(&config.properties))?;
     let has_finding = |question: &Question| {
         trace.findings.iter().any(|finding| finding.failure.id == question.failure().id)

@@ -29,7 +29,7 @@ impl Run {
 
     pub(crate) fn read(folder: RunFolder) -> Result<Self, Error> {
         let trace = Trace::read(&folder)?;
-        let (Questioned { about, model, mut walks }, end) =
+        let (Questioned { about, model, mut walks, .. }, end) =
             (Questioned::new(&folder, &trace, &[])?, trace.end());
         let checks = usability(&mut walks, about.checks).into_iter().filter(|_| !walks.is_empty());
         let checks = checks.map(|question| (question.clone(), question.examine(&walks).answer)).collect();

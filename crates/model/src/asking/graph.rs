@@ -7,7 +7,7 @@ use statewalk_verify::{Formula, Label, Proposition, Set, State, Structure, set_o
 use super::hidden;
 use super::query::{Ask, Query};
 use super::walks::{Arrival, Walks, Way};
-use crate::{EventId, ScreenId};
+use crate::{EventId, ScreenId, label};
 
 pub(super) struct Node {
     pub screen: ScreenId,
@@ -55,7 +55,11 @@ impl StateGraph {
         let (mut nodes, mut numbers, mut node_of) = (Vec::new(), HashMap::new(), Vec::new());
         let mut offered = HashSet::new();
         for (visit, readings) in walks.visits.iter().zip(hidden::readings(walks, &places)) {
-            let key = (visit.screen, (!by_screen).then_some((visit.state, visit.part)), readings);
+            let key = (
+                visit.screen,
+                (!by_screen).then(|| (visit.state, visit.part, visit.measures(&places))),
+                readings,
+            );
             let node = *numbers.entry(key).or_insert_with_key(|(screen, _, readings)| {
                 nodes.push(Node {
                     screen: *screen,
@@ -72,14 +76,15 @@ impl StateGraph {
             node_of.push(node as State);
         }
         let edges = join(walks, &node_of, &mut nodes);
-        let open = close(walks, &node_of, &mut nodes);
+        let mut open = close(walks, &node_of, &mut nodes);
+        open.extend(fickle(walks, &node_of).filter(|_| !by_screen));
         let starts = walks.visits.iter().zip(&node_of).filter(|(visit, _)| visit.arrival == Arrival::Start);
         let mut initial = Set::with_capacity(nodes.len());
-        initial.extend(starts.clone().map(|(_, &node)| node as usize));
+        initial.extend(starts.map(|(_, &node)| node as usize));
         let pairs: Vec<_> = edges.keys().copied().collect();
         Self {
             structure: Structure::partial(nodes.len(), &pairs, initial, open.clone()),
-            homes: starts.map(|(visit, _)| visit.screen).collect(),
+            homes: walks.homes(),
             nodes,
             node_of,
             places,
@@ -169,6 +174,16 @@ fn join(walks: &Walks, node_of: &[State], nodes: &mut [Node]) -> BTreeMap<(State
     let mut edges = BTreeMap::new();
     edges.extend(tallies.into_iter().map(|((from, to, _), (_, way))| ((from, to), way)));
     edges
+}
+
+/// The nodes from which one step has led to several screens. They hide something, and so may hide more.
+fn fickle(walks: &Walks, node_of: &[State]) -> impl Iterator<Item = usize> {
+    let mut screens = HashMap::new();
+    walks.visits.iter().filter_map(move |visit| {
+        let Arrival::From(from, Some(way)) = visit.arrival else { return None };
+        let step = (node_of[from], walks.ways[way].event, label(&walks.ways[way].step));
+        (*screens.entry(step).or_insert(visit.screen) != visit.screen).then_some(node_of[from] as usize)
+    })
 }
 
 /// Takes off the offers that lead nowhere or cannot be tried, and returns the nodes that are still open.

@@ -5,6 +5,7 @@
 
 mod graph;
 mod hidden;
+mod home;
 mod name;
 mod offers;
 mod query;
@@ -16,6 +17,7 @@ mod vocabulary;
 mod walks;
 
 pub use graph::{Hop, StateGraph};
+pub use home::Homecoming;
 pub use offers::{Offer, offers};
 pub use query::Query;
 pub use question::{Answer, Evidence, Examined, Question};

@@ -1,12 +1,12 @@
 //! A formula over queries, and its answer on the walks as they stand.
 
-use statewalk_ui::{Digest, Failure, FailureKind, Path};
+use statewalk_ui::{Digest, Failure, FailureKind, Finding, Path};
 use statewalk_verify::{Fault, Formula, Proposition, Set, State, Verdict, parse, set_of};
 
 use super::graph::{Hop, StateGraph};
 use super::query::Query;
 use super::walks::Walks;
-use crate::{Scene, ScreenId};
+use crate::Scene;
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -36,6 +36,18 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// That of a property with a finding. Its steps may hold a reload or Back, which no graph does.
+    pub fn of_finding(finding: &Finding) -> Self {
+        let evidence = Evidence {
+            steps: finding.steps.clone(),
+            loop_start: None,
+            screen: None,
+            untried: 0,
+            is_confirmed: false,
+        };
+        Self { holds: false, conclusive: true, vacuity: None, evidence: Some(evidence) }
+    }
+
     pub fn verdict(&self) -> &'static str {
         match (self.holds, self.conclusive) {
             (true, true) => "Holds",
@@ -53,7 +65,7 @@ pub struct Evidence {
     /// In a lasso, how many steps come before the loop.
     pub loop_start: Option<usize>,
     /// The name of the screen on which it ends.
-    pub screen: String,
+    pub screen: Option<String>,
     /// How many actions have not been tried there.
     pub untried: usize,
     /// Whether the app has taken these steps from a reset since the run.
@@ -96,8 +108,8 @@ impl Question {
         self.fairness.is_empty() && self.formula.everywhere().is_some_and(is_local)
     }
 
-    pub fn is_broken_by(&self, scene: &Scene, home: ScreenId) -> bool {
-        self.formula.everywhere().and_then(|inner| inner.value(&|query| query.read(scene, home)))
+    pub fn is_broken_by(&self, scene: &Scene, is_home: bool) -> bool {
+        self.formula.everywhere().and_then(|inner| inner.value(&|query| query.read(scene, is_home)))
             == Some(false)
     }
 
@@ -135,7 +147,7 @@ impl Question {
                 loop_start: path
                     .loop_start
                     .map(|start| steps(&graph.hops(walks, &path.states[..=start])).len()),
-                screen: graph.name(walks, end).to_owned(),
+                screen: Some(graph.name(walks, end).to_owned()),
                 untried: graph.untried(end).len(),
                 is_confirmed: walked.is_some(),
             }

@@ -1,14 +1,14 @@
 //! A query's value on one scene.
 
-use statewalk_ui::{Handle, Role, Snapshot, Widget};
+use statewalk_ui::{Handle, Role, Snapshot, Widget, Wildcard};
 
 use super::name::Name;
 use super::query::{Ask, Query};
-use crate::{Scene, ScreenId};
+use crate::Scene;
 
 impl Query {
     /// It has none while a closed menu hides its item, or if it is not [local](Self::is_local).
-    pub fn read(&self, scene: &Scene, home: ScreenId) -> Option<bool> {
+    pub fn read(&self, scene: &Scene, is_home: bool) -> Option<bool> {
         let snapshot = &scene.snapshot;
         let mut named = self.named(snapshot).map(|handle| &snapshot[handle]);
         Some(match &self.ask {
@@ -31,22 +31,34 @@ impl Query {
                 order.and_then(|order| operator.accepts(order)) == Some(true)
             }),
             Ask::Count(_, operator, number) => operator.accepts((self.count(snapshot) as i64).cmp(number))?,
-            Ask::Text(pattern) => {
-                snapshot.iter().any(|(_, widget)| !widget.covered && pattern.matches(&widget.name))
-            }
+            Ask::Text(pattern) => says(snapshot, pattern),
             Ask::Url(pattern) => pattern.matches(&snapshot.url),
-            Ask::Home => scene.screen == home,
+            Ask::Home => is_home,
             Ask::Modal => snapshot.modal().is_some(),
             Ask::Ended => snapshot.has_ended(),
             Ask::Deadlock | Ask::Leaves => return None,
         })
     }
 
+    /// The number that it compares, as far as that matters. A step that brings it nearer is a step to another state.
+    pub(super) fn measure(&self, scene: &Scene) -> i64 {
+        let snapshot = &scene.snapshot;
+        let (measured, limit) = match self.ask {
+            Ask::Count(.., limit) => (self.count(snapshot) as i64, limit),
+            Ask::Amount(.., limit) => (
+                self.named(snapshot).find_map(|field| snapshot[field].value.trim().parse().ok()).unwrap_or(0),
+                limit,
+            ),
+            _ => return 0,
+        };
+        measured.clamp(limit.min(0).saturating_sub(1), limit.max(0).saturating_add(1))
+    }
+
     /// Whether the scene has what the query names. One that names nothing always finds it.
     pub fn finds(&self, scene: &Scene) -> bool {
         match &self.ask {
             Ask::Screen(name) => name.is_among(&titles(scene)),
-            Ask::Text(_) | Ask::Url(_) => self.read(scene, scene.screen) == Some(true),
+            Ask::Text(_) | Ask::Url(_) => self.read(scene, false) == Some(true),
             _ => self.name().is_none() || self.named(&scene.snapshot).next().is_some(),
         }
     }
@@ -97,6 +109,18 @@ impl Query {
             controls => controls,
         }
     }
+}
+
+/// Markup breaks a sentence into several widgets. A `*` could then span a whole page, and so keeps to one.
+fn says(snapshot: &Snapshot, pattern: &Wildcard) -> bool {
+    let shown: Vec<_> = snapshot.widgets().iter().filter(|widget| !widget.covered).collect();
+    let is_prose = |widget: &Widget| {
+        matches!(widget.role, Role::Text | Role::Link | Role::Heading) && !pattern.0.contains('*')
+    };
+    let mut runs = shown.chunk_by(|one, next| is_prose(one) && is_prose(next));
+    runs.any(|run| {
+        pattern.matches(&run.iter().map(|widget| widget.name.as_str()).collect::<Vec<_>>().join(" "))
+    })
 }
 
 /// Those that nothing covers, or else all.

@@ -16,7 +16,7 @@ impl Walks {
         let here = &self.visits[index];
         let is_alike = |(other, _): (usize, _)| {
             let other = &self.visits[other];
-            other.state == here.state
+            (other.state, other.measures(&graph.places)) == (here.state, here.measures(&graph.places))
                 && graph.places.iter().all(|&place| other.readings[place] == here.readings[place])
         };
         let lands = graph.node_of.iter().enumerate().filter(|&(_, &own)| own == node).any(is_alike);
@@ -26,8 +26,8 @@ impl Walks {
         lands
     }
 
-    /// The app has followed these hops from `first`, but for the last. With no hops, it has not started at `first`.
-    pub fn refute(&mut self, graph: &StateGraph, first: State, hops: &[Hop], is_from_reset: bool) {
+    /// The app has followed these hops from a reset at `first`, but for the last. With no hops, it has not started at `first`.
+    pub fn refute(&mut self, graph: &StateGraph, first: State, hops: &[Hop]) {
         let last = hops.last().map_or(first, |hop| hop.to);
         // Each chain of visits that took the path's last hops: where it begins, and where it ends.
         let mut chains: Vec<(usize, usize)> = (0..graph.node_of.len())
@@ -47,7 +47,7 @@ impl Walks {
             splits.push(chains.iter().map(|&(head, _)| head).collect::<Vec<_>>());
         }
         // These very steps from a reset once led there, and now do not: no split can tell the two apart.
-        chains.retain(|&(head, _)| is_from_reset && self.visits[head].arrival == Arrival::Start);
+        chains.retain(|&(head, _)| self.visits[head].arrival == Arrival::Start);
         for &(_, end) in &chains {
             if let Arrival::From(from, _) = std::mem::replace(&mut self.visits[end].arrival, Arrival::Gap) {
                 self.visits[from].is_erratic = true;

@@ -62,7 +62,8 @@ pub fn usability(walks: &mut Walks, distances: Distances) -> Vec<Question> {
         let place = walks.place_of(ended);
         walks.visits.iter().any(|visit| visit.readings[place] == Some(true))
     });
-    let has_windows = walks.visits.windows(2).any(|pair| pair[0].screen != pair[1].screen);
+    let homes = walks.homes();
+    let has_windows = walks.visits.iter().any(|visit| !homes.contains(&visit.screen));
     let never = walks.census.never_enabled().take(MOST_CONTROLS);
     let parts: Vec<_> = never.map(|name| format!("EF {}", Query::spell("enabled", name))).collect();
     let text = if parts.is_empty() { "TRUE".to_owned() } else { parts.join(" & ") };

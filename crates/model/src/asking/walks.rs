@@ -6,6 +6,7 @@ use std::sync::Arc;
 use statewalk_ui::{Action, Cause, Purpose, Record, Step, ValueClass};
 use statewalk_verify::Fault;
 
+use super::home::Homecoming;
 use super::offers::offers;
 use super::query::Query;
 use super::vocabulary::{Census, Search};
@@ -58,12 +59,24 @@ pub(super) struct Visit {
     /// Tells apart the visits to a state that a spurious path has shown to differ.
     pub part: u32,
     pub readings: Readings,
+    /// By query.
+    measures: Vec<i64>,
+    /// Where the episode's homecoming stands after it.
+    homecoming: Homecoming,
+    is_home: bool,
     /// In order, each with whether it is an exit.
     pub offers: Arc<[(EventId, bool)]>,
     /// What was tried here and led to no state, each with whether it could be taken at all.
     pub dead_ends: Vec<(EventId, bool)>,
     /// Whether a step from here was once seen, and could not be repeated.
     pub is_erratic: bool,
+}
+
+impl Visit {
+    /// Those of the queries at these places.
+    pub fn measures(&self, places: &[usize]) -> Vec<i64> {
+        places.iter().map(|&place| self.measures.get(place).copied().unwrap_or(0)).collect()
+    }
 }
 
 #[derive(Default)]
@@ -123,6 +136,10 @@ impl Walks {
         self.visits.is_empty()
     }
 
+    pub(super) fn homes(&self) -> HashSet<ScreenId> {
+        self.visits.iter().filter(|visit| visit.is_home).map(|visit| visit.screen).collect()
+    }
+
     pub(super) fn has_found(&self, query: &Query) -> bool {
         self.searches[self.place_of(query)].has_found
     }
@@ -141,13 +158,21 @@ impl Walks {
         offered.dedup();
         let offered = self.offer_lists.get(&offered[..]).cloned().unwrap_or_else(|| offered.into());
         self.offer_lists.insert(Arc::clone(&offered));
+        let mut homecoming = match arrival {
+            Arrival::Start => Homecoming::Starting,
+            Arrival::From(from, _) => self.visits[from].homecoming,
+            Arrival::Gap => Homecoming::Over,
+        };
         Visit {
             arrival,
+            is_home: homecoming.is_home(scene),
+            homecoming,
+            measures: self.queries.iter().map(|query| query.measure(scene)).collect(),
             state: scene.state,
             screen: scene.screen,
             part: 0,
             // The graph knows all starts, and so says what is home.
-            readings: self.queries.iter().map(|query| query.read(scene, scene.screen)).collect(),
+            readings: self.queries.iter().map(|query| query.read(scene, true)).collect(),
             offers: offered,
             dead_ends: Vec::new(),
             is_erratic: false,

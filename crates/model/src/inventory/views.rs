@@ -25,20 +25,25 @@ impl Inventory {
     /// The first window is in every view, even where nothing else is.
     fn view(&self, mut places: BTreeSet<Place>, edges: BTreeSet<Edge>) -> View {
         places.extend((!self.elements.is_empty()).then_some(0));
-        let nodes = places.into_iter().map(|place| {
-            let element = &self.elements[place];
-            Node {
-                id: self.id(place),
-                kind: element.kind,
-                name: element.name.clone(),
-                path: element.path.clone(),
-                enabled: !self.is_disabled_at_start(place),
-                modal: element.is_modal,
-                window: (!self.is_window(place)).then(|| self.id(element.window)),
-                ..Node::default()
-            }
-        });
-        View { nodes: nodes.collect(), edges, notation: Notation::Regui }
+        View {
+            nodes: places.into_iter().map(|place| self.node(place)).collect(),
+            edges,
+            notation: Notation::Regui,
+        }
+    }
+
+    fn node(&self, place: Place) -> Node {
+        let element = &self.elements[place];
+        Node {
+            id: self.id(place),
+            kind: element.kind,
+            name: element.name.clone(),
+            path: element.path.clone(),
+            enabled: !self.is_disabled_at_start(place),
+            modal: element.is_modal,
+            window: (!self.is_window(place)).then(|| self.id(element.window)),
+            ..Node::default()
+        }
     }
 
     /// The controls, each with all that leads to it from its window.
@@ -89,18 +94,25 @@ impl Inventory {
     /// The navigation graph as ReGUI's figure 18 has it: a window leads to each control that opens another, and straight
     /// back to a window that it returns to. The main window comes first.
     pub fn machine(&self) -> View {
-        let mut links = self.escapes.clone();
-        for (&(own, control, window), access) in &self.accesses {
-            links.extend(if access.opens {
-                vec![(own, control), (control, window)]
-            } else {
-                vec![(own, window)]
-            });
-        }
-        let places = links.iter().flat_map(|&(from, to)| [from, to]).chain(self.main).collect();
-        let edges = links.iter().map(|&(from, to)| self.edge(from, EdgeKind::GivesAccess, to));
-        let (mut view, main) = (self.view(places, edges.collect()), self.main.map(|main| self.id(main)));
+        let windows =
+            self.accesses.keys().map(|&(own, _, window)| (own, window)).chain(self.escapes.iter().copied());
+        let places = windows.flat_map(|(from, to)| [from, to]).chain(self.main).collect();
+        let escapes = self.escapes.iter().map(|&(from, to)| self.edge(from, EdgeKind::GivesAccess, to));
+        let (mut view, main) = (self.view(places, escapes.collect()), self.main.map(|main| self.id(main)));
         view.nodes.sort_by_key(|node| Some(&node.id) != main.as_ref());
+        for (&(own, control, window), access) in &self.accesses {
+            let mut way = vec![self.id(own), self.id(window)];
+            if access.opens {
+                // Each window has its own "Back".
+                let id = self.id(own) + &self.id(control);
+                let is_new = view.nodes.last().is_none_or(|last| last.id != id);
+                view.nodes.extend(is_new.then(|| Node { id: id.clone(), ..self.node(control) }));
+                way.insert(1, id);
+            }
+            view.edges.extend(
+                way.windows(2).map(|ends| Edge::new(ends[0].clone(), EdgeKind::GivesAccess, ends[1].clone())),
+            );
+        }
         view
     }
 

@@ -191,3 +191,43 @@ fn a_property_with_a_typo_is_an_error_and_no_finding() {
     let said = desk.run(&["explore", &page("kiosk.html")]);
     assert!(said.status == 2 && said.err.contains("statewalk.toml:3:22: expected a formula"), "{}", said.err);
 }
+
+/// Explores a page that has this body.
+fn with_body(body: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("app.html", format!("<!doctype html><title>App</title>{body}"));
+    desk.run(&["explore", "app.html", "--steps", "80", "--json"]).json(0);
+    desk
+}
+
+#[test]
+fn the_page_under_a_dialog_that_greets_is_home() {
+    let desk = with_body(
+        "<h1>News</h1><dialog id=c><h2>Cookies</h2><button onclick='c.close()'>Accept</button></dialog><script>c.showModal()</script>",
+    );
+    assert_eq!(flags(&check(&desk, &[], &[], 0), "holds"), [true; 6]);
+}
+
+#[test]
+fn a_count_grows_to_its_limit_and_a_sentence_spans_its_markup() {
+    let desk = with_body(
+        "<p>The list is <b>yours</b></p><button onclick=\"l.innerHTML += '<li>Tea <button>Pour</button>'\">Add</button><ul id=l></ul>",
+    );
+    let results = check(&desk, &["--live"], &[r#"AG count("Pour") < 45"#, r#"text("list is yours")"#], 1);
+    assert_eq!(
+        (flags(&results, "holds"), pressed(&results[0]["path"])),
+        (vec![false, true], vec!["Add"; 45])
+    );
+}
+
+#[test]
+fn a_step_that_leads_two_ways_leaves_its_state_open() {
+    let desk = with_body(
+        "<main id=m></main><script>
+        const inbox = () => m.innerHTML = '<h1>Inbox</h1><button onclick=report(0)>Daily</button><button onclick=report(1)>Weekly</button>';
+        const report = (stuck) => m.innerHTML = `<h1>Report</h1><button onclick=${stuck}||inbox()>Back</button>`;
+        inbox()</script>",
+    );
+    let results = check(&desk, &[], &["AG EF home"], 0);
+    assert_eq!(flags(&results, "conclusive"), [false]);
+}

@@ -23,9 +23,12 @@ fn a_file_is_checked_by_its_own_formulas_or_by_those_given() {
     check(&desk, &["ring.SMV"], &["AF state = 3"], 1);
     check(&desk, &["ring.SMV", "--fairness", "state = 3"], &["AF state = 3"], 0);
 
-    desk.write("door.dot", "digraph { shut -> open [label=push]; open -> shut; open -> jammed }");
+    desk.write(
+        "door.dot",
+        "digraph { shut -> open [label=push]; open -> shut; open -> jammed; open [label=\"not home\"] }",
+    );
     let results = check(&desk, &["door.dot"], &[], 1);
-    assert_eq!(texts(&results[0]["path"], "description"), ["shut", "push -> open", "jammed"]);
+    assert_eq!(texts(&results[0]["path"], "description"), ["shut", "push -> open (not home)", "jammed"]);
 }
 
 #[test]

@@ -116,7 +116,8 @@ impl Labelled {
         }
     }
 
-    fn built_in(&self, name: &str) -> Option<Set> {
+    /// The states of `home`, `deadlock` or `modal`.
+    pub fn built_in(&self, name: &str) -> Option<Set> {
         let stays = |node: usize| {
             self.structure.graph().after(node as State).iter().all(|&next| next as usize == node)
         };

@@ -92,12 +92,20 @@ fn check_smv(source: &Source, given: &Formulas) -> Result<Answer, Error> {
 fn check_dot(source: &Source, given: &Formulas, distances: Distances) -> Result<Answer, Error> {
     let graph = Labelled::read(source.text()).map_err(|fault| source.error(fault))?;
     let [mut formulas, fairness] = given.sources();
-    if formulas.is_empty() {
+    let is_usual = formulas.is_empty();
+    if is_usual {
         let usual =
             ["AG EF home", "AG (home | !deadlock)", &format!("AG EBF 0..{} home", distances.home_within)];
         formulas = usual.iter().map(|text| Source::new("formula", text)).collect();
     }
-    let (formulas, fairness) = lower([formulas, fairness], |leaf, text| graph.leaf(leaf, text))?;
+    let (formulas, fairness) = lower([formulas, fairness], |leaf, text| {
+        let word = &text[leaf.span.clone()];
+        let own = graph
+            .built_in(word)
+            .filter(|_| is_usual)
+            .map(|states| Formula::Atom(Proposition::new(word, states)));
+        own.map_or_else(|| graph.leaf(leaf, text), Ok)
+    })?;
     let describe = |before: Option<_>, state| {
         let (node, edge) =
             (&graph.nodes[state as usize], before.and_then(|before| graph.label(before, state)));

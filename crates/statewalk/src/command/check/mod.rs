@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::Args;
 use statewalk_jobs::Zeal;
-use statewalk_model::asking::{StateGraph, usability};
+use statewalk_model::asking::{self, Question, StateGraph, usability};
 
 use super::arguments::App;
 use super::progress::ProgressLine;
@@ -95,7 +95,7 @@ pub fn check(flags: Check, config: &Config) -> Result<Answer, Error> {
 fn check_run(flags: Check, config: &Config) -> Result<Answer, Error> {
     let folder = run_folder(flags.model.as_deref())?;
     let properties = flags.formulas.properties(config, &folder.about()?)?;
-    let Questioned { about, model, mut walks } = Questioned::read(&folder, &properties)?;
+    let Questioned { about, model, mut walks, findings } = Questioned::read(&folder, &properties)?;
     let mut asked = Vec::new();
     if flags.formulas.formula.is_empty() {
         asked = usability(&mut walks, config.checks.unwrap_or(about.checks));
@@ -115,7 +115,12 @@ fn check_run(flags: Check, config: &Config) -> Result<Answer, Error> {
         })?;
     }
     let states = StateGraph::new(&walks, asked.iter().flat_map(|question| question.queries())).size();
-    let results: Vec<_> =
-        asked.iter().map(|question| Checked::on_run(question, question.examine(&walks).answer)).collect();
+    let result = |question: &Question| {
+        let answer = question.examine(&walks).answer;
+        let finding = findings.iter().find(|finding| finding.failure.id == question.failure().id);
+        let overruling = finding.filter(|_| !flags.live && (answer.holds || !answer.conclusive));
+        Checked::on_run(question, overruling.map_or(answer, asking::Answer::of_finding))
+    };
+    let results: Vec<_> = asked.iter().map(result).collect();
     Ok(Answer { error, ..results::answer(states, &results, flags.live) })
 }

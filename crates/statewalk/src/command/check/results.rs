@@ -54,7 +54,7 @@ impl Checked {
         let plain = Self { name: question.name.clone(), ..plain };
         let Some(evidence) = answer.evidence else { return plain };
         Self {
-            screen: Some(evidence.screen),
+            screen: evidence.screen,
             untried: evidence.untried,
             confirmed: evidence.is_confirmed,
             ..plain.with_path(evidence.steps.iter().map(step_json).collect(), evidence.loop_start)
@@ -137,7 +137,7 @@ pub fn answer(states: usize, results: &[Checked], was_live: bool) -> Answer {
     lines.push(format!("\n{holding} of {} hold, on {}.", results.len(), count(states, "state")));
     if results.iter().any(|result| !result.conclusive) {
         let cure =
-            if was_live { "--live tried some; more --time may settle it" } else { "--live tries them" };
+            if was_live { "--live has tried those that it could in its --time" } else { "--live tries them" };
         lines.push(format!(
             "A verdict with ? is not conclusive: actions that were never tried could change it. {cure}."
         ));

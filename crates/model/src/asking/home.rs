@@ -1,0 +1,28 @@
+//! Which screens of an episode are home: its first and, if that is a dialog that greets, the page under it.
+
+use statewalk_ui::Digest;
+
+use crate::Scene;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Homecoming {
+    #[default]
+    Starting,
+    /// Only modal dialogs have been shown, at this address.
+    Greeted(Digest),
+    Over,
+}
+
+impl Homecoming {
+    /// Takes in the episode's next scene.
+    pub fn is_home(&mut self, scene: &Scene) -> bool {
+        let (address, is_modal) = (Digest::of(&scene.snapshot.url), scene.snapshot.modal().is_some());
+        let (is_home, goes_on) = match *self {
+            Self::Starting => (true, is_modal),
+            Self::Greeted(first) => (first == address && !is_modal, first == address && is_modal),
+            Self::Over => (false, false),
+        };
+        *self = if goes_on { Self::Greeted(address) } else { Self::Over };
+        is_home
+    }
+}
