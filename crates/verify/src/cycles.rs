@@ -13,7 +13,7 @@ pub struct Cycles {
 impl Cycles {
     pub fn new(graph: &Graph, within: &Set, fairness: &[Set]) -> Self {
         let mut components = vec![NONE; graph.size()];
-        each_component(graph, within, |members| {
+        let mut take = |members: &[State]| {
             let first = members[0];
             let has_cycle = members.len() > 1 || graph.after(first).contains(&first);
             if has_cycle
@@ -21,7 +21,13 @@ impl Cycles {
             {
                 members.iter().for_each(|&state| components[state as usize] = first);
             }
-        });
+        };
+        let mut rest = within.clone();
+        if let Some(hub) = hub_component(graph, within) {
+            take(&states(&hub).collect::<Vec<_>>());
+            rest.difference_with(&hub);
+        }
+        each_component(graph, &rest, take);
         Self { components }
     }
 
@@ -50,6 +56,18 @@ impl Cycles {
         go_to(&mut round, &|state| state == entry);
         round.split_off(1)
     }
+}
+
+/// That of the state with the most edges. It is mostly far the largest, and two searches by breadth find it with few of
+/// the cache misses that one by depth has (Slota, Rajamanickam and Madduri).
+fn hub_component(graph: &Graph, within: &Set) -> Option<Set> {
+    let degree = |graph: &Graph, state: State| {
+        graph.after(state).iter().filter(|&&next| within.contains(next as usize)).count()
+    };
+    let hub = states(within).max_by_key(|&state| degree(graph, state) * degree(graph.reversed(), state))?;
+    let hub = set_of(graph.size(), |state| state == hub as usize);
+    let after = graph.reach(hub.clone(), within, u64::MAX);
+    Some(graph.reversed().reach(hub, &after, u64::MAX))
 }
 
 fn each_component(graph: &Graph, within: &Set, mut take: impl FnMut(&[State])) {

@@ -70,7 +70,8 @@ struct Search<'s> {
 /// The points that a search has met, each with the one before it.
 struct Frontier {
     size: usize,
-    parents: Vec<Vec<Option<Point>>>,
+    /// By claim and state: the parent's claim, counted from 1, and its state. Memory that stays zero is never touched.
+    parents: Vec<Vec<[u32; 2]>>,
     queue: VecDeque<(Point, Point)>,
 }
 
@@ -78,18 +79,21 @@ impl Frontier {
     /// The next point that is new.
     fn take(&mut self) -> Option<Point> {
         while let Some((point, parent)) = self.queue.pop_front() {
-            let parents = &mut self.parents[point.0 as usize];
-            parents.resize(self.size, None);
-            if parents[point.1 as usize].is_none() {
-                parents[point.1 as usize] = Some(parent);
+            if self.parents[point.0 as usize].is_empty() {
+                self.parents[point.0 as usize] = vec![[0; 2]; self.size];
+            }
+            if self.parent(point).is_none() {
+                self.parents[point.0 as usize][point.1 as usize] = [parent.0 + 1, parent.1];
                 return Some(point);
             }
         }
         None
     }
 
-    fn is_new(&self, (claim, state): Point) -> bool {
-        self.parents[claim as usize].get(state as usize).is_none_or(Option::is_none)
+    /// A source is its own, and a new point has none.
+    fn parent(&self, (claim, state): Point) -> Option<Point> {
+        let &[claim, state] = self.parents[claim as usize].get(state as usize)?;
+        Some((claim.checked_sub(1)?, state))
     }
 }
 
@@ -158,7 +162,7 @@ impl Search<'_> {
             for (next, &successor) in
                 next.iter().flat_map(|&next| graph.after(state).iter().map(move |to| (next, to)))
             {
-                if self.is_true(next, successor) && frontier.is_new(point(next, successor)) {
+                if self.is_true(next, successor) && frontier.parent(point(next, successor)).is_none() {
                     frontier.queue.push_back((point(next, successor), here));
                 }
             }
@@ -184,9 +188,7 @@ impl Search<'_> {
 
     fn stem(&self, frontier: &Frontier, mut last: Point) -> Vec<State> {
         let mut stem = vec![last.1];
-        while let Some(parent) =
-            frontier.parents[last.0 as usize][last.1 as usize].filter(|&parent| parent != last)
-        {
+        while let Some(parent) = frontier.parent(last).filter(|&parent| parent != last) {
             let is_step = parent.0 == last.0 || matches!(self.gates[claim_of(parent).0], Gate::Next(_));
             stem.extend(is_step.then_some(parent.1));
             last = parent;

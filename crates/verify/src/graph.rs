@@ -1,7 +1,8 @@
 //! A directed graph in two flat arrays, and the searches over it.
 
-use std::collections::VecDeque;
 use std::sync::OnceLock;
+
+const BLOCK: usize = 1 << 13;
 
 pub type State = u32;
 pub type Set = fixedbitset::FixedBitSet;
@@ -63,8 +64,33 @@ impl Graph {
     }
 
     pub(crate) fn reversed(&self) -> &Self {
-        self.reversed
-            .get_or_init(|| Box::new(Self::new(self.size(), self.edges().map(|(from, to)| (to, from)))))
+        self.reversed.get_or_init(|| Box::new(self.reverse()))
+    }
+
+    /// The edges are first dealt into blocks by their targets, so that each block is then sorted within the cache.
+    fn reverse(&self) -> Self {
+        let mut ends = vec![0; self.size().div_ceil(BLOCK) + 1];
+        self.successors.iter().for_each(|&to| ends[to as usize / BLOCK + 1] += 1);
+        (1..ends.len()).for_each(|block| ends[block] += ends[block - 1]);
+        let (mut sources, mut places) = (vec![0; self.successors.len()], vec![0_u16; self.successors.len()]);
+        self.edges().for_each(|(from, to)| {
+            let end = &mut ends[to as usize / BLOCK];
+            (sources[*end], places[*end]) = (from, (to as usize % BLOCK) as u16);
+            *end += 1;
+        });
+        let (mut starts, mut start) = (Vec::with_capacity(self.starts.len()), 0);
+        starts.push(0);
+        for (first, end) in (0..self.size()).step_by(BLOCK).zip(ends) {
+            let edges = places[start..end]
+                .iter()
+                .zip(&sources[start..end])
+                .map(|(&place, &from)| (place.into(), from));
+            let block = Self::new(BLOCK.min(self.size() - first), edges);
+            sources[start..end].copy_from_slice(&block.successors);
+            starts.extend(block.starts[1..].iter().map(|own| own + start as u32));
+            start = end;
+        }
+        Self { starts, successors: sources, reversed: OnceLock::new() }
     }
 
     /// The successors of a set.
@@ -95,24 +121,35 @@ impl Graph {
 
     /// Breadth first for `most` rounds. `enters` hears of each edge that is followed, and says whether to go on.
     pub(crate) fn spread(&self, sources: &Set, most: u64, mut enters: impl FnMut(State) -> bool) {
-        let (mut level, mut next): (Vec<State>, _) = (states(sources).collect(), Vec::new());
-        let mut sorter = Set::with_capacity(self.size());
+        let mut level: Vec<State> = states(sources).collect();
         for _ in 0..most {
-            for &state in &level {
-                next.extend(self.after(state).iter().filter(|&&successor| enters(successor)));
-            }
-            level.clear();
-            if next.is_empty() {
+            level = self.level_after(&level, |_| true, &mut enters);
+            if level.is_empty() {
                 break;
-            } else if next.len() < self.size() / 256 {
-                std::mem::swap(&mut level, &mut next);
-            } else {
-                // In order, a large level reads the arrays from end to end, and so seldom misses the cache.
-                next.drain(..).for_each(|state| sorter.insert(state as usize));
-                level.extend(states(&sorter));
-                sorter.clear();
             }
         }
+    }
+
+    fn level_after(
+        &self,
+        level: &[State],
+        pass: impl Fn(State) -> bool,
+        mut enters: impl FnMut(State) -> bool,
+    ) -> Vec<State> {
+        let passing = level.iter().filter(|&&state| pass(state));
+        if level.len() < self.size() / 256 {
+            return passing
+                .flat_map(|&state| self.after(state))
+                .copied()
+                .filter(|&next| enters(next))
+                .collect();
+        }
+        // In order, a large level reads the arrays from end to end, and so seldom misses the cache.
+        let mut next = Set::with_capacity(self.size());
+        for &state in passing {
+            self.after(state).iter().filter(|&&to| enters(to)).for_each(|&to| next.insert(to as usize));
+        }
+        states(&next).collect()
     }
 
     /// A shortest path from a source to a goal. It goes on only from states that `pass`.
@@ -122,25 +159,25 @@ impl Graph {
         pass: impl Fn(State) -> bool,
         is_goal: impl Fn(State) -> bool,
     ) -> Option<Vec<State>> {
-        const UNSEEN: State = State::MAX;
-        let mut parents = vec![UNSEEN; self.size()];
-        let mut queue: VecDeque<State> = sources.into_iter().collect();
-        queue.iter().for_each(|&source| parents[source as usize] = source);
-        while let Some(state) = queue.pop_front() {
-            if is_goal(state) {
-                let earlier =
-                    |&state: &State| Some(parents[state as usize]).filter(|&parent| parent != state);
-                let mut path: Vec<_> = std::iter::successors(Some(state), earlier).collect();
-                path.reverse();
-                return Some(path);
+        let mut seen = Set::with_capacity(self.size());
+        let mut level: Vec<State> = sources.into_iter().filter(|&state| !seen.put(state as usize)).collect();
+        let mut earlier = Vec::new();
+        let goal = loop {
+            if let Some(&goal) = level.iter().find(|&&state| is_goal(state)) {
+                break goal;
             }
-            for &next in self.after(state).iter().filter(|_| pass(state)) {
-                if parents[next as usize] == UNSEEN {
-                    parents[next as usize] = state;
-                    queue.push_back(next);
-                }
-            }
+            let next = self.level_after(&level, &pass, |next| !seen.put(next as usize));
+            earlier.push(std::mem::replace(&mut level, Some(next).filter(|next| !next.is_empty())?));
+        };
+        let mut path = vec![goal];
+        for level in earlier.iter().rev() {
+            path.push(
+                *level
+                    .iter()
+                    .find(|&&state| pass(state) && self.after(state).contains(&path[path.len() - 1]))?,
+            );
         }
-        None
+        path.reverse();
+        Some(path)
     }
 }
