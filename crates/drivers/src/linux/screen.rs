@@ -250,9 +250,14 @@ impl Screen {
             .create_glyph_cursor(cursor, font, font, CROSSHAIR, CROSSHAIR + 1, 0, 0, 0, white, white, white)
             .map_err(failed)?;
         let (mask, mode) = (EventMask::BUTTON_PRESS | EventMask::BUTTON_RELEASE, GrabMode::ASYNC);
-        let grab = connection.grab_pointer(false, self.root, mask, mode, mode, NONE, cursor, CURRENT_TIME);
-        if u8::from(grab.map_err(failed)?.reply().map_err(failed)?.status) != 0 {
-            return Err(failed("another program holds the pointer; give --attach the program's name"));
+        let grab = || connection.grab_pointer(false, self.root, mask, mode, mode, NONE, cursor, CURRENT_TIME);
+        // A button that is down holds the pointer until it comes up.
+        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(2);
+        while u8::from(grab().map_err(failed)?.reply().map_err(failed)?.status) != 0 {
+            if std::time::Instant::now() > deadline {
+                return Err(failed("another program holds the pointer; give --attach the program's name"));
+            }
+            std::thread::sleep(std::time::Duration::from_millis(20));
         }
         loop {
             if let Event::ButtonRelease(click) = connection.wait_for_event().map_err(failed)? {
