@@ -3,7 +3,7 @@ import html from "eslint-plugin-html";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "**/statewalk-out/"] },
+  { ignores: ["target/", "crates/report/templates/", "**/statewalk-out/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
@@ -15,7 +15,7 @@ export default [
   },
   {
     // These files share one scope. The type checker, which sees them together, finds undefined names.
-    files: ["crates/drivers/src/page/*.js"],
+    files: ["crates/drivers/src/page/*.js", "crates/report/assets/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }], "no-redeclare": ["error", { builtinGlobals: false }] },
   },

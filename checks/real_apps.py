@@ -64,7 +64,10 @@ def app_case(name: str, start: str, login: str, args: argparse.Namespace, _: Pat
     with served(name) as origin:
         result = statewalk("explore", origin + start, *flags)[1]
     expect(result["stopped"] in ("time", "exhausted"), f"stopped by {result['stopped']}")
+    megabytes = (run / "report.html").stat().st_size / 1e6
+    expect(megabytes < 10, f"the report has {megabytes:.1f} MB")
     lines = [f"{result['steps']} steps in {result['seconds']:.0f} s, {result['screens']} screens",
+             f"a report of {megabytes:.1f} MB",
              f"accuracy {result['accuracy'] or 0:.0%} of {result['repeated_steps']} repeated steps",
              f"steps in each fifth of the time: {pace(run, result['seconds'])}"]
     for finding in result["findings"]:

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use statewalk_ui::{Failure, FailureKind, Finding, Locator, Note, Path, Purpose, Reset};
 
 use crate::Result;
+use crate::filming::MOST_PICTURES;
 use crate::replay::{Manner, Verdict};
 use crate::session::Session;
 use crate::shrink::Shrinker;
@@ -98,7 +99,13 @@ impl Session<'_> {
                 format!("Seen once, and not on replay: {}", failure.message),
             ));
         }
-        self.ledger().write(|writer| writer.finding(&finding))
+        self.ledger().write(|writer| writer.finding(&finding))?;
+        let has_time = finding.steps.len() <= MOST_PICTURES || began.elapsed() < time;
+        if finding.reproduced > 0 && has_time && self.ledger().is_written() {
+            self.film(&finding)
+        } else {
+            Ok(())
+        }
     }
 
     /// Marks the finding if the trail may work only with what exploring left on the server.

@@ -37,6 +37,12 @@ pub fn signs_out(widget: &Widget) -> bool {
     widget.name.len() < 40 && SIGN_OUT.is_match(&widget.name)
 }
 
+/// Those of these controls that must not be worked.
+pub fn forbidden(snapshot: &Snapshot, controls: &[Handle], settings: &Settings) -> Vec<Handle> {
+    let guard = Guard::new(snapshot, settings);
+    controls.iter().copied().filter(|&control| guard.forbids(control)).collect()
+}
+
 /// The rules as they apply to one snapshot.
 pub struct Guard<'a> {
     snapshot: &'a Snapshot,
@@ -115,6 +121,11 @@ impl<'a> Guard<'a> {
     }
 
     pub fn may_touch(&self, handle: Handle) -> bool {
+        self.stays_inside(&self.snapshot[handle].link) && !self.forbids(handle)
+    }
+
+    /// By an avoid rule, or for the account's sake.
+    fn forbids(&self, handle: Handle) -> bool {
         let widget = &self.snapshot[handle];
         let is_harmless = || {
             let only_leads = matches!(widget.role, Role::Link | Role::Tab | Role::Backdrop)
@@ -130,10 +141,7 @@ impl<'a> Guard<'a> {
                 .map(|outer| &self.snapshot[outer])
                 .filter(|outer| outer.is_control())
         };
-        !harms_account
-            && self.stays_inside(&widget.link)
-            && !self.is_avoided(widget)
-            && !around().any(|outer| self.is_avoided(outer))
+        harms_account || self.is_avoided(widget) || around().any(|outer| self.is_avoided(outer))
     }
 
     fn is_avoided(&self, widget: &Widget) -> bool {

@@ -7,6 +7,7 @@
 mod addresses;
 mod confirm;
 mod dead_end;
+mod filming;
 mod forms;
 mod guard;
 mod guided;
@@ -39,6 +40,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use statewalk_store::StoreError;
 use statewalk_ui::{Cancel, Driver, DriverError};
 
+pub use guard::forbidden;
 pub use player::{Happened, Player};
 pub use replay::{Replayed, Verdict, replay};
 pub use run::{Phase, Progress, explore};

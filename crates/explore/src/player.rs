@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use statewalk_model::{Model, Scene};
 use statewalk_ui::{
-    Action, Coverage, Driver, Failure, Gesture, Handle, Locator, Purpose, Reset, Selector, Sought, Step,
-    Transcribed, ValueClass,
+    Action, Coverage, Driver, Failure, Gesture, Handle, Locator, Outline, Purpose, Reset, Selector, Sought,
+    Step, Transcribed, ValueClass,
 };
 
 use crate::guard::Guard;
@@ -132,6 +132,13 @@ impl<'a> Player<'a> {
 
     pub fn screenshot(&mut self) -> Option<Vec<u8>> {
         self.0.app.driver.screenshot().ok().flatten()
+    }
+
+    /// A screenshot, and where the step's control is in it.
+    pub fn picture(&mut self, step: &Step) -> Option<(Vec<u8>, Option<Outline>)> {
+        let target = step.resolve(&self.0.scene.as_ref()?.snapshot).and_then(|action| action.target);
+        let outline = target.and_then(|target| self.0.app.driver.outline(target).ok().flatten());
+        Some((self.screenshot()?, outline))
     }
 
     pub fn coverage(&mut self) -> Option<Coverage> {

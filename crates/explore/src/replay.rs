@@ -93,7 +93,9 @@ impl Session<'_> {
                     None => break,
                 }
             }
+            action.iter().try_for_each(|action| self.shoot(Some((action, &steps[0]))))?;
             let seen = action.map(|action| self.act(&action, ValueClass::Valid)).transpose()?;
+            seen.iter().for_each(|seen| self.note_load(seen.loaded));
             if seen.as_ref().is_some_and(shows) {
                 return Ok(Verdict::Reproduced);
             }

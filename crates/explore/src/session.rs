@@ -11,6 +11,7 @@ use statewalk_ui::{
     Purpose, Record, Reset, Role, Signal, Snapshot, SystemEvent, ValueClass,
 };
 
+use crate::filming::Camera;
 use crate::invariants::Invariants;
 use crate::ledger::Ledger;
 use crate::oracle::{Occasion, Oracle};
@@ -57,6 +58,7 @@ pub struct Session<'a> {
     pub has_hurried: bool,
     /// Whether it may be, for a purpose other than exploring.
     pub hurries: bool,
+    pub camera: Option<Camera>,
     ledger: Arc<Mutex<Ledger<'a>>>,
     oracle: Oracle,
     invariants: Invariants,
@@ -79,6 +81,7 @@ impl<'a> Session<'a> {
             began: Instant::now(),
             has_hurried: false,
             hurries: false,
+            camera: None,
             ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
             oracle: Oracle::default(),
             invariants: Invariants::default(),

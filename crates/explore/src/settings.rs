@@ -19,6 +19,8 @@ pub struct Settings {
     pub steps: Option<usize>,
     pub seed: u64,
     pub fail_fast: bool,
+    /// A failure ends exploring only after this many steps.
+    pub least_steps: usize,
     pub shrink: bool,
     /// The bound on confirming and shrinking, for all findings together.
     pub confirm_time: Duration,
@@ -55,6 +57,7 @@ impl Default for Settings {
             steps: None,
             seed: 1,
             fail_fast: false,
+            least_steps: 0,
             shrink: true,
             confirm_time: Duration::from_secs(90),
             account: None,

@@ -111,7 +111,8 @@ impl<'c, 'a> Worker<'c, 'a> {
         let is_new = |Sighting { failure, .. }: &Sighting| {
             !settings.baseline.contains(&failure.id) && !self.session.doubts(failure)
         };
-        let has_failed = settings.fail_fast && lock(&self.crew.sightings).iter().any(is_new);
+        let may_fail = settings.fail_fast && self.session.ledger().model.steps >= settings.least_steps;
+        let has_failed = may_fail && lock(&self.crew.sightings).iter().any(is_new);
         let is_exhausted = lock(&self.crew.strategy).is_exhausted();
         let reasons = [
             (self.session.app.cancel.is_set(), Stop::Interrupted),

@@ -54,19 +54,19 @@ pub fn run(
 }
 
 fn run_alone(player: &mut Player<'_>, suite: &Suite, test: &Test, earlier: Option<Fault>) -> Result<Outcome> {
-    let attempt = |player: &mut Player<'_>| {
+    let attempt = |player: &mut Player<'_>, suspect: usize| {
         let began = Instant::now();
-        outcome(Performance::begin_afresh(player, test)?, suite, began)
+        outcome(Performance::begin_afresh(player, test)?, suite, began, suspect)
     };
     let (first, time) = match earlier {
         Some(fault) => (fault, Duration::ZERO),
-        None => match attempt(player)? {
+        None => match attempt(player, 0)? {
             Outcome { fault: Some(fault), time, .. } => (fault, time),
             passed => return Ok(passed),
         },
     };
     player.hurry(false);
-    let second = attempt(player);
+    let second = attempt(player, first.path.len());
     player.hurry(true);
     second.map(|second| Outcome {
         flake: second.fault.is_none().then_some(first),
@@ -92,7 +92,7 @@ fn run_together<'s>(
     let work = |player: &mut Player<'_>, report: &mut dyn FnMut(&'s Test, Outcome)| -> Result<()> {
         while let Some(test) = queue.lock().ok().and_then(|mut queue| queue.next()) {
             let began = Instant::now();
-            report(test, outcome(Performance::begin(player, test, renews)?, suite, began)?);
+            report(test, outcome(Performance::begin(player, test, renews)?, suite, began, 0)?);
         }
         Ok(())
     };
@@ -122,13 +122,24 @@ fn run_together<'s>(
     })
 }
 
-fn outcome(mut performance: Performance<'_, '_>, suite: &Suite, began: Instant) -> Result<Outcome> {
+/// It takes a picture before the step with the number `suspect`, which counts from 1.
+fn outcome(
+    mut performance: Performance<'_, '_>,
+    suite: &Suite,
+    began: Instant,
+    suspect: usize,
+) -> Result<Outcome> {
     let mut fault = None;
     for steps in 0..=performance.test.steps.len() {
+        let step = steps
+            .checked_sub(1)
+            .filter(|_| steps == suspect)
+            .map(|index| &performance.test.steps[index].step);
+        let before = step.and_then(|step| performance.player.picture(step));
         let mismatches = mismatches(&mut performance, suite, steps)?;
         if !mismatches.is_empty() {
             let path = performance.test.steps[..steps].iter().map(|each| each.step.clone()).collect();
-            fault = Some(Fault { path, mismatches, screenshot: performance.player.screenshot() });
+            fault = Some(Fault { path, mismatches, before, screenshot: performance.player.screenshot() });
             break;
         }
     }

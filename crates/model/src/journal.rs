@@ -19,6 +19,8 @@ pub struct Journal {
     pub facts: BTreeMap<FactId, Fact>,
     /// The widgets that could be used in each state, on any visit.
     pub offered: BTreeMap<StateId, BTreeSet<ControlId>>,
+    /// The run's own screenshot of each screen.
+    pub shots: BTreeMap<ScreenId, String>,
     /// Whether an episode met what an earlier one had left on the server.
     pub keeps_data: bool,
 }
@@ -98,6 +100,10 @@ impl Scribe {
     pub fn add(&mut self, record: &Record, scene: Option<Arc<Scene>>) {
         let page = self.pages.remove(&record.worker);
         let Some(scene) = scene else { return self.close(page) };
+        record
+            .shot
+            .iter()
+            .for_each(|shot| _ = self.journal.shots.entry(scene.screen).or_insert_with(|| shot.clone()));
         self.restores_server |= record.cause == Cause::Reset(Reset::Server);
         let page = match (&record.cause, page) {
             (Cause::Reset(_), page) | (_, page @ None) => {

@@ -36,6 +36,7 @@ mod screens;
 mod similarity;
 mod sketch;
 mod splits;
+mod tally;
 mod views;
 mod ways;
 
@@ -52,11 +53,13 @@ pub use inventory::Inventory;
 pub use journal::Journal;
 pub use menus::{only_unfolds, way_to};
 pub use outcome::{Outcome, Property};
+pub use rebuild::Survey;
 pub use roads::{Road, Roads, label};
 pub use route::Route;
 pub use scene::Scene;
 pub use similarity::Weights;
 pub use splits::Accuracy;
+pub use tally::{Control, Forbidden, Moment, Tally, Usage};
 pub use views::{Edge, EdgeKind, Node, NodeKind, Notation, View, ViewName};
 
 /// All that a model rests on besides its trace.

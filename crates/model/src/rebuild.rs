@@ -15,7 +15,7 @@ use crate::journal::Scribe;
 use crate::noise::Noise;
 use crate::screens::Screens;
 use crate::splits::Splits;
-use crate::{Abstraction, Inventory, Journal, Model, Scene, ScreenId, StateId, Weights};
+use crate::{Abstraction, Forbidden, Inventory, Journal, Model, Scene, ScreenId, StateId, Tally, Weights};
 
 /// Below this share of common ids and classes, two builds have renamed them.
 const LEAST_SHARED_HINTS: f64 = 0.5;
@@ -50,6 +50,36 @@ fn hints_of<'a>(records: impl Records<'a>) -> BTreeSet<String> {
         hints.extend(unnamed.map(|(_, widget)| mask(&widget.hint)));
     }
     hints
+}
+
+/// All that is drawn from a trace, in one pass.
+pub struct Survey {
+    pub model: Model,
+    pub journal: Journal,
+    pub inventory: Inventory,
+    pub tally: Tally,
+    pub walks: Walks,
+}
+
+impl Survey {
+    pub fn new<'a>(
+        records: impl Records<'a>,
+        abstraction: Abstraction,
+        mut walks: Walks,
+        forbidden: Forbidden<'_>,
+    ) -> Self {
+        let mut model = Model::settled(records.clone(), noise_of(records.clone()), abstraction);
+        let (mut scribe, mut clerk) = (Scribe::default(), Clerk::new(abstraction.never_restarts));
+        let (mut tally, mut walkers) = (Tally::default(), HashMap::new());
+        model.take_in(records, |record, scene| {
+            scribe.add(record, scene.clone());
+            clerk.add(record, scene.clone());
+            tally.add(record, scene.clone(), forbidden);
+            walks.record(walkers.entry(record.worker).or_default(), record, scene);
+        });
+        walks.finish(&model);
+        Self { model, journal: scribe.finish(), inventory: clerk.inventory, tally, walks }
+    }
 }
 
 impl Model {

@@ -6,9 +6,9 @@ use serde::Serialize;
 use statewalk_ui::{Role, is_default};
 
 use crate::rebuild::Records;
-use crate::{Abstraction, Flow, Journal, Model, Stand};
+use crate::{Abstraction, Flow, Journal, Model, Stand, Survey};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum ViewName {
     Screens,
@@ -129,6 +129,20 @@ impl View {
                 of_journal(|model, journal| Self::integration(&Flow::of(model, journal)))
             }
         }
+    }
+
+    /// Those of ReGUI and of Memon, from what has been drawn already.
+    pub fn all(survey: &Survey, flow: &Flow) -> [(ViewName, Self); 7] {
+        let inventory = &survey.inventory;
+        [
+            (ViewName::Tree, inventory.tree()),
+            (ViewName::Navigation, inventory.navigation()),
+            (ViewName::Windows, inventory.windows()),
+            (ViewName::Disabled, inventory.disabled()),
+            (ViewName::Dependencies, inventory.dependencies()),
+            (ViewName::EventFlow, Self::event_flow(flow, &survey.journal)),
+            (ViewName::Integration, Self::integration(flow)),
+        ]
     }
 
     fn join(&mut self, from: String, kind: EdgeKind, to: String) {

@@ -7,21 +7,24 @@ mod html;
 mod junit;
 mod lcov;
 mod map;
+mod markdown;
 mod smv;
 mod specsharp;
 mod suite_junit;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use statewalk_model::Model;
 use statewalk_model::asking::{Answer, Question};
+use statewalk_model::{Comparison, Survey};
 use statewalk_ui::text::count;
-use statewalk_ui::{Coverage, FailureKind, Finding, Note, Stop};
+use statewalk_ui::{Coverage, FailureKind, Film, Finding, Note, Outcome, Stop};
 
 pub use graphs::{dot, graphml, mermaid, svg};
-pub use html::html;
+pub use html::{diff_html, html, suite_html};
 pub use junit::junit;
 pub use lcov::lcov;
+pub use markdown::{diff_markdown, run_markdown, suite_markdown};
 pub use smv::{navigation_smv, states_smv};
 pub use specsharp::specsharp;
 pub use suite_junit::suite_junit;
@@ -31,10 +34,13 @@ pub struct Account {
     pub target: String,
     /// The run's folder, as a command would name it.
     pub folder: String,
-    pub model: Model,
+    pub survey: Survey,
     pub findings: Vec<Finding>,
+    pub films: Vec<Film>,
+    /// By a finding's id, its file for Playwright.
+    pub tests: BTreeMap<String, String>,
     pub notes: Vec<Note>,
-    /// The built-in ones.
+    /// The built-in ones, and then the properties.
     pub checks: Vec<(Question, Answer)>,
     pub stopped: Stop,
     pub time: Duration,
@@ -60,17 +66,17 @@ impl Account {
     pub fn extent(&self) -> String {
         format!(
             "{} in {:.1} s reached {} and {}; exploring stopped because {}.",
-            count(self.model.steps, "step"),
+            count(self.survey.model.steps, "step"),
             self.time.as_secs_f64(),
-            count(self.model.screens.len(), "screen"),
-            count(self.model.states.len(), "state"),
+            count(self.survey.model.screens.len(), "screen"),
+            count(self.survey.model.states.len(), "state"),
             self.stopped.reason()
         )
     }
 
     /// How good the model is, and how much of the code ran: a sentence for each that is known.
     pub fn measures(&self) -> Vec<String> {
-        let accuracy = self.model.accuracy();
+        let accuracy = self.survey.model.accuracy();
         let percent = |part: usize, whole: usize| 100 * part / whole.max(1);
         let predicted = (accuracy.repeated > 0).then(|| {
             format!(
@@ -95,6 +101,53 @@ impl Account {
 
     pub fn replay_command(&self, finding: &Finding) -> String {
         format!("statewalk replay {} {}", quoted(&self.folder), quoted(&finding.failure.id))
+    }
+}
+
+/// How a suite fared.
+pub struct Tested<'t> {
+    /// Its file.
+    pub suite: String,
+    pub target: String,
+    pub outcomes: &'t [Outcome],
+}
+
+impl Tested<'_> {
+    pub fn failed(&self) -> usize {
+        self.outcomes.iter().filter(|outcome| outcome.fault.is_some()).count()
+    }
+
+    pub fn verdict(&self) -> String {
+        match self.failed() {
+            0 => format!("{} passed", count(self.outcomes.len(), "test")),
+            failed => format!("{failed} of {} failed", count(self.outcomes.len(), "test")),
+        }
+    }
+}
+
+/// What differs between two runs.
+pub struct Compared<'c> {
+    pub folders: [String; 2],
+    pub comparison: &'c Comparison,
+}
+
+impl Compared<'_> {
+    pub fn verdict(&self) -> String {
+        match self.comparison.differences.len() {
+            0 => "No differences".to_owned(),
+            differences => count(differences, "difference"),
+        }
+    }
+
+    pub fn extent(&self) -> String {
+        let (comparison, [first, second]) =
+            (self.comparison, self.comparison.not_compared.each_ref().map(Vec::len));
+        format!(
+            "Both runs tried {} of {} ({}%). Not compared: {first} that only the first tried, and {second} that only the second did.",
+            comparison.compared,
+            count(comparison.events(), "event"),
+            (100.0 * comparison.share()) as usize,
+        )
     }
 }
 

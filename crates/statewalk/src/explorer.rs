@@ -37,6 +37,7 @@ pub struct Explorer {
     pub(crate) steps: Option<usize>,
     pub(crate) seed: Option<u64>,
     pub(crate) fail_fast: bool,
+    pub(crate) least_steps: usize,
     pub(crate) no_shrink: bool,
     pub(crate) baseline: Option<PathBuf>,
     pub(crate) prior: Option<PathBuf>,
@@ -140,7 +141,7 @@ impl Explorer {
         if prior.is_some() && strategy != StrategyName::Guided {
             return Err(Error::usage("only the guided strategy can start from a prior run"));
         }
-        let prior = prior.map(Run::open).transpose()?.map(|run| Arc::new(run.account.model));
+        let prior = prior.map(Run::open).transpose()?.map(|run| Arc::new(run.account.survey.model));
         let abstraction = Abstraction {
             equivalence: self.equivalence.unwrap_or(config.equivalence),
             weights: config.weights,
@@ -167,6 +168,7 @@ impl Explorer {
             steps,
             seed: self.seed.or(config.seed).unwrap_or(DEFAULT_SEED),
             fail_fast: self.fail_fast || config.fail_fast,
+            least_steps: self.least_steps,
             shrink,
             confirm_time: config.confirm_time.unwrap_or(if shrink {
                 settings.confirm_time

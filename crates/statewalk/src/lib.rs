@@ -32,6 +32,7 @@ mod launch;
 mod options;
 mod property;
 mod run;
+mod scripts;
 mod serve;
 mod source;
 mod suite;

@@ -3,18 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use statewalk_model::asking::usability;
-use statewalk_model::{Journal, Model};
+use statewalk_explore::Settings;
+use statewalk_model::asking::{Question, usability};
+use statewalk_model::{Journal, Model, Survey};
 use statewalk_report::Account;
-use statewalk_store::{RunFolder, Trace};
-use statewalk_ui::Note;
+use statewalk_store::{RunFolder, Trace, write_whole};
 use statewalk_ui::text::one_line;
+use statewalk_ui::{Film, Handle, Note, Snapshot};
 
-use crate::Error;
 use crate::asking::{Questioned, Verdict};
 use crate::options::About;
-use crate::property::Property;
+use crate::property::{Property, questions};
 use crate::source::Source;
+use crate::{Error, scripts};
 
 /// What exploring an app has shown.
 pub struct Run {
@@ -28,11 +29,31 @@ impl Run {
     }
 
     pub(crate) fn read(folder: RunFolder) -> Result<Self, Error> {
-        let trace = Trace::read(&folder)?;
-        let (Questioned { about, model, mut walks, .. }, end) =
-            (Questioned::new(&folder, &trace, &[])?, trace.end());
-        let checks = usability(&mut walks, about.checks).into_iter().filter(|_| !walks.is_empty());
-        let checks = checks.map(|question| (question.clone(), question.examine(&walks).answer)).collect();
+        let (about, trace) = (folder.about::<About>()?, Trace::read(&folder)?);
+        let (properties, rules, end) = (questions(&about.properties()?), rules(&about), trace.end());
+        let forbidden = |snapshot: &Snapshot, controls: &[Handle]| {
+            statewalk_explore::forbidden(snapshot, controls, &rules)
+        };
+        let mut survey =
+            Survey::new(trace.records(), about.abstraction, about.checks.walks(&properties), &forbidden);
+        let mut asked = usability(&mut survey.walks, about.checks);
+        asked.extend(
+            properties
+                .into_iter()
+                .filter(|each| each.queries().all(|query| survey.walks.fault(query).is_none())),
+        );
+        asked.retain(|_| !survey.walks.is_empty());
+        let answer = |question: Question| {
+            let answer = question.examine(&survey.walks).answer.given(&question, &trace.findings);
+            (question, answer)
+        };
+        let (checks, model) = (asked.into_iter().map(answer).collect(), &survey.model);
+        let setup = scripts::setup(&about.target, &about.app, |path| path.display().to_string()).ok();
+        let test = |film: &Film| {
+            let finding = trace.findings.iter().find(|finding| finding.failure.id == film.id)?;
+            Some((film.id.clone(), scripts::of_film(setup.as_ref()?, finding, film)?))
+        };
+        let tests = trace.films.iter().filter_map(test).collect();
         let (mut findings, mut notes) = (trace.findings, trace.notes);
         findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
         notes.extend(model.screens_without_exit().map(|screen| {
@@ -50,8 +71,10 @@ impl Run {
         let account = Account {
             target,
             folder: folder.path().display().to_string(),
-            model,
+            survey,
             findings,
+            films: trace.films,
+            tests,
             notes,
             checks,
             stopped: end.stopped,
@@ -65,7 +88,10 @@ impl Run {
         if let Some(coverage) = &self.account.coverage {
             self.folder.write_lcov(&statewalk_report::lcov(coverage))?;
         }
-        Ok(self.folder.write_report(&statewalk_report::html(&self.account, |name| self.folder.shot(name)))?)
+        write_whole(&self.folder.summary(), statewalk_report::run_markdown(&self.account))?;
+        Ok(self
+            .folder
+            .write_report(&statewalk_report::html(&self.account, &|name| self.folder.shot(name)))?)
     }
 
     pub fn folder(&self) -> &Path {
@@ -78,11 +104,11 @@ impl Run {
     }
 
     pub fn steps(&self) -> usize {
-        self.account.model.steps
+        self.account.survey.model.steps
     }
 
     pub fn screens(&self) -> usize {
-        self.account.model.screens.len()
+        self.account.survey.model.screens.len()
     }
 
     /// Answers a formula in CTL from what the run has seen, with no app running.
@@ -95,6 +121,20 @@ impl Run {
     /// The gravest first.
     pub fn findings(&self) -> impl ExactSizeIterator<Item = Finding<'_>> {
         self.account.findings.iter().map(Finding)
+    }
+}
+
+/// As much of a run's settings as says what it was not to press.
+fn rules(about: &About) -> Settings {
+    let app = &about.app;
+    Settings {
+        avoid: app.avoid.clone(),
+        account: app
+            .username
+            .clone()
+            .map(|username| statewalk_explore::Account { username, ..Default::default() }),
+        has_given_session: app.storage_state.is_some(),
+        ..Settings::default()
     }
 }
 

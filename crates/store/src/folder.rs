@@ -108,6 +108,10 @@ impl RunFolder {
         write_whole(&self.report(), html)
     }
 
+    pub fn summary(&self) -> PathBuf {
+        self.0.join("summary.md")
+    }
+
     pub fn lcov(&self) -> PathBuf {
         self.0.join("lcov.info")
     }

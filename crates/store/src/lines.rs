@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use statewalk_ui::{Coverage, Finding, Note, Record, Stop, Widget, WindowKind, is_default};
+use statewalk_ui::{Coverage, Film, Finding, Note, Record, Stop, Widget, WindowKind, is_default};
 
 /// A subtree's number: how many `node` lines came before its own.
 pub(crate) type NodeId = usize;
@@ -19,6 +19,7 @@ pub(crate) enum Line<'a> {
     Finding(Cow<'a, Finding>),
     /// The finding with this id proved to be none.
     Withdrawn(Cow<'a, str>),
+    Film(Film),
     Note(Cow<'a, Note>),
     /// What one worker has run of the app's code.
     Coverage(Coverage),

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use statewalk_ui::{Cause, Coverage, Finding, Note, Record, Snapshot, Stop, Widget};
+use statewalk_ui::{Cause, Coverage, Film, Finding, Note, Record, Snapshot, Stop, Widget};
 
 use crate::lines::{End, Line, NodeId, View};
 use crate::{RunFolder, StoreError, at};
@@ -24,6 +24,7 @@ pub struct Trace {
     end: Option<End>,
     /// In the order in which they were first seen, each as it last stood.
     pub findings: Vec<Finding>,
+    pub films: Vec<Film>,
     pub notes: Vec<Note>,
     pub coverage: Option<Coverage>,
 }
@@ -76,6 +77,7 @@ impl Trace {
                 }
             }
             Line::Withdrawn(id) => self.findings.retain(|finding| finding.failure.id != id),
+            Line::Film(film) => self.films.push(film),
             Line::Note(note) => self.notes.push(note.into_owned()),
             Line::Coverage(coverage) => self.coverage.get_or_insert_default().merge(coverage),
             Line::End(end) => self.end = Some(end),

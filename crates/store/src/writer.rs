@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use std::fs::{self, File};
 use std::io::Write;
 
-use statewalk_ui::{Coverage, Digest, Finding, Handle, Note, Record, Snapshot};
+use statewalk_ui::{Coverage, Digest, Film, Finding, Handle, Note, Record, Snapshot};
 
 use crate::lines::{End, Line, NodeId, View};
 use crate::{RunFolder, StoreError, at};
@@ -42,6 +42,10 @@ impl TraceWriter {
 
     pub fn withdraw(&mut self, id: &str) -> Result<(), StoreError> {
         self.write(&Line::Withdrawn(Cow::Borrowed(id)))
+    }
+
+    pub fn film(&mut self, film: Film) -> Result<(), StoreError> {
+        self.write(&Line::Film(film))
     }
 
     pub fn note(&mut self, note: &Note) -> Result<(), StoreError> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Action, Coverage, Handle, Selector, Signal, Snapshot, Sought};
+use crate::{Action, Coverage, Handle, Outline, Selector, Signal, Snapshot, Sought};
 
 /// Uses one instance of an app. Every call has a deadline, and ends early once its [`Cancel`] is set.
 pub trait Driver {
@@ -36,6 +36,11 @@ pub trait Driver {
 
     /// A JPEG of the top window, if one can be taken.
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError>;
+
+    /// Brings a widget of the last snapshot into sight, and says where a screenshot would show it.
+    fn outline(&mut self, _handle: Handle) -> Result<Option<Outline>, DriverError> {
+        Ok(None)
+    }
 
     /// Texts of the app's own that may name its pages, such as its code and its sitemap. Each is given once.
     fn sources(&mut self) -> Result<Vec<String>, DriverError> {

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::Path;
 use crate::text::one_line;
+use crate::{Outline, Path};
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
@@ -22,6 +22,8 @@ pub struct Fault {
     pub mismatches: Vec<Mismatch>,
     /// A JPEG.
     pub screenshot: Option<Vec<u8>>,
+    /// One from before the step, with its control. Only an attempt that knows where the last one failed takes it.
+    pub before: Option<(Vec<u8>, Option<Outline>)>,
 }
 
 #[derive(Clone, Debug)]

@@ -22,7 +22,7 @@ impl Sought {
 }
 
 /// A step that was taken on the app, with all that a web test tool needs to take it too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Transcribed {
     pub step: Step,
     pub target: Option<Selector>,

@@ -126,6 +126,10 @@ impl Driver for Chromium {
         self.browser.screenshot()
     }
 
+    fn outline(&mut self, handle: Handle) -> Result<Option<statewalk_ui::Outline>, DriverError> {
+        selectors::outline(&mut self.browser, &self.eyes, handle)
+    }
+
     fn sources(&mut self) -> Result<Vec<String>, DriverError> {
         let Some(window) = self.browser.targets.top().filter(|_| !self.browser.targets.is_held_up()) else {
             return Ok(Vec::new());

@@ -1,8 +1,8 @@
-//! Asks the page how Playwright would find a widget.
+//! Asks the page how Playwright would find a widget, and where it is drawn.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
-use statewalk_ui::{DriverError, Handle, Role, Selector, Sought};
+use statewalk_ui::{DriverError, Handle, Outline, Role, Selector, Sought};
 
 use super::browser::Browser;
 use super::observe::Eyes;
@@ -40,4 +40,20 @@ pub fn count(
     let can_tell = selector.frames.is_empty() && browser.targets.dialog.is_none();
     let Some(window) = browser.targets.top().filter(|_| can_tell) else { return Ok(None) };
     browser.ask(&window.frame.clone(), "countOf", json!([selector, sought]))
+}
+
+pub fn outline(browser: &mut Browser, eyes: &Eyes, handle: Handle) -> Result<Option<Outline>, DriverError> {
+    type Measures = Option<[f32; 6]>;
+    let Some((source, _)) = eyes.find(handle).filter(|_| !eyes.saw_dialog()) else { return Ok(None) };
+    let mut measures =
+        browser.ask::<Measures>(&source.frames[0], "outlineOf", json!([source.index]))?.flatten();
+    for pair in source.frames.windows(2) {
+        let frame = browser.ask::<Measures>(&pair[1], "outlineOfFrame", json!([pair[0]]))?.flatten();
+        measures = measures
+            .zip(frame)
+            .map(|(own, frame)| [own[0] + frame[0], own[1] + frame[1], own[2], own[3], frame[4], frame[5]]);
+    }
+    Ok(measures.map(|[left, top, width, height, across, down]| {
+        [left / across, top / down, width / across, height / down]
+    }))
 }

@@ -31,6 +31,25 @@ impl Area {
         Self::new((x, y, right - x, (self.y + self.height).min(other.y + other.height) - y))
     }
 
+    /// The smallest that holds both.
+    pub fn around(self, other: Self) -> Self {
+        let other = if other.is_empty() { self } else { other };
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let right = (self.x + self.width).max(other.x + other.width);
+        Self::new((x, y, right - x, (self.y + self.height).max(other.y + other.height) - y))
+    }
+
+    pub fn outline_in(self, whole: Self) -> Option<statewalk_ui::Outline> {
+        let Self { x, y, width, height } = Some(self.within(whole)).filter(|part| !part.is_empty())?;
+        let (across, down) = (whole.width as f32, whole.height as f32);
+        Some([
+            (x - whole.x) as f32 / across,
+            (y - whole.y) as f32 / down,
+            width as f32 / across,
+            height as f32 / down,
+        ])
+    }
+
     pub fn holds(self, (x, y): Point) -> bool {
         !self.within(Self { x, y, width: 1, height: 1 }).is_empty()
     }

@@ -60,6 +60,8 @@ pub struct Linux {
     helpers: Vec<String>,
     cancel: Cancel,
     wants_bounds: bool,
+    /// What the next screenshot is to show, once a control has been outlined in it.
+    framing: Option<area::Area>,
     sight: Option<Sight>,
     addresses: Addresses,
     signals: Vec<Signal>,
@@ -118,6 +120,7 @@ impl Linux {
             helpers: Vec::new(),
             cancel: settings.cancel,
             wants_bounds: settings.bounds,
+            framing: None,
             sight: None,
             addresses: Addresses::default(),
             signals: Vec::new(),
@@ -195,11 +198,24 @@ impl Driver for Linux {
     }
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
-        let top = self
-            .sight
-            .as_ref()
-            .and_then(|sight| self.clients().into_iter().find(|client| client.id == sight.top));
-        Ok(top.and_then(|client| self.screen.jpeg(client.area)))
+        let top = self.framing.take().or_else(|| self.area_of(self.sight.as_ref()?.top));
+        Ok(top.and_then(|area| self.screen.jpeg(area)))
+    }
+
+    fn outline(&mut self, handle: statewalk_ui::Handle) -> Result<Option<statewalk_ui::Outline>> {
+        let Some(&spot) = self.sight.as_ref().and_then(|sight| sight.spots.get(handle.0)) else {
+            return Ok(None);
+        };
+        // The control may be in a window behind, or in a menu that reaches beyond its window.
+        self.framing =
+            self.area_of(spot.window).map(|window| window.around(spot.area).within(self.screen.area));
+        Ok(self.framing.and_then(|whole| spot.area.outline_in(whole)))
+    }
+}
+
+impl Linux {
+    fn area_of(&self, window: u32) -> Option<area::Area> {
+        Some(self.clients().into_iter().find(|client| client.id == window)?.area)
     }
 }
 

@@ -128,3 +128,20 @@ function hasFocus(index) {
   if (!field || !focused) return false;
   return holds(field, focused) || (isField(focused) && focused.getAttribute("type") === field.getAttribute("type"));
 }
+
+/**
+ * Scrolls a part into sight, and gives its box and the size of the window.
+ * @param {number} index
+ */
+function outlineOf(index) {
+  const element = lastParts[index]?.element;
+  if (!element?.isConnected) return null;
+  if (!pointOn(lastParts[index])) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return [left, top, width, height, innerWidth, innerHeight];
+}
+
+/** @param {string} frameId */
+function outlineOfFrame(frameId) {
+  return outlineOf(lastParts.findIndex((part) => part.widget.frame === frameId));
+}

@@ -31,7 +31,7 @@ const calls = {
   scripts: () => [...document.scripts].map((script) => [script.src, script.src ? "" : script.text]),
   expectFrame: () => (frameIsDue = true),
   awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
-  selectorOf, frameSelector, countOf,
+  selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame,
 };
 
 // A print dialog would stop the page, and nothing could close it.

@@ -6,7 +6,7 @@ use statewalk_verify::{Fault, Formula, Proposition, Set, State, Verdict, parse, 
 use super::graph::{Hop, StateGraph};
 use super::query::Query;
 use super::walks::Walks;
-use crate::Scene;
+use crate::{Scene, ScreenId};
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -36,12 +36,15 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// That of a property with a finding. Its steps may hold a reload or Back, which no graph does.
-    pub fn of_finding(finding: &Finding) -> Self {
+    /// A finding of the property settles it. Its steps may hold a reload or Back, which no graph does.
+    pub fn given(self, question: &Question, findings: &[Finding]) -> Self {
+        let own = findings.iter().find(|finding| finding.failure.id == question.failure().id);
+        let Some(finding) = own.filter(|_| self.holds || !self.conclusive) else { return self };
         let evidence = Evidence {
             steps: finding.steps.clone(),
             loop_start: None,
             screen: None,
+            screens: Vec::new(),
             untried: 0,
             is_confirmed: false,
         };
@@ -66,6 +69,8 @@ pub struct Evidence {
     pub loop_start: Option<usize>,
     /// The name of the screen on which it ends.
     pub screen: Option<String>,
+    /// That of each state on the way.
+    pub screens: Vec<ScreenId>,
     /// How many actions have not been tried there.
     pub untried: usize,
     /// Whether the app has taken these steps from a reset since the run.
@@ -148,6 +153,7 @@ impl Question {
                     .loop_start
                     .map(|start| steps(&graph.hops(walks, &path.states[..=start])).len()),
                 screen: Some(graph.name(walks, end).to_owned()),
+                screens: path.states.iter().map(|&state| graph.screen(state)).collect(),
                 untried: graph.untried(end).len(),
                 is_confirmed: walked.is_some(),
             }

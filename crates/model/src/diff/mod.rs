@@ -41,6 +41,9 @@ pub struct Difference {
     pub name: String,
     /// The screen on which it is.
     pub screen: String,
+    pub screen_id: ScreenId,
+    /// For a transition, the screen to which it leads in only the first run, and in only the second.
+    pub leads: [Option<ScreenId>; 2],
     /// What only the first run saw of it, and what only the second saw.
     pub only: [Vec<String>; 2],
     /// The likeliest way to see it, by the model of the run that shows it.
@@ -168,11 +171,19 @@ impl Findings<'_> {
             Key::Control(_, verb) => (Subject::Control, verb),
             Key::Transition(_) => (Subject::Transition, Verb::Changed),
         };
-        let new =
-            Difference { subject, verb, name, screen: self.name(screen), only: Default::default(), path };
+        let new = Difference {
+            subject,
+            verb,
+            name,
+            screen: self.name(screen),
+            screen_id: screen,
+            leads: [None; 2],
+            only: Default::default(),
+            path,
+        };
         let known = self.found.entry(key).or_insert_with(|| new.clone());
         if new.path.len() < known.path.len() {
-            (known.path, known.screen) = (new.path, new.screen);
+            (known.path, known.screen, known.screen_id) = (new.path, new.screen, screen);
         }
         known
     }
@@ -279,7 +290,11 @@ impl Findings<'_> {
         let said = effect.describe(facts, |screen| self.name(screen));
         let (event, from) = (sample.stride.event, sample.from.screen);
         let name = side.journal.events[&event].to_string();
-        tell(&mut self.note(Key::Transition(event), name, from, path).only[run], said);
+        let difference = self.note(Key::Transition(event), name, from, path);
+        tell(&mut difference.only[run], said);
+        if let Effect::Leads(to) = effect {
+            difference.leads[run] = Some(to);
+        }
     }
 }
 

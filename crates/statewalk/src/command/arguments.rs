@@ -87,6 +87,8 @@ pub enum Command {
         /// The later run's folder
         #[arg(value_name = "RUN")]
         after: PathBuf,
+        #[command(flatten)]
+        reports: super::reports::Reports,
     },
     /// Answer questions in CTL about a run; with no formula, check its usability
     Check(Check),
@@ -151,6 +153,9 @@ pub struct Outputs {
     /// Also write the findings as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Also write a summary in Markdown, as for a pull request; the run's folder always has one
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
     /// Open the report in the browser
     #[arg(long)]
     pub open: bool,
@@ -229,6 +234,7 @@ impl Exploring {
             steps: self.steps.map(|steps| steps as usize),
             seed: self.seed,
             fail_fast: self.fail_fast,
+            least_steps: 0,
             no_shrink: self.no_shrink,
             baseline: self.baseline.clone(),
             prior: self.prior.clone(),

@@ -4,49 +4,44 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use statewalk_model::{Difference, Model, Subject, compare};
+use statewalk_report::{Compared, diff_html, diff_markdown};
 use statewalk_store::{RunFolder, Trace};
-use statewalk_ui::text::{count, one_line};
+use statewalk_ui::text::one_line;
 
 use super::Answer;
+use super::reports::Reports;
 use super::summary::step_json;
 use crate::Error;
 use crate::options::About;
 
 const MOST_DETAILS: usize = 5;
 
-pub fn diff(before: &Path, after: &Path) -> Result<Answer, Error> {
+pub fn diff(before: &Path, after: &Path, reports: &Reports) -> Result<Answer, Error> {
     let (before, after) = (RunFolder::open(before)?, RunFolder::open(after)?);
     let (weights, traces) =
         (before.about::<About>()?.abstraction.weights, [Trace::read(&before)?, Trace::read(&after)?]);
     let (model, journals) = Model::of_both(traces.each_ref().map(Trace::records), weights);
     let comparison = compare(&model, &journals);
     let (differences, [only_before, only_after]) = (&comparison.differences, &comparison.not_compared);
-    let mut lines = vec![
-        if differences.is_empty() {
-            "No differences.".to_owned()
-        } else {
-            format!("{}.", count(differences.len(), "difference"))
-        },
-        format!(
-            "Both runs tried {} of {} ({}%). Not compared: {} that only the first tried, and {} that only the second did.",
-            comparison.compared,
-            count(comparison.events(), "event"),
-            (100.0 * comparison.share()) as usize,
-            only_before.len(),
-            only_after.len()
-        ),
-    ];
+    let compared = Compared {
+        folders: [&before, &after].map(|run| run.path().display().to_string()),
+        comparison: &comparison,
+    };
+    let mut lines = vec![format!("{}.", compared.verdict()), compared.extent()];
     lines.extend(differences.iter().flat_map(difference_lines));
     let json = json!({
         "differences": differences.iter().map(difference_json).collect::<Vec<_>>(),
         "compared": comparison.share(),
         "not_compared": { "before": only_before, "after": only_after },
     });
-    Ok(Answer { found_fault: !differences.is_empty(), ..Answer::fine(lines.join("\n") + "\n", json) })
+    let shot = |run: usize, screen| [&before, &after][run].shot(journals[run].shots.get(&screen)?);
+    let answer =
+        Answer { found_fault: !differences.is_empty(), ..Answer::fine(lines.join("\n") + "\n", json) };
+    Ok(reports.write("diff", diff_html(&compared, &shot), diff_markdown(&compared), answer))
 }
 
 fn difference_lines(difference: &Difference) -> Vec<String> {
-    let Difference { subject, verb, name, screen, only, path } = difference;
+    let Difference { subject, verb, name, screen, only, path, .. } = difference;
     let place = if *subject == Subject::Screen { String::new() } else { format!(", on \"{screen}\"") };
     let mut lines = vec![String::new(), one_line(&format!("[{subject} {verb}] {name}{place}"), 400)];
     for (when, told) in ["before", "after"].iter().zip(only) {

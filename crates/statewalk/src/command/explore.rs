@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use super::arguments::Outputs;
 use super::progress::ProgressLine;
-use super::{Answer, ask_if_risky, cancel_on_interrupt, summary, tell};
+use super::{Answer, ask_if_risky, cancel_on_interrupt, reports, summary};
 use crate::config::Config;
 use crate::target::Target;
 use crate::{Error, Explorer, Run};
 
 /// The demo stops at its bug, so this is only for a very slow machine.
 const DEMO_TIME: Duration = Duration::from_secs(180);
+/// Enough to give its map the dialogs too.
+const DEMO_STEPS: usize = 600;
 
 pub fn explore(
     target: Target,
@@ -30,18 +32,18 @@ pub fn explore(
 
 pub fn demo(mut explorer: Explorer, outputs: &Outputs) -> Result<Answer, Error> {
     if explorer.time.is_none() && explorer.steps.is_none() {
+        explorer.least_steps = if explorer.fail_fast { 0 } else { DEMO_STEPS };
         (explorer.time, explorer.fail_fast) = (Some(DEMO_TIME), true);
     }
     explore(Target::Demo, explorer, Config::default(), outputs)
 }
 
 pub fn present(run: &Run, outputs: &Outputs, error: Option<Error>) -> Answer {
-    let written = outputs.junit.as_deref().map(|file| write_junit(run, file)).transpose();
-    if outputs.open
-        && let Err(error) = open::that_detached(run.report())
-    {
-        tell(&format!("warning: cannot open the report: {error}"));
-    }
+    let junit = outputs.junit.iter().map(|file| write(file, statewalk_report::junit(&run.account)));
+    let markdown =
+        outputs.markdown.iter().map(|file| write(file, statewalk_report::run_markdown(&run.account)));
+    let written = junit.chain(markdown).fold(Ok(()), Result::and);
+    outputs.open.then(|| reports::open(&run.report()));
     Answer {
         text: summary::text(run),
         json: summary::json(run),
@@ -50,8 +52,8 @@ pub fn present(run: &Run, outputs: &Outputs, error: Option<Error>) -> Answer {
     }
 }
 
-fn write_junit(run: &Run, file: &Path) -> Result<(), Error> {
+fn write(file: &Path, text: String) -> Result<(), Error> {
     let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
-    let written = folder.and_then(|()| fs::write(file, statewalk_report::junit(&run.account)));
+    let written = folder.and_then(|()| fs::write(file, text));
     written.map_err(|error| Error::environment(format!("cannot write {}: {error}", file.display())))
 }

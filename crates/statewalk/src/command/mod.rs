@@ -11,6 +11,7 @@ mod generate;
 mod playwright;
 mod progress;
 mod replay;
+mod reports;
 mod suite_arguments;
 mod summary;
 mod test;
@@ -117,7 +118,7 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         Command::Generate(flags) => generate::generate(flags, &Config::load(config)?),
         Command::Test(flags) => test::test(flags, &Config::load(config)?),
         Command::Coverage(flags) => coverage::coverage(&flags),
-        Command::Diff { before, after } => diff::diff(&before, &after),
+        Command::Diff { before, after, reports } => diff::diff(&before, &after, &reports),
         Command::Check(flags) => check::check(flags, &Config::load(config)?),
         Command::Export(flags) => export::export(&flags, config),
         Command::Schema => Ok(Answer::fine(format!("{:#}\n", suite::schema()), suite::schema())),

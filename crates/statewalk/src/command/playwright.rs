@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use statewalk_explore::{HIDDEN, Player};
+use statewalk_explore::Player;
 use statewalk_jobs::{Progress, Transcript, transcribe, transcribe_finding};
 use statewalk_store::{Trace, write_whole};
 use statewalk_testgen::playwright::{self, HEADER, Script, Setup};
@@ -17,13 +17,10 @@ use super::{Answer, cancel_on_interrupt, reach, run_folder, tell};
 use crate::Error;
 use crate::config::Config;
 use crate::options::About;
+use crate::scripts::{DEMO_FOLDER, setup};
 use crate::suite::{self, Reach, beside};
 use crate::target::Target;
 use crate::tester::play;
-
-/// Files are served by routing requests, so nothing listens there.
-const FILES_ORIGIN: &str = "http://app.localhost/";
-const DEMO_FOLDER: &str = "statewalk-demo";
 
 pub struct Project {
     folder: PathBuf,
@@ -154,44 +151,13 @@ impl Project {
 
     /// Learns how to sign in, and writes what the tests need beside them.
     fn prepare(&self, player: &mut Player<'_>, reach: &Reach) -> Result<Setup, Error> {
-        let (app, from_spec) =
-            (&reach.app, |path: &Path| beside(&self.spec("any"), path).display().to_string());
-        let (start, folder) = match &reach.target {
-            Target::Url(url) => (url.clone(), None),
-            Target::Files(path) if path.is_dir() => (FILES_ORIGIN.to_owned(), Some(from_spec(path))),
-            Target::Files(path) => {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
-                let name = percent_encoding::utf8_percent_encode(&name, percent_encoding::NON_ALPHANUMERIC);
-                (format!("{FILES_ORIGIN}{name}").replace("%2E", "."), path.parent().map(from_spec))
-            }
-            Target::Program(_) | Target::Attached(_) => {
-                return Err(Error::usage("Playwright drives web apps, and the target is a desktop program"));
-            }
-            Target::Demo => {
-                let mut files = crate::demo::FILES.iter();
-                files.try_for_each(|(name, content)| {
-                    write_whole(&self.folder.join(DEMO_FOLDER).join(name), content)
-                })?;
-                (FILES_ORIGIN.to_owned(), Some(DEMO_FOLDER.to_owned()))
-            }
-        };
+        let mut setup =
+            setup(&reach.target, &reach.app, |path| beside(&self.spec("any"), path).display().to_string())?;
+        for (name, content) in crate::demo::FILES.iter().filter(|_| reach.target == Target::Demo) {
+            write_whole(&self.folder.join(DEMO_FOLDER).join(name), content)?;
+        }
         player.restore_server()?;
-        let setup = Setup {
-            start,
-            folder,
-            start_command: app.start.clone(),
-            reset_command: app.reset.clone(),
-            sign_in: player.transcribe_start()?,
-            password: app.password_env.clone().map(|variable| (HIDDEN.to_owned(), variable)),
-            header_variables: app.header_variables.clone().into_iter().collect(),
-            storage_state: app.storage_state.as_deref().map(from_spec),
-            only_origins: app.block_third_party.then(|| {
-                let origins = app.allow_origin.iter().filter_map(|text| url::Url::parse(text).ok());
-                origins.map(|url| url.origin().ascii_serialization()).collect()
-            }),
-            insecure: app.insecure,
-            viewport: statewalk_drivers::chromium::VIEWPORT,
-        };
+        setup.sign_in = player.transcribe_start()?;
         let has_config = ["js", "mjs", "ts"]
             .iter()
             .any(|end| self.folder.join(format!("playwright.config.{end}")).exists());

@@ -66,6 +66,8 @@ pub struct Test {
     #[arg(long)]
     pub coverage: bool,
     #[command(flatten)]
+    pub reports: super::reports::Reports,
+    #[command(flatten)]
     pub app: App,
 }
 

@@ -26,7 +26,11 @@ pub fn text(run: &Run) -> String {
     } else {
         format!(" and {}", count(account.notes.len(), "note"))
     };
-    lines.extend([String::new(), format!("The map{notes}: {}", run.report().display()), String::new()]);
+    lines.extend([
+        String::new(),
+        format!("The report, with the map{notes}: {}", run.report().display()),
+        String::new(),
+    ]);
     lines.join("\n")
 }
 
@@ -56,13 +60,13 @@ pub fn json(run: &Run) -> Value {
     let account = &run.account;
     json!({
         "run": account.folder,
-        "steps": account.model.steps,
+        "steps": account.survey.model.steps,
         "seconds": account.time.as_secs_f64(),
-        "screens": account.model.screens.len(),
-        "states": account.model.states.len(),
-        "transitions": account.model.transitions().count(),
-        "accuracy": account.model.accuracy().share(),
-        "repeated_steps": account.model.accuracy().repeated,
+        "screens": account.survey.model.screens.len(),
+        "states": account.survey.model.states.len(),
+        "transitions": account.survey.model.transitions().count(),
+        "accuracy": account.survey.model.accuracy().share(),
+        "repeated_steps": account.survey.model.accuracy().repeated,
         "code_coverage": account.coverage.as_ref().map(|coverage| json!({ "covered": coverage.lines_run(), "total": coverage.lines() })),
         "stopped": account.stopped,
         "notes": account.notes,

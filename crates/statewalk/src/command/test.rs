@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use statewalk_explore::Player;
 use statewalk_jobs::{Results, Update};
+use statewalk_report::{Tested, suite_html, suite_markdown};
 use statewalk_store::write_whole;
 use statewalk_ui::text::{count, one_line, words};
 use statewalk_ui::{Digest, Fault, Outcome, Suite};
@@ -59,7 +60,13 @@ pub fn test(flags: Test, config: &Config) -> Result<Answer, Error> {
         );
         error = error.or(write_whole(file, junit).err().map(Error::from));
     }
-    Ok(Answer { error, ..answer(&results, &shots, &updates) })
+    let tested = Tested {
+        suite: flags.suite.display().to_string(),
+        target: target.to_string(),
+        outcomes: &results.outcomes,
+    };
+    let answer = Answer { error, ..answer(&results, &shots, &updates) };
+    Ok(flags.reports.write("test", suite_html(&tested), suite_markdown(&tested), answer))
 }
 
 fn run(

@@ -97,7 +97,7 @@ fn the_built_in_checks_find_a_trap_and_a_control_that_is_never_enabled() {
         (&json!(r#"EF enabled("Gift \"card\"")"#), &json!(true))
     );
     let report = desk.read("statewalk-out/1/report.html");
-    assert!(report.contains("Home is always reachable <code") && report.contains("It fails on \"<bdi>Terms"));
+    assert!(report.contains("Home is always reachable") && report.contains("href=\"#check-1\""));
 
     let sound = explored(&site.url("kiosk.html?fixed"), "200");
     let results = check(&sound, &["--live"], &[], 0);

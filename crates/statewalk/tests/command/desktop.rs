@@ -29,6 +29,14 @@ fn a_crash_is_shrunk_to_its_fewest_steps_and_replayed() {
         "{finding:#}"
     );
 
+    let aimed =
+        finding["steps"].as_array().unwrap().iter().filter(|step| step.get("target").is_some()).count();
+    assert_eq!(
+        desk.read("statewalk-out/1/report.html").matches("<i></i>").count(),
+        aimed,
+        "each has its outline"
+    );
+
     let id = finding["id"].as_str().unwrap();
     assert_eq!(desk.run(&["replay", id, "--json"]).json(1)["outcome"], "reproduced");
     assert_eq!(

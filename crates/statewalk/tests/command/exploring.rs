@@ -19,7 +19,7 @@ fn a_sound_app_gives_its_map_and_status_0() {
     );
 
     let report = desk.read("statewalk-out/1/report.html");
-    assert_eq!(report.matches("data:image/jpeg").count(), 2);
+    assert_eq!(report.matches("data:image/jpeg").count(), 4, "a picture and a thumbnail of each screen");
     fs::remove_file(desk.path("statewalk-out/1/report.html")).unwrap();
     assert_eq!(desk.run(&["report", "--json"]).json(0), result);
     assert_eq!(desk.read("statewalk-out/1/report.html"), report);
@@ -86,7 +86,7 @@ fn the_apps_text_stays_text_in_every_output() {
     for output in [desk.read("a run/report.html"), desk.read("junit.xml")] {
         assert!(output.contains("alert(1)"));
         assert!(
-            !["<script", "<img src=x", "<b></", "\u{1b}", "\0"].iter().any(|markup| output.contains(markup)),
+            !["<script>", "<img src=x", "<b></", "\u{1b}", "\0"].iter().any(|markup| output.contains(markup)),
             "{output}"
         );
     }

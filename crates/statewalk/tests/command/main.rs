@@ -12,6 +12,7 @@ mod playwright;
 mod processes;
 mod program;
 mod refusals;
+mod report;
 mod smv;
 mod specsharp;
 mod testing;

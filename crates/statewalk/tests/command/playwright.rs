@@ -10,14 +10,18 @@ use crate::program::{Desk, PAGES, PASSWORD, Said, page};
 
 const MODULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../node_modules");
 
+/// The path of the one that statewalk uses.
+pub fn browser(desk: &Desk) -> String {
+    let detail = desk.run(&["doctor", "--json"]).json(0)["checks"][1]["detail"].take();
+    detail.as_str().unwrap().split_once(" at ").unwrap().1.to_owned()
+}
+
 /// How many tests passed and how many failed, and the runner's report.
 #[track_caller]
 fn playwright(desk: &Desk, base_url: Option<String>) -> ([u64; 2], String) {
-    let browser = desk.run(&["doctor", "--json"]).json(0)["checks"][1]["detail"].take();
-    let browser = browser.as_str().unwrap().split_once(" at ").unwrap().1;
     let mut runner = Command::new("node");
     runner.arg(format!("{MODULES}/@playwright/test/cli.js")).args(["test", "--reporter=json"]);
-    runner.envs([("NODE_PATH", MODULES), ("CHROME", browser), ("APP_PASSWORD", PASSWORD)]);
+    runner.envs([("NODE_PATH", MODULES), ("CHROME", &browser(desk)), ("APP_PASSWORD", PASSWORD)]);
     let said = Said::from(
         runner.envs(base_url.map(|url| ("BASE_URL", url))).current_dir(desk.path("e2e")).output().unwrap(),
     );
@@ -34,7 +38,7 @@ fn export(desk: &Desk, flags: &[&str]) -> u64 {
 }
 
 #[track_caller]
-fn assert_outcome(desk: &Desk, base_url: Option<String>, wanted: [u64; 2]) {
+pub fn assert_outcome(desk: &Desk, base_url: Option<String>, wanted: [u64; 2]) {
     let (outcome, report) = playwright(desk, base_url);
     assert_eq!(outcome, wanted, "{report}\n{}", desk.read("e2e/statewalk.spec.js"));
 }

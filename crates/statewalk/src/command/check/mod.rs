@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use clap::Args;
 use statewalk_jobs::Zeal;
-use statewalk_model::asking::{self, Question, StateGraph, usability};
+use statewalk_model::asking::{Question, StateGraph, usability};
 
 use super::arguments::App;
 use super::progress::ProgressLine;
@@ -117,9 +117,7 @@ fn check_run(flags: Check, config: &Config) -> Result<Answer, Error> {
     let states = StateGraph::new(&walks, asked.iter().flat_map(|question| question.queries())).size();
     let result = |question: &Question| {
         let answer = question.examine(&walks).answer;
-        let finding = findings.iter().find(|finding| finding.failure.id == question.failure().id);
-        let overruling = finding.filter(|_| !flags.live && (answer.holds || !answer.conclusive));
-        Checked::on_run(question, overruling.map_or(answer, asking::Answer::of_finding))
+        Checked::on_run(question, if flags.live { answer } else { answer.given(question, &findings) })
     };
     let results: Vec<_> = asked.iter().map(result).collect();
     Ok(Answer { error, ..results::answer(states, &results, flags.live) })

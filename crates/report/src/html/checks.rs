@@ -1,0 +1,93 @@
+//! The verdicts on a run, and how much it has covered.
+
+use statewalk_testgen::{Chart, Criterion, Requirements, Walk};
+
+use super::{all_said, name, said};
+use crate::Account;
+
+const MOST_UNCOVERED: usize = 8;
+const MOST_FILES: usize = 40;
+
+pub struct Check {
+    pub verdict: &'static str,
+    pub tone: &'static str,
+    pub name: String,
+    pub formula: String,
+    pub vacuity: Option<String>,
+    /// Its counterexample: the steps, and the numbers of the screens on the way.
+    pub steps: Option<Vec<String>>,
+    pub screens: Vec<usize>,
+}
+
+pub struct Share {
+    pub name: String,
+    pub covered: usize,
+    pub total: String,
+    pub percent: usize,
+    pub uncovered: Vec<String>,
+}
+
+pub struct Checks {
+    pub checks: Vec<Check>,
+    pub criteria: Vec<Share>,
+    /// Those with the most lines that did not run.
+    pub files: Vec<Share>,
+}
+
+fn share(title: &str, covered: usize, total: String, uncovered: &[String]) -> Share {
+    let percent = total.parse::<f64>().map_or(0.0, |total| 100.0 * covered as f64 / total.max(1.0)) as usize;
+    Share { name: name(title), covered, total, percent, uncovered: all_said(uncovered) }
+}
+
+impl Checks {
+    pub fn of(account: &Account, chart: &Chart<'_>) -> Self {
+        let checks = account.checks.iter().map(|(question, answer)| {
+            let evidence = answer.evidence.as_ref().filter(|_| !answer.holds);
+            let screens = evidence.iter().flat_map(|evidence| &evidence.screens);
+            let mut screens: Vec<_> =
+                screens.map(|screen| account.survey.model.screens[screen].number).collect();
+            screens.dedup();
+            Check {
+                verdict: answer.verdict(),
+                tone: if answer.holds {
+                    "good"
+                } else if answer.conclusive {
+                    "bad"
+                } else {
+                    "warn"
+                },
+                name: name(question.name.as_ref().unwrap_or(&question.text)),
+                formula: Some(&question.text)
+                    .filter(|text| question.name.is_some() && *text != "TRUE")
+                    .map(said)
+                    .unwrap_or_default(),
+                vacuity: answer.vacuity.as_ref().map(said),
+                steps: evidence.map(|evidence| all_said(&evidence.steps)),
+                screens,
+            }
+        });
+        let walks: Vec<_> = account.survey.journal.episodes.iter().map(Walk::of).collect();
+        let criteria = Criterion::USUAL.iter().map(|&criterion| {
+            let measure = Requirements::new(criterion, chart).measure(&walks, MOST_UNCOVERED);
+            share(&criterion.to_string(), measure.covered, measure.total.to_string(), &measure.uncovered)
+        });
+        let files = account.coverage.iter().flat_map(|coverage| &coverage.0);
+        let mut files: Vec<_> = files
+            .map(|(file, lines)| (file, lines.values().filter(|&&has_run| has_run).count(), lines.len()))
+            .collect();
+        files.sort_by_key(|&(_, run, all)| std::cmp::Reverse(all - run));
+        Self {
+            checks: checks.collect(),
+            criteria: criteria.filter(|share| share.total != "0").collect(),
+            files: files
+                .iter()
+                .take(MOST_FILES)
+                .map(|(file, run, all)| share(file, *run, all.to_string(), &[]))
+                .collect(),
+        }
+    }
+
+    pub fn failing(&self) -> usize {
+        self.checks.iter().filter(|check| check.tone != "good").count()
+    }
+}

@@ -1,0 +1,91 @@
+//! A finding, with its steps as a filmstrip.
+
+use statewalk_ui::text::one_line;
+use statewalk_ui::{FailureKind, Finding, Still, WindowKind};
+
+use super::album::{Album, Picture};
+use super::said;
+use crate::{Account, markdown};
+
+const LONGEST_DETAIL: usize = 4000;
+
+pub struct Scene {
+    /// From 1. What is seen in the end has none.
+    pub number: Option<usize>,
+    pub words: String,
+    pub picture: Option<Picture>,
+    /// What stands in place of a picture.
+    pub blank: &'static str,
+}
+
+pub struct FindingPage<'a> {
+    pub finding: &'a Finding,
+    pub message: String,
+    /// The steps before the filmstrip begins, or all if there is none.
+    pub listed: Vec<String>,
+    pub scenes: Vec<Scene>,
+    /// Its stack, its request or its whole message, under that title.
+    pub detail: Option<(&'static str, String)>,
+    /// What each button says, and what it copies.
+    pub copies: Vec<(&'static str, String)>,
+}
+
+fn detail(finding: &Finding) -> Option<(&'static str, String)> {
+    let failure = &finding.failure;
+    let message = one_line(&failure.message, LONGEST_DETAIL);
+    let frames = failure.stack.iter().map(|frame| format!("\n    {}", said(frame)));
+    match failure.kind {
+        _ if !failure.stack.is_empty() => Some(("Stack", [message].into_iter().chain(frames).collect())),
+        FailureKind::Http => Some(("Request", message)),
+        _ => (message != super::name(&message)).then_some(("Message", message)),
+    }
+}
+
+impl<'a> FindingPage<'a> {
+    pub fn of(
+        account: &Account,
+        finding: &'a Finding,
+        album: &Album,
+        shot: &dyn Fn(&str) -> Option<Vec<u8>>,
+    ) -> Self {
+        let film = account.films.iter().rfind(|film| film.id == finding.failure.id);
+        let stills = film.map_or(&[][..], |film| &film.stills);
+        // A failure that came early leaves the last steps with no picture.
+        let stills = if stills.len() == finding.steps.len() + 1 { stills } else { &[] };
+        let first = stills.iter().position(|still| still.shot.is_some()).unwrap_or(finding.steps.len() + 1);
+        let scene = |(index, still): (usize, &Still)| Scene {
+            number: (index < finding.steps.len()).then_some(index + 1),
+            // The picture shows the word that its own replay made up.
+            words: still
+                .step
+                .as_ref()
+                .map(|taken| &taken.step)
+                .or(finding.steps.get(index))
+                .map_or("What is then seen".to_owned(), said),
+            picture: still
+                .shot
+                .as_deref()
+                .and_then(shot)
+                .and_then(|jpeg| Some(album.large(&jpeg)?.with(still.outline))),
+            blank: match (still.window, finding.failure.kind) {
+                (WindowKind::Native, _) => "A dialog of the browser's own",
+                (_, FailureKind::Hang) => "The app no longer answers",
+                (_, FailureKind::Crash) => "The app is gone",
+                _ => "No picture",
+            },
+        };
+        let mut copies = vec![("Copy the replay command", account.replay_command(finding))];
+        copies.extend(
+            account.tests.get(&finding.failure.id).map(|test| ("Copy a Playwright test", test.clone())),
+        );
+        copies.push(("Copy a bug report", markdown::bug_report(account, finding)));
+        Self {
+            finding,
+            message: super::name(&finding.failure.message),
+            listed: finding.steps.iter().take(first).map(said).collect(),
+            scenes: stills.iter().enumerate().skip(first).map(scene).collect(),
+            detail: detail(finding),
+            copies,
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The map, and what is told of each screen and each way on it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use statewalk_model::{ScreenId, Survey, Usage};
+use statewalk_ui::{Gesture, Pattern};
+
+use super::album::{Album, Picture};
+use super::{all_said, name, said};
+use crate::map::{Layout, Map, Place, Way, shortest_paths};
+
+/// Of all screens together, so that the file stays small.
+const MOST_CONTROLS: usize = 12_000;
+const MOST_STATES: usize = 12;
+const MOST_TRAITS: usize = 5;
+
+pub struct Card {
+    pub name: String,
+    pub route: String,
+    pub kind: Option<&'static str>,
+    pub place: Place,
+    pub is_framed: bool,
+    pub thumbnail: Option<Picture>,
+    pub picture: Option<Picture>,
+    /// The places of ways: that on which it hangs, all that lead to it, and all from it.
+    pub stem: Option<usize>,
+    pub ways_in: Vec<usize>,
+    pub ways_out: Vec<usize>,
+    /// From how many screens a folded way leads to it.
+    pub folded: usize,
+    pub path: Option<Vec<String>>,
+    /// Each with its kind, and why it was not tried.
+    pub controls: Vec<(String, &'static str, Option<&'static str>)>,
+    pub control_count: usize,
+    /// What sets each apart.
+    pub states: Vec<String>,
+    pub state_count: usize,
+}
+
+pub struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub words: String,
+    /// The control's name alone.
+    pub brief: String,
+    pub count: usize,
+    pub is_folded: bool,
+}
+
+pub struct MapPage {
+    pub cards: Vec<Card>,
+    pub links: Vec<Link>,
+    pub layout: Layout,
+}
+
+fn link(way: &Way<'_>) -> Link {
+    let words = if way.is_sign_in { "Sign in".to_owned() } else { said(way.step) };
+    let target = way.step.target.as_ref().and_then(|target| target.name.as_ref()).map(Pattern::text);
+    let brief =
+        target.filter(|name| !name.is_empty() && way.step.gesture == Gesture::Click && !way.is_sign_in);
+    Link {
+        from: way.from,
+        to: way.to,
+        brief: name(brief.unwrap_or(&words)),
+        words,
+        count: way.count as usize,
+        is_folded: way.is_folded,
+    }
+}
+
+fn remark(usage: Usage) -> Option<&'static str> {
+    match usage {
+        Usage::Tried => None,
+        Usage::Untried => Some("not tried"),
+        Usage::Avoided => Some("avoided"),
+        Usage::OutOfScope => Some("out of scope"),
+        Usage::NeverEnabled => Some("never enabled"),
+    }
+}
+
+/// For each screen, its states in words: what their controls show that the screen's other states do not always.
+fn states(survey: &Survey) -> BTreeMap<ScreenId, BTreeSet<(usize, String)>> {
+    let (journal, mut told, mut all) = (&survey.journal, BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    let fixed = journal.fixed_facts();
+    for stand in journal.stands().filter(|stand| told.insert(stand.state)) {
+        let own = stand
+            .facts
+            .iter()
+            .filter(|fact| !fixed[&stand.screen].contains(fact))
+            .filter_map(|fact| journal.facts.get(fact));
+        let mut traits: Vec<_> = own
+            .filter(|fact| fact.is_control && !fact.is_data)
+            .map(|fact| (fact.flag.is_none(), name(&fact.to_string())))
+            .collect();
+        traits.sort();
+        let mut words: Vec<_> = traits.iter().take(MOST_TRAITS).map(|(_, said)| said.clone()).collect();
+        words
+            .extend((traits.len() > MOST_TRAITS).then(|| format!("and {} more", traits.len() - MOST_TRAITS)));
+        let words = if words.is_empty() {
+            "With only what it always has".to_owned()
+        } else {
+            format!("With {}", words.join(", "))
+        };
+        all.entry(stand.screen).or_default().insert((traits.len(), words));
+    }
+    all
+}
+
+impl MapPage {
+    pub fn of(survey: &Survey, album: &Album, shot: &dyn Fn(&str) -> Option<Vec<u8>>) -> Self {
+        let (map, paths, states) = (Map::of(&survey.model), shortest_paths(&survey.model), states(survey));
+        let (layout, links) = (Layout::of(&map), map.ways.iter().map(link).collect::<Vec<_>>());
+        let card = |(number, &(id, screen)): (usize, &(ScreenId, &statewalk_model::Screen))| {
+            let jpeg = screen.shot.as_deref().and_then(shot).unwrap_or_default();
+            let having = |fits: &dyn Fn(&Link) -> bool| {
+                (0..links.len()).filter(|&place| fits(&links[place])).collect::<Vec<_>>()
+            };
+            let controls = survey.tally.on_screen.get(&id).map_or(&[][..], Vec::as_slice);
+            let listed = controls
+                .iter()
+                .take(MOST_CONTROLS / map.screens.len())
+                .map(|control| &survey.tally.controls[control]);
+            Card {
+                name: if screen.name.is_empty() { "Untitled".to_owned() } else { name(&screen.name) },
+                route: if screen.is_dialog { String::new() } else { name(&screen.route.to_string()) },
+                kind: screen.is_dialog.then_some("dialog").or(screen.is_popup.then_some("popup")),
+                place: layout.places[number].0,
+                is_framed: layout.places[number].1,
+                thumbnail: album.thumbnail(&jpeg),
+                picture: album.large(&jpeg),
+                stem: map.stems[number],
+                ways_in: having(&|link| link.to == number),
+                ways_out: having(&|link| link.from == number),
+                folded: having(&|link| link.to == number && link.is_folded).len(),
+                path: paths.get(&id).map(|path| all_said(path)),
+                controls: listed
+                    .map(|control| (name(&control.name), control.role.noun(), remark(control.usage)))
+                    .collect(),
+                control_count: controls.len(),
+                states: states
+                    .get(&id)
+                    .into_iter()
+                    .flatten()
+                    .take(MOST_STATES)
+                    .map(|(_, words)| words.clone())
+                    .collect(),
+                state_count: survey.model.states.values().filter(|state| state.screen == id).count(),
+            }
+        };
+        Self { cards: map.screens.iter().enumerate().map(card).collect(), links, layout }
+    }
+}

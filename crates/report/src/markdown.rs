@@ -1,0 +1,134 @@
+//! Markdown for a pull request or a bug tracker. An app's text is escaped, and can mention nobody.
+
+use statewalk_ui::text::{count, one_line};
+use statewalk_ui::{Finding, Step};
+
+use crate::{Account, Compared, Tested, no_steps};
+
+/// A comment on GitHub takes 65,536 characters.
+const MOST_BYTES: usize = 55_000;
+const MOST_STEPS: usize = 30;
+const MOST_FRAMES: usize = 12;
+
+fn text(text: &impl ToString) -> String {
+    let escape = |c: char| match c {
+        '@' | '#' => format!("\\{c}&#8203;"),
+        '<' => "&lt;".to_owned(),
+        '"' | '\'' | ',' | '?' | ';' | '%' | '/' => c.into(),
+        _ if c.is_ascii_punctuation() => format!("\\{c}"),
+        _ => c.into(),
+    };
+    one_line(&text.to_string(), 300).chars().map(escape).collect()
+}
+
+fn fenced(language: &str, lines: impl IntoIterator<Item = String>) -> String {
+    let body: String = lines.into_iter().map(|line| one_line(&line, 1000) + "\n").collect();
+    let fence = "`".repeat(body.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("{fence}{language}\n{body}{fence}\n")
+}
+
+fn steps(path: &[Step]) -> String {
+    let skipped = path.len().saturating_sub(MOST_STEPS);
+    let lead = (skipped > 0).then(|| format!("After {} that the report lists:\n\n", count(skipped, "step")));
+    let numbered =
+        path.iter().enumerate().skip(skipped).map(|(index, step)| format!("{}. {}\n", index + 1, text(step)));
+    lead.into_iter().chain(numbered).collect()
+}
+
+/// As many of the sections as fit.
+fn joined(head: String, sections: impl Iterator<Item = String>) -> String {
+    let (mut all, mut left_out) = (head, 0);
+    for section in sections {
+        if left_out == 0 && all.len() + section.len() < MOST_BYTES {
+            all = all + "\n" + &section;
+        } else {
+            left_out += 1;
+        }
+    }
+    if left_out > 0 { format!("{all}\nThe report has {left_out} more.\n") } else { all }
+}
+
+pub fn bug_report(account: &Account, finding: &Finding) -> String {
+    let failure = &finding.failure;
+    let mut parts = vec![
+        format!("### {}: {}\n", failure.kind, text(&failure.message)),
+        format!("In {}:\n", text(&account.target)),
+    ];
+    parts.push(if finding.steps.is_empty() {
+        format!("{}\n", no_steps(finding))
+    } else {
+        steps(&finding.steps)
+    });
+    parts.extend(
+        (!failure.stack.is_empty())
+            .then(|| fenced("", failure.stack.iter().take(MOST_FRAMES).map(ToString::to_string))),
+    );
+    parts.push(format!("It was {}. To see whether it is fixed:\n", finding.reliability()));
+    parts.push(fenced("sh", [account.replay_command(finding)]));
+    parts.join("\n")
+}
+
+pub fn run_markdown(account: &Account) -> String {
+    let head = format!(
+        "## statewalk: {}\n\n{}\n",
+        account.verdict(),
+        [account.extent()].into_iter().chain(account.measures()).collect::<Vec<_>>().join(" ")
+    );
+    let findings =
+        account.findings.iter().filter(|finding| !finding.known).map(|finding| bug_report(account, finding));
+    let failing = account.checks.iter().filter(|(_, answer)| !answer.holds);
+    let checks: String = failing
+        .map(|(question, answer)| {
+            format!("- {}: {}\n", answer.verdict(), text(question.name.as_ref().unwrap_or(&question.text)))
+        })
+        .collect();
+    joined(head, findings.chain((!checks.is_empty()).then(|| format!("### Checks\n\n{checks}"))))
+}
+
+pub fn suite_markdown(tested: &Tested<'_>) -> String {
+    let failures = tested.outcomes.iter().filter_map(|outcome| {
+        let fault = outcome.fault.as_ref()?;
+        Some(format!(
+            "### {}\n\n{}\n{}",
+            text(&outcome.name),
+            steps(&fault.path),
+            fenced("", fault.lines().take(MOST_FRAMES))
+        ))
+    });
+    joined(format!("## statewalk: {}\n\nThe suite is {}.\n", tested.verdict(), text(&tested.suite)), failures)
+}
+
+pub fn diff_markdown(compared: &Compared<'_>) -> String {
+    let differences = compared.comparison.differences.iter().map(|each| {
+        let told = ["before", "after"].into_iter().zip(&each.only).flat_map(|(when, told)| {
+            told.iter().take(MOST_FRAMES).map(move |said| format!("- Only {when}: it {}\n", text(said)))
+        });
+        let title = format!(
+            "### {} {}: {}\n\nOn \"{}\".\n",
+            each.subject,
+            each.verb,
+            text(&each.name),
+            text(&each.screen)
+        );
+        [title, told.collect(), steps(&each.path)]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n")
+    });
+    joined(format!("## statewalk: {}\n\n{}\n", compared.verdict(), compared.extent()), differences)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_apps_text_makes_no_markup_link_or_mention() {
+        assert_eq!(
+            text(&"<b>*a*</b>\n[x](www.y) @ada `z`"),
+            r"&lt;b\>\*a\*&lt;/b\> \[x\]\(www\.y\) \@&#8203;ada \`z\`"
+        );
+        assert_eq!(fenced("", ["a ```` b".to_owned()]), "`````\na ```` b\n`````\n");
+    }
+}

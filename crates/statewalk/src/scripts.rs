@@ -1,0 +1,81 @@
+//! What a Playwright file needs to know of a target, and a finding's file from its film.
+
+use std::path::Path;
+
+use statewalk_explore::HIDDEN;
+use statewalk_testgen::playwright::{self, Script, Setup, Stop};
+use statewalk_ui::text::one_line;
+use statewalk_ui::{FailureKind, Film, Finding, Gesture, Transcribed, WindowKind};
+
+use crate::Error;
+use crate::options::AppOptions;
+use crate::target::Target;
+
+/// Files are served by routing requests, so nothing listens there.
+const FILES_ORIGIN: &str = "http://app.localhost/";
+pub const DEMO_FOLDER: &str = "statewalk-demo";
+
+/// `from_spec` says how the file is to name a path.
+pub fn setup(
+    target: &Target,
+    app: &AppOptions,
+    from_spec: impl Fn(&Path) -> String + Copy,
+) -> Result<Setup, Error> {
+    let (start, folder) = match target {
+        Target::Url(url) => (url.clone(), None),
+        Target::Files(path) if path.is_dir() => (FILES_ORIGIN.to_owned(), Some(from_spec(path))),
+        Target::Files(path) => {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = percent_encoding::utf8_percent_encode(&name, percent_encoding::NON_ALPHANUMERIC);
+            (format!("{FILES_ORIGIN}{name}").replace("%2E", "."), path.parent().map(from_spec))
+        }
+        Target::Program(_) | Target::Attached(_) => {
+            return Err(Error::usage("Playwright drives web apps, and the target is a desktop program"));
+        }
+        Target::Demo => (FILES_ORIGIN.to_owned(), Some(DEMO_FOLDER.to_owned())),
+    };
+    Ok(Setup {
+        start,
+        folder,
+        start_command: app.start.clone(),
+        reset_command: app.reset.clone(),
+        sign_in: Vec::new(),
+        password: app.password_env.clone().map(|variable| (HIDDEN.to_owned(), variable)),
+        header_variables: app.header_variables.clone().into_iter().collect(),
+        storage_state: app.storage_state.as_deref().map(from_spec),
+        only_origins: app.block_third_party.then(|| {
+            let origins = app.allow_origin.iter().filter_map(|text| url::Url::parse(text).ok());
+            origins.map(|url| url.origin().ascii_serialization()).collect()
+        }),
+        insecure: app.insecure,
+        viewport: statewalk_drivers::chromium::VIEWPORT,
+    })
+}
+
+/// There is none if Playwright could not find a step's control, or cannot judge the failure.
+pub fn of_film(setup: &Setup, finding: &Finding, film: &Film) -> Option<String> {
+    let failure = Some(&finding.failure).filter(|failure| failure.kind != FailureKind::Property)?;
+    let (mut stops, mut last) = (Vec::new(), None::<&Transcribed>);
+    for (index, still) in film.stills.iter().enumerate() {
+        let is_native = still.window == WindowKind::Native;
+        stops.push(Stop {
+            step: last.cloned(),
+            window: still.window,
+            leaves_page: still.title == "beforeunload",
+            checks: Vec::new(),
+        });
+        last = still
+            .step
+            .as_ref()
+            .filter(|taken| taken.step.target.is_none() || taken.target.is_some() || is_native);
+        (last.is_some() || index + 1 == film.stills.len()).then_some(())?;
+    }
+    let typed = stops.iter().filter_map(|stop| match &stop.step.as_ref()?.step.gesture {
+        Gesture::Type { fresh, .. } => fresh.clone().filter(|_| setup.reset_command.is_none()),
+        _ => None,
+    });
+    let words = typed.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    let name = format!("{} {}: {}", failure.id, failure.kind, one_line(&failure.message, 100));
+    let script = Script { name, words, stops, failure: Some(failure.clone()) };
+    Some(playwright::spec(&Setup { sign_in: film.sign_in.clone(), ..setup.clone() }, &[script]))
+}
