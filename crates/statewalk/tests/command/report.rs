@@ -86,7 +86,7 @@ fn hard_labels_stay_text_in_every_export() {
     for (view, format, text) in texts {
         let is_markup = ["md", "mermaid", "graphml", "svg"].contains(&format);
         assert!(
-            !(is_markup && text.contains("<img")) && !text.contains('\u{202e}'),
+            !(is_markup && text.contains("<img") || text.contains('\u{202e}')),
             "{view}.{format}: {text}"
         );
         assert!(!text.contains(&"W".repeat(1000)), "{view}.{format}");
