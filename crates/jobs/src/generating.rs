@@ -56,7 +56,7 @@ pub fn generate(
     let mut suite =
         Suite { keeps_data: chart.journal.keeps_data && !player.restores_server(), ..Suite::default() };
     let (total, deadline) = (goals.count(), limits.time.map(|time| Instant::now() + time));
-    let mut tour = Tour { chart, goals, guide: Guide::new(chart), deadline };
+    let mut tour = Tour { guide: Guide::new(chart, goals), chart, goals, deadline };
     let (mut expecter, mut drafted) = (Expecter::new(chart), Vec::<Candidate>::new());
     let ending = loop {
         let done = drafted.iter().map(|each| each.purpose.met.len()).sum();

@@ -41,6 +41,11 @@ pub trait Goals {
 
     fn describe(&self, goal: usize) -> String;
 
+    /// Whether they are paths of the state graph, and not of events.
+    fn are_of_states(&self) -> bool {
+        false
+    }
+
     /// Returns the goals that the episode's last step, or its start, is the first to meet.
     fn note(&mut self, episode: &Episode) -> Vec<usize>;
 
@@ -94,14 +99,16 @@ pub struct Guide<'c> {
     chart: &'c Chart<'c>,
     closures: HashMap<(StateId, EventId), u32>,
     closed_now: Vec<(StateId, EventId)>,
+    /// Whether goals lie in exact states. Another state's road reaches the same screen, but seldom the same state of it.
+    is_exact: bool,
 }
 
 /// Each wish, after the state from which the model has it.
 pub type Route = Vec<(StateId, Wish)>;
 
 impl<'c> Guide<'c> {
-    pub fn new(chart: &'c Chart<'c>) -> Self {
-        Self { chart, closures: HashMap::new(), closed_now: Vec::new() }
+    pub fn new(chart: &'c Chart<'c>, goals: &dyn Goals) -> Self {
+        Self { is_exact: goals.are_of_states(), chart, closures: HashMap::new(), closed_now: Vec::new() }
     }
 
     pub fn start_test(&mut self) {
@@ -138,7 +145,7 @@ impl<'c> Guide<'c> {
             roads.states_of(scene.screen).flat_map(|state| roads.from(state).map(move |road| (state, road)));
         let borrowed = borrowed.filter(|&(_, road)| {
             let event = &self.chart.journal.events[&road.event];
-            (roads.from(here).next().is_none() || road.screen != scene.screen)
+            (roads.from(here).next().is_none() || (road.screen != scene.screen && !self.is_exact))
                 && self.is_open(here, road)
                 && *is_possible
                     .entry(road.event)

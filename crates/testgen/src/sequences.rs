@@ -122,6 +122,10 @@ impl<'c> Sequences<'c> {
 }
 
 impl Goals for Sequences<'_> {
+    fn are_of_states(&self) -> bool {
+        matches!(self.requirements.items.first(), Some(Item::Transition(_)))
+    }
+
     fn count(&self) -> usize {
         self.paths.len()
     }

@@ -101,7 +101,7 @@ fn each_criterion_is_covered_but_for_what_is_listed() {
         let [covered, total] = ["covered", "total"].map(|key| measured[key].as_u64().unwrap() as usize);
         assert_eq!((&made["tests"], &made["stopped"]), (&json!(2), &json!("max-tests")), "{criterion}");
         assert_eq!(made["coverage"][criterion]["covered"], covered);
-        assert!(covered >= 12 && covered + made["left"].as_array().unwrap().len() == total, "{made:#}");
+        assert!(covered >= 8 && covered + made["left"].as_array().unwrap().len() == total, "{made:#}");
     }
     let count =
         &desk.run(&["coverage", "run", "--criterion", "length-9", "--json"]).json(0)["length-9"]["total"];
