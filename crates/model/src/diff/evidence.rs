@@ -47,7 +47,29 @@ impl Sample<'_> {
 /// A run's steps, by their screen and event.
 pub type Samples<'j> = BTreeMap<(ScreenId, EventId), Vec<Sample<'j>>>;
 
-pub fn samples(journal: &Journal) -> Samples<'_> {
+/// The controls that a screen always has in one of two runs, and never in the other.
+pub type Fixtures = BTreeMap<ScreenId, BTreeSet<FactId>>;
+
+pub fn fixtures(journals: &[Journal; 2]) -> Fixtures {
+    let mut fixtures = Fixtures::new();
+    for (ours, theirs) in [(&journals[0], &journals[1]), (&journals[1], &journals[0])] {
+        let mut own = ours.fixed_facts();
+        for stand in theirs.stands() {
+            own.entry(stand.screen).and_modify(|facts| facts.retain(|&fact| !stand.has(fact)));
+        }
+        for (screen, facts) in own {
+            let is_fixture = |fact: &FactId| {
+                let fact = &ours.facts[fact];
+                fact.is_control && !fact.repeats && !theirs.facts.contains_key(&fact.presence().id())
+            };
+            fixtures.entry(screen).or_default().extend(facts.into_iter().filter(is_fixture));
+        }
+    }
+    fixtures
+}
+
+/// A screen that has gained or lost one of the `fixtures` still looks the same for its other steps.
+pub fn samples<'j>(journal: &'j Journal, fixtures: &Fixtures) -> Samples<'j> {
     let mut samples = Samples::new();
     for episode in &journal.episodes {
         let mut marks = (episode.is_from_reset && !journal.keeps_data).then(Digest::default);
@@ -60,8 +82,11 @@ pub fn samples(journal: &Journal) -> Samples<'_> {
             if !journal.only_looks(stride) {
                 marks = history;
             }
-            let sight =
-                from.facts.iter().fold(from.look.0.and(from.values).text(&said), |all, fact| all.and(fact.0));
+            let changed = fixtures.get(&from.screen).filter(|changed| !changed.is_empty());
+            let facts =
+                from.facts.iter().filter(|fact| changed.is_none_or(|changed| !changed.contains(fact)));
+            let look = if changed.is_some() { Digest::default() } else { from.look.0 };
+            let sight = facts.fold(look.and(from.values).text(&said), |all, fact| all.and(fact.0));
             if journal.events[&stride.event].is_of_the_app() {
                 samples.entry((from.screen, stride.event)).or_default().push(Sample {
                     from,

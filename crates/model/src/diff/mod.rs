@@ -9,7 +9,7 @@ use statewalk_ui::text::one_line;
 use statewalk_ui::{Path, Role};
 
 use crate::{Effect, EventId, Fact, FactId, Journal, Model, Roads, ScreenId, Stand, StateId};
-use evidence::{Sample, Samples};
+use evidence::{Fixtures, Sample, Samples};
 
 /// A control that a screen always had in this many episodes is missed when it never has in as many.
 const LEAST_VISITS: usize = 3;
@@ -79,7 +79,7 @@ struct Side<'j> {
 }
 
 impl<'j> Side<'j> {
-    fn new(journal: &'j Journal) -> Self {
+    fn new(journal: &'j Journal, fixtures: &Fixtures) -> Self {
         let mut screens = BTreeMap::<_, (Vec<_>, BTreeSet<_>)>::new();
         for episode in &journal.episodes {
             let mut met = BTreeSet::new();
@@ -90,7 +90,7 @@ impl<'j> Side<'j> {
                 facts.extend(stand.facts.iter());
             }
         }
-        Self { journal, samples: evidence::samples(journal), roads: Roads::of(journal), screens }
+        Self { journal, samples: evidence::samples(journal, fixtures), roads: Roads::of(journal), screens }
     }
 
     fn has_seen(&self, screen: ScreenId, fact: FactId) -> bool {
@@ -132,7 +132,8 @@ struct Findings<'m> {
 
 /// The journals must come from [`Model::of_both`].
 pub fn compare(model: &Model, journals: &[Journal; 2]) -> Comparison {
-    let sides = journals.each_ref().map(Side::new);
+    let fixtures = evidence::fixtures(journals);
+    let sides = journals.each_ref().map(|journal| Side::new(journal, &fixtures));
     let mut findings = Findings { model, found: HashMap::new() };
     for run in 0..2 {
         findings.add_starts(run, &sides[run], &sides[1 - run]);

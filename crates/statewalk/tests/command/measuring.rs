@@ -64,6 +64,24 @@ fn the_apps_text_stays_text_in_a_graph() {
 }
 
 #[test]
+fn a_new_control_hides_no_change_of_its_neighbour() {
+    let desk = Desk::new();
+    for (run, body) in [
+        ("old", "<button onclick='d.showModal()'>Options</button>"),
+        ("new", "<button>Options</button><button>News</button>"),
+    ] {
+        desk.write("app.html", format!("<h1>Shop</h1>{body}<dialog id=d><h2>Choices</h2><button onclick='d.close()'>Close</button></dialog>"));
+        desk.run(&["explore", "app.html", "--out", run, "--steps", "40", "--json"]).json(0);
+    }
+    let found = &desk.run(&["diff", "old", "new", "--json"]).json(1)["differences"];
+    let names = texts(found, "name");
+    assert!(
+        names.contains(&"the \"News\" button") && names.contains(&"Click the \"Options\" button"),
+        "{found:#}"
+    );
+}
+
+#[test]
 fn two_runs_differ_only_where_their_apps_do() {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
     desk.explore(&site.url("club.html"), "base", "1");
