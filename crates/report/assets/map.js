@@ -74,7 +74,10 @@ class ScreenMap {
     const search = /** @type {HTMLInputElement} */ (one("#search"));
     search.addEventListener("input", () => this.search(search.value));
     search.addEventListener("keydown", (event) => {
-      if (event.key === "Enter" && this.found.length) one(".card", this.found[this.turn++ % this.found.length]).click();
+      if (event.key !== "Enter" || !this.found.length) return;
+      // Following the link would take the focus out of the field.
+      history.pushState(null, "", one(".card", this.found[this.turn++ % this.found.length]).getAttribute("href"));
+      route(false);
     });
     page.addEventListener("keydown", (event) => {
       if (event.key === "Escape" && event.target !== search) location.hash = "map";

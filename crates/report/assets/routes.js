@@ -5,6 +5,14 @@ let screenMap;
 /** @type {HTMLElement | undefined} */
 let shownPage;
 
+/** @type {Map<Element, HTMLElement>} For each page, the entry of its list through which it was left. */
+const exits = new Map();
+
+one("main").addEventListener("click", ({ target }) => {
+  const entry = /** @type {Element} */ (target).closest("a.row, .checks a, .columns a");
+  if (entry && shownPage) exits.set(shownPage, /** @type {HTMLElement} */ (entry));
+});
+
 /**
  * A view's drawing is the file that its link downloads.
  * @param {HTMLElement} page
@@ -30,7 +38,10 @@ function route(isFirst) {
   if (page.id === "map") (screenMap ??= new ScreenMap(page)).select(template);
   if (isNew) scrollTo(0, 0);
   if (isFirst || document.activeElement?.id === "search") return;
-  const focused = template ? one("#panel") : /** @type {HTMLElement} */ ((!isNew && wasChosen) || one("h1", page));
+  const exit = exits.get(page);
+  exits.delete(page);
+  exit?.scrollIntoView({ block: "center" });
+  const focused = template ? one("#panel") : /** @type {HTMLElement} */ (exit ?? ((!isNew && wasChosen) || one("h1", page)));
   if (focused.matches("h1")) focused.tabIndex = -1;
   focused.focus({ preventScroll: true });
 }

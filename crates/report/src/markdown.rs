@@ -89,8 +89,10 @@ pub fn suite_markdown(tested: &Tested<'_>) -> String {
     let failures = tested.outcomes.iter().filter_map(|outcome| {
         let fault = outcome.fault.as_ref()?;
         Some(format!(
-            "### {}\n\n{}\n{}",
+            "### {}\n\nIt failed {}{}\n\n{}\n{}",
             text(&outcome.name),
+            if fault.path.is_empty() { "" } else { "at " },
+            text(&fault.place()),
             steps(&fault.path),
             fenced("", fault.lines().take(MOST_FRAMES))
         ))

@@ -49,9 +49,10 @@ pub fn outline(browser: &mut Browser, eyes: &Eyes, handle: Handle) -> Result<Opt
         browser.ask::<Measures>(&source.frames[0], "outlineOf", json!([source.index]))?.flatten();
     for pair in source.frames.windows(2) {
         let frame = browser.ask::<Measures>(&pair[1], "outlineOfFrame", json!([pair[0]]))?.flatten();
-        measures = measures
-            .zip(frame)
-            .map(|(own, frame)| [own[0] + frame[0], own[1] + frame[1], own[2], own[3], frame[4], frame[5]]);
+        measures = measures.zip(frame).map(|(own, frame)| {
+            let [left, top, width, height, ..] = own.map(|length| length * frame[2] / own[4]);
+            [frame[0] + left, frame[1] + top, width, height, frame[4], frame[5]]
+        });
     }
     Ok(measures.map(|[left, top, width, height, across, down]| {
         [left / across, top / down, width / across, height / down]

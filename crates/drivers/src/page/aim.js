@@ -141,7 +141,17 @@ function outlineOf(index) {
   return [left, top, width, height, innerWidth, innerHeight];
 }
 
-/** @param {string} frameId */
+/**
+ * The same for what a frame shows, without its border and padding.
+ * @param {string} frameId
+ */
 function outlineOfFrame(frameId) {
-  return outlineOf(lastParts.findIndex((part) => part.widget.frame === frameId));
+  const index = lastParts.findIndex((part) => part.widget.frame === frameId);
+  const [frame, outline] = [lastParts[index]?.element, outlineOf(index)];
+  if (!(frame instanceof HTMLElement) || !outline) return null;
+  const { paddingLeft, paddingTop, paddingRight, paddingBottom } = native.style(frame);
+  const [left, top, right, bottom] = [paddingLeft, paddingTop, paddingRight, paddingBottom].map(parseFloat);
+  const inner = [frame.clientLeft + left, frame.clientTop + top, frame.clientWidth - left - right, frame.clientHeight - top - bottom];
+  const scale = outline[2] / frame.offsetWidth;
+  return [...inner.map((length, side) => length * scale + (side < 2 ? outline[side] : 0)), innerWidth, innerHeight];
 }

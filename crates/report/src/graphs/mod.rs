@@ -45,7 +45,7 @@ fn plain(text: &str, limit: usize) -> String {
 }
 
 fn caption(node: &Node) -> String {
-    let name = plain(&node.name, LONGEST_LABEL);
+    let name = plain(if node.name.trim().is_empty() { "Untitled" } else { &node.name }, LONGEST_LABEL);
     node.class
         .as_ref()
         .filter(|class| *class != "system-interaction")

@@ -11,6 +11,7 @@ use crate::map::{Layout, Map, Place, Way, shortest_paths};
 
 /// Of all screens together, so that the file stays small.
 const MOST_CONTROLS: usize = 12_000;
+const MOST_STEPS: usize = 12;
 const MOST_STATES: usize = 12;
 const MOST_TRAITS: usize = 5;
 
@@ -43,7 +44,8 @@ pub struct Link {
     pub words: String,
     /// The control's name alone.
     pub brief: String,
-    pub count: usize,
+    /// Each step in words, with how often it was taken.
+    pub steps: Vec<(String, usize)>,
     pub is_folded: bool,
 }
 
@@ -63,7 +65,7 @@ fn link(way: &Way<'_>) -> Link {
         to: way.to,
         brief: name(brief.unwrap_or(&words)),
         words,
-        count: way.count as usize,
+        steps: way.steps.iter().take(MOST_STEPS).map(|(step, count)| (said(step), *count as usize)).collect(),
         is_folded: way.is_folded,
     }
 }

@@ -9,7 +9,8 @@ mod paths;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
 
-use statewalk_model::{Model, Screen, ScreenId, label};
+use statewalk_model::{Model, Screen, ScreenId, Transition, label};
+use statewalk_ui::text::mask;
 use statewalk_ui::{Purpose, Step, WAYS_OUT};
 
 pub use layout::{Layout, Place};
@@ -23,7 +24,8 @@ pub struct Way<'m> {
     /// The one that was taken most often.
     pub step: &'m Step,
     pub is_sign_in: bool,
-    pub count: u32,
+    /// Each step that has gone this way, with how often; the commonest first.
+    pub steps: Vec<(&'m Step, u32)>,
     pub is_folded: bool,
 }
 
@@ -69,21 +71,23 @@ impl<'m> Map<'m> {
 }
 
 /// In the order of their ends.
-fn ways(model: &Model) -> Vec<Way<'_>> {
-    let mut best: BTreeMap<(usize, usize), (u32, Way<'_>)> = BTreeMap::new();
+fn ways<'m>(model: &'m Model) -> Vec<Way<'m>> {
+    let mut taken = BTreeMap::<_, BTreeMap<_, (&Transition, u32)>>::new();
     for (from, transition, to) in
         model.transitions().filter(|(_, transition, _)| !transition.step.gesture.is_jump())
     {
-        let [from, to] = [from, to].map(|state| model.screens[&model.states[&state].screen].number);
-        let (step, is_sign_in) = (&transition.step, transition.purpose == Purpose::SignIn);
-        let new = || (0, Way { from, to, step, is_sign_in, count: 0, is_folded: false });
-        let (most, way) = best.entry((from, to)).or_insert_with(new);
-        way.count += transition.count;
-        if transition.count > *most {
-            (*most, way.step, way.is_sign_in) = (transition.count, step, is_sign_in);
-        }
+        let ends = [from, to].map(|state| model.screens[&model.states[&state].screen].number);
+        let steps = taken.entry(ends).or_default();
+        steps.entry(mask(&transition.step.to_string())).or_insert((transition, 0)).1 += transition.count;
     }
-    let mut ways: Vec<_> = best.into_values().map(|(_, way)| way).filter(|way| way.from != way.to).collect();
+    let way = |([from, to], steps): ([usize; 2], BTreeMap<String, (&'m Transition, u32)>)| {
+        let mut steps: Vec<_> = steps.into_values().collect();
+        steps.sort_by_key(|&(_, count)| Reverse(count));
+        let (step, is_sign_in) = (&steps[0].0.step, steps[0].0.purpose == Purpose::SignIn);
+        let steps = steps.into_iter().map(|(transition, count)| (&transition.step, count)).collect();
+        Way { from, to, step, is_sign_in, steps, is_folded: false }
+    };
+    let mut ways: Vec<_> = taken.into_iter().filter(|([from, to], _)| from != to).map(way).collect();
     let mut sources = HashMap::<_, usize>::new();
     ways.iter().for_each(|way| *sources.entry((way.to, label(way.step))).or_default() += 1);
     ways.iter_mut().for_each(|way| way.is_folded = sources[&(way.to, label(way.step))] >= LEAST_TO_FOLD);

@@ -23,6 +23,9 @@ async function finding(page) {
   await page.locator("a.row").focus();
   await page.keyboard.press("Enter");
   await page.getByRole("heading", { name: MARKUP }).waitFor();
+  await page.goBack();
+  await page.locator("a.row:focus").press("Enter");
+  await page.getByRole("heading", { name: MARKUP }).waitFor();
   await page.reload();
   const stills = page.locator(".film li");
   assert.deepEqual(await stills.locator("p").allTextContents(), [`1 Click the "${MARKUP}" button`, '2 Click the "Boom" button', "! What is then seen"]);
@@ -62,6 +65,9 @@ async function map(page) {
 
   await page.getByRole("searchbox").fill("cellar");
   await seen(page, "2 of 5");
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Enter");
+  await panel.getByRole("heading", { name: "سلة" }).waitFor();
   await page.keyboard.press("Enter");
   await panel.getByRole("heading", { name: "Cellar", exact: true }).waitFor();
   assert.equal(await panel.locator(".steps li").last().innerText(), 'Click the "Cellar door" button');

@@ -122,6 +122,34 @@ fn dialogs_popups_frames_and_odd_names_are_exported() {
 }
 
 #[test]
+fn whatever_is_thrown_fails_its_test() {
+    let desk = Desk::new();
+    let throws = [
+        "throw `plain`",
+        "Promise.reject(`refused`)",
+        "throw { code: 7 }",
+        &format!("throw new Error(`lost {PASSWORD}`)"),
+    ];
+    let buttons = throws
+        .iter()
+        .zip(["A", "B", "C", "D"])
+        .map(|(code, name)| format!("<button onclick='{code}'>{name}</button>"));
+    desk.write("app.html", buttons.collect::<String>());
+    desk.run(&[
+        "explore",
+        "app.html",
+        "--steps",
+        "20",
+        "--username",
+        "ada",
+        "--password-env",
+        "APP_PASSWORD",
+    ]);
+    assert_eq!(export(&desk, &["--findings"]), 4);
+    assert_outcome(&desk, None, [0, 4]);
+}
+
+#[test]
 fn a_findings_test_fails_until_it_is_fixed() {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
     desk.run(&["explore", &site.url("broken.html"), "--fail-fast"]);

@@ -48,10 +48,18 @@ pub fn plain_steps(steps: &[Transcribed]) -> Vec<String> {
 
 /// What `watchFailures` is to listen for.
 fn pattern_of(failure: &Failure) -> Option<String> {
-    let start = |text: &str| Pattern::like(&text.chars().take(60).collect::<String>()).regex(r"\s+");
+    // Playwright hears a secret where the message has dots for it.
+    let start = |text: &str| {
+        Pattern::like(&text.chars().take_while(|&c| c != '•').take(60).collect::<String>()).regex(r"\s+")
+    };
+    let thrown =
+        ["Uncaught (in promise) ", "Uncaught "].iter().find_map(|lead| failure.message.strip_prefix(lead));
     let source = match failure.kind {
+        // Of a thrown object it hears no properties, but only that it has no name.
+        FailureKind::Exception if thrown.is_some_and(|thrown| thrown.starts_with('{')) => "^: ".to_owned(),
         FailureKind::Exception => {
-            start(failure.message.split_once(": ").map_or(&failure.message, |(_, rest)| rest))
+            let message = thrown.unwrap_or(&failure.message);
+            start(message.split_once(": ").map_or(message, |(_, rest)| rest))
         }
         FailureKind::ConsoleError => start(&failure.message),
         FailureKind::Http => {
