@@ -19,8 +19,8 @@ COMMANDS = {
 # Unless a comment says otherwise, each comes with accessibility turned off, or has no frame of an accessibility library
 # in its stack.
 OWN_FAULTS = (
-    # gnome-calculator, at a change of the number format.
-    "history_view_set_serializer",
+    # gnome-calculator, at a change of the number format, and at words in a financial function's field.
+    "history_view_set_serializer", "do_finc_expression",
     # GTK 3's font and file dialogs.
     "pango_font_description_get_size", "gtk_font_chooser_set_font_desc", "gtk_tree_view_get_selection",
     # galculator uses a colour button that it has freed, if the picker outlives the preferences. It may then crash.
