@@ -251,7 +251,7 @@ impl<'a> Session<'a> {
     }
 
     fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {
-        if let Some(scene) = &self.scene {
+        if let Some(scene) = self.scene.as_ref().filter(|_| !self.settings.invariants.is_empty()) {
             self.ledger().names.see(&self.settings.invariants, scene);
             seen.failures.extend(self.invariants.judge(&self.settings.invariants, scene));
         }

@@ -22,8 +22,7 @@ pub struct Transcript {
 
 pub fn transcribe_finding(player: &mut Player<'_>, finding: &Finding) -> Result<Transcript> {
     let failure = &finding.failure;
-    let name =
-        format!("{} {}: {}", failure.id, failure.kind, statewalk_ui::text::one_line(&failure.message, 100));
+    let name = failure.title();
     let steps = finding.steps.iter().cloned().map(TestStep::from).collect();
     let mut transcript = transcribe(player, &Test { name, writes: true, steps, ..Test::default() })?;
     transcript.script.failure = Some(failure.clone());

@@ -100,6 +100,10 @@ impl Event {
         .filter(|_| origin(&widget.link).is_none_or(|link| Some(link) == origin(url)))
     }
 
+    pub(crate) fn leads_out(widget: &Widget, url: &str) -> bool {
+        !widget.link.is_empty() && Self::usual_gesture(widget, url).is_none()
+    }
+
     pub fn role(&self) -> Option<Role> {
         self.step.target.as_ref().map(|target| target.role)
     }

@@ -100,8 +100,7 @@ impl Tally {
                 screen: scene.screen,
             });
             if control.usage == Usage::NeverEnabled && !widget.disabled {
-                let leads_out =
-                    !widget.link.is_empty() && Event::usual_gesture(widget, &snapshot.url).is_none();
+                let leads_out = Event::leads_out(widget, &snapshot.url);
                 control.usage = if leads_out { Usage::OutOfScope } else { Usage::Untried };
                 fresh.extend((!leads_out).then_some(handle));
             }

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use statewalk_explore::HIDDEN;
 use statewalk_testgen::playwright::{self, Script, Setup, Stop};
-use statewalk_ui::text::one_line;
 use statewalk_ui::{FailureKind, Film, Finding, Gesture, Transcribed, WindowKind};
 
 use crate::Error;
@@ -75,7 +74,6 @@ pub fn of_film(setup: &Setup, finding: &Finding, film: &Film) -> Option<String> 
         _ => None,
     });
     let words = typed.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-    let name = format!("{} {}: {}", failure.id, failure.kind, one_line(&failure.message, 100));
-    let script = Script { name, words, stops, failure: Some(failure.clone()) };
+    let script = Script { name: failure.title(), words, stops, failure: Some(failure.clone()) };
     Some(playwright::spec(&Setup { sign_in: film.sign_in.clone(), ..setup.clone() }, &[script]))
 }

@@ -43,6 +43,13 @@ pub struct Failure {
     pub stack: Vec<Frame>,
 }
 
+impl Failure {
+    /// The name of its test.
+    pub fn title(&self) -> String {
+        format!("{} {}: {}", self.id, self.kind, crate::text::one_line(&self.message, 100))
+    }
+}
+
 /// How much is restored before an attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

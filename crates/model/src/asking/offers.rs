@@ -21,7 +21,7 @@ pub fn offers(scene: &Scene) -> Vec<Offer> {
         all.push(Offer { event: scene.event(&action, class), action, class, is_exit });
     };
     for (handle, widget) in snapshot.usable().filter(|&(handle, _)| handle != Handle::ROOT) {
-        let leads_out = !widget.link.is_empty() && Event::usual_gesture(widget, &snapshot.url).is_none();
+        let leads_out = Event::leads_out(widget, &snapshot.url);
         for (gesture, class) in gestures(widget).into_iter().filter(|_| !leads_out) {
             let is_exit =
                 gesture == Gesture::Click && !widget.role.is_field() && widget.role != Role::Backdrop;
