@@ -15,7 +15,7 @@ const MUTE_AFTER = 5;
 
 /** @type {Map<string, Lesson>} */
 const lessons = new Map();
-/** A test must see the same each time, so it waits for a timer whatever its credit. */
+/** A test must see the same each time, so it waits for images, and for a timer whatever its credit. */
 const temper = { isPatient: false };
 /** @type {Set<string>} The sites whose lessons the driver has not heard yet. */
 const unreported = new Set();

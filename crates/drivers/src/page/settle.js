@@ -96,6 +96,25 @@ function hurryAnimations() {
   }
 }
 
+/** @type {WeakMap<HTMLImageElement, number>} The last action in which each was followed. */
+const metImages = new WeakMap();
+
+/** An image's size, and with it whether the link around it shows, is known only once it has come or failed. */
+function followImages() {
+  for (const image of document.images) {
+    if (image.complete || metImages.get(image) === work.action || isDeferred(image)) continue;
+    metImages.set(image, work.action);
+    followEvents(image, startJob("request", `image ${addressSite(image.src)}`), ["load", "error"]);
+  }
+}
+
+/** @param {HTMLImageElement} image */
+function isDeferred(image) {
+  if (image.loading !== "lazy") return false;
+  const [box] = image.getClientRects();
+  return !box || box.bottom < 0 || box.right < 0 || box.top > innerHeight || box.left > innerWidth;
+}
+
 /** Lets queued tasks, frames and short animations run until nothing more follows from them. */
 async function quietDown() {
   let framed = false;
@@ -170,6 +189,7 @@ async function settle(pace) {
     await quietDown();
     // The driver drops a call that a native dialog interrupts, and makes a new one.
     if (call !== settleCalls) return [];
+    if (temper.isPatient) followImages();
     const left = updateAwaited(wait);
     const onlyTimers = wait.awaited.every(isSlow);
     if (!wait.awaited.length) {

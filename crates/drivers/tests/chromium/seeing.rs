@@ -83,6 +83,14 @@ fn a_timer_that_only_leads_to_a_useful_one_is_waited_for_every_time() {
 }
 
 #[test]
+fn a_patient_step_waits_for_the_images_that_are_coming() {
+    let mut tab = Tab::with("images.html", |settings| settings.patient = true);
+    tab.click("Preview");
+    assert_eq!(tab.usable(), ["Preview", "Mended", "No picture"]);
+    assert!(!tab.site.was_asked_for("far"));
+}
+
+#[test]
 fn an_app_that_shows_nothing_until_long_after_its_load_is_waited_for() {
     assert_eq!(Tab::open("late.html").usable(), ["Ready"]);
 }
