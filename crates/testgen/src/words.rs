@@ -5,6 +5,8 @@ use statewalk_ui::text::{is_made_up, may_be_id, tells_time, words};
 
 /// A number with more digits than this is more likely an id than an amount.
 const MOST_DIGITS: usize = 5;
+/// The start of a text that was stretched to its field's limit. Its made-up word may be cut off, or joined to this.
+const PADDING: &str = "xxxxxxxxxxxx";
 
 #[derive(Clone, Debug, Default)]
 pub struct Words {
@@ -27,7 +29,9 @@ impl Words {
     /// an Undo leaves of it depends on how it was typed.
     pub fn has_foreign(&self, text: &str) -> bool {
         let is_stump = |word: &str| word.len() > 2 && self.own.iter().any(|own| own.starts_with(word));
-        words(text).any(|word| (is_made_up(word) || is_stump(word)) && !self.is_own(word))
+        let is_stretched =
+            self.keeps_data && text.contains(PADDING) && !self.own.iter().any(|own| text.contains(own));
+        is_stretched || words(text).any(|word| (is_made_up(word) || is_stump(word)) && !self.is_own(word))
     }
 
     /// Whether it should read the same, to the letter, the next time.
@@ -45,5 +49,17 @@ impl Words {
         let like = Pattern::like(text);
         let has_wording = like.text().contains(char::is_alphabetic) && !words(like.text()).any(may_be_id);
         (has_wording && !tells_time(text) && !self.has_foreign(text)).then_some(like)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Words;
+
+    #[test]
+    fn a_stretched_text_without_an_own_word_is_foreign() {
+        let (words, padding) = (Words { own: vec!["a1bcd".to_owned()], keeps_data: true }, "x".repeat(95));
+        let is_foreign = |end: &str| words.has_foreign(&format!("{padding}{end}"));
+        assert_eq!([is_foreign(""), is_foreign("b2cde"), is_foreign("a1bcd")], [true, true, false]);
     }
 }

@@ -73,6 +73,27 @@ fn a_list_with_nothing_chosen_is_expected_to_be_so() {
 }
 
 #[test]
+fn a_long_option_is_chosen_and_a_count_may_gain_a_pager() {
+    let (desk, long) = (Desk::new(), "Long".repeat(30));
+    let list = |pager: &str| {
+        format!(
+            "<select onchange='said.hidden = false'><option>A<option>{long}</select><p id=said hidden>{pager} 7 users"
+        )
+    };
+    desk.write("users.html", list(""));
+    let choose = json!({ "gesture": "select", "option": long[..100], "target": { "role": "select" } });
+    let expect = json!([{ "shows": { "role": "text", "name": { "like": "* users" } } }]);
+    let test = json!({ "name": "Long", "steps": [{ "do": choose, "expect": expect }] });
+    desk.write(
+        "s.json",
+        json!({ "format": 1, "target": { "files": "users.html" }, "tests": [test] }).to_string(),
+    );
+    export(&desk, &["s.json"]);
+    desk.write("users.html", list("<a href=#next>Next</a>"));
+    assert_outcome(&desk, None, [1, 0]);
+}
+
+#[test]
 fn a_second_choice_in_a_list_of_several_keeps_the_first() {
     let desk = Desk::new();
     let tell = "said.textContent = [...selectedOptions].map((each) => each.text).join(' and ')";

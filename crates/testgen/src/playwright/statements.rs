@@ -6,6 +6,20 @@ use statewalk_ui::{
 
 use super::literals::{Literals, string};
 
+/// A snapshot cuts an option's name to this many UTF-16 units.
+const LONGEST_NAME: usize = 100;
+
+/// Playwright takes an option by its whole label, or by its value.
+fn choice(literals: Literals<'_>, list: &str, option: &str) -> String {
+    let text = literals.text(option);
+    match option.encode_utf16().count() < LONGEST_NAME {
+        true => text,
+        false => format!(
+            "await {list}.locator(\"option\", {{ hasText: {text} }}).first().evaluate((each) => each.value)"
+        ),
+    }
+}
+
 /// Expressions to await, in order.
 pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys: bool) -> Vec<String> {
     let located = |selector: &Option<Selector>, locator: &Option<Locator>| {
@@ -42,10 +56,10 @@ pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys
         Gesture::Select { option } if let Some(chosen) = &element.chosen => {
             let added = Some(option).filter(|option| !chosen.contains(option));
             let options = chosen.iter().filter(|other| *other != option).chain(added);
-            let options: Vec<_> = options.map(|each| literals.text(each)).collect();
+            let options: Vec<_> = options.map(|each| choice(literals, &target, each)).collect();
             format!("{target}.selectOption([{}])", options.join(", "))
         }
-        Gesture::Select { option } => format!("{target}.selectOption({})", literals.text(option)),
+        Gesture::Select { option } => format!("{target}.selectOption({})", choice(literals, &target, option)),
         Gesture::Slide { percent } if element.is_native => format!("slideTo({target}, {percent})"),
         Gesture::Slide { percent } => {
             format!(
@@ -108,6 +122,13 @@ pub fn assertion(literals: Literals<'_>, page: &str, check: &super::Check) -> Op
     let (subject, matcher) = match &check.expectation {
         Expectation::Screen(name) if found.is_none() => {
             (page.to_owned(), format!("toHaveTitle({})", literals.whole(name)))
+        }
+        // Other numbers may bring links into the same element, as a count does its pager.
+        Expectation::Shows(Locator { role: Role::Text, name: Some(Pattern::Like { .. }), .. })
+            if let Some((selector @ Selector { way: Way::Text, .. }, locator)) = found =>
+        {
+            let within = Selector { way: Way::PartOfText, visible: true, ..selector.clone() };
+            (format!("{}.first()", literals.all(page, &within, locator)), "toBeVisible()".to_owned())
         }
         Expectation::Screen(_) | Expectation::Dialog(_) | Expectation::Shows(_) => {
             (one()?, "toBeVisible()".to_owned())
