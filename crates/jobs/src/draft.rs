@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use statewalk_explore::Player;
-use statewalk_model::{ControlId, Effect, Episode, Event, EventId, Scene};
+use statewalk_model::{ControlId, Effect, Episode, EventId, Scene};
 use statewalk_testgen::{Chart, Expecter, Goals, Leg, Wish, Words, for_step};
 use statewalk_ui::text::{is_made_up, words};
-use statewalk_ui::{Action, Failure, Gesture, Step, Test, TestStep, ValueClass, WindowKind};
+use statewalk_ui::{
+    Action, Expectation, Failure, Gesture, Handle, Step, Test, TestStep, ValueClass, WindowKind,
+};
 
 use crate::Result;
 use crate::purpose::Purpose;
@@ -111,9 +113,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         };
         let Some(mut action) = wish.action(event, &scene, &self.words) else { return Ok(false) };
         if let (Gesture::Type { .. }, Some(target)) = (&action.gesture, action.target) {
-            action.gesture = self
-                .retyped(&wish.step, event)
-                .unwrap_or_else(|| self.player.typing(&scene, target, event.class));
+            action.gesture = self.typing(&scene, target, &wish.step.gesture, event.class);
         }
         let is_foreign = match &action.gesture {
             Gesture::Select { option: text } | Gesture::Open { address: text } => {
@@ -130,25 +130,36 @@ impl<'d, 'a> Draft<'d, 'a> {
         if has_arrived || stride.has(Effect::AddsRows) {
             self.edits.clear();
         }
-        if (has_arrived || event.sends) && self.words.own.contains(&self.word) {
-            self.word = self.player.new_word();
+        if has_arrived || event.sends {
+            self.renew_word();
         }
         let met = goals.note(&self.episode);
         self.meet(met);
         Ok(true)
     }
 
-    /// What was once typed, with this test's words. Nothing if the event has never been tried.
-    fn retyped(&self, step: &Step, event: &Event) -> Option<Gesture> {
-        let Gesture::Type { text, fresh } = &step.gesture else { return None };
+    /// The next form gets a word of its own.
+    pub fn renew_word(&mut self) {
+        if self.words.own.contains(&self.word) {
+            self.word = self.player.new_word();
+        }
+    }
+
+    /// What was once typed, with this test's words, or else a new value of the class.
+    pub fn typing(&mut self, scene: &Scene, field: Handle, former: &Gesture, class: ValueClass) -> Gesture {
+        let (text, fresh) = match former {
+            Gesture::Type { text, fresh } if !text.is_empty() || class != ValueClass::Valid => (text, fresh),
+            _ => return self.player.typing(scene, field, class),
+        };
         let new = if fresh.is_some() { &self.word } else { self.words.own.last().unwrap_or(&self.word) };
         let old = words(text).filter(|word| is_made_up(word)).chain(fresh.as_deref());
         let retyped = old.fold(text.clone(), |text, old| text.replace(old, new));
         let fresh = retyped.contains(new).then(|| new.clone());
-        (event.is_tried || !text.is_empty()).then_some(Gesture::Type { text: retyped, fresh })
+        Gesture::Type { text: retyped, fresh }
     }
 
-    fn perform(&mut self, scene: &Scene, action: &Action, class: ValueClass) -> Result<bool> {
+    /// Returns whether the step was taken, and the app still answers.
+    pub fn perform(&mut self, scene: &Scene, action: &Action, class: ValueClass) -> Result<bool> {
         let step = action.map(|&handle| for_step(scene, handle, &self.words));
         let Some(mut happened) = self.player.take(action, class)? else { return Ok(false) };
         let Some(after) = self.scene() else { return Ok(false) };
@@ -210,8 +221,20 @@ impl<'d, 'a> Draft<'d, 'a> {
         }
     }
 
-    pub fn test(&self, steps: usize, expecter: &mut Expecter<'_>) -> Test {
-        let mut expected = |steps: usize| expecter.after(&self.scenes[..=steps], &self.episode, &self.words);
+    /// `musts` are expected too, each after so many steps. They are given the test's stored words.
+    pub fn test(
+        &self,
+        steps: usize,
+        expecter: &mut Expecter<'_>,
+        musts: &mut [(usize, Expectation)],
+    ) -> Test {
+        let mut expected = |steps: usize| {
+            let mut all = expecter.after(&self.scenes[..=steps], &self.episode, &self.words);
+            for (_, must) in musts.iter().filter(|(own, _)| *own == steps) {
+                all.extend((!all.contains(must)).then(|| must.clone()));
+            }
+            all
+        };
         let expect = expected(0);
         let taken = self.episode.steps().zip(&self.steps).take(steps).enumerate();
         let taken = taken.map(|(index, ((from, stride), step))| TestStep {
@@ -228,6 +251,7 @@ impl<'d, 'a> Draft<'d, 'a> {
         };
         for (number, word) in test.words().iter().enumerate() {
             test.replace(word, &stored_word(number));
+            musts.iter_mut().for_each(|(_, must)| must.replace(word, &stored_word(number)));
         }
         test
     }

@@ -73,7 +73,7 @@ pub fn generate(
         let steps = draft.close(limits.reloads)?;
         suite.know(&draft.failures);
         if let Some(steps) = steps {
-            let test = draft.test(steps, &mut expecter);
+            let test = draft.test(steps, &mut expecter, &mut []);
             drafted.push(Candidate::new(test, draft.purpose()));
         }
         if !goes_on {

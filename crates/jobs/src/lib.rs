@@ -1,11 +1,13 @@
 //! The loops that propose something, try it on the app and learn from it: making, running, updating and transcribing
-//! suites, and checking live. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
+//! suites, planning tests, and checking live. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
 
 mod checking;
 mod draft;
 mod generating;
 mod inquiry;
+mod journey;
 mod performance;
+mod planning;
 mod purpose;
 mod running;
 mod scout;
@@ -14,6 +16,7 @@ mod updating;
 
 pub use generating::{Ending, Generated, Limits, generate};
 pub use inquiry::{Zeal, ask_again, inquire};
+pub use planning::{Planned, plan};
 pub use running::{Results, run};
 pub use transcribing::{Transcript, transcribe, transcribe_finding};
 pub use updating::{Update, update};
@@ -24,6 +27,7 @@ pub enum Progress {
     Checking { done: usize, tests: usize },
     Transcribing { done: usize, tests: usize },
     Inquiring { open: usize },
+    Planning { tests: usize, failed: usize, experiments: usize },
 }
 
 type Result<T> = std::result::Result<T, statewalk_explore::ExploreError>;

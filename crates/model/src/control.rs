@@ -126,7 +126,7 @@ fn setting_within(snapshot: &Snapshot, handle: Handle, around: Setting, labels: 
     }
 }
 
-fn first_text(snapshot: &Snapshot, row: Handle) -> &str {
+pub(crate) fn first_text(snapshot: &Snapshot, row: Handle) -> &str {
     let mut texts =
         snapshot.subtree(row).filter(|(_, widget)| widget.role != Role::Button && !widget.volatile);
     texts.find(|(_, widget)| !widget.name.is_empty()).map_or("", |(_, widget)| &widget.name)

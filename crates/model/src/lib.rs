@@ -9,10 +9,11 @@
 //!
 //! A [`Journal`] keeps the order of a run's steps and what each was seen to do. The event-flow graphs
 //! ([`Flow`]), tests and the comparison of two runs are drawn from it. Questions in CTL are put to its
-//! [`asking::Walks`].
+//! [`asking::Walks`], and a planner's operators are learned from its [`chronicle::Chronicle`].
 
 pub mod asking;
 mod aspects;
+pub mod chronicle;
 mod control;
 mod diff;
 mod episode;

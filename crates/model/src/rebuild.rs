@@ -8,6 +8,7 @@ use statewalk_ui::{Digest, Record, Snapshot};
 
 use crate::asking::Walks;
 use crate::aspects::{Glimpse, Histories};
+use crate::chronicle::Chronicle;
 use crate::equivalence::Classes;
 use crate::graph::is_exploring;
 use crate::inventory::Clerk;
@@ -93,6 +94,21 @@ impl Model {
         let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
         let journal = model.journal(records);
         (model, journal)
+    }
+
+    /// The chronicle is told the whole run.
+    pub fn with_chronicle<'a>(
+        records: impl Records<'a>,
+        abstraction: Abstraction,
+        chronicle: &mut Chronicle,
+    ) -> (Self, Journal) {
+        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
+        let (mut scribe, mut pens) = (Scribe::default(), HashMap::new());
+        model.take_in(records, |record, scene| {
+            scribe.add(record, scene.clone());
+            chronicle.record(pens.entry(record.worker).or_default(), record, scene);
+        });
+        (model, scribe.finish())
     }
 
     /// With the value of each query wherever the run has been.

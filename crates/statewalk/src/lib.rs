@@ -35,6 +35,7 @@ mod run;
 mod scripts;
 mod serve;
 mod source;
+mod studied;
 mod suite;
 mod target;
 mod tester;

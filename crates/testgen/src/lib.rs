@@ -3,6 +3,8 @@
 //! A [`Criterion`] is a set of paths in a graph ([`Requirements`]), which is counted, measured against [`Walk`]s, or
 //! turned into [`Goals`]. Goals and the [`Guide`] only propose [`Wish`]es; whoever has the app takes them, and tells
 //! what came of it.
+//!
+//! For tests from goals, [`operators`] are learned as [`pddl`], which [`search`] solves and [`planning`] proposes.
 
 mod chart;
 #[cfg(test)]
@@ -11,11 +13,15 @@ mod criterion;
 mod expecting;
 mod goals;
 mod naming;
+pub mod operators;
 mod paging;
 mod paths;
+pub mod pddl;
+pub mod planning;
 pub mod playwright;
 mod regression;
 mod requirements;
+pub mod search;
 mod sequences;
 mod table;
 mod walk;
@@ -32,5 +38,5 @@ pub use paging::is_adrift;
 pub use requirements::{Measure, Requirements};
 pub use table::{Row, table};
 pub use walk::{Leg, Walk};
-pub use wish::Wish;
+pub use wish::{Wish, choose_among};
 pub use words::Words;

@@ -14,6 +14,29 @@ pub struct Wish {
     pub ticks: Option<bool>,
 }
 
+/// Its own texts, or those of its row.
+fn whole(scene: &Scene, handle: Handle) -> impl Iterator<Item = &str> {
+    let row = scene.snapshot.enclosing(handle, Role::Row).filter(|_| scene.identity(handle).repeats);
+    scene.snapshot.subtree(row.unwrap_or(handle)).map(|(_, widget)| widget.name.as_str())
+}
+
+fn may_use(scene: &Scene, handle: Handle, words: &Words) -> bool {
+    scene.snapshot[handle].is_usable()
+        && !whole(scene, handle).any(|text| words.has_foreign(text))
+        && !is_adrift(scene, handle, words)
+}
+
+fn is_own(scene: &Scene, handle: Handle, words: &Words) -> bool {
+    whole(scene, handle).any(|text| words.has_own(text))
+}
+
+/// Of look-alike widgets, one that a test may use, and if it can one that the test has made.
+pub fn choose_among(scene: &Scene, handles: impl Iterator<Item = Handle>, words: &Words) -> Option<Handle> {
+    handles
+        .filter(|&handle| may_use(scene, handle, words))
+        .min_by_key(|&handle| !is_own(scene, handle, words))
+}
+
 impl Wish {
     pub fn of(stride: &Stride) -> Self {
         Self { event: stride.event, step: stride.step.clone(), ticks: stride.ticks }
@@ -25,20 +48,14 @@ impl Wish {
         let snapshot = &scene.snapshot;
         let choose = |control: ControlId, former: &Locator, other: Option<Handle>| {
             let former = former.candidates(snapshot);
-            let whole = |handle: Handle| {
-                let row = snapshot.enclosing(handle, Role::Row).filter(|_| scene.identity(handle).repeats);
-                snapshot.subtree(row.unwrap_or(handle)).map(|(_, widget)| widget.name.as_str())
-            };
-            let fitting = snapshot.iter().filter(|&(handle, widget)| {
-                widget.is_usable()
-                    && scene.identity(handle).control == control
+            let fitting = snapshot.iter().filter(|&(handle, _)| {
+                scene.identity(handle).control == control
                     && Some(handle) != other
-                    && !whole(handle).any(|text| words.has_foreign(text))
-                    && !is_adrift(scene, handle, words)
+                    && may_use(scene, handle, words)
             });
             let best = fitting.min_by_key(|&(handle, widget)| {
                 let is_done = self.ticks.is_some() && widget.checked == self.ticks;
-                (is_done, !whole(handle).any(|text| words.has_own(text)), !former.contains(&handle))
+                (is_done, !is_own(scene, handle, words), !former.contains(&handle))
             });
             best.map(|(handle, _)| handle)
         };

@@ -3,6 +3,7 @@
 //! [`Walks`] keeps each state that was visited, with the queries' values there. A [`Question`] folds those visits into
 //! a [`StateGraph`] in which a state is split by its own queries only, so that no answer rests on what else was asked.
 
+mod goal;
 mod graph;
 mod hidden;
 mod home;
@@ -16,10 +17,12 @@ mod usability;
 mod vocabulary;
 mod walks;
 
+pub use goal::{Goal, Topic};
 pub use graph::{Hop, StateGraph};
 pub use home::Homecoming;
 pub use offers::{Offer, offers};
 pub use query::Query;
 pub use question::{Answer, Evidence, Examined, Question};
 pub use usability::{Distances, usability};
+pub(crate) use vocabulary::Search;
 pub use walks::{Walker, Walks, Way};

@@ -25,6 +25,8 @@ pub(super) enum Ask {
     Visible(Name),
     Enabled(Name),
     Checked(Name),
+    /// Only in a goal: that a plan has worked the control.
+    Used(Name),
     Says(Name, String),
     /// A field's content as a number.
     Amount(Name, Operator, i64),
@@ -125,6 +127,18 @@ impl Query {
         }
     }
 
+    /// As [`Query::of`], for the leaf of a goal.
+    pub(super) fn wanted(leaf: &Expr, source: &str) -> Result<Formula<Self>, Fault> {
+        match &leaf.kind {
+            Kind::Call(function, arguments) if function == "used" => {
+                let (name, named) = only_name(function, arguments, leaf)?;
+                let (ask, text) = (Ask::Used(Name::new(name)), source[leaf.span.clone()].to_owned());
+                Ok(Formula::Atom(Self { ask, text, span: named.span.clone() }))
+            }
+            _ => Self::of(leaf, source),
+        }
+    }
+
     /// The query of this function about a name that came from the app.
     pub fn spell(function: &str, name: &str) -> String {
         let name = name.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
@@ -142,7 +156,8 @@ impl Query {
             | Ask::Window(name)
             | Ask::Visible(name)
             | Ask::Enabled(name)
-            | Ask::Checked(name) => Some(name),
+            | Ask::Checked(name)
+            | Ask::Used(name) => Some(name),
             Ask::Says(name, _) | Ask::Amount(name, ..) | Ask::Count(name, ..) => Some(name),
             _ => None,
         }
@@ -168,8 +183,15 @@ fn needs_comparison(function: &str, call: &Expr) -> Fault {
 }
 
 fn argument<'e>(function: &str, arguments: &'e [Expr], call: &Expr) -> Result<(&'e str, &'e Expr), Fault> {
+    if FUNCTIONS.contains(&function) {
+        only_name(function, arguments, call)
+    } else {
+        Err(unknown(function, call))
+    }
+}
+
+fn only_name<'e>(function: &str, arguments: &'e [Expr], call: &Expr) -> Result<(&'e str, &'e Expr), Fault> {
     match arguments {
-        _ if !FUNCTIONS.contains(&function) => Err(unknown(function, call)),
         [named @ Expr { kind: Kind::Text(name), .. }] if !name.trim().is_empty() => Ok((name, named)),
         _ => Err(call.fault(format!("`{function}` takes one name in quotes, as in {function}(\"Save\")"))),
     }

@@ -19,25 +19,32 @@ impl Query {
                 return self.unseen(name, snapshot);
             }
             Ask::Enabled(_) => named.any(Widget::is_usable),
-            Ask::Checked(_) => on_top(named).any(|widget| widget.checked.unwrap_or(widget.selected)),
-            Ask::Says(_, text) => on_top(named).any(|widget| widget.value.trim() == text.trim()),
-            Ask::Amount(_, operator, number) => on_top(named).any(|widget| {
-                let order = widget
-                    .value
-                    .trim()
-                    .parse::<f64>()
-                    .ok()
-                    .and_then(|value| value.partial_cmp(&(*number as f64)));
-                order.and_then(|order| operator.accepts(order)) == Some(true)
-            }),
+            Ask::Checked(_) | Ask::Says(..) | Ask::Amount(..) => {
+                on_top(named).any(|widget| self.holds_of(widget))
+            }
             Ask::Count(_, operator, number) => operator.accepts((self.count(snapshot) as i64).cmp(number))?,
             Ask::Text(pattern) => says(snapshot, pattern),
             Ask::Url(pattern) => pattern.matches(&snapshot.url),
             Ask::Home => is_home,
             Ask::Modal => snapshot.modal().is_some(),
             Ask::Ended => snapshot.has_ended(),
-            Ask::Deadlock | Ask::Leaves => return None,
+            Ask::Deadlock | Ask::Leaves | Ask::Used(_) => return None,
         })
+    }
+
+    /// Of one widget that it names.
+    pub fn holds_of(&self, widget: &Widget) -> bool {
+        match &self.ask {
+            Ask::Enabled(_) => widget.is_usable(),
+            Ask::Checked(_) => widget.checked.unwrap_or(widget.selected),
+            Ask::Says(_, text) => widget.value.trim() == text.trim(),
+            Ask::Amount(_, operator, number) => {
+                let value = widget.value.trim().parse::<f64>().ok();
+                let order = value.and_then(|value| value.partial_cmp(&(*number as f64)));
+                order.and_then(|order| operator.accepts(order)) == Some(true)
+            }
+            _ => !widget.covered,
+        }
     }
 
     /// The number that it compares, as far as that matters. A step that brings it nearer is a step to another state.
@@ -72,7 +79,7 @@ impl Query {
     pub(super) fn concerns(&self, handle: Handle, widget: &Widget) -> bool {
         match self.ask {
             Ask::Window(_) => handle == Handle::ROOT || widget.role == Role::Dialog,
-            Ask::Enabled(_) => widget.is_control(),
+            Ask::Enabled(_) | Ask::Used(_) => widget.is_control(),
             Ask::Checked(_) => {
                 widget.checked.is_some() || matches!(widget.role, Role::Tab | Role::Option | Role::MenuItem)
             }
@@ -81,7 +88,7 @@ impl Query {
         }
     }
 
-    fn named<'s>(&'s self, snapshot: &'s Snapshot) -> impl Iterator<Item = Handle> + Clone + 's {
+    pub fn named<'s>(&'s self, snapshot: &'s Snapshot) -> impl Iterator<Item = Handle> + Clone + 's {
         let fitting = move |name: &'s Name| {
             snapshot.iter().filter(move |&(handle, widget)| {
                 self.concerns(handle, widget) && name.names(snapshot, handle)
@@ -97,7 +104,7 @@ impl Query {
     }
 
     /// The rows of a list with the name, else the controls with it, else whatever has it.
-    fn count(&self, snapshot: &Snapshot) -> usize {
+    pub(crate) fn count(&self, snapshot: &Snapshot) -> usize {
         let named: Vec<Handle> = self.named(snapshot).collect();
         let lists: Vec<_> = named.iter().filter(|&&handle| snapshot[handle].role == Role::List).collect();
         let is_item = |&item: &Handle| matches!(snapshot[item].role, Role::Row | Role::Option);

@@ -43,7 +43,7 @@ impl Search {
         let what = match query.ask {
             Ask::Screen(_) => "no screen",
             Ask::Window(_) => "no window or dialog",
-            Ask::Enabled(_) => "no control",
+            Ask::Enabled(_) | Ask::Used(_) => "no control",
             Ask::Checked(_) => "nothing that can be ticked or chosen",
             Ask::Says(..) | Ask::Amount(..) => "no field",
             _ => "nothing that was seen",

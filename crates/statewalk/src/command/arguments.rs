@@ -12,6 +12,7 @@ use statewalk_model::Equivalence;
 use strum::VariantNames;
 
 use super::check::Check;
+use super::plan::Plan;
 use super::suite_arguments::{Coverage, Export, Generate, Test};
 use super::tell;
 use crate::config::parse_duration;
@@ -19,7 +20,7 @@ use crate::options::AppOptions;
 use crate::target::Named;
 use crate::{Error, Explorer, desktop};
 
-const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test, a false property or a difference, 2 bad usage or input, 3 the environment failed.";
+const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test, a false property, a difference or no plan, 2 bad usage or input, 3 the environment failed.";
 
 /// Explores a running app as a person would, maps it, and gives each failure with the steps that reproduce it
 #[derive(Parser)]
@@ -92,7 +93,9 @@ pub enum Command {
     },
     /// Answer questions in CTL about a run; with no formula, check its usability
     Check(Check),
-    /// Write a view of a run as a graph
+    /// Make tests that end at a goal, or solve a problem in PDDL
+    Plan(Plan),
+    /// Write a view of a run as a graph, or its operators as PDDL
     Export(Export),
     /// Print the JSON Schema of a suite
     Schema,

@@ -1,4 +1,4 @@
-//! `export`: one view of a run, as a graph.
+//! `export`: one view of a run as a graph, or its operators.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,6 +7,7 @@ use serde_json::json;
 use statewalk_model::asking::{Query, Question};
 use statewalk_model::{Model, View, ViewName};
 use statewalk_store::{RunFolder, Trace, write_whole};
+use statewalk_testgen::planning::has_visited;
 use statewalk_ui::text::count;
 
 use super::suite_arguments::{Export, GraphFormat};
@@ -16,13 +17,20 @@ use crate::asking::Questioned;
 use crate::config::Config;
 use crate::options::About;
 use crate::property::{Property, questions};
+use crate::source::Source;
+use crate::studied::Studied;
 
 pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
     let name = match (flags.view, flags.format) {
-        (Some(ViewName::States), GraphFormat::Smv) => ViewName::States,
+        (Some(ViewName::States), GraphFormat::Smv) if flags.goal.is_none() => ViewName::States,
         _ if !flags.formulas.is_empty() => {
             return Err(Error::usage("formulas are written only with --view states --format smv"));
         }
+        (None, GraphFormat::Pddl) => return pddl(flags),
+        (_, GraphFormat::Pddl) => {
+            return Err(Error::usage("PDDL is written of the whole run, with no --view"));
+        }
+        _ if flags.goal.is_some() => return Err(Error::usage("a goal is written only with --format pddl")),
         (None | Some(ViewName::Navigation), GraphFormat::Specsharp | GraphFormat::Smv) => {
             ViewName::Navigation
         }
@@ -53,6 +61,7 @@ pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
             Error::usage(format!("the view has {edges} edges, too many to draw; write it as dot or graphml"))
         })?,
         GraphFormat::Specsharp => statewalk_report::specsharp(&view),
+        GraphFormat::Pddl => unreachable!("it is of no view"),
         GraphFormat::Smv if view.nodes.is_empty() => {
             return Err(Error::usage("the run has no states, and SMV needs one"));
         }
@@ -73,6 +82,36 @@ pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
         json["text"] = text.as_str().into();
     }
     Ok(Answer::fine(text, json))
+}
+
+/// With `--out`, a problem is written beside the domain.
+fn pddl(flags: &Export) -> Result<Answer, Error> {
+    let goal: Vec<_> = flags.goal.iter().map(|text| Source::new("goal", text)).collect();
+    let Studied { chronicle, operators, goals, .. } =
+        Studied::read(&run_folder(flags.model.as_deref())?, &goal)?;
+    let written = operators.write(&chronicle, false);
+    let (domain, actions) = (written.domain.to_string(), written.domain.actions.len());
+    let Some(file) = &flags.out else {
+        return Ok(Answer::fine(domain.clone(), json!({ "actions": actions, "text": domain })));
+    };
+    let goal = goals.first().map_or_else(
+        || operators.at(&chronicle, [chronicle.places.len() - 1]),
+        |goal| operators.goal(&chronicle, &goal.formula),
+    );
+    let beside = file.with_extension("problem.pddl");
+    write_whole(file, domain)?;
+    write_whole(&beside, written.problem(goal).to_string())?;
+    let text = format!(
+        "A domain with {}: {}\nIts problem: {}\n",
+        count(actions, "action"),
+        file.display(),
+        beside.display()
+    );
+    let visited = goals.first().map(|goal| has_visited(&chronicle, goal));
+    Ok(Answer::fine(
+        text,
+        json!({ "actions": actions, "domain": file, "problem": beside, "visited": visited }),
+    ))
 }
 
 /// It defines each screen's query too, so that more can be asked of the file.

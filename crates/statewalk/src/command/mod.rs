@@ -8,6 +8,7 @@ mod doctor;
 mod explore;
 mod export;
 mod generate;
+mod plan;
 mod playwright;
 mod progress;
 mod replay;
@@ -120,6 +121,7 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         Command::Coverage(flags) => coverage::coverage(&flags),
         Command::Diff { before, after, reports } => diff::diff(&before, &after, &reports),
         Command::Check(flags) => check::check(flags, &Config::load(config)?),
+        Command::Plan(flags) => plan::plan(flags, config),
         Command::Export(flags) => export::export(&flags, config),
         Command::Schema => Ok(Answer::fine(format!("{:#}\n", suite::schema()), suite::schema())),
         Command::Doctor { browser } => Ok(doctor::doctor(browser.options(), config)),

@@ -50,6 +50,14 @@ impl ProgressLine {
             Job::Inquiring { open } => {
                 format!("asking the app, with {} left in this round", count(open, "formula"))
             }
+            Job::Planning { tests, failed, experiments } => {
+                format!(
+                    "{} made, {} failed, {}",
+                    count(tests, "test"),
+                    count(failed, "plan"),
+                    count(experiments, "experiment")
+                )
+            }
             Job::Checking { done, tests } => format!("checking test {} of {tests}", done + 1),
             Job::Transcribing { done, tests } => {
                 format!("writing test {} of {tests} for Playwright", done + 1)

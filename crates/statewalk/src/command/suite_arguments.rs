@@ -107,6 +107,9 @@ pub struct Export {
     /// Write to this file, and not to standard output
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    /// For PDDL, the goal of the problem that is written beside the domain [default: the last screen that was found]
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true, requires = "out")]
+    pub goal: Option<String>,
     #[command(flatten, next_help_heading = "For the states as SMV")]
     pub formulas: super::check::Formulas,
 }
@@ -120,4 +123,5 @@ pub enum GraphFormat {
     Svg,
     Specsharp,
     Smv,
+    Pddl,
 }

@@ -1,0 +1,240 @@
+//! One try of a plan on the app, from a reset. The chronicle is told every step, and a draft writes them down.
+
+use std::collections::BTreeSet;
+
+use statewalk_explore::Player;
+use statewalk_model::Scene;
+use statewalk_model::chronicle::{Pen, option_key};
+use statewalk_testgen::planning::{IsLate, Itinerary, Planner, Readings, Setback, expectations};
+use statewalk_testgen::search::State;
+use statewalk_testgen::{Chart, Words, choose_among};
+use statewalk_ui::{Action, Expectation, Gesture, Handle, ValueClass};
+
+use crate::Result;
+use crate::draft::Draft;
+
+/// Menus nest no deeper.
+const MOST_ESCAPES: usize = 6;
+
+pub struct Journey<'j, 'a> {
+    pub draft: Draft<'j, 'a>,
+    planner: &'j mut Planner,
+    pen: Pen,
+    /// What shows that a goal holds, each after so many steps.
+    pub proofs: Vec<(usize, Expectation)>,
+    is_late: IsLate<'j>,
+}
+
+impl<'j, 'a> Journey<'j, 'a> {
+    /// Returns nothing if the app hangs or crashes as it opens.
+    pub fn begin(
+        player: &'j mut Player<'a>,
+        chart: &'j Chart<'j>,
+        planner: &'j mut Planner,
+        keeps_data: bool,
+        is_late: IsLate<'j>,
+    ) -> Result<Option<Self>> {
+        let Some(draft) = Draft::begin(player, chart, keeps_data)? else { return Ok(None) };
+        Ok(draft.scene().map(|scene| Self {
+            pen: planner.chronicle.begin(scene),
+            draft,
+            planner,
+            proofs: Vec::new(),
+            is_late,
+        }))
+    }
+
+    /// With `probes`, those menus are read after each move, so that each change has one cause.
+    pub fn follow(&mut self, itinerary: &Itinerary, probes: &BTreeSet<usize>) -> Result<Option<Setback>> {
+        self.probe(probes)?;
+        for (stage, planned) in itinerary.stages.iter().enumerate() {
+            let mut readings = Readings::default();
+            for (at, made) in planned.moves().into_iter().enumerate() {
+                if !self.make(made)? {
+                    return Ok(Some(Setback { stage, at: Some(at) }));
+                }
+                readings.used.extend(self.planner.chronicle.moves[made].action.target);
+                self.probe(probes)?;
+            }
+            if !self.confirm(stage, readings, planned.end.clone())? {
+                return Ok(Some(Setback { stage, at: None }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Makes the moves, and then up to so many new ones.
+    pub fn wander(&mut self, moves: &[usize], further: usize) -> Result<()> {
+        let [watched, unopened] = self.planner.menus_to_watch();
+        self.probe(&unopened)?;
+        for &made in moves {
+            if !self.make(made)? {
+                return Ok(());
+            }
+        }
+        for _ in 0..=further {
+            self.probe(&watched)?;
+            self.open(None)?;
+            let sight = self.planner.chronicle.sight(&self.pen).filter(|_| !(self.is_late)());
+            let Some(made) = sight.and_then(|sight| self.planner.sequel(&sight)) else { break };
+            self.make(made)?;
+        }
+        self.probe(&watched)
+    }
+
+    fn probe(&mut self, menus: &BTreeSet<usize>) -> Result<()> {
+        for &opener in menus {
+            if self.place().is_some_and(|place| self.planner.chronicle.parts[opener].places.contains(&place))
+            {
+                self.open(Some(opener))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn place(&self) -> Option<usize> {
+        self.planner.chronicle.sight(&self.pen).map(|sight| sight.place())
+    }
+
+    /// Whether the stage's goal holds. After looking at a control in another place, it comes back.
+    fn confirm(&mut self, stage: usize, mut readings: Readings, mut state: State) -> Result<bool> {
+        self.open(None)?;
+        self.read(stage, &mut readings, true);
+        let first = self.place();
+        while self.planner.verdict(stage, &readings).is_none() {
+            let Some((place, part)) = self
+                .place()
+                .and_then(|place| Some((place, self.planner.unseen(stage, &readings, &state, place)?)))
+            else {
+                return Ok(false);
+            };
+            if !self.planner.chronicle.parts[part].places.contains(&place)
+                && !self.travel(stage, &mut state, Some(part))?
+            {
+                return Ok(false);
+            }
+            self.open(self.planner.chronicle.parts[part].opener)?;
+            self.read(stage, &mut readings, false);
+            readings.close(part);
+        }
+        if first != self.place() && self.planner.verdict(stage, &readings) == Some(true) {
+            if !(self.travel(stage, &mut state, None)? && self.open(None)?) {
+                return Ok(false);
+            }
+            self.read(stage, &mut readings, true);
+        }
+        Ok(self.planner.verdict(stage, &readings) == Some(true))
+    }
+
+    fn travel(&mut self, stage: usize, state: &mut State, part: Option<usize>) -> Result<bool> {
+        let Some(way) = self.planner.harmless_way(stage, state, part, self.is_late) else { return Ok(false) };
+        way.into_iter().try_fold(true, |goes_on, made| Ok(goes_on && self.make(made)?))
+    }
+
+    /// Takes in what is in sight, and notes what a test is to expect of it.
+    fn read(&mut self, stage: usize, readings: &mut Readings, with_view: bool) {
+        let Some((scene, sight)) = self.draft.scene().zip(self.planner.chronicle.sight(&self.pen)) else {
+            return;
+        };
+        if with_view {
+            readings.take_view(&sight);
+        }
+        let (new, layout) = (readings.take_parts(&sight), self.planner.chronicle.layout(&scene));
+        let chronicle = &self.planner.chronicle;
+        for query in self.planner.goals[stage].formula.atoms() {
+            let is_of_parts = chronicle.is_of_parts(chronicle.number_of(query));
+            let counts = |handle| {
+                if is_of_parts {
+                    layout.part(handle).is_some_and(|part| new.contains(&part))
+                } else {
+                    with_view
+                }
+            };
+            self.proofs.extend(
+                expectations(query, &scene, &self.draft.words, &counts)
+                    .into_iter()
+                    .map(|each| (self.draft.len(), each)),
+            );
+        }
+    }
+
+    /// Leaves just this part's menu open, with those that lead to it. Returns whether it could.
+    fn open(&mut self, opener: Option<usize>) -> Result<bool> {
+        let way: Vec<_> = opener
+            .into_iter()
+            .flat_map(|opener| self.planner.chronicle.way_to(opener).into_iter().chain([opener]))
+            .collect();
+        let open = |this: &Self| {
+            this.planner.chronicle.sight(&this.pen).map_or(Vec::new(), |sight| sight.menus.clone())
+        };
+        for _ in 0..MOST_ESCAPES {
+            if open(self).iter().all(|menu| way.contains(menu))
+                || !self.step(Action::global(Gesture::key("Escape")), ValueClass::Valid)?
+            {
+                break;
+            }
+        }
+        for &part in &way {
+            if !open(self).contains(&part)
+                && !self.work(&Action::on(part, Gesture::Click), ValueClass::Valid, None)?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn make(&mut self, number: usize) -> Result<bool> {
+        let chronicle = &self.planner.chronicle;
+        let made = &chronicle.moves[number];
+        let (action, class, text) =
+            (made.action.clone(), made.class, chronicle.text_for(made).map(str::to_owned));
+        let is_there = self.place().is_some_and(|place| made.places.contains(&place));
+        Ok(is_there
+            && self.open(action.target.and_then(|part| chronicle.parts[part].opener))?
+            && self.work(&action, class, text)?)
+    }
+
+    /// `text` is what to type, if that is not free.
+    fn work(&mut self, on_parts: &Action<usize>, class: ValueClass, text: Option<String>) -> Result<bool> {
+        let Some(scene) = self.draft.scene() else { return Ok(false) };
+        let layout = self.planner.chronicle.layout(&scene);
+        let Some(mut action) =
+            on_parts.try_map(|&part| choose_among(&scene, layout.handles(part), &self.draft.words))
+        else {
+            return Ok(false);
+        };
+        let gesture = match (&action.gesture, action.target) {
+            (Gesture::Type { .. }, Some(target)) => {
+                Some(text.map_or_else(
+                    || self.draft.typing(&scene, target, &action.gesture, class),
+                    Gesture::typing,
+                ))
+            }
+            (Gesture::Select { option }, Some(target)) => choice(&scene, target, option, &self.draft.words),
+            (other, _) => Some(other.clone()),
+        };
+        let Some(gesture) = gesture else { return Ok(false) };
+        action.gesture = gesture;
+        self.step(action, class)
+    }
+
+    fn step(&mut self, action: Action, class: ValueClass) -> Result<bool> {
+        let Some(scene) = self.draft.scene() else { return Ok(false) };
+        let is_taken = self.draft.perform(&scene, &action, class)?;
+        if is_taken || self.draft.scene().is_none() {
+            self.planner.chronicle.step(&mut self.pen, &action, class, self.draft.scene());
+        }
+        if is_taken && self.draft.episode.end().screen != scene.screen {
+            self.draft.renew_word();
+        }
+        Ok(is_taken)
+    }
+}
+
+/// The option itself, or the one that has this test's words in place of the made-up ones.
+fn choice(scene: &Scene, list: Handle, option: &str, words: &Words) -> Option<Gesture> {
+    let mut options = scene.snapshot[list].field.iter().flat_map(|field| &field.options);
+    let own = options.find(|other| option_key(other) == option_key(option) && !words.has_foreign(other))?;
+    Some(Gesture::Select { option: own.clone() })
+}

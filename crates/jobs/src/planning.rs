@@ -1,0 +1,157 @@
+//! Makes tests that end at a goal: plans, tries the plan on the app, learns from what went wrong, and plans again.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use statewalk_explore::Player;
+use statewalk_testgen::planning::{IsLate, Itinerary, Planner, Setback};
+use statewalk_testgen::search::NoPlan;
+use statewalk_testgen::{Chart, Expecter};
+use statewalk_ui::{Suite, Test};
+
+use crate::checking::{Candidate, check};
+use crate::journey::Journey;
+use crate::purpose::Purpose;
+use crate::{Progress, Result};
+
+/// After this many plans in a row have failed, the next comes from another source.
+const PATIENCE: usize = 8;
+/// How many new moves follow the one that an experiment is for.
+const FURTHER: usize = 10;
+
+#[derive(Default)]
+pub struct Planned {
+    pub suite: Suite,
+    /// By test.
+    pub itineraries: Vec<Itinerary>,
+    /// Why there are fewer tests than were wanted. With no reason, the plans that there are have all been tried.
+    pub lack: Option<NoPlan>,
+    pub is_out_of_time: bool,
+    pub failed_plans: usize,
+    pub experiments: usize,
+    /// What each call of the planner took.
+    pub times: Vec<Duration>,
+}
+
+struct Quest<'q, 'a> {
+    player: &'q mut Player<'a>,
+    chart: &'q Chart<'q>,
+    planner: &'q mut Planner,
+    planned: &'q mut Planned,
+    is_late: IsLate<'q>,
+}
+
+/// `planned` is filled as it goes, so that an error loses nothing.
+pub fn plan(
+    player: &mut Player<'_>,
+    chart: &Chart<'_>,
+    planner: &mut Planner,
+    (wanted, is_late): (usize, IsLate<'_>),
+    planned: &mut Planned,
+    show: &mut dyn FnMut(Progress),
+) -> Result<()> {
+    planned.suite.keeps_data = chart.journal.keeps_data && !player.restores_server();
+    let mut quest = Quest { player, chart, planner, planned, is_late };
+    let (mut misses, mut may_detour) = (0, false);
+    while quest.planned.suite.tests.len() < wanted && !is_late() {
+        let (tests, failed) = (quest.planned.suite.tests.len(), quest.planned.failed_plans);
+        show(Progress::Planning { tests, failed, experiments: quest.planned.experiments });
+        match quest.propose(may_detour).filter(|_| misses < PATIENCE) {
+            Some(itinerary) => misses = if quest.attempt(itinerary)? { 0 } else { misses + 1 },
+            None if tests > 0 && may_detour => break,
+            None if tests > 0 => (misses, may_detour) = (0, true),
+            None if misses < PATIENCE && quest.planner.hope() => {}
+            None if quest.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
+            None => break,
+        }
+    }
+    quest.planned.is_out_of_time = quest.planned.suite.tests.len() < wanted && is_late();
+    Ok(())
+}
+
+impl Quest<'_, '_> {
+    fn propose(&mut self, may_detour: bool) -> Option<Itinerary> {
+        let began = Instant::now();
+        let proposal = self.planner.propose(may_detour, self.is_late);
+        self.planned.times.push(began.elapsed());
+        self.planned.lack = proposal.as_ref().err().cloned();
+        proposal.ok().flatten()
+    }
+
+    /// Returns whether there was one to make.
+    fn experiment(&mut self) -> Result<bool> {
+        let Some(moves) = self.planner.experiment(self.is_late) else { return Ok(false) };
+        tracing::debug!(moves = ?moves.iter().map(|&made| self.planner.operators().name(made)).collect::<Vec<_>>(), "experiment");
+        self.planned.experiments += 1;
+        let journey = Journey::begin(
+            self.player,
+            self.chart,
+            self.planner,
+            self.planned.suite.keeps_data,
+            self.is_late,
+        )?;
+        journey.map_or(Ok(()), |mut journey| journey.wander(&moves, FURTHER))?;
+        self.planner.learn();
+        Ok(true)
+    }
+
+    /// Returns whether it has become a test.
+    fn attempt(&mut self, itinerary: Itinerary) -> Result<bool> {
+        let names = |stage: &statewalk_testgen::planning::Stage| {
+            stage.moves().iter().map(|&made| self.planner.operators().name(made)).collect::<Vec<_>>()
+        };
+        tracing::debug!(source = %itinerary.source, moves = ?itinerary.stages.iter().map(names).collect::<Vec<_>>(), "plan");
+        let outcome = self.test_of(&itinerary)?;
+        let is_test = outcome.is_ok();
+        match outcome {
+            Ok(test) => {
+                self.planner.has_worked(&itinerary);
+                let goal = self.planner.goals.last().map_or("", |goal| &goal.text);
+                let name = format!("{goal}, way {}", self.planned.suite.tests.len() + 1);
+                self.planned.suite.tests.push(Test { name, ..test });
+                self.planned.itineraries.push(itinerary);
+            }
+            Err(setback) => {
+                tracing::debug!(?setback, "failed");
+                self.planned.failed_plans += 1;
+                self.planner.has_failed(&itinerary, setback);
+                if !itinerary.probes.is_empty() {
+                    let journey = Journey::begin(
+                        self.player,
+                        self.chart,
+                        self.planner,
+                        self.planned.suite.keeps_data,
+                        self.is_late,
+                    )?;
+                    journey.map(|mut journey| journey.follow(&itinerary, &itinerary.probes)).transpose()?;
+                }
+            }
+        }
+        self.planner.learn();
+        Ok(is_test)
+    }
+
+    /// A plan has worked once its test has shown the goal again, from another reset.
+    fn test_of(&mut self, itinerary: &Itinerary) -> Result<std::result::Result<Test, Setback>> {
+        let (suite, unsteady) =
+            (&mut self.planned.suite, Setback { stage: itinerary.stages.len() - 1, at: None });
+        let Some(mut journey) =
+            Journey::begin(self.player, self.chart, self.planner, suite.keeps_data, self.is_late)?
+        else {
+            return Ok(Err(unsteady));
+        };
+        if let Some(setback) = journey.follow(itinerary, &BTreeSet::new())? {
+            return Ok(Err(setback));
+        }
+        let Journey { draft, mut proofs, .. } = journey;
+        suite.know(&draft.failures);
+        let test = draft.test(draft.len(), &mut Expecter::new(self.chart), &mut proofs);
+        let (steps, purpose) = (test.steps.len(), Purpose::of_each_step(&test));
+        let checked = check(self.player, suite, vec![Candidate::new(test, purpose)], &mut |_| {})?.pop();
+        let is_whole = |test: &Test| {
+            test.steps.len() == steps
+                && proofs.iter().all(|(steps, proof)| test.expected(*steps).contains(proof))
+        };
+        Ok(checked.map(|candidate| candidate.test).filter(is_whole).ok_or(unsteady))
+    }
+}

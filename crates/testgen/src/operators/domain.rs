@@ -1,0 +1,281 @@
+//! The learned operators as a PDDL domain, and a reset as the start of its problems.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use statewalk_model::asking::Topic;
+use statewalk_model::chronicle::{Chronicle, Move, option_key};
+use statewalk_ui::text::count;
+use statewalk_ui::{Gesture, ValueClass};
+
+use super::goals::flag;
+use super::induction::{Arrival, Behaviour, Conjunction, Result};
+use super::names::VARIANT;
+use super::{Kind, Operators};
+use crate::pddl::{Action, Atom, Condition, Domain, Effect, OBJECT, Predicate, Problem, Typed};
+
+const PREDICATES: [(&str, &[&str], &str); 14] = [
+    ("page", &["place"], "it is the page or window in use, under a dialog or not"),
+    ("modal", &[], "a modal dialog is open: its abstract operator is under way"),
+    ("dialog", &["place"], "it is the modal dialog on top"),
+    ("beneath", &["place"], "that dialog is open under another"),
+    ("edited", &[], "a field of the dialog has been changed, so that Cancel would lose it"),
+    ("shown", &["control"], "it is there, whenever its place and its menu are"),
+    ("enabled", &["control"], ""),
+    ("checked", &["control"], ""),
+    ("filled", &["control"], "it holds a text that is not known to be wrong"),
+    ("empty", &["control"], ""),
+    ("chosen", &["option"], "the list has that option, or the page that title"),
+    ("meets", &["control", "query"], "its value is as the goal asks"),
+    ("holds", &["query"], "as the goal asks, wherever that can be seen"),
+    ("used", &["control"], ""),
+];
+
+/// A domain, and what its actions stand for.
+pub struct Written {
+    pub domain: Domain,
+    pub init: Vec<Atom>,
+    /// By action.
+    pub origins: Vec<Origin>,
+}
+
+#[derive(Clone)]
+pub struct Origin {
+    pub made: usize,
+    /// Whether it counts on something that the move does only now and then.
+    pub is_hope: bool,
+    /// How many of its last effects are there only because a goal asks.
+    pub(super) of_goal: usize,
+}
+
+impl Written {
+    pub fn problem(&self, goal: Condition) -> Problem {
+        Problem {
+            name: "goal".to_owned(),
+            domain: self.domain.name.clone(),
+            objects: Vec::new(),
+            init: self.init.clone(),
+            goal,
+        }
+    }
+}
+
+impl Operators {
+    /// `with_hopes` adds a variant of an action for each thing that its move has done only at times.
+    pub fn write(&self, chronicle: &Chronicle, with_hopes: bool) -> Written {
+        let (mut actions, mut origins) = (Vec::new(), Vec::new());
+        let mut known: Vec<_> = self.known().collect();
+        let place = |made: usize| {
+            chronicle.moves[made].places.first().map(|&place| (chronicle.places[place].is_dialog, place))
+        };
+        known.sort_by_key(|&(made, _)| place(made));
+        for (made, behaviour) in known {
+            let precondition = self.precondition(chronicle, made);
+            let hopes = behaviour.hopes.iter().filter(|_| with_hopes).map(Some);
+            for (number, hope) in [None].into_iter().chain(hopes).enumerate() {
+                let (effects, of_goal) =
+                    self.effects(chronicle, &chronicle.moves[made], &hoping(behaviour, hope));
+                let name = if hope.is_some() {
+                    format!("{}{VARIANT}hope-{number}", self.name(made))
+                } else {
+                    self.name(made).to_owned()
+                };
+                let remarks = vec![remark(chronicle, &chronicle.moves[made], behaviour)];
+                actions.push(Action {
+                    name,
+                    parameters: Vec::new(),
+                    precondition: precondition.clone(),
+                    effect: Effect::And(effects),
+                    remarks,
+                });
+                origins.push(Origin { made, is_hope: hope.is_some(), of_goal });
+            }
+        }
+        let predicate = |&(name, kinds, remark): &(&str, &[&str], &str)| Predicate {
+            name: name.to_owned(),
+            parameters: kinds.iter().map(|kind| Typed::new(&format!("?{}", &kind[..1]), kind)).collect(),
+            remark: remark.to_owned(),
+        };
+        let types = ["place", "control", "option", "query"].map(|kind| Typed::new(kind, OBJECT)).to_vec();
+        let (constants, predicates) = (self.constants(chronicle), PREDICATES.iter().map(predicate).collect());
+        Written {
+            domain: Domain { name: "app".to_owned(), types, constants, predicates, actions },
+            init: self.init(chronicle),
+            origins,
+        }
+    }
+
+    fn constants(&self, chronicle: &Chronicle) -> Vec<Typed> {
+        let places = self.names.places.iter().map(|name| Typed::new(name, "place"));
+        let parts = self
+            .names
+            .parts
+            .iter()
+            .zip(&chronicle.parts)
+            .filter(|(_, part)| part.role != statewalk_ui::Role::Window);
+        let others = self.kinds().iter().filter_map(|&kind| match kind {
+            Kind::Chosen(..) => Some((self.atom(kind).terms.pop()?, "option")),
+            Kind::Meets(..) | Kind::Holds(..) => Some((self.atom(kind).terms.pop()?, "query")),
+            _ => None,
+        });
+        let others = others.collect::<BTreeSet<_>>().into_iter().map(|(name, kind)| Typed::new(&name, kind));
+        places.chain(parts.map(|(name, _)| Typed::new(name, "control"))).chain(others).collect()
+    }
+
+    /// It has what always held too, for the person who adds a condition on that.
+    fn init(&self, chronicle: &Chronicle) -> Vec<Atom> {
+        let held = self.start.ones().map(|fact| self.kinds()[fact]);
+        let is_modal = held.clone().any(|kind| matches!(kind, Kind::Dialog(_)));
+        let controls = (0..chronicle.parts.len())
+            .filter(|&part| chronicle.parts[part].role != statewalk_ui::Role::Window);
+        let always = controls
+            .flat_map(|part| [Kind::Shown(part), Kind::Enabled(part)])
+            .filter(|&kind| self.facts.number(kind).is_none());
+        held.chain(always).map(|kind| self.atom(kind)).chain(is_modal.then(|| flag("modal"))).collect()
+    }
+
+    pub(crate) fn precondition(&self, chronicle: &Chronicle, number: usize) -> Condition {
+        let (made, behaviour) = (&chronicle.moves[number], self.behaviours[number].as_ref());
+        let mut parts = vec![self.at(chronicle, made.places.iter().copied())];
+        parts.extend(
+            made.action.target.iter().chain(&made.action.onto).map(|&part| self.usable(chronicle, part)),
+        );
+        for &field in behaviour.iter().flat_map(|behaviour| &behaviour.needs) {
+            parts.push(Condition::any([
+                self.condition(Kind::Filled(field)),
+                self.condition(Kind::Shown(field)).is(false),
+            ]));
+        }
+        let already = match (&made.action.gesture, made.action.target) {
+            (Gesture::Type { .. }, Some(part)) if made.class == ValueClass::Empty => Some(Kind::Empty(part)),
+            (Gesture::Select { option }, Some(part)) => chronicle.parts[part]
+                .values
+                .iter()
+                .position(|value| *value == option_key(option))
+                .map(|value| Kind::Chosen(part, value)),
+            _ => None,
+        };
+        parts.extend(already.map(|kind| self.condition(kind).is(false)));
+        // Some dialogs show an edit again after Cancel, and yet have not acted on it.
+        let confirms = |(other, behaviour): (usize, &Behaviour)| {
+            let closes = behaviour.rules.iter().any(|(_, result)| matches!(result, Result::Goes(_)));
+            closes
+                && !chronicle.moves[other].cancels
+                && !chronicle.moves[other].places.is_disjoint(&made.places)
+        };
+        let drops_edits = made.cancels && is_in_dialog(chronicle, made) && self.known().any(confirms);
+        parts.extend(drops_edits.then(|| Condition::Atom(flag("edited")).is(false)));
+        Condition::all(parts)
+    }
+
+    /// With how many of them, the last, are there for a goal.
+    fn effects(
+        &self,
+        chronicle: &Chronicle,
+        made: &Move,
+        rules: &[(Conjunction, Result)],
+    ) -> (Vec<Effect>, usize) {
+        let mut groups = BTreeMap::<(bool, Conjunction), Vec<Effect>>::new();
+        for (when, result) in rules {
+            match *result {
+                Result::Goes(ref arrival) => groups
+                    .entry((false, when.clone()))
+                    .or_default()
+                    .extend(self.arriving(chronicle, made, arrival)),
+                Result::Sets(fact, value) => {
+                    // What is both added and deleted is added, so a fact that is turned over is added only if it is false.
+                    let is_turned =
+                        value && rules.iter().any(|(_, other)| *other == Result::Sets(fact, false));
+                    let when = when.iter().copied().chain(is_turned.then_some((fact, false))).collect();
+                    let kind = self.kinds()[fact];
+                    groups
+                        .entry((kind.is_of_goal(), when))
+                        .or_default()
+                        .push(Effect::Set(self.atom(kind), value));
+                }
+            }
+        }
+        if made.edits && is_in_dialog(chronicle, made) {
+            groups.entry((false, Vec::new())).or_default().push(Effect::Set(flag("edited"), true));
+        }
+        let is_watched = |part: &usize| {
+            chronicle
+                .asked
+                .iter()
+                .any(|asked| asked.query.topic() == Topic::Used && asked.parts.contains(part))
+        };
+        groups
+            .entry((true, Vec::new()))
+            .or_default()
+            .extend(made.action.target.filter(is_watched).map(|part| Effect::Set(self.used(part), true)));
+        let (mut all, mut of_goal) = (Vec::new(), 0);
+        for ((is_of_goal, when), effects) in groups {
+            let condition = Condition::all(
+                when.iter().map(|&(fact, value)| self.condition(self.kinds()[fact]).is(value)),
+            );
+            let effects = if when.is_empty() {
+                effects
+            } else {
+                vec![Effect::When(condition, Box::new(Effect::all(effects)))]
+            };
+            of_goal += if is_of_goal { effects.len() } else { 0 };
+            all.extend(effects);
+        }
+        (all, of_goal)
+    }
+
+    fn arriving(&self, chronicle: &Chronicle, made: &Move, arrival: &Arrival) -> Vec<Effect> {
+        let set = |kind: Kind, value| Effect::Set(self.atom(kind), value);
+        let mut effects = Vec::new();
+        if let Some(page) = arrival.page {
+            let pages = self.kinds().iter().filter(|kind| match kind {
+                Kind::Page(other) => {
+                    *other != page && (is_in_dialog(chronicle, made) || made.places.contains(other))
+                }
+                _ => false,
+            });
+            effects
+                .extend([set(Kind::Page(page), true)].into_iter().chain(pages.map(|&kind| set(kind, false))));
+        }
+        let Some(dialogs) = &arrival.dialogs else { return effects };
+        effects.extend(dialogs.iter().rev().enumerate().map(|(depth, &dialog)| {
+            set(if depth == 0 { Kind::Dialog(dialog) } else { Kind::Beneath(dialog) }, true)
+        }));
+        effects.push(Effect::Set(flag("modal"), !dialogs.is_empty()));
+        let left = self.kinds().iter().filter(|kind| match kind {
+            Kind::Dialog(other) => made.places.contains(other) && dialogs.last() != Some(other),
+            Kind::Beneath(other) => {
+                is_in_dialog(chronicle, made) && !dialogs.iter().rev().skip(1).any(|kept| kept == other)
+            }
+            _ => false,
+        });
+        effects.extend(left.map(|&kind| set(kind, false)));
+        effects.extend(is_in_dialog(chronicle, made).then(|| Effect::Set(flag("edited"), false)));
+        effects
+    }
+}
+
+fn is_in_dialog(chronicle: &Chronicle, made: &Move) -> bool {
+    made.places.iter().any(|&place| chronicle.places[place].is_dialog)
+}
+
+/// Its rules, with the hope in place of those on the same matter.
+fn hoping(behaviour: &Behaviour, hope: Option<&Result>) -> Vec<(Conjunction, Result)> {
+    let is_replaced = |result: &Result| match (result, hope) {
+        (Result::Goes(_), Some(Result::Goes(_))) => true,
+        (Result::Sets(fact, _), Some(Result::Sets(other, _))) => fact == other,
+        _ => false,
+    };
+    let kept = behaviour.rules.iter().filter(|(_, result)| !is_replaced(result)).cloned();
+    kept.chain(hope.map(|hope| (Vec::new(), hope.clone()))).collect()
+}
+
+fn remark(chronicle: &Chronicle, made: &Move, behaviour: &Behaviour) -> String {
+    let dialog = made.places.first().map(|&place| &chronicle.places[place]).filter(|place| place.is_dialog);
+    let within = dialog.map_or(String::new(), |dialog| format!("In the \"{}\" dialog: ", dialog.name));
+    let tries = if behaviour.tries == 0 {
+        "never tried".to_owned()
+    } else {
+        format!("seen {}", count(behaviour.tries, "time"))
+    };
+    format!("{within}{} ({tries})", chronicle.describe(made))
+}

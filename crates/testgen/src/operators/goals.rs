@@ -1,0 +1,133 @@
+//! Facts, places and goals as PDDL conditions.
+
+use std::cmp::Ordering;
+
+use statewalk_model::asking::{Query, Topic};
+use statewalk_model::chronicle::Chronicle;
+use statewalk_verify::Formula;
+
+use super::facts::of_value;
+use super::{Kind, Operators};
+use crate::pddl::{Atom, Condition};
+
+pub fn flag(name: &str) -> Atom {
+    Atom::new(name, &[])
+}
+
+impl Operators {
+    pub(crate) fn atom(&self, kind: Kind) -> Atom {
+        let names = &self.names;
+        match kind {
+            Kind::Page(place) => Atom::new("page", &[&names.places[place]]),
+            Kind::Dialog(place) => Atom::new("dialog", &[&names.places[place]]),
+            Kind::Beneath(place) => Atom::new("beneath", &[&names.places[place]]),
+            Kind::Filled(part) => Atom::new("filled", &[&names.parts[part]]),
+            Kind::Empty(part) => Atom::new("empty", &[&names.parts[part]]),
+            Kind::Checked(part) => Atom::new("checked", &[&names.parts[part]]),
+            Kind::Chosen(part, value) => Atom::new("chosen", &[&names.values[part][value]]),
+            Kind::Enabled(part) => Atom::new("enabled", &[&names.parts[part]]),
+            Kind::Shown(part) => Atom::new("shown", &[&names.parts[part]]),
+            Kind::Meets(part, asked) => Atom::new("meets", &[&names.parts[part], &names.queries[asked]]),
+            Kind::Holds(asked, 1) => Atom::new("holds", &[&names.queries[asked]]),
+            Kind::Holds(asked, level) => {
+                Atom::new("holds", &[&format!("{}_{level}-or-more", names.queries[asked])])
+            }
+        }
+    }
+
+    pub(crate) fn used(&self, part: usize) -> Atom {
+        Atom::new("used", &[&self.names.parts[part]])
+    }
+
+    /// A control that was never missed or disabled is taken never to be.
+    pub(crate) fn condition(&self, kind: Kind) -> Condition {
+        match self.facts.number(kind) {
+            Some(_) => Condition::Atom(self.atom(kind)),
+            None => Condition::constant(matches!(kind, Kind::Shown(_) | Kind::Enabled(_))),
+        }
+    }
+
+    /// That one of them is on top.
+    pub fn at(&self, chronicle: &Chronicle, places: impl IntoIterator<Item = usize>) -> Condition {
+        let (dialogs, pages): (Vec<_>, Vec<_>) =
+            places.into_iter().partition(|&place| chronicle.places[place].is_dialog);
+        let is_anywhere = pages.len() > 1
+            && pages.len() == chronicle.places.iter().filter(|place| !place.is_dialog).count();
+        let on_page = Condition::any(pages.into_iter().map(|page| self.condition(Kind::Page(page))));
+        let free = Condition::all([
+            Condition::Atom(flag("modal")).is(false),
+            if is_anywhere { Condition::TRUE } else { on_page },
+        ]);
+        Condition::any(
+            [free].into_iter().chain(dialogs.into_iter().map(|dialog| self.condition(Kind::Dialog(dialog)))),
+        )
+    }
+
+    /// That it and the menus on the way to it can be used, once its place is on top.
+    pub(super) fn usable(&self, chronicle: &Chronicle, part: usize) -> Condition {
+        let parts = chronicle.way_to(part).into_iter().chain([part]);
+        Condition::all(
+            parts.flat_map(|part| [Kind::Shown(part), Kind::Enabled(part)]).map(|kind| self.condition(kind)),
+        )
+    }
+
+    pub fn goal(&self, chronicle: &Chronicle, formula: &Formula<Query>) -> Condition {
+        let of = |part| self.goal(chronicle, part);
+        match formula {
+            Formula::Constant(value) => Condition::constant(*value),
+            Formula::Atom(query) => self.query(chronicle, chronicle.number_of(query)),
+            Formula::Not(inner) => of(inner).is(false),
+            Formula::All(parts) => Condition::all(parts.iter().map(of)),
+            Formula::Any(parts) => Condition::any(parts.iter().map(of)),
+            Formula::Implies(sides) => Condition::any([of(&sides[0]).is(false), of(&sides[1])]),
+            Formula::Iff(sides) => Condition::any(
+                [true, false].map(|value| Condition::all(sides.iter().map(|side| of(side).is(value)))),
+            ),
+            Formula::Temporal(..) | Formula::Until(..) => Condition::FALSE,
+        }
+    }
+
+    /// That a query about controls holds of this one.
+    pub(crate) fn of_part(&self, chronicle: &Chronicle, asked: usize, part: usize) -> Condition {
+        let shown_and = |kind: Option<Kind>| {
+            Condition::all([Kind::Shown(part)].into_iter().chain(kind).map(|kind| self.condition(kind)))
+        };
+        match chronicle.asked[asked].query.topic() {
+            Topic::Enabled => self.usable(chronicle, part),
+            Topic::Checked => shown_and(Some(Kind::Checked(part))),
+            Topic::Used => Condition::Atom(self.used(part)),
+            _ => shown_and(of_value(chronicle, part, asked)),
+        }
+    }
+
+    fn query(&self, chronicle: &Chronicle, asked: usize) -> Condition {
+        if chronicle.is_of_parts(asked) {
+            return Condition::any(
+                chronicle.asked[asked].parts.iter().map(|&part| self.of_part(chronicle, asked, part)),
+            );
+        }
+        let scope = &self.facts.scopes[asked];
+        let at_least = |level: i64| {
+            let Some(level) = usize::try_from(level).ok().filter(|&level| level > 0) else {
+                return Condition::TRUE;
+            };
+            let steady =
+                scope.steady.iter().filter(|(_, reading)| **reading >= level).map(|(&place, _)| place);
+            let varying = [
+                self.at(chronicle, scope.varying.iter().copied()),
+                self.condition(Kind::Holds(asked, level)),
+            ];
+            Condition::any([self.at(chronicle, steady), Condition::all(varying)])
+        };
+        let Topic::Count(operator, number) = chronicle.asked[asked].query.topic() else { return at_least(1) };
+        let accepts = |order| operator.accepts(order) == Some(true);
+        let [least, more] = [number, number.saturating_add(1)].map(at_least);
+        match [Ordering::Less, Ordering::Equal, Ordering::Greater].map(accepts) {
+            [false, true, false] => Condition::all([least, more.is(false)]),
+            [_, true, true] => least,
+            [_, false, true] => more,
+            [_, true, false] => more.is(false),
+            [_, false, false] => least.is(false),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! PDDL names for places, parts and moves. They rest on what came before, so telling a chronicle more changes none.
+
+use std::collections::HashSet;
+
+use statewalk_model::chronicle::{Chronicle, Move, option_key};
+use statewalk_ui::{Gesture, Role, ValueClass};
+
+const LONGEST: usize = 60;
+/// Two hyphens part an action's name from that of its variant.
+pub const VARIANT: &str = "--";
+/// Planners take these for their own words, or for our types and predicates.
+const TAKEN: &str = "and or not imply exists forall when either object number at over start end all increase decrease \
+    assign define domain problem always sometime within preference total-time minimize maximize page dialog control \
+    option query modal beneath edited shown enabled checked filled empty chosen meets holds used";
+
+pub struct Names {
+    pub places: Vec<String>,
+    pub parts: Vec<String>,
+    /// By part, and then by value.
+    pub values: Vec<Vec<String>>,
+    pub queries: Vec<String>,
+    pub moves: Vec<String>,
+}
+
+/// Letters outside ASCII go by their code points.
+fn slug(text: &str) -> String {
+    let spelled = |c: char| match c {
+        _ if c.is_ascii_alphanumeric() => c.to_ascii_lowercase().to_string(),
+        _ if c.is_alphanumeric() => format!("u{:x}", u32::from(c)),
+        '+' => " plus ".to_owned(),
+        _ => " ".to_owned(),
+    };
+    let mut slug =
+        text.chars().map(spelled).collect::<String>().split_whitespace().collect::<Vec<_>>().join("-");
+    slug.truncate(LONGEST);
+    slug.trim_end_matches('-').to_owned()
+}
+
+struct Register(HashSet<String>);
+
+impl Register {
+    fn new() -> Self {
+        Self(TAKEN.split_whitespace().map(str::to_owned).collect())
+    }
+
+    fn give(&mut self, text: &str) -> String {
+        let name = Some(slug(text))
+            .filter(|name| name.starts_with(char::is_alphabetic))
+            .unwrap_or_else(|| slug(&format!("the {text}")));
+        let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}-{number}")));
+        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+    }
+}
+
+impl Names {
+    pub fn of(chronicle: &Chronicle) -> Self {
+        // Each kind has an ending of its own, so that the order of kinds does not count.
+        let (mut constants, mut actions) = (Register::new(), Register::new());
+        let of_part = |number: usize| {
+            let part = &chronicle.parts[number];
+            let place = part
+                .places
+                .first()
+                .map(|&place| &chronicle.places[place])
+                .filter(|place| place.is_dialog || part.role == Role::Window);
+            let row = Some(part.row.as_str()).filter(|row| *row != part.name);
+            let path = chronicle.path_to(number).join(" ");
+            format!("{} {path} {}", place.map_or("", |place| &place.name), row.unwrap_or_default())
+        };
+        let parts: Vec<_> = (0..chronicle.parts.len()).map(|part| constants.give(&of_part(part))).collect();
+        let places = chronicle.places.iter().map(|place| {
+            format!(
+                "{}_{}",
+                Register::new().give(&place.name),
+                if place.is_dialog { "dialog" } else { "page" }
+            )
+        });
+        let mut counted = std::collections::HashMap::<String, usize>::new();
+        let mut numbered =
+            |name: String| match *counted.entry(name.clone()).and_modify(|times| *times += 1).or_insert(1) {
+                1 => name,
+                times => format!("{name}_{times}"),
+            };
+        let places: Vec<_> = places.map(&mut numbered).collect();
+        let of_values = |(part, name): (&statewalk_model::chronicle::Part, &String)| {
+            part.values.iter().map(|value| numbered(format!("{name}_is_{}", slug(value)))).collect()
+        };
+        let values = chronicle.parts.iter().zip(&parts).map(of_values).collect();
+        let queries = chronicle
+            .asked
+            .iter()
+            .map(|asked| numbered(format!("{}_query", slug(&asked.query.to_string()))))
+            .collect();
+        let mut moves = Vec::<String>::new();
+        for (number, made) in chronicle.moves.iter().enumerate() {
+            let is_first_text = |other: &Move| {
+                other.action.target == made.action.target
+                    && other.class == made.class
+                    && other.text == 0
+                    && matches!(other.action.gesture, Gesture::Type { .. })
+            };
+            moves.push(
+                match (made.text > 0)
+                    .then(|| chronicle.moves[..number].iter().position(is_first_text))
+                    .flatten()
+                {
+                    _ if !made.is_sound => String::new(),
+                    Some(first) => format!("{}{VARIANT}text-{}", moves[first], made.text + 1),
+                    None => actions.give(&of_move(made, &parts, &places)),
+                },
+            );
+        }
+        Self { places, parts, values, queries, moves }
+    }
+}
+
+fn of_move(made: &Move, parts: &[String], places: &[String]) -> String {
+    let place = made.places.first().map_or("", |&place| &places[place]);
+    let (target, onto) =
+        (made.action.target.map_or(place, |part| &parts[part]), made.action.onto.map(|part| &parts[part]));
+    match &made.action.gesture {
+        Gesture::Click => format!("click {target}"),
+        Gesture::DoubleClick => format!("double-click {target}"),
+        Gesture::RightClick => format!("right-click {target}"),
+        Gesture::Hover => format!("hover {target}"),
+        Gesture::Type { .. } if made.class == ValueClass::Empty => format!("clear {target}"),
+        Gesture::Type { .. } => format!("fill {target}"),
+        Gesture::Key { key } => format!("press {key} in {target}"),
+        Gesture::Select { option } => format!("choose {} in {target}", option_key(option)),
+        Gesture::Slide { percent } => format!("slide {target} to {percent}"),
+        Gesture::Drag => {
+            format!("drag {target} {}", onto.map_or(String::new(), |onto| format!("onto {onto}")))
+        }
+        Gesture::Scroll => format!("scroll {target}"),
+        Gesture::Upload => format!("upload {target}"),
+        _ => format!("close {target}"),
+    }
+}

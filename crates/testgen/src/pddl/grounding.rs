@@ -1,0 +1,313 @@
+//! Puts objects for variables, and settles at once whatever no action changes.
+//!
+//! An action's instances are counted before any is made, so that one which would not fit is refused with its size.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::forms::{Compiler, Form, Kind, Literal, Range, Rule, Symbol, Term};
+use super::{Action, Atom, Condition, Domain, Problem};
+use crate::search::{Change, Fact, Goal, Lit, Operator, State, Task, Test};
+
+/// With these, a grounding takes about 3 GB.
+const MOST_OPERATORS: f64 = 3e6;
+const MOST_LITERALS: f64 = 5e7;
+/// A goal that has more parts is not taken apart to name them.
+const MOST_GOALS: usize = 10_000;
+
+#[derive(Debug, PartialEq)]
+pub enum Refusal {
+    /// With the part that goes past a limit, and the actions and literals up to there.
+    TooLarge {
+        part: String,
+        operators: f64,
+        literals: f64,
+    },
+    OutOfTime,
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooLarge { part, operators, literals } => write!(
+                f,
+                "the grounding is too large for memory: with {part} it has {operators:.0} actions and up to \
+                 {literals:.0} literals, and the limits are {MOST_OPERATORS:.0} and {MOST_LITERALS:.0}"
+            ),
+            Self::OutOfTime => f.write_str("the time ran out while grounding"),
+        }
+    }
+}
+
+struct Schema {
+    /// In the order in which they are bound, each with the static literals that it completes.
+    levels: Vec<(usize, Range, Vec<Literal>)>,
+    is_possible: bool,
+    precondition: Form,
+    rules: Vec<Rule>,
+}
+
+/// A task, and what is needed to ground more conditions on its facts.
+pub struct Grounding {
+    pub task: Task,
+    compiler: Compiler,
+    init: HashSet<Vec<Symbol>>,
+    facts: HashMap<Vec<Symbol>, Fact>,
+    /// Once the operators are made, a fact that none of them has is a constant.
+    is_closed: bool,
+    values: Vec<Symbol>,
+    key: Vec<Symbol>,
+    rounds: usize,
+}
+
+type Visit<'v> = &'v mut dyn FnMut(&mut Grounding);
+
+impl Grounding {
+    pub fn new(domain: &Domain, problem: &Problem, is_late: &dyn Fn() -> bool) -> Result<Self, Refusal> {
+        let mut compiler = Compiler::new(domain, problem);
+        let init = problem.init.iter().map(|atom| key_of(&mut compiler, atom)).collect();
+        let (task, facts, values, key) = Default::default();
+        let mut this = Self { task, compiler, init, facts, is_closed: false, values, key, rounds: 0 };
+        let schemas: Vec<_> = domain.actions.iter().map(|action| this.schema(action)).collect();
+        this.weigh(domain, &schemas, &problem.goal, is_late)?;
+        for (number, schema) in schemas.iter().enumerate().filter(|(_, schema)| schema.is_possible) {
+            let mut make = |this: &mut Self| this.instantiate(schema, number, &domain.actions[number]);
+            if this.bind(&schema.levels, is_late, &mut make).is_break() {
+                return Err(Refusal::OutOfTime);
+            }
+        }
+        this.is_closed = true;
+        this.task.start = State::new(this.facts.len());
+        for (_, &fact) in this.facts.iter().filter(|(key, _)| this.init.contains(*key)) {
+            this.task.start.set(Lit::new(fact, true));
+        }
+        this.task.goals = this.goals(&problem.goal);
+        Ok(this)
+    }
+
+    fn schema(&mut self, action: &Action) -> Schema {
+        self.compiler.slots = 0;
+        let (mut free, precondition, rules) = self.compiler.binding(&action.parameters, |compiler, bound| {
+            (bound, compiler.form(&action.precondition, true), compiler.rules(&action.effect))
+        });
+        self.make_room();
+        let uses = |literal: &Literal, slot| {
+            literal.terms.iter().any(|term| matches!(term, Term::Bound(own) if *own == slot))
+        };
+        let waits = |literal: &Literal, free: &[(usize, Range)]| {
+            free.iter().filter(|(slot, _)| uses(literal, *slot)).count()
+        };
+        let mut checks = precondition.statics();
+        let is_possible =
+            checks.iter().filter(|literal| waits(literal, &free) == 0).all(|literal| self.holds(literal));
+        let mut levels = Vec::new();
+        while !free.is_empty() {
+            // The parameter that comes nearest to completing a check goes first, so that few bindings are tried in vain.
+            let nearness = |place: &usize| {
+                let own = checks.iter().filter(|literal| uses(literal, free[*place].0));
+                own.map(|literal| (waits(literal, &free), !literal.value)).min().unwrap_or((usize::MAX, true))
+            };
+            let (slot, range) = free.remove((0..free.len()).min_by_key(nearness).unwrap_or(0));
+            let complete = checks.extract_if(.., |literal| uses(literal, slot) && waits(literal, &free) == 0);
+            levels.push((slot, range, complete.cloned().collect()));
+        }
+        Schema { levels, is_possible, precondition, rules }
+    }
+
+    fn make_room(&mut self) {
+        self.values.resize(self.values.len().max(self.compiler.slots), 0);
+    }
+
+    fn weigh(
+        &mut self,
+        domain: &Domain,
+        schemas: &[Schema],
+        goal: &Condition,
+        is_late: &dyn Fn() -> bool,
+    ) -> Result<(), Refusal> {
+        let (mut operators, mut literals) = (0.0, self.compiler.form(goal, true).size());
+        let too_large = |part: String, operators: f64, literals: f64| {
+            let fits = operators <= MOST_OPERATORS && literals <= MOST_LITERALS;
+            if fits { Ok(()) } else { Err(Refusal::TooLarge { part, operators, literals }) }
+        };
+        too_large("the goal".to_owned(), operators, literals)?;
+        for (action, schema) in domain.actions.iter().zip(schemas).filter(|(_, schema)| schema.is_possible) {
+            let checked =
+                schema.levels.iter().rposition(|(.., checks)| !checks.is_empty()).map_or(0, |last| last + 1);
+            let product = |levels: &[(_, Range, _)]| {
+                levels.iter().map(|(_, range, _)| range.len() as f64).product::<f64>()
+            };
+            let (each, so_far) = (product(&schema.levels[checked..]), std::cell::Cell::new(0.0));
+            let ends = || so_far.get() > MOST_OPERATORS || is_late();
+            let count =
+                match self.bind(&schema.levels[..checked], &ends, &mut |_| so_far.set(so_far.get() + each)) {
+                    ControlFlow::Continue(()) => so_far.get(),
+                    ControlFlow::Break(()) if is_late() => return Err(Refusal::OutOfTime),
+                    ControlFlow::Break(()) => product(&schema.levels),
+                };
+            operators += count;
+            literals +=
+                count * (schema.precondition.size() + schema.rules.iter().map(Rule::size).sum::<f64>());
+            too_large(format!("the action `{}`", action.name), operators, literals)?;
+        }
+        Ok(())
+    }
+
+    fn bind(
+        &mut self,
+        levels: &[(usize, Range, Vec<Literal>)],
+        ends: &dyn Fn() -> bool,
+        visit: Visit<'_>,
+    ) -> ControlFlow<()> {
+        let Some(((slot, range, checks), deeper)) = levels.split_first() else {
+            visit(self);
+            return ControlFlow::Continue(());
+        };
+        for &object in range.iter() {
+            self.rounds += 1;
+            if self.rounds.is_multiple_of(1024) && ends() {
+                return ControlFlow::Break(());
+            }
+            self.values[*slot] = object;
+            if checks.iter().all(|literal| self.holds(literal)) {
+                self.bind(deeper, ends, visit)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn instantiate(&mut self, schema: &Schema, number: usize, action: &Action) {
+        let Some(precondition) = self.test(&schema.precondition) else { return };
+        let mut changes = Vec::new();
+        schema.rules.iter().for_each(|rule| self.expand(rule, 0, &mut changes));
+        let name = self.spell(&action.name, &self.values[..action.parameters.len()]);
+        let id = self.task.operators.len();
+        self.task.operators.push(Operator { id, action: number, name, precondition, changes, cost: 1 });
+    }
+
+    fn expand(&mut self, rule: &Rule, depth: usize, changes: &mut Vec<Change>) {
+        if let Some((slot, range)) = rule.variables.get(depth) {
+            for &object in range.iter() {
+                self.values[*slot] = object;
+                self.expand(rule, depth + 1, changes);
+            }
+        } else if let Some(condition) = self.test(&rule.condition) {
+            let literals = rule.literals.iter().filter_map(|literal| self.lit(literal).ok());
+            match changes.last_mut().filter(|last| last.condition == condition) {
+                Some(last) => last.literals.extend(literals),
+                None => changes.push(Change { condition, literals: literals.collect() }),
+            }
+        }
+    }
+
+    fn spell(&self, head: &str, objects: &[Symbol]) -> String {
+        objects
+            .iter()
+            .fold(format!("({head}"), |text, &object| text + " " + &self.compiler.names[object as usize])
+            + ")"
+    }
+
+    /// At the start. It leaves the atom in `key`.
+    fn holds(&mut self, literal: &Literal) -> bool {
+        self.key.clear();
+        self.key.extend(literal.terms.iter().map(|&term| match term {
+            Term::Fixed(symbol) => symbol,
+            Term::Bound(slot) => self.values[slot],
+        }));
+        literal.value
+            == if literal.kind == Kind::Equality {
+                self.key[1] == self.key[2]
+            } else {
+                self.init.contains(&self.key)
+            }
+    }
+
+    /// The error is the value of a literal that never changes.
+    fn lit(&mut self, literal: &Literal) -> Result<Lit, bool> {
+        let holds = self.holds(literal);
+        let fact = match self.facts.get(&self.key) {
+            Some(&fact) => fact,
+            None if self.is_closed || literal.kind != Kind::Fluent => return Err(holds),
+            None => {
+                self.task.facts.push(self.spell(&self.compiler.names[self.key[0] as usize], &self.key[1..]));
+                self.facts.insert(self.key.clone(), self.facts.len() as Fact);
+                self.facts.len() as Fact - 1
+            }
+        };
+        Ok(Lit::new(fact, literal.value))
+    }
+
+    /// Nothing where it is false.
+    fn test(&mut self, form: &Form) -> Option<Test> {
+        match form {
+            Form::Literal(literal) => {
+                self.lit(literal).map_or_else(|holds| holds.then(Test::default), |lit| Some(lit.into()))
+            }
+            Form::Joined { is_all, parts } => Test::joined(*is_all, parts.iter().map(|part| self.test(part))),
+            Form::Quantified { is_all, slot, range, body } => {
+                let each = range.iter().map(|&object| {
+                    self.values[*slot] = object;
+                    self.test(body)
+                });
+                Test::joined(*is_all, each)
+            }
+        }
+    }
+
+    pub fn condition(&mut self, condition: &Condition) -> Test {
+        let form = self.compiler.form(condition, true);
+        self.make_room();
+        self.test(&form).unwrap_or_else(Test::never)
+    }
+
+    pub fn fact(&mut self, atom: &Atom) -> Option<Fact> {
+        self.facts.get(&key_of(&mut self.compiler, atom)).copied()
+    }
+
+    /// The parts that a goal asks for, each under its own name.
+    pub fn goals(&mut self, goal: &Condition) -> Vec<Goal> {
+        let is_small = self.compiler.form(goal, true).size() <= MOST_GOALS as f64;
+        match goal {
+            Condition::And(parts) => parts.iter().flat_map(|part| self.goals(part)).collect(),
+            Condition::Forall(variables, body) if is_small => {
+                let Some((first, others)) = variables.split_first() else { return self.goals(body) };
+                let (rest, range) =
+                    (Condition::Forall(others.to_vec(), body.clone()), self.compiler.range(first));
+                let each = range
+                    .iter()
+                    .map(|&object| put(&rest, &first.name, &self.compiler.names[object as usize]));
+                let each: Vec<_> = each.collect();
+                each.iter().flat_map(|part| self.goals(part)).collect()
+            }
+            _ => vec![Goal { name: goal.to_string(), test: self.condition(goal) }],
+        }
+    }
+}
+
+fn key_of(compiler: &mut Compiler, atom: &Atom) -> Vec<Symbol> {
+    [&atom.predicate].into_iter().chain(&atom.terms).map(|name| compiler.symbol(name)).collect()
+}
+
+/// The condition with an object in place of a variable.
+fn put(condition: &Condition, variable: &str, object: &str) -> Condition {
+    let inner = |part: &Condition| put(part, variable, object);
+    match condition {
+        Condition::Atom(atom) => {
+            let terms = atom.terms.iter().map(|term| if term == variable { object } else { term });
+            Condition::Atom(Atom::new(&atom.predicate, &terms.collect::<Vec<_>>()))
+        }
+        Condition::Not(part) => Condition::Not(Box::new(inner(part))),
+        Condition::And(parts) => Condition::And(parts.iter().map(inner).collect()),
+        Condition::Or(parts) => Condition::Or(parts.iter().map(inner).collect()),
+        Condition::Imply(sides) => Condition::Imply(Box::new(sides.each_ref().map(inner))),
+        Condition::Exists(own, _) | Condition::Forall(own, _)
+            if own.iter().any(|each| each.name == variable) =>
+        {
+            condition.clone()
+        }
+        Condition::Exists(own, body) => Condition::Exists(own.clone(), Box::new(inner(body))),
+        Condition::Forall(own, body) => Condition::Forall(own.clone(), Box::new(inner(body))),
+    }
+}

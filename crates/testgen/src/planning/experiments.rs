@@ -1,0 +1,104 @@
+//! Where the operators give no plan: which moves to try on the app, so as to learn more.
+
+use std::collections::{BTreeSet, HashSet};
+
+use statewalk_model::chronicle::Sight;
+use statewalk_ui::ValueClass;
+use statewalk_ui::text::words;
+
+use super::{IsLate, Planner};
+use crate::operators::Kind;
+use crate::pddl::Condition;
+use crate::search::{Goal, Manner, Searcher};
+
+impl Planner {
+    /// The way to a move that was never made and that move, or else to one that did nothing, now with the fields around it
+    /// filled. Those that share words with the goal come first, and then those that send a form.
+    pub fn experiment(&mut self, is_late: IsLate<'_>) -> Option<Vec<usize>> {
+        let spoken = |text: &str| {
+            words(&text.to_lowercase()).filter(|word| word.len() > 2).map(str::to_owned).collect::<Vec<_>>()
+        };
+        let wanted: HashSet<_> = self.goals.iter().flat_map(|goal| spoken(&goal.text)).collect();
+        let rank = |number: usize| {
+            let (made, (tries, acts)) = (&self.chronicle.moves[number], self.operators().experience(number)?);
+            let (round, shared) = (
+                usize::from(tries > 0),
+                spoken(self.operators().name(number)).iter().filter(|word| wanted.contains(*word)).count(),
+            );
+            let is_due = (tries == 0 || !acts)
+                && self.experiments.get(&number).is_none_or(|&times| times <= round)
+                && self.known.moves.contains(&number);
+            is_due.then_some((
+                shared == 0,
+                round,
+                made.class == ValueClass::Empty || made.cancels,
+                !made.sends,
+                usize::MAX - shared,
+                number,
+            ))
+        };
+        let due: BTreeSet<_> = (0..self.chronicle.moves.len()).filter_map(rank).collect();
+        let (way, round, number) =
+            due.into_iter().take_while(|_| !is_late()).find_map(|(_, round, .., number)| {
+                let way =
+                    self.way_to(number, true, is_late).or_else(|| self.way_to(number, false, is_late))?;
+                Some((way, round, number))
+            })?;
+        self.experiments.insert(number, round + 1);
+        Some([way, vec![number]].concat())
+    }
+
+    fn way_to(&mut self, number: usize, fills: bool, is_late: IsLate<'_>) -> Option<Vec<usize>> {
+        let (chronicle, operators) = (&self.chronicle, &self.known.operators);
+        let made = &chronicle.moves[number];
+        let fields = chronicle.parts.iter().enumerate().filter(|(_, part)| {
+            fills && !made.edits && part.takes_text && !part.places.is_disjoint(&made.places)
+        });
+        let filled = fields.map(|(part, _)| {
+            Condition::any([
+                operators.condition(Kind::Filled(part)),
+                operators.condition(Kind::Shown(part)).is(false),
+            ])
+        });
+        let test = self
+            .known
+            .grounding
+            .condition(&Condition::all(filled.chain([operators.precondition(chronicle, number)])));
+        let task =
+            self.task().narrowed(&self.task().start, &[Goal { name: String::new(), test }], None).ok()?;
+        let plan = task.without_waste(Searcher::new(&task).search(Manner::Thrifty, &[], is_late).ok()??);
+        Some(plan.iter().map(|&step| self.known.moves[task.operators[step].id]).collect())
+    }
+
+    /// A move to go on with, where an experiment has led: a new one, and a form's fields before its buttons.
+    pub fn sequel(&mut self, sight: &Sight) -> Option<usize> {
+        let (chronicle, operators) = (&self.chronicle, &self.known.operators);
+        let new = chronicle.moves.iter().enumerate().filter(|(number, made)| {
+            let is_allowed = operators.experience(*number).is_none() || self.known.moves.contains(number);
+            let is_there = |part: usize| {
+                !chronicle.parts[part].opens_menu && sight.parts.get(&part).is_some_and(|own| own.is_enabled)
+            };
+            let is_new = made.is_sound && !made.is_tried && !self.experiments.contains_key(number);
+            is_new
+                && is_allowed
+                && made.class == ValueClass::Valid
+                && !made.cancels
+                && made.action.target.is_some_and(is_there)
+        });
+        let (number, _) = new.min_by_key(|(_, made)| (!made.edits, !made.sends))?;
+        self.experiments.insert(number, 1);
+        Some(number)
+    }
+
+    /// The parts that open the menus of the goals' controls, or menus that were never open.
+    pub fn menus_to_watch(&self) -> [BTreeSet<usize>; 2] {
+        let parts = &self.chronicle.parts;
+        let of_goals =
+            self.chronicle.asked.iter().flat_map(|asked| &asked.parts).filter_map(|&part| parts[part].opener);
+        let opened: HashSet<_> = parts.iter().filter_map(|part| part.opener).collect();
+        [
+            of_goals.collect(),
+            (0..parts.len()).filter(|part| parts[*part].opens_menu && !opened.contains(part)).collect(),
+        ]
+    }
+}

@@ -1,0 +1,245 @@
+//! Plans tests that lead to a goal, and learns from how they fare. It only proposes: whoever has the app tries each
+//! [`Itinerary`], tells the chronicle what was seen, and says how it went.
+
+mod alternatives;
+mod checking;
+mod experiments;
+
+use std::collections::{BTreeSet, HashMap};
+
+use statewalk_model::asking::Goal;
+use statewalk_model::chronicle::Chronicle;
+use statewalk_ui::Gesture;
+use statewalk_verify::Formula;
+
+use crate::operators::{Amendments, Operators, Written};
+use crate::pddl::{Atom, Grounding, Refusal};
+use crate::search::{self, Lit, NoPlan, Plan, State, Task};
+pub use alternatives::Source;
+use alternatives::{Candidate, Finder};
+pub use checking::{Readings, expectations, has_visited};
+
+/// What a move costs for each plan that has failed at it, and for counting on luck.
+const FAILURE_COST: u32 = 2;
+const HOPE_COST: u32 = 6;
+
+pub type IsLate<'l> = &'l dyn Fn() -> bool;
+
+/// The way to each goal in turn.
+#[derive(Clone)]
+pub struct Itinerary {
+    pub stages: Vec<Stage>,
+    pub source: Source,
+    /// The parts that open the menus in which its facts show.
+    pub probes: BTreeSet<usize>,
+}
+
+#[derive(Clone)]
+pub struct Stage {
+    /// Its operators. Each is one move, or a dialog's: the move that opens it, and its sub-plan.
+    pub operators: Vec<Vec<usize>>,
+    /// As it is expected to be.
+    pub end: State,
+}
+
+impl Stage {
+    pub fn moves(&self) -> Vec<usize> {
+        self.operators.concat()
+    }
+}
+
+/// Where an itinerary went wrong.
+#[derive(Clone, Copy, Debug)]
+pub struct Setback {
+    pub stage: usize,
+    /// The move that could not be made. With none, all were made and the goal did not hold.
+    pub at: Option<usize>,
+}
+
+/// The operators as they now stand, grounded.
+struct Knowledge {
+    operators: Operators,
+    grounding: Grounding,
+    /// By operator.
+    moves: Vec<usize>,
+    has_hopes: bool,
+}
+
+pub struct Planner {
+    pub chronicle: Chronicle,
+    /// Those to pass through, and then the one to end at.
+    pub goals: Vec<Goal>,
+    keeps_data: bool,
+    amendments: Option<Amendments>,
+    known: Knowledge,
+    /// For each stage, the moves up to a failure, and whether no more may follow them either.
+    spent: Vec<Vec<(Vec<usize>, bool)>>,
+    /// The last stages of the tests so far.
+    worked: Vec<Vec<usize>>,
+    failures: HashMap<usize, u32>,
+    /// How often each move has been the subject of an experiment.
+    experiments: HashMap<usize, usize>,
+}
+
+impl Knowledge {
+    fn new(
+        chronicle: &Chronicle,
+        operators: Operators,
+        amendments: Option<&Amendments>,
+        has_hopes: bool,
+    ) -> Result<Self, Refusal> {
+        let learned = operators.write(chronicle, has_hopes);
+        let written: Written = match amendments {
+            Some(amendments) => amendments.apply(learned),
+            None => learned,
+        };
+        let mut grounding =
+            Grounding::new(&written.domain, &written.problem(crate::pddl::Condition::TRUE), &|| false)?;
+        grounding.task.inside = grounding.fact(&Atom::new("modal", &[])).map(|fact| Lit::new(fact, true));
+        let mut moves = Vec::new();
+        for operator in &mut grounding.task.operators {
+            let origin = &written.origins[operator.action];
+            let made = &chronicle.moves[origin.made];
+            let is_plain = made.edits || made.action.gesture == Gesture::Click;
+            let extras = [(!is_plain, 1), (made.writes, 1), (made.fails, 4), (origin.is_hope, HOPE_COST)];
+            operator.cost =
+                3 + extras.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum::<u32>();
+            moves.push(origin.made);
+        }
+        Ok(Self { operators, grounding, moves, has_hopes })
+    }
+}
+
+impl Planner {
+    /// `operators` are those of the chronicle, which has the goals' queries.
+    pub fn new(
+        chronicle: Chronicle,
+        operators: Operators,
+        goals: Vec<Goal>,
+        keeps_data: bool,
+        amendments: Option<Amendments>,
+    ) -> Result<Self, Refusal> {
+        let known = Knowledge::new(&chronicle, operators, amendments.as_ref(), false)?;
+        let (spent, (worked, failures, experiments)) = (vec![Vec::new(); goals.len()], Default::default());
+        Ok(Self { chronicle, goals, keeps_data, amendments, known, spent, worked, failures, experiments })
+    }
+
+    /// From all that the chronicle now has.
+    pub fn learn(&mut self) {
+        self.learn_with(false);
+    }
+
+    /// As [`Planner::learn`], and plans may then count on what moves have done only at times. Returns whether that is new.
+    pub fn hope(&mut self) -> bool {
+        !self.known.has_hopes && self.learn_with(true)
+    }
+
+    /// What would be too large to ground is not taken up.
+    fn learn_with(&mut self, has_hopes: bool) -> bool {
+        let operators = Operators::learn(&self.chronicle, self.keeps_data);
+        let Ok(known) = Knowledge::new(&self.chronicle, operators, self.amendments.as_ref(), has_hopes)
+        else {
+            return false;
+        };
+        self.known = known;
+        for (operator, made) in self.known.grounding.task.operators.iter_mut().zip(&self.known.moves) {
+            operator.cost += self.failures.get(made).copied().unwrap_or(0);
+        }
+        true
+    }
+
+    pub fn operators(&self) -> &Operators {
+        &self.known.operators
+    }
+
+    fn task(&self) -> &Task {
+        &self.known.grounding.task
+    }
+
+    /// The parts of a goal, each named as it was written.
+    fn parts_of(&mut self, stage: usize) -> Vec<search::Goal> {
+        let whole = &self.goals[stage].formula;
+        let parts = if let Formula::All(parts) = whole { &parts[..] } else { std::slice::from_ref(whole) };
+        let Knowledge { operators, grounding, .. } = &mut self.known;
+        let goal = |part| search::Goal {
+            name: Formula::to_string(part),
+            test: grounding.condition(&operators.goal(&self.chronicle, part)),
+        };
+        parts.iter().map(goal).collect()
+    }
+
+    /// The cheapest plan that has not been tried, or once there is a test, the one that differs most from the tests.
+    /// Nothing if there are plans, and all have been tried. `may_detour` allows steps that the goal does not need.
+    pub fn propose(&mut self, may_detour: bool, is_late: IsLate<'_>) -> Result<Option<Itinerary>, NoPlan> {
+        let mut itinerary = Itinerary { stages: Vec::new(), source: Source::Plan, probes: BTreeSet::new() };
+        let mut start = self.task().start.clone();
+        for stage in 0..self.goals.len() {
+            let goals = self.parts_of(stage);
+            let narrow = self.task().narrowed(&start, &goals, None)?;
+            let worked = if stage + 1 == self.goals.len() { &self.worked[..] } else { &[] };
+            let is_open = |moves: &[usize]| {
+                let is_spent = |(spent, is_stem): &(Vec<usize>, bool)| {
+                    if *is_stem { moves.starts_with(spent) } else { moves == spent }
+                };
+                !self.spent[stage].iter().any(is_spent) && !worked.iter().any(|test| test == moves)
+            };
+            let finder = Finder {
+                whole: self.task(),
+                start: &start,
+                goals: &goals,
+                narrow: &narrow,
+                moves: &self.known.moves,
+                is_open: &is_open,
+                is_late,
+            };
+            let Some(Candidate { plan, source }) = finder.next(worked, may_detour)? else { return Ok(None) };
+            let planned = self.stage(&start, &plan);
+            start.clone_from(&planned.end);
+            for part in 0..self.chronicle.parts.len() {
+                let used = self.known.grounding.fact(&self.known.operators.used(part));
+                used.into_iter().for_each(|fact| start.set(Lit::new(fact, false)));
+            }
+            itinerary.probes.extend(self.menus_of(&narrow));
+            itinerary.stages.push(planned);
+            itinerary.source = source;
+        }
+        Ok(Some(itinerary))
+    }
+
+    fn stage(&self, start: &State, plan: &Plan) -> Stage {
+        let operators = alternatives::fold(self.task(), start, plan).into_iter();
+        Stage {
+            operators: operators
+                .map(|steps| steps.iter().map(|&step| self.known.moves[step]).collect())
+                .collect(),
+            end: self.task().after(start, plan).unwrap_or_else(|| start.clone()),
+        }
+    }
+
+    fn menus_of(&self, narrow: &Task) -> Vec<usize> {
+        let (operators, names) = (self.operators(), narrow.facts.iter().collect::<BTreeSet<_>>());
+        let in_menus = operators
+            .kinds()
+            .iter()
+            .filter_map(|&kind| Some((kind, self.chronicle.parts[kind.part()?].opener?)));
+        in_menus
+            .filter(|&(kind, _)| names.contains(&operators.atom(kind).to_string()))
+            .map(|(_, opener)| opener)
+            .collect()
+    }
+
+    pub fn has_worked(&mut self, itinerary: &Itinerary) {
+        self.worked.extend(itinerary.stages.last().map(Stage::moves));
+    }
+
+    /// The plan is not proposed again, and its moves cost more once it has learned.
+    pub fn has_failed(&mut self, itinerary: &Itinerary, Setback { stage, at }: Setback) {
+        let mut moves = itinerary.stages[stage].moves();
+        moves.truncate(at.map_or(moves.len(), |at| at + 1));
+        let blamed = if at.is_some() { moves.len().saturating_sub(2) } else { 0 };
+        moves[blamed..].iter().for_each(|&made| {
+            *self.failures.entry(made).or_default() += if at.is_some() { FAILURE_COST } else { 1 }
+        });
+        self.spent[stage].push((moves, at.is_some()));
+    }
+}

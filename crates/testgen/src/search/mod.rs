@@ -1,0 +1,73 @@
+//! Finds plans for a [`Task`]: facts that are true or false, and operators with conditional effects.
+//!
+//! [`solve`] is the whole planner. Its parts serve the planning of tests too, which searches one task many times.
+
+mod best_first;
+mod breadth_first;
+mod narrowing;
+mod relaxation;
+mod space;
+mod task;
+
+use std::fmt;
+
+pub use best_first::{Manner, Searcher};
+pub use task::{Change, Fact, Goal, Lit, Operator, State, Task, Test};
+
+/// Operators, by their places in a task.
+pub type Plan = Vec<usize>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NoPlan {
+    /// None exists. No state has this part of the goal together with the others that are named, if there are any.
+    Unreachable {
+        goal: String,
+        with: Vec<String>,
+    },
+    OutOfTime {
+        states: usize,
+    },
+    OutOfMemory {
+        states: usize,
+    },
+}
+
+impl fmt::Display for NoPlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreachable { goal, with } => {
+                write!(f, "No plan exists: {goal} cannot be reached")?;
+                match &with[..] {
+                    [] => Ok(()),
+                    few if few.len() <= 4 => write!(f, " together with {}", few.join(" and ")),
+                    many => write!(f, " together with the {} parts of the goal before it", many.len()),
+                }
+            }
+            Self::OutOfTime { states } => write!(f, "Out of time after {states} states; a plan may exist"),
+            Self::OutOfMemory { states } => {
+                write!(f, "Out of memory after {states} states; a plan may exist")
+            }
+        }
+    }
+}
+
+/// An optimal plan has the fewest operators.
+pub fn solve(task: &Task, is_optimal: bool, is_late: &dyn Fn() -> bool) -> Result<Plan, NoPlan> {
+    let narrow = task.narrowed(&task.start, &task.goals, None)?;
+    let plan = match is_optimal {
+        true => breadth_first::search(&narrow, is_late)?,
+        false => {
+            let found = Searcher::new(&narrow).search(Manner::Greedy, &[], is_late)?;
+            narrow.without_waste(found.ok_or_else(|| why_not(&narrow, is_late))?)
+        }
+    };
+    Ok(plan.into_iter().map(|step| narrow.operators[step].id).collect())
+}
+
+/// For a task that has no plan. A heuristic search skips dead ends, and so cannot tell which goals hold in them.
+pub fn why_not(task: &Task, is_late: &dyn Fn() -> bool) -> NoPlan {
+    match breadth_first::search(task, is_late) {
+        Err(known @ NoPlan::Unreachable { .. }) => known,
+        _ => task.unreachable(task.goals.len().saturating_sub(1), true),
+    }
+}

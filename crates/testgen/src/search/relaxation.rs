@@ -1,0 +1,184 @@
+//! The task where a literal, once reached, stays: what can be reached at all, and the FF heuristic of Hoffmann and
+//! Nebel with additive costs. It is a graph of AND and OR nodes, so disjunctions need no normal form.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::{Fact, Goal, Lit, Task, Test};
+
+const NEVER: u32 = u32::MAX;
+/// Additive costs can double with each step.
+const DEAREST: u32 = 1 << 30;
+
+#[derive(Default)]
+struct Node {
+    is_and: bool,
+    inputs: Vec<u32>,
+    outputs: Vec<u32>,
+    /// For an operator's node, its place and its cost.
+    operator: Option<(usize, u32)>,
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    /// Of an AND node, the sum so far.
+    cost: u32,
+    /// How many more inputs it needs.
+    waiting: u32,
+    supporter: u32,
+    is_chosen: bool,
+}
+
+pub struct Relaxation {
+    facts: usize,
+    /// Those of the literals come first.
+    nodes: Vec<Node>,
+    operators: Vec<u32>,
+    goals: Vec<u32>,
+    whole: u32,
+    blank: Vec<Mark>,
+    /// The AND nodes with no input.
+    sources: Vec<u32>,
+    marks: Vec<Mark>,
+    queue: BinaryHeap<Reverse<(u32, u32)>>,
+    ready: Vec<u32>,
+}
+
+impl Relaxation {
+    pub fn new(task: &Task, goals: &[Goal]) -> Self {
+        let nodes = std::iter::repeat_with(Node::default).take(2 * task.facts.len()).collect();
+        let (operators, blank, sources, marks, queue, ready) = Default::default();
+        let mut this = Self {
+            facts: task.facts.len(),
+            nodes,
+            operators,
+            goals: Vec::new(),
+            whole: 0,
+            blank,
+            sources,
+            marks,
+            queue,
+            ready,
+        };
+        for (place, operator) in task.operators.iter().enumerate() {
+            let own = this.all_of(&operator.precondition, None);
+            this.nodes[own as usize].operator = Some((place, operator.cost));
+            this.operators.push(own);
+            for change in &operator.changes {
+                let is_plain = change.condition == Test::default();
+                let node = if is_plain { own } else { this.all_of(&change.condition, Some(own)) };
+                this.nodes[node as usize]
+                    .outputs
+                    .extend(change.literals.iter().map(|lit| lit.index() as u32));
+            }
+        }
+        this.goals = goals.iter().map(|goal| this.all_of(&goal.test, None)).collect();
+        this.whole = this.add(true, this.goals.clone());
+        let blank = |node: &Node| {
+            let (cost, waiting) = if node.is_and { (0, node.inputs.len() as u32) } else { (NEVER, 1) };
+            Mark { cost, waiting, supporter: NEVER, is_chosen: false }
+        };
+        this.blank = this.nodes.iter().map(blank).collect();
+        this.sources =
+            (0..this.blank.len() as u32).filter(|&node| this.blank[node as usize].waiting == 0).collect();
+        this
+    }
+
+    fn add(&mut self, is_and: bool, inputs: Vec<u32>) -> u32 {
+        let node = self.nodes.len() as u32;
+        inputs.iter().for_each(|&input| self.nodes[input as usize].outputs.push(node));
+        self.nodes.push(Node { is_and, inputs, ..Node::default() });
+        node
+    }
+
+    fn all_of(&mut self, test: &Test, also: Option<u32>) -> u32 {
+        let mut inputs: Vec<_> = test.literals.iter().map(|lit| lit.index() as u32).chain(also).collect();
+        for options in &test.choices {
+            let options = options.iter().map(|option| match (&option.literals[..], &option.choices[..]) {
+                ([lit], []) => lit.index() as u32,
+                _ => self.all_of(option, None),
+            });
+            let options = options.collect();
+            inputs.push(self.add(false, options));
+        }
+        self.add(true, inputs)
+    }
+
+    /// Finds the cost of each node from a state, or only as many as the goal needs.
+    pub fn spread(&mut self, state: &[u64], banned: &[bool], stops_at_goal: bool) {
+        let Self { nodes, marks, queue, ready, .. } = self;
+        marks.clone_from(&self.blank);
+        queue.clear();
+        ready.clone_from(&self.sources);
+        for fact in 0..self.facts as Fact {
+            let node = Lit::new(fact, Lit::new(fact, true).holds(state)).index();
+            (marks[node].cost, marks[node].waiting) = (0, 0);
+            ready.push(node as u32);
+        }
+        while !stops_at_goal || marks[self.whole as usize].waiting > 0 {
+            let from = match ready.pop() {
+                Some(node) => node,
+                None => match queue.pop() {
+                    Some(Reverse((_, node))) if std::mem::take(&mut marks[node as usize].waiting) == 0 => {
+                        continue;
+                    }
+                    Some(Reverse((_, node))) => node,
+                    None => break,
+                },
+            };
+            let cost = match nodes[from as usize].operator {
+                Some((place, _)) if banned.get(place) == Some(&true) => continue,
+                own => marks[from as usize].cost + own.map_or(0, |(_, cost)| cost),
+            };
+            for &to in &nodes[from as usize].outputs {
+                let mark = &mut marks[to as usize];
+                if nodes[to as usize].is_and {
+                    (mark.cost, mark.waiting) = ((mark.cost + cost).min(DEAREST), mark.waiting - 1);
+                    ready.extend((mark.waiting == 0).then_some(to));
+                } else if cost < mark.cost {
+                    (mark.cost, mark.supporter) = (cost, from);
+                    queue.push(Reverse((cost, to)));
+                }
+            }
+        }
+    }
+
+    pub fn reaches(&self, lit: Lit) -> bool {
+        self.marks[lit.index()].waiting == 0
+    }
+
+    pub fn reaches_operator(&self, operator: usize) -> bool {
+        self.marks[self.operators[operator] as usize].waiting == 0
+    }
+
+    pub fn reaches_goal(&self, goal: usize) -> bool {
+        self.marks[self.goals[goal] as usize].waiting == 0
+    }
+
+    /// The cost of a relaxed plan, or nothing in a dead end.
+    pub fn estimate(&mut self, state: &[u64], banned: &[bool]) -> Option<u32> {
+        self.spread(state, banned, true);
+        (self.marks[self.whole as usize].waiting == 0).then_some(())?;
+        let (open, mut sum) = (&mut self.ready, 0);
+        open.clear();
+        open.push(self.whole);
+        while let Some(index) = open.pop() {
+            let (node, mark) = (&self.nodes[index as usize], &mut self.marks[index as usize]);
+            if std::mem::replace(&mut mark.is_chosen, true) {
+                continue;
+            }
+            sum += node.operator.map_or(0, |(_, cost)| cost);
+            if node.is_and {
+                open.extend(&node.inputs);
+            } else if mark.supporter != NEVER {
+                open.push(mark.supporter);
+            }
+        }
+        Some(sum)
+    }
+
+    /// Whether the last relaxed plan has it.
+    pub fn is_helpful(&self, operator: usize) -> bool {
+        self.marks[self.operators[operator] as usize].is_chosen
+    }
+}

@@ -1,0 +1,126 @@
+//! The states that a search has met, packed, each with the step that led to it; and the operators that a state allows.
+
+use std::hash::BuildHasher;
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::{NoPlan, Plan, Task};
+
+const MOST_BYTES: usize = 3 << 30;
+/// What a state takes besides its bits: its parent, its places in the table and in queues, and their room to grow.
+const OVERHEAD: usize = 48;
+
+pub struct Space {
+    width: usize,
+    words: Vec<u64>,
+    /// A state, and an operator.
+    parents: Vec<(u32, u32)>,
+    table: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Space {
+    /// The start is state 0.
+    pub fn new(start: &[u64]) -> Self {
+        let (words, parents, table, hasher) = Default::default();
+        let mut space = Self { width: start.len(), words, parents, table, hasher };
+        space.add(start, 0, 0);
+        space
+    }
+
+    pub fn len(&self) -> usize {
+        self.parents.len()
+    }
+
+    pub fn state(&self, number: usize) -> &[u64] {
+        &self.words[number * self.width..][..self.width]
+    }
+
+    /// Returns its number, and whether it is new.
+    pub fn add(&mut self, state: &[u64], parent: usize, operator: usize) -> (usize, bool) {
+        let stored = |number: &u32| &self.words[*number as usize * self.width..][..self.width];
+        let hash = |state: &[u64]| self.hasher.hash_one(state);
+        match self.table.entry(
+            hash(state),
+            |number| stored(number).iter().eq(state),
+            |number| hash(stored(number)),
+        ) {
+            Entry::Occupied(known) => (*known.get() as usize, false),
+            Entry::Vacant(free) => {
+                free.insert(self.parents.len() as u32);
+                self.words.extend_from_slice(state);
+                self.parents.push((parent as u32, operator as u32));
+                (self.parents.len() - 1, true)
+            }
+        }
+    }
+
+    pub fn reroute(&mut self, number: usize, parent: usize, operator: usize) {
+        self.parents[number] = (parent as u32, operator as u32);
+    }
+
+    pub fn plan_to(&self, mut number: usize) -> Plan {
+        let mut plan = Plan::new();
+        while number != 0 {
+            let (parent, operator) = self.parents[number];
+            plan.push(operator as usize);
+            number = parent as usize;
+        }
+        plan.reverse();
+        plan
+    }
+
+    pub fn check_limits(&self, is_late: &dyn Fn() -> bool) -> Result<(), NoPlan> {
+        match self.len() {
+            states if states * (8 * self.width + OVERHEAD) > MOST_BYTES => {
+                Err(NoPlan::OutOfMemory { states })
+            }
+            states if is_late() => Err(NoPlan::OutOfTime { states }),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Files each operator under one fact that it needs, the one that the fewest others need.
+pub struct Index {
+    by_fact: Vec<Vec<usize>>,
+    unfiled: Vec<usize>,
+}
+
+impl Index {
+    pub fn new(task: &Task) -> Self {
+        let needed = |place: usize| {
+            task.operators[place]
+                .precondition
+                .literals
+                .iter()
+                .filter(|lit| lit.value())
+                .map(|lit| lit.fact() as usize)
+        };
+        let mut uses = vec![0; task.facts.len()];
+        (0..task.operators.len()).flat_map(needed).for_each(|fact| uses[fact] += 1);
+        let mut index = Self { by_fact: vec![Vec::new(); uses.len()], unfiled: Vec::new() };
+        for place in 0..task.operators.len() {
+            needed(place)
+                .min_by_key(|&fact| uses[fact])
+                .map_or(&mut index.unfiled, |fact| &mut index.by_fact[fact])
+                .push(place);
+        }
+        index
+    }
+
+    pub fn allowed(&self, task: &Task, state: &[u64], found: &mut Vec<usize>) {
+        found.clear();
+        let is_allowed = |place: &&usize| task.operators[**place].precondition.holds(state);
+        found.extend(self.unfiled.iter().filter(is_allowed));
+        for (number, mut word) in state.iter().copied().enumerate() {
+            while word != 0 {
+                found.extend(
+                    self.by_fact[64 * number + word.trailing_zeros() as usize].iter().filter(is_allowed),
+                );
+                word &= word - 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! A ground task, and what its operators do to a state.
+
+use super::{NoPlan, Plan};
+
+pub type Fact = u32;
+
+/// A fact with a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Lit(u32);
+
+impl Lit {
+    pub fn new(fact: Fact, value: bool) -> Self {
+        Self(2 * fact + u32::from(value))
+    }
+
+    pub fn fact(self) -> Fact {
+        self.0 / 2
+    }
+
+    pub fn value(self) -> bool {
+        self.0 % 2 == 1
+    }
+
+    /// Below twice the number of facts.
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn holds(self, state: &[u64]) -> bool {
+        (state[self.fact() as usize / 64] >> (self.fact() % 64)) & 1 == u64::from(self.0 % 2)
+    }
+
+    fn write(self, state: &mut [u64]) {
+        let (word, bit) = (&mut state[self.fact() as usize / 64], 1 << (self.fact() % 64));
+        *word = if self.value() { *word | bit } else { *word & !bit };
+    }
+}
+
+impl std::ops::Not for Lit {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+/// A bit for each fact.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct State(pub(super) Vec<u64>);
+
+impl State {
+    pub fn new(facts: usize) -> Self {
+        Self(vec![0; facts / 64 + 1])
+    }
+
+    pub fn set(&mut self, lit: Lit) {
+        lit.write(&mut self.0);
+    }
+}
+
+impl std::ops::Deref for State {
+    type Target = [u64];
+
+    fn deref(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+/// It holds where all its literals do, and one part of each of its choices.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Test {
+    pub literals: Vec<Lit>,
+    pub choices: Vec<Vec<Test>>,
+}
+
+impl From<Lit> for Test {
+    fn from(lit: Lit) -> Self {
+        Self { literals: vec![lit], choices: Vec::new() }
+    }
+}
+
+impl Test {
+    pub fn never() -> Self {
+        Self { literals: Vec::new(), choices: vec![Vec::new()] }
+    }
+
+    /// All of the parts, or any. Nothing stands for false.
+    pub fn joined(is_all: bool, parts: impl Iterator<Item = Option<Self>>) -> Option<Self> {
+        let mut whole = Self::default();
+        if is_all {
+            for part in parts {
+                let Self { literals, choices } = part?;
+                whole.literals.extend(literals);
+                whole.choices.extend(choices);
+            }
+            return Some(whole);
+        }
+        let mut options = Vec::new();
+        for part in parts.flatten() {
+            if part == whole {
+                return Some(whole);
+            }
+            options.push(part);
+        }
+        if options.len() > 1 { Some(Self { choices: vec![options], ..whole }) } else { options.pop() }
+    }
+
+    pub fn holds(&self, state: &[u64]) -> bool {
+        self.literals.iter().all(|lit| lit.holds(state))
+            && self.choices.iter().all(|options| options.iter().any(|option| option.holds(state)))
+    }
+
+    pub fn for_each(&self, visit: &mut dyn FnMut(Lit)) {
+        self.literals.iter().for_each(|&lit| visit(lit));
+        self.choices.iter().flatten().for_each(|option| option.for_each(visit));
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Change {
+    pub condition: Test,
+    pub literals: Vec<Lit>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operator {
+    /// Its place in the task as that was grounded.
+    pub id: usize,
+    /// That of its action in the domain.
+    pub action: usize,
+    pub name: String,
+    pub precondition: Test,
+    pub changes: Vec<Change>,
+    pub cost: u32,
+}
+
+impl Operator {
+    pub(super) fn apply(&self, state: &[u64], next: &mut [u64]) {
+        next.copy_from_slice(state);
+        let mut added = [0; 4];
+        let is_small = state.len() <= added.len();
+        for change in self.changes.iter().filter(|change| change.condition.holds(state)) {
+            for &lit in &change.literals {
+                lit.write(if is_small && lit.value() { &mut added } else { next });
+            }
+        }
+        // What is both added and deleted is added.
+        if is_small {
+            next.iter_mut().zip(added).for_each(|(word, added)| *word |= added);
+        } else {
+            let adding = self.changes.iter().filter(|change| change.condition.holds(state));
+            adding
+                .flat_map(|change| &change.literals)
+                .filter(|lit| lit.value())
+                .for_each(|lit| lit.write(next));
+        }
+    }
+
+    pub fn after(&self, state: &State) -> Option<State> {
+        self.precondition.holds(state).then(|| {
+            let mut next = state.clone();
+            self.apply(state, &mut next.0);
+            next
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Goal {
+    pub name: String,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    /// Their names.
+    pub facts: Vec<String>,
+    pub operators: Vec<Operator>,
+    pub start: State,
+    /// All are to hold.
+    pub goals: Vec<Goal>,
+    /// Where it holds, an abstract operator is under way, and only its sub-plan goes on.
+    pub inside: Option<Lit>,
+}
+
+impl Task {
+    pub fn is_goal(&self, state: &[u64]) -> bool {
+        self.goals.iter().all(|goal| goal.test.holds(state))
+    }
+
+    /// Nothing if one of the steps cannot be taken.
+    pub fn after(&self, from: &State, plan: &[usize]) -> Option<State> {
+        plan.iter().try_fold(from.clone(), |state, &step| self.operators[step].after(&state))
+    }
+
+    pub fn is_plan(&self, plan: &[usize]) -> bool {
+        self.after(&self.start, plan).is_some_and(|end| self.is_goal(&end))
+    }
+
+    /// Leaves out each step without which, and without those that then cannot be taken, the goal is still reached.
+    pub fn without_waste(&self, mut plan: Plan) -> Plan {
+        let (mut place, mut before) = (0, self.start.clone());
+        while place < plan.len() {
+            let mut state = before.clone();
+            let can_take =
+                |step: &usize| self.operators[*step].after(&state).map(|next| state = next).is_some();
+            let rest: Plan = plan[place + 1..].iter().copied().filter(can_take).collect();
+            if self.is_goal(&state) {
+                plan.splice(place.., rest);
+            } else {
+                before = self.operators[plan[place]].after(&before).unwrap_or(before);
+                place += 1;
+            }
+        }
+        plan
+    }
+
+    pub(super) fn unreachable(&self, goal: usize, with_earlier: bool) -> NoPlan {
+        let mut names = self.goals.iter().map(|goal| goal.name.clone());
+        let with = names.by_ref().take(goal).filter(|_| with_earlier).collect();
+        NoPlan::Unreachable { goal: names.next().unwrap_or_default(), with }
+    }
+}
