@@ -29,7 +29,7 @@ GOALS = {
         "go-to": ['window("Go To Line")'],
         "find-next": ['enabled("Edit > Find Next")'],
         "font": ['value("Font") = "serif" & !modal'],
-        "saved": [f'{HELLO} & value("Save As > File name") = "notes.txt" & window("notes.txt*")'],
+        "saved": [HELLO, f'{HELLO} & value("Save As > File name") = "notes.txt" & window("notes.txt*")'],
         "opened-again": [f'{HELLO} & window("Poem.txt*")', 'used("File > Save")', 'window("Untitled*")',
                          'window("Poem.txt*") & !modal'],
     },
@@ -123,7 +123,7 @@ def explored(app: str, url: str | None, args: argparse.Namespace) -> Path:
     return run
 
 
-def unvisited(run: Path, goal: str, short: Path) -> Path:
+def unvisited(run: Path, flags: list[str], short: Path) -> Path:
     """The run up to the step before it first met the goal."""
     shutil.rmtree(short, ignore_errors=True)
     short.mkdir()
@@ -133,7 +133,7 @@ def unvisited(run: Path, goal: str, short: Path) -> Path:
     def has_visited(length: int) -> bool:
         (short / "trace.jsonl").write_bytes(b"".join(lines[:length]))
         try:
-            return statewalk("export", short, "--format", "pddl", "--goal", goal, "--out", short / "d.pddl")[1]["visited"]
+            return statewalk("plan", short, "--time", "1ms", "--out", short / "suite.json", *flags)[1]["visited"]
         except Miss:  # it has not yet seen what the goal names
             return False
 
@@ -149,11 +149,11 @@ def goal_case(run: Path, name: str, queries: list[str], flags: list[str], args: 
               scratch: Path) -> str:
     *stops, goal = queries
     whole, suite = run, run.parent / f"{name}{'-unvisited' * args.unvisited}.json"
+    asked = [*(f"--from={stop}" for stop in stops), "--goal", goal, *flags]
     if args.unvisited:
-        run = unvisited(run, goal, run.parent / f"before-{name}")
+        run = unvisited(run, asked, run.parent / f"before-{name}")
     began = time.monotonic()
-    result = statewalk("plan", run, *(f"--from={stop}" for stop in stops), "--goal", goal,
-                       "--alternatives", 3, "--out", suite, *flags)[1]
+    result = statewalk("plan", run, "--alternatives", 3, "--out", suite, *asked)[1]
     plans, times = result["plans"], result["planning_ms"]
     figures = (", ".join(f"{len(plan['steps'])} steps ({plan['source']})" for plan in plans)
                + f"; {'visited' if result['visited'] else 'never visited'}, {result['failed_plans']} failed, "

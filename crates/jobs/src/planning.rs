@@ -58,9 +58,12 @@ pub fn plan(
         show(Progress::Planning { tests, failed, experiments: quest.planned.experiments });
         match quest.propose(may_detour).filter(|_| misses < PATIENCE) {
             Some(itinerary) => misses = if quest.attempt(itinerary)? { 0 } else { misses + 1 },
-            None if tests > 0 && may_detour => break,
-            None if tests > 0 => (misses, may_detour) = (0, true),
+            None if may_detour => break,
             None if misses < PATIENCE && quest.planner.hope() => {}
+            None if tests > 0 => {
+                (misses, may_detour) = (0, true);
+                quest.planner.learn();
+            }
             None if quest.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
             None => break,
         }

@@ -7,7 +7,6 @@ use serde_json::json;
 use statewalk_model::asking::{Query, Question};
 use statewalk_model::{Model, View, ViewName};
 use statewalk_store::{RunFolder, Trace, write_whole};
-use statewalk_testgen::planning::has_visited;
 use statewalk_ui::text::count;
 
 use super::suite_arguments::{Export, GraphFormat};
@@ -107,11 +106,8 @@ fn pddl(flags: &Export) -> Result<Answer, Error> {
         file.display(),
         beside.display()
     );
-    let visited = goals.first().map(|goal| has_visited(&chronicle, goal));
-    Ok(Answer::fine(
-        text,
-        json!({ "actions": actions, "domain": file, "problem": beside, "visited": visited }),
-    ))
+
+    Ok(Answer::fine(text, json!({ "actions": actions, "domain": file, "problem": beside })))
 }
 
 /// It defines each screen's query too, so that more can be asked of the file.

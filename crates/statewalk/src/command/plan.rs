@@ -10,7 +10,7 @@ use statewalk_jobs::Planned;
 use statewalk_testgen::Chart;
 use statewalk_testgen::operators::{Amendments, Census};
 use statewalk_testgen::pddl::{Domain, Grounding, Problem, Refusal};
-use statewalk_testgen::planning::{Itinerary, Planner, has_visited};
+use statewalk_testgen::planning::{Itinerary, Planner};
 use statewalk_testgen::search::{NoPlan, solve};
 use statewalk_ui::text::{count, one_line};
 
@@ -233,7 +233,7 @@ fn summary(planned: &Planned, planner: &Planner, census: Census, (out, wanted): 
     json["out"] = json!((!plans.is_empty()).then_some(out));
     json["operators"] =
         json!({ "before": events, "after": system_interaction + dialogs, "abstract": dialogs });
-    json["visited"] = planner.goals.last().map(|goal| has_visited(&planner.chronicle, goal)).into();
+    json["visited"] = planner.has_visited().into();
     (json["failed_plans"], json["experiments"]) = (planned.failed_plans.into(), planned.experiments.into());
     json["planning_ms"] =
         planned.times.iter().map(|time| (time.as_secs_f64() * 1e5).round() / 100.0).collect();

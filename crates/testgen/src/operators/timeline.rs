@@ -104,7 +104,7 @@ impl Timeline {
         for (fact, seen) in seen.iter().enumerate() {
             let kind = facts.kinds[fact];
             let is_kept = keeps_data && matches!(kind, Kind::Shown(_) | Kind::Holds(..));
-            start.set(fact, at_start(seen, &spans, is_kept));
+            start.set(fact, inquest.at_start((fact, kind), seen, &spans, is_kept));
             let gaps = inquest.fill(fact, seen, &spans, (start[fact], is_kept));
             if !kind.is_location() {
                 inquest.settle(fact, kind, &gaps);
@@ -121,18 +121,32 @@ fn within(seen: &[(usize, bool)], (first, end, _): Span) -> &[(usize, bool)] {
     &seen[seen.partition_point(|&(row, _)| row < first)..seen.partition_point(|&(row, _)| row < end)]
 }
 
-/// As it was seen the soonest after a reset, or else the latest.
-fn at_start(seen: &[(usize, bool)], spans: &[Span], is_kept: bool) -> bool {
-    let firsts = spans
-        .iter()
-        .rev()
-        .filter(|span| span.2)
-        .filter_map(|&span| within(seen, span).first().map(|&(row, value)| (row - span.0, value)));
-    let soonest = firsts.min_by_key(|&(moves, _)| moves).filter(|&(moves, _)| moves == 0 || !is_kept);
-    soonest.or(seen.last().copied()).is_some_and(|(_, value)| value)
-}
-
 impl Inquest<'_> {
+    /// As it was seen the soonest after a reset, with no move before that could have made it so. Where there always was
+    /// one, it was the other way round. What the server keeps is as it was last seen.
+    fn at_start(&self, fact: (usize, Kind), seen: &[(usize, bool)], spans: &[Span], is_kept: bool) -> bool {
+        let of_resets = spans.iter().rev().filter(|span| span.2);
+        let first = |&span: &Span| {
+            within(seen, span).first().map(|&(last, to)| Gap { first: span.0, last, from: !to, to })
+        };
+        let firsts: Vec<_> = of_resets.filter_map(first).collect();
+        if let Some(at_once) = firsts.iter().find(|gap| gap.first == gap.last) {
+            return at_once.to;
+        }
+        let pairs = spans.iter().flat_map(|&span| within(seen, span).windows(2));
+        let gaps =
+            pairs.map(|pair| Gap { first: pair[0].0, last: pair[1].0, from: pair[0].1, to: pair[1].1 });
+        let odds = self.odds(fact, &gaps.collect::<Vec<_>>());
+        let doubts = firsts.iter().filter(|_| !is_kept).map(|&gap| {
+            let is_made = self
+                .moves(gap)
+                .any(|(_, made)| odds.of(made, gap.from, 0.0) > LIKELY && !fact.1.is_content());
+            let writes = self.moves(gap).any(|(_, made)| self.chronicle.moves[made].writes);
+            (is_made, writes, writes && gap.to, gap.last - gap.first, gap.to != is_made)
+        });
+        doubts.min().map(|(.., value)| value).or(seen.last().map(|&(_, value)| value)).unwrap_or(false)
+    }
+
     /// Gives each row the value that was last seen, and returns the gaps.
     fn fill(
         &mut self,

@@ -1,13 +1,19 @@
 //! Other ways to one goal, from the three sources of Memon, Pollack and Soffa, and which of them to try next.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::cell::Cell;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use super::IsLate;
-use crate::search::{Goal, Manner, NoPlan, Plan, Searcher, State, Task, why_not};
+use crate::search::{Fact, Goal, Manner, NoPlan, Plan, Searcher, State, Task, why_not};
 
 /// For each source.
-const MOST_SEARCHES: usize = 16;
+const MOST_SEARCHES: usize = 12;
 const MOST_ORDERS: usize = 24;
+/// How many states the search for the best plan may take up, and that for any other.
+const MOST_FIRST: usize = 20_000;
+pub const MOST_OTHER: usize = 150;
+/// A move that is made again is less likely to do anything new.
+const REPEAT_COST: f64 = 5.0;
 /// How much of its difference from the tests a plan loses for each unit of cost.
 const THRIFT: f64 = 0.015;
 
@@ -29,6 +35,20 @@ impl std::fmt::Display for Source {
     }
 }
 
+/// How far to look for the next plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Breadth {
+    Best,
+    Alternatives,
+    Detours,
+}
+
+/// A search asks once for each state whether it is late.
+pub fn within(states: usize, is_late: IsLate<'_>) -> impl Fn() -> bool {
+    let asked = Cell::new(0);
+    move || asked.replace(asked.get() + 1) > states || is_late()
+}
+
 /// By the operators of the whole task.
 pub struct Candidate {
     pub plan: Plan,
@@ -42,6 +62,8 @@ pub struct Finder<'f> {
     pub narrow: &'f Task,
     /// By operator of the whole task. Several may stand for one move.
     pub moves: &'f [usize],
+    /// The facts that say which page and dialog are on top.
+    pub located: &'f HashSet<Fact>,
     /// Whether these moves are still worth a try.
     pub is_open: &'f dyn Fn(&[usize]) -> bool,
     pub is_late: IsLate<'f>,
@@ -69,54 +91,77 @@ fn distance(one: &[usize], other: &[usize]) -> f64 {
 }
 
 impl Finder<'_> {
-    pub fn next(&self, tests: &[Vec<usize>], may_detour: bool) -> Result<Option<Candidate>, NoPlan> {
+    /// `tests` are the moves of those that there are.
+    pub fn next(&self, tests: &[Vec<usize>], breadth: Breadth) -> Result<Option<Candidate>, NoPlan> {
         let mut searcher = Searcher::new(self.narrow);
-        let best = self.search(&mut searcher, &[])?.ok_or_else(|| why_not(self.narrow, self.is_late))?;
-        let candidate = |plan: &Plan, source| Candidate {
-            plan: plan.iter().map(|&step| self.narrow.operators[step].id).collect(),
-            source,
+        let is_late = within(MOST_FIRST, self.is_late);
+        let best =
+            searcher.search(Manner::Thrifty, &[], &is_late)?.ok_or_else(|| why_not(self.narrow, &is_late))?;
+        let best = self.narrow.without_waste(best);
+        let pool = match breadth {
+            Breadth::Best => vec![self.candidate(&best, Source::Plan)],
+            Breadth::Alternatives => self.alternatives(&mut searcher, best, tests),
+            Breadth::Detours => self.detours(&self.candidate(&best, Source::Plan).plan),
         };
-        let is_open = |candidate: &Candidate| (self.is_open)(&self.moves_of(&candidate.plan));
-        let mut pool = vec![candidate(&best, Source::Plan)];
-        if may_detour {
-            pool = self.detours()?;
-        } else if !tests.is_empty() || !is_open(&pool[0]) {
-            let plans = self.plans(&mut searcher, best)?;
-            pool = plans.iter().map(|plan| candidate(plan, Source::Plan)).collect();
-            for plan in plans.iter().take(3) {
-                pool.extend(
-                    self.decompositions(&mut searcher, plan)?
-                        .iter()
-                        .map(|plan| candidate(plan, Source::Decomposition)),
-                );
-                pool.extend(
-                    self.linearisations(plan).iter().map(|plan| candidate(plan, Source::Linearisation)),
-                );
-            }
-        }
-        let worth = |candidate: &Candidate| {
-            let (moves, cost) = (
-                self.moves_of(&candidate.plan),
-                candidate.plan.iter().map(|&step| self.whole.operators[step].cost),
-            );
-            tests.iter().map(|test| distance(test, &moves)).fold(1.0, f64::min)
-                - THRIFT * f64::from(cost.sum::<u32>())
+        let worth = |Candidate { plan, .. }: &Candidate| {
+            let (moves, cost) =
+                (self.moves_of(plan), plan.iter().map(|&step| self.whole.operators[step].cost).sum::<u32>());
+            let repeats = moves.len() - moves.iter().collect::<BTreeSet<_>>().len();
+            let apart = tests.iter().map(|test| distance(test, &moves)).fold(1.0, f64::min);
+            apart - THRIFT * (f64::from(cost) + REPEAT_COST * repeats as f64)
         };
-        Ok(pool.into_iter().filter(is_open).min_by(|a, b| worth(b).total_cmp(&worth(a))))
+        let open = pool.into_iter().filter(|candidate| (self.is_open)(&self.moves_of(&candidate.plan)));
+        Ok(open.min_by(|a, b| worth(b).total_cmp(&worth(a))))
     }
 
-    fn moves_of(&self, plan: &[usize]) -> Vec<usize> {
+    fn candidate(&self, plan: &Plan, source: Source) -> Candidate {
+        Candidate { plan: plan.iter().map(|&step| self.narrow.operators[step].id).collect(), source }
+    }
+
+    pub(super) fn moves_of(&self, plan: &[usize]) -> Vec<usize> {
         plan.iter().map(|&step| self.moves[step]).collect()
     }
 
-    fn search(&self, searcher: &mut Searcher<'_>, banned: &[usize]) -> Result<Option<Plan>, NoPlan> {
+    fn alternatives(&self, searcher: &mut Searcher<'_>, best: Plan, tests: &[Vec<usize>]) -> Vec<Candidate> {
+        let mut plans = self.forbidding(searcher, best.clone(), Vec::new(), &|plan| self.tops(plan));
+        plans.extend(self.substitutions(&best));
+        let mut pool: Vec<_> = plans.iter().map(|plan| self.candidate(plan, Source::Plan)).collect();
+        for (rank, plan) in plans.iter().enumerate() {
+            let is_test = tests.contains(&self.moves_of(&pool[rank].plan));
+            if is_test || rank < 2 {
+                let others = [
+                    (self.decompositions(searcher, plan), Source::Decomposition),
+                    (self.linearisations(plan), Source::Linearisation),
+                ];
+                for (others, source) in others {
+                    pool.extend(
+                        others
+                            .iter()
+                            .map(|other| self.candidate(other, if is_test { source } else { Source::Plan })),
+                    );
+                }
+            }
+        }
+        pool
+    }
+
+    fn search(&self, searcher: &mut Searcher<'_>, banned: &[usize]) -> Option<Plan> {
         let made = |step: usize| self.moves[self.narrow.operators[step].id];
         let banned: BTreeSet<_> = banned.iter().map(|&step| made(step)).collect();
         let banned: Vec<_> =
             (0..self.narrow.operators.len()).filter(|&step| banned.contains(&made(step))).collect();
-        Ok(searcher
-            .search(Manner::Thrifty, &banned, self.is_late)?
-            .map(|plan| self.narrow.without_waste(plan)))
+        let found = searcher.search(Manner::Thrifty, &banned, &within(MOST_OTHER, self.is_late));
+        Some(self.narrow.without_waste(found.ok()??))
+    }
+
+    /// The plan with one step exchanged. A move that stands in it twice cannot be forbidden for one of them.
+    fn substitutions(&self, plan: &Plan) -> Vec<Plan> {
+        let repeats = (0..plan.len()).filter(|&place| plan[..place].contains(&plan[place]));
+        let exchanged = |place: usize| {
+            let others = (0..self.narrow.operators.len()).filter(|other| !plan.contains(other));
+            others.map(move |other| [&plan[..place], &[other], &plan[place + 1..]].concat())
+        };
+        repeats.flat_map(exchanged).filter(|other| self.narrow.is_plan(other)).take(MOST_ORDERS).collect()
     }
 
     /// Each plan that is found gives new searches, with one more of its `choices` forbidden.
@@ -126,31 +171,27 @@ impl Finder<'_> {
         first: Plan,
         banned: Vec<usize>,
         choices: &dyn Fn(&Plan) -> Vec<usize>,
-    ) -> Result<Vec<Plan>, NoPlan> {
+    ) -> Vec<Plan> {
         let further = |plan: &Plan, banned: &[usize]| {
             choices(plan).into_iter().rev().map(|step| [banned, &[step]].concat()).collect::<Vec<_>>()
         };
         let (mut open, mut found) = (VecDeque::from(further(&first, &banned)), vec![first]);
         for _ in 0..MOST_SEARCHES {
             let Some(banned) = open.pop_front() else { break };
-            if let Some(plan) = self.search(searcher, &banned)? {
+            if let Some(plan) = self.search(searcher, &banned) {
                 open.extend(further(&plan, &banned));
                 found.extend((!found.contains(&plan)).then_some(plan));
             }
         }
-        Ok(found)
+        found
     }
 
     fn tops(&self, plan: &Plan) -> Vec<usize> {
         fold(self.narrow, &self.narrow.start, plan).iter().map(|unit| unit[0]).collect()
     }
 
-    fn plans(&self, searcher: &mut Searcher<'_>, best: Plan) -> Result<Vec<Plan>, NoPlan> {
-        self.forbidding(searcher, best, Vec::new(), &|plan| self.tops(plan))
-    }
-
     /// With the plan's own operators at the top level.
-    fn decompositions(&self, searcher: &mut Searcher<'_>, plan: &Plan) -> Result<Vec<Plan>, NoPlan> {
+    fn decompositions(&self, searcher: &mut Searcher<'_>, plan: &Plan) -> Vec<Plan> {
         let (tops, outside) = (self.tops(plan), self.narrow.inside.map(|inside| !inside));
         let is_outer = |step: &usize| {
             outside
@@ -164,7 +205,7 @@ impl Finder<'_> {
         let others =
             (0..self.narrow.operators.len()).filter(|step| is_outer(step) && !is_own(step)).collect();
         let inner = |plan: &Plan| plan.iter().copied().filter(|step| !is_outer(step)).collect();
-        Ok(self.forbidding(searcher, plan.clone(), others, &inner)?.split_off(1))
+        self.forbidding(searcher, plan.clone(), others, &inner).split_off(1)
     }
 
     /// Two operators are unordered where the plan still works with one moved past the other. That is tried at the top
@@ -188,44 +229,5 @@ impl Finder<'_> {
             done += 1;
         }
         found.split_off(1)
-    }
-
-    /// Each first makes a move that changes a fact on which the goal may rest.
-    fn detours(&self) -> Result<Vec<Candidate>, NoPlan> {
-        let way = |from: &State, goals: &[Goal]| -> Result<Option<Plan>, NoPlan> {
-            let Ok(task) = self.whole.narrowed(from, goals, None) else { return Ok(None) };
-            let plan = Searcher::new(&task).search(Manner::Thrifty, &[], self.is_late)?;
-            Ok(plan
-                .map(|plan| task.without_waste(plan).iter().map(|&step| task.operators[step].id).collect()))
-        };
-        let matters: BTreeSet<_> = self.narrow.facts.iter().collect();
-        let touched = |step: &usize| {
-            let changed = self.whole.operators[*step].changes.iter().flat_map(|change| &change.literals);
-            changed.filter(|lit| matters.contains(&self.whole.facts[lit.fact() as usize])).count()
-        };
-        let mut steps: Vec<_> = (0..self.whole.operators.len()).filter(|step| touched(step) > 0).collect();
-        steps.sort_by_key(|step| {
-            (!self.whole.operators[*step].precondition.holds(self.start), self.whole.operators[*step].cost)
-        });
-        let mut found = Vec::new();
-        for step in steps {
-            let operator = &self.whole.operators[step];
-            let before =
-                way(self.start, &[Goal { name: String::new(), test: operator.precondition.clone() }])?;
-            let Some(stem) = before.map(|before| [before, vec![step]].concat()) else { continue };
-            let Some(rest) =
-                self.whole.after(self.start, &stem).map_or(Ok(None), |state| way(&state, self.goals))?
-            else {
-                continue;
-            };
-            let plan = [stem, rest].concat();
-            found.extend(
-                (self.is_open)(&self.moves_of(&plan)).then_some(Candidate { plan, source: Source::Detour }),
-            );
-            if found.len() == MOST_SEARCHES / 2 {
-                break;
-            }
-        }
-        Ok(found)
     }
 }

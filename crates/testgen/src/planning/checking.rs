@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use statewalk_model::Scene;
-use statewalk_model::asking::{Goal, Query, Topic};
+use statewalk_model::asking::{Query, Topic};
 use statewalk_model::chronicle::{Chronicle, Sight};
 use statewalk_ui::{Expectation, Flag, Handle, Locator, Pattern, Role};
 
@@ -55,22 +55,27 @@ impl Readings {
     }
 }
 
-/// Whether the stored run has been where the goal holds, by the last that it had seen of each control.
-pub fn has_visited(chronicle: &Chronicle, goal: &Goal) -> bool {
-    chronicle.chapters.iter().filter(|chapter| !chapter.is_live).any(|chapter| {
-        let mut readings = Readings::default();
-        chapter.moments.iter().any(|moment| {
-            readings.used.extend(moment.made.and_then(|made| chronicle.moves[made].action.target));
-            for sight in moment.sights.iter().map(|&sight| &chronicle.sights[sight]) {
-                readings.take_view(sight);
-                readings.take_parts(sight);
-            }
-            goal.formula.value(&|query| readings.of(chronicle, query)) == Some(true)
-        })
-    })
-}
-
 impl Planner {
+    /// Whether the stored run has met the goals in their order, by the last that it had seen of each control.
+    pub fn has_visited(&self) -> bool {
+        let chronicle = &self.chronicle;
+        chronicle.chapters.iter().filter(|chapter| !chapter.is_live).any(|chapter| {
+            let (mut readings, mut stage) = (Readings::default(), 0);
+            chapter.moments.iter().any(|moment| {
+                readings.used.extend(moment.made.and_then(|made| chronicle.moves[made].action.target));
+                for sight in moment.sights.iter().map(|&sight| &chronicle.sights[sight]) {
+                    readings.take_view(sight);
+                    readings.take_parts(sight);
+                }
+                while stage < self.goals.len() && self.verdict(stage, &readings) == Some(true) {
+                    readings.used.clear();
+                    stage += 1;
+                }
+                stage == self.goals.len()
+            })
+        })
+    }
+
     pub fn verdict(&self, stage: usize, readings: &Readings) -> Option<bool> {
         self.goals[stage].formula.value(&|query| readings.of(&self.chronicle, query))
     }
@@ -114,13 +119,7 @@ impl Planner {
     ) -> Option<Vec<usize>> {
         let own = self.parts_of(stage);
         let (operators, grounding) = (&self.known.operators, &mut self.known.grounding);
-        let located = operators
-            .kinds()
-            .iter()
-            .filter(|kind| kind.is_location())
-            .filter_map(|&kind| grounding.fact(&operators.atom(kind)));
-        let mut free: HashSet<_> = located.collect();
-        free.extend(grounding.task.inside.map(|inside| inside.fact()));
+        let free = &self.known.located;
         let mut kept = HashSet::new();
         own.iter().for_each(|goal| {
             goal.test.for_each(&mut |lit| kept.extend((!free.contains(&lit.fact())).then_some(lit)))

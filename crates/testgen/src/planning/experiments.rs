@@ -6,10 +6,15 @@ use statewalk_model::chronicle::Sight;
 use statewalk_ui::ValueClass;
 use statewalk_ui::text::words;
 
+use super::alternatives::within;
+use super::detours::way;
 use super::{IsLate, Planner};
 use crate::operators::Kind;
 use crate::pddl::Condition;
-use crate::search::{Goal, Manner, Searcher};
+use crate::search::Goal;
+
+/// For the search of a way to a move.
+const MOST_STATES: usize = 2000;
 
 impl Planner {
     /// The way to a move that was never made and that move, or else to one that did nothing, now with the fields around it
@@ -64,10 +69,13 @@ impl Planner {
             .known
             .grounding
             .condition(&Condition::all(filled.chain([operators.precondition(chronicle, number)])));
-        let task =
-            self.task().narrowed(&self.task().start, &[Goal { name: String::new(), test }], None).ok()?;
-        let plan = task.without_waste(Searcher::new(&task).search(Manner::Thrifty, &[], is_late).ok()??);
-        Some(plan.iter().map(|&step| self.known.moves[task.operators[step].id]).collect())
+        let plan = way(
+            self.task(),
+            &self.task().start,
+            &[Goal { name: String::new(), test }],
+            &within(MOST_STATES, is_late),
+        )?;
+        Some(plan.iter().map(|&step| self.known.moves[step]).collect())
     }
 
     /// A move to go on with, where an experiment has led: a new one, and a form's fields before its buttons.

@@ -3,9 +3,10 @@
 
 mod alternatives;
 mod checking;
+mod detours;
 mod experiments;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use statewalk_model::asking::Goal;
 use statewalk_model::chronicle::Chronicle;
@@ -14,10 +15,10 @@ use statewalk_verify::Formula;
 
 use crate::operators::{Amendments, Operators, Written};
 use crate::pddl::{Atom, Grounding, Refusal};
-use crate::search::{self, Lit, NoPlan, Plan, State, Task};
+use crate::search::{self, Fact, Lit, NoPlan, Plan, State, Task};
 pub use alternatives::Source;
-use alternatives::{Candidate, Finder};
-pub use checking::{Readings, expectations, has_visited};
+use alternatives::{Breadth, Candidate, Finder};
+pub use checking::{Readings, expectations};
 
 /// What a move costs for each plan that has failed at it, and for counting on luck.
 const FAILURE_COST: u32 = 2;
@@ -62,6 +63,8 @@ struct Knowledge {
     grounding: Grounding,
     /// By operator.
     moves: Vec<usize>,
+    /// The facts that say which page and dialog are on top.
+    located: HashSet<Fact>,
     has_hopes: bool,
 }
 
@@ -76,6 +79,8 @@ pub struct Planner {
     spent: Vec<Vec<(Vec<usize>, bool)>>,
     /// The last stages of the tests so far.
     worked: Vec<Vec<usize>>,
+    /// Their other stages, which all tests share.
+    stem: Vec<Vec<usize>>,
     failures: HashMap<usize, u32>,
     /// How often each move has been the subject of an experiment.
     experiments: HashMap<usize, usize>,
@@ -101,12 +106,24 @@ impl Knowledge {
             let origin = &written.origins[operator.action];
             let made = &chronicle.moves[origin.made];
             let is_plain = made.edits || made.action.gesture == Gesture::Click;
-            let extras = [(!is_plain, 1), (made.writes, 1), (made.fails, 4), (origin.is_hope, HOPE_COST)];
+            let extras = [
+                (!is_plain, 1),
+                (!made.cancels, 1),
+                (made.writes, 1),
+                (made.fails, 4),
+                (origin.is_hope, HOPE_COST),
+            ];
             operator.cost =
-                3 + extras.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum::<u32>();
+                2 + extras.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum::<u32>();
             moves.push(origin.made);
         }
-        Ok(Self { operators, grounding, moves, has_hopes })
+        let places =
+            operators.kinds().iter().filter(|kind| kind.is_location()).map(|&kind| operators.atom(kind));
+        let located = places
+            .chain(["modal", "edited"].map(|flag| Atom::new(flag, &[])))
+            .filter_map(|atom| grounding.fact(&atom))
+            .collect();
+        Ok(Self { operators, grounding, moves, located, has_hopes })
     }
 }
 
@@ -120,8 +137,20 @@ impl Planner {
         amendments: Option<Amendments>,
     ) -> Result<Self, Refusal> {
         let known = Knowledge::new(&chronicle, operators, amendments.as_ref(), false)?;
-        let (spent, (worked, failures, experiments)) = (vec![Vec::new(); goals.len()], Default::default());
-        Ok(Self { chronicle, goals, keeps_data, amendments, known, spent, worked, failures, experiments })
+        let (spent, (worked, stem, failures, experiments)) =
+            (vec![Vec::new(); goals.len()], Default::default());
+        Ok(Self {
+            chronicle,
+            goals,
+            keeps_data,
+            amendments,
+            known,
+            spent,
+            worked,
+            stem,
+            failures,
+            experiments,
+        })
     }
 
     /// From all that the chronicle now has.
@@ -189,10 +218,21 @@ impl Planner {
                 goals: &goals,
                 narrow: &narrow,
                 moves: &self.known.moves,
+                located: &self.known.located,
                 is_open: &is_open,
                 is_late,
             };
-            let Some(Candidate { plan, source }) = finder.next(worked, may_detour)? else { return Ok(None) };
+            let breadth = match worked {
+                [] if self.spent[stage].is_empty() => Breadth::Best,
+                [_, ..] if may_detour => Breadth::Detours,
+                _ => Breadth::Alternatives,
+            };
+            let known = self.stem.get(stage).and_then(|moves| self.as_plan(&start, moves));
+            let found = known.map_or_else(
+                || finder.next(worked, breadth),
+                |plan| Ok(Some(Candidate { plan, source: Source::Plan })),
+            )?;
+            let Some(Candidate { plan, source }) = found else { return Ok(None) };
             let planned = self.stage(&start, &plan);
             start.clone_from(&planned.end);
             for part in 0..self.chronicle.parts.len() {
@@ -204,6 +244,19 @@ impl Planner {
             itinerary.source = source;
         }
         Ok(Some(itinerary))
+    }
+
+    /// Nothing if the operators no longer allow these moves.
+    fn as_plan(&self, start: &State, moves: &[usize]) -> Option<Plan> {
+        let mut state = start.clone();
+        let step = |made: &usize| {
+            let mut own =
+                self.task().operators.iter().filter(|operator| self.known.moves[operator.id] == *made);
+            let (step, next) = own.find_map(|operator| Some((operator.id, operator.after(&state)?)))?;
+            state = next;
+            Some(step)
+        };
+        moves.iter().map(step).collect()
     }
 
     fn stage(&self, start: &State, plan: &Plan) -> Stage {
@@ -229,7 +282,8 @@ impl Planner {
     }
 
     pub fn has_worked(&mut self, itinerary: &Itinerary) {
-        self.worked.extend(itinerary.stages.last().map(Stage::moves));
+        self.stem = itinerary.stages.iter().map(Stage::moves).collect();
+        self.worked.extend(self.stem.pop());
     }
 
     /// The plan is not proposed again, and its moves cost more once it has learned.
