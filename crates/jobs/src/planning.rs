@@ -56,7 +56,7 @@ pub fn plan(
     while quest.planned.suite.tests.len() < wanted && !is_late() {
         let (tests, failed) = (quest.planned.suite.tests.len(), quest.planned.failed_plans);
         show(Progress::Planning { tests, failed, experiments: quest.planned.experiments });
-        match quest.propose(may_detour).filter(|_| misses < PATIENCE) {
+        match quest.propose(may_detour, misses).filter(|_| misses < PATIENCE) {
             Some(itinerary) => misses = if quest.attempt(itinerary)? { 0 } else { misses + 1 },
             None if may_detour => break,
             None if misses < PATIENCE && quest.planner.hope() => {}
@@ -73,9 +73,9 @@ pub fn plan(
 }
 
 impl Quest<'_, '_> {
-    fn propose(&mut self, may_detour: bool) -> Option<Itinerary> {
+    fn propose(&mut self, may_detour: bool, misses: usize) -> Option<Itinerary> {
         let began = Instant::now();
-        let proposal = self.planner.propose(may_detour, self.is_late);
+        let proposal = self.planner.propose(may_detour, misses, self.is_late);
         self.planned.times.push(began.elapsed());
         self.planned.lack = proposal.as_ref().err().cloned();
         proposal.ok().flatten()

@@ -43,6 +43,8 @@ pub struct Origin {
     pub made: usize,
     /// Whether it counts on something that the move does only now and then.
     pub is_hope: bool,
+    /// How many of its effects have a condition.
+    pub cases: usize,
     /// How many of its last effects are there only because a goal asks.
     pub(super) of_goal: usize,
 }
@@ -79,6 +81,7 @@ impl Operators {
                 } else {
                     self.name(made).to_owned()
                 };
+                let cases = effects.iter().filter(|effect| matches!(effect, Effect::When(..))).count();
                 let remarks = vec![remark(chronicle, &chronicle.moves[made], behaviour)];
                 actions.push(Action {
                     name,
@@ -87,7 +90,7 @@ impl Operators {
                     effect: Effect::And(effects),
                     remarks,
                 });
-                origins.push(Origin { made, is_hope: hope.is_some(), of_goal });
+                origins.push(Origin { made, is_hope: hope.is_some(), cases, of_goal });
             }
         }
         let predicate = |&(name, kinds, remark): &(&str, &[&str], &str)| Predicate {
@@ -181,6 +184,7 @@ impl Operators {
                     .entry((false, when.clone()))
                     .or_default()
                     .extend(self.arriving(chronicle, made, arrival)),
+                Result::Spares(_) => {}
                 Result::Sets(fact, value) => {
                     // What is both added and deleted is added, so a fact that is turned over is added only if it is false.
                     let is_turned =
@@ -262,7 +266,7 @@ fn is_in_dialog(chronicle: &Chronicle, made: &Move) -> bool {
 fn hoping(behaviour: &Behaviour, hope: Option<&Result>) -> Vec<(Conjunction, Result)> {
     let is_replaced = |result: &Result| match (result, hope) {
         (Result::Goes(_), Some(Result::Goes(_))) => true,
-        (Result::Sets(fact, _), Some(Result::Sets(other, _))) => fact == other,
+        (Result::Sets(fact, _), Some(Result::Sets(other, _) | Result::Spares(other))) => fact == other,
         _ => false,
     };
     let kept = behaviour.rules.iter().filter(|(_, result)| !is_replaced(result)).cloned();

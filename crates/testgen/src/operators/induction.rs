@@ -10,6 +10,8 @@ use super::tree::{Sample, branches};
 
 /// A step on the app is seen with every probe that it needs, and so counts for more than one of the run.
 const LIVE_WEIGHT: usize = 2;
+/// An effect that was seen fewer times may have been another move's.
+const TRUSTED: usize = 3;
 
 pub type Conjunction = Vec<(usize, bool)>;
 
@@ -24,6 +26,8 @@ pub struct Arrival {
 pub enum Result {
     Goes(Arrival),
     Sets(usize, bool),
+    /// Only as a hope: it leaves the fact as it is.
+    Spares(usize),
 }
 
 #[derive(Default)]
@@ -32,7 +36,7 @@ pub struct Behaviour {
     /// The fields that its form needs filled.
     pub needs: Vec<usize>,
     pub rules: Vec<(Conjunction, Result)>,
-    /// What it has done, and does not always do by the rules.
+    /// What it has done, and does not always do by the rules; and of the goals' facts, what it may not do after all.
     pub hopes: Vec<Result>,
 }
 
@@ -158,6 +162,18 @@ impl<'c> Study<'c> {
         if found != [(Vec::new(), 1)] && samples.iter().any(|sample| sample.outcome == 1) {
             self.behaviour.hopes.push(Result::Sets(fact, value));
         }
+        let kind = self.facts.kinds[fact];
+        let is_asked = kind.is_of_goal()
+            || self
+                .chronicle
+                .asked
+                .iter()
+                .any(|asked| kind.part().is_some_and(|part| asked.parts.contains(&part)));
+        let is_shaky =
+            !is_presumed && (samples.len() < TRUSTED || samples.iter().any(|sample| sample.outcome == 0));
+        if is_asked && is_shaky && found.iter().any(|(_, outcome)| *outcome == 1) {
+            self.behaviour.hopes.push(Result::Spares(fact));
+        }
         let acting = found.into_iter().filter(|(_, outcome)| *outcome == 1);
         self.behaviour.rules.extend(acting.map(|(when, _)| (when, Result::Sets(fact, value))));
     }
@@ -173,9 +189,11 @@ impl<'c> Study<'c> {
             let levels: Vec<_> = (1..).map_while(|level| facts.number(Kind::Holds(asked, level))).collect();
             let count = |row: &Row| levels.iter().filter(|&&level| row.values[level]).count();
             let steps = self.times.iter().map(|(before, after)| (count(before), count(after)));
-            let is_by_one = steps
+            let sizes: Vec<_> = steps
                 .filter(|(from, to)| from != to && rises == (to > from))
-                .all(|(from, to)| from.abs_diff(to) == 1);
+                .map(|(from, to)| from.abs_diff(to))
+                .collect();
+            let is_by_one = if rises { sizes.contains(&1) } else { sizes.iter().all(|&size| size == 1) };
             for (place, &level) in levels.iter().enumerate() {
                 let result = Result::Sets(level, rises);
                 let neighbour = if rises {

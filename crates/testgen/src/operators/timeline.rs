@@ -50,7 +50,8 @@ impl Odds {
 
     fn of(&self, made: usize, from: bool, prior: f64) -> f64 {
         let (all, changed) = self.0[made][usize::from(from)];
-        (changed + prior) / (all + 1.0)
+        // A move may change a fact only in rare conditions, so chances that it let pass count little against its prior.
+        changed / (all + 1.0) + prior / (1.0 + all.ln_1p())
     }
 }
 
@@ -206,8 +207,13 @@ impl Inquest<'_> {
         let in_dialog = kind.part().is_some_and(|part| {
             self.chronicle.parts[part].places.iter().all(|&place| self.chronicle.places[place].is_dialog)
         });
-        let discard =
-            |gap: &Gap| (gap.first + 1..=gap.last).find(|&row| in_dialog && self.rows[row].discards);
+        // Cancel and a reload go back to a value that no fact holds, so nothing is learned across them.
+        let is_jump =
+            |row: &Row| row.made.is_some_and(|made| self.chronicle.moves[made].action.gesture.is_jump());
+        let discard = |gap: &Gap| {
+            (gap.first + 1..=gap.last)
+                .find(|&row| (in_dialog && self.rows[row].discards) || is_jump(&self.rows[row]))
+        };
         let (dropped, gaps): (Vec<Gap>, Vec<Gap>) = gaps.iter().partition(|gap| discard(gap).is_some());
         let dropped: Vec<_> =
             dropped.iter().filter_map(|gap| Some((discard(gap)?..gap.last, gap.to))).collect();

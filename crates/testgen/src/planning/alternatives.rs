@@ -64,6 +64,10 @@ pub struct Finder<'f> {
     pub moves: &'f [usize],
     /// The facts that say which page and dialog are on top.
     pub located: &'f HashSet<Fact>,
+    /// The tests so far, as far as the operators allow them.
+    pub worked: &'f [Plan],
+    /// What a difference from the tests is worth: at most 1, and it may be below 0.
+    pub daring: f64,
     /// Whether these moves are still worth a try.
     pub is_open: &'f dyn Fn(&[usize]) -> bool,
     pub is_late: IsLate<'f>,
@@ -101,14 +105,16 @@ impl Finder<'_> {
         let pool = match breadth {
             Breadth::Best => vec![self.candidate(&best, Source::Plan)],
             Breadth::Alternatives => self.alternatives(&mut searcher, best, tests),
-            Breadth::Detours => self.detours(&self.candidate(&best, Source::Plan).plan),
+            Breadth::Detours => {
+                self.detours(self.worked.first().unwrap_or(&self.candidate(&best, Source::Plan).plan))
+            }
         };
         let worth = |Candidate { plan, .. }: &Candidate| {
             let (moves, cost) =
                 (self.moves_of(plan), plan.iter().map(|&step| self.whole.operators[step].cost).sum::<u32>());
             let repeats = moves.len() - moves.iter().collect::<BTreeSet<_>>().len();
             let apart = tests.iter().map(|test| distance(test, &moves)).fold(1.0, f64::min);
-            apart - THRIFT * (f64::from(cost) + REPEAT_COST * repeats as f64)
+            self.daring * apart - THRIFT * (f64::from(cost) + REPEAT_COST * repeats as f64)
         };
         let open = pool.into_iter().filter(|candidate| (self.is_open)(&self.moves_of(&candidate.plan)));
         Ok(open.min_by(|a, b| worth(b).total_cmp(&worth(a))))
@@ -123,8 +129,16 @@ impl Finder<'_> {
     }
 
     fn alternatives(&self, searcher: &mut Searcher<'_>, best: Plan, tests: &[Vec<usize>]) -> Vec<Candidate> {
-        let mut plans = self.forbidding(searcher, best.clone(), Vec::new(), &|plan| self.tops(plan));
-        plans.extend(self.substitutions(&best));
+        let mut plans = self.forbidding(searcher, best, Vec::new(), &|plan| self.tops(plan));
+        let narrowed = |plan: &Plan| {
+            plan.iter()
+                .map(|&id| self.narrow.operators.iter().position(|operator| operator.id == id))
+                .collect::<Option<Plan>>()
+        };
+        plans.extend(
+            self.worked.iter().filter_map(narrowed).filter(|plan| !plans.contains(plan)).collect::<Vec<_>>(),
+        );
+        plans.extend(plans.iter().flat_map(|plan| self.substitutions(plan)).collect::<Vec<_>>());
         let mut pool: Vec<_> = plans.iter().map(|plan| self.candidate(plan, Source::Plan)).collect();
         for (rank, plan) in plans.iter().enumerate() {
             let is_test = tests.contains(&self.moves_of(&pool[rank].plan));
@@ -154,14 +168,18 @@ impl Finder<'_> {
         Some(self.narrow.without_waste(found.ok()??))
     }
 
-    /// The plan with one step exchanged. A move that stands in it twice cannot be forbidden for one of them.
+    /// The plan with one step exchanged. That keeps near it, and forbidding cannot tell two uses of a move apart.
     fn substitutions(&self, plan: &Plan) -> Vec<Plan> {
-        let repeats = (0..plan.len()).filter(|&place| plan[..place].contains(&plan[place]));
         let exchanged = |place: usize| {
             let others = (0..self.narrow.operators.len()).filter(|other| !plan.contains(other));
             others.map(move |other| [&plan[..place], &[other], &plan[place + 1..]].concat())
         };
-        repeats.flat_map(exchanged).filter(|other| self.narrow.is_plan(other)).take(MOST_ORDERS).collect()
+        (0..plan.len())
+            .rev()
+            .flat_map(exchanged)
+            .filter(|other| self.narrow.is_plan(other) && self.narrow.without_waste(other.clone()) == *other)
+            .take(MOST_ORDERS)
+            .collect()
     }
 
     /// Each plan that is found gives new searches, with one more of its `choices` forbidden.

@@ -1,6 +1,7 @@
 //! Plans with a step that the goal does not need, for where there is no other way to it.
 //!
-//! A detour is worth most where it changes what the plan rests on, as turning an option on and off does.
+//! A detour is worth most where it changes what the plan rests on, as turning an option on and off does. After
+//! misses, those that change least come first.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -48,18 +49,21 @@ impl Finder<'_> {
                         1 + usize::from(self.located.contains(&lit.fact()))
                     }
                 };
-                turns.insert((changed.map(rank).min().unwrap_or(2), best.len() - place, step));
+                let rank = changed.map(rank).min().unwrap_or(2);
+                turns.insert(if self.daring > 0.0 {
+                    (rank, best.len() - place, place, step)
+                } else {
+                    (2 - rank, place, place, step)
+                });
             }
         }
         let (mut found, mut first_rank) = (Vec::new(), None);
-        for (rank, left, step) in turns.into_iter().take(MOST_TRIES) {
+        for (rank, _, place, step) in turns.into_iter().take(MOST_TRIES) {
             if found.len() == MOST_DETOURS || first_rank.is_some_and(|first| first < rank) {
                 break;
             }
-            let stem = [&best[..best.len() - left], &[step]].concat();
-            let rest = task
-                .after(self.start, &stem)
-                .and_then(|state| way(task, &state, self.goals, &within(MOST_OTHER, self.is_late)));
+            let stem = [&best[..place], &[step]].concat();
+            let rest = task.after(self.start, &stem).and_then(|state| self.way_back(&state, best, place));
             if let Some(plan) =
                 rest.map(|rest| [stem, rest].concat()).filter(|plan| (self.is_open)(&self.moves_of(plan)))
             {
@@ -68,5 +72,19 @@ impl Finder<'_> {
             }
         }
         found
+    }
+
+    /// To the step at which the plan was left, with all that the rest of it needs, or else any way to the goal.
+    fn way_back(&self, state: &State, plan: &Plan, place: usize) -> Option<Plan> {
+        let (task, rest) = (self.whole, &plan[place..]);
+        let ends_well = |plan: &Plan| {
+            task.after(state, plan).is_some_and(|end| self.goals.iter().all(|goal| goal.test.holds(&end)))
+        };
+        let search = |goals: &[Goal]| way(task, state, goals, &within(MOST_OTHER, self.is_late));
+        let next = rest
+            .first()
+            .map(|&step| Goal { name: String::new(), test: task.operators[step].precondition.clone() });
+        let back = next.and_then(|goal| search(&[goal])).map(|back| [&back, rest].concat());
+        back.filter(ends_well).or_else(|| search(self.goals))
     }
 }

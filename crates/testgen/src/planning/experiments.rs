@@ -8,9 +8,9 @@ use statewalk_ui::text::words;
 
 use super::alternatives::within;
 use super::detours::way;
-use super::{IsLate, Planner};
+use super::{IsLate, Knowledge, Planner};
 use crate::operators::Kind;
-use crate::pddl::Condition;
+use crate::pddl::{Condition, Grounding};
 use crate::search::Goal;
 
 /// For the search of a way to a move.
@@ -43,39 +43,32 @@ impl Planner {
             ))
         };
         let due: BTreeSet<_> = (0..self.chronicle.moves.len()).filter_map(rank).collect();
-        let (way, round, number) =
-            due.into_iter().take_while(|_| !is_late()).find_map(|(_, round, .., number)| {
-                let way =
-                    self.way_to(number, true, is_late).or_else(|| self.way_to(number, false, is_late))?;
-                Some((way, round, number))
-            })?;
+        let (way, round, number) = due
+            .into_iter()
+            .take_while(|_| !is_late())
+            .find_map(|(_, round, .., number)| Some((self.way_to(number, is_late)?, round, number)))?;
         self.experiments.insert(number, round + 1);
         Some([way, vec![number]].concat())
     }
 
-    fn way_to(&mut self, number: usize, fills: bool, is_late: IsLate<'_>) -> Option<Vec<usize>> {
-        let (chronicle, operators) = (&self.chronicle, &self.known.operators);
-        let made = &chronicle.moves[number];
-        let fields = chronicle.parts.iter().enumerate().filter(|(_, part)| {
-            fills && !made.edits && part.takes_text && !part.places.is_disjoint(&made.places)
+    /// With the fields that stand around the move filled, if that can be done.
+    fn way_to(&mut self, number: usize, is_late: IsLate<'_>) -> Option<Vec<usize>> {
+        let (chronicle, Knowledge { operators, grounding, moves, .. }) = (&self.chronicle, &mut self.known);
+        let (made, start) = (&chronicle.moves[number], grounding.task.start.clone());
+        let ready = operators.precondition(chronicle, number);
+        let search = |grounding: &mut Grounding, condition: &Condition| {
+            let goal = Goal { name: String::new(), test: grounding.condition(condition) };
+            way(&grounding.task, &start, &[goal], &within(MOST_STATES, is_late))
+        };
+        let plain = search(grounding, &ready)?;
+        let there = grounding.task.after(&start, &plain)?;
+        let fields = chronicle.parts.iter().enumerate().filter(|(part, own)| {
+            let is_near = !made.edits && own.takes_text && !own.places.is_disjoint(&made.places);
+            is_near && grounding.condition(&operators.condition(Kind::Shown(*part))).holds(&there)
         });
-        let filled = fields.map(|(part, _)| {
-            Condition::any([
-                operators.condition(Kind::Filled(part)),
-                operators.condition(Kind::Shown(part)).is(false),
-            ])
-        });
-        let test = self
-            .known
-            .grounding
-            .condition(&Condition::all(filled.chain([operators.precondition(chronicle, number)])));
-        let plan = way(
-            self.task(),
-            &self.task().start,
-            &[Goal { name: String::new(), test }],
-            &within(MOST_STATES, is_late),
-        )?;
-        Some(plan.iter().map(|&step| self.known.moves[step]).collect())
+        let filled =
+            Condition::all(fields.map(|(part, _)| operators.condition(Kind::Filled(part))).chain([ready]));
+        Some(search(grounding, &filled).unwrap_or(plain).iter().map(|&step| moves[step]).collect())
     }
 
     /// A move to go on with, where an experiment has led: a new one, and a form's fields before its buttons.

@@ -23,6 +23,8 @@ pub use checking::{Readings, expectations};
 /// What a move costs for each plan that has failed at it, and for counting on luck.
 const FAILURE_COST: u32 = 2;
 const HOPE_COST: u32 = 6;
+/// After this many misses in a row, being like a test is worth more than differing from it.
+const CAUTIOUS: f64 = 2.5;
 
 pub type IsLate<'l> = &'l dyn Fn() -> bool;
 
@@ -112,6 +114,7 @@ impl Knowledge {
                 (made.writes, 1),
                 (made.fails, 4),
                 (origin.is_hope, HOPE_COST),
+                (true, (origin.cases as u32 / 3).min(3)),
             ];
             operator.cost =
                 2 + extras.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum::<u32>();
@@ -198,8 +201,14 @@ impl Planner {
     }
 
     /// The cheapest plan that has not been tried, or once there is a test, the one that differs most from the tests.
-    /// Nothing if there are plans, and all have been tried. `may_detour` allows steps that the goal does not need.
-    pub fn propose(&mut self, may_detour: bool, is_late: IsLate<'_>) -> Result<Option<Itinerary>, NoPlan> {
+    /// Nothing if there are plans, and all have been tried. `may_detour` allows steps that the goal does not need. The more
+    /// `misses` there have been in a row, the nearer it keeps to what has worked.
+    pub fn propose(
+        &mut self,
+        may_detour: bool,
+        misses: usize,
+        is_late: IsLate<'_>,
+    ) -> Result<Option<Itinerary>, NoPlan> {
         let mut itinerary = Itinerary { stages: Vec::new(), source: Source::Plan, probes: BTreeSet::new() };
         let mut start = self.task().start.clone();
         for stage in 0..self.goals.len() {
@@ -212,6 +221,7 @@ impl Planner {
                 };
                 !self.spent[stage].iter().any(is_spent) && !worked.iter().any(|test| test == moves)
             };
+            let plans: Vec<_> = worked.iter().filter_map(|moves| self.as_plan(&start, moves)).collect();
             let finder = Finder {
                 whole: self.task(),
                 start: &start,
@@ -220,6 +230,8 @@ impl Planner {
                 moves: &self.known.moves,
                 located: &self.known.located,
                 is_open: &is_open,
+                worked: &plans,
+                daring: 1.0 - misses as f64 / CAUTIOUS,
                 is_late,
             };
             let breadth = match worked {
