@@ -148,7 +148,7 @@ def unvisited(run: Path, flags: list[str], short: Path) -> Path:
 def goal_case(run: Path, name: str, queries: list[str], flags: list[str], args: argparse.Namespace,
               scratch: Path) -> str:
     *stops, goal = queries
-    whole, suite = run, run.parent / f"{name}{'-unvisited' * args.unvisited}.json"
+    suite = run.parent / f"{name}{'-unvisited' * args.unvisited}.json"
     asked = [*(f"--from={stop}" for stop in stops), "--goal", goal, *flags]
     if args.unvisited:
         run = unvisited(run, asked, run.parent / f"before-{name}")
@@ -163,14 +163,11 @@ def goal_case(run: Path, name: str, queries: list[str], flags: list[str], args: 
     expect(len(ways) == 3 and not (args.unvisited and result["visited"]), f"{result['outcome']}: {figures}")
     expect(statewalk("test", suite, "--screenshots", run.parent, *flags)[1]["passed"] == 3, "a test fails")
     expect(not args.timed or max(times) < MOST_MS, figures)
-    files = statewalk("export", whole, "--format", "pddl", "--goal", goal, "--out", scratch / "app.pddl")[1]
-    domain, problem = Path(files["domain"]), Path(files["problem"])
-    if statewalk("plan", "--domain", domain, "--problem", problem)[1]["plan"] is None:
-        return f"{figures}; the export has no plan"
-    theirs = downward(domain, problem, "lazy_greedy([ff()])", scratch)
-    if theirs:
-        validate(domain, problem, theirs, scratch)
-    return f"{figures}; Fast Downward solves the export"
+    if not args.unvisited:
+        files = statewalk("export", run, "--format", "pddl", "--goal", goal, "--out", scratch / "app.pddl")[1]
+        domain, problem = Path(files["domain"]), Path(files["problem"])
+        validate(domain, problem, downward(domain, problem, "lazy_greedy([ff()])", scratch), scratch)
+    return figures
 
 
 def goals(args: argparse.Namespace) -> int:
@@ -191,7 +188,7 @@ def main() -> int:
         sub = checks.add_parser(check.__name__, help=said)
         sub.add_argument("--folder", type=Path, required=True)
         sub.set_defaults(check=check)
-    sub = checks.add_parser("goals", help="three tests for each goal, from a minute's run of its app")
+    sub = checks.add_parser("goals", help="three tests for each goal from a minute's run, whose PDDL Fast Downward solves")
     sub.add_argument("apps", nargs="*", default=list(GOALS))
     sub.add_argument("--only", nargs="+", metavar="GOAL")
     sub.add_argument("--seed", type=int, default=1)

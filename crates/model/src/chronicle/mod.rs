@@ -95,12 +95,19 @@ impl Chronicle {
         self.asked.iter().position(|known| known.query.asks_as(query)).expect("it was told of every query")
     }
 
-    /// What is wrong with a query that names nothing. A window may lie behind a control of its name that was never tried.
+    /// What is wrong with a query that names nothing. A window may lie behind a control of its name that was never tried,
+    /// and a text that a goal types may come to be a name.
     pub fn fault(&self, query: &Query) -> Option<Fault> {
         let mut untried =
             self.moves.iter().filter(|made| !made.is_tried).filter_map(|made| made.action.target);
         let may_open = untried.any(|part| query.names_window_after(&self.parts[part].name));
-        self.asked[self.number_of(query)].search.fault(query).filter(|_| !may_open)
+        let is_typed = self
+            .parts
+            .iter()
+            .filter(|part| part.takes_text)
+            .flat_map(|part| &part.wanted)
+            .any(|text| !query.quoting(text, "").asks_as(query));
+        self.asked[self.number_of(query)].search.fault(query).filter(|_| !may_open && !is_typed)
     }
 
     /// Whether the query speaks of controls wherever they are, and not of what is in sight.

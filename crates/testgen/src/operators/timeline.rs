@@ -190,6 +190,7 @@ impl Inquest<'_> {
             (own.writes, 4.0),
             (own.sends, 3.0),
             (own.cancels, 0.3),
+            (action.gesture.is_jump(), 3.0),
             (!own.writes && action.target.is_some_and(|part| parts[part].role == Role::Link), 0.4),
             (kind.part().is_some_and(|part| !parts[part].places.is_disjoint(places)), 2.0),
             // A form is filled as it opens.
@@ -207,12 +208,13 @@ impl Inquest<'_> {
         let in_dialog = kind.part().is_some_and(|part| {
             self.chronicle.parts[part].places.iter().all(|&place| self.chronicle.places[place].is_dialog)
         });
-        // Cancel and a reload go back to a value that no fact holds, so nothing is learned across them.
+        // Cancel and a reload give a field back a value that no fact holds, so nothing is learned across them.
         let is_jump =
             |row: &Row| row.made.is_some_and(|made| self.chronicle.moves[made].action.gesture.is_jump());
         let discard = |gap: &Gap| {
-            (gap.first + 1..=gap.last)
-                .find(|&row| (in_dialog && self.rows[row].discards) || is_jump(&self.rows[row]))
+            (gap.first + 1..=gap.last).find(|&row| {
+                (in_dialog && self.rows[row].discards) || (kind.is_content() && is_jump(&self.rows[row]))
+            })
         };
         let (dropped, gaps): (Vec<Gap>, Vec<Gap>) = gaps.iter().partition(|gap| discard(gap).is_some());
         let dropped: Vec<_> =
