@@ -63,6 +63,25 @@ impl<'j, 'a> Journey<'j, 'a> {
         Ok(None)
     }
 
+    /// Passes over the moves that cannot be made. Returns the others, if they lead to each goal.
+    pub fn retrace(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
+        let mut made = Vec::new();
+        for (stage, moves) in stages.iter().enumerate() {
+            let mut readings = Readings::default();
+            made.push(Vec::new());
+            for &each in moves {
+                if self.make(each)? {
+                    made[stage].push(each);
+                    readings.used.extend(self.planner.chronicle.moves[each].action.target);
+                }
+            }
+            if !self.confirm(stage, readings, self.planner.itinerary_of(&made).stages.remove(stage).end)? {
+                return Ok(None);
+            }
+        }
+        Ok(Some(made))
+    }
+
     /// Makes the moves, and then up to so many new ones.
     pub fn wander(&mut self, moves: &[usize], further: usize) -> Result<()> {
         let [watched, unopened] = self.planner.menus_to_watch();

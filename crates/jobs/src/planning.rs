@@ -52,7 +52,7 @@ pub fn plan(
 ) -> Result<()> {
     planned.suite.keeps_data = chart.journal.keeps_data && !player.restores_server();
     let mut quest = Quest { player, chart, planner, planned, is_late };
-    let (mut misses, mut may_detour) = (0, false);
+    let (mut misses, mut may_detour, mut may_retrace) = (0, false, true);
     while quest.planned.suite.tests.len() < wanted && !is_late() {
         let (tests, failed) = (quest.planned.suite.tests.len(), quest.planned.failed_plans);
         show(Progress::Planning { tests, failed, experiments: quest.planned.experiments });
@@ -64,6 +64,7 @@ pub fn plan(
                 (misses, may_detour) = (0, true);
                 quest.planner.learn();
             }
+            None if std::mem::take(&mut may_retrace) && quest.retrace()? => misses = 0,
             None if quest.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
             None => break,
         }
@@ -72,7 +73,7 @@ pub fn plan(
     Ok(())
 }
 
-impl Quest<'_, '_> {
+impl<'a> Quest<'_, 'a> {
     fn propose(&mut self, may_detour: bool, misses: usize) -> Option<Itinerary> {
         let began = Instant::now();
         let proposal = self.planner.propose(may_detour, misses, self.is_late);
@@ -81,19 +82,43 @@ impl Quest<'_, '_> {
         proposal.ok().flatten()
     }
 
+    /// Leaves out ever smaller parts of the run's own way. Returns whether the rest has become a test.
+    fn retrace(&mut self) -> Result<bool> {
+        let whole = self.planner.precedent();
+        let Some(mut stages) = whole.map_or(Ok(None), |whole| self.retraced(&whole))? else {
+            return Ok(false);
+        };
+        for stage in 0..stages.len() {
+            let mut size = stages[stage].len();
+            while size > 0 {
+                let mut end = stages[stage].len();
+                while end > 0 && !(self.is_late)() {
+                    let (start, mut shorter) = (end.saturating_sub(size), stages.clone());
+                    shorter[stage].drain(start..end);
+                    stages = self.retraced(&shorter)?.unwrap_or(stages);
+                    end = start.min(stages[stage].len());
+                }
+                size = if size == 3 { 2 } else { size / 2 };
+            }
+        }
+        self.planner.learn();
+        self.attempt(self.planner.itinerary_of(&stages))
+    }
+
+    fn retraced(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
+        self.journey()?.map_or(Ok(None), |mut journey| journey.retrace(stages))
+    }
+
+    fn journey(&mut self) -> Result<Option<Journey<'_, 'a>>> {
+        Journey::begin(self.player, self.chart, self.planner, self.planned.suite.keeps_data, self.is_late)
+    }
+
     /// Returns whether there was one to make.
     fn experiment(&mut self) -> Result<bool> {
         let Some(moves) = self.planner.experiment(self.is_late) else { return Ok(false) };
         tracing::debug!(moves = ?moves.iter().map(|&made| self.planner.operators().name(made)).collect::<Vec<_>>(), "experiment");
         self.planned.experiments += 1;
-        let journey = Journey::begin(
-            self.player,
-            self.chart,
-            self.planner,
-            self.planned.suite.keeps_data,
-            self.is_late,
-        )?;
-        journey.map_or(Ok(()), |mut journey| journey.wander(&moves, FURTHER))?;
+        self.journey()?.map_or(Ok(()), |mut journey| journey.wander(&moves, FURTHER))?;
         self.planner.learn();
         Ok(true)
     }
@@ -119,14 +144,9 @@ impl Quest<'_, '_> {
                 self.planned.failed_plans += 1;
                 self.planner.has_failed(&itinerary, setback);
                 if !itinerary.probes.is_empty() {
-                    let journey = Journey::begin(
-                        self.player,
-                        self.chart,
-                        self.planner,
-                        self.planned.suite.keeps_data,
-                        self.is_late,
-                    )?;
-                    journey.map(|mut journey| journey.follow(&itinerary, &itinerary.probes)).transpose()?;
+                    self.journey()?
+                        .map(|mut journey| journey.follow(&itinerary, &itinerary.probes))
+                        .transpose()?;
                 }
             }
         }

@@ -7,6 +7,7 @@ mod exploring;
 mod generating;
 mod measuring;
 mod methods;
+mod planning;
 mod playwright;
 #[cfg(unix)]
 mod processes;

@@ -54,6 +54,16 @@ fn an_exported_suite_passes_and_fails_where_the_suite_does() {
 }
 
 #[test]
+fn planned_tests_are_exported_like_any_others() {
+    let desk = Desk::new();
+    desk.explore(&page("oven.html"), "run", "1");
+    let goal = ["--goal", "enabled(\"Bake\")", "--alternatives", "2"];
+    desk.run(&[&["plan", "run", "--format", "playwright", "--out", "e2e", "--json"], &goal[..]].concat())
+        .json(0);
+    assert_outcome(&desk, None, [2, 0]);
+}
+
+#[test]
 fn a_list_with_nothing_chosen_is_expected_to_be_so() {
     let desk = Desk::new();
     let list = |index: i8| {

@@ -13,7 +13,7 @@ use super::names::VARIANT;
 use super::{Kind, Operators};
 use crate::pddl::{Action, Atom, Condition, Domain, Effect, OBJECT, Predicate, Problem, Typed};
 
-const PREDICATES: [(&str, &[&str], &str); 14] = [
+const PREDICATES: [(&str, &[&str], &str); 15] = [
     ("page", &["place"], "it is the page or window in use, under a dialog or not"),
     ("modal", &[], "a modal dialog is open: its abstract operator is under way"),
     ("dialog", &["place"], "it is the modal dialog on top"),
@@ -25,9 +25,10 @@ const PREDICATES: [(&str, &[&str], &str); 14] = [
     ("filled", &["control"], "it holds a text that is not known to be wrong"),
     ("empty", &["control"], ""),
     ("chosen", &["option"], "the list has that option, or the page that title"),
+    ("done", &["control"], "it has been used since the reset, and showed nothing"),
     ("meets", &["control", "query"], "its value is as the goal asks"),
     ("holds", &["query"], "as the goal asks, wherever that can be seen"),
-    ("used", &["control"], ""),
+    ("used", &["control"], "as the goal asks"),
 ];
 
 /// A domain, and what its actions stand for.

@@ -25,6 +25,8 @@ pub enum Kind {
     Chosen(usize, usize),
     Enabled(usize),
     Shown(usize),
+    /// A part that shows nothing when it is used has been used since the reset. It may have changed what no screen shows.
+    Done(usize),
     /// A part, and a query about its value.
     Meets(usize, usize),
     /// A query about what is in sight, and the least that it reads.
@@ -99,6 +101,22 @@ fn scope(chronicle: &Chronicle, asked: usize) -> Scope {
     scope
 }
 
+/// Those whose every click has left the sight as it was.
+fn silent_parts(chronicle: &Chronicle) -> impl Iterator<Item = usize> {
+    let mut is_silent = BTreeMap::new();
+    for pair in chronicle.chapters.iter().flat_map(|chapter| chapter.moments.windows(2)) {
+        let made = pair[1]
+            .made
+            .map(|made| &chronicle.moves[made])
+            .filter(|made| made.is_sound && made.action.gesture == Gesture::Click);
+        let Some(part) = made.and_then(|made| made.action.target) else { continue };
+        let [before, after] = [&pair[0], &pair[1]].map(|moment| &chronicle.sights[moment.sights[0]]);
+        *is_silent.entry(part).or_insert(true) &=
+            (before.place(), &before.parts) == (after.place(), &after.parts);
+    }
+    is_silent.into_iter().filter(|(_, is_silent)| *is_silent).map(|(part, _)| part)
+}
+
 impl Facts {
     pub fn of(chronicle: &Chronicle) -> Self {
         let of_sight =
@@ -140,6 +158,7 @@ impl Facts {
             let of_values = asked.parts.iter().filter_map(|&part| of_value(chronicle, part, number));
             kinds.extend(of_values);
         }
+        kinds.extend(silent_parts(chronicle).map(Kind::Done));
         facts.kinds = kinds.into_iter().collect();
         facts.numbers = facts.kinds.iter().copied().zip(0..).collect();
         facts
@@ -156,6 +175,7 @@ impl Facts {
             Kind::Page(page) => Some(sight.page == page),
             Kind::Dialog(dialog) => Some(sight.place() == dialog),
             Kind::Beneath(dialog) => Some(sight.place() != dialog && sight.dialogs.contains(&dialog)),
+            Kind::Done(_) => None,
             Kind::Filled(part) => Some(sighting(part)?.is_filled),
             Kind::Empty(part) => Some(sighting(part)?.is_empty),
             Kind::Checked(part) => sighting(part)?.is_checked,
@@ -197,7 +217,7 @@ impl Facts {
                 Some(option.clone())
             }
             Gesture::Click => {
-                kinds.push((Kind::Checked(own), true));
+                kinds.extend([(Kind::Checked(own), true), (Kind::Done(own), true)]);
                 kinds.extend(
                     matches!(part.role, Role::Checkbox | Role::MenuItem)
                         .then_some((Kind::Checked(own), false)),

@@ -27,6 +27,7 @@ impl Operators {
             Kind::Chosen(part, value) => Atom::new("chosen", &[&names.values[part][value]]),
             Kind::Enabled(part) => Atom::new("enabled", &[&names.parts[part]]),
             Kind::Shown(part) => Atom::new("shown", &[&names.parts[part]]),
+            Kind::Done(part) => Atom::new("done", &[&names.parts[part]]),
             Kind::Meets(part, asked) => Atom::new("meets", &[&names.parts[part], &names.queries[asked]]),
             Kind::Holds(asked, 1) => Atom::new("holds", &[&names.queries[asked]]),
             Kind::Holds(asked, level) => {

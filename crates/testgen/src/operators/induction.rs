@@ -33,6 +33,7 @@ pub enum Result {
 #[derive(Default)]
 pub struct Behaviour {
     pub tries: usize,
+    has_effects: bool,
     /// The fields that its form needs filled.
     pub needs: Vec<usize>,
     pub rules: Vec<(Conjunction, Result)>,
@@ -49,7 +50,7 @@ impl Behaviour {
     }
 
     pub fn does_anything(&self) -> bool {
-        !self.rules.is_empty() || !self.hopes.is_empty()
+        self.has_effects || !self.hopes.is_empty()
     }
 }
 
@@ -105,6 +106,8 @@ impl<'c> Study<'c> {
             self.learn_change(fact, value, presumed.contains(&(fact, value)));
         }
         self.extend_counts(&changes);
+        let is_seen = |result: &Result| !matches!(result, Result::Sets(fact, _) if matches!(self.facts.kinds[*fact], Kind::Done(_)));
+        self.behaviour.has_effects = self.behaviour.rules.iter().any(|(_, result)| is_seen(result));
         self.behaviour
     }
 
@@ -115,6 +118,7 @@ impl<'c> Study<'c> {
         let is_near = part.is_some_and(|part| !part.places.is_disjoint(&self.made.places));
         Some(match kind {
             _ if kind.is_of_goal() => return is_for_goal.then_some(3.5),
+            Kind::Done(_) => 4.0,
             Kind::Page(_) if self.made.places.len() == 1 => 3.0,
             _ if kind.is_location() || (is_near && kind.is_content() && part?.opener.is_none()) => 1.5,
             _ if is_near || kind.is_content() => 3.0,

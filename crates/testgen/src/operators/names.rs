@@ -11,7 +11,7 @@ pub const VARIANT: &str = "--";
 /// Planners take these for their own words, or for our types and predicates.
 const TAKEN: &str = "and or not imply exists forall when either object number at over start end all increase decrease \
     assign define domain problem always sometime within preference total-time minimize maximize page dialog control \
-    option query modal beneath edited shown enabled checked filled empty chosen meets holds used";
+    option query modal beneath edited shown enabled checked filled empty chosen done meets holds used";
 
 pub struct Names {
     pub places: Vec<String>,

@@ -104,6 +104,10 @@ impl Timeline {
         let (mut inquest, mut start) = (Inquest { chronicle, presumed, rows }, blank);
         for (fact, seen) in seen.iter().enumerate() {
             let kind = facts.kinds[fact];
+            if let Kind::Done(_) = kind {
+                inquest.follow(fact, &spans);
+                continue;
+            }
             let is_kept = keeps_data && matches!(kind, Kind::Shown(_) | Kind::Holds(..));
             start.set(fact, inquest.at_start((fact, kind), seen, &spans, is_kept));
             let gaps = inquest.fill(fact, seen, &spans, (start[fact], is_kept));
@@ -170,6 +174,16 @@ impl Inquest<'_> {
             self.set(fact, from.0..end, from.1);
         }
         gaps
+    }
+
+    /// For a fact that its own move makes true, and that is never seen.
+    fn follow(&mut self, fact: usize, spans: &[Span]) {
+        for &(first, end, _) in spans {
+            let is_own = |row: &usize| {
+                self.rows[*row].made.is_some_and(|made| self.presumed[made].contains(&(fact, true)))
+            };
+            self.set(fact, (first..end).find(is_own).unwrap_or(end)..end, true);
+        }
     }
 
     fn set(&mut self, fact: usize, rows: std::ops::Range<usize>, value: bool) {

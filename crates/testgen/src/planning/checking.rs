@@ -56,26 +56,6 @@ impl Readings {
 }
 
 impl Planner {
-    /// Whether the stored run has met the goals in their order, by the last that it had seen of each control.
-    pub fn has_visited(&self) -> bool {
-        let chronicle = &self.chronicle;
-        chronicle.chapters.iter().filter(|chapter| !chapter.is_live).any(|chapter| {
-            let (mut readings, mut stage) = (Readings::default(), 0);
-            chapter.moments.iter().any(|moment| {
-                readings.used.extend(moment.made.and_then(|made| chronicle.moves[made].action.target));
-                for sight in moment.sights.iter().map(|&sight| &chronicle.sights[sight]) {
-                    readings.take_view(sight);
-                    readings.take_parts(sight);
-                }
-                while stage < self.goals.len() && self.verdict(stage, &readings) == Some(true) {
-                    readings.used.clear();
-                    stage += 1;
-                }
-                stage == self.goals.len()
-            })
-        })
-    }
-
     pub fn verdict(&self, stage: usize, readings: &Readings) -> Option<bool> {
         self.goals[stage].formula.value(&|query| readings.of(&self.chronicle, query))
     }

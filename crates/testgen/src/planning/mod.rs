@@ -5,6 +5,7 @@ mod alternatives;
 mod checking;
 mod detours;
 mod experiments;
+mod precedent;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 

@@ -1,0 +1,189 @@
+//! `plan`, for goals on an app and for problems in PDDL.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+use statewalk_testkit::Site;
+
+use crate::program::{Desk, PAGES, Said, page, texts};
+
+const BAKE: &str = "enabled(\"Bake\")";
+
+fn explored(url: &str) -> Desk {
+    let desk = Desk::new();
+    desk.explore(url, "run", "1");
+    desk
+}
+
+fn plan(desk: &Desk, goal: &str, flags: &[&str]) -> Said {
+    desk.run(&[&["plan", "run", "--goal", goal, "--out", "suite.json", "--json"], flags].concat())
+}
+
+fn steps(plan: &Value) -> String {
+    texts(&plan["steps"], "description").join("\n")
+}
+
+#[test]
+fn a_goal_gives_different_tests_that_fail_once_it_cannot_be_reached() {
+    let site = Site::serve(PAGES);
+    let desk = explored(&site.url("oven.html"));
+    let result = plan(&desk, BAKE, &["--alternatives", "3"]).json(0);
+    let ways: HashSet<_> = result["plans"].as_array().unwrap().iter().map(steps).collect();
+    assert_eq!(ways.len(), 3, "{result:#}");
+    assert!(
+        ways.iter().all(|way| ["Plug in", "Door shut", "Dish"].iter().all(|name| way.contains(name))),
+        "{ways:#?}"
+    );
+    assert_eq!(desk.run(&["test", "suite.json", "--json"]).json(0)["passed"], 3);
+    let broken = desk.run(&["test", "suite.json", "--json", "--target", &site.url("oven.html?dead")]).json(1);
+    assert_eq!(texts(&broken["failures"], "expected"), ["the \"Bake\" menu item is enabled"; 3]);
+}
+
+#[test]
+fn a_plan_reaches_a_state_that_the_run_never_did() {
+    let desk = explored(&page("oven.html"));
+    let goal = "value(\"Name\") = \"Plum pie\" & text(\"Holds Plum pie\") & count(\"Trays\") = 40";
+    let result = plan(&desk, goal, &[]).json(0);
+    assert_eq!(result["visited"], false);
+    let way = steps(&result["plans"][0]);
+    assert_eq!(
+        (way.matches("Add a tray").count(), way.matches("Type \"Plum pie\"").count()),
+        (40, 1),
+        "{way}"
+    );
+    assert!(desk.read("suite.json").contains("Holds Plum pie"));
+}
+
+#[test]
+fn menus_fold_into_their_events_and_a_dialog_into_one_operator() {
+    let desk = explored(&page("oven.html"));
+    let result = plan(&desk, "text(\"Holds\") & !modal", &["--alternatives", "2"]).json(0);
+    let [first, second] = [0, 1].map(|place| &result["plans"][place]);
+    assert_eq!(
+        first["operators"],
+        json!([[
+            "Click the \"Cook > Dish…\" menu item",
+            "Fill the \"Name\" field",
+            "Click the \"Use\" button"
+        ]])
+    );
+    assert_eq!(
+        (&second["source"], &second["operators"][0][2]),
+        (&json!("decomposition"), &json!("Press Enter in the \"Name\" field"))
+    );
+    let count = |key: &str| result["operators"][key].as_u64().unwrap();
+    assert!(count("abstract") == 1 && count("after") + 6 <= count("before"), "{}", result["operators"]);
+}
+
+#[test]
+fn steps_that_do_not_depend_on_each_other_come_in_another_order() {
+    let desk = explored(&page("oven.html"));
+    let result =
+        plan(&desk, "checked(\"Door shut\") & count(\"Trays\") = 1", &["--alternatives", "3"]).json(0);
+    assert_eq!(texts(&result["plans"], "source"), ["plan", "linearisation", "detour"]);
+}
+
+#[test]
+fn a_run_that_has_tried_next_to_nothing_is_made_up_for_by_experiments() {
+    let desk = Desk::new();
+    assert_eq!(desk.run(&["explore", &page("oven.html"), "--out", "run", "--steps", "1"]).status, 0);
+    let result = plan(&desk, "text(\"Holds\")", &[]).json(0);
+    assert!(result["visited"] == false && result["experiments"] != 0, "{result:#}");
+}
+
+#[test]
+fn the_state_to_start_from_is_passed_through_first() {
+    let desk = explored(&page("oven.html"));
+    let result = plan(&desk, "!checked(\"Door shut\") & used(\"Plug in\")", &["--from", BAKE]).json(0);
+    let way = steps(&result["plans"][0]);
+    assert_eq!(["Door shut", "Plug in"].map(|name| way.matches(name).count()), [2, 2], "{way}");
+}
+
+#[test]
+fn a_goal_out_of_reach_is_named_and_leaves_no_suite() {
+    let desk = explored(&page("oven.html"));
+    let result = plan(&desk, "checked(\"Door shut\") & enabled(\"Grill\")", &[]).json(1);
+    assert_eq!(
+        (&result["outcome"], &result["unreachable"]),
+        (&json!("no-plan"), &json!("enabled(\"Grill\")"))
+    );
+    assert!(result["plans"] == json!([]) && !desk.path("suite.json").exists());
+    for (goal, said) in [
+        ("enabled(\"Bak\")", "did you mean \"Bake\""),
+        ("EF modal", "no temporal operator"),
+        ("deadlock", "cannot be a goal"),
+    ] {
+        assert!(plan(&desk, goal, &[]).json(2)["error"].as_str().unwrap().contains(said), "{goal}");
+    }
+}
+
+#[test]
+fn exported_operators_can_be_solved_corrected_and_handed_back() {
+    let desk = explored(&page("oven.html"));
+    let goal = "checked(\"Door shut\")";
+    desk.run(&["export", "run", "--format", "pddl", "--goal", goal, "--out", "app.pddl", "--json"]).json(0);
+    let solved =
+        desk.run(&["plan", "--domain", "app.pddl", "--problem", "app.problem.pddl", "--json"]).json(0);
+    assert_eq!(solved["plan"], json!(["(click-door-shut)"]));
+
+    let amend = |text: String, action: &str, part: &str, addition: &str| {
+        let start = text.find(&format!("(:action {action}\n")).unwrap();
+        let line = text[start..].lines().find(|line| line.contains(part)).unwrap().to_owned();
+        let (_, old) = line.split_once(part).unwrap();
+        format!(
+            "{}{}",
+            &text[..start],
+            text[start..].replacen(&line, &format!("{part} (and {addition} {old})"), 1)
+        )
+    };
+    let text = desk.read("app.pddl").replace("(:predicates", "(:predicates (powered)");
+    let text = amend(
+        amend(text, "click-door-shut", ":precondition", "(powered)"),
+        "click-plug-in",
+        ":effect",
+        "(powered)",
+    );
+    desk.write("mine.pddl", &text);
+    let way = steps(&plan(&desk, goal, &["--domain", "mine.pddl"]).json(0)["plans"][0]);
+    assert_eq!(way, "Click the \"Plug in\" button\nClick the \"Door shut\" checkbox");
+
+    desk.write("mine.pddl", text.replace("click-plug-in", "click-plug-on"));
+    let error = plan(&desk, goal, &["--domain", "mine.pddl"]).json(2);
+    assert!(
+        error["error"].as_str().unwrap().contains("did you mean `click-plug-in`") && error["line"].is_u64()
+    );
+}
+
+const SWITCHES: &str = "(define (domain switches) (:predicates (on ?s) (off ?s) (done))
+    (:action up :parameters (?s) :precondition (off ?s) :effect (and (on ?s) (not (off ?s))))
+    (:action down :parameters (?s) :precondition (on ?s) :effect (and (off ?s) (not (on ?s))))
+    (:action finish :parameters (?s) :precondition (and (on ?s) (off ?s)) :effect (done)))";
+
+#[test]
+fn no_plan_and_no_time_are_different_answers() {
+    let desk = Desk::new();
+    desk.write("d.pddl", SWITCHES);
+    let solve = |switches: usize, goal: &str, status| {
+        let each = |form: &str| {
+            (0..switches).map(|number| form.replace('#', &number.to_string())).collect::<String>()
+        };
+        let (objects, init) = (each("s# "), each("(off s#)"));
+        desk.write(
+            "p.pddl",
+            format!(
+                "(define (problem p) (:domain switches) (:objects {objects}) (:init {init}) (:goal {goal}))"
+            ),
+        );
+        desk.run(&["plan", "--domain", "d.pddl", "--problem", "p.pddl", "--time", "1s", "--json"])
+            .json(status)
+    };
+    assert_eq!(solve(2, "(on s1)", 0)["plan"], json!(["(up s1)"]));
+    let none = solve(2, "(and (on s1) (done))", 1);
+    assert_eq!(
+        [&none["outcome"], &none["unreachable"], &none["plan"]],
+        [&json!("no-plan"), &json!("(done)"), &Value::Null]
+    );
+    assert_eq!(solve(60, "(done)", 1)["outcome"], "out-of-time");
+    let malformed = solve(2, "\n  (on s7)", 2);
+    assert_eq!((&malformed["line"], &malformed["column"]), (&json!(2), &json!(7)));
+}
