@@ -119,7 +119,7 @@ impl<'j, 'a> Journey<'j, 'a> {
     fn confirm(&mut self, stage: usize, mut readings: Readings, mut state: State) -> Result<bool> {
         self.open(None)?;
         self.read(stage, &mut readings, true);
-        let first = self.place();
+        let Some(first) = self.place() else { return Ok(false) };
         while self.planner.verdict(stage, &readings).is_none() {
             let Some((place, part)) = self
                 .place()
@@ -128,7 +128,7 @@ impl<'j, 'a> Journey<'j, 'a> {
                 return Ok(false);
             };
             if !self.planner.chronicle.parts[part].places.contains(&place)
-                && !self.travel(stage, &mut state, Some(part))?
+                && !self.travel(stage, &mut state, Some(part), place)?
             {
                 return Ok(false);
             }
@@ -136,8 +136,8 @@ impl<'j, 'a> Journey<'j, 'a> {
             self.read(stage, &mut readings, false);
             readings.close(part);
         }
-        if first != self.place() && self.planner.verdict(stage, &readings) == Some(true) {
-            if !(self.travel(stage, &mut state, None)? && self.open(None)?) {
+        if Some(first) != self.place() && self.planner.verdict(stage, &readings) == Some(true) {
+            if !(self.travel(stage, &mut state, None, first)? && self.open(None)?) {
                 return Ok(false);
             }
             self.read(stage, &mut readings, true);
@@ -145,8 +145,10 @@ impl<'j, 'a> Journey<'j, 'a> {
         Ok(self.planner.verdict(stage, &readings) == Some(true))
     }
 
-    fn travel(&mut self, stage: usize, state: &mut State, part: Option<usize>) -> Result<bool> {
-        let Some(way) = self.planner.harmless_way(stage, state, part, self.is_late) else { return Ok(false) };
+    fn travel(&mut self, stage: usize, state: &mut State, part: Option<usize>, place: usize) -> Result<bool> {
+        let Some(way) = self.planner.harmless_way(stage, state, part, place, self.is_late) else {
+            return Ok(false);
+        };
         way.into_iter().try_fold(true, |goes_on, made| Ok(goes_on && self.make(made)?))
     }
 

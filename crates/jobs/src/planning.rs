@@ -28,6 +28,8 @@ pub struct Planned {
     pub lack: Option<NoPlan>,
     pub is_out_of_time: bool,
     pub failed_plans: usize,
+    /// The first of them, which was the likeliest.
+    pub first_failure: Option<(Itinerary, Setback)>,
     pub experiments: usize,
     /// What each call of the planner took.
     pub times: Vec<Duration>,
@@ -52,19 +54,24 @@ pub fn plan(
 ) -> Result<()> {
     planned.suite.keeps_data = chart.journal.keeps_data && !player.restores_server();
     let mut quest = Quest { player, chart, planner, planned, is_late };
-    let (mut misses, mut may_detour, mut may_retrace) = (0, false, true);
+    let (mut misses, mut may_detour, mut variations) = (0, false, 0..wanted + 2 * PATIENCE);
     while quest.planned.suite.tests.len() < wanted && !is_late() {
         let (tests, failed) = (quest.planned.suite.tests.len(), quest.planned.failed_plans);
         show(Progress::Planning { tests, failed, experiments: quest.planned.experiments });
         match quest.propose(may_detour, misses).filter(|_| misses < PATIENCE) {
             Some(itinerary) => misses = if quest.attempt(itinerary)? { 0 } else { misses + 1 },
-            None if may_detour => break,
+            None if may_detour => match quest.planner.variation().filter(|_| variations.next().is_some()) {
+                Some(itinerary) => _ = quest.attempt(itinerary)?,
+                None => break,
+            },
             None if misses < PATIENCE && quest.planner.hope() => {}
             None if tests > 0 => {
                 (misses, may_detour) = (0, true);
                 quest.planner.learn();
             }
-            None if std::mem::take(&mut may_retrace) && quest.retrace()? => misses = 0,
+            None if let Some(stages) = quest.planner.precedent() => {
+                misses = if quest.retrace(&stages)? { 0 } else { misses }
+            }
             None if quest.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
             None => break,
         }
@@ -82,10 +89,9 @@ impl<'a> Quest<'_, 'a> {
         proposal.ok().flatten()
     }
 
-    /// Leaves out ever smaller parts of the run's own way. Returns whether the rest has become a test.
-    fn retrace(&mut self) -> Result<bool> {
-        let whole = self.planner.precedent();
-        let Some(mut stages) = whole.map_or(Ok(None), |whole| self.retraced(&whole))? else {
+    /// Leaves out ever smaller parts of a way that has led to the goals. Returns whether the rest has become a test.
+    fn retrace(&mut self, whole: &[Vec<usize>]) -> Result<bool> {
+        let Some(mut stages) = self.retraced(whole)? else {
             return Ok(false);
         };
         for stage in 0..stages.len() {
@@ -106,7 +112,16 @@ impl<'a> Quest<'_, 'a> {
     }
 
     fn retraced(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
-        self.journey()?.map_or(Ok(None), |mut journey| journey.retrace(stages))
+        let made = self.journey()?.map_or(Ok(None), |mut journey| journey.retrace(stages))?;
+        tracing::debug!(moves = ?self.names(&stages.concat()), works = made.is_some(), "retraced");
+        Ok(made)
+    }
+
+    fn names(&self, moves: &[usize]) -> Vec<String> {
+        moves
+            .iter()
+            .map(|&made| self.planner.chronicle.describe(&self.planner.chronicle.moves[made]))
+            .collect()
     }
 
     fn journey(&mut self) -> Result<Option<Journey<'_, 'a>>> {
@@ -116,7 +131,7 @@ impl<'a> Quest<'_, 'a> {
     /// Returns whether there was one to make.
     fn experiment(&mut self) -> Result<bool> {
         let Some(moves) = self.planner.experiment(self.is_late) else { return Ok(false) };
-        tracing::debug!(moves = ?moves.iter().map(|&made| self.planner.operators().name(made)).collect::<Vec<_>>(), "experiment");
+        tracing::debug!(moves = ?self.names(&moves), "experiment");
         self.planned.experiments += 1;
         self.journey()?.map_or(Ok(()), |mut journey| journey.wander(&moves, FURTHER))?;
         self.planner.learn();
@@ -125,10 +140,8 @@ impl<'a> Quest<'_, 'a> {
 
     /// Returns whether it has become a test.
     fn attempt(&mut self, itinerary: Itinerary) -> Result<bool> {
-        let names = |stage: &statewalk_testgen::planning::Stage| {
-            stage.moves().iter().map(|&made| self.planner.operators().name(made)).collect::<Vec<_>>()
-        };
-        tracing::debug!(source = %itinerary.source, moves = ?itinerary.stages.iter().map(names).collect::<Vec<_>>(), "plan");
+        let moves: Vec<_> = itinerary.stages.iter().flat_map(|stage| stage.moves()).collect();
+        tracing::debug!(source = %itinerary.source, moves = ?self.names(&moves), "plan");
         let outcome = self.test_of(&itinerary)?;
         let is_test = outcome.is_ok();
         match outcome {
@@ -142,6 +155,7 @@ impl<'a> Quest<'_, 'a> {
             Err(setback) => {
                 tracing::debug!(?setback, "failed");
                 self.planned.failed_plans += 1;
+                self.planned.first_failure.get_or_insert_with(|| (itinerary.clone(), setback));
                 self.planner.has_failed(&itinerary, setback);
                 if !itinerary.probes.is_empty() {
                     self.journey()?

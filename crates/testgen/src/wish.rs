@@ -30,11 +30,11 @@ fn is_own(scene: &Scene, handle: Handle, words: &Words) -> bool {
     whole(scene, handle).any(|text| words.has_own(text))
 }
 
-/// Of look-alike widgets, one that a test may use, and if it can one that the test has made.
+/// Of look-alike widgets, one that a test may use, and if it can one that the test has made and not ticked.
 pub fn choose_among(scene: &Scene, handles: impl Iterator<Item = Handle>, words: &Words) -> Option<Handle> {
-    handles
-        .filter(|&handle| may_use(scene, handle, words))
-        .min_by_key(|&handle| !is_own(scene, handle, words))
+    let rank =
+        |&handle: &Handle| (!is_own(scene, handle, words), scene.snapshot[handle].checked == Some(true));
+    handles.filter(|&handle| may_use(scene, handle, words)).min_by_key(rank)
 }
 
 impl Wish {

@@ -1,11 +1,17 @@
 //! Where a plan is to end up: a formula over the queries of one state.
 
+use std::collections::BTreeSet;
+
 use statewalk_ui::text::words;
 use statewalk_ui::{Handle, Snapshot, Wildcard};
 use statewalk_verify::{Fault, Formula, Operator, parse};
 
 use super::name::{Name, plain};
 use super::query::{Ask, Query};
+use crate::Scene;
+
+/// A count is told apart up to here.
+pub const MOST_COUNTED: usize = 64;
 
 #[derive(Clone, Debug)]
 pub struct Goal {
@@ -30,6 +36,14 @@ impl Goal {
     }
 }
 
+/// The word and its value, where a text has wording and just one small number, as `3 items left` does.
+fn only_number(pattern: &Wildcard) -> Option<(&str, usize)> {
+    let mut numbers = words(&pattern.0).filter(|word| word.contains(char::is_numeric));
+    let word =
+        numbers.next().filter(|_| numbers.next().is_none() && pattern.0.contains(char::is_alphabetic))?;
+    Some((word, word.parse().ok().filter(|&number| number < MOST_COUNTED)?))
+}
+
 /// What a query speaks of.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -39,7 +53,10 @@ pub enum Topic {
     Value(String),
     Used,
     Visible,
+    /// A text with one number in it reads as one more than the number that stands there, or as 0.
     Count(Operator, i64),
+    /// Which screen is on top.
+    Place,
     /// The window or its address, which a dialog leaves as they are.
     Window,
     /// Anything else that is in sight.
@@ -59,8 +76,33 @@ impl Query {
             Ask::Used(_) => Topic::Used,
             Ask::Visible(_) => Topic::Visible,
             Ask::Count(_, operator, number) => Topic::Count(*operator, *number),
+            Ask::Text(pattern) if let Some((_, number)) = only_number(pattern) => {
+                Topic::Count(Operator::Equal, number as i64 + 1)
+            }
             Ask::Window(_) | Ask::Url(_) => Topic::Window,
+            Ask::Screen(_) | Ask::Home | Ask::Modal => Topic::Place,
             _ => Topic::View,
+        }
+    }
+
+    /// A count, or else 1 where it holds. `supposed` is the query as it would read with the texts that were typed.
+    pub(crate) fn reading(&self, supposed: &Self, scene: &Scene, is_home: bool) -> usize {
+        let (snapshot, holds) = (&scene.snapshot, |query: &Self| query.read(scene, is_home) == Some(true));
+        let is_true = || holds(self) || (!supposed.asks_as(self) && holds(supposed));
+        match &self.ask {
+            Ask::Count(..) => self.count(snapshot).max(supposed.count(snapshot)),
+            Ask::Text(pattern) if let Some((word, number)) = only_number(pattern) => {
+                let says = |other: &str| holds(&self.quoting(word, other));
+                let shown = snapshot.top().flat_map(|(_, widget)| words(&widget.name));
+                let others: BTreeSet<usize> = shown
+                    .filter_map(|word| word.parse().ok())
+                    .filter(|&other| other <= MOST_COUNTED)
+                    .collect();
+                let other =
+                    || others.into_iter().rev().filter(|_| says("*")).find(|other| says(&other.to_string()));
+                is_true().then_some(number).or_else(other).map_or(0, |number| number + 1)
+            }
+            _ => usize::from(is_true()),
         }
     }
 

@@ -17,7 +17,7 @@ mod usability;
 mod vocabulary;
 mod walks;
 
-pub use goal::{Goal, Topic};
+pub use goal::{Goal, MOST_COUNTED, Topic};
 pub use graph::{Hop, StateGraph};
 pub use home::Homecoming;
 pub use offers::{Offer, offers};

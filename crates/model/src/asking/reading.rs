@@ -104,7 +104,7 @@ impl Query {
     }
 
     /// The rows of a list with the name, else the controls with it, else whatever has it.
-    pub(crate) fn count(&self, snapshot: &Snapshot) -> usize {
+    pub(super) fn count(&self, snapshot: &Snapshot) -> usize {
         let named: Vec<Handle> = self.named(snapshot).collect();
         let lists: Vec<_> = named.iter().filter(|&&handle| snapshot[handle].role == Role::List).collect();
         let is_item = |&item: &Handle| matches!(snapshot[item].role, Role::Row | Role::Option);

@@ -8,7 +8,7 @@ mod moves;
 mod parts;
 mod sights;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use statewalk_ui::{Action, Cause, Digest, Purpose, Record, Signal, ValueClass};
@@ -35,6 +35,8 @@ pub struct Chronicle {
     sight_numbers: HashMap<Arc<Sight>, usize>,
     /// For each control of a row, how many rows have a part of their own.
     rows: HashMap<Digest, usize>,
+    /// Each text of a goal, and the first that the run typed in its place, masked. A row that holds one is the other's.
+    aliases: BTreeMap<String, String>,
 }
 
 /// A query of the goals.
@@ -118,7 +120,7 @@ impl Chronicle {
             Topic::Visible => {
                 !parts.is_empty() && parts.iter().all(|&part| self.parts[part].opener.is_some())
             }
-            Topic::Count(..) | Topic::Window | Topic::View => false,
+            Topic::Count(..) | Topic::Place | Topic::Window | Topic::View => false,
         }
     }
 
@@ -160,7 +162,8 @@ impl Chronicle {
         let (made, has_left) = (made?, dialog.is_some_and(|dialog| !pen.dialogs.contains(&dialog)));
         self.chapters[chapter].moments.last_mut()?.discards =
             has_left && pen.has_edits && self.moves[made].cancels;
-        pen.has_edits = dialog.is_some() && !has_left && (pen.has_edits || self.moves[made].edits);
+        pen.has_edits =
+            dialog.is_some() && !pen.dialogs.is_empty() && (pen.has_edits || self.moves[made].edits);
         Some(made)
     }
 

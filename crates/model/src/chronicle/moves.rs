@@ -119,6 +119,24 @@ impl Chronicle {
         step.to_string()
     }
 
+    /// The move that a plan would make in its place: itself, or the same with a valid value and no menu open.
+    pub fn sound_version(&self, number: usize) -> Option<usize> {
+        let own = &self.moves[number];
+        let class = if own.class == ValueClass::Empty { own.class } else { ValueClass::Valid };
+        let is_typing = |made: &Move| matches!(made.action.gesture, Gesture::Type { .. });
+        let is_alike = |other: &Move| {
+            other.action == own.action
+                || (is_typing(own) && is_typing(other) && other.action.target == own.action.target)
+        };
+        let fits = |other: &Move| {
+            other.is_sound
+                && other.class == class
+                && is_alike(other)
+                && !other.places.is_disjoint(&own.places)
+        };
+        if own.is_sound { Some(number) } else { self.moves.iter().position(fits) }
+    }
+
     /// The text that a goal wants it to type.
     pub fn text_for(&self, made: &Move) -> Option<&str> {
         let types = made.class == ValueClass::Valid && matches!(made.action.gesture, Gesture::Type { .. });
@@ -199,7 +217,7 @@ impl Chronicle {
     }
 
     /// Returns which of the wanted texts it counts as. They take turns.
-    fn note_text(&self, pen: &mut Pen, part: usize, typed: &str, class: ValueClass) -> usize {
+    fn note_text(&mut self, pen: &mut Pen, part: usize, typed: &str, class: ValueClass) -> usize {
         let wanted = &self.parts[part].wanted;
         if matches!(class, ValueClass::Wrong | ValueClass::Partial) {
             pen.odd.insert(part, typed.to_owned());
@@ -213,6 +231,7 @@ impl Chronicle {
         pen.stand_ins
             .retain(|(own, other)| *own != wanted[text] && !(other == typed && wanted.contains(own)));
         pen.stand_ins.push((wanted[text].clone(), typed.to_owned()));
+        self.aliases.entry(mask(&wanted[text])).or_insert_with(|| mask(typed));
         text
     }
 }

@@ -121,8 +121,15 @@ impl Chronicle {
         let key = match row {
             Some(_) => {
                 let (shared, is_noise) = (identity.in_any_row.0, scene.is_noise(handle));
-                let own =
-                    shared.text(&row_name).text(&if is_noise { String::new() } else { mask(&widget.name) });
+                let texts = [row_name.clone(), if is_noise { String::new() } else { mask(&widget.name) }];
+                let as_typed = |text: &String| {
+                    self.aliases
+                        .iter()
+                        .fold(text.clone(), |text, (wanted, typed)| text.replace(wanted, typed))
+                };
+                let keys = [texts.clone(), texts.each_ref().map(as_typed)]
+                    .map(|[row, name]| shared.text(&row).text(&name));
+                let own = keys.into_iter().find(|key| self.part_numbers.contains_key(key)).unwrap_or(keys[0]);
                 let rows = self.rows.entry(shared).or_default();
                 let is_known = self.part_numbers.contains_key(&own);
                 *rows += usize::from(!is_known);

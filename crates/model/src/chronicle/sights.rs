@@ -138,10 +138,6 @@ impl Chronicle {
             .and_then(|first| first.moments[0].sights.last());
         let is_home =
             first.is_none_or(|&first| self.sights[first].page == sight.page && sight.dialogs.is_empty());
-        let read = |query: &&Query| match query.topic() {
-            Topic::Count(..) => query.count(snapshot),
-            _ => usize::from(query.read(scene, is_home) == Some(true)),
-        };
-        versions.iter().map(read).max().unwrap_or(0)
+        own.reading(&supposed, scene, is_home)
     }
 }

@@ -100,6 +100,18 @@ fn the_state_to_start_from_is_passed_through_first() {
 }
 
 #[test]
+fn a_number_in_a_text_is_counted_up_and_nothing_is_gone_for_being_behind_a_dialog() {
+    let desk = Desk::new();
+    let add = "n.textContent = `Nights: ${++nights}`";
+    let drop = "confirm('Sure?') && (n.textContent = 'Cancelled')";
+    desk.write("inn.html", format!("<p id=n>Nights: 0</p><button onclick='{add}'>More</button><button onclick=\"{drop}\">Drop</button><script>nights = 0</script>"));
+    assert_eq!(desk.run(&["explore", "inn.html", "--out", "run", "--steps", "30"]).status, 0);
+    let way = |goal: &str| steps(&plan(&desk, goal, &[]).json(0)["plans"][0]);
+    assert_eq!(way("text(\"Nights: 35\")").matches("More").count(), 35);
+    assert!(way("!text(\"Nights\")").contains("\"OK\""));
+}
+
+#[test]
 fn a_goal_out_of_reach_is_named_and_leaves_no_suite() {
     let desk = explored(&page("oven.html"));
     let result = plan(&desk, "checked(\"Door shut\") & enabled(\"Grill\")", &[]).json(1);

@@ -161,8 +161,7 @@ impl Operators {
         parts.extend(already.map(|kind| self.condition(kind).is(false)));
         // Some dialogs show an edit again after Cancel, and yet have not acted on it.
         let confirms = |(other, behaviour): (usize, &Behaviour)| {
-            let closes = behaviour.rules.iter().any(|(_, result)| matches!(result, Result::Goes(_)));
-            closes
+            !behaviour.stays()
                 && !chronicle.moves[other].cancels
                 && !chronicle.moves[other].places.is_disjoint(&made.places)
         };
@@ -254,7 +253,7 @@ impl Operators {
             _ => false,
         });
         effects.extend(left.map(|&kind| set(kind, false)));
-        effects.extend(is_in_dialog(chronicle, made).then(|| Effect::Set(flag("edited"), false)));
+        effects.extend(dialogs.is_empty().then(|| Effect::Set(flag("edited"), false)));
         effects
     }
 }

@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use statewalk_model::asking::Topic;
+use statewalk_model::asking::{MOST_COUNTED, Topic};
 use statewalk_model::chronicle::{Chronicle, Move, Sight, option_key};
 use statewalk_ui::{Gesture, Role, ValueClass};
 
-/// A count is told apart up to here.
-const MOST_LEVELS: i64 = 64;
 /// A page must have shown the same this often, before that is taken to be all that it shows.
 const STEADY: usize = 3;
 
@@ -150,7 +148,7 @@ impl Facts {
         }
         for (number, asked) in chronicle.asked.iter().enumerate() {
             let levels = match asked.query.topic() {
-                Topic::Count(_, limit) => limit.clamp(0, MOST_LEVELS) as usize + 1,
+                Topic::Count(_, limit) => limit.clamp(0, MOST_COUNTED as i64) as usize + 1,
                 _ => 1,
             };
             let varies = !facts.scopes[number].varying.is_empty();

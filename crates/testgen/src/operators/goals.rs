@@ -1,6 +1,7 @@
 //! Facts, places and goals as PDDL conditions.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use statewalk_model::asking::{Query, Topic};
 use statewalk_model::chronicle::Chronicle;
@@ -72,6 +73,26 @@ impl Operators {
         )
     }
 
+    /// That a text is gone or a count is low says nothing under a dialog, or on another page. So unless a goal says where
+    /// it is, it is in one place of each of these sets: those where such a query has been seen to change.
+    pub(crate) fn scopes(&self, chronicle: &Chronicle, formula: &Formula<Query>) -> Vec<&BTreeSet<usize>> {
+        let parts =
+            if let Formula::All(parts) = formula { &parts[..] } else { std::slice::from_ref(formula) };
+        let says_where = |part: &Formula<Query>| matches!(part, Formula::Atom(query) if matches!(query.topic(), Topic::Place | Topic::Window));
+        let subject = |part: &'_ Formula<Query>| match part {
+            Formula::Not(inner) if let Formula::Atom(query) = &**inner => Some(chronicle.number_of(query)),
+            Formula::Atom(query) => Some(chronicle.number_of(query)),
+            _ => None,
+        };
+        let subjects = parts.iter().filter(|_| !parts.iter().any(says_where)).filter_map(subject);
+        subjects
+            .map(|asked| &self.facts.scopes[asked])
+            .filter(|scope| scope.steady.is_empty())
+            .map(|scope| &scope.varying)
+            .filter(|places| !places.is_empty())
+            .collect()
+    }
+
     pub fn goal(&self, chronicle: &Chronicle, formula: &Formula<Query>) -> Condition {
         let of = |part| self.goal(chronicle, part);
         match formula {
@@ -94,7 +115,11 @@ impl Operators {
             Condition::all([Kind::Shown(part)].into_iter().chain(kind).map(|kind| self.condition(kind)))
         };
         match chronicle.asked[asked].query.topic() {
-            Topic::Enabled => self.usable(chronicle, part),
+            // A person may have given an effect to what has never changed.
+            Topic::Enabled => Condition::all([
+                self.usable(chronicle, part),
+                Condition::Atom(self.atom(Kind::Enabled(part))),
+            ]),
             Topic::Checked => shown_and(Some(Kind::Checked(part))),
             Topic::Used => Condition::Atom(self.used(part)),
             _ => shown_and(of_value(chronicle, part, asked)),

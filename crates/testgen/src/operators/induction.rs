@@ -34,7 +34,7 @@ pub enum Result {
 pub struct Behaviour {
     pub tries: usize,
     has_effects: bool,
-    /// The fields that its form needs filled.
+    /// The fields that must be filled: those that its form requires, or else the one in which it is Enter.
     pub needs: Vec<usize>,
     pub rules: Vec<(Conjunction, Result)>,
     /// What it has done, and does not always do by the rules; and of the goals' facts, what it may not do after all.
@@ -47,6 +47,10 @@ impl Behaviour {
         self.rules.iter().any(|(when, result)| {
             when.is_empty() && matches!(result, Result::Goes(arrival) if opens(arrival))
         })
+    }
+
+    pub fn stays(&self) -> bool {
+        !self.rules.iter().any(|(_, result)| matches!(result, Result::Goes(_)))
     }
 
     pub fn does_anything(&self) -> bool {
@@ -81,7 +85,11 @@ pub fn induce(chronicle: &Chronicle, facts: &Facts, timeline: &Timeline) -> Vec<
                 && part.takes_text
                 && !part.places.is_disjoint(&made.places)
         });
-        let needs: Vec<_> = needed.map(|(number, _)| number).collect();
+        let entered = made
+            .action
+            .target
+            .filter(|_| made.sends && own.is_some_and(|part| part.takes_text && part.form.is_none()));
+        let needs: Vec<_> = needed.map(|(number, _)| number).chain(entered).collect();
         let is_lacking = |row: &Row, part: &usize| {
             chronicle.sights[row.sight].parts.get(part).is_some_and(|field| !field.is_filled)
         };
@@ -105,7 +113,7 @@ impl<'c> Study<'c> {
         for &(fact, value) in &changes {
             self.learn_change(fact, value, presumed.contains(&(fact, value)));
         }
-        self.extend_counts(&changes);
+        (0..self.chronicle.asked.len()).for_each(|asked| self.learn_count(asked));
         let is_seen = |result: &Result| !matches!(result, Result::Sets(fact, _) if matches!(self.facts.kinds[*fact], Kind::Done(_)));
         self.behaviour.has_effects = self.behaviour.rules.iter().any(|(_, result)| is_seen(result));
         self.behaviour
@@ -182,39 +190,57 @@ impl<'c> Study<'c> {
         self.behaviour.rules.extend(acting.map(|(when, _)| (when, Result::Sets(fact, value))));
     }
 
-    /// What has raised or lowered a count by one may do so from any other count. What has brought it to nothing does.
-    fn extend_counts(&mut self, changes: &BTreeSet<(usize, bool)>) {
-        let facts = self.facts;
-        let counted = changes.iter().filter_map(|&(fact, rises)| match facts.kinds[fact] {
-            Kind::Holds(asked, _) if facts.number(Kind::Holds(asked, 2)).is_some() => Some((asked, rises)),
-            _ => None,
-        });
-        for (asked, rises) in counted.collect::<BTreeSet<_>>() {
-            let levels: Vec<_> = (1..).map_while(|level| facts.number(Kind::Holds(asked, level))).collect();
-            let count = |row: &Row| levels.iter().filter(|&&level| row.values[level]).count();
-            let steps = self.times.iter().map(|(before, after)| (count(before), count(after)));
-            let sizes: Vec<_> = steps
-                .filter(|(from, to)| from != to && rises == (to > from))
-                .map(|(from, to)| from.abs_diff(to))
-                .collect();
-            let is_by_one = if rises { sizes.contains(&1) } else { sizes.iter().all(|&size| size == 1) };
-            for (place, &level) in levels.iter().enumerate() {
-                let result = Result::Sets(level, rises);
-                let neighbour = if rises {
-                    place.checked_sub(1).map(|below| levels[below])
-                } else {
-                    levels.get(place + 1).copied()
-                };
-                let guard = neighbour.filter(|_| is_by_one).map(|neighbour| (neighbour, rises));
-                self.behaviour
-                    .rules
-                    .iter_mut()
-                    .filter(|(_, own)| *own == result)
-                    .for_each(|(when, _)| when.extend(guard));
-                if !changes.contains(&(level, rises)) && (is_by_one || !rises) {
-                    self.behaviour.rules.push((guard.into_iter().collect(), result));
-                }
+    /// A move that only ever adds one, or only takes one away, does so from any count. One that has set the count to
+    /// many things, as a filter does, is not relied on to raise it.
+    fn learn_count(&mut self, asked: usize) {
+        let levels: Vec<_> = (1..).map_while(|level| self.facts.number(Kind::Holds(asked, level))).collect();
+        let count = |row: &Row| levels.iter().filter(|&&level| row.values[level]).count();
+        let sure = self.times.iter().filter(|(_, after)| levels.iter().all(|&level| after.is_sure[level]));
+        let steps: Vec<_> = sure.map(|&time| (time, count(time.0), count(time.1))).collect();
+        let changes: Vec<_> =
+            steps.iter().filter(|(_, from, to)| from != to).map(|&(_, from, to)| (from, to)).collect();
+        // What comes back into sight may do so at any count.
+        let onward =
+            changes.iter().filter(|(from, _)| *from > 0 || changes.iter().all(|(from, _)| *from == 0));
+        let Some(&(from, to)) = onward.clone().next().filter(|_| levels.len() > 1) else { return };
+        let (rises, is_to_one) = (to > from, changes.iter().all(|&(_, other)| other == to));
+        let is_by_one =
+            onward.into_iter().all(|&(from, to)| if rises { to == from + 1 } else { to + 1 == from });
+        let is_replaced = |result: &Result| match *result {
+            Result::Sets(fact, value) => {
+                levels.contains(&fact) && (is_by_one || if is_to_one { !rises } else { value })
             }
+            _ => false,
+        };
+        let replaced: Vec<_> =
+            self.behaviour.rules.extract_if(.., |(_, result)| is_replaced(result)).collect();
+        if !is_by_one && (rises || !is_to_one) {
+            return self.behaviour.hopes.extend(replaced.into_iter().map(|(_, result)| result));
         }
+        // At the highest level, the count may be any that is higher still.
+        let chances = steps
+            .iter()
+            .filter(|&&(_, from, now)| from != now || (from < levels.len() && (rises || from > 0)));
+        let samples: Vec<_> =
+            chances.map(|&(time, from, to)| Self::sample(time, usize::from(from != to))).collect();
+        let acting = branches(&samples, &|fact| self.price(fact, false))
+            .into_iter()
+            .filter(|(_, outcome)| *outcome == 1);
+        let mut conditions: Vec<_> = acting.map(|(when, _)| when).collect();
+        conditions.extend(conditions.is_empty().then(Vec::new));
+        for (place, &level) in levels.iter().enumerate().filter(|(place, _)| is_by_one || *place >= to) {
+            let neighbour = if rises {
+                place.checked_sub(1).map(|below| levels[below])
+            } else {
+                levels.get(place + 1).copied()
+            };
+            let guard = neighbour.filter(|_| is_by_one).map(|neighbour| (neighbour, rises));
+            let rule = |when: &Conjunction| {
+                (when.iter().copied().chain(guard).collect(), Result::Sets(level, rises))
+            };
+            self.behaviour.rules.extend(conditions.iter().map(rule));
+        }
+        // Unguarded, they would leap to any count.
+        self.behaviour.hopes.retain(|hope| !matches!(hope, Result::Sets(fact, _) if levels.contains(fact)));
     }
 }

@@ -73,6 +73,11 @@ impl Operators {
         self.behaviours.get(made)?.as_ref().map(|behaviour| (behaviour.tries, behaviour.does_anything()))
     }
 
+    /// Whether the move leaves the page and its dialogs as they are.
+    pub(crate) fn stays(&self, made: usize) -> bool {
+        self.behaviours[made].as_ref().is_some_and(Behaviour::stays)
+    }
+
     /// Whether the part had been seen when they were learned.
     pub(crate) fn knows(&self, part: usize) -> bool {
         part < self.names.parts.len()

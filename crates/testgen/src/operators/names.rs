@@ -25,6 +25,7 @@ pub struct Names {
 /// Letters outside ASCII go by their code points.
 fn slug(text: &str) -> String {
     let spelled = |c: char| match c {
+        '-' | '−' if !text.contains(char::is_alphanumeric) => "minus".to_owned(),
         _ if c.is_ascii_alphanumeric() => c.to_ascii_lowercase().to_string(),
         _ if c.is_alphanumeric() => format!("u{:x}", u32::from(c)),
         '+' => " plus ".to_owned(),

@@ -60,6 +60,8 @@ struct Inquest<'c> {
     /// By move.
     presumed: Vec<Vec<(usize, bool)>>,
     rows: Vec<Row>,
+    /// The values at a reset, of the facts so far.
+    start: FixedBitSet,
 }
 
 impl Timeline {
@@ -101,7 +103,7 @@ impl Timeline {
             }
         }
         let presumed = chronicle.moves.iter().map(|made| facts.presumed(chronicle, made)).collect();
-        let (mut inquest, mut start) = (Inquest { chronicle, presumed, rows }, blank);
+        let mut inquest = Inquest { chronicle, presumed, rows, start: blank };
         for (fact, seen) in seen.iter().enumerate() {
             let kind = facts.kinds[fact];
             if let Kind::Done(_) = kind {
@@ -109,13 +111,14 @@ impl Timeline {
                 continue;
             }
             let is_kept = keeps_data && matches!(kind, Kind::Shown(_) | Kind::Holds(..));
-            start.set(fact, inquest.at_start((fact, kind), seen, &spans, is_kept));
-            let gaps = inquest.fill(fact, seen, &spans, (start[fact], is_kept));
+            let start = inquest.at_start((fact, kind), seen, &spans, is_kept);
+            inquest.start.set(fact, start);
+            let gaps = inquest.fill(fact, seen, &spans, (start, is_kept));
             if !kind.is_location() {
                 inquest.settle(fact, kind, &gaps);
             }
         }
-        Self { rows: inquest.rows, start }
+        Self { rows: inquest.rows, start: inquest.start }
     }
 }
 
@@ -204,7 +207,8 @@ impl Inquest<'_> {
             (own.writes, 4.0),
             (own.sends, 3.0),
             (own.cancels, 0.3),
-            (action.gesture.is_jump(), 3.0),
+            // A reload takes things back to how they were.
+            (action.gesture.is_jump(), if gap.to == self.start[fact] { 3.0 } else { 0.05 }),
             (!own.writes && action.target.is_some_and(|part| parts[part].role == Role::Link), 0.4),
             (kind.part().is_some_and(|part| !parts[part].places.is_disjoint(places)), 2.0),
             // A form is filled as it opens.

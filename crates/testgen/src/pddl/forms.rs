@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::{Atom, Condition, Domain, EQUALS, Effect, OBJECT, Problem, Typed};
+use super::{Atom, Condition, Domain, EQUALS, Effect, Problem, Typed};
 
 /// A predicate or an object.
 pub type Symbol = u32;
@@ -100,18 +100,11 @@ impl Compiler {
     pub fn new(domain: &Domain, problem: &Problem) -> Self {
         let mut compiler = Self::default();
         domain.actions.iter().for_each(|action| note_changed(&action.effect, &mut compiler.fluents));
-        let mut parents = HashMap::<&str, Vec<&str>>::new();
-        for each in &domain.types {
-            parents.entry(&each.name).or_default().extend(each.types.iter().map(String::as_str));
-        }
+        let lineage = domain.lineages();
         for object in domain.constants.iter().chain(&problem.objects) {
-            let (symbol, mut seen) = (compiler.symbol(&object.name), HashSet::new());
-            let mut open: Vec<_> = object.types.iter().map(String::as_str).chain([OBJECT]).collect();
-            while let Some(kind) = open.pop() {
-                if seen.insert(kind) {
-                    compiler.members.entry(kind.to_owned()).or_default().push(symbol);
-                    open.extend(parents.get(kind).into_iter().flatten());
-                }
+            let symbol = compiler.symbol(&object.name);
+            for kind in object.types.iter().flat_map(|kind| lineage(kind)) {
+                compiler.members.entry(kind.to_owned()).or_default().push(symbol);
             }
         }
         compiler

@@ -20,10 +20,12 @@ pub enum Listed {
 }
 
 pub struct Scope {
-    types: HashSet<String>,
-    pub objects: HashSet<String>,
-    arities: HashMap<String, usize>,
-    variables: Vec<String>,
+    /// Each with itself and all above it.
+    types: HashMap<String, HashSet<String>>,
+    /// Each with its types.
+    objects: HashMap<String, Vec<String>>,
+    predicates: HashMap<String, Vec<Typed>>,
+    variables: Vec<Typed>,
 }
 
 fn unknown<'k>(node: &Node, what: &str, name: &str, known: impl IntoIterator<Item = &'k String>) -> Fault {
@@ -33,17 +35,28 @@ fn unknown<'k>(node: &Node, what: &str, name: &str, known: impl IntoIterator<Ite
 
 impl Scope {
     pub fn of(domain: &Domain) -> Self {
-        let types = domain.types.iter().flat_map(|each| each.types.iter().chain([&each.name])).cloned();
-        Self {
-            types: types.chain([OBJECT.to_owned()]).collect(),
-            objects: domain.constants.iter().map(|each| each.name.clone()).collect(),
-            arities: domain
+        let names =
+            domain.types.iter().flat_map(|each| each.types.iter().chain([&each.name])).map(String::as_str);
+        let lineages = domain.lineages();
+        let lineage = |name| (str::to_owned(name), lineages(name).into_iter().map(str::to_owned).collect());
+        let mut scope = Self {
+            types: names.chain([OBJECT]).map(lineage).collect(),
+            objects: HashMap::new(),
+            predicates: domain
                 .predicates
                 .iter()
-                .map(|each| (each.name.clone(), each.parameters.len()))
+                .map(|each| (each.name.clone(), each.parameters.clone()))
                 .collect(),
             variables: Vec::new(),
-        }
+        };
+        scope.declare(&domain.constants);
+        scope
+    }
+
+    pub fn declare(&mut self, objects: &[Typed]) {
+        objects.iter().for_each(|each| {
+            self.objects.entry(each.name.clone()).or_default().extend_from_slice(&each.types)
+        });
     }
 
     pub fn typed(&self, items: &[Node], listed: Listed) -> Read<Vec<Typed>> {
@@ -84,9 +97,9 @@ impl Scope {
     }
 
     fn kind(&self, node: &Node, name: &str, listed: Listed) -> Read<String> {
-        match listed == Listed::Types || self.types.contains(name) {
+        match listed == Listed::Types || self.types.contains_key(name) {
             true => Ok(name.to_owned()),
-            false => Err(unknown(node, "type", name, &self.types)),
+            false => Err(unknown(node, "type", name, self.types.keys())),
         }
     }
 
@@ -98,12 +111,12 @@ impl Scope {
     ) -> Read<(Vec<Typed>, T)> {
         let (variables, outer) = (self.typed(list, Listed::Variables)?, self.variables.len());
         for variable in &variables {
-            if self.variables[outer..].contains(&variable.name) {
+            if self.variables[outer..].iter().any(|other| other.name == variable.name) {
                 let again =
                     list.iter().rfind(|node| node.as_word() == Some(&variable.name)).unwrap_or(&list[0]);
                 return Err(again.fault(format!("`{}` stands twice in this list", variable.name)));
             }
-            self.variables.push(variable.name.clone());
+            self.variables.push(variable.clone());
         }
         let inner = read(self)?;
         self.variables.truncate(outer);
@@ -112,9 +125,10 @@ impl Scope {
 
     pub fn atom(&self, node: &Node) -> Read<Atom> {
         let (predicate, head, terms) = node.form("a fact such as `(at a b)`")?;
-        let arity = match self.arities.get(predicate) {
-            Some(&arity) => arity,
-            None if predicate == EQUALS && terms.iter().all(|term| term.as_word().is_some()) => 2,
+        let any_two = [Typed::new("?a", OBJECT), Typed::new("?b", OBJECT)];
+        let parameters = match self.predicates.get(predicate) {
+            Some(parameters) => &parameters[..],
+            None if predicate == EQUALS && terms.iter().all(|term| term.as_word().is_some()) => &any_two,
             None if predicate == EQUALS || NUMERIC.contains(&predicate) => return Err(head.fault(NO_NUMBERS)),
             None if CONNECTIVES.contains(&predicate) => {
                 return Err(head.fault(format!("`{predicate}` cannot stand here")));
@@ -122,22 +136,43 @@ impl Scope {
             None if ["preference", "oneof", "probabilistic"].contains(&predicate) => {
                 return Err(head.fault(format!("`{predicate}` is not supported")));
             }
-            None => return Err(unknown(head, "predicate", predicate, self.arities.keys())),
+            None => return Err(unknown(head, "predicate", predicate, self.predicates.keys())),
         };
-        if terms.len() != arity {
-            let (wanted, given) = (count(arity, "argument"), terms.len());
+        if terms.len() != parameters.len() {
+            let (wanted, given) = (count(parameters.len(), "argument"), terms.len());
             return Err(node.fault(format!("`{predicate}` takes {wanted}, and has {given} here")));
         }
-        let terms = terms.iter().map(|term| self.term(term)).collect::<Read<_>>()?;
+        let terms = terms
+            .iter()
+            .zip(parameters)
+            .map(|(term, wanted)| self.term(term, &wanted.types))
+            .collect::<Read<_>>()?;
         Ok(Atom { predicate: predicate.to_owned(), terms })
     }
 
-    fn term(&self, node: &Node) -> Read<String> {
-        let word = node.word("an object or a variable")?.to_owned();
-        match word.starts_with('?') {
-            true if !self.variables.contains(&word) => Err(unknown(node, "variable", &word, &self.variables)),
-            false if !self.objects.contains(&word) => Err(unknown(node, "object", &word, &self.objects)),
-            _ => Ok(word),
+    /// It is refused only where no object could have both its type and one that is `wanted`.
+    fn term(&self, node: &Node, wanted: &[String]) -> Read<String> {
+        let word = node.word("an object or a variable")?;
+        let own = match word.starts_with('?') {
+            true => {
+                self.variables.iter().rfind(|each| each.name == word).map(|each| &each.types).ok_or_else(
+                    || unknown(node, "variable", word, self.variables.iter().map(|each| &each.name)),
+                )?
+            }
+            false => {
+                self.objects.get(word).ok_or_else(|| unknown(node, "object", word, self.objects.keys()))?
+            }
+        };
+        let has_both = |lineage: &HashSet<String>| {
+            [own, wanted].iter().all(|kinds| kinds.iter().any(|kind| lineage.contains(kind)))
+        };
+        match own == wanted || self.types.values().any(has_both) {
+            true => Ok(word.to_owned()),
+            false => Err(node.fault(format!(
+                "`{word}` has the type `{}`, and `{}` is wanted here",
+                own.join("` or `"),
+                wanted.join("` or `")
+            ))),
         }
     }
 

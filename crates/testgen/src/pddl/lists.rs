@@ -43,6 +43,8 @@ pub fn read(text: &str) -> Read<Vec<Node>> {
                 return Err(Fault::new(span, format!("brackets nest more than {MOST_DEPTH} deep")));
             }
             "(" => open.push((span.start, std::mem::take(&mut items))),
+            // A bracket too many has ended the definition early, and the last one is left over.
+            ")" if open.is_empty() && items.len() > 1 => return Ok(items),
             ")" => {
                 let (start, outer) = open.pop().ok_or(Fault::new(span, "this bracket closes nothing"))?;
                 let inner = std::mem::replace(&mut items, outer);

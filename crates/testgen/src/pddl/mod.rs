@@ -9,6 +9,8 @@ mod lists;
 mod reading;
 mod writing;
 
+use std::collections::{HashMap, HashSet};
+
 pub use grounding::{Grounding, Refusal};
 
 /// The type of all objects.
@@ -23,6 +25,24 @@ pub struct Domain {
     pub constants: Vec<Typed>,
     pub predicates: Vec<Predicate>,
     pub actions: Vec<Action>,
+}
+
+impl Domain {
+    /// Gives a type with all that are above it.
+    fn lineages<'d>(&'d self) -> impl Fn(&'d str) -> HashSet<&'d str> {
+        let mut parents = HashMap::<&str, Vec<&str>>::new();
+        self.types.iter().for_each(|each| {
+            parents.entry(&each.name).or_default().extend(each.types.iter().map(String::as_str))
+        });
+        move |kind| {
+            let (mut all, mut open) = (HashSet::new(), vec![kind, OBJECT]);
+            while let Some(kind) = open.pop() {
+                open.extend(parents.get(kind).filter(|_| !all.contains(kind)).into_iter().flatten());
+                all.insert(kind);
+            }
+            all
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

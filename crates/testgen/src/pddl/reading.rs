@@ -167,7 +167,7 @@ impl Problem {
         }
         let mut scope = Scope::of(domain);
         let objects = scope.typed(definition.section(":objects"), Listed::Objects)?;
-        scope.objects.extend(objects.iter().map(|each| each.name.clone()));
+        scope.declare(&objects);
         let mut init = Vec::new();
         for node in definition.section(":init") {
             match node.form("a fact such as `(at a b)`")? {

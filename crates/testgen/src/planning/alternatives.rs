@@ -1,7 +1,7 @@
 //! Other ways to one goal, from the three sources of Memon, Pollack and Soffa, and which of them to try next.
 
 use std::cell::Cell;
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeSet, BinaryHeap, HashSet, VecDeque};
 
 use super::IsLate;
 use crate::search::{Fact, Goal, Manner, NoPlan, Plan, Searcher, State, Task, why_not};
@@ -9,8 +9,8 @@ use crate::search::{Fact, Goal, Manner, NoPlan, Plan, Searcher, State, Task, why
 /// For each source.
 const MOST_SEARCHES: usize = 12;
 const MOST_ORDERS: usize = 24;
-/// How many states the search for the best plan may take up, and that for any other.
-const MOST_FIRST: usize = 20_000;
+/// How many states a search may take up, and one for a mere alternative.
+pub const MOST_STATES: usize = 3000;
 pub const MOST_OTHER: usize = 150;
 /// A move that is made again is less likely to do anything new.
 const REPEAT_COST: f64 = 5.0;
@@ -98,16 +98,16 @@ impl Finder<'_> {
     /// `tests` are the moves of those that there are.
     pub fn next(&self, tests: &[Vec<usize>], breadth: Breadth) -> Result<Option<Candidate>, NoPlan> {
         let mut searcher = Searcher::new(self.narrow);
-        let is_late = within(MOST_FIRST, self.is_late);
-        let best =
-            searcher.search(Manner::Thrifty, &[], &is_late)?.ok_or_else(|| why_not(self.narrow, &is_late))?;
+        let limit = || within(MOST_STATES, self.is_late);
+        let best = searcher
+            .search(Manner::Thrifty, &[], &limit())
+            .or_else(|_| searcher.search(Manner::Greedy, &[], &limit()))?;
+        let best = best.ok_or_else(|| why_not(self.narrow, &limit()))?;
         let best = self.narrow.without_waste(best);
         let pool = match breadth {
-            Breadth::Best => vec![self.candidate(&best, Source::Plan)],
+            Breadth::Best => vec![self.candidate(&best)],
             Breadth::Alternatives => self.alternatives(&mut searcher, best, tests),
-            Breadth::Detours => {
-                self.detours(self.worked.first().unwrap_or(&self.candidate(&best, Source::Plan).plan))
-            }
+            Breadth::Detours => self.detours(self.worked.first().unwrap_or(&self.candidate(&best).plan)),
         };
         let worth = |Candidate { plan, .. }: &Candidate| {
             let (moves, cost) =
@@ -120,8 +120,20 @@ impl Finder<'_> {
         Ok(open.min_by(|a, b| worth(b).total_cmp(&worth(a))))
     }
 
-    fn candidate(&self, plan: &Plan, source: Source) -> Candidate {
-        Candidate { plan: plan.iter().map(|&step| self.narrow.operators[step].id).collect(), source }
+    /// Its source is how it differs from the likest test.
+    fn candidate(&self, plan: &Plan) -> Candidate {
+        let plan: Plan = plan.iter().map(|&step| self.narrow.operators[step].id).collect();
+        let sorted =
+            |plan: &Plan| self.moves_of(plan).into_iter().collect::<BinaryHeap<_>>().into_sorted_vec();
+        let tops = |plan: &Plan| {
+            fold(self.whole, self.start, plan).iter().map(|unit| self.moves[unit[0]]).collect::<Vec<_>>()
+        };
+        let source = match self.worked {
+            tests if tests.iter().any(|test| sorted(test) == sorted(&plan)) => Source::Linearisation,
+            tests if tests.iter().any(|test| tops(test) == tops(&plan)) => Source::Decomposition,
+            _ => Source::Plan,
+        };
+        Candidate { plan, source }
     }
 
     pub(super) fn moves_of(&self, plan: &[usize]) -> Vec<usize> {
@@ -139,24 +151,12 @@ impl Finder<'_> {
             self.worked.iter().filter_map(narrowed).filter(|plan| !plans.contains(plan)).collect::<Vec<_>>(),
         );
         plans.extend(plans.iter().flat_map(|plan| self.substitutions(plan)).collect::<Vec<_>>());
-        let mut pool: Vec<_> = plans.iter().map(|plan| self.candidate(plan, Source::Plan)).collect();
-        for (rank, plan) in plans.iter().enumerate() {
-            let is_test = tests.contains(&self.moves_of(&pool[rank].plan));
-            if is_test || rank < 2 {
-                let others = [
-                    (self.decompositions(searcher, plan), Source::Decomposition),
-                    (self.linearisations(plan), Source::Linearisation),
-                ];
-                for (others, source) in others {
-                    pool.extend(
-                        others
-                            .iter()
-                            .map(|other| self.candidate(other, if is_test { source } else { Source::Plan })),
-                    );
-                }
-            }
+        let is_test = |plan: &Plan| tests.contains(&self.moves_of(&self.candidate(plan).plan));
+        let mut others = Vec::new();
+        for (_, plan) in plans.iter().enumerate().filter(|(rank, plan)| *rank < 2 || is_test(plan)) {
+            others.extend([self.decompositions(searcher, plan), self.linearisations(plan)].concat());
         }
-        pool
+        plans.iter().chain(&others).map(|plan| self.candidate(plan)).collect()
     }
 
     fn search(&self, searcher: &mut Searcher<'_>, banned: &[usize]) -> Option<Plan> {

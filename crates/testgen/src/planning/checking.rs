@@ -7,14 +7,17 @@ use statewalk_model::asking::{Query, Topic};
 use statewalk_model::chronicle::{Chronicle, Sight};
 use statewalk_ui::{Expectation, Flag, Handle, Locator, Pattern, Role};
 
+use super::alternatives::{MOST_STATES, within};
 use super::{IsLate, Planner};
-use crate::search::{self, Manner, Operator, Searcher, State, Test};
+use crate::search::{self, Manner, Operator, Searcher, State};
 use crate::{Words, for_step};
 
 /// What has been seen of the goals' queries, with no move between that could change it.
 #[derive(Default)]
 pub struct Readings {
     view: Vec<usize>,
+    /// Where that was read.
+    place: usize,
     /// By part, the queries that hold of it.
     parts: HashMap<usize, Vec<usize>>,
     pub used: BTreeSet<usize>,
@@ -24,7 +27,7 @@ impl Readings {
     /// Of a sight with no menu open, all but its controls.
     pub fn take_view(&mut self, sight: &Sight) {
         if sight.menus.is_empty() {
-            self.view.clone_from(&sight.readings);
+            (self.view, self.place) = (sight.readings.clone(), sight.place());
         }
     }
 
@@ -57,7 +60,16 @@ impl Readings {
 
 impl Planner {
     pub fn verdict(&self, stage: usize, readings: &Readings) -> Option<bool> {
-        self.goals[stage].formula.value(&|query| readings.of(&self.chronicle, query))
+        let formula = &self.goals[stage].formula;
+        let holds = formula.value(&|query| readings.of(&self.chronicle, query))?;
+        // Where every query finds something, none holds for want of sight.
+        let finds = |query: &&Query| {
+            let asked = self.chronicle.number_of(query);
+            self.chronicle.is_of_parts(asked) || readings.view.get(asked) > Some(&0)
+        };
+        let may_show =
+            |places: &&BTreeSet<usize>| places.contains(&readings.place) || formula.atoms().iter().all(finds);
+        Some(holds && self.operators().scopes(&self.chronicle, formula).iter().all(may_show))
     }
 
     /// The part to look at next: one in this place, and one of which the query should hold, before others.
@@ -89,12 +101,13 @@ impl Planner {
         best.map(|(_, part)| part)
     }
 
-    /// The moves to where a part is or, with none, back to the goal. `state` follows them.
+    /// The moves to where a part is, or else to the `place`. `state` follows them.
     pub fn harmless_way(
         &mut self,
         stage: usize,
         state: &mut State,
         part: Option<usize>,
+        place: usize,
         is_late: IsLate<'_>,
     ) -> Option<Vec<usize>> {
         let own = self.parts_of(stage);
@@ -104,19 +117,28 @@ impl Planner {
         own.iter().for_each(|goal| {
             goal.test.for_each(&mut |lit| kept.extend((!free.contains(&lit.fact())).then_some(lit)))
         });
-        let at =
-            |part: usize| operators.at(&self.chronicle, self.chronicle.parts[part].places.iter().copied());
-        let goals = part
-            .map(|part| grounding.condition(&at(part)))
-            .map_or(own, |test: Test| vec![search::Goal { name: String::new(), test }]);
+        let places = part.map_or(BTreeSet::from([place]), |part| self.chronicle.parts[part].places.clone());
+
+        let goals = [search::Goal {
+            name: String::new(),
+            test: grounding.condition(&operators.at(&self.chronicle, places)),
+        }];
         let is_harmless = |operator: &Operator| {
             let mut changed = operator.changes.iter().flat_map(|change| &change.literals);
             let made = &self.chronicle.moves[self.known.moves[operator.id]];
             !made.edits
                 && !changed.any(|&lit| !lit.holds(state) && (kept.contains(&lit) || kept.contains(&!lit)))
         };
-        let task = grounding.task.narrowed(state, &goals, Some(&is_harmless)).ok()?;
-        let plan = Searcher::new(&task).search(Manner::Cheapest, &[], is_late).ok()??;
+        // The operators may be wrong about what a mere step from place to place changes.
+        let only_walks = |operator: &Operator| {
+            let made = &self.chronicle.moves[self.known.moves[operator.id]];
+            !made.edits && !made.sends && !made.writes && !operators.stays(self.known.moves[operator.id])
+        };
+        let narrowed =
+            |keeps: &dyn Fn(&Operator) -> bool| grounding.task.narrowed(state, &goals, Some(keeps)).ok();
+        let task = narrowed(&is_harmless).or_else(|| narrowed(&only_walks))?;
+        let plan =
+            Searcher::new(&task).search(Manner::Cheapest, &[], &within(MOST_STATES, is_late)).ok()??;
         let plan: Vec<_> = plan.iter().map(|&step| task.operators[step].id).collect();
         *state = grounding.task.after(state, &plan)?;
         Some(plan.iter().map(|&step| self.known.moves[step]).collect())

@@ -3,22 +3,22 @@
 use std::collections::{BTreeSet, HashSet};
 
 use statewalk_model::chronicle::Sight;
-use statewalk_ui::ValueClass;
 use statewalk_ui::text::words;
+use statewalk_ui::{Gesture, Role, ValueClass};
 
-use super::alternatives::within;
+use super::alternatives::{MOST_STATES, within};
 use super::detours::way;
 use super::{IsLate, Knowledge, Planner};
 use crate::operators::Kind;
 use crate::pddl::{Condition, Grounding};
 use crate::search::Goal;
 
-/// For the search of a way to a move.
-const MOST_STATES: usize = 2000;
+const REPEATS: usize = 12;
 
 impl Planner {
-    /// The way to a move that was never made and that move, or else to one that did nothing, now with the fields around it
-    /// filled. Those that share words with the goal come first, and then those that send a form.
+    /// The way to a move and that move, in three rounds: one that was never made; one that did nothing, now with the
+    /// fields around it filled; a button again and again. Those that share words with the goal come first, and then
+    /// those that send a form.
     pub fn experiment(&mut self, is_late: IsLate<'_>) -> Option<Vec<usize>> {
         let spoken = |text: &str| {
             words(&text.to_lowercase()).filter(|word| word.len() > 2).map(str::to_owned).collect::<Vec<_>>()
@@ -26,14 +26,15 @@ impl Planner {
         let wanted: HashSet<_> = self.goals.iter().flat_map(|goal| spoken(&goal.text)).collect();
         let rank = |number: usize| {
             let (made, (tries, acts)) = (&self.chronicle.moves[number], self.operators().experience(number)?);
-            let (round, shared) = (
-                usize::from(tries > 0),
-                spoken(self.operators().name(number)).iter().filter(|word| wanted.contains(*word)).count(),
-            );
-            let is_due = (tries == 0 || !acts)
-                && self.experiments.get(&number).is_none_or(|&times| times <= round)
-                && self.known.moves.contains(&number);
-            is_due.then_some((
+            let is_button = made.action.gesture == Gesture::Click
+                && made.action.target.is_some_and(|part| self.chronicle.parts[part].role == Role::Button);
+            let first = self.experiments.get(&number).copied().unwrap_or(0);
+            let round = (first..3).find(|&round| {
+                [tries == 0, !acts, is_button && self.operators().stays(number)][round] && self.allows(number)
+            })?;
+            let shared =
+                spoken(self.operators().name(number)).iter().filter(|word| wanted.contains(*word)).count();
+            Some((
                 shared == 0,
                 round,
                 made.class == ValueClass::Empty || made.cancels,
@@ -43,12 +44,11 @@ impl Planner {
             ))
         };
         let due: BTreeSet<_> = (0..self.chronicle.moves.len()).filter_map(rank).collect();
-        let (way, round, number) = due
-            .into_iter()
-            .take_while(|_| !is_late())
-            .find_map(|(_, round, .., number)| Some((self.way_to(number, is_late)?, round, number)))?;
+        let mut due = due.into_iter().take_while(|_| !is_late());
+        let (way, round, number) =
+            due.find_map(|(_, round, .., number)| Some((self.way_to(number, is_late)?, round, number)))?;
         self.experiments.insert(number, round + 1);
-        Some([way, vec![number]].concat())
+        Some([way, vec![number; if round == 2 { REPEATS } else { 1 }]].concat())
     }
 
     /// With the fields that stand around the move filled, if that can be done.
@@ -73,15 +73,14 @@ impl Planner {
 
     /// A move to go on with, where an experiment has led: a new one, and a form's fields before its buttons.
     pub fn sequel(&mut self, sight: &Sight) -> Option<usize> {
-        let (chronicle, operators) = (&self.chronicle, &self.known.operators);
+        let chronicle = &self.chronicle;
         let new = chronicle.moves.iter().enumerate().filter(|(number, made)| {
-            let is_allowed = operators.experience(*number).is_none() || self.known.moves.contains(number);
             let is_there = |part: usize| {
                 !chronicle.parts[part].opens_menu && sight.parts.get(&part).is_some_and(|own| own.is_enabled)
             };
             let is_new = made.is_sound && !made.is_tried && !self.experiments.contains_key(number);
             is_new
-                && is_allowed
+                && self.allows(*number)
                 && made.class == ValueClass::Valid
                 && !made.cancels
                 && made.action.target.is_some_and(is_there)

@@ -87,6 +87,8 @@ pub struct Planner {
     failures: HashMap<usize, u32>,
     /// How often each move has been the subject of an experiment.
     experiments: HashMap<usize, usize>,
+    /// The chapters whose ways to the goals have been given, whole or from their last reload.
+    retraced: HashSet<(usize, bool)>,
 }
 
 impl Knowledge {
@@ -141,7 +143,7 @@ impl Planner {
         amendments: Option<Amendments>,
     ) -> Result<Self, Refusal> {
         let known = Knowledge::new(&chronicle, operators, amendments.as_ref(), false)?;
-        let (spent, (worked, stem, failures, experiments)) =
+        let (spent, (worked, stem, failures, experiments, retraced)) =
             (vec![Vec::new(); goals.len()], Default::default());
         Ok(Self {
             chronicle,
@@ -154,6 +156,7 @@ impl Planner {
             stem,
             failures,
             experiments,
+            retraced,
         })
     }
 
@@ -185,6 +188,11 @@ impl Planner {
         &self.known.operators
     }
 
+    /// A move that was not known when it last learned has not been taken out by a person.
+    fn allows(&self, made: usize) -> bool {
+        self.known.moves.contains(&made) || self.operators().experience(made).is_none()
+    }
+
     fn task(&self) -> &Task {
         &self.known.grounding.task
     }
@@ -198,7 +206,12 @@ impl Planner {
             name: Formula::to_string(part),
             test: grounding.condition(&operators.goal(&self.chronicle, part)),
         };
-        parts.iter().map(goal).collect()
+        let mut goals: Vec<_> = parts.iter().map(goal).collect();
+        for places in operators.scopes(&self.chronicle, whole) {
+            let test = grounding.condition(&operators.at(&self.chronicle, places.iter().copied()));
+            goals.push(search::Goal { name: "a place where that shows".to_owned(), test });
+        }
+        goals
     }
 
     /// The cheapest plan that has not been tried, or once there is a test, the one that differs most from the tests.
@@ -216,12 +229,7 @@ impl Planner {
             let goals = self.parts_of(stage);
             let narrow = self.task().narrowed(&start, &goals, None)?;
             let worked = if stage + 1 == self.goals.len() { &self.worked[..] } else { &[] };
-            let is_open = |moves: &[usize]| {
-                let is_spent = |(spent, is_stem): &(Vec<usize>, bool)| {
-                    if *is_stem { moves.starts_with(spent) } else { moves == spent }
-                };
-                !self.spent[stage].iter().any(is_spent) && !worked.iter().any(|test| test == moves)
-            };
+            let is_open = |moves: &[usize]| self.is_open(stage, moves);
             let plans: Vec<_> = worked.iter().filter_map(|moves| self.as_plan(&start, moves)).collect();
             let finder = Finder {
                 whole: self.task(),
@@ -257,6 +265,15 @@ impl Planner {
             itinerary.source = source;
         }
         Ok(Some(itinerary))
+    }
+
+    /// Whether these moves have neither failed for the stage nor become a test.
+    fn is_open(&self, stage: usize, moves: &[usize]) -> bool {
+        let is_spent = |(spent, is_stem): &(Vec<usize>, bool)| {
+            if *is_stem { moves.starts_with(spent) } else { moves == spent }
+        };
+        let is_test = stage + 1 == self.goals.len() && self.worked.iter().any(|test| test == moves);
+        !is_test && !self.spent[stage].iter().any(is_spent)
     }
 
     /// Nothing if the operators no longer allow these moves.

@@ -5,7 +5,7 @@ use statewalk_testgen::pddl::*;
 use crate::seeded;
 use crate::solving::texts;
 
-const DOMAIN: &str = "(define (domain d) (:types box) (:predicates (at ?b - box) (lit)) ";
+const DOMAIN: &str = "(define (domain d) (:types box room) (:predicates (at ?b - box) (lit)) ";
 
 /// A `^` stands before the place of the fault.
 #[track_caller]
@@ -30,6 +30,8 @@ fn a_fault_in_a_domain_is_named_at_its_place() {
         ("(:action a :parameters (?b) :effect (at ^?c)))", "variable `?c` is not declared"),
         ("(:action a :effect (at ^crate)))", "object `crate` is not declared"),
         ("(:action a :parameters (?b - ^bx)))", "type `bx` is not declared"),
+        ("(:action a :parameters (?r - room) :effect (at ^?r)))", "the type `room`, and `box` is wanted"),
+        ("(:action a)) ^(:action b))", "a `)` too many"),
         ("(:action a :parameters (?b ^?b)))", "stands twice"),
         ("(:action a :parameters (^b)))", "expected a variable"),
         ("(:action a ^:pre (lit)))", "`:precondition`"),

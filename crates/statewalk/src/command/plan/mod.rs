@@ -26,13 +26,7 @@ pub struct Plan {
     #[arg(requires = "goal")]
     run: Option<PathBuf>,
     /// Where the tests are to end up, such as 'enabled("Cut") & checked("Word Wrap")'
-    #[arg(
-        long,
-        value_name = "QUERY",
-        allow_hyphen_values = true,
-        requires = "out",
-        required_unless_present = "problem"
-    )]
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true, requires = "out")]
     goal: Option<String>,
     /// Where they are to be before that; if it is given several times, in that order
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true, requires = "goal")]

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 use statewalk_jobs::Planned;
 use statewalk_testgen::operators::Census;
-use statewalk_testgen::planning::{Itinerary, Planner};
+use statewalk_testgen::planning::{Itinerary, Planner, Setback};
 use statewalk_testgen::search::NoPlan;
 use statewalk_ui::text::{count, one_line};
 
@@ -21,6 +21,35 @@ fn operators(itinerary: &Itinerary, planner: &Planner) -> Vec<Vec<String>> {
         .flat_map(|stage| &stage.operators)
         .map(|moves| moves.iter().map(say).collect())
         .collect()
+}
+
+/// Why there is no test, and what may help.
+fn reasons(planned: &Planned, planner: &Planner) -> Vec<String> {
+    let mut lines = vec![match (&planned.lack, planned.is_out_of_time) {
+        (_, true) => "Out of time; a plan may exist.".to_owned(),
+        (Some(lack @ NoPlan::Unreachable { .. }), _) => {
+            format!("{}, by any step that was seen.", one_line(&lack.to_string(), 2000))
+        }
+        _ => "No plan was found that works.".to_owned(),
+    }];
+    if let Some(NoPlan::Unreachable { goal, .. }) = planned.lack.as_ref().filter(|_| planned.is_out_of_time) {
+        lines.push(format!("No step that was seen so far leads to {}.", one_line(goal, 1000)));
+    }
+    if let Some((itinerary, Setback { stage, at })) = &planned.first_failure {
+        let moves = itinerary.stages[*stage].moves();
+        let goal = one_line(&planner.goals[*stage].text, 300);
+        lines.push(if at.is_some() {
+            format!("The likeliest plan for {goal} stopped at the last of these:")
+        } else {
+            format!("After the likeliest plan, {goal} did not hold:")
+        });
+        let taken = moves.iter().take(at.map_or(moves.len(), |at| at + 1));
+        lines.extend(
+            taken.map(|&made| format!("  {}", planner.chronicle.describe(&planner.chronicle.moves[made]))),
+        );
+    }
+    lines.push("If the app has a way, name a state on it with --from, explore for longer, or correct the operators (--domain).".to_owned());
+    lines
 }
 
 pub fn summary(
@@ -39,11 +68,12 @@ pub fn summary(
     for (test, itinerary) in planned.suite.tests.iter().zip(&planned.itineraries) {
         let operators = operators(itinerary, planner);
         lines.push(format!(
-            "\n{} ({}, {})",
+            "\n{} ({}; {} with the menus and the look at the goal)",
             one_line(&test.name, 300),
             itinerary.source,
             count(test.steps.len(), "step")
         ));
+        lines.extend(operators.is_empty().then(|| "      It holds from the start.".to_owned()));
         for (number, moves) in operators.iter().enumerate() {
             lines.push(format!("{:>4}. {}", number + 1, moves.join("\n        ")));
         }
@@ -55,22 +85,18 @@ pub fn summary(
         count(planned.failed_plans, "plan"),
         count(planned.experiments, "experiment")
     );
-    let mut json = planned
-        .lack
-        .as_ref()
-        .filter(|_| plans.is_empty())
-        .map_or(json!({ "outcome": "no-plan" }), lack_as_json);
-    let reason = match &planned.lack {
-        Some(lack @ NoPlan::Unreachable { .. }) if planned.is_out_of_time => {
-            format!("Out of time, with controls left to try. By what is known so far: {lack}")
-        }
-        _ if planned.is_out_of_time => "Out of time; a plan may exist".to_owned(),
-        Some(lack) if plans.is_empty() => lack.to_string(),
-        _ if plans.is_empty() => "No plan worked".to_owned(),
-        _ => "No other plan worked".to_owned(),
-    };
+    let is_known = |lack: &&NoPlan| plans.is_empty() && matches!(lack, NoPlan::Unreachable { .. });
+    let mut json =
+        planned.lack.as_ref().filter(is_known).map_or(json!({ "outcome": "no-plan" }), lack_as_json);
     lines.push(String::new());
-    lines.extend((plans.len() < wanted).then(|| format!("{}.", one_line(&reason, 2000))));
+    match plans.len() {
+        0 => lines.extend(reasons(planned, planner)),
+        made if made < wanted && planned.is_out_of_time => {
+            lines.push("The time was up before there were more.".to_owned())
+        }
+        made if made < wanted => lines.push("No other plan worked.".to_owned()),
+        _ => {}
+    }
     lines.push(format!("On the way, {tries}."));
     lines.extend((!plans.is_empty()).then(|| format!("{}: {}", count(plans.len(), "test"), out.display())));
     if !plans.is_empty() || planned.is_out_of_time {
