@@ -6,7 +6,7 @@
 
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus};
 
 /// A child and all that it starts. Dropping it ends them.
 pub struct Supervised {
@@ -35,6 +35,11 @@ impl Supervised {
 
     pub fn id(&self) -> u32 {
         self.child.id()
+    }
+
+    /// Its standard input and output, if they are pipes and have not been taken.
+    pub fn pipes(&mut self) -> Option<(ChildStdin, ChildStdout)> {
+        self.child.stdin.take().zip(self.child.stdout.take())
     }
 
     /// The child's status, once it has ended.

@@ -162,6 +162,10 @@ impl Tour<'_> {
                     draft.take(wish, self.goals)? && draft.take(wish, self.goals)?
                 }
                 Move::Prepare(wish) | Move::Do(wish) => draft.take(wish, self.goals)?,
+                Move::OneOf(wishes) => {
+                    let mut tries = wishes.iter().map(|wish| draft.take(wish, self.goals));
+                    tries.find(|taken| !matches!(taken, Ok(false))).unwrap_or(Ok(false))?
+                }
                 Move::Change(wishes) => {
                     let wish =
                         wishes.iter().find(|wish| !draft.has_changed(wish) && !draft.is_needless(wish));

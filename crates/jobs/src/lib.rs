@@ -1,23 +1,30 @@
 //! The loops that propose something, try it on the app and learn from it: making, running, updating and transcribing
-//! suites, planning tests, and checking live. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
+//! suites, planning tests, checking live, and learning by experiment. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
 
 mod checking;
 mod draft;
 mod generating;
 mod inquiry;
 mod journey;
+mod laws;
+mod novice;
 mod performance;
 mod planning;
 mod purpose;
 mod running;
 mod scout;
+mod shown;
+mod subject;
 mod transcribing;
 mod updating;
 
 pub use generating::{Ending, Generated, Limits, generate};
 pub use inquiry::{Zeal, ask_again, inquire};
+pub use laws::Experiments;
+pub use novice::{Strayed, stray};
 pub use planning::{Planned, plan};
 pub use running::{Results, run};
+pub use subject::{Interface, Subject};
 pub use transcribing::{Transcript, transcribe, transcribe_finding};
 pub use updating::{Update, update};
 
@@ -26,6 +33,7 @@ pub enum Progress {
     Drafting { tests: usize, met: usize, goals: usize },
     Checking { done: usize, tests: usize },
     Transcribing { done: usize, tests: usize },
+    Evolving { generation: usize, generations: usize },
     Inquiring { open: usize },
     Planning { tests: usize, failed: usize, experiments: usize },
 }

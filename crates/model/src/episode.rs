@@ -120,6 +120,12 @@ impl Stand {
         self.facts.binary_search(&fact).is_ok()
     }
 
+    /// Whether they have the same facts, values, numbers and rows.
+    pub fn shows_the_same(&self, other: &Self) -> bool {
+        (&self.facts, self.values, &self.numbers, &self.rows)
+            == (&other.facts, other.values, &other.numbers, &other.rows)
+    }
+
     pub fn rows(&self) -> usize {
         self.rows.len()
     }

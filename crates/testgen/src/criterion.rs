@@ -81,6 +81,10 @@ pub enum Aim {
     #[default]
     Regression,
     Cover(Criterion),
+    /// To take the likeliest paths of recorded use.
+    Usage,
+    /// To stray from recorded use as a beginner would.
+    Novice,
 }
 
 impl fmt::Display for Aim {
@@ -88,6 +92,8 @@ impl fmt::Display for Aim {
         match self {
             Self::Regression => f.write_str("regression"),
             Self::Cover(criterion) => criterion.fmt(f),
+            Self::Usage => f.write_str("usage"),
+            Self::Novice => f.write_str("novice"),
         }
     }
 }
@@ -96,6 +102,8 @@ impl FromStr for Aim {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        if name == "regression" { Ok(Self::Regression) } else { name.parse().map(Self::Cover) }
+        let own =
+            [Self::Regression, Self::Usage, Self::Novice].into_iter().find(|aim| aim.to_string() == name);
+        own.map_or_else(|| name.parse().map(Self::Cover), Ok)
     }
 }

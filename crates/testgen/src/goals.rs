@@ -8,7 +8,7 @@ use statewalk_ui::Gesture;
 
 use crate::regression::Behaviours;
 use crate::sequences::Sequences;
-use crate::{Aim, Chart, Requirements, Wish, Words};
+use crate::{Chart, Criterion, Requirements, Wish, Words};
 
 /// With this many requirements, a suite would take weeks to run.
 pub const TOO_MANY: u32 = 1_000_000;
@@ -20,6 +20,8 @@ const MOST_CLOSURES: u32 = 2;
 #[derive(Clone, Debug)]
 pub enum Move {
     Do(Wish),
+    /// The first of these that can be done.
+    OneOf(Vec<Wish>),
     /// A step in a form, which is left out if it is not needed or not possible.
     Prepare(Wish),
     /// Sees to it that a field is not as it was when its screen opened, by one of these edits of it.
@@ -67,9 +69,10 @@ pub trait Goals {
     fn close(&mut self, errand: &Errand, whole: bool) -> Vec<usize>;
 }
 
-/// The error is the number of requirements, if they are [`TOO_MANY`].
-pub fn goals<'c>(aim: Aim, chart: &'c Chart<'c>) -> Result<Box<dyn Goals + 'c>, BigUint> {
-    let Aim::Cover(criterion) = aim else { return Ok(Box::new(Behaviours::new(chart))) };
+/// Those of a criterion, or else of a regression suite. The error is the number of requirements, if they are
+/// [`TOO_MANY`].
+pub fn goals<'c>(criterion: Option<Criterion>, chart: &'c Chart<'c>) -> Result<Box<dyn Goals + 'c>, BigUint> {
+    let Some(criterion) = criterion else { return Ok(Box::new(Behaviours::new(chart))) };
     let requirements = Requirements::new(criterion, chart);
     match requirements.count() {
         count if count >= TOO_MANY.into() => Err(count),

@@ -12,6 +12,7 @@ use statewalk_model::Equivalence;
 use strum::VariantNames;
 
 use super::check::Check;
+use super::learn::Learn;
 use super::plan::Plan;
 use super::suite_arguments::{Coverage, Export, Generate, Test};
 use super::tell;
@@ -95,7 +96,9 @@ pub enum Command {
     Check(Check),
     /// Make tests that end at a goal, or solve a problem in PDDL
     Plan(Plan),
-    /// Write a view of a run as a graph, or its operators as PDDL
+    /// Learn a state model from logs or runs, or by experiment
+    Learn(Box<Learn>),
+    /// Write a view of a run or a learned model as a graph, or a run's operators as PDDL
     Export(Export),
     /// Print the JSON Schema of a suite
     Schema,
@@ -164,7 +167,7 @@ pub struct Outputs {
     pub open: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "The app")]
 pub struct App {
     /// The app's address, or a local HTML file or folder
@@ -207,7 +210,7 @@ pub struct App {
     browser: Browser,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Browser {
     /// The path or name of Chromium, Chrome or Edge [default: $CHROME, else the first that is found]
     #[arg(long)]

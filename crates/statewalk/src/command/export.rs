@@ -1,4 +1,4 @@
-//! `export`: one view of a run as a graph, or its operators.
+//! `export`: one view of a run or a learned model as a graph, or its operators.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,15 +11,18 @@ use statewalk_ui::text::count;
 
 use super::suite_arguments::{Export, GraphFormat};
 use super::{Answer, run_folder};
-use crate::Error;
 use crate::asking::Questioned;
 use crate::config::Config;
 use crate::options::About;
 use crate::property::{Property, questions};
 use crate::source::Source;
 use crate::studied::Studied;
+use crate::{Error, model_file};
 
 pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
+    if let Some(file) = flags.model.as_deref().filter(|file| model_file::is_one(file)) {
+        return learned(file, flags);
+    }
     let name = match (flags.view, flags.format) {
         (Some(ViewName::States), GraphFormat::Smv) if flags.goal.is_none() => ViewName::States,
         _ if !flags.formulas.is_empty() => {
@@ -49,18 +52,8 @@ pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
         }
         _ => View::of(name, trace.records(), about.abstraction),
     };
-    let mut json = json!(view);
-    let mut text = match flags.format {
-        GraphFormat::Json => format!("{json:#}\n"),
-        GraphFormat::Dot => statewalk_report::dot(&view),
-        GraphFormat::Mermaid => statewalk_report::mermaid(&view),
-        GraphFormat::Graphml => statewalk_report::graphml(&view),
-        GraphFormat::Svg => statewalk_report::svg(&view).ok_or_else(|| {
-            let edges = view.edges.len();
-            Error::usage(format!("the view has {edges} edges, too many to draw; write it as dot or graphml"))
-        })?,
+    let text = match flags.format {
         GraphFormat::Specsharp => statewalk_report::specsharp(&view),
-        GraphFormat::Pddl => unreachable!("it is of no view"),
         GraphFormat::Smv if view.nodes.is_empty() => {
             return Err(Error::usage("the run has no states, and SMV needs one"));
         }
@@ -68,7 +61,46 @@ pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
         GraphFormat::Smv => {
             states_smv(&folder, &view, flags.formulas.properties(&Config::load(config)?, &about)?)?
         }
+        format => drawn(&view, format)?,
     };
+    deliver(&view, text, flags)
+}
+
+fn learned(file: &Path, flags: &Export) -> Result<Answer, Error> {
+    if !matches!(flags.view, None | Some(ViewName::States))
+        || flags.goal.is_some()
+        || !flags.formulas.is_empty()
+    {
+        return Err(Error::usage("a learned model has only the states view, and takes no goal or formula"));
+    }
+    let diagram = model_file::read(file)?.diagram;
+    let view = model_file::view(&diagram);
+    deliver(
+        &view,
+        if flags.format == GraphFormat::Dot { diagram.dot() } else { drawn(&view, flags.format)? },
+        flags,
+    )
+}
+
+/// In one of the formats that any graph has.
+pub fn drawn(view: &View, format: GraphFormat) -> Result<String, Error> {
+    Ok(match format {
+        GraphFormat::Json => format!("{:#}\n", json!(view)),
+        GraphFormat::Dot => statewalk_report::dot(view),
+        GraphFormat::Mermaid => statewalk_report::mermaid(view),
+        GraphFormat::Graphml => statewalk_report::graphml(view),
+        GraphFormat::Svg => statewalk_report::svg(view).ok_or_else(|| {
+            let edges = view.edges.len();
+            Error::usage(format!("the view has {edges} edges, too many to draw; write it as dot or graphml"))
+        })?,
+        GraphFormat::Specsharp | GraphFormat::Smv | GraphFormat::Pddl => {
+            return Err(Error::usage("a learned model is written as json, dot, mermaid, graphml or svg"));
+        }
+    })
+}
+
+fn deliver(view: &View, mut text: String, flags: &Export) -> Result<Answer, Error> {
+    let mut json = json!(view);
     if let Some(file) = &flags.out {
         write_whole(file, &text)?;
         text = format!(

@@ -1,51 +1,82 @@
-//! `generate`: a suite from a run.
+//! `generate`: a suite from a run, a recording or a learned model.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
-use statewalk_jobs::{Ending, Generated, Limits};
-use statewalk_testgen::{Aim, Chart, Criterion, Goals, Measure, Requirements, Walk};
-use statewalk_ui::text::count;
+use statewalk_jobs::{Ending, Generated, Limits, Strayed, stray};
+use statewalk_testgen::{Aim, Chart, Criterion, Goals, Measure, Requirements, Scripted, Walk, likeliest};
+use statewalk_ui::text::{count, one_line};
+use statewalk_ui::{Failure, Step};
 
 use super::coverage::{number, share};
 use super::playwright::{self, Project};
 use super::progress::ProgressLine;
 use super::suite_arguments::{Generate, SuiteFormat};
-use super::{Answer, cancel_on_interrupt, reach, run_folder};
-use crate::Error;
+use super::{Answer, cancel_on_interrupt, reach, run_folder, walks};
 use crate::config::Config;
 use crate::run::Learned;
 use crate::suite::{self, Reach};
 use crate::tester::play;
+use crate::{Error, model_file};
 
 /// A large app has more to see than a suite that is run with each change should take.
 const DRAFTING_TIME: Duration = Duration::from_secs(180);
+/// How many tests are drawn from recorded use, unless `--max-tests` says.
+const USUAL_SCRIPTS: usize = 20;
 const MOST_LISTED: usize = 10;
 
 pub fn generate(flags: Generate, config: &Config) -> Result<Answer, Error> {
-    if flags.findings || flags.model.as_ref().is_some_and(|model| model.is_file()) {
-        return playwright::convert(flags, config);
-    }
+    let learned =
+        flags.model.as_deref().filter(|file| model_file::is_one(file)).map(model_file::read).transpose()?;
+    let run = match &learned {
+        Some(_)
+            if flags.findings
+                || flags.criterion.is_some_and(|aim| aim != Aim::Cover(Criterion::Transition)) =>
+        {
+            return Err(Error::usage("the tests of a learned model cover its transitions, and nothing else"));
+        }
+        Some(model) => match flags.run.as_ref().or(model.run.as_ref()) {
+            Some(run) => Some(run.clone()),
+            None => return walks::write(&model.diagram, &flags),
+        },
+        None if flags.run.is_some() => return Err(Error::usage("--run goes with a learned .dot file")),
+        None if flags.findings || flags.model.as_ref().is_some_and(|model| model.is_file()) => {
+            return playwright::convert(flags, config);
+        }
+        None => flags.model.clone(),
+    };
     let project = (flags.format == SuiteFormat::Playwright).then(|| Project::new(&flags.out)).transpose()?;
     let schema = if project.is_some() { None } else { suite::check_free(&flags.out)? };
-    let Learned { about, model, journal, findings } = Learned::read(&run_folder(flags.model.as_deref())?)?;
-    let (aim, chart) = (flags.criterion.unwrap_or_default(), Chart::new(&model, &journal));
-    let mut goals = statewalk_testgen::goals(aim, &chart).map_err(|count| {
-        Error::usage(format!(
-            "{aim} asks for {count} sequences, more than any suite can run; choose a shorter length (`statewalk coverage --count N` counts them)"
-        ))
-    })?;
+    let Learned { about, model, journal, findings } = Learned::read(&run_folder(run.as_deref())?)?;
+    let (aim, chart) =
+        (learned.is_none().then(|| flags.criterion.unwrap_or_default()), Chart::new(&model, &journal));
     let limits = Limits {
         tests: flags.max_tests.map(Into::into),
-        time: flags.time.or((aim == Aim::Regression).then_some(DRAFTING_TIME)),
-        reloads: aim == Aim::Regression,
+        time: flags.time.or((aim == Some(Aim::Regression)).then_some(DRAFTING_TIME)),
+        reloads: aim == Some(Aim::Regression),
+    };
+    let most = limits.tests.unwrap_or(USUAL_SCRIPTS);
+    let scripted = |scripts| Box::new(Scripted::new(&journal, scripts));
+    let mut goals: Box<dyn Goals> = match (&learned, aim) {
+        (Some(model), _) => scripted(walks::scripts(&model.diagram, &journal)?),
+        (_, Some(Aim::Usage)) => scripted(likeliest(&journal, most)),
+        (_, Some(Aim::Novice)) => scripted(Vec::new()),
+        (_, Some(Aim::Cover(criterion))) => required(Some(criterion), &chart)?,
+        _ => required(None, &chart)?,
     };
     let (target, mut app) = reach(flags.app, about.target, about.app, config)?;
     app.bounds = about.abstraction.equivalence.needs_bounds();
-    let reach = Reach { schema, target, app };
-    let mut line = ProgressLine::new();
+    let (reach, mut line, mut met) = (Reach { schema, target, app }, ProgressLine::new(), Vec::new());
     let generated = play(&reach.target, &reach.app, config, &cancel_on_interrupt(), |player| {
         player.read_with(model);
+        if aim == Some(Aim::Novice) {
+            let began = Instant::now();
+            let is_late = || limits.time.is_some_and(|time| began.elapsed() > time);
+            let Strayed { mut scripts, failures } =
+                stray(player, &chart, &is_late, &mut |done| line.show_job(done))?;
+            scripts.truncate(most);
+            (goals, met) = (scripted(scripts), failures);
+        }
         let mut generated =
             statewalk_jobs::generate(player, &chart, &mut *goals, limits, &mut |done| line.show_job(done))?;
         generated.suite.know(findings.iter().map(|finding| &finding.failure));
@@ -56,17 +87,41 @@ pub fn generate(flags: Generate, config: &Config) -> Result<Answer, Error> {
         Ok(generated)
     })?;
     let mut answer = summary(aim, &generated, &*goals, &chart);
+    if aim == Some(Aim::Novice) {
+        add_failures(&mut answer, &met);
+    }
     answer.text += &format!("The suite: {}\n", flags.out.display());
     answer.json["out"] = flags.out.display().to_string().into();
     Ok(answer)
 }
 
-fn summary(aim: Aim, generated: &Generated, goals: &dyn Goals, chart: &Chart<'_>) -> Answer {
+fn required<'c>(criterion: Option<Criterion>, chart: &'c Chart<'c>) -> Result<Box<dyn Goals + 'c>, Error> {
+    statewalk_testgen::goals(criterion, chart).map_err(|count| {
+        let aim = criterion.map_or(Aim::Regression, Aim::Cover);
+        Error::usage(format!(
+            "{aim} asks for {count} sequences, more than any suite can run; choose a shorter length (`statewalk coverage --count N` counts them)"
+        ))
+    })
+}
+
+fn add_failures(answer: &mut Answer, failures: &[(Failure, Vec<Step>)]) {
+    let mut all = Vec::new();
+    for (Failure { kind, message, .. }, steps) in failures {
+        let steps: Vec<_> = steps.iter().map(ToString::to_string).collect();
+        answer.text += &format!("A detour met a failure ({kind}): {}\n", one_line(message, 200));
+        answer.text.extend((1..).zip(&steps).map(|(number, step)| format!("  {number}. {step}\n")));
+        all.push(json!({ "kind": kind.to_string(), "message": message, "steps": steps }));
+    }
+    answer.json["failures"] = all.into();
+}
+
+/// The tests of a learned model have no aim.
+fn summary(aim: Option<Aim>, generated: &Generated, goals: &dyn Goals, chart: &Chart<'_>) -> Answer {
     let Generated { suite, unmet, ending } = generated;
     let walks: Vec<_> = suite.tests.iter().map(|test| Walk::of_test(test, chart)).collect();
     let measure = |criterion| Requirements::new(criterion, chart).measure(&walks, 0);
     let (own, unmet) = match aim {
-        Aim::Regression => {
+        None | Some(Aim::Regression | Aim::Usage | Aim::Novice) => {
             let own = Measure {
                 covered: goals.count() - unmet.len(),
                 total: goals.count().into(),
@@ -74,7 +129,7 @@ fn summary(aim: Aim, generated: &Generated, goals: &dyn Goals, chart: &Chart<'_>
             };
             (own, unmet.iter().map(|&goal| goals.describe(goal)).collect())
         }
-        Aim::Cover(criterion) => {
+        Some(Aim::Cover(criterion)) => {
             let own = Requirements::new(criterion, chart).measure(&walks, usize::MAX);
             let unmet = own.uncovered.clone();
             (own, unmet)
@@ -85,12 +140,13 @@ fn summary(aim: Aim, generated: &Generated, goals: &dyn Goals, chart: &Chart<'_>
         Ending::Tests => ("max-tests", "left at --max-tests"),
         Ending::Time => ("time", "left when the --time was up"),
     };
+    let name = aim.map_or("walks".to_owned(), |aim| aim.to_string());
     let mut lines = vec![
         format!("{} with {}.", count(suite.tests.len(), "test"), count(suite.steps(), "step")),
-        format!("{aim}: {}", share(&own)),
+        format!("{name}: {}", share(&own)),
     ];
     lines.extend(
-        (aim != Aim::Cover(Criterion::Event))
+        (aim != Some(Aim::Cover(Criterion::Event)))
             .then(|| format!("event: {}", share(&measure(Criterion::Event)))),
     );
     lines.extend((!unmet.is_empty()).then(|| format!("{} {verdict}:", count(unmet.len(), "requirement"))));
@@ -103,7 +159,7 @@ fn summary(aim: Aim, generated: &Generated, goals: &dyn Goals, chart: &Chart<'_>
         "The server keeps what tests do, so they expect less of its data. With --reset they would expect all of it.".to_owned()
     }));
     let entry = |measure: &Measure| json!({ "covered": measure.covered, "total": number(&measure.total) });
-    let mut coverage = json!({ aim.to_string(): entry(&own) });
+    let mut coverage = json!({ name: entry(&own) });
     Criterion::USUAL
         .iter()
         .for_each(|&criterion| coverage[criterion.to_string()] = entry(&measure(criterion)));

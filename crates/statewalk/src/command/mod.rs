@@ -8,6 +8,7 @@ mod doctor;
 mod explore;
 mod export;
 mod generate;
+mod learn;
 mod plan;
 mod playwright;
 mod progress;
@@ -16,6 +17,7 @@ mod reports;
 mod suite_arguments;
 mod summary;
 mod test;
+mod walks;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -122,6 +124,7 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         Command::Diff { before, after, reports } => diff::diff(&before, &after, &reports),
         Command::Check(flags) => check::check(flags, &Config::load(config)?),
         Command::Plan(flags) => plan::plan(flags, config),
+        Command::Learn(flags) => learn::learn(*flags, config),
         Command::Export(flags) => export::export(&flags, config),
         Command::Schema => Ok(Answer::fine(format!("{:#}\n", suite::schema()), suite::schema())),
         Command::Doctor { browser } => Ok(doctor::doctor(browser.options(), config)),

@@ -58,6 +58,9 @@ impl ProgressLine {
                     count(experiments, "experiment")
                 )
             }
+            Job::Evolving { generation, generations } => {
+                format!("trying generation {generation} of {generations} of detours")
+            }
             Job::Checking { done, tests } => format!("checking test {} of {tests}", done + 1),
             Job::Transcribing { done, tests } => {
                 format!("writing test {} of {tests} for Playwright", done + 1)

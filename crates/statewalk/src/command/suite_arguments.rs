@@ -13,13 +13,13 @@ use crate::config::parse_duration;
 
 #[derive(Args)]
 pub struct Generate {
-    /// A run's folder, or a suite to write for Playwright [default: the latest run]
+    /// A run's folder, a learned .dot file, or a suite to write for Playwright [default: the latest run]
     pub model: Option<PathBuf>,
     /// The suite's file; for Playwright, a folder or a .js file
     #[arg(long, value_name = "SUITE")]
     pub out: PathBuf,
     /// regression, event, event-interaction, length-N, invocation, invocation-termination, inter-length-N, screen,
-    /// transition or edge-pair [default: regression]
+    /// transition, edge-pair, or from a recording usage or novice [default: regression]
     #[arg(long, value_name = "C")]
     pub criterion: Option<Aim>,
     #[arg(long, value_name = "F", default_value = "json")]
@@ -27,6 +27,9 @@ pub struct Generate {
     /// Write a Playwright test for each of the run's findings, in place of a suite
     #[arg(long, conflicts_with_all = ["criterion", "max_tests", "time"])]
     pub findings: bool,
+    /// For a model that was learned from a run, that run: the model's walks then become a suite for its app
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["criterion", "findings"])]
+    pub run: Option<PathBuf>,
     /// Stop at this many tests
     #[arg(long, value_name = "N")]
     pub max_tests: Option<NonZeroUsize>,
@@ -97,7 +100,7 @@ pub struct Coverage {
 
 #[derive(Args)]
 pub struct Export {
-    /// The run's folder [default: the latest]
+    /// A run's folder, or a learned .dot file [default: the latest run]
     pub model: Option<PathBuf>,
     /// [default: screens, or navigation for specsharp and smv]
     #[arg(long, value_name = "V", value_parser = one_of::<ViewName>())]

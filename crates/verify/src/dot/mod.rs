@@ -14,12 +14,14 @@ pub struct Node {
     pub id: String,
     pub label: String,
     is_modal: bool,
+    /// Whether a trace may end here: it has a double outline.
+    pub is_final: bool,
 }
 
 pub struct Labelled {
     pub nodes: Vec<Node>,
     /// In order.
-    edges: Vec<(State, State, String)>,
+    pub edges: Vec<(State, State, String)>,
     pub structure: Structure,
 }
 
@@ -45,9 +47,11 @@ impl Node {
     }
 }
 
-/// A label, and the two halves of `input / output`.
+/// A label, its first line, and the two halves of `input / output`.
 fn names_of(label: &str) -> impl Iterator<Item = &str> {
-    [label].into_iter().chain(label.splitn(2, '/')).map(str::trim).filter(|name| !name.is_empty())
+    let first = label.lines().next().unwrap_or_default();
+    let halves = first.splitn(2, if first.contains(" / ") { " / " } else { "/" });
+    [label, first].into_iter().chain(halves).map(str::trim).filter(|name| !name.is_empty())
 }
 
 impl Labelled {
@@ -65,7 +69,8 @@ impl Labelled {
                 let label =
                     attributes.remove("label").filter(|label| label != "\\N").unwrap_or_else(|| id.clone());
                 let is_modal = attributes.get("peripheries").is_some_and(|count| count == "2");
-                nodes.push(Node { id, label: label.trim().to_owned(), is_modal });
+                let is_final = attributes.get("shape").is_some_and(|shape| shape.starts_with("double"));
+                nodes.push(Node { id, label: label.trim().to_owned(), is_modal, is_final });
             }
         }
         if nodes.is_empty() {
@@ -116,7 +121,7 @@ impl Labelled {
         }
     }
 
-    /// The states of `home`, `deadlock` or `modal`.
+    /// The states of `home`, `deadlock`, `modal` or `final`.
     pub fn built_in(&self, name: &str) -> Option<Set> {
         let stays = |node: usize| {
             self.structure.graph().after(node as State).iter().all(|&next| next as usize == node)
@@ -125,6 +130,7 @@ impl Labelled {
             "home" => Some(self.structure.initial().clone()),
             "deadlock" => Some(set_of(self.nodes.len(), stays)),
             "modal" => Some(set_of(self.nodes.len(), |node| self.nodes[node].is_modal)),
+            "final" => Some(set_of(self.nodes.len(), |node| self.nodes[node].is_final)),
             _ => None,
         }
     }

@@ -94,8 +94,12 @@ fn check_dot(source: &Source, given: &Formulas, distances: Distances) -> Result<
     let [mut formulas, fairness] = given.sources();
     let is_usual = formulas.is_empty();
     if is_usual {
-        let usual =
-            ["AG EF home", "AG (home | !deadlock)", &format!("AG EBF 0..{} home", distances.home_within)];
+        let near_home = format!("AG EBF 0..{} home", distances.home_within);
+        // A model of traces that end has no need to come home.
+        let usual = match graph.nodes.iter().any(|node| node.is_final) {
+            true => vec!["AG EF final"],
+            false => vec!["AG EF home", "AG (home | !deadlock)", &near_home],
+        };
         formulas = usual.iter().map(|text| Source::new("formula", text)).collect();
     }
     let (formulas, fairness) = lower([formulas, fairness], |leaf, text| {

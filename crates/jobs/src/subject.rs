@@ -1,0 +1,180 @@
+//! An app as a Mealy machine, through any driver. An input is a step. Its output is what is then shown that the start
+//! did not show, and any failure.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use statewalk_explore::Player;
+use statewalk_learn::active::{AND, Answer, Input, Stop, System};
+use statewalk_model::asking::{Offer, offers};
+use statewalk_model::{Event, Scene};
+use statewalk_ui::text::{mask, one_line};
+use statewalk_ui::{Digest, Failure, Gesture, Handle, Wildcard};
+
+use crate::shown::{UNAVAILABLE, describe, failed, restart};
+
+/// The rest of an output is given as a digest.
+const MOST_PARTS: usize = 4;
+
+/// Each pattern is held against a step's or a widget's words, and against `#` and its id.
+#[derive(Clone, Debug, Default)]
+pub struct Interface {
+    /// With none, the inputs are all that the start offers.
+    pub inputs: Vec<String>,
+    /// With none, all is observed, with numbers left out.
+    pub observed: Vec<Wildcard>,
+    pub left_out: Vec<Wildcard>,
+}
+
+pub struct Subject<'s, 'a> {
+    player: &'s mut Player<'a>,
+    interface: Interface,
+    deadline: Option<Instant>,
+    /// What the start shows.
+    start: Vec<String>,
+    start_name: String,
+    /// An input always types the same.
+    typed: HashMap<Input, Gesture>,
+    /// The patterns that have matched no widget so far.
+    unmatched: Vec<Wildcard>,
+    was_offered: Vec<bool>,
+}
+
+fn name(scene: &Scene, offer: &Offer) -> String {
+    Event::new(scene, &offer.action, offer.class).to_string()
+}
+
+fn id(scene: &Scene, handle: Handle) -> String {
+    format!("#{}", scene.snapshot[handle].hint.trim_start_matches('#'))
+}
+
+impl<'s, 'a> Subject<'s, 'a> {
+    pub fn new(
+        player: &'s mut Player<'a>,
+        mut interface: Interface,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Stop> {
+        restart(player, None)?;
+        let scene = player.scene();
+        if let Some(scene) = scene.as_ref().filter(|_| interface.inputs.is_empty()) {
+            let allowed = offers(scene).into_iter().filter(|offer| player.may(&offer.action));
+            for name in allowed
+                .filter(|offer| offer.action.gesture != Gesture::CloseWindow)
+                .map(|offer| name(scene, &offer))
+            {
+                interface.inputs.extend((!interface.inputs.contains(&name)).then_some(name));
+            }
+        }
+        let mut subject = Self {
+            start_name: scene.map(|scene| mask(scene.name())).unwrap_or_default(),
+            unmatched: [&interface.observed[..], &interface.left_out].concat(),
+            was_offered: vec![false; interface.inputs.len()],
+            start: Vec::new(),
+            typed: HashMap::new(),
+            player,
+            interface,
+            deadline,
+        };
+        subject.start = subject.shown();
+        Ok(subject)
+    }
+
+    /// The inputs and patterns that never matched anything, which may be misspelt.
+    pub fn idle_patterns(&self) -> impl Iterator<Item = &str> {
+        let inputs = self.interface.inputs.iter().zip(&self.was_offered).filter(|(_, was)| !**was);
+        inputs.map(|(name, _)| name.as_str()).chain(self.unmatched.iter().map(|pattern| pattern.0.as_str()))
+    }
+
+    fn shown(&mut self) -> Vec<String> {
+        let Some(scene) = self.player.scene() else { return vec!["the app has stopped".to_owned()] };
+        let Interface { observed, left_out, .. } = &self.interface;
+        let part = |handle: Handle| {
+            let exact = describe(&scene, handle, str::to_owned)?;
+            let around = || [handle].into_iter().chain(scene.snapshot.ancestors(handle));
+            let fits = |pattern: &Wildcard| {
+                pattern.matches(&exact)
+                    || (pattern.0.starts_with('#') && around().any(|own| pattern.matches(&id(&scene, own))))
+            };
+            self.unmatched.retain(|pattern| !fits(pattern));
+            let said = match observed.iter().any(fits) {
+                _ if left_out.iter().any(fits) => return None,
+                true => exact.clone(),
+                false => describe(&scene, handle, mask).filter(|_| observed.is_empty())?,
+            };
+            Some(if scene.snapshot[handle].disabled { said + " disabled" } else { said })
+        };
+        scene.snapshot.top().map(|(handle, _)| handle).filter_map(part).collect()
+    }
+
+    fn output(&self, state: &[String], failures: &[Failure]) -> String {
+        let mut parts: Vec<_> =
+            failures.iter().map(|failure| format!("{}: {}", failure.kind, mask(&failure.message))).collect();
+        let name = self.player.scene().map(|scene| mask(scene.name())).unwrap_or_default();
+        let is_elsewhere = name != self.start_name && self.interface.observed.is_empty();
+        parts.extend(is_elsewhere.then(|| format!("on \"{name}\"")));
+        let (new, gone) = (
+            state.iter().filter(|part| !self.start.contains(part)),
+            self.start.iter().filter(|part| !state.contains(part)),
+        );
+        let is_replaced =
+            |part: &str| new.clone().any(|other| other.starts_with(part) || part.starts_with(other));
+        let gone = gone.filter(|part| !is_elsewhere && !is_replaced(part)).map(|part| format!("no {part}"));
+        for part in new.clone().cloned().chain(gone) {
+            parts.extend((!parts.contains(&part)).then_some(part));
+        }
+        let rest = parts.split_off(MOST_PARTS.min(parts.len()));
+        parts.extend(
+            (!rest.is_empty()).then(|| format!("{} more ({})", rest.len(), Digest::of(&rest.concat()))),
+        );
+        if parts.is_empty() { "nothing".to_owned() } else { one_line(&parts.join(AND), 2000) }
+    }
+
+    /// Returns the failures, or nothing if the input is not on offer.
+    fn take(&mut self, input: Input) -> Result<Option<Vec<Failure>>, Stop> {
+        let (Some(scene), wanted) = (self.player.scene(), &self.interface.inputs[input]) else {
+            return Ok(None);
+        };
+        let pattern = Wildcard(wanted.clone());
+        let rank = |offer: &Offer| {
+            let (name, target) = (name(&scene, offer), offer.action.target);
+            let is_named = target.is_some_and(|target| {
+                scene.snapshot[target].name == *wanted || id(&scene, target) == *wanted
+            });
+            [name == *wanted, is_named, pattern.matches(&name)].iter().position(|&fits| fits)
+        };
+        let best = offers(&scene)
+            .into_iter()
+            .filter_map(|offer| Some((rank(&offer)?, offer)))
+            .min_by_key(|(rank, _)| *rank);
+        let Some((_, Offer { mut action, class, .. })) = best else { return Ok(None) };
+        if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
+            action.gesture =
+                self.typed.entry(input).or_insert_with(|| self.player.typing(&scene, field, class)).clone();
+        }
+        self.was_offered[input] = true;
+        Ok(self.player.take(&action, class).map_err(failed)?.map(|happened| happened.failures))
+    }
+}
+
+impl System for Subject<'_, '_> {
+    fn inputs(&self) -> &[String] {
+        &self.interface.inputs
+    }
+
+    fn reset(&mut self) -> Result<Vec<String>, Stop> {
+        restart(self.player, self.deadline)?;
+        let state = self.shown();
+        Ok(vec![as_state(self.output(&state, &[]))])
+    }
+
+    fn step(&mut self, input: Input) -> Result<Answer, Stop> {
+        let (failures, shown) = (self.take(input)?, self.shown());
+        let output =
+            failures.as_ref().map_or(UNAVAILABLE.to_owned(), |failures| self.output(&shown, failures));
+        Ok(Answer { output, state: vec![as_state(self.output(&shown, &[]))], is_refused: failures.is_none() })
+    }
+}
+
+fn as_state(output: String) -> String {
+    if output == "nothing" { "as at the start".to_owned() } else { output }
+}

@@ -1,0 +1,142 @@
+//! The abstractions of events: signatures, filters, standardisation (Ammons, Bodík and Larus) and the origins of
+//! arguments (Yuan and Xie).
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use super::{Abstraction, Recipe, dependencies, lacks};
+use crate::{Fault, Log, Role};
+
+#[derive(Clone)]
+pub struct Call<'l> {
+    pub row: usize,
+    pub name: Cow<'l, str>,
+    /// Names and values.
+    pub arguments: Vec<(Cow<'l, str>, Cow<'l, str>)>,
+    pub output: Cow<'l, str>,
+}
+
+pub struct Calls<'l> {
+    recipe: &'l Recipe,
+    log: &'l Log,
+    events: Vec<usize>,
+    outputs: Vec<usize>,
+    /// None where nothing reads them.
+    arguments: Option<Vec<usize>>,
+    shows_arguments: bool,
+    shows_output: bool,
+}
+
+impl<'l> Calls<'l> {
+    pub fn new(recipe: &'l Recipe, log: &'l Log) -> Result<Self, Fault> {
+        use Abstraction::{Calls, Depends, Origins, Outputs, Signature, Standardise};
+        let (events, outputs) = (log.columns(Role::Event), log.columns(Role::Output));
+        for (abstraction, name) in [(Outputs, "outputs"), (Origins, "origins")] {
+            if outputs.is_empty() && recipe.has(&abstraction) {
+                return Err(lacks(name, Role::Output));
+            }
+        }
+        let shows_arguments = [Calls, Standardise, Origins].iter().any(|each| recipe.has(each));
+        let reads_arguments = shows_arguments
+            || recipe.keeps_arguments
+            || recipe.abstractions.iter().any(|each| matches!(each, Signature | Depends(..)));
+        let arguments =
+            reads_arguments.then(|| [log.columns(Role::Object), log.columns(Role::Argument)].concat());
+        let (shows_arguments, shows_output) =
+            (shows_arguments && !recipe.has(&Signature), recipe.has(&Outputs));
+        Ok(Self { recipe, log, events, outputs, arguments, shows_arguments, shows_output })
+    }
+
+    pub fn have_outputs(&self) -> bool {
+        !self.outputs.is_empty()
+    }
+
+    /// The traces that a case's rows become.
+    pub fn of(&self, rows: &[usize]) -> Vec<Vec<Call<'l>>> {
+        let calls = rows.iter().map(|&row| self.call(row)).filter(|call| self.is_kept(call));
+        let mut traces = vec![calls.collect::<Vec<_>>()];
+        for abstraction in &self.recipe.abstractions {
+            if let Abstraction::Depends(seed, reach) = abstraction {
+                traces =
+                    traces.iter().flat_map(|calls| dependencies::scenarios(calls, seed, *reach)).collect();
+            }
+        }
+        if self.recipe.has(&Abstraction::Origins) {
+            traces.iter_mut().for_each(|calls| name_origins(calls));
+        } else if self.recipe.has(&Abstraction::Standardise) {
+            traces.iter_mut().for_each(|calls| standardise(calls));
+        }
+        traces
+    }
+
+    pub fn name<'c>(&self, call: &'c Call<'_>) -> Cow<'c, str> {
+        let mut name = Cow::Borrowed(call.name.as_ref());
+        if self.shows_arguments && !call.arguments.is_empty() {
+            let values: Vec<_> = call.arguments.iter().map(|(_, value)| value.as_ref()).collect();
+            name = format!("{name}({})", values.join(", ")).into();
+        }
+        if self.shows_output && !call.output.is_empty() {
+            name = format!("{name} / {}", call.output).into();
+        }
+        name
+    }
+
+    fn text(&self, columns: &[usize], row: usize) -> Cow<'l, str> {
+        match columns {
+            [] => "".into(),
+            &[column] => self.log.sheet.text(column, row).into(),
+            _ => self.log.joined(columns, row).into(),
+        }
+    }
+
+    fn call(&self, row: usize) -> Call<'l> {
+        let (name, output) = (self.text(&self.events, row), self.text(&self.outputs, row));
+        let mut call = Call { row, name, arguments: Vec::new(), output };
+        let Some(columns) = &self.arguments else { return call };
+        let written = call.name.strip_suffix(')').and_then(|open| open.split_once('('));
+        if let Some((name, values)) = written.filter(|(name, _)| !name.trim().is_empty()) {
+            let values = (1..).zip(values.split(',').map(str::trim).filter(|value| !value.is_empty()));
+            let named = values.map(|(place, value)| match value.split_once('=') {
+                Some((name, value)) => (name.trim().to_owned().into(), value.trim().to_owned().into()),
+                None => (format!("arg{place}").into(), value.to_owned().into()),
+            });
+            call.arguments = named.collect();
+            call.name = name.trim().to_owned().into();
+        }
+        let cells = columns.iter().map(|&column| (self.log.name(column), self.log.sheet.text(column, row)));
+        let cells = cells.filter(|(_, value)| !value.is_empty());
+        call.arguments.extend(cells.map(|(name, value)| (name.into(), value.into())));
+        call
+    }
+
+    fn is_kept(&self, call: &Call<'_>) -> bool {
+        self.recipe.abstractions.iter().all(|abstraction| match abstraction {
+            Abstraction::Filter(pattern) => pattern.is_match(&call.name),
+            Abstraction::Drop(pattern) => !pattern.is_match(&call.name),
+            _ => true,
+        })
+    }
+}
+
+fn standardise(calls: &mut [Call<'_>]) {
+    let mut numbers = FxHashMap::default();
+    for call in calls {
+        let values = call.arguments.iter_mut().map(|(_, value)| value).chain([&mut call.output]);
+        for value in values.filter(|value| !value.is_empty()) {
+            let next = numbers.len() + 1;
+            *value = format!("x{}", numbers.entry(value.clone()).or_insert(next)).into();
+        }
+    }
+}
+
+/// An argument that is no earlier result becomes `_`.
+fn name_origins(calls: &mut [Call<'_>]) {
+    let mut makers: FxHashMap<Cow<'_, str>, String> = FxHashMap::default();
+    for call in calls {
+        for (_, value) in &mut call.arguments {
+            *value = makers.get(value).map_or("_".into(), |maker| format!("from {maker}").into());
+        }
+        makers.insert(call.output.clone(), call.name.to_string());
+    }
+}

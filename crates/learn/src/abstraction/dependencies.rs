@@ -1,0 +1,41 @@
+//! Dependency filtering (Ammons, Bodík and Larus, "Mining specifications"). An event depends on the last one before
+//! it that gave or used one of its arguments, so interleaved uses of two objects come apart.
+
+use std::collections::BTreeSet;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use super::calls::Call;
+
+pub const USUAL_REACH: usize = 10;
+
+pub fn scenarios<'l>(calls: &[Call<'l>], seed: &Regex, reach: usize) -> Vec<Vec<Call<'l>>> {
+    let (mut before, mut after) = (vec![Vec::new(); calls.len()], vec![Vec::new(); calls.len()]);
+    let mut last: FxHashMap<&str, usize> = FxHashMap::default();
+    for (place, call) in calls.iter().enumerate() {
+        for (_, value) in &call.arguments {
+            if let Some(earlier) = last.insert(value, place).filter(|&earlier| earlier != place) {
+                before[place].push(earlier);
+                after[earlier].push(place);
+            }
+        }
+        last.insert(&call.output, place);
+    }
+    let scenario = |seed: usize| {
+        let kept: BTreeSet<_> =
+            [&before, &after].into_iter().flat_map(|links| nearest(seed, links, reach)).collect();
+        kept.into_iter().map(|place| calls[place].clone()).collect()
+    };
+    (0..calls.len()).filter(|&place| seed.is_match(&calls[place].name)).map(scenario).collect()
+}
+
+/// The seed, and the linked events nearest to it in the trace. So none is skipped between two that are kept.
+fn nearest(seed: usize, links: &[Vec<usize>], reach: usize) -> Vec<usize> {
+    let (mut kept, mut open) = (Vec::new(), BTreeSet::from([(0, seed)]));
+    while let Some((_, place)) = open.pop_first().filter(|_| kept.len() <= reach) {
+        kept.push(place);
+        open.extend(links[place].iter().map(|&next| (next.abs_diff(seed), next)));
+    }
+    kept
+}

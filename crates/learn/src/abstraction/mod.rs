@@ -1,0 +1,170 @@
+//! Turns logs into abstract traces. Abstractions compose: those of states give their cross product, and those of
+//! events apply in a fixed order (signature, filters, dependencies, values, calls, outputs).
+
+mod calls;
+mod dependencies;
+mod roles;
+mod states;
+
+use std::str::FromStr;
+
+use regex::Regex;
+
+use crate::symbols::{Symbol, Symbols};
+use crate::{Corpus, Fault, Letter, Log, Role, Trace};
+use calls::{Call, Calls};
+use states::States;
+
+#[derive(Clone, Debug)]
+pub enum Abstraction {
+    /// Every state variable.
+    Whole,
+    /// A digest of those.
+    Hash,
+    /// The named columns.
+    Slice(Vec<String>),
+    Observers,
+    Branches,
+    /// Which references an object holds, and which hold it.
+    Roles,
+    /// An event's name without its arguments.
+    Signature,
+    /// An event's name with its arguments.
+    Calls,
+    /// An event with its output.
+    Outputs,
+    /// Keeps the events that match.
+    Filter(Regex),
+    /// Leaves out the events that match.
+    Drop(Regex),
+    /// A trace for each event that matches: it, and so many events each that it depends on and that depend on it.
+    Depends(Regex, usize),
+    /// Names values by the order in which a trace first has them.
+    Standardise,
+    /// Names an argument by the earlier event whose result it is.
+    Origins,
+}
+
+const FORMS: &str = "whole, hash, slice:COLUMN,..., observers, branches, roles, signature, calls, outputs, \
+                     filter:REGEX, drop:REGEX, depends:REGEX[:N], standardise, origins";
+
+impl FromStr for Abstraction {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let regex = |pattern: &str| Regex::new(pattern).map_err(|error| error.to_string());
+        Ok(match text.split_once(':').unwrap_or((text, "")) {
+            ("whole", "") => Self::Whole,
+            ("hash", "") => Self::Hash,
+            ("observers", "") => Self::Observers,
+            ("branches", "") => Self::Branches,
+            ("roles", "") => Self::Roles,
+            ("signature", "") => Self::Signature,
+            ("calls", "") => Self::Calls,
+            ("outputs", "") => Self::Outputs,
+            ("standardise" | "standardize", "") => Self::Standardise,
+            ("origins", "") => Self::Origins,
+            (_, "") => return Err(format!("the abstractions are {FORMS}")),
+            ("slice", names) => Self::Slice(names.split(',').map(|name| name.trim().to_owned()).collect()),
+            ("filter", pattern) => Self::Filter(regex(pattern)?),
+            ("drop", pattern) => Self::Drop(regex(pattern)?),
+            ("depends", rest) => match rest.rsplit_once(':').map(|(seed, most)| (seed, most.parse())) {
+                Some((seed, Ok(most))) => Self::Depends(regex(seed)?, most),
+                _ => Self::Depends(regex(rest)?, dependencies::USUAL_REACH),
+            },
+            _ => return Err(format!("the abstractions are {FORMS}")),
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub abstractions: Vec<Abstraction>,
+    /// Whether traces carry their arguments, apart from the names of their events.
+    pub keeps_arguments: bool,
+    /// See [`Corpus::has_prefixes`].
+    pub has_prefixes: bool,
+}
+
+impl Recipe {
+    fn has(&self, wanted: &Abstraction) -> bool {
+        self.abstractions.iter().any(|own| std::mem::discriminant(own) == std::mem::discriminant(wanted))
+    }
+
+    /// The error comes with the place of the log that it is about.
+    pub fn apply(&self, logs: &[Log]) -> Result<Corpus, (usize, Fault)> {
+        let mut corpus = Corpus { has_prefixes: self.has_prefixes, ..Corpus::default() };
+        let mut names = Symbols::default();
+        for (place, log) in logs.iter().enumerate() {
+            let reading = Reading::new(self, log).map_err(|fault| (place, fault))?;
+            reading.add_to(&mut corpus, &mut names, place);
+        }
+        if corpus.traces.is_empty() || (names.len() == 1 && !self.abstractions.is_empty()) {
+            return Err((0, Fault::new("no event is left after --abstract")));
+        }
+        let mut sorted: Vec<_> = (1..names.len() as u32).map(Symbol).collect();
+        sorted.sort_by_key(|&name| names.text(name));
+        let mut letters = vec![Letter(0); names.len()];
+        (0..).zip(&sorted).for_each(|(place, name)| letters[name.0 as usize] = Letter(place));
+        for event in corpus.traces.iter_mut().flat_map(|trace| &mut trace.events) {
+            *event = letters[event.index()];
+        }
+        corpus.alphabet = sorted.into_iter().map(|name| names.text(name).to_owned()).collect();
+        Ok(corpus)
+    }
+}
+
+/// One log, under one recipe.
+struct Reading<'l> {
+    recipe: &'l Recipe,
+    log: &'l Log,
+    calls: Calls<'l>,
+    states: States<'l>,
+}
+
+impl<'l> Reading<'l> {
+    fn new(recipe: &'l Recipe, log: &'l Log) -> Result<Self, Fault> {
+        Ok(Self { calls: Calls::new(recipe, log)?, states: States::new(recipe, log)?, recipe, log })
+    }
+
+    fn add_to(&self, corpus: &mut Corpus, names: &mut Symbols, place: usize) {
+        let labels = self.log.columns(Role::Label);
+        for case in &self.log.cases {
+            let rows = case.start.iter().chain(&case.rows).filter(|_| !labels.is_empty());
+            let label = rows.rev().map(|&row| self.log.joined(&labels, row)).find(|label| !label.is_empty());
+            let label = corpus.texts.of(&label.unwrap_or_default());
+            let scenarios = self.calls.of(&case.rows);
+            let is_alone = scenarios.len() == 1;
+            for (number, calls) in (1..).zip(scenarios) {
+                let name = if is_alone { case.name.clone() } else { format!("{}.{number}", case.name) };
+                let events = calls.iter().map(|call| Letter(names.of(&self.calls.name(call)).0)).collect();
+                let mut trace = Trace { name, log: place, label, events, ..Trace::default() };
+                self.add_details(&mut trace, case.start, &calls, &mut corpus.texts);
+                corpus.traces.push(trace);
+            }
+        }
+    }
+
+    fn add_details(&self, trace: &mut Trace, start: Option<usize>, calls: &[Call<'_>], texts: &mut Symbols) {
+        if self.states.are_known() {
+            let rows = || calls.iter().map(|call| Some(call.row));
+            let gaps = [start].into_iter().chain(rows()).zip(rows().chain([None]));
+            trace.states = gaps.map(|(last, next)| texts.of(&self.states.between(last, next))).collect();
+        }
+        if self.calls.have_outputs() && !self.recipe.has(&Abstraction::Outputs) {
+            trace.outputs = calls.iter().map(|call| texts.of(&call.output)).collect();
+        }
+        if self.recipe.keeps_arguments {
+            let mut of = |call: &Call<'_>| {
+                call.arguments.iter().map(|(name, value)| (texts.of(name), texts.of(value))).collect()
+            };
+            trace.arguments = calls.iter().map(&mut of).collect();
+        }
+    }
+}
+
+fn lacks(abstraction: &str, role: Role) -> Fault {
+    Fault::new(format!(
+        "--abstract {abstraction} needs a column for it; name one with --column {role}=COLUMN"
+    ))
+}

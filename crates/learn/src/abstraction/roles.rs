@@ -1,0 +1,49 @@
+//! Roles (Demsky and Rinard): an object is known by the references that it holds and that hold it, not by its values.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::symbols::Symbol;
+use crate::{Log, Role};
+
+const NULLS: [&str; 6] = ["", "null", "none", "nil", "0x0", "-"];
+
+/// The role of each row's object. A row gives all references of its object, as they are after the event.
+pub fn of_rows(log: &Log) -> Vec<String> {
+    let (fields, object) = (log.columns(Role::Reference), log.columns(Role::Object).first().copied());
+    let cell = |column: usize, row: usize| {
+        let is_null = NULLS.iter().any(|null| null.eq_ignore_ascii_case(log.sheet.text(column, row)));
+        (!is_null).then(|| log.sheet.columns[column].cell(row))
+    };
+    let mut heap: FxHashMap<Symbol, Vec<Option<Symbol>>> = FxHashMap::default();
+    // For each object that was ever held, how many references of each field hold it now.
+    let mut holders: FxHashMap<Symbol, BTreeMap<usize, usize>> = FxHashMap::default();
+    let role = |row: usize| {
+        let own = object.and_then(|column| cell(column, row)).unwrap_or_default();
+        let held: Vec<_> = fields.iter().map(|&column| cell(column, row)).collect();
+        let former = heap.insert(own, held.clone()).unwrap_or_default();
+        for (is_new, targets) in [(false, &former), (true, &held)] {
+            for (&field, target) in fields.iter().zip(targets) {
+                if let Some(target) = target {
+                    let count = holders.entry(*target).or_default().entry(field).or_default();
+                    *count = if is_new { *count + 1 } else { *count - 1 };
+                }
+            }
+        }
+        let mut traits = Vec::new();
+        for (place, target) in held.iter().enumerate().filter(|(_, target)| target.is_some()) {
+            traits.push(match held[..place].iter().position(|other| other == target) {
+                Some(same) => format!("{}={}", log.name(fields[place]), log.name(fields[same])),
+                None => format!("has {}", log.name(fields[place])),
+            });
+        }
+        if let Some(counts) = holders.get(&own) {
+            let live: Vec<_> = counts.iter().filter(|(_, count)| **count > 0).collect();
+            traits.extend(live.iter().map(|(field, _)| format!("is a {}", log.name(**field))));
+            traits.extend(live.is_empty().then(|| "garbage".to_owned()));
+        }
+        if traits.is_empty() { "alone".to_owned() } else { traits.join(", ") }
+    };
+    (0..log.sheet.len()).map(role).collect()
+}

@@ -1,0 +1,99 @@
+//! The abstractions of states (Xie and Notkin; Henkel and Diwan for the hash). Several give their cross product.
+
+use super::{Abstraction, Recipe, lacks, roles};
+use crate::columns::is_heading;
+use crate::{Fault, Log, Role};
+
+enum Part {
+    Cells(Vec<usize>),
+    Digest(Vec<usize>),
+    /// By row.
+    Roles(Vec<String>),
+}
+
+pub struct States<'l> {
+    log: &'l Log,
+    parts: Vec<Part>,
+    /// The columns of the state before an event, which stand in where the one after is missing.
+    before: Vec<usize>,
+}
+
+impl<'l> States<'l> {
+    /// Where no abstraction of states is asked for, it takes the first that the log has columns for.
+    pub fn new(recipe: &Recipe, log: &'l Log) -> Result<Self, Fault> {
+        let part = |abstraction| Part::of(abstraction, log).transpose();
+        let mut parts = recipe.abstractions.iter().filter_map(part).collect::<Result<Vec<_>, _>>()?;
+        let mut before = Vec::new();
+        if parts.is_empty() {
+            before = log.columns(Role::Before);
+            let usual =
+                [Abstraction::Whole, Abstraction::Observers, Abstraction::Branches, Abstraction::Roles];
+            parts.extend(usual.iter().find_map(|abstraction| Part::of(abstraction, log).ok().flatten()));
+        }
+        Ok(Self { log, parts, before })
+    }
+
+    pub fn are_known(&self) -> bool {
+        !self.parts.is_empty() || !self.before.is_empty()
+    }
+
+    /// The state after one row and before the next. It is empty if unknown.
+    pub fn between(&self, last: Option<usize>, next: Option<usize>) -> String {
+        let after = last.map(|row| self.at(row)).filter(|state| !state.is_empty());
+        after.or_else(|| next.map(|row| self.cells(&self.before, row))).unwrap_or_default()
+    }
+
+    fn at(&self, row: usize) -> String {
+        let said = self.parts.iter().map(|part| match part {
+            Part::Cells(columns) => self.cells(columns, row),
+            Part::Digest(columns) => match self.cells(columns, row) {
+                cells if cells.is_empty() => cells,
+                cells => format!("{:016x}", fnv(&cells)),
+            },
+            Part::Roles(roles) => roles[row].clone(),
+        });
+        said.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// A column that is named for its role, as `state` is, needs no name before its value.
+    fn cells(&self, columns: &[usize], row: usize) -> String {
+        let said = columns.iter().map(|&column| (self.log.name(column), self.log.sheet.text(column, row)));
+        let said = said.filter(|(_, value)| !value.is_empty()).map(|(name, value)| {
+            if columns.len() == 1 && is_heading(name) { value.to_owned() } else { format!("{name}={value}") }
+        });
+        said.collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Part {
+    fn of(abstraction: &Abstraction, log: &Log) -> Result<Option<Self>, Fault> {
+        let columns =
+            |name, role| Some(log.columns(role)).filter(|own| !own.is_empty()).ok_or(lacks(name, role));
+        let named = |name: &String| {
+            let fits = |(column, (whole, _)): (usize, (&str, _))| {
+                [whole, log.name(column)].iter().any(|own| own.eq_ignore_ascii_case(name))
+            };
+            log.roles().enumerate().position(fits).ok_or_else(|| {
+                let names: Vec<_> = log.roles().map(|(name, _)| name).collect();
+                Fault::new(format!("no column is named {name:?}; the columns are {}", names.join(", ")))
+            })
+        };
+        Ok(Some(match abstraction {
+            Abstraction::Whole => Self::Cells(columns("whole", Role::State)?),
+            Abstraction::Hash => Self::Digest(columns("hash", Role::State)?),
+            Abstraction::Slice(names) => Self::Cells(names.iter().map(named).collect::<Result<_, _>>()?),
+            Abstraction::Observers => Self::Cells(columns("observers", Role::Observer)?),
+            Abstraction::Branches => Self::Cells(columns("branches", Role::Branch)?),
+            Abstraction::Roles => {
+                columns("roles", Role::Reference).map(|_| Self::Roles(roles::of_rows(log)))?
+            }
+            _ => return Ok(None),
+        }))
+    }
+}
+
+/// FNV-1a, which is the same in every build.
+fn fnv(text: &str) -> u64 {
+    text.bytes()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+}

@@ -1,0 +1,217 @@
+//! Algebraic laws by experiment (Henkel and Diwan, 2003; Xie and Notkin, 2006): two sequences of inputs are equal if
+//! nothing that can be observed tells where they lead apart, from whichever state they start.
+
+use std::collections::BTreeSet;
+
+use super::feedback::{Feedback, Laboratory};
+use super::{Answer, Input, Stop, System, Word};
+
+/// A law nearly always holds if it does in this many trials for each that breaks it.
+const NEARLY: usize = 3;
+const MOST_CONTEXTS: usize = 16;
+/// Pairs of inputs are probes, too, while there are no more than this.
+const MOST_PROBES: usize = 40;
+
+/// `left = right`, to be tried.
+#[derive(Clone, Debug, Default)]
+pub struct Conjecture {
+    pub left: Word,
+    /// Empty for "nothing".
+    pub right: Word,
+    /// The words after which it is tried.
+    pub contexts: Vec<Word>,
+    /// The words whose answers must then be the same. With none, only the states are compared; and a law of
+    /// "nothing" is then tried twice in one run, where both passes must look the same. That needs no clean reset.
+    pub probes: Vec<Word>,
+    /// Whether it is a fault if it ever breaks.
+    pub is_expected: bool,
+    /// Whether only the state that it leaves counts, and not what it shows on a second pass.
+    pub may_remember: bool,
+}
+
+/// Two words from a reset that should look the same, and what only each of them shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Breach {
+    pub path: Word,
+    pub seen: Vec<String>,
+    pub other_path: Word,
+    pub expected: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Law {
+    pub conjecture: Conjecture,
+    pub held: usize,
+    pub broken: usize,
+    /// The first, in the order of the contexts.
+    pub breach: Option<Breach>,
+}
+
+enum Verdict {
+    Holds,
+    Breaks(Breach),
+    /// An input was refused or did nothing, or the system did not do the same twice.
+    Moot,
+}
+
+impl Law {
+    pub fn is_worth_telling(&self) -> bool {
+        self.held + self.broken > 0 && (self.conjecture.is_expected || self.held >= NEARLY * self.broken)
+    }
+}
+
+/// Tries each conjecture in its first context, then each in its second, and so on, so that all get their turn if
+/// the time is short. Returns what was found, and what ended it early.
+pub fn try_all(system: &mut dyn System, conjectures: Vec<Conjecture>) -> (Vec<Law>, Option<Stop>) {
+    let mut laws: Vec<_> = conjectures
+        .into_iter()
+        .map(|conjecture| Law { conjecture, held: 0, broken: 0, breach: None })
+        .collect();
+    let rounds = laws.iter().map(|law| law.conjecture.contexts.len()).max().unwrap_or(0);
+    let tried = (0..rounds).try_for_each(|round| {
+        laws.iter_mut().try_for_each(|law| {
+            let left = law.conjecture.contexts.len().saturating_sub(round);
+            if left == 0 || !(law.conjecture.is_expected || law.held + left >= NEARLY * law.broken) {
+                return Ok(());
+            }
+            match confirmed(system, &law.conjecture, &law.conjecture.contexts[round])? {
+                Verdict::Holds => law.held += 1,
+                Verdict::Breaks(breach) => {
+                    law.broken += 1;
+                    law.breach.get_or_insert(breach);
+                }
+                Verdict::Moot => {}
+            }
+            Ok(())
+        })
+    });
+    laws.retain(Law::is_worth_telling);
+    (laws, tried.err())
+}
+
+/// A breach across two runs counts only if it comes the same way again.
+fn confirmed(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Verdict, Stop> {
+    if conjecture.right.is_empty() && conjecture.probes.is_empty() {
+        return twice_over(system, conjecture, context);
+    }
+    let verdict = side_by_side(system, conjecture, context)?;
+    let Verdict::Breaks(first) = verdict else { return Ok(verdict) };
+    Ok(match side_by_side(system, conjecture, context)? {
+        Verdict::Breaks(second) if second == first => Verdict::Breaks(first),
+        _ => Verdict::Moot,
+    })
+}
+
+/// The start, and the answer to each input.
+fn run(system: &mut dyn System, word: &[Input]) -> Result<Vec<Answer>, Stop> {
+    let start = Answer { state: system.reset()?, ..Answer::default() };
+    [Ok(start)].into_iter().chain(word.iter().map(|&input| system.step(input))).collect()
+}
+
+fn compare(
+    (path, own): (&[Input], &[String]),
+    (other_path, theirs): (&[Input], &[String]),
+) -> Option<Verdict> {
+    let only = |these: &[String], those: &[String]| {
+        let mut left = those.to_vec();
+        let mut is_shared = |part: &String| {
+            left.iter().position(|other| other == part).map(|place| left.remove(place)).is_some()
+        };
+        these.iter().filter(|part| !is_shared(part)).cloned().collect::<Vec<_>>()
+    };
+    let (mut seen, mut expected) = (only(own, theirs), only(theirs, own));
+    if let Some((one, other)) = own.iter().zip(theirs).find(|(one, other)| one != other && seen == expected) {
+        (seen, expected) = (vec![format!("{one}, before {other}")], vec![format!("{other}, before {one}")]);
+    }
+    (own != theirs).then(|| {
+        Verdict::Breaks(Breach { path: path.to_vec(), seen, other_path: other_path.to_vec(), expected })
+    })
+}
+
+/// Whether the inputs from a place on were all taken, and the first of several changed what can be seen.
+fn is_telling(answers: &[Answer], start: usize, length: usize) -> bool {
+    let is_idle =
+        length > 1 && !answers[start].state.is_empty() && answers[start].state == answers[start + 1].state;
+    !is_idle && !answers[..=start + length].iter().any(|answer| answer.is_refused)
+}
+
+fn twice_over(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Verdict, Stop> {
+    let (start, length) = (context.len(), conjecture.left.len());
+    // The second pass need not go beyond its first input, which is what shows most.
+    let word =
+        [context, &conjecture.left, &conjecture.left[..usize::from(!conjecture.may_remember)]].concat();
+    let answers = run(system, &word)?;
+    if !is_telling(&answers, start, length) {
+        return Ok(Verdict::Moot);
+    }
+    let at = |steps: usize| (&word[..steps], &answers[steps].state[..]);
+    Ok((start + length..=word.len())
+        .find_map(|steps| compare(at(steps), at(steps - length)))
+        .unwrap_or(Verdict::Holds))
+}
+
+fn side_by_side(
+    system: &mut dyn System,
+    conjecture: &Conjecture,
+    context: &[Input],
+) -> Result<Verdict, Stop> {
+    let none = [Word::new()];
+    for probe in if conjecture.probes.is_empty() { &none[..] } else { &conjecture.probes } {
+        let mut sides = Vec::new();
+        for side in [&conjecture.left, &conjecture.right] {
+            let word = [context, side, probe].concat();
+            let answers = run(system, &word)?;
+            if !is_telling(&answers, context.len(), side.len()) {
+                return Ok(Verdict::Moot);
+            }
+            let after = &answers[context.len() + side.len()..];
+            let outputs = after[1..].iter().map(|answer| answer.output.clone());
+            sides.push((word, after[0].state.iter().cloned().chain(outputs).collect::<Vec<_>>()));
+        }
+        if let Some(breaks) = compare((&sides[0].0, &sides[0].1), (&sides[1].0, &sides[1].1)) {
+            return Ok(breaks);
+        }
+    }
+    Ok(Verdict::Holds)
+}
+
+/// For a system of which only the inputs are known: those that do nothing first, and then among the others those
+/// that undo each other, that need no repeating, and that commute.
+pub fn discover(system: &mut dyn System) -> (Vec<Law>, Option<Stop>) {
+    let all = 0..system.inputs().len();
+    let pairs: Vec<_> = all.clone().flat_map(|one| all.clone().map(move |other| vec![one, other])).collect();
+    let mut contexts = match Laboratory::new(system).explore(&[], Feedback::Frontier, 4) {
+        Ok(reached) => reached,
+        Err(stop) => return (Vec::new(), Some(stop)),
+    };
+    // States that look the same may differ.
+    let known: BTreeSet<_> = contexts.iter().cloned().collect();
+    let repeated = (1..=3).flat_map(|times| all.clone().map(move |input| vec![input; times]));
+    contexts.extend(repeated.filter(|word| !known.contains(word)));
+    contexts.truncate(MOST_CONTEXTS);
+    let probes = if pairs.len() <= MOST_PROBES {
+        pairs.clone()
+    } else {
+        all.clone().map(|input| vec![input]).collect()
+    };
+    let law = |left: Word, right: Word| Conjecture {
+        left,
+        right,
+        contexts: contexts.clone(),
+        probes: probes.clone(),
+        ..Conjecture::default()
+    };
+    let (mut laws, stop) = try_all(system, all.map(|input| law(vec![input], Word::new())).collect());
+    if stop.is_some() {
+        return (laws, stop);
+    }
+    let is_idle = |input: &Input| laws.iter().any(|law| law.broken == 0 && law.conjecture.left == [*input]);
+    let conjectures = pairs.into_iter().filter(|pair| !pair.iter().any(is_idle)).flat_map(|pair| {
+        let other = (pair[0] <= pair[1])
+            .then(|| if pair[0] == pair[1] { vec![pair[0]] } else { vec![pair[1], pair[0]] });
+        [Word::new()].into_iter().chain(other).map(move |right| (pair.clone(), right))
+    });
+    let (more, stop) = try_all(system, conjectures.map(|(left, right)| law(left, right)).collect());
+    laws.extend(more);
+    (laws, stop)
+}

@@ -1,0 +1,165 @@
+//! L# (Vaandrager, Garhewal, Rot and Wißmann, 2022). It works on the tree of observations alone. The basis holds
+//! nodes that are all apart, and the frontier their other children. Each of those is queried, by an adaptive
+//! distinguishing sequence, until one basis node is left that it may be, or none, and then it joins the basis.
+
+use super::observations::{Node, Observations, ROOT};
+use super::teacher::Teacher;
+use super::{Input, Learner, Mealy, Stop};
+
+/// How many inputs ahead the choice of the next one looks before it takes any that helps.
+const FORESIGHT: usize = 4;
+
+pub struct Lsharp {
+    inputs: usize,
+    most_states: usize,
+    tree: Observations,
+    basis: Vec<Node>,
+    /// For each basis node and input so far, the child and the places in the basis of the nodes that it may be.
+    frontier: Vec<(Node, Vec<usize>)>,
+}
+
+impl Lsharp {
+    pub fn new(inputs: usize, most_states: usize) -> Self {
+        Self { inputs, most_states, tree: Observations::new(), basis: vec![ROOT], frontier: Vec::new() }
+    }
+
+    fn extend(&mut self, teacher: &mut Teacher<'_>, node: Node, input: Input) -> Result<Node, Stop> {
+        if let Some(child) = self.tree.child(node, input) {
+            return Ok(child);
+        }
+        let mut word = self.tree.word(node);
+        word.push(input);
+        Ok(self.tree.add(node, input, teacher.output(&word)?))
+    }
+
+    fn follow(&mut self, teacher: &mut Teacher<'_>, node: Node, word: &[Input]) -> Result<Node, Stop> {
+        word.iter().try_fold(node, |node, &input| self.extend(teacher, node, input))
+    }
+
+    /// The input that is expected to show a node apart from most of these, and from how many.
+    fn best_input(&self, nodes: &[Node], foresight: usize) -> Option<(f64, Input)> {
+        let tree = &self.tree;
+        let mut children: Vec<_> = nodes.iter().flat_map(|&node| tree.children(node)).collect();
+        children.sort_unstable_by_key(|&child| (tree.input(child), tree.output(child)));
+        let scored = children.chunk_by(|&one, &other| tree.input(one) == tree.input(other)).map(|known| {
+            let gains = known.chunk_by(|&one, &other| tree.output(one) == tree.output(other)).map(|alike| {
+                let later = (alike.len() > 1 && foresight > 0)
+                    .then(|| self.best_input(alike, foresight - 1))
+                    .flatten();
+                // A gain that comes a step later is worth a little less.
+                alike.len() as f64
+                    * ((known.len() - alike.len()) as f64 + 0.95 * later.map_or(0.0, |(gain, _)| gain))
+            });
+            (gains.sum::<f64>() / known.len() as f64, tree.input(known[0]))
+        });
+        scored.filter(|&(gain, _)| gain > 0.0).min_by(|one, other| other.0.total_cmp(&one.0))
+    }
+
+    /// One query, which shows a node apart from at least one of several basis nodes.
+    fn separate(
+        &mut self,
+        teacher: &mut Teacher<'_>,
+        mut node: Node,
+        mut rivals: Vec<Node>,
+    ) -> Result<(), Stop> {
+        while let [one, other, ..] = rivals[..] {
+            let best = self.best_input(&rivals, FORESIGHT).map(|(_, input)| vec![input]);
+            let Some(word) = best.or_else(|| self.tree.witness(one, other)) else { break };
+            for input in word {
+                node = self.extend(teacher, node, input)?;
+                let next = rivals.iter().filter_map(|&rival| self.tree.child(rival, input));
+                rivals = next.filter(|&rival| self.tree.output(rival) == self.tree.output(node)).collect();
+                if rivals.is_empty() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Queries a frontier node until it has one candidate, which may be itself. Returns whether that took anything.
+    fn identify(&mut self, teacher: &mut Teacher<'_>, place: usize) -> Result<bool, Stop> {
+        let (node, mut has_acted) = (self.frontier[place].0, false);
+        loop {
+            let candidates = &mut self.frontier[place].1;
+            candidates
+                .retain(|&state| self.basis[state] == node || !self.tree.are_apart(node, self.basis[state]));
+            match candidates.len() {
+                0 => self.promote(place)?,
+                1 => return Ok(has_acted),
+                _ => {
+                    let rivals = candidates.iter().map(|&state| self.basis[state]).collect();
+                    self.separate(teacher, node, rivals)?;
+                }
+            }
+            has_acted = true;
+        }
+    }
+
+    fn promote(&mut self, place: usize) -> Result<(), Stop> {
+        let state = self.basis.len();
+        self.basis.push(self.frontier[place].0);
+        self.frontier.iter_mut().for_each(|(_, candidates)| candidates.push(state));
+        if state < self.most_states { Ok(()) } else { Err(Stop::TooLarge(self.most_states)) }
+    }
+
+    /// How many inputs of a word lead to the frontier, if it gets that far.
+    fn within_reach(&self, word: &[Input]) -> usize {
+        let nodes = word
+            .iter()
+            .scan(ROOT, |node, &input| self.tree.child(*node, input).inspect(|&child| *node = child));
+        1 + nodes.take_while(|node| self.basis.contains(node)).count()
+    }
+}
+
+impl Learner for Lsharp {
+    fn hypothesis(&mut self, teacher: &mut Teacher<'_>) -> Result<Mealy, Stop> {
+        loop {
+            let (mut place, mut has_acted) = (0, false);
+            while place < self.basis.len() * self.inputs {
+                if place == self.frontier.len() {
+                    let child = self.extend(teacher, self.basis[place / self.inputs], place % self.inputs)?;
+                    self.frontier.push((child, (0..self.basis.len()).collect()));
+                }
+                has_acted |= self.identify(teacher, place)?;
+                place += 1;
+            }
+            if has_acted {
+                continue;
+            }
+            let edge = |(node, candidates): &(Node, Vec<usize>)| (candidates[0], self.tree.output(*node));
+            let hypothesis = Mealy::of(
+                self.frontier.chunks(self.inputs).map(|own| own.iter().map(edge).collect()).collect(),
+            );
+            match self.tree.counterexample(&hypothesis) {
+                Some(word) => self.refine(teacher, &hypothesis, &word)?,
+                None => return Ok(hypothesis),
+            }
+        }
+    }
+
+    /// A word is in conflict if its node is apart from its state. Each query halves the part beyond the frontier.
+    fn refine(&mut self, teacher: &mut Teacher<'_>, hypothesis: &Mealy, word: &[Input]) -> Result<(), Stop> {
+        self.follow(teacher, ROOT, word)?;
+        let mut word = word.to_vec();
+        loop {
+            let mut node = ROOT;
+            let conflict = (1..=word.len()).find_map(|length| {
+                node = self.tree.child(node, word[length - 1])?;
+                Some((length, self.tree.witness(node, self.basis[hypothesis.state_after(&word[..length])])?))
+            });
+            let reach = self.within_reach(&word);
+            let Some((length, witness)) = conflict.filter(|&(length, _)| length > reach) else {
+                return Ok(());
+            };
+            let middle = reach.midpoint(length);
+            let stand_in = self.basis[hypothesis.state_after(&word[..middle])];
+            self.follow(teacher, stand_in, &[&word[middle..length], &witness].concat())?;
+            let own = self.follow(teacher, ROOT, &word[..middle])?;
+            word = match self.tree.are_apart(own, stand_in) {
+                true => word[..middle].to_vec(),
+                false => [&self.tree.word(stand_in), &word[middle..length]].concat(),
+            };
+        }
+    }
+}

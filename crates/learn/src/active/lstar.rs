@@ -1,0 +1,74 @@
+//! L* (Angluin, 1987) for Mealy machines. A row is a word that leads to a state, a column a word that tells states
+//! apart, and a cell their outputs. A counterexample gives one column, found by Rivest and Schapire's binary search,
+//! so no two states ever have the same row.
+
+use rustc_hash::FxHashMap;
+
+use super::teacher::Teacher;
+use super::{Input, Learner, Mealy, Stop, Word};
+use crate::symbols::Symbol;
+
+pub struct Table {
+    inputs: usize,
+    most_states: usize,
+    /// The word that leads to each state.
+    access: Vec<Word>,
+    /// The single inputs come first.
+    columns: Vec<Word>,
+    /// How many columns each row has so far, and their outputs.
+    rows: FxHashMap<Word, (usize, Vec<Symbol>)>,
+}
+
+impl Table {
+    pub fn new(inputs: usize, most_states: usize) -> Self {
+        let columns = (0..inputs).map(|input| vec![input]).collect();
+        Self { inputs, most_states, access: vec![Word::new()], columns, rows: FxHashMap::default() }
+    }
+
+    fn row(&mut self, teacher: &mut Teacher<'_>, word: &Word) -> Result<Vec<Symbol>, Stop> {
+        let (filled, cells) = self.rows.entry(word.clone()).or_default();
+        for column in &self.columns[std::mem::replace(filled, self.columns.len())..] {
+            cells.extend(teacher.outputs_from(&[&word[..], column].concat(), word.len())?);
+        }
+        Ok(cells.clone())
+    }
+}
+
+impl Learner for Table {
+    fn hypothesis(&mut self, teacher: &mut Teacher<'_>) -> Result<Mealy, Stop> {
+        let mut states = FxHashMap::default();
+        for (state, word) in self.access.clone().iter().enumerate() {
+            states.insert(self.row(teacher, word)?, state);
+        }
+        let mut moves = Vec::new();
+        while let Some(word) = self.access.get(moves.len()).cloned() {
+            let (outputs, mut own) = (self.row(teacher, &word)?, Vec::new());
+            for (input, &output) in outputs[..self.inputs].iter().enumerate() {
+                let longer = [&word[..], &[input]].concat();
+                let to = *states.entry(self.row(teacher, &longer)?).or_insert_with(|| {
+                    self.access.push(longer);
+                    self.access.len() - 1
+                });
+                own.push((to, output));
+            }
+            moves.push(own);
+            if self.access.len() > self.most_states {
+                return Err(Stop::TooLarge(self.most_states));
+            }
+        }
+        Ok(Mealy::of(moves))
+    }
+
+    fn refine(&mut self, teacher: &mut Teacher<'_>, hypothesis: &Mealy, word: &[Input]) -> Result<(), Stop> {
+        let expected = hypothesis.run(0, word).last();
+        // With its first `wrong` inputs replaced by their state's own word, it is still a counterexample.
+        let (mut wrong, mut right) = (0, word.len() - 1);
+        while right - wrong > 1 {
+            let middle = wrong.midpoint(right);
+            let shortened = [&self.access[hypothesis.state_after(&word[..middle])], &word[middle..]].concat();
+            if Some(teacher.output(&shortened)?) == expected { right = middle } else { wrong = middle }
+        }
+        self.columns.push(word[right..].to_vec());
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! A tree of input words with the output of each input. Two of its nodes are apart if some word has different
+//! outputs from them.
+
+use super::{Input, Mealy, Word};
+use crate::symbols::Symbol;
+
+pub type Node = u32;
+pub const ROOT: Node = 0;
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    parent: Node,
+    input: u32,
+    output: Symbol,
+    /// The root stands for none. Siblings are in the order of their inputs.
+    first_child: Node,
+    sibling: Node,
+}
+
+pub struct Observations(Vec<Entry>);
+
+impl Observations {
+    pub fn new() -> Self {
+        Self(vec![Entry::default()])
+    }
+
+    pub fn children(&self, node: Node) -> impl Iterator<Item = Node> {
+        let known = |node: Node| (node != ROOT).then_some(node);
+        std::iter::successors(known(self.0[node as usize].first_child), move |&child| {
+            known(self.0[child as usize].sibling)
+        })
+    }
+
+    /// The one that leads to a node.
+    pub fn input(&self, node: Node) -> Input {
+        self.0[node as usize].input as Input
+    }
+
+    /// That of the input that leads to a node.
+    pub fn output(&self, node: Node) -> Symbol {
+        self.0[node as usize].output
+    }
+
+    pub fn child(&self, node: Node, input: Input) -> Option<Node> {
+        self.children(node)
+            .find(|&child| self.input(child) >= input)
+            .filter(|&child| self.input(child) == input)
+    }
+
+    pub fn add(&mut self, parent: Node, input: Input, output: Symbol) -> Node {
+        let (node, before) = (
+            self.0.len() as Node,
+            self.children(parent).take_while(|&child| self.input(child) < input).last(),
+        );
+        let link = match before {
+            Some(before) => &mut self.0[before as usize].sibling,
+            None => &mut self.0[parent as usize].first_child,
+        };
+        let sibling = std::mem::replace(link, node);
+        self.0.push(Entry { parent, input: input as u32, output, first_child: ROOT, sibling });
+        node
+    }
+
+    /// The nodes from a node up to, and without, one above it.
+    pub fn ancestry(&self, node: Node, above: Node) -> impl Iterator<Item = Node> {
+        std::iter::successors(Some(node), |&node| Some(self.0[node as usize].parent))
+            .take_while(move |&node| node != above)
+    }
+
+    pub fn word_between(&self, above: Node, node: Node) -> Word {
+        let mut word: Word = self.ancestry(node, above).map(|node| self.input(node)).collect();
+        word.reverse();
+        word
+    }
+
+    pub fn word(&self, node: Node) -> Word {
+        self.word_between(ROOT, node)
+    }
+
+    /// A shortest word that shows two nodes to be apart.
+    pub fn witness(&self, one: Node, other: Node) -> Option<Word> {
+        let (mut pairs, mut done) = (vec![(one, other)], 0);
+        while let Some(&(own, theirs)) = pairs.get(done) {
+            done += 1;
+            let mut others = self.children(theirs).peekable();
+            for child in self.children(own) {
+                while others.next_if(|&twin| self.input(twin) < self.input(child)).is_some() {}
+                match others.next_if(|&twin| self.input(twin) == self.input(child)) {
+                    Some(twin) if self.output(twin) != self.output(child) => {
+                        return Some(self.word_between(one, child));
+                    }
+                    Some(twin) => pairs.push((child, twin)),
+                    None => {}
+                }
+            }
+        }
+        None
+    }
+
+    pub fn are_apart(&self, one: Node, other: Node) -> bool {
+        self.witness(one, other).is_some()
+    }
+
+    /// A shortest word whose last output the machine gets wrong.
+    pub fn counterexample(&self, machine: &Mealy) -> Option<Word> {
+        let mut open = std::collections::VecDeque::from([(ROOT, 0)]);
+        while let Some((node, state)) = open.pop_front() {
+            for child in self.children(node) {
+                let (to, output) = machine.moves[state][self.input(child)];
+                if output != self.output(child) {
+                    return Some(self.word(child));
+                }
+                open.push_back((child, to));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,220 @@
+//! Says what each column of a sheet is for: as the user chose, as its format or its name says, or as its cells look.
+
+use std::str::FromStr;
+
+use rustc_hash::FxHashSet;
+use strum::{Display, EnumString, VariantNames};
+
+use crate::dates::{is_date, number};
+use crate::{Fault, Sheet};
+
+/// How many rows a guess reads.
+const GLANCE: usize = 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    /// Which trace an event belongs to.
+    Case,
+    Event,
+    Time,
+    /// The class of the whole trace, such as accepted or failed.
+    Label,
+    Output,
+    /// What the event was called on.
+    Object,
+    Argument,
+    /// A variable, after the event.
+    State,
+    /// The state before the event.
+    Before,
+    /// What a call that changes nothing answers, after the event.
+    Observer,
+    /// The branches that the code took.
+    Branch,
+    /// A field of the object that holds another object.
+    Reference,
+    Ignore,
+}
+
+/// The names that give a column its role, the surest first, in lower case and without punctuation.
+const NAMES: [(Role, &str); 12] = [
+    (
+        Role::Case,
+        "case caseid caseconceptname trace traceid session sessionid casenumber caseno correlationid requestid \
+         transactionid transaction run runid test testid episode fall fallid cas caso orderid ticketid ticket order \
+         userid user customerid customer visitor client thread threadid pid ip",
+    ),
+    (
+        Role::Event,
+        "event activity conceptname eventname activityname action eventtype method call operation op input command \
+         task aktivität ereignis activité événement actividad evento message msg page step type name label path url",
+    ),
+    (
+        Role::Time,
+        "timestamp timetimestamp datetime time date ts starttime starttimestamp start completetimestamp endtime \
+         eventtime createdat created when at zeitstempel zeit datum horodatage fecha seq sequence",
+    ),
+    (Role::Label, "label class verdict accepted accept"),
+    (Role::Output, "output result return returns returned response reply out outcome status"),
+    (Role::Object, "object objectid this self instance"),
+    (Role::Argument, "argument arguments arg args param params"),
+    (
+        Role::State,
+        "state states var vars variable variables screen after stateafter nextstate newstate tostate",
+    ),
+    (Role::Before, "before statebefore previousstate prevstate oldstate fromstate"),
+    (Role::Observer, "observer observers obs"),
+    (Role::Branch, "branch branches"),
+    (Role::Reference, "ref refs reference references"),
+];
+
+impl Role {
+    /// Whether a guess gives it to one column at most.
+    fn is_single(self) -> bool {
+        matches!(self, Self::Case | Self::Event | Self::Time | Self::Label | Self::Output | Self::Object)
+    }
+}
+
+/// `ROLE=COLUMN,...`. With no column, it keeps the role from being guessed.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    role: Role,
+    columns: Vec<String>,
+}
+
+impl FromStr for Choice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let wrong = || format!("write ROLE=COLUMN, where the roles are {}", Role::VARIANTS.join(", "));
+        let (role, columns) = text.split_once('=').ok_or_else(wrong)?;
+        let columns = columns.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        Ok(Self { role: role.trim().parse().map_err(|_| wrong())?, columns: columns.collect() })
+    }
+}
+
+fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a cell reads like a column's name.
+pub fn is_heading(cell: &str) -> bool {
+    let cell = plain(cell);
+    NAMES.iter().any(|(_, names)| names.split(' ').any(|name| name == cell))
+}
+
+/// `state.size` is called `size`.
+pub fn short_name(name: &str) -> &str {
+    name.split_once(['.', ':']).filter(|(group, _)| is_heading(group)).map_or(name, |(_, own)| own.trim())
+}
+
+fn find(sheet: &Sheet, name: &str) -> Result<usize, Fault> {
+    let by = |same: &dyn Fn(&str) -> bool| sheet.columns.iter().position(|column| same(&column.name));
+    let numbered = name.parse::<usize>().ok().filter(|number| (1..=sheet.columns.len()).contains(number));
+    by(&|own| own == name)
+        .or_else(|| by(&|own| plain(own) == plain(name) || short_name(own) == name))
+        .or(numbered.map(|number| number - 1))
+        .ok_or_else(|| Fault::new(format!("no column is named {name:?}; {}", listed(sheet))))
+}
+
+fn listed(sheet: &Sheet) -> String {
+    let names: Vec<_> = sheet.columns.iter().take(30).map(|column| format!("{:?}", column.name)).collect();
+    format!("the columns are {}", names.join(", "))
+}
+
+pub fn assign(sheet: &Sheet, choices: &[Choice]) -> Result<Vec<Role>, Fault> {
+    let is_chosen = |role: Role| choices.iter().any(|choice| choice.role == role);
+    let mut roles: Vec<_> =
+        sheet.columns.iter().map(|column| column.role.filter(|&role| !is_chosen(role))).collect();
+    for choice in choices {
+        for name in &choice.columns {
+            roles[find(sheet, name)?] = Some(choice.role);
+        }
+    }
+    let is_open = |role: Role, roles: &[Option<Role>]| !is_chosen(role) && !roles.contains(&Some(role));
+    for (role, names) in NAMES {
+        if !is_open(role, &roles) {
+            continue;
+        }
+        for name in names.split(' ') {
+            for (column, own) in sheet.columns.iter().enumerate() {
+                let group = own.name.split(['.', ':']).next().filter(|_| !role.is_single());
+                let fits = plain(group.unwrap_or(&own.name)) == name
+                    && (role != Role::Time || !sheet.is_ordered && Cells::of(sheet, column).may_be_times);
+                if fits && roles[column].is_none() && (!role.is_single() || is_open(role, &roles)) {
+                    roles[column] = Some(role);
+                }
+            }
+        }
+    }
+    // Where the names told which column is the event, they would have told the case too.
+    let is_nameless = is_open(Role::Event, &roles);
+    for role in [Role::Time, Role::Event, Role::Case] {
+        if is_open(role, &roles) && !sheet.is_ordered {
+            let free = (0..roles.len()).filter(|&column| roles[column].is_none());
+            let is_id = |column: usize| is_nameless || plain(&sheet.columns[column].name).ends_with("id");
+            let free = free.filter(|&column| role != Role::Case || is_id(column));
+            let scored = free.filter_map(|column| Some((Cells::of(sheet, column).fitness(role)?, column)));
+            if let Some((_, column)) = scored.rev().max_by_key(|&(score, _)| score) {
+                roles[column] = Some(role);
+            }
+        }
+    }
+    if !roles.contains(&Some(Role::Event)) {
+        let hint = "name it with --column event=COLUMN";
+        return Err(Fault::new(format!("no column looks like the event; {hint}: {}", listed(sheet))));
+    }
+    join_date_and_time(sheet, &mut roles, is_chosen(Role::Time));
+    Ok(roles.into_iter().map(|role| role.unwrap_or(Role::Argument)).collect())
+}
+
+/// A spreadsheet often has the day and the time of day side by side.
+fn join_date_and_time(sheet: &Sheet, roles: &mut [Option<Role>], is_chosen: bool) {
+    let named = |name: &str| sheet.columns.iter().position(|column| plain(&column.name) == name);
+    if let Some((date, time)) = named("date").zip(named("time")).filter(|_| !is_chosen)
+        && (roles[date], roles[time]) == (None, Some(Role::Time))
+        && sheet.text(time, 0).contains(':')
+    {
+        roles[date] = Some(Role::Time);
+    }
+}
+
+/// What a column's first cells look like.
+struct Cells {
+    filled: usize,
+    distinct: usize,
+    are_dates: bool,
+    may_be_times: bool,
+    have_words: bool,
+}
+
+impl Cells {
+    fn of(sheet: &Sheet, column: usize) -> Self {
+        let cells = (0..sheet.len().min(GLANCE)).map(|row| sheet.text(column, row));
+        let cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
+        let distinct: FxHashSet<_> = cells.iter().copied().collect();
+        let most = |test: &dyn Fn(&str) -> bool| {
+            2 * distinct.iter().filter(|cell| test(cell)).count() > distinct.len()
+        };
+        let are_dates = most(&is_date);
+        Self {
+            filled: cells.len(),
+            distinct: distinct.len(),
+            are_dates,
+            may_be_times: most(&|cell| cell.contains(|c: char| c.is_ascii_digit())),
+            have_words: !are_dates
+                && most(&|cell| number(cell).is_none() && !cell.ends_with(|c: char| c.is_ascii_digit())),
+        }
+    }
+
+    /// More is better.
+    fn fitness(&self, role: Role) -> Option<(bool, usize)> {
+        let recurs = self.distinct < self.filled;
+        match role {
+            Role::Time => self.are_dates.then_some((true, 0)),
+            Role::Event => (self.have_words).then_some((recurs, self.distinct)),
+            _ => (recurs && !self.are_dates).then_some((true, self.distinct)),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! A learned model in words, as it is written to a file and read back: states with names, edges with labels.
+
+use std::collections::VecDeque;
+
+use crate::{Automaton, Corpus};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Place {
+    /// It may be empty.
+    pub name: String,
+    pub is_initial: bool,
+    /// Whether a trace may end here, where that is not so everywhere.
+    pub is_final: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub event: String,
+    pub output: Option<String>,
+    /// A guard or a probability.
+    pub note: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Diagram {
+    pub places: Vec<Place>,
+    pub links: Vec<Link>,
+}
+
+impl Link {
+    /// The note has a line of its own.
+    pub fn label(&self) -> String {
+        let one_line = |text: &str| text.replace(char::is_control, " ");
+        let output = self.output.as_ref().map_or(String::new(), |output| format!(" / {}", one_line(output)));
+        let note = if self.note.is_empty() { String::new() } else { format!("\n[{}]", one_line(&self.note)) };
+        // A slash between spaces parts the input from the output, so none stands before that one.
+        let event =
+            if self.output.is_some() { self.event.replace(" / ", " ∕ ") } else { self.event.clone() };
+        format!("{}{output}{note}", one_line(&event))
+    }
+
+    /// The reverse of [`Self::label`]. Other tools write `input/output`, which `is_tight` allows.
+    pub fn labelled(from: usize, to: usize, label: &str, is_tight: bool) -> Self {
+        let (label, note) =
+            label.strip_suffix(']').and_then(|open| open.split_once("\n[")).unwrap_or((label, ""));
+        let halves = label.split_once(" / ").or_else(|| label.split_once('/').filter(|_| is_tight));
+        let (event, output) =
+            halves.map_or((label, None), |(event, output)| (event, Some(output.trim().to_owned())));
+        Self { from, to, event: event.trim().replace(" ∕ ", " / "), output, note: note.to_owned() }
+    }
+}
+
+impl Automaton {
+    pub fn diagram(&self, corpus: &Corpus) -> Diagram {
+        let marks_ends = self.states.iter().any(|state| !state.is_final);
+        let places = self.states.iter().map(|state| Place {
+            name: state.name.clone(),
+            is_initial: state.is_initial,
+            is_final: state.is_final && marks_ends,
+        });
+        let links = self.edges.iter().zip(self.shares()).map(|(edge, share)| Link {
+            from: edge.from,
+            to: edge.to,
+            event: corpus.name(edge.letter).to_owned(),
+            output: (!edge.output.is_blank()).then(|| corpus.texts.text(edge.output).to_owned()),
+            note: if self.is_stochastic { format!("{share:.3}") } else { edge.guard.describe(&corpus.texts) },
+        });
+        Diagram { places: places.collect(), links: links.collect() }
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', r"\n");
+    format!("\"{}\"", text.replace(char::is_control, " "))
+}
+
+impl Diagram {
+    /// In Graphviz's language, with the start marked as LearnLib and AALpy mark it.
+    pub fn dot(&self) -> String {
+        let mut text = "digraph learned {\n  rankdir=LR;\n  __start0 [label=\"\", shape=none];\n".to_owned();
+        for (number, place) in self.places.iter().enumerate() {
+            let name = if place.name.is_empty() { format!("s{number}") } else { place.name.clone() };
+            let shape = match (place.name.is_empty(), place.is_final) {
+                (true, true) => "doublecircle",
+                (true, false) => "circle",
+                (false, true) => "doubleoctagon",
+                (false, false) => "box",
+            };
+            text += &format!("  s{number} [label={}, shape={shape}];\n", quoted(&name));
+        }
+        for link in &self.links {
+            text += &format!("  s{} -> s{} [label={}];\n", link.from, link.to, quoted(&link.label()));
+        }
+        for number in (0..self.places.len()).filter(|&number| self.places[number].is_initial) {
+            text += &format!("  __start0 -> s{number} [label=\"\"];\n");
+        }
+        text + "}\n"
+    }
+
+    /// As an input/output transition system (Hungar, Margaria and Steffen): each edge is `?input` or `!output`.
+    /// An output's parts are parted by `separator`.
+    pub fn with_single_messages(&self, separator: &str) -> Self {
+        let mut system = Self { places: self.places.clone(), links: Vec::new() };
+        for link in &self.links {
+            let outputs = link.output.iter().flat_map(|output| output.split(separator)).map(str::trim);
+            let outputs = outputs.filter(|output| !output.is_empty()).map(|output| format!("!{output}"));
+            let messages: Vec<_> = [format!("?{}", link.event)].into_iter().chain(outputs).collect();
+            let (mut from, last) = (link.from, messages.len() - 1);
+            for (place, event) in messages.into_iter().enumerate() {
+                let to = if place == last { link.to } else { system.places.len() };
+                system.places.extend((place < last).then(Place::default));
+                system.links.push(Link { from, to, event, ..Link::default() });
+                from = to;
+            }
+        }
+        system
+    }
+
+    /// Walks from the start that together take every edge that can be reached. Each is a list of places in `links`,
+    /// takes on no more edges once it is `long`, and goes on to a final state where there are such.
+    pub fn tour(&self, long: usize) -> Vec<Vec<usize>> {
+        let mut leaving = vec![Vec::new(); self.places.len()];
+        self.links.iter().enumerate().for_each(|(place, link)| leaving[link.from].push(place));
+        let (mut is_taken, mut walks) = (vec![false; self.links.len()], Vec::new());
+        let starts: Vec<_> = (0..self.places.len()).filter(|&place| self.places[place].is_initial).collect();
+        let has_ends = self.places.iter().any(|place| place.is_final);
+        loop {
+            let mut walk: Vec<usize> = Vec::new();
+            let end = |walk: &[usize]| walk.last().map_or(starts.clone(), |&link| vec![self.links[link].to]);
+            while let Some(way) =
+                self.way(&leaving, end(&walk), |link| !is_taken[link]).filter(|_| walk.len() < long)
+            {
+                way.iter().for_each(|&link| is_taken[link] = true);
+                walk.extend(way);
+            }
+            let Some(&last) = walk.last() else { return walks };
+            let ends = |link: usize| self.places[self.links[link].to].is_final;
+            if has_ends && !ends(last) {
+                let way = self.way(&leaving, end(&walk), ends).unwrap_or_default();
+                way.iter().for_each(|&link| is_taken[link] = true);
+                walk.extend(way);
+            }
+            walks.push(walk);
+        }
+    }
+
+    /// The shortest one that ends with a wanted edge.
+    fn way(
+        &self,
+        leaving: &[Vec<usize>],
+        starts: Vec<usize>,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<Vec<usize>> {
+        let mut arrivals: rustc_hash::FxHashMap<_, Option<usize>> =
+            starts.iter().map(|&start| (start, None)).collect();
+        let mut open = VecDeque::from(starts);
+        while let Some(place) = open.pop_front() {
+            if let Some(&link) = leaving[place].iter().find(|&&link| wanted(link)) {
+                let mut way: Vec<_> =
+                    std::iter::successors(Some(link), |&link| arrivals[&self.links[link].from]).collect();
+                way.reverse();
+                return Some(way);
+            }
+            for &link in &leaving[place] {
+                arrivals.entry(self.links[link].to).or_insert_with_key(|&to| {
+                    open.push_back(to);
+                    Some(link)
+                });
+            }
+        }
+        None
+    }
+}

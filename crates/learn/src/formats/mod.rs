@@ -1,0 +1,81 @@
+//! Reads the text of a log into a [`Sheet`], and tells its format where nobody says it.
+
+mod abbadingo;
+mod delimited;
+mod json;
+mod lines;
+mod pattern;
+mod xes;
+
+use regex::Regex;
+use strum::{Display, EnumString, VariantNames};
+
+use crate::{Fault, Sheet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Format {
+    /// With commas, semicolons, tabs or bars.
+    Csv,
+    /// JSON Lines, or one array.
+    Json,
+    Xes,
+    Abbadingo,
+    /// One trace a line.
+    Traces,
+    /// One event a line, with a line of dashes or an empty one between traces.
+    Events,
+}
+
+impl Format {
+    /// `ending` is that of the file's name, in lower case.
+    pub fn of(ending: &str, text: &str) -> Self {
+        let start = text.trim_start();
+        let opens_list =
+            start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '[', '"']));
+        match ending {
+            "xes" => Self::Xes,
+            "jsonl" | "ndjson" | "json" => Self::Json,
+            "csv" | "tsv" | "tab" => Self::Csv,
+            _ if start.starts_with("<?xml") || start.starts_with("<log") => Self::Xes,
+            _ if start.starts_with('{') || opens_list => Self::Json,
+            _ if abbadingo::fits(text) || ending == "train" => Self::Abbadingo,
+            _ if delimited::fits(text) => Self::Csv,
+            _ if text.lines().any(lines::is_rule) => Self::Events,
+            _ => Self::Traces,
+        }
+    }
+
+    pub fn read(self, text: &str) -> Result<Sheet, Fault> {
+        refuse_binary(text)?;
+        match self {
+            Self::Csv => delimited::read(text),
+            Self::Json => json::read(text),
+            Self::Xes => xes::read(text),
+            Self::Abbadingo => abbadingo::read(text),
+            Self::Traces => lines::read_traces(text),
+            Self::Events => Ok(lines::read_events(text)),
+        }
+    }
+}
+
+/// Reads a text log whose lines match a pattern. Returns, too, how many lines did not.
+pub fn read_matching(text: &str, pattern: &Regex) -> Result<(Sheet, usize), Fault> {
+    refuse_binary(text)?;
+    pattern::read(text, pattern)
+}
+
+fn refuse_binary(text: &str) -> Result<(), Fault> {
+    if text.starts_with("PK\u{3}\u{4}") {
+        Err(Fault::new("it is a zip archive or a workbook; unpack it, or save the sheet as CSV"))
+    } else if text.bytes().take(4096).any(|byte| byte == 0) {
+        Err(Fault::new("it is not text"))
+    } else {
+        Ok(())
+    }
+}
+
+/// The lines that are not empty, each with its number.
+fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+}

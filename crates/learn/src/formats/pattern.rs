@@ -1,0 +1,35 @@
+//! Text logs, read by a regular expression: each of its groups is a column.
+
+use regex::Regex;
+
+use super::lines::is_rule;
+use super::numbered;
+use crate::{Fault, Role, Sheet};
+
+pub fn read(text: &str, pattern: &Regex) -> Result<(Sheet, usize), Fault> {
+    let mut sheet = Sheet::default();
+    let groups = usize::from(pattern.captures_len() > 1)..pattern.captures_len();
+    for (group, name) in pattern.capture_names().enumerate().skip(groups.start) {
+        let role = name.and_then(|name| name.parse().ok()).or((groups.len() == 1).then_some(Role::Event));
+        sheet.add_column(&name.map_or_else(|| group.to_string(), str::to_owned), role);
+    }
+    // Lines of dashes part the traces of a log that names none.
+    let has_case = sheet.columns.iter().any(|column| column.role == Some(Role::Case));
+    let part = (!has_case && text.lines().any(is_rule)).then(|| sheet.add_column("part", Some(Role::Case)));
+    let (mut places, mut parts, mut unmatched) = (pattern.capture_locations(), 1, 0);
+    for (number, line) in numbered(text) {
+        if is_rule(line) {
+            parts += 1;
+        } else if pattern.captures_read(&mut places, line).is_some() {
+            let cell = |group| places.get(group).map_or("", |(start, end)| &line[start..end]);
+            sheet.push(number, groups.clone().map(cell));
+            part.into_iter().for_each(|column| sheet.set(column, &parts.to_string()));
+        } else {
+            unmatched += 1;
+        }
+    }
+    match numbered(text).next() {
+        Some((first, _)) if sheet.len() == 0 => Err(Fault::at(first, "the pattern matches no line")),
+        _ => Ok((sheet, unmatched)),
+    }
+}

@@ -1,0 +1,83 @@
+//! A state for each abstract state, and an edge for each event between two (Xie and Notkin, and most of the survey).
+
+use rustc_hash::FxHashMap;
+
+use super::{Learned, Learner};
+use crate::automaton::Builder;
+use crate::symbols::Symbol;
+use crate::{Automaton, Fault, Sample, Trace};
+
+const START: &str = "start";
+
+pub struct Equivalence;
+
+/// That after so many events, where an output stands in for a missing state. It is blank if unknown.
+fn state(trace: &Trace, depth: usize) -> Symbol {
+    let output = || trace.outputs.get(depth.checked_sub(1)?);
+    trace.states.get(depth).or_else(output).copied().unwrap_or_default()
+}
+
+impl Learner for Equivalence {
+    fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
+        if sample.traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
+            return Err(Fault::new(
+                "equivalence needs the state after each event, and these traces have only events; name its column \
+                 with --column state=COLUMN, or try methods-as-states or k-tails",
+            ));
+        }
+        // Where a trace does not say what an event led to, another may.
+        let mut known = FxHashMap::default();
+        for trace in sample.possible() {
+            let steps = trace
+                .events
+                .iter()
+                .enumerate()
+                .map(|(at, &event)| (state(trace, at), event, state(trace, at + 1)));
+            known.extend(
+                steps.filter(|(_, _, to)| !to.is_blank()).map(|(from, event, to)| ((from, event), to)),
+            );
+        }
+        let mut builder = Builder::new();
+        let number = |builder: &mut Builder<_>, own: Symbol, unnamed: &'static str| match own.is_blank() {
+            true => builder.state(Err(unnamed), || unnamed.to_owned()),
+            false => builder.state(Ok(own), || sample.corpus.texts.text(own).to_owned()),
+        };
+        for trace in sample.possible() {
+            let mut here = state(trace, 0);
+            let mut from = number(&mut builder, here, START);
+            builder.states[from].is_initial = true;
+            for (place, &event) in trace.events.iter().enumerate() {
+                let told = Some(state(trace, place + 1)).filter(|own| !own.is_blank());
+                here = told.or_else(|| known.get(&(here, event)).copied()).unwrap_or_default();
+                let to = number(&mut builder, here, "unknown");
+                let output = trace.outputs.get(place).filter(|_| !trace.states.is_empty());
+                builder.link(from, event, to, output.copied().unwrap_or_default());
+                from = to;
+            }
+            builder.states[from].is_final = true;
+        }
+        Ok(with_known_start(builder.finish(sample)).into())
+    }
+}
+
+/// A log seldom gives the state before its first event. It is taken for the state that has the same edges, or else
+/// for the only one that has them among others.
+fn with_known_start(mut automaton: Automaton) -> Automaton {
+    let is_entered = |state| automaton.edges.iter().any(|edge| edge.to == state);
+    let start =
+        automaton.initial().find(|&state| automaton.states[state].name == START && !is_entered(state));
+    let Some(start) = start else { return automaton };
+    let own = automaton.leaving(start);
+    let has_all = |&state: &usize| {
+        own.iter()
+            .all(|edge| automaton.by(state, edge.letter).any(|same| automaton.edges[same].to == edge.to))
+    };
+    let alike: Vec<_> = (0..automaton.states()).filter(|&state| state != start).filter(has_all).collect();
+    let same: Vec<_> =
+        alike.iter().copied().filter(|&state| automaton.leaving(state).len() == own.len()).collect();
+    let ((&[twin], _) | (_, &[twin])) = (&same[..], &alike[..]) else { return automaton };
+    let classes: Vec<_> =
+        (0..automaton.states()).map(|state| if state == start { twin } else { state }).collect();
+    automaton.states[start].name.clear();
+    automaton.quotient(&classes)
+}

@@ -1,0 +1,205 @@
+//! Temporal properties by templates: Synoptic's three (Beschastnikh and others, 2011), and the stricter patterns of
+//! response (Yang and Evans, 2004). The automaton follows the traces, and each of its own traces keeps Synoptic's.
+
+use std::collections::BTreeSet;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+use strum::Display;
+
+use super::{Facts, Learned, Learner};
+use crate::automaton::Builder;
+use crate::symbols::Symbol;
+use crate::{Automaton, Corpus, Fault, Letter, Sample, Trace};
+
+/// There is a candidate for each pair.
+const MOST_EVENTS: usize = 1000;
+
+pub struct Temporal;
+
+/// Between a cause P and an effect S. Of the stricter ones, only the strictest that holds is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+pub enum Relation {
+    AlwaysFollowedBy,
+    AlwaysPrecedes,
+    NeverFollowedBy,
+    /// `(PS)*`
+    Alternating,
+    /// `(PS+)*`
+    MultiEffect,
+    /// `(P+S)*`
+    MultiCause,
+    /// `S*(PS)*`
+    EffectFirst,
+    /// `(P+S+)*`
+    CauseFirst,
+    /// `S*(PS+)*`
+    OneCause,
+    /// `S*(P+S)*`
+    OneEffect,
+}
+
+/// By whether the cause comes first, each cause comes alone, and each effect does: a bit each, from the lowest.
+const STRICTER: [Relation; 8] = {
+    use Relation::*;
+    [AlwaysFollowedBy, CauseFirst, OneCause, MultiEffect, OneEffect, MultiCause, EffectFirst, Alternating]
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Invariant {
+    /// `None` is the start of a trace.
+    pub first: Option<Letter>,
+    pub relation: Relation,
+    pub second: Letter,
+}
+
+impl Relation {
+    pub fn is_stricter(self) -> bool {
+        self > Self::NeverFollowedBy
+    }
+}
+
+/// Where each event of a trace stands.
+struct Places(FxHashMap<Letter, Vec<usize>>);
+
+impl Places {
+    fn of(events: &[Letter]) -> Self {
+        let mut places = FxHashMap::<_, Vec<_>>::default();
+        events.iter().enumerate().for_each(|(place, &event)| places.entry(event).or_default().push(place));
+        Self(places)
+    }
+
+    fn at(&self, event: Letter) -> &[usize] {
+        self.0.get(&event).map_or(&[], Vec::as_slice)
+    }
+
+    /// The bits of [`STRICTER`] that hold.
+    fn strictness(&self, cause: Letter, effect: Letter) -> usize {
+        let (causes, effects) = (self.at(cause), self.at(effect));
+        let early = effects.partition_point(|place| causes.first().is_none_or(|first| place < first));
+        let are_apart = |own: &[usize], others: &[usize]| {
+            own.is_sorted_by(|one, next| {
+                others.partition_point(|at| at < one) < others.partition_point(|at| at < next)
+            })
+        };
+        usize::from(early == 0)
+            | usize::from(are_apart(causes, effects)) << 1
+            | usize::from(are_apart(&effects[early..], causes)) << 2
+    }
+
+    fn keep(&self, invariant: &Invariant) -> bool {
+        let seconds = self.at(invariant.second);
+        let Some(first) = invariant.first else { return !seconds.is_empty() };
+        let firsts = self.at(first);
+        match invariant.relation {
+            Relation::AlwaysFollowedBy => firsts.is_empty() || firsts.last() < seconds.last(),
+            Relation::AlwaysPrecedes => seconds.is_empty() || (!firsts.is_empty() && firsts[0] < seconds[0]),
+            Relation::NeverFollowedBy => firsts.is_empty() || seconds.last() <= firsts.first(),
+            stricter => {
+                let bits = STRICTER.iter().position(|&own| own == stricter).unwrap_or(0);
+                self.strictness(first, invariant.second) & bits == bits
+            }
+        }
+    }
+}
+
+impl Invariant {
+    /// As Synoptic writes it.
+    pub fn describe(&self, corpus: &Corpus) -> String {
+        let first = self.first.map_or("INITIAL", |first| corpus.name(first));
+        format!("{first} {}(t) {}", self.relation, corpus.name(self.second))
+    }
+}
+
+pub fn objection(invariants: &[Invariant], corpus: &Corpus, trace: &Trace) -> Option<String> {
+    let places = Places::of(&trace.events);
+    let broken = invariants.iter().find(|invariant| !places.keep(invariant))?;
+    Some(format!("it breaks {}", broken.describe(corpus)))
+}
+
+impl Learner for Temporal {
+    fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
+        let kinds = sample.corpus.alphabet.len();
+        if kinds > MOST_EVENTS {
+            let hint = "make them fewer with --abstract signature or --abstract filter:REGEX";
+            return Err(Fault::new(format!(
+                "{kinds} kinds of event are too many for temporal ({MOST_EVENTS}); {hint}"
+            )));
+        }
+        let words: BTreeSet<_> = sample.possible().map(|trace| &trace.events[..]).collect();
+        let letters: BTreeSet<_> = words.iter().copied().flatten().copied().collect();
+        let mut invariants = Vec::new();
+        for &second in &letters {
+            invariants.push(Invariant { first: None, relation: Relation::AlwaysFollowedBy, second });
+            for relation in [Relation::AlwaysFollowedBy, Relation::AlwaysPrecedes, Relation::NeverFollowedBy]
+            {
+                invariants.extend(letters.iter().map(|&first| Invariant {
+                    first: Some(first),
+                    relation,
+                    second,
+                }));
+            }
+        }
+        // A trace that was cut off owes nothing.
+        invariants.retain(|own| !sample.corpus.has_prefixes || own.relation != Relation::AlwaysFollowedBy);
+        let mut invariants: Vec<_> =
+            invariants.into_iter().map(|invariant| (invariant, STRICTER.len() - 1)).collect();
+        for places in words.into_iter().map(Places::of) {
+            invariants.retain_mut(|(invariant, bits)| {
+                if let (Some(first), Relation::AlwaysFollowedBy, 1..) =
+                    (invariant.first, invariant.relation, *bits)
+                {
+                    *bits &= places.strictness(first, invariant.second);
+                }
+                places.keep(invariant)
+            });
+        }
+        let with_stricter = |(invariant, bits): (Invariant, usize)| {
+            let is_response = invariant.first.is_some() && invariant.relation == Relation::AlwaysFollowedBy;
+            let stricter = Invariant { relation: STRICTER[bits], ..invariant };
+            [invariant].into_iter().chain((is_response && bits > 0).then_some(stricter))
+        };
+        let mut invariants: Vec<_> = invariants.into_iter().flat_map(with_stricter).collect();
+        invariants.sort_by_key(|&invariant| (invariant.relation.is_stricter(), invariant));
+        Ok(Learned { automaton: automaton(sample, &invariants), facts: Facts::Invariants(invariants) })
+    }
+}
+
+/// A state is the last event, with all that the invariants remember: what has been seen, and what is still owed.
+fn automaton(sample: &Sample<'_>, invariants: &[Invariant]) -> Automaton {
+    let none = FixedBitSet::with_capacity(sample.corpus.alphabet.len());
+    let (mut remembered, mut at_start, mut debts) =
+        (none.clone(), none.clone(), vec![none.clone(); none.len()]);
+    for invariant in invariants {
+        match (invariant.first, invariant.relation) {
+            (None, _) => at_start.insert(invariant.second.index()),
+            (Some(first), Relation::AlwaysFollowedBy) => {
+                debts[first.index()].insert(invariant.second.index())
+            }
+            (Some(first), _) if !invariant.relation.is_stricter() => remembered.insert(first.index()),
+            _ => {}
+        }
+    }
+    let (mut builder, mut memories) = (Builder::new(), vec![(none, at_start)]);
+    let mut moves = FxHashMap::default();
+    let start = builder.state((None, memories[0].clone()), String::new);
+    builder.states[start].is_initial = true;
+    for trace in sample.possible() {
+        let mut from = start;
+        for &event in &trace.events {
+            let to = *moves.entry((from, event)).or_insert_with(|| {
+                let (mut seen, mut owed) = memories[from].clone();
+                seen.set(event.index(), remembered.contains(event.index()));
+                owed.remove(event.index());
+                owed.union_with(&debts[event.index()]);
+                let to = builder.state((Some(event), (seen.clone(), owed.clone())), String::new);
+                memories.extend((to == memories.len()).then_some((seen, owed)));
+                to
+            });
+            builder.link(from, event, to, Symbol::BLANK);
+            from = to;
+        }
+        builder.states[from].is_final = true;
+    }
+    builder.finish(sample).reduced().recounted(sample)
+}

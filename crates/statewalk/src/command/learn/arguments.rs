@@ -1,0 +1,175 @@
+//! The flags of `learn`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use regex::Regex;
+use statewalk_learn::abstraction::Abstraction;
+use statewalk_learn::active::feedback::Feedback;
+use statewalk_learn::formats::Format;
+use statewalk_learn::{Choice, DateOrder, active, passive};
+use strum::VariantNames;
+
+use crate::command::arguments::{App, one_of};
+use crate::config::parse_duration;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Passive(passive::Algorithm),
+    Active(active::Algorithm),
+    Laws,
+}
+
+fn method() -> impl TypedValueParser<Value = Method> {
+    let names = [passive::Algorithm::VARIANTS, active::Algorithm::VARIANTS, &["laws"]].concat();
+    PossibleValuesParser::new(names).map(|name| {
+        name.parse().map(Method::Passive).or(name.parse().map(Method::Active)).unwrap_or(Method::Laws)
+    })
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let value =
+        text.strip_suffix('%').map_or(text.parse(), |percent| percent.parse().map(|own: f64| own / 100.0));
+    value.ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("write a share from 0 to 1, or one like 20%")
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum OracleName {
+    Wp,
+    RandomWp,
+    Perfect,
+}
+
+#[derive(Args)]
+pub struct Learn {
+    /// Runs, or logs: CSV, TSV, JSON Lines, XES, Abbadingo, or one trace a line; gzipped or not
+    #[arg(required_unless_present = "active")]
+    pub traces: Vec<PathBuf>,
+    /// [default: k-tails; with --active, lsharp]
+    #[arg(long, value_name = "A", value_parser = method())]
+    pub algorithm: Option<Method>,
+    /// Write the model: as DOT, or by the name's ending as .svg, .mmd, .graphml or .json
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    /// Draw the trace of this name as a Mermaid sequence diagram, in place of learning
+    #[arg(long, value_name = "TRACE", conflicts_with_all = ["algorithm", "active"])]
+    pub sequence: Option<String>,
+    /// The source of all random choices
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub seed: u64,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub tuning: Tuning,
+    #[command(flatten)]
+    pub asking: Asking,
+    #[command(flatten)]
+    pub app: App,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading traces")]
+pub struct Reading {
+    /// [default: by the file's name and content]
+    #[arg(long, value_name = "F", value_parser = one_of::<Format>(), conflicts_with = "pattern")]
+    pub input_format: Option<Format>,
+    /// Read a text log: each group is a column, as in '(?<case>\S+) (?<event>\w+)'
+    #[arg(long, value_name = "REGEX")]
+    pub pattern: Option<Regex>,
+    /// Say what columns are for, by name or number. Roles: case, event, time, label, output, object, argument,
+    /// state, before, observer, branch, reference, ignore
+    #[arg(long, value_name = "ROLE=COLUMN,...")]
+    pub column: Vec<Choice>,
+    /// How to read 03/04/2024, where the file does not show it
+    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>())]
+    pub dates: Option<DateOrder>,
+    /// Traces were cut off anywhere, so where one ends means nothing; so it is for runs
+    #[arg(long)]
+    pub prefixes: bool,
+    /// Of states: whole, hash, slice:COLUMN,..., observers, branches, roles. Of events: signature, calls, outputs,
+    /// filter:REGEX, drop:REGEX, depends:REGEX[:N], standardise, origins
+    #[arg(long = "abstract", value_name = "HOW")]
+    pub abstractions: Vec<Abstraction>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning from traces")]
+pub struct Tuning {
+    /// The length of the tails and strings that are compared
+    #[arg(long, short, value_name = "N", default_value = "2", value_parser = clap::value_parser!(u8).range(..=32))]
+    pub k: u8,
+    /// For sk-strings, how much of a state's probability the compared strings hold
+    #[arg(long, value_name = "SHARE", default_value = "0.9", value_parser = share)]
+    pub share: f64,
+    /// For sk-strings and markov, drop edges with less of their state's departures [default: 0.01 and 0]
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub rare: Option<f64>,
+    /// For markov, how many events a state remembers
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=8))]
+    pub order: u8,
+    /// For scenarios and markov-clusters, how much the traces of a cluster may differ
+    #[arg(long, value_name = "SHARE", value_parser = share)]
+    pub distance: Option<f64>,
+    /// Learn once more without this share of the traces, and measure the fitness on them
+    #[arg(long, value_name = "SHARE", default_value = "0.2", value_parser = share)]
+    pub hold_out: f64,
+    /// Measure the fitness on these traces instead
+    #[arg(long, value_name = "TRACES", conflicts_with = "active")]
+    pub test: Vec<PathBuf>,
+    /// For markov-clusters, ask on standard input for the class of each trace that is not recognised
+    #[arg(long)]
+    pub ask: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning by experiment")]
+pub struct Asking {
+    /// Experiment on an app, or on a Mealy machine in a .dot file; with --stdio, on a command
+    #[arg(long, value_name = "TARGET", num_args = 0..=1, default_missing_value = "")]
+    pub active: Option<String>,
+    /// The target is a command that answers each line of input with one line
+    #[arg(long, requires = "active")]
+    pub stdio: bool,
+    /// The line that resets that command [default: it is started again]
+    #[arg(long, value_name = "LINE", requires = "stdio")]
+    pub reset_line: Option<String>,
+    /// An input: a line for a command; for an app, a control's name or #id, or words of a step [default: all that the
+    /// start offers]
+    #[arg(long, value_name = "NAME", requires = "active", allow_hyphen_values = true)]
+    pub input: Vec<String>,
+    /// Take only the widgets with these words, or this #id, as output [default: all, without numbers]
+    #[arg(long, value_name = "WORDS", requires = "active")]
+    pub observe: Vec<String>,
+    /// Leave the widgets with these words, or this #id, out of the output
+    #[arg(long, value_name = "WORDS", requires = "active")]
+    pub leave_out: Vec<String>,
+    /// What looks for a flaw in a hypothesis [default: perfect for a file, else random-wp]
+    #[arg(long, value_name = "O", requires = "active")]
+    pub oracle: Option<OracleName>,
+    /// For wp, how many states may be hidden [default: 2]; for frontier, how often it moves [default: 8]
+    #[arg(long, value_name = "N", requires = "active")]
+    pub depth: Option<u8>,
+    /// For random-wp, how many tests for each transition [default: 5 for an app, else more]
+    #[arg(long, value_name = "N", requires = "active", value_parser = clap::value_parser!(u32).range(1..))]
+    pub tests: Option<u32>,
+    /// Inputs with one of these words in their names have no bearing on those with another
+    #[arg(long, value_name = "WORD,WORD,...", requires = "active")]
+    pub independent: Vec<String>,
+    /// These words can be swapped in all inputs and outputs
+    #[arg(long, value_name = "WORD,WORD,...", requires = "active")]
+    pub symmetric: Vec<String>,
+    /// Write an input/output transition system; an output is several where this parts it
+    #[arg(long, value_name = "MARK", num_args = 0..=1, default_missing_value = active::AND, requires = "active")]
+    pub iots: Option<String>,
+    /// Get more traces for a passive algorithm from the target [default: frontier]
+    #[arg(long, value_name = "F", value_parser = one_of::<Feedback>(), requires = "active")]
+    pub feedback: Vec<Feedback>,
+    /// Give up at this many states [default: 50 for an app, else 1000]
+    #[arg(long, value_name = "N", requires = "active")]
+    pub max_states: Option<usize>,
+    /// How long to experiment [default: 5m for an app, 1m for its laws, else no limit]
+    #[arg(long, value_parser = parse_duration)]
+    pub time: Option<Duration>,
+}
