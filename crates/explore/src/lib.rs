@@ -5,6 +5,7 @@
 //! reported with steps that were taken on the app, never with steps that the model merely proposed.
 
 mod addresses;
+mod assisting;
 mod confirm;
 mod dead_end;
 mod filming;
@@ -20,6 +21,7 @@ mod odds;
 mod oracle;
 mod player;
 mod provenance;
+mod recording;
 mod regui;
 mod replay;
 mod run;
@@ -45,7 +47,7 @@ pub use player::{Happened, Player};
 pub use replay::{Replayed, Verdict, replay};
 pub use run::{Phase, Progress, explore};
 pub use secrets::HIDDEN;
-pub use settings::{Account, Avoid, Ignore, Settings, SignInStep};
+pub use settings::{Account, Avoid, Ignore, Person, Settings, SignInStep};
 pub use strategy::StrategyName;
 
 /// Restores the server's data, or says why it could not.

@@ -9,7 +9,7 @@ use statewalk_ui::{Driver, Stop};
 use crate::confirm::Sighting;
 use crate::session::Session;
 use crate::worker::{Crew, Worker};
-use crate::{App, ExploreError, Result, Settings, lock, strategy};
+use crate::{App, ExploreError, Person, Result, Settings, lock, strategy};
 
 /// The bound on confirming after an interrupt.
 const HURRIED: Duration = Duration::from_secs(8);
@@ -17,6 +17,10 @@ const HURRIED: Duration = Duration::from_secs(8);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     Exploring,
+    /// A person uses the app until they close it.
+    Recording,
+    /// A person is asked to show a way on.
+    Assisted,
     /// Replaying and shrinking the finding with this index.
     Confirming(usize),
 }
@@ -61,6 +65,8 @@ pub fn explore(
     }
     let confirmed = match explored {
         Err(error) if stopped == Stop::Error => Err(error),
+        // The window may be gone, and steps that a person took need no replay to be believed.
+        _ if settings.person == Person::Records => Ok(()),
         _ => confirm(&mut session, &sightings, stopped == Stop::Interrupted, show),
     };
     confirmed.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })
@@ -78,10 +84,17 @@ fn explore_together(lead: &mut Worker<'_, '_>, crew: &Crew, show: &mut dyn FnMut
                 scope.spawn(move || crew.ended(help(launch().map_err(ExploreError::from), join, crew)))
             })
             .collect();
-        let led = crew.ended(lead.work(&mut |session| {
+        let mut show = |session: &Session<'_>| {
             let findings = lock(&crew.sightings).len();
-            show(progress(session, Phase::Exploring, findings));
-        }));
+            let phase = match session.settings.person {
+                Person::Records => Phase::Recording,
+                Person::Assists if session.is_handed_over => Phase::Assisted,
+                _ => Phase::Exploring,
+            };
+            show(progress(session, phase, findings));
+        };
+        let records = lead.session.settings.person == Person::Records;
+        let led = crew.ended(if records { lead.record(&mut show) } else { lead.work(&mut show) });
         let helped = helpers
             .into_iter()
             .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -8,12 +8,12 @@ pub const HIDDEN: &str = "••••";
 /// A driver cuts long texts off, so a secret is known by this much of its start too.
 const TELLING_START: usize = 24;
 
-pub struct Secrets(Option<Regex>);
+pub struct Secrets(Option<Regex>, Vec<String>);
 
 impl Secrets {
     pub fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        let mut spellings: Vec<String> =
-            secrets.filter(|secret| !secret.is_empty()).flat_map(spellings).collect();
+        let secrets: Vec<_> = secrets.filter(|secret| !secret.is_empty()).map(str::to_owned).collect();
+        let mut spellings: Vec<String> = secrets.iter().flat_map(|secret| spellings(secret)).collect();
         spellings.sort_by_key(|spelling| std::cmp::Reverse(spelling.len()));
         let pattern = |spelling: &String| match spelling.char_indices().nth(TELLING_START) {
             Some((end, _)) => format!(r"{}|{}\S*", regex::escape(spelling), regex::escape(&spelling[..end])),
@@ -21,7 +21,11 @@ impl Secrets {
         };
         let patterns: Vec<String> = spellings.iter().map(pattern).collect();
         let any = || regex::RegexBuilder::new(&patterns.join("|")).size_limit(usize::MAX).build();
-        Self((!patterns.is_empty()).then(|| any().expect("the pattern is made of escaped texts")))
+        Self((!patterns.is_empty()).then(|| any().expect("the pattern is made of escaped texts")), secrets)
+    }
+
+    pub fn add(&mut self, secret: &str) {
+        *self = Self::new(self.1.iter().map(String::as_str).chain([secret]));
     }
 
     pub fn hide<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {

@@ -58,11 +58,13 @@ pub struct Session<'a> {
     pub has_hurried: bool,
     /// Whether it may be, for a purpose other than exploring.
     pub hurries: bool,
+    /// Whether a person is using the app.
+    pub is_handed_over: bool,
     pub camera: Option<Camera>,
     ledger: Arc<Mutex<Ledger<'a>>>,
     oracle: Oracle,
     invariants: Invariants,
-    secrets: Secrets,
+    pub secrets: Secrets,
     episode: u32,
 }
 
@@ -81,6 +83,7 @@ impl<'a> Session<'a> {
             began: Instant::now(),
             has_hurried: false,
             hurries: false,
+            is_handed_over: false,
             camera: None,
             ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
             oracle: Oracle::default(),
@@ -190,7 +193,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn record(&mut self, done: Result<(), DriverError>, cause: Cause, purpose: Purpose) -> Result<Seen> {
+    pub fn record(&mut self, done: Result<(), DriverError>, cause: Cause, purpose: Purpose) -> Result<Seen> {
         let (snapshot, signals) = self.observe(done)?;
         self.has_hurried = signals.contains(&Signal::Hurried);
         let before = self.scene.take();
@@ -233,7 +236,8 @@ impl<'a> Session<'a> {
     fn observe(&mut self, done: Result<(), DriverError>) -> Result<(Option<Snapshot>, Vec<Signal>)> {
         let driver = &mut self.app.driver;
         // A finding must show at the app's own pace.
-        driver.hurry(!self.settings.real_time && (self.hurries || self.purpose == Purpose::Explore));
+        let may_hurry = !self.settings.real_time && !self.is_handed_over;
+        driver.hurry(may_hurry && (self.hurries || self.purpose == Purpose::Explore));
         let (mut snapshot, ending) = match done.and_then(|()| driver.observe()) {
             Ok(snapshot) => (Some(snapshot), None),
             Err(DriverError::Hung) => (None, Some(Signal::Hang)),
@@ -250,7 +254,7 @@ impl<'a> Session<'a> {
         Ok((snapshot, signals))
     }
 
-    fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {
+    pub fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {
         if let Some(scene) = self.scene.as_ref().filter(|_| !self.settings.invariants.is_empty()) {
             self.ledger().names.see(&self.settings.invariants, scene);
             seen.failures.extend(self.invariants.judge(&self.settings.invariants, scene));

@@ -44,6 +44,7 @@ pub struct Settings {
     pub system_events: bool,
     /// Whether exploring sits out the app's timers, as replays always do.
     pub real_time: bool,
+    pub person: Person,
     /// The model of an earlier run.
     pub prior: Option<Arc<Model>>,
     /// For the fields whose label fits, the texts to use in turn.
@@ -73,6 +74,7 @@ impl Default for Settings {
             jobs: 1,
             system_events: false,
             real_time: false,
+            person: Person::Absent,
             prior: None,
             values: Vec::new(),
         }
@@ -140,4 +142,15 @@ impl Ignore {
                 .as_ref()
                 .is_none_or(|source| failure.stack.iter().any(|frame| source.matches(&frame.file)))
     }
+}
+
+/// What a person has to do with a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Person {
+    #[default]
+    Absent,
+    /// They take over where exploring is stuck.
+    Assists,
+    /// All steps are theirs.
+    Records,
 }

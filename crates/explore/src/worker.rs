@@ -11,6 +11,7 @@ use statewalk_model::ScreenId;
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Action, Failure, Gesture, Note, Reset, Stop, ValueClass};
 
+use crate::assisting::Help;
 use crate::confirm::Sighting;
 use crate::dead_end::Suspects;
 use crate::guard::Guard;
@@ -46,7 +47,8 @@ impl Crew {
 
 pub struct Worker<'c, 'a> {
     pub session: Session<'a>,
-    crew: &'c Crew,
+    pub crew: &'c Crew,
+    pub help: Help,
     suspects: Suspects,
     /// The screens on which late work has been waited for.
     waited: HashSet<ScreenId>,
@@ -73,6 +75,7 @@ impl<'c, 'a> Worker<'c, 'a> {
         Self {
             session,
             crew,
+            help: Help::default(),
             suspects: Suspects::default(),
             waited: HashSet::new(),
             failed_starts: 0,
@@ -85,6 +88,7 @@ impl<'c, 'a> Worker<'c, 'a> {
         let _guard = StopOnPanic(self.crew);
         loop {
             show(&self.session);
+            self.ask_for_help(show)?;
             if let Some(stop) = self.reason_to_stop() {
                 self.crew.stop.get_or_init(|| stop);
                 return Ok(());
@@ -97,6 +101,7 @@ impl<'c, 'a> Worker<'c, 'a> {
                 Choice::Reset => {
                     drop(floor);
                     self.reset()?;
+                    self.repeat_lesson()?;
                 }
             }
         }
@@ -106,19 +111,22 @@ impl<'c, 'a> Worker<'c, 'a> {
         self.session.worker.into()
     }
 
-    fn reason_to_stop(&self) -> Option<Stop> {
+    pub fn reason_to_stop(&self) -> Option<Stop> {
         let settings = self.session.settings;
         let is_new = |Sighting { failure, .. }: &Sighting| {
             !settings.baseline.contains(&failure.id) && !self.session.doubts(failure)
         };
         let may_fail = settings.fail_fast && self.session.ledger().model.steps >= settings.least_steps;
         let has_failed = may_fail && lock(&self.crew.sightings).iter().any(is_new);
-        let is_exhausted = lock(&self.crew.strategy).is_exhausted();
+        let is_exhausted = lock(&self.crew.strategy).is_exhausted() && !self.is_freshly_helped();
         let reasons = [
             (self.session.app.cancel.is_set(), Stop::Interrupted),
             (has_failed, Stop::FailFast),
             (self.session.is_out_of_steps(), Stop::Steps),
-            (settings.time.is_some_and(|time| self.session.began.elapsed() >= time), Stop::Time),
+            (
+                settings.time.is_some_and(|time| self.session.began.elapsed() >= time + self.help.time),
+                Stop::Time,
+            ),
             (is_exhausted || self.failed_starts >= MOST_FAILED_STARTS, Stop::Exhausted),
         ];
         self.crew.stop.get().copied().or(reasons.into_iter().find(|(holds, _)| *holds).map(|(_, stop)| stop))
@@ -190,7 +198,7 @@ impl<'c, 'a> Worker<'c, 'a> {
         self.sight(effect.seen.failures)
     }
 
-    fn look_again(&mut self) -> Result<()> {
+    pub fn look_again(&mut self) -> Result<()> {
         let now = self.outlook()?;
         lock(&self.crew.strategy).look_again(self.number(), now);
         Ok(())
@@ -219,7 +227,7 @@ impl<'c, 'a> Worker<'c, 'a> {
     }
 
     /// A failure goes into the trace at once, so that it is there even if the run is killed.
-    fn sight(&mut self, failures: Vec<Failure>) -> Result<()> {
+    pub fn sight(&mut self, failures: Vec<Failure>) -> Result<()> {
         let (session, mut sightings) = (&self.session, lock(&self.crew.sightings));
         for failure in failures {
             if session.settings.ignore.iter().any(|rule| rule.covers(&failure)) {

@@ -141,9 +141,10 @@ pub fn assign(sheet: &Sheet, choices: &[Choice]) -> Result<Vec<Role>, Fault> {
             for (column, own) in sheet.columns.iter().enumerate() {
                 let group = own.name.split(['.', ':']).next().filter(|_| !role.is_single());
                 let fits = plain(group.unwrap_or(&own.name)) == name
-                    && (role != Role::Time || !sheet.is_ordered && Cells::of(sheet, column).may_be_times);
+                    && (role != Role::Time || Cells::of(sheet, column).may_be_times);
                 if fits && roles[column].is_none() && (!role.is_single() || is_open(role, &roles)) {
-                    roles[column] = Some(role);
+                    roles[column] =
+                        Some(if role == Role::Time && sheet.is_ordered { Role::Ignore } else { role });
                 }
             }
         }

@@ -111,6 +111,7 @@ impl Guard {
                 Values::Any => return None,
                 Values::Range(low, high) if low == high => format!("{name} = {low}"),
                 Values::Range(low, high) => format!("{low} <= {name} <= {high}"),
+                Values::OneOf(few) if few.len() + 1 >= self.calls => return None,
                 Values::OneOf(few) => {
                     let mut few: Vec<_> = few.iter().map(|&value| texts.text(value)).collect();
                     few.sort_unstable();

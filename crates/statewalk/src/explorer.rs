@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use statewalk_explore::{Progress, Settings, StrategyName, explore};
+use statewalk_explore::{Person, Progress, Settings, StrategyName, explore};
 use statewalk_model::asking::Question;
 use statewalk_model::{Abstraction, Equivalence};
 use statewalk_store::{RunFolder, Trace, TraceWriter};
@@ -46,6 +46,7 @@ pub struct Explorer {
     pub(crate) system_events: bool,
     pub(crate) real_time: bool,
     pub(crate) coverage: bool,
+    pub(crate) person: Person,
     pub(crate) app: AppOptions,
 }
 
@@ -147,7 +148,7 @@ impl Explorer {
             weights: config.weights,
             never_restarts: matches!(target, Target::Attached(_)),
         };
-        let options = AppOptions {
+        let mut options = AppOptions {
             coverage: self.coverage || config.coverage,
             bounds: abstraction.equivalence.needs_bounds(),
             ..self.app.clone().over(config.app())
@@ -160,12 +161,19 @@ impl Explorer {
         if target.is_desktop() && (self.system_events || config.system_events) {
             return Err(Error::usage("system events are for web apps, and the target is a desktop program"));
         }
-        let (app, settings, servers) = launch(&target, &options, cancel)?;
+        let (has_person, records) = (self.person != Person::Absent, self.person == Person::Records);
+        if has_person && target.is_desktop() {
+            return Err(Error::usage("a person's steps can be followed only in a browser"));
+        }
+        options.jobs = options.jobs.filter(|_| !has_person);
+        let shown = AppOptions { headed: options.headed || has_person, ..options.clone() };
+        let (app, settings, servers) = launch(&target, &shown, cancel)?;
 
         let (steps, shrink) = (self.steps.or(config.steps), !self.no_shrink && !config.no_shrink);
         let settings = Settings {
-            time: self.time.or(config.time).or(steps.is_none().then_some(DEFAULT_TIME)),
-            steps,
+            time: self.time.or(config.time.or(steps.is_none().then_some(DEFAULT_TIME)).filter(|_| !records)),
+            steps: steps.filter(|_| !records),
+            person: self.person,
             seed: self.seed.or(config.seed).unwrap_or(DEFAULT_SEED),
             fail_fast: self.fail_fast || config.fail_fast,
             least_steps: self.least_steps,
@@ -203,7 +211,7 @@ impl Explorer {
         let mut writer = TraceWriter::create(&folder)?;
         let mut error = explore(app, &settings, &mut writer, show).err().map(Error::from);
         drop(servers);
-        if !config.properties.is_empty() {
+        if !config.properties.is_empty() && !records {
             error = error.or(follow_up(&folder, &mut writer, (&config, &settings), &about.app, cancel).err());
         }
         let run = Run::read(folder.clone())?;

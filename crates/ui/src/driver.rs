@@ -57,6 +57,16 @@ pub trait Driver {
         Ok(None)
     }
 
+    /// Leaves the app to a person, or takes it back. Returns whether the driver can tell what they do.
+    fn hand_over(&mut self, _to_person: bool) -> Result<bool, DriverError> {
+        Ok(false)
+    }
+
+    /// Waits a moment for what the person does next.
+    fn follow(&mut self) -> Result<Followed, DriverError> {
+        Ok(Followed::Left)
+    }
+
     /// The code that has run so far, if the driver was told to watch it.
     fn coverage(&mut self) -> Option<Coverage> {
         None
@@ -68,6 +78,19 @@ pub enum Performed {
     Done,
     /// The target had gone, or was covered or disabled by then. Nothing was pressed.
     Refused,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Followed {
+    Nothing,
+    /// They are in the middle of a gesture, such as typing.
+    Busy,
+    /// The screen may differ from the last snapshot. If they did something there, the next one is from just before.
+    Changed,
+    /// On handles from the last snapshot.
+    Did(Action),
+    /// They closed the app.
+    Left,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

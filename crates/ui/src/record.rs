@@ -53,6 +53,8 @@ pub enum Stop {
     Exhausted,
     FailFast,
     Interrupted,
+    /// The person who used the app closed it.
+    Closed,
     /// The browser, the server, the disk or signing in failed.
     Error,
 }
@@ -65,6 +67,7 @@ impl Stop {
             Self::Exhausted => "nothing was left to try",
             Self::FailFast => "a failure was found",
             Self::Interrupted => "it was interrupted",
+            Self::Closed => "the window was closed",
             Self::Error => "it could not go on",
         }
     }

@@ -14,6 +14,7 @@ use super::console::Console;
 use super::coverage::Parsed;
 use super::launch::Process;
 use super::network::Network;
+use super::person::Person;
 use super::pipe::{BROWSER, CallId, Message, Pipe, text};
 use super::settings::Settings;
 use super::targets::Targets;
@@ -21,6 +22,7 @@ use crate::page;
 
 /// The longest that any one call may take while the page still answers.
 pub const CALL_LIMIT: Duration = Duration::from_secs(30);
+pub const CLOSED: &str = "the browser was closed or killed";
 /// A wait longer than this starts asking the page whether it is alive.
 const SUSPICIOUS: Duration = Duration::from_millis(300);
 /// How often a wait looks at the clock and at its cancel flag.
@@ -38,6 +40,8 @@ pub struct Browser {
     pub parsed: HashMap<String, Parsed>,
     /// Whether a system event may have changed its surroundings.
     pub is_disturbed: bool,
+    /// What a person does, while the browser is theirs.
+    pub person: Option<Person>,
     cancel: Cancel,
     /// The calls that someone waits for, and their replies once they are in.
     replies: HashMap<CallId, Option<Option<Value>>>,
@@ -64,6 +68,7 @@ impl Browser {
             signals: Vec::new(),
             parsed: HashMap::new(),
             is_disturbed: false,
+            person: None,
             cancel,
             replies: HashMap::new(),
             ping: None,
@@ -181,7 +186,7 @@ impl Browser {
             Ok(message) => self.handle(message),
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) => {
-                return Err(DriverError::Environment("the browser was closed or killed".to_owned()));
+                return Err(DriverError::Environment(CLOSED.to_owned()));
             }
         }
         // A page may log without end inside the loop in which it is stuck.
@@ -199,6 +204,7 @@ impl Browser {
             return;
         }
         let Message { session_id: session, method, params, .. } = &message;
+        self.on_person_event(session, method, params);
         match method.split_once('.').unwrap_or_default() {
             ("Network" | "Fetch" | "Browser", event) => self.on_network_event(session, event, params),
             ("Runtime", event @ ("exceptionThrown" | "exceptionRevoked" | "consoleAPICalled")) => {

@@ -48,6 +48,18 @@ impl Dialog {
         }
     }
 
+    /// What a person did who closed it so.
+    pub fn closed_by(&self, accepted: bool, answer: &str) -> Action {
+        let own = |role: Role| {
+            self.snapshot.iter().filter(move |(_, widget)| widget.role == role).map(|(handle, _)| handle)
+        };
+        let button = if accepted { own(Role::Button).next() } else { own(Role::Button).next_back() };
+        match own(Role::Textbox).next().filter(|_| accepted && answer != self.default_answer) {
+            Some(field) => Action::on(field, Gesture::typing(answer)),
+            None => Action { gesture: Gesture::Click, target: button, onto: None },
+        }
+    }
+
     /// Whether the action accepts the dialog, and with what text.
     fn answer<'a>(&'a self, action: &'a Action) -> Option<(bool, &'a str)> {
         match &action.gesture {

@@ -13,6 +13,7 @@ mod keys;
 mod launch;
 mod network;
 mod observe;
+mod person;
 mod pipe;
 mod reset;
 mod samples;
@@ -26,8 +27,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use statewalk_ui::{
-    Action, Cancel, Coverage, Digest, Driver, DriverError, Handle, Performed, Selector, Signal, Snapshot,
-    Sought,
+    Action, Cancel, Coverage, Digest, Driver, DriverError, Followed, Handle, Performed, Selector, Signal,
+    Snapshot, Sought,
 };
 
 use browser::Browser;
@@ -85,7 +86,10 @@ impl Driver for Chromium {
     }
 
     fn observe(&mut self) -> Result<Snapshot, DriverError> {
-        let snapshot = self.eyes.observe(&mut self.browser)?;
+        let snapshot = match self.browser.person {
+            Some(_) => person::observe(&mut self.browser, &mut self.eyes)?,
+            None => self.eyes.observe(&mut self.browser)?,
+        };
         if self.settings.coverage {
             let characters = self.scripts.update(&mut self.browser)?;
             self.browser.signals.extend((characters > 0).then_some(Signal::Ran { characters }));
@@ -154,6 +158,14 @@ impl Driver for Chromium {
 
     fn count(&mut self, selector: &Selector, sought: &Sought) -> Result<Option<usize>, DriverError> {
         selectors::count(&mut self.browser, selector, sought)
+    }
+
+    fn hand_over(&mut self, to_person: bool) -> Result<bool, DriverError> {
+        self.browser.hand_over(to_person).map(|()| true)
+    }
+
+    fn follow(&mut self) -> Result<Followed, DriverError> {
+        person::follow(&mut self.browser, &mut self.eyes)
     }
 
     fn coverage(&mut self) -> Option<Coverage> {

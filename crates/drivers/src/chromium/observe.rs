@@ -42,7 +42,7 @@ pub struct Eyes {
     frames: Vec<Vec<String>>,
     /// For each widget of the last snapshot: its entry in `frames`, and its number there.
     sources: Vec<(usize, usize)>,
-    last: Option<Snapshot>,
+    pub last: Option<Snapshot>,
     /// The inner frame that had the last input.
     pub acted_in: Option<String>,
     /// Whether the page may skip ahead to its next timer.

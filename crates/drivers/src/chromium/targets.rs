@@ -71,7 +71,7 @@ pub struct Targets {
     /// Rises whenever a window or a document comes or goes.
     pub changes: u64,
     pub crashed: bool,
-    sessions: HashSet<String>,
+    pub sessions: HashSet<String>,
     /// The main frames of all pages, also of those that are being closed as one window too many.
     pages: HashSet<String>,
 }
@@ -236,7 +236,9 @@ impl Browser {
             (window.touched, window.blank, window.previous) = (false, false, None);
             // Whether a new page notices a pointer that rests over it is a matter of timing.
             let (session, away) = (window.session.clone(), json!({ "type": "mouseMoved", "x": -1, "y": -1 }));
-            self.send(&session, "Input.dispatchMouseEvent", away);
+            if self.person.is_none() {
+                self.send(&session, "Input.dispatchMouseEvent", away);
+            }
             self.targets.changes += 1;
             // The frames of the old document go without a word.
             let windows = &self.targets.windows;
@@ -272,6 +274,9 @@ impl Browser {
                 self.start_coverage(session);
             }
             self.add_window(frame, session);
+        }
+        if self.person.is_some() {
+            self.listen_to_person(session, true);
         }
         self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
     }

@@ -4,13 +4,16 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use statewalk_ui::Widget;
+use statewalk_ui::{Action, Widget};
 
 /// What stack traces call the script.
 pub const SCRIPT_URL: &str = "statewalk:page";
 
+/// The function of the window by which `person.js` reports, while there is one.
+pub const REPORT: &str = "__statewalkReport";
+
 /// In the order in which they run.
-const PARTS: [&str; 23] = [
+const PARTS: [&str; 24] = [
     include_str!("base.js"),
     include_str!("clock.js"),
     include_str!("work.js"),
@@ -33,6 +36,7 @@ const PARTS: [&str; 23] = [
     include_str!("aim.js"),
     include_str!("aria.js"),
     include_str!("selectors.js"),
+    include_str!("person.js"),
     include_str!("api.js"),
 ];
 
@@ -66,6 +70,14 @@ pub struct FrameWidget {
     pub widget: Widget,
     /// The id of the frame that this widget shows.
     pub frame: Option<String>,
+}
+
+/// What `person.js` reports: a gesture on the frame's widgets, as they were just before it.
+#[derive(Deserialize)]
+pub struct Report {
+    pub url: String,
+    pub widgets: Vec<Widget>,
+    pub action: Action,
 }
 
 /// The answer of `aim` and its kin, in CSS pixels.

@@ -1,13 +1,18 @@
 //! L# (Vaandrager, Garhewal, Rot and Wißmann, 2022). It works on the tree of observations alone. The basis holds
 //! nodes that are all apart, and the frontier their other children. Each of those is queried, by an adaptive
 //! distinguishing sequence, until one basis node is left that it may be, or none, and then it joins the basis.
+//!
+//! One rule is added to the paper's. A new basis node is a candidate for many frontier nodes only because nothing is
+//! known below it. A word that they share is asked once from there, in place of a query for each of them.
 
 use super::observations::{Node, Observations, ROOT};
 use super::teacher::Teacher;
-use super::{Input, Learner, Mealy, Stop};
+use super::{Input, Learner, Mealy, Stop, Word};
 
 /// How many inputs ahead the choice of the next one looks before it takes any that helps.
-const FORESIGHT: usize = 4;
+const FORESIGHT: usize = 3;
+/// So many frontier nodes must wait for the same word to make it worth a query from the basis.
+const WORTH_SHARING: usize = 4;
 
 pub struct Lsharp {
     inputs: usize,
@@ -48,7 +53,7 @@ impl Lsharp {
                     .flatten();
                 // A gain that comes a step later is worth a little less.
                 alike.len() as f64
-                    * ((known.len() - alike.len()) as f64 + 0.95 * later.map_or(0.0, |(gain, _)| gain))
+                    * ((known.len() - alike.len()) as f64 + 0.8 * later.map_or(0.0, |(gain, _)| gain))
             });
             (gains.sum::<f64>() / known.len() as f64, tree.input(known[0]))
         });
@@ -89,11 +94,33 @@ impl Lsharp {
                 1 => return Ok(has_acted),
                 _ => {
                     let rivals = candidates.iter().map(|&state| self.basis[state]).collect();
-                    self.separate(teacher, node, rivals)?;
+                    match self.shared_word(place) {
+                        Some((rival, word)) => drop(self.follow(teacher, rival, &word)?),
+                        None => self.separate(teacher, node, rivals)?,
+                    }
                 }
             }
             has_acted = true;
         }
+    }
+
+    /// Of the words below a frontier node that one of its candidates lacks, the one that most other nodes with that
+    /// candidate have too.
+    fn shared_word(&self, place: usize) -> Option<(Node, Word)> {
+        let (tree, (node, candidates)) = (&self.tree, &self.frontier[place]);
+        let words = tree.leaves(*node).into_iter().map(|leaf| tree.word_between(*node, leaf));
+        let pairs = words.flat_map(|word| candidates.iter().map(move |&state| (state, word.clone())));
+        let scored =
+            pairs.filter(|(state, word)| !tree.has(self.basis[*state], word)).map(|(state, word)| {
+                let waiting = self.frontier.iter().filter(|(other, own)| {
+                    own.len() > 1
+                        && own.contains(&state)
+                        && tree.has(*other, &word)
+                        && !tree.are_apart(*other, self.basis[state])
+                });
+                (waiting.count(), self.basis[state], word)
+            });
+        scored.max().filter(|&(count, ..)| count >= WORTH_SHARING).map(|(_, rival, word)| (rival, word))
     }
 
     fn promote(&mut self, place: usize) -> Result<(), Stop> {

@@ -47,6 +47,19 @@ impl Observations {
             .filter(|&child| self.input(child) == input)
     }
 
+    pub fn has(&self, node: Node, word: &[Input]) -> bool {
+        word.iter().try_fold(node, |node, &input| self.child(node, input)).is_some()
+    }
+
+    pub fn leaves(&self, node: Node) -> Vec<Node> {
+        let (mut leaves, mut open) = (Vec::new(), vec![node]);
+        while let Some(node) = open.pop() {
+            open.extend(self.children(node));
+            leaves.extend(self.children(node).next().is_none().then_some(node));
+        }
+        leaves
+    }
+
     pub fn add(&mut self, parent: Node, input: Input, output: Symbol) -> Node {
         let (node, before) = (
             self.0.len() as Node,

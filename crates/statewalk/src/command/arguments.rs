@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use statewalk_explore::StrategyName;
+use statewalk_explore::{Person, StrategyName};
 use statewalk_model::Equivalence;
 use strum::VariantNames;
 
@@ -46,6 +46,22 @@ pub enum Command {
         target: Option<String>,
         #[command(flatten)]
         exploring: Exploring,
+        #[command(flatten)]
+        app: App,
+    },
+    /// Open an app in a browser, and record what you do there as a run
+    Record {
+        /// An address, or a local HTML file or folder
+        #[arg(id = "place", value_name = "TARGET", conflicts_with_all = ["target", "program", "attach"])]
+        target: Option<String>,
+        /// A new or empty folder for the run [default: statewalk-out/N]
+        #[arg(long, value_name = "RUN")]
+        out: Option<PathBuf>,
+        /// Stop after this long [default: when you close the window, or press Ctrl-C]
+        #[arg(long, value_parser = parse_duration)]
+        time: Option<Duration>,
+        #[command(flatten)]
+        outputs: Outputs,
         #[command(flatten)]
         app: App,
     },
@@ -147,6 +163,9 @@ pub struct Exploring {
     /// Sit out the app's timers, in place of moving its clock on
     #[arg(long)]
     real_time: bool,
+    /// Show the browser, and hand it to you when exploring is stuck
+    #[arg(long, conflicts_with = "jobs")]
+    assist: bool,
     /// Measure which of the app's JavaScript runs, and write RUN/lcov.info
     #[arg(long)]
     coverage: bool,
@@ -249,6 +268,7 @@ impl Exploring {
             system_events: self.system_events,
             real_time: self.real_time,
             coverage: self.coverage,
+            person: if self.assist { Person::Assists } else { Person::Absent },
             app,
         }
     }

@@ -25,6 +25,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use serde_json::{Value, json};
+use statewalk_explore::Person;
 use statewalk_store::RunFolder;
 use statewalk_ui::Cancel;
 use statewalk_ui::text::one_line;
@@ -34,7 +35,7 @@ use crate::explorer::RUNS;
 use crate::launch::risk;
 use crate::options::{AppOptions, remembered};
 use crate::target::{Named, Target};
-use crate::{Error, Run, suite};
+use crate::{Error, Explorer, Run, suite};
 use arguments::{App, Command, Line};
 
 /// What a command has to say, in both of its forms.
@@ -101,6 +102,15 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
             let explorer = exploring.explorer(target.map(Named::Place).or(app.named()?), app.options());
             let config = Config::load(config)?;
             explore::explore(explorer.target(&config)?, explorer, config, &exploring.outputs)
+        }
+        Command::Record { target, out, time, outputs, app } => {
+            let target = target.map(Named::Place).or(app.named()?);
+            // statewalk itself presses nothing, so no target is too risky.
+            let app = AppOptions { yes: true, ..app.options() };
+            let explorer =
+                Explorer { target, out, time, app, person: Person::Records, ..Explorer::default() };
+            let config = Config::load(config)?;
+            explore::explore(explorer.target(&config)?, explorer, config, &outputs)
         }
         Command::Demo { exploring, browser } => {
             let options = browser.options().over(Config::load(config)?.app().for_any_app());

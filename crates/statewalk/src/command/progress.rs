@@ -14,6 +14,8 @@ const PLAIN_INTERVAL: Duration = Duration::from_secs(10);
 pub struct ProgressLine {
     bar: ProgressBar,
     next_plain: Duration,
+    /// What a person is asked to do.
+    request: &'static str,
 }
 
 impl ProgressLine {
@@ -22,12 +24,27 @@ impl ProgressLine {
             .expect("the template is fixed");
         let bar = ProgressBar::new_spinner().with_style(style).with_message("starting");
         bar.enable_steady_tick(Duration::from_millis(120));
-        Self { bar, next_plain: PLAIN_INTERVAL }
+        Self { bar, next_plain: PLAIN_INTERVAL, request: "" }
     }
 
     pub fn show(&mut self, progress: Progress) {
         let Progress { phase, elapsed, steps, screens, findings } = progress;
+        let request = match phase {
+            Phase::Recording => {
+                "Use the app in the browser. Close its window, or press Ctrl-C here, when you are done."
+            }
+            Phase::Assisted => {
+                "Exploring is stuck. Show it a way on in the browser; it takes over when you pause."
+            }
+            _ => "",
+        };
+        if std::mem::replace(&mut self.request, request) != request && !request.is_empty() {
+            self.bar.suspend(|| tell(request));
+        }
         let words = match phase {
+            Phase::Recording | Phase::Assisted => {
+                format!("{}, {}", count(steps, "step"), count(screens, "screen"))
+            }
             Phase::Exploring => format!(
                 "{} ({:.0} a second), {}, {}",
                 count(steps, "step"),

@@ -87,7 +87,7 @@ fn add_dialogues(answer: &mut Answer, key: &str, dialogues: [(&str, &Dialogue); 
 fn oracle<'m>(asking: &Asking, kind: Kind<'m>, seed: u64) -> Result<Oracle<'m>, Error> {
     // As many as take some seconds on a system of that speed.
     let tests = asking.tests.unwrap_or(match kind {
-        Kind::File(_) => 500,
+        Kind::File(machine) => (3 * machine.inputs.len().pow(2)).clamp(500, 2000) as u32,
         Kind::Command(true) => 100,
         Kind::Command(false) | Kind::App => 5,
     });

@@ -1,0 +1,9 @@
+//! Each stage of the pipeline on worked examples, and its laws on random ones.
+
+mod abstracting;
+mod active;
+mod examples;
+mod experiments;
+mod passive;
+mod properties;
+mod reading;
