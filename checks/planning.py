@@ -7,16 +7,15 @@ import argparse
 import os
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cache, partial
 from pathlib import Path
 
 from check import HERE, SIGN_IN, Miss, expect, score, shop, statewalk, table
+from measuring import median_time
 
 KEPT = HERE.parent / "target/planning"
 HELLO = 'value("Text") = "hello"'
@@ -91,14 +90,6 @@ def expected_case(domain: Path, problem: Path, length: int, scratch: Path) -> st
 
 def expected(args: argparse.Namespace) -> int:
     return score((name, partial(expected_case, *case)) for name, *case in problems(args.folder))
-
-
-def median_time(work: Callable[[], object]) -> float:
-    def once() -> float:
-        began = time.monotonic()
-        work()
-        return time.monotonic() - began
-    return statistics.median(once() for _ in range(3))
 
 
 def speed_case(domain: Path, problem: Path, scratch: Path) -> str:

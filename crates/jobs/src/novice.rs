@@ -29,7 +29,7 @@ pub fn stray(
     is_late: &dyn Fn() -> bool,
     show: &mut dyn FnMut(Progress),
 ) -> Result<Strayed> {
-    let episodes = chart.journal.episodes.iter().filter(|episode| episode.is_from_reset);
+    let episodes = chart.journal.episodes.iter();
     let sessions: Vec<Vec<_>> =
         episodes.map(|episode| episode.strides.iter().map(Wish::of).collect()).collect();
     let (mut strayed, mut parents) = (Strayed::default(), Vec::new());

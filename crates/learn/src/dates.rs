@@ -78,6 +78,7 @@ struct Parts<'t> {
     numbers: Vec<&'t str>,
     month: Option<u32>,
     clock: Option<Instant>,
+    starts_with_clock: bool,
     is_after_noon: Option<bool>,
     minutes_ahead: i32,
 }
@@ -106,7 +107,7 @@ impl<'t> Parts<'t> {
                 parts.read_number(&mut rest)?;
             } else if first.is_alphabetic() {
                 parts.read_word(&take(&mut rest, char::is_alphabetic).to_lowercase());
-            } else if parts.clock.is_some() && !parts.numbers.is_empty() && skip(&mut rest, &['+', '-']) {
+            } else if parts.may_name_zone() && skip(&mut rest, &['+', '-']) {
                 let (hours, minutes) = match digits(&mut rest) {
                     both if both.len() == 4 => both.split_at(2),
                     hours => (hours, if skip(&mut rest, &[':']) { digits(&mut rest) } else { "0" }),
@@ -121,9 +122,18 @@ impl<'t> Parts<'t> {
         Some(parts)
     }
 
+    fn has_date(&self) -> bool {
+        self.numbers.len() + usize::from(self.month.is_some()) == 3
+    }
+
+    /// Within a date that follows its time, a hyphen is no sign.
+    fn may_name_zone(&self) -> bool {
+        self.clock.is_some() && (self.has_date() || !self.starts_with_clock)
+    }
+
     fn read_number(&mut self, rest: &mut &'t str) -> Option<()> {
         let first = digits(rest);
-        let has_date = self.numbers.len() + usize::from(self.month.is_some()) == 3;
+        let has_date = self.has_date();
         let marks: &[char] = if has_date { &[':', '.', '-', 'h'] } else { &[':'] };
         let clock = match first.len() {
             8 if self.numbers.is_empty() => {
@@ -145,6 +155,7 @@ impl<'t> Parts<'t> {
         let fraction = if skip(rest, &['.', ',', ':']) { digits(rest) } else { "" };
         let nanoseconds = fraction.bytes().chain(std::iter::repeat(b'0')).take(9);
         let nanoseconds = nanoseconds.fold(0, |sum, digit| sum * 10 + Instant::from(digit - b'0'));
+        self.starts_with_clock = self.numbers.is_empty();
         self.clock = Some(((hour * 60 + minute) * 60 + second) * SECOND + nanoseconds);
         (hour <= 24 && minute < 60 && second <= 60).then_some(())
     }
@@ -208,6 +219,7 @@ mod tests {
             "5. März 2024 14:07 Uhr",
             "20240305T140700Z",
             "14:07 05-03-2024",
+            "15:07 05-Mar-2024 +01:00",
             "2024年3月5日 14:07",
         ] {
             assert_eq!(instant(text, DateOrder::DayFirst), Some(clean), "{text}");

@@ -51,7 +51,7 @@ pub fn read(path: &Path, manner: &Manner) -> Result<Read, Error> {
     Ok(Read { log: Log::new(sheet, &manner.columns, manner.dates).map_err(in_file)?, kind, unmatched })
 }
 
-/// A trace for each episode from a reset.
+/// A trace for each episode. One begins at a reset, or after signing in.
 fn sheet_of_run(Learned { model, journal, .. }: &Learned) -> Sheet {
     let mut sheet = Sheet::with_columns(&[
         ("episode", Role::Case),
@@ -72,7 +72,7 @@ fn sheet_of_run(Learned { model, journal, .. }: &Learned) -> Sheet {
     });
     let names: HashMap<_, _> = names.collect();
     let name = |screen| names.get(&screen).cloned().unwrap_or_default();
-    for (number, episode) in (1..).zip(journal.episodes.iter().filter(|episode| episode.is_from_reset)) {
+    for (number, episode) in (1..).zip(&journal.episodes) {
         let place = |stand: &Stand| [number.to_string(), name(stand.screen), stand.state.0.to_string()];
         sheet.push(number, place(&episode.start).iter().map(String::as_str));
         for stride in &episode.strides {

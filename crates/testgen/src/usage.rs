@@ -16,9 +16,10 @@ type Use = (EventId, ScreenId);
 /// How often each use followed another. `None` stands before the first, and after the last.
 struct Profile<T>(BTreeMap<Option<T>, BTreeMap<Option<T>, u32>>);
 
+/// Signing in begins a session, as it does a test.
 pub fn likeliest(journal: &Journal, most: usize) -> Vec<Script> {
     let (mut sessions, mut wishes) = (Vec::new(), BTreeMap::<Use, Wish>::new());
-    for episode in journal.episodes.iter().filter(|episode| episode.is_from_reset) {
+    for episode in &journal.episodes {
         sessions.push(episode.strides.iter().map(|stride| (stride.event, stride.to.screen)).collect());
         for stride in &episode.strides {
             wishes.entry((stride.event, stride.to.screen)).or_insert_with(|| Wish::of(stride));

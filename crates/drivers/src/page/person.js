@@ -16,7 +16,7 @@ let pressed = null;
 let rested = null;
 /** @type {Sight | null} From before a key that may press or change a control. */
 let keyed = null;
-/** Whether the key that is down has been told, so that the click which it causes is not. */
+/** Whether the key that is down has been told, so that the click or the input which it causes is not. */
 let keyIsTold = false;
 /** How far the pointer goes in a drag, at least. */
 const DRAG_PIXELS = 12;
@@ -150,6 +150,7 @@ onGesture("dblclick", (_, element) => tellOn(pressed?.sight ?? sightNow(), eleme
 onGesture("contextmenu", (_, element) => tellOn(pressed?.sight ?? sightNow(), element, CAN.rightClick, { gesture: "right-click" }));
 
 onGesture("beforeinput", (_, element) => {
+  if (keyIsTold) return;
   if (typing?.field !== element) endTyping();
   typing ??= { sight: keyed ?? sightNow(), field: element };
   native.clearTimeout(typingPause);

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeSet;
 
+pub use super::comparing::Breach;
+use super::comparing::{Sight, Trial, Verdict, judge};
 use super::feedback::{Feedback, Laboratory};
 use super::{Answer, Input, Stop, System, Word};
 
@@ -29,15 +31,6 @@ pub struct Conjecture {
     pub may_remember: bool,
 }
 
-/// Two words from a reset that should look the same, and what only each of them shows.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Breach {
-    pub path: Word,
-    pub seen: Vec<String>,
-    pub other_path: Word,
-    pub expected: Vec<String>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Law {
     pub conjecture: Conjecture,
@@ -45,13 +38,6 @@ pub struct Law {
     pub broken: usize,
     /// The first, in the order of the contexts.
     pub breach: Option<Breach>,
-}
-
-enum Verdict {
-    Holds,
-    Breaks(Breach),
-    /// An input was refused or did nothing, or the system did not do the same twice.
-    Moot,
 }
 
 impl Law {
@@ -74,7 +60,7 @@ pub fn try_all(system: &mut dyn System, conjectures: Vec<Conjecture>) -> (Vec<La
             if left == 0 || !(law.conjecture.is_expected || law.held + left >= NEARLY * law.broken) {
                 return Ok(());
             }
-            match confirmed(system, &law.conjecture, &law.conjecture.contexts[round])? {
+            match verdict(system, &law.conjecture, &law.conjecture.contexts[round])? {
                 Verdict::Holds => law.held += 1,
                 Verdict::Breaks(breach) => {
                     law.broken += 1;
@@ -89,43 +75,24 @@ pub fn try_all(system: &mut dyn System, conjectures: Vec<Conjecture>) -> (Vec<La
     (laws, tried.err())
 }
 
-/// A breach across two runs counts only if it comes the same way again.
-fn confirmed(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Verdict, Stop> {
+fn verdict(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Verdict, Stop> {
     if conjecture.right.is_empty() && conjecture.probes.is_empty() {
-        return twice_over(system, conjecture, context);
+        return judge(&mut || twice_over(system, conjecture, context), false);
     }
-    let verdict = side_by_side(system, conjecture, context)?;
-    let Verdict::Breaks(first) = verdict else { return Ok(verdict) };
-    Ok(match side_by_side(system, conjecture, context)? {
-        Verdict::Breaks(second) if second == first => Verdict::Breaks(first),
-        _ => Verdict::Moot,
-    })
+    let none = [Word::new()];
+    for probe in if conjecture.probes.is_empty() { &none[..] } else { &conjecture.probes } {
+        match judge(&mut || side_by_side(system, conjecture, context, probe), true)? {
+            Verdict::Holds => {}
+            other => return Ok(other),
+        }
+    }
+    Ok(Verdict::Holds)
 }
 
 /// The start, and the answer to each input.
 fn run(system: &mut dyn System, word: &[Input]) -> Result<Vec<Answer>, Stop> {
     let start = Answer { state: system.reset()?, ..Answer::default() };
     [Ok(start)].into_iter().chain(word.iter().map(|&input| system.step(input))).collect()
-}
-
-fn compare(
-    (path, own): (&[Input], &[String]),
-    (other_path, theirs): (&[Input], &[String]),
-) -> Option<Verdict> {
-    let only = |these: &[String], those: &[String]| {
-        let mut left = those.to_vec();
-        let mut is_shared = |part: &String| {
-            left.iter().position(|other| other == part).map(|place| left.remove(place)).is_some()
-        };
-        these.iter().filter(|part| !is_shared(part)).cloned().collect::<Vec<_>>()
-    };
-    let (mut seen, mut expected) = (only(own, theirs), only(theirs, own));
-    if let Some((one, other)) = own.iter().zip(theirs).find(|(one, other)| one != other && seen == expected) {
-        (seen, expected) = (vec![format!("{one}, before {other}")], vec![format!("{other}, before {one}")]);
-    }
-    (own != theirs).then(|| {
-        Verdict::Breaks(Breach { path: path.to_vec(), seen, other_path: other_path.to_vec(), expected })
-    })
 }
 
 /// Whether the inputs from a place on were all taken, and the first of several changed what can be seen.
@@ -135,44 +102,33 @@ fn is_telling(answers: &[Answer], start: usize, length: usize) -> bool {
     !is_idle && !answers[..=start + length].iter().any(|answer| answer.is_refused)
 }
 
-fn twice_over(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Verdict, Stop> {
+fn twice_over(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Trial, Stop> {
     let (start, length) = (context.len(), conjecture.left.len());
     // The second pass need not go beyond its first input, which is what shows most.
     let word =
         [context, &conjecture.left, &conjecture.left[..usize::from(!conjecture.may_remember)]].concat();
     let answers = run(system, &word)?;
-    if !is_telling(&answers, start, length) {
-        return Ok(Verdict::Moot);
-    }
-    let at = |steps: usize| (&word[..steps], &answers[steps].state[..]);
-    Ok((start + length..=word.len())
-        .find_map(|steps| compare(at(steps), at(steps - length)))
-        .unwrap_or(Verdict::Holds))
+    let at = |steps: usize| Sight { path: word[..steps].to_vec(), parts: answers[steps].state.clone() };
+    let pairs = (start + length..=word.len()).map(|steps| [at(steps), at(steps - length)]);
+    Ok(if is_telling(&answers, start, length) { pairs.collect() } else { Trial::new() })
 }
 
 fn side_by_side(
     system: &mut dyn System,
     conjecture: &Conjecture,
     context: &[Input],
-) -> Result<Verdict, Stop> {
-    let none = [Word::new()];
-    for probe in if conjecture.probes.is_empty() { &none[..] } else { &conjecture.probes } {
-        let mut sides = Vec::new();
-        for side in [&conjecture.left, &conjecture.right] {
-            let word = [context, side, probe].concat();
-            let answers = run(system, &word)?;
-            if !is_telling(&answers, context.len(), side.len()) {
-                return Ok(Verdict::Moot);
-            }
-            let after = &answers[context.len() + side.len()..];
-            let outputs = after[1..].iter().map(|answer| answer.output.clone());
-            sides.push((word, after[0].state.iter().cloned().chain(outputs).collect::<Vec<_>>()));
-        }
-        if let Some(breaks) = compare((&sides[0].0, &sides[0].1), (&sides[1].0, &sides[1].1)) {
-            return Ok(breaks);
-        }
-    }
-    Ok(Verdict::Holds)
+    probe: &[Input],
+) -> Result<Trial, Stop> {
+    let mut look = |side: &[Input]| {
+        let path = [context, side, probe].concat();
+        let answers = run(system, &path)?;
+        let after = &answers[context.len() + side.len()..];
+        let outputs = after[1..].iter().map(|answer| answer.output.clone());
+        let parts = after[0].state.iter().cloned().chain(outputs).collect();
+        Ok(is_telling(&answers, context.len(), side.len()).then_some(Sight { path, parts }))
+    };
+    let Some(left) = look(&conjecture.left)? else { return Ok(Trial::new()) };
+    Ok(look(&conjecture.right)?.map(|right| [left, right]).into_iter().collect())
 }
 
 /// For a system of which only the inputs are known: those that do nothing first, and then among the others those

@@ -3,6 +3,7 @@
 //! All of them reach a [`System`] and nothing else. The learners ask a `Teacher`, which keeps every answer, so that no
 //! query is run twice and a changed answer is noticed.
 
+mod comparing;
 pub mod feedback;
 pub mod laws;
 mod lsharp;

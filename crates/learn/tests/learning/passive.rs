@@ -54,10 +54,11 @@ fn the_stack_is_recovered_from_its_size_and_by_splitting_what_observers_cannot_t
 
 #[test]
 fn biermann_keeps_both_outcomes_where_the_same_events_had_two() {
-    let corpus = corpus("case,event,state\n1,toss,heads\n2,toss,tails\n2,take,home\n", &recipe(&[]));
+    let corpus =
+        corpus("case,event,state\n1,,up\n1,toss,heads\n2,,up\n2,toss,tails\n2,take,home\n", &recipe(&[]));
     assert_eq!(
         edges(&learn(Biermann, &corpus), &corpus),
-        [" -toss-> heads", " -toss-> tails", "tails -take-> home"]
+        ["tails -take-> home", "up -toss-> heads", "up -toss-> tails"]
     );
 }
 

@@ -5,6 +5,7 @@ mod checking;
 mod desktop;
 mod exploring;
 mod generating;
+mod learning;
 mod measuring;
 mod methods;
 mod planning;
@@ -12,8 +13,12 @@ mod playwright;
 #[cfg(unix)]
 mod processes;
 mod program;
+#[cfg(target_os = "linux")]
+mod recording;
 mod refusals;
 mod report;
+#[cfg(target_os = "linux")]
+mod screen;
 mod smv;
 mod specsharp;
 mod testing;

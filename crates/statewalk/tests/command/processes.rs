@@ -100,14 +100,7 @@ fn headed_shows_the_browser_on_a_screen() {
         desk.command(&arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
     Said::from(blind).refuses(3, &["X server"]);
 
-    let mut screen = Command::new("Xvfb")
-        .args(["-displayfd", "1"])
-        .stdout(Stdio::piped())
-        .spawn()
-        .expect("Xvfb is installed");
-    let number = BufReader::new(screen.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let said = Said::from(desk.command(&arguments).env("DISPLAY", format!(":{number}")).output().unwrap());
-    screen.kill().unwrap();
-    screen.wait().unwrap();
+    let screen = crate::screen::Screen::start();
+    let said = Said::from(desk.command(&arguments).env("DISPLAY", &screen.display).output().unwrap());
     assert!(said.status == 1 && said.out.contains("Lend"), "{}{}", said.out, said.err);
 }

@@ -1,0 +1,93 @@
+//! Says whether two things that should look the same do. What is never shown twice, such as a token or the time, does
+//! not tell them apart.
+
+use super::{Stop, Word};
+
+/// How often a trial is made again. With a server that keeps its data, a tick comes back only every other time.
+const REPEATS: usize = 2;
+
+/// What could be observed after a word.
+pub struct Sight {
+    pub path: Word,
+    pub parts: Vec<String>,
+}
+
+/// Pairs that should look the same; none if the trial says nothing.
+pub type Trial = Vec<[Sight; 2]>;
+
+/// Two words from a reset that should look the same, and what only each of them shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Breach {
+    pub path: Word,
+    pub seen: Vec<String>,
+    pub other_path: Word,
+    pub expected: Vec<String>,
+}
+
+pub enum Verdict {
+    Holds,
+    Breaks(Breach),
+    /// An input was refused or did nothing, or the system did not do the same twice.
+    Moot,
+}
+
+/// If `must_repeat`, a breach counts only if it comes the same way again.
+pub fn judge(trial: &mut dyn FnMut() -> Result<Trial, Stop>, must_repeat: bool) -> Result<Verdict, Stop> {
+    let first = trial()?;
+    if first.iter().all(|[own, theirs]| own.parts == theirs.parts) {
+        return Ok(if first.is_empty() { Verdict::Moot } else { Verdict::Holds });
+    }
+    let mut trials = vec![first];
+    while trials.len() <= REPEATS {
+        trials.push(trial()?);
+        if trials.last().is_some_and(Vec::is_empty) {
+            return Ok(Verdict::Moot);
+        }
+        if let Some(breach) = breach_in(&trials, 0) {
+            let comes_again = !must_repeat || breach_in(&trials, trials.len() - 1).as_ref() == Some(&breach);
+            return Ok(if comes_again { Verdict::Breaks(breach) } else { Verdict::Moot });
+        }
+    }
+    Ok(Verdict::Holds)
+}
+
+/// The first of one trial, with the others to say what is steady.
+fn breach_in(trials: &[Trial], judged: usize) -> Option<Breach> {
+    trials[judged].iter().enumerate().find_map(|(place, [own, theirs])| {
+        let others = || trials.iter().enumerate().filter(|&(number, _)| number != judged);
+        let is_steady = |part: &String| others().any(|(_, trial)| trial[place][0].parts.contains(part));
+        let (mut own_parts, mut their_parts) = (own.parts.clone(), theirs.parts.clone());
+        for restless in only(&own.parts, &theirs.parts).into_iter().filter(|part| !is_steady(part)) {
+            let earlier =
+                only(&their_parts, &own_parts).into_iter().max_by_key(|part| likeness(part, &restless));
+            own_parts.retain(|part| *part != restless);
+            their_parts.retain(|part| Some(part) != earlier.as_ref());
+        }
+        let (seen, expected) = differences(&own_parts, &their_parts)?;
+        Some(Breach { path: own.path.clone(), seen, other_path: theirs.path.clone(), expected })
+    })
+}
+
+/// How many characters they share at their starts and ends, and then how close their lengths are.
+fn likeness(one: &str, other: &str) -> (usize, usize) {
+    let same = |(one, other): &(char, char)| one == other;
+    let start = one.chars().zip(other.chars()).take_while(same).count();
+    let end = one.chars().rev().zip(other.chars().rev()).take_while(same).count();
+    (start + end, usize::MAX - one.len().abs_diff(other.len()))
+}
+
+fn only(these: &[String], those: &[String]) -> Vec<String> {
+    let mut left = those.to_vec();
+    let mut is_shared =
+        |part: &String| left.iter().position(|other| other == part).map(|place| left.remove(place)).is_some();
+    these.iter().filter(|part| !is_shared(part)).cloned().collect()
+}
+
+fn differences(own: &[String], theirs: &[String]) -> Option<(Vec<String>, Vec<String>)> {
+    let (seen, expected) = (only(own, theirs), only(theirs, own));
+    if seen != expected {
+        return Some((seen, expected));
+    }
+    let (one, other) = own.iter().zip(theirs).find(|(one, other)| one != other)?;
+    Some((vec![format!("{one}, before {other}")], vec![format!("{other}, before {one}")]))
+}
