@@ -20,8 +20,6 @@ SYNOPTIC = {
     "osx-login": ["osx-login.txt"],
     "2pc": ["2pc_3nodes_100tx.log", "--column", "case=4", "--column", "event=3"],
 }
-RELATIONS = {"AlwaysFollowedBy(t)": "is always followed by", "NeverFollowedBy(t)": "is never followed by",
-             "AlwaysPrecedes(t)": "always precedes"}
 LEAST_RATIO, MOST_SECONDS, MOST_MEGABYTES = 20, 5, 500
 
 
@@ -55,8 +53,6 @@ def target_case(file: Path, algorithm: str, states: int, _: Path) -> str:
 def synoptic_case(folder: Path, name: str, _: Path) -> str:
     file, *flags = SYNOPTIC[name]
     theirs = (folder / f"{name}.expected-invariants.txt").read_text()
-    for old, new in RELATIONS.items():
-        theirs = theirs.replace(old, new)
     ours = learn(folder / file, "--algorithm", "temporal", *flags)["invariants"]
     expect(set(ours) == set(theirs.splitlines()), f"not shared: {sorted(set(ours) ^ set(theirs.splitlines()))}")
     return f"{len(ours)} invariants"
