@@ -37,6 +37,11 @@ intercept(EventTarget.prototype, "removeEventListener", (original, self, args) =
   return native.apply(original, self, args);
 });
 
+// A dialog hears that it has closed only with the next frame.
+overhear(window, "beforetoggle", ({ target }) => {
+  if (target instanceof HTMLDialogElement && target.onclose) frameIsDue = true;
+}, { capture: true });
+
 after(Element.prototype, "attachShadow", (host, root) => {
   shadowRoots.set(host, root);
   watchChanges(root);

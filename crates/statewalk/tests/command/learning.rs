@@ -38,7 +38,7 @@ fn a_log_becomes_a_model_that_check_export_and_generate_accept() {
     assert_eq!(size(&said.json(0)), (4, 4));
     assert!(said.err.contains(r#"case="order", event="activity", time="time""#), "{}", said.err);
 
-    let formulas = ["--formula=AG (cancel -> !EF ship)", "--formula=AF ship"];
+    let formulas = ["--formula=AG (enabled(cancel) -> !enabled(ship))", "--formula=AF enabled(ship)"];
     let checked = desk.run(&[&["check", "orders.dot", "--json"], &formulas[..]].concat()).json(1);
     assert_eq!(
         (&checked["results"][0]["holds"], &checked["results"][1]["holds"]),
@@ -71,7 +71,7 @@ fn bad_input_is_refused_with_its_cause() {
     let desk = Desk::new();
     desk.write("orders.csv", ORDERS);
     desk.write("broken.jsonl", "{\"event\": \"a\"}\n{\"event\": \n");
-    desk.write("half.dot", r#"digraph { a -> b [label="x/1"] a -> a [label="y/1"] b -> a [label="x/2"] }"#);
+    desk.write("half.dot", r#"digraph { a -> b [label="x/1"] a -> a [label="y/1"] b -> a [label="x/2"] a -> b [label="y/3"] }"#);
     desk.run(&["learn", "orders.csv", "--column", "event=verb"]).refuses(2, &["orders.csv", "verb"]);
     desk.run(&["learn", "broken.jsonl"]).refuses(2, &["broken.jsonl:"]);
     desk.run(&["learn", "missing.csv"]).refuses(2, &["missing.csv"]);
@@ -149,7 +149,7 @@ fn a_third_click_that_differs_is_found_in_a_browser() {
 #[test]
 fn a_desktop_program_is_learned_like_a_page() {
     let ledger = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/ledger.py");
-    let flags = ["--active", "--input=File", "--input=Escape", "--oracle=wp", "--depth=0", "--", ledger];
+    let flags = ["--active", "--input=File", "--input=Escape", "--oracle=wp", "--depth=1", "--", ledger];
     assert_eq!(size(&learn(&Desk::new(), &flags).json(0)), (2, 4));
 }
 

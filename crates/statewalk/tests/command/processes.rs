@@ -1,6 +1,5 @@
 //! The programs that statewalk starts, and how it ends.
 
-use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 

@@ -137,7 +137,10 @@ impl Labelled {
 
     fn nodes_named(&self, name: &str, at: &Expr) -> Result<Set, Fault> {
         let named = set_of(self.nodes.len(), |node| self.nodes[node].names().any(|own| own == name));
-        let likely = || did_you_mean(name, self.nodes.iter().flat_map(Node::names), '"');
+        let likely = || match self.sources_of(name, at) {
+            Ok(_) => format!("; an edge is, and enabled({name:?}) holds where it leaves"),
+            Err(_) => did_you_mean(name, self.nodes.iter().flat_map(Node::names), '"'),
+        };
         if named.is_clear() {
             Err(at.fault(format!("no node is named {name:?}{}", likely())))
         } else {
