@@ -4,6 +4,8 @@ import argparse
 import json
 import os
 import random
+import re
+import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -121,8 +123,18 @@ def passive_speed(algorithm: str, scratch: Path) -> str:
     else:
         lines = [" ".join(f"e{event}" for event in word) for word, _ in walks(100_000, 12, 3)]
     file.write_text("\n".join(lines) + "\n")
-    ours, theirs = partial(learn, file, "--algorithm", algorithm, "--hold-out", 0), aalpy(algorithm, file)
-    return f"{beside(median_time(ours), theirs['seconds'])}; {ours()['states']} states and {theirs['states']}"
+    flags, theirs = [file, "--algorithm", algorithm, "--hold-out", "0"], aalpy(algorithm, file)
+    wholes = median_time(partial(learn, *flags)), median_time(partial(aalpy, algorithm, file))
+    print(f"      with starting and reading, {wholes[0]:.2f} s and {wholes[1]:.1f} s")
+    ours = statistics.median(learning_time(flags) for _ in range(3))
+    return f"{beside(ours, theirs['seconds'])}; {learn(*flags)['states']} states and {theirs['states']}"
+
+
+def learning_time(flags: list[object]) -> float:
+    """Like AALpy's figure, it leaves out starting and reading."""
+    line = [os.environ.get("STATEWALK", "statewalk"), "learn", *map(str, flags)]
+    log = subprocess.run(line, env={**os.environ, "STATEWALK_LOG": "debug"}, capture_output=True, text=True, check=True)
+    return float(re.findall(r"learned seconds=(\S+)", log.stderr)[0])
 
 
 def million_case(algorithm: str, file: Path, _: Path) -> str:

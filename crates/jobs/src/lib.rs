@@ -2,6 +2,7 @@
 //! suites, planning tests, checking live, and learning by experiment. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
 
 mod checking;
+mod conformance;
 mod draft;
 mod generating;
 mod inquiry;
@@ -18,6 +19,7 @@ mod subject;
 mod transcribing;
 mod updating;
 
+pub use conformance::{Replayed, conform};
 pub use generating::{Ending, Generated, Limits, generate};
 pub use inquiry::{Zeal, ask_again, inquire};
 pub use laws::Experiments;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::guard::Guard;
 use crate::symbols::Symbol;
+use crate::ways::Ways;
 use crate::{Letter, Sample, Trace};
 
 #[derive(Clone, Debug, Default)]
@@ -117,38 +118,22 @@ impl Automaton {
 
     /// Whether it has these events as a whole trace, whatever their arguments and outputs.
     pub fn accepts(&self, events: &[Letter]) -> bool {
-        let ends = events.iter().fold(self.initial().collect::<Vec<_>>(), |here, &letter| {
-            let edges = here.into_iter().flat_map(|state| self.by(state, letter));
-            let mut next: Vec<_> = edges.map(|edge| self.edges[edge].to).collect();
-            next.sort_unstable();
-            next.dedup();
-            next
-        });
-        ends.into_iter().any(|state| self.states[state].is_final)
+        Ways::new(self).find(events, |_, _| true).is_some()
     }
 
-    /// Shows each step of each trace to every edge that may take it.
-    pub(crate) fn replay(&mut self, sample: &Sample<'_>, mut see: impl FnMut(&mut Edge, &Trace, usize)) {
-        let (initial, mut next) = (self.initial().collect::<Vec<_>>(), Vec::new());
+    /// Shows each step of each trace to the edge that takes it, on one way by which the trace is accepted.
+    pub(crate) fn replay(&self, sample: &Sample<'_>, mut see: impl FnMut(usize, &Trace, usize)) {
+        let mut ways = Ways::new(self);
         for trace in sample.possible() {
-            let mut here = initial.clone();
-            for (place, &letter) in trace.events.iter().enumerate() {
-                for state in here.drain(..) {
-                    for edge in self.by(state, letter) {
-                        see(&mut self.edges[edge], trace, place);
-                        next.push(self.edges[edge].to);
-                    }
-                }
-                next.sort_unstable();
-                next.dedup();
-                std::mem::swap(&mut here, &mut next);
-            }
+            let way = ways.find(&trace.events, |_, _| true).unwrap_or_default();
+            way.iter().enumerate().for_each(|(place, &edge)| see(edge, trace, place));
         }
     }
 
     pub(crate) fn recounted(mut self, sample: &Sample<'_>) -> Self {
-        self.edges.iter_mut().for_each(|edge| edge.count = 0);
-        self.replay(sample, |edge, _, _| edge.count += 1);
+        let mut counts = vec![0; self.edges.len()];
+        self.replay(sample, |edge, _, _| counts[edge] += 1);
+        self.edges.iter_mut().zip(counts).for_each(|(edge, count)| edge.count = count);
         self
     }
 

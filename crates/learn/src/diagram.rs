@@ -72,14 +72,24 @@ impl Automaton {
 }
 
 fn quoted(text: &str) -> String {
-    let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;").replace('\n', r"\n");
+    let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    // Graphviz reads entities, and other tools do not, so only what looks like one is escaped.
+    let text = if text.contains(';') { text.replace('&', "&amp;") } else { text };
     format!("\"{}\"", text.replace(char::is_control, " "))
 }
 
 impl Diagram {
-    /// In Graphviz's language, with the start marked as LearnLib and AALpy mark it.
+    /// The line of a file whose edges read `input/output`, with no spaces.
+    pub const TIGHT: &str = "  // A Mealy machine.\n";
+
+    /// In Graphviz's language, with the start marked and the outputs written as LearnLib and AALpy have them.
     pub fn dot(&self) -> String {
         let mut text = "digraph learned {\n  rankdir=LR;\n  __start0 [label=\"\", shape=none];\n".to_owned();
+        let is_plain = |link: &Link| {
+            !link.event.contains('/') && link.output.as_ref().is_some_and(|output| !output.contains(" / "))
+        };
+        let is_tight = self.links.iter().all(is_plain);
+        text.extend(is_tight.then_some(Self::TIGHT));
         for (number, place) in self.places.iter().enumerate() {
             let name = if place.name.is_empty() { format!("s{number}") } else { place.name.clone() };
             let shape = match (place.name.is_empty(), place.is_final) {
@@ -91,7 +101,8 @@ impl Diagram {
             text += &format!("  s{number} [label={}, shape={shape}];\n", quoted(&name));
         }
         for link in &self.links {
-            text += &format!("  s{} -> s{} [label={}];\n", link.from, link.to, quoted(&link.label()));
+            let label = if is_tight { link.label().replacen(" / ", "/", 1) } else { link.label() };
+            text += &format!("  s{} -> s{} [label={}];\n", link.from, link.to, quoted(&label));
         }
         for number in (0..self.places.len()).filter(|&number| self.places[number].is_initial) {
             text += &format!("  __start0 -> s{number} [label=\"\"];\n");

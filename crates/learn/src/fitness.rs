@@ -2,7 +2,9 @@
 
 use rand::seq::SliceRandom;
 
+use crate::automaton::Edge;
 use crate::passive::{Learned, Learner};
+use crate::ways::Ways;
 use crate::{Automaton, Corpus, Fault, Sample, Trace};
 
 /// A step is rare if its share is under this, and under a fifth of an even share.
@@ -39,29 +41,50 @@ struct Judge<'m> {
     initial: Vec<(usize, Rarest)>,
     /// 1 for each edge that is not rare.
     shares: Vec<f64>,
+    ways: Ways<'m>,
 }
 
 impl<'m> Judge<'m> {
     fn new(automaton: &'m Automaton, corpus: &'m Corpus) -> Self {
-        let shares = automaton.shares().into_iter().zip(&automaton.edges).map(|(share, edge)| {
-            let even = 1.0 / automaton.leaving(edge.from).len() as f64;
-            if edge.count > 0 && share < RARE.min(even / 5.0) { share } else { 1.0 }
+        // Edges that differ only in where they lead are one step.
+        let shares = (0..automaton.states()).flat_map(|state| {
+            let steps = automaton
+                .leaving(state)
+                .chunk_by(|one, other| (one.letter, one.output) == (other.letter, other.output));
+            let count = |edges: &[Edge]| edges.iter().map(|edge| edge.count).sum::<u64>() as f64;
+            let (total, even) = (count(automaton.leaving(state)), 1.0 / steps.clone().count() as f64);
+            steps.flat_map(move |edges| {
+                let share =
+                    Some(count(edges) / total).filter(|&share| share > 0.0 && share < RARE.min(even / 5.0));
+                std::iter::repeat_n(share.unwrap_or(1.0), edges.len())
+            })
         });
         let initial = automaton.initial().map(|state| (state, (1.0, 0))).collect();
-        Self { automaton, corpus, initial, shares: shares.collect() }
+        Self { automaton, corpus, initial, shares: shares.collect(), ways: Ways::new(automaton) }
     }
 
-    fn read(&self, trace: &Trace) -> Reading {
+    fn read(&mut self, trace: &Trace) -> Reading {
+        let admits = |number: usize, place: usize| {
+            let edge = &self.automaton.edges[number];
+            trace
+                .outputs
+                .get(place)
+                .is_none_or(|&own| own.is_blank() || edge.output.is_blank() || own == edge.output)
+                && trace.arguments.get(place).is_none_or(|own| edge.guard.admits(own, &self.corpus.texts))
+        };
+        if self
+            .ways
+            .find(&trace.events, |edge, place| self.shares[edge] == 1.0 && admits(edge, place))
+            .is_some()
+        {
+            return Reading::Accepted((1.0, 0));
+        }
         let (mut here, mut next) = (self.initial.clone(), Vec::new());
         for (place, &letter) in trace.events.iter().enumerate() {
-            let (output, arguments) = (trace.outputs.get(place), trace.arguments.get(place));
             for (state, rarest) in here.drain(..) {
                 for number in self.automaton.by(state, letter) {
                     let (edge, share) = (&self.automaton.edges[number], self.shares[number]);
-                    if output
-                        .is_none_or(|&own| own.is_blank() || edge.output.is_blank() || own == edge.output)
-                        && arguments.is_none_or(|own| edge.guard.admits(own, &self.corpus.texts))
-                    {
+                    if admits(number, place) {
                         next.push((edge.to, if share < rarest.0 { (share, place) } else { rarest }));
                     }
                 }
@@ -92,7 +115,7 @@ impl<'m> Judge<'m> {
 impl Learned {
     /// The fitness on the traces, and those that are unusual, the most unusual first.
     pub fn judge<'c>(&self, sample: &Sample<'c>) -> (Fitness, Vec<Unusual<'c>>) {
-        let (judge, mut fitness, mut unusual) =
+        let (mut judge, mut fitness, mut unusual) =
             (Judge::new(&self.automaton, sample.corpus), Fitness::default(), vec![]);
         for &trace in &sample.traces {
             let Some(is_possible) = sample.corpus.is_possible(trace) else { continue };

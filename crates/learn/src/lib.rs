@@ -25,6 +25,7 @@ mod reduction;
 pub mod sequence_diagram;
 mod sheet;
 mod symbols;
+mod ways;
 
 pub use automaton::Automaton;
 pub use columns::{Choice, Role};

@@ -5,17 +5,22 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::automaton::{Edge, State};
-use crate::{Automaton, Letter};
+use crate::{Automaton, Letter, Sample};
 
 /// Refinement takes a round for each step that tells two states apart, so a long chain would take its square.
 const MOST_WORK: usize = 20_000_000;
+/// Making a larger one smaller takes longer than learning it, and seldom gives one that a person could read.
+const MOST_STATES: usize = 10_000;
 
 impl Automaton {
-    /// The smallest deterministic automaton, unless that is larger than this one. Counts are then lost.
-    pub(crate) fn reduced(self) -> Self {
+    /// The smallest deterministic automaton, unless that is larger than this one; with the counts of the traces.
+    pub(crate) fn reduced(self, sample: &Sample<'_>) -> Self {
+        if self.states() > MOST_STATES {
+            return self;
+        }
         let own = self.minimised();
         let other = own.determinised(4 * own.states() + 1000).map(Self::minimised);
-        other.filter(|other| other.states() <= own.states()).unwrap_or(own)
+        other.filter(|other| other.states() <= own.states()).unwrap_or(own).recounted(sample)
     }
 
     /// The subset construction, given up at so many states.

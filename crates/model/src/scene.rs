@@ -89,7 +89,7 @@ impl Scene {
     }
 
     /// From the most general to the most particular.
-    pub(crate) fn titles(&self) -> Vec<&str> {
+    pub fn titles(&self) -> Vec<&str> {
         titles(&self.snapshot, |handle| self.noisy[handle.0])
     }
 

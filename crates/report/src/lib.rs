@@ -2,10 +2,12 @@
 //!
 //! Every text may come from the app, so HTML is made only by templates, which escape, and XML by a library.
 
+mod formal_views;
 mod graphs;
 mod html;
 mod junit;
 mod lcov;
+mod machine;
 mod map;
 mod markdown;
 mod smv;
@@ -20,10 +22,12 @@ use statewalk_model::{Comparison, Survey};
 use statewalk_ui::text::count;
 use statewalk_ui::{Coverage, FailureKind, Film, Finding, Note, Outcome, Stop};
 
+pub use formal_views::{logic_view, net_view};
 pub use graphs::{dot, graphml, mermaid, svg};
 pub use html::{diff_html, html, suite_html};
 pub use junit::junit;
 pub use lcov::lcov;
+pub use machine::Machine;
 pub use markdown::{diff_markdown, run_markdown, suite_markdown};
 pub use smv::{navigation_smv, states_smv};
 pub use specsharp::specsharp;

@@ -32,9 +32,9 @@ pub fn read(file: &Path) -> Result<ModelFile, Error> {
         is_initial: graph.structure.initial().contains(number),
         is_final: node.is_final,
     });
-    // In our own files a slash with no spaces is part of a name, as in an address.
-    let is_tight =
-        !source.text().starts_with(HEADER) && graph.edges.iter().all(|(.., label)| label.contains('/'));
+    // Unless our own file says otherwise, a slash with no spaces is part of a name there, as in an address.
+    let is_tight = (!source.text().starts_with(HEADER) || source.text().contains(Diagram::TIGHT))
+        && graph.edges.iter().all(|(.., label)| label.contains('/'));
     let links = graph
         .edges
         .iter()

@@ -3,19 +3,17 @@
 //! The line out is the output, and after a tab what can be seen of the state. One that starts with `!` refuses the
 //! input. A program that has ended answers `ended` from then on.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{ChildStdin, Stdio};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use statewalk_drivers::process::{Ending, Supervised, shell};
+use statewalk_drivers::process::shell;
 use statewalk_learn::active::{Answer, Input, Stop, System};
 use statewalk_ui::{Cancel, DriverError};
 
 use crate::Error;
+use crate::dialogue::Dialogue;
 
 const PATIENCE: Duration = Duration::from_secs(10);
-const LONGEST_LINE: u64 = 1 << 20;
 
 pub struct Program {
     pub command: String,
@@ -26,16 +24,9 @@ pub struct Program {
     pub cancel: Cancel,
 }
 
-struct Running {
-    // It is closed first, so that the program can end by itself.
-    input: ChildStdin,
-    lines: Receiver<String>,
-    process: Supervised,
-}
-
 pub struct Conversation {
     program: Program,
-    running: Option<Running>,
+    running: Option<Dialogue>,
     has_answered: bool,
 }
 
@@ -50,36 +41,17 @@ impl Conversation {
 
     fn start(&mut self) -> Result<(), Stop> {
         self.running = None;
-        let cannot = |cause: &dyn std::fmt::Display| {
-            failed(Error::environment(format!("cannot start {:?}: {cause}", self.program.command)))
-        };
-        let mut command = shell(&self.program.command);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut process = Supervised::spawn(&mut command, Ending::Ask).map_err(|error| cannot(&error))?;
-        let ((input, output), (sender, lines)) =
-            (process.pipes().ok_or_else(|| cannot(&"it has no pipes"))?, sync_channel(1));
-        std::thread::spawn(move || {
-            let (mut output, mut line) = (BufReader::new(output), Vec::new());
-            while output
-                .by_ref()
-                .take(LONGEST_LINE)
-                .read_until(b'\n', &mut line)
-                .is_ok_and(|length| length > 0)
-                && sender.send(String::from_utf8_lossy(&line).into_owned()).is_ok()
-            {
-                line.clear();
-            }
-        });
-        self.running = Some(Running { input, lines, process });
+        let command = &self.program.command;
+        let cannot = |cause| failed(Error::environment(format!("cannot start {command:?}: {cause}")));
+        self.running = Some(Dialogue::start(&mut shell(command)).map_err(cannot)?);
         Ok(())
     }
 
     /// `None` once the program has ended.
     fn say(&mut self, line: &str) -> Result<Option<String>, Stop> {
         let (Some(running), command) = (&mut self.running, &self.program.command) else { return Ok(None) };
-        // If it has ended, its output says so.
-        let _ = running.input.write_all(format!("{line}\n").as_bytes());
-        match running.lines.recv_timeout(PATIENCE) {
+        running.say(line);
+        match running.hear(PATIENCE) {
             Ok(answer) => {
                 self.has_answered = true;
                 Ok(Some(answer))
@@ -93,8 +65,7 @@ impl Conversation {
                 Ok(None)
             }
             Err(RecvTimeoutError::Disconnected) => {
-                let status =
-                    running.process.status().map(|status| format!(" ({status})")).unwrap_or_default();
+                let status = running.ending();
                 Err(failed(Error::environment(format!(
                     "{command:?} ended before it answered {line:?}{status}"
                 ))))

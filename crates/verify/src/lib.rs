@@ -3,15 +3,23 @@
 //! Text becomes an [`Expr`] by NuSMV's grammar, and that a [`Formula`] over whatever atoms the caller makes of its
 //! leaves. A [`Structure`] may be partial: some states have more successors than are known, and some atoms are not
 //! known everywhere. A [`Verdict`] says whether that could change it.
+//!
+//! Graphs come from [`smv`], [`dot`] and [`petri`]. Interaction logic with unbounded data takes another way: from
+//! [`fill`] to [`nets`], and from those to a solver by [`smt`].
 
 mod circuit;
 mod cycles;
 pub mod dot;
 mod evidence;
+pub mod fill;
 mod formula;
 mod graph;
 mod hinges;
+pub mod nets;
 mod operators;
+pub mod petri;
+pub mod pnml;
+pub mod smt;
 pub mod smv;
 mod structure;
 mod syntax;

@@ -58,8 +58,11 @@ fn breach_in(trials: &[Trial], judged: usize) -> Option<Breach> {
         let is_steady = |part: &String| others().any(|(_, trial)| trial[place][0].parts.contains(part));
         let (mut own_parts, mut their_parts) = (own.parts.clone(), theirs.parts.clone());
         for restless in only(&own.parts, &theirs.parts).into_iter().filter(|part| !is_steady(part)) {
-            let earlier =
-                only(&their_parts, &own_parts).into_iter().max_by_key(|part| likeness(part, &restless));
+            // It may have replaced a part, or be new.
+            let gone = only(&their_parts, &own_parts);
+            let is_short = gone.len() < only(&own_parts, &their_parts).len();
+            let earlier = gone.into_iter().filter(|part| !is_short || likeness(part, &restless).0 > 1);
+            let earlier = earlier.max_by_key(|part| likeness(part, &restless));
             own_parts.retain(|part| *part != restless);
             their_parts.retain(|part| Some(part) != earlier.as_ref());
         }

@@ -60,10 +60,14 @@ impl Learner for GkTails {
         });
         let guarded: Vec<_> = guarded.collect();
         let guarded = Sample { corpus: sample.corpus, traces: guarded.iter().collect() };
-        let mut automaton =
-            k_tails::merged(&Tree::of(&guarded.traces), sample, self.k).reduced().recounted(&guarded);
-        automaton.replay(&guarded, |edge, trace, place| edge.guard.join(&guard(trace, place)));
-        automaton.edges.iter_mut().for_each(|edge| edge.letter = events[edge.letter.index()]);
+        let mut automaton = k_tails::merged(&Tree::of(&guarded.traces), sample, self.k).reduced(&guarded);
+        let mut guards = vec![Guard::default(); automaton.transitions()];
+        automaton.replay(&guarded, |edge, trace, place| guards[edge].join(&guard(trace, place)));
+        for (edge, guard) in automaton.edges.iter_mut().zip(guards) {
+            (edge.letter, edge.guard) = (events[edge.letter.index()], guard);
+        }
+        // An edge that no trace needs has no guard, and would let anything pass.
+        automaton.edges.retain(|edge| edge.guard.calls() > 0);
         Ok(Automaton::new(automaton.states, automaton.edges).into())
     }
 }

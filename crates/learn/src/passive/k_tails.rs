@@ -17,13 +17,13 @@ pub struct CookWolf {
 
 impl Learner for KTails {
     fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
-        Ok(merged(&Tree::of_possible(sample), sample, self.k).reduced().recounted(sample).into())
+        Ok(merged(&Tree::of_possible(sample), sample, self.k).reduced(sample).into())
     }
 }
 
 impl Learner for CookWolf {
     fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
-        Ok(folded(merged(&Tree::of_possible(sample), sample, self.k)).reduced().recounted(sample).into())
+        Ok(folded(merged(&Tree::of_possible(sample), sample, self.k)).reduced(sample).into())
     }
 }
 

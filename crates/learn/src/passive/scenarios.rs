@@ -64,7 +64,7 @@ impl Learner for Scenarios {
             scenarios.push(Scenario { expression: written(&slots, sample.corpus), traces });
         }
         scenarios.sort_by_key(|scenario| std::cmp::Reverse(scenario.traces));
-        let automaton = Automaton::new(drawing.states, drawing.edges).reduced().recounted(sample);
+        let automaton = Automaton::new(drawing.states, drawing.edges).reduced(sample);
         Ok(Learned { automaton, facts: Facts::Scenarios(scenarios) })
     }
 }

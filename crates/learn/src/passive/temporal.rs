@@ -201,5 +201,5 @@ fn automaton(sample: &Sample<'_>, invariants: &[Invariant]) -> Automaton {
         }
         builder.states[from].is_final = true;
     }
-    builder.finish(sample).reduced().recounted(sample)
+    builder.finish(sample).reduced(sample)
 }

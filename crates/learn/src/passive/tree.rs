@@ -23,6 +23,7 @@ impl Tree {
         let mut order: Vec<u32> = (0..words.len() as u32).collect();
         let (mut letters, mut counts, mut offsets) = (vec![Letter(0)], vec![words.len() as u32], vec![0]);
         let (mut starts, mut depth, mut level_end) = (Vec::new(), 0, 1);
+        let mut keyed = Vec::new();
         while starts.len() < letters.len() {
             let node = starts.len();
             if node == level_end {
@@ -31,10 +32,15 @@ impl Tree {
             starts.push(letters.len() as u32);
             let mut offset = offsets[node];
             let own = &mut order[offset as usize..][..counts[node] as usize];
-            let next = |word: &u32| words[*word as usize].get(depth).copied();
-            own.sort_by_key(next);
-            for group in own.chunk_by(|one, other| next(one) == next(other)) {
-                if let Some(letter) = next(&group[0]) {
+            // Words lie far apart in memory, so each is read once.
+            keyed.clear();
+            keyed.extend(own.iter().map(|&word| (words[word as usize].get(depth).copied(), word)));
+            keyed.sort_unstable_by_key(|&(letter, word)| {
+                letter.map_or(0, |own| u64::from(own.0) + 1) << 32 | u64::from(word)
+            });
+            own.iter_mut().zip(&keyed).for_each(|(own, &(_, word))| *own = word);
+            for group in keyed.chunk_by(|one, other| one.0 == other.0) {
+                if let Some(letter) = group[0].0 {
                     letters.push(letter);
                     counts.push(group.len() as u32);
                     offsets.push(offset);

@@ -20,6 +20,7 @@ mod walks;
 pub use goal::{Goal, MOST_COUNTED, Topic};
 pub use graph::{Hop, StateGraph};
 pub use home::Homecoming;
+pub use name::Name;
 pub use offers::{Offer, offers};
 pub use query::Query;
 pub use question::{Answer, Evidence, Examined, Question};

@@ -16,6 +16,7 @@ use super::learn::Learn;
 use super::plan::Plan;
 use super::suite_arguments::{Coverage, Export, Generate, Test};
 use super::tell;
+use super::verify::Verify;
 use crate::config::parse_duration;
 use crate::options::AppOptions;
 use crate::target::Named;
@@ -114,7 +115,9 @@ pub enum Command {
     Plan(Plan),
     /// Learn a state model from logs or runs, or by experiment
     Learn(Box<Learn>),
-    /// Write a view of a run or a learned model as a graph, or a run's operators as PDDL
+    /// Prove the invariants of a model of interaction logic for every input, or find events that break them
+    Verify(Verify),
+    /// Write a run or a model as a graph, or as Spec#, SMV, PDDL, a net or interaction logic
     Export(Export),
     /// Print the JSON Schema of a suite
     Schema,

@@ -12,10 +12,11 @@ use crate::config::{Config, FILE_NAME};
 use crate::desktop;
 use crate::launch::launch;
 use crate::options::AppOptions;
+use crate::solver::Installed;
 use crate::target::Target;
 
-/// Web apps need no desktop, so its lack is no error.
-const DESKTOP: &str = "desktop";
+/// Exploring a web app needs none of these, so their lack is no error.
+const OPTIONAL: [&str; 2] = ["desktop", "solver"];
 
 pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
     let config = Config::load(named);
@@ -43,7 +44,11 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
         ]),
         Err(error) => checks.push(("browser", Err(error.into()))),
     }
-    checks.push((DESKTOP, desktop::readiness()));
+    checks.push(("desktop", desktop::readiness()));
+    checks.push((
+        "solver",
+        Installed::find(None).map(|found| format!("{} at {}", found.name, found.path.display())),
+    ));
     let rows: Vec<_> = checks
         .iter()
         .map(|(name, result)| {
@@ -55,7 +60,7 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
         .map(|(name, ok, detail)| {
             let mark = if *ok {
                 "ok"
-            } else if **name == DESKTOP {
+            } else if OPTIONAL.contains(name) {
                 "lacking"
             } else {
                 "PROBLEM"
@@ -64,7 +69,8 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
         })
         .collect();
     let json = json!({ "checks": rows.iter().map(|(name, ok, detail)| json!({ "name": name, "ok": ok, "detail": detail })).collect::<Vec<_>>() });
-    let error = checks.into_iter().filter(|(name, _)| *name != DESKTOP).find_map(|(_, result)| result.err());
+    let error =
+        checks.into_iter().filter(|(name, _)| !OPTIONAL.contains(name)).find_map(|(_, result)| result.err());
     Answer { text, json, found_fault: false, error }
 }
 

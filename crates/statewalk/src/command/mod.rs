@@ -17,6 +17,7 @@ mod reports;
 mod suite_arguments;
 mod summary;
 mod test;
+mod verify;
 mod walks;
 
 use std::io::{self, IsTerminal, Write};
@@ -135,6 +136,7 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         Command::Check(flags) => check::check(flags, &Config::load(config)?),
         Command::Plan(flags) => plan::plan(flags, config),
         Command::Learn(flags) => learn::learn(*flags, config),
+        Command::Verify(flags) => verify::verify(&flags, config),
         Command::Export(flags) => export::export(&flags, config),
         Command::Schema => Ok(Answer::fine(format!("{:#}\n", suite::schema()), suite::schema())),
         Command::Doctor { browser } => Ok(doctor::doctor(browser.options(), config)),

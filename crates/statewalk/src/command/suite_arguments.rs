@@ -100,7 +100,7 @@ pub struct Coverage {
 
 #[derive(Args)]
 pub struct Export {
-    /// A run's folder, or a learned .dot file [default: the latest run]
+    /// A run's folder, or a .dot, .fill or .pnml file [default: the latest run]
     pub model: Option<PathBuf>,
     /// [default: screens, or navigation for specsharp and smv]
     #[arg(long, value_name = "V", value_parser = one_of::<ViewName>())]
@@ -127,4 +127,7 @@ pub enum GraphFormat {
     Specsharp,
     Smv,
     Pddl,
+    Fill,
+    Pnml,
+    Renew,
 }

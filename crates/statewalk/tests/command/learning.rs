@@ -71,7 +71,10 @@ fn bad_input_is_refused_with_its_cause() {
     let desk = Desk::new();
     desk.write("orders.csv", ORDERS);
     desk.write("broken.jsonl", "{\"event\": \"a\"}\n{\"event\": \n");
-    desk.write("half.dot", r#"digraph { a -> b [label="x/1"] a -> a [label="y/1"] b -> a [label="x/2"] a -> b [label="y/3"] }"#);
+    desk.write(
+        "half.dot",
+        r#"digraph { a -> b [label="x/1"] a -> a [label="y/1"] b -> a [label="x/2"] a -> b [label="y/3"] }"#,
+    );
     desk.run(&["learn", "orders.csv", "--column", "event=verb"]).refuses(2, &["orders.csv", "verb"]);
     desk.run(&["learn", "broken.jsonl"]).refuses(2, &["broken.jsonl:"]);
     desk.run(&["learn", "missing.csv"]).refuses(2, &["missing.csv"]);
@@ -170,5 +173,5 @@ fn laws_expose_a_cancel_that_saves_and_are_not_misled_by_a_token() {
     let [law] = broken[..] else { panic!("{broken:#?}") };
     assert!(law["law"].as_str().unwrap().ends_with("; Cancel = nothing"), "{law:#}");
     let breach = &law["breach"];
-    assert_eq!((breach["steps"].as_array().unwrap().len(), &breach["expected"]), (3, &json!(["To Ada"])));
+    assert_eq!((breach["steps"].as_array().unwrap().len(), &breach["expected"]), (3, &json!(["Ada"])));
 }

@@ -1,5 +1,6 @@
 //! The `statewalk` program as a user runs it, with a real browser.
 
+mod agreement;
 mod checking;
 #[cfg(target_os = "linux")]
 mod desktop;
@@ -22,4 +23,5 @@ mod screen;
 mod smv;
 mod specsharp;
 mod testing;
+mod verifying;
 mod views;

@@ -12,7 +12,7 @@ use super::Formulas;
 use super::results::{self, Checked};
 use crate::command::Answer;
 use crate::source::Source;
-use crate::{Error, text_file};
+use crate::{Error, formal_file, text_file};
 
 type Lowered = Result<Formula<Proposition>, Fault>;
 type Lowering = fn(&Expr, &mut dyn FnMut(&Expr) -> Lowered) -> Lowered;
@@ -24,21 +24,27 @@ fn ending(file: &Path) -> String {
 }
 
 pub fn is_known(file: &Path) -> bool {
-    ["smv", "dot", "gv"].contains(&ending(file).as_str())
+    ["smv", "dot", "gv", "fill"].contains(&ending(file).as_str()) || formal_file::has_ending(file, "pnml")
 }
 
 pub fn check(file: &Path, formulas: &Formulas, distances: Distances) -> Result<Answer, Error> {
     if !is_known(file) {
         return Err(Error::usage(format!(
-            "{} is neither a run's folder nor an .smv or .dot file",
+            "{} is neither a run's folder nor an .smv, .dot or .pnml file",
             file.display()
         )));
+    }
+    if ending(file) == "fill" {
+        return Err(Error::usage("interaction logic has its properties in its file; use `statewalk verify`"));
+    }
+    if formal_file::has_ending(file, "pnml") {
+        return super::net::check(file, formulas);
     }
     let source = Source::new(file.display().to_string(), &text_file::read(file)?);
     if ending(file) == "smv" { check_smv(&source, formulas) } else { check_dot(&source, formulas, distances) }
 }
 
-fn lower(
+pub(super) fn lower(
     [formulas, fairness]: [Vec<Source>; 2],
     mut leaf: impl FnMut(&Expr, &str) -> Lowered,
 ) -> Result<Asked, Error> {

@@ -1,6 +1,7 @@
 //! `check`: formulas on a run or a file.
 
 mod file;
+mod net;
 mod results;
 
 use std::path::PathBuf;
@@ -24,7 +25,7 @@ use results::Checked;
 
 #[derive(Args)]
 pub struct Check {
-    /// A run's folder, or an .smv or .dot file [default: the latest run]
+    /// A run's folder, or an .smv, .dot or .pnml file [default: the latest run]
     model: Option<PathBuf>,
     #[command(flatten)]
     formulas: Formulas,

@@ -120,7 +120,8 @@ impl<'f> Pipeline<'f> {
         };
         std::thread::scope(|scope| {
             let measuring = scope.spawn(|| held_out(learner, &own, share, seed));
-            let learned = learner.learn(&own).map_err(usage)?;
+            let (began, learned) = (std::time::Instant::now(), learner.learn(&own).map_err(usage)?);
+            tracing::debug!(seconds = began.elapsed().as_secs_f64(), "learned");
             let measured = measuring.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             let tested = (!tests.traces.is_empty()).then(|| learned.judge(&tests).0);
             Ok((learned, tested.or(measured.map_err(usage)?)))

@@ -1,5 +1,7 @@
 //! `export`: one view of a run or a learned model as a graph, or its operators.
 
+mod formal;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -17,11 +19,19 @@ use crate::options::About;
 use crate::property::{Property, questions};
 use crate::source::Source;
 use crate::studied::Studied;
-use crate::{Error, model_file};
+use crate::{Error, formal_file, model_file};
 
 pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
     if let Some(file) = flags.model.as_deref().filter(|file| model_file::is_one(file)) {
         return learned(file, flags);
+    }
+    let is_formal =
+        |file: &&Path| ["fill", "pnml"].iter().any(|ending| formal_file::has_ending(file, ending));
+    if let Some(file) = flags.model.as_deref().filter(is_formal) {
+        return formal::of_file(file, flags);
+    }
+    if matches!(flags.format, GraphFormat::Fill | GraphFormat::Pnml | GraphFormat::Renew) {
+        return formal::of_run(flags);
     }
     let name = match (flags.view, flags.format) {
         (Some(ViewName::States), GraphFormat::Smv) if flags.goal.is_none() => ViewName::States,
@@ -93,8 +103,10 @@ pub fn drawn(view: &View, format: GraphFormat) -> Result<String, Error> {
             let edges = view.edges.len();
             Error::usage(format!("the view has {edges} edges, too many to draw; write it as dot or graphml"))
         })?,
-        GraphFormat::Specsharp | GraphFormat::Smv | GraphFormat::Pddl => {
-            return Err(Error::usage("a learned model is written as json, dot, mermaid, graphml or svg"));
+        _ => {
+            return Err(Error::usage(
+                "this model cannot have that format; json, dot, mermaid, graphml and svg fit any",
+            ));
         }
     })
 }

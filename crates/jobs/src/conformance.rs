@@ -1,0 +1,202 @@
+//! Takes a model's events on the app that it is bound to, and compares the outputs after each.
+
+use statewalk_explore::Player;
+use statewalk_model::Scene;
+use statewalk_model::asking::Name;
+use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
+use statewalk_verify::fill::{Binding, Event, Manner, Model, Scalar, Type, Variable, quoted};
+use statewalk_verify::nets::Simulator;
+
+use crate::Result;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Replayed {
+    /// With how many outputs were compared.
+    Same { outputs: usize },
+    /// An event's widget names no control.
+    Unbound { widget: String },
+    /// At the event with this number, or at the start. Each side is told in words.
+    Differs { step: usize, widget: String, model: String, app: String },
+}
+
+fn is_bound(binding: &Binding) -> bool {
+    *binding != Binding::default()
+}
+
+pub fn conform(player: &mut Player<'_>, model: &Model, events: &[Event]) -> Result<Replayed> {
+    let declared = &model.declarations;
+    let binding =
+        |event: &Event| declared.inputs.iter().find(|own| own.name == event.widget).map(|own| &own.binding);
+    let bound: Vec<_> =
+        events.iter().map_while(|event| Some((event, binding(event).filter(|own| is_bound(own))?))).collect();
+    if let Some(event) = events.get(bound.len()) {
+        return Ok(Replayed::Unbound { widget: event.widget.clone() });
+    }
+    let outputs: Vec<_> =
+        declared.variables.iter().filter(|own| own.binding.as_ref().is_some_and(is_bound)).collect();
+    let mut simulator = Simulator::new(model);
+    player.restore_server().and_then(|()| player.start())?;
+    for step in 0..=events.len() {
+        if let Some(&(event, binding)) = step.checked_sub(1).map(|index| &bound[index])
+            && simulator.perform(event)
+            && let Some(app) = hindrance(player, event, binding)?
+        {
+            return Ok(Replayed::Differs {
+                step,
+                widget: event.widget.clone(),
+                model: format!("the event {event}"),
+                app,
+            });
+        }
+        let difference = |player: &Player<'_>| {
+            outputs.iter().find_map(|output| {
+                let (value, scene) = (simulator.value(&output.name), player.scene());
+                let app =
+                    scene.map_or(Some("has stopped".to_owned()), |scene| mismatch(&scene, output, &value))?;
+                Some(Replayed::Differs {
+                    step,
+                    widget: output.name.clone(),
+                    model: output.kind.spell(&value),
+                    app,
+                })
+            })
+        };
+        if difference(player).is_some() {
+            player.wait()?;
+        }
+        if let Some(difference) = difference(player) {
+            return Ok(difference);
+        }
+    }
+    Ok(Replayed::Same { outputs: outputs.len() })
+}
+
+/// Those that nothing covers come first.
+fn named(snapshot: &Snapshot, control: &str, fits: impl Fn(&Widget) -> bool) -> Option<Handle> {
+    let name = Name::new(control);
+    let is_named = |handle: Handle| {
+        let has_id =
+            control.strip_prefix('#').is_some_and(|id| snapshot[handle].hint.trim_start_matches('#') == id);
+        has_id || name.names(snapshot, handle)
+    };
+    let all = snapshot
+        .iter()
+        .filter(|&(handle, widget)| handle != Handle::ROOT && fits(widget) && is_named(handle));
+    all.min_by_key(|(_, widget)| (!widget.is_usable(), widget.role == Role::Text)).map(|(handle, _)| handle)
+}
+
+/// As a person would type it.
+fn plainly(kind: &Type, value: &[Scalar]) -> String {
+    match (kind, value) {
+        (_, [Scalar::Text(text)]) => text.clone(),
+        (Type::Enum(..), _) => kind.spell(value).replace('_', " "),
+        _ => kind.spell(value),
+    }
+}
+
+/// Takes the event. Returns what kept the app from it, or how the app failed.
+fn hindrance(player: &mut Player<'_>, event: &Event, binding: &Binding) -> Result<Option<String>> {
+    let Some(scene) = player.scene() else { return Ok(Some("has stopped".to_owned())) };
+    let action = match action(&scene.snapshot, event, binding) {
+        Ok(Some(action)) => action,
+        other => return Ok(other.err()),
+    };
+    Ok(match player.take(&action, ValueClass::Valid)? {
+        Some(happened) => happened.failures.first().map(|failure| format!("fails: {}", failure.message)),
+        None => Some("did not let its control be used".to_owned()),
+    })
+}
+
+/// There is none where a box is as wanted already.
+fn action(
+    snapshot: &Snapshot,
+    event: &Event,
+    binding: &Binding,
+) -> std::result::Result<Option<Action>, String> {
+    let text = plainly(&event.kind, &event.value);
+    let control = binding.control.as_ref().map(|control| control.replace("{}", &text));
+    let target = control.as_ref().map(|control| {
+        match named(snapshot, control, Widget::is_control).or_else(|| named(snapshot, control, |_| true)) {
+            Some(handle) if snapshot[handle].is_usable() => Ok(handle),
+            Some(_) => Err(format!("has {} disabled or covered", quoted(control))),
+            None => Err(format!("has no control {}", quoted(control))),
+        }
+    });
+    let target = target.transpose()?;
+    let field = target
+        .filter(|_| event.kind != Type::Signal && control == binding.control)
+        .map(|handle| &snapshot[handle]);
+    let gesture = match (&binding.manner, field) {
+        (Manner::DoubleClick, _) => Gesture::DoubleClick,
+        (Manner::RightClick, _) => Gesture::RightClick,
+        (Manner::Hover, _) => Gesture::Hover,
+        (Manner::Type(text), _) => Gesture::typing(text),
+        (Manner::Choose(option), _) => Gesture::Select { option: option.clone() },
+        (Manner::Key(key), _) => Gesture::key(key),
+        (_, None) => Gesture::Click,
+        (_, Some(field)) if field.checked.is_some_and(|is| event.value == [Scalar::Bool(is)]) => {
+            return Ok(None);
+        }
+        (_, Some(field)) if field.checked.is_some() && event.kind == Type::Bool => Gesture::Click,
+        (_, Some(field)) if field.can.contains(Abilities::SELECT) => {
+            let mut options = field.field.iter().flat_map(|own| &own.options);
+            let option = options.find(|option| Name::new(&text).is_among(&[option]));
+            Gesture::Select {
+                option: option.ok_or_else(|| format!("has no option {}", quoted(&text)))?.clone(),
+            }
+        }
+        (_, Some(field)) if field.can.contains(Abilities::TYPE) => Gesture::typing(text),
+        (_, Some(field)) => {
+            return Err(format!("has a {} there, which takes no {}", field.role.noun(), event.kind));
+        }
+    };
+    Ok(Some(Action { gesture, target, onto: None }))
+}
+
+/// The first in the text. A comma may part thousands.
+fn number_in(text: &str) -> Option<Scalar> {
+    let start = text.find(|c: char| c.is_ascii_digit())?;
+    let digits: String =
+        text[start..].chars().take_while(|c| c.is_ascii_digit() || ".,".contains(*c)).collect();
+    let number = Scalar::decimal(digits.trim_end_matches(['.', ',']).replace(',', "").as_str())?;
+    let is_negative = text[..start].trim_end_matches(['$', '€', '£']).ends_with(['-', '−']);
+    Some(Scalar::Number(if is_negative { -number } else { number }))
+}
+
+/// What the app has in place of the value, if it has anything else.
+fn mismatch(scene: &Scene, output: &Variable, value: &[Scalar]) -> Option<String> {
+    let (snapshot, binding, wanted) =
+        (&scene.snapshot, output.binding.as_ref()?, plainly(&output.kind, value));
+    let Some(control) = &binding.control else {
+        let is_there = scene.name() == wanted || Name::new(&wanted).is_among(&scene.titles());
+        return (!is_there).then(|| format!("shows {}", quoted(scene.name())));
+    };
+    let Some(handle) = named(snapshot, control, |_| true) else {
+        // What is false or empty is often not drawn.
+        return (value != [Scalar::Bool(false)] && !wanted.is_empty())
+            .then(|| format!("has no {}", quoted(control)));
+    };
+    let (widget, words) =
+        (&snapshot[handle], |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let inner: Vec<_> = snapshot.subtree(handle).skip(1).map(|(_, inner)| inner.name.as_str()).collect();
+    let shown = match widget.role.is_field() {
+        true => words(&widget.value),
+        false if inner.is_empty() => words(&widget.name),
+        false => words(&inner.join(" ")),
+    };
+    let is_same = match &output.kind {
+        Type::Bool => {
+            let truth = widget.checked.unwrap_or(true);
+            return (value != [Scalar::Bool(truth)]).then(|| {
+                format!(
+                    "has it {}",
+                    if widget.checked.is_none() { "shown".to_owned() } else { truth.to_string() }
+                )
+            });
+        }
+        Type::Int | Type::Real => number_in(&shown).as_slice() == value,
+        Type::Text => shown == words(&wanted),
+        _ => Name::new(&wanted).is_among(&[&shown]),
+    };
+    (!is_same).then(|| format!("shows {}", quoted(&shown)))
+}

@@ -1,0 +1,176 @@
+//! Types and their values. A value is a flat list of scalars, and its type says what they mean.
+
+use std::fmt;
+use std::rc::Rc;
+
+use num_bigint::BigInt;
+use num_traits::{One, Signed, ToPrimitive, Zero};
+use serde_json::json;
+
+use super::quoted;
+
+/// Exact, as a solver's are.
+pub type Number = num_rational::BigRational;
+pub type Value = Vec<Scalar>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Scalar {
+    Bool(bool),
+    /// Also the place of an enum's variant, and the number of a net instance.
+    Number(Number),
+    Text(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Bool,
+    Int,
+    /// An int from 0 to just below this.
+    Below(usize),
+    Real,
+    Text,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// A black token, such as the press of a button.
+    Signal,
+    Bool,
+    Int,
+    Real,
+    Text,
+    Enum(Rc<str>, Rc<[String]>),
+    Record(Rc<str>, Rc<[(String, Self)]>),
+    /// A reference to the instance of the net with this name.
+    Net(Rc<str>),
+}
+
+impl Scalar {
+    pub fn whole(number: impl Into<BigInt>) -> Self {
+        Self::Number(Number::from_integer(number.into()))
+    }
+
+    /// Reads digits with perhaps a point among them.
+    pub fn decimal(text: &str) -> Option<Number> {
+        let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+        Some(Number::new(
+            format!("{whole}{fraction}").parse().ok()?,
+            BigInt::from(10).pow(fraction.len() as u32),
+        ))
+    }
+
+    pub fn is_true(&self) -> bool {
+        *self == Self::Bool(true)
+    }
+
+    pub(crate) fn number(&self) -> &Number {
+        let Self::Number(number) = self else { unreachable!("terms are typed") };
+        number
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        let Self::Text(text) = self else { unreachable!("terms are typed") };
+        text
+    }
+
+    pub(crate) fn index(&self) -> Option<usize> {
+        self.number().to_integer().to_usize()
+    }
+}
+
+/// With a point, if some number of places gives it exactly.
+fn spell_real(number: &Number) -> String {
+    let scaled = |places: u32| number.abs() * BigInt::from(10).pow(places);
+    let Some(places) = (1..=30).find(|&places| scaled(places).denom().is_one()) else {
+        return format!("{}.0 / {}", number.numer(), number.denom());
+    };
+    let digits = format!("{:0>1$}", scaled(places).to_integer().to_string(), places as usize + 1);
+    let (whole, fraction) = digits.split_at(digits.len() - places as usize);
+    format!("{}{whole}.{fraction}", if number.is_negative() { "-" } else { "" })
+}
+
+impl Type {
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Int | Self::Real)
+    }
+
+    /// Those of its scalars.
+    pub fn sorts(&self) -> Vec<Sort> {
+        match self {
+            Self::Signal => Vec::new(),
+            Self::Bool => vec![Sort::Bool],
+            Self::Int | Self::Net(_) => vec![Sort::Int],
+            Self::Real => vec![Sort::Real],
+            Self::Text => vec![Sort::Text],
+            Self::Enum(_, variants) => vec![Sort::Below(variants.len())],
+            Self::Record(_, fields) => fields.iter().flat_map(|(_, kind)| kind.sorts()).collect(),
+        }
+    }
+
+    /// False, zero, no text, the first variant.
+    pub fn blank(&self) -> Value {
+        let blank = |sort| match sort {
+            Sort::Bool => Scalar::Bool(false),
+            Sort::Text => Scalar::Text(String::new()),
+            _ => Scalar::Number(Number::zero()),
+        };
+        self.sorts().into_iter().map(blank).collect()
+    }
+
+    /// A record's fields, each with the range of its scalars.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (&str, &Self, std::ops::Range<usize>)> {
+        let fields = if let Self::Record(_, fields) = self { &fields[..] } else { &[] };
+        fields.iter().scan(0, |end, (name, kind)| {
+            let start = std::mem::replace(end, *end + kind.sorts().len());
+            Some((name.as_str(), kind, start..*end))
+        })
+    }
+
+    /// As a model would write it.
+    pub fn spell(&self, value: &[Scalar]) -> String {
+        match (self, value) {
+            (Self::Record(name, _), _) => {
+                let fields =
+                    self.fields().map(|(name, kind, own)| format!("{name}: {}", kind.spell(&value[own])));
+                format!("{name}({})", fields.collect::<Vec<_>>().join(", "))
+            }
+            (Self::Enum(_, variants), [place]) => variants[place.index().unwrap_or_default()].clone(),
+            (Self::Real, [number]) => spell_real(number.number()),
+            (_, [Scalar::Bool(truth)]) => truth.to_string(),
+            (_, [Scalar::Number(number)]) => number.to_string(),
+            (_, [Scalar::Text(text)]) => quoted(text),
+            _ => "[]".to_owned(),
+        }
+    }
+
+    /// A number that JSON cannot hold exactly is a string.
+    pub fn json(&self, value: &[Scalar]) -> serde_json::Value {
+        match (self, value) {
+            (Self::Record(..), _) => {
+                self.fields().map(|(name, kind, own)| (name, kind.json(&value[own]))).collect()
+            }
+            (Self::Signal, _) => json!(null),
+            (_, [Scalar::Bool(truth)]) => json!(truth),
+            (_, [Scalar::Text(text)]) => json!(text),
+            _ => {
+                let text = self.spell(value);
+                let number =
+                    text.parse::<serde_json::Number>().ok().filter(|number| number.to_string() == text);
+                number.map_or(json!(text), serde_json::Value::Number)
+            }
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Signal => "signal",
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Real => "real",
+            Self::Text => "string",
+            Self::Enum(name, _) | Self::Record(name, _) | Self::Net(name) => name,
+        })
+    }
+}

@@ -1,0 +1,209 @@
+//! Reference nets (Kummer, 2002): typed tokens, guards, synchronous channels, and nets as tokens.
+//!
+//! They run to completion. When a channel reaches the instance of a process, each of its transitions that is enabled
+//! fires, once and in order, before the caller goes on. A place holds one token at most.
+
+mod flat;
+mod simulator;
+
+pub use flat::Flat;
+pub(crate) use flat::{Holding, Spot, Step};
+pub use simulator::Simulator;
+
+use crate::fill::{Term, Type, Value};
+
+/// The name of the first net.
+pub const SYSTEM: &str = "system";
+/// The variable by which a transition refers to its own instance.
+pub const THIS: &str = "this";
+/// With each call written out.
+const MOST_STEPS: usize = 1_000_000;
+const MOST_CALLS: usize = 200;
+
+#[derive(Debug)]
+pub struct Net {
+    pub name: String,
+    pub places: Vec<Place>,
+    pub transitions: Vec<Transition>,
+}
+
+#[derive(Debug)]
+pub struct Place {
+    pub name: String,
+    pub kind: Type,
+    pub initial: Option<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inscription {
+    pub text: String,
+    pub term: Term,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Take,
+    Test,
+    /// Takes the token if there is one.
+    Clear,
+    Put,
+}
+
+#[derive(Clone, Debug)]
+pub struct Arc {
+    pub effect: Effect,
+    pub place: usize,
+    pub variable: Option<String>,
+}
+
+/// A transition with one fires only when it is called.
+#[derive(Debug)]
+pub struct Uplink {
+    pub channel: String,
+    pub variable: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Downlink {
+    /// The variable that refers to the instance which is called.
+    pub target: String,
+    pub channel: String,
+    /// Whichever side has bound its variable gives the value to the other.
+    pub variable: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Transition {
+    pub name: String,
+    pub uplink: Option<Uplink>,
+    pub arcs: Vec<Arc>,
+    pub guard: Option<Inscription>,
+    pub lets: Vec<(String, Inscription)>,
+    /// Variables, each with the net of which it gets a new instance. Only the system's first transition has them.
+    pub creates: Vec<(String, usize)>,
+    pub downlinks: Vec<Downlink>,
+}
+
+impl Net {
+    /// The channel by which a user's event reaches the system's net.
+    pub fn event_channel(widget: &str) -> String {
+        format!("user_{widget}")
+    }
+
+    pub fn listener(&self, channel: &str) -> Option<&Transition> {
+        self.transitions
+            .iter()
+            .find(|own| own.uplink.as_ref().is_some_and(|uplink| uplink.channel == channel))
+    }
+
+    /// The transitions that fire by themselves.
+    pub fn spontaneous(&self) -> impl Iterator<Item = &Transition> {
+        self.transitions.iter().filter(|transition| transition.uplink.is_none())
+    }
+
+    pub fn place_named(&self, name: &str) -> Option<usize> {
+        self.places.iter().position(|place| place.name == name)
+    }
+}
+
+impl Place {
+    pub fn new(name: &str, kind: Type) -> Self {
+        Self { name: name.to_owned(), kind, initial: None }
+    }
+}
+
+impl Arc {
+    pub fn new(effect: Effect, place: usize, variable: &str) -> Self {
+        Self { effect, place, variable: Some(variable.to_owned()) }
+    }
+
+    pub fn plain(effect: Effect, place: usize) -> Self {
+        Self { effect, place, variable: None }
+    }
+
+    /// A black token needs no variable.
+    pub fn carrying(effect: Effect, place: usize, kind: &Type, variable: &str) -> Self {
+        Self { effect, place, variable: (*kind != Type::Signal).then(|| variable.to_owned()) }
+    }
+
+    /// Whether the transition needs a token there.
+    pub fn is_input(&self) -> bool {
+        matches!(self.effect, Effect::Take | Effect::Test)
+    }
+
+    pub fn empties(&self) -> bool {
+        matches!(self.effect, Effect::Take | Effect::Clear)
+    }
+}
+
+impl Transition {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    pub fn arcs_of(&self, effect: Effect) -> impl Iterator<Item = &Arc> {
+        self.arcs.iter().filter(move |arc| arc.effect == effect)
+    }
+}
+
+/// The net and the transition that a downlink of a transition of `net` calls. Each net has one instance, so the type of
+/// the reference tells.
+pub(crate) fn callee<'n>(
+    nets: &'n [Net],
+    net: usize,
+    transition: &Transition,
+    link: &Downlink,
+) -> Option<(usize, &'n Transition)> {
+    let created =
+        transition.creates.iter().find(|(variable, _)| *variable == link.target).map(|&(_, net)| net);
+    let held = || {
+        let arc = transition
+            .arcs
+            .iter()
+            .find(|arc| arc.is_input() && arc.variable.as_ref() == Some(&link.target))?;
+        let Type::Net(name) = &nets[net].places[arc.place].kind else { return None };
+        nets.iter().position(|net| net.name == **name)
+    };
+    let target = created.or_else(held)?;
+    Some((target, nets[target].listener(&link.channel)?))
+}
+
+/// A net that an event would enter again before it has left it, or whose calls are too many; and what to say of it.
+pub(crate) fn tangle(nets: &[Net]) -> Option<(usize, String)> {
+    fn visit(
+        nets: &[Net],
+        own: &Transition,
+        path: &mut Vec<usize>,
+        steps: &mut usize,
+    ) -> Result<(), (usize, String)> {
+        let net = path[path.len() - 1];
+        *steps += 1;
+        if *steps > MOST_STEPS || path.len() > MOST_CALLS {
+            return Err((
+                net,
+                format!("the channels lead to over {MOST_STEPS} firings, or over {MOST_CALLS} calls deep"),
+            ));
+        }
+        for (target, called) in own.downlinks.iter().filter_map(|link| callee(nets, net, own, link)) {
+            if let Some(first) = path.iter().position(|&earlier| earlier == target && target != 0) {
+                let circle = path[first..]
+                    .iter()
+                    .chain([&target])
+                    .filter(|&&net| net != 0)
+                    .map(|&net| nets[net].name.as_str());
+                return Err((
+                    target,
+                    format!("the channels go in a circle: {}", circle.collect::<Vec<_>>().join(" -> ")),
+                ));
+            }
+            path.push(target);
+            for next in [called].into_iter().chain(nets[target].spontaneous().filter(|_| target != 0)) {
+                visit(nets, next, path, steps)?;
+            }
+            path.pop();
+        }
+        Ok(())
+    }
+    let mut steps = 0;
+    nets[0].transitions.iter().find_map(|transition| visit(nets, transition, &mut vec![0], &mut steps).err())
+}

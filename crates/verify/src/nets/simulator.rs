@@ -1,0 +1,112 @@
+//! Plays the token game on a model's nets, one user event at a time. It shares nothing with the formulas that a solver
+//! gets but the nets, and so can confirm what one answers.
+
+use std::collections::HashMap;
+
+use super::{Effect, Net, THIS, Transition};
+use crate::fill::{Event, Model, Scalar, Term, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Instance {
+    net: usize,
+    tokens: Vec<Option<Value>>,
+}
+
+#[derive(Clone)]
+pub struct Simulator<'m> {
+    model: &'m Model,
+    /// The first is the system's.
+    instances: Vec<Instance>,
+    fired: Vec<(&'m Net, &'m Transition)>,
+}
+
+impl<'m> Simulator<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let mut simulator = Self { model, instances: Vec::new(), fired: Vec::new() };
+        simulator.create(0);
+        simulator.settle(0);
+        simulator
+    }
+
+    /// Returns whether the widget took it.
+    pub fn perform(&mut self, event: &Event) -> bool {
+        self.fired.clear();
+        let transition = self.model.nets[0].listener(&Net::event_channel(&event.widget));
+        transition.and_then(|transition| self.fire(0, transition, Some(event.value.clone()))).is_some()
+    }
+
+    /// The transitions of the last event.
+    pub fn fired(&self) -> impl Iterator<Item = String> {
+        self.fired.iter().map(|(net, transition)| format!("{}: {}", net.name, transition.name))
+    }
+
+    /// Of a variable or an output.
+    pub fn value(&self, name: &str) -> Value {
+        let token = self.model.nets[0].place_named(name).and_then(|place| self.token(0, place));
+        token.expect("a variable's place always has its token").clone()
+    }
+
+    pub fn holds(&self, condition: &Term) -> bool {
+        condition.holds(&|name| self.value(name))
+    }
+
+    /// All that decides what it does next.
+    pub fn marking(&self) -> &[Instance] {
+        &self.instances
+    }
+
+    /// In the one instance of a net.
+    pub(crate) fn token(&self, net: usize, place: usize) -> Option<&Value> {
+        self.instances.iter().find(|instance| instance.net == net)?.tokens[place].as_ref()
+    }
+
+    fn create(&mut self, net: usize) -> Value {
+        let tokens = self.model.nets[net].places.iter().map(|place| place.initial.clone()).collect();
+        self.instances.push(Instance { net, tokens });
+        vec![Scalar::whole(self.instances.len() - 1)]
+    }
+
+    fn settle(&mut self, instance: usize) {
+        for transition in self.model.nets[self.instances[instance].net].spontaneous() {
+            self.fire(instance, transition, None);
+        }
+    }
+
+    /// If it is enabled, returns the value on its uplink.
+    fn fire(&mut self, instance: usize, transition: &'m Transition, given: Option<Value>) -> Option<Value> {
+        let shared = transition.uplink.as_ref().and_then(|uplink| uplink.variable.as_deref());
+        let mut bound: HashMap<&str, Value> = shared.zip(given).into_iter().collect();
+        let tokens = &mut self.instances[instance].tokens;
+        for arc in transition.arcs.iter().filter(|arc| arc.is_input()) {
+            let token = tokens[arc.place].clone()?;
+            bound.extend(arc.variable.as_deref().map(|variable| (variable, token)));
+        }
+        if transition.guard.as_ref().is_some_and(|guard| !guard.term.holds(&|name| bound[name].clone())) {
+            return None;
+        }
+        transition.arcs.iter().filter(|arc| arc.empties()).for_each(|arc| tokens[arc.place] = None);
+        self.fired.push((&self.model.nets[self.instances[instance].net], transition));
+        bound.insert(THIS, vec![Scalar::whole(instance)]);
+        for (variable, value) in &transition.lets {
+            bound.insert(variable, value.term.value(&|name| bound[name].clone()));
+        }
+        for (variable, net) in &transition.creates {
+            bound.insert(variable, self.create(*net));
+        }
+        for link in &transition.downlinks {
+            let target = bound[link.target.as_str()][0].index()?;
+            let called = self.model.nets[self.instances[target].net].listener(&link.channel)?;
+            let answer =
+                self.fire(target, called, link.variable.as_deref().and_then(|own| bound.get(own).cloned()))?;
+            bound.extend(link.variable.as_deref().map(|variable| (variable, answer)));
+            if target != 0 {
+                self.settle(target);
+            }
+        }
+        for arc in transition.arcs_of(Effect::Put) {
+            let token = arc.variable.as_deref().map(|variable| bound[variable].clone());
+            self.instances[instance].tokens[arc.place] = Some(token.unwrap_or_default());
+        }
+        Some(shared.map(|variable| bound[variable].clone()).unwrap_or_default())
+    }
+}

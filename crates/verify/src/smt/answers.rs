@@ -1,0 +1,54 @@
+//! Reads the value that a solver gives a constant.
+
+use num_traits::Zero;
+
+use crate::fill::{Number, Scalar, Sort};
+
+/// Of the answer `((symbol value))`. There is none for an irrational number, or for half a surrogate pair.
+pub fn scalar(answer: &str, sort: Sort) -> Option<Scalar> {
+    let inner = answer.trim().strip_prefix("((")?.strip_suffix("))")?;
+    let value = inner.split_once(char::is_whitespace)?.1.trim();
+    match sort {
+        Sort::Bool => value.parse().ok().map(Scalar::Bool),
+        Sort::Text => {
+            text(&value.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\"")).map(Scalar::Text)
+        }
+        _ => number(
+            &mut value.split(|c: char| c.is_whitespace() || "()".contains(c)).filter(|word| !word.is_empty()),
+        )
+        .map(Scalar::Number),
+    }
+}
+
+fn number<'w>(words: &mut impl Iterator<Item = &'w str>) -> Option<Number> {
+    match words.next()? {
+        "-" => number(words).map(|number| -number),
+        "/" => Some(number(words)? / number(words).filter(|divisor| !divisor.is_zero())?),
+        digits => Scalar::decimal(digits),
+    }
+}
+
+fn text(written: &str) -> Option<String> {
+    let mut pieces = written.split("\\u{");
+    let mut text = pieces.next()?.to_owned();
+    for piece in pieces {
+        let (code, rest) = piece.split_once('}')?;
+        text.push(char::from_u32(u32::from_str_radix(code, 16).ok()?)?);
+        text += rest;
+    }
+    Some(text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_solvers_spellings_are_read() {
+        let third = Some(Scalar::Number(Number::new((-1).into(), 3.into())));
+        assert_eq!(scalar("((x@1 (- (/ 1.0 3.0))))", Sort::Real), third);
+        assert_eq!(scalar("((x@1 (/ (- 1) 3)))\n", Sort::Real), third);
+        assert_eq!(scalar(r#"((x@1 "a""\u{e9}))"))"#, Sort::Text), Some(Scalar::Text("a\"é))".to_owned())));
+        assert_eq!(scalar("((x@1 (root-obj (+ (^ x 2) (- 2)) 2)))", Sort::Real), None);
+    }
+}

@@ -1,0 +1,244 @@
+//! Bounded model checking and k-induction (Sheeran, Singh and Stålmarck, 2000), one user event deeper in each round.
+//!
+//! One solver unrolls from the start, so the first violation that it finds is a shortest one. The other unrolls from any
+//! marking, through markings that all differ. Claims are proved together, so one may rest on the others.
+
+use super::claims::{Finding, Subject};
+use super::encoding::{self, Marking, same};
+use super::script::{all, not};
+use super::session::{Input, Session};
+use super::{Solver, Trouble, Verified};
+use crate::fill::{Event, Sort};
+
+/// One marking for each side.
+type State = Vec<Marking>;
+
+struct Unrolling<'u, 'm> {
+    subject: &'u Subject<'m>,
+    session: Session<'u>,
+    states: Vec<State>,
+    /// For each event, the constant that says which it is, and those of each widget's value.
+    choices: Vec<(String, Vec<Input>)>,
+    /// For each state, each claim's formula there.
+    claims: Vec<Vec<String>>,
+}
+
+impl<'u, 'm> Unrolling<'u, 'm> {
+    fn new(subject: &'u Subject<'m>, solver: &'u mut dyn Solver, is_from_start: bool) -> Self {
+        let mut own = Self {
+            subject,
+            session: Session::new(solver),
+            states: Vec::new(),
+            choices: Vec::new(),
+            claims: Vec::new(),
+        };
+        let first = subject.sides.iter().map(|side| match is_from_start {
+            true => encoding::initial(side),
+            false => encoding::unknown(side, &mut own.session.script, "0"),
+        });
+        let first = first.collect();
+        own.arrive(first);
+        own
+    }
+
+    fn arrive(&mut self, state: State) {
+        let (scope, script) = (self.states.len().to_string(), &mut self.session.script);
+        let claims = self.subject.claims.iter().map(|claim| {
+            let formula = self.subject.formula(claim, script, &scope, &state);
+            script.define("claim", &scope, Sort::Bool, formula)
+        });
+        self.claims.push(claims.collect());
+        self.states.push(state);
+    }
+
+    fn extend(&mut self) {
+        let (scope, script, widgets) =
+            (self.states.len().to_string(), &mut self.session.script, &self.subject.widgets);
+        let listed: Vec<_> =
+            widgets.iter().enumerate().map(|(number, (name, _))| format!("{number} {name}")).collect();
+        script.comment(&format!("event {scope}: {}", listed.join(", ")));
+        let chosen = script.declare("event", &scope, Sort::Below(widgets.len().max(1)));
+        let input = |&(name, kind): &(&str, &crate::fill::Type)| Input {
+            widget: name.to_owned(),
+            kind: kind.clone(),
+            symbols: script.declare_value(name, &scope, kind),
+        };
+        let inputs: Vec<_> = widgets.iter().map(input).collect();
+        let sides = self.subject.sides.iter().zip(&self.states[self.states.len() - 1]);
+        let next = sides
+            .map(|(side, before)| encoding::after(side, script, &scope, before, &chosen, &inputs))
+            .collect();
+        self.choices.push((chosen, inputs));
+        self.arrive(next);
+    }
+
+    /// Asserts that the last state is none of the last `most` before it.
+    fn move_on(&mut self, most: usize) {
+        let Some((last, earlier)) = self.states.split_last() else { return };
+        for state in earlier.iter().rev().take(most) {
+            self.session.script.assert(&not(&same_state(state, last)));
+        }
+    }
+
+    fn last(&self, claim: usize) -> &str {
+        &self.claims[self.claims.len() - 1][claim]
+    }
+}
+
+fn same_state(one: &State, other: &State) -> String {
+    all(one.iter().flatten().zip(other.iter().flatten()).map(|(one, other)| same(one, other)))
+}
+
+/// After `sat`.
+fn path(session: &mut Session<'_>, choices: &[(String, Vec<Input>)]) -> Result<Option<Vec<Event>>, Trouble> {
+    let (mut taken, mut pinned) = (Vec::new(), Vec::new());
+    for (chosen, inputs) in choices {
+        let number =
+            session.value(std::slice::from_ref(chosen), &[Sort::Int])?.and_then(|value| value[0].index());
+        let Some((number, input)) = number.and_then(|number| Some((number, inputs.get(number)?))) else {
+            return Ok(None);
+        };
+        pinned.push(format!("(= {chosen} {number})"));
+        taken.push(input.clone());
+    }
+    session.plain_events(&taken, &all(pinned))
+}
+
+struct Prover<'u, 'm> {
+    base: Unrolling<'u, 'm>,
+    step: Unrolling<'u, 'm>,
+    /// For each claim, what is known with its reason. One that is open has no reason yet.
+    findings: Vec<(Finding, Option<String>)>,
+    /// Whether the solver of the induction has given up at any depth.
+    was_undecided: bool,
+}
+
+/// `solvers` are for the search and for the induction.
+pub fn prove(subject: &Subject<'_>, solvers: [&mut dyn Solver; 2], depth: usize) -> Verified {
+    let [base, step] = solvers;
+    let mut prover = Prover {
+        base: Unrolling::new(subject, base, true),
+        step: Unrolling::new(subject, step, false),
+        findings: subject.claims.iter().map(|_| (Finding::Nothing, None)).collect(),
+        was_undecided: false,
+    };
+    let ended = prover.run(depth);
+    let why = match (&ended, prover.was_undecided) {
+        (Err(Trouble::Time), _) => "the time was up",
+        (Err(Trouble::Failed(_)), _) => "the solver failed",
+        (Ok(()), true) => "the solver could not decide the induction",
+        (Ok(()), false) => "induction gives no proof; a stronger invariant or more --depth may",
+    };
+    let judgements = subject.claims.iter().zip(prover.findings).filter_map(|(claim, (finding, reason))| {
+        let searched = if let Finding::HoldsUpTo(depth) = finding {
+            format!("searched to depth {depth}; ")
+        } else {
+            String::new()
+        };
+        claim.judgement(finding, reason.unwrap_or(searched + why))
+    });
+    Verified {
+        judgements: judgements.collect(),
+        stages: vec![
+            ("the search, in SMT-LIB", prover.base.session.transcript),
+            ("the induction, in SMT-LIB", prover.step.session.transcript),
+        ],
+        failure: ended
+            .err()
+            .and_then(|trouble| if let Trouble::Failed(cause) = trouble { Some(cause) } else { None }),
+    }
+}
+
+impl Prover<'_, '_> {
+    fn open(&self) -> Vec<usize> {
+        (0..self.findings.len()).filter(|&claim| self.findings[claim].1.is_none()).collect()
+    }
+
+    fn is_done(&self) -> bool {
+        self.open()
+            .iter()
+            .all(|&claim| matches!(self.base.subject.claims[claim], super::claims::Claim::Lemma(_)))
+    }
+
+    fn run(&mut self, most: usize) -> Result<(), Trouble> {
+        for depth in 0..=most {
+            if depth > 0 {
+                // A shortest path has no event that changes nothing.
+                self.base.extend();
+                self.base.move_on(1);
+            }
+            self.open().into_iter().try_for_each(|claim| self.search(claim, depth))?;
+            if !self.is_done() {
+                self.induce(depth)?;
+            }
+            if self.is_done() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, claim: usize, depth: usize) -> Result<(), Trouble> {
+        let (holds, base) = (self.base.last(claim).to_owned(), &mut self.base);
+        let answer = base.session.assuming(&not(&holds), |session| match session.check()? {
+            Some(true) => Ok((Some(true), path(session, &base.choices)?)),
+            other => Ok((other, None)),
+        })?;
+        let unknown = |why: &str| (Finding::Nothing, Some(format!("at depth {depth}, {why}")));
+        self.findings[claim] = match answer {
+            (Some(false), _) => {
+                base.session.script.assert(&holds);
+                (Finding::HoldsUpTo(depth), None)
+            }
+            (_, Some(events)) if base.subject.is_broken_by(&base.subject.claims[claim], &events) => (
+                Finding::Breaks(events),
+                Some("a shortest path, which the simulator has confirmed".to_owned()),
+            ),
+            (Some(true), _) => unknown("the solver gave values that the simulator could not confirm"),
+            (None, _) => unknown("the solver could not decide"),
+        };
+        Ok(())
+    }
+
+    /// Whether the induction's path cannot exist with this being true.
+    fn excludes(&mut self, formula: &str) -> Result<bool, Trouble> {
+        let answer = self.step.session.assuming(formula, Session::check)?;
+        self.was_undecided |= answer.is_none();
+        Ok(answer == Some(false))
+    }
+
+    /// The open claims hold up to this depth.
+    fn induce(&mut self, depth: usize) -> Result<(), Trouble> {
+        self.step.extend();
+        self.step.move_on(usize::MAX);
+        let is_proved = |claim: &usize| matches!(self.findings[*claim].0, Finding::Holds);
+        for claim in (0..self.findings.len()).filter(is_proved) {
+            self.step.claims.iter().for_each(|state| self.step.session.script.assert(&state[claim]));
+        }
+        let mut hopeful = self.open();
+        loop {
+            let assumed = all(self.step.claims[..=depth]
+                .iter()
+                .flat_map(|state| hopeful.iter().map(|&claim| &state[claim])));
+            let mut kept = Vec::new();
+            for &claim in &hopeful {
+                let fails = not(self.step.last(claim));
+                kept.extend(self.excludes(&all([&assumed, &fails]))?.then_some(claim));
+            }
+            if std::mem::replace(&mut hopeful, kept).len() == hopeful.len() {
+                break;
+            }
+        }
+        hopeful.iter().for_each(|&claim| {
+            self.findings[claim] = (Finding::Holds, Some(format!("by {}-induction", depth + 1)))
+        });
+        let starts = same_state(&self.base.states[0], &self.step.states[0]);
+        if !self.is_done() && self.excludes(&starts)? {
+            let reason = format!("no state is over {depth} events from the start");
+            self.open()
+                .into_iter()
+                .for_each(|claim| self.findings[claim] = (Finding::Holds, Some(reason.clone())));
+        }
+        Ok(())
+    }
+}

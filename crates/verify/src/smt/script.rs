@@ -1,0 +1,150 @@
+//! The text of SMT-LIB commands. An expression is a string, and connectives fold their constants.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use num_traits::Signed;
+
+use crate::fill::{Scalar, Sort, Type};
+
+pub const TRUE: &str = "true";
+pub const FALSE: &str = "false";
+
+#[derive(Default)]
+pub struct Script {
+    /// What has not been sent.
+    pub text: String,
+    uses: HashMap<String, usize>,
+}
+
+fn spelled(sort: Sort) -> &'static str {
+    match sort {
+        Sort::Bool => "Bool",
+        Sort::Int | Sort::Below(_) => "Int",
+        Sort::Real => "Real",
+        Sort::Text => "String",
+    }
+}
+
+impl Script {
+    pub fn line(&mut self, line: &str) {
+        self.text.extend([line, "\n"]);
+    }
+
+    pub fn comment(&mut self, text: &str) {
+        self.line(&format!("; {}", text.replace(|c: char| c != ' ' && !c.is_ascii_graphic(), "?")));
+    }
+
+    pub fn assert(&mut self, formula: &str) {
+        if formula != TRUE {
+            self.line(&format!("(assert {formula})"));
+        }
+    }
+
+    /// A symbol such as `rate@3`, which no theory has.
+    fn symbol(&mut self, name: &str, scope: &str) -> String {
+        let name: String =
+            name.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
+        let symbol =
+            format!("{}{name}@{scope}", if name.starts_with(char::is_alphabetic) { "" } else { "_" });
+        match *self.uses.entry(symbol.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => symbol,
+            uses => format!("{symbol}.{uses}"),
+        }
+    }
+
+    pub fn declare(&mut self, name: &str, scope: &str, sort: Sort) -> String {
+        let symbol = self.symbol(name, scope);
+        self.line(&format!("(declare-const {symbol} {})", spelled(sort)));
+        if let Sort::Below(count) = sort {
+            self.assert(&format!("(and (<= 0 {symbol}) (< {symbol} {count}))"));
+        }
+        symbol
+    }
+
+    pub fn declare_value(&mut self, name: &str, scope: &str, kind: &Type) -> Vec<String> {
+        kind.sorts().into_iter().map(|sort| self.declare(name, scope, sort)).collect()
+    }
+
+    /// A short way to say the expression, for one that is said more than once.
+    pub fn define(&mut self, name: &str, scope: &str, sort: Sort, expression: String) -> String {
+        if !expression.starts_with('(') {
+            return expression;
+        }
+        let symbol = self.symbol(name, scope);
+        self.line(&format!("(define-fun {symbol} () {} {expression})", spelled(sort)));
+        symbol
+    }
+}
+
+pub fn literal(scalar: &Scalar, sort: Sort) -> String {
+    match scalar {
+        Scalar::Bool(truth) => truth.to_string(),
+        Scalar::Number(number) if number.is_negative() => {
+            format!("(- {})", literal(&Scalar::Number(-number), sort))
+        }
+        Scalar::Number(number) if sort != Sort::Real => number.to_string(),
+        Scalar::Number(number) if number.is_integer() => format!("{number}.0"),
+        Scalar::Number(number) => format!("(/ {}.0 {}.0)", number.numer(), number.denom()),
+        Scalar::Text(text) => {
+            let inner = text.chars().fold(String::new(), |mut all, c| {
+                let is_plain = (c == ' ' || c.is_ascii_graphic()) && !matches!(c, '"' | '\\');
+                let _ = if is_plain { write!(all, "{c}") } else { write!(all, "{}", c.escape_unicode()) };
+                all
+            });
+            format!("\"{inner}\"")
+        }
+    }
+}
+
+pub fn literals(value: &[Scalar], kind: &Type) -> Vec<String> {
+    value.iter().zip(kind.sorts()).map(|(scalar, sort)| literal(scalar, sort)).collect()
+}
+
+fn joined<S: AsRef<str>>(
+    word: &str,
+    [neutral, deciding]: [&str; 2],
+    parts: impl IntoIterator<Item = S>,
+) -> String {
+    let parts: Vec<S> = parts.into_iter().collect();
+    let mut kept: Vec<&str> = parts.iter().map(AsRef::as_ref).filter(|part| *part != neutral).collect();
+    kept.dedup();
+    match kept[..] {
+        _ if kept.contains(&deciding) => deciding.to_owned(),
+        [] => neutral.to_owned(),
+        [one] => one.to_owned(),
+        _ => format!("({word} {})", kept.join(" ")),
+    }
+}
+
+pub fn all<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> String {
+    joined("and", [TRUE, FALSE], parts)
+}
+
+pub fn any<S: AsRef<str>>(parts: impl IntoIterator<Item = S>) -> String {
+    joined("or", [FALSE, TRUE], parts)
+}
+
+pub fn not(formula: &str) -> String {
+    match formula {
+        TRUE => FALSE.to_owned(),
+        FALSE => TRUE.to_owned(),
+        _ => format!("(not {formula})"),
+    }
+}
+
+pub fn choice(condition: &str, then: &str, otherwise: &str) -> String {
+    match condition {
+        _ if condition == TRUE || then == otherwise => then.to_owned(),
+        FALSE => otherwise.to_owned(),
+        _ => format!("(ite {condition} {then} {otherwise})"),
+    }
+}
+
+pub fn equal(left: &[String], right: &[String]) -> String {
+    all(left
+        .iter()
+        .zip(right)
+        .filter(|(left, right)| left != right)
+        .map(|(left, right)| format!("(= {left} {right})")))
+}

@@ -1,0 +1,98 @@
+//! A conversation with one solver.
+
+use super::script::{Script, all};
+use super::{Solver, Trouble, answers};
+use crate::fill::{Event, Sort, Type, Value};
+
+pub struct Session<'s> {
+    solver: &'s mut dyn Solver,
+    pub script: Script,
+    /// All that has been sent.
+    pub transcript: String,
+}
+
+/// The constants that stand for the value of an event.
+#[derive(Clone)]
+pub struct Input {
+    pub widget: String,
+    pub kind: Type,
+    pub symbols: Vec<String>,
+}
+
+impl<'s> Session<'s> {
+    pub fn new(solver: &'s mut dyn Solver) -> Self {
+        let mut script = Script::default();
+        script.line("(set-option :produce-models true)\n(set-logic ALL)");
+        Self { solver, script, transcript: String::new() }
+    }
+
+    fn ask(&mut self, command: &str) -> Result<String, Trouble> {
+        self.script.line(command);
+        let commands = std::mem::take(&mut self.script.text);
+        self.transcript += &commands;
+        self.solver.ask(&commands)
+    }
+
+    /// Whether what is asserted can be true, if the solver can tell.
+    pub fn check(&mut self) -> Result<Option<bool>, Trouble> {
+        match self.ask("(check-sat)")?.trim() {
+            "sat" => Ok(Some(true)),
+            "unsat" => Ok(Some(false)),
+            "unknown" | "timeout" => Ok(None),
+            other => Err(Trouble::Failed(format!("answered {other:?}"))),
+        }
+    }
+
+    /// Asserts the formula only for the time of `work`.
+    pub fn assuming<T>(
+        &mut self,
+        formula: &str,
+        work: impl FnOnce(&mut Self) -> Result<T, Trouble>,
+    ) -> Result<T, Trouble> {
+        self.script.line("(push 1)");
+        self.script.assert(formula);
+        work(self).inspect(|_| self.script.line("(pop 1)"))
+    }
+
+    pub fn value(&mut self, symbols: &[String], sorts: &[Sort]) -> Result<Option<Value>, Trouble> {
+        let scalar =
+            |(symbol, &sort)| Ok(answers::scalar(&self.ask(&format!("(get-value ({symbol}))"))?, sort));
+        symbols.iter().zip(sorts).map(scalar).collect()
+    }
+
+    pub fn events<'i>(
+        &mut self,
+        inputs: impl IntoIterator<Item = &'i Input>,
+    ) -> Result<Option<Vec<Event>>, Trouble> {
+        let event = |input: &Input| {
+            let value = self.value(&input.symbols, &input.kind.sorts())?;
+            Ok(value.map(|value| Event { widget: input.widget.clone(), kind: input.kind.clone(), value }))
+        };
+        inputs.into_iter().map(event).collect()
+    }
+
+    /// After `sat`: the events, with values that a person could type if there are such. `pinned` keeps the rest of the
+    /// solver's choice.
+    pub fn plain_events(&mut self, inputs: &[Input], pinned: &str) -> Result<Option<Vec<Event>>, Trouble> {
+        let found = self.events(inputs)?;
+        let typable = |(symbol, sort): (&String, Sort)| match sort {
+            Sort::Real => Some(format!("(is_int (* 100.0 {symbol}))")),
+            Sort::Text => Some(format!("(str.in_re {symbol} (re.* (re.range \" \" \"~\")))")),
+            _ => None,
+        };
+        let is_plain = |event: &Event| {
+            let spelled = event.kind.spell(&event.value);
+            spelled.is_ascii() && !spelled.contains(['\\', '/'])
+        };
+        if found.as_ref().is_some_and(|events| events.iter().all(is_plain)) {
+            return Ok(found);
+        }
+        let wishes =
+            inputs.iter().flat_map(|input| input.symbols.iter().zip(input.kind.sorts())).filter_map(typable);
+        let plain = self.assuming(&all(wishes.chain([pinned.to_owned()])), |own| match own.check()? {
+            Some(true) => own.events(inputs),
+            _ => Ok(None),
+        });
+        Ok(plain?.or(found))
+    }
+}

@@ -1,0 +1,16 @@
+//! The language, its nets, and place/transition nets, with no solver.
+
+mod language;
+mod nets;
+mod renew;
+
+use statewalk_verify::fill::Model;
+use statewalk_verify::nets::Simulator;
+
+/// What the variables and outputs hold after the events.
+fn after(model: &Model, events: &str) -> String {
+    let mut simulator = Simulator::new(model);
+    model.events(events).unwrap().iter().for_each(|event| _ = simulator.perform(event));
+    let values = model.declarations.variables.iter().map(|own| own.kind.spell(&simulator.value(&own.name)));
+    values.collect::<Vec<_>>().join(" ")
+}
