@@ -71,14 +71,14 @@ pub fn conform(player: &mut Player<'_>, model: &Model, events: &[Event]) -> Resu
     Ok(Replayed::Same { outputs: outputs.len() })
 }
 
+fn has_id(widget: &Widget, control: &str) -> bool {
+    control.strip_prefix('#').is_some_and(|wanted| widget.given_ids().any(|id| id == wanted))
+}
+
 /// Those that nothing covers come first.
 fn named(snapshot: &Snapshot, control: &str, fits: impl Fn(&Widget) -> bool) -> Option<Handle> {
     let name = Name::new(control);
-    let is_named = |handle: Handle| {
-        let has_id =
-            control.strip_prefix('#').is_some_and(|id| snapshot[handle].hint.trim_start_matches('#') == id);
-        has_id || name.names(snapshot, handle)
-    };
+    let is_named = |handle: Handle| has_id(&snapshot[handle], control) || name.names(snapshot, handle);
     let all = snapshot
         .iter()
         .filter(|&(handle, widget)| handle != Handle::ROOT && fits(widget) && is_named(handle));
@@ -178,7 +178,13 @@ fn mismatch(scene: &Scene, output: &Variable, value: &[Scalar]) -> Option<String
     };
     let (widget, words) =
         (&snapshot[handle], |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" "));
-    let inner: Vec<_> = snapshot.subtree(handle).skip(1).map(|(_, inner)| inner.name.as_str()).collect();
+    // An id may be that of a wrapper, around several widgets.
+    let wrapped: Vec<_> = snapshot.widgets().iter().filter(|own| has_id(own, control)).collect();
+    let inner = match wrapped.len() {
+        0 | 1 => snapshot.subtree(handle).skip(1).map(|(_, inner)| inner).collect(),
+        _ => wrapped,
+    };
+    let inner: Vec<_> = inner.iter().map(|inner| inner.name.as_str()).collect();
     let shown = match widget.role.is_field() {
         true => words(&widget.value),
         false if inner.is_empty() => words(&widget.name),

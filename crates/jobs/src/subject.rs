@@ -44,10 +44,6 @@ fn name(scene: &Scene, offer: &Offer) -> String {
     Event::new(scene, &offer.action, offer.class).to_string()
 }
 
-fn id(scene: &Scene, handle: Handle) -> String {
-    format!("#{}", scene.snapshot[handle].hint.trim_start_matches('#'))
-}
-
 impl<'s, 'a> Subject<'s, 'a> {
     pub fn new(
         player: &'s mut Player<'a>,
@@ -91,9 +87,10 @@ impl<'s, 'a> Subject<'s, 'a> {
         let part = |handle: Handle| {
             let exact = describe(&scene, handle, str::to_owned)?;
             let around = || [handle].into_iter().chain(scene.snapshot.ancestors(handle));
+            let ids = || around().flat_map(|own| scene.snapshot[own].given_ids());
             let fits = |pattern: &Wildcard| {
                 pattern.matches(&exact)
-                    || (pattern.0.starts_with('#') && around().any(|own| pattern.matches(&id(&scene, own))))
+                    || (pattern.0.starts_with('#') && ids().any(|id| pattern.matches(&format!("#{id}"))))
             };
             self.unmatched.retain(|pattern| !fits(pattern));
             let said = match observed.iter().any(fits) {
@@ -138,7 +135,8 @@ impl<'s, 'a> Subject<'s, 'a> {
         let rank = |offer: &Offer| {
             let (name, target) = (name(&scene, offer), offer.action.target);
             let is_named = target.is_some_and(|target| {
-                scene.snapshot[target].name == *wanted || id(&scene, target) == *wanted
+                let widget = &scene.snapshot[target];
+                widget.name == *wanted || widget.given_ids().any(|id| wanted.strip_prefix('#') == Some(id))
             });
             [name == *wanted, is_named, pattern.matches(&name)].iter().position(|&fits| fits)
         };

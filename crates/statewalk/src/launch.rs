@@ -147,6 +147,7 @@ fn in_browser(
         hang_after: options.hang_after.unwrap_or(defaults.hang_after),
         coverage: options.coverage,
         bounds: options.bounds,
+        ids: options.ids,
         patient: options.patient,
         ..defaults
     };

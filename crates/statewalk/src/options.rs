@@ -67,6 +67,8 @@ pub struct AppOptions {
     pub coverage: bool,
     #[serde(skip)]
     pub bounds: bool,
+    #[serde(skip)]
+    pub ids: bool,
     /// Whether every timer is waited for, as a test needs.
     #[serde(skip)]
     pub patient: bool,
@@ -110,6 +112,7 @@ impl AppOptions {
             jobs: self.jobs.or(lower.jobs),
             coverage: self.coverage || lower.coverage,
             bounds: self.bounds || lower.bounds,
+            ids: self.ids || lower.ids,
             patient: self.patient || lower.patient,
             yes: self.yes || lower.yes,
         }

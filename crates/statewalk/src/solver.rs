@@ -1,7 +1,7 @@
 //! Z3 or cvc5 as a process.
 
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
@@ -62,7 +62,7 @@ impl Installed {
                 command.args(["--lang=smt2", "--incremental", "--strings-exp", &format!("--tlimit-per={ms}")])
             }
         };
-        let dialogue = Dialogue::start(&mut command)
+        let dialogue = Dialogue::start(command.stderr(Stdio::null()))
             .map_err(|error| Error::environment(format!("cannot start {}: {error}", self.path.display())))?;
         Ok(Running { dialogue, deadline, cancel: cancel.clone() })
     }

@@ -187,11 +187,20 @@ pub struct Widget {
     /// Left, top, width and height on its page, if the driver was asked for them.
     #[serde(skip_serializing_if = "is_default")]
     pub bounds: Option<[i32; 4]>,
+    /// The ids of its element and of the wrappers around it, if the driver was asked for them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ids: Vec<String>,
 }
 
 impl Widget {
     pub fn new(depth: u16, role: Role, name: &str, can: Abilities) -> Self {
         Self { depth, role, name: name.to_owned(), can, ..Self::default() }
+    }
+
+    /// Each name that its developer has for it.
+    pub fn given_ids(&self) -> impl Iterator<Item = &str> {
+        let all = self.ids.iter().chain([&self.hint]);
+        all.map(|id| id.trim_start_matches('#')).filter(|id| !id.is_empty())
     }
 
     /// Whether a person can work it, now or once it is enabled.

@@ -223,8 +223,7 @@ impl Eyes {
             .get_mut(frame)
             .is_some_and(|context| !std::mem::replace(&mut context.taught, true));
         let lessons: Vec<_> = self.lessons.iter().filter(|_| is_new).collect();
-        let settings =
-            json!({ "withBounds": browser.settings.bounds, "isPatient": browser.settings.patient });
+        let settings = json!({ "withBounds": browser.settings.bounds, "withIds": browser.settings.ids, "isPatient": browser.settings.patient });
         let mut view = browser.ask::<View>(frame, "settle", json!([lessons, settings, pace]))?;
         if let Some(view) = &mut view {
             tracing::debug!(learned = ?view.learned, "settled");

@@ -29,6 +29,8 @@ pub struct Settings {
     pub coverage: bool,
     /// Whether each control comes with its bounds.
     pub bounds: bool,
+    /// Whether each widget comes with its ids.
+    pub ids: bool,
     /// Whether it waits even for the timers that have never shown anything.
     pub patient: bool,
 }
@@ -49,6 +51,7 @@ impl Settings {
             hang_after: Duration::from_secs(5),
             coverage: false,
             bounds: false,
+            ids: false,
             patient: false,
         }
     }

@@ -15,14 +15,15 @@ function encode(value) {
 const calls = {
   /**
    * @param {[string, Lesson][]} known lessons from earlier loads
-   * @param {{ withBounds: boolean, isPatient: boolean }} settings
+   * @param {{ withBounds: boolean, withIds: boolean, isPatient: boolean }} settings
    * @param {Parameters<typeof settle>[0]} pace
    */
-  async settle(known, { withBounds, isPatient }, pace) {
+  async settle(known, { withBounds, withIds, isPatient }, pace) {
     temper.isPatient = isPatient;
     for (const [site, lesson] of known) lessons.set(site, lesson);
     const widgets = await settle(pace);
     if (widgets && withBounds) measureControls();
+    if (widgets?.length && withIds) noteIds(lastParts[0]);
     const learned = [...unreported].map((site) => [site, lessons.get(site)]);
     unreported.clear();
     return { url: location.href, widgets, learned, markup: freshMarkup.splice(0) };

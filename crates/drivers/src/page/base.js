@@ -48,6 +48,7 @@ const CAN = {
  * @property {string[]} [keys]
  * @property {object} [field]
  * @property {number[]} [bounds]
+ * @property {string[]} [ids]
  * @property {string} [frame]
  */
 

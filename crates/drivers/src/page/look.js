@@ -51,3 +51,18 @@ function measureControls() {
     widget.bounds = [left + scrollX, top + scrollY, width, height].map((length) => length | 0);
   }
 }
+
+/**
+ * Gives each part the ids of its element and of the wrappers that have vanished around it.
+ * @param {Part} parent
+ */
+function noteIds(parent) {
+  for (const part of parent.parts) {
+    const ids = [part.input?.getAttribute("id")];
+    for (let each = /** @type {Element | null} */ (part.element); each && each !== parent.element; each = parentOf(each)) {
+      ids.push(each.getAttribute("id"), ...TEST_IDS.map((name) => each?.getAttribute(name)));
+    }
+    part.widget.ids = [...new Set(ids)].flatMap((id) => (id ? [id] : []));
+    noteIds(part);
+  }
+}

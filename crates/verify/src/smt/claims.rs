@@ -1,7 +1,8 @@
 //! What is to be shown of one model, or of two side by side: always that something holds whenever they are at rest.
 
-use super::encoding::{Marking, same};
+use super::encoding::{self, Marking, same};
 use super::script::{Script, all, not};
+use super::session::Input;
 use super::terms::Speller;
 use super::{Judgement, Verdict};
 use crate::fill::{Event, Model, Property, Type, Variable};
@@ -64,6 +65,31 @@ impl<'m> Subject<'m> {
             claims.extend(other.filter(|_| sides[0].is_state(own)).map(|other| Claim::Lemma([own, other])));
         }
         Ok(Self { sides, widgets: all, claims })
+    }
+
+    /// The logic of SMT-LIB that one step needs. cvc5 is many times faster when it is told the narrow one.
+    pub(super) fn logic(&self) -> &'static str {
+        let mut script = Script::default();
+        let inputs = self.inputs(&mut script, "");
+        let after = |side| {
+            let before = encoding::unknown(side, &mut script, "");
+            encoding::after(side, &mut script, "", &before, "event", &inputs)
+        };
+        let state: Vec<_> = self.sides.iter().map(after).collect();
+        for claim in &self.claims {
+            self.formula(claim, &mut script, "", &state);
+        }
+        if script.is_rich { "ALL" } else { "QF_LIA" }
+    }
+
+    /// Declares a value for each widget.
+    pub(super) fn inputs(&self, script: &mut Script, scope: &str) -> Vec<Input> {
+        let input = |&(name, kind): &(&str, &Type)| Input {
+            widget: name.to_owned(),
+            kind: kind.clone(),
+            symbols: script.declare_value(name, scope, kind),
+        };
+        self.widgets.iter().map(input).collect()
     }
 
     pub(super) fn formula(

@@ -27,7 +27,7 @@ impl<'u, 'm> Unrolling<'u, 'm> {
     fn new(subject: &'u Subject<'m>, solver: &'u mut dyn Solver, is_from_start: bool) -> Self {
         let mut own = Self {
             subject,
-            session: Session::new(solver),
+            session: Session::new(solver, subject.logic()),
             states: Vec::new(),
             choices: Vec::new(),
             claims: Vec::new(),
@@ -58,12 +58,7 @@ impl<'u, 'm> Unrolling<'u, 'm> {
             widgets.iter().enumerate().map(|(number, (name, _))| format!("{number} {name}")).collect();
         script.comment(&format!("event {scope}: {}", listed.join(", ")));
         let chosen = script.declare("event", &scope, Sort::Below(widgets.len().max(1)));
-        let input = |&(name, kind): &(&str, &crate::fill::Type)| Input {
-            widget: name.to_owned(),
-            kind: kind.clone(),
-            symbols: script.declare_value(name, &scope, kind),
-        };
-        let inputs: Vec<_> = widgets.iter().map(input).collect();
+        let inputs = self.subject.inputs(script, &scope);
         let sides = self.subject.sides.iter().zip(&self.states[self.states.len() - 1]);
         let next = sides
             .map(|(side, before)| encoding::after(side, script, &scope, before, &chosen, &inputs))

@@ -14,6 +14,8 @@ pub const FALSE: &str = "false";
 pub struct Script {
     /// What has not been sent.
     pub text: String,
+    /// Whether it has more than truths and linear arithmetic on ints.
+    pub is_rich: bool,
     uses: HashMap<String, usize>,
 }
 
@@ -55,6 +57,7 @@ impl Script {
 
     pub fn declare(&mut self, name: &str, scope: &str, sort: Sort) -> String {
         let symbol = self.symbol(name, scope);
+        self.is_rich |= matches!(sort, Sort::Real | Sort::Text);
         self.line(&format!("(declare-const {symbol} {})", spelled(sort)));
         if let Sort::Below(count) = sort {
             self.assert(&format!("(and (<= 0 {symbol}) (< {symbol} {count}))"));

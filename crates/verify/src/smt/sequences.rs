@@ -16,7 +16,8 @@ use crate::fill::{Event, Model};
 use crate::nets::{Effect, Flat};
 
 pub fn by_sequences(model: &Model, solver: &mut dyn Solver, depth: usize) -> Verified {
-    let (subject, mut session) = (Subject::of(model), Session::new(solver));
+    let subject = Subject::of(model);
+    let mut session = Session::new(solver, subject.logic());
     let (flat, mut stages) = (&subject.sides[0], Vec::new());
     stages.push((
         "1. the net without inscriptions",

@@ -20,9 +20,9 @@ pub struct Input {
 }
 
 impl<'s> Session<'s> {
-    pub fn new(solver: &'s mut dyn Solver) -> Self {
+    pub fn new(solver: &'s mut dyn Solver, logic: &str) -> Self {
         let mut script = Script::default();
-        script.line("(set-option :produce-models true)\n(set-logic ALL)");
+        script.line(&format!("(set-option :produce-models true)\n(set-logic {logic})"));
         Self { solver, script, transcript: String::new() }
     }
 

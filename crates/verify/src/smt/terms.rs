@@ -12,12 +12,24 @@ pub struct Speller<'s> {
     pub variable: &'s dyn Fn(&str) -> Vec<String>,
 }
 
+/// Whether its own operation is beyond linear arithmetic on ints.
+fn is_rich(term: &Term) -> bool {
+    let varies = |term: &&Term| !term.variables().is_empty();
+    term.kind.sorts().iter().any(|sort| matches!(sort, Sort::Real | Sort::Text))
+        || match &term.form {
+            Form::Apply(Function::Times, factors) => factors.iter().filter(varies).count() > 1,
+            Form::Apply(Function::Divide | Function::Modulo, sides) => varies(&&sides[1]),
+            _ => false,
+        }
+}
+
 impl Speller<'_> {
     pub fn formula(&mut self, term: &Term) -> String {
         self.value(term).concat()
     }
 
     pub fn value(&mut self, term: &Term) -> Vec<String> {
+        self.script.is_rich |= is_rich(term);
         match &term.form {
             Form::Variable(name) => (self.variable)(name),
             // A solver takes only a literal for a constant factor.

@@ -108,6 +108,7 @@ fn with_app<T>(
     work: impl FnOnce(&mut dyn System, Kind<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let (target, options) = app(flags, config)?;
+    let options = AppOptions { ids: true, ..options };
     play(&target, &options, config, &cancel_on_interrupt(), |player| {
         let mut subject = Subject::new(player, interface, deadline).map_err(error)?;
         if subject.inputs().is_empty() {

@@ -122,6 +122,7 @@ fn replay(
     };
     let (target, config) = (named.target(Path::new(""))?, Config::load(config)?);
     let mut options = flags.app.clone().options().over(config.app());
+    options.ids = true;
     ask_if_risky(&target, &mut options);
     play(&target, &options, &config, cancel, |player| {
         let replayed = paths
