@@ -1,7 +1,7 @@
 //! Hands the app to a person when exploring is stuck, as the ReGUI paper proposes, and keeps what they showed.
 //!
 //! The steps that they took from the start are a lesson. The strategy could not find them, so they are repeated after
-//! every other reset, and it explores on from where they lead.
+//! every other reset and whenever nothing new has come for a while, and it explores on from where they lead.
 
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,8 @@ use crate::{Person, Result};
 
 /// Exploring is stuck after so many steps with no new state.
 const STUCK: usize = 150;
+/// After so many, a lesson is repeated.
+const ASTRAY: usize = 25;
 /// How long the person has for their first step, and for each after it.
 const PATIENCE: (Duration, Duration) = (Duration::from_secs(60), Duration::from_secs(8));
 
@@ -27,6 +29,8 @@ pub struct Help {
     last_news: (usize, usize),
     /// The run's steps when the last lesson ended.
     last_lesson: Option<usize>,
+    /// Its steps when a lesson was last repeated.
+    last_repeat: usize,
     /// Whether the person had nothing more to show.
     is_over: bool,
 }
@@ -38,7 +42,7 @@ impl<'a> Worker<'_, 'a> {
     }
 
     pub fn ask_for_help(&mut self, show: &mut dyn FnMut(&Session<'a>)) -> Result<()> {
-        if self.session.settings.person != Person::Assists || self.help.is_over {
+        if self.session.settings.person != Person::Assists {
             return Ok(());
         }
         let (states, steps) = self.extent();
@@ -49,7 +53,12 @@ impl<'a> Worker<'_, 'a> {
             None => steps > self.help.last_news.1 + STUCK,
             stop => stop == Some(Stop::Exhausted),
         };
-        if !is_stuck {
+        if !is_stuck || self.help.is_over {
+            let is_astray = steps > self.help.last_news.1.max(self.help.last_repeat) + ASTRAY;
+            if is_astray && !self.help.lessons.is_empty() && self.reason_to_stop().is_none() {
+                self.reset()?;
+                self.take_lesson()?;
+            }
             return Ok(());
         }
         let began = Instant::now();
@@ -94,10 +103,15 @@ impl<'a> Worker<'_, 'a> {
 
     pub fn repeat_lesson(&mut self) -> Result<()> {
         self.help.resets += 1;
-        let turn =
-            (self.help.resets / 2).checked_rem(self.help.lessons.len()).filter(|_| self.help.resets % 2 == 1);
-        let Some(turn) = turn else { return Ok(()) };
-        for (step, class) in self.help.lessons[turn].clone() {
+        if self.help.resets % 2 == 1 { self.take_lesson() } else { Ok(()) }
+    }
+
+    /// Each has its turn.
+    fn take_lesson(&mut self) -> Result<()> {
+        let Some(lesson) = self.help.lessons.last().cloned() else { return Ok(()) };
+        self.help.lessons.rotate_right(1);
+        self.help.last_repeat = self.extent().1;
+        for (step, class) in lesson {
             let Some(action) = self.session.scene.as_ref().and_then(|scene| step.resolve(&scene.snapshot))
             else {
                 break;
