@@ -3,7 +3,9 @@
 usage: aalpy_peer.py same A.dot B.dot | lsharp MACHINE.dot | rpni FILE.abbadingo | k-tails TRACES.txt
 """
 import json
+import re
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -23,8 +25,16 @@ def rows(file: str) -> list[list[str]]:
     return [line.split() for line in Path(file).read_text().splitlines()]
 
 
+def machine_in(file: str) -> Automaton:
+    """AALpy would take the spaces in `input / output` for parts of the names."""
+    with tempfile.TemporaryDirectory() as folder:
+        tight = Path(folder, "machine.dot")
+        tight.write_text(re.sub(r'(label="[^"/]*?) */ *', r"\1/", Path(file).read_text()))
+        return load_automaton_from_file(tight, "mealy")
+
+
 def same(one: str, other: str) -> dict[str, bool]:
-    return {"same": bisimilar(load_automaton_from_file(one, "mealy"), load_automaton_from_file(other, "mealy"))}
+    return {"same": bisimilar(machine_in(one), machine_in(other))}
 
 
 def lsharp(file: str) -> dict[str, float]:

@@ -125,9 +125,9 @@ def passive_speed(algorithm: str, scratch: Path) -> str:
     file.write_text("\n".join(lines) + "\n")
     flags, theirs = [file, "--algorithm", algorithm, "--hold-out", "0"], aalpy(algorithm, file)
     wholes = median_time(partial(learn, *flags)), median_time(partial(aalpy, algorithm, file))
-    print(f"      with starting and reading, {wholes[0]:.2f} s and {wholes[1]:.1f} s")
     ours = statistics.median(learning_time(flags) for _ in range(3))
-    return f"{beside(ours, theirs['seconds'])}; {learn(*flags)['states']} states and {theirs['states']}"
+    return (f"{beside(ours, theirs['seconds'])}; {learn(*flags)['states']} states and {theirs['states']}; "
+            f"with starting and reading, {wholes[0]:.2f} s and {wholes[1]:.1f} s")
 
 
 def learning_time(flags: list[object]) -> float:

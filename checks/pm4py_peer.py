@@ -14,16 +14,26 @@ def traces(file: str) -> list[list[str]]:
 
 
 def markings(file: str) -> dict[str, float]:
-    """The seconds leave out starting and reading."""
+    """A plain search with pm4py's firing rule, since its own graph takes over eight minutes for 59,049 markings.
+
+    The seconds leave out starting and reading.
+    """
     net, initial, _ = pm4py.read_pnml(file, auto_guess_final_marking=True)
     began = time.monotonic()
-    reached, _, _ = marking_flow_petri(net, initial)
+    reached, unseen = {frozenset(initial.items())}, [initial]
+    while unseen:
+        marking = unseen.pop()
+        for transition in semantics.enabled_transitions(net, marking):
+            after = semantics.weak_execute(transition, marking)
+            if (key := frozenset(after.items())) not in reached:
+                reached.add(key)
+                unseen.append(after)
     return {"markings": len(reached), "seconds": time.monotonic() - began}
 
 
 if __name__ == "__main__":
     with redirect_stdout(sys.stderr):
         import pm4py  # it greets on standard output
-        from pm4py.objects.petri_net.utils.reachability_graph import marking_flow_petri
+        from pm4py.objects.petri_net import semantics
         answer = {"traces": traces, "markings": markings}[sys.argv[1]](*sys.argv[2:])
     print(json.dumps(answer))

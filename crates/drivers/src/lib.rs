@@ -2,8 +2,39 @@
 //!
 //! A driver knows how to see and act, and nothing about what to do next or what counts as a failure.
 
+mod area;
 pub mod chromium;
+mod http;
 #[cfg(target_os = "linux")]
 pub mod linux;
+pub mod mobile;
+pub mod native;
 mod page;
+mod picture;
 pub mod process;
+pub mod web;
+pub mod webdriver;
+pub mod windows;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use statewalk_ui::DriverError;
+
+pub use http::without_credentials;
+
+type Result<T> = std::result::Result<T, DriverError>;
+
+fn failed(error: impl ToString) -> DriverError {
+    DriverError::Environment(error.to_string())
+}
+
+/// A page's strings may hold half of a surrogate pair, which is no valid text.
+fn json_of<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let whole = || String::from_utf8_lossy(bytes).replace("\\ud", "\\u2");
+    serde_json::from_slice(bytes).or_else(|_| serde_json::from_str(&whole())).ok()
+}
+
+/// A string field of a message, or nothing.
+fn text<'a>(value: &'a Value, key: &str) -> &'a str {
+    value[key].as_str().unwrap_or_default()
+}

@@ -29,7 +29,7 @@ fn may_close(scene: &Scene, each: &Move) -> bool {
                 && !on_field
                 && each.filling.is_none_or(|class| class == ValueClass::Valid)
         }
-        Gesture::Key { key } => key == "Escape",
+        key @ Gesture::Key { .. } => *key == scene.snapshot.way_out(),
         Gesture::CloseWindow => scene.snapshot.is_desktop(),
         _ => false,
     }

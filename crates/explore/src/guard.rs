@@ -88,7 +88,8 @@ impl<'a> Guard<'a> {
         }
         let Some(target) = action.target else {
             // A shortcut could do what a forbidden control does.
-            let is_shortcut = matches!(&action.gesture, Gesture::Key { key } if key != "Escape");
+            let is_shortcut =
+                matches!(&action.gesture, Gesture::Key { key } if key != "Escape" && key != "Back");
             return !is_shortcut || self.snapshot.usable().all(|(_, widget)| !self.is_avoided(widget));
         };
         // Enter in a field presses its form's first button.
@@ -117,7 +118,7 @@ impl<'a> Guard<'a> {
 
     /// Whether the window has an address bar that a person could use now.
     pub fn may_open(&self) -> bool {
-        self.snapshot.window == WindowKind::Main && !self.snapshot.is_desktop()
+        self.snapshot.window == WindowKind::Main && self.snapshot.has_browser()
     }
 
     pub fn may_touch(&self, handle: Handle) -> bool {

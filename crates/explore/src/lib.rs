@@ -79,6 +79,10 @@ pub enum ExploreError {
 }
 
 impl ExploreError {
+    fn is_loss(&self) -> bool {
+        matches!(self, Self::Driver(DriverError::Lost(_)))
+    }
+
     pub fn is_cancelled(&self) -> bool {
         matches!(self, Self::Driver(DriverError::Cancelled))
     }

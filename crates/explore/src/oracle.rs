@@ -81,6 +81,10 @@ impl Oracle {
                 Signal::Download { name } => {
                     Err(Note::new("download", format!("{} was offered", one_line(name, 100))))
                 }
+                Signal::Left { to } => {
+                    Err(Note::new("left", format!("The app led to {}", one_line(to, 100))))
+                }
+                Signal::Limit { what } => Err(Note::new("limit", what)),
                 Signal::TimedOut => Err(Note::new("slow", "A page did not finish loading")),
                 Signal::Wrote { .. }
                 | Signal::Asked { .. }
@@ -149,11 +153,14 @@ fn answered(
 }
 
 fn crashed(signals: &[Signal], occasion: &Occasion) -> Failure {
-    let Some(Signal::Died { how, last_lines }) =
+    let Some(Signal::Died { how, last_lines, stack }) =
         signals.iter().find(|signal| matches!(signal, Signal::Died { .. }))
     else {
         return stopped(FailureKind::Crash, "The app crashed", occasion);
     };
+    if !stack.is_empty() {
+        return thrown(FailureKind::Crash, &format!("The app {how}"), stack);
+    }
     let mut failure = stopped(FailureKind::Crash, &format!("The app {how}"), occasion);
     if !last_lines.is_empty() {
         failure.message += &format!(". Its standard error ends: {}", last_lines.join(" | "));

@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock, RwLock};
 use std::time::{Duration, Instant};
 
 use statewalk_store::{End, TraceWriter};
-use statewalk_ui::{Driver, Stop};
+use statewalk_ui::{Driver, Note, Stop};
 
 use crate::confirm::Sighting;
 use crate::session::Session;
@@ -98,7 +98,22 @@ fn explore_together(lead: &mut Worker<'_, '_>, crew: &Crew, show: &mut dyn FnMut
         let helped = helpers
             .into_iter()
             .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        helped.fold(led, Result::and)
+        let lead_is_lost = led.is_err();
+        let (lost, ended): (Vec<_>, Vec<_>) =
+            helped.chain([led]).partition(|ended| ended.as_ref().is_err_and(ExploreError::is_loss));
+        if ended.is_empty() {
+            return lost.into_iter().collect();
+        }
+        ended.into_iter().rev().collect::<Result<()>>()?;
+        for error in lost.into_iter().filter_map(Result::err) {
+            lead.session.note(Note::new("lost", format!("A worker ended early: {error}")))?;
+        }
+        // The others have freed their browsers by now.
+        if lead_is_lost && !lock(&crew.sightings).is_empty() {
+            Ok(lead.session.app.driver.recover()?)
+        } else {
+            Ok(())
+        }
     })
 }
 

@@ -21,6 +21,8 @@ use crate::trail::{Taken, Trail};
 use crate::values::Values;
 use crate::{App, ExploreError, Random, Result, Settings, lock};
 
+const MOST_LOSSES: usize = 3;
+
 /// What a reset, a step or a wait brought.
 #[derive(Default)]
 pub struct Seen {
@@ -66,6 +68,8 @@ pub struct Session<'a> {
     invariants: Invariants,
     pub secrets: Secrets,
     episode: u32,
+    /// How often the driver has been lost since it last showed anything.
+    losses: usize,
 }
 
 impl<'a> Session<'a> {
@@ -90,6 +94,7 @@ impl<'a> Session<'a> {
             invariants: Invariants::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
             episode: 0,
+            losses: 0,
         }
     }
 
@@ -136,6 +141,10 @@ impl<'a> Session<'a> {
             opened = self.app.driver.reset();
         }
         let mut seen = self.record(opened, Cause::Reset(kind), self.purpose)?;
+        while self.losses > 0 {
+            let opened = self.app.driver.reset();
+            seen = self.record(opened, Cause::Reset(kind), self.purpose)?;
+        }
         self.sign_in_if_asked(&mut seen, true)?;
         self.take_stock(&mut seen, false);
         Ok(seen)
@@ -194,7 +203,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn record(&mut self, done: Result<(), DriverError>, cause: Cause, purpose: Purpose) -> Result<Seen> {
-        let (snapshot, signals) = self.observe(done)?;
+        let (snapshot, signals) = match self.observe(done) {
+            Err(ExploreError::Driver(DriverError::Lost(reason))) => return self.get_over_loss(reason),
+            observed => observed?,
+        };
+        self.losses = 0;
         self.has_hurried = signals.contains(&Signal::Hurried);
         let before = self.scene.take();
         let judgement = self.oracle.judge(&signals, || Occasion {
@@ -231,6 +244,17 @@ impl<'a> Session<'a> {
         })?;
         judgement.notes.into_iter().try_for_each(|note| self.note(note))?;
         Ok(seen)
+    }
+
+    /// Nothing is recorded of the step under way, and the episode is over.
+    fn get_over_loss(&mut self, reason: String) -> Result<Seen> {
+        (self.scene, self.losses) = (None, self.losses + 1);
+        if self.losses > MOST_LOSSES || self.is_handed_over {
+            return Err(DriverError::Lost(reason).into());
+        }
+        self.note(Note::new("lost", format!("An attempt was cut short: {reason}")))?;
+        self.app.driver.recover()?;
+        Ok(Seen { refused: true, ..Seen::default() })
     }
 
     fn observe(&mut self, done: Result<(), DriverError>) -> Result<(Option<Snapshot>, Vec<Signal>)> {
@@ -284,7 +308,11 @@ impl<'a> Session<'a> {
     }
 
     pub fn sources(&mut self) -> Result<Vec<String>> {
-        let mut sources = self.app.driver.sources()?;
+        // A loss will show again at the next step.
+        let mut sources = match self.app.driver.sources() {
+            Err(DriverError::Lost(_)) => Vec::new(),
+            sources => sources?,
+        };
         self.secrets.hide(&mut sources);
         Ok(sources)
     }

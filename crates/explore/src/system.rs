@@ -10,6 +10,8 @@ use crate::trail::Trail;
 /// Each event, the one that undoes it, and the steps that may lie between them.
 const SPELLS: [(SystemEvent, SystemEvent, usize); 2] =
     [(SystemEvent::Offline, SystemEvent::Online, 4), (SystemEvent::Narrow, SystemEvent::Wide, 12)];
+const SPELLS_OF_A_PHONE: [(SystemEvent, SystemEvent, usize); 1] =
+    [(SystemEvent::Landscape, SystemEvent::Portrait, 4)];
 const PRIOR: f32 = 0.5;
 
 impl Trail {
@@ -33,7 +35,8 @@ pub fn offer(scene: &Scene, trail: &Trail, strategy: StrategyName, moves: &mut V
         return;
     }
     let of = |event, prior| Move::on_screen(scene, Gesture::System { event }, Kind::Return, prior);
-    for (begun, undone, longest) in SPELLS {
+    for &(begun, undone, longest) in if scene.snapshot.is_mobile() { &SPELLS_OF_A_PHONE[..] } else { &SPELLS }
+    {
         match trail.steps_under(begun, undone) {
             Some(steps) if steps >= longest => return *moves = vec![of(undone, 1.0)],
             // It tries each move once, so under other conditions that must be another move.

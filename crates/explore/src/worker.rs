@@ -36,9 +36,9 @@ pub struct Crew {
 }
 
 impl Crew {
-    /// One worker's error ends the run for all.
+    /// One worker's error ends the run for all. One that has lost its browser for good leaves the run to the others.
     pub fn ended(&self, result: Result<()>) -> Result<()> {
-        if let Err(error) = &result {
+        if let Some(error) = result.as_ref().err().filter(|error| !error.is_loss()) {
             self.stop.get_or_init(|| if error.is_cancelled() { Stop::Interrupted } else { Stop::Error });
         }
         result
@@ -209,7 +209,7 @@ impl<'c, 'a> Worker<'c, 'a> {
         let settings = self.session.settings;
         let guard = Guard::new(&scene.snapshot, settings);
         let mut moves = moves(&scene, &guard);
-        if settings.system_events {
+        if settings.system_events || scene.snapshot.is_mobile() {
             system::offer(&scene, &self.session.trail, settings.strategy, &mut moves);
         }
         let may_open = guard.may_open() && !self.session.trail.is_offline();

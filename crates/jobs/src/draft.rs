@@ -211,7 +211,7 @@ impl<'d, 'a> Draft<'d, 'a> {
     pub fn close(&mut self, reloads: bool) -> Result<Option<usize>> {
         let is_plain =
             |scene: &Scene| scene.snapshot.modal().is_none() && scene.snapshot.window == WindowKind::Main;
-        let has_browser = self.scenes.first().is_some_and(|scene| !scene.snapshot.is_desktop());
+        let has_browser = self.scenes.first().is_some_and(|scene| scene.snapshot.has_browser());
         let is_due = reloads && has_browser && self.has_changes && self.useful_steps() == Some(self.len());
         match self.scene().filter(|scene| is_due && is_plain(scene)) {
             Some(scene) if self.perform(&scene, &Action::global(Gesture::Reload), ValueClass::Valid)? => {

@@ -174,7 +174,8 @@ impl<'j> Builder<'j> {
             Effect::Brings(fact) => self.journal.facts.get(fact),
             _ => None,
         });
-        let may_be_menu = event.expands || matches!(event.step.gesture, Gesture::Hover | Gesture::RightClick);
+        let may_be_menu = event.expands
+            || matches!(event.step.gesture, Gesture::Hover | Gesture::RightClick | Gesture::LongPress);
         let shows_menu = brought.any(|fact| {
             fact.flag.is_none() && fact.is_control && (may_be_menu || fact.role == Role::MenuItem)
         });

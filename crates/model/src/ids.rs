@@ -22,6 +22,7 @@ impl EventId {
             Gesture::Click => Digest::of("click"),
             Gesture::DoubleClick => Digest::of("double-click"),
             Gesture::RightClick => Digest::of("right-click"),
+            Gesture::LongPress => Digest::of("long-press"),
             Gesture::Hover => Digest::of("hover"),
             Gesture::Type { .. } => Digest::of("type"),
             Gesture::Key { key } => Digest::of("key").text(key),

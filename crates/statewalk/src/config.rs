@@ -65,6 +65,9 @@ pub struct Config {
     headed: bool,
     browser: Option<String>,
     browser_args: Vec<String>,
+    webdriver: Option<String>,
+    capabilities: Option<serde_json::Map<String, serde_json::Value>>,
+    cdp: Option<String>,
     jobs: Option<NonZeroU8>,
 
     /// Where the file is. Its paths count from there.
@@ -172,6 +175,9 @@ impl Config {
             headed: self.headed,
             browser: self.browser.clone(),
             browser_args: self.browser_args.clone(),
+            webdriver: self.webdriver.clone(),
+            capabilities: self.capabilities.clone().map(|table| serde_json::Value::from(table).to_string()),
+            cdp: self.cdp.clone(),
             jobs: self.jobs,
             ..AppOptions::default()
         };

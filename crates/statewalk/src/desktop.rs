@@ -97,27 +97,70 @@ pub use elsewhere::{launcher, pick, readiness};
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {
+    use statewalk_explore::Launcher;
+    use statewalk_ui::Cancel;
+
     use crate::Error;
     use crate::options::AppOptions;
-    use crate::target::Target;
+    use crate::target::{Program, Target};
 
-    fn lacking<T>() -> Result<T, Error> {
-        Err(Error::environment("desktop programs can be explored only on Linux"))
+    pub fn launcher(target: &Target, options: &AppOptions, cancel: &Cancel) -> Result<Launcher, Error> {
+        let Target::Program(program) = target else { return Err(no_attaching()) };
+        readiness()?;
+        if !options.no_sandbox {
+            return Err(Error::usage(
+                "there is no sandbox here, and the program could change or delete your files; add --no-sandbox",
+            ));
+        } else if options.jobs.is_some_and(|jobs| jobs.get() > 1) {
+            return Err(Error::usage("a desktop has one keyboard, and so takes only one job"));
+        }
+        on_windows(program.clone(), options, cancel)
     }
 
-    pub fn launcher(
-        _: &Target,
-        _: &AppOptions,
-        _: &statewalk_ui::Cancel,
-    ) -> Result<statewalk_explore::Launcher, Error> {
-        lacking()
+    fn no_attaching() -> Error {
+        Error::environment("--attach works only on Linux")
     }
 
     pub fn pick() -> Result<String, Error> {
-        lacking()
+        Err(no_attaching())
     }
 
+    #[cfg(windows)]
+    fn on_windows(program: Program, options: &AppOptions, cancel: &Cancel) -> Result<Launcher, Error> {
+        use statewalk_drivers::native::{Native, Settings};
+        use statewalk_drivers::windows::{Uia, Windows};
+        let (settings, variables) =
+            (Settings { bounds: options.bounds, cancel: cancel.clone() }, options.desktop.variables.clone());
+        let name =
+            program.command.first().ok_or_else(|| Error::usage("the target names no program"))?.clone();
+        Ok(Box::new(move || {
+            let (Program { command, folder }, variables) = (program.clone(), variables.clone());
+            let launch = move || {
+                let mut launch = std::process::Command::new(&command[0]);
+                launch.args(&command[1..]).current_dir(&folder).envs(&variables);
+                launch
+            };
+            Ok(Box::new(Native::new(Windows::new(Uia::connect()?, &name, launch), settings.clone())))
+        }))
+    }
+
+    #[cfg(windows)]
     pub fn readiness() -> Result<String, Error> {
-        lacking()
+        Ok(statewalk_drivers::windows::Uia::connect().map(|_| "UI Automation answers".to_owned())?)
+    }
+
+    #[cfg(not(windows))]
+    fn on_windows(_: Program, _: &AppOptions, _: &Cancel) -> Result<Launcher, Error> {
+        Err(lacking())
+    }
+
+    #[cfg(not(windows))]
+    pub fn readiness() -> Result<String, Error> {
+        Err(lacking())
+    }
+
+    #[cfg(not(windows))]
+    fn lacking() -> Error {
+        Error::environment("desktop programs can be explored on Linux and Windows, or through Appium")
     }
 }

@@ -117,8 +117,8 @@ impl Explorer {
         match (&self.target, &config.target) {
             (Some(named), _) => named.target(Path::new("")),
             (None, Some(named)) => named.target(&config.folder),
-            (None, None) => Err(Error::usage(
-                "give a target: an address such as http://127.0.0.1:3000/, an HTML file or folder, or -- PROGRAM",
+            (None, None) => Target::implied(&self.app.clone().over(config.app()))?.ok_or_else(|| Error::usage(
+                "give a target: an address such as http://127.0.0.1:3000/, an HTML file or folder, android:PACKAGE, or -- PROGRAM",
             )),
         }
     }
@@ -162,11 +162,11 @@ impl Explorer {
             return Err(Error::usage("system events are for web apps, and the target is a desktop program"));
         }
         let (has_person, records) = (self.person != Person::Absent, self.person == Person::Records);
-        if has_person && target.is_desktop() {
+        if has_person && (target.is_desktop() || target.is_on_device()) {
             return Err(Error::usage("a person's steps can be followed only in a browser"));
         }
         options.jobs = options.jobs.filter(|_| !has_person);
-        let shown = AppOptions { headed: options.headed || has_person, ..options.clone() };
+        let shown = AppOptions { headed: options.headed || has_person, has_person, ..options.clone() };
         let (app, settings, servers) = launch(&target, &shown, cancel)?;
 
         let (steps, shrink) = (self.steps.or(config.steps), !self.no_shrink && !config.no_shrink);

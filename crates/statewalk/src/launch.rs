@@ -1,19 +1,20 @@
-//! Turns a target and its options into a running app. Only here is a concrete driver named.
+//! Turns a target and its options into a running app.
 
 use std::env;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use statewalk_drivers::chromium::{self, Chromium, StorageState, find_browser, is_loopback};
+use statewalk_drivers::web::{self, StorageState, is_loopback};
 use statewalk_explore::{Account, App, Avoid, Launcher, Settings};
 use statewalk_ui::{Cancel, Wildcard};
 use url::Url;
 
 use crate::hooks::{Hook, server_reset, start_server};
 use crate::options::AppOptions;
+use crate::remote::Engine;
 use crate::serve::Server;
 use crate::target::Target;
-use crate::{Error, desktop, text_file};
+use crate::{Error, desktop, mobile, text_file};
 
 /// A stored value shorter than this is a preference, and hiding it would garble the app's text.
 const SHORTEST_TOKEN: usize = 12;
@@ -25,12 +26,14 @@ pub struct Servers {
 }
 
 /// Why using the target needs the user's word, if it does.
-pub fn risk(target: &Target) -> Option<String> {
+pub fn risk(target: &Target, options: &AppOptions) -> Option<String> {
     match target {
         Target::Url(url) if Url::parse(url).is_ok_and(|url| !is_loopback(&url)) => {
             Some(format!("{url} is not on this machine"))
         }
         Target::Attached(name) => Some(format!("{name} runs with your own files and no sandbox")),
+        Target::OpenPage(_) => Some(format!("{target} has your own data")),
+        Target::Android(package) if options.webdriver.is_none() => mobile::risk(package),
         _ => None,
     }
 }
@@ -46,13 +49,13 @@ pub fn launch(
     options: &AppOptions,
     cancel: &Cancel,
 ) -> Result<(App, Settings, Servers), Error> {
-    if let Some(risk) = risk(target).filter(|_| !options.yes) {
+    if let Some(risk) = (!options.yes).then(|| risk(target, options)).flatten() {
         return Err(Error::usage(format!(
             "{risk}, and statewalk presses every button, Delete too; add --yes if its data can be lost"
         )));
     }
-    let (launcher, settings, servers) = if target.is_desktop() {
-        on_desktop(target, options, cancel)?
+    let (launcher, settings, servers) = if target.is_desktop() || target.is_on_device() {
+        with_no_browser(target, options, cancel)?
     } else {
         in_browser(target, options, cancel)?
     };
@@ -65,17 +68,21 @@ pub fn launch(
     Ok((app, settings, servers))
 }
 
-fn on_desktop(
+fn with_no_browser(
     target: &Target,
     options: &AppOptions,
     cancel: &Cancel,
 ) -> Result<(Launcher, Settings, Servers), Error> {
     let is_attached = matches!(target, Target::Attached(_));
     let misfits = [
-        (options.start.is_some(), "--start is for web apps, and the target is a desktop program"),
-        (options.coverage, "--coverage counts JavaScript, and the target is a desktop program"),
+        (options.start.is_some(), "--start is for web apps, and the target is a program"),
         (
-            options.headed && !is_attached,
+            target.is_desktop() && options.webdriver.is_some(),
+            "a program on this machine takes no --webdriver; for Appium, name it in --capabilities",
+        ),
+        (options.coverage, "--coverage counts JavaScript, and the target is a program"),
+        (
+            options.headed && cfg!(target_os = "linux") && matches!(target, Target::Program(_)),
             "a private desktop has no screen; to watch, start the program yourself and use --attach",
         ),
         (
@@ -94,7 +101,8 @@ fn on_desktop(
         avoid: endings.chain(options.avoid.clone()).collect(),
         ..Settings::default()
     };
-    Ok((desktop::launcher(target, options, cancel)?, settings, Servers { _files: None, _dev: None }))
+    let launcher = if target.is_desktop() { desktop::launcher } else { mobile::launcher };
+    Ok((launcher(target, options, cancel)?, settings, Servers { _files: None, _dev: None }))
 }
 
 fn in_browser(
@@ -105,7 +113,7 @@ fn in_browser(
     let (account, headers) = (account(options)?, headers(options)?);
     let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
     let allowed = options.allow_origin.iter().map(|text| origin(text)).collect::<Result<Vec<_>, _>>()?;
-    let executable = find_browser(options.browser.as_deref(), options.headed)?;
+    let engine = Engine::choose(target, options)?;
     let (start, files) = target.open()?;
     let dev = options.start.as_ref().map(|line| start_server(line, &start, cancel)).transpose()?.flatten();
 
@@ -134,8 +142,8 @@ fn in_browser(
         avoid: options.avoid.clone(),
         ..Settings::default()
     };
-    let defaults = chromium::Settings::new(executable, start);
-    let browser = chromium::Settings {
+    let defaults = web::Settings::new(start);
+    let browser = web::Settings {
         arguments: options.browser_args.clone(),
         allowed,
         avoided: options.avoid.iter().filter_map(|rule| rule.address().cloned()).collect(),
@@ -154,9 +162,7 @@ fn in_browser(
     if let Some(pattern) = browser.avoided.iter().find(|pattern| pattern.matches(browser.start.as_str())) {
         return Err(Error::usage(format!("the avoid rule for {:?} forbids the target itself", pattern.0)));
     }
-    let flag = cancel.clone();
-    let launcher: Launcher = Box::new(move || Ok(Box::new(Chromium::launch(browser.clone(), flag.clone())?)));
-    Ok((launcher, settings, Servers { _files: files, _dev: dev }))
+    Ok((engine.launcher(browser, cancel.clone()), settings, Servers { _files: files, _dev: dev }))
 }
 
 fn account(options: &AppOptions) -> Result<Option<Account>, Error> {

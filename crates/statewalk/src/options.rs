@@ -58,6 +58,13 @@ pub struct AppOptions {
     pub headed: bool,
     #[serde(skip)]
     pub browser: Option<String>,
+    /// These three belong to a machine, and may hold a service's key.
+    #[serde(skip)]
+    pub webdriver: Option<String>,
+    #[serde(skip)]
+    pub capabilities: Option<String>,
+    #[serde(skip)]
+    pub cdp: Option<String>,
     #[serde(skip)]
     pub browser_args: Vec<String>,
     #[serde(skip)]
@@ -72,6 +79,9 @@ pub struct AppOptions {
     /// Whether every timer is waited for, as a test needs.
     #[serde(skip)]
     pub patient: bool,
+    /// Whether a person's steps are to be followed.
+    #[serde(skip)]
+    pub has_person: bool,
     /// Whether a target on another machine may be used.
     #[serde(skip)]
     pub yes: bool,
@@ -85,7 +95,13 @@ impl AppOptions {
             ours.extend(theirs);
             ours
         }
+        // A choice of browser replaces the lower one whole.
+        let is_chosen = self.browser.is_some() || self.webdriver.is_some() || self.cdp.is_some();
         Self {
+            webdriver: self.webdriver.or(lower.webdriver.filter(|_| !is_chosen)),
+            cdp: self.cdp.or(lower.cdp.filter(|_| !is_chosen)),
+            capabilities: self.capabilities.or(lower.capabilities.filter(|_| !is_chosen)),
+            has_person: self.has_person || lower.has_person,
             start: self.start.or(lower.start),
             reset: self.reset.or(lower.reset),
             username: self.username.or(lower.username),
@@ -107,7 +123,7 @@ impl AppOptions {
             },
             no_sandbox: self.no_sandbox || lower.no_sandbox,
             headed: self.headed || lower.headed,
-            browser: self.browser.or(lower.browser),
+            browser: self.browser.or(lower.browser.filter(|_| !is_chosen)),
             browser_args: [lower.browser_args, self.browser_args].concat(),
             jobs: self.jobs.or(lower.jobs),
             coverage: self.coverage || lower.coverage,
@@ -123,6 +139,9 @@ impl AppOptions {
         Self {
             headed: self.headed,
             browser: self.browser,
+            webdriver: self.webdriver,
+            capabilities: self.capabilities,
+            cdp: self.cdp,
             browser_args: self.browser_args,
             jobs: self.jobs,
             ..Self::default()

@@ -31,6 +31,11 @@ pub fn setup(
         Target::Program(_) | Target::Attached(_) => {
             return Err(Error::usage("Playwright drives web apps, and the target is a desktop program"));
         }
+        Target::Android(_) | Target::Appium(_) | Target::OpenPage(_) => {
+            return Err(Error::usage(format!(
+                "Playwright needs an address to open, and the target is {target}"
+            )));
+        }
         Target::Demo => (FILES_ORIGIN.to_owned(), Some(DEMO_FOLDER.to_owned())),
     };
     Ok(Setup {
@@ -47,7 +52,7 @@ pub fn setup(
             origins.map(|url| url.origin().ascii_serialization()).collect()
         }),
         insecure: app.insecure,
-        viewport: statewalk_drivers::chromium::VIEWPORT,
+        viewport: statewalk_drivers::web::VIEWPORT,
     })
 }
 

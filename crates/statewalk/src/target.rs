@@ -1,13 +1,18 @@
-//! What is explored: an address, local files, a desktop program, or the demo.
+//! What is explored: an address, local files, a desktop program, an app on a phone, or the demo.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use statewalk_drivers::chromium::open_page;
+use statewalk_drivers::mobile::is_package;
+use statewalk_drivers::without_credentials;
 use url::Url;
 
 use crate::Error;
+use crate::options::AppOptions;
+use crate::remote::{app_in, capabilities, server};
 use crate::serve::{Server, Site};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -19,6 +24,13 @@ pub enum Target {
     Program(Program),
     /// The name or process id of a program that is running on the user's desktop.
     Attached(String),
+    /// A package.
+    Android(String),
+    /// What the capabilities call an app that Appium reaches.
+    Appium(String),
+    /// The page that is open in the browser or the Electron app with this DevTools address.
+    #[serde(rename = "open-page")]
+    OpenPage(String),
     Demo,
 }
 
@@ -64,7 +76,28 @@ impl Target {
         matches!(self, Self::Program(_) | Self::Attached(_))
     }
 
+    pub fn is_on_device(&self) -> bool {
+        matches!(self, Self::Android(_) | Self::Appium(_))
+    }
+
+    /// The one that `--cdp` or Appium's capabilities stand for, where none is named.
+    pub fn implied(options: &AppOptions) -> Result<Option<Self>, Error> {
+        Ok(match (&options.cdp, &options.webdriver) {
+            (Some(address), _) => Some(Self::OpenPage(without_credentials(&server(address, "--cdp")?))),
+            (_, Some(_)) => app_in(&capabilities(options)?).map(Self::Appium),
+            _ => None,
+        })
+    }
+
     fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
+        if let Some(package) =
+            text.strip_prefix("android:").filter(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
+        {
+            let refusal = || {
+                Error::usage(format!("{package:?} is not the name of a package, such as org.example.notes"))
+            };
+            return is_package(package).then(|| Self::Android(package.to_owned())).ok_or_else(refusal);
+        }
         let as_url = Url::parse(text).ok();
         let path = as_url.as_ref().and_then(|url| url.to_file_path().ok().filter(|_| url.scheme() == "file"));
         if let Ok(path) = path.unwrap_or_else(|| folder.join(text)).canonicalize() {
@@ -103,7 +136,8 @@ impl Target {
             }
             Self::Files(path) if path.is_dir() => (Site::Folder(path.clone()), None),
             Self::Files(path) => (Site::Folder(path.parent().unwrap_or(path).to_owned()), path.file_name()),
-            Self::Program(_) | Self::Attached(_) => {
+            Self::OpenPage(address) => return Ok((open_page(&server(address, "--cdp")?)?, None)),
+            Self::Program(_) | Self::Attached(_) | Self::Android(_) | Self::Appium(_) => {
                 return Err(Error::usage(format!("{self} is no web app")));
             }
             Self::Demo => (Site::Embedded(crate::demo::FILES), None),
@@ -120,7 +154,9 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Url(text) | Self::Attached(text) => f.write_str(text),
+            Self::Url(text) | Self::Attached(text) | Self::Appium(text) => f.write_str(text),
+            Self::Android(package) => write!(f, "android:{package}"),
+            Self::OpenPage(address) => write!(f, "the page that is open at {address}"),
             Self::Program(program) => f.write_str(&program.command.join(" ")),
             Self::Files(path) => path.display().fmt(f),
             Self::Demo => f.write_str("the demo Notepad"),

@@ -6,6 +6,7 @@
 
 mod folder;
 mod lines;
+mod merging;
 mod reader;
 mod suite_file;
 mod writer;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use folder::{FORMAT_VERSION, RunFolder};
 pub use lines::End;
+pub use merging::merge;
 pub use reader::Trace;
 pub use suite_file::{SUITE_FORMAT, SuiteFile, write_whole};
 pub use writer::TraceWriter;
@@ -35,6 +37,8 @@ pub enum StoreError {
     NotASuite { path: PathBuf, reason: String },
     #[error("{} is damaged at line {line}: {reason}", path.display())]
     Damaged { path: PathBuf, line: usize, reason: String },
+    #[error("the runs have {0} workers in all, and one run holds at most 65,535")]
+    TooManyWorkers(usize),
     #[error("cannot use {}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
 }

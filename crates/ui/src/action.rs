@@ -14,6 +14,7 @@ pub enum Gesture {
     Click,
     DoubleClick,
     RightClick,
+    LongPress,
     Hover,
     /// Replaces a field's content. In a native prompt it gives the answer.
     Type {
@@ -66,6 +67,9 @@ pub enum SystemEvent {
     Wide,
     /// The app is hidden, and then shown again.
     Hide,
+    /// A phone is turned on its side.
+    Landscape,
+    Portrait,
 }
 
 impl Gesture {
@@ -179,6 +183,7 @@ impl fmt::Display for Step {
             Gesture::Click => write!(f, "Click {target}"),
             Gesture::DoubleClick => write!(f, "Double-click {target}"),
             Gesture::RightClick => write!(f, "Right-click {target}"),
+            Gesture::LongPress => write!(f, "Press and hold {target}"),
             Gesture::Hover => write!(f, "Hover over {target}"),
             Gesture::Type { text, .. } if text.is_empty() => write!(f, "Clear {target}"),
             Gesture::Type { text, .. } => write!(f, "Type \"{}\" into {target}", one_line(text, 80)),
@@ -202,7 +207,9 @@ impl fmt::Display for Step {
                 SystemEvent::Online => "Go online",
                 SystemEvent::Narrow => "Make the window as narrow as a phone's",
                 SystemEvent::Wide => "Make the window wide",
-                SystemEvent::Hide => "Switch to another tab, and back",
+                SystemEvent::Hide => "Switch away from the app, and back",
+                SystemEvent::Landscape => "Turn the device on its side",
+                SystemEvent::Portrait => "Turn the device upright",
             }),
         }
     }

@@ -31,7 +31,7 @@ pub trait Driver {
     /// The signals since the last call.
     fn signals(&mut self) -> Vec<Signal>;
 
-    /// Makes the driver fit for a reset after a hang or a crash.
+    /// Makes the driver fit for a reset after a hang, a crash or a loss.
     fn recover(&mut self) -> Result<(), DriverError>;
 
     /// A JPEG of the top window, if one can be taken.
@@ -103,6 +103,9 @@ pub enum DriverError {
     Cancelled,
     #[error("cannot reach {url}: {reason}")]
     Unreachable { url: String, reason: String },
+    /// The browser, the node or the device has gone, through no fault of the app. Another may take its place.
+    #[error("{0}")]
+    Lost(String),
     /// The browser or desktop failed, and not the app.
     #[error("{0}")]
     Environment(String),

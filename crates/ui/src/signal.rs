@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::is_default;
 use crate::text::without_origin;
+use crate::{Gesture, Step, SystemEvent, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "signal", rename_all = "kebab-case")]
@@ -68,12 +68,28 @@ pub enum Signal {
         how: String,
         /// The end of its standard error.
         last_lines: Vec<String>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        stack: Vec<Frame>,
+    },
+    /// Another app came to the front, and the driver went back.
+    Left {
+        to: String,
+    },
+    /// What the driver cannot do or see here, in words.
+    Limit {
+        what: String,
     },
     Hang,
     Crash,
 }
 
 impl Signal {
+    pub fn cannot(event: SystemEvent) -> Self {
+        Self::Limit {
+            what: format!("The driver cannot do this: {}", Step::global(Gesture::System { event })),
+        }
+    }
+
     /// Every text that came from the app.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {
@@ -86,8 +102,10 @@ impl Signal {
             | Self::Download { name: text } => {
                 vec![text]
             }
-            Self::Died { last_lines, .. } => last_lines.iter_mut().collect(),
+            Self::Died { how, last_lines, .. } => last_lines.iter_mut().chain([how]).collect(),
             Self::Blocked { .. }
+            | Self::Left { .. }
+            | Self::Limit { .. }
             | Self::Ran { .. }
             | Self::Loaded
             | Self::Drew { .. }

@@ -5,9 +5,10 @@ use std::ops::{Index, Range};
 use serde::{Deserialize, Serialize};
 
 use crate::text::without_origin;
-use crate::{Abilities, Role, Widget};
+use crate::{Abilities, Gesture, Role, Widget};
 
 const DESKTOP: &str = "app://";
+const MOBILE: &str = "mobile://";
 const ENDED: &str = "ended";
 
 /// A widget's place in one snapshot. It means nothing in any other.
@@ -67,6 +68,11 @@ impl Snapshot {
         format!("{DESKTOP}{}/{window}", program.replace(|c: char| !c.is_alphanumeric(), "-"))
     }
 
+    /// The address that stands for a screen of an app on a phone.
+    pub fn mobile_url(app: &str, screen: &str) -> String {
+        Self::desktop_url(app, screen).replacen(DESKTOP, MOBILE, 1)
+    }
+
     /// What is left of a desktop program that has quit in good order.
     pub fn ended(program: &str) -> Self {
         let widget = |depth, role| Widget {
@@ -77,7 +83,20 @@ impl Snapshot {
         Self::new(Self::desktop_url(program, ENDED), WindowKind::Main, widgets)
     }
 
-    /// Whether there is no browser around it, and so no Back, reload or address bar.
+    /// Whether there is a reload button and an address bar.
+    pub fn has_browser(&self) -> bool {
+        !self.is_desktop() && !self.is_mobile()
+    }
+
+    /// The key that leaves a dialog, and on a phone any screen.
+    pub fn way_out(&self) -> Gesture {
+        Gesture::key(if self.is_mobile() { "Back" } else { "Escape" })
+    }
+
+    pub fn is_mobile(&self) -> bool {
+        self.url.starts_with(MOBILE)
+    }
+
     pub fn is_desktop(&self) -> bool {
         self.url.starts_with(DESKTOP)
     }

@@ -119,6 +119,7 @@ bitflags::bitflags! {
         const DROP = 512;
         const SCROLL = 1024;
         const UPLOAD = 2048;
+        const LONG_PRESS = 4096;
     }
 }
 

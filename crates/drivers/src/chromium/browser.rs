@@ -6,7 +6,6 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use statewalk_ui::{Cancel, DriverError, Signal};
 
@@ -15,13 +14,14 @@ use super::coverage::Parsed;
 use super::launch::Process;
 use super::network::Network;
 use super::person::Person;
-use super::pipe::{BROWSER, CallId, Message, Pipe, text};
-use super::settings::Settings;
+use super::pipe::{BROWSER, CallId, Message, Pipe};
 use super::targets::Targets;
-use crate::page;
+use super::{Venue, attach};
+use crate::failed;
+use crate::text;
+use crate::web::CALL_LIMIT;
+use crate::web::Settings;
 
-/// The longest that any one call may take while the page still answers.
-pub const CALL_LIMIT: Duration = Duration::from_secs(30);
 pub const CLOSED: &str = "the browser was closed or killed";
 /// A wait longer than this starts asking the page whether it is alive.
 const SUSPICIOUS: Duration = Duration::from_millis(300);
@@ -30,6 +30,7 @@ const TICK: Duration = Duration::from_millis(25);
 
 pub struct Browser {
     pub settings: Arc<Settings>,
+    pub venue: Venue,
     pub pipe: Pipe,
     pub process: Process,
     pub targets: Targets,
@@ -50,16 +51,25 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn launch(settings: Arc<Settings>, cancel: Cancel) -> Result<Self, DriverError> {
+    pub fn launch(venue: Venue, settings: Arc<Settings>, cancel: Cancel) -> Result<Self, DriverError> {
         let cannot_start = |reason: String| {
-            DriverError::Environment(format!(
-                "cannot start the browser {}: {reason}",
-                settings.executable.display()
-            ))
+            failed(match &venue {
+                Venue::Own(executable) => format!("cannot start the browser {}: {reason}", executable.display()),
+                Venue::Running(_) => "the browser opens no private window; with --cdp and no target, the page that is open is used".to_owned(),
+                Venue::OpenPage(_) => format!("the page {} is no longer open", settings.start),
+            })
         };
-        let (process, pipe) = Process::start(&settings).map_err(|error| cannot_start(error.to_string()))?;
+        let (process, pipe) = match &venue {
+            Venue::Own(executable) => {
+                Process::start(executable, &settings).map_err(|error| cannot_start(error.to_string()))?
+            }
+            Venue::Running(address) | Venue::OpenPage(address) => {
+                (Process::none().map_err(failed)?, attach::connect(address)?)
+            }
+        };
         let mut browser = Self {
             settings: Arc::clone(&settings),
+            venue: venue.clone(),
             pipe,
             process,
             targets: Targets::default(),
@@ -83,7 +93,14 @@ impl Browser {
         }
     }
 
+    /// Of a browser that others have started, only the page is stopped.
     pub fn kill(&mut self) {
+        if let (Venue::OpenPage(_), Some(window)) = (&self.venue, self.targets.windows.first().cloned()) {
+            self.targets.crashed = false;
+            self.send(&window.session, "Runtime.terminateExecution", json!({}));
+            let start = json!({ "url": self.settings.start.as_str() });
+            let _ = self.call(&window.session, "Page.navigate", start);
+        }
         self.process.child = None;
     }
 
@@ -136,20 +153,6 @@ impl Browser {
         Ok(Some(reply["result"].take()))
     }
 
-    /// Calls a function of the page script in a frame.
-    pub fn ask<T: DeserializeOwned>(
-        &mut self,
-        frame: &str,
-        name: &str,
-        arguments: Value,
-    ) -> Result<Option<T>, DriverError> {
-        let Some(result) = self.evaluate(frame, &page::call(name, &arguments))? else { return Ok(None) };
-        Ok(serde_json::from_str(text(&result, "value")).unwrap_or_else(|error| {
-            tracing::warn!(%error, name, "the page script's answer is malformed");
-            None
-        }))
-    }
-
     /// Handles events until `done`, and returns whether that came within `limit`.
     pub fn wait_until(&mut self, limit: Duration, done: impl Fn(&Self) -> bool) -> Result<bool, DriverError> {
         let start = Instant::now();
@@ -186,7 +189,7 @@ impl Browser {
             Ok(message) => self.handle(message),
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) => {
-                return Err(DriverError::Environment(CLOSED.to_owned()));
+                return Err(DriverError::Lost(CLOSED.to_owned()));
             }
         }
         // A page may log without end inside the loop in which it is stuck.

@@ -4,8 +4,8 @@ use serde_json::Value;
 use statewalk_ui::{Frame, Signal};
 
 use super::browser::Browser;
-use super::pipe::text;
 use crate::page::SCRIPT_URL;
+use crate::text;
 
 /// A page that fails in a loop says nothing new after this many times in one step.
 const MOST_PER_STEP: usize = 20;

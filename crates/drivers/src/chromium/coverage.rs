@@ -12,9 +12,9 @@ use statewalk_ui::text::without_origin;
 use statewalk_ui::{Coverage, DriverError};
 
 use super::browser::Browser;
-use super::pipe::text;
-use super::source_maps::{Download, fetch_map};
 use crate::page::SCRIPT_URL;
+use crate::text;
+use crate::web::source_maps::{Download, fetch_map};
 
 /// What the browser says of a script as it compiles it.
 #[derive(Clone, Default, Deserialize)]
@@ -94,7 +94,7 @@ impl Scripts {
                 let id = json!({ "scriptId": counted["scriptId"] });
                 let Some(reply) = browser.call_in_window("Debugger.getScriptSource", id)? else { continue };
                 let script =
-                    Script::new(&parsed, text(&reply, "scriptSource"), &mut |url| browser.download(url));
+                    Script::new(&parsed, text(&reply, "scriptSource"), &mut |url| browser.fetch(url));
                 self.0.insert(place.clone(), script);
             }
             let functions = counted["functions"].as_array().into_iter().flatten();

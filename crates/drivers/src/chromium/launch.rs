@@ -2,17 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, PipeReader, PipeWriter};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
 
 use statewalk_ui::text::one_line;
 use tempfile::TempDir;
 
 use super::pipe::Pipe;
-use super::settings::Settings;
 use crate::process::{Ending, Supervised};
+use crate::web::{Settings, dead_end_port};
 
 const FLAGS: [&str; 25] = [
     "--remote-debugging-pipe",
@@ -59,13 +57,18 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(settings: &Settings) -> io::Result<(Self, Pipe)> {
-        let scratch = tempfile::Builder::new().prefix("statewalk-").tempdir()?;
+    /// For a browser that others have started.
+    pub fn none() -> io::Result<Self> {
+        Ok(Self { child: None, scratch: tempfile::Builder::new().prefix("statewalk-").tempdir()? })
+    }
+
+    pub fn start(executable: &Path, settings: &Settings) -> io::Result<(Self, Pipe)> {
+        let scratch = Self::none()?.scratch;
         let profile = scratch.path().join("profile");
         fs::create_dir_all(profile.join("Default"))?;
         fs::write(profile.join("Default/Preferences"), PREFERENCES)?;
 
-        let mut command = Command::new(&settings.executable);
+        let mut command = Command::new(executable);
         command.args(FLAGS).args(chosen_flags(settings)?).args(&settings.arguments);
         command.arg(format!("--user-data-dir={}", profile.display()));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.path().join("log"))?);
@@ -101,26 +104,18 @@ fn chosen_flags(settings: &Settings) -> io::Result<Vec<String>> {
     let mut flags: Vec<_> =
         switches.iter().filter(|(on, _)| *on).map(|(_, flag)| (*flag).to_owned()).collect();
     if settings.block_third_party {
-        // A proxy that leads nowhere also stops sockets and workers, and costs the app's own requests nothing.
-        let own = settings
-            .origins()
-            .filter_map(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?)));
-        flags.push(format!("--proxy-server=http://127.0.0.1:{}", dead_end_port()?));
-        flags.push(format!("--proxy-bypass-list=<-loopback>;{}", own.collect::<Vec<_>>().join(";")));
+        let [server, bypassed] = proxy(settings)?;
+        flags.extend([format!("--proxy-server={server}"), format!("--proxy-bypass-list={bypassed}")]);
     }
     Ok(flags)
 }
 
-/// A port that is ours for as long as we run, and hangs up on everyone.
-fn dead_end_port() -> io::Result<u16> {
-    static PORT: OnceLock<u16> = OnceLock::new();
-    if let Some(port) = PORT.get() {
-        return Ok(*port);
-    }
-    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-    let port = listener.local_addr()?.port();
-    std::thread::spawn(move || listener.incoming().for_each(drop::<io::Result<TcpStream>>));
-    Ok(*PORT.get_or_init(|| port))
+/// The proxy that leads nowhere, and the hosts that go round it.
+pub fn proxy(settings: &Settings) -> io::Result<[String; 2]> {
+    Ok([
+        format!("http://127.0.0.1:{}", dead_end_port()?),
+        format!("<-loopback>;{}", settings.hosts().join(";")),
+    ])
 }
 
 #[cfg(unix)]

@@ -1,70 +1,66 @@
-//! Drives Chromium, Chrome or Edge through the DevTools protocol, over a pipe.
+//! Drives Chromium, Chrome or Edge through the DevTools protocol, over a pipe or a socket.
 //!
 //! One thread does everything: while it waits for a reply it handles the browser's events, so the state
 //! in [`browser::Browser`] is always that of the last message. Gestures are real input events.
 
+mod attach;
 mod browser;
 mod console;
 mod coverage;
-mod dialog;
 mod find;
 mod input;
 mod keys;
 mod launch;
 mod network;
-mod observe;
 mod person;
 mod pipe;
 mod reset;
-mod samples;
-mod selectors;
-mod settings;
-mod source_maps;
 mod surroundings;
+mod tabs;
 mod targets;
 
-use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use statewalk_ui::{
-    Action, Cancel, Coverage, Digest, Driver, DriverError, Followed, Handle, Performed, Selector, Signal,
-    Snapshot, Sought,
+    Action, Cancel, Coverage, Driver, DriverError, Followed, Handle, Performed, Selector, Signal, Snapshot,
+    Sought,
 };
 
+pub use attach::open_page;
 use browser::Browser;
 use coverage::Scripts;
 pub use find::{find_browser, version};
-use observe::Eyes;
-pub use settings::{Cookie, Settings, StorageState, is_loopback};
-use source_maps::SourceMaps;
-pub use surroundings::VIEWPORT;
+
+use crate::web::{Eyes, Reading, Settings, hand, selectors};
+
+/// Which browser is used.
+#[derive(Clone, Debug)]
+pub enum Venue {
+    /// One that is started from this file.
+    Own(PathBuf),
+    /// A private window of the one with this DevTools address.
+    Running(url::Url),
+    /// The page that is open there. A reset loads it again, and clears nothing.
+    OpenPage(url::Url),
+}
 
 pub struct Chromium {
     settings: Arc<Settings>,
     cancel: Cancel,
     browser: Browser,
     eyes: Eyes,
-    source_maps: SourceMaps,
+    reading: Reading,
     scripts: Scripts,
-    /// The addresses that [`Driver::sources`] has read.
-    read: HashSet<String>,
     saved_cookies: Option<serde_json::Value>,
 }
 
 impl Chromium {
-    pub fn launch(settings: Settings, cancel: Cancel) -> Result<Self, DriverError> {
+    pub fn launch(venue: Venue, settings: Settings, cancel: Cancel) -> Result<Self, DriverError> {
         let settings = Arc::new(settings);
-        let browser = Browser::launch(Arc::clone(&settings), cancel.clone())?;
-        Ok(Self {
-            settings,
-            cancel,
-            browser,
-            eyes: Eyes::default(),
-            source_maps: SourceMaps::default(),
-            scripts: Scripts::default(),
-            read: HashSet::new(),
-            saved_cookies: None,
-        })
+        let browser = Browser::launch(venue, Arc::clone(&settings), cancel.clone())?;
+        let (eyes, reading, scripts) = Default::default();
+        Ok(Self { settings, cancel, browser, eyes, reading, scripts, saved_cookies: None })
     }
 }
 
@@ -98,7 +94,7 @@ impl Driver for Chromium {
     }
 
     fn perform(&mut self, action: &Action) -> Result<Performed, DriverError> {
-        input::perform(&mut self.browser, &mut self.eyes, action)
+        hand::perform(&mut self.browser, &mut self.eyes, action)
     }
 
     fn wait(&mut self) -> Result<bool, DriverError> {
@@ -111,18 +107,15 @@ impl Driver for Chromium {
 
     fn signals(&mut self) -> Vec<Signal> {
         let mut signals = self.browser.take_signals();
-        for signal in &mut signals {
-            if let Signal::Exception { stack, .. } | Signal::ConsoleError { stack, .. } = signal {
-                self.source_maps.apply(stack, |url| self.browser.download(url));
-            }
-        }
+        self.reading.map_stacks(&mut self.browser, &mut signals);
         signals
     }
 
     /// Starts a new browser: popups and frames may share the stuck process, and the profile holds nothing.
     fn recover(&mut self) -> Result<(), DriverError> {
         self.browser.kill();
-        self.browser = Browser::launch(Arc::clone(&self.settings), self.cancel.clone())?;
+        self.browser =
+            Browser::launch(self.browser.venue.clone(), Arc::clone(&self.settings), self.cancel.clone())?;
         Ok(())
     }
 
@@ -135,21 +128,11 @@ impl Driver for Chromium {
     }
 
     fn sources(&mut self) -> Result<Vec<String>, DriverError> {
-        let Some(window) = self.browser.targets.top().filter(|_| !self.browser.targets.is_held_up()) else {
-            return Ok(Vec::new());
-        };
-        let scripts: Vec<(String, String)> =
-            self.browser.ask(&window.frame.clone(), "scripts", serde_json::json!([]))?.unwrap_or_default();
-        let sitemap = self.settings.start.join("/sitemap.xml").map(|url| (url.into(), String::new()));
-        let unread = scripts
-            .into_iter()
-            .chain(sitemap)
-            .filter(|(url, text)| self.read.insert(format!("{url}{}", Digest::of(text))));
-        let texts =
-            unread.filter_map(
-                |(url, text)| if url.is_empty() { Some(text) } else { Some(self.browser.download(&url)?.0) },
-            );
-        Ok(texts.collect())
+        if self.browser.targets.is_held_up() {
+            Ok(Vec::new())
+        } else {
+            self.reading.sources(&mut self.browser)
+        }
     }
 
     fn selector(&mut self, handle: Handle, sought: &Sought) -> Result<Option<Selector>, DriverError> {

@@ -1,29 +1,19 @@
 //! Watches requests, and stops a window from leaving the allowed origins before its request goes out.
 
-use std::collections::{HashMap, HashSet};
-use std::time::{Duration, Instant};
+use std::collections::HashMap;
+use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use statewalk_ui::text::mask;
-use statewalk_ui::{Digest, Resource, Signal};
-use url::Url;
+use statewalk_ui::{Resource, Signal};
 
 use super::browser::Browser;
-use super::pipe::{BROWSER, text};
+use super::pipe::BROWSER;
 use super::targets::Phase;
+use crate::text;
+use crate::web::{BLANK_PAGE, BLANK_PATH, CODE_LIMIT, Request, Traffic, origin_of};
 
-/// A path on the app's origin that the driver answers itself, with an empty page.
-pub const BLANK_PATH: &str = "/__statewalk__";
-/// How long code and style that an action loads may hold up its step.
-const CODE_LIMIT: Duration = Duration::from_secs(5);
 const MOST_DOWNLOADED_BYTES: usize = 64 << 20;
-
-struct Request {
-    method: String,
-    url: String,
-    resource: Resource,
-}
 
 #[derive(Default)]
 pub struct Network {
@@ -32,10 +22,7 @@ pub struct Network {
     awaited: HashMap<String, Instant>,
     /// Rises with each of those.
     pub code_requests: u64,
-    /// The addresses of pages that answered a post. Back to one shows only the browser's warning.
-    pub posted: HashSet<String>,
-    /// The requests for pages and data that have been told of, without their data.
-    asked: HashSet<Digest>,
+    pub traffic: Traffic,
 }
 
 impl Network {
@@ -49,13 +36,9 @@ impl Network {
 
     pub fn forget_all(&mut self) {
         self.open.clear();
-        self.posted.clear();
+        self.traffic.posted.clear();
         self.awaited.clear();
     }
-}
-
-fn origin_of(address: &str) -> String {
-    Url::parse(address).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
 }
 
 impl Browser {
@@ -95,14 +78,14 @@ impl Browser {
         let origin = origin_of(url);
         if url.strip_prefix(&origin) == Some(BLANK_PATH) {
             let headers = json!([{ "name": "Content-Type", "value": "text/html" }]);
-            let body = BASE64_STANDARD.encode(r#"<link rel="icon" href="data:,">"#);
+            let body = BASE64_STANDARD.encode(BLANK_PAGE);
             let page =
                 json!({ "requestId": id, "responseCode": 200, "responseHeaders": headers, "body": body });
             return self.send(session, "Fetch.fulfillRequest", page);
         }
         let is_document = params["resourceType"] == "Document";
         let leaves = is_document && !self.settings.allows(url) && self.targets.is_page(frame);
-        if leaves || self.settings.avoided.iter().any(|pattern| pattern.matches(url)) {
+        if leaves || self.settings.avoids(url) {
             // An aborted navigation leaves the old page in place, where any other failure shows an error page.
             self.send(session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }));
             let resource = if is_document { Resource::Document } else { Resource::Script };
@@ -110,8 +93,8 @@ impl Browser {
             return self.close_if_blank(frame);
         }
         let mut go_on = json!({ "requestId": id });
-        let extra = &self.settings.headers;
-        if !extra.is_empty() && origin == origin_of(self.settings.start.as_str()) {
+        let extra = self.settings.headers_for(url);
+        if !extra.is_empty() {
             let given = params["request"]["headers"].as_object().into_iter().flatten();
             let kept =
                 given.filter(|(name, _)| !extra.iter().any(|(ours, _)| ours.eq_ignore_ascii_case(name)));
@@ -163,28 +146,13 @@ impl Browser {
     }
 
     fn on_response(&mut self, id: &str, response: &Value) {
-        let Some(Request { method, url, resource }) = self.network.open.remove(id) else { return };
+        let Some(request) = self.network.open.remove(id) else { return };
         let status = response["status"].as_u64().and_then(|status| u16::try_from(status).ok()).unwrap_or(0);
-        let third_party = !self.settings.is_own(&url);
-        // A link that changes something, against the rules, mostly redirects afterwards.
-        let acts = !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS")
-            || (resource == Resource::Document && matches!(status, 302 | 303));
-        if method == "POST" && resource == Resource::Document && !(300..400).contains(&status) {
-            self.network.posted.insert(url.clone());
-        }
-        let is_asset = resource == Resource::Asset || third_party;
-        if !is_asset && status < 400 && self.network.asked.insert(Digest::of(&method).text(&mask(&url))) {
-            self.signals.push(Signal::Asked { method: method.clone(), url: url.clone() });
-        }
-        if status >= 400 {
-            self.signals.push(Signal::Http { method, url, status, resource, third_party });
-        } else if acts && !third_party {
-            self.signals.push(Signal::Wrote { method, url });
-        }
+        self.signals.extend(self.network.traffic.answered(request, status, &self.settings));
     }
 
     /// Fetches one of the app's own files with its cookies. Returns the text and its `SourceMap` header.
-    pub fn download(&mut self, url: &str) -> Option<(String, Option<String>)> {
+    pub fn fetch(&mut self, url: &str) -> Option<(String, Option<String>)> {
         let window =
             self.targets.top().filter(|_| self.settings.is_own(url) && !self.targets.crashed)?.clone();
         let options = json!({ "disableCache": false, "includeCredentials": true });

@@ -9,9 +9,9 @@ use statewalk_ui::text::without_origin;
 use statewalk_ui::{Action, DriverError, Followed, Gesture, Handle, Snapshot, WindowKind};
 
 use super::browser::{Browser, CLOSED};
-use super::observe::Eyes;
-use super::pipe::text;
 use crate::page::{REPORT, Report};
+use crate::text;
+use crate::web::Eyes;
 
 const MOMENT: Duration = Duration::from_millis(150);
 const LATE: Duration = Duration::from_secs(1);
@@ -69,7 +69,7 @@ impl Browser {
                     Deed { before: Some(Snapshot::new(url, kind, widgets)), frame, action }
                 })
             }
-            "Page.javascriptDialogClosed" => targets.dialog.as_ref().map(|dialog| {
+            "Page.javascriptDialogClosed" => targets.dialog.as_ref().map(|(_, dialog)| {
                 let action = dialog.closed_by(params["result"] == true, text(params, "userInput"));
                 Deed { before: Some(dialog.snapshot.clone()), frame: None, action }
             }),
@@ -162,7 +162,7 @@ pub fn observe(browser: &mut Browser, eyes: &mut Eyes) -> Result<Snapshot, Drive
 }
 
 fn has_left(error: &DriverError) -> bool {
-    *error == DriverError::Environment(CLOSED.to_owned())
+    *error == DriverError::Lost(CLOSED.to_owned())
 }
 
 pub fn follow(browser: &mut Browser, eyes: &mut Eyes) -> Result<Followed, DriverError> {

@@ -1,4 +1,4 @@
-//! DevTools messages over the debugging pipe: JSON objects, each ended by a zero byte.
+//! DevTools messages: JSON objects, each ended by a zero byte on the debugging pipe, or on a WebSocket.
 
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::json_of;
+use crate::web::socket;
 
 /// The session of the browser itself, as opposed to one of its pages.
 pub const BROWSER: &str = "";
@@ -26,19 +29,27 @@ pub struct Message {
 }
 
 pub struct Pipe {
-    commands: PipeWriter,
+    write: Box<dyn FnMut(String)>,
     messages: Receiver<Message>,
     calls: u64,
 }
 
 impl Pipe {
-    pub fn new(commands: PipeWriter, replies: PipeReader) -> Self {
+    pub fn new(mut commands: PipeWriter, replies: PipeReader) -> Self {
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
             let messages = BufReader::with_capacity(1 << 16, replies).split(0).map_while(Result::ok);
-            messages.filter_map(|bytes| parse(&bytes)).try_for_each(|message| sender.send(message).ok())
+            messages.filter_map(|bytes| json_of(&bytes)).try_for_each(|message| sender.send(message).ok())
         });
-        Self { commands, messages, calls: 0 }
+        let write = move |text: String| drop(commands.write_all((text + "\0").as_bytes()));
+        Self { write: Box::new(write), messages, calls: 0 }
+    }
+
+    pub fn over_socket(address: &str) -> Result<Self, String> {
+        let (sender, messages) = mpsc::channel();
+        let commands =
+            socket::connect(address, move |text| sender.send(json_of(text.as_bytes())?).ok().and(None))?;
+        Ok(Self { write: Box::new(move |text| drop(commands.send(text))), messages, calls: 0 })
     }
 
     /// A failed write is not reported here: the browser has gone, and [`Pipe::receive`] will say so.
@@ -50,22 +61,11 @@ impl Pipe {
         if session != BROWSER {
             message["sessionId"] = session.into();
         }
-        let _ = self.commands.write_all(format!("{message}\0").as_bytes());
+        (self.write)(message.to_string());
         CallId(self.calls)
     }
 
     pub fn receive(&self, limit: Duration) -> Result<Message, RecvTimeoutError> {
         self.messages.recv_timeout(limit)
     }
-}
-
-/// A page's strings may hold half of a surrogate pair, which is no valid text.
-fn parse(bytes: &[u8]) -> Option<Message> {
-    let whole = || String::from_utf8_lossy(bytes).replace("\\ud", "\\u2");
-    serde_json::from_slice(bytes).or_else(|_| serde_json::from_str(&whole())).ok()
-}
-
-/// A string field of a message, or nothing.
-pub fn text<'a>(value: &'a Value, key: &str) -> &'a str {
-    value[key].as_str().unwrap_or_default()
 }

@@ -4,10 +4,12 @@
 use serde_json::json;
 use statewalk_ui::{DriverError, Resource, Signal};
 
-use super::browser::{Browser, CALL_LIMIT};
-use super::network::BLANK_PATH;
-use super::pipe::text;
+use super::Venue;
+use super::browser::Browser;
 use super::targets::Window;
+use crate::text;
+use crate::web::BLANK_PATH;
+use crate::web::CALL_LIMIT;
 
 const STORAGE: &str = "local_storage,indexeddb,cache_storage,service_workers,file_systems";
 
@@ -23,8 +25,8 @@ impl Browser {
     fn close_popups(&mut self) -> Result<Window, DriverError> {
         self.catch_up()?;
         // Closing a window while its dialog is open can take the whole browser down.
-        if let Some(dialog) = self.targets.dialog.take() {
-            self.call(&dialog.session, "Page.handleJavaScriptDialog", json!({ "accept": false }))?;
+        if let Some((session, _)) = self.targets.dialog.take() {
+            self.call(&session, "Page.handleJavaScriptDialog", json!({ "accept": false }))?;
         }
         for popup in self.targets.windows.clone().iter().skip(1) {
             self.close_window(&popup.frame)?;
@@ -38,12 +40,30 @@ impl Browser {
 
     /// Leaves the app before clearing, since a page may save its state as it goes.
     fn clear(&mut self, window: &Window) -> Result<(), DriverError> {
-        let settings = self.settings.clone();
         let session = &window.session;
-        let home = settings.start.origin().ascii_serialization();
         self.restore_surroundings(window)?;
         // A pointer left where it was would hover over whatever the next page puts there.
         self.send(session, "Input.dispatchMouseEvent", json!({ "type": "mouseMoved", "x": -1, "y": -1 }));
+        // What a page that was open has stored is the user's.
+        if !matches!(self.venue, Venue::OpenPage(_)) {
+            self.clear_storage(window)?;
+        } else {
+            self.call(session, "Page.navigate", json!({ "url": "about:blank" }))?;
+            self.wait_until(CALL_LIMIT, |browser| !browser.targets.is_loading())?;
+        }
+        if self.settings.coverage {
+            self.restart_coverage(session);
+        }
+        self.network.forget_all();
+        self.targets.unnamed.clear();
+        self.targets.chooser = None;
+        self.take_signals();
+        Ok(())
+    }
+
+    fn clear_storage(&mut self, window: &Window) -> Result<(), DriverError> {
+        let (settings, session) = (self.settings.clone(), &window.session);
+        let home = settings.start.origin().ascii_serialization();
         self.send(session, "Network.setBypassServiceWorker", json!({ "bypass": true }));
         self.open_blank(window, &home, "window.name = ''; sessionStorage.clear()")?;
         for origin in std::mem::take(&mut self.targets.origins) {
@@ -69,13 +89,6 @@ impl Browser {
             self.open_blank(window, &stored.origin, &script.collect::<String>())?;
         }
         self.send(session, "Network.setBypassServiceWorker", json!({ "bypass": false }));
-        if settings.coverage {
-            self.restart_coverage(session);
-        }
-        self.network.forget_all();
-        self.targets.unnamed.clear();
-        self.targets.chooser = None;
-        self.take_signals();
         Ok(())
     }
 

@@ -6,18 +6,15 @@ use statewalk_ui::{DriverError, SystemEvent};
 use super::browser::Browser;
 use super::pipe::BROWSER;
 use super::targets::Window;
-
-/// The width and height of a page, in pixels.
-pub const VIEWPORT: (u32, u32) = (WIDE, 720);
-pub const WIDE: u32 = 1280;
-const NARROW: u32 = 390;
+use crate::web::hand::Outcome;
+use crate::web::{NARROW, Tabs, VIEWPORT};
 
 pub fn metrics(width: u32) -> Value {
     json!({ "width": width, "height": VIEWPORT.1, "deviceScaleFactor": 1, "mobile": false })
 }
 
 impl Browser {
-    pub fn cause(&mut self, event: SystemEvent, window: &Window) -> Result<(), DriverError> {
+    pub fn disturb(&mut self, event: SystemEvent, window: &Window) -> Outcome {
         let (method, params) = match event {
             SystemEvent::Offline | SystemEvent::Online => {
                 let offline = event == SystemEvent::Offline;
@@ -25,18 +22,19 @@ impl Browser {
                 ("Network.emulateNetworkConditions", conditions)
             }
             SystemEvent::Narrow => ("Emulation.setDeviceMetricsOverride", metrics(NARROW)),
-            SystemEvent::Wide => ("Emulation.setDeviceMetricsOverride", metrics(WIDE)),
-            SystemEvent::Hide => return self.hide_and_show(window),
+            SystemEvent::Wide => ("Emulation.setDeviceMetricsOverride", metrics(VIEWPORT.0)),
+            SystemEvent::Hide => return self.hide_and_show(window).map(Some),
+            SystemEvent::Landscape | SystemEvent::Portrait => return Ok(None),
         };
         self.is_disturbed = true;
         self.call(&window.session, method, params)?;
-        self.ask::<Value>(&window.frame, "expectFrame", json!([])).map(drop)
+        self.ask::<Value>(&window.frame, "expectFrame", json!([])).map(|_| Some(()))
     }
 
     pub fn restore_surroundings(&mut self, window: &Window) -> Result<(), DriverError> {
         if self.is_disturbed {
-            self.cause(SystemEvent::Online, window)?;
-            self.cause(SystemEvent::Wide, window)?;
+            self.disturb(SystemEvent::Online, window)?;
+            self.disturb(SystemEvent::Wide, window)?;
             self.is_disturbed = false;
         }
         Ok(())

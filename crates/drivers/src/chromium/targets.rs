@@ -6,14 +6,16 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use statewalk_ui::{DriverError, Signal};
 
-use super::browser::{Browser, CALL_LIMIT};
-use super::dialog::Dialog;
-use super::pipe::{BROWSER, text};
-use super::surroundings::{WIDE, metrics};
+use super::Venue;
+use super::browser::Browser;
+use super::launch::proxy;
+use super::pipe::BROWSER;
+use super::surroundings::metrics;
 use crate::page;
-
-/// Windows beyond this many are closed as they open.
-const MOST_WINDOWS: usize = 6;
+use crate::text;
+use crate::web::CALL_LIMIT;
+use crate::web::VIEWPORT;
+use crate::web::{Dialog, MOST_WINDOWS};
 
 #[derive(Clone)]
 pub struct Window {
@@ -58,7 +60,8 @@ pub struct Targets {
     pub loading: HashMap<String, (Phase, Instant)>,
     /// When a page asked for a window that has not appeared yet.
     pub opening: Option<Instant>,
-    pub dialog: Option<Dialog>,
+    /// With the session of its window.
+    pub dialog: Option<(String, Dialog)>,
     pub dialogs_opened: u64,
     /// While set, dialogs are answered at once.
     pub resetting: bool,
@@ -72,6 +75,8 @@ pub struct Targets {
     pub changes: u64,
     pub crashed: bool,
     pub sessions: HashSet<String>,
+    /// The browser context of its windows.
+    profile: Value,
     /// The main frames of all pages, also of those that are being closed as one window too many.
     pages: HashSet<String>,
 }
@@ -152,11 +157,20 @@ impl Browser {
 
     /// Returns whether the window came.
     pub fn open_main_window(&mut self) -> Result<bool, DriverError> {
+        if matches!(self.venue, Venue::OpenPage(_)) {
+            return self.await_main_window();
+        }
+        let mut wishes = json!({ "disposeOnDetach": true });
+        if self.settings.block_third_party && matches!(self.venue, Venue::Running(_)) {
+            let [server, bypassed] = proxy(&self.settings).map_err(crate::failed)?;
+            (wishes["proxyServer"], wishes["proxyBypassList"]) = (server.into(), bypassed.into());
+        }
         // A private context keeps its history, cookies and cache in memory, which makes each load cheaper.
-        let context = self.call(BROWSER, "Target.createBrowserContext", json!({}))?;
+        let context = self.call(BROWSER, "Target.createBrowserContext", wishes)?;
         let Some(context) = context.map(|mut reply| reply["browserContextId"].take()) else {
             return Ok(false);
         };
+        self.targets.profile = context.clone();
         let downloads = json!({ "behavior": "deny", "eventsEnabled": true, "browserContextId": context });
         self.send(BROWSER, "Browser.setDownloadBehavior", downloads);
         self.call(
@@ -164,6 +178,10 @@ impl Browser {
             "Target.createTarget",
             json!({ "url": "about:blank", "browserContextId": context }),
         )?;
+        self.await_main_window()
+    }
+
+    fn await_main_window(&mut self) -> Result<bool, DriverError> {
         self.wait_until(CALL_LIMIT, |browser| {
             browser.targets.top().is_some_and(|window| browser.targets.contexts.contains_key(&window.frame))
         })
@@ -217,11 +235,15 @@ impl Browser {
                 );
             }
             "javascriptDialogOpening" => {
-                targets.dialog = Some(Dialog::new(session, params));
+                let told = |key| text(params, key);
+                targets.dialog = Some((
+                    session.to_owned(),
+                    Dialog::new(told("type"), told("message"), told("url"), told("defaultPrompt")),
+                ));
                 targets.dialogs_opened += 1;
                 self.forget_ping();
             }
-            "javascriptDialogClosed" => drop(targets.dialog.take_if(|dialog| dialog.session == session)),
+            "javascriptDialogClosed" => drop(targets.dialog.take_if(|(own, _)| own == session)),
             "fileChooserOpened" => {
                 targets.chooser = params["backendNodeId"].as_i64().map(|node| (session.to_owned(), node))
             }
@@ -249,8 +271,24 @@ impl Browser {
         }
     }
 
+    /// In a browser that was running, the user's other tabs are left alone.
+    fn is_ours(&self, page: &Value) -> bool {
+        match self.venue {
+            Venue::Own(_) => true,
+            Venue::Running(_) => page["browserContextId"] == self.targets.profile,
+            Venue::OpenPage(_) if self.targets.windows.is_empty() => {
+                self.settings.start.as_str() == page["url"]
+            }
+            Venue::OpenPage(_) => self.targets.is_window(text(page, "openerId")),
+        }
+    }
+
     fn adopt(&mut self, session: &str, info: &Value) {
         let (kind, frame) = (text(info, "type"), text(info, "targetId"));
+        if kind == "page" && !self.is_ours(info) {
+            self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
+            return self.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": session }));
+        }
         self.targets.sessions.insert(session.to_owned());
         self.send(session, "Runtime.enable", json!({}));
         self.send(
@@ -269,7 +307,7 @@ impl Browser {
         if kind == "page" {
             self.send(session, "Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
             self.send(session, "Input.setInterceptDrags", json!({ "enabled": true }));
-            self.send(session, "Emulation.setDeviceMetricsOverride", metrics(WIDE));
+            self.send(session, "Emulation.setDeviceMetricsOverride", metrics(VIEWPORT.0));
             if self.settings.coverage {
                 self.start_coverage(session);
             }
@@ -305,7 +343,7 @@ impl Browser {
         let targets = &mut self.targets;
         targets.sessions.remove(session);
         targets.contexts.retain(|_, context| context.session != session);
-        targets.dialog.take_if(|dialog| dialog.session == session);
+        targets.dialog.take_if(|(own, _)| own == session);
         if let Some(index) = targets.windows.iter().position(|window| window.session == session) {
             let closed = targets.windows.remove(index);
             targets.loading.remove(&closed.frame);

@@ -3,11 +3,11 @@
 
 use statewalk_ui::{Action, Gesture, Handle, Performed, Role, WAYS_OUT, Widget};
 
-use super::area::Point;
 use super::input::{LEFT, RIGHT, WHEEL_DOWN, chord, keysym_of};
 use super::sight::{Sight, Spot};
 use super::waiting::{FRAME, MOMENT};
 use super::{Linux, Result};
+use crate::area::Point;
 
 /// In percent of a widget's width and height.
 const AIMS: [(i32, i32); 7] = [(50, 50), (25, 50), (75, 50), (10, 15), (90, 85), (10, 85), (90, 15)];

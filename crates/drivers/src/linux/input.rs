@@ -10,9 +10,9 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 
-use super::area::Point;
 use super::screen::Screen;
 use super::{Result, failed};
+use crate::area::Point;
 
 pub const LEFT: u8 = 1;
 pub const RIGHT: u8 = 3;

@@ -4,7 +4,6 @@
 
 mod acting;
 mod activity;
-mod area;
 mod attach;
 mod bus;
 mod complaints;
@@ -23,10 +22,9 @@ mod waiting;
 mod windows;
 
 use std::collections::HashSet;
-use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use statewalk_ui::{Action, Cancel, Driver, DriverError, Performed, Signal, Snapshot};
+use statewalk_ui::{Action, Cancel, Driver, Performed, Signal, Snapshot};
 
 pub use attach::pick;
 pub use desktop::{Desktop, missing_packages};
@@ -42,11 +40,7 @@ use sight::{Addresses, Sight};
 use subject::Subject;
 use waiting::FRAME;
 
-type Result<T> = std::result::Result<T, DriverError>;
-
-fn failed(error: impl Display) -> DriverError {
-    DriverError::Environment(error.to_string())
-}
+use crate::{Result, failed};
 
 const MOST_DIALOGS: usize = 5;
 
@@ -61,7 +55,7 @@ pub struct Linux {
     cancel: Cancel,
     wants_bounds: bool,
     /// What the next screenshot is to show, once a control has been outlined in it.
-    framing: Option<area::Area>,
+    framing: Option<crate::area::Area>,
     sight: Option<Sight>,
     addresses: Addresses,
     signals: Vec<Signal>,
@@ -214,7 +208,7 @@ impl Driver for Linux {
 }
 
 impl Linux {
-    fn area_of(&self, window: u32) -> Option<area::Area> {
+    fn area_of(&self, window: u32) -> Option<crate::area::Area> {
         Some(self.clients().into_iter().find(|client| client.id == window)?.area)
     }
 }

@@ -119,7 +119,7 @@ impl Linux {
             )));
         }
         let Some(how) = failure else { return Ok(Snapshot::ended(self.subject.name())) };
-        self.signals.push(Signal::Died { how, last_lines: self.last_lines.clone() });
+        self.signals.push(Signal::Died { stack: Vec::new(), how, last_lines: self.last_lines.clone() });
         Err(DriverError::Crashed)
     }
 

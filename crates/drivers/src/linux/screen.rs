@@ -13,8 +13,8 @@ use x11rb::rust_connection::{DefaultStream, RustConnection};
 use x11rb::wrapper::ConnectionExt as _;
 use x11rb::{CURRENT_TIME, NONE};
 
-use super::area::{Area, Point};
 use super::{Result, failed};
+use crate::area::{Area, Point};
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {

@@ -6,12 +6,12 @@ use atspi_common::{Role as Kind, State};
 use statewalk_ui::text::words;
 use statewalk_ui::{Abilities, Role, Snapshot, Widget, WindowKind};
 
-use super::area::Area;
 use super::bus::Object;
 use super::controls::{control, name_of};
 use super::screen::Client;
 use super::tree::{Node, is_list};
 use super::windows::{Window, Windows, margin};
+use crate::area::Area;
 
 const MOST_ROWS: usize = 16;
 /// More items than this with no line between them are a list to choose from, rather than commands.

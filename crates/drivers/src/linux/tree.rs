@@ -8,8 +8,8 @@ use atspi_common::{Role, State};
 use futures_util::future::{LocalBoxFuture, OptionFuture, join_all};
 use futures_util::{FutureExt, join};
 
-use super::area::Area;
 use super::bus::{Bus, Object};
+use crate::area::Area;
 
 const MOST_NODES: usize = 2500;
 const MOST_CHILDREN: usize = 100;

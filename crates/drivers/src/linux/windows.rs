@@ -3,10 +3,10 @@
 use atspi_common::{Role, State};
 use futures_util::future::join_all;
 
-use super::area::Area;
 use super::bus::{Bus, Object};
 use super::screen::Client;
 use super::tree::{Node, Reader};
+use crate::area::Area;
 
 /// A window's two areas may differ by its frame.
 const FRAME: i32 = 64;

@@ -26,13 +26,21 @@ const calls = {
     if (widgets?.length && withIds) noteIds(lastParts[0]);
     const learned = [...unreported].map((site) => [site, lessons.get(site)]);
     unreported.clear();
-    return { url: location.href, widgets, learned, markup: freshMarkup.splice(0) };
+    const url = /^about:\w+error/.test(document.documentURI) ? "chrome-error:" : location.href;
+    return { url, widgets, learned, markup: freshMarkup.splice(0) };
   },
   /** Each script of the document, as its address or its text. */
   scripts: () => [...document.scripts].map((script) => [script.src, script.src ? "" : script.text]),
   expectFrame: () => (frameIsDue = true),
   awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
   selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame,
+  nothing() {},
+  /**
+   * Another call, and the bridge's news after it.
+   * @type {(name: string, args: unknown[]) => Promise<unknown[]>}
+   */
+  relay: async (name, args) => [(await native.apply(Reflect.get(calls, name), undefined, args)) ?? null, news()],
+  openBridge, chooseFile, insertText, dragAsHtml, clearStorage,
 };
 
 // A print dialog would stop the page, and nothing could close it.
@@ -50,5 +58,7 @@ Object.defineProperty(window, "__statewalk", {
      * @param {string} id
      */
     nameFrame: (element, id) => void frameIds.set(element, id),
+    /** @param {string} id */
+    frameOf: (id) => lastParts.find(({ widget, element }) => widget.frame === id && element.isConnected)?.element,
   },
 });

@@ -13,7 +13,7 @@ pub const SCRIPT_URL: &str = "statewalk:page";
 pub const REPORT: &str = "__statewalkReport";
 
 /// In the order in which they run.
-const PARTS: [&str; 24] = [
+const PARTS: [&str; 25] = [
     include_str!("base.js"),
     include_str!("clock.js"),
     include_str!("work.js"),
@@ -37,6 +37,7 @@ const PARTS: [&str; 24] = [
     include_str!("aria.js"),
     include_str!("selectors.js"),
     include_str!("person.js"),
+    include_str!("bridge.js"),
     include_str!("api.js"),
 ];
 

@@ -122,7 +122,7 @@ function groupPart(element, widget, content, around) {
   if (widget.role === "dialog") widget.name ||= headline(content);
   if (widget.role === "frame") {
     widget.name ||= tidy(element.getAttribute("title"));
-    widget.frame = frameIds.get(element);
+    widget.frame = frameIds.get(element) ?? madeUpFrameId(element);
   }
   if (widget.role === "canvas") {
     widget.might |= around.delegated;

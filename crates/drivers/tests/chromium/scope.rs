@@ -1,6 +1,6 @@
 //! What may leave the browser. The "other" site is a second server of the test's own.
 
-use statewalk_drivers::chromium::Settings;
+use statewalk_drivers::web::Settings;
 use statewalk_testkit::Site;
 use statewalk_ui::{Driver, Signal, Wildcard};
 

@@ -127,7 +127,7 @@ fn a_screenshot_is_a_jpeg() {
 fn a_control_in_a_frame_is_outlined_where_it_is_drawn() {
     let mut tab = Tab::open("framed.html");
     let [left, top, width, _] = tab.driver.outline(tab.find("Inside")).unwrap().unwrap();
-    let across = statewalk_drivers::chromium::VIEWPORT.0 as f32;
+    let across = statewalk_drivers::web::VIEWPORT.0 as f32;
     assert_eq!([left, width].map(|share| (share * across).round()), [70.0, 40.0]);
     assert!((0.0..1.0).contains(&top), "it is scrolled into sight");
 }

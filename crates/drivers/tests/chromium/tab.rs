@@ -1,6 +1,7 @@
 //! A driver that is worked by the names of controls.
 
-use statewalk_drivers::chromium::{Chromium, Settings, find_browser};
+use statewalk_drivers::chromium::{Chromium, Venue, find_browser};
+use statewalk_drivers::web::Settings;
 use statewalk_testkit::Site;
 use statewalk_ui::{Action, Cancel, Driver, DriverError, Gesture, Handle, Performed, Snapshot};
 
@@ -21,9 +22,11 @@ impl Tab {
 
     pub fn with(page: &str, adjust: impl FnOnce(&mut Settings)) -> Self {
         let site = site();
-        let mut settings = Settings::new(find_browser(None, false).unwrap(), site.url(page).parse().unwrap());
+        let mut settings = Settings::new(site.url(page).parse().unwrap());
         adjust(&mut settings);
-        let mut driver = Chromium::launch(settings, Cancel::default()).unwrap();
+        let mut driver =
+            Chromium::launch(Venue::Own(find_browser(None, false).unwrap()), settings, Cancel::default())
+                .unwrap();
         driver.reset().unwrap();
         Self { shown: driver.observe().unwrap(), driver, site }
     }

@@ -202,6 +202,7 @@ impl<'a> List<'a> {
             (Abilities::CLICK, Gesture::Click, 0.0),
             (Abilities::DOUBLE_CLICK, Gesture::DoubleClick, if widget.name.is_empty() { 0.4 } else { 0.8 }),
             (Abilities::RIGHT_CLICK, Gesture::RightClick, 0.8),
+            (Abilities::LONG_PRESS, Gesture::LongPress, 0.6),
             (Abilities::HOVER, Gesture::Hover, if widget.can.contains(Abilities::CLICK) { 0.3 } else { 0.7 }),
             (Abilities::SCROLL, Gesture::Scroll, 0.4),
             (Abilities::ENTER, Gesture::key("Enter"), if widget.role.is_field() { 0.0 } else { 0.5 }),
@@ -265,17 +266,22 @@ impl<'a> List<'a> {
     fn add_global(&mut self) {
         let snapshot = &self.scene.snapshot;
         let (root, is_native) = (&snapshot[Handle::ROOT], snapshot.window == WindowKind::Native);
-        let (is_modal, has_browser) = (snapshot.modal().is_some(), !snapshot.is_desktop());
+        let (is_modal, has_browser) = (snapshot.modal().is_some(), snapshot.has_browser());
         let has_dialog = || snapshot.iter().any(|(_, widget)| widget.role == Role::Dialog);
-        let is_extra = snapshot.window == WindowKind::Popup || (!has_browser && has_dialog());
+        let is_extra = snapshot.window == WindowKind::Popup || (snapshot.is_desktop() && has_dialog());
         let is_running = !snapshot.has_ended();
         let gestures = [
-            (is_running, Gesture::key("Escape"), Kind::Ordinary, if is_modal { 0.5 } else { 0.08 }),
+            (
+                is_running,
+                snapshot.way_out(),
+                Kind::Ordinary,
+                if is_modal || snapshot.is_mobile() { 0.5 } else { 0.08 },
+            ),
             (root.can.contains(Abilities::SCROLL) && !is_modal, Gesture::Scroll, Kind::Ordinary, 0.4),
             (snapshot.can_go_back && !is_native, Gesture::Back, Kind::Return, 0.2),
             (!is_native && has_browser, Gesture::Reload, Kind::Return, 0.15),
             (is_extra, Gesture::CloseWindow, Kind::Ordinary, 0.2),
-            (!is_extra && !has_browser && is_running, Gesture::CloseWindow, Kind::Ordinary, 0.05),
+            (!is_extra && snapshot.is_desktop() && is_running, Gesture::CloseWindow, Kind::Ordinary, 0.05),
         ];
         for (_, gesture, kind, prior) in gestures.into_iter().filter(|(applies, ..)| *applies) {
             self.moves.push(Move::on_screen(self.scene, gesture, kind, prior));

@@ -32,7 +32,9 @@ pub fn offers(scene: &Scene) -> Vec<Offer> {
     let is_open = |widget: &Widget| widget.role == Role::MenuItem && widget.expanded == Some(true);
     let escapes = has_dialog || snapshot.modal().is_some() || snapshot.widgets().iter().any(is_open);
     let closes = snapshot.window == WindowKind::Popup || (snapshot.is_desktop() && !snapshot.has_ended());
-    for (applies, gesture) in [(escapes, Gesture::key("Escape")), (closes, Gesture::CloseWindow)] {
+    for (applies, gesture) in
+        [(escapes || snapshot.is_mobile(), snapshot.way_out()), (closes, Gesture::CloseWindow)]
+    {
         applies.then(|| add(Action::global(gesture), ValueClass::Valid, true));
     }
     for key in &snapshot[Handle::ROOT].keys {
@@ -50,6 +52,7 @@ fn gestures(widget: &Widget) -> Vec<(Gesture, ValueClass)> {
         (can(Abilities::CLICK) && is_pressed && !is_chosen, Gesture::Click),
         (can(Abilities::DOUBLE_CLICK), Gesture::DoubleClick),
         (can(Abilities::RIGHT_CLICK), Gesture::RightClick),
+        (can(Abilities::LONG_PRESS), Gesture::LongPress),
         (can(Abilities::HOVER) && !can(Abilities::CLICK), Gesture::Hover),
         (can(Abilities::TYPE), Gesture::typing("")),
         (can(Abilities::ENTER), Gesture::key("Enter")),

@@ -82,7 +82,8 @@ impl Chronicle {
                     _ => false,
                 },
                 sends: is_enter || (is_click && widget.is_some_and(|widget| widget.submits)),
-                cancels: [Gesture::key("Escape"), Gesture::CloseWindow].contains(&own.gesture)
+                cancels: [Gesture::key("Escape"), Gesture::key("Back"), Gesture::CloseWindow]
+                    .contains(&own.gesture)
                     || role == Some(Role::Backdrop)
                     || is_named(["cancel", "no"]),
                 action: own,

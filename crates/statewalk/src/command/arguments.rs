@@ -13,6 +13,7 @@ use strum::VariantNames;
 
 use super::check::Check;
 use super::learn::Learn;
+use super::merge::Merge;
 use super::plan::Plan;
 use super::suite_arguments::{Coverage, Export, Generate, Test};
 use super::tell;
@@ -42,7 +43,7 @@ pub struct Line {
 pub enum Command {
     /// Explore an app, and report its map and its failures
     Explore {
-        /// An address, or a local HTML file or folder
+        /// An address, a local HTML file or folder, or android:PACKAGE
         #[arg(id = "place", value_name = "TARGET", conflicts_with_all = ["target", "program", "attach"])]
         target: Option<String>,
         #[command(flatten)]
@@ -80,6 +81,8 @@ pub enum Command {
         #[command(flatten)]
         outputs: Outputs,
     },
+    /// Join runs, as from several machines, into one
+    Merge(Merge),
     /// Replay a finding, to see whether it is fixed
     #[command(override_usage = "statewalk replay [OPTIONS] [RUN] <FINDING_ID> [-- <PROGRAM>...]")]
     Replay {
@@ -192,7 +195,7 @@ pub struct Outputs {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "The app")]
 pub struct App {
-    /// The app's address, or a local HTML file or folder
+    /// The app's address, a local HTML file or folder, or android:PACKAGE
     #[arg(long)]
     target: Option<String>,
     /// A desktop program and its arguments, in place of a web app
@@ -225,7 +228,7 @@ pub struct App {
     /// Accept TLS certificates that are not trusted
     #[arg(long)]
     insecure: bool,
-    /// Use a target on another machine, or an attached program, without asking
+    /// Use a target on another machine, a phone or an attached program without asking
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
@@ -234,9 +237,18 @@ pub struct App {
 
 #[derive(Args, Clone)]
 pub struct Browser {
-    /// The path or name of Chromium, Chrome or Edge [default: $CHROME, else the first that is found]
+    /// The path or name of Chromium, Chrome, Edge or Firefox [default: $CHROME, else the first Chromium that is found]
     #[arg(long)]
     browser: Option<String>,
+    /// Get the browser or the app from this WebDriver server, Selenium Grid or Appium
+    #[arg(long, value_name = "URL")]
+    webdriver: Option<String>,
+    /// What to ask that server for, as JSON or a file of it
+    #[arg(long, value_name = "JSON")]
+    capabilities: Option<String>,
+    /// Use the Chromium or Electron app that listens here; with no target, the page that is open in it
+    #[arg(long, value_name = "URL", conflicts_with_all = ["browser", "webdriver", "capabilities"])]
+    cdp: Option<String>,
     /// Show the browser
     #[arg(long)]
     headed: bool,
@@ -311,6 +323,9 @@ impl Browser {
     pub fn options(self) -> AppOptions {
         AppOptions {
             browser: self.browser,
+            webdriver: self.webdriver,
+            capabilities: self.capabilities,
+            cdp: self.cdp,
             headed: self.headed,
             jobs: self.jobs.and_then(NonZeroU8::new),
             ..AppOptions::default()

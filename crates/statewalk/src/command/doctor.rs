@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use serde_json::json;
-use statewalk_drivers::chromium::{find_browser, version};
+use statewalk_drivers::chromium::{Venue, version};
+use statewalk_drivers::mobile::Adb;
+use statewalk_drivers::webdriver::Provider;
+use statewalk_drivers::without_credentials;
 use statewalk_ui::Cancel;
 
 use super::Answer;
@@ -12,11 +15,12 @@ use crate::config::{Config, FILE_NAME};
 use crate::desktop;
 use crate::launch::launch;
 use crate::options::AppOptions;
+use crate::remote::Engine;
 use crate::solver::Installed;
 use crate::target::Target;
 
 /// Exploring a web app needs none of these, so their lack is no error.
-const OPTIONAL: [&str; 2] = ["desktop", "solver"];
+const OPTIONAL: [&str; 3] = ["desktop", "android", "solver"];
 
 pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
     let config = Config::load(named);
@@ -30,21 +34,15 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
         }
     });
     let mut checks = vec![("settings", settings)];
-    match find_browser(options.browser.as_deref(), options.headed) {
-        Ok(path) => checks.extend([
-            (
-                "browser",
-                Ok(format!(
-                    "{} at {}",
-                    version(&path).unwrap_or("unknown version".to_owned()),
-                    path.display()
-                )),
-            ),
-            ("driving", try_driving(&options)),
-        ]),
-        Err(error) => checks.push(("browser", Err(error.into()))),
+    match Engine::choose(&Target::Url(String::new()), &options) {
+        Ok(engine) => {
+            checks.extend([("browser", Ok(described(&engine))), ("driving", try_driving(&options))])
+        }
+        Err(error) => checks.push(("browser", Err(error))),
     }
     checks.push(("desktop", desktop::readiness()));
+    let adb = Adb::find(&Cancel::default()).map(|adb| format!("adb at {}", adb.program.display()));
+    checks.push(("android", adb.map_err(Error::from)));
     checks.push((
         "solver",
         Installed::find(None).map(|found| format!("{} at {}", found.name, found.path.display())),
@@ -72,6 +70,22 @@ pub fn doctor(flags: AppOptions, named: Option<&Path>) -> Answer {
     let error =
         checks.into_iter().filter(|(name, _)| !OPTIONAL.contains(name)).find_map(|(_, result)| result.err());
     Answer { text, json, found_fault: false, error }
+}
+
+fn described(engine: &Engine) -> String {
+    let at = |path: &Path| {
+        format!("{} at {}", version(path).unwrap_or("unknown version".to_owned()), path.display())
+    };
+    match engine {
+        Engine::Chromium(Venue::Own(path)) => at(path),
+        Engine::WebDriver(Provider::Firefox(firefox), _) => {
+            format!("{}, with {}", at(&firefox.browser), firefox.driver.display())
+        }
+        Engine::Chromium(Venue::Running(url) | Venue::OpenPage(url))
+        | Engine::WebDriver(Provider::Server(url), _) => {
+            format!("from {}", without_credentials(url))
+        }
+    }
 }
 
 fn try_driving(options: &AppOptions) -> Result<String, Error> {

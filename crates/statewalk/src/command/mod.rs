@@ -9,6 +9,7 @@ mod explore;
 mod export;
 mod generate;
 mod learn;
+mod merge;
 mod plan;
 mod playwright;
 mod progress;
@@ -122,6 +123,7 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
             run.write_report()?;
             Ok(explore::present(&run, &outputs, None))
         }
+        Command::Merge(flags) => merge::merge(&flags),
         Command::Replay { first, second, app } => {
             let (run, finding) = match second {
                 Some(finding) => (Some(first), finding),
@@ -183,9 +185,8 @@ fn cancel_on_interrupt() -> Cancel {
 
 /// Asks, where there is someone to ask, before an app is used whose data may matter.
 fn ask_if_risky(target: &Target, options: &mut AppOptions) {
-    if let Some(risk) =
-        risk(target).filter(|_| !options.yes && io::stdin().is_terminal() && io::stderr().is_terminal())
-    {
+    let can_ask = !options.yes && io::stdin().is_terminal() && io::stderr().is_terminal();
+    if let Some(risk) = can_ask.then(|| risk(target, options)).flatten() {
         tell(&format!("{risk}. statewalk presses every button, Delete too. Go on? [y/N]"));
         let reply = io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
         options.yes = matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");

@@ -10,6 +10,7 @@ mod learning;
 mod measuring;
 mod methods;
 mod planning;
+mod platforms;
 mod playwright;
 #[cfg(unix)]
 mod processes;

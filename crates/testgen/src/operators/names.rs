@@ -123,6 +123,7 @@ fn of_move(made: &Move, parts: &[String], places: &[String]) -> String {
         Gesture::Click => format!("click {target}"),
         Gesture::DoubleClick => format!("double-click {target}"),
         Gesture::RightClick => format!("right-click {target}"),
+        Gesture::LongPress => format!("long-press {target}"),
         Gesture::Hover => format!("hover {target}"),
         Gesture::Type { .. } if made.class == ValueClass::Empty => format!("clear {target}"),
         Gesture::Type { .. } => format!("fill {target}"),

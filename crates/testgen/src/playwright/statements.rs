@@ -43,6 +43,7 @@ pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys
     vec![match &taken.step.gesture {
         Gesture::DoubleClick => pointer("dblclick", None),
         Gesture::RightClick => pointer("click", Some("button: \"right\"")),
+        Gesture::LongPress => pointer("click", Some("delay: 800")),
         Gesture::Hover => pointer("hover", None),
         Gesture::Type { text, .. } if needs_keys && element.is_typed => {
             let keys =
@@ -96,8 +97,10 @@ fn on_page(literals: Literals<'_>, page: &str, gesture: &Gesture) -> String {
         Gesture::System { event } => match event {
             SystemEvent::Offline => format!("{page}.context().setOffline(true)"),
             SystemEvent::Online => format!("{page}.context().setOffline(false)"),
-            SystemEvent::Narrow => format!("{page}.setViewportSize({{ ...VIEWPORT, width: 390 }})"),
-            SystemEvent::Wide => format!("{page}.setViewportSize(VIEWPORT)"),
+            SystemEvent::Narrow | SystemEvent::Portrait => {
+                format!("{page}.setViewportSize({{ ...VIEWPORT, width: 390 }})")
+            }
+            SystemEvent::Wide | SystemEvent::Landscape => format!("{page}.setViewportSize(VIEWPORT)"),
             SystemEvent::Hide => format!("{page}.dispatchEvent(\"html\", \"visibilitychange\")"),
         },
         _ => format!("{page}.evaluate(() => scrollTo(0, document.documentElement.scrollHeight))"),

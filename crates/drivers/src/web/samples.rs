@@ -1,12 +1,6 @@
-//! Answers a file chooser with a small valid file of a kind that it accepts.
-
-use std::fs;
+//! For a file chooser: a small valid file of a kind that it accepts.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde_json::json;
-use statewalk_ui::DriverError;
-
-use super::browser::Browser;
 
 enum Content {
     Text(&'static str),
@@ -76,23 +70,12 @@ pub fn sample(accept: &str) -> (String, Vec<u8>) {
     (format!("sample.{}", other.filter(|_| known.is_none()).unwrap_or(extension)), bytes)
 }
 
-pub fn choose_file(browser: &mut Browser, session: &str, node: i64) -> Result<(), DriverError> {
-    let Some(input) = browser.call(session, "DOM.describeNode", json!({ "backendNodeId": node }))? else {
-        return Ok(());
-    };
-    let attributes = input["node"]["attributes"].as_array().map_or(&[][..], Vec::as_slice);
-    let accept =
-        attributes.chunks_exact(2).find(|pair| pair[0] == "accept").and_then(|pair| pair[1].as_str());
-    let (name, content) = sample(accept.unwrap_or_default());
-    let path = browser.process.scratch().join(name);
-    // The browser will not read a file that has changed since it was chosen.
-    if !path.exists() {
-        fs::write(&path, content)
-            .map_err(|error| DriverError::Environment(format!("cannot write {}: {error}", path.display())))?;
-    }
-    browser
-        .call(session, "DOM.setFileInputFiles", json!({ "backendNodeId": node, "files": [path] }))
-        .map(drop)
+/// That of a name which [`sample`] gave.
+pub fn media_type(name: &str) -> &'static str {
+    SAMPLES
+        .iter()
+        .find(|(extension, ..)| name.strip_prefix("sample.") == Some(extension))
+        .map_or("", |(_, media, _)| media)
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
-//! What the Chromium driver is told, and the scope that follows from it.
+//! What the driver of a browser is told, and the scope that follows from it.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -9,7 +8,6 @@ use url::{Host, Url};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
-    pub executable: PathBuf,
     pub arguments: Vec<String>,
     pub start: Url,
     /// Origins besides that of `start` to which the app may lead.
@@ -36,9 +34,8 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(executable: PathBuf, start: Url) -> Self {
+    pub fn new(start: Url) -> Self {
         Self {
-            executable,
             arguments: Vec::new(),
             start,
             allowed: Vec::new(),
@@ -56,12 +53,31 @@ impl Settings {
         }
     }
 
-    pub(super) fn origins(&self) -> impl Iterator<Item = &Url> {
+    pub(crate) fn origins(&self) -> impl Iterator<Item = &Url> {
         std::iter::once(&self.start).chain(&self.allowed)
     }
 
+    /// Each origin as `host:port`.
+    pub(crate) fn hosts(&self) -> Vec<String> {
+        self.origins()
+            .filter_map(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?)))
+            .collect()
+    }
+
+    pub(crate) fn avoids(&self, address: &str) -> bool {
+        self.avoided.iter().any(|pattern| pattern.matches(address))
+    }
+
+    pub(crate) fn headers_for(&self, address: &str) -> &[(String, String)] {
+        if Url::parse(address).is_ok_and(|url| url.origin() == self.start.origin()) {
+            &self.headers
+        } else {
+            &[]
+        }
+    }
+
     /// Whether a window may show this address. One that needs no request always may.
-    pub(super) fn allows(&self, address: &str) -> bool {
+    pub(crate) fn allows(&self, address: &str) -> bool {
         Url::parse(address).map_or(true, |url| {
             !matches!(url.scheme(), "http" | "https")
                 || self.origins().any(|own| own.origin() == url.origin())
@@ -69,7 +85,7 @@ impl Settings {
     }
 
     /// Whether the app's makers answer for this address: a frame there is explored, and its errors count.
-    pub(super) fn is_own(&self, address: &str) -> bool {
+    pub(crate) fn is_own(&self, address: &str) -> bool {
         self.allows(address)
             || Url::parse(address).is_ok_and(|url| {
                 url.host() == self.start.host() || (is_loopback(&url) && is_loopback(&self.start))
@@ -92,10 +108,15 @@ pub fn is_loopback(url: &Url) -> bool {
 pub struct StorageState {
     pub cookies: Vec<Cookie>,
     #[serde(default)]
-    pub(super) origins: Vec<OriginStorage>,
+    pub(crate) origins: Vec<OriginStorage>,
 }
 
 impl StorageState {
+    pub(crate) fn items_of(&self, origin: &str) -> Vec<(&str, &str)> {
+        let items = self.origins.iter().filter(|own| own.origin == origin).flat_map(|own| &own.local_storage);
+        items.map(|item| (item.name.as_str(), item.value.as_str())).collect()
+    }
+
     /// The values, any of which may be a credential.
     pub fn values(&self) -> impl Iterator<Item = &str> {
         let items =
@@ -120,20 +141,27 @@ pub struct Cookie {
     same_site: Option<String>,
 }
 
+impl Cookie {
+    pub(crate) fn is_for(&self, url: &Url) -> bool {
+        format!(".{}", url.host_str().unwrap_or_default())
+            .ends_with(&format!(".{}", self.domain.trim_start_matches('.')))
+    }
+}
+
 fn root_path() -> String {
     "/".to_owned()
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct OriginStorage {
+pub(crate) struct OriginStorage {
     pub origin: String,
     #[serde(default)]
     pub local_storage: Vec<StorageItem>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
-pub(super) struct StorageItem {
+pub(crate) struct StorageItem {
     pub name: String,
     pub value: String,
 }

@@ -2,18 +2,18 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
-use statewalk_ui::{DriverError, Handle, Outline, Role, Selector, Sought};
+use statewalk_ui::{Handle, Outline, Role, Selector, Sought};
 
-use super::browser::Browser;
-use super::observe::Eyes;
 use super::samples::sample;
+use super::{Eyes, Tabs};
+use crate::Result;
 
 pub fn selector(
-    browser: &mut Browser,
+    browser: &mut impl Tabs,
     eyes: &Eyes,
     handle: Handle,
     sought: &Sought,
-) -> Result<Option<Selector>, DriverError> {
+) -> Result<Option<Selector>> {
     let Some((source, widget)) = eyes.find(handle).filter(|_| !eyes.saw_dialog()) else { return Ok(None) };
     let asked =
         browser.ask::<Option<Selector>>(&source.frames[0], "selectorOf", json!([source.index, sought]))?;
@@ -32,17 +32,13 @@ pub fn selector(
 }
 
 /// It does not look into frames.
-pub fn count(
-    browser: &mut Browser,
-    selector: &Selector,
-    sought: &Sought,
-) -> Result<Option<usize>, DriverError> {
-    let can_tell = selector.frames.is_empty() && browser.targets.dialog.is_none();
-    let Some(window) = browser.targets.top().filter(|_| can_tell) else { return Ok(None) };
-    browser.ask(&window.frame.clone(), "countOf", json!([selector, sought]))
+pub fn count(browser: &mut impl Tabs, selector: &Selector, sought: &Sought) -> Result<Option<usize>> {
+    let can_tell = selector.frames.is_empty() && browser.dialog().is_none();
+    let Some(window) = browser.top().filter(|_| can_tell) else { return Ok(None) };
+    browser.ask(&window, "countOf", json!([selector, sought]))
 }
 
-pub fn outline(browser: &mut Browser, eyes: &Eyes, handle: Handle) -> Result<Option<Outline>, DriverError> {
+pub fn outline(browser: &mut impl Tabs, eyes: &Eyes, handle: Handle) -> Result<Option<Outline>> {
     type Measures = Option<[f32; 6]>;
     let Some((source, _)) = eyes.find(handle).filter(|_| !eyes.saw_dialog()) else { return Ok(None) };
     let mut measures =

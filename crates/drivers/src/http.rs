@@ -1,0 +1,67 @@
+//! HTTP to a server that the user has named.
+
+use std::time::Duration;
+
+use ureq::Agent;
+use ureq::tls::{TlsConfig, TlsProvider};
+use url::Url;
+
+use crate::web::is_loopback;
+
+const MOST_BYTES: u64 = 64 << 20;
+
+pub struct Answer {
+    pub status: u16,
+    pub text: String,
+    pub source_map: Option<String>,
+}
+
+/// It follows no redirect, which could lead anywhere.
+pub fn agent(server: &Url, is_insecure: bool) -> Agent {
+    // `ring` builds in a fraction of the time that the default provider takes.
+    #[cfg(not(windows))]
+    #[allow(deprecated)]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let provider = if cfg!(windows) { TlsProvider::NativeTls } else { TlsProvider::Rustls };
+    let tls = TlsConfig::builder().provider(provider).disable_verification(is_insecure).build();
+    let config = Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .timeout_connect(Some(Duration::from_secs(10)))
+        .tls_config(tls);
+    if is_loopback(server) { config.proxy(None) } else { config }.build().into()
+}
+
+pub fn ask(
+    agent: &Agent,
+    (method, url): (&str, &str),
+    headers: &[(String, String)],
+    json: Option<String>,
+    limit: Duration,
+) -> Result<Answer, ureq::Error> {
+    let request = ureq::http::Request::builder().method(method).uri(url);
+    let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+    let mut response = match json {
+        Some(json) => {
+            let request = request.header("Content-Type", "application/json; charset=utf-8").body(json)?;
+            agent.run(agent.configure_request(request).timeout_global(Some(limit)).build())
+        }
+        None => agent.run(agent.configure_request(request.body(())?).timeout_global(Some(limit)).build()),
+    }?;
+    let bytes = response.body_mut().with_config().limit(MOST_BYTES).read_to_vec()?;
+    Ok(Answer {
+        status: response.status().as_u16(),
+        text: String::from_utf8_lossy(&bytes).into_owned(),
+        source_map: response
+            .headers()
+            .get("sourcemap")
+            .and_then(|value| Some(value.to_str().ok()?.to_owned())),
+    })
+}
+
+/// An address that may be shown or stored: services take their key in it.
+pub fn without_credentials(url: &Url) -> String {
+    let mut url = url.clone();
+    let _ = (url.set_username(""), url.set_password(None), url.set_query(None));
+    url.into()
+}

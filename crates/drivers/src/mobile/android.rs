@@ -1,0 +1,241 @@
+//! An app on Android, with nothing but the commands of the device's shell.
+
+use statewalk_ui::text::one_line;
+use statewalk_ui::{Gesture, Signal, SystemEvent};
+
+use super::adb::{Adb, quoted};
+use super::{LONG_PRESS_MS, SWIPE_MS, android_view, is_permission_prompt, logcat, swipe};
+use crate::area::Point;
+use crate::native::{Area, Device, Element, View, source};
+use crate::{Result, failed, picture};
+
+/// Stands between the outputs of commands that are sent as one.
+const BREAK: &str = "--statewalk--";
+const LOG: &str =
+    "logcat -d -v threadtime -b crash -b system -b main AndroidRuntime:E ActivityManager:E DEBUG:F '*:S'";
+const ROTATION: [&str; 2] = ["accelerometer_rotation", "user_rotation"];
+const KEYS: [(&str, &str); 5] =
+    [("Back", "BACK"), ("Escape", "BACK"), ("Enter", "ENTER"), ("Tab", "TAB"), ("Backspace", "DEL")];
+
+pub struct Android {
+    adb: Adb,
+    package: String,
+    /// Upright.
+    screen: Area,
+    is_turned: bool,
+    /// The device's settings of rotation, once they have been changed.
+    rotation: Option<Vec<String>>,
+    /// How many reads in a row have shown another app.
+    absences: usize,
+}
+
+pub fn is_package(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
+}
+
+/// `input text` reads `%s` as a space, and has no way to say those two characters but one after the other.
+fn typing(text: &str) -> impl Iterator<Item = String> {
+    let pieces = text.split_inclusive('%').collect::<Vec<_>>().into_iter();
+    pieces.map(|piece| format!("input text {}", quoted(&piece.replace(' ', "%s"))))
+}
+
+impl Android {
+    pub fn connect(adb: Adb, package: &str) -> Result<Self> {
+        let serial = adb.serial()?;
+        if !adb.shell(&format!("pm path {}", quoted(package)))?.starts_with("package:") {
+            return Err(failed(format!(
+                "{package} is not installed on {serial}; install it with `adb install`"
+            )));
+        }
+        // The last size is the one in force.
+        let sizes = adb.shell("wm size")?;
+        let size = sizes.split_whitespace().rev().find_map(|word| {
+            let (width, height) = word.split_once('x')?;
+            Some(Area::new((0, 0, width.parse().ok()?, height.parse().ok()?)))
+        });
+        Ok(Self {
+            adb,
+            package: package.to_owned(),
+            screen: size.unwrap_or_default(),
+            is_turned: false,
+            rotation: None,
+            absences: 0,
+        })
+    }
+
+    /// As a tap on its icon does, it brings the app back as it was left.
+    fn open(&self) -> Result<()> {
+        let said = self.adb.shell(&format!(
+            "cmd package resolve-activity --brief -c android.intent.category.LAUNCHER {}",
+            self.package
+        ))?;
+        let activity =
+            said.lines().map(str::trim).rfind(|line| line.starts_with(&format!("{}/", self.package)));
+        let activity = activity.ok_or_else(|| {
+            failed(format!("{} has no activity to launch: {}", self.package, one_line(&said, 200)))
+        })?;
+        let intent = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER -f 0x10200000";
+        self.adb.shell(&format!("am start -W {intent} -n {}", quoted(activity))).map(drop)
+    }
+
+    fn press(&self, key: &str) -> Result<()> {
+        self.adb.shell(&format!("input keyevent KEYCODE_{key}")).map(drop)
+    }
+
+    /// The keyboard is in no dump, and would take the taps that are meant for what lies under it.
+    fn hide_keyboard(&self) -> Result<()> {
+        match self.adb.shell("dumpsys input_method | grep mInputShown")?.contains("mInputShown=true") {
+            true => self.press("BACK"),
+            false => Ok(()),
+        }
+    }
+
+    fn turn(&mut self, is_turned: bool) -> Result<()> {
+        if self.rotation.is_none() {
+            let values = ROTATION.iter().map(|name| self.adb.shell(&format!("settings get system {name}")));
+            self.rotation = Some(values.collect::<Result<_>>()?);
+        }
+        self.is_turned = is_turned;
+        self.put_rotation(["0", if is_turned { "1" } else { "0" }])
+    }
+
+    fn put_rotation(&self, values: [&str; 2]) -> Result<()> {
+        let lines = ROTATION
+            .iter()
+            .zip(values)
+            .map(|(name, value)| format!("settings put system {name} {}", value.trim().parse().unwrap_or(0)));
+        self.adb.shell(&lines.collect::<Vec<_>>().join("; ")).map(drop)
+    }
+
+    fn cause(&mut self, event: SystemEvent) -> Result<bool> {
+        match event {
+            SystemEvent::Landscape | SystemEvent::Portrait => self.turn(event == SystemEvent::Landscape)?,
+            SystemEvent::Hide => self.press("HOME").and_then(|()| self.open())?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Back is tried first, so that the app hears how the other one ended.
+    fn come_back(&mut self, other: &str, signals: &mut Vec<Signal>) -> Result<()> {
+        self.absences += 1;
+        let is_home = other.contains("launcher") || other == "com.android.systemui";
+        signals.extend((self.absences == 1 && !is_home).then(|| Signal::Left { to: other.to_owned() }));
+        if self.absences % 3 != 0 && !is_home { self.press("BACK") } else { self.open() }
+    }
+}
+
+impl Device for Android {
+    fn restart(&mut self) -> Result<()> {
+        if self.is_turned {
+            self.turn(false)?;
+        }
+        let said = self.adb.shell(&format!(
+            "input keyevent KEYCODE_WAKEUP; pm clear {}; logcat -b crash -b system -b main -c",
+            self.package
+        ))?;
+        if !said.contains("Success") {
+            return Err(failed(format!(
+                "the device does not let the data of {} be cleared: {}",
+                self.package,
+                one_line(&said, 200)
+            )));
+        }
+        self.open()
+    }
+
+    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>> {
+        let line = format!(
+            "uiautomator dump /dev/tty; echo {BREAK}; dumpsys activity activities | grep ResumedActivity; echo {BREAK}; {LOG}"
+        );
+        let said = self.adb.shell(&line)?;
+        let mut parts = said.rsplitn(3, BREAK);
+        let [log, activities, dump] = [(); 3].map(|()| parts.next().unwrap_or_default());
+        logcat::judge(log, &self.package, signals)?;
+        if dump.contains("could not get idle state") {
+            let what =
+                "UI Automator reads no screen that never stops moving; turn the device's animations off";
+            signals.push(Signal::Limit { what: what.to_owned() });
+        }
+        let Some(source) = source::read(dump).ok().filter(|source| !source.package.is_empty()) else {
+            return Ok(None);
+        };
+        if source.package != self.package && !is_permission_prompt(&source.package) {
+            return self.come_back(&source.package, signals).map(|()| None);
+        }
+        self.absences = 0;
+        let own = format!("{}/", self.package);
+        let activity = activities.split([' ', '}']).find(|word| word.starts_with(&own)).unwrap_or_default();
+        Ok(Some(android_view(source, &self.package, activity, self.screen)))
+    }
+
+    /// A dump waits for a second in which nothing happens.
+    fn may_have_changed(&mut self) -> bool {
+        false
+    }
+
+    fn act(
+        &mut self,
+        gesture: &Gesture,
+        target: Option<&Element>,
+        signals: &mut Vec<Signal>,
+    ) -> Result<bool> {
+        let area = target.map_or(self.extent(), |target| target.area);
+        let tap = |(x, y): Point| format!("input tap {x} {y}");
+        let slide =
+            |[(x, y), (to_x, to_y)]: [Point; 2], time| format!("input swipe {x} {y} {to_x} {to_y} {time}");
+        let mut lines = Vec::from_iter(
+            target
+                .filter(|_| matches!(gesture, Gesture::Type { .. } | Gesture::Key { .. }))
+                .map(|_| tap(area.centre())),
+        );
+        match gesture {
+            _ if area.is_empty() && target.is_some() => return Ok(false),
+            Gesture::Click => lines.push(tap(area.centre())),
+            Gesture::Slide { percent } => lines.push(tap(area.at((*percent).min(100).into(), 50))),
+            Gesture::LongPress => lines.push(slide([area.centre(); 2], LONG_PRESS_MS)),
+            Gesture::Scroll => lines.push(slide(swipe(area), SWIPE_MS)),
+            Gesture::Type { text, .. } if text.chars().any(|c| c != ' ' && !c.is_ascii_graphic()) => {
+                signals.push(Signal::Limit {
+                    what: "adb types only ASCII on one line; Appium types any text".to_owned(),
+                });
+                return Ok(false);
+            }
+            Gesture::Type { text, .. } => {
+                let held = target.map_or(0, |target| target.value.chars().count());
+                lines.push(format!(
+                    "input keyevent KEYCODE_MOVE_END{}",
+                    " KEYCODE_DEL".repeat(held.min(2000))
+                ));
+                lines.extend(typing(text));
+            }
+            Gesture::Key { key } => match KEYS.iter().find(|(name, _)| name == key) {
+                Some((_, code)) => lines.push(format!("input keyevent KEYCODE_{code}")),
+                None => return Ok(false),
+            },
+            Gesture::System { event } => return self.cause(*event),
+            _ => return Ok(false),
+        }
+        self.hide_keyboard()?;
+        self.adb.shell(&lines.join("; "))?;
+        if lines.len() > 1 { self.hide_keyboard() } else { Ok(()) }.map(|()| true)
+    }
+
+    fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
+        Ok(picture::of_png(&self.adb.bytes("screencap -p 2>/dev/null")?))
+    }
+
+    fn extent(&mut self) -> Area {
+        let Area { width, height, .. } = self.screen;
+        if self.is_turned { Area::new((0, 0, height, width)) } else { self.screen }
+    }
+}
+
+impl Drop for Android {
+    fn drop(&mut self) {
+        if let Some([automatic, angle]) = self.rotation.as_deref() {
+            let _ = self.put_rotation([automatic, angle]);
+        }
+    }
+}

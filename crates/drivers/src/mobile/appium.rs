@@ -1,0 +1,242 @@
+//! An app behind an Appium server: on Android, iOS or Windows, as its capabilities say.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use statewalk_ui::{Cancel, DriverError, Gesture, Signal, Snapshot, SystemEvent, WindowKind};
+use url::Url;
+
+use super::{LONG_PRESS_MS, SWIPE_MS, android_view, is_permission_prompt, logcat, swipe};
+use crate::area::Point;
+use crate::native::{Area, Device, Element, View, source};
+use crate::webdriver::client::{ELEMENT, Session, capabilities};
+use crate::webdriver::input::{button, chord, move_to, pointer};
+use crate::webdriver::{PATIENCE, screenshot};
+use crate::{Result, text};
+
+const LIMIT: Duration = Duration::from_secs(90);
+/// The answers of `queryAppState`.
+const NOT_RUNNING: u64 = 1;
+const IN_FRONT: u64 = 4;
+
+pub struct Appium {
+    server: Url,
+    wishes: Value,
+    cancel: Cancel,
+    session: Session,
+    /// A package or a bundle id, if the capabilities give one.
+    app: Option<String>,
+    platform: String,
+    screen: Area,
+    is_used: bool,
+    is_turned: bool,
+}
+
+impl Appium {
+    pub fn connect(server: &Url, given: &Value, cancel: &Cancel) -> Result<Self> {
+        let wishes = capabilities(given, json!({ "appium:newCommandTimeout": 600 }));
+        let session = Session::open(server, &wishes, PATIENCE.0, cancel)?;
+        let granted = |key: &str| {
+            let values = [&session.capabilities, &wishes["alwaysMatch"]]
+                .map(|all| all.get(key).or(all.get(format!("appium:{key}"))));
+            values.into_iter().flatten().find_map(Value::as_str).map(str::to_owned)
+        };
+        let (app, platform) = (
+            granted("appPackage").or(granted("bundleId")),
+            granted("platformName").unwrap_or_default().to_lowercase(),
+        );
+        let (server, cancel, screen) = (server.clone(), cancel.clone(), Area::default());
+        Ok(Self { server, wishes, cancel, session, app, platform, screen, is_used: false, is_turned: false })
+    }
+
+    /// Nothing if it failed, as on an element that has gone stale.
+    fn send(&mut self, method: &'static str, path: &str, body: Value) -> Result<Option<Value>> {
+        Ok(self.session.send(method, path, body, LIMIT)?.ok())
+    }
+
+    fn extension(&mut self, name: &str, arguments: Value) -> Result<Option<Value>> {
+        self.send("POST", "execute/sync", json!({ "script": format!("mobile: {name}"), "args": [arguments] }))
+    }
+
+    fn on_app(&mut self, name: &str) -> Result<Option<Value>> {
+        let key = if self.platform == "android" { "appId" } else { "bundleId" };
+        self.app.clone().map_or(Ok(None), |app| self.extension(name, json!({ key: app })))
+    }
+
+    fn on_element(&mut self, element: &Element, commands: &[(&str, Value)]) -> Result<bool> {
+        let found = self
+            .send("POST", "element", json!({ "using": "xpath", "value": element.key }))?
+            .unwrap_or_default();
+        let Some(id) = found[ELEMENT].as_str().or(found["ELEMENT"].as_str()) else { return Ok(false) };
+        for (command, body) in commands {
+            if self.send("POST", &format!("element/{id}/{command}"), body.clone())?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn perform(&mut self, source: Value) -> Result<bool> {
+        Ok(self.send("POST", "actions", json!({ "actions": [source] }))?.is_some())
+    }
+
+    fn touch(&mut self, [from, to]: [Point; 2], time: u32) -> Result<bool> {
+        let ([down, up], mut way) = (button(0), move_to(to.0.into(), to.1.into()));
+        way["duration"] = time.into();
+        self.perform(pointer("touch", [move_to(from.0.into(), from.1.into()), down, way, up]))
+    }
+
+    fn turn(&mut self, is_turned: bool) -> Result<bool> {
+        (self.is_turned, self.screen) = (is_turned, Area::default());
+        Ok(self
+            .send(
+                "POST",
+                "orientation",
+                json!({ "orientation": if is_turned { "LANDSCAPE" } else { "PORTRAIT" } }),
+            )?
+            .is_some())
+    }
+
+    /// Each call gives the lines since the last.
+    fn log(&mut self) -> Result<String> {
+        if self.platform != "android" {
+            return Ok(String::new());
+        }
+        let entries = self.send("POST", "se/log", json!({ "type": "logcat" }))?.unwrap_or_default();
+        Ok(entries
+            .as_array()
+            .into_iter()
+            .flatten()
+            .flat_map(|entry| [text(entry, "message"), "\n"])
+            .collect())
+    }
+
+    fn is_on_desktop(&self) -> bool {
+        matches!(self.platform.as_str(), "windows" | "mac")
+    }
+}
+
+impl Device for Appium {
+    /// Where the app's data cannot be cleared, a new session resets as much as the capabilities ask for.
+    fn restart(&mut self) -> Result<()> {
+        if self.is_turned {
+            self.turn(false)?;
+        }
+        if self.on_app("terminateApp")?.is_some() && self.on_app("clearApp")?.is_some() {
+            self.log()?;
+            return self.on_app("activateApp").map(drop);
+        }
+        if std::mem::replace(&mut self.is_used, true) || self.app.is_some() {
+            self.session.end();
+            self.session = Session::open(&self.server, &self.wishes, PATIENCE.0, &self.cancel)?;
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>> {
+        let (xml, app) = (
+            self.send("GET", "source", Value::Null)?.unwrap_or_default(),
+            self.app.clone().unwrap_or("app".to_owned()),
+        );
+        logcat::judge(&self.log()?, &app, signals)?;
+        let source = source::read(xml.as_str().unwrap_or_default()).ok();
+        if let Some(source) = source.as_ref().filter(|source| !source.package.is_empty()) {
+            if self.app.is_some() && source.package != app && !is_permission_prompt(&source.package) {
+                signals.extend(
+                    (!source.package.contains("launcher"))
+                        .then(|| Signal::Left { to: source.package.clone() }),
+                );
+                self.send("POST", "back", json!({}))?;
+                return self.on_app("activateApp").map(|_| None);
+            }
+        } else if self.platform == "ios" {
+            match self.on_app("queryAppState")?.and_then(|state| state.as_u64()) {
+                Some(NOT_RUNNING) => return Err(DriverError::Crashed),
+                Some(IN_FRONT) | None => {}
+                Some(_) => return self.on_app("activateApp").map(|_| None),
+            }
+        }
+        let Some(source) = source else { return Ok(None) };
+        if !source.package.is_empty() {
+            let activity = self.extension("getCurrentActivity", json!({}))?.unwrap_or_default();
+            return Ok(Some(android_view(
+                source,
+                &app,
+                activity.as_str().unwrap_or_default(),
+                self.extent(),
+            )));
+        }
+        let bars = source.root.all().filter(|element| element.class.ends_with("NavigationBar"));
+        let title = bars
+            .chain(source.root.all().take(2))
+            .map(|element| element.name.clone())
+            .find(|name| !name.is_empty());
+        let url = if self.is_on_desktop() {
+            Snapshot::desktop_url(&app, "")
+        } else {
+            Snapshot::mobile_url(&app, "")
+        };
+        Ok(Some(View { url, title: title.unwrap_or_default(), kind: WindowKind::Main, root: source.root }))
+    }
+
+    fn may_have_changed(&mut self) -> bool {
+        true
+    }
+
+    fn act(&mut self, gesture: &Gesture, target: Option<&Element>, _: &mut Vec<Signal>) -> Result<bool> {
+        let area = target.map_or_else(|| self.extent(), |target| target.area);
+        match (gesture, target) {
+            (Gesture::Click, Some(target)) => self.on_element(target, &[("click", json!({}))]),
+            (Gesture::Type { text, .. }, Some(target)) => {
+                let is_done =
+                    self.on_element(target, &[("clear", json!({})), ("value", json!({ "text": text }))])?;
+                self.extension("hideKeyboard", json!({})).map(|_| is_done)
+            }
+            (Gesture::Key { key }, Some(target)) if key == "Enter" => match self.platform.as_str() {
+                "android" => Ok(self.on_element(target, &[("click", json!({}))])?
+                    && self.extension("pressKey", json!({ "keycode": 66 }))?.is_some()),
+                _ => self.on_element(target, &[("value", json!({ "text": "\n" }))]),
+            },
+            (Gesture::Key { key }, None) if self.is_on_desktop() => {
+                chord(key).map_or(Ok(false), |keys| self.perform(keys))
+            }
+            (Gesture::Key { key }, None) if key == "Back" || key == "Escape" => {
+                Ok(self.send("POST", "back", json!({}))?.is_some())
+            }
+            (Gesture::LongPress, _) => self.touch([area.centre(); 2], LONG_PRESS_MS),
+            (Gesture::Slide { percent }, _) => {
+                self.touch([area.centre(), area.at((*percent).min(100).into(), 50)], SWIPE_MS)
+            }
+            (Gesture::Scroll, _) => self.touch(swipe(area), SWIPE_MS),
+            (Gesture::System { event: SystemEvent::Hide }, _) => {
+                Ok(self.extension("backgroundApp", json!({ "seconds": 1 }))?.is_some())
+            }
+            (Gesture::System { event: event @ (SystemEvent::Landscape | SystemEvent::Portrait) }, _) => {
+                self.turn(*event == SystemEvent::Landscape)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
+        screenshot(&mut self.session)
+    }
+
+    fn extent(&mut self) -> Area {
+        if self.screen.is_empty() {
+            let rect = self.send("GET", "window/rect", Value::Null).ok().flatten().unwrap_or_default();
+            let length = |key: &str| rect[key].as_f64().unwrap_or(0.0) as i32;
+            self.screen = Area::new((0, 0, length("width"), length("height")));
+        }
+        self.screen
+    }
+
+    fn recover(&mut self) -> Result<()> {
+        if !matches!(self.session.send("GET", "timeouts", Value::Null, PATIENCE.1), Ok(Ok(_))) {
+            self.session.end();
+            (self.session, self.is_used) =
+                (Session::open(&self.server, &self.wishes, PATIENCE.0, &self.cancel)?, false);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! Finds an app's crashes and ANRs in the system's log.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use statewalk_ui::text::one_line;
+use statewalk_ui::{DriverError, Frame, Signal};
+
+use crate::Result;
+
+const MOST_FRAMES: usize = 12;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("the pattern is fixed")
+}
+
+/// The format `threadtime`.
+static LINE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^[\d-]+ [\d:.]+ +(?<process>\d+) +\d+ [A-Z] (?<tag>.*?) *: (?<text>.*)"));
+static FRAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\s*at (?<function>[^(]*)\((?<file>[^:)]*)(?::(?<line>\d+))?"));
+static SIGNAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^signal \d+ \((\w+)\)"));
+
+/// Fails as the app did, if it did. Other apps' failures are passed over.
+pub fn judge(log: &str, package: &str, signals: &mut Vec<Signal>) -> Result<()> {
+    let lines: Vec<_> = log.lines().filter_map(|line| LINE.captures(line)).collect();
+    let is_named = |rest: &str| {
+        rest.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with([',', ' ', ':']))
+    };
+    for (index, line) in lines.iter().enumerate() {
+        let names = |before: &str| line["text"].split_once(before).is_some_and(|(_, rest)| is_named(rest));
+        let own = lines[index + 1..]
+            .iter()
+            .filter(|other| other["process"] == line["process"] && other["tag"] == line["tag"]);
+        let mut rest = own.map(|other| other["text"].trim_end());
+        let (how, stack) = match &line["tag"] {
+            "ActivityManager" if names("ANR in ") => return Err(DriverError::Hung),
+            "AndroidRuntime" if names("Process: ") => {
+                thrown(&rest.take_while(|text| !text.starts_with("FATAL")).collect::<Vec<_>>())
+            }
+            "DEBUG" if names(">>> ") => {
+                let signal = rest.find_map(|text| Some(SIGNAL.captures(text)?[1].to_owned()));
+                (format!("died of {}", signal.as_deref().unwrap_or("a signal")), Vec::new())
+            }
+            _ => continue,
+        };
+        signals.push(Signal::Died { how, last_lines: Vec::new(), stack });
+        return Err(DriverError::Crashed);
+    }
+    Ok(())
+}
+
+/// The last cause is the first exception, which the framework has wrapped.
+fn thrown(lines: &[&str]) -> (String, Vec<Frame>) {
+    let cause = lines.iter().rposition(|line| line.starts_with("Caused by: ")).unwrap_or(0);
+    let message = lines.get(cause).map_or("an exception", |line| line.trim_start_matches("Caused by: "));
+    let frames = lines.iter().skip(cause).filter_map(|line| FRAME.captures(line)).map(|found| Frame {
+        function: found["function"].to_owned(),
+        file: found["file"].to_owned(),
+        line: found.name("line").and_then(|line| line.as_str().parse().ok()).unwrap_or(1),
+        column: 1,
+    });
+    (format!("died of {}", one_line(message, 300)), frames.take(MOST_FRAMES).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn judged(tag: &str, texts: &[&str]) -> (Result<()>, Vec<Signal>) {
+        let lines = texts.iter().map(|text| format!("03-04 10:00:00.123  4321  4321 E {tag}   : {text}\r\n"));
+        let mut signals = Vec::new();
+        (judge(&lines.collect::<String>(), "org.notes", &mut signals), signals)
+    }
+
+    #[test]
+    fn a_crash_is_told_by_its_first_cause() {
+        let log = [
+            "FATAL EXCEPTION: main",
+            "Process: org.notes, PID: 4321",
+            "java.lang.RuntimeException: Unable to start activity",
+            "\tat android.app.ActivityThread.main(ActivityThread.java:7)",
+            "Caused by: java.lang.NullPointerException: no note",
+            "\tat org.notes.Editor.open(Editor.kt:42)",
+        ];
+        let (Err(DriverError::Crashed), signals) = judged("AndroidRuntime", &log) else { panic!("no crash") };
+        let [Signal::Died { how, stack, .. }] = &signals[..] else { panic!("{signals:?}") };
+        assert_eq!(how, "died of java.lang.NullPointerException: no note");
+        assert_eq!(
+            stack.iter().map(|frame| (&*frame.file, frame.line)).collect::<Vec<_>>(),
+            [("Editor.kt", 42)]
+        );
+    }
+
+    #[test]
+    fn a_native_crash_names_its_signal_and_an_anr_is_a_hang() {
+        let (_, signals) = judged(
+            "DEBUG",
+            &["pid: 7, tid: 7, name: main  >>> org.notes <<<", "signal 11 (SIGSEGV), code 1"],
+        );
+        assert!(matches!(&signals[..], [Signal::Died { how, .. }] if how == "died of SIGSEGV"));
+        assert_eq!(
+            judged("ActivityManager", &["ANR in org.notes (org.notes/.Main)"]).0,
+            Err(DriverError::Hung)
+        );
+    }
+
+    #[test]
+    fn the_failures_of_other_apps_are_passed_over() {
+        assert_eq!(
+            judged("AndroidRuntime", &["Process: org.notes.pro, PID: 1", "java.lang.Error"]).0,
+            Ok(())
+        );
+        assert_eq!(judged("ActivityManager", &["ANR in org.notesync"]).0, Ok(()));
+    }
+}

@@ -1,0 +1,158 @@
+//! The one driver of Android, iOS and Windows. A platform is a thin [`Device`]; waiting, naming and aiming are here.
+
+mod element;
+mod sight;
+pub mod source;
+
+use std::time::{Duration, Instant};
+
+use statewalk_ui::{
+    Action, Cancel, Driver, DriverError, Gesture, Handle, Outline, Performed, Signal, Snapshot,
+};
+
+pub use element::{Area, Element};
+pub use sight::{Sight, View};
+
+use crate::Result;
+
+/// How long an app may show nothing as it starts, and how long it is waited for while it says that it is at work.
+const START_LIMIT: Duration = Duration::from_secs(20);
+const BUSY_LIMIT: Duration = Duration::from_secs(5);
+/// After so many reads, a screen that keeps changing is taken as it is.
+const MOST_READS: usize = 4;
+
+pub trait Device {
+    /// Forgets the app's data, and starts it.
+    fn restart(&mut self) -> Result<()>;
+
+    /// Fails if the app has crashed or hangs. There is nothing while it has no window.
+    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>>;
+
+    /// Gives the app a moment. Returns whether the screen may have changed since it was read.
+    fn may_have_changed(&mut self) -> bool;
+
+    /// Returns whether it could be done.
+    fn act(&mut self, gesture: &Gesture, target: Option<&Element>, signals: &mut Vec<Signal>)
+    -> Result<bool>;
+
+    /// A JPEG.
+    fn screenshot(&mut self) -> Result<Option<Vec<u8>>>;
+
+    /// The area that a screenshot shows.
+    fn extent(&mut self) -> Area;
+
+    fn recover(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+pub struct Settings {
+    pub bounds: bool,
+    pub cancel: Cancel,
+}
+
+pub struct Native<D> {
+    device: D,
+    settings: Settings,
+    sight: Option<Sight>,
+    signals: Vec<Signal>,
+    is_starting: bool,
+    /// The addresses at which work in progress has been waited for in vain.
+    ever_busy: Vec<String>,
+}
+
+impl<D: Device> Native<D> {
+    pub fn new(device: D, settings: Settings) -> Self {
+        Self { device, settings, sight: None, signals: Vec::new(), is_starting: false, ever_busy: Vec::new() }
+    }
+
+    fn settled(&mut self) -> Result<Sight> {
+        let (began, is_starting) = (Instant::now(), std::mem::take(&mut self.is_starting));
+        let (mut last, mut reads) = (None, 0);
+        loop {
+            if self.settings.cancel.is_set() {
+                return Err(DriverError::Cancelled);
+            }
+            let view = self.device.read(&mut self.signals)?;
+            let sight = view.as_ref().map(Sight::of);
+            let is_bare = sight.as_ref().is_none_or(|sight| sight.snapshot.usable().next().is_none());
+            let is_busy = sight.as_ref().is_none_or(|sight| {
+                (sight.is_busy || is_bare) && !self.ever_busy.contains(&sight.snapshot.url)
+            });
+            let has_time = began.elapsed() < if is_starting && is_bare { START_LIMIT } else { BUSY_LIMIT };
+            reads += 1;
+            if is_busy && has_time {
+                std::thread::sleep(Duration::from_millis(50));
+            } else if is_busy || view == last || reads >= MOST_READS || !self.device.may_have_changed() {
+                let sight = sight.ok_or_else(|| {
+                    if is_starting { crate::failed("the app showed no window") } else { DriverError::Hung }
+                })?;
+                self.ever_busy.extend(is_busy.then(|| sight.snapshot.url.clone()));
+                return Ok(sight);
+            }
+            last = view;
+        }
+    }
+}
+
+impl<D: Device> Driver for Native<D> {
+    fn reset(&mut self) -> Result<()> {
+        (self.sight, self.is_starting) = (None, true);
+        self.device.restart()
+    }
+
+    fn restore_session(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    fn save_session(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn observe(&mut self) -> Result<Snapshot> {
+        let sight = self.settled()?;
+        let mut widgets = sight.snapshot.widgets().to_vec();
+        for (widget, Element { area, .. }) in
+            widgets.iter_mut().zip(&sight.elements).filter(|_| self.settings.bounds)
+        {
+            widget.bounds = Some([area.x, area.y, area.width, area.height]);
+        }
+        let snapshot = Snapshot::new(sight.snapshot.url.clone(), sight.snapshot.window, widgets);
+        self.sight = Some(sight);
+        Ok(snapshot)
+    }
+
+    fn perform(&mut self, action: &Action) -> Result<Performed> {
+        let Some(sight) = self.sight.take() else { return Ok(Performed::Refused) };
+        let usable =
+            |handle: &Handle| sight.elements.get(handle.0).filter(|_| sight.snapshot[*handle].is_usable());
+        let Some(aimed) = action.try_map(usable) else { return Ok(Performed::Refused) };
+        let is_done = self.device.act(&action.gesture, aimed.target, &mut self.signals)?;
+        Ok(if is_done { Performed::Done } else { Performed::Refused })
+    }
+
+    /// Nothing says what is still to come, so it looks whether anything has.
+    fn wait(&mut self) -> Result<bool> {
+        std::thread::sleep(Duration::from_millis(300));
+        let now = self.device.read(&mut self.signals)?.map(|view| Sight::of(&view).snapshot);
+        Ok(now.as_ref() != self.sight.as_ref().map(|sight| &sight.snapshot))
+    }
+
+    fn signals(&mut self) -> Vec<Signal> {
+        std::mem::take(&mut self.signals)
+    }
+
+    fn recover(&mut self) -> Result<()> {
+        self.device.recover()
+    }
+
+    fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
+        self.device.screenshot()
+    }
+
+    fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
+        let element = self.sight.as_ref().and_then(|sight| sight.elements.get(handle.0));
+        Ok(element.and_then(|element| element.area.outline_in(self.device.extent())))
+    }
+}

@@ -1,0 +1,93 @@
+//! Finds Firefox and geckodriver, and starts the latter for one session.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use statewalk_ui::DriverError;
+use statewalk_ui::text::one_line;
+use tempfile::TempDir;
+use url::Url;
+
+use crate::Result;
+use crate::process::{Ending, Supervised};
+
+const PLACES: [&str; 4] = [
+    "firefox-esr",
+    "firefox",
+    "/Applications/Firefox.app/Contents/MacOS/firefox",
+    r"C:\Program Files\Mozilla Firefox\firefox.exe",
+];
+const START_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Debug)]
+pub struct Firefox {
+    pub browser: PathBuf,
+    pub driver: PathBuf,
+}
+
+/// Dropping it ends the browser too.
+pub struct Geckodriver {
+    pub url: Url,
+    _process: Supervised,
+    _scratch: TempDir,
+}
+
+impl Firefox {
+    /// Whether a name or a path means Firefox.
+    pub fn is_named(setting: &str) -> bool {
+        Path::new(setting)
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().to_lowercase().contains("firefox"))
+    }
+
+    pub fn find(setting: &str) -> Result<Self> {
+        let places = if setting.eq_ignore_ascii_case("firefox") { &PLACES[..] } else { &[setting] };
+        let browser = places.iter().find_map(|place| which::which(place).ok()).ok_or_else(|| {
+            DriverError::Environment(format!(
+                "the browser {setting} is missing or cannot be run; install Firefox, or give its path"
+            ))
+        })?;
+        let name =
+            std::env::var_os("GECKODRIVER").filter(|name| !name.is_empty()).unwrap_or("geckodriver".into());
+        let driver = which::which(&name).map_err(|_| {
+            DriverError::Environment(format!("Firefox needs Mozilla's {}, which is missing; put it on the PATH, or name it in $GECKODRIVER", name.display()))
+        })?;
+        Ok(Self { browser, driver })
+    }
+
+    pub(super) fn start_driver(&self) -> Result<Geckodriver> {
+        self.spawn().map_err(|error| {
+            DriverError::Environment(format!("cannot start {}: {error}", self.driver.display()))
+        })
+    }
+
+    fn spawn(&self) -> io::Result<Geckodriver> {
+        let scratch = tempfile::Builder::new().prefix("statewalk-").tempdir()?;
+        let (mut command, log) = (Command::new(&self.driver), scratch.path().join("log"));
+        command.args(["--port", "0", "--websocket-port", "0", "--profile-root"]).arg(scratch.path());
+        // Only with this does Firefox let a preference keep it from fetching its remote settings.
+        command.env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1");
+        let file = File::create(&log)?;
+        command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
+        let (mut process, began) =
+            (Supervised::spawn(&mut command, Ending::Kill { scratch: scratch.path() })?, Instant::now());
+        loop {
+            let has_ended = process.status().is_some() || began.elapsed() > START_LIMIT;
+            let said = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
+            let place = said.split_once("Listening on ").and_then(|(_, rest)| rest.split_once('\n'));
+            match place.and_then(|(place, _)| Url::parse(&format!("http://{}", place.trim())).ok()) {
+                Some(url) => return Ok(Geckodriver { url, _process: process, _scratch: scratch }),
+                None if has_ended => {
+                    return Err(io::Error::other(one_line(
+                        said.lines().next().unwrap_or("it said nothing"),
+                        300,
+                    )));
+                }
+                None => std::thread::sleep(Duration::from_millis(5)),
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! A simulated Android device behind the real `adb`. It speaks the protocol of a device on the network, and gives each
+//! command line to a real shell, so that a fault in quoting shows.
+
+mod system;
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+
+use system::System;
+
+use crate::Service;
+
+pub const PACKAGE: &str = "org.example.guestbook";
+const VERSION: u32 = 0x0100_0001;
+const LONGEST_MESSAGE: u32 = 1 << 20;
+
+pub struct Phone {
+    /// An `adb` server of its own, which looks for no other device.
+    pub server: Service,
+    system: Arc<Mutex<System>>,
+}
+
+impl Phone {
+    pub fn start() -> Self {
+        let mut adb = Command::new("adb");
+        adb.envs([
+            ("ADB_LOCAL_TRANSPORT_MAX_PORT", "0"),
+            ("ADB_EMU", "0"),
+            ("ADB_MDNS", "0"),
+            ("ADB_USB", "0"),
+        ]);
+        let server = Service::start(adb, &["-P", "PORT", "nodaemon", "server"]);
+        let (listener, system) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<System>>::default());
+        let (address, shared) = (listener.local_addr().unwrap().to_string(), Arc::clone(&system));
+        std::thread::spawn(move || serve(listener.accept()?.0, &shared));
+        for command in [&["connect", &address][..], &["-s", &address, "wait-for-device"]] {
+            let output =
+                Command::new("adb").args(["-P", &server.port.to_string()]).args(command).output().unwrap();
+            assert!(output.status.success(), "{output:?}");
+        }
+        Self { server, system }
+    }
+
+    /// What has happened to it, such as `rotated` or `held`.
+    pub fn has_been(&self, what: &str) -> bool {
+        self.system.lock().unwrap().history.contains(what)
+    }
+}
+
+fn send(stream: &mut TcpStream, command: &[u8; 4], arguments: [u32; 2], data: &[u8]) -> io::Result<()> {
+    let (command, sum) = (u32::from_le_bytes(*command), data.iter().map(|&byte| u32::from(byte)).sum());
+    let head = [command, arguments[0], arguments[1], data.len() as u32, sum, !command];
+    stream.write_all(&[&head.map(u32::to_le_bytes).concat(), data].concat())
+}
+
+fn serve(mut stream: TcpStream, system: &Mutex<System>) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    loop {
+        let mut head = [0; 24];
+        stream.read_exact(&mut head)?;
+        let word = |place: usize| u32::from_le_bytes(head[place * 4..][..4].try_into().unwrap());
+        let (mut data, ids) = (vec![0; word(3) as usize], [word(1); 2]);
+        stream.read_exact(&mut data)?;
+        match (&head[..4], String::from_utf8_lossy(&data).trim_end_matches('\0').strip_prefix("exec:")) {
+            (b"CNXN", _) => send(
+                &mut stream,
+                b"CNXN",
+                [VERSION, LONGEST_MESSAGE],
+                b"device::ro.product.model=simulated;",
+            )?,
+            (b"OPEN", Some(line)) => {
+                let output = run(line, &mut system.lock().unwrap())?;
+                send(&mut stream, b"OKAY", ids, &[])?;
+                (!output.is_empty()).then(|| send(&mut stream, b"WRTE", ids, &output)).transpose()?;
+                send(&mut stream, b"CLSE", ids, &[])?;
+            }
+            (b"OPEN", None) => send(&mut stream, b"CLSE", [0, ids[1]], &[])?,
+            _ => {}
+        }
+    }
+}
+
+fn run(line: &str, system: &mut System) -> io::Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    system.files().iter().try_for_each(|(name, content)| fs::write(folder.path().join(name), content))?;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{}\n{line}", include_str!("commands.sh"))]).current_dir(folder.path());
+    let output = shell.env("PHONE", folder.path()).env("PACKAGE", PACKAGE).output()?;
+    for call in
+        fs::read_to_string(folder.path().join("calls")).unwrap_or_default().split_terminator("\u{1}\0")
+    {
+        system.obey(&call.split_terminator('\0').collect::<Vec<_>>());
+    }
+    Ok([output.stdout, output.stderr].concat())
+}

@@ -1,0 +1,171 @@
+//! What the simulated phone shows, and what input does to it. Around the guestbook it has a launcher, a permission
+//! prompt, another app, and a keyboard that covers all but the field.
+
+use std::collections::HashSet;
+
+use quick_xml::escape::escape;
+
+use super::PACKAGE;
+use crate::{Guestbook, Kind, Part};
+
+const ROW: usize = 150;
+const DIALOG_TOP: usize = 600;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Front {
+    #[default]
+    Launcher,
+    App,
+    Prompt,
+    Browser,
+}
+
+#[derive(Default)]
+pub struct System {
+    pub history: HashSet<&'static str>,
+    app: Guestbook,
+    front: Front,
+    may_use_camera: bool,
+    is_typing: bool,
+    log: String,
+}
+
+fn node(class: &str, package: &str, rest: &str, [top, bottom]: [usize; 2], inner: &str) -> String {
+    format!(
+        r#"<node class="android.{class}" package="{package}" {rest} bounds="[0,{top}][1080,{bottom}]">{inner}</node>"#
+    )
+}
+
+impl System {
+    /// With its package and its top.
+    fn window(&self) -> (&'static str, usize, Vec<Part>) {
+        let buttons =
+            |names: &[&str]| names.iter().map(|name| Part::new(Kind::Button, name)).collect::<Vec<_>>();
+        match (self.front, self.app.dialog()) {
+            (Front::Launcher, _) => ("com.android.launcher3", 0, buttons(&["Settings"])),
+            (Front::Browser, _) => ("org.example.browser", 0, buttons(&["Buy"])),
+            (Front::Prompt, _) => {
+                ("com.android.permissioncontroller", DIALOG_TOP, buttons(&["Allow", "Deny"]))
+            }
+            (Front::App, Some(dialog)) => (PACKAGE, DIALOG_TOP, dialog),
+            (Front::App, None) => {
+                let camera = if self.may_use_camera { "Shoot" } else { "Photo" };
+                (PACKAGE, 0, [self.app.parts(), buttons(&[camera, "Website"])].concat())
+            }
+        }
+    }
+
+    /// A button is built as Compose builds it.
+    fn dump(&self) -> String {
+        let (package, top, parts) = self.window();
+        let nodes = parts.iter().enumerate().map(|(row, Part { kind, name, is_enabled })| {
+            let (place, name) = ([top + row * ROW, top + (row + 1) * ROW], escape(name));
+            let own = |class: &str, rest: String, inner: &str| node(class, package, &rest, place, inner);
+            let text = |holds: bool| {
+                own(
+                    "widget.TextView",
+                    format!(r#"text="{name}" clickable="false" long-clickable="{holds}""#),
+                    "",
+                )
+            };
+            match kind {
+                Kind::Field => own(
+                    "widget.EditText",
+                    format!(r#"hint="{name}" text="{}" clickable="true""#, escape(&self.app.name)),
+                    "",
+                ),
+                Kind::Box => own(
+                    "widget.CheckBox",
+                    format!(
+                        r#"text="{name}" clickable="true" checkable="true" checked="{}""#,
+                        self.app.subscribes
+                    ),
+                    "",
+                ),
+                Kind::Text => text(name.starts_with("Signed")),
+                Kind::Button => {
+                    let inner = text(false) + &own("widget.Button", r#"clickable="false""#.to_owned(), "");
+                    own("view.View", format!(r#"clickable="true" enabled="{is_enabled}""#), &inner)
+                }
+            }
+        });
+        let place = [top, if top == 0 { 1920 } else { top + parts.len() * ROW }];
+        let window =
+            node("widget.FrameLayout", package, r#"clickable="false""#, place, &nodes.collect::<String>());
+        format!(
+            "<?xml version='1.0' encoding='UTF-8' standalone='yes' ?><hierarchy rotation=\"0\">{window}</hierarchy>"
+        )
+    }
+
+    pub fn files(&self) -> [(&'static str, Vec<u8>); 5] {
+        [
+            ("dump", self.dump().into()),
+            (
+                "activity",
+                format!("  mResumedActivity: ActivityRecord{{1a u0 {}/.MainActivity t7}}\n", self.window().0)
+                    .into(),
+            ),
+            ("input_method", format!("  mInputShown={}\n", self.is_typing).into()),
+            ("log", self.log.clone().into()),
+            ("screen", Guestbook::picture()),
+        ]
+    }
+
+    pub fn obey(&mut self, call: &[&str]) {
+        match *call {
+            ["start"] => self.front = Front::App,
+            ["clear"] => {
+                *self = Self { history: self.history.clone(), log: self.log.clone(), ..Self::default() }
+            }
+            ["forget"] => self.log.clear(),
+            ["tap", _, y] => self.tap(y.parse().unwrap()),
+            ["swipe", x, y, to_x, to_y, _] => self.history.extend(((x, y) == (to_x, to_y)).then_some("held")),
+            ["text", text] if self.is_typing => self.app.name += &text.replace("%s", " "),
+            ["keyevent", ref keys @ ..] => {
+                keys.iter().for_each(|key| self.press(key.trim_start_matches("KEYCODE_")))
+            }
+            ["user_rotation", "1"] => drop(self.history.insert("rotated")),
+            _ => {}
+        }
+    }
+
+    fn press(&mut self, key: &str) {
+        match (key, self.front) {
+            ("DEL", _) if self.is_typing => drop(self.app.name.pop()),
+            ("BACK", _) if self.is_typing => self.is_typing = false,
+            ("BACK", Front::Prompt | Front::Browser) => self.front = Front::App,
+            ("BACK", Front::App) if self.app.is_asking => self.app.press("No"),
+            ("BACK", _) => self.front = Front::Launcher,
+            ("HOME", _) => (self.front, _) = (Front::Launcher, self.history.insert("paused")),
+            _ => {}
+        }
+    }
+
+    fn tap(&mut self, y: usize) {
+        let (_, top, parts) = self.window();
+        let part = y.checked_sub(top).and_then(|y| parts.get(y / ROW)).filter(|_| !self.is_typing);
+        match part.map_or("", |part| &part.name) {
+            "Name" => self.is_typing = true,
+            "Photo" => self.front = Front::Prompt,
+            "Website" => self.front = Front::Browser,
+            answer @ ("Allow" | "Deny") => {
+                (self.front, self.may_use_camera) = (Front::App, answer == "Allow")
+            }
+            "Shoot" => drop(self.history.insert("allowed")),
+            "Buy" | "Settings" => drop(self.history.insert("used outside the app")),
+            name => self.app.press(name),
+        }
+        if std::mem::take(&mut self.app.has_crashed) {
+            let lines = [
+                "FATAL EXCEPTION: main",
+                &format!("Process: {PACKAGE}, PID: 4321"),
+                "java.lang.IllegalStateException: a subscriber has no entry",
+                "\tat org.example.guestbook.Book.removeAll(Book.kt:42)",
+            ];
+            self.log.extend(
+                lines.map(|line| format!("03-04 10:00:00.123  4321  4321 E AndroidRuntime: {line}\n")),
+            );
+            self.front = Front::Launcher;
+        }
+    }
+}
