@@ -44,7 +44,9 @@ pub fn launcher(target: &Target, options: &AppOptions, cancel: &Cancel) -> Resul
                     ("appium:automationName", "UiAutomator2"),
                     ("appium:appPackage", package),
                 ];
-                for (key, value) in usual { plain.entry(key).or_insert(json!(value)); }
+                for (key, value) in usual {
+                    plain.entry(key).or_insert(json!(value));
+                }
             } else if app_in(&given).is_none() {
                 return Err(Error::usage(format!("{target} needs --capabilities that name it")));
             }

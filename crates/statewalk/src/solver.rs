@@ -30,6 +30,7 @@ pub struct Installed {
 }
 
 pub struct Running {
+    name: SolverName,
     dialogue: Dialogue,
     deadline: Instant,
     cancel: Cancel,
@@ -58,17 +59,20 @@ impl Installed {
         let (mut command, ms) = (Command::new(&self.path), patience.as_millis().clamp(1, i32::MAX as u128));
         match self.name {
             SolverName::Z3 => command.args(["-in", "-smt2", &format!("-t:{ms}")]),
-            SolverName::Cvc5 => {
-                command.args(["--lang=smt2", "--incremental", "--strings-exp", &format!("--tlimit-per={ms}")])
-            }
+            SolverName::Cvc5 => command.args(["--lang=smt2", "--incremental", &format!("--tlimit-per={ms}")]),
         };
         let dialogue = Dialogue::start(command.stderr(Stdio::null()))
             .map_err(|error| Error::environment(format!("cannot start {}: {error}", self.path.display())))?;
-        Ok(Running { dialogue, deadline, cancel: cancel.clone() })
+        Ok(Running { name: self.name, dialogue, deadline, cancel: cancel.clone() })
     }
 }
 
 impl Solver for Running {
+    /// With this option cvc5 leaves any narrower logic.
+    fn options(&self, logic: &str) -> &str {
+        if self.name == SolverName::Cvc5 && logic == "ALL" { "(set-option :strings-exp true)\n" } else { "" }
+    }
+
     fn ask(&mut self, commands: &str) -> Result<String, Trouble> {
         self.dialogue.say(&format!("{commands}(echo \"{MARK}\")"));
         let mut answer = String::new();

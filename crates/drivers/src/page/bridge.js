@@ -40,10 +40,18 @@ function openBridge(origins, report) {
   watchWaysOut(origins);
 }
 
+/**
+ * A server may run this script with built-ins of its own, which the page's errors are no instances of.
+ * @param {unknown} value
+ */
+function isError(value) {
+  return /Error|Exception/.test(Object.prototype.toString.call(value));
+}
+
 /** @param {unknown} value */
 function spelledOut(value) {
   try {
-    return typeof value === "object" && value && !(value instanceof Error) ? native.stringify(value) : String(value);
+    return typeof value === "object" && value && !isError(value) ? native.stringify(value) : String(value);
   } catch {
     return typeof value;
   }
@@ -58,12 +66,12 @@ function hearComplaints() {
     // Of a script from another origin, only "Script error." is told.
     if (!(event instanceof ErrorEvent) || !event.lineno) return;
     const { error, filename, lineno, colno } = event;
-    const message = error instanceof Error ? String(error) : `Uncaught ${error === null ? event.message : spelledOut(error)}`;
+    const message = isError(error) ? String(error) : `Uncaught ${error === null ? event.message : spelledOut(error)}`;
     complain(true, message, error?.stack || `@${filename}:${lineno}:${colno}`);
   });
   overhear(window, "unhandledrejection", (event) => {
     const { reason } = /** @type {PromiseRejectionEvent} */ (event);
-    complain(true, reason instanceof Error ? String(reason) : `Uncaught (in promise) ${spelledOut(reason)}`, reason?.stack);
+    complain(true, isError(reason) ? String(reason) : `Uncaught (in promise) ${spelledOut(reason)}`, reason?.stack);
   });
   intercept(console, "error", (original, self, args) => {
     const [template = "", ...values] = args.map(spelledOut);

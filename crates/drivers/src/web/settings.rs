@@ -57,6 +57,10 @@ impl Settings {
         std::iter::once(&self.start).chain(&self.allowed)
     }
 
+    pub(crate) fn origin_names(&self) -> Vec<String> {
+        self.origins().map(|url| url.origin().ascii_serialization()).collect()
+    }
+
     /// Each origin as `host:port`.
     pub(crate) fn hosts(&self) -> Vec<String> {
         self.origins()

@@ -56,7 +56,8 @@ fn lock(heard: &Mutex<Heard>) -> MutexGuard<'_, Heard> {
 
 impl Bidi {
     /// Nothing if it cannot be reached, or lacks what is needed.
-    pub fn connect(address: &str, settings: Arc<Settings>) -> Option<Self> {
+    pub fn connect(address: &str, intercepts: bool, settings: Arc<Settings>) -> Option<Self> {
+        let origins = json!((!intercepts).then(|| settings.origin_names()));
         let ((sender, replies), heard) = (channel(), Arc::<Mutex<Heard>>::default());
         let shared = Arc::clone(&heard);
         let hear = move |message: &str| {
@@ -71,12 +72,16 @@ impl Bidi {
         let commands =
             socket::connect(address, hear).inspect_err(|error| tracing::warn!(error, "no BiDi")).ok()?;
         let mut own = Self { commands, replies, heard, calls: 0 };
-        let script =
-            format!("(report) => {{{}\n__statewalk.call('openBridge', [null, report]);}}", page::script());
+        let script = format!(
+            "(report) => {{{}\n__statewalk.call('openBridge', [{origins}, report]);}}",
+            page::script()
+        );
         let report = json!([{ "type": "channel", "value": { "channel": "statewalk" } }]);
         own.call("session.subscribe", json!({ "events": EVENTS }))?;
         own.call("script.addPreloadScript", json!({ "functionDeclaration": script, "arguments": report }))?;
-        own.call("network.addIntercept", json!({ "phases": ["beforeRequestSent"] }))?;
+        if intercepts {
+            own.call("network.addIntercept", json!({ "phases": ["beforeRequestSent"] }))?;
+        }
         // These came later to the specification.
         for event in ["script.message", "browsingContext.downloadWillBegin"] {
             own.call("session.subscribe", json!({ "events": [event] }));
@@ -177,7 +182,8 @@ impl Heard {
             "" | "script" if !is_document => Resource::Script,
             _ => Resource::Asset,
         };
-        if settings.avoids(url) || (!settings.allows(url) && (is_window || settings.block_third_party)) {
+        let leaves = is_window && params["isBlocked"] == true;
+        if settings.avoids(url) || (!settings.allows(url) && (leaves || settings.block_third_party)) {
             self.signals.push(Signal::Blocked { origin, resource });
             self.awaited.remove(id);
             self.stayed.extend(is_window.then(|| context.to_owned()));

@@ -25,6 +25,11 @@ pub struct Browser {
     pub settings: Arc<Settings>,
     pub session: Session,
     pub bidi: Option<Bidi>,
+    /// Whether the server may do one thing at a time, as chromedriver does. Any command then waits for a document that
+    /// is on its way, and a request that is paused cannot be let go while a command waits for it.
+    takes_turns: bool,
+    /// Whether requests can be stopped, changed and answered.
+    pub intercepts: bool,
     pub signals: Vec<Signal>,
     /// The main window's handle, then those of its popups as they opened.
     pub windows: Vec<String>,
@@ -53,14 +58,16 @@ struct Relayed<'a>(#[serde(borrow)] &'a RawValue, News);
 impl Browser {
     pub fn new(session: Session, settings: Arc<Settings>) -> Result<Self> {
         let address = session.capabilities["webSocketUrl"].as_str();
-        let bidi = address.and_then(|address| Bidi::connect(address, Arc::clone(&settings)));
+        let takes_turns = session.capabilities["browserName"] != "firefox";
+        let bidi = address.and_then(|address| Bidi::connect(address, !takes_turns, Arc::clone(&settings)));
+        let intercepts = bidi.is_some() && !takes_turns;
         let needs = [
             (!settings.headers.is_empty(), "headers"),
             (!settings.avoided.is_empty(), "a rule that avoids an address"),
         ];
-        if let Some((_, what)) = needs.iter().find(|(is_given, _)| *is_given && bidi.is_none()) {
+        if let Some((_, what)) = needs.iter().find(|(is_given, _)| *is_given && !intercepts) {
             return Err(DriverError::Environment(format!(
-                "this WebDriver server has no BiDi, which is needed for {what}"
+                "through WebDriver, only Firefox with BiDi can have {what}"
             )));
         }
         let limit = "This WebDriver server has no BiDi, so HTTP errors, and failures and listeners while a page loads, are not seen";
@@ -69,6 +76,8 @@ impl Browser {
             settings,
             session,
             bidi,
+            takes_turns,
+            intercepts,
             windows: Vec::new(),
             blank_until: None,
             dialog: None,
@@ -90,7 +99,6 @@ impl Browser {
         Ok(self.send_within(Duration::ZERO, method, path, body)?.ok())
     }
 
-    /// While a document is on its way, a server may hold any command up.
     pub fn send_within(
         &mut self,
         time: Duration,
@@ -98,8 +106,7 @@ impl Browser {
         path: &str,
         body: Value,
     ) -> Result<Reply> {
-        let holds_up = self.session.capabilities["browserName"] != "firefox";
-        let time = if holds_up { time.max(CALL_LIMIT) } else { time };
+        let time = if self.takes_turns { time.max(CALL_LIMIT) } else { time };
         let reply = self.session.send(method, path, body, time + self.settings.hang_after)?;
         match reply.as_ref().map_err(|Fault { code, message }| (code.as_str(), message)) {
             Err(("unexpected alert open", _)) => self.look_for_dialog()?,
@@ -189,8 +196,8 @@ impl Browser {
         let call = page::call("relay", &json!([name, arguments]));
         let mut answer = self.run(time, &format!("return window.__statewalk ? {call} : false"))?;
         if answer == Some(false.into()) {
-            let origins = self.settings.origins().map(|url| origin_of(url.as_str())).collect::<Vec<_>>();
-            let opening = page::call("openBridge", &json!([self.bidi.is_none().then_some(origins)]));
+            let opening =
+                page::call("openBridge", &json!([(!self.intercepts).then(|| self.settings.origin_names())]));
             answer = self.run(time, &format!("{}\n{opening}; return {call}", page::script()))?;
         }
         let is_top = self.windows.last().is_some_and(|top| top == frame);

@@ -58,8 +58,8 @@ impl Browser {
     /// Leaves the app before clearing, since a page may save its state as it goes.
     fn clear(&mut self) -> Result<()> {
         let (settings, window) = (self.settings.clone(), self.windows[0].clone());
-        // With no BiDi the server answers for the blank page, which may then be an error page with no origin.
-        if self.bidi.is_none() {
+        // Where the server answers for the blank page, that may be an error page with no origin.
+        if !self.intercepts {
             self.relay(&window, "clearStorage", json!([[]]))?;
             self.send("DELETE", "cookie", Value::Null)?;
         }

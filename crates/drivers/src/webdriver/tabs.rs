@@ -75,7 +75,7 @@ impl Browser {
             || is_within(news.since_opening, OPENING)
     }
 
-    /// Closes a popup whose first page will never come, and returns from where only BiDi could have kept the page.
+    /// Closes a popup whose first page will never come, and returns from where no request could be stopped.
     fn stay_inside(&mut self, top: &str) -> Result<bool> {
         let Some(url) = self.news.as_ref().map(|news| news.url.clone()) else { return Ok(true) };
         let is_void =

@@ -53,8 +53,12 @@ fn an_android_app_is_explored_to_its_crash_and_gives_a_suite() {
 #[test]
 fn a_failure_has_one_id_in_both_browsers_and_a_suite_of_one_passes_in_the_other() {
     let desk = Desk::new();
+    desk.write(
+        "throws.html",
+        "<button onclick='save()'>Save</button><script>function save() { throw new Error('full'); }</script>",
+    );
     let ids = [&FIREFOX[..], &["--json"]].map(|flags| {
-        let answer = desk.run(&[&["explore", &page("broken.html"), "--fail-fast"], flags].concat()).json(1);
+        let answer = desk.run(&[&["explore", "throws.html", "--fail-fast"], flags].concat()).json(1);
         texts(&answer["findings"], "id").concat()
     });
     assert_eq!(ids[0], ids[1]);

@@ -18,6 +18,11 @@ use crate::fill::Event;
 
 /// A solver that reads SMT-LIB 2, and keeps what it was told.
 pub trait Solver {
+    /// The options of its own that it needs for a logic.
+    fn options(&self, _logic: &str) -> &str {
+        ""
+    }
+
     /// Returns all that it says to these commands.
     fn ask(&mut self, commands: &str) -> Result<String, Trouble>;
 }

@@ -67,10 +67,10 @@ impl<'u, 'm> Unrolling<'u, 'm> {
         self.arrive(next);
     }
 
-    /// Asserts that the last state is none of the last `most` before it.
-    fn move_on(&mut self, most: usize) {
+    /// Asserts that the last state is none of those before it.
+    fn move_on(&mut self) {
         let Some((last, earlier)) = self.states.split_last() else { return };
-        for state in earlier.iter().rev().take(most) {
+        for state in earlier.iter().rev() {
             self.session.script.assert(&not(&same_state(state, last)));
         }
     }
@@ -158,9 +158,7 @@ impl Prover<'_, '_> {
     fn run(&mut self, most: usize) -> Result<(), Trouble> {
         for depth in 0..=most {
             if depth > 0 {
-                // A shortest path has no event that changes nothing.
                 self.base.extend();
-                self.base.move_on(1);
             }
             self.open().into_iter().try_for_each(|claim| self.search(claim, depth))?;
             if !self.is_done() {
@@ -205,7 +203,7 @@ impl Prover<'_, '_> {
     /// The open claims hold up to this depth.
     fn induce(&mut self, depth: usize) -> Result<(), Trouble> {
         self.step.extend();
-        self.step.move_on(usize::MAX);
+        self.step.move_on();
         let is_proved = |claim: &usize| matches!(self.findings[*claim].0, Finding::Holds);
         for claim in (0..self.findings.len()).filter(is_proved) {
             self.step.claims.iter().for_each(|state| self.step.session.script.assert(&state[claim]));

@@ -22,7 +22,10 @@ pub struct Input {
 impl<'s> Session<'s> {
     pub fn new(solver: &'s mut dyn Solver, logic: &str) -> Self {
         let mut script = Script::default();
-        script.line(&format!("(set-option :produce-models true)\n(set-logic {logic})"));
+        script.line(&format!(
+            "(set-option :produce-models true)\n{}(set-logic {logic})",
+            solver.options(logic)
+        ));
         Self { solver, script, transcript: String::new() }
     }
 
