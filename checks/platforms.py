@@ -64,7 +64,7 @@ def server(line: list[object], log: Path, **variables: str) -> Iterator[subproce
 def suite_case(scratch: Path) -> str:
     run, suite = scratch / "run", scratch / "suite.json"
     with shop("base") as url:
-        reset = ["--reset", f"curl -s -X POST {url}__reset"]
+        reset = ["--reset", f"curl -s -X POST {url}reset"]
         statewalk("explore", url, "--out", run, "--steps", 600, *SIGN_IN, *reset)
         statewalk("generate", run, "--out", suite)
         code, result = statewalk("test", suite, *FIREFOX)

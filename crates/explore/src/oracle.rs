@@ -117,6 +117,10 @@ fn plain(message: &str) -> String {
     one_line(&ORIGIN.replace_all(message, ""), 400)
 }
 
+fn is_handler(function: &str) -> bool {
+    function.strip_prefix("on").is_some_and(|event| event.chars().all(|c| c.is_ascii_lowercase()))
+}
+
 /// Lines and columns are left out of the id: they move with every edit of the file.
 fn thrown(kind: FailureKind, message: &str, stack: &[Frame]) -> Failure {
     let place = stack.first().map(|top| {
@@ -131,7 +135,10 @@ fn thrown(kind: FailureKind, message: &str, stack: &[Frame]) -> Failure {
         } else {
             String::new()
         };
-        format!("{} {file}", top.function)
+        // Each browser makes up its own name for a function that is only assigned, as a handler is.
+        let is_made_up =
+            is_handler(&top.function) || (top.function.contains('.') && top.file.contains("://"));
+        format!("{} {file}", if is_made_up { "" } else { &top.function })
     });
     let essence = format!("{} {}", mask(&plain(message)), place.unwrap_or_default());
     Failure { stack: stack.to_vec(), ..failure(kind, plain(message), &essence) }

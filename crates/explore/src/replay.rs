@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use statewalk_ui::text::mask;
 use statewalk_ui::{Action, Failure, FailureKind, Finding, Gesture, Purpose, Step, ValueClass};
 
 use crate::guard::Guard;
@@ -35,8 +36,16 @@ pub struct Replayed {
 pub enum Manner {
     /// Every step must be found, and late work is waited for.
     Strict,
+    /// The same in code that may have changed, where a failure may come from another place.
+    Later,
     /// A look-alike may stand in for a control, and steps that cannot be found are left out.
     Lenient { waits: bool },
+}
+
+impl Manner {
+    fn is_strict(self) -> bool {
+        !matches!(self, Self::Lenient { .. })
+    }
 }
 
 /// Replays a finding as often as its flakiness needs.
@@ -48,7 +57,7 @@ pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<Replay
     let mut whole = 0;
     while whole < attempts_needed(finding) && replayed.attempts < whole + 2 {
         replayed.attempts += 1;
-        match session.follow(&path, &finding.failure, Manner::Strict)? {
+        match session.follow(&path, &finding.failure, Manner::Later)? {
             Verdict::Reproduced => return Ok(Replayed { verdict: Verdict::Reproduced, ..replayed }),
             Verdict::Fixed => whole += 1,
             diverged => replayed.verdict = diverged,
@@ -70,7 +79,10 @@ fn attempts_needed(finding: &Finding) -> u32 {
 impl Session<'_> {
     /// Follows a path until the failure shows. The session's trail then holds the steps that were taken.
     pub fn follow(&mut self, path: &[Proposal], failure: &Failure, manner: Manner) -> Result<Verdict> {
-        let shows = |seen: &Seen| seen.failures.iter().any(|each| each.id == failure.id);
+        let says_same =
+            |each: &Failure| each.kind == failure.kind && mask(&each.message) == mask(&failure.message);
+        let is_it = |each: &Failure| each.id == failure.id || (manner == Manner::Later && says_same(each));
+        let shows = |seen: &Seen| seen.failures.iter().any(is_it);
         let waits = manner != Manner::Lenient { waits: false };
         let mut renamed = HashMap::new();
         if shows(&self.reset()?) {
@@ -99,7 +111,7 @@ impl Session<'_> {
             if seen.as_ref().is_some_and(shows) {
                 return Ok(Verdict::Reproduced);
             }
-            if manner == Manner::Strict && seen.is_none_or(|seen| seen.refused) {
+            if manner.is_strict() && seen.is_none_or(|seen| seen.refused) {
                 return Ok(Verdict::Diverged(index));
             }
         }
@@ -114,7 +126,7 @@ impl Session<'_> {
         let snapshot = &self.scene.as_ref()?.snapshot;
         // The steps that were cut may have made or removed its look-alikes.
         let guess = || {
-            let loosest = steps.last().filter(|_| manner != Manner::Strict)?;
+            let loosest = steps.last().filter(|_| !manner.is_strict())?;
             loosest.try_map(|locator| locator.guess(snapshot))
         };
         let action = steps.iter().find_map(|step| step.resolve(snapshot)).or_else(guess)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use statewalk_drivers::webdriver::Firefox;
 use statewalk_explore::{Person, Progress, Settings, StrategyName, explore};
 use statewalk_model::asking::Question;
 use statewalk_model::{Abstraction, Equivalence};
@@ -153,6 +154,7 @@ impl Explorer {
             bounds: abstraction.equivalence.needs_bounds(),
             ..self.app.clone().over(config.app())
         };
+        options.in_firefox = options.browser.as_deref().is_some_and(Firefox::is_named);
         if strategy == StrategyName::Regui && options.jobs.is_some_and(|jobs| jobs.get() > 1) {
             return Err(Error::usage(
                 "the regui strategy goes through the menus in order, and so takes only one job",

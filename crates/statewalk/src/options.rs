@@ -52,6 +52,9 @@ pub struct AppOptions {
     pub hang_after: Option<Duration>,
     #[serde(skip_serializing_if = "is_default")]
     pub desktop: DesktopOptions,
+    /// Whether Firefox is used where no browser is named.
+    #[serde(skip_serializing_if = "is_default")]
+    pub in_firefox: bool,
     #[serde(skip)]
     pub no_sandbox: bool,
     #[serde(skip)]
@@ -101,6 +104,7 @@ impl AppOptions {
             webdriver: self.webdriver.or(lower.webdriver.filter(|_| !is_chosen)),
             cdp: self.cdp.or(lower.cdp.filter(|_| !is_chosen)),
             capabilities: self.capabilities.or(lower.capabilities.filter(|_| !is_chosen)),
+            in_firefox: self.in_firefox || lower.in_firefox,
             has_person: self.has_person || lower.has_person,
             start: self.start.or(lower.start),
             reset: self.reset.or(lower.reset),

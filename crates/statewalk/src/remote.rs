@@ -65,7 +65,8 @@ pub fn app_in(capabilities: &Value) -> Option<String> {
 
 impl Engine {
     pub fn choose(target: &Target, options: &AppOptions) -> Result<Self, Error> {
-        let (browser, mut given) = (options.browser.as_deref(), capabilities(options)?);
+        let (browser, mut given) =
+            (options.browser.as_deref().or(options.in_firefox.then_some("firefox")), capabilities(options)?);
         let engine = match (target, &options.cdp, &options.webdriver) {
             (Target::OpenPage(address), cdp, _) => {
                 Self::Chromium(Venue::OpenPage(server(cdp.as_ref().unwrap_or(address), "--cdp")?))

@@ -62,6 +62,12 @@ fn a_failure_has_one_id_in_both_browsers_and_a_suite_of_one_passes_in_the_other(
         texts(&answer["findings"], "id").concat()
     });
     assert_eq!(ids[0], ids[1]);
+    // It is not mended by moving.
+    desk.write(
+        "throws.html",
+        "<button onclick='save()'>Save</button><script>function save() { throw new Error('full'); }</script>",
+    );
+    assert_eq!(desk.run(&["replay", &ids[0], "--json"]).json(1)["outcome"], "reproduced");
     desk.explore(&page("shelf.html"), "run", "1");
     assert!(desk.run(&["generate", "run", "--max-tests", "4", "--out", "suite.json"]).status < 2);
     let tested = desk.run(&[&["test", "suite.json"], &FIREFOX[..]].concat()).json(0);
