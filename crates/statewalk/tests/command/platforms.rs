@@ -55,7 +55,7 @@ fn a_failure_has_one_id_in_both_browsers_and_a_suite_of_one_passes_in_the_other(
     let desk = Desk::new();
     desk.write(
         "throws.html",
-        "<button onclick='save()'>Save</button><script>function save() { throw new Error('full'); }</script>",
+        "<button>Save</button><script>document.querySelector('button').onclick = () => { throw new Error('full'); };</script>",
     );
     let ids = [&FIREFOX[..], &["--json"]].map(|flags| {
         let answer = desk.run(&[&["explore", "throws.html", "--fail-fast"], flags].concat()).json(1);
