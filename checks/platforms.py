@@ -94,7 +94,7 @@ def grid_case(slots: int, scratch: Path) -> str:
                  for _ in range(2)]
         eventually("two nodes", lambda: len(status(hub).get("nodes", [])) == 2)
         line = [os.environ.get("STATEWALK", "statewalk"), "explore", url, "--webdriver", f"http://127.0.0.1:{hub}", *FIREFOX,
-                "--jobs", "2", "--time", "120s", "--out", str(trace.parent), "--json", *SIGN_IN]
+                "--jobs", "2", "--time", "150s", "--out", str(trace.parent), "--json", *SIGN_IN]
         run = stack.enter_context(subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
                                                    env={**os.environ, "SHOP_PASSWORD": PASSWORD}))
         eventually("steps of both workers", lambda: min(steps().count(0), steps().count(1)) >= 30 or run.poll() is not None)

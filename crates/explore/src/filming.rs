@@ -52,7 +52,7 @@ impl Session<'_> {
             let target = next.and_then(|(action, _)| action.target).filter(|_| wants_picture);
             // Whatever keeps these from being had will show at the step itself.
             still.outline = target.and_then(|target| self.app.driver.outline(target).ok().flatten());
-            let jpeg = wants_picture.then(|| self.app.driver.screenshot().ok().flatten()).flatten();
+            let jpeg = wants_picture.then(|| self.screenshot()).flatten();
             self.ledger().write(|writer| {
                 jpeg.map(|jpeg| writer.shot(&jpeg)).transpose().map(|shot| still.shot = shot)
             })?;

@@ -19,6 +19,7 @@ mod menus;
 mod moves;
 mod odds;
 mod oracle;
+mod outage;
 mod player;
 mod provenance;
 mod recording;
@@ -43,6 +44,7 @@ use statewalk_store::StoreError;
 use statewalk_ui::{Cancel, Driver, DriverError};
 
 pub use guard::forbidden;
+pub use outage::Server;
 pub use player::{Happened, Player};
 pub use replay::{Replayed, Verdict, replay};
 pub use run::{Phase, Progress, explore};

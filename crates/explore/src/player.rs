@@ -131,7 +131,7 @@ impl<'a> Player<'a> {
     }
 
     pub fn screenshot(&mut self) -> Option<Vec<u8>> {
-        self.0.app.driver.screenshot().ok().flatten()
+        self.0.screenshot()
     }
 
     /// A screenshot, and where the step's control is in it.

@@ -1,9 +1,7 @@
 //! Takes a path on the app from a reset, and tells whether a failure shows again.
 
-use std::collections::HashMap;
-
 use statewalk_ui::text::mask;
-use statewalk_ui::{Action, Failure, FailureKind, Finding, Gesture, Purpose, Step, ValueClass};
+use statewalk_ui::{Action, Failure, FailureKind, Finding, Purpose, Step, ValueClass};
 
 use crate::guard::Guard;
 use crate::session::{Seen, Session};
@@ -84,7 +82,7 @@ impl Session<'_> {
         let is_it = |each: &Failure| each.id == failure.id || (manner == Manner::Later && says_same(each));
         let shows = |seen: &Seen| seen.failures.iter().any(is_it);
         let waits = manner != Manner::Lenient { waits: false };
-        let mut renamed = HashMap::new();
+        let mut renamed = Vec::new();
         if shows(&self.reset()?) {
             return Ok(Verdict::Reproduced);
         }
@@ -92,7 +90,7 @@ impl Session<'_> {
             let steps: Vec<Step> = [&proposal.exact]
                 .into_iter()
                 .chain(&proposal.loose)
-                .map(|step| self.freshened(step, &mut renamed))
+                .map(|step| step.freshened(&mut renamed, || self.values.renew().to_owned()))
                 .collect();
             let mut action = self.resolve(&steps, manner);
             for _ in 0..if waits { MOST_WAITS } else { 0 } {
@@ -131,15 +129,5 @@ impl Session<'_> {
         };
         let action = steps.iter().find_map(|step| step.resolve(snapshot)).or_else(guess)?;
         Guard::new(snapshot, self.settings).allows(&action).then_some(action)
-    }
-
-    /// The step with new made-up words in place of those that the server has seen.
-    fn freshened(&mut self, step: &Step, renamed: &mut HashMap<String, String>) -> Step {
-        let mut step = step.clone();
-        if let Gesture::Type { fresh: Some(old), .. } = &step.gesture {
-            renamed.entry(old.clone()).or_insert_with(|| self.values.renew().to_owned());
-        }
-        renamed.iter().for_each(|(old, new)| step.replace(old, new));
-        step
     }
 }

@@ -74,6 +74,7 @@ pub fn explore(
 
 /// The others start once the lead has shown that the app can be reached and signed in to.
 fn explore_together(lead: &mut Worker<'_, '_>, crew: &Crew, show: &mut dyn FnMut(Progress)) -> Result<()> {
+    lead.seek_unconfirmed()?;
     lead.reset()?;
     let launch = lead.session.app.launch_another.take();
     let jobs = lead.session.settings.jobs;

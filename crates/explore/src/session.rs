@@ -67,6 +67,7 @@ pub struct Session<'a> {
     oracle: Oracle,
     invariants: Invariants,
     pub secrets: Secrets,
+    shows_secret: bool,
     episode: u32,
     /// How often the driver has been lost since it last showed anything.
     losses: usize,
@@ -93,6 +94,7 @@ impl<'a> Session<'a> {
             oracle: Oracle::default(),
             invariants: Invariants::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
+            shows_secret: false,
             episode: 0,
             losses: 0,
         }
@@ -214,6 +216,11 @@ impl<'a> Session<'a> {
             is_offline: self.trail.is_offline() || matches!(&cause, Cause::Act { action, .. } if action.gesture == Gesture::System { event: SystemEvent::Offline }),
             ..occasion(before.as_deref(), &cause)
         });
+        let is_doubtful =
+            !judgement.failures.is_empty() || snapshot.as_ref().is_some_and(Snapshot::is_error_page);
+        if is_doubtful && self.sit_out_outage(&occasion(before.as_deref(), &cause).deed)? {
+            return Ok(Seen { refused: true, ..Seen::default() });
+        }
         let mut seen = Seen {
             failures: judgement.failures,
             loaded: signals.contains(&Signal::Loaded),
@@ -235,9 +242,8 @@ impl<'a> Session<'a> {
             (seen.enabled, seen.altered) = (change.enabled, change.altered);
             self.scene = Some(change.scene);
         }
-        // Whatever kept the picture from being taken will show again at the next step.
         let wants_picture = seen.is_new_screen && self.ledger().is_written();
-        let jpeg = wants_picture.then(|| self.app.driver.screenshot().ok().flatten()).flatten();
+        let jpeg = wants_picture.then(|| self.screenshot()).flatten();
         self.ledger().write(|writer| {
             record.shot = jpeg.map(|jpeg| writer.shot(&jpeg)).transpose()?;
             writer.record(&record, self.scene.as_ref().map(|scene| &scene.snapshot))
@@ -273,9 +279,26 @@ impl<'a> Session<'a> {
             signals.push(ending);
             driver.recover()?;
         }
+        if signals.iter().any(|signal| matches!(signal, Signal::Loaded | Signal::Wrote { .. }))
+            && snapshot.is_some()
+        {
+            self.secrets.add_cookies(driver.cookies());
+        }
+        self.shows_secret = snapshot.as_ref().is_some_and(|shown| self.secrets.are_in_sight(shown));
         self.secrets.hide(snapshot.iter_mut().flat_map(Snapshot::texts_mut));
         self.secrets.hide(signals.iter_mut().flat_map(Signal::texts_mut));
         Ok((snapshot, signals))
+    }
+
+    /// There is none of a screen that shows a secret. Whatever else keeps it from being taken will show at the next step.
+    pub fn screenshot(&mut self) -> Option<Vec<u8>> {
+        if self.shows_secret {
+            return self
+                .note(Note::new("secret", "A screen shows a password or a token, and so has no picture"))
+                .ok()
+                .and(None);
+        }
+        self.app.driver.screenshot().ok().flatten()
     }
 
     pub fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use statewalk_model::asking::Question;
 use statewalk_model::{Abstraction, Model};
-use statewalk_ui::{Failure, FailureKind, Wildcard};
+use statewalk_ui::{Failure, FailureKind, Finding, Wildcard};
 use url::Origin;
 
-use crate::StrategyName;
+use crate::{Server, StrategyName};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -31,12 +31,15 @@ pub struct Settings {
     pub secrets: Vec<String>,
     /// Links that lead anywhere else are not pressed.
     pub origins: Vec<Origin>,
+    pub server: Option<Server>,
     pub avoid: Vec<Avoid>,
     pub ignore: Vec<Ignore>,
     /// The properties that are judged after every step.
     pub invariants: Vec<Question>,
     /// The ids of the findings that are already known.
     pub baseline: BTreeSet<String>,
+    /// The findings of the run so far, if it goes on after an end.
+    pub found: Vec<Finding>,
     pub abstraction: Abstraction,
     pub strategy: StrategyName,
     /// How many workers explore at once.
@@ -65,7 +68,9 @@ impl Default for Settings {
             has_given_session: false,
             secrets: Vec::new(),
             origins: Vec::new(),
+            server: None,
             avoid: Vec::new(),
+            found: Vec::new(),
             ignore: Vec::new(),
             invariants: Vec::new(),
             baseline: BTreeSet::new(),
@@ -122,7 +127,7 @@ impl Avoid {
 }
 
 /// Silences the failures that fit all that it gives.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Ignore {
     pub id: Option<String>,

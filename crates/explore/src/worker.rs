@@ -9,15 +9,17 @@ use std::time::Instant;
 
 use statewalk_model::ScreenId;
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Action, Failure, Gesture, Note, Reset, Stop, ValueClass};
+use statewalk_ui::{Action, Failure, Gesture, Note, Purpose, Reset, Stop, ValueClass};
 
 use crate::assisting::Help;
 use crate::confirm::Sighting;
 use crate::dead_end::Suspects;
 use crate::guard::Guard;
 use crate::moves::{Move, moves};
+use crate::replay::{Manner, Verdict};
 use crate::session::Session;
 use crate::strategy::{Choice, Effect, Outlook, Strategy};
+use crate::trail::Proposal;
 use crate::{Result, addresses, lock, system};
 
 /// The start is given up on after it has hung or crashed this many times in a row.
@@ -154,6 +156,19 @@ impl<'c, 'a> Worker<'c, 'a> {
         self.sight(effect.seen.failures)
     }
 
+    /// A run that was cut off has findings that were never replayed. Each that shows again is a sighting.
+    pub fn seek_unconfirmed(&mut self) -> Result<()> {
+        let found = self.session.settings.found.iter();
+        for finding in found.filter(|finding| finding.attempts == 0) {
+            let path: Vec<Proposal> = finding.steps.iter().cloned().map(Proposal::from).collect();
+            self.session.purpose = Purpose::Confirm;
+            let verdict = self.session.follow(&path, &finding.failure, Manner::Lenient { waits: true });
+            self.session.purpose = Purpose::Explore;
+            self.sight(Vec::from_iter((verdict? == Verdict::Reproduced).then(|| finding.failure.clone())))?;
+        }
+        Ok(())
+    }
+
     /// A reply that no step waited for may be what the screen still has to offer, so a stall waits for it.
     fn choose(&mut self) -> Result<Choice> {
         let is_stalled = lock(&self.crew.strategy).is_stalled();
@@ -232,6 +247,13 @@ impl<'c, 'a> Worker<'c, 'a> {
         for failure in failures {
             if session.settings.ignore.iter().any(|rule| rule.covers(&failure)) {
                 session.note(Note::new("ignored", format!("Ignored by a rule: {}", failure.message)))?;
+            } else if session
+                .settings
+                .found
+                .iter()
+                .any(|found| found.failure.id == failure.id && found.reproduced > 0)
+            {
+                continue;
             } else if let Some(known) = sightings.iter_mut().find(|known| known.failure.id == failure.id) {
                 known.add(session);
             } else {

@@ -156,15 +156,11 @@ impl<'s, 'a> Scout<'s, 'a> {
 
     /// A server that is not restored may refuse a name that it has seen.
     fn freshened(&mut self, step: &Step) -> Step {
-        let mut step = step.clone();
-        if let Gesture::Type { fresh: Some(old), .. } = &step.gesture
-            && !self.player.restores_server()
-            && self.renamed.iter().all(|(known, _)| known != old)
-        {
-            self.renamed.push((old.clone(), self.player.new_word()));
+        if self.player.restores_server() {
+            step.clone()
+        } else {
+            step.freshened(&mut self.renamed, || self.player.new_word())
         }
-        self.renamed.iter().for_each(|(old, new)| step.replace(old, new));
-        step
     }
 }
 

@@ -6,7 +6,7 @@ use statewalk_ui::Handle;
 use crate::Scene;
 
 /// What each likeness counts for. Widgets of different roles are never alike.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Weights {
     pub name: f64,

@@ -10,6 +10,7 @@ use statewalk_explore::{Avoid, Ignore, SignInStep, StrategyName};
 use statewalk_model::asking::Distances;
 use statewalk_model::{Equivalence, Weights};
 use statewalk_ui::Wildcard;
+use statewalk_verify::did_you_mean;
 
 use crate::desktop::DesktopOptions;
 use crate::options::AppOptions;
@@ -20,17 +21,21 @@ use crate::{Error, text_file};
 
 pub const FILE_NAME: &str = "statewalk.toml";
 
-#[derive(Default, Deserialize)]
+/// Settings for statewalk.
+#[derive(Default, Deserialize, schemars::JsonSchema)]
+#[schemars(rename = "statewalk.toml")]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
     pub target: Option<Named>,
     #[serde(deserialize_with = "duration")]
+    #[schemars(schema_with = "length_of_time")]
     pub time: Option<Duration>,
     pub steps: Option<usize>,
     pub seed: Option<u64>,
     pub fail_fast: bool,
     pub no_shrink: bool,
     #[serde(deserialize_with = "duration")]
+    #[schemars(schema_with = "length_of_time")]
     pub confirm_time: Option<Duration>,
     pub baseline: Option<PathBuf>,
     pub ignore: Vec<Ignore>,
@@ -43,6 +48,7 @@ pub struct Config {
     pub coverage: bool,
     values: BTreeMap<String, Texts>,
     #[serde(alias = "properties")]
+    #[schemars(with = "Vec<Written>")]
     property: Vec<Written<toml::Spanned<String>>>,
     #[serde(skip)]
     pub properties: Vec<Property>,
@@ -60,6 +66,7 @@ pub struct Config {
     insecure: bool,
     avoid: Vec<Avoid>,
     #[serde(deserialize_with = "duration")]
+    #[schemars(schema_with = "length_of_time")]
     hang_after: Option<Duration>,
     desktop: DesktopOptions,
     headed: bool,
@@ -75,14 +82,14 @@ pub struct Config {
     pub folder: PathBuf,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(untagged, deny_unknown_fields, expecting = "a header is a text, or { env = \"VARIABLE\" }")]
 enum Header {
     Given(String),
     FromEnvironment { env: String },
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(untagged, expecting = "a value is a text or a number, or a list of those")]
 enum Texts {
     Text(String),
@@ -201,6 +208,10 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     time.ok_or_else(|| format!("{text:?} is not a length of time, such as 90s or 5m"))
 }
 
+fn length_of_time(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    schemars::json_schema!({ "description": "Such as \"90s\" or \"5m\", or a number of seconds.", "type": ["string", "number"] })
+}
+
 fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
     let text = match toml::Value::deserialize(deserializer)? {
         toml::Value::String(text) => text,
@@ -220,21 +231,7 @@ fn explained(error: &toml::de::Error, text: &str, path: &Path) -> Error {
             "a password does not belong in this file; put it in a variable, and name that in `password-env`"
                 .to_owned()
         }
-        Some(key) => {
-            let known: Vec<&str> = names.collect();
-            let likeness = |name: &str| {
-                strsim::normalized_damerau_levenshtein(&key.to_lowercase(), name)
-                    .max(strsim::jaro_winkler(key, name) - 0.25)
-            };
-            match known
-                .iter()
-                .filter(|name| likeness(name) >= 0.5)
-                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
-            {
-                Some(likeliest) => format!("unknown key `{key}`; did you mean `{likeliest}`?"),
-                None => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
-            }
-        }
+        Some(key) => format!("unknown key `{key}`{}", did_you_mean(key, names, '`')),
         None => error.message().to_owned(),
     };
     Error::usage(format!("{}:{line}:{column}: {message}", path.display()))

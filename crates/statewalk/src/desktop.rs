@@ -21,7 +21,6 @@ pub struct DesktopOptions {
     pub network: bool,
     /// They may be secret, so no run or suite remembers them.
     #[serde(skip_serializing)]
-    #[schemars(skip)]
     pub variables: BTreeMap<String, String>,
 }
 

@@ -34,6 +34,8 @@ pub struct Explorer {
     pub(crate) target: Option<Named>,
     pub(crate) config: Option<PathBuf>,
     pub(crate) out: Option<PathBuf>,
+    /// The run that it goes on with.
+    pub(crate) resumed: Option<(RunFolder, Abstraction)>,
     pub(crate) time: Option<Duration>,
     pub(crate) steps: Option<usize>,
     pub(crate) seed: Option<u64>,
@@ -55,6 +57,13 @@ pub struct Explorer {
 pub struct Explored {
     pub run: Run,
     pub error: Option<Error>,
+}
+
+pub fn new_run(out: Option<&Path>, about: &About) -> Result<RunFolder, Error> {
+    Ok(out.map_or_else(
+        || RunFolder::create_next(Path::new(RUNS), about),
+        |out| RunFolder::create(out, about),
+    )?)
 }
 
 impl Explorer {
@@ -131,7 +140,11 @@ impl Explorer {
         cancel: &Cancel,
         show: &mut dyn FnMut(Progress),
     ) -> Result<Explored, Error> {
-        self.out.as_deref().map(RunFolder::check_free).transpose()?;
+        let resumed = match &self.resumed {
+            Some((folder, _)) => Some((folder.clone(), TraceWriter::resume(folder)?)),
+            None => self.out.as_deref().map(RunFolder::check_free).transpose().map(|_| None)?,
+        };
+        let earlier = resumed.as_ref().map(|(folder, _)| Run::read(folder.clone())).transpose()?;
         let baseline = self.baseline.as_ref().or(config.baseline.as_ref());
         let known = baseline
             .map(|folder| Trace::read(&RunFolder::open(folder)?))
@@ -143,12 +156,18 @@ impl Explorer {
         if prior.is_some() && strategy != StrategyName::Guided {
             return Err(Error::usage("only the guided strategy can start from a prior run"));
         }
-        let prior = prior.map(Run::open).transpose()?.map(|run| Arc::new(run.account.survey.model));
-        let abstraction = Abstraction {
-            equivalence: self.equivalence.unwrap_or(config.equivalence),
-            weights: config.weights,
-            never_restarts: matches!(target, Target::Attached(_)),
-        };
+        let (found, steps_before) =
+            earlier.as_ref().map(|run| (run.account.findings.clone(), run.steps())).unwrap_or_default();
+        let prior = earlier.map(Ok).or_else(|| prior.map(Run::open)).transpose()?;
+        let prior = prior.map(|run| Arc::new(run.account.survey.model));
+        let abstraction = self.resumed.as_ref().map_or(
+            Abstraction {
+                equivalence: self.equivalence.unwrap_or(config.equivalence),
+                weights: config.weights,
+                never_restarts: matches!(target, Target::Attached(_)),
+            },
+            |(_, abstraction)| *abstraction,
+        );
         let mut options = AppOptions {
             coverage: self.coverage || config.coverage,
             bounds: abstraction.equivalence.needs_bounds(),
@@ -176,7 +195,9 @@ impl Explorer {
             time: self.time.or(config.time.or(steps.is_none().then_some(DEFAULT_TIME)).filter(|_| !records)),
             steps: steps.filter(|_| !records),
             person: self.person,
-            seed: self.seed.or(config.seed).unwrap_or(DEFAULT_SEED),
+            // A run that goes on would otherwise make the same choices, and the same names, again.
+            seed: self.seed.or(config.seed).unwrap_or(DEFAULT_SEED).wrapping_add((steps_before as u64) << 32),
+            found,
             fail_fast: self.fail_fast || config.fail_fast,
             least_steps: self.least_steps,
             shrink,
@@ -206,11 +227,13 @@ impl Explorer {
             properties: config.properties.iter().map(Property::written).collect(),
             checks: config.checks.unwrap_or_default(),
         };
-        let folder = match &self.out {
-            Some(out) => RunFolder::create(out, &about)?,
-            None => RunFolder::create_next(Path::new(RUNS), &about)?,
+        let (folder, mut writer) = match resumed {
+            Some(resumed) => resumed,
+            None => {
+                let folder = new_run(self.out.as_deref(), &about)?;
+                (folder.clone(), TraceWriter::create(&folder)?)
+            }
         };
-        let mut writer = TraceWriter::create(&folder)?;
         let mut error = explore(app, &settings, &mut writer, show).err().map(Error::from);
         drop(servers);
         if !config.properties.is_empty() && !records {
@@ -218,11 +241,11 @@ impl Explorer {
         }
         let run = Run::read(folder.clone())?;
         match error {
-            Some(error) if run.screens() == 0 && run.findings().len() == 0 => {
+            Some(error) if run.screens() == 0 && run.findings().len() == 0 && self.resumed.is_none() => {
                 folder.discard();
                 Err(error)
             }
-            error => run.write_report().map(|()| Explored { run, error }),
+            error => Ok(Explored { error: error.or(run.write_report().err()), run }),
         }
     }
 }

@@ -138,6 +138,7 @@ fn in_browser(
             .chain(credentials.iter().copied().filter(|value| value.len() > 3))
             .map(str::to_owned)
             .collect(),
+        server: statewalk_explore::Server::at(&start).filter(|_| files.is_none()),
         origins: allowed.iter().chain([&start]).map(Url::origin).collect(),
         avoid: options.avoid.clone(),
         ..Settings::default()

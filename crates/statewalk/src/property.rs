@@ -7,13 +7,13 @@ use statewalk_ui::is_default;
 use crate::Error;
 use crate::source::Source;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Written<T = String> {
     #[serde(skip_serializing_if = "is_default")]
     pub name: Option<String>,
     pub formula: T,
-    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default = "Vec::<T>::new", skip_serializing_if = "Vec::is_empty")]
     pub fairness: Vec<T>,
 }
 

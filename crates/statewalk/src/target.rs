@@ -45,7 +45,7 @@ pub struct Program {
 }
 
 /// A target as a person names it.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a target is an address or a path, or a list of a program and its arguments")]
 pub enum Named {
     Place(String),

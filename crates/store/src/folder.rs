@@ -41,14 +41,15 @@ impl RunFolder {
         Self::check_free(path)?;
         fs::create_dir_all(path).map_err(at(path))?;
         let manifest = path.join(MANIFEST);
+        let text = serde_json::to_string_pretty(&Manifest { format: FORMAT_VERSION, about });
+        let text = text.map_err(|error| at(&manifest)(error.into()))? + "\n";
         // Of two runs that race for one folder, only one can create this file.
         let mut file = File::create_new(&manifest).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => StoreError::Occupied(path.to_owned()),
             _ => at(&manifest)(error),
         })?;
-        serde_json::to_writer_pretty(&mut file, &Manifest { format: FORMAT_VERSION, about })
-            .map_err(std::io::Error::from)
-            .and_then(|()| writeln!(file))
+        file.write_all(text.as_bytes())
+            .inspect_err(|_| drop(fs::remove_file(&manifest)))
             .map_err(at(&manifest))?;
         Ok(Self(path.to_owned()))
     }
@@ -117,7 +118,7 @@ impl RunFolder {
     }
 
     pub fn write_lcov(&self, text: &str) -> Result<(), StoreError> {
-        fs::write(self.lcov(), text).map_err(at(&self.lcov()))
+        write_whole(&self.lcov(), text)
     }
 
     /// Removes a run that never began. Files that others have put there stay.

@@ -25,6 +25,8 @@ pub use writer::TraceWriter;
 pub enum StoreError {
     #[error("{} already holds files; give --out a new or empty folder", .0.display())]
     Occupied(PathBuf),
+    #[error("another statewalk is writing to {}", .0.display())]
+    InUse(PathBuf),
     #[error("{} is a file; give --out a new or empty folder", .0.display())]
     NotAFolder(PathBuf),
     #[error("{} is not a run folder: it has no run.json", .0.display())]

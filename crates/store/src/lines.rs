@@ -26,6 +26,11 @@ pub(crate) enum Line<'a> {
     End(End),
 }
 
+/// A line without what an editor may have put around it.
+pub(crate) fn bare(line: &[u8]) -> &[u8] {
+    line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii()
+}
+
 /// A snapshot, with its tree by reference.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct View {

@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use statewalk_ui::{Cause, Coverage, Film, Finding, Note, Record, Snapshot, Stop, Widget};
+use statewalk_ui::{Cause, Coverage, Film, Finding, Note, Purpose, Record, Snapshot, Stop, Widget};
 
-use crate::lines::{End, Line, NodeId, View};
+use crate::lines::{End, Line, NodeId, View, bare};
 use crate::{RunFolder, StoreError, at};
 
 /// Far above any real screen. A damaged trace could otherwise unfold into billions.
@@ -33,6 +33,10 @@ impl Trace {
     /// A last line that was cut off is passed over; damage anywhere else is an error.
     pub fn read(folder: &RunFolder) -> Result<Self, StoreError> {
         let path = folder.trace();
+        // A run may have been killed between its first two files.
+        if !path.exists() {
+            return Ok(Self::default());
+        }
         let mut file = BufReader::new(File::open(&path).map_err(at(&path))?);
         let (mut trace, mut bytes) = (Self::default(), Vec::new());
         for line in 1.. {
@@ -40,7 +44,7 @@ impl Trace {
             if file.read_until(b'\n', &mut bytes).map_err(at(&path))? == 0 {
                 break;
             }
-            let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii();
+            let text = bare(&bytes);
             if text.is_empty() {
                 continue;
             }
@@ -68,6 +72,7 @@ impl Trace {
             Line::Record(record, view) => {
                 view.as_ref().map(|view| self.size(view.root)).transpose()?;
                 self.check_handles(&record)?;
+                self.end.take_if(|_| record.purpose == Purpose::Explore);
                 self.records.push((record.into_owned(), view));
             }
             Line::Finding(finding) => {
@@ -103,6 +108,11 @@ impl Trace {
     pub fn end(&self) -> End {
         let ms = self.records.last().map_or(0, |(record, _)| record.ms);
         self.end.unwrap_or(End { stopped: Stop::Interrupted, ms })
+    }
+
+    /// The most that any worker has had.
+    pub(crate) fn episodes(&self) -> u32 {
+        self.records.iter().map(|(record, _)| record.episode).max().unwrap_or(0)
     }
 
     /// Each record, with what was shown after it.

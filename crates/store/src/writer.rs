@@ -3,27 +3,76 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
 use statewalk_ui::{Coverage, Digest, Film, Finding, Handle, Note, Record, Snapshot};
 
-use crate::lines::{End, Line, NodeId, View};
-use crate::{RunFolder, StoreError, at};
+use crate::lines::{End, Line, NodeId, View, bare};
+use crate::{RunFolder, StoreError, Trace, at, write_whole};
 
+/// It holds a lock on the trace, which ends with its process.
 pub struct TraceWriter {
     folder: RunFolder,
     file: File,
     /// The subtrees written so far, by the hash of their line.
     nodes: HashMap<Digest, NodeId>,
+    node_count: usize,
     unwritten: Vec<u8>,
+    /// The episodes and the milliseconds that the run had when this writer began.
+    before: (u32, u64),
+    /// After a write has failed, a further one would leave half a line in the middle.
+    failure: Option<io::ErrorKind>,
 }
 
 impl TraceWriter {
     pub fn create(folder: &RunFolder) -> Result<Self, StoreError> {
-        let file = File::create_new(folder.trace()).map_err(at(&folder.trace()))?;
-        fs::create_dir(folder.shots()).map_err(at(&folder.shots()))?;
-        Ok(Self { folder: folder.clone(), file, nodes: HashMap::new(), unwritten: Vec::new() })
+        Self::open(folder, File::options().create_new(true))
+    }
+
+    /// Goes on with a trace, after its last whole line.
+    pub fn resume(folder: &RunFolder) -> Result<Self, StoreError> {
+        let mut own = Self::open(folder, File::options().create(true))?;
+        let trace = Trace::read(folder)?;
+        own.before = (trace.episodes(), trace.end().ms);
+        own.catch_up().map_err(at(&folder.trace()))?;
+        Ok(own)
+    }
+
+    fn open(folder: &RunFolder, options: &mut OpenOptions) -> Result<Self, StoreError> {
+        let file = options.read(true).write(true).open(folder.trace()).map_err(at(&folder.trace()))?;
+        // On Windows a lock would keep readers out too. A file system may also have none.
+        if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(StoreError::InUse(folder.path().to_owned()));
+        }
+        fs::create_dir_all(folder.shots()).map_err(at(&folder.shots()))?;
+        let (nodes, unwritten) = Default::default();
+        Ok(Self {
+            folder: folder.clone(),
+            file,
+            nodes,
+            node_count: 0,
+            unwritten,
+            before: (0, 0),
+            failure: None,
+        })
+    }
+
+    fn catch_up(&mut self) -> io::Result<()> {
+        let (mut reader, mut line, mut length) = (BufReader::new(&self.file), Vec::new(), 0);
+        while reader.read_until(b'\n', &mut line)? > 0 {
+            let parsed = serde_json::from_slice(bare(&line));
+            if parsed.is_err() && !line.ends_with(b"\n") {
+                break;
+            }
+            if let Ok(Line::Node(..)) = parsed {
+                self.nodes.insert(Digest::default().bytes(&line), self.node_count);
+                self.node_count += 1;
+            }
+            self.unwritten.extend((!line.ends_with(b"\n")).then_some(b'\n'));
+            length += std::mem::take(&mut line).len() as u64;
+        }
+        self.file.set_len(length).and_then(|()| self.file.seek(SeekFrom::End(0))).map(drop)
     }
 
     pub fn record(&mut self, record: &Record, snapshot: Option<&Snapshot>) -> Result<(), StoreError> {
@@ -33,7 +82,12 @@ impl TraceWriter {
             back: snapshot.can_go_back,
             root: self.tree(snapshot),
         });
-        self.write(&Line::Record(Cow::Borrowed(record), view))
+        let mut record = Cow::Borrowed(record);
+        if self.before != (0, 0) {
+            let own = record.to_mut();
+            (own.episode, own.ms) = (own.episode + self.before.0, own.ms + self.before.1);
+        }
+        self.write(&Line::Record(record, view))
     }
 
     pub fn finding(&mut self, finding: &Finding) -> Result<(), StoreError> {
@@ -57,15 +111,14 @@ impl TraceWriter {
     }
 
     pub fn end(&mut self, end: End) -> Result<(), StoreError> {
-        self.write(&Line::End(end))
+        self.write(&Line::End(End { ms: end.ms + self.before.1, ..end }))
     }
 
     /// Stores a screenshot and returns its name.
     pub fn shot(&mut self, jpeg: &[u8]) -> Result<String, StoreError> {
         let name = format!("{}.jpg", Digest::default().bytes(jpeg));
         let path = self.folder.shots().join(&name);
-        fs::write(&path, jpeg).map_err(at(&path))?;
-        Ok(name)
+        write_whole(&path, jpeg).map(|()| name)
     }
 
     /// Queues the subtrees that are new, children first, and returns the root's number.
@@ -75,9 +128,11 @@ impl TraceWriter {
             let children = snapshot.children(handle).map(|child| ids[child.0]).collect();
             let start = self.unwritten.len();
             self.queue(&Line::Node(Cow::Borrowed(widget), children));
-            let next = self.nodes.len();
             ids[handle.0] = match self.nodes.entry(Digest::default().bytes(&self.unwritten[start..])) {
-                Entry::Vacant(new) => *new.insert(next),
+                Entry::Vacant(new) => {
+                    self.node_count += 1;
+                    *new.insert(self.node_count - 1)
+                }
                 Entry::Occupied(known) => {
                     self.unwritten.truncate(start);
                     *known.get()
@@ -94,7 +149,9 @@ impl TraceWriter {
 
     fn write(&mut self, line: &Line<'_>) -> Result<(), StoreError> {
         self.queue(line);
-        let written = self.file.write_all(&self.unwritten);
+        let written =
+            self.failure.map_or_else(|| self.file.write_all(&self.unwritten), |kind| Err(kind.into()));
+        self.failure = written.as_ref().err().map(io::Error::kind);
         self.unwritten.clear();
         written.map_err(|error| at(&self.folder.trace())(error))
     }

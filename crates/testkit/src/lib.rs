@@ -7,5 +7,5 @@ mod site;
 
 pub use guestbook::{Guestbook, Kind, Part};
 pub use phone::{PACKAGE, Phone};
-pub use service::{Service, free_port};
+pub use service::{Service, as_root, free_port};
 pub use site::{Asked, Site};

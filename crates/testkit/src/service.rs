@@ -18,6 +18,15 @@ pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr()).unwrap().port()
 }
 
+/// The flags without which Chromium does not start for this user.
+pub fn as_root() -> &'static [&'static str] {
+    if Command::new("id").arg("-u").output().is_ok_and(|said| said.stdout == b"0\n") {
+        &["--no-sandbox"]
+    } else {
+        &[]
+    }
+}
+
 impl Service {
     /// In the arguments, `PORT` stands for its port and `HOME` for a folder of its own.
     pub fn start(mut command: Command, arguments: &[&str]) -> Self {
@@ -40,12 +49,12 @@ impl Service {
     pub fn chromium(pages: &[&str]) -> Self {
         let flags = [
             "--headless",
-            "--no-sandbox",
+            "--disable-background-networking",
             "--remote-debugging-port=PORT",
             "--user-data-dir=HOME",
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         ];
-        Self::start(Command::new(find_browser(None, false).unwrap()), &[&flags, pages].concat())
+        Self::start(Command::new(find_browser(None, false).unwrap()), &[&flags, as_root(), pages].concat())
     }
 
     pub fn url(&self) -> String {

@@ -162,6 +162,18 @@ impl Step {
         self.target.iter_mut().chain(&mut self.onto).flat_map(Locator::patterns_mut)
     }
 
+    /// The step with new made-up words in place of those that the server has seen. `renamed` has the pairs so far.
+    pub fn freshened(&self, renamed: &mut Vec<(String, String)>, new_word: impl FnOnce() -> String) -> Self {
+        if let Gesture::Type { fresh: Some(old), .. } = &self.gesture
+            && renamed.iter().all(|(known, _)| known != old)
+        {
+            renamed.push((old.clone(), new_word()));
+        }
+        let mut step = self.clone();
+        renamed.iter().for_each(|(old, new)| step.replace(old, new));
+        step
+    }
+
     /// Replaces a made-up word wherever the step types or quotes it.
     pub fn replace(&mut self, old: &str, new: &str) {
         self.patterns_mut().for_each(|pattern| pattern.replace(old, new));

@@ -16,6 +16,11 @@ pub trait Driver {
     /// Has the driver keep what now signs the client in, for [`Driver::restore_session`].
     fn save_session(&mut self) -> Result<(), DriverError>;
 
+    /// Those that the client now holds, so that their values can be kept out of all that is written.
+    fn cookies(&mut self) -> Vec<Cookie> {
+        Vec::new()
+    }
+
     /// Waits for the work that the last action caused, and returns what is then shown.
     fn observe(&mut self) -> Result<Snapshot, DriverError>;
 
@@ -71,6 +76,15 @@ pub trait Driver {
     fn coverage(&mut self) -> Option<Coverage> {
         None
     }
+}
+
+#[derive(serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cookie {
+    pub name: String,
+    pub value: String,
+    #[serde(default)]
+    pub http_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -26,7 +26,7 @@ mod wildcard;
 pub use action::{Action, Gesture, Path, Step, SystemEvent, ValueClass, WAYS_OUT};
 pub use coverage::Coverage;
 pub use digest::Digest;
-pub use driver::{Cancel, Driver, DriverError, Followed, Performed};
+pub use driver::{Cancel, Cookie, Driver, DriverError, Followed, Performed};
 pub use expectation::{Expectation, Flag, heading, in_place_of};
 pub use film::{Film, Outline, Still};
 pub use finding::{Failure, FailureKind, Finding, Note, Reset};

@@ -42,6 +42,9 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// How the address of a browser's own error page begins. The page script says the same of Firefox's.
+    pub const ERROR_PAGE: &str = "chrome-error:";
+
     /// Takes any list: a missing root is added, and depths that skip a level are put right.
     pub fn new(url: String, window: WindowKind, mut widgets: Vec<Widget>) -> Self {
         if widgets.is_empty() {
@@ -99,6 +102,10 @@ impl Snapshot {
 
     pub fn is_desktop(&self) -> bool {
         self.url.starts_with(DESKTOP)
+    }
+
+    pub fn is_error_page(&self) -> bool {
+        self.url.starts_with(Self::ERROR_PAGE)
     }
 
     pub fn has_ended(&self) -> bool {

@@ -81,6 +81,12 @@ impl Driver for Chromium {
         Ok(())
     }
 
+    fn cookies(&mut self) -> Vec<statewalk_ui::Cookie> {
+        let reply =
+            self.browser.call_in_window("Network.getAllCookies", serde_json::json!({})).ok().flatten();
+        reply.and_then(|mut reply| serde_json::from_value(reply["cookies"].take()).ok()).unwrap_or_default()
+    }
+
     fn observe(&mut self) -> Result<Snapshot, DriverError> {
         let snapshot = match self.browser.person {
             Some(_) => person::observe(&mut self.browser, &mut self.eyes)?,

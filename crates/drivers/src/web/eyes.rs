@@ -19,8 +19,6 @@ const LEFTOVER_MS: u64 = 6000;
 /// A page that keeps navigating, or loading code, is taken as it is after this many looks.
 const MOST_LOOKS: usize = 12;
 const MOST_FRAMES: usize = 20;
-/// How the address of a browser's own error page begins. The page script says the same of Firefox's.
-const ERROR_PAGE: &str = "chrome-error:";
 
 /// Where a widget of the last snapshot lives.
 #[derive(Clone)]
@@ -131,7 +129,7 @@ impl Eyes {
         let Some(url) = self.add_frame(browser, vec![window.to_owned()], 0, &mut widgets)? else {
             return Ok(None);
         };
-        if url.starts_with(ERROR_PAGE) {
+        if url.starts_with(Snapshot::ERROR_PAGE) {
             widgets = vec![Widget::new(0, Role::Window, "The browser's error page", Abilities::empty())];
         }
         let mut snapshot = Snapshot::new(url, browser.kind_of_top(), widgets);
@@ -167,7 +165,7 @@ impl Eyes {
             {
                 let start = widgets.len();
                 let url = self.add_frame(browser, [&[inner], &frames[..]].concat(), inner_depth, widgets)?;
-                if url.is_some_and(|url| url.starts_with(ERROR_PAGE)) {
+                if url.is_some_and(|url| url.starts_with(Snapshot::ERROR_PAGE)) {
                     widgets.truncate(start);
                     self.sources.truncate(start);
                 }

@@ -77,12 +77,17 @@ impl Server {
         };
         Ok(match answer.status {
             ..400 => Ok(value),
-            _ => Err(Fault {
-                code: text(&value, "error").to_owned(),
-                message: one_line(text(&value, "message"), 400),
-            }),
+            _ => {
+                Err(Fault { code: text(&value, "error").to_owned(), message: gist(text(&value, "message")) })
+            }
         })
     }
+}
+
+/// Selenium ends each message with an account of its machine.
+fn gist(message: &str) -> String {
+    let end = ["Host info:", "Build info:"].iter().filter_map(|start| message.find(start)).min();
+    one_line(&message[..end.unwrap_or(message.len())], 400)
 }
 
 /// Work that is no longer waited for still ends, and what it gives is dropped.

@@ -14,11 +14,13 @@ mod tabs;
 mod wishes;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use statewalk_ui::{Action, Cancel, Driver, Handle, Outline, Performed, Selector, Signal, Snapshot, Sought};
+use statewalk_ui::{
+    Action, Cancel, Driver, DriverError, Handle, Outline, Performed, Selector, Signal, Snapshot, Sought,
+};
 use url::Url;
 
 use browser::Browser;
@@ -30,7 +32,9 @@ use crate::web::{Eyes, Reading, Settings, hand, selectors};
 use crate::{Result, picture};
 
 /// How long a first session is waited for, and how long one in the place of another.
-pub(crate) const PATIENCE: (Duration, Duration) = (Duration::from_secs(180), Duration::from_secs(30));
+pub(crate) const PATIENCE: (Duration, Duration) = (Duration::from_secs(180), Duration::from_secs(60));
+
+const PAUSE: Duration = Duration::from_secs(1);
 
 /// Where sessions come from.
 #[derive(Clone, Debug)]
@@ -81,9 +85,13 @@ impl WebDriver {
         Ok(Self { provider, capabilities, cancel, browser, local, eyes, reading, saved_cookies: None })
     }
 
+    fn is_remote(&self) -> bool {
+        matches!(self.provider, Provider::Server(_))
+    }
+
     fn let_go(&mut self) {
-        let browser = &mut self.browser;
-        if self.local.is_some() {
+        let (is_remote, browser) = (self.is_remote(), &mut self.browser);
+        if !is_remote {
             browser.session.abandon();
         } else if let Some(bidi) = &mut browser.bidi {
             // A server takes one classic command at a time, and the last may be stuck in its page.
@@ -99,7 +107,7 @@ impl WebDriver {
 
 impl Drop for WebDriver {
     fn drop(&mut self) {
-        if self.local.is_some() {
+        if !self.is_remote() {
             self.let_go();
         }
     }
@@ -134,6 +142,11 @@ impl Driver for WebDriver {
         Ok(())
     }
 
+    fn cookies(&mut self) -> Vec<statewalk_ui::Cookie> {
+        let reply = self.browser.send("GET", "cookie", Value::Null).ok().flatten();
+        reply.and_then(|reply| serde_json::from_value(reply).ok()).unwrap_or_default()
+    }
+
     fn observe(&mut self) -> Result<Snapshot> {
         self.eyes.observe(&mut self.browser)
     }
@@ -159,9 +172,17 @@ impl Driver for WebDriver {
 
     fn recover(&mut self) -> Result<()> {
         self.let_go();
-        let settings = Arc::clone(&self.browser.settings);
-        (self.browser, self.local) =
-            self.provider.open(&self.capabilities, settings, PATIENCE.1, &self.cancel)?;
+        let (settings, deadline) = (Arc::clone(&self.browser.settings), Instant::now() + PATIENCE.1);
+        (self.browser, self.local) = loop {
+            let left = deadline.saturating_duration_since(Instant::now());
+            match self.provider.open(&self.capabilities, Arc::clone(&settings), left, &self.cancel) {
+                // For a while, a Grid still gives sessions to a node that has gone.
+                Err(DriverError::Lost(_)) if self.is_remote() && Instant::now() + 5 * PAUSE < deadline => {
+                    std::thread::sleep(PAUSE)
+                }
+                opened => break opened?,
+            }
+        };
         Ok(())
     }
 

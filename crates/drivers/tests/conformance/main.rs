@@ -62,7 +62,8 @@ fn firefox_with_no_bidi() {
 #[test]
 fn chromedriver() {
     let server = Service::start(Command::new("chromedriver"), &["--port=PORT"]);
-    let given = json!({ "browserName": "chrome", "goog:chromeOptions": { "args": ["--no-sandbox"] } });
+    let given =
+        json!({ "browserName": "chrome", "goog:chromeOptions": { "args": statewalk_testkit::as_root() } });
     in_browser(|settings, cancel| {
         WebDriver::launch(Provider::Server(server.url().parse().unwrap()), &given, settings, cancel)
     });

@@ -33,6 +33,9 @@ fn pieces<'t>(line: &'t str, mark: &str) -> Vec<&'t str> {
 
 /// A trace is named by its line. `+` or `-` before it says that it is possible, or not.
 pub fn read_traces(text: &str) -> Result<Sheet, Fault> {
+    if text.contains('\u{a0}') {
+        return read_traces(&text.replace('\u{a0}', " "));
+    }
     let lines = || numbered(text).filter(|(_, line)| !line.starts_with('#'));
     let cuts = |mark: &&str| text.contains(mark) && lines().any(|(_, line)| pieces(line, mark).len() > 1);
     let mark = ["->", "→", "\t", ";", ","].into_iter().find(cuts).unwrap_or(" ");

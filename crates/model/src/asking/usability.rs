@@ -9,7 +9,7 @@ use super::walks::Walks;
 const MOST_CONTROLS: usize = 20;
 
 /// In steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Distances {
     pub home_within: u16,

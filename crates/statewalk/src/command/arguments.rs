@@ -15,6 +15,7 @@ use super::check::Check;
 use super::learn::Learn;
 use super::merge::Merge;
 use super::plan::Plan;
+use super::setup::Described;
 use super::suite_arguments::{Coverage, Export, Generate, Test};
 use super::tell;
 use super::verify::Verify;
@@ -23,11 +24,9 @@ use crate::options::AppOptions;
 use crate::target::Named;
 use crate::{Error, Explorer, desktop};
 
-const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test, a false property, a difference or no plan, 2 bad usage or input, 3 the environment failed.";
-
 /// Explores a running app as a person would, maps it, and gives each failure with the steps that reproduce it
 #[derive(Parser)]
-#[command(name = "statewalk", version, after_help = STATUSES)]
+#[command(name = "statewalk", version)]
 pub struct Line {
     #[command(subcommand)]
     pub command: Command,
@@ -46,6 +45,9 @@ pub enum Command {
         /// An address, a local HTML file or folder, or android:PACKAGE
         #[arg(id = "place", value_name = "TARGET", conflicts_with_all = ["target", "program", "attach"])]
         target: Option<String>,
+        /// Go on with the run in --out, or else the latest, for another --time or --steps
+        #[arg(long, conflicts_with_all = ["prior", "equivalence"])]
+        resume: bool,
         #[command(flatten)]
         exploring: Exploring,
         #[command(flatten)]
@@ -122,8 +124,24 @@ pub enum Command {
     Verify(Verify),
     /// Write a run or a model as a graph, or as Spec#, SMV, PDDL, a net or interaction logic
     Export(Export),
-    /// Print the JSON Schema of a suite
-    Schema,
+    /// Write a statewalk.toml with the usual settings, as comments
+    Init {
+        /// The app that it is to name
+        target: Option<String>,
+    },
+    /// Print the JSON Schema of a suite, or of statewalk.toml
+    Schema {
+        #[arg(value_name = "OF", default_value = "suite")]
+        of: Described,
+    },
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man {
+        /// Write one for each command into this folder instead
+        #[arg(long, value_name = "FOLDER")]
+        out: Option<PathBuf>,
+    },
     /// Say what is installed and what is missing
     Doctor {
         #[command(flatten)]
@@ -197,7 +215,7 @@ pub struct Outputs {
 pub struct App {
     /// The app's address, a local HTML file or folder, or android:PACKAGE
     #[arg(long)]
-    target: Option<String>,
+    pub target: Option<String>,
     /// A desktop program and its arguments, in place of a web app
     #[arg(last = true, value_name = "PROGRAM", conflicts_with = "target")]
     program: Vec<String>,
@@ -269,6 +287,7 @@ impl Exploring {
         Explorer {
             target,
             config: None,
+            resumed: None,
             out: self.out.clone(),
             time: self.time,
             steps: self.steps.map(|steps| steps as usize),

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use super::arguments::Outputs;
+use super::arguments::{App, Exploring, Outputs};
 use super::progress::ProgressLine;
-use super::{Answer, ask_if_risky, cancel_on_interrupt, reports, summary};
+use super::{Answer, ask_if_risky, cancel_on_interrupt, reach, reports, run_folder, summary};
 use crate::config::Config;
+use crate::options::{About, AppOptions};
 use crate::target::Target;
 use crate::{Error, Explorer, Run};
 
@@ -28,6 +29,23 @@ pub fn explore(
         explorer.explore(target, config, &cancel_on_interrupt(), &mut |progress| line.show(progress))?;
     drop(line);
     Ok(present(&explored.run, outputs, explored.error))
+}
+
+/// The run says which app it is and how states are told apart. The rest is as for a new run.
+pub fn resume(
+    place: Option<String>,
+    exploring: &Exploring,
+    mut flags: App,
+    config: Config,
+) -> Result<Answer, Error> {
+    let mut explorer = exploring.explorer(None, AppOptions::default());
+    let folder = run_folder(explorer.out.as_deref())?;
+    let about: About = folder.about()?;
+    flags.target = place.or(flags.target);
+    let (target, app) = reach(flags, about.target, about.app, &config)?;
+    (explorer.app, explorer.resumed, explorer.seed) =
+        (app, Some((folder, about.abstraction)), explorer.seed.or(Some(about.seed)));
+    explore(target, explorer, config, &exploring.outputs)
 }
 
 pub fn demo(mut explorer: Explorer, outputs: &Outputs) -> Result<Answer, Error> {

@@ -1,13 +1,13 @@
 //! `merge`: one run out of several.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use statewalk_store::{RunFolder, Trace};
 
 use super::arguments::Outputs;
 use super::{Answer, explore, tell};
-use crate::explorer::RUNS;
+use crate::explorer::new_run;
 use crate::options::About;
 use crate::target::Target;
 use crate::{Error, Run};
@@ -51,14 +51,10 @@ pub fn merge(flags: &Merge) -> Result<Answer, Error> {
     if abouts.iter().any(|(other, _)| other.target != about.target) {
         tell(&format!("warning: the runs name different targets; the joined run remembers {}", about.target));
     }
-    let folder = match &flags.out {
-        Some(out) => RunFolder::create(out, about)?,
-        None => RunFolder::create_next(Path::new(RUNS), about)?,
-    };
+    let folder = new_run(flags.out.as_deref(), about)?;
     statewalk_store::merge(&runs, &folder)?;
     let run = Run::read(folder)?;
-    run.write_report()?;
-    Ok(explore::present(&run, &flags.outputs, None))
+    Ok(explore::present(&run, &flags.outputs, run.write_report().err()))
 }
 
 /// Each machine may have its own address or path for an app.

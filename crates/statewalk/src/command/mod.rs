@@ -8,6 +8,7 @@ mod doctor;
 mod explore;
 mod export;
 mod generate;
+mod help;
 mod learn;
 mod merge;
 mod plan;
@@ -15,6 +16,7 @@ mod playwright;
 mod progress;
 mod replay;
 mod reports;
+mod setup;
 mod suite_arguments;
 mod summary;
 mod test;
@@ -25,7 +27,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 use serde_json::{Value, json};
 use statewalk_explore::Person;
 use statewalk_store::RunFolder;
@@ -37,7 +39,7 @@ use crate::explorer::RUNS;
 use crate::launch::risk;
 use crate::options::{AppOptions, remembered};
 use crate::target::{Named, Target};
-use crate::{Error, Explorer, Run, suite};
+use crate::{Error, Explorer, Run};
 use arguments::{App, Command, Line};
 
 /// What a command has to say, in both of its forms.
@@ -63,7 +65,7 @@ impl From<Error> for Answer {
 }
 
 pub fn main() -> ExitCode {
-    let line = match Line::try_parse() {
+    let line = match help::command().try_get_matches().and_then(|matches| Line::from_arg_matches(&matches)) {
         Ok(line) => line,
         Err(error) => {
             if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
@@ -100,7 +102,10 @@ pub fn main() -> ExitCode {
 
 fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
     match command {
-        Command::Explore { target, exploring, app } => {
+        Command::Explore { target, resume: true, exploring, app } => {
+            explore::resume(target, &exploring, app, Config::load(config)?)
+        }
+        Command::Explore { target, exploring, app, .. } => {
             let explorer = exploring.explorer(target.map(Named::Place).or(app.named()?), app.options());
             let config = Config::load(config)?;
             explore::explore(explorer.target(&config)?, explorer, config, &exploring.outputs)
@@ -120,8 +125,7 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         }
         Command::Report { run, outputs } => {
             let run = Run::read(run_folder(run.as_deref())?)?;
-            run.write_report()?;
-            Ok(explore::present(&run, &outputs, None))
+            Ok(explore::present(&run, &outputs, run.write_report().err()))
         }
         Command::Merge(flags) => merge::merge(&flags),
         Command::Replay { first, second, app } => {
@@ -140,7 +144,10 @@ fn run(command: Command, config: Option<&Path>) -> Result<Answer, Error> {
         Command::Learn(flags) => learn::learn(*flags, config),
         Command::Verify(flags) => verify::verify(&flags, config),
         Command::Export(flags) => export::export(&flags, config),
-        Command::Schema => Ok(Answer::fine(format!("{:#}\n", suite::schema()), suite::schema())),
+        Command::Init { target } => setup::init(target.as_deref(), config),
+        Command::Schema { of } => Ok(setup::schema(of)),
+        Command::Completions { shell } => Ok(setup::completions(shell)),
+        Command::Man { out } => setup::man(out.as_deref()),
         Command::Doctor { browser } => Ok(doctor::doctor(browser.options(), config)),
     }
 }

@@ -4,7 +4,9 @@ mod agreement;
 mod checking;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod enduring;
 mod exploring;
+mod files;
 mod generating;
 mod learning;
 mod measuring;
@@ -21,6 +23,8 @@ mod refusals;
 mod report;
 #[cfg(target_os = "linux")]
 mod screen;
+mod secrets;
+mod setup;
 mod smv;
 mod specsharp;
 mod testing;

@@ -1,0 +1,93 @@
+//! What must not get out: passwords, cookies, requests to third parties, and an app's escape sequences.
+
+use statewalk_testkit::Site;
+
+use crate::program::{Desk, PAGES, PASSWORD, page};
+
+#[test]
+fn a_password_and_a_cookie_that_the_app_shows_reach_no_text_and_no_picture() {
+    let (desk, cookie) = (Desk::new(), "c00k1e0123456789abcdef");
+    let account = ["--username", "ada", "--password-env", "APP_PASSWORD"];
+    let commands: [&[&str]; 4] = [
+        &[
+            &["explore", &page("leaky.html"), "--out", "run", "--steps", "12", "--junit", "junit.xml"],
+            &account[..],
+        ]
+        .concat(),
+        &["generate", "run", "--max-tests", "1", "--out", "suite.json"],
+        &["test", "suite.json", "--json"],
+        &["export", "run", "--format", "json"],
+    ];
+    let said = commands.map(|command| desk.run(command));
+    assert!(
+        said.iter().all(|said| said.status < 2) && said[0].out.contains("no •••• for ••••"),
+        "{}",
+        said[0].out
+    );
+    for text in desk
+        .files("")
+        .iter()
+        .map(|file| desk.read(file))
+        .chain(said.iter().map(|said| format!("{}{}", said.out, said.err)))
+    {
+        assert!(!text.contains(PASSWORD) && !text.contains(cookie), "{text}");
+    }
+    assert_eq!(desk.files("run/shots").len(), 1, "only the form has a picture");
+}
+
+fn keeps_to_itself(flags: &[&str]) {
+    let (desk, site, other) = (Desk::new(), Site::serve(PAGES), Site::serve(PAGES));
+    let target = site.url(&format!("outward.html?other={}", other.url("")));
+    desk.run(&[&["explore", &target, "--block-third-party", "--steps", "30", "--json"], flags].concat())
+        .json(0);
+    for way in ["link", "redirect", "form", "popup", "frame", "image", "beacon", "worker", "socket"] {
+        assert!(site.was_asked_for(&format!("tried?{way}")), "{way} was never tried");
+    }
+    assert!(other.asked().is_empty(), "{:#?}", other.asked());
+}
+
+#[test]
+fn no_request_of_any_kind_reaches_a_third_party_from_chromium() {
+    keeps_to_itself(&[]);
+}
+
+#[test]
+fn no_request_of_any_kind_reaches_a_third_party_from_firefox() {
+    keeps_to_itself(&["--browser", "firefox"]);
+}
+
+#[test]
+fn no_command_passes_on_an_escape_sequence_of_an_app_or_a_log() {
+    let (desk, marks) = (Desk::new(), "\u{1b}[2J\u{1b}]0;x\u{7}\u{9b}31m");
+    let page = |name: &str| {
+        format!(
+            "<meta charset=utf-8><title>T{marks}</title><h1>H{marks}</h1><button onclick='throw new Error(this.textContent)'>{name}{marks}</button>"
+        )
+    };
+    desk.write("a.html", page("Old"));
+    desk.write("b.html", page("New"));
+    desk.write("log.csv", format!("case,event\n1,a{marks}\n1,b\n"));
+    let commands = [
+        "explore a.html --out a --steps 5",
+        "explore b.html --out b --steps 5",
+        "diff a b",
+        "check a",
+        "coverage a",
+        "generate a --out s.json",
+        "test s.json --target b.html",
+        "learn a",
+        "learn log.csv --algorithm temporal",
+        "learn log.csv --sequence 1",
+    ];
+    let exports = ["dot", "mermaid", "graphml", "smv", "specsharp", "fill", "pnml", "json"]
+        .map(|format| format!("export a --format {format}"));
+    for command in commands.into_iter().chain(exports.iter().map(String::as_str)) {
+        let said = desk.run(&command.split(' ').collect::<Vec<_>>());
+        assert!(said.status < 2, "{command}: {}", said.err);
+        assert!(
+            !format!("{}{}", said.out, said.err).contains(['\u{1b}', '\u{7}', '\u{9b}']),
+            "{command}: {:?}",
+            said.out
+        );
+    }
+}

@@ -1,0 +1,130 @@
+//! Setting statewalk up, its manners at a terminal and in a pipe, and the order of its crates.
+
+use std::process::{Command, Stdio};
+
+use crate::program::{Desk, Said, page};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+fn in_project(name: &str) -> String {
+    std::fs::read_to_string(format!("{ROOT}/{name}")).unwrap()
+}
+
+#[test]
+fn init_writes_settings_that_hold_with_and_without_their_comments_and_never_replaces_any() {
+    let desk = Desk::new();
+    desk.write("my \"app\".html", "<button>Hello</button>");
+    desk.run(&["init", "my \"app\".html", "--json"]).json(0);
+    desk.run(&["explore", "--steps", "3", "--json"]).json(0);
+    let written = desk.read("statewalk.toml");
+    desk.run(&["init"]).refuses(2, &["there already"]);
+    assert_eq!(desk.read("statewalk.toml"), written);
+
+    let live = written
+        .lines()
+        .skip(2)
+        .map(|line| line.strip_prefix("# ").unwrap_or(line))
+        .collect::<Vec<_>>()
+        .join("\n");
+    desk.write("all.toml", &live);
+    desk.write("m.smv", "MODULE main VAR x : boolean; SPEC EF x");
+    desk.run(&["check", "m.smv", "--config", "all.toml", "--json"]).json(0);
+    let schema = desk.run(&["schema", "settings"]);
+    assert_eq!(
+        schema.out,
+        in_project("docs/settings.schema.json"),
+        "write it again with `statewalk schema settings`"
+    );
+    assert!(
+        live.parse::<toml::Table>()
+            .unwrap()
+            .keys()
+            .all(|key| schema.json(0)["properties"].get(key).is_some())
+    );
+}
+
+#[test]
+fn completions_complete_and_each_command_has_a_manual_page() {
+    let desk = Desk::new();
+    desk.write("own.bash", desk.run(&["completions", "bash"]).out);
+    let script = "source own.bash; COMP_WORDS=(statewalk explore --resu) COMP_CWORD=2; _statewalk statewalk --resu explore; echo $COMPREPLY";
+    assert_eq!(
+        Said::from(Command::new("bash").args(["-c", script]).current_dir(desk.path("")).output().unwrap())
+            .out,
+        "--resume\n"
+    );
+    desk.run(&["man", "--out", "man", "--json"]).json(0);
+    assert!(
+        desk.read("man/statewalk.1").contains("statewalk\\-explore(1)")
+            && desk.read("man/statewalk-explore.1").contains("\\-\\-resume")
+    );
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (desk, broken) = (Desk::new(), page("broken.html"));
+    for (arguments, status) in [
+        (&["schema"][..], 0),
+        (&["--help"], 0),
+        (&["man"], 0),
+        (&["explore", &broken, "--fail-fast"], 1),
+        (&["report", "none"], 2),
+    ] {
+        let [out, err] = [(); 2].map(|()| Stdio::from(std::io::pipe().unwrap().1));
+        assert_eq!(
+            desk.command(arguments).stdout(out).stderr(err).status().unwrap().code(),
+            Some(status),
+            "{arguments:?}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn colour_is_for_a_terminal_that_has_not_declined_it() {
+    let (desk, colour) = (Desk::new(), regex::Regex::new("\u{1b}\\[[0-9;]*m").unwrap());
+    let at_terminal = |arguments: &[&str], no_color: &str| {
+        let mut python = Command::new("python3");
+        python
+            .args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])", env!("CARGO_BIN_EXE_statewalk")])
+            .args(arguments);
+        python
+            .current_dir(desk.path(""))
+            .envs([("TERM", "xterm"), ("NO_COLOR", no_color)])
+            .stdin(Stdio::null());
+        Said::from(python.output().unwrap()).out
+    };
+    assert!(colour.is_match(&at_terminal(&["--help"], "")));
+    for arguments in [&["--help"][..], &["nonsense"], &["explore", &page("broken.html"), "--fail-fast"]] {
+        let (shown, piped) = (at_terminal(arguments, "1"), desk.run(arguments));
+        assert!(shown.contains("statewalk") && !colour.is_match(&shown), "{shown:?}");
+        assert!(!format!("{}{}", piped.out, piped.err).contains(['\u{1b}', '\r']));
+    }
+}
+
+#[test]
+fn a_crate_uses_only_those_below_it_in_the_architecture() {
+    let page = in_project("docs/architecture.md");
+    let table = page.split("## Crates").nth(1).unwrap().split("\n## ").next().unwrap();
+    let order: Vec<&str> =
+        table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
+    assert_eq!(
+        order.len() + 1,
+        std::fs::read_dir(format!("{ROOT}/crates")).unwrap().count(),
+        "all but testkit"
+    );
+    for (place, name) in order.iter().enumerate() {
+        let manifest: toml::Table = in_project(&format!("crates/{name}/Cargo.toml")).parse().unwrap();
+        for used in manifest["dependencies"]
+            .as_table()
+            .unwrap()
+            .keys()
+            .filter_map(|key| key.strip_prefix("statewalk-"))
+        {
+            assert!(
+                order[place + 1..].contains(&used) && (used != "drivers" || *name == "statewalk"),
+                "{name} uses {used}"
+            );
+        }
+    }
+}

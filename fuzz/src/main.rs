@@ -1,0 +1,41 @@
+//! `$PARSER` names the target. A parser may refuse any text, but must not panic, hang, or point outside it.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use statewalk_learn::Log;
+use statewalk_learn::formats::Format;
+use statewalk_testgen::pddl::{Domain, Problem};
+use statewalk_verify::{Fault, dot, fill, parse, pnml, smv};
+
+static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("$PARSER names a parser"));
+
+fn checked<T>(text: &str, read: Result<T, Fault>) -> Option<T> {
+    read.inspect_err(|fault| assert!(text.get(fault.span.clone()).is_some(), "{fault:?}")).ok()
+}
+
+fn feed(text: &str) -> Option<()> {
+    match PARSER.as_str() {
+        "ctl" => drop(checked(text, parse(text))),
+        "smv" => {
+            let mut program = checked(text, smv::Program::read(text))?;
+            checked(text, program.specifications());
+            checked(text, program.fairness());
+        }
+        "dot" => drop(checked(text, dot::Labelled::read(text))),
+        "pddl" => {
+            let (domain, problem) = text.split_once("\n\n").unwrap_or((text, ""));
+            checked(problem, Problem::read(problem, &checked(domain, Domain::read(domain))?));
+        }
+        "fill" => drop(pnml::write_model(&checked(text, fill::Model::read(text))?)),
+        "pnml" => drop((checked(text, pnml::read_net(text)), checked(text, pnml::read_model(text)))),
+        "logs" => drop(Log::new(Format::of("", text).read(text).ok()?, &[], None)),
+        other => panic!("there is no parser {other}"),
+    }
+    Some(())
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    feed(&String::from_utf8_lossy(bytes));
+});
