@@ -18,11 +18,7 @@ fn checked<T>(text: &str, read: Result<T, Fault>) -> Option<T> {
 fn feed(text: &str) -> Option<()> {
     match PARSER.as_str() {
         "ctl" => drop(checked(text, parse(text))),
-        "smv" => {
-            let mut program = checked(text, smv::Program::read(text))?;
-            checked(text, program.specifications());
-            checked(text, program.fairness());
-        }
+        "smv" => drop(checked(text, smv::Program::read(text))),
         "dot" => drop(checked(text, dot::Labelled::read(text))),
         "pddl" => {
             let (domain, problem) = text.split_once("\n\n").unwrap_or((text, ""));

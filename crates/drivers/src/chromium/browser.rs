@@ -25,6 +25,8 @@ use crate::web::Settings;
 pub const CLOSED: &str = "the browser was closed or killed";
 /// A wait longer than this starts asking the page whether it is alive.
 const SUSPICIOUS: Duration = Duration::from_millis(300);
+/// A page that opens more as it is left never will be.
+const MOST_DIALOGS: usize = 20;
 /// How often a wait looks at the clock and at its cancel flag.
 const TICK: Duration = Duration::from_millis(25);
 
@@ -160,6 +162,9 @@ impl Browser {
         loop {
             if self.targets.crashed {
                 return Err(DriverError::Crashed);
+            }
+            if self.targets.resetting > Some(MOST_DIALOGS) {
+                return Err(DriverError::Hung);
             }
             if done(self) {
                 return Ok(true);

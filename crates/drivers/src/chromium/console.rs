@@ -40,6 +40,7 @@ impl Browser {
         }
         let id = details["exceptionId"].as_i64();
         match event {
+            "exceptionThrown" if is_of_page_script(details) => {}
             "exceptionThrown" => self.console.add(id, exception(details)),
             "exceptionRevoked" => self.console.0.retain(|(other, _)| *other != id),
             _ if params["type"] == "error" || params["type"] == "assert" => {
@@ -53,6 +54,12 @@ impl Browser {
             _ => {}
         }
     }
+}
+
+/// Whether it has nothing to do with the app's code.
+fn is_of_page_script(details: &Value) -> bool {
+    let frames = details["stackTrace"]["callFrames"].as_array().map_or(&[][..], Vec::as_slice);
+    !frames.is_empty() && frames.iter().all(|frame| frame["url"] == SCRIPT_URL)
 }
 
 fn exception(details: &Value) -> Signal {

@@ -15,9 +15,9 @@ const STORAGE: &str = "local_storage,indexeddb,cache_storage,service_workers,fil
 
 impl Browser {
     pub fn reset(&mut self) -> Result<(), DriverError> {
-        self.targets.resetting = true;
+        self.targets.resetting = Some(0);
         let cleared = self.close_popups().and_then(|window| self.clear(&window).map(|()| window));
-        self.targets.resetting = false;
+        self.targets.resetting = None;
         self.open_start(&cleared?)
     }
 

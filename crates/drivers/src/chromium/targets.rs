@@ -63,8 +63,8 @@ pub struct Targets {
     /// With the session of its window.
     pub dialog: Option<(String, Dialog)>,
     pub dialogs_opened: u64,
-    /// While set, dialogs are answered at once.
-    pub resetting: bool,
+    /// During a reset, how many dialogs have opened. They are answered at once.
+    pub resetting: Option<usize>,
     /// The session and node of a file input whose chooser is open.
     pub chooser: Option<(String, i64)>,
     /// What an HTML drag carries, once the browser has begun one.
@@ -227,7 +227,8 @@ impl Browser {
                 }
             }
             "frameStoppedLoading" | "frameDetached" => drop(targets.loading.remove(frame)),
-            "javascriptDialogOpening" if targets.resetting => {
+            "javascriptDialogOpening" if let Some(dialogs) = &mut targets.resetting => {
+                *dialogs += 1;
                 self.send(
                     session,
                     "Page.handleJavaScriptDialog",

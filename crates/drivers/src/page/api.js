@@ -52,7 +52,7 @@ Object.defineProperty(window, "__statewalk", {
      * @param {keyof typeof calls} name
      * @param {unknown[]} args
      */
-    call: async (name, args) => encode((await native.apply(calls[name], undefined, args)) ?? null),
+    call: (name, args) => withWorkingMethods(async () => encode((await native.apply(calls[name], undefined, args)) ?? null)),
     /**
      * @param {Element} element
      * @param {string} id

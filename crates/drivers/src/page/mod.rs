@@ -12,9 +12,14 @@ pub const SCRIPT_URL: &str = "statewalk:page";
 /// The function of the window by which `person.js` reports, while there is one.
 pub const REPORT: &str = "__statewalkReport";
 
+/// The script keeps these as they are at first, since a page may have its own `Map` or `Node`.
+const KEPT: &str = "Array, Boolean, Element, Error, Event, File, JSON, Map, Math, MutationObserver, Node, Number, Object, Promise, \
+    Proxy, Reflect, RegExp, Request, Response, Set, String, Text, URL, WeakMap, WeakSet, Window, Worker";
+
 /// In the order in which they run.
-const PARTS: [&str; 25] = [
+const PARTS: [&str; 26] = [
     include_str!("base.js"),
+    include_str!("originals.js"),
     include_str!("clock.js"),
     include_str!("work.js"),
     include_str!("timers.js"),
@@ -42,9 +47,9 @@ const PARTS: [&str; 25] = [
 ];
 
 pub fn script() -> String {
+    let parts = PARTS.concat();
     format!(
-        "if (!window.__statewalk) (() => {{'use strict';\n{}}})();\n//# sourceURL={SCRIPT_URL}",
-        PARTS.concat()
+        "if (!window.__statewalk) (({KEPT}) => {{'use strict';\n{parts}}})({KEPT});\n//# sourceURL={SCRIPT_URL}"
     )
 }
 

@@ -7,7 +7,7 @@ use super::browser::Browser;
 use super::client::Reply;
 use crate::page::Aim;
 use crate::web::hand::{DRAG_STOPS, Outcome, Pointing, Way, along};
-use crate::web::{CALL_LIMIT, Controls, NARROW, Source, Tabs, VIEWPORT};
+use crate::web::{BLANK_PATH, CALL_LIMIT, Controls, NARROW, Source, Tabs, VIEWPORT};
 use crate::{Result, text};
 
 /// The specification's characters for keys. Those of F1 to F12 follow one another.
@@ -174,7 +174,17 @@ impl Controls for Browser {
             Way::Back => ("back", json!({})),
             Way::Reload => ("refresh", json!({})),
         };
-        self.navigate(path, body).map(|_| Some(()))
+        self.navigate(path, body).map(drop)?;
+        // After a page has replaced itself, Firefox may name an entry of its history that is no longer there.
+        let url = if path == "back" {
+            self.send("GET", "url", Value::Null)?.unwrap_or_default()
+        } else {
+            Value::Null
+        };
+        match url.as_str().is_some_and(|url| url.ends_with(BLANK_PATH)) {
+            true => self.navigate("forward", json!({})).map(|_| None),
+            false => Ok(Some(())),
+        }
     }
 
     fn cause(&mut self, event: SystemEvent) -> Outcome {

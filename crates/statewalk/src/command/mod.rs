@@ -171,8 +171,15 @@ fn reach(
     Ok((target, options))
 }
 
-/// A reader that has gone, as `head` does, is no error.
+/// A reader that has gone, as `head` does, is no error. A control character that is left, as JSON leaves those above
+/// ASCII, is written as JSON's escape for it.
 fn print(text: &str) {
+    let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    let spelled = |piece: &str| match piece.chars().next_back().filter(|&last| is_unsafe(last)) {
+        Some(last) => format!("{}\\u{:04x}", piece.trim_end_matches(last), u32::from(last)),
+        None => piece.to_owned(),
+    };
+    let text: String = text.split_inclusive(is_unsafe).map(spelled).collect();
     let _ = io::stdout().write_all(text.as_bytes());
 }
 

@@ -78,30 +78,30 @@ fn a_server_that_goes_away_ends_the_run_with_a_report_and_no_findings() {
     assert!(desk.read("run/report.html").contains("could not go on"));
 }
 
-fn withstands(way: &str) {
+fn withstands(way: &str, steps: &str) {
     let (desk, site) = (Desk::new(), Site::serve(PAGES));
     let flags =
-        ["explore", &site.url(&format!("crowded.html?{way}")), "--steps", "25", "--no-shrink", "--json"];
+        ["explore", &site.url(&format!("crowded.html?{way}")), "--steps", steps, "--no-shrink", "--json"];
     let answer = desk.run(&flags).json(1);
     assert_eq!(texts(&answer["findings"], "message"), ["Error: found"], "{answer:#}");
 }
 
 #[test]
 fn a_page_of_fifty_thousand_elements_is_explored() {
-    withstands("large");
+    withstands("large", "25");
 }
 
 #[test]
 fn a_page_that_opens_windows_without_end_is_explored() {
-    withstands("popups");
+    withstands("popups", "25");
 }
 
 #[test]
 fn a_page_that_opens_dialogs_without_end_is_explored() {
-    withstands("dialogs");
+    withstands("dialogs", "200");
 }
 
 #[test]
 fn a_page_that_overwrites_the_built_ins_is_explored() {
-    withstands("overwritten");
+    withstands("overwritten", "25");
 }

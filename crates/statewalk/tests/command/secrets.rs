@@ -7,13 +7,11 @@ use crate::program::{Desk, PAGES, PASSWORD, page};
 #[test]
 fn a_password_and_a_cookie_that_the_app_shows_reach_no_text_and_no_picture() {
     let (desk, cookie) = (Desk::new(), "c00k1e0123456789abcdef");
+    let target = page("leaky.html");
     let account = ["--username", "ada", "--password-env", "APP_PASSWORD"];
     let commands: [&[&str]; 4] = [
-        &[
-            &["explore", &page("leaky.html"), "--out", "run", "--steps", "12", "--junit", "junit.xml"],
-            &account[..],
-        ]
-        .concat(),
+        &[&["explore", &target, "--out", "run", "--steps", "12", "--junit", "junit.xml"], &account[..]]
+            .concat(),
         &["generate", "run", "--max-tests", "1", "--out", "suite.json"],
         &["test", "suite.json", "--json"],
         &["export", "run", "--format", "json"],
