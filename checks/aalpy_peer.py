@@ -10,7 +10,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from aalpy import AutomatonSUL, PerfectKnowledgeEqOracle, bisimilar, load_automaton_from_file, run_RPNI
+from aalpy import (
+    AutomatonSUL,
+    PerfectKnowledgeEqOracle,
+    bisimilar,
+    load_automaton_from_file,
+    run_RPNI,
+)
 from aalpy.base import Automaton
 from aalpy.learning_algs import run_Lsharp
 from aalpy.learning_algs.general_passive.GsmAlgorithms import run_k_tails

@@ -122,7 +122,7 @@ impl Android {
         self.absences += 1;
         let is_home = other.contains("launcher") || other == "com.android.systemui";
         signals.extend((self.absences == 1 && !is_home).then(|| Signal::Left { to: other.to_owned() }));
-        if self.absences % 3 != 0 && !is_home { self.press("BACK") } else { self.open() }
+        if !self.absences.is_multiple_of(3) && !is_home { self.press("BACK") } else { self.open() }
     }
 }
 

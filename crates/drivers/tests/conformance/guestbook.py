@@ -2,7 +2,7 @@
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk  # noqa: E402
+from gi.repository import Gtk
 
 window, box = Gtk.Window(title="Guestbook"), Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
 guest, subscribes, entry = Gtk.Entry(), Gtk.CheckButton(label="Subscribe"), Gtk.Label()

@@ -12,7 +12,7 @@ const COLUMNS: usize = 8;
 struct Document(Writer<Vec<u8>>);
 
 impl Document {
-    fn new(namespace: &str, body: impl FnOnce(&mut Self)) -> String {
+    fn text_of(namespace: &str, body: impl FnOnce(&mut Self)) -> String {
         let mut document = Self(Writer::new_with_indent(Vec::new(), b' ', 2));
         document.write(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
         document.element("pnml", &[("xmlns", namespace)], body);
@@ -66,7 +66,7 @@ impl Document {
 
 pub fn write_net(net: &petri::Net) -> String {
     let kind = "http://www.pnml.org/version-2009/grammar/ptnet";
-    Document::new("http://www.pnml.org/version-2009/grammar/pnml", |own| {
+    Document::text_of("http://www.pnml.org/version-2009/grammar/pnml", |own| {
         own.element("net", &[("id", "statewalk-net"), ("type", kind)], |own| {
             own.element("page", &[("id", "statewalk-page")], |own| plain_page(own, net));
         });
@@ -104,7 +104,7 @@ fn plain_page(document: &mut Document, net: &petri::Net) {
 
 /// In Renew's form. The inscriptions are in the model's own language, and the first net declares what they name.
 pub fn write_model(model: &Model) -> String {
-    Document::new("RefNet", |own| {
+    Document::text_of("RefNet", |own| {
         for (number, net) in model.nets.iter().enumerate() {
             let id = format!("n{number}");
             own.element("net", &[("id", &id), ("type", "RefNet")], |own| {
