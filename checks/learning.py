@@ -170,7 +170,7 @@ def methods(args: argparse.Namespace) -> int:
         (scratch / f"{name}.txt").write_text("".join(" ".join(trace) + "\n" for trace in own))
     print("| Method | States | Transitions | Unseen traces accepted | Damaged traces rejected |")
     for name in PASSIVE[1:]:
-        unseen, damaged = (learn(scratch / "seen.txt", "--algorithm", *name.split(), "--test", scratch / f"{own}.txt")
+        unseen, damaged = (learn(scratch / "seen.txt", "--algorithm", *name.split(), "--test-traces", scratch / f"{own}.txt")
                            for own in ("unseen", "damaged"))
         print(f"| `{name}` | {unseen['states']} | {unseen['transitions']} | {unseen['fitness']:.0%} "
               f"| {1 - damaged['fitness']:.0%} |")

@@ -117,7 +117,7 @@ def appium_case(scratch: Path) -> str:
     with server([modules / ".bin/appium", "--address", "127.0.0.1", "--port", port], scratch / "log", APPIUM_HOME=str(modules.parent)):
         eventually("Appium", partial(status, port))
         code, result = statewalk("explore", "--webdriver", f"http://127.0.0.1:{port}", "--capabilities", wishes,
-                                 "--steps", 40, "--out", scratch / "run")
+                                 "--yes", "--steps", 40, "--out", scratch / "run")
     expect(code == 0, str(result))
     log, trace = (scratch / "log").read_text(), (scratch / "run/trace.jsonl").read_text()
     sent = [command for command in ("source", "click", "clear", "value", "orientation", "screenshot") if f"/{command} 200" in log]

@@ -1,5 +1,7 @@
 //! A rectangle on the screen.
 
+use statewalk_ui::Snapshot;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Area {
     pub x: i32,
@@ -62,4 +64,13 @@ impl Area {
     pub fn centre(self) -> Point {
         self.at(50, 50)
     }
+}
+
+/// The snapshot, with these areas as the bounds of its first widgets.
+pub fn with_bounds(snapshot: &Snapshot, areas: impl Iterator<Item = Area>) -> Snapshot {
+    let mut widgets = snapshot.widgets().to_vec();
+    for (widget, Area { x, y, width, height }) in widgets.iter_mut().zip(areas) {
+        widget.bounds = Some([x, y, width, height]);
+    }
+    Snapshot::new(snapshot.url.clone(), snapshot.window, widgets)
 }

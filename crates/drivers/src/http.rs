@@ -59,9 +59,14 @@ pub fn ask(
     })
 }
 
-/// An address that may be shown or stored: services take their key in it.
+/// The address with a longer path, and the same query.
+pub fn below(server: &Url, path: &str) -> Url {
+    let mut url = server.clone();
+    url.set_path(&format!("{}/{path}", server.path().trim_end_matches('/')));
+    url
+}
+
+/// As much of an address as may be shown or stored. A service may take its key in any other part.
 pub fn without_credentials(url: &Url) -> String {
-    let mut url = url.clone();
-    let _ = (url.set_username(""), url.set_password(None), url.set_query(None));
-    url.into()
+    url.origin().ascii_serialization()
 }

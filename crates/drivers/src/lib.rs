@@ -38,3 +38,10 @@ fn json_of<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 fn text<'a>(value: &'a Value, key: &str) -> &'a str {
     value[key].as_str().unwrap_or_default()
 }
+
+/// The names of a chord's keys, of which the last may be `+` itself.
+fn keys_in(chord: &str) -> impl Iterator<Item = &str> {
+    let (held, last) = chord
+        .split_at(chord.strip_suffix(|_| true).and_then(|rest| rest.rfind('+')).map_or(0, |plus| plus + 1));
+    held.split_terminator('+').chain([last])
+}

@@ -142,6 +142,12 @@ impl<'a> Session<'a> {
             self.app.driver.recover()?;
             opened = self.app.driver.reset();
         }
+        if matches!(opened, Err(DriverError::Unreachable { .. }))
+            && self.episode > 1
+            && self.sit_out_outage("")?
+        {
+            opened = self.app.driver.reset();
+        }
         let mut seen = self.record(opened, Cause::Reset(kind), self.purpose)?;
         while self.losses > 0 {
             let opened = self.app.driver.reset();

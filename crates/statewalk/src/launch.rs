@@ -4,6 +4,7 @@ use std::env;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use statewalk_drivers::chromium::{Venue, open_page};
 use statewalk_drivers::web::{self, StorageState, is_loopback};
 use statewalk_explore::{Account, App, Avoid, Launcher, Settings};
 use statewalk_ui::{Cancel, Wildcard};
@@ -34,6 +35,9 @@ pub fn risk(target: &Target, options: &AppOptions) -> Option<String> {
         Target::Attached(name) => Some(format!("{name} runs with your own files and no sandbox")),
         Target::OpenPage(_) => Some(format!("{target} has your own data")),
         Target::Android(package) if options.webdriver.is_none() => mobile::risk(package),
+        Target::Android(_) | Target::Appium(_) => {
+            Some(format!("Appium clears the data of {target} on whichever device it has"))
+        }
         _ => None,
     }
 }
@@ -114,7 +118,10 @@ fn in_browser(
     let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
     let allowed = options.allow_origin.iter().map(|text| origin(text)).collect::<Result<Vec<_>, _>>()?;
     let engine = Engine::choose(target, options)?;
-    let (start, files) = target.open()?;
+    let (start, files) = match &engine {
+        Engine::Chromium(Venue::OpenPage(address)) => (open_page(address)?, None),
+        _ => target.open()?,
+    };
     let dev = options.start.as_ref().map(|line| start_server(line, &start, cancel)).transpose()?.flatten();
 
     let is_credential = |name: &str| {

@@ -36,6 +36,7 @@ mod mobile;
 mod model_file;
 mod options;
 mod property;
+mod rebuilt;
 mod remote;
 mod run;
 mod scripts;

@@ -10,7 +10,7 @@ use statewalk_model::Stand;
 use statewalk_store::RunFolder;
 use statewalk_ui::Gesture;
 
-use crate::run::Learned;
+use crate::rebuilt::Rebuilt;
 use crate::{Error, text_file};
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ pub fn error(path: &Path, fault: Fault) -> Error {
 pub fn read(path: &Path, manner: &Manner) -> Result<Read, Error> {
     let in_file = |fault| error(path, fault);
     let (sheet, kind, unmatched) = if path.is_dir() {
-        (sheet_of_run(&Learned::read(&RunFolder::open(path)?)?), "run".to_owned(), 0)
+        (sheet_of_run(&Rebuilt::read(&RunFolder::open(path)?)?), "run".to_owned(), 0)
     } else if let Some(pattern) = &manner.pattern {
         let (sheet, unmatched) =
             formats::read_matching(&text_file::read_log(path)?, pattern).map_err(in_file)?;
@@ -52,7 +52,7 @@ pub fn read(path: &Path, manner: &Manner) -> Result<Read, Error> {
 }
 
 /// A trace for each episode. One begins at a reset, or after signing in.
-fn sheet_of_run(Learned { model, journal, .. }: &Learned) -> Sheet {
+fn sheet_of_run(Rebuilt { model, journal, .. }: &Rebuilt) -> Sheet {
     let mut sheet = Sheet::with_columns(&[
         ("episode", Role::Case),
         ("screen", Role::State),

@@ -20,12 +20,11 @@ pub struct ModelFile {
 }
 
 pub fn is_one(file: &Path) -> bool {
-    let ending = file.extension().unwrap_or_default();
-    !file.is_dir() && ["dot", "gv"].iter().any(|own| ending.eq_ignore_ascii_case(own))
+    ["dot", "gv"].iter().any(|ending| text_file::has_ending(file, ending))
 }
 
 pub fn read(file: &Path) -> Result<ModelFile, Error> {
-    let source = Source::new(file.display().to_string(), &text_file::read(file)?);
+    let source = Source::read(file)?;
     let graph = Labelled::read(source.text()).map_err(|fault| source.error(fault))?;
     let places = graph.nodes.iter().enumerate().map(|(number, node)| Place {
         name: node.label.clone(),

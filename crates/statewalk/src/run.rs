@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use statewalk_explore::Settings;
+use statewalk_model::Survey;
 use statewalk_model::asking::{Question, usability};
-use statewalk_model::{Journal, Model, Survey};
 use statewalk_report::Account;
 use statewalk_store::{RunFolder, Trace, write_whole};
 use statewalk_ui::text::one_line;
@@ -135,22 +135,6 @@ fn rules(about: &About) -> Settings {
             .map(|username| statewalk_explore::Account { username, ..Default::default() }),
         has_given_session: app.storage_state.is_some(),
         ..Settings::default()
-    }
-}
-
-/// A run, with the order of its steps.
-pub(crate) struct Learned {
-    pub about: About,
-    pub model: Model,
-    pub journal: Journal,
-    pub findings: Vec<statewalk_ui::Finding>,
-}
-
-impl Learned {
-    pub fn read(folder: &RunFolder) -> Result<Self, Error> {
-        let (about, trace) = (folder.about::<About>()?, Trace::read(folder)?);
-        let (model, journal) = Model::with_journal(trace.records(), about.abstraction);
-        Ok(Self { about, model, journal, findings: trace.findings })
     }
 }
 

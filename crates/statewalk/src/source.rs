@@ -1,13 +1,14 @@
 //! Where a formula or a model is written, so that an error can point at its column.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use statewalk_ui::text::one_line;
 use statewalk_verify::Fault;
 
-use crate::Error;
+use crate::{Error, text_file};
 
 /// Of a longer line, this many characters are shown on each side of the fault.
 const MOST_CONTEXT: usize = 60;
@@ -30,6 +31,10 @@ pub struct Excerpt {
 }
 
 impl Source {
+    pub fn read(file: &Path) -> Result<Self, Error> {
+        Ok(Self::new(file.display().to_string(), &text_file::read(file)?))
+    }
+
     pub fn new(origin: impl Into<String>, text: &str) -> Self {
         Self { origin: origin.into(), whole: text.into(), string: None }
     }

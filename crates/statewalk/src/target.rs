@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use statewalk_drivers::chromium::open_page;
 use statewalk_drivers::mobile::is_package;
 use statewalk_drivers::without_credentials;
 use url::Url;
@@ -136,9 +135,8 @@ impl Target {
             }
             Self::Files(path) if path.is_dir() => (Site::Folder(path.clone()), None),
             Self::Files(path) => (Site::Folder(path.parent().unwrap_or(path).to_owned()), path.file_name()),
-            Self::OpenPage(address) => return Ok((open_page(&server(address, "--cdp")?)?, None)),
-            Self::Program(_) | Self::Attached(_) | Self::Android(_) | Self::Appium(_) => {
-                return Err(Error::usage(format!("{self} is no web app")));
+            Self::Program(_) | Self::Attached(_) | Self::Android(_) | Self::Appium(_) | Self::OpenPage(_) => {
+                return Err(Error::usage(format!("{self} has no address")));
             }
             Self::Demo => (Site::Embedded(crate::demo::FILES), None),
         };

@@ -19,6 +19,12 @@ pub fn read(path: &Path) -> Result<String, Error> {
     read_up_to(path, MOST_BYTES)
 }
 
+/// It counts in any letter case, and before a `.gz` too.
+pub fn has_ending(file: &Path, ending: &str) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    !file.is_dir() && name.trim_end_matches(".gz").ends_with(&format!(".{ending}"))
+}
+
 pub fn read_log(path: &Path) -> Result<String, Error> {
     read_up_to(path, MOST_LOG_BYTES)
 }

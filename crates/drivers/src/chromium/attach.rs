@@ -14,9 +14,10 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// The address is that of the port, or of the browser's WebSocket.
 pub fn connect(address: &Url) -> Result<Pipe> {
     let socket = || match address.scheme() {
-        "ws" | "wss" => Ok(address.to_string()),
+        "ws" | "wss" if address.path() != "/" || address.query().is_some() => Ok(address.to_string()),
         _ => {
-            let url = address.join("/json/version").map_err(|error| error.to_string())?;
+            let mut url = http::below(address, "json/version");
+            let _ = url.set_scheme(&address.scheme().replace("ws", "http"));
             let answer = http::ask(&http::agent(&url, false), ("GET", url.as_str()), &[], None, PATIENCE);
             let version = json_of::<Value>(answer.map_err(|error| error.to_string())?.text.as_bytes());
             let socket =

@@ -63,7 +63,7 @@ pub fn chord(text: &str) -> Option<Vec<Keysym>> {
         let letter = name.parse::<char>().ok().map(|letter| keysym_of(letter.to_ascii_lowercase()));
         named.or(function.map(|number| 0xffbd + number)).or(letter)
     };
-    text.split('+').map(key).collect()
+    crate::keys_in(text).map(key).collect()
 }
 
 pub struct Input {

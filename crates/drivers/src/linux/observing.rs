@@ -150,11 +150,8 @@ impl Linux {
     }
 
     fn keep(&mut self, sight: Sight) -> Snapshot {
-        let mut widgets = sight.snapshot.widgets().to_vec();
-        for (widget, spot) in widgets.iter_mut().zip(&sight.spots).filter(|_| self.wants_bounds) {
-            widget.bounds = Some([spot.area.x, spot.area.y, spot.area.width, spot.area.height]);
-        }
-        let snapshot = Snapshot::new(sight.snapshot.url.clone(), sight.snapshot.window, widgets);
+        let areas = sight.spots.iter().map(|spot| spot.area).filter(|_| self.wants_bounds);
+        let snapshot = crate::area::with_bounds(&sight.snapshot, areas);
         (self.sight, self.opening, self.is_starting, self.has_ever_started) =
             (Some(sight), None, false, true);
         snapshot

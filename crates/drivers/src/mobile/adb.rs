@@ -17,7 +17,7 @@ pub struct Adb {
     pub program: PathBuf,
     /// Arguments before each command, such as `-s SERIAL`.
     pub flags: Vec<String>,
-    cancel: Cancel,
+    pub(super) cancel: Cancel,
 }
 
 /// One word of a shell's, whatever it holds.

@@ -1,7 +1,7 @@
 //! An app on Android, with nothing but the commands of the device's shell.
 
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Gesture, Signal, SystemEvent};
+use statewalk_ui::{Gesture, Signal, Snapshot, SystemEvent, WindowKind};
 
 use super::adb::{Adb, quoted};
 use super::{LONG_PRESS_MS, SWIPE_MS, android_view, is_permission_prompt, logcat, swipe};
@@ -83,7 +83,7 @@ impl Android {
         self.adb.shell(&format!("input keyevent KEYCODE_{key}")).map(drop)
     }
 
-    /// The keyboard is in no dump, and would take the taps that are meant for what lies under it.
+    /// The keyboard is in no dump. It would take the taps that are meant for what lies under it, and it moves the rest.
     fn hide_keyboard(&self) -> Result<()> {
         match self.adb.shell("dumpsys input_method | grep mInputShown")?.contains("mInputShown=true") {
             true => self.press("BACK"),
@@ -146,6 +146,7 @@ impl Device for Android {
     }
 
     fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>> {
+        self.hide_keyboard()?;
         let line = format!(
             "uiautomator dump /dev/tty; echo {BREAK}; dumpsys activity activities | grep ResumedActivity; echo {BREAK}; {LOG}"
         );
@@ -157,11 +158,18 @@ impl Device for Android {
             let what =
                 "UI Automator reads no screen that never stops moving; turn the device's animations off";
             signals.push(Signal::Limit { what: what.to_owned() });
+            let title = "A screen that cannot be read".to_owned();
+            return Ok(Some(View {
+                url: Snapshot::mobile_url(&self.package, "unread"),
+                title,
+                kind: WindowKind::Main,
+                root: Element::default(),
+            }));
         }
         let Some(source) = source::read(dump).ok().filter(|source| !source.package.is_empty()) else {
             return Ok(None);
         };
-        if source.package != self.package && !is_permission_prompt(&source.package) {
+        if source.package != self.package && !is_permission_prompt(&source) {
             return self.come_back(&source.package, signals).map(|()| None);
         }
         self.absences = 0;
@@ -217,9 +225,7 @@ impl Device for Android {
             Gesture::System { event } => return self.cause(*event),
             _ => return Ok(false),
         }
-        self.hide_keyboard()?;
-        self.adb.shell(&lines.join("; "))?;
-        if lines.len() > 1 { self.hide_keyboard() } else { Ok(()) }.map(|()| true)
+        self.adb.shell(&lines.join("; ")).map(|_| true)
     }
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
@@ -234,6 +240,7 @@ impl Device for Android {
 
 impl Drop for Android {
     fn drop(&mut self) {
+        self.adb.cancel = Default::default();
         if let Some([automatic, angle]) = self.rotation.as_deref() {
             let _ = self.put_rotation([automatic, angle]);
         }

@@ -12,7 +12,7 @@ use crate::native::{Area, Device, Element, View, source};
 use crate::webdriver::client::{ELEMENT, Session, capabilities};
 use crate::webdriver::input::{button, chord, move_to, pointer};
 use crate::webdriver::{PATIENCE, screenshot};
-use crate::{Result, text};
+use crate::{Result, failed, text};
 
 const LIMIT: Duration = Duration::from_secs(90);
 /// The answers of `queryAppState`.
@@ -46,7 +46,17 @@ impl Appium {
             granted("platformName").unwrap_or_default().to_lowercase(),
         );
         let (server, cancel, screen) = (server.clone(), cancel.clone(), Area::default());
-        Ok(Self { server, wishes, cancel, session, app, platform, screen, is_used: false, is_turned: false })
+        let mut own =
+            Self { server, wishes, cancel, session, app, platform, screen, is_used: false, is_turned: false };
+        // Without its id, neither a crash nor another app in front could be told.
+        if own.app.is_none() && own.platform == "ios" {
+            let active = own.extension("activeAppInfo", json!({}))?.unwrap_or_default();
+            let id = active["bundleId"]
+                .as_str()
+                .ok_or_else(|| failed("Appium does not name the app; give appium:bundleId"))?;
+            own.app = Some(id.to_owned());
+        }
+        Ok(own)
     }
 
     /// Nothing if it failed, as on an element that has gone stale.
@@ -141,7 +151,7 @@ impl Device for Appium {
         logcat::judge(&self.log()?, &app, signals)?;
         let source = source::read(xml.as_str().unwrap_or_default()).ok();
         if let Some(source) = source.as_ref().filter(|source| !source.package.is_empty()) {
-            if self.app.is_some() && source.package != app && !is_permission_prompt(&source.package) {
+            if self.app.is_some() && source.package != app && !is_permission_prompt(source) {
                 signals.extend(
                     (!source.package.contains("launcher"))
                         .then(|| Signal::Left { to: source.package.clone() }),
@@ -232,7 +242,7 @@ impl Device for Appium {
     }
 
     fn recover(&mut self) -> Result<()> {
-        if !matches!(self.session.send("GET", "timeouts", Value::Null, PATIENCE.1), Ok(Ok(_))) {
+        if !matches!(self.session.send("GET", "window/rect", Value::Null, PATIENCE.1), Ok(Ok(_))) {
             self.session.end();
             (self.session, self.is_used) =
                 (Session::open(&self.server, &self.wishes, PATIENCE.0, &self.cancel)?, false);

@@ -25,15 +25,19 @@ fn swipe(area: Area) -> [Point; 2] {
     [area.at(50, 80), area.at(50, 20)]
 }
 
-fn is_permission_prompt(package: &str) -> bool {
-    package.ends_with(".permissioncontroller") || package.ends_with(".packageinstaller")
+/// The same packages ask whether to uninstall an app or to make it a default, which no reset would undo.
+fn is_permission_prompt(Source { root, package }: &Source) -> bool {
+    [".permissioncontroller", ".packageinstaller"].iter().any(|end| package.ends_with(end))
+        && root.all().any(|element| {
+            element.id.starts_with("permission_deny") || element.id.starts_with("permission_allow")
+        })
 }
 
 /// Android gives only the window in front. One that leaves much of the screen free lies over another.
-pub fn android_view(Source { root, package }: Source, app: &str, activity: &str, screen: Area) -> View {
+pub fn android_view(source: Source, app: &str, activity: &str, screen: Area) -> View {
+    let (is_prompt, root) = (is_permission_prompt(&source), source.root);
     let size = |area: Area| i64::from(area.width) * i64::from(area.height);
     let shown = root.children.iter().map(|window| size(window.area)).max().unwrap_or(0);
-    let is_prompt = is_permission_prompt(&package);
     let is_modal = is_prompt || shown * 100 < size(screen) * LARGEST_DIALOG;
     let root = Element { children: vec![Element { is_modal, ..root }], ..Element::default() };
     let name = if is_prompt { "Permission" } else { activity.rsplit(['.', '/']).next().unwrap_or_default() };

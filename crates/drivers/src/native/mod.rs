@@ -14,12 +14,15 @@ pub use element::{Area, Element};
 pub use sight::{Sight, View};
 
 use crate::Result;
+use crate::area::with_bounds;
 
 /// How long an app may show nothing as it starts, and how long it is waited for while it says that it is at work.
 const START_LIMIT: Duration = Duration::from_secs(20);
 const BUSY_LIMIT: Duration = Duration::from_secs(5);
 /// After so many reads, a screen that keeps changing is taken as it is.
 const MOST_READS: usize = 4;
+/// However slow a read is, there are so many to get back into the app.
+const MOST_RETURNS: usize = 7;
 
 pub trait Device {
     /// Forgets the app's data, and starts it.
@@ -82,11 +85,15 @@ impl<D: Device> Native<D> {
             });
             let has_time = began.elapsed() < if is_starting && is_bare { START_LIMIT } else { BUSY_LIMIT };
             reads += 1;
-            if is_busy && has_time {
+            if is_busy && (has_time || (sight.is_none() && reads < MOST_RETURNS)) {
                 std::thread::sleep(Duration::from_millis(50));
             } else if is_busy || view == last || reads >= MOST_READS || !self.device.may_have_changed() {
                 let sight = sight.ok_or_else(|| {
-                    if is_starting { crate::failed("the app showed no window") } else { DriverError::Hung }
+                    if is_starting {
+                        crate::failed("the app showed no window")
+                    } else {
+                        DriverError::Lost("the app shows no window".to_owned())
+                    }
                 })?;
                 self.ever_busy.extend(is_busy.then(|| sight.snapshot.url.clone()));
                 return Ok(sight);
@@ -112,13 +119,8 @@ impl<D: Device> Driver for Native<D> {
 
     fn observe(&mut self) -> Result<Snapshot> {
         let sight = self.settled()?;
-        let mut widgets = sight.snapshot.widgets().to_vec();
-        for (widget, Element { area, .. }) in
-            widgets.iter_mut().zip(&sight.elements).filter(|_| self.settings.bounds)
-        {
-            widget.bounds = Some([area.x, area.y, area.width, area.height]);
-        }
-        let snapshot = Snapshot::new(sight.snapshot.url.clone(), sight.snapshot.window, widgets);
+        let areas = sight.elements.iter().map(|element| element.area).filter(|_| self.settings.bounds);
+        let snapshot = with_bounds(&sight.snapshot, areas);
         self.sight = Some(sight);
         Ok(snapshot)
     }

@@ -145,7 +145,7 @@ impl Builder {
                 let inside = self.add(Widget::new(0, role, "", Abilities::empty()), element, around);
                 self.children(element, inside);
             }
-            _ if element.scrolls => {
+            _ if element.scrolls && role != Role::Button => {
                 let inside = self.add(Widget::new(0, Role::Region, "", Abilities::SCROLL), element, around);
                 self.children(element, clipped(inside, element));
             }

@@ -22,10 +22,12 @@ const FAREWELL: Duration = Duration::from_secs(5);
 pub const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 
 /// What servers say, as an `unknown error`, of a browser or a node that has gone.
-const GONE: [&str; 8] = [
+const GONE: [&str; 10] = [
     "unable to execute request",
     "connection refused",
     "connectexception",
+    "could not proxy command",
+    "instrumentation process is not running",
     "connection reset",
     "not reachable",
     "disconnected",
@@ -60,13 +62,15 @@ pub struct Session {
 
 impl Server {
     fn ask(&self, method: &str, path: &str, body: &Value, limit: Duration) -> Result<Reply> {
-        let url = format!("{}/{path}", self.url.as_str().trim_end_matches('/'));
+        let url = http::below(&self.url, path);
         let body = (method == "POST").then(|| body.to_string());
         let answer =
-            http::ask(&self.agent, (method, &url), &[], body, limit).map_err(|error| match error {
-                ureq::Error::Timeout(ureq::Timeout::Global) => DriverError::Hung,
-                error => DriverError::Lost(error.to_string()),
-            })?;
+            http::ask(&self.agent, (method, url.as_str()), &[], body, limit).map_err(
+                |error| match error {
+                    ureq::Error::Timeout(ureq::Timeout::Global) => DriverError::Hung,
+                    error => DriverError::Lost(error.to_string()),
+                },
+            )?;
         let Some(value) =
             json_of::<Value>(answer.text.as_bytes()).and_then(|mut all| Some(all.get_mut("value")?.take()))
         else {

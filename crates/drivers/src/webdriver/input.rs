@@ -36,7 +36,6 @@ const F1: u32 = 0xe031;
 
 /// A letter is a capital only with Shift.
 fn keys_of(chord: &str) -> Option<Vec<char>> {
-    let (held, last) = chord.split_at(chord.strip_suffix(|_| true)?.rfind('+').map_or(0, |plus| plus + 1));
     let key = |name: &str| {
         let function = name
             .strip_prefix('F')
@@ -46,10 +45,10 @@ fn keys_of(chord: &str) -> Option<Vec<char>> {
         let plain = name
             .parse::<char>()
             .ok()
-            .map(|key| if held.contains("Shift") { key } else { key.to_ascii_lowercase() });
+            .map(|key| if chord.contains("Shift") { key } else { key.to_ascii_lowercase() });
         named.or(function.and_then(|number| char::from_u32(F1 + number - 1))).or(plain)
     };
-    held.split_terminator('+').chain([last]).map(key).collect()
+    crate::keys_in(chord).map(key).collect()
 }
 
 /// The source of actions that holds the keys down in turn, and lets them go.

@@ -99,7 +99,7 @@ fn keys(chord: &str) -> Option<String> {
         _ if name.len() == 1 => Some(name.to_lowercase()),
         _ => Some(format!("{{{}}}", name.trim_start_matches("Arrow").to_lowercase())),
     };
-    chord.split('+').map(key).collect()
+    crate::keys_in(chord).map(key).collect()
 }
 
 /// A window that is not the main one is a dialog. A message box may not say that it is modal, but it disables its owner.

@@ -19,7 +19,8 @@ use super::{Automation, Deed};
 use crate::native::{Area, Element};
 use crate::{Result, failed, picture};
 
-const PROPERTIES: [Property; 17] = [
+const PROPERTIES: [Property; 18] = [
+    Property::FrameworkId,
     Property::ControlType,
     Property::Name,
     Property::AutomationId,
@@ -140,6 +141,8 @@ impl Uia {
 
 fn call(element: &UIElement, deed: &Deed) -> uiautomation::Result<()> {
     match deed {
+        // There a dialog that it opens would hold up this call, and every read, until it closed.
+        Deed::Invoke if element.get_cached_framework_id().is_ok_and(|id| id == "WinForm") => element.click(),
         Deed::Invoke => element.get_pattern::<UIInvokePattern>()?.invoke(),
         Deed::Expand => element.get_pattern::<UIExpandCollapsePattern>()?.expand(),
         Deed::Collapse => element.get_pattern::<UIExpandCollapsePattern>()?.collapse(),

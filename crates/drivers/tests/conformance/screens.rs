@@ -2,7 +2,7 @@
 
 use statewalk_drivers::mobile::android_view;
 use statewalk_drivers::native::{Area, Sight, source};
-use statewalk_ui::{Abilities, Role, Snapshot};
+use statewalk_ui::{Abilities, Role, Snapshot, WindowKind};
 
 fn read(xml: &str) -> Snapshot {
     Sight::of(&android_view(source::read(xml).unwrap(), "org.notes", ".Main", Area::default())).snapshot
@@ -44,6 +44,25 @@ fn a_password_is_not_shown_and_an_icon_goes_by_its_description_or_its_id() {
         shown.iter().all(|(_, widget)| !widget.says("secret"))
             && shown.iter().any(|(_, widget)| widget.hint == "menu")
     );
+}
+
+#[test]
+fn a_spinner_is_pressed_though_it_scrolls() {
+    let shown = read(
+        r#"<hierarchy><node class="a.Spinner" clickable="true" scrollable="true"><node class="a.TextView" text="Red"/></node></hierarchy>"#,
+    );
+    assert_eq!(usable(&shown), [(Role::Button, "Red")]);
+}
+
+#[test]
+fn of_the_installers_windows_only_a_permission_is_a_prompt() {
+    let kind = |id: &str| {
+        read(&format!(
+            r#"<hierarchy><node package="com.android.packageinstaller" resource-id="a:id/{id}"/></hierarchy>"#
+        ))
+        .window
+    };
+    assert_eq!([kind("permission_allow_button"), kind("ok_button")], [WindowKind::Native, WindowKind::Main]);
 }
 
 #[test]

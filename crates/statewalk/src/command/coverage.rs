@@ -6,7 +6,7 @@ use statewalk_ui::text::one_line;
 
 use super::suite_arguments::Coverage;
 use super::{Answer, run_folder};
-use crate::run::Learned;
+use crate::rebuilt::Rebuilt;
 use crate::{Error, suite};
 
 pub fn coverage(flags: &Coverage) -> Result<Answer, Error> {
@@ -15,7 +15,7 @@ pub fn coverage(flags: &Coverage) -> Result<Answer, Error> {
         (run, suite) => (run.as_deref(), suite.as_ref()),
     };
     let suite = suite.map(|file| suite::read(file)).transpose()?;
-    let Learned { model, journal, .. } = Learned::read(&run_folder(run)?)?;
+    let Rebuilt { model, journal, .. } = Rebuilt::read(&run_folder(run)?)?;
     let chart = Chart::new(&model, &journal);
     let walks: Vec<_> = match suite {
         Some((_, suite)) => suite.tests.iter().map(|test| Walk::of_test(test, &chart)).collect(),

@@ -14,7 +14,7 @@ use super::progress::ProgressLine;
 use super::suite_arguments::{Generate, SuiteFormat};
 use super::{Answer, cancel_on_interrupt, reach, run_folder, walks};
 use crate::config::Config;
-use crate::run::Learned;
+use crate::rebuilt::Rebuilt;
 use crate::suite::{self, Reach};
 use crate::tester::play;
 use crate::{Error, model_file};
@@ -47,7 +47,7 @@ pub fn generate(flags: Generate, config: &Config) -> Result<Answer, Error> {
     };
     let project = (flags.format == SuiteFormat::Playwright).then(|| Project::new(&flags.out)).transpose()?;
     let schema = if project.is_some() { None } else { suite::check_free(&flags.out)? };
-    let Learned { about, model, journal, findings } = Learned::read(&run_folder(run.as_deref())?)?;
+    let Rebuilt { about, model, journal, findings } = Rebuilt::read(&run_folder(run.as_deref())?)?;
     let (aim, chart) =
         (learned.is_none().then(|| flags.criterion.unwrap_or_default()), Chart::new(&model, &journal));
     let limits = Limits {

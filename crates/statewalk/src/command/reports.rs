@@ -11,7 +11,7 @@ use crate::explorer::RUNS;
 
 #[derive(Args)]
 pub struct Reports {
-    /// Where the HTML report goes [default: test.html or diff.html in statewalk-out]
+    /// Where the HTML report goes [default: statewalk-out/COMMAND.html]
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Also write a summary in Markdown, as for a pull request

@@ -15,7 +15,7 @@ use crate::config::parse_duration;
 pub struct Generate {
     /// A run's folder, a learned .dot file, or a suite to write for Playwright [default: the latest run]
     pub model: Option<PathBuf>,
-    /// The suite's file; for Playwright, a folder or a .js file
+    /// The suite's file; for Playwright, a folder, or a .js, .mjs or .ts file
     #[arg(long, value_name = "SUITE")]
     pub out: PathBuf,
     /// regression, event, event-interaction, length-N, invocation, invocation-termination, inter-length-N, screen,

@@ -66,6 +66,17 @@ fn every_kind_of_file_reads_the_same_however_and_wherever_it_was_saved() {
 }
 
 #[test]
+fn a_gzipped_model_is_known_by_the_ending_before_that() {
+    let (desk, mut packed) = (desk(), flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    packed.write_all(desk.read("m.smv").as_bytes()).unwrap();
+    desk.write("M.SMV.gz", packed.finish().unwrap());
+    assert_eq!(
+        desk.run(&["check", "M.SMV.gz", "--json"]).json(0),
+        desk.run(&["check", "m.smv", "--json"]).json(0)
+    );
+}
+
+#[test]
 fn endless_nesting_is_refused_in_every_kind_of_file() {
     let desk = desk();
     let starts = ["a = ", "", "", "<log>", "<pnml>", "digraph ", "MODULE main SPEC ", "", "invariant ", ""];

@@ -152,7 +152,7 @@ fn a_third_click_that_differs_is_found_in_a_browser() {
 #[test]
 fn a_desktop_program_is_learned_like_a_page() {
     let ledger = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/ledger.py");
-    let flags = ["--active", "--input=File", "--input=Escape", "--oracle=wp", "--depth=1", "--", ledger];
+    let flags = ["--active", "--input=File", "--input=Escape", "--oracle=wp", "--lookahead=1", "--", ledger];
     assert_eq!(size(&learn(&Desk::new(), &flags).json(0)), (2, 4));
 }
 

@@ -94,7 +94,7 @@ fn a_server_that_cannot_be_used_is_named_without_its_key() {
         "explore",
         &target,
         "--webdriver",
-        &format!("http://me:sesame@127.0.0.1:{}", free_port()),
+        &format!("http://me:sesame@127.0.0.1:{}/sesame?sesame", free_port()),
     ]);
     said.refuses(3, &["the WebDriver server http://127.0.0.1:", "no session"]);
     assert!(!said.err.contains("sesame"));
@@ -102,6 +102,8 @@ fn a_server_that_cannot_be_used_is_named_without_its_key() {
     desk.run(&["explore", &target, "--cdp", &site.url("")]).refuses(3, &["no DevTools server"]);
     desk.run(&["explore", &target, "--webdriver", &site.url(""), "--capabilities", "{browser"])
         .refuses(2, &["not JSON"]);
+    desk.run(&["explore", "android:org.example.notes", "--webdriver", &site.url("")])
+        .refuses(2, &["Appium clears", "--yes"]);
     desk.run(&["explore", &target, "--capabilities", "{}"]).refuses(2, &["needs --webdriver"]);
 }
 

@@ -132,24 +132,53 @@ fn a_crate_uses_only_those_below_it_in_the_architecture() {
 #[test]
 fn every_module_that_the_page_of_papers_names_is_there() {
     let page = in_project("docs/papers.md");
-    let modules: Vec<_> = page.lines().filter_map(|row| row.rsplit('|').nth(1)).flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
-    let is_there = |module: &str| std::path::Path::new(&format!("{ROOT}/crates/{}", module.replacen('/', "/src/", 1))).exists();
-    assert!(modules.len() > 30 && modules.iter().all(|module| is_there(module)), "{:?}", modules.iter().find(|module| !is_there(module)));
+    let modules: Vec<_> = page
+        .lines()
+        .filter_map(|row| row.rsplit('|').nth(1))
+        .flat_map(|cell| cell.split('`').skip(1).step_by(2))
+        .collect();
+    let is_there = |module: &str| {
+        std::path::Path::new(&format!("{ROOT}/crates/{}", module.replacen('/', "/src/", 1))).exists()
+    };
+    assert!(
+        modules.len() > 30 && modules.iter().all(|module| is_there(module)),
+        "{:?}",
+        modules.iter().find(|module| !is_there(module))
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn the_step_of_the_action_explores_and_tests_and_takes_its_inputs_as_text() {
-    let (desk, folder) = (Desk::new(), std::path::Path::new(env!("CARGO_BIN_EXE_statewalk")).parent().unwrap());
+    let (desk, folder) =
+        (Desk::new(), std::path::Path::new(env!("CARGO_BIN_EXE_statewalk")).parent().unwrap());
     desk.write("a $(b).html", "<button onclick='null.x'>Fail</button>");
     desk.write("suite.json", in_project("crates/statewalk/tests/stored/suite-1.json"));
     let step = |inputs: &[(&str, &str)]| {
         let mut step = Command::new(format!("{ROOT}/.github/action.sh"));
-        step.current_dir(desk.path("")).env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
-        Said::from(step.env("GITHUB_STEP_SUMMARY", "page.md").envs(inputs.iter().copied()).output().unwrap()).status
+        step.current_dir(desk.path(""))
+            .env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
+        Said::from(step.env("GITHUB_STEP_SUMMARY", "page.md").envs(inputs.iter().copied()).output().unwrap())
+            .status
     };
-    assert_eq!(step(&[("COMMAND", "explore"), ("TARGET", "a $(b).html"), ("OUT", "a run"), ("ARGUMENTS", "--steps\n5")]), 1);
+    assert_eq!(
+        step(&[
+            ("COMMAND", "explore"),
+            ("TARGET", "a $(b).html"),
+            ("OUT", "a run"),
+            ("ARGUMENTS", "--steps\n5")
+        ]),
+        1
+    );
     assert!(desk.read("page.md").contains("TypeError") && desk.read("a run/junit.xml").contains("<failure"));
-    assert_eq!(step(&[("COMMAND", "test"), ("TARGET", &page("broken.html")), ("SUITE", "suite.json"), ("OUT", "tested")]), 0);
+    assert_eq!(
+        step(&[
+            ("COMMAND", "test"),
+            ("TARGET", &page("broken.html")),
+            ("SUITE", "suite.json"),
+            ("OUT", "tested")
+        ]),
+        0
+    );
     assert!(desk.path("tested/report.html").exists() && desk.path("tested/junit.xml").exists());
 }

@@ -84,8 +84,13 @@ impl System {
                 ),
                 Kind::Text => text(name.starts_with("Signed")),
                 Kind::Button => {
+                    let id = if name == "Deny" { "android:id/permission_deny_button" } else { "" };
                     let inner = text(false) + &own("widget.Button", r#"clickable="false""#.to_owned(), "");
-                    own("view.View", format!(r#"clickable="true" enabled="{is_enabled}""#), &inner)
+                    own(
+                        "view.View",
+                        format!(r#"clickable="true" enabled="{is_enabled}" resource-id="{id}""#),
+                        &inner,
+                    )
                 }
             }
         });

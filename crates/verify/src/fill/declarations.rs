@@ -67,6 +67,14 @@ fn distinct<'n>(owner: &Name, names: impl Iterator<Item = &'n Name>) -> Result<(
 }
 
 impl Declarations {
+    /// The variables and outputs that have one name and type in both.
+    pub fn shared_with<'d>(&'d self, old: &'d Self) -> impl Iterator<Item = &'d Variable> {
+        let is_shared = |own: &&Variable| {
+            old.variables.iter().any(|other| (&other.name, &other.kind) == (&own.name, &own.kind))
+        };
+        self.variables.iter().filter(is_shared)
+    }
+
     /// Types and constants are declared before they are used; all else may come in any order.
     pub(crate) fn new(file: &File, source: &str) -> Result<Self, Fault> {
         let basic = [Type::Bool, Type::Int, Type::Real, Type::Text].map(|kind| (kind.to_string(), kind));

@@ -46,13 +46,7 @@ impl<'m> Subject<'m> {
                 None => all.push((name, kind)),
             }
         }
-        let is_shared = |own: &&Variable| {
-            old.declarations
-                .variables
-                .iter()
-                .any(|other| (&other.name, &other.kind) == (&own.name, &own.kind))
-        };
-        let shared: Vec<_> = model.declarations.variables.iter().filter(is_shared).collect();
+        let shared: Vec<_> = model.declarations.shared_with(&old.declarations).collect();
         if shared.is_empty() {
             return Err("no variable or output has the same name and type in both models".to_owned());
         }

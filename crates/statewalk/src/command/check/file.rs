@@ -10,21 +10,18 @@ use statewalk_verify::{Expr, Fault, Formula, Proposition, parse};
 
 use super::Formulas;
 use super::results::{self, Checked};
+use crate::Error;
 use crate::command::Answer;
 use crate::source::Source;
-use crate::{Error, formal_file, text_file};
+use crate::text_file::has_ending;
 
 type Lowered = Result<Formula<Proposition>, Fault>;
 type Lowering = fn(&Expr, &mut dyn FnMut(&Expr) -> Lowered) -> Lowered;
 /// The formulas, each with its text, and the constraints.
 type Asked = (Vec<(String, Formula<Proposition>)>, Vec<Formula<Proposition>>);
 
-fn ending(file: &Path) -> String {
-    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 pub fn is_known(file: &Path) -> bool {
-    ["smv", "dot", "gv", "fill"].contains(&ending(file).as_str()) || formal_file::has_ending(file, "pnml")
+    ["smv", "dot", "gv", "fill", "pnml"].iter().any(|ending| has_ending(file, ending))
 }
 
 pub fn check(file: &Path, formulas: &Formulas, distances: Distances) -> Result<Answer, Error> {
@@ -34,14 +31,18 @@ pub fn check(file: &Path, formulas: &Formulas, distances: Distances) -> Result<A
             file.display()
         )));
     }
-    if ending(file) == "fill" {
+    if has_ending(file, "fill") {
         return Err(Error::usage("interaction logic has its properties in its file; use `statewalk verify`"));
     }
-    if formal_file::has_ending(file, "pnml") {
+    if has_ending(file, "pnml") {
         return super::net::check(file, formulas);
     }
-    let source = Source::new(file.display().to_string(), &text_file::read(file)?);
-    if ending(file) == "smv" { check_smv(&source, formulas) } else { check_dot(&source, formulas, distances) }
+    let source = Source::read(file)?;
+    if has_ending(file, "smv") {
+        check_smv(&source, formulas)
+    } else {
+        check_dot(&source, formulas, distances)
+    }
 }
 
 pub(super) fn lower(

@@ -17,7 +17,7 @@ pub fn of_file(file: &Path, flags: &Export) -> Result<Answer, Error> {
     if flags.view.is_some() || flags.goal.is_some() || !flags.formulas.is_empty() {
         return Err(Error::usage("a model or a net has one view, and takes no goal or formula"));
     }
-    let model = match formal_file::has_ending(file, "pnml").then(|| formal_file::net(file)) {
+    let model = match crate::text_file::has_ending(file, "pnml").then(|| formal_file::net(file)) {
         Some(Ok(net)) if flags.format == GraphFormat::Pnml => return written(pnml::write_net(&net), flags),
         Some(Ok(net)) => return picture(&statewalk_report::net_view(&net), flags),
         Some(Err(error)) => formal_file::model(file).map_err(|_| error)?,

@@ -19,14 +19,14 @@ use crate::options::About;
 use crate::property::{Property, questions};
 use crate::source::Source;
 use crate::studied::Studied;
-use crate::{Error, formal_file, model_file};
+use crate::{Error, model_file};
 
 pub fn export(flags: &Export, config: Option<&Path>) -> Result<Answer, Error> {
     if let Some(file) = flags.model.as_deref().filter(|file| model_file::is_one(file)) {
         return learned(file, flags);
     }
     let is_formal =
-        |file: &&Path| ["fill", "pnml"].iter().any(|ending| formal_file::has_ending(file, ending));
+        |file: &&Path| ["fill", "pnml"].iter().any(|ending| crate::text_file::has_ending(file, ending));
     if let Some(file) = flags.model.as_deref().filter(is_formal) {
         return formal::of_file(file, flags);
     }

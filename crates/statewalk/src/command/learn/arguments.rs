@@ -116,7 +116,7 @@ pub struct Tuning {
     #[arg(long, value_name = "SHARE", default_value = "0.2", value_parser = share)]
     pub hold_out: f64,
     /// Measure the fitness on these traces instead
-    #[arg(long, value_name = "TRACES", conflicts_with = "active")]
+    #[arg(long = "test-traces", value_name = "TRACES", conflicts_with = "active")]
     pub test: Vec<PathBuf>,
     /// For markov-clusters, ask on standard input for the class of each trace that is not recognised
     #[arg(long)]
@@ -148,8 +148,8 @@ pub struct Asking {
     /// What looks for a flaw in a hypothesis [default: perfect for a file, else random-wp]
     #[arg(long, value_name = "O", requires = "active")]
     pub oracle: Option<OracleName>,
-    /// For wp, how many states may be hidden [default: 2]; for frontier, how often it moves [default: 8]
-    #[arg(long, value_name = "N", requires = "active")]
+    /// How many steps beyond the known states wp and frontier look [default: 2 and 8]
+    #[arg(long = "lookahead", value_name = "N", requires = "active")]
     pub depth: Option<u8>,
     /// For random-wp, how many tests for each transition [default: 5 for an app, else more]
     #[arg(long, value_name = "N", requires = "active", value_parser = clap::value_parser!(u32).range(1..))]

@@ -16,7 +16,7 @@ use super::{Learn, listed, text};
 use crate::command::progress::ProgressLine;
 use crate::command::{Answer, cancel_on_interrupt, reach};
 use crate::config::Config;
-use crate::run::Learned;
+use crate::rebuilt::Rebuilt;
 use crate::tester::play;
 use crate::{Error, Explorer};
 
@@ -36,7 +36,7 @@ pub fn learn(flags: &Learn, config: Option<&Path>) -> Result<Answer, Error> {
         _ => Err(Error::usage("laws are found by experiment: give one run's folder, or --active TARGET")),
     }?;
     if let Some(file) = &flags.out {
-        let is_json = file.extension().is_some_and(|ending| ending == "json");
+        let is_json = crate::text_file::has_ending(file, "json");
         write_whole(file, if is_json { format!("{:#}\n", answer.json) } else { answer.text.clone() })?;
         answer.json["out"] = file.display().to_string().into();
     }
@@ -62,7 +62,7 @@ fn of_app(flags: &Learn, file: Option<&Path>) -> Result<Answer, Error> {
             .error
             .map_or(Ok(()), Err)?;
     }
-    let Learned { about, model, journal, .. } = Learned::read(&RunFolder::open(&run)?)?;
+    let Rebuilt { about, model, journal, .. } = Rebuilt::read(&RunFolder::open(&run)?)?;
     let chart = Chart::new(&model, &journal);
     let (target, mut options) = match named {
         Some((target, app)) => (target, app.over(about.app)),

@@ -10,7 +10,7 @@ use statewalk_testgen::pddl::Domain;
 use statewalk_testgen::planning::Planner;
 
 use super::summary::summary;
-use super::{Plan, read_problem, source};
+use super::{Plan, read_problem};
 use crate::Error;
 use crate::command::playwright::Project;
 use crate::command::progress::ProgressLine;
@@ -23,7 +23,7 @@ use crate::suite::{self, Reach};
 use crate::tester::play;
 
 fn amendments(flags: &Plan, run: &Studied) -> Result<Option<Amendments>, Error> {
-    let Some(source) = flags.domain.as_deref().map(source).transpose()? else { return Ok(None) };
+    let Some(source) = flags.domain.as_deref().map(Source::read).transpose()? else { return Ok(None) };
     let (domain, places) = Domain::read_with_places(source.text()).map_err(|fault| source.error(fault))?;
     let problem = flags.problem.as_deref().map(|file| read_problem(file, &domain)).transpose()?;
     let learned = run.operators.write(&run.chronicle, false);

@@ -16,9 +16,9 @@ use statewalk_testgen::search::NoPlan;
 use super::Answer;
 use super::arguments::App;
 use super::suite_arguments::SuiteFormat;
+use crate::Error;
 use crate::config::{Config, parse_duration};
 use crate::source::Source;
-use crate::{Error, text_file};
 
 #[derive(Args)]
 pub struct Plan {
@@ -55,12 +55,9 @@ pub struct Plan {
     app: App,
 }
 
-fn source(file: &Path) -> Result<Source, Error> {
-    Ok(Source::new(file.display().to_string(), &text_file::read(file)?))
-}
-
 fn read_problem(file: &Path, domain: &Domain) -> Result<Problem, Error> {
-    source(file).and_then(|source| Problem::read(source.text(), domain).map_err(|fault| source.error(fault)))
+    Source::read(file)
+        .and_then(|source| Problem::read(source.text(), domain).map_err(|fault| source.error(fault)))
 }
 
 pub fn plan(flags: Plan, config: Option<&Path>) -> Result<Answer, Error> {

@@ -8,12 +8,13 @@ use statewalk_testgen::pddl::{Domain, Grounding, Refusal};
 use statewalk_testgen::search::{NoPlan, solve};
 use statewalk_ui::text::{count, one_line};
 
-use super::{Answer, Plan, lack_as_json, read_problem, source};
+use super::{Answer, Plan, lack_as_json, read_problem};
 use crate::Error;
+use crate::source::Source;
 
 pub fn plan(domain: &Path, problem_file: &Path, flags: &Plan) -> Result<Answer, Error> {
     let began = Instant::now();
-    let (is_late, source) = (|| began.elapsed() > flags.time, source(domain)?);
+    let (is_late, source) = (|| began.elapsed() > flags.time, Source::read(domain)?);
     let domain = Domain::read(source.text()).map_err(|fault| source.error(fault))?;
     let found = match Grounding::new(&domain, &read_problem(problem_file, &domain)?, &is_late) {
         Ok(Grounding { task, .. }) => solve(&task, flags.optimal, &is_late)

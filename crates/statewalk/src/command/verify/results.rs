@@ -98,17 +98,9 @@ pub fn verdicts(
         );
         if let Some((old, events)) = old.zip(judgement.path.as_deref()) {
             let then = walk(old, events, false).2;
-            let is_shared = |own: &&Variable| {
-                old.declarations
-                    .variables
-                    .iter()
-                    .any(|other| (&other.name, &other.kind) == (&own.name, &own.kind))
-            };
             let changed = model
                 .declarations
-                .variables
-                .iter()
-                .filter(is_shared)
+                .shared_with(&old.declarations)
                 .filter(|own| end.value(&own.name) != then.value(&own.name));
             lines.extend(
                 changed.map(|own| format!("now {}, and before {}", spelled(own, &end), spelled(own, &then))),
