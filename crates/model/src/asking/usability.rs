@@ -1,6 +1,7 @@
 //! The checks that need no formula: ReGUI's four as its prose means them, and two more.
 
 use serde::{Deserialize, Serialize};
+use statewalk_ui::text::count;
 
 use super::query::Query;
 use super::question::{Question, Scope};
@@ -31,6 +32,7 @@ impl Distances {
     /// All checks but the last. A program that has quit need not be got back.
     fn questions(self, can_end: bool, has_windows: bool) -> [Question; 5] {
         let Self { home_within, window_within } = self;
+        let steps = |number: u16| count(number.into(), "step");
         let always =
             |text: &str| if can_end { format!("AG (ended | {text})") } else { format!("AG ({text})") };
         let window = if has_windows {
@@ -42,10 +44,13 @@ impl Distances {
             question("Home is always reachable".to_owned(), &always("EF home")),
             question("No screen is a trap".to_owned(), &always("home | EF leaves")),
             question(
-                format!("Home is within {home_within} steps"),
+                format!("Home is within {}", steps(home_within)),
                 &always(&format!("EBF 0..{home_within} home")),
             ),
-            question(format!("A window is within {window_within} steps of home, if there is any"), &window),
+            question(
+                format!("A window is within {} of home, if there is any", steps(window_within)),
+                &window,
+            ),
             question("Every dialog can be dismissed".to_owned(), "AG (modal -> EF !modal)"),
         ]
     }
