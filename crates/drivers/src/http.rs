@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ureq::Agent;
 use ureq::tls::{TlsConfig, TlsProvider};
-use url::Url;
+use url::{Position, Url};
 
 use crate::web::is_loopback;
 
@@ -57,6 +57,12 @@ pub fn ask(
             .get("sourcemap")
             .and_then(|value| Some(value.to_str().ok()?.to_owned())),
     })
+}
+
+/// The status with which a page is answered, when it is asked for with no cookie. Its content is not read.
+pub fn status_of(page: &Url, is_insecure: bool, limit: Duration) -> Option<u16> {
+    let request = agent(page, is_insecure).get(&page[..Position::AfterQuery]).header("Accept", "text/html");
+    Some(request.config().timeout_global(Some(limit)).build().call().ok()?.status().as_u16())
 }
 
 /// The address with a longer path, and the same query.

@@ -20,7 +20,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use statewalk_ui::DriverError;
 
-pub use http::without_credentials;
+pub use http::{status_of, without_credentials};
 
 type Result<T> = std::result::Result<T, DriverError>;
 

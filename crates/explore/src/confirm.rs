@@ -14,6 +14,8 @@ use crate::trail::{Proposal, Trail};
 const ATTEMPTS: u32 = 3;
 /// A failure that shows only some of the time is counted over this many.
 const FLAKY_ATTEMPTS: u32 = 8;
+/// The time for shrinking and counting a failure that each replay has to sit out.
+const SLOW_TIME: Duration = Duration::from_secs(10);
 /// Of the ways in which a failure was met, this many are kept.
 const MOST_TRAILS: usize = 2;
 
@@ -27,6 +29,10 @@ pub struct Sighting {
     writes: usize,
     /// Whether it has been met only in steps that moved the app's clock on.
     was_hurried: bool,
+    /// Whether its step took too long, as each replay of it then will.
+    is_slow: bool,
+    /// Whether the end of the run's time cut its step short, so that it is a mere suspicion.
+    pub is_cut_short: bool,
 }
 
 impl Sighting {
@@ -38,6 +44,8 @@ impl Sighting {
             suspects: provenance.suspects(&session.trail),
             writes: provenance.count() + usize::from(session.settings.jobs) - 1,
             was_hurried: session.has_hurried,
+            is_slow: session.was_too_slow,
+            is_cut_short: session.cut_short_after.is_some(),
         }
     }
 
@@ -62,12 +70,14 @@ impl Session<'_> {
             attempts: 0,
             reset: self.kind_of_reset(),
             needs_data: false,
-            known: self.settings.baseline.contains(&sighting.failure.id),
+            known: self.settings.is_known(&sighting.failure),
         }
     }
 
-    /// Writes the finding again as it proves to be. A replay that is under way when `time` is up is finished.
-    pub fn confirm(&mut self, sighting: &Sighting, time: Duration) -> Result<()> {
+    /// Writes the finding again as it proves to be, and returns whether it stands. A replay that is under way when
+    /// `time` is up is finished.
+    pub fn confirm(&mut self, sighting: &Sighting, time: Duration) -> Result<bool> {
+        let time = if sighting.is_slow { time.min(SLOW_TIME) } else { time };
         let (began, failure) = (Instant::now(), &sighting.failure);
         let mut finding = self.unconfirmed(sighting);
         self.purpose = Purpose::Shrink;
@@ -92,20 +102,25 @@ impl Session<'_> {
         let may_be_slowness = matches!(failure.kind, FailureKind::Hang | FailureKind::DeadEnd);
         // A timer that fired early may have overtaken work that no driver sees.
         let may_be_haste = sighting.was_hurried && !diverged && failure.kind != FailureKind::Http;
-        if best.is_none() && finding.reproduced == 0 && (may_be_slowness || may_be_haste) {
+        let has_never_shown = best.is_none() && finding.reproduced == 0;
+        if has_never_shown
+            && (may_be_slowness || may_be_haste || self.needs_moved_clock(&finding.steps, failure)?)
+        {
             self.ledger().write(|writer| writer.withdraw(&failure.id))?;
-            return self.note(Note::new(
-                "unconfirmed",
-                format!("Seen once, and not on replay: {}", failure.message),
-            ));
+            if !sighting.is_cut_short {
+                self.note(Note::new(
+                    "unconfirmed",
+                    format!("Seen once, and not on replay: {}", failure.message),
+                ))?;
+            }
+            return Ok(false);
         }
         self.ledger().write(|writer| writer.finding(&finding))?;
         let has_time = finding.steps.len() <= MOST_PICTURES || began.elapsed() < time;
-        if finding.reproduced > 0 && has_time && self.ledger().is_written() {
-            self.film(&finding)
-        } else {
-            Ok(())
+        if finding.reproduced > 0 && has_time && !sighting.is_slow && self.ledger().is_written() {
+            self.film(&finding)?;
         }
+        Ok(true)
     }
 
     /// Marks the finding if the trail may work only with what exploring left on the server.

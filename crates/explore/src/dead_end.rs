@@ -6,11 +6,13 @@ use statewalk_model::{Scene, ScreenId};
 use statewalk_ui::text::{mask, one_line};
 use statewalk_ui::{Digest, Failure, FailureKind, Gesture, Role, ValueClass, WindowKind};
 
-use crate::Result;
 use crate::guard::Guard;
 use crate::moves::{Kind, Move, moves};
 use crate::oracle::failure;
 use crate::session::Session;
+use crate::{Result, wording};
+
+wording!(DISMISSAL = r"^(cancel|close|dismiss|back|no|[x×✕✖]|)$");
 
 /// A dialog with more to press than this is not tried through.
 const MOST_TRIES: usize = 40;
@@ -89,8 +91,11 @@ impl Session<'_> {
                 (may_close(&scene, each) || (is_sure(each) && each.filling.is_none()))
                     && !tried.contains(&each.id)
             });
-            // A choice may be all that a button is waiting for.
-            match open.iter().min_by_key(|each| each.kind != Kind::Edit) {
+            // What changes nothing comes first. Then a choice may be all that a button is waiting for.
+            let is_dismissal = |each: &Move| {
+                each.action.target.is_none_or(|target| DISMISSAL.is_match(&scene.snapshot[target].name))
+            };
+            match open.iter().min_by_key(|each| (!is_dismissal(each), each.kind != Kind::Edit)) {
                 Some(next) => {
                     tried.insert(next.id);
                     self.make(next)?;

@@ -17,6 +17,10 @@ pub struct Ledger<'a> {
     pub model: Model,
     pub provenance: Provenance,
     pub names: Names,
+    /// Whether the app has shown anything that a person could use.
+    pub has_seen_controls: bool,
+    pub notes: Vec<Note>,
+    warn: Option<fn(&str)>,
     /// A replay has none.
     writer: Option<&'a mut TraceWriter>,
     noted: BTreeSet<(String, String)>,
@@ -30,6 +34,9 @@ impl<'a> Ledger<'a> {
             model,
             provenance: Provenance::default(),
             names: Names::default(),
+            has_seen_controls: false,
+            notes: Vec::new(),
+            warn: settings.warn,
             writer,
             noted: BTreeSet::new(),
         }
@@ -43,11 +50,19 @@ impl<'a> Ledger<'a> {
         Ok(self.writer.as_deref_mut().map_or(Ok(()), lines)?)
     }
 
-    /// Notes that differ only in their data are one.
+    /// Notes that differ only in their data are one. Each host that was kept from has its own, however many there are.
     pub fn note(&mut self, note: Note) -> Result<()> {
-        let of_its_kind = self.noted.iter().filter(|(kind, _)| *kind == note.kind).count();
-        if of_its_kind < MOST_NOTES_OF_A_KIND && self.noted.insert((note.kind.clone(), mask(&note.message))) {
+        let names_host = note.kind == Note::BLOCKED_WRITE;
+        let has_room =
+            self.notes.iter().filter(|other| other.kind == note.kind).count() < MOST_NOTES_OF_A_KIND;
+        let essence = if names_host { note.message.clone() } else { mask(&note.message) };
+        if (has_room || names_host) && self.noted.insert((note.kind.clone(), essence)) {
             self.write(|writer| writer.note(&note))?;
+            // A run's summary names them.
+            if let (Some(warn), true, None) = (self.warn, names_host, &self.writer) {
+                warn(&note.message);
+            }
+            self.notes.push(note);
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod addresses;
 mod assisting;
 mod confirm;
 mod dead_end;
+mod excuses;
 mod filming;
 mod forms;
 mod guard;
@@ -18,6 +19,7 @@ mod making;
 mod menus;
 mod moves;
 mod odds;
+mod opening;
 mod oracle;
 mod outage;
 mod player;
@@ -43,9 +45,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use statewalk_store::StoreError;
 use statewalk_ui::{Cancel, Driver, DriverError};
 
+pub use excuses::HARMLESS;
 pub use guard::forbidden;
 pub use outage::Server;
-pub use player::{Happened, Player};
+pub use player::{Happened, Met, Player};
 pub use replay::{Replayed, Verdict, replay};
 pub use run::{Phase, Progress, explore};
 pub use secrets::HIDDEN;
@@ -78,6 +81,8 @@ pub enum ExploreError {
     SignIn(String),
     #[error("the reset command failed: {0}")]
     Reset(String),
+    #[error("cannot use the app: {0}")]
+    Unusable(String),
 }
 
 impl ExploreError {

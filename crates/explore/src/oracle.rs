@@ -4,13 +4,10 @@ use statewalk_model::Route;
 use statewalk_ui::text::{mask, one_line, without_origin};
 use statewalk_ui::{Digest, Failure, FailureKind, Frame, Note, Resource, Signal};
 
+use crate::excuses::{Excuses, provoked};
 use crate::wording;
 
 wording!(ORIGIN = r"\bhttps?://[^/\s]+");
-wording!(
-    /// How scripts complain of a request that did not go out.
-    LOST_REQUEST = r"failed to fetch|network ?error|load failed|failed to load|status(?: code)?:? 0\b"
-);
 
 /// What was done in the step.
 #[derive(Default)]
@@ -19,6 +16,8 @@ pub struct Occasion {
     /// The step without its data. It is all that tells two hangs or crashes apart.
     pub deed: String,
     pub is_offline: bool,
+    /// Whether the step brought a text that was not shown before.
+    pub shows_new_text: bool,
 }
 
 #[derive(Default)]
@@ -29,43 +28,29 @@ pub struct Judgement {
 
 #[derive(Default)]
 pub struct Oracle {
-    /// Whether a script of another origin has been blocked. The app may miss what that defines.
-    has_blocked_scripts: bool,
+    excuses: Excuses,
 }
 
 impl Oracle {
     pub fn judge(&mut self, signals: &[Signal], occasion: impl Fn() -> Occasion) -> Judgement {
-        let blocked =
-            signals.iter().any(|signal| matches!(signal, Signal::Blocked { resource: Resource::Script, .. }));
-        self.has_blocked_scripts |= blocked;
-        let is_our_doing = |message: &str| {
-            (blocked && LOST_REQUEST.is_match(message))
-                || (self.has_blocked_scripts && message.starts_with("ReferenceError"))
-        };
+        self.excuses.begin_step(signals);
         let mut judgement = Judgement::default();
         for signal in signals {
             let verdict = match signal {
-                Signal::Exception { message, .. } | Signal::ConsoleError { message, .. }
-                    if is_our_doing(message) =>
-                {
-                    Err(Note::new(
-                        "blocked",
-                        format!("With requests blocked, the app said: {}", plain(message)),
-                    ))
-                }
-                // Logging is a fair way to take a lost connection, and leaving the error uncaught is not.
-                Signal::ConsoleError { message, .. }
-                    if LOST_REQUEST.is_match(message) && occasion().is_offline =>
-                {
-                    continue;
-                }
-                Signal::Exception { message, stack } => Ok(thrown(FailureKind::Exception, message, stack)),
+                Signal::Exception { message, stack } => match self.excuses.of_exception(message) {
+                    Some(note) => Err(note),
+                    None => Ok(thrown(FailureKind::Exception, message, stack)),
+                },
                 Signal::ConsoleError { message, loading: true, .. } => {
                     Err(Note::new("console", format!("console.error as a page loaded: {}", plain(message))))
                 }
                 Signal::ConsoleError { message, stack, .. } => {
-                    Ok(thrown(FailureKind::ConsoleError, message, stack))
+                    match self.excuses.of_log(message, &occasion) {
+                        Some(note) => Err(note),
+                        None => Ok(thrown(FailureKind::ConsoleError, message, stack)),
+                    }
                 }
+                Signal::Provoked { message } => Err(provoked(message)),
                 Signal::Http { url, .. } if url.ends_with("/favicon.ico") => continue,
                 Signal::Http { method, url, status, resource, third_party } => {
                     let is_broken_link = matches!(status, 404 | 410)
@@ -73,7 +58,23 @@ impl Oracle {
                         && occasion().followed_link;
                     answered(method, url, *status, *third_party, is_broken_link)
                 }
-                Signal::Hang => Ok(stopped(FailureKind::Hang, "The app stopped responding", &occasion())),
+                Signal::Hang => Ok(hang(&occasion())),
+                Signal::Stalled { url } => {
+                    let mut failure = hang(&occasion());
+                    failure.message +=
+                        &format!(". The server did not answer {}", one_line(without_origin(url), 300));
+                    Ok(failure)
+                }
+                Signal::Unanswered { method, url, .. } => {
+                    let path = url.split(['?', '#']).next().unwrap_or(url);
+                    Err(Note::new("http", format!("{method} {} got no answer", one_line(path, 300))))
+                }
+                Signal::BlockedWrite { origin, .. } => Err(Note::new(
+                    Note::BLOCKED_WRITE,
+                    format!(
+                        "Writes to {origin} were blocked, since it is not on this machine; --allow-origin {origin} allows them"
+                    ),
+                )),
                 Signal::Crash => Ok(crashed(signals, &occasion())),
                 Signal::Blocked { origin, .. } => {
                     Err(Note::new("blocked", format!("A request to {origin} was stopped")))
@@ -85,7 +86,10 @@ impl Oracle {
                     Err(Note::new("left", format!("The app led to {}", one_line(to, 100))))
                 }
                 Signal::Limit { what } => Err(Note::new("limit", what)),
-                Signal::TimedOut => Err(Note::new("slow", "A page did not finish loading")),
+                Signal::TimedOut { url } => Err(Note::new(
+                    "slow",
+                    format!("{} did not finish loading", one_line(without_origin(url), 300)),
+                )),
                 Signal::Wrote { .. }
                 | Signal::Asked { .. }
                 | Signal::Ran { .. }
@@ -110,10 +114,10 @@ impl Oracle {
 /// `essence` is what stays equal between two sightings of one failure.
 pub fn failure(kind: FailureKind, message: String, essence: &str) -> Failure {
     let id = Digest::of(&kind.to_string()).text(essence).to_string()[..8].to_owned();
-    Failure { id, kind, message, stack: Vec::new() }
+    Failure { id, kind, message, stack: Vec::new(), trigger: None }
 }
 
-fn plain(message: &str) -> String {
+pub fn plain(message: &str) -> String {
     one_line(&ORIGIN.replace_all(message, ""), 400)
 }
 
@@ -175,6 +179,10 @@ fn crashed(signals: &[Signal], occasion: &Occasion) -> Failure {
     failure
 }
 
+pub fn hang(occasion: &Occasion) -> Failure {
+    stopped(FailureKind::Hang, "The app stopped responding", occasion)
+}
+
 fn stopped(kind: FailureKind, what: &str, occasion: &Occasion) -> Failure {
     let message = match occasion.deed.as_str() {
         "" => format!("{what} with no step under way"),
@@ -227,6 +235,39 @@ mod tests {
         let blocked = Signal::Blocked { origin: "http://b".into(), resource: Resource::Script };
         assert_eq!(kinds(&[blocked, lost.clone()], false), []);
         assert_eq!(kinds(&[lost], false), [FailureKind::Exception]);
+    }
+
+    fn exception(message: &str) -> Signal {
+        Signal::Exception { message: message.into(), stack: Vec::new() }
+    }
+
+    #[test]
+    fn a_request_that_leaving_the_page_cut_off_is_no_failure_and_one_that_failed_is() {
+        let lost = exception("TypeError: Failed to fetch");
+        let unanswered =
+            Signal::Unanswered { method: "GET".into(), url: "http://a:1/x".into(), third_party: false };
+        assert_eq!(kinds(&[Signal::Loaded, lost.clone()], true), []);
+        assert_eq!(kinds(&[Signal::Loaded, unanswered, lost], true), [FailureKind::Exception]);
+        let own = exception("Error: Failed to fetch orders");
+        assert_eq!(kinds(&[Signal::Loaded, own], true), [FailureKind::Exception]);
+        assert_eq!(kinds(&[exception("AbortError: Transition was skipped")], false), []);
+    }
+
+    #[test]
+    fn a_permission_that_the_browser_lacks_is_no_failure_and_one_that_the_app_lacks_is() {
+        assert_eq!(kinds(&[exception("NotAllowedError: Write permission denied.")], false), []);
+        assert_eq!(kinds(&[exception("Error: Permission denied")], false), [FailureKind::Exception]);
+    }
+
+    #[test]
+    fn the_log_of_a_refusal_is_no_failure_unless_the_code_that_handles_it_breaks() {
+        let refusal = || answer(409, Resource::Script);
+        let broken = "TypeError: Cannot read properties of undefined";
+        let log = Signal::ConsoleError { message: broken.into(), stack: Vec::new(), loading: false };
+        assert_eq!(kinds(&[refusal(), logged(false)], false), []);
+        assert_eq!(kinds(&[refusal(), log], false), [FailureKind::ConsoleError]);
+        assert_eq!(kinds(&[refusal(), exception("Error: taken")], false), [FailureKind::Exception]);
+        assert_eq!(kinds(&[answer(404, Resource::Asset), logged(false)], false), [FailureKind::ConsoleError]);
     }
 
     #[test]

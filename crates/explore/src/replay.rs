@@ -1,6 +1,5 @@
 //! Takes a path on the app from a reset, and tells whether a failure shows again.
 
-use statewalk_ui::text::mask;
 use statewalk_ui::{Action, Failure, FailureKind, Finding, Purpose, Step, ValueClass};
 
 use crate::guard::Guard;
@@ -10,7 +9,7 @@ use crate::{App, Result, Settings};
 
 /// How sure a replay must be that a flaky failure would have shown, before it says "fixed".
 const CONFIDENCE: f64 = 0.99;
-const MOST_REPLAYS: u32 = 20;
+const UNPROVEN_ATTEMPTS: u32 = 8;
 /// Work that is waited for may start more, this many times over.
 const MOST_WAITS: usize = 3;
 
@@ -23,10 +22,12 @@ pub enum Verdict {
     Diverged(usize),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Replayed {
     pub verdict: Verdict,
     pub attempts: u32,
+    /// The other failures that the steps met, but for those that are known or ignored.
+    pub others: Vec<Failure>,
 }
 
 /// How a path is followed.
@@ -34,8 +35,6 @@ pub struct Replayed {
 pub enum Manner {
     /// Every step must be found, and late work is waited for.
     Strict,
-    /// The same in code that may have changed, where a failure may come from another place.
-    Later,
     /// A look-alike may stand in for a control, and steps that cannot be found are left out.
     Lenient { waits: bool },
 }
@@ -51,14 +50,19 @@ pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<Replay
     let mut session = Session::new(app, settings, None);
     session.purpose = Purpose::Confirm;
     let path: Vec<Proposal> = finding.steps.iter().cloned().map(Proposal::from).collect();
-    let mut replayed = Replayed { verdict: Verdict::Fixed, attempts: 0 };
+    let mut replayed = Replayed { verdict: Verdict::Fixed, attempts: 0, others: Vec::new() };
     let mut whole = 0;
     while whole < attempts_needed(finding) && replayed.attempts < whole + 2 {
         replayed.attempts += 1;
-        match session.follow(&path, &finding.failure, Manner::Later)? {
+        match session.follow(&path, &finding.failure, Manner::Strict)? {
             Verdict::Reproduced => return Ok(Replayed { verdict: Verdict::Reproduced, ..replayed }),
             Verdict::Fixed => whole += 1,
             diverged => replayed.verdict = diverged,
+        }
+    }
+    for failure in std::mem::take(&mut session.met_on_the_way) {
+        if !settings.is_known(&failure) && !settings.ignores(&failure) && !session.doubts(&failure) {
+            replayed.others.push(failure);
         }
     }
     Ok(if whole == attempts_needed(finding) {
@@ -68,22 +72,55 @@ pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<Replay
     })
 }
 
-/// The chance that one attempt shows the failure is taken by Laplace's rule.
+/// So many attempts all miss a failure that is still there with a chance below what [`CONFIDENCE`] leaves. The chance of
+/// each miss is taken by Laplace's rule, from the replays before it. Of steps that never showed the failure, no number
+/// of misses proves anything, so they are merely given a few tries.
 fn attempts_needed(finding: &Finding) -> u32 {
-    let chance = f64::from(finding.reproduced + 1) / f64::from(finding.attempts.max(finding.reproduced) + 2);
-    (((1.0 - CONFIDENCE).ln() / (1.0 - chance).ln()).ceil() as u32).clamp(1, MOST_REPLAYS)
+    if finding.reproduced == 0 {
+        return UNPROVEN_ATTEMPTS;
+    }
+    let (attempts, mut all_miss, mut needed) = (finding.attempts.max(finding.reproduced), 1.0, 0);
+    while all_miss > 1.0 - CONFIDENCE {
+        all_miss *= f64::from(attempts - finding.reproduced + needed + 1) / f64::from(attempts + needed + 2);
+        needed += 1;
+    }
+    needed
 }
 
 impl Session<'_> {
+    /// Whether the failure shows each time that the app's clock is moved on, and not at the app's own pace.
+    pub fn needs_moved_clock(&mut self, path: &[Step], failure: &Failure) -> Result<bool> {
+        let path: Vec<Proposal> = path.iter().cloned().map(Proposal::from).collect();
+        let hurried = self.hurries;
+        for (hurries, expected) in
+            [(false, Verdict::Fixed), (true, Verdict::Reproduced), (true, Verdict::Reproduced)]
+        {
+            self.hurries = hurries;
+            let verdict = self.follow(&path, failure, Manner::Strict);
+            self.hurries = hurried;
+            if verdict? != expected || self.has_moved_clock != hurries {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the failure is among those that were seen. The others are kept.
+    fn shows(&mut self, seen: &Seen, failure: &Failure) -> bool {
+        for other in seen.failures.iter().filter(|other| !other.is_same(failure)) {
+            if !self.met_on_the_way.iter().any(|met| met.is_same(other)) {
+                self.met_on_the_way.push(other.clone());
+            }
+        }
+        seen.failures.iter().any(|each| each.is_same(failure))
+    }
+
     /// Follows a path until the failure shows. The session's trail then holds the steps that were taken.
     pub fn follow(&mut self, path: &[Proposal], failure: &Failure, manner: Manner) -> Result<Verdict> {
-        let says_same =
-            |each: &Failure| each.kind == failure.kind && mask(&each.message) == mask(&failure.message);
-        let is_it = |each: &Failure| each.id == failure.id || (manner == Manner::Later && says_same(each));
-        let shows = |seen: &Seen| seen.failures.iter().any(is_it);
         let waits = manner != Manner::Lenient { waits: false };
         let mut renamed = Vec::new();
-        if shows(&self.reset()?) {
+        let opened = self.reset()?;
+        if self.shows(&opened, failure) {
             return Ok(Verdict::Reproduced);
         }
         for (index, proposal) in path.iter().enumerate() {
@@ -98,7 +135,7 @@ impl Session<'_> {
                     break;
                 }
                 match self.wait()? {
-                    Some(seen) if shows(&seen) => return Ok(Verdict::Reproduced),
+                    Some(seen) if self.shows(&seen, failure) => return Ok(Verdict::Reproduced),
                     Some(_) => action = self.resolve(&steps, manner),
                     None => break,
                 }
@@ -106,7 +143,7 @@ impl Session<'_> {
             action.iter().try_for_each(|action| self.shoot(Some((action, &steps[0]))))?;
             let seen = action.map(|action| self.act(&action, ValueClass::Valid)).transpose()?;
             seen.iter().for_each(|seen| self.note_load(seen.loaded));
-            if seen.as_ref().is_some_and(shows) {
+            if seen.as_ref().is_some_and(|seen| self.shows(seen, failure)) {
                 return Ok(Verdict::Reproduced);
             }
             if manner.is_strict() && seen.is_none_or(|seen| seen.refused) {
@@ -114,8 +151,8 @@ impl Session<'_> {
             }
         }
         let shows_late = match failure.kind {
-            FailureKind::DeadEnd => self.examine_dialog()?.is_some_and(|found| found.id == failure.id),
-            _ => waits && self.scene.is_some() && self.wait()?.is_some_and(|seen| shows(&seen)),
+            FailureKind::DeadEnd => self.examine_dialog()?.is_some_and(|found| found.is_same(failure)),
+            _ => waits && self.scene.is_some() && self.wait()?.is_some_and(|seen| self.shows(&seen, failure)),
         };
         Ok(if shows_late { Verdict::Reproduced } else { Verdict::Fixed })
     }
@@ -129,5 +166,31 @@ impl Session<'_> {
         };
         let action = steps.iter().find_map(|step| step.resolve(snapshot)).or_else(guess)?;
         Guard::new(snapshot, self.settings).allows(&action).then_some(action)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use statewalk_ui::Reset;
+
+    use super::*;
+
+    #[test]
+    fn a_rare_failure_needs_as_many_replays_as_the_certainty_asks() {
+        let needed = |reproduced, attempts| {
+            let failure = crate::oracle::failure(FailureKind::Exception, String::new(), "");
+            let (steps, reset) = (Vec::new(), Reset::Client);
+            attempts_needed(&Finding {
+                failure,
+                steps,
+                reproduced,
+                attempts,
+                reset,
+                needs_data: false,
+                known: false,
+            })
+        };
+        // After 3 of 3, five misses in a row have a chance of 1 in 126. After 1 of 8, n have 72 in (8 + n)(9 + n).
+        assert_eq!((needed(3, 3), needed(1, 8)), (5, 77));
     }
 }

@@ -7,12 +7,19 @@ use statewalk_store::{End, TraceWriter};
 use statewalk_ui::{Driver, Note, Stop};
 
 use crate::confirm::Sighting;
+use crate::outage::Suspicion;
 use crate::session::Session;
 use crate::worker::{Crew, Worker};
 use crate::{App, ExploreError, Person, Result, Settings, lock, strategy};
 
 /// The bound on confirming after an interrupt.
 const HURRIED: Duration = Duration::from_secs(8);
+/// How long a step that is under way may go on once the time is up.
+const OVERTIME: Duration = Duration::from_secs(3);
+/// No step takes longer while the app and the driver work.
+const LONGEST_STEP: Duration = Duration::from_millis(8500);
+/// How many notes an error quotes, since one may be its cause.
+const MOST_HINTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -50,26 +57,86 @@ pub fn explore(
         stop: OnceLock::new(),
     };
     let mut lead = Worker::new(Session::new(app, settings, Some(writer)), &crew);
-    let explored = explore_together(&mut lead, &crew, show);
+    let cancel = lead.session.app.cancel.clone();
+    // The time that a person takes does not count.
+    if let (Some(time), Person::Absent) = (settings.time, settings.person) {
+        cancel.set_deadline(Some(lead.session.began + time + OVERTIME));
+    }
+    let mut explored = explore_together(&mut lead, &crew, show);
     let mut session = lead.session;
-    let stopped = match &explored {
-        Err(error) if !error.is_cancelled() => Stop::Error,
-        _ => crew.stop.get().copied().unwrap_or(Stop::Interrupted),
-    };
     let ms = session.began.elapsed().as_millis() as u64;
+    let is_cut_short = cancel.is_overdue();
+    let mut stopped = match crew.stop.get().copied().unwrap_or(Stop::Interrupted) {
+        Stop::Interrupted if is_cut_short && !cancel.is_interrupted() => Stop::Time,
+        stop => stop,
+    };
+    let is_whole =
+        matches!(stopped, Stop::Time | Stop::Steps | Stop::Exhausted) && settings.person != Person::Records;
+    explored = unless_cancelled(explored);
+    if is_whole && explored.is_ok() {
+        // The last steps may have needed no server.
+        explored = unless_cancelled(session.sit_out_outage(Suspicion::Strong).map(drop));
+    }
+    cancel.set_deadline(None);
+    if explored.is_err() {
+        stopped = Stop::Error;
+    }
     session.write_coverage()?;
     session.ledger().write(|writer| writer.end(End { stopped, ms }))?;
     let mut sightings = lock(&crew.sightings);
-    for doubted in sightings.extract_if(.., |sighting| session.doubts(&sighting.failure)) {
-        session.ledger().write(|writer| writer.withdraw(&doubted.failure.id))?;
-    }
-    let confirmed = match explored {
-        Err(error) if stopped == Stop::Error => Err(error),
-        // The window may be gone, and steps that a person took need no replay to be believed.
-        _ if settings.person == Person::Records => Ok(()),
-        _ => confirm(&mut session, &sightings, stopped == Stop::Interrupted, show),
+    let is_void = |sighting: &mut Sighting| {
+        session.doubts(&sighting.failure) || (sighting.is_cut_short && explored.is_err())
     };
-    confirmed.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })
+    for void in sightings.extract_if(.., is_void) {
+        session.ledger().write(|writer| writer.withdraw(&void.failure.id))?;
+    }
+    let unused = if is_whole { why_unused(&session) } else { None };
+    let concluded = explored.and_then(|()| {
+        // The window may be gone, and steps that a person took need no replay to be believed.
+        if settings.person == Person::Records {
+            return Ok(());
+        }
+        if (stopped == Stop::Interrupted || is_cut_short) && !sightings.is_empty() {
+            cancel.clear();
+            session.app.driver.recover()?;
+        }
+        let findings = confirm(&mut session, &sightings, stopped == Stop::Interrupted, show)?;
+        match unused {
+            Some(reason) if findings == 0 => Err(ExploreError::Unusable(reason)),
+            _ => Ok(()),
+        }
+    });
+    unless_cancelled(concluded).inspect_err(|error| {
+        let mut message = error.to_string();
+        session.secrets.hide([&mut message]);
+        // The error may be that the trace cannot be written.
+        let _ = session.note(Note::new(Note::ERROR, message));
+        let _ = session.ledger().write(|writer| writer.end(End { stopped: Stop::Error, ms }));
+    })
+}
+
+fn unless_cancelled(result: Result<()>) -> Result<()> {
+    result.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })
+}
+
+/// Why a run that came to its end has seen too little for a verdict, if it has.
+fn why_unused(session: &Session<'_>) -> Option<String> {
+    let is_most_of_time = |lasted: Duration| session.settings.time.is_some_and(|time| lasted > time / 2);
+    let ledger = session.ledger();
+    let reason = match session.cut_short_after {
+        Some(lasted) if lasted > LONGEST_STEP && is_most_of_time(lasted) => {
+            format!(
+                "one step was stuck for {} s, until the time was up: {}",
+                lasted.as_secs(),
+                session.last_step()
+            )
+        }
+        _ if !ledger.has_seen_controls => "it showed nothing that a person could use".to_owned(),
+        None if ledger.model.steps == 0 => "no step could be taken in the time".to_owned(),
+        _ => return None,
+    };
+    let hints = ledger.notes.iter().take(MOST_HINTS).map(|note| format!(". {}", note.message));
+    Some(reason + &hints.collect::<String>())
 }
 
 /// The others start once the lead has shown that the app can be reached and signed in to.
@@ -128,27 +195,28 @@ fn help<'a>(
     worker.session.write_coverage().and(worked)
 }
 
+/// Returns how many findings stand.
 fn confirm(
     session: &mut Session<'_>,
     sightings: &[Sighting],
     hurried: bool,
     show: &mut dyn FnMut(Progress),
-) -> Result<()> {
-    let mut time = session.settings.confirm_time;
-    if hurried && !sightings.is_empty() {
-        time = time.min(HURRIED);
-        session.app.cancel.clear();
-        session.app.driver.recover()?;
-    }
-    let deadline = Instant::now() + time;
+) -> Result<usize> {
+    let time = session.settings.confirm_time;
+    let deadline = Instant::now() + if hurried { time.min(HURRIED) } else { time };
+    let mut findings = sightings.len();
     for (index, sighting) in sightings.iter().enumerate() {
-        let Some(left) = deadline.checked_duration_since(Instant::now()) else { break };
+        let left = deadline.saturating_duration_since(Instant::now());
+        // A mere suspicion does not stand without a replay.
+        if left.is_zero() && !sighting.is_cut_short {
+            continue;
+        }
         show(progress(session, Phase::Confirming(index), sightings.len()));
         // Most need far less than their share, so one may take that of another.
         let share = left.mul_f32((1.5 / (sightings.len() - index) as f32).min(1.0));
-        session.confirm(sighting, share)?;
+        findings -= usize::from(!session.confirm(sighting, share)?);
     }
-    Ok(())
+    Ok(findings)
 }
 
 fn progress(session: &Session<'_>, phase: Phase, findings: usize) -> Progress {

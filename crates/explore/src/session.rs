@@ -1,20 +1,21 @@
 //! The one way to the app. Each step is performed, observed, cleaned of secrets, judged and recorded here.
 
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rand::SeedableRng;
 use statewalk_model::{ControlId, Route, Scene};
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
-    Action, Cause, Coverage, Digest, Driver, DriverError, Failure, Gesture, Locator, Note, Performed,
-    Purpose, Record, Reset, Role, Signal, Snapshot, SystemEvent, ValueClass,
+    Action, Cause, Coverage, Digest, Driver, DriverError, Failure, Gesture, Handle, Locator, Note, Performed,
+    Purpose, Record, Reset, Resource, Role, Signal, Snapshot, SystemEvent, ValueClass,
 };
 
 use crate::filming::Camera;
 use crate::invariants::Invariants;
 use crate::ledger::Ledger;
-use crate::oracle::{Occasion, Oracle};
+use crate::oracle::{Occasion, Oracle, hang};
+use crate::outage::Suspicion;
 use crate::secrets::Secrets;
 use crate::sign_in::Entrance;
 use crate::trail::{Taken, Trail};
@@ -42,6 +43,10 @@ pub struct Seen {
     pub new_markup: usize,
     /// Whether the app then asked to sign in.
     pub signed_in: bool,
+    /// The status of 400 or more with which a new page came.
+    pub status: Option<u16>,
+    /// Whether a request of the app's was blocked, got no answer, or was told to come back later.
+    pub lacks_answer: bool,
 }
 
 pub struct Session<'a> {
@@ -58,11 +63,27 @@ pub struct Session<'a> {
     pub began: Instant,
     /// Whether the app's clock has been moved on in the last step.
     pub has_hurried: bool,
+    /// Whether it has been since the last reset.
+    pub has_moved_clock: bool,
     /// Whether it may be, for a purpose other than exploring.
     pub hurries: bool,
     /// Whether a person is using the app.
     pub is_handed_over: bool,
     pub camera: Option<Camera>,
+    /// The failures that replays have met, besides those that they sought.
+    pub met_on_the_way: Vec<Failure>,
+    /// Whether the start page has once been the app's.
+    pub has_opened: bool,
+    /// How often the server has been out.
+    pub outages: usize,
+    /// Whether the last step was cut short, or its page was called off, for taking too long.
+    pub was_too_slow: bool,
+    /// How long the step had lasted that the end of the run's time cut short.
+    pub cut_short_after: Option<Duration>,
+    /// The last since the reset, with the scene on which it was taken.
+    last_action: Option<(Arc<Scene>, Action)>,
+    /// When the app was last seen.
+    seen_at: Instant,
     ledger: Arc<Mutex<Ledger<'a>>>,
     oracle: Oracle,
     invariants: Invariants,
@@ -89,7 +110,15 @@ impl<'a> Session<'a> {
             has_hurried: false,
             hurries: false,
             is_handed_over: false,
+            has_moved_clock: false,
             camera: None,
+            met_on_the_way: Vec::new(),
+            has_opened: false,
+            outages: 0,
+            was_too_slow: false,
+            cut_short_after: None,
+            last_action: None,
+            seen_at: Instant::now(),
             ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
             oracle: Oracle::default(),
             invariants: Invariants::default(),
@@ -135,25 +164,8 @@ impl<'a> Session<'a> {
     /// The client's part of a reset.
     pub fn restart(&mut self, kind: Reset) -> Result<Seen> {
         self.episode += 1;
-        (self.trail, self.invariants) = Default::default();
-        let mut opened = self.app.driver.reset();
-        // The page that was left may be the one that is stuck.
-        if self.scene.take().is_some() && matches!(opened, Err(DriverError::Hung | DriverError::Crashed)) {
-            self.app.driver.recover()?;
-            opened = self.app.driver.reset();
-        }
-        if matches!(opened, Err(DriverError::Unreachable { .. }))
-            && self.episode > 1
-            && self.sit_out_outage("")?
-        {
-            opened = self.app.driver.reset();
-        }
-        let mut seen = self.record(opened, Cause::Reset(kind), self.purpose)?;
-        while self.losses > 0 {
-            let opened = self.app.driver.reset();
-            seen = self.record(opened, Cause::Reset(kind), self.purpose)?;
-        }
-        self.sign_in_if_asked(&mut seen, true)?;
+        (self.trail, self.invariants, self.last_action, self.has_moved_clock) = Default::default();
+        let mut seen = self.open_app(kind)?;
         self.take_stock(&mut seen, false);
         Ok(seen)
     }
@@ -211,23 +223,41 @@ impl<'a> Session<'a> {
     }
 
     pub fn record(&mut self, done: Result<(), DriverError>, cause: Cause, purpose: Purpose) -> Result<Seen> {
+        if let (Some(before), Cause::Act { action, .. }) = (&self.scene, &cause) {
+            self.last_action = Some((Arc::clone(before), action.clone()));
+        }
         let (snapshot, signals) = match self.observe(done) {
             Err(ExploreError::Driver(DriverError::Lost(reason))) => return self.get_over_loss(reason),
+            Err(error) if error.is_cancelled() && !self.app.cancel.is_interrupted() => {
+                return self.cut_short(&cause);
+            }
             observed => observed?,
         };
-        self.losses = 0;
+        (self.losses, self.seen_at) = (0, Instant::now());
         self.has_hurried = signals.contains(&Signal::Hurried);
+        self.has_moved_clock |= self.has_hurried;
+        self.was_too_slow = signals.iter().any(|signal| matches!(signal, Signal::Stalled { .. }));
         let before = self.scene.take();
-        let judgement = self.oracle.judge(&signals, || Occasion {
+        let mut judgement = self.oracle.judge(&signals, || Occasion {
             is_offline: self.trail.is_offline() || matches!(&cause, Cause::Act { action, .. } if action.gesture == Gesture::System { event: SystemEvent::Offline }),
+            shows_new_text: before.as_ref().zip(snapshot.as_ref()).is_some_and(|(before, now)| has_new_text(&before.snapshot, now)),
             ..occasion(before.as_deref(), &cause)
         });
-        let is_doubtful =
-            !judgement.failures.is_empty() || snapshot.as_ref().is_some_and(Snapshot::is_error_page);
-        if is_doubtful && self.sit_out_outage(&occasion(before.as_deref(), &cause).deed)? {
+        if let Some(suspicion) = Suspicion::of(&signals, snapshot.as_ref(), !judgement.failures.is_empty())
+            && self.sit_out_outage(suspicion)?
+        {
             return Ok(Seen { refused: true, ..Seen::default() });
         }
+        for failure in &mut judgement.failures {
+            failure.trigger = Some(self.last_step());
+        }
+        if let Some(shown) = &snapshot {
+            self.ledger().has_seen_controls |=
+                shown.usable().next().is_some() || !shown[Handle::ROOT].keys.is_empty();
+        }
         let mut seen = Seen {
+            status: snapshot.as_ref().and_then(|shown| Signal::status_of(shown, &signals)),
+            lacks_answer: lacks_answer(&signals),
             failures: judgement.failures,
             loaded: signals.contains(&Signal::Loaded),
             wrote: signals.iter().any(|signal| matches!(signal, Signal::Wrote { .. })),
@@ -256,6 +286,29 @@ impl<'a> Session<'a> {
         })?;
         judgement.notes.into_iter().try_for_each(|note| self.note(note))?;
         Ok(seen)
+    }
+
+    /// The last step since the reset, without its data. It is empty if there was none.
+    pub fn last_step(&self) -> String {
+        let told = |(before, action): &(Arc<Scene>, Action)| occasion_of(&before.snapshot, action).deed;
+        self.last_action.as_ref().map(told).unwrap_or_default()
+    }
+
+    /// The run's time is over while the app is awaited. Nothing is recorded, but a step may have made the app hang.
+    fn cut_short(&mut self, cause: &Cause) -> Result<Seen> {
+        let (before, mut signals) = (self.scene.take(), self.app.driver.signals());
+        self.secrets.hide(signals.iter_mut().flat_map(Signal::texts_mut));
+        self.oracle
+            .judge(&signals, Occasion::default)
+            .notes
+            .into_iter()
+            .try_for_each(|note| self.note(note))?;
+        if !matches!(cause, Cause::Act { .. }) {
+            return Err(DriverError::Cancelled.into());
+        }
+        self.sit_out_outage(Suspicion::Strong)?;
+        (self.was_too_slow, self.cut_short_after) = (true, Some(self.seen_at.elapsed()));
+        Ok(Seen { failures: vec![hang(&occasion(before.as_deref(), cause))], ..Seen::default() })
     }
 
     /// Nothing is recorded of the step under way, and the episode is over.
@@ -307,11 +360,15 @@ impl<'a> Session<'a> {
         self.app.driver.screenshot().ok().flatten()
     }
 
-    pub fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {
+    pub fn check_invariants(&mut self, seen: &mut Seen) {
         if let Some(scene) = self.scene.as_ref().filter(|_| !self.settings.invariants.is_empty()) {
             self.ledger().names.see(&self.settings.invariants, scene);
             seen.failures.extend(self.invariants.judge(&self.settings.invariants, scene));
         }
+    }
+
+    pub fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {
+        self.check_invariants(seen);
         if let Some(scene) = self.scene.as_ref().filter(|_| self.shares_data()) {
             self.ledger().provenance.witness(&self.trail, has_stepped, scene, seen.failures.is_empty());
         }
@@ -352,10 +409,32 @@ fn request(signal: &Signal) -> Option<Digest> {
     Some(Digest::of(method).text(&Route::of(url).to_string()))
 }
 
+fn lacks_answer(signals: &[Signal]) -> bool {
+    // With third parties blocked, the user has chosen to do without them.
+    let is_by_choice =
+        signals.iter().any(|signal| matches!(signal, Signal::Blocked { resource: Resource::Script, .. }));
+    signals.iter().any(|signal| match signal {
+        Signal::BlockedWrite { resource, .. } => *resource != Resource::Asset && !is_by_choice,
+        Signal::Unanswered { third_party, .. } | Signal::Http { status: 429, third_party, .. } => {
+            !third_party
+        }
+        other => matches!(other, Signal::TimedOut { .. }),
+    })
+}
+
+fn has_new_text(before: &Snapshot, now: &Snapshot) -> bool {
+    let is_new = |text: &str| before.widgets().iter().all(|old| old.name != text);
+    now.widgets().iter().any(|widget| !widget.is_control() && !widget.volatile && is_new(&widget.name))
+}
+
 fn occasion(before: Option<&Scene>, cause: &Cause) -> Occasion {
-    let (Some(Scene { snapshot, .. }), Cause::Act { action, .. }) = (before, cause) else {
-        return Occasion::default();
-    };
+    match (before, cause) {
+        (Some(before), Cause::Act { action, .. }) => occasion_of(&before.snapshot, action),
+        _ => Occasion::default(),
+    }
+}
+
+fn occasion_of(snapshot: &Snapshot, action: &Action) -> Occasion {
     let mut step = action.map(|&handle| Locator { place: None, ..Locator::loose(snapshot, handle) });
     if let Gesture::Type { text, .. } = &mut step.gesture {
         *text = if text.is_empty() { String::new() } else { "*".to_owned() };
@@ -366,6 +445,6 @@ fn occasion(before: Option<&Scene>, cause: &Cause) -> Occasion {
     Occasion {
         followed_link: on_link && action.gesture == Gesture::Click,
         deed: step.to_string(),
-        is_offline: false,
+        ..Occasion::default()
     }
 }

@@ -1,6 +1,5 @@
 //! What the explorer is told.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -36,8 +35,8 @@ pub struct Settings {
     pub ignore: Vec<Ignore>,
     /// The properties that are judged after every step.
     pub invariants: Vec<Question>,
-    /// The ids of the findings that are already known.
-    pub baseline: BTreeSet<String>,
+    /// The failures that are already known.
+    pub baseline: Vec<Failure>,
     /// The findings of the run so far, if it goes on after an end.
     pub found: Vec<Finding>,
     pub abstraction: Abstraction,
@@ -52,6 +51,18 @@ pub struct Settings {
     pub prior: Option<Arc<Model>>,
     /// For the fields whose label fits, the texts to use in turn.
     pub values: Vec<(Wildcard, Vec<String>)>,
+    /// Tells the user what no run is there to note.
+    pub warn: Option<fn(&str)>,
+}
+
+impl Settings {
+    pub fn is_known(&self, failure: &Failure) -> bool {
+        self.baseline.iter().any(|known| known.is_same(failure))
+    }
+
+    pub fn ignores(&self, failure: &Failure) -> bool {
+        self.ignore.iter().any(|rule| rule.covers(failure))
+    }
 }
 
 impl Default for Settings {
@@ -73,7 +84,7 @@ impl Default for Settings {
             found: Vec::new(),
             ignore: Vec::new(),
             invariants: Vec::new(),
-            baseline: BTreeSet::new(),
+            baseline: Vec::new(),
             abstraction: Abstraction::default(),
             strategy: StrategyName::default(),
             jobs: 1,
@@ -82,6 +93,7 @@ impl Default for Settings {
             person: Person::Absent,
             prior: None,
             values: Vec::new(),
+            warn: None,
         }
     }
 }

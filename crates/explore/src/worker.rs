@@ -116,13 +116,13 @@ impl<'c, 'a> Worker<'c, 'a> {
     pub fn reason_to_stop(&self) -> Option<Stop> {
         let settings = self.session.settings;
         let is_new = |Sighting { failure, .. }: &Sighting| {
-            !settings.baseline.contains(&failure.id) && !self.session.doubts(failure)
+            !settings.is_known(failure) && !self.session.doubts(failure)
         };
         let may_fail = settings.fail_fast && self.session.ledger().model.steps >= settings.least_steps;
         let has_failed = may_fail && lock(&self.crew.sightings).iter().any(is_new);
         let is_exhausted = lock(&self.crew.strategy).is_exhausted() && !self.is_freshly_helped();
         let reasons = [
-            (self.session.app.cancel.is_set(), Stop::Interrupted),
+            (self.session.app.cancel.is_interrupted(), Stop::Interrupted),
             (has_failed, Stop::FailFast),
             (self.session.is_out_of_steps(), Stop::Steps),
             (
@@ -245,16 +245,16 @@ impl<'c, 'a> Worker<'c, 'a> {
     pub fn sight(&mut self, failures: Vec<Failure>) -> Result<()> {
         let (session, mut sightings) = (&self.session, lock(&self.crew.sightings));
         for failure in failures {
-            if session.settings.ignore.iter().any(|rule| rule.covers(&failure)) {
+            if session.settings.ignores(&failure) {
                 session.note(Note::new("ignored", format!("Ignored by a rule: {}", failure.message)))?;
             } else if session
                 .settings
                 .found
                 .iter()
-                .any(|found| found.failure.id == failure.id && found.reproduced > 0)
+                .any(|found| found.failure.is_same(&failure) && found.reproduced > 0)
             {
                 continue;
-            } else if let Some(known) = sightings.iter_mut().find(|known| known.failure.id == failure.id) {
+            } else if let Some(known) = sightings.iter_mut().find(|known| known.failure.is_same(&failure)) {
                 known.add(session);
             } else {
                 let sighting = Sighting::new(failure, session);

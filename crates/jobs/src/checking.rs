@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use statewalk_explore::Player;
 use statewalk_testgen::{Words, is_adrift};
 use statewalk_ui::text::mask;
-use statewalk_ui::{Expectation, Pattern, Role, Suite, Test};
+use statewalk_ui::{Expectation, Pattern, Role, Test};
 
 use crate::performance::Performance;
 use crate::purpose::Purpose;
@@ -36,18 +36,17 @@ impl Candidate {
     }
 }
 
-/// Repeats each test until a run changes nothing of it, and returns those that get there. The app's failures are
-/// added to the suite.
+/// Repeats each test until a run changes nothing of it, and returns those that get there.
 ///
 /// Where tests share the server's data, each meets what the others have left. So all are run in every round: first
 /// backwards, and then at least twice in their own order, as they will be from then on.
 pub fn check(
     player: &mut Player<'_>,
-    suite: &mut Suite,
+    keeps_data: bool,
     mut candidates: Vec<Candidate>,
     show: &mut dyn FnMut(Progress),
 ) -> Result<Vec<Candidate>> {
-    let (mut fickle, shares) = (Fickle::new(), suite.keeps_data);
+    let (mut fickle, shares) = (Fickle::new(), keeps_data);
     for round in 0..MOST_ROUNDS {
         let mut due: Vec<_> = candidates.iter_mut().filter(|each| shares || !each.is_steady).collect();
         if round == 0 {
@@ -58,7 +57,7 @@ pub fn check(
             show(Progress::Checking { done, tests });
             let mut performance = Performance::begin_afresh(player, &candidate.test)?;
             mend(&mut performance, shares, &mut fickle)?;
-            suite.know(&performance.failures);
+            performance.look_for_dead_end()?;
             let test = candidate.purpose.trim(performance.finish());
             candidate.is_steady = test == candidate.test;
             candidate.test = test;

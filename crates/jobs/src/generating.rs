@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use statewalk_explore::Player;
+use statewalk_explore::{ExploreError, Player};
 use statewalk_testgen::{Chart, Errand, Expecter, Goals, Guide, Move, Route};
 use statewalk_ui::{Suite, Test};
 
@@ -36,6 +36,8 @@ pub struct Generated {
     pub suite: Suite,
     /// The goals that no test meets.
     pub unmet: Vec<usize>,
+    /// Those of them that a draft had met, though its test was not steady.
+    pub unsteady: Vec<usize>,
     pub ending: Ending,
 }
 
@@ -67,11 +69,12 @@ pub fn generate(
             _ if tour.is_late() => break Ending::Time,
             _ => {}
         }
-        let Some(mut draft) = Draft::begin(player, chart, suite.keeps_data)? else { break Ending::Exhausted };
+        let Some(mut draft) = Draft::begin(player, chart, suite.keeps_data)? else {
+            return Err(ExploreError::Unusable("it hangs or crashes as it opens".to_owned()));
+        };
         let goes_on = tour.fill(&mut draft)?;
         tracing::debug!(steps = draft.len(), met = draft.met.len(), "drafted");
         let steps = draft.close(limits.reloads)?;
-        suite.know(&draft.failures);
         if let Some(steps) = steps {
             let test = draft.test(steps, &mut expecter, &mut []);
             drafted.push(Candidate::new(test, draft.purpose()));
@@ -80,12 +83,15 @@ pub fn generate(
             break Ending::Exhausted;
         }
     };
+    let mut unsteady: Vec<_> =
+        drafted.iter().flat_map(|each| &each.purpose.met).map(|&(_, goal)| goal).collect();
     let mut is_met = vec![false; total];
-    for Candidate { test, purpose, .. } in check(player, &mut suite, drafted, show)? {
+    for Candidate { test, purpose, .. } in check(player, suite.keeps_data, drafted, show)? {
         purpose.met.iter().for_each(|&(_, goal)| is_met[goal] = true);
         suite.tests.push(Test { name: purpose.name(&test, chart, &suite.tests), ..test });
     }
-    Ok(Generated { suite, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
+    unsteady.retain(|&goal| !is_met[goal]);
+    Ok(Generated { suite, unsteady, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
 }
 
 impl Tour<'_> {

@@ -27,7 +27,7 @@ pub use novice::{Strayed, stray};
 pub use planning::{Planned, plan};
 pub use running::{Results, run};
 pub use subject::{Interface, Subject};
-pub use transcribing::{Transcript, transcribe, transcribe_finding};
+pub use transcribing::{transcribe, transcribe_finding};
 pub use updating::{Update, update};
 
 #[derive(Clone, Copy, Debug)]

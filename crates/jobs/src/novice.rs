@@ -117,7 +117,7 @@ impl Walker<'_, '_> {
             }
             self.taken.push(wish.clone());
             for failure in self.draft.failures.drain(..) {
-                if self.failures.iter().all(|(known, _)| known.id != failure.id) {
+                if self.failures.iter().all(|(known, _)| !known.is_same(&failure)) {
                     let steps = self.draft.episode.strides.iter().map(|stride| stride.step.clone());
                     self.failures.push((failure, steps.collect()));
                 }

@@ -20,6 +20,8 @@ pub struct Performance<'p, 'a> {
     /// Those that nobody has taken yet.
     pub failures: Vec<Failure>,
     pub has_written: bool,
+    /// Whether a request of the app's has gone without its answer.
+    pub lacks_answer: bool,
 }
 
 impl<'p, 'a> Performance<'p, 'a> {
@@ -29,8 +31,8 @@ impl<'p, 'a> Performance<'p, 'a> {
         let words = test.words().into_iter().filter(|_| renews && test.writes);
         let renamed: Vec<_> = words.map(|old| (old, player.new_word())).collect();
         renamed.iter().for_each(|(old, new)| test.replace(old, new));
-        let failures = player.start()?.failures;
-        Ok(Self { player, test, renamed, failures, has_written: false })
+        let Happened { failures, lacks_answer, .. } = player.start()?;
+        Ok(Self { player, test, renamed, failures, has_written: false, lacks_answer })
     }
 
     /// After restoring the server, where that can be done.
@@ -49,6 +51,14 @@ impl<'p, 'a> Performance<'p, 'a> {
     fn note(&mut self, happened: &mut Happened) {
         self.failures.append(&mut happened.failures);
         self.has_written |= happened.wrote;
+        self.lacks_answer |= happened.lacks_answer;
+    }
+
+    /// Ends the test by seeing whether a dialog that it has left open can be closed.
+    pub fn look_for_dead_end(&mut self) -> Result<()> {
+        let mut happened = self.player.look_for_dead_end()?;
+        self.note(&mut happened);
+        Ok(())
     }
 
     /// Looks for something, and waits for the app's late work while it is not there.

@@ -171,7 +171,7 @@ impl<'a> Quest<'_, 'a> {
     /// A plan has worked once its test has shown the goal again, from another reset.
     fn test_of(&mut self, itinerary: &Itinerary) -> Result<std::result::Result<Test, Setback>> {
         let (suite, unsteady) =
-            (&mut self.planned.suite, Setback { stage: itinerary.stages.len() - 1, at: None });
+            (&self.planned.suite, Setback { stage: itinerary.stages.len() - 1, at: None });
         let Some(mut journey) =
             Journey::begin(self.player, self.chart, self.planner, suite.keeps_data, self.is_late)?
         else {
@@ -181,10 +181,10 @@ impl<'a> Quest<'_, 'a> {
             return Ok(Err(setback));
         }
         let Journey { draft, mut proofs, .. } = journey;
-        suite.know(&draft.failures);
         let test = draft.test(draft.len(), &mut Expecter::new(self.chart), &mut proofs);
         let (steps, purpose) = (test.steps.len(), Purpose::of_each_step(&test));
-        let checked = check(self.player, suite, vec![Candidate::new(test, purpose)], &mut |_| {})?.pop();
+        let checked =
+            check(self.player, suite.keeps_data, vec![Candidate::new(test, purpose)], &mut |_| {})?.pop();
         let is_whole = |test: &Test| {
             test.steps.len() == steps
                 && proofs.iter().all(|(steps, proof)| test.expected(*steps).contains(proof))

@@ -5,10 +5,14 @@ use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use statewalk_explore::Player;
-use statewalk_ui::{Coverage, Fault, Mismatch, Outcome, Step, Suite, Test, in_place_of};
+use statewalk_ui::{
+    Coverage, Expectation, Failure, Fault, Mismatch, Outcome, Step, Suite, Test, in_place_of,
+};
 
 use crate::Result;
 use crate::performance::Performance;
+
+const STOPPED: &str = "the app has stopped";
 
 /// The tests that were run, in the suite's order.
 #[derive(Default)]
@@ -18,7 +22,7 @@ pub struct Results {
 }
 
 /// `results` is filled as it goes, so that an error loses nothing. A test that fails is run once more, alone and at
-/// the app's own pace, and only fails if it does so again.
+/// the app's own pace. An expectation that then holds was flaky; a failure of the app counts in either attempt.
 pub fn run(
     player: &mut Player<'_>,
     suite: &Suite,
@@ -68,11 +72,18 @@ fn run_alone(player: &mut Player<'_>, suite: &Suite, test: &Test, earlier: Optio
     player.hurry(false);
     let second = attempt(player, first.path.len());
     player.hurry(true);
-    second.map(|second| Outcome {
-        flake: second.fault.is_none().then_some(first),
-        time: time + second.time,
-        ..second
-    })
+    let second = second?;
+    let second = Outcome { time: time + second.time, ..second };
+    if second.fault.as_ref().is_some_and(|fault| !fault.failures.is_empty()) {
+        return Ok(second);
+    }
+    for failure in &first.failures {
+        if !player.needs_moved_clock(&first.path, failure)? {
+            return Ok(Outcome { fault: Some(first), ..second });
+        }
+    }
+    let is_flaky = second.fault.is_none() && first.failures.is_empty();
+    Ok(Outcome { flake: is_flaky.then_some(first), ..second })
 }
 
 /// Each browser takes the next test that is left. This thread's is one of them.
@@ -129,17 +140,26 @@ fn outcome(
     began: Instant,
     suspect: usize,
 ) -> Result<Outcome> {
-    let mut fault = None;
-    for steps in 0..=performance.test.steps.len() {
+    let (mut fault, last) = (None, performance.test.steps.len());
+    for steps in 0..=last {
         let step = steps
             .checked_sub(1)
             .filter(|_| steps == suspect)
             .map(|index| &performance.test.steps[index].step);
         let before = step.and_then(|step| performance.player.picture(step));
-        let mismatches = mismatches(&mut performance, suite, steps)?;
-        if !mismatches.is_empty() {
+        let unmet = unmet_expectations(&mut performance, steps)?;
+        let mut failures = new_failures(&mut performance, suite);
+        let has_failed = !unmet.is_empty() || !failures.is_empty();
+        let mut screenshot = has_failed.then(|| performance.player.screenshot()).flatten();
+        if failures.is_empty() && (has_failed || steps == last) {
+            performance.look_for_dead_end()?;
+            failures = new_failures(&mut performance, suite);
+        }
+        if !unmet.is_empty() || !failures.is_empty() {
+            screenshot = screenshot.or_else(|| performance.player.screenshot());
             let path = performance.test.steps[..steps].iter().map(|each| each.step.clone()).collect();
-            fault = Some(Fault { path, mismatches, before, screenshot: performance.player.screenshot() });
+            let mismatches = failures.iter().map(mismatch_of).chain(unmet).collect();
+            fault = Some(Fault { path, mismatches, failures, before, screenshot });
             break;
         }
     }
@@ -147,31 +167,32 @@ fn outcome(
 }
 
 /// Takes the last of this many steps, and judges what is then seen.
-fn mismatches(performance: &mut Performance<'_, '_>, suite: &Suite, steps: usize) -> Result<Vec<Mismatch>> {
-    let mut found = Vec::new();
+fn unmet_expectations(performance: &mut Performance<'_, '_>, steps: usize) -> Result<Vec<Mismatch>> {
     if steps > 0 && performance.step(steps - 1)?.is_none() {
-        let step = &performance.test.steps[steps - 1].step;
-        found.push(Mismatch {
-            expected: "a step that can be taken".to_owned(),
-            seen: hindrance(step, performance.player),
-        });
-    } else {
-        let (broken, scene) = (performance.broken(steps)?, performance.player.scene());
-        let told =
-            broken.iter().filter_map(|each| Some((each.to_string(), each.seen(&scene.as_ref()?.snapshot))));
-        found.extend(told.map(|(expected, seen)| Mismatch { expected, seen }));
+        let seen = hindrance(&performance.test.steps[steps - 1].step, performance.player);
+        return Ok(vec![Mismatch { expected: "a step that can be taken".to_owned(), seen }]);
     }
+    let broken = performance.broken(steps)?;
+    let mismatch = |each: &Expectation| {
+        let scene = performance.player.scene();
+        let seen = scene.map_or(STOPPED.to_owned(), |scene| each.seen(&scene.snapshot));
+        Mismatch { expected: each.to_string(), seen }
+    };
+    Ok(broken.iter().map(mismatch).collect())
+}
+
+/// Those since the last call. One that has stopped the app counts even if it is known.
+fn new_failures(performance: &mut Performance<'_, '_>, suite: &Suite) -> Vec<Failure> {
     let has_stopped = performance.player.scene().is_none();
-    let failures = performance.failures.drain(..).filter(|failure| has_stopped || !suite.knows(failure));
-    let failures = failures.map(|failure| Mismatch {
-        expected: "no failure".to_owned(),
-        seen: format!("[{}] {}", failure.kind, failure.message),
-    });
-    Ok(failures.chain(found).collect())
+    performance.failures.drain(..).filter(|failure| has_stopped || !suite.knows(failure)).collect()
+}
+
+fn mismatch_of(failure: &Failure) -> Mismatch {
+    Mismatch { expected: "no failure".to_owned(), seen: format!("[{}] {}", failure.kind, failure.message) }
 }
 
 fn hindrance(step: &Step, player: &Player<'_>) -> String {
-    let Some(scene) = player.scene() else { return "the app has stopped".to_owned() };
+    let Some(scene) = player.scene() else { return STOPPED.to_owned() };
     let missing =
         step.target.iter().chain(&step.onto).find(|locator| locator.find(&scene.snapshot).is_none());
     match (missing, step.resolve(&scene.snapshot)) {

@@ -13,35 +13,50 @@ use statewalk_ui::{
 use crate::Result;
 use crate::performance::Performance;
 
-/// A script, and whether it has all that it should.
-pub struct Transcript {
-    pub script: Script,
-    /// The first step that could not be taken or located, or after which an expectation failed. It ends before that.
-    pub cut_at: Option<usize>,
-}
-
-pub fn transcribe_finding(player: &mut Player<'_>, finding: &Finding) -> Result<Transcript> {
+pub fn transcribe_finding(player: &mut Player<'_>, finding: &Finding) -> Result<Script> {
     let failure = &finding.failure;
     let name = failure.title();
     let steps = finding.steps.iter().cloned().map(TestStep::from).collect();
-    let mut transcript = transcribe(player, &Test { name, writes: true, steps, ..Test::default() })?;
-    transcript.script.failure = Some(failure.clone());
-    Ok(transcript)
+    let script = transcribe(player, &Test { name, writes: true, steps, ..Test::default() })?;
+    Ok(Script { failure: Some(failure.clone()), ..script })
 }
 
-pub fn transcribe(player: &mut Player<'_>, test: &Test) -> Result<Transcript> {
+/// A test that is cut short gets a second attempt at the app's own pace, as when it is run.
+pub fn transcribe(player: &mut Player<'_>, test: &Test) -> Result<Script> {
+    let first = attempt(player, test)?;
+    if first.cut.is_none() {
+        return Ok(first);
+    }
+    player.hurry(false);
+    let second = attempt(player, test);
+    player.hurry(true);
+    second
+}
+
+/// It ends before a step that cannot be taken or located, or after which an expectation fails.
+fn attempt(player: &mut Player<'_>, test: &Test) -> Result<Script> {
     let renews = test.writes && !player.restores_server();
     let mut scribe = Scribe { performance: Performance::begin_afresh(player, test)?, seen: HashMap::new() };
     let words = if renews { scribe.performance.test.words() } else { Vec::new() };
     let mut script = Script { name: test.name.clone(), words, ..Script::default() };
     for steps in 0..=test.steps.len() {
         match scribe.stop(steps)? {
-            Some(stop) => script.stops.push(stop),
-            None => return Ok(Transcript { script, cut_at: Some(steps) }),
+            Ok(stop) => script.stops.push(stop),
+            Err(reason) => {
+                let place = match steps.checked_sub(1) {
+                    Some(index) => format!("at step {steps} ({})", test.steps[index].step),
+                    None => "as the app opens".to_owned(),
+                };
+                script.cut = Some(format!("The export of this test ends {place}: {reason}"));
+                break;
+            }
         }
     }
-    Ok(Transcript { script, cut_at: None })
+    Ok(script)
 }
+
+/// Or why the script cannot go on.
+type OrReason<T> = std::result::Result<T, String>;
 
 struct Scribe<'p, 'a> {
     performance: Performance<'p, 'a>,
@@ -50,13 +65,16 @@ struct Scribe<'p, 'a> {
 }
 
 impl Scribe<'_, '_> {
-    fn stop(&mut self, steps: usize) -> Result<Option<Stop>> {
-        let step = steps.checked_sub(1).map(|index| self.step(index)).transpose()?;
-        if matches!(step, Some(None)) || !self.performance.broken(steps)?.is_empty() {
-            return Ok(None);
+    fn stop(&mut self, steps: usize) -> Result<OrReason<Stop>> {
+        let step = match steps.checked_sub(1).map(|index| self.step(index)).transpose()?.transpose() {
+            Ok(step) => step,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        if let Some(broken) = self.performance.broken(steps)?.first() {
+            return Ok(Err(format!("it is not so that {broken}")));
         }
-        let mut stop = Stop { step: step.flatten(), ..Stop::default() };
-        let Some(scene) = self.performance.player.scene() else { return Ok(Some(stop)) };
+        let mut stop = Stop { step, ..Stop::default() };
+        let Some(scene) = self.performance.player.scene() else { return Ok(Ok(stop)) };
         stop.window = scene.snapshot.window;
         stop.leaves_page = stop.window == WindowKind::Native && scene.snapshot.title() == "beforeunload";
         for expectation in self.performance.test.expected(steps).to_vec() {
@@ -68,21 +86,24 @@ impl Scribe<'_, '_> {
             }
         }
         self.look_ahead(steps, &scene)?;
-        Ok(Some(stop))
+        Ok(Ok(stop))
     }
 
-    fn step(&mut self, index: usize) -> Result<Option<Transcribed>> {
+    fn step(&mut self, index: usize) -> Result<OrReason<Transcribed>> {
+        let refused = || Ok(Err("the app does not take it".to_owned()));
         let step = self.performance.test.steps[index].step.clone();
-        let Some(action) = self.performance.resolve(&step)? else { return Ok(None) };
+        let Some(action) = self.performance.resolve(&step)? else { return refused() };
         let is_native =
             self.performance.player.scene().is_some_and(|scene| scene.snapshot.window == WindowKind::Native);
         let taken = self.performance.player.transcribe(&action, step)?;
-        if action.target.is_some() && taken.target.is_none() && !is_native {
-            return Ok(None);
+        let is_lost = (action.target.is_some() && taken.target.is_none())
+            || (action.onto.is_some() && taken.onto.is_none());
+        if is_lost && !is_native {
+            return Ok(Err("Playwright has no way to find its control".to_owned()));
         }
-        let Some(happened) = self.performance.take(&action)? else { return Ok(None) };
+        let Some(happened) = self.performance.take(&action)? else { return refused() };
         let covers_target = !happened.loaded && self.is_overlaid(&taken)?;
-        Ok(Some(Transcribed { loads: happened.loaded, covers_target, ..taken }))
+        Ok(Ok(Transcribed { loads: happened.loaded, covers_target, ..taken }))
     }
 
     /// Whether the middle of the step's target was free, and no longer is.

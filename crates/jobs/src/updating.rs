@@ -1,9 +1,9 @@
 //! Takes what the app now does as what is intended. Only what no longer holds is rewritten.
 
-use statewalk_explore::Player;
+use statewalk_explore::{ExploreError, Player};
 use statewalk_model::{Episode, Journal, Model};
 use statewalk_testgen::{Chart, Expecter, Words};
-use statewalk_ui::{Step, Suite, Test, ValueClass};
+use statewalk_ui::{Expectation, Step, Suite, Test, ValueClass};
 
 use crate::checking::{Candidate, check};
 use crate::performance::Performance;
@@ -20,7 +20,8 @@ pub struct Update {
     pub is_removed: bool,
 }
 
-/// Rewrites the named tests. A failure of the app, such as an exception, is never taken for intended.
+/// Rewrites the named tests. A failure of the app, such as an exception, is never taken for intended, nor is what the
+/// app does without its server. The suite is left as it is if this fails.
 pub fn update(
     player: &mut Player<'_>,
     suite: &mut Suite,
@@ -30,18 +31,22 @@ pub fn update(
     let journal = Journal::default();
     let chart = Chart::new(&Model::default(), &journal);
     let (mut expecter, mut updates) = (Expecter::new(&chart), Vec::new());
-    let mut changed = Vec::new();
+    let (mut changed, outages) = (Vec::new(), player.outages());
     for test in suite.tests.iter().filter(|test| names.contains(&test.name.as_str())) {
         show(Progress::Checking { done: updates.len(), tests: names.len() });
-        let Some((test, dropped)) = rewritten(player, test, suite.keeps_data, &mut expecter)? else {
+        let Some((test, dropped)) = rewritten(player, test, suite, &mut expecter)? else {
             continue;
         };
         updates.push(Update { name: test.name.clone(), dropped, is_removed: false });
         changed.push(test);
     }
     let candidates = changed.iter().map(|test| Candidate::new(test.clone(), Purpose::of_each_step(test)));
-    let mut apart = Suite { keeps_data: suite.keeps_data, ..Suite::default() };
-    let checked = check(player, &mut apart, candidates.collect(), show)?;
+    let checked = check(player, suite.keeps_data, candidates.collect(), show)?;
+    if player.outages() > outages {
+        return Err(ExploreError::Unusable(
+            "the server was out for a time, so no test is updated".to_owned(),
+        ));
+    }
     for (update, before) in updates.iter_mut().zip(changed) {
         let Some(place) = suite.tests.iter().position(|test| test.name == update.name) else { continue };
         let is_left =
@@ -60,17 +65,23 @@ pub fn update(
     Ok(updates)
 }
 
-/// Nothing if the app hangs or crashes.
+/// Whether the app opens on something else altogether, such as a notice of maintenance.
+fn is_elsewhere(expected: &[Expectation], broken: &[Expectation]) -> bool {
+    broken.iter().any(|each| matches!(each, Expectation::Screen(_))) || broken.len() == expected.len().max(1)
+}
+
+/// Nothing if the app fails, lacks an answer of its server, or has nothing in common with the test.
 fn rewritten(
     player: &mut Player<'_>,
     test: &Test,
-    keeps_data: bool,
+    suite: &Suite,
     expecter: &mut Expecter<'_>,
 ) -> Result<Option<(Test, Vec<Step>)>> {
     let mut performance = Performance::begin_afresh(player, test)?;
     let Some(start) = performance.player.scene() else { return Ok(None) };
     let (mut episode, mut scenes, mut dropped) = (Episode::new(&start, true), Vec::new(), Vec::new());
-    let (words, mut taken) = (Words { own: performance.test.words(), keeps_data }, None);
+    let (words, mut taken) = (Words { own: performance.test.words(), keeps_data: suite.keeps_data }, None);
+    let opens_elsewhere = is_elsewhere(&test.expect, &performance.broken(0)?);
     loop {
         let (steps, broken) = (scenes.len(), performance.broken(scenes.len())?);
         let Some(scene) = performance.player.scene() else { return Ok(None) };
@@ -101,7 +112,15 @@ fn rewritten(
             }
         }
         if taken.is_none() {
-            return Ok(Some((performance.finish(), dropped)));
+            break;
         }
     }
+    performance.look_for_dead_end()?;
+    let has_failed =
+        performance.lacks_answer || performance.failures.iter().any(|failure| !suite.knows(failure));
+    let has_found_controls = performance.test.steps.iter().any(|each| each.step.target.is_some());
+    if has_failed || (opens_elsewhere && !has_found_controls && !dropped.is_empty()) {
+        return Ok(None);
+    }
+    Ok(Some((performance.finish(), dropped)))
 }

@@ -1,16 +1,16 @@
 //! A run as JUnit XML: one case for exploring, and one for each finding.
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use statewalk_ui::Finding;
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Finding, Stop};
 
 use crate::Account;
 
 pub fn junit(account: &Account) -> String {
     let mut status = TestCaseStatus::success();
-    if account.stopped == Stop::Error {
+    if let Some(error) = account.error() {
         status = TestCaseStatus::non_success(NonSuccessKind::Error);
-        status.set_message(account.extent());
+        status.set_message(error);
     }
     let mut exploring = TestCase::new("explore", status);
     exploring.set_classname("statewalk").set_time(account.time).set_system_out(account.extent());

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use statewalk_model::asking::{Answer, Question};
 use statewalk_model::{Comparison, Survey};
-use statewalk_ui::text::count;
+use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Coverage, FailureKind, Film, Finding, Note, Outcome, Stop};
 
 pub use formal_views::{logic_view, net_view};
@@ -59,6 +59,7 @@ impl Account {
 
     pub fn verdict(&self) -> String {
         match (self.new_findings(), self.findings.len() - self.new_findings()) {
+            (0, _) if self.stopped == Stop::Error => "No verdict, since the run could not go on".to_owned(),
             (0, 0) => "No findings".to_owned(),
             (new, 0) => count(new, "finding"),
             (0, known) => format!("No new findings, and {known} that the baseline has"),
@@ -76,6 +77,19 @@ impl Account {
             count(self.survey.model.states.len(), "state"),
             self.stopped.reason()
         )
+    }
+
+    /// The notes that say what the run could not see: the hosts that it kept from, and the server's outages.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let notes =
+            self.notes.iter().filter(|note| matches!(note.kind.as_str(), Note::BLOCKED_WRITE | "server"));
+        notes.map(|note| format!("{}.", one_line(&note.message, 400)))
+    }
+
+    /// Why the run could not go on, if it could not.
+    pub fn error(&self) -> Option<&str> {
+        let cause = self.notes.iter().find(|note| note.kind == Note::ERROR);
+        (self.stopped == Stop::Error).then(|| cause.map_or("the run could not go on", |note| &note.message))
     }
 
     /// How good the model is, and how much of the code ran: a sentence for each that is known.

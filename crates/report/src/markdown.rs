@@ -74,6 +74,10 @@ pub fn run_markdown(account: &Account) -> String {
         account.verdict(),
         [account.extent()].into_iter().chain(account.measures()).collect::<Vec<_>>().join(" ")
     );
+    let head = account
+        .warnings()
+        .chain(account.error().map(str::to_owned))
+        .fold(head, |head, warning| format!("{head}\n{}\n", text(&warning)));
     let findings =
         account.findings.iter().filter(|finding| !finding.known).map(|finding| bug_report(account, finding));
     let failing = account.checks.iter().filter(|(_, answer)| !answer.holds);

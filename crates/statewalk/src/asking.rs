@@ -11,7 +11,7 @@ use statewalk_ui::{Cancel, Finding, Note, Reset, Stop};
 
 use crate::Error;
 use crate::config::Config;
-use crate::options::{About, AppOptions};
+use crate::options::About;
 use crate::property::{Property, questions};
 use crate::tester::play;
 
@@ -54,11 +54,11 @@ pub fn follow_up(
     folder: &RunFolder,
     writer: &mut TraceWriter,
     (config, settings): (&Config, &Settings),
-    app: &AppOptions,
+    About { target, app, .. }: &About,
     cancel: &Cancel,
 ) -> Result<(), Error> {
     let trace = Trace::read(folder)?;
-    let Questioned { about, model, mut walks, .. } =
+    let Questioned { model, mut walks, .. } =
         Questioned::new(folder, &trace, &questions(&config.properties))?;
     let has_finding = |question: &Question| {
         trace.findings.iter().any(|finding| finding.failure.id == question.failure().id)
@@ -81,7 +81,7 @@ pub fn follow_up(
         open.iter().filter(|question| !question.examine(&walks).answer.holds).cloned().collect();
     let mut inquired = Ok(());
     if is_whole && !failing.is_empty() {
-        inquired = play(&about.target, app, config, cancel, |player| {
+        inquired = play(target, app, config, cancel, |player| {
             player.read_with(model);
             let limits = (Zeal::Refute, settings.confirm_time.min(LIVE_TIME));
             let done = statewalk_jobs::inquire(player, &mut walks, &failing, limits, &mut |_| {});
@@ -108,12 +108,12 @@ fn conclude(
         let vacuity = answer.vacuity.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
         return Ok(writer
             .note(&Note::new("property", format!("{}: {}{vacuity}", answer.verdict(), question.title())))?);
-    } else if settings.ignore.iter().any(|rule| rule.covers(&failure)) {
+    } else if settings.ignores(&failure) {
         return Ok(writer.note(&Note::new("ignored", format!("Ignored by a rule: {}", failure.message)))?);
     }
     let replays = u32::from(answer.evidence.as_ref().is_some_and(|evidence| evidence.is_confirmed));
     Ok(writer.finding(&Finding {
-        known: settings.baseline.contains(&failure.id),
+        known: settings.is_known(&failure),
         failure,
         steps: answer.evidence.map(|evidence| evidence.steps).unwrap_or_default(),
         reproduced: replays,

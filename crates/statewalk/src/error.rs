@@ -4,6 +4,7 @@ use statewalk_explore::ExploreError;
 use statewalk_store::StoreError;
 use statewalk_ui::DriverError;
 
+use crate::credentials::hidden_in_addresses;
 use crate::source::Excerpt;
 
 /// Its message names the cause and, where there is one, the cure.
@@ -17,7 +18,7 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn usage(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_usage: true, excerpt: None }
+        Self { message: hidden_in_addresses(&message.into()), is_usage: true, excerpt: None }
     }
 
     pub(crate) fn with(self, excerpt: Excerpt) -> Self {
@@ -25,7 +26,7 @@ impl Error {
     }
 
     pub(crate) fn environment(message: impl Into<String>) -> Self {
-        Self { message: message.into(), is_usage: false, excerpt: None }
+        Self { is_usage: false, ..Self::usage(message) }
     }
 
     /// Whether the input was at fault, rather than the browser, the server or the disk.

@@ -15,7 +15,7 @@ use statewalk_ui::Cancel;
 use crate::asking::follow_up;
 use crate::config::Config;
 use crate::launch::launch;
-use crate::options::{About, AppOptions};
+use crate::options::{About, AppOptions, configured};
 use crate::property::{Property, questions};
 use crate::target::{Named, Target};
 use crate::{Error, Run};
@@ -60,6 +60,8 @@ pub struct Explored {
 }
 
 pub fn new_run(out: Option<&Path>, about: &About) -> Result<RunFolder, Error> {
+    let (target, app) = (about.target.without_secrets(), about.app.clone().without_secrets());
+    let about = &About { target, app, ..about.clone() };
     Ok(out.map_or_else(
         || RunFolder::create_next(Path::new(RUNS), about),
         |out| RunFolder::create(out, about),
@@ -168,10 +170,16 @@ impl Explorer {
             },
             |(_, abstraction)| *abstraction,
         );
+        // A run that goes on has been through the file's options.
+        let lower = if self.resumed.is_some() {
+            AppOptions::default()
+        } else {
+            configured(&config, &target, &target, &self.app)
+        };
         let mut options = AppOptions {
             coverage: self.coverage || config.coverage,
             bounds: abstraction.equivalence.needs_bounds(),
-            ..self.app.clone().over(config.app())
+            ..self.app.clone().over(lower)
         };
         options.in_firefox = options.browser.as_deref().is_some_and(Firefox::is_named);
         if strategy == StrategyName::Regui && options.jobs.is_some_and(|jobs| jobs.get() > 1) {
@@ -208,7 +216,7 @@ impl Explorer {
             }),
             ignore: config.ignore.clone(),
             invariants: questions(&config.properties).into_iter().filter(Question::is_invariant).collect(),
-            baseline: known.into_iter().map(|finding| finding.failure.id).collect(),
+            baseline: known.into_iter().map(|finding| finding.failure).collect(),
             abstraction,
             strategy,
             prior,
@@ -237,7 +245,7 @@ impl Explorer {
         let mut error = explore(app, &settings, &mut writer, show).err().map(Error::from);
         drop(servers);
         if !config.properties.is_empty() && !records {
-            error = error.or(follow_up(&folder, &mut writer, (&config, &settings), &about.app, cancel).err());
+            error = error.or(follow_up(&folder, &mut writer, (&config, &settings), &about, cancel).err());
         }
         let run = Run::read(folder.clone())?;
         match error {

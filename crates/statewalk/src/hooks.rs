@@ -8,12 +8,12 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use statewalk_drivers::process::{Ending, Supervised, shell};
-use statewalk_explore::ServerReset;
+use statewalk_explore::{HIDDEN, ServerReset};
 use statewalk_ui::Cancel;
 use statewalk_ui::text::one_line;
 use url::Url;
 
-use crate::Error;
+use crate::{Error, credentials};
 
 /// How long a server may take to listen, or a reset to end.
 const LIMIT: Duration = Duration::from_secs(120);
@@ -23,6 +23,8 @@ const POLL: Duration = Duration::from_millis(10);
 pub struct Hook {
     child: Supervised,
     output: File,
+    /// Those of its command line, which it may repeat.
+    secrets: Vec<String>,
 }
 
 impl Hook {
@@ -30,7 +32,8 @@ impl Hook {
         let output = tempfile::tempfile()?;
         let mut command = shell(line);
         command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
-        Ok(Self { child: Supervised::spawn(&mut command, Ending::Ask)?, output })
+        let secrets = credentials::secrets_in(line).map(str::to_owned).collect();
+        Ok(Self { child: Supervised::spawn(&mut command, Ending::Ask)?, output, secrets })
     }
 
     /// Waits until `is_done`, which is told of a successful end. The error says what happened instead.
@@ -39,7 +42,8 @@ impl Hook {
         loop {
             let fault = match self.child.status() {
                 Some(status) if !status.success() => format!("it ended with {status}"),
-                status if is_done(status) || cancel.is_set() => return Ok(()),
+                // The end of a run's time leaves no server half restored.
+                status if is_done(status) || cancel.is_interrupted() => return Ok(()),
                 _ if began.elapsed() > LIMIT => format!("{} s went by", LIMIT.as_secs()),
                 _ => {
                     sleep(POLL);
@@ -52,9 +56,13 @@ impl Hook {
 
     fn last_words(&mut self) -> String {
         let mut end = Vec::new();
-        let _ = self.output.seek(SeekFrom::End(-300)).or_else(|_| self.output.seek(SeekFrom::Start(0)));
-        let _ = (&self.output).take(300).read_to_end(&mut end);
-        match one_line(&String::from_utf8_lossy(&end), 300) {
+        // More is read than is shown, so that no secret is cut in two.
+        let _ = self.output.seek(SeekFrom::End(-5000)).or_else(|_| self.output.seek(SeekFrom::Start(0)));
+        let _ = (&self.output).take(5000).read_to_end(&mut end);
+        let said = String::from_utf8_lossy(&end).into_owned();
+        let said = self.secrets.iter().fold(said, |said, secret| said.replace(secret, HIDDEN));
+        let start = said.char_indices().rev().nth(299).map_or(0, |(start, _)| start);
+        match one_line(&said[start..], 300) {
             words if words.is_empty() => words,
             words => format!(", after saying: {words}"),
         }
@@ -69,6 +77,10 @@ pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<Hoo
     };
     if listens() {
         return Ok(None);
+    } else if credentials::is_incomplete(line) {
+        return Err(Error::usage(
+            "the start command has a secret in it, and so was not stored; give --start again, or start the app",
+        ));
     }
     let started = Hook::spawn(line)
         .map_err(|error| error.to_string())

@@ -2,14 +2,18 @@
 
 use std::env;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use statewalk_drivers::chromium::{Venue, open_page};
+use statewalk_drivers::status_of;
 use statewalk_drivers::web::{self, StorageState, is_loopback};
 use statewalk_explore::{Account, App, Avoid, Launcher, Settings};
 use statewalk_ui::{Cancel, Wildcard};
 use url::Url;
 
+use crate::credentials::telltales_in;
 use crate::hooks::{Hook, server_reset, start_server};
 use crate::options::AppOptions;
 use crate::remote::Engine;
@@ -30,7 +34,7 @@ pub struct Servers {
 pub fn risk(target: &Target, options: &AppOptions) -> Option<String> {
     match target {
         Target::Url(url) if Url::parse(url).is_ok_and(|url| !is_loopback(&url)) => {
-            Some(format!("{url} is not on this machine"))
+            Some(format!("{target} is not on this machine"))
         }
         Target::Attached(name) => Some(format!("{name} runs with your own files and no sandbox")),
         Target::OpenPage(_) => Some(format!("{target} has your own data")),
@@ -58,11 +62,15 @@ pub fn launch(
             "{risk}, and statewalk presses every button, Delete too; add --yes if its data can be lost"
         )));
     }
-    let (launcher, settings, servers) = if target.is_desktop() || target.is_on_device() {
+    let (launcher, mut settings, servers) = if target.is_desktop() || target.is_on_device() {
         with_no_browser(target, options, cancel)?
     } else {
         in_browser(target, options, cancel)?
     };
+    settings.warn = options.warn;
+    for text in options.start.iter().chain(&options.reset).chain([&target.text()]) {
+        settings.secrets.extend(telltales_in(text));
+    }
     let app = App {
         driver: launcher()?,
         launch_another: Some(launcher),
@@ -137,6 +145,9 @@ fn in_browser(
         .copied()
         .chain(storage.values())
         .flat_map(|value| value.split([' ', ';', '=', '"']));
+    let basic = account.as_ref().map(|account| (account.username.clone(), account.password.clone()));
+    let basic = basic.filter(|(_, password)| !password.is_empty());
+    let is_insecure = options.insecure;
     let settings = Settings {
         account,
         has_given_session: !credentials.is_empty() || options.storage_state.is_some(),
@@ -144,8 +155,19 @@ fn in_browser(
             .filter(|token| token.len() >= SHORTEST_TOKEN)
             .chain(credentials.iter().copied().filter(|value| value.len() > 3))
             .map(str::to_owned)
+            .chain(
+                basic
+                    .iter()
+                    .map(|(username, password)| BASE64_STANDARD.encode(format!("{username}:{password}"))),
+            )
             .collect(),
-        server: statewalk_explore::Server::at(&start).filter(|_| files.is_none()),
+        server: match files {
+            Some(_) => None,
+            None => statewalk_explore::Server::at(
+                &start,
+                Arc::new(move |url, limit| status_of(url, is_insecure, limit)),
+            ),
+        },
         origins: allowed.iter().chain([&start]).map(Url::origin).collect(),
         avoid: options.avoid.clone(),
         ..Settings::default()
@@ -159,6 +181,7 @@ fn in_browser(
         headed: options.headed,
         insecure: options.insecure,
         headers,
+        credentials: basic,
         storage,
         hang_after: options.hang_after.unwrap_or(defaults.hang_after),
         coverage: options.coverage,

@@ -23,6 +23,7 @@ mod asking;
 #[doc(hidden)]
 pub mod command;
 mod config;
+mod credentials;
 mod demo;
 mod desktop;
 mod dialogue;

@@ -14,12 +14,13 @@ use statewalk_ui::is_default;
 
 use crate::Error;
 use crate::config::Config;
+use crate::credentials::{hidden, is_incomplete};
 use crate::desktop::DesktopOptions;
 use crate::property::{Property, Written};
 use crate::source::Source;
 use crate::target::{Named, Target};
 
-/// A run remembers all that is serialised, so no secret is.
+/// A run remembers all that is serialised, once [`AppOptions::without_secrets`] has been through the commands.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "kebab-case")]
 pub struct AppOptions {
@@ -88,6 +89,9 @@ pub struct AppOptions {
     /// Whether a target on another machine may be used.
     #[serde(skip)]
     pub yes: bool,
+    /// Tells the user of something that stops nothing.
+    #[serde(skip)]
+    pub warn: Option<fn(&str)>,
 }
 
 impl AppOptions {
@@ -135,7 +139,12 @@ impl AppOptions {
             ids: self.ids || lower.ids,
             patient: self.patient || lower.patient,
             yes: self.yes || lower.yes,
+            warn: self.warn.or(lower.warn),
         }
+    }
+
+    pub fn without_secrets(self) -> Self {
+        Self { start: self.start.as_deref().map(hidden), reset: self.reset.as_deref().map(hidden), ..self }
     }
 
     /// Without what belongs to one app: only the choice of browser is left.
@@ -153,24 +162,68 @@ impl AppOptions {
     }
 }
 
-/// The target and options of a run or a suite, under what the flags say.
+/// The settings file's options for a target. Its commands go with the target that it names, or else with `usual`.
+pub fn configured(config: &Config, target: &Target, usual: &Target, flags: &AppOptions) -> AppOptions {
+    let is_meant = match &config.target {
+        Some(named) => named.target(&config.folder).is_ok_and(|meant| meant.has_server_of(target)),
+        None => usual.has_server_of(target),
+    };
+    let options = config.app();
+    if *target == Target::Demo {
+        return options.for_any_app();
+    } else if is_meant {
+        return options;
+    }
+    let is_left_out = |own: &Option<String>, flag: &Option<String>| own.is_some() && flag.is_none();
+    if let Some(warn) = flags.warn
+        && (is_left_out(&options.start, &flags.start) || is_left_out(&options.reset, &flags.reset))
+    {
+        warn(
+            "the `start` and `reset` of the settings file are for another target, and are not run; --start and --reset give them for this one",
+        );
+    }
+    AppOptions { start: None, reset: None, ..options }
+}
+
+/// The target and options of a run or a suite, under what the flags say. A secret that was not stored must come again
+/// from those, or from the settings file.
 pub fn remembered(
     given: Option<&Named>,
     flags: AppOptions,
     stored_target: Target,
-    stored: AppOptions,
+    mut stored: AppOptions,
     config: &Config,
 ) -> Result<(Target, AppOptions), Error> {
-    let target = given.map_or(Ok(stored_target.clone()), |named| named.target(Path::new("")))?;
+    let is_stored = |target: &Target| target.without_secrets() == stored_target.without_secrets();
+    let target = match given {
+        Some(named) => named.target(Path::new(""))?,
+        None if is_incomplete(&stored_target.text()) => {
+            let named = config.target.as_ref().and_then(|named| named.target(&config.folder).ok());
+            named.filter(is_stored).ok_or_else(|| {
+                Error::usage(format!("the secret in {stored_target} was not stored; give the target again"))
+            })?
+        }
+        None => stored_target.clone(),
+    };
     // The commands that are remembered serve and restore the old target.
-    let stored =
-        if target == stored_target { stored } else { AppOptions { start: None, reset: None, ..stored } };
-    let configured = if target == Target::Demo { config.app().for_any_app() } else { config.app() };
-    Ok((target, flags.over(stored).over(configured)))
+    if !is_stored(&target) {
+        (stored.start, stored.reset) = (None, None);
+    }
+    let configured = configured(config, &target, &stored_target, &flags);
+    for (command, whole) in [(&mut stored.start, &configured.start), (&mut stored.reset, &configured.reset)] {
+        command.take_if(|command| is_incomplete(command) && whole.is_some());
+    }
+    let options = flags.over(stored).over(configured);
+    match &options.reset {
+        Some(reset) if is_incomplete(reset) => Err(Error::usage(format!(
+            "the secret in the reset command ({reset}) was not stored; give --reset again, or have the command read a variable"
+        ))),
+        _ => Ok((target, options)),
+    }
 }
 
 /// What `run.json` says of a run.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct About {
     /// The version that made it.
     pub statewalk: String,

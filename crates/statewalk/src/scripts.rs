@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use statewalk_explore::HIDDEN;
-use statewalk_testgen::playwright::{self, Script, Setup, Stop};
+use statewalk_drivers::web::{TRACKING, VIEWPORT};
+use statewalk_explore::{HARMLESS, HIDDEN};
+use statewalk_testgen::playwright::{self, Command, Script, Setup, Stop};
 use statewalk_ui::{FailureKind, Film, Finding, Gesture, Transcribed, WindowKind};
 
 use crate::Error;
+use crate::credentials::{hidden, is_incomplete};
 use crate::options::AppOptions;
 use crate::target::Target;
 
@@ -38,21 +40,28 @@ pub fn setup(
         }
         Target::Demo => (FILES_ORIGIN.to_owned(), Some(DEMO_FOLDER.to_owned())),
     };
+    let has_secret = |text: &str| is_incomplete(&hidden(text));
+    let command = |line: &String, variable| {
+        if has_secret(line) { Command::Variable(variable) } else { Command::Line(line.clone()) }
+    };
+    let allowed = app.allow_origin.iter().filter_map(|text| url::Url::parse(text).ok());
     Ok(Setup {
-        start,
+        start: Some(start).filter(|start| !has_secret(start)),
         folder,
-        start_command: app.start.clone(),
-        reset_command: app.reset.clone(),
+        start_command: app.start.as_ref().map(|line| command(line, "START_COMMAND")),
+        reset_command: app.reset.as_ref().map(|line| command(line, "RESET_COMMAND")),
+        username: app.username.clone(),
         sign_in: Vec::new(),
         password: app.password_env.clone().map(|variable| (HIDDEN.to_owned(), variable)),
         header_variables: app.header_variables.clone().into_iter().collect(),
         storage_state: app.storage_state.as_deref().map(from_spec),
-        only_origins: app.block_third_party.then(|| {
-            let origins = app.allow_origin.iter().filter_map(|text| url::Url::parse(text).ok());
-            origins.map(|url| url.origin().ascii_serialization()).collect()
-        }),
+        allowed: allowed.map(|url| url.origin().ascii_serialization()).collect(),
+        blocks_third_parties: app.block_third_party,
+        tracking: TRACKING.to_owned(),
+        harmless: HARMLESS.map(str::to_owned).to_vec(),
+        known: Vec::new(),
         insecure: app.insecure,
-        viewport: statewalk_drivers::web::VIEWPORT,
+        viewport: VIEWPORT,
     })
 }
 
@@ -79,6 +88,6 @@ pub fn of_film(setup: &Setup, finding: &Finding, film: &Film) -> Option<String> 
         _ => None,
     });
     let words = typed.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-    let script = Script { name: failure.title(), words, stops, failure: Some(failure.clone()) };
+    let script = Script { name: failure.title(), words, stops, failure: Some(failure.clone()), cut: None };
     Some(playwright::spec(&Setup { sign_in: film.sign_in.clone(), ..setup.clone() }, &[script]))
 }

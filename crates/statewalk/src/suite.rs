@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use statewalk_store::{SuiteFile, write_whole};
 use statewalk_ui::Suite;
 
+use crate::config::Config;
 use crate::options::AppOptions;
+use crate::property::{Property, Written};
+use crate::source::Source;
 use crate::target::{Program, Target};
 use crate::{Error, text_file};
 
@@ -21,9 +24,23 @@ pub struct Reach {
     /// Commands, sign-in and scope, as the app flags give them. Secrets go by the names of their variables.
     #[serde(default)]
     pub app: AppOptions,
+    /// Those of the run that it was made from. The settings file's take their place, if it has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub properties: Vec<Written>,
 }
 
 impl Reach {
+    /// The properties that its tests are judged by.
+    pub fn properties(&self, config: &Config) -> Result<Vec<Property>, Error> {
+        if !config.properties.is_empty() {
+            return Ok(config.properties.clone());
+        }
+        self.properties
+            .iter()
+            .map(|written| written.read(|text| Source::new("the stored property", text)))
+            .collect()
+    }
+
     fn with_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
         let own = match &mut self.target {
             Target::Files(path) | Target::Program(Program { folder: path, .. }) => Some(path),
@@ -84,6 +101,15 @@ pub fn read(file: &Path) -> Result<(Reach, Suite), Error> {
 }
 
 pub fn write(file: &Path, reach: Reach, suite: Suite) -> Result<(), Error> {
+    rewrite(
+        file,
+        Reach { target: reach.target.without_secrets(), app: reach.app.without_secrets(), ..reach },
+        suite,
+    )
+}
+
+/// Keeps all that the file had, even a secret that the user has put there.
+pub fn rewrite(file: &Path, reach: Reach, suite: Suite) -> Result<(), Error> {
     let about = reach.with_paths(|path| beside(file, path));
     Ok(write_whole(file, SuiteFile { about, suite }.text())?)
 }

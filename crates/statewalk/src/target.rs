@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use statewalk_drivers::mobile::is_package;
+use statewalk_drivers::web::is_loopback;
 use statewalk_drivers::without_credentials;
+use statewalk_explore::HIDDEN;
 use url::Url;
 
-use crate::Error;
 use crate::options::AppOptions;
 use crate::remote::{app_in, capabilities, server};
 use crate::serve::{Server, Site};
+use crate::{Error, credentials};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -79,6 +81,41 @@ impl Target {
         matches!(self, Self::Android(_) | Self::Appium(_))
     }
 
+    /// As it may be stored.
+    pub fn without_secrets(&self) -> Self {
+        match self {
+            Self::Url(url) => Self::Url(credentials::hidden(url)),
+            Self::Program(program) => {
+                let (line, mut program) = (program.command.join(" "), program.clone());
+                for secret in credentials::secrets_in(&line) {
+                    program.command.iter_mut().for_each(|word| *word = word.replace(secret, HIDDEN));
+                }
+                Self::Program(program)
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// The address, or the program's command line, with its secrets.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Url(url) => url.clone(),
+            Self::Program(program) => program.command.join(" "),
+            other => other.to_string(),
+        }
+    }
+
+    /// Whether a command that serves or restores the one does so for the other.
+    pub fn has_server_of(&self, other: &Self) -> bool {
+        let (Self::Url(one), Self::Url(another)) = (self, other) else {
+            return self.without_secrets() == other.without_secrets();
+        };
+        Url::parse(one).ok().zip(Url::parse(another).ok()).is_some_and(|(one, other)| {
+            let is_one_host = one.host() == other.host() || (is_loopback(&one) && is_loopback(&other));
+            is_one_host && one.port_or_known_default() == other.port_or_known_default()
+        })
+    }
+
     /// The one that `--cdp` or Appium's capabilities stand for, where none is named.
     pub fn implied(options: &AppOptions) -> Result<Option<Self>, Error> {
         Ok(match (&options.cdp, &options.webdriver) {
@@ -115,7 +152,7 @@ impl Target {
         let url = if has_port { Url::parse(&format!("http://{text}")).ok() } else { as_url };
         match url.filter(|url| matches!(url.scheme(), "http" | "https")) {
             Some(url) if url.password().is_some() => Err(Error::usage(
-                "the address has a password in it, which a run would store; give an Authorization header in statewalk.toml instead",
+                "the address has a password in it, which a run would store; give --username and --password-env instead",
             )),
             Some(url) => Ok(Self::Url(url.into())),
             None => Err(Error::usage(format!(
@@ -152,10 +189,10 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Url(text) | Self::Attached(text) | Self::Appium(text) => f.write_str(text),
+            Self::Url(_) | Self::Program(_) => f.write_str(&credentials::hidden(&self.text())),
+            Self::Attached(text) | Self::Appium(text) => f.write_str(text),
             Self::Android(package) => write!(f, "android:{package}"),
             Self::OpenPage(address) => write!(f, "the page that is open at {address}"),
-            Self::Program(program) => f.write_str(&program.command.join(" ")),
             Self::Files(path) => path.display().fmt(f),
             Self::Demo => f.write_str("the demo Notepad"),
         }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 
 use statewalk_explore::{Player, Settings};
 use statewalk_jobs::Results;
+use statewalk_model::asking::Question;
 use statewalk_ui::{Cancel, Fault, Outcome, Suite, Wildcard};
 
 use crate::config::Config;
 use crate::launch::launch;
 use crate::options::{AppOptions, remembered};
+use crate::property::{Property, questions};
 use crate::target::{Named, Target};
 use crate::{Error, suite};
 
@@ -56,10 +58,11 @@ impl Tester {
     pub fn run(self) -> Result<Tested, Error> {
         let (config, mut results) = (Config::default(), Results::default());
         let (reach, suite) = suite::read(&self.file)?;
+        let properties = reach.properties(&config)?;
         let (target, options) =
             remembered(self.target.as_ref(), self.app.clone(), reach.target, reach.app, &config)?;
         let chosen = self.chosen(&suite)?;
-        play(&target, &options, &config, &Cancel::default(), |player| {
+        play_judging(&properties, (&target, &options), &config, &Cancel::default(), |player| {
             Ok(statewalk_jobs::run(player, &chosen, &mut results, &mut |_| {})?)
         })?;
         Ok(Tested(results.outcomes))
@@ -93,11 +96,23 @@ pub(crate) fn play<T>(
     cancel: &Cancel,
     work: impl FnOnce(&mut Player<'_>) -> Result<T, Error>,
 ) -> Result<T, Error> {
+    play_judging(&[], (target, options), config, cancel, work)
+}
+
+/// The same, where a step that breaks one of the properties is a failure. One step can break only an invariant.
+pub(crate) fn play_judging<T>(
+    properties: &[Property],
+    (target, options): (&Target, &AppOptions),
+    config: &Config,
+    cancel: &Cancel,
+    work: impl FnOnce(&mut Player<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
     let (app, settings, _servers) = launch(target, &AppOptions { patient: true, ..options.clone() }, cancel)?;
     let settings = Settings {
         seed: crate::launch::unused_seed(),
         jobs: options.jobs.map_or(1, |jobs| jobs.get().into()),
         ignore: config.ignore.clone(),
+        invariants: questions(properties).into_iter().filter(Question::is_invariant).collect(),
         real_time: config.real_time,
         values: config.values(),
         ..settings

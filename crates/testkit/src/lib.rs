@@ -1,10 +1,12 @@
-//! What the tests of several crates share: a web server, a simulated phone, and a server that runs beside a test.
+//! What the tests of several crates share: web servers, a simulated phone, and a server that runs beside a test.
 
+mod app;
 mod guestbook;
 mod phone;
 mod service;
 mod site;
 
+pub use app::{App, Reply, Request};
 pub use guestbook::{Guestbook, Kind, Part};
 pub use phone::{PACKAGE, Phone};
 pub use service::{Service, as_root, free_port};

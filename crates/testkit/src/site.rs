@@ -1,6 +1,7 @@
 //! Serves a folder of test pages on a free loopback port, and remembers what it was asked for.
 //!
-//! A query changes the answer to any path: `status=500`, `delay=MS`, `to=URL` (a redirect), `sandbox`. A PUT
+//! A query changes the answer to any path: `status=500`, `delay=MS`, `to=URL` (a redirect), `keeping=URL` (one that keeps
+//! the method), `sandbox`. A PUT
 //! replaces what a path answers, for as long as the site is served.
 
 use std::collections::HashMap;
@@ -86,6 +87,7 @@ fn answer(request: Request, folder: &Path, kept: Option<Vec<u8>>) {
             "status" => response = response.with_status_code(value.parse::<u16>().unwrap()),
             "delay" => thread::sleep(Duration::from_millis(value.parse().unwrap())),
             "to" => response = response.with_status_code(302).with_header(header("Location", &value)),
+            "keeping" => response = response.with_status_code(307).with_header(header("Location", &value)),
             "sandbox" => response.add_header(header("Content-Security-Policy", "sandbox")),
             _ => {}
         }

@@ -1,7 +1,8 @@
 //! The one interface to an app.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use crate::{Action, Coverage, Handle, Outline, Selector, Signal, Snapshot, Sought};
 
@@ -125,20 +126,37 @@ pub enum DriverError {
     Environment(String),
 }
 
-/// A flag by which any thread can end a run.
+/// A flag by which any thread can end a run, and a deadline that ends every wait of its drivers.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+pub struct Cancel {
+    is_interrupted: Arc<AtomicBool>,
+    deadline: Arc<Mutex<Option<Instant>>>,
+}
 
 impl Cancel {
     pub fn set(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.is_interrupted.store(true, Ordering::Relaxed);
     }
 
     pub fn clear(&self) {
-        self.0.store(false, Ordering::Relaxed);
+        self.is_interrupted.store(false, Ordering::Relaxed);
     }
 
+    pub fn set_deadline(&self, deadline: Option<Instant>) {
+        *self.deadline.lock().unwrap_or_else(PoisonError::into_inner) = deadline;
+    }
+
+    /// Whether a wait is to end, for either reason.
     pub fn is_set(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.is_interrupted() || self.is_overdue()
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.is_interrupted.load(Ordering::Relaxed)
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        let deadline = *self.deadline.lock().unwrap_or_else(PoisonError::into_inner);
+        deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use crate::text::one_line;
-use crate::{Outline, Path};
+use crate::{Failure, Outline, Path};
 
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub name: String,
     pub time: Duration,
     pub fault: Option<Fault>,
-    /// What went wrong at a first attempt, though the second passed.
+    /// What was expected in vain at a first attempt, though the second passed.
     pub flake: Option<Fault>,
 }
 
@@ -20,6 +20,8 @@ pub struct Fault {
     pub path: Path,
     /// At least one.
     pub mismatches: Vec<Mismatch>,
+    /// The failures of the app among them.
+    pub failures: Vec<Failure>,
     /// A JPEG.
     pub screenshot: Option<Vec<u8>>,
     /// One from before the step, with its control. Only an attempt that knows where the last one failed takes it.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::text::without_origin;
-use crate::{Gesture, Step, SystemEvent, is_default};
+use crate::{Gesture, Snapshot, Step, SystemEvent, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "signal", rename_all = "kebab-case")]
@@ -27,6 +27,13 @@ pub enum Signal {
         url: String,
         status: u16,
         resource: Resource,
+        #[serde(default, skip_serializing_if = "is_default")]
+        third_party: bool,
+    },
+    /// A request failed with no answer, though nobody had called it off.
+    Unanswered {
+        method: String,
+        url: String,
         #[serde(default, skip_serializing_if = "is_default")]
         third_party: bool,
     },
@@ -53,6 +60,15 @@ pub enum Signal {
         origin: String,
         resource: Resource,
     },
+    /// A write to another machine was stopped. Its resource is a script if the app itself waits for the answer.
+    BlockedWrite {
+        origin: String,
+        resource: Resource,
+    },
+    /// An exception or a console error that came straight after the driver had blocked a request, or left the page.
+    Provoked {
+        message: String,
+    },
     /// A new document replaced the window's.
     Loaded,
     Download {
@@ -61,7 +77,14 @@ pub enum Signal {
     /// The app's clock was moved on to its next timer.
     Hurried,
     /// A page took so long to arrive that loading was stopped.
-    TimedOut,
+    TimedOut {
+        #[serde(default)]
+        url: String,
+    },
+    /// The server sent nothing of a page for so long that the request was called off.
+    Stalled {
+        url: String,
+    },
     /// A program ended by a signal or with a status other than 0. A crash follows.
     Died {
         /// Such as `died of SIGSEGV`.
@@ -90,6 +113,16 @@ impl Signal {
         }
     }
 
+    /// The status of 400 or more with which the page that is shown came, if these signals tell of one.
+    pub fn status_of(shown: &Snapshot, signals: &[Self]) -> Option<u16> {
+        let is_shown =
+            |url: &str| shown.is_error_page() || shown.url.split('#').next() == url.split('#').next();
+        signals.iter().rev().find_map(|signal| match signal {
+            Self::Http { url, status, resource: Resource::Document, .. } if is_shown(url) => Some(*status),
+            _ => None,
+        })
+    }
+
     /// Every text that came from the app.
     pub fn texts_mut(&mut self) -> Vec<&mut String> {
         match self {
@@ -99,18 +132,22 @@ impl Signal {
             Self::Http { url: text, .. }
             | Self::Wrote { url: text, .. }
             | Self::Asked { url: text, .. }
+            | Self::Unanswered { url: text, .. }
+            | Self::TimedOut { url: text }
+            | Self::Stalled { url: text }
+            | Self::Provoked { message: text }
+            | Self::Limit { what: text }
             | Self::Download { name: text } => {
                 vec![text]
             }
             Self::Died { how, last_lines, .. } => last_lines.iter_mut().chain([how]).collect(),
             Self::Blocked { .. }
             | Self::Left { .. }
-            | Self::Limit { .. }
+            | Self::BlockedWrite { .. }
             | Self::Ran { .. }
             | Self::Loaded
             | Self::Drew { .. }
             | Self::Hurried
-            | Self::TimedOut
             | Self::Hang
             | Self::Crash => Vec::new(),
         }

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::mask;
 use crate::{Expectation, Failure, FailureKind, Gesture, Step, is_default};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -19,7 +18,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn knows(&self, failure: &Failure) -> bool {
-        self.known_failures.iter().any(|known| known.covers(failure))
+        self.known_failures.iter().any(|known| known.failure().is_same(failure))
     }
 
     pub fn know<'f>(&mut self, failures: impl IntoIterator<Item = &'f Failure>) {
@@ -40,16 +39,20 @@ pub struct KnownFailure {
     pub id: String,
     pub kind: FailureKind,
     pub message: String,
+    /// The step that sets it off. Without one, any step may.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trigger: Option<String>,
 }
 
 impl KnownFailure {
     pub fn of(failure: &Failure) -> Self {
-        Self { id: failure.id.clone(), kind: failure.kind, message: failure.message.clone() }
+        let Failure { id, kind, message, trigger, .. } = failure.clone();
+        Self { id, kind, message, trigger }
     }
 
-    /// A new build may rename the file or function on which an id rests.
-    pub fn covers(&self, failure: &Failure) -> bool {
-        self.id == failure.id || (self.kind == failure.kind && mask(&self.message) == mask(&failure.message))
+    pub fn failure(&self) -> Failure {
+        let Self { id, kind, message, trigger } = self.clone();
+        Failure { id, kind, message, trigger, stack: Vec::new() }
     }
 }
 

@@ -11,9 +11,9 @@ use crate::{Result, failed, json_of, text};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// The address is that of the port, or of the browser's WebSocket.
-pub fn connect(address: &Url) -> Result<Pipe> {
-    let socket = || match address.scheme() {
+/// The address is that of the port, or of the browser's WebSocket already.
+pub fn socket_address(address: &Url) -> std::result::Result<String, String> {
+    match address.scheme() {
         "ws" | "wss" if address.path() != "/" || address.query().is_some() => Ok(address.to_string()),
         _ => {
             let mut url = http::below(address, "json/version");
@@ -24,8 +24,11 @@ pub fn connect(address: &Url) -> Result<Pipe> {
                 version.and_then(|version| Some(version["webSocketDebuggerUrl"].as_str()?.to_owned()));
             socket.ok_or("what answers there is no DevTools server".to_owned())
         }
-    };
-    socket().and_then(|socket| Pipe::over_socket(&socket)).map_err(|reason| {
+    }
+}
+
+pub fn connect(address: &Url) -> Result<Pipe> {
+    socket_address(address).and_then(|socket| Pipe::over_socket(&socket)).map_err(|reason| {
         failed(format!(
             "cannot attach to {}: {reason}; start the program with --remote-debugging-port",
             without_credentials(address)

@@ -18,9 +18,9 @@ use super::pipe::{BROWSER, CallId, Message, Pipe};
 use super::targets::Targets;
 use super::{Venue, attach};
 use crate::failed;
-use crate::text;
 use crate::web::CALL_LIMIT;
 use crate::web::Settings;
+use crate::{page, text};
 
 pub const CLOSED: &str = "the browser was closed or killed";
 /// A wait longer than this starts asking the page whether it is alive.
@@ -113,7 +113,15 @@ impl Browser {
 
     /// Returns nothing if the command failed, its page went, or a native dialog now holds the reply up.
     pub fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Option<Value>, DriverError> {
-        self.call_within(CALL_LIMIT, session, method, params)
+        let began = Instant::now();
+        let limit = CALL_LIMIT.max(3 * self.settings.hang_after);
+        match self.call_within(limit, session, method, params)? {
+            None if began.elapsed() >= limit => Err(DriverError::Lost(format!(
+                "the browser was stuck, and did not answer in {} s",
+                limit.as_secs()
+            ))),
+            reply => Ok(reply),
+        }
     }
 
     pub fn call_in_window(&mut self, method: &str, params: Value) -> Result<Option<Value>, DriverError> {
@@ -142,14 +150,21 @@ impl Browser {
 
     /// Evaluates an expression in a frame, and returns the protocol's description of the result.
     pub fn evaluate(&mut self, frame: &str, expression: &str) -> Result<Option<Value>, DriverError> {
-        let Some(context) = self.targets.contexts.get(frame) else { return Ok(None) };
+        // Behind a dialog no script runs, so no answer would come.
+        let (Some(context), None) = (self.targets.contexts.get(frame), &self.targets.dialog) else {
+            return Ok(None);
+        };
         let params =
             json!({ "expression": expression, "uniqueContextId": context.unique_id, "awaitPromise": true });
         let Some(mut reply) = self.call(&context.session.clone(), "Runtime.evaluate", params)? else {
             return Ok(None);
         };
         if let Some(details) = reply.get("exceptionDetails") {
-            tracing::warn!(error = text(&details["exception"], "description"), "the page script failed");
+            let error = text(&details["exception"], "description");
+            tracing::warn!(error, "the page script failed");
+            if error.contains(page::SCRIPT_URL) {
+                self.signals.push(page::own_fault(error));
+            }
             return Ok(None);
         }
         Ok(Some(reply["result"].take()))
@@ -172,6 +187,7 @@ impl Browser {
             if self.cancel.is_set() {
                 return Err(DriverError::Cancelled);
             }
+            self.stop_slow_page();
             let Some(left) = limit.checked_sub(start.elapsed()) else { return Ok(false) };
             if !self.handle_next(left.min(TICK))? {
                 self.watch_for_hang()?;

@@ -1,14 +1,19 @@
 //! Turns uncaught exceptions and `console.error` calls into signals.
 
+use std::time::{Duration, Instant};
+
 use serde_json::Value;
-use statewalk_ui::{Frame, Signal};
+use statewalk_ui::{Frame, Resource, Signal};
 
 use super::browser::Browser;
-use crate::page::SCRIPT_URL;
+use crate::page::{self, SCRIPT_URL};
 use crate::text;
+use crate::web::writes;
 
 /// A page that fails in a loop says nothing new after this many times in one step.
 const MOST_PER_STEP: usize = 20;
+/// An error that comes this soon after a request has failed is taken to follow from that.
+const REACTION: Duration = Duration::from_millis(250);
 const MOST_FRAMES: usize = 12;
 const LONGEST_MESSAGE: usize = 1000;
 
@@ -35,24 +40,37 @@ impl Browser {
         let mut contexts = self.targets.contexts.values();
         let source = contexts
             .find(|context| context.session == session && details["executionContextId"] == context.id);
-        if source.is_some_and(|context| !self.settings.is_own(&context.origin)) {
+        let is_foreign = source.is_some_and(|context| !self.settings.is_own(&context.origin));
+        if params["args"][0]["value"] == writes::MARK {
+            let resource = if is_foreign { Resource::Asset } else { Resource::Script };
+            let blocked = writes::blocked(text(&params["args"][1], "value"), resource);
+            if matches!(blocked, Signal::BlockedWrite { resource: Resource::Script, .. }) {
+                self.network.provoked_at = Some(Instant::now());
+            }
+            return self.signals.push(blocked);
+        } else if is_foreign {
             return;
         }
         let id = details["exceptionId"].as_i64();
-        match event {
-            "exceptionThrown" if is_of_page_script(details) => {}
-            "exceptionThrown" => self.console.add(id, exception(details)),
-            "exceptionRevoked" => self.console.0.retain(|(other, _)| *other != id),
+        let signal = match event {
+            "exceptionThrown" if is_of_page_script(details) => return,
+            "exceptionThrown" => exception(details),
+            "exceptionRevoked" => return self.console.0.retain(|(other, _)| *other != id),
             _ if params["type"] == "error" || params["type"] == "assert" => {
                 let message = formatted(params["args"].as_array().map_or(&[], Vec::as_slice));
                 let loading = self.targets.top().is_none_or(|window| !window.touched);
-                self.console.add(
-                    None,
-                    Signal::ConsoleError { message, stack: frames(&params["stackTrace"]), loading },
-                );
+                Signal::ConsoleError { message, stack: frames(&params["stackTrace"]), loading }
             }
-            _ => {}
-        }
+            _ => return,
+        };
+        let is_provoked = self.network.provoked_at.is_some_and(|since| since.elapsed() < REACTION);
+        let signal = match signal {
+            Signal::Exception { message, .. } | Signal::ConsoleError { message, .. } if is_provoked => {
+                Signal::Provoked { message }
+            }
+            signal => signal,
+        };
+        self.console.add(id, signal);
     }
 }
 
@@ -68,6 +86,9 @@ fn exception(details: &Value) -> Signal {
         Some(thrown) => format!("{} {}", text(details, "text"), described(thrown)),
         None => text(details, "text").to_owned(),
     };
+    if page::is_own_fault(&message, text(&details["stackTrace"]["callFrames"][0], "url")) {
+        return page::own_fault(&message);
+    }
     let mut stack = frames(&details["stackTrace"]);
     if stack.is_empty() && !text(details, "url").is_empty() {
         stack.extend(frame(details));

@@ -55,6 +55,7 @@ impl Browser {
 impl Controls for Browser {
     fn reach_out(&mut self) -> Result<()> {
         self.catch_up()?;
+        (self.targets.has_had_step, self.network.provoked_at) = (true, None);
         if let Some(window) = self.targets.windows.last_mut().filter(|_| self.targets.dialog.is_none()) {
             window.touched = true;
         }

@@ -9,6 +9,7 @@ mod console;
 mod coverage;
 mod find;
 mod input;
+mod interception;
 mod keys;
 mod launch;
 mod network;
@@ -28,9 +29,11 @@ use statewalk_ui::{
 };
 
 pub use attach::open_page;
+pub(crate) use attach::socket_address;
 use browser::Browser;
 use coverage::Scripts;
 pub use find::{find_browser, version};
+pub(crate) use interception::{MAY_WRITE, resource_of};
 
 use crate::web::{Eyes, Reading, Settings, hand, selectors};
 

@@ -1,6 +1,6 @@
-//! Watches requests, and stops a window from leaving the allowed origins before its request goes out.
+//! Watches requests, and turns their answers, or the lack of one, into signals.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,7 +11,7 @@ use super::browser::Browser;
 use super::pipe::BROWSER;
 use super::targets::Phase;
 use crate::text;
-use crate::web::{BLANK_PAGE, BLANK_PATH, CODE_LIMIT, Request, Traffic, origin_of};
+use crate::web::{CODE_LIMIT, Request, Traffic, origin_of};
 
 const MOST_DOWNLOADED_BYTES: usize = 64 << 20;
 
@@ -23,6 +23,17 @@ pub struct Network {
     /// Rises with each of those.
     pub code_requests: u64,
     pub traffic: Traffic,
+    /// The 5xx of open requests. An answer that lacks the headers of CORS is kept from the page, and told only so.
+    server_errors: HashMap<String, u16>,
+    /// The requests for which credentials have been given.
+    pub challenged: HashSet<String>,
+    /// The address that a window has last asked for.
+    pub page: String,
+    /// The pages that have once taken too long.
+    pub too_slow: HashSet<String>,
+    /// When the driver blocked a request that the app waited for, or cut it off by leaving the page, if nothing else
+    /// has happened since.
+    pub provoked_at: Option<Instant>,
 }
 
 impl Network {
@@ -36,32 +47,36 @@ impl Network {
 
     pub fn forget_all(&mut self) {
         self.open.clear();
+        self.server_errors.clear();
+        self.challenged.clear();
         self.traffic.posted.clear();
         self.awaited.clear();
     }
 }
 
-impl Browser {
-    /// Interception on the browser's own session also covers a popup's first request.
-    pub fn intercept_requests(&mut self) {
-        let mut patterns = vec![json!({ "resourceType": "Document" })];
-        if !self.settings.headers.is_empty() {
-            patterns.push(json!({ "urlPattern": format!("{}/*", origin_of(self.settings.start.as_str())) }));
-        }
-        if !self.settings.avoided.is_empty() {
-            patterns = vec![json!({ "urlPattern": "*" })];
-        }
-        self.send(BROWSER, "Fetch.enable", json!({ "patterns": patterns }));
-    }
+fn status_in(number: &Value) -> u16 {
+    number.as_u64().and_then(|status| u16::try_from(status).ok()).unwrap_or(0)
+}
 
+impl Browser {
     pub fn on_network_event(&mut self, session: &str, event: &str, params: &Value) {
         let id = text(params, "requestId");
         match event {
             "requestPaused" => self.decide(session, params),
+            "authRequired" => self.authenticate(session, params),
             "requestWillBeSent" => self.on_request(id, params),
             "responseReceived" => self.on_response(id, &params["response"]),
+            "responseReceivedExtraInfo" => {
+                if let status @ 500.. = status_in(&params["statusCode"]) {
+                    self.network.server_errors.insert(id.to_owned(), status);
+                }
+            }
             "loadingFinished" | "loadingFailed" => {
-                self.network.open.remove(id);
+                let status = self.network.server_errors.remove(id);
+                match self.network.open.remove(id) {
+                    Some(request) if event == "loadingFailed" => self.on_failure(request, status, params),
+                    _ => {}
+                }
                 self.network.awaited.remove(id);
             }
             "downloadWillBegin" => {
@@ -72,41 +87,8 @@ impl Browser {
         }
     }
 
-    fn decide(&mut self, session: &str, params: &Value) {
-        let (id, frame, url) =
-            (text(params, "requestId"), text(params, "frameId"), text(&params["request"], "url"));
-        let origin = origin_of(url);
-        if url.strip_prefix(&origin) == Some(BLANK_PATH) {
-            let headers = json!([{ "name": "Content-Type", "value": "text/html" }]);
-            let body = BASE64_STANDARD.encode(BLANK_PAGE);
-            let page =
-                json!({ "requestId": id, "responseCode": 200, "responseHeaders": headers, "body": body });
-            return self.send(session, "Fetch.fulfillRequest", page);
-        }
-        let is_document = params["resourceType"] == "Document";
-        let leaves = is_document && !self.settings.allows(url) && self.targets.is_page(frame);
-        if leaves || self.settings.avoids(url) {
-            // An aborted navigation leaves the old page in place, where any other failure shows an error page.
-            self.send(session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }));
-            let resource = if is_document { Resource::Document } else { Resource::Script };
-            self.signals.push(Signal::Blocked { origin, resource });
-            return self.close_if_blank(frame);
-        }
-        let mut go_on = json!({ "requestId": id });
-        let extra = self.settings.headers_for(url);
-        if !extra.is_empty() {
-            let given = params["request"]["headers"].as_object().into_iter().flatten();
-            let kept =
-                given.filter(|(name, _)| !extra.iter().any(|(ours, _)| ours.eq_ignore_ascii_case(name)));
-            let ours = extra.iter().map(|(name, value)| json!({ "name": name, "value": value }));
-            go_on["headers"] =
-                kept.map(|(name, value)| json!({ "name": name, "value": value })).chain(ours).collect();
-        }
-        self.send(session, "Fetch.continueRequest", go_on);
-    }
-
     /// Closes a popup whose first page will never come.
-    fn close_if_blank(&mut self, frame: &str) {
+    pub fn close_if_blank(&mut self, frame: &str) {
         let is_blank_popup =
             self.targets.windows.iter().skip(1).any(|window| window.frame == frame && window.blank);
         if is_blank_popup {
@@ -141,14 +123,43 @@ impl Browser {
             self.network.awaited.insert(id.to_owned(), Instant::now());
             self.network.code_requests += 1;
         }
+        if kind == "Document" && self.targets.is_window(text(params, "frameId")) {
+            url.clone_into(&mut self.network.page);
+        }
+        let is_api_call = || {
+            let frames = params["initiator"]["stack"]["callFrames"].as_array().into_iter().flatten();
+            let callers: Vec<_> = frames.map(|frame| text(frame, "url")).collect();
+            matches!(kind, "XHR" | "Fetch" | "EventSource")
+                && self.settings.is_api_call(url, text(params, "documentURL"), &callers)
+        };
+        let third_party = !self.settings.is_own(url) && !is_api_call();
         let method = text(&params["request"], "method").to_owned();
-        self.network.open.insert(id.to_owned(), Request { method, url: url.to_owned(), resource });
+        self.network
+            .open
+            .insert(id.to_owned(), Request { method, url: url.to_owned(), resource, third_party });
     }
 
     fn on_response(&mut self, id: &str, response: &Value) {
         let Some(request) = self.network.open.remove(id) else { return };
-        let status = response["status"].as_u64().and_then(|status| u16::try_from(status).ok()).unwrap_or(0);
-        self.signals.extend(self.network.traffic.answered(request, status, &self.settings));
+        if request.resource != Resource::Asset {
+            self.network.provoked_at = None;
+        }
+        self.signals.extend(self.network.traffic.answered(request, status_in(&response["status"])));
+    }
+
+    fn on_failure(&mut self, request: Request, status: Option<u16>, params: &Value) {
+        let error = text(params, "errorText");
+        let is_blocked = error.starts_with("net::ERR_BLOCKED_BY_CLIENT");
+        if let Some(status) = status {
+            self.signals.extend(self.network.traffic.answered(request, status));
+        } else if is_blocked || error == "net::ERR_ABORTED" {
+            let is_awaited = request.resource == Resource::Script && !request.third_party;
+            if is_awaited && (is_blocked || self.targets.is_leaving_page()) {
+                self.network.provoked_at = Some(Instant::now());
+            }
+        } else if request.resource != Resource::Asset {
+            self.signals.push(request.unanswered());
+        }
     }
 
     /// Fetches one of the app's own files with its cookies. Returns the text and its `SourceMap` header.

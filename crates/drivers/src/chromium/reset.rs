@@ -15,7 +15,7 @@ const STORAGE: &str = "local_storage,indexeddb,cache_storage,service_workers,fil
 
 impl Browser {
     pub fn reset(&mut self) -> Result<(), DriverError> {
-        self.targets.resetting = Some(0);
+        (self.targets.resetting, self.targets.has_had_step) = (Some(0), false);
         let cleared = self.close_popups().and_then(|window| self.clear(&window).map(|()| window));
         self.targets.resetting = None;
         self.open_start(&cleared?)
@@ -100,7 +100,7 @@ impl Browser {
 
     fn open_start(&mut self, window: &Window) -> Result<(), DriverError> {
         let url = self.settings.start.to_string();
-        let reply = self.call(&window.session, "Page.navigate", json!({ "url": url }))?;
+        let reply = self.call_within(CALL_LIMIT, &window.session, "Page.navigate", json!({ "url": url }))?;
         let left_for = self.signals.iter().find_map(|signal| match signal {
             Signal::Blocked { origin, resource: Resource::Document } => Some(origin),
             _ => None,
@@ -127,7 +127,7 @@ fn explained(error: &str) -> String {
         "net::ERR_ABORTED" => "it is a download or has no content",
         "net::ERR_SSL_PROTOCOL_ERROR" => "it does not speak TLS; try http://",
         "net::ERR_INVALID_AUTH_CREDENTIALS" => {
-            "it asks for HTTP authentication; give an Authorization header"
+            "it answered 401, and asks for HTTP authentication; give --username and --password-env"
         }
         _ if error.contains("_CERT_") => "its certificate is not trusted; --insecure accepts it",
         _ => "the page did not load",

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use statewalk_ui::{Signal, WindowKind};
 
 use super::browser::Browser;
+use super::targets::Phase;
 use crate::web::source_maps::Download;
 use crate::web::{CALL_LIMIT, Dialog, Settings, Tabs, samples};
 use crate::{Result, failed, page, text};
@@ -57,14 +58,14 @@ impl Tabs for Browser {
         if let Some((session, node)) = self.targets.chooser.take() {
             self.choose_file(&session, node)?;
         }
-        let arrived = self.wait_until(CALL_LIMIT, |browser| {
+        let arrived = self.wait_until(CALL_LIMIT.max(self.settings.page_limit(false)), |browser| {
             browser.targets.dialog.is_some()
                 || !(browser.targets.is_loading() || browser.network.is_loading_code())
         })?;
         if let Some(window) = self.targets.top().filter(|_| !arrived) {
             self.call(&window.session.clone(), "Page.stopLoading", json!({}))?;
             self.targets.loading.clear();
-            self.signals.push(Signal::TimedOut);
+            self.signals.push(Signal::TimedOut { url: self.network.page.clone() });
         }
         Ok(())
     }
@@ -118,6 +119,29 @@ impl Tabs for Browser {
 }
 
 impl Browser {
+    /// Stops a page that a step has asked for once it has taken too long, since every call to its window waits for it.
+    pub fn stop_slow_page(&mut self) {
+        let Some(window) = self.targets.top() else { return };
+        let Some(&(phase @ (Phase::Started | Phase::Committed), since)) =
+            self.targets.loading.get(&window.frame)
+        else {
+            return;
+        };
+        let limit = self.settings.page_limit(self.network.too_slow.contains(&self.network.page));
+        if !self.targets.has_had_step || self.targets.dialog.is_some() || since.elapsed() < limit {
+            return;
+        }
+        self.pipe.send(&window.session, "Page.stopLoading", json!({}));
+        self.targets.loading.clear();
+        let url = self.network.page.clone();
+        self.network.too_slow.insert(url.clone());
+        self.signals.push(if phase == Phase::Started {
+            Signal::Stalled { url }
+        } else {
+            Signal::TimedOut { url }
+        });
+    }
+
     /// The id of the history entry to which Back leads, if that is a page of the app.
     pub fn previous_entry(&mut self) -> Result<Option<i64>> {
         let Some(window) = self.targets.top() else { return Ok(None) };

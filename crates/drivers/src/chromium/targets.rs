@@ -15,7 +15,7 @@ use crate::page;
 use crate::text;
 use crate::web::CALL_LIMIT;
 use crate::web::VIEWPORT;
-use crate::web::{Dialog, MOST_WINDOWS};
+use crate::web::{Dialog, MOST_WINDOWS, origin_of, writes};
 
 #[derive(Clone)]
 pub struct Window {
@@ -65,6 +65,10 @@ pub struct Targets {
     pub dialogs_opened: u64,
     /// During a reset, how many dialogs have opened. They are answered at once.
     pub resetting: Option<usize>,
+    /// Whether a step has been taken since the last reset.
+    pub has_had_step: bool,
+    /// In a browser that was running, the frames and workers that are or were ours.
+    pub frames: HashSet<String>,
     /// The session and node of a file input whose chooser is open.
     pub chooser: Option<(String, i64)>,
     /// What an HTML drag carries, once the browser has begun one.
@@ -102,6 +106,11 @@ impl Targets {
     pub fn is_held_up(&self) -> bool {
         let phase = self.top().and_then(|window| self.loading.get(&window.frame)).map(|(phase, _)| *phase);
         self.dialog.is_some() || phase == Some(Phase::Started)
+    }
+
+    pub fn is_leaving_page(&self) -> bool {
+        let loading = self.top().and_then(|window| self.loading.get(&window.frame));
+        matches!(loading, Some((Phase::Requested | Phase::Started, _)))
     }
 
     /// Whether something has opened that a snapshot taken just now does not show.
@@ -147,9 +156,9 @@ impl Targets {
 }
 
 impl Browser {
-    /// Every new page is held until it has the page script.
+    /// Every new page and worker is held until it has our scripts.
     pub fn attach_to_pages(&mut self) {
-        let filter = json!([{ "type": "page" }]);
+        let filter = json!([{ "type": "page" }, { "type": "shared_worker" }]);
         let params =
             json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter });
         self.send(BROWSER, "Target.setAutoAttach", params);
@@ -201,7 +210,10 @@ impl Browser {
             "targetCrashed" => {
                 targets.crashed |= targets.windows.iter().any(|window| window.session == session)
             }
-            "executionContextCreated" => targets.add_context(session, &params["context"]),
+            "executionContextCreated" => {
+                targets.add_context(session, &params["context"]);
+                self.claim_frame(text(&params["context"]["auxData"], "frameId"));
+            }
             "executionContextDestroyed" => {
                 targets
                     .contexts
@@ -210,7 +222,8 @@ impl Browser {
             "executionContextsCleared" => targets.contexts.retain(|_, context| context.session != session),
             "windowOpen" => targets.opening = Some(Instant::now()),
             "frameAttached" => {
-                targets.unnamed.push((frame.to_owned(), text(params, "parentFrameId").to_owned()))
+                targets.unnamed.push((frame.to_owned(), text(params, "parentFrameId").to_owned()));
+                self.claim_frame(frame);
             }
             "frameRequestedNavigation" if params["disposition"] == "currentTab" => {
                 targets.loading.entry(frame.to_owned()).or_insert((Phase::Requested, Instant::now()));
@@ -267,8 +280,15 @@ impl Browser {
             let windows = &self.targets.windows;
             self.targets.loading.retain(|other, _| windows.iter().any(|window| window.frame == *other));
             self.network.forget_awaited();
+            self.network.provoked_at = None;
             self.signals.push(Signal::Loaded);
             self.forget_ping();
+        }
+    }
+
+    fn claim_frame(&mut self, frame: &str) {
+        if !matches!(self.venue, Venue::Own(_)) {
+            self.targets.frames.insert(frame.to_owned());
         }
     }
 
@@ -277,6 +297,9 @@ impl Browser {
         match self.venue {
             Venue::Own(_) => true,
             Venue::Running(_) => page["browserContextId"] == self.targets.profile,
+            Venue::OpenPage(_) if page["type"] != "page" => {
+                origin_of(text(page, "url")) == origin_of(self.settings.start.as_str())
+            }
             Venue::OpenPage(_) if self.targets.windows.is_empty() => {
                 self.settings.start.as_str() == page["url"]
             }
@@ -286,25 +309,31 @@ impl Browser {
 
     fn adopt(&mut self, session: &str, info: &Value) {
         let (kind, frame) = (text(info, "type"), text(info, "targetId"));
-        if kind == "page" && !self.is_ours(info) {
+        if matches!(kind, "page" | "shared_worker") && !self.is_ours(info) {
             self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
             return self.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": session }));
         }
         self.targets.sessions.insert(session.to_owned());
+        self.claim_frame(frame);
         self.send(session, "Runtime.enable", json!({}));
         self.send(
             session,
             "Network.enable",
             json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
         );
+        let guard = writes::script(&self.settings, true);
         if kind == "page" || kind == "iframe" {
-            let script = json!({ "source": page::script(), "runImmediately": true });
-            let inner = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
             self.send(session, "Page.enable", json!({}));
-            self.send(session, "Page.addScriptToEvaluateOnNewDocument", script);
+            for source in [guard, page::script()] {
+                let script = json!({ "source": source, "runImmediately": true });
+                self.send(session, "Page.addScriptToEvaluateOnNewDocument", script);
+            }
             self.send(session, "Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
-            self.send(session, "Target.setAutoAttach", inner);
+        } else {
+            self.send(session, "Runtime.evaluate", json!({ "expression": guard, "silent": true }));
         }
+        let inner = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true });
+        self.send(session, "Target.setAutoAttach", inner);
         if kind == "page" {
             self.send(session, "Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
             self.send(session, "Input.setInterceptDrags", json!({ "enabled": true }));

@@ -96,7 +96,7 @@ function outrightName(element) {
 
 /** @param {Element} element */
 function labelsOf(element) {
-  return [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  return element instanceof HTMLFormElement ? [] : [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
 }
 
 /** @param {Element} element */

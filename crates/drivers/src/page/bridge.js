@@ -15,6 +15,8 @@ const bridge = {
   complaints: [],
   /** @type {string[]} The addresses to which it has kept the page from going. */
   stopped: [],
+  /** @type {string[]} Those to which `writes.js` has kept it from writing. */
+  blockedWrites: [],
   /** @type {HTMLInputElement | null} The file input that has asked for a chooser. */
   chooser: null,
 };
@@ -35,6 +37,10 @@ function openBridge(origins, report) {
   for (const type of ["pointerdown", "keydown"]) overhear(window, type, () => (bridge.hasHadInput = true), { capture: true });
   // The browser's own menu would take the input that follows.
   overhear(window, "contextmenu", (event) => overhear(window, "contextmenu", () => event.preventDefault(), { once: true }), { capture: true });
+  intercept(console, "debug", (original, self, args) => {
+    if (args[0] === "statewalk blocked a write to") bridge.blockedWrites.push(args[1]);
+    return native.apply(original, self, args);
+  });
   hearComplaints();
   takeOverChoosers();
   watchWaysOut(origins);
@@ -137,6 +143,7 @@ function news() {
     accept: bridge.chooser?.accept,
     complaints: bridge.complaints.splice(0),
     stopped: bridge.stopped.splice(0),
+    blockedWrites: bridge.blockedWrites.splice(0),
   };
 }
 

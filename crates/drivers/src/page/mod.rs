@@ -4,7 +4,8 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use statewalk_ui::{Action, Widget};
+use statewalk_ui::text::one_line;
+use statewalk_ui::{Action, Signal, Widget};
 
 /// What stack traces call the script.
 pub const SCRIPT_URL: &str = "statewalk:page";
@@ -56,6 +57,22 @@ pub fn script() -> String {
 /// The expression that calls a function of `api.js`. It gives a promise of JSON text.
 pub fn call(name: &str, arguments: &Value) -> String {
     format!("__statewalk.call({name:?}, {arguments})")
+}
+
+/// Whether an exception is a fault of this script. What a browser's method throws at the app passes through the script
+/// too, but reads otherwise.
+pub fn is_own_fault(message: &str, top_file: &str) -> bool {
+    let signs = ["is not a function", "is not iterable", "Cannot read prop", "can't access prop", "convert"];
+    top_file == SCRIPT_URL
+        && !message.contains("Failed to")
+        && signs.iter().any(|sign| message.contains(sign))
+}
+
+pub fn own_fault(message: &str) -> Signal {
+    let message = one_line(message.lines().next().unwrap_or_default(), 200);
+    Signal::Limit {
+        what: format!("statewalk's own script failed in a page, so it may have missed something: {message}"),
+    }
 }
 
 /// The answer of `settle`.

@@ -70,8 +70,9 @@ impl Eyes {
         let started = Instant::now();
         let known_markup = self.markup.len();
         let mut snapshot = self.settled(browser)?;
-        let failed =
-            browser.signals().iter().any(|signal| matches!(signal, Signal::Http { status: 500.., .. }));
+        let is_failure = |signal: &Signal| matches!(signal, Signal::Http { status: 500.., .. });
+        let failed = browser.signals().iter().any(is_failure)
+            || Signal::status_of(&snapshot, browser.signals()).is_some();
         while at_start && !failed && is_empty(&snapshot) && !self.start_stays_empty {
             self.start_stays_empty =
                 started.elapsed() > if is_splash(&snapshot) { START_LIMIT } else { TEXT_LIMIT };

@@ -11,7 +11,9 @@ pub(crate) mod selectors;
 mod settings;
 pub(crate) mod socket;
 pub(crate) mod source_maps;
+mod third_parties;
 mod traffic;
+pub(crate) mod writes;
 
 use std::time::Duration;
 
@@ -24,6 +26,7 @@ pub(crate) use eyes::{Eyes, Source};
 pub(crate) use hand::Controls;
 pub(crate) use reading::Reading;
 pub use settings::{Cookie, Settings, StorageState, is_loopback};
+pub use third_parties::TRACKING;
 pub(crate) use traffic::{BLANK_PAGE, BLANK_PATH, Request, Traffic, dead_end_port, origin_of};
 
 use crate::Result;

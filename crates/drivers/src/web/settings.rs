@@ -20,6 +20,8 @@ pub struct Settings {
     pub insecure: bool,
     /// Sent to the origin of `start` only.
     pub headers: Vec<(String, String)>,
+    /// The username and the password for HTTP authentication, which that origin alone may ask for.
+    pub credentials: Option<(String, String)>,
     pub storage: StorageState,
     /// How long a page may leave the browser unanswered before it counts as hung.
     pub hang_after: Duration,
@@ -44,6 +46,7 @@ impl Settings {
             headed: false,
             insecure: false,
             headers: Vec::new(),
+            credentials: None,
             storage: StorageState::default(),
             hang_after: Duration::from_secs(5),
             coverage: false,
@@ -73,10 +76,23 @@ impl Settings {
     }
 
     pub(crate) fn headers_for(&self, address: &str) -> &[(String, String)] {
-        if Url::parse(address).is_ok_and(|url| url.origin() == self.start.origin()) {
-            &self.headers
-        } else {
-            &[]
+        if self.has_origin_of_start(address) { &self.headers } else { &[] }
+    }
+
+    pub(crate) fn credentials_for(&self, address: &str) -> Option<&(String, String)> {
+        if self.has_origin_of_start(address) { self.credentials.as_ref() } else { None }
+    }
+
+    fn has_origin_of_start(&self, address: &str) -> bool {
+        Url::parse(address).is_ok_and(|url| url.origin() == self.start.origin())
+    }
+
+    /// How long a page that a step asks for may take to come. One that has been too slow before gets less.
+    pub(crate) fn page_limit(&self, was_too_slow: bool) -> Duration {
+        match (self.patient, was_too_slow) {
+            (true, _) => super::CALL_LIMIT - Duration::from_secs(1),
+            (false, false) => 2 * self.hang_after,
+            (false, true) => self.hang_after,
         }
     }
 

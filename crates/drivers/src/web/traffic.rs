@@ -9,7 +9,7 @@ use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Resource, Signal};
 use url::Url;
 
-use super::Settings;
+use super::writes::is_write;
 
 /// A path on the app's origin that the driver answers itself, with an empty page.
 pub const BLANK_PATH: &str = "/__statewalk__";
@@ -19,6 +19,14 @@ pub struct Request {
     pub method: String,
     pub url: String,
     pub resource: Resource,
+    /// Whether it is neither for an address of the app's nor a call of its API.
+    pub third_party: bool,
+}
+
+impl Request {
+    pub fn unanswered(self) -> Signal {
+        Signal::Unanswered { method: self.method, url: self.url, third_party: self.third_party }
+    }
 }
 
 #[derive(Default)]
@@ -30,12 +38,10 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    pub fn answered(&mut self, request: Request, status: u16, settings: &Settings) -> Vec<Signal> {
-        let (Request { method, url, resource }, mut signals) = (request, Vec::new());
-        let third_party = !settings.is_own(&url);
+    pub fn answered(&mut self, request: Request, status: u16) -> Vec<Signal> {
+        let (Request { method, url, resource, third_party }, mut signals) = (request, Vec::new());
         // A link that changes something, against the rules, mostly redirects afterwards.
-        let acts = !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS")
-            || (resource == Resource::Document && matches!(status, 302 | 303));
+        let acts = is_write(&method) || (resource == Resource::Document && matches!(status, 302 | 303));
         if method == "POST" && resource == Resource::Document && !(300..400).contains(&status) {
             self.posted.insert(url.clone());
         }

@@ -11,11 +11,13 @@ use serde_json::{Value, json};
 use statewalk_ui::{Resource, Signal};
 
 use super::news::Complaint;
-use crate::web::{BLANK_PAGE, BLANK_PATH, CODE_LIMIT, Request, Settings, Traffic, origin_of, socket};
+use crate::web::{BLANK_PAGE, BLANK_PATH, CODE_LIMIT, Request, Settings, Traffic, origin_of, socket, writes};
 use crate::{json_of, page, text};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-const EVENTS: [&str; 6] = [
+const EVENTS: [&str; 8] = [
+    "log.entryAdded",
+    "script.realmCreated",
     "network.beforeRequestSent",
     "network.responseStarted",
     "network.responseCompleted",
@@ -37,6 +39,12 @@ pub struct Heard {
     pub requests: u64,
     /// Whether the driver itself waits for a navigation, which must then fail to end.
     pub is_navigating: bool,
+    /// The address that a window has asked for, until its answer begins.
+    pub unanswered_page: Option<String>,
+    /// The script that keeps a worker from writing to other machines.
+    guard: String,
+    /// The requests for which credentials have been given.
+    challenged: HashSet<String>,
     frames: HashSet<String>,
     open: HashMap<String, Request>,
     /// Until when each document and piece of code is worth waiting for.
@@ -58,7 +66,10 @@ impl Bidi {
     /// Nothing if it cannot be reached, or lacks what is needed.
     pub fn connect(address: &str, intercepts: bool, settings: Arc<Settings>) -> Option<Self> {
         let origins = json!((!intercepts).then(|| settings.origin_names()));
-        let ((sender, replies), heard) = (channel(), Arc::<Mutex<Heard>>::default());
+        let (guard, has_credentials) =
+            (writes::script(&settings, intercepts), settings.credentials.is_some());
+        let heard = Arc::new(Mutex::new(Heard { guard: guard.clone(), ..Heard::default() }));
+        let (sender, replies) = channel();
         let shared = Arc::clone(&heard);
         let hear = move |message: &str| {
             let message: Value = json_of(message.as_bytes())?;
@@ -73,7 +84,7 @@ impl Bidi {
             socket::connect(address, hear).inspect_err(|error| tracing::warn!(error, "no BiDi")).ok()?;
         let mut own = Self { commands, replies, heard, calls: 0 };
         let script = format!(
-            "(report) => {{{}\n__statewalk.call('openBridge', [{origins}, report]);}}",
+            "(report) => {{{}\n__statewalk.call('openBridge', [{origins}, report]);\n{guard}}}",
             page::script()
         );
         let report = json!([{ "type": "channel", "value": { "channel": "statewalk" } }]);
@@ -81,6 +92,10 @@ impl Bidi {
         own.call("script.addPreloadScript", json!({ "functionDeclaration": script, "arguments": report }))?;
         if intercepts {
             own.call("network.addIntercept", json!({ "phases": ["beforeRequestSent"] }))?;
+        }
+        if intercepts && has_credentials {
+            own.call("session.subscribe", json!({ "events": ["network.authRequired"] }))?;
+            own.call("network.addIntercept", json!({ "phases": ["authRequired"] }))?;
         }
         // These came later to the specification.
         for event in ["script.message", "browsingContext.downloadWillBegin"] {
@@ -117,7 +132,8 @@ impl Heard {
     pub fn forget_all(&mut self) {
         let mut traffic = std::mem::take(&mut self.traffic);
         traffic.posted.clear();
-        *self = Self { traffic, requests: self.requests, ..Self::default() };
+        let guard = std::mem::take(&mut self.guard);
+        *self = Self { traffic, guard, requests: self.requests, ..Self::default() };
     }
 
     fn on_event(&mut self, method: &str, params: &Value, settings: &Settings) -> Option<Command> {
@@ -126,18 +142,38 @@ impl Heard {
             "beforeRequestSent" => {
                 return Some(self.on_request(params, settings)).filter(|_| params["isBlocked"] == true);
             }
+            "authRequired" => return Some(self.authenticate(&params["request"], settings)),
+            // A challenge may yet be met.
+            "responseStarted" if params["response"]["status"] == 401 => {}
             event @ ("responseStarted" | "responseCompleted") => {
+                self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
                 let status = params["response"]["status"].as_u64().unwrap_or(0) as u16;
                 // A redirect's end may be told after the request that follows it has begun.
                 let is_current = self.open.get(id).is_none_or(|open| open.url == params["request"]["url"]);
                 if let Some(request) = is_current.then(|| self.open.remove(id)).flatten() {
-                    self.signals.extend(self.traffic.answered(request, status, settings));
+                    self.signals.extend(self.traffic.answered(request, status));
                 }
                 if event == "responseCompleted" && is_current {
                     self.awaited.remove(id);
                 }
             }
-            "fetchError" => drop((self.open.remove(id), self.awaited.remove(id))),
+            "fetchError" => {
+                self.awaited.remove(id);
+                self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
+                let request = self.open.remove(id)?;
+                let is_called_off = text(params, "errorText").to_lowercase().contains("aborted");
+                if request.resource != Resource::Asset && !is_called_off {
+                    self.signals.push(request.unanswered());
+                }
+            }
+            "realmCreated" if text(params, "type").ends_with("worker") => {
+                let target = json!({ "realm": params["realm"] });
+                let script = json!({ "expression": self.guard, "target": target, "awaitPromise": false });
+                return Some(("script.evaluate", script));
+            }
+            "entryAdded" if params["args"][0]["value"] == writes::MARK => {
+                self.signals.push(writes::blocked(text(&params["args"][1], "value"), Resource::Script));
+            }
             "contextCreated" if !params["parent"].is_null() => drop(self.frames.insert(context)),
             "userPromptOpened" => self.prompt = params.clone(),
             "downloadWillBegin" => {
@@ -159,6 +195,20 @@ impl Heard {
         None
     }
 
+    /// A request that is challenged a second time has been refused, and then shows its 401.
+    fn authenticate(&mut self, request: &Value, settings: &Settings) -> Command {
+        let id = text(request, "request");
+        let is_first = self.challenged.insert(id.to_owned());
+        let answer = match settings.credentials_for(text(request, "url")) {
+            Some((username, password)) if is_first => {
+                let credentials = json!({ "type": "password", "username": username, "password": password });
+                json!({ "request": id, "action": "provideCredentials", "credentials": credentials })
+            }
+            _ => json!({ "request": id, "action": "cancel" }),
+        };
+        ("network.continueWithAuth", answer)
+    }
+
     fn on_request(&mut self, params: &Value, settings: &Settings) -> Command {
         let (request, context) = (&params["request"], text(params, "context"));
         let (id, url, purpose) =
@@ -177,14 +227,27 @@ impl Heard {
         if url.strip_prefix(&origin) == Some(BLANK_PATH) {
             return answer(200, BLANK_PAGE);
         }
+        if url == writes::NOWHERE {
+            return ("network.failRequest", json!({ "request": id }));
+        }
         let resource = match purpose {
+            _ if matches!(text(request, "initiatorType"), "beacon" | "ping") => Resource::Asset,
             _ if is_window || (is_document && settings.allows(url)) => Resource::Document,
             "" | "script" if !is_document => Resource::Script,
             _ => Resource::Asset,
         };
         let leaves = is_window && params["isBlocked"] == true;
-        if settings.avoids(url) || (!settings.allows(url) && (leaves || settings.block_third_party)) {
+        let is_blocked =
+            settings.avoids(url) || (!settings.allows(url) && (leaves || settings.block_third_party));
+        let is_blocked_write =
+            params["isBlocked"] == true && settings.blocks_write(text(request, "method"), url);
+        if is_blocked_write {
+            self.signals.push(writes::blocked(url, resource));
+        }
+        if is_blocked {
             self.signals.push(Signal::Blocked { origin, resource });
+        }
+        if is_blocked || is_blocked_write {
             self.awaited.remove(id);
             self.stayed.extend(is_window.then(|| context.to_owned()));
             // An answer with no content leaves the old page in place, where a failure may show an error page.
@@ -199,11 +262,20 @@ impl Heard {
                 self.requests += 1;
                 self.awaited.insert(
                     id.to_owned(),
-                    Instant::now() + if is_window { crate::web::CALL_LIMIT } else { CODE_LIMIT },
+                    Instant::now() + if is_window { 2 * crate::web::CALL_LIMIT } else { CODE_LIMIT },
                 );
             }
+            if is_window {
+                self.unanswered_page = Some(url.to_owned());
+            }
+            let mut headers = request["headers"].as_array().into_iter().flatten();
+            let referrer = headers.find(|header| text(header, "name").eq_ignore_ascii_case("referer"));
+            let document = referrer.map_or("", |header| text(&header["value"], "value"));
+            let is_call = resource == Resource::Script && purpose.is_empty();
+            let third_party =
+                !(settings.is_own(url) || (is_call && settings.is_api_call(url, document, &[])));
             let method = text(request, "method").to_owned();
-            self.open.insert(id.to_owned(), Request { method, url: url.to_owned(), resource });
+            self.open.insert(id.to_owned(), Request { method, url: url.to_owned(), resource, third_party });
         }
         let (mut go_on, extra) = (json!({ "request": id }), settings.headers_for(url));
         if !extra.is_empty() {

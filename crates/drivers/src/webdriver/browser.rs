@@ -13,8 +13,9 @@ use statewalk_ui::{DriverError, Resource, Signal};
 
 use super::bidi::Bidi;
 use super::client::{Fault, Reply, Session};
+use super::devtools::WriteGuard;
 use super::news::News;
-use crate::web::{CALL_LIMIT, Dialog, Settings, origin_of};
+use crate::web::{CALL_LIMIT, Dialog, Settings, origin_of, writes};
 use crate::{Result, page, text};
 
 /// The functions of the page script that may take their time, and how much.
@@ -30,6 +31,7 @@ pub struct Browser {
     takes_turns: bool,
     /// Whether requests can be stopped, changed and answered.
     pub intercepts: bool,
+    pub write_guard: Option<WriteGuard>,
     pub signals: Vec<Signal>,
     /// The main window's handle, then those of its popups as they opened.
     pub windows: Vec<String>,
@@ -43,6 +45,8 @@ pub struct Browser {
     pub changes: u64,
     /// Whether a system event may have changed its surroundings.
     pub is_disturbed: bool,
+    /// Whether a step has been taken since the last reset.
+    pub has_had_step: bool,
     /// The frame around each inner frame.
     pub parents: HashMap<String, String>,
     /// The document that each frame last had, and its origin.
@@ -78,6 +82,7 @@ impl Browser {
             bidi,
             takes_turns,
             intercepts,
+            write_guard: None,
             windows: Vec::new(),
             blank_until: None,
             dialog: None,
@@ -85,6 +90,7 @@ impl Browser {
             chooser: None,
             changes: 0,
             is_disturbed: false,
+            has_had_step: false,
             parents: HashMap::new(),
             documents: HashMap::new(),
             known_documents: HashSet::new(),
@@ -198,7 +204,8 @@ impl Browser {
         if answer == Some(false.into()) {
             let opening =
                 page::call("openBridge", &json!([(!self.intercepts).then(|| self.settings.origin_names())]));
-            answer = self.run(time, &format!("{}\n{opening}; return {call}", page::script()))?;
+            let guard = writes::script(&self.settings, self.intercepts);
+            answer = self.run(time, &format!("{}\n{opening};\n{guard}return {call}", page::script()))?;
         }
         let is_top = self.windows.last().is_some_and(|top| top == frame);
         let relayed =
@@ -231,6 +238,7 @@ impl Browser {
             .iter()
             .map(|url| Signal::Blocked { origin: origin_of(url), resource: Resource::Document });
         self.signals.extend(stopped);
+        self.signals.extend(news.blocked_writes.iter().map(|url| writes::blocked(url, Resource::Script)));
         self.chooser = news.accept.take().map(|accept| (frame.to_owned(), accept)).or(self.chooser.take());
         if is_top {
             self.news = Some(news);

@@ -6,6 +6,7 @@
 mod bidi;
 mod browser;
 pub(crate) mod client;
+mod devtools;
 mod firefox;
 pub(crate) mod input;
 mod news;
@@ -25,6 +26,7 @@ use url::Url;
 
 use browser::Browser;
 use client::Session;
+use devtools::WriteGuard;
 pub use firefox::Firefox;
 use firefox::Geckodriver;
 
@@ -66,7 +68,12 @@ impl Provider {
             Self::Firefox(firefox) => firefox.start_driver().map(|local| (local.url.clone(), Some(local)))?,
             Self::Server(url) => (url.clone(), None),
         };
-        Ok((Browser::new(Session::open(&url, capabilities, patience, cancel)?, settings)?, local))
+        let mut browser =
+            Browser::new(Session::open(&url, capabilities, patience, cancel)?, Arc::clone(&settings))?;
+        if !browser.intercepts {
+            browser.write_guard = WriteGuard::connect(&browser.session.capabilities, &url, settings);
+        }
+        Ok((browser, local))
     }
 }
 
@@ -152,6 +159,7 @@ impl Driver for WebDriver {
     }
 
     fn perform(&mut self, action: &Action) -> Result<Performed> {
+        self.browser.has_had_step = true;
         hand::perform(&mut self.browser, &mut self.eyes, action)
     }
 
@@ -166,6 +174,7 @@ impl Driver for WebDriver {
     fn signals(&mut self) -> Vec<Signal> {
         let mut signals = std::mem::take(&mut self.browser.signals);
         signals.extend(self.browser.bidi.iter().flat_map(|bidi| std::mem::take(&mut bidi.heard().signals)));
+        signals.extend(self.browser.write_guard.iter().flat_map(WriteGuard::take_signals));
         self.reading.map_stacks(&mut self.browser, &mut signals);
         signals
     }

@@ -6,6 +6,8 @@ use regex::Regex;
 use serde::Deserialize;
 use statewalk_ui::{Frame, Signal};
 
+use crate::page::{self, SCRIPT_URL};
+
 const MOST_FRAMES: usize = 12;
 
 /// A line of V8's, as in `at save (URL:1:2)`, or of the other engines', as in `save@URL:1:2`.
@@ -32,6 +34,7 @@ pub struct News {
     pub accept: Option<String>,
     pub complaints: Vec<Complaint>,
     pub stopped: Vec<String>,
+    pub blocked_writes: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +48,13 @@ pub struct Complaint {
 
 impl From<Complaint> for Signal {
     fn from(Complaint { is_thrown, message, stack, loading }: Complaint) -> Self {
+        let top = stack.lines().find(|line| line.contains(SCRIPT_URL) || frame(line).is_some());
+        if is_thrown
+            && top.is_some_and(|top| top.contains(SCRIPT_URL))
+            && page::is_own_fault(&message, SCRIPT_URL)
+        {
+            return page::own_fault(&message);
+        }
         let stack = stack.lines().filter_map(frame).take(MOST_FRAMES).collect();
         if is_thrown {
             Self::Exception { message, stack }

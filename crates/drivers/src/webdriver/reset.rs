@@ -16,6 +16,7 @@ const MOST_DIALOGS: usize = 10;
 impl Browser {
     pub fn reset(&mut self) -> Result<()> {
         let is_first = self.documents.is_empty();
+        self.has_had_step = false;
         self.close_popups()?;
         if std::mem::take(&mut self.is_disturbed) {
             self.cause(SystemEvent::Online)?;

@@ -137,7 +137,8 @@ impl Tabs for Browser {
 
     fn await_loading(&mut self) -> Result<()> {
         let (began, mut answered) = (Instant::now(), Instant::now());
-        while began.elapsed() < CALL_LIMIT {
+        let limit = if self.has_had_step { self.settings.page_limit(false) } else { CALL_LIMIT };
+        while began.elapsed() < limit {
             if let Some((frame, accept)) = self.chooser.take() {
                 let (name, content) = samples::sample(&accept);
                 self.relay(&frame, "chooseFile", json!([name, samples::media_type(&name), content]))?;
@@ -155,7 +156,9 @@ impl Tabs for Browser {
             }
             std::thread::sleep(POLL);
         }
-        self.signals.push(Signal::TimedOut);
+        let unanswered = self.bidi.as_ref().and_then(|bidi| bidi.heard().unanswered_page.take());
+        let shown = self.news.as_ref().map(|news| news.url.clone()).unwrap_or_default();
+        self.signals.push(unanswered.map_or(Signal::TimedOut { url: shown }, |url| Signal::Stalled { url }));
         self.send("POST", "execute/sync", json!({ "script": "stop()", "args": [] })).map(drop)
     }
 

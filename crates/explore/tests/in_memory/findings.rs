@@ -128,7 +128,7 @@ fn known_failures_do_not_stop_a_run_that_fails_fast() {
     let first = run(panel(|_| throws("old bug")), &fast());
     assert_eq!(first.trace.end().stopped, Stop::FailFast);
 
-    let baseline = [first.only_finding().failure.id.clone()].into();
+    let baseline = vec![first.only_finding().failure.clone()];
     let again = run(panel(|_| throws("old bug")), &Settings { baseline, ..fast() });
     assert!(again.only_finding().known && again.trace.end().stopped == Stop::Steps);
 

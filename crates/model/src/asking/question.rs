@@ -134,6 +134,7 @@ impl Question {
             kind: FailureKind::Property,
             message: format!("Does not hold: {}", self.title()),
             stack: Vec::new(),
+            trigger: None,
         }
     }
 

@@ -231,7 +231,7 @@ pub struct App {
     /// A command that restores the server's data before each attempt
     #[arg(long, value_name = "CMD")]
     reset: Option<String>,
-    /// Sign in as this user whenever the app asks
+    /// Sign in as this user whenever the app asks, by a form or by HTTP authentication
     #[arg(long, value_name = "NAME")]
     username: Option<String>,
     /// The environment variable that holds the password
@@ -240,7 +240,7 @@ pub struct App {
     /// Stop every request to another origin, and not only navigation
     #[arg(long)]
     block_third_party: bool,
-    /// Another origin to which the app may lead, as for single sign-on
+    /// Another origin to which the app may lead and write, as for single sign-on or an API
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
     /// Accept TLS certificates that are not trusted
@@ -333,6 +333,7 @@ impl App {
             insecure: self.insecure,
             no_sandbox: self.no_sandbox,
             yes: self.yes,
+            warn: Some(|warning| tell(&format!("warning: {warning}"))),
             ..self.browser.options()
         }
     }

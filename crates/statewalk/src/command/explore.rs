@@ -66,7 +66,7 @@ pub fn present(run: &Run, outputs: &Outputs, error: Option<Error>) -> Answer {
         text: summary::text(run),
         json: summary::json(run),
         found_fault: run.account.new_findings() > 0,
-        error: error.or(written.err()),
+        error: error.or(written.err()).or(run.account.error().map(Error::environment)),
     }
 }
 

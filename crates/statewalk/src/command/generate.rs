@@ -3,20 +3,20 @@
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use statewalk_explore::Met;
 use statewalk_jobs::{Ending, Generated, Limits, Strayed, stray};
 use statewalk_testgen::{Aim, Chart, Criterion, Goals, Measure, Requirements, Scripted, Walk, likeliest};
-use statewalk_ui::text::{count, one_line};
-use statewalk_ui::{Failure, Step};
+use statewalk_ui::text::count;
 
 use super::coverage::{number, share};
 use super::playwright::{self, Project};
 use super::progress::ProgressLine;
 use super::suite_arguments::{Generate, SuiteFormat};
-use super::{Answer, cancel_on_interrupt, reach, run_folder, walks};
+use super::{Answer, cancel_on_interrupt, failures, reach, run_folder, walks};
 use crate::config::Config;
 use crate::rebuilt::Rebuilt;
 use crate::suite::{self, Reach};
-use crate::tester::play;
+use crate::tester::play_judging;
 use crate::{Error, model_file};
 
 /// A large app has more to see than a suite that is run with each change should take.
@@ -66,29 +66,45 @@ pub fn generate(flags: Generate, config: &Config) -> Result<Answer, Error> {
     };
     let (target, mut app) = reach(flags.app, about.target, about.app, config)?;
     app.bounds = about.abstraction.equivalence.needs_bounds();
-    let (reach, mut line, mut met) = (Reach { schema, target, app }, ProgressLine::new(), Vec::new());
-    let generated = play(&reach.target, &reach.app, config, &cancel_on_interrupt(), |player| {
-        player.read_with(model);
-        if aim == Some(Aim::Novice) {
-            let began = Instant::now();
-            let is_late = || limits.time.is_some_and(|time| began.elapsed() > time);
-            let Strayed { mut scripts, failures } =
-                stray(player, &chart, &is_late, &mut |done| line.show_job(done))?;
-            scripts.truncate(most);
-            (goals, met) = (scripted(scripts), failures);
-        }
-        let mut generated =
-            statewalk_jobs::generate(player, &chart, &mut *goals, limits, &mut |done| line.show_job(done))?;
-        generated.suite.know(findings.iter().map(|finding| &finding.failure));
-        match &project {
-            Some(project) => drop(project.write_suite(player, &reach, &generated.suite, &mut line)?),
-            None => suite::write(&flags.out, reach.clone(), generated.suite.clone())?,
-        }
-        Ok(generated)
-    })?;
+    let reach = Reach { schema, target, app, properties: about.properties };
+    let (properties, cancel) = (reach.properties(config)?, cancel_on_interrupt());
+    let (mut line, mut met, mut cuts) = (ProgressLine::new(), Vec::new(), Vec::new());
+    let (generated, new) =
+        play_judging(&properties, (&reach.target, &reach.app), config, &cancel, |player| {
+            player.read_with(model);
+            if aim == Some(Aim::Novice) {
+                let began = Instant::now();
+                let is_late = || limits.time.is_some_and(|time| began.elapsed() > time);
+                let Strayed { mut scripts, failures } =
+                    stray(player, &chart, &is_late, &mut |done| line.show_job(done))?;
+                scripts.truncate(most);
+                (goals, met) = (
+                    scripted(scripts),
+                    failures.into_iter().map(|(failure, steps)| Met { failure, steps }).collect(),
+                );
+            }
+            let mut generated = statewalk_jobs::generate(player, &chart, &mut *goals, limits, &mut |done| {
+                line.show_job(done)
+            })?;
+            generated.suite.know(findings.iter().map(|finding| &finding.failure));
+            match &project {
+                _ if generated.suite.tests.is_empty() => {}
+                Some(project) => {
+                    cuts = project.write_suite(player, &reach, &generated.suite, &mut line)?.cuts
+                }
+                None => suite::write(&flags.out, reach.clone(), generated.suite.clone())?,
+            }
+            let new = player.new_failures(|failure| generated.suite.knows(failure))?;
+            Ok((generated, new))
+        })?;
     let mut answer = summary(aim, &generated, &*goals, &chart);
-    if aim == Some(Aim::Novice) {
-        add_failures(&mut answer, &met);
+    met.retain(|met| !new.iter().any(|new| new.failure.is_same(&met.failure)));
+    failures::list(&mut answer, "A detour met a failure", &met);
+    failures::add(&mut answer, &new);
+    playwright::add_cuts(&mut answer, &cuts);
+    if generated.suite.tests.is_empty() {
+        answer.text += "No test could be made, so no suite was written.\n";
+        return Ok(Answer { found_fault: true, ..answer });
     }
     answer.text += &format!("The suite: {}\n", flags.out.display());
     answer.json["out"] = flags.out.display().to_string().into();
@@ -104,20 +120,9 @@ fn required<'c>(criterion: Option<Criterion>, chart: &'c Chart<'c>) -> Result<Bo
     })
 }
 
-fn add_failures(answer: &mut Answer, failures: &[(Failure, Vec<Step>)]) {
-    let mut all = Vec::new();
-    for (Failure { kind, message, .. }, steps) in failures {
-        let steps: Vec<_> = steps.iter().map(ToString::to_string).collect();
-        answer.text += &format!("A detour met a failure ({kind}): {}\n", one_line(message, 200));
-        answer.text.extend((1..).zip(&steps).map(|(number, step)| format!("  {number}. {step}\n")));
-        all.push(json!({ "kind": kind.to_string(), "message": message, "steps": steps }));
-    }
-    answer.json["failures"] = all.into();
-}
-
 /// The tests of a learned model have no aim.
 fn summary(aim: Option<Aim>, generated: &Generated, goals: &dyn Goals, chart: &Chart<'_>) -> Answer {
-    let Generated { suite, unmet, ending } = generated;
+    let Generated { suite, unmet, unsteady, ending } = generated;
     let walks: Vec<_> = suite.tests.iter().map(|test| Walk::of_test(test, chart)).collect();
     let measure = |criterion| Requirements::new(criterion, chart).measure(&walks, 0);
     let (own, unmet) = match aim {
@@ -136,7 +141,7 @@ fn summary(aim: Option<Aim>, generated: &Generated, goals: &dyn Goals, chart: &C
         }
     };
     let (stopped, verdict) = match ending {
-        Ending::Exhausted => ("exhausted", "proved infeasible"),
+        Ending::Exhausted => ("exhausted", "left, since no steady way was found"),
         Ending::Tests => ("max-tests", "left at --max-tests"),
         Ending::Time => ("time", "left when the --time was up"),
     };
@@ -163,8 +168,11 @@ fn summary(aim: Option<Aim>, generated: &Generated, goals: &dyn Goals, chart: &C
     Criterion::USUAL
         .iter()
         .for_each(|&criterion| coverage[criterion.to_string()] = entry(&measure(criterion)));
-    let [infeasible, left] =
-        if *ending == Ending::Exhausted { [unmet, Vec::new()] } else { [Vec::new(), unmet] };
+    // The other aims ask only for what the run has done, and a draft has done what was unsteady.
+    let has_tried_all = *ending == Ending::Exhausted && matches!(aim, Some(Aim::Cover(_)));
+    let unsteady: Vec<_> = unsteady.iter().map(|&goal| goals.describe(goal)).collect();
+    let (infeasible, left): (Vec<_>, Vec<_>) =
+        unmet.into_iter().partition(|said| has_tried_all && !unsteady.contains(said));
     let json = json!({
         "tests": suite.tests.len(),
         "steps": suite.steps(),

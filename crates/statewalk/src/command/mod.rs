@@ -7,6 +7,7 @@ mod diff;
 mod doctor;
 mod explore;
 mod export;
+mod failures;
 mod generate;
 mod help;
 mod learn;
@@ -166,7 +167,7 @@ fn reach(
     let (target, mut options) = remembered(flags.named()?.as_ref(), flags.options(), target, stored, config)?;
     ask_if_risky(&target, &mut options);
     for line in options.start.iter().chain(&options.reset) {
-        tell(&format!("using the command: {line}"));
+        tell(&format!("using the command: {}", crate::credentials::hidden(line)));
     }
     Ok((target, options))
 }

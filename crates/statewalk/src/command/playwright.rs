@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use statewalk_explore::Player;
-use statewalk_jobs::{Progress, Transcript, transcribe, transcribe_finding};
+use statewalk_jobs::{Progress, transcribe, transcribe_finding};
 use statewalk_store::{Trace, write_whole};
 use statewalk_testgen::playwright::{self, HEADER, Script, Setup};
-use statewalk_ui::text::count;
-use statewalk_ui::{FailureKind, Finding, Suite};
+use statewalk_ui::text::{count, one_line};
+use statewalk_ui::{FailureKind, Finding, KnownFailure, Suite};
 
 use super::progress::ProgressLine;
 use super::suite_arguments::{Generate, SuiteFormat};
-use super::{Answer, cancel_on_interrupt, reach, run_folder, tell};
+use super::{Answer, cancel_on_interrupt, failures, reach, run_folder, tell};
 use crate::Error;
 use crate::config::Config;
 use crate::options::About;
@@ -26,6 +26,25 @@ pub struct Project {
     folder: PathBuf,
     /// The one file to write, with no configuration beside it.
     file: Option<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Exported {
+    scripts: Vec<Script>,
+    pub cuts: Vec<Cut>,
+}
+
+/// A test that could not be exported whole.
+#[derive(serde::Serialize)]
+pub struct Cut {
+    test: String,
+    reason: String,
+}
+
+impl Cut {
+    fn of(script: &Script) -> Option<Self> {
+        Some(Self { test: script.name.clone(), reason: script.cut.clone()? })
+    }
 }
 
 /// Writes a stored suite, or a run's findings.
@@ -45,23 +64,38 @@ pub fn convert(flags: Generate, config: &Config) -> Result<Answer, Error> {
         run => {
             let folder = run_folder(run.as_deref())?;
             let (About { target, app, .. }, findings) = (folder.about()?, Trace::read(&folder)?.findings);
-            (Reach { schema: None, target, app }, Suite::default(), findings)
+            (Reach { schema: None, target, app, properties: Vec::new() }, Suite::default(), findings)
         }
     };
     let (target, app) = reach(flags.app, stored.target, stored.app, config)?;
-    let (reach, mut line) = (Reach { schema: None, target, app }, ProgressLine::new());
-    let scripts =
-        play(&reach.target, &reach.app, config, &cancel_on_interrupt(), |player| match flags.findings {
-            true => project.write_findings(player, &reach, &findings),
-            false => project.write_suite(player, &reach, &suite, &mut line),
+    let (reach, mut line) = (Reach { target, app, ..stored }, ProgressLine::new());
+    let (Exported { scripts, cuts }, new) =
+        play(&reach.target, &reach.app, config, &cancel_on_interrupt(), |player| {
+            if flags.findings {
+                return Ok((project.write_findings(player, &reach, &findings)?, Vec::new()));
+            }
+            let exported = project.write_suite(player, &reach, &suite, &mut line)?;
+            Ok((exported, player.new_failures(|failure| suite.knows(failure))?))
         })?;
     let steps: usize = scripts.iter().map(|script| script.stops.len().saturating_sub(1)).sum();
     let text =
         format!("{} with {}: {}\n", count(scripts.len(), "test"), count(steps, "step"), flags.out.display());
-    Ok(Answer::fine(
+    let mut answer = Answer::fine(
         text,
         json!({ "tests": scripts.len(), "steps": steps, "coverage": {}, "out": flags.out }),
-    ))
+    );
+    failures::add(&mut answer, &new);
+    add_cuts(&mut answer, &cuts);
+    Ok(answer)
+}
+
+/// A test that could not be exported whole gives status 1.
+pub fn add_cuts(answer: &mut Answer, cuts: &[Cut]) {
+    for Cut { test, reason } in cuts {
+        answer.text += &format!("INCOMPLETE {}\n  {}\n", one_line(test, 200), one_line(reason, 600));
+    }
+    answer.json["incomplete"] = json!(cuts);
+    answer.found_fault |= !cuts.is_empty();
 }
 
 /// Only what statewalk wrote is ever replaced.
@@ -100,21 +134,19 @@ impl Project {
         reach: &Reach,
         suite: &Suite,
         line: &mut ProgressLine,
-    ) -> Result<Vec<Script>, Error> {
-        let (setup, mut scripts) = (self.prepare(player, reach)?, Vec::new());
+    ) -> Result<Exported, Error> {
+        let (mut setup, mut exported) = (self.prepare(player, reach)?, Exported::default());
         for (done, test) in suite.tests.iter().enumerate() {
             line.show_job(Progress::Transcribing { done, tests: suite.tests.len() });
-            let Transcript { script, cut_at } = transcribe(player, test)?;
-            if let Some(step) = cut_at {
-                tell(&format!(
-                    "warning: {:?} fails on the app at step {step}, and is written up to there",
-                    test.name
-                ));
-            }
-            scripts.extend((!script.stops.is_empty()).then_some(script));
+            let script = transcribe(player, test)?;
+            exported.cuts.extend(Cut::of(&script));
+            exported.scripts.push(script);
         }
-        write_whole(&self.spec("statewalk"), playwright::spec(&setup, &scripts))?;
-        Ok(scripts)
+        setup.known = suite.known_failures.iter().map(KnownFailure::failure).collect();
+        let met = player.met().iter().map(|met| met.failure.clone());
+        setup.known.extend(met.filter(|failure| player.settings().ignores(failure)));
+        write_whole(&self.spec("statewalk"), playwright::spec(&setup, &exported.scripts))?;
+        Ok(exported)
     }
 
     fn write_findings(
@@ -122,8 +154,8 @@ impl Project {
         player: &mut Player<'_>,
         reach: &Reach,
         findings: &[Finding],
-    ) -> Result<Vec<Script>, Error> {
-        let (setup, mut scripts) = (self.prepare(player, reach)?, Vec::new());
+    ) -> Result<Exported, Error> {
+        let (setup, mut scripts, mut cuts) = (self.prepare(player, reach)?, Vec::new(), Vec::new());
         for finding in findings {
             if finding.failure.kind == FailureKind::Property {
                 tell(&format!(
@@ -132,10 +164,9 @@ impl Project {
                 ));
                 continue;
             }
-            let (Transcript { script, cut_at }, id) =
-                (transcribe_finding(player, finding)?, &finding.failure.id);
-            if let Some(step) = cut_at {
-                tell(&format!("warning: finding {id} has no test, since its step {step} cannot be taken"));
+            let (script, id) = (transcribe_finding(player, finding)?, &finding.failure.id);
+            if let Some(cut) = Cut::of(&script) {
+                cuts.push(cut);
                 continue;
             }
             scripts.push(script);
@@ -146,7 +177,7 @@ impl Project {
             check_free(&file)?;
             write_whole(&file, playwright::spec(&setup, &scripts[from..]))?;
         }
-        Ok(scripts)
+        Ok(Exported { scripts, cuts })
     }
 
     /// Learns how to sign in, and writes what the tests need beside them.

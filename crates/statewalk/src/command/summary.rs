@@ -14,6 +14,7 @@ pub fn text(run: &Run) -> String {
     let account = &run.account;
     let mut lines = vec![format!("{}.", account.verdict()), account.extent()];
     lines.extend(account.measures());
+    lines.extend(account.warnings());
     lines.extend(
         account.notes.iter().filter(|note| note.kind == "property").map(|note| one_line(&note.message, 400)),
     );

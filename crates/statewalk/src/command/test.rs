@@ -16,7 +16,7 @@ use super::summary::step_json;
 use super::{Answer, cancel_on_interrupt, reach, tell};
 use crate::config::Config;
 use crate::explorer::RUNS;
-use crate::tester::{Tester, play};
+use crate::tester::{Tester, play_judging};
 use crate::{Error, suite};
 
 /// Of the steps before the one that failed, and of its mismatches.
@@ -36,20 +36,22 @@ pub fn test(flags: Test, config: &Config) -> Result<Answer, Error> {
         );
     }
     let (mut results, mut updates, mut line) = (Results::default(), Vec::new(), ProgressLine::new());
-    let mut error = play(&target, &options, config, &cancel_on_interrupt(), |player| {
-        run(player, &chosen, &mut results, &mut line)?;
-        if flags.update {
-            updates = update(player, &mut suite, &mut results, &mut line)?;
-        }
-        Ok(())
-    })
-    .err();
+    let properties = stored.properties(config)?;
+    let mut error =
+        play_judging(&properties, (&target, &options), config, &cancel_on_interrupt(), |player| {
+            run(player, &chosen, &mut results, &mut line)?;
+            if flags.update {
+                updates = update(player, &mut suite, &mut results, &mut line)?;
+            }
+            Ok(())
+        })
+        .err();
     drop(line);
     if let Some(error) = error.take_if(|_| results.outcomes.is_empty()) {
         return Err(error);
     }
     if !updates.is_empty() {
-        error = error.or(suite::write(&flags.suite, stored, suite).err());
+        error = error.or(suite::rewrite(&flags.suite, stored, suite).err());
     }
     let folder = flags.screenshots.unwrap_or_else(|| Path::new(RUNS).join("failures"));
     let shots: Vec<_> = results.outcomes.iter().map(|outcome| save_screenshot(outcome, &folder)).collect();
@@ -92,15 +94,26 @@ fn update(
     let failed: Vec<_> = results
         .outcomes
         .iter()
-        .filter(|outcome| outcome.fault.is_some())
+        .filter(|outcome| outcome.fault.as_ref().is_some_and(|fault| fault.failures.is_empty()))
         .map(|outcome| &*outcome.name)
         .collect();
     let updates = statewalk_jobs::update(player, suite, &failed, &mut |progress| line.show_job(progress))?;
+    if suite.tests.is_empty() {
+        return Err(Error::usage(
+            "--update would leave no test, so the suite is left as it is; if the app has changed that much, generate a new one",
+        ));
+    }
     let is_updated = |name: &String| updates.iter().any(|update| update.name == *name);
     let (mut again, mut changed) = (Results::default(), suite.clone());
     changed.tests.retain(|test| is_updated(&test.name));
     run(player, &changed, &mut again, line)?;
     results.outcomes.retain(|outcome| !is_updated(&outcome.name));
+    for outcome in results.outcomes.iter().filter(|outcome| outcome.fault.is_some()) {
+        tell(&format!(
+            "warning: {:?} is not updated, since the app fails in it, lacks an answer of its server, or opens elsewhere",
+            outcome.name
+        ));
+    }
     results.outcomes.append(&mut again.outcomes);
     Ok(updates)
 }

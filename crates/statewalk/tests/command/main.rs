@@ -2,15 +2,19 @@
 
 mod agreement;
 mod checking;
+mod commands;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod enduring;
+mod excuses;
 mod exploring;
 mod files;
 mod generating;
 mod learning;
 mod measuring;
 mod methods;
+mod other_hosts;
+mod outages;
 mod planning;
 mod platforms;
 mod playwright;
@@ -28,5 +32,6 @@ mod setup;
 mod smv;
 mod specsharp;
 mod testing;
+mod verdicts;
 mod verifying;
 mod views;

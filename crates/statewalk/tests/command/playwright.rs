@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use statewalk_testkit::Site;
+use statewalk_testkit::{App, Reply, Site};
 
 use crate::program::{Desk, PAGES, PASSWORD, Said, page};
 
@@ -31,7 +31,7 @@ fn playwright(desk: &Desk, base_url: Option<String>) -> ([u64; 2], String) {
 
 /// Returns how many tests it wrote.
 #[track_caller]
-fn export(desk: &Desk, flags: &[&str]) -> u64 {
+pub fn export(desk: &Desk, flags: &[&str]) -> u64 {
     let said = desk.run(&[&["generate", "--format", "playwright", "--out", "e2e", "--json"], flags].concat());
     assert!(!said.err.contains("warning"), "{}", said.err);
     said.json(0)["tests"].as_u64().unwrap()
@@ -202,4 +202,55 @@ fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
     assert!(spec.contains("Inside") && !spec.contains(PASSWORD), "{spec}");
     assert_outcome(&desk, None, [tests, 0]);
     assert_eq!(desk.read("e2e/resets.txt"), "done\n".repeat(tests as usize));
+}
+
+#[test]
+fn a_test_that_cannot_be_exported_whole_is_named_and_fails() {
+    let (desk, app) = (
+        Desk::new(),
+        App::of("<form onsubmit='return false'><input name=labels><button>Save</button></form>"),
+    );
+    desk.write_suite(&app.url(), &[("button", "Save"), ("button", "Print")]);
+    let made =
+        desk.run(&["generate", "suite.json", "--format", "playwright", "--out", "e2e", "--json"]).json(1);
+    assert!(made["incomplete"][0]["reason"].as_str().unwrap().contains("at step 2"), "{made:#}");
+    assert_outcome(&desk, None, [0, 1]);
+}
+
+#[test]
+fn an_exported_test_fails_at_an_exception_or_a_5xx_that_is_not_known() {
+    let app = App::serve(|request| {
+        let new = ["", "throw new Error(`empty`)", "fetch(`/print`)"][request.mode];
+        let page = format!(
+            "<button onclick='fetch(`/orders/7`); throw new Error(`full at 7`)'>Save</button><button onclick='{new}'>Print</button>"
+        );
+        Reply::new(if request.address == "/" || request.address.ends_with(".ico") { 200 } else { 500 }, page)
+    });
+    let desk = Desk::new();
+    desk.explored(&app.url(), "6", &["--no-shrink"], 1);
+    assert_eq!(export(&desk, &["run"]), 1);
+    for (mode, outcome) in [[1, 0], [0, 1], [0, 1]].into_iter().enumerate() {
+        app.set_mode(mode);
+        assert_outcome(&desk, None, outcome);
+    }
+}
+
+#[test]
+fn a_findings_test_fails_whatever_its_message_holds() {
+    let faults = [
+        "throw new Error(`Cannot load ${location.origin}/a/b now`)",
+        "throw new Error(`Заказ №12абв lost`)",
+        "throw new Error(`*v* is 7`)",
+        "console.error(`Warning: %s has no key`, `Row`, { at: [1] })",
+    ];
+    let buttons = faults
+        .iter()
+        .zip(["A", "B", "C", "D"])
+        .map(|(code, name)| format!("<button onclick='{code}'>{name}</button>"));
+    let trap = "<button onclick='trap.hidden = false'>E</button>
+        <div id=trap hidden style='position: fixed; inset: 0; background: #0008'><div style='margin: 200px auto; width: 300px; background: white'><h2>Offer</h2><button>Close</button></div></div>";
+    let (desk, app) = (Desk::new(), App::of(buttons.collect::<String>() + trap));
+    desk.explored(&app.url(), "40", &[], 1);
+    assert_eq!(export(&desk, &["run", "--findings"]), 5);
+    assert_outcome(&desk, None, [0, 5]);
 }

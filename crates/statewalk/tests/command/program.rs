@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const PAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages");
@@ -101,6 +101,24 @@ impl Desk {
     pub fn explore(&self, url: &str, run: &str, seed: &str) {
         let said = self.run(&["explore", url, "--out", run, "--steps", "250", "--seed", seed, "--no-shrink"]);
         assert!(said.status < 2, "{}", said.err);
+    }
+
+    /// Explores for so many steps into `run`, and gives the answer, which has this status.
+    #[track_caller]
+    pub fn explored(&self, url: &str, steps: &str, flags: &[&str], status: i32) -> Value {
+        let _ = fs::remove_dir_all(self.path("run"));
+        self.run(&[&["explore", url, "--out", "run", "--steps", steps, "--json"], flags].concat())
+            .json(status)
+    }
+
+    /// Writes `suite.json`, with one test that clicks the controls of these roles and names.
+    pub fn write_suite(&self, url: &str, clicks: &[(&str, &str)]) {
+        let click = |(role, name): &(&str, &str)| json!({ "do": { "gesture": "click", "target": { "role": role, "name": name } } });
+        let test = json!({ "name": "Clicks", "steps": clicks.iter().map(click).collect::<Value>() });
+        self.write(
+            "suite.json",
+            json!({ "format": 1, "target": { "url": url }, "tests": [test] }).to_string(),
+        );
     }
 
     pub fn json(&self, name: &str) -> Value {

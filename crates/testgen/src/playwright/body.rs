@@ -1,10 +1,14 @@
 //! The body of one test. Playwright must be told of a dialog, a popup or a page load before the step that causes it.
 
+use statewalk_ui::text::one_line;
 use statewalk_ui::{Expectation, Failure, FailureKind, Gesture, Pattern, Transcribed, WindowKind};
 
 use super::literals::{Literals, string};
 use super::statements::{assertion, calls};
-use super::{Script, Stop};
+use super::{Script, Stop, failures};
+
+/// A failure may follow from a timer, and statewalk waits for those up to this long.
+const LATEST_FAILURE_MS: u32 = 3500;
 
 struct Body<'s> {
     literals: Literals<'s>,
@@ -21,18 +25,15 @@ pub fn body(script: &Script) -> Vec<String> {
     let words =
         (0..script.words.len()).map(|place| format!("const {} = freshWord();", Literals::variable(place)));
     body.lines.extend(words);
-    if let Some(pattern) = script.failure.as_ref().and_then(pattern_of) {
-        body.lines.push(format!("const failure = watchFailures(page.context(), {pattern});"));
-        body.lines.extend(
-            script.stops.iter().all(|stop| stop.step.is_none()).then(|| "await page.reload();".to_owned()),
-        );
-    }
     let mut rest = &script.stops[..];
     while !rest.is_empty() {
         let dialogs = rest.iter().take_while(|stop| stop.window == WindowKind::Native).count();
         let (group, later) = rest.split_at(rest.len().min(dialogs + 1));
         body.add(group, dialogs);
         rest = later;
+    }
+    if let Some(reason) = &script.cut {
+        body.lines.push(format!("throw new Error({});", string(reason)));
     }
     script.failure.iter().for_each(|failure| body.add_verdict(failure));
     body.lines
@@ -44,38 +45,6 @@ pub fn plain_steps(steps: &[Transcribed]) -> Vec<String> {
         Body { literals: Literals::default(), lines: Vec::new(), page: "page".to_owned(), variables: 0 };
     steps.iter().for_each(|taken| body.add_step(taken, false, None));
     body.lines
-}
-
-/// What `watchFailures` is to listen for.
-fn pattern_of(failure: &Failure) -> Option<String> {
-    // Playwright hears a secret where the message has dots for it.
-    let start = |text: &str| {
-        Pattern::like(&text.chars().take_while(|&c| c != '•').take(60).collect::<String>()).regex(r"\s+")
-    };
-    let thrown =
-        ["Uncaught (in promise) ", "Uncaught "].iter().find_map(|lead| failure.message.strip_prefix(lead));
-    let source = match failure.kind {
-        // Of a thrown object it hears no properties, but only that it has no name.
-        FailureKind::Exception if thrown.is_some_and(|thrown| thrown.starts_with('{')) => "^: ".to_owned(),
-        FailureKind::Exception => {
-            let message = thrown.unwrap_or(&failure.message);
-            start(message.split_once(": ").map_or(message, |(_, rest)| rest))
-        }
-        FailureKind::ConsoleError => start(&failure.message),
-        FailureKind::Http => {
-            let words = failure.message.split(' ');
-            let method =
-                words.clone().find(|word| word.len() > 2 && word.chars().all(|c| c.is_ascii_uppercase()));
-            let status = words.rev().find_map(|word| word.parse::<u16>().ok());
-            format!(
-                r"^{} \S+ {}$",
-                method.unwrap_or(r"\w+"),
-                status.map_or(r"\d+".to_owned(), |status| status.to_string())
-            )
-        }
-        FailureKind::Hang | FailureKind::Crash | FailureKind::DeadEnd | FailureKind::Property => return None,
-    };
-    Some(Literals::default().regex(if source.is_empty() { "^" } else { &source }, ""))
 }
 
 impl Body<'_> {
@@ -140,9 +109,15 @@ impl Body<'_> {
             self.page = "page".to_owned();
         }
         let checks = last.checks.iter().filter(|_| last.window != WindowKind::Native);
-        let assertions: Vec<_> =
-            checks.filter_map(|check| assertion(self.literals, &self.page, check)).collect();
-        self.lines.extend(assertions.into_iter().map(|assertion| format!("await {assertion};")));
+        for check in checks {
+            self.lines.push(match assertion(self.literals, &self.page, check) {
+                Some(assertion) => format!("await {assertion};"),
+                None => format!(
+                    "// Playwright cannot see whether {}",
+                    one_line(&check.expectation.to_string(), 200)
+                ),
+            });
+        }
     }
 
     fn answer(&self, taken: Option<&Transcribed>) -> String {
@@ -174,13 +149,15 @@ impl Body<'_> {
     /// The test fails for as long as the failure is there.
     fn add_verdict(&mut self, failure: &Failure) {
         let page = &self.page;
-        self.lines.extend(match failure.kind {
-            FailureKind::Hang | FailureKind::Crash => vec![format!("await expect({page}.locator(\"html\")).toBeAttached();")],
-            FailureKind::DeadEnd => vec![
-                format!("await {page}.keyboard.press({});", string("Escape")),
-                format!("await expect({page}.getByRole(\"dialog\").or({page}.getByRole(\"alertdialog\"))).toHaveCount(0);"),
+        self.lines.extend(match (failure.kind, failures::of_finding(failure)) {
+            (_, Some(pattern)) => {
+                vec![format!("expect(await failures({LATEST_FAILURE_MS}, (each) => /{pattern}/.test(each))).toEqual([]);")]
+            }
+            (FailureKind::DeadEnd, _) => vec![format!("expect(await closeDialog({page})).toBe(true);")],
+            _ => vec![
+                format!("await failures({LATEST_FAILURE_MS}, () => false);"),
+                format!("await expect({page}.locator(\"html\")).toBeAttached();"),
             ],
-            _ => vec!["expect(await failure()).toBeUndefined();".to_owned()],
         });
     }
 }

@@ -4,6 +4,7 @@
 //! find each widget. What Playwright could not see there is left out, and not guessed at.
 
 mod body;
+mod failures;
 mod literals;
 mod statements;
 
@@ -15,7 +16,12 @@ use literals::string;
 pub const HEADER: &str = "// Written by statewalk.";
 
 /// Each is copied into the files that call it.
-const HELPERS: [(&str, &str); 7] = [
+const HELPERS: [(&str, &str); 12] = [
+    ("addHeaders(", include_str!("helpers/addHeaders.js")),
+    ("blockWrites(", include_str!("helpers/blockWrites.js")),
+    ("closeDialog(", include_str!("helpers/closeDialog.js")),
+    ("fromEnvironment(", include_str!("helpers/fromEnvironment.js")),
+    ("ownHosts(", include_str!("helpers/ownHosts.js")),
     ("answerDialogs(", include_str!("helpers/answerDialogs.js")),
     ("dragAway(", include_str!("helpers/dragAway.js")),
     ("freshWord(", include_str!("helpers/freshWord.js")),
@@ -34,6 +40,8 @@ pub struct Script {
     pub stops: Vec<Stop>,
     /// For a finding, the failure that must not show.
     pub failure: Option<Failure>,
+    /// Why it lacks its last steps, if it does. It then fails there.
+    pub cut: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,21 +64,38 @@ pub struct Check {
 /// How the app is reached. Secrets go by the names of their variables.
 #[derive(Clone, Debug, Default)]
 pub struct Setup {
-    pub start: String,
+    /// With a secret in it, it comes from `BASE_URL`.
+    pub start: Option<String>,
     /// A folder to serve at the start's origin, from that of the file.
     pub folder: Option<String>,
-    pub start_command: Option<String>,
-    pub reset_command: Option<String>,
+    pub start_command: Option<Command>,
+    pub reset_command: Option<Command>,
+    pub username: Option<String>,
     pub sign_in: Vec<Transcribed>,
     /// What stands for the password in those steps, and the variable that holds it.
     pub password: Option<(String, String)>,
     pub header_variables: Vec<(String, String)>,
     /// From the file's folder.
     pub storage_state: Option<String>,
-    /// If requests to others are to be stopped, the origins that are allowed besides the start's.
-    pub only_origins: Option<Vec<String>>,
+    /// The origins that are allowed besides the start's.
+    pub allowed: Vec<String>,
+    /// Whether all requests to others are stopped, and not only writes.
+    pub blocks_third_parties: bool,
+    /// The pattern of the addresses whose failures are not the app's.
+    pub tracking: String,
+    /// The patterns of the exceptions that are not.
+    pub harmless: Vec<String>,
+    /// The failures that fail no test of a suite.
+    pub known: Vec<Failure>,
     pub insecure: bool,
     pub viewport: (u32, u32),
+}
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Line(String),
+    /// It has a secret in it, and so comes from this variable.
+    Variable(&'static str),
 }
 
 fn block(head: &str, lines: &[String], end: &str) -> String {
@@ -83,6 +108,9 @@ pub fn spec(setup: &Setup, scripts: &[Script]) -> String {
         block(&format!("test({}, async ({{ page }}) =>", string(&script.name)), &body::body(script), "});")
     };
     let mut parts = preamble(setup);
+    if scripts.iter().all(|script| script.failure.is_none()) {
+        parts.push(verdict(setup));
+    }
     parts.extend(scripts.iter().map(test));
     let code = parts.join("\n");
     let mut imports = vec!["import { expect, test } from \"@playwright/test\";"];
@@ -104,44 +132,61 @@ fn preamble(setup: &Setup) -> Vec<String> {
     let (width, height) = setup.viewport;
     let mut options = vec!["viewport: VIEWPORT,".to_owned()];
     options.extend(setup.insecure.then(|| "ignoreHTTPSErrors: true,".to_owned()));
+    if let (Some(username), Some((_, variable))) = (&setup.username, &setup.password) {
+        let (username, variable) = (string(username), string(variable));
+        options.push(format!(
+            "httpCredentials: {{ username: {username}, password: process.env[{variable}] ?? \"\", origin: ORIGIN }},"
+        ));
+    }
     let beside = |name: &String| format!("path.resolve(path.dirname(test.info().file), {})", string(name));
     options.extend(
         setup.storage_state.iter().map(|file| format!("storageState: ({{}}, use) => use({}),", beside(file))),
     );
-    let mut hook: Vec<_> = setup
-        .reset_command
-        .iter()
-        .map(|line| format!("execSync({}, {{ stdio: \"ignore\" }});", string(line)))
-        .collect();
-    if let Some(origins) = &setup.only_origins {
-        let others: String = origins.iter().map(|origin| format!(", {}", string(origin))).collect();
+    let mut hook = vec![format!(
+        "failures = watchFailures(context, isOwn, new RegExp({}, \"i\"));",
+        string(&setup.tracking)
+    )];
+    if let Some(command) = &setup.reset_command {
+        let command = match command {
+            Command::Line(line) => string(line),
+            Command::Variable(name) => format!("fromEnvironment({})", string(name)),
+        };
+        hook.push(format!("execSync({command}, {{ stdio: \"ignore\" }});"));
+    }
+    let others: String = setup.allowed.iter().map(|origin| format!(", {}", string(origin))).collect();
+    hook.push("await blockWrites(context, isOwn);".to_owned());
+    if setup.blocks_third_parties {
         hook.push(format!(
-            "await context.route((url) => ![ORIGIN{others}].includes(url.origin), (route) => route.abort());"
+            "await context.route((url) => ![ORIGIN{others}].includes(url.origin), (route) => route.abort(\"blockedbyclient\"));"
         ));
     }
     if !setup.header_variables.is_empty() {
         let header = |(name, variable): &(String, String)| {
-            format!(", {}: process.env[{}] ?? \"\"", string(name), string(variable))
+            format!("{}: fromEnvironment({})", string(name), string(variable))
         };
-        let headers: String = setup.header_variables.iter().map(header).collect();
-        hook.push(format!("await context.route(`${{ORIGIN}}/**`, (route) => route.fallback({{ headers: {{ ...route.request().headers(){headers} }} }}));"));
+        let headers: Vec<_> = setup.header_variables.iter().map(header).collect();
+        hook.push(format!("await addHeaders(context, ORIGIN, {{ {} }});", headers.join(", ")));
     }
     hook.extend(setup.folder.iter().map(|folder| {
         format!("if (!process.env.BASE_URL) await serveFolder(context, ORIGIN, {});", beside(folder))
     }));
-    let (fixtures, origin) = match hook.iter().any(|line| line.contains("ORIGIN")) {
-        true => ("context, page", "const ORIGIN = new URL(START).origin;\n"),
-        false => ("page", ""),
-    };
     hook.push("await page.goto(START);".to_owned());
     hook.extend((!setup.sign_in.is_empty()).then(|| "await signIn(page);".to_owned()));
-    let start = string(&setup.start);
+    let start = match &setup.start {
+        Some(start) => format!("process.env.BASE_URL ?? {}", string(start)),
+        None => "fromEnvironment(\"BASE_URL\")".to_owned(),
+    };
+    let constants = [
+        format!("const START = {start};"),
+        "const ORIGIN = new URL(START).origin;".to_owned(),
+        format!("const VIEWPORT = {{ width: {width}, height: {height} }};"),
+        format!("const isOwn = ownHosts([ORIGIN{others}]);"),
+        "/** @type {ReturnType<typeof watchFailures>} */\nlet failures;\n".to_owned(),
+    ];
     let mut parts = vec![
-        format!(
-            "const START = process.env.BASE_URL ?? {start};\n{origin}const VIEWPORT = {{ width: {width}, height: {height} }};\n"
-        ),
+        constants.join("\n"),
         format!("test.use({{ {} }});\n", options.join(" ").trim_end_matches(',')),
-        block(&format!("test.beforeEach(async ({{ {fixtures} }}) =>"), &hook, "});"),
+        block("test.beforeEach(async ({ context, page }) =>", &hook, "});"),
     ];
     if !setup.sign_in.is_empty() {
         let mut lines = body::plain_steps(&setup.sign_in);
@@ -161,6 +206,24 @@ fn preamble(setup: &Setup) -> Vec<String> {
     parts
 }
 
+/// The hook that fails a test at an uncaught exception or a 5xx.
+fn verdict(setup: &Setup) -> String {
+    let known = setup.known.iter().filter_map(failures::of_known).map(|pattern| format!("/{pattern}/,"));
+    let harmless = setup
+        .harmless
+        .iter()
+        .map(|pattern| format!("new RegExp({}, \"i\"),", string(&format!("^exception.*({pattern})"))));
+    let patterns: String = known.chain(harmless).map(|line| format!("  {line}\n")).collect();
+    let check = [
+        r"const isNew = (each) => /^exception |^http .* 5\d\d$/.test(each) && !KNOWN.some((known) => known.test(each));".to_owned(),
+        "expect(await failures(100, isNew)).toEqual([]);".to_owned(),
+    ];
+    let hook = block("test.afterEach(async () =>", &check, "});");
+    format!(
+        "/** The failures that the app had before, and the browser's own errors. */\nconst KNOWN = [\n{patterns}];\n\n{hook}"
+    )
+}
+
 /// `playwright.config.js`. Tests that share a server run one at a time.
 pub fn config(setup: &Setup) -> String {
     let mut lines = vec![
@@ -169,8 +232,12 @@ pub fn config(setup: &Setup) -> String {
         "timeout: 60_000,".to_owned(),
         "use: { launchOptions: { executablePath: process.env.CHROME }, actionTimeout: 10_000 },".to_owned(),
     ];
-    lines.extend(setup.start_command.iter().map(|line| {
-        let (command, url) = (string(line), string(&setup.start));
+    lines.extend(setup.start_command.iter().map(|command| {
+        let command = match command {
+            Command::Line(line) => string(line),
+            Command::Variable(name) => format!("process.env.{name}"),
+        };
+        let url = setup.start.as_deref().map_or("process.env.BASE_URL".to_owned(), string);
         format!(
             "webServer: {{ command: {command}, cwd: process.cwd(), url: {url}, reuseExistingServer: true }},"
         )

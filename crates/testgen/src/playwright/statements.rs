@@ -26,6 +26,10 @@ pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys
         Some(literals.one(page, selector.as_ref()?, locator.as_ref()?))
     };
     let (Some(target), Some(selector)) = (located(&taken.target, &taken.step.target), &taken.target) else {
+        if taken.step.target.is_some() {
+            let reason = format!("Playwright has no way to take this step: {}", taken.step);
+            return vec![format!("Promise.reject(new Error({}))", string(&reason))];
+        }
         return vec![on_page(literals, page, &taken.step.gesture)];
     };
     let element = &selector.element;

@@ -12,15 +12,15 @@ use statewalk_testgen::planning::Planner;
 use super::summary::summary;
 use super::{Plan, read_problem};
 use crate::Error;
-use crate::command::playwright::Project;
+use crate::command::playwright::{Project, add_cuts};
 use crate::command::progress::ProgressLine;
 use crate::command::suite_arguments::SuiteFormat;
-use crate::command::{Answer, cancel_on_interrupt, reach, run_folder};
+use crate::command::{Answer, cancel_on_interrupt, failures, reach, run_folder};
 use crate::config::Config;
 use crate::source::Source;
 use crate::studied::Studied;
 use crate::suite::{self, Reach};
-use crate::tester::play;
+use crate::tester::play_judging;
 
 fn amendments(flags: &Plan, run: &Studied) -> Result<Option<Amendments>, Error> {
     let Some(source) = flags.domain.as_deref().map(Source::read).transpose()? else { return Ok(None) };
@@ -41,11 +41,15 @@ pub fn plan(goal: &str, out: &Path, flags: Plan, config: &Config) -> Result<Answ
     let mut planner = planner.map_err(|refusal| Error::usage(refusal.to_string()))?;
     let (target, mut app) = reach(flags.app, about.target, about.app, config)?;
     app.bounds = about.abstraction.equivalence.needs_bounds();
-    let (reach, chart, cancel) =
-        (Reach { schema, target, app }, Chart::new(&model, &journal), cancel_on_interrupt());
+    let (reach, chart, cancel) = (
+        Reach { schema, target, app, properties: about.properties },
+        Chart::new(&model, &journal),
+        cancel_on_interrupt(),
+    );
     let (mut planned, mut line, began) = (Planned::default(), ProgressLine::new(), Instant::now());
     let is_late = || began.elapsed() > flags.time || cancel.is_set();
-    let played = play(&reach.target, &reach.app, config, &cancel, |player| {
+    let (properties, mut new, mut cuts) = (reach.properties(config)?, Vec::new(), Vec::new());
+    let played = play_judging(&properties, (&reach.target, &reach.app), config, &cancel, |player| {
         player.read_with(model);
         let limits = (flags.alternatives.get(), &is_late as &dyn Fn() -> bool);
         let ended = statewalk_jobs::plan(player, &chart, &mut planner, limits, &mut planned, &mut |done| {
@@ -54,16 +58,20 @@ pub fn plan(goal: &str, out: &Path, flags: Plan, config: &Config) -> Result<Answ
         planned.suite.know(findings.iter().map(|finding| &finding.failure));
         match &project {
             _ if planned.suite.tests.is_empty() => {}
-            Some(project) => drop(project.write_suite(player, &reach, &planned.suite, &mut line)?),
+            Some(project) => cuts = project.write_suite(player, &reach, &planned.suite, &mut line)?.cuts,
             None => suite::write(out, reach.clone(), planned.suite.clone())?,
         }
-        Ok(ended?)
+        ended?;
+        new = player.new_failures(|failure| planned.suite.knows(failure))?;
+        Ok(())
     });
     match played {
         Err(error) if planned.suite.tests.is_empty() => Err(error),
-        played => Ok(Answer {
-            error: played.err(),
-            ..summary(&planned, &planner, census, (out, flags.alternatives.get()))
-        }),
+        played => {
+            let mut answer = summary(&planned, &planner, census, (out, flags.alternatives.get()));
+            failures::add(&mut answer, &new);
+            add_cuts(&mut answer, &cuts);
+            Ok(Answer { error: played.err(), ..answer })
+        }
     }
 }

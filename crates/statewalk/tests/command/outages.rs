@@ -1,0 +1,139 @@
+//! A run that could not use the app says so, and nothing is concluded from what a page does without its server.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread::sleep;
+use std::time::Duration;
+
+use statewalk_testkit::{App, Reply};
+
+use crate::program::{Desk, texts};
+
+const LINKS: &str = "<h1>Start</h1><a href=/a>Apples</a> <a href=/b>Pears</a> <a href=/c>Plums</a>";
+const ACCOUNT: [&str; 4] = ["--username", "ada", "--password-env", "APP_PASSWORD"];
+const FOR_EVER: Duration = Duration::from_secs(600);
+
+/// The error of a run with status 3.
+#[track_caller]
+fn cause(desk: &Desk, app: &App, time: &str) -> String {
+    let answer = desk.run(&["explore", &app.url(), "--time", time, "--json"]).json(3);
+    assert!(answer["findings"].as_array().is_none_or(Vec::is_empty), "{answer:#}");
+    answer["error"].as_str().unwrap().to_owned()
+}
+
+/// It works for its first requests, and then gives what `later` gives for the number of each.
+fn failing_later(later: impl Fn(usize) -> Option<Reply> + Send + Sync + 'static) -> App {
+    let asked = AtomicUsize::new(0);
+    App::serve(move |_| {
+        let number = asked.fetch_add(1, Ordering::SeqCst).checked_sub(6);
+        number.and_then(&later).unwrap_or_else(|| Reply::new(200, LINKS))
+    })
+}
+
+#[test]
+fn a_start_page_that_refuses_is_named_and_gives_no_verdict() {
+    for status in [401, 403, 404] {
+        let (desk, app) =
+            (Desk::new(), App::serve(move |_| Reply::new(status, "<h1>No</h1><a href=/>Home</a>")));
+        assert!(cause(&desk, &app, "1m").contains(&format!("answered {status}")));
+        let again = desk.run(&["report"]);
+        assert!(again.status == 3 && !again.out.contains("No findings"), "{}", again.out);
+    }
+    assert!(cause(&Desk::new(), &App::serve(|_| Reply::new(429, "<h1>Later</h1>")), "2s").contains("429"));
+}
+
+#[test]
+fn a_start_page_with_nothing_to_use_gives_no_verdict_and_a_likely_cause() {
+    let app = App::serve(|request| match request.address.as_str() {
+        "/" => Reply::new(200, "<script src=app.js></script>"),
+        _ => Reply::new(404, ""),
+    });
+    let cause = cause(&Desk::new(), &app, "2s");
+    assert!(
+        cause.contains("nothing that a person could use") && cause.contains("/app.js answered 404"),
+        "{cause}"
+    );
+}
+
+#[test]
+fn a_server_that_stops_answering_gives_no_verdict() {
+    let app = failing_later(|_| {
+        sleep(FOR_EVER);
+        None
+    });
+    assert!(cause(&Desk::new(), &app, "8s").contains("stopped answering"));
+}
+
+#[test]
+fn a_server_that_begins_to_refuse_everything_gives_no_verdict() {
+    for status in [403, 429] {
+        let app = failing_later(move |_| Some(Reply::new(status, LINKS)));
+        assert!(cause(&Desk::new(), &app, "5s").contains(&status.to_string()));
+    }
+}
+
+#[test]
+fn a_spell_of_503_for_everything_is_a_note_and_no_finding() {
+    let app = failing_later(|number| (number < 6).then(|| Reply::new(503, "<h1>Later</h1>")));
+    let answer = Desk::new().explored(&app.url(), "20", &[], 0);
+    assert!(answer["steps"] == 20 && answer["notes"].to_string().contains("answers 503"), "{answer:#}");
+}
+
+#[test]
+fn one_page_that_never_answers_is_a_hang() {
+    let app = App::serve(|request| {
+        sleep(if request.address == "/b" { FOR_EVER } else { Duration::ZERO });
+        Reply::new(200, LINKS)
+    });
+    let desk = Desk::new();
+    desk.write("statewalk.toml", "hang-after = '2s'");
+    let finding = &desk.explored(&app.url(), "50", &["--fail-fast"], 1)["findings"][0];
+    assert!(finding["message"].as_str().unwrap().ends_with("did not answer /b"), "{finding:#}");
+    assert_eq!((finding["kind"].as_str(), finding["steps"].as_array().unwrap().len()), (Some("hang"), 1));
+}
+
+#[test]
+fn two_questions_in_a_frame_are_both_answered() {
+    let asks = "confirm(`One?`); confirm(`Two?`); throw new Error(`asked`)";
+    let app = App::of(format!("<iframe srcdoc=\"<button onclick='{asks}'>Ask</button>\"></iframe>"));
+    let answer = Desk::new().run(&["explore", &app.url(), "--time", "25s", "--fail-fast", "--json"]).json(1);
+    assert_eq!(texts(&answer["findings"], "message"), ["Error: asked"]);
+}
+
+#[test]
+fn http_authentication_is_answered_and_a_wrong_password_is_named() {
+    let app = App::serve(|request| {
+        match request.headers.contains(&"authorization: Basic YWRhOmNvcnJlY3QtaG9yc2U=".into()) {
+            true => Reply::new(200, "<button onclick='throw new Error(`inside`)'>Save</button>"),
+            false => Reply::new(401, "<h1>Who?</h1>").with("WWW-Authenticate", "Basic realm=\"app\""),
+        }
+    });
+    let desk = Desk::new();
+    for browser in [&[][..], &["--browser", "firefox"]] {
+        let answer = desk.explored(&app.url(), "3", &[&ACCOUNT[..], browser, &["--no-shrink"]].concat(), 1);
+        assert_eq!(texts(&answer["findings"], "message"), ["Error: inside"]);
+    }
+    let wrong = desk.explored(&app.url(), "3", &["--username", "bob", "--password-env", "APP_PASSWORD"], 2);
+    assert!(wrong["error"].as_str().unwrap().contains("401"));
+    assert!(desk.explored(&app.url(), "3", &[], 3)["error"].as_str().unwrap().contains("--username"));
+}
+
+#[test]
+fn an_update_leaves_the_suite_alone_while_the_app_is_not_there() {
+    let page = "<h1>Note</h1><button onclick='fetch(`/save`).then((reply) => (said.hidden = !reply.ok))'>Save</button><p id=said hidden>Saved";
+    let app = App::serve(move |request| match (request.mode, request.address.as_str()) {
+        (0, _) | (1 | 2, "/") => Reply::new(200, page),
+        (1, _) => Reply::new(500, ""),
+        (2, _) => Reply::new(429, ""),
+        (3, _) => Reply::new(200, "<h1>Back soon</h1><a href=/>Try again</a>"),
+        (status, _) => Reply::new(status as u16, "<h1>Later</h1>"),
+    });
+    let desk = Desk::new();
+    desk.explored(&app.url(), "6", &[], 0);
+    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let before = desk.read("suite.json");
+    for (mode, status) in [(1, 1), (2, 1), (3, 1), (404, 3), (503, 3)] {
+        app.set_mode(mode);
+        let said = desk.run(&["test", "suite.json", "--update"]);
+        assert_eq!((said.status, desk.read("suite.json")), (status, before.clone()), "{mode}: {}", said.out);
+    }
+}

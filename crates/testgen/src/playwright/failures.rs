@@ -1,0 +1,71 @@
+//! The regular expressions that fit a failure, as `watchFailures.js` tells it.
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{Failure, FailureKind, Pattern};
+
+/// Of a finding's message, so many characters must fit. Playwright may word the rest otherwise.
+const TELLING: usize = 60;
+
+/// A finding's test had better fail too often than pass while the bug is there.
+pub fn of_finding(failure: &Failure) -> Option<String> {
+    Some(match failure.kind {
+        // Playwright shows an object's properties in another way.
+        FailureKind::Exception | FailureKind::ConsoleError => {
+            let text = mask(wording(failure).split('{').next().unwrap_or_default().trim());
+            format!(
+                "^{} .*{}",
+                failure.kind,
+                source(text.chars().take(TELLING).collect::<String>().trim_end())
+            )
+        }
+        FailureKind::Http => answer(failure, "|failed"),
+        FailureKind::Hang | FailureKind::Crash | FailureKind::DeadEnd | FailureKind::Property => return None,
+    })
+}
+
+/// A known failure must hide no other.
+pub fn of_known(failure: &Failure) -> Option<String> {
+    match failure.kind {
+        FailureKind::Exception => Some(match wording(failure) {
+            // Of a thrown object it hears no properties, but only that it has no name.
+            text if text.starts_with('{') => "^exception : ".to_owned(),
+            text => format!(r"^exception (.*:\s*)?{}$", source(&mask(text))),
+        }),
+        FailureKind::Http => Some(answer(failure, "")),
+        _ => None,
+    }
+}
+
+/// The message without the name of an exception, which Playwright may give otherwise.
+fn wording(failure: &Failure) -> &str {
+    let message = failure.message.as_str();
+    if failure.kind == FailureKind::ConsoleError {
+        return message;
+    }
+    let thrown = ["Uncaught (in promise) ", "Uncaught "].iter().find_map(|lead| message.strip_prefix(lead));
+    match thrown.unwrap_or(message) {
+        object if object.starts_with('{') => object,
+        text => text.split_once(": ").map_or(text, |(_, rest)| rest),
+    }
+}
+
+/// A star stands for data, dots for a secret, and an ellipsis for what was cut off.
+fn source(masked: &str) -> String {
+    let piece = |c: char| match c {
+        '*' => r"\S*".to_owned(),
+        '•' | '…' => ".*".to_owned(),
+        _ => Pattern::Exact(c.to_string()).regex(" "),
+    };
+    masked.replace("••••", "•").chars().map(piece).collect()
+}
+
+/// The message reads `GET /orders/7?tab=1 answered 500`.
+fn answer(failure: &Failure, other_statuses: &str) -> String {
+    let words: Vec<_> = failure.message.split(' ').collect();
+    let (method, status) = (words[0], words[words.len() - 1]);
+    let path = words.get(1).and_then(|address| address.split(['?', '#']).next()).unwrap_or_default();
+    let segment =
+        |segment: &str| if segment.contains(char::is_numeric) { "[^/]*".to_owned() } else { source(segment) };
+    let path: Vec<_> = path.split('/').map(segment).collect();
+    format!(r"^http {} {} ({}{other_statuses})$", source(method), path.join(r"\/"), source(status))
+}
