@@ -3,6 +3,7 @@
 mod page;
 mod plain;
 mod renew;
+mod vocabulary;
 mod writing;
 mod xml;
 

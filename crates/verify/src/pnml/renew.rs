@@ -6,10 +6,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::page::{Page, name, nets};
+use super::vocabulary::Vocabulary;
 use super::xml::Element;
 use crate::Fault;
 use crate::fill::{Declarations, Drawing, Model, Parser, Type};
 use crate::nets::{Arc, Downlink, Effect, Net, Place, SYSTEM, THIS, Transition, Uplink, callee, tangle};
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    place: &["initialMarking", "placeType"],
+    transition: &["uplink", "downlink", "guard", "expression", "action", "create"],
+    arc: &["inscription"],
+};
 
 type Types = BTreeMap<String, Type>;
 
@@ -28,6 +35,9 @@ pub fn read_model(text: &str) -> Result<Model, Fault> {
         return Err(elements[0]
             .fault(format!("the first net must be named {SYSTEM}, and have a <declaration>; {hint}")));
     };
+    if let Some(second) = elements.iter().flat_map(|net| net.all("declaration")).nth(1) {
+        return Err(second.fault("all that is declared stands in one <declaration>"));
+    }
     let header = declaration.said();
     let declared =
         Parser::new(header).and_then(Parser::file).and_then(|file| Declarations::new(&file, header));
@@ -35,7 +45,7 @@ pub fn read_model(text: &str) -> Result<Model, Fault> {
         declarations: within(declaration, declared)?,
         names: elements.iter().map(|net| name(net)).collect(),
     };
-    let pages = elements.iter().map(|net| Page::of(net)).collect::<Result<Vec<_>, _>>()?;
+    let pages = elements.iter().map(|net| Page::of(net, &VOCABULARY)).collect::<Result<Vec<_>, _>>()?;
     let (nets, types): (Vec<_>, Vec<_>) =
         pages.iter().map(|page| reader.net(page)).collect::<Result<_, _>>()?;
     let nets: Vec<_> = nets
@@ -100,6 +110,9 @@ impl Reader<'_> {
             page.transitions.iter().map(|own| Transition::named(name(own))).collect();
         let mut types = vec![Types::new(); transitions.len()];
         for arc in &page.arcs {
+            if let Some(second) = arc.element.all("inscription").nth(1) {
+                return Err(second.fault("an arc has one inscription at most"));
+            }
             let effect = match arc.kind() {
                 "ordinary" if arc.is_input => Effect::Take,
                 "ordinary" => Effect::Put,
@@ -143,7 +156,10 @@ impl Reader<'_> {
         types: &mut Types,
         element: &Element,
     ) -> Result<(), Fault> {
-        for label in element.all("uplink").take(1) {
+        for label in element.all("uplink") {
+            if transition.uplink.is_some() {
+                return Err(label.fault("a transition has one uplink at most"));
+            }
             let Downlink { channel, variable, .. } = link(label)?;
             if let Some((variable, kind)) = variable.clone().zip(self.carried(&channel))
                 && types.insert(variable, kind.clone()).is_some_and(|earlier| earlier != *kind)

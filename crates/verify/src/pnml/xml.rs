@@ -37,6 +37,9 @@ impl Element {
                 Event::Start(_) if depth == MOST_DEPTH => {
                     return Err(Fault::new(span, format!("elements are nested more than {MOST_DEPTH} deep")));
                 }
+                Event::Start(_) if depth == 0 && !open[0].children.is_empty() => {
+                    return Err(wrong(&"the document has ended before this element"));
+                }
                 Event::Start(tag) => {
                     open.push(Self::opened(&tag, span.clone()).map_err(|error| wrong(&error))?)
                 }
@@ -74,6 +77,10 @@ impl Element {
 
     pub fn fault(&self, message: impl Into<String>) -> Fault {
         Fault::new(self.span.clone(), message)
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {

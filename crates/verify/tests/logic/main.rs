@@ -1,5 +1,6 @@
 //! The language, its nets, and place/transition nets, with no solver.
 
+mod dialects;
 mod language;
 mod nets;
 mod renew;

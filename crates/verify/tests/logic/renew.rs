@@ -41,6 +41,8 @@ fn nets_that_could_not_be_run_are_refused() {
         ("system:read_sum(sum)", "system:read_all(sum)", "names no uplink"),
         ("system:show_said(value)", "system:write_sum(value)", "one type"),
         ("system:write_sum(value)", "system:user_n(value)", "only a user"),
+        ("</uplink>", "</uplink><uplink><text>:more()</text></uplink>", "one uplink"),
+        ("</uplink>", "</uplink><priority><text>1</text></priority>", "<priority>"),
         ("Q: new Q", "Q: new P", "new Net"),
         ("<text>test</text>", "<text>ordinary</text>", "always holds one"),
     ] {
