@@ -127,6 +127,10 @@ fn section(parser: &mut Parser<'_>, module: &mut Module) -> Result<(), Fault> {
 
 fn entry(parser: &mut Parser<'_>, heading: &str, module: &mut Module) -> Result<(), Fault> {
     let mut named = name(parser)?;
+    if heading != "ASSIGN" && named.text.contains('.') {
+        let cause = format!("a {heading} with a dotted name, such as `{}`, is not supported", named.text);
+        return Err(named.fault(format!("{cause}; pass the value to that module as a parameter")));
+    }
     if heading == "VAR" {
         parser.expect(":")?;
         module.variables.push((named, type_of(parser)?));

@@ -261,6 +261,9 @@ impl<'p> Scopes<'p> {
                 Err(expr.fault(format!("`{name}` is a module, and has no value")))
             }
             (None, Some(&symbol)) => Ok(Shape::Constant(Value::One(Scalar::Symbol(symbol)))),
+            (None, None) if name.split('.').next() == Some("self") => {
+                Err(expr.fault("`self` is not supported"))
+            }
             (None, None) => Err(expr.fault(format!("`{name}` is not declared{}", self.likely(name, scope)))),
         }
     }
