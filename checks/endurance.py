@@ -59,7 +59,7 @@ def kills_case(count: int, scratch: Path) -> str:
             while marked(str(temporary)):
                 expect(time.monotonic() < deadline, f"kill {number} left the processes {marked(str(temporary))}")
                 time.sleep(0.05)
-            if (run / "run.json").exists():
+            if b'{"record"' in whole_lines(run):
                 lines, told = whole_lines(run), statewalk("report", run)[1]["steps"]
                 expect(lines.startswith(kept) and told == len(step_times(lines)), f"kill {number} lost steps")
                 steps += told - len(step_times(kept))

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use rustc_hash::FxHashSet;
 use strum::{Display, EnumString, VariantNames};
 
-use crate::dates::{is_date, number};
+use crate::dates::{Scale, is_date, number, scale};
 use crate::{Fault, Sheet};
 
 /// How many rows a guess reads.
@@ -67,6 +67,16 @@ const NAMES: [(Role, &str); 12] = [
     (Role::Observer, "observer observers obs"),
     (Role::Branch, "branch branches"),
     (Role::Reference, "ref refs reference references"),
+];
+
+/// How the names of a day's column and of its time's end.
+const DAYS_AND_TIMES: [(&str, &str); 6] = [
+    ("date", "time"),
+    ("day", "time"),
+    ("datum", "zeit"),
+    ("datum", "uhrzeit"),
+    ("date", "heure"),
+    ("fecha", "hora"),
 ];
 
 impl Role {
@@ -143,8 +153,9 @@ pub fn assign(sheet: &Sheet, choices: &[Choice]) -> Result<Vec<Role>, Fault> {
                 let fits = plain(group.unwrap_or(&own.name)) == name
                     && (role != Role::Time || Cells::of(sheet, column).may_be_times);
                 if fits && roles[column].is_none() && (!role.is_single() || is_open(role, &roles)) {
-                    roles[column] =
-                        Some(if role == Role::Time && sheet.is_ordered { Role::Ignore } else { role });
+                    // In a trace that is listed in order, a "date" may well be an argument.
+                    let is_idle = role == Role::Time && sheet.is_ordered && !is_timestamp(sheet, column);
+                    roles[column] = Some(if is_idle { Role::Ignore } else { role });
                 }
             }
         }
@@ -166,18 +177,33 @@ pub fn assign(sheet: &Sheet, choices: &[Choice]) -> Result<Vec<Role>, Fault> {
         let hint = "name it with --column event=COLUMN";
         return Err(Fault::new(format!("no column looks like the event; {hint}: {}", listed(sheet))));
     }
-    join_date_and_time(sheet, &mut roles, is_chosen(Role::Time));
+    if !is_chosen(Role::Time) {
+        join_date_and_time(sheet, &mut roles);
+    }
     Ok(roles.into_iter().map(|role| role.unwrap_or(Role::Argument)).collect())
 }
 
-/// A spreadsheet often has the day and the time of day side by side.
-fn join_date_and_time(sheet: &Sheet, roles: &mut [Option<Role>], is_chosen: bool) {
-    let named = |name: &str| sheet.columns.iter().position(|column| plain(&column.name) == name);
-    if let Some((date, time)) = named("date").zip(named("time")).filter(|_| !is_chosen)
-        && (roles[date], roles[time]) == (None, Some(Role::Time))
-        && sheet.text(time, 0).contains(':')
-    {
-        roles[date] = Some(Role::Time);
+fn is_timestamp(sheet: &Sheet, column: usize) -> bool {
+    let name = plain(&sheet.columns[column].name);
+    name.ends_with("timestamp") || (name == "time" && Cells::of(sheet, column).are_dates)
+}
+
+/// A spreadsheet often has the day and the time of day side by side, as in "Start date" and "Start time".
+fn join_date_and_time(sheet: &Sheet, roles: &mut [Option<Role>]) {
+    let names: Vec<_> = sheet.columns.iter().map(|column| plain(&column.name)).collect();
+    let scale_of = |column| (0..sheet.len().min(GLANCE)).find_map(|row| scale(sheet.text(column, row)));
+    for (date, name) in names.iter().enumerate() {
+        let partners = DAYS_AND_TIMES
+            .iter()
+            .filter_map(|(day, time)| Some(format!("{}{time}", name.strip_suffix(day)?)));
+        for time in partners.filter_map(|partner| names.iter().position(|name| *name == partner)) {
+            if matches!((roles[date], roles[time]), (None, Some(Role::Time)) | (Some(Role::Time), None))
+                && scale_of(date).is_some_and(|scale| scale != Scale::Day)
+                && scale_of(time) == Some(Scale::Day)
+            {
+                (roles[date], roles[time]) = (Some(Role::Time), Some(Role::Time));
+            }
+        }
     }
 }
 
@@ -203,7 +229,7 @@ impl Cells {
             filled: cells.len(),
             distinct: distinct.len(),
             are_dates,
-            may_be_times: most(&|cell| cell.contains(|c: char| c.is_ascii_digit())),
+            may_be_times: most(&|cell| cell.contains(char::is_numeric)),
             have_words: !are_dates
                 && most(&|cell| number(cell).is_none() && !cell.ends_with(|c: char| c.is_ascii_digit())),
         }

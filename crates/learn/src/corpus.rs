@@ -34,6 +34,8 @@ pub struct Corpus {
     pub traces: Vec<Trace>,
     /// Whether traces were cut off anywhere, so that each start of one is a trace too.
     pub has_prefixes: bool,
+    /// Whether the alphabet has each event with its output, as an edge's label does.
+    pub(crate) names_outputs: bool,
     pub(crate) texts: Symbols,
 }
 

@@ -3,6 +3,8 @@
 //! A spelling is taken apart into numbers and words, since no list of patterns is complete. Whether the day or the
 //! month comes first is decided for the whole column.
 
+use std::borrow::Cow;
+
 use chrono::{Datelike, NaiveDate};
 use strum::{Display, EnumString, VariantNames};
 
@@ -10,6 +12,7 @@ use strum::{Display, EnumString, VariantNames};
 pub type Instant = i128;
 
 const SECOND: Instant = 1_000_000_000;
+const DAY: Instant = 24 * 3600 * SECOND;
 /// How their names start in English, German, French and Spanish.
 const MONTHS: [&[&str]; 12] = [
     &["jan", "ene"],
@@ -26,7 +29,7 @@ const MONTHS: [&[&str]; 12] = [
     &["dec", "dez", "déc", "dic"],
 ];
 /// Hours ahead of UTC, for the names that change within one log when the clocks do.
-const ZONES: [(&str, i32); 12] = [
+const ZONES: [(&str, i32); 13] = [
     ("cet", 1),
     ("cest", 2),
     ("bst", 1),
@@ -37,6 +40,7 @@ const ZONES: [(&str, i32); 12] = [
     ("cst", -6),
     ("cdt", -5),
     ("mst", -7),
+    ("mdt", -6),
     ("pst", -8),
     ("pdt", -7),
 ];
@@ -46,6 +50,36 @@ const ZONES: [(&str, i32); 12] = [
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
+    /// Even with two digits. With four, it is known to be the year.
+    YearFirst,
+}
+
+/// What a time is counted within. Only times of one scale can be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    Number,
+    /// It has no date.
+    Day,
+    /// It has no year.
+    Year,
+    Calendar,
+}
+
+impl Scale {
+    /// After how long its times come again.
+    pub fn period(self) -> Option<Instant> {
+        match self {
+            Self::Day => Some(DAY),
+            Self::Year => Some(366 * DAY),
+            Self::Number | Self::Calendar => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Time {
+    pub instant: Instant,
+    pub scale: Scale,
 }
 
 /// With a decimal point or comma.
@@ -59,17 +93,28 @@ pub fn number(text: &str) -> Option<f64> {
     value.filter(|value: &f64| value.is_finite())
 }
 
+pub fn scale(text: &str) -> Option<Scale> {
+    time(text, DateOrder::DayFirst).or_else(|| time(text, DateOrder::MonthFirst)).map(|time| time.scale)
+}
+
 pub fn is_date(text: &str) -> bool {
-    number(text).is_none()
-        && [DateOrder::DayFirst, DateOrder::MonthFirst].iter().any(|&order| instant(text, order).is_some())
+    scale(text).is_some_and(|scale| scale != Scale::Number)
 }
 
 /// A bare number counts as itself: seconds since 1970, a spreadsheet's day, or a place in a sequence.
-pub fn instant(text: &str, order: DateOrder) -> Option<Instant> {
-    if let Ok(whole) = text.parse::<i64>() {
-        return Some(Instant::from(whole) * SECOND);
+pub fn time(text: &str, order: DateOrder) -> Option<Time> {
+    let text = &*narrow(text);
+    let whole = text.parse::<i64>().ok().map(|whole| Instant::from(whole) * SECOND);
+    match whole.or_else(|| number(text).map(|value| (value * 1e9) as Instant)) {
+        Some(instant) => Some(Time { instant, scale: Scale::Number }),
+        None => Parts::of(text)?.time(order),
     }
-    number(text).map(|value| (value * 1e9) as Instant).or_else(|| Parts::of(text)?.instant(order))
+}
+
+/// With ASCII for the full-width digits, letters and marks that East Asian keyboards type.
+pub fn narrow(text: &str) -> Cow<'_, str> {
+    let ascii = |c: char| ('！'..='～').contains(&c).then(|| char::from((c as u32 - 0xfee0) as u8));
+    if text.is_ascii() { text.into() } else { text.chars().map(|c| ascii(c).unwrap_or(c)).collect() }
 }
 
 #[derive(Default)]
@@ -164,6 +209,12 @@ impl<'t> Parts<'t> {
         match word {
             "am" | "a" if self.clock.is_some() => self.is_after_noon = Some(false),
             "pm" | "p" if self.clock.is_some() => self.is_after_noon = Some(true),
+            _ if ["午前", "上午", "오전"].iter().any(|end| word.ends_with(end)) => {
+                self.is_after_noon = Some(false)
+            }
+            _ if ["午後", "下午", "오후"].iter().any(|end| word.ends_with(end)) => {
+                self.is_after_noon = Some(true)
+            }
             _ => {
                 let month =
                     MONTHS.iter().position(|starts| starts.iter().any(|start| word.starts_with(start)));
@@ -174,15 +225,16 @@ impl<'t> Parts<'t> {
         }
     }
 
-    fn instant(&self, order: DateOrder) -> Option<Instant> {
+    fn time(&self, order: DateOrder) -> Option<Time> {
         let value = |text: &str| text.parse::<u32>().ok();
+        let is_year = |first: &str| first.len() == 4 || order == DateOrder::YearFirst;
         // A date without a year, as in a system log, may be the 29th of February.
         let (year, month, day) = match (self.month, &self.numbers[..]) {
             (None, []) if self.clock.is_some() => ("2000", 1, "1"),
             (Some(month), &[day]) => ("2000", month, day),
-            (Some(month), &[year, day]) if year.len() == 4 => (year, month, day),
+            (Some(month), &[year, day]) if is_year(year) => (year, month, day),
             (Some(month), &[day, year]) => (year, month, day),
-            (None, &[year, month, day]) if year.len() == 4 => (year, value(month)?, day),
+            (None, &[year, month, day]) if is_year(year) => (year, value(month)?, day),
             (None, &[day, month, year]) if order == DateOrder::DayFirst => (year, value(month)?, day),
             (None, &[month, day, year]) => (year, value(month)?, day),
             _ => return None,
@@ -196,13 +248,23 @@ impl<'t> Parts<'t> {
         let (clock, half) = (self.clock.unwrap_or(0), 12 * 3600 * SECOND);
         let clock =
             self.is_after_noon.map_or(clock, |is_after| clock % half + Instant::from(is_after) * half);
-        Some((Instant::from(days) * 1440 - Instant::from(self.minutes_ahead)) * 60 * SECOND + clock)
+        let instant = Instant::from(days) * DAY - Instant::from(self.minutes_ahead) * 60 * SECOND + clock;
+        let scale = match self.numbers.len() {
+            0 => Scale::Day,
+            1 => Scale::Year,
+            _ => Scale::Calendar,
+        };
+        Some(Time { instant, scale })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{DateOrder, instant, is_date};
+    use super::{DateOrder, Instant, is_date, time};
+
+    fn instant(text: &str, order: DateOrder) -> Option<Instant> {
+        time(text, order).map(|time| time.instant)
+    }
 
     #[test]
     fn every_spelling_of_a_moment_reads_the_same() {
@@ -221,6 +283,8 @@ mod tests {
             "14:07 05-03-2024",
             "15:07 05-Mar-2024 +01:00",
             "2024年3月5日 14:07",
+            "２０２４／３／５ １４：０７",
+            "2024/03/05 午後 2:07",
         ] {
             assert_eq!(instant(text, DateOrder::DayFirst), Some(clean), "{text}");
         }

@@ -29,27 +29,49 @@ pub struct Diagram {
     pub links: Vec<Link>,
 }
 
+/// How the labels of a file give outputs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outputs {
+    /// A slash is part of an event's name.
+    None,
+    /// `input / output`
+    Spaced,
+    /// Also `input/output`, as other tools write it.
+    Tight,
+}
+
 impl Link {
     /// The note has a line of its own.
     pub fn label(&self) -> String {
         let one_line = |text: &str| text.replace(char::is_control, " ");
         let output = self.output.as_ref().map_or(String::new(), |output| format!(" / {}", one_line(output)));
         let note = if self.note.is_empty() { String::new() } else { format!("\n[{}]", one_line(&self.note)) };
-        // A slash between spaces parts the input from the output, so none stands before that one.
-        let event =
-            if self.output.is_some() { self.event.replace(" / ", " ∕ ") } else { self.event.clone() };
+        let event = if self.output.is_some() { hide_slashes(&self.event) } else { self.event.clone() };
         format!("{}{output}{note}", one_line(&event))
     }
 
-    /// The reverse of [`Self::label`]. Other tools write `input/output`, which `is_tight` allows.
-    pub fn labelled(from: usize, to: usize, label: &str, is_tight: bool) -> Self {
+    /// The reverse of [`Self::label`].
+    pub fn labelled(from: usize, to: usize, label: &str, outputs: Outputs) -> Self {
         let (label, note) =
             label.strip_suffix(']').and_then(|open| open.split_once("\n[")).unwrap_or((label, ""));
-        let halves = label.split_once(" / ").or_else(|| label.split_once('/').filter(|_| is_tight));
+        let halves = match outputs {
+            Outputs::None => None,
+            Outputs::Spaced => label.split_once(" / "),
+            Outputs::Tight => label.split_once(" / ").or_else(|| label.split_once('/')),
+        };
         let (event, output) =
             halves.map_or((label, None), |(event, output)| (event, Some(output.trim().to_owned())));
-        Self { from, to, event: event.trim().replace(" ∕ ", " / "), output, note: note.to_owned() }
+        Self { from, to, event: replace_word(event.trim(), "∕", "/"), output, note: note.to_owned() }
     }
+}
+
+/// A slash between spaces parts the input from the output, so one within the input is written as its look-alike.
+pub(crate) fn hide_slashes(event: &str) -> String {
+    replace_word(event, "/", "∕")
+}
+
+fn replace_word(text: &str, old: &str, new: &str) -> String {
+    text.split(' ').map(|word| if word == old { new } else { word }).collect::<Vec<_>>().join(" ")
 }
 
 impl Automaton {
@@ -60,12 +82,15 @@ impl Automaton {
             is_initial: state.is_initial,
             is_final: state.is_final && marks_ends,
         });
-        let links = self.edges.iter().zip(self.shares()).map(|(edge, share)| Link {
-            from: edge.from,
-            to: edge.to,
-            event: corpus.name(edge.letter).to_owned(),
-            output: (!edge.output.is_blank()).then(|| corpus.texts.text(edge.output).to_owned()),
-            note: if self.is_stochastic { format!("{share:.3}") } else { edge.guard.describe(&corpus.texts) },
+        let links = self.edges.iter().zip(self.shares()).map(|(edge, share)| {
+            let (from, to, name) = (edge.from, edge.to, corpus.name(edge.letter));
+            let note =
+                if self.is_stochastic { format!("{share:.3}") } else { edge.guard.describe(&corpus.texts) };
+            if corpus.names_outputs {
+                return Link { note, ..Link::labelled(from, to, name, Outputs::Spaced) };
+            }
+            let output = (!edge.output.is_blank()).then(|| corpus.texts.text(edge.output).to_owned());
+            Link { from, to, event: name.to_owned(), output, note }
         });
         Diagram { places: places.collect(), links: links.collect() }
     }
@@ -89,7 +114,12 @@ impl Diagram {
             !link.event.contains('/') && link.output.as_ref().is_some_and(|output| !output.contains(" / "))
         };
         let is_tight = self.links.iter().all(is_plain);
-        text.extend(is_tight.then_some(Self::TIGHT));
+        let has_outputs = self.links.iter().any(|link| link.output.is_some());
+        if is_tight {
+            text += Self::TIGHT;
+        } else if !has_outputs && self.links.iter().any(|link| link.event.contains('/')) {
+            text += "  outputs=none;\n";
+        }
         for (number, place) in self.places.iter().enumerate() {
             let name = if place.name.is_empty() { format!("s{number}") } else { place.name.clone() };
             let shape = match (place.name.is_empty(), place.is_final) {
@@ -101,7 +131,11 @@ impl Diagram {
             text += &format!("  s{number} [label={}, shape={shape}];\n", quoted(&name));
         }
         for link in &self.links {
-            let label = if is_tight { link.label().replacen(" / ", "/", 1) } else { link.label() };
+            let label = match link.output {
+                Some(_) if is_tight => link.label().replacen(" / ", "/", 1),
+                None if has_outputs => hide_slashes(&link.label()),
+                _ => link.label(),
+            };
             text += &format!("  s{} -> s{} [label={}];\n", link.from, link.to, quoted(&label));
         }
         for number in (0..self.places.len()).filter(|&number| self.places[number].is_initial) {

@@ -20,6 +20,7 @@ pub mod formats;
 mod guard;
 mod log;
 mod loops;
+mod ordering;
 pub mod passive;
 mod reduction;
 pub mod sequence_diagram;

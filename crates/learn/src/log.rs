@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::columns::{assign, short_name};
-use crate::dates::{Instant, instant};
+use crate::dates::narrow;
+use crate::ordering;
 use crate::{Choice, DateOrder, Fault, Role, Sheet};
 
 pub(crate) struct Case {
@@ -19,6 +20,8 @@ pub struct Log {
     pub(crate) cases: Vec<Case>,
     /// How many rows were left out because they name no event.
     pub skipped: usize,
+    /// How many cases have their events in another order than the file.
+    pub reordered: usize,
 }
 
 impl Log {
@@ -26,10 +29,12 @@ impl Log {
         if sheet.len() == 0 {
             return Err(Fault::new("it holds no events"));
         }
-        let mut log = Self { roles: assign(&sheet, choices)?, sheet, cases: Vec::new(), skipped: 0 };
+        let mut log =
+            Self { roles: assign(&sheet, choices)?, sheet, cases: Vec::new(), skipped: 0, reordered: 0 };
         let mut cases = log.gather()?;
         if !log.columns(Role::Time).is_empty() {
-            cases = log.sorted(cases, dates)?;
+            cases = ordering::by_time(&log, &cases, dates)?;
+            log.reordered = cases.iter().filter(|rows| !rows.is_sorted()).count();
         }
         let (names, events) = (log.columns(Role::Case), log.columns(Role::Event));
         for mut rows in cases {
@@ -60,7 +65,7 @@ impl Log {
         short_name(&self.sheet.columns[column].name)
     }
 
-    fn is_blank(&self, columns: &[usize], row: usize) -> bool {
+    pub(crate) fn is_blank(&self, columns: &[usize], row: usize) -> bool {
         columns.iter().all(|&column| self.sheet.columns[column].cell(row).is_blank())
     }
 
@@ -87,7 +92,7 @@ impl Log {
                 return Err(Fault::at(self.sheet.line(row), cause));
             }
             key.clear();
-            key.extend(names.iter().map(|&column| self.sheet.columns[column].cell(row)));
+            key.extend(names.iter().map(|&column| narrow(self.sheet.text(column, row))));
             let place = places.get(&key).copied().unwrap_or_else(|| {
                 places.insert(key.clone(), cases.len());
                 cases.push(Vec::new());
@@ -96,48 +101,5 @@ impl Log {
             cases[place].push(row);
         }
         if cases.is_empty() { Err(Fault::new("it holds no events")) } else { Ok(cases) }
-    }
-
-    /// Where both orders of day and month read every date, it takes the one under which the file is in order.
-    fn sorted(&self, cases: Vec<Vec<usize>>, dates: Option<DateOrder>) -> Result<Vec<Vec<usize>>, Fault> {
-        let times = self.columns(Role::Time);
-        let sample =
-            cases.iter().flatten().map(|&row| self.joined(&times, row)).find(|text| !text.is_empty());
-        let sample = sample.unwrap_or_default();
-        let day_first = self.sorted_as(&cases, dates.unwrap_or(DateOrder::DayFirst));
-        if dates.is_some() || day_first.as_ref().is_ok_and(|sorted| *sorted == cases) {
-            return day_first;
-        }
-        match (day_first, self.sorted_as(&cases, DateOrder::MonthFirst)) {
-            (Ok(one), Ok(other)) if one == other || other == cases => Ok(other),
-            (Ok(one), Ok(_)) if sample.split(' ').any(|part| part.matches('.').count() == 2) => Ok(one),
-            (Ok(_), Ok(_)) => Err(Fault::new(format!(
-                "in {sample:?} the day or the month may come first, and the order of events depends on it; \
-                 add --dates day-first or --dates month-first"
-            ))),
-            (Ok(sorted), Err(_)) | (Err(_), Ok(sorted)) => Ok(sorted),
-            (Err(one), Err(other)) => Err(if one.line > other.line { one } else { other }),
-        }
-    }
-
-    /// An event without a time stays after the one before it.
-    fn sorted_as(&self, cases: &[Vec<usize>], order: DateOrder) -> Result<Vec<Vec<usize>>, Fault> {
-        let times = self.columns(Role::Time);
-        let sort = |rows: &Vec<usize>| {
-            let (mut timed, mut last) = (Vec::with_capacity(rows.len()), Instant::MIN);
-            for &row in rows {
-                let text = self.joined(&times, row);
-                if !text.is_empty() {
-                    last = instant(&text, order).ok_or_else(|| {
-                        let hint = "--column time= keeps the order of the file";
-                        Fault::at(self.sheet.line(row), format!("{text:?} is not a date or a time; {hint}"))
-                    })?;
-                }
-                timed.push((last, row));
-            }
-            timed.sort_unstable();
-            Ok(timed.into_iter().map(|(_, row)| row).collect())
-        };
-        cases.iter().map(sort).collect()
     }
 }

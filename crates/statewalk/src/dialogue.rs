@@ -16,6 +16,11 @@ pub struct Dialogue {
     process: Supervised,
 }
 
+/// A byte that is not UTF-8 is written as `\xe9`, so that lines which differ stay apart.
+fn spelled(line: &[u8]) -> String {
+    line.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
 impl Dialogue {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         let mut process =
@@ -30,7 +35,7 @@ impl Dialogue {
                 .take(LONGEST_LINE)
                 .read_until(b'\n', &mut line)
                 .is_ok_and(|length| length > 0)
-                && sender.send(String::from_utf8_lossy(&line).into_owned()).is_ok()
+                && sender.send(spelled(&line)).is_ok()
             {
                 line.clear();
             }
@@ -56,5 +61,13 @@ impl Dialogue {
             })
         });
         status.map(|status| format!(" ({status})")).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn lines_that_differ_in_a_stray_byte_stay_apart() {
+        assert_eq!(super::spelled(b"caf\xc3\xa9\tcaf\xe9\n"), "café\tcaf\\xe9\n");
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use statewalk_learn::diagram::{Diagram, Link, Place};
+use statewalk_learn::diagram::{Diagram, Link, Outputs, Place};
 use statewalk_model::{Edge, EdgeKind, Node, NodeKind, View};
 use statewalk_verify::dot::Labelled;
 
@@ -34,10 +34,15 @@ pub fn read(file: &Path) -> Result<ModelFile, Error> {
     // Unless our own file says otherwise, a slash with no spaces is part of a name there, as in an address.
     let is_tight = (!source.text().starts_with(HEADER) || source.text().contains(Diagram::TIGHT))
         && graph.edges.iter().all(|(.., label)| label.contains('/'));
+    let outputs = match (graph.has_outputs, is_tight) {
+        (false, _) => Outputs::None,
+        (true, false) => Outputs::Spaced,
+        (true, true) => Outputs::Tight,
+    };
     let links = graph
         .edges
         .iter()
-        .map(|(from, to, label)| Link::labelled(*from as usize, *to as usize, label, is_tight));
+        .map(|(from, to, label)| Link::labelled(*from as usize, *to as usize, label, outputs));
     let run = source
         .text()
         .lines()

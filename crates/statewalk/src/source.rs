@@ -32,7 +32,7 @@ pub struct Excerpt {
 
 impl Source {
     pub fn read(file: &Path) -> Result<Self, Error> {
-        Ok(Self::new(file.display().to_string(), &text_file::read(file)?))
+        Ok(Self::new(file.display().to_string(), &text_file::read_model(file)?))
     }
 
     pub fn new(origin: impl Into<String>, text: &str) -> Self {

@@ -1,10 +1,13 @@
-//! The one reader of files that people write: it takes them as editors and shells really save them.
+//! The one reader of files that people write or export. It undoes gzip, and makes each line end `\n`.
+//!
+//! A file is UTF-8, unless a byte order mark or `--encoding` says otherwise. Nothing is guessed from its bytes.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::OnceLock;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
 use crate::Error;
@@ -12,11 +15,15 @@ use crate::Error;
 const MOST_BYTES: u64 = 64 << 20;
 /// A log is written by a program, and may be far longer.
 const MOST_LOG_BYTES: u64 = 1 << 30;
-const GZIP: [u8; 2] = [0x1f, 0x8b];
+const GZIP: &[u8] = &[0x1f, 0x8b];
+const ZIP: &[u8] = b"PK\x03\x04";
 
-/// UTF-8 or UTF-16, with or without a byte order mark, and else Windows-1252; gzipped or not. Line ends become `\n`.
-pub fn read(path: &Path) -> Result<String, Error> {
-    read_up_to(path, MOST_BYTES)
+/// What `--encoding` names.
+static ENCODING: OnceLock<&Encoding> = OnceLock::new();
+
+/// Sets the encoding of the logs and models that this process reads.
+pub fn set_encoding(encoding: &'static Encoding) {
+    ENCODING.get_or_init(|| encoding);
 }
 
 /// It counts in any letter case, and before a `.gz` too.
@@ -25,64 +32,71 @@ pub fn has_ending(file: &Path, ending: &str) -> bool {
     !file.is_dir() && name.trim_end_matches(".gz").ends_with(&format!(".{ending}"))
 }
 
-pub fn read_log(path: &Path) -> Result<String, Error> {
-    read_up_to(path, MOST_LOG_BYTES)
+/// Settings or a suite. TOML and JSON are Unicode, whatever the encoding of a log beside them.
+pub fn read(path: &Path) -> Result<String, Error> {
+    let cure = "save the file as UTF-8, since --encoding is only for logs and models";
+    decode(path, read_bytes(path, MOST_BYTES)?, UTF_8, cure)
 }
 
-fn read_up_to(path: &Path, most: u64) -> Result<String, Error> {
-    let mut bytes = Vec::new();
+pub fn read_model(path: &Path) -> Result<String, Error> {
+    read_encoded(path, MOST_BYTES)
+}
+
+pub fn read_log(path: &Path) -> Result<String, Error> {
+    read_encoded(path, MOST_LOG_BYTES)
+}
+
+fn read_encoded(path: &Path, most: u64) -> Result<String, Error> {
+    let cure =
+        "save the file as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le";
+    decode(path, read_bytes(path, most)?, ENCODING.get().unwrap_or(&UTF_8), cure)
+}
+
+fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, Error> {
+    let (mut bytes, shown) = (Vec::new(), path.display());
     let read =
-        File::open(path).map(BufReader::new).and_then(|mut file| match file.fill_buf()?.starts_with(&GZIP) {
+        File::open(path).map(BufReader::new).and_then(|mut file| match file.fill_buf()?.starts_with(GZIP) {
             true => MultiGzDecoder::new(file)
                 .take(most + 1)
                 .read_to_end(&mut bytes)
                 .map_err(|error| io::Error::other(format!("its gzip data is damaged or cut off ({error})"))),
             false => file.take(most + 1).read_to_end(&mut bytes),
         });
-    read.map_err(|error| Error::usage(format!("cannot read {}: {error}", path.display())))?;
+    read.map_err(|error| Error::usage(format!("cannot read {shown}: {error}")))?;
     if bytes.len() as u64 > most {
-        return Err(Error::usage(format!("{} is larger than {} MB", path.display(), most >> 20)));
+        Err(Error::usage(format!("{shown} is larger than {} MB", most >> 20)))
+    } else if bytes.starts_with(ZIP) {
+        Err(Error::usage(format!(
+            "{shown} is a zip archive or a workbook; unpack it, or save the sheet as CSV"
+        )))
+    } else {
+        Ok(bytes)
     }
-    // A large file is not copied unless it has to change.
-    let encoding = unmarked_encoding(&bytes);
-    let mut text = match encoding == UTF_8 {
-        true => String::from_utf8(bytes).unwrap_or_default(),
-        false => encoding.decode(&{ bytes }).0.into_owned(),
-    };
-    text.truncate(text.trim_end_matches('\x1a').len());
-    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+}
+
+fn decode(path: &Path, bytes: Vec<u8>, encoding: &'static Encoding, cure: &str) -> Result<String, Error> {
+    let mut decoder = encoding.new_decoder();
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.unwrap_or_default());
+    let (result, _) = decoder.decode_to_string_without_replacement(&bytes, &mut text, true);
+    drop(bytes);
     if text.contains('\r') {
         let mut last = ' ';
         text.retain(|c| (std::mem::replace(&mut last, c), c) != ('\r', '\n'));
         text = text.replace('\r', "\n");
     }
+    // UTF-16 with no mark can be valid UTF-8, but it is full of NULs, which no text has.
+    let nul = text.find('\0');
+    if nul.is_some() || result != DecoderResult::InputEmpty {
+        let line = text[..nul.unwrap_or(text.len())].matches('\n').count() + 1;
+        let cause = if nul.is_some() { "has a NUL, so it is not" } else { "is not" };
+        let name = decoder.encoding().name();
+        return Err(Error::usage(format!(
+            "{}:{line}: line {line} {cause} {name} text; {cure}",
+            path.display()
+        )));
+    }
+    text.truncate(text.trim_end_matches('\x1a').len());
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     Ok(text)
-}
-
-fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
-    match bytes {
-        [_, 0, ..] => UTF_16LE,
-        [0, _, ..] => UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => UTF_8,
-        _ => WINDOWS_1252,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_common_way_to_save_a_text_reads_the_same() {
-        let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-        let saved = [
-            "\u{feff}a = é\r\n".as_bytes().to_vec(),
-            wide("\u{feff}a = é\r\n"),
-            wide("a = é\n"),
-            b"a = \xe9\r".to_vec(),
-        ];
-        let file = tempfile::NamedTempFile::new().unwrap();
-        for bytes in saved {
-            std::fs::write(&file, &bytes).unwrap();
-            assert_eq!(super::read(file.path()).unwrap(), "a = é\n", "{bytes:?}");
-        }
-    }
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{StoreError, at, write_whole};
+use crate::{StoreError, Trace, at, write_whole};
 
 /// Raised whenever an older statewalk would misread a run.
 pub const FORMAT_VERSION: u32 = 1;
@@ -22,9 +22,17 @@ struct Manifest<T> {
 }
 
 #[derive(Clone, Debug)]
-pub struct RunFolder(PathBuf);
+pub struct RunFolder {
+    path: PathBuf,
+    /// Whether this process makes the run, whose trace may then have nothing in it yet.
+    pub(crate) is_starting: bool,
+}
 
 impl RunFolder {
+    fn at(path: &Path) -> Self {
+        Self { path: path.to_owned(), is_starting: false }
+    }
+
     /// Fails as [`RunFolder::create`] would on a path that is taken, and changes nothing.
     pub fn check_free(path: &Path) -> Result<(), StoreError> {
         match fs::read_dir(path).map(|mut entries| entries.next().is_some()) {
@@ -51,7 +59,7 @@ impl RunFolder {
         file.write_all(text.as_bytes())
             .inspect_err(|_| drop(fs::remove_file(&manifest)))
             .map_err(at(&manifest))?;
-        Ok(Self(path.to_owned()))
+        Ok(Self { path: path.to_owned(), is_starting: true })
     }
 
     /// Starts a run in the next numbered folder under `parent`.
@@ -74,7 +82,7 @@ impl RunFolder {
         if !path.join(MANIFEST).is_file() {
             return Err(StoreError::NotARun(path.to_owned()));
         }
-        let folder = Self(path.to_owned());
+        let folder = Self::at(path);
         match folder.about::<Version>()?.format {
             found if found > FORMAT_VERSION => {
                 Err(StoreError::Newer { path: path.to_owned(), found: found.into(), known: FORMAT_VERSION })
@@ -89,20 +97,40 @@ impl RunFolder {
         Self::open(&latest.ok_or_else(|| StoreError::NoRuns(parent.to_owned()))?.1)
     }
 
+    /// For going on with the run. One that was killed before its first line starts anew, but one that has a report
+    /// once had a trace, and needs it.
+    pub fn resumed(self) -> Result<Self, StoreError> {
+        if self.report().exists() || self.summary().exists() {
+            Trace::read(&self)?;
+        }
+        Ok(Self { is_starting: true, ..self })
+    }
+
+    /// The folder to which a file belongs if that is a run, by the file's name alone.
+    pub fn that_would_hold(file: &Path) -> Option<Self> {
+        let mut around = file.ancestors().skip(1).take(2).map(Self::at);
+        around.find(|run| run.files().iter().any(|own| own == file) || file.parent() == Some(&run.shots()))
+    }
+
+    /// All that a run may have, but for its screenshots.
+    pub fn files(&self) -> [PathBuf; 5] {
+        [self.path.join(MANIFEST), self.trace(), self.report(), self.summary(), self.lcov()]
+    }
+
     /// What the run was created with.
     pub fn about<T: DeserializeOwned>(&self) -> Result<T, StoreError> {
-        let path = self.0.join(MANIFEST);
+        let path = self.path.join(MANIFEST);
         let bytes = fs::read(&path).map_err(at(&path))?;
         serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
             .map_err(|error| StoreError::Damaged { path, line: error.line(), reason: error.to_string() })
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     pub fn report(&self) -> PathBuf {
-        self.0.join("report.html")
+        self.path.join("report.html")
     }
 
     pub fn write_report(&self, html: &str) -> Result<(), StoreError> {
@@ -110,11 +138,11 @@ impl RunFolder {
     }
 
     pub fn summary(&self) -> PathBuf {
-        self.0.join("summary.md")
+        self.path.join("summary.md")
     }
 
     pub fn lcov(&self) -> PathBuf {
-        self.0.join("lcov.info")
+        self.path.join("lcov.info")
     }
 
     pub fn write_lcov(&self, text: &str) -> Result<(), StoreError> {
@@ -124,8 +152,8 @@ impl RunFolder {
     /// Removes a run that never began. Files that others have put there stay.
     pub fn discard(self) {
         let _ = fs::remove_file(self.trace());
-        let _ = fs::remove_file(self.0.join(MANIFEST));
-        let _ = fs::remove_dir(self.shots()).and_then(|()| fs::remove_dir(&self.0));
+        let _ = fs::remove_file(self.path.join(MANIFEST));
+        let _ = fs::remove_dir(self.shots()).and_then(|()| fs::remove_dir(&self.path));
     }
 
     /// A screenshot that a record names, if it is still there.
@@ -134,11 +162,11 @@ impl RunFolder {
     }
 
     pub(crate) fn shots(&self) -> PathBuf {
-        self.0.join("shots")
+        self.path.join("shots")
     }
 
     pub(crate) fn trace(&self) -> PathBuf {
-        self.0.join("trace.jsonl")
+        self.path.join("trace.jsonl")
     }
 }
 

@@ -31,6 +31,12 @@ pub enum StoreError {
     NotAFolder(PathBuf),
     #[error("{} is not a run folder: it has no run.json", .0.display())]
     NotARun(PathBuf),
+    #[error("{} has no trace.jsonl, from which all that a run tells is read", .0.display())]
+    NoTrace(PathBuf),
+    #[error("{} holds no record: the run ended before it saw anything, or the file was cut short", .0.display())]
+    EmptyTrace(PathBuf),
+    #[error("cannot read {}: {source}", path.display())]
+    Unreadable { path: PathBuf, source: io::Error },
     #[error("there is no run in {}; make one with `statewalk explore`", .0.display())]
     NoRuns(PathBuf),
     #[error("{} has format {found}, and this statewalk reads up to {known}; update statewalk", path.display())]

@@ -1,12 +1,12 @@
 //! Reads a trace. Subtrees stay shared in memory, and a snapshot is put together only when it is asked for.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader};
 
 use statewalk_ui::{Cause, Coverage, Film, Finding, Note, Purpose, Record, Snapshot, Stop, Widget};
 
 use crate::lines::{End, Line, NodeId, View, bare};
-use crate::{RunFolder, StoreError, at};
+use crate::{RunFolder, StoreError};
 
 /// Far above any real screen. A damaged trace could otherwise unfold into billions.
 const MOST_WIDGETS: usize = 1_000_000;
@@ -30,18 +30,19 @@ pub struct Trace {
 }
 
 impl Trace {
-    /// A last line that was cut off is passed over; damage anywhere else is an error.
+    /// A last line that was cut off is passed over; damage anywhere else is an error. So is a trace that is missing or
+    /// empty, which would read as a run with no findings.
     pub fn read(folder: &RunFolder) -> Result<Self, StoreError> {
         let path = folder.trace();
-        // A run may have been killed between its first two files.
-        if !path.exists() {
-            return Ok(Self::default());
-        }
-        let mut file = BufReader::new(File::open(&path).map_err(at(&path))?);
+        let unreadable = |source: io::Error| match source.kind() {
+            io::ErrorKind::NotFound => StoreError::NoTrace(folder.path().to_owned()),
+            _ => StoreError::Unreadable { path: folder.trace(), source },
+        };
+        let mut file = BufReader::new(File::open(&path).map_err(unreadable)?);
         let (mut trace, mut bytes) = (Self::default(), Vec::new());
         for line in 1.. {
             bytes.clear();
-            if file.read_until(b'\n', &mut bytes).map_err(at(&path))? == 0 {
+            if file.read_until(b'\n', &mut bytes).map_err(unreadable)? == 0 {
                 break;
             }
             let text = bare(&bytes);
@@ -55,6 +56,9 @@ impl Trace {
             if let Err(reason) = parsed.and_then(|parsed| trace.add(parsed)) {
                 return Err(StoreError::Damaged { path, line, reason });
             }
+        }
+        if trace.records.is_empty() && trace.end.is_none() && !folder.is_starting {
+            return Err(StoreError::EmptyTrace(path));
         }
         Ok(trace)
     }

@@ -84,3 +84,11 @@ fn a_newer_format_is_refused() {
     fs::write(scratch.path().join("run.json"), r#"{"format": 999}"#).unwrap();
     assert!(matches!(RunFolder::open(scratch.path()), Err(StoreError::Newer { found: 999, .. })));
 }
+
+#[test]
+fn a_run_that_was_killed_before_its_first_record_tells_nothing_but_can_go_on() {
+    let (scratch, _) = run_of(&[]);
+    let folder = RunFolder::open(scratch.path()).unwrap();
+    assert!(matches!(Trace::read(&folder), Err(StoreError::EmptyTrace(_))));
+    assert!(TraceWriter::resume(&folder.resumed().unwrap()).is_ok());
+}

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use super::{Abstraction, Recipe, dependencies, lacks};
+use crate::diagram::hide_slashes;
 use crate::{Fault, Log, Role};
 
 #[derive(Clone)]
@@ -76,8 +77,9 @@ impl<'l> Calls<'l> {
             let values: Vec<_> = call.arguments.iter().map(|(_, value)| value.as_ref()).collect();
             name = format!("{name}({})", values.join(", ")).into();
         }
-        if self.shows_output && !call.output.is_empty() {
-            name = format!("{name} / {}", call.output).into();
+        if self.shows_output {
+            let event = hide_slashes(&name);
+            name = if call.output.is_empty() { event } else { format!("{event} / {}", call.output) }.into();
         }
         name
     }

@@ -93,7 +93,8 @@ impl Recipe {
 
     /// The error comes with the place of the log that it is about.
     pub fn apply(&self, logs: &[Log]) -> Result<Corpus, (usize, Fault)> {
-        let mut corpus = Corpus { has_prefixes: self.has_prefixes, ..Corpus::default() };
+        let names_outputs = self.has(&Abstraction::Outputs);
+        let mut corpus = Corpus { has_prefixes: self.has_prefixes, names_outputs, ..Corpus::default() };
         let mut names = Symbols::default();
         for (place, log) in logs.iter().enumerate() {
             let reading = Reading::new(self, log).map_err(|fault| (place, fault))?;

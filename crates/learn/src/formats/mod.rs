@@ -7,6 +7,9 @@ mod lines;
 mod pattern;
 mod xes;
 
+use std::borrow::Cow;
+
+use icu_normalizer::ComposingNormalizerBorrowed;
 use regex::Regex;
 use strum::{Display, EnumString, VariantNames};
 
@@ -47,7 +50,7 @@ impl Format {
     }
 
     pub fn read(self, text: &str) -> Result<Sheet, Fault> {
-        refuse_binary(text)?;
+        let text = &*composed(text);
         match self {
             Self::Csv => delimited::read(text),
             Self::Json => json::read(text),
@@ -61,18 +64,12 @@ impl Format {
 
 /// Reads a text log whose lines match a pattern. Returns, too, how many lines did not.
 pub fn read_matching(text: &str, pattern: &Regex) -> Result<(Sheet, usize), Fault> {
-    refuse_binary(text)?;
-    pattern::read(text, pattern)
+    pattern::read(&composed(text), pattern)
 }
 
-fn refuse_binary(text: &str) -> Result<(), Fault> {
-    if text.starts_with("PK\u{3}\u{4}") {
-        Err(Fault::new("it is a zip archive or a workbook; unpack it, or save the sheet as CSV"))
-    } else if text.bytes().take(4096).any(|byte| byte == 0) {
-        Err(Fault::new("it is not text"))
-    } else {
-        Ok(())
-    }
+/// An accent may be saved as part of its letter or after it, and the name is the same.
+fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) }
 }
 
 /// The lines that are not empty, each with its number.

@@ -43,6 +43,9 @@ pub fn read(text: &str) -> Result<Sheet, Fault> {
                     (None, b"log") => Within::Log,
                     (None, _) => return Err(wrong(&"it does not start with <log>")),
                     (Some(Within::Log), b"trace") => rows.open_trace(),
+                    (Some(Within::Log), b"event") => {
+                        return Err(Fault::at(line, "this event belongs to no <trace>"));
+                    }
                     (Some(Within::Trace), b"event") => rows.open_event(line)?,
                     (Some(&owner @ (Within::Trace | Within::Event)), _) => {
                         let (key, value) = attribute(tag).map_err(|error| wrong(&error))?;

@@ -4,6 +4,7 @@ mod abstracting;
 mod active;
 mod examples;
 mod experiments;
+mod ordering;
 mod passive;
 mod properties;
 mod reading;

@@ -74,6 +74,11 @@ fn dates_that_read_both_ways_are_asked_about_only_where_the_order_depends_on_it(
 }
 
 #[test]
+fn full_width_digits_and_loose_accents_make_no_new_case_or_event() {
+    assert_eq!(traces("csv", "case,event\n12,café\n１２,cafe\u{301}\n"), ["café café"]);
+}
+
+#[test]
 fn flags_override_the_guess() {
     let text = "user,order,event,page\nann,1,a,x\nann,2,b,y\n";
     let read = |columns| spelled(&recipe(&[]).apply(&[log("csv", text, columns).unwrap()]).unwrap());
@@ -106,5 +111,5 @@ fn a_broken_file_is_refused_with_its_line_and_cause() {
     refuses("xes", "<log>\n<trace><event>", Some(2), "cut off");
     refuses("train", "3 2\n1 1 a\n", Some(1), "promises 3 traces, and 1 follow");
     refuses("train", "1 2\n1 2 a\n", Some(2), "that many symbols");
-    refuses("xlsx", "PK\u{3}\u{4}", None, "save the sheet as CSV");
+    refuses("xes", "<log><trace/>\n<event/></log>", Some(2), "belongs to no <trace>");
 }

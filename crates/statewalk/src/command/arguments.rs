@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
+use encoding_rs::Encoding;
 use statewalk_explore::{Person, StrategyName};
 use statewalk_model::Equivalence;
 use strum::VariantNames;
@@ -36,6 +37,14 @@ pub struct Line {
     /// Read this file in place of ./statewalk.toml
     #[arg(long, global = true, value_name = "FILE", help_heading = "Output and settings")]
     pub config: Option<PathBuf>,
+    /// The encoding of logs and models that have no byte order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, global = true, value_name = "NAME", value_parser = encoding, help_heading = "Output and settings")]
+    pub encoding: Option<&'static Encoding>,
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("name an encoding that browsers know, such as utf-8, utf-16le, windows-1252, shift_jis or gbk")
 }
 
 #[derive(Subcommand)]

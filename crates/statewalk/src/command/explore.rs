@@ -4,6 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use statewalk_ui::Stop;
+
 use super::arguments::{App, Exploring, Outputs};
 use super::progress::ProgressLine;
 use super::{Answer, ask_if_risky, cancel_on_interrupt, reach, reports, run_folder, summary};
@@ -24,10 +26,14 @@ pub fn explore(
     outputs: &Outputs,
 ) -> Result<Answer, Error> {
     ask_if_risky(&target, &mut explorer.app);
-    let mut line = ProgressLine::new();
-    let explored =
-        explorer.explore(target, config, &cancel_on_interrupt(), &mut |progress| line.show(progress))?;
+    let (mut line, cancel) = (ProgressLine::new(), cancel_on_interrupt());
+    let mut explored = explorer.explore(target, config, &cancel, &mut |progress| line.show(progress))?;
     drop(line);
+    // A trace that could not be written to its end reads like that of a run which was killed.
+    let stopped = &mut explored.run.account.stopped;
+    if *stopped == Stop::Interrupted && explored.error.is_some() && !cancel.is_set() {
+        *stopped = Stop::Error;
+    }
     Ok(present(&explored.run, outputs, explored.error))
 }
 
@@ -39,7 +45,7 @@ pub fn resume(
     config: Config,
 ) -> Result<Answer, Error> {
     let mut explorer = exploring.explorer(None, AppOptions::default());
-    let folder = run_folder(explorer.out.as_deref())?;
+    let folder = run_folder(explorer.out.as_deref())?.resumed()?;
     let about: About = folder.about()?;
     flags.target = place.or(flags.target);
     let (target, app) = reach(flags, about.target, about.app, &config)?;
@@ -61,9 +67,13 @@ pub fn present(run: &Run, outputs: &Outputs, error: Option<Error>) -> Answer {
     let markdown =
         outputs.markdown.iter().map(|file| write(file, statewalk_report::run_markdown(&run.account)));
     let written = junit.chain(markdown).fold(Ok(()), Result::and);
-    outputs.open.then(|| reports::open(&run.report()));
+    // The error may or may not have kept the report from being written, and an older one may be there.
+    let has_report = error.is_none() || run.write_report().is_ok();
+    if outputs.open && has_report {
+        reports::open(&run.report());
+    }
     Answer {
-        text: summary::text(run),
+        text: summary::text(run, has_report),
         json: summary::json(run),
         found_fault: run.account.new_findings() > 0,
         error: error.or(written.err()),

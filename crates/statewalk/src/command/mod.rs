@@ -11,6 +11,7 @@ mod generate;
 mod help;
 mod learn;
 mod merge;
+mod overwriting;
 mod plan;
 mod playwright;
 mod progress;
@@ -39,7 +40,7 @@ use crate::explorer::RUNS;
 use crate::launch::risk;
 use crate::options::{AppOptions, remembered};
 use crate::target::{Named, Target};
-use crate::{Error, Explorer, Run};
+use crate::{Error, Explorer, Run, text_file};
 use arguments::{App, Command, Line};
 
 /// What a command has to say, in both of its forms.
@@ -65,18 +66,10 @@ impl From<Error> for Answer {
 }
 
 pub fn main() -> ExitCode {
-    let line = match help::command().try_get_matches().and_then(|matches| Line::from_arg_matches(&matches)) {
-        Ok(line) => line,
-        Err(error) => {
-            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
-                let said = error.to_string();
-                print(&format!(
-                    "{:#}\n",
-                    json!({ "error": said.lines().next().map(|line| line.trim_start_matches("error: ")) })
-                ));
-            }
-            error.exit()
-        }
+    let parsed = help::command().try_get_matches();
+    let (line, matches) = match parsed.and_then(|matches| Ok((Line::from_arg_matches(&matches)?, matches))) {
+        Ok(both) => both,
+        Err(said) => return usage(&said),
     };
     if let Some(level) = std::env::var("STATEWALK_LOG")
         .ok()
@@ -84,15 +77,40 @@ pub fn main() -> ExitCode {
     {
         tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).init();
     }
-    let mut answer = run(line.command, line.config.as_deref()).unwrap_or_else(Answer::from);
+    if let Some(encoding) = line.encoding {
+        text_file::set_encoding(encoding);
+    }
+    let config = line.config.as_deref();
+    let answer = overwriting::check(&matches, config).and_then(|()| run(line.command, config));
+    let mut answer = answer.unwrap_or_else(Answer::from);
     if let Some(error) = &answer.error {
         answer.json["error"] = error.to_string().into();
         if let Some(excerpt) = &error.excerpt {
             (answer.json["line"], answer.json["column"]) = (excerpt.line.into(), excerpt.column.into());
         }
     }
-    print(&if line.json { format!("{:#}\n", answer.json) } else { answer.text });
-    let Some(error) = answer.error else { return ExitCode::from(u8::from(answer.found_fault)) };
+    let printed = print(&if line.json { format!("{:#}\n", answer.json) } else { answer.text });
+    let mut status = ExitCode::from(u8::from(answer.found_fault));
+    for error in answer.error.iter().chain(&printed.err()) {
+        status = fail(error);
+    }
+    status
+}
+
+/// Prints the help, the version, or what is wrong with the command line.
+fn usage(said: &clap::Error) -> ExitCode {
+    if !said.use_stderr() {
+        return delivered(said.print()).map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS);
+    }
+    if std::env::args_os().any(|argument| argument == "--json") {
+        let text = said.to_string();
+        let error = text.lines().next().map(|line| line.trim_start_matches("error: "));
+        let _ = print(&format!("{:#}\n", json!({ "error": error })));
+    }
+    said.exit()
+}
+
+fn fail(error: &Error) -> ExitCode {
     match &error.excerpt {
         Some(excerpt) => drop(writeln!(io::stderr(), "{}", excerpt.drawn)),
         None => tell(&format!("error: {error}")),
@@ -171,16 +189,25 @@ fn reach(
     Ok((target, options))
 }
 
-/// A reader that has gone, as `head` does, is no error. A control character that is left, as JSON leaves those above
-/// ASCII, is written as JSON's escape for it.
-fn print(text: &str) {
+/// A control character that is left, as JSON leaves those above ASCII, is written as JSON's escape for it.
+fn print(text: &str) -> Result<(), Error> {
     let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     let spelled = |piece: &str| match piece.chars().next_back().filter(|&last| is_unsafe(last)) {
         Some(last) => format!("{}\\u{:04x}", piece.trim_end_matches(last), u32::from(last)),
         None => piece.to_owned(),
     };
     let text: String = text.split_inclusive(is_unsafe).map(spelled).collect();
-    let _ = io::stdout().write_all(text.as_bytes());
+    delivered(io::stdout().write_all(text.as_bytes()))
+}
+
+/// Finishes a write to standard output. A reader that has gone, as `head` does, is no error.
+fn delivered(written: io::Result<()>) -> Result<(), Error> {
+    match written.and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::environment(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// One line on standard error.

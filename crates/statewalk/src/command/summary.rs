@@ -10,7 +10,7 @@ use crate::Run;
 /// Of a path that could not be shortened, the terminal shows only the end.
 const MOST_STEPS: usize = 20;
 
-pub fn text(run: &Run) -> String {
+pub fn text(run: &Run, has_report: bool) -> String {
     let account = &run.account;
     let mut lines = vec![format!("{}.", account.verdict()), account.extent()];
     lines.extend(account.measures());
@@ -26,11 +26,12 @@ pub fn text(run: &Run) -> String {
     } else {
         format!(" and {}", count(account.notes.len(), "note"))
     };
-    lines.extend([
-        String::new(),
-        format!("The report, with the map{notes}: {}", run.report().display()),
-        String::new(),
-    ]);
+    let report = if has_report {
+        format!("The report, with the map{notes}: {}", run.report().display())
+    } else {
+        "The report could not be written.".to_owned()
+    };
+    lines.extend([String::new(), report, String::new()]);
     lines.join("\n")
 }
 

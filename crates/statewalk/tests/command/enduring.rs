@@ -50,6 +50,7 @@ fn a_trace_that_cannot_grow_ends_the_run_with_all_that_fitted() {
         cut["error"].as_str().unwrap().contains("trace.jsonl") && cut["steps"].as_u64() > Some(10),
         "{cut:#}"
     );
+    assert_eq!(cut["stopped"], "error");
     assert_eq!(cut["steps"], steps(&desk, 0));
     let resumed = desk.run(&["explore", "--resume", "--out", "run", "--steps", "5", "--json"]).json(0);
     assert!(resumed["steps"].as_u64() > cut["steps"].as_u64());

@@ -32,7 +32,7 @@ const KINDS: [(&str, &str, &str); 10] = [
     ("a.suite.json", "coverage run FILE", ""),
 ];
 
-fn desk() -> Desk {
+pub fn desk() -> Desk {
     let desk = Desk::new();
     desk.write("m.smv", "MODULE main VAR x : boolean; SPEC EF x");
     desk.write("p.pddl", "(define (problem p) (:domain d) (:init) (:goal (on)))");
@@ -42,7 +42,7 @@ fn desk() -> Desk {
     desk
 }
 
-fn stored_suite() -> String {
+pub fn stored_suite() -> String {
     std::fs::read_to_string(format!("{STORED}/suite-1.json")).unwrap()
 }
 
@@ -62,6 +62,58 @@ fn every_kind_of_file_reads_the_same_however_and_wherever_it_was_saved() {
             desk.run(&words.chain(["--json"]).collect::<Vec<_>>()).json(0)
         });
         assert!(results.iter().all(|result| *result == results[0]), "{name}: {results:#?}");
+    }
+}
+
+#[test]
+fn a_stray_byte_is_refused_with_its_line_in_every_kind_of_file() {
+    let desk = desk();
+    for (name, command, _) in KINDS {
+        desk.write(name, b"\xc3\xa9\r\n\rCaf\xe9\n");
+        let words: Vec<_> = command.split(' ').map(|word| if word == "FILE" { name } else { word }).collect();
+        desk.run(&words).refuses(2, &[&format!("{name}:3:"), "UTF-8", "--encoding"]);
+    }
+    desk.write("a.xlsx", b"PK\x03\x04\xff");
+    desk.run(&["learn", "a.xlsx"]).refuses(2, &["save the sheet as CSV"]);
+}
+
+#[test]
+fn utf_16_with_no_mark_is_read_only_when_it_is_named() {
+    let desk = desk();
+    desk.write("a.csv", "case,event\n1,pay\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    desk.run(&["learn", "a.csv"]).refuses(2, &["a.csv:1:", "UTF-8", "--encoding utf-16le"]);
+    assert_eq!(
+        desk.run(&["learn", "a.csv", "--encoding", "utf-16le", "--json"]).json(0)["alphabet"][0],
+        "pay"
+    );
+}
+
+#[test]
+fn a_named_encoding_is_for_logs_and_models_with_no_mark() {
+    let desk = desk();
+    desk.write("old.csv", b"case,event\n1,Pr\xfcfen\n");
+    desk.write("marked.csv", "\u{feff}case,event\n1,Prüfen\n");
+    let learned = desk.run(&["learn", "old.csv", "marked.csv", "--encoding", "latin1", "--json"]).json(0);
+    assert_eq!(learned["alphabet"], serde_json::json!(["Prüfen"]));
+    desk.write("old.dot", b"digraph { T\xfcr }");
+    desk.run(&["check", "old.dot", "--formula", "\"Tür\"", "--encoding", "windows-1252", "--json"]).json(0);
+    desk.write("statewalk.toml", "\"größe\" = 1\n");
+    desk.run(&["check", "old.dot", "--encoding", "windows-1252"]).refuses(2, &["größe"]);
+}
+
+#[test]
+fn an_event_with_a_slash_in_its_name_stays_whole() {
+    let desk = desk();
+    desk.write("plain.csv", "case,event\n1,Approve / Reject\n1,Approve\n");
+    desk.write("mixed.csv", "case,event,output\n1,Approve / Reject,\n1,Approve,yes / no\n");
+    for (log, more) in [("plain.csv", "signature"), ("mixed.csv", "outputs")] {
+        desk.run(&["learn", log, "--abstract", more, "--out", "m.dot", "--json"]).json(0);
+        desk.run(&["export", "m.dot", "--format", "dot", "--out", "again.dot", "--json"]).json(0);
+        desk.run(&["generate", "again.dot", "--out", "walks.jsonl", "--json"]).json(0);
+        assert_eq!(desk.json("walks.jsonl")["events"][0], serde_json::json!({ "event": "Approve / Reject" }));
+        assert_eq!(desk.json("walks.jsonl")["events"][1]["event"], "Approve");
+        let formula = "enabled(\"Approve / Reject\") & !enabled(Approve)";
+        desk.run(&["check", "m.dot", "--formula", formula, "--json"]).json(0);
     }
 }
 

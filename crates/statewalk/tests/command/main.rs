@@ -11,6 +11,7 @@ mod generating;
 mod learning;
 mod measuring;
 mod methods;
+mod outputs;
 mod planning;
 mod platforms;
 mod playwright;

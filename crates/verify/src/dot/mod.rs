@@ -22,6 +22,8 @@ pub struct Labelled {
     pub nodes: Vec<Node>,
     /// In order.
     pub edges: Vec<(State, State, String)>,
+    /// Whether a slash in a label parts an input from an output, as it does unless the graph says `outputs=none`.
+    pub has_outputs: bool,
     pub structure: Structure,
 }
 
@@ -48,15 +50,17 @@ impl Node {
 }
 
 /// A label, its first line, and the two halves of `input / output`.
-fn names_of(label: &str) -> impl Iterator<Item = &str> {
+fn names_of(label: &str, has_outputs: bool) -> impl Iterator<Item = &str> {
     let first = label.lines().next().unwrap_or_default();
-    let halves = first.splitn(2, if first.contains(" / ") { " / " } else { "/" });
+    let halves =
+        first.splitn(if has_outputs { 2 } else { 1 }, if first.contains(" / ") { " / " } else { "/" });
     [label, first].into_iter().chain(halves).map(str::trim).filter(|name| !name.is_empty())
 }
 
 impl Labelled {
     pub fn read(source: &str) -> Result<Self, Fault> {
         let drawing = statements::read(source)?;
+        let has_outputs = drawing.settings.get("outputs").is_none_or(|value| value != "none");
         let mut markers =
             set_of(drawing.nodes.len(), |node| is_marker(&drawing.nodes[node].0, &drawing.nodes[node].1));
         drawing.edges.iter().for_each(|(_, to, _)| markers.remove(*to as usize));
@@ -89,7 +93,7 @@ impl Labelled {
         }
         edges.sort_by_key(|&(from, to, _)| (from, to));
         let plain: Vec<_> = edges.iter().map(|&(from, to, _)| (from, to)).collect();
-        Ok(Self { structure: Structure::new(nodes.len(), &plain, initial), nodes, edges })
+        Ok(Self { structure: Structure::new(nodes.len(), &plain, initial), nodes, edges, has_outputs })
     }
 
     /// The label of the first edge between two nodes.
@@ -149,14 +153,20 @@ impl Labelled {
     }
 
     fn sources_of(&self, name: &str, at: &Expr) -> Result<Set, Fault> {
+        // A learned model writes `input / output` without spaces, and has a look-alike for a slash within an input.
+        let plain = |text: &str| text.replace('∕', "/").replace(" / ", "/");
+        let wanted = plain(name);
+        let is_named = |own: &str| own == name || (own.contains(['/', '∕']) && plain(own) == wanted);
         let mut sources = Set::with_capacity(self.nodes.len());
         sources.extend(
             self.edges
                 .iter()
-                .filter(|edge| names_of(&edge.2).any(|own| own == name))
+                .filter(|edge| names_of(&edge.2, self.has_outputs).any(is_named))
                 .map(|edge| edge.0 as usize),
         );
-        let likely = || did_you_mean(name, self.edges.iter().flat_map(|edge| names_of(&edge.2)), '"');
+        let likely = || {
+            did_you_mean(name, self.edges.iter().flat_map(|edge| names_of(&edge.2, self.has_outputs)), '"')
+        };
         if sources.is_clear() {
             Err(at.fault(format!("no edge is named {name:?}{}", likely())))
         } else {

@@ -22,8 +22,10 @@ type Lexed<T> = Result<T, EmptyError>;
 pub struct Drawing {
     /// In the order in which they are first named.
     pub nodes: Vec<(String, Attributes)>,
-    /// Each with its label.
+    /// As they are drawn, each with its label.
     pub edges: Vec<(State, State, String)>,
+    /// Such as `rankdir=LR`.
+    pub settings: Attributes,
 }
 
 /// What `node [..]` and `edge [..]` have set.
@@ -167,7 +169,9 @@ impl<'t> Reader<'t> {
             } else if self.keyword("edge") {
                 self.attributes(&mut defaults.edge)?;
             } else if self.keyword("graph") {
-                self.attributes(&mut Attributes::new())?;
+                let mut settings = Attributes::new();
+                self.attributes(&mut settings)?;
+                self.drawing.settings.extend(settings);
             } else if !self.is_setting()? {
                 named.extend(self.chain(&defaults, nesting)?);
             }
@@ -178,11 +182,15 @@ impl<'t> Reader<'t> {
         Ok(named)
     }
 
-    /// Passes over one such as `rankdir=LR`.
+    /// Reads one such as `rankdir=LR`.
     fn is_setting(&mut self) -> Result<bool, Fault> {
         let start = self.rest;
-        if self.name()?.is_some() && self.eat("=") {
-            return self.needed("a value").map(|_| true);
+        if let Some(key) = self.name()?
+            && self.eat("=")
+        {
+            let value = self.needed("a value")?;
+            self.drawing.settings.insert(key, value);
+            return Ok(true);
         }
         self.rest = start;
         Ok(false)
@@ -199,14 +207,26 @@ impl<'t> Reader<'t> {
         if let [nodes] = &ends[..] {
             nodes.iter().for_each(|&node| self.drawing.nodes[node as usize].1.extend(attributes.clone()));
         }
-        let label = attributes.remove("label").unwrap_or_default();
+        let label = attributes.remove("label").or(attributes.remove("xlabel")).unwrap_or_default();
+        let (leads_on, leads_back) = match attributes.get("dir").map(String::as_str) {
+            // Such an edge only guides the layout.
+            _ if attributes.get("style").is_some_and(|style| style.contains("invis")) => (false, false),
+            Some("forward") => (true, false),
+            Some("back") => (false, true),
+            Some("both" | "none") => (true, true),
+            _ => (true, !self.is_directed),
+        };
         for pair in ends.windows(2) {
             if self.drawing.edges.len() + pair[0].len() * pair[1].len() > MOST_EDGES {
                 return Err(self.fault(format!("the graph has more than {MOST_EDGES} edges")));
             }
             for (&from, &to) in pair[0].iter().flat_map(|from| pair[1].iter().map(move |to| (from, to))) {
-                self.drawing.edges.push((from, to, label.clone()));
-                self.drawing.edges.extend((!self.is_directed).then(|| (to, from, label.clone())));
+                if leads_on {
+                    self.drawing.edges.push((from, to, label.clone()));
+                }
+                if leads_back {
+                    self.drawing.edges.push((to, from, label.clone()));
+                }
             }
         }
         Ok(ends.concat())

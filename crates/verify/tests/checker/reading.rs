@@ -106,6 +106,8 @@ fn what_smv_cannot_mean_here_is_named() {
         ("LTLSPEC G x = 1", "LTLSPEC is not supported"),
         ("VAR a: array 0..2 of boolean;", "`array` is not supported"),
         ("VAR p: process main;", "`process` is not supported"),
+        ("DEFINE a.b := TRUE;", "a DEFINE with a dotted name, such as `a.b`, is not supported"),
+        ("SPEC self.x = 1", "`self` is not supported"),
         ("VAR m: main;", "holds itself"),
         ("SPEC abs(x) = 1", "`abs` is not supported"),
         ("SPEC xx = 1", "did you mean `x`?"),
@@ -149,4 +151,16 @@ fn a_graph_has_its_nodes_labels_and_edges_as_atoms() {
     assert!(
         on_graph(&format!("digraph {}", "{".repeat(100_000)), "a").unwrap_err().message.contains("nested")
     );
+}
+
+#[test]
+fn an_edge_leads_where_its_arrow_is_drawn() {
+    for (source, holds) in [
+        ("digraph { a -> b [dir=back] }", "a & deadlock"),
+        ("digraph { edge [dir=both]; a -> b }", "EX b & AG EF a"),
+        ("digraph { a -> b; a -> c [style=invis] }", "AG !c"),
+        ("graph { a -- b [dir=forward, xlabel=go] }", "enabled(go) & AX deadlock"),
+    ] {
+        assert_eq!(on_graph(source, holds), Ok(true), "{source}");
+    }
 }

@@ -3,7 +3,7 @@
 mod formal;
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 use statewalk_model::asking::{Query, Question};
@@ -127,6 +127,10 @@ fn deliver(view: &View, mut text: String, flags: &Export) -> Result<Answer, Erro
     Ok(Answer::fine(text, json))
 }
 
+pub fn problem_beside(domain: &Path) -> PathBuf {
+    domain.with_extension("problem.pddl")
+}
+
 /// With `--out`, a problem is written beside the domain.
 fn pddl(flags: &Export) -> Result<Answer, Error> {
     let goal: Vec<_> = flags.goal.iter().map(|text| Source::new("goal", text)).collect();
@@ -141,7 +145,7 @@ fn pddl(flags: &Export) -> Result<Answer, Error> {
         || operators.at(&chronicle, [chronicle.places.len() - 1]),
         |goal| operators.goal(&chronicle, &goal.formula),
     );
-    let beside = file.with_extension("problem.pddl");
+    let beside = problem_beside(file);
     write_whole(file, domain)?;
     write_whole(&beside, written.problem(goal).to_string())?;
     let text = format!(

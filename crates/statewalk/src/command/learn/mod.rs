@@ -22,7 +22,9 @@ pub use arguments::Learn;
 use arguments::Method;
 
 pub fn learn(flags: Learn, config: Option<&Path>) -> Result<Answer, Error> {
-    check_out(&flags)?;
+    if let Some(out) = flags.out.as_ref().filter(|out| out.is_dir()) {
+        return Err(Error::usage(format!("{} is a folder; --out names a file", out.display())));
+    }
     if let Some(trace) = &flags.sequence {
         return passive::draw(&flags, trace);
     }
@@ -42,22 +44,6 @@ pub fn learn(flags: Learn, config: Option<&Path>) -> Result<Answer, Error> {
         }
         Method::Active(algorithm) => active::learn(&flags, algorithm, config),
         Method::Laws => laws::learn(&flags, config),
-    }
-}
-
-/// What is read is never written over.
-fn check_out(flags: &Learn) -> Result<(), Error> {
-    let Some(out) = flags.out.as_ref().and_then(|out| out.canonicalize().ok()) else { return Ok(()) };
-    let read = flags.traces.iter().chain(&flags.tuning.test).map(AsRef::as_ref);
-    match read
-        .chain(flags.asking.active.iter().map(Path::new))
-        .find(|own| own.canonicalize().is_ok_and(|own| own == out))
-    {
-        Some(own) => Err(Error::usage(format!("{} is an input; choose another --out", own.display()))),
-        None if out.is_dir() => {
-            Err(Error::usage(format!("{} is a folder; --out names a file", out.display())))
-        }
-        None => Ok(()),
     }
 }
 

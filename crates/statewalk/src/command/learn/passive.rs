@@ -49,6 +49,9 @@ fn account(path: &Path, Read { log, kind, unmatched }: &Read) -> Value {
     );
     said.extend((log.skipped > 0).then(|| format!("{} with no event left out", count(log.skipped, "row"))));
     said.extend((*unmatched > 0).then(|| format!("{} not matched", count(*unmatched, "line"))));
+    if log.reordered > 0 {
+        said.push(format!("{} put in the order of the times", count(log.reordered, "trace")));
+    }
     tell(&said.join(", "));
     let columns: serde_json::Map<_, _> =
         log.roles().map(|(name, role)| (name.to_owned(), role.to_string().into())).collect();

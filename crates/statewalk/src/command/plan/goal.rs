@@ -45,6 +45,7 @@ pub fn plan(goal: &str, out: &Path, flags: Plan, config: &Config) -> Result<Answ
         (Reach { schema, target, app }, Chart::new(&model, &journal), cancel_on_interrupt());
     let (mut planned, mut line, began) = (Planned::default(), ProgressLine::new(), Instant::now());
     let is_late = || began.elapsed() > flags.time || cancel.is_set();
+    let mut written = None;
     let played = play(&reach.target, &reach.app, config, &cancel, |player| {
         player.read_with(model);
         let limits = (flags.alternatives.get(), &is_late as &dyn Fn() -> bool);
@@ -53,17 +54,18 @@ pub fn plan(goal: &str, out: &Path, flags: Plan, config: &Config) -> Result<Answ
         });
         planned.suite.know(findings.iter().map(|finding| &finding.failure));
         match &project {
-            _ if planned.suite.tests.is_empty() => {}
+            _ if planned.suite.tests.is_empty() => return Ok(ended?),
             Some(project) => drop(project.write_suite(player, &reach, &planned.suite, &mut line)?),
             None => suite::write(out, reach.clone(), planned.suite.clone())?,
         }
+        written = Some(out);
         Ok(ended?)
     });
     match played {
         Err(error) if planned.suite.tests.is_empty() => Err(error),
         played => Ok(Answer {
             error: played.err(),
-            ..summary(&planned, &planner, census, (out, flags.alternatives.get()))
+            ..summary(&planned, &planner, census, (written, flags.alternatives.get()))
         }),
     }
 }

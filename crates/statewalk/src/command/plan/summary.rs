@@ -52,11 +52,12 @@ fn reasons(planned: &Planned, planner: &Planner) -> Vec<String> {
     lines
 }
 
+/// `out` is where the tests were written, if they were.
 pub fn summary(
     planned: &Planned,
     planner: &Planner,
     census: Census,
-    (out, wanted): (&Path, usize),
+    (out, wanted): (Option<&Path>, usize),
 ) -> Answer {
     let Census { events, system_interaction, dialogs } = census;
     let mut lines = vec![format!(
@@ -98,11 +99,13 @@ pub fn summary(
         _ => {}
     }
     lines.push(format!("On the way, {tries}."));
-    lines.extend((!plans.is_empty()).then(|| format!("{}: {}", count(plans.len(), "test"), out.display())));
+    if let Some(out) = out {
+        lines.push(format!("{}: {}", count(plans.len(), "test"), out.display()));
+    }
     if !plans.is_empty() || planned.is_out_of_time {
         json["outcome"] = if plans.is_empty() { "out-of-time" } else { "found" }.into();
     }
-    json["out"] = json!((!plans.is_empty()).then_some(out));
+    json["out"] = json!(out);
     json["operators"] =
         json!({ "before": events, "after": system_interaction + dialogs, "abstract": dialogs });
     json["visited"] = planner.has_visited().into();
