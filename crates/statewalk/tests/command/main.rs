@@ -15,6 +15,7 @@ mod measuring;
 mod methods;
 mod other_hosts;
 mod outages;
+mod outputs;
 mod planning;
 mod platforms;
 mod playwright;

@@ -49,6 +49,7 @@ pub fn plan(goal: &str, out: &Path, flags: Plan, config: &Config) -> Result<Answ
     let (mut planned, mut line, began) = (Planned::default(), ProgressLine::new(), Instant::now());
     let is_late = || began.elapsed() > flags.time || cancel.is_set();
     let (properties, mut new, mut cuts) = (reach.properties(config)?, Vec::new(), Vec::new());
+    let mut written = None;
     let played = play_judging(&properties, (&reach.target, &reach.app), config, &cancel, |player| {
         player.read_with(model);
         let limits = (flags.alternatives.get(), &is_late as &dyn Fn() -> bool);
@@ -57,10 +58,11 @@ pub fn plan(goal: &str, out: &Path, flags: Plan, config: &Config) -> Result<Answ
         });
         planned.suite.know(findings.iter().map(|finding| &finding.failure));
         match &project {
-            _ if planned.suite.tests.is_empty() => {}
+            _ if planned.suite.tests.is_empty() => return Ok(ended?),
             Some(project) => cuts = project.write_suite(player, &reach, &planned.suite, &mut line)?.cuts,
             None => suite::write(out, reach.clone(), planned.suite.clone())?,
         }
+        written = Some(out);
         ended?;
         new = player.new_failures(|failure| planned.suite.knows(failure))?;
         Ok(())
@@ -68,7 +70,7 @@ pub fn plan(goal: &str, out: &Path, flags: Plan, config: &Config) -> Result<Answ
     match played {
         Err(error) if planned.suite.tests.is_empty() => Err(error),
         played => {
-            let mut answer = summary(&planned, &planner, census, (out, flags.alternatives.get()));
+            let mut answer = summary(&planned, &planner, census, (written, flags.alternatives.get()));
             failures::add(&mut answer, &new);
             add_cuts(&mut answer, &cuts);
             Ok(Answer { error: played.err(), ..answer })
