@@ -51,10 +51,14 @@ impl Browser {
             return self.send(session, "Fetch.fulfillRequest", page);
         }
         let resource = resource_of(text(params, "resourceType"));
+        // In a browser that was running, the user's other tabs go on working. A frame of ours may ask for its first
+        // document before it is told of.
+        let is_ours = matches!(self.venue, Venue::Own(_)) || self.targets.frames.contains(frame);
+        if !is_ours && (resource != Resource::Document || self.targets.other_tabs.contains(frame)) {
+            return self.send(session, "Fetch.continueRequest", json!({ "requestId": id }));
+        }
         let leaves =
             resource == Resource::Document && !self.settings.allows(url) && self.targets.is_page(frame);
-        // In a browser that was running, the user's other tabs go on working.
-        let is_ours = matches!(self.venue, Venue::Own(_)) || self.targets.frames.contains(frame);
         let is_blocked_write = is_ours && self.settings.blocks_write(text(request, "method"), url);
         if is_blocked_write {
             self.signals.push(writes::blocked(url, resource));

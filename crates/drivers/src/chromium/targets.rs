@@ -69,6 +69,8 @@ pub struct Targets {
     pub has_had_step: bool,
     /// In a browser that was running, the frames and workers that are or were ours.
     pub frames: HashSet<String>,
+    /// There, the main frames of the user's own tabs.
+    pub other_tabs: HashSet<String>,
     /// The session and node of a file input whose chooser is open.
     pub chooser: Option<(String, i64)>,
     /// What an HTML drag carries, once the browser has begun one.
@@ -310,6 +312,7 @@ impl Browser {
     fn adopt(&mut self, session: &str, info: &Value) {
         let (kind, frame) = (text(info, "type"), text(info, "targetId"));
         if matches!(kind, "page" | "shared_worker") && !self.is_ours(info) {
+            self.targets.other_tabs.insert(frame.to_owned());
             self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
             return self.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": session }));
         }

@@ -1,6 +1,6 @@
 //! Runs shell commands on a device, through Android's own `adb`. That chooses the device, as by `$ANDROID_SERIAL`.
 
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -37,7 +37,7 @@ impl Adb {
     }
 
     pub fn serial(&self) -> Result<String> {
-        let serial = self.run(&["get-serialno"]).map_err(|error| match error {
+        let serial = self.run(&["get-serialno"], Stdio::null()).map_err(|error| match error {
             DriverError::Lost(reason) => {
                 failed(format!("{reason}; connect one device, or choose one with $ANDROID_SERIAL"))
             }
@@ -48,20 +48,27 @@ impl Adb {
 
     /// Its output and its errors, untouched by any terminal.
     pub fn bytes(&self, line: &str) -> Result<Vec<u8>> {
-        self.run(&["exec-out", line])
+        self.run(&["exec-out", line], Stdio::null())
     }
 
     pub fn shell(&self, line: &str) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.bytes(line)?).into_owned())
     }
 
+    /// The line goes through standard input, since other users of the machine can read a program's arguments.
+    pub fn shell_privately(&self, line: &str) -> Result<()> {
+        let mut script = tempfile::tempfile().map_err(failed)?;
+        writeln!(script, "{line}; exit").and_then(|()| script.rewind()).map_err(failed)?;
+        self.run(&["shell", "sh"], script.into()).map(drop)
+    }
+
     /// The output goes to files, since a server that adb starts would hold a pipe open.
-    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+    fn run(&self, arguments: &[&str], input: Stdio) -> Result<Vec<u8>> {
         let cannot =
             |error: std::io::Error| failed(format!("cannot run {}: {error}", self.program.display()));
         let files = [tempfile::tempfile().map_err(cannot)?, tempfile::tempfile().map_err(cannot)?];
         let mut command = Command::new(&self.program);
-        command.args(&self.flags).args(arguments).stdin(Stdio::null());
+        command.args(&self.flags).args(arguments).stdin(input);
         command.stdout(files[0].try_clone().map_err(cannot)?).stderr(files[1].try_clone().map_err(cannot)?);
         let (mut child, began) = (command.spawn().map_err(cannot)?, Instant::now());
         let status = loop {

@@ -217,6 +217,7 @@ impl Device for Android {
                     " KEYCODE_DEL".repeat(held.min(2000))
                 ));
                 lines.extend(typing(text));
+                return self.adb.shell_privately(&lines.join("; ")).map(|()| true);
             }
             Gesture::Key { key } => match KEYS.iter().find(|(name, _)| name == key) {
                 Some((_, code)) => lines.push(format!("input keyevent KEYCODE_{code}")),

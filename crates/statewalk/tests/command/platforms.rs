@@ -33,6 +33,7 @@ fn an_android_app_is_explored_to_its_crash_and_gives_a_suite() {
         (5, &finding["attempts"]),
         "{finding:#}"
     );
+    assert!(!phone.has_been("told a text in arguments"));
     assert!(["rotated", "paused", "held", "allowed"].iter().all(|what| phone.has_been(what)));
     assert!(
         !phone.has_been("used outside the app")

@@ -58,6 +58,7 @@ fn send(stream: &mut TcpStream, command: &[u8; 4], arguments: [u32; 2], data: &[
 
 fn serve(mut stream: TcpStream, system: &Mutex<System>) -> io::Result<()> {
     stream.set_nodelay(true)?;
+    let mut script = String::new();
     loop {
         let mut head = [0; 24];
         stream.read_exact(&mut head)?;
@@ -72,10 +73,23 @@ fn serve(mut stream: TcpStream, system: &Mutex<System>) -> io::Result<()> {
                 b"device::ro.product.model=simulated;",
             )?,
             (b"OPEN", Some(line)) => {
+                if line.contains("input text") {
+                    system.lock().unwrap().history.insert("told a text in arguments");
+                }
                 let output = run(line, &mut system.lock().unwrap())?;
                 send(&mut stream, b"OKAY", ids, &[])?;
                 (!output.is_empty()).then(|| send(&mut stream, b"WRTE", ids, &output)).transpose()?;
                 send(&mut stream, b"CLSE", ids, &[])?;
+            }
+            (b"OPEN", None) if data.starts_with(b"shell:sh") => send(&mut stream, b"OKAY", ids, &[])?,
+            // Only a shell is ever written to.
+            (b"WRTE", _) => {
+                send(&mut stream, b"OKAY", ids, &[])?;
+                script.push_str(&String::from_utf8_lossy(&data));
+                if script.ends_with("exit\n") {
+                    run(&std::mem::take(&mut script), &mut system.lock().unwrap())?;
+                    send(&mut stream, b"CLSE", ids, &[])?;
+                }
             }
             (b"OPEN", None) => send(&mut stream, b"CLSE", [0, ids[1]], &[])?,
             _ => {}
