@@ -28,11 +28,21 @@ pub enum Class {
 pub struct Vertex {
     pub event: EventId,
     pub component: usize,
-    pub class: Class,
+    /// One that was never tried has none.
+    pub class: Option<Class>,
     /// E: the events of its component that can be performed right after it.
     pub follows: BTreeSet<usize>,
+    /// If it was never tried, the events that were on offer with it.
+    pub may_follow: BTreeSet<usize>,
     /// The components that it opens. With any, it is in I.
     pub invokes: BTreeSet<usize>,
+}
+
+impl Vertex {
+    /// The events that count as coming after it. To leave an event untried must not take its sequences off a total.
+    pub fn next(&self) -> impl Iterator<Item = usize> + Clone {
+        self.follows.union(&self.may_follow).copied()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -120,8 +130,8 @@ impl<'j> Builder<'j> {
     fn vertex(&mut self, event: EventId, component: usize) -> Option<usize> {
         let vertices = &mut self.flow.vertices;
         let index = *self.vertices.entry(event).or_insert_with(|| {
-            let (follows, invokes) = Default::default();
-            vertices.push(Vertex { event, component, class: Class::SystemInteraction, follows, invokes });
+            let (follows, may_follow, invokes) = Default::default();
+            vertices.push(Vertex { event, component, class: None, follows, may_follow, invokes });
             vertices.len() - 1
         });
         (vertices[index].component == component).then_some(index)
@@ -158,7 +168,7 @@ impl<'j> Builder<'j> {
                 self.open(target, &stride.to);
             }
             let vertex = &mut self.flow.vertices[index];
-            vertex.class = vertex.class.min(class);
+            vertex.class = Some(vertex.class.map_or(class, |known| known.min(class)));
             if class == Class::RestrictedFocus {
                 vertex.invokes.insert(target);
                 self.open(source, &stride.to);
@@ -191,6 +201,13 @@ impl<'j> Builder<'j> {
     fn finish(mut self) -> Flow {
         for (index, state) in self.ends {
             self.flow.vertices[index].follows.extend(&self.offers[&state]);
+        }
+        for offered in self.offers.values() {
+            for &index in offered {
+                if self.flow.vertices[index].class.is_none() {
+                    self.flow.vertices[index].may_follow.extend(offered);
+                }
+            }
         }
         self.flow
     }

@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use statewalk_ui::text::{is_made_up, mask, words};
-use statewalk_ui::{Action, Cause, Digest, Gesture, Purpose, Record, Reset, Role, Signal, ValueClass};
+use statewalk_ui::{
+    Abilities, Action, Cause, Digest, Gesture, Purpose, Record, Reset, Role, Signal, ValueClass,
+};
 
+use crate::asking::{Offer, offers};
 use crate::{
     ControlId, Effect, Episode, Event, EventId, Fact, FactId, Scene, ScreenId, Stand, StateId, Stride,
 };
@@ -14,7 +17,7 @@ use crate::{
 pub struct Journal {
     /// Signing in is no part of any.
     pub episodes: Vec<Episode>,
-    /// Those that were tried, and one for each control that was not.
+    /// Those that were tried, and those on offer that were not: each control's usual one, Enter in a field, and Escape.
     pub events: BTreeMap<EventId, Event>,
     pub facts: BTreeMap<FactId, Fact>,
     /// The widgets that could be used in each state, on any visit.
@@ -85,7 +88,9 @@ impl Page {
 pub(crate) struct Scribe {
     journal: Journal,
     pages: BTreeMap<u16, Page>,
-    untried: BTreeMap<ControlId, (EventId, Event)>,
+    /// Of a list's options and a slider's places, one is kept.
+    on_offer: BTreeMap<EventId, Event>,
+    controls: HashSet<ControlId>,
     /// The made-up words of all episodes.
     words: HashSet<String>,
     /// All that was typed, masked.
@@ -166,6 +171,7 @@ impl Scribe {
     fn note_scene(&mut self, scene: &Scene, own_words: &HashSet<String>) {
         let (snapshot, journal) = (&scene.snapshot, &mut self.journal);
         let offered = journal.offered.entry(scene.state).or_default();
+        let known = offered.len();
         for (handle, widget) in snapshot.top() {
             for fact in Fact::of(scene, handle).into_iter().flat_map(|fact| fact.with_flags(widget)) {
                 journal.facts.entry(fact.id()).or_insert(fact);
@@ -175,12 +181,26 @@ impl Scribe {
             let control = scene.identity(handle).control;
             if widget.is_usable()
                 && offered.insert(control)
-                && !self.untried.contains_key(&control)
                 && let Some(gesture) = Event::usual_gesture(widget, &snapshot.url)
+                && self.controls.insert(control)
             {
                 let (action, class) = (Action::on(handle, gesture), ValueClass::Valid);
-                self.untried
-                    .insert(control, (Event::id(scene, &action, class), Event::new(scene, &action, class)));
+                self.on_offer.insert(Event::id(scene, &action, class), Event::new(scene, &action, class));
+            }
+        }
+        if offered.len() > known {
+            for Offer { action, class, .. } in offers(scene) {
+                let is_due = match action.target {
+                    Some(field) => {
+                        action.gesture == Gesture::key("Enter")
+                            && snapshot[field].can.contains(Abilities::TYPE)
+                    }
+                    None => action.gesture == snapshot.way_out(),
+                };
+                if is_due {
+                    let event = || Event { is_real: true, ..Event::new(scene, &action, class) };
+                    self.on_offer.entry(Event::id(scene, &action, class)).or_insert_with(event);
+                }
             }
         }
     }
@@ -227,13 +247,19 @@ impl Scribe {
             }
         }
         self.judge_guesses();
-        let tried: HashSet<_> =
-            self.journal.events.values().filter(|event| event.is_real).map(|event| event.control).collect();
-        for (id, event) in std::mem::take(&mut self.untried)
-            .into_values()
-            .filter(|(_, event)| !tried.contains(&event.control))
-        {
-            self.journal.events.entry(id).or_insert(event);
+        let is_choice =
+            |event: &Event| matches!(event.step.gesture, Gesture::Select { .. } | Gesture::Slide { .. });
+        let chosen: HashSet<_> = self
+            .journal
+            .events
+            .values()
+            .filter(|event| is_choice(event))
+            .map(|event| event.control)
+            .collect();
+        for (id, event) in std::mem::take(&mut self.on_offer) {
+            if !is_choice(&event) || !chosen.contains(&event.control) {
+                self.journal.events.entry(id).or_insert(event);
+            }
         }
         self.mark_data();
         // With several workers, one meets the data of another even though the server is restored.

@@ -45,12 +45,15 @@ pub struct Node {
     /// For a control in one of ReGUI's views, its window.
     #[serde(skip_serializing_if = "is_default")]
     pub window: Option<String>,
-    /// For an event, Memon's class of it.
+    /// For an event that was tried, Memon's class of it.
     #[serde(skip_serializing_if = "is_default")]
     pub class: Option<String>,
     /// For an event, whether it is available when its window opens.
     #[serde(skip_serializing_if = "is_default")]
     pub first: Option<bool>,
+    /// For a window of the navigation machine, whether it may have a way out that the run did not take.
+    #[serde(skip)]
+    pub is_unexplored: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
@@ -196,7 +199,7 @@ impl View {
                     NodeKind::Control
                 },
                 path: event.path.clone(),
-                class: Some(vertex.class.to_string()),
+                class: vertex.class.map(|class| class.to_string()),
                 first: Some(flow.components[vertex.component].first.contains(&index)),
                 ..named(id(index), &event.to_string())
             });

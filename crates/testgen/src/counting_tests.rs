@@ -17,20 +17,21 @@ fn add_dialog(flow: &mut Flow, name: &str, events: usize, closing: usize) -> (us
     let all: BTreeSet<_> = (start..start + events).collect();
     flow.vertices.extend((0..events).map(|place| match place < events - closing {
         true => Vertex { follows: all.clone(), ..vertex(start + place, component) },
-        false => Vertex { class: Class::Termination, ..vertex(start + place, component) },
+        false => Vertex { class: Some(Class::Termination), ..vertex(start + place, component) },
     }));
     flow.components.push(Component { name: name.to_owned(), first: all, invokes: BTreeSet::new() });
     (component, start)
 }
 
 fn vertex(number: usize, component: usize) -> Vertex {
-    let (event, (follows, invokes)) = (EventId(Digest::of(&number.to_string())), Default::default());
-    Vertex { event, component, class: Class::SystemInteraction, follows, invokes }
+    let (event, (follows, may_follow, invokes)) =
+        (EventId(Digest::of(&number.to_string())), Default::default());
+    Vertex { event, component, class: Some(Class::SystemInteraction), follows, may_follow, invokes }
 }
 
 fn invoke(flow: &mut Flow, vertex: usize, child: usize) {
     let vertex = &mut flow.vertices[vertex];
-    vertex.class = Class::RestrictedFocus;
+    vertex.class = Some(Class::RestrictedFocus);
     vertex.invokes.insert(child);
     flow.components[vertex.component].invokes.insert(child);
 }

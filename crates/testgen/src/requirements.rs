@@ -1,6 +1,6 @@
 //! What a criterion asks for, as paths in a graph, and which of them a walk through the app has covered.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use num_bigint::BigUint;
 use statewalk_model::{Class, EventId, Flow, ScreenId, StateId};
@@ -17,12 +17,15 @@ pub enum Item {
     Invocation(EventId),
     Screen(ScreenId),
     Transition(Leg),
+    /// An event that a state offers and that was never tried there, wherever it leads.
+    Untried(StateId, EventId),
 }
 
 impl Item {
     pub fn event(self) -> Option<EventId> {
         match self {
             Self::Event(event) | Self::Invocation(event) | Self::Transition(Leg { event, .. }) => Some(event),
+            Self::Untried(_, event) => Some(event),
             Self::Screen(_) => None,
         }
     }
@@ -50,8 +53,8 @@ impl<'c> Requirements<'c> {
             Criterion::Event => within(&chart.flow, 1),
             Criterion::EventInteraction => within(&chart.flow, 2),
             Criterion::Length(length) => within(&chart.flow, length),
-            Criterion::Invocation => invocations(&chart.flow, 1),
-            Criterion::InvocationTermination => invocations(&chart.flow, 2),
+            Criterion::Invocation => invocations(chart, 1),
+            Criterion::InvocationTermination => invocations(chart, 2),
             Criterion::InterLength(length) => (events(&chart.flow), across(&chart.flow, length)),
             Criterion::Screen => screens(chart),
             Criterion::Transition => transitions(chart, 1),
@@ -76,6 +79,7 @@ impl<'c> Requirements<'c> {
             let mut items = opens.into_iter().chain([
                 Item::Event(leg.event),
                 Item::Transition(leg),
+                Item::Untried(leg.from, leg.event),
                 Item::Screen(leg.screen),
             ]);
             items.find_map(|item| self.nodes.get(&item).copied())
@@ -108,6 +112,7 @@ impl<'c> Requirements<'c> {
             Item::Transition(Leg { from, event, to, .. }) => {
                 format!("{} on {}, to {}", chart.journal.events[&event], state(from), state(to))
             }
+            Item::Untried(from, event) => format!("{} on {}", chart.journal.events[&event], state(from)),
         });
         one_line(&said.collect::<Vec<_>>().join("; "), usize::MAX)
     }
@@ -118,17 +123,21 @@ fn events(flow: &Flow) -> Vec<Item> {
 }
 
 pub(crate) fn within(flow: &Flow, length: usize) -> (Vec<Item>, Paths) {
-    let next = flow.vertices.iter().map(|vertex| vertex.follows.iter().copied().collect()).collect();
+    let next = flow.vertices.iter().map(|vertex| vertex.next().collect()).collect();
     (events(flow), Paths::all(next, length))
 }
 
-/// With length 2, each invocation is followed at once by each event that ends what it opened.
-fn invocations(flow: &Flow, length: usize) -> (Vec<Item>, Paths) {
+/// With length 2, each invocation is followed at once by each event that ends what it opened, or that was never
+/// tried and may.
+fn invocations(chart: &Chart<'_>, length: usize) -> (Vec<Item>, Paths) {
+    let flow = &chart.flow;
     let (mut items, mut next) = (events(flow), vec![Vec::new(); flow.vertices.len()]);
     for vertex in flow.vertices.iter().filter(|vertex| !vertex.invokes.is_empty()) {
         let ends_it = |&other: &usize| {
             let other = &flow.vertices[other];
-            other.class == Class::Termination && vertex.invokes.contains(&other.component)
+            let may_end = || !chart.journal.events[&other.event].is_edit();
+            other.class.map_or_else(may_end, |class| class == Class::Termination)
+                && vertex.invokes.contains(&other.component)
         };
         items.push(Item::Invocation(vertex.event));
         next.push((0..flow.vertices.len()).filter(ends_it).collect());
@@ -140,8 +149,7 @@ fn invocations(flow: &Flow, length: usize) -> (Vec<Item>, Paths) {
 pub(crate) fn across(flow: &Flow, length: usize) -> Paths {
     let vertices = 0..flow.vertices.len();
     let following = |vertex: usize| {
-        let next: BTreeSet<_> =
-            flow.vertices[vertex].follows.iter().copied().chain(flow.entered_by(vertex)).collect();
+        let next: BTreeSet<_> = flow.vertices[vertex].next().chain(flow.entered_by(vertex)).collect();
         next.into_iter().collect()
     };
     let family = |component: usize| Family {
@@ -162,9 +170,34 @@ fn transitions(chart: &Chart<'_>, length: usize) -> (Vec<Item>, Paths) {
     let walks = chart.journal.episodes.iter().map(Walk::of);
     let legs = walks.flat_map(|walk| walk.legs).flatten();
     let legs: BTreeSet<_> = legs.filter(|leg| chart.journal.events[&leg.event].is_of_the_app()).collect();
-    let legs: Vec<_> = legs.into_iter().collect();
-    let from =
-        |state| legs.partition_point(|leg| leg.from < state)..legs.partition_point(|leg| leg.from <= state);
-    let next = legs.iter().map(|leg| from(leg.to).collect()).collect();
-    (legs.iter().copied().map(Item::Transition).collect(), Paths::all(next, length))
+    let mut items: Vec<_> = legs.into_iter().map(Item::Transition).collect();
+    items.extend(untried(chart));
+    let mut from = HashMap::<StateId, Vec<usize>>::new();
+    for (node, &item) in items.iter().enumerate() {
+        if let Item::Transition(Leg { from: state, .. }) | Item::Untried(state, _) = item {
+            from.entry(state).or_default().push(node);
+        }
+    }
+    let after = |item: &Item| match item {
+        Item::Transition(leg) if length > 1 => from.get(&leg.to).cloned().unwrap_or_default(),
+        _ => Vec::new(),
+    };
+    let next = items.iter().map(after).collect();
+    (items, Paths::all(next, length))
+}
+
+fn untried(chart: &Chart<'_>) -> Vec<Item> {
+    let (journal, mut items) = (chart.journal, Vec::new());
+    let steps = journal.episodes.iter().flat_map(|episode| episode.steps());
+    let tried: HashSet<_> = steps.map(|(from, stride)| (from.state, stride.event)).collect();
+    for state in journal.stands().map(|stand| stand.state).collect::<BTreeSet<_>>() {
+        for vertex in &chart.flow.vertices {
+            if !tried.contains(&(state, vertex.event))
+                && journal.is_offered(state, &journal.events[&vertex.event])
+            {
+                items.push(Item::Untried(state, vertex.event));
+            }
+        }
+    }
+    items
 }

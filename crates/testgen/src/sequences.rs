@@ -55,6 +55,7 @@ impl<'c> Sequences<'c> {
         let event = match item {
             Item::Screen(screen) => return chart.screen(state) == Some(screen),
             Item::Transition(leg) => return leg.from == state,
+            Item::Untried(from, _) => return from == state,
             Item::Event(event) | Item::Invocation(event) => event,
         };
         let mut ends = chart.roads.by(state, event).map(|road| (road.to, road.screen)).peekable();
@@ -123,7 +124,7 @@ impl<'c> Sequences<'c> {
 
 impl Goals for Sequences<'_> {
     fn are_of_states(&self) -> bool {
-        matches!(self.requirements.items.first(), Some(Item::Transition(_)))
+        matches!(self.requirements.items.first(), Some(Item::Transition(_) | Item::Untried(..)))
     }
 
     fn count(&self) -> usize {

@@ -40,7 +40,7 @@ fn counts(flow: &Flow, chain: &[usize], longest: usize) -> Vec<BigUint> {
     let following = |vertex: usize| -> Vec<usize> {
         let Some(own) = depth(vertex) else { return Vec::new() };
         let entered = flow.entered_by(vertex).filter(|&next| depth(next) == Some(own + 1));
-        flow.vertices[vertex].follows.iter().copied().chain(entered).collect()
+        flow.vertices[vertex].next().chain(entered).collect()
     };
     let vertices = 0..flow.vertices.len();
     let next: Vec<_> = vertices.clone().map(following).collect();

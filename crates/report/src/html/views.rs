@@ -94,7 +94,7 @@ fn outline(view: &View) -> Vec<(String, Vec<String>, usize)> {
         }
     }
     let entry = |node: &statewalk_model::Node| {
-        let own = if node.class.is_some() { name(&node.name) } else { name(&node.path.join(" > ")) };
+        let own = if node.first.is_some() { name(&node.name) } else { name(&node.path.join(" > ")) };
         let own = if node.enabled { own } else { own + " (disabled)" };
         leads.get(&node.id).map_or(own.clone(), |leads| super::said(&format!("{own} → {}", leads.join(", "))))
     };

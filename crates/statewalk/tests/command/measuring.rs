@@ -107,3 +107,27 @@ fn two_runs_differ_only_where_their_apps_do() {
     let brief = desk.run(&["diff", "base", "brief", "--json"]).json(0);
     assert!(brief["compared"].as_f64().unwrap() < 0.3 && brief["not_compared"]["before"][0].is_string());
 }
+
+#[test]
+fn what_was_never_tried_stays_in_the_totals_and_has_no_class() {
+    let desk = Desk::new();
+    desk.write(
+        "app.html",
+        "<h1>Shop</h1><button onclick='d.showModal()'>Options</button><dialog id=d><h2>Choices</h2>
+        <button onclick='d.close()'>Save</button><button onclick='d.close()'>Cancel</button></dialog>",
+    );
+    let [short, long] = ["2", "60"].map(|steps| {
+        desk.run(&["explore", "app.html", "--out", steps, "--steps", steps, "--json"]).json(0);
+        desk.run(&["coverage", steps, "--json"]).json(0)
+    });
+    let share =
+        |measure: &Value| measure["covered"].as_f64().unwrap() / measure["total"].as_f64().unwrap().max(1.0);
+    for criterion in ["event", "invocation-termination", "inter-length-2", "transition", "edge-pair"] {
+        assert!(share(&short[criterion]) < share(&long[criterion]), "{criterion}: {short:#} {long:#}");
+    }
+    assert_eq!([&short["event"]["total"], &short["invocation-termination"]["total"]], [4, 3]);
+
+    let flow = desk.run(&["export", "2", "--view", "event-flow", "--format", "json"]).json(0);
+    let events = flow["nodes"].as_array().unwrap().iter().filter(|node| node["kind"] != "window");
+    assert_eq!(events.filter(|event| event["class"].is_null()).count(), 2);
+}
