@@ -20,6 +20,12 @@ pub enum Gate {
     Release { stop: Wire, keep: Wire, bounds: Option<Bounds> },
 }
 
+impl Gate {
+    pub fn is_truth(&self) -> bool {
+        matches!(self, Self::All(parts) if parts.is_empty())
+    }
+}
+
 /// A part of the formula that may make no difference to it.
 pub struct Suspect<'f> {
     pub wire: Wire,
@@ -64,6 +70,20 @@ impl<'f> Circuit<'f> {
         self.gates.len() - 1
     }
 
+    /// Whether the gate, or one that it reads, speaks of more than one state.
+    pub fn is_temporal(&self, wire: Wire) -> bool {
+        let mut all: Vec<bool> = Vec::new();
+        for gate in &self.gates[..=wire] {
+            all.push(match gate {
+                Gate::Given(_) => false,
+                Gate::Not(inner) => all[*inner],
+                Gate::All(parts) => parts.iter().any(|&part| all[part]),
+                _ => true,
+            });
+        }
+        all[wire]
+    }
+
     /// The values of all gates, of which the first are `known`.
     pub fn values(&self, mut known: Vec<Label>, reading: Reading<'_>) -> Vec<Label> {
         for gate in &self.gates[known.len()..] {
@@ -73,7 +93,7 @@ impl<'f> Circuit<'f> {
     }
 }
 
-fn value(gate: &Gate, values: &[Label], reading: Reading<'_>) -> Label {
+pub fn value(gate: &Gate, values: &[Label], reading: Reading<'_>) -> Label {
     let size = reading.paths().graph.size();
     match *gate {
         Gate::Given(ref label) => {
@@ -96,7 +116,7 @@ fn value(gate: &Gate, values: &[Label], reading: Reading<'_>) -> Label {
     }
 }
 
-fn temporal(gate: &Gate, paths: &Paths<'_>, input: impl Fn(Wire) -> Set) -> Set {
+pub fn temporal(gate: &Gate, paths: &Paths<'_>, input: impl Fn(Wire) -> Set) -> Set {
     match *gate {
         Gate::Next(goal) => paths.next(&input(goal)),
         Gate::Until { hold, goal, bounds } => paths.until(&input(hold), &input(goal), bounds),

@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 
 use crate::circuit::{Circuit, Gate, Wire};
 use crate::cycles::Cycles;
-use crate::graph::{Set, State, states};
+use crate::graph::{Graph, Set, State, states};
 use crate::operators::Paths;
 use crate::{Bounds, Label};
 
@@ -21,7 +21,7 @@ pub struct Path {
 }
 
 /// That a gate has a value.
-type Claim = (Wire, bool);
+pub type Claim = (Wire, bool);
 /// A claim's number, and a state in which it is true.
 type Point = (u32, State);
 
@@ -32,8 +32,45 @@ pub fn find(
     initial: &Set,
     holds: bool,
 ) -> Option<Path> {
-    let search = Search { gates: &circuit.gates, values, paths, has_path: has_path(&circuit.gates) };
-    let mut claim = (circuit.root(), holds);
+    show(&Search::new(circuit, values, paths), initial, holds)
+}
+
+/// What a search needs besides, on a tree of runs.
+pub struct Taken<'t> {
+    /// The gates whose paths may hold jumps.
+    pub stems: &'t [Wire],
+    pub with_jumps: &'t Graph,
+    /// A tree has no cycles. This gives the rest of a loop that keeps a release, if one starts here.
+    pub round: &'t dyn Fn(Wire, State) -> Option<Vec<State>>,
+}
+
+pub fn find_taken(
+    circuit: &Circuit<'_>,
+    values: &[Label],
+    paths: &Paths<'_>,
+    initial: &Set,
+    holds: bool,
+    taken: Taken<'_>,
+) -> Option<Path> {
+    show(&Search { taken: Some(taken), ..Search::new(circuit, values, paths) }, initial, holds)
+}
+
+/// The path that shows one temporal gate to be true in a state, with nothing of the gates that it reads.
+pub fn of_gate(
+    circuit: &Circuit<'_>,
+    values: &[Label],
+    paths: &Paths<'_>,
+    wire: Wire,
+    state: State,
+) -> Option<Path> {
+    let has_path = (0..circuit.gates.len()).map(|other| [false, other == wire]).collect();
+    let mut path = Path { states: Vec::new(), loop_start: None };
+    Search { has_path, ..Search::new(circuit, values, paths) }.extend(&mut path, (wire, true), &[state])?;
+    Some(path)
+}
+
+fn show(search: &Search<'_>, initial: &Set, holds: bool) -> Option<Path> {
+    let mut claim = (search.gates.len() - 1, holds);
     let is_temporal = search.has_path[claim.0].contains(&true);
     if !search.has_path[claim.0][usize::from(holds)] && (holds || is_temporal) {
         return None;
@@ -65,6 +102,7 @@ struct Search<'s> {
     values: &'s [Label],
     paths: &'s Paths<'s>,
     has_path: Vec<[bool; 2]>,
+    taken: Option<Taken<'s>>,
 }
 
 /// The points that a search has met, each with the one before it.
@@ -105,7 +143,18 @@ fn claim_of((number, _): Point) -> Claim {
     (number as usize / 2, number % 2 == 1)
 }
 
-impl Search<'_> {
+impl<'s> Search<'s> {
+    fn new(circuit: &'s Circuit<'_>, values: &'s [Label], paths: &'s Paths<'s>) -> Self {
+        Self { gates: &circuit.gates, values, paths, has_path: has_path(&circuit.gates), taken: None }
+    }
+
+    fn after(&self, wire: Wire, state: State) -> &[State] {
+        match &self.taken {
+            Some(taken) if taken.stems.contains(&wire) => taken.with_jumps.after(state),
+            _ => self.paths.graph.after(state),
+        }
+    }
+
     fn is_true(&self, (wire, value): Claim, state: State) -> bool {
         self.values[wire].side(value).contains(state as usize) && self.paths.fair.contains(state as usize)
     }
@@ -122,7 +171,7 @@ impl Search<'_> {
             parents: vec![Vec::new(); 2 * self.gates.len()],
             queue: sources.iter().map(|&state| (point(first, state), point(first, state))).collect(),
         };
-        let mut cycles = HashMap::new();
+        let (mut cycles, mut round) = (HashMap::new(), None);
         let last = loop {
             let here = frontier.take()?;
             let (claim, state) = (claim_of(here), here.1);
@@ -148,9 +197,17 @@ impl Search<'_> {
                     let new = || Cycles::new(graph, within, &self.paths.constraints);
                     if self.is_true((stop, true), state) {
                         (vec![self.at_stop(stop, keep)], None)
-                    } else if cycles.entry(claim.0).or_insert_with(new).has(state) {
-                        break here;
                     } else {
+                        round = match &self.taken {
+                            Some(taken) => (taken.round)(claim.0, state),
+                            None => {
+                                let cycles = cycles.entry(claim.0).or_insert_with(new);
+                                cycles.has(state).then(|| cycles.round(graph, state, &self.paths.constraints))
+                            }
+                        };
+                        if round.is_some() {
+                            break here;
+                        }
                         (Vec::new(), Some(claim))
                     }
                 }
@@ -160,7 +217,7 @@ impl Search<'_> {
                 frontier.queue.push_front((point(now, state), here));
             }
             for (next, &successor) in
-                next.iter().flat_map(|&next| graph.after(state).iter().map(move |to| (next, to)))
+                next.iter().flat_map(|&next| self.after(claim.0, state).iter().map(move |to| (next, to)))
             {
                 if self.is_true(next, successor) && frontier.parent(point(next, successor)).is_none() {
                     frontier.queue.push_back((point(next, successor), here));
@@ -175,7 +232,7 @@ impl Search<'_> {
             Gate::Release { stop, keep, bounds: Some(bounds) } => self.release(path, stop, keep, bounds),
             _ => {
                 path.loop_start = Some(path.states.len() - 1);
-                path.states.extend(cycles[&claim.0].round(graph, last.1, &self.paths.constraints));
+                path.states.extend(round?);
                 Some(None)
             }
         }

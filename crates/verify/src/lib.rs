@@ -2,12 +2,14 @@
 //!
 //! Text becomes an [`Expr`] by NuSMV's grammar, and that a [`Formula`] over whatever atoms the caller makes of its
 //! leaves. A [`Structure`] may be partial: some states have more successors than are known, and some atoms are not
-//! known everywhere. A [`Verdict`] says whether that could change it.
+//! known everywhere. A [`Verdict`] says whether that could change it. Where a structure was folded from runs, a
+//! [`Confirmation`] says whether their [`History`] bears the verdict out.
 //!
 //! Graphs come from [`smv`], [`dot`] and [`petri`]. Interaction logic with unbounded data takes another way: from
 //! [`fill`] to [`nets`], and from those to a solver by [`smt`].
 
 mod circuit;
+mod confirming;
 mod cycles;
 pub mod dot;
 mod evidence;
@@ -15,6 +17,7 @@ pub mod fill;
 mod formula;
 mod graph;
 mod hinges;
+mod history;
 pub mod nets;
 mod operators;
 pub mod petri;
@@ -24,8 +27,10 @@ pub mod smv;
 mod structure;
 mod syntax;
 
+pub use confirming::{Confirmation, TakenPath};
 pub use evidence::Path;
 pub use formula::{Bounds, Formula, Quantifier, Tense};
 pub use graph::{Graph, Set, State, set_of};
+pub use history::{History, Origin};
 pub use structure::{Label, Proposition, Structure, Verdict};
 pub use syntax::{Expr, Fault, Kind, Operator, did_you_mean, parse};

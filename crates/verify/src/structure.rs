@@ -84,6 +84,8 @@ pub struct Structure {
     graph: Graph,
     initial: Set,
     open: Set,
+    /// The states that are known to have no successor.
+    pub(crate) staying: Set,
     /// The edges that must exist and those that may, with one state more. A closed structure has none.
     bounds: Option<[Graph; 2]>,
 }
@@ -100,12 +102,13 @@ impl Structure {
         edges.iter().for_each(|&(from, _)| ends.remove(from as usize));
         let stays = |set: Set| set.ones().map(|state| (state as State, state as State)).collect::<Vec<_>>();
         let with = |size, more: &[(State, State)]| Graph::new(size, edges.iter().chain(more).copied());
+        let staying = &ends & &complement(&open);
         let bounds = (!open.is_clear()).then(|| {
             let exits = open.ones().chain([size]).map(|state| (state as State, size as State));
             let may: Vec<_> = stays(ends.clone()).into_iter().chain(exits).collect();
-            [with(size + 1, &stays(&ends & &complement(&open))), with(size + 1, &may)]
+            [with(size + 1, &stays(staying.clone())), with(size + 1, &may)]
         });
-        Self { graph: with(size, &stays(ends)), initial, open, bounds }
+        Self { graph: with(size, &stays(ends)), initial, open, staying, bounds }
     }
 
     pub fn graph(&self) -> &Graph {
@@ -114,6 +117,11 @@ impl Structure {
 
     pub fn initial(&self) -> &Set {
         &self.initial
+    }
+
+    /// The states that may have more successors.
+    pub fn open(&self) -> &Set {
+        &self.open
     }
 
     pub fn check(&self, formula: &Formula<Proposition>, fairness: &[Formula<Proposition>]) -> Verdict {
@@ -145,11 +153,11 @@ impl Structure {
         Label { yes: self.own(&value.yes), no: self.own(&value.no) }
     }
 
-    fn circuit<'f>(&self, formula: &'f Formula<Proposition>) -> Circuit<'f> {
+    pub(crate) fn circuit<'f>(&self, formula: &'f Formula<Proposition>) -> Circuit<'f> {
         Circuit::new(formula, self.graph.size(), &|atom| Label::clone(&atom.label))
     }
 
-    fn constraints(&self, fairness: &[Formula<Proposition>]) -> Vec<Label> {
+    pub(crate) fn constraints(&self, fairness: &[Formula<Proposition>]) -> Vec<Label> {
         let paths = Paths::new(&self.graph, Vec::new());
         let values =
             fairness.iter().map(|formula| self.circuit(formula).values(Vec::new(), Reading::Seen(&paths)));
@@ -161,7 +169,7 @@ impl Structure {
         set_of(self.graph.size(), |state| set.contains(state))
     }
 
-    fn sure_paths(&self, constraints: &[Label]) -> [Paths<'_>; 2] {
+    pub(crate) fn sure_paths(&self, constraints: &[Label]) -> [Paths<'_>; 2] {
         let [must, may] = self.bounds.as_ref().map_or([&self.graph; 2], <[Graph; 2]>::each_ref);
         let sets = |fits: &dyn Fn(&Label, usize) -> bool| {
             constraints.iter().map(|label| set_of(must.size(), |state| fits(label, state))).collect()

@@ -1,3 +1,4 @@
+mod confirming;
 mod laws;
 mod models;
 mod naive;
