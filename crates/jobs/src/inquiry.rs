@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use statewalk_explore::{Player, Verdict};
-use statewalk_model::asking::{Examined, Question, Walks};
+use statewalk_model::EventId;
+use statewalk_model::asking::{Examined, Question, Trail, Walks};
 use statewalk_ui::Path;
 use statewalk_verify::{Set, State, set_of};
 
@@ -15,6 +16,8 @@ use crate::{Progress, Result};
 const LAST_REPLAYS: usize = 2;
 /// The way to a state may be spurious. Splitting for that would only make more states with nothing tried.
 const MOST_MISSES: u8 = 3;
+/// A path that the app has left so often, with nothing learned from it, is given up.
+const MOST_REPLAYS: u8 = 3;
 /// A reset takes about as long as this many steps.
 const RESET_STEPS: usize = 4;
 
@@ -38,14 +41,18 @@ pub fn inquire(
     show: &mut dyn FnMut(Progress),
 ) -> Result<()> {
     let (began, mut scout) = (Instant::now(), Scout::new(player, walks));
+    let mut replays = Replays::default();
     let until = |share: f32| began + time.mul_f32(share);
     let mut round = |scout: &mut Scout<'_, '_>, zeal: Zeal, deadline: Instant| -> Result<bool> {
-        let has_work = |question: &&Question| work_left(&question.examine(scout.walks), zeal).contains(&true);
+        let has_work = |question: &&Question| {
+            let examined = question.examine(scout.walks);
+            wants_tries(&examined, zeal) || replays.next(&examined, zeal).is_some()
+        };
         let (open, mut has_worked): (Vec<_>, _) = (questions.iter().filter(has_work).collect(), false);
         for (index, question) in open.iter().enumerate() {
             show(Progress::Inquiring { open: open.len() - index });
             let share = deadline.saturating_duration_since(Instant::now()) / (open.len() - index) as u32;
-            has_worked |= pursue(scout, question, zeal, Instant::now() + share)?;
+            has_worked |= pursue(scout, &mut replays, question, zeal, Instant::now() + share)?;
         }
         Ok(has_worked)
     };
@@ -69,31 +76,69 @@ pub fn ask_again(
     if let Some(index) = scout.retrace(steps)? {
         return Ok(Verdict::Diverged(index));
     }
-    let question = question.about(scout.walks);
-    pursue(&mut scout, &question, Zeal::Refute, Instant::now() + time)?;
-    Ok(if question.examine(&walks).answer.holds { Verdict::Fixed } else { Verdict::Reproduced })
+    // No graph leads through a jump, and what fails `AG f` lies after the last one.
+    let last_jump = steps.iter().rposition(|step| step.gesture.is_jump());
+    if let (Some(last), Some(_)) = (last_jump, question.formula.everywhere()) {
+        *scout.walks = Walks::new(question.queries());
+        scout.lead_in = steps[..=last].to_vec();
+        if let Some(index) = scout.retrace(&steps[last + 1..])? {
+            return Ok(Verdict::Diverged(last + 1 + index));
+        }
+    }
+    let (question, mut replays) = (question.about(scout.walks), Replays::default());
+    pursue(&mut scout, &mut replays, &question, Zeal::Refute, Instant::now() + time)?;
+    pursue(&mut scout, &mut replays, &question, Zeal::Confirm, Instant::now())?;
+    let answer = question.examine(&walks).answer;
+    Ok(if answer.holds || answer.is_unconfirmed { Verdict::Fixed } else { Verdict::Reproduced })
 }
 
-/// Whether there is a path to replay, and whether there are actions to try.
-fn work_left(Examined { answer, .. }: &Examined, zeal: Zeal) -> [bool; 2] {
-    let tries = zeal == Zeal::Settle || (zeal == Zeal::Refute && !answer.holds);
-    [answer.evidence.as_ref().is_some_and(|evidence| !evidence.is_confirmed), tries && !answer.conclusive]
+/// The nodes and events of a path, in a graph of so many nodes.
+type TrailKey = (usize, State, Vec<(State, Option<EventId>)>);
+
+/// How often each path has been replayed.
+#[derive(Default)]
+struct Replays(HashMap<TrailKey, u8>);
+
+impl Replays {
+    fn key(examined: &Examined, trail: &Trail) -> TrailKey {
+        let hops = trail.hops.iter().map(|hop| (hop.to, hop.way.as_ref().map(|way| way.event)));
+        (examined.graph.size(), trail.first, hops.collect())
+    }
+
+    /// The run's own evidence may be long, so it comes last while there is time for a shorter one.
+    fn next<'e>(&self, examined: &'e Examined, zeal: Zeal) -> Option<&'e Trail> {
+        let urgent = if zeal == Zeal::Confirm { examined.unrepeated.as_ref() } else { None };
+        let mut trails = urgent.into_iter().chain(&examined.proposals).chain(&examined.unrepeated);
+        trails.find(|trail| self.0.get(&Self::key(examined, trail)).is_none_or(|&count| count < MOST_REPLAYS))
+    }
+
+    fn note(&mut self, examined: &Examined, trail: &Trail, was_followed: bool) {
+        let count = self.0.entry(Self::key(examined, trail)).or_default();
+        *count = if was_followed { MOST_REPLAYS } else { *count + 1 };
+    }
+}
+
+fn wants_tries(Examined { answer, .. }: &Examined, zeal: Zeal) -> bool {
+    !answer.conclusive && (zeal == Zeal::Settle || (zeal == Zeal::Refute && !answer.holds))
 }
 
 /// Returns whether it did anything.
-fn pursue(scout: &mut Scout<'_, '_>, question: &Question, zeal: Zeal, deadline: Instant) -> Result<bool> {
+fn pursue(
+    scout: &mut Scout<'_, '_>,
+    replays: &mut Replays,
+    question: &Question,
+    zeal: Zeal,
+    deadline: Instant,
+) -> Result<bool> {
     let mut last_replays = if zeal == Zeal::Confirm { 0..LAST_REPLAYS } else { 0..0 };
     let (mut misses, mut has_worked) = (HashMap::new(), false);
     while Instant::now() < deadline || last_replays.next().is_some() {
         let examined = question.examine(scout.walks);
-        match work_left(&examined, zeal) {
-            [_, true] if try_more(scout, &examined, &mut misses)? => {}
-            [true, _] => {
-                scout.replay(&examined.graph, &examined.path)?;
-                // A split gives the nodes other numbers.
-                misses.clear();
-            }
-            _ => break,
+        if !(wants_tries(&examined, zeal) && try_more(scout, &examined, &mut misses)?) {
+            let Some(trail) = replays.next(&examined, zeal) else { break };
+            replays.note(&examined, trail, scout.replay(&examined.graph, trail)?);
+            // A split gives the nodes other numbers.
+            misses.clear();
         }
         has_worked = true;
     }
@@ -138,8 +183,8 @@ fn try_more(scout: &mut Scout<'_, '_>, examined: &Examined, misses: &mut HashMap
         .filter(|&(_, &count)| count >= MOST_MISSES)
         .for_each(|(&node, _)| targets.remove(node as usize));
     // One state that is shown to fail is enough, so what lies beyond the counterexample comes first.
-    let end = examined.path.last().filter(|_| !examined.answer.holds);
-    if let Some(&end) = end {
+    let end = if examined.answer.holds { None } else { examined.end };
+    if let Some(end) = end {
         let all: Set = set_of(graph.size(), |_| true);
         let beyond =
             &edges.reach(set_of(graph.size(), |node| node == end as usize), &all, u64::MAX) & &targets;

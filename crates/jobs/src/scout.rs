@@ -3,12 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 
 use statewalk_explore::Player;
-use statewalk_model::asking::{Hop, StateGraph, Walker, Walks, Way, offers};
-use statewalk_model::{ControlId, EventId, Scene};
+use statewalk_model::asking::{Hop, StateGraph, Trail, Walker, Walks, Way, offers};
+use statewalk_model::{ControlId, EventId, Scene, only_unfolds};
 use statewalk_ui::{Action, Gesture, Path, Step, ValueClass};
 use statewalk_verify::State;
 
 use crate::Result;
+
+/// The most menus that are opened to see what a path has led to.
+const MOST_PEEKS: usize = 8;
 
 pub struct Scout<'s, 'a> {
     player: &'s mut Player<'a>,
@@ -16,11 +19,13 @@ pub struct Scout<'s, 'a> {
     walker: Walker,
     /// Since the last reset: each stored word, and the one that stands in for it.
     renamed: Vec<(String, String)>,
+    /// Steps that follow each reset, and count as a part of it.
+    pub lead_in: Path,
 }
 
 impl<'s, 'a> Scout<'s, 'a> {
     pub fn new(player: &'s mut Player<'a>, walks: &'s mut Walks) -> Self {
-        Self { player, walks, walker: Walker::default(), renamed: Vec::new() }
+        Self { player, walks, walker: Walker::default(), renamed: Vec::new(), lead_in: Path::new() }
     }
 
     /// Where it stands, in a graph of all its visits.
@@ -33,15 +38,37 @@ impl<'s, 'a> Scout<'s, 'a> {
         self.player.start()?;
         self.renamed.clear();
         self.walks.start(&mut self.walker, self.player.scene());
+        if !self.lead_in.is_empty() && self.take_all(&self.lead_in.clone())?.is_none() {
+            self.walks.start_here(&self.walker);
+        }
         Ok(())
     }
 
     /// From a reset. Where the app first leaves the path, the walks are refined. The other steps are still taken, as they
-    /// may show the same by other states.
-    pub fn replay(&mut self, graph: &StateGraph, path: &[State]) -> Result<()> {
-        let hops = graph.hops(self.walks, path);
-        if let Some(taken) = self.follow(graph, path[0], &hops, true)? {
-            self.walks.refute(graph, path[0], &hops[..taken]);
+    /// may show the same by other states. Returns whether the app kept to the path.
+    pub fn replay(&mut self, graph: &StateGraph, trail: &Trail) -> Result<bool> {
+        let mut strayed = self.follow(graph, trail.first, &trail.hops, true)?;
+        if let Some(end) = self.walker.visit() {
+            self.peek(graph, end)?;
+            if strayed.is_none() && self.walks.belies(end, graph, trail.end()) {
+                strayed = Some(trail.hops.len());
+            }
+        }
+        if let Some(taken) = strayed {
+            self.walks.refute(graph, trail.first, &trail.hops[..taken]);
+        }
+        Ok(strayed.is_none())
+    }
+
+    /// Opens the menus that hide what the graph asks of a visit.
+    fn peek(&mut self, graph: &StateGraph, visit: usize) -> Result<()> {
+        for _ in 0..MOST_PEEKS {
+            let Some(scene) = self.player.scene() else { break };
+            let Some(action) = self.walks.peek(&scene, graph, visit) else { break };
+            let is_harmless = only_unfolds(&scene.snapshot, &action) && self.player.may(&action);
+            if !is_harmless || !self.perform(&action, Way::new(&scene, &action, ValueClass::Valid))? {
+                break;
+            }
         }
         Ok(())
     }
@@ -76,8 +103,12 @@ impl<'s, 'a> Scout<'s, 'a> {
     }
 
     /// From a reset. Returns the index of the step that cannot be taken, if there is one.
-    pub fn retrace(&mut self, steps: &Path) -> Result<Option<usize>> {
+    pub fn retrace(&mut self, steps: &[Step]) -> Result<Option<usize>> {
         self.reset()?;
+        self.take_all(steps)
+    }
+
+    fn take_all(&mut self, steps: &[Step]) -> Result<Option<usize>> {
         for (index, step) in steps.iter().enumerate() {
             if !self.take(step, ValueClass::Valid, None)? {
                 return Ok(Some(index));

@@ -284,21 +284,6 @@ impl Model {
             }
         }
     }
-
-    /// The screens that were reached from another and tried, and from which no step led on.
-    pub fn screens_without_exit(&self) -> impl Iterator<Item = &Screen> {
-        let (mut entered, mut tried, mut left) = (HashSet::new(), HashSet::new(), HashSet::new());
-        for (from, transition, to) in self.transitions() {
-            let (from, to) = (self.states[&from].screen, self.states[&to].screen);
-            tried.insert(from);
-            if from != to && !transition.step.gesture.is_jump() {
-                left.insert(from);
-                entered.insert(to);
-            }
-        }
-        let is_closed = move |id: &ScreenId| entered.contains(id) && tried.contains(id) && !left.contains(id);
-        self.screens.iter().filter(move |(id, _)| is_closed(id)).map(|(_, screen)| screen)
-    }
 }
 
 pub(crate) fn is_exploring(record: &Record) -> bool {

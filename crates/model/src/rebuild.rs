@@ -16,7 +16,10 @@ use crate::journal::Scribe;
 use crate::noise::Noise;
 use crate::screens::Screens;
 use crate::splits::Splits;
-use crate::{Abstraction, Forbidden, Inventory, Journal, Model, Scene, ScreenId, StateId, Tally, Weights};
+use crate::{
+    Abstraction, Forbidden, Inventory, Journal, Model, Scene, Screen, ScreenId, StateId, Tally, Usage,
+    Weights,
+};
 
 /// Below this share of common ids and classes, two builds have renamed them.
 const LEAST_SHARED_HINTS: f64 = 0.5;
@@ -63,6 +66,15 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// The screens whose controls were all tried there, and led nowhere else. A link out of the app is never tried.
+    pub fn screens_without_exit(&self) -> impl Iterator<Item = &Screen> {
+        let leads_out = |control| self.tally.controls[control].usage == Usage::OutOfScope;
+        let screens = self.walks.screens_without_exit().into_iter();
+        screens
+            .filter(move |screen| !self.tally.on_screen[screen].iter().any(leads_out))
+            .map(|screen| &self.model.screens[&screen])
+    }
+
     pub fn new<'a>(
         records: impl Records<'a>,
         abstraction: Abstraction,

@@ -88,6 +88,11 @@ impl Scene {
         EventId::of(&action.map(|&handle| self.identity(handle).control), class)
     }
 
+    /// Whether the browser shows a text, picture or other file, or its own error page, and so no page of the app.
+    pub fn is_file(&self) -> bool {
+        self.snapshot.is_error_page() || !self.snapshot[Handle::ROOT].media_type.is_empty()
+    }
+
     /// From the most general to the most particular.
     pub fn titles(&self) -> Vec<&str> {
         titles(&self.snapshot, |handle| self.noisy[handle.0])

@@ -29,7 +29,7 @@ pub use junit::junit;
 pub use lcov::lcov;
 pub use machine::Machine;
 pub use markdown::{diff_markdown, run_markdown, suite_markdown};
-pub use smv::{navigation_smv, states_smv};
+pub use smv::{SMV_HEADER, UNEXPLORED, navigation_smv, states_smv};
 pub use specsharp::specsharp;
 pub use suite_junit::suite_junit;
 

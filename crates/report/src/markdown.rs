@@ -79,7 +79,13 @@ pub fn run_markdown(account: &Account) -> String {
     let failing = account.checks.iter().filter(|(_, answer)| !answer.holds);
     let checks: String = failing
         .map(|(question, answer)| {
-            format!("- {}: {}\n", answer.verdict(), text(question.name.as_ref().unwrap_or(&question.text)))
+            let doubt =
+                if answer.is_unconfirmed { " (the app was not seen to do this in one piece)" } else { "" };
+            format!(
+                "- {}: {}{doubt}\n",
+                answer.verdict(),
+                text(question.name.as_ref().unwrap_or(&question.text))
+            )
         })
         .collect();
     joined(head, findings.chain((!checks.is_empty()).then(|| format!("### Checks\n\n{checks}"))))

@@ -11,13 +11,39 @@ use statewalk_ui::text::one_line;
 const LONGEST_COMMENT: usize = 200;
 const LONGEST_IDENTIFIER: usize = 60;
 
-/// What the paper's prose asks. Its printed formulas say less.
-const USABILITY: [(&str, &str); 4] = [
-    ("The main window can always be reached", "AG EF state = 1"),
-    ("No state leads only to itself", "AG (state != 1 -> !(follow.num = 1 & state in follow.state))"),
-    ("The main window is always within three steps", "AG EBF 0..3 state = 1"),
-    ("From the main window, a window is within three steps", "AG (state = 1 -> ABF 1..3 moreInfo.tipo = 1)"),
-];
+/// The first line of each export. Such a file defines [`UNEXPLORED`].
+pub const SMV_HEADER: &str = "-- What one run of statewalk has seen of an app.";
+/// The states that may lead further than the file has it.
+pub const UNEXPLORED: &str = "unexplored";
+
+/// What the paper's prose asks. Its printed formulas say less. A window that may have an untried way out is excused.
+fn usability(has_unexplored: bool) -> [(&'static str, String); 4] {
+    let (home, away) = match has_unexplored {
+        true => (format!("(state = 1 | {UNEXPLORED})"), format!("state != 1 & !{UNEXPLORED}")),
+        false => ("state = 1".to_owned(), "state != 1".to_owned()),
+    };
+    [
+        ("The main window can always be reached", format!("AG EF {home}")),
+        (
+            "No state leads only to itself",
+            format!("AG ({away} -> !(follow.num = 1 & state in follow.state))"),
+        ),
+        ("The main window is always within three steps", format!("AG EBF 0..3 {home}")),
+        (
+            "From the main window, a window is within three steps",
+            "AG (state = 1 -> ABF 1..3 moreInfo.tipo = 1)".to_owned(),
+        ),
+    ]
+}
+
+fn definition(name: &str, states: Vec<usize>, meaning: &str) -> String {
+    let value = if states.is_empty() { "FALSE".to_owned() } else { format!("state in {}", set(states)) };
+    format!("  {name} := {value}; {}", comment(meaning))
+}
+
+fn unexplored(states: Vec<usize>) -> String {
+    definition(UNEXPLORED, states, "an action was never tried here, or the browser shows a file")
+}
 
 fn comment(text: &str) -> String {
     format!("-- {}", one_line(text, LONGEST_COMMENT))
@@ -66,7 +92,10 @@ pub fn navigation_smv(view: &View) -> String {
         )
     });
     let text = |text: &str| text.lines().map(str::to_owned).collect::<Vec<_>>();
+    let open: Vec<_> = (0..view.nodes.len()).filter(|&state| view.nodes[state].is_unexplored).collect();
+    let specifications = usability(open.iter().any(|&state| state > 0));
     let parts = [
+        text(SMV_HEADER),
         text(
             "-- tipo is 1 for a window, 2 for a menu item and 3 for another control\nMODULE getInfo(id)\nDEFINE\n  tipo := case",
         ),
@@ -80,7 +109,8 @@ pub fn navigation_smv(view: &View) -> String {
             "  follow: getNextState(state);\n  moreInfo: getInfo(state);\nASSIGN\n  init(state) := 1;\n  next(state) := case",
         ),
         case("state", described),
-        USABILITY
+        vec!["DEFINE".to_owned(), unexplored(open)],
+        specifications
             .iter()
             .map(|(meaning, formula)| format!("\n{}\nSPEC {formula}", comment(meaning)))
             .collect(),
@@ -93,7 +123,8 @@ pub fn states_smv(walks: &Walks, questions: &[Question], also: &[&Query]) -> Str
     let queries: Vec<&Query> =
         also.iter().copied().chain(questions.iter().flat_map(Question::queries)).collect();
     let graph = StateGraph::new(walks, queries.iter().copied());
-    let mut lines = vec![format!("MODULE main\nVAR\n  state: 1..{};\nASSIGN", range(graph.size()))];
+    let mut lines =
+        vec![format!("{SMV_HEADER}\nMODULE main\nVAR\n  state: 1..{};\nASSIGN", range(graph.size()))];
     lines.push(format!("  init(state) := {};\n  next(state) := case", set(graph.structure.initial().ones())));
     lines.extend(case(
         "state",
@@ -102,18 +133,12 @@ pub fn states_smv(walks: &Walks, questions: &[Question], also: &[&Query]) -> Str
             format!("{}; {}", set(next), comment(graph.name(walks, state)))
         }),
     ));
-    lines.push("DEFINE".to_owned());
+    lines.extend(["DEFINE".to_owned(), unexplored(graph.unexplored(walks).ones().collect())]);
     let mut identifiers = BTreeMap::<String, String>::new();
     for query in queries {
         if !identifiers.contains_key(&query.to_string()) {
             let name = identifier(&query.to_string(), |name| identifiers.values().any(|taken| taken == name));
-            let states = graph.label(walks, query).yes;
-            let value = if states.is_clear() {
-                "FALSE".to_owned()
-            } else {
-                format!("state in {}", set(states.ones()))
-            };
-            lines.push(format!("  {name} := {value}; {}", comment(&query.to_string())));
+            lines.push(definition(&name, graph.label(walks, query).yes.ones().collect(), &query.to_string()));
             identifiers.insert(query.to_string(), name);
         }
     }
@@ -121,7 +146,12 @@ pub fn states_smv(walks: &Walks, questions: &[Question], also: &[&Query]) -> Str
     let fairness = questions.first().into_iter().flat_map(|question| &question.fairness);
     lines.extend(fairness.map(|constraint| format!("FAIRNESS {}", constraint.map(&mut named))));
     for question in questions {
-        lines.push(format!("\n{}\nSPEC {}", comment(&question.title()), question.formula.map(&mut named)));
+        let on_run = comment(&format!("On the run: {}", question.examine(walks).answer.verdict()));
+        lines.push(format!(
+            "\n{}\n{on_run}\nSPEC {}",
+            comment(&question.title()),
+            question.formula.map(&mut named)
+        ));
     }
     lines.join("\n") + "\n"
 }

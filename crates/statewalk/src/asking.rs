@@ -48,8 +48,8 @@ impl Questioned {
     }
 }
 
-/// Checks the properties that have no finding yet, and writes a finding or a note for each. A false one is taken to the
-/// app, and is a finding once that has shown it.
+/// Checks the properties that have no finding yet, and writes a finding or a note for each. A false or unconfirmed one is taken to the
+/// app, and is a finding if that or the run has shown it.
 pub fn follow_up(
     folder: &RunFolder,
     writer: &mut TraceWriter,
@@ -77,14 +77,17 @@ pub fn follow_up(
     }
     let stopped = trace.end().stopped;
     let is_whole = !matches!(stopped, Stop::FailFast | Stop::Interrupted | Stop::Error);
-    let failing: Vec<_> =
-        open.iter().filter(|question| !question.examine(&walks).answer.holds).cloned().collect();
+    let is_doubtful = |question: &&Question| {
+        let answer = question.examine(&walks).answer;
+        !answer.holds || answer.is_unconfirmed
+    };
+    let doubtful: Vec<_> = open.iter().filter(is_doubtful).cloned().collect();
     let mut inquired = Ok(());
-    if is_whole && !failing.is_empty() {
+    if is_whole && !doubtful.is_empty() {
         inquired = play(&about.target, app, config, cancel, |player| {
             player.read_with(model);
             let limits = (Zeal::Refute, settings.confirm_time.min(LIVE_TIME));
-            let done = statewalk_jobs::inquire(player, &mut walks, &failing, limits, &mut |_| {});
+            let done = statewalk_jobs::inquire(player, &mut walks, &doubtful, limits, &mut |_| {});
             done.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error.into()) })
         });
     }
@@ -111,7 +114,7 @@ fn conclude(
     } else if settings.ignore.iter().any(|rule| rule.covers(&failure)) {
         return Ok(writer.note(&Note::new("ignored", format!("Ignored by a rule: {}", failure.message)))?);
     }
-    let replays = u32::from(answer.evidence.as_ref().is_some_and(|evidence| evidence.is_confirmed));
+    let replays = u32::from(answer.evidence.as_ref().is_some_and(|evidence| evidence.is_replayed));
     Ok(writer.finding(&Finding {
         known: settings.baseline.contains(&failure.id),
         failure,
@@ -133,9 +136,14 @@ impl Verdict {
         self.0.holds
     }
 
-    /// Whether it stays the same whatever the untried actions do.
+    /// Whether it stays the same whatever the untried actions do, and is not [unconfirmed](Self::is_unconfirmed).
     pub fn is_conclusive(&self) -> bool {
         self.0.conclusive
+    }
+
+    /// Whether it rests on a path that the app was not seen to take in one piece from a reset.
+    pub fn is_unconfirmed(&self) -> bool {
+        self.0.is_unconfirmed
     }
 
     /// Whether it holds only because a part of it never matters.

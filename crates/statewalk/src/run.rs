@@ -47,7 +47,7 @@ impl Run {
             let answer = question.examine(&survey.walks).answer.given(&question, &trace.findings);
             (question, answer)
         };
-        let (checks, model) = (asked.into_iter().map(answer).collect(), &survey.model);
+        let checks = asked.into_iter().map(answer).collect();
         let setup = scripts::setup(&about.target, &about.app, |path| path.display().to_string()).ok();
         let test = |film: &Film| {
             let finding = trace.findings.iter().find(|finding| finding.failure.id == film.id)?;
@@ -56,7 +56,7 @@ impl Run {
         let tests = trace.films.iter().filter_map(test).collect();
         let (mut findings, mut notes) = (trace.findings, trace.notes);
         findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
-        notes.extend(model.screens_without_exit().map(|screen| {
+        notes.extend(survey.screens_without_exit().map(|screen| {
             Note::new(
                 "no-way-out",
                 format!(

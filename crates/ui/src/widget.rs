@@ -155,6 +155,9 @@ pub struct Widget {
     pub value: String,
     #[serde(skip_serializing_if = "is_default")]
     pub link: String,
+    /// That of a browser window's document, unless it is HTML.
+    #[serde(skip_serializing_if = "is_default")]
+    pub media_type: String,
     /// What the widget itself responds to.
     #[serde(skip_serializing_if = "is_default")]
     pub can: Abilities,

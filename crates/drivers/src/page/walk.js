@@ -46,7 +46,8 @@ function walkDocument() {
   const around = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false };
   const heard = [window, document, element, document.body].reduce((all, target) => all | (target ? listensFor(target) : 0), 0);
   const can = clip.reach.bottom > clip.view.bottom + 4 ? CAN.scroll : 0;
-  const widget = { role: "window", name: tidy(document.title), can, might: heard & (DELEGATED | CAN.drop) };
+  const media_type = document.contentType.includes("html") ? "" : document.contentType;
+  const widget = { role: "window", name: tidy(document.title), media_type, can, might: heard & (DELEGATED | CAN.drop) };
   return { element, widget, parts: visitChildren(element, around, true), view: clip.view };
 }
 

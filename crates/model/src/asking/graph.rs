@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use statewalk_verify::{Formula, Label, Proposition, Set, State, Structure, set_of};
+use statewalk_ui::Path;
+use statewalk_verify::{Formula, History, Label, Origin, Proposition, Set, State, Structure, set_of};
 
 use super::hidden;
 use super::query::{Ask, Query};
-use super::walks::{Arrival, Walks, Way};
+use super::walks::{Arrival, Readings, Walks, Way};
 use crate::{EventId, ScreenId, label};
 
 pub(super) struct Node {
     pub screen: ScreenId,
     pub part: u32,
-    readings: Vec<Option<bool>>,
+    pub readings: Readings,
     /// Its offers that can still be tried.
     pub untried: BTreeSet<EventId>,
 }
@@ -25,15 +26,38 @@ pub struct Hop {
     pub way: Option<Way>,
 }
 
+/// A path from a reset.
+#[derive(Clone)]
+pub struct Trail {
+    pub first: State,
+    pub hops: Vec<Hop>,
+}
+
+impl Trail {
+    pub fn end(&self) -> State {
+        self.hops.last().map_or(self.first, |hop| hop.to)
+    }
+
+    /// Those of its first hops.
+    pub(super) fn steps(&self, hops: usize) -> Path {
+        self.hops[..hops].iter().filter_map(|hop| Some(hop.way.as_ref()?.step.clone())).collect()
+    }
+
+    pub fn beginning(&self, hops: usize) -> Self {
+        Self { first: self.first, hops: self.hops[..hops].to_vec() }
+    }
+}
+
 pub struct StateGraph {
     pub structure: Structure,
     pub(super) nodes: Vec<Node>,
     /// By visit.
     pub(super) node_of: Vec<State>,
+    /// By visit, the values of its queries that are no guess.
+    seen: Vec<Readings>,
     /// The places of the queries by which it is split.
     pub(super) places: Vec<usize>,
     homes: HashSet<ScreenId>,
-    open: Set,
     /// For each pair of states, the way that has joined them most often.
     edges: BTreeMap<(State, State), Option<usize>>,
 }
@@ -54,7 +78,8 @@ impl StateGraph {
             splitting.map(|query| walks.place_of(query)).collect::<BTreeSet<_>>().into_iter().collect();
         let (mut nodes, mut numbers, mut node_of) = (Vec::new(), HashMap::new(), Vec::new());
         let mut offered = HashSet::new();
-        for (visit, readings) in walks.visits.iter().zip(hidden::readings(walks, &places)) {
+        let seen = hidden::seen(walks, &places);
+        for (visit, readings) in walks.visits.iter().zip(hidden::guessed(walks, &places, seen.clone())) {
             let key = (
                 visit.screen,
                 (!by_screen).then(|| (visit.state, visit.part, visit.measures(&places))),
@@ -83,12 +108,12 @@ impl StateGraph {
         initial.extend(starts.map(|(_, &node)| node as usize));
         let pairs: Vec<_> = edges.keys().copied().collect();
         Self {
-            structure: Structure::partial(nodes.len(), &pairs, initial, open.clone()),
+            structure: Structure::partial(nodes.len(), &pairs, initial, open),
             homes: walks.homes(),
             nodes,
             node_of,
             places,
-            open,
+            seen,
             edges,
         }
     }
@@ -118,7 +143,7 @@ impl StateGraph {
             let mut next =
                 self.structure.graph().after(node as State).iter().filter(|&&next| next as usize != node);
             Some(next.any(|&next| fits(&self.nodes[next as usize])))
-                .filter(|&does| does || !self.open.contains(node))
+                .filter(|&does| does || !self.structure.open().contains(node))
         };
         let place = self.places.binary_search(&walks.place_of(query));
         Label::new(self.size(), |node| match query.ask {
@@ -131,6 +156,47 @@ impl StateGraph {
 
     pub(super) fn labelled(&self, walks: &Walks, formula: &Formula<Query>) -> Formula<Proposition> {
         formula.map(&mut |query| Proposition::new(query.to_string(), self.label(walks, query)))
+    }
+
+    /// Whether the query's value at a visit is no guess.
+    pub(super) fn was_seen(&self, place: usize, visit: usize) -> bool {
+        self.places.binary_search(&place).ok().is_none_or(|index| self.seen[visit][index].is_some())
+    }
+
+    /// Whether a closed menu has hidden the value of a query at any visit.
+    pub(super) fn has_guesses(&self) -> bool {
+        self.seen.iter().flatten().any(Option::is_none)
+    }
+
+    pub(super) fn history(&self, walks: &Walks) -> History {
+        let action = |way: usize| walks.ways[way].event.0.0;
+        History::new(walks.visits.iter().zip(&self.node_of).map(|(visit, &node)| {
+            let origin = match visit.arrival {
+                Arrival::Start => Origin::Reset,
+                Arrival::From(from, way) => Origin::Step { from, action: way.map_or(0, action) },
+                Arrival::Jump(from, way) => Origin::Jump { from, action: action(way) },
+                Arrival::Gap => Origin::Unknown,
+            };
+            (origin, node)
+        }))
+    }
+
+    /// The states that may lead further than the graph has it: the open ones, and the files, which Back leaves.
+    pub fn unexplored(&self, walks: &Walks) -> Set {
+        let mut states = self.structure.open().clone();
+        let files = walks.visits.iter().zip(&self.node_of).filter(|(visit, _)| visit.is_file);
+        states.extend(files.map(|(_, &node)| node as usize));
+        states
+    }
+
+    /// The steps that were taken from a reset to a visit.
+    pub(super) fn trail_to(&self, walks: &Walks, visit: usize) -> Trail {
+        let visits = walks.episode(visit);
+        let hop = |&visit: &usize| {
+            let way = walks.visits[visit].arrival.source().and_then(|(_, way)| way);
+            Hop { to: self.node_of[visit], way: way.map(|way| walks.ways[way].clone()) }
+        };
+        Trail { first: self.node_of[visits[0]], hops: visits[1..].iter().map(hop).collect() }
     }
 
     /// A state that stays as it is for want of any step takes no hop.

@@ -1,53 +1,75 @@
 //! The values of queries about the items of closed menus.
 //!
-//! Opening and closing menus changes nothing, so an item is as it was seen in the same stretch of such steps. Failing
-//! that, it is as it was after every other reset, or on every other visit to its state, if those agree.
+//! Opening and closing menus changes nothing, so an item is as it was seen in the same stretch of such steps, or after
+//! the same steps from another reset. Failing that, it is guessed to be as on every other visit to its state, if those agree.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::walks::{Arrival, Walks};
+use super::walks::{Arrival, Readings, Walks};
+use crate::label;
 
-/// For each visit, the values of the queries at these places.
-pub fn readings(walks: &Walks, places: &[usize]) -> Vec<Vec<Option<bool>>> {
-    let own: Vec<Vec<_>> = walks
-        .visits
-        .iter()
-        .map(|visit| places.iter().map(|&place| visit.readings[place]).collect())
-        .collect();
-    if own.iter().flatten().all(Option::is_some) {
-        return own;
+fn own(walks: &Walks, places: &[usize]) -> Vec<Readings> {
+    walks.visits.iter().map(|visit| places.iter().map(|&place| visit.readings[place]).collect()).collect()
+}
+
+fn are_whole(readings: &[Readings]) -> bool {
+    readings.iter().flatten().all(Option::is_some)
+}
+
+/// For each visit, the values of the queries at these places, with no guess.
+pub fn seen(walks: &Walks, places: &[usize]) -> Vec<Readings> {
+    let mut readings = own(walks, places);
+    if are_whole(&readings) {
+        return readings;
     }
-    let mut stretches: Vec<usize> = Vec::new();
+    // For each visit, the first of its stretch, and the first of any stretch that the same steps led to.
+    let (mut stretches, mut twins, mut firsts) = (Vec::<usize>::new(), Vec::<usize>::new(), HashMap::new());
     for (index, visit) in walks.visits.iter().enumerate() {
-        stretches.push(match visit.arrival {
-            Arrival::From(from, Some(way))
-                if walks.ways[way].only_unfolds && walks.visits[from].screen == visit.screen =>
+        let source = visit.arrival.source();
+        let way = source.and_then(|(_, way)| Some(&walks.ways[way?]));
+        let (stretch, twin) = match source {
+            Some((from, _))
+                if way.is_some_and(|way| way.only_unfolds) && walks.visits[from].screen == visit.screen =>
             {
-                stretches[from]
+                (stretches[from], twins[from])
             }
-            _ => index,
-        });
+            _ if visit.arrival == Arrival::Gap => (index, index),
+            _ => {
+                let key = source.map(|(from, _)| {
+                    (twins[from], way.map(|way| (way.event, label(&way.step))), visit.state)
+                });
+                (index, *firsts.entry(key).or_insert(index))
+            }
+        };
+        stretches.push(stretch);
+        twins.push(twin);
     }
-    let mut filled = own.clone();
-    fill(&mut filled, |visit| Some(stretches[visit]));
-    fill(&mut filled, |visit| (walks.visits[stretches[visit]].arrival == Arrival::Start).then_some(()));
-    fill(&mut filled, |visit| Some((walks.visits[visit].state, &own[visit])));
-    filled
+    fill(&mut readings, |visit| stretches[visit]);
+    fill(&mut readings, |visit| twins[visit]);
+    readings
+}
+
+/// Adds the guesses to what was [`seen`].
+pub fn guessed(walks: &Walks, places: &[usize], mut readings: Vec<Readings>) -> Vec<Readings> {
+    if !are_whole(&readings) {
+        let own = own(walks, places);
+        fill(&mut readings, |visit| (walks.visits[visit].state, &own[visit]));
+    }
+    readings
 }
 
 /// Gives a visit the value on which the others of its group agree.
-fn fill<G: Eq + Hash>(readings: &mut [Vec<Option<bool>>], group: impl Fn(usize) -> Option<G>) {
+fn fill<G: Eq + Hash>(readings: &mut [Readings], group: impl Fn(usize) -> G) {
     let mut agreed: HashMap<(G, usize), Option<bool>> = HashMap::new();
     for (visit, values) in readings.iter().enumerate() {
         for (query, &value) in values.iter().enumerate().filter(|(_, value)| value.is_some()) {
-            let Some(group) = group(visit) else { break };
-            agreed.entry((group, query)).or_insert(value).take_if(|known| Some(*known) != value);
+            agreed.entry((group(visit), query)).or_insert(value).take_if(|known| Some(*known) != value);
         }
     }
     for (visit, values) in readings.iter_mut().enumerate() {
         for (query, value) in values.iter_mut().enumerate() {
-            *value = value.or_else(|| *agreed.get(&(group(visit)?, query))?);
+            *value = value.or_else(|| *agreed.get(&(group(visit), query))?);
         }
     }
 }

@@ -10,12 +10,13 @@ use super::name::Name;
 
 const FUNCTIONS: [&str; 9] =
     ["screen", "window", "visible", "enabled", "checked", "value", "count", "text", "url"];
-const WORDS: [(&str, Ask); 5] = [
+const WORDS: [(&str, Ask); 6] = [
     ("home", Ask::Home),
     ("modal", Ask::Modal),
     ("deadlock", Ask::Deadlock),
     ("leaves", Ask::Leaves),
     ("ended", Ask::Ended),
+    ("file", Ask::File),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,6 +37,7 @@ pub(super) enum Ask {
     Home,
     Modal,
     Ended,
+    File,
     Deadlock,
     Leaves,
 }

@@ -1,12 +1,15 @@
 //! A formula over queries, and its answer on the walks as they stand.
 
-use statewalk_ui::{Digest, Failure, FailureKind, Finding, Path};
-use statewalk_verify::{Fault, Formula, Proposition, Set, State, Verdict, parse, set_of};
+use std::collections::HashMap;
 
-use super::graph::{Hop, StateGraph};
+use statewalk_ui::{Digest, Failure, FailureKind, Gesture};
+use statewalk_verify::{Confirmation, Fault, Formula, Proposition, Set, State, Verdict, parse, set_of};
+
+use super::answer::{Answer, Evidence};
+use super::graph::{StateGraph, Trail};
 use super::query::Query;
 use super::walks::Walks;
-use crate::{Scene, ScreenId};
+use crate::Scene;
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -25,65 +28,21 @@ pub(super) enum Scope {
     Explored,
     /// Those of the first visits.
     Visits(usize),
-}
-
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub holds: bool,
-    pub conclusive: bool,
-    pub vacuity: Option<String>,
-    pub evidence: Option<Evidence>,
-}
-
-impl Answer {
-    /// A finding of the property settles it. Its steps may hold a reload or Back, which no graph does.
-    pub fn given(self, question: &Question, findings: &[Finding]) -> Self {
-        let own = findings.iter().find(|finding| finding.failure.id == question.failure().id);
-        let Some(finding) = own.filter(|_| self.holds || !self.conclusive) else { return self };
-        let evidence = Evidence {
-            steps: finding.steps.clone(),
-            loop_start: None,
-            screen: None,
-            screens: Vec::new(),
-            untried: 0,
-            is_confirmed: false,
-        };
-        Self { holds: false, conclusive: true, vacuity: None, evidence: Some(evidence) }
-    }
-
-    pub fn verdict(&self) -> &'static str {
-        match (self.holds, self.conclusive) {
-            (true, true) => "Holds",
-            (true, false) => "Holds so far",
-            (false, true) => "Fails",
-            (false, false) => "Fails so far",
-        }
-    }
-}
-
-/// A counterexample or a witness.
-#[derive(Clone, Debug)]
-pub struct Evidence {
-    pub steps: Path,
-    /// In a lasso, how many steps come before the loop.
-    pub loop_start: Option<usize>,
-    /// The name of the screen on which it ends.
-    pub screen: Option<String>,
-    /// That of each state on the way.
-    pub screens: Vec<ScreenId>,
-    /// How many actions have not been tried there.
-    pub untried: usize,
-    /// Whether the app has taken these steps from a reset since the run.
-    pub is_confirmed: bool,
+    /// As `All`, but a value that was never typed could make it hold.
+    AnyValue,
 }
 
 /// An answer, with what is needed to take it further.
 pub struct Examined {
     pub answer: Answer,
     pub graph: StateGraph,
-    /// The states of the evidence.
-    pub path: Vec<State>,
+    /// Where the graph's own path for it ends.
+    pub end: Option<State>,
     pub hinges: Set,
+    /// What the app could be sent along to confirm the answer or to shorten its evidence, the most promising first.
+    pub proposals: Vec<Trail>,
+    /// Its evidence, if only the stored run has taken that.
+    pub unrepeated: Option<Trail>,
 }
 
 impl Question {
@@ -139,44 +98,77 @@ impl Question {
 
     pub fn examine(&self, walks: &Walks) -> Examined {
         let graph = StateGraph::new(walks, self.queries());
-        let verdict = self.verdict(walks, &graph);
-        let evidence = verdict.path.as_ref().map(|path| {
-            let hops = graph.hops(walks, &path.states);
-            let walked = walks.walked(&graph, path.states[0], &hops);
-            let steps = |hops: &[Hop]| {
-                hops.iter().filter_map(|hop| Some(hop.way.as_ref()?.step.clone())).collect::<Path>()
-            };
-            let end = path.states[path.states.len() - 1];
-            Evidence {
-                steps: steps(walked.as_ref().unwrap_or(&hops)),
-                loop_start: path
-                    .loop_start
-                    .map(|start| steps(&graph.hops(walks, &path.states[..=start])).len()),
-                screen: Some(graph.name(walks, end).to_owned()),
-                screens: path.states.iter().map(|&state| graph.screen(state)).collect(),
-                untried: graph.untried(end).len(),
-                is_confirmed: walked.is_some(),
-            }
+        let fairness: Vec<_> = self.fairness.iter().map(|each| graph.labelled(walks, each)).collect();
+        let (formula, verdict) = self.verdict(walks, &graph, &fairness);
+        let places: HashMap<_, _> =
+            self.queries().map(|query| (query.to_string(), walks.place_of(query))).collect();
+        let was_seen = |atom: &Proposition, visit| {
+            places.get(&atom.text).is_none_or(|&place| graph.was_seen(place, visit))
+        };
+        let confirmation = graph.structure.confirm(&formula, &fairness, &graph.history(walks), &was_seen);
+
+        let own = verdict.path.as_ref().map(|path| {
+            let trail = Trail { first: path.states[0], hops: graph.hops(walks, &path.states) };
+            let loop_start = path.loop_start.map(|start| graph.hops(walks, &path.states[..=start]).len());
+            (walks.walked(&graph, &trail), trail, loop_start)
         });
-        let unseen = self.queries().find(|query| !query.needs_finding() && !walks.has_found(query));
-        let vacuity = unseen
-            .filter(|_| verdict.holds)
-            .map(|query| format!("{query} was never true"))
-            .or(verdict.vacuity);
-        Examined {
-            answer: Answer { holds: verdict.holds, conclusive: verdict.conclusive, vacuity, evidence },
-            path: verdict.path.map(|path| path.states).unwrap_or_default(),
-            hinges: verdict.hinges,
-            graph,
+        let (mut proposals, mut unrepeated) = (Vec::new(), None);
+        if let Some((walked, trail, _)) = &own
+            && walked.is_none_or(|visit| visit < walks.stored)
+        {
+            proposals.push(trail.clone());
         }
+        let mut answer = Answer {
+            holds: verdict.holds,
+            conclusive: false,
+            is_unconfirmed: false,
+            vacuity: None,
+            evidence: None,
+        };
+        if let Confirmation::Shown { holds, path } = &confirmation {
+            (answer.holds, answer.conclusive) = (*holds, *holds || !self.may_need_a_value(walks));
+            if let Some(path) = path {
+                answer.evidence = Some(Evidence::taken(walks, &graph, path.visit, path.loop_start));
+                unrepeated = (path.visit < walks.stored).then(|| graph.trail_to(walks, path.visit));
+            }
+        } else {
+            answer.evidence = own.as_ref().map(|(walked, trail, loop_start)| match walked {
+                Some(visit) if !verdict.conclusive => Evidence::taken(walks, &graph, *visit, *loop_start),
+                _ => Evidence::proposed(walks, &graph, trail, *loop_start),
+            });
+            answer.is_unconfirmed =
+                verdict.conclusive || answer.evidence.as_ref().is_some_and(|evidence| !evidence.is_confirmed);
+        }
+        if let Confirmation::Lacks { visit, states } = &confirmation {
+            proposals.extend(ways_to_confirm(walks, &graph, *visit, states));
+        }
+        if answer.holds {
+            let unseen = self.queries().find(|query| !query.needs_finding() && !walks.has_found(query));
+            answer.vacuity = unseen.map(|query| format!("{query} was never true")).or(verdict.vacuity);
+        }
+        let end = own.map(|(_, trail, _)| trail.end());
+        Examined { answer, end, hinges: verdict.hinges, proposals, unrepeated, graph }
     }
 
-    fn verdict(&self, walks: &Walks, graph: &StateGraph) -> Verdict {
+    fn may_need_a_value(&self, walks: &Walks) -> bool {
+        matches!(self.scope, Scope::AnyValue)
+            && walks.ways.iter().any(|way| matches!(way.step.gesture, Gesture::Type { .. }))
+    }
+
+    /// With the formula that it is of, which says the scope too.
+    fn verdict(
+        &self,
+        walks: &Walks,
+        graph: &StateGraph,
+        fairness: &[Formula<Proposition>],
+    ) -> (Formula<Proposition>, Verdict) {
         let formula = graph.labelled(walks, &self.formula);
-        let fairness: Vec<_> = self.fairness.iter().map(|each| graph.labelled(walks, each)).collect();
-        let check = |formula: &Formula<Proposition>| graph.structure.check(formula, &fairness);
+        let check = |formula: Formula<Proposition>| {
+            let verdict = graph.structure.check(&formula, fairness);
+            (formula, verdict)
+        };
         let within = |inner: &Formula<Proposition>, states: Set| {
-            check(&inner.clone().wherever(Proposition::new("", states)))
+            check(inner.clone().wherever(Proposition::new("", states)))
         };
         match (&self.scope, formula.everywhere().zip(self.formula.everywhere())) {
             (Scope::Visits(count), Some((inner, _))) => {
@@ -193,11 +185,27 @@ impl Question {
                         .map(|(&node, _)| node as usize),
                 );
                 match within(inner, failing) {
-                    failed if !failed.holds => failed,
-                    _ => Verdict { holds: true, vacuity: None, path: None, ..check(&formula) },
+                    failed if !failed.1.holds => failed,
+                    _ => {
+                        let (formula, verdict) = check(formula);
+                        (formula, Verdict { holds: true, vacuity: None, path: None, ..verdict })
+                    }
                 }
             }
-            _ => check(&formula),
+            _ => check(formula),
         }
     }
+}
+
+/// To a visit and on through these states. A replay looks into closed menus only at its end, so where those hide
+/// anything, each beginning of the path is one more.
+fn ways_to_confirm(walks: &Walks, graph: &StateGraph, visit: usize, states: &[State]) -> Vec<Trail> {
+    let mut whole = graph.trail_to(walks, visit);
+    let known = whole.hops.len();
+    whole.hops.extend(graph.hops(walks, states));
+    let mut trails = vec![whole.clone()];
+    if graph.has_guesses() {
+        trails.extend((known..whole.hops.len()).map(|hops| whole.beginning(hops)));
+    }
+    trails
 }

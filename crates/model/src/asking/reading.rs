@@ -28,6 +28,7 @@ impl Query {
             Ask::Home => is_home,
             Ask::Modal => snapshot.modal().is_some(),
             Ask::Ended => snapshot.has_ended(),
+            Ask::File => scene.is_file(),
             Ask::Deadlock | Ask::Leaves | Ask::Used(_) => return None,
         })
     }

@@ -4,10 +4,13 @@
 //! split from the rest of their state, and so are those that led to them, back to where the path and they part ways.
 //! This is the split of Clarke, Grumberg, Jha, Lu and Veith, with visits for concrete states.
 
+use statewalk_ui::{Action, Gesture};
 use statewalk_verify::State;
 
-use super::graph::{Hop, StateGraph};
+use super::graph::{Hop, StateGraph, Trail};
+use super::hidden;
 use super::walks::{Arrival, Walker, Walks};
+use crate::Scene;
 
 impl Walks {
     /// Whether the walker stands where the graph, which is older than its visit, expected. If so it joins that node.
@@ -26,6 +29,24 @@ impl Walks {
         lands
     }
 
+    /// The next click on the way to a menu item whose value the graph needs at a visit, where that is not known yet.
+    pub fn peek(&self, scene: &Scene, graph: &StateGraph, visit: usize) -> Option<Action> {
+        let seen = hidden::seen(self, &graph.places).swap_remove(visit);
+        let hidden = graph.places.iter().zip(seen).filter(|(_, value)| value.is_none());
+        let mut openers =
+            hidden.filter_map(|(&place, _)| self.queries[place].name()?.opener(&scene.snapshot));
+        openers
+            .find(|&opener| scene.snapshot[opener].is_usable())
+            .map(|opener| Action::on(opener, Gesture::Click))
+    }
+
+    /// Whether a menu has shown that a visit is not of the node that it seemed to land on.
+    pub fn belies(&self, visit: usize, graph: &StateGraph, node: State) -> bool {
+        let seen = hidden::seen(self, &graph.places).swap_remove(visit);
+        let mut pairs = seen.iter().zip(&graph.nodes[node as usize].readings);
+        pairs.any(|(seen, expected)| seen.is_some() && expected.is_some() && seen != expected)
+    }
+
     /// The app has followed these hops from a reset at `first`, but for the last. With no hops, it has not started at `first`.
     pub fn refute(&mut self, graph: &StateGraph, first: State, hops: &[Hop]) {
         let last = hops.last().map_or(first, |hop| hop.to);
@@ -37,8 +58,8 @@ impl Walks {
         let mut splits = Vec::new();
         for (index, hop) in hops.iter().enumerate().rev() {
             let source = index.checked_sub(1).map_or(first, |earlier| hops[earlier].to);
-            chains.retain_mut(|(head, _)| match self.visits[*head].arrival {
-                Arrival::From(from, way) if graph.node_of[from] == source => {
+            chains.retain_mut(|(head, _)| match self.visits[*head].arrival.source() {
+                Some((from, way)) if graph.node_of[from] == source => {
                     *head = from;
                     way.map(|way| self.ways[way].event) == hop.way.as_ref().map(|way| way.event)
                 }
@@ -49,7 +70,7 @@ impl Walks {
         // These very steps from a reset once led there, and now do not: no split can tell the two apart.
         chains.retain(|&(head, _)| self.visits[head].arrival == Arrival::Start);
         for &(_, end) in &chains {
-            if let Arrival::From(from, _) = std::mem::replace(&mut self.visits[end].arrival, Arrival::Gap) {
+            if let Some((from, _)) = std::mem::replace(&mut self.visits[end].arrival, Arrival::Gap).source() {
                 self.visits[from].is_erratic = true;
             }
         }
@@ -61,18 +82,17 @@ impl Walks {
         }
     }
 
-    /// The hops of a live walk from a reset that went through the same nodes, if there is one.
-    pub(super) fn walked(&self, graph: &StateGraph, first: State, hops: &[Hop]) -> Option<Vec<Hop>> {
-        (self.stored..self.visits.len()).find_map(|mut visit| {
-            let mut taken = Vec::new();
-            for hop in hops.iter().rev() {
-                let Arrival::From(from, way) = self.visits[visit].arrival else { return None };
-                (graph.node_of[visit] == hop.to).then_some(())?;
-                taken.push(Hop { to: hop.to, way: way.map(|way| self.ways[way].clone()) });
-                visit = from;
-            }
-            taken.reverse();
-            (graph.node_of[visit] == first && self.visits[visit].arrival == Arrival::Start).then_some(taken)
-        })
+    /// The end of the latest walk from a reset that went through the same nodes, if there is one.
+    pub(super) fn walked(&self, graph: &StateGraph, trail: &Trail) -> Option<usize> {
+        let start_of = |end: usize| {
+            trail.hops.iter().rev().try_fold(end, |visit, hop| match self.visits[visit].arrival {
+                Arrival::From(from, _) if graph.node_of[visit] == hop.to => Some(from),
+                _ => None,
+            })
+        };
+        let is_first = |visit: usize| {
+            graph.node_of[visit] == trail.first && self.visits[visit].arrival == Arrival::Start
+        };
+        (0..self.visits.len()).rev().find(|&end| start_of(end).is_some_and(is_first))
     }
 }

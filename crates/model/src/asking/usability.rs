@@ -8,6 +8,8 @@ use super::question::{Question, Scope};
 use super::walks::Walks;
 
 const MOST_CONTROLS: usize = 20;
+/// A program that has quit need not be got back, and a file is left by the browser's own Back.
+const EXCUSES: [&str; 2] = ["ended", "file"];
 
 /// In steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -29,12 +31,11 @@ fn question(name: String, text: &str) -> Question {
 }
 
 impl Distances {
-    /// All checks but the last. A program that has quit need not be got back.
-    fn questions(self, can_end: bool, has_windows: bool) -> [Question; 5] {
+    /// All checks but the last. They ask nothing of the states where one of the `excuses` holds.
+    fn questions(self, excuses: &[&str], has_windows: bool) -> [Question; 5] {
         let Self { home_within, window_within } = self;
         let steps = |number: u16| count(number.into(), "step");
-        let always =
-            |text: &str| if can_end { format!("AG (ended | {text})") } else { format!("AG ({text})") };
+        let always = |text: &str| format!("AG ({})", [excuses, &[text]].concat().join(" | "));
         let window = if has_windows {
             format!("AG (home -> EBF 1..{} !home)", window_within.max(1))
         } else {
@@ -57,24 +58,27 @@ impl Distances {
 
     /// Walks that can be asked the checks, and these questions too.
     pub fn walks(self, others: &[Question]) -> Walks {
-        Walks::new(self.questions(true, true).iter().chain(others).flat_map(Question::queries))
+        Walks::new(self.questions(&EXCUSES, true).iter().chain(others).flat_map(Question::queries))
     }
 }
 
 /// The walks come from [`Distances::walks`].
 pub fn usability(walks: &mut Walks, distances: Distances) -> Vec<Question> {
-    let can_end = question(String::new(), "ended").queries().any(|ended| {
-        let place = walks.place_of(ended);
+    let was_true = |query: &Query| {
+        let place = walks.place_of(query);
         walks.visits.iter().any(|visit| visit.readings[place] == Some(true))
-    });
+    };
+    let mut excuses = EXCUSES.to_vec();
+    excuses.retain(|excuse| question(String::new(), excuse).queries().any(was_true));
     let homes = walks.homes();
     let has_windows = walks.visits.iter().any(|visit| !homes.contains(&visit.screen));
     let never = walks.census.never_enabled().take(MOST_CONTROLS);
     let parts: Vec<_> = never.map(|name| format!("EF {}", Query::spell("enabled", name))).collect();
     let text = if parts.is_empty() { "TRUE".to_owned() } else { parts.join(" & ") };
     let enabling = question("Every control that was seen is enabled at some time".to_owned(), &text);
+    let enabling = Question { scope: Scope::AnyValue, ..enabling };
     for query in enabling.queries() {
         walks.ask(query, query.name().filter(|name| !name.has_way()).map(|_| false));
     }
-    distances.questions(can_end, has_windows).into_iter().chain([enabling]).collect()
+    distances.questions(&excuses, has_windows).into_iter().chain([enabling]).collect()
 }

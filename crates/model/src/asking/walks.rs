@@ -45,8 +45,21 @@ pub(super) enum Arrival {
     Start,
     /// From a visit, by a way. Signing in again has none, as it is no step.
     From(usize, Option<usize>),
-    /// By a jump, or by a step that the app has since failed to repeat.
+    /// From a visit, by Back, a reload or an address.
+    Jump(usize, usize),
+    /// By a step that the app has since failed to repeat.
     Gap,
+}
+
+impl Arrival {
+    /// The visit before, and the way from it.
+    pub fn source(self) -> Option<(usize, Option<usize>)> {
+        match self {
+            Self::From(from, way) => Some((from, way)),
+            Self::Jump(from, way) => Some((from, Some(way))),
+            Self::Start | Self::Gap => None,
+        }
+    }
 }
 
 /// The value of each query, where it has one.
@@ -64,6 +77,7 @@ pub(super) struct Visit {
     /// Where the episode's homecoming stands after it.
     homecoming: Homecoming,
     is_home: bool,
+    pub is_file: bool,
     /// In order, each with whether it is an exit.
     pub offers: Arc<[(EventId, bool)]>,
     /// What was tried here and led to no state, each with whether it could be taken at all.
@@ -91,8 +105,8 @@ pub struct Walks {
     pub(super) screen_names: BTreeMap<ScreenId, String>,
     searches: Vec<Search>,
     offer_lists: HashSet<Arc<[(EventId, bool)]>>,
-    /// A stored step is kept once for each event and what it joined.
-    known_ways: HashMap<(StateId, EventId, StateId, Readings), usize>,
+    /// Equal stored steps are kept once.
+    known_ways: HashMap<(EventId, Step, bool), usize>,
 }
 
 /// Where one worker stands.
@@ -161,12 +175,13 @@ impl Walks {
         let mut homecoming = match arrival {
             Arrival::Start => Homecoming::Starting,
             Arrival::From(from, _) => self.visits[from].homecoming,
-            Arrival::Gap => Homecoming::Over,
+            Arrival::Jump(..) | Arrival::Gap => Homecoming::Over,
         };
         Visit {
             arrival,
             is_home: homecoming.is_home(scene),
             homecoming,
+            is_file: scene.is_file(),
             measures: self.queries.iter().map(|query| query.measure(scene)).collect(),
             state: scene.state,
             screen: scene.screen,
@@ -196,7 +211,7 @@ impl Walks {
         let Some(from) = std::mem::take(walker).visit() else { return };
         let Some(scene) = scene else { return self.visits[from].dead_ends.push((way.event, true)) };
         let arrival = if way.step.gesture.is_jump() {
-            Arrival::Gap
+            Arrival::Jump(from, self.ways.len())
         } else {
             Arrival::From(from, Some(self.ways.len()))
         };
@@ -208,10 +223,28 @@ impl Walks {
     pub fn look_again(&mut self, walker: &mut Walker, scene: Option<Arc<Scene>>) {
         walker.here = walker.visit().zip(scene);
         if let Some((index, scene)) = &walker.here {
-            let visit = self.visit(scene, self.visits[*index].arrival);
+            let arrival = self.visits[*index].arrival;
+            let is_away = arrival == Arrival::Start && !self.visits[*index].is_home;
+            let visit = self.visit(scene, if is_away { Arrival::Gap } else { arrival });
             let dead_ends = std::mem::take(&mut self.visits[*index].dead_ends);
-            self.visits[*index] = Visit { dead_ends, ..visit };
+            self.visits[*index] = Visit { arrival, dead_ends, ..visit };
         }
+    }
+
+    /// Takes where the walker stands for the start of its episode. Home stays what it was.
+    pub fn start_here(&mut self, walker: &Walker) {
+        let Some(here) = walker.visit() else { return };
+        let first = self.episode(here)[0];
+        self.visits[first].arrival = Arrival::Gap;
+        self.visits[here].arrival = Arrival::Start;
+    }
+
+    /// The visits that led to one, with that last.
+    pub(super) fn episode(&self, visit: usize) -> Vec<usize> {
+        let earlier = |&visit: &usize| Some(self.visits[visit].arrival.source()?.0);
+        let mut visits: Vec<_> = std::iter::successors(Some(visit), earlier).collect();
+        visits.reverse();
+        visits
     }
 
     /// Takes in what one step of signing in has led to. Nothing else is ever tried on the way in.
@@ -245,13 +278,8 @@ impl Walks {
 
     fn share_way(&mut self, visit: usize) {
         let Arrival::From(from, Some(way)) = self.visits[visit].arrival else { return };
-        let (before, after) = (&self.visits[from], &self.visits[visit]);
-        let key = (
-            before.state,
-            self.ways[way].event,
-            after.state,
-            [&before.readings[..], &after.readings].concat(),
-        );
+        let Way { event, step, only_unfolds, .. } = &self.ways[way];
+        let key = (*event, step.clone(), *only_unfolds);
         let first = *self.known_ways.entry(key).or_insert(way);
         self.ways.truncate(way + usize::from(first == way));
         self.visits[visit].arrival = Arrival::From(from, Some(first));

@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use statewalk_ui::{Action, Cause, Digest, Handle, Purpose, Record, Role, WindowKind};
 
+use crate::asking::offers;
 use crate::menus::{only_unfolds, opener_of, path_of};
 use crate::outcome::Condition;
-use crate::{NodeKind, Scene};
+use crate::{EventId, NodeKind, Scene};
 use dependencies::{Dependency, Witness};
 
 /// Elements go by their place in the inventory, where each comes after those that lead to it.
@@ -53,6 +54,10 @@ pub struct Inventory {
     /// The pairs of windows of which the first was left for the second with no control, as by Escape.
     escapes: BTreeSet<(Place, Place)>,
     dependencies: BTreeMap<Dependency, Vec<String>>,
+    /// What each window offers as a way out, and whether it was tried there.
+    exits: BTreeMap<(Place, EventId), bool>,
+    /// The windows that show a file, which Back leaves.
+    files: BTreeSet<Place>,
 }
 
 /// A scene, with the element of each of its windows and controls.
@@ -64,6 +69,18 @@ struct Sighting {
 impl Sighting {
     fn window_of(&self, handle: Handle) -> Place {
         self.places[&self.scene.snapshot.enclosing(handle, Role::Dialog).unwrap_or(Handle::ROOT)]
+    }
+
+    /// The window in which an action is taken. A key with no target goes to the last dialog.
+    fn window_for(&self, action: &Action) -> Place {
+        let snapshot = &self.scene.snapshot;
+        let dialog = || {
+            snapshot.iter().rev().find(|(_, widget)| widget.role == Role::Dialog).map(|(handle, _)| handle)
+        };
+        match action.target {
+            Some(target) => self.window_of(target),
+            None => self.places[&snapshot.modal().or_else(dialog).unwrap_or(Handle::ROOT)],
+        }
     }
 
     /// Each window, and whether it can be used.
@@ -101,6 +118,9 @@ impl Clerk {
 
     pub fn add(&mut self, record: &Record, scene: Option<Arc<Scene>>) {
         let cursor = self.cursors.remove(&record.worker);
+        if let (Cause::Act { action, class }, Some(Cursor { now, .. })) = (&record.cause, &cursor) {
+            self.inventory.exits.insert((now.window_for(action), now.scene.event(action, *class)), true);
+        }
         let Some(scene) = scene.filter(|scene| !scene.snapshot.has_ended()) else { return };
         let inventory = &mut self.inventory;
         let (last, mut witness) = match (&record.cause, cursor.filter(|_| record.purpose != Purpose::SignIn))
@@ -122,6 +142,7 @@ impl Clerk {
             inventory.main.get_or_insert(before.places[&Handle::ROOT]);
             inventory.connect(before, action, &now);
         }
+        inventory.note_exits(&now);
         witness.see(inventory, &now);
         self.cursors.insert(record.worker, Cursor { now, last, witness });
     }
@@ -212,6 +233,15 @@ impl Inventory {
             now.places.insert(handle, place);
         }
         now
+    }
+
+    fn note_exits(&mut self, now: &Sighting) {
+        for offer in offers(&now.scene).iter().filter(|offer| offer.is_exit) {
+            self.exits.entry((now.window_for(&offer.action), offer.event)).or_insert(false);
+        }
+        if now.scene.is_file() {
+            self.files.insert(now.places[&Handle::ROOT]);
+        }
     }
 
     fn connect(&mut self, before: &Sighting, action: &Action, now: &Sighting) {

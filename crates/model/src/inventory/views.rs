@@ -99,6 +99,10 @@ impl Inventory {
         let places = windows.flat_map(|(from, to)| [from, to]).chain(self.main).collect();
         let escapes = self.escapes.iter().map(|&(from, to)| self.edge(from, EdgeKind::GivesAccess, to));
         let (mut view, main) = (self.view(places, escapes.collect()), self.main.map(|main| self.id(main)));
+        let untried = self.exits.iter().filter(|&(_, was_tried)| !was_tried).map(|(&(window, _), _)| window);
+        let unexplored: BTreeSet<_> =
+            untried.chain(self.files.iter().copied()).map(|window| self.id(window)).collect();
+        view.nodes.iter_mut().for_each(|node| node.is_unexplored = unexplored.contains(&node.id));
         view.nodes.sort_by_key(|node| Some(&node.id) != main.as_ref());
         for (&(own, control, window), access) in &self.accesses {
             let mut way = vec![self.id(own), self.id(window)];

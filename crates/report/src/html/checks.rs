@@ -39,6 +39,16 @@ fn share(title: &str, covered: usize, total: String, uncovered: &[String]) -> Sh
     Share { name: name(title), covered, total, percent, uncovered: all_said(uncovered) }
 }
 
+/// The run's own steps may come back to a screen many times, which a map cannot show.
+fn without_detours(screens: Vec<usize>) -> Vec<usize> {
+    let mut route = Vec::new();
+    for screen in screens {
+        route.truncate(route.iter().position(|&known| known == screen).unwrap_or(route.len()));
+        route.push(screen);
+    }
+    route
+}
+
 impl Checks {
     pub fn of(account: &Account, chart: &Chart<'_>) -> Self {
         let checks = account.checks.iter().map(|(question, answer)| {
@@ -47,6 +57,9 @@ impl Checks {
             let mut screens: Vec<_> =
                 screens.map(|screen| account.survey.model.screens[screen].number).collect();
             screens.dedup();
+            if evidence.is_some_and(|evidence| evidence.loop_start.is_none()) {
+                screens = without_detours(screens);
+            }
             Check {
                 verdict: answer.verdict(),
                 tone: if answer.holds {
@@ -85,6 +98,11 @@ impl Checks {
                 .map(|(file, run, all)| share(file, *run, all.to_string(), &[]))
                 .collect(),
         }
+    }
+
+    /// Conclusively.
+    pub fn failed(&self) -> usize {
+        self.checks.iter().filter(|check| check.tone == "bad").count()
     }
 
     pub fn failing(&self) -> usize {

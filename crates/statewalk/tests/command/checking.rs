@@ -39,7 +39,7 @@ fn queries_speak_of_what_a_person_sees() {
         r#"count("Drop") = 3 & count("Lines") > 2 & visible("Cart") & enabled("Lines > Drop")"#,
         r#"EF (modal & window("Help") & text("us <any") & enabled("Help > Close") & !enabled("Drop"))"#,
     ];
-    let results = check(&desk, &[], &formulas, 0);
+    let results = check(&desk, &["--live"], &formulas, 0);
     assert_eq!((flags(&results, "holds"), flags(&results, "conclusive")), (vec![true; 5], vec![true; 5]));
     assert_eq!(texts(&results.clone().into(), "formula"), formulas);
     assert_eq!(pressed(&results[4]["path"]).last(), Some(&"Help…"));
@@ -137,7 +137,20 @@ fn a_spurious_path_is_refined_away() {
         .json(0);
     let formulas = [r#"AG !screen("Vault")"#, r#"AX !screen("Vault")"#];
     let before = check(&desk, &[], &formulas, 1);
-    assert_eq!((flags(&before, "holds"), pressed(&before[0]["path"])), (vec![false; 2], vec!["Door"]));
+    assert_eq!((flags(&before, "holds"), flags(&before, "conclusive")), (vec![false; 2], vec![true, false]));
+    assert!(pressed(&before[0]["path"]).contains(&"Take the key"), "{before:#?}");
+    assert_eq!(
+        (flags(&before, "unconfirmed"), pressed(&before[1]["path"])),
+        (vec![false, true], vec!["Door"])
+    );
+    let said = desk.run(&["check", "--formula", formulas[1]]);
+    assert!(
+        said.status == 0 && said.out.starts_with("fails?") && said.out.contains("unconfirmed"),
+        "{}",
+        said.out
+    );
+    let verdict = statewalk::Run::open(desk.path("statewalk-out/1")).unwrap().check(formulas[1]).unwrap();
+    assert!(verdict.is_unconfirmed() && !verdict.is_conclusive());
     let after = check(&desk, &["--live", "--time", "20s"], &formulas, 1);
     assert_eq!((flags(&after, "holds"), flags(&after, "confirmed")), (vec![false, true], vec![true, false]));
     assert_eq!(pressed(&after[0]["path"]), ["To the shed", "Take the key", "Door"]);
@@ -170,6 +183,18 @@ fn a_property_that_fails_is_a_finding_that_replays() {
         }
     }
     assert_eq!(flags(&check(&desk, &[], &[], 1)[6..], "holds"), [false, false, true]);
+
+    // The run's own steps to a trap may hold a jump.
+    let trace = desk.read("statewalk-out/1/trace.jsonl");
+    let steps = r#"AG EF home","steps":["#;
+    assert!(trace.contains(steps));
+    let jump = r#"{"gesture":"click","target":{"role":"button","name":"Add"}},{"gesture":"reload"},"#;
+    desk.write("statewalk-out/1/trace.jsonl", trace.replace(steps, &format!("{steps}{jump}")));
+    for (target, status) in [("kiosk.html", 1), ("kiosk.html?fixed", 0)] {
+        let id = findings[1]["id"].as_str().unwrap();
+        let result = desk.run(&["replay", id, "--target", &site.url(target), "--json"]).json(status);
+        assert_ne!(result["outcome"], "diverged");
+    }
 }
 
 #[test]
@@ -230,4 +255,78 @@ fn a_step_that_leads_two_ways_leaves_its_state_open() {
     );
     let results = check(&desk, &[], &["AG EF home"], 0);
     assert_eq!(flags(&results, "conclusive"), [false]);
+}
+
+#[test]
+fn no_verdict_rests_on_a_path_that_the_demo_cannot_take() {
+    let desk = Desk::new();
+    desk.run(&["demo", "--steps", "700", "--no-shrink"]);
+    let true_ones = [
+        r#"ABG 0..3 !enabled("Edit > Paste")"#,
+        r#"!EBF 0..3 enabled("Edit > Paste")"#,
+        r#"!E [ !enabled("Edit > Copy") U enabled("Edit > Paste") ]"#,
+        r#"AG (enabled("Edit > Paste") -> AG (screen("Notepad") -> enabled("Edit > Paste")))"#,
+    ];
+    check(&desk, &[], &true_ones, 0);
+    let broken = check(&desk, &[], &[r#"AG !checked("Word Wrap")"#], 1);
+    assert!(pressed(&broken[0]["path"]).contains(&"Word Wrap"), "{broken:#?}");
+}
+
+#[test]
+fn what_the_run_saw_after_a_reload_breaks_an_invariant() {
+    let desk = with_body(
+        "<h1>Start</h1><button>Stay</button><p id=p></p><script>
+        if (performance.getEntriesByType('navigation')[0].type == 'reload') p.textContent = 'Lost it'</script>",
+    );
+    let results = check(&desk, &[], &[r#"AG !text("Lost it")"#], 1);
+    assert_eq!(pressed(&results[0]["path"]).last(), Some(&"Reload the page"));
+}
+
+#[test]
+fn a_file_that_only_back_leaves_is_no_trap_but_such_a_page_is() {
+    for (last, status) in [("notes.json", 0), ("end.html", 1)] {
+        let desk = Desk::new();
+        let links = ["licences.txt", "logo.svg", last].map(|file| format!("<a href={file}>Open {file}</a> "));
+        desk.write(
+            "app/index.html",
+            format!("<!doctype html><title>App</title><h1>Start</h1>{}", links.concat()),
+        );
+        desk.write("app/licences.txt", "Some rights reserved");
+        desk.write("app/logo.svg", "<svg xmlns='http://www.w3.org/2000/svg'><text y='20'>Logo</text></svg>");
+        desk.write("app/notes.json", "[]");
+        desk.write("app/end.html", "<!doctype html><title>End</title><h1>The end</h1><button>Stay</button>");
+        let run = desk.run(&["explore", "app", "--steps", "60", "--json"]).json(0);
+        let notes = texts(&run["notes"], "message");
+        assert_eq!(notes.iter().filter(|note| note.contains("No control led away")).count(), status as usize);
+        let results = check(&desk, &[], &[], status);
+        assert_eq!(flags(&results, "holds")[..3], [status == 0; 3]);
+        assert_eq!(desk.read("statewalk-out/1/report.html").contains("checks failed"), status == 1);
+        desk.run(&["export", "--format", "smv", "--out", "app.smv"]);
+        check(&desk, &["app.smv"], &[], status);
+    }
+}
+
+#[test]
+fn a_screen_with_an_untried_control_is_not_said_to_have_no_way_out() {
+    let desk = Desk::new();
+    let buttons: String =
+        ["Ash", "Birch", "Cedar", "Elm", "Fir"].map(|name| format!("<button>{name}</button>")).concat();
+    desk.write(
+        "app/index.html",
+        "<!doctype html><title>App</title><h1>Start</h1><a href=trees.html>Trees</a>",
+    );
+    desk.write("app/trees.html", format!("<!doctype html><title>Trees</title><h1>Trees</h1>{buttons}"));
+    for (steps, notes) in [("3", 0), ("60", 1)] {
+        let run = desk.run(&["explore", "app", "--steps", steps, "--json"]).json(0);
+        assert_eq!(texts(&run["notes"], "kind").iter().filter(|kind| **kind == "no-way-out").count(), notes);
+    }
+}
+
+#[test]
+fn a_control_that_waits_for_a_certain_word_fails_no_check() {
+    let desk = with_body(
+        "<h1>Archive</h1><label>Word <input oninput=\"b.disabled = value != 'xyzzy'\"></label><button id=b disabled>Go</button>",
+    );
+    let results = check(&desk, &["--live"], &[], 0);
+    assert_eq!((&results[5]["holds"], &results[5]["conclusive"]), (&json!(false), &json!(false)));
 }

@@ -66,8 +66,10 @@ fn the_demos_navigation_machine_has_what_the_paper_finds() {
     let modules: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("MODULE ")).collect();
     assert_eq!(modules, ["getInfo(id)", "getNextState(id)", "main"]);
     assert!(text.contains("-- menu-item File > Open"), "{text}");
-    // Figure 18 leaves Exit out, and nothing else keeps a state from the main window.
-    assert_eq!(flags(&check(&desk, &["demo.smv"], &[], 1), "holds"), [false, false, false, true]);
+    // The way back after Exit was never tried, which is no deadlock.
+    assert_eq!(flags(&check(&desk, &["demo.smv"], &[], 0), "holds"), [true; 4]);
+    desk.run(&["export", "--view", "states", "--format", "smv", "--out", "states.smv", "--json"]).json(0);
+    assert_eq!(flags(&check(&desk, &["states.smv"], &[], 0), "conclusive"), [false]);
     let number =
         |name: &str| text.lines().find(|line| line.ends_with(name)).unwrap().split(':').next().unwrap();
     let exits = format!("{} | {}", number("File > Exit"), number("Notepad has closed"));

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use statewalk_model::asking::Distances;
+use statewalk_report::{SMV_HEADER, UNEXPLORED};
 use statewalk_verify::dot::Labelled;
-use statewalk_verify::smv::Program;
-use statewalk_verify::{Expr, Fault, Formula, Proposition, parse};
+use statewalk_verify::smv::{Machine, Program};
+use statewalk_verify::{Expr, Fault, Formula, Proposition, Structure, parse};
 
 use super::Formulas;
 use super::results::{self, Checked};
@@ -75,6 +76,8 @@ fn check_smv(source: &Source, given: &Formulas) -> Result<Answer, Error> {
     if formulas.is_empty() {
         return Err(Error::usage("the model has no SPEC; give a --formula"));
     }
+    let partial = if source.text().starts_with(SMV_HEADER) { as_explored(&mut machine) } else { None };
+    let structure = partial.as_ref().unwrap_or(&machine.structure);
     let describe = |_, state| {
         let values = machine.values(state);
         let said: Vec<_> = values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
@@ -86,13 +89,28 @@ fn check_smv(source: &Source, given: &Formulas) -> Result<Answer, Error> {
             values.iter().map(|(name, value)| ((*name).to_owned(), typed(value))).collect();
         json!({ "values": values, "description": said.join(", ") })
     };
-    let check = |(text, formula): (String, _)| {
-        Checked::on_file(text, machine.structure.check(&formula, &fairness), describe)
-    };
+    let check =
+        |(text, formula): (String, _)| Checked::on_file(text, structure.check(&formula, &fairness), describe);
     Ok(results::answer(
         machine.structure.graph().size(),
         &formulas.into_iter().map(check).collect::<Vec<_>>(),
         false,
+    ))
+}
+
+/// Of an exported run, in which what was never tried may lead anywhere. A state that leads only to itself was written so
+/// because SMV wants a successor.
+fn as_explored(machine: &mut Machine<'_>) -> Option<Structure> {
+    let Formula::Atom(unexplored) = machine.leaf(&parse(UNEXPLORED).ok()?, UNEXPLORED).ok()? else {
+        return None;
+    };
+    let graph = machine.structure.graph();
+    let edges: Vec<_> = graph.edges().filter(|&(from, _)| graph.after(from) != [from]).collect();
+    Some(Structure::partial(
+        graph.size(),
+        &edges,
+        machine.structure.initial().clone(),
+        unexplored.label.yes.clone(),
     ))
 }
 

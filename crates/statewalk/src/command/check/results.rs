@@ -18,6 +18,8 @@ pub struct Checked {
     formula: String,
     holds: bool,
     conclusive: bool,
+    /// Whether it rests on a path that the app was not seen to take in one piece from a reset.
+    unconfirmed: bool,
     vacuous: bool,
     /// The reason.
     vacuity: Option<String>,
@@ -32,7 +34,10 @@ pub struct Checked {
     screen: Option<String>,
     /// How many actions have not been tried there.
     untried: usize,
+    /// Whether the app has taken the path, in the run or since.
     confirmed: bool,
+    /// Whether it has since.
+    replayed: bool,
 }
 
 impl Checked {
@@ -51,12 +56,13 @@ impl Checked {
 
     pub fn on_run(question: &Question, answer: asking::Answer) -> Self {
         let plain = Self::new(question.text.clone(), answer.holds, answer.conclusive, answer.vacuity);
-        let plain = Self { name: question.name.clone(), ..plain };
+        let plain = Self { name: question.name.clone(), unconfirmed: answer.is_unconfirmed, ..plain };
         let Some(evidence) = answer.evidence else { return plain };
         Self {
             screen: evidence.screen,
             untried: evidence.untried,
             confirmed: evidence.is_confirmed,
+            replayed: evidence.is_replayed,
             ..plain.with_path(evidence.steps.iter().map(step_json).collect(), evidence.loop_start)
         }
     }
@@ -92,6 +98,9 @@ impl Checked {
             self.vacuity.iter().map(|reason| format!("warning: this is vacuous: {}", one_line(reason, 400))),
         );
         lines.extend(self.path_lines());
+        if self.unconfirmed {
+            lines.push("unconfirmed: the app was not seen to do this in one piece from a reset".to_owned());
+        }
         lines
             .iter()
             .enumerate()
@@ -120,7 +129,11 @@ impl Checked {
             } else {
                 ""
             };
-            let proof = if self.confirmed { "; confirmed on the app" } else { "" };
+            let proof = match (self.replayed, self.confirmed) {
+                (true, _) => "; confirmed on the app",
+                (false, true) => "; the run took these steps",
+                (false, false) => "",
+            };
             let open = Some(self.untried).filter(|&untried| untried > 0 && !self.conclusive);
             let open = open
                 .map(|untried| format!(", with {} never tried there", count(untried, "action")))
@@ -139,7 +152,7 @@ pub fn answer(states: usize, results: &[Checked], was_live: bool) -> Answer {
         let cure =
             if was_live { "--live has tried those that it could in its --time" } else { "--live tries them" };
         lines.push(format!(
-            "A verdict with ? is not conclusive: actions that were never tried could change it. {cure}."
+            "A verdict with ? is not conclusive: steps that were never tried could change it. {cure}."
         ));
     }
     Answer {
