@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use statewalk_explore::{Player, Verdict};
 use statewalk_model::EventId;
 use statewalk_model::asking::{Examined, Question, Trail, Walks};
-use statewalk_ui::Path;
+use statewalk_ui::{Fault, Outcome, Path, Suite};
 use statewalk_verify::{Set, State, set_of};
 
+use crate::running::mismatch_of;
 use crate::scout::Scout;
 use crate::{Progress, Result};
 
@@ -64,17 +65,18 @@ pub fn inquire(
     round(&mut scout, Zeal::Confirm, until(1.0)).map(drop)
 }
 
-/// Takes a finding's steps on empty walks, and sees whether its property still fails along them.
+/// Takes a finding's steps on empty walks, and sees whether its property still fails along them. Nothing if it
+/// seems to, by a path that the app has not confirmed in the time.
 pub fn ask_again(
     player: &mut Player<'_>,
     mut walks: Walks,
     question: &Question,
     steps: &Path,
     time: Duration,
-) -> Result<Verdict> {
+) -> Result<Option<Verdict>> {
     let mut scout = Scout::new(player, &mut walks);
     if let Some(index) = scout.retrace(steps)? {
-        return Ok(Verdict::Diverged(index));
+        return Ok(Some(Verdict::Diverged(index)));
     }
     // No graph leads through a jump, and what fails `AG f` lies after the last one.
     let last_jump = steps.iter().rposition(|step| step.gesture.is_jump());
@@ -82,14 +84,54 @@ pub fn ask_again(
         *scout.walks = Walks::new(question.queries());
         scout.lead_in = steps[..=last].to_vec();
         if let Some(index) = scout.retrace(&steps[last + 1..])? {
-            return Ok(Verdict::Diverged(last + 1 + index));
+            return Ok(Some(Verdict::Diverged(last + 1 + index)));
         }
     }
     let (question, mut replays) = (question.about(scout.walks), Replays::default());
     pursue(&mut scout, &mut replays, &question, Zeal::Refute, Instant::now() + time)?;
     pursue(&mut scout, &mut replays, &question, Zeal::Confirm, Instant::now())?;
     let answer = question.examine(&walks).answer;
-    Ok(if answer.holds || answer.is_unconfirmed { Verdict::Fixed } else { Verdict::Reproduced })
+    Ok(match (answer.holds, answer.is_unconfirmed) {
+        (true, _) => Some(Verdict::Fixed),
+        (false, false) => Some(Verdict::Reproduced),
+        (false, true) => None,
+    })
+}
+
+/// Takes the steps of a suite's tests, and asks the app about each property that seems to fail along them. Returns a
+/// failed test for each that then fails conclusively.
+pub fn test_properties(
+    player: &mut Player<'_>,
+    suite: &Suite,
+    questions: &[Question],
+    time: Duration,
+) -> Result<Vec<Outcome>> {
+    let (began, mut walks) = (Instant::now(), Walks::new(questions.iter().flat_map(Question::queries)));
+    let mut scout = Scout::new(player, &mut walks);
+    for test in &suite.tests {
+        scout.retrace(&test.steps.iter().map(|each| each.step.clone()).collect::<Vec<_>>())?;
+    }
+    if walks.is_empty() {
+        return Ok(Vec::new());
+    }
+    let is_named = |question: &&Question| question.queries().all(|query| walks.fault(query).is_none());
+    let failing = questions.iter().filter(is_named).filter(|question| !question.examine(&walks).answer.holds);
+    let failing: Vec<_> = failing.cloned().collect();
+    inquire(player, &mut walks, &failing, (Zeal::Refute, time), &mut |_| {})?;
+    let failed = |question: &Question| {
+        let (answer, failure) = (question.examine(&walks).answer, question.failure());
+        let fault = Fault {
+            path: answer.evidence.map(|evidence| evidence.steps).unwrap_or_default(),
+            mismatches: vec![mismatch_of(&failure)],
+            failures: vec![failure],
+            screenshot: None,
+            before: None,
+        };
+        let outcome =
+            Outcome { name: question.title(), time: began.elapsed(), fault: Some(fault), flake: None };
+        (!answer.holds && answer.conclusive).then_some(outcome)
+    };
+    Ok(failing.iter().filter_map(failed).collect())
 }
 
 /// The nodes and events of a path, in a graph of so many nodes.

@@ -21,7 +21,7 @@ mod updating;
 
 pub use conformance::{Replayed, conform};
 pub use generating::{Ending, Generated, Limits, generate};
-pub use inquiry::{Zeal, ask_again, inquire};
+pub use inquiry::{Zeal, ask_again, inquire, test_properties};
 pub use laws::Experiments;
 pub use novice::{Strayed, stray};
 pub use planning::{Planned, plan};

@@ -187,7 +187,7 @@ fn new_failures(performance: &mut Performance<'_, '_>, suite: &Suite) -> Vec<Fai
     performance.failures.drain(..).filter(|failure| has_stopped || !suite.knows(failure)).collect()
 }
 
-fn mismatch_of(failure: &Failure) -> Mismatch {
+pub fn mismatch_of(failure: &Failure) -> Mismatch {
     Mismatch { expected: "no failure".to_owned(), seen: format!("[{}] {}", failure.kind, failure.message) }
 }
 

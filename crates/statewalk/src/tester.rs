@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use statewalk_explore::{Player, Settings};
 use statewalk_jobs::Results;
+use statewalk_model::Model;
 use statewalk_model::asking::Question;
 use statewalk_ui::{Cancel, Fault, Outcome, Suite, Wildcard};
 
+use crate::asking::LIVE_TIME;
 use crate::config::Config;
 use crate::launch::launch;
 use crate::options::{AppOptions, remembered};
@@ -63,7 +65,8 @@ impl Tester {
             remembered(self.target.as_ref(), self.app.clone(), reach.target, reach.app, &config)?;
         let chosen = self.chosen(&suite)?;
         play_judging(&properties, (&target, &options), &config, &Cancel::default(), |player| {
-            Ok(statewalk_jobs::run(player, &chosen, &mut results, &mut |_| {})?)
+            statewalk_jobs::run(player, &chosen, &mut results, &mut |_| {})?;
+            test_properties(player, &chosen, &properties, &mut results)
         })?;
         Ok(Tested(results.outcomes))
     }
@@ -86,6 +89,24 @@ impl Tester {
         }
         Ok(chosen)
     }
+}
+
+/// Judges the properties that no single step can break, once the tests have run.
+pub(crate) fn test_properties(
+    player: &mut Player<'_>,
+    suite: &Suite,
+    properties: &[Property],
+    results: &mut Results,
+) -> Result<(), Error> {
+    let mut open = questions(properties);
+    open.retain(|each| {
+        !each.is_invariant() && !suite.knows(&each.failure()) && !player.settings().ignores(&each.failure())
+    });
+    if !open.is_empty() {
+        player.read_with(Model::default());
+        results.outcomes.extend(statewalk_jobs::test_properties(player, suite, &open, LIVE_TIME)?);
+    }
+    Ok(())
 }
 
 /// Launches the app for tests, and ends it once `work` is done.

@@ -26,12 +26,16 @@ pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Resu
     property.retain(|question| question.failure().id == finding.failure.id);
     let (target, mut options) = reach(flags, about.target, about.app, config)?;
     options.bounds = about.abstraction.equivalence.needs_bounds();
+    let mut doubt = doubt(&finding);
     let replayed = match property.first().filter(|question| !question.is_invariant()) {
         Some(question) => play(&target, &options, config, &cancel_on_interrupt(), |player| {
             player.read_with(Model::rebuild(Trace::read(folder)?.records(), about.abstraction));
             let walks = Walks::new(question.queries());
             let verdict = statewalk_jobs::ask_again(player, walks, question, &finding.steps, LIVE_TIME)?;
-            Ok(Replayed { verdict, attempts: 1, others: Vec::new() })
+            if verdict.is_none() {
+                doubt = Some("The property still seems to fail, by a path that the app has not confirmed.");
+            }
+            Ok(Replayed { verdict: verdict.unwrap_or(Verdict::Fixed), attempts: 1, others: Vec::new() })
         })?,
         None if property.is_empty() && finding.failure.kind == FailureKind::Property => {
             return Err(Error::usage("the run's run.json no longer has the property of this finding"));
@@ -56,7 +60,7 @@ pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Resu
                 "{} took every step, and none showed {message}",
                 count(replayed.attempts as usize, "attempt")
             );
-            match doubt(&finding) {
+            match doubt {
                 Some(doubt) => ("inconclusive", format!("Inconclusive: {missed}\n{doubt}"), None),
                 None => ("fixed", format!("Fixed: {missed}"), None),
             }

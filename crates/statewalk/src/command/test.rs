@@ -1,6 +1,7 @@
 //! `test`: runs a suite, and perhaps accepts what has changed.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use statewalk_explore::Player;
@@ -8,7 +9,7 @@ use statewalk_jobs::{Results, Update};
 use statewalk_report::{Tested, suite_html, suite_markdown};
 use statewalk_store::write_whole;
 use statewalk_ui::text::{count, one_line, words};
-use statewalk_ui::{Digest, Fault, Outcome, Suite};
+use statewalk_ui::{Digest, Fault, Mismatch, Outcome, Suite};
 
 use super::progress::ProgressLine;
 use super::suite_arguments::Test;
@@ -16,7 +17,7 @@ use super::summary::step_json;
 use super::{Answer, cancel_on_interrupt, reach, tell};
 use crate::config::Config;
 use crate::explorer::RUNS;
-use crate::tester::{Tester, play_judging};
+use crate::tester::{Tester, play_judging, test_properties};
 use crate::{Error, suite};
 
 /// Of the steps before the one that failed, and of its mismatches.
@@ -43,12 +44,16 @@ pub fn test(flags: Test, config: &Config) -> Result<Answer, Error> {
             if flags.update {
                 updates = update(player, &mut suite, &mut results, &mut line)?;
             }
-            Ok(())
+            // An update may have changed the tests, or left none that fits the filter.
+            test_properties(player, &tester.chosen(&suite).unwrap_or_default(), &properties, &mut results)
         })
         .err();
     drop(line);
     if let Some(error) = error.take_if(|_| results.outcomes.is_empty()) {
         return Err(error);
+    }
+    if let Some(error) = &error {
+        add_unrun(&mut results.outcomes, &chosen, &updates, error);
     }
     if !updates.is_empty() {
         error = error.or(suite::rewrite(&flags.suite, stored, suite).err());
@@ -69,6 +74,22 @@ pub fn test(flags: Test, config: &Config) -> Result<Answer, Error> {
     };
     let answer = Answer { error, ..answer(&results, &shots, &updates) };
     Ok(flags.reports.write("test", suite_html(&tested), suite_markdown(&tested), answer))
+}
+
+/// A report must not read as a pass where an error has kept tests from running.
+fn add_unrun(outcomes: &mut Vec<Outcome>, chosen: &Suite, updates: &[Update], error: &Error) {
+    for name in chosen.tests.iter().map(|test| &test.name) {
+        if outcomes.iter().any(|outcome| outcome.name == *name)
+            || updates.iter().any(|update| update.name == *name)
+        {
+            continue;
+        }
+        let mismatches =
+            vec![Mismatch { expected: "a run of this test".to_owned(), seen: error.to_string() }];
+        let fault =
+            Fault { path: Vec::new(), mismatches, failures: Vec::new(), screenshot: None, before: None };
+        outcomes.push(Outcome { name: name.clone(), time: Duration::ZERO, fault: Some(fault), flake: None });
+    }
 }
 
 fn run(

@@ -1,6 +1,6 @@
 //! A run that could not use the app says so, and nothing is concluded from what a page does without its server.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -136,4 +136,21 @@ fn an_update_leaves_the_suite_alone_while_the_app_is_not_there() {
         let said = desk.run(&["test", "suite.json", "--update"]);
         assert_eq!((said.status, desk.read("suite.json")), (status, before.clone()), "{mode}: {}", said.out);
     }
+}
+
+#[test]
+fn the_tests_that_an_outage_keeps_from_running_do_not_pass() {
+    let has_ended = AtomicBool::new(false);
+    let app = App::serve(move |request| {
+        let status = if has_ended.fetch_or(request.address == "/end", Ordering::SeqCst) { 403 } else { 200 };
+        Reply::new(status, "<button onclick='fetch(`/end`)'>End</button>")
+    });
+    let desk = Desk::new();
+    desk.write_suite(&app.url(), &[("button", "End")]);
+    let mut suite = desk.json("suite.json");
+    suite["tests"].as_array_mut().unwrap().push(serde_json::json!({ "name": "Later", "steps": [] }));
+    desk.write("suite.json", suite.to_string());
+    let tested = desk.run(&["test", "suite.json", "--junit", "junit.xml", "--json"]).json(3);
+    assert_eq!(texts(&tested["failures"], "test"), ["Later"]);
+    assert!(desk.read("junit.xml").contains("<failure"));
 }

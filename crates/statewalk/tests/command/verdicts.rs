@@ -135,3 +135,23 @@ fn a_test_fails_where_it_opens_a_dialog_that_cannot_be_closed() {
     let tested = desk.run(&["test", "suite.json", "--update", "--json"]).json(1);
     assert!(tested["failures"][0]["seen"].as_str().unwrap().starts_with("[dead-end]"), "{tested:#}");
 }
+
+#[test]
+fn a_suite_fails_where_the_app_breaks_a_property_over_several_steps() {
+    let app = App::serve(|request| match request.address.as_str() {
+        "/" => Reply::new(200, "<h1>Start</h1><a href=/terms>Terms</a>"),
+        _ => Reply::new(
+            200,
+            ["<h1>Terms</h1><a href=/>Start</a>", "<h1>Terms</h1><button>Agree</button>"][request.mode],
+        ),
+    });
+    let desk = Desk::new();
+    desk.write("statewalk.toml", "[[property]]\nformula = 'AG EF home'");
+    desk.write_suite(&app.url(), &[("link", "Terms")]);
+    desk.run(&["test", "suite.json", "--json"]).json(0);
+    app.set_mode(1);
+    assert_eq!(
+        texts(&desk.run(&["test", "suite.json", "--json"]).json(1)["failures"], "test"),
+        ["AG EF home"]
+    );
+}
