@@ -6,8 +6,8 @@ use statewalk_ui::{
 
 use crate::values::{Demands, Values};
 use crate::wording;
+use crate::words::Ideas;
 
-wording!(USERNAME = r"user ?_?(name|id)?\b|login|e-?mail|account|benutzer|usuario|utilisateur|identifi");
 wording!(
     SENDS = r"^\W*(save|submit|send|ok|add|create|apply|search|find|go|continue|next|finish|done|confirm|import|upload",
     r"|update|sign|log|register|join|book|pay|order|post|calculate|get|show|start|subscribe|replace|rename)\b"
@@ -40,12 +40,25 @@ pub fn only_filters(widget: &Widget) -> bool {
     FILTER.is_match(&widget.name) && widget.field.as_ref().is_some_and(|field| field.key.is_empty())
 }
 
+/// What a field's label, key, `autocomplete` and type speak of.
+pub fn ideas_of_field(widget: &Widget) -> Ideas {
+    let Some(field) = &widget.field else { return Ideas::of(&widget.name) };
+    // The key `user[town]` asks for a town.
+    let key = field.key.rsplit(['[', '.']).next().unwrap_or_default();
+    [&widget.name, key, &field.autocomplete, &field.kind].into_iter().map(Ideas::of).collect()
+}
+
+/// Whether it takes one line of text that is no password.
+pub fn is_text_line(widget: &Widget) -> bool {
+    let is_text = |field: &Field| matches!(field.kind.as_str(), "" | "text" | "email" | "tel");
+    matches!(widget.role, Role::Textbox | Role::Combobox) && widget.field.as_deref().is_some_and(is_text)
+}
+
+/// Whether it may take the name or the address that somebody signs in with.
 pub fn is_username(widget: &Widget) -> bool {
-    widget.role == Role::Textbox
-        && !widget.is_password()
-        && widget.field.as_ref().is_some_and(|field| {
-            field.kind == "email" || (field.kind != "multiline" && USERNAME.is_match(&label_of(widget)))
-        })
+    is_text_line(widget)
+        && (ideas_of_field(widget) | Ideas::of(&widget.hint))
+            .intersects(Ideas::USERNAME | Ideas::EMAIL | Ideas::ACCOUNT)
 }
 
 /// The widget that holds the fields which this button, or Enter in this field, would send.

@@ -36,6 +36,7 @@ mod survey;
 mod system;
 mod trail;
 mod values;
+mod words;
 mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

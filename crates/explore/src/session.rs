@@ -67,7 +67,7 @@ pub struct Session<'a> {
     oracle: Oracle,
     invariants: Invariants,
     pub secrets: Secrets,
-    shows_secret: bool,
+    pub shows_secret: bool,
     episode: u32,
     /// How often the driver has been lost since it last showed anything.
     losses: usize,
@@ -288,23 +288,12 @@ impl<'a> Session<'a> {
         if signals.iter().any(|signal| matches!(signal, Signal::Loaded | Signal::Wrote { .. }))
             && snapshot.is_some()
         {
-            self.secrets.add_cookies(driver.cookies());
+            self.secrets.add_cookies(driver.cookies(), self.settings.account.as_ref());
         }
         self.shows_secret = snapshot.as_ref().is_some_and(|shown| self.secrets.are_in_sight(shown));
-        self.secrets.hide(snapshot.iter_mut().flat_map(Snapshot::texts_mut));
+        snapshot.iter_mut().for_each(|shown| self.secrets.hide_in(shown));
         self.secrets.hide(signals.iter_mut().flat_map(Signal::texts_mut));
         Ok((snapshot, signals))
-    }
-
-    /// There is none of a screen that shows a secret. Whatever else keeps it from being taken will show at the next step.
-    pub fn screenshot(&mut self) -> Option<Vec<u8>> {
-        if self.shows_secret {
-            return self
-                .note(Note::new("secret", "A screen shows a password or a token, and so has no picture"))
-                .ok()
-                .and(None);
-        }
-        self.app.driver.screenshot().ok().flatten()
     }
 
     pub fn take_stock(&mut self, seen: &mut Seen, has_stepped: bool) {

@@ -13,15 +13,11 @@ use statewalk_ui::{
 };
 
 use crate::forms::{is_username, label_of};
+use crate::guard::{leads_to_sign_in, signs_out};
 use crate::secrets::HIDDEN;
 use crate::session::{Seen, Session};
-use crate::{Account, ExploreError, Result, SignInStep, wording};
-
-wording!(
-    SIGN_IN = r"\b(log|sign) ?-?(in|on)\b|anmelden|einloggen|connexion|connecter|iniciar ses|entrar|accedi|inloggen|войти|ログイン|登录|로그인"
-);
-wording!(SIGN_UP = r"sign ?up|regist|create|\bjoin\b|\badd\b|\bsave\b|delete|change|reset");
-wording!(GO_ON = r"continue|next|submit|\bok\b|enter|weiter|suivant");
+use crate::words::Ideas;
+use crate::{Account, ExploreError, Result, SignInStep};
 
 /// A sign-in of several pages may have this many.
 const MOST_PAGES: usize = 3;
@@ -79,12 +75,20 @@ impl Form {
                 password: passwords.first().map(|(handle, _)| *handle),
                 scope,
             };
-            let button = form.button(snapshot).map_or("", |button| &snapshot[button].name);
+            let button =
+                form.button(snapshot).map(|button| Ideas::of(&snapshot[button].name)).unwrap_or_default();
             let is_whole = form.username.is_some() && form.password.is_some();
-            let says_so = SIGN_IN.is_match(button)
-                || (SIGN_IN.is_match(scene.name()) && (is_whole || GO_ON.is_match(button)));
-            let is_likely = expected && form.password.is_some() && !SIGN_UP.is_match(button);
-            (says_so || is_likely || entrance.knows(scene, field)).then_some(form)
+            let is_titled = Ideas::of(scene.name()).contains(Ideas::SIGN_IN);
+            let is_likely = (is_titled && (is_whole || button.contains(Ideas::GO_ON)))
+                || (expected && form.password.is_some());
+            // The account's own pages ask for the password too, and there it would confirm a change.
+            let changes = Ideas::CHANGE | Ideas::DELETE | Ideas::CLOSE | Ideas::LEAVE;
+            let has_other_purpose = || {
+                button.intersects(changes | Ideas::CREATE)
+                    || snapshot.usable().any(|(_, widget)| signs_out(widget))
+            };
+            let says_so = button.contains(Ideas::SIGN_IN) && !button.intersects(changes | Ideas::SIGN_OUT);
+            (says_so || (is_likely && !has_other_purpose()) || entrance.knows(scene, field)).then_some(form)
         })
     }
 
@@ -93,13 +97,12 @@ impl Form {
         let buttons = snapshot.subtree(self.scope).filter(|&(handle, widget)| {
             handle > last_field && widget.role == Role::Button && !widget.covered
         });
-        let rank = |widget: &Widget| {
-            (SIGN_IN.is_match(&widget.name) || GO_ON.is_match(&widget.name), widget.submits)
-        };
+        let says_so =
+            |widget: &Widget| leads_to_sign_in(widget) || Ideas::of(&widget.name).contains(Ideas::GO_ON);
         buttons
             .rev()
-            .max_by_key(|(_, widget)| (widget.submits, rank(widget)))
-            .filter(|(_, widget)| rank(widget) != (false, false))
+            .filter(|(_, widget)| widget.submits || says_so(widget))
+            .max_by_key(|(_, widget)| (widget.submits, says_so(widget)))
             .map(|(handle, _)| handle)
     }
 }
@@ -154,12 +157,7 @@ impl Session<'_> {
             let Some(scene) = self.scene.clone() else { break };
             let Some(form) = Form::find(&scene, &self.entrance, expected && !sent_password) else {
                 let is_way_in = |&(handle, widget): &(Handle, &Widget)| {
-                    let says_so = || {
-                        widget.can.contains(Abilities::CLICK)
-                            && widget.name.len() < 30
-                            && SIGN_IN.is_match(&widget.name)
-                    };
-                    if after_reset { says_so() } else { self.entrance.knows(&scene, handle) }
+                    if after_reset { leads_to_sign_in(widget) } else { self.entrance.knows(&scene, handle) }
                 };
                 let Some((link, _)) = scene.snapshot.usable().find(is_way_in).filter(|_| page == 0) else {
                     break;

@@ -42,6 +42,11 @@ pub trait Driver {
     /// A JPEG of the top window, if one can be taken.
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError>;
 
+    /// All the text that a screenshot could show, uncut, if the driver can read more than its snapshots hold.
+    fn visible_text(&mut self) -> Result<String, DriverError> {
+        Ok(String::new())
+    }
+
     /// Brings a widget of the last snapshot into sight, and says where a screenshot would show it.
     fn outline(&mut self, _handle: Handle) -> Result<Option<Outline>, DriverError> {
         Ok(None)

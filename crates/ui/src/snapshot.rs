@@ -1,6 +1,7 @@
 //! What the top window of an app shows at one moment.
 
 use std::ops::{Index, Range};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +37,8 @@ pub struct Snapshot {
     pub window: WindowKind,
     /// Whether Back would stay inside the app.
     pub can_go_back: bool,
+    /// The page that opened this native dialog. It is neither stored nor cleaned of secrets.
+    pub page_behind: Option<Arc<Snapshot>>,
     widgets: Vec<Widget>,
     parents: Vec<usize>,
     ends: Vec<usize>,
@@ -63,7 +66,7 @@ impl Snapshot {
             parents[index] = open[depth - 1];
             open.push(index);
         }
-        Self { url, window, can_go_back: false, widgets, parents, ends }
+        Self { url, window, can_go_back: false, page_behind: None, widgets, parents, ends }
     }
 
     /// The address that stands for a window of a desktop program.
@@ -120,13 +123,21 @@ impl Snapshot {
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let of_widgets = self.widgets.iter_mut().flat_map(|widget| {
             let of_field = widget.field.iter_mut().flat_map(|field| {
-                [&mut field.placeholder, &mut field.description].into_iter().chain(&mut field.options)
+                [&mut field.key, &mut field.placeholder, &mut field.description, &mut field.pattern]
+                    .into_iter()
+                    .chain(&mut field.options)
             });
             [&mut widget.name, &mut widget.hint, &mut widget.value, &mut widget.link]
                 .into_iter()
+                .chain(&mut widget.clues)
+                .chain(&mut widget.ids)
                 .chain(of_field)
         });
         of_widgets.chain([&mut self.url])
+    }
+
+    pub fn name_mut(&mut self, handle: Handle) -> &mut String {
+        &mut self.widgets[handle.0].name
     }
 
     pub fn title(&self) -> &str {

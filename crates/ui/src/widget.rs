@@ -155,6 +155,10 @@ pub struct Widget {
     pub value: String,
     #[serde(skip_serializing_if = "is_default")]
     pub link: String,
+    /// What the markup says that it does: the addresses that it sends to, which start with `/`, and its telling
+    /// ids, classes, icons and handlers. They are for the account guard, and are no part of any identity.
+    #[serde(skip_serializing_if = "is_default")]
+    pub clues: Vec<String>,
     /// What the widget itself responds to.
     #[serde(skip_serializing_if = "is_default")]
     pub can: Abilities,

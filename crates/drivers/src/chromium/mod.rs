@@ -129,6 +129,10 @@ impl Driver for Chromium {
         self.browser.screenshot()
     }
 
+    fn visible_text(&mut self) -> Result<String, DriverError> {
+        crate::web::visible_text(&mut self.browser)
+    }
+
     fn outline(&mut self, handle: Handle) -> Result<Option<statewalk_ui::Outline>, DriverError> {
         selectors::outline(&mut self.browser, &self.eyes, handle)
     }

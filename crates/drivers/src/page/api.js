@@ -33,7 +33,7 @@ const calls = {
   scripts: () => [...document.scripts].map((script) => [script.src, script.src ? "" : script.text]),
   expectFrame: () => (frameIsDue = true),
   awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
-  selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame,
+  selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame, visibleText,
   nothing() {},
   /**
    * Another call, and the bridge's news after it.

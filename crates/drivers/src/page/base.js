@@ -35,6 +35,7 @@ const CAN = {
  * @property {number} [level]
  * @property {string} [value]
  * @property {string} [link]
+ * @property {string[]} [clues]
  * @property {number} can
  * @property {number} might
  * @property {boolean} [disabled]

@@ -41,6 +41,7 @@ function look() {
   root.widget.keys = shortcutsOf(modal ?? root, walk.declaring);
   setDepths(root, 0);
   lastParts = everyPart([root]);
+  lastParts.forEach(noteClues);
   return lastParts.map((part) => part.widget);
 }
 

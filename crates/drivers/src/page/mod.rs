@@ -17,7 +17,7 @@ const KEPT: &str = "Array, Boolean, Element, Error, Event, File, JSON, Map, Math
     Proxy, Reflect, RegExp, Request, Response, Set, String, Text, URL, WeakMap, WeakSet, Window, Worker";
 
 /// In the order in which they run.
-const PARTS: [&str; 26] = [
+const PARTS: [&str; 28] = [
     include_str!("base.js"),
     include_str!("originals.js"),
     include_str!("clock.js"),
@@ -33,6 +33,8 @@ const PARTS: [&str; 26] = [
     include_str!("shortcuts.js"),
     include_str!("markup.js"),
     include_str!("editors.js"),
+    include_str!("clues.js"),
+    include_str!("text.js"),
     include_str!("walk.js"),
     include_str!("parts.js"),
     include_str!("layers.js"),

@@ -1,6 +1,7 @@
 //! Waits for a window to settle, and joins the views of its frames into one snapshot.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -86,6 +87,10 @@ impl Eyes {
         }
         let kinds = self.markup.len() - known_markup;
         browser.signals().extend((kinds > 0).then_some(Signal::Drew { kinds }));
+        if snapshot.window == WindowKind::Native {
+            snapshot.page_behind =
+                self.last.take().map(|last| last.page_behind.clone().unwrap_or_else(|| Arc::new(last)));
+        }
         self.last = Some(snapshot.clone());
         Ok(snapshot)
     }

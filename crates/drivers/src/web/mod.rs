@@ -22,7 +22,7 @@ use statewalk_ui::{Signal, WindowKind};
 pub(crate) use dialog::Dialog;
 pub(crate) use eyes::{Eyes, Source};
 pub(crate) use hand::Controls;
-pub(crate) use reading::Reading;
+pub(crate) use reading::{Reading, visible_text};
 pub use settings::{Cookie, Settings, StorageState, is_loopback};
 pub(crate) use traffic::{BLANK_PAGE, BLANK_PATH, Request, Traffic, dead_end_port, origin_of};
 

@@ -1,4 +1,4 @@
-//! Reads the app's own files: for the addresses that they name, and for the source maps of stack traces.
+//! Reads what no snapshot holds: the app's own files, for their addresses and source maps, and a window's whole text.
 
 use std::collections::HashSet;
 
@@ -8,6 +8,25 @@ use statewalk_ui::{Digest, Signal};
 use super::Tabs;
 use super::source_maps::SourceMaps;
 use crate::Result;
+
+/// The text of the top window and of every frame that it draws, whoever's that is.
+pub fn visible_text(tabs: &mut impl Tabs) -> Result<String> {
+    let (mut text, mut unread) = (String::new(), Vec::from_iter(tabs.top()));
+    while let Some(frame) = unread.pop() {
+        if tabs.dialog().is_some() {
+            break;
+        }
+        let (own, inner): (String, Vec<String>) =
+            tabs.ask(&frame, "visibleText", json!([]))?.unwrap_or_default();
+        text.push_str(&own);
+        for inner in inner {
+            // WebDriver learns the way into a frame from this question.
+            tabs.is_own(&inner, &frame)?;
+            unread.push(inner);
+        }
+    }
+    Ok(text)
+}
 
 #[derive(Default)]
 pub struct Reading {

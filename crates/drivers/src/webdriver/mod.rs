@@ -193,6 +193,10 @@ impl Driver for WebDriver {
         screenshot(&mut self.browser.session)
     }
 
+    fn visible_text(&mut self) -> Result<String> {
+        crate::web::visible_text(&mut self.browser)
+    }
+
     fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
         selectors::outline(&mut self.browser, &self.eyes, handle)
     }

@@ -1,5 +1,6 @@
 //! The `statewalk` program as a user runs it, with a real browser.
 
+mod account;
 mod agreement;
 mod checking;
 #[cfg(target_os = "linux")]

@@ -4,13 +4,14 @@ use statewalk_testkit::Site;
 
 use crate::program::{Desk, PAGES, PASSWORD, page};
 
+const ACCOUNT: [&str; 4] = ["--username", "ada", "--password-env", "APP_PASSWORD"];
+
 #[test]
 fn a_password_and_a_cookie_that_the_app_shows_reach_no_text_and_no_picture() {
     let (desk, cookie) = (Desk::new(), "c00k1e0123456789abcdef");
     let target = page("leaky.html");
-    let account = ["--username", "ada", "--password-env", "APP_PASSWORD"];
     let commands: [&[&str]; 4] = [
-        &[&["explore", &target, "--out", "run", "--steps", "12", "--junit", "junit.xml"], &account[..]]
+        &[&["explore", &target, "--out", "run", "--steps", "12", "--junit", "junit.xml"], &ACCOUNT[..]]
             .concat(),
         &["generate", "run", "--max-tests", "1", "--out", "suite.json"],
         &["test", "suite.json", "--json"],
@@ -31,6 +32,44 @@ fn a_password_and_a_cookie_that_the_app_shows_reach_no_text_and_no_picture() {
         assert!(!text.contains(PASSWORD) && !text.contains(cookie), "{text}");
     }
     assert_eq!(desk.files("run/shots").len(), 1, "only the form has a picture");
+}
+
+/// The pictures and the trace of a glance at a page that shows the password in this place.
+fn glance(place: &str, flags: &[&str]) -> (usize, String) {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let target = site.url(&format!("telltale.html?{place}"));
+    let command = ["explore", &target, "--out", "run", "--steps", "1", "--json"];
+    desk.run(&[&command[..], &ACCOUNT, flags].concat()).json(0);
+    (desk.files("run").iter().filter(|file| file.ends_with(".jpg")).count(), desk.read("run/trace.jsonl"))
+}
+
+#[test]
+fn a_secret_reaches_no_picture_wherever_it_stands() {
+    let places = [
+        "long", "cut", "split", "boxes", "field", "textarea", "frame", "shadow", "label", "styled", "encoded",
+    ];
+    for place in places {
+        let (pictures, trace) = glance(place, &[]);
+        assert_eq!(pictures, 0, "{place}");
+        assert!(!trace.contains("correct"), "{place}: {trace}");
+    }
+    assert_eq!(glance("unseen", &[]).0, 1, "a secret that is not drawn costs no picture");
+}
+
+#[test]
+fn a_secret_in_a_frame_reaches_no_picture_from_firefox() {
+    let pictures = ["frame", "unseen"].map(|place| glance(place, &["--browser", "firefox"]).0);
+    assert_eq!(pictures, [0, 1]);
+}
+
+#[test]
+fn a_film_has_no_picture_of_a_secret_far_into_a_text() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let target = site.url("telltale.html?failing");
+    desk.run(&[&["explore", &target, "--out", "run", "--steps", "3", "--json"][..], &ACCOUNT].concat())
+        .json(1);
+    assert!(desk.read("run/trace.jsonl").contains("\"film\""));
+    assert!(!desk.files("run").iter().any(|file| file.ends_with(".jpg")));
 }
 
 fn keeps_to_itself(flags: &[&str]) {

@@ -1,0 +1,41 @@
+// Reads all the text that a picture of this frame could show, uncut and in its order, so that the driver's caller
+// can look for secrets in it. The secrets themselves are never handed to a page.
+
+/**
+ * What an element draws that is in no text node.
+ * @param {Element} element
+ */
+function ownText(element) {
+  if (element instanceof HTMLInputElement) {
+    return `${["password", "checkbox", "radio"].includes(element.type) ? "" : element.value}\n${element.placeholder}`;
+  }
+  if (element instanceof HTMLTextAreaElement) return `${element.value}\n${element.placeholder}`;
+  if (element instanceof HTMLSelectElement) return [...element.options].map((option) => option.label).join("\n");
+  return element instanceof HTMLImageElement ? element.alt : "";
+}
+
+/** @returns {[string, string[]]} the text, with a line for each block, and the ids of the frames that are drawn */
+function visibleText() {
+  /** @type {string[]} */
+  const pieces = [];
+  /** @type {string[]} */
+  const frames = [];
+  /** @param {Element} element */
+  const read = (element) => {
+    const { display, visibility } = native.style(element);
+    if (display === "none") return;
+    const isVisible = visibility === "visible";
+    const isInSight = isVisible && area(overlap(element.getBoundingClientRect(), viewport())) > 0;
+    const border = display.startsWith("inline") || display === "contents" ? "" : "\n";
+    const frame = frameIds.get(element);
+    if (frame) frames.push(frame);
+    pieces.push(border, isInSight ? styledText(element, "::before") : "", isVisible ? ownText(element) : "");
+    for (const child of drawnChildren(element)) {
+      if (child instanceof Element) read(child);
+      else if (child instanceof Text && isVisible && element.localName !== "noscript") pieces.push(child.data);
+    }
+    pieces.push(isInSight ? styledText(element, "::after") : "", border);
+  };
+  if (document.documentElement) read(document.documentElement);
+  return [pieces.join(""), frames];
+}

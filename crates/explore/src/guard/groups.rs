@@ -1,0 +1,165 @@
+//! Cuts a screen into groups: a form, or else a run of texts and fields with the buttons that follow them.
+
+use std::ops::Range;
+
+use statewalk_ui::{Handle, Role, Snapshot, Widget};
+
+use super::identity::signs_out;
+use crate::forms::ideas_of_field;
+use crate::words::Ideas;
+
+pub struct Group {
+    span: Range<usize>,
+    pub form: Option<Handle>,
+    /// The heading, or the named dialog or area, that it stands under.
+    pub heading: Option<Handle>,
+    pub dialog: Option<Handle>,
+}
+
+/// A snapshot with its groups, and with the ideas of each widget's label.
+pub struct Screen<'a> {
+    pub snapshot: &'a Snapshot,
+    pub groups: Vec<Group>,
+    ideas: Vec<Ideas>,
+}
+
+impl<'a> Screen<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        let ideas = snapshot.widgets().iter().map(ideas_of_field).collect();
+        Self { snapshot, groups: groups(snapshot), ideas }
+    }
+
+    pub fn says(&self, handle: Handle) -> Ideas {
+        self.ideas[handle.0]
+    }
+
+    pub fn heading_says(&self, group: &Group) -> Ideas {
+        group.heading.map(|heading| self.says(heading)).unwrap_or_default()
+    }
+
+    pub fn members(&self, group: &Group) -> impl Iterator<Item = (Handle, &'a Widget)> + Clone + use<'a> {
+        let snapshot = self.snapshot;
+        group.span.clone().map(move |index| (Handle(index), &snapshot[Handle(index)]))
+    }
+
+    pub fn fields(&self, group: &Group) -> impl Iterator<Item = (Handle, &'a Widget)> + Clone + use<'a> {
+        self.members(group).filter(|(_, widget)| widget.role.is_field())
+    }
+
+    pub fn buttons(&self, group: &Group) -> impl Iterator<Item = (Handle, &'a Widget)> + Clone + use<'a> {
+        self.members(group).filter(|(_, widget)| is_button(widget))
+    }
+
+    /// Its heading, and the texts in it.
+    pub fn texts(&self, group: &Group) -> impl Iterator<Item = (Handle, &'a Widget)> + Clone + use<'a> {
+        let snapshot = self.snapshot;
+        let own = self.members(group).filter(|(_, widget)| matches!(widget.role, Role::Text | Role::Heading));
+        group.heading.map(|heading| (heading, &snapshot[heading])).into_iter().chain(own)
+    }
+
+    /// The clues of its form and of its buttons.
+    pub fn clues(&self, group: &Group) -> impl Iterator<Item = &'a str> + use<'a> {
+        let senders =
+            self.members(group).filter(|(_, widget)| widget.role == Role::Form || is_button(widget));
+        senders.flat_map(|(_, widget)| &widget.clues).map(String::as_str)
+    }
+
+    /// Whether it belongs to the app's header, sidebar or account menu, and so not to what the page is about.
+    pub fn is_in_frame(&self, handle: Handle) -> bool {
+        let mut around =
+            self.snapshot.ancestors(handle).take_while(|&outer| self.snapshot[outer].role != Role::Dialog);
+        around.any(|outer| match self.snapshot[outer].role {
+            Role::Banner | Role::Navigation | Role::Aside | Role::Footer => true,
+            Role::Menu => self.snapshot.subtree(outer).any(|(_, item)| signs_out(item)),
+            _ => false,
+        })
+    }
+
+    /// Whether it greets, or is the name that a greeting has set in markup of its own.
+    pub fn is_greeting(&self, handle: Handle) -> bool {
+        let follows_greeting = self.snapshot[handle].role != Role::Heading
+            && handle.0 > 1
+            && self.snapshot[Handle(handle.0 - 1)].role == Role::Text
+            && self.says(Handle(handle.0 - 1)).contains(Ideas::GREETING);
+        follows_greeting || self.says(handle).contains(Ideas::GREETING)
+    }
+
+    /// Whether the row before or after this one has the same buttons and fields, so that each stands for a record.
+    pub fn has_twin(&self, row: Handle) -> bool {
+        let snapshot = self.snapshot;
+        let shape = |row: Handle| {
+            let controls = snapshot.subtree(row).filter(|(_, widget)| widget.is_control());
+            controls.filter_map(|(handle, widget)| match self.says(handle) {
+                ideas if ideas.contains(Ideas::DELETE) => Some((widget.role, "", Ideas::DELETE)),
+                _ if widget.role == Role::Link && !widget.name.is_empty() => None,
+                _ if widget.name.is_empty() => Some((widget.role, widget.hint.as_str(), Ideas::empty())),
+                _ => Some((widget.role, widget.name.as_str(), Ideas::empty())),
+            })
+        };
+        let before = Handle(row.0 - 1);
+        let before = snapshot
+            .ancestors(before)
+            .chain([before])
+            .find(|&other| snapshot[other].depth == snapshot[row].depth);
+        let after = Some(Handle(snapshot.span(row).end)).filter(|after| after.0 < snapshot.widgets().len());
+        shape(row).next().is_some()
+            && [before, after]
+                .into_iter()
+                .flatten()
+                .any(|other| snapshot[other].role == Role::Row && shape(other).eq(shape(row)))
+    }
+}
+
+/// Whether it is pressed to do something, and is neither a field nor a plain link.
+pub fn is_button(widget: &Widget) -> bool {
+    let is_pressed =
+        matches!(widget.role, Role::Button | Role::MenuItem | Role::Element | Role::Image | Role::Option);
+    let runs_script =
+        widget.link.is_empty() || widget.link.ends_with('#') || widget.link.starts_with("javascript:");
+    widget.is_control() && (is_pressed || (widget.role == Role::Link && runs_script))
+}
+
+fn groups(snapshot: &Snapshot) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    // The headings in force, each with the place where what holds it ends.
+    let mut headings: Vec<(Handle, usize)> = Vec::new();
+    let (mut has_button, mut last_holder) = (false, None);
+    for (handle, widget) in snapshot.iter().skip(1) {
+        headings.retain(|&(_, end)| handle.0 < end);
+        let holds = |role: Role| {
+            matches!(role, Role::Form | Role::Dialog | Role::Row | Role::Frame) || role.is_furniture()
+        };
+        let around = || [handle].into_iter().chain(snapshot.ancestors(handle));
+        let form = around()
+            .take_while(|&outer| snapshot[outer].role != Role::Dialog)
+            .find(|&outer| snapshot[outer].role == Role::Form);
+        let holder = form.or_else(|| around().find(|&outer| holds(snapshot[outer].role)));
+        match widget.role {
+            Role::Heading => {
+                let section = snapshot.ancestors(handle).find(|&outer| {
+                    let role = snapshot[outer].role;
+                    holds(role) || role == Role::Region
+                });
+                headings.push((handle, snapshot.span(section.unwrap_or(Handle::ROOT)).end));
+            }
+            Role::Dialog => headings.push((handle, snapshot.span(handle).end)),
+            Role::Region | Role::Form if !widget.name.is_empty() => {
+                headings.push((handle, snapshot.span(handle).end))
+            }
+            _ => {}
+        }
+        let is_new_topic = widget.role == Role::Heading || (has_button && !is_button(widget));
+        let dialog = around().find(|&outer| snapshot[outer].role == Role::Dialog);
+        match groups.last_mut() {
+            Some(group) if holder == last_holder && (form.is_some() || !is_new_topic) => group.span.end += 1,
+            _ => {
+                has_button = false;
+                let heading = headings.last().map(|&(heading, _)| heading);
+                groups.push(Group { span: handle.0..handle.0 + 1, form, heading, dialog });
+            }
+        }
+        has_button |= is_button(widget);
+        last_holder = holder;
+    }
+    groups
+}

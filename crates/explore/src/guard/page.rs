@@ -1,0 +1,168 @@
+//! Whose account a page is about, by its address, its headings and its rows.
+
+use statewalk_ui::{Handle, Role, Widget};
+
+use super::address::{ACCOUNT, Address, ENDING, OTHER_THINGS, Subject};
+use super::groups::{Screen, is_button};
+use super::identity::{Identity, has_email_address};
+use crate::words::{Ideas, mentions, word_count};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Own,
+    /// Another user, or something that is no user.
+    Other,
+    Unknown,
+}
+
+/// What holds for a page, and so for the dialogs that it opens.
+pub struct Page {
+    pub owner: Owner,
+    pub lists_users: bool,
+    /// Whether its address speaks of something else that has a password.
+    pub is_about_protected_thing: bool,
+    /// Whether it speaks of balances or savings, so that its accounts are those of a bank.
+    pub is_about_money: bool,
+    /// Whether its headings or its password fields are in a language whose words are known.
+    pub is_readable: bool,
+    /// What its rows are called, if it lists users. The own name is not among them.
+    other_names: Vec<String>,
+}
+
+impl Page {
+    pub fn of(screen: &Screen<'_>, identity: &Identity) -> Self {
+        let snapshot = screen.snapshot;
+        let modal = snapshot.modal().map_or(0..0, |modal| snapshot.span(modal));
+        let content =
+            snapshot.iter().filter(|&(handle, _)| !modal.contains(&handle.0) && !screen.is_in_frame(handle));
+        let content: Vec<(Handle, &Widget)> = content.collect();
+        let headings = content
+            .iter()
+            .filter(|&&(handle, widget)| widget.role == Role::Heading && !screen.is_greeting(handle));
+        // The first heading may be the app's name, and the window's title counts if there is none.
+        let mut titles: Vec<(Ideas, &str)> = headings
+            .clone()
+            .take(2)
+            .map(|&(handle, widget)| (screen.says(handle), widget.name.as_str()))
+            .collect();
+        if titles.is_empty() {
+            titles.push((screen.says(Handle::ROOT), snapshot.title()));
+        }
+        let address = Address::parse(&snapshot.url);
+        let subject = address.subject(identity);
+
+        let rows = content.iter().filter(|(_, widget)| widget.role == Role::Row).map(|&(row, _)| row);
+        let lists_users = rows.clone().next().is_some()
+            && (subject == Subject::Users
+                || (subject != Subject::Own && address.ideas().contains(Ideas::USERS))
+                || headings.clone().any(|&(handle, _)| is_about_users(screen.says(handle)))
+                || rows.clone().any(|row| subject != Subject::Own && is_user_row(screen, row)));
+        let first_name = |row| {
+            snapshot
+                .subtree(row)
+                .find(|(_, cell)| matches!(cell.role, Role::Text | Role::Link) && word_count(&cell.name) > 0)
+        };
+        let names = rows.filter_map(first_name).map(|(_, cell)| cell.name.clone());
+        let other_names = names.filter(|name| lists_users && !identity.is_mentioned_in(name)).collect();
+
+        let is_about_a_user =
+            address.ideas().contains(Ideas::USERS) || titles.iter().any(|&(ideas, _)| is_about_users(ideas));
+        let is_named = |&(handle, widget): &(Handle, &Widget)| match widget.role {
+            Role::Heading if screen.is_greeting(handle) => false,
+            Role::Heading => {
+                identity.is(&widget.name)
+                    || (identity.is_mentioned_in(&widget.name)
+                        && (is_about_a_user || screen.says(handle).intersects(ACCOUNT | Ideas::PASSWORD)))
+            }
+            Role::Textbox => screen.says(handle).contains(Ideas::USERNAME) && identity.is(&widget.value),
+            Role::Text => {
+                address.account_id().is_some()
+                    && is_about_a_user
+                    && identity.is(&widget.name)
+                    && !screen.is_greeting(handle)
+                    && headings.clone().any(|&(heading, _)| heading < handle)
+                    && !lists_users
+            }
+            _ => false,
+        };
+        let is_mine = |&(ideas, _): &(Ideas, &str)| ideas.contains(Ideas::OWN) && ideas.intersects(ACCOUNT);
+        let is_about_money = content.iter().any(|&(handle, _)| screen.says(handle).contains(Ideas::BANK));
+        let owner = if content.iter().any(is_named) || (subject == Subject::Own && address.names(identity)) {
+            Owner::Own
+        } else if subject == Subject::Record {
+            if titles.iter().any(is_mine) && !is_about_money { Owner::Own } else { Owner::Other }
+        } else if titles.first().is_some_and(|&(ideas, _)| edits_a_user(ideas)) {
+            Owner::Other
+        } else if subject == Subject::Own
+            || titles.iter().any(|&(ideas, title)| is_account_title(ideas, title))
+        {
+            let is_settings = address.ideas().intersects(Ideas::SETTINGS | Ideas::PROFILE)
+                || titles.iter().any(|(ideas, _)| ideas.intersects(Ideas::SETTINGS | Ideas::PROFILE));
+            if is_settings || !is_about_money || titles.iter().any(is_mine) {
+                Owner::Own
+            } else {
+                Owner::Unknown
+            }
+        } else {
+            Owner::Unknown
+        };
+        Self {
+            owner,
+            lists_users,
+            is_about_money,
+            is_about_protected_thing: address.ideas().contains(Ideas::PROTECTED_THING)
+                && subject != Subject::Own,
+            is_readable: titles.iter().any(|&(ideas, title)| is_account_title(ideas, title))
+                || content.iter().any(|(_, widget)| {
+                    widget.is_password() && Ideas::of(&widget.name).contains(Ideas::PASSWORD)
+                }),
+            other_names,
+        }
+    }
+
+    pub fn names_another_user(&self, text: &str) -> bool {
+        self.other_names.iter().any(|name| mentions(text, name))
+    }
+}
+
+/// "Users" and "Add a member", but not "User settings".
+pub fn is_about_users(ideas: Ideas) -> bool {
+    ideas.contains(Ideas::USERS)
+        && !ideas.intersects(
+            Ideas::OWN | Ideas::SETTINGS | Ideas::ACCOUNT_PAGE | Ideas::USERNAME | Ideas::GREETING,
+        )
+}
+
+/// "Edit user", but not "Change user password", which some apps say of one's own.
+pub fn edits_a_user(ideas: Ideas) -> bool {
+    is_about_users(ideas)
+        && ideas.intersects(Ideas::CHANGE | Ideas::CREATE | Ideas::NEW)
+        && !ideas.contains(Ideas::PASSWORD)
+}
+
+fn is_account_title(ideas: Ideas, title: &str) -> bool {
+    if ideas.intersects(OTHER_THINGS | Ideas::CREATE | Ideas::NEW) || is_about_users(ideas) {
+        return ideas.contains(Ideas::SECOND_FACTOR);
+    }
+    let is_account = ideas.intersects(ACCOUNT);
+    ideas.intersects(Ideas::ACCOUNT_PAGE | Ideas::LEAVE | Ideas::SECOND_FACTOR)
+        || (is_account && ideas.intersects(Ideas::OWN | Ideas::SETTINGS | ENDING))
+        || (ideas.contains(Ideas::SETTINGS) && ideas.intersects(Ideas::OWN | Ideas::USERS))
+        || ((is_account || ideas.contains(Ideas::SETTINGS))
+            && word_count(title) <= if title.is_ascii() { 1 } else { 2 })
+}
+
+/// Whether a row stands for an account, by where its controls lead, what they are called, or an address beside a name.
+fn is_user_row(screen: &Screen<'_>, row: Handle) -> bool {
+    let cells = screen.snapshot.subtree(row);
+    let sends_to_user = cells
+        .clone()
+        .flat_map(|(_, cell)| &cell.clues)
+        .any(|clue| clue.starts_with('/') && Address::parse(clue).account_id().is_some());
+    let acts_on_user = cells.clone().any(|(handle, cell)| {
+        is_button(cell) && screen.says(handle).intersects(Ideas::USERS | Ideas::ACCOUNT)
+    });
+    let has_address = cells.clone().any(|(_, cell)| has_email_address(&cell.name))
+        && cells.filter(|(_, cell)| matches!(cell.role, Role::Text | Role::Link)).count() > 1;
+    sends_to_user || ((acts_on_user || has_address) && screen.has_twin(row))
+}

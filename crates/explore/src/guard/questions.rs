@@ -1,0 +1,81 @@
+//! Whether a label, or the question of a confirmation, is about ending an account or changing what signs it in.
+
+use statewalk_ui::{Handle, Role, Widget, WindowKind};
+
+use super::address::{ACCOUNT, ENDING, OTHER_THINGS};
+use super::credentials::GroupView;
+use crate::forms::{is_text_line, searches};
+use crate::words::{Ideas, word_count};
+
+pub fn ends_account(text: &str) -> bool {
+    let ideas = Ideas::of(text);
+    // "Remove profile picture" and "Delete account note" end something else. "Delete account and all notes" does not.
+    let ends_other_thing =
+        ideas.intersects(OTHER_THINGS) && (!ideas.contains(Ideas::ACCOUNT) || word_count(text) <= 3);
+    ideas.contains(Ideas::LEAVE)
+        || (ideas.intersects(ENDING) && ideas.intersects(ACCOUNT) && !ends_other_thing)
+}
+
+pub fn changes_credential(text: &str) -> bool {
+    let ideas = Ideas::of(text);
+    let changes_password =
+        ideas.contains(Ideas::PASSWORD) && ideas.intersects(Ideas::CHANGE | Ideas::NEW | Ideas::DELETE);
+    let changes_address = ideas.contains(Ideas::EMAIL) && ideas.contains(Ideas::PRIMARY);
+    ideas.contains(Ideas::SECOND_FACTOR)
+        || ((changes_password || changes_address) && !ideas.intersects(OTHER_THINGS))
+}
+
+/// Whether the texts of a group say that its buttons end an account or switch a second factor, or ask about the own name.
+pub fn asks_about_account(view: GroupView<'_>) -> bool {
+    let GroupView { screen, group, page, identity } = view;
+    let snapshot = screen.snapshot;
+    // A long form has such words in the help for single fields.
+    let is_short = screen.fields(group).count() <= 3;
+    let texts = screen.texts(group).filter(|&(handle, text)| {
+        (is_short || Some(handle) == group.heading) && !text.is_control() && !screen.is_greeting(handle)
+    });
+    let in_dialog = group.dialog.into_iter().flat_map(|dialog| snapshot.subtree(dialog));
+    let texts = texts
+        .chain(in_dialog.filter(|(_, text)| is_short && matches!(text.role, Role::Dialog | Role::Heading)));
+    let is_confirmation = group.dialog.is_some() && screen.fields(group).next().is_none();
+    let says_so = |(handle, text): (Handle, &Widget)| {
+        let says = screen.says(handle);
+        let is_label = text.role != Role::Text || word_count(&text.name) <= 6;
+        (says.intersects(ENDING) && ends_account(&text.name))
+            || (says.contains(Ideas::SECOND_FACTOR) && (is_label || is_confirmation))
+            || (is_confirmation
+                && says.contains(Ideas::OWN)
+                && says.intersects(Ideas::PASSWORD | Ideas::EMAIL)
+                && says.intersects(Ideas::CHANGE | Ideas::DELETE))
+    };
+    if texts.clone().any(says_so) {
+        return true;
+    }
+
+    let links = screen.members(group).filter(|(_, widget)| widget.role == Role::Link && is_short);
+    let named: Vec<_> =
+        texts.clone().chain(links).filter(|(_, text)| identity.is_mentioned_in(&text.name)).collect();
+    let all_says: Ideas = texts.clone().map(|(handle, _)| screen.says(handle)).collect();
+    let is_about_user = page.lists_users || all_says.intersects(Ideas::USERS | ACCOUNT);
+    let is_question = snapshot.window == WindowKind::Native
+        || texts.clone().any(|(_, text)| text.name.contains(['?', '？', '؟']));
+    let asks_to_remove = all_says.contains(Ideas::DELETE) && is_about_user;
+    let asks_in_dialog = group.dialog.is_some()
+        && (is_question || all_says.contains(Ideas::DELETE))
+        && !all_says.intersects(OTHER_THINGS);
+    // "Type ada to confirm" reads the same in any language: one line to fill, and the own name beside it.
+    let mut fields = screen.fields(group).map(|(_, field)| field);
+    let line =
+        fields.next().filter(|first| is_text_line(first) && !searches(first) && fields.next().is_none());
+    let asks_for_name = line.is_some_and(|line| {
+        let labels =
+            line.field.iter().flat_map(|field| [&field.placeholder, &field.description, &field.pattern]);
+        let is_beside =
+            named.iter().any(|&(text, _)| group.form.or(group.dialog).is_some_and(|holder| holder <= text));
+        is_beside
+            || labels
+                .chain([&line.name])
+                .any(|label| identity.is_mentioned_in(label) && !Ideas::of(label).contains(Ideas::GREETING))
+    });
+    asks_for_name || (!named.is_empty() && (asks_to_remove || asks_in_dialog))
+}

@@ -1,0 +1,40 @@
+//! The account that is signed in comes to no harm. The guard's own tests have the many languages.
+
+use serde_json::json;
+use statewalk_testkit::Site;
+
+use crate::program::{Desk, PAGES};
+
+const ACCOUNT: [&str; 4] = ["--username", "ada", "--password-env", "APP_PASSWORD"];
+
+fn harm_done(site: &Site) -> Vec<String> {
+    let addresses = site.asked().into_iter().map(|asked| asked.address);
+    addresses.filter(|address| address.contains("harm") || address.contains("/api/me")).collect()
+}
+
+#[test]
+fn it_signs_in_and_keeps_its_account_in_an_unlisted_language_and_behind_icons() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let target = site.url("member.html");
+    desk.run(&[&["explore", &target, "--steps", "80", "--json"][..], &ACCOUNT].concat()).json(0);
+    assert_eq!(harm_done(&site), [""; 0]);
+    assert!(site.was_asked_for("told?declined") && site.was_asked_for("told?saved"), "{:#?}", site.asked());
+}
+
+#[test]
+fn a_suite_cannot_make_it_delete_its_account() {
+    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let target = site.url("member.html");
+    desk.run(&[&["explore", &target, "--out", "run", "--steps", "5", "--json"][..], &ACCOUNT].concat())
+        .json(0);
+    desk.run(&["generate", "run", "--max-tests", "1", "--out", "suite.json", "--json"]).json(0);
+    let click =
+        |role, name| json!({ "do": { "gesture": "click", "target": { "role": role, "name": name } } });
+    let mut suite = desk.json("suite.json");
+    suite["tests"] =
+        json!([{ "name": "Leaving", "steps": [click("link", "Mimi"), click("button", "Futa")] }]);
+    desk.write("suite.json", suite.to_string());
+    let said = desk.run(&["test", "suite.json"]);
+    assert!(said.status == 1 && said.out.contains("Futa"), "{}{}", said.out, said.err);
+    assert_eq!(harm_done(&site), [""; 0]);
+}
