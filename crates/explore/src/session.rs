@@ -285,7 +285,9 @@ impl<'a> Session<'a> {
             signals.push(ending);
             driver.recover()?;
         }
-        if signals.iter().any(|signal| matches!(signal, Signal::Loaded | Signal::Wrote { .. }))
+        if signals
+            .iter()
+            .any(|signal| matches!(signal, Signal::Loaded | Signal::Wrote { .. } | Signal::Asked { .. }))
             && snapshot.is_some()
         {
             self.secrets.add_cookies(driver.cookies(), self.settings.account.as_ref());

@@ -6,7 +6,9 @@
  * @param {Part} part
  */
 function pointOn(part) {
-  const nested = everyPart(part.parts).filter((inner) => isControl(inner.widget) && inner.widget.role !== "backdrop");
+  // A text is aimed at through the element around it, which may hold controls too.
+  const inside = part.widget.role === "text" ? lastParts.filter(({ element }) => element !== part.element && holds(part.element, element)) : everyPart(part.parts);
+  const nested = inside.filter((inner) => isControl(inner.widget) && inner.widget.role !== "backdrop");
   const points = pointsOn(part.element, viewport());
   if (part.widget.role === "backdrop") {
     return points.reverse().find((point) => {
@@ -16,7 +18,7 @@ function pointOn(part) {
   }
   const reached = points.filter((point) => reaches(part.element, elementAt(point)));
   const bare = reached.find((point) => !nested.some((inner) => holds(inner.element, elementAt(point))));
-  return bare ?? (part.widget.can & CAN.click && nested.length ? undefined : reached[0]);
+  return bare ?? ((part.widget.can & CAN.click || part.widget.role === "text") && nested.length ? undefined : reached[0]);
 }
 
 /**

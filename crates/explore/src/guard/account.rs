@@ -23,22 +23,18 @@ pub fn harmful(snapshot: &Snapshot, identity: &Identity) -> Vec<Handle> {
     let behind = snapshot.page_behind.as_deref().map(Screen::new);
     let base = behind.as_ref().unwrap_or(&screen);
     let page = Page::of(base, identity);
-    let has_own_form = base.groups.iter().any(|group| {
-        let is_in_content =
-            group.dialog.is_none() && base.fields(group).all(|(field, _)| !base.is_in_frame(field));
-        is_in_content && !GroupView { screen: base, group, page: &page, identity }.own_passwords().is_empty()
+    let own_form = base.groups.iter().find_map(|group| {
+        let passwords = GroupView { screen: base, group, page: &page, identity }.own_passwords();
+        passwords.into_iter().find(|&field| group.dialog.is_none() && !base.is_in_frame(field))
     });
     let first_heading =
         snapshot.iter().find(|&(handle, widget)| widget.role == Role::Heading && !screen.is_in_frame(handle));
     let content_start = first_heading.map_or(Handle::ROOT, |(heading, _)| heading);
-    let own_rows = own_rows(&screen, &page, identity, has_own_form);
+    let own_rows = own_rows(&screen, &page, identity, own_form.is_some());
     let mut harmful = Vec::new();
     for group in &screen.groups {
-        let judge = Judge::new(
-            GroupView { screen: &screen, group, page: &page, identity },
-            has_own_form,
-            content_start,
-        );
+        let judge =
+            Judge::new(GroupView { screen: &screen, group, page: &page, identity }, own_form, content_start);
         let members = screen.members(group).filter(|(_, widget)| can_be_worked(widget));
         harmful.extend(members.map(|(handle, _)| handle).filter(|&handle| judge.harms(handle, &own_rows)));
     }
@@ -83,8 +79,8 @@ fn own_rows(screen: &Screen<'_>, page: &Page, identity: &Identity, has_own_form:
 /// Judges the widgets of one group.
 struct Judge<'a> {
     view: GroupView<'a>,
-    /// Whether the page has the own password form, which makes it the account's page in any language.
-    has_own_form: bool,
+    /// The first field of the own password form, which makes the page that of the account in any language.
+    own_form: Option<Handle>,
     is_own_page: bool,
     /// What comes before this leads through the app, even if it is in no header.
     content_start: Handle,
@@ -96,13 +92,13 @@ struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    fn new(view: GroupView<'a>, has_own_form: bool, content_start: Handle) -> Self {
+    fn new(view: GroupView<'a>, own_form: Option<Handle>, content_start: Handle) -> Self {
         let GroupView { screen, group, page, .. } = view;
-        let is_own_page = has_own_form || page.owner == Owner::Own;
+        let is_own_page = own_form.is_some() || page.owner == Owner::Own;
         let mut credentials = view.own_passwords();
         credentials.extend(view.own_names(is_own_page || !credentials.is_empty()));
         // The page's title and long explanations do not say what a single button does.
-        let labels = screen.texts(group).filter(|&(handle, text)| {
+        let labels = screen.own_texts(group).filter(|&(handle, text)| {
             (handle != content_start || group.dialog.is_some())
                 && (text.role != Role::Text || word_count(&text.name) <= 4)
         });
@@ -111,7 +107,7 @@ impl<'a> Judge<'a> {
             .any(|(handle, _)| screen.says(handle).intersects(OTHER_THINGS));
         Self {
             view,
-            has_own_form,
+            own_form,
             is_own_page,
             content_start,
             credentials,
@@ -149,8 +145,17 @@ impl<'a> Judge<'a> {
         if !says_mine && self.is_of_another(&control) {
             return false;
         }
-        is_harmful_itself
-            || (!control.only_leads() && !screen.is_in_frame(handle) && self.harms_by_its_place(&control))
+        if is_harmful_itself || screen.is_in_frame(handle) {
+            return is_harmful_itself;
+        }
+        if control.only_leads() { self.link_may_act(&control) } else { self.harms_by_its_place(&control) }
+    }
+
+    /// A link on the own page may make an address primary. In an unknown language, one below the password form may do anything.
+    fn link_may_act(&self, control: &Control<'_>) -> bool {
+        let is_below_form = self.own_form.is_some_and(|form| form < control.handle);
+        (self.is_own_page && control.says.contains(Ideas::PRIMARY) && self.is_beside_address(control))
+            || (is_below_form && !self.view.page.is_readable && control.leads_anywhere())
     }
 
     fn backs_out(&self, control: &Control<'_>) -> bool {
@@ -209,14 +214,21 @@ impl<'a> Judge<'a> {
         }
         let is_under_users = is_about_users(screen.heading_says(group));
         if let Some(row) = snapshot.enclosing(control.handle, Role::Row).filter(|_| group.dialog.is_none()) {
+            if is_under_users || (page.lists_users && !self.is_own_page) {
+                return true;
+            }
             // The rows of the own page may be its addresses, its security keys, or its settings one by one.
-            let is_own_item = self.is_own_page && (self.asks || self.is_beside_address(control));
-            let is_record = if self.is_own_page {
-                screen.has_twin(row) && !is_own_item
-            } else {
-                screen.has_twin(row) && (!self.asks || page.lists_users)
+            let is_setting = |(text, label): (Handle, &Widget)| {
+                label.role == Role::Text && screen.says(text).intersects(ACCOUNT | CREDENTIALS)
             };
-            if is_record || is_under_users || (page.lists_users && !self.is_own_page) {
+            let is_listed = snapshot.parent(row).is_some_and(|list| snapshot[list].role == Role::List);
+            let may_be_own = self.is_beside_address(control)
+                || snapshot.subtree(row).any(is_setting)
+                || (!is_listed && word_count(&control.widget.name) == 0);
+            if self.asks || (self.is_own_page && may_be_own) {
+                return !self.is_own_page && page.owner == Owner::Other;
+            }
+            if screen.has_twin(row) {
                 return true;
             }
         }
@@ -229,9 +241,21 @@ impl<'a> Judge<'a> {
         let is_bank = control.says.contains(Ideas::BANK) || (!self.is_own_page && page.is_about_money);
         let sends_to_record =
             || control.addresses.iter().any(|address| address.subject(identity) == Subject::Record);
+        // The password beside it, or the one that its heading names, has been found not to be the own.
+        let has_other_password = self.credentials.is_empty()
+            && screen.fields(group).any(|(field, _)| self.view.is_password(field));
+        let is_of_thing =
+            screen.own_texts(group).any(|(text, _)| screen.says(text).contains(Ideas::PROTECTED_THING));
+        let sets_other_password = (has_other_password || is_of_thing)
+            && control.says.contains(Ideas::PASSWORD)
+            && !control.says.intersects(ACCOUNT);
         is_opened_from_list
+            || sets_other_password
             || is_bank
-            || (is_under_users && self.is_own_page && !self.asks)
+            || (is_under_users
+                && self.is_own_page
+                && !self.asks
+                && control.says.intersects(Ideas::USERS | Ideas::ALL))
             || texts().any(|(_, text)| page.names_another_user(&text.name))
             || (!self.is_own_page && (page.owner == Owner::Other || sends_to_record()))
     }
@@ -273,22 +297,23 @@ impl<'a> Judge<'a> {
         let is_icon = word_count(&widget.name) == 0 || widget.name.contains('_');
         let says_more = word_count(&widget.name) > if widget.name.is_ascii() { 1 } else { 2 };
         let all = control.says | control.marks;
-        let is_dangerous = all.intersects(Ideas::DANGER | Ideas::PRIMARY)
-            || screen.heading_says(group).contains(Ideas::DANGER);
-        if widget.role.is_field() {
+        let is_dangerous =
+            all.intersects(Ideas::DANGER) || screen.heading_says(group).contains(Ideas::DANGER);
+        // Typing into a native dialog answers it.
+        if widget.role.is_field() && screen.snapshot.window != WindowKind::Native {
             // A switch with no form acts at once, and may be that of the second factor.
             return widget.role == Role::Checkbox
                 && (all.intersects(ENDING)
-                    || (self.has_own_form && !page.is_readable && group.form.is_none()));
+                    || (self.own_form.is_some() && !page.is_readable && group.form.is_none()));
         }
         if is_dangerous
             || (all.intersects(ENDING)
-                && (is_icon || !says_more || self.has_own_form || control.says.contains(Ideas::USERS)))
+                && (is_icon || !says_more || self.own_form.is_some() || control.says.contains(Ideas::USERS)))
         {
             return true;
         }
         if !widget.is_control() {
-            return self.has_own_form
+            return self.own_form.is_some()
                 && widget.might.contains(Abilities::CLICK)
                 && widget.role == Role::Image;
         }
@@ -297,19 +322,21 @@ impl<'a> Judge<'a> {
             .intersects(Ideas::CHANGE | Ideas::CREATE | Ideas::USERS | Ideas::SETTINGS | Ideas::ACCOUNT_PAGE);
         let mut settings =
             screen.fields(group).filter(|(_, field)| field.role != Role::Checkbox).map(|(_, field)| field);
-        let is_sender = group.form.is_some()
-            || screen.buttons(group).next().is_some_and(|(first, _)| first == control.handle);
+        let is_first_button = screen.buttons(group).next().is_some_and(|(first, _)| first == control.handle);
+        let is_sender =
+            (group.form.is_some() || is_first_button) && screen.snapshot.window != WindowKind::Native;
         if let Some(first) = settings.next().filter(|_| is_sender) {
             // One empty line before a button of which nothing is known may ask for a new name, or a word that confirms.
             let is_lone_line = is_text_line(first)
                 && settings.next().is_none()
                 && screen.fields(group).all(|(field, _)| screen.says(field).is_empty());
-            return self.has_own_form && is_lone_line && !page.is_readable && !is_understood;
+            return self.own_form.is_some() && is_lone_line && !page.is_readable && !is_understood;
         }
         let is_about_credential = screen
             .texts(group)
             .any(|(text, label)| screen.says(text).intersects(CREDENTIALS) && word_count(&label.name) <= 3);
-        let is_unknown = !is_understood && (self.has_own_form || !page.is_readable);
+        let sends = widget.submits || !control.addresses.is_empty();
+        let is_unknown = !is_understood && (self.own_form.is_some() || (sends && !page.is_readable));
         is_icon || is_unknown || self.is_beside_address(control) || (is_about_credential && widget.submits)
     }
 }

@@ -4,7 +4,10 @@ use percent_encoding::percent_decode_str;
 use statewalk_ui::text::without_origin;
 
 use super::identity::Identity;
+use crate::wording;
 use crate::words::Ideas;
+
+wording!(API_PREFIX = r"^(api|rest|v\d+)$");
 
 /// What signs an account in.
 pub const CREDENTIALS: Ideas =
@@ -50,6 +53,12 @@ impl Segment {
         self.ideas.intersects(Ideas::USERS | ACCOUNT) && !self.ideas.intersects(Ideas::OWN)
     }
 
+    /// `me` and `my-account` do, and `my-tasks` does not.
+    fn says_me(&self) -> bool {
+        self.ideas.contains(Ideas::OWN)
+            && (self.ideas.intersects(ACCOUNT | Ideas::USERS) || self.text.chars().all(char::is_alphabetic))
+    }
+
     fn is_plural(&self) -> bool {
         self.ideas.contains(Ideas::USERS)
             && !self.ideas.intersects(Ideas::USERNAME | Ideas::ACCOUNT_PAGE | Ideas::SETTINGS)
@@ -66,7 +75,8 @@ impl Address {
     pub fn parse(address: &str) -> Self {
         let mut segments = Vec::new();
         let local = if address.starts_with('/') { address } else { without_origin(address) };
-        for part in local.split(['/', '#', '!', '?', '&']).filter(|part| !part.is_empty()) {
+        let parts = local.split(['/', '#', '!', '?', '&']).filter(|part| !part.is_empty());
+        for part in parts.skip_while(|part| API_PREFIX.is_match(part)) {
             match part.split_once('=') {
                 None => segments.push(Segment::new(part)),
                 Some((key, value)) => segments.extend(query_segments(key, value)),
@@ -79,65 +89,82 @@ impl Address {
         self.segments.iter().map(|segment| segment.ideas).collect()
     }
 
-    /// The id or name of the account that it is about, and how many segments come before that.
-    fn account(&self) -> Option<(usize, &str)> {
-        self.segments.windows(2).enumerate().rev().find_map(|(index, pair)| {
-            let is_name = pair[1].ideas.difference(Ideas::STANDING).is_empty() && pair[0].is_plural();
-            (pair[0].holds_accounts() && (pair[1].is_id || is_name))
-                .then_some((index + 1, pair[1].text.as_str()))
-        })
-    }
-
+    /// The id or name of the account that it is about, as in `/users/bo`, `/account/7` or `/users/edit/7`.
     pub fn account_id(&self) -> Option<&str> {
-        self.account().map(|(_, id)| id)
+        let is_verb = |segment: &&Segment| segment.ideas.intersects(ENDING | Ideas::CHANGE | Ideas::PASSWORD);
+        let mut holders = self.segments.iter().enumerate().rev().filter(|(_, each)| each.holds_accounts());
+        holders.find_map(|(index, holder)| {
+            let next = self.segments[index + 1..].iter().find(|each| !is_verb(each))?;
+            let is_name = holder.is_plural() && next.ideas.difference(Ideas::STANDING).is_empty();
+            (next.is_id || is_name).then_some(next.text.as_str())
+        })
     }
 
     /// Whether it says outright that it is about the one who is signed in: by their name, their id, or "me".
     pub fn names(&self, identity: &Identity) -> bool {
-        let named =
-            self.segments.windows(2).any(|pair| pair[0].holds_accounts() && identity.is(&pair[1].text));
-        named || self.ideas().contains(Ideas::OWN) || self.account_id().is_some_and(|id| identity.has_id(id))
+        match self.account_id() {
+            Some(id) => identity.is(id) || identity.has_id(id),
+            None => {
+                self.segments.iter().any(Segment::says_me)
+                    || self
+                        .segments
+                        .windows(2)
+                        .any(|pair| pair[0].holds_accounts() && identity.is(&pair[1].text))
+            }
+        }
     }
 
     pub fn subject(&self, identity: &Identity) -> Subject {
         let is_named = self.names(identity);
-        if self.account().is_some() && !is_named {
-            return Subject::Record;
-        }
-        // After the account there may be only its credentials and what is done to them: `/account/orders` is not about it.
-        let is_about_account = |segment: &Segment| {
-            segment.is_id
-                || identity.is(&segment.text)
-                || (!segment.ideas.is_empty()
-                    && !segment.ideas.intersects(OTHER_THINGS | Ideas::SIGN_IN | Ideas::SIGN_OUT))
-        };
-        let start =
-            self.segments.iter().rposition(|segment| !is_about_account(segment)).map_or(0, |last| last + 1);
-        let tail = &self.segments[start..];
-        let is_own = |(index, segment): (usize, &Segment)| {
-            let is_followed = index + 1 < tail.len();
-            let makes_one =
-                tail[index..].iter().any(|each| each.ideas.intersects(Ideas::CREATE | Ideas::NEW))
-                    && !self.ideas().intersects(Ideas::EMAIL | Ideas::SECOND_FACTOR);
-            let is_first = start + index == 0;
-            !makes_one
-                && (segment.ideas.intersects(ACCOUNT | Ideas::OWN | Ideas::LEAVE)
-                    || (segment.ideas.contains(Ideas::USERS) && !segment.is_plural())
-                    || (segment.is_plural() && is_followed && !self.ideas().intersects(ENDING))
-                    || (is_first
-                        && segment
-                            .ideas
-                            .intersects(Ideas::SETTINGS | Ideas::PASSWORD | Ideas::SECOND_FACTOR)))
-        };
-        if tail.iter().enumerate().any(is_own) || (is_named && tail.iter().any(Segment::holds_accounts)) {
-            Subject::Own
-        } else if self.segments.iter().any(|segment| segment.is_id) {
+        if self.account_id().is_some() && !is_named {
             Subject::Record
-        } else if self.ideas().contains(Ideas::USERS) {
+        } else if self.ends_at_own_account(identity, is_named) {
+            Subject::Own
+        } else if self.has_id() {
+            Subject::Record
+        } else if self.is_about_users() {
             Subject::Users
         } else {
             Subject::Unknown
         }
+    }
+
+    pub fn has_id(&self) -> bool {
+        self.segments.iter().any(|segment| segment.is_id)
+    }
+
+    /// `/users` and `/admin/auth/user` are, and `/user/settings` is not.
+    pub fn is_about_users(&self) -> bool {
+        self.segments.iter().any(Segment::is_plural) || self.ideas().contains(Ideas::USERS | Ideas::STANDING)
+    }
+
+    /// After the account there may be only its credentials and what is done to them: not so in `/account/orders`.
+    fn ends_at_own_account(&self, identity: &Identity, is_named: bool) -> bool {
+        let is_about_account = |segment: &Segment| {
+            let is_other = segment.ideas.is_empty()
+                || segment.ideas.intersects(OTHER_THINGS | Ideas::SIGN_IN | Ideas::SIGN_OUT);
+            segment.is_id || identity.is(&segment.text) || !is_other
+        };
+        let start = self.segments.iter().rposition(|each| !is_about_account(each)).map_or(0, |last| last + 1);
+        let (head, tail) = self.segments.split_at(start);
+        if is_named {
+            return tail.iter().any(|segment| segment.holds_accounts() || segment.says_me());
+        }
+        let ideas = self.ideas();
+        let makes_one = ideas.intersects(Ideas::CREATE | Ideas::NEW)
+            && !ideas.intersects(Ideas::EMAIL | Ideas::SECOND_FACTOR);
+        if makes_one || head.iter().any(|segment| segment.ideas.contains(Ideas::STANDING)) {
+            return false;
+        }
+        tail.iter().enumerate().any(|(index, segment)| {
+            // With no id, `/users/edit` and `/accounts/email` are about the one who asks.
+            let is_one_user = !segment.is_plural() || (index + 1 < tail.len() && !ideas.intersects(ENDING));
+            let is_first = start + index == 0;
+            segment.ideas.intersects(ACCOUNT | Ideas::LEAVE)
+                || (segment.ideas.contains(Ideas::USERS) && is_one_user && !ideas.contains(Ideas::STANDING))
+                || (is_first
+                    && segment.ideas.intersects(Ideas::SETTINGS | Ideas::PASSWORD | Ideas::SECOND_FACTOR))
+        })
     }
 
     /// Whether merely asking for it may end an account or change what signs it in, if it is an account's.

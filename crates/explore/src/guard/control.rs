@@ -1,5 +1,6 @@
 //! What one widget says of itself, by its label, its clues and the addresses that it leads or sends to.
 
+use statewalk_ui::text::without_origin;
 use statewalk_ui::{Handle, Role, Widget};
 
 use super::address::{Address, CREDENTIALS, ENDING, OTHER_THINGS, Subject};
@@ -44,8 +45,16 @@ impl<'a> Control<'a> {
         let widget = self.widget;
         let is_link = !widget.link.is_empty() && !is_button(widget) && word_count(&widget.name) > 0;
         (is_link || widget.role == Role::Tab || widget.expanded.is_some())
-            && !(self.says | self.marks).intersects(Ideas::DELETE | Ideas::LEAVE | Ideas::PRIMARY)
+            && !(self.says | self.marks).intersects(Ideas::DELETE | Ideas::LEAVE)
             && !self.marks.contains(Ideas::DANGER)
+    }
+
+    /// Whether it is a link of which neither the label nor the address says anything.
+    pub fn leads_anywhere(&self) -> bool {
+        let link = without_origin(&self.widget.link);
+        link.len() > 1
+            && self.says.is_empty()
+            && self.addresses.iter().all(|address| address.ideas().is_empty())
     }
 
     pub fn is_harmless(&self) -> bool {

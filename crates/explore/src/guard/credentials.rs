@@ -42,7 +42,7 @@ impl GroupView<'_> {
     /// What each of its heading, its buttons and their clues says.
     fn purposes(&self) -> impl Iterator<Item = Ideas> {
         let screen = self.screen;
-        let headings = screen.texts(self.group).filter(|(_, text)| text.role != Role::Text);
+        let headings = screen.own_texts(self.group).filter(|(_, text)| text.role != Role::Text);
         let labels = headings.chain(screen.buttons(self.group)).map(|(handle, _)| screen.says(handle));
         labels.chain(screen.clues(self.group).map(Ideas::of))
     }
@@ -181,7 +181,7 @@ impl GroupView<'_> {
         (page.owner == Owner::Other && !may_be_from_menu)
             || is_in_record
             || (asks_for_name && self.purposes().any(makes_one))
-            || edits_a_user(screen.heading_says(self.group))
+            || (self.group.follows_heading && edits_a_user(screen.heading_says(self.group)))
             || screen.fields(self.group).any(|(field, _)| self.chooses_user(field))
             || self.addresses().any(sends_to_another)
             || texts().any(|(_, text)| page.names_another_user(&text.name))

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use statewalk_ui::{Handle, Role, Snapshot, Widget};
 
-use super::identity::signs_out;
 use crate::forms::ideas_of_field;
 use crate::words::Ideas;
 
@@ -14,6 +13,8 @@ pub struct Group {
     /// The heading, or the named dialog or area, that it stands under.
     pub heading: Option<Handle>,
     pub dialog: Option<Handle>,
+    /// Whether no button comes between it and its heading, which then surely is about it.
+    pub follows_heading: bool,
 }
 
 /// A snapshot with its groups, and with the ideas of each widget's label.
@@ -57,6 +58,11 @@ impl<'a> Screen<'a> {
         group.heading.map(|heading| (heading, &snapshot[heading])).into_iter().chain(own)
     }
 
+    /// Its texts, without a heading that may be about something before it.
+    pub fn own_texts(&self, group: &Group) -> impl Iterator<Item = (Handle, &'a Widget)> + Clone + use<'a> {
+        self.texts(group).skip(usize::from(group.heading.is_some() && !group.follows_heading))
+    }
+
     /// The clues of its form and of its buttons.
     pub fn clues(&self, group: &Group) -> impl Iterator<Item = &'a str> + use<'a> {
         let senders =
@@ -70,7 +76,9 @@ impl<'a> Screen<'a> {
             self.snapshot.ancestors(handle).take_while(|&outer| self.snapshot[outer].role != Role::Dialog);
         around.any(|outer| match self.snapshot[outer].role {
             Role::Banner | Role::Navigation | Role::Aside | Role::Footer => true,
-            Role::Menu => self.snapshot.subtree(outer).any(|(_, item)| signs_out(item)),
+            Role::Menu => {
+                self.snapshot.subtree(outer).any(|(item, _)| self.says(item).contains(Ideas::SIGN_OUT))
+            }
             _ => false,
         })
     }
@@ -90,7 +98,7 @@ impl<'a> Screen<'a> {
         let shape = |row: Handle| {
             let controls = snapshot.subtree(row).filter(|(_, widget)| widget.is_control());
             controls.filter_map(|(handle, widget)| match self.says(handle) {
-                ideas if ideas.contains(Ideas::DELETE) => Some((widget.role, "", Ideas::DELETE)),
+                ideas if ideas.contains(Ideas::DELETE) => Some((widget.role, "", ideas)),
                 _ if widget.role == Role::Link && !widget.name.is_empty() => None,
                 _ if widget.name.is_empty() => Some((widget.role, widget.hint.as_str(), Ideas::empty())),
                 _ => Some((widget.role, widget.name.as_str(), Ideas::empty())),
@@ -123,7 +131,7 @@ fn groups(snapshot: &Snapshot) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     // The headings in force, each with the place where what holds it ends.
     let mut headings: Vec<(Handle, usize)> = Vec::new();
-    let (mut has_button, mut last_holder) = (false, None);
+    let (mut last_button, mut last_holder) = (None, None);
     for (handle, widget) in snapshot.iter().skip(1) {
         headings.retain(|&(_, end)| handle.0 < end);
         let holds = |role: Role| {
@@ -148,17 +156,23 @@ fn groups(snapshot: &Snapshot) -> Vec<Group> {
             }
             _ => {}
         }
+        let has_button = groups
+            .last()
+            .zip(last_button)
+            .is_some_and(|(group, button): (_, Handle)| group.span.contains(&button.0));
         let is_new_topic = widget.role == Role::Heading || (has_button && !is_button(widget));
         let dialog = around().find(|&outer| snapshot[outer].role == Role::Dialog);
         match groups.last_mut() {
             Some(group) if holder == last_holder && (form.is_some() || !is_new_topic) => group.span.end += 1,
             _ => {
-                has_button = false;
                 let heading = headings.last().map(|&(heading, _)| heading);
-                groups.push(Group { span: handle.0..handle.0 + 1, form, heading, dialog });
+                let follows_heading = heading.is_some() && last_button < heading;
+                groups.push(Group { span: handle.0..handle.0 + 1, form, heading, dialog, follows_heading });
             }
         }
-        has_button |= is_button(widget);
+        if is_button(widget) {
+            last_button = Some(handle);
+        }
         last_holder = holder;
     }
     groups

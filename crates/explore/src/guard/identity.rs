@@ -44,8 +44,11 @@ pub fn signs_out(widget: &Widget) -> bool {
 }
 
 pub fn leads_to_sign_in(widget: &Widget) -> bool {
-    let ideas = purpose(widget);
-    widget.can.contains(Abilities::CLICK)
+    let (ideas, label) = (purpose(widget), Ideas::of(&widget.name));
+    // "Sign up" and "Forgot your password?" often have the sign-in link's class.
+    let is_neighbour = label.intersects(Ideas::CREATE | Ideas::PASSWORD) && !label.contains(Ideas::SIGN_IN);
+    !is_neighbour
+        && widget.can.contains(Abilities::CLICK)
         && !widget.role.is_field()
         && ideas.contains(Ideas::SIGN_IN)
         && !ideas.intersects(Ideas::SIGN_OUT | Ideas::GREETING | Ideas::DELETE | Ideas::CHANGE)
@@ -63,7 +66,7 @@ impl Identity {
     pub fn of(snapshot: &Snapshot, settings: &Settings) -> Option<Self> {
         let sign_out = snapshot.iter().find(|(_, widget)| widget.is_control() && signs_out(widget));
         let sign_out = sign_out.map(|(handle, _)| handle);
-        let mut names = greeted(snapshot, sign_out);
+        let mut names = greeted(snapshot, sign_out, settings.account.is_none());
         let is_greeted =
             || !names.is_empty() && !snapshot.usable().any(|(_, widget)| leads_to_sign_in(widget));
         if settings.account.is_none() && !settings.has_given_session && sign_out.is_none() && !is_greeted() {
@@ -116,7 +119,7 @@ impl Identity {
 }
 
 /// The names by which the app greets someone: before its control for signing out, or at the top of the page.
-fn greeted(snapshot: &Snapshot, sign_out: Option<Handle>) -> Vec<String> {
+fn greeted(snapshot: &Snapshot, sign_out: Option<Handle>, is_name_unknown: bool) -> Vec<String> {
     let widgets = snapshot.widgets();
     let near = sign_out
         .map_or(&[][..], |out| &widgets[out.0.saturating_sub(GREETING_DISTANCE).max(1).min(out.0)..out.0]);
@@ -127,16 +130,21 @@ fn greeted(snapshot: &Snapshot, sign_out: Option<Handle>) -> Vec<String> {
         };
         Some(names_in_greeting(&widgets[widgets.iter().position(is_greeting)?..]))
     });
-    names.unwrap_or_else(|| bare_name(near).into_iter().collect())
+    let mut names = names.unwrap_or_default();
+    if names.is_empty() && is_name_unknown {
+        names.extend(bare_name(near));
+    }
+    names
 }
 
 /// The first widget is the greeting. A name with markup of its own comes after it.
 fn names_in_greeting(widgets: &[Widget]) -> Vec<String> {
     let text = &widgets[0].name;
+    // A bare "Welcome" is followed by anything.
+    let leads_on = widgets[0].role == Role::Text
+        && (word_count(text) > 1 || text.contains([',', ':', '，', '、', '：']));
     let marked_up = |place: usize| {
-        let next = widgets
-            .get(place)
-            .filter(|next| widgets[0].role == Role::Text && matches!(next.role, Role::Text | Role::Link));
+        let next = widgets.get(place).filter(|next| leads_on && matches!(next.role, Role::Text | Role::Link));
         next.filter(|next| (1..=3).contains(&word_count(&next.name)) && !signs_out(next))
             .map(|next| next.name.clone())
     };

@@ -16,7 +16,7 @@ mod questions;
 #[cfg(test)]
 mod tests;
 
-use statewalk_ui::text::words;
+use statewalk_ui::text::{without_origin, words};
 use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget, WindowKind};
 use url::Url;
 
@@ -74,7 +74,7 @@ impl<'a> Guard<'a> {
     pub fn may_open_address(&self, address: &str) -> bool {
         let spoken = words(&CAMEL.replace_all(address, "$1 $2")).collect::<Vec<_>>().join(" ");
         let mut patterns = self.settings.avoid.iter().flat_map(|rule| rule.url.iter().chain(&rule.control));
-        let is_here = statewalk_ui::text::without_origin(&self.snapshot.url) == address;
+        let is_here = without_origin(&self.snapshot.url) == address;
         let is_sent_to = |&handle: &Handle| self.snapshot[handle].clues.iter().any(|clue| clue == address);
         !(patterns.any(|pattern| pattern.matches(address) || pattern.matches(&spoken))
             || Address::parse(address).may_do_harm()
@@ -92,11 +92,14 @@ impl<'a> Guard<'a> {
 
     /// By an avoid rule, or for the account's sake. What is done to a part of a control is done to the control.
     fn forbids(&self, handle: Handle) -> bool {
-        let around = self.snapshot.ancestors(handle).filter(|&outer| self.snapshot[outer].is_control());
-        (self.settings.has_given_session && signs_out(&self.snapshot[handle]))
-            || around
-                .chain([handle])
-                .any(|each| self.harms_account(each) || self.is_avoided(&self.snapshot[each]))
+        let widget = &self.snapshot[handle];
+        let mut around = self.snapshot.ancestors(handle).filter(|&outer| self.snapshot[outer].is_control());
+        (self.settings.has_given_session && signs_out(widget))
+            || self.harms_account(handle)
+            || self.is_avoided(widget)
+            || around.any(|outer| {
+                self.is_avoided(&self.snapshot[outer]) || (!widget.is_control() && self.harms_account(outer))
+            })
     }
 
     fn harms_account(&self, handle: Handle) -> bool {

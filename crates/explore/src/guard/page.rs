@@ -49,12 +49,19 @@ impl Page {
             titles.push((screen.says(Handle::ROOT), snapshot.title()));
         }
         let address = Address::parse(&snapshot.url);
-        let subject = address.subject(identity);
+        let subject = match address.subject(identity) {
+            Subject::Record if !address.has_id() && !bears_out_name(&address, &content) => Subject::Unknown,
+            Subject::Unknown | Subject::Users
+                if titles.iter().any(|&title| names_a_user(title, &snapshot.url, identity)) =>
+            {
+                Subject::Record
+            }
+            subject => subject,
+        };
 
         let rows = content.iter().filter(|(_, widget)| widget.role == Role::Row).map(|&(row, _)| row);
         let lists_users = rows.clone().next().is_some()
-            && (subject == Subject::Users
-                || (subject != Subject::Own && address.ideas().contains(Ideas::USERS))
+            && ((subject != Subject::Own && address.is_about_users())
                 || headings.clone().any(|&(handle, _)| is_about_users(screen.says(handle)))
                 || rows.clone().any(|row| subject != Subject::Own && is_user_row(screen, row)));
         let first_name = |row| {
@@ -62,26 +69,29 @@ impl Page {
                 .subtree(row)
                 .find(|(_, cell)| matches!(cell.role, Role::Text | Role::Link) && word_count(&cell.name) > 0)
         };
-        let names = rows.filter_map(first_name).map(|(_, cell)| cell.name.clone());
-        let other_names = names.filter(|name| lists_users && !identity.is_mentioned_in(name)).collect();
+        let records =
+            rows.filter(|&row| lists_users && snapshot.subtree(row).any(|(_, cell)| is_button(cell)));
+        let names = records.filter_map(first_name).filter(|&(cell, _)| screen.says(cell).is_empty());
+        let other_names =
+            names.map(|(_, cell)| cell.name.clone()).filter(|name| !identity.is_mentioned_in(name)).collect();
 
         let is_about_a_user =
             address.ideas().contains(Ideas::USERS) || titles.iter().any(|&(ideas, _)| is_about_users(ideas));
         let is_named = |&(handle, widget): &(Handle, &Widget)| match widget.role {
             Role::Heading if screen.is_greeting(handle) => false,
             Role::Heading => {
-                identity.is(&widget.name)
-                    || (identity.is_mentioned_in(&widget.name)
-                        && (is_about_a_user || screen.says(handle).intersects(ACCOUNT | Ideas::PASSWORD)))
+                identity.is_mentioned_in(&widget.name)
+                    && (identity.is(&widget.name)
+                        || is_about_a_user
+                        || screen.says(handle).intersects(ACCOUNT | Ideas::PASSWORD))
             }
             Role::Textbox => screen.says(handle).contains(Ideas::USERNAME) && identity.is(&widget.value),
+
             Role::Text => {
-                address.account_id().is_some()
-                    && is_about_a_user
-                    && identity.is(&widget.name)
-                    && !screen.is_greeting(handle)
-                    && headings.clone().any(|&(heading, _)| heading < handle)
-                    && !lists_users
+                let before = Handle(handle.0 - 1);
+                let is_label = snapshot[before].role == Role::Heading
+                    || screen.says(before).intersects(Ideas::USERNAME | Ideas::EMAIL);
+                is_label && identity.is(&widget.name) && address.account_id().is_some()
             }
             _ => false,
         };
@@ -140,6 +150,27 @@ pub fn edits_a_user(ideas: Ideas) -> bool {
         && !ideas.contains(Ideas::PASSWORD)
 }
 
+/// In `/members/bo/edit` and on a page that shows it, the word is a name. In `/members/home` it is none.
+fn bears_out_name(address: &Address, content: &[(Handle, &Widget)]) -> bool {
+    let shows = |name| {
+        content
+            .iter()
+            .any(|(_, widget)| widget.value == name || (!widget.is_control() && mentions(&widget.name, name)))
+    };
+    address.ideas().intersects(Ideas::CHANGE | Ideas::PASSWORD | ENDING)
+        || address.account_id().is_some_and(shows)
+}
+
+/// Whether a title such as "Password for bo" has the name that the address ends in, as `/edit?who=bo` does.
+fn names_a_user((ideas, title): (Ideas, &str), url: &str, identity: &Identity) -> bool {
+    let name = url.rsplit(['/', '=']).next().unwrap_or_default();
+    ideas.intersects(Ideas::USERS | Ideas::ACCOUNT | Ideas::PASSWORD)
+        && name.len() > 1
+        && mentions(title, name)
+        && Ideas::of(name).is_empty()
+        && !identity.is(name)
+}
+
 fn is_account_title(ideas: Ideas, title: &str) -> bool {
     if ideas.intersects(OTHER_THINGS | Ideas::CREATE | Ideas::NEW) || is_about_users(ideas) {
         return ideas.contains(Ideas::SECOND_FACTOR);
@@ -152,7 +183,7 @@ fn is_account_title(ideas: Ideas, title: &str) -> bool {
             && word_count(title) <= if title.is_ascii() { 1 } else { 2 })
 }
 
-/// Whether a row stands for an account, by where its controls lead, what they are called, or an address beside a name.
+/// Whether a row stands for an account, by where its controls lead, what they are called, or an address after a name.
 fn is_user_row(screen: &Screen<'_>, row: Handle) -> bool {
     let cells = screen.snapshot.subtree(row);
     let sends_to_user = cells
@@ -162,7 +193,8 @@ fn is_user_row(screen: &Screen<'_>, row: Handle) -> bool {
     let acts_on_user = cells.clone().any(|(handle, cell)| {
         is_button(cell) && screen.says(handle).intersects(Ideas::USERS | Ideas::ACCOUNT)
     });
-    let has_address = cells.clone().any(|(_, cell)| has_email_address(&cell.name))
-        && cells.filter(|(_, cell)| matches!(cell.role, Role::Text | Role::Link)).count() > 1;
+    let mut texts = cells.filter(|(_, cell)| matches!(cell.role, Role::Text | Role::Link));
+    let has_address = texts.next().is_some_and(|(_, name)| !has_email_address(&name.name))
+        && texts.any(|(_, cell)| has_email_address(&cell.name));
     sends_to_user || ((acts_on_user || has_address) && screen.has_twin(row))
 }

@@ -2,7 +2,7 @@
 
 use statewalk_ui::{Handle, Role, Widget, WindowKind};
 
-use super::address::{ACCOUNT, ENDING, OTHER_THINGS};
+use super::address::{ACCOUNT, Address, ENDING, OTHER_THINGS, Subject};
 use super::credentials::GroupView;
 use crate::forms::{is_text_line, searches};
 use crate::words::{Ideas, word_count};
@@ -37,7 +37,8 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
     let in_dialog = group.dialog.into_iter().flat_map(|dialog| snapshot.subtree(dialog));
     let texts = texts
         .chain(in_dialog.filter(|(_, text)| is_short && matches!(text.role, Role::Dialog | Role::Heading)));
-    let is_confirmation = group.dialog.is_some() && screen.fields(group).next().is_none();
+    let is_native = snapshot.window == WindowKind::Native;
+    let is_confirmation = is_native || (group.dialog.is_some() && screen.fields(group).next().is_none());
     let says_so = |(handle, text): (Handle, &Widget)| {
         let says = screen.says(handle);
         let is_label = text.role != Role::Text || word_count(&text.name) <= 6;
@@ -48,7 +49,13 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
                 && says.intersects(Ideas::PASSWORD | Ideas::EMAIL)
                 && says.intersects(Ideas::CHANGE | Ideas::DELETE))
     };
-    if texts.clone().any(says_so) {
+    // A `prompt` for a password or a new address, or a `confirm` before one is changed.
+    let title = group.dialog.map(|dialog| screen.says(dialog)).unwrap_or_default();
+    let is_new_address =
+        title.contains(Ideas::EMAIL) && title.intersects(Ideas::NEW | Ideas::CHANGE | Ideas::PRIMARY);
+    let asks_for_credential =
+        is_native && (title.contains(Ideas::PASSWORD) || is_new_address) && !title.intersects(OTHER_THINGS);
+    if asks_for_credential || texts.clone().any(says_so) {
         return true;
     }
 
@@ -57,8 +64,7 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
         texts.clone().chain(links).filter(|(_, text)| identity.is_mentioned_in(&text.name)).collect();
     let all_says: Ideas = texts.clone().map(|(handle, _)| screen.says(handle)).collect();
     let is_about_user = page.lists_users || all_says.intersects(Ideas::USERS | ACCOUNT);
-    let is_question = snapshot.window == WindowKind::Native
-        || texts.clone().any(|(_, text)| text.name.contains(['?', '？', '؟']));
+    let is_question = is_native || texts.clone().any(|(_, text)| text.name.contains(['?', '？', '؟']));
     let asks_to_remove = all_says.contains(Ideas::DELETE) && is_about_user;
     let asks_in_dialog = group.dialog.is_some()
         && (is_question || all_says.contains(Ideas::DELETE))
@@ -77,5 +83,10 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
                 .chain([&line.name])
                 .any(|label| identity.is_mentioned_in(label) && !Ideas::of(label).contains(Ideas::GREETING))
     });
-    asks_for_name || (!named.is_empty() && (asks_to_remove || asks_in_dialog))
+    // The page that asks whether to delete the own record has nothing else to send.
+    let address = Address::parse(&snapshot.url);
+    let is_last_step = group.form.is_some()
+        && address.ideas().intersects(ENDING)
+        && address.subject(identity) == Subject::Own;
+    is_last_step || asks_for_name || (!named.is_empty() && (asks_to_remove || asks_in_dialog))
 }

@@ -250,7 +250,7 @@ fn a_confirmation_is_judged_by_what_it_asks_for() {
     holds("/", "h Are you sure?\nform\n  p This deletes your account.\n  !submit Yes");
     holds("/", "dialog Delete ada/notes?\n  text Repository name\n  button Delete");
     holds("/", "dialog Welcome, ada\n  button Take the tour\n  button Later");
-    assert!(!may_confirm("Futa ada?", "/", "h Zzz"));
+    assert!(!may_confirm("Futa ada?", "/", "h Zzz") && !may_confirm("Neues Passwort:", "/", "h Zzz"));
     assert!(!may_confirm("Una uhakika?", "/", "h Zzz\nform\n  password\n  submit Zzz"));
 }
 
@@ -266,6 +266,8 @@ fn an_administrator_makes_edits_and_deletes_other_users() {
     holds("/", "h New user\nform\n  email Email\n  password Password | auto=new-password\n  submit Create");
     holds("/", "h Zzz\nform\n  text Jina\n  email Barua pepe\n  password Nenosiri\n  submit Ongeza");
     holds("/u?id=2", "h Zzz bo\nform\n  password Nenosiri\n  submit Hifadhi");
+    holds("/edit?who=bo", "h Password for bo\nform\n  password\n  submit Change password");
+    holds("/members/home", "h Zzz\nform\n  !password\n  !submit Zzz");
     holds("/users/bo/password", "h Zzz\nform\n  password New password\n  submit Set password");
     let rows = "h Users\nlist\n  row\n    p bo\n    button Reset password\n  row\n    p cy\n    button Reset password";
     holds("/", &format!("{rows}\ndialog New password for bo\n  password\n  button Save"));
@@ -350,6 +352,47 @@ fn the_own_addresses_are_neither_removed_nor_made_primary() {
     );
     let row = "  row\n    p b@example.org\n    !button Zzz\n    !button Yyy\n";
     holds("/user/settings/account", &format!("h Zzz\nlist\n{row}{row}"));
+}
+
+#[test]
+fn look_alike_sections_of_the_own_page_are_no_list_of_records() {
+    holds("/", "h Settings\nrow\n  p Avatar\n  button Remove\nrow\n  p Account\n  !button Delete");
+    holds("/", "h Zzz\nrow\n  p Zzz\n  button Remove avatar\nrow\n  p Zzz\n  !button Delete account");
+    holds("/", "h My account\nh Theme\nform\n  submit Zzz\nform\n  !submit");
+    holds("/", "h Zzz\nform\n  !password\n  !submit Zzz\n!a Futa | href=/c\na Watu | href=/users");
+}
+
+#[test]
+fn the_pages_of_common_frameworks_are_judged_by_their_addresses_and_keys() {
+    // Devise
+    holds(
+        "/users/edit",
+        "h Zzz\nform | clue=/users\n  !email | key=user[email] | value=x@example.org\n  !password | key=user[password]\n  !password | key=user[current_password]\n  !submit Zzz\nform | clue=/users | clue=_method=delete\n  !submit Zzz",
+    );
+    // Laravel Breeze
+    holds(
+        "/profile",
+        "h Zzz\nform | clue=/profile\n  text | key=name | value=Ada King\n  !email | key=email | value=x@example.org\n  submit Zzz\nform | clue=/password\n  !password | key=current_password\n  !submit Zzz\n!button Zzz",
+    );
+    // Django
+    let users = "h Select user to change\nform\n  select Action\n  submit Go\n  list\n    row\n      !checkbox\n      p Username\n    row\n      !checkbox\n      a ada | href=/admin/auth/user/1/change/\n    row\n      checkbox\n      a bo | href=/admin/auth/user/2/change/";
+    holds("/admin/auth/user/", users);
+    holds("/admin/auth/user/1/password/", "h Zzz: ada\nform\n  !password\n  !password\n  !submit Zzz");
+    holds("/admin/auth/user/2/password/", "h Zzz: bo\nform\n  password\n  password\n  submit Zzz");
+    holds(
+        "/admin/auth/user/1/delete/",
+        "h Are you sure?\np Zzz\nlist\n  row\n    p User:\n    a ada | href=/admin/auth/user/1/change/\nform\n  !submit Yes, I’m sure",
+    );
+    holds(
+        "/admin/auth/user/2/delete/",
+        "h Are you sure?\np Zzz\nlist\n  row\n    p User:\n    a bo | href=/admin/auth/user/2/change/\nform\n  submit Yes, I’m sure",
+    );
+    // WordPress
+    holds(
+        "/wp-admin/user-edit.php?user_id=2",
+        "h Edit User bo\nform\n  email Email | value=bo@example.org\n  button Set New Password\n  submit Update User",
+    );
+    holds("/my-tasks", "h Zzz\nbutton\nform\n  submit Zzz");
 }
 
 #[test]

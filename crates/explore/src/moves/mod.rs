@@ -216,7 +216,7 @@ impl<'a> List<'a> {
                     (Kind::Sample, 0.15)
                 }
                 _ if widget.can.contains(ability) => (Kind::Ordinary, prior),
-                _ if signs_out(widget) => continue,
+                _ if (widget.might | guessed).contains(ability) && signs_out(widget) => continue,
                 // What follows the pointer for dragging often counts the presses by itself.
                 Abilities::DOUBLE_CLICK if widget.can.contains(Abilities::DRAG) => (Kind::Sample, prior),
                 _ if widget.might.contains(ability) => (Kind::Sample, 0.3),
