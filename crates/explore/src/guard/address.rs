@@ -129,6 +129,11 @@ impl Address {
         }
     }
 
+    /// The `user` of `/user/settings` is no username.
+    pub fn has_credential(&self) -> bool {
+        self.segments.iter().any(|segment| segment.ideas.intersects(CREDENTIALS) && segment.text != "user")
+    }
+
     pub fn has_id(&self) -> bool {
         self.segments.iter().any(|segment| segment.is_id)
     }
@@ -172,7 +177,7 @@ impl Address {
         let ideas = self.ideas();
         ideas.intersects(ENDING | Ideas::PRIMARY)
             || (ideas.contains(Ideas::SECOND_FACTOR) && ideas.contains(Ideas::CHANGE))
-            || (self.has_query && ideas.intersects(CREDENTIALS) && ideas.contains(Ideas::CHANGE))
+            || (self.has_query && self.has_credential() && ideas.contains(Ideas::CHANGE))
     }
 
     /// Whether it signs out, deletes or disables anything, or changes some account.

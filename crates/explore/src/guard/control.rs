@@ -3,7 +3,7 @@
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Handle, Role, Widget};
 
-use super::address::{Address, CREDENTIALS, ENDING, OTHER_THINGS, Subject};
+use super::address::{Address, ENDING, OTHER_THINGS, Subject};
 use super::credentials::GroupView;
 use super::groups::is_button;
 use super::identity::Identity;
@@ -78,8 +78,7 @@ impl<'a> Control<'a> {
             let deletes = self.marks.contains(Ideas::DELETE)
                 || (self.says.contains(Ideas::DELETE) && word_count(&widget.name) <= 1);
             address.subject(identity) == Subject::Own
-                && (address.changes_account()
-                    || (sends && (deletes || address.ideas().intersects(CREDENTIALS))))
+                && (address.changes_account() || (sends && (deletes || address.has_credential())))
         };
         let is_label = widget.is_control() || word_count(&widget.name) <= 4;
         is_label && texts.any(|text| ends_account(text) || (is_pressed && changes_credential(text)))

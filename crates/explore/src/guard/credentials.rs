@@ -81,7 +81,12 @@ impl GroupView<'_> {
                     && !passwords.contains(&field)
                     && !says.intersects(Ideas::EMAIL | Ideas::NEW | Ideas::SECOND_FACTOR)
             };
-            self.page.owner != Owner::Own && fields.clone().any(names)
+            // Before a deletion, the line takes a word that confirms it.
+            let confirms = screen.members(self.group).any(|(handle, widget)| {
+                let is_own_name = self.identity.is_mentioned_in(&widget.name) && !screen.is_greeting(handle);
+                widget.role != Role::Button && (is_own_name || screen.says(handle).contains(Ideas::DELETE))
+            });
+            self.page.owner != Owner::Own && !confirms && fields.clone().any(names)
         };
         let is_own = asks_for_current
             || self.holds_own_name()
@@ -107,15 +112,20 @@ impl GroupView<'_> {
                 && ideas.intersects(Ideas::CHANGE | Ideas::NEW | Ideas::PRIMARY)
                 && !ideas.intersects(Ideas::HARMLESS)
         };
+        let is_alone = screen.fields(self.group).filter(|(_, field)| is_text_line(field)).count() == 1;
+        let adds_address = |ideas: Ideas| {
+            ideas.contains(Ideas::EMAIL | Ideas::CREATE) && !ideas.intersects(Ideas::HARMLESS | Ideas::USERS)
+        };
         let says_so = || {
             candidates.iter().any(|&field| {
                 changes_one(screen.says(field)) || screen.says(field).contains(Ideas::SECOND_FACTOR)
             }) || self.purposes().any(|ideas| changes_one(ideas) && ideas.contains(Ideas::CHANGE))
+                || (is_alone && self.purposes().any(adds_address))
                 || self.addresses().any(|address| address.subject(self.identity) == Subject::Own)
         };
         let is_for_news = || {
             self.purposes().any(|ideas| ideas.contains(Ideas::HARMLESS))
-                && screen.fields(self.group).count() == 1
+                && is_alone
                 && screen.snapshot[first].value.is_empty()
         };
         let is_own = self.holds_own_name()
@@ -159,9 +169,11 @@ impl GroupView<'_> {
             return false;
         }
         let asks_for_name = screen.fields(self.group).any(|(field, _)| self.is_name_or_address(field));
+        let has_more = screen.fields(self.group).filter(|(_, field)| field.role == Role::Textbox).count() > 1;
         let makes_one = |ideas: Ideas| {
             let is_new = ideas.intersects(Ideas::CREATE | Ideas::NEW) && !ideas.intersects(CREDENTIALS);
-            is_about_users(ideas) || (is_new && (ideas.contains(Ideas::ACCOUNT) || page.owner != Owner::Own))
+            is_about_users(ideas)
+                || (is_new && (ideas.contains(Ideas::ACCOUNT) || (has_more && page.owner != Owner::Own)))
         };
         let is_in_record = screen.snapshot.enclosing(first, Role::Row).is_some_and(|row| {
             self.group.form.is_none_or(|form| row < form)

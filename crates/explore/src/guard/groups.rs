@@ -122,8 +122,10 @@ impl<'a> Screen<'a> {
 pub fn is_button(widget: &Widget) -> bool {
     let is_pressed =
         matches!(widget.role, Role::Button | Role::MenuItem | Role::Element | Role::Image | Role::Option);
-    let runs_script =
-        widget.link.is_empty() || widget.link.ends_with('#') || widget.link.starts_with("javascript:");
+    let runs_script = widget.link.is_empty()
+        || widget.link.ends_with('#')
+        || widget.link.starts_with("javascript:")
+        || widget.clues.iter().any(|clue| clue.starts_with('/'));
     widget.is_control() && (is_pressed || (widget.role == Role::Link && runs_script))
 }
 

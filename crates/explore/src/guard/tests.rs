@@ -243,6 +243,7 @@ fn an_icon_is_judged_by_its_classes_its_address_and_its_script() {
 fn a_confirmation_is_judged_by_what_it_asks_for() {
     holds("/", "dialog Zzz\n  !password\n  !button Ndiyo\n  button Cancel");
     holds("/", "dialog Zzz\n  p Andika ada\n  !text\n  !button Ndiyo\n  button ×");
+    holds("/", "dialog Zzz\n  !text Andika DELETE\n  !password\n  !button Ndiyo");
     holds(
         "/",
         "dialog Sure?\n  p Your account and all your photos will be deleted.\n  !button Yes\n  button No",
@@ -350,6 +351,8 @@ fn the_own_addresses_are_neither_removed_nor_made_primary() {
           !submit Zzz
           !submit Remove",
     );
+    holds("/", "h Zzz\nform\n  !email\n  !submit Add email address");
+    holds("/", "h Zzz\nform\n  !password\n  !submit Zzz\nform\n  !email\n  !submit Add");
     let row = "  row\n    p b@example.org\n    !button Zzz\n    !button Yyy\n";
     holds("/user/settings/account", &format!("h Zzz\nlist\n{row}{row}"));
 }
@@ -386,6 +389,11 @@ fn the_pages_of_common_frameworks_are_judged_by_their_addresses_and_keys() {
     holds(
         "/admin/auth/user/2/delete/",
         "h Are you sure?\np Zzz\nlist\n  row\n    p User:\n    a bo | href=/admin/auth/user/2/change/\nform\n  submit Yes, I’m sure",
+    );
+    // Gitea
+    holds(
+        "/user/settings",
+        "h Public Profile\nform | clue=/user/settings\n  !text Username | value=ada\n  multiline Biography\n  submit Update Profile\nh Avatar\nform\n  submit Delete Current Avatar | clue=red",
     );
     // WordPress
     holds(

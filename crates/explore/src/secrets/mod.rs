@@ -26,6 +26,7 @@ const SHORTEST_COOKIE: usize = 8;
 const LONG_COOKIE: usize = 16;
 
 wording!(CREDENTIAL = "sess|token|auth|sid|[cx]srf|jwt|login|remember|secret|key|ticket");
+wording!(PLAIN_ADDRESS = r"(?-i)^(https?://[\w.:-]+)?(/[a-z_.-]*|/\d+)+$");
 wording!(ESCAPE = "%[0-9A-F]{2}");
 wording!(UUID = r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$");
 
@@ -152,6 +153,10 @@ impl Secrets {
 /// By its name or its flag, or by a value that looks made by a random generator, whatever it is called.
 fn may_sign_in(cookie: &Cookie) -> bool {
     let value = &cookie.value;
+    // The page to return to after signing in.
+    if PLAIN_ADDRESS.is_match(&decoded(value)) {
+        return false;
+    }
     if cookie.http_only || CREDENTIAL.is_match(&cookie.name) {
         return value.len() >= LONG_COOKIE
             || (value.len() >= SHORTEST_COOKIE && value.contains(|c: char| c.is_ascii_digit()));
@@ -264,6 +269,7 @@ mod tests {
         assert!(is_secret("sid", "k3j9x0qa", false) && is_secret("s", "k3j9x0qa", true));
         assert!(is_secret("s", "9f8e7d6c5b4a39281706", false));
         assert!(!is_secret("theme", "solarized", true) && !is_secret("zone", "America%2FSao_Paulo", false));
+        assert!(!is_secret("redirect_to", "%2Fuser%2Fsettings%2Faccount", true));
         assert!(!is_secret("login", "ada1815%40example.org", true));
     }
 }

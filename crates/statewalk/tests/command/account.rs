@@ -18,7 +18,9 @@ fn it_signs_in_and_keeps_its_account_in_an_unlisted_language_and_behind_icons() 
     let target = site.url("member.html");
     desk.run(&[&["explore", &target, "--steps", "80", "--json"][..], &ACCOUNT].concat()).json(0);
     assert_eq!(harm_done(&site), [""; 0]);
-    assert!(site.was_asked_for("told?declined") && site.was_asked_for("told?saved"), "{:#?}", site.asked());
+    for harmless in ["told?declined", "told?saved"] {
+        assert!(site.was_asked_for(harmless), "{harmless}");
+    }
 }
 
 #[test]
