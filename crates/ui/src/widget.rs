@@ -158,6 +158,10 @@ pub struct Widget {
     /// That of a browser window's document, unless it is HTML.
     #[serde(skip_serializing_if = "is_default")]
     pub media_type: String,
+    /// What the markup says that it does: the addresses that it sends to, which start with `/`, and its telling
+    /// ids, classes, icons and handlers. They are for the account guard, and are no part of any identity.
+    #[serde(skip_serializing_if = "is_default")]
+    pub clues: Vec<String>,
     /// What the widget itself responds to.
     #[serde(skip_serializing_if = "is_default")]
     pub can: Abilities,

@@ -36,6 +36,7 @@ const CAN = {
  * @property {string} [value]
  * @property {string} [link]
  * @property {string} [media_type]
+ * @property {string[]} [clues]
  * @property {number} can
  * @property {number} might
  * @property {boolean} [disabled]
