@@ -99,7 +99,7 @@ function choose(index, value) {
   if (!(element instanceof HTMLElement) || !aim(index, true)) return false;
   element.focus();
   if (element instanceof HTMLSelectElement) {
-    const option = [...element.options].find((each) => optionName(each) === value && !each.matches(":disabled"));
+    const option = [...element.options].find((each) => optionName(each) === value && !fitsSelector(each, ":disabled"));
     if (!option) return false;
     if (option.selected && !element.multiple) return true;
     option.selected = !option.selected;

@@ -32,9 +32,9 @@ function ariaRole(element) {
     return element.list && element.type !== "number" ? "combobox" : (IMPLIED_INPUT_ROLES.get(element.type) ?? "textbox");
   }
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (element.matches("a[href], area[href]")) return "link";
-  if (element.localName === "img") return element.getAttribute("alt") === "" && !element.hasAttribute("title") ? undefined : "img";
-  return IMPLIED_ROLES.get(element.localName);
+  if (fitsSelector(element, "a[href], area[href]")) return "link";
+  if (tagOf(element) === "img") return element.getAttribute("alt") === "" && !element.hasAttribute("title") ? undefined : "img";
+  return IMPLIED_ROLES.get(tagOf(element));
 }
 
 /** @param {Element} element */
@@ -42,7 +42,7 @@ function isHiddenFromAria(element) {
   for (let outer = /** @type {Element | null} */ (element); outer; outer = parentOf(outer)) {
     if (outer.getAttribute("aria-hidden") === "true") return true;
   }
-  const isLaidOut = native.style(element).display === "contents" || element.localName === "option";
+  const isLaidOut = native.style(element).display === "contents" || tagOf(element) === "option";
   return !isLaidOut && !element.checkVisibility({ visibilityProperty: true });
 }
 
@@ -71,7 +71,7 @@ function styledText(element, pseudo) {
 function contentName(element, named) {
   const pieces = [...drawnChildren(element)].map((child) => {
     if (!(child instanceof Element)) return child instanceof Text ? child.data : "";
-    if (child === named || UNSEEN.has(child.localName) || isHiddenFromAria(child)) return child.localName === "br" ? " " : "";
+    if (child === named || UNSEEN.has(tagOf(child)) || isHiddenFromAria(child)) return tagOf(child) === "br" ? " " : "";
     const name = embeddedValue(child) ?? (outrightName(child) || contentName(child, named));
     const piece = name.trim() ? name : (child.getAttribute("title") ?? name);
     return native.style(child).display === "inline" ? piece : ` ${piece} `;
@@ -89,8 +89,8 @@ function embeddedValue(element) {
 /** @param {Element} element */
 function outrightName(element) {
   const given = squeezed(referredText(element, "aria-labelledby")) || squeezed(element.getAttribute("aria-label"));
-  if (given || !element.matches("img, input, svg")) return given;
-  if (element.matches("[type=submit], [type=reset], [type=button]")) return /** @type {HTMLInputElement} */ (element).value;
+  if (given || !fitsSelector(element, "img, input, svg")) return given;
+  if (fitsSelector(element, "[type=submit], [type=reset], [type=button]")) return /** @type {HTMLInputElement} */ (element).value;
   return element.getAttribute("alt") ?? element.querySelector(":scope > title")?.textContent ?? "";
 }
 
@@ -115,7 +115,7 @@ function ariaName(element) {
  */
 function wholeText(node, known) {
   if (node instanceof Text) return node.data;
-  if (node instanceof Element && node.matches("script, noscript, style, head")) return "";
+  if (node instanceof Element && fitsSelector(node, "script, noscript, style, head")) return "";
   if (node instanceof HTMLInputElement) return ["submit", "button"].includes(node.type) ? node.value : "";
   const shadow = node instanceof Element && node.shadowRoot ? [node.shadowRoot] : [];
   const text = known.get(node) ?? [...node.childNodes, ...shadow].map((child) => wholeText(child, known)).join("");

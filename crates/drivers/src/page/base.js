@@ -13,6 +13,7 @@ const native = {
   apply: Reflect.apply,
   source: Function.prototype.toString,
   listen: EventTarget.prototype.addEventListener,
+  matches: Element.prototype.matches,
   post: MessagePort.prototype.postMessage,
 };
 
@@ -97,6 +98,23 @@ function tidy(text, limit = 100) {
   if (!text) return "";
   const line = text.slice(0, 2000).replace(/[\s\u200b\ue000-\uf8ff]+/g, " ").trim();
   return line.slice(0, limit);
+}
+
+/**
+ * A form's fields hide its own properties of the same names, so these two do not ask the element itself.
+ * @param {Element} element
+ */
+function tagOf(element) {
+  return element instanceof HTMLFormElement ? "form" : element.localName;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} selector
+ * @returns {boolean}
+ */
+function fitsSelector(element, selector) {
+  return native.apply(native.matches, element, [selector]);
 }
 
 /**

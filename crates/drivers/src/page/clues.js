@@ -83,10 +83,10 @@ function cluesInAttributes(element) {
  * @returns {string[]}
  */
 function cluesInIcons(control) {
-  if (!control.firstElementChild && control.localName !== "img") return [];
+  if (!control.firstElementChild && tagOf(control) !== "img") return [];
   const icons = [control, ...control.querySelectorAll("i, span, svg, use, img")].slice(0, 6);
   return icons.flatMap((icon) => {
-    const file = icon.matches("use, img") ? (icon.getAttribute("src") ?? icon.getAttribute("href") ?? icon.getAttribute("xlink:href")) : null;
+    const file = fitsSelector(icon, "use, img") ? (icon.getAttribute("src") ?? icon.getAttribute("href") ?? icon.getAttribute("xlink:href")) : null;
     const picture = file && !file.startsWith("data:") ? file.slice(file.lastIndexOf("/") + 1) : "";
     return [picture, ...(icon === control ? [] : cluesInAttributes(icon))].filter((clue) => TELLING.test(clue));
   });

@@ -167,7 +167,7 @@ function arrangeLayers(root) {
   const parts = everyPart(root.parts);
   const { veil, under } = markCovered(parts);
   const dialogs = parts.filter(({ widget }) => widget.role === "dialog" && !widget.covered);
-  let modal = dialogs.findLast(({ element }) => element.matches(":modal"));
+  let modal = dialogs.findLast(({ element }) => fitsSelector(element, ":modal"));
   if (!modal && veil) modal = gatherOnVeil(root, parts, veil, under);
   else modal ??= dialogs.findLast(({ element }) => element.getAttribute("aria-modal") === "true");
   if (modal) {

@@ -17,7 +17,7 @@ function noteKind(kind) {
 
 /** @param {Element} element */
 function noteMarkup(element) {
-  noteKind(element.localName);
+  noteKind(tagOf(element));
   const classes = element.getAttribute("class");
   if (!classes || markup.has(` ${classes}`) || markup.size > MOST_MARKUP) return;
   markup.add(` ${classes}`);

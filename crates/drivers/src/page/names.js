@@ -14,7 +14,7 @@ const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", "data-q
  */
 function labelText(node) {
   if (node instanceof Text) return node.data;
-  if (node instanceof Element && node.matches("select, textarea, script, style, [aria-hidden=true]")) return "";
+  if (node instanceof Element && fitsSelector(node, "select, textarea, script, style, [aria-hidden=true]")) return "";
   return [...node.childNodes].map(labelText).join("");
 }
 

@@ -83,7 +83,7 @@ function pressedPart(element, widget, content, around) {
 /** @type {(element: Element, widget: Widget, content: Part[], around: Surroundings) => Part} */
 function headingPart(element, widget, content, around) {
   widget.name = textOf(content) || tidy(content.map((part) => part.widget.name).join(" "));
-  widget.level = Math.min(6, Math.max(1, parseInt(element.getAttribute("aria-level") ?? element.localName[1]) || 2));
+  widget.level = Math.min(6, Math.max(1, parseInt(element.getAttribute("aria-level") ?? tagOf(element)[1]) || 2));
   widget.might |= around.delegated & ~widget.can;
   return named(newPart(element, widget, content.filter((part) => part.widget.role !== "text"), around), content);
 }
@@ -151,7 +151,7 @@ function headline(content, counts = () => true) {
 
 /** @param {Element} element */
 function outline(element) {
-  return [element, ...element.children].slice(0, 12).map((each) => each.localName).join();
+  return [element, ...element.children].slice(0, 12).map((each) => tagOf(each)).join();
 }
 
 /**

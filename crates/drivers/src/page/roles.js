@@ -35,14 +35,14 @@ const PRESSED = new Set(["button", "link", "menuitem", "tab", "option", "checkbo
 function roleOf(element) {
   const declared = ARIA_ROLES.get(element.getAttribute("role")?.trim().split(" ")[0] ?? "");
   if (isField(element)) {
-    const plain = (element instanceof HTMLInputElement ? INPUT_ROLES.get(element.type) : TAG_ROLES.get(element.localName));
-    const suggests = declared === "combobox" || element.matches("[list], [aria-autocomplete=list], [aria-autocomplete=both]");
-    return plain === "select" || element.localName === "input" ? (plain ?? (suggests ? "combobox" : "textbox")) : "textbox";
+    const plain = (element instanceof HTMLInputElement ? INPUT_ROLES.get(element.type) : TAG_ROLES.get(tagOf(element)));
+    const suggests = declared === "combobox" || fitsSelector(element, "[list], [aria-autocomplete=list], [aria-autocomplete=both]");
+    return plain === "select" || tagOf(element) === "input" ? (plain ?? (suggests ? "combobox" : "textbox")) : "textbox";
   }
   if (declared) return declared;
-  if (element.localName === "a") return element.hasAttribute("href") ? "link" : undefined;
-  if (element.localName === "input") return "button";
-  const role = TAG_ROLES.get(element.localName);
+  if (tagOf(element) === "a") return element.hasAttribute("href") ? "link" : undefined;
+  if (tagOf(element) === "input") return "button";
+  const role = TAG_ROLES.get(tagOf(element));
   const sectioned = (role === "banner" || role === "footer") && element.parentElement?.closest("main, section, article, dialog");
   return sectioned ? undefined : role;
 }
@@ -72,10 +72,10 @@ function flag(element, attribute) {
  * @param {Element} element
  */
 function readState(widget, element) {
-  widget.disabled ||= element.matches(":disabled") || undefined;
+  widget.disabled ||= fitsSelector(element, ":disabled") || undefined;
   widget.checked ??= flag(element, "aria-checked") ?? flag(element, "aria-pressed");
   widget.selected = flag(element, "aria-selected") || flag(element, "aria-current") || undefined;
-  widget.expanded = element.localName === "summary" ? element.parentElement?.hasAttribute("open") : flag(element, "aria-expanded");
+  widget.expanded = tagOf(element) === "summary" ? element.parentElement?.hasAttribute("open") : flag(element, "aria-expanded");
   if (element instanceof HTMLAnchorElement && element.hasAttribute("href")) widget.link = element.href.slice(0, 500);
   if (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) {
     widget.submits = (element.form !== null && ["submit", "image"].includes(element.type)) || undefined;

@@ -44,7 +44,7 @@ function fitsWay(way, name, texts) {
     case "test-id":
       return (element) => element.getAttribute("data-testid") === way.with;
     default:
-      return (element) => element.matches(way.with ?? "") && (way.by === "css" || says(part, element));
+      return (element) => fitsSelector(element, way.with ?? "") && (way.by === "css" || says(part, element));
   }
 }
 
@@ -70,7 +70,7 @@ function cssOf(element) {
   const name = element.getAttribute("name");
   const classes = classesOf(element).split(".").filter((each) => each && !/\d/.test(each));
   const detail = name ? `[name="${name.replace(/["\\\n]/g, CSS.escape)}"]` : classes.map((each) => `.${CSS.escape(each)}`).join("");
-  return CSS.escape(element.localName) + detail;
+  return CSS.escape(tagOf(element)) + detail;
 }
 
 /**
@@ -93,7 +93,7 @@ function waysTo(element, isNamed) {
   const byName = isField(element) ? ["label", "placeholder", "title"] : ["text", "label", "title", "part-of-text"];
   const outer = element.parentElement && !/[.[]/.test(css) ? `${cssOf(element.parentElement)} > ` : "";
   // A password, date or file field has no role of its own in ARIA.
-  const hasRole = role && !element.matches("input:is([type=password], [type=file], [type*=date], [type=time], [type=color])");
+  const hasRole = role && !fitsSelector(element, "input:is([type=password], [type=file], [type*=date], [type=time], [type=color])");
   return [
     ...(hasRole ? [{ by: "role", with: role }] : []),
     ...(isNamed ? [...byName.map((by) => ({ by })), { by: "css-with-text", with: css }] : []),
@@ -112,13 +112,13 @@ function aboutElement(part, element) {
   const point = isControl(part.widget) ? pointOn(part) : undefined;
   const isOff = point && !holds(element, elementAt(middle)) !== !holds(element, elementAt(point));
   const needsPosition = point && (isOff || part.parts.length > 0 || part.widget.role === "backdrop");
-  const isNative = element.matches("input, textarea, select");
+  const isNative = fitsSelector(element, "input, textarea, select");
   return {
     position: needsPosition ? [Math.round(point.x - box.left), Math.round(point.y - box.top)] : null,
     isNative,
     chosen: element instanceof HTMLSelectElement && element.multiple ? [...element.selectedOptions].map(optionName) : null,
-    isTyped: !element.matches("input:is([type*=date], [type=time], [type=month], [type=week], [type=color])"),
-    isDisabled: element.matches(":disabled"),
+    isTyped: !fitsSelector(element, "input:is([type*=date], [type=time], [type=month], [type=week], [type=color])"),
+    isDisabled: fitsSelector(element, ":disabled"),
     hasBox: hasVisibleBox(element),
     hasPlainValue: isNative && /** @type {HTMLInputElement} */ (element).value === (part.widget.value ?? ""),
     attributes: STATE_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, element.getAttribute(name)]),
@@ -160,7 +160,7 @@ function frameSelector(id) {
   const frame = lastParts.find((part) => part.widget.frame === id)?.element;
   if (!frame) return null;
   const css = cssOf(frame);
-  const alike = elementsUnder(document).filter((element) => element.matches(css));
+  const alike = elementsUnder(document).filter((element) => fitsSelector(element, css));
   return alike.length > 1 ? `${css} >> nth=${alike.indexOf(frame)}` : css;
 }
 

@@ -34,7 +34,7 @@ function shortcutsOf(top, declaring) {
   const elements = [...declaring, ...top.element.querySelectorAll("[aria-keyshortcuts]"), top.element];
   const keys = elements.filter((element) => holds(top.element, element)).flatMap((element) =>
     element.getAttribute("aria-keyshortcuts")?.split(/\s+/).filter(Boolean).map(spelled)
-      ?? (element.localName === "kbd" ? keysShownBy(element) : []));
+      ?? (tagOf(element) === "kbd" ? keysShownBy(element) : []));
   for (const { element, widget } of everyPart([top])) {
     if (widget.covered) continue;
     if (widget.name?.includes("+")) keys.push(...chordsIn(widget.name));

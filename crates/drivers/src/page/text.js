@@ -32,7 +32,7 @@ function visibleText() {
     pieces.push(border, isInSight ? styledText(element, "::before") : "", isVisible ? ownText(element) : "");
     for (const child of drawnChildren(element)) {
       if (child instanceof Element) read(child);
-      else if (child instanceof Text && isVisible && element.localName !== "noscript") pieces.push(child.data);
+      else if (child instanceof Text && isVisible && tagOf(element) !== "noscript") pieces.push(child.data);
     }
     pieces.push(isInSight ? styledText(element, "::after") : "", border);
   };

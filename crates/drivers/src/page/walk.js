@@ -80,7 +80,7 @@ function visitChildren(element, around, visible) {
   const count = element.childElementCount;
   let seen = 0;
   for (const child of drawnChildren(element)) {
-    if (child.nodeType === Node.ELEMENT_NODE) {
+    if (child.nodeType === Node.ELEMENT_NODE || child instanceof HTMLFormElement) {
       const inner = /** @type {Element} */ (child);
       const isAmid = ++seen > MOST_CHILDREN && Math.abs(count - seen) >= LAST_CHILDREN;
       const crowded = isAmid || walk.count > MOST_PARTS;
@@ -134,7 +134,7 @@ function newPart(element, widget, parts, around) {
  * @returns {Part[]}
  */
 function visit(element, outer) {
-  if (UNSEEN.has(element.localName)) return [];
+  if (UNSEEN.has(tagOf(element))) return [];
   const style = native.style(element);
   if (style.display === "none") return element instanceof HTMLInputElement ? fieldPart(element, outer, false) : [];
   noteMarkup(element);
@@ -144,7 +144,7 @@ function visit(element, outer) {
   if (style.opacity === "0" || style.contentVisibility === "hidden") return [];
   const editorField = walk.editors.get(element);
   if (editorField) return visible && isWithinReach(element, around.clip) ? [editorPart(element, editorField, around)] : [];
-  if (element.localName === "kbd" || element.hasAttribute("aria-keyshortcuts")) walk.declaring.push(element);
+  if (tagOf(element) === "kbd" || element.hasAttribute("aria-keyshortcuts")) walk.declaring.push(element);
 
   const role = roleOf(element);
   const names = element instanceof HTMLLabelElement && element.control !== null && element.control.localName !== "button";
@@ -168,9 +168,9 @@ function visit(element, outer) {
  */
 function surroundingsOf(element, style, outer) {
   const { position } = style;
-  const fixed = position === "fixed" || (position === "absolute" && element.matches(":modal"));
+  const fixed = position === "fixed" || (position === "absolute" && fitsSelector(element, ":modal"));
   const clip = fixed ? { view: viewport(), reach: viewport() } : position === "absolute" ? outer.anchor : outer.clip;
-  const inert = element.hasAttribute("inert") || (outer.inert && !element.matches(":modal"));
+  const inert = element.hasAttribute("inert") || (outer.inert && !fitsSelector(element, ":modal"));
   const disabled = outer.disabled || element.getAttribute("aria-disabled") === "true";
   return clip === outer.clip && inert === outer.inert && disabled === outer.disabled ? outer : { ...outer, clip, inert, disabled };
 }
