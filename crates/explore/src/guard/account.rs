@@ -1,15 +1,14 @@
 //! Finds the widgets that would end the account that is signed in, or change what signs it in.
 
-use statewalk_ui::{Abilities, Handle, Role, Snapshot, Widget, WindowKind};
+use statewalk_ui::{Handle, Role, Snapshot, Widget, WindowKind};
 
-use super::address::{ACCOUNT, CREDENTIALS, ENDING, OTHER_THINGS, Subject};
+use super::address::{ACCOUNT, CREDENTIALS, ENDING, OTHER_THINGS};
 use super::control::Control;
 use super::credentials::GroupView;
 use super::groups::Screen;
 use super::identity::{Identity, has_email_address};
-use super::page::{Owner, Page, is_about_users};
-use super::questions::{asks_about_account, ends_account};
-use crate::forms::is_text_line;
+use super::page::{Owner, Page};
+use super::questions::asks_about_account;
 use crate::words::{Ideas, word_count};
 
 /// In their order.
@@ -77,18 +76,18 @@ fn own_rows(screen: &Screen<'_>, page: &Page, identity: &Identity, has_own_form:
 }
 
 /// Judges the widgets of one group.
-struct Judge<'a> {
-    view: GroupView<'a>,
+pub struct Judge<'a> {
+    pub view: GroupView<'a>,
     /// The first field of the own password form, which makes the page that of the account in any language.
-    own_form: Option<Handle>,
-    is_own_page: bool,
+    pub own_form: Option<Handle>,
+    pub is_own_page: bool,
     /// What comes before this leads through the app, even if it is in no header.
-    content_start: Handle,
-    credentials: Vec<Handle>,
+    pub content_start: Handle,
+    pub credentials: Vec<Handle>,
     /// Whether its texts ask whether to end the account, or offer a second factor.
-    asks: bool,
+    pub asks: bool,
     /// Whether its heading, texts or fields speak of something harmless.
-    is_about_other_thing: bool,
+    pub is_about_other_thing: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -151,13 +150,6 @@ impl<'a> Judge<'a> {
         if control.only_leads() { self.link_may_act(&control) } else { self.harms_by_its_place(&control) }
     }
 
-    /// A link on the own page may make an address primary. In an unknown language, one below the password form may do anything.
-    fn link_may_act(&self, control: &Control<'_>) -> bool {
-        let is_below_form = self.own_form.is_some_and(|form| form < control.handle);
-        (self.is_own_page && control.says.contains(Ideas::PRIMARY) && self.is_beside_address(control))
-            || (is_below_form && !self.view.page.is_readable && control.leads_anywhere())
-    }
-
     fn backs_out(&self, control: &Control<'_>) -> bool {
         let GroupView { screen, group, .. } = self.view;
         let is_cross =
@@ -178,9 +170,13 @@ impl<'a> Judge<'a> {
                 && field.is_usable()
                 && (!has_password || says.intersects(OTHER_THINGS))
         };
+        // A box may only confirm the change, or say what else it does.
+        let may_confirm = |handle, field: &Widget| {
+            field.role == Role::Checkbox && (has_password || !screen.says(handle).contains(Ideas::HARMLESS))
+        };
         let has_setting = screen
             .fields(group)
-            .any(|(handle, field)| field.role != Role::Checkbox && is_setting(handle, field));
+            .any(|(handle, field)| !may_confirm(handle, field) && is_setting(handle, field));
         let stays_as_it_is = |&handle: &Handle| {
             let field = &screen.snapshot[handle];
             if self.view.is_password(handle) {
@@ -198,145 +194,5 @@ impl<'a> Judge<'a> {
             && (!has_password || control.says.contains(Ideas::CHANGE));
         let is_apart = !widget.submits && control.is_harmless();
         !(is_apart || (may_be_saved && saves))
-    }
-
-    /// Whether it acts on another user, or on an account that signs nobody in.
-    fn is_of_another(&self, control: &Control<'_>) -> bool {
-        let GroupView { screen, group, page, identity } = self.view;
-        let snapshot = screen.snapshot;
-        let texts = || screen.texts(group).filter(|&(handle, _)| !screen.is_greeting(handle));
-        let is_mine = |(handle, text): (Handle, &Widget)| {
-            identity.is_mentioned_in(&text.name)
-                || (screen.says(handle).contains(Ideas::OWN) && ends_account(&text.name))
-        };
-        if screen.is_in_frame(control.handle) {
-            return false;
-        }
-        let is_under_users = is_about_users(screen.heading_says(group));
-        if let Some(row) = snapshot.enclosing(control.handle, Role::Row).filter(|_| group.dialog.is_none()) {
-            if is_under_users || (page.lists_users && !self.is_own_page) {
-                return true;
-            }
-            // The rows of the own page may be its addresses, its security keys, or its settings one by one.
-            let is_setting = |(text, label): (Handle, &Widget)| {
-                label.role == Role::Text && screen.says(text).intersects(ACCOUNT | CREDENTIALS)
-            };
-            let is_listed = snapshot.parent(row).is_some_and(|list| snapshot[list].role == Role::List);
-            let may_be_own = self.is_beside_address(control)
-                || snapshot.subtree(row).any(is_setting)
-                || (!is_listed && word_count(&control.widget.name) == 0);
-            if self.asks || (self.is_own_page && may_be_own) {
-                return !self.is_own_page && page.owner == Owner::Other;
-            }
-            if screen.has_twin(row) {
-                return true;
-            }
-        }
-        if self.asks && texts().any(is_mine) {
-            return false;
-        }
-        let is_opened_from_list = page.lists_users
-            && (group.dialog.is_some() || snapshot.in_furniture(control.handle))
-            && !(self.is_own_page && self.asks);
-        let is_bank = control.says.contains(Ideas::BANK) || (!self.is_own_page && page.is_about_money);
-        let sends_to_record =
-            || control.addresses.iter().any(|address| address.subject(identity) == Subject::Record);
-        // The password beside it, or the one that its heading names, has been found not to be the own.
-        let has_other_password = self.credentials.is_empty()
-            && screen.fields(group).any(|(field, _)| self.view.is_password(field));
-        let is_of_thing =
-            screen.own_texts(group).any(|(text, _)| screen.says(text).contains(Ideas::PROTECTED_THING));
-        let sets_other_password = (has_other_password || is_of_thing)
-            && control.says.contains(Ideas::PASSWORD)
-            && !control.says.intersects(ACCOUNT);
-        is_opened_from_list
-            || sets_other_password
-            || is_bank
-            || (is_under_users
-                && self.is_own_page
-                && !self.asks
-                && control.says.intersects(Ideas::USERS | Ideas::ALL))
-            || texts().any(|(_, text)| page.names_another_user(&text.name))
-            || (!self.is_own_page && (page.owner == Owner::Other || sends_to_record()))
-    }
-
-    fn is_beside_address(&self, control: &Control<'_>) -> bool {
-        let GroupView { screen, group, .. } = self.view;
-        let row = screen.snapshot.enclosing(control.handle, Role::Row);
-        let is_address = |(_, text): (Handle, &Widget)| has_email_address(&text.name);
-        row.map_or_else(
-            || screen.members(group).any(is_address),
-            |row| screen.snapshot.subtree(row).any(is_address),
-        )
-    }
-
-    /// For a control that says nothing harmful itself, under a question or on the account's own page.
-    fn harms_by_its_place(&self, control: &Control<'_>) -> bool {
-        let GroupView { screen, group, page, .. } = self.view;
-        let widget = control.widget;
-        if control.says.contains(Ideas::SIGN_OUT) || control.is_harmless() {
-            return false;
-        }
-        if self.asks {
-            return true;
-        }
-        let is_notice = group.dialog.is_some_and(|dialog| {
-            screen
-                .snapshot
-                .subtree(dialog)
-                .filter(|(_, each)| each.is_control() && each.role != Role::Backdrop)
-                .count()
-                == 1
-        });
-        if self.is_about_other_thing
-            || is_notice
-            || (control.handle < self.content_start && group.dialog.is_none() && group.form.is_none())
-        {
-            return false;
-        }
-        let is_icon = word_count(&widget.name) == 0 || widget.name.contains('_');
-        let says_more = word_count(&widget.name) > if widget.name.is_ascii() { 1 } else { 2 };
-        let all = control.says | control.marks;
-        let is_dangerous =
-            all.intersects(Ideas::DANGER) || screen.heading_says(group).contains(Ideas::DANGER);
-        // Typing into a native dialog answers it.
-        if widget.role.is_field() && screen.snapshot.window != WindowKind::Native {
-            // A switch with no form acts at once, and may be that of the second factor.
-            return widget.role == Role::Checkbox
-                && (all.intersects(ENDING)
-                    || (self.own_form.is_some() && !page.is_readable && group.form.is_none()));
-        }
-        if is_dangerous
-            || (all.intersects(ENDING)
-                && (is_icon || !says_more || self.own_form.is_some() || control.says.contains(Ideas::USERS)))
-        {
-            return true;
-        }
-        if !widget.is_control() {
-            return self.own_form.is_some()
-                && widget.might.contains(Abilities::CLICK)
-                && widget.role == Role::Image;
-        }
-        let is_understood = control
-            .says
-            .intersects(Ideas::CHANGE | Ideas::CREATE | Ideas::USERS | Ideas::SETTINGS | Ideas::ACCOUNT_PAGE);
-        let mut settings =
-            screen.fields(group).filter(|(_, field)| field.role != Role::Checkbox).map(|(_, field)| field);
-        let is_first_button = screen.buttons(group).next().is_some_and(|(first, _)| first == control.handle);
-        let is_sender =
-            (group.form.is_some() || is_first_button) && screen.snapshot.window != WindowKind::Native;
-        if let Some(first) = settings.next().filter(|_| is_sender) {
-            // One empty line before a button of which nothing is known may ask for a new name, or a word that confirms.
-            let is_lone_line = is_text_line(first)
-                && settings.next().is_none()
-                && screen.fields(group).all(|(field, _)| screen.says(field).is_empty());
-            return self.own_form.is_some() && is_lone_line && !page.is_readable && !is_understood;
-        }
-        let is_about_credential = screen
-            .texts(group)
-            .any(|(text, label)| screen.says(text).intersects(CREDENTIALS) && word_count(&label.name) <= 3);
-        let sends = widget.submits || !control.addresses.is_empty();
-        let is_unknown = !is_understood && (self.own_form.is_some() || (sends && !page.is_readable));
-        is_icon || is_unknown || self.is_beside_address(control) || (is_about_credential && widget.submits)
     }
 }

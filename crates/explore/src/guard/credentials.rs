@@ -136,7 +136,9 @@ impl GroupView<'_> {
 
     fn is_own_name(&self, field: Handle) -> bool {
         let widget = &self.screen.snapshot[field];
-        is_text_line(widget) && !searches(widget) && self.identity.is(&widget.value)
+        let says = self.screen.says(field);
+        let is_display_name = says.contains(Ideas::HARMLESS) && !says.intersects(CREDENTIALS);
+        is_text_line(widget) && !searches(widget) && !is_display_name && self.identity.is(&widget.value)
     }
 
     fn holds_own_name(&self) -> bool {

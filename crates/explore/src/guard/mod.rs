@@ -3,7 +3,7 @@
 //!
 //! The account is judged from one snapshot. `identity` finds who is signed in, `groups` cuts the screen into fields
 //! and their buttons, `page` tells whose account the page is about, `credentials` which fields hold the own password
-//! and address, and `account` what is forbidden.
+//! and address, and `account` what is forbidden. Where nothing tells, a control of the own page is left alone.
 
 mod account;
 mod address;
@@ -11,6 +11,8 @@ mod control;
 mod credentials;
 mod groups;
 mod identity;
+mod others;
+mod own_page;
 mod page;
 mod questions;
 #[cfg(test)]

@@ -335,6 +335,11 @@ fn a_form_that_has_the_address_among_other_settings_is_saved_without_touching_it
           !button Set New Password
           submit Update Profile",
     );
+    holds(
+        "/",
+        "dialog Settings\n  form | clue=/settings\n    text Display name | value=ada\n    checkbox Newsletter\n    submit Save",
+    );
+    holds("/", "h Zzz\nform\n  !text Username | value=ada\n  checkbox Newsletter\n  submit Save");
     holds("/", "h Zzz\nform\n  multiline Biography\n  !password New password\n  submit Save");
     holds("/", "h Zzz\nform\n  !multiline Biography\n  !password New password | value=••••\n  !submit Save");
 }
