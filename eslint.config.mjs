@@ -15,7 +15,7 @@ export default [
   },
   {
     // These files share one scope. The type checker, which sees them together, finds undefined names.
-    files: ["crates/drivers/src/page/*.js", "crates/report/assets/*.js"],
+    files: ["crates/drivers/src/page/*.js", "crates/drivers/src/webdriver/*.js", "crates/report/assets/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }], "no-redeclare": ["error", { builtinGlobals: false }] },
   },

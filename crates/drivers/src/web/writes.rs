@@ -2,7 +2,7 @@
 //!
 //! A driver stops what requests it can. `writes.js` stops the rest, and sockets, from within pages and workers.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use statewalk_ui::{Resource, Signal};
 use url::Url;
 
@@ -30,10 +30,14 @@ impl Settings {
     }
 }
 
-/// `sockets_only` says that the driver stops all other requests itself.
-pub fn script(settings: &Settings, sockets_only: bool) -> String {
+/// What a script is told. `sockets_only` says that the driver stops all other requests itself.
+pub fn rules(settings: &Settings, sockets_only: bool) -> Value {
     let hosts: Vec<_> = settings.origins().filter_map(Url::host_str).collect();
-    let rules = json!({ "hosts": hosts, "socketsOnly": sockets_only, "nowhere": NOWHERE, "mark": MARK });
+    json!({ "hosts": hosts, "socketsOnly": sockets_only, "nowhere": NOWHERE, "mark": MARK })
+}
+
+pub fn script(settings: &Settings, sockets_only: bool) -> String {
+    let rules = rules(settings, sockets_only);
     let source = include_str!("../page/writes.js");
     format!("(() => {{'use strict';\n{source}blockWrites({rules});}})();\n//# sourceURL={SCRIPT_URL}\n")
 }

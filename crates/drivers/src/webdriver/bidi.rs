@@ -15,9 +15,8 @@ use crate::web::{BLANK_PAGE, BLANK_PATH, CODE_LIMIT, Request, Settings, Traffic,
 use crate::{json_of, page, text};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-const EVENTS: [&str; 8] = [
+const EVENTS: [&str; 7] = [
     "log.entryAdded",
-    "script.realmCreated",
     "network.beforeRequestSent",
     "network.responseStarted",
     "network.responseCompleted",
@@ -41,8 +40,6 @@ pub struct Heard {
     pub is_navigating: bool,
     /// The address that a window has asked for, until its answer begins.
     pub unanswered_page: Option<String>,
-    /// The script that keeps a worker from writing to other machines.
-    guard: String,
     /// The requests for which credentials have been given.
     challenged: HashSet<String>,
     frames: HashSet<String>,
@@ -68,7 +65,7 @@ impl Bidi {
         let origins = json!((!intercepts).then(|| settings.origin_names()));
         let (guard, has_credentials) =
             (writes::script(&settings, intercepts), settings.credentials.is_some());
-        let heard = Arc::new(Mutex::new(Heard { guard: guard.clone(), ..Heard::default() }));
+        let heard = Arc::<Mutex<Heard>>::default();
         let (sender, replies) = channel();
         let shared = Arc::clone(&heard);
         let hear = move |message: &str| {
@@ -132,8 +129,7 @@ impl Heard {
     pub fn forget_all(&mut self) {
         let mut traffic = std::mem::take(&mut self.traffic);
         traffic.posted.clear();
-        let guard = std::mem::take(&mut self.guard);
-        *self = Self { traffic, guard, requests: self.requests, ..Self::default() };
+        *self = Self { traffic, requests: self.requests, ..Self::default() };
     }
 
     fn on_event(&mut self, method: &str, params: &Value, settings: &Settings) -> Option<Command> {
@@ -161,15 +157,10 @@ impl Heard {
                 self.awaited.remove(id);
                 self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
                 let request = self.open.remove(id)?;
-                let is_called_off = text(params, "errorText").to_lowercase().contains("aborted");
+                let is_called_off = text(params, "errorText").to_lowercase().contains("abort");
                 if request.resource != Resource::Asset && !is_called_off {
                     self.signals.push(request.unanswered());
                 }
-            }
-            "realmCreated" if text(params, "type").ends_with("worker") => {
-                let target = json!({ "realm": params["realm"] });
-                let script = json!({ "expression": self.guard, "target": target, "awaitPromise": false });
-                return Some(("script.evaluate", script));
             }
             "entryAdded" if params["args"][0]["value"] == writes::MARK => {
                 self.signals.push(writes::blocked(text(&params["args"][1], "value"), Resource::Script));

@@ -2,11 +2,11 @@
 //!
 //! chromedriver cannot pause a request, and a script sees neither a redirect nor a service worker.
 
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
-use statewalk_ui::Signal;
+use statewalk_ui::{Resource, Signal};
 use url::Url;
 
 use crate::chromium::{MAY_WRITE, resource_of, socket_address};
@@ -15,7 +15,7 @@ use crate::{json_of, text};
 
 pub struct WriteGuard {
     /// Dropping it closes the line.
-    _commands: Sender<String>,
+    _line: Arc<OnceLock<Sender<String>>>,
     blocked: Receiver<Signal>,
 }
 
@@ -30,31 +30,40 @@ fn address(capabilities: &Value, server: &Url) -> Option<String> {
     if is_loopback(server) { socket_address(&port).ok() } else { None }
 }
 
-fn command(method: &str, params: Value) -> Value {
-    json!({ "id": 0, "method": method, "params": params })
+fn command(session: &Value, method: &str, params: Value) -> String {
+    let mut command = json!({ "id": 0, "method": method, "params": params });
+    if !session.is_null() {
+        command["sessionId"] = session.clone();
+    }
+    command.to_string()
+}
+
+/// Holds each new target of these types until it is told to run.
+fn attach_to(session: &Value, types: &[&str]) -> String {
+    let filter: Vec<_> = types.iter().map(|kind| json!({ "type": kind })).collect();
+    let wishes =
+        json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter });
+    command(session, "Target.setAutoAttach", wishes)
 }
 
 impl WriteGuard {
     /// Nothing if the browser is no Chromium, or cannot be reached in this way.
     pub fn connect(capabilities: &Value, server: &Url, settings: Arc<Settings>) -> Option<Self> {
-        let (sender, blocked) = channel();
+        let ((sender, blocked), line) = (channel(), Arc::<OnceLock<Sender<String>>>::default());
+        let shared = Arc::downgrade(&line);
         let hear = move |message: &str| {
-            let message: Value = json_of(message.as_bytes())?;
-            answer(text(&message, "method"), &message["params"], &settings, &sender)
-                .map(|command| command.to_string())
+            let (message, line) = (json_of::<Value>(message.as_bytes())?, shared.upgrade()?);
+            for answer in answers(text(&message, "method"), &message["params"], &settings, &sender) {
+                line.get()?.send(answer).ok()?;
+            }
+            None
         };
         let commands = socket::connect(&address(capabilities, server)?, hear).ok()?;
+        let commands = line.get_or_init(|| commands);
         let patterns = MAY_WRITE.map(|kind| json!({ "resourceType": kind }));
-        let filter = json!([{ "type": "service_worker" }]);
-        let workers =
-            json!({ "autoAttach": true, "waitForDebuggerOnStart": false, "flatten": true, "filter": filter });
-        for first in [
-            command("Fetch.enable", json!({ "patterns": patterns })),
-            command("Target.setAutoAttach", workers),
-        ] {
-            commands.send(first.to_string()).ok()?;
-        }
-        Some(Self { _commands: commands, blocked })
+        commands.send(command(&Value::Null, "Fetch.enable", json!({ "patterns": patterns }))).ok()?;
+        commands.send(attach_to(&Value::Null, &["page", "shared_worker", "service_worker"])).ok()?;
+        Some(Self { _line: line, blocked })
     }
 
     pub fn take_signals(&self) -> impl Iterator<Item = Signal> {
@@ -62,21 +71,33 @@ impl WriteGuard {
     }
 }
 
-fn answer(event: &str, params: &Value, settings: &Settings, blocked: &Sender<Signal>) -> Option<Value> {
-    let (id, request) = (&params["requestId"], &params["request"]);
+fn answers(event: &str, params: &Value, settings: &Settings, blocked: &Sender<Signal>) -> Vec<String> {
+    let (id, request, session) = (&params["requestId"], &params["request"], &params["sessionId"]);
     match event {
         "Fetch.requestPaused" if settings.blocks_write(text(request, "method"), text(request, "url")) => {
             let _ = blocked
                 .send(writes::blocked(text(request, "url"), resource_of(text(params, "resourceType"))));
-            Some(command("Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" })))
+            vec![command(session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))]
         }
-        "Fetch.requestPaused" => Some(command("Fetch.continueRequest", json!({ "requestId": id }))),
+        "Fetch.requestPaused" => vec![command(session, "Fetch.continueRequest", json!({ "requestId": id }))],
         "Target.attachedToTarget" => {
-            let mut guard =
-                command("Runtime.evaluate", json!({ "expression": writes::script(settings, true) }));
-            guard["sessionId"] = params["sessionId"].clone();
-            Some(guard)
+            let mut commands = vec![attach_to(session, &["worker"])];
+            // A page gets the script from the driver.
+            if params["targetInfo"]["type"] != "page" {
+                commands.push(command(session, "Runtime.enable", json!({})));
+                commands.push(command(
+                    session,
+                    "Runtime.evaluate",
+                    json!({ "expression": writes::script(settings, true) }),
+                ));
+            }
+            commands.push(command(session, "Runtime.runIfWaitingForDebugger", json!({})));
+            commands
         }
-        _ => None,
+        "Runtime.consoleAPICalled" if params["args"][0]["value"] == writes::MARK => {
+            let _ = blocked.send(writes::blocked(text(&params["args"][1], "value"), Resource::Script));
+            Vec::new()
+        }
+        _ => Vec::new(),
     }
 }

@@ -3,6 +3,7 @@
 //! Every command is a classic one, so any server will do. Where it has BiDi too, that puts the page script before the
 //! page's own and shows the network.
 
+mod add_on;
 mod bidi;
 mod browser;
 pub(crate) mod client;
@@ -70,7 +71,9 @@ impl Provider {
         };
         let mut browser =
             Browser::new(Session::open(&url, capabilities, patience, cancel)?, Arc::clone(&settings))?;
-        if !browser.intercepts {
+        if browser.session.capabilities["browserName"] == "firefox" {
+            add_on::install(&mut browser.session, &settings)?;
+        } else {
             browser.write_guard = WriteGuard::connect(&browser.session.capabilities, &url, settings);
         }
         Ok((browser, local))

@@ -208,7 +208,9 @@ fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
 fn a_test_that_cannot_be_exported_whole_is_named_and_fails() {
     let (desk, app) = (
         Desk::new(),
-        App::of("<form onsubmit='return false'><input name=labels><input name=matches><input name=nodeType><input name=localName><button>Save</button></form>"),
+        App::of(
+            "<form onsubmit='return false'><input name=labels><input name=matches><input name=nodeType><input name=localName><button>Save</button></form>",
+        ),
     );
     desk.write_suite(&app.url(), &[("button", "Save"), ("button", "Print")]);
     let made =

@@ -23,7 +23,7 @@ export function watchFailures(context, isOwn, tracking) {
   });
   context.on("console", async (message) => {
     if (message.type() !== "error") return;
-    const texts = message.args().map((value) => value.evaluate(String).catch(() => ""));
+    const texts = message.args().map((value) => value.evaluate((each) => String(each)).catch(() => ""));
     const [template = "", ...values] = await Promise.all(texts);
     const filled = template.replace(/%[sdifoOc]/g, (mark) => values.splice(0, 1).filter(() => mark !== "%c").join());
     for (const text of [message.text(), [filled, ...values].join(" ")]) heard(`console-error ${text}`);
