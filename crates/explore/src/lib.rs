@@ -18,6 +18,7 @@ mod ledger;
 mod making;
 mod menus;
 mod moves;
+mod occasion;
 mod odds;
 mod opening;
 mod oracle;

@@ -131,6 +131,12 @@ fn why_unused(session: &Session<'_>) -> Option<String> {
                 session.last_step()
             )
         }
+        _ if session.lost_time > LONGEST_STEP && is_most_of_time(session.lost_time) => {
+            format!(
+                "the driver was stuck or lost for {} s, which is most of the time",
+                session.lost_time.as_secs()
+            )
+        }
         _ if !ledger.has_seen_controls => "it showed nothing that a person could use".to_owned(),
         None if ledger.model.steps == 0 => "no step could be taken in the time".to_owned(),
         _ => return None,

@@ -7,13 +7,14 @@ use rand::SeedableRng;
 use statewalk_model::{ControlId, Route, Scene};
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
-    Action, Cause, Coverage, Digest, Driver, DriverError, Failure, Gesture, Handle, Locator, Note, Performed,
-    Purpose, Record, Reset, Resource, Role, Signal, Snapshot, SystemEvent, ValueClass,
+    Action, Cause, Coverage, Digest, Driver, DriverError, Failure, Gesture, Handle, Note, Performed, Purpose,
+    Record, Reset, Resource, Signal, Snapshot, SystemEvent, ValueClass,
 };
 
 use crate::filming::Camera;
 use crate::invariants::Invariants;
 use crate::ledger::Ledger;
+use crate::occasion::{has_new_text, occasion, occasion_of};
 use crate::oracle::{Occasion, Oracle, hang};
 use crate::outage::Suspicion;
 use crate::secrets::Secrets;
@@ -80,6 +81,8 @@ pub struct Session<'a> {
     pub was_too_slow: bool,
     /// How long the step had lasted that the end of the run's time cut short.
     pub cut_short_after: Option<Duration>,
+    /// How much of the run's time has gone into steps in which the driver was lost.
+    pub lost_time: Duration,
     /// The last since the reset, with the scene on which it was taken.
     last_action: Option<(Arc<Scene>, Action)>,
     /// When the app was last seen.
@@ -117,6 +120,7 @@ impl<'a> Session<'a> {
             outages: 0,
             was_too_slow: false,
             cut_short_after: None,
+            lost_time: Duration::ZERO,
             last_action: None,
             seen_at: Instant::now(),
             ledger: Arc::new(Mutex::new(Ledger::new(settings, writer))),
@@ -319,6 +323,7 @@ impl<'a> Session<'a> {
         }
         self.note(Note::new("lost", format!("An attempt was cut short: {reason}")))?;
         self.app.driver.recover()?;
+        self.lost_time += std::mem::replace(&mut self.seen_at, Instant::now()).elapsed();
         Ok(Seen { refused: true, ..Seen::default() })
     }
 
@@ -411,31 +416,4 @@ fn lacks_answer(signals: &[Signal]) -> bool {
         }
         other => matches!(other, Signal::TimedOut { .. }),
     })
-}
-
-fn has_new_text(before: &Snapshot, now: &Snapshot) -> bool {
-    let is_new = |text: &str| before.widgets().iter().all(|old| old.name != text);
-    now.widgets().iter().any(|widget| !widget.is_control() && !widget.volatile && is_new(&widget.name))
-}
-
-fn occasion(before: Option<&Scene>, cause: &Cause) -> Occasion {
-    match (before, cause) {
-        (Some(before), Cause::Act { action, .. }) => occasion_of(&before.snapshot, action),
-        _ => Occasion::default(),
-    }
-}
-
-fn occasion_of(snapshot: &Snapshot, action: &Action) -> Occasion {
-    let mut step = action.map(|&handle| Locator { place: None, ..Locator::loose(snapshot, handle) });
-    if let Gesture::Type { text, .. } = &mut step.gesture {
-        *text = if text.is_empty() { String::new() } else { "*".to_owned() };
-    }
-    let on_link = action
-        .target
-        .is_some_and(|target| snapshot[target].role == Role::Link || !snapshot[target].link.is_empty());
-    Occasion {
-        followed_link: on_link && action.gesture == Gesture::Click,
-        deed: step.to_string(),
-        ..Occasion::default()
-    }
 }

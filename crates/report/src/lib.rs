@@ -81,8 +81,10 @@ impl Account {
 
     /// The notes that say what the run could not see: the hosts that it kept from, and the server's outages.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let notes =
-            self.notes.iter().filter(|note| matches!(note.kind.as_str(), Note::BLOCKED_WRITE | "server"));
+        let notes = self
+            .notes
+            .iter()
+            .filter(|note| matches!(note.kind.as_str(), Note::BLOCKED_WRITE | "server" | "lost"));
         notes.map(|note| format!("{}.", one_line(&note.message, 400)))
     }
 

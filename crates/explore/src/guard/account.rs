@@ -135,6 +135,9 @@ impl<'a> Judge<'a> {
         if !self.credentials.is_empty() && !control.only_leads() && self.changes_credentials(&control) {
             return true;
         }
+        if says.intersects(ENDING) && !control.is_harmless() && self.is_labelled_own_account(handle) {
+            return true;
+        }
         let says_mine = (says.contains(Ideas::OWN) && says.intersects(ACCOUNT | CREDENTIALS))
             || control.addresses.iter().any(|address| address.names(identity));
         let is_harmful_itself = control.is_harmful_itself(identity);
@@ -148,6 +151,17 @@ impl<'a> Judge<'a> {
             return is_harmful_itself;
         }
         if control.only_leads() { self.link_may_act(&control) } else { self.harms_by_its_place(&control) }
+    }
+
+    /// As in "Your account [Delete]".
+    fn is_labelled_own_account(&self, control: Handle) -> bool {
+        let screen = self.view.screen;
+        let label = Handle(control.0 - 1);
+        let (text, says) = (&screen.snapshot[label], screen.says(label));
+        text.role == Role::Text
+            && word_count(&text.name) <= 3
+            && says.contains(Ideas::OWN | Ideas::ACCOUNT)
+            && !says.intersects(OTHER_THINGS)
     }
 
     fn backs_out(&self, control: &Control<'_>) -> bool {

@@ -75,11 +75,14 @@ impl GroupView<'_> {
         };
         // A line beside the password names whom or what it is for, unless the page has said that already.
         let names_its_subject = || {
+            // Beside "New password", a line such as "Name" is one more setting.
+            let replaces = passwords.iter().any(|&field| screen.says(field).contains(Ideas::NEW));
             let names = |field: Handle| {
                 let says = screen.says(field);
                 is_text_line(&screen.snapshot[field])
                     && !passwords.contains(&field)
                     && !says.intersects(Ideas::EMAIL | Ideas::NEW | Ideas::SECOND_FACTOR)
+                    && (!replaces || says.contains(Ideas::USERNAME))
             };
             // Before a deletion, the line takes a word that confirms it.
             let confirms = screen.members(self.group).any(|(handle, widget)| {
@@ -99,8 +102,7 @@ impl GroupView<'_> {
         let screen = self.screen;
         let is_code = |handle: Handle, widget: &Widget| {
             screen.says(handle).contains(Ideas::SECOND_FACTOR)
-                || (is_own_page
-                    && widget.field.as_ref().is_some_and(|field| field.autocomplete == "one-time-code"))
+                || widget.field.as_ref().is_some_and(|field| field.autocomplete == "one-time-code")
         };
         let candidates = screen.fields(self.group).filter(|&(handle, widget)| {
             self.is_name_or_address(handle) || is_code(handle, widget) || self.is_own_name(handle)
@@ -117,9 +119,10 @@ impl GroupView<'_> {
             ideas.contains(Ideas::EMAIL | Ideas::CREATE) && !ideas.intersects(Ideas::HARMLESS | Ideas::USERS)
         };
         let says_so = || {
-            candidates.iter().any(|&field| {
-                changes_one(screen.says(field)) || screen.says(field).contains(Ideas::SECOND_FACTOR)
-            }) || self.purposes().any(|ideas| changes_one(ideas) && ideas.contains(Ideas::CHANGE))
+            candidates
+                .iter()
+                .any(|&field| changes_one(screen.says(field)) || is_code(field, &screen.snapshot[field]))
+                || self.purposes().any(|ideas| changes_one(ideas) && ideas.contains(Ideas::CHANGE))
                 || (is_alone && self.purposes().any(adds_address))
                 || self.addresses().any(|address| address.subject(self.identity) == Subject::Own)
         };
@@ -167,7 +170,13 @@ impl GroupView<'_> {
         };
         let is_mine =
             |ideas: Ideas| ideas.contains(Ideas::OWN) && ideas.intersects(ACCOUNT | Ideas::PASSWORD);
-        if self.purposes().any(is_mine) || screen.is_in_frame(first) {
+        let heading = screen.heading_says(self.group);
+        let edits_own_user = page.owner == Owner::Own
+            && edits_a_user(heading)
+            && heading.contains(Ideas::CHANGE)
+            && !page.lists_users
+            && self.group.dialog.is_none();
+        if self.purposes().any(is_mine) || edits_own_user || screen.is_in_frame(first) {
             return false;
         }
         let asks_for_name = screen.fields(self.group).any(|(field, _)| self.is_name_or_address(field));
@@ -195,7 +204,7 @@ impl GroupView<'_> {
         (page.owner == Owner::Other && !may_be_from_menu)
             || is_in_record
             || (asks_for_name && self.purposes().any(makes_one))
-            || (self.group.follows_heading && edits_a_user(screen.heading_says(self.group)))
+            || (self.group.follows_heading && edits_a_user(heading))
             || screen.fields(self.group).any(|(field, _)| self.chooses_user(field))
             || self.addresses().any(sends_to_another)
             || texts().any(|(_, text)| page.names_another_user(&text.name))

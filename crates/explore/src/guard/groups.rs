@@ -63,6 +63,14 @@ impl<'a> Screen<'a> {
         self.texts(group).skip(usize::from(group.heading.is_some() && !group.follows_heading))
     }
 
+    /// The paragraph just before its form.
+    pub fn introduction(&self, group: &Group) -> Option<(Handle, &'a Widget)> {
+        let form = group.form.filter(|form| form.0 == group.span.start)?;
+        let before = Handle(form.0 - 1);
+        let text = &self.snapshot[before];
+        (text.role == Role::Text && text.depth == self.snapshot[form].depth).then_some((before, text))
+    }
+
     /// The clues of its form and of its buttons.
     pub fn clues(&self, group: &Group) -> impl Iterator<Item = &'a str> + use<'a> {
         let senders =

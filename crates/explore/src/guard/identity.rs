@@ -109,6 +109,10 @@ impl Identity {
         })
     }
 
+    pub fn knows_id(&self) -> bool {
+        !self.ids.is_empty()
+    }
+
     pub fn has_id(&self, id: &str) -> bool {
         self.ids.iter().any(|own| own == id)
     }
@@ -133,6 +137,9 @@ fn greeted(snapshot: &Snapshot, sign_out: Option<Handle>, is_name_unknown: bool)
     let mut names = names.unwrap_or_default();
     if names.is_empty() && is_name_unknown {
         names.extend(bare_name(near));
+    }
+    if names.is_empty() {
+        names.extend(sign_out.and_then(|out| full_name_before(snapshot, out)));
     }
     names
 }
@@ -172,4 +179,17 @@ fn bare_name(near: &[Widget]) -> Option<String> {
     let address = near.iter().find_map(|widget| EMAIL_ADDRESS.find(&widget.name)).map(|found| found.as_str());
     let text = near.last().filter(|last| last.role == Role::Text && word_count(&last.name) == 1);
     address.or(text.map(|text| text.name.as_str())).map(str::to_owned)
+}
+
+/// Such as "Ada King" in the header, just before the control for signing out. The app's own name is in its title.
+fn full_name_before(snapshot: &Snapshot, sign_out: Handle) -> Option<String> {
+    let before = Handle(sign_out.0.checked_sub(1)?);
+    let name = &snapshot[before].name;
+    let is_name = snapshot[before].role == Role::Text
+        && snapshot.in_furniture(before)
+        && (2..=3).contains(&word_count(name))
+        && name.split(' ').all(|word| word.starts_with(char::is_uppercase))
+        && Ideas::of(name).is_empty()
+        && !snapshot.title().contains(name);
+    is_name.then(|| name.clone())
 }

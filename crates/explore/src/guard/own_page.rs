@@ -66,7 +66,11 @@ impl Judge<'_> {
         }
         if is_dangerous
             || (all.intersects(ENDING)
-                && (is_icon || !says_more || self.own_form.is_some() || control.says.contains(Ideas::USERS)))
+                && (is_icon
+                    || !says_more
+                    || self.own_form.is_some()
+                    || page.is_titled_account
+                    || control.says.contains(Ideas::USERS)))
         {
             return true;
         }

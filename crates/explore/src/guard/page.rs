@@ -5,6 +5,7 @@ use statewalk_ui::{Handle, Role, Widget};
 use super::address::{ACCOUNT, Address, ENDING, OTHER_THINGS, Subject};
 use super::groups::{Screen, is_button};
 use super::identity::{Identity, has_email_address};
+use super::questions::ends_account;
 use crate::words::{Ideas, mentions, word_count};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,10 +22,12 @@ pub struct Page {
     pub lists_users: bool,
     /// Whether its address speaks of something else that has a password.
     pub is_about_protected_thing: bool,
-    /// Whether it speaks of balances or savings, so that its accounts are those of a bank.
+    /// Whether a title, or a record's page, speaks of balances or savings, so that its accounts are those of a bank.
     pub is_about_money: bool,
     /// Whether its headings or its password fields are in a language whose words are known.
     pub is_readable: bool,
+    /// Whether a title says that it is that of an account, and not merely of settings.
+    pub is_titled_account: bool,
     /// What its rows are called, if it lists users. The own name is not among them.
     other_names: Vec<String>,
 }
@@ -96,11 +99,22 @@ impl Page {
             _ => false,
         };
         let is_mine = |&(ideas, _): &(Ideas, &str)| ideas.contains(Ideas::OWN) && ideas.intersects(ACCOUNT);
-        let is_about_money = content.iter().any(|&(handle, _)| screen.says(handle).contains(Ideas::BANK));
-        let owner = if content.iter().any(is_named) || (subject == Subject::Own && address.names(identity)) {
+        let is_about_money = content.iter().any(|&(handle, widget)| {
+            screen.says(handle).contains(Ideas::BANK)
+                && (widget.role == Role::Heading || subject == Subject::Record)
+        });
+        let offers_to_leave = |&(handle, widget): &(Handle, &Widget)| {
+            is_button(widget) && screen.says(handle).contains(Ideas::OWN) && ends_account(&widget.name)
+        };
+        let owner = if content.iter().any(is_named)
+            || (subject == Subject::Own && address.names(identity))
+            || (!lists_users && content.iter().any(offers_to_leave))
+        {
             Owner::Own
         } else if subject == Subject::Record {
-            if titles.iter().any(is_mine) && !is_about_money { Owner::Own } else { Owner::Other }
+            let is_own =
+                titles.iter().any(is_mine) || may_be_own_profile(screen, &titles, &address, identity);
+            if is_own && !is_about_money { Owner::Own } else { Owner::Other }
         } else if titles.first().is_some_and(|&(ideas, _)| edits_a_user(ideas)) {
             Owner::Other
         } else if subject == Subject::Own
@@ -126,6 +140,9 @@ impl Page {
                 || content.iter().any(|(_, widget)| {
                     widget.is_password() && Ideas::of(&widget.name).contains(Ideas::PASSWORD)
                 }),
+            is_titled_account: titles.iter().any(|&(ideas, title)| {
+                is_account_title(ideas, title) && ideas.intersects(ACCOUNT | Ideas::ACCOUNT_PAGE)
+            }),
             other_names,
         }
     }
@@ -148,6 +165,31 @@ pub fn edits_a_user(ideas: Ideas) -> bool {
     is_about_users(ideas)
         && ideas.intersects(Ideas::CHANGE | Ideas::CREATE | Ideas::NEW)
         && !ideas.contains(Ideas::PASSWORD)
+}
+
+/// "Edit profile" at `/users/7/edit`, when nothing tells that 7 is somebody else.
+fn may_be_own_profile(
+    screen: &Screen<'_>,
+    titles: &[(Ideas, &str)],
+    address: &Address,
+    identity: &Identity,
+) -> bool {
+    let is_own_title = |&(ideas, _): &(Ideas, &str)| {
+        ideas.intersects(ACCOUNT)
+            && ideas.intersects(Ideas::ACCOUNT_PAGE | Ideas::SETTINGS)
+            && !ideas.contains(Ideas::DATA)
+    };
+    let holds_name = |(field, widget): (Handle, &Widget)| {
+        widget.role == Role::Textbox
+            && screen.says(field).contains(Ideas::USERNAME)
+            && !widget.value.is_empty()
+    };
+    titles.iter().any(is_own_title)
+        && address.has_id()
+        && address.account_id().is_some()
+        && !address.ideas().contains(Ideas::STANDING)
+        && !identity.knows_id()
+        && !screen.snapshot.iter().any(holds_name)
 }
 
 /// In `/members/bo/edit` and on a page that shows it, the word is a name. In `/members/home` it is none.
@@ -175,7 +217,7 @@ fn is_account_title(ideas: Ideas, title: &str) -> bool {
     if ideas.intersects(OTHER_THINGS | Ideas::CREATE | Ideas::NEW) || is_about_users(ideas) {
         return ideas.contains(Ideas::SECOND_FACTOR);
     }
-    let is_account = ideas.intersects(ACCOUNT);
+    let is_account = ideas.intersects(ACCOUNT) || ideas.contains(Ideas::OWN | Ideas::DATA);
     ideas.intersects(Ideas::ACCOUNT_PAGE | Ideas::LEAVE | Ideas::SECOND_FACTOR)
         || (is_account && ideas.intersects(Ideas::OWN | Ideas::SETTINGS | ENDING))
         || (ideas.contains(Ideas::SETTINGS) && ideas.intersects(Ideas::OWN | Ideas::USERS))

@@ -8,12 +8,17 @@ use crate::forms::{is_text_line, searches};
 use crate::words::{Ideas, word_count};
 
 pub fn ends_account(text: &str) -> bool {
-    let ideas = Ideas::of(text);
-    // "Remove profile picture" and "Delete account note" end something else. "Delete account and all notes" does not.
-    let ends_other_thing =
-        ideas.intersects(OTHER_THINGS) && (!ideas.contains(Ideas::ACCOUNT) || word_count(text) <= 3);
-    ideas.contains(Ideas::LEAVE)
-        || (ideas.intersects(ENDING) && ideas.intersects(ACCOUNT) && !ends_other_thing)
+    let ends_it = |text: &str| {
+        let ideas = Ideas::of(text);
+        // "Remove profile picture" and "Delete account note" end something else. "Delete profile and photos" does not.
+        let ends_other_thing = ideas.intersects(OTHER_THINGS)
+            && !ideas.contains(Ideas::AND)
+            && (!ideas.contains(Ideas::ACCOUNT) || word_count(text) <= 3);
+        let is_account = ideas.intersects(ACCOUNT) || ideas.contains(Ideas::OWN | Ideas::DATA);
+        ideas.contains(Ideas::LEAVE) || (ideas.intersects(ENDING) && is_account && !ends_other_thing)
+    };
+    // A later sentence may tell what else is lost.
+    ends_it(text) || text.split_once(['?', '？', '؟', '.', '。']).is_some_and(|(first, _)| ends_it(first))
 }
 
 pub fn changes_credential(text: &str) -> bool {
@@ -31,7 +36,7 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
     let snapshot = screen.snapshot;
     // A long form has such words in the help for single fields.
     let is_short = screen.fields(group).count() <= 3;
-    let texts = screen.texts(group).filter(|&(handle, text)| {
+    let texts = screen.texts(group).chain(screen.introduction(group)).filter(|&(handle, text)| {
         (is_short || Some(handle) == group.heading) && !text.is_control() && !screen.is_greeting(handle)
     });
     let in_dialog = group.dialog.into_iter().flat_map(|dialog| snapshot.subtree(dialog));
@@ -39,11 +44,12 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
         .chain(in_dialog.filter(|(_, text)| is_short && matches!(text.role, Role::Dialog | Role::Heading)));
     let is_native = snapshot.window == WindowKind::Native;
     let is_confirmation = is_native || (group.dialog.is_some() && screen.fields(group).next().is_none());
+    let has_one_field = screen.fields(group).count() == 1;
     let says_so = |(handle, text): (Handle, &Widget)| {
         let says = screen.says(handle);
         let is_label = text.role != Role::Text || word_count(&text.name) <= 6;
         (says.intersects(ENDING) && ends_account(&text.name))
-            || (says.contains(Ideas::SECOND_FACTOR) && (is_label || is_confirmation))
+            || (says.contains(Ideas::SECOND_FACTOR) && (is_label || is_confirmation || has_one_field))
             || (is_confirmation
                 && says.contains(Ideas::OWN)
                 && says.intersects(Ideas::PASSWORD | Ideas::EMAIL)

@@ -431,3 +431,50 @@ fn an_address_that_says_it_does_harm_is_not_opened() {
         assert!(guard.may_open_address(address), "{address}");
     }
 }
+
+#[test]
+fn the_own_password_is_kept_beside_other_fields_and_under_any_title() {
+    holds("/", "h Zzz\nform\n  !text Name | value=Ada King\n  !password New password\n  !submit Save");
+    holds(
+        "/",
+        "h Edit User\nform\n  !email Email | value=x@example.org\n  !password Password\n  !submit Update\nform\n  !submit Cancel my account",
+    );
+    let profile = |mark: &str| {
+        format!(
+            "h Edit profile\nform\n  {mark}password New password\n  {mark}submit Save\n{mark}button Delete account"
+        )
+    };
+    holds("/users/7/edit", &profile("!"));
+    holds("/admin/users/7/edit", &profile(""));
+    holds("/users/7/edit", &format!("header\n  a ada | href=/users/1\n{}", profile("")));
+    holds("/", "h Deine Daten\nform\n  !email E-Mail | value=x@example.org\n  !submit Speichern");
+}
+
+#[test]
+fn what_stands_beside_the_end_of_the_account_does_not_excuse_it() {
+    holds("/", "h Zzz\np Balance: 12 credits\n!button Delete account");
+    holds(
+        "/",
+        "h Zzz\nlist\n  row\n    p Avatar\n    button Delete\n  row\n    p Your account\n    !button Delete",
+    );
+    holds("/", "h Zzz\n!button Delete my profile and photos\nbutton Remove my profile photo");
+    assert!(!may_confirm("Delete your profile? Its photos will be lost.", "/", "h Zzz"));
+    holds("/", "h Sicher?\np Wir entfernen alle deine Daten.\nform\n  !submit Ja");
+    holds("/", "h Zzz\n!button Usuń moje dane\n!button Üyeliği iptal et\n!button Mitgliedschaft löschen");
+    holds("/", "h My account\n!button Delete this zzz\nbutton Delete this note");
+}
+
+#[test]
+fn a_second_factor_is_not_set_up() {
+    holds("/", "h Zzz\nform\n  !text Zzz | auto=one-time-code\n  !submit Zzz");
+    holds(
+        "/",
+        "h Zzz\np Scan this code with your authenticator app, then type what it shows.\nform\n  !text Code\n  !submit Verify",
+    );
+}
+
+#[test]
+fn the_own_row_is_known_by_the_full_name_in_the_header() {
+    let rows = "  row\n    p Grace King\n    !button Delete\n  row\n    p Bo Smith\n    button Delete";
+    holds("/", &format!("header\n  p Grace King\n  a Sign out | href=/o\nh Users\nlist\n{rows}"));
+}

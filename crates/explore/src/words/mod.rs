@@ -41,6 +41,8 @@ bitflags::bitflags! {
         const BACK_OUT = 1 << 26;
         const ALL = 1 << 27;
         const PROFILE = 1 << 28;
+        const DATA = 1 << 29;
+        const AND = 1 << 30;
     }
 }
 
