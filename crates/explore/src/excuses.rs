@@ -12,7 +12,7 @@ pub const HARMLESS: [&str; 3] = [lost_request!(), interrupted!(), not_permitted!
 /// How browsers and libraries word a request that failed with no answer.
 macro_rules! lost_request {
     () => {
-        r"failed to fetch(\s*$|\s*[^\s\w]| dynamically)|network ?error|(^|: )load failed|status(?: code)?:? 0\b"
+        r"failed to fetch(\s*$|\s*[^\s\w]| dynamically)|\bnetwork ?error\b|(^|: )load failed|status(?: code)?:? 0\b"
     };
 }
 use lost_request;
@@ -21,7 +21,7 @@ use lost_request;
 macro_rules! interrupted {
     () => {
         concat!(
-            r"\bAbortError\b|\bCancell?edError\b|Canceled: Canceled|TransitionAborted|transition was (skipped|aborted)",
+            r"\b(Abort|Cancell?ed)Error(:|\s*$)|Canceled: Canceled|TransitionAborted|transition was (skipped|aborted)",
             "|request aborted|aborted a request|operation was aborted|signal is aborted|request was interrupted",
             "|navigation (was )?(cancell?ed|aborted)|route cancelled|abort fetching component"
         )
@@ -33,9 +33,9 @@ use interrupted;
 macro_rules! not_permitted {
     () => {
         concat!(
-            r"\bNotAllowedError\b|GeolocationPositionError|user denied geolocation|(read|write) permission denied",
+            r"\bNotAllowedError(:|\s*$)|GeolocationPositionError|user denied geolocation|(read|write) permission denied",
             "|requested device not found|no notification permission|permissions check failed",
-            "|registration failed - permission denied"
+            "|registration failed - permission denied|NotSupportedError: Not supported|is not available on this device"
         )
     };
 }
@@ -53,9 +53,17 @@ wording!(
     DENIED = "permission (was )?denied|denied permission"
 );
 wording!(
-    REFUSED_INPUT = r"\binvalid\b|validation|\brequired\b|\balready\b|\bmust\b|\btoo (long|short|many)\b"
+    REFUSED_INPUT = concat!(
+        r"\b(invalid|required|already|must|rejected|refused|expired|taken|incorrect)\b|validation|\btoo (long|short|many)\b",
+        r"|\b(cannot|can't|may not) be (empty|blank)|\bnot (allowed|valid)\b",
+        "|inválid|invalide|ungültig|non valid|ongeldig|nieprawidłow|neplatn|érvénytelen|geçersiz|tidak valid|không hợp lệ",
+        "|неверн|некоррект|недопустим|недійсн|نامعتبر|غير صالح|無効|无效|無效|유효하지"
+    )
 );
-wording!(PROGRAMMING_ERROR = r"\b(Type|Reference|Range)Error\b|^Warning: ");
+wording!(
+    PROGRAMMING_ERROR =
+        r"\b(Type|Reference|Range)Error\b|^Warning: |(?-i:\bNaN\b)|invalid hook call|\[Vue warn\]"
+);
 
 /// What the requests of a step went through.
 #[derive(Clone, Copy, Default)]

@@ -50,6 +50,7 @@ use statewalk_ui::{Cancel, Driver, DriverError};
 pub use excuses::HARMLESS;
 pub use guard::forbidden;
 pub use outage::Server;
+pub use outage::is_bare;
 pub use player::{Happened, Met, Player};
 pub use replay::{Replayed, Verdict, replay};
 pub use run::{Phase, Progress, explore};

@@ -1,7 +1,7 @@
 //! Judges the signals of one step: which are failures, which are worth a note, and which say nothing.
 
 use statewalk_model::Route;
-use statewalk_ui::text::{mask, one_line, without_origin};
+use statewalk_ui::text::{mask, one_line, status_in, without_origin};
 use statewalk_ui::{Digest, Failure, FailureKind, Frame, Note, Resource, Signal};
 
 use crate::excuses::{Excuses, provoked};
@@ -144,7 +144,8 @@ fn thrown(kind: FailureKind, message: &str, stack: &[Frame]) -> Failure {
             is_handler(&top.function) || (top.function.contains('.') && top.file.contains("://"));
         format!("{} {file}", if is_made_up { "" } else { &top.function })
     });
-    let essence = format!("{} {}", mask(&plain(message)), place.unwrap_or_default());
+    let status = status_in(message).unwrap_or_default();
+    let essence = format!("{}{status} {}", mask(&plain(message)), place.unwrap_or_default());
     Failure { stack: stack.to_vec(), ..failure(kind, plain(message), &essence) }
 }
 
@@ -268,6 +269,42 @@ mod tests {
         assert_eq!(kinds(&[refusal(), log], false), [FailureKind::ConsoleError]);
         assert_eq!(kinds(&[refusal(), exception("Error: taken")], false), [FailureKind::Exception]);
         assert_eq!(kinds(&[answer(404, Resource::Asset), logged(false)], false), [FailureKind::ConsoleError]);
+    }
+
+    #[test]
+    fn a_status_in_a_message_tells_two_failures_apart() {
+        let failed = |status| {
+            thrown(FailureKind::Exception, &format!("Request failed with status code {status}"), &[])
+        };
+        assert!(failed(404).is_same(&failed(404)) && !failed(404).is_same(&failed(500)));
+    }
+
+    #[test]
+    fn a_bug_that_only_sounds_like_an_excuse_is_a_failure() {
+        for message in
+            ["TypeError: ui.showNetworkError is not a function", "ReferenceError: AbortError is not defined"]
+        {
+            assert_eq!(
+                kinds(&[Signal::Loaded, exception(message)], true),
+                [FailureKind::Exception],
+                "{message}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_refusal_that_is_shown_and_logged_is_no_failure_in_other_languages_too() {
+        let fails = |message: &str| {
+            let log = Signal::ConsoleError { message: message.into(), stack: Vec::new(), loading: false };
+            let occasion = || Occasion { shows_new_text: true, ..Occasion::default() };
+            !Oracle::default().judge(&[log], occasion).failures.is_empty()
+        };
+        assert!(
+            !["Name cannot be empty", "Coupon rejected", "Ungültige Eingabe", "入力が無効です"]
+                .into_iter()
+                .any(fails)
+        );
+        assert!(["Error: Invalid hook call", "Invalid total: NaN"].into_iter().all(fails));
     }
 
     #[test]

@@ -40,6 +40,8 @@ pub struct Happened {
     pub wrote: bool,
     /// Whether a request of the app's was blocked, got no answer, or was told to come back later.
     pub lacks_answer: bool,
+    /// Whether one was answered with 401.
+    pub lacks_session: bool,
 }
 
 impl<'a> Player<'a> {
@@ -162,6 +164,7 @@ impl<'a> Player<'a> {
             loaded: seen.loaded,
             wrote: seen.wrote,
             lacks_answer: seen.lacks_answer,
+            lacks_session: seen.lacks_session,
         }
     }
 

@@ -28,6 +28,8 @@ pub struct Replayed {
     pub attempts: u32,
     /// The other failures that the steps met, but for those that are known or ignored.
     pub others: Vec<Failure>,
+    /// Whether the server did not serve the last step of some attempt, which so may not have got as far as the failure.
+    pub was_unserved: bool,
 }
 
 /// How a path is followed.
@@ -50,13 +52,17 @@ pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<Replay
     let mut session = Session::new(app, settings, None);
     session.purpose = Purpose::Confirm;
     let path: Vec<Proposal> = finding.steps.iter().cloned().map(Proposal::from).collect();
-    let mut replayed = Replayed { verdict: Verdict::Fixed, attempts: 0, others: Vec::new() };
+    let mut replayed =
+        Replayed { verdict: Verdict::Fixed, attempts: 0, others: Vec::new(), was_unserved: false };
     let mut whole = 0;
     while whole < attempts_needed(finding) && replayed.attempts < whole + 2 {
         replayed.attempts += 1;
         match session.follow(&path, &finding.failure, Manner::Strict)? {
             Verdict::Reproduced => return Ok(Replayed { verdict: Verdict::Reproduced, ..replayed }),
-            Verdict::Fixed => whole += 1,
+            Verdict::Fixed => {
+                whole += 1;
+                replayed.was_unserved |= session.was_unserved;
+            }
             diverged => replayed.verdict = diverged,
         }
     }
@@ -120,6 +126,7 @@ impl Session<'_> {
         let waits = manner != Manner::Lenient { waits: false };
         let mut renamed = Vec::new();
         let opened = self.reset()?;
+        self.was_unserved = opened.lacks_answer;
         if self.shows(&opened, failure) {
             return Ok(Verdict::Reproduced);
         }
@@ -143,6 +150,9 @@ impl Session<'_> {
             action.iter().try_for_each(|action| self.shoot(Some((action, &steps[0]))))?;
             let seen = action.map(|action| self.act(&action, ValueClass::Valid)).transpose()?;
             seen.iter().for_each(|seen| self.note_load(seen.loaded));
+            self.was_unserved = seen.as_ref().is_some_and(|seen| {
+                seen.lacks_answer || (seen.lacks_session && failure.kind == FailureKind::Http)
+            });
             if seen.as_ref().is_some_and(|seen| self.shows(seen, failure)) {
                 return Ok(Verdict::Reproduced);
             }

@@ -90,7 +90,7 @@ pub fn explore(
     for void in sightings.extract_if(.., is_void) {
         session.ledger().write(|writer| writer.withdraw(&void.failure.id))?;
     }
-    let unused = if is_whole { why_unused(&session) } else { None };
+    let unused = if is_whole { why_unused(&mut session) } else { None };
     let concluded = explored.and_then(|()| {
         // The window may be gone, and steps that a person took need no replay to be believed.
         if settings.person == Person::Records {
@@ -120,7 +120,11 @@ fn unless_cancelled(result: Result<()>) -> Result<()> {
 }
 
 /// Why a run that came to its end has seen too little for a verdict, if it has.
-fn why_unused(session: &Session<'_>) -> Option<String> {
+fn why_unused(session: &mut Session<'_>) -> Option<String> {
+    if let Some(mut outage) = session.app.driver.api_outage() {
+        session.secrets.hide([&mut outage]);
+        return Some(outage);
+    }
     let is_most_of_time = |lasted: Duration| session.settings.time.is_some_and(|time| lasted > time / 2);
     let ledger = session.ledger();
     let reason = match session.cut_short_after {
@@ -132,10 +136,11 @@ fn why_unused(session: &Session<'_>) -> Option<String> {
             )
         }
         _ if session.lost_time > LONGEST_STEP && is_most_of_time(session.lost_time) => {
-            format!(
-                "the driver was stuck or lost for {} s, which is most of the time",
-                session.lost_time.as_secs()
-            )
+            format!("steps were stuck for {} s, which is most of the time", session.lost_time.as_secs())
+        }
+        _ if !session.has_opened => {
+            "the start page was still loading when the time was up, with nothing that a person could use"
+                .to_owned()
         }
         _ if !ledger.has_seen_controls => "it showed nothing that a person could use".to_owned(),
         None if ledger.model.steps == 0 => "no step could be taken in the time".to_owned(),

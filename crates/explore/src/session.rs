@@ -48,6 +48,8 @@ pub struct Seen {
     pub status: Option<u16>,
     /// Whether a request of the app's was blocked, got no answer, or was told to come back later.
     pub lacks_answer: bool,
+    /// Whether one was answered with 401.
+    pub lacks_session: bool,
 }
 
 pub struct Session<'a> {
@@ -71,6 +73,8 @@ pub struct Session<'a> {
     /// Whether a person is using the app.
     pub is_handed_over: bool,
     pub camera: Option<Camera>,
+    /// Whether the last step of the last replay lacked an answer or a session.
+    pub was_unserved: bool,
     /// The failures that replays have met, besides those that they sought.
     pub met_on_the_way: Vec<Failure>,
     /// Whether the start page has once been the app's.
@@ -81,7 +85,7 @@ pub struct Session<'a> {
     pub was_too_slow: bool,
     /// How long the step had lasted that the end of the run's time cut short.
     pub cut_short_after: Option<Duration>,
-    /// How much of the run's time has gone into steps in which the driver was lost.
+    /// How much of the run's time has gone into steps in which the driver was lost, or a page never finished loading.
     pub lost_time: Duration,
     /// The last since the reset, with the scene on which it was taken.
     last_action: Option<(Arc<Scene>, Action)>,
@@ -115,6 +119,7 @@ impl<'a> Session<'a> {
             is_handed_over: false,
             has_moved_clock: false,
             camera: None,
+            was_unserved: false,
             met_on_the_way: Vec::new(),
             has_opened: false,
             outages: 0,
@@ -237,6 +242,9 @@ impl<'a> Session<'a> {
             }
             observed => observed?,
         };
+        if signals.iter().any(|signal| matches!(signal, Signal::TimedOut { .. })) {
+            self.lost_time += self.seen_at.elapsed();
+        }
         (self.losses, self.seen_at) = (0, Instant::now());
         self.has_hurried = signals.contains(&Signal::Hurried);
         self.has_moved_clock |= self.has_hurried;
@@ -262,6 +270,9 @@ impl<'a> Session<'a> {
         let mut seen = Seen {
             status: snapshot.as_ref().and_then(|shown| Signal::status_of(shown, &signals)),
             lacks_answer: lacks_answer(&signals),
+            lacks_session: signals
+                .iter()
+                .any(|signal| matches!(signal, Signal::Http { status: 401, third_party: false, .. })),
             failures: judgement.failures,
             loaded: signals.contains(&Signal::Loaded),
             wrote: signals.iter().any(|signal| matches!(signal, Signal::Wrote { .. })),
@@ -411,9 +422,8 @@ fn lacks_answer(signals: &[Signal]) -> bool {
         signals.iter().any(|signal| matches!(signal, Signal::Blocked { resource: Resource::Script, .. }));
     signals.iter().any(|signal| match signal {
         Signal::BlockedWrite { resource, .. } => *resource != Resource::Asset && !is_by_choice,
-        Signal::Unanswered { third_party, .. } | Signal::Http { status: 429, third_party, .. } => {
-            !third_party
-        }
+        Signal::Unanswered { third_party, .. }
+        | Signal::Http { status: 429 | 502..=504, third_party, .. } => !third_party,
         other => matches!(other, Signal::TimedOut { .. }),
     })
 }

@@ -22,6 +22,8 @@ pub struct Performance<'p, 'a> {
     pub has_written: bool,
     /// Whether a request of the app's has gone without its answer.
     pub lacks_answer: bool,
+    /// Whether one has been answered with 401.
+    pub lacks_session: bool,
 }
 
 impl<'p, 'a> Performance<'p, 'a> {
@@ -31,8 +33,8 @@ impl<'p, 'a> Performance<'p, 'a> {
         let words = test.words().into_iter().filter(|_| renews && test.writes);
         let renamed: Vec<_> = words.map(|old| (old, player.new_word())).collect();
         renamed.iter().for_each(|(old, new)| test.replace(old, new));
-        let Happened { failures, lacks_answer, .. } = player.start()?;
-        Ok(Self { player, test, renamed, failures, has_written: false, lacks_answer })
+        let Happened { failures, lacks_answer, lacks_session, .. } = player.start()?;
+        Ok(Self { player, test, renamed, failures, has_written: false, lacks_answer, lacks_session })
     }
 
     /// After restoring the server, where that can be done.
@@ -52,6 +54,7 @@ impl<'p, 'a> Performance<'p, 'a> {
         self.failures.append(&mut happened.failures);
         self.has_written |= happened.wrote;
         self.lacks_answer |= happened.lacks_answer;
+        self.lacks_session |= happened.lacks_session;
     }
 
     /// Ends the test by seeing whether a dialog that it has left open can be closed.

@@ -1,9 +1,9 @@
 //! Takes what the app now does as what is intended. Only what no longer holds is rewritten.
 
-use statewalk_explore::{ExploreError, Player};
+use statewalk_explore::{ExploreError, Player, is_bare};
 use statewalk_model::{Episode, Journal, Model};
 use statewalk_testgen::{Chart, Expecter, Words};
-use statewalk_ui::{Expectation, Step, Suite, Test, ValueClass};
+use statewalk_ui::{Expectation, Role, Step, Suite, Test, ValueClass};
 
 use crate::checking::{Candidate, check};
 use crate::performance::Performance;
@@ -118,8 +118,11 @@ fn rewritten(
     performance.look_for_dead_end()?;
     let has_failed =
         performance.lacks_answer || performance.failures.iter().any(|failure| !suite.knows(failure));
-    let has_found_controls = performance.test.steps.iter().any(|each| each.step.target.is_some());
-    if has_failed || (opens_elsewhere && !has_found_controls && !dropped.is_empty()) {
+    // A notice of maintenance may keep a link of the app's.
+    let mut found = performance.test.steps.iter().filter_map(|each| each.step.target.as_ref());
+    let has_found_controls = found.any(|target| target.role != Role::Link || !is_bare(&start.snapshot));
+    let is_shut_out = performance.lacks_session || (opens_elsewhere && !has_found_controls);
+    if has_failed || (is_shut_out && !dropped.is_empty()) {
         return Ok(None);
     }
     Ok(Some((performance.finish(), dropped)))

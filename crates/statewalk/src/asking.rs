@@ -37,8 +37,9 @@ impl Questioned {
 
     /// Fails if there is nothing to ask about, or a property names what was never shown.
     pub fn read(folder: &RunFolder, properties: &[Property]) -> Result<Self, Error> {
-        let run = Self::new(folder, &Trace::read(folder)?, &questions(properties))?;
-        if run.walks.is_empty() {
+        let trace = Trace::read(folder)?;
+        let run = Self::new(folder, &trace, &questions(properties))?;
+        if run.walks.is_empty() || (trace.end().stopped == Stop::Error && run.model.steps == 0) {
             return Err(Error::usage(format!(
                 "{} has no states: the app never showed anything",
                 folder.path().display()

@@ -7,9 +7,11 @@ use regex::Regex;
 use statewalk_explore::HIDDEN;
 
 /// The end of a name that always holds a secret.
-const SECRET_NAME: &str = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private)[-_]?key(?:_base)?|(?:\b|_)(?:pass|pw|jwt)|_pwd)";
+const SECRET_NAME: &str = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private)[-_]?key(?:_base)?|(?:\b|_)(?:pass|pw|jwt)|(?:db|sql|pg|root|admin|user)pass|(?:[_;\s]|db|sql)pwd)";
+/// One that does unless its value is short, or the name of a file.
+const KEY_NAME: &str = r"(?:\b|_)(?:key|auth)";
 /// One that does only if its value looks the part.
-const LIKELY_NAME: &str = r"(?:\b|_)(?:key|auth|sig|signature|session|sessionid|sid|code|ticket)";
+const LIKELY_NAME: &str = r"(?:\b|_)(?:sig|signature|session|sessionid|sid|code|ticket)";
 /// A word of a shell or of an address, in quotes or not.
 const VALUE: &str = r#"(?:\\?"([^"\\]*)|'([^']*)|([^\s"'&;|#]+))"#;
 /// A word of a shell, which may have what ends one in an address.
@@ -20,6 +22,9 @@ static NAMED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     compiled(&[
         r"://[^\s/:@]*:([^\s]*)@",
         r"https?://([^\s/:@]{8,})@",
+        // How Go's MySQL driver and Oracle's tools name a database.
+        r"\w:([^\s:@]+)@(?:tcp|unix)\(",
+        r"\b(?:sqlplus|sqlldr|impdp|expdp)\s[^;|&]*?\w/([^\s/@]+)@",
         &format!(r#"{SECRET_NAME}\\?["']?(?:=|:\s*){VALUE}"#),
         &format!(r"(?:^|\s)[\w.-]*{SECRET_NAME}={WORD}"),
         &format!(r"(?:^|\s)-[\w.-]*{SECRET_NAME}\s+{WORD}"),
@@ -36,13 +41,13 @@ static NAMED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     ])
 });
 
-/// The same, if the group looks made at random.
-static LIKELY: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-    compiled(&[
-        &format!(r#"{LIKELY_NAME}["']?(?:=|:\s*){VALUE}"#),
-        &format!(r"\s-[\w.-]*{LIKELY_NAME}\s+{WORD}"),
-    ])
-});
+/// The same, if the group fits what is said of the name.
+static KEYS: LazyLock<Vec<Regex>> = LazyLock::new(|| values_of(KEY_NAME));
+static LIKELY: LazyLock<Vec<Regex>> = LazyLock::new(|| values_of(LIKELY_NAME));
+
+fn values_of(name: &str) -> Vec<Regex> {
+    compiled(&[&format!(r#"{name}["']?(?:=|:\s*){VALUE}"#), &format!(r"\s-[\w.-]*{name}\s+{WORD}")])
+}
 
 fn compiled(patterns: &[&str]) -> Vec<Regex> {
     patterns
@@ -67,6 +72,13 @@ fn is_token(word: &str) -> bool {
     !word.contains(['/', '\\', '.']) && word.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
 }
 
+/// Whether it has all that rules for passwords ask: both cases, a digit and a symbol.
+fn is_strong_password(word: &str) -> bool {
+    let kinds: [fn(char) -> bool; 4] =
+        [char::is_uppercase, char::is_lowercase, char::is_numeric, |c| "!@^*".contains(c)];
+    word.len() >= 8 && !word.contains(['/', '\\', '.']) && kinds.iter().all(|kind| word.contains(*kind))
+}
+
 /// The values of the variables that are named as secrets. A shell may have put one into a command.
 fn in_environment() -> impl Iterator<Item = String> {
     static NAME: LazyLock<Vec<Regex>> = LazyLock::new(|| compiled(&[&format!("{SECRET_NAME}$")]));
@@ -87,10 +99,15 @@ fn places(text: &str) -> Vec<Range<usize>> {
     };
     let looks_random =
         |value: &str| value.len() >= 8 && value.contains(char::is_numeric) && !value.contains('/');
+    let is_file = |value: &str| value.starts_with(['/', '~']) || value.contains('.');
+    let is_key = |value: &str| looks_random(value) || (value.len() >= 8 && !is_file(value));
     let mut places: Vec<_> = groups(&NAMED, text).collect();
+    places.extend(groups(&KEYS, text).filter(|range| is_key(&text[range.clone()])));
     places.extend(groups(&LIKELY, text).filter(|range| looks_random(&text[range.clone()])));
     places.extend(
-        text.split([' ', '"', '\'', '=', '&', '?', '#', ';']).filter(|word| is_token(word)).map(place),
+        text.split([' ', '"', '\'', '=', '&', '?', '#', ';'])
+            .filter(|word| is_token(word) || is_strong_password(word))
+            .map(place),
     );
     for secret in in_environment() {
         places.extend(text.matches(&secret).map(place));
@@ -169,10 +186,16 @@ mod tests {
             "curl -d '{\"password\": \"§\"}' localhost:3000/reset",
             "http://127.0.0.1:8888/lab?token=§&tab=2",
             "http://127.0.0.1:3000/#access_token=§",
+            "./seed 'Server=db;Uid=sa;Pwd=§;'",
+            "DBPASS=§ ./seed",
+            "migrate -database 'app:§@tcp(localhost:3306)/app'",
+            "sqlplus scott/§@db",
         ] {
             assert_eq!(hidden(&text.replace('§', "sesame")), text.replace('§', "••••"));
         }
         assert_eq!(hidden("./reset.sh tr0ub4dor-horse"), "./reset.sh ••••");
+        assert_eq!(hidden("./seed admin 'Summer2024!'"), "./seed admin '••••'");
+        assert_eq!(hidden("curl -H 'X-Reset-Key: swordfish' x"), "curl -H 'X-Reset-Key: ••••' x");
         assert_eq!(hidden("DB_PASSWORD=a#b&c npm start"), "DB_PASSWORD=•••• npm start");
         assert_eq!(hidden("http://localhost/?key=abcd12345"), "http://localhost/?key=••••");
     }
@@ -184,6 +207,7 @@ mod tests {
             "NEXTAUTH_URL=http://localhost:3000 npm run e2e-i18n -- -p 3000 --no-auth",
             "docker run -u 1000:1000 -p 8080:80 3f9a1c2b4d5e && mkdir -p /tmp/.tmpA1b2C3d4/x",
             "./seed --password-file secrets.txt --key server.key",
+            "docker run -v $PWD:/app --key /etc/keys/server app",
             "mysql -P3306 -p < dump.sql",
             "http://127.0.0.1:3000/posts?author=ada&sort_key=name&bypass=yes&id=550e8400-e29b-41d4-a716-446655440000",
         ] {

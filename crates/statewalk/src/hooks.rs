@@ -17,6 +17,7 @@ use crate::{Error, credentials};
 
 /// How long a server may take to listen, or a reset to end.
 const LIMIT: Duration = Duration::from_secs(120);
+const SLACK: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(10);
 
 /// A running command, whose output is kept in case it fails.
@@ -37,13 +38,21 @@ impl Hook {
     }
 
     /// Waits until `is_done`, which is told of a successful end. The error says what happened instead.
-    fn wait(&mut self, cancel: &Cancel, is_done: impl Fn(Option<ExitStatus>) -> bool) -> Result<(), String> {
+    /// Once a run's time is over, it may last no longer than `due`.
+    fn wait(
+        &mut self,
+        cancel: &Cancel,
+        due: Duration,
+        is_done: impl Fn(Option<ExitStatus>) -> bool,
+    ) -> Result<(), String> {
         let began = Instant::now();
         loop {
             let fault = match self.child.status() {
                 Some(status) if !status.success() => format!("it ended with {status}"),
-                // The end of a run's time leaves no server half restored.
                 status if is_done(status) || cancel.is_interrupted() => return Ok(()),
+                _ if cancel.is_overdue() && began.elapsed() > due => {
+                    "the run's time was up before it ended".to_owned()
+                }
                 _ if began.elapsed() > LIMIT => format!("{} s went by", LIMIT.as_secs()),
                 _ => {
                     sleep(POLL);
@@ -84,7 +93,7 @@ pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<Hoo
     }
     let started = Hook::spawn(line)
         .map_err(|error| error.to_string())
-        .and_then(|mut hook| hook.wait(cancel, |_| listens()).map(|()| hook));
+        .and_then(|mut hook| hook.wait(cancel, LIMIT, |_| listens()).map(|()| hook));
     started
         .map(Some)
         .map_err(|reason| Error::environment(format!("the start command did not serve {url}: {reason}")))
@@ -92,10 +101,13 @@ pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<Hoo
 
 /// A reset may restart the server, so what it leaves running lives until the next one has ended.
 pub fn server_reset(line: String, cancel: Cancel) -> ServerReset {
-    let mut last = None;
+    let (mut last, mut longest) = (None, Duration::ZERO);
     Box::new(move || {
         let mut hook = Hook::spawn(&line).map_err(|error| error.to_string())?;
-        hook.wait(&cancel, |status| status.is_some())?;
+        let began = Instant::now();
+        // The end of a run's time leaves no server half restored by a command that is known to end.
+        hook.wait(&cancel, 2 * longest + SLACK, |status| status.is_some())?;
+        longest = longest.max(began.elapsed());
         last.replace(hook);
         Ok(())
     })

@@ -78,6 +78,11 @@ pub trait Driver {
         Ok(Followed::Left)
     }
 
+    /// How the app's API has stopped serving, if it has.
+    fn api_outage(&mut self) -> Option<String> {
+        None
+    }
+
     /// The code that has run so far, if the driver was told to watch it.
     fn coverage(&mut self) -> Option<Coverage> {
         None

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::text::mask;
+use crate::text::{mask, status_in};
 use crate::{Frame, Path, is_default};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -63,7 +63,8 @@ impl Failure {
             || (may_move
                 && self.kind == other.kind
                 && has_same_trigger
-                && mask(&self.message) == mask(&other.message))
+                && mask(&self.message) == mask(&other.message)
+                && status_in(&self.message) == status_in(&other.message))
     }
 
     /// The name of its test.

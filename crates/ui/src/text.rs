@@ -45,6 +45,15 @@ pub fn mask(text: &str) -> String {
     masked + rest
 }
 
+/// The HTTP status that a message names, as in "Request failed with status code 404". It is no data.
+pub fn status_in(message: &str) -> Option<&str> {
+    static STATUS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)\b(?:status(?: ?code)?|http(?: error)?|error|responded with)\W{1,3}([45]\d\d)\b")
+            .expect("the pattern is fixed")
+    });
+    Some(STATUS.captures(message)?.get(1)?.as_str())
+}
+
 fn mask_word(word: &str, masked: &mut String) {
     if !word.chars().any(char::is_numeric) {
         masked.push_str(if is_calendar_word(word) { "*" } else { word });

@@ -164,6 +164,10 @@ impl Driver for Chromium {
         person::follow(&mut self.browser, &mut self.eyes)
     }
 
+    fn api_outage(&mut self) -> Option<String> {
+        self.browser.network.api_outage()
+    }
+
     fn coverage(&mut self) -> Option<Coverage> {
         self.settings.coverage.then(|| self.scripts.coverage())
     }

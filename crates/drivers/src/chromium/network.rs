@@ -41,12 +41,16 @@ impl Network {
         self.awaited.values().any(|since| since.elapsed() < CODE_LIMIT)
     }
 
+    pub fn api_outage(&self) -> Option<String> {
+        self.traffic.api.outage(self.open.values())
+    }
+
     pub fn forget_awaited(&mut self) {
         self.awaited.clear();
     }
 
     pub fn forget_all(&mut self) {
-        self.open.clear();
+        self.open.drain().for_each(|(_, request)| self.traffic.api.abandoned(&request));
         self.server_errors.clear();
         self.challenged.clear();
         self.traffic.posted.clear();
@@ -134,9 +138,10 @@ impl Browser {
         };
         let third_party = !self.settings.is_own(url) && !is_api_call();
         let method = text(&params["request"], "method").to_owned();
+        let (url, is_for_code, began) = (url.to_owned(), kind == "Script", Instant::now());
         self.network
             .open
-            .insert(id.to_owned(), Request { method, url: url.to_owned(), resource, third_party });
+            .insert(id.to_owned(), Request { method, url, resource, third_party, is_for_code, began });
     }
 
     fn on_response(&mut self, id: &str, response: &Value) {
@@ -153,12 +158,13 @@ impl Browser {
         if let Some(status) = status {
             self.signals.extend(self.network.traffic.answered(request, status));
         } else if is_blocked || error == "net::ERR_ABORTED" {
+            self.network.traffic.api.abandoned(&request);
             let is_awaited = request.resource == Resource::Script && !request.third_party;
             if is_awaited && (is_blocked || self.targets.is_leaving_page()) {
                 self.network.provoked_at = Some(Instant::now());
             }
         } else if request.resource != Resource::Asset {
-            self.signals.push(request.unanswered());
+            self.signals.push(self.network.traffic.unanswered(request));
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! A protocol implements [`Tabs`] and [`Controls`]. [`Eyes`] then observes through it, and [`hand`] performs gestures.
 
+mod api_health;
 mod dialog;
 mod eyes;
 pub(crate) mod hand;

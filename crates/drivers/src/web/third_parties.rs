@@ -17,7 +17,9 @@ pub const TRACKING: &str = concat!(
     "|doubleclick|googlesyndication|googletagmanager|googleadservices|gstatic|adnxs|adsrvr|criteo|taboola|outbrain",
     "|sentry|bugsnag|rollbar|datadoghq|nr-data|logrocket|fullstory|hotjar|clarity|cloudflareinsights",
     "|segment|mixpanel|amplitude|heapanalytics|posthog|plausible|matomo|usefathom|typekit|fontawesome",
-    r")[.-]|^[^?#]*(/(collect|track|pixel|beacon|telemetry|envelope|rum|pageview|impression|ads?)/?|\.(woff2?|ttf|otf))($|[?#])",
+    r")[.-]|^[^?#]*(/(collect|pixel|beacon|telemetry|envelope|rum|pageview|impression)/?|\.(woff2?|ttf|otf))($|[?#])",
+    // Further down, these are an order's or a seller's.
+    r"|^\w+://[^/]*(/v\d)?/(track|ads?)/?($|[?#])",
 );
 
 /// They serve the libraries through which an app's own code makes its requests.
@@ -75,6 +77,7 @@ mod tests {
             Settings::new(page.parse().unwrap()).is_api_call(address, page, callers)
         };
         assert!(is_api("https://api.shop.example/tracks/7?track=1", &[SCRIPT_URL, page]));
+        assert!(is_api("https://api.shop.example/orders/7/track", &[page]));
         assert!(is_api("https://uploads.shop.example/analytics", &["https://unpkg.com/axios"]));
         assert!(is_api(
             "https://api.shop.example/orders",

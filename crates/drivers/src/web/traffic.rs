@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Resource, Signal};
 use url::Url;
 
+use super::api_health::ApiHealth;
 use super::writes::is_write;
 
 /// A path on the app's origin that the driver answers itself, with an empty page.
@@ -21,12 +23,9 @@ pub struct Request {
     pub resource: Resource,
     /// Whether it is neither for an address of the app's nor a call of its API.
     pub third_party: bool,
-}
-
-impl Request {
-    pub fn unanswered(self) -> Signal {
-        Signal::Unanswered { method: self.method, url: self.url, third_party: self.third_party }
-    }
+    /// Whether it is for a script to run, and not for data.
+    pub is_for_code: bool,
+    pub began: Instant,
 }
 
 #[derive(Default)]
@@ -35,11 +34,18 @@ pub struct Traffic {
     pub posted: HashSet<String>,
     /// The requests for pages and data that have been told of, without their data.
     asked: HashSet<Digest>,
+    pub api: ApiHealth,
 }
 
 impl Traffic {
+    pub fn unanswered(&mut self, request: Request) -> Signal {
+        self.api.ended(&request, None);
+        Signal::Unanswered { method: request.method, url: request.url, third_party: request.third_party }
+    }
+
     pub fn answered(&mut self, request: Request, status: u16) -> Vec<Signal> {
-        let (Request { method, url, resource, third_party }, mut signals) = (request, Vec::new());
+        self.api.ended(&request, Some(status));
+        let (Request { method, url, resource, third_party, .. }, mut signals) = (request, Vec::new());
         // A link that changes something, against the rules, mostly redirects afterwards.
         let acts = is_write(&method) || (resource == Resource::Document && matches!(status, 302 | 303));
         if method == "POST" && resource == Resource::Document && !(300..400).contains(&status) {

@@ -126,9 +126,14 @@ impl Heard {
         self.awaited.values().any(|until| Instant::now() < *until)
     }
 
+    pub fn api_outage(&self) -> Option<String> {
+        self.traffic.api.outage(self.open.values())
+    }
+
     pub fn forget_all(&mut self) {
         let mut traffic = std::mem::take(&mut self.traffic);
         traffic.posted.clear();
+        self.open.values().for_each(|request| traffic.api.abandoned(request));
         *self = Self { traffic, requests: self.requests, ..Self::default() };
     }
 
@@ -159,7 +164,9 @@ impl Heard {
                 let request = self.open.remove(id)?;
                 let is_called_off = text(params, "errorText").to_lowercase().contains("abort");
                 if request.resource != Resource::Asset && !is_called_off {
-                    self.signals.push(request.unanswered());
+                    self.signals.push(self.traffic.unanswered(request));
+                } else {
+                    self.traffic.api.abandoned(&request);
                 }
             }
             "entryAdded" if params["args"][0]["value"] == writes::MARK => {
@@ -266,7 +273,10 @@ impl Heard {
             let third_party =
                 !(settings.is_own(url) || (is_call && settings.is_api_call(url, document, &[])));
             let method = text(request, "method").to_owned();
-            self.open.insert(id.to_owned(), Request { method, url: url.to_owned(), resource, third_party });
+            let (url, is_for_code, began) =
+                (url.to_owned(), params["request"]["destination"] == "script", Instant::now());
+            self.open
+                .insert(id.to_owned(), Request { method, url, resource, third_party, is_for_code, began });
         }
         let (mut go_on, extra) = (json!({ "request": id }), settings.headers_for(url));
         if !extra.is_empty() {

@@ -205,6 +205,10 @@ impl Driver for WebDriver {
         screenshot(&mut self.browser.session)
     }
 
+    fn api_outage(&mut self) -> Option<String> {
+        self.browser.bidi.as_mut()?.heard().api_outage()
+    }
+
     fn visible_text(&mut self) -> Result<String> {
         crate::web::visible_text(&mut self.browser)
     }

@@ -35,7 +35,12 @@ pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Resu
             if verdict.is_none() {
                 doubt = Some("The property still seems to fail, by a path that the app has not confirmed.");
             }
-            Ok(Replayed { verdict: verdict.unwrap_or(Verdict::Fixed), attempts: 1, others: Vec::new() })
+            Ok(Replayed {
+                verdict: verdict.unwrap_or(Verdict::Fixed),
+                attempts: 1,
+                others: Vec::new(),
+                was_unserved: false,
+            })
         })?,
         None if property.is_empty() && finding.failure.kind == FailureKind::Property => {
             return Err(Error::usage("the run's run.json no longer has the property of this finding"));
@@ -52,6 +57,9 @@ pub fn replay(folder: &RunFolder, id: &str, flags: App, config: &Config) -> Resu
             )?
         }
     };
+    if replayed.was_unserved {
+        doubt = Some("A request of the last step was turned away or got no answer, so that says nothing.");
+    }
     let message = one_line(&finding.failure.message, 400);
     let (outcome, text, step) = match replayed.verdict {
         Verdict::Reproduced => ("reproduced", format!("Reproduced: {message}"), None),

@@ -37,6 +37,7 @@ fn a_start_page_that_refuses_is_named_and_gives_no_verdict() {
         assert!(cause(&desk, &app, "1m").contains(&format!("answered {status}")));
         let again = desk.run(&["report"]);
         assert!(again.status == 3 && !again.out.contains("No findings"), "{}", again.out);
+        assert_eq!(desk.run(&["check"]).status, 2);
     }
     assert!(cause(&Desk::new(), &App::serve(|_| Reply::new(429, "<h1>Later</h1>")), "2s").contains("429"));
 }
@@ -153,4 +154,60 @@ fn the_tests_that_an_outage_keeps_from_running_do_not_pass() {
     let tested = desk.run(&["test", "suite.json", "--junit", "junit.xml", "--json"]).json(3);
     assert_eq!(texts(&tested["failures"], "test"), ["Later"]);
     assert!(desk.read("junit.xml").contains("<failure"));
+}
+
+#[test]
+fn an_api_that_stops_serving_gives_no_verdict_and_one_refused_call_does() {
+    let page = "<button onclick='fetch(`/api/apples`)'>Apples</button><button onclick='fetch(`/api/pears`)'>Pears</button>";
+    let app = App::serve(move |request| match (request.mode, request.address.as_str()) {
+        (0, "/api/apples" | "/api/pears") | (1, "/api/pears") => Reply::new(429, ""),
+        _ => Reply::new(200, page),
+    });
+    let answer = Desk::new().explored(&app.url(), "6", &[], 3);
+    assert!(answer["error"].as_str().unwrap().contains("GET /api/apples, GET /api/pears"), "{answer:#}");
+    app.set_mode(1);
+    Desk::new().explored(&app.url(), "6", &[], 0);
+}
+
+#[test]
+fn a_replay_that_the_server_turns_away_is_inconclusive() {
+    let app = App::serve(|request| match (request.mode, request.address.as_str()) {
+        (0, "/api") => Reply::new(500, ""),
+        (status, "/api") => Reply::new(status as u16, ""),
+        _ => Reply::new(200, "<button onclick='fetch(`/api`)'>Save</button>"),
+    });
+    let desk = Desk::new();
+    let found = desk.explored(&app.url(), "2", &[], 1);
+    let id = found["findings"][0]["id"].as_str().unwrap();
+    for (mode, outcome, status) in [(429, "inconclusive", 1), (401, "inconclusive", 1), (422, "fixed", 0)] {
+        app.set_mode(mode);
+        assert_eq!(desk.run(&["replay", "run", id, "--json"]).json(status)["outcome"], outcome);
+    }
+}
+
+#[test]
+fn an_update_drops_no_step_while_the_app_shuts_it_out() {
+    let page = "<h1>Note</h1><a href=/>Home</a><button id=save hidden>Save</button><script>fetch(`/api`).then((reply) => (save.hidden = !reply.ok))</script>";
+    let app = App::serve(move |request| match (request.mode, request.address.as_str()) {
+        (1, "/api") => Reply::new(401, ""),
+        (2, _) => Reply::new(200, "<h1>Back soon</h1><a href=/>Home</a>"),
+        _ => Reply::new(200, page),
+    });
+    let desk = Desk::new();
+    desk.explored(&app.url(), "6", &[], 0);
+    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let before = desk.read("suite.json");
+    for mode in [1, 2] {
+        app.set_mode(mode);
+        let said = desk.run(&["test", "suite.json", "--update"]);
+        assert_eq!((said.status, desk.read("suite.json")), (1, before.clone()), "{mode}: {}", said.out);
+    }
+}
+
+#[test]
+fn a_reset_that_never_ends_is_given_up_when_the_time_is() {
+    let app = App::of(LINKS);
+    let said =
+        Desk::new().run(&["explore", &app.url(), "--time", "1s", "--reset", "sleep 600", "--json"]).json(3);
+    assert!(said["error"].as_str().unwrap().contains("time was up"), "{said:#}");
 }
