@@ -6,8 +6,10 @@ use std::sync::LazyLock;
 
 use statewalk_learn::Log;
 use statewalk_learn::formats::Format;
-use statewalk_testgen::pddl::{Domain, Problem};
-use statewalk_verify::{Fault, dot, fill, parse, pnml, smv};
+use statewalk_pddl::{Domain, Problem};
+use statewalk_diagnostic::{Fault};
+use statewalk_ctl::{dot, parse, smv};
+use statewalk_nets::{fill, pnml};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("$PARSER names a parser"));
 

@@ -3,9 +3,9 @@
 use statewalk_explore::Player;
 use statewalk_model::Scene;
 use statewalk_model::asking::Name;
+use statewalk_nets::fill::{Binding, Event, Manner, Model, Scalar, Type, Variable, quoted};
+use statewalk_nets::reference::Simulator;
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
-use statewalk_verify::fill::{Binding, Event, Manner, Model, Scalar, Type, Variable, quoted};
-use statewalk_verify::nets::Simulator;
 
 use crate::Result;
 

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use statewalk_ctl::{Set, State, set_of};
 use statewalk_explore::{Player, Verdict};
 use statewalk_model::EventId;
 use statewalk_model::asking::{Examined, Question, Trail, Walks};
 use statewalk_ui::{Fault, Outcome, Path, Suite};
-use statewalk_verify::{Set, State, set_of};
 
 use crate::running::mismatch_of;
 use crate::scout::Scout;

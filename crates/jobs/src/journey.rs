@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use statewalk_explore::Player;
 use statewalk_model::Scene;
 use statewalk_model::chronicle::{Pen, option_key};
+use statewalk_pddl::search::State;
 use statewalk_testgen::planning::{IsLate, Itinerary, Planner, Readings, Setback, expectations};
-use statewalk_testgen::search::State;
 use statewalk_testgen::{Chart, Words, choose_among};
 use statewalk_ui::{Action, Expectation, Gesture, Handle, ValueClass};
 

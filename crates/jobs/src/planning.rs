@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use statewalk_explore::Player;
+use statewalk_pddl::search::NoPlan;
 use statewalk_testgen::planning::{IsLate, Itinerary, Planner, Setback};
-use statewalk_testgen::search::NoPlan;
 use statewalk_testgen::{Chart, Expecter};
 use statewalk_ui::{Suite, Test};
 

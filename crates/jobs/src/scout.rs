@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use statewalk_ctl::State;
 use statewalk_explore::Player;
 use statewalk_model::asking::{Hop, StateGraph, Trail, Walker, Walks, Way, offers};
 use statewalk_model::{ControlId, EventId, Scene, only_unfolds};
 use statewalk_ui::{Action, Gesture, Path, Step, ValueClass};
-use statewalk_verify::State;
 
 use crate::Result;
 

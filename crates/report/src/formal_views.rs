@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use statewalk_model::{Edge, EdgeKind, Node, NodeKind, View};
-use statewalk_verify::fill::{Model, Type};
-use statewalk_verify::petri::Net;
+use statewalk_nets::fill::{Model, Type};
+use statewalk_nets::petri::Net;
 
 fn node(id: String, kind: NodeKind, name: &str, class: Option<String>) -> Node {
     Node {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use statewalk_model::{Event, EventId, Journal, Model, Stand};
+use statewalk_nets::fill::{name_for, quoted};
+use statewalk_nets::petri::{Net, Place, Transition};
 use statewalk_ui::{Gesture, Step};
-use statewalk_verify::fill::{name_for, quoted};
-use statewalk_verify::petri::{Net, Place, Transition};
 
 const HEADER: &str = "# Drafted by statewalk from a run. It has only the steps that were taken there, and where one\n\
     # had several outcomes, the commonest. Add invariants, and the data that the states stand for.\n";

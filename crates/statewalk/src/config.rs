@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
+use statewalk_diagnostic::did_you_mean;
 use statewalk_explore::{Avoid, Ignore, SignInStep, StrategyName};
 use statewalk_model::asking::Distances;
 use statewalk_model::{Equivalence, Weights};
 use statewalk_ui::Wildcard;
-use statewalk_verify::did_you_mean;
 
 use crate::desktop::DesktopOptions;
 use crate::options::AppOptions;

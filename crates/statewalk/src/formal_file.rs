@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use statewalk_verify::fill::Model;
-use statewalk_verify::{petri, pnml};
+use statewalk_nets::fill::Model;
+use statewalk_nets::{petri, pnml};
 
 use crate::Error;
 use crate::source::Source;

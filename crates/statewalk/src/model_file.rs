@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use statewalk_ctl::dot::Labelled;
 use statewalk_learn::diagram::{Diagram, Link, Outputs, Place};
 use statewalk_model::{Edge, EdgeKind, Node, NodeKind, View};
-use statewalk_verify::dot::Labelled;
 
 use crate::source::Source;
 use crate::{Error, text_file};

@@ -6,8 +6,8 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
+use statewalk_nets::smt::{Solver, Trouble};
 use statewalk_ui::Cancel;
-use statewalk_verify::smt::{Solver, Trouble};
 
 use crate::Error;
 use crate::dialogue::Dialogue;

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use statewalk_diagnostic::Fault;
 use statewalk_ui::text::one_line;
-use statewalk_verify::Fault;
 
 use crate::{Error, text_file};
 

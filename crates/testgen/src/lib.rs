@@ -4,7 +4,7 @@
 //! turned into [`Goals`]. Goals and the [`Guide`] only propose [`Wish`]es; whoever has the app takes them, and tells
 //! what came of it.
 //!
-//! For tests from goals, [`operators`] are learned as [`pddl`], which [`search`] solves and [`planning`] proposes.
+//! For tests from goals, [`operators`] are learned as PDDL, and [`planning`] proposes tests from its plans.
 
 mod chart;
 #[cfg(test)]
@@ -17,13 +17,11 @@ pub mod novice;
 pub mod operators;
 mod paging;
 mod paths;
-pub mod pddl;
 pub mod planning;
 pub mod playwright;
 mod regression;
 mod requirements;
 mod scripted;
-pub mod search;
 mod sequences;
 mod table;
 mod usage;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use statewalk_ctl::{Formula, Operator, parse};
+use statewalk_diagnostic::Fault;
 use statewalk_ui::text::words;
 use statewalk_ui::{Handle, Snapshot, Wildcard};
-use statewalk_verify::{Fault, Formula, Operator, parse};
 
 use super::name::{Name, plain};
 use super::query::{Ask, Query};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use statewalk_ctl::{Formula, History, Label, Origin, Proposition, Set, State, Structure, set_of};
 use statewalk_ui::Path;
-use statewalk_verify::{Formula, History, Label, Origin, Proposition, Set, State, Structure, set_of};
 
 use super::hidden;
 use super::query::{Ask, Query};

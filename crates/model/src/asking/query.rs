@@ -3,8 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
+use statewalk_ctl::{Expr, Formula, Kind, Operator};
+use statewalk_diagnostic::{Fault, did_you_mean};
 use statewalk_ui::Wildcard;
-use statewalk_verify::{Expr, Fault, Formula, Kind, Operator, did_you_mean};
 
 use super::name::Name;
 

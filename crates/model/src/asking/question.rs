@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use statewalk_ctl::{Confirmation, Formula, Proposition, Set, State, Verdict, parse, set_of};
+use statewalk_diagnostic::Fault;
 use statewalk_ui::{Digest, Failure, FailureKind, Gesture};
-use statewalk_verify::{Confirmation, Fault, Formula, Proposition, Set, State, Verdict, parse, set_of};
 
 use super::answer::{Answer, Evidence};
 use super::graph::{StateGraph, Trail};

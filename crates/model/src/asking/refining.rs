@@ -4,8 +4,8 @@
 //! split from the rest of their state, and so are those that led to them, back to where the path and they part ways.
 //! This is the split of Clarke, Grumberg, Jha, Lu and Veith, with visits for concrete states.
 
+use statewalk_ctl::State;
 use statewalk_ui::{Action, Gesture};
-use statewalk_verify::State;
 
 use super::graph::{Hop, StateGraph, Trail};
 use super::hidden;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use statewalk_diagnostic::{Fault, did_you_mean};
 use statewalk_ui::text::{mask, one_line};
-use statewalk_verify::{Fault, did_you_mean};
 
 use super::name::plain;
 use super::query::{Ask, Query};

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use statewalk_diagnostic::Fault;
 use statewalk_ui::{Action, Cause, Purpose, Record, Step, ValueClass};
-use statewalk_verify::Fault;
 
 use super::home::Homecoming;
 use super::offers::offers;

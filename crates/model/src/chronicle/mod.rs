@@ -11,11 +11,12 @@ mod sights;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use statewalk_diagnostic::Fault;
 use statewalk_ui::{Action, Cause, Digest, Purpose, Record, Signal, ValueClass};
-use statewalk_verify::Fault;
 
 use crate::Scene;
 use crate::asking::{Query, Search, Topic};
+
 pub use moves::{Move, option_key};
 pub use parts::{Layout, Part, Place};
 pub use sights::{Sight, Sighting};

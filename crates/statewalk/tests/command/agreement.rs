@@ -5,8 +5,8 @@ use std::collections::{HashSet, VecDeque};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use statewalk_verify::fill::Model;
-use statewalk_verify::nets::Simulator;
+use statewalk_nets::fill::Model;
+use statewalk_nets::reference::Simulator;
 
 use crate::program::Desk;
 

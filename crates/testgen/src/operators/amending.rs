@@ -6,11 +6,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use statewalk_verify::{Fault, did_you_mean};
+use statewalk_diagnostic::{Fault, did_you_mean};
+use statewalk_pddl::{Action, Domain, Effect, Problem};
 
 use super::domain::{Origin, Written};
 use super::names::VARIANT;
-use crate::pddl::{Action, Domain, Effect, Problem};
 
 pub struct Amendments {
     /// Without the actions that are as they were learned.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use statewalk_model::asking::Topic;
 use statewalk_model::chronicle::{Chronicle, Move, option_key};
+use statewalk_pddl::{Action, Atom, Condition, Domain, Effect, OBJECT, Predicate, Problem, Typed};
 use statewalk_ui::text::count;
 use statewalk_ui::{Gesture, ValueClass};
 
@@ -11,7 +12,6 @@ use super::goals::flag;
 use super::induction::{Arrival, Behaviour, Conjunction, Result};
 use super::names::VARIANT;
 use super::{Kind, Operators};
-use crate::pddl::{Action, Atom, Condition, Domain, Effect, OBJECT, Predicate, Problem, Typed};
 
 const PREDICATES: [(&str, &[&str], &str); 15] = [
     ("page", &["place"], "it is the page or window in use, under a dialog or not"),

@@ -3,13 +3,13 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
+use statewalk_ctl::Formula;
 use statewalk_model::asking::{Query, Topic};
 use statewalk_model::chronicle::Chronicle;
-use statewalk_verify::Formula;
+use statewalk_pddl::{Atom, Condition};
 
 use super::facts::of_value;
 use super::{Kind, Operators};
-use crate::pddl::{Atom, Condition};
 
 pub fn flag(name: &str) -> Atom {
     Atom::new(name, &[])

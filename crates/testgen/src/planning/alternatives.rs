@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::collections::{BTreeSet, BinaryHeap, HashSet, VecDeque};
 
+use statewalk_pddl::search::{Fact, Goal, Manner, NoPlan, Plan, Searcher, State, Task, why_not};
+
 use super::IsLate;
-use crate::search::{Fact, Goal, Manner, NoPlan, Plan, Searcher, State, Task, why_not};
 
 /// For each source.
 const MOST_SEARCHES: usize = 12;

@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use statewalk_model::Scene;
 use statewalk_model::asking::{Query, Topic};
 use statewalk_model::chronicle::{Chronicle, Sight};
+use statewalk_pddl::search::{self, Manner, Operator, Searcher, State};
 use statewalk_ui::{Expectation, Flag, Handle, Locator, Pattern, Role};
 
 use super::alternatives::{MOST_STATES, within};
 use super::{IsLate, Planner};
-use crate::search::{self, Manner, Operator, Searcher, State};
 use crate::{Words, for_step};
 
 /// What has been seen of the goals' queries, with no move between that could change it.

@@ -5,8 +5,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use statewalk_pddl::search::{Goal, Lit, Manner, Plan, Searcher, State, Task};
+
 use super::alternatives::{Candidate, Finder, MOST_OTHER, Source, within};
-use crate::search::{Goal, Lit, Manner, Plan, Searcher, State, Task};
 
 const MOST_DETOURS: usize = 6;
 const MOST_TRIES: usize = 24;

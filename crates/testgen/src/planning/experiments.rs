@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use statewalk_model::chronicle::Sight;
+use statewalk_pddl::search::Goal;
+use statewalk_pddl::{Condition, Grounding};
 use statewalk_ui::text::words;
 use statewalk_ui::{Gesture, Role, ValueClass};
 
@@ -10,8 +12,6 @@ use super::alternatives::{MOST_STATES, within};
 use super::detours::way;
 use super::{IsLate, Knowledge, Planner};
 use crate::operators::Kind;
-use crate::pddl::{Condition, Grounding};
-use crate::search::Goal;
 
 const REPEATS: usize = 12;
 

@@ -9,17 +9,18 @@ mod precedent;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use statewalk_ctl::Formula;
 use statewalk_model::asking::Goal;
 use statewalk_model::chronicle::Chronicle;
 use statewalk_ui::Gesture;
-use statewalk_verify::Formula;
 
 use crate::operators::{Amendments, Operators, Written};
-use crate::pddl::{Atom, Grounding, Refusal};
-use crate::search::{self, Fact, Lit, NoPlan, Plan, State, Task};
+
 pub use alternatives::Source;
 use alternatives::{Breadth, Candidate, Finder};
 pub use checking::{Readings, expectations};
+use statewalk_pddl::search::{self, Fact, Lit, NoPlan, Plan, State, Task};
+use statewalk_pddl::{Atom, Grounding, Refusal};
 
 /// What a move costs for each plan that has failed at it, and for counting on luck.
 const FAILURE_COST: u32 = 2;
@@ -104,7 +105,7 @@ impl Knowledge {
             None => learned,
         };
         let mut grounding =
-            Grounding::new(&written.domain, &written.problem(crate::pddl::Condition::TRUE), &|| false)?;
+            Grounding::new(&written.domain, &written.problem(statewalk_pddl::Condition::TRUE), &|| false)?;
         grounding.task.inside = grounding.fact(&Atom::new("modal", &[])).map(|fact| Lit::new(fact, true));
         let mut moves = Vec::new();
         for operator in &mut grounding.task.operators {

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
+use statewalk_ctl::dot::Labelled;
+use statewalk_ctl::smv::{Machine, Program};
+use statewalk_ctl::{Expr, Formula, Proposition, Structure, parse};
+use statewalk_diagnostic::Fault;
 use statewalk_model::asking::Distances;
 use statewalk_report::{SMV_HEADER, UNEXPLORED};
-use statewalk_verify::dot::Labelled;
-use statewalk_verify::smv::{Machine, Program};
-use statewalk_verify::{Expr, Fault, Formula, Proposition, Structure, parse};
 
 use super::Formulas;
 use super::results::{self, Checked};

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::{Map, json};
+use statewalk_nets::petri::{Net, Reachability, Refusal};
 use statewalk_ui::text::count;
-use statewalk_verify::petri::{Net, Reachability, Refusal};
 
 use super::Formulas;
 use super::file::lower;

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use statewalk_ctl::{State, Verdict};
 use statewalk_model::asking::{self, Question};
 use statewalk_ui::text::{count, one_line};
-use statewalk_verify::{State, Verdict};
 
 use crate::command::Answer;
 use crate::command::summary::step_json;

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 use statewalk_model::{Model, View, ViewName};
+use statewalk_nets::pnml;
+use statewalk_nets::reference::Flat;
 use statewalk_store::{Trace, write_whole};
-use statewalk_verify::nets::Flat;
-use statewalk_verify::pnml;
 
 use super::{Export, GraphFormat, deliver, drawn};
 use crate::command::{Answer, run_folder};
@@ -61,7 +61,7 @@ pub fn of_run(flags: &Export) -> Result<Answer, Error> {
         GraphFormat::Pnml => written(pnml::write_net(&machine.net()), flags),
         GraphFormat::Fill => written(machine.fill(), flags),
         _ => {
-            let model = statewalk_verify::fill::Model::read(&machine.fill());
+            let model = statewalk_nets::fill::Model::read(&machine.fill());
             written(
                 pnml::write_model(
                     &model.map_err(|fault| Error::usage(format!("the run's draft is too large: {fault}")))?,

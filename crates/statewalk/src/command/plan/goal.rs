@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Instant;
 
 use statewalk_jobs::Planned;
+use statewalk_pddl::Domain;
 use statewalk_testgen::Chart;
 use statewalk_testgen::operators::Amendments;
-use statewalk_testgen::pddl::Domain;
 use statewalk_testgen::planning::Planner;
 
 use super::summary::summary;

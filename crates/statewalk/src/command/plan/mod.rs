@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use clap::Args;
 use serde_json::{Value, json};
-use statewalk_testgen::pddl::{Domain, Problem};
-use statewalk_testgen::search::NoPlan;
+use statewalk_pddl::search::NoPlan;
+use statewalk_pddl::{Domain, Problem};
 
 use super::Answer;
 use super::arguments::App;

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use statewalk_testgen::pddl::{Domain, Grounding, Refusal};
-use statewalk_testgen::search::{NoPlan, solve};
+use statewalk_pddl::search::{NoPlan, solve};
+use statewalk_pddl::{Domain, Grounding, Refusal};
 use statewalk_ui::text::{count, one_line};
 
 use super::{Answer, Plan, lack_as_json, read_problem};

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 use statewalk_jobs::Planned;
+use statewalk_pddl::search::NoPlan;
 use statewalk_testgen::operators::Census;
 use statewalk_testgen::planning::{Itinerary, Planner, Setback};
-use statewalk_testgen::search::NoPlan;
 use statewalk_ui::text::{count, one_line};
 
 use super::{Answer, lack_as_json};

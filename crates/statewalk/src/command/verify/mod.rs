@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use statewalk_jobs::Replayed;
+use statewalk_nets::fill::{Event, Model};
+use statewalk_nets::smt::{self, Subject, Verified};
 use statewalk_ui::Cancel;
-use statewalk_verify::fill::{Event, Model};
-use statewalk_verify::smt::{self, Subject, Verified};
 
 use super::arguments::App;
 use super::{Answer, ask_if_risky, cancel_on_interrupt};

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value, json};
 use statewalk_jobs::Replayed;
+use statewalk_nets::fill::{Event, Model, Variable};
+use statewalk_nets::reference::Simulator;
+use statewalk_nets::smt::{Verdict, Verified};
 use statewalk_ui::text::{count, one_line};
-use statewalk_verify::fill::{Event, Model, Variable};
-use statewalk_verify::nets::Simulator;
-use statewalk_verify::smt::{Verdict, Verified};
 
 use crate::command::Answer;
 

@@ -1,0 +1,254 @@
+//! Reads Graphviz's language into nodes and edges.
+//!
+//! `graphviz-rust` takes neither `a -> {b c}` nor names beyond ASCII, and `dot-parser` is under the GPL.
+
+use std::collections::{BTreeMap, HashMap};
+
+use statewalk_diagnostic::Fault;
+use winnow::ascii::till_line_ending;
+use winnow::combinator::{alt, opt, repeat, terminated};
+use winnow::error::EmptyError;
+use winnow::prelude::*;
+use winnow::token::{any, none_of, take_until, take_while};
+
+use crate::State;
+
+const MOST_NESTING: usize = 100;
+const MOST_EDGES: usize = 30_000_000;
+
+pub type Attributes = BTreeMap<String, String>;
+type Lexed<T> = Result<T, EmptyError>;
+
+#[derive(Default)]
+pub struct Drawing {
+    /// In the order in which they are first named.
+    pub nodes: Vec<(String, Attributes)>,
+    /// As they are drawn, each with its label.
+    pub edges: Vec<(State, State, String)>,
+    /// Such as `rankdir=LR`.
+    pub settings: Attributes,
+}
+
+/// What `node [..]` and `edge [..]` have set.
+#[derive(Clone, Default)]
+struct Defaults {
+    node: Attributes,
+    edge: Attributes,
+}
+
+struct Reader<'t> {
+    source: &'t str,
+    rest: &'t str,
+    is_directed: bool,
+    drawing: Drawing,
+    numbers: HashMap<String, State>,
+}
+
+pub fn read(source: &str) -> Result<Drawing, Fault> {
+    let mut reader = Reader {
+        source,
+        rest: source,
+        is_directed: true,
+        drawing: Drawing::default(),
+        numbers: HashMap::new(),
+    };
+    reader.keyword("strict");
+    reader.is_directed = reader.keyword("digraph");
+    if !reader.is_directed && !reader.keyword("graph") {
+        return Err(reader.expected("`digraph`"));
+    }
+    reader.name()?;
+    reader.block(Defaults::default(), 0)?;
+    if reader.skip().is_empty() { Ok(reader.drawing) } else { Err(reader.expected("the end of the file")) }
+}
+
+fn blank(input: &mut &str) -> Lexed<()> {
+    let space = take_while(1.., |c: char| c.is_whitespace() || c == '\u{feff}').void();
+    let (line, block) = ((alt(("//", "#")), till_line_ending), ("/*", take_until(0.., "*/"), "*/"));
+    repeat(0.., alt((space, line.void(), block.void()))).parse_next(input)
+}
+
+fn plain<'t>(input: &mut &'t str) -> Lexed<&'t str> {
+    let is_letter =
+        |c: char| c.is_ascii_alphanumeric() || "_.".contains(c) || !(c.is_ascii() || c.is_whitespace());
+    (opt('-'), take_while(1.., is_letter)).take().parse_next(input)
+}
+
+/// The escapes that break a label's line become line ends.
+fn quoted(input: &mut &str) -> Lexed<String> {
+    let escape = alt((
+        "\\\n".value(""),
+        "\\\"".value("\""),
+        "\\\\".value("\\"),
+        alt(("\\n", "\\l", "\\r")).value("\n"),
+        "&amp;".value("&"),
+    ));
+    let pieces = repeat(0.., alt((escape, none_of('"').take()))).fold(String::new, |all, piece| all + piece);
+    ('"', terminated(pieces, '"')).map(|(_, text)| text).parse_next(input)
+}
+
+/// The text of an HTML label, with a space for each tag.
+fn markup(input: &mut &str) -> Lexed<String> {
+    let (mut depth, mut text) = (0, String::new());
+    loop {
+        match any.parse_next(input)? {
+            '<' => depth += 1,
+            '>' if depth == 1 => return Ok(text.trim().to_owned()),
+            '>' => (depth, _) = (depth - 1, text.push(' ')),
+            letter => text.extend((depth == 1).then_some(letter)),
+        }
+    }
+}
+
+impl<'t> Reader<'t> {
+    fn skip(&mut self) -> &'t str {
+        let _ = blank(&mut self.rest);
+        self.rest
+    }
+
+    fn fault(&mut self, message: String) -> Fault {
+        let start = (self.source.len() - self.skip().len()).min(self.source.trim_end().len());
+        Fault::new(start..start + self.rest.chars().next().map_or(0, char::len_utf8), message)
+    }
+
+    fn expected(&mut self, wanted: &str) -> Fault {
+        let ending = if self.skip().is_empty() { ", but the text ends" } else { "" };
+        self.fault(format!("expected {wanted}{ending}"))
+    }
+
+    fn eat(&mut self, sign: &str) -> bool {
+        self.skip().strip_prefix(sign).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn keyword(&mut self, word: &str) -> bool {
+        let found = plain.parse_peek(self.skip()).ok().filter(|(_, found)| found.eq_ignore_ascii_case(word));
+        found.map(|(rest, _)| self.rest = rest).is_some()
+    }
+
+    fn name(&mut self) -> Result<Option<String>, Fault> {
+        let read = match self.skip().chars().next() {
+            Some('"') => quoted.parse_peek(self.rest),
+            Some('<') => markup.parse_peek(self.rest),
+            _ => return Ok(opt(plain).parse_next(&mut self.rest).ok().flatten().map(str::to_owned)),
+        };
+        let mut text;
+        (self.rest, text) = read.map_err(|_| self.fault("this text is never closed".to_owned()))?;
+        while self.eat("+") {
+            self.skip();
+            text += &quoted(&mut self.rest).map_err(|_| self.expected("a text in quotes"))?;
+        }
+        Ok(Some(text))
+    }
+
+    fn needed(&mut self, what: &str) -> Result<String, Fault> {
+        self.name()?.ok_or_else(|| self.expected(what))
+    }
+
+    fn attributes(&mut self, into: &mut Attributes) -> Result<(), Fault> {
+        while self.eat("[") {
+            while !self.eat("]") {
+                let key = self.needed("an attribute, or `]`")?;
+                let value = if self.eat("=") { self.needed("a value")? } else { "true".to_owned() };
+                into.insert(key, value);
+                let _ = self.eat(",") || self.eat(";");
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the nodes that it names.
+    fn block(&mut self, mut defaults: Defaults, nesting: usize) -> Result<Vec<State>, Fault> {
+        if nesting > MOST_NESTING {
+            return Err(self.fault(format!("subgraphs are nested more than {MOST_NESTING} deep")));
+        } else if !self.eat("{") {
+            return Err(self.expected("`{`"));
+        }
+        let mut named = Vec::new();
+        while !self.eat("}") {
+            if self.keyword("node") {
+                self.attributes(&mut defaults.node)?;
+            } else if self.keyword("edge") {
+                self.attributes(&mut defaults.edge)?;
+            } else if self.keyword("graph") {
+                let mut settings = Attributes::new();
+                self.attributes(&mut settings)?;
+                self.drawing.settings.extend(settings);
+            } else if !self.is_setting()? {
+                named.extend(self.chain(&defaults, nesting)?);
+            }
+            self.eat(";");
+        }
+        named.sort_unstable();
+        named.dedup();
+        Ok(named)
+    }
+
+    /// Reads one such as `rankdir=LR`.
+    fn is_setting(&mut self) -> Result<bool, Fault> {
+        let start = self.rest;
+        if let Some(key) = self.name()?
+            && self.eat("=")
+        {
+            let value = self.needed("a value")?;
+            self.drawing.settings.insert(key, value);
+            return Ok(true);
+        }
+        self.rest = start;
+        Ok(false)
+    }
+
+    /// Nodes alone, or with edges between them.
+    fn chain(&mut self, defaults: &Defaults, nesting: usize) -> Result<Vec<State>, Fault> {
+        let mut ends = vec![self.end(defaults, nesting)?];
+        while self.eat(if self.is_directed { "->" } else { "--" }) {
+            ends.push(self.end(defaults, nesting)?);
+        }
+        let mut attributes = if ends.len() > 1 { defaults.edge.clone() } else { Attributes::new() };
+        self.attributes(&mut attributes)?;
+        if let [nodes] = &ends[..] {
+            nodes.iter().for_each(|&node| self.drawing.nodes[node as usize].1.extend(attributes.clone()));
+        }
+        let label = attributes.remove("label").or(attributes.remove("xlabel")).unwrap_or_default();
+        let (leads_on, leads_back) = match attributes.get("dir").map(String::as_str) {
+            // Such an edge only guides the layout.
+            _ if attributes.get("style").is_some_and(|style| style.contains("invis")) => (false, false),
+            Some("forward") => (true, false),
+            Some("back") => (false, true),
+            Some("both" | "none") => (true, true),
+            _ => (true, !self.is_directed),
+        };
+        for pair in ends.windows(2) {
+            if self.drawing.edges.len() + pair[0].len() * pair[1].len() > MOST_EDGES {
+                return Err(self.fault(format!("the graph has more than {MOST_EDGES} edges")));
+            }
+            for (&from, &to) in pair[0].iter().flat_map(|from| pair[1].iter().map(move |to| (from, to))) {
+                if leads_on {
+                    self.drawing.edges.push((from, to, label.clone()));
+                }
+                if leads_back {
+                    self.drawing.edges.push((to, from, label.clone()));
+                }
+            }
+        }
+        Ok(ends.concat())
+    }
+
+    fn end(&mut self, defaults: &Defaults, nesting: usize) -> Result<Vec<State>, Fault> {
+        if self.keyword("subgraph") || self.skip().starts_with('{') {
+            self.name()?;
+            return self.block(defaults.clone(), nesting + 1);
+        }
+        let mut nodes = Vec::new();
+        while nodes.is_empty() || self.eat(",") {
+            let name = self.needed("a node, or `}`")?;
+            while self.eat(":") {
+                self.needed("a port")?;
+            }
+            nodes.push(*self.numbers.entry(name).or_insert_with_key(|name| {
+                self.drawing.nodes.push((name.clone(), defaults.node.clone()));
+                self.drawing.nodes.len() as State - 1
+            }));
+        }
+        Ok(nodes)
+    }
+}

@@ -1,0 +1,217 @@
+//! CTL with SMV's bounded operators, over any atoms.
+
+use std::fmt;
+
+use statewalk_diagnostic::Fault;
+
+use crate::syntax::{Expr, Kind, Operator};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    Some,
+    Every,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tense {
+    Next,
+    Finally(Option<Bounds>),
+    Globally(Option<Bounds>),
+}
+
+/// The steps from `first` to `last`, where step 0 is the present state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub first: u64,
+    pub last: u64,
+}
+
+impl Bounds {
+    /// Each step before the first costs a pass over the graph, and a set of states in a path's search.
+    pub const LATEST_FIRST: u64 = 10_000;
+
+    pub(crate) fn span(self) -> u64 {
+        self.last - self.first
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Formula<A> {
+    Constant(bool),
+    Atom(A),
+    Not(Box<Self>),
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Implies(Box<[Self; 2]>),
+    Iff(Box<[Self; 2]>),
+    Temporal(Quantifier, Tense, Box<Self>),
+    Until(Quantifier, Option<Bounds>, Box<[Self; 2]>),
+}
+
+type Lowered<A> = Result<Formula<A>, Fault>;
+
+impl<A> Formula<A> {
+    /// `leaf` gets each part that is neither a connective nor a temporal operator.
+    pub fn of(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Lowered<A>) -> Lowered<A> {
+        let mut pair =
+            |[left, right]: &[Expr; 2]| Ok(Box::new([Self::of(left, leaf)?, Self::of(right, leaf)?]));
+        Ok(match &expr.kind {
+            Kind::Boolean(value) => Self::Constant(*value),
+            Kind::Not(inner) => !Self::of(inner, leaf)?,
+            Kind::All(parts) => Self::All(Self::of_each(parts, leaf)?),
+            Kind::Any(parts) => Self::Any(Self::of_each(parts, leaf)?),
+            Kind::Binary(Operator::Implies, sides) => Self::Implies(pair(sides)?),
+            Kind::Binary(Operator::Iff, sides) => Self::Iff(pair(sides)?),
+            Kind::Binary(Operator::Xor, sides) => !Self::Iff(pair(sides)?),
+            Kind::Until(quantifier, bounds, sides) => Self::Until(*quantifier, *bounds, pair(sides)?),
+            Kind::Temporal(quantifier, tense, inner) => {
+                Self::Temporal(*quantifier, *tense, Box::new(Self::of(inner, leaf)?))
+            }
+            _ => leaf(expr)?,
+        })
+    }
+
+    fn of_each(parts: &[Expr], leaf: &mut dyn FnMut(&Expr) -> Lowered<A>) -> Result<Vec<Self>, Fault> {
+        parts.iter().map(|part| Self::of(part, leaf)).collect()
+    }
+
+    /// As [`Formula::of`], for a fairness constraint.
+    pub fn of_constraint(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Lowered<A>) -> Lowered<A> {
+        Some(Self::of(expr, leaf)?)
+            .filter(|formula| !formula.is_temporal())
+            .ok_or_else(|| expr.fault("a fairness constraint speaks of one state, with no temporal operator"))
+    }
+
+    fn parts(&self) -> &[Self] {
+        match self {
+            Self::Constant(_) | Self::Atom(_) => &[],
+            Self::Not(inner) | Self::Temporal(.., inner) => std::slice::from_ref(inner),
+            Self::All(parts) | Self::Any(parts) => parts,
+            Self::Implies(sides) | Self::Iff(sides) | Self::Until(.., sides) => &sides[..],
+        }
+    }
+
+    pub fn is_temporal(&self) -> bool {
+        matches!(self, Self::Temporal(..) | Self::Until(..)) || self.parts().iter().any(Self::is_temporal)
+    }
+
+    /// From left to right.
+    pub fn atoms(&self) -> Vec<&A> {
+        match self {
+            Self::Atom(atom) => vec![atom],
+            _ => self.parts().iter().flat_map(Self::atoms).collect(),
+        }
+    }
+
+    pub fn map<B>(&self, change: &mut dyn FnMut(&A) -> B) -> Formula<B> {
+        let mut pair = |[left, right]: &[Self; 2]| Box::new([left.map(change), right.map(change)]);
+        match self {
+            Self::Implies(sides) => Formula::Implies(pair(sides)),
+            Self::Iff(sides) => Formula::Iff(pair(sides)),
+            Self::Until(quantifier, bounds, sides) => Formula::Until(*quantifier, *bounds, pair(sides)),
+            Self::Constant(value) => Formula::Constant(*value),
+            Self::Atom(atom) => Formula::Atom(change(atom)),
+            Self::Not(inner) => !inner.map(change),
+            Self::All(parts) => Formula::All(parts.iter().map(|part| part.map(change)).collect()),
+            Self::Any(parts) => Formula::Any(parts.iter().map(|part| part.map(change)).collect()),
+            Self::Temporal(quantifier, tense, inner) => {
+                Formula::Temporal(*quantifier, *tense, Box::new(inner.map(change)))
+            }
+        }
+    }
+
+    /// What a formula of the form `AG f` says of every state.
+    pub fn everywhere(&self) -> Option<&Self> {
+        match self {
+            Self::Temporal(Quantifier::Every, Tense::Globally(None), inner) => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// `AG (condition -> self)`.
+    pub fn wherever(self, condition: A) -> Self {
+        let inner = Self::Implies(Box::new([Self::Atom(condition), self]));
+        Self::Temporal(Quantifier::Every, Tense::Globally(None), Box::new(inner))
+    }
+
+    /// Its value in one state, by Kleene's logic. That of a temporal operator is not known there.
+    pub fn value(&self, atom: &dyn Fn(&A) -> Option<bool>) -> Option<bool> {
+        let decided_by = |decider: bool, values: &mut dyn Iterator<Item = Option<bool>>| {
+            let values: Vec<_> = values.collect();
+            if values.contains(&Some(decider)) {
+                Some(decider)
+            } else {
+                (!values.contains(&None)).then_some(!decider)
+            }
+        };
+        match self {
+            Self::Constant(value) => Some(*value),
+            Self::Atom(own) => atom(own),
+            Self::Not(inner) => inner.value(atom).map(|value| !value),
+            Self::All(parts) => decided_by(false, &mut parts.iter().map(|part| part.value(atom))),
+            Self::Any(parts) => decided_by(true, &mut parts.iter().map(|part| part.value(atom))),
+            Self::Implies(sides) => decided_by(
+                true,
+                &mut [sides[0].value(atom).map(|value| !value), sides[1].value(atom)].into_iter(),
+            ),
+            Self::Iff(sides) => Some(sides[0].value(atom)? == sides[1].value(atom)?),
+            Self::Temporal(..) | Self::Until(..) => None,
+        }
+    }
+}
+
+impl<A> std::ops::Not for Formula<A> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+}
+
+impl fmt::Display for Quantifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Some { "E" } else { "A" })
+    }
+}
+
+impl fmt::Display for Bounds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..{}", self.first, self.last)
+    }
+}
+
+/// In NuSMV's syntax.
+impl<A: fmt::Display> fmt::Display for Formula<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let operand = |part: &Self| match part {
+            Self::All(_) | Self::Any(_) | Self::Implies(_) | Self::Iff(_) => format!("({part})"),
+            _ => part.to_string(),
+        };
+        let joined = |by: &str| self.parts().iter().map(operand).collect::<Vec<_>>().join(by);
+        match self {
+            Self::Constant(value) => f.write_str(if *value { "TRUE" } else { "FALSE" }),
+            Self::Atom(atom) => atom.fmt(f),
+            Self::Not(inner) => match operand(inner) {
+                plain if plain.starts_with('(') && !matches!(**inner, Self::Atom(_)) => write!(f, "!{plain}"),
+                plain if !plain.contains([' ', '=', '<', '>']) => write!(f, "!{plain}"),
+                compound => write!(f, "!({compound})"),
+            },
+            Self::All(_) => f.write_str(&joined(" & ")),
+            Self::Any(_) => f.write_str(&joined(" | ")),
+            Self::Implies(_) => f.write_str(&joined(" -> ")),
+            Self::Iff(_) => f.write_str(&joined(" <-> ")),
+            Self::Until(quantifier, None, _) => write!(f, "{quantifier} [{}]", joined(" U ")),
+            Self::Until(quantifier, Some(bounds), _) => {
+                write!(f, "{quantifier} [{}]", joined(&format!(" BU {bounds} ")))
+            }
+            Self::Temporal(quantifier, tense, inner) => {
+                let word = match tense {
+                    Tense::Next => "X".to_owned(),
+                    Tense::Finally(bounds) => bounds.map_or("F".to_owned(), |bounds| format!("BF {bounds}")),
+                    Tense::Globally(bounds) => bounds.map_or("G".to_owned(), |bounds| format!("BG {bounds}")),
+                };
+                write!(f, "{quantifier}{word} {}", operand(inner))
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Reads the finite subset of SMV, and lists the states that it can reach.
+//!
+//! It has modules with parameters; boolean, range and enumerated variables; `ASSIGN`, `DEFINE`, `FAIRNESS` and `SPEC`.
+//! Any other construct is refused by name.
+
+mod modules;
+mod scopes;
+mod space;
+mod terms;
+
+use statewalk_diagnostic::Fault;
+
+use crate::{Expr, Formula, Proposition, State, Structure};
+use modules::Module;
+use scopes::Scopes;
+use space::Space;
+
+/// A file's modules, as they are written.
+pub struct Program<'t> {
+    source: &'t str,
+    modules: Vec<Module>,
+}
+
+/// A program with its states.
+pub struct Machine<'p> {
+    source: &'p str,
+    scopes: Scopes<'p>,
+    space: Space,
+    pub structure: Structure,
+}
+
+impl<'t> Program<'t> {
+    pub fn read(source: &'t str) -> Result<Self, Fault> {
+        Ok(Self { source, modules: modules::read(source)? })
+    }
+
+    pub fn machine(&self) -> Result<Machine<'_>, Fault> {
+        let mut scopes = Scopes::new(&self.modules)?;
+        let (space, structure) = Space::explore(&mut scopes)?;
+        Ok(Machine { source: self.source, scopes, space, structure })
+    }
+}
+
+impl Machine<'_> {
+    /// The file's own, each with its text.
+    pub fn specifications(&mut self) -> Result<Vec<(String, Formula<Proposition>)>, Fault> {
+        let all = self.scopes.each(|module| &module.specifications);
+        let lower = |(scope, (expr, span)): (usize, &(Expr, std::ops::Range<usize>))| {
+            let formula = Formula::of(expr, &mut |leaf| self.atom(leaf, scope, self.source))?;
+            Ok((in_one_line(&self.source[span.clone()]), formula))
+        };
+        all.into_iter().map(lower).collect()
+    }
+
+    pub fn fairness(&mut self) -> Result<Vec<Formula<Proposition>>, Fault> {
+        let all = self.scopes.each(|module| &module.fairness);
+        let lower =
+            |(scope, expr)| Formula::of_constraint(expr, &mut |leaf| self.atom(leaf, scope, self.source));
+        all.into_iter().map(lower).collect()
+    }
+
+    /// A leaf of a formula that is not in the file, as `main` would read it. `source` is that formula's text.
+    pub fn leaf(&mut self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>, Fault> {
+        self.atom(leaf, 0, source).map_err(|fault| {
+            // A fault in a definition lies in another text.
+            let is_own = leaf.span.start <= fault.span.start && fault.span.end <= leaf.span.end;
+            let fits = source.is_char_boundary(fault.span.start) && source.is_char_boundary(fault.span.end);
+            if is_own && fits { fault } else { leaf.fault(fault.message) }
+        })
+    }
+
+    fn atom(&mut self, leaf: &Expr, scope: usize, source: &str) -> Result<Formula<Proposition>, Fault> {
+        let term = self.scopes.compile(leaf, scope, false)?;
+        let states = self.space.states_where(&term, &self.scopes)?;
+        Ok(Formula::Atom(Proposition::new(in_one_line(&source[leaf.span.clone()]), states)))
+    }
+
+    /// Each variable, with its value in a state.
+    pub fn values(&self, state: State) -> Vec<(&str, String)> {
+        let values = self.scopes.variables.iter().zip(self.space.state(state));
+        values.map(|(variable, &value)| (variable.name.as_str(), self.scopes.show(value))).collect()
+    }
+}
+
+/// Without comments and line ends.
+fn in_one_line(text: &str) -> String {
+    let code = text.lines().map(|line| line.split("--").next().unwrap_or_default());
+    code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,175 @@
+//! The sections of an SMV file.
+
+use std::ops::Range;
+
+use statewalk_diagnostic::Fault;
+
+use crate::syntax::{Parser, Token};
+use crate::{Expr, Kind};
+
+const SECTIONS: [&str; 8] = ["MODULE", "VAR", "ASSIGN", "DEFINE", "SPEC", "CTLSPEC", "FAIRNESS", "JUSTICE"];
+const OTHER_SECTIONS: [&str; 16] = [
+    "IVAR",
+    "FROZENVAR",
+    "INIT",
+    "INVAR",
+    "TRANS",
+    "COMPASSION",
+    "LTLSPEC",
+    "INVARSPEC",
+    "PSLSPEC",
+    "COMPUTE",
+    "CONSTANTS",
+    "ISA",
+    "MDEFINE",
+    "PRED",
+    "MIRROR",
+    "FUN",
+];
+const OTHER_TYPES: [&str; 8] = ["process", "array", "word", "unsigned", "signed", "integer", "real", "clock"];
+
+#[derive(Clone, Default)]
+pub struct Name {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl Name {
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault::new(self.span.clone(), message)
+    }
+}
+
+pub enum Type {
+    Boolean,
+    Range(i64, i64),
+    Enumeration(Vec<Expr>),
+    Instance(Name, Vec<Expr>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum When {
+    Init,
+    Next,
+    Always,
+}
+
+#[derive(Default)]
+pub struct Module {
+    pub name: Name,
+    pub parameters: Vec<Name>,
+    pub variables: Vec<(Name, Type)>,
+    pub definitions: Vec<(Name, Expr)>,
+    pub assignments: Vec<(When, Name, Expr)>,
+    /// Each with its bytes, outer brackets too.
+    pub specifications: Vec<(Expr, Range<usize>)>,
+    pub fairness: Vec<Expr>,
+}
+
+pub fn read(source: &str) -> Result<Vec<Module>, Fault> {
+    let (mut parser, mut modules) = (Parser::new(source)?, Vec::new());
+    while modules.is_empty() || parser.token != Token::End {
+        parser.expect("MODULE")?;
+        let mut module = Module { name: name(&mut parser)?, ..Module::default() };
+        if parser.eat("(")? {
+            while !parser.eat(")")? {
+                if !module.parameters.is_empty() {
+                    parser.expect(",")?;
+                }
+                module.parameters.push(name(&mut parser)?);
+            }
+        }
+        while parser.token != Token::End && !parser.is_at("MODULE") {
+            section(&mut parser, &mut module)?;
+        }
+        modules.push(module);
+    }
+    Ok(modules)
+}
+
+fn name(parser: &mut Parser<'_>) -> Result<Name, Fault> {
+    let Token::Word(text) = parser.token else { return Err(parser.unexpected("a name")) };
+    let name = Name { text: text.to_owned(), span: parser.span.clone() };
+    parser.advance().map(|()| name)
+}
+
+fn section(parser: &mut Parser<'_>, module: &mut Module) -> Result<(), Fault> {
+    let heading = match parser.token {
+        Token::Word(word) if SECTIONS.contains(&word) => word,
+        Token::Word(word) if OTHER_SECTIONS.contains(&word) => {
+            return Err(parser
+                .fault(format!("{word} is not supported; a module may have {}", SECTIONS[1..].join(", "))));
+        }
+        _ => return Err(parser.unexpected("a section, such as VAR, ASSIGN or SPEC")),
+    };
+    parser.advance()?;
+    let has_entry = |parser: &Parser<'_>| match parser.token {
+        Token::Word(word) => !SECTIONS.contains(&word) && !OTHER_SECTIONS.contains(&word),
+        _ => parser.token != Token::End,
+    };
+    match heading {
+        "VAR" | "DEFINE" | "ASSIGN" => {
+            while has_entry(parser) {
+                entry(parser, heading, module)?;
+                parser.expect(";")?;
+            }
+        }
+        "FAIRNESS" | "JUSTICE" => module.fairness.push(parser.expression()?),
+        _ => {
+            if parser.eat("NAME")? {
+                name(parser)?;
+                parser.expect(":=")?;
+            }
+            let start = parser.span.start;
+            module.specifications.push((parser.expression()?, start..parser.end));
+        }
+    }
+    parser.eat(";").map(drop)
+}
+
+fn entry(parser: &mut Parser<'_>, heading: &str, module: &mut Module) -> Result<(), Fault> {
+    let mut named = name(parser)?;
+    if heading != "ASSIGN" && named.text.contains('.') {
+        let cause = format!("a {heading} with a dotted name, such as `{}`, is not supported", named.text);
+        return Err(named.fault(format!("{cause}; pass the value to that module as a parameter")));
+    }
+    if heading == "VAR" {
+        parser.expect(":")?;
+        module.variables.push((named, type_of(parser)?));
+        return Ok(());
+    }
+    let mut when = When::Always;
+    if heading == "ASSIGN" && ["init", "next"].contains(&named.text.as_str()) && parser.eat("(")? {
+        when = if named.text == "init" { When::Init } else { When::Next };
+        named = name(parser)?;
+        parser.expect(")")?;
+    }
+    parser.expect(":=")?;
+    let value = parser.expression()?;
+    if heading == "DEFINE" {
+        module.definitions.push((named, value));
+    } else {
+        module.assignments.push((when, named, value));
+    }
+    Ok(())
+}
+
+fn type_of(parser: &mut Parser<'_>) -> Result<Type, Fault> {
+    match parser.token {
+        Token::Word("boolean") => parser.advance().map(|()| Type::Boolean),
+        Token::Word(word) if OTHER_TYPES.contains(&word) => Err(parser.fault(format!(
+            "`{word}` is not supported; a variable is a boolean, a range, an enumeration or a module"
+        ))),
+        Token::Word(_) => {
+            let module = name(parser)?;
+            Ok(Type::Instance(module, if parser.eat("(")? { parser.list(")")? } else { Vec::new() }))
+        }
+        _ => match parser.expression()? {
+            Expr { kind: Kind::Range(least, most), .. } if least <= most => Ok(Type::Range(least, most)),
+            Expr { kind: Kind::Set(values), .. } if !values.is_empty() => Ok(Type::Enumeration(values)),
+            other => {
+                Err(other.fault("expected a type with values: boolean, a range such as 1..9, or {a, b}"))
+            }
+        },
+    }
+}

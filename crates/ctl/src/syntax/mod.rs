@@ -1,0 +1,101 @@
+//! NuSMV's expressions, with its precedence, and with texts and calls for the queries about an app.
+
+mod expression;
+mod tokens;
+
+use std::ops::Range;
+
+pub(crate) use expression::{MOST_DEPTH, Parser};
+pub(crate) use tokens::Token;
+
+use crate::{Bounds, Quantifier, Tense};
+use statewalk_diagnostic::Fault;
+
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: Kind,
+    pub span: Range<usize>,
+    /// Bounded, so that any function may recurse over an expression.
+    depth: usize,
+}
+
+impl Expr {
+    pub fn fault(&self, message: impl Into<String>) -> Fault {
+        Fault::new(self.span.clone(), message)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Boolean(bool),
+    Number(i64),
+    Text(String),
+    /// Perhaps with dots.
+    Name(String),
+    Call(String, Vec<Expr>),
+    Range(i64, i64),
+    Set(Vec<Expr>),
+    /// Conditions, each with its value.
+    Case(Vec<[Expr; 2]>),
+    Not(Box<Expr>),
+    Negative(Box<Expr>),
+    All(Vec<Expr>),
+    Any(Vec<Expr>),
+    Binary(Operator, Box<[Expr; 2]>),
+    Temporal(Quantifier, Tense, Box<Expr>),
+    Until(Quantifier, Option<Bounds>, Box<[Expr; 2]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Implies,
+    Iff,
+    Xor,
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    In,
+    Union,
+    Plus,
+    Minus,
+    Times,
+    Divide,
+    Modulo,
+}
+
+impl Operator {
+    /// For a comparison, whether two values in this order meet it.
+    pub fn accepts(self, order: std::cmp::Ordering) -> Option<bool> {
+        match self {
+            Self::Equal => Some(order.is_eq()),
+            Self::Unequal => Some(order.is_ne()),
+            Self::Less => Some(order.is_lt()),
+            Self::AtMost => Some(order.is_le()),
+            Self::Greater => Some(order.is_gt()),
+            Self::AtLeast => Some(order.is_ge()),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Operator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let spelled = expression::OPERATORS.iter().find(|(_, operator, _)| operator == self);
+        f.write_str(spelled.map_or("", |(sign, ..)| sign))
+    }
+}
+
+/// One formula, which is all of the text.
+pub fn parse(text: &str) -> Result<Expr, Fault> {
+    let mut parser = Parser::new(text)?;
+    let expr = parser.expression()?;
+    parser.eat(";")?;
+    if parser.token == Token::End {
+        Ok(expr)
+    } else {
+        Err(parser.unexpected("an operator, or the end of the formula"))
+    }
+}

@@ -1,0 +1,42 @@
+//! What every reader of a formula or a model file says of bad input: where it is wrong, and what may have been meant.
+
+use std::ops::Range;
+
+const MOST_SUGGESTIONS: usize = 3;
+
+/// What is wrong with a text, and at which of its bytes.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Fault {
+    pub message: String,
+    pub span: Range<usize>,
+}
+
+impl Fault {
+    pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { message: message.into(), span }
+    }
+}
+
+/// The end of a message about a name that is not known: the likeliest of the `known`, or else the first few.
+pub fn did_you_mean<'k>(name: &str, known: impl IntoIterator<Item = &'k str>, quote: char) -> String {
+    let name = name.to_lowercase();
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        let is_part = name.len().min(other.len()) > 2 && (other.contains(&name) || name.contains(&other));
+        let likeness = strsim::normalized_damerau_levenshtein(&name, &other);
+        if is_part { 0.5 + likeness / 2.0 } else { likeness }
+    };
+    let mut ranked: Vec<(f64, &str)> = known.into_iter().map(|other| (likeness(other), other)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    ranked.dedup();
+    let list = |names: &[(f64, &str)], by: &str| {
+        names.iter().map(|(_, name)| format!("{quote}{name}{quote}")).collect::<Vec<_>>().join(by)
+    };
+    match ranked.iter().take(MOST_SUGGESTIONS).filter(|(likeness, _)| *likeness >= 0.5).count() {
+        0 if ranked.is_empty() => String::new(),
+        0 if ranked.len() <= 3 * MOST_SUGGESTIONS => format!("; there are only {}", list(&ranked, ", ")),
+        0 => format!("; the nearest are {}", list(&ranked[..MOST_SUGGESTIONS], ", ")),
+        likely => format!("; did you mean {}?", list(&ranked[..likely], " or ")),
+    }
+}

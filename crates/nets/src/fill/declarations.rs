@@ -1,0 +1,266 @@
+//! All of a model but its processes: types, constants, widgets, the system's variables, channels and properties.
+
+use std::collections::BTreeMap;
+
+use statewalk_diagnostic::{Fault, did_you_mean};
+
+use super::syntax::{Declaration, Expr, File, Name};
+use super::typing::Scope;
+use super::{Binding, Manner, Parser, Scalar, Term, Type, Value};
+use crate::reference::Inscription;
+
+const MOST_SCALARS: usize = 1000;
+const MOST_CONSTANT_BYTES: usize = 10_000;
+
+/// A button or an input.
+#[derive(Debug)]
+pub struct Widget {
+    pub name: String,
+    pub kind: Type,
+    pub binding: Binding,
+    pub when: Option<Inscription>,
+}
+
+/// A variable of the system, or what an output shows.
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub kind: Type,
+    pub initial: Value,
+    /// Only an output has one.
+    pub binding: Option<Binding>,
+}
+
+#[derive(Debug)]
+pub struct Property {
+    pub name: String,
+    /// A goal must be reachable, and an invariant must hold whenever the interface is at rest.
+    pub is_goal: bool,
+    pub condition: Term,
+}
+
+#[derive(Debug, Default)]
+pub struct Declarations {
+    pub inputs: Vec<Widget>,
+    pub variables: Vec<Variable>,
+    pub channels: BTreeMap<String, Type>,
+    pub properties: Vec<Property>,
+    /// The model's text without its processes.
+    pub text: String,
+    pub(super) types: BTreeMap<String, Type>,
+    pub(super) constants: BTreeMap<String, (Type, Value)>,
+    /// What each name is, in words.
+    names: BTreeMap<String, &'static str>,
+}
+
+fn lacking<'k>(name: &Name, what: &str, known: impl IntoIterator<Item = &'k String>) -> Fault {
+    let hint = did_you_mean(&name.text, known.into_iter().map(String::as_str), '`');
+    name.fault(format!("no {what} is named `{name}`{hint}"))
+}
+
+fn distinct<'n>(owner: &Name, names: impl Iterator<Item = &'n Name>) -> Result<(), Fault> {
+    let mut seen = std::collections::BTreeSet::new();
+    match names.into_iter().find(|name| !seen.insert(&name.text)) {
+        Some(name) => Err(name.fault(format!("{owner} has `{name}` twice"))),
+        None if seen.is_empty() => Err(owner.fault(format!("{owner} is empty"))),
+        None => Ok(()),
+    }
+}
+
+impl Declarations {
+    /// The variables and outputs that have one name and type in both.
+    pub fn shared_with<'d>(&'d self, old: &'d Self) -> impl Iterator<Item = &'d Variable> {
+        let is_shared = |own: &&Variable| {
+            old.variables.iter().any(|other| (&other.name, &other.kind) == (&own.name, &own.kind))
+        };
+        self.variables.iter().filter(is_shared)
+    }
+
+    /// Types and constants are declared before they are used; all else may come in any order.
+    pub(crate) fn new(file: &File, source: &str) -> Result<Self, Fault> {
+        let basic = [Type::Bool, Type::Int, Type::Real, Type::Text].map(|kind| (kind.to_string(), kind));
+        let names = basic.iter().map(|(name, _)| (name.clone(), "a type")).collect();
+        let (mut all, mut rest) = (Self { types: basic.into(), names, ..Self::default() }, 0);
+        for process in &file.processes {
+            all.text += source[rest..process.span.start].trim_end();
+            rest = process.span.end;
+            all.text += "\n";
+        }
+        all.text += &source[rest..];
+        file.declarations.iter().try_for_each(|declaration| all.declare(declaration))?;
+        file.processes.iter().try_for_each(|process| all.claim(&process.name, "a process").map(drop))?;
+        file.declarations.iter().try_for_each(|declaration| all.add_condition(declaration, source))?;
+        Ok(all)
+    }
+
+    fn claim(&mut self, name: &Name, what: &'static str) -> Result<String, Fault> {
+        match self.names.insert(name.text.clone(), what) {
+            _ if name.text == crate::reference::SYSTEM => {
+                Err(name.fault("`system` is the name of the system's net"))
+            }
+            Some(earlier) => Err(name.fault(format!("`{name}` is {earlier} already"))),
+            None => Ok(name.text.clone()),
+        }
+    }
+
+    fn declare(&mut self, declaration: &Declaration) -> Result<(), Fault> {
+        match declaration {
+            Declaration::Enum(name, variants) => {
+                distinct(name, variants.iter())?;
+                let (own, variants) = (self.claim(name, "a type")?, variants.iter().map(Name::to_string));
+                self.types.insert(own.clone(), Type::Enum(own.into(), variants.collect()));
+            }
+            Declaration::Record(name, fields) => {
+                distinct(name, fields.iter().map(|(name, _)| name))?;
+                let fields = fields.iter().map(|(name, kind)| Ok((name.to_string(), self.kind(Some(kind))?)));
+                let kind = Type::Record(name.text.as_str().into(), fields.collect::<Result<_, Fault>>()?);
+                if size(&kind) > MOST_SCALARS {
+                    return Err(name.fault(format!("{name} has over {MOST_SCALARS} fields in all")));
+                }
+                self.claim(name, "a type").map(|name| self.types.insert(name, kind))?;
+            }
+            Declaration::Constant { name, kind, value } => {
+                let kind = kind.as_ref().map(|kind| self.kind(Some(kind))).transpose()?;
+                let constant = self.constant(value, kind.as_ref())?;
+                self.claim(name, "a constant").map(|name| self.constants.insert(name, constant))?;
+            }
+            Declaration::Variable { name, kind, initial } => {
+                self.add_variable(name, kind, initial.as_ref(), None)?
+            }
+            Declaration::Output { name, kind, initial, binding } => {
+                self.add_variable(name, kind, initial.as_ref(), Some(binding))?;
+            }
+            Declaration::Input { name, kind, binding, .. } => {
+                let kind = self.kind(kind.as_ref())?;
+                check_binding(name, &kind, binding)?;
+                let name = self.claim(name, if kind == Type::Signal { "a button" } else { "an input" })?;
+                self.inputs.push(Widget { name, kind, binding: binding.clone(), when: None });
+            }
+            Declaration::Channel(name, kind) => {
+                let kind = self.kind(kind.as_ref())?;
+                self.claim(name, "a channel").map(|name| self.channels.insert(name, kind))?;
+            }
+            Declaration::Property { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn add_variable(
+        &mut self,
+        name: &Name,
+        kind: &Name,
+        initial: Option<&Expr>,
+        binding: Option<&Binding>,
+    ) -> Result<(), Fault> {
+        let kind = self.kind(Some(kind))?;
+        binding.iter().try_for_each(|binding| check_binding(name, &kind, binding))?;
+        let initial =
+            initial.map_or(Ok(kind.blank()), |expr| self.constant(expr, Some(&kind)).map(|own| own.1))?;
+        let name =
+            self.claim(name, if binding.is_some() { "an output" } else { "a variable of the system" })?;
+        self.variables.push(Variable { name, kind, initial, binding: binding.cloned() });
+        Ok(())
+    }
+
+    fn add_condition(&mut self, declaration: &Declaration, source: &str) -> Result<(), Fault> {
+        let inscribed = |all: &Self, expr: &Expr, own: Option<&Widget>| {
+            let variables =
+                all.variables.iter().map(|variable| (variable.name.clone(), variable.kind.clone()));
+            let variables = variables.chain(own.map(|own| (own.name.clone(), own.kind.clone()))).collect();
+            let term = Scope { declarations: all, variables: &variables }.as_a(expr, &Type::Bool)?;
+            Ok(Inscription { text: source[expr.span.clone()].to_owned(), term })
+        };
+        match declaration {
+            Declaration::Input { name, when: Some(when), .. } => {
+                let mut when = Some(inscribed(self, when, Some(self.input(name)?))?);
+                self.inputs
+                    .iter_mut()
+                    .filter(|own| own.name == name.text)
+                    .for_each(|own| own.when = when.take());
+            }
+            Declaration::Property { is_goal, name, condition } => {
+                let Inscription { text, term } = inscribed(self, condition, None)?;
+                self.properties.push(Property {
+                    name: name.clone().unwrap_or(text),
+                    is_goal: *is_goal,
+                    condition: term,
+                });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn what_is(&self, name: &str) -> Option<&'static str> {
+        self.names.get(name).copied()
+    }
+
+    /// With no name it is that of a signal.
+    fn kind(&self, name: Option<&Name>) -> Result<Type, Fault> {
+        let Some(name) = name else { return Ok(Type::Signal) };
+        self.types.get(&name.text).cloned().ok_or_else(|| lacking(name, "earlier type", self.types.keys()))
+    }
+
+    pub(crate) fn type_named(&self, name: &str) -> Option<Type> {
+        self.types.get(name).cloned()
+    }
+
+    pub(crate) fn constant(&self, expr: &Expr, wanted: Option<&Type>) -> Result<(Type, Value), Fault> {
+        let scope = Scope { declarations: self, variables: &BTreeMap::new() };
+        let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
+        let value = term.value(&|_| unreachable!("the scope has no variables"));
+        let bytes = |scalar: &Scalar| match scalar {
+            Scalar::Bool(_) => 1,
+            Scalar::Number(number) => (number.numer().bits() + number.denom().bits()) as usize / 8,
+            Scalar::Text(text) => text.len(),
+        };
+        match value.iter().map(bytes).sum::<usize>() > MOST_CONSTANT_BYTES {
+            true => Err(expr.fault(format!("this constant takes over {MOST_CONSTANT_BYTES} bytes"))),
+            false => Ok((term.kind, value)),
+        }
+    }
+
+    /// Reads an inscription of a net.
+    pub(crate) fn inscription(
+        &self,
+        text: &str,
+        variables: &BTreeMap<String, Type>,
+        wanted: &Type,
+    ) -> Result<Inscription, Fault> {
+        let term =
+            Scope { declarations: self, variables }.as_a(&Parser::new(text)?.lone_expression()?, wanted)?;
+        Ok(Inscription { text: text.to_owned(), term })
+    }
+
+    pub(super) fn input(&self, name: &Name) -> Result<&Widget, Fault> {
+        let found = self.inputs.iter().find(|widget| widget.name == name.text);
+        found.ok_or_else(|| lacking(name, "button or input", self.inputs.iter().map(|widget| &widget.name)))
+    }
+
+    pub(super) fn variable(&self, name: &Name, is_output: bool) -> Result<&Variable, Fault> {
+        let mut all = self.variables.iter().filter(|variable| variable.binding.is_some() == is_output);
+        let what = if is_output { "output" } else { "variable of the system" };
+        let known = all.clone().map(|variable| &variable.name);
+        all.find(|variable| variable.name == name.text).ok_or_else(|| lacking(name, what, known))
+    }
+
+    pub(super) fn channel(&self, name: &Name) -> Result<&Type, Fault> {
+        self.channels.get(&name.text).ok_or_else(|| lacking(name, "channel", self.channels.keys()))
+    }
+}
+
+/// With the records within it, so that their nesting is bounded too.
+fn size(kind: &Type) -> usize {
+    let Type::Record(_, fields) = kind else { return 1 };
+    fields.iter().map(|(_, kind)| size(kind) + 4 * usize::from(matches!(kind, Type::Record(..)))).sum()
+}
+
+fn check_binding(name: &Name, kind: &Type, binding: &Binding) -> Result<(), Fault> {
+    match kind {
+        Type::Record(..) if binding.control.is_some() => Err(name.fault("no one control holds a record")),
+        _ if binding.manner == Manner::Screen && *kind != Type::Text => {
+            Err(name.fault("a screen's name is a string"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,404 @@
+//! Checks an interaction process, and translates it element by element into a net.
+//!
+//! Three things are shorthand. A variable of the system in an expression is an operation that reads it; an expression
+//! after `write`, `show` or `send` is a logic operation; and a statement that names no port follows the process's start.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use statewalk_diagnostic::{Fault, did_you_mean};
+
+use super::syntax::{Action, Expr, Name, Process, Statement};
+use super::typing::{Scope, variants_of};
+use super::wiring::{Port, Wiring, calling};
+use super::{Declarations, Drawing, Form, Function, Term, Type};
+use crate::reference::{Arc, Effect, Inscription, Net, SYSTEM, Transition, Uplink};
+
+/// The variable for the result of an operation, which no port may be named after.
+const RESULT: &str = "result_";
+
+struct Translator<'t> {
+    declarations: &'t Declarations,
+    source: &'t str,
+    wiring: Wiring<'t>,
+    ports: BTreeMap<String, Port>,
+    /// The ports, and the system's variables.
+    types: BTreeMap<String, Type>,
+    /// The ports of its input proxies and channels, each with what it listens to.
+    starts: Vec<(String, Port)>,
+}
+
+pub fn translate(
+    process: &Process,
+    declarations: &Declarations,
+    source: &str,
+    drawing: &mut Drawing,
+) -> Result<Net, Fault> {
+    let system = declarations.variables.iter().filter(|variable| variable.binding.is_none());
+    let mut translator = Translator {
+        types: system.map(|variable| (variable.name.clone(), variable.kind.clone())).collect(),
+        wiring: Wiring::new(&process.name.text, drawing),
+        ports: BTreeMap::new(),
+        starts: Vec::new(),
+        declarations,
+        source,
+    };
+    process.statements.iter().try_for_each(|statement| translator.statement(statement))?;
+    Ok(translator.wiring.finish())
+}
+
+fn fault(statement: &Statement, message: &str) -> Fault {
+    Fault::new(statement.span.clone(), message)
+}
+
+fn check_form(statement: &Statement) -> Result<(), Fault> {
+    let (outputs, may_wait) = match &statement.action {
+        Action::On(_) | Action::Receive(_) => (0..=1, false),
+        Action::Read(_) | Action::Compute(_) => (1..=1, true),
+        Action::Write(..) => (0..=1, true),
+        Action::Show(..) | Action::Send(..) | Action::Branch { .. } => (0..=0, true),
+        Action::And(inputs) if inputs.len() == 1 => (1..=usize::MAX, false),
+        Action::And(inputs) if statement.outputs.len() > 1 => (inputs.len()..=inputs.len(), false),
+        Action::And(_) | Action::Merge(_) => (1..=1, false),
+        Action::Drop(_) => (0..=0, false),
+    };
+    match (statement.outputs.len(), statement.after.first()) {
+        (_, Some(name)) if !may_wait => Err(name.fault("this element has no `after`")),
+        (given, _) if outputs.contains(&given) => Ok(()),
+        (0, _) => Err(fault(statement, "name what this gives: `NAME = ...`")),
+        _ if *outputs.end() == 0 => Err(fault(statement, "this gives nothing that could be named")),
+        _ => Err(fault(statement, &format!("the number of names here must be {}", outputs.end()))),
+    }
+}
+
+impl Translator<'_> {
+    fn statement(&mut self, statement: &Statement) -> Result<(), Fault> {
+        check_form(statement)?;
+        let (declared, output) = (self.declarations, statement.outputs.first());
+        let port = match &statement.action {
+            Action::On(widget) => return self.start("on", widget, &declared.input(widget)?.kind, output),
+            Action::Receive(channel) => {
+                return self.start("receive", channel, declared.channel(channel)?, output);
+            }
+            Action::Read(variable) => {
+                let (kind, triggers) =
+                    (&declared.variable(variable, false)?.kind, self.triggers(statement, &[], None)?);
+                self.read(&variable.text, kind, &statement.outputs[0].text, &triggers)
+            }
+            Action::Compute(expr) => {
+                let value = self.inscribed(expr, None)?;
+                self.compute(statement, value, &statement.outputs[0].text)?
+            }
+            Action::Write(variable, expr) => {
+                let given = self.value(statement, expr, &declared.variable(variable, false)?.kind)?;
+                self.write(&variable.text, &given, output.map_or("written", |name| &name.text))
+            }
+            Action::Show(widget, expr) => {
+                let given = self.value(statement, expr, &declared.variable(widget, true)?.kind)?;
+                self.give("show", widget, &[given], true);
+                return Ok(());
+            }
+            Action::Send(channel, value) => return self.send(statement, channel, value.as_ref()),
+            Action::And(inputs) => return self.and(inputs, &statement.outputs),
+            Action::Merge(inputs) => self.merge(inputs, &statement.outputs[0].text)?,
+            Action::Branch { is_exclusive, input, branches } => {
+                return self.branch(statement, *is_exclusive, input, branches);
+            }
+            Action::Drop(inputs) => return inputs.iter().try_for_each(|input| self.terminate(input)),
+        };
+        output.map_or(Ok(()), |name| self.name(name, port))
+    }
+
+    fn name(&mut self, name: &Name, port: Port) -> Result<(), Fault> {
+        let declared = self.declarations;
+        let is_variant = declared.types.values().any(|kind| variants_of(kind).contains(&name.text));
+        let is_taken =
+            declared.constants.contains_key(&name.text) || [SYSTEM, RESULT].contains(&name.text.as_str());
+        if is_variant || is_taken || self.types.insert(name.text.clone(), port.kind.clone()).is_some() {
+            return Err(
+                name.fault(format!("`{name}` has a meaning here already; to change a variable, `write` it"))
+            );
+        }
+        self.ports.insert(name.text.clone(), port);
+        Ok(())
+    }
+
+    fn port(&self, name: &Name) -> Result<Port, Fault> {
+        self.ports.get(&name.text).cloned().ok_or_else(|| {
+            let hint = did_you_mean(&name.text, self.ports.keys().map(String::as_str), '`');
+            name.fault(format!("no earlier port of this process is named `{name}`{hint}"))
+        })
+    }
+
+    fn inscribed(&self, expr: &Expr, wanted: Option<&Type>) -> Result<Inscription, Fault> {
+        let scope = Scope { declarations: self.declarations, variables: &self.types };
+        let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
+        Ok(Inscription { text: self.source[expr.span.clone()].to_owned(), term })
+    }
+
+    /// The ports that an element waits for, which are narrowed to the starts that they share.
+    fn triggers(
+        &self,
+        statement: &Statement,
+        terms: &[&Term],
+        own: Option<&Name>,
+    ) -> Result<Vec<Port>, Fault> {
+        let mut ports = own
+            .into_iter()
+            .chain(&statement.after)
+            .map(|name| self.port(name))
+            .collect::<Result<Vec<_>, _>>()?;
+        ports.extend(
+            terms.iter().flat_map(|term| term.variables()).filter_map(|name| self.ports.get(name).cloned()),
+        );
+        let mut seen = BTreeSet::new();
+        ports.retain(|port| seen.insert(port.name.clone()));
+        match &self.starts[..] {
+            _ if !ports.is_empty() => {}
+            [(_, start)] => ports.push(start.clone()),
+            [] => {
+                return Err(fault(
+                    statement,
+                    "nothing starts this; begin the process with `on` or `receive`",
+                ));
+            }
+            _ => {
+                return Err(fault(
+                    statement,
+                    "the process has several starts, so say `after` which this comes",
+                ));
+            }
+        }
+        let starts = ports.iter().fold(ports[0].starts.clone(), |shared, port| &shared & &port.starts);
+        if starts.is_empty() {
+            return Err(fault(
+                statement,
+                "its inputs never come with one event; pass them through `and`, which waits",
+            ));
+        }
+        ports.iter_mut().for_each(|port| port.starts.clone_from(&starts));
+        Ok(ports)
+    }
+
+    /// Those, and a read of each variable of the system that the terms name.
+    fn inputs(
+        &mut self,
+        statement: &Statement,
+        terms: &[&Term],
+        own: Option<&Name>,
+    ) -> Result<Vec<Port>, Fault> {
+        let mut ports = self.triggers(statement, terms, own)?;
+        let named: BTreeSet<_> = terms.iter().flat_map(|term| term.variables()).collect();
+        for name in named {
+            if !self.ports.contains_key(name) {
+                ports.push(self.read(name, &self.types[name].clone(), name, &ports[..1]));
+            }
+        }
+        Ok(ports)
+    }
+
+    fn takes(&mut self, ports: &[Port]) -> Vec<Arc> {
+        ports.iter().map(|port| self.wiring.input(port, false)).collect()
+    }
+
+    fn start(&mut self, word: &str, source: &Name, kind: &Type, output: Option<&Name>) -> Result<(), Fault> {
+        if self.starts.iter().any(|(own, _)| *own == source.text) {
+            return Err(source
+                .fault(format!("the process listens to `{source}` already; its port may be used again")));
+        }
+        let (name, label) = (output.unwrap_or(source), format!("{word} {source}"));
+        self.wiring.element(label.clone(), Some(&source.text), None);
+        let put = Arc::carrying(Effect::Put, self.wiring.place(&name.text, kind), kind, &name.text);
+        let (place, uplink) =
+            (put.place, Uplink { channel: format!("on_{source}"), variable: put.variable.clone() });
+        self.wiring.add(Transition { uplink: Some(uplink), arcs: vec![put], ..Transition::named(&label) });
+        let port = self.wiring.output(place, &name.text, BTreeSet::from([self.starts.len()]));
+        self.starts.push((source.text.clone(), port.clone()));
+        self.name(name, port)
+    }
+
+    fn read(&mut self, variable: &str, kind: &Type, name: &str, triggers: &[Port]) -> Port {
+        let label = format!("read {variable}");
+        self.wiring.element(label.clone(), Some(variable), None);
+        let call = calling(&label, self.takes(triggers), format!("read_{variable}"), Some(variable));
+        let place = self.wiring.operation(call, variable, kind, name);
+        self.wiring.output(place, name, triggers[0].starts.clone())
+    }
+
+    fn compute(&mut self, statement: &Statement, value: Inscription, name: &str) -> Result<Port, Fault> {
+        let (inputs, kind) = (self.inputs(statement, &[&value.term], None)?, value.term.kind.clone());
+        let label = value.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        self.wiring.element(label.clone(), None, None);
+        let call = Transition {
+            arcs: self.takes(&inputs),
+            lets: vec![(RESULT.to_owned(), value)],
+            ..Transition::named(&label)
+        };
+        let place = self.wiring.operation(call, RESULT, &kind, name);
+        Ok(self.wiring.output(place, name, inputs[0].starts.clone()))
+    }
+
+    /// The port at which the expression's value comes.
+    fn value(&mut self, statement: &Statement, expr: &Expr, kind: &Type) -> Result<Port, Fault> {
+        let value = self.inscribed(expr, Some(kind))?;
+        match &value.term.form {
+            Form::Variable(name) if statement.after.is_empty() && self.ports.contains_key(name) => {
+                Ok(self.ports[name].clone())
+            }
+            _ => self.compute(statement, value, "value"),
+        }
+    }
+
+    fn write(&mut self, variable: &str, given: &Port, name: &str) -> Port {
+        let label = format!("write {variable}");
+        self.wiring.element(label.clone(), None, Some(variable));
+        let call = calling(
+            &label,
+            vec![self.wiring.input(given, false)],
+            format!("write_{variable}"),
+            Some(&given.name),
+        );
+        let place = self.wiring.operation(call, &given.name, &given.kind, name);
+        self.wiring.output(place, name, given.starts.clone())
+    }
+
+    /// An output proxy, or the sending end of a channel.
+    fn give(&mut self, word: &str, sink: &Name, inputs: &[Port], has_value: bool) {
+        let label = format!("{word} {sink}");
+        self.wiring.element(label.clone(), None, Some(&sink.text));
+        let arcs = self.takes(inputs);
+        self.wiring.add(calling(
+            &label,
+            arcs,
+            format!("{word}_{sink}"),
+            has_value.then_some(&inputs[0].name),
+        ));
+    }
+
+    fn send(&mut self, statement: &Statement, channel: &Name, value: Option<&Expr>) -> Result<(), Fault> {
+        let inputs = match (self.declarations.channel(channel)?, value) {
+            (Type::Signal, None) => self.triggers(statement, &[], None)?,
+            (Type::Signal, Some(value)) => return Err(value.fault(format!("`{channel}` carries no value"))),
+            (kind, None) => return Err(channel.fault(format!("`{channel}` needs a value of type {kind}"))),
+            (kind, Some(value)) => vec![self.value(statement, value, kind)?],
+        };
+        self.give("send", channel, &inputs, value.is_some());
+        Ok(())
+    }
+
+    fn distinct_ports(&self, names: &[Name]) -> Result<(Vec<Port>, BTreeSet<usize>), Fault> {
+        let mut seen = BTreeSet::new();
+        if let Some(name) = names.iter().find(|name| !seen.insert(&name.text)) {
+            return Err(name.fault(format!("`{name}` is an input of this node already")));
+        }
+        let ports = names.iter().map(|name| self.port(name)).collect::<Result<Vec<_>, _>>()?;
+        let starts = ports.iter().flat_map(|port| port.starts.clone()).collect();
+        Ok((ports, starts))
+    }
+
+    /// Each output carries the value of the input in its position, or else of the first.
+    fn and(&mut self, inputs: &[Name], outputs: &[Name]) -> Result<(), Fault> {
+        let (ports, starts) = self.distinct_ports(inputs)?;
+        self.wiring.element("AND".to_owned(), None, None);
+        let mut arcs: Vec<_> = ports.iter().map(|port| self.wiring.input(port, ports.len() > 1)).collect();
+        for (output, from) in outputs.iter().zip(ports.iter().cycle()) {
+            arcs.push(Arc::carrying(
+                Effect::Put,
+                self.wiring.place(&output.text, &from.kind),
+                &from.kind,
+                &from.name,
+            ));
+        }
+        let places: Vec<_> = arcs[ports.len()..].iter().map(|arc| arc.place).collect();
+        self.wiring.add(Transition { arcs, ..Transition::named("and") });
+        outputs.iter().zip(places).try_for_each(|(name, place)| {
+            let port = self.wiring.output(place, &name.text, starts.clone());
+            self.name(name, port)
+        })
+    }
+
+    /// It passes on the token of the first input that has one. Of inputs with different types it makes a signal.
+    fn merge(&mut self, inputs: &[Name], name: &str) -> Result<Port, Fault> {
+        let (ports, starts) = self.distinct_ports(inputs)?;
+        let kind = Some(ports[0].kind.clone()).filter(|kind| ports.iter().all(|port| port.kind == *kind));
+        let kind = kind.unwrap_or(Type::Signal);
+        self.wiring.element("merge".to_owned(), None, None);
+        let (takes, place) = (self.takes(&ports), self.wiring.place(name, &kind));
+        for (index, port) in ports.iter().enumerate() {
+            let mut arcs = vec![takes[index].clone(), Arc::carrying(Effect::Put, place, &kind, &port.name)];
+            arcs.extend(takes[index + 1..].iter().map(|later| Arc::plain(Effect::Clear, later.place)));
+            self.wiring.add(Transition { arcs, ..Transition::named(&format!("merge {}", port.name)) });
+        }
+        Ok(self.wiring.output(place, name, starts))
+    }
+
+    fn branch(
+        &mut self,
+        statement: &Statement,
+        is_exclusive: bool,
+        input: &Name,
+        branches: &[(Name, Option<Expr>)],
+    ) -> Result<(), Fault> {
+        let guards = branches
+            .iter()
+            .map(|(_, guard)| guard.as_ref().map(|guard| self.inscribed(guard, Some(&Type::Bool))));
+        let guards = guards.map(Option::transpose).collect::<Result<Vec<_>, _>>()?;
+        if let Some(open) =
+            guards.iter().position(Option::is_none).filter(|open| is_exclusive && open + 1 < guards.len())
+        {
+            return Err(branches[open + 1]
+                .0
+                .fault("this is never taken, as the branch before it has no `if`"));
+        }
+        let terms: Vec<_> = guards.iter().flatten().map(|guard| &guard.term).collect();
+        let inputs = self.inputs(statement, &terms, Some(input))?;
+        self.wiring.element(if is_exclusive { "XOR" } else { "OR" }.to_owned(), None, None);
+        let (mut takes, mut earlier, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, ((name, _), guard)) in branches.iter().zip(&guards).enumerate() {
+            if index == 0 || !is_exclusive {
+                (takes, earlier) = (self.takes(&inputs), Vec::new());
+            }
+            let put = Arc::carrying(
+                Effect::Put,
+                self.wiring.place(&name.text, &inputs[0].kind),
+                &inputs[0].kind,
+                &input.text,
+            );
+            places.push(put.place);
+            let (arcs, own) = ([&takes[..], &[put]].concat(), all_of(earlier.iter().chain(guard)));
+            self.wiring.add(Transition { arcs, guard: own, ..Transition::named(&format!("take {name}")) });
+            earlier.extend(guard.as_ref().map(negated));
+            if guard.is_some() && (!is_exclusive || index + 1 == branches.len()) {
+                let skip = Transition::named(&format!("skip {name}"));
+                self.wiring.add(Transition { arcs: takes.clone(), guard: all_of(earlier.iter()), ..skip });
+            }
+        }
+        branches.iter().zip(places).try_for_each(|((name, _), place)| {
+            let port = self.wiring.output(place, &name.text, inputs[0].starts.clone());
+            self.name(name, port)
+        })
+    }
+
+    fn terminate(&mut self, input: &Name) -> Result<(), Fault> {
+        let port = self.port(input)?;
+        self.wiring.element("drop".to_owned(), None, None);
+        let arcs = self.takes(&[port]);
+        self.wiring.add(Transition { arcs, ..Transition::named(&format!("drop {input}")) });
+        Ok(())
+    }
+}
+
+fn negated(guard: &Inscription) -> Inscription {
+    Inscription {
+        text: format!("not ({})", guard.text),
+        term: Term::apply(Type::Bool, Function::Not, vec![guard.term.clone()]),
+    }
+}
+
+fn all_of<'g>(guards: impl Iterator<Item = &'g Inscription>) -> Option<Inscription> {
+    let (texts, terms): (Vec<_>, Vec<_>) =
+        guards.map(|guard| (format!("({})", guard.text), guard.term.clone())).unzip();
+    (!terms.is_empty()).then(|| Inscription {
+        text: texts.join(" and "),
+        term: Term::apply(Type::Bool, Function::And, terms),
+    })
+}

@@ -1,0 +1,118 @@
+//! The net of one process while it grows. A port is a place, and an edge is a transition that moves its token.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Drawing, Element, Type};
+use crate::reference::{Arc, Downlink, Effect, Net, Place, SYSTEM, Transition, Uplink};
+
+/// The channel by which the system hands a new instance a reference to itself.
+pub const ATTACH: &str = "attach";
+
+/// An output port.
+#[derive(Clone)]
+pub struct Port {
+    pub name: String,
+    pub kind: Type,
+    /// The proxies and channels by whose tokens it may get one.
+    pub starts: BTreeSet<usize>,
+    element: usize,
+    /// The transition that takes its token on.
+    edge: usize,
+}
+
+pub struct Wiring<'d> {
+    net: Net,
+    drawing: &'d mut Drawing,
+    edges: Vec<usize>,
+    /// The places whose tokens outlast the event.
+    lasting: BTreeSet<usize>,
+    uses: BTreeMap<String, usize>,
+}
+
+impl<'d> Wiring<'d> {
+    pub fn new(name: &str, drawing: &'d mut Drawing) -> Self {
+        let attach = Transition {
+            uplink: Some(Uplink { channel: ATTACH.to_owned(), variable: Some(SYSTEM.to_owned()) }),
+            arcs: vec![Arc::new(Effect::Put, 0, SYSTEM)],
+            ..Transition::named(ATTACH)
+        };
+        let places = vec![Place::new(SYSTEM, Type::Net(SYSTEM.into()))];
+        let net = Net { name: name.to_owned(), places, transitions: vec![attach] };
+        Self { net, drawing, edges: Vec::new(), lasting: BTreeSet::from([0]), uses: BTreeMap::new() }
+    }
+
+    /// What follows belongs to it.
+    pub fn element(&mut self, label: String, source: Option<&str>, sink: Option<&str>) {
+        let (source, sink) = (source.map(str::to_owned), sink.map(str::to_owned));
+        self.drawing.elements.push(Element { process: self.net.name.clone(), label, source, sink });
+    }
+
+    pub fn place(&mut self, name: &str, kind: &Type) -> usize {
+        let uses = self.uses.entry(name.to_owned()).and_modify(|uses| *uses += 1).or_insert(1);
+        let name = if *uses == 1 { name.to_owned() } else { format!("{name} {uses}") };
+        self.net.places.push(Place::new(&name, kind.clone()));
+        self.net.places.len() - 1
+    }
+
+    /// A new input port, and the arc that takes from it. In one that `waits`, a token lasts until a newer one comes.
+    pub fn input(&mut self, from: &Port, waits: bool) -> Arc {
+        let place = self.place(&format!("{} in", from.name), &from.kind);
+        let arcs = &mut self.net.transitions[from.edge].arcs;
+        if waits {
+            arcs.push(Arc::plain(Effect::Clear, place));
+            self.lasting.insert(place);
+        }
+        arcs.push(Arc::carrying(Effect::Put, place, &from.kind, &from.name));
+        self.drawing.edges.push((from.element, self.drawing.elements.len() - 1, from.name.clone()));
+        Arc::carrying(Effect::Take, place, &from.kind, &from.name)
+    }
+
+    pub fn add(&mut self, transition: Transition) {
+        self.net.transitions.push(transition);
+    }
+
+    /// Makes an output port of a place that the transitions so far fill.
+    pub fn output(&mut self, place: usize, name: &str, starts: BTreeSet<usize>) -> Port {
+        let (kind, edge) = (self.net.places[place].kind.clone(), self.net.transitions.len());
+        self.edges.push(edge);
+        self.add(Transition {
+            arcs: vec![Arc::carrying(Effect::Take, place, &kind, name)],
+            ..Transition::named(name)
+        });
+        Port { name: name.to_owned(), kind, starts, element: self.drawing.elements.len() - 1, edge }
+    }
+
+    /// Adds an operation's call, which binds `result`, and its return.
+    pub fn operation(&mut self, mut call: Transition, result: &str, kind: &Type, name: &str) -> usize {
+        let (busy, output) = (self.place(&format!("{name} due"), kind), self.place(name, kind));
+        let arcs = [(Effect::Take, busy), (Effect::Put, output)];
+        let back = Transition {
+            arcs: arcs.map(|(effect, place)| Arc::carrying(effect, place, kind, result)).into(),
+            ..Transition::named(&format!("{} (return)", call.name))
+        };
+        call.arcs.push(Arc::carrying(Effect::Put, busy, kind, result));
+        call.name += " (call)";
+        self.net.transitions.extend([call, back]);
+        output
+    }
+
+    /// A port with several edges is an AND fork, and one with none has a terminator.
+    pub fn finish(mut self) -> Net {
+        for edge in self.edges {
+            let edge = &mut self.net.transitions[edge];
+            let word = ["drop", "edge", "fork"][edge.arcs_of(Effect::Put).count().min(2)];
+            edge.name = format!("{word} {}", edge.name);
+        }
+        let left = (0..self.net.places.len()).filter(|place| !self.lasting.contains(place));
+        let arcs = left.map(|place| Arc::plain(Effect::Clear, place)).collect();
+        self.net.transitions.push(Transition { arcs, ..Transition::named("rest") });
+        self.net
+    }
+}
+
+/// A transition that fires together with one of the system's net.
+pub fn calling(name: &str, mut arcs: Vec<Arc>, channel: String, variable: Option<&str>) -> Transition {
+    arcs.push(Arc::new(Effect::Test, 0, SYSTEM));
+    let downlink = Downlink { target: SYSTEM.to_owned(), channel, variable: variable.map(str::to_owned) };
+    Transition { arcs, downlinks: vec![downlink], ..Transition::named(name) }
+}

@@ -1,0 +1,227 @@
+//! The reachability graph of a net, breadth first. A marking is stored in about a byte for each place.
+
+use std::hash::BuildHasher;
+
+use hashbrown::hash_table::Entry;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use statewalk_ctl::{Set, State, Structure, set_of};
+
+use super::{Net, Transition};
+
+const MOST_BYTES: usize = 3 << 30;
+/// With the graph in both directions.
+const BYTES_OF_AN_EDGE: usize = 16;
+const BYTES_OF_A_MARKING: usize = 48;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// After the transitions of `start`, those of `pump` can fire again and again, and each time add to the `places`.
+    Unbounded {
+        places: Vec<usize>,
+        start: Vec<usize>,
+        pump: Vec<usize>,
+    },
+    Overflow {
+        place: usize,
+    },
+    TooLarge {
+        markings: usize,
+    },
+}
+
+#[derive(Default)]
+struct Markings {
+    bytes: Vec<u8>,
+    ends: Vec<u32>,
+}
+
+impl Markings {
+    fn packed(&self, state: State) -> &[u8] {
+        let start = (state as usize).checked_sub(1).map_or(0, |earlier| self.ends[earlier]);
+        &self.bytes[start as usize..self.ends[state as usize] as usize]
+    }
+
+    fn unpack(&self, state: State, marking: &mut Vec<u32>) {
+        marking.clear();
+        let mut bytes = self.packed(state);
+        while let [byte, rest @ ..] = bytes {
+            let wide = rest.split_first_chunk().filter(|_| *byte == u8::MAX);
+            marking.push(wide.map_or((*byte).into(), |(count, _)| u32::from_le_bytes(*count)));
+            bytes = wide.map_or(rest, |(_, rest)| rest);
+        }
+    }
+}
+
+/// The byte 255 announces a count in four bytes.
+fn pack(marking: &[u32], bytes: &mut Vec<u8>) {
+    bytes.clear();
+    if marking.iter().fold(0, |all, count| all | count) < u8::MAX.into() {
+        return bytes.extend(marking.iter().map(|&count| count as u8));
+    }
+    for &count in marking {
+        bytes.push(count.min(u8::MAX.into()) as u8);
+        bytes.extend(count.to_le_bytes().into_iter().filter(|_| count >= u8::MAX.into()));
+    }
+}
+
+pub struct Reachability<'n> {
+    pub net: &'n Net,
+    pub structure: Structure,
+    /// One for each transition that is enabled in a marking.
+    pub edges: usize,
+    pub dead: Set,
+    /// In any one place.
+    pub most_tokens: u32,
+    markings: Markings,
+}
+
+struct Search<'n> {
+    net: &'n Net,
+    markings: Markings,
+    table: HashTable<State>,
+    hasher: DefaultHashBuilder,
+    /// For each marking, the one from which it was found, and its last ancestor's total that was tested for growth.
+    origins: Vec<(State, u64)>,
+    packed: Vec<u8>,
+}
+
+impl Search<'_> {
+    /// With whether it is new.
+    fn number(&mut self, marking: &[u32]) -> (State, bool) {
+        pack(marking, &mut self.packed);
+        let (markings, hasher, packed) = (&self.markings, &self.hasher, &self.packed[..]);
+        let is_same = |state: &State| markings.packed(*state) == packed;
+        match self
+            .table
+            .entry(hasher.hash_one(packed), is_same, |state| hasher.hash_one(markings.packed(*state)))
+        {
+            Entry::Occupied(known) => (*known.get(), false),
+            Entry::Vacant(free) => {
+                let state = *free.insert(markings.ends.len() as State).get();
+                self.markings.bytes.extend_from_slice(&self.packed);
+                self.markings.ends.push(self.markings.bytes.len() as u32);
+                (state, true)
+            }
+        }
+    }
+
+    /// Karp and Miller's test, made only where the total has grown by an eighth since the last on that path. An
+    /// unbounded net has a path with no end of such markings, and by Dickson's lemma one of them covers an earlier one.
+    fn watch_growth(&mut self, parent: State, marking: &[u32]) -> Result<(), Refusal> {
+        let (total, tested) = (total(marking), self.origins[parent as usize].1);
+        let has_grown = total > tested + tested / 8;
+        self.origins.push((parent, if has_grown { total } else { tested }));
+        if !has_grown {
+            return Ok(());
+        }
+        let last = self.origins.len() as State - 1;
+        let mut path: Vec<_> =
+            std::iter::successors(Some(last), |&state| (state > 0).then(|| self.origins[state as usize].0))
+                .collect();
+        path.reverse();
+        let inhibits = |place: &usize| {
+            self.net.transitions.iter().flat_map(|own| &own.inhibitors).any(|arc| arc.0 == *place)
+        };
+        let mut earlier = Vec::new();
+        for (index, &state) in path.iter().enumerate().rev().skip(1) {
+            self.markings.unpack(state, &mut earlier);
+            let grown = (0..marking.len()).filter(|&place| marking[place] > earlier[place]);
+            if marking.iter().zip(&earlier).all(|(now, then)| now >= then)
+                && !grown.clone().any(|place| inhibits(&place))
+            {
+                let fired = |path: &[State]| {
+                    path.windows(2)
+                        .filter_map(|pair| between(self.net, &self.markings, pair[0], pair[1]))
+                        .collect()
+                };
+                return Err(Refusal::Unbounded {
+                    places: grown.collect(),
+                    start: fired(&path[..=index]),
+                    pump: fired(&path[index..]),
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn total(marking: &[u32]) -> u64 {
+    marking.iter().map(|&count| u64::from(count)).sum()
+}
+
+fn between(net: &Net, markings: &Markings, from: State, to: State) -> Option<usize> {
+    let [mut before, mut after] = [Vec::new(), Vec::new()];
+    markings.unpack(from, &mut before);
+    markings.unpack(to, &mut after);
+    net.transitions.iter().position(|transition| {
+        let mut next = before.clone();
+        transition.is_enabled(&before) && transition.fire(&mut next).is_ok() && next == after
+    })
+}
+
+impl<'n> Reachability<'n> {
+    pub fn of(net: &'n Net) -> Result<Self, Refusal> {
+        let mut marking: Vec<u32> = net.places.iter().map(|place| place.tokens).collect();
+        let mut search = Search {
+            net,
+            markings: Markings::default(),
+            table: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            origins: vec![(0, total(&marking))],
+            packed: Vec::new(),
+        };
+        search.number(&marking);
+        let (mut edges, mut dead, mut next, mut most_tokens) = (Vec::new(), Vec::new(), marking.clone(), 0);
+        let mut state = 0;
+        while (state as usize) < search.origins.len() {
+            search.markings.unpack(state, &mut marking);
+            most_tokens = marking.iter().copied().fold(most_tokens, u32::max);
+            let known = edges.len();
+            for transition in net.transitions.iter().filter(|transition| transition.is_enabled(&marking)) {
+                next.copy_from_slice(&marking);
+                transition.fire(&mut next).map_err(|place| Refusal::Overflow { place })?;
+                let (target, is_new) = search.number(&next);
+                if is_new {
+                    search.watch_growth(state, &next)?;
+                }
+                edges.push((state, target));
+                let markings = search.origins.len();
+                if search.markings.bytes.len()
+                    + markings * BYTES_OF_A_MARKING
+                    + edges.len() * BYTES_OF_AN_EDGE
+                    > MOST_BYTES
+                {
+                    return Err(Refusal::TooLarge { markings });
+                }
+            }
+            dead.extend((edges.len() == known).then_some(state as usize));
+            state += 1;
+        }
+        let (size, markings) = (state as usize, { search }.markings);
+        let structure = Structure::new(size, &edges, set_of(size, |state| state == 0));
+        let dead = set_of(size, |state| dead.binary_search(&state).is_ok());
+        Ok(Self { net, structure, edges: edges.len(), dead, most_tokens, markings })
+    }
+
+    pub fn size(&self) -> usize {
+        self.markings.ends.len()
+    }
+
+    pub fn marking(&self, state: State) -> Vec<u32> {
+        let mut marking = Vec::new();
+        self.markings.unpack(state, &mut marking);
+        marking
+    }
+
+    pub fn transition(&self, from: State, to: State) -> Option<&'n Transition> {
+        between(self.net, &self.markings, from, to).map(|index| &self.net.transitions[index])
+    }
+
+    pub(super) fn markings_where(&self, fits: impl Fn(&[u32]) -> bool) -> Set {
+        let mut marking = Vec::new();
+        set_of(self.size(), |state| {
+            self.markings.unpack(state as State, &mut marking);
+            fits(&marking)
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! The nodes and arcs of one net, gathered from all its pages.
+
+use std::collections::HashMap;
+
+use statewalk_diagnostic::Fault;
+
+use super::vocabulary::{Vocabulary, check, check_with_labels};
+use super::xml::Element;
+
+#[derive(Clone, Copy)]
+enum Node<'e> {
+    Place(usize),
+    Transition(usize),
+    Reference(&'e str),
+}
+
+pub struct Arc<'e> {
+    pub element: &'e Element,
+    pub place: usize,
+    pub transition: usize,
+    /// Whether it runs from the place.
+    pub is_input: bool,
+}
+
+#[derive(Default)]
+pub struct Page<'e> {
+    pub places: Vec<&'e Element>,
+    pub transitions: Vec<&'e Element>,
+    pub arcs: Vec<Arc<'e>>,
+}
+
+/// TAPAAL has an element for each kind of arc.
+const ARCS: [&str; 5] = ["arc", "inputArc", "outputArc", "inhibitorArc", "transportArc"];
+const MEMBERS: [&str; 6] = ["@type", "page", "place", "transition", "referencePlace", "referenceTransition"];
+
+impl Arc<'_> {
+    /// Where tokens have no age, TAPAAL's timed and transport arcs are ordinary ones.
+    pub fn kind(&self) -> &str {
+        let labelled = self.element.label("type").or(self.element.label("arctype"));
+        match labelled.or(self.element.attribute("type")) {
+            _ if self.element.name == "inhibitorArc" => "inhibitor",
+            Some("tapnInhibitor") => "inhibitor",
+            None | Some("normal" | "timed" | "transport") => "ordinary",
+            Some(kind) => kind,
+        }
+    }
+}
+
+/// Its name, or else its id.
+pub fn name(node: &Element) -> &str {
+    let named = node.label("name").or(node.attribute("name").filter(|name| !name.is_empty()));
+    named.or(node.attribute("id")).unwrap_or_default()
+}
+
+/// There is one at least.
+pub fn nets(document: &Element) -> Result<Vec<&Element>, Fault> {
+    let root = document.children.first().unwrap_or(document);
+    let nets: Vec<_> = root.all("net").collect();
+    if nets.is_empty() {
+        return Err(root.fault("this is not PNML: it has no <net> in a <pnml>"));
+    }
+    check(root, &["net", "@version"]).map(|()| nets)
+}
+
+fn members<'e>(holder: &'e Element, all: &mut Vec<&'e Element>) -> Result<(), Fault> {
+    check(holder, &[&MEMBERS[..], &ARCS].concat())?;
+    for child in &holder.children {
+        if child.name == "page" { members(child, all)? } else { all.push(child) }
+    }
+    Ok(())
+}
+
+fn check_member(element: &Element, vocabulary: &Vocabulary) -> Result<(), Fault> {
+    let ends = ["@source", "@target", "@type", "type", "arctype"];
+    match element.name.as_str() {
+        "place" => check_with_labels(element, vocabulary.place),
+        "transition" => check_with_labels(element, vocabulary.transition),
+        "referencePlace" | "referenceTransition" => check(element, &["@ref"]),
+        "transportArc" => check_with_labels(element, &[&ends, vocabulary.arc, &["@transition"]].concat()),
+        arc if ARCS.contains(&arc) => check_with_labels(element, &[&ends, vocabulary.arc].concat()),
+        _ => Ok(()),
+    }
+}
+
+impl<'e> Page<'e> {
+    pub fn of(net: &'e Element, vocabulary: &Vocabulary) -> Result<Self, Fault> {
+        let (mut page, mut all, mut nodes) = (Self::default(), Vec::new(), HashMap::new());
+        members(net, &mut all)?;
+        all.iter().try_for_each(|element| check_member(element, vocabulary))?;
+        for &element in &all {
+            let listed = |list: &mut Vec<&'e Element>| {
+                list.push(element);
+                list.len() - 1
+            };
+            let node = match element.name.as_str() {
+                "place" => Node::Place(listed(&mut page.places)),
+                "transition" => Node::Transition(listed(&mut page.transitions)),
+                "referencePlace" | "referenceTransition" => Node::Reference(element.needed("ref")?),
+                _ => continue,
+            };
+            if nodes.insert(element.needed("id")?, node).is_some() {
+                return Err(element.fault(format!("the id \"{}\" is used twice", element.needed("id")?)));
+            }
+        }
+        for element in all.into_iter().filter(|element| ARCS.contains(&element.name.as_str())) {
+            let end = |key: &str| {
+                let id = element.needed(key)?;
+                let follow = |node: &Node<'e>| {
+                    if let Node::Reference(id) = node { nodes.get(id).copied() } else { None }
+                };
+                let node = std::iter::successors(nodes.get(id).copied(), follow).take(100).last();
+                let node = node.filter(|node| !matches!(node, Node::Reference(_)));
+                node.ok_or_else(|| element.fault(format!("its {key} \"{id}\" is no place or transition")))
+            };
+            let stops: &[&str] = match element.name.as_str() {
+                "transportArc" => &["source", "transition", "target"],
+                _ => &["source", "target"],
+            };
+            for pair in stops.windows(2) {
+                page.arcs.push(match (end(pair[0])?, end(pair[1])?) {
+                    (Node::Place(place), Node::Transition(transition)) => {
+                        Arc { element, place, transition, is_input: true }
+                    }
+                    (Node::Transition(transition), Node::Place(place)) => {
+                        Arc { element, place, transition, is_input: false }
+                    }
+                    _ => return Err(element.fault("an arc joins a place and a transition")),
+                });
+            }
+        }
+        Ok(page)
+    }
+}

@@ -1,0 +1,127 @@
+//! Reads a place/transition net. One of Renew's, PIPE's or TAPAAL's is such a net if its tokens are black, and no
+//! priority or time decides what fires.
+
+use std::collections::HashMap;
+
+use statewalk_diagnostic::Fault;
+
+use super::page::{Arc, Page, name, nets};
+use super::vocabulary::Vocabulary;
+use super::xml::Element;
+use crate::petri::{Net, Place, Transition};
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    place: &["initialMarking", "@initialMarking", "placeType"],
+    transition: &["priority", "@priority", "timed", "@timed", "rate", "@rate"],
+    arc: &["inscription", "@inscription", "@weight"],
+};
+
+pub fn read_net(text: &str) -> Result<Net, Fault> {
+    let document = Element::read(text)?;
+    let nets = nets(&document)?;
+    if let Some(second) = nets.get(1) {
+        return Err(second.fault("the file has several nets; for reference nets, use `verify`"));
+    }
+    let (page, mut net) = (Page::of(nets[0], &VOCABULARY)?, Net::default());
+    refuse_precedence(&page.transitions)?;
+    refuse_tests_beside_inputs(&page.arcs)?;
+    for place in &page.places {
+        let tokens = count(place, "initialMarking", "initialMarking")?.unwrap_or(0);
+        net.places.push(Place { id: place.needed("id")?.to_owned(), name: name(place).to_owned(), tokens });
+    }
+    for transition in &page.transitions {
+        let (id, name) = (transition.needed("id")?.to_owned(), name(transition).to_owned());
+        net.transitions.push(Transition { id, name, ..Transition::default() });
+    }
+    for arc in &page.arcs {
+        let own = &mut net.transitions[arc.transition];
+        let weight = (arc.place, weight(arc.element)?);
+        match arc.kind() {
+            "ordinary" if arc.is_input => own.takes.push(weight),
+            "ordinary" => own.puts.push(weight),
+            "test" | "read" | "both" => {
+                [&mut own.takes, &mut own.puts].into_iter().for_each(|side| side.push(weight))
+            }
+            "inhibitor" if weight.1 == 0 => {
+                return Err(arc.element.fault("an inhibitor arc needs a weight of 1 or more"));
+            }
+            "inhibitor" => own.inhibitors.push(weight),
+            other => {
+                return Err(arc.element.fault(format!("a place/transition net has no \"{other}\" arcs")));
+            }
+        }
+    }
+    net.transitions.iter_mut().for_each(Transition::add_up);
+    Ok(net)
+}
+
+/// A number; PIPE's `Default,3`; or Renew's `[];[]`. TAPAAL has an attribute in place of the label.
+fn count(node: &Element, label: &str, attribute: &str) -> Result<Option<u32>, Fault> {
+    let wrong = |at: &Element, said: &str| {
+        at.fault(format!("\"{said}\" is no count of tokens from 0 to {}", u32::MAX))
+    };
+    let mut sum = None;
+    for own in node.all(label).filter(|own| !own.said().is_empty()) {
+        let (said, black) = (own.said(), own.said().split(';').map(str::trim));
+        let black = black.clone().all(|token| token == "[]").then(|| black.count() as u32);
+        let number = black.or(said.trim_start_matches("Default,").parse().ok());
+        let total = number.and_then(|number: u32| number.checked_add(sum.unwrap_or(0)));
+        sum = Some(total.ok_or_else(|| wrong(own, said))?);
+    }
+    let Some(said) = node.attribute(attribute) else { return Ok(sum) };
+    match said.trim().parse().map_err(|_| wrong(node, said))? {
+        number if sum.is_none_or(|sum| sum == number) => Ok(Some(number)),
+        _ => Err(node.fault(format!("its {attribute}={said:?} and its <{label}> differ"))),
+    }
+}
+
+/// TAPAAL's `inscription` attribute is no weight: it has the ages of the tokens that an arc takes, or else `1`.
+fn weight(arc: &Element) -> Result<u32, Fault> {
+    let said = arc.attribute("inscription").unwrap_or_default();
+    // A transport arc has the number of its pair after a colon.
+    let ages = said.split(':').next().unwrap_or_default().replace(' ', "");
+    if !["", "1", "[0,inf)"].contains(&ages.as_str()) {
+        return Err(
+            arc.fault(format!("inscription={said:?} is not supported; an arc takes tokens of any age"))
+        );
+    }
+    Ok(count(arc, "inscription", "weight")?.unwrap_or(1))
+}
+
+/// Priorities do nothing while all are equal, and random delays while every transition has one.
+fn refuse_precedence(transitions: &[&Element]) -> Result<(), Fault> {
+    fn said<'e>(node: &'e Element, key: &'e str) -> Option<&'e str> {
+        node.label(key).or(node.attribute(key))
+    }
+    for &own in transitions {
+        let first = transitions[0];
+        let both = || format!("\"{}\" and \"{}\"", name(first), name(own));
+        if said(own, "priority") != said(first, "priority") {
+            return Err(own.fault(format!("a priority is not supported, and {} differ in theirs", both())));
+        }
+        if said(own, "timed").unwrap_or("false") != said(first, "timed").unwrap_or("false") {
+            let cause = "timed transitions beside immediate ones, which have priority, are not supported";
+            return Err(own.fault(format!("{cause}, and {} are one of each", both())));
+        }
+        if let Some(rate) = said(own, "rate").filter(|rate| !rate.parse().is_ok_and(|rate: f64| rate > 0.0)) {
+            return Err(own.fault(format!("the rate {rate:?} is not supported; only a number above 0 is")));
+        }
+    }
+    Ok(())
+}
+
+/// Tools differ on whether a token that is tested may serve another arc of the same transition too.
+fn refuse_tests_beside_inputs(arcs: &[Arc<'_>]) -> Result<(), Fault> {
+    let mut needs = HashMap::new();
+    for arc in arcs {
+        let is_test = matches!(arc.kind(), "test" | "read");
+        if (is_test || arc.kind() == "both" || (arc.is_input && arc.kind() == "ordinary"))
+            && needs.insert((arc.place, arc.transition), is_test).is_some_and(|was_test| was_test || is_test)
+        {
+            return Err(arc
+                .element
+                .fault("a test arc is not supported beside another input from the same place"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,329 @@
+//! Reads reference nets in Renew's form, whose inscriptions are in the language of [`crate::fill`].
+//!
+//! Renew fires transitions in any order and searches for bindings. A net is refused here unless one pass in the order
+//! of the file does the same, and each uplink is ready whenever it is called.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use statewalk_diagnostic::Fault;
+
+use super::page::{Page, name, nets};
+use super::vocabulary::Vocabulary;
+use super::xml::Element;
+use crate::fill::{Declarations, Drawing, Model, Parser, Type};
+use crate::reference::{Arc, Downlink, Effect, Net, Place, SYSTEM, THIS, Transition, Uplink, callee, tangle};
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    place: &["initialMarking", "placeType"],
+    transition: &["uplink", "downlink", "guard", "expression", "action", "create"],
+    arc: &["inscription"],
+};
+
+type Types = BTreeMap<String, Type>;
+
+struct Reader<'e> {
+    declarations: Declarations,
+    /// Those of the nets.
+    names: Vec<&'e str>,
+}
+
+pub fn read_model(text: &str) -> Result<Model, Fault> {
+    let document = Element::read(text)?;
+    let elements = nets(&document)?;
+    let Some(declaration) = elements[0].all("declaration").next().filter(|_| name(elements[0]) == SYSTEM)
+    else {
+        let hint = "for a place/transition net, use `check`";
+        return Err(elements[0]
+            .fault(format!("the first net must be named {SYSTEM}, and have a <declaration>; {hint}")));
+    };
+    if let Some(second) = elements.iter().flat_map(|net| net.all("declaration")).nth(1) {
+        return Err(second.fault("all that is declared stands in one <declaration>"));
+    }
+    let header = declaration.said();
+    let declared =
+        Parser::new(header).and_then(Parser::file).and_then(|file| Declarations::new(&file, header));
+    let reader = Reader {
+        declarations: within(declaration, declared)?,
+        names: elements.iter().map(|net| name(net)).collect(),
+    };
+    let pages = elements.iter().map(|net| Page::of(net, &VOCABULARY)).collect::<Result<Vec<_>, _>>()?;
+    let (nets, types): (Vec<_>, Vec<_>) =
+        pages.iter().map(|page| reader.net(page)).collect::<Result<_, _>>()?;
+    let nets: Vec<_> = nets
+        .into_iter()
+        .zip(&reader.names)
+        .map(|(net, &name)| Net { name: name.to_owned(), ..net })
+        .collect();
+    reader.check_system(&nets).map_err(|message| elements[0].fault(message))?;
+    for (net, page) in pages.iter().enumerate() {
+        for (index, element) in page.transitions.iter().enumerate() {
+            let checked =
+                check_arcs(&nets[net], net, index).and_then(|()| check_flow(&nets, &types, net, index));
+            checked.map_err(|message| element.fault(message))?;
+        }
+    }
+    match tangle(&nets) {
+        Some((net, message)) => Err(elements[net].fault(message)),
+        None => Ok(Model { declarations: reader.declarations, nets, drawing: Drawing::default() }),
+    }
+}
+
+fn within<T>(label: &Element, read: Result<T, Fault>) -> Result<T, Fault> {
+    read.map_err(|fault| label.fault(format!("in this {}: {fault}", label.name)))
+}
+
+/// Reads `target:channel(variable)`.
+fn link(label: &Element) -> Result<Downlink, Fault> {
+    let parts = label.said().strip_suffix(')').and_then(|call| call.split_once(':'));
+    let parts = parts.and_then(|(target, call)| Some((target, call.split_once('(')?)));
+    let (target, (channel, variable)) =
+        parts.ok_or_else(|| label.fault("a link reads like `net:channel(variable)`"))?;
+    let variable = Some(variable.trim().to_owned()).filter(|variable| !variable.is_empty());
+    Ok(Downlink { target: target.trim().to_owned(), channel: channel.trim().to_owned(), variable })
+}
+
+impl Reader<'_> {
+    fn place(&self, element: &Element) -> Result<Place, Fault> {
+        let kind = match element.label("placeType") {
+            None | Some("signal") => Some(Type::Signal),
+            Some(net) if self.names.contains(&net) => Some(Type::Net(net.into())),
+            Some(other) => self.declarations.type_named(other),
+        };
+        let mut place =
+            Place::new(name(element), kind.ok_or_else(|| element.fault("its placeType is not declared"))?);
+        for label in element.all("initialMarking") {
+            let value = match (&place.kind, label.said()) {
+                _ if place.initial.is_some() => return Err(label.fault("a place holds one token at most")),
+                (Type::Signal, "[]") => Ok(Vec::new()),
+                (kind, text) => Parser::new(text)
+                    .and_then(Parser::lone_expression)
+                    .and_then(|expr| Ok(self.declarations.constant(&expr, Some(kind))?.1)),
+            };
+            place.initial = Some(within(label, value)?);
+        }
+        Ok(place)
+    }
+
+    /// With the types of each transition's variables.
+    fn net(&self, page: &Page<'_>) -> Result<(Net, Vec<Types>), Fault> {
+        let places = page.places.iter().map(|place| self.place(place)).collect::<Result<Vec<_>, _>>()?;
+        let mut transitions: Vec<_> =
+            page.transitions.iter().map(|own| Transition::named(name(own))).collect();
+        let mut types = vec![Types::new(); transitions.len()];
+        for arc in &page.arcs {
+            if let Some(second) = arc.element.all("inscription").nth(1) {
+                return Err(second.fault("an arc has one inscription at most"));
+            }
+            let effect = match arc.kind() {
+                "ordinary" if arc.is_input => Effect::Take,
+                "ordinary" => Effect::Put,
+                "test" | "both" => Effect::Test,
+                "clear" => Effect::Clear,
+                other => {
+                    return Err(arc
+                        .element
+                        .fault(format!("\"{other}\" arcs are not supported in a reference net")));
+                }
+            };
+            let (variable, kind) =
+                (arc.element.label("inscription").filter(|own| *own != "[]"), &places[arc.place].kind);
+            let variable = variable.filter(|_| effect != Effect::Clear).map(str::to_owned);
+            let earlier = variable.clone().and_then(|own| types[arc.transition].insert(own, kind.clone()));
+            if earlier.is_some_and(|earlier| earlier != *kind)
+                || (effect == Effect::Put && variable.is_none() && *kind != Type::Signal)
+            {
+                return Err(arc.element.fault(format!("this arc needs a variable of type {kind}")));
+            }
+            transitions[arc.transition].arcs.push(Arc { effect, place: arc.place, variable });
+        }
+        for ((transition, types), element) in transitions.iter_mut().zip(&mut types).zip(&page.transitions) {
+            self.inscribe(transition, types, element)?;
+        }
+        Ok((Net { name: String::new(), places, transitions }, types))
+    }
+
+    /// The type of what a widget or a channel of the model hands on.
+    fn carried(&self, channel: &str) -> Option<&Type> {
+        let widget =
+            self.declarations.inputs.iter().find(|widget| Net::event_channel(&widget.name) == channel);
+        widget
+            .map(|widget| &widget.kind)
+            .or_else(|| self.declarations.channels.get(channel.strip_prefix("send_")?))
+    }
+
+    fn inscribe(
+        &self,
+        transition: &mut Transition,
+        types: &mut Types,
+        element: &Element,
+    ) -> Result<(), Fault> {
+        for label in element.all("uplink") {
+            if transition.uplink.is_some() {
+                return Err(label.fault("a transition has one uplink at most"));
+            }
+            let Downlink { channel, variable, .. } = link(label)?;
+            if let Some((variable, kind)) = variable.clone().zip(self.carried(&channel))
+                && types.insert(variable, kind.clone()).is_some_and(|earlier| earlier != *kind)
+            {
+                return Err(label.fault(format!("its variable must be of type {kind}")));
+            }
+            transition.uplink = Some(Uplink { channel, variable });
+        }
+        for label in &element.children {
+            let (said, wrong) =
+                (label.said(), |form: &str| label.fault(format!("this should read like `{form}`")));
+            match label.name.as_str() {
+                "guard" if transition.guard.is_some() => return Err(label.fault("join the guards by `and`")),
+                "guard" => {
+                    let text = said.strip_prefix("guard").unwrap_or(said);
+                    transition.guard =
+                        Some(within(label, self.declarations.inscription(text, types, &Type::Bool))?);
+                }
+                "expression" | "action" => {
+                    let assigned = said.trim_start_matches("action ").split_once('=');
+                    let assigned =
+                        assigned.and_then(|(name, text)| Some((name.trim(), types.get(name.trim())?, text)));
+                    let (name, kind, text) =
+                        assigned.ok_or_else(|| wrong("variable of an output arc = value"))?;
+                    transition.lets.push((
+                        name.to_owned(),
+                        within(label, self.declarations.inscription(text, types, kind))?,
+                    ));
+                }
+                "create" => {
+                    let made = said.split_once(':').and_then(|(name, rest)| {
+                        Some((name.trim(), rest.trim().strip_prefix("new ")?.trim()))
+                    });
+                    let made = made.filter(|(name, net)| types.get(*name) == Some(&Type::Net((*net).into())));
+                    let made = made.and_then(|(name, net)| {
+                        Some((name.to_owned(), self.names.iter().position(|own| *own == net)?))
+                    });
+                    transition.creates.push(made.ok_or_else(|| wrong("variable of an output arc: new Net"))?);
+                }
+                "downlink" => transition.downlinks.push(link(label)?),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn check_system(&self, nets: &[Net]) -> Result<(), String> {
+        let system = &nets[0];
+        let start =
+            system.transitions.first().filter(|start| start.uplink.is_none() && start.guard.is_none());
+        let is_due = |start: &&Transition| {
+            start.arcs.iter().all(|arc| !arc.is_input() || system.places[arc.place].initial.is_some())
+        };
+        let created = start.filter(is_due).into_iter().flat_map(|start| &start.creates).map(|&(_, net)| net);
+        if !created.eq(1..nets.len()) || system.spontaneous().count() > 1 {
+            return Err("its first transition must create one instance of each other net, and all others need an uplink".to_owned());
+        }
+        let is_kept = |name: &str, kind: &Type| {
+            system
+                .place_named(name)
+                .is_some_and(|place| system.places[place].kind == *kind && is_lasting(system, place))
+        };
+        let lacking =
+            self.declarations.variables.iter().find(|variable| !is_kept(&variable.name, &variable.kind));
+        lacking.map_or(Ok(()), |own| {
+            Err(format!("it needs a place \"{}\" that always holds one {}", own.name, own.kind))
+        })
+    }
+}
+
+/// Whether the place has its token whenever a channel calls.
+fn is_lasting(net: &Net, place: usize) -> bool {
+    let puts = |own: &Transition| own.arcs_of(Effect::Put).any(|arc| arc.place == place);
+    let keeps = |own: &Transition| {
+        !own.arcs.iter().any(|arc| arc.place == place && arc.empties())
+            || (puts(own) && own.downlinks.is_empty())
+    };
+    let is_filled = match net.places[place].kind {
+        Type::Net(_) => net.transitions.first().is_some_and(puts),
+        _ => net.places[place].initial.is_some(),
+    };
+    is_filled && net.transitions.iter().all(keeps)
+}
+
+fn check_arcs(net: &Net, number: usize, index: usize) -> Result<(), &'static str> {
+    let own = &net.transitions[index];
+    let is_event = number == 0
+        && own.uplink.as_ref().is_some_and(|uplink| uplink.channel.starts_with(&Net::event_channel("")));
+    let mut inputs = own.arcs.iter().filter(|arc| arc.is_input());
+    let is_reference = |arc: &&Arc| matches!(net.places[arc.place].kind, Type::Net(_));
+    let feeds_back = |put: &Arc| {
+        let mut earlier = net.transitions[..index]
+            .iter()
+            .filter(|earlier| earlier.uplink.is_none())
+            .flat_map(|earlier| &earlier.arcs);
+        earlier.any(|arc| arc.is_input() && arc.place == put.place) && !is_lasting(net, put.place)
+    };
+    if own
+        .arcs
+        .iter()
+        .filter(is_reference)
+        .any(|arc| !is_lasting(net, arc.place) || (index > 0 && arc.effect != Effect::Test))
+    {
+        Err("a reference is put by its net's first transition, and from then on only tested")
+    } else if !own.creates.is_empty() && (number, index) != (0, 0) {
+        Err("only the system's first transition creates instances")
+    } else if own.uplink.is_some()
+        && !is_event
+        && (own.guard.is_some() || inputs.any(|arc| !is_lasting(net, arc.place)))
+    {
+        Err("a transition with an uplink must always be enabled, unless it is a user's event")
+    } else if own.uplink.is_none() && own.arcs_of(Effect::Put).any(feeds_back) {
+        Err("it feeds an earlier transition, but they fire in the order of the file")
+    } else {
+        Ok(())
+    }
+}
+
+/// That each variable is bound once and before it is used, and that both sides of a channel agree.
+fn check_flow(nets: &[Net], types: &[Vec<Types>], net: usize, index: usize) -> Result<(), &'static str> {
+    const UNBOUND: &str = "each of its variables must be bound once, and before it is used";
+    let takes = |own: &Transition, name: &str| {
+        own.arcs.iter().any(|arc| arc.is_input() && arc.variable.as_deref() == Some(name))
+    };
+    let (own, mut bound) = (&nets[net].transitions[index], BTreeSet::new());
+    let is_start = (net, index) == (0, 0);
+    let mut binds = |fresh: Option<&str>, used: BTreeSet<&str>| {
+        let is_sound = used.iter().all(|name| bound.contains(*name))
+            && fresh.is_none_or(|name| name != THIS && bound.insert(name.to_owned()));
+        if is_sound { Ok(()) } else { Err(UNBOUND) }
+    };
+    let shared = own.uplink.as_ref().and_then(|uplink| uplink.variable.as_deref());
+    let is_event =
+        own.uplink.as_ref().is_some_and(|uplink| uplink.channel.starts_with(&Net::event_channel("")));
+    binds(shared.filter(|name| is_event || !takes(own, name)), BTreeSet::new())?;
+    own.arcs
+        .iter()
+        .filter(|arc| arc.is_input())
+        .try_for_each(|arc| binds(arc.variable.as_deref(), BTreeSet::new()))?;
+    own.guard.iter().try_for_each(|guard| binds(None, guard.term.variables()))?;
+    own.lets.iter().try_for_each(|(name, value)| binds(Some(name), value.term.variables()))?;
+    own.creates.iter().try_for_each(|(name, _)| binds(Some(name), BTreeSet::new()))?;
+    for link in &own.downlinks {
+        let (target, called) =
+            callee(nets, net, own, link).ok_or("a downlink of it names no uplink of a net that it holds")?;
+        let place =
+            nets[target].transitions.iter().position(|other| std::ptr::eq(other, called)).unwrap_or_default();
+        let theirs =
+            called.uplink.as_ref().filter(|uplink| !uplink.channel.starts_with(&Net::event_channel("")));
+        let theirs = theirs.ok_or("only a user causes an event")?.variable.as_deref();
+        let system = Type::Net(SYSTEM.into());
+        let ours = link
+            .variable
+            .as_deref()
+            .map(|name| if is_start && name == THIS { Some(&system) } else { types[net][index].get(name) });
+        if ours != theirs.map(|name| types[target][place].get(name)) {
+            return Err("the two sides of a channel must have one type");
+        }
+        match link.variable.as_deref().zip(theirs) {
+            Some((name, theirs)) if takes(called, theirs) => binds(Some(name), BTreeSet::new())?,
+            Some((name, _)) if !(is_start && name == THIS) => binds(None, BTreeSet::from([name]))?,
+            _ => {}
+        }
+    }
+    binds(None, own.arcs_of(Effect::Put).filter_map(|arc| arc.variable.as_deref()).collect())
+}

@@ -1,0 +1,112 @@
+//! What a net's elements may hold. Tools add labels of their own to PNML, and one that is passed over may change what
+//! fires. So a label or an attribute is refused unless it is read, or is known to have no bearing.
+//!
+//! In these lists an attribute has `@` before its name.
+
+use statewalk_diagnostic::Fault;
+
+use super::xml::Element;
+
+/// What a reader reads of each kind of element.
+pub struct Vocabulary {
+    pub place: &'static [&'static str],
+    pub transition: &'static [&'static str],
+    pub arc: &'static [&'static str],
+}
+
+/// Names, drawing, remarks, queries, and declarations that do nothing until a node uses them.
+const INERT: &str = "@id @name name @label label labels @displayName description documentation comment \
+    graphics arcpath orientation placeHolder @angle @x @y @positionX @positionY @nameOffsetX @nameOffsetY \
+    @markingOffsetX @markingOffsetY @invisible infiniteServer @infiniteServer @active finalmarkings \
+    query k-bound feature stategroup declaration definition constant variables token tokenclass \
+    shared-place shared-transition";
+/// Editors write these with the value that means nothing, too.
+const NEUTRAL: [(&str, &str); 8] = [
+    ("@invariant", "<inf"),
+    ("@urgent", "false"),
+    ("@player", "0"),
+    ("player", "0"),
+    ("tagged", "false"),
+    ("capacity", "0"),
+    ("@capacity", "0"),
+    ("@guard", "true"),
+];
+const HIGH_LEVEL: &str =
+    "type hlinitialMarking hlinscription condition guard uplink downlink action create expression";
+/// The standard lets a reader pass over `<toolspecific>`, but some tools keep behaviour there.
+const BEHAVIOUR: &str =
+    "priorit capacit inhibit reset guard condition delay distribution interval urgent timed";
+
+fn has(list: &str, name: &str) -> bool {
+    list.split(' ').any(|own| own == name)
+}
+
+fn is_idle(name: &str, value: &str) -> bool {
+    has(INERT, name) || NEUTRAL.contains(&(name, &value.replace(' ', "")))
+}
+
+/// Refuses the first attribute or child that is neither among those that are `read`, nor without bearing.
+pub fn check(element: &Element, read: &[&str]) -> Result<(), Fault> {
+    let refusal = |what: String| {
+        format!("{what} is not supported in a <{}>, and it may change what fires", element.name)
+    };
+    for (key, value) in element.attributes() {
+        let (name, is_of_xml) = (format!("@{key}"), key.starts_with("xml") || key.starts_with("xsi:"));
+        if !(is_of_xml || read.contains(&name.as_str()) || is_idle(&name, value)) {
+            return Err(element.fault(refusal(format!("{key}={value:?}"))));
+        }
+    }
+    for child in element.children.iter().filter(|child| !read.contains(&child.name.as_str())) {
+        let name = child.name.as_str();
+        if name == "toolspecific" {
+            if let Some((inner, word)) = behaviour_in(child, element.attribute("source").is_some()) {
+                return Err(inner.fault(refusal(format!("the tool-specific {word:?}"))));
+            }
+        } else if has(HIGH_LEVEL, name) {
+            return Err(
+                child.fault(format!("<{name}> belongs to a high-level net, and is not supported here"))
+            );
+        } else if name == "capacity" && !is_idle(name, child.said()) {
+            return Err(
+                child.fault("a <capacity> is not supported; give the place a complement place instead")
+            );
+        } else if !is_idle(name, child.said()) {
+            return Err(child.fault(refusal(format!("<{name}>"))));
+        }
+    }
+    Ok(())
+}
+
+/// Checks a node or an arc, and that each label which is read says all that it has to say in its text.
+pub fn check_with_labels(element: &Element, read: &[&str]) -> Result<(), Fault> {
+    check(element, read)?;
+    for label in element.children.iter().filter(|child| read.contains(&child.name.as_str())) {
+        let parts = ["text", "value", "graphics", "toolspecific"];
+        if let Some(other) = label.children.iter().find(|child| !parts.contains(&child.name.as_str())) {
+            return Err(other.fault(format!("<{}> is not supported in a <{}>", other.name, label.name)));
+        }
+        check(label, &["text", "value", "@value"])?;
+        let mut texts = label.all("text").chain(label.all("value"));
+        if let Some(more) = texts.next().and_then(|first| first.children.first()).or(texts.next()) {
+            return Err(more.fault(format!("a <{}> holds one plain text", label.name)));
+        }
+    }
+    Ok(())
+}
+
+/// A word that speaks of behaviour, and its element. An arc's kind may be a value; elsewhere values are names.
+fn behaviour_in(element: &Element, is_of_arc: bool) -> Option<(&Element, &str)> {
+    let mut words = vec![element.name.as_str()];
+    for (key, value) in element.attributes() {
+        words.push(key);
+        if is_of_arc || key == "key" {
+            words.push(value);
+        }
+    }
+    if is_of_arc {
+        words.push(element.said());
+    }
+    let is_telling = |word: &&str| BEHAVIOUR.split(' ').any(|start| word.to_lowercase().starts_with(start));
+    let own = words.into_iter().find(is_telling).map(|word| (element, word));
+    own.or_else(|| element.children.iter().find_map(|child| behaviour_in(child, is_of_arc)))
+}

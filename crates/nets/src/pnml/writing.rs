@@ -1,0 +1,169 @@
+//! Writes nets. Nodes are laid out on a grid, so that an editor shows them apart.
+
+use quick_xml::Writer;
+use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
+
+use crate::fill::Model;
+use crate::petri;
+use crate::reference::{self, Effect};
+
+const COLUMNS: usize = 8;
+
+struct Document(Writer<Vec<u8>>);
+
+impl Document {
+    fn text_of(namespace: &str, body: impl FnOnce(&mut Self)) -> String {
+        let mut document = Self(Writer::new_with_indent(Vec::new(), b' ', 2));
+        document.write(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
+        document.element("pnml", &[("xmlns", namespace)], body);
+        // XML has no way to write these.
+        let is_barred =
+            |c: char| (c < ' ' && !matches!(c, '\n' | '\t')) || matches!(c, '\u{fffe}' | '\u{ffff}');
+        String::from_utf8_lossy(&document.0.into_inner()).replace(is_barred, " ") + "\n"
+    }
+
+    fn write(&mut self, event: Event<'_>) {
+        self.0.write_event(event).expect("memory takes any text");
+    }
+
+    fn element(&mut self, name: &str, attributes: &[(&str, &str)], body: impl FnOnce(&mut Self)) {
+        self.write(Event::Start(BytesStart::new(name).with_attributes(attributes.iter().copied())));
+        body(self);
+        self.write(Event::End(BytesEnd::new(name)));
+    }
+
+    fn label(&mut self, name: &str, text: &str) {
+        self.element(name, &[], |own| {
+            own.element("text", &[], |own| own.write(Event::Text(BytesText::new(text))))
+        });
+    }
+
+    fn node(&mut self, kind: &str, (id, name): (&str, &str), number: usize, labels: &[(&str, String)]) {
+        let y = 60 + number / COLUMNS * 200 + usize::from(kind == "transition") * 100;
+        let (x, y) = ((80 + number % COLUMNS * 160).to_string(), y.to_string());
+        self.element(kind, &[("id", id)], |own| {
+            own.label("name", name);
+            own.element("graphics", &[], |own| {
+                for (name, x, y) in [("position", x.as_str(), y.as_str()), ("dimension", "24", "24")] {
+                    own.write(Event::Empty(BytesStart::new(name).with_attributes([("x", x), ("y", y)])));
+                }
+            });
+            labels.iter().for_each(|(name, text)| own.label(name, text));
+        });
+    }
+
+    fn arc(
+        &mut self,
+        id: &str,
+        [source, target]: [&str; 2],
+        labels: impl IntoIterator<Item = (&'static str, String)>,
+    ) {
+        self.element("arc", &[("id", id), ("source", source), ("target", target)], |own| {
+            labels.into_iter().for_each(|(name, text)| own.label(name, &text));
+        });
+    }
+}
+
+pub fn write_net(net: &petri::Net) -> String {
+    let kind = "http://www.pnml.org/version-2009/grammar/ptnet";
+    Document::text_of("http://www.pnml.org/version-2009/grammar/pnml", |own| {
+        own.element("net", &[("id", "statewalk-net"), ("type", kind)], |own| {
+            own.element("page", &[("id", "statewalk-page")], |own| plain_page(own, net));
+        });
+    })
+}
+
+fn plain_page(document: &mut Document, net: &petri::Net) {
+    for (number, place) in net.places.iter().enumerate() {
+        let marking = (place.tokens > 0).then(|| ("initialMarking", place.tokens.to_string()));
+        document.node("place", (&place.id, &place.name), number, marking.as_slice());
+    }
+    for (number, transition) in net.transitions.iter().enumerate() {
+        document.node("transition", (&transition.id, &transition.name), number, &[]);
+    }
+    for transition in &net.transitions {
+        for (side, weights) in
+            [("in", &transition.takes), ("out", &transition.puts), ("inhibitor", &transition.inhibitors)]
+        {
+            for (number, &(place, weight)) in weights.iter().enumerate() {
+                let (place, own) = (net.places[place].id.as_str(), transition.id.as_str());
+                let labels = [
+                    (weight != 1, "inscription", weight.to_string()),
+                    (side == "inhibitor", "arctype", side.to_owned()),
+                ];
+                let labels = labels.into_iter().filter(|label| label.0).map(|(_, name, text)| (name, text));
+                document.arc(
+                    &format!("{own}-{side}-{number}"),
+                    if side == "out" { [own, place] } else { [place, own] },
+                    labels,
+                );
+            }
+        }
+    }
+}
+
+/// In Renew's form. The inscriptions are in the model's own language, and the first net declares what they name.
+pub fn write_model(model: &Model) -> String {
+    Document::text_of("RefNet", |own| {
+        for (number, net) in model.nets.iter().enumerate() {
+            let id = format!("n{number}");
+            own.element("net", &[("id", &id), ("type", "RefNet")], |own| {
+                own.label("name", &net.name);
+                (number == 0).then(|| own.label("declaration", model.declarations.text.trim()));
+                reference_net(own, &id, net, &model.nets);
+            });
+        }
+    })
+}
+
+fn reference_net(document: &mut Document, id: &str, net: &reference::Net, all: &[reference::Net]) {
+    let named = |kind: char, number: usize| format!("{id}{kind}{number}");
+    for (number, place) in net.places.iter().enumerate() {
+        let marking = place.initial.iter().map(|value| ("initialMarking", place.kind.spell(value)));
+        let labels: Vec<_> = marking.chain([("placeType", place.kind.to_string())]).collect();
+        document.node("place", (&named('p', number), &place.name), number, &labels);
+    }
+    for (number, transition) in net.transitions.iter().enumerate() {
+        document.node(
+            "transition",
+            (&named('t', number), &transition.name),
+            number,
+            &inscriptions(transition, all),
+        );
+    }
+    let arcs = net
+        .transitions
+        .iter()
+        .enumerate()
+        .flat_map(|(number, own)| own.arcs.iter().map(move |arc| (number, arc)));
+    for (number, (transition, arc)) in arcs.enumerate() {
+        let (place, transition) = (named('p', arc.place), named('t', transition));
+        let (kind, ends): (_, [&str; 2]) = match arc.effect {
+            Effect::Take => ("ordinary", [&place, &transition]),
+            Effect::Test => ("test", [&place, &transition]),
+            Effect::Clear => ("clear", [&place, &transition]),
+            Effect::Put => ("ordinary", [&transition, &place]),
+        };
+        let variable = arc.variable.clone().map(|variable| ("inscription", variable));
+        document.arc(&named('a', number), ends, variable.into_iter().chain([("type", kind.to_owned())]));
+    }
+}
+
+fn inscriptions(transition: &reference::Transition, all: &[reference::Net]) -> Vec<(&'static str, String)> {
+    let link = |target: &str, channel: &str, variable: &Option<String>| {
+        format!("{target}:{channel}({})", variable.as_deref().unwrap_or_default())
+    };
+    let mut labels = Vec::new();
+    labels.extend(transition.uplink.iter().map(|own| ("uplink", link("", &own.channel, &own.variable))));
+    labels.extend(transition.guard.iter().map(|guard| ("guard", format!("guard {}", guard.text))));
+    labels.extend(
+        transition.lets.iter().map(|(name, value)| ("expression", format!("{name} = {}", value.text))),
+    );
+    labels.extend(
+        transition.creates.iter().map(|(name, net)| ("create", format!("{name}: new {}", all[*net].name))),
+    );
+    labels.extend(
+        transition.downlinks.iter().map(|own| ("downlink", link(&own.target, &own.channel, &own.variable))),
+    );
+    labels
+}

@@ -1,0 +1,154 @@
+//! What is to be shown of one model, or of two side by side: always that something holds whenever they are at rest.
+
+use super::encoding::{self, Marking, same};
+use super::script::{Script, all, not};
+use super::session::Input;
+use super::terms::Speller;
+use super::{Judgement, Verdict};
+use crate::fill::{Event, Model, Property, Type, Variable};
+use crate::reference::{Flat, Simulator};
+
+pub enum Claim<'m> {
+    /// Of a goal, the claim is that it is never reached.
+    Property(&'m Property),
+    /// The two models agree on these variables and outputs.
+    Agreement(Vec<&'m Variable>),
+    /// They agree on a token that waits. Nobody asks for this, but it may help to prove the other.
+    Lemma([usize; 2]),
+}
+
+pub struct Subject<'m> {
+    pub(super) sides: Vec<Flat<'m>>,
+    /// The widgets of any side.
+    pub(super) widgets: Vec<(&'m str, &'m Type)>,
+    pub(super) claims: Vec<Claim<'m>>,
+}
+
+fn widgets(model: &Model) -> impl Iterator<Item = (&str, &Type)> {
+    model.declarations.inputs.iter().map(|widget| (widget.name.as_str(), &widget.kind))
+}
+
+impl<'m> Subject<'m> {
+    pub fn of(model: &'m Model) -> Self {
+        let claims = model.declarations.properties.iter().map(Claim::Property).collect();
+        Self { sides: vec![Flat::new(model)], widgets: widgets(model).collect(), claims }
+    }
+
+    /// Both get the same events, and are compared on the variables and outputs that have one name and type in both.
+    pub fn against(model: &'m Model, old: &'m Model) -> Result<Self, String> {
+        let mut all: Vec<_> = widgets(model).collect();
+        for (name, kind) in widgets(old) {
+            match all.iter().find(|(own, _)| *own == name) {
+                Some((_, own)) if *own != kind => {
+                    return Err(format!("the widget `{name}` has another type in each model"));
+                }
+                Some(_) => {}
+                None => all.push((name, kind)),
+            }
+        }
+        let shared: Vec<_> = model.declarations.shared_with(&old.declarations).collect();
+        if shared.is_empty() {
+            return Err("no variable or output has the same name and type in both models".to_owned());
+        }
+        let (sides, mut claims) = (vec![Flat::new(model), Flat::new(old)], vec![Claim::Agreement(shared)]);
+        for (own, place) in sides[0].places.iter().enumerate().skip(model.nets[0].places.len()) {
+            let other = sides[1]
+                .places
+                .iter()
+                .position(|other| (&other.name, other.kind) == (&place.name, place.kind));
+            claims.extend(other.filter(|_| sides[0].is_state(own)).map(|other| Claim::Lemma([own, other])));
+        }
+        Ok(Self { sides, widgets: all, claims })
+    }
+
+    /// The logic of SMT-LIB that one step needs. cvc5 is many times faster when it is told the narrow one.
+    pub(super) fn logic(&self) -> &'static str {
+        let mut script = Script::default();
+        let inputs = self.inputs(&mut script, "");
+        let after = |side| {
+            let before = encoding::unknown(side, &mut script, "");
+            encoding::after(side, &mut script, "", &before, "event", &inputs)
+        };
+        let state: Vec<_> = self.sides.iter().map(after).collect();
+        for claim in &self.claims {
+            self.formula(claim, &mut script, "", &state);
+        }
+        if script.is_rich { "ALL" } else { "QF_LIA" }
+    }
+
+    /// Declares a value for each widget.
+    pub(super) fn inputs(&self, script: &mut Script, scope: &str) -> Vec<Input> {
+        let input = |&(name, kind): &(&str, &Type)| Input {
+            widget: name.to_owned(),
+            kind: kind.clone(),
+            symbols: script.declare_value(name, scope, kind),
+        };
+        self.widgets.iter().map(input).collect()
+    }
+
+    pub(super) fn formula(
+        &self,
+        claim: &Claim<'_>,
+        script: &mut Script,
+        scope: &str,
+        state: &[Marking],
+    ) -> String {
+        let token = |side: usize, name: &str| &state[side][self.sides[side].place_of(name)];
+        match claim {
+            Claim::Property(property) => {
+                let variable = |name: &str| token(0, name).value.clone();
+                let holds = Speller { script, scope, variable: &variable }.formula(&property.condition);
+                if property.is_goal { not(&holds) } else { holds }
+            }
+            Claim::Agreement(shared) => {
+                all(shared.iter().map(|own| same(token(0, &own.name), token(1, &own.name))))
+            }
+            Claim::Lemma([own, other]) => same(&state[0][*own], &state[1][*other]),
+        }
+    }
+
+    /// Whether the simulator takes these events, and the claim then fails.
+    pub(super) fn is_broken_by(&self, claim: &Claim<'_>, events: &[Event]) -> bool {
+        let mut simulators: Vec<_> = self.sides.iter().map(|side| Simulator::new(side.model)).collect();
+        let is_taken = |event| {
+            simulators.iter_mut().map(|own| own.perform(event)).filter(|is_taken| *is_taken).count() > 0
+        };
+        events.iter().all(is_taken)
+            && match claim {
+                Claim::Property(property) => simulators[0].holds(&property.condition) == property.is_goal,
+                Claim::Agreement(shared) => {
+                    shared.iter().any(|own| simulators[0].value(&own.name) != simulators[1].value(&own.name))
+                }
+                Claim::Lemma(_) => true,
+            }
+    }
+}
+
+/// What is known of a claim.
+pub enum Finding {
+    Holds,
+    Breaks(Vec<Event>),
+    HoldsUpTo(usize),
+    Nothing,
+}
+
+impl Claim<'_> {
+    pub fn judgement(&self, finding: Finding, reason: String) -> Option<Judgement> {
+        let (property, is_goal) = match self {
+            Self::Property(property) => (property.name.clone(), property.is_goal),
+            Self::Agreement(shared) => {
+                let names: Vec<_> = shared.iter().map(|own| own.name.as_str()).collect();
+                (format!("the same as before: {}", names.join(", ")), false)
+            }
+            Self::Lemma(_) => return None,
+        };
+        let verdict = match (&finding, is_goal) {
+            (Finding::Holds, false) | (Finding::Breaks(_), true) => Verdict::Proved,
+            (Finding::Holds, true) | (Finding::Breaks(_), false) => Verdict::Violated,
+            (Finding::HoldsUpTo(depth), false) => Verdict::NoViolationUpTo(*depth),
+            (Finding::HoldsUpTo(_), true) | (Finding::Nothing, _) => Verdict::Unknown,
+        };
+        let path = if let Finding::Breaks(events) = finding { Some(events) } else { None };
+        Some(Judgement { property, is_goal, verdict, reason, path })
+    }
+}

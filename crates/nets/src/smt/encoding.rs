@@ -1,0 +1,169 @@
+//! What one user event does to a flat net, as expressions over the marking before it.
+
+use std::collections::HashMap;
+
+use super::script::{FALSE, Script, TRUE, all, any, choice, equal, literals, not};
+use super::session::Input;
+use super::terms::Speller;
+use crate::fill::Sort;
+use crate::reference::{Effect, Flat, Holding, Step};
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Token {
+    pub is_there: String,
+    /// It means nothing where the token is not there.
+    pub value: Vec<String>,
+}
+
+pub type Marking = Vec<Token>;
+
+pub fn initial(flat: &Flat<'_>) -> Marking {
+    let token = |(index, place): (usize, &crate::reference::Spot<'_>)| {
+        let initial = place.initial.clone().filter(|_| flat.is_state(index));
+        let is_there = initial.is_some().to_string();
+        Token { is_there, value: literals(&initial.unwrap_or_else(|| place.kind.blank()), place.kind) }
+    };
+    flat.places.iter().enumerate().map(token).collect()
+}
+
+/// Any marking between two events, reachable or not.
+pub fn unknown(flat: &Flat<'_>, script: &mut Script, scope: &str) -> Marking {
+    let mut marking = initial(flat);
+    for (index, place) in flat.places.iter().enumerate().filter(|(index, _)| flat.is_state(*index)) {
+        marking[index].value = script.declare_value(&place.name, scope, place.kind);
+        if place.holding == Holding::Perhaps {
+            marking[index].is_there = script.declare(&format!("{} is marked", place.name), scope, Sort::Bool);
+        }
+    }
+    marking
+}
+
+pub fn same(one: &Token, other: &Token) -> String {
+    let both = equal(std::slice::from_ref(&one.is_there), std::slice::from_ref(&other.is_there));
+    all([both, any([not(&one.is_there), equal(&one.value, &other.value)])])
+}
+
+/// The marking after the event with the number `chosen` among the `inputs`. One that the model does not take changes nothing.
+pub fn after(
+    flat: &Flat<'_>,
+    script: &mut Script,
+    scope: &str,
+    before: &Marking,
+    chosen: &str,
+    inputs: &[Input],
+) -> Marking {
+    let (mut next, places) = (before.clone(), (0..before.len()).filter(|&place| flat.is_state(place)));
+    for (widget, steps, variable) in &flat.events {
+        let Some(number) = inputs.iter().position(|input| input.widget == widget.name) else { continue };
+        let values = HashMap::from([(*variable, inputs[number].symbols.clone())]);
+        let mut run = Run { flat, script, scope, marking: before.clone(), values };
+        run.steps(steps.clone(), TRUE);
+        let (is_chosen, own) = (format!("(= {chosen} {number})"), run.marking);
+        for place in places.clone().filter(|&place| own[place] != before[place]) {
+            let (own, all) = (&own[place], &mut next[place]);
+            all.is_there = choice(&is_chosen, &own.is_there, &all.is_there);
+            all.value.iter_mut().zip(&own.value).for_each(|(all, own)| *all = choice(&is_chosen, own, all));
+        }
+    }
+    let named = unknown(flat, script, scope);
+    for place in places {
+        if flat.places[place].holding == Holding::Perhaps {
+            script.assert(&format!("(= {} {})", named[place].is_there, next[place].is_there));
+        }
+        script.assert(&equal(&named[place].value, &next[place].value));
+    }
+    named
+}
+
+struct Run<'r, 'm> {
+    flat: &'r Flat<'m>,
+    script: &'r mut Script,
+    scope: &'r str,
+    marking: Marking,
+    /// By the number of the variable.
+    values: HashMap<usize, Vec<String>>,
+}
+
+impl Run<'_, '_> {
+    /// They are tried in order, wherever `within` holds.
+    fn steps(&mut self, steps: std::ops::Range<usize>, within: &str) {
+        let mut index = steps.start;
+        while index < steps.end {
+            let step = &self.flat.steps[index];
+            let fires = self.condition(step, within);
+            if fires != FALSE {
+                self.fire(step, &fires, within);
+                self.steps(index + 1..step.end, &fires);
+            }
+            index = step.end;
+        }
+    }
+
+    fn spelled(&mut self, step: &Step<'_>, term: &crate::fill::Term) -> Vec<String> {
+        let variable = |name: &str| self.values[&step.variables[name]].clone();
+        Speller { script: self.script, scope: self.scope, variable: &variable }.value(term)
+    }
+
+    fn is_passing(&self, place: usize) -> bool {
+        self.flat.places[place].holding == Holding::Never
+    }
+
+    fn condition(&mut self, step: &Step<'_>, within: &str) -> String {
+        let inputs = step.arcs.iter().filter(|(effect, ..)| matches!(effect, Effect::Take | Effect::Test));
+        // A token that does not outlast the call shows that the call was made.
+        let mut parts = vec![
+            if inputs.clone().any(|&(_, place, _)| self.is_passing(place)) { TRUE } else { within }
+                .to_owned(),
+        ];
+        for &(_, place, variable) in inputs {
+            parts.push(self.marking[place].is_there.clone());
+            self.values.extend(variable.map(|variable| (variable, self.marking[place].value.clone())));
+        }
+        if let Some(guard) = step.guard.filter(|_| !parts.iter().any(|part| part == FALSE)) {
+            parts.push(self.spelled(step, &guard.term).concat());
+        }
+        self.script.define("fires", self.scope, Sort::Bool, all(parts))
+    }
+
+    fn fire(&mut self, step: &Step<'_>, fires: &str, within: &str) {
+        for (name, value) in step.lets {
+            let scalars = self.spelled(step, &value.term).into_iter().zip(value.term.kind.sorts());
+            let scalars =
+                scalars.map(|(scalar, sort)| self.script.define("value", self.scope, sort, scalar)).collect();
+            self.values.insert(step.variables[name.as_str()], scalars);
+        }
+        let is_refilled =
+            |place| step.arcs.iter().any(|&(effect, own, _)| (effect, own) == (Effect::Put, place));
+        for &(effect, place, _) in &step.arcs {
+            if matches!(effect, Effect::Take | Effect::Clear) && !is_refilled(place) {
+                let was_there = &self.marking[place].is_there;
+                let is_gone = was_there == fires || (fires == within && self.is_passing(place));
+                let is_there = if is_gone { FALSE.to_owned() } else { all([was_there, &not(fires)]) };
+                self.marking[place].is_there = self.script.define("marked", self.scope, Sort::Bool, is_there);
+            }
+        }
+        for &(_, place, variable) in step.arcs.iter().filter(|(effect, ..)| *effect == Effect::Put) {
+            self.put(
+                place,
+                variable.map(|variable| self.values[&variable].clone()).unwrap_or_default(),
+                fires,
+            );
+        }
+    }
+
+    fn put(&mut self, place: usize, mut value: Vec<String>, fires: &str) {
+        let (old, spot) = (&self.marking[place], &self.flat.places[place]);
+        if old.is_there != FALSE {
+            for ((new, old), sort) in value.iter_mut().zip(&old.value).zip(spot.kind.sorts()) {
+                *new = self.script.define(
+                    &format!("new {}", spot.name),
+                    self.scope,
+                    sort,
+                    choice(fires, new, old),
+                );
+            }
+        }
+        let is_there = self.script.define("marked", self.scope, Sort::Bool, any([fires, &old.is_there]));
+        self.marking[place] = Token { is_there, value };
+    }
+}

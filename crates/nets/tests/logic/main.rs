@@ -1,0 +1,17 @@
+//! The language, its nets, and place/transition nets, with no solver.
+
+mod dialects;
+mod language;
+mod nets;
+mod renew;
+
+use statewalk_nets::fill::Model;
+use statewalk_nets::reference::Simulator;
+
+/// What the variables and outputs hold after the events.
+fn after(model: &Model, events: &str) -> String {
+    let mut simulator = Simulator::new(model);
+    model.events(events).unwrap().iter().for_each(|event| _ = simulator.perform(event));
+    let values = model.declarations.variables.iter().map(|own| own.kind.spell(&simulator.value(&own.name)));
+    values.collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,176 @@
+//! PDDL as far as ADL goes: its syntax tree, reading and writing it, and grounding it into a [`crate::search::Task`].
+//!
+//! Names are kept in lower case. What has been read is well formed: each name is declared, and each variable bound.
+
+mod forms;
+mod formulas;
+mod grounding;
+mod lists;
+mod reading;
+pub mod search;
+mod writing;
+
+use std::collections::{HashMap, HashSet};
+
+pub use grounding::{Grounding, Refusal};
+
+/// The type of all objects.
+pub const OBJECT: &str = "object";
+const EQUALS: &str = "=";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Domain {
+    pub name: String,
+    /// Each with its supertypes.
+    pub types: Vec<Typed>,
+    pub constants: Vec<Typed>,
+    pub predicates: Vec<Predicate>,
+    pub actions: Vec<Action>,
+}
+
+impl Domain {
+    /// Gives a type with all that are above it.
+    fn lineages<'d>(&'d self) -> impl Fn(&'d str) -> HashSet<&'d str> {
+        let mut parents = HashMap::<&str, Vec<&str>>::new();
+        self.types.iter().for_each(|each| {
+            parents.entry(&each.name).or_default().extend(each.types.iter().map(String::as_str))
+        });
+        move |kind| {
+            let (mut all, mut open) = (HashSet::new(), vec![kind, OBJECT]);
+            while let Some(kind) = open.pop() {
+                open.extend(parents.get(kind).filter(|_| !all.contains(kind)).into_iter().flatten());
+                all.insert(kind);
+            }
+            all
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub name: String,
+    pub domain: String,
+    pub objects: Vec<Typed>,
+    pub init: Vec<Atom>,
+    pub goal: Condition,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Typed {
+    pub name: String,
+    /// More than one come of `either`.
+    pub types: Vec<String>,
+}
+
+impl Typed {
+    pub fn new(name: &str, kind: &str) -> Self {
+        Self { name: name.to_owned(), types: vec![kind.to_owned()] }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Predicate {
+    pub name: String,
+    pub parameters: Vec<Typed>,
+    /// Written as a comment, and not read.
+    pub remark: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Action {
+    pub name: String,
+    pub parameters: Vec<Typed>,
+    pub precondition: Condition,
+    pub effect: Effect,
+    /// Written as comments before it, and not read.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Atom {
+    pub predicate: String,
+    /// A variable starts with `?`.
+    pub terms: Vec<String>,
+}
+
+impl Atom {
+    pub fn new(predicate: &str, terms: &[&str]) -> Self {
+        Self { predicate: predicate.to_owned(), terms: terms.iter().map(|&term| term.to_owned()).collect() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    Atom(Atom),
+    Not(Box<Self>),
+    And(Vec<Self>),
+    Or(Vec<Self>),
+    Imply(Box<[Self; 2]>),
+    Exists(Vec<Typed>, Box<Self>),
+    Forall(Vec<Typed>, Box<Self>),
+}
+
+impl Condition {
+    pub const TRUE: Self = Self::And(Vec::new());
+    pub const FALSE: Self = Self::Or(Vec::new());
+
+    pub fn constant(value: bool) -> Self {
+        if value { Self::TRUE } else { Self::FALSE }
+    }
+
+    /// With no needless brackets, constants or repeats.
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::joined(parts, true)
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::joined(parts, false)
+    }
+
+    fn joined(parts: impl IntoIterator<Item = Self>, is_all: bool) -> Self {
+        let mut kept = Vec::new();
+        for part in parts {
+            let inner = match part {
+                _ if part == Self::constant(!is_all) => return part,
+                Self::And(inner) if is_all => inner,
+                Self::Or(inner) if !is_all => inner,
+                other => vec![other],
+            };
+            for each in inner {
+                if !kept.contains(&each) {
+                    kept.push(each);
+                }
+            }
+        }
+        match kept.len() {
+            1 => kept.remove(0),
+            _ if is_all => Self::And(kept),
+            _ => Self::Or(kept),
+        }
+    }
+
+    /// Itself, or its negation.
+    pub fn is(self, value: bool) -> Self {
+        match self {
+            _ if value => self,
+            _ if self == Self::TRUE || self == Self::FALSE => Self::constant(self == Self::FALSE),
+            Self::Not(inner) => *inner,
+            other => Self::Not(Box::new(other)),
+        }
+    }
+}
+
+/// Where one step both adds and deletes a fact, it is added.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Set(Atom, bool),
+    And(Vec<Self>),
+    When(Condition, Box<Self>),
+    Forall(Vec<Typed>, Box<Self>),
+}
+
+impl Effect {
+    pub fn all(mut parts: Vec<Self>) -> Self {
+        if parts.len() == 1 { parts.remove(0) } else { Self::And(parts) }
+    }
+}
