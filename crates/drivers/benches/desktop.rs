@@ -5,17 +5,17 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     use std::process::Command;
     use std::time::{Duration, Instant};
 
-    use statewalk_drivers::linux::{Desktop, Launch, Linux, Settings};
+    use statewalk_drivers::linux::{Desktop, LaunchOptions, Linux, Settings};
     use statewalk_ui::{Cancel, Driver};
 
     const ROUNDS: usize = 21;
     const TARGET: f64 = 0.2;
 
-    let launch = Launch {
+    let launch = LaunchOptions {
         command: vec!["mousepad".to_owned()],
         folder: "/".into(),
         has_sandbox: true,
-        ..Launch::default()
+        ..LaunchOptions::default()
     };
     let settings = Settings { hang_after: Duration::from_secs(5), bounds: false, cancel: Cancel::default() };
     let mut driver = Linux::launch(launch, settings)?;

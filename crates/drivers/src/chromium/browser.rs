@@ -16,7 +16,7 @@ use super::network::Network;
 use super::person::Person;
 use super::pipe::{BROWSER, CallId, Message, Pipe};
 use super::targets::Targets;
-use super::{Venue, attach};
+use super::{BrowserSource, attach};
 use crate::failed;
 use crate::web::CALL_LIMIT;
 use crate::web::Settings;
@@ -32,7 +32,7 @@ const TICK: Duration = Duration::from_millis(25);
 
 pub struct Browser {
     pub settings: Arc<Settings>,
-    pub venue: Venue,
+    pub source: BrowserSource,
     pub pipe: Pipe,
     pub process: Process,
     pub targets: Targets,
@@ -53,25 +53,29 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn launch(venue: Venue, settings: Arc<Settings>, cancel: Cancel) -> Result<Self, DriverError> {
+    pub fn launch(
+        source: BrowserSource,
+        settings: Arc<Settings>,
+        cancel: Cancel,
+    ) -> Result<Self, DriverError> {
         let cannot_start = |reason: String| {
-            failed(match &venue {
-                Venue::Own(executable) => format!("cannot start the browser {}: {reason}", executable.display()),
-                Venue::Running(_) => "the browser opens no private window; with --cdp and no target, the page that is open is used".to_owned(),
-                Venue::OpenPage(_) => format!("the page {} is no longer open", settings.start),
+            failed(match &source {
+                BrowserSource::Own(executable) => format!("cannot start the browser {}: {reason}", executable.display()),
+                BrowserSource::Running(_) => "the browser opens no private window; with --cdp and no target, the page that is open is used".to_owned(),
+                BrowserSource::OpenPage(_) => format!("the page {} is no longer open", settings.start),
             })
         };
-        let (process, pipe) = match &venue {
-            Venue::Own(executable) => {
+        let (process, pipe) = match &source {
+            BrowserSource::Own(executable) => {
                 Process::start(executable, &settings).map_err(|error| cannot_start(error.to_string()))?
             }
-            Venue::Running(address) | Venue::OpenPage(address) => {
+            BrowserSource::Running(address) | BrowserSource::OpenPage(address) => {
                 (Process::none().map_err(failed)?, attach::connect(address)?)
             }
         };
         let mut browser = Self {
             settings: Arc::clone(&settings),
-            venue: venue.clone(),
+            source: source.clone(),
             pipe,
             process,
             targets: Targets::default(),
@@ -97,7 +101,9 @@ impl Browser {
 
     /// Of a browser that others have started, only the page is stopped.
     pub fn kill(&mut self) {
-        if let (Venue::OpenPage(_), Some(window)) = (&self.venue, self.targets.windows.first().cloned()) {
+        if let (BrowserSource::OpenPage(_), Some(window)) =
+            (&self.source, self.targets.windows.first().cloned())
+        {
             self.targets.crashed = false;
             self.send(&window.session, "Runtime.terminateExecution", json!({}));
             let start = json!({ "url": self.settings.start.as_str() });

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use statewalk_ui::{Resource, Signal};
 
-use super::Venue;
+use super::BrowserSource;
 use super::browser::Browser;
 use super::pipe::BROWSER;
 use crate::text;
@@ -53,7 +53,7 @@ impl Browser {
         let resource = resource_of(text(params, "resourceType"));
         // In a browser that was running, the user's other tabs go on working. A frame of ours may ask for its first
         // document before it is told of.
-        let is_ours = matches!(self.venue, Venue::Own(_)) || self.targets.frames.contains(frame);
+        let is_ours = matches!(self.source, BrowserSource::Own(_)) || self.targets.frames.contains(frame);
         if !is_ours && (resource != Resource::Document || self.targets.other_tabs.contains(frame)) {
             return self.send(session, "Fetch.continueRequest", json!({ "requestId": id }));
         }

@@ -39,7 +39,7 @@ use crate::web::{Eyes, Reading, Settings, hand, selectors};
 
 /// Which browser is used.
 #[derive(Clone, Debug)]
-pub enum Venue {
+pub enum BrowserSource {
     /// One that is started from this file.
     Own(PathBuf),
     /// A private window of the one with this DevTools address.
@@ -59,9 +59,9 @@ pub struct Chromium {
 }
 
 impl Chromium {
-    pub fn launch(venue: Venue, settings: Settings, cancel: Cancel) -> Result<Self, DriverError> {
+    pub fn launch(source: BrowserSource, settings: Settings, cancel: Cancel) -> Result<Self, DriverError> {
         let settings = Arc::new(settings);
-        let browser = Browser::launch(venue, Arc::clone(&settings), cancel.clone())?;
+        let browser = Browser::launch(source, Arc::clone(&settings), cancel.clone())?;
         let (eyes, reading, scripts) = Default::default();
         Ok(Self { settings, cancel, browser, eyes, reading, scripts, saved_cookies: None })
     }
@@ -124,7 +124,7 @@ impl Driver for Chromium {
     fn recover(&mut self) -> Result<(), DriverError> {
         self.browser.kill();
         self.browser =
-            Browser::launch(self.browser.venue.clone(), Arc::clone(&self.settings), self.cancel.clone())?;
+            Browser::launch(self.browser.source.clone(), Arc::clone(&self.settings), self.cancel.clone())?;
         Ok(())
     }
 

@@ -4,7 +4,7 @@
 use serde_json::json;
 use statewalk_ui::{DriverError, Resource, Signal};
 
-use super::Venue;
+use super::BrowserSource;
 use super::browser::Browser;
 use super::targets::Window;
 use crate::text;
@@ -45,7 +45,7 @@ impl Browser {
         // A pointer left where it was would hover over whatever the next page puts there.
         self.send(session, "Input.dispatchMouseEvent", json!({ "type": "mouseMoved", "x": -1, "y": -1 }));
         // What a page that was open has stored is the user's.
-        if !matches!(self.venue, Venue::OpenPage(_)) {
+        if !matches!(self.source, BrowserSource::OpenPage(_)) {
             self.clear_storage(window)?;
         } else {
             self.call(session, "Page.navigate", json!({ "url": "about:blank" }))?;

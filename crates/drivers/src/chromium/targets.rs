@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use statewalk_ui::{DriverError, Signal};
 
-use super::Venue;
+use super::BrowserSource;
 use super::browser::Browser;
 use super::launch::proxy;
 use super::pipe::BROWSER;
@@ -168,11 +168,11 @@ impl Browser {
 
     /// Returns whether the window came.
     pub fn open_main_window(&mut self) -> Result<bool, DriverError> {
-        if matches!(self.venue, Venue::OpenPage(_)) {
+        if matches!(self.source, BrowserSource::OpenPage(_)) {
             return self.await_main_window();
         }
         let mut wishes = json!({ "disposeOnDetach": true });
-        if self.settings.block_third_party && matches!(self.venue, Venue::Running(_)) {
+        if self.settings.block_third_party && matches!(self.source, BrowserSource::Running(_)) {
             let [server, bypassed] = proxy(&self.settings).map_err(crate::failed)?;
             (wishes["proxyServer"], wishes["proxyBypassList"]) = (server.into(), bypassed.into());
         }
@@ -289,23 +289,23 @@ impl Browser {
     }
 
     fn claim_frame(&mut self, frame: &str) {
-        if !matches!(self.venue, Venue::Own(_)) {
+        if !matches!(self.source, BrowserSource::Own(_)) {
             self.targets.frames.insert(frame.to_owned());
         }
     }
 
     /// In a browser that was running, the user's other tabs are left alone.
     fn is_ours(&self, page: &Value) -> bool {
-        match self.venue {
-            Venue::Own(_) => true,
-            Venue::Running(_) => page["browserContextId"] == self.targets.profile,
-            Venue::OpenPage(_) if page["type"] != "page" => {
+        match self.source {
+            BrowserSource::Own(_) => true,
+            BrowserSource::Running(_) => page["browserContextId"] == self.targets.profile,
+            BrowserSource::OpenPage(_) if page["type"] != "page" => {
                 origin_of(text(page, "url")) == origin_of(self.settings.start.as_str())
             }
-            Venue::OpenPage(_) if self.targets.windows.is_empty() => {
+            BrowserSource::OpenPage(_) if self.targets.windows.is_empty() => {
                 self.settings.start.as_str() == page["url"]
             }
-            Venue::OpenPage(_) => self.targets.is_window(text(page, "openerId")),
+            BrowserSource::OpenPage(_) => self.targets.is_window(text(page, "openerId")),
         }
     }
 

@@ -28,7 +28,7 @@ use statewalk_ui::{Action, Cancel, Driver, Performed, Signal, Snapshot};
 
 pub use attach::pick;
 pub use desktop::{Desktop, missing_packages};
-pub use program::Launch;
+pub use program::LaunchOptions;
 pub use sandbox::Sandbox;
 
 use bus::{Bus, Events};
@@ -81,7 +81,7 @@ pub struct Settings {
 }
 
 impl Linux {
-    pub fn launch(launch: Launch, settings: Settings) -> Result<Self> {
+    pub fn launch(launch: LaunchOptions, settings: Settings) -> Result<Self> {
         let desktop = Desktop::start(launch.has_sandbox.then(Sandbox::find).transpose()?)?;
         let (screen, address) = (desktop.screen()?, desktop.bus_address());
         let helpers = desktop.processes().flat_map(activity::family).collect();

@@ -43,7 +43,7 @@ const SIGNALS: [(i32, &str); 8] = [
 
 /// How a program is started.
 #[derive(Clone, Debug, Default)]
-pub struct Launch {
+pub struct LaunchOptions {
     /// The program and its arguments.
     pub command: Vec<String>,
     /// Where the paths among them count from.
@@ -57,7 +57,7 @@ pub struct Launch {
     pub variables: BTreeMap<String, String>,
 }
 
-impl Launch {
+impl LaunchOptions {
     pub fn name(&self) -> &str {
         self.command.first().and_then(|program| program.rsplit('/').next()).unwrap_or_default()
     }
@@ -112,7 +112,7 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn start(launch: &Launch, desktop: &Desktop) -> Result<Self> {
+    pub fn start(launch: &LaunchOptions, desktop: &Desktop) -> Result<Self> {
         let executable = launch
             .executable()
             .ok_or_else(|| DriverError::Environment(format!("there is no program {:?}", launch.name())))?;

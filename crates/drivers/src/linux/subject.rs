@@ -2,11 +2,11 @@
 
 use super::attach::Running;
 use super::desktop::Desktop;
-use super::program::{Launch, Program};
+use super::program::{LaunchOptions, Program};
 
 pub enum Subject {
     // The program is dropped before its desktop.
-    Started { program: Option<Program>, desktop: Desktop, launch: Box<Launch> },
+    Started { program: Option<Program>, desktop: Desktop, launch: Box<LaunchOptions> },
     Attached(Running),
 }
 

@@ -6,7 +6,7 @@ use statewalk_ui::{Gesture, Signal, Snapshot, SystemEvent, WindowKind};
 use super::adb::{Adb, quoted};
 use super::{LONG_PRESS_MS, SWIPE_MS, android_view, is_permission_prompt, logcat, swipe};
 use crate::area::Point;
-use crate::native::{Area, Device, Element, View, source};
+use crate::native::{AppWindow, Area, Device, Element, source};
 use crate::{Result, failed, picture};
 
 /// Stands between the outputs of commands that are sent as one.
@@ -145,7 +145,7 @@ impl Device for Android {
         self.open()
     }
 
-    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>> {
+    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<AppWindow>> {
         self.hide_keyboard()?;
         let line = format!(
             "uiautomator dump /dev/tty; echo {BREAK}; dumpsys activity activities | grep ResumedActivity; echo {BREAK}; {LOG}"
@@ -159,7 +159,7 @@ impl Device for Android {
                 "UI Automator reads no screen that never stops moving; turn the device's animations off";
             signals.push(Signal::Limit { what: what.to_owned() });
             let title = "A screen that cannot be read".to_owned();
-            return Ok(Some(View {
+            return Ok(Some(AppWindow {
                 url: Snapshot::mobile_url(&self.package, "unread"),
                 title,
                 kind: WindowKind::Main,

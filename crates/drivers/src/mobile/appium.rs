@@ -8,7 +8,7 @@ use url::Url;
 
 use super::{LONG_PRESS_MS, SWIPE_MS, android_view, is_permission_prompt, logcat, swipe};
 use crate::area::Point;
-use crate::native::{Area, Device, Element, View, source};
+use crate::native::{AppWindow, Area, Device, Element, source};
 use crate::webdriver::client::{ELEMENT, Session, capabilities};
 use crate::webdriver::input::{button, chord, move_to, pointer};
 use crate::webdriver::{PATIENCE, screenshot};
@@ -143,7 +143,7 @@ impl Device for Appium {
         Ok(())
     }
 
-    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>> {
+    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<AppWindow>> {
         let (xml, app) = (
             self.send("GET", "source", Value::Null)?.unwrap_or_default(),
             self.app.clone().unwrap_or("app".to_owned()),
@@ -186,7 +186,12 @@ impl Device for Appium {
         } else {
             Snapshot::mobile_url(&app, "")
         };
-        Ok(Some(View { url, title: title.unwrap_or_default(), kind: WindowKind::Main, root: source.root }))
+        Ok(Some(AppWindow {
+            url,
+            title: title.unwrap_or_default(),
+            kind: WindowKind::Main,
+            root: source.root,
+        }))
     }
 
     fn may_have_changed(&mut self) -> bool {

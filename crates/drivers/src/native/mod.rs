@@ -11,7 +11,7 @@ use statewalk_ui::{
 };
 
 pub use element::{Area, Element};
-pub use sight::{Sight, View};
+pub use sight::{AppWindow, DeviceSnapshot};
 
 use crate::Result;
 use crate::area::with_bounds;
@@ -29,7 +29,7 @@ pub trait Device {
     fn restart(&mut self) -> Result<()>;
 
     /// Fails if the app has crashed or hangs. There is nothing while it has no window.
-    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>>;
+    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<AppWindow>>;
 
     /// Gives the app a moment. Returns whether the screen may have changed since it was read.
     fn may_have_changed(&mut self) -> bool;
@@ -55,22 +55,22 @@ pub struct Settings {
     pub cancel: Cancel,
 }
 
-pub struct Native<D> {
+pub struct NativeDriver<D> {
     device: D,
     settings: Settings,
-    sight: Option<Sight>,
+    sight: Option<DeviceSnapshot>,
     signals: Vec<Signal>,
     is_starting: bool,
     /// The addresses at which work in progress has been waited for in vain.
     ever_busy: Vec<String>,
 }
 
-impl<D: Device> Native<D> {
+impl<D: Device> NativeDriver<D> {
     pub fn new(device: D, settings: Settings) -> Self {
         Self { device, settings, sight: None, signals: Vec::new(), is_starting: false, ever_busy: Vec::new() }
     }
 
-    fn settled(&mut self) -> Result<Sight> {
+    fn settled(&mut self) -> Result<DeviceSnapshot> {
         let (began, is_starting) = (Instant::now(), std::mem::take(&mut self.is_starting));
         let (mut last, mut reads) = (None, 0);
         loop {
@@ -78,7 +78,7 @@ impl<D: Device> Native<D> {
                 return Err(DriverError::Cancelled);
             }
             let view = self.device.read(&mut self.signals)?;
-            let sight = view.as_ref().map(Sight::of);
+            let sight = view.as_ref().map(DeviceSnapshot::of);
             let is_bare = sight.as_ref().is_none_or(|sight| sight.snapshot.usable().next().is_none());
             let is_busy = sight.as_ref().is_none_or(|sight| {
                 (sight.is_busy || is_bare) && !self.ever_busy.contains(&sight.snapshot.url)
@@ -103,7 +103,7 @@ impl<D: Device> Native<D> {
     }
 }
 
-impl<D: Device> Driver for Native<D> {
+impl<D: Device> Driver for NativeDriver<D> {
     fn reset(&mut self) -> Result<()> {
         (self.sight, self.is_starting) = (None, true);
         self.device.restart()
@@ -137,7 +137,7 @@ impl<D: Device> Driver for Native<D> {
     /// Nothing says what is still to come, so it looks whether anything has.
     fn wait(&mut self) -> Result<bool> {
         std::thread::sleep(Duration::from_millis(300));
-        let now = self.device.read(&mut self.signals)?.map(|view| Sight::of(&view).snapshot);
+        let now = self.device.read(&mut self.signals)?.map(|view| DeviceSnapshot::of(&view).snapshot);
         Ok(now.as_ref() != self.sight.as_ref().map(|sight| &sight.snapshot))
     }
 

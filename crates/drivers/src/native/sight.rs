@@ -11,14 +11,14 @@ const PASSWORD: &str = "••••••••";
 
 /// What an app shows.
 #[derive(Clone, Debug, PartialEq)]
-pub struct View {
+pub struct AppWindow {
     pub url: String,
     pub title: String,
     pub kind: WindowKind,
     pub root: Element,
 }
 
-pub struct Sight {
+pub struct DeviceSnapshot {
     pub snapshot: Snapshot,
     /// For each widget its element, without children, and with only the area that can be seen.
     pub elements: Vec<Element>,
@@ -44,8 +44,8 @@ struct Around {
     is_in_dialog: bool,
 }
 
-impl Sight {
-    pub fn of(view: &View) -> Self {
+impl DeviceSnapshot {
+    pub fn of(view: &AppWindow) -> Self {
         let mut builder = Builder::default();
         let window = Widget::new(0, Role::Window, &one_line(&view.title, LONGEST_NAME), Abilities::empty());
         let inside = builder.add(window, &view.root, Around::default());

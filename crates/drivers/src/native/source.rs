@@ -10,7 +10,7 @@ use super::element::{Area, Element};
 const MOST_DEPTH: usize = 400;
 
 #[derive(Debug, Default)]
-pub struct Source {
+pub struct PageSource {
     /// Each element's key is the XPath that finds it.
     pub root: Element,
     /// On Android, the app whose window it shows.
@@ -18,7 +18,7 @@ pub struct Source {
 }
 
 /// Text around the XML is passed over.
-pub fn read(text: &str) -> Result<Source, String> {
+pub fn read(text: &str) -> Result<PageSource, String> {
     let mut reader = Reader::from_str(&text[text.find('<').ok_or("it is no XML")?..]);
     reader.config_mut().expand_empty_elements = true;
     let (mut open, mut package, mut counts) =
@@ -39,7 +39,7 @@ pub fn read(text: &str) -> Result<Source, String> {
             }
             Event::End(_) => match (open.pop(), open.last_mut()) {
                 (Some(element), Some(parent)) => parent.children.push(element),
-                (root, _) => return Ok(Source { root: root.unwrap_or_default(), package }),
+                (root, _) => return Ok(PageSource { root: root.unwrap_or_default(), package }),
             },
             Event::Eof => return Err("it ends before its last element does".to_owned()),
             _ => {}

@@ -41,13 +41,13 @@ const PAUSE: Duration = Duration::from_secs(1);
 
 /// Where sessions come from.
 #[derive(Clone, Debug)]
-pub enum Provider {
+pub enum SessionProvider {
     Firefox(Firefox),
     Server(Url),
 }
 
 pub struct WebDriver {
-    provider: Provider,
+    provider: SessionProvider,
     capabilities: Value,
     cancel: Cancel,
     browser: Browser,
@@ -57,7 +57,7 @@ pub struct WebDriver {
     saved_cookies: Option<Value>,
 }
 
-impl Provider {
+impl SessionProvider {
     fn open(
         &self,
         capabilities: &Value,
@@ -81,13 +81,18 @@ impl Provider {
 }
 
 impl WebDriver {
-    pub fn launch(provider: Provider, given: &Value, settings: Settings, cancel: Cancel) -> Result<Self> {
+    pub fn launch(
+        provider: SessionProvider,
+        given: &Value,
+        settings: Settings,
+        cancel: Cancel,
+    ) -> Result<Self> {
         let given = match &provider {
-            Provider::Firefox(firefox) => client::capabilities(
+            SessionProvider::Firefox(firefox) => client::capabilities(
                 given,
                 json!({ "browserName": "firefox", "moz:firefoxOptions": { "binary": firefox.browser } }),
             ),
-            Provider::Server(_) => given.clone(),
+            SessionProvider::Server(_) => given.clone(),
         };
         let capabilities = wishes::of(&given, &settings)?;
         let (browser, local) = provider.open(&capabilities, Arc::new(settings), PATIENCE.0, &cancel)?;
@@ -96,7 +101,7 @@ impl WebDriver {
     }
 
     fn is_remote(&self) -> bool {
-        matches!(self.provider, Provider::Server(_))
+        matches!(self.provider, SessionProvider::Server(_))
     }
 
     fn let_go(&mut self) {

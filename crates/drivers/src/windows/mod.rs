@@ -13,7 +13,7 @@ use statewalk_ui::{DriverError, Gesture, Role, Signal, Snapshot, WindowKind};
 #[cfg(windows)]
 pub use uia::Uia;
 
-use crate::native::{Area, Device, Element, View};
+use crate::native::{AppWindow, Area, Device, Element};
 use crate::process::{Ending, Supervised};
 use crate::{Result, failed};
 
@@ -24,7 +24,7 @@ const LONGEST_STIR: Duration = Duration::from_secs(2);
 
 /// A control pattern's method, or real input.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Deed {
+pub enum UiaAction {
     Invoke,
     Expand,
     Collapse,
@@ -47,7 +47,7 @@ pub trait Automation {
     fn windows(&mut self, process: u32) -> Result<Vec<Element>>;
 
     /// On the element of the last read with this key. Returns false if it lacks the pattern, or has gone.
-    fn call(&mut self, key: &str, deed: &Deed) -> bool;
+    fn call(&mut self, key: &str, action: &UiaAction) -> bool;
 
     /// How many events have come so far.
     fn events(&self) -> usize;
@@ -67,26 +67,28 @@ pub struct Windows<A> {
 }
 
 /// A click by a pattern needs no pointer and no free screen. The first that the element has is taken.
-fn ways(gesture: &Gesture, widget: &Element) -> Vec<Vec<Deed>> {
-    let each = |deeds: &[Deed]| deeds.iter().map(|deed| vec![deed.clone()]).collect();
+fn ways(gesture: &Gesture, widget: &Element) -> Vec<Vec<UiaAction>> {
+    let each = |actions: &[UiaAction]| actions.iter().map(|action| vec![action.clone()]).collect();
     match gesture {
         Gesture::Click => match (widget.expanded, widget.role()) {
-            (Some(true), _) => each(&[Deed::Collapse, Deed::Click]),
-            (Some(false), _) => each(&[Deed::Expand, Deed::Invoke, Deed::Click]),
-            (_, Role::Checkbox) => each(&[Deed::Toggle, Deed::Click]),
-            (_, Role::Radio | Role::Tab | Role::Option) => each(&[Deed::Select, Deed::Invoke, Deed::Click]),
-            _ => each(&[Deed::Invoke, Deed::Toggle, Deed::Select, Deed::Click]),
+            (Some(true), _) => each(&[UiaAction::Collapse, UiaAction::Click]),
+            (Some(false), _) => each(&[UiaAction::Expand, UiaAction::Invoke, UiaAction::Click]),
+            (_, Role::Checkbox) => each(&[UiaAction::Toggle, UiaAction::Click]),
+            (_, Role::Radio | Role::Tab | Role::Option) => {
+                each(&[UiaAction::Select, UiaAction::Invoke, UiaAction::Click])
+            }
+            _ => each(&[UiaAction::Invoke, UiaAction::Toggle, UiaAction::Select, UiaAction::Click]),
         },
         Gesture::Type { text, .. } => {
             vec![
-                vec![Deed::SetValue(text.clone())],
-                vec![Deed::Keys("{ctrl}a{delete}".to_owned()), Deed::Text(text.clone())],
+                vec![UiaAction::SetValue(text.clone())],
+                vec![UiaAction::Keys("{ctrl}a{delete}".to_owned()), UiaAction::Text(text.clone())],
             ]
         }
-        Gesture::Key { key } => Vec::from_iter(keys(key).map(|keys| vec![Deed::Keys(keys)])),
-        Gesture::Slide { percent } => each(&[Deed::SetRange(*percent)]),
-        Gesture::Scroll => each(&[Deed::ScrollToEnd]),
-        Gesture::CloseWindow => each(&[Deed::Close]),
+        Gesture::Key { key } => Vec::from_iter(keys(key).map(|keys| vec![UiaAction::Keys(keys)])),
+        Gesture::Slide { percent } => each(&[UiaAction::SetRange(*percent)]),
+        Gesture::Scroll => each(&[UiaAction::ScrollToEnd]),
+        Gesture::CloseWindow => each(&[UiaAction::Close]),
         _ => Vec::new(),
     }
 }
@@ -163,12 +165,12 @@ impl<A: Automation> Device for Windows<A> {
         Ok(())
     }
 
-    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<View>> {
+    fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<AppWindow>> {
         let Some(process) = &mut self.process else { return Ok(None) };
         match process.status() {
             Some(status) if status.success() && self.has_shown => {
                 let ended = Snapshot::ended(&self.name);
-                return Ok(Some(View {
+                return Ok(Some(AppWindow {
                     title: ended.title().to_owned(),
                     url: ended.url,
                     kind: WindowKind::Main,
@@ -195,7 +197,7 @@ impl<A: Automation> Device for Windows<A> {
         let windows = root.all().filter(|element| matches!(element.role(), Role::Window | Role::Menu));
         (self.top, self.has_shown) =
             ((top, windows.fold(root.area, |all, window| all.around(window.area))), true);
-        Ok(Some(View {
+        Ok(Some(AppWindow {
             url: Snapshot::desktop_url(&self.name, ""),
             title: root.name.clone(),
             kind: WindowKind::Main,
@@ -214,7 +216,7 @@ impl<A: Automation> Device for Windows<A> {
         let target = target.unwrap_or(&window);
         let is_done = ways(gesture, target)
             .iter()
-            .any(|way| way.iter().all(|deed| self.automation.call(&target.key, deed)));
+            .any(|way| way.iter().all(|action| self.automation.call(&target.key, action)));
         is_done.then(|| self.await_rest(seen));
         Ok(is_done)
     }

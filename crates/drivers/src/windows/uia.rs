@@ -15,7 +15,7 @@ use uiautomation::types::{Rect, TreeScope, UIProperty as Property};
 use uiautomation::variants::Variant;
 use uiautomation::{UIAutomation, UIElement};
 
-use super::{Automation, Deed};
+use super::{Automation, UiaAction};
 use crate::native::{Area, Element};
 use crate::{Result, failed, picture};
 
@@ -139,26 +139,28 @@ impl Uia {
     }
 }
 
-fn call(element: &UIElement, deed: &Deed) -> uiautomation::Result<()> {
-    match deed {
+fn call(element: &UIElement, action: &UiaAction) -> uiautomation::Result<()> {
+    match action {
         // There a dialog that it opens would hold up this call, and every read, until it closed.
-        Deed::Invoke if element.get_cached_framework_id().is_ok_and(|id| id == "WinForm") => element.click(),
-        Deed::Invoke => element.get_pattern::<UIInvokePattern>()?.invoke(),
-        Deed::Expand => element.get_pattern::<UIExpandCollapsePattern>()?.expand(),
-        Deed::Collapse => element.get_pattern::<UIExpandCollapsePattern>()?.collapse(),
-        Deed::Toggle => element.get_pattern::<UITogglePattern>()?.toggle(),
-        Deed::Select => element.get_pattern::<UISelectionItemPattern>()?.select(),
-        Deed::SetValue(text) => element.get_pattern::<UIValuePattern>()?.set_value(text),
-        Deed::SetRange(percent) => {
+        UiaAction::Invoke if element.get_cached_framework_id().is_ok_and(|id| id == "WinForm") => {
+            element.click()
+        }
+        UiaAction::Invoke => element.get_pattern::<UIInvokePattern>()?.invoke(),
+        UiaAction::Expand => element.get_pattern::<UIExpandCollapsePattern>()?.expand(),
+        UiaAction::Collapse => element.get_pattern::<UIExpandCollapsePattern>()?.collapse(),
+        UiaAction::Toggle => element.get_pattern::<UITogglePattern>()?.toggle(),
+        UiaAction::Select => element.get_pattern::<UISelectionItemPattern>()?.select(),
+        UiaAction::SetValue(text) => element.get_pattern::<UIValuePattern>()?.set_value(text),
+        UiaAction::SetRange(percent) => {
             let range = element.get_pattern::<UIRangeValuePattern>()?;
             let (least, most) = (range.get_minimum()?, range.get_maximum()?);
             range.set_value(least + (most - least) * f64::from(*percent) / 100.0)
         }
-        Deed::ScrollToEnd => element.get_pattern::<UIScrollPattern>()?.set_scroll_percent(-1.0, 100.0),
-        Deed::Close => element.get_pattern::<UIWindowPattern>()?.close(),
-        Deed::Click => element.click(),
-        Deed::Keys(keys) => element.send_keys(keys, 0),
-        Deed::Text(text) => element.send_text(text, 0),
+        UiaAction::ScrollToEnd => element.get_pattern::<UIScrollPattern>()?.set_scroll_percent(-1.0, 100.0),
+        UiaAction::Close => element.get_pattern::<UIWindowPattern>()?.close(),
+        UiaAction::Click => element.click(),
+        UiaAction::Keys(keys) => element.send_keys(keys, 0),
+        UiaAction::Text(text) => element.send_text(text, 0),
     }
 }
 
@@ -182,9 +184,10 @@ impl Automation for Uia {
     }
 
     /// A method that opens a modal dialog may not return until it times out, and has then done its work.
-    fn call(&mut self, key: &str, deed: &Deed) -> bool {
+    fn call(&mut self, key: &str, action: &UiaAction) -> bool {
         let element = key.parse().ok().and_then(|index: usize| self.elements.get(index));
-        element.is_some_and(|element| call(element, deed).err().is_none_or(|error| error.code() == TIMED_OUT))
+        element
+            .is_some_and(|element| call(element, action).err().is_none_or(|error| error.code() == TIMED_OUT))
     }
 
     fn events(&self) -> usize {

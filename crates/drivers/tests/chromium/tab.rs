@@ -1,6 +1,6 @@
 //! A driver that is worked by the names of controls.
 
-use statewalk_drivers::chromium::{Chromium, Venue, find_browser};
+use statewalk_drivers::chromium::{BrowserSource, Chromium, find_browser};
 use statewalk_drivers::web::Settings;
 use statewalk_testkit::Site;
 use statewalk_ui::{Action, Cancel, Driver, DriverError, Gesture, Handle, Performed, Snapshot};
@@ -24,9 +24,12 @@ impl Tab {
         let site = site();
         let mut settings = Settings::new(site.url(page).parse().unwrap());
         adjust(&mut settings);
-        let mut driver =
-            Chromium::launch(Venue::Own(find_browser(None, false).unwrap()), settings, Cancel::default())
-                .unwrap();
+        let mut driver = Chromium::launch(
+            BrowserSource::Own(find_browser(None, false).unwrap()),
+            settings,
+            Cancel::default(),
+        )
+        .unwrap();
         driver.reset().unwrap();
         Self { shown: driver.observe().unwrap(), driver, site }
     }

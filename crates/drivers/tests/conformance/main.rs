@@ -10,11 +10,11 @@ mod windows;
 use std::process::Command;
 
 use serde_json::json;
-use statewalk_drivers::chromium::{Chromium, Venue, find_browser};
+use statewalk_drivers::chromium::{BrowserSource, Chromium, find_browser};
 use statewalk_drivers::mobile::{Adb, Android, Appium};
-use statewalk_drivers::native::{self, Native};
+use statewalk_drivers::native::{self, NativeDriver};
 use statewalk_drivers::web::Settings;
-use statewalk_drivers::webdriver::{Firefox, Provider, WebDriver};
+use statewalk_drivers::webdriver::{Firefox, SessionProvider, WebDriver};
 use statewalk_testkit::{PACKAGE, Phone, Service, Site};
 use statewalk_ui::{Cancel, Driver, DriverError};
 
@@ -28,26 +28,28 @@ fn in_browser<D: Driver>(launch: impl FnOnce(Settings, Cancel) -> Result<D, Driv
 }
 
 fn on_device(device: impl native::Device) {
-    suite::run(&mut Native::new(device, native::Settings { bounds: false, cancel: Cancel::default() }));
+    suite::run(&mut NativeDriver::new(device, native::Settings { bounds: false, cancel: Cancel::default() }));
 }
 
 #[test]
 fn chromium() {
-    in_browser(|settings, cancel| Chromium::launch(Venue::Own(find_browser(None, false)?), settings, cancel));
+    in_browser(|settings, cancel| {
+        Chromium::launch(BrowserSource::Own(find_browser(None, false)?), settings, cancel)
+    });
 }
 
 #[test]
 fn chromium_that_is_running() {
     let browser = Service::chromium(&[]);
     in_browser(|settings, cancel| {
-        Chromium::launch(Venue::Running(browser.url().parse().unwrap()), settings, cancel)
+        Chromium::launch(BrowserSource::Running(browser.url().parse().unwrap()), settings, cancel)
     });
 }
 
 #[test]
 fn firefox() {
     in_browser(|settings, cancel| {
-        WebDriver::launch(Provider::Firefox(Firefox::find("firefox")?), &json!({}), settings, cancel)
+        WebDriver::launch(SessionProvider::Firefox(Firefox::find("firefox")?), &json!({}), settings, cancel)
     });
 }
 
@@ -55,7 +57,7 @@ fn firefox() {
 fn firefox_with_no_bidi() {
     let given = json!({ "webSocketUrl": false });
     in_browser(|settings, cancel| {
-        WebDriver::launch(Provider::Firefox(Firefox::find("firefox")?), &given, settings, cancel)
+        WebDriver::launch(SessionProvider::Firefox(Firefox::find("firefox")?), &given, settings, cancel)
     });
 }
 
@@ -65,15 +67,15 @@ fn chromedriver() {
     let given =
         json!({ "browserName": "chrome", "goog:chromeOptions": { "args": statewalk_testkit::as_root() } });
     in_browser(|settings, cancel| {
-        WebDriver::launch(Provider::Server(server.url().parse().unwrap()), &given, settings, cancel)
+        WebDriver::launch(SessionProvider::Server(server.url().parse().unwrap()), &given, settings, cancel)
     });
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn linux() {
-    use statewalk_drivers::linux::{Launch, Linux, Settings};
-    let launch = Launch {
+    use statewalk_drivers::linux::{LaunchOptions, Linux, Settings};
+    let launch = LaunchOptions {
         command: vec!["/usr/bin/python3".to_owned(), format!("{HERE}/guestbook.py")],
         folder: HERE.into(),
         has_sandbox: false,

@@ -1,11 +1,12 @@
 //! The reader of page sources, on the shapes that the guestbook lacks.
 
 use statewalk_drivers::mobile::android_view;
-use statewalk_drivers::native::{Area, Sight, source};
+use statewalk_drivers::native::{Area, DeviceSnapshot, source};
 use statewalk_ui::{Abilities, Role, Snapshot, WindowKind};
 
 fn read(xml: &str) -> Snapshot {
-    Sight::of(&android_view(source::read(xml).unwrap(), "org.notes", ".Main", Area::default())).snapshot
+    DeviceSnapshot::of(&android_view(source::read(xml).unwrap(), "org.notes", ".Main", Area::default()))
+        .snapshot
 }
 
 fn usable(snapshot: &Snapshot) -> Vec<(Role, &str)> {
@@ -94,7 +95,7 @@ fn every_recorded_screen_offers_all_that_takes_a_press() {
     {
         let xml = std::fs::read_to_string(&file).unwrap();
         let view = android_view(source::read(&xml).unwrap(), "app", "", Area::default());
-        let sight = Sight::of(&view);
+        let sight = DeviceSnapshot::of(&view);
         let is_holder =
             |class: &str| ["ListView", "GridView", "ScrollView"].iter().any(|end| class.ends_with(end));
         for element in view.root.all().filter(|own| {

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use statewalk_drivers::native::{Area, Element};
-use statewalk_drivers::windows::{Automation, Deed, Windows};
+use statewalk_drivers::windows::{Automation, UiaAction, Windows};
 use statewalk_testkit::{Guestbook, Kind, Part};
 use statewalk_ui::DriverError;
 
@@ -60,13 +60,13 @@ impl Automation for Simulated {
         Ok(vec![main])
     }
 
-    fn call(&mut self, key: &str, deed: &Deed) -> bool {
-        match (key, deed) {
-            ("Name", Deed::SetValue(text)) => self.app.name.clone_from(text),
-            ("Subscribe", Deed::Toggle) | ("Sign" | "Remove" | "Yes" | "No", Deed::Invoke) => {
+    fn call(&mut self, key: &str, action: &UiaAction) -> bool {
+        match (key, action) {
+            ("Name", UiaAction::SetValue(text)) => self.app.name.clone_from(text),
+            ("Subscribe", UiaAction::Toggle) | ("Sign" | "Remove" | "Yes" | "No", UiaAction::Invoke) => {
                 self.app.press(key)
             }
-            ("Remove all?", Deed::Keys(keys)) if keys == "{esc}" => self.app.press("No"),
+            ("Remove all?", UiaAction::Keys(keys)) if keys == "{esc}" => self.app.press("No"),
             _ => return false,
         }
         if self.app.has_crashed {
