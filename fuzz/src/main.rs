@@ -4,31 +4,31 @@
 
 use std::sync::LazyLock;
 
-use statewalk_learn::Log;
-use statewalk_learn::formats::Format;
+use statewalk_learn::EventLog;
+use statewalk_learn::logs::formats::LogFormat;
 use statewalk_pddl::{Domain, Problem};
-use statewalk_diagnostic::{Fault};
+use statewalk_diagnostic::{Diagnostic};
 use statewalk_ctl::{dot, parse, smv};
 use statewalk_nets::{fill, pnml};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("$PARSER names a parser"));
 
-fn checked<T>(text: &str, read: Result<T, Fault>) -> Option<T> {
-    read.inspect_err(|fault| assert!(text.get(fault.span.clone()).is_some(), "{fault:?}")).ok()
+fn checked<T>(text: &str, read: Result<T, Diagnostic>) -> Option<T> {
+    read.inspect_err(|error| assert!(text.get(error.span.clone()).is_some(), "{error:?}")).ok()
 }
 
 fn feed(text: &str) -> Option<()> {
     match PARSER.as_str() {
         "ctl" => drop(checked(text, parse(text))),
-        "smv" => drop(checked(text, smv::Program::read(text))),
-        "dot" => drop(checked(text, dot::Labelled::read(text))),
+        "smv" => drop(checked(text, smv::SmvProgram::read(text))),
+        "dot" => drop(checked(text, dot::DotGraph::read(text))),
         "pddl" => {
             let (domain, problem) = text.split_once("\n\n").unwrap_or((text, ""));
             checked(problem, Problem::read(problem, &checked(domain, Domain::read(domain))?));
         }
-        "fill" => drop(pnml::write_model(&checked(text, fill::Model::read(text))?)),
+        "fill" => drop(pnml::write_model(&checked(text, fill::FillModel::read(text))?)),
         "pnml" => drop((checked(text, pnml::read_net(text)), checked(text, pnml::read_model(text)))),
-        "logs" => drop(Log::new(Format::of("", text).read(text).ok()?, &[], None)),
+        "logs" => drop(EventLog::new(LogFormat::of("", text).read(text).ok()?, &[], None)),
         other => panic!("there is no parser {other}"),
     }
     Some(())

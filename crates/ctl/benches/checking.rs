@@ -6,13 +6,13 @@
 use std::error::Error;
 use std::time::Instant;
 
-use statewalk_ctl::smv::Program;
-use statewalk_ctl::{Formula, Proposition, State, Structure, parse, set_of};
+use statewalk_ctl::smv::SmvProgram;
+use statewalk_ctl::{Formula, KripkeStructure, Proposition, StateIndex, parse, set_of};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 const ROUNDS: usize = 9;
-const MOST_SECONDS: f64 = 1.0;
-const MOST_GROWTH: f64 = 15.0;
+const MAX_SECONDS: f64 = 1.0;
+const MAX_GROWTH: f64 = 15.0;
 /// `first` holds in one state, `often` in nine of ten, and `seldom` in one of a hundred. Each with its constraint.
 const FORMULAS: [(&str, Option<&str>); 6] = [
     ("AG EF first", None),
@@ -29,7 +29,11 @@ fn median(mut seconds: impl FnMut() -> Result<f64, Box<dyn Error>>) -> Result<f6
     Ok(all[ROUNDS / 2])
 }
 
-fn timed(structure: &Structure, formula: &Formula<Proposition>, fairness: &[Formula<Proposition>]) -> f64 {
+fn timed(
+    structure: &KripkeStructure,
+    formula: &Formula<Proposition>,
+    fairness: &[Formula<Proposition>],
+) -> f64 {
     let began = Instant::now();
     std::hint::black_box(structure.check(formula, fairness));
     began.elapsed().as_secs_f64()
@@ -46,7 +50,7 @@ fn on_random_graph(size: usize, text: &str, constraint: Option<&str>) -> Result<
     // The first edge of each state makes a ring, so that every state counts.
     let target = |edge: usize| if edge.is_multiple_of(3) { edge / 3 + 1 } else { random(edge) };
     let edges: Vec<_> =
-        (0..3 * size).map(|edge| ((edge / 3) as State, (target(edge) % size) as State)).collect();
+        (0..3 * size).map(|edge| ((edge / 3) as StateIndex, (target(edge) % size) as StateIndex)).collect();
     let read = |text: &str| {
         Formula::of(&parse(text)?, &mut |leaf| {
             let name = &text[leaf.span.clone()];
@@ -59,15 +63,17 @@ fn on_random_graph(size: usize, text: &str, constraint: Option<&str>) -> Result<
         })
     };
     let (formula, fairness) = (read(text)?, Vec::from_iter(constraint.map(read).transpose()?));
-    median(|| Ok(timed(&Structure::new(size, &edges, set_of(size, |state| state == 0)), &formula, &fairness)))
+    median(|| {
+        Ok(timed(&KripkeStructure::new(size, &edges, set_of(size, |state| state == 0)), &formula, &fairness))
+    })
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     if let Some(file) = std::env::args().find(|argument| argument.ends_with(".smv")) {
         let source = std::fs::read_to_string(file)?;
-        let program = Program::read(&source)?;
+        let program = SmvProgram::read(&source)?;
         let seconds = median(|| {
-            let mut machine = program.machine()?;
+            let mut machine = program.model()?;
             let formulas = machine.specifications()?;
             Ok(timed(&machine.structure, &formulas.first().ok_or("the file has no SPEC")?.1, &[]))
         })?;
@@ -81,7 +87,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             .map(|&size| on_random_graph(size, text, constraint))
             .collect::<Result<Vec<_>, _>>()?;
         let growth = [seconds[1] / seconds[0], seconds[2] / seconds[1]];
-        let is_met = seconds[2] < MOST_SECONDS && growth.iter().all(|&growth| growth <= MOST_GROWTH);
+        let is_met = seconds[2] < MAX_SECONDS && growth.iter().all(|&growth| growth <= MAX_GROWTH);
         misses += usize::from(!is_met);
         let times: Vec<_> = seconds.iter().map(|seconds| format!("{:.2} ms", seconds * 1000.0)).collect();
         let (mark, fair) =
@@ -91,6 +97,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     if misses == 0 {
         Ok(())
     } else {
-        Err(format!("the targets are {MOST_SECONDS} s and {MOST_GROWTH} times").into())
+        Err(format!("the targets are {MAX_SECONDS} s and {MAX_GROWTH} times").into())
     }
 }

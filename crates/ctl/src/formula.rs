@@ -2,31 +2,31 @@
 
 use std::fmt;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use crate::syntax::{Expr, Kind, Operator};
+use crate::syntax::{BinaryOperator, Expr, ExprKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantifier {
-    Some,
-    Every,
+pub enum PathQuantifier {
+    Exists,
+    ForAll,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tense {
+pub enum TemporalOperator {
     Next,
-    Finally(Option<Bounds>),
-    Globally(Option<Bounds>),
+    Finally(Option<StepBounds>),
+    Globally(Option<StepBounds>),
 }
 
 /// The steps from `first` to `last`, where step 0 is the present state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bounds {
+pub struct StepBounds {
     pub first: u64,
     pub last: u64,
 }
 
-impl Bounds {
+impl StepBounds {
     /// Each step before the first costs a pass over the graph, and a set of states in a path's search.
     pub const LATEST_FIRST: u64 = 10_000;
 
@@ -44,42 +44,45 @@ pub enum Formula<A> {
     Any(Vec<Self>),
     Implies(Box<[Self; 2]>),
     Iff(Box<[Self; 2]>),
-    Temporal(Quantifier, Tense, Box<Self>),
-    Until(Quantifier, Option<Bounds>, Box<[Self; 2]>),
+    Temporal(PathQuantifier, TemporalOperator, Box<Self>),
+    Until(PathQuantifier, Option<StepBounds>, Box<[Self; 2]>),
 }
 
-type Lowered<A> = Result<Formula<A>, Fault>;
+type FormulaResult<A> = Result<Formula<A>, Diagnostic>;
 
 impl<A> Formula<A> {
     /// `leaf` gets each part that is neither a connective nor a temporal operator.
-    pub fn of(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Lowered<A>) -> Lowered<A> {
+    pub fn of(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> FormulaResult<A>) -> FormulaResult<A> {
         let mut pair =
             |[left, right]: &[Expr; 2]| Ok(Box::new([Self::of(left, leaf)?, Self::of(right, leaf)?]));
         Ok(match &expr.kind {
-            Kind::Boolean(value) => Self::Constant(*value),
-            Kind::Not(inner) => !Self::of(inner, leaf)?,
-            Kind::All(parts) => Self::All(Self::of_each(parts, leaf)?),
-            Kind::Any(parts) => Self::Any(Self::of_each(parts, leaf)?),
-            Kind::Binary(Operator::Implies, sides) => Self::Implies(pair(sides)?),
-            Kind::Binary(Operator::Iff, sides) => Self::Iff(pair(sides)?),
-            Kind::Binary(Operator::Xor, sides) => !Self::Iff(pair(sides)?),
-            Kind::Until(quantifier, bounds, sides) => Self::Until(*quantifier, *bounds, pair(sides)?),
-            Kind::Temporal(quantifier, tense, inner) => {
+            ExprKind::Boolean(value) => Self::Constant(*value),
+            ExprKind::Not(inner) => !Self::of(inner, leaf)?,
+            ExprKind::All(parts) => Self::All(Self::of_each(parts, leaf)?),
+            ExprKind::Any(parts) => Self::Any(Self::of_each(parts, leaf)?),
+            ExprKind::Binary(BinaryOperator::Implies, sides) => Self::Implies(pair(sides)?),
+            ExprKind::Binary(BinaryOperator::Iff, sides) => Self::Iff(pair(sides)?),
+            ExprKind::Binary(BinaryOperator::Xor, sides) => !Self::Iff(pair(sides)?),
+            ExprKind::Until(quantifier, bounds, sides) => Self::Until(*quantifier, *bounds, pair(sides)?),
+            ExprKind::Temporal(quantifier, tense, inner) => {
                 Self::Temporal(*quantifier, *tense, Box::new(Self::of(inner, leaf)?))
             }
             _ => leaf(expr)?,
         })
     }
 
-    fn of_each(parts: &[Expr], leaf: &mut dyn FnMut(&Expr) -> Lowered<A>) -> Result<Vec<Self>, Fault> {
+    fn of_each(
+        parts: &[Expr],
+        leaf: &mut dyn FnMut(&Expr) -> FormulaResult<A>,
+    ) -> Result<Vec<Self>, Diagnostic> {
         parts.iter().map(|part| Self::of(part, leaf)).collect()
     }
 
     /// As [`Formula::of`], for a fairness constraint.
-    pub fn of_constraint(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Lowered<A>) -> Lowered<A> {
+    pub fn of_constraint(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> FormulaResult<A>) -> FormulaResult<A> {
         Some(Self::of(expr, leaf)?)
             .filter(|formula| !formula.is_temporal())
-            .ok_or_else(|| expr.fault("a fairness constraint speaks of one state, with no temporal operator"))
+            .ok_or_else(|| expr.error("a fairness constraint speaks of one state, with no temporal operator"))
     }
 
     fn parts(&self) -> &[Self] {
@@ -121,17 +124,17 @@ impl<A> Formula<A> {
     }
 
     /// What a formula of the form `AG f` says of every state.
-    pub fn everywhere(&self) -> Option<&Self> {
+    pub fn as_invariant(&self) -> Option<&Self> {
         match self {
-            Self::Temporal(Quantifier::Every, Tense::Globally(None), inner) => Some(inner),
+            Self::Temporal(PathQuantifier::ForAll, TemporalOperator::Globally(None), inner) => Some(inner),
             _ => None,
         }
     }
 
     /// `AG (condition -> self)`.
-    pub fn wherever(self, condition: A) -> Self {
+    pub fn always_when(self, condition: A) -> Self {
         let inner = Self::Implies(Box::new([Self::Atom(condition), self]));
-        Self::Temporal(Quantifier::Every, Tense::Globally(None), Box::new(inner))
+        Self::Temporal(PathQuantifier::ForAll, TemporalOperator::Globally(None), Box::new(inner))
     }
 
     /// Its value in one state, by Kleene's logic. That of a temporal operator is not known there.
@@ -168,13 +171,13 @@ impl<A> std::ops::Not for Formula<A> {
     }
 }
 
-impl fmt::Display for Quantifier {
+impl fmt::Display for PathQuantifier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Some { "E" } else { "A" })
+        f.write_str(if *self == Self::Exists { "E" } else { "A" })
     }
 }
 
-impl fmt::Display for Bounds {
+impl fmt::Display for StepBounds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}..{}", self.first, self.last)
     }
@@ -206,9 +209,13 @@ impl<A: fmt::Display> fmt::Display for Formula<A> {
             }
             Self::Temporal(quantifier, tense, inner) => {
                 let word = match tense {
-                    Tense::Next => "X".to_owned(),
-                    Tense::Finally(bounds) => bounds.map_or("F".to_owned(), |bounds| format!("BF {bounds}")),
-                    Tense::Globally(bounds) => bounds.map_or("G".to_owned(), |bounds| format!("BG {bounds}")),
+                    TemporalOperator::Next => "X".to_owned(),
+                    TemporalOperator::Finally(bounds) => {
+                        bounds.map_or("F".to_owned(), |bounds| format!("BF {bounds}"))
+                    }
+                    TemporalOperator::Globally(bounds) => {
+                        bounds.map_or("G".to_owned(), |bounds| format!("BG {bounds}"))
+                    }
                 };
                 write!(f, "{quantifier}{word} {}", operand(inner))
             }

@@ -4,40 +4,40 @@ use std::sync::OnceLock;
 
 const BLOCK: usize = 1 << 13;
 
-pub type State = u32;
-pub type Set = fixedbitset::FixedBitSet;
+pub type StateIndex = u32;
+pub type StateSet = fixedbitset::FixedBitSet;
 
 /// Those of the first `size` states that fit.
-pub fn set_of(size: usize, mut fits: impl FnMut(usize) -> bool) -> Set {
-    let mut set = Set::with_capacity(size);
+pub fn set_of(size: usize, mut fits: impl FnMut(usize) -> bool) -> StateSet {
+    let mut set = StateSet::with_capacity(size);
     (0..size).filter(|&state| fits(state)).for_each(|state| set.insert(state));
     set
 }
 
-pub(crate) fn everything(size: usize) -> Set {
-    complement(&Set::with_capacity(size))
+pub(crate) fn everything(size: usize) -> StateSet {
+    complement(&StateSet::with_capacity(size))
 }
 
-pub(crate) fn complement(set: &Set) -> Set {
+pub(crate) fn complement(set: &StateSet) -> StateSet {
     let mut others = set.clone();
     others.toggle_range(..);
     others
 }
 
-pub(crate) fn states(set: &Set) -> impl Iterator<Item = State> {
-    set.ones().map(|state| state as State)
+pub(crate) fn states(set: &StateSet) -> impl Iterator<Item = StateIndex> {
+    set.ones().map(|state| state as StateIndex)
 }
 
 #[derive(Debug)]
-pub struct Graph {
+pub struct TransitionGraph {
     /// Where each state's successors start, and where the last one's end.
     starts: Vec<u32>,
-    successors: Vec<State>,
+    successors: Vec<StateIndex>,
     reversed: OnceLock<Box<Self>>,
 }
 
-impl Graph {
-    pub fn new(size: usize, edges: impl Iterator<Item = (State, State)> + Clone) -> Self {
+impl TransitionGraph {
+    pub fn new(size: usize, edges: impl Iterator<Item = (StateIndex, StateIndex)> + Clone) -> Self {
         let mut starts = vec![0_u32; size + 2];
         edges.clone().for_each(|(from, _)| starts[from as usize + 2] += 1);
         (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
@@ -55,12 +55,13 @@ impl Graph {
         self.starts.len() - 1
     }
 
-    pub fn after(&self, state: State) -> &[State] {
+    pub fn successors(&self, state: StateIndex) -> &[StateIndex] {
         &self.successors[self.starts[state as usize] as usize..self.starts[state as usize + 1] as usize]
     }
 
-    pub fn edges(&self) -> impl Iterator<Item = (State, State)> + Clone {
-        (0..self.size() as State).flat_map(|from| self.after(from).iter().map(move |&to| (from, to)))
+    pub fn edges(&self) -> impl Iterator<Item = (StateIndex, StateIndex)> + Clone {
+        (0..self.size() as StateIndex)
+            .flat_map(|from| self.successors(from).iter().map(move |&to| (from, to)))
     }
 
     pub(crate) fn reversed(&self) -> &Self {
@@ -94,19 +95,21 @@ impl Graph {
     }
 
     /// The successors of a set.
-    pub(crate) fn image(&self, of: &Set) -> Set {
-        let mut image = Set::with_capacity(self.size());
-        states(of).flat_map(|state| self.after(state)).for_each(|&next| image.insert(next as usize));
+    pub(crate) fn image(&self, of: &StateSet) -> StateSet {
+        let mut image = StateSet::with_capacity(self.size());
+        states(of).flat_map(|state| self.successors(state)).for_each(|&next| image.insert(next as usize));
         image
     }
 
     /// The states with a successor in a set.
-    pub(crate) fn preimage(&self, of: &Set) -> Set {
-        set_of(self.size(), |state| self.after(state as State).iter().any(|&next| of.contains(next as usize)))
+    pub(crate) fn preimage(&self, of: &StateSet) -> StateSet {
+        set_of(self.size(), |state| {
+            self.successors(state as StateIndex).iter().any(|&next| of.contains(next as usize))
+        })
     }
 
     /// The sources, and what they lead to in at most `most` steps that each end `within`.
-    pub fn reach(&self, sources: Set, within: &Set, most: u64) -> Set {
+    pub fn reachable(&self, sources: StateSet, within: &StateSet, most: u64) -> StateSet {
         let mut unseen = within.clone();
         unseen.difference_with(&sources);
         self.spread(&sources, most, |next| {
@@ -120,8 +123,8 @@ impl Graph {
     }
 
     /// Breadth first for `most` rounds. `enters` hears of each edge that is followed, and says whether to go on.
-    pub(crate) fn spread(&self, sources: &Set, most: u64, mut enters: impl FnMut(State) -> bool) {
-        let mut level: Vec<State> = states(sources).collect();
+    pub(crate) fn spread(&self, sources: &StateSet, most: u64, mut enters: impl FnMut(StateIndex) -> bool) {
+        let mut level: Vec<StateIndex> = states(sources).collect();
         for _ in 0..most {
             level = self.level_after(&level, |_| true, &mut enters);
             if level.is_empty() {
@@ -132,35 +135,36 @@ impl Graph {
 
     fn level_after(
         &self,
-        level: &[State],
-        pass: impl Fn(State) -> bool,
-        mut enters: impl FnMut(State) -> bool,
-    ) -> Vec<State> {
+        level: &[StateIndex],
+        pass: impl Fn(StateIndex) -> bool,
+        mut enters: impl FnMut(StateIndex) -> bool,
+    ) -> Vec<StateIndex> {
         let passing = level.iter().filter(|&&state| pass(state));
         if level.len() < self.size() / 256 {
             return passing
-                .flat_map(|&state| self.after(state))
+                .flat_map(|&state| self.successors(state))
                 .copied()
                 .filter(|&next| enters(next))
                 .collect();
         }
         // In order, a large level reads the arrays from end to end, and so seldom misses the cache.
-        let mut next = Set::with_capacity(self.size());
+        let mut next = StateSet::with_capacity(self.size());
         for &state in passing {
-            self.after(state).iter().filter(|&&to| enters(to)).for_each(|&to| next.insert(to as usize));
+            self.successors(state).iter().filter(|&&to| enters(to)).for_each(|&to| next.insert(to as usize));
         }
         states(&next).collect()
     }
 
     /// A shortest path from a source to a goal. It goes on only from states that `pass`.
-    pub fn shortest(
+    pub fn shortest_path(
         &self,
-        sources: impl IntoIterator<Item = State>,
-        pass: impl Fn(State) -> bool,
-        is_goal: impl Fn(State) -> bool,
-    ) -> Option<Vec<State>> {
-        let mut seen = Set::with_capacity(self.size());
-        let mut level: Vec<State> = sources.into_iter().filter(|&state| !seen.put(state as usize)).collect();
+        sources: impl IntoIterator<Item = StateIndex>,
+        pass: impl Fn(StateIndex) -> bool,
+        is_goal: impl Fn(StateIndex) -> bool,
+    ) -> Option<Vec<StateIndex>> {
+        let mut seen = StateSet::with_capacity(self.size());
+        let mut level: Vec<StateIndex> =
+            sources.into_iter().filter(|&state| !seen.put(state as usize)).collect();
         let mut earlier = Vec::new();
         let goal = loop {
             if let Some(&goal) = level.iter().find(|&&state| is_goal(state)) {
@@ -174,7 +178,7 @@ impl Graph {
             path.push(
                 *level
                     .iter()
-                    .find(|&&state| pass(state) && self.after(state).contains(&path[path.len() - 1]))?,
+                    .find(|&&state| pass(state) && self.successors(state).contains(&path[path.len() - 1]))?,
             );
         }
         path.reverse();

@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-const MOST_SUGGESTIONS: usize = 3;
+const MAX_SUGGESTIONS: usize = 3;
 
 /// What is wrong with a text, and at which of its bytes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
-pub struct Fault {
+pub struct Diagnostic {
     pub message: String,
     pub span: Range<usize>,
 }
 
-impl Fault {
+impl Diagnostic {
     pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { message: message.into(), span }
     }
@@ -33,10 +33,10 @@ pub fn did_you_mean<'k>(name: &str, known: impl IntoIterator<Item = &'k str>, qu
     let list = |names: &[(f64, &str)], by: &str| {
         names.iter().map(|(_, name)| format!("{quote}{name}{quote}")).collect::<Vec<_>>().join(by)
     };
-    match ranked.iter().take(MOST_SUGGESTIONS).filter(|(likeness, _)| *likeness >= 0.5).count() {
+    match ranked.iter().take(MAX_SUGGESTIONS).filter(|(likeness, _)| *likeness >= 0.5).count() {
         0 if ranked.is_empty() => String::new(),
-        0 if ranked.len() <= 3 * MOST_SUGGESTIONS => format!("; there are only {}", list(&ranked, ", ")),
-        0 => format!("; the nearest are {}", list(&ranked[..MOST_SUGGESTIONS], ", ")),
+        0 if ranked.len() <= 3 * MAX_SUGGESTIONS => format!("; there are only {}", list(&ranked, ", ")),
+        0 => format!("; the nearest are {}", list(&ranked[..MAX_SUGGESTIONS], ", ")),
         likely => format!("; did you mean {}?", list(&ranked[..likely], " or ")),
     }
 }

@@ -7,18 +7,24 @@ use std::ops::ControlFlow;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::forms::{Compiler, Form, Kind, Literal, Range, Rule, Symbol, Term};
+use super::compiling::{
+    CompiledCondition, CompiledEffect, CompiledTerm, LiftedLiteral, ObjectList, PredicateKind,
+    SchemaCompiler, SymbolId,
+};
 use super::{Action, Atom, Condition, Domain, Problem};
-use crate::search::{Change, Fact, Goal, Lit, Operator, State, Task, Test};
+use crate::search::{
+    FactId, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, PlanningState, PlanningTask,
+    Subgoal,
+};
 
 /// With these, a grounding takes about 3 GB.
-const MOST_OPERATORS: f64 = 3e6;
-const MOST_LITERALS: f64 = 5e7;
+const MAX_OPERATORS: f64 = 3e6;
+const MAX_LITERALS: f64 = 5e7;
 /// A goal that has more parts is not taken apart to name them.
-const MOST_GOALS: usize = 10_000;
+const MAX_GOALS: usize = 10_000;
 
 #[derive(Debug, PartialEq)]
-pub enum Refusal {
+pub enum GroundingError {
     /// With the part that goes past a limit, and the actions and literals up to there.
     TooLarge {
         part: String,
@@ -28,45 +34,49 @@ pub enum Refusal {
     OutOfTime,
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for GroundingError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooLarge { part, operators, literals } => write!(
                 f,
                 "the grounding is too large for memory: with {part} it has {operators:.0} actions and up to \
-                 {literals:.0} literals, and the limits are {MOST_OPERATORS:.0} and {MOST_LITERALS:.0}"
+                 {literals:.0} literals, and the limits are {MAX_OPERATORS:.0} and {MAX_LITERALS:.0}"
             ),
             Self::OutOfTime => f.write_str("the time ran out while grounding"),
         }
     }
 }
 
-struct Schema {
+struct ActionSchema {
     /// In the order in which they are bound, each with the static literals that it completes.
-    levels: Vec<(usize, Range, Vec<Literal>)>,
+    levels: Vec<(usize, ObjectList, Vec<LiftedLiteral>)>,
     is_possible: bool,
-    precondition: Form,
-    rules: Vec<Rule>,
+    precondition: CompiledCondition,
+    rules: Vec<CompiledEffect>,
 }
 
 /// A task, and what is needed to ground more conditions on its facts.
 pub struct Grounding {
-    pub task: Task,
-    compiler: Compiler,
-    init: HashSet<Vec<Symbol>>,
-    facts: HashMap<Vec<Symbol>, Fact>,
+    pub task: PlanningTask,
+    compiler: SchemaCompiler,
+    init: HashSet<Vec<SymbolId>>,
+    facts: HashMap<Vec<SymbolId>, FactId>,
     /// Once the operators are made, a fact that none of them has is a constant.
     is_closed: bool,
-    values: Vec<Symbol>,
-    key: Vec<Symbol>,
+    values: Vec<SymbolId>,
+    key: Vec<SymbolId>,
     rounds: usize,
 }
 
-type Visit<'v> = &'v mut dyn FnMut(&mut Grounding);
+type BindingVisitor<'v> = &'v mut dyn FnMut(&mut Grounding);
 
 impl Grounding {
-    pub fn new(domain: &Domain, problem: &Problem, is_late: &dyn Fn() -> bool) -> Result<Self, Refusal> {
-        let mut compiler = Compiler::new(domain, problem);
+    pub fn new(
+        domain: &Domain,
+        problem: &Problem,
+        is_late: &dyn Fn() -> bool,
+    ) -> Result<Self, GroundingError> {
+        let mut compiler = SchemaCompiler::new(domain, problem);
         let init = problem.init.iter().map(|atom| key_of(&mut compiler, atom)).collect();
         let (task, facts, values, key) = Default::default();
         let mut this = Self { task, compiler, init, facts, is_closed: false, values, key, rounds: 0 };
@@ -75,28 +85,28 @@ impl Grounding {
         for (number, schema) in schemas.iter().enumerate().filter(|(_, schema)| schema.is_possible) {
             let mut make = |this: &mut Self| this.instantiate(schema, number, &domain.actions[number]);
             if this.bind(&schema.levels, is_late, &mut make).is_break() {
-                return Err(Refusal::OutOfTime);
+                return Err(GroundingError::OutOfTime);
             }
         }
         this.is_closed = true;
-        this.task.start = State::new(this.facts.len());
+        this.task.start = PlanningState::new(this.facts.len());
         for (_, &fact) in this.facts.iter().filter(|(key, _)| this.init.contains(*key)) {
-            this.task.start.set(Lit::new(fact, true));
+            this.task.start.set(GroundLiteral::new(fact, true));
         }
         this.task.goals = this.goals(&problem.goal);
         Ok(this)
     }
 
-    fn schema(&mut self, action: &Action) -> Schema {
+    fn schema(&mut self, action: &Action) -> ActionSchema {
         self.compiler.slots = 0;
         let (mut free, precondition, rules) = self.compiler.binding(&action.parameters, |compiler, bound| {
             (bound, compiler.form(&action.precondition, true), compiler.rules(&action.effect))
         });
         self.make_room();
-        let uses = |literal: &Literal, slot| {
-            literal.terms.iter().any(|term| matches!(term, Term::Bound(own) if *own == slot))
+        let uses = |literal: &LiftedLiteral, slot| {
+            literal.terms.iter().any(|term| matches!(term, CompiledTerm::Bound(own) if *own == slot))
         };
-        let waits = |literal: &Literal, free: &[(usize, Range)]| {
+        let waits = |literal: &LiftedLiteral, free: &[(usize, ObjectList)]| {
             free.iter().filter(|(slot, _)| uses(literal, *slot)).count()
         };
         let mut checks = precondition.statics();
@@ -113,7 +123,7 @@ impl Grounding {
             let complete = checks.extract_if(.., |literal| uses(literal, slot) && waits(literal, &free) == 0);
             levels.push((slot, range, complete.cloned().collect()));
         }
-        Schema { levels, is_possible, precondition, rules }
+        ActionSchema { levels, is_possible, precondition, rules }
     }
 
     fn make_room(&mut self) {
@@ -123,33 +133,33 @@ impl Grounding {
     fn weigh(
         &mut self,
         domain: &Domain,
-        schemas: &[Schema],
+        schemas: &[ActionSchema],
         goal: &Condition,
         is_late: &dyn Fn() -> bool,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), GroundingError> {
         let (mut operators, mut literals) = (0.0, self.compiler.form(goal, true).size());
         let too_large = |part: String, operators: f64, literals: f64| {
-            let fits = operators <= MOST_OPERATORS && literals <= MOST_LITERALS;
-            if fits { Ok(()) } else { Err(Refusal::TooLarge { part, operators, literals }) }
+            let fits = operators <= MAX_OPERATORS && literals <= MAX_LITERALS;
+            if fits { Ok(()) } else { Err(GroundingError::TooLarge { part, operators, literals }) }
         };
         too_large("the goal".to_owned(), operators, literals)?;
         for (action, schema) in domain.actions.iter().zip(schemas).filter(|(_, schema)| schema.is_possible) {
             let checked =
                 schema.levels.iter().rposition(|(.., checks)| !checks.is_empty()).map_or(0, |last| last + 1);
-            let product = |levels: &[(_, Range, _)]| {
+            let product = |levels: &[(_, ObjectList, _)]| {
                 levels.iter().map(|(_, range, _)| range.len() as f64).product::<f64>()
             };
             let (each, so_far) = (product(&schema.levels[checked..]), std::cell::Cell::new(0.0));
-            let ends = || so_far.get() > MOST_OPERATORS || is_late();
+            let ends = || so_far.get() > MAX_OPERATORS || is_late();
             let count =
                 match self.bind(&schema.levels[..checked], &ends, &mut |_| so_far.set(so_far.get() + each)) {
                     ControlFlow::Continue(()) => so_far.get(),
-                    ControlFlow::Break(()) if is_late() => return Err(Refusal::OutOfTime),
+                    ControlFlow::Break(()) if is_late() => return Err(GroundingError::OutOfTime),
                     ControlFlow::Break(()) => product(&schema.levels),
                 };
             operators += count;
-            literals +=
-                count * (schema.precondition.size() + schema.rules.iter().map(Rule::size).sum::<f64>());
+            literals += count
+                * (schema.precondition.size() + schema.rules.iter().map(CompiledEffect::size).sum::<f64>());
             too_large(format!("the action `{}`", action.name), operators, literals)?;
         }
         Ok(())
@@ -157,9 +167,9 @@ impl Grounding {
 
     fn bind(
         &mut self,
-        levels: &[(usize, Range, Vec<Literal>)],
+        levels: &[(usize, ObjectList, Vec<LiftedLiteral>)],
         ends: &dyn Fn() -> bool,
-        visit: Visit<'_>,
+        visit: BindingVisitor<'_>,
     ) -> ControlFlow<()> {
         let Some(((slot, range, checks), deeper)) = levels.split_first() else {
             visit(self);
@@ -178,16 +188,16 @@ impl Grounding {
         ControlFlow::Continue(())
     }
 
-    fn instantiate(&mut self, schema: &Schema, number: usize, action: &Action) {
+    fn instantiate(&mut self, schema: &ActionSchema, number: usize, action: &Action) {
         let Some(precondition) = self.test(&schema.precondition) else { return };
         let mut changes = Vec::new();
         schema.rules.iter().for_each(|rule| self.expand(rule, 0, &mut changes));
         let name = self.spell(&action.name, &self.values[..action.parameters.len()]);
         let id = self.task.operators.len();
-        self.task.operators.push(Operator { id, action: number, name, precondition, changes, cost: 1 });
+        self.task.operators.push(GroundOperator { id, action: number, name, precondition, changes, cost: 1 });
     }
 
-    fn expand(&mut self, rule: &Rule, depth: usize, changes: &mut Vec<Change>) {
+    fn expand(&mut self, rule: &CompiledEffect, depth: usize, changes: &mut Vec<GroundEffect>) {
         if let Some((slot, range)) = rule.variables.get(depth) {
             for &object in range.iter() {
                 self.values[*slot] = object;
@@ -197,12 +207,12 @@ impl Grounding {
             let literals = rule.literals.iter().filter_map(|literal| self.lit(literal).ok());
             match changes.last_mut().filter(|last| last.condition == condition) {
                 Some(last) => last.literals.extend(literals),
-                None => changes.push(Change { condition, literals: literals.collect() }),
+                None => changes.push(GroundEffect { condition, literals: literals.collect() }),
             }
         }
     }
 
-    fn spell(&self, head: &str, objects: &[Symbol]) -> String {
+    fn spell(&self, head: &str, objects: &[SymbolId]) -> String {
         objects
             .iter()
             .fold(format!("({head}"), |text, &object| text + " " + &self.compiler.names[object as usize])
@@ -210,14 +220,14 @@ impl Grounding {
     }
 
     /// At the start. It leaves the atom in `key`.
-    fn holds(&mut self, literal: &Literal) -> bool {
+    fn holds(&mut self, literal: &LiftedLiteral) -> bool {
         self.key.clear();
         self.key.extend(literal.terms.iter().map(|&term| match term {
-            Term::Fixed(symbol) => symbol,
-            Term::Bound(slot) => self.values[slot],
+            CompiledTerm::Fixed(symbol) => symbol,
+            CompiledTerm::Bound(slot) => self.values[slot],
         }));
         literal.value
-            == if literal.kind == Kind::Equality {
+            == if literal.kind == PredicateKind::Equality {
                 self.key[1] == self.key[2]
             } else {
                 self.init.contains(&self.key)
@@ -225,50 +235,52 @@ impl Grounding {
     }
 
     /// The error is the value of a literal that never changes.
-    fn lit(&mut self, literal: &Literal) -> Result<Lit, bool> {
+    fn lit(&mut self, literal: &LiftedLiteral) -> Result<GroundLiteral, bool> {
         let holds = self.holds(literal);
         let fact = match self.facts.get(&self.key) {
             Some(&fact) => fact,
-            None if self.is_closed || literal.kind != Kind::Fluent => return Err(holds),
+            None if self.is_closed || literal.kind != PredicateKind::Fluent => return Err(holds),
             None => {
                 self.task.facts.push(self.spell(&self.compiler.names[self.key[0] as usize], &self.key[1..]));
-                self.facts.insert(self.key.clone(), self.facts.len() as Fact);
-                self.facts.len() as Fact - 1
+                self.facts.insert(self.key.clone(), self.facts.len() as FactId);
+                self.facts.len() as FactId - 1
             }
         };
-        Ok(Lit::new(fact, literal.value))
+        Ok(GroundLiteral::new(fact, literal.value))
     }
 
     /// Nothing where it is false.
-    fn test(&mut self, form: &Form) -> Option<Test> {
+    fn test(&mut self, form: &CompiledCondition) -> Option<GroundCondition> {
         match form {
-            Form::Literal(literal) => {
-                self.lit(literal).map_or_else(|holds| holds.then(Test::default), |lit| Some(lit.into()))
+            CompiledCondition::Literal(literal) => self
+                .lit(literal)
+                .map_or_else(|holds| holds.then(GroundCondition::default), |lit| Some(lit.into())),
+            CompiledCondition::Joined { is_all, parts } => {
+                GroundCondition::joined(*is_all, parts.iter().map(|part| self.test(part)))
             }
-            Form::Joined { is_all, parts } => Test::joined(*is_all, parts.iter().map(|part| self.test(part))),
-            Form::Quantified { is_all, slot, range, body } => {
+            CompiledCondition::Quantified { is_all, slot, range, body } => {
                 let each = range.iter().map(|&object| {
                     self.values[*slot] = object;
                     self.test(body)
                 });
-                Test::joined(*is_all, each)
+                GroundCondition::joined(*is_all, each)
             }
         }
     }
 
-    pub fn condition(&mut self, condition: &Condition) -> Test {
+    pub fn condition(&mut self, condition: &Condition) -> GroundCondition {
         let form = self.compiler.form(condition, true);
         self.make_room();
-        self.test(&form).unwrap_or_else(Test::never)
+        self.test(&form).unwrap_or_else(GroundCondition::never)
     }
 
-    pub fn fact(&mut self, atom: &Atom) -> Option<Fact> {
+    pub fn fact(&mut self, atom: &Atom) -> Option<FactId> {
         self.facts.get(&key_of(&mut self.compiler, atom)).copied()
     }
 
     /// The parts that a goal asks for, each under its own name.
-    pub fn goals(&mut self, goal: &Condition) -> Vec<Goal> {
-        let is_small = self.compiler.form(goal, true).size() <= MOST_GOALS as f64;
+    pub fn goals(&mut self, goal: &Condition) -> Vec<Subgoal> {
+        let is_small = self.compiler.form(goal, true).size() <= MAX_GOALS as f64;
         match goal {
             Condition::And(parts) => parts.iter().flat_map(|part| self.goals(part)).collect(),
             Condition::Forall(variables, body) if is_small => {
@@ -281,12 +293,12 @@ impl Grounding {
                 let each: Vec<_> = each.collect();
                 each.iter().flat_map(|part| self.goals(part)).collect()
             }
-            _ => vec![Goal { name: goal.to_string(), test: self.condition(goal) }],
+            _ => vec![Subgoal { name: goal.to_string(), test: self.condition(goal) }],
         }
     }
 }
 
-fn key_of(compiler: &mut Compiler, atom: &Atom) -> Vec<Symbol> {
+fn key_of(compiler: &mut SchemaCompiler, atom: &Atom) -> Vec<SymbolId> {
     [&atom.predicate].into_iter().chain(&atom.terms).map(|name| compiler.symbol(name)).collect()
 }
 

@@ -1,18 +1,15 @@
-//! PDDL as far as ADL goes: its syntax tree, reading and writing it, and grounding it into a [`crate::search::Task`].
+//! PDDL as far as ADL goes: its syntax tree, reading and writing it, and grounding it into a [`crate::search::PlanningTask`].
 //!
 //! Names are kept in lower case. What has been read is well formed: each name is declared, and each variable bound.
 
-mod forms;
-mod formulas;
+mod compiling;
 mod grounding;
-mod lists;
-mod reading;
 pub mod search;
-mod writing;
+mod syntax;
 
 use std::collections::{HashMap, HashSet};
 
-pub use grounding::{Grounding, Refusal};
+pub use grounding::{Grounding, GroundingError};
 
 /// The type of all objects.
 pub const OBJECT: &str = "object";
@@ -22,8 +19,8 @@ const EQUALS: &str = "=";
 pub struct Domain {
     pub name: String,
     /// Each with its supertypes.
-    pub types: Vec<Typed>,
-    pub constants: Vec<Typed>,
+    pub types: Vec<TypedName>,
+    pub constants: Vec<TypedName>,
     pub predicates: Vec<Predicate>,
     pub actions: Vec<Action>,
 }
@@ -50,19 +47,19 @@ impl Domain {
 pub struct Problem {
     pub name: String,
     pub domain: String,
-    pub objects: Vec<Typed>,
+    pub objects: Vec<TypedName>,
     pub init: Vec<Atom>,
     pub goal: Condition,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Typed {
+pub struct TypedName {
     pub name: String,
     /// More than one come of `either`.
     pub types: Vec<String>,
 }
 
-impl Typed {
+impl TypedName {
     pub fn new(name: &str, kind: &str) -> Self {
         Self { name: name.to_owned(), types: vec![kind.to_owned()] }
     }
@@ -71,7 +68,7 @@ impl Typed {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Predicate {
     pub name: String,
-    pub parameters: Vec<Typed>,
+    pub parameters: Vec<TypedName>,
     /// Written as a comment, and not read.
     pub remark: String,
 }
@@ -79,7 +76,7 @@ pub struct Predicate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Action {
     pub name: String,
-    pub parameters: Vec<Typed>,
+    pub parameters: Vec<TypedName>,
     pub precondition: Condition,
     pub effect: Effect,
     /// Written as comments before it, and not read.
@@ -106,8 +103,8 @@ pub enum Condition {
     And(Vec<Self>),
     Or(Vec<Self>),
     Imply(Box<[Self; 2]>),
-    Exists(Vec<Typed>, Box<Self>),
-    Forall(Vec<Typed>, Box<Self>),
+    Exists(Vec<TypedName>, Box<Self>),
+    Forall(Vec<TypedName>, Box<Self>),
 }
 
 impl Condition {
@@ -166,7 +163,7 @@ pub enum Effect {
     Set(Atom, bool),
     And(Vec<Self>),
     When(Condition, Box<Self>),
-    Forall(Vec<Typed>, Box<Self>),
+    Forall(Vec<TypedName>, Box<Self>),
 }
 
 impl Effect {

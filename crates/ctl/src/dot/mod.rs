@@ -5,14 +5,16 @@
 
 mod statements;
 
-use statewalk_diagnostic::{Fault, did_you_mean};
+use statewalk_diagnostic::{Diagnostic, did_you_mean};
 
-use crate::{Expr, Formula, Kind, Operator, Proposition, Set, State, Structure, set_of};
-use statements::Attributes;
+use crate::{
+    BinaryOperator, Expr, ExprKind, Formula, KripkeStructure, Proposition, StateIndex, StateSet, set_of,
+};
+use statements::DotAttributes;
 
 const FUNCTIONS: [&str; 5] = ["state", "screen", "window", "enabled", "visible"];
 
-pub struct Node {
+pub struct DotNode {
     pub id: String,
     pub label: String,
     is_modal: bool,
@@ -20,16 +22,16 @@ pub struct Node {
     pub is_final: bool,
 }
 
-pub struct Labelled {
-    pub nodes: Vec<Node>,
+pub struct DotGraph {
+    pub nodes: Vec<DotNode>,
     /// In order.
-    pub edges: Vec<(State, State, String)>,
+    pub edges: Vec<(StateIndex, StateIndex, String)>,
     /// Whether a slash in a label parts an input from an output, as it does unless the graph says `outputs=none`.
     pub has_outputs: bool,
-    pub structure: Structure,
+    pub structure: KripkeStructure,
 }
 
-fn is_marker(id: &str, attributes: &Attributes) -> bool {
+fn is_marker(id: &str, attributes: &DotAttributes) -> bool {
     let says =
         |key: &str, values: &[&str]| attributes.get(key).is_some_and(|value| values.contains(&value.trim()));
     let is_blank = id.trim().is_empty() || says("label", &[""]) || id.to_lowercase().contains("start");
@@ -39,7 +41,7 @@ fn is_marker(id: &str, attributes: &Attributes) -> bool {
         || (is_blank && says("shape", &["none", "plain", "plaintext"]))
 }
 
-impl Node {
+impl DotNode {
     /// Its id, its label, and each word of that.
     fn names(&self) -> impl Iterator<Item = &str> {
         let words = self.label.split(|c: char| c.is_whitespace() || ",;:|{}[]()".contains(c));
@@ -59,8 +61,8 @@ fn names_of(label: &str, has_outputs: bool) -> impl Iterator<Item = &str> {
     [label, first].into_iter().chain(halves).map(str::trim).filter(|name| !name.is_empty())
 }
 
-impl Labelled {
-    pub fn read(source: &str) -> Result<Self, Fault> {
+impl DotGraph {
+    pub fn read(source: &str) -> Result<Self, Diagnostic> {
         let drawing = statements::read(source)?;
         let has_outputs = drawing.settings.get("outputs").is_none_or(|value| value != "none");
         let mut markers =
@@ -68,7 +70,7 @@ impl Labelled {
         drawing.edges.iter().for_each(|(_, to, _)| markers.remove(*to as usize));
         let (mut nodes, mut numbers, mut declared) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (id, mut attributes)) in drawing.nodes.into_iter().enumerate() {
-            numbers.push(nodes.len() as State);
+            numbers.push(nodes.len() as StateIndex);
             if !markers.contains(index) {
                 declared
                     .extend(attributes.get("initial").filter(|value| *value == "true").map(|_| nodes.len()));
@@ -76,13 +78,13 @@ impl Labelled {
                     attributes.remove("label").filter(|label| label != "\\N").unwrap_or_else(|| id.clone());
                 let is_modal = attributes.get("peripheries").is_some_and(|count| count == "2");
                 let is_final = attributes.get("shape").is_some_and(|shape| shape.starts_with("double"));
-                nodes.push(Node { id, label: label.trim().to_owned(), is_modal, is_final });
+                nodes.push(DotNode { id, label: label.trim().to_owned(), is_modal, is_final });
             }
         }
         if nodes.is_empty() {
-            return Err(Fault::new(0..0, "the graph has no nodes"));
+            return Err(Diagnostic::new(0..0, "the graph has no nodes"));
         }
-        let (mut initial, mut edges) = (Set::with_capacity(nodes.len()), Vec::new());
+        let (mut initial, mut edges) = (StateSet::with_capacity(nodes.len()), Vec::new());
         for (from, to, label) in drawing.edges {
             if markers.contains(from as usize) {
                 initial.insert(numbers[to as usize] as usize);
@@ -95,42 +97,44 @@ impl Labelled {
         }
         edges.sort_by_key(|&(from, to, _)| (from, to));
         let plain: Vec<_> = edges.iter().map(|&(from, to, _)| (from, to)).collect();
-        Ok(Self { structure: Structure::new(nodes.len(), &plain, initial), nodes, edges, has_outputs })
+        Ok(Self { structure: KripkeStructure::new(nodes.len(), &plain, initial), nodes, edges, has_outputs })
     }
 
     /// The label of the first edge between two nodes.
-    pub fn label(&self, from: State, to: State) -> Option<&str> {
+    pub fn label(&self, from: StateIndex, to: StateIndex) -> Option<&str> {
         let first = self.edges.partition_point(|edge| (edge.0, edge.1) < (from, to));
         self.edges.get(first).filter(|edge| (edge.0, edge.1) == (from, to)).map(|edge| edge.2.as_str())
     }
 
     /// A leaf of the formula whose text is `source`.
-    pub fn leaf(&self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>, Fault> {
-        let atom = |states: Set| Formula::Atom(Proposition::new(&source[leaf.span.clone()], states));
+    pub fn leaf(&self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
+        let atom = |states: StateSet| Formula::Atom(Proposition::new(&source[leaf.span.clone()], states));
         match &leaf.kind {
-            Kind::Name(name) => {
-                self.nodes_named(name, leaf).or_else(|fault| self.built_in(name).ok_or(fault)).map(atom)
+            ExprKind::Name(name) => {
+                self.nodes_named(name, leaf).or_else(|error| self.built_in(name).ok_or(error)).map(atom)
             }
-            Kind::Text(name) => self.nodes_named(name, leaf).map(atom),
-            Kind::Call(function, arguments) => match (function.as_str(), &arguments[..]) {
+            ExprKind::Text(name) => self.nodes_named(name, leaf).map(atom),
+            ExprKind::Call(function, arguments) => match (function.as_str(), &arguments[..]) {
                 ("state" | "screen" | "window", [name]) => self.nodes_named(&spelled(name)?, name).map(atom),
                 ("enabled" | "visible", [name]) => self.sources_of(&spelled(name)?, name).map(atom),
                 _ => Err(leaf
-                    .fault(format!("a graph has these queries, each of one name: {}", FUNCTIONS.join(", ")))),
+                    .error(format!("a graph has these queries, each of one name: {}", FUNCTIONS.join(", ")))),
             },
-            Kind::Binary(operator @ (Operator::Equal | Operator::Unequal), sides) if matches!(&sides[0].kind, Kind::Name(name) if name == "state") =>
+            ExprKind::Binary(operator @ (BinaryOperator::Equal | BinaryOperator::Unequal), sides) if matches!(&sides[0].kind, ExprKind::Name(name) if name == "state") =>
             {
                 let named = self.nodes_named(&spelled(&sides[1])?, &sides[1])?;
-                Ok(atom(set_of(named.len(), |node| named.contains(node) == (*operator == Operator::Equal))))
+                Ok(atom(set_of(named.len(), |node| {
+                    named.contains(node) == (*operator == BinaryOperator::Equal)
+                })))
             }
-            _ => Err(leaf.fault("expected a node's name, or a word of its label")),
+            _ => Err(leaf.error("expected a node's name, or a word of its label")),
         }
     }
 
     /// The states of `home`, `deadlock`, `modal` or `final`.
-    pub fn built_in(&self, name: &str) -> Option<Set> {
+    pub fn built_in(&self, name: &str) -> Option<StateSet> {
         let stays = |node: usize| {
-            self.structure.graph().after(node as State).iter().all(|&next| next as usize == node)
+            self.structure.graph().successors(node as StateIndex).iter().all(|&next| next as usize == node)
         };
         match name {
             "home" => Some(self.structure.initial().clone()),
@@ -141,25 +145,25 @@ impl Labelled {
         }
     }
 
-    fn nodes_named(&self, name: &str, at: &Expr) -> Result<Set, Fault> {
+    fn nodes_named(&self, name: &str, at: &Expr) -> Result<StateSet, Diagnostic> {
         let named = set_of(self.nodes.len(), |node| self.nodes[node].names().any(|own| own == name));
         let likely = || match self.sources_of(name, at) {
             Ok(_) => format!("; an edge is, and enabled({name:?}) holds where it leaves"),
-            Err(_) => did_you_mean(name, self.nodes.iter().flat_map(Node::names), '"'),
+            Err(_) => did_you_mean(name, self.nodes.iter().flat_map(DotNode::names), '"'),
         };
         if named.is_clear() {
-            Err(at.fault(format!("no node is named {name:?}{}", likely())))
+            Err(at.error(format!("no node is named {name:?}{}", likely())))
         } else {
             Ok(named)
         }
     }
 
-    fn sources_of(&self, name: &str, at: &Expr) -> Result<Set, Fault> {
+    fn sources_of(&self, name: &str, at: &Expr) -> Result<StateSet, Diagnostic> {
         // A learned model writes `input / output` without spaces, and has a look-alike for a slash within an input.
         let plain = |text: &str| text.replace('∕', "/").replace(" / ", "/");
         let wanted = plain(name);
         let is_named = |own: &str| own == name || (own.contains(['/', '∕']) && plain(own) == wanted);
-        let mut sources = Set::with_capacity(self.nodes.len());
+        let mut sources = StateSet::with_capacity(self.nodes.len());
         sources.extend(
             self.edges
                 .iter()
@@ -170,17 +174,17 @@ impl Labelled {
             did_you_mean(name, self.edges.iter().flat_map(|edge| names_of(&edge.2, self.has_outputs)), '"')
         };
         if sources.is_clear() {
-            Err(at.fault(format!("no edge is named {name:?}{}", likely())))
+            Err(at.error(format!("no edge is named {name:?}{}", likely())))
         } else {
             Ok(sources)
         }
     }
 }
 
-fn spelled(name: &Expr) -> Result<String, Fault> {
+fn spelled(name: &Expr) -> Result<String, Diagnostic> {
     match &name.kind {
-        Kind::Text(text) | Kind::Name(text) => Ok(text.clone()),
-        Kind::Number(number) => Ok(number.to_string()),
-        _ => Err(name.fault("expected a name")),
+        ExprKind::Text(text) | ExprKind::Name(text) => Ok(text.clone()),
+        ExprKind::Number(number) => Ok(number.to_string()),
+        _ => Err(name.error("expected a name")),
     }
 }

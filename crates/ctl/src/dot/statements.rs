@@ -4,52 +4,52 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 use winnow::ascii::till_line_ending;
 use winnow::combinator::{alt, opt, repeat, terminated};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{any, none_of, take_until, take_while};
 
-use crate::State;
+use crate::StateIndex;
 
-const MOST_NESTING: usize = 100;
-const MOST_EDGES: usize = 30_000_000;
+const MAX_NESTING: usize = 100;
+const MAX_EDGES: usize = 30_000_000;
 
-pub type Attributes = BTreeMap<String, String>;
-type Lexed<T> = Result<T, EmptyError>;
+pub type DotAttributes = BTreeMap<String, String>;
+type LexResult<T> = Result<T, EmptyError>;
 
 #[derive(Default)]
-pub struct Drawing {
+pub struct ParsedDot {
     /// In the order in which they are first named.
-    pub nodes: Vec<(String, Attributes)>,
+    pub nodes: Vec<(String, DotAttributes)>,
     /// As they are drawn, each with its label.
-    pub edges: Vec<(State, State, String)>,
+    pub edges: Vec<(StateIndex, StateIndex, String)>,
     /// Such as `rankdir=LR`.
-    pub settings: Attributes,
+    pub settings: DotAttributes,
 }
 
 /// What `node [..]` and `edge [..]` have set.
 #[derive(Clone, Default)]
-struct Defaults {
-    node: Attributes,
-    edge: Attributes,
+struct DefaultAttributes {
+    node: DotAttributes,
+    edge: DotAttributes,
 }
 
-struct Reader<'t> {
+struct DotParser<'t> {
     source: &'t str,
     rest: &'t str,
     is_directed: bool,
-    drawing: Drawing,
-    numbers: HashMap<String, State>,
+    drawing: ParsedDot,
+    numbers: HashMap<String, StateIndex>,
 }
 
-pub fn read(source: &str) -> Result<Drawing, Fault> {
-    let mut reader = Reader {
+pub fn read(source: &str) -> Result<ParsedDot, Diagnostic> {
+    let mut reader = DotParser {
         source,
         rest: source,
         is_directed: true,
-        drawing: Drawing::default(),
+        drawing: ParsedDot::default(),
         numbers: HashMap::new(),
     };
     reader.keyword("strict");
@@ -58,24 +58,24 @@ pub fn read(source: &str) -> Result<Drawing, Fault> {
         return Err(reader.expected("`digraph`"));
     }
     reader.name()?;
-    reader.block(Defaults::default(), 0)?;
+    reader.block(DefaultAttributes::default(), 0)?;
     if reader.skip().is_empty() { Ok(reader.drawing) } else { Err(reader.expected("the end of the file")) }
 }
 
-fn blank(input: &mut &str) -> Lexed<()> {
+fn blank(input: &mut &str) -> LexResult<()> {
     let space = take_while(1.., |c: char| c.is_whitespace() || c == '\u{feff}').void();
     let (line, block) = ((alt(("//", "#")), till_line_ending), ("/*", take_until(0.., "*/"), "*/"));
     repeat(0.., alt((space, line.void(), block.void()))).parse_next(input)
 }
 
-fn plain<'t>(input: &mut &'t str) -> Lexed<&'t str> {
+fn plain<'t>(input: &mut &'t str) -> LexResult<&'t str> {
     let is_letter =
         |c: char| c.is_ascii_alphanumeric() || "_.".contains(c) || !(c.is_ascii() || c.is_whitespace());
     (opt('-'), take_while(1.., is_letter)).take().parse_next(input)
 }
 
 /// The escapes that break a label's line become line ends.
-fn quoted(input: &mut &str) -> Lexed<String> {
+fn quoted(input: &mut &str) -> LexResult<String> {
     let escape = alt((
         "\\\n".value(""),
         "\\\"".value("\""),
@@ -88,7 +88,7 @@ fn quoted(input: &mut &str) -> Lexed<String> {
 }
 
 /// The text of an HTML label, with a space for each tag.
-fn markup(input: &mut &str) -> Lexed<String> {
+fn markup(input: &mut &str) -> LexResult<String> {
     let (mut depth, mut text) = (0, String::new());
     loop {
         match any.parse_next(input)? {
@@ -100,20 +100,20 @@ fn markup(input: &mut &str) -> Lexed<String> {
     }
 }
 
-impl<'t> Reader<'t> {
+impl<'t> DotParser<'t> {
     fn skip(&mut self) -> &'t str {
         let _ = blank(&mut self.rest);
         self.rest
     }
 
-    fn fault(&mut self, message: String) -> Fault {
+    fn error(&mut self, message: String) -> Diagnostic {
         let start = (self.source.len() - self.skip().len()).min(self.source.trim_end().len());
-        Fault::new(start..start + self.rest.chars().next().map_or(0, char::len_utf8), message)
+        Diagnostic::new(start..start + self.rest.chars().next().map_or(0, char::len_utf8), message)
     }
 
-    fn expected(&mut self, wanted: &str) -> Fault {
+    fn expected(&mut self, wanted: &str) -> Diagnostic {
         let ending = if self.skip().is_empty() { ", but the text ends" } else { "" };
-        self.fault(format!("expected {wanted}{ending}"))
+        self.error(format!("expected {wanted}{ending}"))
     }
 
     fn eat(&mut self, sign: &str) -> bool {
@@ -125,14 +125,14 @@ impl<'t> Reader<'t> {
         found.map(|(rest, _)| self.rest = rest).is_some()
     }
 
-    fn name(&mut self) -> Result<Option<String>, Fault> {
+    fn name(&mut self) -> Result<Option<String>, Diagnostic> {
         let read = match self.skip().chars().next() {
             Some('"') => quoted.parse_peek(self.rest),
             Some('<') => markup.parse_peek(self.rest),
             _ => return Ok(opt(plain).parse_next(&mut self.rest).ok().flatten().map(str::to_owned)),
         };
         let mut text;
-        (self.rest, text) = read.map_err(|_| self.fault("this text is never closed".to_owned()))?;
+        (self.rest, text) = read.map_err(|_| self.error("this text is never closed".to_owned()))?;
         while self.eat("+") {
             self.skip();
             text += &quoted(&mut self.rest).map_err(|_| self.expected("a text in quotes"))?;
@@ -140,11 +140,11 @@ impl<'t> Reader<'t> {
         Ok(Some(text))
     }
 
-    fn needed(&mut self, what: &str) -> Result<String, Fault> {
+    fn needed(&mut self, what: &str) -> Result<String, Diagnostic> {
         self.name()?.ok_or_else(|| self.expected(what))
     }
 
-    fn attributes(&mut self, into: &mut Attributes) -> Result<(), Fault> {
+    fn attributes(&mut self, into: &mut DotAttributes) -> Result<(), Diagnostic> {
         while self.eat("[") {
             while !self.eat("]") {
                 let key = self.needed("an attribute, or `]`")?;
@@ -157,9 +157,13 @@ impl<'t> Reader<'t> {
     }
 
     /// Returns the nodes that it names.
-    fn block(&mut self, mut defaults: Defaults, nesting: usize) -> Result<Vec<State>, Fault> {
-        if nesting > MOST_NESTING {
-            return Err(self.fault(format!("subgraphs are nested more than {MOST_NESTING} deep")));
+    fn block(
+        &mut self,
+        mut defaults: DefaultAttributes,
+        nesting: usize,
+    ) -> Result<Vec<StateIndex>, Diagnostic> {
+        if nesting > MAX_NESTING {
+            return Err(self.error(format!("subgraphs are nested more than {MAX_NESTING} deep")));
         } else if !self.eat("{") {
             return Err(self.expected("`{`"));
         }
@@ -170,7 +174,7 @@ impl<'t> Reader<'t> {
             } else if self.keyword("edge") {
                 self.attributes(&mut defaults.edge)?;
             } else if self.keyword("graph") {
-                let mut settings = Attributes::new();
+                let mut settings = DotAttributes::new();
                 self.attributes(&mut settings)?;
                 self.drawing.settings.extend(settings);
             } else if !self.is_setting()? {
@@ -184,7 +188,7 @@ impl<'t> Reader<'t> {
     }
 
     /// Reads one such as `rankdir=LR`.
-    fn is_setting(&mut self) -> Result<bool, Fault> {
+    fn is_setting(&mut self) -> Result<bool, Diagnostic> {
         let start = self.rest;
         if let Some(key) = self.name()?
             && self.eat("=")
@@ -198,12 +202,12 @@ impl<'t> Reader<'t> {
     }
 
     /// Nodes alone, or with edges between them.
-    fn chain(&mut self, defaults: &Defaults, nesting: usize) -> Result<Vec<State>, Fault> {
+    fn chain(&mut self, defaults: &DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>, Diagnostic> {
         let mut ends = vec![self.end(defaults, nesting)?];
         while self.eat(if self.is_directed { "->" } else { "--" }) {
             ends.push(self.end(defaults, nesting)?);
         }
-        let mut attributes = if ends.len() > 1 { defaults.edge.clone() } else { Attributes::new() };
+        let mut attributes = if ends.len() > 1 { defaults.edge.clone() } else { DotAttributes::new() };
         self.attributes(&mut attributes)?;
         if let [nodes] = &ends[..] {
             nodes.iter().for_each(|&node| self.drawing.nodes[node as usize].1.extend(attributes.clone()));
@@ -218,8 +222,8 @@ impl<'t> Reader<'t> {
             _ => (true, !self.is_directed),
         };
         for pair in ends.windows(2) {
-            if self.drawing.edges.len() + pair[0].len() * pair[1].len() > MOST_EDGES {
-                return Err(self.fault(format!("the graph has more than {MOST_EDGES} edges")));
+            if self.drawing.edges.len() + pair[0].len() * pair[1].len() > MAX_EDGES {
+                return Err(self.error(format!("the graph has more than {MAX_EDGES} edges")));
             }
             for (&from, &to) in pair[0].iter().flat_map(|from| pair[1].iter().map(move |to| (from, to))) {
                 if leads_on {
@@ -233,7 +237,7 @@ impl<'t> Reader<'t> {
         Ok(ends.concat())
     }
 
-    fn end(&mut self, defaults: &Defaults, nesting: usize) -> Result<Vec<State>, Fault> {
+    fn end(&mut self, defaults: &DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>, Diagnostic> {
         if self.keyword("subgraph") || self.skip().starts_with('{') {
             self.name()?;
             return self.block(defaults.clone(), nesting + 1);
@@ -246,7 +250,7 @@ impl<'t> Reader<'t> {
             }
             nodes.push(*self.numbers.entry(name).or_insert_with_key(|name| {
                 self.drawing.nodes.push((name.clone(), defaults.node.clone()));
-                self.drawing.nodes.len() as State - 1
+                self.drawing.nodes.len() as StateIndex - 1
             }));
         }
         Ok(nodes)

@@ -8,42 +8,42 @@ mod scopes;
 mod space;
 mod terms;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use crate::{Expr, Formula, Proposition, State, Structure};
-use modules::Module;
-use scopes::Scopes;
-use space::Space;
+use crate::{Expr, Formula, KripkeStructure, Proposition, StateIndex};
+use modules::SmvModule;
+use scopes::SymbolTable;
+use space::StateSpace;
 
 /// A file's modules, as they are written.
-pub struct Program<'t> {
+pub struct SmvProgram<'t> {
     source: &'t str,
-    modules: Vec<Module>,
+    modules: Vec<SmvModule>,
 }
 
 /// A program with its states.
-pub struct Machine<'p> {
+pub struct SmvModel<'p> {
     source: &'p str,
-    scopes: Scopes<'p>,
-    space: Space,
-    pub structure: Structure,
+    scopes: SymbolTable<'p>,
+    space: StateSpace,
+    pub structure: KripkeStructure,
 }
 
-impl<'t> Program<'t> {
-    pub fn read(source: &'t str) -> Result<Self, Fault> {
+impl<'t> SmvProgram<'t> {
+    pub fn read(source: &'t str) -> Result<Self, Diagnostic> {
         Ok(Self { source, modules: modules::read(source)? })
     }
 
-    pub fn machine(&self) -> Result<Machine<'_>, Fault> {
-        let mut scopes = Scopes::new(&self.modules)?;
-        let (space, structure) = Space::explore(&mut scopes)?;
-        Ok(Machine { source: self.source, scopes, space, structure })
+    pub fn model(&self) -> Result<SmvModel<'_>, Diagnostic> {
+        let mut scopes = SymbolTable::new(&self.modules)?;
+        let (space, structure) = StateSpace::explore(&mut scopes)?;
+        Ok(SmvModel { source: self.source, scopes, space, structure })
     }
 }
 
-impl Machine<'_> {
+impl SmvModel<'_> {
     /// The file's own, each with its text.
-    pub fn specifications(&mut self) -> Result<Vec<(String, Formula<Proposition>)>, Fault> {
+    pub fn specifications(&mut self) -> Result<Vec<(String, Formula<Proposition>)>, Diagnostic> {
         let all = self.scopes.each(|module| &module.specifications);
         let lower = |(scope, (expr, span)): (usize, &(Expr, std::ops::Range<usize>))| {
             let formula = Formula::of(expr, &mut |leaf| self.atom(leaf, scope, self.source))?;
@@ -52,7 +52,7 @@ impl Machine<'_> {
         all.into_iter().map(lower).collect()
     }
 
-    pub fn fairness(&mut self) -> Result<Vec<Formula<Proposition>>, Fault> {
+    pub fn fairness(&mut self) -> Result<Vec<Formula<Proposition>>, Diagnostic> {
         let all = self.scopes.each(|module| &module.fairness);
         let lower =
             |(scope, expr)| Formula::of_constraint(expr, &mut |leaf| self.atom(leaf, scope, self.source));
@@ -60,23 +60,23 @@ impl Machine<'_> {
     }
 
     /// A leaf of a formula that is not in the file, as `main` would read it. `source` is that formula's text.
-    pub fn leaf(&mut self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>, Fault> {
-        self.atom(leaf, 0, source).map_err(|fault| {
+    pub fn leaf(&mut self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
+        self.atom(leaf, 0, source).map_err(|error| {
             // A fault in a definition lies in another text.
-            let is_own = leaf.span.start <= fault.span.start && fault.span.end <= leaf.span.end;
-            let fits = source.is_char_boundary(fault.span.start) && source.is_char_boundary(fault.span.end);
-            if is_own && fits { fault } else { leaf.fault(fault.message) }
+            let is_own = leaf.span.start <= error.span.start && error.span.end <= leaf.span.end;
+            let fits = source.is_char_boundary(error.span.start) && source.is_char_boundary(error.span.end);
+            if is_own && fits { error } else { leaf.error(error.message) }
         })
     }
 
-    fn atom(&mut self, leaf: &Expr, scope: usize, source: &str) -> Result<Formula<Proposition>, Fault> {
+    fn atom(&mut self, leaf: &Expr, scope: usize, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
         let term = self.scopes.compile(leaf, scope, false)?;
         let states = self.space.states_where(&term, &self.scopes)?;
         Ok(Formula::Atom(Proposition::new(in_one_line(&source[leaf.span.clone()]), states)))
     }
 
     /// Each variable, with its value in a state.
-    pub fn values(&self, state: State) -> Vec<(&str, String)> {
+    pub fn values(&self, state: StateIndex) -> Vec<(&str, String)> {
         let values = self.scopes.variables.iter().zip(self.space.state(state));
         values.map(|(variable, &value)| (variable.name.as_str(), self.scopes.show(value))).collect()
     }

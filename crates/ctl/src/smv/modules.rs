@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use crate::syntax::{Parser, Token};
-use crate::{Expr, Kind};
+use crate::syntax::{SmvParser, Token};
+use crate::{Expr, ExprKind};
 
 const SECTIONS: [&str; 8] = ["MODULE", "VAR", "ASSIGN", "DEFINE", "SPEC", "CTLSPEC", "FAIRNESS", "JUSTICE"];
 const OTHER_SECTIONS: [&str; 16] = [
@@ -29,48 +29,48 @@ const OTHER_SECTIONS: [&str; 16] = [
 const OTHER_TYPES: [&str; 8] = ["process", "array", "word", "unsigned", "signed", "integer", "real", "clock"];
 
 #[derive(Clone, Default)]
-pub struct Name {
+pub struct Identifier {
     pub text: String,
     pub span: Range<usize>,
 }
 
-impl Name {
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.span.clone(), message)
+impl Identifier {
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
     }
 }
 
-pub enum Type {
+pub enum VariableType {
     Boolean,
     Range(i64, i64),
     Enumeration(Vec<Expr>),
-    Instance(Name, Vec<Expr>),
+    Instance(Identifier, Vec<Expr>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum When {
+pub enum AssignmentKind {
     Init,
     Next,
     Always,
 }
 
 #[derive(Default)]
-pub struct Module {
-    pub name: Name,
-    pub parameters: Vec<Name>,
-    pub variables: Vec<(Name, Type)>,
-    pub definitions: Vec<(Name, Expr)>,
-    pub assignments: Vec<(When, Name, Expr)>,
+pub struct SmvModule {
+    pub name: Identifier,
+    pub parameters: Vec<Identifier>,
+    pub variables: Vec<(Identifier, VariableType)>,
+    pub definitions: Vec<(Identifier, Expr)>,
+    pub assignments: Vec<(AssignmentKind, Identifier, Expr)>,
     /// Each with its bytes, outer brackets too.
     pub specifications: Vec<(Expr, Range<usize>)>,
     pub fairness: Vec<Expr>,
 }
 
-pub fn read(source: &str) -> Result<Vec<Module>, Fault> {
-    let (mut parser, mut modules) = (Parser::new(source)?, Vec::new());
+pub fn read(source: &str) -> Result<Vec<SmvModule>, Diagnostic> {
+    let (mut parser, mut modules) = (SmvParser::new(source)?, Vec::new());
     while modules.is_empty() || parser.token != Token::End {
         parser.expect("MODULE")?;
-        let mut module = Module { name: name(&mut parser)?, ..Module::default() };
+        let mut module = SmvModule { name: name(&mut parser)?, ..SmvModule::default() };
         if parser.eat("(")? {
             while !parser.eat(")")? {
                 if !module.parameters.is_empty() {
@@ -87,23 +87,23 @@ pub fn read(source: &str) -> Result<Vec<Module>, Fault> {
     Ok(modules)
 }
 
-fn name(parser: &mut Parser<'_>) -> Result<Name, Fault> {
+fn name(parser: &mut SmvParser<'_>) -> Result<Identifier, Diagnostic> {
     let Token::Word(text) = parser.token else { return Err(parser.unexpected("a name")) };
-    let name = Name { text: text.to_owned(), span: parser.span.clone() };
+    let name = Identifier { text: text.to_owned(), span: parser.span.clone() };
     parser.advance().map(|()| name)
 }
 
-fn section(parser: &mut Parser<'_>, module: &mut Module) -> Result<(), Fault> {
+fn section(parser: &mut SmvParser<'_>, module: &mut SmvModule) -> Result<(), Diagnostic> {
     let heading = match parser.token {
         Token::Word(word) if SECTIONS.contains(&word) => word,
         Token::Word(word) if OTHER_SECTIONS.contains(&word) => {
             return Err(parser
-                .fault(format!("{word} is not supported; a module may have {}", SECTIONS[1..].join(", "))));
+                .error(format!("{word} is not supported; a module may have {}", SECTIONS[1..].join(", "))));
         }
         _ => return Err(parser.unexpected("a section, such as VAR, ASSIGN or SPEC")),
     };
     parser.advance()?;
-    let has_entry = |parser: &Parser<'_>| match parser.token {
+    let has_entry = |parser: &SmvParser<'_>| match parser.token {
         Token::Word(word) => !SECTIONS.contains(&word) && !OTHER_SECTIONS.contains(&word),
         _ => parser.token != Token::End,
     };
@@ -127,20 +127,20 @@ fn section(parser: &mut Parser<'_>, module: &mut Module) -> Result<(), Fault> {
     parser.eat(";").map(drop)
 }
 
-fn entry(parser: &mut Parser<'_>, heading: &str, module: &mut Module) -> Result<(), Fault> {
+fn entry(parser: &mut SmvParser<'_>, heading: &str, module: &mut SmvModule) -> Result<(), Diagnostic> {
     let mut named = name(parser)?;
     if heading != "ASSIGN" && named.text.contains('.') {
         let cause = format!("a {heading} with a dotted name, such as `{}`, is not supported", named.text);
-        return Err(named.fault(format!("{cause}; pass the value to that module as a parameter")));
+        return Err(named.error(format!("{cause}; pass the value to that module as a parameter")));
     }
     if heading == "VAR" {
         parser.expect(":")?;
         module.variables.push((named, type_of(parser)?));
         return Ok(());
     }
-    let mut when = When::Always;
+    let mut when = AssignmentKind::Always;
     if heading == "ASSIGN" && ["init", "next"].contains(&named.text.as_str()) && parser.eat("(")? {
-        when = if named.text == "init" { When::Init } else { When::Next };
+        when = if named.text == "init" { AssignmentKind::Init } else { AssignmentKind::Next };
         named = name(parser)?;
         parser.expect(")")?;
     }
@@ -154,21 +154,25 @@ fn entry(parser: &mut Parser<'_>, heading: &str, module: &mut Module) -> Result<
     Ok(())
 }
 
-fn type_of(parser: &mut Parser<'_>) -> Result<Type, Fault> {
+fn type_of(parser: &mut SmvParser<'_>) -> Result<VariableType, Diagnostic> {
     match parser.token {
-        Token::Word("boolean") => parser.advance().map(|()| Type::Boolean),
-        Token::Word(word) if OTHER_TYPES.contains(&word) => Err(parser.fault(format!(
+        Token::Word("boolean") => parser.advance().map(|()| VariableType::Boolean),
+        Token::Word(word) if OTHER_TYPES.contains(&word) => Err(parser.error(format!(
             "`{word}` is not supported; a variable is a boolean, a range, an enumeration or a module"
         ))),
         Token::Word(_) => {
             let module = name(parser)?;
-            Ok(Type::Instance(module, if parser.eat("(")? { parser.list(")")? } else { Vec::new() }))
+            Ok(VariableType::Instance(module, if parser.eat("(")? { parser.list(")")? } else { Vec::new() }))
         }
         _ => match parser.expression()? {
-            Expr { kind: Kind::Range(least, most), .. } if least <= most => Ok(Type::Range(least, most)),
-            Expr { kind: Kind::Set(values), .. } if !values.is_empty() => Ok(Type::Enumeration(values)),
+            Expr { kind: ExprKind::Range(least, most), .. } if least <= most => {
+                Ok(VariableType::Range(least, most))
+            }
+            Expr { kind: ExprKind::Set(values), .. } if !values.is_empty() => {
+                Ok(VariableType::Enumeration(values))
+            }
             other => {
-                Err(other.fault("expected a type with values: boolean, a range such as 1..9, or {a, b}"))
+                Err(other.error("expected a type with values: boolean, a range such as 1..9, or {a, b}"))
             }
         },
     }

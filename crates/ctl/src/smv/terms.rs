@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use crate::Operator;
+use crate::BinaryOperator;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
@@ -17,13 +17,13 @@ pub enum Scalar {
 }
 
 #[derive(Clone, Debug)]
-pub enum Value {
+pub enum ValueSet {
     One(Scalar),
     /// In order.
     AnyOf(Rc<[Scalar]>),
 }
 
-impl Value {
+impl ValueSet {
     pub fn any_of(mut members: Vec<Scalar>) -> Self {
         members.sort_unstable();
         members.dedup();
@@ -39,42 +39,42 @@ impl Value {
 }
 
 #[derive(Clone)]
-pub struct Term {
-    pub shape: Shape,
+pub struct CompiledExpr {
+    pub shape: CompiledKind,
     pub span: Range<usize>,
 }
 
 #[derive(Clone)]
-pub enum Shape {
-    Constant(Value),
+pub enum CompiledKind {
+    Constant(ValueSet),
     /// A variable. The slots of the next state follow those of the present one.
     Slot(usize),
-    Shared(Rc<Shared>),
-    Not(Box<Term>),
+    Shared(Rc<CachedDefinition>),
+    Not(Box<CompiledExpr>),
     /// `&`, which FALSE decides, or `|`, which TRUE does.
-    DecidedBy(bool, Vec<Term>),
-    Binary(Operator, Box<[Term; 2]>),
-    Set(Vec<Term>),
-    Case(Box<Case>),
+    DecidedBy(bool, Vec<CompiledExpr>),
+    Binary(BinaryOperator, Box<[CompiledExpr; 2]>),
+    Set(Vec<CompiledExpr>),
+    Case(Box<CaseExpr>),
 }
 
 /// A definition or a parameter. It is worked out once for each valuation, however often it is used.
-pub struct Shared {
-    pub term: Term,
+pub struct CachedDefinition {
+    pub term: CompiledExpr,
     pub reads: Vec<usize>,
     pub height: usize,
-    pub last: RefCell<Option<(Vec<Scalar>, Value)>>,
+    pub last: RefCell<Option<(Vec<Scalar>, ValueSet)>>,
 }
 
 #[derive(Clone)]
-pub struct Case {
-    branches: Vec<[Term; 2]>,
+pub struct CaseExpr {
+    branches: Vec<[CompiledExpr; 2]>,
     /// The first branches all test one slot for constants: the slot, how many they are, and which each value takes.
     table: Option<(usize, usize, HashMap<Scalar, usize>)>,
 }
 
-impl Case {
-    pub fn new(branches: Vec<[Term; 2]>) -> Self {
+impl CaseExpr {
+    pub fn new(branches: Vec<[CompiledExpr; 2]>) -> Self {
         let mut table = branches
             .first()
             .and_then(|[first, _]| first.as_test())
@@ -91,7 +91,7 @@ impl Case {
         Self { branches, table }
     }
 
-    fn choose(&self, slots: &[Scalar]) -> Result<Option<&Term>, Fault> {
+    fn choose(&self, slots: &[Scalar]) -> Result<Option<&CompiledExpr>, Diagnostic> {
         let first = self
             .table
             .as_ref()
@@ -105,33 +105,35 @@ impl Case {
     }
 }
 
-impl Term {
-    fn fault(&self, message: &str) -> Fault {
-        Fault::new(self.span.clone(), message)
+impl CompiledExpr {
+    fn error(&self, message: &str) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
     }
 
     fn as_test(&self) -> Option<(usize, &[Scalar])> {
-        let Shape::Binary(Operator::Equal | Operator::In, sides) = &self.shape else { return None };
+        let CompiledKind::Binary(BinaryOperator::Equal | BinaryOperator::In, sides) = &self.shape else {
+            return None;
+        };
         match (&sides[0].shape, &sides[1].shape) {
-            (Shape::Slot(slot), Shape::Constant(value)) => Some((*slot, value.members())),
+            (CompiledKind::Slot(slot), CompiledKind::Constant(value)) => Some((*slot, value.members())),
             _ => None,
         }
     }
 
     fn parts(&self) -> &[Self] {
         match &self.shape {
-            Shape::Constant(_) | Shape::Slot(_) | Shape::Shared(_) => &[],
-            Shape::Not(inner) => std::slice::from_ref(inner),
-            Shape::DecidedBy(_, parts) | Shape::Set(parts) => parts,
-            Shape::Binary(_, sides) => &sides[..],
-            Shape::Case(case) => case.branches.as_flattened(),
+            CompiledKind::Constant(_) | CompiledKind::Slot(_) | CompiledKind::Shared(_) => &[],
+            CompiledKind::Not(inner) => std::slice::from_ref(inner),
+            CompiledKind::DecidedBy(_, parts) | CompiledKind::Set(parts) => parts,
+            CompiledKind::Binary(_, sides) => &sides[..],
+            CompiledKind::Case(case) => case.branches.as_flattened(),
         }
     }
 
     /// How deep working it out recurses.
     pub fn height(&self) -> usize {
         match &self.shape {
-            Shape::Shared(shared) => shared.height + 1,
+            CompiledKind::Shared(shared) => shared.height + 1,
             _ => self.parts().iter().map(|part| part.height() + 1).max().unwrap_or(0),
         }
     }
@@ -139,8 +141,8 @@ impl Term {
     /// The slots that it reads, in order.
     pub fn reads(&self) -> Vec<usize> {
         let mut slots = match &self.shape {
-            Shape::Slot(slot) => vec![*slot],
-            Shape::Shared(shared) => shared.reads.clone(),
+            CompiledKind::Slot(slot) => vec![*slot],
+            CompiledKind::Shared(shared) => shared.reads.clone(),
             _ => self.parts().iter().flat_map(Self::reads).collect(),
         };
         slots.sort_unstable();
@@ -151,102 +153,103 @@ impl Term {
     /// A constant, if all its parts are.
     pub fn folded(self) -> Self {
         let is_fixed = !self.parts().is_empty()
-            && self.parts().iter().all(|part| matches!(part.shape, Shape::Constant(_)));
+            && self.parts().iter().all(|part| matches!(part.shape, CompiledKind::Constant(_)));
         match is_fixed.then(|| self.value(&[])) {
-            Some(Ok(value)) => Self { shape: Shape::Constant(value), span: self.span },
+            Some(Ok(value)) => Self { shape: CompiledKind::Constant(value), span: self.span },
             _ => self,
         }
     }
 
-    pub fn value(&self, slots: &[Scalar]) -> Result<Value, Fault> {
-        let truth = |value: bool| Value::One(Scalar::Boolean(value));
+    pub fn value(&self, slots: &[Scalar]) -> Result<ValueSet, Diagnostic> {
+        let truth = |value: bool| ValueSet::One(Scalar::Boolean(value));
         Ok(match &self.shape {
-            Shape::Constant(value) => value.clone(),
-            Shape::Slot(slot) => Value::One(slots[*slot]),
-            Shape::Shared(shared) => shared.value(slots)?,
-            Shape::Not(inner) => truth(!inner.is_true(slots)?),
-            Shape::DecidedBy(decider, parts) => {
+            CompiledKind::Constant(value) => value.clone(),
+            CompiledKind::Slot(slot) => ValueSet::One(slots[*slot]),
+            CompiledKind::Shared(shared) => shared.value(slots)?,
+            CompiledKind::Not(inner) => truth(!inner.is_true(slots)?),
+            CompiledKind::DecidedBy(decider, parts) => {
                 let decisive =
                     parts.iter().map(|part| part.is_true(slots)).find(|value| *value != Ok(!decider));
                 truth(decisive.unwrap_or(Ok(!decider))?)
             }
-            Shape::Set(parts) => union(parts, slots)?,
-            Shape::Binary(Operator::Union, sides) => union(&sides[..], slots)?,
-            Shape::Binary(operator, sides) => Value::One(self.operation(*operator, sides, slots)?),
-            Shape::Case(case) => {
-                let none =
-                    || Fault::new(self.span.start..self.span.start + 4, "no condition of this case is true");
+            CompiledKind::Set(parts) => union(parts, slots)?,
+            CompiledKind::Binary(BinaryOperator::Union, sides) => union(&sides[..], slots)?,
+            CompiledKind::Binary(operator, sides) => ValueSet::One(self.operation(*operator, sides, slots)?),
+            CompiledKind::Case(case) => {
+                let none = || {
+                    Diagnostic::new(self.span.start..self.span.start + 4, "no condition of this case is true")
+                };
                 case.choose(slots)?.ok_or_else(none)?.value(slots)?
             }
         })
     }
 
-    fn scalar(&self, slots: &[Scalar]) -> Result<Scalar, Fault> {
+    fn scalar(&self, slots: &[Scalar]) -> Result<Scalar, Diagnostic> {
         match self.value(slots)?.members() {
             [only] => Ok(*only),
-            _ => Err(self.fault("this is a set, where one value is needed; `in` tests a set")),
+            _ => Err(self.error("this is a set, where one value is needed; `in` tests a set")),
         }
     }
 
-    pub fn is_true(&self, slots: &[Scalar]) -> Result<bool, Fault> {
+    pub fn is_true(&self, slots: &[Scalar]) -> Result<bool, Diagnostic> {
         match self.scalar(slots)? {
             Scalar::Boolean(value) => Ok(value),
-            _ => Err(self.fault("this is neither TRUE nor FALSE")),
+            _ => Err(self.error("this is neither TRUE nor FALSE")),
         }
     }
 
-    fn number(&self, slots: &[Scalar]) -> Result<i64, Fault> {
+    fn number(&self, slots: &[Scalar]) -> Result<i64, Diagnostic> {
         match self.scalar(slots)? {
             Scalar::Number(number) => Ok(number),
-            _ => Err(self.fault("this is not a number")),
+            _ => Err(self.error("this is not a number")),
         }
     }
 
     fn operation(
         &self,
-        operator: Operator,
+        operator: BinaryOperator,
         [left, right]: &[Self; 2],
         slots: &[Scalar],
-    ) -> Result<Scalar, Fault> {
+    ) -> Result<Scalar, Diagnostic> {
         let arithmetic = |work: fn(i64, i64) -> Option<i64>| {
             let result = work(left.number(slots)?, right.number(slots)?);
-            result.map(Scalar::Number).ok_or_else(|| self.fault("this divides by zero, or overflows"))
+            result.map(Scalar::Number).ok_or_else(|| self.error("this divides by zero, or overflows"))
         };
         Ok(Scalar::Boolean(match operator {
-            Operator::Plus => return arithmetic(i64::checked_add),
-            Operator::Minus => return arithmetic(i64::checked_sub),
-            Operator::Times => return arithmetic(i64::checked_mul),
-            Operator::Divide => return arithmetic(i64::checked_div),
-            Operator::Modulo => return arithmetic(i64::checked_rem),
-            Operator::Implies => !left.is_true(slots)? || right.is_true(slots)?,
-            Operator::Iff => left.is_true(slots)? == right.is_true(slots)?,
-            Operator::Xor => left.is_true(slots)? != right.is_true(slots)?,
-            Operator::In => {
+            BinaryOperator::Plus => return arithmetic(i64::checked_add),
+            BinaryOperator::Minus => return arithmetic(i64::checked_sub),
+            BinaryOperator::Times => return arithmetic(i64::checked_mul),
+            BinaryOperator::Divide => return arithmetic(i64::checked_div),
+            BinaryOperator::Modulo => return arithmetic(i64::checked_rem),
+            BinaryOperator::Implies => !left.is_true(slots)? || right.is_true(slots)?,
+            BinaryOperator::Iff => left.is_true(slots)? == right.is_true(slots)?,
+            BinaryOperator::Xor => left.is_true(slots)? != right.is_true(slots)?,
+            BinaryOperator::In => {
                 let (some, all) = (left.value(slots)?, right.value(slots)?);
                 some.members().iter().all(|member| all.members().binary_search(member).is_ok())
             }
-            Operator::Equal | Operator::Unequal => {
+            BinaryOperator::Equal | BinaryOperator::Unequal => {
                 let sides = [left.scalar(slots)?, right.scalar(slots)?];
                 if sides.iter().filter(|side| matches!(side, Scalar::Boolean(_))).count() == 1 {
-                    return Err(self.fault("this compares TRUE or FALSE with another kind of value"));
+                    return Err(self.error("this compares TRUE or FALSE with another kind of value"));
                 }
-                (sides[0] == sides[1]) == (operator == Operator::Equal)
+                (sides[0] == sides[1]) == (operator == BinaryOperator::Equal)
             }
             _ => operator.accepts(left.number(slots)?.cmp(&right.number(slots)?)) == Some(true),
         }))
     }
 }
 
-fn union(parts: &[Term], slots: &[Scalar]) -> Result<Value, Fault> {
+fn union(parts: &[CompiledExpr], slots: &[Scalar]) -> Result<ValueSet, Diagnostic> {
     let mut members = Vec::new();
     for part in parts {
         members.extend(part.value(slots)?.members());
     }
-    Ok(Value::any_of(members))
+    Ok(ValueSet::any_of(members))
 }
 
-impl Shared {
-    fn value(&self, slots: &[Scalar]) -> Result<Value, Fault> {
+impl CachedDefinition {
+    fn value(&self, slots: &[Scalar]) -> Result<ValueSet, Diagnostic> {
         let inputs = || self.reads.iter().map(|&slot| slots[slot]);
         if let Some((_, value)) =
             self.last.borrow().as_ref().filter(|(known, _)| inputs().eq(known.iter().copied()))

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::tokens::{self, Token};
-use super::{Expr, Fault, Kind, Operator};
-use crate::{Bounds, Quantifier, Tense};
+use super::{BinaryOperator, Diagnostic, Expr, ExprKind};
+use crate::{PathQuantifier, StepBounds, TemporalOperator};
 
-pub const MOST_DEPTH: usize = 1000;
+pub const MAX_DEPTH: usize = 1000;
 
 const CHOICE: u8 = 3;
 /// What follows a temporal operator binds at least this tightly: `AG a = b & c` is `(AG (a = b)) & c`.
@@ -19,49 +19,49 @@ const RESERVED: [&str; 12] =
 const LINEAR_TIME: [&str; 3] = ["G", "F", "X"];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Infix {
-    Binary(Operator),
+enum InfixOperator {
+    Binary(BinaryOperator),
     And,
     Or,
     Choice,
 }
 
 /// Each with how tightly it binds.
-pub const OPERATORS: [(&str, Operator, u8); 17] = [
-    ("->", Operator::Implies, 1),
-    ("<->", Operator::Iff, 2),
-    ("xor", Operator::Xor, 4),
-    ("xnor", Operator::Iff, 4),
-    ("=", Operator::Equal, COMPARISON),
-    ("!=", Operator::Unequal, COMPARISON),
-    ("<", Operator::Less, COMPARISON),
-    ("<=", Operator::AtMost, COMPARISON),
-    (">", Operator::Greater, COMPARISON),
-    (">=", Operator::AtLeast, COMPARISON),
-    ("in", Operator::In, 7),
-    ("union", Operator::Union, 8),
-    ("+", Operator::Plus, 9),
-    ("-", Operator::Minus, 9),
-    ("*", Operator::Times, 10),
-    ("/", Operator::Divide, 10),
-    ("mod", Operator::Modulo, 10),
+pub const OPERATORS: [(&str, BinaryOperator, u8); 17] = [
+    ("->", BinaryOperator::Implies, 1),
+    ("<->", BinaryOperator::Iff, 2),
+    ("xor", BinaryOperator::Xor, 4),
+    ("xnor", BinaryOperator::Iff, 4),
+    ("=", BinaryOperator::Equal, COMPARISON),
+    ("!=", BinaryOperator::Unequal, COMPARISON),
+    ("<", BinaryOperator::Less, COMPARISON),
+    ("<=", BinaryOperator::AtMost, COMPARISON),
+    (">", BinaryOperator::Greater, COMPARISON),
+    (">=", BinaryOperator::AtLeast, COMPARISON),
+    ("in", BinaryOperator::In, 7),
+    ("union", BinaryOperator::Union, 8),
+    ("+", BinaryOperator::Plus, 9),
+    ("-", BinaryOperator::Minus, 9),
+    ("*", BinaryOperator::Times, 10),
+    ("/", BinaryOperator::Divide, 10),
+    ("mod", BinaryOperator::Modulo, 10),
 ];
 
-fn infix(token: &Token<'_>) -> Option<(Infix, u8)> {
+fn infix(token: &Token<'_>) -> Option<(InfixOperator, u8)> {
     let (Token::Word(text) | Token::Sign(text)) = *token else { return None };
     match text {
         "," | ";" | ":" | ")" | "}" => None,
-        "?" => Some((Infix::Choice, CHOICE)),
-        "|" => Some((Infix::Or, 4)),
-        "&" => Some((Infix::And, 5)),
+        "?" => Some((InfixOperator::Choice, CHOICE)),
+        "|" => Some((InfixOperator::Or, 4)),
+        "&" => Some((InfixOperator::And, 5)),
         _ => OPERATORS
             .iter()
             .find(|(sign, ..)| *sign == text)
-            .map(|&(_, operator, level)| (Infix::Binary(operator), level)),
+            .map(|&(_, operator, level)| (InfixOperator::Binary(operator), level)),
     }
 }
 
-pub struct Parser<'t> {
+pub struct SmvParser<'t> {
     source: &'t str,
     pub token: Token<'t>,
     pub span: Range<usize>,
@@ -70,13 +70,13 @@ pub struct Parser<'t> {
     nesting: usize,
 }
 
-impl<'t> Parser<'t> {
-    pub fn new(source: &'t str) -> Result<Self, Fault> {
+impl<'t> SmvParser<'t> {
+    pub fn new(source: &'t str) -> Result<Self, Diagnostic> {
         let (token, span) = tokens::next(source, 0)?;
         Ok(Self { source, token, span, end: 0, nesting: 0 })
     }
 
-    pub fn advance(&mut self) -> Result<(), Fault> {
+    pub fn advance(&mut self) -> Result<(), Diagnostic> {
         self.end = self.span.end;
         (self.token, self.span) = tokens::next(self.source, self.end)?;
         Ok(())
@@ -86,21 +86,21 @@ impl<'t> Parser<'t> {
         matches!(self.token, Token::Word(text) | Token::Sign(text) if text == wanted)
     }
 
-    pub fn eat(&mut self, wanted: &str) -> Result<bool, Fault> {
+    pub fn eat(&mut self, wanted: &str) -> Result<bool, Diagnostic> {
         if self.is_at(wanted) { self.advance().map(|()| true) } else { Ok(false) }
     }
 
-    pub fn expect(&mut self, wanted: &str) -> Result<(), Fault> {
+    pub fn expect(&mut self, wanted: &str) -> Result<(), Diagnostic> {
         if self.eat(wanted)? { Ok(()) } else { Err(self.unexpected(&format!("`{wanted}`"))) }
     }
 
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.span.clone(), message)
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
     }
 
-    pub fn unexpected(&self, wanted: &str) -> Fault {
+    pub fn unexpected(&self, wanted: &str) -> Diagnostic {
         let found: String = self.source[self.span.clone()].chars().take(40).collect();
-        self.fault(match self.token {
+        self.error(match self.token {
             Token::End => format!("expected {wanted}, but the text ends"),
             Token::Sign("<<" | ">>" | "::") => format!("the word operator `{found}` is not supported"),
             Token::Sign("[") => "arrays and bit selections are not supported".to_owned(),
@@ -110,18 +110,18 @@ impl<'t> Parser<'t> {
     }
 
     /// Perhaps negative.
-    pub fn integer(&mut self) -> Result<i64, Fault> {
+    pub fn integer(&mut self) -> Result<i64, Diagnostic> {
         let sign = if self.eat("-")? { -1 } else { 1 };
         let Token::Number(number) = self.token else { return Err(self.unexpected("a number")) };
         self.advance().map(|()| sign * number)
     }
 
-    pub fn expression(&mut self) -> Result<Expr, Fault> {
+    pub fn expression(&mut self) -> Result<Expr, Diagnostic> {
         self.binding(0)
     }
 
     /// Up to and with `closer`.
-    pub fn list(&mut self, closer: &str) -> Result<Vec<Expr>, Fault> {
+    pub fn list(&mut self, closer: &str) -> Result<Vec<Expr>, Diagnostic> {
         let mut items = Vec::new();
         while !self.eat(closer)? {
             if !items.is_empty() && !self.eat(",")? {
@@ -132,31 +132,29 @@ impl<'t> Parser<'t> {
         Ok(items)
     }
 
-    fn too_deep(&self) -> Fault {
-        self.fault(format!("the formula is nested more than {MOST_DEPTH} deep"))
+    fn too_deep(&self) -> Diagnostic {
+        self.error(format!("the formula is nested more than {MAX_DEPTH} deep"))
     }
 
-    fn made(&self, start: usize, kind: Kind) -> Result<Expr, Fault> {
+    fn made(&self, start: usize, kind: ExprKind) -> Result<Expr, Diagnostic> {
         let parts: &[Expr] = match &kind {
-            Kind::Not(inner) | Kind::Negative(inner) | Kind::Temporal(.., inner) => {
+            ExprKind::Not(inner) | ExprKind::Negative(inner) | ExprKind::Temporal(.., inner) => {
                 std::slice::from_ref(inner)
             }
-            Kind::Call(_, parts) | Kind::Set(parts) | Kind::All(parts) | Kind::Any(parts) => parts,
-            Kind::Binary(_, sides) | Kind::Until(.., sides) => &sides[..],
-            Kind::Case(branches) => branches.as_flattened(),
+            ExprKind::Call(_, parts) | ExprKind::Set(parts) | ExprKind::All(parts) | ExprKind::Any(parts) => {
+                parts
+            }
+            ExprKind::Binary(_, sides) | ExprKind::Until(.., sides) => &sides[..],
+            ExprKind::Case(branches) => branches.as_flattened(),
             _ => &[],
         };
         let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
-        if depth > MOST_DEPTH {
-            Err(self.too_deep())
-        } else {
-            Ok(Expr { kind, span: start..self.end, depth })
-        }
+        if depth > MAX_DEPTH { Err(self.too_deep()) } else { Ok(Expr { kind, span: start..self.end, depth }) }
     }
 
     /// An expression whose operators bind at least this tightly.
-    fn binding(&mut self, least: u8) -> Result<Expr, Fault> {
-        if self.nesting > MOST_DEPTH {
+    fn binding(&mut self, least: u8) -> Result<Expr, Diagnostic> {
+        if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());
         }
         self.nesting += 1;
@@ -169,30 +167,31 @@ impl<'t> Parser<'t> {
         Ok(left)
     }
 
-    fn operation(&mut self, left: Expr, operator: Infix, level: u8) -> Result<Kind, Fault> {
+    fn operation(&mut self, left: Expr, operator: InfixOperator, level: u8) -> Result<ExprKind, Diagnostic> {
         self.advance()?;
         Ok(match operator {
-            Infix::Binary(operator) => {
-                let right = self.binding(if operator == Operator::Implies { level } else { level + 1 })?;
-                Kind::Binary(operator, Box::new([left, right]))
+            InfixOperator::Binary(operator) => {
+                let right =
+                    self.binding(if operator == BinaryOperator::Implies { level } else { level + 1 })?;
+                ExprKind::Binary(operator, Box::new([left, right]))
             }
-            Infix::Choice => {
-                let (then, otherwise) = (self.expression()?, self.made(self.end, Kind::Boolean(true))?);
+            InfixOperator::Choice => {
+                let (then, otherwise) = (self.expression()?, self.made(self.end, ExprKind::Boolean(true))?);
                 self.expect(":")?;
-                Kind::Case(vec![[left, then], [otherwise, self.binding(CHOICE)?]])
+                ExprKind::Case(vec![[left, then], [otherwise, self.binding(CHOICE)?]])
             }
-            Infix::And | Infix::Or => {
+            InfixOperator::And | InfixOperator::Or => {
                 let mut parts = vec![left, self.binding(level + 1)?];
                 while infix(&self.token) == Some((operator, level)) {
                     self.advance()?;
                     parts.push(self.binding(level + 1)?);
                 }
-                if operator == Infix::And { Kind::All(parts) } else { Kind::Any(parts) }
+                if operator == InfixOperator::And { ExprKind::All(parts) } else { ExprKind::Any(parts) }
             }
         })
     }
 
-    fn operand(&mut self) -> Result<Expr, Fault> {
+    fn operand(&mut self) -> Result<Expr, Diagnostic> {
         let start = self.span.start;
         if self.eat("(")? {
             let inner = self.expression()?;
@@ -201,7 +200,7 @@ impl<'t> Parser<'t> {
         }
         let kind = match self.token.clone() {
             Token::Number(number) => self.advance().and_then(|()| self.number_or_range(number)),
-            Token::Text(text) => self.advance().map(|()| Kind::Text(text)),
+            Token::Text(text) => self.advance().map(|()| ExprKind::Text(text)),
             Token::Sign(sign @ ("!" | "-" | "{")) => self.advance().and_then(|()| self.after_sign(sign)),
             Token::Word(word) if !RESERVED.contains(&word) => {
                 self.advance().and_then(|()| self.after_word(word, start))
@@ -211,49 +210,49 @@ impl<'t> Parser<'t> {
         self.made(start, kind)
     }
 
-    fn number_or_range(&mut self, first: i64) -> Result<Kind, Fault> {
-        Ok(if self.eat("..")? { Kind::Range(first, self.integer()?) } else { Kind::Number(first) })
+    fn number_or_range(&mut self, first: i64) -> Result<ExprKind, Diagnostic> {
+        Ok(if self.eat("..")? { ExprKind::Range(first, self.integer()?) } else { ExprKind::Number(first) })
     }
 
-    fn after_sign(&mut self, sign: &str) -> Result<Kind, Fault> {
+    fn after_sign(&mut self, sign: &str) -> Result<ExprKind, Diagnostic> {
         Ok(match (sign, &self.token) {
-            ("{", _) => Kind::Set(self.list("}")?),
-            ("!", _) => Kind::Not(Box::new(self.binding(UNARY)?)),
+            ("{", _) => ExprKind::Set(self.list("}")?),
+            ("!", _) => ExprKind::Not(Box::new(self.binding(UNARY)?)),
             (_, &Token::Number(number)) => self.advance().and_then(|()| self.number_or_range(-number))?,
-            _ => Kind::Negative(Box::new(self.binding(UNARY)?)),
+            _ => ExprKind::Negative(Box::new(self.binding(UNARY)?)),
         })
     }
 
-    fn after_word(&mut self, word: &str, start: usize) -> Result<Kind, Fault> {
-        let quantifier = if word.starts_with('E') { Quantifier::Some } else { Quantifier::Every };
+    fn after_word(&mut self, word: &str, start: usize) -> Result<ExprKind, Diagnostic> {
+        let quantifier = if word.starts_with('E') { PathQuantifier::Exists } else { PathQuantifier::ForAll };
         let tense = match word {
-            "EX" | "AX" => Tense::Next,
-            "EF" | "AF" => Tense::Finally(None),
-            "EG" | "AG" => Tense::Globally(None),
-            "EBF" | "ABF" => Tense::Finally(Some(self.bounds()?)),
-            "EBG" | "ABG" => Tense::Globally(Some(self.bounds()?)),
+            "EX" | "AX" => TemporalOperator::Next,
+            "EF" | "AF" => TemporalOperator::Finally(None),
+            "EG" | "AG" => TemporalOperator::Globally(None),
+            "EBF" | "ABF" => TemporalOperator::Finally(Some(self.bounds()?)),
+            "EBG" | "ABG" => TemporalOperator::Globally(Some(self.bounds()?)),
             "E" | "A" if self.is_at("[") || self.is_at("(") => return self.until(quantifier),
             "case" => return self.case(),
             _ => return self.name(word, start),
         };
-        Ok(Kind::Temporal(quantifier, tense, Box::new(self.binding(COMPARISON)?)))
+        Ok(ExprKind::Temporal(quantifier, tense, Box::new(self.binding(COMPARISON)?)))
     }
 
-    fn name(&mut self, word: &str, start: usize) -> Result<Kind, Fault> {
+    fn name(&mut self, word: &str, start: usize) -> Result<ExprKind, Diagnostic> {
         let has_operand =
             matches!(self.token, Token::Word(_) | Token::Sign("(" | "!")) && infix(&self.token).is_none();
         Ok(match word {
-            "TRUE" | "FALSE" => Kind::Boolean(word == "TRUE"),
+            "TRUE" | "FALSE" => ExprKind::Boolean(word == "TRUE"),
             _ if LINEAR_TIME.contains(&word) && has_operand && !self.is_at("U") && !self.is_at("BU") => {
                 let message = format!("`{word}` is LTL, which is not supported; CTL has A{word} and E{word}");
-                return Err(Fault::new(start..self.end, message));
+                return Err(Diagnostic::new(start..self.end, message));
             }
-            _ if self.eat("(")? => Kind::Call(word.to_owned(), self.list(")")?),
-            _ => Kind::Name(word.to_owned()),
+            _ if self.eat("(")? => ExprKind::Call(word.to_owned(), self.list(")")?),
+            _ => ExprKind::Name(word.to_owned()),
         })
     }
 
-    fn case(&mut self) -> Result<Kind, Fault> {
+    fn case(&mut self) -> Result<ExprKind, Diagnostic> {
         let mut branches = Vec::new();
         while branches.is_empty() || !self.eat("esac")? {
             let condition = self.expression()?;
@@ -261,19 +260,19 @@ impl<'t> Parser<'t> {
             branches.push([condition, self.expression()?]);
             self.expect(";")?;
         }
-        Ok(Kind::Case(branches))
+        Ok(ExprKind::Case(branches))
     }
 
-    fn until(&mut self, quantifier: Quantifier) -> Result<Kind, Fault> {
+    fn until(&mut self, quantifier: PathQuantifier) -> Result<ExprKind, Diagnostic> {
         self.expect("[")?;
         let hold = self.expression()?;
         let bounds = if self.eat("BU")? { Some(self.bounds()?) } else { self.expect("U").map(|()| None)? };
         let goal = self.expression()?;
         self.expect("]")?;
-        Ok(Kind::Until(quantifier, bounds, Box::new([hold, goal])))
+        Ok(ExprKind::Until(quantifier, bounds, Box::new([hold, goal])))
     }
 
-    fn bounds(&mut self) -> Result<Bounds, Fault> {
+    fn bounds(&mut self) -> Result<StepBounds, Diagnostic> {
         if !matches!(self.token, Token::Number(_)) {
             return Err(self.unexpected("a range of steps, such as 0..3"));
         }
@@ -281,11 +280,11 @@ impl<'t> Parser<'t> {
         self.expect("..")?;
         let message = match self.integer()? {
             last if last < first => "this range is empty: its first step comes after its last".to_owned(),
-            _ if first as u64 > Bounds::LATEST_FIRST => {
-                format!("a range starts at step {} at the latest", Bounds::LATEST_FIRST)
+            _ if first as u64 > StepBounds::LATEST_FIRST => {
+                format!("a range starts at step {} at the latest", StepBounds::LATEST_FIRST)
             }
-            last => return Ok(Bounds { first: first as u64, last: last as u64 }),
+            last => return Ok(StepBounds { first: first as u64, last: last as u64 }),
         };
-        Err(Fault::new(start..self.end, message))
+        Err(Diagnostic::new(start..self.end, message))
     }
 }

@@ -5,28 +5,28 @@ mod tokens;
 
 use std::ops::Range;
 
-pub(crate) use expression::{MOST_DEPTH, Parser};
+pub(crate) use expression::{MAX_DEPTH, SmvParser};
 pub(crate) use tokens::Token;
 
-use crate::{Bounds, Quantifier, Tense};
-use statewalk_diagnostic::Fault;
+use crate::{PathQuantifier, StepBounds, TemporalOperator};
+use statewalk_diagnostic::Diagnostic;
 
 #[derive(Clone, Debug)]
 pub struct Expr {
-    pub kind: Kind,
+    pub kind: ExprKind,
     pub span: Range<usize>,
     /// Bounded, so that any function may recurse over an expression.
     depth: usize,
 }
 
 impl Expr {
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.span.clone(), message)
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
     }
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum ExprKind {
     Boolean(bool),
     Number(i64),
     Text(String),
@@ -41,13 +41,13 @@ pub enum Kind {
     Negative(Box<Expr>),
     All(Vec<Expr>),
     Any(Vec<Expr>),
-    Binary(Operator, Box<[Expr; 2]>),
-    Temporal(Quantifier, Tense, Box<Expr>),
-    Until(Quantifier, Option<Bounds>, Box<[Expr; 2]>),
+    Binary(BinaryOperator, Box<[Expr; 2]>),
+    Temporal(PathQuantifier, TemporalOperator, Box<Expr>),
+    Until(PathQuantifier, Option<StepBounds>, Box<[Expr; 2]>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
+pub enum BinaryOperator {
     Implies,
     Iff,
     Xor,
@@ -66,7 +66,7 @@ pub enum Operator {
     Modulo,
 }
 
-impl Operator {
+impl BinaryOperator {
     /// For a comparison, whether two values in this order meet it.
     pub fn accepts(self, order: std::cmp::Ordering) -> Option<bool> {
         match self {
@@ -81,7 +81,7 @@ impl Operator {
     }
 }
 
-impl std::fmt::Display for Operator {
+impl std::fmt::Display for BinaryOperator {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let spelled = expression::OPERATORS.iter().find(|(_, operator, _)| operator == self);
         f.write_str(spelled.map_or("", |(sign, ..)| sign))
@@ -89,8 +89,8 @@ impl std::fmt::Display for Operator {
 }
 
 /// One formula, which is all of the text.
-pub fn parse(text: &str) -> Result<Expr, Fault> {
-    let mut parser = Parser::new(text)?;
+pub fn parse(text: &str) -> Result<Expr, Diagnostic> {
+    let mut parser = SmvParser::new(text)?;
     let expr = parser.expression()?;
     parser.eat(";")?;
     if parser.token == Token::End {

@@ -8,7 +8,7 @@ use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{any, none_of, one_of, take_until, take_while};
 
-use super::Fault;
+use super::Diagnostic;
 
 /// Each before those that it starts with.
 const SIGNS: [&str; 30] = [
@@ -25,16 +25,16 @@ pub enum Token<'t> {
     End,
 }
 
-type Lexed<T> = Result<T, EmptyError>;
+type LexResult<T> = Result<T, EmptyError>;
 
-fn blank(input: &mut &str) -> Lexed<()> {
+fn blank(input: &mut &str) -> LexResult<()> {
     let space = take_while(1.., |c: char| c.is_whitespace() || c == '\u{feff}').void();
     let block = ("/--", take_until(0.., "--/"), "--/").void();
     repeat(0.., alt((space, ("--", till_line_ending).void(), block))).parse_next(input)
 }
 
 /// As in NuSMV, a name may hold a hyphen. Here one that starts an arrow or a comment ends the name.
-fn word<'t>(input: &mut &'t str) -> Lexed<&'t str> {
+fn word<'t>(input: &mut &'t str) -> LexResult<&'t str> {
     let inner = alt((
         one_of(|c: char| c.is_alphanumeric() || "_$#".contains(c)),
         terminated('-', not(one_of(['>', '-']))),
@@ -48,14 +48,14 @@ fn starts_word(c: char) -> bool {
 }
 
 /// A backslash keeps a quote or another backslash, and else stands for itself.
-fn text(input: &mut &str) -> Lexed<String> {
+fn text(input: &mut &str) -> LexResult<String> {
     let quote = one_of(['"', '\'']).parse_next(input)?;
     let letter = alt((('\\', one_of([quote, '\\'])).map(|(_, kept)| kept), none_of([quote, '\n'])));
     terminated(repeat(0.., letter), quote).parse_next(input)
 }
 
 /// The first token at or after this byte.
-pub fn next(source: &str, from: usize) -> Result<(Token<'_>, Range<usize>), Fault> {
+pub fn next(source: &str, from: usize) -> Result<(Token<'_>, Range<usize>), Diagnostic> {
     let input = &mut &source[from..];
     let _ = blank(input);
     let (rest, start) = (*input, source.len() - input.len());
@@ -76,7 +76,7 @@ pub fn next(source: &str, from: usize) -> Result<(Token<'_>, Range<usize>), Faul
         },
     };
     let span = start..(source.len() - input.len()).max(start + first.len_utf8());
-    token.map(|token| (token, span.clone())).map_err(|message| Fault::new(span, message))
+    token.map(|token| (token, span.clone())).map_err(|message| Diagnostic::new(span, message))
 }
 
 fn number(input: &mut &str) -> Result<i64, String> {

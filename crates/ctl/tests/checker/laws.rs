@@ -35,7 +35,7 @@ proptest! {
     #[test]
     fn the_dualities_and_expansions_hold_everywhere(model in models(), f in formulas(), g in formulas(), law in 0..LAWS.len()) {
         let law = LAWS[law].replace('f', &format!("({})", text(&f))).replace('g', &format!("({})", text(&g)));
-        let model = Model { initial: (0..model.size()).collect(), ..model };
+        let model = TestGraph { initial: (0..model.size()).collect(), ..model };
         prop_assert!(model.check(&formula(&law)).holds, "{}", law);
     }
 
@@ -47,14 +47,14 @@ proptest! {
 
 #[test]
 fn a_demand_that_never_matters_makes_a_property_vacuous() {
-    let model = Model::plain(&[&[1], &[0]], &[0b001, 0b010]);
+    let model = TestGraph::plain(&[&[1], &[0]], &[0b001, 0b010]);
     let vacuity = |text| model.check(&formula(text)).vacuity;
     assert_eq!(vacuity("AG (p2 -> AX p0)").unwrap(), "it holds even with FALSE in place of AX p0");
     assert_eq!(vacuity("AG !(p2 & p0)").unwrap(), "it holds even with TRUE in place of p0");
     for sound in ["AG (p1 -> AX p0)", "AG (p1 -> EF p0)", "AG !(p0 & p1)", "AG (p0 | p1)", "AG p2"] {
         assert_eq!(vacuity(sound), None, "{sound}");
     }
-    let unfair = Model { fairness: vec![2], ..model };
+    let unfair = TestGraph { fairness: vec![2], ..model };
     assert!(unfair.check(&formula("FALSE")).vacuity.unwrap().contains("no fair path"));
 }
 
@@ -63,7 +63,7 @@ fn a_long_chain_needs_no_deep_stack() {
     let size = 300_000;
     let edges: Vec<_> = (0..size).map(|state| (state, (state + 1) % size)).collect();
     let first = set_of(size as usize, |state| state == 0);
-    let structure = Structure::new(size as usize, &edges, first.clone());
+    let structure = KripkeStructure::new(size as usize, &edges, first.clone());
     let labelled = |text| formula(text).map(&mut |_| Proposition::new("p0", first.clone()));
     let path = structure.check(&labelled("EG TRUE"), &[labelled("p0")]).path.unwrap();
     assert_eq!((path.states.len(), path.loop_start), (size as usize + 1, Some(0)));

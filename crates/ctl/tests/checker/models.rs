@@ -10,14 +10,14 @@ pub fn seeded() -> Config {
 
 /// Atom `n` holds in the states whose label has bit `n`.
 #[derive(Clone, Debug)]
-pub struct Model {
-    pub successors: Vec<Vec<State>>,
+pub struct TestGraph {
+    pub successors: Vec<Vec<StateIndex>>,
     pub labels: Vec<u8>,
     pub initial: Vec<usize>,
     pub fairness: Vec<u8>,
 }
 
-impl Model {
+impl TestGraph {
     pub fn size(&self) -> usize {
         self.labels.len()
     }
@@ -26,18 +26,18 @@ impl Model {
         self.labels[state] >> atom & 1 == 1
     }
 
-    pub fn after(&self, state: usize) -> Vec<usize> {
+    pub fn successors(&self, state: usize) -> Vec<usize> {
         let own: Vec<usize> = self.successors[state].iter().map(|&next| next as usize).collect();
         if own.is_empty() { vec![state] } else { own }
     }
 
-    pub fn structure(&self, open: &[usize]) -> Structure {
+    pub fn structure(&self, open: &[usize]) -> KripkeStructure {
         let edges: Vec<_> = (0..)
             .zip(&self.successors)
             .flat_map(|(from, all)| all.iter().map(move |&to| (from, to)))
             .collect();
         let among = |states: &[usize]| set_of(self.size(), |state| states.contains(&state));
-        Structure::partial(self.size(), &edges, among(&self.initial), among(open))
+        KripkeStructure::partial(self.size(), &edges, among(&self.initial), among(open))
     }
 
     pub fn labelled(&self, formula: &Formula<u8>) -> Formula<Proposition> {
@@ -46,18 +46,18 @@ impl Model {
         })
     }
 
-    pub fn check_with(&self, open: &[usize], formula: &Formula<u8>) -> Verdict {
+    pub fn check_with(&self, open: &[usize], formula: &Formula<u8>) -> CtlVerdict {
         let fairness: Vec<_> =
             self.fairness.iter().map(|&atom| self.labelled(&Formula::Atom(atom))).collect();
         self.structure(open).check(&self.labelled(formula), &fairness)
     }
 
-    pub fn check(&self, formula: &Formula<u8>) -> Verdict {
+    pub fn check(&self, formula: &Formula<u8>) -> CtlVerdict {
         self.check_with(&[], formula)
     }
 
     /// With state 0 initial.
-    pub fn plain(successors: &[&[State]], labels: &[u8]) -> Self {
+    pub fn plain(successors: &[&[StateIndex]], labels: &[u8]) -> Self {
         let successors = successors.iter().map(|all| all.to_vec()).collect();
         Self { successors, labels: labels.to_vec(), initial: vec![0], fairness: Vec::new() }
     }
@@ -71,19 +71,23 @@ pub fn formula(text: &str) -> Formula<u8> {
     .unwrap()
 }
 
-pub fn models() -> impl Strategy<Value = Model> {
+pub fn models() -> impl Strategy<Value = TestGraph> {
     use prop::collection::vec;
     (1..9_usize).prop_flat_map(|size| {
         let fairness = prop_oneof![Just(Vec::new()), vec(0..4_u8, 1..3)];
-        (vec(vec(0..size as State, 0..4), size), vec(0..16_u8, size), vec(0..size, 1..3), fairness).prop_map(
-            |(successors, labels, initial, fairness)| Model { successors, labels, initial, fairness },
-        )
+        (vec(vec(0..size as StateIndex, 0..4), size), vec(0..16_u8, size), vec(0..size, 1..3), fairness)
+            .prop_map(|(successors, labels, initial, fairness)| TestGraph {
+                successors,
+                labels,
+                initial,
+                fairness,
+            })
     })
 }
 
-pub fn bounds() -> impl Strategy<Value = Option<Bounds>> + Clone {
+pub fn bounds() -> impl Strategy<Value = Option<StepBounds>> + Clone {
     let span = prop_oneof![4 => 0..4_u64, 1 => 8..12_u64];
-    prop::option::of((0..4_u64, span).prop_map(|(first, span)| Bounds { first, last: first + span }))
+    prop::option::of((0..4_u64, span).prop_map(|(first, span)| StepBounds { first, last: first + span }))
 }
 
 pub fn formulas() -> impl Strategy<Value = Formula<u8>> {
@@ -91,8 +95,8 @@ pub fn formulas() -> impl Strategy<Value = Formula<u8>> {
         prop_oneof![1 => any::<bool>().prop_map(Formula::Constant), 8 => (0..4_u8).prop_map(Formula::Atom)];
     leaf.prop_recursive(4, 12, 2, |inner| {
         let pair = || [inner.clone(), inner.clone()].prop_map(Box::new);
-        let quantifier = || prop_oneof![Just(Quantifier::Some), Just(Quantifier::Every)];
-        let tense = prop_oneof![Just(Tense::Next), bounds().prop_map(Tense::Finally), bounds().prop_map(Tense::Globally)];
+        let quantifier = || prop_oneof![Just(PathQuantifier::Exists), Just(PathQuantifier::ForAll)];
+        let tense = prop_oneof![Just(TemporalOperator::Next), bounds().prop_map(TemporalOperator::Finally), bounds().prop_map(TemporalOperator::Globally)];
         prop_oneof![
             1 => inner.clone().prop_map(|inner| !inner),
             1 => pair().prop_map(|pair| Formula::All(pair.to_vec())),

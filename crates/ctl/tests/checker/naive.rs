@@ -2,11 +2,11 @@
 
 use statewalk_ctl::*;
 
-use crate::models::Model;
+use crate::models::TestGraph;
 
-pub type Truth = Vec<bool>;
+pub type TruthByState = Vec<bool>;
 
-fn fix(mut set: Truth, step: impl Fn(&Truth) -> Truth) -> Truth {
+fn fix(mut set: TruthByState, step: impl Fn(&TruthByState) -> TruthByState) -> TruthByState {
     loop {
         match step(&set) {
             same if same == set => return set,
@@ -15,21 +15,21 @@ fn fix(mut set: Truth, step: impl Fn(&Truth) -> Truth) -> Truth {
     }
 }
 
-impl Model {
-    fn each(&self, holds: impl Fn(usize) -> bool) -> Truth {
+impl TestGraph {
+    fn each(&self, holds: impl Fn(usize) -> bool) -> TruthByState {
         (0..self.size()).map(holds).collect()
     }
 
-    fn some_next(&self, state: usize, set: &Truth) -> bool {
-        self.after(state).iter().any(|&next| set[next])
+    fn some_next(&self, state: usize, set: &TruthByState) -> bool {
+        self.successors(state).iter().any(|&next| set[next])
     }
 
-    fn until(&self, hold: &Truth, goal: &Truth) -> Truth {
+    fn until(&self, hold: &TruthByState, goal: &TruthByState) -> TruthByState {
         fix(goal.clone(), |z| self.each(|s| goal[s] || (hold[s] && self.some_next(s, z))))
     }
 
     /// Emerson and Lei's.
-    fn fair_globally(&self, keep: &Truth) -> Truth {
+    fn fair_globally(&self, keep: &TruthByState) -> TruthByState {
         fix(keep.clone(), |z| {
             let ways: Vec<_> = self
                 .fairness
@@ -40,15 +40,15 @@ impl Model {
         })
     }
 
-    pub fn fair(&self) -> Truth {
+    pub fn fair(&self) -> TruthByState {
         self.fair_globally(&self.each(|_| true))
     }
 
-    fn next(&self, quantifier: Quantifier, set: &Truth) -> Truth {
+    fn next(&self, quantifier: PathQuantifier, set: &TruthByState) -> TruthByState {
         let fair = self.fair();
         self.each(|s| {
-            let mut next = self.after(s).into_iter().filter(|&next| fair[next]);
-            if quantifier == Quantifier::Some {
+            let mut next = self.successors(s).into_iter().filter(|&next| fair[next]);
+            if quantifier == PathQuantifier::Exists {
                 next.any(|next| set[next])
             } else {
                 next.all(|next| set[next])
@@ -56,15 +56,21 @@ impl Model {
         })
     }
 
-    fn any_until(&self, quantifier: Quantifier, bounds: Option<Bounds>, hold: &Truth, goal: &Truth) -> Truth {
+    fn any_until(
+        &self,
+        quantifier: PathQuantifier,
+        bounds: Option<StepBounds>,
+        hold: &TruthByState,
+        goal: &TruthByState,
+    ) -> TruthByState {
         let fair = self.fair();
         match (quantifier, bounds) {
             (_, Some(bounds)) => (0..bounds.last).rev().fold(goal.clone(), |later, step| {
                 let next = self.next(quantifier, &later);
                 self.each(|s| (step >= bounds.first && goal[s]) || (hold[s] && next[s]))
             }),
-            (Quantifier::Some, None) => self.until(hold, &self.each(|s| goal[s] && fair[s])),
-            (Quantifier::Every, None) => {
+            (PathQuantifier::Exists, None) => self.until(hold, &self.each(|s| goal[s] && fair[s])),
+            (PathQuantifier::ForAll, None) => {
                 let waits = self.each(|s| !goal[s]);
                 let breaks = self.until(&waits, &self.each(|s| !goal[s] && !hold[s] && fair[s]));
                 let never = self.fair_globally(&waits);
@@ -74,7 +80,7 @@ impl Model {
     }
 
     /// It means something only in fair states.
-    pub fn truth(&self, formula: &Formula<u8>) -> Truth {
+    pub fn truth(&self, formula: &Formula<u8>) -> TruthByState {
         let both = |sides: &[Formula<u8>; 2], join: fn(bool, bool) -> bool| {
             let (left, right) = (self.truth(&sides[0]), self.truth(&sides[1]));
             self.each(|s| join(left[s], right[s]))
@@ -90,20 +96,20 @@ impl Model {
             Formula::Until(q, bounds, sides) => {
                 self.any_until(*q, *bounds, &self.truth(&sides[0]), &self.truth(&sides[1]))
             }
-            Formula::Temporal(q, Tense::Next, inner) => self.next(*q, &self.truth(inner)),
-            Formula::Temporal(q, Tense::Finally(bounds), inner) => {
+            Formula::Temporal(q, TemporalOperator::Next, inner) => self.next(*q, &self.truth(inner)),
+            Formula::Temporal(q, TemporalOperator::Finally(bounds), inner) => {
                 self.any_until(*q, *bounds, &self.each(|_| true), &self.truth(inner))
             }
-            Formula::Temporal(Quantifier::Some, Tense::Globally(None), inner) => {
+            Formula::Temporal(PathQuantifier::Exists, TemporalOperator::Globally(None), inner) => {
                 self.fair_globally(&self.truth(inner))
             }
-            Formula::Temporal(q, Tense::Globally(None), inner) => {
+            Formula::Temporal(q, TemporalOperator::Globally(None), inner) => {
                 let keep = self.truth(inner);
                 fix(keep.clone(), |z| {
                     self.next(*q, z).iter().zip(&keep).map(|(next, keep)| next & keep).collect()
                 })
             }
-            Formula::Temporal(q, Tense::Globally(Some(bounds)), inner) => {
+            Formula::Temporal(q, TemporalOperator::Globally(Some(bounds)), inner) => {
                 let keep = self.truth(inner);
                 (0..bounds.last).rev().fold(keep.clone(), |later, step| {
                     let next = self.next(*q, &later);

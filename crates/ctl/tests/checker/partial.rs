@@ -21,18 +21,18 @@ proptest! {
         whole.successors.resize(whole.size(), Vec::new());
         for (from, to) in more.into_iter().map(|(from, to)| (from % (model.size() + 3), to % (model.size() + 3))) {
             if from >= model.size() || open.contains(&from) {
-                whole.successors[from].push(to as State);
+                whole.successors[from].push(to as StateIndex);
             }
         }
         prop_assert!(!verdict.conclusive || whole.holds(&formula) == verdict.holds);
-        prop_assert_eq!(verdict.conclusive, verdict.hinges.is_clear());
-        prop_assert!(verdict.hinges.ones().all(|state| open.contains(&state)));
+        prop_assert_eq!(verdict.conclusive, verdict.states_to_explore.is_clear());
+        prop_assert!(verdict.states_to_explore.ones().all(|state| open.contains(&state)));
     }
 }
 
 #[test]
 fn a_closed_trap_is_shown_though_an_unexplored_state_is_nearer() {
-    let model = Model::plain(&[&[1, 2], &[], &[0, 3], &[3]], &[1, 0, 0, 0]);
+    let model = TestGraph::plain(&[&[1, 2], &[], &[0, 3], &[3]], &[1, 0, 0, 0]);
     let verdict = model.check_with(&[1], &formula("AG EF p0"));
     assert_eq!(
         (verdict.holds, verdict.conclusive, verdict.path.unwrap().states),
@@ -42,20 +42,21 @@ fn a_closed_trap_is_shown_though_an_unexplored_state_is_nearer() {
 
 #[test]
 fn a_verdict_hangs_only_on_the_open_states_that_could_change_it() {
-    let model = Model::plain(&[&[1], &[2], &[]], &[0, 0, 0]);
-    let hinges = |text| model.check_with(&[0, 1, 2], &formula(text)).hinges.ones().collect::<Vec<_>>();
+    let model = TestGraph::plain(&[&[1], &[2], &[]], &[0, 0, 0]);
+    let states_to_explore =
+        |text| model.check_with(&[0, 1, 2], &formula(text)).states_to_explore.ones().collect::<Vec<_>>();
     assert_eq!(
-        (hinges("EX p0"), hinges("EBF 0..1 p0").len() < 3, hinges("EF p0")),
+        (states_to_explore("EX p0"), states_to_explore("EBF 0..1 p0").len() < 3, states_to_explore("EF p0")),
         (vec![0], true, vec![0, 1, 2])
     );
-    assert!(hinges("EF !p0").is_empty());
+    assert!(states_to_explore("EF !p0").is_empty());
 }
 
 #[test]
 fn an_unknown_atom_shows_nothing_and_settles_nothing() {
-    let structure = Model::plain(&[&[1], &[0]], &[0, 0]).structure(&[]);
+    let structure = TestGraph::plain(&[&[1], &[0]], &[0, 0]).structure(&[]);
     let check = |text, known: bool| {
-        let label = Label::new(2, |state| (state == 0).then_some(known));
+        let label = TruthSets::new(2, |state| (state == 0).then_some(known));
         let verdict =
             structure.check(&formula(text).map(&mut |_| Proposition::new("p0", label.clone())), &[]);
         (verdict.holds, verdict.conclusive)

@@ -1,15 +1,15 @@
 //! Formulas, SMV and DOT as text.
 
-use statewalk_ctl::dot::Labelled;
-use statewalk_ctl::smv::Program;
+use statewalk_ctl::dot::DotGraph;
+use statewalk_ctl::smv::SmvProgram;
 use statewalk_ctl::*;
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
 use crate::models::formula;
 
-fn verdicts(source: &str) -> Result<Vec<bool>, Fault> {
-    let program = Program::read(source)?;
-    let mut machine = program.machine()?;
+fn verdicts(source: &str) -> Result<Vec<bool>, Diagnostic> {
+    let program = SmvProgram::read(source)?;
+    let mut machine = program.model()?;
     let (fairness, all) = (machine.fairness()?, machine.specifications()?);
     Ok(all.iter().map(|(_, formula)| machine.structure.check(formula, &fairness).holds).collect())
 }
@@ -42,8 +42,8 @@ fn a_syntax_error_has_its_place() {
         ("é @", 3, "no meaning"),
         ("", 0, "the text ends"),
     ] {
-        let fault = parse(text).unwrap_err();
-        assert!(fault.span.start == at && fault.message.contains(said), "{text}: {fault:?}");
+        let error = parse(text).unwrap_err();
+        assert!(error.span.start == at && error.message.contains(said), "{text}: {error:?}");
     }
 }
 
@@ -120,13 +120,13 @@ fn what_smv_cannot_mean_here_is_named() {
         ("DEFINE a := b; b := !a; SPEC a", "defined by itself"),
         ("FAIRNESS AG x = 1", "no temporal operator"),
     ] {
-        let fault = verdicts(&format!("MODULE main VAR x: 1..3; {rest}")).unwrap_err();
-        assert!(fault.message.contains(said), "{rest}: {fault:?}");
+        let error = verdicts(&format!("MODULE main VAR x: 1..3; {rest}")).unwrap_err();
+        assert!(error.message.contains(said), "{rest}: {error:?}");
     }
 }
 
-fn on_graph(source: &str, text: &str) -> Result<bool, Fault> {
-    let graph = Labelled::read(source)?;
+fn on_graph(source: &str, text: &str) -> Result<bool, Diagnostic> {
+    let graph = DotGraph::read(source)?;
     let formula = Formula::of(&parse(text)?, &mut |leaf| graph.leaf(leaf, text))?;
     Ok(graph.structure.check(&formula, &[]).holds)
 }

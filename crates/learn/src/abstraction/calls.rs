@@ -5,12 +5,12 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use super::{Abstraction, Recipe, dependencies, lacks};
-use crate::diagram::hide_slashes;
-use crate::{Fault, Log, Role};
+use super::{Abstraction, AbstractionSettings, dependencies, lacks};
+use crate::automata::diagram::hide_slashes;
+use crate::{ColumnRole, EventLog, InputError};
 
 #[derive(Clone)]
-pub struct Call<'l> {
+pub struct LoggedCall<'l> {
     pub row: usize,
     pub name: Cow<'l, str>,
     /// Names and values.
@@ -18,9 +18,9 @@ pub struct Call<'l> {
     pub output: Cow<'l, str>,
 }
 
-pub struct Calls<'l> {
-    recipe: &'l Recipe,
-    log: &'l Log,
+pub struct CallAbstraction<'l> {
+    recipe: &'l AbstractionSettings,
+    log: &'l EventLog,
     events: Vec<usize>,
     outputs: Vec<usize>,
     /// None where nothing reads them.
@@ -29,21 +29,21 @@ pub struct Calls<'l> {
     shows_output: bool,
 }
 
-impl<'l> Calls<'l> {
-    pub fn new(recipe: &'l Recipe, log: &'l Log) -> Result<Self, Fault> {
+impl<'l> CallAbstraction<'l> {
+    pub fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self, InputError> {
         use Abstraction::{Calls, Depends, Origins, Outputs, Signature, Standardise};
-        let (events, outputs) = (log.columns(Role::Event), log.columns(Role::Output));
+        let (events, outputs) = (log.columns(ColumnRole::Event), log.columns(ColumnRole::Output));
         for (abstraction, name) in [(Outputs, "outputs"), (Origins, "origins")] {
             if outputs.is_empty() && recipe.has(&abstraction) {
-                return Err(lacks(name, Role::Output));
+                return Err(lacks(name, ColumnRole::Output));
             }
         }
         let shows_arguments = [Calls, Standardise, Origins].iter().any(|each| recipe.has(each));
         let reads_arguments = shows_arguments
             || recipe.keeps_arguments
             || recipe.abstractions.iter().any(|each| matches!(each, Signature | Depends(..)));
-        let arguments =
-            reads_arguments.then(|| [log.columns(Role::Object), log.columns(Role::Argument)].concat());
+        let arguments = reads_arguments
+            .then(|| [log.columns(ColumnRole::Object), log.columns(ColumnRole::Argument)].concat());
         let (shows_arguments, shows_output) =
             (shows_arguments && !recipe.has(&Signature), recipe.has(&Outputs));
         Ok(Self { recipe, log, events, outputs, arguments, shows_arguments, shows_output })
@@ -54,7 +54,7 @@ impl<'l> Calls<'l> {
     }
 
     /// The traces that a case's rows become.
-    pub fn of(&self, rows: &[usize]) -> Vec<Vec<Call<'l>>> {
+    pub fn of(&self, rows: &[usize]) -> Vec<Vec<LoggedCall<'l>>> {
         let calls = rows.iter().map(|&row| self.call(row)).filter(|call| self.is_kept(call));
         let mut traces = vec![calls.collect::<Vec<_>>()];
         for abstraction in &self.recipe.abstractions {
@@ -71,7 +71,7 @@ impl<'l> Calls<'l> {
         traces
     }
 
-    pub fn name<'c>(&self, call: &'c Call<'_>) -> Cow<'c, str> {
+    pub fn name<'c>(&self, call: &'c LoggedCall<'_>) -> Cow<'c, str> {
         let mut name = Cow::Borrowed(call.name.as_ref());
         if self.shows_arguments && !call.arguments.is_empty() {
             let values: Vec<_> = call.arguments.iter().map(|(_, value)| value.as_ref()).collect();
@@ -87,14 +87,14 @@ impl<'l> Calls<'l> {
     fn text(&self, columns: &[usize], row: usize) -> Cow<'l, str> {
         match columns {
             [] => "".into(),
-            &[column] => self.log.sheet.text(column, row).into(),
+            &[column] => self.log.table.text(column, row).into(),
             _ => self.log.joined(columns, row).into(),
         }
     }
 
-    fn call(&self, row: usize) -> Call<'l> {
+    fn call(&self, row: usize) -> LoggedCall<'l> {
         let (name, output) = (self.text(&self.events, row), self.text(&self.outputs, row));
-        let mut call = Call { row, name, arguments: Vec::new(), output };
+        let mut call = LoggedCall { row, name, arguments: Vec::new(), output };
         let Some(columns) = &self.arguments else { return call };
         let written = call.name.strip_suffix(')').and_then(|open| open.split_once('('));
         if let Some((name, values)) = written.filter(|(name, _)| !name.trim().is_empty()) {
@@ -106,13 +106,13 @@ impl<'l> Calls<'l> {
             call.arguments = named.collect();
             call.name = name.trim().to_owned().into();
         }
-        let cells = columns.iter().map(|&column| (self.log.name(column), self.log.sheet.text(column, row)));
+        let cells = columns.iter().map(|&column| (self.log.name(column), self.log.table.text(column, row)));
         let cells = cells.filter(|(_, value)| !value.is_empty());
         call.arguments.extend(cells.map(|(name, value)| (name.into(), value.into())));
         call
     }
 
-    fn is_kept(&self, call: &Call<'_>) -> bool {
+    fn is_kept(&self, call: &LoggedCall<'_>) -> bool {
         self.recipe.abstractions.iter().all(|abstraction| match abstraction {
             Abstraction::Filter(pattern) => pattern.is_match(&call.name),
             Abstraction::Drop(pattern) => !pattern.is_match(&call.name),
@@ -121,7 +121,7 @@ impl<'l> Calls<'l> {
     }
 }
 
-fn standardise(calls: &mut [Call<'_>]) {
+fn standardise(calls: &mut [LoggedCall<'_>]) {
     let mut numbers = FxHashMap::default();
     for call in calls {
         let values = call.arguments.iter_mut().map(|(_, value)| value).chain([&mut call.output]);
@@ -133,7 +133,7 @@ fn standardise(calls: &mut [Call<'_>]) {
 }
 
 /// An argument that is no earlier result becomes `_`.
-fn name_origins(calls: &mut [Call<'_>]) {
+fn name_origins(calls: &mut [LoggedCall<'_>]) {
     let mut makers: FxHashMap<Cow<'_, str>, String> = FxHashMap::default();
     for call in calls {
         for (_, value) in &mut call.arguments {

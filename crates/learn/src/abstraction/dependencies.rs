@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::calls::Call;
+use super::calls::LoggedCall;
 
 pub const USUAL_REACH: usize = 10;
 
-pub fn scenarios<'l>(calls: &[Call<'l>], seed: &Regex, reach: usize) -> Vec<Vec<Call<'l>>> {
+pub fn scenarios<'l>(calls: &[LoggedCall<'l>], seed: &Regex, reach: usize) -> Vec<Vec<LoggedCall<'l>>> {
     let (mut before, mut after) = (vec![Vec::new(); calls.len()], vec![Vec::new(); calls.len()]);
     let mut last: FxHashMap<&str, usize> = FxHashMap::default();
     for (place, call) in calls.iter().enumerate() {

@@ -10,10 +10,10 @@ use std::str::FromStr;
 
 use regex::Regex;
 
-use crate::symbols::{Symbol, Symbols};
-use crate::{Corpus, Fault, Letter, Log, Role, Trace};
-use calls::{Call, Calls};
-use states::States;
+use crate::traces::symbols::{Symbol, SymbolTable};
+use crate::{AbstractTrace, ColumnRole, EventLog, InputError, Letter, TraceCorpus};
+use calls::{CallAbstraction, LoggedCall};
+use states::StateAbstraction;
 
 #[derive(Clone, Debug)]
 pub enum Abstraction {
@@ -78,30 +78,31 @@ impl FromStr for Abstraction {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Recipe {
+pub struct AbstractionSettings {
     pub abstractions: Vec<Abstraction>,
     /// Whether traces carry their arguments, apart from the names of their events.
     pub keeps_arguments: bool,
-    /// See [`Corpus::has_prefixes`].
+    /// See [`TraceCorpus::has_prefixes`].
     pub has_prefixes: bool,
 }
 
-impl Recipe {
+impl AbstractionSettings {
     fn has(&self, wanted: &Abstraction) -> bool {
         self.abstractions.iter().any(|own| std::mem::discriminant(own) == std::mem::discriminant(wanted))
     }
 
     /// The error comes with the place of the log that it is about.
-    pub fn apply(&self, logs: &[Log]) -> Result<Corpus, (usize, Fault)> {
+    pub fn apply(&self, logs: &[EventLog]) -> Result<TraceCorpus, (usize, InputError)> {
         let names_outputs = self.has(&Abstraction::Outputs);
-        let mut corpus = Corpus { has_prefixes: self.has_prefixes, names_outputs, ..Corpus::default() };
-        let mut names = Symbols::default();
+        let mut corpus =
+            TraceCorpus { has_prefixes: self.has_prefixes, names_outputs, ..TraceCorpus::default() };
+        let mut names = SymbolTable::default();
         for (place, log) in logs.iter().enumerate() {
-            let reading = Reading::new(self, log).map_err(|fault| (place, fault))?;
+            let reading = LogAbstraction::new(self, log).map_err(|error| (place, error))?;
             reading.add_to(&mut corpus, &mut names, place);
         }
         if corpus.traces.is_empty() || (names.len() == 1 && !self.abstractions.is_empty()) {
-            return Err((0, Fault::new("no event is left after --abstract")));
+            return Err((0, InputError::new("no event is left after --abstract")));
         }
         let mut sorted: Vec<_> = (1..names.len() as u32).map(Symbol).collect();
         sorted.sort_by_key(|&name| names.text(name));
@@ -116,20 +117,25 @@ impl Recipe {
 }
 
 /// One log, under one recipe.
-struct Reading<'l> {
-    recipe: &'l Recipe,
-    log: &'l Log,
-    calls: Calls<'l>,
-    states: States<'l>,
+struct LogAbstraction<'l> {
+    recipe: &'l AbstractionSettings,
+    log: &'l EventLog,
+    calls: CallAbstraction<'l>,
+    states: StateAbstraction<'l>,
 }
 
-impl<'l> Reading<'l> {
-    fn new(recipe: &'l Recipe, log: &'l Log) -> Result<Self, Fault> {
-        Ok(Self { calls: Calls::new(recipe, log)?, states: States::new(recipe, log)?, recipe, log })
+impl<'l> LogAbstraction<'l> {
+    fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self, InputError> {
+        Ok(Self {
+            calls: CallAbstraction::new(recipe, log)?,
+            states: StateAbstraction::new(recipe, log)?,
+            recipe,
+            log,
+        })
     }
 
-    fn add_to(&self, corpus: &mut Corpus, names: &mut Symbols, place: usize) {
-        let labels = self.log.columns(Role::Label);
+    fn add_to(&self, corpus: &mut TraceCorpus, names: &mut SymbolTable, place: usize) {
+        let labels = self.log.columns(ColumnRole::Label);
         for case in &self.log.cases {
             let rows = case.start.iter().chain(&case.rows).filter(|_| !labels.is_empty());
             let label = rows.rev().map(|&row| self.log.joined(&labels, row)).find(|label| !label.is_empty());
@@ -139,14 +145,20 @@ impl<'l> Reading<'l> {
             for (number, calls) in (1..).zip(scenarios) {
                 let name = if is_alone { case.name.clone() } else { format!("{}.{number}", case.name) };
                 let events = calls.iter().map(|call| Letter(names.of(&self.calls.name(call)).0)).collect();
-                let mut trace = Trace { name, log: place, label, events, ..Trace::default() };
+                let mut trace = AbstractTrace { name, log: place, label, events, ..AbstractTrace::default() };
                 self.add_details(&mut trace, case.start, &calls, &mut corpus.texts);
                 corpus.traces.push(trace);
             }
         }
     }
 
-    fn add_details(&self, trace: &mut Trace, start: Option<usize>, calls: &[Call<'_>], texts: &mut Symbols) {
+    fn add_details(
+        &self,
+        trace: &mut AbstractTrace,
+        start: Option<usize>,
+        calls: &[LoggedCall<'_>],
+        texts: &mut SymbolTable,
+    ) {
         if self.states.are_known() {
             let rows = || calls.iter().map(|call| Some(call.row));
             let gaps = [start].into_iter().chain(rows()).zip(rows().chain([None]));
@@ -156,7 +168,7 @@ impl<'l> Reading<'l> {
             trace.outputs = calls.iter().map(|call| texts.of(&call.output)).collect();
         }
         if self.recipe.keeps_arguments {
-            let mut of = |call: &Call<'_>| {
+            let mut of = |call: &LoggedCall<'_>| {
                 call.arguments.iter().map(|(name, value)| (texts.of(name), texts.of(value))).collect()
             };
             trace.arguments = calls.iter().map(&mut of).collect();
@@ -164,8 +176,8 @@ impl<'l> Reading<'l> {
     }
 }
 
-fn lacks(abstraction: &str, role: Role) -> Fault {
-    Fault::new(format!(
+fn lacks(abstraction: &str, role: ColumnRole) -> InputError {
+    InputError::new(format!(
         "--abstract {abstraction} needs a column for it; name one with --column {role}=COLUMN"
     ))
 }

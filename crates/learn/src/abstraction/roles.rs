@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::symbols::Symbol;
-use crate::{Log, Role};
+use crate::traces::symbols::Symbol;
+use crate::{ColumnRole, EventLog};
 
 const NULLS: [&str; 6] = ["", "null", "none", "nil", "0x0", "-"];
 
 /// The role of each row's object. A row gives all references of its object, as they are after the event.
-pub fn of_rows(log: &Log) -> Vec<String> {
-    let (fields, object) = (log.columns(Role::Reference), log.columns(Role::Object).first().copied());
+pub fn of_rows(log: &EventLog) -> Vec<String> {
+    let (fields, object) =
+        (log.columns(ColumnRole::Reference), log.columns(ColumnRole::Object).first().copied());
     let cell = |column: usize, row: usize| {
-        let is_null = NULLS.iter().any(|null| null.eq_ignore_ascii_case(log.sheet.text(column, row)));
-        (!is_null).then(|| log.sheet.columns[column].cell(row))
+        let is_null = NULLS.iter().any(|null| null.eq_ignore_ascii_case(log.table.text(column, row)));
+        (!is_null).then(|| log.table.columns[column].cell(row))
     };
     let mut heap: FxHashMap<Symbol, Vec<Option<Symbol>>> = FxHashMap::default();
     // For each object that was ever held, how many references of each field hold it now.
@@ -45,5 +46,5 @@ pub fn of_rows(log: &Log) -> Vec<String> {
         }
         if traits.is_empty() { "alone".to_owned() } else { traits.join(", ") }
     };
-    (0..log.sheet.len()).map(role).collect()
+    (0..log.table.len()).map(role).collect()
 }

@@ -1,34 +1,34 @@
 //! The abstractions of states (Xie and Notkin; Henkel and Diwan for the hash). Several give their cross product.
 
-use super::{Abstraction, Recipe, lacks, roles};
-use crate::columns::is_heading;
-use crate::{Fault, Log, Role};
+use super::{Abstraction, AbstractionSettings, lacks, roles};
+use crate::logs::columns::is_heading;
+use crate::{ColumnRole, EventLog, InputError};
 
-enum Part {
+enum StatePart {
     Cells(Vec<usize>),
     Digest(Vec<usize>),
     /// By row.
     Roles(Vec<String>),
 }
 
-pub struct States<'l> {
-    log: &'l Log,
-    parts: Vec<Part>,
+pub struct StateAbstraction<'l> {
+    log: &'l EventLog,
+    parts: Vec<StatePart>,
     /// The columns of the state before an event, which stand in where the one after is missing.
     before: Vec<usize>,
 }
 
-impl<'l> States<'l> {
+impl<'l> StateAbstraction<'l> {
     /// Where no abstraction of states is asked for, it takes the first that the log has columns for.
-    pub fn new(recipe: &Recipe, log: &'l Log) -> Result<Self, Fault> {
-        let part = |abstraction| Part::of(abstraction, log).transpose();
+    pub fn new(recipe: &AbstractionSettings, log: &'l EventLog) -> Result<Self, InputError> {
+        let part = |abstraction| StatePart::of(abstraction, log).transpose();
         let mut parts = recipe.abstractions.iter().filter_map(part).collect::<Result<Vec<_>, _>>()?;
         let mut before = Vec::new();
         if parts.is_empty() {
-            before = log.columns(Role::Before);
+            before = log.columns(ColumnRole::Before);
             let usual =
                 [Abstraction::Whole, Abstraction::Observers, Abstraction::Branches, Abstraction::Roles];
-            parts.extend(usual.iter().find_map(|abstraction| Part::of(abstraction, log).ok().flatten()));
+            parts.extend(usual.iter().find_map(|abstraction| StatePart::of(abstraction, log).ok().flatten()));
         }
         Ok(Self { log, parts, before })
     }
@@ -45,19 +45,19 @@ impl<'l> States<'l> {
 
     fn at(&self, row: usize) -> String {
         let said = self.parts.iter().map(|part| match part {
-            Part::Cells(columns) => self.cells(columns, row),
-            Part::Digest(columns) => match self.cells(columns, row) {
+            StatePart::Cells(columns) => self.cells(columns, row),
+            StatePart::Digest(columns) => match self.cells(columns, row) {
                 cells if cells.is_empty() => cells,
                 cells => format!("{:016x}", fnv(&cells)),
             },
-            Part::Roles(roles) => roles[row].clone(),
+            StatePart::Roles(roles) => roles[row].clone(),
         });
         said.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
     }
 
     /// A column that is named for its role, as `state` is, needs no name before its value.
     fn cells(&self, columns: &[usize], row: usize) -> String {
-        let said = columns.iter().map(|&column| (self.log.name(column), self.log.sheet.text(column, row)));
+        let said = columns.iter().map(|&column| (self.log.name(column), self.log.table.text(column, row)));
         let said = said.filter(|(_, value)| !value.is_empty()).map(|(name, value)| {
             if columns.len() == 1 && is_heading(name) { value.to_owned() } else { format!("{name}={value}") }
         });
@@ -65,8 +65,8 @@ impl<'l> States<'l> {
     }
 }
 
-impl Part {
-    fn of(abstraction: &Abstraction, log: &Log) -> Result<Option<Self>, Fault> {
+impl StatePart {
+    fn of(abstraction: &Abstraction, log: &EventLog) -> Result<Option<Self>, InputError> {
         let columns =
             |name, role| Some(log.columns(role)).filter(|own| !own.is_empty()).ok_or(lacks(name, role));
         let named = |name: &String| {
@@ -75,17 +75,17 @@ impl Part {
             };
             log.roles().enumerate().position(fits).ok_or_else(|| {
                 let names: Vec<_> = log.roles().map(|(name, _)| name).collect();
-                Fault::new(format!("no column is named {name:?}; the columns are {}", names.join(", ")))
+                InputError::new(format!("no column is named {name:?}; the columns are {}", names.join(", ")))
             })
         };
         Ok(Some(match abstraction {
-            Abstraction::Whole => Self::Cells(columns("whole", Role::State)?),
-            Abstraction::Hash => Self::Digest(columns("hash", Role::State)?),
+            Abstraction::Whole => Self::Cells(columns("whole", ColumnRole::State)?),
+            Abstraction::Hash => Self::Digest(columns("hash", ColumnRole::State)?),
             Abstraction::Slice(names) => Self::Cells(names.iter().map(named).collect::<Result<_, _>>()?),
-            Abstraction::Observers => Self::Cells(columns("observers", Role::Observer)?),
-            Abstraction::Branches => Self::Cells(columns("branches", Role::Branch)?),
+            Abstraction::Observers => Self::Cells(columns("observers", ColumnRole::Observer)?),
+            Abstraction::Branches => Self::Cells(columns("branches", ColumnRole::Branch)?),
             Abstraction::Roles => {
-                columns("roles", Role::Reference).map(|_| Self::Roles(roles::of_rows(log)))?
+                columns("roles", ColumnRole::Reference).map(|_| Self::Roles(roles::of_rows(log)))?
             }
             _ => return Ok(None),
         }))

@@ -1,58 +1,62 @@
 //! Says whether two things that should look the same do. What is never shown twice, such as a token or the time, does
 //! not tell them apart.
 
-use super::{Stop, Word};
+use super::{InputWord, StopReason};
 
 /// How often a trial is made again. With a server that keeps its data, a tick comes back only every other time.
 const REPEATS: usize = 2;
 
 /// What could be observed after a word.
-pub struct Sight {
-    pub path: Word,
+pub struct Observation {
+    pub path: InputWord,
     pub parts: Vec<String>,
 }
 
 /// Pairs that should look the same; none if the trial says nothing.
-pub type Trial = Vec<[Sight; 2]>;
+pub type ObservationPairs = Vec<[Observation; 2]>;
 
 /// Two words from a reset that should look the same, and what only each of them shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Breach {
-    pub path: Word,
+pub struct LawViolation {
+    pub path: InputWord,
     pub seen: Vec<String>,
-    pub other_path: Word,
+    pub other_path: InputWord,
     pub expected: Vec<String>,
 }
 
-pub enum Verdict {
+pub enum TrialVerdict {
     Holds,
-    Breaks(Breach),
+    Breaks(LawViolation),
     /// An input was refused or did nothing, or the system did not do the same twice.
     Moot,
 }
 
 /// If `must_repeat`, a breach counts only if it comes the same way again.
-pub fn judge(trial: &mut dyn FnMut() -> Result<Trial, Stop>, must_repeat: bool) -> Result<Verdict, Stop> {
+pub fn judge(
+    trial: &mut dyn FnMut() -> Result<ObservationPairs, StopReason>,
+    must_repeat: bool,
+) -> Result<TrialVerdict, StopReason> {
     let first = trial()?;
     if first.iter().all(|[own, theirs]| own.parts == theirs.parts) {
-        return Ok(if first.is_empty() { Verdict::Moot } else { Verdict::Holds });
+        return Ok(if first.is_empty() { TrialVerdict::Moot } else { TrialVerdict::Holds });
     }
     let mut trials = vec![first];
     while trials.len() <= REPEATS {
         trials.push(trial()?);
         if trials.last().is_some_and(Vec::is_empty) {
-            return Ok(Verdict::Moot);
+            return Ok(TrialVerdict::Moot);
         }
-        if let Some(breach) = breach_in(&trials, 0) {
-            let comes_again = !must_repeat || breach_in(&trials, trials.len() - 1).as_ref() == Some(&breach);
-            return Ok(if comes_again { Verdict::Breaks(breach) } else { Verdict::Moot });
+        if let Some(violation) = breach_in(&trials, 0) {
+            let comes_again =
+                !must_repeat || breach_in(&trials, trials.len() - 1).as_ref() == Some(&violation);
+            return Ok(if comes_again { TrialVerdict::Breaks(violation) } else { TrialVerdict::Moot });
         }
     }
-    Ok(Verdict::Holds)
+    Ok(TrialVerdict::Holds)
 }
 
 /// The first of one trial, with the others to say what is steady.
-fn breach_in(trials: &[Trial], judged: usize) -> Option<Breach> {
+fn breach_in(trials: &[ObservationPairs], judged: usize) -> Option<LawViolation> {
     trials[judged].iter().enumerate().find_map(|(place, [own, theirs])| {
         let others = || trials.iter().enumerate().filter(|&(number, _)| number != judged);
         let is_steady = |part: &String| others().any(|(_, trial)| trial[place][0].parts.contains(part));
@@ -67,7 +71,7 @@ fn breach_in(trials: &[Trial], judged: usize) -> Option<Breach> {
             their_parts.retain(|part| Some(part) != earlier.as_ref());
         }
         let (seen, expected) = differences(&own_parts, &their_parts)?;
-        Some(Breach { path: own.path.clone(), seen, other_path: theirs.path.clone(), expected })
+        Some(LawViolation { path: own.path.clone(), seen, other_path: theirs.path.clone(), expected })
     })
 }
 

@@ -3,28 +3,28 @@
 
 use std::collections::BTreeSet;
 
-pub use super::comparing::Breach;
-use super::comparing::{Sight, Trial, Verdict, judge};
-use super::feedback::{Feedback, Laboratory};
-use super::{Answer, Input, Stop, System, Word};
+pub use super::comparing::LawViolation;
+use super::comparing::{Observation, ObservationPairs, TrialVerdict, judge};
+use super::feedback::{ExperimentRunner, FeedbackMethod};
+use super::{InputId, InputWord, StopReason, SystemResponse, SystemUnderLearning};
 
 /// A law nearly always holds if it does in this many trials for each that breaks it.
 const NEARLY: usize = 3;
-const MOST_CONTEXTS: usize = 16;
+const MAX_CONTEXTS: usize = 16;
 /// Pairs of inputs are probes, too, while there are no more than this.
-const MOST_PROBES: usize = 40;
+const MAX_PROBES: usize = 40;
 
 /// `left = right`, to be tried.
 #[derive(Clone, Debug, Default)]
-pub struct Conjecture {
-    pub left: Word,
+pub struct CandidateLaw {
+    pub left: InputWord,
     /// Empty for "nothing".
-    pub right: Word,
+    pub right: InputWord,
     /// The words after which it is tried.
-    pub contexts: Vec<Word>,
+    pub contexts: Vec<InputWord>,
     /// The words whose answers must then be the same. With none, only the states are compared; and a law of
     /// "nothing" is then tried twice in one run, where both passes must look the same. That needs no clean reset.
-    pub probes: Vec<Word>,
+    pub probes: Vec<InputWord>,
     /// Whether it is a fault if it ever breaks.
     pub is_expected: bool,
     /// Whether only the state that it leaves counts, and not what it shows on a second pass.
@@ -32,15 +32,15 @@ pub struct Conjecture {
 }
 
 #[derive(Clone, Debug)]
-pub struct Law {
-    pub conjecture: Conjecture,
+pub struct TestedLaw {
+    pub conjecture: CandidateLaw,
     pub held: usize,
     pub broken: usize,
     /// The first, in the order of the contexts.
-    pub breach: Option<Breach>,
+    pub violation: Option<LawViolation>,
 }
 
-impl Law {
+impl TestedLaw {
     pub fn is_worth_telling(&self) -> bool {
         self.held + self.broken > 0 && (self.conjecture.is_expected || self.held >= NEARLY * self.broken)
     }
@@ -48,10 +48,13 @@ impl Law {
 
 /// Tries each conjecture in its first context, then each in its second, and so on, so that all get their turn if
 /// the time is short. Returns what was found, and what ended it early.
-pub fn try_all(system: &mut dyn System, conjectures: Vec<Conjecture>) -> (Vec<Law>, Option<Stop>) {
+pub fn try_all(
+    system: &mut dyn SystemUnderLearning,
+    conjectures: Vec<CandidateLaw>,
+) -> (Vec<TestedLaw>, Option<StopReason>) {
     let mut laws: Vec<_> = conjectures
         .into_iter()
-        .map(|conjecture| Law { conjecture, held: 0, broken: 0, breach: None })
+        .map(|conjecture| TestedLaw { conjecture, held: 0, broken: 0, violation: None })
         .collect();
     let rounds = laws.iter().map(|law| law.conjecture.contexts.len()).max().unwrap_or(0);
     let tried = (0..rounds).try_for_each(|round| {
@@ -61,82 +64,90 @@ pub fn try_all(system: &mut dyn System, conjectures: Vec<Conjecture>) -> (Vec<La
                 return Ok(());
             }
             match verdict(system, &law.conjecture, &law.conjecture.contexts[round])? {
-                Verdict::Holds => law.held += 1,
-                Verdict::Breaks(breach) => {
+                TrialVerdict::Holds => law.held += 1,
+                TrialVerdict::Breaks(violation) => {
                     law.broken += 1;
-                    law.breach.get_or_insert(breach);
+                    law.violation.get_or_insert(violation);
                 }
-                Verdict::Moot => {}
+                TrialVerdict::Moot => {}
             }
             Ok(())
         })
     });
-    laws.retain(Law::is_worth_telling);
+    laws.retain(TestedLaw::is_worth_telling);
     (laws, tried.err())
 }
 
-fn verdict(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Verdict, Stop> {
+fn verdict(
+    system: &mut dyn SystemUnderLearning,
+    conjecture: &CandidateLaw,
+    context: &[InputId],
+) -> Result<TrialVerdict, StopReason> {
     if conjecture.right.is_empty() && conjecture.probes.is_empty() {
         return judge(&mut || twice_over(system, conjecture, context), false);
     }
-    let none = [Word::new()];
+    let none = [InputWord::new()];
     for probe in if conjecture.probes.is_empty() { &none[..] } else { &conjecture.probes } {
         match judge(&mut || side_by_side(system, conjecture, context, probe), true)? {
-            Verdict::Holds => {}
+            TrialVerdict::Holds => {}
             other => return Ok(other),
         }
     }
-    Ok(Verdict::Holds)
+    Ok(TrialVerdict::Holds)
 }
 
 /// The start, and the answer to each input.
-fn run(system: &mut dyn System, word: &[Input]) -> Result<Vec<Answer>, Stop> {
-    let start = Answer { state: system.reset()?, ..Answer::default() };
+fn run(system: &mut dyn SystemUnderLearning, word: &[InputId]) -> Result<Vec<SystemResponse>, StopReason> {
+    let start = SystemResponse { state: system.reset()?, ..SystemResponse::default() };
     [Ok(start)].into_iter().chain(word.iter().map(|&input| system.step(input))).collect()
 }
 
 /// Whether the inputs from a place on were all taken, and the first of several changed what can be seen.
-fn is_telling(answers: &[Answer], start: usize, length: usize) -> bool {
+fn is_telling(answers: &[SystemResponse], start: usize, length: usize) -> bool {
     let is_idle =
         length > 1 && !answers[start].state.is_empty() && answers[start].state == answers[start + 1].state;
     !is_idle && !answers[..=start + length].iter().any(|answer| answer.is_refused)
 }
 
-fn twice_over(system: &mut dyn System, conjecture: &Conjecture, context: &[Input]) -> Result<Trial, Stop> {
+fn twice_over(
+    system: &mut dyn SystemUnderLearning,
+    conjecture: &CandidateLaw,
+    context: &[InputId],
+) -> Result<ObservationPairs, StopReason> {
     let (start, length) = (context.len(), conjecture.left.len());
     // The second pass need not go beyond its first input, which is what shows most.
     let word =
         [context, &conjecture.left, &conjecture.left[..usize::from(!conjecture.may_remember)]].concat();
     let answers = run(system, &word)?;
-    let at = |steps: usize| Sight { path: word[..steps].to_vec(), parts: answers[steps].state.clone() };
+    let at = |steps: usize| Observation { path: word[..steps].to_vec(), parts: answers[steps].state.clone() };
     let pairs = (start + length..=word.len()).map(|steps| [at(steps), at(steps - length)]);
-    Ok(if is_telling(&answers, start, length) { pairs.collect() } else { Trial::new() })
+    Ok(if is_telling(&answers, start, length) { pairs.collect() } else { ObservationPairs::new() })
 }
 
 fn side_by_side(
-    system: &mut dyn System,
-    conjecture: &Conjecture,
-    context: &[Input],
-    probe: &[Input],
-) -> Result<Trial, Stop> {
-    let mut look = |side: &[Input]| {
+    system: &mut dyn SystemUnderLearning,
+    conjecture: &CandidateLaw,
+    context: &[InputId],
+    probe: &[InputId],
+) -> Result<ObservationPairs, StopReason> {
+    let mut look = |side: &[InputId]| {
         let path = [context, side, probe].concat();
         let answers = run(system, &path)?;
         let after = &answers[context.len() + side.len()..];
         let outputs = after[1..].iter().map(|answer| answer.output.clone());
         let parts = after[0].state.iter().cloned().chain(outputs).collect();
-        Ok(is_telling(&answers, context.len(), side.len()).then_some(Sight { path, parts }))
+        Ok(is_telling(&answers, context.len(), side.len()).then_some(Observation { path, parts }))
     };
-    let Some(left) = look(&conjecture.left)? else { return Ok(Trial::new()) };
+    let Some(left) = look(&conjecture.left)? else { return Ok(ObservationPairs::new()) };
     Ok(look(&conjecture.right)?.map(|right| [left, right]).into_iter().collect())
 }
 
 /// For a system of which only the inputs are known: those that do nothing first, and then among the others those
 /// that undo each other, that need no repeating, and that commute.
-pub fn discover(system: &mut dyn System) -> (Vec<Law>, Option<Stop>) {
+pub fn discover(system: &mut dyn SystemUnderLearning) -> (Vec<TestedLaw>, Option<StopReason>) {
     let all = 0..system.inputs().len();
     let pairs: Vec<_> = all.clone().flat_map(|one| all.clone().map(move |other| vec![one, other])).collect();
-    let mut contexts = match Laboratory::new(system).explore(&[], Feedback::Frontier, 4) {
+    let mut contexts = match ExperimentRunner::new(system).explore(&[], FeedbackMethod::Frontier, 4) {
         Ok(reached) => reached,
         Err(stop) => return (Vec::new(), Some(stop)),
     };
@@ -144,28 +155,28 @@ pub fn discover(system: &mut dyn System) -> (Vec<Law>, Option<Stop>) {
     let known: BTreeSet<_> = contexts.iter().cloned().collect();
     let repeated = (1..=3).flat_map(|times| all.clone().map(move |input| vec![input; times]));
     contexts.extend(repeated.filter(|word| !known.contains(word)));
-    contexts.truncate(MOST_CONTEXTS);
-    let probes = if pairs.len() <= MOST_PROBES {
+    contexts.truncate(MAX_CONTEXTS);
+    let probes = if pairs.len() <= MAX_PROBES {
         pairs.clone()
     } else {
         all.clone().map(|input| vec![input]).collect()
     };
-    let law = |left: Word, right: Word| Conjecture {
+    let law = |left: InputWord, right: InputWord| CandidateLaw {
         left,
         right,
         contexts: contexts.clone(),
         probes: probes.clone(),
-        ..Conjecture::default()
+        ..CandidateLaw::default()
     };
-    let (mut laws, stop) = try_all(system, all.map(|input| law(vec![input], Word::new())).collect());
+    let (mut laws, stop) = try_all(system, all.map(|input| law(vec![input], InputWord::new())).collect());
     if stop.is_some() {
         return (laws, stop);
     }
-    let is_idle = |input: &Input| laws.iter().any(|law| law.broken == 0 && law.conjecture.left == [*input]);
+    let is_idle = |input: &InputId| laws.iter().any(|law| law.broken == 0 && law.conjecture.left == [*input]);
     let conjectures = pairs.into_iter().filter(|pair| !pair.iter().any(is_idle)).flat_map(|pair| {
         let other = (pair[0] <= pair[1])
             .then(|| if pair[0] == pair[1] { vec![pair[0]] } else { vec![pair[1], pair[0]] });
-        [Word::new()].into_iter().chain(other).map(move |right| (pair.clone(), right))
+        [InputWord::new()].into_iter().chain(other).map(move |right| (pair.clone(), right))
     });
     let (more, stop) = try_all(system, conjectures.map(|(left, right)| law(left, right)).collect());
     laws.extend(more);

@@ -5,30 +5,35 @@
 //! One rule is added to the paper's. A new basis node is a candidate for many frontier nodes only because nothing is
 //! known below it. A word that they share is asked once from there, in place of a query for each of them.
 
-use super::observations::{Node, Observations, ROOT};
-use super::teacher::Teacher;
-use super::{Input, Learner, Mealy, Stop, Word};
+use super::membership::MembershipOracle;
+use super::observation_tree::{NodeId, ObservationTree, ROOT};
+use super::{ActiveLearner, InputId, InputWord, MealyMachine, StopReason};
 
 /// How many inputs ahead the choice of the next one looks before it takes any that helps.
 const FORESIGHT: usize = 3;
 /// So many frontier nodes must wait for the same word to make it worth a query from the basis.
 const WORTH_SHARING: usize = 4;
 
-pub struct Lsharp {
+pub struct LSharp {
     inputs: usize,
-    most_states: usize,
-    tree: Observations,
-    basis: Vec<Node>,
+    max_states: usize,
+    tree: ObservationTree,
+    basis: Vec<NodeId>,
     /// For each basis node and input so far, the child and the places in the basis of the nodes that it may be.
-    frontier: Vec<(Node, Vec<usize>)>,
+    frontier: Vec<(NodeId, Vec<usize>)>,
 }
 
-impl Lsharp {
-    pub fn new(inputs: usize, most_states: usize) -> Self {
-        Self { inputs, most_states, tree: Observations::new(), basis: vec![ROOT], frontier: Vec::new() }
+impl LSharp {
+    pub fn new(inputs: usize, max_states: usize) -> Self {
+        Self { inputs, max_states, tree: ObservationTree::new(), basis: vec![ROOT], frontier: Vec::new() }
     }
 
-    fn extend(&mut self, teacher: &mut Teacher<'_>, node: Node, input: Input) -> Result<Node, Stop> {
+    fn extend(
+        &mut self,
+        teacher: &mut MembershipOracle<'_>,
+        node: NodeId,
+        input: InputId,
+    ) -> Result<NodeId, StopReason> {
         if let Some(child) = self.tree.child(node, input) {
             return Ok(child);
         }
@@ -37,12 +42,17 @@ impl Lsharp {
         Ok(self.tree.add(node, input, teacher.output(&word)?))
     }
 
-    fn follow(&mut self, teacher: &mut Teacher<'_>, node: Node, word: &[Input]) -> Result<Node, Stop> {
+    fn follow(
+        &mut self,
+        teacher: &mut MembershipOracle<'_>,
+        node: NodeId,
+        word: &[InputId],
+    ) -> Result<NodeId, StopReason> {
         word.iter().try_fold(node, |node, &input| self.extend(teacher, node, input))
     }
 
     /// The input that is expected to show a node apart from most of these, and from how many.
-    fn best_input(&self, nodes: &[Node], foresight: usize) -> Option<(f64, Input)> {
+    fn best_input(&self, nodes: &[NodeId], foresight: usize) -> Option<(f64, InputId)> {
         let tree = &self.tree;
         let mut children: Vec<_> = nodes.iter().flat_map(|&node| tree.children(node)).collect();
         children.sort_unstable_by_key(|&child| (tree.input(child), tree.output(child)));
@@ -63,10 +73,10 @@ impl Lsharp {
     /// One query, which shows a node apart from at least one of several basis nodes.
     fn separate(
         &mut self,
-        teacher: &mut Teacher<'_>,
-        mut node: Node,
-        mut rivals: Vec<Node>,
-    ) -> Result<(), Stop> {
+        teacher: &mut MembershipOracle<'_>,
+        mut node: NodeId,
+        mut rivals: Vec<NodeId>,
+    ) -> Result<(), StopReason> {
         while let [one, other, ..] = rivals[..] {
             let best = self.best_input(&rivals, FORESIGHT).map(|(_, input)| vec![input]);
             let Some(word) = best.or_else(|| self.tree.witness(one, other)) else { break };
@@ -83,7 +93,7 @@ impl Lsharp {
     }
 
     /// Queries a frontier node until it has one candidate, which may be itself. Returns whether that took anything.
-    fn identify(&mut self, teacher: &mut Teacher<'_>, place: usize) -> Result<bool, Stop> {
+    fn identify(&mut self, teacher: &mut MembershipOracle<'_>, place: usize) -> Result<bool, StopReason> {
         let (node, mut has_acted) = (self.frontier[place].0, false);
         loop {
             let candidates = &mut self.frontier[place].1;
@@ -106,7 +116,7 @@ impl Lsharp {
 
     /// Of the words below a frontier node that one of its candidates lacks, the one that most other nodes with that
     /// candidate have too.
-    fn shared_word(&self, place: usize) -> Option<(Node, Word)> {
+    fn shared_word(&self, place: usize) -> Option<(NodeId, InputWord)> {
         let (tree, (node, candidates)) = (&self.tree, &self.frontier[place]);
         let words = tree.leaves(*node).into_iter().map(|leaf| tree.word_between(*node, leaf));
         let pairs = words.flat_map(|word| candidates.iter().map(move |&state| (state, word.clone())));
@@ -123,15 +133,15 @@ impl Lsharp {
         scored.max().filter(|&(count, ..)| count >= WORTH_SHARING).map(|(_, rival, word)| (rival, word))
     }
 
-    fn promote(&mut self, place: usize) -> Result<(), Stop> {
+    fn promote(&mut self, place: usize) -> Result<(), StopReason> {
         let state = self.basis.len();
         self.basis.push(self.frontier[place].0);
         self.frontier.iter_mut().for_each(|(_, candidates)| candidates.push(state));
-        if state < self.most_states { Ok(()) } else { Err(Stop::TooLarge(self.most_states)) }
+        if state < self.max_states { Ok(()) } else { Err(StopReason::TooLarge(self.max_states)) }
     }
 
     /// How many inputs of a word lead to the frontier, if it gets that far.
-    fn within_reach(&self, word: &[Input]) -> usize {
+    fn within_reach(&self, word: &[InputId]) -> usize {
         let nodes = word
             .iter()
             .scan(ROOT, |node, &input| self.tree.child(*node, input).inspect(|&child| *node = child));
@@ -139,8 +149,8 @@ impl Lsharp {
     }
 }
 
-impl Learner for Lsharp {
-    fn hypothesis(&mut self, teacher: &mut Teacher<'_>) -> Result<Mealy, Stop> {
+impl ActiveLearner for LSharp {
+    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine, StopReason> {
         loop {
             let (mut place, mut has_acted) = (0, false);
             while place < self.basis.len() * self.inputs {
@@ -154,8 +164,8 @@ impl Learner for Lsharp {
             if has_acted {
                 continue;
             }
-            let edge = |(node, candidates): &(Node, Vec<usize>)| (candidates[0], self.tree.output(*node));
-            let hypothesis = Mealy::of(
+            let edge = |(node, candidates): &(NodeId, Vec<usize>)| (candidates[0], self.tree.output(*node));
+            let hypothesis = MealyMachine::of(
                 self.frontier.chunks(self.inputs).map(|own| own.iter().map(edge).collect()).collect(),
             );
             match self.tree.counterexample(&hypothesis) {
@@ -166,7 +176,12 @@ impl Learner for Lsharp {
     }
 
     /// A word is in conflict if its node is apart from its state. Each query halves the part beyond the frontier.
-    fn refine(&mut self, teacher: &mut Teacher<'_>, hypothesis: &Mealy, word: &[Input]) -> Result<(), Stop> {
+    fn refine(
+        &mut self,
+        teacher: &mut MembershipOracle<'_>,
+        hypothesis: &MealyMachine,
+        word: &[InputId],
+    ) -> Result<(), StopReason> {
         self.follow(teacher, ROOT, word)?;
         let mut word = word.to_vec();
         loop {

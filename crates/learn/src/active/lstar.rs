@@ -4,28 +4,32 @@
 
 use rustc_hash::FxHashMap;
 
-use super::teacher::Teacher;
-use super::{Input, Learner, Mealy, Stop, Word};
-use crate::symbols::Symbol;
+use super::membership::MembershipOracle;
+use super::{ActiveLearner, InputId, InputWord, MealyMachine, StopReason};
+use crate::traces::symbols::Symbol;
 
-pub struct Table {
+pub struct LStar {
     inputs: usize,
-    most_states: usize,
+    max_states: usize,
     /// The word that leads to each state.
-    access: Vec<Word>,
+    access: Vec<InputWord>,
     /// The single inputs come first.
-    columns: Vec<Word>,
+    columns: Vec<InputWord>,
     /// How many columns each row has so far, and their outputs.
-    rows: FxHashMap<Word, (usize, Vec<Symbol>)>,
+    rows: FxHashMap<InputWord, (usize, Vec<Symbol>)>,
 }
 
-impl Table {
-    pub fn new(inputs: usize, most_states: usize) -> Self {
+impl LStar {
+    pub fn new(inputs: usize, max_states: usize) -> Self {
         let columns = (0..inputs).map(|input| vec![input]).collect();
-        Self { inputs, most_states, access: vec![Word::new()], columns, rows: FxHashMap::default() }
+        Self { inputs, max_states, access: vec![InputWord::new()], columns, rows: FxHashMap::default() }
     }
 
-    fn row(&mut self, teacher: &mut Teacher<'_>, word: &Word) -> Result<Vec<Symbol>, Stop> {
+    fn row(
+        &mut self,
+        teacher: &mut MembershipOracle<'_>,
+        word: &InputWord,
+    ) -> Result<Vec<Symbol>, StopReason> {
         let (filled, cells) = self.rows.entry(word.clone()).or_default();
         for column in &self.columns[std::mem::replace(filled, self.columns.len())..] {
             cells.extend(teacher.outputs_from(&[&word[..], column].concat(), word.len())?);
@@ -34,8 +38,8 @@ impl Table {
     }
 }
 
-impl Learner for Table {
-    fn hypothesis(&mut self, teacher: &mut Teacher<'_>) -> Result<Mealy, Stop> {
+impl ActiveLearner for LStar {
+    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine, StopReason> {
         let mut states = FxHashMap::default();
         for (state, word) in self.access.clone().iter().enumerate() {
             states.insert(self.row(teacher, word)?, state);
@@ -52,14 +56,19 @@ impl Learner for Table {
                 own.push((to, output));
             }
             moves.push(own);
-            if self.access.len() > self.most_states {
-                return Err(Stop::TooLarge(self.most_states));
+            if self.access.len() > self.max_states {
+                return Err(StopReason::TooLarge(self.max_states));
             }
         }
-        Ok(Mealy::of(moves))
+        Ok(MealyMachine::of(moves))
     }
 
-    fn refine(&mut self, teacher: &mut Teacher<'_>, hypothesis: &Mealy, word: &[Input]) -> Result<(), Stop> {
+    fn refine(
+        &mut self,
+        teacher: &mut MembershipOracle<'_>,
+        hypothesis: &MealyMachine,
+        word: &[InputId],
+    ) -> Result<(), StopReason> {
         let expected = hypothesis.run(0, word).last();
         // With its first `wrong` inputs replaced by their state's own word, it is still a counterexample.
         let (mut wrong, mut right) = (0, word.len() - 1);

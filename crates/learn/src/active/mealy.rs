@@ -4,16 +4,16 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
-use super::{Answer, Input, Stop, System, Word};
-use crate::Fault;
-use crate::diagram::{Diagram, Link, Place};
-use crate::symbols::{Symbol, Symbols};
+use super::{InputId, InputWord, StopReason, SystemResponse, SystemUnderLearning};
+use crate::InputError;
+use crate::automata::diagram::{DiagramEdge, DiagramState, StateDiagram};
+use crate::traces::symbols::{Symbol, SymbolTable};
 
 /// What a machine with no edge for an input answers. It stays where it is.
 const REFUSED: &str = "refused";
 
 #[derive(Clone, Debug, Default)]
-pub struct Mealy {
+pub struct MealyMachine {
     pub inputs: Vec<String>,
     /// By symbol. A hypothesis has neither these nor the inputs' names.
     pub(super) outputs: Vec<String>,
@@ -21,17 +21,19 @@ pub struct Mealy {
     pub(super) moves: Vec<Vec<(usize, Symbol)>>,
 }
 
-impl Mealy {
+impl MealyMachine {
     pub(super) fn of(moves: Vec<Vec<(usize, Symbol)>>) -> Self {
         Self { moves, ..Self::default() }
     }
 
-    pub fn read(diagram: &Diagram) -> Result<Self, Fault> {
+    pub fn read(diagram: &StateDiagram) -> Result<Self, InputError> {
         let starts: Vec<_> =
-            (0..diagram.places.len()).filter(|&place| diagram.places[place].is_initial).collect();
-        let [start] = starts[..] else { return Err(Fault::new("a Mealy machine has exactly one start")) };
-        let inputs: BTreeSet<_> = diagram.links.iter().map(|link| link.event.clone()).collect();
-        let (inputs, mut outputs) = (Vec::from_iter(inputs), Symbols::default());
+            (0..diagram.states.len()).filter(|&place| diagram.states[place].is_initial).collect();
+        let [start] = starts[..] else {
+            return Err(InputError::new("a Mealy machine has exactly one start"));
+        };
+        let inputs: BTreeSet<_> = diagram.edges.iter().map(|link| link.event.clone()).collect();
+        let (inputs, mut outputs) = (Vec::from_iter(inputs), SymbolTable::default());
         let number = |place: usize| {
             if place == start {
                 0
@@ -41,24 +43,24 @@ impl Mealy {
                 place
             }
         };
-        let mut moves = vec![vec![None; inputs.len()]; diagram.places.len()];
-        for link in &diagram.links {
-            let (event, from) = (&link.event, &diagram.places[link.from].name);
+        let mut moves = vec![vec![None; inputs.len()]; diagram.states.len()];
+        for link in &diagram.edges {
+            let (event, from) = (&link.event, &diagram.states[link.from].name);
             let output = link.output.as_ref().ok_or_else(|| {
-                Fault::new(format!(
+                InputError::new(format!(
                     "the edge {event:?} from {from} has no output; write its label as input/output"
                 ))
             })?;
             let own = (number(link.to), outputs.of(output));
             let input = inputs.partition_point(|name| name < event);
             if *moves[number(link.from)][input].get_or_insert(own) != own {
-                return Err(Fault::new(format!(
+                return Err(InputError::new(format!(
                     "{from} has two edges for {event:?}, so it is not deterministic"
                 )));
             }
         }
         if inputs.is_empty() {
-            return Err(Fault::new("the machine has no edges"));
+            return Err(InputError::new("the machine has no edges"));
         }
         let refused = outputs.of(REFUSED);
         let complete = |(state, own): (usize, Vec<Option<_>>)| {
@@ -79,11 +81,11 @@ impl Mealy {
         self.moves[0].len()
     }
 
-    pub(super) fn state_after(&self, word: &[Input]) -> usize {
+    pub(super) fn state_after(&self, word: &[InputId]) -> usize {
         word.iter().fold(0, |state, &input| self.moves[state][input].0)
     }
 
-    pub(super) fn run(&self, mut state: usize, word: &[Input]) -> impl Iterator<Item = Symbol> {
+    pub(super) fn run(&self, mut state: usize, word: &[InputId]) -> impl Iterator<Item = Symbol> {
         word.iter().map(move |&input| {
             let output;
             (state, output) = self.moves[state][input];
@@ -92,8 +94,8 @@ impl Mealy {
     }
 
     /// A shortest word to each state that can be reached.
-    pub(super) fn access(&self) -> Vec<Word> {
-        let (mut words, mut open) = (vec![None; self.states()], VecDeque::from([(0, Word::new())]));
+    pub(super) fn access(&self) -> Vec<InputWord> {
+        let (mut words, mut open) = (vec![None; self.states()], VecDeque::from([(0, InputWord::new())]));
         while let Some((state, word)) = open.pop_front() {
             if words[state].is_none() {
                 let longer = |(input, &(to, _))| (to, [&word[..], &[input]].concat());
@@ -110,13 +112,13 @@ impl Mealy {
         other: &Self,
         states: (usize, usize),
         same: impl Fn(Symbol, Symbol) -> bool,
-    ) -> Option<Word> {
+    ) -> Option<InputWord> {
         let (mut arrivals, mut open) = (FxHashMap::from_iter([(states, None)]), VecDeque::from([states]));
         while let Some(pair) = open.pop_front() {
             let moves = self.moves[pair.0].iter().zip(&other.moves[pair.1]).enumerate();
             if let Some((input, _)) = moves.clone().find(|(_, (own, theirs))| !same(own.1, theirs.1)) {
                 let back = std::iter::successors(Some((pair, input)), |(pair, _)| arrivals[pair]);
-                let mut word: Word = back.map(|(_, input)| input).collect();
+                let mut word: InputWord = back.map(|(_, input)| input).collect();
                 word.reverse();
                 return Some(word);
             }
@@ -136,27 +138,28 @@ impl Mealy {
         self.inputs == other.inputs && self.difference(other, (0, 0), same).is_none()
     }
 
-    pub fn diagram(&self) -> Diagram {
-        let places = (0..self.states()).map(|state| Place { is_initial: state == 0, ..Place::default() });
-        let links = self.moves.iter().enumerate().flat_map(|(from, moves)| {
+    pub fn diagram(&self) -> StateDiagram {
+        let states = (0..self.states())
+            .map(|state| DiagramState { is_initial: state == 0, ..DiagramState::default() });
+        let edges = self.moves.iter().enumerate().flat_map(|(from, moves)| {
             moves.iter().zip(&self.inputs).map(move |(&(to, output), input)| {
                 let output = Some(self.outputs[output.0 as usize].clone());
-                Link { from, to, event: input.clone(), output, note: String::new() }
+                DiagramEdge { from, to, event: input.clone(), output, note: String::new() }
             })
         });
-        Diagram { places: places.collect(), links: links.collect() }
+        StateDiagram { states: states.collect(), edges: edges.collect() }
     }
 }
 
 /// A machine as a system to experiment on.
-pub struct Simulation<'m> {
-    machine: &'m Mealy,
+pub struct SimulatedSystem<'m> {
+    machine: &'m MealyMachine,
     state: usize,
     shows_state: bool,
 }
 
-impl<'m> Simulation<'m> {
-    pub fn new(machine: &'m Mealy, shows_state: bool) -> Self {
+impl<'m> SimulatedSystem<'m> {
+    pub fn new(machine: &'m MealyMachine, shows_state: bool) -> Self {
         Self { machine, state: 0, shows_state }
     }
 
@@ -165,20 +168,20 @@ impl<'m> Simulation<'m> {
     }
 }
 
-impl System for Simulation<'_> {
+impl SystemUnderLearning for SimulatedSystem<'_> {
     fn inputs(&self) -> &[String] {
         &self.machine.inputs
     }
 
-    fn reset(&mut self) -> Result<Vec<String>, Stop> {
+    fn reset(&mut self) -> Result<Vec<String>, StopReason> {
         self.state = 0;
         Ok(self.shown())
     }
 
-    fn step(&mut self, input: Input) -> Result<Answer, Stop> {
+    fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason> {
         let (to, output) = self.machine.moves[self.state][input];
         let output = self.machine.outputs[output.0 as usize].clone();
         self.state = to;
-        Ok(Answer { is_refused: output == REFUSED, state: self.shown(), output })
+        Ok(SystemResponse { is_refused: output == REFUSED, state: self.shown(), output })
     }
 }

@@ -1,35 +1,35 @@
 //! Learning by experiment: a Mealy machine from queries, more traces from feedback, and algebraic laws.
 //!
-//! All of them reach a [`System`] and nothing else. The learners ask a `Teacher`, which keeps every answer, so that no
+//! All of them reach a [`SystemUnderLearning`] and nothing else. The learners ask a `MembershipOracle`, which keeps every answer, so that no
 //! query is run twice and a changed answer is noticed.
 
 mod comparing;
+mod equivalence;
 pub mod feedback;
+mod filters;
 pub mod laws;
 mod lsharp;
 mod lstar;
 mod mealy;
-mod observations;
-mod oracle;
-mod shortcuts;
-mod teacher;
+mod membership;
+mod observation_tree;
 
 use strum::{Display, EnumString, VariantNames};
 
-pub use mealy::{Mealy, Simulation};
-pub use oracle::Oracle;
-pub use shortcuts::Shortcuts;
-use teacher::Teacher;
+pub use equivalence::EquivalenceOracle;
+pub use filters::QueryFilters;
+pub use mealy::{MealyMachine, SimulatedSystem};
+use membership::MembershipOracle;
 
 /// A place among a system's inputs.
-pub type Input = usize;
-pub type Word = Vec<Input>;
+pub type InputId = usize;
+pub type InputWord = Vec<InputId>;
 
 /// The parts of an output that is several.
 pub const AND: &str = " & ";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Answer {
+pub struct SystemResponse {
     pub output: String,
     /// What can be seen of the state afterwards, part by part. It may be nothing.
     pub state: Vec<String>,
@@ -37,27 +37,27 @@ pub struct Answer {
     pub is_refused: bool,
 }
 
-pub trait System {
+pub trait SystemUnderLearning {
     fn inputs(&self) -> &[String];
 
     /// Returns what can be seen of the state.
-    fn reset(&mut self) -> Result<Vec<String>, Stop>;
+    fn reset(&mut self) -> Result<Vec<String>, StopReason>;
 
-    fn step(&mut self, input: Input) -> Result<Answer, Stop>;
+    fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason>;
 }
 
 /// Inputs from a reset, each with its output.
-pub type Dialogue = Vec<(String, String)>;
+pub type IoTrace = Vec<(String, String)>;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Stop {
+pub enum StopReason {
     #[error("the same inputs gave two answers")]
-    Nondeterministic(Dialogue, Dialogue),
+    Nondeterministic(IoTrace, IoTrace),
     /// With what the system answered, and what the declarations promise.
     #[error("the declared independence or symmetry does not hold")]
-    WrongShortcut(Dialogue, Dialogue),
+    WrongFilter(IoTrace, IoTrace),
     #[error("the time is up")]
-    Time,
+    Timeout,
     #[error("the system has over {0} states")]
     TooLarge(usize),
     #[error(transparent)]
@@ -66,23 +66,23 @@ pub enum Stop {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "lowercase")]
-pub enum Algorithm {
+pub enum ActiveAlgorithm {
     Lstar,
     Lsharp,
 }
 
-pub struct Settings<'m> {
-    pub algorithm: Algorithm,
-    pub oracle: Oracle<'m>,
-    pub shortcuts: Shortcuts,
+pub struct ActiveSettings<'m> {
+    pub algorithm: ActiveAlgorithm,
+    pub oracle: EquivalenceOracle<'m>,
+    pub filters: QueryFilters,
     /// A system that counts has no end of states.
-    pub most_states: usize,
+    pub max_states: usize,
 }
 
-pub struct Outcome {
+pub struct LearningOutcome {
     /// The last hypothesis. It has passed the oracle unless something stopped the learner.
-    pub machine: Option<Mealy>,
-    pub stop: Option<Stop>,
+    pub machine: Option<MealyMachine>,
+    pub stop: Option<StopReason>,
     /// The resets, and the inputs, that reached the system.
     pub queries: u64,
     pub steps: u64,
@@ -91,22 +91,27 @@ pub struct Outcome {
 }
 
 /// Builds hypotheses from what the teacher says.
-trait Learner {
-    fn hypothesis(&mut self, teacher: &mut Teacher<'_>) -> Result<Mealy, Stop>;
+trait ActiveLearner {
+    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine, StopReason>;
 
     /// `word` gives another last output than the last hypothesis says, and none before.
-    fn refine(&mut self, teacher: &mut Teacher<'_>, hypothesis: &Mealy, word: &[Input]) -> Result<(), Stop>;
+    fn refine(
+        &mut self,
+        teacher: &mut MembershipOracle<'_>,
+        hypothesis: &MealyMachine,
+        word: &[InputId],
+    ) -> Result<(), StopReason>;
 }
 
-pub fn learn(system: &mut dyn System, settings: Settings<'_>) -> Outcome {
-    let (inputs, most) = (system.inputs().len(), settings.most_states);
-    let mut learner: Box<dyn Learner> = match settings.algorithm {
-        Algorithm::Lstar => Box::new(lstar::Table::new(inputs, most)),
-        Algorithm::Lsharp => Box::new(lsharp::Lsharp::new(inputs, most)),
+pub fn learn(system: &mut dyn SystemUnderLearning, settings: ActiveSettings<'_>) -> LearningOutcome {
+    let (inputs, most) = (system.inputs().len(), settings.max_states);
+    let mut learner: Box<dyn ActiveLearner> = match settings.algorithm {
+        ActiveAlgorithm::Lstar => Box::new(lstar::LStar::new(inputs, most)),
+        ActiveAlgorithm::Lsharp => Box::new(lsharp::LSharp::new(inputs, most)),
     };
-    let (mut teacher, mut machine, mut rounds) = (Teacher::new(system, settings.shortcuts), None, 0);
+    let (mut teacher, mut machine, mut rounds) = (MembershipOracle::new(system, settings.filters), None, 0);
     let mut run = || loop {
-        let hypothesis: &Mealy = machine.insert(learner.hypothesis(&mut teacher)?);
+        let hypothesis: &MealyMachine = machine.insert(learner.hypothesis(&mut teacher)?);
         let counterexample = match teacher.known_counterexample(hypothesis) {
             Some(word) => Some(word),
             None => {
@@ -121,5 +126,5 @@ pub fn learn(system: &mut dyn System, settings: Settings<'_>) -> Outcome {
     };
     let stop = run().err();
     let machine = machine.map(|machine| teacher.named(machine));
-    Outcome { machine, stop, queries: teacher.queries, steps: teacher.steps, rounds }
+    LearningOutcome { machine, stop, queries: teacher.queries, steps: teacher.steps, rounds }
 }

@@ -2,25 +2,25 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Learned, Learner};
-use crate::automaton::Builder;
-use crate::symbols::Symbol;
-use crate::{Automaton, Fault, Sample, Trace};
+use super::{LearnedModel, PassiveLearner};
+use crate::automata::AutomatonBuilder;
+use crate::traces::symbols::Symbol;
+use crate::{AbstractTrace, Automaton, InputError, TraceSample};
 
 const START: &str = "start";
 
-pub struct Equivalence;
+pub struct EquivalenceLearner;
 
 /// That after so many events, where an output stands in for a missing state. It is blank if unknown.
-fn state(trace: &Trace, depth: usize) -> Symbol {
+fn state(trace: &AbstractTrace, depth: usize) -> Symbol {
     let output = || trace.outputs.get(depth.checked_sub(1)?);
     trace.states.get(depth).or_else(output).copied().unwrap_or_default()
 }
 
-impl Learner for Equivalence {
-    fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
+impl PassiveLearner for EquivalenceLearner {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
         if sample.traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
-            return Err(Fault::new(
+            return Err(InputError::new(
                 "equivalence needs the state after each event, and these traces have only events; name its column \
                  with --column state=COLUMN, or try methods-as-states or k-tails",
             ));
@@ -37,11 +37,12 @@ impl Learner for Equivalence {
                 steps.filter(|(_, _, to)| !to.is_blank()).map(|(from, event, to)| ((from, event), to)),
             );
         }
-        let mut builder = Builder::new();
-        let number = |builder: &mut Builder<_>, own: Symbol, unnamed: &'static str| match own.is_blank() {
-            true => builder.state(Err(unnamed), || unnamed.to_owned()),
-            false => builder.state(Ok(own), || sample.corpus.texts.text(own).to_owned()),
-        };
+        let mut builder = AutomatonBuilder::new();
+        let number =
+            |builder: &mut AutomatonBuilder<_>, own: Symbol, unnamed: &'static str| match own.is_blank() {
+                true => builder.state(Err(unnamed), || unnamed.to_owned()),
+                false => builder.state(Ok(own), || sample.corpus.texts.text(own).to_owned()),
+            };
         for trace in sample.possible() {
             let mut here = state(trace, 0);
             let mut from = number(&mut builder, here, START);

@@ -1,34 +1,34 @@
 //! Models whose state is the last event or two: methods as states (Whaley, Martin and Lam, 2002), and Markov chains
 //! of first and second order (Cook and Wolf, 1998).
 
-use super::{Learned, Learner, without_rare_edges};
-use crate::automaton::Builder;
-use crate::symbols::Symbol;
-use crate::{Automaton, Fault, Sample};
+use super::{LearnedModel, PassiveLearner, without_rare_edges};
+use crate::automata::AutomatonBuilder;
+use crate::traces::symbols::Symbol;
+use crate::{Automaton, InputError, TraceSample};
 
 pub struct MethodsAsStates;
 
-pub struct Markov {
+pub struct MarkovLearner {
     pub order: usize,
     pub rare: f64,
 }
 
-impl Learner for MethodsAsStates {
-    fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
+impl PassiveLearner for MethodsAsStates {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
         Ok(chain(sample, 1).into())
     }
 }
 
-impl Learner for Markov {
-    fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
+impl PassiveLearner for MarkovLearner {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
         let mut automaton = without_rare_edges(chain(sample, self.order), self.rare);
         automaton.is_stochastic = true;
         Ok(automaton.into())
     }
 }
 
-pub fn chain(sample: &Sample<'_>, order: usize) -> Automaton {
-    let mut builder = Builder::new();
+pub fn chain(sample: &TraceSample<'_>, order: usize) -> Automaton {
+    let mut builder = AutomatonBuilder::new();
     let start = builder.state(&[][..], || "start".to_owned());
     builder.states[start].is_initial = true;
     for trace in sample.possible() {

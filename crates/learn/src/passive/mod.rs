@@ -1,53 +1,47 @@
-//! Learners that only read traces. Each is a module behind [`Learner`], and names its source.
+//! Learners that only read traces. Each is a module behind [`PassiveLearner`], and names its source.
 
-mod biermann;
 mod clustering;
-mod edsm;
 mod equivalence;
-mod gk_tails;
-mod k_tails;
+pub mod fitness;
 mod markov;
-mod markov_clusters;
 mod merging;
-mod rpni;
-mod scenarios;
-mod sk_strings;
 mod temporal;
-mod tree;
 
 use strum::{Display, EnumIter, EnumString, VariantNames};
 
-use crate::{Automaton, Corpus, Fault, Sample, Trace};
-pub use markov_clusters::{Classifier, Cluster};
+use crate::{AbstractTrace, Automaton, InputError, TraceCorpus, TraceSample};
+use clustering::{markov_clusters, scenarios};
+pub use markov_clusters::{TraceClassifier, TraceCluster};
+use merging::{biermann, edsm, gk_tails, k_tails, rpni, sk_strings};
 pub use scenarios::Scenario;
-pub use temporal::{Invariant, Relation};
+pub use temporal::{TemporalInvariant, TemporalRelation};
 
-pub trait Learner: Sync {
-    fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault>;
+pub trait PassiveLearner: Sync {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError>;
 }
 
-pub struct Learned {
+pub struct LearnedModel {
     pub automaton: Automaton,
-    pub facts: Facts,
+    pub facts: MinedFacts,
 }
 
 /// What a learner finds beside its automaton.
-pub enum Facts {
+pub enum MinedFacts {
     None,
-    Invariants(Vec<Invariant>),
+    Invariants(Vec<TemporalInvariant>),
     Scenarios(Vec<Scenario>),
-    Classifier(Classifier),
+    Classifier(TraceClassifier),
 }
 
-impl From<Automaton> for Learned {
+impl From<Automaton> for LearnedModel {
     fn from(automaton: Automaton) -> Self {
-        Self { automaton, facts: Facts::None }
+        Self { automaton, facts: MinedFacts::None }
     }
 }
 
-impl Facts {
+impl MinedFacts {
     /// What speaks against a trace. It is `None` where the automaton is the judge.
-    pub(crate) fn objection(&self, corpus: &Corpus, trace: &Trace) -> Option<Option<String>> {
+    pub(crate) fn objection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<Option<String>> {
         match self {
             Self::Invariants(invariants) => Some(temporal::objection(invariants, corpus, trace)),
             Self::Classifier(classifier) => Some(classifier.objection(corpus, trace)),
@@ -58,7 +52,7 @@ impl Facts {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, EnumIter, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Algorithm {
+pub enum PassiveAlgorithm {
     Equivalence,
     MethodsAsStates,
     Biermann,
@@ -75,7 +69,7 @@ pub enum Algorithm {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Settings {
+pub struct PassiveSettings {
     /// How many events a tail has.
     pub k: usize,
     /// How much of a state's probability its likeliest strings must hold.
@@ -88,17 +82,17 @@ pub struct Settings {
     pub distance: Option<f64>,
 }
 
-impl Default for Settings {
+impl Default for PassiveSettings {
     fn default() -> Self {
         Self { k: 2, share: 0.9, rare: None, order: 1, distance: None }
     }
 }
 
-impl Algorithm {
-    pub fn learner(self, settings: Settings) -> Box<dyn Learner> {
-        let Settings { k, share, rare, order, distance } = settings;
+impl PassiveAlgorithm {
+    pub fn learner(self, settings: PassiveSettings) -> Box<dyn PassiveLearner> {
+        let PassiveSettings { k, share, rare, order, distance } = settings;
         match self {
-            Self::Equivalence => Box::new(equivalence::Equivalence),
+            Self::Equivalence => Box::new(equivalence::EquivalenceLearner),
             Self::MethodsAsStates => Box::new(markov::MethodsAsStates),
             Self::Biermann => Box::new(biermann::Biermann),
             Self::KTails => Box::new(k_tails::KTails { k }),
@@ -107,21 +101,21 @@ impl Algorithm {
             Self::GkTails => Box::new(gk_tails::GkTails { k }),
             Self::Rpni => Box::new(rpni::Rpni),
             Self::Edsm => Box::new(edsm::Edsm),
-            Self::Markov => Box::new(markov::Markov { order, rare: rare.unwrap_or(0.0) }),
+            Self::Markov => Box::new(markov::MarkovLearner { order, rare: rare.unwrap_or(0.0) }),
             Self::MarkovClusters => Box::new(markov_clusters::MarkovClusters { distance }),
-            Self::Scenarios => Box::new(scenarios::Scenarios { distance: distance.unwrap_or(0.5) }),
-            Self::Temporal => Box::new(temporal::Temporal),
+            Self::Scenarios => Box::new(scenarios::ScenarioLearner { distance: distance.unwrap_or(0.5) }),
+            Self::Temporal => Box::new(temporal::TemporalLearner),
         }
     }
 
-    /// See [`crate::abstraction::Recipe::keeps_arguments`].
+    /// See [`crate::abstraction::AbstractionSettings::keeps_arguments`].
     pub fn reads_arguments(self) -> bool {
         self == Self::GkTails
     }
 
     /// What the user should know of this method on these traces.
-    pub fn caveat(self, sample: &Sample<'_>) -> Option<String> {
-        let has = |own: &dyn Fn(&Trace) -> bool| sample.traces.iter().any(|trace| own(trace));
+    pub fn caveat(self, sample: &TraceSample<'_>) -> Option<String> {
+        let has = |own: &dyn Fn(&AbstractTrace) -> bool| sample.traces.iter().any(|trace| own(trace));
         let has_outputs = has(&|trace| !trace.outputs.is_empty());
         let has_impossible = has(&|trace| sample.corpus.is_possible(trace) == Some(false));
         Some(match self {

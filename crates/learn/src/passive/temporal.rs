@@ -7,19 +7,19 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 use strum::Display;
 
-use super::{Facts, Learned, Learner};
-use crate::automaton::Builder;
-use crate::symbols::Symbol;
-use crate::{Automaton, Corpus, Fault, Letter, Sample, Trace};
+use super::{LearnedModel, MinedFacts, PassiveLearner};
+use crate::automata::AutomatonBuilder;
+use crate::traces::symbols::Symbol;
+use crate::{AbstractTrace, Automaton, InputError, Letter, TraceCorpus, TraceSample};
 
 /// There is a candidate for each pair.
-const MOST_EVENTS: usize = 1000;
+const MAX_EVENTS: usize = 1000;
 
-pub struct Temporal;
+pub struct TemporalLearner;
 
 /// Between a cause P and an effect S. Of the stricter ones, only the strictest that holds is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
-pub enum Relation {
+pub enum TemporalRelation {
     AlwaysFollowedBy,
     AlwaysPrecedes,
     NeverFollowedBy,
@@ -40,29 +40,29 @@ pub enum Relation {
 }
 
 /// By whether the cause comes first, each cause comes alone, and each effect does: a bit each, from the lowest.
-const STRICTER: [Relation; 8] = {
-    use Relation::*;
+const STRICTER: [TemporalRelation; 8] = {
+    use TemporalRelation::*;
     [AlwaysFollowedBy, CauseFirst, OneCause, MultiEffect, OneEffect, MultiCause, EffectFirst, Alternating]
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Invariant {
+pub struct TemporalInvariant {
     /// `None` is the start of a trace.
     pub first: Option<Letter>,
-    pub relation: Relation,
+    pub relation: TemporalRelation,
     pub second: Letter,
 }
 
-impl Relation {
+impl TemporalRelation {
     pub fn is_stricter(self) -> bool {
         self > Self::NeverFollowedBy
     }
 }
 
 /// Where each event of a trace stands.
-struct Places(FxHashMap<Letter, Vec<usize>>);
+struct EventPositions(FxHashMap<Letter, Vec<usize>>);
 
-impl Places {
+impl EventPositions {
     fn of(events: &[Letter]) -> Self {
         let mut places = FxHashMap::<_, Vec<_>>::default();
         events.iter().enumerate().for_each(|(place, &event)| places.entry(event).or_default().push(place));
@@ -87,14 +87,16 @@ impl Places {
             | usize::from(are_apart(&effects[early..], causes)) << 2
     }
 
-    fn keep(&self, invariant: &Invariant) -> bool {
+    fn keep(&self, invariant: &TemporalInvariant) -> bool {
         let seconds = self.at(invariant.second);
         let Some(first) = invariant.first else { return !seconds.is_empty() };
         let firsts = self.at(first);
         match invariant.relation {
-            Relation::AlwaysFollowedBy => firsts.is_empty() || firsts.last() < seconds.last(),
-            Relation::AlwaysPrecedes => seconds.is_empty() || (!firsts.is_empty() && firsts[0] < seconds[0]),
-            Relation::NeverFollowedBy => firsts.is_empty() || seconds.last() <= firsts.first(),
+            TemporalRelation::AlwaysFollowedBy => firsts.is_empty() || firsts.last() < seconds.last(),
+            TemporalRelation::AlwaysPrecedes => {
+                seconds.is_empty() || (!firsts.is_empty() && firsts[0] < seconds[0])
+            }
+            TemporalRelation::NeverFollowedBy => firsts.is_empty() || seconds.last() <= firsts.first(),
             stricter => {
                 let bits = STRICTER.iter().position(|&own| own == stricter).unwrap_or(0);
                 self.strictness(first, invariant.second) & bits == bits
@@ -103,37 +105,48 @@ impl Places {
     }
 }
 
-impl Invariant {
+impl TemporalInvariant {
     /// As Synoptic writes it.
-    pub fn describe(&self, corpus: &Corpus) -> String {
+    pub fn describe(&self, corpus: &TraceCorpus) -> String {
         let first = self.first.map_or("INITIAL", |first| corpus.name(first));
         format!("{first} {}(t) {}", self.relation, corpus.name(self.second))
     }
 }
 
-pub fn objection(invariants: &[Invariant], corpus: &Corpus, trace: &Trace) -> Option<String> {
-    let places = Places::of(&trace.events);
+pub fn objection(
+    invariants: &[TemporalInvariant],
+    corpus: &TraceCorpus,
+    trace: &AbstractTrace,
+) -> Option<String> {
+    let places = EventPositions::of(&trace.events);
     let broken = invariants.iter().find(|invariant| !places.keep(invariant))?;
     Some(format!("it breaks {}", broken.describe(corpus)))
 }
 
-impl Learner for Temporal {
-    fn learn(&self, sample: &Sample<'_>) -> Result<Learned, Fault> {
+impl PassiveLearner for TemporalLearner {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
         let kinds = sample.corpus.alphabet.len();
-        if kinds > MOST_EVENTS {
+        if kinds > MAX_EVENTS {
             let hint = "make them fewer with --abstract signature or --abstract filter:REGEX";
-            return Err(Fault::new(format!(
-                "{kinds} kinds of event are too many for temporal ({MOST_EVENTS}); {hint}"
+            return Err(InputError::new(format!(
+                "{kinds} kinds of event are too many for temporal ({MAX_EVENTS}); {hint}"
             )));
         }
         let words: BTreeSet<_> = sample.possible().map(|trace| &trace.events[..]).collect();
         let letters: BTreeSet<_> = words.iter().copied().flatten().copied().collect();
         let mut invariants = Vec::new();
         for &second in &letters {
-            invariants.push(Invariant { first: None, relation: Relation::AlwaysFollowedBy, second });
-            for relation in [Relation::AlwaysFollowedBy, Relation::AlwaysPrecedes, Relation::NeverFollowedBy]
-            {
-                invariants.extend(letters.iter().map(|&first| Invariant {
+            invariants.push(TemporalInvariant {
+                first: None,
+                relation: TemporalRelation::AlwaysFollowedBy,
+                second,
+            });
+            for relation in [
+                TemporalRelation::AlwaysFollowedBy,
+                TemporalRelation::AlwaysPrecedes,
+                TemporalRelation::NeverFollowedBy,
+            ] {
+                invariants.extend(letters.iter().map(|&first| TemporalInvariant {
                     first: Some(first),
                     relation,
                     second,
@@ -141,12 +154,13 @@ impl Learner for Temporal {
             }
         }
         // A trace that was cut off owes nothing.
-        invariants.retain(|own| !sample.corpus.has_prefixes || own.relation != Relation::AlwaysFollowedBy);
+        invariants
+            .retain(|own| !sample.corpus.has_prefixes || own.relation != TemporalRelation::AlwaysFollowedBy);
         let mut invariants: Vec<_> =
             invariants.into_iter().map(|invariant| (invariant, STRICTER.len() - 1)).collect();
-        for places in words.into_iter().map(Places::of) {
+        for places in words.into_iter().map(EventPositions::of) {
             invariants.retain_mut(|(invariant, bits)| {
-                if let (Some(first), Relation::AlwaysFollowedBy, 1..) =
+                if let (Some(first), TemporalRelation::AlwaysFollowedBy, 1..) =
                     (invariant.first, invariant.relation, *bits)
                 {
                     *bits &= places.strictness(first, invariant.second);
@@ -154,33 +168,37 @@ impl Learner for Temporal {
                 places.keep(invariant)
             });
         }
-        let with_stricter = |(invariant, bits): (Invariant, usize)| {
-            let is_response = invariant.first.is_some() && invariant.relation == Relation::AlwaysFollowedBy;
-            let stricter = Invariant { relation: STRICTER[bits], ..invariant };
+        let with_stricter = |(invariant, bits): (TemporalInvariant, usize)| {
+            let is_response =
+                invariant.first.is_some() && invariant.relation == TemporalRelation::AlwaysFollowedBy;
+            let stricter = TemporalInvariant { relation: STRICTER[bits], ..invariant };
             [invariant].into_iter().chain((is_response && bits > 0).then_some(stricter))
         };
         let mut invariants: Vec<_> = invariants.into_iter().flat_map(with_stricter).collect();
         invariants.sort_by_key(|&invariant| (invariant.relation.is_stricter(), invariant));
-        Ok(Learned { automaton: automaton(sample, &invariants), facts: Facts::Invariants(invariants) })
+        Ok(LearnedModel {
+            automaton: automaton(sample, &invariants),
+            facts: MinedFacts::Invariants(invariants),
+        })
     }
 }
 
 /// A state is the last event, with all that the invariants remember: what has been seen, and what is still owed.
-fn automaton(sample: &Sample<'_>, invariants: &[Invariant]) -> Automaton {
+fn automaton(sample: &TraceSample<'_>, invariants: &[TemporalInvariant]) -> Automaton {
     let none = FixedBitSet::with_capacity(sample.corpus.alphabet.len());
     let (mut remembered, mut at_start, mut debts) =
         (none.clone(), none.clone(), vec![none.clone(); none.len()]);
     for invariant in invariants {
         match (invariant.first, invariant.relation) {
             (None, _) => at_start.insert(invariant.second.index()),
-            (Some(first), Relation::AlwaysFollowedBy) => {
+            (Some(first), TemporalRelation::AlwaysFollowedBy) => {
                 debts[first.index()].insert(invariant.second.index())
             }
             (Some(first), _) if !invariant.relation.is_stricter() => remembered.insert(first.index()),
             _ => {}
         }
     }
-    let (mut builder, mut memories) = (Builder::new(), vec![(none, at_start)]);
+    let (mut builder, mut memories) = (AutomatonBuilder::new(), vec![(none, at_start)]);
     let mut moves = FxHashMap::default();
     let start = builder.state((None, memories[0].clone()), String::new);
     builder.states[start].is_initial = true;

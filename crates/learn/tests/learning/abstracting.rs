@@ -1,5 +1,5 @@
-use statewalk_learn::passive::Algorithm::Equivalence;
-use statewalk_learn::sequence_diagram;
+use statewalk_learn::passive::PassiveAlgorithm::Equivalence;
+use statewalk_learn::traces::sequence_diagram;
 
 use crate::examples::{corpus, edges, learn, log, recipe, spelled};
 
@@ -15,7 +15,7 @@ fn states(abstractions: &[&str]) -> Vec<String> {
     learn(Equivalence, &corpus)
         .automaton
         .diagram(&corpus)
-        .places
+        .states
         .into_iter()
         .map(|place| place.name)
         .collect()
@@ -36,8 +36,8 @@ fn each_abstraction_of_states_keeps_its_own_part_and_several_give_their_product(
 
 #[test]
 fn an_abstraction_without_its_column_says_which_it_needs() {
-    let (_, fault) = recipe(&["roles"]).apply(&[log("csv", LIST, &[]).unwrap()]).err().unwrap();
-    assert!(fault.message.contains("--column reference="), "{fault}");
+    let (_, error) = recipe(&["roles"]).apply(&[log("csv", LIST, &[]).unwrap()]).err().unwrap();
+    assert!(error.message.contains("--column reference="), "{error}");
 }
 
 #[test]

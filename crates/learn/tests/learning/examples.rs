@@ -1,45 +1,45 @@
 //! Ways to write traces, and the survey's stack of up to three elements.
 
-use statewalk_learn::abstraction::Recipe;
-use statewalk_learn::formats::Format;
-use statewalk_learn::passive::{Algorithm, Learned, Settings};
-use statewalk_learn::{Corpus, Fault, Letter, Log};
+use statewalk_learn::abstraction::AbstractionSettings;
+use statewalk_learn::logs::formats::LogFormat;
+use statewalk_learn::passive::{LearnedModel, PassiveAlgorithm, PassiveSettings};
+use statewalk_learn::{EventLog, InputError, Letter, TraceCorpus};
 
-pub fn log(ending: &str, text: &str, columns: &[&str]) -> Result<Log, Fault> {
+pub fn log(ending: &str, text: &str, columns: &[&str]) -> Result<EventLog, InputError> {
     let columns: Vec<_> = columns.iter().map(|choice| choice.parse().unwrap()).collect();
-    Log::new(Format::of(ending, text).read(text)?, &columns, None)
+    EventLog::new(LogFormat::of(ending, text).read(text)?, &columns, None)
 }
 
-pub fn recipe(abstractions: &[&str]) -> Recipe {
-    Recipe {
+pub fn recipe(abstractions: &[&str]) -> AbstractionSettings {
+    AbstractionSettings {
         abstractions: abstractions.iter().map(|each| each.parse().unwrap()).collect(),
-        ..Recipe::default()
+        ..AbstractionSettings::default()
     }
 }
 
-pub fn corpus(text: &str, recipe: &Recipe) -> Corpus {
+pub fn corpus(text: &str, recipe: &AbstractionSettings) -> TraceCorpus {
     recipe.apply(&[log("", text, &[]).unwrap()]).unwrap()
 }
 
-pub fn spelled(corpus: &Corpus) -> Vec<String> {
+pub fn spelled(corpus: &TraceCorpus) -> Vec<String> {
     corpus.traces.iter().map(|trace| corpus.spell(&trace.events).join(" ")).collect()
 }
 
-pub fn learn(algorithm: Algorithm, corpus: &Corpus) -> Learned {
-    algorithm.learner(Settings::default()).learn(&corpus.all()).unwrap()
+pub fn learn(algorithm: PassiveAlgorithm, corpus: &TraceCorpus) -> LearnedModel {
+    algorithm.learner(PassiveSettings::default()).learn(&corpus.all()).unwrap()
 }
 
-pub fn word(corpus: &Corpus, events: &str) -> Vec<Letter> {
+pub fn word(corpus: &TraceCorpus, events: &str) -> Vec<Letter> {
     let letter = |name| Letter(corpus.alphabet.iter().position(|own| own == name).unwrap() as u32);
     events.split_whitespace().map(letter).collect()
 }
 
 /// Each edge as `from -label-> to`, in order.
-pub fn edges(learned: &Learned, corpus: &Corpus) -> Vec<String> {
+pub fn edges(learned: &LearnedModel, corpus: &TraceCorpus) -> Vec<String> {
     let diagram = learned.automaton.diagram(corpus);
-    let name = |place: usize| &diagram.places[place].name;
+    let name = |place: usize| &diagram.states[place].name;
     let edges = diagram
-        .links
+        .edges
         .iter()
         .map(|link| format!("{} -{}-> {}", name(link.from), link.label().replace('\n', " "), name(link.to)));
     let mut edges: Vec<_> = edges.collect();
@@ -68,7 +68,7 @@ pub fn all_calls(length: usize) -> Vec<Vec<&'static str>> {
 }
 
 #[track_caller]
-pub fn assert_is_the_stack(learned: &Learned, corpus: &Corpus, method: Algorithm) {
+pub fn assert_is_the_stack(learned: &LearnedModel, corpus: &TraceCorpus, method: PassiveAlgorithm) {
     assert_eq!((learned.automaton.states(), learned.automaton.transitions()), (4, 9), "{method}");
     for calls in all_calls(9) {
         let accepts = learned.automaton.accepts(&word(corpus, &calls.join(" ")));

@@ -1,30 +1,30 @@
-use statewalk_learn::abstraction::Recipe;
-use statewalk_learn::active::feedback::{Feedback, Laboratory};
+use statewalk_learn::abstraction::AbstractionSettings;
+use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod};
 use statewalk_learn::active::laws::discover;
-use statewalk_learn::active::{Mealy, Simulation};
-use statewalk_learn::passive::Algorithm::{Equivalence, MethodsAsStates, Rpni};
-use statewalk_learn::{Corpus, Log};
+use statewalk_learn::active::{MealyMachine, SimulatedSystem};
+use statewalk_learn::passive::PassiveAlgorithm::{Equivalence, MethodsAsStates, Rpni};
+use statewalk_learn::{EventLog, TraceCorpus};
 
 use crate::active::{machine, stack};
 use crate::examples::{assert_is_the_stack, learn, log};
 
-fn corpus(logs: &[Log]) -> Corpus {
-    Recipe { has_prefixes: true, ..Recipe::default() }.apply(logs).unwrap()
+fn corpus(logs: &[EventLog]) -> TraceCorpus {
+    AbstractionSettings { has_prefixes: true, ..AbstractionSettings::default() }.apply(logs).unwrap()
 }
 
 #[test]
 fn the_frontier_moves_as_often_as_it_is_told_and_orig_states_only_once() {
     let target = stack();
     let explored = |seeds: &[Vec<usize>], feedback, moves| {
-        let mut system = Simulation::new(&target, true);
-        let mut laboratory = Laboratory::new(&mut system);
+        let mut system = SimulatedSystem::new(&target, true);
+        let mut laboratory = ExperimentRunner::new(&mut system);
         laboratory.explore(seeds, feedback, moves).unwrap();
         corpus(&[laboratory.log().unwrap()])
     };
-    let whole = explored(&[], Feedback::Frontier, 4);
+    let whole = explored(&[], FeedbackMethod::Frontier, 4);
     assert_is_the_stack(&learn(Equivalence, &whole), &whole, Equivalence);
-    assert_eq!(learn(Equivalence, &explored(&[], Feedback::Frontier, 2)).automaton.states(), 3);
-    let narrow = explored(&[vec![1, 0]], Feedback::OrigStates, 9);
+    assert_eq!(learn(Equivalence, &explored(&[], FeedbackMethod::Frontier, 2)).automaton.states(), 3);
+    let narrow = explored(&[vec![1, 0]], FeedbackMethod::OrigStates, 9);
     assert_eq!(
         (learn(Equivalence, &narrow).automaton.states(), narrow.alphabet),
         (3, vec!["Pop".to_owned(), "Push".to_owned()])
@@ -34,9 +34,9 @@ fn the_frontier_moves_as_often_as_it_is_told_and_orig_states_only_once() {
 #[test]
 fn tests_from_a_model_refute_it_and_the_next_model_passes_them() {
     let (target, mut refuted) = (stack(), Vec::new());
-    let mut system = Simulation::new(&target, false);
+    let mut system = SimulatedSystem::new(&target, false);
     let (mut laboratory, given) =
-        (Laboratory::new(&mut system), || log("", "Push Push Top Pop Pop", &[]).unwrap());
+        (ExperimentRunner::new(&mut system), || log("", "Push Push Top Pop Pop", &[]).unwrap());
     let first = corpus(&[given()]);
     laboratory.test(&learn(Rpni, &first).automaton.diagram(&first), &mut refuted).unwrap();
     assert_eq!((refuted[0].inputs.join(" "), refuted[0].seen.as_str()), ("Pop".to_owned(), "refused"));
@@ -46,21 +46,24 @@ fn tests_from_a_model_refute_it_and_the_next_model_passes_them() {
 
 #[test]
 fn a_tour_takes_every_edge_and_ends_where_traces_do() {
-    let corpus = crate::examples::corpus("a b b c\na c\nd c", &Recipe::default());
+    let corpus = crate::examples::corpus("a b b c\na c\nd c", &AbstractionSettings::default());
     let diagram = learn(MethodsAsStates, &corpus).automaton.diagram(&corpus);
     let walks = diagram.tour(2);
-    assert!((0..diagram.links.len()).all(|link| walks.concat().contains(&link)));
-    assert!(walks.iter().all(|walk| diagram.links[*walk.last().unwrap()].event == "c"));
+    assert!((0..diagram.edges.len()).all(|link| walks.concat().contains(&link)));
+    assert!(walks.iter().all(|walk| diagram.edges[*walk.last().unwrap()].event == "c"));
 }
 
-fn laws(target: &Mealy, shows_state: bool) -> Vec<String> {
+fn laws(target: &MealyMachine, shows_state: bool) -> Vec<String> {
     let side = |word: &[usize]| {
         word.iter().map(|&input| target.inputs[input].as_str()).collect::<Vec<_>>().join(" ")
     };
-    let (laws, _) = discover(&mut Simulation::new(target, shows_state));
+    let (laws, _) = discover(&mut SimulatedSystem::new(target, shows_state));
     let said = laws.iter().map(|law| {
-        let but =
-            law.breach.as_ref().map(|breach| format!(" but {}", side(&breach.path))).unwrap_or_default();
+        let but = law
+            .violation
+            .as_ref()
+            .map(|violation| format!(" but {}", side(&violation.path)))
+            .unwrap_or_default();
         format!("{} = {}{but}", side(&law.conjecture.left), side(&law.conjecture.right))
     });
     said.collect()

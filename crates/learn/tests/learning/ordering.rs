@@ -3,7 +3,7 @@
 use crate::examples::{log, recipe, spelled};
 
 fn read(ending: &str, text: &str) -> Result<Vec<String>, String> {
-    let log = log(ending, text, &[]).map_err(|fault| fault.message)?;
+    let log = log(ending, text, &[]).map_err(|error| error.message)?;
     Ok(spelled(&recipe(&[]).apply(&[log]).unwrap()))
 }
 

@@ -1,7 +1,7 @@
-use statewalk_learn::abstraction::Recipe;
-use statewalk_learn::fitness::held_out;
-use statewalk_learn::passive::Algorithm::*;
-use statewalk_learn::passive::{Facts, Settings};
+use statewalk_learn::abstraction::AbstractionSettings;
+use statewalk_learn::passive::PassiveAlgorithm::*;
+use statewalk_learn::passive::fitness::held_out;
+use statewalk_learn::passive::{MinedFacts, PassiveSettings};
 
 use crate::examples::*;
 
@@ -44,8 +44,8 @@ fn the_stack_is_recovered_from_its_size_and_by_splitting_what_observers_cannot_t
             );
         }
     }
-    let [whole, observed] =
-        [&[][..], &["observers"]].map(|own| corpus(&text, &Recipe { has_prefixes: true, ..recipe(own) }));
+    let [whole, observed] = [&[][..], &["observers"]]
+        .map(|own| corpus(&text, &AbstractionSettings { has_prefixes: true, ..recipe(own) }));
     assert_is_the_stack(&learn(Equivalence, &whole), &whole, Equivalence);
     assert!(edges(&learn(Equivalence, &whole), &whole).contains(&"Empty -Push-> One".to_owned()));
     assert_eq!(learn(Equivalence, &observed).automaton.states(), 3);
@@ -93,7 +93,8 @@ fn gk_tails_finds_the_guard_that_decides_what_follows() {
     let denied =
         [(20, 5), (70, 61), (500, 300)].map(|(sum, has)| format!("take(sum={sum},has={has}) deny\n"));
     let text = paid.concat() + &denied.concat() + "- take(sum=90,has=70) pay";
-    let corpus = corpus(&text, &Recipe { keeps_arguments: true, ..Recipe::default() });
+    let corpus =
+        corpus(&text, &AbstractionSettings { keeps_arguments: true, ..AbstractionSettings::default() });
     let learned = learn(GkTails, &corpus);
     assert_eq!(
         edges(&learned, &corpus)[2..],
@@ -111,15 +112,16 @@ fn rpni_learns_a_mealy_machine_from_outputs_and_names_traces_that_clash() {
     let text = "case,event,output\n".to_owned() + &rows.collect::<String>();
     assert_eq!(learn(Rpni, &corpus(&text, &recipe(&[]))).automaton.states(), 3);
     let clashing = corpus("+ a b\n- a b", &recipe(&[]));
-    let fault = Rpni.learner(Settings::default()).learn(&clashing.all()).err().unwrap();
-    assert!(fault.message.starts_with("traces 1 and 2 have the same first 2 events"), "{fault}");
+    let error = Rpni.learner(PassiveSettings::default()).learn(&clashing.all()).err().unwrap();
+    assert!(error.message.starts_with("traces 1 and 2 have the same first 2 events"), "{error}");
 }
 
 #[test]
 fn a_chain_of_second_order_remembers_what_one_of_first_order_forgets() {
     let corpus = corpus(&("a x b\n".repeat(3) + "c x d"), &recipe(&[]));
-    let [first, second] = [1, 2]
-        .map(|order| Markov.learner(Settings { order, ..Settings::default() }).learn(&corpus.all()).unwrap());
+    let [first, second] = [1, 2].map(|order| {
+        Markov.learner(PassiveSettings { order, ..PassiveSettings::default() }).learn(&corpus.all()).unwrap()
+    });
     assert!(edges(&first, &corpus).contains(&"x -b [0.750]-> b".to_owned()));
     assert_eq!([first, second].map(|own| own.automaton.accepts(&word(&corpus, "a x d"))), [true, false]);
 }
@@ -145,7 +147,7 @@ fn clusters_keep_two_ways_to_pass_apart_and_know_no_stranger() {
         format!("{{\"label\":{label:?},\"events\":{:?}}}\n", Vec::from_iter(events.split(' ')))
     };
     let corpus = corpus(&traces.map(line).concat(), &recipe(&[]));
-    let Facts::Classifier(classifier) = learn(MarkovClusters, &corpus).facts else { panic!() };
+    let MinedFacts::Classifier(classifier) = learn(MarkovClusters, &corpus).facts else { panic!() };
     let sizes: Vec<_> =
         classifier.clusters.iter().map(|each| (each.label.as_str(), each.traces.len())).collect();
     assert_eq!(sizes, [("fail", 1), ("pass", 2), ("pass", 1)]);
@@ -157,14 +159,14 @@ fn clusters_keep_two_ways_to_pass_apart_and_know_no_stranger() {
 #[test]
 fn each_cluster_of_scenarios_is_one_expression() {
     let text = "open seek read seek read close\nopen seek read close\nopen lock seek read close\nping pong\nping ping pong";
-    let Facts::Scenarios(all) = learn(Scenarios, &corpus(text, &recipe(&[]))).facts else { panic!() };
+    let MinedFacts::Scenarios(all) = learn(Scenarios, &corpus(text, &recipe(&[]))).facts else { panic!() };
     let said: Vec<_> = all.iter().map(|each| (each.expression.as_str(), each.traces)).collect();
     assert_eq!(said, [("open lock? (seek read)+ close", 3), ("ping+ pong", 2)]);
 }
 
 fn invariants(text: &str) -> Vec<String> {
     let corpus = corpus(text, &recipe(&[]));
-    let Facts::Invariants(all) = learn(Temporal, &corpus).facts else { panic!() };
+    let MinedFacts::Invariants(all) = learn(Temporal, &corpus).facts else { panic!() };
     all.iter().map(|each| each.describe(&corpus).replace("(t)", "")).collect()
 }
 
@@ -199,8 +201,12 @@ fn temporal_gives_the_strictest_pattern_of_each_response() {
 #[test]
 fn held_out_traces_show_a_model_that_does_not_generalise() {
     let fitting = |text: String| {
-        let fitness =
-            held_out(&*KTails.learner(Settings::default()), &corpus(&text, &recipe(&[])).all(), 0.2, 1);
+        let fitness = held_out(
+            &*KTails.learner(PassiveSettings::default()),
+            &corpus(&text, &recipe(&[])).all(),
+            0.2,
+            1,
+        );
         fitness.unwrap().map(|own| (own.fitting, own.traces))
     };
     assert_eq!(fitting("a b\n".repeat(20)), Some((4, 4)));

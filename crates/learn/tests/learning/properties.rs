@@ -2,10 +2,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use statewalk_learn::abstraction::Recipe;
-use statewalk_learn::formats::Format;
-use statewalk_learn::passive::{Algorithm, Facts, Settings};
-use statewalk_learn::{Letter, Log};
+use statewalk_learn::abstraction::AbstractionSettings;
+use statewalk_learn::logs::formats::LogFormat;
+use statewalk_learn::passive::{MinedFacts, PassiveAlgorithm, PassiveSettings};
+use statewalk_learn::{EventLog, Letter};
 use strum::IntoEnumIterator;
 
 use crate::examples::{corpus, learn, recipe};
@@ -36,10 +36,10 @@ proptest! {
 
     #[test]
     fn a_model_accepts_every_trace_that_it_came_from(traces in traces(), k in 0..4_usize, has_prefixes: bool) {
-        for method in Algorithm::iter() {
-            let recipe = Recipe { has_prefixes, keeps_arguments: method.reads_arguments(), ..Recipe::default() };
+        for method in PassiveAlgorithm::iter() {
+            let recipe = AbstractionSettings { has_prefixes, keeps_arguments: method.reads_arguments(), ..AbstractionSettings::default() };
             let corpus = corpus(&table(traces.iter().enumerate()), &recipe);
-            let settings = Settings { k, order: k + 1, rare: Some(0.0), ..Settings::default() };
+            let settings = PassiveSettings { k, order: k + 1, rare: Some(0.0), ..PassiveSettings::default() };
             let learned = method.learner(settings).learn(&corpus.all()).unwrap();
             prop_assert!(corpus.traces.iter().all(|trace| learned.automaton.accepts(&trace.events)), "{method}");
             prop_assert_eq!(learned.judge(&corpus.all()).0.fitting, traces.len(), "{}", method);
@@ -49,7 +49,7 @@ proptest! {
     #[test]
     fn the_order_of_traces_does_not_change_a_models_size(traces in traces()) {
         let [one, other] = [table(traces.iter().enumerate()), table(traces.iter().enumerate().rev())].map(|text| corpus(&text, &recipe(&[])));
-        for method in [Algorithm::KTails, Algorithm::CookWolf, Algorithm::SkStrings, Algorithm::Scenarios, Algorithm::Temporal] {
+        for method in [PassiveAlgorithm::KTails, PassiveAlgorithm::CookWolf, PassiveAlgorithm::SkStrings, PassiveAlgorithm::Scenarios, PassiveAlgorithm::Temporal] {
             let size = |corpus| (learn(method, corpus).automaton.states(), learn(method, corpus).automaton.transitions());
             prop_assert_eq!(size(&one), size(&other), "{}", method);
         }
@@ -59,7 +59,7 @@ proptest! {
     fn rpni_and_edsm_agree_with_every_example(examples in prop::collection::btree_map("( [ab]){0,7}", any::<bool>(), 1..40)) {
         let lines = examples.iter().map(|(events, &is_possible)| format!("{}{events}\n", if is_possible { "+" } else { "-" }));
         let corpus = corpus(&lines.collect::<String>(), &recipe(&[]));
-        for method in [Algorithm::Rpni, Algorithm::Edsm] {
+        for method in [PassiveAlgorithm::Rpni, PassiveAlgorithm::Edsm] {
             prop_assert_eq!(learn(method, &corpus).judge(&corpus.all()).0.fitting, examples.len());
         }
     }
@@ -69,8 +69,8 @@ proptest! {
         let corpus = corpus(&table(traces.iter().take(3).chain(&others).enumerate()), &recipe(&[]));
         let mut sample = corpus.all();
         let rest = sample.traces.split_off(traces.len().min(3));
-        let mut learned = Algorithm::Temporal.learner(Settings::default()).learn(&sample).unwrap();
-        let Facts::Invariants(all) = &mut learned.facts else { panic!() };
+        let mut learned = PassiveAlgorithm::Temporal.learner(PassiveSettings::default()).learn(&sample).unwrap();
+        let MinedFacts::Invariants(all) = &mut learned.facts else { panic!() };
         all.retain(|each| !each.relation.is_stricter());
         sample.traces = rest.into_iter().filter(|trace| learned.automaton.accepts(&trace.events)).collect();
         prop_assert_eq!(learned.judge(&sample).0.fitting, sample.traces.len());
@@ -78,8 +78,8 @@ proptest! {
 
     #[test]
     fn no_text_makes_a_reader_panic(text in "(case|event|time|<log>|<trace>|[,;\"\n\n {}\\[\\]:é()/-]|1|12|a){0,40}") {
-        for format in [Format::Csv, Format::Json, Format::Xes, Format::Abbadingo, Format::Traces, Format::Events, Format::of("", &text)] {
-            if let Ok(log) = format.read(&text).and_then(|sheet| Log::new(sheet, &[], None)) {
+        for format in [LogFormat::Csv, LogFormat::Json, LogFormat::Xes, LogFormat::Abbadingo, LogFormat::Traces, LogFormat::Events, LogFormat::of("", &text)] {
+            if let Ok(log) = format.read(&text).and_then(|table| EventLog::new(table, &[], None)) {
                 let corpus = recipe(&["calls"]).apply(&[log]);
                 prop_assert!(corpus.iter().all(|corpus| corpus.alphabet.iter().all(|name| !name.is_empty())));
             }
@@ -108,7 +108,8 @@ fn edsm_recovers_random_targets_from_fewer_traces_than_rpni() {
                 word.iter().map(|&own| ["a ", "b "][own]).collect::<String>()
             )
         };
-        for (method, needed) in [Algorithm::Rpni, Algorithm::Edsm].into_iter().zip(&mut needed) {
+        for (method, needed) in [PassiveAlgorithm::Rpni, PassiveAlgorithm::Edsm].into_iter().zip(&mut needed)
+        {
             let recovers = |&count: &usize| {
                 let automaton = learn(
                     method,

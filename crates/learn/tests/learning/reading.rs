@@ -1,5 +1,5 @@
-use statewalk_learn::formats::{Format, read_matching};
-use statewalk_learn::{DateOrder, Log};
+use statewalk_learn::logs::formats::{LogFormat, read_matching};
+use statewalk_learn::{DateOrder, EventLog};
 
 use crate::examples::{log, recipe, spelled};
 
@@ -11,8 +11,8 @@ fn traces(ending: &str, text: &str) -> Vec<String> {
 
 #[track_caller]
 fn refuses(ending: &str, text: &str, line: Option<usize>, cause: &str) {
-    let fault = log(ending, text, &[]).err().expect("a fault");
-    assert!(fault.line == line && fault.message.contains(cause), "{fault:?}");
+    let error = log(ending, text, &[]).err().expect("a fault");
+    assert!(error.line == line && error.message.contains(cause), "{error:?}");
 }
 
 const CLEAN: [&str; 2] = ["open pay close", "open quit"];
@@ -69,7 +69,7 @@ fn dates_that_read_both_ways_are_asked_about_only_where_the_order_depends_on_it(
     assert_eq!(traces("csv", sorted), ["a b"]);
     let unsure = "case,event,date\n1,c,05/05/2024\n1,a,02/01/2024\n1,b,01/03/2024\n";
     refuses("csv", unsure, None, "--dates day-first");
-    let told = Log::new(Format::Csv.read(unsure).unwrap(), &[], Some(DateOrder::MonthFirst)).unwrap();
+    let told = EventLog::new(LogFormat::Csv.read(unsure).unwrap(), &[], Some(DateOrder::MonthFirst)).unwrap();
     assert_eq!(spelled(&recipe(&[]).apply(&[told]).unwrap()), ["b a c"]);
 }
 
@@ -92,9 +92,9 @@ fn flags_override_the_guess() {
 fn a_text_log_is_read_by_its_pattern_and_other_lines_are_counted() {
     let text =
         "starting\n10.0.0.1 [06/Jan/2011:07:24:19] GET /pay\n10.0.0.1 [06/Jan/2011:07:24:13] GET /open\n";
-    let (sheet, unmatched) =
+    let (table, unmatched) =
         read_matching(text, &r"(?<ip>\S+) \[(?<time>.*)\] GET /(?<event>\w+)".parse().unwrap()).unwrap();
-    let corpus = recipe(&[]).apply(&[Log::new(sheet, &[], None).unwrap()]).unwrap();
+    let corpus = recipe(&[]).apply(&[EventLog::new(table, &[], None).unwrap()]).unwrap();
     assert_eq!((spelled(&corpus), unmatched), (vec!["open pay".to_owned()], 1));
     refuses("log", &text[9..], Some(1), "--pattern");
 }

@@ -2,83 +2,84 @@
 
 use std::collections::BTreeMap;
 
-use statewalk_diagnostic::{Fault, did_you_mean};
+use statewalk_diagnostic::{Diagnostic, did_you_mean};
 
-use super::syntax::{Declaration, Expr, File, Name};
-use super::typing::Scope;
-use super::{Binding, Manner, Parser, Scalar, Term, Type, Value};
+use super::syntax::{Declaration, Expr, Identifier, SourceFile};
+use super::typing::TypeChecker;
+use super::{BindingKind, ControlBinding, FillParser, Scalar, TypedExpr, Value, ValueType};
 use crate::reference::Inscription;
 
-const MOST_SCALARS: usize = 1000;
-const MOST_CONSTANT_BYTES: usize = 10_000;
+const MAX_SCALARS: usize = 1000;
+const MAX_CONSTANT_BYTES: usize = 10_000;
 
 /// A button or an input.
 #[derive(Debug)]
-pub struct Widget {
+pub struct InputWidget {
     pub name: String,
-    pub kind: Type,
-    pub binding: Binding,
+    pub kind: ValueType,
+    pub binding: ControlBinding,
     pub when: Option<Inscription>,
 }
 
 /// A variable of the system, or what an output shows.
 #[derive(Debug)]
-pub struct Variable {
+pub struct ModelVariable {
     pub name: String,
-    pub kind: Type,
+    pub kind: ValueType,
     pub initial: Value,
     /// Only an output has one.
-    pub binding: Option<Binding>,
+    pub binding: Option<ControlBinding>,
 }
 
 #[derive(Debug)]
-pub struct Property {
+pub struct ModelProperty {
     pub name: String,
     /// A goal must be reachable, and an invariant must hold whenever the interface is at rest.
     pub is_goal: bool,
-    pub condition: Term,
+    pub condition: TypedExpr,
 }
 
 #[derive(Debug, Default)]
 pub struct Declarations {
-    pub inputs: Vec<Widget>,
-    pub variables: Vec<Variable>,
-    pub channels: BTreeMap<String, Type>,
-    pub properties: Vec<Property>,
+    pub inputs: Vec<InputWidget>,
+    pub variables: Vec<ModelVariable>,
+    pub channels: BTreeMap<String, ValueType>,
+    pub properties: Vec<ModelProperty>,
     /// The model's text without its processes.
     pub text: String,
-    pub(super) types: BTreeMap<String, Type>,
-    pub(super) constants: BTreeMap<String, (Type, Value)>,
+    pub(super) types: BTreeMap<String, ValueType>,
+    pub(super) constants: BTreeMap<String, (ValueType, Value)>,
     /// What each name is, in words.
     names: BTreeMap<String, &'static str>,
 }
 
-fn lacking<'k>(name: &Name, what: &str, known: impl IntoIterator<Item = &'k String>) -> Fault {
+fn lacking<'k>(name: &Identifier, what: &str, known: impl IntoIterator<Item = &'k String>) -> Diagnostic {
     let hint = did_you_mean(&name.text, known.into_iter().map(String::as_str), '`');
-    name.fault(format!("no {what} is named `{name}`{hint}"))
+    name.error(format!("no {what} is named `{name}`{hint}"))
 }
 
-fn distinct<'n>(owner: &Name, names: impl Iterator<Item = &'n Name>) -> Result<(), Fault> {
+fn distinct<'n>(owner: &Identifier, names: impl Iterator<Item = &'n Identifier>) -> Result<(), Diagnostic> {
     let mut seen = std::collections::BTreeSet::new();
     match names.into_iter().find(|name| !seen.insert(&name.text)) {
-        Some(name) => Err(name.fault(format!("{owner} has `{name}` twice"))),
-        None if seen.is_empty() => Err(owner.fault(format!("{owner} is empty"))),
+        Some(name) => Err(name.error(format!("{owner} has `{name}` twice"))),
+        None if seen.is_empty() => Err(owner.error(format!("{owner} is empty"))),
         None => Ok(()),
     }
 }
 
 impl Declarations {
     /// The variables and outputs that have one name and type in both.
-    pub fn shared_with<'d>(&'d self, old: &'d Self) -> impl Iterator<Item = &'d Variable> {
-        let is_shared = |own: &&Variable| {
+    pub fn shared_with<'d>(&'d self, old: &'d Self) -> impl Iterator<Item = &'d ModelVariable> {
+        let is_shared = |own: &&ModelVariable| {
             old.variables.iter().any(|other| (&other.name, &other.kind) == (&own.name, &own.kind))
         };
         self.variables.iter().filter(is_shared)
     }
 
     /// Types and constants are declared before they are used; all else may come in any order.
-    pub(crate) fn new(file: &File, source: &str) -> Result<Self, Fault> {
-        let basic = [Type::Bool, Type::Int, Type::Real, Type::Text].map(|kind| (kind.to_string(), kind));
+    pub(crate) fn new(file: &SourceFile, source: &str) -> Result<Self, Diagnostic> {
+        let basic = [ValueType::Bool, ValueType::Int, ValueType::Real, ValueType::Text]
+            .map(|kind| (kind.to_string(), kind));
         let names = basic.iter().map(|(name, _)| (name.clone(), "a type")).collect();
         let (mut all, mut rest) = (Self { types: basic.into(), names, ..Self::default() }, 0);
         for process in &file.processes {
@@ -93,29 +94,31 @@ impl Declarations {
         Ok(all)
     }
 
-    fn claim(&mut self, name: &Name, what: &'static str) -> Result<String, Fault> {
+    fn claim(&mut self, name: &Identifier, what: &'static str) -> Result<String, Diagnostic> {
         match self.names.insert(name.text.clone(), what) {
             _ if name.text == crate::reference::SYSTEM => {
-                Err(name.fault("`system` is the name of the system's net"))
+                Err(name.error("`system` is the name of the system's net"))
             }
-            Some(earlier) => Err(name.fault(format!("`{name}` is {earlier} already"))),
+            Some(earlier) => Err(name.error(format!("`{name}` is {earlier} already"))),
             None => Ok(name.text.clone()),
         }
     }
 
-    fn declare(&mut self, declaration: &Declaration) -> Result<(), Fault> {
+    fn declare(&mut self, declaration: &Declaration) -> Result<(), Diagnostic> {
         match declaration {
             Declaration::Enum(name, variants) => {
                 distinct(name, variants.iter())?;
-                let (own, variants) = (self.claim(name, "a type")?, variants.iter().map(Name::to_string));
-                self.types.insert(own.clone(), Type::Enum(own.into(), variants.collect()));
+                let (own, variants) =
+                    (self.claim(name, "a type")?, variants.iter().map(Identifier::to_string));
+                self.types.insert(own.clone(), ValueType::Enum(own.into(), variants.collect()));
             }
             Declaration::Record(name, fields) => {
                 distinct(name, fields.iter().map(|(name, _)| name))?;
                 let fields = fields.iter().map(|(name, kind)| Ok((name.to_string(), self.kind(Some(kind))?)));
-                let kind = Type::Record(name.text.as_str().into(), fields.collect::<Result<_, Fault>>()?);
-                if size(&kind) > MOST_SCALARS {
-                    return Err(name.fault(format!("{name} has over {MOST_SCALARS} fields in all")));
+                let kind =
+                    ValueType::Record(name.text.as_str().into(), fields.collect::<Result<_, Diagnostic>>()?);
+                if size(&kind) > MAX_SCALARS {
+                    return Err(name.error(format!("{name} has over {MAX_SCALARS} fields in all")));
                 }
                 self.claim(name, "a type").map(|name| self.types.insert(name, kind))?;
             }
@@ -133,8 +136,9 @@ impl Declarations {
             Declaration::Input { name, kind, binding, .. } => {
                 let kind = self.kind(kind.as_ref())?;
                 check_binding(name, &kind, binding)?;
-                let name = self.claim(name, if kind == Type::Signal { "a button" } else { "an input" })?;
-                self.inputs.push(Widget { name, kind, binding: binding.clone(), when: None });
+                let name =
+                    self.claim(name, if kind == ValueType::Signal { "a button" } else { "an input" })?;
+                self.inputs.push(InputWidget { name, kind, binding: binding.clone(), when: None });
             }
             Declaration::Channel(name, kind) => {
                 let kind = self.kind(kind.as_ref())?;
@@ -147,27 +151,28 @@ impl Declarations {
 
     fn add_variable(
         &mut self,
-        name: &Name,
-        kind: &Name,
+        name: &Identifier,
+        kind: &Identifier,
         initial: Option<&Expr>,
-        binding: Option<&Binding>,
-    ) -> Result<(), Fault> {
+        binding: Option<&ControlBinding>,
+    ) -> Result<(), Diagnostic> {
         let kind = self.kind(Some(kind))?;
         binding.iter().try_for_each(|binding| check_binding(name, &kind, binding))?;
-        let initial =
-            initial.map_or(Ok(kind.blank()), |expr| self.constant(expr, Some(&kind)).map(|own| own.1))?;
+        let initial = initial
+            .map_or(Ok(kind.default_value()), |expr| self.constant(expr, Some(&kind)).map(|own| own.1))?;
         let name =
             self.claim(name, if binding.is_some() { "an output" } else { "a variable of the system" })?;
-        self.variables.push(Variable { name, kind, initial, binding: binding.cloned() });
+        self.variables.push(ModelVariable { name, kind, initial, binding: binding.cloned() });
         Ok(())
     }
 
-    fn add_condition(&mut self, declaration: &Declaration, source: &str) -> Result<(), Fault> {
-        let inscribed = |all: &Self, expr: &Expr, own: Option<&Widget>| {
+    fn add_condition(&mut self, declaration: &Declaration, source: &str) -> Result<(), Diagnostic> {
+        let inscribed = |all: &Self, expr: &Expr, own: Option<&InputWidget>| {
             let variables =
                 all.variables.iter().map(|variable| (variable.name.clone(), variable.kind.clone()));
             let variables = variables.chain(own.map(|own| (own.name.clone(), own.kind.clone()))).collect();
-            let term = Scope { declarations: all, variables: &variables }.as_a(expr, &Type::Bool)?;
+            let term =
+                TypeChecker { declarations: all, variables: &variables }.as_a(expr, &ValueType::Bool)?;
             Ok(Inscription { text: source[expr.span.clone()].to_owned(), term })
         };
         match declaration {
@@ -180,7 +185,7 @@ impl Declarations {
             }
             Declaration::Property { is_goal, name, condition } => {
                 let Inscription { text, term } = inscribed(self, condition, None)?;
-                self.properties.push(Property {
+                self.properties.push(ModelProperty {
                     name: name.clone().unwrap_or(text),
                     is_goal: *is_goal,
                     condition: term,
@@ -196,17 +201,21 @@ impl Declarations {
     }
 
     /// With no name it is that of a signal.
-    fn kind(&self, name: Option<&Name>) -> Result<Type, Fault> {
-        let Some(name) = name else { return Ok(Type::Signal) };
+    fn kind(&self, name: Option<&Identifier>) -> Result<ValueType, Diagnostic> {
+        let Some(name) = name else { return Ok(ValueType::Signal) };
         self.types.get(&name.text).cloned().ok_or_else(|| lacking(name, "earlier type", self.types.keys()))
     }
 
-    pub(crate) fn type_named(&self, name: &str) -> Option<Type> {
+    pub(crate) fn type_named(&self, name: &str) -> Option<ValueType> {
         self.types.get(name).cloned()
     }
 
-    pub(crate) fn constant(&self, expr: &Expr, wanted: Option<&Type>) -> Result<(Type, Value), Fault> {
-        let scope = Scope { declarations: self, variables: &BTreeMap::new() };
+    pub(crate) fn constant(
+        &self,
+        expr: &Expr,
+        wanted: Option<&ValueType>,
+    ) -> Result<(ValueType, Value), Diagnostic> {
+        let scope = TypeChecker { declarations: self, variables: &BTreeMap::new() };
         let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
         let value = term.value(&|_| unreachable!("the scope has no variables"));
         let bytes = |scalar: &Scalar| match scalar {
@@ -214,8 +223,8 @@ impl Declarations {
             Scalar::Number(number) => (number.numer().bits() + number.denom().bits()) as usize / 8,
             Scalar::Text(text) => text.len(),
         };
-        match value.iter().map(bytes).sum::<usize>() > MOST_CONSTANT_BYTES {
-            true => Err(expr.fault(format!("this constant takes over {MOST_CONSTANT_BYTES} bytes"))),
+        match value.iter().map(bytes).sum::<usize>() > MAX_CONSTANT_BYTES {
+            true => Err(expr.error(format!("this constant takes over {MAX_CONSTANT_BYTES} bytes"))),
             false => Ok((term.kind, value)),
         }
     }
@@ -224,42 +233,44 @@ impl Declarations {
     pub(crate) fn inscription(
         &self,
         text: &str,
-        variables: &BTreeMap<String, Type>,
-        wanted: &Type,
-    ) -> Result<Inscription, Fault> {
-        let term =
-            Scope { declarations: self, variables }.as_a(&Parser::new(text)?.lone_expression()?, wanted)?;
+        variables: &BTreeMap<String, ValueType>,
+        wanted: &ValueType,
+    ) -> Result<Inscription, Diagnostic> {
+        let term = TypeChecker { declarations: self, variables }
+            .as_a(&FillParser::new(text)?.lone_expression()?, wanted)?;
         Ok(Inscription { text: text.to_owned(), term })
     }
 
-    pub(super) fn input(&self, name: &Name) -> Result<&Widget, Fault> {
+    pub(super) fn input(&self, name: &Identifier) -> Result<&InputWidget, Diagnostic> {
         let found = self.inputs.iter().find(|widget| widget.name == name.text);
         found.ok_or_else(|| lacking(name, "button or input", self.inputs.iter().map(|widget| &widget.name)))
     }
 
-    pub(super) fn variable(&self, name: &Name, is_output: bool) -> Result<&Variable, Fault> {
+    pub(super) fn variable(&self, name: &Identifier, is_output: bool) -> Result<&ModelVariable, Diagnostic> {
         let mut all = self.variables.iter().filter(|variable| variable.binding.is_some() == is_output);
         let what = if is_output { "output" } else { "variable of the system" };
         let known = all.clone().map(|variable| &variable.name);
         all.find(|variable| variable.name == name.text).ok_or_else(|| lacking(name, what, known))
     }
 
-    pub(super) fn channel(&self, name: &Name) -> Result<&Type, Fault> {
+    pub(super) fn channel(&self, name: &Identifier) -> Result<&ValueType, Diagnostic> {
         self.channels.get(&name.text).ok_or_else(|| lacking(name, "channel", self.channels.keys()))
     }
 }
 
 /// With the records within it, so that their nesting is bounded too.
-fn size(kind: &Type) -> usize {
-    let Type::Record(_, fields) = kind else { return 1 };
-    fields.iter().map(|(_, kind)| size(kind) + 4 * usize::from(matches!(kind, Type::Record(..)))).sum()
+fn size(kind: &ValueType) -> usize {
+    let ValueType::Record(_, fields) = kind else { return 1 };
+    fields.iter().map(|(_, kind)| size(kind) + 4 * usize::from(matches!(kind, ValueType::Record(..)))).sum()
 }
 
-fn check_binding(name: &Name, kind: &Type, binding: &Binding) -> Result<(), Fault> {
+fn check_binding(name: &Identifier, kind: &ValueType, binding: &ControlBinding) -> Result<(), Diagnostic> {
     match kind {
-        Type::Record(..) if binding.control.is_some() => Err(name.fault("no one control holds a record")),
-        _ if binding.manner == Manner::Screen && *kind != Type::Text => {
-            Err(name.fault("a screen's name is a string"))
+        ValueType::Record(..) if binding.control.is_some() => {
+            Err(name.error("no one control holds a record"))
+        }
+        _ if binding.kind == BindingKind::Screen && *kind != ValueType::Text => {
+            Err(name.error("a screen's name is a string"))
         }
         _ => Ok(()),
     }

@@ -1,53 +1,53 @@
 //! Reads expressions by precedence climbing.
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::syntax::{Expr, Name, Shape};
+use super::syntax::{Expr, ExprKind, Identifier};
 use super::tokens::Token;
-use super::{Function, Parser, Scalar, Type};
+use super::{Builtin, FillParser, Scalar, ValueType};
 
-const MOST_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 200;
 const NOT: u8 = 4;
 const COMPARISON: u8 = 5;
 const NEGATIVE: u8 = 8;
 
 /// Each with how tightly it binds.
-const OPERATORS: [(&str, Function, u8); 15] = [
-    ("->", Function::Implies, 1),
-    ("or", Function::Or, 2),
-    ("and", Function::And, 3),
-    ("=", Function::Equal, COMPARISON),
-    ("!=", Function::Unequal, COMPARISON),
-    ("<", Function::Less, COMPARISON),
-    ("<=", Function::AtMost, COMPARISON),
-    (">", Function::Greater, COMPARISON),
-    (">=", Function::AtLeast, COMPARISON),
-    ("in", Function::Within, COMPARISON),
-    ("+", Function::Plus, 6),
-    ("-", Function::Minus, 6),
-    ("*", Function::Times, 7),
-    ("/", Function::Divide, 7),
-    ("mod", Function::Modulo, 7),
+const OPERATORS: [(&str, Builtin, u8); 15] = [
+    ("->", Builtin::Implies, 1),
+    ("or", Builtin::Or, 2),
+    ("and", Builtin::And, 3),
+    ("=", Builtin::Equal, COMPARISON),
+    ("!=", Builtin::Unequal, COMPARISON),
+    ("<", Builtin::Less, COMPARISON),
+    ("<=", Builtin::AtMost, COMPARISON),
+    (">", Builtin::Greater, COMPARISON),
+    (">=", Builtin::AtLeast, COMPARISON),
+    ("in", Builtin::Within, COMPARISON),
+    ("+", Builtin::Plus, 6),
+    ("-", Builtin::Minus, 6),
+    ("*", Builtin::Times, 7),
+    ("/", Builtin::Divide, 7),
+    ("mod", Builtin::Modulo, 7),
 ];
 
-impl Parser<'_> {
-    pub fn expression(&mut self) -> Result<Expr, Fault> {
+impl FillParser<'_> {
+    pub fn expression(&mut self) -> Result<Expr, Diagnostic> {
         self.binding(0)
     }
 
-    fn too_deep(&self) -> Fault {
-        self.fault(format!("the expression is nested more than {MOST_DEPTH} deep"))
+    fn too_deep(&self) -> Diagnostic {
+        self.error(format!("the expression is nested more than {MAX_DEPTH} deep"))
     }
 
-    fn made(&self, start: usize, shape: Shape) -> Result<Expr, Fault> {
+    fn made(&self, start: usize, shape: ExprKind) -> Result<Expr, Diagnostic> {
         let deepest = match &shape {
-            Shape::Literal(..) | Shape::Name(_) => None,
-            Shape::Field(record, _) => Some(record.depth),
-            Shape::Call(_, arguments) => arguments.iter().map(|(_, argument)| argument.depth).max(),
-            Shape::Apply(_, parts) => parts.iter().map(|part| part.depth).max(),
+            ExprKind::Literal(..) | ExprKind::Name(_) => None,
+            ExprKind::Field(record, _) => Some(record.depth),
+            ExprKind::Call(_, arguments) => arguments.iter().map(|(_, argument)| argument.depth).max(),
+            ExprKind::Apply(_, parts) => parts.iter().map(|part| part.depth).max(),
         };
         let depth = deepest.map_or(0, |depth| depth + 1);
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             Err(self.too_deep())
         } else {
             Ok(Expr { shape, span: start..self.end(), depth })
@@ -55,7 +55,7 @@ impl Parser<'_> {
     }
 
     /// `or port {` starts a statement.
-    fn infix(&self) -> Option<(Function, u8)> {
+    fn infix(&self) -> Option<(Builtin, u8)> {
         let is_node = self.is_at("or") && *self.peek(2) == Token::Fixed("{");
         OPERATORS
             .iter()
@@ -64,34 +64,33 @@ impl Parser<'_> {
     }
 
     /// An expression whose operators bind at least this tightly.
-    fn binding(&mut self, least: u8) -> Result<Expr, Fault> {
-        if self.nesting > MOST_DEPTH {
+    fn binding(&mut self, least: u8) -> Result<Expr, Diagnostic> {
+        if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());
         }
         self.nesting += 1;
         let (start, mut left) = (self.span().start, self.operand()?);
         while let Some((function, level)) = self.infix().filter(|&(_, level)| level >= least) {
             self.advance();
-            let mut parts = vec![left, self.binding(level + u8::from(function != Function::Implies))?];
-            if function == Function::Within {
+            let mut parts = vec![left, self.binding(level + u8::from(function != Builtin::Implies))?];
+            if function == Builtin::Within {
                 self.expect("..")?;
                 parts.push(self.binding(level + 1)?);
             }
-            while matches!(function, Function::And | Function::Or) && self.infix() == Some((function, level))
-            {
+            while matches!(function, Builtin::And | Builtin::Or) && self.infix() == Some((function, level)) {
                 self.advance();
                 parts.push(self.binding(level + 1)?);
             }
             if level == COMPARISON && self.infix().is_some_and(|(_, next)| next == level) {
-                return Err(self.fault("comparisons do not chain; join them by `and`, or write `x in 1..9`"));
+                return Err(self.error("comparisons do not chain; join them by `and`, or write `x in 1..9`"));
             }
-            left = self.made(start, Shape::Apply(function, parts))?;
+            left = self.made(start, ExprKind::Apply(function, parts))?;
         }
         self.nesting -= 1;
         Ok(left)
     }
 
-    fn operand(&mut self) -> Result<Expr, Fault> {
+    fn operand(&mut self) -> Result<Expr, Diagnostic> {
         let start = self.span().start;
         let shape = match self.peek(0).clone() {
             Token::Name(_) => self.name().and_then(|name| self.after_name(name))?,
@@ -104,37 +103,37 @@ impl Parser<'_> {
             Token::Fixed(sign @ ("not" | "-")) => {
                 self.advance();
                 let (function, level) =
-                    if sign == "-" { (Function::Negative, NEGATIVE) } else { (Function::Not, NOT) };
-                Shape::Apply(function, vec![self.binding(level)?])
+                    if sign == "-" { (Builtin::Negative, NEGATIVE) } else { (Builtin::Not, NOT) };
+                ExprKind::Apply(function, vec![self.binding(level)?])
             }
             token => {
                 let (kind, scalar) = literal(token).ok_or_else(|| self.unexpected("an expression"))?;
                 self.advance();
-                Shape::Literal(kind, vec![scalar])
+                ExprKind::Literal(kind, vec![scalar])
             }
         };
         let mut operand = self.made(start, shape)?;
         while self.eat(".") {
             let field = self.name()?;
-            operand = self.made(start, Shape::Field(Box::new(operand), field))?;
+            operand = self.made(start, ExprKind::Field(Box::new(operand), field))?;
         }
         Ok(operand)
     }
 
-    fn after_name(&mut self, name: Name) -> Result<Shape, Fault> {
+    fn after_name(&mut self, name: Identifier) -> Result<ExprKind, Diagnostic> {
         if !self.eat("(") {
-            return Ok(Shape::Name(name));
+            return Ok(ExprKind::Name(name));
         }
         let arguments = self.until(")", |parser| {
             let field = (*parser.peek(1) == Token::Fixed(":")).then(|| parser.name()).transpose()?;
             parser.eat(":");
             Ok((field, parser.expression()?))
         })?;
-        Ok(Shape::Call(name, arguments))
+        Ok(ExprKind::Call(name, arguments))
     }
 
     /// A chain of `else if` is one expression, however long.
-    fn choice(&mut self) -> Result<Shape, Fault> {
+    fn choice(&mut self) -> Result<ExprKind, Diagnostic> {
         let mut parts = Vec::new();
         while self.eat("if") {
             for keyword in ["then", "else"] {
@@ -143,16 +142,16 @@ impl Parser<'_> {
             }
         }
         parts.push(self.expression()?);
-        Ok(Shape::Apply(Function::If, parts))
+        Ok(ExprKind::Apply(Builtin::If, parts))
     }
 }
 
-fn literal(token: Token<'_>) -> Option<(Type, Scalar)> {
+fn literal(token: Token<'_>) -> Option<(ValueType, Scalar)> {
     match token {
-        Token::Fixed(word @ ("true" | "false")) => Some((Type::Bool, Scalar::Bool(word == "true"))),
-        Token::Text(text) => Some((Type::Text, Scalar::Text(text))),
+        Token::Fixed(word @ ("true" | "false")) => Some((ValueType::Bool, Scalar::Bool(word == "true"))),
+        Token::Text(text) => Some((ValueType::Text, Scalar::Text(text))),
         Token::Number(digits) => Some((
-            if digits.contains('.') { Type::Real } else { Type::Int },
+            if digits.contains('.') { ValueType::Real } else { ValueType::Int },
             Scalar::Number(Scalar::decimal(digits)?),
         )),
         _ => None,

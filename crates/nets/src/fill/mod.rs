@@ -15,38 +15,38 @@ mod typing;
 mod value;
 mod wiring;
 
-pub use declarations::{Declarations, Property, Variable, Widget};
-pub use syntax::{Binding, Manner};
-pub use term::{Function, Term};
+pub use declarations::{Declarations, InputWidget, ModelProperty, ModelVariable};
+pub use syntax::{BindingKind, ControlBinding};
+pub use term::{Builtin, TypedExpr};
 pub use tokens::{name_for, quoted};
-pub use value::{Number, Scalar, Sort, Type, Value};
+pub use value::{Rational, Scalar, SmtSort, Value, ValueType};
 
-pub(crate) use parser::Parser;
-pub(crate) use term::Form;
+pub(crate) use parser::FillParser;
+pub(crate) use term::TypedExprKind;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use crate::reference::Net;
+use crate::reference::ReferenceNet;
 
 /// The first of its nets is the system's, which holds an instance of each other as a token.
 #[derive(Debug)]
-pub struct Model {
+pub struct FillModel {
     pub declarations: Declarations,
-    pub nets: Vec<Net>,
+    pub nets: Vec<ReferenceNet>,
     /// Empty for a model that was read as nets.
-    pub drawing: Drawing,
+    pub drawing: ProcessDiagram,
 }
 
 /// The interaction logic as it was written.
 #[derive(Debug, Default)]
-pub struct Drawing {
-    pub elements: Vec<Element>,
+pub struct ProcessDiagram {
+    pub elements: Vec<DiagramElement>,
     /// From one element to another, with the name of the port.
     pub edges: Vec<(usize, usize, String)>,
 }
 
 #[derive(Debug)]
-pub struct Element {
+pub struct DiagramElement {
     pub process: String,
     pub label: String,
     /// The widget, variable or channel that it takes from, and the one that it gives to.
@@ -56,25 +56,25 @@ pub struct Element {
 
 /// What a user does with one widget.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Event {
+pub struct WidgetEvent {
     pub widget: String,
-    pub kind: Type,
+    pub kind: ValueType,
     pub value: Value,
 }
 
-impl std::fmt::Display for Event {
+impl std::fmt::Display for WidgetEvent {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self.kind {
-            Type::Signal => f.write_str(&self.widget),
-            _ => write!(f, "{} = {}", self.widget, self.kind.spell(&self.value)),
+            ValueType::Signal => f.write_str(&self.widget),
+            _ => write!(f, "{} = {}", self.widget, self.kind.format(&self.value)),
         }
     }
 }
 
-impl Model {
-    pub fn read(text: &str) -> Result<Self, Fault> {
-        let file = Parser::new(text)?.file()?;
-        let (declarations, mut drawing) = (Declarations::new(&file, text)?, Drawing::default());
+impl FillModel {
+    pub fn read(text: &str) -> Result<Self, Diagnostic> {
+        let file = FillParser::new(text)?.file()?;
+        let (declarations, mut drawing) = (Declarations::new(&file, text)?, ProcessDiagram::default());
         let processes =
             file.processes.iter().map(|own| process::translate(own, &declarations, text, &mut drawing));
         let nets = system::assemble(&file, &declarations, processes.collect::<Result<_, _>>()?)?;
@@ -82,17 +82,19 @@ impl Model {
     }
 
     /// Reads a list such as `up, up, amount = 12`.
-    pub fn events(&self, text: &str) -> Result<Vec<Event>, Fault> {
-        let event = |(name, value): (syntax::Name, Option<syntax::Expr>)| {
+    pub fn events(&self, text: &str) -> Result<Vec<WidgetEvent>, Diagnostic> {
+        let event = |(name, value): (syntax::Identifier, Option<syntax::Expr>)| {
             let kind = self.declarations.input(&name)?.kind.clone();
             let value = match value {
-                Some(value) if kind == Type::Signal => return Err(value.fault("a button takes no value")),
+                Some(value) if kind == ValueType::Signal => {
+                    return Err(value.error("a button takes no value"));
+                }
                 Some(value) => self.declarations.constant(&value, Some(&kind))?.1,
-                None if kind == Type::Signal => Value::new(),
-                None => return Err(name.fault(format!("`{name}` needs a value: `{name} = ...`"))),
+                None if kind == ValueType::Signal => Value::new(),
+                None => return Err(name.error(format!("`{name}` needs a value: `{name} = ...`"))),
             };
-            Ok(Event { widget: name.text, kind, value })
+            Ok(WidgetEvent { widget: name.text, kind, value })
         };
-        Parser::new(text)?.events()?.into_iter().map(event).collect()
+        FillParser::new(text)?.events()?.into_iter().map(event).collect()
     }
 }

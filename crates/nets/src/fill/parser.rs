@@ -2,22 +2,25 @@
 
 use std::ops::Range;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::syntax::{Action, Binding, Declaration, Expr, File, Manner, Name, Process, Statement};
+use super::syntax::{
+    BindingKind, ControlBinding, Declaration, Expr, Identifier, ProcessDeclaration, SourceFile, Statement,
+    StatementKind,
+};
 use super::tokens::{self, Token};
 
-pub struct Parser<'t> {
+pub struct FillParser<'t> {
     source: &'t str,
     tokens: Vec<(Token<'t>, Range<usize>)>,
     next: usize,
     pub(super) nesting: usize,
 }
 
-type Read<T> = Result<T, Fault>;
+type ParseResult<T> = Result<T, Diagnostic>;
 
-impl<'t> Parser<'t> {
-    pub fn new(source: &'t str) -> Read<Self> {
+impl<'t> FillParser<'t> {
+    pub fn new(source: &'t str) -> ParseResult<Self> {
         Ok(Self { source, tokens: tokens::all(source)?, next: 0, nesting: 0 })
     }
 
@@ -46,17 +49,17 @@ impl<'t> Parser<'t> {
         self.is_at(wanted).then(|| self.advance()).is_some()
     }
 
-    pub(super) fn expect(&mut self, wanted: &str) -> Read<()> {
+    pub(super) fn expect(&mut self, wanted: &str) -> ParseResult<()> {
         if self.eat(wanted) { Ok(()) } else { Err(self.unexpected(&format!("`{wanted}`"))) }
     }
 
-    pub(super) fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.span(), message)
+    pub(super) fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span(), message)
     }
 
-    pub(super) fn unexpected(&self, wanted: &str) -> Fault {
+    pub(super) fn unexpected(&self, wanted: &str) -> Diagnostic {
         let found: String = self.source[self.span()].chars().take(40).collect();
-        self.fault(match self.peek(0) {
+        self.error(match self.peek(0) {
             Token::End => format!("expected {wanted}, but the text ends"),
             Token::Fixed(_) if found.starts_with(char::is_alphabetic) => {
                 format!("expected {wanted}, but found the keyword `{found}`")
@@ -65,21 +68,25 @@ impl<'t> Parser<'t> {
         })
     }
 
-    pub(super) fn name(&mut self) -> Read<Name> {
+    pub(super) fn name(&mut self) -> ParseResult<Identifier> {
         let &Token::Name(text) = self.peek(0) else { return Err(self.unexpected("a name")) };
-        let name = Name { text: text.to_owned(), span: self.span() };
+        let name = Identifier { text: text.to_owned(), span: self.span() };
         self.advance();
         Ok(name)
     }
 
-    fn text(&mut self) -> Read<String> {
+    fn text(&mut self) -> ParseResult<String> {
         let Token::Text(text) = self.peek(0).clone() else { return Err(self.unexpected("a text in quotes")) };
         self.advance();
         Ok(text)
     }
 
     /// What follows the word, if that comes next.
-    fn after<T>(&mut self, word: &str, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<Option<T>> {
+    fn after<T>(
+        &mut self,
+        word: &str,
+        read: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Option<T>> {
         self.eat(word).then(|| read(self)).transpose()
     }
 
@@ -87,8 +94,8 @@ impl<'t> Parser<'t> {
     pub(super) fn until<T>(
         &mut self,
         closer: &str,
-        mut item: impl FnMut(&mut Self) -> Read<T>,
-    ) -> Read<Vec<T>> {
+        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(closer) {
             if *self.peek(0) == Token::End {
@@ -100,11 +107,11 @@ impl<'t> Parser<'t> {
         Ok(items)
     }
 
-    fn block<T>(&mut self, item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+    fn block<T>(&mut self, item: impl FnMut(&mut Self) -> ParseResult<T>) -> ParseResult<Vec<T>> {
         self.expect("{").and_then(|()| self.until("}", item))
     }
 
-    fn names(&mut self) -> Read<Vec<Name>> {
+    fn names(&mut self) -> ParseResult<Vec<Identifier>> {
         let mut names = vec![self.name()?];
         while let Some(name) = self.after(",", Self::name)? {
             names.push(name);
@@ -113,21 +120,21 @@ impl<'t> Parser<'t> {
     }
 
     /// `name: other`.
-    fn typed(&mut self) -> Read<(Name, Name)> {
+    fn typed(&mut self) -> ParseResult<(Identifier, Identifier)> {
         Ok((self.name()?, self.expect(":").and_then(|()| self.name())?))
     }
 
-    fn assigned(&mut self) -> Read<Expr> {
+    fn assigned(&mut self) -> ParseResult<Expr> {
         self.expect("=").and_then(|()| self.expression())
     }
 
     /// An expression that is all of the text.
-    pub fn lone_expression(mut self) -> Read<Expr> {
+    pub fn lone_expression(mut self) -> ParseResult<Expr> {
         let expr = self.expression()?;
         if *self.peek(0) == Token::End { Ok(expr) } else { Err(self.unexpected("an operator, or the end")) }
     }
 
-    pub fn events(mut self) -> Read<Vec<(Name, Option<Expr>)>> {
+    pub fn events(mut self) -> ParseResult<Vec<(Identifier, Option<Expr>)>> {
         let mut events = Vec::new();
         while *self.peek(0) != Token::End {
             events.push((self.name()?, self.after("=", Self::expression)?));
@@ -136,13 +143,13 @@ impl<'t> Parser<'t> {
         Ok(events)
     }
 
-    pub fn file(mut self) -> Read<File> {
-        let mut file = File::default();
+    pub fn file(mut self) -> ParseResult<SourceFile> {
+        let mut file = SourceFile::default();
         while *self.peek(0) != Token::End {
             let start = self.span().start;
             if self.eat("process") {
                 let (name, statements) = (self.name()?, self.block(Self::statement)?);
-                file.processes.push(Process { name, statements, span: start..self.end() });
+                file.processes.push(ProcessDeclaration { name, statements, span: start..self.end() });
             } else if self.eat("widgets") {
                 file.declarations.extend(self.block(Self::widget)?);
             } else if self.eat("system") {
@@ -158,7 +165,7 @@ impl<'t> Parser<'t> {
         Ok(file)
     }
 
-    fn declaration(&mut self) -> Read<Declaration> {
+    fn declaration(&mut self) -> ParseResult<Declaration> {
         let is_goal = self.is_at("goal");
         if self.eat("enum") {
             Ok(Declaration::Enum(self.name()?, self.block(Self::name)?))
@@ -181,7 +188,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn widget(&mut self) -> Read<Declaration> {
+    fn widget(&mut self) -> ParseResult<Declaration> {
         let (name, class) = self.typed()?;
         match class.text.as_str() {
             "button" | "input" => Ok(Declaration::Input {
@@ -196,37 +203,37 @@ impl<'t> Parser<'t> {
                 initial: self.after("=", Self::expression)?,
                 binding: self.tie("output")?,
             }),
-            _ => Err(class.fault("a widget is a `button`, an `input TYPE` or an `output TYPE`")),
+            _ => Err(class.error("a widget is a `button`, an `input TYPE` or an `output TYPE`")),
         }
     }
 
-    fn tie(&mut self, class: &str) -> Read<Binding> {
+    fn tie(&mut self, class: &str) -> ParseResult<ControlBinding> {
         let control = self.after("at", Self::text)?;
         let Some(word) = self.after("by", Self::name)? else {
-            return Ok(Binding { control, manner: Manner::Usual });
+            return Ok(ControlBinding { control, kind: BindingKind::Default });
         };
-        let manner = match (class, word.text.as_str()) {
-            ("button", "double_click") => Manner::DoubleClick,
-            ("button", "right_click") => Manner::RightClick,
-            ("button", "hover") => Manner::Hover,
-            ("button", "typing") => Manner::Type(self.text()?),
-            ("button", "choosing") => Manner::Choose(self.text()?),
-            ("button", "key") => Manner::Key(self.text()?),
+        let kind = match (class, word.text.as_str()) {
+            ("button", "double_click") => BindingKind::DoubleClick,
+            ("button", "right_click") => BindingKind::RightClick,
+            ("button", "hover") => BindingKind::Hover,
+            ("button", "typing") => BindingKind::Type(self.text()?),
+            ("button", "choosing") => BindingKind::Choose(self.text()?),
+            ("button", "key") => BindingKind::Key(self.text()?),
             ("button", _) => {
                 return Err(
-                    word.fault("a button goes by double_click, right_click, hover, typing, choosing or key")
+                    word.error("a button goes by double_click, right_click, hover, typing, choosing or key")
                 );
             }
-            ("output", "screen") => Manner::Screen,
-            _ => return Err(word.fault("`by` is for a button, or is `by screen` for an output")),
+            ("output", "screen") => BindingKind::Screen,
+            _ => return Err(word.error("`by` is for a button, or is `by screen` for an output")),
         };
-        if control.is_none() && !matches!(manner, Manner::Key(_) | Manner::Screen) {
-            return Err(word.fault(format!("name the control first: `at \"Name\" by {word}`")));
+        if control.is_none() && !matches!(kind, BindingKind::Key(_) | BindingKind::Screen) {
+            return Err(word.error(format!("name the control first: `at \"Name\" by {word}`")));
         }
-        Ok(Binding { control, manner })
+        Ok(ControlBinding { control, kind })
     }
 
-    fn statement(&mut self) -> Read<Statement> {
+    fn statement(&mut self) -> ParseResult<Statement> {
         let (start, mut outputs) = (self.span().start, Vec::new());
         if matches!(self.peek(0), Token::Name(_)) {
             outputs = self.names()?;
@@ -237,27 +244,27 @@ impl<'t> Parser<'t> {
         Ok(Statement { outputs, action, after, span: start..self.end() })
     }
 
-    fn action(&mut self, has_outputs: bool) -> Read<Action> {
+    fn action(&mut self, has_outputs: bool) -> ParseResult<StatementKind> {
         let word = match *self.peek(0) {
             Token::Fixed(
                 word
                 @ ("on" | "receive" | "read" | "write" | "show" | "send" | "and" | "xor" | "or" | "drop"),
             ) => word,
-            _ if has_outputs => return self.expression().map(Action::Compute),
+            _ if has_outputs => return self.expression().map(StatementKind::Compute),
             _ => return Err(self.unexpected("on, receive, write, show, send, xor, or, drop or `NAME =`")),
         };
         self.advance();
         Ok(match word {
-            "on" => Action::On(self.name()?),
-            "receive" => Action::Receive(self.name()?),
-            "read" => Action::Read(self.name()?),
-            "write" => Action::Write(self.name()?, self.assigned()?),
-            "show" => Action::Show(self.name()?, self.assigned()?),
-            "send" => Action::Send(self.name()?, self.after("=", Self::expression)?),
-            "and" => Action::And(self.names()?),
-            "drop" => Action::Drop(self.names()?),
-            _ if has_outputs => Action::Merge(self.names()?),
-            _ => Action::Branch {
+            "on" => StatementKind::On(self.name()?),
+            "receive" => StatementKind::Receive(self.name()?),
+            "read" => StatementKind::Read(self.name()?),
+            "write" => StatementKind::Write(self.name()?, self.assigned()?),
+            "show" => StatementKind::Show(self.name()?, self.assigned()?),
+            "send" => StatementKind::Send(self.name()?, self.after("=", Self::expression)?),
+            "and" => StatementKind::And(self.names()?),
+            "drop" => StatementKind::Drop(self.names()?),
+            _ if has_outputs => StatementKind::Merge(self.names()?),
+            _ => StatementKind::Branch {
                 is_exclusive: word == "xor",
                 input: self.name()?,
                 branches: self.block(|parser| Ok((parser.name()?, parser.after("if", Self::expression)?)))?,

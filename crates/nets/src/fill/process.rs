@@ -5,38 +5,38 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_diagnostic::{Fault, did_you_mean};
+use statewalk_diagnostic::{Diagnostic, did_you_mean};
 
-use super::syntax::{Action, Expr, Name, Process, Statement};
-use super::typing::{Scope, variants_of};
-use super::wiring::{Port, Wiring, calling};
-use super::{Declarations, Drawing, Form, Function, Term, Type};
-use crate::reference::{Arc, Effect, Inscription, Net, SYSTEM, Transition, Uplink};
+use super::syntax::{Expr, Identifier, ProcessDeclaration, Statement, StatementKind};
+use super::typing::{TypeChecker, variants_of};
+use super::wiring::{OutputPort, ProcessNetBuilder, calling};
+use super::{Builtin, Declarations, ProcessDiagram, TypedExpr, TypedExprKind, ValueType};
+use crate::reference::{Arc, ArcKind, Inscription, ReferenceNet, SYSTEM, Transition, Uplink};
 
 /// The variable for the result of an operation, which no port may be named after.
 const RESULT: &str = "result_";
 
-struct Translator<'t> {
+struct ProcessTranslator<'t> {
     declarations: &'t Declarations,
     source: &'t str,
-    wiring: Wiring<'t>,
-    ports: BTreeMap<String, Port>,
+    wiring: ProcessNetBuilder<'t>,
+    ports: BTreeMap<String, OutputPort>,
     /// The ports, and the system's variables.
-    types: BTreeMap<String, Type>,
+    types: BTreeMap<String, ValueType>,
     /// The ports of its input proxies and channels, each with what it listens to.
-    starts: Vec<(String, Port)>,
+    starts: Vec<(String, OutputPort)>,
 }
 
 pub fn translate(
-    process: &Process,
+    process: &ProcessDeclaration,
     declarations: &Declarations,
     source: &str,
-    drawing: &mut Drawing,
-) -> Result<Net, Fault> {
+    drawing: &mut ProcessDiagram,
+) -> Result<ReferenceNet, Diagnostic> {
     let system = declarations.variables.iter().filter(|variable| variable.binding.is_none());
-    let mut translator = Translator {
+    let mut translator = ProcessTranslator {
         types: system.map(|variable| (variable.name.clone(), variable.kind.clone())).collect(),
-        wiring: Wiring::new(&process.name.text, drawing),
+        wiring: ProcessNetBuilder::new(&process.name.text, drawing),
         ports: BTreeMap::new(),
         starts: Vec::new(),
         declarations,
@@ -46,91 +46,93 @@ pub fn translate(
     Ok(translator.wiring.finish())
 }
 
-fn fault(statement: &Statement, message: &str) -> Fault {
-    Fault::new(statement.span.clone(), message)
+fn error(statement: &Statement, message: &str) -> Diagnostic {
+    Diagnostic::new(statement.span.clone(), message)
 }
 
-fn check_form(statement: &Statement) -> Result<(), Fault> {
+fn check_form(statement: &Statement) -> Result<(), Diagnostic> {
     let (outputs, may_wait) = match &statement.action {
-        Action::On(_) | Action::Receive(_) => (0..=1, false),
-        Action::Read(_) | Action::Compute(_) => (1..=1, true),
-        Action::Write(..) => (0..=1, true),
-        Action::Show(..) | Action::Send(..) | Action::Branch { .. } => (0..=0, true),
-        Action::And(inputs) if inputs.len() == 1 => (1..=usize::MAX, false),
-        Action::And(inputs) if statement.outputs.len() > 1 => (inputs.len()..=inputs.len(), false),
-        Action::And(_) | Action::Merge(_) => (1..=1, false),
-        Action::Drop(_) => (0..=0, false),
+        StatementKind::On(_) | StatementKind::Receive(_) => (0..=1, false),
+        StatementKind::Read(_) | StatementKind::Compute(_) => (1..=1, true),
+        StatementKind::Write(..) => (0..=1, true),
+        StatementKind::Show(..) | StatementKind::Send(..) | StatementKind::Branch { .. } => (0..=0, true),
+        StatementKind::And(inputs) if inputs.len() == 1 => (1..=usize::MAX, false),
+        StatementKind::And(inputs) if statement.outputs.len() > 1 => (inputs.len()..=inputs.len(), false),
+        StatementKind::And(_) | StatementKind::Merge(_) => (1..=1, false),
+        StatementKind::Drop(_) => (0..=0, false),
     };
     match (statement.outputs.len(), statement.after.first()) {
-        (_, Some(name)) if !may_wait => Err(name.fault("this element has no `after`")),
+        (_, Some(name)) if !may_wait => Err(name.error("this element has no `after`")),
         (given, _) if outputs.contains(&given) => Ok(()),
-        (0, _) => Err(fault(statement, "name what this gives: `NAME = ...`")),
-        _ if *outputs.end() == 0 => Err(fault(statement, "this gives nothing that could be named")),
-        _ => Err(fault(statement, &format!("the number of names here must be {}", outputs.end()))),
+        (0, _) => Err(error(statement, "name what this gives: `NAME = ...`")),
+        _ if *outputs.end() == 0 => Err(error(statement, "this gives nothing that could be named")),
+        _ => Err(error(statement, &format!("the number of names here must be {}", outputs.end()))),
     }
 }
 
-impl Translator<'_> {
-    fn statement(&mut self, statement: &Statement) -> Result<(), Fault> {
+impl ProcessTranslator<'_> {
+    fn statement(&mut self, statement: &Statement) -> Result<(), Diagnostic> {
         check_form(statement)?;
         let (declared, output) = (self.declarations, statement.outputs.first());
         let port = match &statement.action {
-            Action::On(widget) => return self.start("on", widget, &declared.input(widget)?.kind, output),
-            Action::Receive(channel) => {
+            StatementKind::On(widget) => {
+                return self.start("on", widget, &declared.input(widget)?.kind, output);
+            }
+            StatementKind::Receive(channel) => {
                 return self.start("receive", channel, declared.channel(channel)?, output);
             }
-            Action::Read(variable) => {
+            StatementKind::Read(variable) => {
                 let (kind, triggers) =
                     (&declared.variable(variable, false)?.kind, self.triggers(statement, &[], None)?);
                 self.read(&variable.text, kind, &statement.outputs[0].text, &triggers)
             }
-            Action::Compute(expr) => {
+            StatementKind::Compute(expr) => {
                 let value = self.inscribed(expr, None)?;
                 self.compute(statement, value, &statement.outputs[0].text)?
             }
-            Action::Write(variable, expr) => {
+            StatementKind::Write(variable, expr) => {
                 let given = self.value(statement, expr, &declared.variable(variable, false)?.kind)?;
                 self.write(&variable.text, &given, output.map_or("written", |name| &name.text))
             }
-            Action::Show(widget, expr) => {
+            StatementKind::Show(widget, expr) => {
                 let given = self.value(statement, expr, &declared.variable(widget, true)?.kind)?;
                 self.give("show", widget, &[given], true);
                 return Ok(());
             }
-            Action::Send(channel, value) => return self.send(statement, channel, value.as_ref()),
-            Action::And(inputs) => return self.and(inputs, &statement.outputs),
-            Action::Merge(inputs) => self.merge(inputs, &statement.outputs[0].text)?,
-            Action::Branch { is_exclusive, input, branches } => {
+            StatementKind::Send(channel, value) => return self.send(statement, channel, value.as_ref()),
+            StatementKind::And(inputs) => return self.and(inputs, &statement.outputs),
+            StatementKind::Merge(inputs) => self.merge(inputs, &statement.outputs[0].text)?,
+            StatementKind::Branch { is_exclusive, input, branches } => {
                 return self.branch(statement, *is_exclusive, input, branches);
             }
-            Action::Drop(inputs) => return inputs.iter().try_for_each(|input| self.terminate(input)),
+            StatementKind::Drop(inputs) => return inputs.iter().try_for_each(|input| self.terminate(input)),
         };
         output.map_or(Ok(()), |name| self.name(name, port))
     }
 
-    fn name(&mut self, name: &Name, port: Port) -> Result<(), Fault> {
+    fn name(&mut self, name: &Identifier, port: OutputPort) -> Result<(), Diagnostic> {
         let declared = self.declarations;
         let is_variant = declared.types.values().any(|kind| variants_of(kind).contains(&name.text));
         let is_taken =
             declared.constants.contains_key(&name.text) || [SYSTEM, RESULT].contains(&name.text.as_str());
         if is_variant || is_taken || self.types.insert(name.text.clone(), port.kind.clone()).is_some() {
             return Err(
-                name.fault(format!("`{name}` has a meaning here already; to change a variable, `write` it"))
+                name.error(format!("`{name}` has a meaning here already; to change a variable, `write` it"))
             );
         }
         self.ports.insert(name.text.clone(), port);
         Ok(())
     }
 
-    fn port(&self, name: &Name) -> Result<Port, Fault> {
+    fn port(&self, name: &Identifier) -> Result<OutputPort, Diagnostic> {
         self.ports.get(&name.text).cloned().ok_or_else(|| {
             let hint = did_you_mean(&name.text, self.ports.keys().map(String::as_str), '`');
-            name.fault(format!("no earlier port of this process is named `{name}`{hint}"))
+            name.error(format!("no earlier port of this process is named `{name}`{hint}"))
         })
     }
 
-    fn inscribed(&self, expr: &Expr, wanted: Option<&Type>) -> Result<Inscription, Fault> {
-        let scope = Scope { declarations: self.declarations, variables: &self.types };
+    fn inscribed(&self, expr: &Expr, wanted: Option<&ValueType>) -> Result<Inscription, Diagnostic> {
+        let scope = TypeChecker { declarations: self.declarations, variables: &self.types };
         let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
         Ok(Inscription { text: self.source[expr.span.clone()].to_owned(), term })
     }
@@ -139,9 +141,9 @@ impl Translator<'_> {
     fn triggers(
         &self,
         statement: &Statement,
-        terms: &[&Term],
-        own: Option<&Name>,
-    ) -> Result<Vec<Port>, Fault> {
+        terms: &[&TypedExpr],
+        own: Option<&Identifier>,
+    ) -> Result<Vec<OutputPort>, Diagnostic> {
         let mut ports = own
             .into_iter()
             .chain(&statement.after)
@@ -156,13 +158,13 @@ impl Translator<'_> {
             _ if !ports.is_empty() => {}
             [(_, start)] => ports.push(start.clone()),
             [] => {
-                return Err(fault(
+                return Err(error(
                     statement,
                     "nothing starts this; begin the process with `on` or `receive`",
                 ));
             }
             _ => {
-                return Err(fault(
+                return Err(error(
                     statement,
                     "the process has several starts, so say `after` which this comes",
                 ));
@@ -170,7 +172,7 @@ impl Translator<'_> {
         }
         let starts = ports.iter().fold(ports[0].starts.clone(), |shared, port| &shared & &port.starts);
         if starts.is_empty() {
-            return Err(fault(
+            return Err(error(
                 statement,
                 "its inputs never come with one event; pass them through `and`, which waits",
             ));
@@ -183,9 +185,9 @@ impl Translator<'_> {
     fn inputs(
         &mut self,
         statement: &Statement,
-        terms: &[&Term],
-        own: Option<&Name>,
-    ) -> Result<Vec<Port>, Fault> {
+        terms: &[&TypedExpr],
+        own: Option<&Identifier>,
+    ) -> Result<Vec<OutputPort>, Diagnostic> {
         let mut ports = self.triggers(statement, terms, own)?;
         let named: BTreeSet<_> = terms.iter().flat_map(|term| term.variables()).collect();
         for name in named {
@@ -196,18 +198,24 @@ impl Translator<'_> {
         Ok(ports)
     }
 
-    fn takes(&mut self, ports: &[Port]) -> Vec<Arc> {
+    fn takes(&mut self, ports: &[OutputPort]) -> Vec<Arc> {
         ports.iter().map(|port| self.wiring.input(port, false)).collect()
     }
 
-    fn start(&mut self, word: &str, source: &Name, kind: &Type, output: Option<&Name>) -> Result<(), Fault> {
+    fn start(
+        &mut self,
+        word: &str,
+        source: &Identifier,
+        kind: &ValueType,
+        output: Option<&Identifier>,
+    ) -> Result<(), Diagnostic> {
         if self.starts.iter().any(|(own, _)| *own == source.text) {
             return Err(source
-                .fault(format!("the process listens to `{source}` already; its port may be used again")));
+                .error(format!("the process listens to `{source}` already; its port may be used again")));
         }
         let (name, label) = (output.unwrap_or(source), format!("{word} {source}"));
         self.wiring.element(label.clone(), Some(&source.text), None);
-        let put = Arc::carrying(Effect::Put, self.wiring.place(&name.text, kind), kind, &name.text);
+        let put = Arc::carrying(ArcKind::Put, self.wiring.place(&name.text, kind), kind, &name.text);
         let (place, uplink) =
             (put.place, Uplink { channel: format!("on_{source}"), variable: put.variable.clone() });
         self.wiring.add(Transition { uplink: Some(uplink), arcs: vec![put], ..Transition::named(&label) });
@@ -216,7 +224,7 @@ impl Translator<'_> {
         self.name(name, port)
     }
 
-    fn read(&mut self, variable: &str, kind: &Type, name: &str, triggers: &[Port]) -> Port {
+    fn read(&mut self, variable: &str, kind: &ValueType, name: &str, triggers: &[OutputPort]) -> OutputPort {
         let label = format!("read {variable}");
         self.wiring.element(label.clone(), Some(variable), None);
         let call = calling(&label, self.takes(triggers), format!("read_{variable}"), Some(variable));
@@ -224,7 +232,12 @@ impl Translator<'_> {
         self.wiring.output(place, name, triggers[0].starts.clone())
     }
 
-    fn compute(&mut self, statement: &Statement, value: Inscription, name: &str) -> Result<Port, Fault> {
+    fn compute(
+        &mut self,
+        statement: &Statement,
+        value: Inscription,
+        name: &str,
+    ) -> Result<OutputPort, Diagnostic> {
         let (inputs, kind) = (self.inputs(statement, &[&value.term], None)?, value.term.kind.clone());
         let label = value.text.split_whitespace().collect::<Vec<_>>().join(" ");
         self.wiring.element(label.clone(), None, None);
@@ -238,17 +251,22 @@ impl Translator<'_> {
     }
 
     /// The port at which the expression's value comes.
-    fn value(&mut self, statement: &Statement, expr: &Expr, kind: &Type) -> Result<Port, Fault> {
+    fn value(
+        &mut self,
+        statement: &Statement,
+        expr: &Expr,
+        kind: &ValueType,
+    ) -> Result<OutputPort, Diagnostic> {
         let value = self.inscribed(expr, Some(kind))?;
         match &value.term.form {
-            Form::Variable(name) if statement.after.is_empty() && self.ports.contains_key(name) => {
+            TypedExprKind::Variable(name) if statement.after.is_empty() && self.ports.contains_key(name) => {
                 Ok(self.ports[name].clone())
             }
             _ => self.compute(statement, value, "value"),
         }
     }
 
-    fn write(&mut self, variable: &str, given: &Port, name: &str) -> Port {
+    fn write(&mut self, variable: &str, given: &OutputPort, name: &str) -> OutputPort {
         let label = format!("write {variable}");
         self.wiring.element(label.clone(), None, Some(variable));
         let call = calling(
@@ -262,7 +280,7 @@ impl Translator<'_> {
     }
 
     /// An output proxy, or the sending end of a channel.
-    fn give(&mut self, word: &str, sink: &Name, inputs: &[Port], has_value: bool) {
+    fn give(&mut self, word: &str, sink: &Identifier, inputs: &[OutputPort], has_value: bool) {
         let label = format!("{word} {sink}");
         self.wiring.element(label.clone(), None, Some(&sink.text));
         let arcs = self.takes(inputs);
@@ -274,21 +292,28 @@ impl Translator<'_> {
         ));
     }
 
-    fn send(&mut self, statement: &Statement, channel: &Name, value: Option<&Expr>) -> Result<(), Fault> {
+    fn send(
+        &mut self,
+        statement: &Statement,
+        channel: &Identifier,
+        value: Option<&Expr>,
+    ) -> Result<(), Diagnostic> {
         let inputs = match (self.declarations.channel(channel)?, value) {
-            (Type::Signal, None) => self.triggers(statement, &[], None)?,
-            (Type::Signal, Some(value)) => return Err(value.fault(format!("`{channel}` carries no value"))),
-            (kind, None) => return Err(channel.fault(format!("`{channel}` needs a value of type {kind}"))),
+            (ValueType::Signal, None) => self.triggers(statement, &[], None)?,
+            (ValueType::Signal, Some(value)) => {
+                return Err(value.error(format!("`{channel}` carries no value")));
+            }
+            (kind, None) => return Err(channel.error(format!("`{channel}` needs a value of type {kind}"))),
             (kind, Some(value)) => vec![self.value(statement, value, kind)?],
         };
         self.give("send", channel, &inputs, value.is_some());
         Ok(())
     }
 
-    fn distinct_ports(&self, names: &[Name]) -> Result<(Vec<Port>, BTreeSet<usize>), Fault> {
+    fn distinct_ports(&self, names: &[Identifier]) -> Result<(Vec<OutputPort>, BTreeSet<usize>), Diagnostic> {
         let mut seen = BTreeSet::new();
         if let Some(name) = names.iter().find(|name| !seen.insert(&name.text)) {
-            return Err(name.fault(format!("`{name}` is an input of this node already")));
+            return Err(name.error(format!("`{name}` is an input of this node already")));
         }
         let ports = names.iter().map(|name| self.port(name)).collect::<Result<Vec<_>, _>>()?;
         let starts = ports.iter().flat_map(|port| port.starts.clone()).collect();
@@ -296,13 +321,13 @@ impl Translator<'_> {
     }
 
     /// Each output carries the value of the input in its position, or else of the first.
-    fn and(&mut self, inputs: &[Name], outputs: &[Name]) -> Result<(), Fault> {
+    fn and(&mut self, inputs: &[Identifier], outputs: &[Identifier]) -> Result<(), Diagnostic> {
         let (ports, starts) = self.distinct_ports(inputs)?;
         self.wiring.element("AND".to_owned(), None, None);
         let mut arcs: Vec<_> = ports.iter().map(|port| self.wiring.input(port, ports.len() > 1)).collect();
         for (output, from) in outputs.iter().zip(ports.iter().cycle()) {
             arcs.push(Arc::carrying(
-                Effect::Put,
+                ArcKind::Put,
                 self.wiring.place(&output.text, &from.kind),
                 &from.kind,
                 &from.name,
@@ -317,15 +342,15 @@ impl Translator<'_> {
     }
 
     /// It passes on the token of the first input that has one. Of inputs with different types it makes a signal.
-    fn merge(&mut self, inputs: &[Name], name: &str) -> Result<Port, Fault> {
+    fn merge(&mut self, inputs: &[Identifier], name: &str) -> Result<OutputPort, Diagnostic> {
         let (ports, starts) = self.distinct_ports(inputs)?;
         let kind = Some(ports[0].kind.clone()).filter(|kind| ports.iter().all(|port| port.kind == *kind));
-        let kind = kind.unwrap_or(Type::Signal);
+        let kind = kind.unwrap_or(ValueType::Signal);
         self.wiring.element("merge".to_owned(), None, None);
         let (takes, place) = (self.takes(&ports), self.wiring.place(name, &kind));
         for (index, port) in ports.iter().enumerate() {
-            let mut arcs = vec![takes[index].clone(), Arc::carrying(Effect::Put, place, &kind, &port.name)];
-            arcs.extend(takes[index + 1..].iter().map(|later| Arc::plain(Effect::Clear, later.place)));
+            let mut arcs = vec![takes[index].clone(), Arc::carrying(ArcKind::Put, place, &kind, &port.name)];
+            arcs.extend(takes[index + 1..].iter().map(|later| Arc::plain(ArcKind::Clear, later.place)));
             self.wiring.add(Transition { arcs, ..Transition::named(&format!("merge {}", port.name)) });
         }
         Ok(self.wiring.output(place, name, starts))
@@ -335,19 +360,19 @@ impl Translator<'_> {
         &mut self,
         statement: &Statement,
         is_exclusive: bool,
-        input: &Name,
-        branches: &[(Name, Option<Expr>)],
-    ) -> Result<(), Fault> {
+        input: &Identifier,
+        branches: &[(Identifier, Option<Expr>)],
+    ) -> Result<(), Diagnostic> {
         let guards = branches
             .iter()
-            .map(|(_, guard)| guard.as_ref().map(|guard| self.inscribed(guard, Some(&Type::Bool))));
+            .map(|(_, guard)| guard.as_ref().map(|guard| self.inscribed(guard, Some(&ValueType::Bool))));
         let guards = guards.map(Option::transpose).collect::<Result<Vec<_>, _>>()?;
         if let Some(open) =
             guards.iter().position(Option::is_none).filter(|open| is_exclusive && open + 1 < guards.len())
         {
             return Err(branches[open + 1]
                 .0
-                .fault("this is never taken, as the branch before it has no `if`"));
+                .error("this is never taken, as the branch before it has no `if`"));
         }
         let terms: Vec<_> = guards.iter().flatten().map(|guard| &guard.term).collect();
         let inputs = self.inputs(statement, &terms, Some(input))?;
@@ -358,7 +383,7 @@ impl Translator<'_> {
                 (takes, earlier) = (self.takes(&inputs), Vec::new());
             }
             let put = Arc::carrying(
-                Effect::Put,
+                ArcKind::Put,
                 self.wiring.place(&name.text, &inputs[0].kind),
                 &inputs[0].kind,
                 &input.text,
@@ -378,7 +403,7 @@ impl Translator<'_> {
         })
     }
 
-    fn terminate(&mut self, input: &Name) -> Result<(), Fault> {
+    fn terminate(&mut self, input: &Identifier) -> Result<(), Diagnostic> {
         let port = self.port(input)?;
         self.wiring.element("drop".to_owned(), None, None);
         let arcs = self.takes(&[port]);
@@ -390,7 +415,7 @@ impl Translator<'_> {
 fn negated(guard: &Inscription) -> Inscription {
     Inscription {
         text: format!("not ({})", guard.text),
-        term: Term::apply(Type::Bool, Function::Not, vec![guard.term.clone()]),
+        term: TypedExpr::apply(ValueType::Bool, Builtin::Not, vec![guard.term.clone()]),
     }
 }
 
@@ -399,6 +424,6 @@ fn all_of<'g>(guards: impl Iterator<Item = &'g Inscription>) -> Option<Inscripti
         guards.map(|guard| (format!("({})", guard.text), guard.term.clone())).unzip();
     (!terms.is_empty()).then(|| Inscription {
         text: texts.join(" and "),
-        term: Term::apply(Type::Bool, Function::And, terms),
+        term: TypedExpr::apply(ValueType::Bool, Builtin::And, terms),
     })
 }

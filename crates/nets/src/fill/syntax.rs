@@ -3,23 +3,23 @@
 use std::fmt;
 use std::ops::Range;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::{Function, Type, Value};
+use super::{Builtin, Value, ValueType};
 
 #[derive(Clone, Debug)]
-pub struct Name {
+pub struct Identifier {
     pub text: String,
     pub span: Range<usize>,
 }
 
-impl Name {
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.span.clone(), message)
+impl Identifier {
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for Identifier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
     }
@@ -27,40 +27,40 @@ impl fmt::Display for Name {
 
 #[derive(Debug)]
 pub struct Expr {
-    pub shape: Shape,
+    pub shape: ExprKind,
     pub span: Range<usize>,
     /// Bounded, so that any function may recurse over an expression.
     pub depth: usize,
 }
 
 impl Expr {
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.span.clone(), message)
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
     }
 }
 
 #[derive(Debug)]
-pub enum Shape {
-    Literal(Type, Value),
-    Name(Name),
-    Field(Box<Expr>, Name),
+pub enum ExprKind {
+    Literal(ValueType, Value),
+    Name(Identifier),
+    Field(Box<Expr>, Identifier),
     /// Of a function, or with named arguments of a record.
-    Call(Name, Vec<(Option<Name>, Expr)>),
-    Apply(Function, Vec<Expr>),
+    Call(Identifier, Vec<(Option<Identifier>, Expr)>),
+    Apply(Builtin, Vec<Expr>),
 }
 
 /// The control of a real app that a widget stands for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Binding {
+pub struct ControlBinding {
     /// Its name, or `#` and its id. `{}` in it stands for an input's value.
     pub control: Option<String>,
-    pub manner: Manner,
+    pub kind: BindingKind,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Manner {
+pub enum BindingKind {
     #[default]
-    Usual,
+    Default,
     DoubleClick,
     RightClick,
     Hover,
@@ -73,54 +73,54 @@ pub enum Manner {
 
 #[derive(Debug)]
 pub enum Declaration {
-    Enum(Name, Vec<Name>),
-    Record(Name, Vec<(Name, Name)>),
-    Constant { name: Name, kind: Option<Name>, value: Expr },
-    Variable { name: Name, kind: Name, initial: Option<Expr> },
-    Input { name: Name, kind: Option<Name>, binding: Binding, when: Option<Expr> },
-    Output { name: Name, kind: Name, initial: Option<Expr>, binding: Binding },
-    Channel(Name, Option<Name>),
+    Enum(Identifier, Vec<Identifier>),
+    Record(Identifier, Vec<(Identifier, Identifier)>),
+    Constant { name: Identifier, kind: Option<Identifier>, value: Expr },
+    Variable { name: Identifier, kind: Identifier, initial: Option<Expr> },
+    Input { name: Identifier, kind: Option<Identifier>, binding: ControlBinding, when: Option<Expr> },
+    Output { name: Identifier, kind: Identifier, initial: Option<Expr>, binding: ControlBinding },
+    Channel(Identifier, Option<Identifier>),
     Property { is_goal: bool, name: Option<String>, condition: Expr },
 }
 
 #[derive(Debug, Default)]
-pub struct File {
+pub struct SourceFile {
     pub declarations: Vec<Declaration>,
-    pub processes: Vec<Process>,
+    pub processes: Vec<ProcessDeclaration>,
 }
 
 #[derive(Debug)]
-pub struct Process {
-    pub name: Name,
+pub struct ProcessDeclaration {
+    pub name: Identifier,
     pub statements: Vec<Statement>,
     pub span: Range<usize>,
 }
 
 #[derive(Debug)]
 pub struct Statement {
-    pub outputs: Vec<Name>,
-    pub action: Action,
+    pub outputs: Vec<Identifier>,
+    pub action: StatementKind,
     /// Ports that it waits for, besides those whose values it uses.
-    pub after: Vec<Name>,
+    pub after: Vec<Identifier>,
     pub span: Range<usize>,
 }
 
 #[derive(Debug)]
-pub enum Action {
-    On(Name),
-    Receive(Name),
-    Read(Name),
+pub enum StatementKind {
+    On(Identifier),
+    Receive(Identifier),
+    Read(Identifier),
     Compute(Expr),
-    Write(Name, Expr),
-    Show(Name, Expr),
-    Send(Name, Option<Expr>),
-    And(Vec<Name>),
+    Write(Identifier, Expr),
+    Show(Identifier, Expr),
+    Send(Identifier, Option<Expr>),
+    And(Vec<Identifier>),
     /// An XOR or OR node with several inputs.
-    Merge(Vec<Name>),
+    Merge(Vec<Identifier>),
     Branch {
         is_exclusive: bool,
-        input: Name,
-        branches: Vec<(Name, Option<Expr>)>,
+        input: Identifier,
+        branches: Vec<(Identifier, Option<Expr>)>,
     },
-    Drop(Vec<Name>),
+    Drop(Vec<Identifier>),
 }

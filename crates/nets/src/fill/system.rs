@@ -1,36 +1,44 @@
 //! The system's net: a place for each variable, output and process, and a transition for each way to reach them.
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::syntax::{Action, File};
+use super::syntax::{SourceFile, StatementKind};
 use super::wiring::ATTACH;
-use super::{Declarations, Type};
-use crate::reference::{Arc, Downlink, Effect, Net, Place, SYSTEM, THIS, Transition, Uplink, tangle};
+use super::{Declarations, ValueType};
+use crate::reference::{
+    Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, tangle,
+};
 
 /// The system's net, and then those of the processes.
-pub fn assemble(file: &File, declarations: &Declarations, processes: Vec<Net>) -> Result<Vec<Net>, Fault> {
+pub fn assemble(
+    file: &SourceFile,
+    declarations: &Declarations,
+    processes: Vec<ReferenceNet>,
+) -> Result<Vec<ReferenceNet>, Diagnostic> {
     let variables = &declarations.variables;
     let mut places: Vec<_> = variables
         .iter()
         .map(|own| Place { initial: Some(own.initial.clone()), ..Place::new(&own.name, own.kind.clone()) })
         .collect();
-    places.extend(processes.iter().map(|net| Place::new(&net.name, Type::Net(net.name.as_str().into()))));
-    places.push(Place { initial: Some(Vec::new()), ..Place::new("not started", Type::Signal) });
+    places
+        .extend(processes.iter().map(|net| Place::new(&net.name, ValueType::Net(net.name.as_str().into()))));
+    places.push(Place { initial: Some(Vec::new()), ..Place::new("not started", ValueType::Signal) });
 
     let mut start =
-        Transition { arcs: vec![Arc::plain(Effect::Take, places.len() - 1)], ..Transition::named("start") };
+        Transition { arcs: vec![Arc::plain(ArcKind::Take, places.len() - 1)], ..Transition::named("start") };
     for (index, net) in processes.iter().enumerate() {
         start.creates.push((net.name.clone(), index + 1));
         start.downlinks.push(link(net, ATTACH.to_owned(), Some(THIS.to_owned())));
-        start.arcs.push(Arc::new(Effect::Put, variables.len() + index, &net.name));
+        start.arcs.push(Arc::new(ArcKind::Put, variables.len() + index, &net.name));
     }
-    let handing_on = |name: &str, uplink: String, kind: &Type| {
-        let (channel, variable) = (format!("on_{name}"), (*kind != Type::Signal).then(|| name.to_owned()));
+    let handing_on = |name: &str, uplink: String, kind: &ValueType| {
+        let (channel, variable) =
+            (format!("on_{name}"), (*kind != ValueType::Signal).then(|| name.to_owned()));
         let listeners = processes.iter().enumerate().filter(|(_, net)| net.listener(&channel).is_some());
         let (arcs, downlinks) = listeners
             .map(|(index, net)| {
                 (
-                    Arc::new(Effect::Test, variables.len() + index, &net.name),
+                    Arc::new(ArcKind::Test, variables.len() + index, &net.name),
                     link(net, channel.clone(), variable.clone()),
                 )
             })
@@ -45,11 +53,11 @@ pub fn assemble(file: &File, declarations: &Declarations, processes: Vec<Net>) -
 
     let mut transitions = vec![start];
     for widget in &declarations.inputs {
-        let mut event = handing_on(&widget.name, Net::event_channel(&widget.name), &widget.kind);
+        let mut event = handing_on(&widget.name, ReferenceNet::event_channel(&widget.name), &widget.kind);
         let named = widget.when.iter().flat_map(|when| when.term.variables());
         let tested =
             named.filter_map(|name| Some((variables.iter().position(|own| own.name == name)?, name)));
-        event.arcs.extend(tested.map(|(place, name)| Arc::new(Effect::Test, place, name)));
+        event.arcs.extend(tested.map(|(place, name)| Arc::new(ArcKind::Test, place, name)));
         transitions.push(Transition { guard: widget.when.clone(), ..event });
     }
     transitions.extend(
@@ -64,28 +72,30 @@ pub fn assemble(file: &File, declarations: &Declarations, processes: Vec<Net>) -
             arcs,
             ..Transition::named(&format!("{word} {}", variable.name))
         };
-        let replace = vec![Arc::new(Effect::Take, place, "old"), Arc::new(Effect::Put, place, "value")];
+        let replace = vec![Arc::new(ArcKind::Take, place, "old"), Arc::new(ArcKind::Put, place, "value")];
         transitions.extend(
-            variable.binding.is_none().then(|| access("read", vec![Arc::new(Effect::Test, place, "value")])),
+            variable.binding.is_none().then(|| access("read", vec![Arc::new(ArcKind::Test, place, "value")])),
         );
         transitions.push(access(if variable.binding.is_some() { "show" } else { "write" }, replace));
     }
-    let nets: Vec<_> =
-        [Net { name: SYSTEM.to_owned(), places, transitions }].into_iter().chain(processes).collect();
+    let nets: Vec<_> = [ReferenceNet { name: SYSTEM.to_owned(), places, transitions }]
+        .into_iter()
+        .chain(processes)
+        .collect();
     match tangle(&nets) {
-        Some((net, message)) => Err(Fault::new(blamed(file, net), message)),
+        Some((net, message)) => Err(Diagnostic::new(blamed(file, net), message)),
         None => Ok(nets),
     }
 }
 
-fn link(net: &Net, channel: String, variable: Option<String>) -> Downlink {
+fn link(net: &ReferenceNet, channel: String, variable: Option<String>) -> Downlink {
     Downlink { target: net.name.clone(), channel, variable }
 }
 
 /// Where the process of this net receives, or else its name.
-fn blamed(file: &File, net: usize) -> std::ops::Range<usize> {
+fn blamed(file: &SourceFile, net: usize) -> std::ops::Range<usize> {
     let Some(process) = file.processes.get(net.saturating_sub(1)) else { return 0..0 };
     let receiving =
-        process.statements.iter().find(|statement| matches!(statement.action, Action::Receive(_)));
+        process.statements.iter().find(|statement| matches!(statement.action, StatementKind::Receive(_)));
     receiving.map_or(process.name.span.clone(), |statement| statement.span.clone())
 }

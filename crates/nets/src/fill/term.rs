@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use num_traits::{Signed, Zero};
 
-use super::{Number, Scalar, Type, Value};
+use super::{Rational, Scalar, Value, ValueType};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Function {
+pub enum Builtin {
     Not,
     And,
     Or,
@@ -48,49 +48,51 @@ pub enum Function {
 }
 
 #[derive(Clone, Debug)]
-pub struct Term {
-    pub kind: Type,
-    pub(crate) form: Form,
+pub struct TypedExpr {
+    pub kind: ValueType,
+    pub(crate) form: TypedExprKind,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Form {
+pub(crate) enum TypedExprKind {
     Literal(Value),
     Variable(String),
-    Record(Vec<Term>),
-    Field(Box<Term>, Range<usize>),
-    Apply(Function, Vec<Term>),
+    Record(Vec<TypedExpr>),
+    Field(Box<TypedExpr>, Range<usize>),
+    Apply(Builtin, Vec<TypedExpr>),
 }
 
-impl Term {
-    pub(crate) fn apply(kind: Type, function: Function, arguments: Vec<Self>) -> Self {
-        Self { kind, form: Form::Apply(function, arguments) }
+impl TypedExpr {
+    pub(crate) fn apply(kind: ValueType, function: Builtin, arguments: Vec<Self>) -> Self {
+        Self { kind, form: TypedExprKind::Apply(function, arguments) }
     }
 
     pub fn variables(&self) -> BTreeSet<&str> {
         match &self.form {
-            Form::Literal(_) => BTreeSet::new(),
-            Form::Variable(name) => BTreeSet::from([name.as_str()]),
-            Form::Field(record, _) => record.variables(),
-            Form::Record(parts) | Form::Apply(_, parts) => parts.iter().flat_map(Self::variables).collect(),
+            TypedExprKind::Literal(_) => BTreeSet::new(),
+            TypedExprKind::Variable(name) => BTreeSet::from([name.as_str()]),
+            TypedExprKind::Field(record, _) => record.variables(),
+            TypedExprKind::Record(parts) | TypedExprKind::Apply(_, parts) => {
+                parts.iter().flat_map(Self::variables).collect()
+            }
         }
     }
 
     pub fn value(&self, variable: &dyn Fn(&str) -> Value) -> Value {
         match &self.form {
-            Form::Literal(value) => value.clone(),
-            Form::Variable(name) => variable(name),
-            Form::Record(fields) => fields.iter().flat_map(|field| field.value(variable)).collect(),
-            Form::Field(record, range) => record.value(variable)[range.clone()].to_vec(),
-            Form::Apply(Function::If, parts) => {
+            TypedExprKind::Literal(value) => value.clone(),
+            TypedExprKind::Variable(name) => variable(name),
+            TypedExprKind::Record(fields) => fields.iter().flat_map(|field| field.value(variable)).collect(),
+            TypedExprKind::Field(record, range) => record.value(variable)[range.clone()].to_vec(),
+            TypedExprKind::Apply(Builtin::If, parts) => {
                 let chosen = parts.chunks(2).find(|part| part.len() == 1 || part[0].holds(variable));
                 chosen.and_then(<[Self]>::last).expect("an `if` has its `else`").value(variable)
             }
-            Form::Apply(function @ (Function::Equal | Function::Unequal), sides) => {
+            TypedExprKind::Apply(function @ (Builtin::Equal | Builtin::Unequal), sides) => {
                 let is_equal = sides[0].value(variable) == sides[1].value(variable);
-                vec![Scalar::Bool(is_equal == (*function == Function::Equal))]
+                vec![Scalar::Bool(is_equal == (*function == Builtin::Equal))]
             }
-            Form::Apply(function, arguments) => {
+            TypedExprKind::Apply(function, arguments) => {
                 let scalars: Value = arguments.iter().flat_map(|argument| argument.value(variable)).collect();
                 vec![of_scalars(*function, &self.kind, &scalars)]
             }
@@ -102,51 +104,51 @@ impl Term {
     }
 }
 
-fn quotient(kind: &Type, dividend: &Number, divisor: &Number) -> Number {
+fn quotient(kind: &ValueType, dividend: &Rational, divisor: &Rational) -> Rational {
     match kind {
-        _ if divisor.is_zero() => Number::zero(),
-        Type::Real => dividend / divisor,
+        _ if divisor.is_zero() => Rational::zero(),
+        ValueType::Real => dividend / divisor,
         _ => (dividend / divisor.abs()).floor() * divisor.signum(),
     }
 }
 
-fn of_scalars(function: Function, kind: &Type, all: &[Scalar]) -> Scalar {
+fn of_scalars(function: Builtin, kind: &ValueType, all: &[Scalar]) -> Scalar {
     let (number, text) = (|index: usize| all[index].number(), |index: usize| all[index].text());
     match function {
-        Function::Not => Scalar::Bool(!all[0].is_true()),
-        Function::And => Scalar::Bool(all.iter().all(Scalar::is_true)),
-        Function::Or => Scalar::Bool(all.iter().any(Scalar::is_true)),
-        Function::Implies => Scalar::Bool(!all[0].is_true() || all[1].is_true()),
-        Function::Less => Scalar::Bool(all[0] < all[1]),
-        Function::AtMost => Scalar::Bool(all[0] <= all[1]),
-        Function::Greater => Scalar::Bool(all[0] > all[1]),
-        Function::AtLeast => Scalar::Bool(all[0] >= all[1]),
-        Function::Within => Scalar::Bool(all[1] <= all[0] && all[0] <= all[2]),
-        Function::Plus if *kind == Type::Text => Scalar::Text([text(0), text(1)].concat()),
-        Function::Plus => Scalar::Number(number(0) + number(1)),
-        Function::Minus => Scalar::Number(number(0) - number(1)),
-        Function::Negative => Scalar::Number(-number(0)),
-        Function::Times => Scalar::Number(number(0) * number(1)),
-        Function::Divide => Scalar::Number(quotient(kind, number(0), number(1))),
-        Function::Modulo => Scalar::Number(number(0) - number(1) * quotient(kind, number(0), number(1))),
-        Function::Min => (&all[0]).min(&all[1]).clone(),
-        Function::Max => (&all[0]).max(&all[1]).clone(),
-        Function::Abs => Scalar::Number(number(0).abs()),
-        Function::Floor => Scalar::Number(number(0).floor()),
-        Function::Real => all[0].clone(),
-        Function::Len => Scalar::whole(text(0).chars().count()),
-        Function::Contains => Scalar::Bool(text(0).contains(text(1))),
-        Function::StartsWith => Scalar::Bool(text(0).starts_with(text(1))),
-        Function::EndsWith => Scalar::Bool(text(0).ends_with(text(1))),
-        Function::Slice => {
+        Builtin::Not => Scalar::Bool(!all[0].is_true()),
+        Builtin::And => Scalar::Bool(all.iter().all(Scalar::is_true)),
+        Builtin::Or => Scalar::Bool(all.iter().any(Scalar::is_true)),
+        Builtin::Implies => Scalar::Bool(!all[0].is_true() || all[1].is_true()),
+        Builtin::Less => Scalar::Bool(all[0] < all[1]),
+        Builtin::AtMost => Scalar::Bool(all[0] <= all[1]),
+        Builtin::Greater => Scalar::Bool(all[0] > all[1]),
+        Builtin::AtLeast => Scalar::Bool(all[0] >= all[1]),
+        Builtin::Within => Scalar::Bool(all[1] <= all[0] && all[0] <= all[2]),
+        Builtin::Plus if *kind == ValueType::Text => Scalar::Text([text(0), text(1)].concat()),
+        Builtin::Plus => Scalar::Number(number(0) + number(1)),
+        Builtin::Minus => Scalar::Number(number(0) - number(1)),
+        Builtin::Negative => Scalar::Number(-number(0)),
+        Builtin::Times => Scalar::Number(number(0) * number(1)),
+        Builtin::Divide => Scalar::Number(quotient(kind, number(0), number(1))),
+        Builtin::Modulo => Scalar::Number(number(0) - number(1) * quotient(kind, number(0), number(1))),
+        Builtin::Min => (&all[0]).min(&all[1]).clone(),
+        Builtin::Max => (&all[0]).max(&all[1]).clone(),
+        Builtin::Abs => Scalar::Number(number(0).abs()),
+        Builtin::Floor => Scalar::Number(number(0).floor()),
+        Builtin::Real => all[0].clone(),
+        Builtin::Len => Scalar::whole(text(0).chars().count()),
+        Builtin::Contains => Scalar::Bool(text(0).contains(text(1))),
+        Builtin::StartsWith => Scalar::Bool(text(0).starts_with(text(1))),
+        Builtin::EndsWith => Scalar::Bool(text(0).ends_with(text(1))),
+        Builtin::Slice => {
             let length = if number(2).is_negative() { 0 } else { all[2].index().unwrap_or(usize::MAX) };
             Scalar::Text(text(0).chars().skip(all[1].index().unwrap_or(usize::MAX)).take(length).collect())
         }
-        Function::Text => Scalar::Text(number(0).to_string()),
-        Function::Number => Some(text(0))
+        Builtin::Text => Scalar::Text(number(0).to_string()),
+        Builtin::Number => Some(text(0))
             .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))
             .and_then(Scalar::decimal)
             .map_or(Scalar::whole(-1), Scalar::Number),
-        Function::If | Function::Equal | Function::Unequal => unreachable!("these take whole values"),
+        Builtin::If | Builtin::Equal | Builtin::Unequal => unreachable!("these take whole values"),
     }
 }

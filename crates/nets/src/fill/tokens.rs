@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 use winnow::ascii::{digit1, hex_digit1, till_line_ending};
 use winnow::combinator::{alt, delimited, opt, preceded, repeat, terminated};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{none_of, one_of, take_while};
 
-const MOST_DIGITS: usize = 400;
+const MAX_DIGITS: usize = 400;
 /// Each before those that it starts with.
 const SIGNS: [&str; 26] = [
     "->", "..", "!=", "==", "<=", ">=", "&&", "||", "(", ")", "{", "}", ",", ";", ":", ".", "!", "&", "|",
@@ -33,31 +33,31 @@ pub enum Token<'t> {
     End,
 }
 
-type Lexed<T> = Result<T, EmptyError>;
+type LexResult<T> = Result<T, EmptyError>;
 
-fn blank(input: &mut &str) -> Lexed<()> {
+fn blank(input: &mut &str) -> LexResult<()> {
     let space = take_while(1.., |c: char| c.is_whitespace() || c == '\u{feff}').void();
     repeat(0.., alt((space, (alt(("#", "//")), till_line_ending).void()))).parse_next(input)
 }
 
-fn word<'t>(input: &mut &'t str) -> Lexed<&'t str> {
+fn word<'t>(input: &mut &'t str) -> LexResult<&'t str> {
     let rest = take_while(0.., |c: char| c.is_alphanumeric() || c == '_');
     (one_of(|c: char| c.is_alphabetic() || c == '_'), rest).take().parse_next(input)
 }
 
-fn text(input: &mut &str) -> Lexed<String> {
+fn text(input: &mut &str) -> LexResult<String> {
     let code = delimited("u{", hex_digit1, '}')
         .verify_map(|digits| u32::from_str_radix(digits, 16).ok().and_then(char::from_u32));
     let escaped = preceded('\\', alt((one_of(['"', '\\']), 'n'.value('\n'), code)));
     preceded('"', terminated(repeat(0.., alt((escaped, none_of(['"', '\\', '\n'])))), '"')).parse_next(input)
 }
 
-fn number<'t>(input: &mut &'t str) -> Lexed<&'t str> {
-    (digit1, opt(('.', digit1))).take().verify(|digits: &str| digits.len() <= MOST_DIGITS).parse_next(input)
+fn number<'t>(input: &mut &'t str) -> LexResult<&'t str> {
+    (digit1, opt(('.', digit1))).take().verify(|digits: &str| digits.len() <= MAX_DIGITS).parse_next(input)
 }
 
 /// All of them, and then [`Token::End`].
-pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Fault> {
+pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Diagnostic> {
     let (mut tokens, input) = (Vec::new(), &mut &*source);
     while let Some(first) = blank(input).ok().and(input.chars().next()) {
         let start = source.len() - input.len();
@@ -82,7 +82,7 @@ pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Fault> {
                 .map(|word| if KEYWORDS.contains(&word) { Token::Fixed(word) } else { Token::Name(word) })
                 .map_err(|_| format!("{first:?} has no meaning here")),
         };
-        let token = token.map_err(|message| Fault::new(start..start + first.len_utf8(), message))?;
+        let token = token.map_err(|message| Diagnostic::new(start..start + first.len_utf8(), message))?;
         tokens.push((token, start..source.len() - input.len()));
     }
     let end = source.trim_end().len();

@@ -10,19 +10,19 @@ use serde_json::json;
 use super::quoted;
 
 /// Exact, as a solver's are.
-pub type Number = num_rational::BigRational;
+pub type Rational = num_rational::BigRational;
 pub type Value = Vec<Scalar>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
     Bool(bool),
     /// Also the place of an enum's variant, and the number of a net instance.
-    Number(Number),
+    Number(Rational),
     Text(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sort {
+pub enum SmtSort {
     Bool,
     Int,
     /// An int from 0 to just below this.
@@ -32,7 +32,7 @@ pub enum Sort {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Type {
+pub enum ValueType {
     /// A black token, such as the press of a button.
     Signal,
     Bool,
@@ -47,13 +47,13 @@ pub enum Type {
 
 impl Scalar {
     pub fn whole(number: impl Into<BigInt>) -> Self {
-        Self::Number(Number::from_integer(number.into()))
+        Self::Number(Rational::from_integer(number.into()))
     }
 
     /// Reads digits with perhaps a point among them.
-    pub fn decimal(text: &str) -> Option<Number> {
+    pub fn decimal(text: &str) -> Option<Rational> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        Some(Number::new(
+        Some(Rational::new(
             format!("{whole}{fraction}").parse().ok()?,
             BigInt::from(10).pow(fraction.len() as u32),
         ))
@@ -63,7 +63,7 @@ impl Scalar {
         *self == Self::Bool(true)
     }
 
-    pub(crate) fn number(&self) -> &Number {
+    pub(crate) fn number(&self) -> &Rational {
         let Self::Number(number) = self else { unreachable!("terms are typed") };
         number
     }
@@ -79,7 +79,7 @@ impl Scalar {
 }
 
 /// With a point, if some number of places gives it exactly.
-fn spell_real(number: &Number) -> String {
+fn spell_real(number: &Rational) -> String {
     let scaled = |places: u32| number.abs() * BigInt::from(10).pow(places);
     let Some(places) = (1..=30).find(|&places| scaled(places).denom().is_one()) else {
         return format!("{}.0 / {}", number.numer(), number.denom());
@@ -89,30 +89,30 @@ fn spell_real(number: &Number) -> String {
     format!("{}{whole}.{fraction}", if number.is_negative() { "-" } else { "" })
 }
 
-impl Type {
+impl ValueType {
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Int | Self::Real)
     }
 
     /// Those of its scalars.
-    pub fn sorts(&self) -> Vec<Sort> {
+    pub fn sorts(&self) -> Vec<SmtSort> {
         match self {
             Self::Signal => Vec::new(),
-            Self::Bool => vec![Sort::Bool],
-            Self::Int | Self::Net(_) => vec![Sort::Int],
-            Self::Real => vec![Sort::Real],
-            Self::Text => vec![Sort::Text],
-            Self::Enum(_, variants) => vec![Sort::Below(variants.len())],
+            Self::Bool => vec![SmtSort::Bool],
+            Self::Int | Self::Net(_) => vec![SmtSort::Int],
+            Self::Real => vec![SmtSort::Real],
+            Self::Text => vec![SmtSort::Text],
+            Self::Enum(_, variants) => vec![SmtSort::Below(variants.len())],
             Self::Record(_, fields) => fields.iter().flat_map(|(_, kind)| kind.sorts()).collect(),
         }
     }
 
     /// False, zero, no text, the first variant.
-    pub fn blank(&self) -> Value {
+    pub fn default_value(&self) -> Value {
         let blank = |sort| match sort {
-            Sort::Bool => Scalar::Bool(false),
-            Sort::Text => Scalar::Text(String::new()),
-            _ => Scalar::Number(Number::zero()),
+            SmtSort::Bool => Scalar::Bool(false),
+            SmtSort::Text => Scalar::Text(String::new()),
+            _ => Scalar::Number(Rational::zero()),
         };
         self.sorts().into_iter().map(blank).collect()
     }
@@ -127,11 +127,11 @@ impl Type {
     }
 
     /// As a model would write it.
-    pub fn spell(&self, value: &[Scalar]) -> String {
+    pub fn format(&self, value: &[Scalar]) -> String {
         match (self, value) {
             (Self::Record(name, _), _) => {
                 let fields =
-                    self.fields().map(|(name, kind, own)| format!("{name}: {}", kind.spell(&value[own])));
+                    self.fields().map(|(name, kind, own)| format!("{name}: {}", kind.format(&value[own])));
                 format!("{name}({})", fields.collect::<Vec<_>>().join(", "))
             }
             (Self::Enum(_, variants), [place]) => variants[place.index().unwrap_or_default()].clone(),
@@ -153,7 +153,7 @@ impl Type {
             (_, [Scalar::Bool(truth)]) => json!(truth),
             (_, [Scalar::Text(text)]) => json!(text),
             _ => {
-                let text = self.spell(value);
+                let text = self.format(value);
                 let number =
                     text.parse::<serde_json::Number>().ok().filter(|number| number.to_string() == text);
                 number.map_or(json!(text), serde_json::Value::Number)
@@ -162,7 +162,7 @@ impl Type {
     }
 }
 
-impl fmt::Display for Type {
+impl fmt::Display for ValueType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Signal => "signal",

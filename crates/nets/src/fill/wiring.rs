@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Drawing, Element, Type};
-use crate::reference::{Arc, Downlink, Effect, Net, Place, SYSTEM, Transition, Uplink};
+use super::{DiagramElement, ProcessDiagram, ValueType};
+use crate::reference::{Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, Transition, Uplink};
 
 /// The channel by which the system hands a new instance a reference to itself.
 pub const ATTACH: &str = "attach";
 
 /// An output port.
 #[derive(Clone)]
-pub struct Port {
+pub struct OutputPort {
     pub name: String,
-    pub kind: Type,
+    pub kind: ValueType,
     /// The proxies and channels by whose tokens it may get one.
     pub starts: BTreeSet<usize>,
     element: usize,
@@ -20,34 +20,34 @@ pub struct Port {
     edge: usize,
 }
 
-pub struct Wiring<'d> {
-    net: Net,
-    drawing: &'d mut Drawing,
+pub struct ProcessNetBuilder<'d> {
+    net: ReferenceNet,
+    drawing: &'d mut ProcessDiagram,
     edges: Vec<usize>,
     /// The places whose tokens outlast the event.
     lasting: BTreeSet<usize>,
     uses: BTreeMap<String, usize>,
 }
 
-impl<'d> Wiring<'d> {
-    pub fn new(name: &str, drawing: &'d mut Drawing) -> Self {
+impl<'d> ProcessNetBuilder<'d> {
+    pub fn new(name: &str, drawing: &'d mut ProcessDiagram) -> Self {
         let attach = Transition {
             uplink: Some(Uplink { channel: ATTACH.to_owned(), variable: Some(SYSTEM.to_owned()) }),
-            arcs: vec![Arc::new(Effect::Put, 0, SYSTEM)],
+            arcs: vec![Arc::new(ArcKind::Put, 0, SYSTEM)],
             ..Transition::named(ATTACH)
         };
-        let places = vec![Place::new(SYSTEM, Type::Net(SYSTEM.into()))];
-        let net = Net { name: name.to_owned(), places, transitions: vec![attach] };
+        let places = vec![Place::new(SYSTEM, ValueType::Net(SYSTEM.into()))];
+        let net = ReferenceNet { name: name.to_owned(), places, transitions: vec![attach] };
         Self { net, drawing, edges: Vec::new(), lasting: BTreeSet::from([0]), uses: BTreeMap::new() }
     }
 
     /// What follows belongs to it.
     pub fn element(&mut self, label: String, source: Option<&str>, sink: Option<&str>) {
         let (source, sink) = (source.map(str::to_owned), sink.map(str::to_owned));
-        self.drawing.elements.push(Element { process: self.net.name.clone(), label, source, sink });
+        self.drawing.elements.push(DiagramElement { process: self.net.name.clone(), label, source, sink });
     }
 
-    pub fn place(&mut self, name: &str, kind: &Type) -> usize {
+    pub fn place(&mut self, name: &str, kind: &ValueType) -> usize {
         let uses = self.uses.entry(name.to_owned()).and_modify(|uses| *uses += 1).or_insert(1);
         let name = if *uses == 1 { name.to_owned() } else { format!("{name} {uses}") };
         self.net.places.push(Place::new(&name, kind.clone()));
@@ -55,16 +55,16 @@ impl<'d> Wiring<'d> {
     }
 
     /// A new input port, and the arc that takes from it. In one that `waits`, a token lasts until a newer one comes.
-    pub fn input(&mut self, from: &Port, waits: bool) -> Arc {
+    pub fn input(&mut self, from: &OutputPort, waits: bool) -> Arc {
         let place = self.place(&format!("{} in", from.name), &from.kind);
         let arcs = &mut self.net.transitions[from.edge].arcs;
         if waits {
-            arcs.push(Arc::plain(Effect::Clear, place));
+            arcs.push(Arc::plain(ArcKind::Clear, place));
             self.lasting.insert(place);
         }
-        arcs.push(Arc::carrying(Effect::Put, place, &from.kind, &from.name));
+        arcs.push(Arc::carrying(ArcKind::Put, place, &from.kind, &from.name));
         self.drawing.edges.push((from.element, self.drawing.elements.len() - 1, from.name.clone()));
-        Arc::carrying(Effect::Take, place, &from.kind, &from.name)
+        Arc::carrying(ArcKind::Take, place, &from.kind, &from.name)
     }
 
     pub fn add(&mut self, transition: Transition) {
@@ -72,39 +72,39 @@ impl<'d> Wiring<'d> {
     }
 
     /// Makes an output port of a place that the transitions so far fill.
-    pub fn output(&mut self, place: usize, name: &str, starts: BTreeSet<usize>) -> Port {
+    pub fn output(&mut self, place: usize, name: &str, starts: BTreeSet<usize>) -> OutputPort {
         let (kind, edge) = (self.net.places[place].kind.clone(), self.net.transitions.len());
         self.edges.push(edge);
         self.add(Transition {
-            arcs: vec![Arc::carrying(Effect::Take, place, &kind, name)],
+            arcs: vec![Arc::carrying(ArcKind::Take, place, &kind, name)],
             ..Transition::named(name)
         });
-        Port { name: name.to_owned(), kind, starts, element: self.drawing.elements.len() - 1, edge }
+        OutputPort { name: name.to_owned(), kind, starts, element: self.drawing.elements.len() - 1, edge }
     }
 
     /// Adds an operation's call, which binds `result`, and its return.
-    pub fn operation(&mut self, mut call: Transition, result: &str, kind: &Type, name: &str) -> usize {
+    pub fn operation(&mut self, mut call: Transition, result: &str, kind: &ValueType, name: &str) -> usize {
         let (busy, output) = (self.place(&format!("{name} due"), kind), self.place(name, kind));
-        let arcs = [(Effect::Take, busy), (Effect::Put, output)];
+        let arcs = [(ArcKind::Take, busy), (ArcKind::Put, output)];
         let back = Transition {
             arcs: arcs.map(|(effect, place)| Arc::carrying(effect, place, kind, result)).into(),
             ..Transition::named(&format!("{} (return)", call.name))
         };
-        call.arcs.push(Arc::carrying(Effect::Put, busy, kind, result));
+        call.arcs.push(Arc::carrying(ArcKind::Put, busy, kind, result));
         call.name += " (call)";
         self.net.transitions.extend([call, back]);
         output
     }
 
     /// A port with several edges is an AND fork, and one with none has a terminator.
-    pub fn finish(mut self) -> Net {
+    pub fn finish(mut self) -> ReferenceNet {
         for edge in self.edges {
             let edge = &mut self.net.transitions[edge];
-            let word = ["drop", "edge", "fork"][edge.arcs_of(Effect::Put).count().min(2)];
+            let word = ["drop", "edge", "fork"][edge.arcs_of(ArcKind::Put).count().min(2)];
             edge.name = format!("{word} {}", edge.name);
         }
         let left = (0..self.net.places.len()).filter(|place| !self.lasting.contains(place));
-        let arcs = left.map(|place| Arc::plain(Effect::Clear, place)).collect();
+        let arcs = left.map(|place| Arc::plain(ArcKind::Clear, place)).collect();
         self.net.transitions.push(Transition { arcs, ..Transition::named("rest") });
         self.net
     }
@@ -112,7 +112,7 @@ impl<'d> Wiring<'d> {
 
 /// A transition that fires together with one of the system's net.
 pub fn calling(name: &str, mut arcs: Vec<Arc>, channel: String, variable: Option<&str>) -> Transition {
-    arcs.push(Arc::new(Effect::Test, 0, SYSTEM));
+    arcs.push(Arc::new(ArcKind::Test, 0, SYSTEM));
     let downlink = Downlink { target: SYSTEM.to_owned(), channel, variable: variable.map(str::to_owned) };
     Transition { arcs, downlinks: vec![downlink], ..Transition::named(name) }
 }

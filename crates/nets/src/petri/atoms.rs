@@ -1,52 +1,52 @@
 //! What a formula can say of a marking: `deadlock`, `home`, `fireable(T, ...)`, and sums of `tokens(P, ...)`.
 
-use statewalk_ctl::{Expr, Formula, Kind, Operator, Proposition, set_of};
-use statewalk_diagnostic::{Fault, did_you_mean};
+use statewalk_ctl::{BinaryOperator, Expr, ExprKind, Formula, Proposition, set_of};
+use statewalk_diagnostic::{Diagnostic, did_you_mean};
 
-use super::Reachability;
+use super::ReachabilityGraph;
 
 const FORMS: &str = "a net's formula speaks of deadlock, home, fireable(T), and comparisons of tokens(P)";
 
 /// A constant, and places, each with its factor.
 #[derive(Default)]
-struct Sum(i128, Vec<(usize, i128)>);
+struct LinearSum(i128, Vec<(usize, i128)>);
 
 /// An id comes before a name, which several nodes may share.
 fn nodes<'n>(
     expr: &Expr,
     what: &str,
     all: impl Iterator<Item = [&'n str; 2]> + Clone,
-) -> Result<Vec<usize>, Fault> {
+) -> Result<Vec<usize>, Diagnostic> {
     let wanted = match &expr.kind {
-        Kind::Name(name) | Kind::Text(name) => name.clone(),
-        Kind::Number(number) => number.to_string(),
-        _ => return Err(expr.fault(format!("expected the name of a {what}"))),
+        ExprKind::Name(name) | ExprKind::Text(name) => name.clone(),
+        ExprKind::Number(number) => number.to_string(),
+        _ => return Err(expr.error(format!("expected the name of a {what}"))),
     };
     let by = |key: usize| {
         all.clone().enumerate().filter(|(_, own)| own[key] == wanted).map(|(index, _)| index).collect()
     };
     [by(0), by(1)].into_iter().find(|found: &Vec<_>| !found.is_empty()).ok_or_else(|| {
-        expr.fault(format!("no {what} is named \"{wanted}\"{}", did_you_mean(&wanted, all.flatten(), '"')))
+        expr.error(format!("no {what} is named \"{wanted}\"{}", did_you_mean(&wanted, all.flatten(), '"')))
     })
 }
 
-impl Reachability<'_> {
-    pub fn leaf(&self, expr: &Expr, source: &str) -> Result<Formula<Proposition>, Fault> {
+impl ReachabilityGraph<'_> {
+    pub fn leaf(&self, expr: &Expr, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
         let states = match &expr.kind {
-            Kind::Name(name) if name == "deadlock" => self.dead.clone(),
-            Kind::Name(name) if name == "home" => set_of(self.size(), |state| state == 0),
-            Kind::Call(name, arguments) if name == "fireable" && !arguments.is_empty() => {
+            ExprKind::Name(name) if name == "deadlock" => self.dead.clone(),
+            ExprKind::Name(name) if name == "home" => set_of(self.size(), |state| state == 0),
+            ExprKind::Call(name, arguments) if name == "fireable" && !arguments.is_empty() => {
                 let all = &self.net.transitions;
                 let named =
                     |own| nodes(own, "transition", all.iter().map(|own| [own.id.as_str(), &own.name]));
                 let named = arguments.iter().map(named).collect::<Result<Vec<_>, _>>()?.concat();
                 self.markings_where(|marking| named.iter().any(|&index| all[index].is_enabled(marking)))
             }
-            Kind::Binary(operator, sides) if operator.accepts(std::cmp::Ordering::Equal).is_some() => {
+            ExprKind::Binary(operator, sides) if operator.accepts(std::cmp::Ordering::Equal).is_some() => {
                 self.comparing(*operator, [(&sides[0], 1), (&sides[1], -1)])?
             }
-            Kind::Number(_) => return Err(expr.fault(FORMS)),
-            _ => self.comparing(Operator::Greater, [(expr, 1)])?,
+            ExprKind::Number(_) => return Err(expr.error(FORMS)),
+            _ => self.comparing(BinaryOperator::Greater, [(expr, 1)])?,
         };
         Ok(Formula::Atom(Proposition::new(&source[expr.span.clone()], states)))
     }
@@ -54,10 +54,10 @@ impl Reachability<'_> {
     /// Where the sum of the parts compares so with zero.
     fn comparing<const N: usize>(
         &self,
-        operator: Operator,
+        operator: BinaryOperator,
         parts: [(&Expr, i128); N],
-    ) -> Result<statewalk_ctl::Set, Fault> {
-        let mut sum = Sum::default();
+    ) -> Result<statewalk_ctl::StateSet, Diagnostic> {
+        let mut sum = LinearSum::default();
         parts.into_iter().try_for_each(|(part, factor)| self.add(part, factor, &mut sum))?;
         Ok(self.markings_where(|marking| {
             let total = sum.0
@@ -66,33 +66,33 @@ impl Reachability<'_> {
         }))
     }
 
-    fn add(&self, expr: &Expr, factor: i128, sum: &mut Sum) -> Result<(), Fault> {
+    fn add(&self, expr: &Expr, factor: i128, sum: &mut LinearSum) -> Result<(), Diagnostic> {
         if factor.abs() > i128::from(u32::MAX) {
-            return Err(expr.fault("its factor is too large"));
+            return Err(expr.error("its factor is too large"));
         }
         match &expr.kind {
-            Kind::Number(number) => sum.0 += factor * i128::from(*number),
-            Kind::Name(_) | Kind::Text(_) => self.add_place(expr, factor, sum)?,
-            Kind::Call(name, places) if name == "tokens" && !places.is_empty() => {
+            ExprKind::Number(number) => sum.0 += factor * i128::from(*number),
+            ExprKind::Name(_) | ExprKind::Text(_) => self.add_place(expr, factor, sum)?,
+            ExprKind::Call(name, places) if name == "tokens" && !places.is_empty() => {
                 places.iter().try_for_each(|place| self.add_place(place, factor, sum))?;
             }
-            Kind::Binary(operator @ (Operator::Plus | Operator::Minus), sides) => {
+            ExprKind::Binary(operator @ (BinaryOperator::Plus | BinaryOperator::Minus), sides) => {
                 self.add(&sides[0], factor, sum)?;
-                self.add(&sides[1], if *operator == Operator::Plus { factor } else { -factor }, sum)?;
+                self.add(&sides[1], if *operator == BinaryOperator::Plus { factor } else { -factor }, sum)?;
             }
-            Kind::Binary(Operator::Times, sides) => match &**sides {
-                [Expr { kind: Kind::Number(number), .. }, other]
-                | [other, Expr { kind: Kind::Number(number), .. }] => {
+            ExprKind::Binary(BinaryOperator::Times, sides) => match &**sides {
+                [Expr { kind: ExprKind::Number(number), .. }, other]
+                | [other, Expr { kind: ExprKind::Number(number), .. }] => {
                     self.add(other, factor * i128::from(*number), sum)?;
                 }
-                _ => return Err(expr.fault("one side of a product must be a number")),
+                _ => return Err(expr.error("one side of a product must be a number")),
             },
-            _ => return Err(expr.fault(FORMS)),
+            _ => return Err(expr.error(FORMS)),
         }
         Ok(())
     }
 
-    fn add_place(&self, name: &Expr, factor: i128, sum: &mut Sum) -> Result<(), Fault> {
+    fn add_place(&self, name: &Expr, factor: i128, sum: &mut LinearSum) -> Result<(), Diagnostic> {
         let places = nodes(name, "place", self.net.places.iter().map(|own| [own.id.as_str(), &own.name]))?;
         sum.1.extend(places.into_iter().map(|place| (place, factor)));
         Ok(())

@@ -4,17 +4,17 @@ use std::hash::BuildHasher;
 
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
-use statewalk_ctl::{Set, State, Structure, set_of};
+use statewalk_ctl::{KripkeStructure, StateIndex, StateSet, set_of};
 
-use super::{Net, Transition};
+use super::{PetriNet, Transition};
 
-const MOST_BYTES: usize = 3 << 30;
+const MAX_BYTES: usize = 3 << 30;
 /// With the graph in both directions.
 const BYTES_OF_AN_EDGE: usize = 16;
 const BYTES_OF_A_MARKING: usize = 48;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum ReachabilityError {
     /// After the transitions of `start`, those of `pump` can fire again and again, and each time add to the `places`.
     Unbounded {
         places: Vec<usize>,
@@ -30,18 +30,18 @@ pub enum Refusal {
 }
 
 #[derive(Default)]
-struct Markings {
+struct PackedMarkings {
     bytes: Vec<u8>,
     ends: Vec<u32>,
 }
 
-impl Markings {
-    fn packed(&self, state: State) -> &[u8] {
+impl PackedMarkings {
+    fn packed(&self, state: StateIndex) -> &[u8] {
         let start = (state as usize).checked_sub(1).map_or(0, |earlier| self.ends[earlier]);
         &self.bytes[start as usize..self.ends[state as usize] as usize]
     }
 
-    fn unpack(&self, state: State, marking: &mut Vec<u32>) {
+    fn unpack(&self, state: StateIndex, marking: &mut Vec<u32>) {
         marking.clear();
         let mut bytes = self.packed(state);
         while let [byte, rest @ ..] = bytes {
@@ -64,40 +64,40 @@ fn pack(marking: &[u32], bytes: &mut Vec<u8>) {
     }
 }
 
-pub struct Reachability<'n> {
-    pub net: &'n Net,
-    pub structure: Structure,
+pub struct ReachabilityGraph<'n> {
+    pub net: &'n PetriNet,
+    pub structure: KripkeStructure,
     /// One for each transition that is enabled in a marking.
     pub edges: usize,
-    pub dead: Set,
+    pub dead: StateSet,
     /// In any one place.
     pub most_tokens: u32,
-    markings: Markings,
+    markings: PackedMarkings,
 }
 
-struct Search<'n> {
-    net: &'n Net,
-    markings: Markings,
-    table: HashTable<State>,
+struct MarkingSearch<'n> {
+    net: &'n PetriNet,
+    markings: PackedMarkings,
+    table: HashTable<StateIndex>,
     hasher: DefaultHashBuilder,
     /// For each marking, the one from which it was found, and its last ancestor's total that was tested for growth.
-    origins: Vec<(State, u64)>,
+    origins: Vec<(StateIndex, u64)>,
     packed: Vec<u8>,
 }
 
-impl Search<'_> {
+impl MarkingSearch<'_> {
     /// With whether it is new.
-    fn number(&mut self, marking: &[u32]) -> (State, bool) {
+    fn number(&mut self, marking: &[u32]) -> (StateIndex, bool) {
         pack(marking, &mut self.packed);
         let (markings, hasher, packed) = (&self.markings, &self.hasher, &self.packed[..]);
-        let is_same = |state: &State| markings.packed(*state) == packed;
+        let is_same = |state: &StateIndex| markings.packed(*state) == packed;
         match self
             .table
             .entry(hasher.hash_one(packed), is_same, |state| hasher.hash_one(markings.packed(*state)))
         {
             Entry::Occupied(known) => (*known.get(), false),
             Entry::Vacant(free) => {
-                let state = *free.insert(markings.ends.len() as State).get();
+                let state = *free.insert(markings.ends.len() as StateIndex).get();
                 self.markings.bytes.extend_from_slice(&self.packed);
                 self.markings.ends.push(self.markings.bytes.len() as u32);
                 (state, true)
@@ -107,14 +107,14 @@ impl Search<'_> {
 
     /// Karp and Miller's test, made only where the total has grown by an eighth since the last on that path. An
     /// unbounded net has a path with no end of such markings, and by Dickson's lemma one of them covers an earlier one.
-    fn watch_growth(&mut self, parent: State, marking: &[u32]) -> Result<(), Refusal> {
+    fn watch_growth(&mut self, parent: StateIndex, marking: &[u32]) -> Result<(), ReachabilityError> {
         let (total, tested) = (total(marking), self.origins[parent as usize].1);
         let has_grown = total > tested + tested / 8;
         self.origins.push((parent, if has_grown { total } else { tested }));
         if !has_grown {
             return Ok(());
         }
-        let last = self.origins.len() as State - 1;
+        let last = self.origins.len() as StateIndex - 1;
         let mut path: Vec<_> =
             std::iter::successors(Some(last), |&state| (state > 0).then(|| self.origins[state as usize].0))
                 .collect();
@@ -129,12 +129,12 @@ impl Search<'_> {
             if marking.iter().zip(&earlier).all(|(now, then)| now >= then)
                 && !grown.clone().any(|place| inhibits(&place))
             {
-                let fired = |path: &[State]| {
+                let fired = |path: &[StateIndex]| {
                     path.windows(2)
                         .filter_map(|pair| between(self.net, &self.markings, pair[0], pair[1]))
                         .collect()
                 };
-                return Err(Refusal::Unbounded {
+                return Err(ReachabilityError::Unbounded {
                     places: grown.collect(),
                     start: fired(&path[..=index]),
                     pump: fired(&path[index..]),
@@ -149,7 +149,7 @@ fn total(marking: &[u32]) -> u64 {
     marking.iter().map(|&count| u64::from(count)).sum()
 }
 
-fn between(net: &Net, markings: &Markings, from: State, to: State) -> Option<usize> {
+fn between(net: &PetriNet, markings: &PackedMarkings, from: StateIndex, to: StateIndex) -> Option<usize> {
     let [mut before, mut after] = [Vec::new(), Vec::new()];
     markings.unpack(from, &mut before);
     markings.unpack(to, &mut after);
@@ -159,12 +159,12 @@ fn between(net: &Net, markings: &Markings, from: State, to: State) -> Option<usi
     })
 }
 
-impl<'n> Reachability<'n> {
-    pub fn of(net: &'n Net) -> Result<Self, Refusal> {
+impl<'n> ReachabilityGraph<'n> {
+    pub fn of(net: &'n PetriNet) -> Result<Self, ReachabilityError> {
         let mut marking: Vec<u32> = net.places.iter().map(|place| place.tokens).collect();
-        let mut search = Search {
+        let mut search = MarkingSearch {
             net,
-            markings: Markings::default(),
+            markings: PackedMarkings::default(),
             table: HashTable::new(),
             hasher: DefaultHashBuilder::default(),
             origins: vec![(0, total(&marking))],
@@ -179,7 +179,7 @@ impl<'n> Reachability<'n> {
             let known = edges.len();
             for transition in net.transitions.iter().filter(|transition| transition.is_enabled(&marking)) {
                 next.copy_from_slice(&marking);
-                transition.fire(&mut next).map_err(|place| Refusal::Overflow { place })?;
+                transition.fire(&mut next).map_err(|place| ReachabilityError::Overflow { place })?;
                 let (target, is_new) = search.number(&next);
                 if is_new {
                     search.watch_growth(state, &next)?;
@@ -189,16 +189,16 @@ impl<'n> Reachability<'n> {
                 if search.markings.bytes.len()
                     + markings * BYTES_OF_A_MARKING
                     + edges.len() * BYTES_OF_AN_EDGE
-                    > MOST_BYTES
+                    > MAX_BYTES
                 {
-                    return Err(Refusal::TooLarge { markings });
+                    return Err(ReachabilityError::TooLarge { markings });
                 }
             }
             dead.extend((edges.len() == known).then_some(state as usize));
             state += 1;
         }
         let (size, markings) = (state as usize, { search }.markings);
-        let structure = Structure::new(size, &edges, set_of(size, |state| state == 0));
+        let structure = KripkeStructure::new(size, &edges, set_of(size, |state| state == 0));
         let dead = set_of(size, |state| dead.binary_search(&state).is_ok());
         Ok(Self { net, structure, edges: edges.len(), dead, most_tokens, markings })
     }
@@ -207,20 +207,20 @@ impl<'n> Reachability<'n> {
         self.markings.ends.len()
     }
 
-    pub fn marking(&self, state: State) -> Vec<u32> {
+    pub fn marking(&self, state: StateIndex) -> Vec<u32> {
         let mut marking = Vec::new();
         self.markings.unpack(state, &mut marking);
         marking
     }
 
-    pub fn transition(&self, from: State, to: State) -> Option<&'n Transition> {
+    pub fn transition(&self, from: StateIndex, to: StateIndex) -> Option<&'n Transition> {
         between(self.net, &self.markings, from, to).map(|index| &self.net.transitions[index])
     }
 
-    pub(super) fn markings_where(&self, fits: impl Fn(&[u32]) -> bool) -> Set {
+    pub(super) fn markings_where(&self, fits: impl Fn(&[u32]) -> bool) -> StateSet {
         let mut marking = Vec::new();
         set_of(self.size(), |state| {
-            self.markings.unpack(state as State, &mut marking);
+            self.markings.unpack(state as StateIndex, &mut marking);
             fits(&marking)
         })
     }

@@ -3,13 +3,13 @@
 mod atoms;
 mod markings;
 
-pub use markings::{Reachability, Refusal};
+pub use markings::{ReachabilityError, ReachabilityGraph};
 
 /// A place, and how many of its tokens.
-pub type Weight = (usize, u32);
+pub type WeightedArc = (usize, u32);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Net {
+pub struct PetriNet {
     pub places: Vec<Place>,
     pub transitions: Vec<Transition>,
 }
@@ -26,13 +26,13 @@ pub struct Place {
 pub struct Transition {
     pub id: String,
     pub name: String,
-    pub takes: Vec<Weight>,
-    pub puts: Vec<Weight>,
+    pub takes: Vec<WeightedArc>,
+    pub puts: Vec<WeightedArc>,
     /// It fires only with fewer tokens there.
-    pub inhibitors: Vec<Weight>,
+    pub inhibitors: Vec<WeightedArc>,
 }
 
-impl Net {
+impl PetriNet {
     /// With ids of its own, and the arcs between two nodes as one.
     #[must_use]
     pub fn numbered(mut self) -> Self {

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::vocabulary::{Vocabulary, check, check_with_labels};
-use super::xml::Element;
+use super::vocabulary::{SupportedLabels, check, check_with_labels};
+use super::xml::XmlElement;
 
 #[derive(Clone, Copy)]
-enum Node<'e> {
+enum PnmlNode<'e> {
     Place(usize),
     Transition(usize),
     Reference(&'e str),
 }
 
-pub struct Arc<'e> {
-    pub element: &'e Element,
+pub struct PnmlArc<'e> {
+    pub element: &'e XmlElement,
     pub place: usize,
     pub transition: usize,
     /// Whether it runs from the place.
@@ -23,17 +23,17 @@ pub struct Arc<'e> {
 }
 
 #[derive(Default)]
-pub struct Page<'e> {
-    pub places: Vec<&'e Element>,
-    pub transitions: Vec<&'e Element>,
-    pub arcs: Vec<Arc<'e>>,
+pub struct PnmlNet<'e> {
+    pub places: Vec<&'e XmlElement>,
+    pub transitions: Vec<&'e XmlElement>,
+    pub arcs: Vec<PnmlArc<'e>>,
 }
 
 /// TAPAAL has an element for each kind of arc.
 const ARCS: [&str; 5] = ["arc", "inputArc", "outputArc", "inhibitorArc", "transportArc"];
 const MEMBERS: [&str; 6] = ["@type", "page", "place", "transition", "referencePlace", "referenceTransition"];
 
-impl Arc<'_> {
+impl PnmlArc<'_> {
     /// Where tokens have no age, TAPAAL's timed and transport arcs are ordinary ones.
     pub fn kind(&self) -> &str {
         let labelled = self.element.label("type").or(self.element.label("arctype"));
@@ -47,22 +47,22 @@ impl Arc<'_> {
 }
 
 /// Its name, or else its id.
-pub fn name(node: &Element) -> &str {
+pub fn name(node: &XmlElement) -> &str {
     let named = node.label("name").or(node.attribute("name").filter(|name| !name.is_empty()));
     named.or(node.attribute("id")).unwrap_or_default()
 }
 
 /// There is one at least.
-pub fn nets(document: &Element) -> Result<Vec<&Element>, Fault> {
+pub fn nets(document: &XmlElement) -> Result<Vec<&XmlElement>, Diagnostic> {
     let root = document.children.first().unwrap_or(document);
     let nets: Vec<_> = root.all("net").collect();
     if nets.is_empty() {
-        return Err(root.fault("this is not PNML: it has no <net> in a <pnml>"));
+        return Err(root.error("this is not PNML: it has no <net> in a <pnml>"));
     }
     check(root, &["net", "@version"]).map(|()| nets)
 }
 
-fn members<'e>(holder: &'e Element, all: &mut Vec<&'e Element>) -> Result<(), Fault> {
+fn members<'e>(holder: &'e XmlElement, all: &mut Vec<&'e XmlElement>) -> Result<(), Diagnostic> {
     check(holder, &[&MEMBERS[..], &ARCS].concat())?;
     for child in &holder.children {
         if child.name == "page" { members(child, all)? } else { all.push(child) }
@@ -70,7 +70,7 @@ fn members<'e>(holder: &'e Element, all: &mut Vec<&'e Element>) -> Result<(), Fa
     Ok(())
 }
 
-fn check_member(element: &Element, vocabulary: &Vocabulary) -> Result<(), Fault> {
+fn check_member(element: &XmlElement, vocabulary: &SupportedLabels) -> Result<(), Diagnostic> {
     let ends = ["@source", "@target", "@type", "type", "arctype"];
     match element.name.as_str() {
         "place" => check_with_labels(element, vocabulary.place),
@@ -82,35 +82,35 @@ fn check_member(element: &Element, vocabulary: &Vocabulary) -> Result<(), Fault>
     }
 }
 
-impl<'e> Page<'e> {
-    pub fn of(net: &'e Element, vocabulary: &Vocabulary) -> Result<Self, Fault> {
+impl<'e> PnmlNet<'e> {
+    pub fn of(net: &'e XmlElement, vocabulary: &SupportedLabels) -> Result<Self, Diagnostic> {
         let (mut page, mut all, mut nodes) = (Self::default(), Vec::new(), HashMap::new());
         members(net, &mut all)?;
         all.iter().try_for_each(|element| check_member(element, vocabulary))?;
         for &element in &all {
-            let listed = |list: &mut Vec<&'e Element>| {
+            let listed = |list: &mut Vec<&'e XmlElement>| {
                 list.push(element);
                 list.len() - 1
             };
             let node = match element.name.as_str() {
-                "place" => Node::Place(listed(&mut page.places)),
-                "transition" => Node::Transition(listed(&mut page.transitions)),
-                "referencePlace" | "referenceTransition" => Node::Reference(element.needed("ref")?),
+                "place" => PnmlNode::Place(listed(&mut page.places)),
+                "transition" => PnmlNode::Transition(listed(&mut page.transitions)),
+                "referencePlace" | "referenceTransition" => PnmlNode::Reference(element.needed("ref")?),
                 _ => continue,
             };
             if nodes.insert(element.needed("id")?, node).is_some() {
-                return Err(element.fault(format!("the id \"{}\" is used twice", element.needed("id")?)));
+                return Err(element.error(format!("the id \"{}\" is used twice", element.needed("id")?)));
             }
         }
         for element in all.into_iter().filter(|element| ARCS.contains(&element.name.as_str())) {
             let end = |key: &str| {
                 let id = element.needed(key)?;
-                let follow = |node: &Node<'e>| {
-                    if let Node::Reference(id) = node { nodes.get(id).copied() } else { None }
+                let follow = |node: &PnmlNode<'e>| {
+                    if let PnmlNode::Reference(id) = node { nodes.get(id).copied() } else { None }
                 };
                 let node = std::iter::successors(nodes.get(id).copied(), follow).take(100).last();
-                let node = node.filter(|node| !matches!(node, Node::Reference(_)));
-                node.ok_or_else(|| element.fault(format!("its {key} \"{id}\" is no place or transition")))
+                let node = node.filter(|node| !matches!(node, PnmlNode::Reference(_)));
+                node.ok_or_else(|| element.error(format!("its {key} \"{id}\" is no place or transition")))
             };
             let stops: &[&str] = match element.name.as_str() {
                 "transportArc" => &["source", "transition", "target"],
@@ -118,13 +118,13 @@ impl<'e> Page<'e> {
             };
             for pair in stops.windows(2) {
                 page.arcs.push(match (end(pair[0])?, end(pair[1])?) {
-                    (Node::Place(place), Node::Transition(transition)) => {
-                        Arc { element, place, transition, is_input: true }
+                    (PnmlNode::Place(place), PnmlNode::Transition(transition)) => {
+                        PnmlArc { element, place, transition, is_input: true }
                     }
-                    (Node::Transition(transition), Node::Place(place)) => {
-                        Arc { element, place, transition, is_input: false }
+                    (PnmlNode::Transition(transition), PnmlNode::Place(place)) => {
+                        PnmlArc { element, place, transition, is_input: false }
                     }
-                    _ => return Err(element.fault("an arc joins a place and a transition")),
+                    _ => return Err(element.error("an arc joins a place and a transition")),
                 });
             }
         }

@@ -3,26 +3,26 @@
 
 use std::collections::HashMap;
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::page::{Arc, Page, name, nets};
-use super::vocabulary::Vocabulary;
-use super::xml::Element;
-use crate::petri::{Net, Place, Transition};
+use super::page::{PnmlArc, PnmlNet, name, nets};
+use super::vocabulary::SupportedLabels;
+use super::xml::XmlElement;
+use crate::petri::{PetriNet, Place, Transition};
 
-const VOCABULARY: Vocabulary = Vocabulary {
+const VOCABULARY: SupportedLabels = SupportedLabels {
     place: &["initialMarking", "@initialMarking", "placeType"],
     transition: &["priority", "@priority", "timed", "@timed", "rate", "@rate"],
     arc: &["inscription", "@inscription", "@weight"],
 };
 
-pub fn read_net(text: &str) -> Result<Net, Fault> {
-    let document = Element::read(text)?;
+pub fn read_net(text: &str) -> Result<PetriNet, Diagnostic> {
+    let document = XmlElement::read(text)?;
     let nets = nets(&document)?;
     if let Some(second) = nets.get(1) {
-        return Err(second.fault("the file has several nets; for reference nets, use `verify`"));
+        return Err(second.error("the file has several nets; for reference nets, use `verify`"));
     }
-    let (page, mut net) = (Page::of(nets[0], &VOCABULARY)?, Net::default());
+    let (page, mut net) = (PnmlNet::of(nets[0], &VOCABULARY)?, PetriNet::default());
     refuse_precedence(&page.transitions)?;
     refuse_tests_beside_inputs(&page.arcs)?;
     for place in &page.places {
@@ -43,11 +43,11 @@ pub fn read_net(text: &str) -> Result<Net, Fault> {
                 [&mut own.takes, &mut own.puts].into_iter().for_each(|side| side.push(weight))
             }
             "inhibitor" if weight.1 == 0 => {
-                return Err(arc.element.fault("an inhibitor arc needs a weight of 1 or more"));
+                return Err(arc.element.error("an inhibitor arc needs a weight of 1 or more"));
             }
             "inhibitor" => own.inhibitors.push(weight),
             other => {
-                return Err(arc.element.fault(format!("a place/transition net has no \"{other}\" arcs")));
+                return Err(arc.element.error(format!("a place/transition net has no \"{other}\" arcs")));
             }
         }
     }
@@ -56,9 +56,9 @@ pub fn read_net(text: &str) -> Result<Net, Fault> {
 }
 
 /// A number; PIPE's `Default,3`; or Renew's `[];[]`. TAPAAL has an attribute in place of the label.
-fn count(node: &Element, label: &str, attribute: &str) -> Result<Option<u32>, Fault> {
-    let wrong = |at: &Element, said: &str| {
-        at.fault(format!("\"{said}\" is no count of tokens from 0 to {}", u32::MAX))
+fn count(node: &XmlElement, label: &str, attribute: &str) -> Result<Option<u32>, Diagnostic> {
+    let wrong = |at: &XmlElement, said: &str| {
+        at.error(format!("\"{said}\" is no count of tokens from 0 to {}", u32::MAX))
     };
     let mut sum = None;
     for own in node.all(label).filter(|own| !own.said().is_empty()) {
@@ -71,47 +71,47 @@ fn count(node: &Element, label: &str, attribute: &str) -> Result<Option<u32>, Fa
     let Some(said) = node.attribute(attribute) else { return Ok(sum) };
     match said.trim().parse().map_err(|_| wrong(node, said))? {
         number if sum.is_none_or(|sum| sum == number) => Ok(Some(number)),
-        _ => Err(node.fault(format!("its {attribute}={said:?} and its <{label}> differ"))),
+        _ => Err(node.error(format!("its {attribute}={said:?} and its <{label}> differ"))),
     }
 }
 
 /// TAPAAL's `inscription` attribute is no weight: it has the ages of the tokens that an arc takes, or else `1`.
-fn weight(arc: &Element) -> Result<u32, Fault> {
+fn weight(arc: &XmlElement) -> Result<u32, Diagnostic> {
     let said = arc.attribute("inscription").unwrap_or_default();
     // A transport arc has the number of its pair after a colon.
     let ages = said.split(':').next().unwrap_or_default().replace(' ', "");
     if !["", "1", "[0,inf)"].contains(&ages.as_str()) {
         return Err(
-            arc.fault(format!("inscription={said:?} is not supported; an arc takes tokens of any age"))
+            arc.error(format!("inscription={said:?} is not supported; an arc takes tokens of any age"))
         );
     }
     Ok(count(arc, "inscription", "weight")?.unwrap_or(1))
 }
 
 /// Priorities do nothing while all are equal, and random delays while every transition has one.
-fn refuse_precedence(transitions: &[&Element]) -> Result<(), Fault> {
-    fn said<'e>(node: &'e Element, key: &'e str) -> Option<&'e str> {
+fn refuse_precedence(transitions: &[&XmlElement]) -> Result<(), Diagnostic> {
+    fn said<'e>(node: &'e XmlElement, key: &'e str) -> Option<&'e str> {
         node.label(key).or(node.attribute(key))
     }
     for &own in transitions {
         let first = transitions[0];
         let both = || format!("\"{}\" and \"{}\"", name(first), name(own));
         if said(own, "priority") != said(first, "priority") {
-            return Err(own.fault(format!("a priority is not supported, and {} differ in theirs", both())));
+            return Err(own.error(format!("a priority is not supported, and {} differ in theirs", both())));
         }
         if said(own, "timed").unwrap_or("false") != said(first, "timed").unwrap_or("false") {
             let cause = "timed transitions beside immediate ones, which have priority, are not supported";
-            return Err(own.fault(format!("{cause}, and {} are one of each", both())));
+            return Err(own.error(format!("{cause}, and {} are one of each", both())));
         }
         if let Some(rate) = said(own, "rate").filter(|rate| !rate.parse().is_ok_and(|rate: f64| rate > 0.0)) {
-            return Err(own.fault(format!("the rate {rate:?} is not supported; only a number above 0 is")));
+            return Err(own.error(format!("the rate {rate:?} is not supported; only a number above 0 is")));
         }
     }
     Ok(())
 }
 
 /// Tools differ on whether a token that is tested may serve another arc of the same transition too.
-fn refuse_tests_beside_inputs(arcs: &[Arc<'_>]) -> Result<(), Fault> {
+fn refuse_tests_beside_inputs(arcs: &[PnmlArc<'_>]) -> Result<(), Diagnostic> {
     let mut needs = HashMap::new();
     for arc in arcs {
         let is_test = matches!(arc.kind(), "test" | "read");
@@ -120,7 +120,7 @@ fn refuse_tests_beside_inputs(arcs: &[Arc<'_>]) -> Result<(), Fault> {
         {
             return Err(arc
                 .element
-                .fault("a test arc is not supported beside another input from the same place"));
+                .error("a test arc is not supported beside another input from the same place"));
         }
     }
     Ok(())

@@ -5,98 +5,100 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::page::{Page, name, nets};
-use super::vocabulary::Vocabulary;
-use super::xml::Element;
-use crate::fill::{Declarations, Drawing, Model, Parser, Type};
-use crate::reference::{Arc, Downlink, Effect, Net, Place, SYSTEM, THIS, Transition, Uplink, callee, tangle};
+use super::page::{PnmlNet, name, nets};
+use super::vocabulary::SupportedLabels;
+use super::xml::XmlElement;
+use crate::fill::{Declarations, FillModel, FillParser, ProcessDiagram, ValueType};
+use crate::reference::{
+    Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, callee, tangle,
+};
 
-const VOCABULARY: Vocabulary = Vocabulary {
+const VOCABULARY: SupportedLabels = SupportedLabels {
     place: &["initialMarking", "placeType"],
     transition: &["uplink", "downlink", "guard", "expression", "action", "create"],
     arc: &["inscription"],
 };
 
-type Types = BTreeMap<String, Type>;
+type VariableTypes = BTreeMap<String, ValueType>;
 
-struct Reader<'e> {
+struct RenewReader<'e> {
     declarations: Declarations,
     /// Those of the nets.
     names: Vec<&'e str>,
 }
 
-pub fn read_model(text: &str) -> Result<Model, Fault> {
-    let document = Element::read(text)?;
+pub fn read_model(text: &str) -> Result<FillModel, Diagnostic> {
+    let document = XmlElement::read(text)?;
     let elements = nets(&document)?;
     let Some(declaration) = elements[0].all("declaration").next().filter(|_| name(elements[0]) == SYSTEM)
     else {
         let hint = "for a place/transition net, use `check`";
         return Err(elements[0]
-            .fault(format!("the first net must be named {SYSTEM}, and have a <declaration>; {hint}")));
+            .error(format!("the first net must be named {SYSTEM}, and have a <declaration>; {hint}")));
     };
     if let Some(second) = elements.iter().flat_map(|net| net.all("declaration")).nth(1) {
-        return Err(second.fault("all that is declared stands in one <declaration>"));
+        return Err(second.error("all that is declared stands in one <declaration>"));
     }
     let header = declaration.said();
     let declared =
-        Parser::new(header).and_then(Parser::file).and_then(|file| Declarations::new(&file, header));
-    let reader = Reader {
+        FillParser::new(header).and_then(FillParser::file).and_then(|file| Declarations::new(&file, header));
+    let reader = RenewReader {
         declarations: within(declaration, declared)?,
         names: elements.iter().map(|net| name(net)).collect(),
     };
-    let pages = elements.iter().map(|net| Page::of(net, &VOCABULARY)).collect::<Result<Vec<_>, _>>()?;
+    let pages = elements.iter().map(|net| PnmlNet::of(net, &VOCABULARY)).collect::<Result<Vec<_>, _>>()?;
     let (nets, types): (Vec<_>, Vec<_>) =
         pages.iter().map(|page| reader.net(page)).collect::<Result<_, _>>()?;
     let nets: Vec<_> = nets
         .into_iter()
         .zip(&reader.names)
-        .map(|(net, &name)| Net { name: name.to_owned(), ..net })
+        .map(|(net, &name)| ReferenceNet { name: name.to_owned(), ..net })
         .collect();
-    reader.check_system(&nets).map_err(|message| elements[0].fault(message))?;
+    reader.check_system(&nets).map_err(|message| elements[0].error(message))?;
     for (net, page) in pages.iter().enumerate() {
         for (index, element) in page.transitions.iter().enumerate() {
             let checked =
                 check_arcs(&nets[net], net, index).and_then(|()| check_flow(&nets, &types, net, index));
-            checked.map_err(|message| element.fault(message))?;
+            checked.map_err(|message| element.error(message))?;
         }
     }
     match tangle(&nets) {
-        Some((net, message)) => Err(elements[net].fault(message)),
-        None => Ok(Model { declarations: reader.declarations, nets, drawing: Drawing::default() }),
+        Some((net, message)) => Err(elements[net].error(message)),
+        None => Ok(FillModel { declarations: reader.declarations, nets, drawing: ProcessDiagram::default() }),
     }
 }
 
-fn within<T>(label: &Element, read: Result<T, Fault>) -> Result<T, Fault> {
-    read.map_err(|fault| label.fault(format!("in this {}: {fault}", label.name)))
+fn within<T>(label: &XmlElement, read: Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+    read.map_err(|error| label.error(format!("in this {}: {error}", label.name)))
 }
 
 /// Reads `target:channel(variable)`.
-fn link(label: &Element) -> Result<Downlink, Fault> {
+fn link(label: &XmlElement) -> Result<Downlink, Diagnostic> {
     let parts = label.said().strip_suffix(')').and_then(|call| call.split_once(':'));
     let parts = parts.and_then(|(target, call)| Some((target, call.split_once('(')?)));
     let (target, (channel, variable)) =
-        parts.ok_or_else(|| label.fault("a link reads like `net:channel(variable)`"))?;
+        parts.ok_or_else(|| label.error("a link reads like `net:channel(variable)`"))?;
     let variable = Some(variable.trim().to_owned()).filter(|variable| !variable.is_empty());
     Ok(Downlink { target: target.trim().to_owned(), channel: channel.trim().to_owned(), variable })
 }
 
-impl Reader<'_> {
-    fn place(&self, element: &Element) -> Result<Place, Fault> {
+impl RenewReader<'_> {
+    fn place(&self, element: &XmlElement) -> Result<Place, Diagnostic> {
         let kind = match element.label("placeType") {
-            None | Some("signal") => Some(Type::Signal),
-            Some(net) if self.names.contains(&net) => Some(Type::Net(net.into())),
+            None | Some("signal") => Some(ValueType::Signal),
+            Some(net) if self.names.contains(&net) => Some(ValueType::Net(net.into())),
             Some(other) => self.declarations.type_named(other),
         };
         let mut place =
-            Place::new(name(element), kind.ok_or_else(|| element.fault("its placeType is not declared"))?);
+            Place::new(name(element), kind.ok_or_else(|| element.error("its placeType is not declared"))?);
         for label in element.all("initialMarking") {
             let value = match (&place.kind, label.said()) {
-                _ if place.initial.is_some() => return Err(label.fault("a place holds one token at most")),
-                (Type::Signal, "[]") => Ok(Vec::new()),
-                (kind, text) => Parser::new(text)
-                    .and_then(Parser::lone_expression)
+                _ if place.initial.is_some() => return Err(label.error("a place holds one token at most")),
+                (ValueType::Signal, "[]") => Ok(Vec::new()),
+                (kind, text) => FillParser::new(text)
+                    .and_then(FillParser::lone_expression)
                     .and_then(|expr| Ok(self.declarations.constant(&expr, Some(kind))?.1)),
             };
             place.initial = Some(within(label, value)?);
@@ -105,47 +107,50 @@ impl Reader<'_> {
     }
 
     /// With the types of each transition's variables.
-    fn net(&self, page: &Page<'_>) -> Result<(Net, Vec<Types>), Fault> {
+    fn net(&self, page: &PnmlNet<'_>) -> Result<(ReferenceNet, Vec<VariableTypes>), Diagnostic> {
         let places = page.places.iter().map(|place| self.place(place)).collect::<Result<Vec<_>, _>>()?;
         let mut transitions: Vec<_> =
             page.transitions.iter().map(|own| Transition::named(name(own))).collect();
-        let mut types = vec![Types::new(); transitions.len()];
+        let mut types = vec![VariableTypes::new(); transitions.len()];
         for arc in &page.arcs {
             if let Some(second) = arc.element.all("inscription").nth(1) {
-                return Err(second.fault("an arc has one inscription at most"));
+                return Err(second.error("an arc has one inscription at most"));
             }
             let effect = match arc.kind() {
-                "ordinary" if arc.is_input => Effect::Take,
-                "ordinary" => Effect::Put,
-                "test" | "both" => Effect::Test,
-                "clear" => Effect::Clear,
+                "ordinary" if arc.is_input => ArcKind::Take,
+                "ordinary" => ArcKind::Put,
+                "test" | "both" => ArcKind::Test,
+                "clear" => ArcKind::Clear,
                 other => {
                     return Err(arc
                         .element
-                        .fault(format!("\"{other}\" arcs are not supported in a reference net")));
+                        .error(format!("\"{other}\" arcs are not supported in a reference net")));
                 }
             };
             let (variable, kind) =
                 (arc.element.label("inscription").filter(|own| *own != "[]"), &places[arc.place].kind);
-            let variable = variable.filter(|_| effect != Effect::Clear).map(str::to_owned);
+            let variable = variable.filter(|_| effect != ArcKind::Clear).map(str::to_owned);
             let earlier = variable.clone().and_then(|own| types[arc.transition].insert(own, kind.clone()));
             if earlier.is_some_and(|earlier| earlier != *kind)
-                || (effect == Effect::Put && variable.is_none() && *kind != Type::Signal)
+                || (effect == ArcKind::Put && variable.is_none() && *kind != ValueType::Signal)
             {
-                return Err(arc.element.fault(format!("this arc needs a variable of type {kind}")));
+                return Err(arc.element.error(format!("this arc needs a variable of type {kind}")));
             }
             transitions[arc.transition].arcs.push(Arc { effect, place: arc.place, variable });
         }
         for ((transition, types), element) in transitions.iter_mut().zip(&mut types).zip(&page.transitions) {
             self.inscribe(transition, types, element)?;
         }
-        Ok((Net { name: String::new(), places, transitions }, types))
+        Ok((ReferenceNet { name: String::new(), places, transitions }, types))
     }
 
     /// The type of what a widget or a channel of the model hands on.
-    fn carried(&self, channel: &str) -> Option<&Type> {
-        let widget =
-            self.declarations.inputs.iter().find(|widget| Net::event_channel(&widget.name) == channel);
+    fn carried(&self, channel: &str) -> Option<&ValueType> {
+        let widget = self
+            .declarations
+            .inputs
+            .iter()
+            .find(|widget| ReferenceNet::event_channel(&widget.name) == channel);
         widget
             .map(|widget| &widget.kind)
             .or_else(|| self.declarations.channels.get(channel.strip_prefix("send_")?))
@@ -154,30 +159,30 @@ impl Reader<'_> {
     fn inscribe(
         &self,
         transition: &mut Transition,
-        types: &mut Types,
-        element: &Element,
-    ) -> Result<(), Fault> {
+        types: &mut VariableTypes,
+        element: &XmlElement,
+    ) -> Result<(), Diagnostic> {
         for label in element.all("uplink") {
             if transition.uplink.is_some() {
-                return Err(label.fault("a transition has one uplink at most"));
+                return Err(label.error("a transition has one uplink at most"));
             }
             let Downlink { channel, variable, .. } = link(label)?;
             if let Some((variable, kind)) = variable.clone().zip(self.carried(&channel))
                 && types.insert(variable, kind.clone()).is_some_and(|earlier| earlier != *kind)
             {
-                return Err(label.fault(format!("its variable must be of type {kind}")));
+                return Err(label.error(format!("its variable must be of type {kind}")));
             }
             transition.uplink = Some(Uplink { channel, variable });
         }
         for label in &element.children {
             let (said, wrong) =
-                (label.said(), |form: &str| label.fault(format!("this should read like `{form}`")));
+                (label.said(), |form: &str| label.error(format!("this should read like `{form}`")));
             match label.name.as_str() {
-                "guard" if transition.guard.is_some() => return Err(label.fault("join the guards by `and`")),
+                "guard" if transition.guard.is_some() => return Err(label.error("join the guards by `and`")),
                 "guard" => {
                     let text = said.strip_prefix("guard").unwrap_or(said);
                     transition.guard =
-                        Some(within(label, self.declarations.inscription(text, types, &Type::Bool))?);
+                        Some(within(label, self.declarations.inscription(text, types, &ValueType::Bool))?);
                 }
                 "expression" | "action" => {
                     let assigned = said.trim_start_matches("action ").split_once('=');
@@ -194,7 +199,8 @@ impl Reader<'_> {
                     let made = said.split_once(':').and_then(|(name, rest)| {
                         Some((name.trim(), rest.trim().strip_prefix("new ")?.trim()))
                     });
-                    let made = made.filter(|(name, net)| types.get(*name) == Some(&Type::Net((*net).into())));
+                    let made =
+                        made.filter(|(name, net)| types.get(*name) == Some(&ValueType::Net((*net).into())));
                     let made = made.and_then(|(name, net)| {
                         Some((name.to_owned(), self.names.iter().position(|own| *own == net)?))
                     });
@@ -207,7 +213,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn check_system(&self, nets: &[Net]) -> Result<(), String> {
+    fn check_system(&self, nets: &[ReferenceNet]) -> Result<(), String> {
         let system = &nets[0];
         let start =
             system.transitions.first().filter(|start| start.uplink.is_none() && start.guard.is_none());
@@ -218,7 +224,7 @@ impl Reader<'_> {
         if !created.eq(1..nets.len()) || system.spontaneous().count() > 1 {
             return Err("its first transition must create one instance of each other net, and all others need an uplink".to_owned());
         }
-        let is_kept = |name: &str, kind: &Type| {
+        let is_kept = |name: &str, kind: &ValueType| {
             system
                 .place_named(name)
                 .is_some_and(|place| system.places[place].kind == *kind && is_lasting(system, place))
@@ -232,25 +238,28 @@ impl Reader<'_> {
 }
 
 /// Whether the place has its token whenever a channel calls.
-fn is_lasting(net: &Net, place: usize) -> bool {
-    let puts = |own: &Transition| own.arcs_of(Effect::Put).any(|arc| arc.place == place);
+fn is_lasting(net: &ReferenceNet, place: usize) -> bool {
+    let puts = |own: &Transition| own.arcs_of(ArcKind::Put).any(|arc| arc.place == place);
     let keeps = |own: &Transition| {
         !own.arcs.iter().any(|arc| arc.place == place && arc.empties())
             || (puts(own) && own.downlinks.is_empty())
     };
     let is_filled = match net.places[place].kind {
-        Type::Net(_) => net.transitions.first().is_some_and(puts),
+        ValueType::Net(_) => net.transitions.first().is_some_and(puts),
         _ => net.places[place].initial.is_some(),
     };
     is_filled && net.transitions.iter().all(keeps)
 }
 
-fn check_arcs(net: &Net, number: usize, index: usize) -> Result<(), &'static str> {
+fn check_arcs(net: &ReferenceNet, number: usize, index: usize) -> Result<(), &'static str> {
     let own = &net.transitions[index];
     let is_event = number == 0
-        && own.uplink.as_ref().is_some_and(|uplink| uplink.channel.starts_with(&Net::event_channel("")));
+        && own
+            .uplink
+            .as_ref()
+            .is_some_and(|uplink| uplink.channel.starts_with(&ReferenceNet::event_channel("")));
     let mut inputs = own.arcs.iter().filter(|arc| arc.is_input());
-    let is_reference = |arc: &&Arc| matches!(net.places[arc.place].kind, Type::Net(_));
+    let is_reference = |arc: &&Arc| matches!(net.places[arc.place].kind, ValueType::Net(_));
     let feeds_back = |put: &Arc| {
         let mut earlier = net.transitions[..index]
             .iter()
@@ -262,7 +271,7 @@ fn check_arcs(net: &Net, number: usize, index: usize) -> Result<(), &'static str
         .arcs
         .iter()
         .filter(is_reference)
-        .any(|arc| !is_lasting(net, arc.place) || (index > 0 && arc.effect != Effect::Test))
+        .any(|arc| !is_lasting(net, arc.place) || (index > 0 && arc.effect != ArcKind::Test))
     {
         Err("a reference is put by its net's first transition, and from then on only tested")
     } else if !own.creates.is_empty() && (number, index) != (0, 0) {
@@ -272,7 +281,7 @@ fn check_arcs(net: &Net, number: usize, index: usize) -> Result<(), &'static str
         && (own.guard.is_some() || inputs.any(|arc| !is_lasting(net, arc.place)))
     {
         Err("a transition with an uplink must always be enabled, unless it is a user's event")
-    } else if own.uplink.is_none() && own.arcs_of(Effect::Put).any(feeds_back) {
+    } else if own.uplink.is_none() && own.arcs_of(ArcKind::Put).any(feeds_back) {
         Err("it feeds an earlier transition, but they fire in the order of the file")
     } else {
         Ok(())
@@ -280,7 +289,12 @@ fn check_arcs(net: &Net, number: usize, index: usize) -> Result<(), &'static str
 }
 
 /// That each variable is bound once and before it is used, and that both sides of a channel agree.
-fn check_flow(nets: &[Net], types: &[Vec<Types>], net: usize, index: usize) -> Result<(), &'static str> {
+fn check_flow(
+    nets: &[ReferenceNet],
+    types: &[Vec<VariableTypes>],
+    net: usize,
+    index: usize,
+) -> Result<(), &'static str> {
     const UNBOUND: &str = "each of its variables must be bound once, and before it is used";
     let takes = |own: &Transition, name: &str| {
         own.arcs.iter().any(|arc| arc.is_input() && arc.variable.as_deref() == Some(name))
@@ -293,8 +307,10 @@ fn check_flow(nets: &[Net], types: &[Vec<Types>], net: usize, index: usize) -> R
         if is_sound { Ok(()) } else { Err(UNBOUND) }
     };
     let shared = own.uplink.as_ref().and_then(|uplink| uplink.variable.as_deref());
-    let is_event =
-        own.uplink.as_ref().is_some_and(|uplink| uplink.channel.starts_with(&Net::event_channel("")));
+    let is_event = own
+        .uplink
+        .as_ref()
+        .is_some_and(|uplink| uplink.channel.starts_with(&ReferenceNet::event_channel("")));
     binds(shared.filter(|name| is_event || !takes(own, name)), BTreeSet::new())?;
     own.arcs
         .iter()
@@ -308,10 +324,12 @@ fn check_flow(nets: &[Net], types: &[Vec<Types>], net: usize, index: usize) -> R
             callee(nets, net, own, link).ok_or("a downlink of it names no uplink of a net that it holds")?;
         let place =
             nets[target].transitions.iter().position(|other| std::ptr::eq(other, called)).unwrap_or_default();
-        let theirs =
-            called.uplink.as_ref().filter(|uplink| !uplink.channel.starts_with(&Net::event_channel("")));
+        let theirs = called
+            .uplink
+            .as_ref()
+            .filter(|uplink| !uplink.channel.starts_with(&ReferenceNet::event_channel("")));
         let theirs = theirs.ok_or("only a user causes an event")?.variable.as_deref();
-        let system = Type::Net(SYSTEM.into());
+        let system = ValueType::Net(SYSTEM.into());
         let ours = link
             .variable
             .as_deref()
@@ -325,5 +343,5 @@ fn check_flow(nets: &[Net], types: &[Vec<Types>], net: usize, index: usize) -> R
             _ => {}
         }
     }
-    binds(None, own.arcs_of(Effect::Put).filter_map(|arc| arc.variable.as_deref()).collect())
+    binds(None, own.arcs_of(ArcKind::Put).filter_map(|arc| arc.variable.as_deref()).collect())
 }

@@ -3,12 +3,12 @@
 //!
 //! In these lists an attribute has `@` before its name.
 
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-use super::xml::Element;
+use super::xml::XmlElement;
 
 /// What a reader reads of each kind of element.
-pub struct Vocabulary {
+pub struct SupportedLabels {
     pub place: &'static [&'static str],
     pub transition: &'static [&'static str],
     pub arc: &'static [&'static str],
@@ -46,56 +46,56 @@ fn is_idle(name: &str, value: &str) -> bool {
 }
 
 /// Refuses the first attribute or child that is neither among those that are `read`, nor without bearing.
-pub fn check(element: &Element, read: &[&str]) -> Result<(), Fault> {
+pub fn check(element: &XmlElement, read: &[&str]) -> Result<(), Diagnostic> {
     let refusal = |what: String| {
         format!("{what} is not supported in a <{}>, and it may change what fires", element.name)
     };
     for (key, value) in element.attributes() {
         let (name, is_of_xml) = (format!("@{key}"), key.starts_with("xml") || key.starts_with("xsi:"));
         if !(is_of_xml || read.contains(&name.as_str()) || is_idle(&name, value)) {
-            return Err(element.fault(refusal(format!("{key}={value:?}"))));
+            return Err(element.error(refusal(format!("{key}={value:?}"))));
         }
     }
     for child in element.children.iter().filter(|child| !read.contains(&child.name.as_str())) {
         let name = child.name.as_str();
         if name == "toolspecific" {
             if let Some((inner, word)) = behaviour_in(child, element.attribute("source").is_some()) {
-                return Err(inner.fault(refusal(format!("the tool-specific {word:?}"))));
+                return Err(inner.error(refusal(format!("the tool-specific {word:?}"))));
             }
         } else if has(HIGH_LEVEL, name) {
             return Err(
-                child.fault(format!("<{name}> belongs to a high-level net, and is not supported here"))
+                child.error(format!("<{name}> belongs to a high-level net, and is not supported here"))
             );
         } else if name == "capacity" && !is_idle(name, child.said()) {
             return Err(
-                child.fault("a <capacity> is not supported; give the place a complement place instead")
+                child.error("a <capacity> is not supported; give the place a complement place instead")
             );
         } else if !is_idle(name, child.said()) {
-            return Err(child.fault(refusal(format!("<{name}>"))));
+            return Err(child.error(refusal(format!("<{name}>"))));
         }
     }
     Ok(())
 }
 
 /// Checks a node or an arc, and that each label which is read says all that it has to say in its text.
-pub fn check_with_labels(element: &Element, read: &[&str]) -> Result<(), Fault> {
+pub fn check_with_labels(element: &XmlElement, read: &[&str]) -> Result<(), Diagnostic> {
     check(element, read)?;
     for label in element.children.iter().filter(|child| read.contains(&child.name.as_str())) {
         let parts = ["text", "value", "graphics", "toolspecific"];
         if let Some(other) = label.children.iter().find(|child| !parts.contains(&child.name.as_str())) {
-            return Err(other.fault(format!("<{}> is not supported in a <{}>", other.name, label.name)));
+            return Err(other.error(format!("<{}> is not supported in a <{}>", other.name, label.name)));
         }
         check(label, &["text", "value", "@value"])?;
         let mut texts = label.all("text").chain(label.all("value"));
         if let Some(more) = texts.next().and_then(|first| first.children.first()).or(texts.next()) {
-            return Err(more.fault(format!("a <{}> holds one plain text", label.name)));
+            return Err(more.error(format!("a <{}> holds one plain text", label.name)));
         }
     }
     Ok(())
 }
 
 /// A word that speaks of behaviour, and its element. An arc's kind may be a value; elsewhere values are names.
-fn behaviour_in(element: &Element, is_of_arc: bool) -> Option<(&Element, &str)> {
+fn behaviour_in(element: &XmlElement, is_of_arc: bool) -> Option<(&XmlElement, &str)> {
     let mut words = vec![element.name.as_str()];
     for (key, value) in element.attributes() {
         words.push(key);

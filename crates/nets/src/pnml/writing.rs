@@ -3,15 +3,15 @@
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
-use crate::fill::Model;
+use crate::fill::FillModel;
 use crate::petri;
-use crate::reference::{self, Effect};
+use crate::reference::{self, ArcKind};
 
 const COLUMNS: usize = 8;
 
-struct Document(Writer<Vec<u8>>);
+struct PnmlWriter(Writer<Vec<u8>>);
 
-impl Document {
+impl PnmlWriter {
     fn text_of(namespace: &str, body: impl FnOnce(&mut Self)) -> String {
         let mut document = Self(Writer::new_with_indent(Vec::new(), b' ', 2));
         document.write(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)));
@@ -64,16 +64,16 @@ impl Document {
     }
 }
 
-pub fn write_net(net: &petri::Net) -> String {
+pub fn write_net(net: &petri::PetriNet) -> String {
     let kind = "http://www.pnml.org/version-2009/grammar/ptnet";
-    Document::text_of("http://www.pnml.org/version-2009/grammar/pnml", |own| {
+    PnmlWriter::text_of("http://www.pnml.org/version-2009/grammar/pnml", |own| {
         own.element("net", &[("id", "statewalk-net"), ("type", kind)], |own| {
             own.element("page", &[("id", "statewalk-page")], |own| plain_page(own, net));
         });
     })
 }
 
-fn plain_page(document: &mut Document, net: &petri::Net) {
+fn plain_page(document: &mut PnmlWriter, net: &petri::PetriNet) {
     for (number, place) in net.places.iter().enumerate() {
         let marking = (place.tokens > 0).then(|| ("initialMarking", place.tokens.to_string()));
         document.node("place", (&place.id, &place.name), number, marking.as_slice());
@@ -103,8 +103,8 @@ fn plain_page(document: &mut Document, net: &petri::Net) {
 }
 
 /// In Renew's form. The inscriptions are in the model's own language, and the first net declares what they name.
-pub fn write_model(model: &Model) -> String {
-    Document::text_of("RefNet", |own| {
+pub fn write_model(model: &FillModel) -> String {
+    PnmlWriter::text_of("RefNet", |own| {
         for (number, net) in model.nets.iter().enumerate() {
             let id = format!("n{number}");
             own.element("net", &[("id", &id), ("type", "RefNet")], |own| {
@@ -116,10 +116,15 @@ pub fn write_model(model: &Model) -> String {
     })
 }
 
-fn reference_net(document: &mut Document, id: &str, net: &reference::Net, all: &[reference::Net]) {
+fn reference_net(
+    document: &mut PnmlWriter,
+    id: &str,
+    net: &reference::ReferenceNet,
+    all: &[reference::ReferenceNet],
+) {
     let named = |kind: char, number: usize| format!("{id}{kind}{number}");
     for (number, place) in net.places.iter().enumerate() {
-        let marking = place.initial.iter().map(|value| ("initialMarking", place.kind.spell(value)));
+        let marking = place.initial.iter().map(|value| ("initialMarking", place.kind.format(value)));
         let labels: Vec<_> = marking.chain([("placeType", place.kind.to_string())]).collect();
         document.node("place", (&named('p', number), &place.name), number, &labels);
     }
@@ -139,17 +144,20 @@ fn reference_net(document: &mut Document, id: &str, net: &reference::Net, all: &
     for (number, (transition, arc)) in arcs.enumerate() {
         let (place, transition) = (named('p', arc.place), named('t', transition));
         let (kind, ends): (_, [&str; 2]) = match arc.effect {
-            Effect::Take => ("ordinary", [&place, &transition]),
-            Effect::Test => ("test", [&place, &transition]),
-            Effect::Clear => ("clear", [&place, &transition]),
-            Effect::Put => ("ordinary", [&transition, &place]),
+            ArcKind::Take => ("ordinary", [&place, &transition]),
+            ArcKind::Test => ("test", [&place, &transition]),
+            ArcKind::Clear => ("clear", [&place, &transition]),
+            ArcKind::Put => ("ordinary", [&transition, &place]),
         };
         let variable = arc.variable.clone().map(|variable| ("inscription", variable));
         document.arc(&named('a', number), ends, variable.into_iter().chain([("type", kind.to_owned())]));
     }
 }
 
-fn inscriptions(transition: &reference::Transition, all: &[reference::Net]) -> Vec<(&'static str, String)> {
+fn inscriptions(
+    transition: &reference::Transition,
+    all: &[reference::ReferenceNet],
+) -> Vec<(&'static str, String)> {
     let link = |target: &str, channel: &str, variable: &Option<String>| {
         format!("{target}:{channel}({})", variable.as_deref().unwrap_or_default())
     };

@@ -5,12 +5,12 @@ use std::ops::Range;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 
-const MOST_DEPTH: usize = 200;
+const MAX_DEPTH: usize = 200;
 
 #[derive(Default)]
-pub struct Element {
+pub struct XmlElement {
     /// Without its prefix.
     pub name: String,
     attributes: Vec<(String, String)>,
@@ -20,21 +20,25 @@ pub struct Element {
     span: Range<usize>,
 }
 
-impl Element {
+impl XmlElement {
     /// The document, whose one child is its root.
-    pub fn read(text: &str) -> Result<Self, Fault> {
+    pub fn read(text: &str) -> Result<Self, Diagnostic> {
         let (mut reader, mut open) = (Reader::from_str(text), vec![Self::default()]);
         reader.config_mut().expand_empty_elements = true;
         loop {
             let at = |reader: &Reader<&[u8]>| text.floor_char_boundary(reader.buffer_position() as usize);
             let (start, event) = (at(&reader), reader.read_event());
             let span = start..at(&reader);
-            let wrong =
-                |cause: &dyn std::fmt::Display| Fault::new(span.clone(), format!("this is not XML: {cause}"));
+            let wrong = |cause: &dyn std::fmt::Display| {
+                Diagnostic::new(span.clone(), format!("this is not XML: {cause}"))
+            };
             let depth = open.len() - 1;
             match event.map_err(|error| wrong(&error))? {
-                Event::Start(_) if depth == MOST_DEPTH => {
-                    return Err(Fault::new(span, format!("elements are nested more than {MOST_DEPTH} deep")));
+                Event::Start(_) if depth == MAX_DEPTH => {
+                    return Err(Diagnostic::new(
+                        span,
+                        format!("elements are nested more than {MAX_DEPTH} deep"),
+                    ));
                 }
                 Event::Start(_) if depth == 0 && !open[0].children.is_empty() => {
                     return Err(wrong(&"the document has ended before this element"));
@@ -52,12 +56,12 @@ impl Element {
                     let character = name.resolve_char_ref().map_err(|error| wrong(&error))?.map(String::from);
                     let meant =
                         character.or_else(|| resolve_xml_entity(&name.decode().ok()?).map(str::to_owned));
-                    open[depth].text +=
-                        &meant.ok_or_else(|| Fault::new(span, "a file's own entities are not expanded"))?;
+                    open[depth].text += &meant
+                        .ok_or_else(|| Diagnostic::new(span, "a file's own entities are not expanded"))?;
                 }
                 Event::Eof if depth == 0 => return Ok(open.remove(0)),
                 Event::Eof => {
-                    return Err(open[depth].fault("this is never closed, so the file may have been cut off"));
+                    return Err(open[depth].error("this is never closed, so the file may have been cut off"));
                 }
                 _ => {}
             }
@@ -74,8 +78,8 @@ impl Element {
         Ok(Self { name: owned(tag.local_name().as_ref()), attributes, span, ..Self::default() })
     }
 
-    pub fn fault(&self, message: impl Into<String>) -> Fault {
-        Fault::new(self.span.clone(), message)
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
     }
 
     pub fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
@@ -86,8 +90,8 @@ impl Element {
         self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
     }
 
-    pub fn needed(&self, name: &str) -> Result<&str, Fault> {
-        self.attribute(name).ok_or_else(|| self.fault(format!("this {} has no {name}", self.name)))
+    pub fn needed(&self, name: &str) -> Result<&str, Diagnostic> {
+        self.attribute(name).ok_or_else(|| self.error(format!("this {} has no {name}", self.name)))
     }
 
     pub fn all<'e>(&'e self, name: &'e str) -> impl Iterator<Item = &'e Self> {

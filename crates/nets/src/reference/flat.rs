@@ -4,30 +4,30 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Effect, Inscription, Net, Simulator, Transition, callee};
-use crate::fill::{Model, Type, Value, Widget};
+use super::{ArcKind, Inscription, NetSimulator, ReferenceNet, Transition, callee};
+use crate::fill::{FillModel, InputWidget, Value, ValueType};
 use crate::petri;
 
 /// What a place holds between two events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holding {
+pub enum Occupancy {
     Never,
     Always,
-    Perhaps,
+    Sometimes,
 }
 
-pub struct Spot<'m> {
+pub struct FlatPlace<'m> {
     pub name: String,
-    pub kind: &'m Type,
+    pub kind: &'m ValueType,
     pub initial: Option<Value>,
-    pub holding: Holding,
+    pub occupancy: Occupancy,
 }
 
 /// A transition at one place of calling, or the part of one that follows its calls.
-pub struct Step<'m> {
+pub struct FlatTransition<'m> {
     pub name: String,
     /// Each with its place, and with the number of its variable.
-    pub arcs: Vec<(Effect, usize, Option<usize>)>,
+    pub arcs: Vec<(ArcKind, usize, Option<usize>)>,
     pub guard: Option<&'m Inscription>,
     pub lets: &'m [(String, Inscription)],
     /// The numbers of its variables. A variable on a channel has the same on both sides.
@@ -38,46 +38,46 @@ pub struct Step<'m> {
     pub leader: usize,
 }
 
-pub struct Flat<'m> {
-    pub(crate) model: &'m Model,
-    pub(crate) places: Vec<Spot<'m>>,
-    pub(crate) steps: Vec<Step<'m>>,
+pub struct FlatNet<'m> {
+    pub(crate) model: &'m FillModel,
+    pub(crate) places: Vec<FlatPlace<'m>>,
+    pub(crate) steps: Vec<FlatTransition<'m>>,
     /// Each widget with its steps, and the number of the variable that gets its value.
-    pub(crate) events: Vec<(&'m Widget, Range<usize>, usize)>,
+    pub(crate) events: Vec<(&'m InputWidget, Range<usize>, usize)>,
     /// Where the places of each net start.
     offsets: Vec<usize>,
     variables: usize,
 }
 
-fn holding(net: &Net, place: usize, is_marked: bool, is_process: bool) -> Holding {
+fn occupancy(net: &ReferenceNet, place: usize, is_marked: bool, is_process: bool) -> Occupancy {
     let has = |own: &Transition, effect| own.arcs_of(effect).any(|arc| arc.place == place);
     let is_swept = net.spontaneous().last().is_some_and(|last| {
         let is_plain = last.guard.is_none() && last.downlinks.is_empty();
         is_process
             && is_plain
-            && last.arcs.iter().all(|arc| arc.effect == Effect::Clear)
-            && has(last, Effect::Clear)
+            && last.arcs.iter().all(|arc| arc.effect == ArcKind::Clear)
+            && has(last, ArcKind::Clear)
     });
     let keeps =
-        |own: &Transition| has(own, Effect::Put) || !(has(own, Effect::Take) || has(own, Effect::Clear));
+        |own: &Transition| has(own, ArcKind::Put) || !(has(own, ArcKind::Take) || has(own, ArcKind::Clear));
     match is_marked {
-        true if net.transitions.iter().all(keeps) => Holding::Always,
-        false if is_swept || !net.transitions.iter().any(|own| has(own, Effect::Put)) => Holding::Never,
-        _ => Holding::Perhaps,
+        true if net.transitions.iter().all(keeps) => Occupancy::Always,
+        false if is_swept || !net.transitions.iter().any(|own| has(own, ArcKind::Put)) => Occupancy::Never,
+        _ => Occupancy::Sometimes,
     }
 }
 
-impl<'m> Flat<'m> {
-    pub fn new(model: &'m Model) -> Self {
-        let (start, mut places, mut offsets) = (Simulator::new(model), Vec::new(), Vec::new());
+impl<'m> FlatNet<'m> {
+    pub fn new(model: &'m FillModel) -> Self {
+        let (start, mut places, mut offsets) = (NetSimulator::new(model), Vec::new(), Vec::new());
         for (number, net) in model.nets.iter().enumerate() {
             offsets.push(places.len());
             places.extend(net.places.iter().enumerate().map(|(index, place)| {
                 let initial = start.token(number, index).cloned();
                 let name =
                     if number == 0 { place.name.clone() } else { format!("{}.{}", net.name, place.name) };
-                Spot {
-                    holding: holding(net, index, initial.is_some(), number > 0),
+                FlatPlace {
+                    occupancy: occupancy(net, index, initial.is_some(), number > 0),
                     name,
                     kind: &place.kind,
                     initial,
@@ -87,7 +87,7 @@ impl<'m> Flat<'m> {
         let mut flat = Self { model, places, steps: Vec::new(), events: Vec::new(), offsets, variables: 0 };
         for widget in &model.declarations.inputs {
             let (first, variable) = (flat.steps.len(), flat.new_variable());
-            if let Some(transition) = model.nets[0].listener(&Net::event_channel(&widget.name)) {
+            if let Some(transition) = model.nets[0].listener(&ReferenceNet::event_channel(&widget.name)) {
                 flat.add(0, transition, Some(variable), None);
                 flat.events.push((widget, first..flat.steps.len(), variable));
             }
@@ -102,7 +102,8 @@ impl<'m> Flat<'m> {
 
     /// Whether it holds data that outlasts an event.
     pub(crate) fn is_state(&self, place: usize) -> bool {
-        self.places[place].holding != Holding::Never && !matches!(self.places[place].kind, Type::Net(_))
+        self.places[place].occupancy != Occupancy::Never
+            && !matches!(self.places[place].kind, ValueType::Net(_))
     }
 
     fn new_variable(&mut self) -> usize {
@@ -122,7 +123,7 @@ impl<'m> Flat<'m> {
         let (late, arcs): (Vec<_>, Vec<_>) = transition
             .arcs
             .iter()
-            .filter(|arc| !matches!(nets[net].places[arc.place].kind, Type::Net(_)))
+            .filter(|arc| !matches!(nets[net].places[arc.place].kind, ValueType::Net(_)))
             .map(|arc| {
                 (
                     arc.effect,
@@ -130,10 +131,10 @@ impl<'m> Flat<'m> {
                     arc.variable.as_deref().map(|name| variables[name]),
                 )
             })
-            .partition(|(effect, ..)| *effect == Effect::Put && !transition.downlinks.is_empty());
+            .partition(|(effect, ..)| *effect == ArcKind::Put && !transition.downlinks.is_empty());
         let (name, variables) = (format!("{}: {}", nets[net].name, transition.name), Rc::new(variables));
         let leader = leader.unwrap_or(index);
-        let step = |name, arcs, end| Step {
+        let step = |name, arcs, end| FlatTransition {
             name,
             arcs,
             guard: None,
@@ -142,7 +143,7 @@ impl<'m> Flat<'m> {
             end,
             leader,
         };
-        self.steps.push(Step {
+        self.steps.push(FlatTransition {
             guard: transition.guard.as_ref(),
             lets: &transition.lets,
             ..step(name.clone(), arcs, 0)
@@ -163,21 +164,21 @@ impl<'m> Flat<'m> {
 
     /// Without inscriptions, and with the two sides of a channel as one transition. So that the net is bounded, each
     /// widget has one token to spend. Clear arcs are left out.
-    pub fn stripped(&self) -> petri::Net {
+    pub fn to_petri_net(&self) -> petri::PetriNet {
         let place =
             |name: String, tokens: bool| petri::Place { name, tokens: tokens.into(), ..Default::default() };
-        let mut net = petri::Net::default();
+        let mut net = petri::PetriNet::default();
         let (mut places, mut leaders) = (HashMap::new(), HashMap::new());
         for step in &self.steps {
-            for &(effect, spot, _) in step.arcs.iter().filter(|(effect, ..)| *effect != Effect::Clear) {
+            for &(effect, spot, _) in step.arcs.iter().filter(|(effect, ..)| *effect != ArcKind::Clear) {
                 let own = *places.entry(spot).or_insert_with(|| {
                     net.places
                         .push(place(self.places[spot].name.clone(), self.places[spot].initial.is_some()));
                     net.places.len() - 1
                 });
                 let transition = self.stripped_transition(&mut net, &mut leaders, step.leader);
-                transition.takes.extend((effect != Effect::Put).then_some((own, 1)));
-                transition.puts.extend((effect != Effect::Take).then_some((own, 1)));
+                transition.takes.extend((effect != ArcKind::Put).then_some((own, 1)));
+                transition.puts.extend((effect != ArcKind::Take).then_some((own, 1)));
             }
         }
         for (widget, steps, _) in &self.events {
@@ -190,7 +191,7 @@ impl<'m> Flat<'m> {
 
     fn stripped_transition<'n>(
         &self,
-        net: &'n mut petri::Net,
+        net: &'n mut petri::PetriNet,
         leaders: &mut HashMap<usize, usize>,
         leader: usize,
     ) -> &'n mut petri::Transition {

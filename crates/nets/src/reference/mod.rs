@@ -6,22 +6,22 @@
 mod flat;
 mod simulator;
 
-pub use flat::Flat;
-pub(crate) use flat::{Holding, Spot, Step};
-pub use simulator::Simulator;
+pub use flat::FlatNet;
+pub(crate) use flat::{FlatPlace, FlatTransition, Occupancy};
+pub use simulator::NetSimulator;
 
-use crate::fill::{Term, Type, Value};
+use crate::fill::{TypedExpr, Value, ValueType};
 
 /// The name of the first net.
 pub const SYSTEM: &str = "system";
 /// The variable by which a transition refers to its own instance.
 pub const THIS: &str = "this";
 /// With each call written out.
-const MOST_STEPS: usize = 1_000_000;
-const MOST_CALLS: usize = 200;
+const MAX_STEPS: usize = 1_000_000;
+const MAX_CALLS: usize = 200;
 
 #[derive(Debug)]
-pub struct Net {
+pub struct ReferenceNet {
     pub name: String,
     pub places: Vec<Place>,
     pub transitions: Vec<Transition>,
@@ -30,18 +30,18 @@ pub struct Net {
 #[derive(Debug)]
 pub struct Place {
     pub name: String,
-    pub kind: Type,
+    pub kind: ValueType,
     pub initial: Option<Value>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Inscription {
     pub text: String,
-    pub term: Term,
+    pub term: TypedExpr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum ArcKind {
     Take,
     Test,
     /// Takes the token if there is one.
@@ -51,7 +51,7 @@ pub enum Effect {
 
 #[derive(Clone, Debug)]
 pub struct Arc {
-    pub effect: Effect,
+    pub effect: ArcKind,
     pub place: usize,
     pub variable: Option<String>,
 }
@@ -84,7 +84,7 @@ pub struct Transition {
     pub downlinks: Vec<Downlink>,
 }
 
-impl Net {
+impl ReferenceNet {
     /// The channel by which a user's event reaches the system's net.
     pub fn event_channel(widget: &str) -> String {
         format!("user_{widget}")
@@ -107,32 +107,32 @@ impl Net {
 }
 
 impl Place {
-    pub fn new(name: &str, kind: Type) -> Self {
+    pub fn new(name: &str, kind: ValueType) -> Self {
         Self { name: name.to_owned(), kind, initial: None }
     }
 }
 
 impl Arc {
-    pub fn new(effect: Effect, place: usize, variable: &str) -> Self {
+    pub fn new(effect: ArcKind, place: usize, variable: &str) -> Self {
         Self { effect, place, variable: Some(variable.to_owned()) }
     }
 
-    pub fn plain(effect: Effect, place: usize) -> Self {
+    pub fn plain(effect: ArcKind, place: usize) -> Self {
         Self { effect, place, variable: None }
     }
 
     /// A black token needs no variable.
-    pub fn carrying(effect: Effect, place: usize, kind: &Type, variable: &str) -> Self {
-        Self { effect, place, variable: (*kind != Type::Signal).then(|| variable.to_owned()) }
+    pub fn carrying(effect: ArcKind, place: usize, kind: &ValueType, variable: &str) -> Self {
+        Self { effect, place, variable: (*kind != ValueType::Signal).then(|| variable.to_owned()) }
     }
 
     /// Whether the transition needs a token there.
     pub fn is_input(&self) -> bool {
-        matches!(self.effect, Effect::Take | Effect::Test)
+        matches!(self.effect, ArcKind::Take | ArcKind::Test)
     }
 
     pub fn empties(&self) -> bool {
-        matches!(self.effect, Effect::Take | Effect::Clear)
+        matches!(self.effect, ArcKind::Take | ArcKind::Clear)
     }
 }
 
@@ -141,7 +141,7 @@ impl Transition {
         Self { name: name.to_owned(), ..Self::default() }
     }
 
-    pub fn arcs_of(&self, effect: Effect) -> impl Iterator<Item = &Arc> {
+    pub fn arcs_of(&self, effect: ArcKind) -> impl Iterator<Item = &Arc> {
         self.arcs.iter().filter(move |arc| arc.effect == effect)
     }
 }
@@ -149,7 +149,7 @@ impl Transition {
 /// The net and the transition that a downlink of a transition of `net` calls. Each net has one instance, so the type of
 /// the reference tells.
 pub(crate) fn callee<'n>(
-    nets: &'n [Net],
+    nets: &'n [ReferenceNet],
     net: usize,
     transition: &Transition,
     link: &Downlink,
@@ -161,7 +161,7 @@ pub(crate) fn callee<'n>(
             .arcs
             .iter()
             .find(|arc| arc.is_input() && arc.variable.as_ref() == Some(&link.target))?;
-        let Type::Net(name) = &nets[net].places[arc.place].kind else { return None };
+        let ValueType::Net(name) = &nets[net].places[arc.place].kind else { return None };
         nets.iter().position(|net| net.name == **name)
     };
     let target = created.or_else(held)?;
@@ -169,19 +169,19 @@ pub(crate) fn callee<'n>(
 }
 
 /// A net that an event would enter again before it has left it, or whose calls are too many; and what to say of it.
-pub(crate) fn tangle(nets: &[Net]) -> Option<(usize, String)> {
+pub(crate) fn tangle(nets: &[ReferenceNet]) -> Option<(usize, String)> {
     fn visit(
-        nets: &[Net],
+        nets: &[ReferenceNet],
         own: &Transition,
         path: &mut Vec<usize>,
         steps: &mut usize,
     ) -> Result<(), (usize, String)> {
         let net = path[path.len() - 1];
         *steps += 1;
-        if *steps > MOST_STEPS || path.len() > MOST_CALLS {
+        if *steps > MAX_STEPS || path.len() > MAX_CALLS {
             return Err((
                 net,
-                format!("the channels lead to over {MOST_STEPS} firings, or over {MOST_CALLS} calls deep"),
+                format!("the channels lead to over {MAX_STEPS} firings, or over {MAX_CALLS} calls deep"),
             ));
         }
         for (target, called) in own.downlinks.iter().filter_map(|link| callee(nets, net, own, link)) {

@@ -3,25 +3,25 @@
 
 use std::collections::HashMap;
 
-use super::{Effect, Net, THIS, Transition};
-use crate::fill::{Event, Model, Scalar, Term, Value};
+use super::{ArcKind, ReferenceNet, THIS, Transition};
+use crate::fill::{FillModel, Scalar, TypedExpr, Value, WidgetEvent};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Instance {
+pub struct NetInstance {
     net: usize,
     tokens: Vec<Option<Value>>,
 }
 
 #[derive(Clone)]
-pub struct Simulator<'m> {
-    model: &'m Model,
+pub struct NetSimulator<'m> {
+    model: &'m FillModel,
     /// The first is the system's.
-    instances: Vec<Instance>,
-    fired: Vec<(&'m Net, &'m Transition)>,
+    instances: Vec<NetInstance>,
+    fired: Vec<(&'m ReferenceNet, &'m Transition)>,
 }
 
-impl<'m> Simulator<'m> {
-    pub fn new(model: &'m Model) -> Self {
+impl<'m> NetSimulator<'m> {
+    pub fn new(model: &'m FillModel) -> Self {
         let mut simulator = Self { model, instances: Vec::new(), fired: Vec::new() };
         simulator.create(0);
         simulator.settle(0);
@@ -29,9 +29,9 @@ impl<'m> Simulator<'m> {
     }
 
     /// Returns whether the widget took it.
-    pub fn perform(&mut self, event: &Event) -> bool {
+    pub fn perform(&mut self, event: &WidgetEvent) -> bool {
         self.fired.clear();
-        let transition = self.model.nets[0].listener(&Net::event_channel(&event.widget));
+        let transition = self.model.nets[0].listener(&ReferenceNet::event_channel(&event.widget));
         transition.and_then(|transition| self.fire(0, transition, Some(event.value.clone()))).is_some()
     }
 
@@ -46,12 +46,12 @@ impl<'m> Simulator<'m> {
         token.expect("a variable's place always has its token").clone()
     }
 
-    pub fn holds(&self, condition: &Term) -> bool {
+    pub fn holds(&self, condition: &TypedExpr) -> bool {
         condition.holds(&|name| self.value(name))
     }
 
     /// All that decides what it does next.
-    pub fn marking(&self) -> &[Instance] {
+    pub fn marking(&self) -> &[NetInstance] {
         &self.instances
     }
 
@@ -62,7 +62,7 @@ impl<'m> Simulator<'m> {
 
     fn create(&mut self, net: usize) -> Value {
         let tokens = self.model.nets[net].places.iter().map(|place| place.initial.clone()).collect();
-        self.instances.push(Instance { net, tokens });
+        self.instances.push(NetInstance { net, tokens });
         vec![Scalar::whole(self.instances.len() - 1)]
     }
 
@@ -103,7 +103,7 @@ impl<'m> Simulator<'m> {
                 self.settle(target);
             }
         }
-        for arc in transition.arcs_of(Effect::Put) {
+        for arc in transition.arcs_of(ArcKind::Put) {
             let token = arc.variable.as_deref().map(|variable| bound[variable].clone());
             self.instances[instance].tokens[arc.place] = Some(token.unwrap_or_default());
         }

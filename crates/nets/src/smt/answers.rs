@@ -2,15 +2,15 @@
 
 use num_traits::Zero;
 
-use crate::fill::{Number, Scalar, Sort};
+use crate::fill::{Rational, Scalar, SmtSort};
 
 /// Of the answer `((symbol value))`. There is none for an irrational number, or for half a surrogate pair.
-pub fn scalar(answer: &str, sort: Sort) -> Option<Scalar> {
+pub fn scalar(answer: &str, sort: SmtSort) -> Option<Scalar> {
     let inner = answer.trim().strip_prefix("((")?.strip_suffix("))")?;
     let value = inner.split_once(char::is_whitespace)?.1.trim();
     match sort {
-        Sort::Bool => value.parse().ok().map(Scalar::Bool),
-        Sort::Text => {
+        SmtSort::Bool => value.parse().ok().map(Scalar::Bool),
+        SmtSort::Text => {
             text(&value.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\"")).map(Scalar::Text)
         }
         _ => number(
@@ -20,7 +20,7 @@ pub fn scalar(answer: &str, sort: Sort) -> Option<Scalar> {
     }
 }
 
-fn number<'w>(words: &mut impl Iterator<Item = &'w str>) -> Option<Number> {
+fn number<'w>(words: &mut impl Iterator<Item = &'w str>) -> Option<Rational> {
     match words.next()? {
         "-" => number(words).map(|number| -number),
         "/" => Some(number(words)? / number(words).filter(|divisor| !divisor.is_zero())?),
@@ -45,10 +45,13 @@ mod tests {
 
     #[test]
     fn both_solvers_spellings_are_read() {
-        let third = Some(Scalar::Number(Number::new((-1).into(), 3.into())));
-        assert_eq!(scalar("((x@1 (- (/ 1.0 3.0))))", Sort::Real), third);
-        assert_eq!(scalar("((x@1 (/ (- 1) 3)))\n", Sort::Real), third);
-        assert_eq!(scalar(r#"((x@1 "a""\u{e9}))"))"#, Sort::Text), Some(Scalar::Text("a\"é))".to_owned())));
-        assert_eq!(scalar("((x@1 (root-obj (+ (^ x 2) (- 2)) 2)))", Sort::Real), None);
+        let third = Some(Scalar::Number(Rational::new((-1).into(), 3.into())));
+        assert_eq!(scalar("((x@1 (- (/ 1.0 3.0))))", SmtSort::Real), third);
+        assert_eq!(scalar("((x@1 (/ (- 1) 3)))\n", SmtSort::Real), third);
+        assert_eq!(
+            scalar(r#"((x@1 "a""\u{e9}))"))"#, SmtSort::Text),
+            Some(Scalar::Text("a\"é))".to_owned()))
+        );
+        assert_eq!(scalar("((x@1 (root-obj (+ (^ x 2) (- 2)) 2)))", SmtSort::Real), None);
     }
 }

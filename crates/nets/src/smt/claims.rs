@@ -1,41 +1,41 @@
 //! What is to be shown of one model, or of two side by side: always that something holds whenever they are at rest.
 
-use super::encoding::{self, Marking, same};
-use super::script::{Script, all, not};
-use super::session::Input;
-use super::terms::Speller;
-use super::{Judgement, Verdict};
-use crate::fill::{Event, Model, Property, Type, Variable};
-use crate::reference::{Flat, Simulator};
+use super::encoding::{self, SymbolicMarking, same};
+use super::script::{SmtScript, all, not};
+use super::session::SymbolicEvent;
+use super::terms::ExprEncoder;
+use super::{PropertyResult, PropertyVerdict};
+use crate::fill::{FillModel, ModelProperty, ModelVariable, ValueType, WidgetEvent};
+use crate::reference::{FlatNet, NetSimulator};
 
-pub enum Claim<'m> {
+pub enum ProofObligation<'m> {
     /// Of a goal, the claim is that it is never reached.
-    Property(&'m Property),
+    Property(&'m ModelProperty),
     /// The two models agree on these variables and outputs.
-    Agreement(Vec<&'m Variable>),
+    Agreement(Vec<&'m ModelVariable>),
     /// They agree on a token that waits. Nobody asks for this, but it may help to prove the other.
     Lemma([usize; 2]),
 }
 
-pub struct Subject<'m> {
-    pub(super) sides: Vec<Flat<'m>>,
+pub struct VerificationProblem<'m> {
+    pub(super) sides: Vec<FlatNet<'m>>,
     /// The widgets of any side.
-    pub(super) widgets: Vec<(&'m str, &'m Type)>,
-    pub(super) claims: Vec<Claim<'m>>,
+    pub(super) widgets: Vec<(&'m str, &'m ValueType)>,
+    pub(super) claims: Vec<ProofObligation<'m>>,
 }
 
-fn widgets(model: &Model) -> impl Iterator<Item = (&str, &Type)> {
+fn widgets(model: &FillModel) -> impl Iterator<Item = (&str, &ValueType)> {
     model.declarations.inputs.iter().map(|widget| (widget.name.as_str(), &widget.kind))
 }
 
-impl<'m> Subject<'m> {
-    pub fn of(model: &'m Model) -> Self {
-        let claims = model.declarations.properties.iter().map(Claim::Property).collect();
-        Self { sides: vec![Flat::new(model)], widgets: widgets(model).collect(), claims }
+impl<'m> VerificationProblem<'m> {
+    pub fn of(model: &'m FillModel) -> Self {
+        let claims = model.declarations.properties.iter().map(ProofObligation::Property).collect();
+        Self { sides: vec![FlatNet::new(model)], widgets: widgets(model).collect(), claims }
     }
 
     /// Both get the same events, and are compared on the variables and outputs that have one name and type in both.
-    pub fn against(model: &'m Model, old: &'m Model) -> Result<Self, String> {
+    pub fn against(model: &'m FillModel, old: &'m FillModel) -> Result<Self, String> {
         let mut all: Vec<_> = widgets(model).collect();
         for (name, kind) in widgets(old) {
             match all.iter().find(|(own, _)| *own == name) {
@@ -50,20 +50,23 @@ impl<'m> Subject<'m> {
         if shared.is_empty() {
             return Err("no variable or output has the same name and type in both models".to_owned());
         }
-        let (sides, mut claims) = (vec![Flat::new(model), Flat::new(old)], vec![Claim::Agreement(shared)]);
+        let (sides, mut claims) =
+            (vec![FlatNet::new(model), FlatNet::new(old)], vec![ProofObligation::Agreement(shared)]);
         for (own, place) in sides[0].places.iter().enumerate().skip(model.nets[0].places.len()) {
             let other = sides[1]
                 .places
                 .iter()
                 .position(|other| (&other.name, other.kind) == (&place.name, place.kind));
-            claims.extend(other.filter(|_| sides[0].is_state(own)).map(|other| Claim::Lemma([own, other])));
+            claims.extend(
+                other.filter(|_| sides[0].is_state(own)).map(|other| ProofObligation::Lemma([own, other])),
+            );
         }
         Ok(Self { sides, widgets: all, claims })
     }
 
     /// The logic of SMT-LIB that one step needs. cvc5 is many times faster when it is told the narrow one.
     pub(super) fn logic(&self) -> &'static str {
-        let mut script = Script::default();
+        let mut script = SmtScript::default();
         let inputs = self.inputs(&mut script, "");
         let after = |side| {
             let before = encoding::unknown(side, &mut script, "");
@@ -77,8 +80,8 @@ impl<'m> Subject<'m> {
     }
 
     /// Declares a value for each widget.
-    pub(super) fn inputs(&self, script: &mut Script, scope: &str) -> Vec<Input> {
-        let input = |&(name, kind): &(&str, &Type)| Input {
+    pub(super) fn inputs(&self, script: &mut SmtScript, scope: &str) -> Vec<SymbolicEvent> {
+        let input = |&(name, kind): &(&str, &ValueType)| SymbolicEvent {
             widget: name.to_owned(),
             kind: kind.clone(),
             symbols: script.declare_value(name, scope, kind),
@@ -88,52 +91,54 @@ impl<'m> Subject<'m> {
 
     pub(super) fn formula(
         &self,
-        claim: &Claim<'_>,
-        script: &mut Script,
+        claim: &ProofObligation<'_>,
+        script: &mut SmtScript,
         scope: &str,
-        state: &[Marking],
+        state: &[SymbolicMarking],
     ) -> String {
         let token = |side: usize, name: &str| &state[side][self.sides[side].place_of(name)];
         match claim {
-            Claim::Property(property) => {
+            ProofObligation::Property(property) => {
                 let variable = |name: &str| token(0, name).value.clone();
-                let holds = Speller { script, scope, variable: &variable }.formula(&property.condition);
+                let holds = ExprEncoder { script, scope, variable: &variable }.formula(&property.condition);
                 if property.is_goal { not(&holds) } else { holds }
             }
-            Claim::Agreement(shared) => {
+            ProofObligation::Agreement(shared) => {
                 all(shared.iter().map(|own| same(token(0, &own.name), token(1, &own.name))))
             }
-            Claim::Lemma([own, other]) => same(&state[0][*own], &state[1][*other]),
+            ProofObligation::Lemma([own, other]) => same(&state[0][*own], &state[1][*other]),
         }
     }
 
     /// Whether the simulator takes these events, and the claim then fails.
-    pub(super) fn is_broken_by(&self, claim: &Claim<'_>, events: &[Event]) -> bool {
-        let mut simulators: Vec<_> = self.sides.iter().map(|side| Simulator::new(side.model)).collect();
+    pub(super) fn is_broken_by(&self, claim: &ProofObligation<'_>, events: &[WidgetEvent]) -> bool {
+        let mut simulators: Vec<_> = self.sides.iter().map(|side| NetSimulator::new(side.model)).collect();
         let is_taken = |event| {
             simulators.iter_mut().map(|own| own.perform(event)).filter(|is_taken| *is_taken).count() > 0
         };
         events.iter().all(is_taken)
             && match claim {
-                Claim::Property(property) => simulators[0].holds(&property.condition) == property.is_goal,
-                Claim::Agreement(shared) => {
+                ProofObligation::Property(property) => {
+                    simulators[0].holds(&property.condition) == property.is_goal
+                }
+                ProofObligation::Agreement(shared) => {
                     shared.iter().any(|own| simulators[0].value(&own.name) != simulators[1].value(&own.name))
                 }
-                Claim::Lemma(_) => true,
+                ProofObligation::Lemma(_) => true,
             }
     }
 }
 
 /// What is known of a claim.
-pub enum Finding {
+pub enum ProofStatus {
     Holds,
-    Breaks(Vec<Event>),
+    Violated(Vec<WidgetEvent>),
     HoldsUpTo(usize),
-    Nothing,
+    Unknown,
 }
 
-impl Claim<'_> {
-    pub fn judgement(&self, finding: Finding, reason: String) -> Option<Judgement> {
+impl ProofObligation<'_> {
+    pub fn judgement(&self, finding: ProofStatus, reason: String) -> Option<PropertyResult> {
         let (property, is_goal) = match self {
             Self::Property(property) => (property.name.clone(), property.is_goal),
             Self::Agreement(shared) => {
@@ -143,12 +148,12 @@ impl Claim<'_> {
             Self::Lemma(_) => return None,
         };
         let verdict = match (&finding, is_goal) {
-            (Finding::Holds, false) | (Finding::Breaks(_), true) => Verdict::Proved,
-            (Finding::Holds, true) | (Finding::Breaks(_), false) => Verdict::Violated,
-            (Finding::HoldsUpTo(depth), false) => Verdict::NoViolationUpTo(*depth),
-            (Finding::HoldsUpTo(_), true) | (Finding::Nothing, _) => Verdict::Unknown,
+            (ProofStatus::Holds, false) | (ProofStatus::Violated(_), true) => PropertyVerdict::Proved,
+            (ProofStatus::Holds, true) | (ProofStatus::Violated(_), false) => PropertyVerdict::Violated,
+            (ProofStatus::HoldsUpTo(depth), false) => PropertyVerdict::NoViolationUpTo(*depth),
+            (ProofStatus::HoldsUpTo(_), true) | (ProofStatus::Unknown, _) => PropertyVerdict::Unknown,
         };
-        let path = if let Finding::Breaks(events) = finding { Some(events) } else { None };
-        Some(Judgement { property, is_goal, verdict, reason, path })
+        let path = if let ProofStatus::Violated(events) = finding { Some(events) } else { None };
+        Some(PropertyResult { property, is_goal, verdict, reason, path })
     }
 }

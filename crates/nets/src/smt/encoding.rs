@@ -2,61 +2,65 @@
 
 use std::collections::HashMap;
 
-use super::script::{FALSE, Script, TRUE, all, any, choice, equal, literals, not};
-use super::session::Input;
-use super::terms::Speller;
-use crate::fill::Sort;
-use crate::reference::{Effect, Flat, Holding, Step};
+use super::script::{FALSE, SmtScript, TRUE, all, any, choice, equal, literals, not};
+use super::session::SymbolicEvent;
+use super::terms::ExprEncoder;
+use crate::fill::SmtSort;
+use crate::reference::{ArcKind, FlatNet, FlatTransition, Occupancy};
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct Token {
+pub struct SymbolicToken {
     pub is_there: String,
     /// It means nothing where the token is not there.
     pub value: Vec<String>,
 }
 
-pub type Marking = Vec<Token>;
+pub type SymbolicMarking = Vec<SymbolicToken>;
 
-pub fn initial(flat: &Flat<'_>) -> Marking {
-    let token = |(index, place): (usize, &crate::reference::Spot<'_>)| {
+pub fn initial(flat: &FlatNet<'_>) -> SymbolicMarking {
+    let token = |(index, place): (usize, &crate::reference::FlatPlace<'_>)| {
         let initial = place.initial.clone().filter(|_| flat.is_state(index));
         let is_there = initial.is_some().to_string();
-        Token { is_there, value: literals(&initial.unwrap_or_else(|| place.kind.blank()), place.kind) }
+        SymbolicToken {
+            is_there,
+            value: literals(&initial.unwrap_or_else(|| place.kind.default_value()), place.kind),
+        }
     };
     flat.places.iter().enumerate().map(token).collect()
 }
 
 /// Any marking between two events, reachable or not.
-pub fn unknown(flat: &Flat<'_>, script: &mut Script, scope: &str) -> Marking {
+pub fn unknown(flat: &FlatNet<'_>, script: &mut SmtScript, scope: &str) -> SymbolicMarking {
     let mut marking = initial(flat);
     for (index, place) in flat.places.iter().enumerate().filter(|(index, _)| flat.is_state(*index)) {
         marking[index].value = script.declare_value(&place.name, scope, place.kind);
-        if place.holding == Holding::Perhaps {
-            marking[index].is_there = script.declare(&format!("{} is marked", place.name), scope, Sort::Bool);
+        if place.occupancy == Occupancy::Sometimes {
+            marking[index].is_there =
+                script.declare(&format!("{} is marked", place.name), scope, SmtSort::Bool);
         }
     }
     marking
 }
 
-pub fn same(one: &Token, other: &Token) -> String {
+pub fn same(one: &SymbolicToken, other: &SymbolicToken) -> String {
     let both = equal(std::slice::from_ref(&one.is_there), std::slice::from_ref(&other.is_there));
     all([both, any([not(&one.is_there), equal(&one.value, &other.value)])])
 }
 
 /// The marking after the event with the number `chosen` among the `inputs`. One that the model does not take changes nothing.
 pub fn after(
-    flat: &Flat<'_>,
-    script: &mut Script,
+    flat: &FlatNet<'_>,
+    script: &mut SmtScript,
     scope: &str,
-    before: &Marking,
+    before: &SymbolicMarking,
     chosen: &str,
-    inputs: &[Input],
-) -> Marking {
+    inputs: &[SymbolicEvent],
+) -> SymbolicMarking {
     let (mut next, places) = (before.clone(), (0..before.len()).filter(|&place| flat.is_state(place)));
     for (widget, steps, variable) in &flat.events {
         let Some(number) = inputs.iter().position(|input| input.widget == widget.name) else { continue };
         let values = HashMap::from([(*variable, inputs[number].symbols.clone())]);
-        let mut run = Run { flat, script, scope, marking: before.clone(), values };
+        let mut run = EventEncoder { flat, script, scope, marking: before.clone(), values };
         run.steps(steps.clone(), TRUE);
         let (is_chosen, own) = (format!("(= {chosen} {number})"), run.marking);
         for place in places.clone().filter(|&place| own[place] != before[place]) {
@@ -67,7 +71,7 @@ pub fn after(
     }
     let named = unknown(flat, script, scope);
     for place in places {
-        if flat.places[place].holding == Holding::Perhaps {
+        if flat.places[place].occupancy == Occupancy::Sometimes {
             script.assert(&format!("(= {} {})", named[place].is_there, next[place].is_there));
         }
         script.assert(&equal(&named[place].value, &next[place].value));
@@ -75,16 +79,16 @@ pub fn after(
     named
 }
 
-struct Run<'r, 'm> {
-    flat: &'r Flat<'m>,
-    script: &'r mut Script,
+struct EventEncoder<'r, 'm> {
+    flat: &'r FlatNet<'m>,
+    script: &'r mut SmtScript,
     scope: &'r str,
-    marking: Marking,
+    marking: SymbolicMarking,
     /// By the number of the variable.
     values: HashMap<usize, Vec<String>>,
 }
 
-impl Run<'_, '_> {
+impl EventEncoder<'_, '_> {
     /// They are tried in order, wherever `within` holds.
     fn steps(&mut self, steps: std::ops::Range<usize>, within: &str) {
         let mut index = steps.start;
@@ -99,17 +103,17 @@ impl Run<'_, '_> {
         }
     }
 
-    fn spelled(&mut self, step: &Step<'_>, term: &crate::fill::Term) -> Vec<String> {
+    fn spelled(&mut self, step: &FlatTransition<'_>, term: &crate::fill::TypedExpr) -> Vec<String> {
         let variable = |name: &str| self.values[&step.variables[name]].clone();
-        Speller { script: self.script, scope: self.scope, variable: &variable }.value(term)
+        ExprEncoder { script: self.script, scope: self.scope, variable: &variable }.value(term)
     }
 
     fn is_passing(&self, place: usize) -> bool {
-        self.flat.places[place].holding == Holding::Never
+        self.flat.places[place].occupancy == Occupancy::Never
     }
 
-    fn condition(&mut self, step: &Step<'_>, within: &str) -> String {
-        let inputs = step.arcs.iter().filter(|(effect, ..)| matches!(effect, Effect::Take | Effect::Test));
+    fn condition(&mut self, step: &FlatTransition<'_>, within: &str) -> String {
+        let inputs = step.arcs.iter().filter(|(effect, ..)| matches!(effect, ArcKind::Take | ArcKind::Test));
         // A token that does not outlast the call shows that the call was made.
         let mut parts = vec![
             if inputs.clone().any(|&(_, place, _)| self.is_passing(place)) { TRUE } else { within }
@@ -122,10 +126,10 @@ impl Run<'_, '_> {
         if let Some(guard) = step.guard.filter(|_| !parts.iter().any(|part| part == FALSE)) {
             parts.push(self.spelled(step, &guard.term).concat());
         }
-        self.script.define("fires", self.scope, Sort::Bool, all(parts))
+        self.script.define("fires", self.scope, SmtSort::Bool, all(parts))
     }
 
-    fn fire(&mut self, step: &Step<'_>, fires: &str, within: &str) {
+    fn fire(&mut self, step: &FlatTransition<'_>, fires: &str, within: &str) {
         for (name, value) in step.lets {
             let scalars = self.spelled(step, &value.term).into_iter().zip(value.term.kind.sorts());
             let scalars =
@@ -133,16 +137,17 @@ impl Run<'_, '_> {
             self.values.insert(step.variables[name.as_str()], scalars);
         }
         let is_refilled =
-            |place| step.arcs.iter().any(|&(effect, own, _)| (effect, own) == (Effect::Put, place));
+            |place| step.arcs.iter().any(|&(effect, own, _)| (effect, own) == (ArcKind::Put, place));
         for &(effect, place, _) in &step.arcs {
-            if matches!(effect, Effect::Take | Effect::Clear) && !is_refilled(place) {
+            if matches!(effect, ArcKind::Take | ArcKind::Clear) && !is_refilled(place) {
                 let was_there = &self.marking[place].is_there;
                 let is_gone = was_there == fires || (fires == within && self.is_passing(place));
                 let is_there = if is_gone { FALSE.to_owned() } else { all([was_there, &not(fires)]) };
-                self.marking[place].is_there = self.script.define("marked", self.scope, Sort::Bool, is_there);
+                self.marking[place].is_there =
+                    self.script.define("marked", self.scope, SmtSort::Bool, is_there);
             }
         }
-        for &(_, place, variable) in step.arcs.iter().filter(|(effect, ..)| *effect == Effect::Put) {
+        for &(_, place, variable) in step.arcs.iter().filter(|(effect, ..)| *effect == ArcKind::Put) {
             self.put(
                 place,
                 variable.map(|variable| self.values[&variable].clone()).unwrap_or_default(),
@@ -163,7 +168,7 @@ impl Run<'_, '_> {
                 );
             }
         }
-        let is_there = self.script.define("marked", self.scope, Sort::Bool, any([fires, &old.is_there]));
-        self.marking[place] = Token { is_there, value };
+        let is_there = self.script.define("marked", self.scope, SmtSort::Bool, any([fires, &old.is_there]));
+        self.marking[place] = SymbolicToken { is_there, value };
     }
 }

@@ -5,35 +5,35 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::fill::Type;
-use crate::reference::{Effect, Flat, Step};
+use crate::fill::ValueType;
+use crate::reference::{ArcKind, FlatNet, FlatTransition};
 
 /// Of the reachability graph, and of the path tree's sequences.
-const MOST_NODES: usize = 200_000;
-const MOST_SEQUENCES: usize = 3000;
+const MAX_NODES: usize = 200_000;
+const MAX_SEQUENCES: usize = 3000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Node {
+pub struct FiringState {
     pub marked: BTreeSet<usize>,
     /// The steps of the event under way that are yet to be tried.
     pub due: std::ops::Range<usize>,
 }
 
-pub struct Graph {
-    pub nodes: Vec<Node>,
+pub struct FiringGraph {
+    pub nodes: Vec<FiringState>,
     /// From each node, steps with where they lead.
     pub edges: Vec<Vec<(usize, usize)>>,
 }
 
-fn inputs<'s>(step: &'s Step<'_>) -> impl Iterator<Item = usize> + 's {
+fn inputs<'s>(step: &'s FlatTransition<'_>) -> impl Iterator<Item = usize> + 's {
     step.arcs
         .iter()
-        .filter(|(effect, ..)| matches!(effect, Effect::Take | Effect::Test))
+        .filter(|(effect, ..)| matches!(effect, ArcKind::Take | ArcKind::Test))
         .map(|&(_, place, _)| place)
 }
 
 /// The steps that can fire next, each with where its event ends.
-fn active(flat: &Flat<'_>, node: &Node) -> Vec<(usize, usize)> {
+fn active(flat: &FlatNet<'_>, node: &FiringState) -> Vec<(usize, usize)> {
     let is_enabled = |index: &usize| inputs(&flat.steps[*index]).all(|place| node.marked.contains(&place));
     if node.due.is_empty() {
         return flat
@@ -49,26 +49,26 @@ fn active(flat: &Flat<'_>, node: &Node) -> Vec<(usize, usize)> {
     [node.due.start].into_iter().chain(rivals).map(|index| (index, node.due.end)).collect()
 }
 
-fn fired(flat: &Flat<'_>, node: &Node, index: usize, end: usize) -> Node {
+fn fired(flat: &FlatNet<'_>, node: &FiringState, index: usize, end: usize) -> FiringState {
     let (mut marked, arcs) = (node.marked.clone(), &flat.steps[index].arcs);
     marked.retain(|place| {
-        !arcs.iter().any(|(effect, own, _)| own == place && matches!(effect, Effect::Take | Effect::Clear))
+        !arcs.iter().any(|(effect, own, _)| own == place && matches!(effect, ArcKind::Take | ArcKind::Clear))
     });
-    marked.extend(arcs.iter().filter(|(effect, ..)| *effect == Effect::Put).map(|&(_, place, _)| place));
+    marked.extend(arcs.iter().filter(|(effect, ..)| *effect == ArcKind::Put).map(|&(_, place, _)| place));
     let mut next = index + 1;
     while next < end && !inputs(&flat.steps[next]).all(|place| marked.contains(&place)) {
         next = flat.steps[next].end;
     }
-    Node { marked, due: if next < end { next..end } else { 0..0 } }
+    FiringState { marked, due: if next < end { next..end } else { 0..0 } }
 }
 
-impl Graph {
+impl FiringGraph {
     /// There is none if it would be too large.
-    pub fn of(flat: &Flat<'_>) -> Option<Self> {
+    pub fn of(flat: &FlatNet<'_>) -> Option<Self> {
         let is_marked = |place: &usize| {
-            flat.places[*place].initial.is_some() && !matches!(flat.places[*place].kind, Type::Net(_))
+            flat.places[*place].initial.is_some() && !matches!(flat.places[*place].kind, ValueType::Net(_))
         };
-        let start = Node { marked: (0..flat.places.len()).filter(is_marked).collect(), due: 0..0 };
+        let start = FiringState { marked: (0..flat.places.len()).filter(is_marked).collect(), due: 0..0 };
         let (mut graph, mut numbers) =
             (Self { nodes: vec![start.clone()], edges: Vec::new() }, HashMap::from([(start, 0)]));
         while let Some(node) = graph.nodes.get(graph.edges.len()).cloned() {
@@ -81,7 +81,7 @@ impl Graph {
             });
             let edges = edges.collect();
             graph.edges.push(edges);
-            if graph.nodes.len() > MOST_NODES {
+            if graph.nodes.len() > MAX_NODES {
                 return None;
             }
         }
@@ -98,7 +98,7 @@ impl Graph {
                     let list = if self.nodes[target].due.is_empty() { &mut next } else { &mut open };
                     list.push(([&path[..], &[step]].concat(), target));
                 }
-                if all.len() + next.len() > MOST_SEQUENCES {
+                if all.len() + next.len() > MAX_SEQUENCES {
                     return (all, events);
                 }
             }
@@ -110,7 +110,7 @@ impl Graph {
 }
 
 /// Sorts them, the fewest events first, and deletes repeated transitions and then repeated sequences.
-pub fn simplified(flat: &Flat<'_>, mut sequences: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+pub fn simplified(flat: &FlatNet<'_>, mut sequences: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
     let starts: HashSet<_> = flat.events.iter().map(|(_, steps, _)| steps.start).collect();
     sequences.sort_by_cached_key(|sequence| {
         (sequence.iter().filter(|step| starts.contains(step)).count(), sequence.clone())

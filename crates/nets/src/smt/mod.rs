@@ -10,11 +10,11 @@ mod sequences;
 mod session;
 mod terms;
 
-pub use claims::Subject;
+pub use claims::VerificationProblem;
 pub use proving::prove;
 pub use sequences::by_sequences;
 
-use crate::fill::Event;
+use crate::fill::WidgetEvent;
 
 /// A solver that reads SMT-LIB 2, and keeps what it was told.
 pub trait Solver {
@@ -24,19 +24,19 @@ pub trait Solver {
     }
 
     /// Returns all that it says to these commands.
-    fn ask(&mut self, commands: &str) -> Result<String, Trouble>;
+    fn ask(&mut self, commands: &str) -> Result<String, SolverError>;
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Trouble {
+pub enum SolverError {
     /// The time is up, or the user has had enough.
-    Time,
+    Timeout,
     /// It crashed, or said what it should not.
     Failed(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum PropertyVerdict {
     Proved,
     Violated,
     /// By this many events or fewer.
@@ -44,7 +44,7 @@ pub enum Verdict {
     Unknown,
 }
 
-impl std::fmt::Display for Verdict {
+impl std::fmt::Display for PropertyVerdict {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Proved => f.write_str("proved"),
@@ -56,19 +56,19 @@ impl std::fmt::Display for Verdict {
 }
 
 #[derive(Clone, Debug)]
-pub struct Judgement {
+pub struct PropertyResult {
     pub property: String,
     pub is_goal: bool,
-    pub verdict: Verdict,
+    pub verdict: PropertyVerdict,
     /// How the verdict came about.
     pub reason: String,
     /// The events that break an invariant, or reach a goal.
-    pub path: Option<Vec<Event>>,
+    pub path: Option<Vec<WidgetEvent>>,
 }
 
 #[derive(Debug)]
-pub struct Verified {
-    pub judgements: Vec<Judgement>,
+pub struct VerificationReport {
+    pub results: Vec<PropertyResult>,
     /// What was made along the way, each with its title.
     pub stages: Vec<(&'static str, String)>,
     /// Why a solver failed. What had been settled by then stands.

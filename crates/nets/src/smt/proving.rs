@@ -3,31 +3,31 @@
 //! One solver unrolls from the start, so the first violation that it finds is a shortest one. The other unrolls from any
 //! marking, through markings that all differ. Claims are proved together, so one may rest on the others.
 
-use super::claims::{Finding, Subject};
-use super::encoding::{self, Marking, same};
+use super::claims::{ProofStatus, VerificationProblem};
+use super::encoding::{self, SymbolicMarking, same};
 use super::script::{all, not};
-use super::session::{Input, Session};
-use super::{Solver, Trouble, Verified};
-use crate::fill::{Event, Sort};
+use super::session::{SolverSession, SymbolicEvent};
+use super::{Solver, SolverError, VerificationReport};
+use crate::fill::{SmtSort, WidgetEvent};
 
 /// One marking for each side.
-type State = Vec<Marking>;
+type SymbolicState = Vec<SymbolicMarking>;
 
 struct Unrolling<'u, 'm> {
-    subject: &'u Subject<'m>,
-    session: Session<'u>,
-    states: Vec<State>,
+    subject: &'u VerificationProblem<'m>,
+    session: SolverSession<'u>,
+    states: Vec<SymbolicState>,
     /// For each event, the constant that says which it is, and those of each widget's value.
-    choices: Vec<(String, Vec<Input>)>,
+    choices: Vec<(String, Vec<SymbolicEvent>)>,
     /// For each state, each claim's formula there.
     claims: Vec<Vec<String>>,
 }
 
 impl<'u, 'm> Unrolling<'u, 'm> {
-    fn new(subject: &'u Subject<'m>, solver: &'u mut dyn Solver, is_from_start: bool) -> Self {
+    fn new(subject: &'u VerificationProblem<'m>, solver: &'u mut dyn Solver, is_from_start: bool) -> Self {
         let mut own = Self {
             subject,
-            session: Session::new(solver, subject.logic()),
+            session: SolverSession::new(solver, subject.logic()),
             states: Vec::new(),
             choices: Vec::new(),
             claims: Vec::new(),
@@ -41,11 +41,11 @@ impl<'u, 'm> Unrolling<'u, 'm> {
         own
     }
 
-    fn arrive(&mut self, state: State) {
+    fn arrive(&mut self, state: SymbolicState) {
         let (scope, script) = (self.states.len().to_string(), &mut self.session.script);
         let claims = self.subject.claims.iter().map(|claim| {
             let formula = self.subject.formula(claim, script, &scope, &state);
-            script.define("claim", &scope, Sort::Bool, formula)
+            script.define("claim", &scope, SmtSort::Bool, formula)
         });
         self.claims.push(claims.collect());
         self.states.push(state);
@@ -57,7 +57,7 @@ impl<'u, 'm> Unrolling<'u, 'm> {
         let listed: Vec<_> =
             widgets.iter().enumerate().map(|(number, (name, _))| format!("{number} {name}")).collect();
         script.comment(&format!("event {scope}: {}", listed.join(", ")));
-        let chosen = script.declare("event", &scope, Sort::Below(widgets.len().max(1)));
+        let chosen = script.declare("event", &scope, SmtSort::Below(widgets.len().max(1)));
         let inputs = self.subject.inputs(script, &scope);
         let sides = self.subject.sides.iter().zip(&self.states[self.states.len() - 1]);
         let next = sides
@@ -80,16 +80,19 @@ impl<'u, 'm> Unrolling<'u, 'm> {
     }
 }
 
-fn same_state(one: &State, other: &State) -> String {
+fn same_state(one: &SymbolicState, other: &SymbolicState) -> String {
     all(one.iter().flatten().zip(other.iter().flatten()).map(|(one, other)| same(one, other)))
 }
 
 /// After `sat`.
-fn path(session: &mut Session<'_>, choices: &[(String, Vec<Input>)]) -> Result<Option<Vec<Event>>, Trouble> {
+fn path(
+    session: &mut SolverSession<'_>,
+    choices: &[(String, Vec<SymbolicEvent>)],
+) -> Result<Option<Vec<WidgetEvent>>, SolverError> {
     let (mut taken, mut pinned) = (Vec::new(), Vec::new());
     for (chosen, inputs) in choices {
         let number =
-            session.value(std::slice::from_ref(chosen), &[Sort::Int])?.and_then(|value| value[0].index());
+            session.value(std::slice::from_ref(chosen), &[SmtSort::Int])?.and_then(|value| value[0].index());
         let Some((number, input)) = number.and_then(|number| Some((number, inputs.get(number)?))) else {
             return Ok(None);
         };
@@ -99,52 +102,56 @@ fn path(session: &mut Session<'_>, choices: &[(String, Vec<Input>)]) -> Result<O
     session.plain_events(&taken, &all(pinned))
 }
 
-struct Prover<'u, 'm> {
+struct InductionProver<'u, 'm> {
     base: Unrolling<'u, 'm>,
     step: Unrolling<'u, 'm>,
     /// For each claim, what is known with its reason. One that is open has no reason yet.
-    findings: Vec<(Finding, Option<String>)>,
+    findings: Vec<(ProofStatus, Option<String>)>,
     /// Whether the solver of the induction has given up at any depth.
     was_undecided: bool,
 }
 
 /// `solvers` are for the search and for the induction.
-pub fn prove(subject: &Subject<'_>, solvers: [&mut dyn Solver; 2], depth: usize) -> Verified {
+pub fn prove(
+    subject: &VerificationProblem<'_>,
+    solvers: [&mut dyn Solver; 2],
+    depth: usize,
+) -> VerificationReport {
     let [base, step] = solvers;
-    let mut prover = Prover {
+    let mut prover = InductionProver {
         base: Unrolling::new(subject, base, true),
         step: Unrolling::new(subject, step, false),
-        findings: subject.claims.iter().map(|_| (Finding::Nothing, None)).collect(),
+        findings: subject.claims.iter().map(|_| (ProofStatus::Unknown, None)).collect(),
         was_undecided: false,
     };
     let ended = prover.run(depth);
     let why = match (&ended, prover.was_undecided) {
-        (Err(Trouble::Time), _) => "the time was up",
-        (Err(Trouble::Failed(_)), _) => "the solver failed",
+        (Err(SolverError::Timeout), _) => "the time was up",
+        (Err(SolverError::Failed(_)), _) => "the solver failed",
         (Ok(()), true) => "the solver could not decide the induction",
         (Ok(()), false) => "induction gives no proof; a stronger invariant or more --depth may",
     };
-    let judgements = subject.claims.iter().zip(prover.findings).filter_map(|(claim, (finding, reason))| {
-        let searched = if let Finding::HoldsUpTo(depth) = finding {
+    let results = subject.claims.iter().zip(prover.findings).filter_map(|(claim, (finding, reason))| {
+        let searched = if let ProofStatus::HoldsUpTo(depth) = finding {
             format!("searched to depth {depth}; ")
         } else {
             String::new()
         };
         claim.judgement(finding, reason.unwrap_or(searched + why))
     });
-    Verified {
-        judgements: judgements.collect(),
+    VerificationReport {
+        results: results.collect(),
         stages: vec![
             ("the search, in SMT-LIB", prover.base.session.transcript),
             ("the induction, in SMT-LIB", prover.step.session.transcript),
         ],
         failure: ended
             .err()
-            .and_then(|trouble| if let Trouble::Failed(cause) = trouble { Some(cause) } else { None }),
+            .and_then(|trouble| if let SolverError::Failed(cause) = trouble { Some(cause) } else { None }),
     }
 }
 
-impl Prover<'_, '_> {
+impl InductionProver<'_, '_> {
     fn open(&self) -> Vec<usize> {
         (0..self.findings.len()).filter(|&claim| self.findings[claim].1.is_none()).collect()
     }
@@ -152,10 +159,10 @@ impl Prover<'_, '_> {
     fn is_done(&self) -> bool {
         self.open()
             .iter()
-            .all(|&claim| matches!(self.base.subject.claims[claim], super::claims::Claim::Lemma(_)))
+            .all(|&claim| matches!(self.base.subject.claims[claim], super::claims::ProofObligation::Lemma(_)))
     }
 
-    fn run(&mut self, most: usize) -> Result<(), Trouble> {
+    fn run(&mut self, most: usize) -> Result<(), SolverError> {
         for depth in 0..=most {
             if depth > 0 {
                 self.base.extend();
@@ -171,20 +178,20 @@ impl Prover<'_, '_> {
         Ok(())
     }
 
-    fn search(&mut self, claim: usize, depth: usize) -> Result<(), Trouble> {
+    fn search(&mut self, claim: usize, depth: usize) -> Result<(), SolverError> {
         let (holds, base) = (self.base.last(claim).to_owned(), &mut self.base);
         let answer = base.session.assuming(&not(&holds), |session| match session.check()? {
             Some(true) => Ok((Some(true), path(session, &base.choices)?)),
             other => Ok((other, None)),
         })?;
-        let unknown = |why: &str| (Finding::Nothing, Some(format!("at depth {depth}, {why}")));
+        let unknown = |why: &str| (ProofStatus::Unknown, Some(format!("at depth {depth}, {why}")));
         self.findings[claim] = match answer {
             (Some(false), _) => {
                 base.session.script.assert(&holds);
-                (Finding::HoldsUpTo(depth), None)
+                (ProofStatus::HoldsUpTo(depth), None)
             }
             (_, Some(events)) if base.subject.is_broken_by(&base.subject.claims[claim], &events) => (
-                Finding::Breaks(events),
+                ProofStatus::Violated(events),
                 Some("a shortest path, which the simulator has confirmed".to_owned()),
             ),
             (Some(true), _) => unknown("the solver gave values that the simulator could not confirm"),
@@ -194,17 +201,17 @@ impl Prover<'_, '_> {
     }
 
     /// Whether the induction's path cannot exist with this being true.
-    fn excludes(&mut self, formula: &str) -> Result<bool, Trouble> {
-        let answer = self.step.session.assuming(formula, Session::check)?;
+    fn excludes(&mut self, formula: &str) -> Result<bool, SolverError> {
+        let answer = self.step.session.assuming(formula, SolverSession::check)?;
         self.was_undecided |= answer.is_none();
         Ok(answer == Some(false))
     }
 
     /// The open claims hold up to this depth.
-    fn induce(&mut self, depth: usize) -> Result<(), Trouble> {
+    fn induce(&mut self, depth: usize) -> Result<(), SolverError> {
         self.step.extend();
         self.step.move_on();
-        let is_proved = |claim: &usize| matches!(self.findings[*claim].0, Finding::Holds);
+        let is_proved = |claim: &usize| matches!(self.findings[*claim].0, ProofStatus::Holds);
         for claim in (0..self.findings.len()).filter(is_proved) {
             self.step.claims.iter().for_each(|state| self.step.session.script.assert(&state[claim]));
         }
@@ -223,14 +230,14 @@ impl Prover<'_, '_> {
             }
         }
         hopeful.iter().for_each(|&claim| {
-            self.findings[claim] = (Finding::Holds, Some(format!("by {}-induction", depth + 1)))
+            self.findings[claim] = (ProofStatus::Holds, Some(format!("by {}-induction", depth + 1)))
         });
         let starts = same_state(&self.base.states[0], &self.step.states[0]);
         if !self.is_done() && self.excludes(&starts)? {
             let reason = format!("no state is over {depth} events from the start");
             self.open()
                 .into_iter()
-                .for_each(|claim| self.findings[claim] = (Finding::Holds, Some(reason.clone())));
+                .for_each(|claim| self.findings[claim] = (ProofStatus::Holds, Some(reason.clone())));
         }
         Ok(())
     }

@@ -5,13 +5,13 @@ use std::fmt::Write;
 
 use num_traits::Signed;
 
-use crate::fill::{Scalar, Sort, Type};
+use crate::fill::{Scalar, SmtSort, ValueType};
 
 pub const TRUE: &str = "true";
 pub const FALSE: &str = "false";
 
 #[derive(Default)]
-pub struct Script {
+pub struct SmtScript {
     /// What has not been sent.
     pub text: String,
     /// Whether it has more than truths and linear arithmetic on ints.
@@ -19,16 +19,16 @@ pub struct Script {
     uses: HashMap<String, usize>,
 }
 
-fn spelled(sort: Sort) -> &'static str {
+fn spelled(sort: SmtSort) -> &'static str {
     match sort {
-        Sort::Bool => "Bool",
-        Sort::Int | Sort::Below(_) => "Int",
-        Sort::Real => "Real",
-        Sort::Text => "String",
+        SmtSort::Bool => "Bool",
+        SmtSort::Int | SmtSort::Below(_) => "Int",
+        SmtSort::Real => "Real",
+        SmtSort::Text => "String",
     }
 }
 
-impl Script {
+impl SmtScript {
     pub fn line(&mut self, line: &str) {
         self.text.extend([line, "\n"]);
     }
@@ -55,22 +55,22 @@ impl Script {
         }
     }
 
-    pub fn declare(&mut self, name: &str, scope: &str, sort: Sort) -> String {
+    pub fn declare(&mut self, name: &str, scope: &str, sort: SmtSort) -> String {
         let symbol = self.symbol(name, scope);
-        self.is_rich |= matches!(sort, Sort::Real | Sort::Text);
+        self.is_rich |= matches!(sort, SmtSort::Real | SmtSort::Text);
         self.line(&format!("(declare-const {symbol} {})", spelled(sort)));
-        if let Sort::Below(count) = sort {
+        if let SmtSort::Below(count) = sort {
             self.assert(&format!("(and (<= 0 {symbol}) (< {symbol} {count}))"));
         }
         symbol
     }
 
-    pub fn declare_value(&mut self, name: &str, scope: &str, kind: &Type) -> Vec<String> {
+    pub fn declare_value(&mut self, name: &str, scope: &str, kind: &ValueType) -> Vec<String> {
         kind.sorts().into_iter().map(|sort| self.declare(name, scope, sort)).collect()
     }
 
     /// A short way to say the expression, for one that is said more than once.
-    pub fn define(&mut self, name: &str, scope: &str, sort: Sort, expression: String) -> String {
+    pub fn define(&mut self, name: &str, scope: &str, sort: SmtSort, expression: String) -> String {
         if !expression.starts_with('(') {
             return expression;
         }
@@ -80,13 +80,13 @@ impl Script {
     }
 }
 
-pub fn literal(scalar: &Scalar, sort: Sort) -> String {
+pub fn literal(scalar: &Scalar, sort: SmtSort) -> String {
     match scalar {
         Scalar::Bool(truth) => truth.to_string(),
         Scalar::Number(number) if number.is_negative() => {
             format!("(- {})", literal(&Scalar::Number(-number), sort))
         }
-        Scalar::Number(number) if sort != Sort::Real => number.to_string(),
+        Scalar::Number(number) if sort != SmtSort::Real => number.to_string(),
         Scalar::Number(number) if number.is_integer() => format!("{number}.0"),
         Scalar::Number(number) => format!("(/ {}.0 {}.0)", number.numer(), number.denom()),
         Scalar::Text(text) => {
@@ -100,7 +100,7 @@ pub fn literal(scalar: &Scalar, sort: Sort) -> String {
     }
 }
 
-pub fn literals(value: &[Scalar], kind: &Type) -> Vec<String> {
+pub fn literals(value: &[Scalar], kind: &ValueType) -> Vec<String> {
     value.iter().zip(kind.sorts()).map(|(scalar, sort)| literal(scalar, sort)).collect()
 }
 

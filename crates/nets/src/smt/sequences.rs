@@ -5,27 +5,27 @@
 
 use std::collections::HashMap;
 
-use super::claims::{Claim, Finding, Subject};
-use super::encoding::{self, Marking};
-use super::firings::{Graph, simplified};
-use super::script::{Script, equal, not};
-use super::session::{Input, Session};
-use super::terms::Speller;
-use super::{Solver, Trouble, Verified};
-use crate::fill::{Event, Model};
-use crate::reference::{Effect, Flat};
+use super::claims::{ProofObligation, ProofStatus, VerificationProblem};
+use super::encoding::{self, SymbolicMarking};
+use super::firings::{FiringGraph, simplified};
+use super::script::{SmtScript, equal, not};
+use super::session::{SolverSession, SymbolicEvent};
+use super::terms::ExprEncoder;
+use super::{Solver, SolverError, VerificationReport};
+use crate::fill::{FillModel, WidgetEvent};
+use crate::reference::{ArcKind, FlatNet};
 
-pub fn by_sequences(model: &Model, solver: &mut dyn Solver, depth: usize) -> Verified {
-    let subject = Subject::of(model);
-    let mut session = Session::new(solver, subject.logic());
+pub fn by_sequences(model: &FillModel, solver: &mut dyn Solver, depth: usize) -> VerificationReport {
+    let subject = VerificationProblem::of(model);
+    let mut session = SolverSession::new(solver, subject.logic());
     let (flat, mut stages) = (&subject.sides[0], Vec::new());
     stages.push((
         "1. the net without inscriptions",
         lines((0..flat.steps.len()).map(|step| stripped(flat, step))),
     ));
-    let mut found: Vec<Option<Vec<Event>>> = vec![None; subject.claims.len()];
+    let mut found: Vec<Option<Vec<WidgetEvent>>> = vec![None; subject.claims.len()];
     let (mut why, mut failure) = ("the reachability graph is too large".to_owned(), None);
-    if let Some(graph) = Graph::of(flat) {
+    if let Some(graph) = FiringGraph::of(flat) {
         let (all, events) = graph.sequences(depth);
         stages.push(("2. its initial marking", names(flat, graph.nodes[0].marked.iter().copied()) + "\n"));
         stages.push((
@@ -48,33 +48,33 @@ pub fn by_sequences(model: &Model, solver: &mut dyn Solver, depth: usize) -> Ver
             Ok(()) => format!(
                 "nothing in {tried} sequences of up to {events} events; this method misses what needs a loop"
             ),
-            Err(Trouble::Time) => format!("the time was up after {} sequences", tried - 1),
-            Err(Trouble::Failed(cause)) => failure.insert(cause).clone(),
+            Err(SolverError::Timeout) => format!("the time was up after {} sequences", tried - 1),
+            Err(SolverError::Failed(cause)) => failure.insert(cause).clone(),
         };
         stages.push(("6 to 8. the assertions and the negated invariants, in SMT-LIB", session.transcript));
     }
-    let judgements = subject.claims.iter().zip(found).filter_map(|(claim, found)| match found {
+    let results = subject.claims.iter().zip(found).filter_map(|(claim, found)| match found {
         Some(events) => claim.judgement(
-            Finding::Breaks(events),
+            ProofStatus::Violated(events),
             "a firing sequence, which the simulator has confirmed".to_owned(),
         ),
-        None => claim.judgement(Finding::Nothing, why.clone()),
+        None => claim.judgement(ProofStatus::Unknown, why.clone()),
     });
-    Verified { judgements: judgements.collect(), stages, failure }
+    VerificationReport { results: results.collect(), stages, failure }
 }
 
 fn try_sequence(
-    subject: &Subject<'_>,
-    session: &mut Session<'_>,
+    subject: &VerificationProblem<'_>,
+    session: &mut SolverSession<'_>,
     sequence: &[usize],
-    found: &mut [Option<Vec<Event>>],
-) -> Result<(), Trouble> {
+    found: &mut [Option<Vec<WidgetEvent>>],
+) -> Result<(), SolverError> {
     session.script.comment(&format!("the sequence {}", spelled(sequence)));
     session.assuming(super::script::TRUE, |session| {
         let (marking, inputs) = assert_sequence(&subject.sides[0], &mut session.script, sequence);
         let (state, open) =
             ([marking], subject.claims.iter().zip(found).filter(|(_, found)| found.is_none()));
-        for (claim, found) in open.collect::<Vec<(&Claim<'_>, _)>>() {
+        for (claim, found) in open.collect::<Vec<(&ProofObligation<'_>, _)>>() {
             let holds = subject.formula(claim, &mut session.script, "end", &state);
             let events = session.assuming(&not(&holds), |session| match session.check()? {
                 Some(true) => session.plain_events(&inputs, super::script::TRUE),
@@ -87,7 +87,11 @@ fn try_sequence(
 }
 
 /// Step 6. A variable's name gets the id of its transition. One whose token came from a deleted transition is left free.
-fn assert_sequence(flat: &Flat<'_>, script: &mut Script, sequence: &[usize]) -> (Marking, Vec<Input>) {
+fn assert_sequence(
+    flat: &FlatNet<'_>,
+    script: &mut SmtScript,
+    sequence: &[usize],
+) -> (SymbolicMarking, Vec<SymbolicEvent>) {
     let (mut marking, mut inputs) = (encoding::initial(flat), Vec::new());
     let (mut values, mut due) = (HashMap::<usize, Vec<String>>::new(), std::collections::HashSet::new());
     for &index in sequence {
@@ -98,13 +102,13 @@ fn assert_sequence(flat: &Flat<'_>, script: &mut Script, sequence: &[usize]) -> 
         if let Some((widget, _, variable)) = flat.events.iter().find(|(_, steps, _)| steps.start == index) {
             let symbols = script.declare_value(&widget.name, &scope, &widget.kind);
             values.insert(*variable, symbols.clone());
-            inputs.push(Input { widget: widget.name.clone(), kind: widget.kind.clone(), symbols });
+            inputs.push(SymbolicEvent { widget: widget.name.clone(), kind: widget.kind.clone(), symbols });
         }
         for &(effect, place, variable) in
-            step.arcs.iter().filter(|(effect, ..)| matches!(effect, Effect::Take | Effect::Test))
+            step.arcs.iter().filter(|(effect, ..)| matches!(effect, ArcKind::Take | ArcKind::Test))
         {
             let is_known = flat.is_state(place)
-                || if effect == Effect::Take { due.remove(&place) } else { due.contains(&place) };
+                || if effect == ArcKind::Take { due.remove(&place) } else { due.contains(&place) };
             if let Some(variable) = variable {
                 let symbols = script.declare_value(name(variable), &scope, flat.places[place].kind);
                 is_known.then(|| script.assert(&equal(&symbols, &marking[place].value)));
@@ -118,7 +122,7 @@ fn assert_sequence(flat: &Flat<'_>, script: &mut Script, sequence: &[usize]) -> 
             .chain(step.lets.iter().map(|(name, own)| (Some(name), own)))
         {
             let variable = |name: &str| values[&step.variables[name]].clone();
-            let value = Speller { script, scope: &scope, variable: &variable }.value(&inscription.term);
+            let value = ExprEncoder { script, scope: &scope, variable: &variable }.value(&inscription.term);
             let Some(target) = target else {
                 script.assert(&value.concat());
                 continue;
@@ -127,7 +131,7 @@ fn assert_sequence(flat: &Flat<'_>, script: &mut Script, sequence: &[usize]) -> 
             script.assert(&equal(&symbols, &value));
             values.insert(step.variables[target.as_str()], symbols);
         }
-        for &(_, place, variable) in step.arcs.iter().filter(|(effect, ..)| *effect == Effect::Put) {
+        for &(_, place, variable) in step.arcs.iter().filter(|(effect, ..)| *effect == ArcKind::Put) {
             marking[place].value = variable.map(|variable| values[&variable].clone()).unwrap_or_default();
             due.insert(place);
         }
@@ -149,27 +153,27 @@ fn listed(sequences: &[Vec<usize>]) -> String {
     lines(sequences.iter().filter(|sequence| !sequence.is_empty()).map(|sequence| spelled(sequence)))
 }
 
-fn names(flat: &Flat<'_>, places: impl Iterator<Item = usize>) -> String {
+fn names(flat: &FlatNet<'_>, places: impl Iterator<Item = usize>) -> String {
     format!("[{}]", places.map(|place| flat.places[place].name.as_str()).collect::<Vec<_>>().join(", "))
 }
 
-fn stripped(flat: &Flat<'_>, index: usize) -> String {
+fn stripped(flat: &FlatNet<'_>, index: usize) -> String {
     let step = &flat.steps[index];
-    let side = |own: Effect| {
+    let side = |own: ArcKind| {
         names(
             flat,
             step.arcs
                 .iter()
-                .filter(|(effect, ..)| [own, Effect::Test].contains(effect))
+                .filter(|(effect, ..)| [own, ArcKind::Test].contains(effect))
                 .map(|&(_, place, _)| place),
         )
     };
     let joined = if step.leader == index { String::new() } else { format!(", with t{}", step.leader) };
-    format!("t{index} ({}{joined}): {} -> {}", step.name, side(Effect::Take), side(Effect::Put))
+    format!("t{index} ({}{joined}): {} -> {}", step.name, side(ArcKind::Take), side(ArcKind::Put))
 }
 
 /// Without the places that are always marked.
-fn drawn(flat: &Flat<'_>, graph: &Graph, node: usize) -> String {
+fn drawn(flat: &FlatNet<'_>, graph: &FiringGraph, node: usize) -> String {
     let marked = graph.nodes[node].marked.difference(&graph.nodes[0].marked).copied();
     let edges: Vec<_> =
         graph.edges[node].iter().map(|(step, target)| format!("t{step} -> m{target}")).collect();

@@ -1,27 +1,27 @@
 //! A conversation with one solver.
 
-use super::script::{Script, all};
-use super::{Solver, Trouble, answers};
-use crate::fill::{Event, Sort, Type, Value};
+use super::script::{SmtScript, all};
+use super::{Solver, SolverError, answers};
+use crate::fill::{SmtSort, Value, ValueType, WidgetEvent};
 
-pub struct Session<'s> {
+pub struct SolverSession<'s> {
     solver: &'s mut dyn Solver,
-    pub script: Script,
+    pub script: SmtScript,
     /// All that has been sent.
     pub transcript: String,
 }
 
 /// The constants that stand for the value of an event.
 #[derive(Clone)]
-pub struct Input {
+pub struct SymbolicEvent {
     pub widget: String,
-    pub kind: Type,
+    pub kind: ValueType,
     pub symbols: Vec<String>,
 }
 
-impl<'s> Session<'s> {
+impl<'s> SolverSession<'s> {
     pub fn new(solver: &'s mut dyn Solver, logic: &str) -> Self {
-        let mut script = Script::default();
+        let mut script = SmtScript::default();
         script.line(&format!(
             "(set-option :produce-models true)\n{}(set-logic {logic})",
             solver.options(logic)
@@ -29,7 +29,7 @@ impl<'s> Session<'s> {
         Self { solver, script, transcript: String::new() }
     }
 
-    fn ask(&mut self, command: &str) -> Result<String, Trouble> {
+    fn ask(&mut self, command: &str) -> Result<String, SolverError> {
         self.script.line(command);
         let commands = std::mem::take(&mut self.script.text);
         self.transcript += &commands;
@@ -37,12 +37,12 @@ impl<'s> Session<'s> {
     }
 
     /// Whether what is asserted can be true, if the solver can tell.
-    pub fn check(&mut self) -> Result<Option<bool>, Trouble> {
+    pub fn check(&mut self) -> Result<Option<bool>, SolverError> {
         match self.ask("(check-sat)")?.trim() {
             "sat" => Ok(Some(true)),
             "unsat" => Ok(Some(false)),
             "unknown" | "timeout" => Ok(None),
-            other => Err(Trouble::Failed(format!("answered {other:?}"))),
+            other => Err(SolverError::Failed(format!("answered {other:?}"))),
         }
     }
 
@@ -50,14 +50,14 @@ impl<'s> Session<'s> {
     pub fn assuming<T>(
         &mut self,
         formula: &str,
-        work: impl FnOnce(&mut Self) -> Result<T, Trouble>,
-    ) -> Result<T, Trouble> {
+        work: impl FnOnce(&mut Self) -> Result<T, SolverError>,
+    ) -> Result<T, SolverError> {
         self.script.line("(push 1)");
         self.script.assert(formula);
         work(self).inspect(|_| self.script.line("(pop 1)"))
     }
 
-    pub fn value(&mut self, symbols: &[String], sorts: &[Sort]) -> Result<Option<Value>, Trouble> {
+    pub fn value(&mut self, symbols: &[String], sorts: &[SmtSort]) -> Result<Option<Value>, SolverError> {
         let scalar =
             |(symbol, &sort)| Ok(answers::scalar(&self.ask(&format!("(get-value ({symbol}))"))?, sort));
         symbols.iter().zip(sorts).map(scalar).collect()
@@ -65,26 +65,34 @@ impl<'s> Session<'s> {
 
     pub fn events<'i>(
         &mut self,
-        inputs: impl IntoIterator<Item = &'i Input>,
-    ) -> Result<Option<Vec<Event>>, Trouble> {
-        let event = |input: &Input| {
+        inputs: impl IntoIterator<Item = &'i SymbolicEvent>,
+    ) -> Result<Option<Vec<WidgetEvent>>, SolverError> {
+        let event = |input: &SymbolicEvent| {
             let value = self.value(&input.symbols, &input.kind.sorts())?;
-            Ok(value.map(|value| Event { widget: input.widget.clone(), kind: input.kind.clone(), value }))
+            Ok(value.map(|value| WidgetEvent {
+                widget: input.widget.clone(),
+                kind: input.kind.clone(),
+                value,
+            }))
         };
         inputs.into_iter().map(event).collect()
     }
 
     /// After `sat`: the events, with values that a person could type if there are such. `pinned` keeps the rest of the
     /// solver's choice.
-    pub fn plain_events(&mut self, inputs: &[Input], pinned: &str) -> Result<Option<Vec<Event>>, Trouble> {
+    pub fn plain_events(
+        &mut self,
+        inputs: &[SymbolicEvent],
+        pinned: &str,
+    ) -> Result<Option<Vec<WidgetEvent>>, SolverError> {
         let found = self.events(inputs)?;
-        let typable = |(symbol, sort): (&String, Sort)| match sort {
-            Sort::Real => Some(format!("(is_int (* 100.0 {symbol}))")),
-            Sort::Text => Some(format!("(str.in_re {symbol} (re.* (re.range \" \" \"~\")))")),
+        let typable = |(symbol, sort): (&String, SmtSort)| match sort {
+            SmtSort::Real => Some(format!("(is_int (* 100.0 {symbol}))")),
+            SmtSort::Text => Some(format!("(str.in_re {symbol} (re.* (re.range \" \" \"~\")))")),
             _ => None,
         };
-        let is_plain = |event: &Event| {
-            let spelled = event.kind.spell(&event.value);
+        let is_plain = |event: &WidgetEvent| {
+            let spelled = event.kind.format(&event.value);
             spelled.is_ascii() && !spelled.contains(['\\', '/'])
         };
         if found.as_ref().is_some_and(|events| events.iter().all(is_plain)) {

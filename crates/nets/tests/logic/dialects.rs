@@ -1,6 +1,6 @@
 //! What other tools add to PNML is read, refused by name, or known to have no bearing.
 
-use statewalk_nets::petri::{Net, Reachability};
+use statewalk_nets::petri::{PetriNet, ReachabilityGraph};
 use statewalk_nets::pnml::read_net;
 
 /// Each capital word stands where a test puts something in.
@@ -11,7 +11,7 @@ const NET: &str = r#"<pnml>ROOT<net id="n">MEMBER
     </net></pnml>"#;
 
 /// What begins with `<` is put in as children, and anything else as attributes.
-fn net_with(changes: &[(&str, &str)]) -> Result<Net, String> {
+fn net_with(changes: &[(&str, &str)]) -> Result<PetriNet, String> {
     let mut text = NET.to_owned();
     for (place, added) in changes {
         text = match text.contains(&format!("{place}>")) && added.starts_with('<') {
@@ -22,7 +22,7 @@ fn net_with(changes: &[(&str, &str)]) -> Result<Net, String> {
     let text = ["ROOT", "MEMBER", "PLACE", "FIRST", "SECOND", "ARC"]
         .iter()
         .fold(text, |text, place| text.replace(place, ""));
-    read_net(&text).map_err(|fault| fault.message)
+    read_net(&text).map_err(|error| error.message)
 }
 
 #[test]
@@ -100,5 +100,5 @@ fn what_has_no_bearing_is_passed_over() {
         ),
     ]);
     assert_eq!(net, net_with(&[]));
-    assert_eq!(Reachability::of(&net.unwrap()).unwrap().size(), 10);
+    assert_eq!(ReachabilityGraph::of(&net.unwrap()).unwrap().size(), 10);
 }

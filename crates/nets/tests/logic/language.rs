@@ -1,4 +1,4 @@
-use statewalk_nets::fill::Model;
+use statewalk_nets::fill::FillModel;
 
 use crate::after;
 
@@ -7,7 +7,7 @@ const HEAD: &str = "enum Mode { off, slow } enum Door { off, open } record Dose 
     system { a: int  b: int }\n";
 
 fn run(processes: &str, events: &str) -> String {
-    after(&Model::read(&format!("{HEAD}{processes}")).unwrap(), events)
+    after(&FillModel::read(&format!("{HEAD}{processes}")).unwrap(), events)
 }
 
 #[test]
@@ -105,9 +105,9 @@ fn an_error_points_at_its_place() {
         ("process P { on go", "", "the text ends"),
     ] {
         let whole = format!("{HEAD}{text}");
-        let fault = Model::read(&whole).unwrap_err();
-        assert!(fault.span.start >= HEAD.len() && fault.message.contains(said), "{text}: {fault}");
-        assert_eq!(&whole[fault.span], place, "{text}");
+        let error = FillModel::read(&whole).unwrap_err();
+        assert!(error.span.start >= HEAD.len() && error.message.contains(said), "{text}: {error}");
+        assert_eq!(&whole[error.span], place, "{text}");
     }
 }
 
@@ -136,7 +136,7 @@ fn what_would_grow_without_bound_is_refused() {
             "firings",
         ),
     ] {
-        let fault = Model::read(&text).unwrap_err();
-        assert!(fault.message.contains(said), "{fault}");
+        let error = FillModel::read(&text).unwrap_err();
+        assert!(error.message.contains(said), "{error}");
     }
 }

@@ -5,13 +5,13 @@ mod language;
 mod nets;
 mod renew;
 
-use statewalk_nets::fill::Model;
-use statewalk_nets::reference::Simulator;
+use statewalk_nets::fill::FillModel;
+use statewalk_nets::reference::NetSimulator;
 
 /// What the variables and outputs hold after the events.
-fn after(model: &Model, events: &str) -> String {
-    let mut simulator = Simulator::new(model);
+fn after(model: &FillModel, events: &str) -> String {
+    let mut simulator = NetSimulator::new(model);
     model.events(events).unwrap().iter().for_each(|event| _ = simulator.perform(event));
-    let values = model.declarations.variables.iter().map(|own| own.kind.spell(&simulator.value(&own.name)));
+    let values = model.declarations.variables.iter().map(|own| own.kind.format(&simulator.value(&own.name)));
     values.collect::<Vec<_>>().join(" ")
 }

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use statewalk_ctl::{Formula, parse};
-use statewalk_nets::petri::{Net, Place, Reachability, Refusal, Transition};
+use statewalk_nets::petri::{PetriNet, Place, ReachabilityError, ReachabilityGraph, Transition};
 use statewalk_nets::pnml::{read_net, write_net};
 
 const BUFFER: &str = r#"<pnml><net id="n"><page id="a">
@@ -13,8 +13,8 @@ const BUFFER: &str = r#"<pnml><net id="n"><page id="a">
     <arc id="2" source="t1" target="there"/> <referencePlace id="there" ref="full"/>
     <page id="b"><place id="full"/></page></page></net></pnml>"#;
 
-fn holds(net: &Net, formula: &str) -> bool {
-    let graph = Reachability::of(net).unwrap();
+fn holds(net: &PetriNet, formula: &str) -> bool {
+    let graph = ReachabilityGraph::of(net).unwrap();
     let formula = Formula::of(&parse(formula).unwrap(), &mut |leaf| graph.leaf(leaf, formula)).unwrap();
     graph.structure.check(&formula, &[]).holds
 }
@@ -40,10 +40,10 @@ fn a_malformed_net_is_refused_at_its_place() {
         ("</net></pnml>", "", "<net", "cut off"),
     ] {
         let text = BUFFER.replace(old, new);
-        let fault = read_net(&text).unwrap_err();
+        let error = read_net(&text).unwrap_err();
         assert!(
-            text[fault.span.clone()].starts_with(place) && fault.message.contains(said),
-            "{new}: {fault:?}"
+            text[error.span.clone()].starts_with(place) && error.message.contains(said),
+            "{new}: {error:?}"
         );
     }
 }
@@ -59,7 +59,7 @@ fn a_net_as_renew_saves_it_has_black_tokens_and_typed_arcs() {
     assert!(holds(&read_net(text).unwrap(), "AG tokens(1) = 3 & AX (deadlock & tokens(2) = 1)"));
 }
 
-fn any_net() -> impl Strategy<Value = Net> {
+fn any_net() -> impl Strategy<Value = PetriNet> {
     let weights = || prop::collection::vec((0..4_usize, 1..3_u32), 0..3);
     (prop::collection::vec(0..3_u32, 4), prop::collection::vec((weights(), weights()), 1..5)).prop_map(
         |(tokens, arcs)| {
@@ -74,7 +74,7 @@ fn any_net() -> impl Strategy<Value = Net> {
                 name: "t".to_owned(),
                 ..Transition::default()
             });
-            Net { places: places.collect(), transitions: transitions.collect() }.numbered()
+            PetriNet { places: places.collect(), transitions: transitions.collect() }.numbered()
         },
     )
 }
@@ -99,7 +99,7 @@ proptest! {
     #[test]
     fn a_net_has_the_markings_of_a_naive_search_or_a_pump_that_works(net in any_net()) {
         let start: Vec<_> = net.places.iter().map(|place| place.tokens).collect();
-        match Reachability::of(&net) {
+        match ReachabilityGraph::of(&net) {
             Ok(graph) => {
                 let (mut seen, mut open) = (HashSet::from([start.clone()]), vec![start]);
                 while let Some(marking) = open.pop() {
@@ -107,7 +107,7 @@ proptest! {
                 }
                 prop_assert_eq!((0..graph.size() as u32).map(|state| graph.marking(state)).collect::<HashSet<_>>(), seen);
             }
-            Err(Refusal::Unbounded { places, start: way, pump }) => {
+            Err(ReachabilityError::Unbounded { places, start: way, pump }) => {
                 let run = |from: Vec<u32>, all: &[usize]| all.iter().try_fold(from, |marking, &own| fired(&net.transitions[own], &marking));
                 let before = run(start, &way).unwrap();
                 let after = run(before.clone(), &pump).unwrap();

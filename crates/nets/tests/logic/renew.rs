@@ -1,4 +1,4 @@
-use statewalk_nets::fill::Model;
+use statewalk_nets::fill::FillModel;
 use statewalk_nets::pnml::{read_model, write_model};
 
 use crate::after;
@@ -12,12 +12,12 @@ const MODEL: &str = r#"const LIMIT = 3
     invariant "positive": sum > 0"#;
 
 fn written() -> String {
-    write_model(&Model::read(MODEL).unwrap())
+    write_model(&FillModel::read(MODEL).unwrap())
 }
 
 #[test]
 fn reference_nets_behave_the_same_after_being_written_and_read() {
-    let (model, again) = (Model::read(MODEL).unwrap(), read_model(&written()).unwrap());
+    let (model, again) = (FillModel::read(MODEL).unwrap(), read_model(&written()).unwrap());
     for events in ["", "n = 2, go", "go, n = 9, go, n = 1, n = 3, go"] {
         assert_eq!(after(&again, events), after(&model, events));
     }
@@ -47,7 +47,7 @@ fn nets_that_could_not_be_run_are_refused() {
         ("<text>test</text>", "<text>ordinary</text>", "always holds one"),
     ] {
         assert!(written().contains(old), "{old}");
-        let fault = read_model(&written().replace(old, new)).unwrap_err();
-        assert!(fault.message.contains(said), "{new}: {fault}");
+        let error = read_model(&written().replace(old, new)).unwrap_err();
+        assert!(error.message.contains(said), "{new}: {error}");
     }
 }

@@ -6,45 +6,45 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::relaxation::Relaxation;
-use super::space::{Index, Space};
-use super::{NoPlan, Plan, Task};
+use super::relaxation::DeleteRelaxation;
+use super::space::{SearchSpace, SuccessorGenerator};
+use super::{NoPlan, Plan, PlanningTask};
 
 /// How many turns the helpful states get after each gain.
 const BOOST: usize = 1000;
 /// The states of an abstract operator beyond these are left to the heuristic.
-const MOST_INSIDE: usize = 64;
+const MAX_INSIDE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Manner {
+pub enum SearchMode {
     /// Any plan, soon.
     Greedy,
     /// Weighted A*, for a plan that is nearly the cheapest.
-    Thrifty,
-    Cheapest,
+    WeightedAStar,
+    UniformCost,
 }
 
-pub struct Searcher<'t> {
-    task: &'t Task,
-    index: Index,
-    relaxation: Relaxation,
+pub struct BestFirstSearch<'t> {
+    task: &'t PlanningTask,
+    index: SuccessorGenerator,
+    relaxation: DeleteRelaxation,
 }
 
 /// The rank, the estimate, and the state.
-type Queue = BinaryHeap<Reverse<(u32, u32, u32)>>;
+type OpenList = BinaryHeap<Reverse<(u32, u32, u32)>>;
 
-struct Search {
-    manner: Manner,
-    space: Space,
+struct SearchProgress {
+    mode: SearchMode,
+    space: SearchSpace,
     costs: Vec<u32>,
     is_closed: Vec<bool>,
-    all: Queue,
-    helpful: Queue,
+    all: OpenList,
+    helpful: OpenList,
     /// The turns that the helpful states are owed.
     credit: usize,
 }
 
-impl Search {
+impl SearchProgress {
     fn pop(&mut self) -> Option<usize> {
         loop {
             let is_owed = self.credit > 0 && !self.helpful.is_empty();
@@ -62,7 +62,7 @@ impl Search {
         if is_new {
             self.costs.push(cost);
             self.is_closed.push(false);
-        } else if cost < self.costs[number] && !self.is_closed[number] && self.manner != Manner::Greedy {
+        } else if cost < self.costs[number] && !self.is_closed[number] && self.mode != SearchMode::Greedy {
             self.costs[number] = cost;
             self.space.reroute(number, parent, operator);
         } else {
@@ -72,38 +72,42 @@ impl Search {
     }
 
     fn push(&mut self, number: usize, estimate: u32, is_helpful: bool) {
-        let rank = match self.manner {
-            Manner::Greedy => estimate,
-            Manner::Thrifty => self.costs[number] + 2 * estimate,
-            Manner::Cheapest => self.costs[number],
+        let rank = match self.mode {
+            SearchMode::Greedy => estimate,
+            SearchMode::WeightedAStar => self.costs[number] + 2 * estimate,
+            SearchMode::UniformCost => self.costs[number],
         };
         let entry = Reverse((rank, estimate, number as u32));
         self.all.push(entry);
-        self.helpful.extend((is_helpful && self.manner == Manner::Greedy).then_some(entry));
+        self.helpful.extend((is_helpful && self.mode == SearchMode::Greedy).then_some(entry));
     }
 }
 
-impl<'t> Searcher<'t> {
-    pub fn new(task: &'t Task) -> Self {
-        Self { task, index: Index::new(task), relaxation: Relaxation::new(task, &task.goals) }
+impl<'t> BestFirstSearch<'t> {
+    pub fn new(task: &'t PlanningTask) -> Self {
+        Self {
+            task,
+            index: SuccessorGenerator::new(task),
+            relaxation: DeleteRelaxation::new(task, &task.goals),
+        }
     }
 
     /// Returns nothing if there is no plan without the operators that are `banned`.
     pub fn search(
         &mut self,
-        manner: Manner,
+        mode: SearchMode,
         banned: &[usize],
         is_late: &dyn Fn() -> bool,
     ) -> Result<Option<Plan>, NoPlan> {
         let mut is_banned = vec![false; self.task.operators.len()];
         banned.iter().for_each(|&operator| is_banned[operator] = true);
-        let (space, helpful) = (Space::new(&self.task.start), Queue::new());
-        let mut search = Search {
-            manner,
+        let (space, helpful) = (SearchSpace::new(&self.task.start), OpenList::new());
+        let mut search = SearchProgress {
+            mode,
             space,
             costs: vec![0],
             is_closed: vec![false],
-            all: Queue::new(),
+            all: OpenList::new(),
             helpful,
             credit: 0,
         };
@@ -125,8 +129,8 @@ impl<'t> Searcher<'t> {
         Ok(None)
     }
 
-    fn expand(&self, search: &mut Search, first: usize, estimate: u32, is_banned: &[bool]) {
-        let (task, mut allowed, mut room) = (self.task, Vec::new(), 0..MOST_INSIDE);
+    fn expand(&self, search: &mut SearchProgress, first: usize, estimate: u32, is_banned: &[bool]) {
+        let (task, mut allowed, mut room) = (self.task, Vec::new(), 0..MAX_INSIDE);
         let (mut next, mut inner) = (task.start.to_vec(), VecDeque::from([(first, estimate)]));
         while let Some((number, estimate)) = inner.pop_front() {
             let state = search.space.state(number).to_vec();
@@ -135,7 +139,8 @@ impl<'t> Searcher<'t> {
                 let (operator, is_helpful) = (&task.operators[place], self.relaxation.is_helpful(place));
                 operator.apply(&state, &mut next);
                 let Some(reached) = search.reach(&next, number, place, operator.cost) else { continue };
-                let gain = if is_helpful && search.manner == Manner::Thrifty { operator.cost } else { 0 };
+                let gain =
+                    if is_helpful && search.mode == SearchMode::WeightedAStar { operator.cost } else { 0 };
                 let is_inside = task.inside.is_some_and(|inside| inside.holds(&next)) && !task.is_goal(&next);
                 if is_inside && room.next().is_some() {
                     inner.push_back((reached, estimate.saturating_sub(gain)));

@@ -1,13 +1,13 @@
 //! A plan with the fewest operators, or the part of the goal that no state has.
 
-use super::space::{Index, Space};
-use super::{NoPlan, Plan, Task};
+use super::space::{SearchSpace, SuccessorGenerator};
+use super::{NoPlan, Plan, PlanningTask};
 
-pub fn search(task: &Task, is_late: &dyn Fn() -> bool) -> Result<Plan, NoPlan> {
+pub fn search(task: &PlanningTask, is_late: &dyn Fn() -> bool) -> Result<Plan, NoPlan> {
     if task.is_goal(&task.start) {
         return Ok(Plan::new());
     }
-    let (mut space, index) = (Space::new(&task.start), Index::new(task));
+    let (mut space, index) = (SearchSpace::new(&task.start), SuccessorGenerator::new(task));
     let (mut state, mut next, mut allowed) = (task.start.to_vec(), task.start.to_vec(), Vec::new());
     let mut number = 0;
     while number < space.len() {

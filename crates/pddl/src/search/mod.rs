@@ -1,18 +1,21 @@
-//! Finds plans for a [`Task`]: facts that are true or false, and operators with conditional effects.
+//! Finds plans for a [`PlanningTask`]: facts that are true or false, and operators with conditional effects.
 //!
 //! [`solve`] is the whole planner. Its parts serve the planning of tests too, which searches one task many times.
 
 mod best_first;
 mod breadth_first;
-mod narrowing;
+mod pruning;
 mod relaxation;
 mod space;
 mod task;
 
 use std::fmt;
 
-pub use best_first::{Manner, Searcher};
-pub use task::{Change, Fact, Goal, Lit, Operator, State, Task, Test};
+pub use best_first::{BestFirstSearch, SearchMode};
+pub use task::{
+    FactId, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, PlanningState, PlanningTask,
+    Subgoal,
+};
 
 /// Operators, by their places in a task.
 pub type Plan = Vec<usize>;
@@ -52,20 +55,20 @@ impl fmt::Display for NoPlan {
 }
 
 /// An optimal plan has the fewest operators.
-pub fn solve(task: &Task, is_optimal: bool, is_late: &dyn Fn() -> bool) -> Result<Plan, NoPlan> {
-    let narrow = task.narrowed(&task.start, &task.goals, None)?;
+pub fn solve(task: &PlanningTask, is_optimal: bool, is_late: &dyn Fn() -> bool) -> Result<Plan, NoPlan> {
+    let narrow = task.pruned(&task.start, &task.goals, None)?;
     let plan = match is_optimal {
         true => breadth_first::search(&narrow, is_late)?,
         false => {
-            let found = Searcher::new(&narrow).search(Manner::Greedy, &[], is_late)?;
-            narrow.without_waste(found.ok_or_else(|| why_not(&narrow, is_late))?)
+            let found = BestFirstSearch::new(&narrow).search(SearchMode::Greedy, &[], is_late)?;
+            narrow.without_redundant_steps(found.ok_or_else(|| explain_no_plan(&narrow, is_late))?)
         }
     };
     Ok(plan.into_iter().map(|step| narrow.operators[step].id).collect())
 }
 
 /// For a task that has no plan. A heuristic search skips dead ends, and so cannot tell which goals hold in them.
-pub fn why_not(task: &Task, is_late: &dyn Fn() -> bool) -> NoPlan {
+pub fn explain_no_plan(task: &PlanningTask, is_late: &dyn Fn() -> bool) -> NoPlan {
     match breadth_first::search(task, is_late) {
         Err(known @ NoPlan::Unreachable { .. }) => known,
         _ => task.unreachable(task.goals.len().saturating_sub(1), true),

@@ -4,14 +4,14 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::{Fact, Goal, Lit, Task, Test};
+use super::{FactId, GroundCondition, GroundLiteral, PlanningTask, Subgoal};
 
 const NEVER: u32 = u32::MAX;
 /// Additive costs can double with each step.
 const DEAREST: u32 = 1 << 30;
 
 #[derive(Default)]
-struct Node {
+struct AndOrNode {
     is_and: bool,
     inputs: Vec<u32>,
     outputs: Vec<u32>,
@@ -20,7 +20,7 @@ struct Node {
 }
 
 #[derive(Clone, Copy)]
-struct Mark {
+struct NodeCost {
     /// Of an AND node, the sum so far.
     cost: u32,
     /// How many more inputs it needs.
@@ -29,24 +29,24 @@ struct Mark {
     is_chosen: bool,
 }
 
-pub struct Relaxation {
+pub struct DeleteRelaxation {
     facts: usize,
     /// Those of the literals come first.
-    nodes: Vec<Node>,
+    nodes: Vec<AndOrNode>,
     operators: Vec<u32>,
     goals: Vec<u32>,
     whole: u32,
-    blank: Vec<Mark>,
+    blank: Vec<NodeCost>,
     /// The AND nodes with no input.
     sources: Vec<u32>,
-    marks: Vec<Mark>,
+    marks: Vec<NodeCost>,
     queue: BinaryHeap<Reverse<(u32, u32)>>,
     ready: Vec<u32>,
 }
 
-impl Relaxation {
-    pub fn new(task: &Task, goals: &[Goal]) -> Self {
-        let nodes = std::iter::repeat_with(Node::default).take(2 * task.facts.len()).collect();
+impl DeleteRelaxation {
+    pub fn new(task: &PlanningTask, goals: &[Subgoal]) -> Self {
+        let nodes = std::iter::repeat_with(AndOrNode::default).take(2 * task.facts.len()).collect();
         let (operators, blank, sources, marks, queue, ready) = Default::default();
         let mut this = Self {
             facts: task.facts.len(),
@@ -65,7 +65,7 @@ impl Relaxation {
             this.nodes[own as usize].operator = Some((place, operator.cost));
             this.operators.push(own);
             for change in &operator.changes {
-                let is_plain = change.condition == Test::default();
+                let is_plain = change.condition == GroundCondition::default();
                 let node = if is_plain { own } else { this.all_of(&change.condition, Some(own)) };
                 this.nodes[node as usize]
                     .outputs
@@ -74,9 +74,9 @@ impl Relaxation {
         }
         this.goals = goals.iter().map(|goal| this.all_of(&goal.test, None)).collect();
         this.whole = this.add(true, this.goals.clone());
-        let blank = |node: &Node| {
+        let blank = |node: &AndOrNode| {
             let (cost, waiting) = if node.is_and { (0, node.inputs.len() as u32) } else { (NEVER, 1) };
-            Mark { cost, waiting, supporter: NEVER, is_chosen: false }
+            NodeCost { cost, waiting, supporter: NEVER, is_chosen: false }
         };
         this.blank = this.nodes.iter().map(blank).collect();
         this.sources =
@@ -87,11 +87,11 @@ impl Relaxation {
     fn add(&mut self, is_and: bool, inputs: Vec<u32>) -> u32 {
         let node = self.nodes.len() as u32;
         inputs.iter().for_each(|&input| self.nodes[input as usize].outputs.push(node));
-        self.nodes.push(Node { is_and, inputs, ..Node::default() });
+        self.nodes.push(AndOrNode { is_and, inputs, ..AndOrNode::default() });
         node
     }
 
-    fn all_of(&mut self, test: &Test, also: Option<u32>) -> u32 {
+    fn all_of(&mut self, test: &GroundCondition, also: Option<u32>) -> u32 {
         let mut inputs: Vec<_> = test.literals.iter().map(|lit| lit.index() as u32).chain(also).collect();
         for options in &test.choices {
             let options = options.iter().map(|option| match (&option.literals[..], &option.choices[..]) {
@@ -110,8 +110,8 @@ impl Relaxation {
         marks.clone_from(&self.blank);
         queue.clear();
         ready.clone_from(&self.sources);
-        for fact in 0..self.facts as Fact {
-            let node = Lit::new(fact, Lit::new(fact, true).holds(state)).index();
+        for fact in 0..self.facts as FactId {
+            let node = GroundLiteral::new(fact, GroundLiteral::new(fact, true).holds(state)).index();
             (marks[node].cost, marks[node].waiting) = (0, 0);
             ready.push(node as u32);
         }
@@ -143,7 +143,7 @@ impl Relaxation {
         }
     }
 
-    pub fn reaches(&self, lit: Lit) -> bool {
+    pub fn reaches(&self, lit: GroundLiteral) -> bool {
         self.marks[lit.index()].waiting == 0
     }
 

@@ -5,13 +5,13 @@ use std::hash::BuildHasher;
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::{NoPlan, Plan, Task};
+use super::{NoPlan, Plan, PlanningTask};
 
-const MOST_BYTES: usize = 3 << 30;
+const MAX_BYTES: usize = 3 << 30;
 /// What a state takes besides its bits: its parent, its places in the table and in queues, and their room to grow.
 const OVERHEAD: usize = 48;
 
-pub struct Space {
+pub struct SearchSpace {
     width: usize,
     words: Vec<u64>,
     /// A state, and an operator.
@@ -20,7 +20,7 @@ pub struct Space {
     hasher: DefaultHashBuilder,
 }
 
-impl Space {
+impl SearchSpace {
     /// The start is state 0.
     pub fn new(start: &[u64]) -> Self {
         let (words, parents, table, hasher) = Default::default();
@@ -73,9 +73,7 @@ impl Space {
 
     pub fn check_limits(&self, is_late: &dyn Fn() -> bool) -> Result<(), NoPlan> {
         match self.len() {
-            states if states * (8 * self.width + OVERHEAD) > MOST_BYTES => {
-                Err(NoPlan::OutOfMemory { states })
-            }
+            states if states * (8 * self.width + OVERHEAD) > MAX_BYTES => Err(NoPlan::OutOfMemory { states }),
             states if is_late() => Err(NoPlan::OutOfTime { states }),
             _ => Ok(()),
         }
@@ -83,13 +81,13 @@ impl Space {
 }
 
 /// Files each operator under one fact that it needs, the one that the fewest others need.
-pub struct Index {
+pub struct SuccessorGenerator {
     by_fact: Vec<Vec<usize>>,
     unfiled: Vec<usize>,
 }
 
-impl Index {
-    pub fn new(task: &Task) -> Self {
+impl SuccessorGenerator {
+    pub fn new(task: &PlanningTask) -> Self {
         let needed = |place: usize| {
             task.operators[place]
                 .precondition
@@ -110,7 +108,7 @@ impl Index {
         index
     }
 
-    pub fn allowed(&self, task: &Task, state: &[u64], found: &mut Vec<usize>) {
+    pub fn allowed(&self, task: &PlanningTask, state: &[u64], found: &mut Vec<usize>) {
         found.clear();
         let is_allowed = |place: &&usize| task.operators[**place].precondition.holds(state);
         found.extend(self.unfiled.iter().filter(is_allowed));

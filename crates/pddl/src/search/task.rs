@@ -2,18 +2,18 @@
 
 use super::{NoPlan, Plan};
 
-pub type Fact = u32;
+pub type FactId = u32;
 
 /// A fact with a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Lit(u32);
+pub struct GroundLiteral(u32);
 
-impl Lit {
-    pub fn new(fact: Fact, value: bool) -> Self {
+impl GroundLiteral {
+    pub fn new(fact: FactId, value: bool) -> Self {
         Self(2 * fact + u32::from(value))
     }
 
-    pub fn fact(self) -> Fact {
+    pub fn fact(self) -> FactId {
         self.0 / 2
     }
 
@@ -36,7 +36,7 @@ impl Lit {
     }
 }
 
-impl std::ops::Not for Lit {
+impl std::ops::Not for GroundLiteral {
     type Output = Self;
 
     fn not(self) -> Self {
@@ -46,19 +46,19 @@ impl std::ops::Not for Lit {
 
 /// A bit for each fact.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct State(pub(super) Vec<u64>);
+pub struct PlanningState(pub(super) Vec<u64>);
 
-impl State {
+impl PlanningState {
     pub fn new(facts: usize) -> Self {
         Self(vec![0; facts / 64 + 1])
     }
 
-    pub fn set(&mut self, lit: Lit) {
+    pub fn set(&mut self, lit: GroundLiteral) {
         lit.write(&mut self.0);
     }
 }
 
-impl std::ops::Deref for State {
+impl std::ops::Deref for PlanningState {
     type Target = [u64];
 
     fn deref(&self) -> &[u64] {
@@ -68,18 +68,18 @@ impl std::ops::Deref for State {
 
 /// It holds where all its literals do, and one part of each of its choices.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Test {
-    pub literals: Vec<Lit>,
-    pub choices: Vec<Vec<Test>>,
+pub struct GroundCondition {
+    pub literals: Vec<GroundLiteral>,
+    pub choices: Vec<Vec<GroundCondition>>,
 }
 
-impl From<Lit> for Test {
-    fn from(lit: Lit) -> Self {
+impl From<GroundLiteral> for GroundCondition {
+    fn from(lit: GroundLiteral) -> Self {
         Self { literals: vec![lit], choices: Vec::new() }
     }
 }
 
-impl Test {
+impl GroundCondition {
     pub fn never() -> Self {
         Self { literals: Vec::new(), choices: vec![Vec::new()] }
     }
@@ -110,31 +110,31 @@ impl Test {
             && self.choices.iter().all(|options| options.iter().any(|option| option.holds(state)))
     }
 
-    pub fn for_each(&self, visit: &mut dyn FnMut(Lit)) {
+    pub fn for_each(&self, visit: &mut dyn FnMut(GroundLiteral)) {
         self.literals.iter().for_each(|&lit| visit(lit));
         self.choices.iter().flatten().for_each(|option| option.for_each(visit));
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Change {
-    pub condition: Test,
-    pub literals: Vec<Lit>,
+pub struct GroundEffect {
+    pub condition: GroundCondition,
+    pub literals: Vec<GroundLiteral>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Operator {
+pub struct GroundOperator {
     /// Its place in the task as that was grounded.
     pub id: usize,
     /// That of its action in the domain.
     pub action: usize,
     pub name: String,
-    pub precondition: Test,
-    pub changes: Vec<Change>,
+    pub precondition: GroundCondition,
+    pub changes: Vec<GroundEffect>,
     pub cost: u32,
 }
 
-impl Operator {
+impl GroundOperator {
     pub(super) fn apply(&self, state: &[u64], next: &mut [u64]) {
         next.copy_from_slice(state);
         let mut added = [0; 4];
@@ -156,7 +156,7 @@ impl Operator {
         }
     }
 
-    pub fn after(&self, state: &State) -> Option<State> {
+    pub fn after(&self, state: &PlanningState) -> Option<PlanningState> {
         self.precondition.holds(state).then(|| {
             let mut next = state.clone();
             self.apply(state, &mut next.0);
@@ -166,30 +166,30 @@ impl Operator {
 }
 
 #[derive(Clone, Debug)]
-pub struct Goal {
+pub struct Subgoal {
     pub name: String,
-    pub test: Test,
+    pub test: GroundCondition,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Task {
+pub struct PlanningTask {
     /// Their names.
     pub facts: Vec<String>,
-    pub operators: Vec<Operator>,
-    pub start: State,
+    pub operators: Vec<GroundOperator>,
+    pub start: PlanningState,
     /// All are to hold.
-    pub goals: Vec<Goal>,
+    pub goals: Vec<Subgoal>,
     /// Where it holds, an abstract operator is under way, and only its sub-plan goes on.
-    pub inside: Option<Lit>,
+    pub inside: Option<GroundLiteral>,
 }
 
-impl Task {
+impl PlanningTask {
     pub fn is_goal(&self, state: &[u64]) -> bool {
         self.goals.iter().all(|goal| goal.test.holds(state))
     }
 
     /// Nothing if one of the steps cannot be taken.
-    pub fn after(&self, from: &State, plan: &[usize]) -> Option<State> {
+    pub fn after(&self, from: &PlanningState, plan: &[usize]) -> Option<PlanningState> {
         plan.iter().try_fold(from.clone(), |state, &step| self.operators[step].after(&state))
     }
 
@@ -198,7 +198,7 @@ impl Task {
     }
 
     /// Leaves out each step without which, and without those that then cannot be taken, the goal is still reached.
-    pub fn without_waste(&self, mut plan: Plan) -> Plan {
+    pub fn without_redundant_steps(&self, mut plan: Plan) -> Plan {
         let (mut place, mut before) = (0, self.start.clone());
         while place < plan.len() {
             let mut state = before.clone();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use statewalk_pddl::*;
 
-pub type State = BTreeSet<Atom>;
+pub type PlanningState = BTreeSet<Atom>;
 type Binding = BTreeMap<String, String>;
 
 pub struct World<'w>(pub &'w Domain, pub &'w Problem);
@@ -15,11 +15,12 @@ fn ground(atom: &Atom, binding: &Binding) -> Atom {
 }
 
 impl World<'_> {
-    fn bindings(&self, variables: &[Typed], outer: &Binding) -> Vec<Binding> {
+    fn bindings(&self, variables: &[TypedName], outer: &Binding) -> Vec<Binding> {
         let Some((first, rest)) = variables.split_first() else { return vec![outer.clone()] };
-        let fits =
-            |object: &&Typed| first.types.iter().any(|kind| kind == OBJECT || object.types.contains(kind));
-        let with = |object: &Typed| {
+        let fits = |object: &&TypedName| {
+            first.types.iter().any(|kind| kind == OBJECT || object.types.contains(kind))
+        };
+        let with = |object: &TypedName| {
             outer.clone().into_iter().chain([(first.name.clone(), object.name.clone())]).collect()
         };
         self.0
@@ -31,7 +32,7 @@ impl World<'_> {
             .collect()
     }
 
-    pub fn holds(&self, condition: &Condition, state: &State, binding: &Binding) -> bool {
+    pub fn holds(&self, condition: &Condition, state: &PlanningState, binding: &Binding) -> bool {
         let holds = |part| self.holds(part, state, binding);
         match condition {
             Condition::Atom(atom) => match ground(atom, binding) {
@@ -51,7 +52,7 @@ impl World<'_> {
         }
     }
 
-    fn changes(&self, effect: &Effect, state: &State, binding: &Binding) -> Vec<(bool, Atom)> {
+    fn changes(&self, effect: &Effect, state: &PlanningState, binding: &Binding) -> Vec<(bool, Atom)> {
         match effect {
             Effect::Set(atom, value) => vec![(*value, ground(atom, binding))],
             Effect::And(parts) => parts.iter().flat_map(|part| self.changes(part, state, binding)).collect(),
@@ -65,7 +66,7 @@ impl World<'_> {
         }
     }
 
-    pub fn steps(&self, state: &State) -> BTreeMap<String, State> {
+    pub fn steps(&self, state: &PlanningState) -> BTreeMap<String, PlanningState> {
         let mut steps = BTreeMap::new();
         for action in &self.0.actions {
             for binding in self.bindings(&action.parameters, &Binding::new()) {
@@ -81,8 +82,8 @@ impl World<'_> {
     }
 
     /// Every state that can be reached, nearest first, each with its distance.
-    pub fn states(&self) -> Vec<(usize, State)> {
-        let mut all = vec![(0, self.1.init.iter().cloned().collect::<State>())];
+    pub fn states(&self) -> Vec<(usize, PlanningState)> {
+        let mut all = vec![(0, self.1.init.iter().cloned().collect::<PlanningState>())];
         let (mut seen, mut done) = (HashSet::from([all[0].1.clone()]), 0);
         while let Some((distance, state)) = all.get(done).cloned() {
             all.extend(

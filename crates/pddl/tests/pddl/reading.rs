@@ -12,14 +12,14 @@ const DOMAIN: &str = "(define (domain d) (:types box room) (:predicates (at ?b -
 fn refused(marked: &str, said: &str) {
     let text = marked.replace('^', "");
     let domain = Domain::read(&format!("{DOMAIN})")).unwrap();
-    let fault = if said.starts_with("problem: ") {
+    let error = if said.starts_with("problem: ") {
         Problem::read(&text, &domain).err()
     } else {
         Domain::read(&text).err()
     };
-    let fault = fault.unwrap_or_else(|| panic!("{marked} was read"));
-    assert!(fault.message.contains(said.trim_start_matches("problem: ")), "{marked}: {}", fault.message);
-    assert_eq!(Some(fault.span.start), marked.find('^'), "{marked}: {}", fault.message);
+    let error = error.unwrap_or_else(|| panic!("{marked} was read"));
+    assert!(error.message.contains(said.trim_start_matches("problem: ")), "{marked}: {}", error.message);
+    assert_eq!(Some(error.span.start), marked.find('^'), "{marked}: {}", error.message);
 }
 
 #[test]
@@ -88,7 +88,7 @@ proptest! {
         texts[which].replace_range(start..end, &new);
         match Domain::read(&texts[0]).and_then(|domain| Ok((Problem::read(&texts[1], &domain)?, domain))) {
             Ok((problem, domain)) => prop_assert!(Grounding::new(&domain, &problem, &|| false).is_ok()),
-            Err(fault) => prop_assert!(texts.iter().any(|text| text.get(fault.span.clone()).is_some())),
+            Err(error) => prop_assert!(texts.iter().any(|text| text.get(error.span.clone()).is_some())),
         }
     }
 }

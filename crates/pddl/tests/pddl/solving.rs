@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use statewalk_pddl::search::{Lit, Manner, NoPlan, Searcher, solve};
+use statewalk_pddl::search::{BestFirstSearch, GroundLiteral, NoPlan, SearchMode, solve};
 use statewalk_pddl::*;
 
 use crate::naive::World;
@@ -103,8 +103,8 @@ proptest! {
     fn a_search_over_abstract_operators_loses_no_plan(texts in texts(), fact in 0..8u32) {
         let (domain, problem) = read(&texts);
         let mut task = Grounding::new(&domain, &problem, &|| false).unwrap().task;
-        task.inside = ((fact as usize) < task.facts.len()).then_some(Lit::new(fact, true));
-        let found = Searcher::new(&task).search(Manner::Thrifty, &[], &|| false).unwrap();
+        task.inside = ((fact as usize) < task.facts.len()).then_some(GroundLiteral::new(fact, true));
+        let found = BestFirstSearch::new(&task).search(SearchMode::WeightedAStar, &[], &|| false).unwrap();
         prop_assert_eq!(found.map(|plan| task.is_plan(&plan)), solve(&task, true, &|| false).ok().map(|_| true));
     }
 
@@ -115,7 +115,7 @@ proptest! {
     }
 }
 
-fn ground(domain: &str, problem: &str) -> Result<Grounding, Refusal> {
+fn ground(domain: &str, problem: &str) -> Result<Grounding, GroundingError> {
     let (domain, problem) = read(&[domain, problem].map(|text| format!("(define {text})")));
     Grounding::new(&domain, &problem, &|| false)
 }

@@ -1,0 +1,253 @@
+//! A formula as a list of gates, each after those that it reads, with no operator but the existential ones.
+//!
+//! A gate's value is where it is true and where it is false. In a partial structure some states are in neither.
+
+use std::fmt::Display;
+
+use crate::check::operators::FairPaths;
+use crate::graph::{StateSet, complement};
+use crate::{Formula, PathQuantifier, StepBounds, TemporalOperator, TruthSets};
+
+/// A gate's place in its circuit.
+pub type GateId = usize;
+
+pub enum FormulaGate {
+    Given(TruthSets),
+    Not(GateId),
+    All(Vec<GateId>),
+    Next(GateId),
+    Until { hold: GateId, goal: GateId, bounds: Option<StepBounds> },
+    Release { stop: GateId, keep: GateId, bounds: Option<StepBounds> },
+}
+
+impl FormulaGate {
+    pub fn is_truth(&self) -> bool {
+        matches!(self, Self::All(parts) if parts.is_empty())
+    }
+}
+
+/// A part of the formula that may make no difference to it.
+pub struct VacuityCandidate<'f> {
+    pub wire: GateId,
+    /// The value of it with which the formula is hardest to meet.
+    pub worst: bool,
+    pub text: &'f dyn Display,
+}
+
+pub struct FormulaCircuit<'f> {
+    pub gates: Vec<FormulaGate>,
+    /// The outer ones first.
+    pub suspects: Vec<VacuityCandidate<'f>>,
+}
+
+/// How the temporal gates are worked out.
+#[derive(Clone, Copy)]
+pub enum Semantics<'p> {
+    /// A gate is true where a path of known states shows it, and else false.
+    TwoValued(&'p FairPaths<'p>),
+    /// It is true where a path that must exist shows it, and false where none that may exist could.
+    ThreeValued { must: &'p FairPaths<'p>, may: &'p FairPaths<'p> },
+}
+
+impl<'p> Semantics<'p> {
+    /// Those that can show something.
+    pub fn paths(self) -> &'p FairPaths<'p> {
+        match self {
+            Self::TwoValued(paths) | Self::ThreeValued { must: paths, .. } => paths,
+        }
+    }
+}
+
+impl<'f> FormulaCircuit<'f> {
+    pub fn new<A: Display>(formula: &'f Formula<A>, size: usize, label: &dyn Fn(&A) -> TruthSets) -> Self {
+        let mut builder =
+            CircuitBuilder { circuit: Self { gates: Vec::new(), suspects: Vec::new() }, size, label };
+        builder.add(formula, Some(true));
+        builder.circuit.suspects.sort_by_key(|suspect| std::cmp::Reverse(suspect.wire));
+        builder.circuit
+    }
+
+    pub fn root(&self) -> GateId {
+        self.gates.len() - 1
+    }
+
+    /// Whether the gate, or one that it reads, speaks of more than one state.
+    pub fn is_temporal(&self, wire: GateId) -> bool {
+        let mut all: Vec<bool> = Vec::new();
+        for gate in &self.gates[..=wire] {
+            all.push(match gate {
+                FormulaGate::Given(_) => false,
+                FormulaGate::Not(inner) => all[*inner],
+                FormulaGate::All(parts) => parts.iter().any(|&part| all[part]),
+                _ => true,
+            });
+        }
+        all[wire]
+    }
+
+    /// The values of all gates, of which the first are `known`.
+    pub fn values(&self, mut known: Vec<TruthSets>, reading: Semantics<'_>) -> Vec<TruthSets> {
+        for gate in &self.gates[known.len()..] {
+            known.push(value(gate, &known, reading));
+        }
+        known
+    }
+}
+
+pub fn value(gate: &FormulaGate, values: &[TruthSets], reading: Semantics<'_>) -> TruthSets {
+    let size = reading.paths().graph.size();
+    match *gate {
+        FormulaGate::Given(ref label) => {
+            let mut label = label.clone();
+            label.yes.grow(size);
+            label.no.grow(size);
+            label
+        }
+        FormulaGate::Not(wire) => TruthSets { yes: values[wire].no.clone(), no: values[wire].yes.clone() },
+        FormulaGate::All(ref wires) => {
+            wires.iter().fold(TruthSets::constant(size, true), |mut all, &wire| {
+                all.yes.intersect_with(&values[wire].yes);
+                all.no.union_with(&values[wire].no);
+                all
+            })
+        }
+        _ => {
+            let yes = temporal(gate, reading.paths(), |wire| values[wire].yes.clone());
+            let Semantics::ThreeValued { may, .. } = reading else { return TruthSets::from(yes) };
+            TruthSets { yes, no: complement(&temporal(gate, may, |wire| complement(&values[wire].no))) }
+        }
+    }
+}
+
+pub fn temporal(gate: &FormulaGate, paths: &FairPaths<'_>, input: impl Fn(GateId) -> StateSet) -> StateSet {
+    match *gate {
+        FormulaGate::Next(goal) => paths.next(&input(goal)),
+        FormulaGate::Until { hold, goal, bounds } => paths.until(&input(hold), &input(goal), bounds),
+        FormulaGate::Release { stop, keep, bounds } => paths.release(&input(stop), &input(keep), bounds),
+        _ => unreachable!("a connective needs no paths"),
+    }
+}
+
+struct CircuitBuilder<'f, 'l, A> {
+    circuit: FormulaCircuit<'f>,
+    size: usize,
+    label: &'l dyn Fn(&A) -> TruthSets,
+}
+
+impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
+    fn push(&mut self, gate: FormulaGate) -> GateId {
+        self.circuit.gates.push(gate);
+        self.circuit.root()
+    }
+
+    fn not(&mut self, wire: GateId) -> GateId {
+        self.push(FormulaGate::Not(wire))
+    }
+
+    /// An empty conjunction is true in states that are not known, too.
+    fn constant(&mut self, value: bool) -> GateId {
+        let truth = self.push(FormulaGate::All(Vec::new()));
+        if value { truth } else { self.not(truth) }
+    }
+
+    fn any(&mut self, wires: Vec<GateId>) -> GateId {
+        let negated = wires.into_iter().map(|wire| self.not(wire)).collect();
+        let none = self.push(FormulaGate::All(negated));
+        self.not(none)
+    }
+
+    /// Adds a part of which `is_optional` says whether its whole could be met without it.
+    fn add_part(&mut self, part: &'f Formula<A>, wanted: Option<bool>, is_optional: bool) -> GateId {
+        let wire = self.add(part, wanted);
+        if let Some(wanted) = wanted.filter(|_| is_optional && !matches!(part, Formula::Constant(_))) {
+            self.circuit.suspects.push(VacuityCandidate { wire, worst: !wanted, text: part });
+        }
+        wire
+    }
+
+    /// `wanted` is the value that helps the whole formula. A condition, or a side of `<->`, has none.
+    fn add(&mut self, formula: &'f Formula<A>, wanted: Option<bool>) -> GateId {
+        match formula {
+            Formula::Constant(value) => self.constant(*value),
+            Formula::Atom(atom) => {
+                let label = (self.label)(atom);
+                assert_eq!(
+                    (label.yes.len(), label.no.len()),
+                    (self.size, self.size),
+                    "{atom} has all states"
+                );
+                self.push(FormulaGate::Given(label))
+            }
+            Formula::Not(inner) => {
+                let inner = self.add(inner, wanted.map(|wanted| !wanted));
+                self.not(inner)
+            }
+            Formula::All(parts) | Formula::Any(parts) => {
+                let is_any = matches!(formula, Formula::Any(_));
+                let wires =
+                    parts.iter().map(|part| self.add_part(part, wanted, wanted == Some(is_any))).collect();
+                if is_any { self.any(wires) } else { self.push(FormulaGate::All(wires)) }
+            }
+            Formula::Implies(sides) => {
+                let condition = self.add(&sides[0], None);
+                let wires = vec![self.not(condition), self.add_part(&sides[1], wanted, wanted == Some(true))];
+                self.any(wires)
+            }
+            Formula::Iff(sides) => {
+                let wires = vec![self.add(&sides[0], None), self.add(&sides[1], None)];
+                let (both, one) = (self.push(FormulaGate::All(wires.clone())), self.any(wires));
+                let neither = self.not(one);
+                self.any(vec![both, neither])
+            }
+            Formula::Temporal(quantifier, tense, inner) => {
+                let inner = self.add(inner, wanted);
+                self.temporal(*quantifier, *tense, inner)
+            }
+            Formula::Until(quantifier, bounds, sides) => {
+                let hold = self.add_part(&sides[0], wanted, wanted == Some(true));
+                let goal = self.add(&sides[1], wanted);
+                self.until(*quantifier, hold, goal, *bounds)
+            }
+        }
+    }
+
+    fn temporal(&mut self, quantifier: PathQuantifier, tense: TemporalOperator, inner: GateId) -> GateId {
+        let dual = if quantifier == PathQuantifier::Exists {
+            PathQuantifier::ForAll
+        } else {
+            PathQuantifier::Exists
+        };
+        match (quantifier, tense) {
+            (PathQuantifier::Exists, TemporalOperator::Next) => self.push(FormulaGate::Next(inner)),
+            (_, TemporalOperator::Finally(bounds)) => {
+                let hold = self.constant(true);
+                self.until(quantifier, hold, inner, bounds)
+            }
+            (_, TemporalOperator::Next | TemporalOperator::Globally(_)) => {
+                let tense = if let TemporalOperator::Globally(bounds) = tense {
+                    TemporalOperator::Finally(bounds)
+                } else {
+                    tense
+                };
+                let negated = self.not(inner);
+                let opposite = self.temporal(dual, tense, negated);
+                self.not(opposite)
+            }
+        }
+    }
+
+    fn until(
+        &mut self,
+        quantifier: PathQuantifier,
+        hold: GateId,
+        goal: GateId,
+        bounds: Option<StepBounds>,
+    ) -> GateId {
+        if quantifier == PathQuantifier::Exists {
+            return self.push(FormulaGate::Until { hold, goal, bounds });
+        }
+        let (stop, keep) = (self.not(hold), self.not(goal));
+        let escapes = self.push(FormulaGate::Release { stop, keep, bounds });
+        self.not(escapes)
+    }
+}

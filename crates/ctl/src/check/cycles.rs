@@ -1,0 +1,112 @@
+//! Where a path can stay for ever and be fair: Tarjan's components, found without recursion.
+
+use crate::graph::{StateIndex, StateSet, TransitionGraph, set_of, states};
+
+const NONE: u32 = u32::MAX;
+
+/// The components within a set of states that have a cycle and meet every fairness constraint.
+pub struct FairCycles {
+    /// For each state, its component if that is such a one.
+    components: Vec<u32>,
+}
+
+impl FairCycles {
+    pub fn new(graph: &TransitionGraph, within: &StateSet, fairness: &[StateSet]) -> Self {
+        let mut components = vec![NONE; graph.size()];
+        let mut take = |members: &[StateIndex]| {
+            let first = members[0];
+            let has_cycle = members.len() > 1 || graph.successors(first).contains(&first);
+            if has_cycle
+                && fairness.iter().all(|set| members.iter().any(|&state| set.contains(state as usize)))
+            {
+                members.iter().for_each(|&state| components[state as usize] = first);
+            }
+        };
+        let mut rest = within.clone();
+        if let Some(hub) = hub_component(graph, within) {
+            take(&states(&hub).collect::<Vec<_>>());
+            rest.difference_with(&hub);
+        }
+        each_component(graph, &rest, take);
+        Self { components }
+    }
+
+    pub fn has(&self, state: StateIndex) -> bool {
+        self.components[state as usize] != NONE
+    }
+
+    pub fn states(&self) -> StateSet {
+        set_of(self.components.len(), |state| self.has(state as StateIndex))
+    }
+
+    /// The states after `entry` on a way that meets each constraint and ends at `entry` again.
+    pub fn round(
+        &self,
+        graph: &TransitionGraph,
+        entry: StateIndex,
+        fairness: &[StateSet],
+    ) -> Vec<StateIndex> {
+        let is_inside =
+            |state: StateIndex| self.components[state as usize] == self.components[entry as usize];
+        let mut round = vec![entry];
+        let go_to = |round: &mut Vec<StateIndex>, is_goal: &dyn Fn(StateIndex) -> bool| {
+            let next = graph.successors(round[round.len() - 1]).iter().copied();
+            let way = graph.shortest_path(next, is_inside, |state| is_inside(state) && is_goal(state));
+            round.extend(way.expect("a component is connected"));
+        };
+        for set in fairness {
+            if !round.iter().any(|&state| set.contains(state as usize)) {
+                go_to(&mut round, &|state| set.contains(state as usize));
+            }
+        }
+        go_to(&mut round, &|state| state == entry);
+        round.split_off(1)
+    }
+}
+
+/// That of the state with the most edges. It is mostly far the largest, and two searches by breadth find it with few of
+/// the cache misses that one by depth has (Slota, Rajamanickam and Madduri).
+fn hub_component(graph: &TransitionGraph, within: &StateSet) -> Option<StateSet> {
+    let degree = |graph: &TransitionGraph, state: StateIndex| {
+        graph.successors(state).iter().filter(|&&next| within.contains(next as usize)).count()
+    };
+    let hub = states(within).max_by_key(|&state| degree(graph, state) * degree(graph.reversed(), state))?;
+    let hub = set_of(graph.size(), |state| state == hub as usize);
+    let after = graph.reachable(hub.clone(), within, u64::MAX);
+    Some(graph.reversed().reachable(hub, &after, u64::MAX))
+}
+
+fn each_component(graph: &TransitionGraph, within: &StateSet, mut take: impl FnMut(&[StateIndex])) {
+    // A state's place on the stack, from 1. With 0 it has not been met, and with `NONE` it is done with.
+    let mut places: Vec<u32> =
+        (0..graph.size()).map(|state| if within.contains(state) { 0 } else { NONE }).collect();
+    let mut stack: Vec<StateIndex> = Vec::new();
+    // Each state that is being searched, its successors that are left, and the lowest place that it leads to.
+    let mut calls: Vec<(StateIndex, &[StateIndex], u32)> = Vec::new();
+    for root in states(within) {
+        let mut entering = Some(root).filter(|&root| places[root as usize] == 0);
+        loop {
+            if let Some(state) = entering.take() {
+                stack.push(state);
+                places[state as usize] = stack.len() as u32;
+                calls.push((state, graph.successors(state), stack.len() as u32));
+            }
+            let Some((state, left, lowest)) = calls.last_mut() else { break };
+            if let Some(&next) = left.split_off_first() {
+                match places[next as usize] {
+                    0 => entering = Some(next),
+                    place => *lowest = place.min(*lowest),
+                }
+                continue;
+            }
+            let (place, lowest) = (places[*state as usize], *lowest);
+            calls.pop();
+            if lowest == place {
+                take(&stack[place as usize - 1..]);
+                stack.drain(place as usize - 1..).for_each(|member| places[member as usize] = NONE);
+            } else if let Some((.., callers)) = calls.last_mut() {
+                *callers = lowest.min(*callers);
+            }
+        }
+    }
+}

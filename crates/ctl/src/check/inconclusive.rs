@@ -1,0 +1,45 @@
+//! What a verdict hangs on: follows the gates that are neither true nor false, from the root down to their causes.
+
+use crate::TruthSets;
+use crate::check::circuit::{FormulaCircuit, FormulaGate};
+use crate::graph::{StateSet, TransitionGraph, everything};
+
+/// The open states, and those with an unknown atom, that leave the root undecided in one of `initial`.
+pub fn find(
+    circuit: &FormulaCircuit<'_>,
+    values: &[TruthSets],
+    graph: &TransitionGraph,
+    open: &StateSet,
+    initial: StateSet,
+) -> StateSet {
+    let mut states_to_explore = StateSet::with_capacity(graph.size());
+    let mut asked = vec![states_to_explore.clone(); values.len()];
+    asked[circuit.root()] = initial;
+    for (wire, gate) in circuit.gates.iter().enumerate().rev() {
+        let unknown = values[wire].unknown();
+        let here = &asked[wire] & &unknown;
+        let (inputs, at) = match *gate {
+            FormulaGate::Given(_) => {
+                states_to_explore.union_with(&here);
+                continue;
+            }
+            FormulaGate::Not(inner) => (vec![inner], here),
+            FormulaGate::All(ref parts) => (parts.clone(), here),
+            FormulaGate::Next(inner) => {
+                states_to_explore.extend(here.intersection(open));
+                (vec![inner], graph.image(&here))
+            }
+            FormulaGate::Until { hold: left, goal: right, bounds }
+            | FormulaGate::Release { stop: left, keep: right, bounds } => {
+                let region = match bounds {
+                    Some(bounds) => graph.reachable(here, &everything(graph.size()), bounds.last),
+                    None => graph.reachable(here, &unknown, u64::MAX),
+                };
+                states_to_explore.extend(region.intersection(open));
+                (vec![left, right], region)
+            }
+        };
+        inputs.into_iter().for_each(|input| asked[input].union_with(&at));
+    }
+    states_to_explore
+}

@@ -1,0 +1,244 @@
+//! A Kripke structure that may be partial, and the verdict on a formula.
+//!
+//! The verdict is that of the known graph. It is conclusive if it is also that of three-valued checking (Bruns and
+//! Godefroid), in which each open state may lead to one more state, of which nothing is known.
+
+pub mod circuit;
+mod cycles;
+mod inconclusive;
+pub mod operators;
+pub mod witness;
+
+use std::fmt::{self, Display};
+use std::rc::Rc;
+
+use crate::check::circuit::{FormulaCircuit, Semantics};
+use crate::check::operators::FairPaths;
+use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, set_of};
+use crate::{Formula, WitnessPath};
+
+/// Each costs a check of its own.
+const MAX_SUSPECTS: usize = 32;
+
+/// Where something is known to be true, and where false.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TruthSets {
+    pub yes: StateSet,
+    pub no: StateSet,
+}
+
+impl TruthSets {
+    pub fn new(size: usize, value: impl Fn(usize) -> Option<bool>) -> Self {
+        let where_it_is = |wanted| set_of(size, |state| value(state) == Some(wanted));
+        Self { yes: where_it_is(true), no: where_it_is(false) }
+    }
+
+    pub(crate) fn constant(size: usize, value: bool) -> Self {
+        let none = StateSet::with_capacity(size);
+        Self::from(if value { complement(&none) } else { none })
+    }
+
+    pub(crate) fn side(&self, value: bool) -> &StateSet {
+        if value { &self.yes } else { &self.no }
+    }
+
+    pub(crate) fn unknown(&self) -> StateSet {
+        complement(&(&self.yes | &self.no))
+    }
+}
+
+impl From<StateSet> for TruthSets {
+    fn from(yes: StateSet) -> Self {
+        Self { no: complement(&yes), yes }
+    }
+}
+
+/// An atom that knows its states.
+#[derive(Clone, Debug)]
+pub struct Proposition {
+    pub text: String,
+    pub label: Rc<TruthSets>,
+}
+
+impl Proposition {
+    pub fn new(text: impl Into<String>, label: impl Into<TruthSets>) -> Self {
+        Self { text: text.into(), label: Rc::new(label.into()) }
+    }
+}
+
+impl Display for Proposition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[derive(Debug)]
+pub struct CtlVerdict {
+    /// In every initial state that is fair.
+    pub holds: bool,
+    /// Whether it stays the same whatever is not known.
+    pub conclusive: bool,
+    /// Why it holds for no good reason, if it does.
+    pub vacuity: Option<String>,
+    /// A counterexample or a witness, where one path can show anything.
+    pub path: Option<WitnessPath>,
+    /// The states about which more must be known to make it conclusive.
+    pub states_to_explore: StateSet,
+}
+
+pub struct KripkeStructure {
+    graph: TransitionGraph,
+    initial: StateSet,
+    open: StateSet,
+    /// The states that are known to have no successor.
+    pub(crate) staying: StateSet,
+    /// The edges that must exist and those that may, with one state more. A closed structure has none.
+    bounds: Option<[TransitionGraph; 2]>,
+}
+
+impl KripkeStructure {
+    /// A state with no successor stays as it is for ever.
+    pub fn new(size: usize, edges: &[(StateIndex, StateIndex)], initial: StateSet) -> Self {
+        Self::partial(size, edges, initial, StateSet::with_capacity(size))
+    }
+
+    /// The `open` states may have more successors.
+    pub fn partial(
+        size: usize,
+        edges: &[(StateIndex, StateIndex)],
+        initial: StateSet,
+        open: StateSet,
+    ) -> Self {
+        let mut ends = complement(&StateSet::with_capacity(size));
+        edges.iter().for_each(|&(from, _)| ends.remove(from as usize));
+        let stays = |set: StateSet| {
+            set.ones().map(|state| (state as StateIndex, state as StateIndex)).collect::<Vec<_>>()
+        };
+        let with = |size, more: &[(StateIndex, StateIndex)]| {
+            TransitionGraph::new(size, edges.iter().chain(more).copied())
+        };
+        let staying = &ends & &complement(&open);
+        let bounds = (!open.is_clear()).then(|| {
+            let exits = open.ones().chain([size]).map(|state| (state as StateIndex, size as StateIndex));
+            let may: Vec<_> = stays(ends.clone()).into_iter().chain(exits).collect();
+            [with(size + 1, &stays(staying.clone())), with(size + 1, &may)]
+        });
+        Self { graph: with(size, &stays(ends)), initial, open, staying, bounds }
+    }
+
+    pub fn graph(&self) -> &TransitionGraph {
+        &self.graph
+    }
+
+    pub fn initial(&self) -> &StateSet {
+        &self.initial
+    }
+
+    /// The states that may have more successors.
+    pub fn open(&self) -> &StateSet {
+        &self.open
+    }
+
+    pub fn check(&self, formula: &Formula<Proposition>, fairness: &[Formula<Proposition>]) -> CtlVerdict {
+        let constraints = self.constraints(fairness);
+        let circuit = self.circuit(formula);
+        let paths = FairPaths::new(&self.graph, constraints.iter().map(|label| label.yes.clone()).collect());
+        let (reading, initial) = (Semantics::TwoValued(&paths), &self.initial & &paths.fair);
+        let values = circuit.values(Vec::new(), reading);
+        let holds = initial.is_subset(&values[circuit.root()].yes);
+        let mut verdict = CtlVerdict {
+            holds,
+            conclusive: true,
+            vacuity: holds.then(|| vacuity(&circuit, &values, reading, &initial)).flatten(),
+            path: witness::find(&circuit, &values, &paths, &initial, holds),
+            states_to_explore: StateSet::with_capacity(self.graph.size()),
+        };
+        let is_known = |label: &TruthSets| label.unknown().is_clear();
+        if self.bounds.is_some() || !values.iter().chain(&constraints).all(is_known) {
+            self.weigh(&mut verdict, &circuit, &constraints);
+        }
+        verdict
+    }
+
+    /// Where the formula is true, and where false, whatever is not known.
+    pub fn definite_values(&self, formula: &Formula<Proposition>) -> TruthSets {
+        let ([must, may], circuit) = (self.sure_paths(&[]), self.circuit(formula));
+        let values = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
+        let value = &values[circuit.root()];
+        TruthSets { yes: self.own(&value.yes), no: self.own(&value.no) }
+    }
+
+    pub(crate) fn circuit<'f>(&self, formula: &'f Formula<Proposition>) -> FormulaCircuit<'f> {
+        FormulaCircuit::new(formula, self.graph.size(), &|atom| TruthSets::clone(&atom.label))
+    }
+
+    pub(crate) fn constraints(&self, fairness: &[Formula<Proposition>]) -> Vec<TruthSets> {
+        let paths = FairPaths::new(&self.graph, Vec::new());
+        let values = fairness
+            .iter()
+            .map(|formula| self.circuit(formula).values(Vec::new(), Semantics::TwoValued(&paths)));
+        values.filter_map(|mut values| values.pop()).collect()
+    }
+
+    /// Without the state that stands for all that are not known.
+    fn own(&self, set: &StateSet) -> StateSet {
+        set_of(self.graph.size(), |state| set.contains(state))
+    }
+
+    pub(crate) fn sure_paths(&self, constraints: &[TruthSets]) -> [FairPaths<'_>; 2] {
+        let [must, may] = self.bounds.as_ref().map_or([&self.graph; 2], <[TransitionGraph; 2]>::each_ref);
+        let sets = |fits: &dyn Fn(&TruthSets, usize) -> bool| {
+            constraints.iter().map(|label| set_of(must.size(), |state| fits(label, state))).collect()
+        };
+        [
+            FairPaths::new(must, sets(&|label, state| label.yes.contains(state))),
+            FairPaths::new(may, sets(&|label, state| !label.no.contains(state))),
+        ]
+    }
+
+    /// Finds out whether the verdict is conclusive. If it is, its path shows that too.
+    fn weigh(&self, verdict: &mut CtlVerdict, circuit: &FormulaCircuit<'_>, constraints: &[TruthSets]) {
+        let [must, may] = self.sure_paths(constraints);
+        let values = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
+        let initial = |paths: &FairPaths<'_>| {
+            set_of(must.graph.size(), |state| self.initial.contains(state) && paths.fair.contains(state))
+        };
+        let (root, sure) = (&values[circuit.root()], initial(&must));
+        verdict.conclusive =
+            if verdict.holds { initial(&may).is_subset(&root.yes) } else { !sure.is_disjoint(&root.no) };
+        if !verdict.conclusive {
+            let mut states_to_explore =
+                inconclusive::find(circuit, &values, must.graph, &self.open, initial(&may));
+            // What is not known may make a path fair, too.
+            states_to_explore.extend(self.open.ones().filter(|&state| !must.fair.contains(state)));
+            verdict.states_to_explore = self.own(&states_to_explore);
+        } else if verdict.path.is_some() {
+            let starts = &sure & root.side(verdict.holds);
+            verdict.path =
+                witness::find(circuit, &values, &must, &starts, verdict.holds).or(verdict.path.take());
+        }
+    }
+}
+
+/// After Beer, Ben-David, Eisner and Rodeh: a part makes no difference if the formula holds with the worst value in
+/// its place. The condition of an implication is not tried: that its demand is met everywhere is no fault.
+fn vacuity(
+    circuit: &FormulaCircuit<'_>,
+    values: &[TruthSets],
+    reading: Semantics<'_>,
+    initial: &StateSet,
+) -> Option<String> {
+    if initial.is_clear() {
+        return Some("no fair path starts in an initial state".to_owned());
+    }
+    let idle = circuit.suspects.iter().take(MAX_SUSPECTS).find(|suspect| {
+        let mut known = values[..suspect.wire].to_vec();
+        known.push(TruthSets::constant(initial.len(), suspect.worst));
+        initial.is_subset(&circuit.values(known, reading)[circuit.root()].yes)
+    })?;
+    Some(format!(
+        "it holds even with {} in place of {}",
+        if idle.worst { "TRUE" } else { "FALSE" },
+        idle.text
+    ))
+}

@@ -1,0 +1,362 @@
+//! Finds the path that shows a verdict.
+//!
+//! One breadth-first search runs over pairs of a claim and a state, so that a stem is the shortest for the formula as
+//! a whole, and not only operator by operator. A bounded operator ends a search, and the next starts where its steps
+//! end. Of several claims about one state, a path shows the first that it can.
+
+use std::collections::{HashMap, VecDeque};
+
+use crate::check::circuit::{FormulaCircuit, FormulaGate, GateId};
+use crate::check::cycles::FairCycles;
+use crate::check::operators::FairPaths;
+use crate::graph::{StateIndex, StateSet, TransitionGraph, states};
+use crate::{StepBounds, TruthSets};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WitnessPath {
+    /// The first is initial.
+    pub states: Vec<StateIndex>,
+    /// In a lasso, the earlier place of the last state. The path goes round from there for ever.
+    pub loop_start: Option<usize>,
+}
+
+/// That a gate has a value.
+pub type GateClaim = (GateId, bool);
+/// A claim's number, and a state in which it is true.
+type SearchNode = (u32, StateIndex);
+
+pub fn find(
+    circuit: &FormulaCircuit<'_>,
+    values: &[TruthSets],
+    paths: &FairPaths<'_>,
+    initial: &StateSet,
+    holds: bool,
+) -> Option<WitnessPath> {
+    show(&WitnessSearch::new(circuit, values, paths), initial, holds)
+}
+
+/// What a search needs besides, on a tree of runs.
+pub struct RunTreePaths<'t> {
+    /// The gates whose paths may hold jumps.
+    pub stems: &'t [GateId],
+    pub with_jumps: &'t TransitionGraph,
+    /// A tree has no cycles. This gives the rest of a loop that keeps a release, if one starts here.
+    pub round: &'t dyn Fn(GateId, StateIndex) -> Option<Vec<StateIndex>>,
+}
+
+pub fn find_taken(
+    circuit: &FormulaCircuit<'_>,
+    values: &[TruthSets],
+    paths: &FairPaths<'_>,
+    initial: &StateSet,
+    holds: bool,
+    taken: RunTreePaths<'_>,
+) -> Option<WitnessPath> {
+    show(&WitnessSearch { taken: Some(taken), ..WitnessSearch::new(circuit, values, paths) }, initial, holds)
+}
+
+/// The path that shows one temporal gate to be true in a state, with nothing of the gates that it reads.
+pub fn of_gate(
+    circuit: &FormulaCircuit<'_>,
+    values: &[TruthSets],
+    paths: &FairPaths<'_>,
+    wire: GateId,
+    state: StateIndex,
+) -> Option<WitnessPath> {
+    let has_path = (0..circuit.gates.len()).map(|other| [false, other == wire]).collect();
+    let mut path = WitnessPath { states: Vec::new(), loop_start: None };
+    WitnessSearch { has_path, ..WitnessSearch::new(circuit, values, paths) }.extend(
+        &mut path,
+        (wire, true),
+        &[state],
+    )?;
+    Some(path)
+}
+
+fn show(search: &WitnessSearch<'_>, initial: &StateSet, holds: bool) -> Option<WitnessPath> {
+    let mut claim = (search.gates.len() - 1, holds);
+    let is_temporal = search.has_path[claim.0].contains(&true);
+    if !search.has_path[claim.0][usize::from(holds)] && (holds || is_temporal) {
+        return None;
+    }
+    let mut path = WitnessPath { states: Vec::new(), loop_start: None };
+    let mut sources: Vec<StateIndex> =
+        states(initial).filter(|&state| search.is_true(claim, state)).collect();
+    while let Some(rest) = search.extend(&mut path, claim, &sources)? {
+        (claim, sources) = (rest, path.states.pop().into_iter().collect());
+    }
+    Some(path)
+}
+
+/// For each gate, whether steps can show that it is false, and whether that it is true.
+fn has_path(gates: &[FormulaGate]) -> Vec<[bool; 2]> {
+    let mut all: Vec<[bool; 2]> = Vec::new();
+    for gate in gates {
+        all.push(match gate {
+            FormulaGate::Given(_) => [false; 2],
+            FormulaGate::Not(inner) => [all[*inner][1], all[*inner][0]],
+            FormulaGate::All(parts) => [0, 1].map(|value| parts.iter().any(|&part| all[part][value])),
+            _ => [false, true],
+        });
+    }
+    all
+}
+
+struct WitnessSearch<'s> {
+    gates: &'s [FormulaGate],
+    values: &'s [TruthSets],
+    paths: &'s FairPaths<'s>,
+    has_path: Vec<[bool; 2]>,
+    taken: Option<RunTreePaths<'s>>,
+}
+
+/// The points that a search has met, each with the one before it.
+struct SearchFrontier {
+    size: usize,
+    /// By claim and state: the parent's claim, counted from 1, and its state. Memory that stays zero is never touched.
+    parents: Vec<Vec<[u32; 2]>>,
+    queue: VecDeque<(SearchNode, SearchNode)>,
+}
+
+impl SearchFrontier {
+    /// The next point that is new.
+    fn take(&mut self) -> Option<SearchNode> {
+        while let Some((point, parent)) = self.queue.pop_front() {
+            if self.parents[point.0 as usize].is_empty() {
+                self.parents[point.0 as usize] = vec![[0; 2]; self.size];
+            }
+            if self.parent(point).is_none() {
+                self.parents[point.0 as usize][point.1 as usize] = [parent.0 + 1, parent.1];
+                return Some(point);
+            }
+        }
+        None
+    }
+
+    /// A source is its own, and a new point has none.
+    fn parent(&self, (claim, state): SearchNode) -> Option<SearchNode> {
+        let &[claim, state] = self.parents[claim as usize].get(state as usize)?;
+        Some((claim.checked_sub(1)?, state))
+    }
+}
+
+fn point((wire, value): GateClaim, state: StateIndex) -> SearchNode {
+    ((2 * wire + usize::from(value)) as u32, state)
+}
+
+fn claim_of((number, _): SearchNode) -> GateClaim {
+    (number as usize / 2, number % 2 == 1)
+}
+
+impl<'s> WitnessSearch<'s> {
+    fn new(circuit: &'s FormulaCircuit<'_>, values: &'s [TruthSets], paths: &'s FairPaths<'s>) -> Self {
+        Self { gates: &circuit.gates, values, paths, has_path: has_path(&circuit.gates), taken: None }
+    }
+
+    fn successors(&self, wire: GateId, state: StateIndex) -> &[StateIndex] {
+        match &self.taken {
+            Some(taken) if taken.stems.contains(&wire) => taken.with_jumps.successors(state),
+            _ => self.paths.graph.successors(state),
+        }
+    }
+
+    fn is_true(&self, (wire, value): GateClaim, state: StateIndex) -> bool {
+        self.values[wire].side(value).contains(state as usize) && self.paths.fair.contains(state as usize)
+    }
+
+    fn shows(&self, (wire, value): GateClaim) -> bool {
+        self.has_path[wire][usize::from(value)]
+    }
+
+    /// Adds the steps for a claim, and returns the claim that is left to show where they end.
+    fn extend(
+        &self,
+        path: &mut WitnessPath,
+        first: GateClaim,
+        sources: &[StateIndex],
+    ) -> Option<Option<GateClaim>> {
+        let graph = self.paths.graph;
+        let mut frontier = SearchFrontier {
+            size: graph.size(),
+            parents: vec![Vec::new(); 2 * self.gates.len()],
+            queue: sources.iter().map(|&state| (point(first, state), point(first, state))).collect(),
+        };
+        let (mut cycles, mut round) = (HashMap::new(), None);
+        let last = loop {
+            let here = frontier.take()?;
+            let (claim, state) = (claim_of(here), here.1);
+            let (now, next) = match self.gates[claim.0] {
+                _ if !self.shows(claim) => break here,
+                FormulaGate::Not(inner) => (vec![(inner, !claim.1)], None),
+                FormulaGate::All(ref parts) if claim.1 => (
+                    parts
+                        .iter()
+                        .map(|&part| (part, true))
+                        .find(|&part| self.shows(part))
+                        .into_iter()
+                        .collect(),
+                    None,
+                ),
+                FormulaGate::All(ref parts) => (parts.iter().map(|&part| (part, false)).collect(), None),
+                FormulaGate::Next(inner) => (Vec::new(), Some((inner, true))),
+                FormulaGate::Until { hold, goal, bounds: None } => {
+                    (vec![(goal, true)], self.is_true((hold, true), state).then_some(claim))
+                }
+                FormulaGate::Release { stop, keep, bounds: None } => {
+                    let within = &self.values[keep].yes;
+                    let new = || FairCycles::new(graph, within, &self.paths.constraints);
+                    if self.is_true((stop, true), state) {
+                        (vec![self.at_stop(stop, keep)], None)
+                    } else {
+                        round = match &self.taken {
+                            Some(taken) => (taken.round)(claim.0, state),
+                            None => {
+                                let cycles = cycles.entry(claim.0).or_insert_with(new);
+                                cycles.has(state).then(|| cycles.round(graph, state, &self.paths.constraints))
+                            }
+                        };
+                        if round.is_some() {
+                            break here;
+                        }
+                        (Vec::new(), Some(claim))
+                    }
+                }
+                _ => break here,
+            };
+            for now in now.into_iter().rev().filter(|&now| self.is_true(now, state)) {
+                frontier.queue.push_front((point(now, state), here));
+            }
+            for (next, &successor) in
+                next.iter().flat_map(|&next| self.successors(claim.0, state).iter().map(move |to| (next, to)))
+            {
+                if self.is_true(next, successor) && frontier.parent(point(next, successor)).is_none() {
+                    frontier.queue.push_back((point(next, successor), here));
+                }
+            }
+        };
+        path.states.extend(self.stem(&frontier, last));
+        let claim = claim_of(last);
+        match self.gates[claim.0] {
+            _ if !self.shows(claim) => Some(None),
+            FormulaGate::Until { hold, goal, bounds: Some(bounds) } => self.until(path, hold, goal, bounds),
+            FormulaGate::Release { stop, keep, bounds: Some(bounds) } => {
+                self.release(path, stop, keep, bounds)
+            }
+            _ => {
+                path.loop_start = Some(path.states.len() - 1);
+                path.states.extend(round?);
+                Some(None)
+            }
+        }
+    }
+
+    /// Both hold where a release ends.
+    fn at_stop(&self, stop: GateId, keep: GateId) -> GateClaim {
+        if self.shows((stop, true)) { (stop, true) } else { (keep, true) }
+    }
+
+    fn stem(&self, frontier: &SearchFrontier, mut last: SearchNode) -> Vec<StateIndex> {
+        let mut stem = vec![last.1];
+        while let Some(parent) = frontier.parent(last).filter(|&parent| parent != last) {
+            let is_step =
+                parent.0 == last.0 || matches!(self.gates[claim_of(parent).0], FormulaGate::Next(_));
+            stem.extend(is_step.then_some(parent.1));
+            last = parent;
+        }
+        stem.reverse();
+        stem
+    }
+
+    fn start_of_layers(&self, path: &mut WitnessPath) -> Option<Vec<StateSet>> {
+        let mut start = StateSet::with_capacity(self.paths.graph.size());
+        start.insert(path.states.pop()? as usize);
+        Some(vec![start])
+    }
+
+    /// One state of each layer, such that they lead to `last` in the last.
+    fn through(&self, layers: &[StateSet], last: StateIndex) -> Option<Vec<StateIndex>> {
+        let (mut way, before) = (vec![last], self.paths.graph.reversed());
+        for layer in layers.iter().rev().skip(1) {
+            way.push(
+                *before
+                    .successors(way[way.len() - 1])
+                    .iter()
+                    .find(|&&state| layer.contains(state as usize))?,
+            );
+        }
+        way.reverse();
+        Some(way)
+    }
+
+    fn until(
+        &self,
+        path: &mut WitnessPath,
+        hold: GateId,
+        goal: GateId,
+        bounds: StepBounds,
+    ) -> Option<Option<GateClaim>> {
+        let (graph, mut layers) = (self.paths.graph, self.start_of_layers(path)?);
+        for step in 0..bounds.first as usize {
+            layers[step].intersect_with(&self.values[hold].yes);
+            layers.push(graph.image(&layers[step]));
+        }
+        let is = |wire: GateId| move |state: StateIndex| self.is_true((wire, true), state);
+        let rest = graph.shortest_path(states(layers.last()?), is(hold), is(goal))?;
+        path.states.extend(self.through(&layers, rest[0])?.into_iter().chain(rest.into_iter().skip(1)));
+        Some(Some((goal, true)))
+    }
+
+    /// A span too long to spell out has a path only if the release holds with no end, too.
+    fn release(
+        &self,
+        path: &mut WitnessPath,
+        stop: GateId,
+        keep: GateId,
+        bounds: StepBounds,
+    ) -> Option<Option<GateClaim>> {
+        let (graph, mut layers) = (self.paths.graph, self.start_of_layers(path)?);
+        let (stops, keeps) =
+            (&self.values[stop].yes & &self.paths.fair, &self.values[keep].yes & &self.paths.fair);
+        let is_endless = bounds.span() >= StepBounds::LATEST_FIRST.min(graph.size() as u64);
+        for step in 0..=bounds.last {
+            let layer = layers.last_mut()?;
+            layer.intersect_with(if step < bounds.first { &self.paths.fair } else { &keeps });
+            let (stopped, any) = (layer.intersection(&stops).next(), layer.minimum());
+            if let Some(end) = stopped.or(any.filter(|_| step == bounds.last)) {
+                path.states.extend(self.through(&layers, end as StateIndex)?);
+                return Some(
+                    stopped
+                        .map(|_| if step < bounds.first { (stop, true) } else { self.at_stop(stop, keep) }),
+                );
+            }
+            if is_endless && step == bounds.first {
+                return self.without_end(path, &layers, &stops, &keeps);
+            }
+            let next = graph.image(layer);
+            layers.push(next);
+        }
+        None
+    }
+
+    fn without_end(
+        &self,
+        path: &mut WitnessPath,
+        layers: &[StateSet],
+        stops: &StateSet,
+        keeps: &StateSet,
+    ) -> Option<Option<GateClaim>> {
+        let graph = self.paths.graph;
+        let (cycles, is_kept) =
+            (FairCycles::new(graph, keeps, &[]), |state: StateIndex| keeps.contains(state as usize));
+        let is_end =
+            |state: StateIndex| is_kept(state) && (stops.contains(state as usize) || cycles.has(state));
+        let rest = graph.shortest_path(states(layers.last()?), is_kept, is_end)?;
+        let end = *rest.last()?;
+        path.states.extend(self.through(layers, rest[0])?.into_iter().chain(rest.into_iter().skip(1)));
+        if !stops.contains(end as usize) {
+            path.loop_start = Some(path.states.len() - 1);
+            path.states.extend(cycles.round(graph, end, &[]));
+        }
+        Some(None)
+    }
+}

@@ -1,0 +1,170 @@
+//! What a system was really seen to do: its runs from a reset, as a tree in which equal beginnings are one.
+//!
+//! A structure joins the steps of all runs wherever their states look alike. A path of this tree was taken in one piece.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::graph::{StateIndex, StateSet, TransitionGraph, set_of};
+
+/// A node of the tree.
+pub(crate) type RunNodeId = StateIndex;
+
+/// How a run came to a state. Visits go by their place in the list, and each comes after the one that led to it.
+#[derive(Clone, Copy, Debug)]
+pub enum VisitOrigin {
+    Reset,
+    /// By an action that the structure has as an edge, unless it changed nothing.
+    Step {
+        from: usize,
+        action: u64,
+    },
+    /// By an action that the structure leaves out.
+    Jump {
+        from: usize,
+        action: u64,
+    },
+    Unknown,
+}
+
+struct RunNode {
+    state: StateIndex,
+    /// A root is its own.
+    parent: RunNodeId,
+    action: u64,
+    is_jump: bool,
+    depth: usize,
+    latest: usize,
+}
+
+#[derive(Default)]
+pub struct RunTree {
+    nodes: Vec<RunNode>,
+}
+
+impl RunTree {
+    pub fn new(visits: impl IntoIterator<Item = (VisitOrigin, StateIndex)>) -> Self {
+        let (mut nodes, mut known) = (Vec::<RunNode>::new(), HashMap::new());
+        let mut points: Vec<Option<RunNodeId>> = Vec::new();
+        for (visit, (origin, state)) in visits.into_iter().enumerate() {
+            let way = match origin {
+                VisitOrigin::Reset => Some((None, 0)),
+                VisitOrigin::Step { from, action } | VisitOrigin::Jump { from, action } => {
+                    points[from].map(|parent| (Some(parent), action))
+                }
+                VisitOrigin::Unknown => None,
+            };
+            points.push(way.map(|(parent, action)| {
+                let point = *known.entry((parent, action, state)).or_insert_with(|| {
+                    let own = nodes.len() as RunNodeId;
+                    let depth = parent.map_or(0, |parent| nodes[parent as usize].depth + 1);
+                    let is_jump = matches!(origin, VisitOrigin::Jump { .. });
+                    nodes.push(RunNode {
+                        state,
+                        parent: parent.unwrap_or(own),
+                        action,
+                        is_jump,
+                        depth,
+                        latest: 0,
+                    });
+                    own
+                });
+                nodes[point as usize].latest = visit;
+                point
+            }));
+        }
+        Self { nodes }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(crate) fn state(&self, point: RunNodeId) -> StateIndex {
+        self.nodes[point as usize].state
+    }
+
+    pub(crate) fn depth(&self, point: RunNodeId) -> usize {
+        self.nodes[point as usize].depth
+    }
+
+    /// The last of the visits that it stands for.
+    pub(crate) fn visit(&self, point: RunNodeId) -> usize {
+        self.nodes[point as usize].latest
+    }
+
+    pub(crate) fn has_jumps(&self) -> bool {
+        self.nodes.iter().any(|node| node.is_jump)
+    }
+
+    pub(crate) fn roots(&self) -> StateSet {
+        set_of(self.size(), |point| self.nodes[point].depth == 0)
+    }
+
+    /// The points of these states.
+    pub(crate) fn points(&self, states: &StateSet) -> StateSet {
+        set_of(self.size(), |point| states.contains(self.nodes[point].state as usize))
+    }
+
+    /// The states of these points, among `size`.
+    pub(crate) fn states(&self, points: &StateSet, size: usize) -> StateSet {
+        let mut states = StateSet::with_capacity(size);
+        states.extend(points.ones().map(|point| self.nodes[point].state as usize));
+        states
+    }
+
+    /// The points of the `staying` states lead to themselves.
+    pub(crate) fn graph(&self, staying: &StateSet, with_jumps: bool) -> TransitionGraph {
+        let nodes = self.nodes.iter().zip(0..);
+        let taken = nodes.clone().filter(|(node, _)| node.depth > 0 && (with_jumps || !node.is_jump));
+        let stays = nodes.filter(|(node, _)| staying.contains(node.state as usize));
+        let edges = taken.map(|(node, point)| (node.parent, point));
+        TransitionGraph::new(self.size(), edges.chain(stays.map(|(_, point)| (point, point))))
+    }
+
+    /// The points from one down to another.
+    pub(crate) fn between(&self, first: RunNodeId, last: RunNodeId) -> Vec<RunNodeId> {
+        let upward = std::iter::successors(Some(last), |&point| Some(self.nodes[point as usize].parent));
+        let mut points: Vec<_> = upward.take(self.depth(last) - self.depth(first) + 1).collect();
+        points.reverse();
+        points
+    }
+
+    /// For each point from which a run came round to the same state along `edges`, where it did. A round stays `within`
+    /// and meets each constraint. None of its steps was ever seen to end in a `broken` state, or it could not be
+    /// trusted to go on for ever.
+    pub(crate) fn rounds(
+        &self,
+        edges: &TransitionGraph,
+        within: &StateSet,
+        broken: &StateSet,
+        constraints: &[StateSet],
+    ) -> HashMap<RunNodeId, RunNodeId> {
+        let step = |node: &RunNode| (self.state(node.parent), node.action);
+        let breaking =
+            self.nodes.iter().filter(|node| node.depth > 0 && broken.contains(node.state as usize));
+        let breaking: HashSet<_> = breaking.map(step).collect();
+        let goes_on = |node: &RunNode| {
+            node.depth > 0
+                && !node.is_jump
+                && within.contains(node.parent as usize)
+                && edges.successors(self.state(node.parent)).contains(&node.state)
+                && !breaking.contains(&step(node))
+        };
+        let mut rounds = HashMap::new();
+        for last in within.ones() {
+            let (mut node, mut unmet): (_, Vec<_>) = (&self.nodes[last], constraints.iter().collect());
+            while goes_on(node) {
+                unmet.retain(|states| !states.contains(node.state as usize));
+                if unmet.is_empty() && self.state(node.parent) == self.nodes[last].state {
+                    let end = rounds.entry(node.parent).or_insert(last as RunNodeId);
+                    if self.nodes[last].depth < self.depth(*end) {
+                        *end = last as RunNodeId;
+                    }
+                    break;
+                }
+                node = &self.nodes[node.parent as usize];
+            }
+        }
+        rounds
+    }
+}

@@ -1,0 +1,134 @@
+//! Looks for a word on which a hypothesis and the system differ.
+
+use rand::RngExt;
+
+use super::membership::MembershipOracle;
+use super::{InputWord, MealyMachine, StopReason};
+
+pub enum EquivalenceOracle<'m> {
+    /// The Wp method (Fujiwara and others, 1991). It finds a difference if the system has at most `depth` states
+    /// more than the hypothesis.
+    Wp { depth: usize },
+    /// So many of the same tests for each state and input, with a random middle of any length.
+    RandomWp { tests: usize, seed: u64 },
+    /// Compares with the machine itself.
+    Perfect(&'m MealyMachine),
+}
+
+impl EquivalenceOracle<'_> {
+    pub(super) fn counterexample(
+        &self,
+        teacher: &mut MembershipOracle<'_>,
+        hypothesis: &MealyMachine,
+        round: usize,
+    ) -> Result<Option<InputWord>, StopReason> {
+        match *self {
+            Self::Wp { depth } => WpTests::new(hypothesis).all(teacher, depth),
+            Self::RandomWp { tests, seed } => WpTests::new(hypothesis).random(
+                teacher,
+                tests,
+                seed.wrapping_mul(1 << 20).wrapping_add(round as u64),
+            ),
+            Self::Perfect(target) => {
+                let same = |own, theirs: crate::traces::symbols::Symbol| {
+                    teacher.outputs.text(own) == target.outputs[theirs.0 as usize]
+                };
+                let word = hypothesis.difference(target, (0, 0), same);
+                word.iter().try_for_each(|word| teacher.compare_shortcuts(word))?;
+                Ok(word)
+            }
+        }
+    }
+}
+
+struct WpTests<'h> {
+    hypothesis: &'h MealyMachine,
+    access: Vec<InputWord>,
+    /// Words that tell all states apart.
+    separators: Vec<InputWord>,
+    /// For each state, the places of those that tell it from all others.
+    identifiers: Vec<Vec<usize>>,
+}
+
+impl<'h> WpTests<'h> {
+    fn new(hypothesis: &'h MealyMachine) -> Self {
+        let (mut separators, mut identifiers) =
+            (Vec::<InputWord>::new(), vec![Vec::new(); hypothesis.states()]);
+        for (one, own) in identifiers.iter_mut().enumerate() {
+            for other in (0..hypothesis.states()).filter(|&other| other != one) {
+                let tells = |word: &InputWord| !hypothesis.run(one, word).eq(hypothesis.run(other, word));
+                if own.iter().any(|&place| tells(&separators[place])) {
+                    continue;
+                }
+                own.extend(separators.iter().position(tells).or_else(|| {
+                    separators
+                        .push(hypothesis.difference(hypothesis, (one, other), |own, theirs| own == theirs)?);
+                    Some(separators.len() - 1)
+                }));
+            }
+        }
+        if separators.is_empty() {
+            separators.push(InputWord::new());
+        }
+        identifiers.iter_mut().filter(|own| own.is_empty()).for_each(|own| own.push(0));
+        Self { hypothesis, access: hypothesis.access(), separators, identifiers }
+    }
+
+    /// Shorter middles first, since most differences lie near.
+    fn all(&self, teacher: &mut MembershipOracle<'_>, depth: usize) -> Result<Option<InputWord>, StopReason> {
+        let (width, every) = (self.hypothesis.width(), Vec::from_iter(0..self.separators.len()));
+        for length in 1..=depth + 1 {
+            let mut middle = vec![0; length];
+            loop {
+                for access in &self.access {
+                    let start = [&access[..], &middle].concat();
+                    let own = if length <= depth {
+                        &every
+                    } else {
+                        &self.identifiers[self.hypothesis.state_after(&start)]
+                    };
+                    for &separator in own {
+                        if let Some(word) = teacher
+                            .test(self.hypothesis, &[&start[..], &self.separators[separator]].concat())?
+                        {
+                            return Ok(Some(word));
+                        }
+                    }
+                }
+                let Some(place) = middle.iter().rposition(|&input| input + 1 < width) else { break };
+                middle[place] += 1;
+                middle[place + 1..].fill(0);
+            }
+        }
+        Ok(None)
+    }
+
+    fn random(
+        &self,
+        teacher: &mut MembershipOracle<'_>,
+        tests: usize,
+        seed: u64,
+    ) -> Result<Option<InputWord>, StopReason> {
+        let (mut random, width) = (crate::random(seed), self.hypothesis.width());
+        // A hypothesis of a state or two knows least, and would be tested least.
+        for _ in 0..tests.saturating_mul(self.access.len().max(3) * width) {
+            let mut word = self.access[random.random_range(..self.access.len())].clone();
+            let least = word.len() + 2;
+            while word.len() < least || random.random_bool(0.8) {
+                // Much hidden state is a count, which only the same input again brings out.
+                let again = word.last().copied().filter(|_| random.random_bool(0.25));
+                word.push(again.unwrap_or_else(|| random.random_range(..width)));
+            }
+            let own = &self.identifiers[self.hypothesis.state_after(&word)];
+            let separator = match random.random_bool(0.5) {
+                true => own[random.random_range(..own.len())],
+                false => random.random_range(..self.separators.len()),
+            };
+            word.extend(&self.separators[separator]);
+            if let Some(word) = teacher.test(self.hypothesis, &word)? {
+                return Ok(Some(word));
+            }
+        }
+        Ok(None)
+    }
+}

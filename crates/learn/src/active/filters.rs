@@ -1,0 +1,143 @@
+//! What an expert knows, and so need not be asked (Hungar, Niese and Steffen, 2003). Each word has a standard form,
+//! which is asked in its place.
+
+use regex::{Captures, Regex};
+
+use super::{InputId, InputWord};
+use crate::InputError;
+
+#[derive(Default)]
+pub struct QueryFilters {
+    /// Two independent inputs give the same outputs and lead to the same state in either order.
+    independent: Vec<Vec<bool>>,
+    symmetries: Vec<Symmetry>,
+}
+
+/// Names that can be swapped in all inputs and outputs, such as those of two phones.
+struct Symmetry {
+    names: Vec<String>,
+    pattern: Regex,
+    inputs: Vec<String>,
+}
+
+/// For each symmetry, the places of its names in the order in which a word first has them.
+pub type SymmetryRenaming = Vec<Vec<usize>>;
+
+impl Symmetry {
+    fn new(names: &[String], inputs: &[String]) -> Result<Self, InputError> {
+        let mut choices: Vec<_> = names.iter().map(|name| regex::escape(name)).collect();
+        choices.sort_by_key(|name| std::cmp::Reverse(name.len()));
+        let pattern = Regex::new(&choices.join("|")).map_err(|error| InputError::new(error.to_string()))?;
+        let symmetry = Self { names: names.to_vec(), pattern, inputs: inputs.to_vec() };
+        if let Some(name) = names.iter().find(|name| !inputs.iter().any(|input| input.contains(*name))) {
+            return Err(InputError::new(format!("no input has {name:?} in its name")));
+        }
+        for (input, other) in
+            inputs.iter().flat_map(|input| (1..names.len()).map(move |other| (input, other)))
+        {
+            let twin = symmetry.renamed(input, |place| {
+                if place == 0 {
+                    other
+                } else if place == other {
+                    0
+                } else {
+                    place
+                }
+            });
+            if !inputs.contains(&twin) {
+                return Err(InputError::new(format!("{input:?} has no symmetric input {twin:?}")));
+            }
+        }
+        Ok(symmetry)
+    }
+
+    fn place(&self, name: &str) -> usize {
+        self.names.iter().position(|own| own == name).unwrap_or(0)
+    }
+
+    fn renamed(&self, text: &str, to: impl Fn(usize) -> usize) -> String {
+        self.pattern
+            .replace_all(text, |found: &Captures<'_>| &self.names[to(self.place(&found[0]))])
+            .into_owned()
+    }
+
+    fn standardise(&self, word: &mut InputWord) -> Vec<usize> {
+        let used = word.iter().flat_map(|&input| self.pattern.find_iter(&self.inputs[input]));
+        let mut order = Vec::new();
+        for place in used.map(|found| self.place(found.as_str())).chain(0..self.names.len()) {
+            order.extend((!order.contains(&place)).then_some(place));
+        }
+        for input in word {
+            let name = self.renamed(&self.inputs[*input], |place| {
+                order.iter().position(|&own| own == place).unwrap_or(0)
+            });
+            *input = self.inputs.iter().position(|own| *own == name).unwrap_or(*input);
+        }
+        order
+    }
+}
+
+impl QueryFilters {
+    /// Each entry of `independent` lists groups of inputs, and those of different groups are independent.
+    pub fn new(
+        inputs: &[String],
+        independent: &[Vec<Vec<InputId>>],
+        symmetric: &[Vec<String>],
+    ) -> Result<Self, InputError> {
+        let differ = |one: InputId, other: InputId| {
+            let group =
+                |groups: &[Vec<InputId>], input| groups.iter().position(|group| group.contains(&input));
+            independent
+                .iter()
+                .any(|groups| group(groups, one).zip(group(groups, other)).is_some_and(|(a, b)| a != b))
+        };
+        let rows = (0..inputs.len()).filter(|_| !independent.is_empty());
+        Ok(Self {
+            independent: rows
+                .map(|one| (0..inputs.len()).map(|other| differ(one, other)).collect())
+                .collect(),
+            symmetries: symmetric
+                .iter()
+                .map(|names| Symmetry::new(names, inputs))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.independent.is_empty() && self.symmetries.is_empty()
+    }
+
+    /// A word whose last output is that of this one, once it is renamed back.
+    pub(super) fn standard(&self, word: &[InputId]) -> (InputWord, SymmetryRenaming) {
+        let mut word = if self.independent.is_empty() { word.to_vec() } else { self.causes(word) };
+        let renaming = self.symmetries.iter().map(|symmetry| symmetry.standardise(&mut word)).collect();
+        (word, renaming)
+    }
+
+    pub(super) fn renamed_back(&self, output: &str, renaming: &SymmetryRenaming) -> String {
+        let pairs = self.symmetries.iter().zip(renaming).rev();
+        pairs.fold(output.to_owned(), |output, (symmetry, order)| {
+            symmetry.renamed(&output, |place| order[place])
+        })
+    }
+
+    /// The inputs that the last one depends on, however indirectly, in the least order that independence allows.
+    fn causes(&self, word: &[InputId]) -> InputWord {
+        let mut kept = InputWord::new();
+        for &input in word.iter().rev() {
+            if kept.is_empty() || kept.iter().any(|&later| !self.independent[input][later]) {
+                kept.push(input);
+            }
+        }
+        let mut sorted = InputWord::new();
+        for &input in kept.iter().rev() {
+            let free = sorted
+                .iter()
+                .rposition(|&earlier| !self.independent[input][earlier])
+                .map_or(0, |last| last + 1);
+            let place = free + sorted[free..].iter().take_while(|&&earlier| earlier < input).count();
+            sorted.insert(place, input);
+        }
+        sorted
+    }
+}

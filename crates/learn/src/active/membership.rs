@@ -1,0 +1,143 @@
+//! Answers queries: from its cache, by what was declared, or by running the system. A query that goes on where the
+//! system stands costs no reset.
+
+use rand::RngExt;
+
+use super::observation_tree::{NodeId, ObservationTree, ROOT};
+use super::{InputId, InputWord, IoTrace, MealyMachine, QueryFilters, StopReason, SystemUnderLearning};
+use crate::traces::symbols::{Symbol, SymbolTable};
+
+/// How many walks test the declarations at the end, and how long each is.
+const SPOT_CHECKS: (usize, usize) = (10, 12);
+
+pub struct MembershipOracle<'s> {
+    system: &'s mut dyn SystemUnderLearning,
+    filters: QueryFilters,
+    pub outputs: SymbolTable,
+    cache: ObservationTree,
+    /// Where the system stands.
+    position: Option<NodeId>,
+    pub queries: u64,
+    pub steps: u64,
+}
+
+impl<'s> MembershipOracle<'s> {
+    pub fn new(system: &'s mut dyn SystemUnderLearning, filters: QueryFilters) -> Self {
+        let (outputs, cache) = (SymbolTable::default(), ObservationTree::new());
+        Self { system, filters, outputs, cache, position: None, queries: 0, steps: 0 }
+    }
+
+    /// That of a word's last input.
+    pub fn output(&mut self, word: &[InputId]) -> Result<Symbol, StopReason> {
+        if self.filters.is_empty() {
+            return self.run(word).map(|node| self.cache.output(node));
+        }
+        let (standard, renaming) = self.filters.standard(word);
+        let node = self.run(&standard)?;
+        let output = self.filters.renamed_back(self.outputs.text(self.cache.output(node)), &renaming);
+        Ok(self.outputs.of(&output))
+    }
+
+    /// Those of a word's inputs from a place on.
+    pub fn outputs_from(&mut self, word: &[InputId], start: usize) -> Result<Vec<Symbol>, StopReason> {
+        if self.filters.is_empty() {
+            let node = self.run(word)?;
+            let nodes = self.cache.ancestry(node, ROOT).take(word.len() - start);
+            let mut outputs: Vec<_> = nodes.map(|node| self.cache.output(node)).collect();
+            outputs.reverse();
+            return Ok(outputs);
+        }
+        (start..word.len()).map(|last| self.output(&word[..=last])).collect()
+    }
+
+    /// The start of a word, up to the first output that the hypothesis gets wrong.
+    pub fn test(
+        &mut self,
+        hypothesis: &MealyMachine,
+        word: &[InputId],
+    ) -> Result<Option<InputWord>, StopReason> {
+        let outputs = self.outputs_from(word, 0)?;
+        let wrong = hypothesis.run(0, word).zip(outputs).position(|(expected, seen)| expected != seen);
+        Ok(wrong.map(|last| word[..=last].to_vec()))
+    }
+
+    /// One that costs no query.
+    pub fn known_counterexample(&mut self, hypothesis: &MealyMachine) -> Option<InputWord> {
+        self.filters.is_empty().then(|| self.cache.counterexample(hypothesis)).flatten()
+    }
+
+    fn run(&mut self, word: &[InputId]) -> Result<NodeId, StopReason> {
+        let (mut node, mut known, mut resumed) = (ROOT, 0, None);
+        loop {
+            resumed = (self.position == Some(node)).then_some((node, known)).or(resumed);
+            let Some(&input) = word.get(known) else { return Ok(node) };
+            let Some(child) = self.cache.child(node, input) else { break };
+            (node, known) = (child, known + 1);
+        }
+        self.position = None;
+        if resumed.is_none() {
+            self.queries += 1;
+            self.system.reset()?;
+        }
+        let (mut node, done) = resumed.unwrap_or((ROOT, 0));
+        for &input in &word[done..] {
+            self.steps += 1;
+            let output = self.outputs.of(&self.system.step(input)?.output);
+            node = self.cache.child(node, input).unwrap_or_else(|| self.cache.add(node, input, output));
+            if self.cache.output(node) != output {
+                let (first, mut second) = (self.seen(node), self.seen(node));
+                second
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|(_, last)| *last = self.outputs.text(output).to_owned());
+                return Err(StopReason::Nondeterministic(first, second));
+            }
+        }
+        self.position = Some(node);
+        Ok(node)
+    }
+
+    fn dialogue(&self, steps: impl Iterator<Item = (InputId, Symbol)>) -> IoTrace {
+        steps
+            .map(|(input, output)| {
+                (self.system.inputs()[input].clone(), self.outputs.text(output).to_owned())
+            })
+            .collect()
+    }
+
+    fn seen(&self, node: NodeId) -> IoTrace {
+        let steps =
+            self.cache.ancestry(node, ROOT).map(|node| (self.cache.input(node), self.cache.output(node)));
+        self.dialogue(steps).into_iter().rev().collect()
+    }
+
+    /// Runs a word whatever was declared, and stops if the declarations promise other outputs.
+    pub fn compare_shortcuts(&mut self, word: &[InputId]) -> Result<(), StopReason> {
+        if self.filters.is_empty() {
+            return Ok(());
+        }
+        let node = self.run(word)?;
+        let promised = self.outputs_from(word, 0)?;
+        let (mut seen, mut promised) = (self.seen(node), self.dialogue(word.iter().copied().zip(promised)));
+        let Some(last) = seen.iter().zip(&promised).position(|(one, other)| one != other) else {
+            return Ok(());
+        };
+        seen.truncate(last + 1);
+        promised.truncate(last + 1);
+        Err(StopReason::WrongFilter(seen, promised))
+    }
+
+    /// An oracle's tests take the declarations on trust, so a few walks do not.
+    pub fn test_shortcuts(&mut self, hypothesis: &MealyMachine) -> Result<(), StopReason> {
+        let (mut random, (walks, length)) = (crate::random(0), SPOT_CHECKS);
+        (0..walks).try_for_each(|_| {
+            self.compare_shortcuts(
+                &(0..length).map(|_| random.random_range(0..hypothesis.width())).collect::<InputWord>(),
+            )
+        })
+    }
+
+    pub fn named(&self, hypothesis: MealyMachine) -> MealyMachine {
+        MealyMachine { inputs: self.system.inputs().to_vec(), outputs: self.outputs.all(), ..hypothesis }
+    }
+}

@@ -1,0 +1,131 @@
+//! A tree of input words with the output of each input. Two of its nodes are apart if some word has different
+//! outputs from them.
+
+use super::{InputId, InputWord, MealyMachine};
+use crate::traces::symbols::Symbol;
+
+pub type NodeId = u32;
+pub const ROOT: NodeId = 0;
+
+#[derive(Clone, Copy, Default)]
+struct TreeNode {
+    parent: NodeId,
+    input: u32,
+    output: Symbol,
+    /// The root stands for none. Siblings are in the order of their inputs.
+    first_child: NodeId,
+    sibling: NodeId,
+}
+
+pub struct ObservationTree(Vec<TreeNode>);
+
+impl ObservationTree {
+    pub fn new() -> Self {
+        Self(vec![TreeNode::default()])
+    }
+
+    pub fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let known = |node: NodeId| (node != ROOT).then_some(node);
+        std::iter::successors(known(self.0[node as usize].first_child), move |&child| {
+            known(self.0[child as usize].sibling)
+        })
+    }
+
+    /// The one that leads to a node.
+    pub fn input(&self, node: NodeId) -> InputId {
+        self.0[node as usize].input as InputId
+    }
+
+    /// That of the input that leads to a node.
+    pub fn output(&self, node: NodeId) -> Symbol {
+        self.0[node as usize].output
+    }
+
+    pub fn child(&self, node: NodeId, input: InputId) -> Option<NodeId> {
+        self.children(node)
+            .find(|&child| self.input(child) >= input)
+            .filter(|&child| self.input(child) == input)
+    }
+
+    pub fn has(&self, node: NodeId, word: &[InputId]) -> bool {
+        word.iter().try_fold(node, |node, &input| self.child(node, input)).is_some()
+    }
+
+    pub fn leaves(&self, node: NodeId) -> Vec<NodeId> {
+        let (mut leaves, mut open) = (Vec::new(), vec![node]);
+        while let Some(node) = open.pop() {
+            open.extend(self.children(node));
+            leaves.extend(self.children(node).next().is_none().then_some(node));
+        }
+        leaves
+    }
+
+    pub fn add(&mut self, parent: NodeId, input: InputId, output: Symbol) -> NodeId {
+        let (node, before) = (
+            self.0.len() as NodeId,
+            self.children(parent).take_while(|&child| self.input(child) < input).last(),
+        );
+        let link = match before {
+            Some(before) => &mut self.0[before as usize].sibling,
+            None => &mut self.0[parent as usize].first_child,
+        };
+        let sibling = std::mem::replace(link, node);
+        self.0.push(TreeNode { parent, input: input as u32, output, first_child: ROOT, sibling });
+        node
+    }
+
+    /// The nodes from a node up to, and without, one above it.
+    pub fn ancestry(&self, node: NodeId, above: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| Some(self.0[node as usize].parent))
+            .take_while(move |&node| node != above)
+    }
+
+    pub fn word_between(&self, above: NodeId, node: NodeId) -> InputWord {
+        let mut word: InputWord = self.ancestry(node, above).map(|node| self.input(node)).collect();
+        word.reverse();
+        word
+    }
+
+    pub fn word(&self, node: NodeId) -> InputWord {
+        self.word_between(ROOT, node)
+    }
+
+    /// A shortest word that shows two nodes to be apart.
+    pub fn witness(&self, one: NodeId, other: NodeId) -> Option<InputWord> {
+        let (mut pairs, mut done) = (vec![(one, other)], 0);
+        while let Some(&(own, theirs)) = pairs.get(done) {
+            done += 1;
+            let mut others = self.children(theirs).peekable();
+            for child in self.children(own) {
+                while others.next_if(|&twin| self.input(twin) < self.input(child)).is_some() {}
+                match others.next_if(|&twin| self.input(twin) == self.input(child)) {
+                    Some(twin) if self.output(twin) != self.output(child) => {
+                        return Some(self.word_between(one, child));
+                    }
+                    Some(twin) => pairs.push((child, twin)),
+                    None => {}
+                }
+            }
+        }
+        None
+    }
+
+    pub fn are_apart(&self, one: NodeId, other: NodeId) -> bool {
+        self.witness(one, other).is_some()
+    }
+
+    /// A shortest word whose last output the machine gets wrong.
+    pub fn counterexample(&self, machine: &MealyMachine) -> Option<InputWord> {
+        let mut open = std::collections::VecDeque::from([(ROOT, 0)]);
+        while let Some((node, state)) = open.pop_front() {
+            for child in self.children(node) {
+                let (to, output) = machine.moves[state][self.input(child)];
+                if output != self.output(child) {
+                    return Some(self.word(child));
+                }
+                open.push_back((child, to));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds one way by which an automaton accepts a trace. Following all ways at once takes as long as the automaton is
+//! large where it is far from deterministic, so this goes depth first, to the states with the most edges first.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use crate::{Automaton, Letter};
+
+pub struct AcceptingPathSearch<'a> {
+    automaton: &'a Automaton,
+    initial: Vec<usize>,
+    /// The places of the edges. Those of one state and letter are in the order in which they are tried.
+    order: Vec<usize>,
+    /// States, each with a place of the trace from which it leads nowhere.
+    dead: FxHashSet<(usize, usize)>,
+    way: Vec<usize>,
+    /// For each edge of the way and for the next, what is left to try in its place.
+    untried: Vec<Range<usize>>,
+}
+
+impl<'a> AcceptingPathSearch<'a> {
+    pub fn new(automaton: &'a Automaton) -> Self {
+        let mut order: Vec<_> = (0..automaton.edges.len()).collect();
+        order.sort_by_key(|&place| {
+            let edge = &automaton.edges[place];
+            (edge.from, edge.letter, std::cmp::Reverse(automaton.leaving(edge.to).len()))
+        });
+        let (initial, dead) = (automaton.initial().collect(), FxHashSet::default());
+        Self { automaton, initial, order, dead, way: Vec::new(), untried: Vec::new() }
+    }
+
+    /// The places of its edges. `admits` gets an edge's place, and that of the event.
+    pub fn find(&mut self, events: &[Letter], admits: impl Fn(usize, usize) -> bool) -> Option<&[usize]> {
+        if !self.dead.is_empty() {
+            self.dead = FxHashSet::default();
+        }
+        (0..self.initial.len())
+            .any(|start| self.search(self.initial[start], events, &admits))
+            .then_some(&self.way)
+    }
+
+    fn search(&mut self, start: usize, events: &[Letter], admits: &impl Fn(usize, usize) -> bool) -> bool {
+        let automaton = self.automaton;
+        self.way.clear();
+        self.untried.clear();
+        loop {
+            let (place, state) =
+                (self.way.len(), self.way.last().map_or(start, |&edge| automaton.edges[edge].to));
+            if place == events.len() && automaton.states[state].is_final {
+                return true;
+            }
+            if self.untried.len() == place {
+                self.untried.push(events.get(place).map_or(0..0, |&letter| automaton.by(state, letter)));
+            }
+            let is_open = |&edge: &usize| {
+                admits(edge, place) && !self.dead.contains(&(automaton.edges[edge].to, place + 1))
+            };
+            if let Some(edge) = self.untried[place].by_ref().map(|rank| self.order[rank]).find(is_open) {
+                self.way.push(edge);
+            } else if self.way.pop().is_some() {
+                self.dead.insert((state, place));
+                self.untried.pop();
+            } else {
+                return false;
+            }
+        }
+    }
+}

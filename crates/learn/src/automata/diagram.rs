@@ -1,0 +1,220 @@
+//! A learned model in words, as it is written to a file and read back: states with names, edges with labels.
+
+use std::collections::VecDeque;
+
+use crate::{Automaton, TraceCorpus};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DiagramState {
+    /// It may be empty.
+    pub name: String,
+    pub is_initial: bool,
+    /// Whether a trace may end here, where that is not so everywhere.
+    pub is_final: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct DiagramEdge {
+    pub from: usize,
+    pub to: usize,
+    pub event: String,
+    pub output: Option<String>,
+    /// A guard or a probability.
+    pub note: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StateDiagram {
+    pub states: Vec<DiagramState>,
+    pub edges: Vec<DiagramEdge>,
+}
+
+/// How the labels of a file give outputs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OutputSyntax {
+    /// A slash is part of an event's name.
+    None,
+    /// `input / output`
+    Spaced,
+    /// Also `input/output`, as other tools write it.
+    Tight,
+}
+
+impl DiagramEdge {
+    /// The note has a line of its own.
+    pub fn label(&self) -> String {
+        let one_line = |text: &str| text.replace(char::is_control, " ");
+        let output = self.output.as_ref().map_or(String::new(), |output| format!(" / {}", one_line(output)));
+        let note = if self.note.is_empty() { String::new() } else { format!("\n[{}]", one_line(&self.note)) };
+        let event = if self.output.is_some() { hide_slashes(&self.event) } else { self.event.clone() };
+        format!("{}{output}{note}", one_line(&event))
+    }
+
+    /// The reverse of [`Self::label`].
+    pub fn labelled(from: usize, to: usize, label: &str, outputs: OutputSyntax) -> Self {
+        let (label, note) =
+            label.strip_suffix(']').and_then(|open| open.split_once("\n[")).unwrap_or((label, ""));
+        let halves = match outputs {
+            OutputSyntax::None => None,
+            OutputSyntax::Spaced => label.split_once(" / "),
+            OutputSyntax::Tight => label.split_once(" / ").or_else(|| label.split_once('/')),
+        };
+        let (event, output) =
+            halves.map_or((label, None), |(event, output)| (event, Some(output.trim().to_owned())));
+        Self { from, to, event: replace_word(event.trim(), "∕", "/"), output, note: note.to_owned() }
+    }
+}
+
+/// A slash between spaces parts the input from the output, so one within the input is written as its look-alike.
+pub(crate) fn hide_slashes(event: &str) -> String {
+    replace_word(event, "/", "∕")
+}
+
+fn replace_word(text: &str, old: &str, new: &str) -> String {
+    text.split(' ').map(|word| if word == old { new } else { word }).collect::<Vec<_>>().join(" ")
+}
+
+impl Automaton {
+    pub fn diagram(&self, corpus: &TraceCorpus) -> StateDiagram {
+        let marks_ends = self.states.iter().any(|state| !state.is_final);
+        let states = self.states.iter().map(|state| DiagramState {
+            name: state.name.clone(),
+            is_initial: state.is_initial,
+            is_final: state.is_final && marks_ends,
+        });
+        let edges = self.edges.iter().zip(self.shares()).map(|(edge, share)| {
+            let (from, to, name) = (edge.from, edge.to, corpus.name(edge.letter));
+            let note =
+                if self.is_stochastic { format!("{share:.3}") } else { edge.guard.describe(&corpus.texts) };
+            if corpus.names_outputs {
+                return DiagramEdge { note, ..DiagramEdge::labelled(from, to, name, OutputSyntax::Spaced) };
+            }
+            let output = (!edge.output.is_blank()).then(|| corpus.texts.text(edge.output).to_owned());
+            DiagramEdge { from, to, event: name.to_owned(), output, note }
+        });
+        StateDiagram { states: states.collect(), edges: edges.collect() }
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+    // Graphviz reads entities, and other tools do not, so only what looks like one is escaped.
+    let text = if text.contains(';') { text.replace('&', "&amp;") } else { text };
+    format!("\"{}\"", text.replace(char::is_control, " "))
+}
+
+impl StateDiagram {
+    /// The line of a file whose edges read `input/output`, with no spaces.
+    pub const TIGHT: &str = "  // A Mealy machine.\n";
+
+    /// In Graphviz's language, with the start marked and the outputs written as LearnLib and AALpy have them.
+    pub fn dot(&self) -> String {
+        let mut text = "digraph learned {\n  rankdir=LR;\n  __start0 [label=\"\", shape=none];\n".to_owned();
+        let is_plain = |link: &DiagramEdge| {
+            !link.event.contains('/') && link.output.as_ref().is_some_and(|output| !output.contains(" / "))
+        };
+        let is_tight = self.edges.iter().all(is_plain);
+        let has_outputs = self.edges.iter().any(|link| link.output.is_some());
+        if is_tight {
+            text += Self::TIGHT;
+        } else if !has_outputs && self.edges.iter().any(|link| link.event.contains('/')) {
+            text += "  outputs=none;\n";
+        }
+        for (number, place) in self.states.iter().enumerate() {
+            let name = if place.name.is_empty() { format!("s{number}") } else { place.name.clone() };
+            let shape = match (place.name.is_empty(), place.is_final) {
+                (true, true) => "doublecircle",
+                (true, false) => "circle",
+                (false, true) => "doubleoctagon",
+                (false, false) => "box",
+            };
+            text += &format!("  s{number} [label={}, shape={shape}];\n", quoted(&name));
+        }
+        for link in &self.edges {
+            let label = match link.output {
+                Some(_) if is_tight => link.label().replacen(" / ", "/", 1),
+                None if has_outputs => hide_slashes(&link.label()),
+                _ => link.label(),
+            };
+            text += &format!("  s{} -> s{} [label={}];\n", link.from, link.to, quoted(&label));
+        }
+        for number in (0..self.states.len()).filter(|&number| self.states[number].is_initial) {
+            text += &format!("  __start0 -> s{number} [label=\"\"];\n");
+        }
+        text + "}\n"
+    }
+
+    /// As an input/output transition system (Hungar, Margaria and Steffen): each edge is `?input` or `!output`.
+    /// An output's parts are parted by `separator`.
+    pub fn with_single_messages(&self, separator: &str) -> Self {
+        let mut system = Self { states: self.states.clone(), edges: Vec::new() };
+        for link in &self.edges {
+            let outputs = link.output.iter().flat_map(|output| output.split(separator)).map(str::trim);
+            let outputs = outputs.filter(|output| !output.is_empty()).map(|output| format!("!{output}"));
+            let messages: Vec<_> = [format!("?{}", link.event)].into_iter().chain(outputs).collect();
+            let (mut from, last) = (link.from, messages.len() - 1);
+            for (place, event) in messages.into_iter().enumerate() {
+                let to = if place == last { link.to } else { system.states.len() };
+                system.states.extend((place < last).then(DiagramState::default));
+                system.edges.push(DiagramEdge { from, to, event, ..DiagramEdge::default() });
+                from = to;
+            }
+        }
+        system
+    }
+
+    /// Walks from the start that together take every edge that can be reached. Each is a list of places in `edges`,
+    /// takes on no more edges once it is `long`, and goes on to a final state where there are such.
+    pub fn tour(&self, long: usize) -> Vec<Vec<usize>> {
+        let mut leaving = vec![Vec::new(); self.states.len()];
+        self.edges.iter().enumerate().for_each(|(place, link)| leaving[link.from].push(place));
+        let (mut is_taken, mut walks) = (vec![false; self.edges.len()], Vec::new());
+        let starts: Vec<_> = (0..self.states.len()).filter(|&place| self.states[place].is_initial).collect();
+        let has_ends = self.states.iter().any(|place| place.is_final);
+        loop {
+            let mut walk: Vec<usize> = Vec::new();
+            let end = |walk: &[usize]| walk.last().map_or(starts.clone(), |&link| vec![self.edges[link].to]);
+            while let Some(way) =
+                self.way(&leaving, end(&walk), |link| !is_taken[link]).filter(|_| walk.len() < long)
+            {
+                way.iter().for_each(|&link| is_taken[link] = true);
+                walk.extend(way);
+            }
+            let Some(&last) = walk.last() else { return walks };
+            let ends = |link: usize| self.states[self.edges[link].to].is_final;
+            if has_ends && !ends(last) {
+                let way = self.way(&leaving, end(&walk), ends).unwrap_or_default();
+                way.iter().for_each(|&link| is_taken[link] = true);
+                walk.extend(way);
+            }
+            walks.push(walk);
+        }
+    }
+
+    /// The shortest one that ends with a wanted edge.
+    fn way(
+        &self,
+        leaving: &[Vec<usize>],
+        starts: Vec<usize>,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<Vec<usize>> {
+        let mut arrivals: rustc_hash::FxHashMap<_, Option<usize>> =
+            starts.iter().map(|&start| (start, None)).collect();
+        let mut open = VecDeque::from(starts);
+        while let Some(place) = open.pop_front() {
+            if let Some(&link) = leaving[place].iter().find(|&&link| wanted(link)) {
+                let mut way: Vec<_> =
+                    std::iter::successors(Some(link), |&link| arrivals[&self.edges[link].from]).collect();
+                way.reverse();
+                return Some(way);
+            }
+            for &link in &leaving[place] {
+                arrivals.entry(self.edges[link].to).or_insert_with_key(|&to| {
+                    open.push_back(to);
+                    Some(link)
+                });
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,140 @@
+//! What the arguments of an edge's events had in common, found by templates as Daikon does: a few values, a range,
+//! or an order between two numbers.
+
+use std::cmp::Ordering;
+
+use crate::logs::dates::number;
+use crate::traces::symbols::{Symbol, SymbolTable};
+
+/// With fewer calls than this, what they have in common is chance.
+pub const ENOUGH: usize = 3;
+const MAX_VALUES: usize = 3;
+/// Orders are looked for among so many numeric arguments.
+const MAX_COMPARED: usize = 6;
+
+#[derive(Clone, Debug, PartialEq)]
+enum ObservedValues {
+    Range(f64, f64),
+    OneOf(Vec<Symbol>),
+    Any,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ArgumentGuard {
+    calls: usize,
+    /// For each argument that every call had.
+    values: Vec<(Symbol, ObservedValues)>,
+    /// For two arguments, the least and the greatest way in which they compared.
+    orders: Vec<((Symbol, Symbol), Ordering, Ordering)>,
+}
+
+impl ObservedValues {
+    fn joined(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Range(low, high), Self::Range(from, to)) => Self::Range(low.min(*from), high.max(*to)),
+            (Self::OneOf(own), Self::OneOf(others)) => {
+                let all: Vec<_> =
+                    own.iter().chain(others.iter().filter(|each| !own.contains(each))).copied().collect();
+                if all.len() > MAX_VALUES { Self::Any } else { Self::OneOf(all) }
+            }
+            _ => Self::Any,
+        }
+    }
+
+    fn excludes(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Range(low, high), Self::Range(from, to)) => high < from || to < low,
+            (Self::OneOf(own), Self::OneOf(others)) => !own.iter().any(|each| others.contains(each)),
+            (Self::Any, _) | (_, Self::Any) => false,
+            _ => true,
+        }
+    }
+}
+
+fn find<'v, K: PartialEq, V>(pairs: &'v [(K, V)], key: &K) -> Option<&'v V> {
+    pairs.iter().find(|(own, _)| own == key).map(|(_, value)| value)
+}
+
+impl ArgumentGuard {
+    /// That of a single call.
+    pub fn of(arguments: &[(Symbol, Symbol)], texts: &SymbolTable) -> Self {
+        let (mut guard, mut numbers) = (Self { calls: 1, ..Self::default() }, Vec::<(Symbol, f64)>::new());
+        for &(name, text) in arguments {
+            let value = number(texts.text(text));
+            guard.values.push((
+                name,
+                value.map_or(ObservedValues::OneOf(vec![text]), |own| ObservedValues::Range(own, own)),
+            ));
+            if let Some(value) = value.filter(|_| numbers.len() < MAX_COMPARED) {
+                for &(earlier, other) in &numbers {
+                    guard.orders.push(((earlier, name), other.total_cmp(&value), other.total_cmp(&value)));
+                }
+                numbers.push((name, value));
+            }
+        }
+        guard
+    }
+
+    pub fn calls(&self) -> usize {
+        self.calls
+    }
+
+    /// Widens it so that it admits the other's calls too.
+    pub fn join(&mut self, other: &Self) {
+        if self.calls == 0 {
+            return self.clone_from(other);
+        }
+        self.calls += other.calls;
+        self.values.retain_mut(|(name, own)| {
+            find(&other.values, name).map(|more| *own = own.joined(more)).is_some()
+        });
+        self.orders.retain_mut(|(pair, least, most)| {
+            let more = other.orders.iter().find(|order| order.0 == *pair);
+            more.map(|&(_, from, to)| (*least, *most) = (from.min(*least), to.max(*most))).is_some()
+        });
+    }
+
+    /// Whether no call can meet both.
+    pub fn excludes(&self, other: &Self) -> bool {
+        self.values.iter().any(|(name, own)| find(&other.values, name).is_some_and(|more| own.excludes(more)))
+            || self.orders.iter().any(|&(pair, least, most)| {
+                other.orders.iter().any(|&(same, from, to)| same == pair && (most < from || to < least))
+            })
+    }
+
+    pub fn admits(&self, arguments: &[(Symbol, Symbol)], texts: &SymbolTable) -> bool {
+        self.calls < ENOUGH || !self.excludes(&Self::of(arguments, texts))
+    }
+
+    /// Empty if it says nothing.
+    pub fn describe(&self, texts: &SymbolTable) -> String {
+        let values = self.values.iter().filter_map(|(name, values)| {
+            let name = texts.text(*name);
+            Some(match values {
+                ObservedValues::Any => return None,
+                ObservedValues::Range(low, high) if low == high => format!("{name} = {low}"),
+                ObservedValues::Range(low, high) => format!("{low} <= {name} <= {high}"),
+                ObservedValues::OneOf(few) if few.len() + 1 >= self.calls => return None,
+                ObservedValues::OneOf(few) => {
+                    let mut few: Vec<_> = few.iter().map(|&value| texts.text(value)).collect();
+                    few.sort_unstable();
+                    format!("{name} = {}", few.join(" or "))
+                }
+            })
+        });
+        let orders = self.orders.iter().filter_map(|&((one, other), least, most)| {
+            let is_implied = find(&self.values, &one)?.excludes(find(&self.values, &other)?);
+            let sign = match (least, most) {
+                _ if is_implied => return None,
+                (Ordering::Less, Ordering::Greater) => return None,
+                (_, Ordering::Less) => "<",
+                (Ordering::Less, _) => "<=",
+                (Ordering::Greater, _) => ">",
+                (_, Ordering::Greater) => ">=",
+                _ => "=",
+            };
+            Some(format!("{} {sign} {}", texts.text(one), texts.text(other)))
+        });
+        values.chain(orders).filter(|_| self.calls >= ENOUGH).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,184 @@
+//! The model that every passive learner gives. It may be nondeterministic.
+
+pub(crate) mod accepting_path;
+pub mod diagram;
+pub(crate) mod guard;
+mod reduction;
+
+use std::ops::Range;
+
+use crate::automata::accepting_path::AcceptingPathSearch;
+use crate::automata::guard::ArgumentGuard;
+use crate::traces::symbols::Symbol;
+use crate::{AbstractTrace, Letter, TraceSample};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State {
+    /// Empty where the learner knows no name for it.
+    pub name: String,
+    pub is_initial: bool,
+    pub is_final: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Edge {
+    pub from: usize,
+    pub letter: Letter,
+    pub to: usize,
+    pub output: Symbol,
+    pub guard: ArgumentGuard,
+    /// How often the traces took it.
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Automaton {
+    pub(crate) states: Vec<State>,
+    /// In the order of their sources, then of their letters.
+    pub(crate) edges: Vec<Edge>,
+    /// Where each state's edges start, and where the last one's end.
+    starts: Vec<usize>,
+    /// Whether its counts are meant as probabilities.
+    pub(crate) is_stochastic: bool,
+}
+
+impl Automaton {
+    /// Joins equal edges, drops the states that lead to no end or that nothing reaches, and numbers the others
+    /// breadth first.
+    pub(crate) fn new(states: Vec<State>, edges: Vec<Edge>) -> Self {
+        let raw = Self::indexed(states, edges);
+        let is_alive = raw.alive();
+        let mut order: Vec<_> = raw.initial().collect();
+        let mut numbers = vec![usize::MAX; raw.states.len()];
+        order.iter().enumerate().for_each(|(number, &state)| numbers[state] = number);
+        let mut done = 0;
+        while let Some(&state) = order.get(done) {
+            done += 1;
+            for edge in raw.leaving(state) {
+                if numbers[edge.to] == usize::MAX && is_alive[edge.to] {
+                    numbers[edge.to] = order.len();
+                    order.push(edge.to);
+                }
+            }
+        }
+        let kept = raw.edges.into_iter().filter(|edge| numbers[edge.from] != usize::MAX && is_alive[edge.to]);
+        let edges =
+            kept.map(|edge| Edge { from: numbers[edge.from], to: numbers[edge.to], ..edge }).collect();
+        Self::indexed(order.into_iter().map(|state| raw.states[state].clone()).collect(), edges)
+    }
+
+    fn indexed(states: Vec<State>, mut edges: Vec<Edge>) -> Self {
+        let key = |edge: &Edge| (edge.from, edge.letter, edge.to, edge.output);
+        edges.sort_unstable_by_key(key);
+        edges.dedup_by(|later, kept| {
+            let is_same = key(later) == key(kept);
+            if is_same {
+                kept.count += later.count;
+                kept.guard.join(&later.guard);
+            }
+            is_same
+        });
+        let starts =
+            (0..=states.len()).map(|state| edges.partition_point(|edge| edge.from < state)).collect();
+        Self { states, edges, starts, is_stochastic: false }
+    }
+
+    /// For each state, whether a final one can be reached from it.
+    fn alive(&self) -> Vec<bool> {
+        let mut arrivals: Vec<_> = self.edges.iter().map(|edge| (edge.to, edge.from)).collect();
+        arrivals.sort_unstable();
+        let mut is_alive: Vec<_> = self.states.iter().map(|state| state.is_final).collect();
+        let mut open: Vec<_> = (0..self.states.len()).filter(|&state| is_alive[state]).collect();
+        while let Some(state) = open.pop() {
+            let own = arrivals[arrivals.partition_point(|&(to, _)| to < state)..].iter();
+            for &(_, from) in own.take_while(|&&(to, _)| to == state) {
+                open.extend((!std::mem::replace(&mut is_alive[from], true)).then_some(from));
+            }
+        }
+        is_alive
+    }
+
+    pub fn states(&self) -> usize {
+        self.states.len()
+    }
+
+    pub fn transitions(&self) -> usize {
+        self.edges.len()
+    }
+
+    pub(crate) fn initial(&self) -> impl Iterator<Item = usize> {
+        (0..self.states.len()).filter(|&state| self.states[state].is_initial)
+    }
+
+    pub(crate) fn leaving(&self, state: usize) -> &[Edge] {
+        &self.edges[self.starts[state]..self.starts[state + 1]]
+    }
+
+    /// The places in `edges` of those that leave a state by a letter.
+    pub(crate) fn by(&self, state: usize, letter: Letter) -> Range<usize> {
+        let (own, start) = (self.leaving(state), self.starts[state]);
+        start + own.partition_point(|edge| edge.letter < letter)
+            ..start + own.partition_point(|edge| edge.letter <= letter)
+    }
+
+    /// Whether it has these events as a whole trace, whatever their arguments and outputs.
+    pub fn accepts(&self, events: &[Letter]) -> bool {
+        AcceptingPathSearch::new(self).find(events, |_, _| true).is_some()
+    }
+
+    /// Shows each step of each trace to the edge that takes it, on one way by which the trace is accepted.
+    pub(crate) fn replay(&self, sample: &TraceSample<'_>, mut see: impl FnMut(usize, &AbstractTrace, usize)) {
+        let mut ways = AcceptingPathSearch::new(self);
+        for trace in sample.possible() {
+            let way = ways.find(&trace.events, |_, _| true).unwrap_or_default();
+            way.iter().enumerate().for_each(|(place, &edge)| see(edge, trace, place));
+        }
+    }
+
+    pub(crate) fn recounted(mut self, sample: &TraceSample<'_>) -> Self {
+        let mut counts = vec![0; self.edges.len()];
+        self.replay(sample, |edge, _, _| counts[edge] += 1);
+        self.edges.iter_mut().zip(counts).for_each(|(edge, count)| edge.count = count);
+        self
+    }
+
+    /// For each edge, its part of all departures from its state.
+    pub(crate) fn shares(&self) -> Vec<f64> {
+        let of_state = |state| {
+            let total = self.leaving(state).iter().map(|edge| edge.count).sum::<u64>().max(1);
+            self.leaving(state).iter().map(move |edge| edge.count as f64 / total as f64)
+        };
+        (0..self.states.len()).flat_map(of_state).collect()
+    }
+}
+
+/// Gathers the states and edges that traces pass, where a state is known by a key.
+pub(crate) struct AutomatonBuilder<K> {
+    numbers: rustc_hash::FxHashMap<K, usize>,
+    pub states: Vec<State>,
+    counts: rustc_hash::FxHashMap<(usize, Letter, usize, Symbol), u64>,
+}
+
+impl<K: Eq + std::hash::Hash> AutomatonBuilder<K> {
+    pub fn new() -> Self {
+        Self { numbers: Default::default(), states: Vec::new(), counts: Default::default() }
+    }
+
+    pub fn state(&mut self, key: K, name: impl FnOnce() -> String) -> usize {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.states.push(State { name: name(), ..State::default() });
+            self.states.len() - 1
+        })
+    }
+
+    pub fn link(&mut self, from: usize, letter: Letter, to: usize, output: Symbol) {
+        *self.counts.entry((from, letter, to, output)).or_default() += 1;
+    }
+
+    pub fn finish(mut self, sample: &TraceSample<'_>) -> Automaton {
+        self.states.iter_mut().for_each(|state| state.is_final |= sample.corpus.has_prefixes);
+        let edge =
+            |((from, letter, to, output), count)| Edge { from, letter, to, output, count, ..Edge::default() };
+        Automaton::new(self.states, self.counts.into_iter().map(edge).collect())
+    }
+}

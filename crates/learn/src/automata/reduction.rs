@@ -1,0 +1,95 @@
+//! Makes an automaton smaller without changing which traces it accepts.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::automata::{Edge, State};
+use crate::{Automaton, Letter, TraceSample};
+
+/// Refinement takes a round for each step that tells two states apart, so a long chain would take its square.
+const MAX_WORK: usize = 20_000_000;
+/// Making a larger one smaller takes longer than learning it, and seldom gives one that a person could read.
+const MAX_STATES: usize = 10_000;
+
+impl Automaton {
+    /// The smallest deterministic automaton, unless that is larger than this one; with the counts of the traces.
+    pub(crate) fn reduced(self, sample: &TraceSample<'_>) -> Self {
+        if self.states() > MAX_STATES {
+            return self;
+        }
+        let own = self.minimised();
+        let other = own.determinised(4 * own.states() + 1000).map(Self::minimised);
+        other.filter(|other| other.states() <= own.states()).unwrap_or(own).recounted(sample)
+    }
+
+    /// The subset construction, given up at so many states.
+    fn determinised(&self, most: usize) -> Option<Self> {
+        let mut sets = vec![self.initial().collect::<Vec<_>>()];
+        let mut numbers = FxHashMap::from_iter([(sets[0].clone(), 0)]);
+        let (mut states, mut edges, mut work) = (Vec::new(), Vec::new(), 0);
+        while let Some(set) = sets.get(states.len()) {
+            let (from, mut targets) = (states.len(), BTreeMap::<Letter, Vec<usize>>::new());
+            let is_final = set.iter().any(|&state| self.states[state].is_final);
+            states.push(State { is_initial: from == 0, is_final, ..State::default() });
+            for edge in set.iter().flat_map(|&state| self.leaving(state)) {
+                targets.entry(edge.letter).or_default().push(edge.to);
+                work += 1;
+            }
+            for (letter, mut set) in targets {
+                set.sort_unstable();
+                set.dedup();
+                let to = *numbers.entry(set).or_insert_with_key(|set| {
+                    sets.push(set.clone());
+                    sets.len() - 1
+                });
+                edges.push(Edge { from, letter, to, ..Edge::default() });
+            }
+            if sets.len() > most || work > MAX_WORK {
+                return None;
+            }
+        }
+        Some(Self::new(states, edges))
+    }
+
+    /// Merges the states that no trace tells apart, by Moore's refinement.
+    fn minimised(self) -> Self {
+        let mut classes: Vec<_> = self.states.iter().map(|state| usize::from(state.is_final)).collect();
+        let mut count = 0;
+        for _ in 0..MAX_WORK / (self.states() + self.transitions() + 1) {
+            let mut numbers = FxHashMap::default();
+            let refined = (0..self.states()).map(|state| {
+                let mut moves: Vec<_> =
+                    self.leaving(state).iter().map(|edge| (edge.letter, classes[edge.to])).collect();
+                moves.sort_unstable();
+                moves.dedup();
+                let next = numbers.len();
+                *numbers.entry((classes[state], moves)).or_insert(next)
+            });
+            classes = refined.collect();
+            if std::mem::replace(&mut count, numbers.len()) == count {
+                return self.quotient(&classes);
+            }
+        }
+        self
+    }
+
+    /// Makes one state of each class. Classes are numbers below that of the states.
+    pub(crate) fn quotient(self, classes: &[usize]) -> Self {
+        let mut states = vec![State::default(); classes.iter().max().map_or(0, |last| last + 1)];
+        for (state, &class) in self.states.into_iter().zip(classes) {
+            let joint = &mut states[class];
+            joint.is_initial |= state.is_initial;
+            joint.is_final |= state.is_final;
+            if joint.name.is_empty() {
+                joint.name = state.name;
+            }
+        }
+        let edges = self.edges.into_iter().map(|edge| Edge {
+            from: classes[edge.from],
+            to: classes[edge.to],
+            ..edge
+        });
+        Self::new(states, edges.collect())
+    }
+}

@@ -1,0 +1,252 @@
+//! Says what each column of a sheet is for: as the user chose, as its format or its name says, or as its cells look.
+
+use std::str::FromStr;
+
+use rustc_hash::FxHashSet;
+use strum::{Display, EnumString, VariantNames};
+
+use crate::logs::dates::{TimeScale, is_date, number, scale};
+use crate::{InputError, LogTable};
+
+/// How many rows a guess reads.
+const GLANCE: usize = 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ColumnRole {
+    /// Which trace an event belongs to.
+    Case,
+    Event,
+    Time,
+    /// The class of the whole trace, such as accepted or failed.
+    Label,
+    Output,
+    /// What the event was called on.
+    Object,
+    Argument,
+    /// A variable, after the event.
+    State,
+    /// The state before the event.
+    Before,
+    /// What a call that changes nothing answers, after the event.
+    Observer,
+    /// The branches that the code took.
+    Branch,
+    /// A field of the object that holds another object.
+    Reference,
+    Ignore,
+}
+
+/// The names that give a column its role, the surest first, in lower case and without punctuation.
+const NAMES: [(ColumnRole, &str); 12] = [
+    (
+        ColumnRole::Case,
+        "case caseid caseconceptname trace traceid session sessionid casenumber caseno correlationid requestid \
+         transactionid transaction run runid test testid episode fall fallid cas caso orderid ticketid ticket order \
+         userid user customerid customer visitor client thread threadid pid ip",
+    ),
+    (
+        ColumnRole::Event,
+        "event activity conceptname eventname activityname action eventtype method call operation op input command \
+         task aktivität ereignis activité événement actividad evento message msg page step type name label path url",
+    ),
+    (
+        ColumnRole::Time,
+        "timestamp timetimestamp datetime time date ts starttime starttimestamp start completetimestamp endtime \
+         eventtime createdat created when at zeitstempel zeit datum horodatage fecha seq sequence",
+    ),
+    (ColumnRole::Label, "label class verdict accepted accept"),
+    (ColumnRole::Output, "output result return returns returned response reply out outcome status"),
+    (ColumnRole::Object, "object objectid this self instance"),
+    (ColumnRole::Argument, "argument arguments arg args param params"),
+    (
+        ColumnRole::State,
+        "state states var vars variable variables screen after stateafter nextstate newstate tostate",
+    ),
+    (ColumnRole::Before, "before statebefore previousstate prevstate oldstate fromstate"),
+    (ColumnRole::Observer, "observer observers obs"),
+    (ColumnRole::Branch, "branch branches"),
+    (ColumnRole::Reference, "ref refs reference references"),
+];
+
+/// How the names of a day's column and of its time's end.
+const DAYS_AND_TIMES: [(&str, &str); 6] = [
+    ("date", "time"),
+    ("day", "time"),
+    ("datum", "zeit"),
+    ("datum", "uhrzeit"),
+    ("date", "heure"),
+    ("fecha", "hora"),
+];
+
+impl ColumnRole {
+    /// Whether a guess gives it to one column at most.
+    fn is_single(self) -> bool {
+        matches!(self, Self::Case | Self::Event | Self::Time | Self::Label | Self::Output | Self::Object)
+    }
+}
+
+/// `ROLE=COLUMN,...`. With no column, it keeps the role from being guessed.
+#[derive(Clone, Debug)]
+pub struct ColumnChoice {
+    role: ColumnRole,
+    columns: Vec<String>,
+}
+
+impl FromStr for ColumnChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let wrong = || format!("write ROLE=COLUMN, where the roles are {}", ColumnRole::VARIANTS.join(", "));
+        let (role, columns) = text.split_once('=').ok_or_else(wrong)?;
+        let columns = columns.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        Ok(Self { role: role.trim().parse().map_err(|_| wrong())?, columns: columns.collect() })
+    }
+}
+
+fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a cell reads like a column's name.
+pub fn is_heading(cell: &str) -> bool {
+    let cell = plain(cell);
+    NAMES.iter().any(|(_, names)| names.split(' ').any(|name| name == cell))
+}
+
+/// `state.size` is called `size`.
+pub fn short_name(name: &str) -> &str {
+    name.split_once(['.', ':']).filter(|(group, _)| is_heading(group)).map_or(name, |(_, own)| own.trim())
+}
+
+fn find(table: &LogTable, name: &str) -> Result<usize, InputError> {
+    let by = |same: &dyn Fn(&str) -> bool| table.columns.iter().position(|column| same(&column.name));
+    let numbered = name.parse::<usize>().ok().filter(|number| (1..=table.columns.len()).contains(number));
+    by(&|own| own == name)
+        .or_else(|| by(&|own| plain(own) == plain(name) || short_name(own) == name))
+        .or(numbered.map(|number| number - 1))
+        .ok_or_else(|| InputError::new(format!("no column is named {name:?}; {}", listed(table))))
+}
+
+fn listed(table: &LogTable) -> String {
+    let names: Vec<_> = table.columns.iter().take(30).map(|column| format!("{:?}", column.name)).collect();
+    format!("the columns are {}", names.join(", "))
+}
+
+pub fn assign(table: &LogTable, choices: &[ColumnChoice]) -> Result<Vec<ColumnRole>, InputError> {
+    let is_chosen = |role: ColumnRole| choices.iter().any(|choice| choice.role == role);
+    let mut roles: Vec<_> =
+        table.columns.iter().map(|column| column.role.filter(|&role| !is_chosen(role))).collect();
+    for choice in choices {
+        for name in &choice.columns {
+            roles[find(table, name)?] = Some(choice.role);
+        }
+    }
+    let is_open =
+        |role: ColumnRole, roles: &[Option<ColumnRole>]| !is_chosen(role) && !roles.contains(&Some(role));
+    for (role, names) in NAMES {
+        if !is_open(role, &roles) {
+            continue;
+        }
+        for name in names.split(' ') {
+            for (column, own) in table.columns.iter().enumerate() {
+                let group = own.name.split(['.', ':']).next().filter(|_| !role.is_single());
+                let fits = plain(group.unwrap_or(&own.name)) == name
+                    && (role != ColumnRole::Time || ColumnProfile::of(table, column).may_be_times);
+                if fits && roles[column].is_none() && (!role.is_single() || is_open(role, &roles)) {
+                    // In a trace that is listed in order, a "date" may well be an argument.
+                    let is_idle =
+                        role == ColumnRole::Time && table.is_ordered && !is_timestamp(table, column);
+                    roles[column] = Some(if is_idle { ColumnRole::Ignore } else { role });
+                }
+            }
+        }
+    }
+    // Where the names told which column is the event, they would have told the case too.
+    let is_nameless = is_open(ColumnRole::Event, &roles);
+    for role in [ColumnRole::Time, ColumnRole::Event, ColumnRole::Case] {
+        if is_open(role, &roles) && !table.is_ordered {
+            let free = (0..roles.len()).filter(|&column| roles[column].is_none());
+            let is_id = |column: usize| is_nameless || plain(&table.columns[column].name).ends_with("id");
+            let free = free.filter(|&column| role != ColumnRole::Case || is_id(column));
+            let scored =
+                free.filter_map(|column| Some((ColumnProfile::of(table, column).fitness(role)?, column)));
+            if let Some((_, column)) = scored.rev().max_by_key(|&(score, _)| score) {
+                roles[column] = Some(role);
+            }
+        }
+    }
+    if !roles.contains(&Some(ColumnRole::Event)) {
+        let hint = "name it with --column event=COLUMN";
+        return Err(InputError::new(format!("no column looks like the event; {hint}: {}", listed(table))));
+    }
+    if !is_chosen(ColumnRole::Time) {
+        join_date_and_time(table, &mut roles);
+    }
+    Ok(roles.into_iter().map(|role| role.unwrap_or(ColumnRole::Argument)).collect())
+}
+
+fn is_timestamp(table: &LogTable, column: usize) -> bool {
+    let name = plain(&table.columns[column].name);
+    name.ends_with("timestamp") || (name == "time" && ColumnProfile::of(table, column).are_dates)
+}
+
+/// A spreadsheet often has the day and the time of day side by side, as in "Start date" and "Start time".
+fn join_date_and_time(table: &LogTable, roles: &mut [Option<ColumnRole>]) {
+    let names: Vec<_> = table.columns.iter().map(|column| plain(&column.name)).collect();
+    let scale_of = |column| (0..table.len().min(GLANCE)).find_map(|row| scale(table.text(column, row)));
+    for (date, name) in names.iter().enumerate() {
+        let partners = DAYS_AND_TIMES
+            .iter()
+            .filter_map(|(day, time)| Some(format!("{}{time}", name.strip_suffix(day)?)));
+        for time in partners.filter_map(|partner| names.iter().position(|name| *name == partner)) {
+            if matches!(
+                (roles[date], roles[time]),
+                (None, Some(ColumnRole::Time)) | (Some(ColumnRole::Time), None)
+            ) && scale_of(date).is_some_and(|scale| scale != TimeScale::Day)
+                && scale_of(time) == Some(TimeScale::Day)
+            {
+                (roles[date], roles[time]) = (Some(ColumnRole::Time), Some(ColumnRole::Time));
+            }
+        }
+    }
+}
+
+/// What a column's first cells look like.
+struct ColumnProfile {
+    filled: usize,
+    distinct: usize,
+    are_dates: bool,
+    may_be_times: bool,
+    have_words: bool,
+}
+
+impl ColumnProfile {
+    fn of(table: &LogTable, column: usize) -> Self {
+        let cells = (0..table.len().min(GLANCE)).map(|row| table.text(column, row));
+        let cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
+        let distinct: FxHashSet<_> = cells.iter().copied().collect();
+        let most = |test: &dyn Fn(&str) -> bool| {
+            2 * distinct.iter().filter(|cell| test(cell)).count() > distinct.len()
+        };
+        let are_dates = most(&is_date);
+        Self {
+            filled: cells.len(),
+            distinct: distinct.len(),
+            are_dates,
+            may_be_times: most(&|cell| cell.contains(char::is_numeric)),
+            have_words: !are_dates
+                && most(&|cell| number(cell).is_none() && !cell.ends_with(|c: char| c.is_ascii_digit())),
+        }
+    }
+
+    /// More is better.
+    fn fitness(&self, role: ColumnRole) -> Option<(bool, usize)> {
+        let recurs = self.distinct < self.filled;
+        match role {
+            ColumnRole::Time => self.are_dates.then_some((true, 0)),
+            ColumnRole::Event => (self.have_words).then_some((recurs, self.distinct)),
+            _ => (recurs && !self.are_dates).then_some((true, self.distinct)),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Tables as spreadsheets and databases save them: any usual delimiter, a title above the header, or no header.
+
+use std::collections::BTreeMap;
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+
+use crate::logs::columns::is_heading;
+use crate::logs::dates::{is_date, number};
+use crate::{InputError, LogTable};
+
+/// How many rows tell a table's layout.
+const GLANCE: usize = 200;
+const LONGEST_TITLE: usize = 30;
+
+struct TableLayout {
+    delimiter: u8,
+    /// The first rows that are not empty.
+    rows: Vec<StringRecord>,
+    /// That of most rows.
+    width: usize,
+}
+
+fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+fn cells(row: &StringRecord) -> impl Iterator<Item = &str> {
+    row.iter().map(str::trim)
+}
+
+fn filled(row: &StringRecord) -> usize {
+    cells(row).filter(|cell| !cell.is_empty()).count()
+}
+
+fn is_value(cell: &str) -> bool {
+    number(cell).is_some() || is_date(cell)
+}
+
+impl TableLayout {
+    fn with(text: &str, delimiter: u8) -> Self {
+        let rows = reader(text, delimiter).into_records().flatten().filter(|row| filled(row) > 0);
+        let rows: Vec<_> = rows.take(GLANCE).collect();
+        let mut widths = BTreeMap::<usize, usize>::new();
+        rows.iter().for_each(|row| *widths.entry(row.len()).or_default() += 1);
+        let width = widths.into_iter().max_by_key(|&(_, count)| count).map_or(1, |(width, _)| width);
+        Self { delimiter, rows, width }
+    }
+
+    fn of(text: &str) -> Self {
+        let merit = |layout: &Self| {
+            let names = layout.top().map(|row| cells(row).filter(|cell| is_heading(cell)).count()).max();
+            (layout.width > 1, names, layout.rows.iter().filter(|row| row.len() == layout.width).count())
+        };
+        let others = [b'|', b';', b'\t'].map(|delimiter| Self::with(text, delimiter));
+        others.into_iter().fold(Self::with(text, b','), |best, other| {
+            if other.width > 1 && merit(&other) >= merit(&best) { other } else { best }
+        })
+    }
+
+    fn top(&self) -> impl Iterator<Item = &StringRecord> {
+        self.rows.iter().take(LONGEST_TITLE)
+    }
+
+    /// Whether none of a row's cells is a value, or comes again in its column, unless the whole row does.
+    fn stands_out(&self, place: usize) -> bool {
+        let row = &self.rows[place];
+        let below = || self.rows[place + 1..].iter().filter(|other| !cells(other).eq(cells(row)));
+        let recurs = |column, cell| below().any(|other| other.get(column).map(str::trim) == Some(cell));
+        cells(row)
+            .enumerate()
+            .all(|(column, cell)| cell.is_empty() || !(is_value(cell) || recurs(column, cell)))
+    }
+
+    /// The place of the table's first row, and whether that is a header.
+    fn start(&self) -> (usize, bool) {
+        let fullest = self.rows.iter().map(filled).max().unwrap_or(0).min(self.width);
+        let is_full = |row: &StringRecord| row.len() >= self.width && 2 * filled(row) > fullest;
+        let names = |row: &StringRecord| cells(row).filter(|cell| is_heading(cell)).count();
+        let named = self.top().enumerate().filter(|&(place, row)| is_full(row) && self.stands_out(place));
+        let first = self.top().position(is_full).unwrap_or(0);
+        // Below the first full row, one name may be chance: an event can be called "start".
+        let named = named.filter(|&(place, row)| place == first || names(row) > 1);
+        match named.min_by_key(|&(_, row)| std::cmp::Reverse(names(row))) {
+            Some((place, _)) => (place, true),
+            None => (first, false),
+        }
+    }
+}
+
+/// Whether a text with no telling name is a table, and not a list of traces.
+pub fn fits(text: &str) -> bool {
+    let layout = TableLayout::of(text);
+    if layout.width < 2 {
+        return false;
+    }
+    let (start, has_header) = layout.start();
+    let body = &layout.rows[start + usize::from(has_header)..];
+    let has_values =
+        |column| body.iter().all(|row| row.get(column).is_some_and(|cell| is_value(cell.trim())));
+    let is_named = has_header && cells(&layout.rows[start]).filter(|cell| is_heading(cell)).count() > 1;
+    let valued = (0..layout.width).filter(|&column| has_values(column)).count();
+    is_named || (body.iter().all(|row| row.len() == layout.width) && (1..layout.width).contains(&valued))
+}
+
+pub fn read(text: &str) -> Result<LogTable, InputError> {
+    let (layout, mut table) = (TableLayout::of(text), LogTable::default());
+    let (start, has_header) = layout.start();
+    let Some(first) = layout.rows.get(start) else { return Ok(table) };
+    for (column, cell) in cells(first).enumerate() {
+        let number = (column + 1).to_string();
+        table.add_column(if has_header && !cell.is_empty() { cell } else { &number }, None);
+    }
+    let (mut reader, mut row) = (reader(text, layout.delimiter), StringRecord::new());
+    let place =
+        |row: &StringRecord| row.position().map_or((0, 0), |at| (at.byte() as usize, at.line() as usize));
+    while reader.read_record(&mut row).map_err(|error| InputError::new(error.to_string()))? {
+        let (byte, line) = place(&row);
+        let written = &text[byte..reader.position().byte() as usize];
+        let line = line + written.len() - written.trim_start_matches('\n').len();
+        if byte < place(first).0 || filled(&row) == 0 || (has_header && cells(&row).eq(cells(first))) {
+            continue;
+        }
+        if row.as_slice().contains('\n') && written.matches('"').count() % 2 == 1 {
+            return Err(InputError::at(line, "a quote opens in this row and never closes"));
+        }
+        if cells(&row).skip(first.len()).any(|cell| !cell.is_empty()) {
+            let counts = format!("this row has {} cells, and the first has {}", row.len(), first.len());
+            let delimiter = layout.delimiter as char;
+            return Err(InputError::at(
+                line,
+                format!("{counts}; a cell that holds {delimiter:?} needs quotes"),
+            ));
+        }
+        // After a delimiter and a space, the reader leaves a cell's quotes on.
+        let unquoted = row.iter().map(|cell| {
+            cell.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"')).unwrap_or(cell)
+        });
+        table.push(line, unquoted);
+    }
+    Ok(table)
+}

@@ -1,0 +1,90 @@
+//! JSON Lines, or one array. An object is an event, and its nested keys become columns such as `state.size`.
+//! An array of events, bare or under `events`, is a whole trace.
+
+use serde_json::{Deserializer, Map, Value};
+
+use crate::{InputError, LogTable};
+
+const LISTS: [&str; 4] = ["events", "trace", "steps", "calls"];
+
+pub fn read(text: &str) -> Result<LogTable, InputError> {
+    let (mut table, mut values) = (LogTable::default(), Deserializer::from_str(text).into_iter::<Value>());
+    let (mut line, mut counted, mut traces) = (1, 0, 0);
+    loop {
+        let start = text.len() - text[values.byte_offset()..].trim_start().len();
+        line += text[counted..start].matches('\n').count();
+        counted = start;
+        let Some(value) = values.next() else { return Ok(table) };
+        let value = value.map_err(|error| {
+            let said = error.to_string();
+            let cause = said.split(" at line ").next().unwrap_or_default();
+            InputError::at(
+                if error.is_eof() { line } else { error.line() },
+                format!("this is not JSON: {cause}"),
+            )
+        })?;
+        let is_whole_file = table.len() == 0 && text[values.byte_offset()..].trim().is_empty();
+        let mut rows = JsonRows { table: &mut table, line, traces: &mut traces };
+        match &value {
+            Value::Array(items) if is_whole_file && !items.iter().any(Value::is_string) => {
+                items.iter().try_for_each(|item| rows.add(item))?;
+            }
+            _ => rows.add(&value)?,
+        }
+    }
+}
+
+struct JsonRows<'s> {
+    table: &'s mut LogTable,
+    line: usize,
+    traces: &'s mut usize,
+}
+
+impl JsonRows<'_> {
+    fn add(&mut self, value: &Value) -> Result<(), InputError> {
+        let list = LISTS.into_iter().find_map(|key| Some((key, value.get(key)?.as_array()?)));
+        match (value, list) {
+            (Value::Object(shared), Some((key, events))) => {
+                let shared = shared.iter().filter(|(own, _)| *own != key);
+                self.add_trace(events, &shared.map(|(key, value)| (key.clone(), value.clone())).collect())
+            }
+            (Value::Array(events), _) => self.add_trace(events, &Map::new()),
+            (Value::Object(_), None) => {
+                self.table.push(self.line, []);
+                self.fill("", value)
+            }
+            _ => Err(InputError::at(self.line, "expected an object for an event, or an array for a trace")),
+        }
+    }
+
+    fn add_trace(&mut self, events: &[Value], shared: &Map<String, Value>) -> Result<(), InputError> {
+        *self.traces += 1;
+        self.table.is_ordered = true;
+        for event in [&Value::String(String::new())].into_iter().chain(events) {
+            self.table.push(self.line, []);
+            self.table.set_named("trace", &self.traces.to_string())?;
+            shared.iter().try_for_each(|(key, value)| self.fill(key, value))?;
+            match event {
+                Value::String(name) if name.is_empty() => {}
+                Value::Object(_) => self.fill("", event)?,
+                _ => self.fill("event", event)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, key: &str, value: &Value) -> Result<(), InputError> {
+        match value {
+            Value::Null => self.table.set_named(key, ""),
+            Value::String(text) => self.table.set_named(key, text),
+            Value::Object(fields) => fields.iter().try_for_each(|(own, value)| match key {
+                "" => self.fill(own, value),
+                _ => self.fill(&format!("{key}.{own}"), value),
+            }),
+            Value::Array(items) if matches!(key, "args" | "arguments" | "params") => {
+                (1..).zip(items).try_for_each(|(place, item)| self.fill(&format!("{key}.arg{place}"), item))
+            }
+            _ => self.table.set_named(key, &value.to_string()),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! A sheet whose columns have their roles, and whose rows are gathered into cases and put in order.
+
+pub(crate) mod columns;
+pub(crate) mod dates;
+pub mod formats;
+mod ordering;
+mod table;
+
+use rustc_hash::FxHashMap;
+
+use crate::InputError;
+pub use columns::{ColumnChoice, ColumnRole};
+use columns::{assign, short_name};
+pub use dates::DateOrder;
+use dates::narrow;
+pub use table::LogTable;
+
+pub(crate) struct Case {
+    pub name: String,
+    /// A row without an event, before the others: it holds the state at the start.
+    pub start: Option<usize>,
+    pub rows: Vec<usize>,
+}
+
+pub struct EventLog {
+    pub(crate) table: LogTable,
+    roles: Vec<ColumnRole>,
+    pub(crate) cases: Vec<Case>,
+    /// How many rows were left out because they name no event.
+    pub skipped: usize,
+    /// How many cases have their events in another order than the file.
+    pub reordered: usize,
+}
+
+impl EventLog {
+    pub fn new(
+        table: LogTable,
+        choices: &[ColumnChoice],
+        dates: Option<DateOrder>,
+    ) -> Result<Self, InputError> {
+        if table.len() == 0 {
+            return Err(InputError::new("it holds no events"));
+        }
+        let mut log =
+            Self { roles: assign(&table, choices)?, table, cases: Vec::new(), skipped: 0, reordered: 0 };
+        let mut cases = log.gather()?;
+        if !log.columns(ColumnRole::Time).is_empty() {
+            cases = ordering::by_time(&log, &cases, dates)?;
+            log.reordered = cases.iter().filter(|rows| !rows.is_sorted()).count();
+        }
+        let (names, events) = (log.columns(ColumnRole::Case), log.columns(ColumnRole::Event));
+        for mut rows in cases {
+            let (name, count) = (log.joined(&names, rows[0]), rows.len());
+            let start = Some(rows[0]).filter(|&row| log.is_blank(&events, row));
+            rows.retain(|&row| !log.is_blank(&events, row));
+            log.skipped += count - rows.len() - usize::from(start.is_some());
+            log.cases.push(Case { name: if name.is_empty() { "1".to_owned() } else { name }, start, rows });
+        }
+        Ok(log)
+    }
+
+    /// The name of each column, with what it is taken for.
+    pub fn roles(&self) -> impl Iterator<Item = (&str, ColumnRole)> {
+        self.table.columns.iter().map(|column| column.name.as_str()).zip(self.roles.iter().copied())
+    }
+
+    /// Whether any role came from a column's name or cells, and not from the format.
+    pub fn is_guessed(&self) -> bool {
+        self.table.columns.iter().any(|column| column.role.is_none())
+    }
+
+    pub(crate) fn columns(&self, role: ColumnRole) -> Vec<usize> {
+        (0..self.roles.len()).filter(|&column| self.roles[column] == role).collect()
+    }
+
+    pub(crate) fn name(&self, column: usize) -> &str {
+        short_name(&self.table.columns[column].name)
+    }
+
+    pub(crate) fn is_blank(&self, columns: &[usize], row: usize) -> bool {
+        columns.iter().all(|&column| self.table.columns[column].cell(row).is_blank())
+    }
+
+    pub(crate) fn joined(&self, columns: &[usize], row: usize) -> String {
+        let cells = columns.iter().map(|&column| self.table.text(column, row));
+        cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The rows of each case.
+    fn gather(&mut self) -> Result<Vec<Vec<usize>>, InputError> {
+        let (names, events) = (self.columns(ColumnRole::Case), self.columns(ColumnRole::Event));
+        let states = [self.columns(ColumnRole::State), self.columns(ColumnRole::Observer)].concat();
+        let (mut cases, mut places, mut key) = (Vec::<Vec<usize>>::new(), FxHashMap::default(), Vec::new());
+        for row in 0..self.table.len() {
+            let lacks_case = !names.is_empty() && self.is_blank(&names, row);
+            let may_start = self.table.is_ordered || !self.is_blank(&states, row);
+            if self.is_blank(&events, row) && (lacks_case || !may_start) {
+                self.skipped += 1;
+                continue;
+            }
+            if lacks_case {
+                let column = &self.table.columns[names[0]].name;
+                let cause = format!("this event has no {column:?}, so it belongs to no trace");
+                return Err(InputError::at(self.table.line(row), cause));
+            }
+            key.clear();
+            key.extend(names.iter().map(|&column| narrow(self.table.text(column, row))));
+            let place = places.get(&key).copied().unwrap_or_else(|| {
+                places.insert(key.clone(), cases.len());
+                cases.push(Vec::new());
+                cases.len() - 1
+            });
+            cases[place].push(row);
+        }
+        if cases.is_empty() { Err(InputError::new("it holds no events")) } else { Ok(cases) }
+    }
+}

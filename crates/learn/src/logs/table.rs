@@ -1,0 +1,98 @@
+//! A log as a table, whatever its format: a row for each event, a column for each thing that is known of it.
+
+use rustc_hash::FxHashMap;
+
+use crate::traces::symbols::{Symbol, SymbolTable};
+use crate::{ColumnRole, InputError};
+
+/// A log whose keys are data, such as an id for each user, would have a column for each.
+const MAX_COLUMNS: usize = 1000;
+
+pub(crate) struct Column {
+    pub name: String,
+    /// It ends with its last cell that is not blank.
+    cells: Vec<Symbol>,
+    /// What the format says that it is for.
+    pub role: Option<ColumnRole>,
+}
+
+#[derive(Default)]
+pub struct LogTable {
+    pub(crate) columns: Vec<Column>,
+    pub(crate) symbols: SymbolTable,
+    places: FxHashMap<String, usize>,
+    /// Where each row stands in its file.
+    lines: Vec<u32>,
+    /// Whether the format gives the order of events, so that times need not.
+    pub(crate) is_ordered: bool,
+}
+
+impl Column {
+    pub fn cell(&self, row: usize) -> Symbol {
+        self.cells.get(row).copied().unwrap_or_default()
+    }
+}
+
+impl LogTable {
+    /// One whose first columns have these names and roles, and whose rows will come in the order of their events.
+    pub fn with_columns(columns: &[(&str, ColumnRole)]) -> Self {
+        let mut table = Self { is_ordered: true, ..Self::default() };
+        for &(name, role) in columns {
+            table.add_column(name, Some(role));
+        }
+        table
+    }
+
+    pub(crate) fn add_column(&mut self, name: &str, role: Option<ColumnRole>) -> usize {
+        self.places.insert(name.to_owned(), self.columns.len());
+        self.columns.push(Column { name: name.to_owned(), cells: Vec::new(), role });
+        self.columns.len() - 1
+    }
+
+    /// Adds a row with its first cells.
+    pub fn push<'t>(&mut self, line: usize, cells: impl IntoIterator<Item = &'t str>) {
+        self.lines.push(line as u32);
+        for (column, text) in (0..self.columns.len()).zip(cells) {
+            self.set(column, text);
+        }
+    }
+
+    /// Fills a cell of the last row.
+    pub(crate) fn set(&mut self, column: usize, text: &str) {
+        let text = text.trim();
+        if !text.is_empty() {
+            let cells = &mut self.columns[column].cells;
+            cells.resize(self.lines.len() - 1, Symbol::BLANK);
+            cells.push(self.symbols.of(text));
+        }
+    }
+
+    /// Fills a cell of the last row, in a column that may be new.
+    pub(crate) fn set_named(&mut self, name: &str, text: &str) -> Result<(), InputError> {
+        let column = match self.places.get(name) {
+            Some(&column) => column,
+            None if self.columns.len() < MAX_COLUMNS => self.add_column(name, None),
+            None => {
+                let line = self.line(self.len() - 1);
+                return Err(InputError::at(
+                    line,
+                    format!("the events have over {MAX_COLUMNS} different keys"),
+                ));
+            }
+        };
+        self.set(column, text);
+        Ok(())
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub(crate) fn line(&self, row: usize) -> usize {
+        self.lines[row] as usize
+    }
+
+    pub(crate) fn text(&self, column: usize, row: usize) -> &str {
+        self.symbols.text(self.columns[column].cell(row))
+    }
+}

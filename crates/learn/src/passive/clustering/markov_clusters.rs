@@ -1,0 +1,141 @@
+//! A classifier of traces (Bowring, Rehg and Harrold, 2004). Each trace is a Markov chain over its branches, or else
+//! its events. Close chains of one class are added up, until the next merge would make the spread of distances leap.
+//! A trace belongs to the chain under which it is likeliest; one that no chain can produce is for a person to judge.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{groups, variants};
+use crate::passive::{LearnedModel, MinedFacts, PassiveLearner, markov};
+use crate::{AbstractTrace, InputError, TraceCorpus, TraceSample};
+
+/// Chains this close are always merged, and chains this far never.
+const CLOSE: f64 = 0.3;
+const FAR: f64 = 0.7;
+/// What stands before the first statement, and after the last.
+const EDGE: u32 = u32::MAX;
+
+pub struct MarkovClusters {
+    pub distance: Option<f64>,
+}
+
+type MarkovStep = (u32, u32);
+
+pub struct TraceCluster {
+    /// It is empty where no trace has one.
+    pub label: String,
+    /// By name.
+    pub traces: Vec<String>,
+    counts: FxHashMap<MarkovStep, u32>,
+    departures: FxHashMap<u32, u32>,
+}
+
+pub struct TraceClassifier {
+    pub clusters: Vec<TraceCluster>,
+}
+
+fn pairs(corpus: &TraceCorpus, trace: &AbstractTrace) -> Vec<MarkovStep> {
+    let statements: Vec<_> = match trace.states.is_empty() {
+        true => trace.events.iter().map(|event| event.0).collect(),
+        false => trace.states.iter().map(|state| state.0).collect(),
+    };
+    let end = (!corpus.has_prefixes).then_some(EDGE);
+    [EDGE].into_iter().chain(statements.iter().copied()).zip(statements.iter().copied().chain(end)).collect()
+}
+
+/// The share of the steps, of two sorted sets, that only one has.
+fn distance(one: &[MarkovStep], other: &[MarkovStep]) -> f64 {
+    let shared = one.iter().filter(|pair| other.binary_search(pair).is_ok()).count();
+    1.0 - shared as f64 / (one.len() + other.len() - shared).max(1) as f64
+}
+
+fn before_the_leap(heights: &[f64]) -> usize {
+    // The standard deviation of the first so many, together with the 0 of a chain from itself.
+    let spread = |count: usize| {
+        let mean =
+            |power| heights[..count].iter().map(|own| own.powi(power)).sum::<f64>() / (count + 1) as f64;
+        (mean(2) - mean(1).powi(2)).max(0.0).sqrt()
+    };
+    let leaps =
+        |at: usize| heights[at] > FAR || (heights[at] > CLOSE && at > 0 && spread(at + 1) > 1.5 * spread(at));
+    (0..heights.len()).find(|&at| leaps(at)).unwrap_or(heights.len())
+}
+
+impl PassiveLearner for MarkovClusters {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+        let corpus = sample.corpus;
+        let mut classes = BTreeMap::<&str, Vec<&AbstractTrace>>::new();
+        sample.traces.iter().for_each(|&trace| classes.entry(corpus.label(trace)).or_default().push(trace));
+        classes.remove("?");
+        if classes.len() > 1 {
+            classes.remove("");
+        }
+        let mut clusters = Vec::new();
+        for (label, traces) in classes {
+            let chains = variants(traces.iter().map(|trace| {
+                let mut own = pairs(corpus, trace);
+                own.sort_unstable();
+                own.dedup();
+                own
+            }));
+            let joins = |heights: &[f64]| {
+                self.distance.map_or_else(
+                    || before_the_leap(heights),
+                    |most| heights.partition_point(|&own| own <= most),
+                )
+            };
+            for group in groups(chains.len(), |one, other| distance(&chains[one].0, &chains[other].0), joins)
+            {
+                let members =
+                    group.into_iter().flat_map(|chain| &chains[chain].1).map(|&place| traces[place]);
+                clusters.push(TraceCluster::of(corpus, label, members));
+            }
+        }
+        let mut automaton = markov::chain(sample, 1);
+        automaton.is_stochastic = true;
+        Ok(LearnedModel { automaton, facts: MinedFacts::Classifier(TraceClassifier { clusters }) })
+    }
+}
+
+impl TraceCluster {
+    fn of<'t>(corpus: &TraceCorpus, label: &str, traces: impl Iterator<Item = &'t AbstractTrace>) -> Self {
+        let (counts, departures) = Default::default();
+        let mut cluster = Self { label: label.to_owned(), traces: Vec::new(), counts, departures };
+        for trace in traces {
+            cluster.traces.push(trace.name.clone());
+            for pair in pairs(corpus, trace) {
+                *cluster.counts.entry(pair).or_default() += 1;
+                *cluster.departures.entry(pair.0).or_default() += 1;
+            }
+        }
+        cluster
+    }
+
+    /// Its logarithm. `None` if the chain lacks a step.
+    fn likelihood(&self, pairs: &[MarkovStep]) -> Option<f64> {
+        let step = |pair: &MarkovStep| {
+            Some((f64::from(*self.counts.get(pair)?) / f64::from(self.departures[&pair.0])).ln())
+        };
+        pairs.iter().map(step).sum()
+    }
+}
+
+impl TraceClassifier {
+    pub fn classify(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<&TraceCluster> {
+        let pairs = pairs(corpus, trace);
+        let scored = self.clusters.iter().filter_map(|cluster| Some((cluster.likelihood(&pairs)?, cluster)));
+        scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, cluster)| cluster)
+    }
+
+    /// A trace that is labelled impossible fits if it is taken for that, which counts as an objection.
+    pub(crate) fn objection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<String> {
+        let (own, is_possible) = (corpus.label(trace), corpus.is_possible(trace) != Some(false));
+        let complaint = match self.classify(corpus, trace) {
+            None => Some("no cluster can produce it".to_owned()),
+            Some(cluster) if own.is_empty() || cluster.label == own => None,
+            Some(cluster) => Some(format!("it is labelled {own:?}, and looks like {:?}", cluster.label)),
+        };
+        if is_possible { complaint } else { complaint.is_none().then(String::new) }
+    }
+}

@@ -1,0 +1,51 @@
+//! Groups alike items by average linkage.
+
+pub mod markov_clusters;
+pub mod scenarios;
+
+use kodama::{Method, linkage};
+
+/// Comparing all pairs takes their square, so only the first items found groups. Each other one then joins the
+/// nearest of the largest groups.
+const MAX_FOUNDERS: usize = 400;
+const MAX_OFFERED: usize = 12;
+
+/// `joins` is given the distance of each merge, the least first, and says how many to make. Each group lists its
+/// items in order, and groups are in the order of their first items.
+pub fn groups(
+    count: usize,
+    distance: impl Fn(usize, usize) -> f64,
+    joins: impl FnOnce(&[f64]) -> usize,
+) -> Vec<Vec<usize>> {
+    let founders = count.min(MAX_FOUNDERS);
+    let pairs = (0..founders).flat_map(|one| (one + 1..founders).map(move |other| (one, other)));
+    let mut distances: Vec<_> = pairs.map(|(one, other)| distance(one, other)).collect();
+    let tree = linkage(&mut distances, founders, Method::Average);
+    let heights: Vec<_> = tree.steps().iter().map(|step| step.dissimilarity).collect();
+    let mut groups: Vec<_> = (0..founders).map(|item| vec![item]).collect();
+    for step in &tree.steps()[..joins(&heights)] {
+        let mut joint =
+            [step.cluster1, step.cluster2].map(|group| std::mem::take(&mut groups[group])).concat();
+        joint.sort_unstable();
+        groups.push(joint);
+    }
+    groups.retain(|group| !group.is_empty());
+    groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), group[0]));
+    for item in founders..count {
+        let offered = groups.iter_mut().take(MAX_OFFERED).map(|group| (distance(group[0], item), group));
+        if let Some((_, group)) = offered.min_by(|one, other| one.0.total_cmp(&other.0)) {
+            group.push(item);
+        }
+    }
+    groups.sort();
+    groups
+}
+
+/// The distinct items, the most frequent first, each with the places where it stands.
+pub fn variants<T: Ord>(items: impl Iterator<Item = T>) -> Vec<(T, Vec<usize>)> {
+    let mut places = std::collections::BTreeMap::<T, Vec<usize>>::new();
+    items.enumerate().for_each(|(place, item)| places.entry(item).or_default().push(place));
+    let mut variants: Vec<_> = places.into_iter().collect();
+    variants.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
+    variants
+}

@@ -1,0 +1,186 @@
+//! Scenariographer (Salah and others, 2005): traces are clustered by edit distance, and each cluster is written as
+//! one regular expression that matches all of its traces.
+
+use std::collections::BTreeSet;
+
+use super::{groups, variants};
+use crate::automata::{Edge, State};
+use crate::passive::{LearnedModel, MinedFacts, PassiveLearner};
+use crate::traces::loops::fold;
+use crate::{Automaton, InputError, Letter, TraceCorpus, TraceSample};
+
+/// Aligning two traces takes the product of their lengths.
+const LONGEST: usize = 1000;
+/// Distances are measured on so many events, once loops are folded.
+const COMPARED: usize = 60;
+
+pub struct ScenarioLearner {
+    pub distance: f64,
+}
+
+pub struct Scenario {
+    pub expression: String,
+    pub traces: usize,
+}
+
+/// One place of an expression.
+#[derive(Clone, Default)]
+struct RegexTerm<'t> {
+    choices: BTreeSet<&'t [Letter]>,
+    is_optional: bool,
+    repeats: bool,
+}
+
+impl PassiveLearner for ScenarioLearner {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+        let traces: Vec<_> = sample.possible().collect();
+        let words = variants(traces.iter().map(|trace| &trace.events[..]));
+        let mut outlines = Vec::new();
+        for (word, places) in &words {
+            let stretches = fold(word);
+            if stretches.len() > LONGEST {
+                return Err(InputError::new(format!(
+                    "trace {} has over {LONGEST} events outside loops, too many for a scenario; cut it up with \
+                     --column case=COLUMN or --abstract depends:EVENT",
+                    traces[places[0]].name
+                )));
+            }
+            outlines.push(
+                stretches.iter().flat_map(|each| each.body).take(COMPARED).copied().collect::<Vec<_>>(),
+            );
+        }
+        let distance = |one: usize, other: usize| {
+            let (one, other) = (&outlines[one], &outlines[other]);
+            strsim::generic_levenshtein(one, other) as f64 / one.len().max(other.len()).max(1) as f64
+        };
+        let mut drawing = ScenarioAutomaton::new(sample.corpus.has_prefixes);
+        let mut scenarios = Vec::new();
+        for group in
+            groups(words.len(), distance, |heights| heights.partition_point(|&own| own <= self.distance))
+        {
+            let slots = expression(&group.iter().map(|&variant| words[variant].0).collect::<Vec<_>>());
+            drawing.add(&slots);
+            let traces = group.iter().map(|&variant| words[variant].1.len()).sum();
+            scenarios.push(Scenario { expression: written(&slots, sample.corpus), traces });
+        }
+        scenarios.sort_by_key(|scenario| std::cmp::Reverse(scenario.traces));
+        let automaton = Automaton::new(drawing.states, drawing.edges).reduced(sample);
+        Ok(LearnedModel { automaton, facts: MinedFacts::Scenarios(scenarios) })
+    }
+}
+
+fn expression<'t>(words: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> {
+    let loops = words.iter().take(50).flat_map(|word| fold(word)).map(|stretch| stretch.body);
+    let mut bodies: Vec<_> =
+        loops.filter(|body| body.len() > 1).collect::<BTreeSet<_>>().into_iter().collect();
+    bodies.sort_by_key(|body| std::cmp::Reverse(body.len()));
+    words.iter().map(|word| slots(word, &bodies)).reduce(aligned).unwrap_or_default()
+}
+
+/// What loops in another trace is one slot here too, even if it comes only once.
+fn slots<'t>(word: &'t [Letter], bodies: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> {
+    let (mut slots, mut rest) = (Vec::new(), word);
+    while !rest.is_empty() {
+        let known = bodies.iter().copied().find(|body| rest.starts_with(body));
+        let body = known.unwrap_or_else(|| crate::traces::loops::first(rest).body);
+        let times = rest.chunks_exact(body.len()).take_while(|chunk| *chunk == body).count();
+        slots.push(RegexTerm { choices: BTreeSet::from([body]), is_optional: false, repeats: times > 1 });
+        rest = &rest[times * body.len()..];
+    }
+    slots
+}
+
+/// The least change to an expression that makes it match a trace too.
+fn aligned<'t>(mut old: Vec<RegexTerm<'t>>, mut new: Vec<RegexTerm<'t>>) -> Vec<RegexTerm<'t>> {
+    let skip = |slot: &RegexTerm<'_>| if slot.is_optional { 0 } else { 2 };
+    let pair = |slot: &RegexTerm<'_>, other: &RegexTerm<'_>| {
+        if other.choices.is_subset(&slot.choices) { 0 } else { 3 }
+    };
+    let width = new.len() + 1;
+    let mut costs = vec![0_u32; (old.len() + 1) * width];
+    // The cost of reaching a cell by pairing two slots, by skipping an old one, and by adding a new one.
+    let ways = |costs: &[u32], old: &[RegexTerm<'_>], new: &[RegexTerm<'_>]| {
+        let at = old.len() * width + new.len();
+        [
+            old.last().zip(new.last()).map(|(slot, other)| costs[at - width - 1] + pair(slot, other)),
+            old.last().map(|slot| costs[at - width] + skip(slot)),
+            new.last().map(|_| costs[at - 1] + 3),
+        ]
+    };
+    for at in 1..costs.len() {
+        costs[at] =
+            ways(&costs, &old[..at / width], &new[..at % width]).into_iter().flatten().min().unwrap_or(0);
+    }
+    let mut joint = Vec::new();
+    while !(old.is_empty() && new.is_empty()) {
+        let way = ways(&costs, &old, &new)
+            .iter()
+            .position(|&cost| cost == Some(costs[old.len() * width + new.len()]));
+        let (slot, other) = (old.pop_if(|_| way != Some(2)), new.pop_if(|_| way != Some(1)));
+        let is_optional = slot.as_ref().is_none_or(|slot| slot.is_optional) || other.is_none();
+        let (mut slot, other) = (slot.unwrap_or_default(), other.unwrap_or_default());
+        slot.choices.extend(other.choices);
+        joint.push(RegexTerm { choices: slot.choices, is_optional, repeats: slot.repeats || other.repeats });
+    }
+    joint.reverse();
+    joint
+}
+
+fn written(slots: &[RegexTerm<'_>], corpus: &TraceCorpus) -> String {
+    let name = |letter: &Letter| match corpus.name(*letter) {
+        name if name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) => name.to_owned(),
+        name => format!("{name:?}"),
+    };
+    let slot = |slot: &RegexTerm<'_>| {
+        let choices = slot.choices.iter().map(|body| body.iter().map(name).collect::<Vec<_>>().join(" "));
+        let text = choices.collect::<Vec<_>>().join(" | ");
+        let is_single = slot.choices.iter().map(|body| body.len()).sum::<usize>() == 1;
+        match ["", "?", "+", "*"][usize::from(slot.is_optional) + 2 * usize::from(slot.repeats)] {
+            mark if is_single || (mark.is_empty() && slot.choices.len() == 1) => text + mark,
+            mark => format!("({text}){mark}"),
+        }
+    };
+    slots.iter().map(slot).collect::<Vec<_>>().join(" ")
+}
+
+/// An automaton for the choice between expressions.
+struct ScenarioAutomaton {
+    states: Vec<State>,
+    edges: Vec<Edge>,
+    has_prefixes: bool,
+}
+
+impl ScenarioAutomaton {
+    fn new(has_prefixes: bool) -> Self {
+        let start = State { is_initial: true, is_final: has_prefixes, ..State::default() };
+        Self { states: vec![start], edges: Vec::new(), has_prefixes }
+    }
+
+    fn state(&mut self) -> usize {
+        self.states.push(State { is_final: self.has_prefixes, ..State::default() });
+        self.states.len() - 1
+    }
+
+    fn add(&mut self, slots: &[RegexTerm<'_>]) {
+        let mut open = vec![0];
+        for slot in slots {
+            let end = self.state();
+            for body in &slot.choices {
+                let mut sources: Vec<_> = open.iter().copied().chain(slot.repeats.then_some(end)).collect();
+                for (place, &letter) in body.iter().enumerate() {
+                    let to = if place + 1 == body.len() { end } else { self.state() };
+                    self.edges.extend(sources.iter().map(|&from| Edge {
+                        from,
+                        letter,
+                        to,
+                        ..Edge::default()
+                    }));
+                    sources = vec![to];
+                }
+            }
+            open.retain(|_| slot.is_optional);
+            open.push(end);
+        }
+        open.into_iter().for_each(|state| self.states[state].is_final = true);
+    }
+}

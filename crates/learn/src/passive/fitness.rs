@@ -1,0 +1,173 @@
+//! Holds a model against traces: which fit, and which it finds unusual.
+
+use rand::seq::SliceRandom;
+
+use crate::automata::Edge;
+use crate::automata::accepting_path::AcceptingPathSearch;
+use crate::passive::{LearnedModel, PassiveLearner};
+use crate::{AbstractTrace, Automaton, InputError, TraceCorpus, TraceSample};
+
+/// A step is rare if its share is under this, and under a fifth of an even share.
+const RARE: f64 = 0.05;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ModelFitness {
+    pub traces: usize,
+    /// Those that the model accepts if they are possible, and rejects if they are not.
+    pub fitting: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnusualTrace<'c> {
+    pub name: &'c str,
+    pub log: usize,
+    pub reason: String,
+    /// That of its rarest step. It is 0 if the model does not fit the trace.
+    pub probability: f64,
+}
+
+/// The rarest step of the likeliest way to a state: its share, and its place in the trace.
+type RarestStep = (f64, usize);
+
+enum ReplayResult {
+    /// At this place, which may be the end.
+    Stuck(usize),
+    Accepted(RarestStep),
+}
+
+struct FitnessChecker<'m> {
+    automaton: &'m Automaton,
+    corpus: &'m TraceCorpus,
+    initial: Vec<(usize, RarestStep)>,
+    /// 1 for each edge that is not rare.
+    shares: Vec<f64>,
+    ways: AcceptingPathSearch<'m>,
+}
+
+impl<'m> FitnessChecker<'m> {
+    fn new(automaton: &'m Automaton, corpus: &'m TraceCorpus) -> Self {
+        // Edges that differ only in where they lead are one step.
+        let shares = (0..automaton.states()).flat_map(|state| {
+            let steps = automaton
+                .leaving(state)
+                .chunk_by(|one, other| (one.letter, one.output) == (other.letter, other.output));
+            let count = |edges: &[Edge]| edges.iter().map(|edge| edge.count).sum::<u64>() as f64;
+            let (total, even) = (count(automaton.leaving(state)), 1.0 / steps.clone().count() as f64);
+            steps.flat_map(move |edges| {
+                let share =
+                    Some(count(edges) / total).filter(|&share| share > 0.0 && share < RARE.min(even / 5.0));
+                std::iter::repeat_n(share.unwrap_or(1.0), edges.len())
+            })
+        });
+        let initial = automaton.initial().map(|state| (state, (1.0, 0))).collect();
+        Self {
+            automaton,
+            corpus,
+            initial,
+            shares: shares.collect(),
+            ways: AcceptingPathSearch::new(automaton),
+        }
+    }
+
+    fn read(&mut self, trace: &AbstractTrace) -> ReplayResult {
+        let admits = |number: usize, place: usize| {
+            let edge = &self.automaton.edges[number];
+            trace
+                .outputs
+                .get(place)
+                .is_none_or(|&own| own.is_blank() || edge.output.is_blank() || own == edge.output)
+                && trace.arguments.get(place).is_none_or(|own| edge.guard.admits(own, &self.corpus.texts))
+        };
+        if self
+            .ways
+            .find(&trace.events, |edge, place| self.shares[edge] == 1.0 && admits(edge, place))
+            .is_some()
+        {
+            return ReplayResult::Accepted((1.0, 0));
+        }
+        let (mut here, mut next) = (self.initial.clone(), Vec::new());
+        for (place, &letter) in trace.events.iter().enumerate() {
+            for (state, rarest) in here.drain(..) {
+                for number in self.automaton.by(state, letter) {
+                    let (edge, share) = (&self.automaton.edges[number], self.shares[number]);
+                    if admits(number, place) {
+                        next.push((edge.to, if share < rarest.0 { (share, place) } else { rarest }));
+                    }
+                }
+            }
+            if next.is_empty() {
+                return ReplayResult::Stuck(place);
+            }
+            next.sort_unstable_by(|one, other| one.0.cmp(&other.0).then(other.1.0.total_cmp(&one.1.0)));
+            next.dedup_by_key(|(state, _)| *state);
+            std::mem::swap(&mut here, &mut next);
+        }
+        let ends = here.into_iter().filter(|&(state, _)| self.automaton.states[state].is_final);
+        let best = ends.map(|(_, rarest)| rarest).max_by(|one, other| one.0.total_cmp(&other.0));
+        best.map_or(ReplayResult::Stuck(trace.events.len()), ReplayResult::Accepted)
+    }
+
+    fn step(&self, trace: &AbstractTrace, place: usize) -> String {
+        let name = |place: usize| self.corpus.name(trace.events[place]);
+        let after =
+            place.checked_sub(1).map_or("at the start".to_owned(), |last| format!("after {:?}", name(last)));
+        match trace.events.get(place) {
+            Some(_) => format!("{:?} {after} (event {})", name(place), place + 1),
+            None => format!("an end {after}"),
+        }
+    }
+}
+
+impl LearnedModel {
+    /// The fitness on the traces, and those that are unusual, the most unusual first.
+    pub fn judge<'c>(&self, sample: &TraceSample<'c>) -> (ModelFitness, Vec<UnusualTrace<'c>>) {
+        let (mut judge, mut fitness, mut unusual) =
+            (FitnessChecker::new(&self.automaton, sample.corpus), ModelFitness::default(), vec![]);
+        for &trace in &sample.traces {
+            let Some(is_possible) = sample.corpus.is_possible(trace) else { continue };
+            let (objection, rarest) = match self.facts.objection(sample.corpus, trace) {
+                Some(own) => (own, None),
+                None => match judge.read(trace) {
+                    ReplayResult::Stuck(place) => {
+                        (Some(format!("the model lacks {}", judge.step(trace, place))), None)
+                    }
+                    ReplayResult::Accepted(rarest) => (None, Some(rarest).filter(|&(share, _)| share < 1.0)),
+                },
+            };
+            fitness.traces += 1;
+            fitness.fitting += usize::from(objection.is_none() == is_possible);
+            let (probability, reason) = match (objection, rarest) {
+                (Some(reason), _) if is_possible => (0.0, reason),
+                (None, _) if !is_possible => (0.0, "it is impossible, and the model accepts it".to_owned()),
+                (_, Some((share, place))) => {
+                    (share, format!("{} has a probability of {share:.4}", judge.step(trace, place)))
+                }
+                _ => continue,
+            };
+            unusual.push(UnusualTrace { name: &trace.name, log: trace.log, reason, probability });
+        }
+        let by_name = |each: &UnusualTrace<'c>| (each.log, each.name.len(), each.name);
+        unusual.sort_by(|one, other| {
+            one.probability.total_cmp(&other.probability).then(by_name(one).cmp(&by_name(other)))
+        });
+        (fitness, unusual)
+    }
+}
+
+/// Learns without a share of the traces, and measures on those. `None` if that share is not even one trace.
+pub fn held_out(
+    learner: &dyn PassiveLearner,
+    sample: &TraceSample<'_>,
+    share: f64,
+    seed: u64,
+) -> Result<Option<ModelFitness>, InputError> {
+    let count = (sample.traces.len() as f64 * share) as usize;
+    if count == 0 || count >= sample.traces.len() {
+        return Ok(None);
+    }
+    let mut traces = sample.traces.clone();
+    traces.sort_by_key(|trace| (trace.log, trace.name.len(), &trace.name));
+    traces.shuffle(&mut crate::random(seed));
+    let kept = TraceSample { corpus: sample.corpus, traces: traces.split_off(count) };
+    Ok(Some(learner.learn(&kept)?.judge(&TraceSample { corpus: sample.corpus, traces }).0))
+}

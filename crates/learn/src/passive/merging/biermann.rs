@@ -1,0 +1,73 @@
+//! Biermann and Krishnaswamy's method (1976), as Shimba uses it: states with the same label are one, and are split
+//! where the same event would then lead to two. Here a state joins the first of its label with which that does not
+//! happen; there is no going back, so the machine may not be the smallest.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::prefix_tree::PrefixTree;
+use super::red_blue::RedBlueMerger;
+use crate::automata::State;
+use crate::passive::{LearnedModel, PassiveLearner};
+use crate::traces::symbols::Symbol;
+use crate::{AbstractTrace, Automaton, InputError, Letter, TraceSample};
+
+pub struct Biermann;
+
+/// That of the state after so many events.
+fn label(trace: &AbstractTrace, depth: usize) -> Symbol {
+    let output = || trace.outputs.get(depth.checked_sub(1)?);
+    trace.states.get(depth).or_else(output).copied().unwrap_or_default()
+}
+
+impl PassiveLearner for Biermann {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+        let traces: Vec<_> = sample.possible().collect();
+        if traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
+            return crate::passive::markov::MethodsAsStates.learn(sample);
+        }
+        let (words, events) = words(&traces);
+        let tree = PrefixTree::new(&words.iter().map(Vec::as_slice).collect::<Vec<_>>());
+        let mut merger = RedBlueMerger::new(&tree);
+        for (node, depth) in tree.depths().into_iter().enumerate() {
+            merger.cells[node].mark = shared_label(&tree, &traces, node, depth as usize).unwrap_or_default();
+        }
+        merger.merge_in_order(|_, _, _| true);
+        let has_prefixes = tree.has_prefixes(sample);
+        let mut automaton = merger.automaton(|cell| State {
+            name: sample.corpus.texts.text(cell.mark).to_owned(),
+            is_final: has_prefixes || cell.ends > 0,
+            ..State::default()
+        });
+        automaton.edges.iter_mut().for_each(|edge| edge.letter = events[edge.letter.index()]);
+        Ok(Automaton::new(automaton.states, automaton.edges).into())
+    }
+}
+
+/// `None` if the traces disagree.
+fn shared_label(tree: &PrefixTree, traces: &[&AbstractTrace], node: usize, depth: usize) -> Option<Symbol> {
+    let labels = tree.passing(node).iter().map(|&word| label(traces[word as usize], depth));
+    let mut known = labels.filter(|own| !own.is_blank());
+    let first = known.next().unwrap_or_default();
+    known.all(|other| other == first).then_some(first)
+}
+
+/// No split helps an event that led to two labels after the very same events. It gets a letter for each label, and
+/// stays nondeterministic. Returns the traces in such letters, and the event of each.
+fn words(traces: &[&AbstractTrace]) -> (Vec<Vec<Letter>>, Vec<Letter>) {
+    let tree = PrefixTree::of(traces);
+    let clashes = tree.depths().into_iter().enumerate().skip(1);
+    let clashes =
+        clashes.filter(|&(node, depth)| shared_label(&tree, traces, node, depth as usize).is_none());
+    let unsure: FxHashSet<_> = clashes.map(|(node, _)| tree.letters[node]).collect();
+    let key = |trace: &AbstractTrace, place: usize| {
+        let event = trace.events[place];
+        (event, if unsure.contains(&event) { label(trace, place + 1) } else { Symbol::BLANK })
+    };
+    let all = traces.iter().flat_map(|trace| (0..trace.events.len()).map(|place| key(trace, place)));
+    let mut keys: Vec<_> = all.collect::<FxHashSet<_>>().into_iter().collect();
+    keys.sort_unstable();
+    let letters: FxHashMap<_, _> = keys.iter().copied().zip((0..).map(Letter)).collect();
+    let word =
+        |trace: &&AbstractTrace| (0..trace.events.len()).map(|place| letters[&key(trace, place)]).collect();
+    (traces.iter().map(word).collect(), keys.into_iter().map(|(event, _)| event).collect())
+}

@@ -1,0 +1,50 @@
+//! Evidence-driven state merging (Lang, Pearlmutter and Price, 1998): of all possible merges, the one on which most
+//! examples agree comes first, so that a wrong guess comes late, where it does least harm.
+
+use rustc_hash::FxHashSet;
+
+use super::red_blue::RedBlueMerger;
+use crate::passive::{LearnedModel, PassiveLearner};
+use crate::{InputError, TraceSample};
+
+pub struct Edsm;
+
+impl PassiveLearner for Edsm {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+        let mut merger = RedBlueMerger::of_examples(sample)?;
+        // Merges only add to what is known, so two states that clash once always will.
+        let mut clashes = FxHashSet::default();
+        while let Some((red, blue)) = best_merge(&mut merger, &mut clashes) {
+            merger.merge(red, blue);
+        }
+        Ok(merger.acceptor().into())
+    }
+}
+
+/// On the way, a blue state that fits no red one becomes red.
+fn best_merge(merger: &mut RedBlueMerger, clashes: &mut FxHashSet<(u32, u32)>) -> Option<(u32, u32)> {
+    // For each blue state: how many red ones it was held against, and its best evidence with the red one for it.
+    let mut scores = std::collections::BTreeMap::<u32, (usize, Option<(u32, u32)>)>::new();
+    loop {
+        let blues: Vec<_> = merger.blues().collect();
+        let lonely = blues.into_iter().find(|&blue| {
+            let (tried, best) = scores.entry(blue).or_default();
+            for place in std::mem::replace(tried, merger.reds.len())..merger.reds.len() {
+                let red = merger.reds[place];
+                match (!clashes.contains(&(red, blue))).then(|| merger.evidence(red, blue)).flatten() {
+                    Some(evidence) if best.is_none_or(|(most, _)| evidence > most) => {
+                        *best = Some((evidence, red))
+                    }
+                    Some(_) => {}
+                    None => drop(clashes.insert((red, blue))),
+                }
+            }
+            best.is_none()
+        });
+        let Some(lonely) = lonely else { break };
+        scores.remove(&lonely);
+        merger.promote(lonely);
+    }
+    let merges = scores.into_iter().rev().filter_map(|(blue, (_, best))| Some((best?, blue)));
+    merges.max_by_key(|&((evidence, _), _)| evidence).map(|((_, red), blue)| (red, blue))
+}

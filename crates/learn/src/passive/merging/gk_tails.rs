@@ -1,0 +1,100 @@
+//! GK-tails (Lorenzoli, Mariani and Pezzè, 2006): k-tails on events with guards.
+//!
+//! The calls of an event are grouped by what came next, and a guard is inferred for each group. Groups whose guards
+//! exclude each other are different events from then on. Where one guard implies or overlaps another, the groups
+//! are one, which is the paper's merging by subsumption. Each edge then gets the guard of the calls that take it.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::k_tails;
+use super::prefix_tree::PrefixTree;
+use crate::automata::guard::{ArgumentGuard, ENOUGH};
+use crate::passive::{LearnedModel, PassiveLearner};
+use crate::traces::symbols::Symbol;
+use crate::{AbstractTrace, Automaton, InputError, Letter, TraceSample};
+
+pub struct GkTails {
+    pub k: usize,
+}
+
+/// A call's output and the next event.
+type Continuation = (Symbol, Option<Letter>);
+
+struct GuardedGroup {
+    sequels: Vec<Continuation>,
+    guard: ArgumentGuard,
+}
+
+fn sequel(trace: &AbstractTrace, place: usize) -> Continuation {
+    (trace.outputs.get(place).copied().unwrap_or_default(), trace.events.get(place + 1).copied())
+}
+
+impl PassiveLearner for GkTails {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+        let guard = |trace: &AbstractTrace, place: usize| {
+            ArgumentGuard::of(trace.arguments.get(place).map_or(&[], Vec::as_slice), &sample.corpus.texts)
+        };
+        let mut guards = vec![BTreeMap::<Continuation, ArgumentGuard>::new(); sample.corpus.alphabet.len()];
+        for trace in sample.possible() {
+            for (place, event) in trace.events.iter().enumerate() {
+                guards[event.index()].entry(sequel(trace, place)).or_default().join(&guard(trace, place));
+            }
+        }
+        let (mut letters, mut events) = (FxHashMap::default(), Vec::new());
+        for (event, own) in (0..).map(Letter).zip(guards) {
+            for group in groups(own) {
+                letters.extend(
+                    group.sequels.into_iter().map(|sequel| ((event, sequel), Letter(events.len() as u32))),
+                );
+                events.push(event);
+            }
+        }
+        let guarded = sample.possible().map(|trace| {
+            let word = trace
+                .events
+                .iter()
+                .enumerate()
+                .map(|(place, &event)| letters[&(event, sequel(trace, place))]);
+            AbstractTrace {
+                events: word.collect(),
+                arguments: trace.arguments.clone(),
+                ..AbstractTrace::default()
+            }
+        });
+        let guarded: Vec<_> = guarded.collect();
+        let guarded = TraceSample { corpus: sample.corpus, traces: guarded.iter().collect() };
+        let mut automaton =
+            k_tails::merged(&PrefixTree::of(&guarded.traces), sample, self.k).reduced(&guarded);
+        let mut guards = vec![ArgumentGuard::default(); automaton.transitions()];
+        automaton.replay(&guarded, |edge, trace, place| guards[edge].join(&guard(trace, place)));
+        for (edge, guard) in automaton.edges.iter_mut().zip(guards) {
+            (edge.letter, edge.guard) = (events[edge.letter.index()], guard);
+        }
+        // An edge that no trace needs has no guard, and would let anything pass.
+        automaton.edges.retain(|edge| edge.guard.calls() > 0);
+        Ok(Automaton::new(automaton.states, automaton.edges).into())
+    }
+}
+
+/// Joins groups until each has enough calls, and a guard that excludes all others.
+fn groups(guards: BTreeMap<Continuation, ArgumentGuard>) -> Vec<GuardedGroup> {
+    let mut open: Vec<_> =
+        guards.into_iter().map(|(sequel, guard)| GuardedGroup { sequels: vec![sequel], guard }).collect();
+    open.sort_by_key(|group| group.guard.calls());
+    let mut apart: Vec<GuardedGroup> = Vec::new();
+    while let Some(mut group) = open.pop() {
+        let overlapping = apart.iter().position(|other| !other.guard.excludes(&group.guard));
+        match overlapping.or((group.guard.calls() < ENOUGH && !apart.is_empty()).then_some(0)) {
+            Some(place) => {
+                let mut other = apart.remove(place);
+                other.guard.join(&group.guard);
+                other.sequels.append(&mut group.sequels);
+                open.push(other);
+            }
+            None => apart.push(group),
+        }
+    }
+    apart
+}

@@ -1,0 +1,15 @@
+//! RPNI (Oncina and García, 1992): merges each state into the first that no example tells from it.
+
+use super::red_blue::RedBlueMerger;
+use crate::passive::{LearnedModel, PassiveLearner};
+use crate::{InputError, TraceSample};
+
+pub struct Rpni;
+
+impl PassiveLearner for Rpni {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+        let mut merger = RedBlueMerger::of_examples(sample)?;
+        merger.merge_in_order(|_, _, _| true);
+        Ok(merger.acceptor().into())
+    }
+}

@@ -1,0 +1,91 @@
+//! sk-strings (Raman and Patrick, 1997): two states are one if each has the likeliest strings of k events of the
+//! other. Rare edges are then dropped as atypical (Ammons, Bodík and Larus, 2002).
+//!
+//! A string counts against a state only if the state was seen often enough to have shown it.
+
+use super::prefix_tree::PrefixTree;
+use super::red_blue::RedBlueMerger;
+use crate::automata::State;
+use crate::passive::{LearnedModel, PassiveLearner, without_rare_edges};
+use crate::{InputError, Letter, TraceSample};
+
+/// A string that should have come so often, and never did, is missing.
+const EXPECTED: f64 = 3.0;
+
+pub struct SkStrings {
+    pub k: usize,
+    pub share: f64,
+    pub rare: f64,
+}
+
+/// Events, whether the trace ends after them, and their probability.
+type LikelyString = (Vec<Letter>, bool, f64);
+
+struct StringProbabilities<'m> {
+    merger: &'m RedBlueMerger,
+    has_prefixes: bool,
+}
+
+impl PassiveLearner for SkStrings {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+        let tree = PrefixTree::of_possible(sample);
+        let (mut merger, has_prefixes) = (RedBlueMerger::new(&tree), tree.has_prefixes(sample));
+        merger.merge_in_order(|merger, red, blue| {
+            let reader = StringProbabilities { merger, has_prefixes };
+            let has_all = |node, other, seen: f64| {
+                reader
+                    .likeliest(other, self.k, self.share)
+                    .all(|string| seen * string.2 < EXPECTED || reader.has(node, &string))
+            };
+            has_all(red, blue, f64::MAX) && has_all(blue, red, reader.departures(blue))
+        });
+        let automaton =
+            merger.automaton(|cell| State { is_final: has_prefixes || cell.ends > 0, ..State::default() });
+        let mut automaton = without_rare_edges(automaton, self.rare);
+        automaton.is_stochastic = true;
+        Ok(automaton.into())
+    }
+}
+
+impl StringProbabilities<'_> {
+    fn ends(&self, node: u32) -> u32 {
+        if self.has_prefixes { 0 } else { self.merger.cells[node as usize].ends }
+    }
+
+    fn departures(&self, node: u32) -> f64 {
+        let counts = self.merger.edges(node).map(|edge| self.merger.cells[edge as usize].count);
+        f64::from(counts.sum::<u32>() + self.ends(node))
+    }
+
+    /// The likeliest first, until they hold `share` of the probability. They are found as they are asked for.
+    fn likeliest(&self, node: u32, k: usize, share: f64) -> impl Iterator<Item = LikelyString> {
+        // The bits of positive floats are in their order.
+        let mut open = std::collections::BinaryHeap::from([(1_f64.to_bits(), Vec::new(), Some(node))]);
+        let mut held = 0.0;
+        std::iter::from_fn(move || {
+            loop {
+                let (bits, events, node) = open.pop().filter(|_| held < share)?;
+                let (probability, all) =
+                    (f64::from_bits(bits), node.map_or(0.0, |node| self.departures(node)));
+                let Some(node) = node.filter(|_| events.len() < k && all > 0.0) else {
+                    held += probability;
+                    return Some((events, node.is_none(), probability));
+                };
+                let part = |count: u32| (probability * f64::from(count) / all).to_bits();
+                for edge in self.merger.edges(node).map(|edge| &self.merger.cells[edge as usize]) {
+                    open.push((part(edge.count), [&events[..], &[edge.letter]].concat(), Some(edge.target)));
+                }
+                open.extend((self.ends(node) > 0).then(|| (part(self.ends(node)), events, None)));
+            }
+        })
+    }
+
+    /// Past the point where all traces were cut off, anything may follow.
+    fn has(&self, mut node: u32, (events, ends, _): &LikelyString) -> bool {
+        for &letter in events {
+            let Some(edge) = self.merger.edge(node, letter) else { return self.departures(node) == 0.0 };
+            node = self.merger.cells[edge as usize].target;
+        }
+        !ends || self.ends(node) > 0
+    }
+}

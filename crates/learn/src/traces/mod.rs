@@ -1,0 +1,88 @@
+//! Abstract traces: what every passive learner starts from.
+
+pub(crate) mod loops;
+pub mod sequence_diagram;
+pub(crate) mod symbols;
+
+use crate::traces::symbols::{Symbol, SymbolTable};
+
+/// An event's place in the alphabet. That is sorted, so no model depends on the order of a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Letter(pub u32);
+
+impl Letter {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Names and values.
+pub(crate) type Arguments = Vec<(Symbol, Symbol)>;
+
+#[derive(Clone, Debug, Default)]
+pub struct AbstractTrace {
+    pub name: String,
+    /// Which of the logs it is from.
+    pub log: usize,
+    pub events: Vec<Letter>,
+    pub(crate) label: Symbol,
+    /// At the start, and after each event. This and the next two are empty where the log has none.
+    pub(crate) states: Vec<Symbol>,
+    pub(crate) outputs: Vec<Symbol>,
+    pub(crate) arguments: Vec<Arguments>,
+}
+
+#[derive(Default)]
+pub struct TraceCorpus {
+    pub alphabet: Vec<String>,
+    pub traces: Vec<AbstractTrace>,
+    /// Whether traces were cut off anywhere, so that each start of one is a trace too.
+    pub has_prefixes: bool,
+    /// Whether the alphabet has each event with its output, as an edge's label does.
+    pub(crate) names_outputs: bool,
+    pub(crate) texts: SymbolTable,
+}
+
+/// Some of a corpus's traces.
+#[derive(Clone)]
+pub struct TraceSample<'c> {
+    pub corpus: &'c TraceCorpus,
+    pub traces: Vec<&'c AbstractTrace>,
+}
+
+impl TraceCorpus {
+    pub fn all(&self) -> TraceSample<'_> {
+        TraceSample { corpus: self, traces: self.traces.iter().collect() }
+    }
+
+    pub fn name(&self, letter: Letter) -> &str {
+        &self.alphabet[letter.index()]
+    }
+
+    pub fn spell(&self, events: &[Letter]) -> Vec<&str> {
+        events.iter().map(|&letter| self.name(letter)).collect()
+    }
+
+    pub fn label(&self, trace: &AbstractTrace) -> &str {
+        self.texts.text(trace.label)
+    }
+
+    /// Gives a trace its class, as a person who is asked about it does.
+    pub fn classify(&mut self, trace: usize, label: &str) {
+        self.traces[trace].label = self.texts.of(label);
+    }
+
+    /// Whether the system has the trace, by its label. `?` leaves it open, and so does nothing else: a trace that
+    /// is labelled `failed` did happen.
+    pub fn is_possible(&self, trace: &AbstractTrace) -> Option<bool> {
+        let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(self.label(trace)));
+        let denials = ["0", "-", "false", "no", "reject", "rejected", "negative", "invalid", "impossible"];
+        (!is(&["?"])).then(|| !is(&denials))
+    }
+}
+
+impl<'c> TraceSample<'c> {
+    pub(crate) fn possible(&self) -> impl Iterator<Item = &'c AbstractTrace> {
+        self.traces.iter().copied().filter(|trace| self.corpus.is_possible(trace) == Some(true))
+    }
+}

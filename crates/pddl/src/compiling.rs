@@ -1,0 +1,229 @@
+//! Conditions and effects as grounding wants them: with numbers for names, negation at the leaves, and each
+//! quantified variable with its objects.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::{Atom, Condition, Domain, EQUALS, Effect, Problem, TypedName};
+
+/// A predicate or an object.
+pub type SymbolId = u32;
+
+#[derive(Clone, Copy)]
+pub enum CompiledTerm {
+    Fixed(SymbolId),
+    /// By its place among the bound variables.
+    Bound(usize),
+}
+
+#[derive(Clone)]
+pub struct LiftedLiteral {
+    /// The predicate, and then its arguments.
+    pub terms: Vec<CompiledTerm>,
+    pub value: bool,
+    pub kind: PredicateKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum PredicateKind {
+    Equality,
+    /// No action changes its predicate.
+    Static,
+    Fluent,
+}
+
+/// The objects of a variable.
+pub type ObjectList = Rc<[SymbolId]>;
+
+#[derive(Clone)]
+pub enum CompiledCondition {
+    Literal(LiftedLiteral),
+    Joined { is_all: bool, parts: Vec<CompiledCondition> },
+    Quantified { is_all: bool, slot: usize, range: ObjectList, body: Box<CompiledCondition> },
+}
+
+impl CompiledCondition {
+    /// The most literals that it can come to.
+    pub fn size(&self) -> f64 {
+        match self {
+            Self::Literal(_) => 1.0,
+            Self::Joined { parts, .. } => parts.iter().map(Self::size).sum(),
+            Self::Quantified { range, body, .. } => range.len() as f64 * body.size().max(1.0),
+        }
+    }
+
+    /// The literals that it asks for outright, and that no action changes.
+    pub fn statics(&self) -> Vec<&LiftedLiteral> {
+        match self {
+            Self::Literal(literal) if literal.kind != PredicateKind::Fluent => vec![literal],
+            Self::Joined { is_all: true, parts } => parts.iter().flat_map(Self::statics).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// For all values of some variables, where a condition holds, some literals come to hold.
+pub struct CompiledEffect {
+    pub variables: Vec<(usize, ObjectList)>,
+    pub condition: CompiledCondition,
+    pub literals: Vec<LiftedLiteral>,
+}
+
+impl CompiledEffect {
+    pub fn size(&self) -> f64 {
+        let copies: f64 = self.variables.iter().map(|(_, range)| range.len() as f64).product();
+        copies * (self.condition.size() + self.literals.len() as f64)
+    }
+}
+
+#[derive(Default)]
+pub struct SchemaCompiler {
+    pub names: Vec<String>,
+    symbols: HashMap<String, SymbolId>,
+    members: HashMap<String, Vec<SymbolId>>,
+    fluents: HashSet<String>,
+    /// The variables in scope, each with its slot.
+    scope: Vec<(String, usize)>,
+    /// No slot is given twice, since the conditions of nested effects are joined.
+    pub slots: usize,
+}
+
+fn note_changed(effect: &Effect, fluents: &mut HashSet<String>) {
+    match effect {
+        Effect::Set(atom, _) => drop(fluents.insert(atom.predicate.clone())),
+        Effect::And(parts) => parts.iter().for_each(|part| note_changed(part, fluents)),
+        Effect::When(_, inner) | Effect::Forall(_, inner) => note_changed(inner, fluents),
+    }
+}
+
+impl SchemaCompiler {
+    pub fn new(domain: &Domain, problem: &Problem) -> Self {
+        let mut compiler = Self::default();
+        domain.actions.iter().for_each(|action| note_changed(&action.effect, &mut compiler.fluents));
+        let lineage = domain.lineages();
+        for object in domain.constants.iter().chain(&problem.objects) {
+            let symbol = compiler.symbol(&object.name);
+            for kind in object.types.iter().flat_map(|kind| lineage(kind)) {
+                compiler.members.entry(kind.to_owned()).or_default().push(symbol);
+            }
+        }
+        compiler
+    }
+
+    pub fn symbol(&mut self, name: &str) -> SymbolId {
+        if let Some(&symbol) = self.symbols.get(name) {
+            return symbol;
+        }
+        self.symbols.insert(name.to_owned(), self.names.len() as SymbolId);
+        self.names.push(name.to_owned());
+        self.names.len() as SymbolId - 1
+    }
+
+    pub fn range(&self, variable: &TypedName) -> ObjectList {
+        let mut all: Vec<_> =
+            variable.types.iter().filter_map(|kind| self.members.get(kind)).flatten().copied().collect();
+        all.sort_unstable();
+        all.dedup();
+        all.into()
+    }
+
+    /// Compiles something with these variables in scope.
+    pub fn binding<T>(
+        &mut self,
+        variables: &[TypedName],
+        work: impl FnOnce(&mut Self, Vec<(usize, ObjectList)>) -> T,
+    ) -> T {
+        let (outer, first) = (self.scope.len(), self.slots);
+        self.scope.extend(variables.iter().zip(first..).map(|(each, slot)| (each.name.clone(), slot)));
+        self.slots += variables.len();
+        let bound = (first..).zip(variables.iter().map(|each| self.range(each))).collect();
+        let result = work(self, bound);
+        self.scope.truncate(outer);
+        result
+    }
+
+    fn literal(&mut self, atom: &Atom, value: bool) -> LiftedLiteral {
+        let kind = match &atom.predicate {
+            predicate if predicate == EQUALS => PredicateKind::Equality,
+            predicate if self.fluents.contains(predicate) => PredicateKind::Fluent,
+            _ => PredicateKind::Static,
+        };
+        let term = |name: &String| match self.scope.iter().rfind(|(known, _)| known == name) {
+            Some(&(_, slot)) => CompiledTerm::Bound(slot),
+            None => CompiledTerm::Fixed(self.symbol(name)),
+        };
+        LiftedLiteral {
+            terms: [&atom.predicate].into_iter().chain(&atom.terms).map(term).collect(),
+            value,
+            kind,
+        }
+    }
+
+    /// That the condition has this value.
+    pub fn form(&mut self, condition: &Condition, value: bool) -> CompiledCondition {
+        let is_all = value == matches!(condition, Condition::And(_) | Condition::Forall(..));
+        match condition {
+            Condition::Atom(atom) => CompiledCondition::Literal(self.literal(atom, value)),
+            Condition::Not(inner) => self.form(inner, !value),
+            Condition::And(parts) | Condition::Or(parts) => CompiledCondition::Joined {
+                is_all,
+                parts: parts.iter().map(|part| self.form(part, value)).collect(),
+            },
+            Condition::Imply(sides) => CompiledCondition::Joined {
+                is_all,
+                parts: vec![self.form(&sides[0], !value), self.form(&sides[1], value)],
+            },
+            Condition::Exists(variables, body) | Condition::Forall(variables, body) => {
+                self.binding(variables, |compiler, bound| {
+                    let wrap = |body, (slot, range)| CompiledCondition::Quantified {
+                        is_all,
+                        slot,
+                        range,
+                        body: Box::new(body),
+                    };
+                    bound.into_iter().rev().fold(compiler.form(body, value), wrap)
+                })
+            }
+        }
+    }
+
+    pub fn rules(&mut self, effect: &Effect) -> Vec<CompiledEffect> {
+        let mut rules = Vec::new();
+        self.nest(
+            effect,
+            Vec::new(),
+            CompiledCondition::Joined { is_all: true, parts: Vec::new() },
+            &mut rules,
+        );
+        rules.retain(|rule| !rule.literals.is_empty());
+        rules
+    }
+
+    fn nest(
+        &mut self,
+        effect: &Effect,
+        variables: Vec<(usize, ObjectList)>,
+        condition: CompiledCondition,
+        rules: &mut Vec<CompiledEffect>,
+    ) {
+        rules.push(CompiledEffect { variables, condition, literals: Vec::new() });
+        self.gather(effect, rules.len() - 1, rules);
+    }
+
+    fn gather(&mut self, effect: &Effect, rule: usize, rules: &mut Vec<CompiledEffect>) {
+        let outer = |rules: &[CompiledEffect]| (rules[rule].variables.clone(), rules[rule].condition.clone());
+        match effect {
+            Effect::Set(atom, value) => rules[rule].literals.push(self.literal(atom, *value)),
+            Effect::And(parts) => parts.iter().for_each(|part| self.gather(part, rule, rules)),
+            Effect::When(own, inner) => {
+                let (variables, condition) = outer(rules);
+                let parts = vec![condition, self.form(own, true)];
+                self.nest(inner, variables, CompiledCondition::Joined { is_all: true, parts }, rules);
+            }
+            Effect::Forall(own, inner) => self.binding(own, |compiler, bound| {
+                let (variables, condition) = outer(rules);
+                compiler.nest(inner, [variables, bound].concat(), condition, rules);
+            }),
+        }
+    }
+}

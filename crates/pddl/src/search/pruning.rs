@@ -1,0 +1,140 @@
+//! Cuts a task down to what can be reached from a start and can matter to a goal. No shortest plan is lost.
+
+use super::relaxation::DeleteRelaxation;
+use super::{
+    FactId, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, NoPlan, PlanningState,
+    PlanningTask, Subgoal,
+};
+
+struct NeededLiterals {
+    /// By literal.
+    is_needed: Vec<bool>,
+    open: Vec<GroundLiteral>,
+}
+
+impl NeededLiterals {
+    /// That the test have this value.
+    fn add(&mut self, test: &GroundCondition, value: bool) {
+        test.for_each(&mut |lit| {
+            let lit = if value { lit } else { !lit };
+            if !std::mem::replace(&mut self.is_needed[lit.index()], true) {
+                self.open.push(lit);
+            }
+        });
+    }
+}
+
+/// What becomes of each fact: its new number, or the value that it always has.
+struct FactRenumbering(Vec<Result<FactId, bool>>);
+
+impl FactRenumbering {
+    fn lit(&self, lit: GroundLiteral) -> Result<GroundLiteral, bool> {
+        self.0[lit.fact() as usize]
+            .map(|fact| GroundLiteral::new(fact, lit.value()))
+            .map_err(|value| value == lit.value())
+    }
+
+    fn test(&self, test: &GroundCondition) -> Option<GroundCondition> {
+        let literals = test.literals.iter().map(|&lit| match self.lit(lit) {
+            Ok(lit) => Some(lit.into()),
+            Err(holds) => holds.then(GroundCondition::default),
+        });
+        let choices = test
+            .choices
+            .iter()
+            .map(|options| GroundCondition::joined(false, options.iter().map(|each| self.test(each))));
+        GroundCondition::joined(true, literals.chain(choices))
+    }
+
+    fn operator(&self, operator: &GroundOperator) -> Option<GroundOperator> {
+        let change = |change: &GroundEffect| {
+            let literals: Vec<_> = change.literals.iter().filter_map(|&lit| self.lit(lit).ok()).collect();
+            (!literals.is_empty()).then_some(())?;
+            Some(GroundEffect { condition: self.test(&change.condition)?, literals })
+        };
+        Some(GroundOperator {
+            precondition: self.test(&operator.precondition)?,
+            changes: operator.changes.iter().filter_map(change).collect(),
+            name: operator.name.clone(),
+            ..*operator
+        })
+    }
+}
+
+impl PlanningTask {
+    /// `keeps` says which operators may be used.
+    pub fn pruned(
+        &self,
+        start: &PlanningState,
+        goals: &[Subgoal],
+        keeps: Option<&dyn Fn(&GroundOperator) -> bool>,
+    ) -> Result<Self, NoPlan> {
+        let banned: Vec<_> =
+            self.operators.iter().map(|each| keeps.is_some_and(|keeps| !keeps(each))).collect();
+        let mut relaxation = DeleteRelaxation::new(self, goals);
+        relaxation.spread(start, &banned, false);
+        if let Some(goal) = (0..goals.len()).find(|&goal| !relaxation.reaches_goal(goal)) {
+            return Err(NoPlan::Unreachable { goal: goals[goal].name.clone(), with: Vec::new() });
+        }
+        let (is_needed, is_useful) =
+            self.needs(goals, |operator| !banned[operator] && relaxation.reaches_operator(operator));
+        let mut narrow = Self::default();
+        let fates = (0..self.facts.len() as FactId).map(|fact| {
+            let [yes, no] = [true, false].map(|value| GroundLiteral::new(fact, value));
+            let matters = is_needed[yes.index()] || is_needed[no.index()];
+            if !(matters && relaxation.reaches(yes) && relaxation.reaches(no)) {
+                return Err(yes.holds(start));
+            }
+            narrow.facts.push(self.facts[fact as usize].clone());
+            Ok(narrow.facts.len() as FactId - 1)
+        });
+        let fates = FactRenumbering(fates.collect());
+        narrow.start = PlanningState::new(narrow.facts.len());
+        let held = (0..self.facts.len() as FactId)
+            .map(|fact| GroundLiteral::new(fact, true))
+            .filter(|lit| lit.holds(start));
+        held.filter_map(|lit| fates.lit(lit).ok()).for_each(|lit| narrow.start.set(lit));
+        let useful = self.operators.iter().zip(is_useful).filter(|(_, is_useful)| *is_useful);
+        narrow.operators = useful.filter_map(|(operator, _)| fates.operator(operator)).collect();
+        narrow.operators.retain(|operator| !operator.changes.is_empty());
+        let goal = |goal: &Subgoal| Subgoal {
+            name: goal.name.clone(),
+            test: fates.test(&goal.test).unwrap_or_else(GroundCondition::never),
+        };
+        narrow.goals = goals.iter().map(goal).collect();
+        narrow.inside = self.inside.and_then(|lit| fates.lit(lit).ok());
+        Ok(narrow)
+    }
+
+    /// By literal whether it may be needed, and by operator whether it may bring about one that is.
+    fn needs(&self, goals: &[Subgoal], is_possible: impl Fn(usize) -> bool) -> (Vec<bool>, Vec<bool>) {
+        let mut makers = vec![Vec::new(); 2 * self.facts.len()];
+        for (place, operator) in self.operators.iter().enumerate().filter(|(place, _)| is_possible(*place)) {
+            for change in &operator.changes {
+                change.literals.iter().for_each(|lit| makers[lit.index()].push((place, change)));
+            }
+        }
+        let mut needs = NeededLiterals { is_needed: vec![false; makers.len()], open: Vec::new() };
+        let mut is_useful = vec![false; self.operators.len()];
+        goals.iter().for_each(|goal| needs.add(&goal.test, true));
+        while let Some(lit) = needs.open.pop() {
+            for &(place, change) in &makers[lit.index()] {
+                needs.add(&change.condition, true);
+                if std::mem::replace(&mut is_useful[place], true) {
+                    continue;
+                }
+                let operator = &self.operators[place];
+                needs.add(&operator.precondition, true);
+                for change in &operator.changes {
+                    if change.literals.iter().any(|&made| needs.is_needed[(!made).index()]) {
+                        needs.add(&change.condition, false);
+                    }
+                }
+            }
+            // A side effect that would undo it may have to be kept from happening.
+            let spoilers = makers[(!lit).index()].iter().filter(|(place, _)| is_useful[*place]);
+            spoilers.for_each(|(_, change)| needs.add(&change.condition, false));
+        }
+        (needs.is_needed, is_useful)
+    }
+}

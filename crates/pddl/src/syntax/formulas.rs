@@ -1,0 +1,241 @@
+//! Reads conditions, effects and typed lists, against what has been declared.
+
+use std::collections::{HashMap, HashSet};
+
+use statewalk_diagnostic::{Diagnostic, did_you_mean};
+
+use super::sexpr::{ParseResult, SExpr, exactly};
+use crate::{Atom, Condition, Domain, EQUALS, Effect, OBJECT, TypedName};
+
+const NUMERIC: [&str; 9] = ["increase", "decrease", "assign", "scale-up", "scale-down", "<", ">", "<=", ">="];
+const NO_NUMBERS: &str = "numeric fluents and action costs are not supported";
+const CONNECTIVES: [&str; 7] = ["and", "or", "not", "imply", "exists", "forall", "when"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TypedListKind {
+    Types,
+    Objects,
+    Variables,
+}
+
+pub struct DeclaredNames {
+    /// Each with itself and all above it.
+    types: HashMap<String, HashSet<String>>,
+    /// Each with its types.
+    objects: HashMap<String, Vec<String>>,
+    predicates: HashMap<String, Vec<TypedName>>,
+    variables: Vec<TypedName>,
+}
+
+fn unknown<'k>(
+    node: &SExpr,
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'k String>,
+) -> Diagnostic {
+    let likely = did_you_mean(name, known.into_iter().map(String::as_str), '`');
+    node.error(format!("the {what} `{name}` is not declared{likely}"))
+}
+
+impl DeclaredNames {
+    pub fn of(domain: &Domain) -> Self {
+        let names =
+            domain.types.iter().flat_map(|each| each.types.iter().chain([&each.name])).map(String::as_str);
+        let lineages = domain.lineages();
+        let lineage = |name| (str::to_owned(name), lineages(name).into_iter().map(str::to_owned).collect());
+        let mut scope = Self {
+            types: names.chain([OBJECT]).map(lineage).collect(),
+            objects: HashMap::new(),
+            predicates: domain
+                .predicates
+                .iter()
+                .map(|each| (each.name.clone(), each.parameters.clone()))
+                .collect(),
+            variables: Vec::new(),
+        };
+        scope.declare(&domain.constants);
+        scope
+    }
+
+    pub fn declare(&mut self, objects: &[TypedName]) {
+        objects.iter().for_each(|each| {
+            self.objects.entry(each.name.clone()).or_default().extend_from_slice(&each.types)
+        });
+    }
+
+    pub fn typed(&self, items: &[SExpr], listed: TypedListKind) -> ParseResult<Vec<TypedName>> {
+        let (mut all, mut settled, mut items) = (Vec::<TypedName>::new(), 0, items.iter());
+        while let Some(item) = items.next() {
+            let wanted =
+                if listed == TypedListKind::Variables { "a variable such as `?x`" } else { "a name" };
+            let word = item.word(wanted)?;
+            let types = match word.strip_prefix('-') {
+                Some(_) if settled == all.len() => {
+                    return Err(item.error("a type follows the names that have it"));
+                }
+                Some("") => {
+                    self.either(items.next().ok_or_else(|| item.error("a type must follow"))?, listed)?
+                }
+                Some(joined) => vec![self.kind(item, joined, listed)?],
+                None if listed != TypedListKind::Variables => {
+                    all.push(TypedName::new(item.name(wanted)?, OBJECT));
+                    continue;
+                }
+                None if word.len() > 1 && word.starts_with('?') => {
+                    all.push(TypedName::new(word, OBJECT));
+                    continue;
+                }
+                None => return Err(item.unexpected(wanted)),
+            };
+            all[settled..].iter_mut().for_each(|each| each.types.clone_from(&types));
+            settled = all.len();
+        }
+        Ok(all)
+    }
+
+    fn either(&self, node: &SExpr, listed: TypedListKind) -> ParseResult<Vec<String>> {
+        let names = match node.form("a type") {
+            Ok(("either", _, names)) if !names.is_empty() => names,
+            _ => std::slice::from_ref(node),
+        };
+        names.iter().map(|name| self.kind(name, name.name("a type")?, listed)).collect()
+    }
+
+    fn kind(&self, node: &SExpr, name: &str, listed: TypedListKind) -> ParseResult<String> {
+        match listed == TypedListKind::Types || self.types.contains_key(name) {
+            true => Ok(name.to_owned()),
+            false => Err(unknown(node, "type", name, self.types.keys())),
+        }
+    }
+
+    /// Reads something with these variables bound.
+    pub fn binding<T>(
+        &mut self,
+        list: &[SExpr],
+        read: impl FnOnce(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<(Vec<TypedName>, T)> {
+        let (variables, outer) = (self.typed(list, TypedListKind::Variables)?, self.variables.len());
+        for variable in &variables {
+            if self.variables[outer..].iter().any(|other| other.name == variable.name) {
+                let again =
+                    list.iter().rfind(|node| node.as_word() == Some(&variable.name)).unwrap_or(&list[0]);
+                return Err(again.error(format!("`{}` stands twice in this list", variable.name)));
+            }
+            self.variables.push(variable.clone());
+        }
+        let inner = read(self)?;
+        self.variables.truncate(outer);
+        Ok((variables, inner))
+    }
+
+    pub fn atom(&self, node: &SExpr) -> ParseResult<Atom> {
+        let (predicate, head, terms) = node.form("a fact such as `(at a b)`")?;
+        let any_two = [TypedName::new("?a", OBJECT), TypedName::new("?b", OBJECT)];
+        let parameters = match self.predicates.get(predicate) {
+            Some(parameters) => &parameters[..],
+            None if predicate == EQUALS && terms.iter().all(|term| term.as_word().is_some()) => &any_two,
+            None if predicate == EQUALS || NUMERIC.contains(&predicate) => return Err(head.error(NO_NUMBERS)),
+            None if CONNECTIVES.contains(&predicate) => {
+                return Err(head.error(format!("`{predicate}` cannot stand here")));
+            }
+            None if ["preference", "oneof", "probabilistic"].contains(&predicate) => {
+                return Err(head.error(format!("`{predicate}` is not supported")));
+            }
+            None => return Err(unknown(head, "predicate", predicate, self.predicates.keys())),
+        };
+        if terms.len() != parameters.len() {
+            let (wanted, given) = (parameters.len(), terms.len());
+            let noun = if wanted == 1 { "argument" } else { "arguments" };
+            return Err(node.error(format!("`{predicate}` takes {wanted} {noun}, and has {given} here")));
+        }
+        let terms = terms
+            .iter()
+            .zip(parameters)
+            .map(|(term, wanted)| self.term(term, &wanted.types))
+            .collect::<ParseResult<_>>()?;
+        Ok(Atom { predicate: predicate.to_owned(), terms })
+    }
+
+    /// It is refused only where no object could have both its type and one that is `wanted`.
+    fn term(&self, node: &SExpr, wanted: &[String]) -> ParseResult<String> {
+        let word = node.word("an object or a variable")?;
+        let own = match word.starts_with('?') {
+            true => {
+                self.variables.iter().rfind(|each| each.name == word).map(|each| &each.types).ok_or_else(
+                    || unknown(node, "variable", word, self.variables.iter().map(|each| &each.name)),
+                )?
+            }
+            false => {
+                self.objects.get(word).ok_or_else(|| unknown(node, "object", word, self.objects.keys()))?
+            }
+        };
+        let has_both = |lineage: &HashSet<String>| {
+            [own, wanted].iter().all(|kinds| kinds.iter().any(|kind| lineage.contains(kind)))
+        };
+        match own == wanted || self.types.values().any(has_both) {
+            true => Ok(word.to_owned()),
+            false => Err(node.error(format!(
+                "`{word}` has the type `{}`, and `{}` is wanted here",
+                own.join("` or `"),
+                wanted.join("` or `")
+            ))),
+        }
+    }
+
+    /// An atom that may be made true or false.
+    pub fn fact(&self, node: &SExpr) -> ParseResult<Atom> {
+        Some(self.atom(node)?)
+            .filter(|atom| atom.predicate != EQUALS)
+            .ok_or_else(|| node.error("equality cannot be set"))
+    }
+
+    pub fn condition(&mut self, node: &SExpr) -> ParseResult<Condition> {
+        if node.is_empty() {
+            return Ok(Condition::TRUE);
+        }
+        let (word, head, parts) = node.form("a condition")?;
+        let mut each =
+            |parts: &[SExpr]| parts.iter().map(|part| self.condition(part)).collect::<ParseResult<Vec<_>>>();
+        Ok(match word {
+            "and" => Condition::And(each(parts)?),
+            "or" => Condition::Or(each(parts)?),
+            "not" => {
+                Condition::Not(Box::new(self.condition(&exactly::<1>(head, parts, "one condition")?[0])?))
+            }
+            "imply" => {
+                let [given, then] = exactly(head, parts, "two conditions")?;
+                Condition::Imply(Box::new([self.condition(given)?, self.condition(then)?]))
+            }
+            "exists" | "forall" => {
+                let [list, body] = exactly(head, parts, "a list of variables and one condition")?;
+                let (variables, body) =
+                    self.binding(list.list("a list of variables")?, |scope| scope.condition(body))?;
+                let quantified = if word == "exists" { Condition::Exists } else { Condition::Forall };
+                quantified(variables, Box::new(body))
+            }
+            _ => Condition::Atom(self.atom(node)?),
+        })
+    }
+
+    pub fn effect(&mut self, node: &SExpr) -> ParseResult<Effect> {
+        if node.is_empty() {
+            return Ok(Effect::And(Vec::new()));
+        }
+        let (word, head, parts) = node.form("an effect")?;
+        Ok(match word {
+            "and" => Effect::And(parts.iter().map(|part| self.effect(part)).collect::<ParseResult<_>>()?),
+            "not" => Effect::Set(self.fact(&exactly::<1>(head, parts, "one fact")?[0])?, false),
+            "when" => {
+                let [condition, effect] = exactly(head, parts, "a condition and one effect")?;
+                Effect::When(self.condition(condition)?, Box::new(self.effect(effect)?))
+            }
+            "forall" => {
+                let [list, body] = exactly(head, parts, "a list of variables and one effect")?;
+                let (variables, body) =
+                    self.binding(list.list("a list of variables")?, |scope| scope.effect(body))?;
+                Effect::Forall(variables, Box::new(body))
+            }
+            _ => Effect::Set(self.fact(node)?, true),
+        })
+    }
+}

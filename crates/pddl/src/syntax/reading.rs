@@ -1,0 +1,190 @@
+//! Reads a domain or a problem, section by section. Sections may come in any order.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use statewalk_diagnostic::{Diagnostic, did_you_mean};
+
+use super::formulas::{DeclaredNames, TypedListKind};
+use super::sexpr::{self, ParseResult, SExpr, exactly};
+use crate::{Action, Condition, Domain, Effect, Predicate, Problem};
+
+/// A feature may be used whether or not it is asked for.
+const REQUIREMENTS: [&str; 10] = [
+    ":strips",
+    ":typing",
+    ":adl",
+    ":equality",
+    ":negative-preconditions",
+    ":disjunctive-preconditions",
+    ":existential-preconditions",
+    ":universal-preconditions",
+    ":quantified-preconditions",
+    ":conditional-effects",
+];
+const UNSUPPORTED_SECTIONS: [&str; 8] =
+    [":functions", ":derived", ":axiom", ":durative-action", ":process", ":event", ":constraints", ":metric"];
+const OF_DOMAIN: [&str; 5] = [":requirements", ":types", ":constants", ":predicates", ":action"];
+const OF_PROBLEM: [&str; 6] = [":domain", ":requirements", ":objects", ":init", ":goal", ":length"];
+const OF_ACTION: [&str; 3] = [":parameters", ":precondition", ":effect"];
+
+struct DefineForm<'n> {
+    name: &'n SExpr,
+    /// Each with its keyword, that word's node, and the rest.
+    sections: Vec<(&'n str, &'n SExpr, &'n [SExpr])>,
+}
+
+impl<'n> DefineForm<'n> {
+    fn new(nodes: &'n [SExpr], kind: &str, allowed: &[&str]) -> ParseResult<Self> {
+        let wanted = format!("`(define ({kind} NAME) ...)`");
+        // Files of the first competitions open with a form for Lisp.
+        let mut nodes = nodes.iter().filter(|node| !matches!(node.form(""), Ok(("in-package", ..))));
+        let whole = nodes
+            .next()
+            .ok_or_else(|| Diagnostic::new(0..0, format!("the file is empty; expected {wanted}")))?;
+        let ("define", _, [title, sections @ ..]) = whole.form(&wanted)? else {
+            return Err(whole.unexpected(&wanted));
+        };
+        let name = match title.form(&format!("`({kind} NAME)`"))? {
+            (own, head, parts) if own == kind => &exactly::<1>(head, parts, "one name")?[0],
+            (other @ ("domain" | "problem"), head, _) => {
+                return Err(head.error(format!("this is a {other}, and a {kind} is wanted")));
+            }
+            (_, head, _) => return Err(head.unexpected(&format!("`{kind}`"))),
+        };
+        if let Some(more) = nodes.next() {
+            return Err(more.error(format!("the {kind} has ended before this; is there a `)` too many?")));
+        }
+        let sections = sections.iter().map(|node| node.form("a section")).collect::<ParseResult<Vec<_>>>()?;
+        let definition = Self { name, sections };
+        definition.check(kind, allowed).map(|()| definition)
+    }
+
+    fn check(&self, kind: &str, allowed: &[&str]) -> ParseResult<()> {
+        for node in self.section(":requirements") {
+            let word = node.word("a requirement such as `:typing`")?;
+            if !REQUIREMENTS.contains(&word) {
+                let all = REQUIREMENTS.join(" ");
+                return Err(
+                    node.error(format!("the requirement `{word}` is not supported; these are: {all}"))
+                );
+            }
+        }
+        let mut seen = HashSet::new();
+        for &(word, head, _) in &self.sections {
+            if UNSUPPORTED_SECTIONS.contains(&word) {
+                return Err(head.error(format!("`{word}` is not supported")));
+            } else if !allowed.contains(&word) {
+                let likely = did_you_mean(word, allowed.iter().copied(), '`');
+                return Err(head.error(format!("a {kind} has no section `{word}`{likely}")));
+            } else if !seen.insert(word) && word != ":action" {
+                return Err(head.error(format!("`{word}` stands twice")));
+            }
+        }
+        Ok(())
+    }
+
+    fn find(&self, keyword: &str) -> Option<(&'n SExpr, &'n [SExpr])> {
+        self.sections.iter().find(|(word, ..)| *word == keyword).map(|&(_, head, parts)| (head, parts))
+    }
+
+    fn section(&self, keyword: &str) -> &'n [SExpr] {
+        self.find(keyword).map_or(&[], |(_, parts)| parts)
+    }
+
+    fn single(&self, keyword: &str, wanted: &str) -> ParseResult<&'n SExpr> {
+        let (head, parts) =
+            self.find(keyword).ok_or_else(|| self.name.error(format!("it has no `{keyword}`")))?;
+        Ok(&exactly::<1>(head, parts, wanted)?[0])
+    }
+}
+
+impl Domain {
+    pub fn read(text: &str) -> ParseResult<Self> {
+        Self::read_with_spans(text).map(|(domain, _)| domain)
+    }
+
+    /// With the place of each action's name.
+    pub fn read_with_spans(text: &str) -> ParseResult<(Self, Vec<Range<usize>>)> {
+        let nodes = sexpr::read(text)?;
+        let definition = DefineForm::new(&nodes, "domain", &OF_DOMAIN)?;
+        let mut domain = Self { name: definition.name.name("a name")?.to_owned(), ..Self::default() };
+        domain.types =
+            DeclaredNames::of(&domain).typed(definition.section(":types"), TypedListKind::Types)?;
+        let scope = DeclaredNames::of(&domain);
+        domain.constants = scope.typed(definition.section(":constants"), TypedListKind::Objects)?;
+        let mut names = HashSet::new();
+        for node in definition.section(":predicates") {
+            let (_, head, parameters) = node.form("a predicate such as `(at ?x ?y)`")?;
+            let name = new_name(head, "predicate", &mut names)?;
+            let parameters = scope.typed(parameters, TypedListKind::Variables)?;
+            domain.predicates.push(Predicate { name, parameters, remark: String::new() });
+        }
+        let (mut scope, mut names, mut places) = (DeclaredNames::of(&domain), HashSet::new(), Vec::new());
+        for (_, head, parts) in definition.sections.iter().filter(|(word, ..)| *word == ":action") {
+            let (name, parts) = parts.split_first().ok_or_else(|| head.error("an action needs a name"))?;
+            places.push(name.span.clone());
+            domain.actions.push(action(new_name(name, "action", &mut names)?, parts, &mut scope)?);
+        }
+        Ok((domain, places))
+    }
+}
+
+fn new_name<'n>(node: &'n SExpr, what: &str, taken: &mut HashSet<&'n str>) -> ParseResult<String> {
+    let name = node.name(&format!("the name of the {what}"))?;
+    taken
+        .insert(name)
+        .then(|| name.to_owned())
+        .ok_or_else(|| node.error(format!("the {what} `{name}` stands twice")))
+}
+
+fn action(name: String, parts: &[SExpr], scope: &mut DeclaredNames) -> ParseResult<Action> {
+    let mut given = [None; OF_ACTION.len()];
+    for pair in parts.chunks(2) {
+        let wanted = "`:parameters`, `:precondition` or `:effect`";
+        let word = pair[0].word(wanted)?;
+        let place =
+            OF_ACTION.iter().position(|known| *known == word).ok_or_else(|| pair[0].unexpected(wanted))?;
+        let value = pair.get(1).ok_or_else(|| pair[0].error(format!("nothing follows `{word}`")))?;
+        if given[place].replace(value).is_some() {
+            return Err(pair[0].error(format!("`{word}` stands twice")));
+        }
+    }
+    let [parameters, precondition, effect] = given;
+    let list = parameters.map_or(Ok(&[][..]), |node| node.list("a list of variables"))?;
+    let (parameters, (precondition, effect)) = scope.binding(list, |scope| {
+        let precondition = precondition.map_or(Ok(Condition::TRUE), |node| scope.condition(node))?;
+        Ok((precondition, effect.map_or(Ok(Effect::And(Vec::new())), |node| scope.effect(node))?))
+    })?;
+    Ok(Action { name, parameters, precondition, effect, remarks: Vec::new() })
+}
+
+impl Problem {
+    pub fn read(text: &str, domain: &Domain) -> ParseResult<Self> {
+        let nodes = sexpr::read(text)?;
+        let definition = DefineForm::new(&nodes, "problem", &OF_PROBLEM)?;
+        let named = definition.single(":domain", "one name")?;
+        if named.name("a name")? != domain.name {
+            return Err(named.error(format!("the domain that was given is `{}`", domain.name)));
+        }
+        let mut scope = DeclaredNames::of(domain);
+        let objects = scope.typed(definition.section(":objects"), TypedListKind::Objects)?;
+        scope.declare(&objects);
+        let mut init = Vec::new();
+        for node in definition.section(":init") {
+            match node.form("a fact such as `(at a b)`")? {
+                // What is not listed is false anyway.
+                ("not", head, parts) => drop(scope.fact(&exactly::<1>(head, parts, "one fact")?[0])?),
+                _ => init.push(scope.fact(node)?),
+            }
+        }
+        let goal = scope.condition(definition.single(":goal", "one condition; join several by `and`")?)?;
+        Ok(Self {
+            name: definition.name.name("a name")?.to_owned(),
+            domain: domain.name.clone(),
+            objects,
+            init,
+            goal,
+        })
+    }
+}
