@@ -6,49 +6,48 @@ use std::sync::Arc;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Record, Snapshot};
 
-use crate::asking::Walks;
-use crate::aspects::{Glimpse, Histories};
-use crate::chronicle::Chronicle;
-use crate::equivalence::Classes;
+use crate::abstraction::equivalence::StateClasses;
+use crate::abstraction::features::{ObservedFeatures, WorkerHistories};
+use crate::abstraction::screens::ScreenGroups;
+use crate::abstraction::splits::StateSplits;
 use crate::graph::is_exploring;
-use crate::inventory::Clerk;
-use crate::journal::Scribe;
-use crate::noise::Noise;
-use crate::screens::Screens;
-use crate::splits::Splits;
+use crate::log::{ForbiddenControls, LogBuilder, LogDetails};
+use crate::moves::MoveHistory;
+use crate::observation::noise::NoiseFilter;
+use crate::queries::StateVisits;
 use crate::{
-    Abstraction, Forbidden, Inventory, Journal, Model, Scene, Screen, ScreenId, StateId, Tally, Usage,
-    Weights,
+    AbstractionSettings, ControlUsage, Model, ObservedScreen, Screen, ScreenId, SimilarityWeights, StateId,
+    StepLog,
 };
 
 /// Below this share of common ids and classes, two builds have renamed them.
 const LEAST_SHARED_HINTS: f64 = 0.5;
 
 /// Each record of a trace, with what was shown after it.
-pub trait Records<'a>: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone {}
+pub trait TraceLines<'a>: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone {}
 
-impl<'a, T: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone> Records<'a> for T {}
+impl<'a, T: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone> TraceLines<'a> for T {}
 
-fn explored<'a>(records: impl Records<'a>) -> impl Records<'a> {
-    records.filter(|(record, _)| is_exploring(record))
+fn explored<'a>(lines: impl TraceLines<'a>) -> impl TraceLines<'a> {
+    lines.filter(|(line, _)| is_exploring(line))
 }
 
-fn noise_of<'a>(records: impl Records<'a>) -> Noise {
-    let (mut noise, mut previous) = (Noise::default(), HashMap::new());
-    for (record, snapshot) in explored(records) {
-        let before = previous.remove(&record.worker);
+fn noise_of<'a>(lines: impl TraceLines<'a>) -> NoiseFilter {
+    let (mut noise, mut previous) = (NoiseFilter::default(), HashMap::new());
+    for (line, snapshot) in explored(lines) {
+        let before = previous.remove(&line.worker);
         if let Some(after) = snapshot {
-            noise.learn(before.as_ref(), record, &after);
-            previous.insert(record.worker, after);
+            noise.learn(before.as_ref(), line, &after);
+            previous.insert(line.worker, after);
         }
     }
     noise
 }
 
 /// The ids and classes of the controls that have no name.
-fn hints_of<'a>(records: impl Records<'a>) -> BTreeSet<String> {
+fn hints_of<'a>(lines: impl TraceLines<'a>) -> BTreeSet<String> {
     let mut hints = BTreeSet::new();
-    for snapshot in explored(records).filter_map(|(_, snapshot)| snapshot) {
+    for snapshot in explored(lines).filter_map(|(_, snapshot)| snapshot) {
         let unnamed =
             snapshot.usable().filter(|(_, widget)| widget.name.is_empty() && !widget.hint.is_empty());
         hints.extend(unnamed.map(|(_, widget)| mask(&widget.hint)));
@@ -56,157 +55,160 @@ fn hints_of<'a>(records: impl Records<'a>) -> BTreeSet<String> {
     hints
 }
 
-/// All that is drawn from a trace, in one pass.
-pub struct Survey {
+/// A run's model, with a log that has every detail, as its report needs them.
+pub struct RunAnalysis {
     pub model: Model,
-    pub journal: Journal,
-    pub inventory: Inventory,
-    pub tally: Tally,
-    pub walks: Walks,
+    pub log: StepLog,
+    pub visits: StateVisits,
 }
 
-impl Survey {
-    /// The screens whose controls were all tried there, and led nowhere else. A link out of the app is never tried.
-    pub fn screens_without_exit(&self) -> impl Iterator<Item = &Screen> {
-        let leads_out = |control| self.tally.controls[control].usage == Usage::OutOfScope;
-        let screens = self.walks.screens_without_exit().into_iter();
-        screens
-            .filter(move |screen| !self.tally.on_screen[screen].iter().any(leads_out))
-            .map(|screen| &self.model.screens[&screen])
+impl RunAnalysis {
+    pub fn new<'a>(
+        lines: impl TraceLines<'a>,
+        abstraction: AbstractionSettings,
+        mut visits: StateVisits,
+        forbidden: ForbiddenControls<'_>,
+    ) -> Self {
+        let details =
+            LogDetails { events: true, windows: true, controls: Some(forbidden), queries: Some(&mut visits) };
+        let (model, mut log) = Model::with_details(lines, abstraction, details);
+        visits.load(&model, &mut log);
+        Self { model, log, visits }
     }
 
-    pub fn new<'a>(
-        records: impl Records<'a>,
-        abstraction: Abstraction,
-        mut walks: Walks,
-        forbidden: Forbidden<'_>,
-    ) -> Self {
-        let mut model = Model::settled(records.clone(), noise_of(records.clone()), abstraction);
-        let (mut scribe, mut clerk) = (Scribe::default(), Clerk::new(abstraction.never_restarts));
-        let (mut tally, mut walkers) = (Tally::default(), HashMap::new());
-        model.take_in(records, |record, scene| {
-            scribe.add(record, scene.clone());
-            clerk.add(record, scene.clone());
-            tally.add(record, scene.clone(), forbidden);
-            walks.record(walkers.entry(record.worker).or_default(), record, scene);
-        });
-        walks.finish(&model);
-        Self { model, journal: scribe.finish(), inventory: clerk.inventory, tally, walks }
+    /// Returns the screens whose controls were all tried and led nowhere else. A link out of the app counts as an exit.
+    pub fn screens_without_exit(&self) -> impl Iterator<Item = &Screen> {
+        let leads_out = |control| self.log.controls[control].usage == ControlUsage::OutOfScope;
+        let screens = self.visits.screens_without_exit().into_iter();
+        screens
+            .filter(move |screen| !self.log.controls_by_screen[screen].iter().any(leads_out))
+            .map(|screen| &self.model.screens[&screen])
     }
 }
 
 impl Model {
-    pub fn rebuild<'a>(records: impl Records<'a>, abstraction: Abstraction) -> Self {
-        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
-        model.take_in(records, |_, _| {});
+    pub fn rebuild<'a>(lines: impl TraceLines<'a>, abstraction: AbstractionSettings) -> Self {
+        let mut model = Self::settled(lines.clone(), noise_of(lines.clone()), abstraction);
+        model.add_all(lines, |_, _| {});
         model
     }
 
-    pub fn with_journal<'a>(records: impl Records<'a>, abstraction: Abstraction) -> (Self, Journal) {
-        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
-        let journal = model.journal(records);
-        (model, journal)
+    /// Rebuilds the model, with a log that has episodes, events and facts.
+    pub fn with_log<'a>(lines: impl TraceLines<'a>, abstraction: AbstractionSettings) -> (Self, StepLog) {
+        Self::with_details(lines, abstraction, LogDetails::of_events())
     }
 
-    /// The chronicle is told the whole run.
-    pub fn with_chronicle<'a>(
-        records: impl Records<'a>,
-        abstraction: Abstraction,
-        chronicle: &mut Chronicle,
-    ) -> (Self, Journal) {
-        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
-        let (mut scribe, mut pens) = (Scribe::default(), HashMap::new());
-        model.take_in(records, |record, scene| {
-            scribe.add(record, scene.clone());
-            chronicle.record(pens.entry(record.worker).or_default(), record, scene);
+    /// Does the same as [`Model::with_log`], and adds the whole run to the planner's history.
+    pub fn with_move_history<'a>(
+        lines: impl TraceLines<'a>,
+        abstraction: AbstractionSettings,
+        history: &mut MoveHistory,
+    ) -> (Self, StepLog) {
+        let mut model = Self::settled(lines.clone(), noise_of(lines.clone()), abstraction);
+        let mut builder = LogBuilder::new(LogDetails::of_events(), abstraction.never_restarts);
+        let mut cursors = HashMap::new();
+        model.add_all(lines, |line, observed| {
+            let entry = builder.add(line, observed.clone());
+            history.add_entry(cursors.entry(line.worker).or_default(), entry, line, observed);
         });
-        (model, scribe.finish())
+        (model, builder.finish())
     }
 
-    /// With the value of each query wherever the run has been.
-    pub fn with_walks<'a>(
-        records: impl Records<'a>,
-        abstraction: Abstraction,
-        mut walks: Walks,
-    ) -> (Self, Walks) {
-        let mut model = Self::settled(records.clone(), noise_of(records.clone()), abstraction);
-        let mut walkers = HashMap::new();
-        model.take_in(records, |record, scene| {
-            walks.record(walkers.entry(record.worker).or_default(), record, scene)
-        });
-        walks.finish(&model);
-        (model, walks)
+    /// Rebuilds the model, and evaluates the queries of `visits` wherever the run has been.
+    pub fn with_visits<'a>(
+        lines: impl TraceLines<'a>,
+        abstraction: AbstractionSettings,
+        mut visits: StateVisits,
+    ) -> (Self, StateVisits) {
+        let details = LogDetails { queries: Some(&mut visits), ..LogDetails::default() };
+        let (model, mut log) = Self::with_details(lines, abstraction, details);
+        visits.load(&model, &mut log);
+        (model, visits)
     }
 
-    pub fn inventory<'a>(records: impl Records<'a>, abstraction: Abstraction) -> Inventory {
-        let mut clerk = Clerk::new(abstraction.never_restarts);
-        Self::settled(records.clone(), noise_of(records.clone()), abstraction)
-            .take_in(records, |record, scene| clerk.add(record, scene));
-        clerk.inventory
+    pub(crate) fn with_details<'a>(
+        lines: impl TraceLines<'a>,
+        abstraction: AbstractionSettings,
+        details: LogDetails<'_>,
+    ) -> (Self, StepLog) {
+        let mut model = Self::settled(lines.clone(), noise_of(lines.clone()), abstraction);
+        let log = model.write_log(lines, details);
+        (model, log)
     }
 
     /// One model of two runs, so that an id means the same in both of their journals.
-    pub fn of_both<'a>(runs: [impl Records<'a>; 2], weights: Weights) -> (Self, [Journal; 2]) {
+    pub fn of_both<'a>(runs: [impl TraceLines<'a>; 2], weights: SimilarityWeights) -> (Self, [StepLog; 2]) {
         let [mut noise, other] = runs.clone().map(noise_of);
         noise.join(other);
         let [ours, theirs] = runs.clone().map(hints_of);
         noise.hints_vary |= (ours.intersection(&theirs).count() as f64)
             < LEAST_SHARED_HINTS * ours.len().min(theirs.len()) as f64;
         let [first, second] = runs.clone();
-        let abstraction = Abstraction { weights, ..Abstraction::default() };
+        let abstraction = AbstractionSettings { weights, ..AbstractionSettings::default() };
         let mut model = Self::settled(first.chain(second), noise, abstraction);
-        let journals = runs.map(|records| model.journal(records));
-        (model, journals)
+        let logs = runs.map(|lines| model.write_log(lines, LogDetails::of_events()));
+        (model, logs)
     }
 
-    fn settled<'a>(records: impl Records<'a>, noise: Noise, abstraction: Abstraction) -> Self {
+    fn settled<'a>(lines: impl TraceLines<'a>, noise: NoiseFilter, abstraction: AbstractionSettings) -> Self {
         let mut model = Self::new(abstraction);
         model.noise = noise;
-        model.settle_states(explored(records));
+        model.settle_states(explored(lines));
         model
     }
 
-    fn journal<'a>(&mut self, records: impl Records<'a>) -> Journal {
-        let mut scribe = Scribe::default();
-        self.take_in(records, |record, scene| scribe.add(record, scene));
-        scribe.finish()
+    fn write_log<'a>(&mut self, lines: impl TraceLines<'a>, details: LogDetails<'_>) -> StepLog {
+        let mut builder = LogBuilder::new(details, self.abstraction.never_restarts);
+        self.add_all(lines, |line, observed| _ = builder.add(line, observed));
+        builder.finish()
     }
 
-    fn take_in<'a>(&mut self, records: impl Records<'a>, mut watch: impl FnMut(&Record, Option<Arc<Scene>>)) {
-        for (record, snapshot) in explored(records) {
-            watch(record, self.fold(record, snapshot).map(|change| change.scene));
+    fn add_all<'a>(
+        &mut self,
+        lines: impl TraceLines<'a>,
+        mut watch: impl FnMut(&Record, Option<Arc<ObservedScreen>>),
+    ) {
+        for (line, snapshot) in explored(lines) {
+            watch(line, self.fold(line, snapshot).map(|change| change.observed));
         }
         self.name_screens();
     }
 
-    fn settle_states<'a>(&mut self, records: impl Records<'a>) {
+    fn settle_states<'a>(&mut self, lines: impl TraceLines<'a>) {
         let equivalence = self.abstraction.equivalence;
-        let mut previous: HashMap<u16, Scene> = HashMap::new();
-        let (mut looks, mut glimpses) = (HashMap::new(), Vec::new());
-        for (record, snapshot) in records {
-            let before = previous.remove(&record.worker);
+        let mut previous: HashMap<u16, ObservedScreen> = HashMap::new();
+        let (mut looks, mut all_features) = (HashMap::new(), Vec::new());
+        for (line, snapshot) in lines {
+            let before = previous.remove(&line.worker);
             let Some(snapshot) = snapshot else { continue };
             let mut number = looks.len();
-            let scene = Scene::new(snapshot, &self.noise, equivalence, |sketch, essence| {
-                number = *looks.entry((sketch, essence)).or_insert(number);
-                (ScreenId(Digest::default()), StateId(Digest::default()))
-            });
-            glimpses.push((Glimpse::of(record, before.as_ref(), &scene), number));
-            previous.insert(record.worker, scene);
+            let observed =
+                ObservedScreen::new(snapshot, &self.noise, equivalence, |signature, state_signature| {
+                    number = *looks.entry((signature, state_signature)).or_insert(number);
+                    (ScreenId(Digest::default()), StateId(Digest::default()))
+                });
+            all_features.push((ObservedFeatures::of(line, before.as_ref(), &observed), number));
+            previous.insert(line.worker, observed);
         }
-        self.grouping = Screens::group(looks.keys().map(|(sketch, _)| sketch.clone()).collect());
+        self.grouping = ScreenGroups::group(looks.keys().map(|(signature, _)| signature.clone()).collect());
         let placed: HashMap<usize, _> = looks
             .into_iter()
-            .map(|((sketch, essence), number)| (number, (self.grouping.place(sketch), essence)))
+            .map(|((signature, state_signature), number)| {
+                (number, (self.grouping.place(signature), state_signature))
+            })
             .collect();
-        self.classes =
-            Classes::of(placed.values().map(|(screen, essence)| (*screen, essence)).collect::<BTreeSet<_>>());
-        let mut histories = Histories::default();
-        let samples = glimpses.iter().filter_map(|(glimpse, number)| {
-            let (screen, essence) = &placed[number];
-            histories.advance(glimpse, *screen, self.classes.state(*screen, essence)).1
+        self.classes = StateClasses::of(
+            placed
+                .values()
+                .map(|(screen, state_signature)| (*screen, state_signature))
+                .collect::<BTreeSet<_>>(),
+        );
+        let mut histories = WorkerHistories::default();
+        let samples = all_features.iter().filter_map(|(features, number)| {
+            let (screen, state_signature) = &placed[number];
+            histories.advance(features, *screen, self.classes.state(*screen, state_signature)).1
         });
-        self.splits = Splits::of(equivalence, &samples.collect::<Vec<_>>());
+        self.splits = StateSplits::of(equivalence, &samples.collect::<Vec<_>>());
         self.is_rebuilt = true;
     }
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use statewalk_model::{Abstraction, Model};
+use statewalk_model::{AbstractionSettings, Model};
 use statewalk_ui::{Abilities, Cause, Purpose, Record, Reset, Role, Snapshot, Widget, WindowKind};
 
 fn page(address: &str, title: &str, content: Vec<Widget>) -> Snapshot {
@@ -52,7 +52,7 @@ fn model(snapshots: &[Snapshot]) -> Model {
         .iter()
         .enumerate()
         .map(|(index, each)| (if index == 0 { &record } else { &waited }, Some(each.clone())));
-    Model::rebuild(records, Abstraction::default())
+    Model::rebuild(records, AbstractionSettings::default())
 }
 
 fn screens_and_states(snapshots: &[Snapshot]) -> (usize, usize) {

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use statewalk_model::{Abstraction, Accuracy, Equivalence, Model};
+use statewalk_model::{AbstractionSettings, Equivalence, Model, PredictionAccuracy};
 use statewalk_ui::{
     Abilities, Action, Cause, Gesture, Handle, Purpose, Record, Reset, Role, Snapshot, ValueClass, Widget,
     WindowKind,
@@ -44,7 +44,7 @@ fn model(equivalence: Equivalence, episodes: &[Episode]) -> Model {
     let records: Vec<_> =
         episodes.iter().flatten().map(|(pressed, shown)| (record(*pressed), shown)).collect();
     let records = records.iter().map(|(record, shown)| (record, Some((*shown).clone())));
-    Model::rebuild(records, Abstraction { equivalence, ..Abstraction::default() })
+    Model::rebuild(records, AbstractionSettings { equivalence, ..AbstractionSettings::default() })
 }
 
 /// "Push" opens the gate only after "Turn", which leaves `turned` as the text.
@@ -67,7 +67,7 @@ fn a_state_is_split_by_what_shows_and_then_predicts() {
     let split = model(Equivalence::Adaptive, &gate("Unlocked"));
     assert!(split.states.len() == 3 && is_deterministic(&split));
     // Of 15 steps two are firsts, and the one that shows the need for a split is wrong.
-    assert_eq!(split.accuracy(), Accuracy { repeated: 13, predicted: 12 });
+    assert_eq!(split.accuracy(), PredictionAccuracy { repeated: 13, predicted: 12 });
     let unsplit = model(Equivalence::Properties, &gate("Locked"));
     assert!(!is_deterministic(&unsplit) && unsplit.accuracy().predicted < 10);
 }

@@ -2,56 +2,53 @@
 //!
 //! Every text may come from the app, so HTML is made only by templates, which escape, and XML by a library.
 
-mod formal_views;
+mod formal;
 mod graphs;
 mod html;
 mod junit;
 mod lcov;
-mod machine;
 mod map;
 mod markdown;
-mod smv;
-mod specsharp;
 mod suite_junit;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use statewalk_model::asking::{Answer, Question};
-use statewalk_model::{Comparison, Survey};
+use statewalk_model::queries::{CtlAnswer, CtlQuestion};
+use statewalk_model::{RunAnalysis, RunComparison};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Coverage, FailureKind, Film, Finding, Note, Outcome, Stop};
 
-pub use formal_views::{logic_view, net_view};
+pub use formal::smv::{SMV_HEADER, UNEXPLORED, navigation_smv, states_smv};
+pub use formal::specsharp::specsharp;
+pub use formal::state_machine::StateMachine;
+pub use formal::views::{logic_view, net_view};
 pub use graphs::{dot, graphml, mermaid, svg};
 pub use html::{diff_html, html, suite_html};
 pub use junit::junit;
 pub use lcov::lcov;
-pub use machine::Machine;
 pub use markdown::{diff_markdown, run_markdown, suite_markdown};
-pub use smv::{SMV_HEADER, UNEXPLORED, navigation_smv, states_smv};
-pub use specsharp::specsharp;
 pub use suite_junit::suite_junit;
 
 /// All that a report tells of.
-pub struct Account {
+pub struct RunReport {
     pub target: String,
     /// The run's folder, as a command would name it.
     pub folder: String,
-    pub survey: Survey,
+    pub analysis: RunAnalysis,
     pub findings: Vec<Finding>,
     pub films: Vec<Film>,
     /// By a finding's id, its file for Playwright.
     pub tests: BTreeMap<String, String>,
     pub notes: Vec<Note>,
     /// The built-in ones, and then the properties.
-    pub checks: Vec<(Question, Answer)>,
+    pub checks: Vec<(CtlQuestion, CtlAnswer)>,
     pub stopped: Stop,
     pub time: Duration,
     pub coverage: Option<Coverage>,
 }
 
-impl Account {
+impl RunReport {
     /// The findings that the baseline lacks.
     pub fn new_findings(&self) -> usize {
         self.findings.iter().filter(|finding| !finding.known).count()
@@ -71,10 +68,10 @@ impl Account {
     pub fn extent(&self) -> String {
         format!(
             "{} in {:.1} s reached {} and {}; exploring stopped because {}.",
-            count(self.survey.model.steps, "step"),
+            count(self.analysis.model.steps, "step"),
             self.time.as_secs_f64(),
-            count(self.survey.model.screens.len(), "screen"),
-            count(self.survey.model.states.len(), "state"),
+            count(self.analysis.model.screens.len(), "screen"),
+            count(self.analysis.model.states.len(), "state"),
             self.stopped.reason()
         )
     }
@@ -96,7 +93,7 @@ impl Account {
 
     /// How good the model is, and how much of the code ran: a sentence for each that is known.
     pub fn measures(&self) -> Vec<String> {
-        let accuracy = self.survey.model.accuracy();
+        let accuracy = self.analysis.model.accuracy();
         let percent = |part: usize, whole: usize| 100 * part / whole.max(1);
         let predicted = (accuracy.repeated > 0).then(|| {
             format!(
@@ -125,14 +122,14 @@ impl Account {
 }
 
 /// How a suite fared.
-pub struct Tested<'t> {
+pub struct SuiteReport<'t> {
     /// Its file.
     pub suite: String,
     pub target: String,
     pub outcomes: &'t [Outcome],
 }
 
-impl Tested<'_> {
+impl SuiteReport<'_> {
     pub fn failed(&self) -> usize {
         self.outcomes.iter().filter(|outcome| outcome.fault.is_some()).count()
     }
@@ -146,12 +143,12 @@ impl Tested<'_> {
 }
 
 /// What differs between two runs.
-pub struct Compared<'c> {
+pub struct DiffReport<'c> {
     pub folders: [String; 2],
-    pub comparison: &'c Comparison,
+    pub comparison: &'c RunComparison,
 }
 
-impl Compared<'_> {
+impl DiffReport<'_> {
     pub fn verdict(&self) -> String {
         match self.comparison.differences.len() {
             0 => "No differences".to_owned(),

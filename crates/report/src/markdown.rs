@@ -3,7 +3,7 @@
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Finding, Step};
 
-use crate::{Account, Compared, Tested, no_steps};
+use crate::{DiffReport, RunReport, SuiteReport, no_steps};
 
 /// A comment on GitHub takes 65,536 characters.
 const MOST_BYTES: usize = 55_000;
@@ -48,11 +48,11 @@ fn joined(head: String, sections: impl Iterator<Item = String>) -> String {
     if left_out > 0 { format!("{all}\nThe report has {left_out} more.\n") } else { all }
 }
 
-pub fn bug_report(account: &Account, finding: &Finding) -> String {
+pub fn bug_report(report: &RunReport, finding: &Finding) -> String {
     let failure = &finding.failure;
     let mut parts = vec![
         format!("### {}: {}\n", failure.kind, text(&failure.message)),
-        format!("In {}:\n", text(&account.target)),
+        format!("In {}:\n", text(&report.target)),
     ];
     parts.push(if finding.steps.is_empty() {
         format!("{}\n", no_steps(finding))
@@ -64,23 +64,23 @@ pub fn bug_report(account: &Account, finding: &Finding) -> String {
             .then(|| fenced("", failure.stack.iter().take(MOST_FRAMES).map(ToString::to_string))),
     );
     parts.push(format!("It was {}. To see whether it is fixed:\n", finding.reliability()));
-    parts.push(fenced("sh", [account.replay_command(finding)]));
+    parts.push(fenced("sh", [report.replay_command(finding)]));
     parts.join("\n")
 }
 
-pub fn run_markdown(account: &Account) -> String {
+pub fn run_markdown(report: &RunReport) -> String {
     let head = format!(
         "## statewalk: {}\n\n{}\n",
-        account.verdict(),
-        [account.extent()].into_iter().chain(account.measures()).collect::<Vec<_>>().join(" ")
+        report.verdict(),
+        [report.extent()].into_iter().chain(report.measures()).collect::<Vec<_>>().join(" ")
     );
-    let head = account
+    let head = report
         .warnings()
-        .chain(account.error().map(str::to_owned))
+        .chain(report.error().map(str::to_owned))
         .fold(head, |head, warning| format!("{head}\n{}\n", text(&warning)));
     let findings =
-        account.findings.iter().filter(|finding| !finding.known).map(|finding| bug_report(account, finding));
-    let failing = account.checks.iter().filter(|(_, answer)| !answer.holds);
+        report.findings.iter().filter(|finding| !finding.known).map(|finding| bug_report(report, finding));
+    let failing = report.checks.iter().filter(|(_, answer)| !answer.holds);
     let checks: String = failing
         .map(|(question, answer)| {
             let doubt =
@@ -95,8 +95,8 @@ pub fn run_markdown(account: &Account) -> String {
     joined(head, findings.chain((!checks.is_empty()).then(|| format!("### Checks\n\n{checks}"))))
 }
 
-pub fn suite_markdown(tested: &Tested<'_>) -> String {
-    let failures = tested.outcomes.iter().filter_map(|outcome| {
+pub fn suite_markdown(report: &SuiteReport<'_>) -> String {
+    let failures = report.outcomes.iter().filter_map(|outcome| {
         let fault = outcome.fault.as_ref()?;
         Some(format!(
             "### {}\n\nIt failed {}{}\n\n{}\n{}",
@@ -107,11 +107,11 @@ pub fn suite_markdown(tested: &Tested<'_>) -> String {
             fenced("", fault.lines().take(MOST_FRAMES))
         ))
     });
-    joined(format!("## statewalk: {}\n\nThe suite is {}.\n", tested.verdict(), text(&tested.suite)), failures)
+    joined(format!("## statewalk: {}\n\nThe suite is {}.\n", report.verdict(), text(&report.suite)), failures)
 }
 
-pub fn diff_markdown(compared: &Compared<'_>) -> String {
-    let differences = compared.comparison.differences.iter().map(|each| {
+pub fn diff_markdown(report: &DiffReport<'_>) -> String {
+    let differences = report.comparison.differences.iter().map(|each| {
         let told = ["before", "after"].into_iter().zip(&each.only).flat_map(|(when, told)| {
             told.iter().take(MOST_FRAMES).map(move |said| format!("- Only {when}: it {}\n", text(said)))
         });
@@ -128,7 +128,7 @@ pub fn diff_markdown(compared: &Compared<'_>) -> String {
             .collect::<Vec<_>>()
             .join("\n")
     });
-    joined(format!("## statewalk: {}\n\n{}\n", compared.verdict(), compared.extent()), differences)
+    joined(format!("## statewalk: {}\n\n{}\n", report.verdict(), report.extent()), differences)
 }
 
 #[cfg(test)]

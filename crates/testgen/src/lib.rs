@@ -1,45 +1,27 @@
-//! Chooses tests and what they expect, and writes them for Playwright. No I/O happens here.
+//! Chooses tests and what they expect, and writes them for Playwright. This crate does no I/O.
 //!
-//! A [`Criterion`] is a set of paths in a graph ([`Requirements`]), which is counted, measured against [`Walk`]s, or
-//! turned into [`Goals`]. Goals and the [`Guide`] only propose [`Wish`]es; whoever has the app takes them, and tells
-//! what came of it.
+//! A [`Criterion`] is a set of paths in a graph ([`CoverageRequirements`]). The set can be counted, measured against
+//! [`TransitionPath`]s, or turned into [`SuiteGoals`]. The goals and the [`Navigator`] only propose [`PlannedStep`]s.
+//! The caller takes those steps on the app and reports the results, from which the [`ExpectationBuilder`] makes
+//! each step's expectations.
 //!
-//! For tests from goals, [`operators`] are learned as PDDL, and [`planning`] proposes tests from its plans.
+//! For tests that end at a given goal, [`operators`] are learned as PDDL, and [`planning`] proposes tests from them.
 
-mod chart;
-#[cfg(test)]
-mod counting_tests;
-mod criterion;
-mod expecting;
+mod criteria;
+mod expectations;
 mod goals;
-mod naming;
 pub mod novice;
 pub mod operators;
-mod paging;
-mod paths;
 pub mod planning;
 pub mod playwright;
-mod regression;
-mod requirements;
-mod scripted;
-mod sequences;
-mod table;
-mod usage;
-mod walk;
-mod wish;
-mod words;
 
-pub use chart::Chart;
-pub use criterion::{Aim, Criterion, LONGEST};
-pub use expecting::Expecter;
-pub use goals::{Errand, Goals, Guide, Move, Route, goals};
-pub use naming::for_step;
+pub use criteria::{
+    AppModel, CoverageMeasure, CoverageRequirements, Criterion, LONGEST, SequenceCounts, StateTransition,
+    SuiteKind, TransitionPath, sequence_counts,
+};
+pub use expectations::{ExpectationBuilder, TypedWords, may_leave_page, step_locator};
+pub use goals::{
+    AttemptStep, GoalAttempt, Navigator, PlannedPath, PlannedStep, ScriptedGoals, ScriptedTest, SuiteGoals,
+    choose_among, goals, likeliest_tests,
+};
 pub use num_bigint::BigUint;
-pub use paging::is_adrift;
-pub use requirements::{Measure, Requirements};
-pub use scripted::{Script, Scripted};
-pub use table::{Row, table};
-pub use usage::likeliest;
-pub use walk::{Leg, Walk};
-pub use wish::{Wish, choose_among};
-pub use words::Words;

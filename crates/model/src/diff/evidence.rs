@@ -11,87 +11,87 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Gesture};
 
-use crate::{Effect, EventId, FactId, Journal, ScreenId, Stand, StateId, Stride, label};
+use crate::{Effect, EventId, FactId, LoggedStep, ScreenId, ScreenSummary, StateId, StepLog, target_label};
 
 /// The chance of a false alarm that is borne, for an effect that the screen before it decides.
 const STEADY_CHANCE: f64 = 0.06;
 /// The same for one that comes and goes on equal screens. Its samples are far from independent.
-const FICKLE_CHANCE: f64 = 1e-5;
+const FLAKY_CHANCE: f64 = 1e-5;
 
 #[derive(Clone, Copy)]
-pub struct Sample<'j> {
-    pub from: &'j Stand,
-    pub stride: &'j Stride,
+pub struct StepSample<'j> {
+    pub from: &'j ScreenSummary,
+    pub logged: &'j LoggedStep,
     /// All that could be seen of the step: the screen, its fields' values, and what was pressed or typed.
-    sight: Digest,
+    appearance: Digest,
     /// The steps of its episode that may have left a mark, itself included, if nothing else may have.
     history: Option<Digest>,
 }
 
-impl Sample<'_> {
+impl StepSample<'_> {
     fn leads(&self) -> bool {
-        self.from.screen != self.stride.to.screen
+        self.from.screen != self.logged.to.screen
     }
 
     /// What a screen shows on arrival is no doing of the step's, and nor is what lay beneath a dialog.
     fn own_effects(&self) -> impl Iterator<Item = Effect> {
         let is_own = |effect: &Effect| match effect {
-            Effect::Leads(_) => !self.from.is_modal || self.stride.to.is_modal,
+            Effect::LeadsTo(_) => !self.from.is_modal || self.logged.to.is_modal,
             Effect::Writes => true,
             _ => !self.leads(),
         };
-        self.stride.effects.iter().copied().filter(is_own)
+        self.logged.effects.iter().copied().filter(is_own)
     }
 }
 
 /// A run's steps, by their screen and event.
-pub type Samples<'j> = BTreeMap<(ScreenId, EventId), Vec<Sample<'j>>>;
+pub type StepSamples<'j> = BTreeMap<(ScreenId, EventId), Vec<StepSample<'j>>>;
 
 /// The controls that a screen always has in one of two runs, and never in the other.
-pub type Fixtures = BTreeMap<ScreenId, BTreeSet<FactId>>;
+pub type ChangedControls = BTreeMap<ScreenId, BTreeSet<FactId>>;
 
-pub fn fixtures(journals: &[Journal; 2]) -> Fixtures {
-    let mut fixtures = Fixtures::new();
-    for (ours, theirs) in [(&journals[0], &journals[1]), (&journals[1], &journals[0])] {
+pub fn changed_controls(logs: &[StepLog; 2]) -> ChangedControls {
+    let mut changed_controls = ChangedControls::new();
+    for (ours, theirs) in [(&logs[0], &logs[1]), (&logs[1], &logs[0])] {
         let mut own = ours.fixed_facts();
-        for stand in theirs.stands() {
-            own.entry(stand.screen).and_modify(|facts| facts.retain(|&fact| !stand.has(fact)));
+        for summary in theirs.summaries() {
+            own.entry(summary.screen).and_modify(|facts| facts.retain(|&fact| !summary.has(fact)));
         }
         for (screen, facts) in own {
-            let is_fixture = |fact: &FactId| {
+            let is_changed = |fact: &FactId| {
                 let fact = &ours.facts[fact];
                 fact.is_control && !fact.repeats && !theirs.facts.contains_key(&fact.presence().id())
             };
-            fixtures.entry(screen).or_default().extend(facts.into_iter().filter(is_fixture));
+            changed_controls.entry(screen).or_default().extend(facts.into_iter().filter(is_changed));
         }
     }
-    fixtures
+    changed_controls
 }
 
-/// A screen that has gained or lost one of the `fixtures` still looks the same for its other steps.
-pub fn samples<'j>(journal: &'j Journal, fixtures: &Fixtures) -> Samples<'j> {
-    let mut samples = Samples::new();
-    for episode in &journal.episodes {
-        let mut marks = (episode.is_from_reset && !journal.keeps_data).then(Digest::default);
-        for (from, stride) in episode.steps() {
-            let said = match &stride.step.gesture {
+/// A screen that has gained or lost one of the `changed_controls` still looks the same for its other steps.
+pub fn samples<'j>(log: &'j StepLog, changed_controls: &ChangedControls) -> StepSamples<'j> {
+    let mut samples = StepSamples::new();
+    for episode in &log.episodes {
+        let mut marks = (episode.is_from_reset && !log.keeps_data).then(Digest::default);
+        for (from, logged) in episode.transitions() {
+            let said = match &logged.step.gesture {
                 Gesture::Type { text, .. } => mask(text),
-                _ => stride.step.to_string(),
+                _ => logged.step.to_string(),
             };
-            let history = marks.map(|marks| marks.and(stride.event.0).text(&said));
-            if !journal.only_looks(stride) {
+            let history = marks.map(|marks| marks.and(logged.event.0).text(&said));
+            if !log.only_looks(logged) {
                 marks = history;
             }
-            let changed = fixtures.get(&from.screen).filter(|changed| !changed.is_empty());
+            let changed = changed_controls.get(&from.screen).filter(|changed| !changed.is_empty());
             let facts =
                 from.facts.iter().filter(|fact| changed.is_none_or(|changed| !changed.contains(fact)));
-            let look = if changed.is_some() { Digest::default() } else { from.look.0 };
-            let sight = facts.fold(look.and(from.values).text(&said), |all, fact| all.and(fact.0));
-            if journal.events[&stride.event].is_of_the_app() {
-                samples.entry((from.screen, stride.event)).or_default().push(Sample {
+            let look = if changed.is_some() { Digest::default() } else { from.unsplit_state.0 };
+            let appearance = facts.fold(look.and(from.values).text(&said), |all, fact| all.and(fact.0));
+            if log.events[&logged.event].is_of_the_app() {
+                samples.entry((from.screen, logged.event)).or_default().push(StepSample {
                     from,
-                    stride,
-                    sight,
+                    logged,
+                    appearance,
                     history,
                 });
             }
@@ -103,46 +103,46 @@ pub fn samples<'j>(journal: &'j Journal, fixtures: &Fixtures) -> Samples<'j> {
 /// The effects that `ours` have and `theirs` have lost, each with a sample of ours that shows it. `is_known` says
 /// whether their run ever saw a fact on a screen.
 pub fn lost<'j>(
-    ours: &[Sample<'j>],
-    theirs: &[Sample<'j>],
+    ours: &[StepSample<'j>],
+    theirs: &[StepSample<'j>],
     is_known: impl Fn(ScreenId, FactId) -> bool,
-) -> Vec<(Effect, Sample<'j>)> {
-    let effects = |samples: &[Sample<'j>]| -> BTreeSet<Effect> {
-        samples.iter().flat_map(|sample| &sample.stride.effects).copied().collect()
+) -> Vec<(Effect, StepSample<'j>)> {
+    let effects = |samples: &[StepSample<'j>]| -> BTreeSet<Effect> {
+        samples.iter().flat_map(|sample| &sample.logged.effects).copied().collect()
     };
-    let case = Case { ours, theirs, is_erratic: is_erratic(ours) || is_erratic(theirs), is_known };
+    let case = EventSamples { ours, theirs, is_erratic: is_erratic(ours) || is_erratic(theirs), is_known };
     let only_ours: Vec<_> = effects(ours).difference(&effects(theirs)).copied().collect();
     only_ours.into_iter().filter_map(|effect| Some((effect, case.witness(effect)?))).collect()
 }
 
 /// Whether two steps that looked the same did different things.
-fn is_erratic(samples: &[Sample<'_>]) -> bool {
+fn is_erratic(samples: &[StepSample<'_>]) -> bool {
     let mut firsts = HashMap::new();
-    samples
-        .iter()
-        .any(|sample| !firsts.entry(sample.sight).or_insert(sample).own_effects().eq(sample.own_effects()))
+    samples.iter().any(|sample| {
+        !firsts.entry(sample.appearance).or_insert(sample).own_effects().eq(sample.own_effects())
+    })
 }
 
 /// Whether the effect could have shown: a fact that already holds cannot be brought.
-fn is_possible(effect: Effect, sample: &Sample<'_>) -> bool {
-    let (from, to) = (sample.from, &sample.stride.to);
-    sample.stride.has(effect)
+fn is_possible(effect: Effect, sample: &StepSample<'_>) -> bool {
+    let (from, to) = (sample.from, &sample.logged.to);
+    sample.logged.has(effect)
         || match effect {
-            Effect::Brings(fact) => !from.has(fact) && !to.has(fact),
-            Effect::Takes(fact) => from.has(fact) && to.has(fact),
+            Effect::Shows(fact) => !from.has(fact) && !to.has(fact),
+            Effect::Hides(fact) => from.has(fact) && to.has(fact),
             _ => true,
         }
 }
 
 #[derive(Default)]
-struct Tally {
+struct EffectCounts {
     /// Our samples with the effect, all of ours, and all of theirs.
     with: usize,
     ours: usize,
     theirs: usize,
 }
 
-impl Tally {
+impl EffectCounts {
     /// The chance that every sample with the effect fell to us, were the app the same.
     fn chance(&self) -> f64 {
         let each = |taken| (self.ours - taken) as f64 / (self.ours + self.theirs - taken) as f64;
@@ -151,68 +151,72 @@ impl Tally {
 }
 
 /// One event on one screen, in both runs.
-struct Case<'c, 'j, K> {
-    ours: &'c [Sample<'j>],
-    theirs: &'c [Sample<'j>],
+struct EventSamples<'c, 'j, K> {
+    ours: &'c [StepSample<'j>],
+    theirs: &'c [StepSample<'j>],
     is_erratic: bool,
     is_known: K,
 }
 
-impl<'j, K: Fn(ScreenId, FactId) -> bool> Case<'_, 'j, K> {
-    fn witness(&self, effect: Effect) -> Option<Sample<'j>> {
+impl<'j, K: Fn(ScreenId, FactId) -> bool> EventSamples<'_, 'j, K> {
+    fn witness(&self, effect: Effect) -> Option<StepSample<'j>> {
         let [ours, theirs] = [self.ours, self.theirs]
             .map(|samples| samples.iter().filter(|sample| is_possible(effect, sample)).collect::<Vec<_>>());
         // What is typed into a field may decide what another control does, and a state does not tell.
         let is_of_rows = matches!(effect, Effect::AddsRows | Effect::RemovesRows | Effect::Reorders);
-        let key = |sample: &Sample<'_>| (sample.from.look, is_of_rows.then_some(sample.from.values));
-        let mut tallies = BTreeMap::<(StateId, Option<Digest>), Tally>::new();
+        let key =
+            |sample: &StepSample<'_>| (sample.from.unsplit_state, is_of_rows.then_some(sample.from.values));
+        let mut by_state = BTreeMap::<(StateId, Option<Digest>), EffectCounts>::new();
         for sample in &ours {
-            let tally = tallies.entry(key(sample)).or_default();
-            tally.ours += 1;
-            tally.with += usize::from(sample.stride.has(effect));
+            let counts = by_state.entry(key(sample)).or_default();
+            counts.ours += 1;
+            counts.with += usize::from(sample.logged.has(effect));
         }
-        theirs.iter().for_each(|sample| tallies.entry(key(sample)).or_default().theirs += 1);
-        let is_fickle = tallies.values().any(|tally| (1..tally.ours).contains(&tally.with));
-        let chance: f64 = tallies.values().map(Tally::chance).product();
+        theirs.iter().for_each(|sample| by_state.entry(key(sample)).or_default().theirs += 1);
+        let is_flaky = by_state.values().any(|counts| (1..counts.ours).contains(&counts.with));
+        let chance: f64 = by_state.values().map(EffectCounts::chance).product();
 
-        let is_proof = |sample: &Sample<'j>| {
+        let is_proof = |sample: &StepSample<'j>| {
             let is_own = sample.own_effects().any(|own| own == effect);
             let alike = theirs.iter().filter(|other| {
-                other.sight == sample.sight
+                other.appearance == sample.appearance
                     && (effect != Effect::Reorders || other.from.rows == sample.from.rows)
             });
-            let is_twin = |other: &Sample<'_>| sample.history.is_some() && other.history == sample.history;
+            let is_twin =
+                |other: &StepSample<'_>| sample.history.is_some() && other.history == sample.history;
             let after_same_steps = alike.clone().any(|other| is_twin(other))
-                && ours.iter().all(|other| other.stride.has(effect) || !is_twin(other));
-            let is_contradicted =
-                is_own && !self.is_erratic && !matches!(effect, Effect::Recounts(_)) && alike.count() > 0;
+                && ours.iter().all(|other| other.logged.has(effect) || !is_twin(other));
+            let is_contradicted = is_own
+                && !self.is_erratic
+                && !matches!(effect, Effect::ChangesNumber(_))
+                && alike.count() > 0;
             // A form may be refused for its values, but where it leads once it is taken does not hang on them.
             let leads_elsewhere = is_own
-                && matches!(effect, Effect::Leads(_))
+                && matches!(effect, Effect::LeadsTo(_))
                 && theirs
                     .iter()
                     .any(|other| other.leads() && key(other) == key(sample) && !self.leads_to(other))
-                && ours.iter().all(|other| other.stride.has(effect) || !other.leads());
+                && ours.iter().all(|other| other.logged.has(effect) || !other.leads());
             // One step that saves a setting decides all later samples, so their number proves nothing.
             let is_hidden_state = !is_own
                 && match effect {
-                    Effect::Brings(fact) => (self.is_known)(sample.stride.to.screen, fact),
-                    _ => matches!(effect, Effect::Leads(_)),
+                    Effect::Shows(fact) => (self.is_known)(sample.logged.to.screen, fact),
+                    _ => matches!(effect, Effect::LeadsTo(_)),
                 };
-            let borne = if is_fickle { FICKLE_CHANCE } else { STEADY_CHANCE };
+            let borne = if is_flaky { FLAKY_CHANCE } else { STEADY_CHANCE };
             after_same_steps
                 || is_contradicted
                 || leads_elsewhere
-                || (!is_hidden_state && chance <= borne && tallies[&key(sample)].theirs > 0)
+                || (!is_hidden_state && chance <= borne && by_state[&key(sample)].theirs > 0)
         };
-        ours.iter().find(|sample| sample.stride.has(effect) && is_proof(sample)).map(|sample| **sample)
+        ours.iter().find(|sample| sample.logged.has(effect) && is_proof(sample)).map(|sample| **sample)
     }
 
     /// Whether one of our samples led where this one did, or was aimed at another thing.
-    fn leads_to(&self, theirs: &Sample<'_>) -> bool {
+    fn leads_to(&self, theirs: &StepSample<'_>) -> bool {
         self.ours.iter().any(|ours| {
-            ours.stride.to.screen == theirs.stride.to.screen
-                || label(&ours.stride.step) != label(&theirs.stride.step)
+            ours.logged.to.screen == theirs.logged.to.screen
+                || target_label(&ours.logged.step) != target_label(&theirs.logged.step)
         })
     }
 }

@@ -6,10 +6,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Path, Role};
+use statewalk_ui::{Path, Role, Step};
 
-use crate::{Effect, EventId, Fact, FactId, Journal, Model, Roads, ScreenId, Stand, StateId};
-use evidence::{Fixtures, Sample, Samples};
+use crate::{
+    Effect, EventId, FactId, Model, ScreenId, ScreenSummary, StateId, StepLog, WeightedGraph, WidgetFact,
+};
+use evidence::{ChangedControls, StepSample, StepSamples};
 
 /// A control that a screen always had in this many episodes is missed when it never has in as many.
 const LEAST_VISITS: usize = 3;
@@ -19,7 +21,7 @@ const LEAST_VISITS_FOR_TEXT: usize = 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Subject {
+pub enum DifferenceSubject {
     Screen,
     Control,
     Transition,
@@ -28,7 +30,7 @@ pub enum Subject {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-pub enum Verb {
+pub enum DifferenceKind {
     Removed,
     Added,
     Changed,
@@ -36,8 +38,8 @@ pub enum Verb {
 
 #[derive(Clone, Debug)]
 pub struct Difference {
-    pub subject: Subject,
-    pub verb: Verb,
+    pub subject: DifferenceSubject,
+    pub verb: DifferenceKind,
     pub name: String,
     /// The screen on which it is.
     pub screen: String,
@@ -51,7 +53,7 @@ pub struct Difference {
 }
 
 #[derive(Debug)]
-pub struct Comparison {
+pub struct RunComparison {
     pub differences: Vec<Difference>,
     /// How many events both runs tried.
     pub compared: usize,
@@ -59,7 +61,7 @@ pub struct Comparison {
     pub not_compared: [Vec<String>; 2],
 }
 
-impl Comparison {
+impl RunComparison {
     pub fn events(&self) -> usize {
         self.compared + self.not_compared.iter().map(Vec::len).sum::<usize>()
     }
@@ -70,46 +72,51 @@ impl Comparison {
 }
 
 /// One run, as the comparison reads it.
-struct Side<'j> {
-    journal: &'j Journal,
-    samples: Samples<'j>,
-    roads: Roads,
+struct ComparedRun<'j> {
+    log: &'j StepLog,
+    samples: StepSamples<'j>,
+    graph: WeightedGraph,
     /// For each screen, where each episode first met it, and every fact that ever held there.
-    screens: BTreeMap<ScreenId, (Vec<&'j Stand>, BTreeSet<FactId>)>,
+    screens: BTreeMap<ScreenId, (Vec<&'j ScreenSummary>, BTreeSet<FactId>)>,
 }
 
-impl<'j> Side<'j> {
-    fn new(journal: &'j Journal, fixtures: &Fixtures) -> Self {
+impl<'j> ComparedRun<'j> {
+    fn new(log: &'j StepLog, changed_controls: &ChangedControls) -> Self {
         let mut screens = BTreeMap::<_, (Vec<_>, BTreeSet<_>)>::new();
-        for episode in &journal.episodes {
+        for episode in &log.episodes {
             let mut met = BTreeSet::new();
             for steps in 0..=episode.len() {
-                let stand = episode.stand(steps);
-                let (visits, facts) = screens.entry(stand.screen).or_default();
-                visits.extend(met.insert(stand.screen).then_some(stand));
-                facts.extend(stand.facts.iter());
+                let summary = episode.summary(steps);
+                let (visits, facts) = screens.entry(summary.screen).or_default();
+                visits.extend(met.insert(summary.screen).then_some(summary));
+                facts.extend(summary.facts.iter());
             }
         }
-        Self { journal, samples: evidence::samples(journal, fixtures), roads: Roads::of(journal), screens }
+        Self {
+            log,
+            samples: evidence::samples(log, changed_controls),
+            graph: WeightedGraph::of(log),
+            screens,
+        }
     }
 
     fn has_seen(&self, screen: ScreenId, fact: FactId) -> bool {
         self.screens.get(&screen).is_some_and(|(_, facts)| facts.contains(&fact))
     }
 
-    fn starts(&self) -> impl Iterator<Item = &'j Stand> + Clone {
-        self.journal.episodes.iter().filter(|episode| episode.is_from_reset).map(|episode| &episode.start)
+    fn starts(&self) -> impl Iterator<Item = &'j ScreenSummary> + Clone {
+        self.log.episodes.iter().filter(|episode| episode.is_from_reset).map(|episode| &*episode.start)
     }
 
-    fn way_to(&self, state: StateId) -> Path {
+    fn path_to(&self, state: StateId) -> Path {
         let starts = self.starts().take(1).map(|start| (start.state, 0, None));
-        let mut search = self.roads.search(starts, |_, _| true);
-        search.find(|(reached, _)| *reached == state);
-        search.way_to(state).into_iter().map(|road| road.step.clone()).collect()
+        let mut search = self.graph.search(starts, |_, _| true);
+        search.find(|&reached| reached == state);
+        search.path_to(state).into_iter().map(|edge| edge.step.clone()).collect()
     }
 
-    fn way_through(&self, sample: &Sample<'_>) -> Path {
-        [self.way_to(sample.from.state), vec![sample.stride.step.clone()]].concat()
+    fn path_through(&self, sample: &StepSample<'_>) -> Path {
+        [self.path_to(sample.from.state), vec![Step::clone(&sample.logged.step)]].concat()
     }
 
     fn tried(&self) -> BTreeSet<EventId> {
@@ -119,58 +126,58 @@ impl<'j> Side<'j> {
 
 /// What a difference is about. All that is found about one thing is told together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
+enum DifferenceKey {
     Screen(ScreenId),
-    Control(FactId, Verb),
+    Control(FactId, DifferenceKind),
     Transition(EventId),
 }
 
-struct Findings<'m> {
+struct DifferenceCollector<'m> {
     model: &'m Model,
-    found: HashMap<Key, Difference>,
+    found: HashMap<DifferenceKey, Difference>,
 }
 
 /// The journals must come from [`Model::of_both`].
-pub fn compare(model: &Model, journals: &[Journal; 2]) -> Comparison {
-    let fixtures = evidence::fixtures(journals);
-    let sides = journals.each_ref().map(|journal| Side::new(journal, &fixtures));
-    let mut findings = Findings { model, found: HashMap::new() };
+pub fn compare(model: &Model, logs: &[StepLog; 2]) -> RunComparison {
+    let changed_controls = evidence::changed_controls(logs);
+    let sides = logs.each_ref().map(|log| ComparedRun::new(log, &changed_controls));
+    let mut collector = DifferenceCollector { model, found: HashMap::new() };
     for run in 0..2 {
-        findings.add_starts(run, &sides[run], &sides[1 - run]);
-        findings.add_fixtures(run, &sides[run], &sides[1 - run]);
-        findings.add_effects(run, &sides[run], &sides[1 - run]);
+        collector.add_starts(run, &sides[run], &sides[1 - run]);
+        collector.add_fixed_facts(run, &sides[run], &sides[1 - run]);
+        collector.add_effects(run, &sides[run], &sides[1 - run]);
     }
-    let mut differences: Vec<_> = findings.found.into_values().collect();
+    let mut differences: Vec<_> = collector.found.into_values().collect();
     differences.sort_by_cached_key(|each| (each.subject, each.verb, each.screen.clone(), each.name.clone()));
-    let tried = sides.each_ref().map(Side::tried);
+    let tried = sides.each_ref().map(ComparedRun::tried);
     let only_in = |run: usize| {
         let events = tried[run].difference(&tried[1 - run]);
-        let mut names: Vec<_> = events.map(|event| journals[run].events[event].to_string()).collect();
+        let mut names: Vec<_> = events.map(|event| logs[run].events[event].to_string()).collect();
         names.sort();
         names
     };
-    Comparison {
+    RunComparison {
         differences,
         compared: tried[0].intersection(&tried[1]).count(),
         not_compared: [0, 1].map(only_in),
     }
 }
 
-fn lone(run: usize) -> Verb {
-    if run == 0 { Verb::Removed } else { Verb::Added }
+fn only_in_run(run: usize) -> DifferenceKind {
+    if run == 0 { DifferenceKind::Removed } else { DifferenceKind::Added }
 }
 
-impl Findings<'_> {
+impl DifferenceCollector<'_> {
     fn name(&self, screen: ScreenId) -> String {
         one_line(&self.model.screens[&screen].name, 100)
     }
 
     /// Of several ways to see it, the shortest is kept.
-    fn note(&mut self, key: Key, name: String, screen: ScreenId, path: Path) -> &mut Difference {
+    fn note(&mut self, key: DifferenceKey, name: String, screen: ScreenId, path: Path) -> &mut Difference {
         let (subject, verb) = match key {
-            Key::Screen(_) => (Subject::Screen, Verb::Changed),
-            Key::Control(_, verb) => (Subject::Control, verb),
-            Key::Transition(_) => (Subject::Transition, Verb::Changed),
+            DifferenceKey::Screen(_) => (DifferenceSubject::Screen, DifferenceKind::Changed),
+            DifferenceKey::Control(_, verb) => (DifferenceSubject::Control, verb),
+            DifferenceKey::Transition(_) => (DifferenceSubject::Transition, DifferenceKind::Changed),
         };
         let new = Difference {
             subject,
@@ -189,74 +196,87 @@ impl Findings<'_> {
         known
     }
 
-    fn add_lone_screen(&mut self, run: usize, screen: ScreenId, path: Path) {
-        self.note(Key::Screen(screen), format!("\"{}\"", self.name(screen)), screen, path).verb = lone(run);
+    fn add_screen_of_one_run(&mut self, run: usize, screen: ScreenId, path: Path) {
+        self.note(DifferenceKey::Screen(screen), format!("\"{}\"", self.name(screen)), screen, path).verb =
+            only_in_run(run);
     }
 
     /// A fact that this run saw on a screen, and the other should have seen.
-    fn add_fact(&mut self, run: usize, fact: &Fact, other: &Side<'_>, screen: ScreenId, path: Path) {
+    fn add_fact(
+        &mut self,
+        run: usize,
+        fact: &WidgetFact,
+        other: &ComparedRun<'_>,
+        screen: ScreenId,
+        path: Path,
+    ) {
         let widget = fact.presence();
         match (fact.flag, other.has_seen(screen, widget.id())) {
             (None, _) if fact.is_control => {
-                self.note(Key::Control(fact.id(), lone(run)), fact.to_string(), screen, path);
+                self.note(
+                    DifferenceKey::Control(fact.id(), only_in_run(run)),
+                    fact.to_string(),
+                    screen,
+                    path,
+                );
             }
             (None, _) => {
                 let name = format!("\"{}\"", self.name(screen));
                 tell(
-                    &mut self.note(Key::Screen(screen), name, screen, path).only[run],
+                    &mut self.note(DifferenceKey::Screen(screen), name, screen, path).only[run],
                     format!("shows {fact}"),
                 );
             }
             (Some(flag), true) => {
-                let key = Key::Control(widget.id(), Verb::Changed);
+                let key = DifferenceKey::Control(widget.id(), DifferenceKind::Changed);
                 tell(&mut self.note(key, widget.to_string(), screen, path).only[run], format!("is {flag}"));
             }
             (Some(_), false) => {}
         }
     }
 
-    fn add_starts(&mut self, run: usize, side: &Side<'_>, other: &Side<'_>) {
+    fn add_starts(&mut self, run: usize, side: &ComparedRun<'_>, other: &ComparedRun<'_>) {
         if let Some(start) = side.starts().next()
             && other.starts().next().is_some()
             && !other.screens.contains_key(&start.screen)
         {
-            self.add_lone_screen(run, start.screen, Path::new());
+            self.add_screen_of_one_run(run, start.screen, Path::new());
         }
     }
 
     /// What a screen has had at every visit, in one run, and at none in the other.
-    fn add_fixtures(&mut self, run: usize, side: &Side<'_>, other: &Side<'_>) {
-        for (screen, facts) in side.journal.fixed_facts() {
+    fn add_fixed_facts(&mut self, run: usize, side: &ComparedRun<'_>, other: &ComparedRun<'_>) {
+        for (screen, facts) in side.log.fixed_facts() {
             let Some((their_visits, their_facts)) = other.screens.get(&screen) else { continue };
             let visits = &side.screens[&screen].0;
-            let is_start = |side: &Side<'_>| {
-                !side.journal.keeps_data && side.starts().next().is_some_and(|start| start.screen == screen)
+            let is_start = |side: &ComparedRun<'_>| {
+                !side.log.keeps_data && side.starts().next().is_some_and(|start| start.screen == screen)
             };
-            let is_sure = |fact: &Fact| {
+            let is_sure = |fact: &WidgetFact| {
                 let least = if fact.is_control { LEAST_VISITS } else { LEAST_VISITS_FOR_TEXT };
                 (is_start(side) && is_start(other)) || visits.len().min(their_visits.len()) >= least
             };
             // An empty list and a full one have other controls.
             let has_like_data =
                 their_visits.iter().any(|theirs| visits.iter().any(|ours| ours.rows() == theirs.rows()));
-            for fact in facts.difference(their_facts).map(|fact| &side.journal.facts[fact]) {
+            for fact in facts.difference(their_facts).map(|fact| &side.log.facts[fact]) {
                 if is_sure(fact) && has_like_data && !fact.is_data {
-                    self.add_fact(run, fact, other, screen, side.way_to(visits[0].state));
+                    self.add_fact(run, fact, other, screen, side.path_to(visits[0].state));
                 }
             }
         }
     }
 
-    fn add_effects(&mut self, run: usize, side: &Side<'_>, other: &Side<'_>) {
+    fn add_effects(&mut self, run: usize, side: &ComparedRun<'_>, other: &ComparedRun<'_>) {
         for (key, ours) in &side.samples {
             let Some(theirs) = other.samples.get(key) else { continue };
             let lost = evidence::lost(ours, theirs, |screen, fact| other.has_seen(screen, fact));
-            let leads_elsewhere = |sample: &Sample<'_>| {
-                theirs.iter().all(|theirs| theirs.stride.to.screen != sample.stride.to.screen)
+            let leads_elsewhere = |sample: &StepSample<'_>| {
+                theirs.iter().all(|theirs| theirs.logged.to.screen != sample.logged.to.screen)
             };
             for (effect, sample) in lost {
                 // Of a step that leads elsewhere, there is no more to say.
-                if matches!(effect, Effect::Leads(_)) || !leads_elsewhere(&sample) {
+                if matches!(effect, Effect::LeadsTo(_)) || !leads_elsewhere(&sample) {
                     self.add_effect(run, side, other, effect, &sample);
                 }
             }
@@ -266,34 +286,34 @@ impl Findings<'_> {
     fn add_effect(
         &mut self,
         run: usize,
-        side: &Side<'_>,
-        other: &Side<'_>,
+        side: &ComparedRun<'_>,
+        other: &ComparedRun<'_>,
         effect: Effect,
-        sample: &Sample<'_>,
+        sample: &StepSample<'_>,
     ) {
-        let (path, screen, facts) = (side.way_through(sample), sample.stride.to.screen, &side.journal.facts);
+        let (path, screen, facts) = (side.path_through(sample), sample.logged.to.screen, &side.log.facts);
         match effect {
-            Effect::Brings(fact) | Effect::Takes(fact) if facts[&fact].is_data => return,
-            Effect::Brings(fact) if !other.has_seen(screen, fact) && facts[&fact].role != Role::Text => {
+            Effect::Shows(fact) | Effect::Hides(fact) if facts[&fact].is_data => return,
+            Effect::Shows(fact) if !other.has_seen(screen, fact) && facts[&fact].role != Role::Text => {
                 return self.add_fact(run, &facts[&fact], other, screen, path);
             }
             // A widget that is not there has no flags, and is told of by itself.
-            Effect::Brings(fact) | Effect::Takes(fact)
+            Effect::Shows(fact) | Effect::Hides(fact)
                 if facts[&fact].flag.is_some() && !other.has_seen(screen, facts[&fact].presence().id()) =>
             {
                 return;
             }
-            Effect::Leads(to) if has_tried_every_way(to, side, other) => {
-                self.add_lone_screen(run, to, path.clone())
+            Effect::LeadsTo(to) if has_tried_every_entrance(to, side, other) => {
+                self.add_screen_of_one_run(run, to, path.clone())
             }
             _ => {}
         }
         let said = effect.describe(facts, |screen| self.name(screen));
-        let (event, from) = (sample.stride.event, sample.from.screen);
-        let name = side.journal.events[&event].to_string();
-        let difference = self.note(Key::Transition(event), name, from, path);
+        let (event, from) = (sample.logged.event, sample.from.screen);
+        let name = side.log.events[&event].to_string();
+        let difference = self.note(DifferenceKey::Transition(event), name, from, path);
         tell(&mut difference.only[run], said);
-        if let Effect::Leads(to) = effect {
+        if let Effect::LeadsTo(to) = effect {
             difference.leads[run] = Some(to);
         }
     }
@@ -306,10 +326,10 @@ fn tell(told: &mut Vec<String>, said: String) {
 }
 
 /// Whether the other run never saw the screen, though it tried each event that led there from a screen that it knows.
-fn has_tried_every_way(screen: ScreenId, side: &Side<'_>, other: &Side<'_>) -> bool {
+fn has_tried_every_entrance(screen: ScreenId, side: &ComparedRun<'_>, other: &ComparedRun<'_>) -> bool {
     let tried = other.tried();
     let mut ways = side.samples.iter().filter(|((from, _), samples)| {
-        other.screens.contains_key(from) && samples.iter().any(|sample| sample.stride.to.screen == screen)
+        other.screens.contains_key(from) && samples.iter().any(|sample| sample.logged.to.screen == screen)
     });
     !other.screens.contains_key(&screen) && ways.all(|((_, event), _)| tried.contains(event))
 }

@@ -1,24 +1,24 @@
 //! Graphviz's language.
 
-use statewalk_model::{EdgeKind, Notation, View};
+use statewalk_model::{DiagramNotation, EdgeKind, GraphView};
 
-use super::{Shape, arrows, caption, contents, shape};
+use super::{NodeShape, arrows, caption, contents, shape};
 
 fn escaped(text: &str) -> String {
     text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")
 }
 
-pub fn dot(view: &View) -> String {
+pub fn dot(view: &GraphView) -> String {
     let mut lines = vec!["digraph statewalk {".to_owned(), "  rankdir=LR;".to_owned()];
     for node in &view.nodes {
         // A circle or triangle around its label would be huge, so the label stands under it.
         let (above, look) = match shape(view, node) {
-            Shape::Box => ("", "box"),
-            Shape::DoubleBox => ("", "box, peripheries=2"),
-            Shape::Oval => ("", "ellipse"),
-            Shape::DoubleOval => ("", "ellipse, peripheries=2"),
-            Shape::Circle => (r"\n\n", "circle, fixedsize=shape, width=0.2, height=0.2"),
-            Shape::Triangle => (r"\n\n", "triangle, fixedsize=shape, width=0.25, height=0.25"),
+            NodeShape::Box => ("", "box"),
+            NodeShape::DoubleBox => ("", "box, peripheries=2"),
+            NodeShape::Oval => ("", "ellipse"),
+            NodeShape::DoubleOval => ("", "ellipse, peripheries=2"),
+            NodeShape::Circle => (r"\n\n", "circle, fixedsize=shape, width=0.2, height=0.2"),
+            NodeShape::Triangle => (r"\n\n", "triangle, fixedsize=shape, width=0.25, height=0.25"),
         };
         let fill = if node.enabled { "" } else { ", style=filled, fillcolor=black" };
         lines.push(format!(
@@ -32,7 +32,7 @@ pub fn dot(view: &View) -> String {
     for arrow in arrows(view) {
         let style = match arrow.edge.kind {
             _ if arrow.is_dashed => "dashed",
-            EdgeKind::GivesAccess if view.notation == Notation::Nested => "bold",
+            EdgeKind::GivesAccess if view.notation == DiagramNotation::Nested => "bold",
             _ => "solid",
         };
         let (from, to) = (&arrow.edge.from, &arrow.edge.to);

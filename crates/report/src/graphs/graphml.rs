@@ -1,15 +1,15 @@
 //! GraphML, with the keys of the JSON form.
 
 use askama::Template;
-use statewalk_model::View;
+use statewalk_model::GraphView;
 
 #[derive(Template)]
 #[template(path = "view.graphml", escape = "html")]
-struct Graphml<'v> {
-    view: &'v View,
+struct GraphmlTemplate<'v> {
+    view: &'v GraphView,
 }
 
-impl Graphml<'_> {
+impl GraphmlTemplate<'_> {
     fn text(&self, parts: &[String], between: &str) -> String {
         super::plain(&parts.join(between), usize::MAX)
     }
@@ -19,6 +19,6 @@ impl Graphml<'_> {
     }
 }
 
-pub fn graphml(view: &View) -> String {
-    format!("{}\n", Graphml { view })
+pub fn graphml(view: &GraphView) -> String {
+    format!("{}\n", GraphmlTemplate { view })
 }

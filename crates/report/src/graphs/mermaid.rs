@@ -1,8 +1,8 @@
 //! A Mermaid flowchart. Its triangles need Mermaid 11.3.
 
-use statewalk_model::View;
+use statewalk_model::GraphView;
 
-use super::{Shape, arrows, caption, contents, shape};
+use super::{NodeShape, arrows, caption, contents, shape};
 
 fn quoted(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || " ,.-()".contains(c);
@@ -11,17 +11,17 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", if escaped.is_empty() { " " } else { &escaped })
 }
 
-pub fn mermaid(view: &View) -> String {
+pub fn mermaid(view: &GraphView) -> String {
     let mut lines = vec!["flowchart LR".to_owned()];
     for node in &view.nodes {
         let (id, held, caption) = (&node.id, contents(view, node), quoted(&caption(node)));
         lines.push(match shape(view, node) {
             _ if !held.is_empty() => format!("  subgraph {id}[{caption}]"),
-            Shape::Box => format!("  {id}[{caption}]"),
-            Shape::DoubleBox => format!("  {id}[[{caption}]]"),
-            Shape::Oval | Shape::DoubleOval => format!("  {id}([{caption}])"),
-            Shape::Circle => format!("  {id}(({caption}))"),
-            Shape::Triangle => format!("  {id}@{{ shape: tri, label: {caption} }}"),
+            NodeShape::Box => format!("  {id}[{caption}]"),
+            NodeShape::DoubleBox => format!("  {id}[[{caption}]]"),
+            NodeShape::Oval | NodeShape::DoubleOval => format!("  {id}([{caption}])"),
+            NodeShape::Circle => format!("  {id}(({caption}))"),
+            NodeShape::Triangle => format!("  {id}@{{ shape: tri, label: {caption} }}"),
         });
         lines.extend(held.iter().map(|inner| format!("    {}", inner.id)));
         lines.extend((!held.is_empty()).then(|| "  end".to_owned()));

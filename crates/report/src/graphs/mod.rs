@@ -7,7 +7,7 @@ mod svg;
 
 use std::collections::HashSet;
 
-use statewalk_model::{Edge, EdgeKind, Node, NodeKind, Notation, View};
+use statewalk_model::{DiagramNotation, EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
 use statewalk_ui::text::one_line;
 
 pub use dot::dot;
@@ -18,7 +18,7 @@ pub use svg::svg;
 const LONGEST_LABEL: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
+enum NodeShape {
     Box,
     DoubleBox,
     Circle,
@@ -28,14 +28,14 @@ enum Shape {
     DoubleOval,
 }
 
-fn shape(view: &View, node: &Node) -> Shape {
+fn shape(view: &GraphView, node: &ViewNode) -> NodeShape {
     match (node.kind, view.notation) {
-        (NodeKind::MenuItem, Notation::Regui) => Shape::Circle,
-        (NodeKind::Control, Notation::Regui) => Shape::Triangle,
-        (NodeKind::MenuItem | NodeKind::Control, _) if node.first == Some(true) => Shape::DoubleOval,
-        (NodeKind::MenuItem | NodeKind::Control, _) => Shape::Oval,
-        _ if node.modal => Shape::DoubleBox,
-        _ => Shape::Box,
+        (NodeKind::MenuItem, DiagramNotation::Regui) => NodeShape::Circle,
+        (NodeKind::Control, DiagramNotation::Regui) => NodeShape::Triangle,
+        (NodeKind::MenuItem | NodeKind::Control, _) if node.first == Some(true) => NodeShape::DoubleOval,
+        (NodeKind::MenuItem | NodeKind::Control, _) => NodeShape::Oval,
+        _ if node.modal => NodeShape::DoubleBox,
+        _ => NodeShape::Box,
     }
 }
 
@@ -44,7 +44,7 @@ fn plain(text: &str, limit: usize) -> String {
     one_line(text, limit).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
-fn caption(node: &Node) -> String {
+fn caption(node: &ViewNode) -> String {
     let name = plain(if node.name.trim().is_empty() { "Untitled" } else { &node.name }, LONGEST_LABEL);
     node.class
         .as_ref()
@@ -53,9 +53,11 @@ fn caption(node: &Node) -> String {
 }
 
 /// The nodes that are drawn inside a window, and not joined to it.
-fn contents<'v>(view: &'v View, window: &Node) -> Vec<&'v Node> {
-    let edges =
-        view.edges.iter().filter(|_| view.notation == Notation::Nested && window.kind == NodeKind::Window);
+fn contents<'v>(view: &'v GraphView, window: &ViewNode) -> Vec<&'v ViewNode> {
+    let edges = view
+        .edges
+        .iter()
+        .filter(|_| view.notation == DiagramNotation::Nested && window.kind == NodeKind::Window);
     let held: HashSet<_> = edges
         .filter(|edge| edge.kind == EdgeKind::Contains && edge.from == window.id)
         .map(|edge| &edge.to)
@@ -63,21 +65,23 @@ fn contents<'v>(view: &'v View, window: &Node) -> Vec<&'v Node> {
     view.nodes.iter().filter(|node| held.contains(&node.id)).collect()
 }
 
-struct Arrow<'v> {
-    edge: &'v Edge,
+struct DrawnEdge<'v> {
+    edge: &'v ViewEdge,
     label: String,
     is_dashed: bool,
 }
 
 /// What a control does is dashed, where the view tells that from what a window holds or leads to.
-fn arrows(view: &View) -> impl Iterator<Item = Arrow<'_>> {
-    let is_regui = view.notation == Notation::Regui;
+fn arrows(view: &GraphView) -> impl Iterator<Item = DrawnEdge<'_>> {
+    let is_regui = view.notation == DiagramNotation::Regui;
     let windows: HashSet<_> =
         view.nodes.iter().filter(|node| node.kind == NodeKind::Window).map(|node| &node.id).collect();
-    view.edges.iter().filter(move |edge| is_regui || edge.kind != EdgeKind::Contains).map(move |edge| Arrow {
-        edge,
-        label: plain(edge.effect.as_ref().unwrap_or(&edge.name), LONGEST_LABEL),
-        is_dashed: is_regui && edge.kind != EdgeKind::Contains && !windows.contains(&edge.from),
+    view.edges.iter().filter(move |edge| is_regui || edge.kind != EdgeKind::Contains).map(move |edge| {
+        DrawnEdge {
+            edge,
+            label: plain(edge.effect.as_ref().unwrap_or(&edge.name), LONGEST_LABEL),
+            is_dashed: is_regui && edge.kind != EdgeKind::Contains && !windows.contains(&edge.from),
+        }
     })
 }
 
@@ -88,9 +92,14 @@ mod tests {
     #[test]
     fn a_name_stays_a_label() {
         let name = "a\"];\nb\\ <i>\u{ffff}".to_owned();
-        let node =
-            Node { id: "s1".to_owned(), kind: NodeKind::Screen, name, enabled: true, ..Node::default() };
-        let view = View { nodes: vec![node], ..View::default() };
+        let node = ViewNode {
+            id: "s1".to_owned(),
+            kind: NodeKind::Screen,
+            name,
+            enabled: true,
+            ..ViewNode::default()
+        };
+        let view = GraphView { nodes: vec![node], ..GraphView::default() };
         assert!(dot(&view).contains(r#"s1 [label="a\"]; b\\ <i>�", shape"#));
         assert!(mermaid(&view).contains(r#"s1["a#34;#93;#59; b#92; #60;i#62;#65533;"]"#));
         for xml in [graphml(&view), svg(&view).unwrap()] {

@@ -4,16 +4,16 @@ use askama::Template;
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point, RankDir};
-use statewalk_model::{Node, View};
+use statewalk_model::{GraphView, ViewNode};
 
-use super::{Shape, arrows, caption, plain, shape};
+use super::{NodeShape, arrows, caption, plain, shape};
 
 /// Laying out more takes minutes, and nobody could read the result.
 const MOST_ARROWS: usize = 2000;
 const MARGIN: f64 = 16.0;
 
-struct Figure {
-    shape: Shape,
+struct SvgNode {
+    shape: NodeShape,
     caption: String,
     /// What a pointer over it shows.
     note: String,
@@ -23,7 +23,7 @@ struct Figure {
     size: (f64, f64),
 }
 
-struct Line {
+struct SvgEdge {
     path: String,
     class: String,
     label: String,
@@ -33,10 +33,10 @@ struct Line {
 
 #[derive(Template)]
 #[template(path = "view.svg", escape = "html")]
-struct Drawing {
+struct SvgDrawing {
     size: (f64, f64),
-    figures: Vec<Figure>,
-    lines: Vec<Line>,
+    figures: Vec<SvgNode>,
+    lines: Vec<SvgEdge>,
 }
 
 /// No font is at hand, so this errs on the wide side.
@@ -51,13 +51,13 @@ fn width_of(text: &str) -> f64 {
     text.chars().map(width).sum()
 }
 
-fn figure(view: &View, node: &Node) -> Figure {
+fn figure(view: &GraphView, node: &ViewNode) -> SvgNode {
     let (shape, caption) = (shape(view, node), caption(node));
     let size = match shape {
-        Shape::Circle | Shape::Triangle => (width_of(&caption) + 26.0, 18.0),
+        NodeShape::Circle | NodeShape::Triangle => (width_of(&caption) + 26.0, 18.0),
         _ => (width_of(&caption) + 28.0, 32.0),
     };
-    Figure {
+    SvgNode {
         shape,
         caption,
         note: plain(&node.path.join(" > "), 400),
@@ -101,12 +101,12 @@ fn route(from: &NodeLabel, to: &NodeLabel, points: &[Point]) -> String {
 }
 
 /// Nothing if the view is too large.
-pub fn svg(view: &View) -> Option<String> {
+pub fn svg(view: &GraphView) -> Option<String> {
     let arrows: Vec<_> = arrows(view).collect();
     if arrows.len() > MOST_ARROWS {
         return None;
     }
-    let mut figures: Vec<Figure> = view.nodes.iter().map(|node| figure(view, node)).collect();
+    let mut figures: Vec<SvgNode> = view.nodes.iter().map(|node| figure(view, node)).collect();
     let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
     for (node, figure) in view.nodes.iter().zip(&figures) {
         graph.set_node(
@@ -154,7 +154,7 @@ pub fn svg(view: &View) -> Option<String> {
                 .map(|point| (point.x, point.y))
                 .chain([(label_at.0 + laid.width / 2.0, label_at.1)]),
         );
-        lines.push(Line {
+        lines.push(SvgEdge {
             path: route(from, to, &laid.points),
             class: format!(
                 "{} {}",
@@ -175,6 +175,6 @@ pub fn svg(view: &View) -> Option<String> {
         .fold((0.0, 0.0), |(right, bottom): (f64, f64), (x, y)| (right.max(x), bottom.max(y)));
     Some(format!(
         "{}\n",
-        Drawing { size: ((width + MARGIN).ceil(), (height + MARGIN).ceil()), figures, lines }
+        SvgDrawing { size: ((width + MARGIN).ceil(), (height + MARGIN).ceil()), figures, lines }
     ))
 }

@@ -1,14 +1,14 @@
 //! The verdicts on a run, and how much it has covered.
 
-use statewalk_testgen::{Chart, Criterion, Requirements, Walk};
+use statewalk_testgen::{AppModel, CoverageRequirements, Criterion, TransitionPath};
 
 use super::{all_said, name, said};
-use crate::Account;
+use crate::RunReport;
 
 const MOST_UNCOVERED: usize = 8;
 const MOST_FILES: usize = 40;
 
-pub struct Check {
+pub struct CheckRow {
     pub verdict: &'static str,
     pub tone: &'static str,
     pub name: String,
@@ -19,7 +19,7 @@ pub struct Check {
     pub screens: Vec<usize>,
 }
 
-pub struct Share {
+pub struct CoverageRow {
     pub name: String,
     pub covered: usize,
     pub total: String,
@@ -27,16 +27,16 @@ pub struct Share {
     pub uncovered: Vec<String>,
 }
 
-pub struct Checks {
-    pub checks: Vec<Check>,
-    pub criteria: Vec<Share>,
+pub struct ChecksPage {
+    pub checks: Vec<CheckRow>,
+    pub criteria: Vec<CoverageRow>,
     /// Those with the most lines that did not run.
-    pub files: Vec<Share>,
+    pub files: Vec<CoverageRow>,
 }
 
-fn share(title: &str, covered: usize, total: String, uncovered: &[String]) -> Share {
+fn share(title: &str, covered: usize, total: String, uncovered: &[String]) -> CoverageRow {
     let percent = total.parse::<f64>().map_or(0.0, |total| 100.0 * covered as f64 / total.max(1.0)) as usize;
-    Share { name: name(title), covered, total, percent, uncovered: all_said(uncovered) }
+    CoverageRow { name: name(title), covered, total, percent, uncovered: all_said(uncovered) }
 }
 
 /// The run's own steps may come back to a screen many times, which a map cannot show.
@@ -49,18 +49,18 @@ fn without_detours(screens: Vec<usize>) -> Vec<usize> {
     route
 }
 
-impl Checks {
-    pub fn of(account: &Account, chart: &Chart<'_>) -> Self {
-        let checks = account.checks.iter().map(|(question, answer)| {
+impl ChecksPage {
+    pub fn of(report: &RunReport, app: &AppModel<'_>) -> Self {
+        let checks = report.checks.iter().map(|(question, answer)| {
             let evidence = answer.evidence.as_ref().filter(|_| !answer.holds);
             let screens = evidence.iter().flat_map(|evidence| &evidence.screens);
             let mut screens: Vec<_> =
-                screens.map(|screen| account.survey.model.screens[screen].number).collect();
+                screens.map(|screen| report.analysis.model.screens[screen].number).collect();
             screens.dedup();
             if evidence.is_some_and(|evidence| evidence.loop_start.is_none()) {
                 screens = without_detours(screens);
             }
-            Check {
+            CheckRow {
                 verdict: answer.verdict(),
                 tone: if answer.holds {
                     "good"
@@ -79,12 +79,12 @@ impl Checks {
                 screens,
             }
         });
-        let walks: Vec<_> = account.survey.journal.episodes.iter().map(Walk::of).collect();
+        let walks: Vec<_> = report.analysis.log.episodes.iter().map(TransitionPath::of).collect();
         let criteria = Criterion::USUAL.iter().map(|&criterion| {
-            let measure = Requirements::new(criterion, chart).measure(&walks, MOST_UNCOVERED);
+            let measure = CoverageRequirements::new(criterion, app).measure(&walks, MOST_UNCOVERED);
             share(&criterion.to_string(), measure.covered, measure.total.to_string(), &measure.uncovered)
         });
-        let files = account.coverage.iter().flat_map(|coverage| &coverage.0);
+        let files = report.coverage.iter().flat_map(|coverage| &coverage.0);
         let mut files: Vec<_> = files
             .map(|(file, lines)| (file, lines.values().filter(|&&has_run| has_run).count(), lines.len()))
             .collect();

@@ -3,11 +3,11 @@
 use askama::Template;
 use statewalk_model::{Difference, ScreenId};
 
-use super::album::{Album, Picture};
+use super::pictures::{Picture, PictureTable};
 use super::{all_said, name, said};
-use crate::Compared;
+use crate::DiffReport;
 
-struct Change {
+struct DifferenceEntry {
     kind: String,
     name: String,
     screen: String,
@@ -18,10 +18,10 @@ struct Change {
 
 #[derive(Template)]
 #[template(path = "diff.html")]
-struct Page<'a> {
-    compared: &'a Compared<'a>,
-    album: &'a Album,
-    changes: Vec<Change>,
+struct DiffPage<'a> {
+    report: &'a DiffReport<'a>,
+    pictures: &'a PictureTable,
+    changes: Vec<DifferenceEntry>,
 }
 
 fn pictured(difference: &Difference, run: usize) -> ScreenId {
@@ -29,21 +29,21 @@ fn pictured(difference: &Difference, run: usize) -> ScreenId {
 }
 
 /// `shot` gives the first or the second run's screenshot of a screen.
-pub fn diff_html(compared: &Compared<'_>, shot: &dyn Fn(usize, ScreenId) -> Option<Vec<u8>>) -> String {
-    let differences = &compared.comparison.differences;
+pub fn diff_html(report: &DiffReport<'_>, shot: &dyn Fn(usize, ScreenId) -> Option<Vec<u8>>) -> String {
+    let differences = &report.comparison.differences;
     let screens: std::collections::HashSet<_> =
         differences.iter().flat_map(|each| [0, 1].map(|run| (run, pictured(each, run)))).collect();
-    let album = &Album::new(
+    let pictures = &PictureTable::new(
         screens.into_iter().filter_map(|(run, screen)| shot(run, screen)).map(|jpeg| jpeg.len()).sum(),
     );
-    let changes = differences.iter().map(|each| Change {
+    let changes = differences.iter().map(|each| DifferenceEntry {
         kind: format!("{} {}", each.subject, each.verb),
         name: said(&each.name),
         screen: name(&each.screen),
         steps: all_said(&each.path),
         sides: [0, 1].map(|run| {
-            (shot(run, pictured(each, run)).and_then(|jpeg| album.large(&jpeg)), all_said(&each.only[run]))
+            (shot(run, pictured(each, run)).and_then(|jpeg| pictures.large(&jpeg)), all_said(&each.only[run]))
         }),
     });
-    Page { compared, album, changes: changes.collect() }.render().expect("writing to memory cannot fail")
+    DiffPage { report, pictures, changes: changes.collect() }.render().expect("writing to memory cannot fail")
 }

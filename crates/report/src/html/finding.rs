@@ -3,13 +3,13 @@
 use statewalk_ui::text::one_line;
 use statewalk_ui::{FailureKind, Finding, Still, WindowKind};
 
-use super::album::{Album, Picture};
+use super::pictures::{Picture, PictureTable};
 use super::said;
-use crate::{Account, markdown};
+use crate::{RunReport, markdown};
 
 const LONGEST_DETAIL: usize = 4000;
 
-pub struct Scene {
+pub struct FilmstripFrame {
     /// From 1. What is seen in the end has none.
     pub number: Option<usize>,
     pub words: String,
@@ -23,7 +23,7 @@ pub struct FindingPage<'a> {
     pub message: String,
     /// The steps before the filmstrip begins, or all if there is none.
     pub listed: Vec<String>,
-    pub scenes: Vec<Scene>,
+    pub frames: Vec<FilmstripFrame>,
     /// Its stack, its request or its whole message, under that title.
     pub detail: Option<(&'static str, String)>,
     /// What each button says, and what it copies.
@@ -43,17 +43,17 @@ fn detail(finding: &Finding) -> Option<(&'static str, String)> {
 
 impl<'a> FindingPage<'a> {
     pub fn of(
-        account: &Account,
+        report: &RunReport,
         finding: &'a Finding,
-        album: &Album,
+        pictures: &PictureTable,
         shot: &dyn Fn(&str) -> Option<Vec<u8>>,
     ) -> Self {
-        let film = account.films.iter().rfind(|film| film.id == finding.failure.id);
+        let film = report.films.iter().rfind(|film| film.id == finding.failure.id);
         let stills = film.map_or(&[][..], |film| &film.stills);
         // A failure that came early leaves the last steps with no picture.
         let stills = if stills.len() == finding.steps.len() + 1 { stills } else { &[] };
         let first = stills.iter().position(|still| still.shot.is_some()).unwrap_or(finding.steps.len() + 1);
-        let scene = |(index, still): (usize, &Still)| Scene {
+        let frame = |(index, still): (usize, &Still)| FilmstripFrame {
             number: (index < finding.steps.len()).then_some(index + 1),
             // The picture shows the word that its own replay made up.
             words: still
@@ -66,7 +66,7 @@ impl<'a> FindingPage<'a> {
                 .shot
                 .as_deref()
                 .and_then(shot)
-                .and_then(|jpeg| Some(album.large(&jpeg)?.with(still.outline))),
+                .and_then(|jpeg| Some(pictures.large(&jpeg)?.with(still.outline))),
             blank: match (still.window, finding.failure.kind) {
                 (WindowKind::Native, _) => "A dialog of the browser's own",
                 (_, FailureKind::Hang) => "The app no longer answers",
@@ -74,16 +74,16 @@ impl<'a> FindingPage<'a> {
                 _ => "No picture",
             },
         };
-        let mut copies = vec![("Copy the replay command", account.replay_command(finding))];
+        let mut copies = vec![("Copy the replay command", report.replay_command(finding))];
         copies.extend(
-            account.tests.get(&finding.failure.id).map(|test| ("Copy a Playwright test", test.clone())),
+            report.tests.get(&finding.failure.id).map(|test| ("Copy a Playwright test", test.clone())),
         );
-        copies.push(("Copy a bug report", markdown::bug_report(account, finding)));
+        copies.push(("Copy a bug report", markdown::bug_report(report, finding)));
         Self {
             finding,
             message: super::name(&finding.failure.message),
             listed: finding.steps.iter().take(first).map(said).collect(),
-            scenes: stills.iter().enumerate().skip(first).map(scene).collect(),
+            frames: stills.iter().enumerate().skip(first).map(frame).collect(),
             detail: detail(finding),
             copies,
         }

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_model::{ScreenId, Survey, Usage};
+use statewalk_model::{ControlUsage, RunAnalysis, ScreenId};
 use statewalk_ui::{Gesture, Pattern};
 
-use super::album::{Album, Picture};
+use super::pictures::{Picture, PictureTable};
 use super::{all_said, name, said};
-use crate::map::{Layout, Map, Place, Way, shortest_paths};
+use crate::map::{CardPosition, MapLayout, ScreenEdge, ScreenMap, shortest_paths};
 
 /// Of all screens together, so that the file stays small.
 const MOST_CONTROLS: usize = 12_000;
@@ -15,18 +15,18 @@ const MOST_STEPS: usize = 12;
 const MOST_STATES: usize = 12;
 const MOST_TRAITS: usize = 5;
 
-pub struct Card {
+pub struct ScreenCard {
     pub name: String,
     pub route: String,
     pub kind: Option<&'static str>,
-    pub place: Place,
+    pub place: CardPosition,
     pub is_framed: bool,
     pub thumbnail: Option<Picture>,
     pub picture: Option<Picture>,
     /// The places of ways: that on which it hangs, all that lead to it, and all from it.
-    pub stem: Option<usize>,
-    pub ways_in: Vec<usize>,
-    pub ways_out: Vec<usize>,
+    pub tree_edge: Option<usize>,
+    pub links_in: Vec<usize>,
+    pub links_out: Vec<usize>,
     /// From how many screens a folded way leads to it.
     pub folded: usize,
     pub path: Option<Vec<String>>,
@@ -38,7 +38,7 @@ pub struct Card {
     pub state_count: usize,
 }
 
-pub struct Link {
+pub struct MapLink {
     pub from: usize,
     pub to: usize,
     pub words: String,
@@ -50,46 +50,51 @@ pub struct Link {
 }
 
 pub struct MapPage {
-    pub cards: Vec<Card>,
-    pub links: Vec<Link>,
-    pub layout: Layout,
+    pub cards: Vec<ScreenCard>,
+    pub links: Vec<MapLink>,
+    pub layout: MapLayout,
 }
 
-fn link(way: &Way<'_>) -> Link {
-    let words = if way.is_sign_in { "Sign in".to_owned() } else { said(way.step) };
-    let target = way.step.target.as_ref().and_then(|target| target.name.as_ref()).map(Pattern::text);
+fn link(edge: &ScreenEdge<'_>) -> MapLink {
+    let words = if edge.is_sign_in { "Sign in".to_owned() } else { said(edge.step) };
+    let target = edge.step.target.as_ref().and_then(|target| target.name.as_ref()).map(Pattern::text);
     let brief =
-        target.filter(|name| !name.is_empty() && way.step.gesture == Gesture::Click && !way.is_sign_in);
-    Link {
-        from: way.from,
-        to: way.to,
+        target.filter(|name| !name.is_empty() && edge.step.gesture == Gesture::Click && !edge.is_sign_in);
+    MapLink {
+        from: edge.from,
+        to: edge.to,
         brief: name(brief.unwrap_or(&words)),
         words,
-        steps: way.steps.iter().take(MOST_STEPS).map(|(step, count)| (said(step), *count as usize)).collect(),
-        is_folded: way.is_folded,
+        steps: edge
+            .steps
+            .iter()
+            .take(MOST_STEPS)
+            .map(|(step, count)| (said(step), *count as usize))
+            .collect(),
+        is_folded: edge.is_folded,
     }
 }
 
-fn remark(usage: Usage) -> Option<&'static str> {
+fn remark(usage: ControlUsage) -> Option<&'static str> {
     match usage {
-        Usage::Tried => None,
-        Usage::Untried => Some("not tried"),
-        Usage::Avoided => Some("avoided"),
-        Usage::OutOfScope => Some("out of scope"),
-        Usage::NeverEnabled => Some("never enabled"),
+        ControlUsage::Tried => None,
+        ControlUsage::Untried => Some("not tried"),
+        ControlUsage::Avoided => Some("avoided"),
+        ControlUsage::OutOfScope => Some("out of scope"),
+        ControlUsage::NeverEnabled => Some("never enabled"),
     }
 }
 
 /// For each screen, its states in words: what their controls show that the screen's other states do not always.
-fn states(survey: &Survey) -> BTreeMap<ScreenId, BTreeSet<(usize, String)>> {
-    let (journal, mut told, mut all) = (&survey.journal, BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
-    let fixed = journal.fixed_facts();
-    for stand in journal.stands().filter(|stand| told.insert(stand.state)) {
-        let own = stand
+fn states(analysis: &RunAnalysis) -> BTreeMap<ScreenId, BTreeSet<(usize, String)>> {
+    let (log, mut told, mut all) = (&analysis.log, BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    let fixed = log.fixed_facts();
+    for summary in log.summaries().filter(|summary| told.insert(summary.state)) {
+        let own = summary
             .facts
             .iter()
-            .filter(|fact| !fixed[&stand.screen].contains(fact))
-            .filter_map(|fact| journal.facts.get(fact));
+            .filter(|fact| !fixed[&summary.screen].contains(fact))
+            .filter_map(|fact| log.facts.get(fact));
         let mut traits: Vec<_> = own
             .filter(|fact| fact.is_control && !fact.is_data)
             .map(|fact| (fact.flag.is_none(), name(&fact.to_string())))
@@ -103,36 +108,41 @@ fn states(survey: &Survey) -> BTreeMap<ScreenId, BTreeSet<(usize, String)>> {
         } else {
             format!("With {}", words.join(", "))
         };
-        all.entry(stand.screen).or_default().insert((traits.len(), words));
+        all.entry(summary.screen).or_default().insert((traits.len(), words));
     }
     all
 }
 
 impl MapPage {
-    pub fn of(survey: &Survey, album: &Album, shot: &dyn Fn(&str) -> Option<Vec<u8>>) -> Self {
-        let (map, paths, states) = (Map::of(&survey.model), shortest_paths(&survey.model), states(survey));
-        let (layout, links) = (Layout::of(&map), map.ways.iter().map(link).collect::<Vec<_>>());
+    pub fn of(
+        analysis: &RunAnalysis,
+        pictures: &PictureTable,
+        shot: &dyn Fn(&str) -> Option<Vec<u8>>,
+    ) -> Self {
+        let (map, paths, states) =
+            (ScreenMap::of(&analysis.model), shortest_paths(&analysis.model), states(analysis));
+        let (layout, links) = (MapLayout::of(&map), map.edges.iter().map(link).collect::<Vec<_>>());
         let card = |(number, &(id, screen)): (usize, &(ScreenId, &statewalk_model::Screen))| {
             let jpeg = screen.shot.as_deref().and_then(shot).unwrap_or_default();
-            let having = |fits: &dyn Fn(&Link) -> bool| {
+            let having = |fits: &dyn Fn(&MapLink) -> bool| {
                 (0..links.len()).filter(|&place| fits(&links[place])).collect::<Vec<_>>()
             };
-            let controls = survey.tally.on_screen.get(&id).map_or(&[][..], Vec::as_slice);
+            let controls = analysis.log.controls_by_screen.get(&id).map_or(&[][..], Vec::as_slice);
             let listed = controls
                 .iter()
                 .take(MOST_CONTROLS / map.screens.len())
-                .map(|control| &survey.tally.controls[control]);
-            Card {
+                .map(|control| &analysis.log.controls[control]);
+            ScreenCard {
                 name: if screen.name.is_empty() { "Untitled".to_owned() } else { name(&screen.name) },
                 route: if screen.is_dialog { String::new() } else { name(&screen.route.to_string()) },
                 kind: screen.is_dialog.then_some("dialog").or(screen.is_popup.then_some("popup")),
                 place: layout.places[number].0,
                 is_framed: layout.places[number].1,
-                thumbnail: album.thumbnail(&jpeg),
-                picture: album.large(&jpeg),
-                stem: map.stems[number],
-                ways_in: having(&|link| link.to == number),
-                ways_out: having(&|link| link.from == number),
+                thumbnail: pictures.thumbnail(&jpeg),
+                picture: pictures.large(&jpeg),
+                tree_edge: map.tree_edges[number],
+                links_in: having(&|link| link.to == number),
+                links_out: having(&|link| link.from == number),
                 folded: having(&|link| link.to == number && link.is_folded).len(),
                 path: paths.get(&id).map(|path| all_said(path)),
                 controls: listed
@@ -146,7 +156,7 @@ impl MapPage {
                     .take(MOST_STATES)
                     .map(|(_, words)| words.clone())
                     .collect(),
-                state_count: survey.model.states.values().filter(|state| state.screen == id).count(),
+                state_count: analysis.model.states.values().filter(|state| state.screen == id).count(),
             }
         };
         Self { cards: map.screens.iter().enumerate().map(card).collect(), links, layout }

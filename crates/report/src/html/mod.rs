@@ -3,12 +3,12 @@
 //! Templates write all text. The script only shows and moves what they have written, and the page's policy lets no other
 //! script run.
 
-mod album;
 mod checks;
 mod diff;
 mod finding;
 mod map;
 mod overview;
+mod pictures;
 mod run;
 mod suite;
 mod views;

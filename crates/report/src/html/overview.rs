@@ -1,23 +1,23 @@
 //! How a run's knowledge grew, and what it left alone.
 
-use statewalk_model::{Moment, Usage};
+use statewalk_model::{ControlUsage, ProgressPoint};
 use statewalk_ui::Stop;
 
 use super::name;
-use crate::Account;
+use crate::RunReport;
 
 /// A curve is drawn in a box of this size, with at most a point for each unit of its width.
 const BOX: (f64, f64) = (300.0, 80.0);
 const MOST_LISTED: usize = 60;
 
-pub struct Curve {
+pub struct ProgressCurve {
     pub title: &'static str,
     pub value: String,
     /// For an SVG polyline. What was not measured has none.
     pub points: String,
 }
 
-pub struct Omission {
+pub struct UntriedControls {
     pub title: &'static str,
     pub reason: &'static str,
     pub count: usize,
@@ -25,21 +25,20 @@ pub struct Omission {
     pub controls: Vec<(&'static str, String, usize, String)>,
 }
 
-pub struct Overview {
-    pub curves: [Curve; 3],
-    pub omissions: Vec<Omission>,
+pub struct OverviewPage {
+    pub curves: [ProgressCurve; 3],
+    pub omissions: Vec<UntriedControls>,
 }
 
-fn points(account: &Account, measure: fn(&Moment) -> usize) -> String {
-    let moments = &account.survey.tally.moments;
-    let last = moments.last().copied().unwrap_or_default();
+fn points(report: &RunReport, progress: &[ProgressPoint], measure: fn(&ProgressPoint) -> usize) -> String {
+    let last = progress.last().copied().unwrap_or_default();
     let (time, most) =
-        (last.ms.max(account.time.as_millis() as u64).max(1) as f64, measure(&last).max(1) as f64);
+        (last.ms.max(report.time.as_millis() as u64).max(1) as f64, measure(&last).max(1) as f64);
     let mut points = vec![(0, BOX.1 as u32)];
-    for moment in moments.iter().chain([&Moment { ms: time as u64, ..last }]) {
+    for reached in progress.iter().chain([&ProgressPoint { ms: time as u64, ..last }]) {
         let point = (
-            (moment.ms as f64 / time * BOX.0) as u32,
-            (BOX.1 * (1.0 - measure(moment) as f64 / most)) as u32,
+            (reached.ms as f64 / time * BOX.0) as u32,
+            (BOX.1 * (1.0 - measure(reached) as f64 / most)) as u32,
         );
         let before = points[points.len() - 1];
         if before.0 == point.0 && points.len() > 1 {
@@ -53,32 +52,33 @@ fn points(account: &Account, measure: fn(&Moment) -> usize) -> String {
     points.iter().map(|(x, y)| format!("{x},{y}")).collect::<Vec<_>>().join(" ")
 }
 
-impl Overview {
-    pub fn of(account: &Account) -> Self {
-        let (model, tally) = (&account.survey.model, &account.survey.tally);
-        let last = tally.moments.last().copied().unwrap_or_default();
-        let code = account
+impl OverviewPage {
+    pub fn of(report: &RunReport) -> Self {
+        let (model, log, progress) =
+            (&report.analysis.model, &report.analysis.log, report.analysis.log.progress());
+        let last = progress.last().copied().unwrap_or_default();
+        let code = report
             .coverage
             .as_ref()
             .map(|coverage| format!("{}%", 100 * coverage.lines_run() / coverage.lines().max(1)));
         let curves = [
-            Curve {
+            ProgressCurve {
                 title: "Screens",
                 value: last.screens.to_string(),
-                points: points(account, |moment| moment.screens),
+                points: points(report, &progress, |reached| reached.screens),
             },
-            Curve {
+            ProgressCurve {
                 title: "Events tried",
                 value: last.events.to_string(),
-                points: points(account, |moment| moment.events),
+                points: points(report, &progress, |reached| reached.events),
             },
-            Curve {
+            ProgressCurve {
                 title: "Code run",
-                points: code.iter().map(|_| points(account, |moment| moment.code)).collect(),
+                points: code.iter().map(|_| points(report, &progress, |reached| reached.code)).collect(),
                 value: code.unwrap_or("–".to_owned()),
             },
         ];
-        let untried = match account.stopped {
+        let untried = match report.stopped {
             Stop::Time => ("Out of time", "The time was up before these were tried."),
             Stop::Exhausted => {
                 ("Passed over", "These were like others that were tried, or could not be reached again.")
@@ -86,21 +86,24 @@ impl Overview {
             _ => ("Not reached", "Exploring stopped before these were tried."),
         };
         let kinds = [
-            (Usage::Untried, untried),
-            (Usage::Avoided, ("Avoided", "An avoid rule, or the guard of the account, forbids these.")),
-            (Usage::OutOfScope, ("Out of scope", "These lead out of the app.")),
-            (Usage::NeverEnabled, ("Never enabled", "These were disabled whenever they were seen.")),
+            (ControlUsage::Untried, untried),
+            (
+                ControlUsage::Avoided,
+                ("Avoided", "An avoid rule, or the guard of the account, forbids these."),
+            ),
+            (ControlUsage::OutOfScope, ("Out of scope", "These lead out of the app.")),
+            (ControlUsage::NeverEnabled, ("Never enabled", "These were disabled whenever they were seen.")),
         ];
         let omissions = kinds.into_iter().map(|(usage, (title, reason))| {
-            let controls = tally.controls.values().filter(|control| control.usage == usage);
-            let screen = |control: &statewalk_model::Control| &model.screens[&control.screen];
+            let controls = log.controls.values().filter(|control| control.usage == usage);
+            let screen = |control: &statewalk_model::SeenControl| &model.screens[&control.screen];
             let mut controls: Vec<_> = controls
                 .map(|each| {
                     (each.role.noun(), name(&each.name), screen(each).number, name(&screen(each).name))
                 })
                 .collect();
             controls.sort_by(|a, b| (a.1.is_empty(), a.2, &a.1).cmp(&(b.1.is_empty(), b.2, &b.1)));
-            Omission {
+            UntriedControls {
                 title,
                 reason,
                 count: controls.len(),

@@ -1,48 +1,48 @@
 //! The report of a run.
 
 use askama::Template;
-use statewalk_testgen::Chart;
+use statewalk_testgen::AppModel;
 
-use super::album::Album;
-use super::checks::Checks;
+use super::checks::ChecksPage;
 use super::finding::FindingPage;
 use super::map::MapPage;
-use super::overview::Overview;
+use super::overview::OverviewPage;
+use super::pictures::PictureTable;
 use super::views::ViewPage;
-use crate::Account;
+use crate::RunReport;
 
 #[derive(Template)]
 #[template(path = "run.html")]
-struct Page<'a> {
-    account: &'a Account,
-    album: &'a Album,
-    overview: Overview,
+struct RunPage<'a> {
+    report: &'a RunReport,
+    pictures: &'a PictureTable,
+    overview: OverviewPage,
     findings: Vec<FindingPage<'a>>,
     map: MapPage,
     views: Vec<ViewPage>,
-    checks: Checks,
+    checks: ChecksPage,
 }
 
 /// `shot` gives the screenshot of a name that the trace holds.
-pub fn html(account: &Account, shot: &dyn Fn(&str) -> Option<Vec<u8>>) -> String {
-    let survey = &account.survey;
-    let stills = account.films.iter().flat_map(|film| &film.stills).map(|still| &still.shot);
+pub fn html(report: &RunReport, shot: &dyn Fn(&str) -> Option<Vec<u8>>) -> String {
+    let analysis = &report.analysis;
+    let stills = report.films.iter().flat_map(|film| &film.stills).map(|still| &still.shot);
     let names: std::collections::HashSet<_> =
-        survey.model.screens.values().map(|screen| &screen.shot).chain(stills).flatten().collect();
-    let album = &Album::new(names.into_iter().filter_map(|name| Some(shot(name)?.len())).sum());
-    let chart = Chart::new(&survey.model, &survey.journal);
-    let page = Page {
-        account,
-        album,
-        overview: Overview::of(account),
-        findings: account
+        analysis.model.screens.values().map(|screen| &screen.shot).chain(stills).flatten().collect();
+    let pictures = &PictureTable::new(names.into_iter().filter_map(|name| Some(shot(name)?.len())).sum());
+    let app = AppModel::new(&analysis.model, &analysis.log);
+    let page = RunPage {
+        report,
+        pictures,
+        overview: OverviewPage::of(report),
+        findings: report
             .findings
             .iter()
-            .map(|finding| FindingPage::of(account, finding, album, shot))
+            .map(|finding| FindingPage::of(report, finding, pictures, shot))
             .collect(),
-        map: MapPage::of(survey, album, shot),
-        views: ViewPage::all(account, &chart.flow),
-        checks: Checks::of(account, &chart),
+        map: MapPage::of(analysis, pictures, shot),
+        views: ViewPage::all(report, &app.flow),
+        checks: ChecksPage::of(report, &app),
     };
     page.render().expect("writing to memory cannot fail")
 }

@@ -3,11 +3,11 @@
 use askama::Template;
 use statewalk_ui::{Fault, Outcome};
 
-use super::album::{Album, Picture};
+use super::pictures::{Picture, PictureTable};
 use super::{all_said, name, said};
-use crate::Tested;
+use crate::SuiteReport;
 
-struct Failed {
+struct FailedTest {
     name: String,
     is_flaky: bool,
     place: String,
@@ -20,32 +20,32 @@ struct Failed {
 
 #[derive(Template)]
 #[template(path = "suite.html")]
-struct Page<'a> {
-    tested: &'a Tested<'a>,
-    album: &'a Album,
-    failed: Vec<Failed>,
+struct SuitePage<'a> {
+    report: &'a SuiteReport<'a>,
+    pictures: &'a PictureTable,
+    failed: Vec<FailedTest>,
 }
 
 fn fault_of(outcome: &Outcome) -> Option<&Fault> {
     outcome.fault.as_ref().or(outcome.flake.as_ref())
 }
 
-pub fn suite_html(tested: &Tested<'_>) -> String {
+pub fn suite_html(report: &SuiteReport<'_>) -> String {
     let mut faults: Vec<_> =
-        tested.outcomes.iter().filter_map(|outcome| Some((outcome, fault_of(outcome)?))).collect();
+        report.outcomes.iter().filter_map(|outcome| Some((outcome, fault_of(outcome)?))).collect();
     faults.sort_by_key(|(outcome, _)| outcome.fault.is_none());
     let jpegs = faults
         .iter()
         .flat_map(|(_, fault)| fault.screenshot.iter().chain(fault.before.iter().map(|(jpeg, _)| jpeg)));
-    let album = &Album::new(jpegs.map(Vec::len).sum());
-    let failed = faults.iter().map(|(outcome, fault)| Failed {
+    let pictures = &PictureTable::new(jpegs.map(Vec::len).sum());
+    let failed = faults.iter().map(|(outcome, fault)| FailedTest {
         name: name(&outcome.name),
         is_flaky: outcome.fault.is_none(),
         place: said(&fault.place()),
         steps: all_said(&fault.path),
         mismatches: fault.mismatches.iter().map(|each| (said(&each.expected), said(&each.seen))).collect(),
-        before: fault.before.as_ref().and_then(|(jpeg, outline)| Some(album.large(jpeg)?.with(*outline))),
-        after: fault.screenshot.as_ref().and_then(|jpeg| album.large(jpeg)),
+        before: fault.before.as_ref().and_then(|(jpeg, outline)| Some(pictures.large(jpeg)?.with(*outline))),
+        after: fault.screenshot.as_ref().and_then(|jpeg| pictures.large(jpeg)),
     });
-    Page { tested, album, failed: failed.collect() }.render().expect("writing to memory cannot fail")
+    SuitePage { report, pictures, failed: failed.collect() }.render().expect("writing to memory cannot fail")
 }

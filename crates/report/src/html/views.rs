@@ -3,27 +3,27 @@
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use statewalk_model::{EdgeKind, Flow, NodeKind, View, ViewName};
+use statewalk_model::{EdgeKind, EventFlowGraph, GraphView, NodeKind, ViewName};
 
 use super::name;
-use crate::{Account, dot, quoted, svg};
+use crate::{RunReport, dot, quoted, svg};
 
 const MOST_DRAWN_EDGES: usize = 260;
 const MOST_DOT_BYTES: usize = 250_000;
 const MOST_ENTRIES: usize = 2000;
 
 /// A mark of the legend, by its class, and what it means.
-type Mark = (&'static str, &'static str);
+type LegendEntry = (&'static str, &'static str);
 
-const WINDOWS: [Mark; 2] = [("box", "window"), ("double", "modal window")];
-const CONTROLS: [Mark; 3] =
+const WINDOWS: [LegendEntry; 2] = [("box", "window"), ("double", "modal window")];
+const CONTROLS: [LegendEntry; 3] =
     [("circle", "menu item"), ("triangle", "other control"), ("filled", "disabled at the start")];
 
 pub struct ViewPage {
     pub id: String,
     pub title: &'static str,
     pub purpose: &'static str,
-    pub legend: Vec<Mark>,
+    pub legend: Vec<LegendEntry>,
     /// As `data:` addresses.
     pub svg: Option<String>,
     pub dot: Option<String>,
@@ -33,8 +33,8 @@ pub struct ViewPage {
     pub size: (usize, usize),
 }
 
-fn about(view: ViewName) -> (&'static str, &'static str, Vec<Mark>) {
-    let regui = |lines: &[Mark]| [&WINDOWS[..], &CONTROLS, lines].concat();
+fn about(view: ViewName) -> (&'static str, &'static str, Vec<LegendEntry>) {
+    let regui = |lines: &[LegendEntry]| [&WINDOWS[..], &CONTROLS, lines].concat();
     let ways = [("solid", "holds"), ("dashed", "gives access to")];
     match view {
         ViewName::Tree => {
@@ -78,7 +78,7 @@ fn address(kind: &str, text: &str) -> String {
     format!("data:{kind};base64,{}", BASE64_STANDARD.encode(text))
 }
 
-fn outline(view: &View) -> Vec<(String, Vec<String>, usize)> {
+fn outline(view: &GraphView) -> Vec<(String, Vec<String>, usize)> {
     let nodes: HashMap<_, _> = view.nodes.iter().map(|node| (&node.id, node)).collect();
     let (mut owners, mut leads) = (HashMap::new(), HashMap::<_, Vec<String>>::new());
     for edge in &view.edges {
@@ -93,7 +93,7 @@ fn outline(view: &View) -> Vec<(String, Vec<String>, usize)> {
                 .push(edge.effect.as_ref().map_or(to.clone(), |effect| format!("{to} ({effect})"))),
         }
     }
-    let entry = |node: &statewalk_model::Node| {
+    let entry = |node: &statewalk_model::ViewNode| {
         let own = if node.first.is_some() { name(&node.name) } else { name(&node.path.join(" > ")) };
         let own = if node.enabled { own } else { own + " (disabled)" };
         leads.get(&node.id).map_or(own.clone(), |leads| super::said(&format!("{own} → {}", leads.join(", "))))
@@ -105,7 +105,7 @@ fn outline(view: &View) -> Vec<(String, Vec<String>, usize)> {
     });
     let most =
         if nodes.len() <= MOST_ENTRIES { MOST_ENTRIES } else { (MOST_ENTRIES / windows.len().max(1)).max(4) };
-    let section = |window: &&statewalk_model::Node| {
+    let section = |window: &&statewalk_model::ViewNode| {
         let held = held.get(&Some(&window.id)).map_or(&[][..], Vec::as_slice);
         (
             entry(window),
@@ -117,8 +117,9 @@ fn outline(view: &View) -> Vec<(String, Vec<String>, usize)> {
 }
 
 impl ViewPage {
-    pub fn all(account: &Account, flow: &Flow) -> Vec<Self> {
-        let page = |(id, view): (ViewName, View)| {
+    pub fn all(report: &RunReport, flow: &EventFlowGraph) -> Vec<Self> {
+        let page = |id: ViewName| {
+            let view = GraphView::of_log(id, &report.analysis.model, &report.analysis.log, flow);
             let (title, purpose, legend) = about(id);
             let drawing =
                 (view.edges.len().max(view.nodes.len()) <= MOST_DRAWN_EDGES).then(|| svg(&view)).flatten();
@@ -132,10 +133,11 @@ impl ViewPage {
                 dot: Some(dot(&view))
                     .filter(|dot| dot.len() <= MOST_DOT_BYTES)
                     .map(|dot| address("text/vnd.graphviz", &dot)),
-                command: format!("statewalk export {} --view {id} --format graphml", quoted(&account.folder)),
+                command: format!("statewalk export {} --view {id} --format graphml", quoted(&report.folder)),
                 size: (view.nodes.len(), view.edges.len()),
             }
         };
-        View::all(&account.survey, flow).into_iter().map(page).collect()
+        use ViewName::*;
+        [Tree, Navigation, Windows, Disabled, Dependencies, EventFlow, Integration].map(page).into()
     }
 }

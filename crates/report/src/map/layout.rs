@@ -1,7 +1,7 @@
 //! Lays the tree out from left to right. The screens that lead to no new ones stand in a grid, in a frame of their own:
 //! a layered drawing would make one column of the forty pages of an admin menu.
 
-use super::Map;
+use super::ScreenMap;
 
 const WIDTH: u32 = 216;
 /// A card, with the step that leads to it above.
@@ -12,35 +12,35 @@ const REACH: u32 = 72;
 const MARGIN: u32 = 24;
 
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct CardPosition {
     pub left: u32,
     pub top: u32,
 }
 
 /// Around several screens that hang on one, or on none.
-pub struct Frame {
+pub struct CardGroup {
     pub parent: Option<usize>,
-    pub place: Place,
+    pub place: CardPosition,
     pub width: u32,
     pub height: u32,
 }
 
 #[derive(Default)]
-pub struct Layout {
+pub struct MapLayout {
     /// By screen, each with whether it is in a frame.
-    pub places: Vec<(Place, bool)>,
-    pub frames: Vec<Frame>,
+    pub places: Vec<(CardPosition, bool)>,
+    pub frames: Vec<CardGroup>,
     pub width: u32,
     pub height: u32,
 }
 
-enum Job {
+enum LayoutTask {
     Branch(usize),
     Leaves(Option<usize>, Vec<usize>),
 }
 
-impl Layout {
-    pub fn of(map: &Map<'_>) -> Self {
+impl MapLayout {
+    pub fn of(map: &ScreenMap<'_>) -> Self {
         let count = map.screens.len();
         let mut children = vec![Vec::new(); count + 1];
         (0..count).for_each(|screen| children[map.parent(screen).unwrap_or(count)].push(screen));
@@ -48,19 +48,19 @@ impl Layout {
             let own = children[parent.unwrap_or(count)].iter().copied();
             let (leaves, branches): (Vec<_>, Vec<_>) =
                 own.partition(|&child| child > 0 && children[child].is_empty());
-            let leaves = (!leaves.is_empty()).then_some(Job::Leaves(parent, leaves));
-            branches.into_iter().map(Job::Branch).chain(leaves).rev().map(move |job| (job, left))
+            let leaves = (!leaves.is_empty()).then_some(LayoutTask::Leaves(parent, leaves));
+            branches.into_iter().map(LayoutTask::Branch).chain(leaves).rev().map(move |job| (job, left))
         };
         let mut layout = Self { places: vec![Default::default(); count], height: MARGIN, ..Self::default() };
         let mut open: Vec<_> = jobs(None, MARGIN).collect();
         while let Some((job, left)) = open.pop() {
             match job {
-                Job::Branch(screen) if !children[screen].is_empty() => {
-                    layout.places[screen].0 = Place { left, top: layout.height + GAP };
+                LayoutTask::Branch(screen) if !children[screen].is_empty() => {
+                    layout.places[screen].0 = CardPosition { left, top: layout.height + GAP };
                     open.extend(jobs(Some(screen), left + WIDTH + REACH));
                 }
-                Job::Branch(screen) => layout.add_grid(None, &[screen], left),
-                Job::Leaves(parent, leaves) => layout.add_grid(parent, &leaves, left),
+                LayoutTask::Branch(screen) => layout.add_grid(None, &[screen], left),
+                LayoutTask::Leaves(parent, leaves) => layout.add_grid(parent, &leaves, left),
             }
         }
         (layout.width, layout.height) = (layout.width + MARGIN, layout.height + MARGIN);
@@ -72,14 +72,19 @@ impl Layout {
         let columns = (count * 2).isqrt().max(3).min(count);
         let (top, inset) = (self.height, if is_framed { GAP } else { 0 });
         for (index, &screen) in (0..).zip(screens) {
-            let place = Place {
+            let place = CardPosition {
                 left: left + inset + index % columns * (WIDTH + GAP),
                 top: top + GAP + index / columns * (HEIGHT + GAP),
             };
             self.places[screen] = (place, is_framed);
         }
         let (width, height) = (columns * (WIDTH + GAP) + GAP, count.div_ceil(columns) * (HEIGHT + GAP) + GAP);
-        self.frames.extend(is_framed.then_some(Frame { parent, place: Place { left, top }, width, height }));
+        self.frames.extend(is_framed.then_some(CardGroup {
+            parent,
+            place: CardPosition { left, top },
+            width,
+            height,
+        }));
         (self.width, self.height) = (self.width.max(left + width), top + height + inset);
     }
 }

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_model::asking::Topic;
-use statewalk_model::chronicle::{Chronicle, Move, option_key};
-use statewalk_pddl::{Action, Atom, Condition, Domain, Effect, OBJECT, Predicate, Problem, Typed};
+use statewalk_model::moves::{MoveHistory, PlannerMove, option_key};
+use statewalk_model::queries::QueryTopic;
+use statewalk_pddl::{Action, Atom, Condition, Domain, Effect, OBJECT, Predicate, Problem, TypedName};
 use statewalk_ui::text::count;
 use statewalk_ui::{Gesture, ValueClass};
 
 use super::goals::flag;
-use super::induction::{Arrival, Behaviour, Conjunction, Result};
+use super::induction::{Conjunction, Destination, MoveEffect, MoveRules};
 use super::names::VARIANT;
-use super::{Kind, Operators};
+use super::{FactKind, LearnedOperators};
 
 const PREDICATES: [(&str, &[&str], &str); 15] = [
     ("page", &["place"], "it is the page or window in use, under a dialog or not"),
@@ -32,15 +32,15 @@ const PREDICATES: [(&str, &[&str], &str); 15] = [
 ];
 
 /// A domain, and what its actions stand for.
-pub struct Written {
+pub struct LearnedDomain {
     pub domain: Domain,
     pub init: Vec<Atom>,
     /// By action.
-    pub origins: Vec<Origin>,
+    pub origins: Vec<ActionOrigin>,
 }
 
 #[derive(Clone)]
-pub struct Origin {
+pub struct ActionOrigin {
     pub made: usize,
     /// Whether it counts on something that the move does only now and then.
     pub is_hope: bool,
@@ -50,7 +50,7 @@ pub struct Origin {
     pub(super) of_goal: usize,
 }
 
-impl Written {
+impl LearnedDomain {
     pub fn problem(&self, goal: Condition) -> Problem {
         Problem {
             name: "goal".to_owned(),
@@ -62,28 +62,28 @@ impl Written {
     }
 }
 
-impl Operators {
+impl LearnedOperators {
     /// `with_hopes` adds a variant of an action for each thing that its move has done only at times.
-    pub fn write(&self, chronicle: &Chronicle, with_hopes: bool) -> Written {
+    pub fn write(&self, history: &MoveHistory, with_hopes: bool) -> LearnedDomain {
         let (mut actions, mut origins) = (Vec::new(), Vec::new());
         let mut known: Vec<_> = self.known().collect();
         let place = |made: usize| {
-            chronicle.moves[made].places.first().map(|&place| (chronicle.places[place].is_dialog, place))
+            history.moves[made].places.first().map(|&place| (history.places[place].is_dialog, place))
         };
         known.sort_by_key(|&(made, _)| place(made));
         for (made, behaviour) in known {
-            let precondition = self.precondition(chronicle, made);
+            let precondition = self.precondition(history, made);
             let hopes = behaviour.hopes.iter().filter(|_| with_hopes).map(Some);
             for (number, hope) in [None].into_iter().chain(hopes).enumerate() {
                 let (effects, of_goal) =
-                    self.effects(chronicle, &chronicle.moves[made], &hoping(behaviour, hope));
+                    self.effects(history, &history.moves[made], &hoping(behaviour, hope));
                 let name = if hope.is_some() {
                     format!("{}{VARIANT}hope-{number}", self.name(made))
                 } else {
                     self.name(made).to_owned()
                 };
                 let cases = effects.iter().filter(|effect| matches!(effect, Effect::When(..))).count();
-                let remarks = vec![remark(chronicle, &chronicle.moves[made], behaviour)];
+                let remarks = vec![remark(history, &history.moves[made], behaviour)];
                 actions.push(Action {
                     name,
                     parameters: Vec::new(),
@@ -91,104 +91,107 @@ impl Operators {
                     effect: Effect::And(effects),
                     remarks,
                 });
-                origins.push(Origin { made, is_hope: hope.is_some(), cases, of_goal });
+                origins.push(ActionOrigin { made, is_hope: hope.is_some(), cases, of_goal });
             }
         }
         let predicate = |&(name, kinds, remark): &(&str, &[&str], &str)| Predicate {
             name: name.to_owned(),
-            parameters: kinds.iter().map(|kind| Typed::new(&format!("?{}", &kind[..1]), kind)).collect(),
+            parameters: kinds.iter().map(|kind| TypedName::new(&format!("?{}", &kind[..1]), kind)).collect(),
             remark: remark.to_owned(),
         };
-        let types = ["place", "control", "option", "query"].map(|kind| Typed::new(kind, OBJECT)).to_vec();
-        let (constants, predicates) = (self.constants(chronicle), PREDICATES.iter().map(predicate).collect());
-        Written {
+        let types = ["place", "control", "option", "query"].map(|kind| TypedName::new(kind, OBJECT)).to_vec();
+        let (constants, predicates) = (self.constants(history), PREDICATES.iter().map(predicate).collect());
+        LearnedDomain {
             domain: Domain { name: "app".to_owned(), types, constants, predicates, actions },
-            init: self.init(chronicle),
+            init: self.init(history),
             origins,
         }
     }
 
-    fn constants(&self, chronicle: &Chronicle) -> Vec<Typed> {
-        let places = self.names.places.iter().map(|name| Typed::new(name, "place"));
-        let parts = self
+    fn constants(&self, history: &MoveHistory) -> Vec<TypedName> {
+        let places = self.names.places.iter().map(|name| TypedName::new(name, "place"));
+        let controls = self
             .names
-            .parts
+            .controls
             .iter()
-            .zip(&chronicle.parts)
-            .filter(|(_, part)| part.role != statewalk_ui::Role::Window);
+            .zip(&history.controls)
+            .filter(|(_, control)| control.role != statewalk_ui::Role::Window);
         let others = self.kinds().iter().filter_map(|&kind| match kind {
-            Kind::Chosen(..) => Some((self.atom(kind).terms.pop()?, "option")),
-            Kind::Meets(..) | Kind::Holds(..) => Some((self.atom(kind).terms.pop()?, "query")),
+            FactKind::Chosen(..) => Some((self.atom(kind).terms.pop()?, "option")),
+            FactKind::Meets(..) | FactKind::Holds(..) => Some((self.atom(kind).terms.pop()?, "query")),
             _ => None,
         });
-        let others = others.collect::<BTreeSet<_>>().into_iter().map(|(name, kind)| Typed::new(&name, kind));
-        places.chain(parts.map(|(name, _)| Typed::new(name, "control"))).chain(others).collect()
+        let others =
+            others.collect::<BTreeSet<_>>().into_iter().map(|(name, kind)| TypedName::new(&name, kind));
+        places.chain(controls.map(|(name, _)| TypedName::new(name, "control"))).chain(others).collect()
     }
 
     /// It has what always held too, for the person who adds a condition on that.
-    fn init(&self, chronicle: &Chronicle) -> Vec<Atom> {
+    fn init(&self, history: &MoveHistory) -> Vec<Atom> {
         let held = self.start.ones().map(|fact| self.kinds()[fact]);
-        let is_modal = held.clone().any(|kind| matches!(kind, Kind::Dialog(_)));
-        let controls = (0..chronicle.parts.len())
-            .filter(|&part| chronicle.parts[part].role != statewalk_ui::Role::Window);
+        let is_modal = held.clone().any(|kind| matches!(kind, FactKind::Dialog(_)));
+        let controls = (0..history.controls.len())
+            .filter(|&control| history.controls[control].role != statewalk_ui::Role::Window);
         let always = controls
-            .flat_map(|part| [Kind::Shown(part), Kind::Enabled(part)])
+            .flat_map(|control| [FactKind::Shown(control), FactKind::Enabled(control)])
             .filter(|&kind| self.facts.number(kind).is_none());
         held.chain(always).map(|kind| self.atom(kind)).chain(is_modal.then(|| flag("modal"))).collect()
     }
 
-    pub(crate) fn precondition(&self, chronicle: &Chronicle, number: usize) -> Condition {
-        let (made, behaviour) = (&chronicle.moves[number], self.behaviours[number].as_ref());
-        let mut parts = vec![self.at(chronicle, made.places.iter().copied())];
-        parts.extend(
-            made.action.target.iter().chain(&made.action.onto).map(|&part| self.usable(chronicle, part)),
+    pub(crate) fn precondition(&self, history: &MoveHistory, number: usize) -> Condition {
+        let (made, behaviour) = (&history.moves[number], self.behaviours[number].as_ref());
+        let mut clauses = vec![self.at(history, made.places.iter().copied())];
+        clauses.extend(
+            made.action.target.iter().chain(&made.action.onto).map(|&control| self.usable(history, control)),
         );
         for &field in behaviour.iter().flat_map(|behaviour| &behaviour.needs) {
-            parts.push(Condition::any([
-                self.condition(Kind::Filled(field)),
-                self.condition(Kind::Shown(field)).is(false),
+            clauses.push(Condition::any([
+                self.condition(FactKind::Filled(field)),
+                self.condition(FactKind::Shown(field)).is(false),
             ]));
         }
         let already = match (&made.action.gesture, made.action.target) {
-            (Gesture::Type { .. }, Some(part)) if made.class == ValueClass::Empty => Some(Kind::Empty(part)),
-            (Gesture::Select { option }, Some(part)) => chronicle.parts[part]
+            (Gesture::Type { .. }, Some(control)) if made.class == ValueClass::Empty => {
+                Some(FactKind::Empty(control))
+            }
+            (Gesture::Select { option }, Some(control)) => history.controls[control]
                 .values
                 .iter()
                 .position(|value| *value == option_key(option))
-                .map(|value| Kind::Chosen(part, value)),
+                .map(|value| FactKind::Chosen(control, value)),
             _ => None,
         };
-        parts.extend(already.map(|kind| self.condition(kind).is(false)));
+        clauses.extend(already.map(|kind| self.condition(kind).is(false)));
         // Some dialogs show an edit again after Cancel, and yet have not acted on it.
-        let confirms = |(other, behaviour): (usize, &Behaviour)| {
+        let confirms = |(other, behaviour): (usize, &MoveRules)| {
             !behaviour.stays()
-                && !chronicle.moves[other].cancels
-                && !chronicle.moves[other].places.is_disjoint(&made.places)
+                && !history.moves[other].cancels
+                && !history.moves[other].places.is_disjoint(&made.places)
         };
-        let drops_edits = made.cancels && is_in_dialog(chronicle, made) && self.known().any(confirms);
-        parts.extend(drops_edits.then(|| Condition::Atom(flag("edited")).is(false)));
-        Condition::all(parts)
+        let drops_edits = made.cancels && is_in_dialog(history, made) && self.known().any(confirms);
+        clauses.extend(drops_edits.then(|| Condition::Atom(flag("edited")).is(false)));
+        Condition::all(clauses)
     }
 
     /// With how many of them, the last, are there for a goal.
     fn effects(
         &self,
-        chronicle: &Chronicle,
-        made: &Move,
-        rules: &[(Conjunction, Result)],
+        history: &MoveHistory,
+        made: &PlannerMove,
+        rules: &[(Conjunction, MoveEffect)],
     ) -> (Vec<Effect>, usize) {
         let mut groups = BTreeMap::<(bool, Conjunction), Vec<Effect>>::new();
         for (when, result) in rules {
             match *result {
-                Result::Goes(ref arrival) => groups
+                MoveEffect::Goes(ref destination) => groups
                     .entry((false, when.clone()))
                     .or_default()
-                    .extend(self.arriving(chronicle, made, arrival)),
-                Result::Spares(_) => {}
-                Result::Sets(fact, value) => {
+                    .extend(self.arriving(history, made, destination)),
+                MoveEffect::Spares(_) => {}
+                MoveEffect::Sets(fact, value) => {
                     // What is both added and deleted is added, so a fact that is turned over is added only if it is false.
                     let is_turned =
-                        value && rules.iter().any(|(_, other)| *other == Result::Sets(fact, false));
+                        value && rules.iter().any(|(_, other)| *other == MoveEffect::Sets(fact, false));
                     let when = when.iter().copied().chain(is_turned.then_some((fact, false))).collect();
                     let kind = self.kinds()[fact];
                     groups
@@ -198,19 +201,18 @@ impl Operators {
                 }
             }
         }
-        if made.edits && is_in_dialog(chronicle, made) {
+        if made.edits && is_in_dialog(history, made) {
             groups.entry((false, Vec::new())).or_default().push(Effect::Set(flag("edited"), true));
         }
-        let is_watched = |part: &usize| {
-            chronicle
-                .asked
+        let is_watched = |control: &usize| {
+            history
+                .queries
                 .iter()
-                .any(|asked| asked.query.topic() == Topic::Used && asked.parts.contains(part))
+                .any(|asked| asked.query.topic() == QueryTopic::Used && asked.controls.contains(control))
         };
-        groups
-            .entry((true, Vec::new()))
-            .or_default()
-            .extend(made.action.target.filter(is_watched).map(|part| Effect::Set(self.used(part), true)));
+        groups.entry((true, Vec::new())).or_default().extend(
+            made.action.target.filter(is_watched).map(|control| Effect::Set(self.used(control), true)),
+        );
         let (mut all, mut of_goal) = (Vec::new(), 0);
         for ((is_of_goal, when), effects) in groups {
             let condition = Condition::all(
@@ -227,28 +229,29 @@ impl Operators {
         (all, of_goal)
     }
 
-    fn arriving(&self, chronicle: &Chronicle, made: &Move, arrival: &Arrival) -> Vec<Effect> {
-        let set = |kind: Kind, value| Effect::Set(self.atom(kind), value);
+    fn arriving(&self, history: &MoveHistory, made: &PlannerMove, destination: &Destination) -> Vec<Effect> {
+        let set = |kind: FactKind, value| Effect::Set(self.atom(kind), value);
         let mut effects = Vec::new();
-        if let Some(page) = arrival.page {
+        if let Some(page) = destination.page {
             let pages = self.kinds().iter().filter(|kind| match kind {
-                Kind::Page(other) => {
-                    *other != page && (is_in_dialog(chronicle, made) || made.places.contains(other))
+                FactKind::Page(other) => {
+                    *other != page && (is_in_dialog(history, made) || made.places.contains(other))
                 }
                 _ => false,
             });
-            effects
-                .extend([set(Kind::Page(page), true)].into_iter().chain(pages.map(|&kind| set(kind, false))));
+            effects.extend(
+                [set(FactKind::Page(page), true)].into_iter().chain(pages.map(|&kind| set(kind, false))),
+            );
         }
-        let Some(dialogs) = &arrival.dialogs else { return effects };
+        let Some(dialogs) = &destination.dialogs else { return effects };
         effects.extend(dialogs.iter().rev().enumerate().map(|(depth, &dialog)| {
-            set(if depth == 0 { Kind::Dialog(dialog) } else { Kind::Beneath(dialog) }, true)
+            set(if depth == 0 { FactKind::Dialog(dialog) } else { FactKind::Beneath(dialog) }, true)
         }));
         effects.push(Effect::Set(flag("modal"), !dialogs.is_empty()));
         let left = self.kinds().iter().filter(|kind| match kind {
-            Kind::Dialog(other) => made.places.contains(other) && dialogs.last() != Some(other),
-            Kind::Beneath(other) => {
-                is_in_dialog(chronicle, made) && !dialogs.iter().rev().skip(1).any(|kept| kept == other)
+            FactKind::Dialog(other) => made.places.contains(other) && dialogs.last() != Some(other),
+            FactKind::Beneath(other) => {
+                is_in_dialog(history, made) && !dialogs.iter().rev().skip(1).any(|kept| kept == other)
             }
             _ => false,
         });
@@ -258,28 +261,30 @@ impl Operators {
     }
 }
 
-fn is_in_dialog(chronicle: &Chronicle, made: &Move) -> bool {
-    made.places.iter().any(|&place| chronicle.places[place].is_dialog)
+fn is_in_dialog(history: &MoveHistory, made: &PlannerMove) -> bool {
+    made.places.iter().any(|&place| history.places[place].is_dialog)
 }
 
 /// Its rules, with the hope in place of those on the same matter.
-fn hoping(behaviour: &Behaviour, hope: Option<&Result>) -> Vec<(Conjunction, Result)> {
-    let is_replaced = |result: &Result| match (result, hope) {
-        (Result::Goes(_), Some(Result::Goes(_))) => true,
-        (Result::Sets(fact, _), Some(Result::Sets(other, _) | Result::Spares(other))) => fact == other,
+fn hoping(behaviour: &MoveRules, hope: Option<&MoveEffect>) -> Vec<(Conjunction, MoveEffect)> {
+    let is_replaced = |result: &MoveEffect| match (result, hope) {
+        (MoveEffect::Goes(_), Some(MoveEffect::Goes(_))) => true,
+        (MoveEffect::Sets(fact, _), Some(MoveEffect::Sets(other, _) | MoveEffect::Spares(other))) => {
+            fact == other
+        }
         _ => false,
     };
     let kept = behaviour.rules.iter().filter(|(_, result)| !is_replaced(result)).cloned();
     kept.chain(hope.map(|hope| (Vec::new(), hope.clone()))).collect()
 }
 
-fn remark(chronicle: &Chronicle, made: &Move, behaviour: &Behaviour) -> String {
-    let dialog = made.places.first().map(|&place| &chronicle.places[place]).filter(|place| place.is_dialog);
+fn remark(history: &MoveHistory, made: &PlannerMove, behaviour: &MoveRules) -> String {
+    let dialog = made.places.first().map(|&place| &history.places[place]).filter(|place| place.is_dialog);
     let within = dialog.map_or(String::new(), |dialog| format!("In the \"{}\" dialog: ", dialog.name));
     let tries = if behaviour.tries == 0 {
         "never tried".to_owned()
     } else {
         format!("seen {}", count(behaviour.tries, "time"))
     };
-    format!("{within}{} ({tries})", chronicle.describe(made))
+    format!("{within}{} ({tries})", history.describe(made))
 }

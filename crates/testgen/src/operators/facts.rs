@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use statewalk_model::asking::{MOST_COUNTED, Topic};
-use statewalk_model::chronicle::{Chronicle, Move, Sight, option_key};
+use statewalk_model::moves::{MoveHistory, PlannerMove, VisibleState, option_key};
+use statewalk_model::queries::{MOST_COUNTED, QueryTopic};
 use statewalk_ui::{Gesture, Role, ValueClass};
 
 /// A page must have shown the same this often, before that is taken to be all that it shows.
 const STEADY: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum FactKind {
     Page(usize),
     /// This modal dialog is on top.
     Dialog(usize),
@@ -31,15 +31,15 @@ pub enum Kind {
     Holds(usize, usize),
 }
 
-impl Kind {
-    pub fn part(self) -> Option<usize> {
+impl FactKind {
+    pub fn control(self) -> Option<usize> {
         match self {
-            Self::Filled(part)
-            | Self::Empty(part)
-            | Self::Checked(part)
-            | Self::Enabled(part)
-            | Self::Shown(part) => Some(part),
-            Self::Chosen(part, _) | Self::Meets(part, _) => Some(part),
+            Self::Filled(control)
+            | Self::Empty(control)
+            | Self::Checked(control)
+            | Self::Enabled(control)
+            | Self::Shown(control) => Some(control),
+            Self::Chosen(control, _) | Self::Meets(control, _) => Some(control),
             _ => None,
         }
     }
@@ -50,7 +50,7 @@ impl Kind {
 
     /// Whether it is about what a field holds.
     pub fn is_content(self) -> bool {
-        self.part().is_some() && !matches!(self, Self::Enabled(_) | Self::Shown(_))
+        self.control().is_some() && !matches!(self, Self::Enabled(_) | Self::Shown(_))
     }
 
     /// Whether it is there only because a goal asks. No other fact rests on it.
@@ -61,35 +61,36 @@ impl Kind {
 
 /// Where a query about what is in sight reads what.
 #[derive(Default)]
-pub struct Scope {
+pub struct QueryPlaces {
     pub steady: BTreeMap<usize, usize>,
     /// These places share its facts.
     pub varying: BTreeSet<usize>,
 }
 
-pub struct Facts {
-    pub kinds: Vec<Kind>,
-    numbers: HashMap<Kind, usize>,
+pub struct FactTable {
+    pub kinds: Vec<FactKind>,
+    numbers: HashMap<FactKind, usize>,
     /// By query.
-    pub scopes: Vec<Scope>,
+    pub scopes: Vec<QueryPlaces>,
 }
 
-fn scope(chronicle: &Chronicle, asked: usize) -> Scope {
+fn scope(history: &MoveHistory, asked: usize) -> QueryPlaces {
     let mut readings = BTreeMap::<usize, (BTreeSet<usize>, usize)>::new();
-    let sights =
-        chronicle.chapters.iter().flat_map(|chapter| &chapter.moments).flat_map(|moment| &moment.sights);
-    for sight in sights.map(|&sight| &chronicle.sights[sight]).filter(|sight| sight.menus.is_empty()) {
-        let (values, times) = readings.entry(sight.place()).or_default();
-        values.insert(sight.readings[asked]);
+    let states =
+        history.episodes.iter().flat_map(|episode| &episode.results).flat_map(|result| &result.states);
+    for visible in states.map(|&visible| &history.states[visible]).filter(|visible| visible.menus.is_empty())
+    {
+        let (values, times) = readings.entry(visible.place()).or_default();
+        values.insert(visible.readings[asked]);
         *times += 1;
     }
     let varies = readings.values().any(|(values, _)| values.len() > 1);
-    let spans_dialogs = varies && chronicle.asked[asked].query.topic() == Topic::Window;
-    let mut scope = Scope::default();
+    let spans_dialogs = varies && history.queries[asked].query.topic() == QueryTopic::Window;
+    let mut scope = QueryPlaces::default();
     for (place, (values, times)) in readings {
         let most = values.last().copied().unwrap_or(0);
         let is_doubtful =
-            (varies && most > 0 && times < STEADY) || (spans_dialogs && chronicle.places[place].is_dialog);
+            (varies && most > 0 && times < STEADY) || (spans_dialogs && history.places[place].is_dialog);
         if values.len() > 1 || is_doubtful {
             scope.varying.insert(place);
         } else if most > 0 {
@@ -100,136 +101,146 @@ fn scope(chronicle: &Chronicle, asked: usize) -> Scope {
 }
 
 /// Those whose every click has left the sight as it was.
-fn silent_parts(chronicle: &Chronicle) -> impl Iterator<Item = usize> {
+fn silent_controls(history: &MoveHistory) -> impl Iterator<Item = usize> {
     let mut is_silent = BTreeMap::new();
-    for pair in chronicle.chapters.iter().flat_map(|chapter| chapter.moments.windows(2)) {
+    for pair in history.episodes.iter().flat_map(|episode| episode.results.windows(2)) {
         let made = pair[1]
             .made
-            .map(|made| &chronicle.moves[made])
+            .map(|made| &history.moves[made])
             .filter(|made| made.is_sound && made.action.gesture == Gesture::Click);
-        let Some(part) = made.and_then(|made| made.action.target) else { continue };
-        let [before, after] = [&pair[0], &pair[1]].map(|moment| &chronicle.sights[moment.sights[0]]);
-        *is_silent.entry(part).or_insert(true) &=
-            (before.place(), &before.parts) == (after.place(), &after.parts);
+        let Some(control) = made.and_then(|made| made.action.target) else { continue };
+        let [before, after] = [&pair[0], &pair[1]].map(|result| &history.states[result.states[0]]);
+        *is_silent.entry(control).or_insert(true) &=
+            (before.place(), &before.controls) == (after.place(), &after.controls);
     }
-    is_silent.into_iter().filter(|(_, is_silent)| *is_silent).map(|(part, _)| part)
+    is_silent.into_iter().filter(|(_, is_silent)| *is_silent).map(|(control, _)| control)
 }
 
-impl Facts {
-    pub fn of(chronicle: &Chronicle) -> Self {
-        let of_sight =
-            |asked| if chronicle.is_of_parts(asked) { Scope::default() } else { scope(chronicle, asked) };
+impl FactTable {
+    pub fn of(history: &MoveHistory) -> Self {
+        let places_of_query = |asked| {
+            if history.is_of_controls(asked) { QueryPlaces::default() } else { scope(history, asked) }
+        };
         let mut facts = Self {
             kinds: Vec::new(),
             numbers: HashMap::new(),
-            scopes: (0..chronicle.asked.len()).map(of_sight).collect(),
+            scopes: (0..history.queries.len()).map(places_of_query).collect(),
         };
         let mut kinds = BTreeSet::new();
-        for sight in &chronicle.sights {
-            kinds.insert(Kind::Page(sight.page));
-            kinds.extend(sight.dialogs.iter().map(|&dialog| Kind::Dialog(dialog)));
-            kinds.extend(sight.dialogs.iter().rev().skip(1).map(|&dialog| Kind::Beneath(dialog)));
-            for (&part, sighting) in &sight.parts {
-                kinds.extend((!sighting.is_enabled).then_some(Kind::Enabled(part)));
-                kinds.extend(sighting.is_checked.map(|_| Kind::Checked(part)));
+        for visible in &history.states {
+            kinds.insert(FactKind::Page(visible.page));
+            kinds.extend(visible.dialogs.iter().map(|&dialog| FactKind::Dialog(dialog)));
+            kinds.extend(visible.dialogs.iter().rev().skip(1).map(|&dialog| FactKind::Beneath(dialog)));
+            for (&control, reading) in &visible.controls {
+                kinds.extend((!reading.is_enabled).then_some(FactKind::Enabled(control)));
+                kinds.extend(reading.is_checked.map(|_| FactKind::Checked(control)));
             }
         }
-        for (number, part) in chronicle.parts.iter().enumerate() {
-            let is_missed = |sight: &&_| facts.read(chronicle, Kind::Shown(number), sight) == Some(false);
-            let can_miss = part.role != Role::Window
-                && chronicle.sights.iter().map(|sight| &**sight).any(|sight| is_missed(&sight));
-            kinds.extend(can_miss.then_some(Kind::Shown(number)));
-            kinds.extend([Kind::Filled(number), Kind::Empty(number)].into_iter().filter(|_| part.takes_text));
+        for (number, control) in history.controls.iter().enumerate() {
+            let is_missed =
+                |visible: &&_| facts.read(history, FactKind::Shown(number), visible) == Some(false);
+            let can_miss = control.role != Role::Window
+                && history.states.iter().map(|visible| &**visible).any(|visible| is_missed(&visible));
+            kinds.extend(can_miss.then_some(FactKind::Shown(number)));
             kinds.extend(
-                (0..part.values.len())
-                    .filter(|_| part.values.len() > 1)
-                    .map(|value| Kind::Chosen(number, value)),
+                [FactKind::Filled(number), FactKind::Empty(number)]
+                    .into_iter()
+                    .filter(|_| control.takes_text),
+            );
+            kinds.extend(
+                (0..control.values.len())
+                    .filter(|_| control.values.len() > 1)
+                    .map(|value| FactKind::Chosen(number, value)),
             );
         }
-        for (number, asked) in chronicle.asked.iter().enumerate() {
+        for (number, asked) in history.queries.iter().enumerate() {
             let levels = match asked.query.topic() {
-                Topic::Count(_, limit) => limit.clamp(0, MOST_COUNTED as i64) as usize + 1,
+                QueryTopic::Count(_, limit) => limit.clamp(0, MOST_COUNTED as i64) as usize + 1,
                 _ => 1,
             };
             let varies = !facts.scopes[number].varying.is_empty();
-            kinds.extend((1..=levels).filter(|_| varies).map(|level| Kind::Holds(number, level)));
-            let of_values = asked.parts.iter().filter_map(|&part| of_value(chronicle, part, number));
+            kinds.extend((1..=levels).filter(|_| varies).map(|level| FactKind::Holds(number, level)));
+            let of_values = asked.controls.iter().filter_map(|&control| of_value(history, control, number));
             kinds.extend(of_values);
         }
-        kinds.extend(silent_parts(chronicle).map(Kind::Done));
+        kinds.extend(silent_controls(history).map(FactKind::Done));
         facts.kinds = kinds.into_iter().collect();
         facts.numbers = facts.kinds.iter().copied().zip(0..).collect();
         facts
     }
 
-    pub fn number(&self, kind: Kind) -> Option<usize> {
+    pub fn number(&self, kind: FactKind) -> Option<usize> {
         self.numbers.get(&kind).copied()
     }
 
     /// Nothing where the sight does not tell.
-    pub fn read(&self, chronicle: &Chronicle, kind: Kind, sight: &Sight) -> Option<bool> {
-        let sighting = |part| sight.parts.get(&part);
+    pub fn read(&self, history: &MoveHistory, kind: FactKind, visible: &VisibleState) -> Option<bool> {
+        let reading = |control| visible.controls.get(&control);
         match kind {
-            Kind::Page(page) => Some(sight.page == page),
-            Kind::Dialog(dialog) => Some(sight.place() == dialog),
-            Kind::Beneath(dialog) => Some(sight.place() != dialog && sight.dialogs.contains(&dialog)),
-            Kind::Done(_) => None,
-            Kind::Filled(part) => Some(sighting(part)?.is_filled),
-            Kind::Empty(part) => Some(sighting(part)?.is_empty),
-            Kind::Checked(part) => sighting(part)?.is_checked,
-            Kind::Chosen(part, value) => Some(sighting(part)?.value == Some(value)),
-            Kind::Enabled(part) => Some(sighting(part)?.is_enabled),
-            Kind::Meets(part, asked) => Some(sighting(part)?.meets.contains(&asked)),
-            Kind::Shown(number) => {
-                let part = &chronicle.parts[number];
-                let is_due =
-                    part.opener == sight.menus.last().copied() && part.places.contains(&sight.place());
-                (is_due || sighting(number).is_some()).then(|| sighting(number).is_some())
+            FactKind::Page(page) => Some(visible.page == page),
+            FactKind::Dialog(dialog) => Some(visible.place() == dialog),
+            FactKind::Beneath(dialog) => Some(visible.place() != dialog && visible.dialogs.contains(&dialog)),
+            FactKind::Done(_) => None,
+            FactKind::Filled(control) => Some(reading(control)?.is_filled),
+            FactKind::Empty(control) => Some(reading(control)?.is_empty),
+            FactKind::Checked(control) => reading(control)?.is_checked,
+            FactKind::Chosen(control, value) => Some(reading(control)?.value == Some(value)),
+            FactKind::Enabled(control) => Some(reading(control)?.is_enabled),
+            FactKind::Meets(control, asked) => Some(reading(control)?.meets.contains(&asked)),
+            FactKind::Shown(number) => {
+                let control = &history.controls[number];
+                let is_due = control.opener == visible.menus.last().copied()
+                    && control.places.contains(&visible.place());
+                (is_due || reading(number).is_some()).then(|| reading(number).is_some())
             }
-            Kind::Holds(asked, level) => {
-                let is_due = sight.menus.is_empty() && self.scopes[asked].varying.contains(&sight.place());
-                is_due.then(|| sight.readings[asked] >= level)
+            FactKind::Holds(asked, level) => {
+                let is_due =
+                    visible.menus.is_empty() && self.scopes[asked].varying.contains(&visible.place());
+                is_due.then(|| visible.readings[asked] >= level)
             }
         }
     }
 
     /// What a move does to its own control, as far as nothing else was seen. A box that has both values is turned over.
-    pub fn presumed(&self, chronicle: &Chronicle, made: &Move) -> Vec<(usize, bool)> {
+    pub fn presumed(&self, history: &MoveHistory, made: &PlannerMove) -> Vec<(usize, bool)> {
         let Some(own) = made.action.target else { return Vec::new() };
-        let part = &chronicle.parts[own];
+        let control = &history.controls[own];
         let mut kinds = Vec::new();
         let entered = match &made.action.gesture {
             Gesture::Type { .. } => {
                 let is_blank = made.class == ValueClass::Empty;
                 let is_odd = matches!(made.class, ValueClass::Wrong | ValueClass::Partial);
-                kinds.extend([(Kind::Empty(own), is_blank), (Kind::Filled(own), !is_blank && !is_odd)]);
-                part.wanted.get(made.text).filter(|_| made.class == ValueClass::Valid).cloned()
+                kinds.extend([
+                    (FactKind::Empty(own), is_blank),
+                    (FactKind::Filled(own), !is_blank && !is_odd),
+                ]);
+                control.wanted.get(made.text).filter(|_| made.class == ValueClass::Valid).cloned()
             }
             Gesture::Select { option } => {
-                let chosen = part
+                let chosen = control
                     .values
                     .iter()
                     .enumerate()
-                    .map(|(value, text)| (Kind::Chosen(own, value), *text == option_key(option)));
+                    .map(|(value, text)| (FactKind::Chosen(own, value), *text == option_key(option)));
                 kinds.extend(chosen);
                 Some(option.clone())
             }
             Gesture::Click => {
-                kinds.extend([(Kind::Checked(own), true), (Kind::Done(own), true)]);
+                kinds.extend([(FactKind::Checked(own), true), (FactKind::Done(own), true)]);
                 kinds.extend(
-                    matches!(part.role, Role::Checkbox | Role::MenuItem)
-                        .then_some((Kind::Checked(own), false)),
+                    matches!(control.role, Role::Checkbox | Role::MenuItem)
+                        .then_some((FactKind::Checked(own), false)),
                 );
                 None
             }
             _ => return Vec::new(),
         };
         for (number, asked) in
-            chronicle.asked.iter().enumerate().filter(|_| made.action.gesture != Gesture::Click)
+            history.queries.iter().enumerate().filter(|_| made.action.gesture != Gesture::Click)
         {
             kinds.push((
-                Kind::Meets(own, number),
-                entered.clone().map(Topic::Value) == Some(asked.query.topic()),
+                FactKind::Meets(own, number),
+                entered.clone().map(QueryTopic::Value) == Some(asked.query.topic()),
             ));
         }
         kinds.into_iter().filter_map(|(kind, value)| Some((self.number(kind)?, value))).collect()
@@ -237,13 +248,14 @@ impl Facts {
 }
 
 /// The fact that a query about a value stands for, on one part.
-pub fn of_value(chronicle: &Chronicle, part: usize, asked: usize) -> Option<Kind> {
-    let (Topic::Value(text), own) = (chronicle.asked[asked].query.topic(), &chronicle.parts[part]) else {
+pub fn of_value(history: &MoveHistory, control: usize, asked: usize) -> Option<FactKind> {
+    let (QueryTopic::Value(text), own) = (history.queries[asked].query.topic(), &history.controls[control])
+    else {
         return None;
     };
     Some(match own.values.iter().position(|value| *value == text) {
-        _ if text.is_empty() && own.takes_text => Kind::Empty(part),
-        Some(value) if text.parse::<f64>().is_err() => Kind::Chosen(part, value),
-        _ => Kind::Meets(part, asked),
+        _ if text.is_empty() && own.takes_text => FactKind::Empty(control),
+        Some(value) if text.parse::<f64>().is_err() => FactKind::Chosen(control, value),
+        _ => FactKind::Meets(control, asked),
     })
 }

@@ -4,87 +4,93 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use statewalk_ctl::Formula;
-use statewalk_model::asking::{Query, Topic};
-use statewalk_model::chronicle::Chronicle;
+use statewalk_model::moves::MoveHistory;
+use statewalk_model::queries::{Query, QueryTopic};
 use statewalk_pddl::{Atom, Condition};
 
 use super::facts::of_value;
-use super::{Kind, Operators};
+use super::{FactKind, LearnedOperators};
 
 pub fn flag(name: &str) -> Atom {
     Atom::new(name, &[])
 }
 
-impl Operators {
-    pub(crate) fn atom(&self, kind: Kind) -> Atom {
+impl LearnedOperators {
+    pub(crate) fn atom(&self, kind: FactKind) -> Atom {
         let names = &self.names;
         match kind {
-            Kind::Page(place) => Atom::new("page", &[&names.places[place]]),
-            Kind::Dialog(place) => Atom::new("dialog", &[&names.places[place]]),
-            Kind::Beneath(place) => Atom::new("beneath", &[&names.places[place]]),
-            Kind::Filled(part) => Atom::new("filled", &[&names.parts[part]]),
-            Kind::Empty(part) => Atom::new("empty", &[&names.parts[part]]),
-            Kind::Checked(part) => Atom::new("checked", &[&names.parts[part]]),
-            Kind::Chosen(part, value) => Atom::new("chosen", &[&names.values[part][value]]),
-            Kind::Enabled(part) => Atom::new("enabled", &[&names.parts[part]]),
-            Kind::Shown(part) => Atom::new("shown", &[&names.parts[part]]),
-            Kind::Done(part) => Atom::new("done", &[&names.parts[part]]),
-            Kind::Meets(part, asked) => Atom::new("meets", &[&names.parts[part], &names.queries[asked]]),
-            Kind::Holds(asked, 1) => Atom::new("holds", &[&names.queries[asked]]),
-            Kind::Holds(asked, level) => {
+            FactKind::Page(place) => Atom::new("page", &[&names.places[place]]),
+            FactKind::Dialog(place) => Atom::new("dialog", &[&names.places[place]]),
+            FactKind::Beneath(place) => Atom::new("beneath", &[&names.places[place]]),
+            FactKind::Filled(control) => Atom::new("filled", &[&names.controls[control]]),
+            FactKind::Empty(control) => Atom::new("empty", &[&names.controls[control]]),
+            FactKind::Checked(control) => Atom::new("checked", &[&names.controls[control]]),
+            FactKind::Chosen(control, value) => Atom::new("chosen", &[&names.values[control][value]]),
+            FactKind::Enabled(control) => Atom::new("enabled", &[&names.controls[control]]),
+            FactKind::Shown(control) => Atom::new("shown", &[&names.controls[control]]),
+            FactKind::Done(control) => Atom::new("done", &[&names.controls[control]]),
+            FactKind::Meets(control, asked) => {
+                Atom::new("meets", &[&names.controls[control], &names.queries[asked]])
+            }
+            FactKind::Holds(asked, 1) => Atom::new("holds", &[&names.queries[asked]]),
+            FactKind::Holds(asked, level) => {
                 Atom::new("holds", &[&format!("{}_{level}-or-more", names.queries[asked])])
             }
         }
     }
 
-    pub(crate) fn used(&self, part: usize) -> Atom {
-        Atom::new("used", &[&self.names.parts[part]])
+    pub(crate) fn used(&self, control: usize) -> Atom {
+        Atom::new("used", &[&self.names.controls[control]])
     }
 
     /// A control that was never missed or disabled is taken never to be.
-    pub(crate) fn condition(&self, kind: Kind) -> Condition {
+    pub(crate) fn condition(&self, kind: FactKind) -> Condition {
         match self.facts.number(kind) {
             Some(_) => Condition::Atom(self.atom(kind)),
-            None => Condition::constant(matches!(kind, Kind::Shown(_) | Kind::Enabled(_))),
+            None => Condition::constant(matches!(kind, FactKind::Shown(_) | FactKind::Enabled(_))),
         }
     }
 
     /// That one of them is on top.
-    pub fn at(&self, chronicle: &Chronicle, places: impl IntoIterator<Item = usize>) -> Condition {
+    pub fn at(&self, history: &MoveHistory, places: impl IntoIterator<Item = usize>) -> Condition {
         let (dialogs, pages): (Vec<_>, Vec<_>) =
-            places.into_iter().partition(|&place| chronicle.places[place].is_dialog);
-        let is_anywhere = pages.len() > 1
-            && pages.len() == chronicle.places.iter().filter(|place| !place.is_dialog).count();
-        let on_page = Condition::any(pages.into_iter().map(|page| self.condition(Kind::Page(page))));
+            places.into_iter().partition(|&place| history.places[place].is_dialog);
+        let is_anywhere =
+            pages.len() > 1 && pages.len() == history.places.iter().filter(|place| !place.is_dialog).count();
+        let on_page = Condition::any(pages.into_iter().map(|page| self.condition(FactKind::Page(page))));
         let free = Condition::all([
             Condition::Atom(flag("modal")).is(false),
             if is_anywhere { Condition::TRUE } else { on_page },
         ]);
         Condition::any(
-            [free].into_iter().chain(dialogs.into_iter().map(|dialog| self.condition(Kind::Dialog(dialog)))),
+            [free]
+                .into_iter()
+                .chain(dialogs.into_iter().map(|dialog| self.condition(FactKind::Dialog(dialog)))),
         )
     }
 
     /// That it and the menus on the way to it can be used, once its place is on top.
-    pub(super) fn usable(&self, chronicle: &Chronicle, part: usize) -> Condition {
-        let parts = chronicle.way_to(part).into_iter().chain([part]);
+    pub(super) fn usable(&self, history: &MoveHistory, control: usize) -> Condition {
+        let controls = history.menu_openers(control).into_iter().chain([control]);
         Condition::all(
-            parts.flat_map(|part| [Kind::Shown(part), Kind::Enabled(part)]).map(|kind| self.condition(kind)),
+            controls
+                .flat_map(|control| [FactKind::Shown(control), FactKind::Enabled(control)])
+                .map(|kind| self.condition(kind)),
         )
     }
 
     /// That a text is gone or a count is low says nothing under a dialog, or on another page. So unless a goal says where
     /// it is, it is in one place of each of these sets: those where such a query has been seen to change.
-    pub(crate) fn scopes(&self, chronicle: &Chronicle, formula: &Formula<Query>) -> Vec<&BTreeSet<usize>> {
-        let parts =
-            if let Formula::All(parts) = formula { &parts[..] } else { std::slice::from_ref(formula) };
-        let says_where = |part: &Formula<Query>| matches!(part, Formula::Atom(query) if matches!(query.topic(), Topic::Place | Topic::Window));
-        let subject = |part: &'_ Formula<Query>| match part {
-            Formula::Not(inner) if let Formula::Atom(query) = &**inner => Some(chronicle.number_of(query)),
-            Formula::Atom(query) => Some(chronicle.number_of(query)),
+    pub(crate) fn scopes(&self, history: &MoveHistory, formula: &Formula<Query>) -> Vec<&BTreeSet<usize>> {
+        let clauses =
+            if let Formula::All(clauses) = formula { &clauses[..] } else { std::slice::from_ref(formula) };
+        let says_where = |clause: &Formula<Query>| matches!(clause, Formula::Atom(query) if matches!(query.topic(), QueryTopic::Place | QueryTopic::Window));
+        let subject = |clause: &'_ Formula<Query>| match clause {
+            Formula::Not(inner) if let Formula::Atom(query) = &**inner => Some(history.number_of(query)),
+            Formula::Atom(query) => Some(history.number_of(query)),
             _ => None,
         };
-        let subjects = parts.iter().filter(|_| !parts.iter().any(says_where)).filter_map(subject);
+        let subjects = clauses.iter().filter(|_| !clauses.iter().any(says_where)).filter_map(subject);
         subjects
             .map(|asked| &self.facts.scopes[asked])
             .filter(|scope| scope.steady.is_empty())
@@ -93,14 +99,14 @@ impl Operators {
             .collect()
     }
 
-    pub fn goal(&self, chronicle: &Chronicle, formula: &Formula<Query>) -> Condition {
-        let of = |part| self.goal(chronicle, part);
+    pub fn goal(&self, history: &MoveHistory, formula: &Formula<Query>) -> Condition {
+        let of = |clause| self.goal(history, clause);
         match formula {
             Formula::Constant(value) => Condition::constant(*value),
-            Formula::Atom(query) => self.query(chronicle, chronicle.number_of(query)),
+            Formula::Atom(query) => self.query(history, history.number_of(query)),
             Formula::Not(inner) => of(inner).is(false),
-            Formula::All(parts) => Condition::all(parts.iter().map(of)),
-            Formula::Any(parts) => Condition::any(parts.iter().map(of)),
+            Formula::All(clauses) => Condition::all(clauses.iter().map(of)),
+            Formula::Any(clauses) => Condition::any(clauses.iter().map(of)),
             Formula::Implies(sides) => Condition::any([of(&sides[0]).is(false), of(&sides[1])]),
             Formula::Iff(sides) => Condition::any(
                 [true, false].map(|value| Condition::all(sides.iter().map(|side| of(side).is(value)))),
@@ -110,26 +116,31 @@ impl Operators {
     }
 
     /// That a query about controls holds of this one.
-    pub(crate) fn of_part(&self, chronicle: &Chronicle, asked: usize, part: usize) -> Condition {
-        let shown_and = |kind: Option<Kind>| {
-            Condition::all([Kind::Shown(part)].into_iter().chain(kind).map(|kind| self.condition(kind)))
+    pub(crate) fn of_control(&self, history: &MoveHistory, asked: usize, control: usize) -> Condition {
+        let shown_and = |kind: Option<FactKind>| {
+            Condition::all(
+                [FactKind::Shown(control)].into_iter().chain(kind).map(|kind| self.condition(kind)),
+            )
         };
-        match chronicle.asked[asked].query.topic() {
+        match history.queries[asked].query.topic() {
             // A person may have given an effect to what has never changed.
-            Topic::Enabled => Condition::all([
-                self.usable(chronicle, part),
-                Condition::Atom(self.atom(Kind::Enabled(part))),
+            QueryTopic::Enabled => Condition::all([
+                self.usable(history, control),
+                Condition::Atom(self.atom(FactKind::Enabled(control))),
             ]),
-            Topic::Checked => shown_and(Some(Kind::Checked(part))),
-            Topic::Used => Condition::Atom(self.used(part)),
-            _ => shown_and(of_value(chronicle, part, asked)),
+            QueryTopic::Checked => shown_and(Some(FactKind::Checked(control))),
+            QueryTopic::Used => Condition::Atom(self.used(control)),
+            _ => shown_and(of_value(history, control, asked)),
         }
     }
 
-    fn query(&self, chronicle: &Chronicle, asked: usize) -> Condition {
-        if chronicle.is_of_parts(asked) {
+    fn query(&self, history: &MoveHistory, asked: usize) -> Condition {
+        if history.is_of_controls(asked) {
             return Condition::any(
-                chronicle.asked[asked].parts.iter().map(|&part| self.of_part(chronicle, asked, part)),
+                history.queries[asked]
+                    .controls
+                    .iter()
+                    .map(|&control| self.of_control(history, asked, control)),
             );
         }
         let scope = &self.facts.scopes[asked];
@@ -140,12 +151,14 @@ impl Operators {
             let steady =
                 scope.steady.iter().filter(|(_, reading)| **reading >= level).map(|(&place, _)| place);
             let varying = [
-                self.at(chronicle, scope.varying.iter().copied()),
-                self.condition(Kind::Holds(asked, level)),
+                self.at(history, scope.varying.iter().copied()),
+                self.condition(FactKind::Holds(asked, level)),
             ];
-            Condition::any([self.at(chronicle, steady), Condition::all(varying)])
+            Condition::any([self.at(history, steady), Condition::all(varying)])
         };
-        let Topic::Count(operator, number) = chronicle.asked[asked].query.topic() else { return at_least(1) };
+        let QueryTopic::Count(operator, number) = history.queries[asked].query.topic() else {
+            return at_least(1);
+        };
         let accepts = |order| operator.accepts(order) == Some(true);
         let [least, more] = [number, number.saturating_add(1)].map(at_least);
         match [Ordering::Less, Ordering::Equal, Ordering::Greater].map(accepts) {

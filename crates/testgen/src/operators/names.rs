@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use statewalk_model::chronicle::{Chronicle, Move, option_key};
+use statewalk_model::moves::{MoveHistory, PlannerMove, option_key};
 use statewalk_ui::{Gesture, Role, ValueClass};
 
 const LONGEST: usize = 60;
@@ -13,9 +13,9 @@ const TAKEN: &str = "and or not imply exists forall when either object number at
     assign define domain problem always sometime within preference total-time minimize maximize page dialog control \
     option query modal beneath edited shown enabled checked filled empty chosen done meets holds used";
 
-pub struct Names {
+pub struct PddlNames {
     pub places: Vec<String>,
-    pub parts: Vec<String>,
+    pub controls: Vec<String>,
     /// By part, and then by value.
     pub values: Vec<Vec<String>>,
     pub queries: Vec<String>,
@@ -37,9 +37,9 @@ fn slug(text: &str) -> String {
     slug.trim_end_matches('-').to_owned()
 }
 
-struct Register(HashSet<String>);
+struct UniqueNames(HashSet<String>);
 
-impl Register {
+impl UniqueNames {
     fn new() -> Self {
         Self(TAKEN.split_whitespace().map(str::to_owned).collect())
     }
@@ -53,26 +53,27 @@ impl Register {
     }
 }
 
-impl Names {
-    pub fn of(chronicle: &Chronicle) -> Self {
+impl PddlNames {
+    pub fn of(history: &MoveHistory) -> Self {
         // Each kind has an ending of its own, so that the order of kinds does not count.
-        let (mut constants, mut actions) = (Register::new(), Register::new());
-        let of_part = |number: usize| {
-            let part = &chronicle.parts[number];
-            let place = part
+        let (mut constants, mut actions) = (UniqueNames::new(), UniqueNames::new());
+        let of_control = |number: usize| {
+            let control = &history.controls[number];
+            let place = control
                 .places
                 .first()
-                .map(|&place| &chronicle.places[place])
-                .filter(|place| place.is_dialog || part.role == Role::Window);
-            let row = Some(part.row.as_str()).filter(|row| *row != part.name);
-            let path = chronicle.path_to(number).join(" ");
+                .map(|&place| &history.places[place])
+                .filter(|place| place.is_dialog || control.role == Role::Window);
+            let row = Some(control.row.as_str()).filter(|row| *row != control.name);
+            let path = history.path_to(number).join(" ");
             format!("{} {path} {}", place.map_or("", |place| &place.name), row.unwrap_or_default())
         };
-        let parts: Vec<_> = (0..chronicle.parts.len()).map(|part| constants.give(&of_part(part))).collect();
-        let places = chronicle.places.iter().map(|place| {
+        let controls: Vec<_> =
+            (0..history.controls.len()).map(|control| constants.give(&of_control(control))).collect();
+        let places = history.places.iter().map(|place| {
             format!(
                 "{}_{}",
-                Register::new().give(&place.name),
+                UniqueNames::new().give(&place.name),
                 if place.is_dialog { "dialog" } else { "page" }
             )
         });
@@ -83,18 +84,18 @@ impl Names {
                 times => format!("{name}_{times}"),
             };
         let places: Vec<_> = places.map(&mut numbered).collect();
-        let of_values = |(part, name): (&statewalk_model::chronicle::Part, &String)| {
-            part.values.iter().map(|value| numbered(format!("{name}_is_{}", slug(value)))).collect()
+        let of_values = |(control, name): (&statewalk_model::moves::PlannerControl, &String)| {
+            control.values.iter().map(|value| numbered(format!("{name}_is_{}", slug(value)))).collect()
         };
-        let values = chronicle.parts.iter().zip(&parts).map(of_values).collect();
-        let queries = chronicle
-            .asked
+        let values = history.controls.iter().zip(&controls).map(of_values).collect();
+        let queries = history
+            .queries
             .iter()
             .map(|asked| numbered(format!("{}_query", slug(&asked.query.to_string()))))
             .collect();
         let mut moves = Vec::<String>::new();
-        for (number, made) in chronicle.moves.iter().enumerate() {
-            let is_first_text = |other: &Move| {
+        for (number, made) in history.moves.iter().enumerate() {
+            let is_first_text = |other: &PlannerMove| {
                 other.action.target == made.action.target
                     && other.class == made.class
                     && other.text == 0
@@ -102,23 +103,25 @@ impl Names {
             };
             moves.push(
                 match (made.text > 0)
-                    .then(|| chronicle.moves[..number].iter().position(is_first_text))
+                    .then(|| history.moves[..number].iter().position(is_first_text))
                     .flatten()
                 {
                     _ if !made.is_sound => String::new(),
                     Some(first) => format!("{}{VARIANT}text-{}", moves[first], made.text + 1),
-                    None => actions.give(&of_move(made, &parts, &places)),
+                    None => actions.give(&of_move(made, &controls, &places)),
                 },
             );
         }
-        Self { places, parts, values, queries, moves }
+        Self { places, controls, values, queries, moves }
     }
 }
 
-fn of_move(made: &Move, parts: &[String], places: &[String]) -> String {
+fn of_move(made: &PlannerMove, controls: &[String], places: &[String]) -> String {
     let place = made.places.first().map_or("", |&place| &places[place]);
-    let (target, onto) =
-        (made.action.target.map_or(place, |part| &parts[part]), made.action.onto.map(|part| &parts[part]));
+    let (target, onto) = (
+        made.action.target.map_or(place, |control| &controls[control]),
+        made.action.onto.map(|control| &controls[control]),
+    );
     match &made.action.gesture {
         Gesture::Click => format!("click {target}"),
         Gesture::DoubleClick => format!("double-click {target}"),

@@ -9,17 +9,17 @@ const MOST_DEPTH: usize = 4;
 /// The prior of each outcome. It is small, since apps mostly do the same each time.
 const PRIOR: f64 = 0.2;
 
-pub struct Sample<'r> {
+pub struct TrainingSample<'r> {
     pub before: &'r FixedBitSet,
     pub outcome: usize,
     pub weight: usize,
 }
 
 /// Facts with their values, and the outcome where all hold.
-pub type Branch = (Vec<(usize, bool)>, usize);
+pub type TreeBranch = (Vec<(usize, bool)>, usize);
 
 /// `price` is what naming a fact costs, in bits, if it may be named. In a tie the higher outcome wins.
-pub fn branches(samples: &[Sample<'_>], price: &dyn Fn(usize) -> Option<f64>) -> Vec<Branch> {
+pub fn branches(samples: &[TrainingSample<'_>], price: &dyn Fn(usize) -> Option<f64>) -> Vec<TreeBranch> {
     let outcomes = samples.iter().map(|sample| sample.outcome + 1).max().unwrap_or(0);
     if samples.iter().all(|sample| sample.outcome + 1 == outcomes) {
         return samples.first().map(|sample| (Vec::new(), sample.outcome)).into_iter().collect();
@@ -30,11 +30,12 @@ pub fn branches(samples: &[Sample<'_>], price: &dyn Fn(usize) -> Option<f64>) ->
             .scan(0.0, |sum, step| Some(*sum + (base + step as f64).log2()).inspect(|next| *sum = *next));
         [0.0].into_iter().chain(sums).collect()
     };
-    let grower = Grower { outcomes, price, of_all: rising(PRIOR * outcomes as f64), of_one: rising(PRIOR) };
-    grower.grow(samples.iter().collect(), 0)
+    let builder =
+        TreeBuilder { outcomes, price, of_all: rising(PRIOR * outcomes as f64), of_one: rising(PRIOR) };
+    builder.grow(samples.iter().collect(), 0)
 }
 
-struct Grower<'p> {
+struct TreeBuilder<'p> {
     outcomes: usize,
     price: &'p dyn Fn(usize) -> Option<f64>,
     /// The logarithms of rising factorials.
@@ -42,13 +43,13 @@ struct Grower<'p> {
     of_one: Vec<f64>,
 }
 
-impl Grower<'_> {
+impl TreeBuilder<'_> {
     /// The bits that these counts of outcomes take, under a Dirichlet prior.
     fn length(&self, counts: impl Iterator<Item = usize> + Clone) -> f64 {
         self.of_all[counts.clone().sum::<usize>()] - counts.map(|count| self.of_one[count]).sum::<f64>()
     }
 
-    fn grow(&self, samples: Vec<&Sample<'_>>, depth: usize) -> Vec<Branch> {
+    fn grow(&self, samples: Vec<&TrainingSample<'_>>, depth: usize) -> Vec<TreeBranch> {
         let mut counts = vec![0; self.outcomes];
         samples.iter().for_each(|sample| counts[sample.outcome] += sample.weight);
         let leaf = vec![(Vec::new(), (0..self.outcomes).max_by_key(|&outcome| counts[outcome]).unwrap_or(0))];
@@ -64,11 +65,11 @@ impl Grower<'_> {
                 .into_iter()
                 .map(move |(rest, outcome)| ([vec![(fact, value)], rest].concat(), outcome))
         });
-        let all: Vec<Branch> = sides.into_iter().flatten().collect();
+        let all: Vec<TreeBranch> = sides.into_iter().flatten().collect();
         if all.iter().all(|(_, outcome)| *outcome == all[0].1) { vec![(Vec::new(), all[0].1)] } else { all }
     }
 
-    fn best_split(&self, samples: &[&Sample<'_>], counts: &[usize]) -> Option<usize> {
+    fn best_split(&self, samples: &[&TrainingSample<'_>], counts: &[usize]) -> Option<usize> {
         let mut differing = BTreeMap::<usize, Vec<usize>>::new();
         for sample in samples {
             for fact in sample.before.symmetric_difference(samples[0].before) {
@@ -89,13 +90,13 @@ impl Grower<'_> {
 mod tests {
     use super::*;
 
-    fn grown(rows: &[(usize, usize)], price: f64) -> Vec<Branch> {
+    fn grown(rows: &[(usize, usize)], price: f64) -> Vec<TreeBranch> {
         let sets: Vec<_> =
             rows.iter().map(|&(bits, _)| FixedBitSet::with_capacity_and_blocks(8, [bits])).collect();
         let samples: Vec<_> = sets
             .iter()
             .zip(rows)
-            .map(|(before, &(_, outcome))| Sample { before, outcome, weight: 1 })
+            .map(|(before, &(_, outcome))| TrainingSample { before, outcome, weight: 1 })
             .collect();
         branches(&samples, &|_| Some(price))
     }

@@ -3,9 +3,11 @@
 use std::cell::Cell;
 use std::collections::{BTreeSet, BinaryHeap, HashSet, VecDeque};
 
-use statewalk_pddl::search::{Fact, Goal, Manner, NoPlan, Plan, Searcher, State, Task, why_not};
+use statewalk_pddl::search::{
+    BestFirstSearch, FactId, NoPlan, Plan, PlanningState, PlanningTask, SearchMode, Subgoal, explain_no_plan,
+};
 
-use super::IsLate;
+use super::DeadlineCheck;
 
 /// For each source.
 const MOST_SEARCHES: usize = 12;
@@ -19,7 +21,7 @@ const REPEAT_COST: f64 = 5.0;
 const THRIFT: f64 = 0.015;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub enum PlanSource {
     /// The planner has chosen other operators.
     Plan,
     /// A dialog has another sub-plan.
@@ -30,7 +32,7 @@ pub enum Source {
     Detour,
 }
 
-impl std::fmt::Display for Source {
+impl std::fmt::Display for PlanSource {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
@@ -38,44 +40,44 @@ impl std::fmt::Display for Source {
 
 /// How far to look for the next plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Breadth {
+pub enum SearchBreadth {
     Best,
     Alternatives,
     Detours,
 }
 
 /// A search asks once for each state whether it is late.
-pub fn within(states: usize, is_late: IsLate<'_>) -> impl Fn() -> bool {
+pub fn within(states: usize, is_late: DeadlineCheck<'_>) -> impl Fn() -> bool {
     let asked = Cell::new(0);
     move || asked.replace(asked.get() + 1) > states || is_late()
 }
 
 /// By the operators of the whole task.
-pub struct Candidate {
+pub struct CandidatePlan {
     pub plan: Plan,
-    pub source: Source,
+    pub source: PlanSource,
 }
 
-pub struct Finder<'f> {
-    pub whole: &'f Task,
-    pub start: &'f State,
-    pub goals: &'f [Goal],
-    pub narrow: &'f Task,
+pub struct PlanFinder<'f> {
+    pub whole: &'f PlanningTask,
+    pub start: &'f PlanningState,
+    pub goals: &'f [Subgoal],
+    pub narrow: &'f PlanningTask,
     /// By operator of the whole task. Several may stand for one move.
     pub moves: &'f [usize],
     /// The facts that say which page and dialog are on top.
-    pub located: &'f HashSet<Fact>,
+    pub located: &'f HashSet<FactId>,
     /// The tests so far, as far as the operators allow them.
     pub worked: &'f [Plan],
     /// What a difference from the tests is worth: at most 1, and it may be below 0.
     pub daring: f64,
     /// Whether these moves are still worth a try.
     pub is_open: &'f dyn Fn(&[usize]) -> bool,
-    pub is_late: IsLate<'f>,
+    pub is_late: DeadlineCheck<'f>,
 }
 
 /// The plan at its top level: a step that leads into a dialog, and those in it, are one abstract operator.
-pub fn fold<'p>(task: &Task, start: &State, plan: &'p [usize]) -> Vec<&'p [usize]> {
+pub fn fold<'p>(task: &PlanningTask, start: &PlanningState, plan: &'p [usize]) -> Vec<&'p [usize]> {
     let (mut state, mut units, mut first) = (start.clone(), Vec::new(), 0);
     for (place, &step) in plan.iter().enumerate() {
         state = task.operators[step].after(&state).unwrap_or(state);
@@ -95,22 +97,28 @@ fn distance(one: &[usize], other: &[usize]) -> f64 {
     0.7 * apart(1) + 0.3 * apart(2)
 }
 
-impl Finder<'_> {
+impl PlanFinder<'_> {
     /// `tests` are the moves of those that there are.
-    pub fn next(&self, tests: &[Vec<usize>], breadth: Breadth) -> Result<Option<Candidate>, NoPlan> {
-        let mut searcher = Searcher::new(self.narrow);
+    pub fn next(
+        &self,
+        tests: &[Vec<usize>],
+        breadth: SearchBreadth,
+    ) -> Result<Option<CandidatePlan>, NoPlan> {
+        let mut searcher = BestFirstSearch::new(self.narrow);
         let limit = || within(MOST_STATES, self.is_late);
         let best = searcher
-            .search(Manner::Thrifty, &[], &limit())
-            .or_else(|_| searcher.search(Manner::Greedy, &[], &limit()))?;
-        let best = best.ok_or_else(|| why_not(self.narrow, &limit()))?;
-        let best = self.narrow.without_waste(best);
+            .search(SearchMode::WeightedAStar, &[], &limit())
+            .or_else(|_| searcher.search(SearchMode::Greedy, &[], &limit()))?;
+        let best = best.ok_or_else(|| explain_no_plan(self.narrow, &limit()))?;
+        let best = self.narrow.without_redundant_steps(best);
         let pool = match breadth {
-            Breadth::Best => vec![self.candidate(&best)],
-            Breadth::Alternatives => self.alternatives(&mut searcher, best, tests),
-            Breadth::Detours => self.detours(self.worked.first().unwrap_or(&self.candidate(&best).plan)),
+            SearchBreadth::Best => vec![self.candidate(&best)],
+            SearchBreadth::Alternatives => self.alternatives(&mut searcher, best, tests),
+            SearchBreadth::Detours => {
+                self.detours(self.worked.first().unwrap_or(&self.candidate(&best).plan))
+            }
         };
-        let worth = |Candidate { plan, .. }: &Candidate| {
+        let worth = |CandidatePlan { plan, .. }: &CandidatePlan| {
             let (moves, cost) =
                 (self.moves_of(plan), plan.iter().map(|&step| self.whole.operators[step].cost).sum::<u32>());
             let repeats = moves.len() - moves.iter().collect::<BTreeSet<_>>().len();
@@ -122,7 +130,7 @@ impl Finder<'_> {
     }
 
     /// Its source is how it differs from the likest test.
-    fn candidate(&self, plan: &Plan) -> Candidate {
+    fn candidate(&self, plan: &Plan) -> CandidatePlan {
         let plan: Plan = plan.iter().map(|&step| self.narrow.operators[step].id).collect();
         let sorted =
             |plan: &Plan| self.moves_of(plan).into_iter().collect::<BinaryHeap<_>>().into_sorted_vec();
@@ -130,18 +138,23 @@ impl Finder<'_> {
             fold(self.whole, self.start, plan).iter().map(|unit| self.moves[unit[0]]).collect::<Vec<_>>()
         };
         let source = match self.worked {
-            tests if tests.iter().any(|test| sorted(test) == sorted(&plan)) => Source::Linearisation,
-            tests if tests.iter().any(|test| tops(test) == tops(&plan)) => Source::Decomposition,
-            _ => Source::Plan,
+            tests if tests.iter().any(|test| sorted(test) == sorted(&plan)) => PlanSource::Linearisation,
+            tests if tests.iter().any(|test| tops(test) == tops(&plan)) => PlanSource::Decomposition,
+            _ => PlanSource::Plan,
         };
-        Candidate { plan, source }
+        CandidatePlan { plan, source }
     }
 
     pub(super) fn moves_of(&self, plan: &[usize]) -> Vec<usize> {
         plan.iter().map(|&step| self.moves[step]).collect()
     }
 
-    fn alternatives(&self, searcher: &mut Searcher<'_>, best: Plan, tests: &[Vec<usize>]) -> Vec<Candidate> {
+    fn alternatives(
+        &self,
+        searcher: &mut BestFirstSearch<'_>,
+        best: Plan,
+        tests: &[Vec<usize>],
+    ) -> Vec<CandidatePlan> {
         let mut plans = self.forbidding(searcher, best, Vec::new(), &|plan| self.tops(plan));
         let narrowed = |plan: &Plan| {
             plan.iter()
@@ -160,13 +173,13 @@ impl Finder<'_> {
         plans.iter().chain(&others).map(|plan| self.candidate(plan)).collect()
     }
 
-    fn search(&self, searcher: &mut Searcher<'_>, banned: &[usize]) -> Option<Plan> {
+    fn search(&self, searcher: &mut BestFirstSearch<'_>, banned: &[usize]) -> Option<Plan> {
         let made = |step: usize| self.moves[self.narrow.operators[step].id];
         let banned: BTreeSet<_> = banned.iter().map(|&step| made(step)).collect();
         let banned: Vec<_> =
             (0..self.narrow.operators.len()).filter(|&step| banned.contains(&made(step))).collect();
-        let found = searcher.search(Manner::Thrifty, &banned, &within(MOST_OTHER, self.is_late));
-        Some(self.narrow.without_waste(found.ok()??))
+        let found = searcher.search(SearchMode::WeightedAStar, &banned, &within(MOST_OTHER, self.is_late));
+        Some(self.narrow.without_redundant_steps(found.ok()??))
     }
 
     /// The plan with one step exchanged. That keeps near it, and forbidding cannot tell two uses of a move apart.
@@ -178,7 +191,9 @@ impl Finder<'_> {
         (0..plan.len())
             .rev()
             .flat_map(exchanged)
-            .filter(|other| self.narrow.is_plan(other) && self.narrow.without_waste(other.clone()) == *other)
+            .filter(|other| {
+                self.narrow.is_plan(other) && self.narrow.without_redundant_steps(other.clone()) == *other
+            })
             .take(MOST_ORDERS)
             .collect()
     }
@@ -186,7 +201,7 @@ impl Finder<'_> {
     /// Each plan that is found gives new searches, with one more of its `choices` forbidden.
     fn forbidding(
         &self,
-        searcher: &mut Searcher<'_>,
+        searcher: &mut BestFirstSearch<'_>,
         first: Plan,
         banned: Vec<usize>,
         choices: &dyn Fn(&Plan) -> Vec<usize>,
@@ -210,7 +225,7 @@ impl Finder<'_> {
     }
 
     /// With the plan's own operators at the top level.
-    fn decompositions(&self, searcher: &mut Searcher<'_>, plan: &Plan) -> Vec<Plan> {
+    fn decompositions(&self, searcher: &mut BestFirstSearch<'_>, plan: &Plan) -> Vec<Plan> {
         let (tops, outside) = (self.tops(plan), self.narrow.inside.map(|inside| !inside));
         let is_outer = |step: &usize| {
             outside
@@ -241,7 +256,8 @@ impl Finder<'_> {
                     let order = order.concat();
                     let is_new = !found.contains(&order) && self.narrow.is_plan(&order);
                     found.extend(
-                        (is_new && self.narrow.without_waste(order.clone()) == order).then_some(order),
+                        (is_new && self.narrow.without_redundant_steps(order.clone()) == order)
+                            .then_some(order),
                     );
                 }
             }

@@ -5,22 +5,29 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use statewalk_pddl::search::{Goal, Lit, Manner, Plan, Searcher, State, Task};
+use statewalk_pddl::search::{
+    BestFirstSearch, GroundLiteral, Plan, PlanningState, PlanningTask, SearchMode, Subgoal,
+};
 
-use super::alternatives::{Candidate, Finder, MOST_OTHER, Source, within};
+use super::alternatives::{CandidatePlan, MOST_OTHER, PlanFinder, PlanSource, within};
 
 const MOST_DETOURS: usize = 6;
 const MOST_TRIES: usize = 24;
 
 /// A cheap plan, by the operators of the whole task.
-pub fn way(whole: &Task, from: &State, goals: &[Goal], is_late: &dyn Fn() -> bool) -> Option<Plan> {
-    let task = whole.narrowed(from, goals, None).ok()?;
-    let plan = Searcher::new(&task).search(Manner::Thrifty, &[], is_late).ok()??;
-    Some(task.without_waste(plan).iter().map(|&step| task.operators[step].id).collect())
+pub fn way(
+    whole: &PlanningTask,
+    from: &PlanningState,
+    goals: &[Subgoal],
+    is_late: &dyn Fn() -> bool,
+) -> Option<Plan> {
+    let task = whole.pruned(from, goals, None).ok()?;
+    let plan = BestFirstSearch::new(&task).search(SearchMode::WeightedAStar, &[], is_late).ok()??;
+    Some(task.without_redundant_steps(plan).iter().map(|&step| task.operators[step].id).collect())
 }
 
-impl Finder<'_> {
-    pub(super) fn detours(&self, best: &Plan) -> Vec<Candidate> {
+impl PlanFinder<'_> {
+    pub(super) fn detours(&self, best: &Plan) -> Vec<CandidatePlan> {
         let (task, mut needed) = (self.whole, HashSet::new());
         let tests = best
             .iter()
@@ -43,7 +50,7 @@ impl Finder<'_> {
                     .iter()
                     .flat_map(|change| &change.literals)
                     .filter(|lit| lit.holds(&next) && !lit.holds(&state));
-                let rank = |lit: &Lit| {
+                let rank = |lit: &GroundLiteral| {
                     if needed.contains(&lit.fact()) {
                         0
                     } else {
@@ -64,27 +71,27 @@ impl Finder<'_> {
                 break;
             }
             let stem = [&best[..place], &[step]].concat();
-            let rest = task.after(self.start, &stem).and_then(|state| self.way_back(&state, best, place));
+            let rest = task.after(self.start, &stem).and_then(|state| self.path_back(&state, best, place));
             if let Some(plan) =
                 rest.map(|rest| [stem, rest].concat()).filter(|plan| (self.is_open)(&self.moves_of(plan)))
             {
                 first_rank = Some(rank);
-                found.push(Candidate { plan, source: Source::Detour });
+                found.push(CandidatePlan { plan, source: PlanSource::Detour });
             }
         }
         found
     }
 
     /// To the step at which the plan was left, with all that the rest of it needs, or else any way to the goal.
-    fn way_back(&self, state: &State, plan: &Plan, place: usize) -> Option<Plan> {
+    fn path_back(&self, state: &PlanningState, plan: &Plan, place: usize) -> Option<Plan> {
         let (task, rest) = (self.whole, &plan[place..]);
         let ends_well = |plan: &Plan| {
             task.after(state, plan).is_some_and(|end| self.goals.iter().all(|goal| goal.test.holds(&end)))
         };
-        let search = |goals: &[Goal]| way(task, state, goals, &within(MOST_OTHER, self.is_late));
+        let search = |goals: &[Subgoal]| way(task, state, goals, &within(MOST_OTHER, self.is_late));
         let next = rest
             .first()
-            .map(|&step| Goal { name: String::new(), test: task.operators[step].precondition.clone() });
+            .map(|&step| Subgoal { name: String::new(), test: task.operators[step].precondition.clone() });
         let back = next.and_then(|goal| search(&[goal])).map(|back| [&back, rest].concat());
         back.filter(ends_well).or_else(|| search(self.goals))
     }

@@ -1,5 +1,5 @@
 //! Plans tests that lead to a goal, and learns from how they fare. It only proposes: whoever has the app tries each
-//! [`Itinerary`], tells the chronicle what was seen, and says how it went.
+//! [`StagedPlan`], tells the chronicle what was seen, and says how it went.
 
 mod alternatives;
 mod checking;
@@ -10,17 +10,17 @@ mod precedent;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use statewalk_ctl::Formula;
-use statewalk_model::asking::Goal;
-use statewalk_model::chronicle::Chronicle;
+use statewalk_model::moves::MoveHistory;
+use statewalk_model::queries::PlanGoal;
 use statewalk_ui::Gesture;
 
-use crate::operators::{Amendments, Operators, Written};
+use crate::operators::{DomainEdits, LearnedDomain, LearnedOperators};
 
-pub use alternatives::Source;
-use alternatives::{Breadth, Candidate, Finder};
-pub use checking::{Readings, expectations};
-use statewalk_pddl::search::{self, Fact, Lit, NoPlan, Plan, State, Task};
-use statewalk_pddl::{Atom, Grounding, Refusal};
+pub use alternatives::PlanSource;
+use alternatives::{CandidatePlan, PlanFinder, SearchBreadth};
+pub use checking::{GoalReadings, expectations};
+use statewalk_pddl::search::{self, FactId, GroundLiteral, NoPlan, Plan, PlanningState, PlanningTask};
+use statewalk_pddl::{Atom, Grounding, GroundingError};
 
 /// What a move costs for each plan that has failed at it, and for counting on luck.
 const FAILURE_COST: u32 = 2;
@@ -28,26 +28,26 @@ const HOPE_COST: u32 = 6;
 /// After this many misses in a row, being like a test is worth more than differing from it.
 const CAUTIOUS: f64 = 2.5;
 
-pub type IsLate<'l> = &'l dyn Fn() -> bool;
+pub type DeadlineCheck<'l> = &'l dyn Fn() -> bool;
 
 /// The way to each goal in turn.
 #[derive(Clone)]
-pub struct Itinerary {
-    pub stages: Vec<Stage>,
-    pub source: Source,
+pub struct StagedPlan {
+    pub stages: Vec<PlanStage>,
+    pub source: PlanSource,
     /// The parts that open the menus in which its facts show.
     pub probes: BTreeSet<usize>,
 }
 
 #[derive(Clone)]
-pub struct Stage {
+pub struct PlanStage {
     /// Its operators. Each is one move, or a dialog's: the move that opens it, and its sub-plan.
     pub operators: Vec<Vec<usize>>,
     /// As it is expected to be.
-    pub end: State,
+    pub end: PlanningState,
 }
 
-impl Stage {
+impl PlanStage {
     pub fn moves(&self) -> Vec<usize> {
         self.operators.concat()
     }
@@ -55,30 +55,30 @@ impl Stage {
 
 /// Where an itinerary went wrong.
 #[derive(Clone, Copy, Debug)]
-pub struct Setback {
+pub struct PlanFailure {
     pub stage: usize,
     /// The move that could not be made. With none, all were made and the goal did not hold.
     pub at: Option<usize>,
 }
 
 /// The operators as they now stand, grounded.
-struct Knowledge {
-    operators: Operators,
+struct GroundedOperators {
+    operators: LearnedOperators,
     grounding: Grounding,
     /// By operator.
     moves: Vec<usize>,
     /// The facts that say which page and dialog are on top.
-    located: HashSet<Fact>,
+    located: HashSet<FactId>,
     has_hopes: bool,
 }
 
 pub struct Planner {
-    pub chronicle: Chronicle,
+    pub history: MoveHistory,
     /// Those to pass through, and then the one to end at.
-    pub goals: Vec<Goal>,
+    pub goals: Vec<PlanGoal>,
     keeps_data: bool,
-    amendments: Option<Amendments>,
-    known: Knowledge,
+    domain_edits: Option<DomainEdits>,
+    known: GroundedOperators,
     /// For each stage, the moves up to a failure, and whether no more may follow them either.
     spent: Vec<Vec<(Vec<usize>, bool)>>,
     /// The last stages of the tests so far.
@@ -92,25 +92,26 @@ pub struct Planner {
     retraced: HashSet<(usize, bool)>,
 }
 
-impl Knowledge {
+impl GroundedOperators {
     fn new(
-        chronicle: &Chronicle,
-        operators: Operators,
-        amendments: Option<&Amendments>,
+        history: &MoveHistory,
+        operators: LearnedOperators,
+        domain_edits: Option<&DomainEdits>,
         has_hopes: bool,
-    ) -> Result<Self, Refusal> {
-        let learned = operators.write(chronicle, has_hopes);
-        let written: Written = match amendments {
-            Some(amendments) => amendments.apply(learned),
+    ) -> Result<Self, GroundingError> {
+        let learned = operators.write(history, has_hopes);
+        let written: LearnedDomain = match domain_edits {
+            Some(domain_edits) => domain_edits.apply(learned),
             None => learned,
         };
         let mut grounding =
             Grounding::new(&written.domain, &written.problem(statewalk_pddl::Condition::TRUE), &|| false)?;
-        grounding.task.inside = grounding.fact(&Atom::new("modal", &[])).map(|fact| Lit::new(fact, true));
+        grounding.task.inside =
+            grounding.fact(&Atom::new("modal", &[])).map(|fact| GroundLiteral::new(fact, true));
         let mut moves = Vec::new();
         for operator in &mut grounding.task.operators {
             let origin = &written.origins[operator.action];
-            let made = &chronicle.moves[origin.made];
+            let made = &history.moves[origin.made];
             let is_plain = made.edits || made.action.gesture == Gesture::Click;
             let extras = [
                 (!is_plain, 1),
@@ -137,20 +138,20 @@ impl Knowledge {
 impl Planner {
     /// `operators` are those of the chronicle, which has the goals' queries.
     pub fn new(
-        chronicle: Chronicle,
-        operators: Operators,
-        goals: Vec<Goal>,
+        history: MoveHistory,
+        operators: LearnedOperators,
+        goals: Vec<PlanGoal>,
         keeps_data: bool,
-        amendments: Option<Amendments>,
-    ) -> Result<Self, Refusal> {
-        let known = Knowledge::new(&chronicle, operators, amendments.as_ref(), false)?;
+        domain_edits: Option<DomainEdits>,
+    ) -> Result<Self, GroundingError> {
+        let known = GroundedOperators::new(&history, operators, domain_edits.as_ref(), false)?;
         let (spent, (worked, stem, failures, experiments, retraced)) =
             (vec![Vec::new(); goals.len()], Default::default());
         Ok(Self {
-            chronicle,
+            history,
             goals,
             keeps_data,
-            amendments,
+            domain_edits,
             known,
             spent,
             worked,
@@ -173,8 +174,9 @@ impl Planner {
 
     /// What would be too large to ground is not taken up.
     fn learn_with(&mut self, has_hopes: bool) -> bool {
-        let operators = Operators::learn(&self.chronicle, self.keeps_data);
-        let Ok(known) = Knowledge::new(&self.chronicle, operators, self.amendments.as_ref(), has_hopes)
+        let operators = LearnedOperators::learn(&self.history, self.keeps_data);
+        let Ok(known) =
+            GroundedOperators::new(&self.history, operators, self.domain_edits.as_ref(), has_hopes)
         else {
             return false;
         };
@@ -185,7 +187,7 @@ impl Planner {
         true
     }
 
-    pub fn operators(&self) -> &Operators {
+    pub fn operators(&self) -> &LearnedOperators {
         &self.known.operators
     }
 
@@ -194,23 +196,24 @@ impl Planner {
         self.known.moves.contains(&made) || self.operators().experience(made).is_none()
     }
 
-    fn task(&self) -> &Task {
+    fn task(&self) -> &PlanningTask {
         &self.known.grounding.task
     }
 
     /// The parts of a goal, each named as it was written.
-    fn parts_of(&mut self, stage: usize) -> Vec<search::Goal> {
+    fn clauses_of(&mut self, stage: usize) -> Vec<search::Subgoal> {
         let whole = &self.goals[stage].formula;
-        let parts = if let Formula::All(parts) = whole { &parts[..] } else { std::slice::from_ref(whole) };
-        let Knowledge { operators, grounding, .. } = &mut self.known;
-        let goal = |part| search::Goal {
-            name: Formula::to_string(part),
-            test: grounding.condition(&operators.goal(&self.chronicle, part)),
+        let clauses =
+            if let Formula::All(clauses) = whole { &clauses[..] } else { std::slice::from_ref(whole) };
+        let GroundedOperators { operators, grounding, .. } = &mut self.known;
+        let goal = |clause| search::Subgoal {
+            name: Formula::to_string(clause),
+            test: grounding.condition(&operators.goal(&self.history, clause)),
         };
-        let mut goals: Vec<_> = parts.iter().map(goal).collect();
-        for places in operators.scopes(&self.chronicle, whole) {
-            let test = grounding.condition(&operators.at(&self.chronicle, places.iter().copied()));
-            goals.push(search::Goal { name: "a place where that shows".to_owned(), test });
+        let mut goals: Vec<_> = clauses.iter().map(goal).collect();
+        for places in operators.scopes(&self.history, whole) {
+            let test = grounding.condition(&operators.at(&self.history, places.iter().copied()));
+            goals.push(search::Subgoal { name: "a place where that shows".to_owned(), test });
         }
         goals
     }
@@ -222,17 +225,17 @@ impl Planner {
         &mut self,
         may_detour: bool,
         misses: usize,
-        is_late: IsLate<'_>,
-    ) -> Result<Option<Itinerary>, NoPlan> {
-        let mut itinerary = Itinerary { stages: Vec::new(), source: Source::Plan, probes: BTreeSet::new() };
+        is_late: DeadlineCheck<'_>,
+    ) -> Result<Option<StagedPlan>, NoPlan> {
+        let mut staged = StagedPlan { stages: Vec::new(), source: PlanSource::Plan, probes: BTreeSet::new() };
         let mut start = self.task().start.clone();
         for stage in 0..self.goals.len() {
-            let goals = self.parts_of(stage);
-            let narrow = self.task().narrowed(&start, &goals, None)?;
+            let goals = self.clauses_of(stage);
+            let narrow = self.task().pruned(&start, &goals, None)?;
             let worked = if stage + 1 == self.goals.len() { &self.worked[..] } else { &[] };
             let is_open = |moves: &[usize]| self.is_open(stage, moves);
             let plans: Vec<_> = worked.iter().filter_map(|moves| self.as_plan(&start, moves)).collect();
-            let finder = Finder {
+            let finder = PlanFinder {
                 whole: self.task(),
                 start: &start,
                 goals: &goals,
@@ -245,27 +248,27 @@ impl Planner {
                 is_late,
             };
             let breadth = match worked {
-                [] if self.spent[stage].is_empty() => Breadth::Best,
-                [_, ..] if may_detour => Breadth::Detours,
-                _ => Breadth::Alternatives,
+                [] if self.spent[stage].is_empty() => SearchBreadth::Best,
+                [_, ..] if may_detour => SearchBreadth::Detours,
+                _ => SearchBreadth::Alternatives,
             };
             let known = self.stem.get(stage).and_then(|moves| self.as_plan(&start, moves));
             let found = known.map_or_else(
                 || finder.next(worked, breadth),
-                |plan| Ok(Some(Candidate { plan, source: Source::Plan })),
+                |plan| Ok(Some(CandidatePlan { plan, source: PlanSource::Plan })),
             )?;
-            let Some(Candidate { plan, source }) = found else { return Ok(None) };
+            let Some(CandidatePlan { plan, source }) = found else { return Ok(None) };
             let planned = self.stage(&start, &plan);
             start.clone_from(&planned.end);
-            for part in 0..self.chronicle.parts.len() {
-                let used = self.known.grounding.fact(&self.known.operators.used(part));
-                used.into_iter().for_each(|fact| start.set(Lit::new(fact, false)));
+            for control in 0..self.history.controls.len() {
+                let used = self.known.grounding.fact(&self.known.operators.used(control));
+                used.into_iter().for_each(|fact| start.set(GroundLiteral::new(fact, false)));
             }
-            itinerary.probes.extend(self.menus_of(&narrow));
-            itinerary.stages.push(planned);
-            itinerary.source = source;
+            staged.probes.extend(self.menus_of(&narrow));
+            staged.stages.push(planned);
+            staged.source = source;
         }
-        Ok(Some(itinerary))
+        Ok(Some(staged))
     }
 
     /// Whether these moves have neither failed for the stage nor become a test.
@@ -278,7 +281,7 @@ impl Planner {
     }
 
     /// Nothing if the operators no longer allow these moves.
-    fn as_plan(&self, start: &State, moves: &[usize]) -> Option<Plan> {
+    fn as_plan(&self, start: &PlanningState, moves: &[usize]) -> Option<Plan> {
         let mut state = start.clone();
         let step = |made: &usize| {
             let mut own =
@@ -290,9 +293,9 @@ impl Planner {
         moves.iter().map(step).collect()
     }
 
-    fn stage(&self, start: &State, plan: &Plan) -> Stage {
+    fn stage(&self, start: &PlanningState, plan: &Plan) -> PlanStage {
         let operators = alternatives::fold(self.task(), start, plan).into_iter();
-        Stage {
+        PlanStage {
             operators: operators
                 .map(|steps| steps.iter().map(|&step| self.known.moves[step]).collect())
                 .collect(),
@@ -300,26 +303,26 @@ impl Planner {
         }
     }
 
-    fn menus_of(&self, narrow: &Task) -> Vec<usize> {
+    fn menus_of(&self, narrow: &PlanningTask) -> Vec<usize> {
         let (operators, names) = (self.operators(), narrow.facts.iter().collect::<BTreeSet<_>>());
         let in_menus = operators
             .kinds()
             .iter()
-            .filter_map(|&kind| Some((kind, self.chronicle.parts[kind.part()?].opener?)));
+            .filter_map(|&kind| Some((kind, self.history.controls[kind.control()?].opener?)));
         in_menus
             .filter(|&(kind, _)| names.contains(&operators.atom(kind).to_string()))
             .map(|(_, opener)| opener)
             .collect()
     }
 
-    pub fn has_worked(&mut self, itinerary: &Itinerary) {
-        self.stem = itinerary.stages.iter().map(Stage::moves).collect();
+    pub fn has_worked(&mut self, staged: &StagedPlan) {
+        self.stem = staged.stages.iter().map(PlanStage::moves).collect();
         self.worked.extend(self.stem.pop());
     }
 
     /// The plan is not proposed again, and its moves cost more once it has learned.
-    pub fn has_failed(&mut self, itinerary: &Itinerary, Setback { stage, at }: Setback) {
-        let mut moves = itinerary.stages[stage].moves();
+    pub fn has_failed(&mut self, staged: &StagedPlan, PlanFailure { stage, at }: PlanFailure) {
+        let mut moves = staged.stages[stage].moves();
         moves.truncate(at.map_or(moves.len(), |at| at + 1));
         let blamed = if at.is_some() { moves.len().saturating_sub(2) } else { 0 };
         moves[blamed..].iter().for_each(|&made| {

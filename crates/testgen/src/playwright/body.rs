@@ -3,15 +3,15 @@
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Expectation, Failure, FailureKind, Gesture, Pattern, Transcribed, WindowKind};
 
-use super::literals::{Literals, string};
+use super::literals::{JsLiterals, string};
 use super::statements::{assertion, calls};
-use super::{Script, Stop, failures};
+use super::{PlaywrightStep, PlaywrightTest, failures};
 
 /// A failure may follow from a timer, and statewalk waits for those up to this long.
 const LATEST_FAILURE_MS: u32 = 3500;
 
-struct Body<'s> {
-    literals: Literals<'s>,
+struct TestBodyWriter<'s> {
+    literals: JsLiterals<'s>,
     lines: Vec<String>,
     /// The variable of the window that is on top.
     page: String,
@@ -19,11 +19,15 @@ struct Body<'s> {
     variables: usize,
 }
 
-pub fn body(script: &Script) -> Vec<String> {
-    let mut body =
-        Body { literals: Literals(&script.words), lines: Vec::new(), page: "page".to_owned(), variables: 0 };
+pub fn body(script: &PlaywrightTest) -> Vec<String> {
+    let mut body = TestBodyWriter {
+        literals: JsLiterals(&script.words),
+        lines: Vec::new(),
+        page: "page".to_owned(),
+        variables: 0,
+    };
     let words =
-        (0..script.words.len()).map(|place| format!("const {} = freshWord();", Literals::variable(place)));
+        (0..script.words.len()).map(|place| format!("const {} = freshWord();", JsLiterals::variable(place)));
     body.lines.extend(words);
     let mut rest = &script.stops[..];
     while !rest.is_empty() {
@@ -41,20 +45,24 @@ pub fn body(script: &Script) -> Vec<String> {
 
 /// Signing in has no dialogs and no expectations.
 pub fn plain_steps(steps: &[Transcribed]) -> Vec<String> {
-    let mut body =
-        Body { literals: Literals::default(), lines: Vec::new(), page: "page".to_owned(), variables: 0 };
+    let mut body = TestBodyWriter {
+        literals: JsLiterals::default(),
+        lines: Vec::new(),
+        page: "page".to_owned(),
+        variables: 0,
+    };
     steps.iter().for_each(|taken| body.add_step(taken, false, None));
     body.lines
 }
 
-impl Body<'_> {
+impl TestBodyWriter<'_> {
     fn variable(&mut self, name: &str) -> String {
         self.variables += 1;
         format!("{name}{}", self.variables)
     }
 
     /// A step, the native dialogs that follow it with their answers, and what is then to be seen.
-    fn add(&mut self, group: &[Stop], dialogs: usize) {
+    fn add(&mut self, group: &[PlaywrightStep], dialogs: usize) {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let messages = (dialogs > 0).then(|| self.variable("messages"));
         if let Some(messages) = &messages {

@@ -5,13 +5,13 @@ use statewalk_ui::{Locator, Pattern, Selector, Way};
 
 /// The made-up words of a test, each of which a variable stands for.
 #[derive(Clone, Copy, Default)]
-pub struct Literals<'w>(pub &'w [String]);
+pub struct JsLiterals<'w>(pub &'w [String]);
 
 pub fn string(text: &str) -> String {
     Value::from(text).to_string().replace('\u{2028}', r"\u2028").replace('\u{2029}', r"\u2029")
 }
 
-impl Literals<'_> {
+impl JsLiterals<'_> {
     pub fn variable(place: usize) -> String {
         format!("word{}", place + 1)
     }
@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn a_text_cannot_break_out_of_its_literal() {
         let words = ["a1bcd".to_owned()];
-        let literals = Literals(&words);
+        let literals = JsLiterals(&words);
         assert_eq!(literals.text("`${x}` \\ a1bcd\n"), r"`\`\${x}\` \\ ${word1}\n`");
         assert_eq!(literals.text("\"); x(\u{2028}"), r#""\"); x(\u2028""#);
         assert_eq!(literals.whole(&Pattern::like("a/b (3)\n")), r"/^a\/b \(\w+\)\u000a$/");

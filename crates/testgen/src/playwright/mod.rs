@@ -1,6 +1,6 @@
 //! Writes tests as a file for `@playwright/test`, which needs nothing else of statewalk.
 //!
-//! It writes from a [`Script`]: a test that has just been taken on the app, where the page said how Playwright would
+//! It writes from a [`PlaywrightTest`]: a test that has just been taken on the app, where the page said how Playwright would
 //! find each widget. What Playwright could not see there is left out, and not guessed at.
 
 mod body;
@@ -32,12 +32,12 @@ const HELPERS: [(&str, &str); 12] = [
 ];
 
 #[derive(Clone, Debug, Default)]
-pub struct Script {
+pub struct PlaywrightTest {
     pub name: String,
     /// The made-up words that are to be new in each run.
     pub words: Vec<String>,
     /// The start, and then each step.
-    pub stops: Vec<Stop>,
+    pub stops: Vec<PlaywrightStep>,
     /// For a finding, the failure that must not show.
     pub failure: Option<Failure>,
     /// Why it lacks its last steps, if it does. It then fails there.
@@ -45,17 +45,17 @@ pub struct Script {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Stop {
+pub struct PlaywrightStep {
     pub step: Option<Transcribed>,
     /// The kind of window that is then on top.
     pub window: WindowKind,
     /// Whether that is the browser's question before a page is left, which has no message of the app's.
     pub leaves_page: bool,
-    pub checks: Vec<Check>,
+    pub checks: Vec<LocatedExpectation>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Check {
+pub struct LocatedExpectation {
     pub expectation: Expectation,
     /// The widget that it is about.
     pub found: Option<(Selector, Locator)>,
@@ -63,13 +63,13 @@ pub struct Check {
 
 /// How the app is reached. Secrets go by the names of their variables.
 #[derive(Clone, Debug, Default)]
-pub struct Setup {
+pub struct PlaywrightSetup {
     /// With a secret in it, it comes from `BASE_URL`.
     pub start: Option<String>,
     /// A folder to serve at the start's origin, from that of the file.
     pub folder: Option<String>,
-    pub start_command: Option<Command>,
-    pub reset_command: Option<Command>,
+    pub start_command: Option<ShellCommand>,
+    pub reset_command: Option<ShellCommand>,
     pub username: Option<String>,
     pub sign_in: Vec<Transcribed>,
     /// What stands for the password in those steps, and the variable that holds it.
@@ -92,7 +92,7 @@ pub struct Setup {
 }
 
 #[derive(Clone, Debug)]
-pub enum Command {
+pub enum ShellCommand {
     Line(String),
     /// It has a secret in it, and so comes from this variable.
     Variable(&'static str),
@@ -103,8 +103,8 @@ fn block(head: &str, lines: &[String], end: &str) -> String {
     format!("{head} {{\n{indented}{end}\n")
 }
 
-pub fn spec(setup: &Setup, scripts: &[Script]) -> String {
-    let test = |script: &Script| {
+pub fn spec(setup: &PlaywrightSetup, scripts: &[PlaywrightTest]) -> String {
+    let test = |script: &PlaywrightTest| {
         block(&format!("test({}, async ({{ page }}) =>", string(&script.name)), &body::body(script), "});")
     };
     let mut parts = preamble(setup);
@@ -128,7 +128,7 @@ pub fn spec(setup: &Setup, scripts: &[Script]) -> String {
     format!("{HEADER} Set BASE_URL to test another server.\n{}\n\n{code}{helpers}", imports.join("\n"))
 }
 
-fn preamble(setup: &Setup) -> Vec<String> {
+fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
     let (width, height) = setup.viewport;
     let mut options = vec!["viewport: VIEWPORT,".to_owned()];
     options.extend(setup.insecure.then(|| "ignoreHTTPSErrors: true,".to_owned()));
@@ -148,8 +148,8 @@ fn preamble(setup: &Setup) -> Vec<String> {
     )];
     if let Some(command) = &setup.reset_command {
         let command = match command {
-            Command::Line(line) => string(line),
-            Command::Variable(name) => format!("fromEnvironment({})", string(name)),
+            ShellCommand::Line(line) => string(line),
+            ShellCommand::Variable(name) => format!("fromEnvironment({})", string(name)),
         };
         hook.push(format!("execSync({command}, {{ stdio: \"ignore\" }});"));
     }
@@ -207,7 +207,7 @@ fn preamble(setup: &Setup) -> Vec<String> {
 }
 
 /// The hook that fails a test at an uncaught exception or a 5xx.
-fn verdict(setup: &Setup) -> String {
+fn verdict(setup: &PlaywrightSetup) -> String {
     let known = setup.known.iter().filter_map(failures::of_known).map(|pattern| format!("/{pattern}/,"));
     let harmless = setup
         .harmless
@@ -225,7 +225,7 @@ fn verdict(setup: &Setup) -> String {
 }
 
 /// `playwright.config.js`. Tests that share a server run one at a time.
-pub fn config(setup: &Setup) -> String {
+pub fn config(setup: &PlaywrightSetup) -> String {
     let mut lines = vec![
         "outputDir: \"test-results\",".to_owned(),
         "workers: 1,".to_owned(),
@@ -234,8 +234,8 @@ pub fn config(setup: &Setup) -> String {
     ];
     lines.extend(setup.start_command.iter().map(|command| {
         let command = match command {
-            Command::Line(line) => string(line),
-            Command::Variable(name) => format!("process.env.{name}"),
+            ShellCommand::Line(line) => string(line),
+            ShellCommand::Variable(name) => format!("process.env.{name}"),
         };
         let url = setup.start.as_deref().map_or("process.env.BASE_URL".to_owned(), string);
         format!(

@@ -4,13 +4,13 @@ use statewalk_ui::{
     Expectation, Flag, Gesture, Locator, Pattern, Role, Selector, SystemEvent, Transcribed, Way,
 };
 
-use super::literals::{Literals, string};
+use super::literals::{JsLiterals, string};
 
 /// A snapshot cuts an option's name to this many UTF-16 units.
 const LONGEST_NAME: usize = 100;
 
 /// Playwright takes an option by its whole label, or by its value.
-fn choice(literals: Literals<'_>, list: &str, option: &str) -> String {
+fn choice(literals: JsLiterals<'_>, list: &str, option: &str) -> String {
     let text = literals.text(option);
     match option.encode_utf16().count() < LONGEST_NAME {
         true => text,
@@ -21,7 +21,7 @@ fn choice(literals: Literals<'_>, list: &str, option: &str) -> String {
 }
 
 /// Expressions to await, in order.
-pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys: bool) -> Vec<String> {
+pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &Transcribed, needs_keys: bool) -> Vec<String> {
     let located = |selector: &Option<Selector>, locator: &Option<Locator>| {
         Some(literals.one(page, selector.as_ref()?, locator.as_ref()?))
     };
@@ -90,7 +90,7 @@ pub fn calls(literals: Literals<'_>, page: &str, taken: &Transcribed, needs_keys
     }]
 }
 
-fn on_page(literals: Literals<'_>, page: &str, gesture: &Gesture) -> String {
+fn on_page(literals: JsLiterals<'_>, page: &str, gesture: &Gesture) -> String {
     match gesture {
         Gesture::Key { key } => format!("{page}.keyboard.press({})", chord(key)),
         Gesture::Back => format!("{page}.goBack()"),
@@ -122,7 +122,7 @@ fn chord(key: &str) -> String {
 }
 
 /// An expression to await. Nothing where Playwright cannot see what is expected.
-pub fn assertion(literals: Literals<'_>, page: &str, check: &super::Check) -> Option<String> {
+pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExpectation) -> Option<String> {
     let found = check.found.as_ref();
     let one = || found.map(|(selector, locator)| literals.one(page, selector, locator));
     let all = || found.map(|(selector, locator)| literals.all(page, selector, locator));

@@ -1,0 +1,205 @@
+//! The few facts by which a person tells screens apart, and the rule for when two sketches are one screen.
+
+use std::collections::BTreeSet;
+
+use statewalk_ui::text::{mask, words};
+use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget, WindowKind};
+
+use crate::observation::noise::NoiseFilter;
+use crate::{Route, WidgetIdentity};
+
+/// Text tells screens apart only where titles cannot, and its start is enough.
+const MOST_TEXTS: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ScreenSignature {
+    is_dialog: bool,
+    /// Masked, from the most general to the most particular.
+    titles: Vec<String>,
+    route: Route,
+    /// The content's controls. Each list adds each kind of control once, however many rows it has.
+    controls: BTreeSet<Digest>,
+    /// The same, with each link as the kind of page to which it leads: an author's name is no part of a screen.
+    outline: BTreeSet<Digest>,
+    texts: BTreeSet<Digest>,
+    /// Whether the screen's own navigation names it, as it would not name one of many things.
+    is_anchored: bool,
+    /// Whether a link on it leads to it in the words of its title. The title is then its own, and not the whole site's.
+    owns_title: bool,
+    has_data_title: bool,
+}
+
+/// What the top of the snapshot is called: its dialog, or its leading headings and its chosen tab.
+pub fn titles(snapshot: &Snapshot, is_noise: impl Fn(Handle) -> bool) -> Vec<&str> {
+    let top = snapshot.modal().unwrap_or(Handle::ROOT);
+    let shown = snapshot
+        .subtree(top)
+        .filter(|(handle, widget)| !widget.covered && !widget.name.is_empty() && !is_noise(*handle));
+    let is_title = |handle: Handle| {
+        let mut around = snapshot
+            .ancestors(handle)
+            .take_while(|&ancestor| ancestor != top)
+            .map(|ancestor| snapshot[ancestor].role);
+        !around.any(|role| role.is_furniture() || matches!(role, Role::Row | Role::Alert | Role::Dialog))
+    };
+    let headings: Vec<_> =
+        shown.clone().filter(|(handle, widget)| widget.role == Role::Heading && is_title(*handle)).collect();
+    let highest = headings.iter().map(|(_, widget)| widget.level).min().unwrap_or(1);
+    let at = |level: u8| {
+        headings
+            .iter()
+            .filter(move |(_, widget)| widget.level == level)
+            .map(|(_, widget)| widget.name.as_str())
+    };
+    let next = headings.iter().map(|(_, widget)| widget.level).filter(|&level| level > highest).min();
+    let leading = at(highest).chain(next.into_iter().flat_map(at)).take(2);
+    let tabs = shown.clone().filter(|(_, widget)| widget.role == Role::Tab && widget.selected);
+    let is_aside = |handle| snapshot.enclosing(handle, Role::Aside).is_some();
+    let tab = tabs.clone().rfind(|(handle, _)| !is_aside(*handle)).or(tabs.clone().next());
+    let floating = shown.clone().rfind(|(handle, widget)| widget.role == Role::Dialog && *handle != top);
+    let own = shown.clone().take(1).filter(|(_, widget)| widget.role == Role::Dialog);
+    let mut titles: Vec<&str> = own.map(|(_, widget)| widget.name.as_str()).chain(leading).collect();
+    titles.extend(tab.into_iter().chain(floating).map(|(_, widget)| widget.name.as_str()));
+    titles.dedup();
+    titles
+}
+
+impl ScreenSignature {
+    pub fn of(
+        snapshot: &Snapshot,
+        identities: &[WidgetIdentity],
+        noisy: &[bool],
+        noise: &NoiseFilter,
+    ) -> Self {
+        let modal = snapshot.modal();
+        let titles: Vec<String> = titles(snapshot, |handle| noisy[handle.0]).into_iter().map(mask).collect();
+        let content = snapshot
+            .subtree(modal.unwrap_or(Handle::ROOT))
+            .filter(|(handle, widget)| !widget.covered && !snapshot.in_furniture(*handle));
+        let control = |handle: Handle| {
+            let name = mask(&snapshot[handle].name);
+            // "Buy Teapot" and "Buy Kettle" are one control of one screen.
+            match titles.last().filter(|title| name != **title && name.contains(*title)) {
+                Some(title) => Digest::of(&name.replace(title, "*")),
+                // An error message or an open panel changes how fields are grouped, and not what they are.
+                None if matches!(snapshot[handle].role, Role::Button) || snapshot[handle].role.is_field() => {
+                    identities[handle.0].label.text(snapshot[handle].role.noun())
+                }
+                None => identities[handle.0].pattern,
+            }
+        };
+        let texts = content.clone().filter(|(handle, widget)| {
+            widget.role == Role::Text && !noisy[handle.0] && !identities[handle.0].repeats
+        });
+        let controls = content.filter(|(_, widget)| widget.is_control());
+        let kind_of_link = |widget: &Widget| Some(Digest::of(&Route::of(&widget.link).kind()?));
+        let title = titles.last().map_or("", String::as_str);
+        Self {
+            is_dialog: modal.is_some() || snapshot.window == WindowKind::Native,
+            route: if modal.is_some() { Route::default() } else { Route::of(&snapshot.url) },
+            controls: controls.clone().map(|(handle, _)| control(handle)).collect(),
+            outline: controls
+                .map(|(handle, widget)| kind_of_link(widget).unwrap_or_else(|| control(handle)))
+                .collect(),
+            texts: texts
+                .take(if titles.len() < 2 { MOST_TEXTS } else { 0 })
+                .map(|(handle, _)| identities[handle.0].label)
+                .collect(),
+            is_anchored: noise.is_anchored_title(title),
+            owns_title: owns_title(snapshot, title),
+            has_data_title: noise.is_data_title(title),
+            titles,
+        }
+    }
+
+    pub fn digest(&self) -> Digest {
+        let start = Digest::of(&self.route.to_string()).number(self.is_dialog.into());
+        let titled = self.titles.iter().fold(start, |digest, title| digest.text(title));
+        self.controls.iter().chain(&self.texts).fold(titled, |digest, &part| digest.and(part))
+    }
+
+    pub fn is_same_screen(&self, other: &Self) -> bool {
+        if self.is_dialog != other.is_dialog {
+            false
+        } else if self.titles != other.titles {
+            self.differ_in_data(other)
+        } else if self.route.has_same_path(&other.route) || (self.owns_title && other.owns_title) {
+            !self.is_replaced_by(other)
+        } else {
+            // Under one site-wide title, the text is all that tells two plain pages apart.
+            let same_text = self.texts.is_subset(&other.texts) || other.texts.is_subset(&self.texts);
+            self.has_controls_of(other) && (same_text || self.is_one_of_many_with(other))
+        }
+    }
+
+    /// Whether the titles name two things that one screen shows.
+    fn differ_in_data(&self, other: &Self) -> bool {
+        let differing = self.titles.iter().zip(&other.titles).filter(|(a, b)| a != b).count();
+        if self.titles.len() != other.titles.len() || differing > 1 || !self.has_controls_of(other) {
+            return false;
+        }
+        let by_title = self.has_data_title && other.has_data_title && !self.is_anchored && !other.is_anchored;
+        by_title
+            || if self.is_dialog {
+                self.controls == other.controls && self.reads_like(other)
+            } else {
+                self.is_one_of_many_with(other)
+            }
+    }
+
+    fn is_one_of_many_with(&self, other: &Self) -> bool {
+        let by_route =
+            (self.route == other.route && self.route.has_id()) || self.route.is_sibling_of(&other.route);
+        by_route && !self.is_anchored && !other.is_anchored
+    }
+
+    /// Whether they have the same controls, but for those that only some data brings.
+    fn has_controls_of(&self, other: &Self) -> bool {
+        let agree = |ours: &BTreeSet<Digest>, theirs: &BTreeSet<Digest>| {
+            let shared = ours.intersection(theirs).count();
+            let (fewer, more) = (ours.len().min(theirs.len()), ours.len().max(theirs.len()));
+            (shared == fewer && more <= 2 * fewer + 1) || shared * 5 >= more * 4
+        };
+        agree(&self.controls, &other.controls)
+            || (self.is_one_of_many_with(other) && self.outline == other.outline)
+    }
+
+    /// Whether one view has taken the place of another, where a state would add to it or change a part.
+    fn is_replaced_by(&self, other: &Self) -> bool {
+        let shared = self.controls.intersection(&other.controls).count();
+        let fewer = self.controls.len().min(other.controls.len());
+        fewer - shared >= 2 && shared * 2 < fewer
+    }
+
+    /// Whether two titles are one sentence about two things, as "Delete Tea?" and "Delete Milk?" are.
+    fn reads_like(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other]
+            .map(|signature| signature.titles.iter().flat_map(|title| words(title)).collect::<Vec<_>>());
+        let shared = ours.iter().filter(|word| theirs.contains(word)).count();
+        ours.first() == theirs.first() && shared * 2 >= ours.len().max(theirs.len())
+    }
+}
+
+/// Whether a menu on the screen has an entry for the screen itself. One of many things has none, unless it
+/// is shown beside the list of them, whose rows say more than a name or lead to ids.
+pub fn is_anchored(snapshot: &Snapshot, title: &str) -> bool {
+    let has_id = Route::of(&snapshot.url).has_id();
+
+    snapshot.usable().any(|(handle, widget)| {
+        let names_it = !title.contains('*') && widget.name.eq_ignore_ascii_case(title);
+        let in_navigation = || snapshot.enclosing(handle, Role::Navigation).is_some();
+        let is_bare =
+            || snapshot.enclosing(handle, Role::Row).is_none_or(|row| snapshot.span(row).len() <= 2);
+        widget.role != Role::Heading
+            && !has_id
+            && (names_it && is_bare() || widget.link == snapshot.url && in_navigation())
+    })
+}
+
+fn owns_title(snapshot: &Snapshot, title: &str) -> bool {
+    let (route, title) = (Route::of(&snapshot.url), title.to_lowercase());
+    let echoes = |name: &str| name.len() > 3 && words(&name.to_lowercase()).all(|word| title.contains(word));
+    snapshot.usable().any(|(_, widget)| {
+        !widget.link.is_empty() && echoes(&widget.name) && Route::of(&widget.link) == route
+    })
+}

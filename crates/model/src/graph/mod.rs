@@ -1,0 +1,328 @@
+//! The graph of screens, states and transitions, which grows by one trace line at a time.
+
+pub mod changes;
+mod search;
+mod weighted;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{
+    Action, Cause, Gesture, Path, Pattern, Purpose, Record, Role, Snapshot, Step, ValueClass, WindowKind,
+};
+
+use crate::abstraction::equivalence::StateClasses;
+use crate::abstraction::features::{ObservedFeatures, WorkerHistories};
+use crate::abstraction::screens::ScreenGroups;
+use crate::abstraction::splits::StateSplits;
+use crate::observation::noise::NoiseFilter;
+use crate::{
+    AbstractionSettings, ControlId, EventId, ObservedScreen, PredictionAccuracy, Route, ScreenId, StateId,
+};
+use changes::{ControlChange, ControlState, StepImpact, impact, visible};
+
+pub use search::{SearchEdge, ShortestPaths};
+pub use weighted::{WeightedEdge, WeightedGraph};
+
+#[derive(Debug)]
+pub struct Screen {
+    /// How many screens were seen before it.
+    pub number: usize,
+    pub name: String,
+    /// What it was headed when it was first seen.
+    pub(crate) titles: Vec<String>,
+    pub route: Route,
+    pub is_dialog: bool,
+    /// Whether it was seen only in popups.
+    pub is_popup: bool,
+    pub shot: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct State {
+    pub screen: ScreenId,
+    /// The controls that could be used when it was first seen, in order. Many states share one list.
+    pub usable: Arc<[ControlId]>,
+    pub transitions: BTreeMap<(EventId, StateId), Transition>,
+}
+
+#[derive(Debug)]
+pub struct Transition {
+    /// The first step that made it.
+    pub step: Step,
+    pub purpose: Purpose,
+    pub count: u32,
+}
+
+/// What one record did to the model.
+pub struct ModelUpdate {
+    pub observed: Arc<ObservedScreen>,
+    pub is_new_screen: bool,
+    /// Whether the step only showed controls, as opening a menu does, or did nothing.
+    pub only_reveals: bool,
+    /// The controls that the last real step enabled, perhaps while they were hidden.
+    pub enabled: Vec<ControlId>,
+    /// The controls that were there before the step, and now have another value or tick.
+    pub altered: Vec<ControlId>,
+}
+
+impl ModelUpdate {
+    fn to(observed: Arc<ObservedScreen>) -> Self {
+        Self { observed, is_new_screen: false, only_reveals: false, enabled: Vec::new(), altered: Vec::new() }
+    }
+}
+
+/// Where one worker stands.
+#[derive(Default)]
+struct WorkerPosition {
+    observed: Option<Arc<ObservedScreen>>,
+    /// Each control as it was last seen in this episode. Any other is unknown.
+    last_known: HashMap<ControlId, ControlState>,
+    last: Option<(Arc<ObservedScreen>, Action, ValueClass, Purpose)>,
+}
+
+impl WorkerPosition {
+    /// Select All enables Cut, but that shows only when the menu next opens. So each control is compared with its last
+    /// sighting in the episode, and not with the screen before.
+    fn note_changed_controls(&mut self, update: &mut ModelUpdate) {
+        let before = self.last.iter().flat_map(|(observed, ..)| &observed.identities);
+        let was_there = |control| before.clone().any(|identity| identity.control == control);
+        for (control, handle) in visible(&update.observed) {
+            let now = ControlState::of(&update.observed.snapshot[handle]);
+            for change in self.last_known.insert(control, now).into_iter().flat_map(|old| old.changes_to(now))
+            {
+                match change {
+                    ControlChange::Enabled => update.enabled.push(control),
+                    ControlChange::Value | ControlChange::Checked if was_there(control) => {
+                        update.altered.push(control)
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Model {
+    pub screens: BTreeMap<ScreenId, Screen>,
+    pub states: BTreeMap<StateId, State>,
+    /// Where resets led.
+    pub starts: BTreeSet<StateId>,
+    /// The steps taken to explore. Signing in, probing, replaying, and a hover that shows nothing are not counted.
+    pub steps: usize,
+    pub(crate) abstraction: AbstractionSettings,
+    pub(crate) noise: NoiseFilter,
+    pub(crate) grouping: ScreenGroups,
+    pub(crate) classes: StateClasses,
+    pub(crate) splits: StateSplits,
+    /// Whether the splits are final. Until they are, the graph does without them, and so stays in one piece.
+    pub(crate) is_rebuilt: bool,
+    histories: WorkerHistories,
+    cursors: HashMap<u16, WorkerPosition>,
+    control_lists: HashSet<Arc<[ControlId]>>,
+    /// For each role and masked name that stood alone on a screen: its first name, or none if it had several.
+    names: HashMap<(Role, String), Option<String>>,
+}
+
+impl Model {
+    pub fn new(abstraction: AbstractionSettings) -> Self {
+        Self { abstraction, splits: StateSplits::new(abstraction.equivalence), ..Self::default() }
+    }
+
+    /// Takes over what an earlier run has learned to be noise, so that controls keep their ids.
+    pub fn inherit(&mut self, earlier: &Self) {
+        self.noise = earlier.noise.clone();
+    }
+
+    pub fn accuracy(&self) -> PredictionAccuracy {
+        self.splits.accuracy
+    }
+
+    fn observed(&mut self, snapshot: Snapshot) -> ObservedScreen {
+        ObservedScreen::new(
+            snapshot,
+            &self.noise,
+            self.abstraction.equivalence,
+            |signature, state_signature| {
+                let screen = self.grouping.place(signature);
+                (screen, self.classes.state(screen, &state_signature))
+            },
+        )
+    }
+
+    /// The scene, with its state as the splits have it.
+    fn split_scene(
+        &mut self,
+        line: &Record,
+        before: Option<&ObservedScreen>,
+        snapshot: Snapshot,
+    ) -> ObservedScreen {
+        let mut observed = self.observed(snapshot);
+        let (unsplit, sample) = self.histories.advance(
+            &ObservedFeatures::of(line, before, &observed),
+            observed.screen,
+            observed.state,
+        );
+        if let Some(sample) = sample.filter(|_| !self.is_rebuilt) {
+            self.splits.add(sample);
+        }
+        observed.part = self.splits.state(&unsplit);
+        if self.is_rebuilt {
+            observed.state = observed.part;
+        }
+        observed
+    }
+
+    /// Takes in a record as it happens. Replays teach it nothing: they would only repeat what it knows.
+    /// A rebuilt model learns no more noise, so that its ids stay what they are.
+    pub fn add(&mut self, line: &Record, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
+        if !is_exploring(line) {
+            return Some(ModelUpdate::to(Arc::new(self.observed(snapshot?))));
+        }
+        if let Some(after) = snapshot.as_ref().filter(|_| !self.is_rebuilt) {
+            let before = self.cursors.get(&line.worker).and_then(|cursor| cursor.observed.as_ref());
+            self.noise.learn(before.map(|observed| &observed.snapshot), line, after);
+        }
+        let mut update = self.fold(line, snapshot)?;
+        self.cursors.get_mut(&line.worker)?.note_changed_controls(&mut update);
+        Some(update)
+    }
+
+    pub(crate) fn fold(&mut self, line: &Record, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
+        let mut cursor = self.cursors.remove(&line.worker).unwrap_or_default();
+        let is_step = line.purpose == Purpose::Explore && matches!(line.cause, Cause::Act { .. });
+        self.steps += usize::from(is_step);
+        let observed = Arc::new(self.split_scene(line, cursor.observed.as_deref(), snapshot?));
+        let is_new_screen = self.visit(&observed, line.shot.as_ref());
+        let mut change = ModelUpdate { is_new_screen, ..ModelUpdate::to(Arc::clone(&observed)) };
+        match (&line.cause, cursor.observed.replace(Arc::clone(&observed))) {
+            (Cause::Reset(_), _) => {
+                self.starts.insert(observed.state);
+                cursor =
+                    WorkerPosition { observed: Some(Arc::clone(&observed)), ..WorkerPosition::default() };
+            }
+            (Cause::Act { action, class }, Some(before)) => {
+                cursor.last = Some((before, action.clone(), *class, line.purpose));
+                let idle = self.connect(&cursor, &mut change);
+                self.steps -= usize::from(is_step && idle && action.gesture == Gesture::Hover);
+            }
+            // What shows after a wait is the last step's doing.
+            (Cause::Wait, Some(before)) if before.state != observed.state => {
+                self.connect(&cursor, &mut change);
+            }
+            _ => {}
+        }
+        self.cursors.insert(line.worker, cursor);
+        Some(change)
+    }
+
+    /// Returns whether the screen is new.
+    fn visit(&mut self, observed: &ObservedScreen, shot: Option<&String>) -> bool {
+        let (snapshot, number) = (&observed.snapshot, self.screens.len());
+        self.states.entry(observed.state).or_insert_with(|| {
+            let usable: BTreeSet<_> =
+                snapshot.usable().map(|(handle, _)| observed.identity(handle).control).collect();
+            let usable: Arc<[ControlId]> = usable.into_iter().collect();
+            let usable = self.control_lists.get(&usable).cloned().unwrap_or(usable);
+            self.control_lists.insert(Arc::clone(&usable));
+            State { screen: observed.screen, usable, transitions: BTreeMap::new() }
+        });
+        let screen = self.screens.entry(observed.screen).or_insert_with(|| Screen {
+            number,
+            name: observed.name().to_owned(),
+            titles: observed.titles().into_iter().map(str::to_owned).collect(),
+            route: Route::of(&snapshot.url),
+            is_dialog: snapshot.modal().is_some(),
+            is_popup: snapshot.window == WindowKind::Popup,
+            shot: None,
+        });
+        screen.is_popup &= snapshot.window == WindowKind::Popup;
+        screen.shot = screen.shot.take().or_else(|| shot.cloned());
+        self.learn_names(snapshot);
+        self.screens.len() > number
+    }
+
+    fn learn_names(&mut self, snapshot: &Snapshot) {
+        let mut alone: HashMap<(Role, String), Option<&String>> = HashMap::new();
+        for (_, widget) in snapshot.usable().filter(|(_, widget)| widget.name.contains(char::is_numeric)) {
+            alone
+                .entry((widget.role, mask(&widget.name)))
+                .and_modify(|name| *name = None)
+                .or_insert(Some(&widget.name));
+        }
+        for (key, name) in alone.into_iter().filter_map(|(key, name)| Some((key, name?))) {
+            self.names.entry(key).or_insert_with(|| Some(name.clone())).take_if(|first| first != name);
+        }
+    }
+
+    /// Adds the transition of the cursor's last step. Returns whether that step did nothing.
+    fn connect(&mut self, cursor: &WorkerPosition, update: &mut ModelUpdate) -> bool {
+        let Some((before, action, class, purpose)) = &cursor.last else { return true };
+        let from = self.states.get_mut(&before.state).expect("a cursor's state has been visited");
+        let new = || Transition { step: action.located(&before.snapshot), purpose: *purpose, count: 0 };
+        from.transitions
+            .entry((before.event(action, *class), update.observed.state))
+            .or_insert_with(new)
+            .count += 1;
+        let impact = impact(before, &update.observed, &self.abstraction.weights);
+        update.only_reveals = impact != StepImpact::ChangesApp;
+        impact == StepImpact::Nothing
+    }
+
+    /// Returns the fewest steps that were seen to lead from one state to another. Only a replay can confirm them.
+    pub fn shortest_path(&self, from: StateId, to: StateId) -> Option<Path> {
+        self.paths(from, move |state| state == to).next()
+    }
+
+    /// Returns a path to each state in which the control can be used, the shortest first.
+    pub fn paths_to_control(&self, from: StateId, control: ControlId) -> impl Iterator<Item = Path> {
+        self.paths(from, move |state| self.states[&state].usable.binary_search(&control).is_ok())
+    }
+
+    fn paths(&self, from: StateId, is_goal: impl Fn(StateId) -> bool) -> impl Iterator<Item = Path> {
+        // Equally near states are visited in the order in which they were found.
+        let mut ranks = 0..;
+        let successors = move |state| {
+            // Where Back and a reload lead depends on the path before them.
+            let sure = self.states[&state].transitions.iter().filter(|(_, transition)| {
+                transition.purpose != Purpose::SignIn && !transition.step.gesture.is_jump()
+            });
+            let edges = sure.zip(&mut ranks).map(|((&(_, to), transition), rank)| SearchEdge {
+                to,
+                cost: 1.0,
+                rank,
+                label: Some(&transition.step),
+            });
+            edges.collect()
+        };
+        let start = self.states.get(&from).map(|_| SearchEdge::start(from, 0_usize));
+        let mut search = ShortestPaths::new(start, successors);
+        std::iter::from_fn(move || {
+            let goal = search.find(|&state| is_goal(state))?;
+            Some(search.path_to(goal).into_iter().cloned().collect())
+        })
+    }
+
+    /// Each transition, with the states that it joins.
+    pub fn transitions(&self) -> impl Iterator<Item = (StateId, &Transition, StateId)> {
+        self.states.iter().flat_map(|(&from, state)| {
+            state.transitions.iter().map(move |(&(_, to), transition)| (from, transition, to))
+        })
+    }
+
+    /// Puts wildcards into names whose numbers were seen to change, as in `Cart (*)`.
+    pub fn generalise(&self, step: &mut Step) {
+        for locator in step.target.iter_mut().chain(&mut step.onto) {
+            let Some(Pattern::Exact(name)) = &locator.name else { continue };
+            if self.names.get(&(locator.role, mask(name))) == Some(&None) {
+                locator.name = Some(Pattern::like(name));
+            }
+        }
+    }
+}
+
+pub(crate) fn is_exploring(line: &Record) -> bool {
+    matches!(line.purpose, Purpose::Explore | Purpose::Probe | Purpose::SignIn)
+}

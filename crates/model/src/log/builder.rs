@@ -1,0 +1,162 @@
+//! Writes the log in one pass over the trace.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use statewalk_ui::{Cause, Purpose, Record, Signal};
+
+use super::controls::ControlCollector;
+use super::events::EventCollector;
+use super::windows::WindowTracker;
+use super::{Episode, ForbiddenControls, LogEntry, StepLog, TakenStep};
+use crate::ObservedScreen;
+use crate::queries::StateVisits;
+
+/// What to read from each snapshot. A command asks only for what it will use.
+#[derive(Default)]
+pub(crate) struct LogDetails<'d> {
+    pub events: bool,
+    pub windows: bool,
+    pub controls: Option<ForbiddenControls<'d>>,
+    /// These visits hold the CTL queries to evaluate.
+    pub queries: Option<&'d mut StateVisits>,
+}
+
+impl LogDetails<'_> {
+    pub fn of_events() -> Self {
+        Self { events: true, ..Self::default() }
+    }
+}
+
+/// The last screen that a worker has seen.
+struct LastScreen {
+    entry: usize,
+    observed: Arc<ObservedScreen>,
+    /// Whether the log has every line since the worker's last reset.
+    follows_reset: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct LogBuilder<'b> {
+    log: StepLog,
+    last_screens: BTreeMap<u16, LastScreen>,
+    steps: HashSet<Arc<TakenStep>>,
+    events: Option<EventCollector>,
+    windows: Option<WindowTracker>,
+    controls: Option<ControlCollector<'b>>,
+    queries: Option<&'b mut StateVisits>,
+}
+
+impl<'b> LogBuilder<'b> {
+    pub fn new(details: LogDetails<'b>, never_restarts: bool) -> Self {
+        Self {
+            events: details.events.then(EventCollector::default),
+            windows: details.windows.then(|| WindowTracker::new(never_restarts)),
+            controls: details.controls.map(ControlCollector::new),
+            queries: details.queries,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a trace line. `after` is what the app then showed, unless it had hung or crashed.
+    pub fn add(&mut self, line: &Record, after: Option<Arc<ObservedScreen>>) -> &LogEntry {
+        let is_reset = matches!(line.cause, Cause::Reset(_));
+        let last = self.last_screens.remove(&line.worker);
+        let last = if is_reset { None } else { last };
+        let mut entry = self.entry(line, last.as_ref(), after.as_deref());
+        if let Some(windows) = &mut self.windows {
+            windows.add(&mut self.log.elements, &mut entry, line, after.as_ref());
+        }
+        if let Some(controls) = &mut self.controls {
+            controls.add(&mut self.log, &entry, after.as_deref());
+        }
+        if let Some(observed) = after {
+            if let Some(events) = &mut self.events {
+                let before = last.as_ref().map(|last| (last.entry, &*last.observed));
+                entry.summary = Some(events.add(&mut self.log, &entry, line, before, &observed));
+            }
+            let follows_reset = is_reset || last.is_some_and(|last| last.follows_reset);
+            if follows_reset && let Some(queries) = &mut self.queries {
+                entry.visit = Some(Box::new(queries.read(&observed)));
+            }
+            let entry = self.log.entries.len();
+            self.last_screens.insert(line.worker, LastScreen { entry, observed, follows_reset });
+        }
+        self.log.entries.push_mut(entry)
+    }
+
+    /// Returns the part of an entry that every log has.
+    fn entry(
+        &mut self,
+        line: &Record,
+        last: Option<&LastScreen>,
+        after: Option<&ObservedScreen>,
+    ) -> LogEntry {
+        let mut entry = LogEntry {
+            worker: line.worker,
+            ms: line.ms,
+            is_reset: matches!(line.cause, Cause::Reset(_)),
+            is_sign_in: line.purpose == Purpose::SignIn,
+            screen: after.map(|after| after.screen),
+            ..LogEntry::default()
+        };
+        for signal in &line.signals {
+            match signal {
+                Signal::Wrote { .. } => entry.wrote = true,
+                Signal::Exception { .. } => entry.threw = true,
+                Signal::Ran { characters } => entry.code += characters,
+                _ => {}
+            }
+        }
+        let Some(last) = last else {
+            return LogEntry { starts_episode: true, is_at_reset: entry.is_reset, ..entry };
+        };
+        if let Cause::Act { action, class } = &line.cause {
+            let step = TakenStep::new(&last.observed, action, *class);
+            entry.step = Some(self.steps.get(&step).cloned().unwrap_or_else(|| Arc::new(step)));
+            self.steps.extend(entry.step.clone());
+        }
+        let previous = &self.log.entries[last.entry];
+        entry.starts_episode = entry.is_sign_in || (entry.step.is_none() && previous.starts_episode);
+        entry.is_at_reset = entry.starts_episode && previous.is_at_reset;
+        entry
+    }
+
+    pub fn finish(mut self) -> StepLog {
+        let Some(mut events) = self.events else { return self.log };
+        let (mut episodes, unfinished) = group_into_episodes(&self.log.entries);
+        for (worker, episode) in unfinished {
+            // A run with no step still has a start.
+            if episode.is_empty() && episodes.is_empty() {
+                let last = &self.last_screens[&worker];
+                events.note_start(&mut self.log, last.entry, &last.observed);
+                episodes.push(episode);
+            } else if !episode.is_empty() {
+                episodes.push(episode);
+            }
+        }
+        self.log.episodes = episodes;
+        events.finish(&mut self.log);
+        self.log
+    }
+}
+
+/// Returns the episodes that have steps in the order in which they ended, and the last episode of each worker.
+fn group_into_episodes(entries: &[LogEntry]) -> (Vec<Episode>, BTreeMap<u16, Episode>) {
+    let (mut ended, mut unfinished) = (Vec::new(), BTreeMap::<u16, Episode>::new());
+    for entry in entries {
+        if entry.starts_episode || entry.summary.is_none() {
+            ended.extend(unfinished.remove(&entry.worker).filter(|episode| !episode.is_empty()));
+        }
+        let Some(summary) = entry.summary.clone() else { continue };
+        match (unfinished.get_mut(&entry.worker), &entry.step) {
+            (Some(episode), Some(step)) => episode.add(step, summary, entry.wrote),
+            (Some(episode), None) => episode.revise_last_step(summary, entry.wrote),
+            (None, _) => {
+                let episode = Episode { start: summary, is_from_reset: entry.is_at_reset, steps: Vec::new() };
+                unfinished.insert(entry.worker, episode);
+            }
+        }
+    }
+    (ended, unfinished)
+}

@@ -1,0 +1,103 @@
+//! Finds which control changed which. A change counts only if exactly one step lies between two sightings of a control.
+
+use std::collections::HashMap;
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{Action, Digest, Handle};
+
+use super::windows::{ElementCatalog, ElementIndex, ScreenElements, WindowEffect};
+use crate::graph::changes::{ControlChange, ControlState};
+
+/// How far an episode had come.
+#[derive(Clone, Copy, Default)]
+struct StepCounts {
+    steps: usize,
+    /// This counts everything that was done in a modal dialog as part of the step that opened the dialog.
+    outside_dialogs: usize,
+}
+
+/// The control that the last step used, and the window as it was then.
+struct UsedControl {
+    element: ElementIndex,
+    family: Digest,
+    root: ElementIndex,
+    title: String,
+}
+
+/// Follows the controls through one episode.
+#[derive(Default)]
+pub(super) struct DependencyTracker {
+    now: StepCounts,
+    /// Each control as it was last seen, when that was, and whether a modal dialog was open.
+    known: HashMap<ElementIndex, (ControlState, StepCounts, bool)>,
+    used: Option<UsedControl>,
+}
+
+impl DependencyTracker {
+    /// After a reset, controls are taken to be as they were after any other reset.
+    pub fn at_start(catalog: &ElementCatalog) -> Self {
+        let elements = catalog.all.iter().enumerate();
+        let known = elements
+            .filter_map(|(index, element)| Some((index, (element.at_start?, StepCounts::default(), false))));
+        Self { known: known.collect(), ..Self::default() }
+    }
+
+    /// Forgets the controls, since the app may have changed unseen.
+    pub fn after_gap(self) -> Self {
+        Self { now: self.now, ..Self::default() }
+    }
+
+    pub fn step(&mut self, before: &ScreenElements, action: &Action) {
+        let snapshot = &before.observed.snapshot;
+        self.now.steps += 1;
+        self.now.outside_dialogs += usize::from(snapshot.modal().is_none());
+        self.used = action.target.and_then(|target| {
+            let (element, family) = (*before.elements.get(&target)?, before.observed.identity(target).family);
+            Some(UsedControl { element, family, root: before.root(), title: mask(snapshot.title()) })
+        });
+    }
+
+    /// Returns the changes on this screen that can be put down to the last step.
+    pub fn observe(&mut self, catalog: &mut ElementCatalog, now: &ScreenElements) -> Vec<WindowEffect> {
+        let (observed, snapshot) = (&now.observed, &now.observed.snapshot);
+        let used = self.used.as_ref().filter(|used| used.root == now.root());
+        let (mut changes, mut widgets) = (Vec::new(), HashMap::<ElementIndex, usize>::new());
+        now.elements.values().for_each(|&element| *widgets.entry(element).or_default() += 1);
+        for (&handle, &element) in &now.elements {
+            // Rows and look-alikes share their controls, and so do not tell which of them has changed.
+            let identity = observed.identity(handle);
+            if !snapshot[handle].is_control() || identity.repeats || widgets[&element] > 1 {
+                continue;
+            }
+            let state = ControlState::of(&snapshot[handle]);
+            if self.now.steps == 0 {
+                catalog.all[element].at_start.get_or_insert(state);
+            }
+            let old = self.known.insert(element, (state, self.now, snapshot.modal().is_some()));
+            let Some(((old, then, was_in_dialog), used)) = old.zip(used) else { continue };
+            if self.now.steps - then.steps > 1
+                && (was_in_dialog || self.now.outside_dialogs - then.outside_dialogs > 1)
+            {
+                continue;
+            }
+            for change in old.changes_to(state) {
+                let word = match change {
+                    ControlChange::Enabled => "enables",
+                    ControlChange::Disabled => "disables",
+                    // What a control does to itself, or a choice to its alternatives, is no dependency.
+                    ControlChange::Value if used.element != element => "value",
+                    ControlChange::Checked if used.family != identity.family => "checked",
+                    ControlChange::Selected if used.family != identity.family => "selected",
+                    _ => continue,
+                };
+                changes.push((used.element, element, word));
+            }
+        }
+        if let Some(used) =
+            used.filter(|used| !observed.is_noise(Handle::ROOT) && used.title != mask(snapshot.title()))
+        {
+            changes.push((used.element, used.root, "name"));
+        }
+        changes.into_iter().map(|change| WindowEffect::Updates(change, self.now.steps)).collect()
+    }
+}

@@ -1,0 +1,146 @@
+//! A thing that a person can do, described so that it can be done again on any scene that offers it.
+
+use std::fmt;
+
+use statewalk_ui::{Abilities, Action, Gesture, Handle, Locator, Role, Step, ValueClass, Widget};
+
+use crate::observation::menus::path_of;
+use crate::{ControlId, EventId, ObservedScreen};
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    /// As it was first seen. The text of one that was never typed is left open.
+    pub step: Step,
+    pub class: ValueClass,
+    /// For a gesture with no target, the modal dialog or else the window.
+    pub control: ControlId,
+    pub onto: Option<ControlId>,
+    /// The form or dialog that holds its control.
+    pub form: Option<ControlId>,
+    /// The menus that lead to its control, and the control's own name.
+    pub path: Vec<String>,
+    /// Whether its control sends a form, or it is Enter in a field.
+    pub sends: bool,
+    /// Whether it is in a header, menu, sidebar or the like.
+    pub is_furniture: bool,
+    /// Whether its control says that it opens and closes something.
+    pub expands: bool,
+    /// Whether its control is in a row of the content.
+    pub repeats: bool,
+    /// What its control has in common with those of other kinds of row.
+    pub in_any_row: ControlId,
+    /// Whether it is named after a text that was typed, so that each text makes another event.
+    pub is_data: bool,
+    /// Whether its control is made for it, or it was often seen to do something. Any other was only a guess.
+    pub is_real: bool,
+    pub is_tried: bool,
+}
+
+/// What a gesture is aimed at.
+fn subject(observed: &ObservedScreen, action: &Action) -> Handle {
+    action.target.or(observed.snapshot.modal()).unwrap_or(Handle::ROOT)
+}
+
+impl Event {
+    /// Unlike [`ObservedScreen::event`], it tells Escape in one dialog from Escape in another.
+    pub fn id(observed: &ObservedScreen, action: &Action, class: ValueClass) -> EventId {
+        let target = (!action.gesture.is_jump()).then(|| subject(observed, action));
+        observed.event(&Action { target, ..action.clone() }, class)
+    }
+
+    pub fn new(observed: &ObservedScreen, action: &Action, class: ValueClass) -> Self {
+        let (snapshot, handle) = (&observed.snapshot, subject(observed, action));
+        let (widget, control) = (&snapshot[handle], |handle: Handle| observed.identity(handle).control);
+        let is_enter = action.gesture == Gesture::key("Enter") && widget.can.contains(Abilities::TYPE);
+        let is_declared = match action.gesture {
+            Gesture::Click => widget.can.contains(Abilities::CLICK) && widget.role != Role::Backdrop,
+            Gesture::Type { .. } | Gesture::Select { .. } | Gesture::Slide { .. } | Gesture::Upload => true,
+            _ => is_enter,
+        };
+        let named = |&handle: &Handle| match observed.identity(handle).repeats {
+            true => Locator { place: None, ..Locator::loose(snapshot, handle) },
+            false => Locator::loose(snapshot, handle),
+        };
+        let hinted = |handle: &Handle| Locator { hint: Locator::of(snapshot, *handle).hint, ..named(handle) };
+        Self {
+            step: action.map(hinted),
+            class,
+            control: control(handle),
+            onto: action.onto.map(control),
+            form: snapshot.enclosing(handle, Role::Form).or(snapshot.modal()).map(control),
+            path: path_of(snapshot, handle),
+            sends: is_enter || (widget.submits && action.gesture == Gesture::Click),
+            is_furniture: snapshot.in_furniture(handle),
+            expands: widget.expanded.is_some(),
+            repeats: observed.identity(handle).repeats,
+            in_any_row: observed.identity(handle).in_any_row,
+            is_data: false,
+            is_real: is_declared,
+            is_tried: false,
+        }
+    }
+
+    /// What a person would first do with a control. A link out of the app is none of its events.
+    pub fn usual_gesture(widget: &Widget, url: &str) -> Option<Gesture> {
+        let origin = |url: &str| {
+            url::Url::parse(url).ok().filter(|url| url.scheme() != "javascript").map(|url| url.origin())
+        };
+        let other_option =
+            widget.field.iter().flat_map(|field| &field.options).find(|option| **option != widget.value);
+        [
+            (Abilities::TYPE, Some(Gesture::typing(""))),
+            (Abilities::SELECT, other_option.map(|option| Gesture::Select { option: option.clone() })),
+            (Abilities::UPLOAD, Some(Gesture::Upload)),
+            (Abilities::SLIDE, Some(Gesture::Slide { percent: 100 })),
+            (Abilities::CLICK, (widget.role != Role::Backdrop).then_some(Gesture::Click)),
+        ]
+        .into_iter()
+        .find(|(ability, _)| widget.can.contains(*ability))
+        .and_then(|(_, gesture)| gesture)
+        .filter(|_| origin(&widget.link).is_none_or(|link| Some(link) == origin(url)))
+    }
+
+    pub(crate) fn leads_out(widget: &Widget, url: &str) -> bool {
+        !widget.link.is_empty() && Self::usual_gesture(widget, url).is_none()
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.step.target.as_ref().map(|target| target.role)
+    }
+
+    /// Whether it changes what a field holds.
+    pub fn is_edit(&self) -> bool {
+        match self.step.gesture {
+            Gesture::Click => matches!(self.role(), Some(Role::Checkbox | Role::Radio)),
+            Gesture::Type { .. } | Gesture::Select { .. } | Gesture::Slide { .. } | Gesture::Upload => true,
+            _ => false,
+        }
+    }
+
+    pub fn is_typing(&self) -> bool {
+        matches!(self.step.gesture, Gesture::Type { .. })
+    }
+
+    /// Whether the app takes it from a person. The browser's own buttons and system events are no part of its graphs.
+    pub fn is_of_the_app(&self) -> bool {
+        self.is_real && !self.step.gesture.is_jump() && !matches!(self.step.gesture, Gesture::System { .. })
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = match self.class {
+            ValueClass::Valid => "a valid value",
+            ValueClass::Empty => "nothing",
+            ValueClass::Wrong => "a wrong value",
+            ValueClass::Partial => "the start of a word",
+            ValueClass::Seen => "words from the screen",
+            ValueClass::Boundary => "a value at its limit",
+            ValueClass::NonLatin => "non-Latin text",
+        };
+        match self.step.target.as_ref().filter(|_| self.is_typing()) {
+            Some(target) => write!(f, "Fill {target} with {value}"),
+            None => self.step.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What a screen says, without its data and its layout: "there is a Checkout button", "it is disabled".
+
+use std::fmt;
+
+use statewalk_ui::text::{mask, one_line, tells_time};
+use statewalk_ui::{Digest, Flag, Handle, Locator, Pattern, Role, Widget};
+
+use crate::ObservedScreen;
+use crate::observation::rows;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FactId(pub Digest);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WidgetFact {
+    pub role: Role,
+    /// Masked.
+    pub name: String,
+    /// Masked, and only where there is no name.
+    pub hint: String,
+    /// With none, the fact is that the widget is there.
+    pub flag: Option<Flag>,
+    pub is_control: bool,
+    /// Whether it is a text or a link in a row of the content, and so more likely data than wording. A journal
+    /// adds whatever in a row is named after a text that was typed.
+    pub is_data: bool,
+    pub repeats: bool,
+    /// Whether it was first seen in a header, menu, sidebar or the like.
+    pub is_furniture: bool,
+}
+
+impl WidgetFact {
+    /// That the widget is there, if it is one of which something can be said.
+    pub fn of(observed: &ObservedScreen, handle: Handle) -> Option<Self> {
+        let widget = &observed.snapshot[handle];
+        let is_told = match widget.role {
+            Role::Backdrop | Role::Window => false,
+            Role::Text | Role::Heading | Role::Image if !widget.name.is_empty() => true,
+            _ => widget.is_control(),
+        };
+        let has_hint = widget.name.is_empty() && observed.has_steady_hints;
+        (is_told && !observed.is_noise(handle) && !tells_time(&widget.name)).then(|| Self {
+            role: widget.role,
+            name: rows::wording(&observed.snapshot, handle).unwrap_or_else(|| mask(&widget.name)),
+            hint: if has_hint { mask(&widget.hint) } else { String::new() },
+            flag: None,
+            is_control: widget.is_control(),
+            repeats: observed.identity(handle).repeats,
+            is_furniture: observed.snapshot.in_furniture(handle),
+            is_data: observed.identity(handle).repeats
+                && widget.role != Role::Button
+                && !widget.role.is_field(),
+        })
+    }
+
+    /// It, and one more for each of the widget's flags.
+    pub fn with_flags(self, widget: &Widget) -> impl Iterator<Item = Self> + use<> {
+        let flags = Flag::of(widget).into_iter().flatten().filter(|&flag| flag != Flag::Unselected);
+        std::iter::once(None).chain(flags.map(Some)).map(move |flag| Self { flag, ..self.clone() })
+    }
+
+    /// That its widget is there.
+    pub fn presence(&self) -> Self {
+        Self { flag: None, ..self.clone() }
+    }
+
+    pub fn id(&self) -> FactId {
+        let flag = self.flag.map_or(0, |flag| flag as u64 + 1);
+        FactId(Digest::of(self.role.noun()).text(&self.name).text(&self.hint).number(flag))
+    }
+
+    /// Matches every widget of which it speaks.
+    pub fn locator(&self) -> Locator {
+        let pattern = |masked: &String| match masked.contains('*') {
+            true => Pattern::Like { like: masked.clone() },
+            false => Pattern::Exact(masked.clone()),
+        };
+        Locator {
+            hint: (!self.hint.is_empty()).then(|| pattern(&self.hint)),
+            ..Locator::new(self.role, Some(pattern(&self.name)))
+        }
+    }
+}
+
+impl fmt::Display for WidgetFact {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.role {
+            Role::Text => write!(f, "the text \"{}\"", one_line(&self.name, 100))?,
+            _ => self.locator().fmt(f)?,
+        }
+        self.flag.iter().try_for_each(|flag| write!(f, " {flag}"))
+    }
+}

@@ -1,0 +1,202 @@
+//! A run as a planner learns from it: [`PlannerMove`]s, and what was in sight after each.
+//!
+//! Opening and closing a menu is no move. It only brings more into sight, so a chain of menus and its last event is one
+//! move. A text that a goal wants in a field takes the place of what the run typed there: wherever that showed up
+//! later, the goal's text would have.
+
+mod controls;
+mod planner_move;
+mod visible_state;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use statewalk_diagnostic::Diagnostic;
+use statewalk_ui::{Action, Cause, Digest, Record, ValueClass};
+
+use crate::ObservedScreen;
+use crate::log::LogEntry;
+use crate::queries::{NameLookup, Query, QueryTopic};
+
+pub use controls::{ControlLayout, PageOrDialog, PlannerControl};
+pub use planner_move::{PlannerMove, option_key};
+pub use visible_state::{ControlReading, VisibleState};
+
+/// Places, parts, moves and sights go by their numbers, which stay as more is told.
+#[derive(Default)]
+pub struct MoveHistory {
+    pub places: Vec<PageOrDialog>,
+    pub controls: Vec<PlannerControl>,
+    pub moves: Vec<PlannerMove>,
+    pub states: Vec<Arc<VisibleState>>,
+    pub episodes: Vec<MoveEpisode>,
+    pub queries: Vec<GoalQuery>,
+    place_numbers: HashMap<Digest, usize>,
+    control_numbers: HashMap<Digest, usize>,
+    move_numbers: HashMap<Digest, usize>,
+    state_numbers: HashMap<Arc<VisibleState>, usize>,
+    /// For each control of a row, how many rows have a part of their own.
+    rows: HashMap<Digest, usize>,
+    /// Each text of a goal, and the first that the run typed in its place, masked. A row that holds one is the other's.
+    aliases: BTreeMap<String, String>,
+}
+
+/// A query of the goals.
+pub struct GoalQuery {
+    pub query: Query,
+    /// Those that it has named.
+    pub controls: BTreeSet<usize>,
+    search: NameLookup,
+}
+
+pub struct MoveEpisode {
+    pub is_from_reset: bool,
+    /// Whether it was no part of the stored run.
+    pub is_live: bool,
+    /// The first has no move.
+    pub results: Vec<MoveResult>,
+}
+
+#[derive(Default)]
+pub struct MoveResult {
+    pub made: Option<usize>,
+    /// Whether that left a dialog without keeping its edits.
+    pub discards: bool,
+    /// Never empty. Of two that differ, the later counts.
+    pub states: Vec<usize>,
+}
+
+/// Where one worker stands.
+#[derive(Default)]
+pub struct HistoryCursor {
+    here: Option<(usize, Arc<ObservedScreen>)>,
+    /// With the address that it had.
+    page: Option<(usize, String)>,
+    dialogs: Vec<usize>,
+    has_edits: bool,
+    /// Each text of a goal, and what was last typed in its place.
+    substitutes: Vec<(String, String)>,
+    /// By part, what was last typed there as a value that is not valid.
+    odd: HashMap<usize, String>,
+}
+
+impl MoveHistory {
+    pub fn new<'q>(queries: impl IntoIterator<Item = &'q Query>) -> Self {
+        let mut history = Self::default();
+        for query in queries {
+            if !history.queries.iter().any(|known| known.query.asks_as(query)) {
+                history.queries.push(GoalQuery {
+                    query: query.clone(),
+                    controls: BTreeSet::new(),
+                    search: NameLookup::default(),
+                });
+            }
+        }
+        history
+    }
+
+    pub fn number_of(&self, query: &Query) -> usize {
+        self.queries.iter().position(|known| known.query.asks_as(query)).expect("it was told of every query")
+    }
+
+    /// What is wrong with a query that names nothing. A window may lie behind a control of its name that was never tried,
+    /// and a text that a goal types may come to be a name.
+    pub fn fault(&self, query: &Query) -> Option<Diagnostic> {
+        let mut untried =
+            self.moves.iter().filter(|made| !made.is_tried).filter_map(|made| made.action.target);
+        let may_open = untried.any(|control| query.names_window_after(&self.controls[control].name));
+        let is_typed = self
+            .controls
+            .iter()
+            .filter(|control| control.takes_text)
+            .flat_map(|control| &control.wanted)
+            .any(|text| !query.quoting(text, "").asks_as(query));
+        self.queries[self.number_of(query)].search.fault(query).filter(|_| !may_open && !is_typed)
+    }
+
+    /// Whether the query speaks of controls wherever they are, and not of what is in sight.
+    pub fn is_of_controls(&self, asked: usize) -> bool {
+        let GoalQuery { query, controls, .. } = &self.queries[asked];
+        match query.topic() {
+            QueryTopic::Enabled | QueryTopic::Checked | QueryTopic::Value(_) | QueryTopic::Used => true,
+            QueryTopic::Visible => {
+                !controls.is_empty()
+                    && controls.iter().all(|&control| self.controls[control].opener.is_some())
+            }
+            QueryTopic::Count(..) | QueryTopic::Place | QueryTopic::Window | QueryTopic::View => false,
+        }
+    }
+
+    /// What the pen's worker has in sight.
+    pub fn visible_state(&self, cursor: &HistoryCursor) -> Option<Arc<VisibleState>> {
+        let result = self.episodes[cursor.here.as_ref()?.0].results.last()?;
+        Some(Arc::clone(&self.states[*result.states.last()?]))
+    }
+
+    /// After a reset, on the app.
+    pub fn begin(&mut self, observed: Arc<ObservedScreen>) -> HistoryCursor {
+        self.open(observed, true, true)
+    }
+
+    fn open(&mut self, observed: Arc<ObservedScreen>, is_from_reset: bool, is_live: bool) -> HistoryCursor {
+        let (mut cursor, episode) = (HistoryCursor::default(), self.episodes.len());
+        self.episodes.push(MoveEpisode { is_from_reset, is_live, results: vec![MoveResult::default()] });
+        self.see(&mut cursor, episode, observed);
+        cursor
+    }
+
+    /// Returns the move, unless the step only opened or closed a menu. With no scene, the app has hung or crashed.
+    pub fn step(
+        &mut self,
+        cursor: &mut HistoryCursor,
+        action: &Action,
+        class: ValueClass,
+        after: Option<Arc<ObservedScreen>>,
+    ) -> Option<usize> {
+        let (episode, before) = cursor.here.take()?;
+        let made = self.note_move(cursor, &before, action, class, after.as_deref());
+        let Some(after) = after else {
+            made.into_iter().for_each(|made| self.moves[made].fails = true);
+            return made;
+        };
+        let dialog = cursor.dialogs.last().copied();
+        self.episodes[episode].results.extend(made.map(|_| MoveResult { made, ..MoveResult::default() }));
+        self.see(cursor, episode, after);
+        let (made, has_left) = (made?, dialog.is_some_and(|dialog| !cursor.dialogs.contains(&dialog)));
+        self.episodes[episode].results.last_mut()?.discards =
+            has_left && cursor.has_edits && self.moves[made].cancels;
+        cursor.has_edits =
+            dialog.is_some() && !cursor.dialogs.is_empty() && (cursor.has_edits || self.moves[made].edits);
+        Some(made)
+    }
+
+    /// Adds an entry while the log is being written. A goal's queries depend on what has been typed so far, and need
+    /// the whole snapshot, which the log does not keep.
+    pub(crate) fn add_entry(
+        &mut self,
+        cursor: &mut HistoryCursor,
+        entry: &LogEntry,
+        line: &Record,
+        observed: Option<Arc<ObservedScreen>>,
+    ) {
+        let episode = cursor.here.as_ref().map(|(episode, _)| *episode);
+        match (&line.cause, episode, observed) {
+            (Cause::Act { action, class }, Some(_), observed) if !entry.is_sign_in => {
+                let Some(made) = self.step(cursor, action, *class, observed) else { return };
+                self.moves[made].writes |= entry.wrote;
+                self.moves[made].fails |= entry.threw;
+            }
+            (.., None) => *cursor = HistoryCursor::default(),
+            (Cause::Reset(_), _, Some(observed)) => *cursor = self.open(observed, true, false),
+            (Cause::Wait, Some(episode), Some(observed)) => self.see(cursor, episode, observed),
+            (_, episode, Some(observed)) => {
+                // What signing in has led to is the start, and not the form before it.
+                let unused = episode
+                    .map(|episode| &mut self.episodes[episode])
+                    .filter(|episode| episode.results.len() == 1);
+                let is_from_reset = unused.is_some_and(|episode| std::mem::take(&mut episode.is_from_reset));
+                *cursor = self.open(observed, is_from_reset, false);
+            }
+        }
+    }
+}

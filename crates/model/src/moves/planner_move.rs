@@ -1,0 +1,252 @@
+//! What can be done, whether or not the run has tried it.
+
+use std::collections::BTreeSet;
+
+use statewalk_ui::text::{is_made_up, mask, words};
+use statewalk_ui::{Abilities, Action, Digest, Gesture, Locator, Pattern, Role, ValueClass};
+
+use super::visible_state::FEW_OPTIONS;
+use super::{ControlLayout, HistoryCursor, MoveHistory, PlannerControl};
+use crate::offers;
+use crate::{EventId, ObservedScreen};
+
+/// A gesture on a part, after opening the menus that lead to it.
+pub struct PlannerMove {
+    /// Its text is the last that was typed, or else empty.
+    pub action: Action<usize>,
+    pub class: ValueClass,
+    /// Among the texts that goals want in its field, the one that it types.
+    pub text: usize,
+    /// Where it was on offer.
+    pub places: BTreeSet<usize>,
+    /// Whether a plan may make it. Any other only explains what a run saw.
+    pub is_sound: bool,
+    pub is_tried: bool,
+    pub edits: bool,
+    pub sends: bool,
+    /// Whether a person would take it to drop the edits of a dialog.
+    pub cancels: bool,
+    pub writes: bool,
+    /// Whether it has led to an exception, a hang or a crash.
+    pub fails: bool,
+}
+
+/// Options that differ only in made-up words are one.
+pub fn option_key(option: &str) -> String {
+    if words(option).any(is_made_up) { mask(option) } else { option.trim().to_owned() }
+}
+
+/// What tells a move from the others on its parts.
+#[derive(Clone, Copy)]
+struct MoveContext {
+    place: usize,
+    class: ValueClass,
+    text: usize,
+    /// Whether it is made outside a menu that is open, which it may only close.
+    is_stray: bool,
+}
+
+impl MoveHistory {
+    fn intern(
+        &mut self,
+        observed: &ObservedScreen,
+        layout: &ControlLayout,
+        action: &Action,
+        context: MoveContext,
+    ) -> usize {
+        let MoveContext { place, class, text, is_stray } = context;
+        let widget = action.target.map(|target| &observed.snapshot[target]);
+        let on_controls = action.try_map(|&handle| layout.control(handle));
+        let is_sound = on_controls.is_some()
+            && !is_stray
+            && matches!(class, ValueClass::Valid | ValueClass::Empty)
+            && !action.gesture.is_jump()
+            && !matches!(action.gesture, Gesture::System { .. });
+        let own = on_controls.unwrap_or_else(|| Action::global(action.gesture.clone()));
+        let option =
+            if let Gesture::Select { option } = &own.gesture { option_key(option) } else { String::new() };
+        let numbers =
+            [own.target, own.onto, own.target.is_none().then_some(place), Some(text), Some(is_sound.into())];
+        let key = EventId::of(&Action::global(own.gesture.clone()), class).0.text(&option);
+        let key = numbers
+            .iter()
+            .fold(key, |key: Digest, number| key.number(number.map_or(0, |number| number as u64 + 1)));
+        let number = *self.move_numbers.entry(key).or_insert_with(|| {
+            let (role, is_click) = (widget.map(|widget| widget.role), own.gesture == Gesture::Click);
+            let is_named = |names: [&str; 2]| {
+                widget.is_some_and(|widget| names.contains(&widget.name.trim().to_lowercase().as_str()))
+            };
+            let is_enter = own.gesture == Gesture::key("Enter")
+                && widget.is_some_and(|widget| widget.can.contains(Abilities::TYPE));
+            self.moves.push(PlannerMove {
+                edits: match own.gesture {
+                    Gesture::Click => matches!(role, Some(Role::Checkbox | Role::Radio)),
+                    Gesture::Type { .. }
+                    | Gesture::Select { .. }
+                    | Gesture::Slide { .. }
+                    | Gesture::Upload => true,
+                    _ => false,
+                },
+                sends: is_enter || (is_click && widget.is_some_and(|widget| widget.submits)),
+                cancels: [Gesture::key("Escape"), Gesture::key("Back"), Gesture::CloseWindow]
+                    .contains(&own.gesture)
+                    || role == Some(Role::Backdrop)
+                    || is_named(["cancel", "no"]),
+                action: own,
+                class,
+                text,
+                places: BTreeSet::new(),
+                is_sound,
+                is_tried: false,
+                writes: false,
+                fails: false,
+            });
+            self.moves.len() - 1
+        });
+        self.moves[number].places.insert(place);
+        number
+    }
+
+    /// In words, with the menus that lead to it.
+    pub fn describe(&self, made: &PlannerMove) -> String {
+        let locator = |&control: &usize| {
+            let PlannerControl { role, row, name, .. } = &self.controls[control];
+            let row = (!row.is_empty() && row != name).then(|| Pattern::Exact(row.clone()));
+            let name = (!name.is_empty()).then(|| Pattern::Exact(self.path_to(control).join(" > ")));
+            Locator { row, ..Locator::new(*role, name) }
+        };
+        let mut step = made.action.map(locator);
+        match (&mut step.gesture, &step.target, self.text_for(made)) {
+            (Gesture::Type { text, .. }, _, Some(wanted)) => wanted.clone_into(text),
+            (Gesture::Type { .. }, Some(target), None) if made.class != ValueClass::Empty => {
+                return format!("Fill {target}");
+            }
+            _ => {}
+        }
+        step.to_string()
+    }
+
+    /// The move that a plan would make in its place: itself, or the same with a valid value and no menu open.
+    pub fn sound_version(&self, number: usize) -> Option<usize> {
+        let own = &self.moves[number];
+        let class = if own.class == ValueClass::Empty { own.class } else { ValueClass::Valid };
+        let is_typing = |made: &PlannerMove| matches!(made.action.gesture, Gesture::Type { .. });
+        let is_alike = |other: &PlannerMove| {
+            other.action == own.action
+                || (is_typing(own) && is_typing(other) && other.action.target == own.action.target)
+        };
+        let fits = |other: &PlannerMove| {
+            other.is_sound
+                && other.class == class
+                && is_alike(other)
+                && !other.places.is_disjoint(&own.places)
+        };
+        if own.is_sound { Some(number) } else { self.moves.iter().position(fits) }
+    }
+
+    /// The text that a goal wants it to type.
+    pub fn text_for(&self, made: &PlannerMove) -> Option<&str> {
+        let types = made.class == ValueClass::Valid && matches!(made.action.gesture, Gesture::Type { .. });
+        self.controls[made.action.target.filter(|_| types)?].wanted.get(made.text).map(String::as_str)
+    }
+
+    fn is_stray(&self, layout: &ControlLayout, action: &Action) -> bool {
+        let control = action.target.and_then(|target| layout.control(target));
+        !layout.menus.is_empty() && control.is_none_or(|control| self.controls[control].opener.is_none())
+    }
+
+    fn unfolds(&self, layout: &ControlLayout, action: &Action) -> bool {
+        match action.target.and_then(|target| layout.control(target)) {
+            Some(control) => {
+                self.controls[control].opens_menu && matches!(action.gesture, Gesture::Click | Gesture::Hover)
+            }
+            None => action.gesture == Gesture::key("Escape") && !layout.menus.is_empty(),
+        }
+    }
+
+    pub(super) fn note_offers(&mut self, observed: &ObservedScreen, layout: &ControlLayout, place: usize) {
+        for offer in offers(observed) {
+            let (action, class) = (&offer.action, offer.class);
+            let wanted = action
+                .target
+                .and_then(|target| layout.control(target))
+                .map_or(&[][..], |control| &self.controls[control].wanted);
+            let texts = match (
+                &action.gesture,
+                action.target.and_then(|target| observed.snapshot[target].field.as_ref()),
+            ) {
+                _ if self.unfolds(layout, action) || self.is_stray(layout, action) => 0,
+                (Gesture::Type { .. }, _) if class == ValueClass::Valid => wanted.len().max(1),
+                (Gesture::Select { option }, Some(field)) => {
+                    usize::from(field.options.len() <= FEW_OPTIONS || wanted.contains(option))
+                }
+                _ => 1,
+            };
+            (0..texts).for_each(|text| {
+                _ = self.intern(observed, layout, action, MoveContext { place, class, text, is_stray: false })
+            });
+        }
+    }
+
+    pub(super) fn note_move(
+        &mut self,
+        cursor: &mut HistoryCursor,
+        before: &ObservedScreen,
+        action: &Action,
+        class: ValueClass,
+        after: Option<&ObservedScreen>,
+    ) -> Option<usize> {
+        let layout = self.layout(before);
+        let control = action.target.and_then(|target| layout.control(target));
+        // That a button opens a menu shows only once it has.
+        if let Some(after) =
+            after.filter(|_| action.target.is_some_and(|target| before.snapshot[target].expanded.is_some()))
+        {
+            self.layout(after);
+        }
+        if self.unfolds(&layout, action) {
+            return None;
+        }
+        let text = match (&action.gesture, control) {
+            (Gesture::Type { text, .. }, Some(control)) => self.note_text(cursor, control, text, class),
+            _ => 0,
+        };
+        let place = cursor.dialogs.last().copied().or(cursor.page.as_ref().map(|(page, _)| *page))?;
+        let number = self.intern(
+            before,
+            &layout,
+            action,
+            MoveContext { place, class, text, is_stray: self.is_stray(&layout, action) },
+        );
+        let made = &mut self.moves[number];
+        (made.is_tried, made.action.gesture) = (true, action.gesture.clone());
+        Some(number)
+    }
+
+    /// Returns which of the wanted texts it counts as. They take turns.
+    fn note_text(
+        &mut self,
+        cursor: &mut HistoryCursor,
+        control: usize,
+        typed: &str,
+        class: ValueClass,
+    ) -> usize {
+        let wanted = &self.controls[control].wanted;
+        if matches!(class, ValueClass::Wrong | ValueClass::Partial) {
+            cursor.odd.insert(control, typed.to_owned());
+        }
+        if class != ValueClass::Valid || wanted.is_empty() || typed.trim().is_empty() {
+            return 0;
+        }
+        let last =
+            cursor.substitutes.iter().rev().find_map(|(text, _)| wanted.iter().position(|own| own == text));
+        let turn = last.map_or(self.episodes.len(), |last| last + 1) % wanted.len();
+        let text = wanted.iter().position(|own| own == typed).unwrap_or(turn);
+        cursor
+            .substitutes
+            .retain(|(own, other)| *own != wanted[text] && !(other == typed && wanted.contains(own)));
+        cursor.substitutes.push((wanted[text].clone(), typed.to_owned()));
+        self.aliases.entry(mask(&wanted[text])).or_insert_with(|| mask(typed));
+        text
+    }
+}

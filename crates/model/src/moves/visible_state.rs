@@ -1,0 +1,169 @@
+//! What one scene shows of places, parts and the goals' queries.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{Handle, Role, Widget};
+
+use super::{ControlLayout, HistoryCursor, MoveHistory};
+use crate::ObservedScreen;
+use crate::queries::{Query, QueryTopic};
+
+/// A list with more options has a value only for those that were chosen, and a part has no more values than this.
+pub(super) const FEW_OPTIONS: usize = 12;
+const MOST_VALUES: usize = 24;
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct VisibleState {
+    pub page: usize,
+    /// The modal ones, the top one last.
+    pub dialogs: Vec<usize>,
+    /// The parts whose menus are open. While there is one, what is not in sight may only be covered.
+    pub menus: Vec<usize>,
+    pub controls: BTreeMap<usize, ControlReading>,
+    /// By query: its count, or 1 where it holds.
+    pub readings: Vec<usize>,
+}
+
+/// Where several rows share a part, what holds of any.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct ControlReading {
+    pub is_enabled: bool,
+    pub is_checked: Option<bool>,
+    pub is_empty: bool,
+    /// Whether it holds a text that is not known to be wrong.
+    pub is_filled: bool,
+    /// Among the part's values.
+    pub value: Option<usize>,
+    /// The queries that hold of it.
+    pub meets: Vec<usize>,
+}
+
+impl VisibleState {
+    /// The place on top.
+    pub fn place(&self) -> usize {
+        self.dialogs.last().copied().unwrap_or(self.page)
+    }
+}
+
+impl MoveHistory {
+    pub(super) fn see(&mut self, cursor: &mut HistoryCursor, episode: usize, observed: Arc<ObservedScreen>) {
+        let (page, layout) = (self.locate(cursor, &observed), self.layout(&observed));
+        let mut visible = VisibleState {
+            page,
+            dialogs: cursor.dialogs.clone(),
+            menus: layout.menus.clone(),
+            controls: BTreeMap::new(),
+            readings: Vec::new(),
+        };
+        let place = visible.place();
+        for &(handle, control) in
+            layout.widgets.iter().filter(|(handle, _)| !observed.snapshot[*handle].covered)
+        {
+            self.controls[control].places.insert(place);
+            self.take_in(
+                visible.controls.entry(control).or_default(),
+                control,
+                &observed.snapshot[handle],
+                cursor,
+            );
+        }
+        if !observed.is_noise(Handle::ROOT) && visible.dialogs.is_empty() {
+            let title = self.title_of(page);
+            let value = self.value(title, &mask(observed.snapshot.title()));
+            visible
+                .controls
+                .insert(title, ControlReading { is_enabled: true, value, ..ControlReading::default() });
+        }
+        for asked in 0..self.queries.len() {
+            let reading = self.ask(asked, &observed, &layout, cursor, &mut visible);
+            visible.readings.push(reading);
+        }
+        let number = self.state_numbers.get(&visible).copied().unwrap_or_else(|| {
+            self.note_offers(&observed, &layout, place);
+            self.states.push(Arc::new(visible));
+            self.state_numbers.insert(Arc::clone(&self.states[self.states.len() - 1]), self.states.len() - 1);
+            self.states.len() - 1
+        });
+        self.episodes[episode].results.last_mut().into_iter().for_each(|result| result.states.push(number));
+        cursor.here = Some((episode, observed));
+    }
+
+    fn value(&mut self, control: usize, text: &str) -> Option<usize> {
+        let values = &mut self.controls[control].values;
+        if values.len() < MOST_VALUES && !values.iter().any(|known| known == text) {
+            values.push(text.to_owned());
+        }
+        values.iter().position(|known| known == text)
+    }
+
+    fn take_in(
+        &mut self,
+        reading: &mut ControlReading,
+        control: usize,
+        widget: &Widget,
+        cursor: &HistoryCursor,
+    ) {
+        let is_chosen =
+            (widget.selected || matches!(widget.role, Role::Tab | Role::Option)).then_some(widget.selected);
+        reading.is_enabled |= !widget.disabled;
+        reading.is_checked = reading.is_checked.max(widget.checked.or(is_chosen));
+        reading.is_empty |= widget.value.trim().is_empty();
+        reading.is_filled |=
+            !widget.value.trim().is_empty() && cursor.odd.get(&control) != Some(&widget.value);
+        if widget.role == Role::Select {
+            let options = widget
+                .field
+                .iter()
+                .map(|field| &field.options)
+                .filter(|options| options.len() <= FEW_OPTIONS);
+            options.flatten().for_each(|option| _ = self.value(control, &super::option_key(option)));
+            reading.value = self.value(control, &super::option_key(&widget.value));
+        }
+    }
+
+    fn ask(
+        &mut self,
+        asked: usize,
+        observed: &ObservedScreen,
+        layout: &ControlLayout,
+        cursor: &HistoryCursor,
+        visible: &mut VisibleState,
+    ) -> usize {
+        let (snapshot, own) = (&observed.snapshot, self.queries[asked].query.clone());
+        let supposed = cursor
+            .substitutes
+            .iter()
+            .fold(own.clone(), |query, (wanted, typed)| query.quoting(wanted, typed));
+        let versions: Vec<&Query> = if supposed.asks_as(&own) { vec![&own] } else { vec![&own, &supposed] };
+        versions.iter().for_each(|query| self.queries[asked].search.see(query, observed));
+        let wanted = if let QueryTopic::Value(text) = own.topic() { Some(text) } else { None };
+        for handle in versions.iter().flat_map(|query| query.named(snapshot)) {
+            let Some((control, reading)) = layout
+                .control(handle)
+                .and_then(|control| Some((control, visible.controls.get_mut(&control)?)))
+            else {
+                continue;
+            };
+            let widget = &snapshot[handle];
+            let is_substitute = |(text, typed): &(String, String)| {
+                Some(text) == wanted.as_ref() && typed.trim() == widget.value.trim()
+            };
+            reading.meets.extend(
+                (own.holds_of(widget) || cursor.substitutes.iter().any(is_substitute)).then_some(asked),
+            );
+            self.queries[asked].controls.insert(control);
+            let known = &mut self.controls[control].wanted;
+            known.extend(wanted.clone().filter(|text| !text.is_empty() && !known.contains(text)));
+        }
+        let first = self
+            .episodes
+            .iter()
+            .find(|episode| episode.is_from_reset)
+            .and_then(|first| first.results[0].states.last());
+        let is_home =
+            first.is_none_or(|&first| self.states[first].page == visible.page && visible.dialogs.is_empty());
+        own.reading(&supposed, observed, is_home)
+    }
+}

@@ -1,0 +1,140 @@
+//! Gives each widget of a snapshot an identity that lasts across snapshots, loads and data.
+
+use std::collections::HashMap;
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget};
+
+use super::rows;
+use crate::{ControlId, Route};
+
+/// Widgets that nothing tells apart count as separate controls up to this many.
+const MOST_TWINS: u64 = 8;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WidgetIdentity {
+    pub control: ControlId,
+    /// As `control`, but the same in rows of every kind.
+    pub in_any_row: ControlId,
+    /// Equal for the controls that stand together: those of one list, toolbar or form.
+    pub family: Digest,
+    /// Tells apart the widgets that share a control, by their data.
+    pub instance: Digest,
+    /// Whether it is in a row of the content, of which there may be no end.
+    pub repeats: bool,
+    /// Whether its name holds a text of that row.
+    pub quotes_row: bool,
+    /// What it adds to a state: as `control`, but the same for all that name a row's data.
+    pub(crate) pattern: Digest,
+    /// The masked name, or nothing if that is noise.
+    pub(crate) label: Digest,
+    /// Its ancestors.
+    pub(crate) context: Digest,
+}
+
+/// What a widget takes over from its ancestors.
+#[derive(Clone, Copy, Default)]
+struct AncestorContext {
+    context: Digest,
+    /// As `context`, with lists and rows in it.
+    structure: Digest,
+    row: Option<Handle>,
+    furniture: bool,
+}
+
+/// `noisy` says of each widget whether its name is noise.
+pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<WidgetIdentity> {
+    let wordings: Vec<_> = snapshot.iter().map(|(handle, _)| rows::wording(snapshot, handle)).collect();
+    let label = |(handle, widget): (Handle, &Widget)| match &wordings[handle.0] {
+        _ if noisy[handle.0] => Digest::default(),
+        Some(wording) => Digest::of(wording),
+        None if widget.name.is_empty() && use_hints => Digest::of("hint").text(&mask(&widget.hint)),
+        None => Digest::of(&mask(&widget.name)),
+    };
+    let labels: Vec<Digest> = snapshot.iter().map(label).collect();
+    let kinds = rows::kinds(snapshot, &labels);
+    let mut contexts: Vec<AncestorContext> = Vec::with_capacity(labels.len());
+    let mut twins: HashMap<Digest, u64> = HashMap::new();
+    let mut identities = Vec::with_capacity(labels.len());
+    for (handle, widget) in snapshot.iter() {
+        let around =
+            snapshot.parent(handle).map_or_else(AncestorContext::default, |parent| contexts[parent.0]);
+        contexts.push(context_within(snapshot, handle, around, &labels));
+        let row = around.row.filter(|_| !around.furniture);
+        let route = (!widget.link.is_empty() && widget.link != snapshot.url).then(|| Route::of(&widget.link));
+        // A link that leads to one of many things is named after its data.
+        let names_data = row.is_some() && route.as_ref().is_some_and(Route::has_id);
+        let label = if handle == Handle::ROOT { Digest::default() } else { labels[handle.0] };
+        let place = around.context.text(widget.role.noun());
+        let base = match (names_data, around.row.is_some()) {
+            (true, _) => place.text(&route.map(|route| route.to_string()).unwrap_or_default()),
+            (false, true) if route.is_some() => place.and(label).text(&path_of(route.as_ref())),
+            (false, _) => place.and(label),
+        };
+        let kind = row.map_or_else(Digest::default, |row| kinds[&row]);
+        let twin =
+            twins.entry(base.text(&widget.name).number(row.map_or(0, |row| row.0 as u64))).or_default();
+        *twin += 1;
+        let control = base.and(kind).number((*twin).min(MOST_TWINS));
+        let is_data = row.is_some() && widget.role != Role::Button && !widget.role.is_field();
+        identities.push(WidgetIdentity {
+            control: ControlId(control),
+            in_any_row: ControlId(base),
+            family: around.structure.text(widget.role.noun()),
+            instance: Digest::of(&widget.name)
+                .text(row.map_or("", |row| first_text(snapshot, row)))
+                .number(*twin),
+            repeats: row.is_some(),
+            quotes_row: wordings[handle.0].is_some(),
+            pattern: if is_data { around.structure.text(widget.role.noun()) } else { base },
+            label,
+            context: around.context,
+        });
+    }
+    identities
+}
+
+/// Many rows have a link called "Add" or "Edit", each to another place.
+fn path_of(route: Option<&Route>) -> String {
+    let route = route.map(Route::to_string).unwrap_or_default();
+    route.split('?').next().unwrap_or_default().to_owned()
+}
+
+fn context_within(
+    snapshot: &Snapshot,
+    handle: Handle,
+    around: AncestorContext,
+    labels: &[Digest],
+) -> AncestorContext {
+    let role = snapshot[handle].role;
+    let own = Digest::of(role.noun());
+    let step = |part: Digest| AncestorContext {
+        context: around.context.and(part),
+        structure: around.structure.and(part),
+        ..around
+    };
+    match role {
+        // A dialog is the same wherever in the page its markup stands.
+        Role::Dialog => AncestorContext {
+            context: own.and(labels[handle.0]),
+            structure: own.and(labels[handle.0]),
+            ..AncestorContext::default()
+        },
+        Role::Row => AncestorContext { row: Some(handle), structure: around.structure.and(own), ..around },
+        Role::List => AncestorContext { structure: around.structure.and(own), ..around },
+        // Every form has a "Save". Its first field tells it from the others.
+        Role::Form => {
+            let first = snapshot.subtree(handle).find(|(_, widget)| widget.role.is_field());
+            step(own.and(first.map_or(labels[handle.0], |(field, _)| labels[field.0])))
+        }
+        Role::Frame => step(own.and(labels[handle.0])),
+        _ if role.is_furniture() => AncestorContext { furniture: true, ..step(own.and(labels[handle.0])) },
+        _ => around,
+    }
+}
+
+pub(crate) fn first_text(snapshot: &Snapshot, row: Handle) -> &str {
+    let mut texts =
+        snapshot.subtree(row).filter(|(_, widget)| widget.role != Role::Button && !widget.volatile);
+    texts.find(|(_, widget)| !widget.name.is_empty()).map_or("", |(_, widget)| &widget.name)
+}

@@ -1,0 +1,46 @@
+//! How a snapshot's menus hang together.
+
+use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot};
+
+/// The control that has opened the menu in which this widget stands: the one right before that menu or around it, or
+/// else one of its name.
+pub fn opener_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
+    let menu = snapshot.enclosing(handle, Role::Menu)?;
+    let is_open = |other: &Handle| snapshot[*other].expanded == Some(true) && snapshot[*other].is_control();
+    let mut earlier = (0..menu.0).rev().map(Handle).filter(is_open);
+    earlier.find(|&other| {
+        let is_beside = snapshot.span(other).end >= menu.0;
+        is_beside || (!snapshot[menu].name.is_empty() && snapshot[other].name == snapshot[menu].name)
+    })
+}
+
+/// The openers that lead to the widget, the outermost first.
+pub fn menu_openers(snapshot: &Snapshot, handle: Handle) -> Vec<Handle> {
+    let mut openers: Vec<_> =
+        std::iter::successors(opener_of(snapshot, handle), |&inner| opener_of(snapshot, inner)).collect();
+    openers.reverse();
+    openers
+}
+
+/// Their names, and its own.
+pub(crate) fn path_of(snapshot: &Snapshot, handle: Handle) -> Vec<String> {
+    let names =
+        menu_openers(snapshot, handle).into_iter().chain([handle]).map(|each| snapshot[each].name.clone());
+    names.filter(|name| !name.is_empty()).collect()
+}
+
+/// Whether the action can only show or hide controls, and so changes none.
+pub fn only_unfolds(snapshot: &Snapshot, action: &Action) -> bool {
+    let is_open_menu = || {
+        snapshot.usable().any(|(_, widget)| widget.role == Role::MenuItem && widget.expanded == Some(true))
+    };
+    match (&action.gesture, action.target) {
+        (Gesture::Hover, _) => true,
+        (Gesture::Click, Some(target)) => {
+            snapshot[target].expanded.is_some()
+                && matches!(snapshot[target].role, Role::MenuItem | Role::Button)
+        }
+        (Gesture::Key { key }, None) => key == "Escape" && is_open_menu(),
+        _ => false,
+    }
+}

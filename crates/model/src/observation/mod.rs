@@ -1,0 +1,127 @@
+//! Reads one snapshot: gives its widgets identities, marks its noise, and lists the actions that it offers.
+
+pub mod identity;
+pub mod menus;
+pub mod noise;
+mod offers;
+mod route;
+pub mod rows;
+mod similarity;
+
+use statewalk_ui::text::{mask, words};
+use statewalk_ui::{Action, Digest, Flag, Handle, Snapshot, ValueClass, Widget};
+
+use crate::abstraction::equivalence::StateSignature;
+use crate::abstraction::signature::{ScreenSignature, titles};
+use crate::{Equivalence, EventId, ScreenId, StateId};
+use identity::identify;
+use noise::NoiseFilter;
+
+pub use identity::WidgetIdentity;
+pub use offers::{OfferedAction, offers};
+pub use route::Route;
+pub use similarity::SimilarityWeights;
+
+/// A snapshot, with the screen and state that it shows and the identity of each widget.
+pub struct ObservedScreen {
+    pub snapshot: Snapshot,
+    pub screen: ScreenId,
+    pub state: StateId,
+    /// The part of its state, where that has been split so far.
+    pub part: StateId,
+    /// The text that is not noise, with its numbers as 0, 1 or many. It may tell of state that no control shows.
+    pub wording: Digest,
+    /// The text that is not noise, exactly.
+    pub text: Digest,
+    pub(crate) identities: Vec<WidgetIdentity>,
+    /// Its state before any split.
+    pub(crate) unsplit_state: StateId,
+    /// Whether ids and classes last from one load to the next.
+    pub has_steady_hints: bool,
+    noisy: Vec<bool>,
+}
+
+impl ObservedScreen {
+    pub(crate) fn new(
+        snapshot: Snapshot,
+        noise: &NoiseFilter,
+        equivalence: Equivalence,
+        place: impl FnOnce(ScreenSignature, StateSignature) -> (ScreenId, StateId),
+    ) -> Self {
+        let noisy = noise.marks(&snapshot);
+        let identities = identify(&snapshot, &noisy, !noise.hints_vary);
+        let (screen, state) = place(
+            ScreenSignature::of(&snapshot, &identities, &noisy, noise),
+            equivalence.state_signature(&snapshot, &identities),
+        );
+        let (mut wording, mut text) = (Digest::default(), Digest::default());
+        for (handle, widget) in snapshot.iter().filter(|(handle, widget)| !noisy[handle.0] && !widget.covered)
+        {
+            text = text.text(&widget.name);
+            if !identities[handle.0].repeats && !widget.name.is_empty() {
+                wording = wording.and(coarse(&widget.name));
+            }
+        }
+        let has_steady_hints = !noise.hints_vary;
+        Self {
+            state,
+            part: state,
+            unsplit_state: state,
+            has_steady_hints,
+            snapshot,
+            screen,
+            wording,
+            text,
+            identities,
+            noisy,
+        }
+    }
+
+    pub fn identity(&self, handle: Handle) -> &WidgetIdentity {
+        &self.identities[handle.0]
+    }
+
+    /// Whether the widget's name changes with no action, or between loads.
+    pub fn is_noise(&self, handle: Handle) -> bool {
+        self.noisy[handle.0]
+    }
+
+    /// Whether they are one state, and a person would see no difference but for noise.
+    pub fn reads_as(&self, other: &Self) -> bool {
+        let (these, those) = (self.snapshot.widgets(), other.snapshot.widgets());
+        let is_alike = |(place, (this, that)): (usize, (&Widget, &Widget))| {
+            (this.name == that.name || self.noisy[place] || other.noisy[place])
+                && (&this.value, this.covered, Flag::of(this)) == (&that.value, that.covered, Flag::of(that))
+        };
+        self.state == other.state
+            && these.len() == those.len()
+            && these.iter().zip(those).enumerate().all(is_alike)
+    }
+
+    pub fn event(&self, action: &Action, class: ValueClass) -> EventId {
+        EventId::of(&action.map(|&handle| self.identity(handle).control), class)
+    }
+
+    /// Whether the browser shows a text, picture or other file, or its own error page, and so no page of the app.
+    pub fn is_file(&self) -> bool {
+        self.snapshot.is_error_page() || !self.snapshot[Handle::ROOT].media_type.is_empty()
+    }
+
+    /// From the most general to the most particular.
+    pub fn titles(&self) -> Vec<&str> {
+        titles(&self.snapshot, |handle| self.noisy[handle.0])
+    }
+
+    /// What a person would call it.
+    pub fn name(&self) -> &str {
+        let titles = self.titles();
+        let is_dialog = self.snapshot.modal().is_some();
+        let title = if is_dialog { titles.first() } else { titles.last() };
+        title.copied().unwrap_or(if is_dialog { "Dialog" } else { self.snapshot.title() })
+    }
+}
+
+fn coarse(text: &str) -> Digest {
+    let sizes = words(text).filter_map(|word| word.parse::<u64>().ok());
+    sizes.fold(Digest::of(&mask(text)), |digest, size| digest.number(size.min(2)))
+}

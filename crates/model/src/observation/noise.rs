@@ -1,0 +1,162 @@
+//! Learns which words on a screen say nothing about where the app is. No pattern of any site is built in.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use statewalk_ui::text::mask;
+use statewalk_ui::{Cause, Digest, Gesture, Handle, Record, Role, Signal, Snapshot};
+
+use crate::Route;
+use crate::abstraction::signature::{is_anchored, titles};
+
+/// A control that has led to this many titles pages through data.
+const PAGER_TITLES: usize = 3;
+
+#[derive(Clone, Default)]
+pub struct NoiseFilter {
+    /// Places whose text changed with no action, or between two loads.
+    slots: HashSet<Digest>,
+    /// Whether ids, classes or test ids change between loads.
+    pub hints_vary: bool,
+    /// Masked titles that name a thing and not a screen.
+    data_titles: HashSet<String>,
+    /// Masked titles that a menu has named. They stay the titles of screens where that menu is put away.
+    anchored_titles: HashSet<String>,
+    titles_by_control: HashMap<Digest, BTreeSet<String>>,
+    /// The first start page of each shape.
+    starts: HashMap<Digest, Vec<MaskedText>>,
+    /// The workers whose last step loaded a page.
+    just_loaded: HashSet<u16>,
+}
+
+/// The masked name and hint of a widget.
+type MaskedText = (Digest, Digest);
+
+impl NoiseFilter {
+    pub fn learn(&mut self, before: Option<&Snapshot>, line: &Record, after: &Snapshot) {
+        if after.widgets().iter().any(|widget| widget.volatile) {
+            let slots = slots(after).into_iter().zip(after.widgets());
+            self.slots.extend(slots.filter(|(_, widget)| widget.volatile).map(|(slot, _)| slot));
+        }
+        let title = titles(after, |_| false).last().map(|title| mask(title));
+        self.anchored_titles
+            .extend(title.filter(|title| !self.anchored_titles.contains(title) && is_anchored(after, title)));
+        let was_fresh = self.just_loaded.remove(&line.worker);
+        if line.signals.contains(&Signal::Loaded) {
+            self.just_loaded.insert(line.worker);
+        }
+        match (&line.cause, before) {
+            (Cause::Reset(_), _) => {
+                let first = self.starts.entry(shape(after)).or_insert_with(|| wording(after)).clone();
+                self.compare_loads(&first, after);
+            }
+            (Cause::Act { action, .. }, Some(before)) => match action.target {
+                Some(target) => self.learn_titles(before, target, after),
+                None if action.gesture == Gesture::Reload && was_fresh && shape(before) == shape(after) => {
+                    self.compare_loads(&wording(before), after);
+                }
+                None => {}
+            },
+            _ => {}
+        }
+    }
+
+    fn compare_loads(&mut self, first: &[MaskedText], again: &Snapshot) {
+        for (((old, new), slot), (handle, _)) in
+            first.iter().zip(wording(again)).zip(slots(again)).zip(again.iter())
+        {
+            if old.0 != new.0 {
+                self.slots.insert(slot);
+            } else if old.1 != new.1 && again.enclosing(handle, Role::Row).is_none() {
+                self.hints_vary = true;
+            }
+        }
+    }
+
+    /// A title is data if it repeats the row that was opened, or if one control keeps bringing new ones.
+    fn learn_titles(&mut self, before: &Snapshot, target: Handle, after: &Snapshot) {
+        let old = titles(before, |_| false);
+        let Some(title) = titles(after, |_| false).into_iter().rfind(|title| !old.contains(title)) else {
+            return;
+        };
+        let (title, pressed) = (mask(title), &before[target]);
+        let row = before.enclosing(target, Role::Row).filter(|_| !before.in_furniture(target));
+        let echoes = |handle| {
+            before
+                .subtree(handle)
+                .any(|(_, widget)| widget.name.len() > 2 && title.contains(&mask(&widget.name)))
+        };
+        let stays =
+            after.usable().any(|(_, widget)| widget.role == pressed.role && widget.name == pressed.name);
+        // A list that stays, and whose rows hold nothing but the control, is a menu.
+        let is_menu = |row| stays && before.span(row).len() <= 2;
+        if row.map_or(!stays && has_look_alikes(before, target) && echoes(target), |row| {
+            echoes(row) && !is_menu(row)
+        }) {
+            self.data_titles.insert(title.clone());
+        }
+        let control = Digest::of(pressed.role.noun()).text(&mask(&pressed.name));
+        let seen = self.titles_by_control.entry(control).or_default();
+        if stays && seen.insert(title.clone()) && seen.len() >= PAGER_TITLES {
+            self.data_titles.extend(if seen.len() == PAGER_TITLES { seen.clone() } else { [title].into() });
+        }
+    }
+
+    /// Adds what another run has learned. The two are never compared, or their differences would pass for noise.
+    pub fn join(&mut self, other: Self) {
+        self.slots.extend(other.slots);
+        self.hints_vary |= other.hints_vary;
+        self.data_titles.extend(other.data_titles);
+        self.anchored_titles.extend(other.anchored_titles);
+    }
+
+    pub fn is_anchored_title(&self, masked: &str) -> bool {
+        self.anchored_titles.contains(masked)
+    }
+
+    pub fn is_data_title(&self, masked: &str) -> bool {
+        self.data_titles.contains(masked)
+    }
+
+    /// For each widget, whether its name is noise.
+    pub fn marks(&self, snapshot: &Snapshot) -> Vec<bool> {
+        let learned = if self.slots.is_empty() { Vec::new() } else { slots(snapshot) };
+        let is_learned = |handle: Handle| learned.get(handle.0).is_some_and(|slot| self.slots.contains(slot));
+        snapshot.iter().map(|(handle, widget)| widget.volatile || is_learned(handle)).collect()
+    }
+}
+
+/// Whether it is one of a run of five or more bare controls in the content: a list without the markup.
+fn has_look_alikes(snapshot: &Snapshot, handle: Handle) -> bool {
+    let siblings = snapshot.parent(handle).into_iter().flat_map(|parent| snapshot.children(parent));
+    !snapshot.in_furniture(handle)
+        && siblings.filter(|&other| snapshot[other].role == snapshot[handle].role).count() >= 5
+}
+
+/// Each widget's place: the route, and the role and rank among that role of itself and its ancestors.
+fn slots(snapshot: &Snapshot) -> Vec<Digest> {
+    let mut slots = vec![Digest::of(&Route::of(&snapshot.url).to_string())];
+    let mut ranks: HashMap<(Handle, Role), u64> = HashMap::new();
+    for (handle, widget) in snapshot.iter().skip(1) {
+        let parent = snapshot.parent(handle).unwrap_or(Handle::ROOT);
+        let rank = ranks.entry((parent, widget.role)).or_default();
+        *rank += 1;
+        slots.push(slots[parent.0].text(widget.role.noun()).number(*rank));
+    }
+    slots
+}
+
+fn shape(snapshot: &Snapshot) -> Digest {
+    let route = Digest::of(&Route::of(&snapshot.url).to_string());
+    snapshot
+        .widgets()
+        .iter()
+        .fold(route, |shape, widget| shape.text(widget.role.noun()).number(widget.depth.into()))
+}
+
+fn wording(snapshot: &Snapshot) -> Vec<MaskedText> {
+    snapshot
+        .widgets()
+        .iter()
+        .map(|widget| (Digest::of(&mask(&widget.name)), Digest::of(&mask(&widget.hint))))
+        .collect()
+}

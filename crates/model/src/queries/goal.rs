@@ -1,0 +1,154 @@
+//! Where a plan is to end up: a formula over the queries of one state.
+
+use std::collections::BTreeSet;
+
+use statewalk_ctl::{BinaryOperator, Formula, parse};
+use statewalk_diagnostic::Diagnostic;
+use statewalk_ui::text::words;
+use statewalk_ui::{Handle, Snapshot, Wildcard};
+
+use super::name::{NamePattern, plain};
+use super::query::{Query, QueryKind};
+use crate::ObservedScreen;
+
+/// A count is told apart up to here.
+pub const MOST_COUNTED: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct PlanGoal {
+    pub text: String,
+    pub formula: Formula<Query>,
+}
+
+impl PlanGoal {
+    pub fn new(text: &str) -> Result<Self, Diagnostic> {
+        let expr = parse(text)?;
+        let formula = Formula::of(&expr, &mut |leaf| Query::wanted(leaf, text))?;
+        if formula.is_temporal() {
+            return Err(expr.error("a goal speaks of one state, with no temporal operator"));
+        }
+        match formula.atoms().into_iter().find(|query| !query.is_local()) {
+            Some(query) => Err(Diagnostic::new(
+                query.span.clone(),
+                format!("`{query}` cannot be a goal: no one screen shows it"),
+            )),
+            None => Ok(Self { text: text.trim().to_owned(), formula }),
+        }
+    }
+}
+
+/// The word and its value, where a text has wording and just one small number, as `3 items left` does.
+fn only_number(pattern: &Wildcard) -> Option<(&str, usize)> {
+    let mut numbers = words(&pattern.0).filter(|word| word.contains(char::is_numeric));
+    let word =
+        numbers.next().filter(|_| numbers.next().is_none() && pattern.0.contains(char::is_alphabetic))?;
+    Some((word, word.parse().ok().filter(|&number| number < MOST_COUNTED)?))
+}
+
+/// What a query speaks of.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum QueryTopic {
+    Enabled,
+    Checked,
+    /// With a value that would meet it.
+    Value(String),
+    Used,
+    Visible,
+    /// A text with one number in it reads as one more than the number that stands there, or as 0.
+    Count(BinaryOperator, i64),
+    /// Which screen is on top.
+    Place,
+    /// The window or its address, which a dialog leaves as they are.
+    Window,
+    /// Anything else that is in sight.
+    View,
+}
+
+impl Query {
+    pub fn topic(&self) -> QueryTopic {
+        match &self.kind {
+            QueryKind::Enabled(_) => QueryTopic::Enabled,
+            QueryKind::Checked(_) => QueryTopic::Checked,
+            QueryKind::Says(_, text) => QueryTopic::Value(text.trim().to_owned()),
+            QueryKind::Amount(_, operator, number) => {
+                let step = i64::from(*operator == BinaryOperator::Greater)
+                    - i64::from(*operator == BinaryOperator::Less);
+                QueryTopic::Value(number.saturating_add(step).to_string())
+            }
+            QueryKind::Used(_) => QueryTopic::Used,
+            QueryKind::Visible(_) => QueryTopic::Visible,
+            QueryKind::Count(_, operator, number) => QueryTopic::Count(*operator, *number),
+            QueryKind::Text(pattern) if let Some((_, number)) = only_number(pattern) => {
+                QueryTopic::Count(BinaryOperator::Equal, number as i64 + 1)
+            }
+            QueryKind::Window(_) | QueryKind::Url(_) => QueryTopic::Window,
+            QueryKind::Screen(_) | QueryKind::Home | QueryKind::Modal => QueryTopic::Place,
+            _ => QueryTopic::View,
+        }
+    }
+
+    /// A count, or else 1 where it holds. `supposed` is the query as it would read with the texts that were typed.
+    pub(crate) fn reading(&self, supposed: &Self, observed: &ObservedScreen, is_home: bool) -> usize {
+        let (snapshot, holds) =
+            (&observed.snapshot, |query: &Self| query.read(observed, is_home) == Some(true));
+        let is_true = || holds(self) || (!supposed.asks_as(self) && holds(supposed));
+        match &self.kind {
+            QueryKind::Count(..) => self.count(snapshot).max(supposed.count(snapshot)),
+            QueryKind::Text(pattern) if let Some((word, number)) = only_number(pattern) => {
+                let says = |other: &str| holds(&self.quoting(word, other));
+                let shown = snapshot.top().flat_map(|(_, widget)| words(&widget.name));
+                let others: BTreeSet<usize> = shown
+                    .filter_map(|word| word.parse().ok())
+                    .filter(|&other| other <= MOST_COUNTED)
+                    .collect();
+                let other =
+                    || others.into_iter().rev().filter(|_| says("*")).find(|other| says(&other.to_string()));
+                is_true().then_some(number).or_else(other).map_or(0, |number| number + 1)
+            }
+            _ => usize::from(is_true()),
+        }
+    }
+
+    pub fn asks_as(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+
+    /// The widgets that show it to be true, or else false.
+    pub fn witnesses(&self, snapshot: &Snapshot) -> Vec<Handle> {
+        match &self.kind {
+            QueryKind::Text(pattern) => {
+                let saying =
+                    snapshot.top().filter(|(_, widget)| !widget.covered && pattern.matches(&widget.name));
+                saying.map(|(handle, _)| handle).collect()
+            }
+            _ => self.named(snapshot).collect(),
+        }
+    }
+
+    /// Whether it asks for a screen or window whose name starts as this control's does.
+    pub(crate) fn names_window_after(&self, control: &str) -> bool {
+        let (QueryKind::Screen(name) | QueryKind::Window(name)) = &self.kind else { return false };
+        words(&plain(&name.written)).chain([""]).zip(words(&plain(control))).all(|(own, other)| own == other)
+            && control.contains(char::is_alphabetic)
+    }
+
+    /// With another text wherever it quotes this one.
+    pub(crate) fn quoting(&self, old: &str, new: &str) -> Self {
+        let name = |name: &NamePattern| NamePattern::new(&name.written.replace(old, new));
+        let kind = match &self.kind {
+            QueryKind::Screen(own) => QueryKind::Screen(name(own)),
+            QueryKind::Window(own) => QueryKind::Window(name(own)),
+            QueryKind::Visible(own) => QueryKind::Visible(name(own)),
+            QueryKind::Enabled(own) => QueryKind::Enabled(name(own)),
+            QueryKind::Checked(own) => QueryKind::Checked(name(own)),
+            QueryKind::Used(own) => QueryKind::Used(name(own)),
+            QueryKind::Count(own, operator, number) => QueryKind::Count(name(own), *operator, *number),
+            QueryKind::Text(pattern) => QueryKind::Text(Wildcard(pattern.0.replace(old, new))),
+            QueryKind::Url(pattern) => QueryKind::Url(Wildcard(pattern.0.replace(old, new))),
+            other => other.clone(),
+        };
+        let mut query = self.clone();
+        query.kind = kind;
+        query
+    }
+}

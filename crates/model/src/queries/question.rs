@@ -1,0 +1,228 @@
+//! A formula over queries, and its answer on the walks as they stand.
+
+use std::collections::HashMap;
+
+use statewalk_ctl::{
+    CtlVerdict, Formula, Proposition, StateIndex, StateSet, VerdictConfirmation, parse, set_of,
+};
+use statewalk_diagnostic::Diagnostic;
+use statewalk_ui::{Digest, Failure, FailureKind, Gesture};
+
+use super::answer::{CtlAnswer, EvidencePath};
+use super::graph::{StateGraph, StatePath};
+use super::query::Query;
+use super::visits::StateVisits;
+use crate::ObservedScreen;
+
+#[derive(Clone, Debug)]
+pub struct CtlQuestion {
+    pub name: Option<String>,
+    pub text: String,
+    pub formula: Formula<Query>,
+    pub fairness: Vec<Formula<Query>>,
+    pub(super) scope: QuestionScope,
+}
+
+/// The states of which a formula `AG f` asks `f`.
+#[derive(Clone, Debug)]
+pub(super) enum QuestionScope {
+    All,
+    /// Those where `f` fails whatever their untried actions do, or whatever the untried exits of their screens do.
+    Explored,
+    /// Those of the first visits.
+    Visits(usize),
+    /// As `All`, but a value that was never typed could make it hold.
+    AnyValue,
+}
+
+/// An answer, with what is needed to take it further.
+pub struct CheckedQuestion {
+    pub answer: CtlAnswer,
+    pub graph: StateGraph,
+    /// Where the graph's own path for it ends.
+    pub end: Option<StateIndex>,
+    pub hinges: StateSet,
+    /// What the app could be sent along to confirm the answer or to shorten its evidence, the most promising first.
+    pub proposals: Vec<StatePath>,
+    /// Its evidence, if only the stored run has taken that.
+    pub unrepeated: Option<StatePath>,
+}
+
+impl CtlQuestion {
+    pub fn new(text: &str) -> Result<Self, Diagnostic> {
+        let formula = Formula::of(&parse(text)?, &mut |leaf| Query::of(leaf, text))?;
+        Ok(Self {
+            name: None,
+            text: text.to_owned(),
+            formula,
+            fairness: Vec::new(),
+            scope: QuestionScope::All,
+        })
+    }
+
+    /// Counts only the paths on which this holds again and again.
+    pub fn assume(&mut self, text: &str) -> Result<(), Diagnostic> {
+        self.fairness.push(Formula::of_constraint(&parse(text)?, &mut |leaf| Query::of(leaf, text))?);
+        Ok(())
+    }
+
+    /// As asked only of the states that have been visited so far.
+    pub fn about(&self, visits: &StateVisits) -> Self {
+        Self { scope: QuestionScope::Visits(visits.all.len()), ..self.clone() }
+    }
+
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        [&self.formula].into_iter().chain(&self.fairness).flat_map(Formula::atoms)
+    }
+
+    /// Whether one scene can show that it fails.
+    pub fn is_invariant(&self) -> bool {
+        let is_local = |inner: &Formula<Query>| !inner.is_temporal() && self.queries().all(Query::is_local);
+        self.fairness.is_empty() && self.formula.as_invariant().is_some_and(is_local)
+    }
+
+    pub fn is_broken_by(&self, observed: &ObservedScreen, is_home: bool) -> bool {
+        self.formula.as_invariant().and_then(|inner| inner.value(&|query| query.read(observed, is_home)))
+            == Some(false)
+    }
+
+    /// Its name and its formula.
+    pub fn title(&self) -> String {
+        let formula = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        self.name.as_ref().map_or(formula.clone(), |name| format!("{name}: {formula}"))
+    }
+
+    /// The id rests on the formula and its constraints, whatever their spacing.
+    pub fn failure(&self) -> Failure {
+        let formulas = [&self.formula].into_iter().chain(&self.fairness);
+        let digest = formulas
+            .fold(Digest::of("property"), |all, formula| all.text(&formula.to_string().replace(' ', "")));
+        Failure {
+            id: digest.to_string()[..8].to_owned(),
+            kind: FailureKind::Property,
+            message: format!("Does not hold: {}", self.title()),
+            stack: Vec::new(),
+            trigger: None,
+        }
+    }
+
+    pub fn examine(&self, visits: &StateVisits) -> CheckedQuestion {
+        let graph = StateGraph::new(visits, self.queries());
+        let fairness: Vec<_> = self.fairness.iter().map(|each| graph.labelled(visits, each)).collect();
+        let (formula, verdict) = self.verdict(visits, &graph, &fairness);
+        let places: HashMap<_, _> =
+            self.queries().map(|query| (query.to_string(), visits.index_of(query))).collect();
+        let was_seen = |atom: &Proposition, visit| {
+            places.get(&atom.text).is_none_or(|&place| graph.was_seen(place, visit))
+        };
+        let confirmation = graph.structure.confirm(&formula, &fairness, &graph.history(visits), &was_seen);
+
+        let own = verdict.path.as_ref().map(|path| {
+            let loop_start = path.loop_start.map(|start| graph.edges(visits, &path.states[..=start]).len());
+            let path = StatePath { first: path.states[0], edges: graph.edges(visits, &path.states) };
+            (visits.last_taken(&graph, &path), path, loop_start)
+        });
+        let (mut proposals, mut unrepeated) = (Vec::new(), None);
+        if let Some((last_taken, path, _)) = &own
+            && last_taken.is_none_or(|visit| visit < visits.stored)
+        {
+            proposals.push(path.clone());
+        }
+        let mut answer = CtlAnswer {
+            holds: verdict.holds,
+            conclusive: false,
+            is_unconfirmed: false,
+            vacuity: None,
+            evidence: None,
+        };
+        if let VerdictConfirmation::Confirmed { holds, path } = &confirmation {
+            (answer.holds, answer.conclusive) = (*holds, *holds || !self.may_need_a_value(visits));
+            if let Some(path) = path {
+                answer.evidence = Some(EvidencePath::taken(visits, &graph, path.visit, path.loop_start));
+                unrepeated = (path.visit < visits.stored).then(|| graph.path_to(visits, path.visit));
+            }
+        } else {
+            answer.evidence = own.as_ref().map(|(last_taken, path, loop_start)| match last_taken {
+                Some(visit) if !verdict.conclusive => {
+                    EvidencePath::taken(visits, &graph, *visit, *loop_start)
+                }
+                _ => EvidencePath::proposed(visits, &graph, path, *loop_start),
+            });
+            answer.is_unconfirmed =
+                verdict.conclusive || answer.evidence.as_ref().is_some_and(|evidence| !evidence.is_confirmed);
+        }
+        if let VerdictConfirmation::NeedsRun { visit, states } = &confirmation {
+            proposals.extend(paths_to_confirm(visits, &graph, *visit, states));
+        }
+        if answer.holds {
+            let unseen = self.queries().find(|query| !query.needs_finding() && !visits.has_found(query));
+            answer.vacuity = unseen.map(|query| format!("{query} was never true")).or(verdict.vacuity);
+        }
+        let end = own.map(|(_, path, _)| path.end());
+        CheckedQuestion { answer, end, hinges: verdict.states_to_explore, proposals, unrepeated, graph }
+    }
+
+    fn may_need_a_value(&self, visits: &StateVisits) -> bool {
+        matches!(self.scope, QuestionScope::AnyValue)
+            && visits.taken_steps.iter().any(|taken| matches!(taken.step.gesture, Gesture::Type { .. }))
+    }
+
+    /// With the formula that it is of, which says the scope too.
+    fn verdict(
+        &self,
+        visits: &StateVisits,
+        graph: &StateGraph,
+        fairness: &[Formula<Proposition>],
+    ) -> (Formula<Proposition>, CtlVerdict) {
+        let formula = graph.labelled(visits, &self.formula);
+        let check = |formula: Formula<Proposition>| {
+            let verdict = graph.structure.check(&formula, fairness);
+            (formula, verdict)
+        };
+        let within = |inner: &Formula<Proposition>, states: StateSet| {
+            check(inner.clone().always_when(Proposition::new("", states)))
+        };
+        match (&self.scope, formula.as_invariant().zip(self.formula.as_invariant())) {
+            (QuestionScope::Visits(count), Some((inner, _))) => within(
+                inner,
+                set_of(graph.size(), |node| graph.node_of[..*count].contains(&(node as StateIndex))),
+            ),
+            (QuestionScope::Explored, Some((inner, asked))) => {
+                let screens = StateGraph::of_screens(visits, self.queries());
+                let on_screens = screens.structure.definite_values(&screens.labelled(visits, asked)).no;
+                let mut failing = graph.structure.definite_values(inner).no;
+                let all = graph.node_of.iter().zip(&screens.node_of);
+                failing.extend(
+                    all.filter(|(_, screen)| on_screens.contains(**screen as usize))
+                        .map(|(&node, _)| node as usize),
+                );
+                match within(inner, failing) {
+                    failed if !failed.1.holds => failed,
+                    _ => {
+                        let (formula, verdict) = check(formula);
+                        (formula, CtlVerdict { holds: true, vacuity: None, path: None, ..verdict })
+                    }
+                }
+            }
+            _ => check(formula),
+        }
+    }
+}
+
+/// To a visit and on through these states. A replay looks into closed menus only at its end, so where those hide
+/// anything, each beginning of the path is one more.
+fn paths_to_confirm(
+    visits: &StateVisits,
+    graph: &StateGraph,
+    visit: usize,
+    states: &[StateIndex],
+) -> Vec<StatePath> {
+    let mut whole = graph.path_to(visits, visit);
+    let known = whole.edges.len();
+    whole.edges.extend(graph.edges(visits, states));
+    let mut paths = vec![whole.clone()];
+    if graph.has_guesses() {
+        paths.extend((known..whole.edges.len()).map(|edges| whole.beginning(edges)));
+    }
+    paths
+}

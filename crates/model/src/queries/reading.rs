@@ -1,0 +1,146 @@
+//! A query's value on one scene.
+
+use statewalk_ui::{Handle, Role, Snapshot, Widget, Wildcard};
+
+use super::name::NamePattern;
+use super::query::{Query, QueryKind};
+use crate::ObservedScreen;
+
+impl Query {
+    /// It has none while a closed menu hides its item, or if it is not [local](Self::is_local).
+    pub fn read(&self, observed: &ObservedScreen, is_home: bool) -> Option<bool> {
+        let snapshot = &observed.snapshot;
+        let mut named = self.named(snapshot).map(|handle| &snapshot[handle]);
+        Some(match &self.kind {
+            QueryKind::Screen(name) => name.is_among(&titles(observed)),
+            QueryKind::Window(_) => named.next().is_some(),
+            QueryKind::Visible(_) => named.any(|widget| !widget.covered),
+            QueryKind::Enabled(name) | QueryKind::Checked(name) if named.clone().next().is_none() => {
+                return self.unseen(name, snapshot);
+            }
+            QueryKind::Enabled(_) => named.any(Widget::is_usable),
+            QueryKind::Checked(_) | QueryKind::Says(..) | QueryKind::Amount(..) => {
+                on_top(named).any(|widget| self.holds_of(widget))
+            }
+            QueryKind::Count(_, operator, number) => {
+                operator.accepts((self.count(snapshot) as i64).cmp(number))?
+            }
+            QueryKind::Text(pattern) => says(snapshot, pattern),
+            QueryKind::Url(pattern) => pattern.matches(&snapshot.url),
+            QueryKind::Home => is_home,
+            QueryKind::Modal => snapshot.modal().is_some(),
+            QueryKind::Ended => snapshot.has_ended(),
+            QueryKind::File => observed.is_file(),
+            QueryKind::Deadlock | QueryKind::Leaves | QueryKind::Used(_) => return None,
+        })
+    }
+
+    /// Of one widget that it names.
+    pub fn holds_of(&self, widget: &Widget) -> bool {
+        match &self.kind {
+            QueryKind::Enabled(_) => widget.is_usable(),
+            QueryKind::Checked(_) => widget.checked.unwrap_or(widget.selected),
+            QueryKind::Says(_, text) => widget.value.trim() == text.trim(),
+            QueryKind::Amount(_, operator, number) => {
+                let value = widget.value.trim().parse::<f64>().ok();
+                let order = value.and_then(|value| value.partial_cmp(&(*number as f64)));
+                order.and_then(|order| operator.accepts(order)) == Some(true)
+            }
+            _ => !widget.covered,
+        }
+    }
+
+    /// The number that it compares, as far as that matters. A step that brings it nearer is a step to another state.
+    pub(super) fn measure(&self, observed: &ObservedScreen) -> i64 {
+        let snapshot = &observed.snapshot;
+        let (measured, limit) = match self.kind {
+            QueryKind::Count(.., limit) => (self.count(snapshot) as i64, limit),
+            QueryKind::Amount(.., limit) => (
+                self.named(snapshot).find_map(|field| snapshot[field].value.trim().parse().ok()).unwrap_or(0),
+                limit,
+            ),
+            _ => return 0,
+        };
+        measured.clamp(limit.min(0).saturating_sub(1), limit.max(0).saturating_add(1))
+    }
+
+    /// Whether the scene has what the query names. One that names nothing always finds it.
+    pub fn finds(&self, observed: &ObservedScreen) -> bool {
+        match &self.kind {
+            QueryKind::Screen(name) => name.is_among(&titles(observed)),
+            QueryKind::Text(_) | QueryKind::Url(_) => self.read(observed, false) == Some(true),
+            _ => self.name().is_none() || self.named(&observed.snapshot).next().is_some(),
+        }
+    }
+
+    /// Whether it is a fault that it never [finds](Self::finds) anything. That a text never shows may be the point.
+    pub fn needs_finding(&self) -> bool {
+        self.name().is_some()
+    }
+
+    /// Whether the widget is of the kind that the query speaks of.
+    pub(super) fn concerns(&self, handle: Handle, widget: &Widget) -> bool {
+        match self.kind {
+            QueryKind::Window(_) => handle == Handle::ROOT || widget.role == Role::Dialog,
+            QueryKind::Enabled(_) | QueryKind::Used(_) => widget.is_control(),
+            QueryKind::Checked(_) => {
+                widget.checked.is_some() || matches!(widget.role, Role::Tab | Role::Option | Role::MenuItem)
+            }
+            QueryKind::Says(..) | QueryKind::Amount(..) => widget.role.is_field(),
+            _ => handle != Handle::ROOT,
+        }
+    }
+
+    pub fn named<'s>(&'s self, snapshot: &'s Snapshot) -> impl Iterator<Item = Handle> + Clone + 's {
+        let fitting = move |name: &'s NamePattern| {
+            snapshot.iter().filter(move |&(handle, widget)| {
+                self.concerns(handle, widget) && name.names(snapshot, handle)
+            })
+        };
+        self.name().into_iter().flat_map(fitting).map(|(handle, _)| handle)
+    }
+
+    fn unseen(&self, name: &NamePattern, snapshot: &Snapshot) -> Option<bool> {
+        let Some(opener) = name.opener(snapshot).map(|opener| &snapshot[opener]) else { return Some(false) };
+        let is_barred = opener.disabled || (opener.covered && snapshot.modal().is_some());
+        (opener.expanded == Some(true) || (is_barred && matches!(self.kind, QueryKind::Enabled(_))))
+            .then_some(false)
+    }
+
+    /// The rows of a list with the name, else the controls with it, else whatever has it.
+    pub(super) fn count(&self, snapshot: &Snapshot) -> usize {
+        let named: Vec<Handle> = self.named(snapshot).collect();
+        let lists: Vec<_> = named.iter().filter(|&&handle| snapshot[handle].role == Role::List).collect();
+        let is_item = |&item: &Handle| matches!(snapshot[item].role, Role::Row | Role::Option);
+        match named.iter().filter(|&&handle| snapshot[handle].is_control()).count() {
+            _ if !lists.is_empty() => {
+                lists.into_iter().flat_map(|&list| snapshot.children(list)).filter(is_item).count()
+            }
+            0 => named.len(),
+            controls => controls,
+        }
+    }
+}
+
+/// Markup breaks a sentence into several widgets. A `*` could then span a whole page, and so keeps to one.
+fn says(snapshot: &Snapshot, pattern: &Wildcard) -> bool {
+    let shown: Vec<_> = snapshot.widgets().iter().filter(|widget| !widget.covered).collect();
+    let is_prose = |widget: &Widget| {
+        matches!(widget.role, Role::Text | Role::Link | Role::Heading) && !pattern.0.contains('*')
+    };
+    let mut runs = shown.chunk_by(|one, next| is_prose(one) && is_prose(next));
+    runs.any(|run| {
+        pattern.matches(&run.iter().map(|widget| widget.name.as_str()).collect::<Vec<_>>().join(" "))
+    })
+}
+
+/// Those that nothing covers, or else all.
+fn on_top<'w>(widgets: impl Iterator<Item = &'w Widget> + Clone) -> impl Iterator<Item = &'w Widget> {
+    let is_any_free = widgets.clone().any(|widget| !widget.covered);
+    widgets.filter(move |widget| !widget.covered || !is_any_free)
+}
+
+pub(super) fn titles(observed: &ObservedScreen) -> Vec<&str> {
+    let titles = observed.titles();
+    if titles.is_empty() { vec![observed.name()] } else { titles }
+}

@@ -1,0 +1,100 @@
+//! What the walks learn when the app is sent along a path of their graph.
+//!
+//! A path joins steps of different episodes, so it may be spurious. Then the visits that really took its failed step are
+//! split from the rest of their state, and so are those that led to them, back to where the path and they part ways.
+//! This is the split of Clarke, Grumberg, Jha, Lu and Veith, with visits for concrete states.
+
+use statewalk_ctl::StateIndex;
+use statewalk_ui::{Action, Gesture};
+
+use super::graph::{PathEdge, StateGraph, StatePath};
+use super::hidden;
+use super::visits::{StateVisits, VisitArrival, VisitCursor};
+use crate::ObservedScreen;
+
+impl StateVisits {
+    /// Whether the walker stands where the graph, which is older than its visit, expected. If so it joins that node.
+    pub fn lands(&mut self, cursor: &VisitCursor, graph: &StateGraph, node: StateIndex) -> bool {
+        let Some(index) = cursor.visit() else { return false };
+        let here = &self.all[index];
+        let is_alike = |(other, _): (usize, _)| {
+            let other = &self.all[other];
+            (other.state, other.measures(&graph.places)) == (here.state, here.measures(&graph.places))
+                && graph.places.iter().all(|&place| other.readings[place] == here.readings[place])
+        };
+        let lands = graph.node_of.iter().enumerate().filter(|&(_, &own)| own == node).any(is_alike);
+        if lands {
+            self.all[index].part = graph.nodes[node as usize].part;
+        }
+        lands
+    }
+
+    /// The next click on the way to a menu item whose value the graph needs at a visit, where that is not known yet.
+    pub fn peek(&self, observed: &ObservedScreen, graph: &StateGraph, visit: usize) -> Option<Action> {
+        let seen = hidden::seen(self, &graph.places).swap_remove(visit);
+        let hidden = graph.places.iter().zip(seen).filter(|(_, value)| value.is_none());
+        let mut openers =
+            hidden.filter_map(|(&place, _)| self.queries[place].name()?.opener(&observed.snapshot));
+        openers
+            .find(|&opener| observed.snapshot[opener].is_usable())
+            .map(|opener| Action::on(opener, Gesture::Click))
+    }
+
+    /// Whether a menu has shown that a visit is not of the node that it seemed to land on.
+    pub fn contradicts(&self, visit: usize, graph: &StateGraph, node: StateIndex) -> bool {
+        let seen = hidden::seen(self, &graph.places).swap_remove(visit);
+        let mut pairs = seen.iter().zip(&graph.nodes[node as usize].readings);
+        pairs.any(|(seen, expected)| seen.is_some() && expected.is_some() && seen != expected)
+    }
+
+    /// The app has followed these hops from a reset at `first`, but for the last. With no hops, it has not started at `first`.
+    pub fn refute(&mut self, graph: &StateGraph, first: StateIndex, edges: &[PathEdge]) {
+        let last = edges.last().map_or(first, |edge| edge.to);
+        // Each chain of visits that took the path's last hops: where it begins, and where it ends.
+        let mut chains: Vec<(usize, usize)> = (0..graph.node_of.len())
+            .filter(|&visit| graph.node_of[visit] == last)
+            .map(|visit| (visit, visit))
+            .collect();
+        let mut splits = Vec::new();
+        for (index, edge) in edges.iter().enumerate().rev() {
+            let source = index.checked_sub(1).map_or(first, |earlier| edges[earlier].to);
+            chains.retain_mut(|(head, _)| match self.all[*head].came_by.source() {
+                Some((from, taken)) if graph.node_of[from] == source => {
+                    *head = from;
+                    taken.map(|taken| self.taken_steps[taken].event)
+                        == edge.taken.as_ref().map(|taken| taken.event)
+                }
+                _ => false,
+            });
+            splits.push(chains.iter().map(|&(head, _)| head).collect::<Vec<_>>());
+        }
+        // These very steps from a reset once led there, and now do not: no split can tell the two apart.
+        chains.retain(|&(head, _)| self.all[head].came_by == VisitArrival::Start);
+        for &(_, end) in &chains {
+            if let Some((from, _)) = std::mem::replace(&mut self.all[end].came_by, VisitArrival::Gap).source()
+            {
+                self.all[from].is_erratic = true;
+            }
+        }
+        let latest_start = self.all.iter_mut().rev().find(|visit| visit.came_by == VisitArrival::Start);
+        latest_start.into_iter().for_each(|start| start.is_erratic |= edges.is_empty());
+        for all in splits.into_iter().filter(|_| chains.is_empty()) {
+            self.parts += 1;
+            all.into_iter().for_each(|visit| self.all[visit].part = self.parts);
+        }
+    }
+
+    /// The end of the latest walk from a reset that went through the same nodes, if there is one.
+    pub(super) fn last_taken(&self, graph: &StateGraph, path: &StatePath) -> Option<usize> {
+        let start_of = |end: usize| {
+            path.edges.iter().rev().try_fold(end, |visit, edge| match self.all[visit].came_by {
+                VisitArrival::From(from, _) if graph.node_of[visit] == edge.to => Some(from),
+                _ => None,
+            })
+        };
+        let is_first = |visit: usize| {
+            graph.node_of[visit] == path.first && self.all[visit].came_by == VisitArrival::Start
+        };
+        (0..self.all.len()).rev().find(|&end| start_of(end).is_some_and(is_first))
+    }
+}

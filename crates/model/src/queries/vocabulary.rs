@@ -1,0 +1,88 @@
+//! The names that a run has shown: for the query that names nothing, and for the controls that were never enabled.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use statewalk_ui::text::{mask, one_line};
+
+use super::name::plain;
+use super::query::{Query, QueryKind};
+use super::reading::titles;
+use crate::ObservedScreen;
+use crate::observation::menus::path_of;
+
+const MOST_NAMES: usize = 5000;
+const LONGEST_NAME: usize = 80;
+
+/// What a query could have meant, until it has found what it names.
+#[derive(Clone, Default)]
+pub struct NameLookup {
+    pub has_found: bool,
+    names: BTreeSet<String>,
+}
+
+impl NameLookup {
+    pub fn see(&mut self, query: &Query, observed: &ObservedScreen) {
+        self.has_found = self.has_found || query.finds(observed);
+        let Some(name) = query.name().filter(|_| !self.has_found && self.names.len() < MOST_NAMES) else {
+            return;
+        };
+        let snapshot = &observed.snapshot;
+        let widgets = snapshot.iter().filter(|&(handle, widget)| query.concerns(handle, widget));
+        let names: Vec<String> = match query.kind {
+            QueryKind::Screen(_) => titles(observed).into_iter().map(str::to_owned).collect(),
+            _ if name.has_menu_path() => {
+                widgets.map(|(handle, _)| path_of(snapshot, handle).join(" > ")).collect()
+            }
+            _ => widgets.map(|(_, widget)| widget.name.clone()).collect(),
+        };
+        self.names
+            .extend(names.iter().filter(|name| !name.is_empty()).map(|name| one_line(name, LONGEST_NAME)));
+    }
+
+    pub fn fault(&self, query: &Query) -> Option<Diagnostic> {
+        let name = &query.name().filter(|_| !self.has_found)?.written;
+        let what = match query.kind {
+            QueryKind::Screen(_) => "no screen",
+            QueryKind::Window(_) => "no window or dialog",
+            QueryKind::Enabled(_) | QueryKind::Used(_) => "no control",
+            QueryKind::Checked(_) => "nothing that can be ticked or chosen",
+            QueryKind::Says(..) | QueryKind::Amount(..) => "no field",
+            _ => "nothing that was seen",
+        };
+        let likely = did_you_mean(name, self.names.iter().map(String::as_str), '"');
+        Some(Diagnostic::new(
+            query.span.clone(),
+            format!("{what} is named \"{}\"{likely}", one_line(name, LONGEST_NAME)),
+        ))
+    }
+}
+
+#[derive(Default)]
+pub struct DisabledControls {
+    /// By masked name.
+    enabled: HashSet<String>,
+    /// Each with the menus that lead to it.
+    disabled: BTreeMap<String, String>,
+}
+
+impl DisabledControls {
+    pub fn see(&mut self, observed: &ObservedScreen) {
+        let snapshot = &observed.snapshot;
+        let controls = snapshot.iter().filter(|(_, widget)| widget.is_control() && !widget.name.is_empty());
+        for (handle, widget) in
+            controls.filter(|(handle, widget)| !widget.covered && !observed.is_noise(*handle))
+        {
+            let name = plain(&mask(&widget.name));
+            if widget.disabled {
+                self.disabled.entry(name).or_insert_with(|| mask(&path_of(snapshot, handle).join(" > ")));
+            } else {
+                self.enabled.insert(name);
+            }
+        }
+    }
+
+    pub fn never_enabled(&self) -> impl Iterator<Item = &str> {
+        self.disabled.iter().filter(|(name, _)| !self.enabled.contains(*name)).map(|(_, path)| path.as_str())
+    }
+}

@@ -1,0 +1,185 @@
+//! ReGUI's tree and its four graphs, drawn from the window effects in the log.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{DiagramNotation, EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
+use crate::StepLog;
+use crate::log::windows::{ControlDependency, ElementIndex, GuiElement, WindowAccess, WindowEffect};
+
+pub(super) struct ReguiViews<'l> {
+    log: &'l StepLog,
+    elements: &'l [GuiElement],
+    /// Each comes with whether it ever opened a new window, and whether it left its own the first time.
+    accesses: BTreeMap<WindowAccess, (bool, bool)>,
+}
+
+impl<'l> ReguiViews<'l> {
+    pub fn of(log: &'l StepLog) -> Self {
+        let mut accesses = BTreeMap::new();
+        for effect in log.entries.iter().flat_map(|entry| &entry.window_effects) {
+            if let WindowEffect::GivesAccess { access, opens, leaves } = *effect {
+                accesses.entry(access).or_insert((opens, leaves)).0 |= opens;
+            }
+        }
+        Self { log, elements: &log.elements.all, accesses }
+    }
+
+    fn id(&self, index: ElementIndex) -> String {
+        format!("n{}", self.elements[index].id)
+    }
+
+    fn edge(&self, from: ElementIndex, kind: EdgeKind, to: ElementIndex) -> ViewEdge {
+        ViewEdge::new(self.id(from), kind, self.id(to))
+    }
+
+    fn is_disabled_at_start(&self, index: ElementIndex) -> bool {
+        self.elements[index].at_start.is_some_and(|state| state.disabled)
+    }
+
+    fn is_window(&self, index: ElementIndex) -> bool {
+        self.elements[index].kind == NodeKind::Window
+    }
+
+    /// The first window is in every view, even where nothing else is.
+    fn view(&self, mut indices: BTreeSet<ElementIndex>, edges: BTreeSet<ViewEdge>) -> GraphView {
+        if !self.elements.is_empty() {
+            indices.insert(0);
+        }
+        let nodes = indices.into_iter().map(|index| self.node(index)).collect();
+        GraphView { nodes, edges, notation: DiagramNotation::Regui }
+    }
+
+    fn node(&self, index: ElementIndex) -> ViewNode {
+        let element = &self.elements[index];
+        ViewNode {
+            path: element.path.clone(),
+            enabled: !self.is_disabled_at_start(index),
+            modal: element.is_modal,
+            window: (!self.is_window(index)).then(|| self.id(element.window)),
+            ..ViewNode::new(self.id(index), element.kind, &element.name)
+        }
+    }
+
+    /// Returns the view of these elements, each with everything that leads to it from its window.
+    fn with_paths(&self, mut open: Vec<ElementIndex>) -> GraphView {
+        let (mut indices, mut edges) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(index) = open.pop() {
+            let element = &self.elements[index];
+            if indices.insert(index) && !self.is_window(index) {
+                edges.insert(match element.shown_by {
+                    Some(shower) => self.edge(shower, EdgeKind::GivesAccess, index),
+                    None => self.edge(element.window, EdgeKind::Contains, index),
+                });
+                open.extend([element.window].into_iter().chain(element.shown_by));
+            }
+        }
+        self.view(indices, edges)
+    }
+
+    pub fn tree(&self) -> GraphView {
+        let controls = self.elements.iter().enumerate().filter(|(index, _)| !self.is_window(*index));
+        let edges = controls.map(|(index, control)| match control.shown_by {
+            Some(opener) if control.is_in_menu => self.edge(opener, EdgeKind::Contains, index),
+            _ => self.edge(control.window, EdgeKind::Contains, index),
+        });
+        self.view((0..self.elements.len()).collect(), edges.collect())
+    }
+
+    pub fn navigation(&self) -> GraphView {
+        let ends = self.accesses.keys().flat_map(|access| [access.from, access.control, access.to]);
+        let mut view = self.with_paths(ends.collect());
+        for (&WindowAccess { from, control, to }, &(_, leaves)) in &self.accesses {
+            let edge = self.edge(control, EdgeKind::GivesAccess, to);
+            if !view.edges.contains(&ViewEdge { leaves: !leaves, ..edge.clone() }) {
+                view.edges.insert(ViewEdge { leaves, ..edge });
+            }
+            // A header's link stands on many pages.
+            if from != self.elements[control].window && self.elements[control].shown_by.is_none() {
+                view.edges.insert(self.edge(from, EdgeKind::Contains, control));
+            }
+        }
+        view
+    }
+
+    pub fn navigation_machine(&self) -> GraphView {
+        let catalog = &self.log.elements;
+        let (mut escapes, mut untried) = (BTreeSet::new(), catalog.exits.clone());
+        for entry in &self.log.entries {
+            for effect in &entry.window_effects {
+                match (effect, &entry.step) {
+                    (&WindowEffect::Escapes(from, to), _) => _ = escapes.insert((from, to)),
+                    (&WindowEffect::TakenIn(window), Some(step)) => _ = untried.remove(&(window, step.event)),
+                    _ => {}
+                }
+            }
+        }
+        let pairs =
+            self.accesses.keys().map(|access| (access.from, access.to)).chain(escapes.iter().copied());
+        let windows = pairs.flat_map(|(from, to)| [from, to]).chain(catalog.main).collect();
+        let escapes = escapes.iter().map(|&(from, to)| self.edge(from, EdgeKind::GivesAccess, to));
+        let (mut view, main) =
+            (self.view(windows, escapes.collect()), catalog.main.map(|main| self.id(main)));
+        let unexplored = untried.iter().map(|(window, _)| window).chain(&catalog.files);
+        let unexplored: BTreeSet<_> = unexplored.map(|&window| self.id(window)).collect();
+        view.nodes.iter_mut().for_each(|node| node.is_unexplored = unexplored.contains(&node.id));
+        view.nodes.sort_by_key(|node| Some(&node.id) != main.as_ref());
+        for (&WindowAccess { from, control, to }, &(opens, _)) in &self.accesses {
+            let mut source = self.id(from);
+            if opens {
+                // Each window has its own "Back".
+                let id = source.clone() + &self.id(control);
+                if view.nodes.last().is_none_or(|last| last.id != id) {
+                    view.nodes.push(ViewNode { id: id.clone(), ..self.node(control) });
+                }
+                view.join(std::mem::replace(&mut source, id.clone()), EdgeKind::GivesAccess, id);
+            }
+            view.join(source, EdgeKind::GivesAccess, self.id(to));
+        }
+        view
+    }
+
+    pub fn windows(&self) -> GraphView {
+        let openings = self.accesses.iter().filter(|(_, (opens, _))| *opens);
+        let edges = openings.map(|(access, _)| self.edge(access.from, EdgeKind::GivesAccess, access.to));
+        self.view((0..self.elements.len()).filter(|&index| self.is_window(index)).collect(), edges.collect())
+    }
+
+    pub fn disabled(&self) -> GraphView {
+        self.with_paths((0..self.elements.len()).filter(|&index| self.is_disabled_at_start(index)).collect())
+    }
+
+    pub fn dependencies(&self) -> GraphView {
+        // Each dependency is shown with the first of the shortest paths after which it was seen.
+        let mut soonest = BTreeMap::<ControlDependency, (usize, usize)>::new();
+        for (number, entry) in self.log.entries.iter().enumerate() {
+            for effect in &entry.window_effects {
+                if let WindowEffect::Updates(dependency, steps) = *effect {
+                    let best = soonest.entry(dependency).or_insert((steps, number));
+                    *best = (steps, number).min(*best);
+                }
+            }
+        }
+        let (mut indices, mut edges) = (BTreeSet::new(), BTreeSet::new());
+        for ((source, target, word), (steps, entry)) in soonest {
+            let (effect, after) = (Some(word.to_owned()), Some(self.last_steps(entry, steps)));
+            edges.insert(ViewEdge { effect, after, ..self.edge(source, EdgeKind::Updates, target) });
+            for index in [source, target] {
+                indices.extend([index, self.elements[index].window]);
+                if !self.is_window(index) {
+                    edges.insert(self.edge(self.elements[index].window, EdgeKind::Contains, index));
+                }
+            }
+        }
+        self.view(indices, edges)
+    }
+
+    /// Describes a worker's last steps up to an entry, without those that only opened menus.
+    fn last_steps(&self, last: usize, count: usize) -> Vec<String> {
+        let entries = &self.log.entries[..=last];
+        let own = entries.iter().rev().filter(|entry| entry.worker == entries[last].worker);
+        let steps = own.filter_map(|entry| entry.step.as_ref()).filter(|step| !step.only_unfolds);
+        let mut path: Vec<_> = steps.take(count).map(|step| step.describe()).collect();
+        path.reverse();
+        path
+    }
+}

@@ -1,0 +1,146 @@
+//! The navigation view as a Spec# model, by ReGUI's rules: a namespace for each window, a variable for each element,
+//! and an action for each edge by which a control gives access to something.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use statewalk_model::{EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
+use statewalk_ui::text::one_line;
+
+const ENABLED: u8 = 1;
+const DISABLED: u8 = 2;
+const OUT_OF_REACH: u8 = 3;
+const LONGEST_NAME: usize = 40;
+
+/// Hands out identifiers. Each starts with a kind of element, and so is no keyword.
+#[derive(Default)]
+struct UniqueNames(HashSet<String>);
+
+impl UniqueNames {
+    fn unique(&mut self, wanted: &str) -> String {
+        let mut names =
+            std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
+        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+    }
+}
+
+fn capital(name: &str) -> String {
+    name[..1].to_uppercase() + &name[1..]
+}
+
+struct SpecSharpModel<'v> {
+    view: &'v GraphView,
+    nodes: HashMap<&'v str, &'v ViewNode>,
+    variables: HashMap<&'v str, String>,
+}
+
+/// The new value of each element that changes.
+type ElementValues<'v> = BTreeMap<&'v str, u8>;
+
+fn window_of(node: &ViewNode) -> &str {
+    node.window.as_ref().unwrap_or(&node.id)
+}
+
+impl<'v> SpecSharpModel<'v> {
+    fn held_by(&self, window: &str) -> impl Iterator<Item = &'v str> {
+        let edges =
+            self.view.edges.iter().filter(move |edge| edge.kind == EdgeKind::Contains && edge.from == window);
+        edges.map(|edge| edge.to.as_str())
+    }
+
+    /// The element, and all that it holds if it is a window.
+    fn shown(&self, id: &'v str) -> ElementValues<'v> {
+        let value = |id: &'v str| (id, if self.nodes[id].enabled { ENABLED } else { DISABLED });
+        self.held_by(id).chain([id]).map(value).collect()
+    }
+
+    fn effects(&self, edge: &'v ViewEdge) -> ElementValues<'v> {
+        let own = window_of(self.nodes[edge.from.as_str()]);
+        let held: HashSet<&str> = self.held_by(own).chain([own]).collect();
+        let is_closed = |node: &&ViewNode| {
+            let is_in_menu = node.kind == NodeKind::MenuItem && !held.contains(node.id.as_str());
+            self.nodes[edge.to.as_str()].kind == NodeKind::Window
+                && window_of(node) == own
+                && (edge.leaves || is_in_menu)
+        };
+        let closed = self.view.nodes.iter().filter(is_closed).map(|node| (node.id.as_str(), OUT_OF_REACH));
+        closed.chain(self.shown(&edge.to)).collect()
+    }
+
+    fn action(&self, name: &str, source: &ViewNode, needs: u8, values: &ElementValues<'_>) -> String {
+        let changed = self.view.nodes.iter().filter_map(|node| Some((node, values.get(node.id.as_str())?)));
+        let lines = changed.map(|(node, value)| {
+            let space = if window_of(node) == window_of(source) {
+                String::new()
+            } else {
+                capital(&self.variables[window_of(node)]) + "."
+            };
+            format!("  {space}{} = {value};\n", self.variables[node.id.as_str()])
+        });
+        let variable = &self.variables[source.id.as_str()];
+        format!(
+            "\n[Action] void {name}()\n  requires {variable} == {needs};\n{{\n{}}}\n",
+            lines.collect::<String>()
+        )
+    }
+
+    fn actions(&self, control: &'v ViewNode, names: &mut UniqueNames) -> String {
+        let edges = self
+            .view
+            .edges
+            .iter()
+            .filter(|edge| edge.kind == EdgeKind::GivesAccess && edge.from == control.id);
+        let (edges, own): (Vec<&ViewEdge>, _) =
+            (edges.collect(), capital(&self.variables[control.id.as_str()]));
+        let mut text = String::new();
+        // It was used, so something enables it. The navigation view does not say what.
+        if !control.enabled {
+            let name = names.unique(&format!("Enable{own}"));
+            text += &self.action(&name, control, DISABLED, &[(control.id.as_str(), ENABLED)].into());
+        }
+        for &edge in &edges {
+            let name = if edges.len() == 1 {
+                own.clone()
+            } else {
+                format!("{own}_to_{}", self.variables[edge.to.as_str()])
+            };
+            text += &self.action(&names.unique(&name), control, ENABLED, &self.effects(edge));
+        }
+        text
+    }
+}
+
+pub fn specsharp(navigation: &GraphView) -> String {
+    let mut names = UniqueNames::default();
+    let variables = navigation.nodes.iter().map(|node| {
+        let kind = match node.kind {
+            NodeKind::Window => "window",
+            NodeKind::MenuItem => "menu_item",
+            _ => "control",
+        };
+        let label =
+            node.name.chars().take(LONGEST_NAME).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+        (
+            node.id.as_str(),
+            names.unique(&format!("{kind}{}", label.collect::<String>().trim_end_matches('_'))),
+        )
+    });
+    let nodes = navigation.nodes.iter().map(|node| (node.id.as_str(), node)).collect();
+    let model = SpecSharpModel { view: navigation, nodes, variables: variables.collect() };
+    let start = navigation.nodes.first().map(|main| model.shown(&main.id)).unwrap_or_default();
+    let mut text =
+        "// 1 is accessible and enabled, 2 is accessible and disabled, 3 is not accessible.\n".to_owned();
+    for window in navigation.nodes.iter().filter(|node| node.kind == NodeKind::Window) {
+        text += &format!("\nnamespace {};\n\n", capital(&model.variables[window.id.as_str()]));
+        let own = || navigation.nodes.iter().filter(|node| window_of(node) == window.id);
+        for node in own() {
+            let (id, label) = (node.id.as_str(), one_line(&node.path.join(" > "), 100));
+            text += &format!(
+                "var {} = {}; // {id} {label}\n",
+                model.variables[id],
+                start.get(id).unwrap_or(&OUT_OF_REACH)
+            );
+        }
+        own().for_each(|control| text += &model.actions(control, &mut names));
+    }
+    text
+}

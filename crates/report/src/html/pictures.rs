@@ -1,0 +1,111 @@
+//! The pictures of a report. Each is written once, in a table from which the script fills those that come into sight.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io::Cursor;
+
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
+use image::{DynamicImage, ImageDecoder};
+use statewalk_ui::{Digest, Outline};
+
+/// Of all large pictures together. With more, each is made smaller.
+const MOST_BYTES: usize = 4_000_000;
+const THUMBNAIL_WIDTH: u32 = 324;
+const MOST_PIXELS: u64 = 50_000_000;
+/// A still is enlarged until about this many pixels of it are in sight.
+const CLOSE_UP: f32 = 560.0;
+
+pub struct PictureTable {
+    /// How much of its width a large picture keeps.
+    share: f64,
+    addresses: RefCell<Vec<String>>,
+    known: RefCell<HashMap<(Digest, u32), usize>>,
+}
+
+#[derive(Clone, Template)]
+#[template(path = "picture.html")]
+pub struct Picture {
+    pub number: usize,
+    width: u32,
+    height: u32,
+    outline: Option<Outline>,
+}
+
+impl askama::filters::HtmlSafe for Picture {}
+
+impl Picture {
+    pub fn with(self, outline: Option<Outline>) -> Self {
+        let is_sane = |outline: &Outline| outline.iter().all(|share| share.is_finite()) && outline[2] > 0.0;
+        Self { outline: outline.filter(is_sane), ..self }
+    }
+
+    /// Whether a card can crop it, as it can a browser's window and not a narrow dialog.
+    pub fn fills_card(&self) -> bool {
+        (1.25..1.9).contains(&(self.width as f32 / self.height as f32))
+    }
+
+    /// What the style sheet needs to mark the control, and to move in on it.
+    fn style(&self) -> String {
+        let Some([left, top, width, height]) = self.outline else { return String::new() };
+        let zoom = (self.width as f32 / CLOSE_UP).min(0.9 / width.max(height)).max(1.0);
+        let shift = |start: f32, size: f32| (0.5 - (start + size / 2.0) * zoom).clamp(1.0 - zoom, 0.0);
+        let (x, y) = (shift(left, width), shift(top, height));
+        format!(
+            "--left:{left:.4};--top:{top:.4};--width:{width:.4};--height:{height:.4};--zoom:{zoom:.2};--x:{x:.4};--y:{y:.4}"
+        )
+    }
+}
+
+impl PictureTable {
+    /// For large pictures of this many bytes in all.
+    pub fn new(bytes: usize) -> Self {
+        let share = (MOST_BYTES as f64 / bytes.max(1) as f64).powf(0.7).min(1.0);
+        Self { share, addresses: RefCell::default(), known: RefCell::default() }
+    }
+
+    /// A file that is no JPEG gives no picture.
+    pub fn large(&self, jpeg: &[u8]) -> Option<Picture> {
+        self.add(jpeg, |width| match (f64::from(width) * self.share) as u32 {
+            narrow if narrow < 3 * THUMBNAIL_WIDTH / 2 && narrow < width => self.thumbnail_width(),
+            narrow => narrow,
+        })
+    }
+
+    pub fn thumbnail(&self, jpeg: &[u8]) -> Option<Picture> {
+        self.add(jpeg, |_| self.thumbnail_width())
+    }
+
+    /// With hundreds of screens, the thumbnails alone would fill the file.
+    fn thumbnail_width(&self) -> u32 {
+        if self.share < 0.2 { 2 * THUMBNAIL_WIDTH / 3 } else { THUMBNAIL_WIDTH }
+    }
+
+    fn add(&self, jpeg: &[u8], narrow: impl Fn(u32) -> u32) -> Option<Picture> {
+        let decoder = JpegDecoder::new(Cursor::new(jpeg)).ok()?;
+        let (width, height) =
+            Some(decoder.dimensions()).filter(|&(w, h)| u64::from(w) * u64::from(h) <= MOST_PIXELS)?;
+        let wanted = narrow(width).min(width);
+        let key = (Digest::default().bytes(jpeg), wanted);
+        if !self.known.borrow().contains_key(&key) {
+            let mut smaller = Vec::new();
+            if wanted < width {
+                let image = DynamicImage::from_decoder(decoder).ok()?.thumbnail(wanted, u32::MAX);
+                JpegEncoder::new_with_quality(&mut smaller, 55).encode_image(&image.to_rgb8()).ok()?;
+            }
+            let mut addresses = self.addresses.borrow_mut();
+            self.known.borrow_mut().insert(key, addresses.len());
+            addresses.push(format!(
+                "data:image/jpeg;base64,{}",
+                BASE64_STANDARD.encode(if wanted < width { &smaller } else { jpeg })
+            ));
+        }
+        Some(Picture { number: self.known.borrow()[&key], width, height, outline: None })
+    }
+
+    /// A line for each picture.
+    pub fn table(&self) -> String {
+        self.addresses.borrow().join("\n")
+    }
+}

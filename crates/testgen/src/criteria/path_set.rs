@@ -1,0 +1,78 @@
+//! Sets of equally long paths in a directed graph. They are counted without being listed, since there may be 10^20.
+
+use num_bigint::BigUint;
+
+/// The paths of `length` nodes along `next` that start in one family's `starts` and end in its `ends`.
+pub struct PathSet {
+    /// For each node, those that follow it, in order.
+    pub next: Vec<Vec<usize>>,
+    pub length: usize,
+    /// No two share a start.
+    pub endpoints: Vec<PathEndpoints>,
+}
+
+pub struct PathEndpoints {
+    /// In order.
+    pub starts: Vec<usize>,
+    pub ends: Vec<bool>,
+}
+
+/// Given how many ways go on from each node, how many do with one more step before them.
+pub fn one_longer(next: &[Vec<usize>], ways: &[BigUint]) -> Vec<BigUint> {
+    next.iter().map(|nodes| nodes.iter().map(|&node| &ways[node]).sum()).collect()
+}
+
+impl PathSet {
+    /// Those that start and end anywhere.
+    pub fn all(next: Vec<Vec<usize>>, length: usize) -> Self {
+        Self::starting((0..next.len()).collect(), next, length)
+    }
+
+    pub fn starting(starts: Vec<usize>, next: Vec<Vec<usize>>, length: usize) -> Self {
+        Self { endpoints: vec![PathEndpoints { starts, ends: vec![true; next.len()] }], next, length }
+    }
+
+    /// For each number of further steps, how many ways lead from each node to an end.
+    fn ways(&self, endpoints: &PathEndpoints) -> impl Iterator<Item = Vec<BigUint>> {
+        let ended: Vec<BigUint> = endpoints.ends.iter().map(|&is_end| u8::from(is_end).into()).collect();
+        std::iter::successors(Some(ended), |ways| Some(one_longer(&self.next, ways))).take(self.length)
+    }
+
+    pub fn count(&self) -> BigUint {
+        let count_between = |endpoints: &PathEndpoints| -> BigUint {
+            let ways = self.ways(endpoints).last().unwrap_or_default();
+            endpoints.starts.iter().map(|&start| &ways[start]).sum()
+        };
+        self.endpoints.iter().map(count_between).sum()
+    }
+
+    pub fn contains(&self, path: &[usize]) -> bool {
+        let (Some(first), Some(&last)) = (path.first(), path.last()) else { return false };
+        path.len() == self.length
+            && path.windows(2).all(|pair| self.next[pair[0]].binary_search(&pair[1]).is_ok())
+            && self
+                .endpoints
+                .iter()
+                .any(|endpoints| endpoints.ends[last] && endpoints.starts.binary_search(first).is_ok())
+    }
+
+    /// Lists them lazily, and enters no branch that holds none.
+    pub fn iter(&self) -> impl Iterator<Item = Vec<usize>> {
+        self.endpoints.iter().flat_map(move |endpoints| {
+            let ways: Vec<_> = self.ways(endpoints).collect();
+            let mut open: Vec<Vec<usize>> = endpoints.starts.iter().rev().map(|&start| vec![start]).collect();
+            std::iter::from_fn(move || {
+                loop {
+                    let path = open.pop()?;
+                    let (last, left) = (path[path.len() - 1], self.length - path.len());
+                    match left {
+                        _ if ways[left][last] == BigUint::ZERO => {}
+                        0 => return Some(path),
+                        _ => open
+                            .extend(self.next[last].iter().rev().map(|&node| [&path[..], &[node]].concat())),
+                    }
+                }
+            })
+        })
+    }
+}

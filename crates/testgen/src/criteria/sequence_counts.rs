@@ -1,0 +1,52 @@
+//! How many event sequences each component has, and each chain of components: Memon's table for WordPad.
+
+use num_bigint::BigUint;
+use statewalk_model::EventFlowGraph;
+
+use super::path_set::one_longer;
+
+/// Dialogs that open each other in any order have no end of chains.
+const MOST_CHAINS: usize = 1000;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct SequenceCounts {
+    /// One component, or several of which each opens the next.
+    pub components: Vec<String>,
+    /// From length 1 on. A chain's sequences start in its first component, and end in its last or, as in the
+    /// paper, in one on the way there.
+    pub counts: Vec<BigUint>,
+}
+
+pub fn sequence_counts(flow: &EventFlowGraph, longest: usize) -> Vec<SequenceCounts> {
+    let mut chains: Vec<Vec<usize>> = (0..flow.components.len()).map(|component| vec![component]).collect();
+    let mut index = 0;
+    while let Some(chain) = chains.get(index).filter(|_| chains.len() < MOST_CHAINS).cloned() {
+        let children = flow.components[chain[chain.len() - 1]].invokes.iter();
+        chains.extend(
+            children.filter(|child| !chain.contains(child)).map(|&child| [&chain[..], &[child]].concat()),
+        );
+        index += 1;
+    }
+    let name = |&component: &usize| flow.components[component].name.clone();
+    let row = |chain: &Vec<usize>| SequenceCounts {
+        components: chain.iter().map(name).collect(),
+        counts: counts(flow, chain, longest),
+    };
+    chains.iter().map(row).collect()
+}
+
+fn counts(flow: &EventFlowGraph, chain: &[usize], longest: usize) -> Vec<BigUint> {
+    let depth = |vertex: usize| chain.iter().position(|&each| each == flow.vertices[vertex].component);
+    let following = |vertex: usize| -> Vec<usize> {
+        let Some(own) = depth(vertex) else { return Vec::new() };
+        let entered = flow.entered_by(vertex).filter(|&next| depth(next) == Some(own + 1));
+        flow.vertices[vertex].next().chain(entered).collect()
+    };
+    let vertices = 0..flow.vertices.len();
+    let next: Vec<_> = vertices.clone().map(following).collect();
+    let is_end = |vertex| depth(vertex).is_some_and(|depth| depth > 0 || chain.len() == 1);
+    let ended: Vec<BigUint> = vertices.clone().map(|vertex| u8::from(is_end(vertex)).into()).collect();
+    let ways = std::iter::successors(Some(ended), |ways| Some(one_longer(&next, ways)));
+    let starts = vertices.filter(|&vertex| depth(vertex) == Some(0));
+    ways.take(longest).map(|ways| starts.clone().map(|start| &ways[start]).sum()).collect()
+}

@@ -1,0 +1,43 @@
+//! The locators that a test keeps. Each says no more than it must, so that a harmless change leaves it true.
+
+use statewalk_model::ObservedScreen;
+use statewalk_ui::{Handle, Locator, Pattern, Role, row_texts};
+
+use crate::TypedWords;
+
+/// For a step. A count in a name, as in `Cart (2)`, is for an expectation to check.
+pub fn step_locator(observed: &ObservedScreen, handle: Handle, words: &TypedWords) -> Locator {
+    let (snapshot, widget) = (&observed.snapshot, &observed.snapshot[handle]);
+    let like = Pattern::like(&widget.name);
+    let is_alone = || Locator::new(widget.role, Some(like.clone())).candidates(snapshot).len() == 1;
+    let has_wording = like.text().contains(char::is_alphabetic);
+    let is_exact =
+        words.has_own(&widget.name) || (words.is_exact(&widget.name) && !(has_wording && is_alone()));
+    let name = if is_exact { Pattern::Exact(widget.name.clone()) } else { like };
+    narrowed(Locator::new(widget.role, (!observed.is_noise(handle)).then_some(name)), observed, handle, words)
+}
+
+/// Adds what tells the widget from others that fit.
+fn narrowed(mut locator: Locator, observed: &ObservedScreen, handle: Handle, words: &TypedWords) -> Locator {
+    let (snapshot, widget) = (&observed.snapshot, &observed.snapshot[handle]);
+    let twins = |locator: &Locator| locator.candidates(snapshot).len();
+    let in_row = |text: &str| Locator { row: Some(Pattern::Exact(text.to_owned())), ..locator.clone() };
+    let texts = row_texts(snapshot, handle).take(8).filter(|_| !words.has_own(&widget.name));
+    let is_telling =
+        |text: &&str| words.has_own(text) || (words.is_exact(text) && twins(&in_row(text)) < twins(&locator));
+    let telling = texts.filter(is_telling).min_by_key(|text| (twins(&in_row(text)), !words.has_own(text)));
+    if let Some(text) = telling {
+        locator = in_row(text);
+    }
+    let dialog = snapshot.enclosing(handle, Role::Dialog).map(|dialog| &snapshot[dialog]);
+    if let Some(dialog) =
+        dialog.filter(|dialog| !dialog.modal && !dialog.name.is_empty() && twins(&locator) > 1)
+    {
+        locator.dialog = Some(Pattern::like(&dialog.name));
+    }
+    if widget.name.is_empty() && !widget.hint.is_empty() && observed.has_steady_hints && twins(&locator) > 1 {
+        locator.unhinted = Some(locator.place_of(snapshot, handle));
+        locator.hint = Some(Pattern::like(&widget.hint));
+    }
+    locator.placed(snapshot, handle)
+}
