@@ -7,7 +7,7 @@ use crate::tab::{Tab, site};
 #[test]
 fn every_kind_of_control_is_found_and_pressed_by_real_input() {
     let mut tab = Tab::open("controls.html");
-    let names = ["NativeDriver", "Aria", "Listener", "Pointer", "Shadow", "Scrolled", "Below"];
+    let names = ["Native", "Aria", "Listener", "Pointer", "Shadow", "Scrolled", "Below"];
     assert_eq!(tab.usable()[tab.usable().len() - names.len()..], names);
     for name in names.into_iter().rev() {
         assert_eq!(tab.click(name), name.to_lowercase());
