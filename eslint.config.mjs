@@ -14,8 +14,25 @@ export default [
     rules: { "no-unused-vars": ["error", { ignoreRestSiblings: true }] },
   },
   {
+    // The linker in crates/drivers/src/page/linker.rs supports only these forms of import and export.
+    files: ["crates/drivers/src/**/*.js"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: "ImportDefaultSpecifier, ImportNamespaceSpecifier, ImportExpression, MetaProperty[meta.name=import]",
+          message: "Import by name, on one line.",
+        },
+        {
+          selector: "ExportDefaultDeclaration, ExportAllDeclaration, ExportSpecifier, ExportNamedDeclaration > [kind=let]",
+          message: "Put `export` before a function or a constant.",
+        },
+      ],
+    },
+  },
+  {
     // These files share one scope. The type checker, which sees them together, finds undefined names.
-    files: ["crates/drivers/src/page/*.js", "crates/drivers/src/webdriver/*.js", "crates/report/assets/*.js"],
+    files: ["crates/report/assets/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }], "no-redeclare": ["error", { builtinGlobals: false }] },
   },

@@ -327,7 +327,7 @@ impl Browser {
         let guard = writes::script(&self.settings, true);
         if kind == "page" || kind == "iframe" {
             self.send(session, "Page.enable", json!({}));
-            for source in [guard, page::script()] {
+            for source in [&guard, &*page::SCRIPT] {
                 let script = json!({ "source": source, "runImmediately": true });
                 self.send(session, "Page.addScriptToEvaluateOnNewDocument", script);
             }

@@ -1,62 +1,80 @@
 //! The script that runs in every frame before the page's own, and the types of its answers.
 //!
-//! It needs only a way to evaluate an expression and await it, so any browser protocol can carry it.
+//! It needs only a way to evaluate an expression and await it, so any browser protocol can carry it. Its modules
+//! are in `core/` (shared helpers), `waiting/` (the work that a step causes), `snapshot/` (the widgets that a frame
+//! shows), `input/` (gestures and recording) and `reading/` (Playwright's selectors, and the visible text).
+
+mod linker;
+
+use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::Value;
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Action, Signal, Widget};
 
+pub use linker::link;
+
 /// What stack traces call the script.
 pub const SCRIPT_URL: &str = "statewalk:page";
 
-/// The function of the window by which `person.js` reports, while there is one.
+/// The function of the window through which `recorder.js` reports. It exists only while a person is recorded.
 pub const REPORT: &str = "__statewalkReport";
 
 /// The script keeps these as they are at first, since a page may have its own `Map` or `Node`.
 const KEPT: &str = "Array, Boolean, Element, Error, Event, File, JSON, Map, Math, MutationObserver, Node, Number, Object, Promise, \
     Proxy, Reflect, RegExp, Request, Response, Set, String, Text, URL, WeakMap, WeakSet, Window, Worker";
 
-/// In the order in which they run.
-const PARTS: [&str; 28] = [
-    include_str!("base.js"),
-    include_str!("originals.js"),
-    include_str!("clock.js"),
-    include_str!("work.js"),
-    include_str!("timers.js"),
-    include_str!("patience.js"),
-    include_str!("noise.js"),
-    include_str!("listeners.js"),
-    include_str!("geometry.js"),
-    include_str!("names.js"),
-    include_str!("roles.js"),
-    include_str!("hover.js"),
-    include_str!("shortcuts.js"),
-    include_str!("markup.js"),
-    include_str!("editors.js"),
-    include_str!("clues.js"),
-    include_str!("text.js"),
-    include_str!("walk.js"),
-    include_str!("parts.js"),
-    include_str!("layers.js"),
-    include_str!("look.js"),
-    include_str!("settle.js"),
-    include_str!("aim.js"),
-    include_str!("aria.js"),
-    include_str!("selectors.js"),
-    include_str!("person.js"),
-    include_str!("bridge.js"),
-    include_str!("api.js"),
-];
-
-pub fn script() -> String {
-    let parts = PARTS.concat();
-    format!(
-        "if (!window.__statewalk) (({KEPT}) => {{'use strict';\n{parts}}})({KEPT});\n//# sourceURL={SCRIPT_URL}"
-    )
+macro_rules! modules {
+    ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };
 }
 
-/// The expression that calls a function of `api.js`. It gives a promise of JSON text.
+/// Every module of the script. The first is the entry, and the imports decide the order in which they run.
+const MODULES: &[linker::ScriptModule<'_>] = modules![
+    "main.js",
+    "core/builtins.js",
+    "core/dom.js",
+    "core/geometry.js",
+    "core/natives.js",
+    "core/widgets.js",
+    "input/bridge.js",
+    "input/recorder.js",
+    "input/targeting.js",
+    "reading/aria.js",
+    "reading/selectors.js",
+    "reading/text.js",
+    "snapshot/editors.js",
+    "snapshot/hover.js",
+    "snapshot/keywords.js",
+    "snapshot/layers.js",
+    "snapshot/listeners.js",
+    "snapshot/markup.js",
+    "snapshot/names.js",
+    "snapshot/parts.js",
+    "snapshot/roles.js",
+    "snapshot/shortcuts.js",
+    "snapshot/snapshot.js",
+    "snapshot/walk.js",
+    "waiting/clock.js",
+    "waiting/jobs.js",
+    "waiting/requests.js",
+    "waiting/settle.js",
+    "waiting/statistics.js",
+    "waiting/timers.js",
+    "waiting/volatile.js",
+];
+
+pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
+    let linked = link(MODULES);
+    format!("if (!window.__statewalk) (({KEPT}) => void {linked})({KEPT});\n//# sourceURL={SCRIPT_URL}")
+});
+
+/// The script that blocks writes to other machines. It stands apart from [`SCRIPT`], because it runs in workers too.
+pub fn write_blocker(rules: &Value) -> String {
+    format!("{}.blockWrites({rules});\n//# sourceURL={SCRIPT_URL}\n", link(modules!["write_blocker.js"]))
+}
+
+/// The expression that calls a function of `main.js`. It gives a promise of JSON text.
 pub fn call(name: &str, arguments: &Value) -> String {
     format!("__statewalk.call({name:?}, {arguments})")
 }
@@ -97,7 +115,7 @@ pub struct FrameWidget {
     pub frame: Option<String>,
 }
 
-/// What `person.js` reports: a gesture on the frame's widgets, as they were just before it.
+/// What `recorder.js` reports: a gesture on the frame's widgets, as they were just before it.
 #[derive(Deserialize)]
 pub struct Report {
     pub url: String,
@@ -122,15 +140,8 @@ pub struct Aim {
 
 #[cfg(test)]
 mod tests {
-    /// The later one would replace the earlier, and neither the linter nor the type checker says so.
     #[test]
-    fn no_two_functions_share_a_name() {
-        let (script, mut names) = (super::script(), std::collections::HashSet::new());
-        let heads =
-            script.lines().filter_map(|line| line.trim_start_matches("async ").strip_prefix("function"));
-        for (name, _) in heads.filter_map(|head| head.trim_start_matches(['*', ' ']).split_once('(')) {
-            assert!(names.insert(name), "{name}");
-        }
-        assert!(names.contains("settle"));
+    fn every_module_is_linked_once() {
+        assert_eq!(super::SCRIPT.matches("\nconst $").count(), super::MODULES.len());
     }
 }

@@ -1,6 +1,6 @@
 //! Keeps writes on this machine, but for those to a host that the user has allowed.
 //!
-//! A driver stops what requests it can. `writes.js` stops the rest, and sockets, from within pages and workers.
+//! A driver stops what requests it can. `write_blocker.js` stops the rest, and sockets, from within pages and workers.
 
 use serde_json::{Value, json};
 use statewalk_ui::{Resource, Signal};
@@ -8,7 +8,6 @@ use url::Url;
 
 use super::third_parties::is_tracking;
 use super::{Settings, is_loopback};
-use crate::page::SCRIPT_URL;
 
 /// Where the script sends a request in place of its own address. No such host exists, and browsers refuse the port.
 pub const NOWHERE: &str = "https://statewalk.invalid:1/";
@@ -37,9 +36,7 @@ pub fn rules(settings: &Settings, sockets_only: bool) -> Value {
 }
 
 pub fn script(settings: &Settings, sockets_only: bool) -> String {
-    let rules = rules(settings, sockets_only);
-    let source = include_str!("../page/writes.js");
-    format!("(() => {{'use strict';\n{source}blockWrites({rules});}})();\n//# sourceURL={SCRIPT_URL}\n")
+    crate::page::write_blocker(&rules(settings, sockets_only))
 }
 
 /// A socket goes by the origin that `--allow-origin` would name.

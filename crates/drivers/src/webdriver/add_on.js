@@ -8,7 +8,7 @@ const { browser: firefox } = /** @type {any} */ (globalThis);
  * @param {string[]} rules.hosts those that may be written to, besides this machine
  * @param {string} rules.mark how the console message begins that tells the driver of a blocked address
  */
-function blockRequests({ hosts, mark }) {
+export function blockRequests({ hosts, mark }) {
   /** @param {{ url: string, method: string, type: string }} request */
   function decide({ url, method, type }) {
     const { hostname } = new URL(url);

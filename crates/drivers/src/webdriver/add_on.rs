@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 
 use super::client::Session;
 use crate::web::{Settings, writes};
-use crate::{Result, failed};
+use crate::{Result, failed, page};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -31,7 +31,8 @@ fn archive(settings: &Settings) -> zip::result::ZipResult<Vec<u8>> {
         "permissions": ["webRequest", "webRequestBlocking", "<all_urls>"],
         "background": { "scripts": ["background.js"] },
     });
-    let script = format!("{}blockRequests({});", include_str!("add_on.js"), writes::rules(settings, true));
+    let module = page::link(&[("add_on.js", include_str!("add_on.js"))]);
+    let script = format!("{module}.blockRequests({});", writes::rules(settings, true));
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in [("manifest.json", manifest.to_string()), ("background.js", script)] {
         archive.start_file(name, SimpleFileOptions::default())?;

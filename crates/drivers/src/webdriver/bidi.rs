@@ -82,7 +82,7 @@ impl Bidi {
         let mut own = Self { commands, replies, heard, calls: 0 };
         let script = format!(
             "(report) => {{{}\n__statewalk.call('openBridge', [{origins}, report]);\n{guard}}}",
-            page::script()
+            *page::SCRIPT
         );
         let report = json!([{ "type": "channel", "value": { "channel": "statewalk" } }]);
         own.call("session.subscribe", json!({ "events": EVENTS }))?;

@@ -205,7 +205,7 @@ impl Browser {
             let opening =
                 page::call("openBridge", &json!([(!self.intercepts).then(|| self.settings.origin_names())]));
             let guard = writes::script(&self.settings, self.intercepts);
-            answer = self.run(time, &format!("{}\n{opening};\n{guard}return {call}", page::script()))?;
+            answer = self.run(time, &format!("{}\n{opening};\n{guard}return {call}", *page::SCRIPT))?;
         }
         let is_top = self.windows.last().is_some_and(|top| top == frame);
         let relayed =

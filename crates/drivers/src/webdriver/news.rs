@@ -32,6 +32,7 @@ pub struct News {
     pub previous: String,
     /// What a file chooser takes, if one was asked for.
     pub accept: Option<String>,
+    #[serde(rename = "errors")]
     pub complaints: Vec<Complaint>,
     pub stopped: Vec<String>,
     pub blocked_writes: Vec<String>,

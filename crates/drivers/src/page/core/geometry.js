@@ -1,0 +1,148 @@
+// Works out where elements are, whether scrolling can bring them into view, and whether the pointer reaches them.
+
+import { contains, parentOf, shadowOf } from "./dom.js";
+import { native } from "./natives.js";
+/** @import { Box, ClipAreas, Point } from "./widgets.js" */
+
+/** @type {Box} */
+const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+/** Where in a box the pointer is tried, as fractions of its width and height. */
+export const PROBE_POINTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.05], [0.95, 0.95]];
+
+/** @returns {Box} */
+export function viewport() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/**
+ * @param {Box} a
+ * @param {Box} b
+ * @returns {Box}
+ */
+export function overlap(a, b) {
+  return {
+    left: Math.max(a.left, b.left), top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/** @param {Box} box */
+export function area(box) {
+  return Math.max(0, box.right - box.left) * Math.max(0, box.bottom - box.top);
+}
+
+/** @param {string} overflow */
+export function scrolls(overflow) {
+  return overflow === "auto" || overflow === "scroll";
+}
+
+/**
+ * `reach`, widened to all of a scroller's content along the axes on which it scrolls.
+ * @param {Element} scroller
+ * @param {Box} box
+ * @param {Box} reach
+ * @param {boolean} across
+ * @param {boolean} down
+ * @returns {Box}
+ */
+function scrollReach(scroller, box, reach, across, down) {
+  // Content that runs right to left or bottom up has negative offsets, so a scroller may reach either way.
+  const spare = scroller.scrollWidth - scroller.clientWidth;
+  const left = native.style(scroller).direction === "rtl" ? box.left - scroller.scrollLeft - spare : box.left - scroller.scrollLeft;
+  const top = box.top - Math.abs(scroller.scrollTop);
+  return {
+    left: across ? left : reach.left, right: across ? left + Math.max(scroller.scrollWidth, box.right - box.left) : reach.right,
+    top: down ? top : reach.top, bottom: down ? top + Math.max(scroller.scrollHeight, box.bottom - box.top) : reach.bottom,
+  };
+}
+
+/** The element whose overflow applies to the window. */
+export function windowOverflow() {
+  const root = native.style(document.documentElement);
+  return root.overflow === "visible" && document.body ? document.body : document.documentElement;
+}
+
+/** @returns {ClipAreas} */
+export function windowClip() {
+  const view = viewport();
+  const { overflowX, overflowY } = native.style(windowOverflow());
+  const open = (/** @type {string} */ overflow) => overflow === "visible" || scrolls(overflow);
+  const scroller = document.scrollingElement ?? document.documentElement;
+  return { view, reach: scrollReach(scroller, view, view, open(overflowX), open(overflowY)) };
+}
+
+/**
+ * What clips the content of an element whose overflow is not visible.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {ClipAreas} outer
+ * @returns {ClipAreas}
+ */
+export function innerClip(element, style, outer) {
+  const box = element.getBoundingClientRect();
+  const reach = overlap(box, outer.reach);
+  if (!area(reach)) return { view: NOWHERE, reach: NOWHERE };
+  return { view: overlap(box, outer.view), reach: scrollReach(element, box, reach, scrolls(style.overflowX), scrolls(style.overflowY)) };
+}
+
+/** @param {Element} scroller */
+export function roomBelow(scroller) {
+  return scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
+}
+
+/**
+ * The innermost element at a point, through shadow roots.
+ * @param {Point} point
+ */
+export function elementAt({ x, y }) {
+  let element = document.elementFromPoint(x, y);
+  while (element) {
+    const inner = shadowOf(element)?.elementFromPoint(x, y);
+    if (!inner || inner === element) break;
+    element = inner;
+  }
+  return element;
+}
+
+/**
+ * Whether a press on `hit` counts as one on `element`.
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
+export function reaches(element, hit) {
+  if (!hit) return false;
+  // Text that is slotted into a shadow root reports its host as the element under the pointer.
+  const host = /** @type {ShadowRoot} */ (element.getRootNode()).host;
+  return contains(element, hit) || hit === host || hit.closest("label")?.control === element;
+}
+
+/**
+ * Points of the element that lie in `view`, best first.
+ * @param {Element} element
+ * @param {Box} view
+ * @returns {Point[]}
+ */
+export function pointsOn(element, view) {
+  const boxes = [...element.getClientRects()].slice(0, 3);
+  // An inline link around a block has no area of its own.
+  if (element.firstElementChild && !boxes.some(area)) boxes.push(element.firstElementChild.getBoundingClientRect());
+  return boxes.map((box) => overlap(box, view)).filter(area).flatMap((box) =>
+    PROBE_POINTS.map(([across, down]) => ({ x: box.left + (box.right - box.left) * across, y: box.top + (box.bottom - box.top) * down })));
+}
+
+/**
+ * @param {Element} element
+ * @param {ClipAreas} clip
+ * @returns {boolean}
+ */
+export function isWithinReach(element, clip) {
+  const box = element.getBoundingClientRect();
+  if (area(box)) return area(overlap(box, clip.reach)) > 0;
+  const parent = parentOf(element);
+  return parent !== null && native.style(element).display === "contents" && isWithinReach(parent, clip);
+}
+
+/** @param {CSSStyleDeclaration} style */
+export function floats(style) {
+  return style.position === "fixed" || style.position === "absolute";
+}

@@ -1,0 +1,183 @@
+// Finds the plainest Playwright locator that leads to a part, by trying each kind as Playwright would.
+
+import { contains, matchesSelector, tagOf } from "../core/dom.js";
+import { elementAt } from "../core/geometry.js";
+import { everyPart, isControl } from "../core/widgets.js";
+import { pointOn } from "../input/targeting.js";
+import { classesOf } from "../snapshot/names.js";
+import { isField, optionName } from "../snapshot/roles.js";
+import { latest } from "../snapshot/snapshot.js";
+import { ariaName, ariaRole, collapseSpace, hasVisibleBox, isHiddenFromAria, labelsOf, wholeText } from "./aria.js";
+/** @import { SnapshotPart } from "../core/widgets.js" */
+
+/** @typedef {{ by: string, with?: string }} LocatorKind */
+/** @typedef {{ name: string | null, row: string | null }} NamePatterns regular expressions */
+/** @typedef {{ dialog?: LocatorKind | null, row?: LocatorKind | null, way: LocatorKind, visible: boolean }} Selector */
+
+const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria-selected", "aria-current", "aria-disabled", "accept"];
+
+/**
+ * The elements inside a node, those of open shadow roots too.
+ * @param {Document | Element | ShadowRoot} scope
+ * @returns {Element[]}
+ */
+function elementsUnder(scope) {
+  const shadow = scope instanceof Element && scope.shadowRoot ? elementsUnder(scope.shadowRoot) : [];
+  const inner = [...scope.querySelectorAll("*")];
+  return [...shadow, ...inner, ...inner.flatMap((element) => (element.shadowRoot ? elementsUnder(element.shadowRoot) : []))];
+}
+
+/**
+ * @param {LocatorKind} way
+ * @param {string | null} name
+ * @param {Map<Node, string>} texts
+ * @returns {(element: Element) => boolean}
+ */
+function matcherFor(way, name, texts) {
+  const [whole, part] = [new RegExp(`^(?:${name})$`), new RegExp(name ?? "", "i")];
+  const says = (/** @type {RegExp} */ pattern, /** @type {Element} */ element) => pattern.test(collapseSpace(wholeText(element, texts)));
+  const saysItself = (/** @type {RegExp} */ pattern) => (/** @type {Element} */ element) =>
+    says(pattern, element) && ![...element.children].some((child) => says(pattern, child));
+  const has = (/** @type {string} */ attribute) => (/** @type {Element} */ element) => whole.test(element.getAttribute(attribute) ?? "");
+  switch (way.by) {
+    case "role":
+      return (element) => ariaRole(element) === way.with && !isHiddenFromAria(element) && (name === null || whole.test(ariaName(element)));
+    case "label":
+      return (element) => has("aria-label")(element) || labelsOf(element).some((label) => says(whole, label));
+    case "placeholder":
+    case "title":
+      return has(way.by);
+    case "text":
+      return saysItself(whole);
+    case "part-of-text":
+      return saysItself(part);
+    case "test-id":
+      return (element) => element.getAttribute("data-testid") === way.with;
+    default:
+      return (element) => matchesSelector(element, way.with ?? "") && (way.by === "css" || says(part, element));
+  }
+}
+
+/**
+ * @param {Selector} selector
+ * @param {NamePatterns} patterns
+ */
+function matchesOf({ dialog, row, way, visible }, patterns) {
+  const texts = new Map();
+  /** @type {(scopes: (Document | Element)[], fits: (element: Element) => boolean) => Element[]} */
+  const within = (scopes, fits) => [...new Set(scopes.flatMap(elementsUnder))].filter(fits);
+  const hasRowText = matcherFor({ by: "css-with-text", with: "*" }, patterns.row, texts);
+  const dialogs = dialog ? within([document], matcherFor(dialog, null, texts)) : [document];
+  const rows = row ? within(dialogs, matcherFor(row, null, texts)).filter(hasRowText) : dialogs;
+  return within(rows, matcherFor(way, patterns.name, texts)).filter((element) => !visible || hasVisibleBox(element));
+}
+
+/**
+ * An element's tag, with its name attribute or its lasting classes. An id may be new with each load.
+ * @param {Element} element
+ */
+function cssOf(element) {
+  const name = element.getAttribute("name");
+  const classes = classesOf(element).split(".").filter((each) => each && !/\d/.test(each));
+  const detail = name ? `[name="${name.replace(/["\\\n]/g, CSS.escape)}"]` : classes.map((each) => `.${CSS.escape(each)}`).join("");
+  return CSS.escape(tagOf(element)) + detail;
+}
+
+/**
+ * @param {Element} element
+ * @returns {LocatorKind}
+ */
+function groupKind(element) {
+  const role = ariaRole(element);
+  return role && !isHiddenFromAria(element) ? { by: "role", with: role } : { by: "css", with: cssOf(element) };
+}
+
+/**
+ * The kinds of locator that may lead to an element, the most readable first.
+ * @param {Element} element
+ * @param {boolean} isNamed
+ * @returns {LocatorKind[]}
+ */
+function locatorKindsFor(element, isNamed) {
+  const [role, id, css] = [ariaRole(element), element.getAttribute("data-testid"), cssOf(element)];
+  const byName = isField(element) ? ["label", "placeholder", "title"] : ["text", "label", "title", "part-of-text"];
+  const outer = element.parentElement && !/[.[]/.test(css) ? `${cssOf(element.parentElement)} > ` : "";
+  // A password, date or file field has no role of its own in ARIA.
+  const hasRole = role && !matchesSelector(element, "input:is([type=password], [type=file], [type*=date], [type=time], [type=color])");
+  return [
+    ...(hasRole ? [{ by: "role", with: role }] : []),
+    ...(isNamed ? [...byName.map((by) => ({ by })), { by: "css-with-text", with: css }] : []),
+    ...(id ? [{ by: "test-id", with: id }] : []),
+    { by: "css", with: outer + css },
+  ];
+}
+
+/**
+ * @param {SnapshotPart} part
+ * @param {Element} element
+ */
+function aboutElement(part, element) {
+  const box = element.getBoundingClientRect();
+  const middle = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
+  const point = isControl(part.widget) ? pointOn(part) : undefined;
+  const isOff = point && !contains(element, elementAt(middle)) !== !contains(element, elementAt(point));
+  const needsPosition = point && (isOff || part.parts.length > 0 || part.widget.role === "backdrop");
+  const isNative = matchesSelector(element, "input, textarea, select");
+  return {
+    position: needsPosition ? [Math.round(point.x - box.left), Math.round(point.y - box.top)] : null,
+    isNative,
+    chosen: element instanceof HTMLSelectElement && element.multiple ? [...element.selectedOptions].map(optionName) : null,
+    isTyped: !matchesSelector(element, "input:is([type*=date], [type=time], [type=month], [type=week], [type=color])"),
+    isDisabled: matchesSelector(element, ":disabled"),
+    hasBox: hasVisibleBox(element),
+    hasPlainValue: isNative && /** @type {HTMLInputElement} */ (element).value === (part.widget.value ?? ""),
+    attributes: STATE_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, element.getAttribute(name)]),
+  };
+}
+
+/**
+ * Prefers a locator that finds only what the walk takes for the part's twins, since any other match may come and go.
+ * @param {number} index
+ * @param {NamePatterns} patterns
+ */
+export function selectorOf(index, patterns) {
+  const part = latest.parts[index];
+  if (!part?.element.isConnected) return null;
+  const around = latest.parts.filter((outer) => outer !== part && everyPart(outer.parts).includes(part)).reverse();
+  const enclosing = (/** @type {string} */ role) =>
+    around.find((outer) => outer.widget.role === role && outer.element !== part.element);
+  const [dialog, row] = [enclosing("dialog"), patterns.row === null ? undefined : enclosing("row")];
+  const scope = { dialog: dialog?.widget.modal ? groupKind(dialog.element) : null, row: row ? groupKind(row.element) : null };
+  const isTwin = (/** @type {SnapshotPart} */ { widget }) => widget.role === part.widget.role && widget.name === part.widget.name;
+  const twins = everyPart((row ?? dialog ?? latest.parts[0]).parts).filter(isTwin);
+  const found = locatorKindsFor(part.element, patterns.name !== null).flatMap((way) => {
+    const all = matchesOf({ ...scope, way, visible: false }, patterns);
+    const visible = way.by !== "role" && !all.every(hasVisibleBox) && hasVisibleBox(part.element);
+    const matches = visible ? all.filter(hasVisibleBox) : all;
+    // The text of a button often stands in an element inside it.
+    const nth = matches.findIndex((match) => match === part.element || (way.by.endsWith("text") && contains(part.element, match)));
+    const isClean = matches.length <= Math.max(1, twins.length) && (patterns.name !== null || matches.length === 1 || way.by === "css");
+    return nth < 0 ? [] : [{ ...scope, way, visible, count: matches.length, nth, isClean, match: matches[nth] }];
+  });
+  const best = found.find(({ isClean, way }) => isClean && (way.by !== "css" || patterns.name === null)) ?? found[0];
+  if (!best) return null;
+  const element = aboutElement(part, part.element);
+  return { ...best, match: undefined, element: best.match === part.element ? element : { ...element, position: null } };
+}
+
+/** @param {string} id the driver's, of a frame in this document */
+export function frameSelector(id) {
+  const frame = latest.parts.find((part) => part.widget.frame === id)?.element;
+  if (!frame) return null;
+  const css = cssOf(frame);
+  const alike = elementsUnder(document).filter((element) => matchesSelector(element, css));
+  return alike.length > 1 ? `${css} >> nth=${alike.indexOf(frame)}` : css;
+}
+
+/**
+ * @param {Selector} selector
+ * @param {NamePatterns} patterns
+ */
+export function countOf(selector, patterns) {
+  return matchesOf(selector, patterns).length;
+}

@@ -1,0 +1,61 @@
+// Finds code editors. They draw their text themselves, and take the keys through a field too small to be seen.
+
+import { native } from "../core/natives.js";
+import { CAN, oneLine } from "../core/widgets.js";
+import { newPart } from "./parts.js";
+import { isField, readField, readState } from "./roles.js";
+/** @import { InheritedState, SnapshotPart, Widget } from "../core/widgets.js" */
+
+/** A field up to this wide, in pixels, is not there to be looked at. */
+const HIDDEN_FIELD_WIDTH = 24;
+/** How many levels above its field an editor begins at most, and how many of its elements are looked at. */
+const EDITOR_LEVELS = 3;
+const EDITOR_ELEMENTS = 150;
+
+/** @returns {Map<Element, Element>} for the element that shows each editor's text, its field */
+export function findEditors() {
+  const editors = new Map();
+  for (const field of document.querySelectorAll("textarea, [role=textbox]")) {
+    const takesKeys = field instanceof HTMLTextAreaElement || Reflect.get(field, "editContext");
+    const surface = takesKeys && isOutOfView(field) && surfaceNear(field);
+    if (surface && !editors.has(surface)) editors.set(surface, field);
+  }
+  return editors;
+}
+
+/** @param {Element} field */
+function isOutOfView(field) {
+  const box = field.getClientRects()[0];
+  return Boolean(box) && (box.width <= HIDDEN_FIELD_WIDTH || field.parentElement?.clientHeight === 0 || native.style(field).opacity === "0");
+}
+
+/**
+ * What a person would click to write: it is no field, and yet has the cursor of one.
+ * @param {Element} field
+ */
+function surfaceNear(field) {
+  const looksEditable = (/** @type {Element} */ each) =>
+    each.clientWidth > 2 * HIDDEN_FIELD_WIDTH && each.clientHeight > 0 && !isField(each) && native.style(each).cursor === "text";
+  let host = field.parentElement;
+  for (let level = 0; host && host !== document.body && level < EDITOR_LEVELS; level++, host = host.parentElement) {
+    const surface = [host, ...host.querySelectorAll("div")].slice(0, EDITOR_ELEMENTS).find(looksEditable);
+    if (surface) return surface;
+  }
+  return undefined;
+}
+
+/**
+ * @param {Element} surface
+ * @param {Element} field
+ * @param {InheritedState} inherited
+ * @returns {SnapshotPart}
+ */
+export function editorPart(surface, field, inherited) {
+  /** @type {Widget} */
+  const widget = { role: "textbox", can: 0, might: 0 };
+  readField(widget, field);
+  readState(widget, field);
+  widget.value = oneLine(surface.textContent);
+  widget.can |= inherited.delegated & CAN.rightClick;
+  return { ...newPart(surface, widget, [], inherited), input: field };
+}

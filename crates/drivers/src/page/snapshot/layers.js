@@ -1,0 +1,180 @@
+// Works out what lies on top: which controls are covered, and whether there is a modal dialog, declared
+// or made of an overlay and a box.
+
+import { contains, matchesSelector, parentOf } from "../core/dom.js";
+import { area, elementAt, floats, overlap, pointsOn, reaches, roomBelow, viewport } from "../core/geometry.js";
+import { native } from "../core/natives.js";
+import { CAN, everyPart, isControl } from "../core/widgets.js";
+import { headline } from "./names.js";
+/** @import { SnapshotPart } from "../core/widgets.js" */
+
+/** The share of the window that an overlay covers. */
+export const OVERLAY_SHARE = 0.85;
+/** The share that dimming pieces, one over each panel, cover together where they stand in for an overlay. */
+const SHADES_SHARE = 0.5;
+
+/**
+ * The ancestors of `top`, itself first, that do not hold `under`.
+ * @param {Element | null} top
+ * @param {Element | null} under
+ */
+export function layersOver(top, under) {
+  const layers = [];
+  for (; top && top !== document.body && !(under && contains(top, under)); top = parentOf(top)) layers.push(top);
+  return layers;
+}
+
+/** @param {Element} element */
+export function shareOfWindow(element) {
+  return area(overlap(element.getBoundingClientRect(), viewport())) / area(viewport());
+}
+
+/** @param {Element} element */
+function isOverlay(element) {
+  return floats(native.style(element)) && shareOfWindow(element) >= OVERLAY_SHARE;
+}
+
+/**
+ * Whether the page shows through it, dimmed.
+ * @param {Element} element
+ */
+function dims(element) {
+  const { backgroundColor, opacity, backdropFilter } = native.style(element);
+  const alpha = Number(/^(?:rgba\(.*,|.*\/) *([\d.]+)\)$/.exec(backgroundColor)?.[1] ?? 1) * Number(opacity);
+  return (alpha > 0 && alpha < 1) || backdropFilter !== "none";
+}
+
+/**
+ * Tries the pointer on a part that is in view. Returns what is in its way, if anything.
+ * @param {SnapshotPart} part
+ */
+function coverOf(part) {
+  let cover = null;
+  for (const point of pointsOn(part.element, part.view).slice(0, 5)) {
+    const hit = elementAt(point);
+    part.onTop = reaches(part.element, hit);
+    if (part.onTop) return null;
+    cover ??= hit;
+  }
+  return cover;
+}
+
+/**
+ * Whether scrolling would bring the part out from under a bar that is fixed to the window's edge.
+ * @param {SnapshotPart} part
+ * @param {Element[]} layers
+ */
+function scrollsFree(part, layers) {
+  const pinned = (/** @type {Element} */ element) => ["fixed", "sticky"].includes(native.style(element).position);
+  const bar = layers.find(pinned)?.getBoundingClientRect();
+  const scroller = document.scrollingElement;
+  if (!bar || !scroller || bar.height > innerHeight / 3 || layersOver(part.element, null).some(pinned)) return false;
+  return bar.top <= 1 ? scroller.scrollTop > bar.height : bar.bottom >= innerHeight - 1 && roomBelow(scroller) > bar.height;
+}
+
+/**
+ * Marks covered controls. Returns the overlay that covers them, if there is one, and one of them.
+ * @param {SnapshotPart[]} parts
+ */
+function markCovered(parts) {
+  /** @type {{ overlay?: Element, under: Element | null }} */
+  const found = { under: null };
+  /** @type {Set<Element>} */
+  const judged = new Set();
+  /** @type {Map<Element, Element>} Each shade, and a control under it. */
+  const shades = new Map();
+  for (const part of parts) {
+    const { widget, element } = part;
+    if (widget.covered || !(isControl(widget) || widget.role === "frame" || widget.role === "dialog")) continue;
+    const cover = coverOf(part);
+    if (!cover) continue;
+    const layers = layersOver(cover, element);
+    widget.covered = !scrollsFree(part, layers) || undefined;
+    const overlay = found.overlay || judged.has(cover) ? undefined : layers.findLast(isOverlay);
+    if (!judged.has(cover) && !cover.firstElementChild && floats(native.style(cover)) && dims(cover)) shades.set(cover, element);
+    judged.add(cover);
+    if (overlay) Object.assign(found, { overlay, under: element });
+  }
+  const bySize = [...shades.keys()].sort((a, b) => shareOfWindow(b) - shareOfWindow(a));
+  if (!found.overlay && bySize.reduce((sum, shade) => sum + shareOfWindow(shade), 0) >= SHADES_SHARE) {
+    return { overlay: bySize[0], under: shades.get(bySize[0]) ?? null };
+  }
+  found.overlay ??= layersOver(elementAt({ x: 2, y: innerHeight / 2 }), null).find((each) => isOverlay(each) && dims(each));
+  return found;
+}
+
+/**
+ * Takes the parts that lie in any of `layers` out of the tree.
+ * @param {SnapshotPart} parent
+ * @param {Element[]} layers
+ * @returns {SnapshotPart[]}
+ */
+function lift(parent, layers) {
+  /** @type {SnapshotPart[]} */
+  const lifted = [];
+  parent.parts = parent.parts.filter((part) => {
+    const inside = layers.some((layer) => contains(layer, part.element));
+    lifted.push(...(inside ? [part] : lift(part, layers)));
+    return !inside;
+  });
+  return lifted;
+}
+
+/**
+ * @param {SnapshotPart[]} parts
+ * @param {SnapshotPart[]} top
+ */
+function coverAllBut(parts, top) {
+  const free = new Set(everyPart(top));
+  for (const part of parts) if (!free.has(part)) part.widget.covered = true;
+}
+
+/**
+ * Gathers what lies on an overlay. That is a dialog if it says so or dims the page, and else a menu or a page.
+ * @param {SnapshotPart} root
+ * @param {SnapshotPart[]} parts
+ * @param {Element} overlay
+ * @param {Element | null} under
+ */
+function gatherOnOverlay(root, parts, overlay, under) {
+  const layerOf = (/** @type {SnapshotPart} */ { element }) => layersOver(element, under).findLast((each) => floats(native.style(each))) ?? element;
+  const lifted = lift(root, [...new Set([overlay, ...parts.filter((part) => part.onTop).map(layerOf)])]);
+  // An overlay that closes on a click has been taken for a control around the dialog.
+  const top = lifted.flatMap((part) => (part.element === overlay && part.widget.role === "element" && part.parts.length ? part.parts : [part]))
+    .filter((part) => part.element !== overlay || part.widget.role !== "element" || part.widget.name);
+  coverAllBut(everyPart(root.parts), []);
+  const shown = everyPart(top);
+  const backdrop = { element: overlay, widget: { role: "backdrop", can: CAN.click, might: 0 }, parts: [], view: root.view };
+  const declared = shown.findLast((part) => part.widget.role === "dialog" && !part.widget.covered);
+  const dimmed = dims(overlay) || [...overlay.children].some((each) => isOverlay(each) && dims(each));
+  if (!declared && !(dimmed && shown.some((part) => isControl(part.widget)))) {
+    root.parts.push(...top, backdrop);
+    return undefined;
+  }
+  const own = declared ? new Set(everyPart([declared])) : null;
+  const beside = top.filter((part) => !own?.has(part) && !everyPart([part]).some((inner) => inner === declared));
+  const title = () => headline(top, (part) => !coverOf(part)) || headline(top);
+  const dialog = declared ?? { ...backdrop, widget: { role: "dialog", name: title(), can: 0, might: 0 }, parts: [] };
+  const ofLowerDialog = (/** @type {SnapshotPart} */ part) => everyPart([part]).some((inner) => inner.widget.role === "dialog");
+  dialog.parts = [...dialog.parts, ...beside.filter((part) => !ofLowerDialog(part)), backdrop];
+  root.parts.push(dialog);
+  return dialog;
+}
+
+/**
+ * Marks what is covered, and returns the modal dialog if there is one.
+ * @param {SnapshotPart} root
+ */
+export function arrangeLayers(root) {
+  const parts = everyPart(root.parts);
+  const { overlay, under } = markCovered(parts);
+  const dialogs = parts.filter(({ widget }) => widget.role === "dialog" && !widget.covered);
+  let modal = dialogs.findLast(({ element }) => matchesSelector(element, ":modal"));
+  if (!modal && overlay) modal = gatherOnOverlay(root, parts, overlay, under);
+  else modal ??= dialogs.findLast(({ element }) => element.getAttribute("aria-modal") === "true");
+  if (modal) {
+    modal.widget.modal = true;
+    coverAllBut(everyPart(root.parts), [modal]);
+  }
+  return modal;
+}

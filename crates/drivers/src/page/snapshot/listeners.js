@@ -1,0 +1,84 @@
+// Records the events that each element listens for, and the shadow roots that the page attaches.
+
+import { shadowRoots } from "../core/dom.js";
+import { afterCall, intercept, listen, native } from "../core/natives.js";
+import { CAN } from "../core/widgets.js";
+import { work } from "../waiting/jobs.js";
+import { watchChanges } from "../waiting/volatile.js";
+
+/** @type {Record<string, number | undefined>} */
+const ABILITY_OF_EVENT = {
+  click: CAN.click, mouseup: CAN.click, pointerup: CAN.click,
+  mousedown: CAN.click | CAN.drag, pointerdown: CAN.click | CAN.drag,
+  dblclick: CAN.doubleClick, contextmenu: CAN.rightClick,
+  mouseenter: CAN.hover, mouseover: CAN.hover, pointerenter: CAN.hover, pointerover: CAN.hover,
+  keydown: CAN.enter, keyup: CAN.enter, keypress: CAN.enter,
+  drop: CAN.drop, dragover: CAN.drop,
+};
+const HANDLER_PROPERTIES = Object.entries(ABILITY_OF_EVENT).map(([type, ability]) => ({ name: `on${type}`, ability: ability ?? 0 }));
+
+/** @type {WeakMap<object, Map<string, Set<unknown>>>} */
+export const listeners = new WeakMap();
+/** @type {WeakSet<object>} Where a framework listens for everything, whatever the app wants. */
+const catchAlls = new WeakSet();
+/** The property under which React keeps an element's handlers, once it has been seen. */
+let reactHandlers = "";
+
+intercept(EventTarget.prototype, "addEventListener", (original, self, args) => {
+  const [type, listener] = args;
+  const target = self ?? window;
+  if (type === "close" && target instanceof HTMLDialogElement) work.watchesFrames = true;
+  if (type === "gotpointercapture" && !(target instanceof Window)) catchAlls.add(target);
+  if (typeof type === "string" && Object.hasOwn(ABILITY_OF_EVENT, type) && listener) {
+    const types = listeners.get(target) ?? new Map();
+    listeners.set(target, types.set(type, (types.get(type) ?? new Set()).add(listener)));
+  }
+  return native.apply(original, self, args);
+});
+
+intercept(EventTarget.prototype, "removeEventListener", (original, self, args) => {
+  listeners.get(self ?? window)?.get(args[0])?.delete(args[1]);
+  return native.apply(original, self, args);
+});
+
+// A dialog hears that it has closed only with the next frame.
+listen(window, "beforetoggle", ({ target }) => {
+  if (target instanceof HTMLDialogElement && target.onclose) work.frameIsDue = true;
+}, { capture: true });
+
+afterCall(Element.prototype, "attachShadow", (host, root) => {
+  shadowRoots.set(host, root);
+  watchChanges(root);
+});
+
+/** @param {any} element */
+export function reactPropsOf(element) {
+  return reactHandlers && element[reactHandlers];
+}
+
+/** @param {Element | Document} root an element on which React listens */
+function findReactHandlers(root) {
+  for (const element of [...root.children].flatMap((child) => [child, ...child.children])) {
+    reactHandlers ||= Object.keys(element).find((key) => key.startsWith("__reactProps$")) ?? "";
+  }
+}
+
+/**
+ * The abilities that a target's own listeners suggest.
+ * @param {any} target
+ */
+export function listensFor(target) {
+  if (catchAlls.has(target)) {
+    if (!reactHandlers) findReactHandlers(target);
+    return 0;
+  }
+  let abilities = 0;
+  for (const [type, added] of listeners.get(target) ?? []) if (added.size) abilities |= ABILITY_OF_EVENT[type] ?? 0;
+  for (const { name, ability } of HANDLER_PROPERTIES) if (target[name]) abilities |= ability;
+  const props = reactPropsOf(target);
+  for (const name in props || {}) {
+    if (!name.startsWith("on") || !props[name]) continue;
+    abilities |= ABILITY_OF_EVENT[name === "onDoubleClick" ? "dblclick" : name.slice(2).toLowerCase()] ?? 0;
+  }
+  return abilities;
+}

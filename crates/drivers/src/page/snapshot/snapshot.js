@@ -1,0 +1,81 @@
+// Takes a snapshot of this frame, and remembers its parts for the gesture that follows.
+
+import { parentOf } from "../core/dom.js";
+import { everyPart, isControl } from "../core/widgets.js";
+import { addKeywords } from "./keywords.js";
+import { arrangeLayers } from "./layers.js";
+import { TEST_IDS } from "./names.js";
+import { walk } from "./parts.js";
+import { shortcutsOf } from "./shortcuts.js";
+import { walkDocument } from "./walk.js";
+/** @import { SnapshotPart } from "../core/widgets.js" */
+
+/** The parts of the last snapshot that the driver got, in its order. The driver names a part by its index. */
+export const latest = { parts: /** @type {SnapshotPart[]} */ ([]) };
+
+/**
+ * Names fields that have no label after the text before them, as a person would.
+ * @param {SnapshotPart} parent
+ */
+function nameByNeighbours(parent) {
+  parent.parts.forEach((part, index) => {
+    const { widget } = part;
+    const ticked = widget.role === "checkbox" || widget.role === "radio";
+    // In a row, the text beside a box is the row's data.
+    if (widget.field && !widget.name && !(ticked && parent.widget.role === "row")) {
+      const neighbour = parent.parts[index + (ticked ? 1 : -1)]?.widget;
+      if (neighbour?.role === "text" && !neighbour.volatile) widget.name = neighbour.name;
+    }
+    nameByNeighbours(part);
+  });
+}
+
+/**
+ * @param {SnapshotPart} part
+ * @param {number} depth
+ */
+function setDepths(part, depth) {
+  part.widget.depth = depth;
+  for (const inner of part.parts) setDepths(inner, depth + 1);
+}
+
+/** Reads what the frame shows now. */
+export function readParts() {
+  const root = walkDocument();
+  const modal = arrangeLayers(root);
+  nameByNeighbours(root);
+  root.widget.keys = shortcutsOf(modal ?? root, walk.declaring);
+  setDepths(root, 0);
+  const parts = everyPart([root]);
+  parts.forEach(addKeywords);
+  return parts;
+}
+
+export function takeSnapshot() {
+  if (!document.documentElement) return [];
+  latest.parts = readParts();
+  return latest.parts.map((part) => part.widget);
+}
+
+/** Gives the controls of the last snapshot their place on the page. */
+export function measureControls() {
+  for (const { element, widget } of latest.parts.filter((part) => isControl(part.widget))) {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    widget.bounds = [left + scrollX, top + scrollY, width, height].map((length) => length | 0);
+  }
+}
+
+/**
+ * Gives each part the ids of its element and of the wrappers that have vanished around it.
+ * @param {SnapshotPart} parent
+ */
+export function noteIds(parent) {
+  for (const part of parent.parts) {
+    const ids = [part.input?.getAttribute("id")];
+    for (let each = /** @type {Element | null} */ (part.element); each && each !== parent.element; each = parentOf(each)) {
+      ids.push(each.getAttribute("id"), ...TEST_IDS.map((name) => each?.getAttribute(name)));
+    }
+    part.widget.ids = [...new Set(ids)].flatMap((id) => (id ? [id] : []));
+    noteIds(part);
+  }
+}

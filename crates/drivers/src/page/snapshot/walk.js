@@ -1,0 +1,171 @@
+// Walks the document as it is drawn, and keeps what a person would notice: controls, text, and the
+// groups that give them meaning. Wrappers vanish, so restyling a page does not change its tree.
+
+import { UNDRAWN_TAGS, drawnChildren, matchesSelector, parentOf, shadowOf, tagOf } from "../core/dom.js";
+import { area, innerClip, isWithinReach, overlap, roomBelow, scrolls, viewport, windowClip, windowOverflow } from "../core/geometry.js";
+import { native } from "../core/natives.js";
+import { CAN, oneLine } from "../core/widgets.js";
+import { volatileNodes } from "../waiting/volatile.js";
+import { editorPart, findEditors } from "./editors.js";
+import { addHoverTargets } from "./hover.js";
+import { listensFor } from "./listeners.js";
+import { noteMarkup } from "./markup.js";
+import { hintOf } from "./names.js";
+import { DELEGATED, groupRows, newPart, partsFor, walk } from "./parts.js";
+import { PRESSED, isField, readField, readState, roleOf } from "./roles.js";
+/** @import { InheritedState, SnapshotPart, Widget } from "../core/widgets.js" */
+/** @import { SiblingParts } from "./parts.js" */
+
+/** Past this many parts, or this many children of one element, only what is in view is kept. */
+const MOST_PARTS = 3000;
+const MOST_CHILDREN = 300;
+/** And this many at the end of a long list, where the newest rows and the fixed entries stand. */
+const LAST_CHILDREN = 20;
+
+/** @returns {SnapshotPart} */
+export function walkDocument() {
+  Object.assign(walk, { count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], windowOverflow: windowOverflow() });
+  addHoverTargets(document, walk.hoverTargets);
+  const element = document.documentElement;
+  const clip = windowClip();
+  const inherited = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false };
+  const heard = [window, document, element, document.body].reduce((all, target) => all | (target ? listensFor(target) : 0), 0);
+  const can = clip.reach.bottom > clip.view.bottom + 4 ? CAN.scroll : 0;
+  const media_type = document.contentType.includes("html") ? "" : document.contentType;
+  const widget = { role: "window", name: oneLine(document.title), media_type, can, might: heard & (DELEGATED | CAN.drop) };
+  return { element, widget, parts: visitChildren(element, inherited, true), view: clip.view };
+}
+
+/**
+ * @param {Element} element
+ * @param {InheritedState} inherited
+ * @param {boolean} visible
+ * @returns {SnapshotPart[]}
+ */
+function visitChildren(element, inherited, visible) {
+  /** @type {SiblingParts[]} */
+  const siblings = [];
+  /** @type {Widget | null} */
+  let text = null;
+  const count = element.childElementCount;
+  const shadow = shadowOf(element);
+  if (shadow) addHoverTargets(shadow, walk.hoverTargets);
+  let seen = 0;
+  for (const child of drawnChildren(element)) {
+    if (child.nodeType === Node.ELEMENT_NODE || child instanceof HTMLFormElement) {
+      const inner = /** @type {Element} */ (child);
+      const isAmid = ++seen > MOST_CHILDREN && Math.abs(count - seen) >= LAST_CHILDREN;
+      const crowded = isAmid || walk.count > MOST_PARTS;
+      if (crowded && !area(overlap(inner.getBoundingClientRect(), inherited.clip.view)) && element !== document.body) continue;
+      const parts = visit(inner, inherited);
+      if (parts.length) siblings.push({ element: inner, parts });
+    } else if (child.nodeType === Node.TEXT_NODE && visible && !inherited.inLabel) {
+      const words = oneLine(child.nodeValue);
+      if (!words) continue;
+      if (text) {
+        text.name = oneLine(`${text.name} ${words}`);
+      } else if (isWithinReach(element, inherited.clip)) {
+        text = { role: "text", name: words, can: 0, might: inherited.delegated, volatile: volatileNodes.has(element) || undefined };
+        const target = element instanceof HTMLSlotElement ? (parentOf(element) ?? element) : element;
+        siblings.push({ element: null, parts: [newPart(target, text, [], inherited)] });
+      }
+    }
+  }
+  return groupRows(siblings);
+}
+
+/**
+ * @param {Element} element
+ * @param {InheritedState} outer
+ * @returns {SnapshotPart[]}
+ */
+function visit(element, outer) {
+  if (UNDRAWN_TAGS.has(tagOf(element))) return [];
+  const style = native.style(element);
+  if (style.display === "none") return element instanceof HTMLInputElement ? fieldPart(element, outer, false) : [];
+  noteMarkup(element);
+  const inherited = inheritedStateOf(element, style, outer);
+  const visible = style.visibility === "visible";
+  if (isField(element)) return [...walk.editors.values()].includes(element) ? [] : fieldPart(element, inherited, visible);
+  if (style.opacity === "0" || style.contentVisibility === "hidden") return [];
+  const editorField = walk.editors.get(element);
+  if (editorField) return visible && isWithinReach(element, inherited.clip) ? [editorPart(element, editorField, inherited)] : [];
+  if (tagOf(element) === "kbd" || element.hasAttribute("aria-keyshortcuts")) walk.declaring.push(element);
+
+  const role = roleOf(element);
+  const names = element instanceof HTMLLabelElement && element.control !== null && element.control.localName !== "button";
+  const own = visible && !names ? abilitiesOf(element, role, style, outer) : { can: 0, might: 0 };
+  const inside = { ...inherited, cursor: style.cursor, inLabel: names || (inherited.inLabel && !own.can) };
+  if (!PRESSED.has(role ?? "")) inside.delegated |= own.can & DELEGATED;
+  if (style.overflow !== "visible" && style.display !== "inline" && element !== walk.windowOverflow) {
+    inside.clip = innerClip(element, style, inherited.clip);
+    if (visible && scrolls(style.overflowY) && area(inside.clip.reach) && roomBelow(element) > 4) own.can |= CAN.scroll;
+  }
+  if (style.position !== "static") inside.anchor = inside.clip;
+  const parts = visitChildren(element, inside, visible);
+  return visible ? partsFor(element, { role: role ?? "element", ...own }, parts, inherited) : parts;
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {InheritedState} outer
+ * @returns {InheritedState}
+ */
+function inheritedStateOf(element, style, outer) {
+  const { position } = style;
+  const fixed = position === "fixed" || (position === "absolute" && matchesSelector(element, ":modal"));
+  const clip = fixed ? { view: viewport(), reach: viewport() } : position === "absolute" ? outer.anchor : outer.clip;
+  const inert = element.hasAttribute("inert") || (outer.inert && !matchesSelector(element, ":modal"));
+  const disabled = outer.disabled || element.getAttribute("aria-disabled") === "true";
+  return clip === outer.clip && inert === outer.inert && disabled === outer.disabled ? outer : { ...outer, clip, inert, disabled };
+}
+
+/**
+ * @param {Element} element
+ * @param {string | undefined} role
+ * @param {CSSStyleDeclaration} style
+ * @param {InheritedState} outer
+ */
+function abilitiesOf(element, role, style, outer) {
+  if (element === document.body) return { can: 0, might: 0 };
+  const heard = listensFor(element);
+  const cursor = style.cursor === outer.cursor ? "" : style.cursor;
+  let can = heard & ~(CAN.drag | CAN.enter);
+  if (PRESSED.has(role ?? "") || cursor === "pointer") can |= CAN.click;
+  if (role === "slider") can |= CAN.slide;
+  if (walk.hoverTargets.has(element)) can |= CAN.hover;
+  if (/grab|move|resize/.test(cursor) || element.getAttribute("draggable") === "true") can |= CAN.drag;
+  if (heard & CAN.enter && !(can & CAN.click) && /** @type {HTMLElement} */ (element).tabIndex >= 0) can |= CAN.enter;
+  return { can, might: (heard & CAN.drag & ~can) | (can ? outer.delegated & ~can : 0) };
+}
+
+/**
+ * A field, or its label where the page hides a box or file input and draws its own.
+ * @param {Element} element
+ * @param {InheritedState} inherited
+ * @param {boolean} visible
+ * @returns {SnapshotPart[]}
+ */
+function fieldPart(element, inherited, visible) {
+  const role = roleOf(element) ?? "textbox";
+  let target = element;
+  const shows = visible && isWithinReach(element, inherited.clip) && area(element.getBoundingClientRect()) > 9;
+  if (!shows) {
+    const labels = ["checkbox", "radio", "file"].includes(role) ? /** @type {HTMLInputElement} */ (element).labels : null;
+    const label = [...(labels ?? [])].find((each) => each.checkVisibility({ visibilityProperty: true }) && isWithinReach(each, inherited.clip));
+    if (!label) return [];
+    target = label;
+  }
+  /** @type {Widget} */
+  const widget = { role, can: 0, might: 0 };
+  readField(widget, element);
+  readState(widget, element);
+  if (role === "textbox" || role === "combobox") {
+    const heard = listensFor(element);
+    if (heard & CAN.click || role === "combobox") widget[widget.can ? "might" : "can"] |= CAN.click;
+    widget.can |= heard & (CAN.doubleClick | CAN.rightClick);
+  }
+  widget.hint = hintOf(element, Boolean(widget.name)) || undefined;
+  return [{ ...newPart(target, widget, [], inherited), input: element }];
+}
