@@ -66,7 +66,7 @@ impl Area {
     }
 }
 
-/// The snapshot, with these areas as the bounds of its first widgets.
+/// The snapshot, with these areas as the bounds of its widgets.
 pub fn with_bounds(snapshot: &Snapshot, areas: impl Iterator<Item = Area>) -> Snapshot {
     let mut widgets = snapshot.widgets().to_vec();
     for (widget, Area { x, y, width, height }) in widgets.iter_mut().zip(areas) {

@@ -1,4 +1,4 @@
-//! HTTP to a server that the user has named.
+//! Sends HTTP requests to a server that the user has named.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::web::is_loopback;
 
 const MOST_BYTES: u64 = 64 << 20;
 
-pub struct Answer {
+pub struct HttpResponse {
     pub status: u16,
     pub text: String,
     pub source_map: Option<String>,
@@ -38,7 +38,7 @@ pub fn ask(
     headers: &[(String, String)],
     json: Option<String>,
     limit: Duration,
-) -> Result<Answer, ureq::Error> {
+) -> Result<HttpResponse, ureq::Error> {
     let request = ureq::http::Request::builder().method(method).uri(url);
     let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
     let mut response = match json {
@@ -49,7 +49,7 @@ pub fn ask(
         None => agent.run(agent.configure_request(request.body(())?).timeout_global(Some(limit)).build()),
     }?;
     let bytes = response.body_mut().with_config().limit(MOST_BYTES).read_to_vec()?;
-    Ok(Answer {
+    Ok(HttpResponse {
         status: response.status().as_u16(),
         text: String::from_utf8_lossy(&bytes).into_owned(),
         source_map: response

@@ -1,10 +1,15 @@
 //! The drivers: each turns one kind of app into the snapshots, actions and signals of `statewalk-ui`.
 //!
 //! A driver knows how to see and act, and nothing about what to do next or what counts as a failure.
+//!
+//! - [`chromium`] and [`webdriver`] drive browsers. Both rest on [`web`], which rests on the script in `page/`.
+//! - `linux` drives desktop programs through AT-SPI and X11.
+//! - [`native`] is one driver over the devices in [`mobile`] and [`windows`].
 
 mod area;
 pub mod chromium;
 mod http;
+mod keyboard;
 #[cfg(target_os = "linux")]
 pub mod linux;
 pub mod mobile;
@@ -16,6 +21,7 @@ pub mod web;
 pub mod webdriver;
 pub mod windows;
 
+use regex::Regex;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use statewalk_ui::DriverError;
@@ -28,20 +34,17 @@ fn failed(error: impl ToString) -> DriverError {
     DriverError::Environment(error.to_string())
 }
 
-/// A page's strings may hold half of a surrogate pair, which is no valid text.
+/// Parses JSON from a browser. A page's strings may hold half of a surrogate pair, which is no valid text.
 fn json_of<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     let whole = || String::from_utf8_lossy(bytes).replace("\\ud", "\\u2");
     serde_json::from_slice(bytes).or_else(|_| serde_json::from_str(&whole())).ok()
 }
 
-/// A string field of a message, or nothing.
+/// Returns a string field of a message, or an empty string.
 fn text<'a>(value: &'a Value, key: &str) -> &'a str {
     value[key].as_str().unwrap_or_default()
 }
 
-/// The names of a chord's keys, of which the last may be `+` itself.
-fn keys_in(chord: &str) -> impl Iterator<Item = &str> {
-    let (held, last) = chord
-        .split_at(chord.strip_suffix(|_| true).and_then(|rest| rest.rfind('+')).map_or(0, |plus| plus + 1));
-    held.split_terminator('+').chain([last])
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is fixed")
 }

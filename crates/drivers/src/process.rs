@@ -11,7 +11,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus};
 /// A child and all that it starts. Dropping it ends them.
 pub struct Supervised {
     child: Child,
-    guard: platform::Guard,
+    guard: platform::ProcessGuard,
 }
 
 /// How a child is ended.
@@ -27,7 +27,7 @@ impl Supervised {
     pub fn spawn(command: &mut Command, ending: Ending<'_>) -> io::Result<Self> {
         platform::detach(command);
         let mut child = command.spawn()?;
-        match platform::Guard::new(&child, ending) {
+        match platform::ProcessGuard::new(&child, ending) {
             Ok(guard) => Ok(Self { child, guard }),
             Err(error) => child.kill().and(Err(error)),
         }
@@ -74,9 +74,9 @@ mod platform {
         command.process_group(0);
     }
 
-    pub struct Guard(Child);
+    pub struct ProcessGuard(Child);
 
-    impl Guard {
+    impl ProcessGuard {
         pub fn new(child: &Child, ending: Ending<'_>) -> io::Result<Self> {
             let mut watcher = Command::new("sh");
             watcher.args(["-c", include_str!("watcher.sh"), "statewalk-watcher", &child.id().to_string()]);
@@ -115,9 +115,9 @@ mod platform {
         command.creation_flags(CREATE_NEW_PROCESS_GROUP);
     }
 
-    pub struct Guard(Option<Job>);
+    pub struct ProcessGuard(Option<Job>);
 
-    impl Guard {
+    impl ProcessGuard {
         pub fn new(child: &Child, _: Ending<'_>) -> io::Result<Self> {
             let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close());
             let job = job.map_err(io::Error::other)?;

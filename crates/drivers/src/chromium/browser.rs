@@ -1,31 +1,30 @@
-//! A running browser: calls to it, the loop that handles its events, and the watch for hangs.
+//! A running browser: calls to it, the loop that hands its events to the modules in `events/`, and the watch for hangs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use statewalk_ui::{Cancel, DriverError, Signal};
 
-use super::console::Console;
-use super::coverage::Parsed;
-use super::launch::Process;
-use super::network::Network;
-use super::person::Person;
-use super::pipe::{BROWSER, CallId, Message, Pipe};
-use super::targets::Targets;
-use super::{BrowserSource, attach};
-use crate::failed;
-use crate::web::CALL_LIMIT;
-use crate::web::Settings;
-use crate::{page, text};
+use super::connection::{BROWSER, CallId, Connection, ProtocolMessage};
+use super::events::console::ConsoleLog;
+use super::events::interception::{FAIL_REQUEST, RequestFilter, fetch_parameters};
+use super::events::network::NetworkMonitor;
+use super::events::recorder::ActionRecorder;
+use super::events::scripts::{self, ParsedScript};
+use super::events::targets::{LoadPhase, TargetTracker};
+use super::launch::{self, BrowserProcess, BrowserSource};
+use super::setup;
+use crate::web::{CALL_LIMIT, Settings};
+use crate::{Result, failed, page, text};
 
 pub const CLOSED: &str = "the browser was closed or killed";
 /// A wait longer than this starts asking the page whether it is alive.
 const SUSPICIOUS: Duration = Duration::from_millis(300);
-/// A page that opens more as it is left never will be.
+/// A page that opens more dialogs than this while it is being left counts as hung.
 const MOST_DIALOGS: usize = 20;
 /// How often a wait looks at the clock and at its cancel flag.
 const TICK: Duration = Duration::from_millis(25);
@@ -33,18 +32,20 @@ const TICK: Duration = Duration::from_millis(25);
 pub struct Browser {
     pub settings: Arc<Settings>,
     pub source: BrowserSource,
-    pub pipe: Pipe,
-    pub process: Process,
-    pub targets: Targets,
-    pub network: Network,
-    pub console: Console,
+    pub targets: TargetTracker,
+    pub network: NetworkMonitor,
     pub signals: Vec<Signal>,
     /// The scripts that count for coverage, by their ids.
-    pub parsed: HashMap<String, Parsed>,
-    /// Whether a system event may have changed its surroundings.
-    pub is_disturbed: bool,
-    /// What a person does, while the browser is theirs.
-    pub person: Option<Person>,
+    pub scripts: HashMap<String, ParsedScript>,
+    /// There is a recorder while a person uses the browser.
+    pub recorder: Option<ActionRecorder>,
+    connection: Connection,
+    process: BrowserProcess,
+    filter: RequestFilter,
+    console: ConsoleLog,
+    sessions: HashSet<String>,
+    stage: EpisodeStage,
+    is_emulating: bool,
     cancel: Cancel,
     /// The calls that someone waits for, and their replies once they are in.
     replies: HashMap<CallId, Option<Option<Value>>>,
@@ -52,12 +53,19 @@ pub struct Browser {
     last_pong: Instant,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EpisodeStage {
+    /// The app is being left. Dialogs are answered at once, and counted.
+    Resetting {
+        dialogs: usize,
+    },
+    Starting,
+    /// A step has been taken since the last reset.
+    Acting,
+}
+
 impl Browser {
-    pub fn launch(
-        source: BrowserSource,
-        settings: Arc<Settings>,
-        cancel: Cancel,
-    ) -> Result<Self, DriverError> {
+    pub fn launch(source: BrowserSource, settings: Arc<Settings>, cancel: Cancel) -> Result<Self> {
         let cannot_start = |reason: String| {
             failed(match &source {
                 BrowserSource::Own(executable) => format!("cannot start the browser {}: {reason}", executable.display()),
@@ -65,73 +73,140 @@ impl Browser {
                 BrowserSource::OpenPage(_) => format!("the page {} is no longer open", settings.start),
             })
         };
-        let (process, pipe) = match &source {
-            BrowserSource::Own(executable) => {
-                Process::start(executable, &settings).map_err(|error| cannot_start(error.to_string()))?
-            }
+        let (process, connection) = match &source {
+            BrowserSource::Own(executable) => BrowserProcess::start(executable, &settings)
+                .map_err(|error| cannot_start(error.to_string()))?,
             BrowserSource::Running(address) | BrowserSource::OpenPage(address) => {
-                (Process::none().map_err(failed)?, attach::connect(address)?)
+                (BrowserProcess::none().map_err(failed)?, launch::connect(address)?)
             }
         };
         let mut browser = Self {
             settings: Arc::clone(&settings),
             source: source.clone(),
-            pipe,
-            process,
-            targets: Targets::default(),
-            network: Network::default(),
-            console: Console::default(),
+            targets: TargetTracker::default(),
+            network: NetworkMonitor::new(Arc::clone(&settings)),
             signals: Vec::new(),
-            parsed: HashMap::new(),
-            is_disturbed: false,
-            person: None,
+            scripts: HashMap::new(),
+            recorder: None,
+            connection,
+            process,
+            filter: RequestFilter::new(source.clone(), Arc::clone(&settings)),
+            console: ConsoleLog::default(),
+            sessions: HashSet::new(),
+            stage: EpisodeStage::Starting,
+            is_emulating: false,
             cancel,
             replies: HashMap::new(),
             ping: None,
             last_pong: Instant::now(),
         };
-        browser.intercept_requests();
-        browser.attach_to_pages();
+        // Interception on the browser's own session also covers workers, and a popup's first request.
+        browser.send(BROWSER, "Fetch.enable", fetch_parameters(&settings));
+        let mut auto_attach = setup::auto_attach();
+        auto_attach["filter"] = json!([{ "type": "page" }, { "type": "shared_worker" }]);
+        browser.send(BROWSER, "Target.setAutoAttach", auto_attach);
         match browser.open_main_window() {
             Ok(true) => Ok(browser),
             Err(DriverError::Cancelled) => Err(DriverError::Cancelled),
-            _ => Err(cannot_start(browser.process.last_words())),
+            _ => Err(cannot_start(browser.process.last_error())),
         }
     }
 
-    /// Of a browser that others have started, only the page is stopped.
+    /// In a browser that someone else has started, only the page is stopped.
     pub fn kill(&mut self) {
         if let (BrowserSource::OpenPage(_), Some(window)) =
-            (&self.source, self.targets.windows.first().cloned())
+            (&self.source, self.targets.windows().first().cloned())
         {
-            self.targets.crashed = false;
+            self.targets.pending.has_crashed = false;
             self.send(&window.session, "Runtime.terminateExecution", json!({}));
             let start = json!({ "url": self.settings.start.as_str() });
             let _ = self.call(&window.session, "Page.navigate", start);
         }
-        self.process.child = None;
+        self.process.kill();
+    }
+
+    /// A folder that is removed when the browser ends.
+    pub fn scratch(&self) -> &Path {
+        self.process.scratch()
+    }
+
+    pub fn set_stage(&mut self, stage: EpisodeStage) {
+        self.stage = stage;
+    }
+
+    /// Notes whether a system event is being emulated, and returns whether one was.
+    pub fn set_emulating(&mut self, is_emulating: bool) -> bool {
+        std::mem::replace(&mut self.is_emulating, is_emulating)
+    }
+
+    pub fn set_recording(&mut self, is_on: bool) {
+        self.recorder = is_on.then(ActionRecorder::default);
+        for session in &self.sessions {
+            setup::set_recording(&mut self.connection, session, is_on);
+        }
+    }
+
+    /// V8 keeps every script of every page alive while it counts, and walks them all for each answer. So the count
+    /// begins anew at each reset.
+    pub fn restart_coverage(&mut self, session: &str) {
+        self.scripts.clear();
+        self.send(session, "Profiler.stopPreciseCoverage", json!({}));
+        setup::start_coverage(&mut self.connection, session);
+    }
+
+    /// Returns whether the window came.
+    pub fn open_main_window(&mut self) -> Result<bool> {
+        if !matches!(self.source, BrowserSource::OpenPage(_)) {
+            let mut params = json!({ "disposeOnDetach": true });
+            if self.settings.block_third_party && matches!(self.source, BrowserSource::Running(_)) {
+                let [server, bypassed] = launch::proxy(&self.settings).map_err(failed)?;
+                (params["proxyServer"], params["proxyBypassList"]) = (server.into(), bypassed.into());
+            }
+            // A private context keeps its history, cookies and cache in memory, which makes each load cheaper.
+            let Some(reply) = self.call(BROWSER, "Target.createBrowserContext", params)? else {
+                return Ok(false);
+            };
+            let profile = &reply["browserContextId"];
+            self.filter.set_profile(profile.clone());
+            let downloads = json!({ "behavior": "deny", "eventsEnabled": true, "browserContextId": profile });
+            self.send(BROWSER, "Browser.setDownloadBehavior", downloads);
+            let target = json!({ "url": "about:blank", "browserContextId": profile });
+            self.call(BROWSER, "Target.createTarget", target)?;
+        }
+        self.wait_until(CALL_LIMIT, |Self { targets, .. }| {
+            targets.top().is_some_and(|top| targets.context(&top.frame).is_some())
+        })
+    }
+
+    pub fn close_window(&mut self, frame: &str) -> Result<()> {
+        self.send(BROWSER, "Target.closeTarget", json!({ "targetId": frame }));
+        self.wait_until(CALL_LIMIT, |browser| !browser.targets.is_window(frame)).map(drop)
+    }
+
+    /// Takes the pointer off the page, where it would hover over whatever the next page puts there.
+    pub fn move_pointer_away(&mut self, session: &str) {
+        self.send(session, "Input.dispatchMouseEvent", json!({ "type": "mouseMoved", "x": -1, "y": -1 }));
     }
 
     /// Sends a command whose reply does not matter.
     pub fn send(&mut self, session: &str, method: &str, params: Value) {
-        self.pipe.send(session, method, params);
+        self.connection.send(session, method, params);
     }
 
     /// Returns nothing if the command failed, its page went, or a native dialog now holds the reply up.
-    pub fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Option<Value>, DriverError> {
+    pub fn call(&mut self, session: &str, method: &str, params: Value) -> Result<Option<Value>> {
         let began = Instant::now();
         let limit = CALL_LIMIT.max(3 * self.settings.hang_after);
-        match self.call_within(limit, session, method, params)? {
-            None if began.elapsed() >= limit => Err(DriverError::Lost(format!(
-                "the browser was stuck, and did not answer in {} s",
-                limit.as_secs()
-            ))),
-            reply => Ok(reply),
+        let reply = self.call_within(limit, session, method, params)?;
+        if reply.is_none() && began.elapsed() >= limit {
+            let reason = format!("the browser was stuck, and did not answer in {} s", limit.as_secs());
+            return Err(DriverError::Lost(reason));
         }
+        Ok(reply)
     }
 
-    pub fn call_in_window(&mut self, method: &str, params: Value) -> Result<Option<Value>, DriverError> {
-        let Some(window) = self.targets.top().filter(|_| !self.targets.is_held_up()) else { return Ok(None) };
+    pub fn call_in_window(&mut self, method: &str, params: Value) -> Result<Option<Value>> {
+        let Some(window) = self.targets.responsive_top() else { return Ok(None) };
         self.call(&window.session.clone(), method, params)
     }
 
@@ -141,23 +216,23 @@ impl Browser {
         session: &str,
         method: &str,
         params: Value,
-    ) -> Result<Option<Value>, DriverError> {
-        let id = self.pipe.send(session, method, params);
+    ) -> Result<Option<Value>> {
+        let id = self.connection.send(session, method, params);
         self.replies.insert(id, None);
-        let dialogs = self.targets.dialogs_opened;
+        let dialogs = self.targets.dialogs_opened();
         let waited = self.wait_until(limit, |browser| {
             browser.replies[&id].is_some()
-                || browser.targets.dialogs_opened != dialogs
-                || !(session == BROWSER || browser.targets.has_session(session))
+                || browser.targets.dialogs_opened() != dialogs
+                || !(session == BROWSER || browser.sessions.contains(session))
         });
         let reply = self.replies.remove(&id).flatten().flatten();
         waited.map(|_| reply)
     }
 
     /// Evaluates an expression in a frame, and returns the protocol's description of the result.
-    pub fn evaluate(&mut self, frame: &str, expression: &str) -> Result<Option<Value>, DriverError> {
+    pub fn evaluate(&mut self, frame: &str, expression: &str) -> Result<Option<Value>> {
         // Behind a dialog no script runs, so no answer would come.
-        let (Some(context), None) = (self.targets.contexts.get(frame), &self.targets.dialog) else {
+        let (Some(context), None) = (self.targets.context(frame), self.targets.dialog()) else {
             return Ok(None);
         };
         let params =
@@ -177,14 +252,14 @@ impl Browser {
     }
 
     /// Handles events until `done`, and returns whether that came within `limit`.
-    pub fn wait_until(&mut self, limit: Duration, done: impl Fn(&Self) -> bool) -> Result<bool, DriverError> {
+    pub fn wait_until(&mut self, limit: Duration, done: impl Fn(&Self) -> bool) -> Result<bool> {
         let start = Instant::now();
         self.last_pong = start;
         loop {
-            if self.targets.crashed {
+            if self.targets.pending.has_crashed {
                 return Err(DriverError::Crashed);
             }
-            if self.targets.resetting > Some(MOST_DIALOGS) {
+            if matches!(self.stage, EpisodeStage::Resetting { dialogs } if dialogs > MOST_DIALOGS) {
                 return Err(DriverError::Hung);
             }
             if done(self) {
@@ -202,7 +277,7 @@ impl Browser {
     }
 
     /// Handles the events that have already arrived.
-    pub fn catch_up(&mut self) -> Result<(), DriverError> {
+    pub fn catch_up(&mut self) -> Result<()> {
         for _ in 0..10_000 {
             if !self.handle_next(Duration::ZERO)? {
                 break;
@@ -211,19 +286,17 @@ impl Browser {
         Ok(())
     }
 
-    fn handle_next(&mut self, limit: Duration) -> Result<bool, DriverError> {
-        match self.pipe.receive(limit) {
+    fn handle_next(&mut self, limit: Duration) -> Result<bool> {
+        match self.connection.receive(limit) {
             Ok(message) => self.handle(message),
             Err(RecvTimeoutError::Timeout) => return Ok(false),
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(DriverError::Lost(CLOSED.to_owned()));
-            }
+            Err(RecvTimeoutError::Disconnected) => return Err(DriverError::Lost(CLOSED.to_owned())),
         }
         // A page may log without end inside the loop in which it is stuck.
         Ok(self.last_pong.elapsed() < SUSPICIOUS || limit.is_zero())
     }
 
-    fn handle(&mut self, message: Message) {
+    fn handle(&mut self, message: ProtocolMessage) {
         tracing::trace!(id = ?message.id, method = message.method, error = ?message.error, "receive");
         if let Some(id) = message.id {
             if self.ping.take_if(|(ping, _)| *ping == id).is_some() {
@@ -233,29 +306,141 @@ impl Browser {
             }
             return;
         }
-        let Message { session_id: session, method, params, .. } = &message;
-        self.on_person_event(session, method, params);
+        let ProtocolMessage { session_id: session, method, params, .. } = &message;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.on_event((session, method, params), &self.targets, &self.settings.start);
+        }
         match method.split_once('.').unwrap_or_default() {
-            ("Network" | "Fetch" | "Browser", event) => self.on_network_event(session, event, params),
+            ("Fetch" | "Browser", event) => self.on_interception(session, event, params),
+            ("Network", event) => self.network.on_event(event, params, &self.targets, &mut self.signals),
             ("Runtime", event @ ("exceptionThrown" | "exceptionRevoked" | "consoleAPICalled")) => {
-                self.on_console_event(session, event, params);
+                let Self { console, settings, targets, network, .. } = self;
+                self.signals.extend(console.on_event((session, event, params), settings, targets, network));
             }
-            ("Debugger", "scriptParsed") => self.on_script_parsed(params),
+            ("Debugger", "scriptParsed") => scripts::remember(&mut self.scripts, params, &self.settings),
             (_, event) => self.on_target_event(session, event, params),
+        }
+    }
+
+    fn on_interception(&mut self, session: &str, event: &str, params: &Value) {
+        let (method, answer) = match event {
+            "requestPaused" => self.filter.decide(params, &self.targets, &mut self.signals),
+            "authRequired" => {
+                let is_first = self.network.requests.is_first_challenge(text(params, "requestId"));
+                self.filter.authenticate(params, is_first)
+            }
+            "downloadWillBegin" => {
+                self.signals.push(Signal::Download { name: text(params, "suggestedFilename").to_owned() });
+                return self.close_if_blank(text(params, "frameId"));
+            }
+            _ => return,
+        };
+        self.send(session, method, answer);
+        if method == FAIL_REQUEST {
+            self.close_if_blank(text(params, "frameId"));
+        }
+    }
+
+    /// Closes a popup whose first page will never come.
+    fn close_if_blank(&mut self, frame: &str) {
+        if self.targets.windows().iter().skip(1).any(|popup| popup.frame == frame && popup.blank) {
+            self.send(BROWSER, "Target.closeTarget", json!({ "targetId": frame }));
+            self.targets.advance(frame, LoadPhase::Requested);
+        }
+    }
+
+    fn on_target_event(&mut self, session: &str, event: &str, params: &Value) {
+        self.targets.on_event(session, event, params);
+        match event {
+            "attachedToTarget" => self.on_attached(text(params, "sessionId"), &params["targetInfo"]),
+            "detachedFromTarget" => self.on_detached(text(params, "sessionId")),
+            "executionContextCreated" => {
+                self.filter.claim_frame(text(&params["context"]["auxData"], "frameId"))
+            }
+            "frameAttached" => self.filter.claim_frame(text(params, "frameId")),
+            "frameNavigated" => self.on_navigated(text(&params["frame"], "id")),
+            "javascriptDialogOpening" if let EpisodeStage::Resetting { dialogs } = &mut self.stage => {
+                *dialogs += 1;
+                let answer = json!({ "accept": params["type"] == "beforeunload" });
+                self.send(session, "Page.handleJavaScriptDialog", answer);
+            }
+            "javascriptDialogOpening" => {
+                self.targets.open_dialog(session, params);
+                self.ping = None;
+            }
+            _ => {}
+        }
+    }
+
+    /// Every new page and worker is held until it has our scripts. The user's own tabs are left alone.
+    fn on_attached(&mut self, session: &str, info: &Value) {
+        if !self.filter.claim_target(info, &self.targets) {
+            self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
+            return self.send(BROWSER, "Target.detachFromTarget", json!({ "sessionId": session }));
+        }
+        let (kind, frame) = (text(info, "type"), text(info, "targetId"));
+        self.sessions.insert(session.to_owned());
+        setup::prepare_target(&mut self.connection, session, kind, &self.settings);
+        if kind == "page" && !self.targets.add_window(frame, session) {
+            self.send(BROWSER, "Target.closeTarget", json!({ "targetId": frame }));
+        }
+        if self.recorder.is_some() {
+            setup::set_recording(&mut self.connection, session, true);
+        }
+        self.send(session, "Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn on_detached(&mut self, session: &str) {
+        self.sessions.remove(session);
+        if self.targets.remove_session(session) {
+            if let Some(top) = self.targets.top() {
+                self.connection.send(&top.session, "Page.bringToFront", json!({}));
+            }
+            self.network.forget_awaited();
+            // A window that has closed will never answer.
+            self.ping = None;
+        }
+    }
+
+    fn on_navigated(&mut self, frame: &str) {
+        let Some(session) = self.targets.commit(frame) else { return };
+        // Whether a new page notices a pointer that rests over it is a matter of timing.
+        if self.recorder.is_none() {
+            self.move_pointer_away(&session);
+        }
+        self.network.forget_awaited();
+        self.network.set_provoked(false);
+        self.signals.push(Signal::Loaded);
+        self.ping = None;
+    }
+
+    /// Stops a page that a step has asked for once it has taken too long, since every call to its window waits for it.
+    fn stop_slow_page(&mut self) {
+        if let (EpisodeStage::Acting, Some(top), None) =
+            (self.stage, self.targets.top(), self.targets.dialog())
+            && let Some((phase @ (LoadPhase::Started | LoadPhase::Committed), since)) =
+                self.targets.phase_of_top()
+            && let Some(url) = self.network.overdue_page(since)
+        {
+            self.connection.send(&top.session, "Page.stopLoading", json!({}));
+            self.targets.end_all_loading();
+            let has_begun = phase == LoadPhase::Committed;
+            self.signals.push(if has_begun { Signal::TimedOut { url } } else { Signal::Stalled { url } });
         }
     }
 
     /// A page is hung when it leaves the simplest call unanswered. Behind a dialog, or while its next
     /// document is on the way, it has a reason to.
-    fn watch_for_hang(&mut self) -> Result<(), DriverError> {
-        let Some(window) = self.targets.top().filter(|_| !self.targets.is_held_up()) else {
+    fn watch_for_hang(&mut self) -> Result<()> {
+        let Some(window) = self.targets.responsive_top() else {
             self.ping = None;
             return Ok(());
         };
         match self.ping {
             Some((_, sent)) if sent.elapsed() > self.settings.hang_after => return Err(DriverError::Hung),
             None if self.last_pong.elapsed() > SUSPICIOUS => {
-                let id = self.pipe.send(&window.session, "Runtime.evaluate", json!({ "expression": "0" }));
+                let id =
+                    self.connection.send(&window.session, "Runtime.evaluate", json!({ "expression": "0" }));
                 self.ping = Some((id, Instant::now()));
             }
             _ => {}
@@ -263,26 +448,9 @@ impl Browser {
         Ok(())
     }
 
-    /// Forgets a question to a window that has closed, and so will never answer.
-    pub fn forget_ping(&mut self) {
-        self.ping = None;
-    }
-
     pub fn take_signals(&mut self) -> Vec<Signal> {
         let mut signals = std::mem::take(&mut self.signals);
         signals.extend(self.console.take());
         signals
-    }
-
-    pub fn screenshot(&mut self) -> Result<Option<Vec<u8>>, DriverError> {
-        let Some(window) = self.targets.top().filter(|_| !self.targets.is_held_up()) else { return Ok(None) };
-        let params = json!({ "format": "jpeg", "quality": 45, "optimizeForSpeed": true });
-        let reply = self.call_within(
-            Duration::from_secs(3),
-            &window.session.clone(),
-            "Page.captureScreenshot",
-            params,
-        )?;
-        Ok(reply.and_then(|reply| BASE64_STANDARD.decode(text(&reply, "data")).ok()))
     }
 }

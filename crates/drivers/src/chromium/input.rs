@@ -1,4 +1,4 @@
-//! Input events, and the browser's own buttons.
+//! Sends input events, and presses the browser's own buttons.
 //!
 //! Events are sent in one go, and only the last is awaited: Chromium acknowledges a mouse move only on the next frame.
 
@@ -7,17 +7,16 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use statewalk_ui::SystemEvent;
 
-use super::browser::Browser;
-use super::keys;
-use super::targets::Phase;
+use super::browser::{Browser, EpisodeStage};
+use super::events::targets::LoadPhase;
+use super::{emulation, keys, pages};
 use crate::Result;
-use crate::page::Aim;
-use crate::web::hand::{DRAG_STOPS, Outcome, Pointing, Way, along};
-use crate::web::{CALL_LIMIT, Controls, Source, Tabs};
+use crate::page::TargetPoint;
+use crate::web::gestures::drag_path;
+use crate::web::protocol::{Navigation, PointerAction, ProtocolCommand, WidgetLocation};
+use crate::web::{BrowserInput, BrowserPages, CALL_LIMIT};
 
-type Event = (&'static str, Value);
-
-fn mouse(kind: &str, at: Aim, button: &str, clicks: u8) -> Event {
+fn mouse(kind: &str, at: TargetPoint, button: &str, clicks: u8) -> ProtocolCommand {
     let buttons = match (kind, button) {
         ("mouseReleased", _) | (_, "none") => 0,
         (_, "left") => 1,
@@ -27,123 +26,131 @@ fn mouse(kind: &str, at: Aim, button: &str, clicks: u8) -> Event {
     ("Input.dispatchMouseEvent", event)
 }
 
-fn clicks(at: Aim, button: &str, count: u8) -> Vec<Event> {
+fn clicks(at: TargetPoint, button: &str, count: u8) -> Vec<ProtocolCommand> {
     let presses = (1..=count)
         .flat_map(|nth| [mouse("mousePressed", at, button, nth), mouse("mouseReleased", at, button, nth)]);
     std::iter::once(mouse("mouseMoved", at, "none", 0)).chain(presses).collect()
 }
 
-fn strokes(events: [Value; 2]) -> [Event; 2] {
+fn key_events(events: [Value; 2]) -> [ProtocolCommand; 2] {
     events.map(|event| ("Input.dispatchKeyEvent", event))
 }
 
-impl Browser {
-    fn dispatch(&mut self, events: impl IntoIterator<Item = Event>) -> Outcome {
-        let Some(session) = self.targets.top().map(|window| window.session.clone()) else { return Ok(None) };
-        let mut events = events.into_iter().peekable();
-        while let Some((method, params)) = events.next().filter(|_| self.targets.dialog.is_none()) {
-            if events.peek().is_some() {
-                self.send(&session, method, params);
-            } else {
-                self.call(&session, method, params)?;
-            }
+fn dispatch(browser: &mut Browser, events: impl IntoIterator<Item = ProtocolCommand>) -> Result<bool> {
+    let Some(session) = browser.targets.top().map(|window| window.session.clone()) else { return Ok(false) };
+    let mut events = events.into_iter().peekable();
+    while let (Some((method, params)), None) = (events.next(), browser.dialog()) {
+        if events.peek().is_some() {
+            browser.send(&session, method, params);
+        } else {
+            browser.call(&session, method, params)?;
         }
-        Ok(Some(()))
     }
+    Ok(true)
 }
 
-impl Controls for Browser {
-    fn reach_out(&mut self) -> Result<()> {
+impl BrowserInput for Browser {
+    fn begin_step(&mut self) -> Result<()> {
         self.catch_up()?;
-        (self.targets.has_had_step, self.network.provoked_at) = (true, None);
-        if let Some(window) = self.targets.windows.last_mut().filter(|_| self.targets.dialog.is_none()) {
+        self.set_stage(EpisodeStage::Acting);
+        self.network.set_provoked(false);
+        if self.dialog().is_none()
+            && let Some(window) = self.targets.top_mut()
+        {
             window.touched = true;
         }
         Ok(())
     }
 
-    fn point(&mut self, at: Aim, how: Pointing) -> Outcome {
-        self.dispatch(match how {
-            Pointing::Clicks(count) => clicks(at, "left", count),
-            Pointing::RightClick => clicks(at, "right", 1),
-            Pointing::Wheel => {
+    fn point(&mut self, at: TargetPoint, action: PointerAction) -> Result<bool> {
+        match action {
+            PointerAction::Clicks(count) => dispatch(self, clicks(at, "left", count)),
+            PointerAction::RightClick => dispatch(self, clicks(at, "right", 1)),
+            PointerAction::Wheel => {
                 let wheel =
                     json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": 0, "deltaY": at.distance });
-                vec![("Input.dispatchMouseEvent", wheel)]
+                dispatch(self, [("Input.dispatchMouseEvent", wheel)])
             }
-        })
+        }
     }
 
-    fn press(&mut self, key: &str) -> Outcome {
-        self.dispatch(strokes(keys::chord(key)))
+    fn press(&mut self, key: &str) -> Result<bool> {
+        dispatch(self, key_events(keys::chord(key)))
     }
 
-    fn enter(&mut self, _: &str, pasted: &str, last: Option<char>) -> Outcome {
-        let paste = (!pasted.is_empty()).then(|| ("Input.insertText", json!({ "text": pasted })));
-        let last = last.map(keys::character).or_else(|| pasted.is_empty().then(|| keys::chord("Delete")));
-        self.dispatch(
-            strokes(keys::select_all()).into_iter().chain(paste).chain(last.into_iter().flat_map(strokes)),
-        )
+    fn replace_text(&mut self, _: &str, pasted: &str, last: Option<char>) -> Result<bool> {
+        let mut events = Vec::from(key_events(keys::select_all()));
+        if !pasted.is_empty() {
+            events.push(("Input.insertText", json!({ "text": pasted })));
+        }
+        match last {
+            Some(last) => events.extend(key_events(keys::character(last))),
+            None if pasted.is_empty() => events.extend(key_events(keys::chord("Delete"))),
+            None => {}
+        }
+        dispatch(self, events)
     }
 
-    /// One gesture for both kinds of drag: the browser says whether the page began an HTML one.
-    fn drag(&mut self, from: Aim, to: Aim, _: &Source) -> Outcome {
-        self.targets.dragged = None;
-        self.dispatch([mouse("mouseMoved", from, "none", 0), mouse("mousePressed", from, "left", 1)])?;
-        for share in DRAG_STOPS {
-            self.dispatch([mouse("mouseMoved", along(from, to, share), "left", 0)])?;
-            if let Some(data) = self.targets.dragged.take() {
+    /// The same input serves both kinds of drag, because the browser reports when the page begins an HTML drag.
+    fn drag(&mut self, from: TargetPoint, to: TargetPoint, _: &WidgetLocation) -> Result<bool> {
+        self.targets.pending.drag_data = None;
+        dispatch(self, [mouse("mouseMoved", from, "none", 0), mouse("mousePressed", from, "left", 1)])?;
+        for at in drag_path(from, to) {
+            dispatch(self, [mouse("mouseMoved", at, "left", 0)])?;
+            if let Some(data) = self.targets.pending.drag_data.take() {
                 for kind in ["dragEnter", "dragOver", "drop"] {
-                    self.dispatch([(
-                        "Input.dispatchDragEvent",
-                        json!({ "type": kind, "x": to.x, "y": to.y, "data": data }),
-                    )])?;
+                    let event = json!({ "type": kind, "x": to.x, "y": to.y, "data": data });
+                    dispatch(self, [("Input.dispatchDragEvent", event)])?;
                 }
                 break;
             }
         }
-        self.dispatch([mouse("mouseReleased", to, "left", 1)])
+        dispatch(self, [mouse("mouseReleased", to, "left", 1)])
     }
 
     fn await_chooser(&mut self) -> Result<()> {
-        self.wait_until(Duration::from_millis(500), |browser| browser.targets.chooser.is_some()).map(drop)
+        self.wait_until(Duration::from_millis(500), |browser| browser.targets.pending.chooser.is_some())
+            .map(drop)
     }
 
-    fn go(&mut self, way: Way) -> Outcome {
-        let (method, params) = match way {
-            Way::To(url) => ("Page.navigate", json!({ "url": url.as_str() })),
-            Way::Reload => ("Page.reload", json!({})),
-            Way::Back => ("Page.navigateToHistoryEntry", json!({ "entryId": self.previous_entry()? })),
+    fn go(&mut self, navigation: Navigation) -> Result<bool> {
+        let (method, params) = match navigation {
+            Navigation::To(url) => ("Page.navigate", json!({ "url": url.as_str() })),
+            Navigation::Reload => ("Page.reload", json!({})),
+            Navigation::Back => {
+                ("Page.navigateToHistoryEntry", json!({ "entryId": pages::previous_entry(self)? }))
+            }
         };
-        let Some(window) = self.targets.top().cloned() else { return Ok(None) };
-        self.targets.advance(&window.frame, Phase::Requested);
-        self.call(&window.session, method, params).map(|_| Some(()))
+        let Some(window) = self.targets.top().cloned() else { return Ok(false) };
+        self.targets.advance(&window.frame, LoadPhase::Requested);
+        self.call(&window.session, method, params).map(|_| true)
     }
 
-    fn cause(&mut self, event: SystemEvent) -> Outcome {
-        self.targets.top().cloned().map_or(Ok(None), |window| self.disturb(event, &window))
+    fn emulate(&mut self, event: SystemEvent) -> Result<bool> {
+        self.targets.top().cloned().map_or(Ok(false), |window| emulation::emulate(self, event, &window))
     }
 
-    fn close_top(&mut self) -> Outcome {
-        self.top().map(|frame| self.close_window(&frame)).transpose()
+    fn close_top(&mut self) -> Result<bool> {
+        self.top().map_or(Ok(false), |frame| self.close_window(&frame).map(|()| true))
     }
 
-    fn answer_dialog(&mut self, accepts: bool, answer: &str) -> Outcome {
-        let Some((session, dialog)) = &self.targets.dialog else { return Ok(None) };
-        self.pipe.send(
-            session,
+    fn answer_dialog(&mut self, accepts: bool, answer: &str) -> Result<bool> {
+        let Some((session, dialog)) = self.targets.dialog() else { return Ok(false) };
+        let (session, leaves_page) = (session.clone(), dialog.leaves_page());
+        self.send(
+            &session,
             "Page.handleJavaScriptDialog",
             json!({ "accept": accepts, "promptText": answer }),
         );
-        if let Some(frame) = self.top().filter(|_| dialog.leaves_page()) {
-            self.targets.loading.remove(&frame);
+        if leaves_page && let Some(frame) = self.top() {
+            self.targets.end_loading(&frame);
             if accepts {
-                self.targets.advance(&frame, Phase::Requested);
+                self.targets.advance(&frame, LoadPhase::Requested);
             }
         }
-        let opened = self.targets.dialogs_opened;
+        let opened = self.targets.dialogs_opened();
         let is_closed =
-            |browser: &Self| browser.targets.dialog.is_none() || browser.targets.dialogs_opened != opened;
-        self.wait_until(CALL_LIMIT, is_closed).map(|_| Some(()))
+            |browser: &Self| browser.targets.dialog().is_none() || browser.targets.dialogs_opened() != opened;
+        self.wait_until(CALL_LIMIT, is_closed).map(|_| true)
     }
 }

@@ -1,27 +1,15 @@
-//! The key events for a chord or a character, as a US keyboard sends them.
+//! Builds the key events for a chord or a character, as a US keyboard sends them.
 
 use serde_json::{Value, json};
+
+use crate::keyboard::{function_key, named_key};
 
 const MODIFIERS: [(&str, u8); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", 8)];
 const SHIFT: u8 = 8;
 
-/// Key, code and virtual key code.
-const NAMED: [(&str, &str, u32); 23] = [
-    ("Backspace", "Backspace", 8),
-    ("Tab", "Tab", 9),
-    ("Enter", "Enter", 13),
-    ("Escape", "Escape", 27),
+/// The key, its code and its virtual key code.
+const PUNCTUATION: [(&str, &str, u32); 9] = [
     (" ", "Space", 32),
-    ("PageUp", "PageUp", 33),
-    ("PageDown", "PageDown", 34),
-    ("End", "End", 35),
-    ("Home", "Home", 36),
-    ("ArrowLeft", "ArrowLeft", 37),
-    ("ArrowUp", "ArrowUp", 38),
-    ("ArrowRight", "ArrowRight", 39),
-    ("ArrowDown", "ArrowDown", 40),
-    ("Insert", "Insert", 45),
-    ("Delete", "Delete", 46),
     ("=", "Equal", 187),
     (",", "Comma", 188),
     ("-", "Minus", 189),
@@ -75,10 +63,12 @@ fn events(key: &str, modifiers: u8) -> [Value; 2] {
 }
 
 fn code_of(key: &str) -> (String, u32) {
-    let function = key.strip_prefix('F').and_then(|number| number.parse::<u8>().ok());
-    match (NAMED.iter().find(|(name, ..)| *name == key), function, key.to_ascii_uppercase().as_bytes()) {
+    let punctuation = PUNCTUATION.iter().find(|(name, ..)| *name == key);
+    let named = named_key(key).map(|codes| codes.virtual_key).filter(|&number| number != 0);
+    let number = named.or(function_key(key).map(|number| 111 + number));
+    match (punctuation, number, key.to_ascii_uppercase().as_bytes()) {
         (Some((_, code, number)), ..) => ((*code).to_owned(), *number),
-        (_, Some(number), _) => (key.to_owned(), 111 + u32::from(number)),
+        (_, Some(number), _) => (key.to_owned(), number),
         (.., &[letter @ b'A'..=b'Z']) => (format!("Key{}", char::from(letter)), letter.into()),
         (.., &[digit @ b'0'..=b'9']) => (format!("Digit{key}"), digit.into()),
         _ => (String::new(), 0),

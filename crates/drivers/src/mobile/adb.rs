@@ -97,10 +97,10 @@ impl Adb {
             return Err(DriverError::Cancelled);
         }
         let errors = String::from_utf8_lossy(&errors?).into_owned();
-        let said = errors.lines().find(|line| !line.starts_with('*')).unwrap_or_default();
+        let output = errors.lines().find(|line| !line.starts_with('*')).unwrap_or_default();
         Err(DriverError::Lost(format!(
             "adb says: {}",
-            one_line(said.trim_start_matches("adb: ").trim_start_matches("error: "), 300)
+            one_line(output.trim_start_matches("adb: ").trim_start_matches("error: "), 300)
         )))
     }
 }

@@ -1,7 +1,7 @@
 //! An app on Android, with nothing but the commands of the device's shell.
 
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Gesture, Signal, Snapshot, SystemEvent, WindowKind};
+use statewalk_ui::{Gesture, Signal, Snapshot, SystemEvent};
 
 use super::adb::{Adb, quoted};
 use super::{LONG_PRESS_MS, SWIPE_MS, android_view, is_permission_prompt, logcat, swipe};
@@ -54,26 +54,20 @@ impl Android {
             let (width, height) = word.split_once('x')?;
             Some(Area::new((0, 0, width.parse().ok()?, height.parse().ok()?)))
         });
-        Ok(Self {
-            adb,
-            package: package.to_owned(),
-            screen: size.unwrap_or_default(),
-            is_turned: false,
-            rotation: None,
-            absences: 0,
-        })
+        let (package, screen) = (package.to_owned(), size.unwrap_or_default());
+        Ok(Self { adb, package, screen, is_turned: false, rotation: None, absences: 0 })
     }
 
     /// As a tap on its icon does, it brings the app back as it was left.
     fn open(&self) -> Result<()> {
-        let said = self.adb.shell(&format!(
+        let output = self.adb.shell(&format!(
             "cmd package resolve-activity --brief -c android.intent.category.LAUNCHER {}",
             self.package
         ))?;
         let activity =
-            said.lines().map(str::trim).rfind(|line| line.starts_with(&format!("{}/", self.package)));
+            output.lines().map(str::trim).rfind(|line| line.starts_with(&format!("{}/", self.package)));
         let activity = activity.ok_or_else(|| {
-            failed(format!("{} has no activity to launch: {}", self.package, one_line(&said, 200)))
+            failed(format!("{} has no activity to launch: {}", self.package, one_line(&output, 200)))
         })?;
         let intent = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER -f 0x10200000";
         self.adb.shell(&format!("am start -W {intent} -n {}", quoted(activity))).map(drop)
@@ -108,7 +102,7 @@ impl Android {
         self.adb.shell(&lines.collect::<Vec<_>>().join("; ")).map(drop)
     }
 
-    fn cause(&mut self, event: SystemEvent) -> Result<bool> {
+    fn emulate(&mut self, event: SystemEvent) -> Result<bool> {
         match event {
             SystemEvent::Landscape | SystemEvent::Portrait => self.turn(event == SystemEvent::Landscape)?,
             SystemEvent::Hide => self.press("HOME").and_then(|()| self.open())?,
@@ -121,7 +115,9 @@ impl Android {
     fn come_back(&mut self, other: &str, signals: &mut Vec<Signal>) -> Result<()> {
         self.absences += 1;
         let is_home = other.contains("launcher") || other == "com.android.systemui";
-        signals.extend((self.absences == 1 && !is_home).then(|| Signal::Left { to: other.to_owned() }));
+        if self.absences == 1 && !is_home {
+            signals.push(Signal::Left { to: other.to_owned() });
+        }
         if !self.absences.is_multiple_of(3) && !is_home { self.press("BACK") } else { self.open() }
     }
 }
@@ -131,15 +127,15 @@ impl Device for Android {
         if self.is_turned {
             self.turn(false)?;
         }
-        let said = self.adb.shell(&format!(
+        let output = self.adb.shell(&format!(
             "input keyevent KEYCODE_WAKEUP; pm clear {}; logcat -b crash -b system -b main -c",
             self.package
         ))?;
-        if !said.contains("Success") {
+        if !output.contains("Success") {
             return Err(failed(format!(
                 "the device does not let the data of {} be cleared: {}",
                 self.package,
-                one_line(&said, 200)
+                one_line(&output, 200)
             )));
         }
         self.open()
@@ -150,21 +146,16 @@ impl Device for Android {
         let line = format!(
             "uiautomator dump /dev/tty; echo {BREAK}; dumpsys activity activities | grep ResumedActivity; echo {BREAK}; {LOG}"
         );
-        let said = self.adb.shell(&line)?;
-        let mut parts = said.rsplitn(3, BREAK);
+        let output = self.adb.shell(&line)?;
+        let mut parts = output.rsplitn(3, BREAK);
         let [log, activities, dump] = [(); 3].map(|()| parts.next().unwrap_or_default());
-        logcat::judge(log, &self.package, signals)?;
+        logcat::check_for_crash(log, &self.package, signals)?;
         if dump.contains("could not get idle state") {
             let what =
                 "UI Automator reads no screen that never stops moving; turn the device's animations off";
             signals.push(Signal::Limit { what: what.to_owned() });
-            let title = "A screen that cannot be read".to_owned();
-            return Ok(Some(AppWindow {
-                url: Snapshot::mobile_url(&self.package, "unread"),
-                title,
-                kind: WindowKind::Main,
-                root: Element::default(),
-            }));
+            let url = Snapshot::mobile_url(&self.package, "unread");
+            return Ok(Some(AppWindow::main(url, "A screen that cannot be read", Element::default())));
         }
         let Some(source) = source::read(dump).ok().filter(|source| !source.package.is_empty()) else {
             return Ok(None);
@@ -193,11 +184,8 @@ impl Device for Android {
         let tap = |(x, y): Point| format!("input tap {x} {y}");
         let slide =
             |[(x, y), (to_x, to_y)]: [Point; 2], time| format!("input swipe {x} {y} {to_x} {to_y} {time}");
-        let mut lines = Vec::from_iter(
-            target
-                .filter(|_| matches!(gesture, Gesture::Type { .. } | Gesture::Key { .. }))
-                .map(|_| tap(area.centre())),
-        );
+        let needs_focus = target.is_some() && matches!(gesture, Gesture::Type { .. } | Gesture::Key { .. });
+        let mut lines = if needs_focus { vec![tap(area.centre())] } else { Vec::new() };
         match gesture {
             _ if area.is_empty() && target.is_some() => return Ok(false),
             Gesture::Click => lines.push(tap(area.centre())),
@@ -223,7 +211,7 @@ impl Device for Android {
                 Some((_, code)) => lines.push(format!("input keyevent KEYCODE_{code}")),
                 None => return Ok(false),
             },
-            Gesture::System { event } => return self.cause(*event),
+            Gesture::System { event } => return self.emulate(*event),
             _ => return Ok(false),
         }
         self.adb.shell(&lines.join("; ")).map(|_| true)

@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use statewalk_ui::{Cancel, DriverError, Gesture, Signal, Snapshot, SystemEvent, WindowKind};
+use statewalk_ui::{Cancel, DriverError, Gesture, Signal, Snapshot, SystemEvent};
 use url::Url;
 
 use super::{LONG_PRESS_MS, SWIPE_MS, android_view, is_permission_prompt, logcat, swipe};
 use crate::area::Point;
 use crate::native::{AppWindow, Area, Device, Element, source};
-use crate::webdriver::client::{ELEMENT, Session, capabilities};
-use crate::webdriver::input::{button, chord, move_to, pointer};
-use crate::webdriver::{PATIENCE, screenshot};
+use crate::webdriver::actions::{button, chord, move_to, pointer};
+use crate::webdriver::capabilities::merge;
+use crate::webdriver::client::{ELEMENT, RECOVERY_LIMIT, SESSION_LIMIT, WebDriverSession};
 use crate::{Result, failed, text};
 
 const LIMIT: Duration = Duration::from_secs(90);
@@ -21,9 +21,9 @@ const IN_FRONT: u64 = 4;
 
 pub struct Appium {
     server: Url,
-    wishes: Value,
+    capabilities: Value,
     cancel: Cancel,
-    session: Session,
+    session: WebDriverSession,
     /// A package or a bundle id, if the capabilities give one.
     app: Option<String>,
     platform: String,
@@ -34,20 +34,27 @@ pub struct Appium {
 
 impl Appium {
     pub fn connect(server: &Url, given: &Value, cancel: &Cancel) -> Result<Self> {
-        let wishes = capabilities(given, json!({ "appium:newCommandTimeout": 600 }));
-        let session = Session::open(server, &wishes, PATIENCE.0, cancel)?;
+        let capabilities = merge(given, json!({ "appium:newCommandTimeout": 600 }));
+        let session = WebDriverSession::open(server, &capabilities, SESSION_LIMIT, cancel)?;
         let granted = |key: &str| {
-            let values = [&session.capabilities, &wishes["alwaysMatch"]]
+            let values = [&session.capabilities, &capabilities["alwaysMatch"]]
                 .map(|all| all.get(key).or(all.get(format!("appium:{key}"))));
             values.into_iter().flatten().find_map(Value::as_str).map(str::to_owned)
         };
-        let (app, platform) = (
-            granted("appPackage").or(granted("bundleId")),
-            granted("platformName").unwrap_or_default().to_lowercase(),
-        );
+        let app = granted("appPackage").or(granted("bundleId"));
+        let platform = granted("platformName").unwrap_or_default().to_lowercase();
         let (server, cancel, screen) = (server.clone(), cancel.clone(), Area::default());
-        let mut own =
-            Self { server, wishes, cancel, session, app, platform, screen, is_used: false, is_turned: false };
+        let mut own = Self {
+            server,
+            capabilities,
+            cancel,
+            session,
+            app,
+            platform,
+            screen,
+            is_used: false,
+            is_turned: false,
+        };
         // Without its id, neither a crash nor another app in front could be told.
         if own.app.is_none() && own.platform == "ios" {
             let active = own.extension("activeAppInfo", json!({}))?.unwrap_or_default();
@@ -59,7 +66,7 @@ impl Appium {
         Ok(own)
     }
 
-    /// Nothing if it failed, as on an element that has gone stale.
+    /// Returns `None` if the command failed, as on an element that has gone stale.
     fn send(&mut self, method: &'static str, path: &str, body: Value) -> Result<Option<Value>> {
         Ok(self.session.send(method, path, body, LIMIT)?.ok())
     }
@@ -91,20 +98,15 @@ impl Appium {
     }
 
     fn touch(&mut self, [from, to]: [Point; 2], time: u32) -> Result<bool> {
-        let ([down, up], mut way) = (button(0), move_to(to.0.into(), to.1.into()));
-        way["duration"] = time.into();
-        self.perform(pointer("touch", [move_to(from.0.into(), from.1.into()), down, way, up]))
+        let ([down, up], mut path) = (button(0), move_to(to.0.into(), to.1.into()));
+        path["duration"] = time.into();
+        self.perform(pointer("touch", [move_to(from.0.into(), from.1.into()), down, path, up]))
     }
 
     fn turn(&mut self, is_turned: bool) -> Result<bool> {
         (self.is_turned, self.screen) = (is_turned, Area::default());
-        Ok(self
-            .send(
-                "POST",
-                "orientation",
-                json!({ "orientation": if is_turned { "LANDSCAPE" } else { "PORTRAIT" } }),
-            )?
-            .is_some())
+        let orientation = if is_turned { "LANDSCAPE" } else { "PORTRAIT" };
+        Ok(self.send("POST", "orientation", json!({ "orientation": orientation }))?.is_some())
     }
 
     /// Each call gives the lines since the last.
@@ -113,12 +115,8 @@ impl Appium {
             return Ok(String::new());
         }
         let entries = self.send("POST", "se/log", json!({ "type": "logcat" }))?.unwrap_or_default();
-        Ok(entries
-            .as_array()
-            .into_iter()
-            .flatten()
-            .flat_map(|entry| [text(entry, "message"), "\n"])
-            .collect())
+        let entries = entries.as_array().into_iter().flatten();
+        Ok(entries.flat_map(|entry| [text(entry, "message"), "\n"]).collect())
     }
 
     fn is_on_desktop(&self) -> bool {
@@ -138,24 +136,22 @@ impl Device for Appium {
         }
         if std::mem::replace(&mut self.is_used, true) || self.app.is_some() {
             self.session.end();
-            self.session = Session::open(&self.server, &self.wishes, PATIENCE.0, &self.cancel)?;
+            self.session =
+                WebDriverSession::open(&self.server, &self.capabilities, SESSION_LIMIT, &self.cancel)?;
         }
         Ok(())
     }
 
     fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<AppWindow>> {
-        let (xml, app) = (
-            self.send("GET", "source", Value::Null)?.unwrap_or_default(),
-            self.app.clone().unwrap_or("app".to_owned()),
-        );
-        logcat::judge(&self.log()?, &app, signals)?;
+        let xml = self.send("GET", "source", Value::Null)?.unwrap_or_default();
+        let app = self.app.clone().unwrap_or("app".to_owned());
+        logcat::check_for_crash(&self.log()?, &app, signals)?;
         let source = source::read(xml.as_str().unwrap_or_default()).ok();
         if let Some(source) = source.as_ref().filter(|source| !source.package.is_empty()) {
             if self.app.is_some() && source.package != app && !is_permission_prompt(source) {
-                signals.extend(
-                    (!source.package.contains("launcher"))
-                        .then(|| Signal::Left { to: source.package.clone() }),
-                );
+                if !source.package.contains("launcher") {
+                    signals.push(Signal::Left { to: source.package.clone() });
+                }
                 self.send("POST", "back", json!({}))?;
                 return self.on_app("activateApp").map(|_| None);
             }
@@ -169,29 +165,14 @@ impl Device for Appium {
         let Some(source) = source else { return Ok(None) };
         if !source.package.is_empty() {
             let activity = self.extension("getCurrentActivity", json!({}))?.unwrap_or_default();
-            return Ok(Some(android_view(
-                source,
-                &app,
-                activity.as_str().unwrap_or_default(),
-                self.extent(),
-            )));
+            let activity = activity.as_str().unwrap_or_default();
+            return Ok(Some(android_view(source, &app, activity, self.extent())));
         }
         let bars = source.root.all().filter(|element| element.class.ends_with("NavigationBar"));
-        let title = bars
-            .chain(source.root.all().take(2))
-            .map(|element| element.name.clone())
-            .find(|name| !name.is_empty());
-        let url = if self.is_on_desktop() {
-            Snapshot::desktop_url(&app, "")
-        } else {
-            Snapshot::mobile_url(&app, "")
-        };
-        Ok(Some(AppWindow {
-            url,
-            title: title.unwrap_or_default(),
-            kind: WindowKind::Main,
-            root: source.root,
-        }))
+        let named = bars.chain(source.root.all().take(2)).find(|element| !element.name.is_empty());
+        let title = named.map(|element| element.name.clone()).unwrap_or_default();
+        let url_of = if self.is_on_desktop() { Snapshot::desktop_url } else { Snapshot::mobile_url };
+        Ok(Some(AppWindow::main(url_of(&app, ""), &title, source.root)))
     }
 
     fn may_have_changed(&mut self) -> bool {
@@ -234,7 +215,7 @@ impl Device for Appium {
     }
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
-        screenshot(&mut self.session)
+        self.session.screenshot()
     }
 
     fn extent(&mut self) -> Area {
@@ -247,10 +228,12 @@ impl Device for Appium {
     }
 
     fn recover(&mut self) -> Result<()> {
-        if !matches!(self.session.send("GET", "window/rect", Value::Null, PATIENCE.1), Ok(Ok(_))) {
+        if !matches!(self.session.send("GET", "window/rect", Value::Null, RECOVERY_LIMIT), Ok(Ok(_))) {
             self.session.end();
-            (self.session, self.is_used) =
-                (Session::open(&self.server, &self.wishes, PATIENCE.0, &self.cancel)?, false);
+            (self.session, self.is_used) = (
+                WebDriverSession::open(&self.server, &self.capabilities, SESSION_LIMIT, &self.cancel)?,
+                false,
+            );
         }
         Ok(())
     }

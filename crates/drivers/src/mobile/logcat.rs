@@ -6,23 +6,19 @@ use regex::Regex;
 use statewalk_ui::text::one_line;
 use statewalk_ui::{DriverError, Frame, Signal};
 
-use crate::Result;
+use crate::{Result, regex};
 
 const MOST_FRAMES: usize = 12;
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the pattern is fixed")
-}
-
 /// The format `threadtime`.
 static LINE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^[\d-]+ [\d:.]+ +(?<process>\d+) +\d+ [A-Z] (?<tag>.*?) *: (?<text>.*)"));
+    LazyLock::new(|| regex(r"^[\d-]+ [\d:.]+ +(?<process>\d+) +\d+ [A-Z] (?<tag>.*?) *: (?<text>.*)"));
 static FRAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^\s*at (?<function>[^(]*)\((?<file>[^:)]*)(?::(?<line>\d+))?"));
-static SIGNAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"^signal \d+ \((\w+)\)"));
+    LazyLock::new(|| regex(r"^\s*at (?<function>[^(]*)\((?<file>[^:)]*)(?::(?<line>\d+))?"));
+static SIGNAL: LazyLock<Regex> = LazyLock::new(|| regex(r"^signal \d+ \((\w+)\)"));
 
 /// Fails as the app did, if it did. Other apps' failures are passed over.
-pub fn judge(log: &str, package: &str, signals: &mut Vec<Signal>) -> Result<()> {
+pub fn check_for_crash(log: &str, package: &str, signals: &mut Vec<Signal>) -> Result<()> {
     let lines: Vec<_> = log.lines().filter_map(|line| LINE.captures(line)).collect();
     let is_named = |rest: &str| {
         rest.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with([',', ' ', ':']))
@@ -67,10 +63,10 @@ fn thrown(lines: &[&str]) -> (String, Vec<Frame>) {
 mod tests {
     use super::*;
 
-    fn judged(tag: &str, texts: &[&str]) -> (Result<()>, Vec<Signal>) {
+    fn checked(tag: &str, texts: &[&str]) -> (Result<()>, Vec<Signal>) {
         let lines = texts.iter().map(|text| format!("03-04 10:00:00.123  4321  4321 E {tag}   : {text}\r\n"));
         let mut signals = Vec::new();
-        (judge(&lines.collect::<String>(), "org.notes", &mut signals), signals)
+        (check_for_crash(&lines.collect::<String>(), "org.notes", &mut signals), signals)
     }
 
     #[test]
@@ -83,7 +79,9 @@ mod tests {
             "Caused by: java.lang.NullPointerException: no note",
             "\tat org.notes.Editor.open(Editor.kt:42)",
         ];
-        let (Err(DriverError::Crashed), signals) = judged("AndroidRuntime", &log) else { panic!("no crash") };
+        let (Err(DriverError::Crashed), signals) = checked("AndroidRuntime", &log) else {
+            panic!("no crash")
+        };
         let [Signal::Died { how, stack, .. }] = &signals[..] else { panic!("{signals:?}") };
         assert_eq!(how, "died of java.lang.NullPointerException: no note");
         assert_eq!(
@@ -94,13 +92,13 @@ mod tests {
 
     #[test]
     fn a_native_crash_names_its_signal_and_an_anr_is_a_hang() {
-        let (_, signals) = judged(
+        let (_, signals) = checked(
             "DEBUG",
             &["pid: 7, tid: 7, name: main  >>> org.notes <<<", "signal 11 (SIGSEGV), code 1"],
         );
         assert!(matches!(&signals[..], [Signal::Died { how, .. }] if how == "died of SIGSEGV"));
         assert_eq!(
-            judged("ActivityManager", &["ANR in org.notes (org.notes/.Main)"]).0,
+            checked("ActivityManager", &["ANR in org.notes (org.notes/.Main)"]).0,
             Err(DriverError::Hung)
         );
     }
@@ -108,9 +106,9 @@ mod tests {
     #[test]
     fn the_failures_of_other_apps_are_passed_over() {
         assert_eq!(
-            judged("AndroidRuntime", &["Process: org.notes.pro, PID: 1", "java.lang.Error"]).0,
+            checked("AndroidRuntime", &["Process: org.notes.pro, PID: 1", "java.lang.Error"]).0,
             Ok(())
         );
-        assert_eq!(judged("ActivityManager", &["ANR in org.notesync"]).0, Ok(()));
+        assert_eq!(checked("ActivityManager", &["ANR in org.notesync"]).0, Ok(()));
     }
 }

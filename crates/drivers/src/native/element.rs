@@ -32,21 +32,9 @@ pub struct Element {
 }
 
 /// How the names of classes end. The first that fits counts.
-const ROLES: [(&[&str], Role); 21] = [
-    (
-        &[
-            "EditText",
-            "TextField",
-            "SearchField",
-            "InputField",
-            "AutoCompleteTextView",
-            "SearchAutoComplete",
-            "TypeTextView",
-            "Edit",
-            "Document",
-        ],
-        Role::Textbox,
-    ),
+const ROLES: [(&[&str], Role); 22] = [
+    (&["EditText", "TextField", "SearchField", "InputField", "TypeTextView"], Role::Textbox),
+    (&["AutoCompleteTextView", "SearchAutoComplete", "Edit", "Document"], Role::Textbox),
     (&["RadioButton"], Role::Radio),
     (&["CheckBox", "Switch", "SwitchCompat", "Toggle", "ToggleButton", "CheckedTextView"], Role::Checkbox),
     (&["SeekBar", "RatingBar", "Slider"], Role::Slider),

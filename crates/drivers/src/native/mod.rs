@@ -1,7 +1,7 @@
 //! The one driver of Android, iOS and Windows. A platform is a thin [`Device`]; waiting, naming and aiming are here.
 
 mod element;
-mod sight;
+mod snapshot;
 pub mod source;
 
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use statewalk_ui::{
 };
 
 pub use element::{Area, Element};
-pub use sight::{AppWindow, DeviceSnapshot};
+pub use snapshot::{AppWindow, DeviceSnapshot};
 
 use crate::Result;
 use crate::area::with_bounds;
@@ -28,7 +28,7 @@ pub trait Device {
     /// Forgets the app's data, and starts it.
     fn restart(&mut self) -> Result<()>;
 
-    /// Fails if the app has crashed or hangs. There is nothing while it has no window.
+    /// Fails if the app has crashed or hangs. Returns `None` while it has no window.
     fn read(&mut self, signals: &mut Vec<Signal>) -> Result<Option<AppWindow>>;
 
     /// Gives the app a moment. Returns whether the screen may have changed since it was read.
@@ -58,7 +58,7 @@ pub struct Settings {
 pub struct NativeDriver<D> {
     device: D,
     settings: Settings,
-    sight: Option<DeviceSnapshot>,
+    shown: Option<DeviceSnapshot>,
     signals: Vec<Signal>,
     is_starting: bool,
     /// The addresses at which work in progress has been waited for in vain.
@@ -67,7 +67,7 @@ pub struct NativeDriver<D> {
 
 impl<D: Device> NativeDriver<D> {
     pub fn new(device: D, settings: Settings) -> Self {
-        Self { device, settings, sight: None, signals: Vec::new(), is_starting: false, ever_busy: Vec::new() }
+        Self { device, settings, shown: None, signals: Vec::new(), is_starting: false, ever_busy: Vec::new() }
     }
 
     fn settled(&mut self) -> Result<DeviceSnapshot> {
@@ -77,35 +77,37 @@ impl<D: Device> NativeDriver<D> {
             if self.settings.cancel.is_set() {
                 return Err(DriverError::Cancelled);
             }
-            let view = self.device.read(&mut self.signals)?;
-            let sight = view.as_ref().map(DeviceSnapshot::of);
-            let is_bare = sight.as_ref().is_none_or(|sight| sight.snapshot.usable().next().is_none());
-            let is_busy = sight.as_ref().is_none_or(|sight| {
-                (sight.is_busy || is_bare) && !self.ever_busy.contains(&sight.snapshot.url)
+            let window = self.device.read(&mut self.signals)?;
+            let shown = window.as_ref().map(DeviceSnapshot::of);
+            let is_bare = shown.as_ref().is_none_or(|shown| shown.snapshot.usable().next().is_none());
+            let is_busy = shown.as_ref().is_none_or(|shown| {
+                (shown.is_busy || is_bare) && !self.ever_busy.contains(&shown.snapshot.url)
             });
             let has_time = began.elapsed() < if is_starting && is_bare { START_LIMIT } else { BUSY_LIMIT };
             reads += 1;
-            if is_busy && (has_time || (sight.is_none() && reads < MOST_RETURNS)) {
+            if is_busy && (has_time || (shown.is_none() && reads < MOST_RETURNS)) {
                 std::thread::sleep(Duration::from_millis(50));
-            } else if is_busy || view == last || reads >= MOST_READS || !self.device.may_have_changed() {
-                let sight = sight.ok_or_else(|| {
+            } else if is_busy || window == last || reads >= MOST_READS || !self.device.may_have_changed() {
+                let shown = shown.ok_or_else(|| {
                     if is_starting {
                         crate::failed("the app showed no window")
                     } else {
                         DriverError::Lost("the app shows no window".to_owned())
                     }
                 })?;
-                self.ever_busy.extend(is_busy.then(|| sight.snapshot.url.clone()));
-                return Ok(sight);
+                if is_busy {
+                    self.ever_busy.push(shown.snapshot.url.clone());
+                }
+                return Ok(shown);
             }
-            last = view;
+            last = window;
         }
     }
 }
 
 impl<D: Device> Driver for NativeDriver<D> {
     fn reset(&mut self) -> Result<()> {
-        (self.sight, self.is_starting) = (None, true);
+        (self.shown, self.is_starting) = (None, true);
         self.device.restart()
     }
 
@@ -118,27 +120,29 @@ impl<D: Device> Driver for NativeDriver<D> {
     }
 
     fn observe(&mut self) -> Result<Snapshot> {
-        let sight = self.settled()?;
-        let areas = sight.elements.iter().map(|element| element.area).filter(|_| self.settings.bounds);
-        let snapshot = with_bounds(&sight.snapshot, areas);
-        self.sight = Some(sight);
+        let shown = self.settled()?;
+        let areas = shown.elements.iter().map(|element| element.area);
+        let snapshot =
+            if self.settings.bounds { with_bounds(&shown.snapshot, areas) } else { shown.snapshot.clone() };
+        self.shown = Some(shown);
         Ok(snapshot)
     }
 
     fn perform(&mut self, action: &Action) -> Result<Performed> {
-        let Some(sight) = self.sight.take() else { return Ok(Performed::Refused) };
-        let usable =
-            |handle: &Handle| sight.elements.get(handle.0).filter(|_| sight.snapshot[*handle].is_usable());
+        let Some(shown) = self.shown.take() else { return Ok(Performed::Refused) };
+        let usable = |&Handle(index): &Handle| {
+            shown.snapshot.widgets().get(index)?.is_usable().then(|| &shown.elements[index])
+        };
         let Some(aimed) = action.try_map(usable) else { return Ok(Performed::Refused) };
         let is_done = self.device.act(&action.gesture, aimed.target, &mut self.signals)?;
         Ok(if is_done { Performed::Done } else { Performed::Refused })
     }
 
-    /// Nothing says what is still to come, so it looks whether anything has.
+    /// A device does not report pending work, so this looks whether the screen has changed after a moment.
     fn wait(&mut self) -> Result<bool> {
         std::thread::sleep(Duration::from_millis(300));
-        let now = self.device.read(&mut self.signals)?.map(|view| DeviceSnapshot::of(&view).snapshot);
-        Ok(now.as_ref() != self.sight.as_ref().map(|sight| &sight.snapshot))
+        let now = self.device.read(&mut self.signals)?.map(|window| DeviceSnapshot::of(&window).snapshot);
+        Ok(now.as_ref() != self.shown.as_ref().map(|shown| &shown.snapshot))
     }
 
     fn signals(&mut self) -> Vec<Signal> {
@@ -154,7 +158,7 @@ impl<D: Device> Driver for NativeDriver<D> {
     }
 
     fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
-        let element = self.sight.as_ref().and_then(|sight| sight.elements.get(handle.0));
+        let element = self.shown.as_ref().and_then(|shown| shown.elements.get(handle.0));
         Ok(element.and_then(|element| element.area.outline_in(self.device.extent())))
     }
 }

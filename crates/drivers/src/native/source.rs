@@ -30,7 +30,7 @@ pub fn read(text: &str) -> Result<PageSource, String> {
             }
             Event::Start(tag) => {
                 let (name, attributes) =
-                    (String::from_utf8_lossy(tag.name().as_ref()).into_owned(), Attributes::of(&tag));
+                    (String::from_utf8_lossy(tag.name().as_ref()).into_owned(), XmlAttributes::of(&tag));
                 if package.is_empty() {
                     attributes.text(&["package"]).clone_into(&mut package);
                 }
@@ -48,9 +48,9 @@ pub fn read(text: &str) -> Result<PageSource, String> {
 }
 
 /// By their names in lower case.
-struct Attributes(HashMap<String, String>);
+struct XmlAttributes(HashMap<String, String>);
 
-impl Attributes {
+impl XmlAttributes {
     /// Android writes characters that XML does not allow, and such a value is kept as it stands.
     fn of(tag: &BytesStart<'_>) -> Self {
         let mut all = tag.attributes();
@@ -65,11 +65,8 @@ impl Attributes {
 
     /// The first that is not empty.
     fn text(&self, names: &[&str]) -> &str {
-        names
-            .iter()
-            .filter_map(|name| self.0.get(*name))
-            .find(|value| !value.is_empty())
-            .map_or("", String::as_str)
+        let mut values = names.iter().filter_map(|name| self.0.get(*name));
+        values.find(|value| !value.is_empty()).map_or("", String::as_str)
     }
 
     fn flag(&self, names: &[&str]) -> Option<bool> {
@@ -83,29 +80,20 @@ impl Attributes {
             return Some(Area::new((left, top, right.saturating_sub(left), bottom.saturating_sub(top))));
         }
         let number = |names: &[&str]| self.text(names).parse::<f64>().ok().map(|number| number as i32);
-        Some(Area::new((
-            number(&["x", "left"])?,
-            number(&["y", "top"])?,
-            number(&["width"])?,
-            number(&["height"])?,
-        )))
+        let (x, y) = (number(&["x", "left"])?, number(&["y", "top"])?);
+        Some(Area::new((x, y, number(&["width"])?, number(&["height"])?)))
     }
 
     fn element(&self, tag: &str) -> Element {
-        let (own, area, is) = (
-            |names: &[&str]| self.text(names).to_owned(),
-            self.area(),
-            |names: &[&str]| self.flag(names) == Some(true),
-        );
+        let own = |names: &[&str]| self.text(names).to_owned();
+        let is = |names: &[&str]| self.flag(names) == Some(true);
+        let (area, id) = (self.area(), self.text(&["resource-id", "automationid", "id"]).rsplit('/').next());
+        let checked = if is(&["checkable"]) { self.flag(&["checked"]) } else { None };
+        let expansion = self.0.get("expandcollapsestate").filter(|state| *state != "LeafNode");
         let mut element = Element {
             class: Some(own(&["class"])).filter(|class| class.contains('.')).unwrap_or(tag.to_owned()),
             name: own(&["content-desc", "label", "name"]),
-            id: self
-                .text(&["resource-id", "automationid", "id"])
-                .rsplit('/')
-                .next()
-                .unwrap_or_default()
-                .to_owned(),
+            id: id.unwrap_or_default().to_owned(),
             value: own(&["text", "value", "value.value"]),
             placeholder: own(&["hint", "placeholdervalue"]),
             area: area.unwrap_or_default(),
@@ -113,15 +101,8 @@ impl Attributes {
             hidden: self.flag(&["displayed", "visible"]) == Some(false)
                 || is(&["isoffscreen"])
                 || area.is_some_and(Area::is_empty),
-            checked: self
-                .flag(&["checked"])
-                .filter(|_| is(&["checkable"]))
-                .or(self.0.get("togglestate").map(|state| state == "On")),
-            expanded: self
-                .0
-                .get("expandcollapsestate")
-                .filter(|state| *state != "LeafNode")
-                .map(|state| state != "Collapsed"),
+            checked: checked.or(self.0.get("togglestate").map(|state| state == "On")),
+            expanded: expansion.map(|state| state != "Collapsed"),
             selected: is(&["selected", "isselected"]),
             is_password: is(&["password", "ispassword"]) || tag.ends_with("SecureTextField"),
             is_modal: is(&["ismodal"]),

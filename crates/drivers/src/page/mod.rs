@@ -2,7 +2,7 @@
 //!
 //! It needs only a way to evaluate an expression and await it, so any browser protocol can carry it. Its modules
 //! are in `core/` (shared helpers), `waiting/` (the work that a step causes), `snapshot/` (the widgets that a frame
-//! shows), `input/` (gestures and recording) and `reading/` (Playwright's selectors, and the visible text).
+//! shows), `input/` (gestures and recording) and `sources/` (Playwright's selectors, and the visible text).
 
 mod linker;
 
@@ -15,14 +15,14 @@ use statewalk_ui::{Action, Signal, Widget};
 
 pub use linker::link;
 
-/// What stack traces call the script.
+/// The name that the script has in stack traces.
 pub const SCRIPT_URL: &str = "statewalk:page";
 
 /// The function of the window through which `recorder.js` reports. It exists only while a person is recorded.
 pub const REPORT: &str = "__statewalkReport";
 
 /// The script keeps these as they are at first, since a page may have its own `Map` or `Node`.
-const KEPT: &str = "Array, Boolean, Element, Error, Event, File, JSON, Map, Math, MutationObserver, Node, Number, Object, Promise, \
+const KEPT_GLOBALS: &str = "Array, Boolean, Element, Error, Event, File, JSON, Map, Math, MutationObserver, Node, Number, Object, Promise, \
     Proxy, Reflect, RegExp, Request, Response, Set, String, Text, URL, WeakMap, WeakSet, Window, Worker";
 
 macro_rules! modules {
@@ -30,43 +30,23 @@ macro_rules! modules {
 }
 
 /// Every module of the script. The first is the entry, and the imports decide the order in which they run.
-const MODULES: &[linker::ScriptModule<'_>] = modules![
+const MODULES: &[linker::ScriptModule<'_>] = modules! {
     "main.js",
-    "core/builtins.js",
-    "core/dom.js",
-    "core/geometry.js",
-    "core/natives.js",
-    "core/widgets.js",
-    "input/bridge.js",
-    "input/recorder.js",
-    "input/targeting.js",
-    "reading/aria.js",
-    "reading/selectors.js",
-    "reading/text.js",
-    "snapshot/editors.js",
-    "snapshot/hover.js",
-    "snapshot/keywords.js",
-    "snapshot/layers.js",
-    "snapshot/listeners.js",
-    "snapshot/markup.js",
-    "snapshot/names.js",
-    "snapshot/parts.js",
-    "snapshot/roles.js",
-    "snapshot/shortcuts.js",
-    "snapshot/snapshot.js",
-    "snapshot/walk.js",
-    "waiting/clock.js",
-    "waiting/jobs.js",
-    "waiting/requests.js",
-    "waiting/settle.js",
-    "waiting/statistics.js",
-    "waiting/timers.js",
-    "waiting/volatile.js",
-];
+    "core/builtins.js", "core/dom.js", "core/geometry.js", "core/natives.js", "core/widgets.js",
+    "input/bridge.js", "input/recorder.js", "input/targeting.js",
+    "reading/aria.js", "reading/selectors.js", "reading/text.js",
+    "snapshot/editors.js", "snapshot/hover.js", "snapshot/keywords.js", "snapshot/layers.js",
+    "snapshot/listeners.js", "snapshot/markup.js", "snapshot/names.js", "snapshot/parts.js",
+    "snapshot/roles.js", "snapshot/shortcuts.js", "snapshot/snapshot.js", "snapshot/walk.js",
+    "waiting/clock.js", "waiting/jobs.js", "waiting/requests.js", "waiting/settle.js",
+    "waiting/statistics.js", "waiting/timers.js", "waiting/volatile.js",
+};
 
 pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
     let linked = link(MODULES);
-    format!("if (!window.__statewalk) (({KEPT}) => void {linked})({KEPT});\n//# sourceURL={SCRIPT_URL}")
+    format!(
+        "if (!window.__statewalk) (({KEPT_GLOBALS}) => void {linked})({KEPT_GLOBALS});\n//# sourceURL={SCRIPT_URL}"
+    )
 });
 
 /// The script that blocks writes to other machines. It stands apart from [`SCRIPT`], because it runs in workers too.
@@ -74,7 +54,7 @@ pub fn write_blocker(rules: &Value) -> String {
     format!("{}.blockWrites({rules});\n//# sourceURL={SCRIPT_URL}\n", link(modules!["write_blocker.js"]))
 }
 
-/// The expression that calls a function of `main.js`. It gives a promise of JSON text.
+/// Returns the expression that calls a function of `main.js`. It evaluates to a promise of JSON text.
 pub fn call(name: &str, arguments: &Value) -> String {
     format!("__statewalk.call({name:?}, {arguments})")
 }
@@ -95,11 +75,11 @@ pub fn own_fault(message: &str) -> Signal {
     }
 }
 
-/// The answer of `settle`.
+/// What one frame shows. It is the answer of `settle`.
 #[derive(Deserialize)]
-pub struct View {
+pub struct FrameSnapshot {
     pub url: String,
-    /// Nothing if only timers are left to wait for, and the script asks whether it may skip ahead to the next.
+    /// This is `None` if only timers are left to wait for, and the script asks whether it may skip ahead to the next.
     pub widgets: Option<Vec<FrameWidget>>,
     /// What the script has learned about waiting, to be handed to it again after the next load.
     pub learned: Vec<(String, Value)>,
@@ -117,16 +97,16 @@ pub struct FrameWidget {
 
 /// What `recorder.js` reports: a gesture on the frame's widgets, as they were just before it.
 #[derive(Deserialize)]
-pub struct Report {
+pub struct GestureReport {
     pub url: String,
     pub widgets: Vec<Widget>,
     pub action: Action,
 }
 
-/// The answer of `aim` and its kin, in CSS pixels.
+/// The point at which the pointer reaches a widget, in CSS pixels.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Aim {
+pub struct TargetPoint {
     pub x: f64,
     pub y: f64,
     /// The target's left edge, from `x`.

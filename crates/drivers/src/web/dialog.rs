@@ -3,7 +3,7 @@
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Abilities, Action, Field, Gesture, Role, Snapshot, Widget, WindowKind};
 
-pub struct Dialog {
+pub struct NativeDialog {
     /// Its title is the dialog's kind.
     pub snapshot: Snapshot,
     default_answer: String,
@@ -11,7 +11,7 @@ pub struct Dialog {
 
 const ACCEPT: [&str; 2] = ["OK", "Leave"];
 
-impl Dialog {
+impl NativeDialog {
     pub fn new(kind: &str, message: &str, url: &str, default_answer: &str) -> Self {
         let (message, buttons) = match kind {
             "alert" => (message, &["OK"][..]),
@@ -43,15 +43,17 @@ impl Dialog {
         self.snapshot.title() == "prompt"
     }
 
-    /// What a person did who closed it so.
+    /// The action of a person who closed the dialog with this result.
     pub fn closed_by(&self, accepted: bool, answer: &str) -> Action {
         let own = |role: Role| {
             self.snapshot.iter().filter(move |(_, widget)| widget.role == role).map(|(handle, _)| handle)
         };
         let button = if accepted { own(Role::Button).next() } else { own(Role::Button).next_back() };
-        match own(Role::Textbox).next().filter(|_| accepted && answer != self.default_answer) {
-            Some(field) => Action::on(field, Gesture::typing(answer)),
-            None => Action { gesture: Gesture::Click, target: button, onto: None },
+        match own(Role::Textbox).next() {
+            Some(field) if accepted && answer != self.default_answer => {
+                Action::on(field, Gesture::typing(answer))
+            }
+            _ => Action { gesture: Gesture::Click, target: button, onto: None },
         }
     }
 

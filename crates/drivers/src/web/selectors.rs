@@ -4,21 +4,27 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use statewalk_ui::{Handle, Outline, Role, Selector, Sought};
 
-use super::samples::sample;
-use super::{Eyes, Tabs};
+use super::observer::PageObserver;
+use super::protocol::BrowserPages;
+use super::sample_files::sample;
 use crate::Result;
 
 pub fn selector(
-    browser: &mut impl Tabs,
-    eyes: &Eyes,
+    browser: &mut impl BrowserPages,
+    observer: &PageObserver,
     handle: Handle,
     sought: &Sought,
 ) -> Result<Option<Selector>> {
-    let Some((source, widget)) = eyes.find(handle).filter(|_| !eyes.saw_dialog()) else { return Ok(None) };
-    let asked =
-        browser.ask::<Option<Selector>>(&source.frames[0], "selectorOf", json!([source.index, sought]))?;
+    let (Some((location, widget)), false) = (observer.find(handle), observer.saw_dialog()) else {
+        return Ok(None);
+    };
+    let asked = browser.ask::<Option<Selector>>(
+        &location.frames[0],
+        "selectorOf",
+        json!([location.index, sought]),
+    )?;
     let Some(mut selector) = asked.flatten() else { return Ok(None) };
-    for pair in source.frames.windows(2).rev() {
+    for pair in location.frames.windows(2).rev() {
         let frame = browser.ask::<Option<String>>(&pair[1], "frameSelector", json!([pair[0]]))?;
         let Some(frame) = frame.flatten() else { return Ok(None) };
         selector.frames.push(frame);
@@ -31,20 +37,30 @@ pub fn selector(
     Ok(Some(selector))
 }
 
-/// It does not look into frames.
-pub fn count(browser: &mut impl Tabs, selector: &Selector, sought: &Sought) -> Result<Option<usize>> {
-    let can_tell = selector.frames.is_empty() && browser.dialog().is_none();
-    let Some(window) = browser.top().filter(|_| can_tell) else { return Ok(None) };
-    browser.ask(&window, "countOf", json!([selector, sought]))
+/// Counts the elements that a selector matches. It does not look into frames.
+pub fn count(browser: &mut impl BrowserPages, selector: &Selector, sought: &Sought) -> Result<Option<usize>> {
+    match (browser.top(), browser.dialog()) {
+        (Some(window), None) if selector.frames.is_empty() => {
+            browser.ask(&window, "countOf", json!([selector, sought]))
+        }
+        _ => Ok(None),
+    }
 }
 
-pub fn outline(browser: &mut impl Tabs, eyes: &Eyes, handle: Handle) -> Result<Option<Outline>> {
-    type Measures = Option<[f32; 6]>;
-    let Some((source, _)) = eyes.find(handle).filter(|_| !eyes.saw_dialog()) else { return Ok(None) };
+pub fn outline(
+    browser: &mut impl BrowserPages,
+    observer: &PageObserver,
+    handle: Handle,
+) -> Result<Option<Outline>> {
+    /// A box's left, top, width and height, and then the width and height of its frame.
+    type BoxInFrame = Option<[f32; 6]>;
+    let (Some((location, _)), false) = (observer.find(handle), observer.saw_dialog()) else {
+        return Ok(None);
+    };
     let mut measures =
-        browser.ask::<Measures>(&source.frames[0], "outlineOf", json!([source.index]))?.flatten();
-    for pair in source.frames.windows(2) {
-        let frame = browser.ask::<Measures>(&pair[1], "outlineOfFrame", json!([pair[0]]))?.flatten();
+        browser.ask::<BoxInFrame>(&location.frames[0], "outlineOf", json!([location.index]))?.flatten();
+    for pair in location.frames.windows(2) {
+        let frame = browser.ask::<BoxInFrame>(&pair[1], "outlineOfFrame", json!([pair[0]]))?.flatten();
         measures = measures.zip(frame).map(|(own, frame)| {
             let [left, top, width, height, ..] = own.map(|length| length * frame[2] / own[4]);
             [frame[0] + left, frame[1] + top, width, height, frame[4], frame[5]]

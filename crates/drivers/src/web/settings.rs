@@ -1,10 +1,20 @@
-//! What the driver of a browser is told, and the scope that follows from it.
+//! The settings and limits of a browser driver, and which addresses they put in scope.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use statewalk_ui::Wildcard;
 use url::{Host, Url};
+
+/// The width and height of a page, in pixels.
+pub const VIEWPORT: (u32, u32) = (1280, 720);
+pub(crate) const NARROW_WIDTH: u32 = 390;
+/// The longest that any one call may take while the page still answers.
+pub(crate) const CALL_LIMIT: Duration = Duration::from_secs(30);
+/// How long the scripts and style sheets that an action loads may hold up its step.
+pub(crate) const CODE_LIMIT: Duration = Duration::from_secs(5);
+/// Windows beyond this many are closed as they open.
+pub(crate) const MOST_WINDOWS: usize = 6;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -18,20 +28,20 @@ pub struct Settings {
     pub headed: bool,
     /// Whether bad TLS certificates are accepted.
     pub insecure: bool,
-    /// Sent to the origin of `start` only.
+    /// These are sent to the origin of `start` only.
     pub headers: Vec<(String, String)>,
     /// The username and the password for HTTP authentication, which that origin alone may ask for.
     pub credentials: Option<(String, String)>,
     pub storage: StorageState,
     /// How long a page may leave the browser unanswered before it counts as hung.
     pub hang_after: Duration,
-    /// Whether it watches which code runs.
+    /// Whether the driver measures which code runs.
     pub coverage: bool,
     /// Whether each control comes with its bounds.
     pub bounds: bool,
     /// Whether each widget comes with its ids.
     pub ids: bool,
-    /// Whether it waits even for the timers that have never shown anything.
+    /// Whether the driver waits even for the timers that have never shown anything.
     pub patient: bool,
 }
 
@@ -90,7 +100,7 @@ impl Settings {
     /// How long a page that a step asks for may take to come. One that has been too slow before gets less.
     pub(crate) fn page_limit(&self, was_too_slow: bool) -> Duration {
         match (self.patient, was_too_slow) {
-            (true, _) => super::CALL_LIMIT - Duration::from_secs(1),
+            (true, _) => CALL_LIMIT - Duration::from_secs(1),
             (false, false) => 2 * self.hang_after,
             (false, true) => self.hang_after,
         }
@@ -104,7 +114,7 @@ impl Settings {
         })
     }
 
-    /// Whether the app's makers answer for this address: a frame there is explored, and its errors count.
+    /// Whether the address belongs to the app. A frame there is explored, and its errors count.
     pub(crate) fn is_own(&self, address: &str) -> bool {
         self.allows(address)
             || Url::parse(address).is_ok_and(|url| {

@@ -1,6 +1,6 @@
 //! A WebSocket with a thread of its own, which listens while its owner waits for something else.
 
-use std::io::ErrorKind;
+use std::io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
 use std::net::TcpStream;
 use std::sync::mpsc::{Sender, TryRecvError, channel};
 use std::time::Duration;
@@ -10,25 +10,26 @@ use tungstenite::{Error, Message};
 use url::Url;
 
 /// One thread reads and writes, since a TLS stream cannot be split. It looks for something to write this often.
-const TURN: Duration = Duration::from_millis(1);
+const POLL: Duration = Duration::from_millis(1);
 const HANDSHAKE: Duration = Duration::from_secs(10);
 
-/// Returns where to put what is to be sent; dropping that closes the socket. `hear` may answer, and is dropped when
-/// the other side has gone.
+/// Returns the sender of outgoing messages. Dropping it closes the socket. `on_message` may return an answer, and is
+/// dropped when the other side has gone.
 pub fn connect(
     address: &str,
-    mut hear: impl FnMut(&str) -> Option<String> + Send + 'static,
+    mut on_message: impl FnMut(&str) -> Option<String> + Send + 'static,
 ) -> Result<Sender<String>, String> {
-    let places = Url::parse(address).map_err(said)?.socket_addrs(|| None).map_err(said)?;
-    let mut attempts = places.iter().map(|place| TcpStream::connect_timeout(place, HANDSHAKE).map_err(said));
+    let places = Url::parse(address).map_err(describe)?.socket_addrs(|| None).map_err(describe)?;
+    let mut attempts =
+        places.iter().map(|place| TcpStream::connect_timeout(place, HANDSHAKE).map_err(describe));
     let first = attempts.next().ok_or("there is no such host")?;
     let stream = first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error)))?;
-    let raw = stream.try_clone().map_err(said)?;
-    raw.set_nodelay(true).and_then(|()| raw.set_read_timeout(Some(HANDSHAKE))).map_err(said)?;
+    let raw = stream.try_clone().map_err(describe)?;
+    raw.set_nodelay(true).and_then(|()| raw.set_read_timeout(Some(HANDSHAKE))).map_err(describe)?;
     let config = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
     let (mut socket, _) =
-        tungstenite::client_tls_with_config(address, stream, Some(config), None).map_err(said)?;
-    raw.set_read_timeout(Some(TURN)).map_err(said)?;
+        tungstenite::client_tls_with_config(address, stream, Some(config), None).map_err(describe)?;
+    raw.set_read_timeout(Some(POLL)).map_err(describe)?;
     let (sender, outbox) = channel::<String>();
     std::thread::spawn(move || -> Option<()> {
         loop {
@@ -36,13 +37,8 @@ pub fn connect(
                 Ok(text) => Some(text),
                 Err(TryRecvError::Disconnected) => return socket.close(None).ok(),
                 Err(TryRecvError::Empty) => match socket.read() {
-                    Ok(Message::Text(text)) => hear(&text),
-                    Err(Error::Io(error))
-                        if matches!(
-                            error.kind(),
-                            ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted
-                        ) =>
-                    {
+                    Ok(Message::Text(text)) => on_message(&text),
+                    Err(Error::Io(error)) if matches!(error.kind(), WouldBlock | TimedOut | Interrupted) => {
                         None
                     }
                     other => other.ok().map(|_| None)?,
@@ -54,6 +50,6 @@ pub fn connect(
     Ok(sender)
 }
 
-fn said(error: impl ToString) -> String {
+fn describe(error: impl ToString) -> String {
     error.to_string()
 }

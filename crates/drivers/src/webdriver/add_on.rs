@@ -8,18 +8,19 @@ use serde_json::json;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::client::Session;
-use crate::web::{Settings, writes};
+use super::client::WebDriverSession;
+use crate::web::Settings;
+use crate::web::network::writes;
 use crate::{Result, failed, page};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
-pub fn install(session: &mut Session, settings: &Settings) -> Result<()> {
+pub fn install(session: &mut WebDriverSession, settings: &Settings) -> Result<()> {
     let add_on = BASE64_STANDARD.encode(archive(settings).map_err(failed)?);
     let reply =
-        session.send("POST", "moz/addon/install", json!({ "addon": add_on, "temporary": true }), PATIENCE)?;
-    reply.map(drop).map_err(|fault| {
-        failed(format!("Firefox refused the add-on that keeps writes on this machine: {}", fault.message))
+        session.send("POST", "moz/addon/install", json!({ "addon": add_on, "temporary": true }), TIMEOUT)?;
+    reply.map(drop).map_err(|error| {
+        failed(format!("Firefox refused the add-on that keeps writes on this machine: {}", error.message))
     })
 }
 

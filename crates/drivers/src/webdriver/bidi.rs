@@ -1,4 +1,4 @@
-//! WebDriver BiDi, where the server has it: the page script before the page's own, and the network.
+//! WebDriver BiDi, where the server has it. It runs the page script before the page's own, and shows the network.
 //!
 //! A paused request must be let go while a classic command waits for it, so events are handled on the socket's thread.
 
@@ -10,11 +10,13 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use statewalk_ui::{Resource, Signal};
 
-use super::news::Complaint;
-use crate::web::{BLANK_PAGE, BLANK_PATH, CODE_LIMIT, Request, Settings, Traffic, origin_of, socket, writes};
+use super::page_status::PageError;
+use crate::web::network::{BLANK_PAGE, BLANK_PATH, HttpRequest, RequestLog, is_api_call, origin_of, writes};
+use crate::web::protocol::ProtocolCommand;
+use crate::web::{CALL_LIMIT, CODE_LIMIT, Settings, socket};
 use crate::{json_of, page, text};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const EVENTS: [&str; 7] = [
     "log.entryAdded",
     "network.beforeRequestSent",
@@ -25,50 +27,47 @@ const EVENTS: [&str; 7] = [
     "browsingContext.userPromptOpened",
 ];
 
-/// What the events have told.
+/// What the events have reported so far.
 #[derive(Default)]
-pub struct Heard {
+pub struct BidiState {
     pub signals: Vec<Signal>,
-    pub traffic: Traffic,
+    pub requests: RequestLog,
     /// The last event of a prompt.
     pub prompt: Value,
     /// The windows whose navigation was stopped, or was a download.
     pub stayed: HashSet<String>,
     /// Rises with each request for a document or for code.
-    pub requests: u64,
+    pub loads: u64,
     /// Whether the driver itself waits for a navigation, which must then fail to end.
     pub is_navigating: bool,
     /// The address that a window has asked for, until its answer begins.
     pub unanswered_page: Option<String>,
-    /// The requests for which credentials have been given.
-    challenged: HashSet<String>,
     frames: HashSet<String>,
-    open: HashMap<String, Request>,
     /// Until when each document and piece of code is worth waiting for.
     awaited: HashMap<String, Instant>,
 }
 
-pub struct Bidi {
+pub struct BidiConnection {
     commands: Sender<String>,
     replies: Receiver<Value>,
-    heard: Arc<Mutex<Heard>>,
+    state: Arc<Mutex<BidiState>>,
     calls: u64,
 }
 
-fn lock(heard: &Mutex<Heard>) -> MutexGuard<'_, Heard> {
-    heard.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock(state: &Mutex<BidiState>) -> MutexGuard<'_, BidiState> {
+    state.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Bidi {
-    /// Nothing if it cannot be reached, or lacks what is needed.
+impl BidiConnection {
+    /// Returns `None` if the socket cannot be reached, or lacks a command that is needed.
     pub fn connect(address: &str, intercepts: bool, settings: Arc<Settings>) -> Option<Self> {
         let origins = json!((!intercepts).then(|| settings.origin_names()));
         let (guard, has_credentials) =
             (writes::script(&settings, intercepts), settings.credentials.is_some());
-        let heard = Arc::<Mutex<Heard>>::default();
+        let state = Arc::<Mutex<BidiState>>::default();
         let (sender, replies) = channel();
-        let shared = Arc::clone(&heard);
-        let hear = move |message: &str| {
+        let shared = Arc::clone(&state);
+        let on_message = move |message: &str| {
             let message: Value = json_of(message.as_bytes())?;
             if message["type"] != "event" {
                 return sender.send(message).ok().and(None);
@@ -77,9 +76,10 @@ impl Bidi {
                 lock(&shared).on_event(text(&message, "method"), &message["params"], &settings)?;
             Some(json!({ "id": 0, "method": method, "params": params }).to_string())
         };
-        let commands =
-            socket::connect(address, hear).inspect_err(|error| tracing::warn!(error, "no BiDi")).ok()?;
-        let mut own = Self { commands, replies, heard, calls: 0 };
+        let commands = socket::connect(address, on_message)
+            .inspect_err(|error| tracing::warn!(error, "no BiDi"))
+            .ok()?;
+        let mut own = Self { commands, replies, state, calls: 0 };
         let script = format!(
             "(report) => {{{}\n__statewalk.call('openBridge', [{origins}, report]);\n{guard}}}",
             *page::SCRIPT
@@ -102,46 +102,41 @@ impl Bidi {
         Some(own)
     }
 
-    /// Nothing if it failed. Once it has returned, the events that came before it have been heard.
+    /// Returns `None` if the command failed. By then, the events that came before the reply have been handled.
     pub fn call(&mut self, method: &str, params: Value) -> Option<Value> {
         self.calls += 1;
         self.commands
             .send(json!({ "id": self.calls, "method": method, "params": params }).to_string())
             .ok()?;
-        let mut replies = std::iter::from_fn(|| self.replies.recv_timeout(PATIENCE).ok());
+        let mut replies = std::iter::from_fn(|| self.replies.recv_timeout(TIMEOUT).ok());
         let mut reply = replies.find(|reply| reply["id"] == self.calls)?;
         tracing::trace!(method, error = text(&reply, "message"));
         reply.get_mut("result").map(Value::take)
     }
 
-    pub fn heard(&self) -> MutexGuard<'_, Heard> {
-        lock(&self.heard)
+    pub fn state(&self) -> MutexGuard<'_, BidiState> {
+        lock(&self.state)
     }
 }
 
-type Command = (&'static str, Value);
-
-impl Heard {
+impl BidiState {
     pub fn is_loading(&self) -> bool {
         self.awaited.values().any(|until| Instant::now() < *until)
     }
 
-    pub fn api_outage(&self) -> Option<String> {
-        self.traffic.api.outage(self.open.values())
+    /// Forgets the episode that has ended.
+    pub fn reset(&mut self) {
+        self.requests.reset();
+        let requests = std::mem::take(&mut self.requests);
+        *self = Self { requests, loads: self.loads, ..Self::default() };
     }
 
-    pub fn forget_all(&mut self) {
-        let mut traffic = std::mem::take(&mut self.traffic);
-        traffic.posted.clear();
-        self.open.values().for_each(|request| traffic.api.abandoned(request));
-        *self = Self { traffic, requests: self.requests, ..Self::default() };
-    }
-
-    fn on_event(&mut self, method: &str, params: &Value, settings: &Settings) -> Option<Command> {
+    fn on_event(&mut self, method: &str, params: &Value, settings: &Settings) -> Option<ProtocolCommand> {
         let (id, context) = (text(&params["request"], "request"), text(params, "context").to_owned());
         match method.split_once('.')?.1 {
             "beforeRequestSent" => {
-                return Some(self.on_request(params, settings)).filter(|_| params["isBlocked"] == true);
+                let answer = self.on_request(params, settings);
+                return (params["isBlocked"] == true).then_some(answer);
             }
             "authRequired" => return Some(self.authenticate(&params["request"], settings)),
             // A challenge may yet be met.
@@ -150,9 +145,10 @@ impl Heard {
                 self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
                 let status = params["response"]["status"].as_u64().unwrap_or(0) as u16;
                 // A redirect's end may be told after the request that follows it has begun.
-                let is_current = self.open.get(id).is_none_or(|open| open.url == params["request"]["url"]);
-                if let Some(request) = is_current.then(|| self.open.remove(id)).flatten() {
-                    self.signals.extend(self.traffic.answered(request, status));
+                let is_current =
+                    self.requests.get(id).is_none_or(|open| open.url == params["request"]["url"]);
+                if is_current && let Some(request) = self.requests.end(id) {
+                    self.signals.extend(self.requests.answered(request, status));
                 }
                 if event == "responseCompleted" && is_current {
                     self.awaited.remove(id);
@@ -161,12 +157,12 @@ impl Heard {
             "fetchError" => {
                 self.awaited.remove(id);
                 self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
-                let request = self.open.remove(id)?;
+                let request = self.requests.end(id)?;
                 let is_called_off = text(params, "errorText").to_lowercase().contains("abort");
                 if request.resource != Resource::Asset && !is_called_off {
-                    self.signals.push(self.traffic.unanswered(request));
+                    self.signals.push(self.requests.unanswered(request));
                 } else {
-                    self.traffic.api.abandoned(&request);
+                    self.requests.abandoned(&request);
                 }
             }
             "entryAdded" if params["args"][0]["value"] == writes::MARK => {
@@ -180,23 +176,19 @@ impl Heard {
                 self.awaited.clear();
             }
             "message" => {
-                let complaints: Vec<Complaint> = json_of(text(&params["data"], "value").as_bytes())?;
-                self.signals.extend(
-                    complaints
-                        .into_iter()
-                        .filter(|_| !self.frames.contains(text(&params["source"], "context")))
-                        .map(Signal::from),
-                );
+                let errors: Vec<PageError> = json_of(text(&params["data"], "value").as_bytes())?;
+                if !self.frames.contains(text(&params["source"], "context")) {
+                    self.signals.extend(errors.into_iter().map(Signal::from));
+                }
             }
             _ => {}
         }
         None
     }
 
-    /// A request that is challenged a second time has been refused, and then shows its 401.
-    fn authenticate(&mut self, request: &Value, settings: &Settings) -> Command {
+    fn authenticate(&mut self, request: &Value, settings: &Settings) -> ProtocolCommand {
         let id = text(request, "request");
-        let is_first = self.challenged.insert(id.to_owned());
+        let is_first = self.requests.is_first_challenge(id);
         let answer = match settings.credentials_for(text(request, "url")) {
             Some((username, password)) if is_first => {
                 let credentials = json!({ "type": "password", "username": username, "password": password });
@@ -207,7 +199,7 @@ impl Heard {
         ("network.continueWithAuth", answer)
     }
 
-    fn on_request(&mut self, params: &Value, settings: &Settings) -> Command {
+    fn on_request(&mut self, params: &Value, settings: &Settings) -> ProtocolCommand {
         let (request, context) = (&params["request"], text(params, "context"));
         let (id, url, purpose) =
             (text(request, "request"), text(request, "url"), text(request, "destination"));
@@ -217,16 +209,15 @@ impl Heard {
             let headers =
                 json!([{ "name": "Content-Type", "value": { "type": "string", "value": "text/html" } }]);
             let body = json!({ "type": "string", "value": body });
-            (
-                "network.provideResponse",
-                json!({ "request": id, "statusCode": status, "headers": headers, "body": body }),
-            )
+            let response = json!({ "request": id, "statusCode": status, "headers": headers, "body": body });
+            ("network.provideResponse", response)
         };
         if url.strip_prefix(&origin) == Some(BLANK_PATH) {
             return answer(200, BLANK_PAGE);
         }
+        let fail = ("network.failRequest", json!({ "request": id }));
         if url == writes::NOWHERE {
-            return ("network.failRequest", json!({ "request": id }));
+            return fail;
         }
         let resource = match purpose {
             _ if matches!(text(request, "initiatorType"), "beacon" | "ping") => Resource::Asset,
@@ -238,7 +229,7 @@ impl Heard {
         let is_blocked =
             settings.avoids(url) || (!settings.allows(url) && (leaves || settings.block_third_party));
         let is_blocked_write =
-            params["isBlocked"] == true && settings.blocks_write(text(request, "method"), url);
+            params["isBlocked"] == true && writes::is_blocked(settings, text(request, "method"), url);
         if is_blocked_write {
             self.signals.push(writes::blocked(url, resource));
         }
@@ -247,21 +238,17 @@ impl Heard {
         }
         if is_blocked || is_blocked_write {
             self.awaited.remove(id);
-            self.stayed.extend(is_window.then(|| context.to_owned()));
+            if is_window {
+                self.stayed.insert(context.to_owned());
+            }
             // An answer with no content leaves the old page in place, where a failure may show an error page.
-            return if is_window && !self.is_navigating {
-                answer(204, "")
-            } else {
-                ("network.failRequest", json!({ "request": id }))
-            };
+            return if is_window && !self.is_navigating { answer(204, "") } else { fail };
         }
         if url.starts_with("http") {
             if is_document || matches!(purpose, "script" | "style") {
-                self.requests += 1;
-                self.awaited.insert(
-                    id.to_owned(),
-                    Instant::now() + if is_window { 2 * crate::web::CALL_LIMIT } else { CODE_LIMIT },
-                );
+                self.loads += 1;
+                let limit = if is_window { 2 * CALL_LIMIT } else { CODE_LIMIT };
+                self.awaited.insert(id.to_owned(), Instant::now() + limit);
             }
             if is_window {
                 self.unanswered_page = Some(url.to_owned());
@@ -271,14 +258,12 @@ impl Heard {
             let document = referrer.map_or("", |header| text(&header["value"], "value"));
             let is_call = resource == Resource::Script && purpose.is_empty();
             let third_party =
-                !(settings.is_own(url) || (is_call && settings.is_api_call(url, document, &[])));
+                !(settings.is_own(url) || (is_call && is_api_call(settings, url, document, &[])));
             let method = text(request, "method").to_owned();
-            let (url, is_for_code, began) =
-                (url.to_owned(), params["request"]["destination"] == "script", Instant::now());
-            self.open
-                .insert(id.to_owned(), Request { method, url, resource, third_party, is_for_code, began });
+            let (url, is_for_code, began) = (url.to_owned(), purpose == "script", Instant::now());
+            self.requests.begin(id, HttpRequest { method, url, resource, third_party, is_for_code, began });
         }
-        let (mut go_on, extra) = (json!({ "request": id }), settings.headers_for(url));
+        let (mut continuation, extra) = (json!({ "request": id }), settings.headers_for(url));
         if !extra.is_empty() {
             let given = request["headers"].as_array().into_iter().flatten();
             let kept = given
@@ -286,8 +271,8 @@ impl Heard {
             let ours = extra
                 .iter()
                 .map(|(name, value)| json!({ "name": name, "value": { "type": "string", "value": value } }));
-            go_on["headers"] = kept.cloned().chain(ours).collect();
+            continuation["headers"] = kept.cloned().chain(ours).collect();
         }
-        ("network.continueRequest", go_on)
+        ("network.continueRequest", continuation)
     }
 }

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use statewalk_ui::DriverError;
 use statewalk_ui::text::one_line;
 use tempfile::TempDir;
 use url::Url;
 
-use crate::Result;
 use crate::process::{Ending, Supervised};
+use crate::{Result, failed};
 
 const PLACES: [&str; 4] = [
     "firefox-esr",
@@ -46,22 +45,20 @@ impl Firefox {
     pub fn find(setting: &str) -> Result<Self> {
         let places = if setting.eq_ignore_ascii_case("firefox") { &PLACES[..] } else { &[setting] };
         let browser = places.iter().find_map(|place| which::which(place).ok()).ok_or_else(|| {
-            DriverError::Environment(format!(
+            failed(format!(
                 "the browser {setting} is missing or cannot be run; install Firefox, or give its path"
             ))
         })?;
         let name =
             std::env::var_os("GECKODRIVER").filter(|name| !name.is_empty()).unwrap_or("geckodriver".into());
         let driver = which::which(&name).map_err(|_| {
-            DriverError::Environment(format!("Firefox needs Mozilla's {}, which is missing; put it on the PATH, or name it in $GECKODRIVER", name.display()))
+            failed(format!("Firefox needs Mozilla's {}, which is missing; put it on the PATH, or name it in $GECKODRIVER", name.display()))
         })?;
         Ok(Self { browser, driver })
     }
 
     pub(super) fn start_driver(&self) -> Result<Geckodriver> {
-        self.spawn().map_err(|error| {
-            DriverError::Environment(format!("cannot start {}: {error}", self.driver.display()))
-        })
+        self.spawn().map_err(|error| failed(format!("cannot start {}: {error}", self.driver.display())))
     }
 
     fn spawn(&self) -> io::Result<Geckodriver> {
@@ -76,15 +73,13 @@ impl Firefox {
             (Supervised::spawn(&mut command, Ending::Kill { scratch: scratch.path() })?, Instant::now());
         loop {
             let has_ended = process.status().is_some() || began.elapsed() > START_LIMIT;
-            let said = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
-            let place = said.split_once("Listening on ").and_then(|(_, rest)| rest.split_once('\n'));
+            let output = String::from_utf8_lossy(&fs::read(&log)?).into_owned();
+            let place = output.split_once("Listening on ").and_then(|(_, rest)| rest.split_once('\n'));
             match place.and_then(|(place, _)| Url::parse(&format!("http://{}", place.trim())).ok()) {
                 Some(url) => return Ok(Geckodriver { url, _process: process, _scratch: scratch }),
                 None if has_ended => {
-                    return Err(io::Error::other(one_line(
-                        said.lines().next().unwrap_or("it said nothing"),
-                        300,
-                    )));
+                    let reason = output.lines().next().unwrap_or("it said nothing");
+                    return Err(io::Error::other(one_line(reason, 300)));
                 }
                 None => std::thread::sleep(Duration::from_millis(5)),
             }

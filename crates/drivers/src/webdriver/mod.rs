@@ -3,22 +3,21 @@
 //! Every command is a classic one, so any server will do. Where it has BiDi too, that puts the page script before the
 //! page's own and shows the network.
 
+pub(crate) mod actions;
 mod add_on;
 mod bidi;
 mod browser;
+pub(crate) mod capabilities;
 pub(crate) mod client;
-mod devtools;
 mod firefox;
-pub(crate) mod input;
-mod news;
+mod input;
+mod page_status;
 mod reset;
-mod tabs;
-mod wishes;
+mod write_guard;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use statewalk_ui::{
     Action, Cancel, Driver, DriverError, Handle, Outline, Performed, Selector, Signal, Snapshot, Sought,
@@ -26,16 +25,12 @@ use statewalk_ui::{
 use url::Url;
 
 use browser::Browser;
-use client::Session;
-use devtools::WriteGuard;
+use client::{RECOVERY_LIMIT, SESSION_LIMIT, WebDriverSession};
 pub use firefox::Firefox;
 use firefox::Geckodriver;
 
-use crate::web::{Eyes, Reading, Settings, hand, selectors};
-use crate::{Result, picture};
-
-/// How long a first session is waited for, and how long one in the place of another.
-pub(crate) const PATIENCE: (Duration, Duration) = (Duration::from_secs(180), Duration::from_secs(60));
+use crate::Result;
+use crate::web::{BrowserPages, PageObserver, Settings, SourceReader, gestures, selectors};
 
 const PAUSE: Duration = Duration::from_secs(1);
 
@@ -52,8 +47,8 @@ pub struct WebDriver {
     cancel: Cancel,
     browser: Browser,
     local: Option<Geckodriver>,
-    eyes: Eyes,
-    reading: Reading,
+    observer: PageObserver,
+    sources: SourceReader,
     saved_cookies: Option<Value>,
 }
 
@@ -62,21 +57,15 @@ impl SessionProvider {
         &self,
         capabilities: &Value,
         settings: Arc<Settings>,
-        patience: Duration,
+        timeout: Duration,
         cancel: &Cancel,
     ) -> Result<(Browser, Option<Geckodriver>)> {
         let (url, local) = match self {
             Self::Firefox(firefox) => firefox.start_driver().map(|local| (local.url.clone(), Some(local)))?,
             Self::Server(url) => (url.clone(), None),
         };
-        let mut browser =
-            Browser::new(Session::open(&url, capabilities, patience, cancel)?, Arc::clone(&settings))?;
-        if browser.session.capabilities["browserName"] == "firefox" {
-            add_on::install(&mut browser.session, &settings)?;
-        } else {
-            browser.write_guard = WriteGuard::connect(&browser.session.capabilities, &url, settings);
-        }
-        Ok((browser, local))
+        let session = WebDriverSession::open(&url, capabilities, timeout, cancel)?;
+        Ok((Browser::new(session, &url, settings)?, local))
     }
 }
 
@@ -88,58 +77,40 @@ impl WebDriver {
         cancel: Cancel,
     ) -> Result<Self> {
         let given = match &provider {
-            SessionProvider::Firefox(firefox) => client::capabilities(
+            SessionProvider::Firefox(firefox) => capabilities::merge(
                 given,
                 json!({ "browserName": "firefox", "moz:firefoxOptions": { "binary": firefox.browser } }),
             ),
             SessionProvider::Server(_) => given.clone(),
         };
-        let capabilities = wishes::of(&given, &settings)?;
-        let (browser, local) = provider.open(&capabilities, Arc::new(settings), PATIENCE.0, &cancel)?;
-        let (eyes, reading) = Default::default();
-        Ok(Self { provider, capabilities, cancel, browser, local, eyes, reading, saved_cookies: None })
+        let capabilities = capabilities::for_browser(&given, &settings)?;
+        let (browser, local) = provider.open(&capabilities, Arc::new(settings), SESSION_LIMIT, &cancel)?;
+        let (observer, sources) = Default::default();
+        Ok(Self { provider, capabilities, cancel, browser, local, observer, sources, saved_cookies: None })
     }
 
     fn is_remote(&self) -> bool {
         matches!(self.provider, SessionProvider::Server(_))
     }
 
-    fn let_go(&mut self) {
-        let (is_remote, browser) = (self.is_remote(), &mut self.browser);
-        if !is_remote {
-            browser.session.abandon();
-        } else if let Some(bidi) = &mut browser.bidi {
-            // A server takes one classic command at a time, and the last may be stuck in its page.
-            bidi.call("browsingContext.create", json!({ "type": "tab" }));
-            for window in &browser.windows {
-                bidi.call("browsingContext.close", json!({ "context": window }));
-            }
-        }
-        browser.session.end();
-        (browser.bidi, self.local) = (None, None);
+    fn quit(&mut self) {
+        self.browser.quit(self.is_remote());
+        self.local = None;
     }
 }
 
 impl Drop for WebDriver {
     fn drop(&mut self) {
         if !self.is_remote() {
-            self.let_go();
+            self.quit();
         }
     }
 }
 
-/// The JPEG of a session's window.
-pub(crate) fn screenshot(session: &mut Session) -> Result<Option<Vec<u8>>> {
-    let reply = session.send("GET", "screenshot", Value::Null, Duration::from_secs(10))?.ok();
-    Ok(reply.and_then(|png| {
-        picture::of_png(&BASE64_STANDARD.decode(png.as_str()?.replace(['\r', '\n'], "")).ok()?)
-    }))
-}
-
 impl Driver for WebDriver {
     fn reset(&mut self) -> Result<()> {
-        self.eyes.expect_start();
-        self.browser.reset()
+        self.observer.expect_start();
+        reset::reset(&mut self.browser)
     }
 
     fn restore_session(&mut self) -> Result<bool> {
@@ -163,33 +134,31 @@ impl Driver for WebDriver {
     }
 
     fn observe(&mut self) -> Result<Snapshot> {
-        self.eyes.observe(&mut self.browser)
+        self.observer.observe(&mut self.browser)
     }
 
     fn perform(&mut self, action: &Action) -> Result<Performed> {
-        self.browser.has_had_step = true;
-        hand::perform(&mut self.browser, &mut self.eyes, action)
+        gestures::perform(&mut self.browser, &mut self.observer, action)
     }
 
     fn wait(&mut self) -> Result<bool> {
-        self.eyes.wait(&mut self.browser)
+        self.observer.wait(&mut self.browser)
     }
 
     fn hurry(&mut self, hurries: bool) {
-        self.eyes.hurries = hurries;
+        self.observer.hurries = hurries;
     }
 
     fn signals(&mut self) -> Vec<Signal> {
-        let mut signals = std::mem::take(&mut self.browser.signals);
-        signals.extend(self.browser.bidi.iter().flat_map(|bidi| std::mem::take(&mut bidi.heard().signals)));
-        signals.extend(self.browser.write_guard.iter().flat_map(WriteGuard::take_signals));
-        self.reading.map_stacks(&mut self.browser, &mut signals);
+        let mut signals = self.browser.take_signals();
+        self.sources.map_stacks(&mut self.browser, &mut signals);
         signals
     }
 
     fn recover(&mut self) -> Result<()> {
-        self.let_go();
-        let (settings, deadline) = (Arc::clone(&self.browser.settings), Instant::now() + PATIENCE.1);
+        self.quit();
+        let (settings, deadline) =
+            (Arc::new(self.browser.settings().clone()), Instant::now() + RECOVERY_LIMIT);
         (self.browser, self.local) = loop {
             let left = deadline.saturating_duration_since(Instant::now());
             match self.provider.open(&self.capabilities, Arc::clone(&settings), left, &self.cancel) {
@@ -204,14 +173,11 @@ impl Driver for WebDriver {
     }
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
-        if self.browser.dialog.is_some() || !self.browser.enter_top()? {
-            return Ok(None);
-        }
-        screenshot(&mut self.browser.session)
+        self.browser.screenshot()
     }
 
     fn api_outage(&mut self) -> Option<String> {
-        self.browser.bidi.as_mut()?.heard().api_outage()
+        self.browser.bidi_state()?.requests.api_outage()
     }
 
     fn visible_text(&mut self) -> Result<String> {
@@ -219,15 +185,15 @@ impl Driver for WebDriver {
     }
 
     fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
-        selectors::outline(&mut self.browser, &self.eyes, handle)
+        selectors::outline(&mut self.browser, &self.observer, handle)
     }
 
     fn sources(&mut self) -> Result<Vec<String>> {
-        self.reading.sources(&mut self.browser)
+        self.sources.read_new(&mut self.browser)
     }
 
     fn selector(&mut self, handle: Handle, sought: &Sought) -> Result<Option<Selector>> {
-        selectors::selector(&mut self.browser, &self.eyes, handle, sought)
+        selectors::selector(&mut self.browser, &self.observer, handle, sought)
     }
 
     fn count(&mut self, selector: &Selector, sought: &Sought) -> Result<Option<usize>> {

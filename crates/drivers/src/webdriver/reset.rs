@@ -1,123 +1,108 @@
-//! Returns the browser to that of a first visit, and keeps its session.
+//! Returns the browser to the state of a first visit, and keeps its session.
 
 use serde_json::{Value, json};
 use statewalk_ui::{DriverError, Resource, Signal, SystemEvent};
 use url::Url;
 
+use super::actions::{move_to, pointer};
 use super::browser::Browser;
-use super::client::Fault;
-use super::input::{move_to, pointer};
-use crate::Result;
-use crate::web::{BLANK_PATH, CALL_LIMIT, Controls, VIEWPORT, origin_of};
+use super::client::CommandError;
+use super::input::{act, set_width};
+use crate::web::network::{BLANK_PATH, origin_of, redirect_advice};
+use crate::web::{BrowserInput, BrowserPages, CALL_LIMIT, VIEWPORT};
+use crate::{Result, failed};
 
 /// A page may open one dialog after another.
 const MOST_DIALOGS: usize = 10;
 
-impl Browser {
-    pub fn reset(&mut self) -> Result<()> {
-        let is_first = self.documents.is_empty();
-        self.has_had_step = false;
-        self.close_popups()?;
-        if std::mem::take(&mut self.is_disturbed) {
-            self.cause(SystemEvent::Online)?;
-            self.set_width(VIEWPORT.0)?;
-            self.is_disturbed = false;
-        }
-        // A pointer left where it was would hover over whatever the next page puts there.
-        self.act(pointer("mouse", [move_to(0.0, 0.0)]))?;
-        self.clear()?;
-        if is_first {
-            self.set_width(VIEWPORT.0)?;
-        }
-        self.catch_up();
-        self.signals.retain(|signal| is_first && matches!(signal, Signal::Limit { .. }));
-        self.bidi.iter().for_each(|bidi| bidi.heard().forget_all());
-        self.documents.retain(|frame, _| self.windows.contains(frame));
-        (self.parents, self.known_documents, self.chooser) = Default::default();
-        self.open_start()
+pub fn reset(browser: &mut Browser) -> Result<()> {
+    let is_first = browser.begin_reset();
+    close_popups(browser)?;
+    if browser.set_emulating(false) {
+        browser.emulate(SystemEvent::Online)?;
+        set_width(browser, VIEWPORT.0)?;
+        browser.set_emulating(false);
     }
+    // A pointer left where it was would hover over whatever the next page puts there.
+    act(browser, pointer("mouse", [move_to(0.0, 0.0)]))?;
+    clear(browser)?;
+    if is_first {
+        set_width(browser, VIEWPORT.0)?;
+    }
+    browser.catch_up();
+    browser.signals().retain(|signal| is_first && matches!(signal, Signal::Limit { .. }));
+    browser.end_reset();
+    open_start(browser)
+}
 
-    fn close_popups(&mut self) -> Result<()> {
-        self.find_windows()?;
-        for window in self.windows.clone().iter().rev() {
-            for _ in 0..MOST_DIALOGS {
-                self.relay(window, "nothing", json!([]))?;
-                if self.dialog.is_none() {
-                    break;
-                }
-                self.answer_dialog(false, "")?;
+fn close_popups(browser: &mut Browser) -> Result<()> {
+    browser.find_windows()?;
+    for window in browser.windows().to_vec().iter().rev() {
+        for _ in 0..MOST_DIALOGS {
+            browser.call_page(window, "nothing", json!([]))?;
+            if browser.dialog().is_none() {
+                break;
             }
-            if self.dialog.is_some() {
-                return Err(DriverError::Hung);
-            } else if *window != self.windows[0] {
-                self.close(window)?;
-            }
+            browser.answer_dialog(false, "")?;
         }
-        self.find_windows()
+        if browser.dialog().is_some() {
+            return Err(DriverError::Hung);
+        } else if *window != browser.windows()[0] {
+            browser.close(window)?;
+        }
     }
+    browser.find_windows()
+}
 
-    /// Leaves the app before clearing, since a page may save its state as it goes.
-    fn clear(&mut self) -> Result<()> {
-        let (settings, window) = (self.settings.clone(), self.windows[0].clone());
-        // Where the server answers for the blank page, that may be an error page with no origin.
-        if !self.intercepts {
-            self.relay(&window, "clearStorage", json!([[]]))?;
-            self.send("DELETE", "cookie", Value::Null)?;
-        }
-        let origins: Vec<&Url> = settings.origins().collect();
-        for (number, url) in origins.into_iter().rev().enumerate() {
-            let origin = origin_of(url.as_str());
-            if self.navigate("url", json!({ "url": format!("{origin}{BLANK_PATH}") }))?.is_err()
-                && self.dialog.is_some()
-            {
-                return Err(DriverError::Hung);
-            }
-            self.relay(&window, "clearStorage", json!([settings.storage.items_of(&origin)]))?;
-            match &mut self.bidi {
-                Some(bidi) if number == 0 => drop(bidi.call("storage.deleteCookies", json!({}))),
-                Some(_) => {}
-                None => drop(self.send("DELETE", "cookie", Value::Null)?),
-            }
-            for cookie in settings.storage.cookies.iter().filter(|cookie| cookie.is_for(url)) {
-                self.send("POST", "cookie", json!({ "cookie": cookie }))?.ok_or_else(|| {
-                    DriverError::Environment("the browser refused a cookie of the storage state".to_owned())
-                })?;
-            }
-        }
-        Ok(())
+/// Leaves the app before clearing, since a page may save its state as it goes.
+fn clear(browser: &mut Browser) -> Result<()> {
+    let (settings, window) = (browser.settings().clone(), browser.windows()[0].clone());
+    // Where the server answers for the blank page, that may be an error page with no origin.
+    if !browser.intercepts() {
+        browser.call_page(&window, "clearStorage", json!([[]]))?;
+        browser.send("DELETE", "cookie", Value::Null)?;
     }
+    let origins: Vec<&Url> = settings.origins().collect();
+    for (number, url) in origins.into_iter().rev().enumerate() {
+        let origin = origin_of(url.as_str());
+        let reply = browser.navigate("url", json!({ "url": format!("{origin}{BLANK_PATH}") }))?;
+        if reply.is_err() && browser.dialog().is_some() {
+            return Err(DriverError::Hung);
+        }
+        browser.call_page(&window, "clearStorage", json!([settings.storage.items_of(&origin)]))?;
+        if browser.bidi_state().is_none() {
+            browser.send("DELETE", "cookie", Value::Null)?;
+        } else if number == 0 {
+            browser.call_bidi("storage.deleteCookies", json!({}));
+        }
+        for cookie in settings.storage.cookies.iter().filter(|cookie| cookie.is_for(url)) {
+            let reply = browser.send("POST", "cookie", json!({ "cookie": cookie }))?;
+            reply.ok_or_else(|| failed("the browser refused a cookie of the storage state"))?;
+        }
+    }
+    Ok(())
+}
 
-    fn open_start(&mut self) -> Result<()> {
-        let url = self.settings.start.to_string();
-        let reply = self.navigate("url", json!({ "url": url }))?;
-        self.catch_up();
-        let left_for = self.signals.iter().find_map(|signal| match signal {
-            Signal::Blocked { origin, resource: Resource::Document } => Some(origin),
-            _ => None,
-        });
-        let has_answered = self
-            .signals
-            .iter()
-            .any(|signal| matches!(signal, Signal::Http { resource: Resource::Document, .. }));
-        let reason = match (reply, left_for) {
-            (_, Some(origin)) => {
-                format!("it redirects to {origin}; add --allow-origin {origin}, or start there")
-            }
-            (Ok(_), _) => return Ok(()),
-            _ if has_answered || self.dialog.is_some() => return Ok(()),
-            (Err(Fault { code, .. }), _) if code == "timeout" => {
-                format!("no answer came in {} s", CALL_LIMIT.as_secs())
-            }
-            (Err(Fault { code, .. }), _) if code == "insecure certificate" => {
-                "its certificate is not trusted; --insecure accepts it".to_owned()
-            }
-            (Err(Fault { message, .. }), _) => {
-                format!(
-                    "the page did not load; the app must run, and the browser's machine must reach it ({})",
-                    message.split('&').next().unwrap_or_default()
-                )
-            }
-        };
-        Err(DriverError::Unreachable { url, reason })
-    }
+fn open_start(browser: &mut Browser) -> Result<()> {
+    let url = browser.settings().start.to_string();
+    let reply = browser.navigate("url", json!({ "url": url }))?;
+    browser.catch_up();
+    let is_answer = |signal: &Signal| matches!(signal, Signal::Http { resource: Resource::Document, .. });
+    let has_answered = browser.signals().iter().any(is_answer);
+    let reason = match (reply, redirect_advice(browser.signals())) {
+        (_, Some(advice)) => advice,
+        (Ok(_), _) => return Ok(()),
+        _ if has_answered || browser.dialog().is_some() => return Ok(()),
+        (Err(CommandError { code, .. }), _) if code == "timeout" => {
+            format!("no answer came in {} s", CALL_LIMIT.as_secs())
+        }
+        (Err(CommandError { code, .. }), _) if code == "insecure certificate" => {
+            "its certificate is not trusted; --insecure accepts it".to_owned()
+        }
+        (Err(CommandError { message, .. }), _) => format!(
+            "the page did not load; the app must run, and the browser's machine must reach it ({})",
+            message.split('&').next().unwrap_or_default()
+        ),
+    };
+    Err(DriverError::Unreachable { url, reason })
 }

@@ -8,7 +8,7 @@ mod uia;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use statewalk_ui::{DriverError, Gesture, Role, Signal, Snapshot, WindowKind};
+use statewalk_ui::{DriverError, Gesture, Role, Signal, Snapshot};
 
 #[cfg(windows)]
 pub use uia::Uia;
@@ -20,7 +20,7 @@ use crate::{Result, failed};
 /// How long an app has to react, and how long without an event counts as rest.
 const REACTION: Duration = Duration::from_millis(150);
 const QUIET: Duration = Duration::from_millis(60);
-const LONGEST_STIR: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// A control pattern's method, or real input.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,29 +66,25 @@ pub struct Windows<A> {
     has_shown: bool,
 }
 
-/// A click by a pattern needs no pointer and no free screen. The first that the element has is taken.
-fn ways(gesture: &Gesture, widget: &Element) -> Vec<Vec<UiaAction>> {
+/// The sequences of actions that would perform a gesture, the best first. A pattern needs no pointer and no free screen.
+fn alternatives(gesture: &Gesture, widget: &Element) -> Vec<Vec<UiaAction>> {
+    use UiaAction::*;
     let each = |actions: &[UiaAction]| actions.iter().map(|action| vec![action.clone()]).collect();
     match gesture {
         Gesture::Click => match (widget.expanded, widget.role()) {
-            (Some(true), _) => each(&[UiaAction::Collapse, UiaAction::Click]),
-            (Some(false), _) => each(&[UiaAction::Expand, UiaAction::Invoke, UiaAction::Click]),
-            (_, Role::Checkbox) => each(&[UiaAction::Toggle, UiaAction::Click]),
-            (_, Role::Radio | Role::Tab | Role::Option) => {
-                each(&[UiaAction::Select, UiaAction::Invoke, UiaAction::Click])
-            }
-            _ => each(&[UiaAction::Invoke, UiaAction::Toggle, UiaAction::Select, UiaAction::Click]),
+            (Some(true), _) => each(&[Collapse, Click]),
+            (Some(false), _) => each(&[Expand, Invoke, Click]),
+            (_, Role::Checkbox) => each(&[Toggle, Click]),
+            (_, Role::Radio | Role::Tab | Role::Option) => each(&[Select, Invoke, Click]),
+            _ => each(&[Invoke, Toggle, Select, Click]),
         },
         Gesture::Type { text, .. } => {
-            vec![
-                vec![UiaAction::SetValue(text.clone())],
-                vec![UiaAction::Keys("{ctrl}a{delete}".to_owned()), UiaAction::Text(text.clone())],
-            ]
+            vec![vec![SetValue(text.clone())], vec![Keys("{ctrl}a{delete}".to_owned()), Text(text.clone())]]
         }
-        Gesture::Key { key } => Vec::from_iter(keys(key).map(|keys| vec![UiaAction::Keys(keys)])),
-        Gesture::Slide { percent } => each(&[UiaAction::SetRange(*percent)]),
-        Gesture::Scroll => each(&[UiaAction::ScrollToEnd]),
-        Gesture::CloseWindow => each(&[UiaAction::Close]),
+        Gesture::Key { key } => Vec::from_iter(keys(key).map(|keys| vec![Keys(keys)])),
+        Gesture::Slide { percent } => each(&[SetRange(*percent)]),
+        Gesture::Scroll => each(&[ScrollToEnd]),
+        Gesture::CloseWindow => each(&[Close]),
         _ => Vec::new(),
     }
 }
@@ -101,7 +97,7 @@ fn keys(chord: &str) -> Option<String> {
         _ if name.len() == 1 => Some(name.to_lowercase()),
         _ => Some(format!("{{{}}}", name.trim_start_matches("Arrow").to_lowercase())),
     };
-    crate::keys_in(chord).map(key).collect()
+    crate::keyboard::keys_in(chord).map(key).collect()
 }
 
 /// A window that is not the main one is a dialog. A message box may not say that it is modal, but it disables its owner.
@@ -130,21 +126,14 @@ fn mark_dialogs(owner: &mut Element, top: &mut String) {
 impl<A: Automation> Windows<A> {
     pub fn new(automation: A, name: &str, launch: impl Fn() -> Command + 'static) -> Self {
         let (launch, name) = (Box::new(launch), name.to_owned());
-        Self {
-            automation,
-            launch,
-            name,
-            process: None,
-            top: Default::default(),
-            events_at_read: 0,
-            has_shown: false,
-        }
+        let (process, top, events_at_read, has_shown) = Default::default();
+        Self { automation, launch, name, process, top, events_at_read, has_shown }
     }
 
-    /// Until events have come and stopped, or none has come.
+    /// Waits until events have come and stopped, or none has come.
     fn await_rest(&self, mut seen: usize) {
         let (began, mut until) = (Instant::now(), Instant::now() + REACTION);
-        while Instant::now() < until && began.elapsed() < LONGEST_STIR {
+        while Instant::now() < until && began.elapsed() < LONGEST_WAIT {
             std::thread::sleep(Duration::from_millis(5));
             if std::mem::replace(&mut seen, self.automation.events()) != seen {
                 until = Instant::now() + QUIET;
@@ -157,10 +146,8 @@ impl<A: Automation> Device for Windows<A> {
     fn restart(&mut self) -> Result<()> {
         (self.process, self.has_shown) = (None, false);
         let mut command = (self.launch)();
-        let process = Supervised::spawn(
-            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()),
-            Ending::Ask,
-        );
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let process = Supervised::spawn(&mut command, Ending::Ask);
         self.process = Some(process.map_err(|error| failed(format!("cannot start {}: {error}", self.name)))?);
         Ok(())
     }
@@ -170,12 +157,7 @@ impl<A: Automation> Device for Windows<A> {
         match process.status() {
             Some(status) if status.success() && self.has_shown => {
                 let ended = Snapshot::ended(&self.name);
-                return Ok(Some(AppWindow {
-                    title: ended.title().to_owned(),
-                    url: ended.url,
-                    kind: WindowKind::Main,
-                    root: Element::default(),
-                }));
+                return Ok(Some(AppWindow::main(ended.url.clone(), ended.title(), Element::default())));
             }
             Some(status) if status.success() => {
                 return Err(failed(format!(
@@ -184,11 +166,8 @@ impl<A: Automation> Device for Windows<A> {
                 )));
             }
             Some(status) => {
-                signals.push(Signal::Died {
-                    how: format!("ended with {status}"),
-                    last_lines: Vec::new(),
-                    stack: Vec::new(),
-                });
+                let how = format!("ended with {status}");
+                signals.push(Signal::Died { how, last_lines: Vec::new(), stack: Vec::new() });
                 return Err(DriverError::Crashed);
             }
             None => self.events_at_read = self.automation.events(),
@@ -197,27 +176,27 @@ impl<A: Automation> Device for Windows<A> {
         let windows = root.all().filter(|element| matches!(element.role(), Role::Window | Role::Menu));
         (self.top, self.has_shown) =
             ((top, windows.fold(root.area, |all, window| all.around(window.area))), true);
-        Ok(Some(AppWindow {
-            url: Snapshot::desktop_url(&self.name, ""),
-            title: root.name.clone(),
-            kind: WindowKind::Main,
-            root,
-        }))
+        Ok(Some(AppWindow::main(Snapshot::desktop_url(&self.name, ""), &root.name.clone(), root)))
     }
 
     fn may_have_changed(&mut self) -> bool {
-        let has_stirred = self.automation.events() != self.events_at_read;
-        has_stirred.then(|| self.await_rest(self.events_at_read)).is_some()
+        let has_events = self.automation.events() != self.events_at_read;
+        if has_events {
+            self.await_rest(self.events_at_read);
+        }
+        has_events
     }
 
     fn act(&mut self, gesture: &Gesture, target: Option<&Element>, _: &mut Vec<Signal>) -> Result<bool> {
         let (window, seen) =
             (Element { key: self.top.0.clone(), ..Element::default() }, self.automation.events());
         let target = target.unwrap_or(&window);
-        let is_done = ways(gesture, target)
+        let is_done = alternatives(gesture, target)
             .iter()
             .any(|way| way.iter().all(|action| self.automation.call(&target.key, action)));
-        is_done.then(|| self.await_rest(seen));
+        if is_done {
+            self.await_rest(seen);
+        }
         Ok(is_done)
     }
 

@@ -66,11 +66,8 @@ impl Uia {
 
     fn new() -> uiautomation::Result<Self> {
         let automation = UIAutomation::new()?;
-        let (cache, root, events) = (
-            automation.create_cache_request()?,
-            automation.get_root_element()?,
-            Arc::new(AtomicUsize::new(0)),
-        );
+        let (cache, root) = (automation.create_cache_request()?, automation.get_root_element()?);
+        let events = Arc::new(AtomicUsize::new(0));
         PROPERTIES.into_iter().try_for_each(|property| cache.add_property(property))?;
         cache.set_tree_scope(TreeScope::Subtree)?;
         let counter = Arc::clone(&events);
@@ -99,19 +96,17 @@ impl Uia {
         let is =
             |property| value(property).and_then(|value| TryInto::<bool>::try_into(value).ok()) == Some(true);
         let state = |pattern, property| {
-            value(property).filter(|_| is(pattern)).and_then(|value| TryInto::<i32>::try_into(value).ok())
+            if is(pattern) { TryInto::<i32>::try_into(value(property)?).ok() } else { None }
         };
         let rect = cached.get_cached_bounding_rectangle().unwrap_or_default();
         let has_value = is(Property::IsValuePatternAvailable);
+        let text = if has_value { value(Property::ValueValue) } else { None };
         let element = Element {
             class: cached.get_cached_control_type().map(|kind| format!("{kind:?}")).unwrap_or_default(),
             key: self.elements.len().to_string(),
             name: cached.get_cached_name().unwrap_or_default(),
             id: cached.get_cached_automation_id().unwrap_or_default(),
-            value: value(Property::ValueValue)
-                .filter(|_| has_value)
-                .and_then(|value| value.get_string().ok())
-                .unwrap_or_default(),
+            value: text.and_then(|text| text.get_string().ok()).unwrap_or_default(),
             area: Area::new((rect.get_left(), rect.get_top(), rect.get_width(), rect.get_height())),
             disabled: !is(Property::IsEnabled),
             hidden: is(Property::IsOffscreen),
@@ -130,7 +125,8 @@ impl Uia {
             scrolls: is(Property::ScrollVerticallyScrollable),
             ..Element::default()
         };
-        let children = cached.get_cached_children().ok().filter(|_| depth < MOST_DEPTH).unwrap_or_default();
+        let children =
+            if depth < MOST_DEPTH { cached.get_cached_children().unwrap_or_default() } else { Vec::new() };
         self.elements.push(cached);
         Element {
             children: children.into_iter().map(|child| self.element(child, depth + 1)).collect(),

@@ -94,21 +94,21 @@ fn every_recorded_screen_offers_all_that_takes_a_press() {
         .map(|entry| entry.unwrap().path())
     {
         let xml = std::fs::read_to_string(&file).unwrap();
-        let view = android_view(source::read(&xml).unwrap(), "app", "", Area::default());
-        let sight = DeviceSnapshot::of(&view);
+        let window = android_view(source::read(&xml).unwrap(), "app", "", Area::default());
+        let shown = DeviceSnapshot::of(&window);
         let is_holder =
             |class: &str| ["ListView", "GridView", "ScrollView"].iter().any(|end| class.ends_with(end));
-        for element in view.root.all().filter(|own| {
+        for element in window.root.all().filter(|own| {
             own.takes_press == Some(true) && !own.hidden && !own.scrolls && !is_holder(&own.class)
         }) {
             assert!(
-                sight.elements.iter().any(|own| own.key == element.key),
+                shown.elements.iter().any(|own| own.key == element.key),
                 "{file:?} lacks {} {:?}",
                 element.class,
                 element.area
             );
         }
-        let all = usable(&sight.snapshot);
+        let all = usable(&shown.snapshot);
         println!("{:?}: {all:?}", file.file_name().unwrap());
         (screens, controls, named) = (
             screens + 1,

@@ -1,0 +1,134 @@
+//! Collects what a person does in the browser. The page script reports their gestures, each with the screen before it.
+//! Native dialogs and the browser's own buttons show in the browser's events.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use statewalk_ui::text::without_origin;
+use statewalk_ui::{Action, Followed, Gesture, Handle, Snapshot};
+use url::Url;
+
+use super::targets::TargetTracker;
+use crate::page::{GestureReport, REPORT};
+use crate::text;
+use crate::web::PageObserver;
+
+/// How long after an action the screen is read once more, for results that come late.
+const SECOND_SNAPSHOT_AFTER: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct ActionRecorder {
+    actions: VecDeque<RecordedAction>,
+    /// Whether the person has typed since the driver last asked.
+    is_busy: bool,
+    second_snapshot_at: Option<Instant>,
+    /// Whether the page itself asked for the navigation that is under way.
+    page_navigates: bool,
+}
+
+pub struct RecordedAction {
+    /// What was shown just before the action. If there is none, the last snapshot will do.
+    pub before: Option<Snapshot>,
+    /// The frame that `before` shows, if the window has more than one.
+    pub frame: Option<String>,
+    pub action: Action,
+}
+
+impl ActionRecorder {
+    /// It must get each event before the tracker does.
+    pub fn on_event(
+        &mut self,
+        (session, method, params): (&str, &str, &Value),
+        targets: &TargetTracker,
+        start: &Url,
+    ) {
+        let is_window = targets.is_window(text(params, "frameId"));
+        match method {
+            "Runtime.bindingCalled" if params["name"] == REPORT => {
+                self.is_busy = true;
+                if let Ok(GestureReport { url, widgets, action }) =
+                    serde_json::from_str(text(params, "payload"))
+                    && let Some((frame, _)) = targets.context_by_id(session, &params["executionContextId"])
+                {
+                    let before = Some(Snapshot::new(url, targets.kind_of_top(), widgets));
+                    let frame = targets.has_inner_frames().then(|| frame.clone());
+                    self.actions.push_back(RecordedAction { before, frame, action });
+                }
+            }
+            "Page.javascriptDialogClosed" if let Some((_, dialog)) = targets.dialog() => {
+                let action = dialog.closed_by(params["result"] == true, text(params, "userInput"));
+                let before = Some(dialog.snapshot.clone());
+                self.actions.push_back(RecordedAction { before, frame: None, action });
+            }
+            "Page.frameRequestedNavigation" if is_window => self.page_navigates = true,
+            "Page.frameStartedNavigating" if is_window && !std::mem::take(&mut self.page_navigates) => {
+                let url = text(params, "url");
+                let is_own = Url::parse(url).is_ok_and(|url| url.origin() == start.origin());
+                let is_new = targets.top().is_some_and(|window| window.blank);
+                match text(params, "navigationType") {
+                    "reload" | "reloadBypassingCache" => self.add(Gesture::Reload),
+                    "historyDifferentDocument" | "historySameDocument" => self.add(Gesture::Back),
+                    _ if is_own && !is_new => {
+                        self.add(Gesture::Open { address: without_origin(url).to_owned() })
+                    }
+                    _ => {}
+                }
+            }
+            "Target.detachedFromTarget"
+                if targets.windows().iter().skip(1).any(|popup| params["sessionId"] == popup.session) =>
+            {
+                self.add(Gesture::CloseWindow);
+            }
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, gesture: Gesture) {
+        self.actions.push_back(RecordedAction { before: None, frame: None, action: Action::global(gesture) });
+    }
+
+    pub fn has_action(&self) -> bool {
+        !self.actions.is_empty()
+    }
+
+    pub fn next_action(&mut self) -> Option<&mut RecordedAction> {
+        self.actions.front_mut()
+    }
+
+    pub fn take_action(&mut self) -> Option<RecordedAction> {
+        (self.is_busy, self.second_snapshot_at) = (false, Some(Instant::now() + SECOND_SNAPSHOT_AFTER));
+        self.actions.pop_front()
+    }
+
+    /// What to report when no action is waiting.
+    pub fn idle_status(&mut self) -> Followed {
+        if std::mem::take(&mut self.is_busy) {
+            self.second_snapshot_at = None;
+            return Followed::Busy;
+        }
+        self.second_snapshot_at
+            .take_if(|due| *due < Instant::now())
+            .map_or(Followed::Nothing, |_| Followed::Changed)
+    }
+}
+
+impl RecordedAction {
+    /// A frame's own snapshot is only a part of the window's, so the action is moved onto the last whole snapshot.
+    pub fn place(&mut self, observer: &PageObserver) {
+        let (Some(frame), Some(own), Some(whole)) = (self.frame.take(), &self.before, &observer.last) else {
+            return;
+        };
+        let twin = |&handle: &Handle| {
+            let wanted = own.widgets().get(handle.0)?;
+            let alike =
+                whole.iter().filter(|(_, widget)| (widget.role, &widget.name) == (wanted.role, &wanted.name));
+            let sources = alike.filter_map(|(other, _)| Some((observer.find(other)?.0, other)));
+            let in_frame = sources.filter(|(source, _)| source.frames[0] == frame);
+            in_frame.min_by_key(|(source, _)| source.index.abs_diff(handle.0)).map(|(_, other)| other)
+        };
+        if let Some(action) = self.action.try_map(twin) {
+            (self.before, self.action) = (None, action);
+        }
+    }
+}

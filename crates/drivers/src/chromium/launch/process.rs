@@ -1,0 +1,164 @@
+//! Starts the browser's process, with a throw-away profile and a pipe to it.
+
+use std::fs::{self, File};
+use std::io::{self, PipeReader, PipeWriter};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use statewalk_ui::text::one_line;
+use tempfile::TempDir;
+
+use crate::chromium::connection::Connection;
+use crate::process::{Ending, Supervised};
+use crate::web::Settings;
+use crate::web::network::dead_end_port;
+
+const FLAGS: [&str; 25] = [
+    "--remote-debugging-pipe",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--no-startup-window",
+    "--window-size=1280,860",
+    "--mute-audio",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--deny-permission-prompts",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--disable-breakpad",
+    "--disable-extensions",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--disable-smooth-scrolling",
+    "--disable-hang-monitor",
+    "--enable-features=NetworkServiceInProcess2",
+    // The explorer navigates far faster than the limit that protects people.
+    "--disable-ipc-flooding-protection",
+    "--disable-background-timer-throttling",
+    "--disable-renderer-backgrounding",
+    // Input to a frame in another process is routed by the last drawn picture, which lags behind a scroll.
+    "--disable-site-isolation-trials",
+    // Each of these makes a navigation start a process or keep a page alive, or holds input or its timers until a paint.
+    "--disable-features=BackForwardCache,RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,\
+     IsolateSandboxedIframes,SpareRendererForSitePerProcess,Prerender2,HttpsUpgrades,Translate,MediaRouter,\
+     OptimizationHints,AutofillServerCommunication,PasswordLeakDetection,WebUIOmniboxPopup,\
+     WebUIOmniboxAimPopup,InitialWebUI,DeferRendererTasksAfterInput",
+];
+
+/// Nothing in the browser may remember a value and offer it later, in a bubble over the page.
+const PREFERENCES: &str = r#"{"credentials_enable_service": false, "net": {"network_prediction_options": 2},
+    "profile": {"password_manager_leak_detection": false},
+    "autofill": {"profile_enabled": false, "credit_card_enabled": false}}"#;
+
+pub struct BrowserProcess {
+    child: Option<Supervised>,
+    scratch: TempDir,
+}
+
+impl BrowserProcess {
+    /// Stands for a browser that someone else has started.
+    pub fn none() -> io::Result<Self> {
+        Ok(Self { child: None, scratch: tempfile::Builder::new().prefix("statewalk-").tempdir()? })
+    }
+
+    pub fn start(executable: &Path, settings: &Settings) -> io::Result<(Self, Connection)> {
+        let scratch = Self::none()?.scratch;
+        let profile = scratch.path().join("profile");
+        fs::create_dir_all(profile.join("Default"))?;
+        fs::write(profile.join("Default/Preferences"), PREFERENCES)?;
+
+        let mut command = Command::new(executable);
+        command.args(FLAGS).args(chosen_flags(settings)?).args(&settings.arguments);
+        command.arg(format!("--user-data-dir={}", profile.display()));
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.path().join("log"))?);
+        let ((commands_in, commands), (replies, replies_out)) = (io::pipe()?, io::pipe()?);
+        let _inherited = pass_pipes(&mut command, commands_in, replies_out)?;
+        let child = Supervised::spawn(&mut command, Ending::Kill { scratch: scratch.path() })?;
+        Ok((Self { child: Some(child), scratch }, Connection::over_pipes(commands, replies)))
+    }
+
+    pub fn kill(&mut self) {
+        self.child = None;
+    }
+
+    /// A folder that is removed when the browser ends.
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// The last thing that the browser wrote to its standard error.
+    pub fn last_error(&self) -> String {
+        let log = fs::read(self.scratch().join("log")).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        let mut lines = log.lines().rev().filter(|line| !line.trim().is_empty());
+        let cause = lines.clone().find(|line| line.contains("FATAL") || line.contains("X server"));
+        one_line(cause.or(lines.next()).unwrap_or("it gave no reason"), 300)
+    }
+}
+
+fn chosen_flags(settings: &Settings) -> io::Result<Vec<String>> {
+    #[cfg(unix)]
+    let is_root = rustix::process::geteuid().is_root();
+    #[cfg(windows)]
+    let is_root = false;
+    let switches = [
+        (!settings.headed, "--headless"),
+        (!settings.headed, "--disable-gpu"),
+        (settings.insecure, "--ignore-certificate-errors"),
+        (is_root, "--no-sandbox"),
+        (settings.block_third_party, "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"),
+    ];
+    let mut flags: Vec<_> =
+        switches.iter().filter(|(on, _)| *on).map(|(_, flag)| (*flag).to_owned()).collect();
+    if settings.block_third_party {
+        let [server, bypassed] = proxy(settings)?;
+        flags.extend([format!("--proxy-server={server}"), format!("--proxy-bypass-list={bypassed}")]);
+    }
+    Ok(flags)
+}
+
+/// The proxy that leads nowhere, and the hosts that go round it.
+pub fn proxy(settings: &Settings) -> io::Result<[String; 2]> {
+    Ok([
+        format!("http://127.0.0.1:{}", dead_end_port()?),
+        format!("<-loopback>;{}", settings.hosts().join(";")),
+    ])
+}
+
+/// Gives the browser its ends of the pipes, as descriptors 3 and 4.
+#[cfg(unix)]
+fn pass_pipes(
+    command: &mut Command,
+    commands: PipeReader,
+    replies: PipeWriter,
+) -> io::Result<impl Sized + use<>> {
+    use command_fds::{CommandFdExt, FdMapping};
+    let mappings = vec![
+        FdMapping { parent_fd: commands.into(), child_fd: 3 },
+        FdMapping { parent_fd: replies.into(), child_fd: 4 },
+    ];
+    command.fd_mappings(mappings).map(drop).map_err(io::Error::other)
+}
+
+/// Gives the browser its ends of the pipes, as inherited handles. They must stay open until it has started.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+fn pass_pipes(
+    command: &mut Command,
+    commands: PipeReader,
+    replies: PipeWriter,
+) -> io::Result<impl Sized + use<>> {
+    use std::os::windows::io::AsRawHandle;
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    let handles = [commands.as_raw_handle(), replies.as_raw_handle()];
+    for handle in handles {
+        // SAFETY: the handle belongs to a pipe that this function owns.
+        if unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } == 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    command.arg(format!("--remote-debugging-io-pipes={},{}", handles[0] as usize, handles[1] as usize));
+    Ok((commands, replies))
+}

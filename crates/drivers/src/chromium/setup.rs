@@ -1,0 +1,65 @@
+//! The commands that prepare a page or a worker before its own code runs.
+
+use serde_json::{Value, json};
+
+use super::connection::Connection;
+use crate::page;
+use crate::web::network::writes;
+use crate::web::{Settings, VIEWPORT};
+
+/// The parameters of `Target.setAutoAttach` that hold each new target until it is told to run.
+pub fn auto_attach() -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true })
+}
+
+/// The parameters of `Emulation.setDeviceMetricsOverride` for a page of this width.
+pub fn metrics(width: u32) -> Value {
+    json!({ "width": width, "height": VIEWPORT.1, "deviceScaleFactor": 1, "mobile": false })
+}
+
+/// Turns on a target's events and injects the scripts. `kind` is the protocol's type of the target.
+pub fn prepare_target(connection: &mut Connection, session: &str, kind: &str, settings: &Settings) {
+    let mut send = |method, params| connection.send(session, method, params);
+    send("Runtime.enable", json!({}));
+    send(
+        "Network.enable",
+        json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
+    );
+    let guard = writes::script(settings, true);
+    if kind == "page" || kind == "iframe" {
+        send("Page.enable", json!({}));
+        for source in [&guard, &*page::SCRIPT] {
+            send(
+                "Page.addScriptToEvaluateOnNewDocument",
+                json!({ "source": source, "runImmediately": true }),
+            );
+        }
+        send("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
+    } else {
+        send("Runtime.evaluate", json!({ "expression": guard, "silent": true }));
+    }
+    send("Target.setAutoAttach", auto_attach());
+    if kind == "page" {
+        send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+        send("Input.setInterceptDrags", json!({ "enabled": true }));
+        send("Emulation.setDeviceMetricsOverride", metrics(VIEWPORT.0));
+        if settings.coverage {
+            start_coverage(connection, session);
+        }
+    }
+}
+
+pub fn start_coverage(connection: &mut Connection, session: &str) {
+    connection.send(session, "Debugger.enable", json!({}));
+    connection.send(session, "Debugger.setBreakpointsActive", json!({ "active": false }));
+    connection.send(session, "Profiler.enable", json!({}));
+    connection.send(session, "Profiler.startPreciseCoverage", json!({ "callCount": true, "detailed": true }));
+}
+
+/// A person needs the file chooser and the drags that the driver otherwise takes over.
+pub fn set_recording(connection: &mut Connection, session: &str, is_on: bool) {
+    let method = if is_on { "Runtime.addBinding" } else { "Runtime.removeBinding" };
+    connection.send(session, method, json!({ "name": page::REPORT }));
+    connection.send(session, "Page.setInterceptFileChooserDialog", json!({ "enabled": !is_on }));
+    connection.send(session, "Input.setInterceptDrags", json!({ "enabled": !is_on }));
+}

@@ -1,0 +1,49 @@
+//! The program under test, which the driver either starts on a private desktop or attaches to.
+
+pub mod activity;
+pub mod attach;
+pub mod desktop;
+mod home;
+pub mod launch;
+pub mod sandbox;
+pub mod stderr;
+
+use attach::RunningProgram;
+use desktop::Desktop;
+use launch::{LaunchOptions, ProgramProcess};
+
+pub enum TestedProgram {
+    // The process is dropped before its desktop.
+    Started { process: Option<ProgramProcess>, desktop: Desktop, launch: Box<LaunchOptions> },
+    Attached(RunningProgram),
+}
+
+impl TestedProgram {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Started { launch, .. } => launch.name(),
+            Self::Attached(running) => &running.name,
+        }
+    }
+
+    pub fn started(&mut self) -> Option<&mut ProgramProcess> {
+        if let Self::Started { process, .. } = self { process.as_mut() } else { None }
+    }
+
+    pub fn process(&self) -> Option<u32> {
+        match self {
+            Self::Started { process, .. } => process.as_ref().map(ProgramProcess::id),
+            Self::Attached(running) => Some(running.process),
+        }
+    }
+
+    /// Its process, if other programs share its desktop.
+    pub fn shared_process(&self) -> Option<u32> {
+        if let Self::Attached(running) = self { Some(running.process) } else { None }
+    }
+
+    /// Returns `Some` once the program has ended, with a description if that was a failure.
+    pub fn ending(&mut self) -> Option<Option<String>> {
+        self.started()?.ending()
+    }
+}

@@ -1,0 +1,25 @@
+//! A request that a page has made.
+
+use std::time::Instant;
+
+use statewalk_ui::Resource;
+use url::Url;
+
+pub struct HttpRequest {
+    pub method: String,
+    pub url: String,
+    pub resource: Resource,
+    /// Whether it is neither for an address of the app's nor a call of its API.
+    pub third_party: bool,
+    /// Whether it is for a script to run, and not for data.
+    pub is_for_code: bool,
+    pub began: Instant,
+}
+
+pub fn is_write(method: &str) -> bool {
+    !matches!(method, "GET" | "HEAD" | "OPTIONS")
+}
+
+pub fn origin_of(address: &str) -> String {
+    Url::parse(address).map(|url| url.origin().ascii_serialization()).unwrap_or_default()
+}

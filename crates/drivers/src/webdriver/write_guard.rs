@@ -1,0 +1,102 @@
+//! Blocks the writes of a Chromium behind WebDriver, through a second connection that speaks DevTools.
+//!
+//! chromedriver cannot pause a request, and a script sees neither a redirect nor a service worker.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, OnceLock};
+
+use serde_json::{Value, json};
+use statewalk_ui::{Resource, Signal};
+use url::Url;
+
+use crate::chromium::{MAY_WRITE, auto_attach, resource_of, socket_address};
+use crate::web::network::writes;
+use crate::web::{Settings, is_loopback, socket};
+use crate::{json_of, text};
+
+pub struct WriteGuard {
+    /// Dropping it closes the connection.
+    _connection: Arc<OnceLock<Sender<String>>>,
+    blocked: Receiver<Signal>,
+}
+
+/// A Grid passes the protocol on. A driver names the browser's own port, which is of use only on its machine.
+fn address(capabilities: &Value, server: &Url) -> Option<String> {
+    if let Some(passed_on) = capabilities["se:cdp"].as_str() {
+        return Some(passed_on.to_owned());
+    }
+    let options =
+        ["goog:chromeOptions", "ms:edgeOptions"].map(|key| capabilities[key]["debuggerAddress"].as_str());
+    let port = Url::parse(&format!("http://{}", options.into_iter().flatten().next()?)).ok()?;
+    if is_loopback(server) { socket_address(&port).ok() } else { None }
+}
+
+fn command(session: &Value, method: &str, params: Value) -> String {
+    let mut command = json!({ "id": 0, "method": method, "params": params });
+    if !session.is_null() {
+        command["sessionId"] = session.clone();
+    }
+    command.to_string()
+}
+
+/// Holds each new target of these types until it is told to run.
+fn attach_to(session: &Value, types: &[&str]) -> String {
+    let mut params = auto_attach();
+    params["filter"] = types.iter().map(|kind| json!({ "type": kind })).collect();
+    command(session, "Target.setAutoAttach", params)
+}
+
+impl WriteGuard {
+    /// Returns `None` if the browser is no Chromium, or cannot be reached in this way.
+    pub fn connect(capabilities: &Value, server: &Url, settings: Arc<Settings>) -> Option<Self> {
+        let ((sender, blocked), connection) = (channel(), Arc::<OnceLock<Sender<String>>>::default());
+        let shared = Arc::downgrade(&connection);
+        let on_message = move |message: &str| {
+            let (message, connection) = (json_of::<Value>(message.as_bytes())?, shared.upgrade()?);
+            for answer in answers(text(&message, "method"), &message["params"], &settings, &sender) {
+                connection.get()?.send(answer).ok()?;
+            }
+            None
+        };
+        let commands = socket::connect(&address(capabilities, server)?, on_message).ok()?;
+        let commands = connection.get_or_init(|| commands);
+        let patterns = MAY_WRITE.map(|kind| json!({ "resourceType": kind }));
+        commands.send(command(&Value::Null, "Fetch.enable", json!({ "patterns": patterns }))).ok()?;
+        commands.send(attach_to(&Value::Null, &["page", "shared_worker", "service_worker"])).ok()?;
+        Some(Self { _connection: connection, blocked })
+    }
+
+    pub fn take_signals(&self) -> impl Iterator<Item = Signal> {
+        self.blocked.try_iter()
+    }
+}
+
+fn answers(event: &str, params: &Value, settings: &Settings, blocked: &Sender<Signal>) -> Vec<String> {
+    let (id, request, session) = (&params["requestId"], &params["request"], &params["sessionId"]);
+    match event {
+        "Fetch.requestPaused"
+            if writes::is_blocked(settings, text(request, "method"), text(request, "url")) =>
+        {
+            let _ = blocked
+                .send(writes::blocked(text(request, "url"), resource_of(text(params, "resourceType"))));
+            vec![command(session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))]
+        }
+        "Fetch.requestPaused" => vec![command(session, "Fetch.continueRequest", json!({ "requestId": id }))],
+        "Target.attachedToTarget" => {
+            let mut commands = vec![attach_to(session, &["worker"])];
+            // A page gets the script from the driver.
+            if params["targetInfo"]["type"] != "page" {
+                commands.push(command(session, "Runtime.enable", json!({})));
+                let script = json!({ "expression": writes::script(settings, true) });
+                commands.push(command(session, "Runtime.evaluate", script));
+            }
+            commands.push(command(session, "Runtime.runIfWaitingForDebugger", json!({})));
+            commands
+        }
+        "Runtime.consoleAPICalled" if params["args"][0]["value"] == writes::MARK => {
+            let _ = blocked.send(writes::blocked(text(&params["args"][1], "value"), Resource::Script));
+            Vec::new()
+        }
+        _ => Vec::new(),
+    }
+}
