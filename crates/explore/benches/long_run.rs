@@ -2,16 +2,17 @@
 //! the rebuilding of its model take.
 
 #[allow(dead_code)]
-#[path = "../tests/in_memory/fake.rs"]
-mod fake;
+#[path = "../tests/in_memory/runs.rs"]
+mod runs;
 
 use std::collections::HashMap;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use fake::{Program, Reply, button, field, plain, steps};
-use statewalk_explore::Settings;
+use statewalk_explore::ExploreSettings;
 use statewalk_ui::{Abilities, Role, Signal, Widget};
+
+use runs::{InMemoryApp, StepReply, button, field, plain, steps};
 
 const PAGES: usize = 400;
 /// A step is timed as the mean of this many around it.
@@ -39,7 +40,7 @@ impl Handbook {
     }
 }
 
-impl Program for Handbook {
+impl InMemoryApp for Handbook {
     fn restart(&mut self) {
         (self.page, self.ticked, self.typed) = Default::default();
     }
@@ -62,7 +63,7 @@ impl Program for Handbook {
         top.into_iter().chain(links).chain(boxes).chain(form).chain(rows).collect()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         let notes = self.notes.entry(self.page).or_default();
         match name {
             "Add" => notes.push(std::mem::take(&mut self.typed)),
@@ -92,8 +93,8 @@ fn peak_megabytes() -> Option<usize> {
 fn main() -> ExitCode {
     let last = MARKS[1] + WINDOW / 2;
     let mut times = Vec::new();
-    let settings = Settings { shrink: false, ..steps(last, 1) };
-    let explored = fake::run_watched(Handbook::default(), &settings, &mut |progress| {
+    let settings = ExploreSettings { shrink: false, ..steps(last, 1) };
+    let explored = runs::run_watched(Handbook::default(), &settings, &mut |progress| {
         times.resize(progress.steps + 1, Instant::now())
     });
     assert_eq!(explored.model.steps, last, "the run ended early");

@@ -1,117 +1,107 @@
-//! A whole run: workers explore until something says stop, and then the first confirms alone what was found.
+//! A whole run. The workers explore until there is a reason to stop, and then the first one confirms what was found.
 
-use std::sync::{Mutex, OnceLock, RwLock};
 use std::time::{Duration, Instant};
 
+use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock};
 use statewalk_store::{End, TraceWriter};
-use statewalk_ui::{Driver, Note, Stop};
+use statewalk_ui::{Note, Stop};
 
-use crate::confirm::Sighting;
-use crate::outage::Suspicion;
-use crate::session::Session;
-use crate::worker::{Crew, Worker};
-use crate::{App, ExploreError, Person, Result, Settings, lock, strategy};
+use crate::findings::{UnconfirmedFinding, confirm};
+use crate::unusable::why_unusable;
+use crate::workers::{SharedState, Worker, work};
+use crate::{ExploreSettings, PersonRole};
 
-/// The bound on confirming after an interrupt.
-const HURRIED: Duration = Duration::from_secs(8);
+/// The time for confirming after an interrupt.
+const TIME_AFTER_INTERRUPT: Duration = Duration::from_secs(8);
 /// How long a step that is under way may go on once the time is up.
 const OVERTIME: Duration = Duration::from_secs(3);
-/// No step takes longer while the app and the driver work.
-const LONGEST_STEP: Duration = Duration::from_millis(8500);
-/// How many notes an error quotes, since one may be its cause.
-const MOST_HINTS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
+pub enum ExplorePhase {
     Exploring,
     /// A person uses the app until they close it.
     Recording,
-    /// A person is asked to show a way on.
+    /// A person is asked to show how to go on.
     Assisted,
     /// Replaying and shrinking the finding with this index.
     Confirming(usize),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    pub phase: Phase,
+pub struct ExploreProgress {
+    pub phase: ExplorePhase,
     pub elapsed: Duration,
     pub steps: usize,
     pub screens: usize,
     pub findings: usize,
 }
 
+impl ExploreProgress {
+    fn of(session: &Session<'_>, phase: ExplorePhase, findings: usize) -> Self {
+        let (elapsed, model) = (session.status().began.elapsed(), &session.recorder().model);
+        Self { phase, elapsed, steps: model.steps, screens: model.screens.len(), findings }
+    }
+}
+
 /// Explores an app into a trace. However it ends, the trace holds all that was seen until then.
 ///
-/// Setting the app's cancel flag ends exploring and hurries confirming. Setting it again ends that too.
+/// Setting the app's cancel flag ends exploring and shortens confirming. Setting it again ends that too.
 pub fn explore(
     app: App,
-    settings: &Settings,
+    settings: &ExploreSettings,
     writer: &mut TraceWriter,
-    show: &mut dyn FnMut(Progress),
+    show: &mut dyn FnMut(ExploreProgress),
 ) -> Result<()> {
-    let crew = Crew {
-        strategy: Mutex::new(strategy::make(settings)),
-        sightings: Mutex::default(),
-        floor: RwLock::default(),
-        stop: OnceLock::new(),
-    };
-    let mut lead = Worker::new(Session::new(app, settings, Some(writer)), &crew);
-    let cancel = lead.session.app.cancel.clone();
+    let (cancel, mode) =
+        (app.cancel.clone(), SessionMode { step_limit: settings.steps, ..SessionMode::EXPLORING });
+    let shared = SharedState::new(settings);
+    let mut lead = Worker::new(Session::new(app, &settings.session, mode, Some(writer)), &shared);
+    let began = lead.session.status().began;
     // The time that a person takes does not count.
-    if let (Some(time), Person::Absent) = (settings.time, settings.person) {
-        cancel.set_deadline(Some(lead.session.began + time + OVERTIME));
+    if let (Some(time), PersonRole::Absent) = (settings.time, settings.person) {
+        cancel.set_deadline(Some(began + time + OVERTIME));
     }
-    let mut explored = explore_together(&mut lead, &crew, show);
-    let mut session = lead.session;
-    let ms = session.began.elapsed().as_millis() as u64;
-    let is_cut_short = cancel.is_overdue();
-    let mut stopped = match crew.stop.get().copied().unwrap_or(Stop::Interrupted) {
+    let mut explored = unless_cancelled(explore_together(&mut lead, show));
+    let (session, ms, is_cut_short) =
+        (&mut lead.session, began.elapsed().as_millis() as u64, cancel.is_overdue());
+    let mut stopped = match shared.stop_reason().unwrap_or(Stop::Interrupted) {
         Stop::Interrupted if is_cut_short && !cancel.is_interrupted() => Stop::Time,
         stop => stop,
     };
-    let is_whole =
-        matches!(stopped, Stop::Time | Stop::Steps | Stop::Exhausted) && settings.person != Person::Records;
-    explored = unless_cancelled(explored);
-    if is_whole && explored.is_ok() {
+    let is_recording = settings.person == PersonRole::Records;
+    let is_complete = matches!(stopped, Stop::Time | Stop::Steps | Stop::Exhausted) && !is_recording;
+    if is_complete && explored.is_ok() {
         // The last steps may have needed no server.
-        explored = unless_cancelled(session.sit_out_outage(Suspicion::Strong).map(drop));
+        explored = unless_cancelled(session.check_server());
     }
     cancel.set_deadline(None);
     if explored.is_err() {
         stopped = Stop::Error;
     }
-    session.write_coverage()?;
-    session.ledger().write(|writer| writer.end(End { stopped, ms }))?;
-    let mut sightings = lock(&crew.sightings);
-    let is_void = |sighting: &mut Sighting| {
-        session.doubts(&sighting.failure) || (sighting.is_cut_short && explored.is_err())
-    };
-    for void in sightings.extract_if(.., is_void) {
-        session.ledger().write(|writer| writer.withdraw(&void.failure.id))?;
-    }
-    let unused = if is_whole { why_unused(&mut session) } else { None };
+    write_coverage(session)?;
+    session.recorder().write(|writer| writer.end(End { stopped, ms }))?;
+    let mut found = lock(&shared.findings);
+    withdraw_unfounded(session, &mut found, explored.is_err())?;
+    let unusable = if is_complete { why_unusable(session, settings.time) } else { None };
     let concluded = explored.and_then(|()| {
         // The window may be gone, and steps that a person took need no replay to be believed.
-        if settings.person == Person::Records {
+        if is_recording {
             return Ok(());
         }
-        if (stopped == Stop::Interrupted || is_cut_short) && !sightings.is_empty() {
+        let is_interrupted = stopped == Stop::Interrupted;
+        if (is_interrupted || is_cut_short) && !found.is_empty() {
             cancel.clear();
-            session.app.driver.recover()?;
+            session.recover()?;
         }
-        let findings = confirm(&mut session, &sightings, stopped == Stop::Interrupted, show)?;
-        match unused {
-            Some(reason) if findings == 0 => Err(ExploreError::Unusable(reason)),
+        match (confirm_all(session, settings, &found, is_interrupted, show)?, unusable) {
+            (0, Some(reason)) => Err(EngineError::Unusable(reason)),
             _ => Ok(()),
         }
     });
     unless_cancelled(concluded).inspect_err(|error| {
-        let mut message = error.to_string();
-        session.secrets.hide([&mut message]);
-        // The error may be that the trace cannot be written.
-        let _ = session.note(Note::new(Note::ERROR, message));
-        let _ = session.ledger().write(|writer| writer.end(End { stopped: Stop::Error, ms }));
+        // These may fail too, since the error may be that the trace cannot be written.
+        let _ = session.note(Note::new(Note::ERROR, session.without_secrets(error.to_string())));
+        let _ = session.recorder().write(|writer| writer.end(End { stopped: Stop::Error, ms }));
     })
 }
 
@@ -119,67 +109,55 @@ fn unless_cancelled(result: Result<()>) -> Result<()> {
     result.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error) })
 }
 
-/// Why a run that came to its end has seen too little for a verdict, if it has.
-fn why_unused(session: &mut Session<'_>) -> Option<String> {
-    if let Some(mut outage) = session.app.driver.api_outage() {
-        session.secrets.hide([&mut outage]);
-        return Some(outage);
-    }
-    let is_most_of_time = |lasted: Duration| session.settings.time.is_some_and(|time| lasted > time / 2);
-    let ledger = session.ledger();
-    let reason = match session.cut_short_after {
-        Some(lasted) if lasted > LONGEST_STEP && is_most_of_time(lasted) => {
-            format!(
-                "one step was stuck for {} s, until the time was up: {}",
-                lasted.as_secs(),
-                session.last_step()
-            )
-        }
-        _ if session.lost_time > LONGEST_STEP && is_most_of_time(session.lost_time) => {
-            format!("steps were stuck for {} s, which is most of the time", session.lost_time.as_secs())
-        }
-        _ if !session.has_opened => {
-            "the start page was still loading when the time was up, with nothing that a person could use"
-                .to_owned()
-        }
-        _ if !ledger.has_seen_controls => "it showed nothing that a person could use".to_owned(),
-        None if ledger.model.steps == 0 => "no step could be taken in the time".to_owned(),
-        _ => return None,
-    };
-    let hints = ledger.notes.iter().take(MOST_HINTS).map(|note| format!(". {}", note.message));
-    Some(reason + &hints.collect::<String>())
+fn write_coverage(session: &mut Session<'_>) -> Result<()> {
+    let Some(coverage) = session.coverage() else { return Ok(()) };
+    session.recorder().write(|writer| writer.coverage(coverage))
 }
 
-/// The others start once the lead has shown that the app can be reached and signed in to.
-fn explore_together(lead: &mut Worker<'_, '_>, crew: &Crew, show: &mut dyn FnMut(Progress)) -> Result<()> {
-    lead.seek_unconfirmed()?;
+/// Withdraws the failures that their oracle still does not trust, and the suspicions that no replay can now settle.
+fn withdraw_unfounded(
+    session: &Session<'_>,
+    found: &mut Vec<UnconfirmedFinding>,
+    has_error: bool,
+) -> Result<()> {
+    let is_unfounded = |each: &mut UnconfirmedFinding| {
+        session.is_provisional(&each.failure) || (each.is_cut_short && has_error)
+    };
+    let mut unfounded = found.extract_if(.., is_unfounded);
+    unfounded.try_for_each(|each| session.recorder().write(|writer| writer.withdraw(&each.failure.id)))
+}
+
+/// The other workers start once the lead has shown that the app can be reached and signed in to.
+fn explore_together(lead: &mut Worker<'_>, show: &mut dyn FnMut(ExploreProgress)) -> Result<()> {
+    lead.replay_unconfirmed()?;
     lead.reset()?;
-    let launch = lead.session.app.launch_another.take();
-    let jobs = lead.session.settings.jobs;
+    let (shared, launcher) = (lead.shared, lead.session.take_launcher());
     std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..jobs)
-            .filter_map(|number| Some((launch.as_ref()?, lead.session.sibling(number))))
-            .map(|(launch, join)| {
-                scope.spawn(move || crew.ended(help(launch().map_err(ExploreError::from), join, crew)))
-            })
-            .collect();
-        let mut show = |session: &Session<'_>| {
-            let findings = lock(&crew.sightings).len();
-            let phase = match session.settings.person {
-                Person::Records => Phase::Recording,
-                Person::Assists if session.is_handed_over => Phase::Assisted,
-                _ => Phase::Exploring,
+        let mut others = Vec::new();
+        for (number, launch) in (1..shared.settings.session.jobs).zip(launcher.iter().cycle()) {
+            let new_session = lead.session.for_worker(number);
+            let run = move || {
+                let mut worker = Worker::new(new_session(launch()?), shared);
+                let worked = work(&mut worker, &mut |_| {});
+                write_coverage(&mut worker.session).and(worked)
             };
-            show(progress(session, phase, findings));
-        };
-        let records = lead.session.settings.person == Person::Records;
-        let led = crew.ended(if records { lead.record(&mut show) } else { lead.work(&mut show) });
-        let helped = helpers
-            .into_iter()
-            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            others.push(scope.spawn(move || shared.end_worker(run())));
+        }
+        let led = shared.end_worker(work(lead, &mut |session| {
+            let phase = match shared.settings.person {
+                PersonRole::Records => ExplorePhase::Recording,
+                PersonRole::Assists if session.status().is_handed_over => ExplorePhase::Assisted,
+                _ => ExplorePhase::Exploring,
+            };
+            let findings = lock(&shared.findings).len();
+            show(ExploreProgress::of(session, phase, findings));
+        }));
         let lead_is_lost = led.is_err();
+        let joined = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         let (lost, ended): (Vec<_>, Vec<_>) =
-            helped.chain([led]).partition(|ended| ended.as_ref().is_err_and(ExploreError::is_loss));
+            joined.chain([led]).partition(|ended| ended.as_ref().is_err_and(EngineError::is_lost_driver));
         if ended.is_empty() {
             return lost.into_iter().collect();
         }
@@ -188,55 +166,35 @@ fn explore_together(lead: &mut Worker<'_, '_>, crew: &Crew, show: &mut dyn FnMut
             lead.session.note(Note::new("lost", format!("A worker ended early: {error}")))?;
         }
         // The others have freed their browsers by now.
-        if lead_is_lost && !lock(&crew.sightings).is_empty() {
-            Ok(lead.session.app.driver.recover()?)
-        } else {
-            Ok(())
-        }
+        if lead_is_lost && !lock(&shared.findings).is_empty() { lead.session.recover() } else { Ok(()) }
     })
 }
 
-fn help<'a>(
-    driver: Result<Box<dyn Driver>>,
-    join: impl FnOnce(Box<dyn Driver>) -> Session<'a>,
-    crew: &Crew,
-) -> Result<()> {
-    let mut worker = Worker::new(join(driver?), crew);
-    let worked = worker.work(&mut |_| {});
-    worker.session.write_coverage().and(worked)
-}
-
 /// Returns how many findings stand.
-fn confirm(
+fn confirm_all(
     session: &mut Session<'_>,
-    sightings: &[Sighting],
-    hurried: bool,
-    show: &mut dyn FnMut(Progress),
+    settings: &ExploreSettings,
+    found: &[UnconfirmedFinding],
+    is_interrupted: bool,
+    show: &mut dyn FnMut(ExploreProgress),
 ) -> Result<usize> {
-    let time = session.settings.confirm_time;
-    let deadline = Instant::now() + if hurried { time.min(HURRIED) } else { time };
-    let mut findings = sightings.len();
-    for (index, sighting) in sightings.iter().enumerate() {
+    let time = settings.confirm_time;
+    let deadline = Instant::now() + if is_interrupted { time.min(TIME_AFTER_INTERRUPT) } else { time };
+    let mut standing = found.len();
+    for (index, each) in found.iter().enumerate() {
         let left = deadline.saturating_duration_since(Instant::now());
         // A mere suspicion does not stand without a replay.
-        if left.is_zero() && !sighting.is_cut_short {
+        if left.is_zero() && !each.is_cut_short {
             continue;
         }
-        show(progress(session, Phase::Confirming(index), sightings.len()));
-        // Most need far less than their share, so one may take that of another.
-        let share = left.mul_f32((1.5 / (sightings.len() - index) as f32).min(1.0));
-        findings -= usize::from(!session.confirm(sighting, share)?);
+        show(ExploreProgress::of(session, ExplorePhase::Confirming(index), found.len()));
+        // Most findings need far less than their share of the time, so each may take more.
+        let share = left.mul_f32((1.5 / (found.len() - index) as f32).min(1.0));
+        if !session
+            .in_mode(SessionMode::REPLAYING, |session| confirm(session, each, share, settings.shrink))?
+        {
+            standing -= 1;
+        }
     }
-    Ok(findings)
-}
-
-fn progress(session: &Session<'_>, phase: Phase, findings: usize) -> Progress {
-    let model = &session.ledger().model;
-    Progress {
-        phase,
-        elapsed: session.began.elapsed(),
-        steps: model.steps,
-        screens: model.screens.len(),
-        findings,
-    }
+    Ok(standing)
 }

@@ -2,20 +2,20 @@
 
 use std::collections::HashSet;
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_testgen::{Words, is_adrift};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Expectation, Pattern, Role, Test};
 
-use crate::performance::Performance;
-use crate::purpose::Purpose;
-use crate::{Progress, Result};
+use crate::purpose::TestPurpose;
+use crate::test_run::TestRun;
+use crate::{JobProgress, Result};
 
 /// A test that still changes after this many runs is dropped.
 const MOST_ROUNDS: usize = 6;
 
 /// The texts that came in one run and not in another. They may have held elsewhere only by luck.
-type Fickle = HashSet<String>;
+type UnstableTexts = HashSet<String>;
 
 fn text_of(expectation: &Expectation) -> Option<String> {
     let locator = expectation.locator().filter(|locator| locator.role == Role::Text)?;
@@ -23,15 +23,15 @@ fn text_of(expectation: &Expectation) -> Option<String> {
 }
 
 /// A test that is being checked.
-pub struct Candidate {
+pub struct CandidateTest {
     pub test: Test,
-    pub purpose: Purpose,
+    pub purpose: TestPurpose,
     /// Whether its last run changed nothing of it.
     is_steady: bool,
 }
 
-impl Candidate {
-    pub fn new(test: Test, purpose: Purpose) -> Self {
+impl CandidateTest {
+    pub fn new(test: Test, purpose: TestPurpose) -> Self {
         Self { test, purpose, is_steady: false }
     }
 }
@@ -41,12 +41,12 @@ impl Candidate {
 /// Where tests share the server's data, each meets what the others have left. So all are run in every round: first
 /// backwards, and then at least twice in their own order, as they will be from then on.
 pub fn check(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     keeps_data: bool,
-    mut candidates: Vec<Candidate>,
-    show: &mut dyn FnMut(Progress),
-) -> Result<Vec<Candidate>> {
-    let (mut fickle, shares) = (Fickle::new(), keeps_data);
+    mut candidates: Vec<CandidateTest>,
+    show: &mut dyn FnMut(JobProgress),
+) -> Result<Vec<CandidateTest>> {
+    let (mut unstable, shares) = (UnstableTexts::new(), keeps_data);
     for round in 0..MOST_ROUNDS {
         let mut due: Vec<_> = candidates.iter_mut().filter(|each| shares || !each.is_steady).collect();
         if round == 0 {
@@ -54,17 +54,17 @@ pub fn check(
         }
         let tests = due.len();
         for (done, candidate) in due.into_iter().enumerate() {
-            show(Progress::Checking { done, tests });
-            let mut performance = Performance::begin_afresh(player, &candidate.test)?;
-            mend(&mut performance, shares, &mut fickle)?;
-            performance.look_for_dead_end()?;
-            let test = candidate.purpose.trim(performance.finish());
+            show(JobProgress::Checking { done, tests });
+            let mut run = TestRun::begin(session, &candidate.test)?;
+            mend(&mut run, shares, &mut unstable)?;
+            run.probe()?;
+            let test = candidate.purpose.trim(run.finish());
             candidate.is_steady = test == candidate.test;
             candidate.test = test;
         }
         let is_over = candidates.iter().all(|each| each.is_steady) && (!shares || round >= 2);
         candidates.retain(|each| !each.purpose.met.is_empty());
-        candidates.iter_mut().for_each(|each| distrust(&mut each.test, &fickle));
+        candidates.iter_mut().for_each(|each| distrust(&mut each.test, &unstable));
         tracing::debug!(
             round,
             unsteady = candidates.iter().filter(|each| !each.is_steady).count(),
@@ -78,39 +78,39 @@ pub fn check(
     Ok(candidates)
 }
 
-fn distrust(test: &mut Test, fickle: &Fickle) {
+fn distrust(test: &mut Test, unstable: &UnstableTexts) {
     for steps in 0..=test.steps.len() {
-        test.expected_mut(steps).retain(|each| text_of(each).is_none_or(|text| !fickle.contains(&text)));
+        test.expected_mut(steps).retain(|each| text_of(each).is_none_or(|text| !unstable.contains(&text)));
     }
 }
 
 /// Takes the step, and tells whether later runs can be expected to.
-fn can_take(performance: &mut Performance<'_, '_>, index: usize, words: &Words) -> Result<bool> {
-    let mut taken = performance.step(index)?;
+fn can_take(run: &mut TestRun<'_, '_>, index: usize, words: &Words) -> Result<bool> {
+    let mut taken = run.step(index)?;
     if taken.is_none() {
-        performance.test.steps[index].step.patterns_mut().for_each(Pattern::loosen);
-        taken = performance.step(index)?;
+        run.test.steps[index].step.patterns_mut().for_each(Pattern::loosen);
+        taken = run.step(index)?;
     }
     Ok(taken
         .is_some_and(|(action, scene)| !action.target.is_some_and(|target| is_adrift(&scene, target, words))))
 }
 
 /// What fails with its exact numbers is kept without them, if it then holds. A test ends before a step that fails.
-fn mend(performance: &mut Performance<'_, '_>, keeps_data: bool, fickle: &mut Fickle) -> Result<()> {
-    let words = Words { own: performance.test.words(), keeps_data };
-    for steps in 0..=performance.test.steps.len() {
-        let is_taken = steps == 0 || can_take(performance, steps - 1, &words)?;
-        let broken = if is_taken { performance.broken(steps)? } else { Vec::new() };
+fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableTexts) -> Result<()> {
+    let words = Words { own: run.test.words(), keeps_data };
+    for steps in 0..=run.test.steps.len() {
+        let is_taken = steps == 0 || can_take(run, steps - 1, &words)?;
+        let broken = if is_taken { run.unmet_expectations(steps)? } else { Vec::new() };
         let is_astray = steps > 0
             && broken.iter().any(|each| matches!(each, Expectation::Screen(_) | Expectation::Dialog(_)));
-        let Some(scene) = performance.player.scene().filter(|_| is_taken && !is_astray) else {
-            let step = steps.checked_sub(1).map(|index| performance.test.steps[index].step.to_string());
+        let (Some(scene), true) = (run.session.scene(), is_taken && !is_astray) else {
+            let step = steps.checked_sub(1).map(|index| run.test.steps[index].step.to_string());
             tracing::debug!(steps, step, is_taken, broken = broken.first().map(ToString::to_string), "cut");
-            performance.test.steps.truncate(steps.saturating_sub(1));
+            run.test.steps.truncate(steps.saturating_sub(1));
             break;
         };
         let has_wording = |pattern: &&mut Pattern| pattern.text().contains(char::is_alphabetic);
-        performance.test.expected_mut(steps).retain_mut(|each| {
+        run.test.expected_mut(steps).retain_mut(|each| {
             if !broken.contains(each) {
                 let seen = each.locator().map_or(Vec::new(), |locator| locator.candidates(&scene.snapshot));
                 return seen.is_empty() || !seen.iter().all(|&handle| is_adrift(&scene, handle, &words));
@@ -118,10 +118,12 @@ fn mend(performance: &mut Performance<'_, '_>, keeps_data: bool, fickle: &mut Fi
             tracing::debug!(%each, seen = each.seen(&scene.snapshot), "did not hold");
             each.patterns_mut().into_iter().for_each(Pattern::loosen);
             let holds = each.holds(&scene.snapshot) && each.patterns_mut().iter().all(has_wording);
-            fickle.extend(text_of(each).filter(|_| !holds && matches!(each, Expectation::Shows(_))));
+            if !holds && matches!(each, Expectation::Shows(_)) {
+                unstable.extend(text_of(each));
+            }
             holds
         });
     }
-    performance.test.writes |= performance.has_written;
+    run.test.writes |= run.log.has_written;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Takes a model's events on the app that it is bound to, and compares the outputs after each.
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_model::Scene;
 use statewalk_model::asking::Name;
 use statewalk_nets::fill::{Binding, Event, Manner, Model, Scalar, Type, Variable, quoted};
@@ -10,7 +10,7 @@ use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, ValueClas
 use crate::Result;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Replayed {
+pub enum Conformance {
     /// With how many outputs were compared.
     Same { outputs: usize },
     /// An event's widget names no control.
@@ -23,37 +23,37 @@ fn is_bound(binding: &Binding) -> bool {
     *binding != Binding::default()
 }
 
-pub fn conform(player: &mut Player<'_>, model: &Model, events: &[Event]) -> Result<Replayed> {
+pub fn conform(session: &mut Session<'_>, model: &Model, events: &[Event]) -> Result<Conformance> {
     let declared = &model.declarations;
     let binding =
         |event: &Event| declared.inputs.iter().find(|own| own.name == event.widget).map(|own| &own.binding);
     let bound: Vec<_> =
         events.iter().map_while(|event| Some((event, binding(event).filter(|own| is_bound(own))?))).collect();
     if let Some(event) = events.get(bound.len()) {
-        return Ok(Replayed::Unbound { widget: event.widget.clone() });
+        return Ok(Conformance::Unbound { widget: event.widget.clone() });
     }
     let outputs: Vec<_> =
         declared.variables.iter().filter(|own| own.binding.as_ref().is_some_and(is_bound)).collect();
     let mut simulator = Simulator::new(model);
-    player.restore_server().and_then(|()| player.start())?;
+    session.reset()?;
     for step in 0..=events.len() {
         if let Some(&(event, binding)) = step.checked_sub(1).map(|index| &bound[index])
             && simulator.perform(event)
-            && let Some(app) = hindrance(player, event, binding)?
+            && let Some(app) = hindrance(session, event, binding)?
         {
-            return Ok(Replayed::Differs {
+            return Ok(Conformance::Differs {
                 step,
                 widget: event.widget.clone(),
                 model: format!("the event {event}"),
                 app,
             });
         }
-        let difference = |player: &Player<'_>| {
+        let difference = |session: &Session<'_>| {
             outputs.iter().find_map(|output| {
-                let (value, scene) = (simulator.value(&output.name), player.scene());
+                let (value, scene) = (simulator.value(&output.name), session.scene());
                 let app =
                     scene.map_or(Some("has stopped".to_owned()), |scene| mismatch(&scene, output, &value))?;
-                Some(Replayed::Differs {
+                Some(Conformance::Differs {
                     step,
                     widget: output.name.clone(),
                     model: output.kind.spell(&value),
@@ -61,14 +61,14 @@ pub fn conform(player: &mut Player<'_>, model: &Model, events: &[Event]) -> Resu
                 })
             })
         };
-        if difference(player).is_some() {
-            player.wait()?;
+        if difference(session).is_some() {
+            session.wait()?;
         }
-        if let Some(difference) = difference(player) {
+        if let Some(difference) = difference(session) {
             return Ok(difference);
         }
     }
-    Ok(Replayed::Same { outputs: outputs.len() })
+    Ok(Conformance::Same { outputs: outputs.len() })
 }
 
 fn has_id(widget: &Widget, control: &str) -> bool {
@@ -95,16 +95,17 @@ fn plainly(kind: &Type, value: &[Scalar]) -> String {
 }
 
 /// Takes the event. Returns what kept the app from it, or how the app failed.
-fn hindrance(player: &mut Player<'_>, event: &Event, binding: &Binding) -> Result<Option<String>> {
-    let Some(scene) = player.scene() else { return Ok(Some("has stopped".to_owned())) };
+fn hindrance(session: &mut Session<'_>, event: &Event, binding: &Binding) -> Result<Option<String>> {
+    let Some(scene) = session.scene() else { return Ok(Some("has stopped".to_owned())) };
     let action = match action(&scene.snapshot, event, binding) {
         Ok(Some(action)) => action,
         other => return Ok(other.err()),
     };
-    Ok(match player.take(&action, ValueClass::Valid)? {
-        Some(happened) => happened.failures.first().map(|failure| format!("fails: {}", failure.message)),
-        None => Some("did not let its control be used".to_owned()),
-    })
+    let seen = session.act(&action, ValueClass::Valid)?;
+    if seen.refused {
+        return Ok(Some("did not let its control be used".to_owned()));
+    }
+    Ok(seen.failures.first().map(|failure| format!("fails: {}", failure.message)))
 }
 
 /// There is none where a box is as wanted already.
@@ -123,9 +124,8 @@ fn action(
         }
     });
     let target = target.transpose()?;
-    let field = target
-        .filter(|_| event.kind != Type::Signal && control == binding.control)
-        .map(|handle| &snapshot[handle]);
+    let takes_value = event.kind != Type::Signal && control == binding.control;
+    let field = if takes_value { target.map(|handle| &snapshot[handle]) } else { None };
     let gesture = match (&binding.manner, field) {
         (Manner::DoubleClick, _) => Gesture::DoubleClick,
         (Manner::RightClick, _) => Gesture::RightClick,

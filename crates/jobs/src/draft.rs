@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_model::{ControlId, Effect, Episode, EventId, Scene};
 use statewalk_testgen::{Chart, Expecter, Goals, Leg, Wish, Words, for_step};
 use statewalk_ui::text::{is_made_up, words};
@@ -12,10 +12,10 @@ use statewalk_ui::{
 };
 
 use crate::Result;
-use crate::purpose::Purpose;
+use crate::purpose::TestPurpose;
 
-pub struct Draft<'d, 'a> {
-    player: &'d mut Player<'a>,
+pub struct TestDraft<'d, 'a> {
+    session: &'d mut Session<'a>,
     chart: &'d Chart<'d>,
     pub episode: Episode,
     pub words: Words,
@@ -35,14 +35,17 @@ pub struct Draft<'d, 'a> {
     pub is_fresh: bool,
 }
 
-impl<'d, 'a> Draft<'d, 'a> {
+impl<'d, 'a> TestDraft<'d, 'a> {
     /// Returns nothing if the app hangs or crashes as it opens.
-    pub fn begin(player: &'d mut Player<'a>, chart: &'d Chart<'d>, keeps_data: bool) -> Result<Option<Self>> {
-        player.restore_server()?;
-        let failures = player.start()?.failures;
-        Ok(player.scene().map(|scene| Self {
-            word: player.new_word(),
-            player,
+    pub fn begin(
+        session: &'d mut Session<'a>,
+        chart: &'d Chart<'d>,
+        keeps_data: bool,
+    ) -> Result<Option<Self>> {
+        let failures = session.reset()?.failures;
+        Ok(session.scene().map(|scene| Self {
+            word: session.new_word(),
+            session,
             chart,
             episode: Episode::new(&scene, true),
             words: Words { own: Vec::new(), keeps_data },
@@ -62,7 +65,7 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// Nothing once the app has stopped.
     pub fn scene(&self) -> Option<Arc<Scene>> {
-        self.player.scene()
+        self.session.scene()
     }
 
     pub fn meet(&mut self, goals: Vec<usize>) {
@@ -124,7 +127,9 @@ impl<'d, 'a> Draft<'d, 'a> {
         if is_foreign || !self.perform(&scene, &action, event.class)? {
             return Ok(false);
         }
-        self.edits.extend(event.is_edit().then_some((event.control, wish.event)));
+        if event.is_edit() {
+            self.edits.insert(event.control, wish.event);
+        }
         let stride = &self.episode.strides[self.len() - 1];
         let has_arrived = stride.to.screen != scene.screen;
         if has_arrived || stride.has(Effect::AddsRows) {
@@ -141,7 +146,7 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// The next form gets a word of its own.
     pub fn renew_word(&mut self) {
         if self.words.own.contains(&self.word) {
-            self.word = self.player.new_word();
+            self.word = self.session.new_word();
         }
     }
 
@@ -149,7 +154,7 @@ impl<'d, 'a> Draft<'d, 'a> {
     pub fn typing(&mut self, scene: &Scene, field: Handle, former: &Gesture, class: ValueClass) -> Gesture {
         let (text, fresh) = match former {
             Gesture::Type { text, fresh } if !text.is_empty() || class != ValueClass::Valid => (text, fresh),
-            _ => return self.player.typing(scene, field, class),
+            _ => return self.session.typing(scene, field, class),
         };
         let new = if fresh.is_some() { &self.word } else { self.words.own.last().unwrap_or(&self.word) };
         let old = words(text).filter(|word| is_made_up(word)).chain(fresh.as_deref());
@@ -161,17 +166,19 @@ impl<'d, 'a> Draft<'d, 'a> {
     /// Returns whether the step was taken, and the app still answers.
     pub fn perform(&mut self, scene: &Scene, action: &Action, class: ValueClass) -> Result<bool> {
         let step = action.map(|&handle| for_step(scene, handle, &self.words));
-        let Some(mut happened) = self.player.take(action, class)? else { return Ok(false) };
-        let Some(after) = self.scene() else { return Ok(false) };
-        if let Gesture::Type { fresh: Some(word), .. } = &action.gesture {
-            self.words.own.extend((!self.words.own.contains(word)).then(|| word.clone()));
+        let mut seen = self.session.act(action, class)?;
+        let (Some(after), false) = (self.scene(), seen.refused) else { return Ok(false) };
+        if let Gesture::Type { fresh: Some(word), .. } = &action.gesture
+            && !self.words.own.contains(word)
+        {
+            self.words.own.push(word.clone());
         }
-        self.failures.append(&mut happened.failures);
-        self.episode.push(scene, action, class, &after, happened.wrote);
+        self.failures.append(&mut seen.failures);
+        self.episode.push(scene, action, class, &after, seen.wrote);
         let stride = &self.episode.strides[self.len()];
         let changes =
             [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| stride.has(effect));
-        self.has_changes = !happened.loaded && (self.has_changes || changes);
+        self.has_changes = !seen.loaded && (self.has_changes || changes);
         self.is_fresh = false;
         self.steps.push(step);
         self.scenes.push(after);
@@ -231,7 +238,9 @@ impl<'d, 'a> Draft<'d, 'a> {
         let mut expected = |steps: usize| {
             let mut all = expecter.after(&self.scenes[..=steps], &self.episode, &self.words);
             for (_, must) in musts.iter().filter(|(own, _)| *own == steps) {
-                all.extend((!all.contains(must)).then(|| must.clone()));
+                if !all.contains(must) {
+                    all.push(must.clone());
+                }
             }
             all
         };
@@ -256,8 +265,8 @@ impl<'d, 'a> Draft<'d, 'a> {
         test
     }
 
-    pub fn purpose(self) -> Purpose {
-        Purpose { met: self.met, screens: self.scenes.iter().map(|scene| scene.screen).collect() }
+    pub fn purpose(self) -> TestPurpose {
+        TestPurpose { met: self.met, screens: self.scenes.iter().map(|scene| scene.screen).collect() }
     }
 }
 

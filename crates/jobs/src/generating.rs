@@ -2,13 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use statewalk_explore::{ExploreError, Player};
+use statewalk_engine::{EngineError, Session};
 use statewalk_testgen::{Chart, Errand, Expecter, Goals, Guide, Move, Route};
 use statewalk_ui::{Suite, Test};
 
-use crate::checking::{Candidate, check};
-use crate::draft::Draft;
-use crate::{Progress, Result};
+use crate::checking::{CandidateTest, check};
+use crate::draft::TestDraft;
+use crate::{JobProgress, Result};
 
 /// A test takes on no more errands once it has this many steps. A long test costs fewer resets, and a short one is
 /// easier to read when it fails.
@@ -16,7 +16,7 @@ const FULL: usize = 25;
 const LONGEST: usize = 45;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Limits {
+pub struct GenerateLimits {
     pub tests: Option<usize>,
     /// For drafting. Checking follows it.
     pub time: Option<Duration>,
@@ -25,23 +25,23 @@ pub struct Limits {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ending {
+pub enum GenerateStop {
     /// Every goal that was not met has been tried, or has no way to it.
     Exhausted,
     Tests,
     Time,
 }
 
-pub struct Generated {
+pub struct GeneratedSuite {
     pub suite: Suite,
     /// The goals that no test meets.
     pub unmet: Vec<usize>,
     /// Those of them that a draft had met, though its test was not steady.
     pub unsteady: Vec<usize>,
-    pub ending: Ending,
+    pub ending: GenerateStop,
 }
 
-struct Tour<'t> {
+struct SuiteBuilder<'t> {
     chart: &'t Chart<'t>,
     goals: &'t mut dyn Goals,
     guide: Guide<'t>,
@@ -49,67 +49,66 @@ struct Tour<'t> {
 }
 
 pub fn generate(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     chart: &Chart<'_>,
     goals: &mut dyn Goals,
-    limits: Limits,
-    show: &mut dyn FnMut(Progress),
-) -> Result<Generated> {
+    limits: GenerateLimits,
+    show: &mut dyn FnMut(JobProgress),
+) -> Result<GeneratedSuite> {
     let mut suite =
-        Suite { keeps_data: chart.journal.keeps_data && !player.restores_server(), ..Suite::default() };
+        Suite { keeps_data: chart.journal.keeps_data && !session.restores_server(), ..Suite::default() };
     let (total, deadline) = (goals.count(), limits.time.map(|time| Instant::now() + time));
-    let mut tour = Tour { guide: Guide::new(chart, goals), chart, goals, deadline };
-    let (mut expecter, mut drafted) = (Expecter::new(chart), Vec::<Candidate>::new());
+    let mut builder = SuiteBuilder { guide: Guide::new(chart, goals), chart, goals, deadline };
+    let (mut expecter, mut drafted) = (Expecter::new(chart), Vec::<CandidateTest>::new());
     let ending = loop {
         let done = drafted.iter().map(|each| each.purpose.met.len()).sum();
-        show(Progress::Drafting { tests: drafted.len(), met: done, goals: total });
+        show(JobProgress::Drafting { tests: drafted.len(), met: done, goals: total });
         match limits.tests {
-            _ if done == total => break Ending::Exhausted,
-            Some(most) if drafted.len() >= most => break Ending::Tests,
-            _ if tour.is_late() => break Ending::Time,
+            _ if done == total => break GenerateStop::Exhausted,
+            Some(most) if drafted.len() >= most => break GenerateStop::Tests,
+            _ if builder.is_late() => break GenerateStop::Time,
             _ => {}
         }
-        let Some(mut draft) = Draft::begin(player, chart, suite.keeps_data)? else {
-            return Err(ExploreError::Unusable("it hangs or crashes as it opens".to_owned()));
+        let Some(mut draft) = TestDraft::begin(session, chart, suite.keeps_data)? else {
+            return Err(EngineError::Unusable("it hangs or crashes as it opens".to_owned()));
         };
-        let goes_on = tour.fill(&mut draft)?;
+        let goes_on = builder.fill(&mut draft)?;
         tracing::debug!(steps = draft.len(), met = draft.met.len(), "drafted");
         let steps = draft.close(limits.reloads)?;
         if let Some(steps) = steps {
             let test = draft.test(steps, &mut expecter, &mut []);
-            drafted.push(Candidate::new(test, draft.purpose()));
+            drafted.push(CandidateTest::new(test, draft.purpose()));
         }
         if !goes_on {
-            break Ending::Exhausted;
+            break GenerateStop::Exhausted;
         }
     };
     let mut unsteady: Vec<_> =
         drafted.iter().flat_map(|each| &each.purpose.met).map(|&(_, goal)| goal).collect();
     let mut is_met = vec![false; total];
-    for Candidate { test, purpose, .. } in check(player, suite.keeps_data, drafted, show)? {
+    for CandidateTest { test, purpose, .. } in check(session, suite.keeps_data, drafted, show)? {
         purpose.met.iter().for_each(|&(_, goal)| is_met[goal] = true);
         suite.tests.push(Test { name: purpose.name(&test, chart, &suite.tests), ..test });
     }
     unsteady.retain(|&goal| !is_met[goal]);
-    Ok(Generated { suite, unsteady, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
+    Ok(GeneratedSuite { suite, unsteady, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
 }
 
-impl Tour<'_> {
+impl SuiteBuilder<'_> {
     fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
     /// Runs errands until the test is long enough. Returns whether another test may find more to do.
-    fn fill(&mut self, draft: &mut Draft<'_, '_>) -> Result<bool> {
+    fn fill(&mut self, draft: &mut TestDraft<'_, '_>) -> Result<bool> {
         self.guide.start_test();
         let met = self.goals.note(&draft.episode);
         draft.meet(met);
         while let Some(scene) = draft.scene().filter(|_| !self.is_late()) {
-            let sequel = self.goals.sequel(&draft.episode).filter(|_| draft.len() < LONGEST);
-            let next = match sequel {
-                Some(errand) => Some((Route::new(), errand)),
-                None if draft.len() >= FULL => break,
-                None => self.guide.nearest(&scene, &draft.words, |state| self.goals.errand(state)),
+            let next = match self.goals.sequel(&draft.episode) {
+                Some(errand) if draft.len() < LONGEST => Some((Route::new(), errand)),
+                _ if draft.len() >= FULL => break,
+                _ => self.guide.nearest(&scene, &draft.words, |state| self.goals.errand(state)),
             };
             let (route, errand) = match next {
                 Some((route, errand))
@@ -144,7 +143,7 @@ impl Tour<'_> {
     }
 
     /// Goes on even where a step leads to another state than it should, since most differences do not matter.
-    fn travel(&mut self, draft: &mut Draft<'_, '_>, route: &Route) -> Result<bool> {
+    fn travel(&mut self, draft: &mut TestDraft<'_, '_>, route: &Route) -> Result<bool> {
         for (place, (state, wish)) in route.iter().enumerate() {
             if !draft.take(wish, self.goals)? {
                 self.guide.close(*state, wish.event);
@@ -159,7 +158,7 @@ impl Tour<'_> {
         Ok(true)
     }
 
-    fn run(&mut self, draft: &mut Draft<'_, '_>, errand: &Errand) -> Result<bool> {
+    fn run(&mut self, draft: &mut TestDraft<'_, '_>, errand: &Errand) -> Result<bool> {
         for each in &errand.moves {
             let is_done = match each {
                 Move::Prepare(wish) if draft.is_needless(wish) => true,

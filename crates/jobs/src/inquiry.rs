@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use statewalk_ctl::{Set, State, set_of};
-use statewalk_explore::{Player, Verdict};
+use statewalk_engine::{ReplayVerdict, Session};
 use statewalk_model::EventId;
 use statewalk_model::asking::{Examined, Question, Trail, Walks};
 use statewalk_ui::{Fault, Outcome, Path, Suite};
 
+use crate::live_checker::LiveChecker;
 use crate::running::mismatch_of;
-use crate::scout::Scout;
-use crate::{Progress, Result};
+use crate::{JobProgress, Result};
 
 /// When the time is up, a path is still replayed this often.
 const LAST_REPLAYS: usize = 2;
@@ -24,7 +24,7 @@ const RESET_STEPS: usize = 4;
 
 /// How far an answer is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Zeal {
+pub enum CheckDepth {
     /// Until its path has been replayed.
     Confirm,
     /// Also, while it is false, until that is conclusive.
@@ -34,66 +34,68 @@ pub enum Zeal {
 }
 
 /// Adds to the walks. False verdicts come first, and last again: each new state is one more that leads nowhere yet.
-pub fn inquire(
-    player: &mut Player<'_>,
+pub fn check_live(
+    session: &mut Session<'_>,
     walks: &mut Walks,
     questions: &[Question],
-    (zeal, time): (Zeal, Duration),
-    show: &mut dyn FnMut(Progress),
+    (depth, time): (CheckDepth, Duration),
+    show: &mut dyn FnMut(JobProgress),
 ) -> Result<()> {
-    let (began, mut scout) = (Instant::now(), Scout::new(player, walks));
-    let mut replays = Replays::default();
+    let (began, mut checker) = (Instant::now(), LiveChecker::new(session, walks));
+    let mut replays = ReplayCounts::default();
     let until = |share: f32| began + time.mul_f32(share);
-    let mut round = |scout: &mut Scout<'_, '_>, zeal: Zeal, deadline: Instant| -> Result<bool> {
-        let has_work = |question: &&Question| {
-            let examined = question.examine(scout.walks);
-            wants_tries(&examined, zeal) || replays.next(&examined, zeal).is_some()
+    let mut round =
+        |checker: &mut LiveChecker<'_, '_>, depth: CheckDepth, deadline: Instant| -> Result<bool> {
+            let walks = &*checker.walks();
+            let has_work = |question: &&Question| {
+                let examined = question.examine(walks);
+                wants_tries(&examined, depth) || replays.next(&examined, depth).is_some()
+            };
+            let (open, mut has_worked): (Vec<_>, _) = (questions.iter().filter(has_work).collect(), false);
+            for (index, question) in open.iter().enumerate() {
+                show(JobProgress::Inquiring { open: open.len() - index });
+                let share = deadline.saturating_duration_since(Instant::now()) / (open.len() - index) as u32;
+                has_worked |= pursue(checker, &mut replays, question, depth, Instant::now() + share)?;
+            }
+            Ok(has_worked)
         };
-        let (open, mut has_worked): (Vec<_>, _) = (questions.iter().filter(has_work).collect(), false);
-        for (index, question) in open.iter().enumerate() {
-            show(Progress::Inquiring { open: open.len() - index });
-            let share = deadline.saturating_duration_since(Instant::now()) / (open.len() - index) as u32;
-            has_worked |= pursue(scout, &mut replays, question, zeal, Instant::now() + share)?;
-        }
-        Ok(has_worked)
-    };
-    round(&mut scout, Zeal::Refute, until(0.5))?;
-    questions.iter().try_for_each(|question| shorten(&mut scout, question, until(0.7)))?;
+    round(&mut checker, CheckDepth::Refute, until(0.5))?;
+    questions.iter().try_for_each(|question| shorten(&mut checker, question, until(0.7)))?;
     // What is tried for one question may unsettle another.
-    while round(&mut scout, zeal, until(0.85))? {}
-    while round(&mut scout, Zeal::Refute, until(0.95))? {}
-    round(&mut scout, Zeal::Confirm, until(1.0)).map(drop)
+    while round(&mut checker, depth, until(0.85))? {}
+    while round(&mut checker, CheckDepth::Refute, until(0.95))? {}
+    round(&mut checker, CheckDepth::Confirm, until(1.0)).map(drop)
 }
 
 /// Takes a finding's steps on empty walks, and sees whether its property still fails along them. Nothing if it
 /// seems to, by a path that the app has not confirmed in the time.
 pub fn ask_again(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     mut walks: Walks,
     question: &Question,
     steps: &Path,
     time: Duration,
-) -> Result<Option<Verdict>> {
-    let mut scout = Scout::new(player, &mut walks);
-    if let Some(index) = scout.retrace(steps)? {
-        return Ok(Some(Verdict::Diverged(index)));
+) -> Result<Option<ReplayVerdict>> {
+    let mut checker = LiveChecker::new(session, &mut walks);
+    if let Some(index) = checker.retrace(steps)? {
+        return Ok(Some(ReplayVerdict::Diverged(index)));
     }
     // No graph leads through a jump, and what fails `AG f` lies after the last one.
     let last_jump = steps.iter().rposition(|step| step.gesture.is_jump());
     if let (Some(last), Some(_)) = (last_jump, question.formula.everywhere()) {
-        *scout.walks = Walks::new(question.queries());
-        scout.lead_in = steps[..=last].to_vec();
-        if let Some(index) = scout.retrace(&steps[last + 1..])? {
-            return Ok(Some(Verdict::Diverged(last + 1 + index)));
+        *checker.walks() = Walks::new(question.queries());
+        checker.lead_in = steps[..=last].to_vec();
+        if let Some(index) = checker.retrace(&steps[last + 1..])? {
+            return Ok(Some(ReplayVerdict::Diverged(last + 1 + index)));
         }
     }
-    let (question, mut replays) = (question.about(scout.walks), Replays::default());
-    pursue(&mut scout, &mut replays, &question, Zeal::Refute, Instant::now() + time)?;
-    pursue(&mut scout, &mut replays, &question, Zeal::Confirm, Instant::now())?;
+    let (question, mut replays) = (question.about(checker.walks()), ReplayCounts::default());
+    pursue(&mut checker, &mut replays, &question, CheckDepth::Refute, Instant::now() + time)?;
+    pursue(&mut checker, &mut replays, &question, CheckDepth::Confirm, Instant::now())?;
     let answer = question.examine(&walks).answer;
     Ok(match (answer.holds, answer.is_unconfirmed) {
-        (true, _) => Some(Verdict::Fixed),
-        (false, false) => Some(Verdict::Reproduced),
+        (true, _) => Some(ReplayVerdict::Fixed),
+        (false, false) => Some(ReplayVerdict::Reproduced),
         (false, true) => None,
     })
 }
@@ -101,15 +103,15 @@ pub fn ask_again(
 /// Takes the steps of a suite's tests, and asks the app about each property that seems to fail along them. Returns a
 /// failed test for each that then fails conclusively.
 pub fn test_properties(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     suite: &Suite,
     questions: &[Question],
     time: Duration,
 ) -> Result<Vec<Outcome>> {
     let (began, mut walks) = (Instant::now(), Walks::new(questions.iter().flat_map(Question::queries)));
-    let mut scout = Scout::new(player, &mut walks);
+    let mut checker = LiveChecker::new(session, &mut walks);
     for test in &suite.tests {
-        scout.retrace(&test.steps.iter().map(|each| each.step.clone()).collect::<Vec<_>>())?;
+        checker.retrace(&test.steps.iter().map(|each| each.step.clone()).collect::<Vec<_>>())?;
     }
     if walks.is_empty() {
         return Ok(Vec::new());
@@ -117,7 +119,7 @@ pub fn test_properties(
     let is_named = |question: &&Question| question.queries().all(|query| walks.fault(query).is_none());
     let failing = questions.iter().filter(is_named).filter(|question| !question.examine(&walks).answer.holds);
     let failing: Vec<_> = failing.cloned().collect();
-    inquire(player, &mut walks, &failing, (Zeal::Refute, time), &mut |_| {})?;
+    check_live(session, &mut walks, &failing, (CheckDepth::Refute, time), &mut |_| {})?;
     let failed = |question: &Question| {
         let (answer, failure) = (question.examine(&walks).answer, question.failure());
         let fault = Fault {
@@ -135,21 +137,21 @@ pub fn test_properties(
 }
 
 /// The nodes and events of a path, in a graph of so many nodes.
-type TrailKey = (usize, State, Vec<(State, Option<EventId>)>);
+type PathKey = (usize, State, Vec<(State, Option<EventId>)>);
 
 /// How often each path has been replayed.
 #[derive(Default)]
-struct Replays(HashMap<TrailKey, u8>);
+struct ReplayCounts(HashMap<PathKey, u8>);
 
-impl Replays {
-    fn key(examined: &Examined, trail: &Trail) -> TrailKey {
+impl ReplayCounts {
+    fn key(examined: &Examined, trail: &Trail) -> PathKey {
         let hops = trail.hops.iter().map(|hop| (hop.to, hop.way.as_ref().map(|way| way.event)));
         (examined.graph.size(), trail.first, hops.collect())
     }
 
     /// The run's own evidence may be long, so it comes last while there is time for a shorter one.
-    fn next<'e>(&self, examined: &'e Examined, zeal: Zeal) -> Option<&'e Trail> {
-        let urgent = if zeal == Zeal::Confirm { examined.unrepeated.as_ref() } else { None };
+    fn next<'e>(&self, examined: &'e Examined, depth: CheckDepth) -> Option<&'e Trail> {
+        let urgent = if depth == CheckDepth::Confirm { examined.unrepeated.as_ref() } else { None };
         let mut trails = urgent.into_iter().chain(&examined.proposals).chain(&examined.unrepeated);
         trails.find(|trail| self.0.get(&Self::key(examined, trail)).is_none_or(|&count| count < MOST_REPLAYS))
     }
@@ -160,25 +162,25 @@ impl Replays {
     }
 }
 
-fn wants_tries(Examined { answer, .. }: &Examined, zeal: Zeal) -> bool {
-    !answer.conclusive && (zeal == Zeal::Settle || (zeal == Zeal::Refute && !answer.holds))
+fn wants_tries(Examined { answer, .. }: &Examined, depth: CheckDepth) -> bool {
+    !answer.conclusive && (depth == CheckDepth::Settle || (depth == CheckDepth::Refute && !answer.holds))
 }
 
 /// Returns whether it did anything.
 fn pursue(
-    scout: &mut Scout<'_, '_>,
-    replays: &mut Replays,
+    checker: &mut LiveChecker<'_, '_>,
+    replays: &mut ReplayCounts,
     question: &Question,
-    zeal: Zeal,
+    depth: CheckDepth,
     deadline: Instant,
 ) -> Result<bool> {
-    let mut last_replays = if zeal == Zeal::Confirm { 0..LAST_REPLAYS } else { 0..0 };
+    let mut last_replays = if depth == CheckDepth::Confirm { 0..LAST_REPLAYS } else { 0..0 };
     let (mut misses, mut has_worked) = (HashMap::new(), false);
     while Instant::now() < deadline || last_replays.next().is_some() {
-        let examined = question.examine(scout.walks);
-        if !(wants_tries(&examined, zeal) && try_more(scout, &examined, &mut misses)?) {
-            let Some(trail) = replays.next(&examined, zeal) else { break };
-            replays.note(&examined, trail, scout.replay(&examined.graph, trail)?);
+        let examined = question.examine(checker.walks());
+        if !(wants_tries(&examined, depth) && try_more(checker, &examined, &mut misses)?) {
+            let Some(trail) = replays.next(&examined, depth) else { break };
+            replays.note(&examined, trail, checker.replay(&examined.graph, trail)?);
             // A split gives the nodes other numbers.
             misses.clear();
         }
@@ -189,24 +191,23 @@ fn pursue(
 
 /// The run may have tried a step only late in an episode, though it is on offer at once. So parts of a counterexample
 /// are left out, the largest first. The graph learns each walk, and its shortest path then takes what has worked.
-fn shorten(scout: &mut Scout<'_, '_>, question: &Question, deadline: Instant) -> Result<()> {
+fn shorten(checker: &mut LiveChecker<'_, '_>, question: &Question, deadline: Instant) -> Result<()> {
     let counterexample = |walks: &Walks| {
         let answer = question.examine(walks).answer;
-        answer
-            .evidence
-            .filter(|_| !answer.holds && answer.conclusive)
-            .map(|evidence| evidence.steps)
-            .unwrap_or_default()
+        match answer.evidence {
+            Some(evidence) if !answer.holds && answer.conclusive => evidence.steps,
+            _ => Path::new(),
+        }
     };
     'anew: loop {
-        let steps = counterexample(scout.walks);
+        let steps = counterexample(checker.walks());
         let starts = (1..steps.len()).rev().map(|end| 0..end);
         let inner = [2, 1]
             .into_iter()
             .flat_map(|size| (1..steps.len().saturating_sub(size)).map(move |start| start..start + size));
         for cut in starts.chain(inner).take_while(|_| Instant::now() < deadline) {
-            let is_whole = scout.retrace(&[&steps[..cut.start], &steps[cut.end..]].concat())?.is_none();
-            if is_whole && counterexample(scout.walks).len() < steps.len() {
+            let is_whole = checker.retrace(&[&steps[..cut.start], &steps[cut.end..]].concat())?.is_none();
+            if is_whole && counterexample(checker.walks()).len() < steps.len() {
                 continue 'anew;
             }
         }
@@ -215,7 +216,11 @@ fn shorten(scout: &mut Scout<'_, '_>, question: &Question, deadline: Instant) ->
 }
 
 /// Goes to the nearest state that the verdict hangs on, and tries an action there. Returns whether there was any.
-fn try_more(scout: &mut Scout<'_, '_>, examined: &Examined, misses: &mut HashMap<State, u8>) -> Result<bool> {
+fn try_more(
+    checker: &mut LiveChecker<'_, '_>,
+    examined: &Examined,
+    misses: &mut HashMap<State, u8>,
+) -> Result<bool> {
     let (graph, edges) = (&examined.graph, examined.graph.structure.graph());
     let mut targets = set_of(graph.size(), |node| {
         examined.hinges.contains(node) && !graph.untried(node as State).is_empty()
@@ -237,17 +242,17 @@ fn try_more(scout: &mut Scout<'_, '_>, examined: &Examined, misses: &mut HashMap
     let Some(afresh) = nearest(graph.structure.initial().ones().map(|node| node as State).collect()) else {
         return Ok(false);
     };
-    let onward = scout
+    let onward = checker
         .node(graph)
         .and_then(|here| nearest(vec![here]))
         .filter(|way| way.len() <= afresh.len() + RESET_STEPS);
     let way = onward.as_ref().unwrap_or(&afresh);
-    let hops = graph.hops(scout.walks, way);
-    if scout.follow(graph, way[0], &hops, onward.is_none())?.is_some() {
+    let hops = graph.hops(checker.walks(), way);
+    if checker.follow_hops(graph, way[0], &hops, onward.is_none())?.is_some() {
         *misses.entry(way[way.len() - 1]).or_default() += 1;
     } else {
-        let likely = if end.is_some() { graph.ways_out(scout.walks) } else { Default::default() };
-        scout.try_one(graph.untried(way[way.len() - 1]), &likely)?;
+        let likely = if end.is_some() { graph.ways_out(checker.walks()) } else { Default::default() };
+        checker.try_one(graph.untried(way[way.len() - 1]), &likely)?;
     }
     Ok(true)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_model::Scene;
 use statewalk_model::chronicle::{Pen, option_key};
 use statewalk_pddl::search::State;
@@ -11,13 +11,13 @@ use statewalk_testgen::{Chart, Words, choose_among};
 use statewalk_ui::{Action, Expectation, Gesture, Handle, ValueClass};
 
 use crate::Result;
-use crate::draft::Draft;
+use crate::draft::TestDraft;
 
 /// Menus nest no deeper.
 const MOST_ESCAPES: usize = 6;
 
-pub struct Journey<'j, 'a> {
-    pub draft: Draft<'j, 'a>,
+pub struct PlanAttempt<'j, 'a> {
+    pub draft: TestDraft<'j, 'a>,
     planner: &'j mut Planner,
     pen: Pen,
     /// What shows that a goal holds, each after so many steps.
@@ -25,16 +25,16 @@ pub struct Journey<'j, 'a> {
     is_late: IsLate<'j>,
 }
 
-impl<'j, 'a> Journey<'j, 'a> {
+impl<'j, 'a> PlanAttempt<'j, 'a> {
     /// Returns nothing if the app hangs or crashes as it opens.
     pub fn begin(
-        player: &'j mut Player<'a>,
+        session: &'j mut Session<'a>,
         chart: &'j Chart<'j>,
         planner: &'j mut Planner,
         keeps_data: bool,
         is_late: IsLate<'j>,
     ) -> Result<Option<Self>> {
-        let Some(draft) = Draft::begin(player, chart, keeps_data)? else { return Ok(None) };
+        let Some(draft) = TestDraft::begin(session, chart, keeps_data)? else { return Ok(None) };
         Ok(draft.scene().map(|scene| Self {
             pen: planner.chronicle.begin(scene),
             draft,
@@ -94,7 +94,10 @@ impl<'j, 'a> Journey<'j, 'a> {
         for _ in 0..=further {
             self.probe(&watched)?;
             self.open(None)?;
-            let sight = self.planner.chronicle.sight(&self.pen).filter(|_| !(self.is_late)());
+            if (self.is_late)() {
+                break;
+            }
+            let sight = self.planner.chronicle.sight(&self.pen);
             let Some(made) = sight.and_then(|sight| self.planner.sequel(&sight)) else { break };
             self.make(made)?;
         }

@@ -1,5 +1,5 @@
 //! The loops that propose something, try it on the app and learn from it: making, running, updating and transcribing
-//! suites, planning tests, checking live, and learning by experiment. Choosing is left to `testgen`, and touching the app to the explorer's `Player`.
+//! suites, planning tests, checking live, and learning by experiment. Choosing is left to `testgen`, and touching the app to the engine.
 
 mod checking;
 mod conformance;
@@ -8,30 +8,30 @@ mod generating;
 mod inquiry;
 mod journey;
 mod laws;
+mod live_checker;
 mod novice;
-mod performance;
 mod planning;
 mod purpose;
 mod running;
-mod scout;
 mod shown;
 mod subject;
+mod test_run;
 mod transcribing;
 mod updating;
 
-pub use conformance::{Replayed, conform};
-pub use generating::{Ending, Generated, Limits, generate};
-pub use inquiry::{Zeal, ask_again, inquire, test_properties};
-pub use laws::Experiments;
-pub use novice::{Strayed, stray};
-pub use planning::{Planned, plan};
-pub use running::{Results, run};
-pub use subject::{Interface, Subject};
+pub use conformance::{Conformance, conform};
+pub use generating::{GenerateLimits, GenerateStop, GeneratedSuite, generate};
+pub use inquiry::{CheckDepth, ask_again, check_live, test_properties};
+pub use laws::LawExperiments;
+pub use novice::{NoviceScripts, evolve_novice_scripts};
+pub use planning::{PlannedTests, plan};
+pub use running::{SuiteResults, run};
+pub use subject::{AppAsMealyMachine, InputsAndOutputs};
 pub use transcribing::{transcribe, transcribe_finding};
-pub use updating::{Update, update};
+pub use updating::{TestUpdate, update};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Progress {
+pub enum JobProgress {
     Drafting { tests: usize, met: usize, goals: usize },
     Checking { done: usize, tests: usize },
     Transcribing { done: usize, tests: usize },
@@ -40,4 +40,4 @@ pub enum Progress {
     Planning { tests: usize, failed: usize, experiments: usize },
 }
 
-type Result<T> = std::result::Result<T, statewalk_explore::ExploreError>;
+use statewalk_engine::Result;

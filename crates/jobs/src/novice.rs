@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_model::{EventId, Scene};
 use statewalk_testgen::novice::{Breeder, Detour, Genome};
 use statewalk_testgen::{Chart, Script, Scripted, Wish};
 use statewalk_ui::{Failure, Gesture, Step};
 
-use crate::draft::Draft;
-use crate::{Progress, Result};
+use crate::draft::TestDraft;
+use crate::{JobProgress, Result};
 
 const POPULATION: usize = 10;
 const GENERATIONS: usize = 4;
 
 #[derive(Default)]
-pub struct Strayed {
+pub struct NoviceScripts {
     /// The most rewarded first.
     pub scripts: Vec<Script>,
     /// Each with the steps after which it was first met.
@@ -23,32 +23,32 @@ pub struct Strayed {
 }
 
 /// Stops breeding once `is_late`.
-pub fn stray(
-    player: &mut Player<'_>,
+pub fn evolve_novice_scripts(
+    session: &mut Session<'_>,
     chart: &Chart<'_>,
     is_late: &dyn Fn() -> bool,
-    show: &mut dyn FnMut(Progress),
-) -> Result<Strayed> {
+    show: &mut dyn FnMut(JobProgress),
+) -> Result<NoviceScripts> {
     let episodes = chart.journal.episodes.iter();
     let sessions: Vec<Vec<_>> =
         episodes.map(|episode| episode.strides.iter().map(Wish::of).collect()).collect();
-    let (mut strayed, mut parents) = (Strayed::default(), Vec::new());
+    let (mut evolved, mut parents) = (NoviceScripts::default(), Vec::new());
     if sessions.is_empty() {
-        return Ok(strayed);
+        return Ok(evolved);
     }
     let mut breeder = Breeder::new(sessions.iter().map(Vec::len).collect(), 1);
     let mut walks = BTreeMap::<Vec<EventId>, (usize, Vec<Wish>)>::new();
     for generation in 1..=GENERATIONS {
-        show(Progress::Evolving { generation, generations: GENERATIONS });
+        show(JobProgress::Evolving { generation, generations: GENERATIONS });
         for _ in (0..POPULATION).take_while(|_| !is_late()) {
             let genome = if generation == 1 { breeder.founder() } else { breeder.child(&parents) };
-            let Some(draft) = Draft::begin(player, chart, false)? else { return Ok(strayed) };
-            let mut walker = Walker { draft, chart, taken: Vec::new(), failures: &mut strayed.failures };
-            let detour = walker.walk(&sessions[genome.session], &genome)?;
+            let Some(draft) = TestDraft::begin(session, chart, false)? else { return Ok(evolved) };
+            let mut novice = NoviceWalk { draft, chart, taken: Vec::new(), failures: &mut evolved.failures };
+            let detour = novice.walk(&sessions[genome.session], &genome)?;
             if detour.new_events > 0 {
                 walks.insert(
-                    walker.taken.iter().map(|wish| wish.event).collect(),
-                    (detour.reward(), walker.taken),
+                    novice.taken.iter().map(|wish| wish.event).collect(),
+                    (detour.reward(), novice.taken),
                 );
             }
             parents.push((detour.reward(), genome));
@@ -58,19 +58,19 @@ pub fn stray(
     }
     let mut walks: Vec<_> = walks.into_values().collect();
     walks.sort_by_key(|&(reward, _)| std::cmp::Reverse(reward));
-    strayed.scripts =
+    evolved.scripts =
         walks.into_iter().map(|(_, walk)| walk.into_iter().map(|wish| vec![wish]).collect()).collect();
-    Ok(strayed)
+    Ok(evolved)
 }
 
-struct Walker<'w, 'a> {
-    draft: Draft<'w, 'a>,
+struct NoviceWalk<'w, 'a> {
+    draft: TestDraft<'w, 'a>,
     chart: &'w Chart<'w>,
     taken: Vec<Wish>,
     failures: &'w mut Vec<(Failure, Vec<Step>)>,
 }
 
-impl Walker<'_, '_> {
+impl NoviceWalk<'_, '_> {
     fn walk(&mut self, expert: &[Wish], genome: &Genome) -> Result<Detour> {
         let (before, after) = expert.split_at(genome.deviation);
         let (mut detour, mut new) = (Detour::default(), BTreeSet::new());
@@ -83,7 +83,9 @@ impl Walker<'_, '_> {
             let Some(wish) = offered.get(usize::from(allele) % offered.len().max(1)) else { break };
             if self.take_all(std::slice::from_ref(wish))? {
                 detour.steps_in_same_window += usize::from(self.draft.episode.end().screen == scene.screen);
-                new.extend(expert.iter().all(|own| own.event != wish.event).then_some(wish.event));
+                if expert.iter().all(|own| own.event != wish.event) {
+                    new.insert(wish.event);
+                }
             }
         }
         Ok(Detour { new_events: new.len(), rejoined: self.rejoin(after)?, ..detour })

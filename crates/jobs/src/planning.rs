@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_pddl::search::NoPlan;
 use statewalk_testgen::planning::{IsLate, Itinerary, Planner, Setback};
 use statewalk_testgen::{Chart, Expecter};
 use statewalk_ui::{Suite, Test};
 
-use crate::checking::{Candidate, check};
-use crate::journey::Journey;
-use crate::purpose::Purpose;
-use crate::{Progress, Result};
+use crate::checking::{CandidateTest, check};
+use crate::journey::PlanAttempt;
+use crate::purpose::TestPurpose;
+use crate::{JobProgress, Result};
 
 /// After this many plans in a row have failed, the next comes from another source.
 const PATIENCE: usize = 8;
@@ -20,7 +20,7 @@ const PATIENCE: usize = 8;
 const FURTHER: usize = 10;
 
 #[derive(Default)]
-pub struct Planned {
+pub struct PlannedTests {
     pub suite: Suite,
     /// By test.
     pub itineraries: Vec<Itinerary>,
@@ -35,52 +35,54 @@ pub struct Planned {
     pub times: Vec<Duration>,
 }
 
-struct Quest<'q, 'a> {
-    player: &'q mut Player<'a>,
+struct PlanSearch<'q, 'a> {
+    session: &'q mut Session<'a>,
     chart: &'q Chart<'q>,
     planner: &'q mut Planner,
-    planned: &'q mut Planned,
+    planned: &'q mut PlannedTests,
     is_late: IsLate<'q>,
 }
 
 /// `planned` is filled as it goes, so that an error loses nothing.
 pub fn plan(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     chart: &Chart<'_>,
     planner: &mut Planner,
     (wanted, is_late): (usize, IsLate<'_>),
-    planned: &mut Planned,
-    show: &mut dyn FnMut(Progress),
+    planned: &mut PlannedTests,
+    show: &mut dyn FnMut(JobProgress),
 ) -> Result<()> {
-    planned.suite.keeps_data = chart.journal.keeps_data && !player.restores_server();
-    let mut quest = Quest { player, chart, planner, planned, is_late };
+    planned.suite.keeps_data = chart.journal.keeps_data && !session.restores_server();
+    let mut search = PlanSearch { session, chart, planner, planned, is_late };
     let (mut misses, mut may_detour, mut variations) = (0, false, 0..wanted + 2 * PATIENCE);
-    while quest.planned.suite.tests.len() < wanted && !is_late() {
-        let (tests, failed) = (quest.planned.suite.tests.len(), quest.planned.failed_plans);
-        show(Progress::Planning { tests, failed, experiments: quest.planned.experiments });
-        match quest.propose(may_detour, misses).filter(|_| misses < PATIENCE) {
-            Some(itinerary) => misses = if quest.attempt(itinerary)? { 0 } else { misses + 1 },
-            None if may_detour => match quest.planner.variation().filter(|_| variations.next().is_some()) {
-                Some(itinerary) => _ = quest.attempt(itinerary)?,
-                None => break,
+    while search.planned.suite.tests.len() < wanted && !is_late() {
+        let (tests, failed) = (search.planned.suite.tests.len(), search.planned.failed_plans);
+        show(JobProgress::Planning { tests, failed, experiments: search.planned.experiments });
+        match search.propose(may_detour, misses) {
+            Some(itinerary) if misses < PATIENCE => {
+                misses = if search.attempt(itinerary)? { 0 } else { misses + 1 }
+            }
+            _ if may_detour => match search.planner.variation() {
+                Some(itinerary) if variations.next().is_some() => _ = search.attempt(itinerary)?,
+                _ => break,
             },
-            None if misses < PATIENCE && quest.planner.hope() => {}
-            None if tests > 0 => {
+            _ if misses < PATIENCE && search.planner.hope() => {}
+            _ if tests > 0 => {
                 (misses, may_detour) = (0, true);
-                quest.planner.learn();
+                search.planner.learn();
             }
-            None if let Some(stages) = quest.planner.precedent() => {
-                misses = if quest.retrace(&stages)? { 0 } else { misses }
+            _ if let Some(stages) = search.planner.precedent() => {
+                misses = if search.retrace(&stages)? { 0 } else { misses }
             }
-            None if quest.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
-            None => break,
+            _ if search.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
+            _ => break,
         }
     }
-    quest.planned.is_out_of_time = quest.planned.suite.tests.len() < wanted && is_late();
+    search.planned.is_out_of_time = search.planned.suite.tests.len() < wanted && is_late();
     Ok(())
 }
 
-impl<'a> Quest<'_, 'a> {
+impl<'a> PlanSearch<'_, 'a> {
     fn propose(&mut self, may_detour: bool, misses: usize) -> Option<Itinerary> {
         let began = Instant::now();
         let proposal = self.planner.propose(may_detour, misses, self.is_late);
@@ -112,7 +114,7 @@ impl<'a> Quest<'_, 'a> {
     }
 
     fn retraced(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
-        let made = self.journey()?.map_or(Ok(None), |mut journey| journey.retrace(stages))?;
+        let made = self.plan_attempt()?.map_or(Ok(None), |mut plan_attempt| plan_attempt.retrace(stages))?;
         tracing::debug!(moves = ?self.names(&stages.concat()), works = made.is_some(), "retraced");
         Ok(made)
     }
@@ -124,8 +126,14 @@ impl<'a> Quest<'_, 'a> {
             .collect()
     }
 
-    fn journey(&mut self) -> Result<Option<Journey<'_, 'a>>> {
-        Journey::begin(self.player, self.chart, self.planner, self.planned.suite.keeps_data, self.is_late)
+    fn plan_attempt(&mut self) -> Result<Option<PlanAttempt<'_, 'a>>> {
+        PlanAttempt::begin(
+            self.session,
+            self.chart,
+            self.planner,
+            self.planned.suite.keeps_data,
+            self.is_late,
+        )
     }
 
     /// Returns whether there was one to make.
@@ -133,7 +141,7 @@ impl<'a> Quest<'_, 'a> {
         let Some(moves) = self.planner.experiment(self.is_late) else { return Ok(false) };
         tracing::debug!(moves = ?self.names(&moves), "experiment");
         self.planned.experiments += 1;
-        self.journey()?.map_or(Ok(()), |mut journey| journey.wander(&moves, FURTHER))?;
+        self.plan_attempt()?.map_or(Ok(()), |mut plan_attempt| plan_attempt.wander(&moves, FURTHER))?;
         self.planner.learn();
         Ok(true)
     }
@@ -158,8 +166,8 @@ impl<'a> Quest<'_, 'a> {
                 self.planned.first_failure.get_or_insert_with(|| (itinerary.clone(), setback));
                 self.planner.has_failed(&itinerary, setback);
                 if !itinerary.probes.is_empty() {
-                    self.journey()?
-                        .map(|mut journey| journey.follow(&itinerary, &itinerary.probes))
+                    self.plan_attempt()?
+                        .map(|mut plan_attempt| plan_attempt.follow(&itinerary, &itinerary.probes))
                         .transpose()?;
                 }
             }
@@ -172,19 +180,20 @@ impl<'a> Quest<'_, 'a> {
     fn test_of(&mut self, itinerary: &Itinerary) -> Result<std::result::Result<Test, Setback>> {
         let (suite, unsteady) =
             (&self.planned.suite, Setback { stage: itinerary.stages.len() - 1, at: None });
-        let Some(mut journey) =
-            Journey::begin(self.player, self.chart, self.planner, suite.keeps_data, self.is_late)?
+        let Some(mut plan_attempt) =
+            PlanAttempt::begin(self.session, self.chart, self.planner, suite.keeps_data, self.is_late)?
         else {
             return Ok(Err(unsteady));
         };
-        if let Some(setback) = journey.follow(itinerary, &BTreeSet::new())? {
+        if let Some(setback) = plan_attempt.follow(itinerary, &BTreeSet::new())? {
             return Ok(Err(setback));
         }
-        let Journey { draft, mut proofs, .. } = journey;
+        let PlanAttempt { draft, mut proofs, .. } = plan_attempt;
         let test = draft.test(draft.len(), &mut Expecter::new(self.chart), &mut proofs);
-        let (steps, purpose) = (test.steps.len(), Purpose::of_each_step(&test));
+        let (steps, purpose) = (test.steps.len(), TestPurpose::of_each_step(&test));
         let checked =
-            check(self.player, suite.keeps_data, vec![Candidate::new(test, purpose)], &mut |_| {})?.pop();
+            check(self.session, suite.keeps_data, vec![CandidateTest::new(test, purpose)], &mut |_| {})?
+                .pop();
         let is_whole = |test: &Test| {
             test.steps.len() == steps
                 && proofs.iter().all(|(steps, proof)| test.expected(*steps).contains(proof))

@@ -8,14 +8,14 @@ use statewalk_ui::text::{is_made_up, one_line, words};
 /// How many controls a test's name lists.
 const MOST_NAMED: usize = 3;
 
-pub struct Purpose {
+pub struct TestPurpose {
     /// Each goal that the test was the first to meet, after so many steps.
     pub met: Vec<(usize, usize)>,
     /// That of its start, and the one that each step led to.
     pub screens: Vec<ScreenId>,
 }
 
-impl Purpose {
+impl TestPurpose {
     /// For a test that people have kept, and whose goals are not known.
     pub fn of_each_step(test: &Test) -> Self {
         let steps = test.steps.len();
@@ -64,7 +64,7 @@ mod tests {
         let kept = |steps: usize| {
             let test =
                 Test { steps: vec![TestStep::from(Step::global(Gesture::Reload)); steps], ..Test::default() };
-            let mut purpose = Purpose { met: vec![(2, 0), (5, 1)], screens: Vec::new() };
+            let mut purpose = TestPurpose { met: vec![(2, 0), (5, 1)], screens: Vec::new() };
             (purpose.trim(test).steps.len(), purpose.met.len())
         };
         assert_eq!([kept(6), kept(4), kept(1)], [(6, 2), (2, 1), (0, 0)]);

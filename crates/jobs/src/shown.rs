@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use statewalk_explore::{ExploreError, Player};
+use statewalk_engine::{EngineError, Session};
 use statewalk_learn::active::Stop;
 use statewalk_model::Scene;
 use statewalk_ui::{Handle, Role};
@@ -29,14 +29,14 @@ pub fn describe(scene: &Scene, handle: Handle, spell: impl Fn(&str) -> String) -
     Some(said)
 }
 
-pub fn failed(error: ExploreError) -> Stop {
+pub fn failed(error: EngineError) -> Stop {
     Stop::Failed(Box::new(error))
 }
 
 /// Resets the server and the client, unless the time is up.
-pub fn restart(player: &mut Player<'_>, deadline: Option<Instant>) -> Result<(), Stop> {
+pub fn restart(session: &mut Session<'_>, deadline: Option<Instant>) -> Result<(), Stop> {
     if deadline.is_some_and(|deadline| Instant::now() > deadline) {
         return Err(Stop::Time);
     }
-    player.restore_server().and_then(|()| player.start()).map(drop).map_err(failed)
+    session.reset().map(drop).map_err(failed)
 }

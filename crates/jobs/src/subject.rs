@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_learn::active::{AND, Answer, Input, Stop, System};
 use statewalk_model::asking::{Offer, offers};
 use statewalk_model::{Event, Scene};
@@ -18,7 +18,7 @@ const MOST_PARTS: usize = 4;
 
 /// Each pattern is held against a step's or a widget's words, and against `#` and its id.
 #[derive(Clone, Debug, Default)]
-pub struct Interface {
+pub struct InputsAndOutputs {
     /// With none, the inputs are all that the start offers.
     pub inputs: Vec<String>,
     /// With none, all is observed, with numbers left out.
@@ -26,9 +26,9 @@ pub struct Interface {
     pub left_out: Vec<Wildcard>,
 }
 
-pub struct Subject<'s, 'a> {
-    player: &'s mut Player<'a>,
-    interface: Interface,
+pub struct AppAsMealyMachine<'s, 'a> {
+    session: &'s mut Session<'a>,
+    interface: InputsAndOutputs,
     deadline: Option<Instant>,
     /// What the start shows.
     start: Vec<String>,
@@ -44,21 +44,23 @@ fn name(scene: &Scene, offer: &Offer) -> String {
     Event::new(scene, &offer.action, offer.class).to_string()
 }
 
-impl<'s, 'a> Subject<'s, 'a> {
+impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
     pub fn new(
-        player: &'s mut Player<'a>,
-        mut interface: Interface,
+        session: &'s mut Session<'a>,
+        mut interface: InputsAndOutputs,
         deadline: Option<Instant>,
     ) -> Result<Self, Stop> {
-        restart(player, None)?;
-        let scene = player.scene();
+        restart(session, None)?;
+        let scene = session.scene();
         if let Some(scene) = scene.as_ref().filter(|_| interface.inputs.is_empty()) {
-            let allowed = offers(scene).into_iter().filter(|offer| player.may(&offer.action));
+            let allowed = offers(scene).into_iter().filter(|offer| session.allows(&offer.action));
             for name in allowed
                 .filter(|offer| offer.action.gesture != Gesture::CloseWindow)
                 .map(|offer| name(scene, &offer))
             {
-                interface.inputs.extend((!interface.inputs.contains(&name)).then_some(name));
+                if !interface.inputs.contains(&name) {
+                    interface.inputs.push(name);
+                }
             }
         }
         let mut subject = Self {
@@ -67,7 +69,7 @@ impl<'s, 'a> Subject<'s, 'a> {
             was_offered: vec![false; interface.inputs.len()],
             start: Vec::new(),
             typed: HashMap::new(),
-            player,
+            session,
             interface,
             deadline,
         };
@@ -82,8 +84,8 @@ impl<'s, 'a> Subject<'s, 'a> {
     }
 
     fn shown(&mut self) -> Vec<String> {
-        let Some(scene) = self.player.scene() else { return vec!["the app has stopped".to_owned()] };
-        let Interface { observed, left_out, .. } = &self.interface;
+        let Some(scene) = self.session.scene() else { return vec!["the app has stopped".to_owned()] };
+        let InputsAndOutputs { observed, left_out, .. } = &self.interface;
         let part = |handle: Handle| {
             let exact = describe(&scene, handle, str::to_owned)?;
             let around = || [handle].into_iter().chain(scene.snapshot.ancestors(handle));
@@ -96,7 +98,8 @@ impl<'s, 'a> Subject<'s, 'a> {
             let said = match observed.iter().any(fits) {
                 _ if left_out.iter().any(fits) => return None,
                 true => exact.clone(),
-                false => describe(&scene, handle, mask).filter(|_| observed.is_empty())?,
+                false if observed.is_empty() => describe(&scene, handle, mask)?,
+                false => return None,
             };
             Some(if scene.snapshot[handle].disabled { said + " disabled" } else { said })
         };
@@ -106,9 +109,11 @@ impl<'s, 'a> Subject<'s, 'a> {
     fn output(&self, state: &[String], failures: &[Failure]) -> String {
         let mut parts: Vec<_> =
             failures.iter().map(|failure| format!("{}: {}", failure.kind, mask(&failure.message))).collect();
-        let name = self.player.scene().map(|scene| mask(scene.name())).unwrap_or_default();
+        let name = self.session.scene().map(|scene| mask(scene.name())).unwrap_or_default();
         let is_elsewhere = name != self.start_name && self.interface.observed.is_empty();
-        parts.extend(is_elsewhere.then(|| format!("on \"{name}\"")));
+        if is_elsewhere {
+            parts.push(format!("on \"{name}\""));
+        }
         let (new, gone) = (
             state.iter().filter(|part| !self.start.contains(part)),
             self.start.iter().filter(|part| !state.contains(part)),
@@ -117,18 +122,20 @@ impl<'s, 'a> Subject<'s, 'a> {
             |part: &str| new.clone().any(|other| other.starts_with(part) || part.starts_with(other));
         let gone = gone.filter(|part| !is_elsewhere && !is_replaced(part)).map(|part| format!("no {part}"));
         for part in new.clone().cloned().chain(gone) {
-            parts.extend((!parts.contains(&part)).then_some(part));
+            if !parts.contains(&part) {
+                parts.push(part);
+            }
         }
         let rest = parts.split_off(MOST_PARTS.min(parts.len()));
-        parts.extend(
-            (!rest.is_empty()).then(|| format!("{} more ({})", rest.len(), Digest::of(&rest.concat()))),
-        );
+        if !rest.is_empty() {
+            parts.push(format!("{} more ({})", rest.len(), Digest::of(&rest.concat())));
+        }
         if parts.is_empty() { "nothing".to_owned() } else { one_line(&parts.join(AND), 2000) }
     }
 
     /// Returns the failures, or nothing if the input is not on offer.
     fn take(&mut self, input: Input) -> Result<Option<Vec<Failure>>, Stop> {
-        let (Some(scene), wanted) = (self.player.scene(), &self.interface.inputs[input]) else {
+        let (Some(scene), wanted) = (self.session.scene(), &self.interface.inputs[input]) else {
             return Ok(None);
         };
         let pattern = Wildcard(wanted.clone());
@@ -147,20 +154,21 @@ impl<'s, 'a> Subject<'s, 'a> {
         let Some((_, Offer { mut action, class, .. })) = best else { return Ok(None) };
         if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
             action.gesture =
-                self.typed.entry(input).or_insert_with(|| self.player.typing(&scene, field, class)).clone();
+                self.typed.entry(input).or_insert_with(|| self.session.typing(&scene, field, class)).clone();
         }
         self.was_offered[input] = true;
-        Ok(self.player.take(&action, class).map_err(failed)?.map(|happened| happened.failures))
+        let seen = self.session.act(&action, class).map_err(failed)?;
+        Ok((!seen.refused).then_some(seen.failures))
     }
 }
 
-impl System for Subject<'_, '_> {
+impl System for AppAsMealyMachine<'_, '_> {
     fn inputs(&self) -> &[String] {
         &self.interface.inputs
     }
 
     fn reset(&mut self) -> Result<Vec<String>, Stop> {
-        restart(self.player, self.deadline)?;
+        restart(self.session, self.deadline)?;
         let state = self.shown();
         Ok(vec![as_state(self.output(&state, &[]))])
     }

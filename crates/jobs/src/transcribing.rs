@@ -1,8 +1,9 @@
 //! Takes a test on the app, and asks the page at each step how Playwright would find what it names.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 
-use statewalk_explore::Player;
+use statewalk_engine::{FoundStep, Session};
 use statewalk_model::Scene;
 use statewalk_testgen::playwright::{Check, Script, Stop};
 use statewalk_ui::{
@@ -11,36 +12,35 @@ use statewalk_ui::{
 };
 
 use crate::Result;
-use crate::performance::Performance;
+use crate::test_run::TestRun;
 
-pub fn transcribe_finding(player: &mut Player<'_>, finding: &Finding) -> Result<Script> {
+const REFUSED: &str = "the app does not take it";
+
+pub fn transcribe_finding(session: &mut Session<'_>, finding: &Finding) -> Result<Script> {
     let failure = &finding.failure;
     let name = failure.title();
     let steps = finding.steps.iter().cloned().map(TestStep::from).collect();
-    let script = transcribe(player, &Test { name, writes: true, steps, ..Test::default() })?;
+    let script = transcribe(session, &Test { name, writes: true, steps, ..Test::default() })?;
     Ok(Script { failure: Some(failure.clone()), ..script })
 }
 
 /// A test that is cut short gets a second attempt at the app's own pace, as when it is run.
-pub fn transcribe(player: &mut Player<'_>, test: &Test) -> Result<Script> {
-    let first = attempt(player, test)?;
+pub fn transcribe(session: &mut Session<'_>, test: &Test) -> Result<Script> {
+    let first = attempt(session, test)?;
     if first.cut.is_none() {
         return Ok(first);
     }
-    player.hurry(false);
-    let second = attempt(player, test);
-    player.hurry(true);
-    second
+    session.in_mode(session.mode().in_real_time(), |session| attempt(session, test))
 }
 
 /// It ends before a step that cannot be taken or located, or after which an expectation fails.
-fn attempt(player: &mut Player<'_>, test: &Test) -> Result<Script> {
-    let renews = test.writes && !player.restores_server();
-    let mut scribe = Scribe { performance: Performance::begin_afresh(player, test)?, seen: HashMap::new() };
-    let words = if renews { scribe.performance.test.words() } else { Vec::new() };
+fn attempt(session: &mut Session<'_>, test: &Test) -> Result<Script> {
+    let renews = test.writes && !session.restores_server();
+    let mut transcriber = Transcriber { run: TestRun::begin(session, test)?, seen: HashMap::new() };
+    let words = if renews { transcriber.run.test.words() } else { Vec::new() };
     let mut script = Script { name: test.name.clone(), words, ..Script::default() };
     for steps in 0..=test.steps.len() {
-        match scribe.stop(steps)? {
+        match transcriber.stop(steps)? {
             Ok(stop) => script.stops.push(stop),
             Err(reason) => {
                 let place = match steps.checked_sub(1) {
@@ -58,26 +58,26 @@ fn attempt(player: &mut Player<'_>, test: &Test) -> Result<Script> {
 /// Or why the script cannot go on.
 type OrReason<T> = std::result::Result<T, String>;
 
-struct Scribe<'p, 'a> {
-    performance: Performance<'p, 'a>,
+struct Transcriber<'p, 'a> {
+    run: TestRun<'p, 'a>,
     /// For what is later expected to be gone, how it was found while it was there.
     seen: HashMap<Locator, Selector>,
 }
 
-impl Scribe<'_, '_> {
+impl Transcriber<'_, '_> {
     fn stop(&mut self, steps: usize) -> Result<OrReason<Stop>> {
         let step = match steps.checked_sub(1).map(|index| self.step(index)).transpose()?.transpose() {
             Ok(step) => step,
             Err(reason) => return Ok(Err(reason)),
         };
-        if let Some(broken) = self.performance.broken(steps)?.first() {
+        if let Some(broken) = self.run.unmet_expectations(steps)?.first() {
             return Ok(Err(format!("it is not so that {broken}")));
         }
         let mut stop = Stop { step, ..Stop::default() };
-        let Some(scene) = self.performance.player.scene() else { return Ok(Ok(stop)) };
+        let Some(scene) = self.run.session.scene() else { return Ok(Ok(stop)) };
         stop.window = scene.snapshot.window;
         stop.leaves_page = stop.window == WindowKind::Native && scene.snapshot.title() == "beforeunload";
-        for expectation in self.performance.test.expected(steps).to_vec() {
+        for expectation in self.run.test.expected(steps).to_vec() {
             let found = self.find(&expectation, &scene)?;
             let is_title =
                 matches!(&expectation, Expectation::Screen(name) if name.matches(scene.snapshot.title()));
@@ -90,27 +90,32 @@ impl Scribe<'_, '_> {
     }
 
     fn step(&mut self, index: usize) -> Result<OrReason<Transcribed>> {
-        let refused = || Ok(Err("the app does not take it".to_owned()));
-        let step = self.performance.test.steps[index].step.clone();
-        let Some(action) = self.performance.resolve(&step)? else { return refused() };
-        let is_native =
-            self.performance.player.scene().is_some_and(|scene| scene.snapshot.window == WindowKind::Native);
-        let taken = self.performance.player.transcribe(&action, step)?;
-        let is_lost = (action.target.is_some() && taken.target.is_none())
-            || (action.onto.is_some() && taken.onto.is_none());
-        if is_lost && !is_native {
-            return Ok(Err("Playwright has no way to find its control".to_owned()));
-        }
-        let Some(happened) = self.performance.take(&action)? else { return refused() };
-        let covers_target = !happened.loaded && self.is_overlaid(&taken)?;
-        Ok(Ok(Transcribed { loads: happened.loaded, covers_target, ..taken }))
+        let mut transcribed = Err(REFUSED);
+        let taken = self.run.step_with(index, &mut |session, FoundStep { step, action, before, .. }| {
+            let step = session.transcribe(action, step.clone())?;
+            let is_lost = (action.target.is_some() && step.target.is_none())
+                || (action.onto.is_some() && step.onto.is_none());
+            if is_lost && before.snapshot.window != WindowKind::Native {
+                transcribed = Err("Playwright has no way to find its control");
+                return Ok(ControlFlow::Break(()));
+            }
+            transcribed = Ok(step);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        let (step, loads) = match transcribed {
+            Ok(step) if taken.is_some() => (step, self.run.log.step_loaded),
+            Ok(_) => return Ok(Err(REFUSED.to_owned())),
+            Err(reason) => return Ok(Err(reason.to_owned())),
+        };
+        let covers_target = !loads && self.is_overlaid(&step)?;
+        Ok(Ok(Transcribed { loads, covers_target, ..step }))
     }
 
     /// Whether the middle of the step's target was free, and no longer is.
     fn is_overlaid(&mut self, taken: &Transcribed) -> Result<bool> {
-        let scene = self.performance.player.scene().filter(|scene| scene.snapshot.modal().is_none());
+        let scene = self.run.session.scene().filter(|scene| scene.snapshot.modal().is_none());
         let was_free = taken.target.as_ref().is_some_and(|selector| selector.element.position.is_none());
-        let Some((scene, locator)) = scene.zip(taken.step.target.as_ref()).filter(|_| was_free) else {
+        let (Some(scene), Some(locator), true) = (scene, &taken.step.target, was_free) else {
             return Ok(false);
         };
         let is_same = |widget: &Widget| {
@@ -118,22 +123,20 @@ impl Scribe<'_, '_> {
                 && locator.name.as_ref().is_some_and(|name| name.matches(&widget.name))
         };
         Ok(match locator.find(&scene.snapshot) {
-            Some(handle) => self
-                .performance
-                .player
-                .selector(handle, locator)?
-                .is_some_and(|now| now.element.position.is_some()),
+            Some(handle) => {
+                self.run.session.selector(handle, locator)?.is_some_and(|now| now.element.position.is_some())
+            }
             None => scene.snapshot.widgets().iter().any(|widget| widget.covered && is_same(widget)),
         })
     }
 
     fn look_ahead(&mut self, steps: usize, scene: &Scene) -> Result<()> {
-        let later = self.performance.test.steps[steps..].iter().flat_map(|step| &step.expect);
+        let later = self.run.test.steps[steps..].iter().flat_map(|step| &step.expect);
         for expectation in later {
             if let Expectation::Gone(locator) = expectation
                 && !self.seen.contains_key(locator)
                 && let Some(&handle) = locator.candidates(&scene.snapshot).first()
-                && let Some(selector) = self.performance.player.selector(handle, locator)?
+                && let Some(selector) = self.run.session.selector(handle, locator)?
             {
                 self.seen.insert(locator.clone(), selector);
             }
@@ -174,8 +177,8 @@ impl Scribe<'_, '_> {
             _ => true,
         };
         Ok(self
-            .performance
-            .player
+            .run
+            .session
             .selector(handle, &locator)?
             .filter(is_telling)
             .map(|selector| (selector, locator)))
@@ -186,6 +189,6 @@ impl Scribe<'_, '_> {
         let known = self.seen.get(&locator).filter(|selector| !matches!(selector.way, Way::Css(_))).cloned();
         let selector = known.unwrap_or_else(|| Selector::by(Way::PartOfText));
         let selector = Selector { visible: !matches!(selector.way, Way::Role(_)), ..selector };
-        Ok((self.performance.player.count(&selector, &locator)? == Some(0)).then_some((selector, locator)))
+        Ok((self.run.session.count_matches(&selector, &locator)? == Some(0)).then_some((selector, locator)))
     }
 }

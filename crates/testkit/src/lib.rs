@@ -1,7 +1,8 @@
-//! What the tests of several crates share: web servers, a simulated phone, and a server that runs beside a test.
+//! What the tests of several crates share: web servers, a simulated phone, a driver for apps in memory, and a server that runs beside a test.
 
 mod app;
 mod guestbook;
+pub mod in_memory;
 mod phone;
 mod service;
 mod site;

@@ -1,9 +1,10 @@
 //! An editor with menus, whose items enable each other out of sight.
 
-use statewalk_explore::{Settings, Verdict};
+use statewalk_engine::ReplayVerdict;
+use statewalk_explore::ExploreSettings;
 use statewalk_ui::{Abilities, Role, Stop, Widget};
 
-use crate::fake::*;
+use crate::runs::*;
 
 const MENUS: [(&str, &[&str]); 4] = [
     ("File", &["New", "Open", "Save As", "Page Setup", "Print"]),
@@ -46,7 +47,7 @@ impl Editor {
     }
 }
 
-impl Program for Editor {
+impl InMemoryApp for Editor {
     fn restart(&mut self) {
         *self = Self { bug: self.bug, ..Self::default() };
     }
@@ -70,7 +71,7 @@ impl Program for Editor {
         under_dialog(page, title, [&form[..], &[Widget { submits: true, ..button(3, "OK") }]].concat())
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         let open = self.menu.take();
         if (self.last_change.as_str(), name) == self.bug {
             return throws("TypeError: out of order");
@@ -122,13 +123,13 @@ fn a_bug_behind_an_order_of_menu_items_is_found_and_shrunk() {
         [(("Delete", "Undo"), 7), (("Cut", "Time/Date"), 7), (("Paste", "Undo"), 9), (("Undo", "Undo"), 5)];
     for (bug, shortest) in bugs {
         for seed in 1..=5 {
-            let settings = Settings { fail_fast: true, ..steps(1500, seed) };
+            let settings = ExploreSettings { fail_fast: true, ..steps(1500, seed) };
             let explored = run(Editor { bug, ..Editor::default() }, &settings);
             let finding = explored.only_finding();
             // Time/Date gives a text as typing does, in one more step.
             assert!(finding.steps.len() <= shortest + 1, "{bug:?}, seed {seed}: {:#?}", said(finding));
-            assert_eq!(verdict(Editor { bug, ..Editor::default() }, finding), Verdict::Reproduced);
-            assert_eq!(verdict(Editor::default(), finding), Verdict::Fixed);
+            assert_eq!(verdict(Editor { bug, ..Editor::default() }, finding), ReplayVerdict::Reproduced);
+            assert_eq!(verdict(Editor::default(), finding), ReplayVerdict::Fixed);
         }
     }
 }

@@ -1,11 +1,12 @@
 //! What becomes of each kind of failure.
 
-use statewalk_explore::{Avoid, Ignore, Settings, Verdict};
+use statewalk_engine::{Avoid, Ignore, ReplayVerdict, Settings};
+use statewalk_explore::ExploreSettings;
 use statewalk_ui::{DriverError, FailureKind, Role, Signal, Stop, Widget, Wildcard};
 
-use crate::fake::*;
+use crate::runs::*;
 
-type Apply = fn(u32) -> Reply;
+type Apply = fn(u32) -> StepReply;
 
 /// Two pages. On the second, "Apply" does whatever `apply` says, given how often it has been pressed.
 struct Panel {
@@ -22,7 +23,7 @@ fn panel(apply: Apply) -> Panel {
     Panel { apply, label: "Apply", traps: false, presses: 0, is_inside: false, shows_help: false }
 }
 
-impl Program for Panel {
+impl InMemoryApp for Panel {
     fn restart(&mut self) {
         (self.is_inside, self.shows_help) = (false, false);
     }
@@ -39,7 +40,7 @@ impl Program for Panel {
         }
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         match name {
             "Settings" | "Home" => self.is_inside = name == "Settings",
             "Help" | "Close" => self.shows_help = name == "Help" || self.traps,
@@ -101,7 +102,7 @@ fn a_flaky_failure_says_so_and_is_replayed_until_it_shows() {
     let explored = run(panel(every_third), &steps(200, 1));
     let finding = explored.only_finding();
     assert!(0 < finding.reproduced && finding.reproduced < finding.attempts, "{finding:#?}");
-    assert_eq!(verdict(panel(every_third), finding), Verdict::Reproduced);
+    assert_eq!(verdict(panel(every_third), finding), ReplayVerdict::Reproduced);
 }
 
 #[test]
@@ -112,35 +113,44 @@ fn a_dialog_that_nothing_closes_is_a_dead_end() {
         (finding.failure.kind, said(finding)),
         (FailureKind::DeadEnd, vec!["Click the \"Help\" button".into()])
     );
-    assert_eq!(verdict(panel(|_| Ok(Vec::new())), finding), Verdict::Fixed);
+    assert_eq!(verdict(panel(|_| Ok(Vec::new())), finding), ReplayVerdict::Fixed);
 }
 
 #[test]
 fn replay_diverges_when_the_button_is_gone() {
     let explored = run(panel(|_| throws("no")), &steps(50, 1));
     let renamed = Panel { label: "Apply all", ..panel(|_| throws("no")) };
-    assert_eq!(verdict(renamed, explored.only_finding()), Verdict::Diverged(1));
+    assert_eq!(verdict(renamed, explored.only_finding()), ReplayVerdict::Diverged(1));
 }
 
 #[test]
 fn known_failures_do_not_stop_a_run_that_fails_fast() {
-    let fast = || Settings { fail_fast: true, ..steps(50, 1) };
+    let fast = || ExploreSettings { fail_fast: true, ..steps(50, 1) };
     let first = run(panel(|_| throws("old bug")), &fast());
     assert_eq!(first.trace.end().stopped, Stop::FailFast);
 
     let baseline = vec![first.only_finding().failure.clone()];
-    let again = run(panel(|_| throws("old bug")), &Settings { baseline, ..fast() });
+    let again = run(
+        panel(|_| throws("old bug")),
+        &ExploreSettings { session: Settings { baseline, ..Settings::default() }, ..fast() },
+    );
     assert!(again.only_finding().known && again.trace.end().stopped == Stop::Steps);
 
     let ignore = vec![Ignore { message: Some(Wildcard("old*".into())), ..Ignore::default() }];
-    let ignored = run(panel(|_| throws("old bug")), &Settings { ignore, ..fast() });
+    let ignored = run(
+        panel(|_| throws("old bug")),
+        &ExploreSettings { session: Settings { ignore, ..Settings::default() }, ..fast() },
+    );
     assert!(ignored.trace.findings.is_empty() && ignored.trace.notes[0].kind == "ignored");
 }
 
 #[test]
 fn an_avoided_control_is_never_pressed() {
     let avoid = vec![Avoid { control: Some(Wildcard("app*".into())), url: None }];
-    let explored = run(panel(|_| Ok(Vec::new())), &Settings { avoid, ..steps(200, 1) });
+    let explored = run(
+        panel(|_| Ok(Vec::new())),
+        &ExploreSettings { session: Settings { avoid, ..Settings::default() }, ..steps(200, 1) },
+    );
     assert_eq!((explored.program.presses, explored.model.screens.len()), (0, 3));
 }
 
@@ -151,7 +161,7 @@ struct Drawers {
     is_pulled: bool,
 }
 
-impl Program for Drawers {
+impl InMemoryApp for Drawers {
     fn restart(&mut self) {
         *self = Self::default();
     }
@@ -161,7 +171,7 @@ impl Program for Drawers {
         ["Top", "Middle", "Bottom"].into_iter().zip(self.open).flat_map(drawer).flatten().collect()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         match ["Top", "Middle", "Bottom"].iter().position(|drawer| *drawer == name) {
             Some(drawer) => self.open[drawer] = true,
             None if self.is_pulled => return throws("it came off"),
@@ -174,7 +184,7 @@ impl Program for Drawers {
 #[test]
 fn steps_that_only_add_look_alikes_are_shrunk_away() {
     for seed in 1..=6 {
-        let explored = run(Drawers::default(), &Settings { fail_fast: true, ..steps(100, seed) });
+        let explored = run(Drawers::default(), &ExploreSettings { fail_fast: true, ..steps(100, seed) });
         assert_eq!(said(explored.only_finding())[1..], ["Click the \"Pull\" button"; 2], "seed {seed}");
     }
 }
@@ -182,14 +192,14 @@ fn steps_that_only_add_look_alikes_are_shrunk_away() {
 /// It fails if its timer fires before some work that no driver sees.
 struct Racing;
 
-impl Program for Racing {
+impl InMemoryApp for Racing {
     fn restart(&mut self) {}
 
     fn show(&mut self) -> Vec<Widget> {
         vec![button(1, "Load")]
     }
 
-    fn click(&mut self, _: &str) -> Reply {
+    fn click(&mut self, _: &str) -> StepReply {
         Ok(Vec::new())
     }
 
@@ -202,6 +212,10 @@ impl Program for Racing {
 fn a_failure_that_only_a_hurried_clock_brings_is_only_a_note() {
     let hurried = run(Racing, &steps(10, 1)).trace;
     assert!(hurried.findings.is_empty() && hurried.notes[0].kind == "unconfirmed", "{:?}", hurried.findings);
-    let waited = run(Racing, &Settings { real_time: true, ..steps(10, 1) }).trace;
+    let waited = run(
+        Racing,
+        &ExploreSettings { session: Settings { real_time: true, ..Settings::default() }, ..steps(10, 1) },
+    )
+    .trace;
     assert!(waited.findings.is_empty() && waited.notes.is_empty());
 }

@@ -1,9 +1,10 @@
 //! Forms that throw only for a value of one kind.
 
-use statewalk_explore::Settings;
+use statewalk_engine::Settings;
+use statewalk_explore::ExploreSettings;
 use statewalk_ui::{Abilities, Field, Role, Widget, Wildcard};
 
-use crate::fake::*;
+use crate::runs::*;
 
 struct Form {
     intro: Vec<&'static str>,
@@ -19,7 +20,7 @@ fn form(label: &'static str, judge: fn(&str) -> Option<&'static str>) -> Form {
     Form { intro: Vec::new(), label, limits: Field::default(), judge, value: String::new(), message: "" }
 }
 
-impl Program for Form {
+impl InMemoryApp for Form {
     fn restart(&mut self) {
         (self.value, self.message) = Default::default();
     }
@@ -39,7 +40,7 @@ impl Program for Form {
             .collect()
     }
 
-    fn click(&mut self, _: &str) -> Reply {
+    fn click(&mut self, _: &str) -> StepReply {
         let Some(message) = (self.judge)(&self.value) else { return throws("it got through") };
         self.message = message;
         Ok(Vec::new())
@@ -55,8 +56,8 @@ fn unless(is_wanted: bool) -> Option<&'static str> {
 }
 
 #[track_caller]
-fn gets_through(form: Form, settings: Settings) {
-    let explored = run(form, &Settings { fail_fast: true, ..settings });
+fn gets_through(form: Form, settings: ExploreSettings) {
+    let explored = run(form, &ExploreSettings { fail_fast: true, ..settings });
     assert_eq!(explored.only_finding().steps.len(), 2);
 }
 
@@ -68,7 +69,7 @@ fn a_value_that_the_user_gives_is_used_for_its_label() {
     ];
     gets_through(
         form("Your member number", |text| unless(text == "M-77")),
-        Settings { values, ..steps(4, 1) },
+        ExploreSettings { session: Settings { values, ..Settings::default() }, ..steps(4, 1) },
     );
 }
 
@@ -115,7 +116,7 @@ struct Inbox {
     filter: String,
 }
 
-impl Program for Inbox {
+impl InMemoryApp for Inbox {
     fn restart(&mut self) {
         *self = Self::default();
     }
@@ -131,7 +132,7 @@ impl Program for Inbox {
         [top, row("Old"), row("New")].concat()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         if name == "Archive" {
             return throws(&format!("archived {:?} under {:?}", self.ticked, self.filter));
         }

@@ -1,9 +1,9 @@
 //! The explorer on apps whose whole behaviour is known.
 
 mod editor;
-mod fake;
 mod findings;
 mod forms;
 mod notes_app;
+mod runs;
 mod strategies;
 mod workers;

@@ -1,9 +1,10 @@
 //! An app with an account, whose server keeps what is done to it.
 
-use statewalk_explore::{Account, ExploreError, Settings, Verdict};
+use statewalk_engine::{Account, EngineError, ReplayVerdict, Settings};
+use statewalk_explore::ExploreSettings;
 use statewalk_ui::{Role, Signal, Widget};
 
-use crate::fake::*;
+use crate::runs::*;
 
 const PASSWORD: &str = "correct-horse";
 
@@ -25,7 +26,7 @@ struct Client {
     typed: [String; 2],
 }
 
-impl Program for Notes {
+impl InMemoryApp for Notes {
     fn restart(&mut self) {
         self.client = Client::default();
     }
@@ -69,7 +70,7 @@ impl Program for Notes {
         .concat()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         let [first, second] = std::mem::take(&mut self.client.typed);
         let goes_on = |presses: &u32| self.expiry.is_none_or(|expiry| *presses < expiry);
         self.client.session = self.client.session.map(|presses| presses + 1).filter(goes_on);
@@ -97,9 +98,12 @@ impl Program for Notes {
     }
 }
 
-fn as_ada(password: &str, seed: u64) -> Settings {
+fn as_ada(password: &str, seed: u64) -> ExploreSettings {
     let account = Account { username: "ada".into(), password: password.into(), steps: Vec::new() };
-    Settings { account: Some(account), ..steps(300, seed) }
+    ExploreSettings {
+        session: Settings { account: Some(account), seed, ..Settings::default() },
+        ..steps(300, seed)
+    }
 }
 
 #[test]
@@ -108,8 +112,13 @@ fn a_path_keeps_the_steps_that_made_its_data() {
         let explored = run(Notes::default(), &as_ada(PASSWORD, seed));
         let finding = explored.only_finding();
         assert_eq!(finding.steps.len(), 3, "{:#?}", said(finding));
-        let replayed = replayed_with(Notes::default(), &as_ada(PASSWORD, 99), finding);
-        assert_eq!((replayed, finding.needs_data), (Verdict::Reproduced, false), "{:#?}", finding.steps);
+        let replayed = replayed_with(Notes::default(), &as_ada(PASSWORD, 99).session, finding);
+        assert_eq!(
+            (replayed, finding.needs_data),
+            (ReplayVerdict::Reproduced, false),
+            "{:#?}",
+            finding.steps
+        );
     }
 }
 
@@ -131,5 +140,5 @@ fn the_account_is_left_alone_and_its_password_is_not_stored() {
 #[test]
 fn a_wrong_password_ends_the_run_at_once() {
     let explored = run(Notes::default(), &as_ada("wrong-horse", 1));
-    assert!(matches!(explored.result, Err(ExploreError::SignIn(_))) && explored.model.steps == 0);
+    assert!(matches!(explored.result, Err(EngineError::SignIn(_))) && explored.model.steps == 0);
 }

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use statewalk_explore::{Settings, StrategyName};
+use statewalk_engine::Settings;
+use statewalk_explore::{ExploreSettings, StrategyName};
 use statewalk_model::{Abstraction, Equivalence};
 use statewalk_ui::{Abilities, Cause, Record, Role, Signal, Snapshot, Stop, Widget};
 use strum::VariantNames;
 
-use crate::fake::*;
+use crate::runs::*;
 
 /// Each room has two doors down, until the third level, and one up. A room is named after the way to it.
 #[derive(Clone, Default)]
@@ -35,7 +36,7 @@ impl Rooms {
     }
 }
 
-impl Program for Rooms {
+impl InMemoryApp for Rooms {
     fn restart(&mut self) {
         self.way.clear();
     }
@@ -48,7 +49,7 @@ impl Program for Rooms {
         [plain(1, Role::Heading, &name)].into_iter().chain(controls).collect()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         let door = name.split(' ').next().unwrap();
         self.presses.push((self.name(), door.to_owned()));
         match door {
@@ -62,8 +63,8 @@ impl Program for Rooms {
     }
 }
 
-fn with(strategy: StrategyName, most: usize) -> Settings {
-    Settings { strategy, ..steps(most, 1) }
+fn with(strategy: StrategyName, most: usize) -> ExploreSettings {
+    ExploreSettings { strategy, ..steps(most, 1) }
 }
 
 fn resets<P>(explored: &Explored<P>) -> usize {
@@ -77,7 +78,11 @@ fn every_strategy_under_every_equivalence_finds_a_failure_and_its_shortest_path(
         for equivalence in Equivalence::VARIANTS {
             let abstraction =
                 Abstraction { equivalence: equivalence.parse().unwrap(), ..Abstraction::default() };
-            let settings = Settings { abstraction, fail_fast: true, ..with(strategy.parse().unwrap(), 3000) };
+            let settings = ExploreSettings {
+                session: Settings { abstraction, ..Settings::default() },
+                fail_fast: true,
+                ..with(strategy.parse().unwrap(), 3000)
+            };
             let explored = run(Rooms::with_extra("Hall west east"), &settings);
             assert_eq!(explored.trace.findings.len(), 1, "{strategy}, {equivalence}");
             assert_eq!(explored.only_finding().steps.len(), 3, "{strategy}, {equivalence}");
@@ -90,7 +95,7 @@ fn the_systematic_strategies_try_everything_and_then_stop() {
     use StrategyName::*;
     let strategies = [Bfs, Dfs, Targeted, Swifthand, Sequential, WidgetTypes];
     for (strategy, system_events) in strategies.into_iter().flat_map(|each| [(each, false), (each, true)]) {
-        let explored = run(Rooms::default(), &Settings { system_events, ..with(strategy, 5000) });
+        let explored = run(Rooms::default(), &ExploreSettings { system_events, ..with(strategy, 5000) });
         let pressed: BTreeSet<_> = explored.program.presses.iter().collect();
         assert_eq!(
             (pressed.len(), explored.trace.end().stopped),
@@ -130,7 +135,7 @@ impl Board {
     }
 }
 
-impl Program for Board {
+impl InMemoryApp for Board {
     fn restart(&mut self) {}
 
     fn show(&mut self) -> Vec<Widget> {
@@ -145,7 +150,7 @@ impl Program for Board {
         .concat()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         self.is_shuffled ^= name == "Shuffle";
         self.used.push(name.to_owned());
         Ok(Vec::new())
@@ -199,8 +204,12 @@ fn with_a_prior_run_a_new_control_is_used_as_soon_as_it_is_seen() {
     let prior = Arc::new(run(Rooms::default(), &steps(400, 9)).model);
     let steps_to_it = |prior: Option<_>| {
         let each = (1..=8).map(|seed| {
-            let settings =
-                Settings { prior: prior.clone(), fail_fast: true, shrink: false, ..steps(400, seed) };
+            let settings = ExploreSettings {
+                session: Settings { prior: prior.clone(), seed, ..Settings::default() },
+                fail_fast: true,
+                shrink: false,
+                ..steps(400, seed)
+            };
             let explored = run(Rooms::with_extra(ROOM), &settings);
             let first = explored.program.presses.iter().find(|(room, _)| room == ROOM).unwrap();
             assert!(prior.is_none() || first.1 == "lever", "seed {seed}");
@@ -216,7 +225,7 @@ fn with_a_prior_run_a_new_control_is_used_as_soon_as_it_is_seen() {
 #[derive(Default)]
 struct Safe(usize);
 
-impl Program for Safe {
+impl InMemoryApp for Safe {
     fn restart(&mut self) {
         self.0 = 0;
     }
@@ -225,7 +234,7 @@ impl Program for Safe {
         ["A", "B", "C", "D"].map(|key| button(1, key)).into()
     }
 
-    fn click(&mut self, key: &str) -> Reply {
+    fn click(&mut self, key: &str) -> StepReply {
         const CODE: &str = "CABBDACD";
         self.0 = if CODE[self.0..].starts_with(key) { self.0 + 1 } else { 0 };
         if self.0 == CODE.len() {
@@ -239,7 +248,7 @@ impl Program for Safe {
 #[test]
 fn a_stall_goes_back_to_the_path_that_last_reached_a_new_request() {
     for seed in 1..=5 {
-        let explored = run(Safe::default(), &Settings { fail_fast: true, ..steps(1500, seed) });
+        let explored = run(Safe::default(), &ExploreSettings { fail_fast: true, ..steps(1500, seed) });
         assert_eq!(explored.only_finding().steps.len(), 8, "seed {seed}");
     }
 }
@@ -251,7 +260,7 @@ struct Reporter {
     presses: usize,
 }
 
-impl Program for Reporter {
+impl InMemoryApp for Reporter {
     fn restart(&mut self) {
         self.rows = 0;
     }
@@ -262,7 +271,7 @@ impl Program for Reporter {
         others.chain([button(1, "Report")]).chain(std::iter::repeat_n(row, self.rows).flatten()).collect()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         self.rows += usize::from(name == "Report");
         self.presses += usize::from(name == "Report");
         Ok(Vec::new())
@@ -281,7 +290,7 @@ struct Sheet {
     has_block: bool,
 }
 
-impl Program for Sheet {
+impl InMemoryApp for Sheet {
     fn restart(&mut self) {
         self.has_block = false;
     }
@@ -299,7 +308,7 @@ impl Program for Sheet {
             .collect()
     }
 
-    fn click(&mut self, _: &str) -> Reply {
+    fn click(&mut self, _: &str) -> StepReply {
         Ok(Vec::new())
     }
 
@@ -341,7 +350,7 @@ struct Offer {
     changes: usize,
 }
 
-impl Program for Offer {
+impl InMemoryApp for Offer {
     fn restart(&mut self) {}
 
     fn show(&mut self) -> Vec<Widget> {
@@ -355,7 +364,7 @@ impl Program for Offer {
             .collect()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         self.changes += usize::from(["Up", "Down"].contains(&name));
         let writes = name == "New" && std::mem::replace(&mut self.is_made, true);
         self.written += usize::from(writes);

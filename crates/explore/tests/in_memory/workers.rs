@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, ThreadId};
 use std::time::Duration;
 
-use statewalk_explore::{Settings, Verdict};
+use statewalk_engine::{ReplayVerdict, Settings};
+use statewalk_explore::ExploreSettings;
 use statewalk_ui::{Purpose, Role, Signal, Widget};
 
-use crate::fake::*;
+use crate::runs::*;
 
 const BUTTONS: usize = 60;
 
@@ -28,7 +29,7 @@ struct Server {
 #[derive(Clone, Default)]
 struct Client(Arc<Mutex<Server>>);
 
-impl Program for Client {
+impl InMemoryApp for Client {
     fn restart(&mut self) {
         self.0.lock().unwrap().up_to_date.push(thread::current().id());
     }
@@ -44,7 +45,7 @@ impl Program for Client {
             .collect()
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         self.0.lock().unwrap().requests_under_way += 1;
         thread::sleep(Duration::from_millis(1));
         let mut server = self.0.lock().unwrap();
@@ -62,7 +63,7 @@ impl Program for Client {
     }
 }
 
-fn restorer(client: &Client) -> statewalk_explore::ServerReset {
+fn restorer(client: &Client) -> statewalk_engine::ServerReset {
     let server = Arc::clone(&client.0);
     Box::new(move || {
         let mut server = server.lock().unwrap();
@@ -76,7 +77,15 @@ fn restorer(client: &Client) -> statewalk_explore::ServerReset {
 #[test]
 fn workers_share_the_untried_moves_and_repeat_none() {
     let client = Client::default();
-    let explored = run_together(client.clone(), None, &Settings { jobs: 3, shrink: false, ..steps(50, 1) });
+    let explored = run_together(
+        client.clone(),
+        None,
+        &ExploreSettings {
+            session: Settings { jobs: 3, ..Settings::default() },
+            shrink: false,
+            ..steps(50, 1)
+        },
+    );
     let exploring = explored.trace.records().filter(|(record, _)| record.purpose == Purpose::Explore);
     assert_eq!(exploring.map(|(record, _)| record.worker).collect::<BTreeSet<_>>().len(), 3);
     let presses = &client.0.lock().unwrap().presses[..50];
@@ -87,7 +96,10 @@ fn workers_share_the_untried_moves_and_repeat_none() {
 fn the_server_is_restored_under_no_ones_feet_and_findings_are_confirmed_alone() {
     for seed in 1..=4 {
         let client = Client::default();
-        let settings = Settings { jobs: 3, ..steps(1500, seed) };
+        let settings = ExploreSettings {
+            session: Settings { jobs: 3, seed, ..Settings::default() },
+            ..steps(1500, seed)
+        };
         let explored = run_together(client.clone(), Some(restorer(&client)), &settings);
         let records = explored.trace.records().map(|(record, _)| record);
         let confirming = records.skip_while(|record| record.purpose == Purpose::Explore);
@@ -98,7 +110,7 @@ fn the_server_is_restored_under_no_ones_feet_and_findings_are_confirmed_alone() 
             said(explored.only_finding()),
             ["Click the \"Publish\" button", "Click the \"Read\" button"]
         );
-        assert_eq!(verdict(Client::default(), explored.only_finding()), Verdict::Reproduced);
+        assert_eq!(verdict(Client::default(), explored.only_finding()), ReplayVerdict::Reproduced);
     }
 }
 
@@ -109,7 +121,7 @@ struct Accounts {
     has_archived: bool,
 }
 
-impl Program for Accounts {
+impl InMemoryApp for Accounts {
     fn restart(&mut self) {
         self.has_archived = false;
     }
@@ -119,7 +131,7 @@ impl Program for Accounts {
         vec![plain(1, Role::Heading, "Accounts"), button(1, "Archive"), total]
     }
 
-    fn click(&mut self, name: &str) -> Reply {
+    fn click(&mut self, name: &str) -> StepReply {
         thread::sleep(Duration::from_millis(1));
         let mut is_archived = self.is_archived.lock().unwrap();
         if name == "Total" {
@@ -139,9 +151,13 @@ fn a_failure_that_another_workers_write_caused_gets_that_write_though_no_screen_
             *is_archived.lock().unwrap() = false;
             Ok(())
         });
-        let settings = Settings { jobs: 3, fail_fast: true, ..steps(1500, seed) };
+        let settings = ExploreSettings {
+            session: Settings { jobs: 3, seed, ..Settings::default() },
+            fail_fast: true,
+            ..steps(1500, seed)
+        };
         let explored = run_together(accounts, Some(restore), &settings);
         let finding = explored.only_finding();
-        assert_eq!(verdict(Accounts::default(), finding), Verdict::Reproduced, "{:?}", said(finding));
+        assert_eq!(verdict(Accounts::default(), finding), ReplayVerdict::Reproduced, "{:?}", said(finding));
     }
 }

@@ -1,5 +1,5 @@
-//! The laws that a run suggests: that leaving a dialog undoes its edits, that one deed undoes another or itself,
-//! and that two deeds commute.
+//! The laws that a run suggests: that leaving a dialog undoes its edits, that one operation undoes another or itself,
+//! and that two operations commute.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -9,7 +9,7 @@ use statewalk_model::{EventId, Road, ScreenId, Stand, StateId, Stride};
 use statewalk_testgen::{Chart, Wish};
 use statewalk_ui::{Gesture, Role, ValueClass};
 
-use super::Deed;
+use super::Operation;
 
 const CANCEL: [&str; 8] =
     ["cancel", "abbrechen", "annuler", "cancelar", "annulla", "annuleren", "отмена", "取消"];
@@ -17,42 +17,42 @@ const UNDO: [&str; 6] = ["undo", "rückgängig", "deshacer", "desfazer", "ongeda
 /// How many states a law is tried in: one that is expected, and any other.
 const CONTEXTS: (usize, usize) = (2, 6);
 const MOST_EDITS: usize = 8;
-/// Of one screen's deeds, so many are tried in pairs.
+/// Of one screen's operations, so many are tried in pairs.
 const MOST_PAIRED: usize = 5;
 
-/// A deed, as the run saw it on one screen.
+/// A operation, as the run saw it on one screen.
 #[derive(Default)]
-struct Seen {
+struct OperationStats {
     states: BTreeSet<StateId>,
     /// The dialog that it opened, and whether that is modal.
     opens: Option<(ScreenId, bool)>,
     /// Whether it changed the screen's content without leaving it.
     changes: bool,
-    /// The deeds that were seen to bring back what was shown before it.
+    /// The operations that were seen to bring back what was shown before it.
     undone_by: BTreeSet<Input>,
 }
 
-struct Proposer<'c> {
+struct LawProposer<'c> {
     chart: &'c Chart<'c>,
-    deeds: Vec<Deed>,
+    operations: Vec<Operation>,
     numbers: HashMap<(Vec<EventId>, bool), Input>,
-    seen: BTreeMap<ScreenId, BTreeMap<Input, Seen>>,
+    seen: BTreeMap<ScreenId, BTreeMap<Input, OperationStats>>,
     ways: HashMap<StateId, Vec<&'c Road>>,
 }
 
-pub fn propose<'c>(chart: &'c Chart<'c>) -> (Vec<Deed>, Vec<Conjecture>) {
+pub fn propose<'c>(chart: &'c Chart<'c>) -> (Vec<Operation>, Vec<Conjecture>) {
     let starts = chart.journal.episodes.iter().filter(|episode| episode.is_from_reset);
     let mut search = chart.roads.search(starts.map(|episode| (episode.start.state, 0, None)), |_, _| true);
     let states: Vec<_> = search.by_ref().map(|(state, _)| state).collect();
     let ways = states.into_iter().map(|state| (state, search.way_to(state))).collect();
     let mut proposer =
-        Proposer { chart, deeds: Vec::new(), numbers: HashMap::new(), seen: BTreeMap::new(), ways };
+        LawProposer { chart, operations: Vec::new(), numbers: HashMap::new(), seen: BTreeMap::new(), ways };
     proposer.read();
     let seen = std::mem::take(&mut proposer.seen);
     let mut conjectures = proposer.of_dialogs(&seen);
-    conjectures.extend(seen.values().flat_map(|deeds| proposer.inverses(deeds)));
-    conjectures.extend(seen.values().flat_map(|deeds| proposer.commuting(deeds)));
-    (proposer.deeds, joined(conjectures))
+    conjectures.extend(seen.values().flat_map(|operations| proposer.inverses(operations)));
+    conjectures.extend(seen.values().flat_map(|operations| proposer.commuting(operations)));
+    (proposer.operations, joined(conjectures))
 }
 
 /// One law for all screens on which it was proposed.
@@ -74,12 +74,12 @@ fn joined(conjectures: Vec<Conjecture>) -> Vec<Conjecture> {
     laws
 }
 
-impl Proposer<'_> {
+impl LawProposer<'_> {
     fn number(&mut self, wishes: Vec<Wish>, leaves: bool) -> Input {
         let key = (wishes.iter().map(|wish| wish.event).collect(), leaves);
         *self.numbers.entry(key).or_insert_with(|| {
-            self.deeds.push(Deed { wishes, leaves });
-            self.deeds.len() - 1
+            self.operations.push(Operation { wishes, leaves });
+            self.operations.len() - 1
         })
     }
 
@@ -107,14 +107,14 @@ impl Proposer<'_> {
                     last = None;
                     continue;
                 }
-                let deed = self.number(menus.iter().chain([stride]).map(Wish::of).collect(), false);
+                let operation = self.number(menus.iter().chain([stride]).map(Wish::of).collect(), false);
                 let screen = self.seen.entry(from.screen).or_default();
                 if let Some((_, earlier)) =
-                    last.replace((from, deed)).filter(|(before, _)| before.shows_the_same(to))
+                    last.replace((from, operation)).filter(|(before, _)| before.shows_the_same(to))
                 {
-                    screen.entry(earlier).or_default().undone_by.insert(deed);
+                    screen.entry(earlier).or_default().undone_by.insert(operation);
                 }
-                let seen = screen.entry(deed).or_default();
+                let seen = screen.entry(operation).or_default();
                 seen.states.insert(from.state);
                 seen.changes |=
                     (from.screen, from.modeless) == (to.screen, to.modeless) && !from.shows_the_same(to);
@@ -133,8 +133,9 @@ impl Proposer<'_> {
             .collect()
     }
 
-    fn is_named(&self, deed: Input, names: &[&str]) -> bool {
-        let event = self.deeds[deed].wishes.last().map(|wish| &self.chart.journal.events[&wish.event]);
+    fn is_named(&self, operation: Input, names: &[&str]) -> bool {
+        let event =
+            self.operations[operation].wishes.last().map(|wish| &self.chart.journal.events[&wish.event]);
         let name =
             event.filter(|event| event.step.gesture == Gesture::Click).and_then(|event| event.path.last());
         name.is_some_and(|name| names.iter().any(|own| name.to_lowercase().starts_with(own)))
@@ -158,15 +159,15 @@ impl Proposer<'_> {
             {
                 let wish =
                     Wish { event: id, step: typed(id).unwrap_or_else(|| event.step.clone()), ticks: None };
-                let deed = self.number(vec![wish.clone()], false);
+                let operation = self.number(vec![wish.clone()], false);
                 // One of a list's options may be the one that it already has.
                 let is_choice = matches!(event.step.gesture, Gesture::Select { .. });
                 if event.is_edit()
                     && (edited.insert((event.control, false))
                         || (is_choice && edited.insert((event.control, true))))
                 {
-                    edits.push(deed);
-                } else if self.is_named(deed, &CANCEL) {
+                    edits.push(operation);
+                } else if self.is_named(operation, &CANCEL) {
                     exits.insert(0, self.number(vec![wish], true));
                 }
             }
@@ -175,7 +176,7 @@ impl Proposer<'_> {
         (edits, exits)
     }
 
-    fn of_dialogs(&mut self, seen: &BTreeMap<ScreenId, BTreeMap<Input, Seen>>) -> Vec<Conjecture> {
+    fn of_dialogs(&mut self, seen: &BTreeMap<ScreenId, BTreeMap<Input, OperationStats>>) -> Vec<Conjecture> {
         let mut conjectures = Vec::new();
         for (&opener, own) in seen.values().flatten() {
             let Some((dialog, is_modal)) = own.opens else { continue };
@@ -194,14 +195,17 @@ impl Proposer<'_> {
         conjectures
     }
 
-    fn inverses(&mut self, deeds: &BTreeMap<Input, Seen>) -> Vec<Conjecture> {
-        let undos: Vec<_> = deeds.keys().copied().filter(|&deed| self.is_named(deed, &UNDO)).collect();
+    fn inverses(&mut self, operations: &BTreeMap<Input, OperationStats>) -> Vec<Conjecture> {
+        let undos: Vec<_> =
+            operations.keys().copied().filter(|&operation| self.is_named(operation, &UNDO)).collect();
         let mut conjectures = Vec::new();
-        for (&deed, own) in deeds.iter().filter(|(deed, own)| own.changes && !undos.contains(deed)) {
+        for (&operation, own) in
+            operations.iter().filter(|(operation, own)| own.changes && !undos.contains(operation))
+        {
             let contexts = self.contexts(own.states.iter());
-            for &other in [deed].iter().chain(&undos).chain(&own.undone_by).collect::<BTreeSet<_>>() {
+            for &other in [operation].iter().chain(&undos).chain(&own.undone_by).collect::<BTreeSet<_>>() {
                 conjectures.push(Conjecture {
-                    left: vec![deed, other],
+                    left: vec![operation, other],
                     contexts: contexts.clone(),
                     ..Conjecture::default()
                 });
@@ -210,8 +214,8 @@ impl Proposer<'_> {
         conjectures
     }
 
-    fn commuting(&mut self, deeds: &BTreeMap<Input, Seen>) -> Vec<Conjecture> {
-        let changing: Vec<_> = deeds.iter().filter(|(_, own)| own.changes).take(MOST_PAIRED).collect();
+    fn commuting(&mut self, operations: &BTreeMap<Input, OperationStats>) -> Vec<Conjecture> {
+        let changing: Vec<_> = operations.iter().filter(|(_, own)| own.changes).take(MOST_PAIRED).collect();
         let mut conjectures = Vec::new();
         for (place, &(&one, own)) in changing.iter().enumerate() {
             for &(&other, theirs) in &changing[place + 1..] {

@@ -7,7 +7,7 @@ mod conjectures;
 
 use std::time::Instant;
 
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_learn::active::laws::Conjecture;
 use statewalk_learn::active::{Answer, Input, Stop, System};
 use statewalk_testgen::{Chart, Wish, Words};
@@ -17,42 +17,42 @@ use crate::shown::{UNAVAILABLE, describe, failed, restart};
 
 /// What a person would call one thing to do, such as choosing an item of a menu.
 #[derive(Clone)]
-struct Deed {
+struct Operation {
     wishes: Vec<Wish>,
     /// Whether it is to close a dialog. It is then Escape if it has no wishes.
     leaves: bool,
 }
 
-pub struct Experiments<'e, 'a> {
-    player: &'e mut Player<'a>,
+pub struct LawExperiments<'e, 'a> {
+    session: &'e mut Session<'a>,
     chart: &'e Chart<'e>,
     deadline: Option<Instant>,
-    deeds: Vec<Deed>,
+    operations: Vec<Operation>,
     names: Vec<String>,
 }
 
-impl<'e, 'a> Experiments<'e, 'a> {
-    /// The player must read with the chart's model.
+impl<'e, 'a> LawExperiments<'e, 'a> {
+    /// The session must read with the chart's model.
     pub fn new(
-        player: &'e mut Player<'a>,
+        session: &'e mut Session<'a>,
         chart: &'e Chart<'e>,
         deadline: Option<Instant>,
     ) -> (Self, Vec<Conjecture>) {
-        let (deeds, conjectures) = conjectures::propose(chart);
-        let names = deeds.iter().map(|deed| deed.name(chart)).collect();
-        (Self { player, chart, deadline, deeds, names }, conjectures)
+        let (operations, conjectures) = conjectures::propose(chart);
+        let names = operations.iter().map(|operation| operation.name(chart)).collect();
+        (Self { session, chart, deadline, operations, names }, conjectures)
     }
 
     /// An input's steps, in plain words.
     pub fn steps(&self, input: Input) -> Vec<String> {
-        match &self.deeds[input].wishes[..] {
+        match &self.operations[input].wishes[..] {
             [] => vec![Step::global(Gesture::key("Escape")).to_string()],
             wishes => wishes.iter().map(|wish| wish.step.to_string()).collect(),
         }
     }
 
     fn shown(&self) -> Vec<String> {
-        let Some(scene) = self.player.scene() else { return vec!["the app has stopped".to_owned()] };
+        let Some(scene) = self.session.scene() else { return vec!["the app has stopped".to_owned()] };
         let is_message = |handle| {
             scene.snapshot[handle].role == Role::Alert
                 || scene.snapshot.enclosing(handle, Role::Alert).is_some()
@@ -62,36 +62,36 @@ impl<'e, 'a> Experiments<'e, 'a> {
     }
 
     fn dialogs(&self) -> usize {
-        self.player.scene().map_or(0, |scene| {
+        self.session.scene().map_or(0, |scene| {
             scene.snapshot.iter().filter(|(_, widget)| widget.role == Role::Dialog).count()
         })
     }
 
     fn take(&mut self, action: Option<Action>, class: ValueClass) -> Result<bool, Stop> {
-        action.map_or(Ok(false), |action| Ok(self.player.take(&action, class).map_err(failed)?.is_some()))
+        action.map_or(Ok(false), |action| Ok(!self.session.act(&action, class).map_err(failed)?.refused))
     }
 
-    fn perform(&mut self, deed: &Deed) -> Result<bool, Stop> {
+    fn perform(&mut self, operation: &Operation) -> Result<bool, Stop> {
         let dialogs = self.dialogs();
-        if deed.wishes.is_empty()
+        if operation.wishes.is_empty()
             && !self.take(Some(Action::global(Gesture::key("Escape"))), ValueClass::Valid)?
         {
             return Ok(false);
         }
-        for wish in &deed.wishes {
+        for wish in &operation.wishes {
             let (event, words) =
                 (&self.chart.journal.events[&wish.event], Words { own: Vec::new(), keeps_data: false });
-            let action = self.player.scene().and_then(|scene| wish.action(event, &scene, &words));
+            let action = self.session.scene().and_then(|scene| wish.action(event, &scene, &words));
             if !self.take(action, event.class)? {
                 return Ok(false);
             }
         }
         // A dialog that stays, or asks whether to discard, has not been left, and the law says nothing of that.
-        Ok(!deed.leaves || self.dialogs() < dialogs)
+        Ok(!operation.leaves || self.dialogs() < dialogs)
     }
 }
 
-impl Deed {
+impl Operation {
     fn name(&self, chart: &Chart<'_>) -> String {
         let Some(last) = self.wishes.last() else { return "Escape".to_owned() };
         let event = &chart.journal.events[&last.event];
@@ -104,17 +104,17 @@ impl Deed {
     }
 }
 
-impl System for Experiments<'_, '_> {
+impl System for LawExperiments<'_, '_> {
     fn inputs(&self) -> &[String] {
         &self.names
     }
 
     fn reset(&mut self) -> Result<Vec<String>, Stop> {
-        restart(self.player, self.deadline).map(|()| self.shown())
+        restart(self.session, self.deadline).map(|()| self.shown())
     }
 
     fn step(&mut self, input: Input) -> Result<Answer, Stop> {
-        let is_refused = !self.perform(&self.deeds[input].clone())?;
+        let is_refused = !self.perform(&self.operations[input].clone())?;
         let output = if is_refused { UNAVAILABLE.to_owned() } else { String::new() };
         Ok(Answer { output, state: self.shown(), is_refused })
     }

@@ -9,9 +9,8 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
-use system::System;
-
 use crate::Service;
+use system::System;
 
 pub const PACKAGE: &str = "org.example.guestbook";
 const VERSION: u32 = 0x0100_0001;

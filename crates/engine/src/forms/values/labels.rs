@@ -1,0 +1,105 @@
+//! What a person would type into a field, going by what it is called and by the example that it shows.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use statewalk_ui::{Field, Widget};
+
+use super::limits::moment;
+use crate::forms::label_of;
+use crate::wording;
+
+/// Labels, and a value for each in which `{}` is a fresh word. The first that fits is taken.
+const BY_LABEL: [(&str, &str); 22] = [
+    ("password|passphrase|passwort", "Correct-Horse-42!"),
+    ("e-?mail", "{}@example.com"),
+    (r"\burl\b|website|homepage|\blink\b", "https://example.com/{}"),
+    (r"domain|host ?name", "{}.example.com"),
+    (r"phone|mobile|\btel\b|\bfax\b", "2025550143"),
+    (r"\bzip|post ?code|postal", "12345"),
+    ("cvc|cvv|security code|cc-csc", "123"),
+    (r"expiry|expiration|cc-exp|mm ?/ ?yy\b", "12/39"),
+    ("card ?number|credit card|cc-number", "4242424242424242"),
+    (r"\biban\b", "DE89370400440532013000"),
+    (r"\bpin\b|one-time", "123456"),
+    (r"\bip\b", "192.0.2.1"),
+    (r"\byear\b", "2024"),
+    (r"\bage\b", "34"),
+    (r"price|amount|cost|total|salary|budget", "25"),
+    (r"quantity|\bqty\b|\bcount\b|\bnumber\b|how many|width|height|\bsize\b|\bline\b", "2"),
+    (r"colou?r", "#3366cc"),
+    (r"\bjson\b", r#"{"note": "{}"}"#),
+    (r"user|login|slug|handle|nickname|\bid\b|\bkey\b|\bcode\b|file ?name|\btags?\b", "{}"),
+    (r"(first|given|last|family|sur|full|your).?name", "Tester"),
+    (r"\bcity\b|\btown\b", "Lisbon"),
+    (r"street|address", "12 Main Street"),
+];
+
+static LABELS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
+    let compiled =
+        |(label, value)| (Regex::new(&format!("(?i){label}")).expect("the pattern is fixed"), value);
+    BY_LABEL.map(compiled).into()
+});
+
+wording!(DICTATED = r#"\b(?:type|enter)\s+(?:["“'‘]([^"”'’]+)["”'’]|(?-i:([A-Z]{3,}))\s+to\b)"#);
+wording!(EXAMPLE = r"(?:\be\.?g\.?|for example|example:|\bex:|such as)[\s,:]+([^,()]+?)(?:[,()]|\.\s|$)");
+const QUOTES: [char; 6] = ['"', '\'', '“', '”', '‘', '’'];
+wording!(DATE_FORMAT = r"\b(yyyy|mm|dd)([-/. ](yyyy|mm|dd)){2}\b");
+wording!(DATE = r"\bdate\b|\bday\b|birth|deadline");
+wording!(DIGITS = r"\b(\d\d?|four|five|six|eight)[ -]digits?\b");
+wording!(PIN = r"\bpin\b|passcode");
+wording!(TIME = r"\btime\b|hh:mm");
+
+/// From the likeliest to the plainest. There is always one.
+pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
+    let told = format!("{} {} {}", widget.name, field.placeholder, field.description);
+    let label = format!("{} {}", field.kind, label_of(widget).replace('_', " "));
+    let dictated = DICTATED
+        .captures(&told)
+        .and_then(|found| found.iter().skip(1).flatten().next())
+        .map(|word| word.as_str().to_owned());
+    let date_format = DATE_FORMAT.find(&told).map(|found| {
+        found.as_str().to_lowercase().replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d")
+    });
+    let by_kind = |text: &str| {
+        LABELS.iter().find(|(pattern, _)| pattern.is_match(text)).map(|(_, value)| value.replace("{}", token))
+    };
+    let guesses = [
+        dictated,
+        DIGITS.captures(&told).and_then(|found| digits(&found[1])),
+        (field.kind == "password" && PIN.is_match(&label)).then(|| "135790".to_owned()),
+        date_format.map(|format| moment(&widget.name, &format)),
+        by_kind(&field.kind),
+        example(field),
+        TIME.is_match(&widget.name).then(|| "10:30".to_owned()),
+        DATE.is_match(&label).then(|| moment(&widget.name, "%Y-%m-%d")),
+        if field.kind != "multiline" || label.to_lowercase().contains("json") {
+            by_kind(&label)
+        } else {
+            None
+        },
+        Some(format!("Note {token}")),
+        Some(token.to_owned()),
+    ];
+    guesses.into_iter().flatten().collect()
+}
+
+/// As many digits as `count` says, with no run in them. One alone is a rule for a password, and no length.
+fn digits(count: &str) -> Option<String> {
+    let spelled = [("four", 4), ("five", 5), ("six", 6), ("eight", 8)]
+        .into_iter()
+        .find(|(word, _)| count.eq_ignore_ascii_case(word));
+    let count = count.parse().ok().or(spelled.map(|(_, count)| count)).filter(|&count| count > 2)?;
+    Some("2751938046".chars().cycle().take(count).collect())
+}
+
+/// A value that the field shows as an example, and not as a request.
+pub fn example(field: &Field) -> Option<String> {
+    let named = [&field.placeholder, &field.description].into_iter().find_map(|text| EXAMPLE.captures(text));
+    let shown = &field.placeholder;
+    let is_data = shown.contains(|c: char| c.is_ascii_digit())
+        && !shown.split(' ').any(|word| word.len() > 2 && word.chars().all(char::is_lowercase));
+    named
+        .map(|found| found[1].trim().trim_end_matches(['.', '…']).trim_matches(QUOTES).to_owned())
+        .or_else(|| is_data.then(|| shown.clone()))
+}

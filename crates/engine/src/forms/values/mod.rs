@@ -1,0 +1,268 @@
+//! Makes up what to type: values that fit a field's type, limits, pattern and label, and values that do not.
+
+mod labels;
+mod limits;
+mod requirements;
+mod seen;
+
+use std::collections::HashMap;
+
+use rand::{RngExt, SeedableRng};
+use statewalk_ui::text::{MADE_UP_LENGTH, is_made_up, words};
+use statewalk_ui::{Field, Gesture, Handle, Snapshot, ValueClass, Widget, Wildcard};
+
+pub use limits::has_limits;
+pub use requirements::FieldRequirements;
+pub use seen::to_type_back;
+
+use crate::Random;
+use crate::forms::searches;
+
+/// The starts and middles of many words, for fields that suggest.
+const FRAGMENTS: [&str; 10] = ["a", "e", "an", "o", "er", "mar", "s", "in", "the", "1"];
+/// Text that must stay text.
+const AWKWARD: &str = "<b>\"Zoë\" & 'Ω' \\ 100% {{x}}";
+/// Right to left, wide, combining, and outside the basic plane.
+const NON_LATIN: &str = "Привет 你好 مرحبا नमस्ते 😀";
+
+crate::wording!(
+    REPEATS = r"^(confirm|repeat|re-?type|re-?enter|verify)\b|confirmation\W*$|\bagain\W*$|once more"
+);
+
+pub struct FormValues<'a> {
+    /// The user's own, by label.
+    given: &'a [(Wildcard, Vec<String>)],
+    /// How often the field with each label has been given a text from the screen.
+    turns: HashMap<String, usize>,
+    random: Random,
+    /// The word that the fields of one form share, so that a value and its confirmation agree.
+    token: String,
+
+    fragments: usize,
+    /// The last valid text, for a field that asks for it again.
+    last: Option<TypedValue>,
+}
+
+struct TypedValue {
+    text: String,
+    kind: String,
+    token: String,
+}
+
+impl<'a> FormValues<'a> {
+    pub fn new(random: Random, given: &'a [(Wildcard, Vec<String>)]) -> Self {
+        let mut values =
+            Self { given, turns: HashMap::new(), random, token: String::new(), fragments: 0, last: None };
+        values.renew();
+        values
+    }
+
+    /// Values for another worker, who must make up other words.
+    pub fn for_worker(&self, worker: u16) -> Self {
+        Self::new(Random::seed_from_u64(self.random.clone().random::<u64>() ^ u64::from(worker)), self.given)
+    }
+
+    /// The user's texts for a field: those whose pattern says most of its label, placeholder or name.
+    fn all_given(&self, widget: &Widget) -> &'a [String] {
+        let inner = widget.field.iter().flat_map(|field| [&field.placeholder, &field.key]);
+        let fitting = self
+            .given
+            .iter()
+            .filter(|(label, _)| inner.clone().chain([&widget.name]).any(|text| label.matches(text)));
+        fitting.max_by_key(|(label, _)| label.0.len()).map_or(&[], |(_, texts)| texts)
+    }
+
+    pub fn given(&mut self, widget: &Widget) -> Option<String> {
+        let texts = self.all_given(widget);
+        self.pick(texts).cloned()
+    }
+
+    /// Whether the user has texts for a field, and it holds none of them.
+    pub fn has_other_than_shown(&self, widget: &Widget) -> bool {
+        let texts = self.all_given(widget);
+        !texts.is_empty() && !texts.contains(&widget.value)
+    }
+
+    /// Makes up a word that the server has not seen. Its digit marks it as data.
+    pub fn renew(&mut self) -> &str {
+        let mut character = |index| match index {
+            1 => self.random.random_range('2'..='9'),
+            _ => self.random.random_range('a'..='z'),
+        };
+        self.token = (0..MADE_UP_LENGTH).map(&mut character).collect();
+
+        &self.token
+    }
+
+    pub fn pick<'c, T>(&mut self, choices: &'c [T]) -> Option<&'c T> {
+        choices.get(self.random.random_range(0..choices.len().max(1)))
+    }
+
+    /// A field that has no value of the class gets a valid one, so that its form can still be sent.
+    pub fn typing(&mut self, snapshot: &Snapshot, handle: Handle, class: ValueClass) -> Gesture {
+        let widget = &snapshot[handle];
+        let field = widget.field.as_deref().cloned().unwrap_or_default();
+        let special = match class {
+            ValueClass::Valid => None,
+            ValueClass::Empty => Some(String::new()),
+            // The app may well take it, and what it makes of it must be told from the last time's.
+            ValueClass::Wrong => limits::beyond(&field).or(Some(format!("{AWKWARD} {}", self.token))),
+            ValueClass::Partial => Some(self.fragment(&field)),
+            ValueClass::Seen => {
+                let shown = if searches(widget) {
+                    seen::to_search_for(snapshot)
+                } else {
+                    to_type_back(snapshot, handle)
+                };
+                let turn = self.turns.entry(widget.name.clone()).and_modify(|turn| *turn += 1).or_default();
+                shown.get(*turn % shown.len().max(1)).cloned()
+            }
+            ValueClass::Boundary => {
+                limits::boundary(&field, self.valid(widget, &field), self.random.random())
+            }
+            ValueClass::NonLatin => {
+                let is_free =
+                    field.pattern.is_empty() && self.valid(widget, &field) == format!("Note {}", self.token);
+                is_free.then(|| limits::to_length(format!("{NON_LATIN} {}", self.token), &field))
+            }
+        };
+        let (text, token) = match special {
+            Some(text) => (text, self.token.clone()),
+            None => self.entry(widget, &field, &FieldRequirements::of(snapshot, handle)),
+        };
+        Gesture::Type { fresh: text.contains(&token).then_some(token), text }
+    }
+
+    /// A valid text, and the word that was made up for it.
+    fn entry(
+        &mut self,
+        widget: &Widget,
+        field: &Field,
+        requirements: &FieldRequirements,
+    ) -> (String, String) {
+        let last = self.last.take().filter(|last| {
+            let is_second_password = widget.is_password() && last.token == self.token;
+            last.kind == field.kind && (is_second_password || REPEATS.is_match(&widget.name))
+        });
+        let entry = last.unwrap_or_else(|| TypedValue {
+            text: self.given(widget).unwrap_or_else(|| requirements.fit(self.valid(widget, field))),
+            kind: field.kind.clone(),
+            token: self.token.clone(),
+        });
+        let entry = self.last.insert(entry);
+        (entry.text.clone(), entry.token.clone())
+    }
+
+    fn valid(&mut self, widget: &Widget, field: &Field) -> String {
+        if let Some(value) =
+            self.pick(&field.options).cloned().or_else(|| limits::within(widget, field, &mut self.random))
+        {
+            return value;
+        }
+        let mut guesses = labels::guesses(widget, field, &self.token);
+        // The likeliest may be the one that has just been turned down.
+        if field.invalid && !widget.value.is_empty() {
+            let skipped = self.random.random_range(0..guesses.len());
+            guesses.rotate_left(skipped);
+        }
+        let mut guesses = guesses.into_iter().map(|guess| limits::to_length(guess, field));
+        let Some(pattern) = limits::FieldPattern::of(field) else {
+            return guesses.next().unwrap_or_default();
+        };
+        guesses.find(|guess| pattern.fits(guess)).unwrap_or_else(|| pattern.sample(field, &mut self.random))
+    }
+
+    fn fragment(&mut self, field: &Field) -> String {
+        let known = field.options.first().cloned().or_else(|| labels::example(field));
+        self.fragments += 1;
+        match known {
+            Some(known) if self.fragments % 2 == 1 => known.chars().take(3).collect(),
+            _ => FRAGMENTS[(self.fragments - 1) % FRAGMENTS.len()].to_owned(),
+        }
+    }
+}
+
+/// The text with a star for each word that may have been made up.
+pub fn without_tokens(text: &str) -> String {
+    words(text).filter(|word| is_made_up(word)).fold(text.to_owned(), |text, token| text.replace(token, "*"))
+}
+
+#[cfg(test)]
+mod tests {
+    use regex::Regex;
+    use statewalk_ui::{Abilities, Role, WindowKind};
+
+    use super::*;
+
+    fn alone(widget: Widget) -> Snapshot {
+        Snapshot::new(String::new(), WindowKind::Main, vec![Widget::default(), widget])
+    }
+
+    fn typed(name: &str, field: Field, class: ValueClass, seed: u64) -> String {
+        let widget =
+            Widget { field: Some(Box::new(field)), ..Widget::new(1, Role::Textbox, name, Abilities::TYPE) };
+        match FormValues::new(Random::seed_from_u64(seed), &[]).typing(&alone(widget), Handle(1), class) {
+            Gesture::Type { text, .. } => text,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    fn ranged(kind: &str, min: &str, max: &str, step: &str) -> Field {
+        Field { kind: kind.into(), min: min.into(), max: max.into(), step: step.into(), ..Field::default() }
+    }
+
+    #[test]
+    fn valid_values_fit_types_limits_patterns_and_labels() {
+        let patterned = |pattern: &str| Field { pattern: pattern.into(), ..Field::default() };
+        let shown = |placeholder: &str| Field { placeholder: placeholder.into(), ..Field::default() };
+        let cases = [
+            ("Seats", ranged("number", "12", "16", "2"), "1[246]"),
+            ("Dose", ranged("number", "0.1", "0.3", "0.1"), r"0\.[123]"),
+            ("Frost", ranged("number", "", "-5", ""), r"-([5-9]|\d\d)"),
+            ("Day", ranged("date", "2040-06-01", "2040-06-30", ""), r"2040-06-\d\d"),
+            ("Day", ranged("date", "", "1999-01-01", ""), "1999-01-01"),
+            ("At", ranged("time", "13:00", "15:00", ""), "13:00"),
+            ("Code", patterned(r"[A-Z]{2}-\d{3}"), "[A-Z]{2}-[0-9]{3}"),
+            ("Code", patterned(r"^\w+\s\S{2}$"), "[0-9A-Za-z_]+ [!-~]{2}"),
+            ("Code", Field { min_length: Some(9), ..patterned("[a-c]+") }, "[a-c]{9,}"),
+            ("Your e-mail", Field::default(), r"[\w.]+@example\.com"),
+            ("Guests (between 3 and 5)", Field::default(), "[345]"),
+            ("PIN, exactly 4 digits", ranged("password", "", "", ""), r"\d{4}"),
+            ("Password with 1 digit", ranged("password", "", "", ""), r"\D+\d+!"),
+            ("Arrival", shown("DD/MM/YYYY"), r"\d\d/\d\d/\d{4}"),
+            ("Ref", shown("e.g. AB-12"), "AB-12"),
+            ("Type \"DELETE\" to go on", Field::default(), "DELETE"),
+            ("Title", Field { min_length: Some(30), max_length: Some(31), ..Field::default() }, ".{30,31}"),
+        ];
+        for (name, field, expected) in cases {
+            for seed in 0..20 {
+                let text = typed(name, field.clone(), ValueClass::Valid, seed);
+                assert!(
+                    Regex::new(&format!("^(?:{expected})$")).unwrap().is_match(&text),
+                    "{name}: {text:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_field_that_asks_again_gets_the_same_text() {
+        let mut values = FormValues::new(Random::seed_from_u64(1), &[]);
+        let mut typed = |name| {
+            values.renew();
+            values.typing(
+                &alone(Widget::new(1, Role::Textbox, name, Abilities::TYPE)),
+                Handle(1),
+                ValueClass::Valid,
+            )
+        };
+        let [first, again, other] = ["Nickname", "Once more", "Motto"].map(&mut typed);
+        assert!(first == again && again != other, "{first:?} {again:?} {other:?}");
+    }
+
+    #[test]
+    fn wrong_values_lie_outside_the_limits() {
+        assert_eq!(typed("Seats", ranged("number", "12", "16", ""), ValueClass::Wrong, 1), "17");
+        assert_eq!(typed("Day", ranged("date", "2040-06-01", "", ""), ValueClass::Wrong, 1), "1900-01-01");
+    }
+}

@@ -1,0 +1,204 @@
+//! Steps as they were taken, each with the scene on which it was taken.
+
+use std::cmp::Reverse;
+use std::mem::discriminant;
+use std::ops::Range;
+use std::sync::Arc;
+
+use statewalk_model::{ControlId, Scene, only_unfolds};
+use statewalk_ui::{Action, Digest, Gesture, Handle, Locator, Path, Step, ValueClass};
+
+#[derive(Clone)]
+pub struct TakenStep {
+    pub before: Arc<Scene>,
+    pub action: Action,
+    pub class: ValueClass,
+    /// Whether the server may have kept something of it.
+    pub wrote: bool,
+}
+
+/// A step of a path that is to be followed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct PathStep {
+    pub exact: Step,
+    /// The same step with looser locators. It stands in where `exact` finds nothing.
+    pub loose: Option<Step>,
+    pub class: ValueClass,
+}
+
+impl PathStep {
+    pub fn all(steps: &[Step]) -> Vec<Self> {
+        steps.iter().cloned().map(Self::from).collect()
+    }
+}
+
+impl From<Step> for PathStep {
+    fn from(exact: Step) -> Self {
+        Self { exact, loose: None, class: ValueClass::Valid }
+    }
+}
+
+impl TakenStep {
+    pub fn step(&self) -> Step {
+        self.action.located(&self.before.snapshot)
+    }
+
+    pub fn path_step(&self) -> PathStep {
+        let loose = self.action.map(|&handle| Locator::loose(&self.before.snapshot, handle));
+        PathStep { loose: Some(loose), ..self.step().into() }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.control() == other.control()
+            && discriminant(&self.action.gesture) == discriminant(&other.action.gesture)
+    }
+
+    pub fn control(&self) -> Option<ControlId> {
+        self.action.target.map(|target| self.before.identity(target).control)
+    }
+
+    fn edits(&self) -> bool {
+        let on_field = self.action.target.is_some_and(|target| self.before.snapshot[target].role.is_field());
+        on_field && !matches!(self.action.gesture, Gesture::Key { .. })
+    }
+
+    /// Whether the step could be taken on another scene too.
+    pub fn is_possible_on(&self, scene: &Scene) -> bool {
+        match self.action.target {
+            Some(target) => find_widget(scene, widget_key(&self.before, target))
+                .is_some_and(|same| scene.snapshot[same].is_usable()),
+            None => scene.screen == self.before.screen,
+        }
+    }
+}
+
+/// Tells one widget from all others, on any scene.
+pub fn widget_key(scene: &Scene, handle: Handle) -> Digest {
+    let identity = scene.identity(handle);
+    if identity.repeats { identity.control.0.and(identity.instance) } else { identity.control.0 }
+}
+
+/// The uncovered widget that has this key.
+pub fn find_widget(scene: &Scene, wanted: Digest) -> Option<Handle> {
+    scene
+        .snapshot
+        .iter()
+        .find(|(handle, widget)| !widget.covered && widget_key(scene, *handle) == wanted)
+        .map(|(handle, _)| handle)
+}
+
+/// Which of the entries into fields count among a step's causes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EditScope {
+    None,
+    /// Those made since its screen last came up.
+    ThisVisit,
+    /// The valid ones of any visit to its screen, which the app may have remembered.
+    Ever,
+}
+
+/// The steps since a reset.
+#[derive(Clone, Default)]
+pub struct StepHistory(pub Vec<TakenStep>);
+
+impl StepHistory {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn path(&self) -> Path {
+        self.0.iter().map(TakenStep::step).collect()
+    }
+
+    /// The steps with these indices, as a path to follow.
+    pub fn path_steps(&self, indices: impl IntoIterator<Item = usize>) -> Vec<PathStep> {
+        indices.into_iter().map(|index| self.0[index].path_step()).collect()
+    }
+
+    /// The indices of step `last`, of the step that made it possible, and so on back to the start, in the
+    /// order in which to take them.
+    pub fn causes(&self, last: usize, edits: EditScope) -> Vec<usize> {
+        let start = &self.0[0].before;
+        let mut chain = vec![last];
+        loop {
+            let index = chain[chain.len() - 1];
+            let step = &self.0[index];
+            let lacks = |scene: &Scene| {
+                !step.is_possible_on(scene)
+                    || (edits != EditScope::None && scene.screen != step.before.screen)
+            };
+            match self.0[..index].iter().rposition(|earlier| lacks(&earlier.before)) {
+                Some(cause) if lacks(start) => chain.push(cause),
+                _ => break,
+            }
+        }
+        let mut kept: Vec<usize> = Vec::new();
+        for &index in chain.iter().rev() {
+            let entered: Vec<usize> =
+                self.edits_before(index, edits).into_iter().filter(|edit| !kept.contains(edit)).collect();
+            kept.extend(entered.into_iter().chain([index]));
+        }
+        kept
+    }
+
+    /// The last edit of each field on the screen of step `index`.
+    fn edits_before(&self, index: usize, edits: EditScope) -> Vec<usize> {
+        let is_there = |&earlier: &usize| self.0[earlier].before.screen == self.0[index].before.screen;
+        let within = (0..index).rev().take_while(|earlier| {
+            edits == EditScope::Ever || (edits == EditScope::ThisVisit && is_there(earlier))
+        });
+        let is_kept = |earlier: &usize| {
+            self.0[*earlier].edits()
+                && (edits != EditScope::Ever || self.0[*earlier].class == ValueClass::Valid)
+        };
+        let mut last: Vec<usize> = Vec::new();
+        for earlier in within.filter(is_there).filter(is_kept) {
+            if last.iter().all(|&later| self.0[later].control() != self.0[earlier].control()) {
+                last.push(earlier);
+            }
+        }
+        last.reverse();
+        last
+    }
+
+    /// Whether the steps end on the screen where they began, and the next could have been taken at once.
+    pub fn is_round_trip(&self, steps: &Range<usize>) -> bool {
+        let (first, next) = (&self.0[steps.start].before, &self.0[steps.end]);
+        next.before.screen == first.screen && next.is_possible_on(first)
+    }
+
+    /// From each step, the shortest and the longest round trip. The longest of all come first.
+    pub fn round_trips(&self) -> Vec<Range<usize>> {
+        let mut trips = Vec::new();
+        for start in 0..self.len() {
+            let mut ends = (start + 1..self.len()).filter(|&end| self.is_round_trip(&(start..end)));
+            trips.extend(ends.next().into_iter().chain(ends.next_back()).map(|end| start..end));
+        }
+        trips.sort_by_key(|trip| Reverse(trip.len()));
+        trips
+    }
+
+    /// The indices that are left without the menus that were opened only to be read.
+    pub fn without_glances(&self) -> Vec<usize> {
+        let mut kept: Vec<usize> = Vec::new();
+        for (index, taken) in self.0.iter().enumerate().rev() {
+            let is_needless = kept.last().is_some_and(|&next| self.0[next].is_possible_on(&taken.before));
+            if !is_needless || !only_unfolds(&taken.before.snapshot, &taken.action) {
+                kept.push(index);
+            }
+        }
+        kept.reverse();
+        kept
+    }
+
+    /// The indices that are left when every round trip is cut out. `sameness` says when a trip is round.
+    pub fn without_loops(&self, sameness: impl Fn(&Scene) -> Digest) -> Vec<usize> {
+        let marks: Vec<Digest> = self.0.iter().map(|taken| sameness(&taken.before)).collect();
+        let last_like = |index: usize| marks.iter().rposition(|mark| Some(mark) == marks.get(index));
+        std::iter::successors(last_like(0), |&index| last_like(index + 1)).collect()
+    }
+}

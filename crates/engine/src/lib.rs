@@ -1,0 +1,65 @@
+//! All use of the app goes through this crate.
+//!
+//! A [`Session`] resets the app, takes one step on it, or waits for it. It signs in, refuses what the [`Guard`]
+//! forbids, hides secrets, has the oracles judge each step, and records the step in the trace and the model.
+//!
+//! Three functions build on a session. [`follow`] takes the steps of a path, for replays, shrinking, tests and live
+//! checks alike. [`make_move`] fills a form and sends it. [`probe`] takes the further steps that an oracle asks for.
+
+mod app;
+mod follow;
+mod forms;
+mod guard;
+mod history;
+mod make_move;
+mod moves;
+mod observation;
+mod oracles;
+mod probe;
+mod replay;
+mod secrets;
+mod server;
+mod session;
+mod settings;
+mod words;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use app::{App, EngineError, Launcher, ServerReset};
+pub use follow::{FollowPolicy, FoundStep, ObservedAfter, PathEnd, PathObserver, follow};
+pub use forms::without_tokens;
+pub use guard::{Guard, forbidden};
+pub use history::{EditScope, PathStep, StepHistory, TakenStep};
+pub use make_move::make_move;
+pub use moves::{Move, MoveKind, MoveResult, drop_zones, moves};
+pub use observation::Observation;
+pub use oracles::{CompletedMove, HARMLESS, Oracle, oracle_of};
+pub use probe::{probe, probe_all};
+pub use replay::{
+    MOST_PICTURES, ReplayResult, ReplayVerdict, film, needs_moved_clock, new_failures, replay, reproduce,
+};
+pub use secrets::HIDDEN;
+pub use server::{Server, is_bare};
+pub use session::{PersonTurn, SeenFailure, Session, SessionMode, SessionStatus};
+pub use settings::{Account, Avoid, Ignore, Settings, SignInStep};
+
+pub type Result<T, E = EngineError> = std::result::Result<T, E>;
+
+/// The random number generator. Every one is seeded from the run's seed.
+pub type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// Ignores poisoning, since a worker's panic already reaches the caller when its thread is joined.
+pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Declares a regular expression that ignores letter case and is compiled once.
+#[macro_export]
+macro_rules! wording {
+    ($(#[$doc:meta])* $name:ident = $($pattern:expr),+) => {
+        $(#[$doc])*
+        static $name: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(concat!("(?i)", $($pattern),+)).expect("the pattern is fixed")
+        });
+    };
+}

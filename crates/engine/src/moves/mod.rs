@@ -1,0 +1,350 @@
+//! All that could be done on a scene. A move is one step, or the filling of a form and the step that sends it.
+//!
+//! A move's prior says how likely it is to do something, with 1 for a plain button, before anything has been learned.
+
+mod entries;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use statewalk_model::{ControlId, Route, Scene};
+use statewalk_ui::text::mask;
+use statewalk_ui::{
+    Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
+};
+
+use crate::forms::{fields, scope_of};
+use crate::guard::{Guard, signs_out};
+use crate::observation::Observation;
+use crate::wording;
+
+wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
+
+const MOST_DROP_ZONES: usize = 6;
+/// Each field is a step, so filling more than this many must wait its turn.
+const FEW_FIELDS: f32 = 5.0;
+/// Texts that are tried only because the whole page listens.
+const MOST_GUESSES: usize = 40;
+/// Signing out ends much of what was built up, so it comes when little else is left.
+const SIGN_OUT_PRIOR: f32 = 0.01;
+/// Of a long list in a menu, such as one of file types, this many stand for all.
+const SAMPLED_CHOICES: usize = 2;
+const SPARE_PRIOR: f32 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MoveKind {
+    Ordinary,
+    /// Changes a field.
+    Edit,
+    /// Sends fields, as they are or after filling them.
+    Send,
+    /// One of what may be very many: in a row of the content, an option, or a guess.
+    Sample,
+    /// Where it leads depends on the way there.
+    Return,
+    SignOut,
+}
+
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// Equal for the moves that do the same, on any scene. For a lone step it is that step's event.
+    pub id: Digest,
+    /// The event of its last step.
+    pub event: Digest,
+    /// The text of a typing step is left open.
+    pub action: Action,
+    pub class: ValueClass,
+    /// How the fields are filled first.
+    pub filling: Option<ValueClass>,
+    pub kind: MoveKind,
+    pub prior: f32,
+    /// Equal for the moves that are likely to be as fruitful as each other.
+    pub family: Digest,
+    /// Equal for the moves that look the same, wherever they stand.
+    pub looks: Digest,
+    /// Equal for the moves that work one type of widget in one way, whatever the key or the option.
+    pub sort: Digest,
+    pub control: ControlId,
+    pub instance: Digest,
+}
+
+impl Move {
+    /// The address to which it leads, or nothing.
+    pub fn link<'s>(&self, snapshot: &'s Snapshot) -> &'s str {
+        match (&self.action.gesture, self.action.target) {
+            (Gesture::Click, Some(target)) => &snapshot[target].link,
+            _ => "",
+        }
+    }
+
+    /// A gesture with no target, which may do something else on each screen.
+    pub fn on_screen(scene: &Scene, gesture: Gesture, kind: MoveKind, prior: f32) -> Self {
+        let mut list = MoveList::on(scene);
+        // Back undoes the way to an address, of which one screen may have several.
+        let route = if gesture == Gesture::Back { Route::of(&scene.snapshot.url) } else { Route::default() };
+        let added = list.add(Action::global(gesture), ValueClass::Valid, kind, prior);
+        Self { id: added.id.and(scene.screen.0).text(&route.to_string()), ..added.clone() }
+    }
+}
+
+/// What came of a move.
+#[derive(Default)]
+pub struct MoveResult {
+    /// What its last step brought, with all that was new in any of its steps.
+    pub seen: Observation,
+    pub steps: u32,
+    pub time: Duration,
+    /// The events of the steps that filled a form.
+    pub events: Vec<Digest>,
+}
+
+impl MoveResult {
+    pub(crate) fn add_step(&mut self, seen: Observation) {
+        let earlier = std::mem::replace(&mut self.seen, seen);
+        self.steps += 1;
+        self.seen.is_new_screen |= earlier.is_new_screen;
+        self.seen.requests.extend(earlier.requests);
+        self.seen.ran_new_code |= earlier.ran_new_code;
+        self.seen.new_markup += earlier.new_markup;
+        self.seen.signed_in |= earlier.signed_in;
+        self.seen.only_reveals &= self.steps == 1;
+    }
+}
+
+/// Every move on the scene that the guard allows.
+pub fn moves(scene: &Scene, guard: &Guard<'_>) -> Vec<Move> {
+    let mut list = MoveList { drop_zones: drop_zones(scene), ..MoveList::on(scene) };
+    for (handle, widget) in scene.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered) {
+        if widget.can.contains(Abilities::CLICK) && !widget.role.is_field() {
+            list.add_press(handle, widget);
+        }
+        if !widget.disabled {
+            list.add_edits(handle, widget);
+            list.add_gestures(handle, widget);
+        }
+    }
+    list.add_global();
+    list.moves.retain(|each| guard.allows(&each.action));
+    list.moves
+}
+
+struct MoveList<'a> {
+    scene: &'a Scene,
+    moves: Vec<Move>,
+    guesses: usize,
+    drop_zones: Vec<Handle>,
+    /// By the scope of their fields.
+    complaints: HashMap<Handle, Digest>,
+}
+
+impl<'a> MoveList<'a> {
+    fn on(scene: &'a Scene) -> Self {
+        Self { scene, moves: Vec::new(), guesses: 0, drop_zones: Vec::new(), complaints: HashMap::new() }
+    }
+
+    fn add(&mut self, action: Action, class: ValueClass, kind: MoveKind, prior: f32) -> &mut Move {
+        let identity = self.scene.identity(action.target.unwrap_or(Handle::ROOT));
+        let option = if let Gesture::Select { option } = &action.gesture { option.as_str() } else { "" };
+        let event = self.scene.event(&action, class).0;
+        let manner = match &action.gesture {
+            Gesture::Select { .. } => identity.control.0,
+            gesture => self.scene.event(&Action::global(gesture.clone()), class).0,
+        };
+        let way = match &action.gesture {
+            Gesture::Select { .. } | Gesture::Key { .. } => Digest::default(),
+            _ => manner,
+        };
+        let widget = &self.scene.snapshot[action.target.unwrap_or(Handle::ROOT)];
+        // A control with no name is an icon, and no piece of data.
+        let is_endless = identity.repeats
+            && kind == MoveKind::Ordinary
+            && widget.role != Role::Button
+            && !(widget.role == Role::Link && widget.name.is_empty());
+        let looks = Digest::of(&mask(&widget.name)).text(&mask(&widget.hint)).and(manner).text(&mask(option));
+        self.moves.push(Move {
+            id: event,
+            event,
+            looks,
+            sort: Digest::of(widget.role.noun()).and(way).number(kind as u64),
+            class,
+            filling: None,
+            kind: if is_endless { MoveKind::Sample } else { kind },
+            prior,
+            family: identity.family.and(manner),
+            control: identity.control,
+            instance: identity.instance.text(option),
+            action,
+        });
+        self.moves.last_mut().expect("one was just added")
+    }
+
+    fn add_on(&mut self, handle: Handle, gesture: Gesture, kind: MoveKind, prior: f32) -> &mut Move {
+        self.add(Action::on(handle, gesture), ValueClass::Valid, kind, prior)
+    }
+
+    /// A disabled button still has the move that fills its form, which may enable it.
+    fn add_press(&mut self, handle: Handle, widget: &Widget) {
+        let snapshot = &self.scene.snapshot;
+        let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
+        let scope = (!only_leads).then(|| scope_of(snapshot, handle)).flatten();
+        if let Some(scope) = scope {
+            let typed =
+                fields(snapshot, scope).filter(|(_, field)| field.can.contains(Abilities::TYPE)).count();
+            let share = (FEW_FIELDS / typed.max(1) as f32).min(1.0);
+            // Outside a form, many fields are unlikely all to belong to one button.
+            let belonging =
+                if matches!(snapshot[scope].role, Role::Form | Role::Dialog) { 1.0 } else { share };
+            self.add_filled(handle, &Gesture::Click, ValueClass::Valid, belonging);
+            if typed > 0 {
+                let share = share * belonging;
+                self.add_filled(handle, &Gesture::Click, ValueClass::Wrong, 0.35 * share);
+                self.add_filled(handle, &Gesture::Click, ValueClass::Empty, 0.25 * share);
+                self.add_rarer_fillings(handle, &Gesture::Click, scope, share);
+            }
+        }
+        let (kind, prior) = match widget.role {
+            _ if widget.disabled => return,
+            _ if signs_out(widget) => (MoveKind::SignOut, SIGN_OUT_PRIOR),
+            _ if scope.is_some() => (MoveKind::Send, 0.6),
+            Role::MenuItem if is_spare_choice(snapshot, handle) => (MoveKind::Sample, SPARE_PRIOR),
+            Role::Backdrop => (MoveKind::Ordinary, 0.3),
+            _ if DESTROYS.is_match(&widget.name) => (MoveKind::Ordinary, 0.55),
+            // What is dragged mostly listens for the press only for that.
+            Role::Element if widget.can.contains(Abilities::DRAG) => (MoveKind::Ordinary, 0.45),
+            Role::Element if widget.name.is_empty() => (MoveKind::Ordinary, 0.6),
+            // With no field to fill it confirms what came before, and the way back here may be long.
+            _ if widget.submits && !snapshot.in_furniture(handle) => (MoveKind::Ordinary, 1.25),
+            _ if snapshot.in_furniture(handle) => (MoveKind::Ordinary, 0.9),
+            _ => (MoveKind::Ordinary, 1.0),
+        };
+        self.add_on(handle, Gesture::Click, kind, prior);
+    }
+
+    /// The pointer's other gestures, and clicks on what may respond because something around it listens.
+    fn add_gestures(&mut self, handle: Handle, widget: &Widget) {
+        let is_leaf = matches!(widget.role, Role::Text | Role::Heading | Role::Image | Role::Canvas)
+            && !widget.volatile;
+        let page_hears = self.scene.snapshot[Handle::ROOT].might;
+        let guessed = if is_leaf && self.guesses < MOST_GUESSES { page_hears } else { Abilities::empty() };
+        self.guesses += usize::from(is_leaf);
+        let gestures = [
+            (Abilities::CLICK, Gesture::Click, 0.0),
+            (Abilities::DOUBLE_CLICK, Gesture::DoubleClick, if widget.name.is_empty() { 0.4 } else { 0.8 }),
+            (Abilities::RIGHT_CLICK, Gesture::RightClick, 0.8),
+            (Abilities::LONG_PRESS, Gesture::LongPress, 0.6),
+            (Abilities::HOVER, Gesture::Hover, if widget.can.contains(Abilities::CLICK) { 0.3 } else { 0.7 }),
+            (Abilities::SCROLL, Gesture::Scroll, 0.4),
+            (Abilities::ENTER, Gesture::key("Enter"), if widget.role.is_field() { 0.0 } else { 0.5 }),
+        ];
+        for (ability, gesture, prior) in gestures {
+            let (kind, prior) = match ability {
+                // A menu's item listens for these to treat them as a click, or to swallow them.
+                Abilities::DOUBLE_CLICK | Abilities::RIGHT_CLICK
+                    if widget.role == Role::MenuItem && widget.can.contains(ability) =>
+                {
+                    (MoveKind::Sample, 0.15)
+                }
+                _ if widget.can.contains(ability) => (MoveKind::Ordinary, prior),
+                _ if (widget.might | guessed).contains(ability) && signs_out(widget) => continue,
+                // What follows the pointer for dragging often counts the presses by itself.
+                Abilities::DOUBLE_CLICK if widget.can.contains(Abilities::DRAG) => (MoveKind::Sample, prior),
+                _ if widget.might.contains(ability) => (MoveKind::Sample, 0.3),
+                _ if guessed.contains(ability) => (MoveKind::Sample, 0.1),
+                _ => continue,
+            };
+            if prior > 0.0 {
+                self.add_on(handle, gesture, kind, prior);
+            }
+        }
+        for key in &widget.keys {
+            self.add_on(handle, Gesture::key(key), MoveKind::Ordinary, 0.7);
+        }
+        if widget.can.contains(Abilities::DRAG) {
+            self.add_drags(handle, MoveKind::Ordinary, if widget.name.is_empty() { 0.35 } else { 0.7 });
+        } else if widget.might.contains(Abilities::DRAG) && !widget.role.is_field() {
+            self.add_drags(handle, MoveKind::Sample, 0.15);
+        }
+    }
+
+    fn add_drags(&mut self, handle: Handle, kind: MoveKind, prior: f32) {
+        let snapshot = &self.scene.snapshot;
+        let zones = self.drop_zones.iter().copied().filter(|&zone| !snapshot.span(zone).contains(&handle.0));
+        let is_alike = |other: &Widget| {
+            other.role == snapshot[handle].role && other.can.contains(Abilities::DRAG) && !other.covered
+        };
+        let neighbour =
+            snapshot.iter().skip(snapshot.span(handle).end).take(8).find(|(_, other)| is_alike(other));
+        let ontos: Vec<_> =
+            zones.map(Some).chain([None]).chain(neighbour.map(|(other, _)| Some(other))).collect();
+        for onto in ontos {
+            let zone = onto.map(|onto| *self.scene.identity(onto)).unwrap_or_default();
+            let is_declared = |zone: &Handle| snapshot[*zone].can.contains(Abilities::DROP);
+            let is_likely = onto.as_ref().map_or(!self.drop_zones.iter().any(is_declared), is_declared);
+            let added = self.add(
+                Action { onto, ..Action::on(handle, Gesture::Drag) },
+                ValueClass::Valid,
+                kind,
+                if is_likely { prior } else { prior / 2.0 },
+            );
+            added.family = added.family.and(zone.family);
+            added.instance = added.instance.and(zone.instance);
+        }
+    }
+
+    /// What these do depends on the screen, so each screen has its own.
+    fn add_global(&mut self) {
+        let snapshot = &self.scene.snapshot;
+        let (root, is_native) = (&snapshot[Handle::ROOT], snapshot.window == WindowKind::Native);
+        let (is_modal, has_browser) = (snapshot.modal().is_some(), snapshot.has_browser());
+        let has_dialog = || snapshot.iter().any(|(_, widget)| widget.role == Role::Dialog);
+        let is_extra = snapshot.window == WindowKind::Popup || (snapshot.is_desktop() && has_dialog());
+        let is_running = !snapshot.has_ended();
+        let gestures = [
+            (
+                is_running,
+                snapshot.way_out(),
+                MoveKind::Ordinary,
+                if is_modal || snapshot.is_mobile() { 0.5 } else { 0.08 },
+            ),
+            (root.can.contains(Abilities::SCROLL) && !is_modal, Gesture::Scroll, MoveKind::Ordinary, 0.4),
+            (snapshot.can_go_back && !is_native, Gesture::Back, MoveKind::Return, 0.2),
+            (!is_native && has_browser, Gesture::Reload, MoveKind::Return, 0.15),
+            (is_extra, Gesture::CloseWindow, MoveKind::Ordinary, 0.2),
+            (
+                !is_extra && snapshot.is_desktop() && is_running,
+                Gesture::CloseWindow,
+                MoveKind::Ordinary,
+                0.05,
+            ),
+        ];
+        for (_, gesture, kind, prior) in gestures.into_iter().filter(|(applies, ..)| *applies) {
+            self.moves.push(Move::on_screen(self.scene, gesture, kind, prior));
+        }
+        for key in &root.keys {
+            self.add(Action::global(Gesture::key(key)), ValueClass::Valid, MoveKind::Ordinary, 0.7);
+        }
+        if snapshot.window == WindowKind::Main && has_browser {
+            self.add(Action::global(Gesture::Home), ValueClass::Valid, MoveKind::Ordinary, 0.02);
+        }
+    }
+}
+
+fn is_spare_choice(snapshot: &Snapshot, item: Handle) -> bool {
+    let list = snapshot.parent(item).filter(|&list| snapshot[list].role == Role::List);
+    snapshot.is_desktop()
+        && snapshot[item].expanded.is_none()
+        && list.is_some_and(|list| item.0 > list.0 + SAMPLED_CHOICES)
+}
+
+/// Where things may be dropped. A page that follows the pointer itself declares none, so its areas stand in.
+pub fn drop_zones(scene: &Scene) -> Vec<Handle> {
+    let having = |fits: &dyn Fn(&Widget) -> bool| {
+        let all = scene.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered && fits(widget));
+        Some(all.map(|(handle, _)| handle).take(MOST_DROP_ZONES).collect::<Vec<_>>())
+            .filter(|zones| !zones.is_empty())
+    };
+    having(&|widget| widget.can.contains(Abilities::DROP))
+        .or_else(|| having(&|widget| widget.role == Role::Canvas || widget.level > 1))
+        .or_else(|| having(&|widget| widget.role == Role::Text && !widget.volatile))
+        .unwrap_or_default()
+}

@@ -1,0 +1,79 @@
+//! What a reset, a step or a wait brought, for the code that asked for it.
+
+use statewalk_model::{ControlId, Route};
+use statewalk_ui::{Digest, Failure, Resource, Signal, Snapshot};
+
+#[derive(Default)]
+pub struct Observation {
+    pub failures: Vec<Failure>,
+    /// The failures that an `ignore` rule fits. They are not among `failures`.
+    pub ignored: Vec<Failure>,
+    /// Whether no step was taken, because its control was gone, covered, disabled or forbidden.
+    pub refused: bool,
+    pub is_new_screen: bool,
+    /// Whether the step did no more than bring controls into sight.
+    pub only_reveals: bool,
+    pub enabled: Vec<ControlId>,
+    pub altered: Vec<ControlId>,
+    /// Whether a new page was loaded.
+    pub loaded: bool,
+    /// Whether the server accepted a request that may have changed its data.
+    pub wrote: bool,
+    /// The methods and routes of requests that this browser had not made before.
+    pub requests: Vec<Digest>,
+    pub ran_new_code: bool,
+    /// How many tags and classes were drawn for the first time.
+    pub new_markup: usize,
+    /// Whether the app asked to sign in after it.
+    pub signed_in: bool,
+    /// The status of a new page, if that was 400 or more.
+    pub status: Option<u16>,
+    /// Whether a request of the app was blocked, got no answer, or was told to come back later.
+    pub lacks_answer: bool,
+    /// Whether a request of the app was answered with 401.
+    pub lacks_session: bool,
+}
+
+impl Observation {
+    pub(crate) fn of(signals: &[Signal], shown: Option<&Snapshot>) -> Self {
+        let status = shown.and_then(|shown| Signal::status_of(shown, signals));
+        let mut seen = Self { status, ..Self::default() };
+        // With third parties blocked, the user has chosen to do without their answers.
+        let is_blocked_by_choice =
+            signals.iter().any(|signal| matches!(signal, Signal::Blocked { resource: Resource::Script, .. }));
+        for signal in signals {
+            match signal {
+                Signal::Loaded => seen.loaded = true,
+                Signal::Wrote { .. } => seen.wrote = true,
+                Signal::Ran { .. } => seen.ran_new_code = true,
+                Signal::Drew { kinds } => seen.new_markup += kinds,
+                Signal::Asked { method, url } => {
+                    seen.requests.push(Digest::of(method).text(&Route::of(url).to_string()));
+                }
+                Signal::Http { status: 401, third_party: false, .. } => seen.lacks_session = true,
+                Signal::Http { status: 429 | 502..=504, third_party: false, .. }
+                | Signal::Unanswered { third_party: false, .. }
+                | Signal::TimedOut { .. } => seen.lacks_answer = true,
+                Signal::BlockedWrite { resource, .. } => {
+                    seen.lacks_answer |= *resource != Resource::Asset && !is_blocked_by_choice;
+                }
+                _ => {}
+            }
+        }
+        seen
+    }
+
+    pub(crate) fn refusal() -> Self {
+        Self { refused: true, ..Self::default() }
+    }
+
+    /// Every failure, whether it is ignored or not.
+    pub fn all_failures(&self) -> impl Iterator<Item = &Failure> {
+        self.failures.iter().chain(&self.ignored)
+    }
+
+    /// Whether there was any failure, even an ignored one.
+    pub fn has_failed(&self) -> bool {
+        self.all_failures().next().is_some()
+    }
+}

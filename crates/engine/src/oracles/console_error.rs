@@ -1,0 +1,36 @@
+//! A call of `console.error` after a step. One that comes as a page loads is only a note.
+
+use statewalk_ui::{Failure, FailureKind, Note, Signal};
+
+use super::failures::{is_same_thrown, plain, thrown};
+use super::{Oracle, SignalContext, SignalVerdict};
+
+#[derive(Clone, Default)]
+pub struct ConsoleErrorOracle;
+
+impl Oracle for ConsoleErrorOracle {
+    fn kind(&self) -> FailureKind {
+        FailureKind::ConsoleError
+    }
+
+    fn judge_signal(&self, signal: &Signal, context: &SignalContext<'_>) -> Option<SignalVerdict> {
+        let Signal::ConsoleError { message, stack, loading } = signal else { return None };
+        let note = if *loading {
+            Some(Note::new("console", format!("console.error as a page loaded: {}", plain(message))))
+        } else {
+            context.requests.harmless_log(message, context.is_offline, || context.shows_new_text())
+        };
+        Some(match note {
+            Some(note) => SignalVerdict::Note(note),
+            None => SignalVerdict::Failure(thrown(self.kind(), message, stack)),
+        })
+    }
+
+    fn is_same(&self, one: &Failure, other: &Failure) -> bool {
+        is_same_thrown(one, other)
+    }
+
+    fn repeats_others(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,406 @@
+//! One worker's use of one instance of the app.
+//!
+//! The [`Stepper`] performs, observes and records a single action. A session adds what spans several: opening the app,
+//! signing in, the steps since the last reset, and the failures so far.
+
+mod opening;
+mod person;
+mod provenance;
+mod recorder;
+mod sign_in;
+mod sign_in_form;
+mod stepper;
+
+use std::sync::{Arc, MutexGuard};
+
+use rand::SeedableRng;
+use statewalk_model::{Model, Scene};
+use statewalk_store::TraceWriter;
+use statewalk_ui::{
+    Action, Cancel, Coverage, Driver, DriverError, Failure, FailureKind, Gesture, Handle, Locator, Note,
+    Outline, Path, Purpose, Reset, Selector, Sought, Step, Transcribed, ValueClass,
+};
+
+use crate::forms::FormValues;
+use crate::guard::Guard;
+use crate::history::{PathStep, StepHistory, TakenStep};
+use crate::observation::Observation;
+use crate::oracles::{CompletedMove, CompletedStep, Probe};
+use crate::server::OutageSign;
+use crate::{App, EngineError, Launcher, Random, Result, Settings};
+
+pub use person::PersonTurn;
+use recorder::TraceRecorder;
+use sign_in::SignIn;
+use stepper::Stepper;
+pub use stepper::{SessionMode, SessionStatus};
+
+/// A failure, and the steps after which the session first saw it.
+#[derive(Clone, Debug)]
+pub struct SeenFailure {
+    pub failure: Failure,
+    pub steps: Path,
+}
+
+pub struct Session<'a> {
+    stepper: Stepper<'a>,
+    sign_in: SignIn,
+    values: FormValues<'a>,
+    history: StepHistory,
+    /// The made-up words of stored steps since the last reset, each with the word that was typed in its place.
+    new_words: Vec<(String, String)>,
+    /// Whether the server has been restored since the app was last opened.
+    is_restored: bool,
+    seen_failures: Vec<SeenFailure>,
+}
+
+impl<'a> Session<'a> {
+    /// Without a writer, no trace is kept.
+    pub fn new(
+        app: App,
+        settings: &'a Settings,
+        mode: SessionMode,
+        writer: Option<&'a mut TraceWriter>,
+    ) -> Self {
+        let values = FormValues::new(Random::seed_from_u64(settings.seed), &settings.values);
+        Self::with(Stepper::new(app, settings, mode, writer), values)
+    }
+
+    fn with(stepper: Stepper<'a>, values: FormValues<'a>) -> Self {
+        Self {
+            stepper,
+            sign_in: SignIn::default(),
+            values,
+            history: StepHistory::default(),
+            new_words: Vec::new(),
+            is_restored: false,
+            seen_failures: Vec::new(),
+        }
+    }
+
+    /// Returns a function that makes the session of another worker, on the thread that will use it. That session
+    /// shares this one's trace and model, and never restores the server.
+    pub fn for_worker(&self, worker: u16) -> impl FnOnce(Box<dyn Driver>) -> Self + Send + use<'a> {
+        let (stepper, values) = (self.stepper.for_worker(worker), self.values.for_worker(worker));
+        move |driver| Self::with(stepper(driver), values)
+    }
+
+    /// Restores the server if there is a command for that, and then resets the client.
+    pub fn reset(&mut self) -> Result<Observation> {
+        self.restore_server()?;
+        self.reset_client()
+    }
+
+    pub fn restore_server(&mut self) -> Result<()> {
+        if let Some(reset) = &mut self.stepper.app.reset_server {
+            reset().map_err(EngineError::Reset)?;
+            self.is_restored = true;
+        }
+        Ok(())
+    }
+
+    /// Clears what the client has stored, opens the start page and signs in.
+    pub fn reset_client(&mut self) -> Result<Observation> {
+        let kind = if std::mem::take(&mut self.is_restored) { Reset::Server } else { Reset::Client };
+        (self.history, self.new_words) = Default::default();
+        self.stepper.begin_episode();
+        let seen = opening::open_app(&mut self.stepper, &mut self.sign_in, kind)?;
+        let seen = self.complete(seen, None);
+        Ok(self.remember_failures(seen))
+    }
+
+    /// Takes a step on the scene that is shown, unless the guard forbids it.
+    pub fn act(&mut self, action: &Action, class: ValueClass) -> Result<Observation> {
+        if !self.allows(action) {
+            return Ok(Observation::refusal());
+        }
+        let seen = self.act_unguarded(action, class)?;
+        Ok(self.remember_failures(seen))
+    }
+
+    /// Takes a step that the caller has already put to the guard.
+    pub(crate) fn act_unguarded(&mut self, action: &Action, class: ValueClass) -> Result<Observation> {
+        let before = self.scene();
+        let mut seen = self.stepper.perform(action, action, class, self.mode().purpose)?;
+        self.sign_in_if_mode_asks(&mut seen)?;
+        let taken = match before {
+            Some(before) if !seen.refused => {
+                Some(TakenStep { before, action: action.clone(), class, wrote: seen.wrote })
+            }
+            _ => None,
+        };
+        Ok(self.complete(seen, taken))
+    }
+
+    /// Waits for work that earlier steps left running. Returns nothing if there was none.
+    pub fn wait(&mut self) -> Result<Option<Observation>> {
+        let Some(mut seen) = self.stepper.wait()? else { return Ok(None) };
+        self.sign_in_if_mode_asks(&mut seen)?;
+        let seen = self.complete(seen, None);
+        Ok(Some(self.remember_failures(seen)))
+    }
+
+    /// Signs in now if the app asks for it, whatever the mode. Returns whether the app asked.
+    pub fn sign_in_if_asked(&mut self) -> Result<bool> {
+        let mut seen = Observation::default();
+        self.sign_in.if_asked(&mut self.stepper, &mut seen, false)?;
+        Ok(seen.signed_in)
+    }
+
+    fn sign_in_if_mode_asks(&mut self, seen: &mut Observation) -> Result<()> {
+        if self.mode().signs_in_again {
+            self.sign_in.if_asked(&mut self.stepper, seen, false)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Leaves the app to a person, or takes it back. Returns whether the driver can tell what they do.
+    pub fn hand_over(&mut self, to_person: bool) -> Result<bool> {
+        self.stepper.hand_over(to_person)
+    }
+
+    /// Waits a moment for what the person does next, and records it as a step like any other.
+    pub fn watch_person(&mut self) -> Result<(PersonTurn, Observation)> {
+        let (turn, mut seen, taken) = person::watch(&mut self.stepper)?;
+        if taken.is_some() {
+            seen = self.complete(seen, taken);
+        } else {
+            self.set_ignored_aside(&mut seen);
+        }
+        Ok((turn, seen))
+    }
+
+    /// Adds the step to the history, and has the oracles judge the scene at which it has ended.
+    fn complete(&mut self, mut seen: Observation, taken: Option<TakenStep>) -> Observation {
+        let has_stepped = taken.is_some();
+        self.history.0.extend(taken);
+        if let Some(scene) = self.scene() {
+            let taken = if has_stepped { self.history.0.last() } else { None };
+            let step = CompletedStep { taken, after: &scene, settings: self.settings() };
+            seen.failures.extend(self.stepper.oracles.judge_step(&step));
+            let mut recorder = self.recorder();
+            if self.shares_data() && recorder.has_trace() {
+                recorder.provenance.record(&self.history, has_stepped, &scene, seen.failures.is_empty());
+            }
+        }
+        self.set_ignored_aside(&mut seen);
+        seen
+    }
+
+    fn set_ignored_aside(&self, seen: &mut Observation) {
+        seen.ignored.extend(seen.failures.extract_if(.., |failure| self.settings().ignores(failure)));
+    }
+
+    fn remember_failures(&mut self, seen: Observation) -> Observation {
+        for failure in seen.all_failures() {
+            if !self.seen_failures.iter().any(|earlier| earlier.failure.is_same(failure)) {
+                self.seen_failures.push(SeenFailure { failure: failure.clone(), steps: self.history.path() });
+            }
+        }
+        seen
+    }
+
+    /// Returns the kinds of failure whose oracles ask for a [`probe`](crate::probe()) after this move.
+    pub fn suspected_failures(&mut self, made: &CompletedMove<'_>) -> Vec<FailureKind> {
+        self.stepper.oracles.suspected(made)
+    }
+
+    pub(crate) fn probe_for(&self, kind: FailureKind) -> Option<Probe> {
+        self.stepper.oracles.probe(kind)
+    }
+
+    /// Takes in the failure that a probe has found. The probe's own steps, which followed the first `steps`, are no
+    /// part of the path to it.
+    pub(crate) fn fail_after(&mut self, steps: usize, failure: Failure) -> Observation {
+        self.history.0.truncate(steps);
+        let mut seen = Observation { failures: vec![failure], ..Observation::default() };
+        self.set_ignored_aside(&mut seen);
+        self.remember_failures(seen)
+    }
+
+    /// Fails if the server is out and does not come back soon.
+    pub fn check_server(&mut self) -> Result<()> {
+        self.stepper.wait_out_outage(OutageSign::Strong).map(drop)
+    }
+
+    /// Makes the driver fit for a reset after a hang, a crash or a loss, or after a person has closed its window.
+    pub fn recover(&mut self) -> Result<()> {
+        self.stepper.status.is_handed_over = false;
+        Ok(self.driver().recover()?)
+    }
+}
+
+/// What the session knows, and how it is set up.
+impl<'a> Session<'a> {
+    /// What is shown. There is nothing before the first reset, or after a hang or a crash.
+    pub fn scene(&self) -> Option<Arc<Scene>> {
+        self.stepper.scene.clone()
+    }
+
+    /// Whether the guard allows the action on the scene that is shown.
+    pub fn allows(&self, action: &Action) -> bool {
+        self.scene().is_some_and(|scene| Guard::new(&scene.snapshot, self.settings()).allows(action))
+    }
+
+    /// The steps since the last reset.
+    pub fn history(&self) -> &StepHistory {
+        &self.history
+    }
+
+    /// Each failure of a reset, a wait or [`Session::act`] so far, once. The ignored ones are among them.
+    pub fn seen_failures(&self) -> &[SeenFailure] {
+        &self.seen_failures
+    }
+
+    /// Whether the failure's oracle does not yet trust it.
+    pub fn is_provisional(&self, failure: &Failure) -> bool {
+        self.stepper.oracles.is_provisional(failure)
+    }
+
+    pub fn status(&self) -> &SessionStatus {
+        &self.stepper.status
+    }
+
+    pub fn settings(&self) -> &'a Settings {
+        self.stepper.settings
+    }
+
+    pub fn mode(&self) -> SessionMode {
+        self.stepper.mode
+    }
+
+    /// Whether the run has as many steps as the mode allows.
+    pub fn is_out_of_steps(&self) -> bool {
+        self.mode().step_limit.is_some_and(|most| self.recorder().model.steps >= most)
+    }
+
+    /// Does some work in another mode, and then goes back to the present one.
+    pub fn in_mode<T>(&mut self, mode: SessionMode, work: impl FnOnce(&mut Self) -> T) -> T {
+        let former = std::mem::replace(&mut self.stepper.mode, mode);
+        let result = work(self);
+        self.stepper.mode = former;
+        result
+    }
+
+    /// From now on, scenes have the ids of this model, and steps add to it.
+    pub fn use_model(&mut self, model: Model) {
+        self.recorder().model = model;
+        self.stepper.mode.purpose = Purpose::Probe;
+    }
+
+    /// The trace and the model, which all workers share.
+    pub fn recorder(&self) -> MutexGuard<'_, TraceRecorder<'a>> {
+        self.stepper.recorder()
+    }
+
+    pub fn note(&self, note: Note) -> Result<()> {
+        self.recorder().note(note)
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.stepper.app.cancel
+    }
+
+    /// The way to start more drivers. It can be taken once.
+    pub fn take_launcher(&mut self) -> Option<Launcher> {
+        self.stepper.app.launch_another.take()
+    }
+
+    pub fn restores_server(&self) -> bool {
+        self.stepper.app.reset_server.is_some()
+    }
+
+    /// Whether an episode may meet data that it did not make.
+    pub fn shares_data(&self) -> bool {
+        !self.restores_server() || self.settings().jobs > 1
+    }
+
+    /// Makes up a word that the server has not seen. [`Session::typing`] uses it from then on.
+    pub fn new_word(&mut self) -> String {
+        self.values.renew().to_owned()
+    }
+
+    /// The gesture that types a value of this class into the field.
+    pub fn typing(&mut self, scene: &Scene, field: Handle, class: ValueClass) -> Gesture {
+        self.values.typing(&scene.snapshot, field, class)
+    }
+
+    pub(crate) fn values(&mut self) -> &mut FormValues<'a> {
+        &mut self.values
+    }
+
+    /// The step with new made-up words in place of its own, which the server has seen.
+    pub(crate) fn with_new_words(&mut self, stored: &PathStep) -> PathStep {
+        let mut renew = |step: &Step| step.freshened(&mut self.new_words, || self.values.renew().to_owned());
+        PathStep { exact: renew(&stored.exact), loose: stored.loose.as_ref().map(renew), class: stored.class }
+    }
+}
+
+/// What can be read from the app without taking a step.
+impl Session<'_> {
+    fn driver(&mut self) -> &mut dyn Driver {
+        self.stepper.app.driver.as_mut()
+    }
+
+    /// A JPEG of the top window. There is none of a screen that shows a secret.
+    pub fn screenshot(&mut self) -> Option<Vec<u8>> {
+        self.stepper.screenshot()
+    }
+
+    /// Where a screenshot would show the widget. An error is left to show at the next step.
+    pub fn outline(&mut self, widget: Handle) -> Option<Outline> {
+        self.driver().outline(widget).ok().flatten()
+    }
+
+    /// How Playwright would find the widget.
+    pub fn selector(&mut self, widget: Handle, locator: &Locator) -> Result<Option<Selector>> {
+        Ok(self.driver().selector(widget, &Sought::of(locator))?)
+    }
+
+    /// How many elements Playwright would find now.
+    pub fn count_matches(&mut self, selector: &Selector, locator: &Locator) -> Result<Option<usize>> {
+        Ok(self.driver().count(selector, &Sought::of(locator))?)
+    }
+
+    /// The step as Playwright would take it. Call this before the step is taken.
+    pub fn transcribe(&mut self, action: &Action, step: Step) -> Result<Transcribed> {
+        self.stepper.transcribe(action, step)
+    }
+
+    /// Resets, and also returns the steps that signed in. The password in them is [`crate::HIDDEN`].
+    pub fn reset_and_transcribe(&mut self) -> Result<(Observation, Vec<Transcribed>)> {
+        self.sign_in.transcript = Some(Vec::new());
+        let seen = self.reset();
+        let transcript = self.sign_in.transcript.take().unwrap_or_default();
+        Ok((seen?, transcript))
+    }
+
+    /// The app's code that has run so far, if the driver measures it.
+    pub fn coverage(&mut self) -> Option<Coverage> {
+        let mut coverage = Coverage::default();
+        for (file, lines) in self.driver().coverage()?.0 {
+            coverage.add(&self.without_secrets(file), lines);
+        }
+        Some(coverage)
+    }
+
+    /// The app's own texts that may name its pages, such as its code and its sitemap. Each is given once.
+    pub fn sources(&mut self) -> Result<Vec<String>> {
+        match self.driver().sources() {
+            // The loss shows again at the next step.
+            Err(DriverError::Lost(_)) => Ok(Vec::new()),
+            sources => Ok(sources?.into_iter().map(|source| self.without_secrets(source)).collect()),
+        }
+    }
+
+    /// How the app's API has stopped serving, if it has.
+    pub fn api_outage(&mut self) -> Option<String> {
+        self.driver().api_outage().map(|outage| self.without_secrets(outage))
+    }
+
+    pub fn without_secrets(&self, mut text: String) -> String {
+        self.stepper.secrets.hide([&mut text]);
+        text
+    }
+}

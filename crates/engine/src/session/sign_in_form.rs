@@ -1,0 +1,124 @@
+//! Finds the controls for signing in on a scene: the form itself, or those that the user's own steps name.
+
+use std::collections::HashSet;
+
+use statewalk_model::{ControlId, Scene, ScreenId};
+use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, Widget};
+
+use crate::forms::{is_username, label_of};
+use crate::guard::{leads_to_sign_in, signs_out};
+use crate::words::Meanings;
+use crate::{Account, SignInStep};
+
+/// The controls that are known to show only to someone who is signed out. A field counts on its own screen alone.
+#[derive(Default)]
+pub struct SignedOutControls(HashSet<(ControlId, Option<ScreenId>)>);
+
+impl SignedOutControls {
+    fn key(scene: &Scene, handle: Handle) -> (ControlId, Option<ScreenId>) {
+        (scene.identity(handle).control, scene.snapshot[handle].role.is_field().then_some(scene.screen))
+    }
+
+    pub fn add(&mut self, scene: &Scene, handle: Handle) {
+        self.0.insert(Self::key(scene, handle));
+    }
+
+    pub fn has(&self, scene: &Scene, handle: Handle) -> bool {
+        self.0.contains(&Self::key(scene, handle))
+    }
+}
+
+/// One page of signing in. It has at least one of its two fields.
+pub struct SignInForm {
+    pub username: Option<Handle>,
+    pub password: Option<Handle>,
+    scope: Handle,
+}
+
+impl SignInForm {
+    /// `expected` says that something has just led to signing in, so that the form need not say so.
+    pub fn find(scene: &Scene, known: &SignedOutControls, expected: bool) -> Option<Self> {
+        let snapshot = &scene.snapshot;
+        let mut fields = snapshot.usable().filter(|(_, widget)| widget.is_password() || is_username(widget));
+        fields.find_map(|(field, _)| {
+            let scope = snapshot.enclosing(field, Role::Form).or(snapshot.modal()).unwrap_or(Handle::ROOT);
+            let typed = snapshot
+                .subtree(scope)
+                .filter(|(_, widget)| widget.can.contains(Abilities::TYPE) && widget.is_usable());
+            let (passwords, others): (Vec<_>, Vec<_>) = typed.partition(|(_, widget)| widget.is_password());
+            let is_new = |widget: &Widget| {
+                widget.field.as_ref().is_some_and(|field| field.autocomplete == "new-password")
+            };
+            if passwords.len() > 1
+                || others.len() > passwords.len() + 1
+                || passwords.iter().any(|(_, widget)| is_new(widget))
+            {
+                return None;
+            }
+            let username = others.iter().find(|(_, widget)| is_username(widget)).or(others.first());
+            let form = Self {
+                username: username.map(|(handle, _)| *handle),
+                password: passwords.first().map(|(handle, _)| *handle),
+                scope,
+            };
+            let button =
+                form.button(snapshot).map(|button| Meanings::of(&snapshot[button].name)).unwrap_or_default();
+            let is_whole = form.username.is_some() && form.password.is_some();
+            let is_titled = Meanings::of(scene.name()).contains(Meanings::SIGN_IN);
+            let is_likely = (is_titled && (is_whole || button.contains(Meanings::GO_ON)))
+                || (expected && form.password.is_some());
+            // The account's own pages ask for the password too, and there it would confirm a change.
+            let changes = Meanings::CHANGE | Meanings::DELETE | Meanings::CLOSE | Meanings::LEAVE;
+            let has_other_purpose = || {
+                button.intersects(changes | Meanings::CREATE)
+                    || snapshot.usable().any(|(_, widget)| signs_out(widget))
+            };
+            let says_so =
+                button.contains(Meanings::SIGN_IN) && !button.intersects(changes | Meanings::SIGN_OUT);
+            (says_so || (is_likely && !has_other_purpose()) || known.has(scene, field)).then_some(form)
+        })
+    }
+
+    /// The button that sends the form.
+    pub fn button(&self, snapshot: &Snapshot) -> Option<Handle> {
+        let last_field = self.password.max(self.username)?;
+        let buttons = snapshot.subtree(self.scope).filter(|&(handle, widget)| {
+            handle > last_field && widget.role == Role::Button && !widget.covered
+        });
+        let says_so = |widget: &Widget| {
+            leads_to_sign_in(widget) || Meanings::of(&widget.name).contains(Meanings::GO_ON)
+        };
+        buttons
+            .rev()
+            .filter(|(_, widget)| widget.submits || says_so(widget))
+            .max_by_key(|(_, widget)| (widget.submits, says_so(widget)))
+            .map(|(handle, _)| handle)
+    }
+}
+
+/// The action for one of the user's own steps, if its control is shown.
+pub fn given_action(snapshot: &Snapshot, step: &SignInStep, account: &Account) -> Option<Action> {
+    let (name, ability, gesture) = match step {
+        SignInStep::Click { click } => (click, Abilities::CLICK, Gesture::Click),
+        SignInStep::Choose { choose, r#in } => {
+            (r#in, Abilities::SELECT, Gesture::Select { option: choose.clone() })
+        }
+        SignInStep::Press { press } => return Some(Action::global(Gesture::key(press))),
+        SignInStep::Type { r#type, into } => {
+            let text =
+                r#type.replace("{username}", &account.username).replace("{password}", &account.password);
+            (into, Abilities::TYPE, Gesture::typing(text))
+        }
+    };
+    let bare = |text: &str| text.trim_end_matches([':', '*', ' ']).to_lowercase();
+    let mut able = snapshot.usable().filter(|(_, widget)| widget.can.contains(ability));
+    let by_name = able.clone().filter(|(_, widget)| bare(&widget.name) == bare(name));
+    let by_key = || {
+        able.find(|(_, widget)| widget.hint == *name || label_of(widget).split(' ').any(|word| word == name))
+    };
+    // A link that opens the form often has the name of the button that sends it.
+    by_name
+        .max_by_key(|(handle, widget)| (widget.submits, std::cmp::Reverse(*handle)))
+        .or_else(by_key)
+        .map(|(handle, _)| Action::on(handle, gesture))
+}

@@ -1,0 +1,8 @@
+//! Turns the failures that exploring has seen into findings. Each is replayed, shrunk, and replayed again.
+
+mod confirm;
+mod shrink;
+mod unconfirmed;
+
+pub use confirm::confirm;
+pub use unconfirmed::UnconfirmedFinding;

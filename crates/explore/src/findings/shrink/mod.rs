@@ -1,0 +1,225 @@
+//! Shortens the path to a failure. Every candidate is replayed on the app: the model only proposes.
+
+mod guesses;
+mod probabilities;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::time::Instant;
+
+use statewalk_engine::{
+    FollowPolicy, PathStep, ReplayVerdict, Result, Session, StepHistory, reproduce, without_tokens,
+};
+use statewalk_ui::{Action, Digest, Failure, Gesture};
+
+use guesses::{CandidatePath, SHORT};
+use probabilities::StepProbabilities;
+
+/// A path may rely on data that relies on other data, this many times over.
+const MOST_MAKERS: usize = 4;
+const MOST_GUESSED_WRITES: usize = 8;
+
+pub struct Shrinker<'s, 'a> {
+    session: &'s mut Session<'a>,
+    failure: &'s Failure,
+    deadline: Instant,
+    /// Whether the failure comes some time after its last step.
+    waits: bool,
+    /// Whether a path counts only if it makes the data that it uses.
+    needs_own_data: bool,
+    tried: HashSet<Digest>,
+}
+
+impl<'s, 'a> Shrinker<'s, 'a> {
+    pub fn new(session: &'s mut Session<'a>, failure: &'s Failure, deadline: Instant) -> Self {
+        Self { session, failure, deadline, waits: false, needs_own_data: false, tried: HashSet::new() }
+    }
+
+    /// A history that showed the failure again, from among those that first led to it and their short cuts.
+    pub fn reproduce(&mut self, histories: &[StepHistory]) -> Result<Option<StepHistory>> {
+        for waits in [false, true] {
+            self.waits = waits;
+            for history in histories {
+                let whole = history.path_steps(0..history.len());
+                // Waiting is slow, so few candidates get it.
+                let cuts = guesses::short_cuts(&self.session.recorder().model, history);
+                let cuts = cuts.into_iter().take(if waits { 2 } else { usize::MAX });
+                if let Some(found) = self.first_that_fails(cuts.chain([whole]), usize::MAX)? {
+                    return Ok(Some(found));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn shrink(&mut self, history: StepHistory) -> Result<StepHistory> {
+        let mut best = self.minimise(history)?;
+        // The last steps may only have filled the time until a late failure.
+        if !self.waits && best.len() > 1 {
+            self.waits = true;
+            match self.first_that_fails([best.path_steps(0..best.len() - 1)], best.len())? {
+                Some(shorter) => best = self.minimise(shorter)?,
+                None => self.waits = false,
+            }
+        }
+        Ok(best)
+    }
+
+    /// Puts in the steps that made the data on which the history relies. Returns nothing if the failure then does not show.
+    pub fn with_its_data(&mut self, mut history: StepHistory) -> Result<Option<StepHistory>> {
+        for _ in 0..=MOST_MAKERS {
+            let lacking = self.session.recorder().provenance.lacking(&history);
+            let Some(maker) = lacking else {
+                self.needs_own_data = true;
+                return Ok(Some(history));
+            };
+            match self.after_write(maker, &history)? {
+                Some(longer) => history = longer,
+                None => break,
+            }
+        }
+        Ok(None)
+    }
+
+    /// The history after the first way that really makes this write. On a used server it fails after any.
+    fn after_write(&mut self, write: usize, history: &StepHistory) -> Result<Option<StepHistory>> {
+        let ways = self.session.recorder().provenance.ways_to(write);
+        for way in ways {
+            let longer = self
+                .first_that_fails([joined_paths(&way, &history.path_steps(0..history.len()))], usize::MAX)?;
+            let still_lacks =
+                |longer: &StepHistory| self.session.recorder().provenance.lacking(longer) == Some(write);
+            if longer.as_ref().is_some_and(|longer| !still_lacks(longer)) {
+                return Ok(longer);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The history after one of the first `count` writes, for a server that is restored before each replay.
+    pub fn after_any_write(&mut self, history: &StepHistory, count: usize) -> Result<Option<StepHistory>> {
+        let ways: Vec<CandidatePath> =
+            self.session.recorder().provenance.ways_to_kinds(0..count).take(MOST_GUESSED_WRITES).collect();
+        let steps = history.path_steps(0..history.len());
+        self.needs_own_data = false;
+        self.first_that_fails(ways.iter().map(|way| joined_paths(way, &steps)), usize::MAX)
+    }
+
+    /// A history that writes nothing, and whose last step went well before some writes, fails because of one of
+    /// them. No replay on this server can tell which, so all are put in front, if they are few.
+    pub fn after_suspects(
+        &mut self,
+        history: StepHistory,
+        suspects: &[Vec<PathStep>],
+    ) -> Result<Option<StepHistory>> {
+        if suspects.is_empty() || history.0.iter().any(|taken| taken.wrote) {
+            return Ok(Some(history));
+        }
+        if suspects.len() > MOST_MAKERS || history.is_empty() {
+            return Ok(None);
+        }
+        let joined = suspects
+            .iter()
+            .fold(history.path_steps(0..history.len()), |later, earlier| joined_paths(earlier, &later));
+        let longer = self.first_that_fails([joined], usize::MAX)?;
+        Ok(longer.filter(|longer| longer.0.iter().any(|taken| taken.wrote)))
+    }
+
+    /// Cuts round trips out of a long history, those first that are likeliest to be of no use.
+    fn thin_out(&mut self, mut best: StepHistory) -> Result<StepHistory> {
+        let mut probabilities = StepProbabilities::new(best.len());
+        while best.len() > SHORT && Instant::now() < self.deadline {
+            let Some(cut) = probabilities.best_cut(|cut| best.is_round_trip(cut)) else { break };
+            let mut left = (0..cut.start).chain(cut.end..best.len());
+            let Some(shorter) = self.first_that_fails([best.path_steps(left.clone())], best.len())? else {
+                probabilities.needed(cut);
+                continue;
+            };
+            // Steps that could no longer be taken have gone too.
+            let kept: Option<Vec<usize>> =
+                shorter.0.iter().map(|taken| left.find(|&index| best.0[index].is_like(taken))).collect();
+            match kept {
+                Some(kept) => probabilities.keep(kept),
+                None => probabilities = StepProbabilities::new(shorter.len()),
+            }
+            best = shorter;
+        }
+        Ok(best)
+    }
+
+    fn minimise(&mut self, history: StepHistory) -> Result<StepHistory> {
+        let cuts = guesses::short_cuts(&self.session.recorder().model, &history);
+        let bold = self.first_that_fails(cuts, history.len())?;
+        let mut best = self.thin_out(bold.unwrap_or(history))?;
+        // A cut that failed will mostly fail again after other cuts, so each waits for the next round.
+        let mut failed = HashSet::new();
+        let mut has_shrunk = false;
+        loop {
+            let all = best.path_steps(0..best.len());
+            let bold = if has_shrunk {
+                Vec::new()
+            } else {
+                guesses::short_cuts(&self.session.recorder().model, &best)
+            };
+            let words: Vec<String> = all.iter().map(in_words).collect();
+            let cuts = best.round_trips().into_iter().chain(removals(all.len()));
+            let untried = cuts.filter(|gone| failed.insert(words[gone.start..=gone.end].to_vec()));
+            let cut = untried.map(|gone| [&all[..gone.start], &all[gone.end..]].concat());
+            let detours = guesses::detours(&self.session.recorder().model, &best, &all);
+            let candidates = bold.into_iter().chain(cut).chain(detours);
+            match self.first_that_fails(candidates, best.len())? {
+                Some(shorter) => (best, has_shrunk) = (shorter, true),
+                None if has_shrunk => (failed, has_shrunk) = (HashSet::new(), false),
+                None => return Ok(best),
+            }
+        }
+    }
+
+    /// The steps taken by the first candidate that shows the failure in fewer than `limit`.
+    fn first_that_fails(
+        &mut self,
+        candidates: impl IntoIterator<Item = CandidatePath>,
+        limit: usize,
+    ) -> Result<Option<StepHistory>> {
+        for candidate in candidates.into_iter().filter(|candidate| candidate.len() < limit) {
+            if Instant::now() > self.deadline {
+                break;
+            }
+            let words = candidate.iter().map(in_words);
+            let digest = words.fold(Digest(u64::from(self.waits)), |digest, step| digest.text(&step));
+            if !self.tried.insert(digest) {
+                continue;
+            }
+            let policy = FollowPolicy { waits: self.waits, ..FollowPolicy::LENIENT };
+            if reproduce(self.session, &candidate, self.failure, policy)? == ReplayVerdict::Reproduced {
+                let taken = self.session.history().clone();
+                if !self.needs_own_data || self.session.recorder().provenance.lacking(&taken).is_none() {
+                    return Ok(Some(taken));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The step in words, without the made-up ones, which differ with each attempt and make no difference.
+fn in_words(step: &PathStep) -> String {
+    without_tokens(&step.exact.to_string())
+}
+
+/// Two paths from a reset as one.
+fn joined_paths(first: &[PathStep], second: &[PathStep]) -> CandidatePath {
+    [first, &[Action::global(Gesture::Home).into()], second].concat()
+}
+
+/// Delta debugging: each half of a path, then each quarter, down to each step; in a short path also each
+/// other pair of neighbours. The last step always stays.
+fn removals(steps: usize) -> impl Iterator<Item = Range<usize>> {
+    let open = steps.saturating_sub(1);
+    let sizes = std::iter::successors(Some(open), |&size| (size > 1).then(|| size.div_ceil(2)))
+        .filter(|&size| size > 0);
+    let chunks =
+        sizes.flat_map(move |size| (0..open).step_by(size).map(move |start| start..open.min(start + size)));
+    let pairs = (1..open).filter(move |_| steps <= SHORT).map(|second| second - 1..second + 1);
+    chunks.chain(pairs)
+}

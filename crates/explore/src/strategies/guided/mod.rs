@@ -1,0 +1,313 @@
+//! The default strategy. Every move has a score, which the cost of the cheapest known route to it discounts. The
+//! route may begin with a reset, or by opening an address that a plain link has led to.
+//!
+//! A move's *novelty*, from 0 to 1, is how likely it is that the app did something for the first time. Its signs are a
+//! control unlike any seen, a new screen, a new request, tags and classes that had not been drawn, and code that had not
+//! run. A *real* move does more than bring controls into sight. From the highest score down, the moves are:
+//!
+//! 1. Untried moves, those near the start first. The moves of one list or toolbar, and those that look alike, lose
+//!    score together with each try that brings no novelty (`scoring`). A link is judged by its address (`addresses`).
+//! 2. A move right after the edit that it sends or the move that enabled it, and opening a menu whose items the last
+//!    move may have enabled (`move_pairs`).
+//! 3. *Pair plans*: two moves that have changed the same control, one after the other (`interactions`).
+//! 4. Going back along a path that brought novelty which no screen shows, to try one more move there (`archive`).
+//! 5. Known moves in new states, on other rows, and in new pairs.
+//!
+//! A menu bar comes before all of these, and up to half of the steps go to finding out what enables its items
+//! (`menu_experiments`). Under a time limit, costs are measured in time, and a slow move scores less (`timing`).
+
+mod addresses;
+mod archive;
+mod earlier_run;
+mod graph;
+mod interactions;
+mod learning;
+mod menu_experiments;
+mod move_pairs;
+mod repeated_setups;
+mod scoring;
+mod timing;
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
+
+use rand::RngExt;
+use statewalk_engine::Move;
+use statewalk_engine::MoveResult;
+use statewalk_engine::Random;
+use statewalk_model::{ControlId, Scene, StateId};
+use statewalk_ui::Digest;
+
+use crate::ExploreSettings;
+use crate::strategies::{AvailableMoves, Strategy, StrategyChoice};
+use addresses::AddressStats;
+use archive::PathArchive;
+use earlier_run::EarlierRun;
+use graph::{AddressId, GraphPosition, MoveId, NavigationGraph, RouteStep, ScreenMoveId};
+use interactions::{MoveInteractions, PairPlan};
+use menu_experiments::{MenuExperiments, WorkerExperiments};
+use scoring::{AFFECTED, UNTRIED};
+use timing::{SlowdownCost, StepTiming};
+
+/// A pair plan begins when nothing is worth more than this.
+const PAIR_PLAN_SCORE: f32 = 12.0;
+/// With nothing worth more than this, exploring has stalled, and an episode of this many steps may end early.
+const STALL: f32 = 8.0;
+const STALLED_STEPS: usize = 20;
+/// Pair plans may take this many moves for each other move.
+const PAIR_PLAN_SHARE: i32 = 3;
+/// The cost of a way at which a move is worth half.
+const HALVING_COST: f32 = 5.0;
+/// After this many steps, an episode ends as soon as no move nearby scores well. This keeps paths to failures short.
+const EPISODE_STEPS: usize = 150;
+/// Nothing is left once this many moves in a row were all repeats.
+const MOST_REPEATS: usize = 300;
+
+struct CurrentScene {
+    scene: Arc<Scene>,
+    moves: Vec<Move>,
+    position: GraphPosition,
+    may_open: bool,
+    may_return: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PendingChoice {
+    /// By its index among the moves that are shown.
+    Move(usize),
+    Open(AddressId),
+    Reset,
+}
+
+/// Where one worker is, and what it is doing.
+#[derive(Default)]
+struct WorkerState {
+    here: Option<CurrentScene>,
+    pending: Option<PendingChoice>,
+    route: VecDeque<RouteStep>,
+    /// The start of what it has done since its reset.
+    path: Vec<RouteStep>,
+    slowdown: SlowdownCost,
+    own: WorkerExperiments,
+    pair_plan: Option<PairPlan>,
+    /// By how many moves pair plans are over their share.
+    pair_plan_debt: i32,
+    last_real: Option<MoveId>,
+    /// Whether the last real move did no more than put controls out of sight.
+    was_idle: bool,
+    has_dragged: bool,
+    /// The last move and its novelty, if that was its first try.
+    first_try: Option<(MoveId, f32)>,
+    reals: u32,
+    /// The controls that the last real move enabled.
+    enabled: Vec<ControlId>,
+    /// The moves that the last one brought into sight.
+    revealed: HashSet<Digest>,
+    /// The moves that have only shown controls, since the last real one.
+    opened: Vec<MoveId>,
+}
+
+pub struct GuidedStrategy {
+    graph: NavigationGraph,
+    interactions: MoveInteractions,
+    experiments: MenuExperiments,
+    archive: PathArchive,
+    address_stats: AddressStats,
+    earlier_run: Option<EarlierRun>,
+    timing: StepTiming,
+    random: Random,
+    /// The worker whose turn it is.
+    current: WorkerState,
+    /// Every worker by its number, with a blank in the place of that one.
+    workers: Vec<WorkerState>,
+    /// The moves that the other workers are making or heading for.
+    claims: Vec<MoveId>,
+    /// Each move with the states and the instances in which it has been tried.
+    contexts: HashSet<Digest>,
+    /// Each menu reading, with the real move after which and the state in which it was made.
+    menu_readings: HashSet<(Option<MoveId>, StateId, MoveId)>,
+    requests: HashSet<Digest>,
+    repeats_in_a_row: usize,
+}
+
+impl Strategy for GuidedStrategy {
+    fn begin_episode(&mut self, worker: usize, result: &MoveResult, now: Option<AvailableMoves>) {
+        self.as_worker(worker, |guided| guided.learn_reset(result, now));
+    }
+
+    fn choose(&mut self, worker: usize, episode_steps: usize) -> StrategyChoice {
+        self.as_worker(worker, |guided| {
+            guided.claims = guided.workers.iter().filter_map(|other| guided.goal_of(other)).collect();
+            let pending = guided.next(episode_steps);
+            guided.current.pending = Some(pending);
+            match (pending, &guided.current.here) {
+                (PendingChoice::Move(index), Some(here)) => StrategyChoice::Move(here.moves[index].clone()),
+                (PendingChoice::Open(address), _) => {
+                    StrategyChoice::Open(guided.graph.address(address).to_owned())
+                }
+                _ => StrategyChoice::Reset,
+            }
+        })
+    }
+
+    fn learn(&mut self, worker: usize, result: &MoveResult, now: Option<AvailableMoves>) {
+        self.as_worker(worker, |guided| guided.learn_move(result, now));
+    }
+
+    fn look_again(&mut self, worker: usize, now: Option<AvailableMoves>) {
+        self.as_worker(worker, |guided| guided.current.here = guided.locate(now, guided.current.last_real));
+    }
+
+    fn is_stalled(&self) -> bool {
+        self.repeats_in_a_row > 2
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.repeats_in_a_row > MOST_REPEATS
+    }
+}
+
+impl GuidedStrategy {
+    pub fn new(random: Random, settings: &ExploreSettings) -> Self {
+        Self {
+            graph: NavigationGraph::default(),
+            interactions: MoveInteractions::default(),
+            experiments: MenuExperiments::default(),
+            archive: PathArchive::default(),
+            address_stats: AddressStats::default(),
+            earlier_run: settings.session.prior.as_deref().map(EarlierRun::of),
+            timing: StepTiming::new(settings.time.is_some()),
+            random,
+            current: WorkerState::default(),
+            workers: (0..settings.session.jobs).map(|_| WorkerState::default()).collect(),
+            claims: Vec::new(),
+            contexts: HashSet::new(),
+            menu_readings: HashSet::new(),
+            requests: HashSet::new(),
+            repeats_in_a_row: 0,
+        }
+    }
+
+    fn as_worker<T>(&mut self, worker: usize, turn: impl FnOnce(&mut Self) -> T) -> T {
+        std::mem::swap(&mut self.current, &mut self.workers[worker]);
+        let result = turn(self);
+        std::mem::swap(&mut self.current, &mut self.workers[worker]);
+        result
+    }
+
+    fn goal_of(&self, current: &WorkerState) -> Option<MoveId> {
+        let screen_move = match (current.route.back(), current.pending?) {
+            (Some(last), _) => last.screen_move()?,
+            (None, PendingChoice::Move(index)) => current.here.as_ref()?.position.screen_moves[index],
+            _ => return None,
+        };
+        Some(self.graph.screen_move(screen_move).0.id)
+    }
+
+    fn next(&mut self, episode_steps: usize) -> PendingChoice {
+        if self.graph.start.is_some_and(|reset| self.current.slowdown.outweighs(reset.cost)) {
+            self.current.route.clear();
+            return PendingChoice::Reset;
+        }
+        let current = &mut self.current;
+        let is_free =
+            current.pair_plan.is_none() && current.route.is_empty() && episode_steps < EPISODE_STEPS;
+        if let Some(index) =
+            current.here.as_ref().and_then(|here| self.experiments.next(&mut current.own, here, is_free))
+        {
+            return PendingChoice::Move(index);
+        }
+        let next = self.pair_plan_move().map(PendingChoice::Move).unwrap_or_else(|| {
+            let Some((best, score)) = self.best(episode_steps) else { return PendingChoice::Reset };
+            if score < PAIR_PLAN_SCORE && self.current.pair_plan_debt <= 0 && best != PendingChoice::Reset {
+                self.current.pair_plan = self.interactions.next_pair_plan();
+            }
+            if score < STALL
+                && self.current.pair_plan.is_none()
+                && episode_steps >= STALLED_STEPS
+                && let Some(route) = self.archive.next_return()
+            {
+                self.current.route = route;
+                return PendingChoice::Reset;
+            }
+            self.pair_plan_move().inspect(|_| self.current.route.clear()).map_or(best, PendingChoice::Move)
+        });
+        let current = &mut self.current;
+        current.pair_plan_debt =
+            (current.pair_plan_debt + if current.pair_plan.is_some() { 1 } else { -PAIR_PLAN_SHARE }).max(0);
+        next
+    }
+
+    /// The first step of the best route, and what that leads to is worth.
+    fn best(&mut self, episode_steps: usize) -> Option<(PendingChoice, f32)> {
+        let mut random = self.random.clone();
+        let here = self.current.here.as_ref()?;
+        let scores: Vec<f32> = (0..here.moves.len())
+            .map(|index| self.score_here(here, index) * random.random_range(0.85..1.0))
+            .collect();
+        let best_of = |wanted: Option<ScreenMoveId>| {
+            let fitting = (0..scores.len()).filter(|&index| {
+                wanted.is_none_or(|screen_move| {
+                    self.is_same_move(here.position.screen_moves[index], screen_move)
+                })
+            });
+            fitting.max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+        };
+        let pending = |route_step: RouteStep| match route_step {
+            RouteStep::Move(screen_move) => best_of(Some(screen_move)).map(PendingChoice::Move),
+            RouteStep::Open(address) => here.may_open.then_some(PendingChoice::Open(address)),
+            RouteStep::Reset => Some(PendingChoice::Reset),
+        };
+        let local = best_of(None).filter(|&index| scores[index] > 0.0);
+        let local_score = local.map_or(0.0, |index| scores[index]);
+        let is_rich = local_score > UNTRIED * 0.7;
+        let old = &self.current.route;
+        if episode_steps > EPISODE_STEPS
+            && old.is_empty()
+            && (local_score < AFFECTED || episode_steps > 3 * EPISODE_STEPS)
+        {
+            return None;
+        }
+        let goes_on = old.front().is_some_and(|&route_step| pending(route_step).is_some());
+        let goal = old.back().and_then(|route_step| route_step.screen_move());
+        let missed_goal = if goes_on { None } else { goal };
+        // A route may pass through a node that is hard to reach, and has more to offer than its goal.
+        let is_untried =
+            local.is_some_and(|index| self.graph.screen_move(here.position.screen_moves[index]).1.tries == 0);
+        let goal_score = goal.map_or(0.0, |goal| self.score(goal, None, 0.0));
+        let is_diverted = is_rich || (is_untried && local_score > goal_score.max(PAIR_PLAN_SCORE));
+        let mut route = if goes_on && !is_diverted { old.clone() } else { VecDeque::new() };
+        let mut prospect = if route.is_empty() { local_score } else { UNTRIED };
+        if route.is_empty() && !is_rich {
+            let discount = |cost: u32| 1.0 / (1.0 + cost as f32 / HALVING_COST);
+            let score = |screen_move, cost, last_real| {
+                if Some(screen_move) == missed_goal {
+                    0.0
+                } else {
+                    self.score(screen_move, last_real, 0.0) * discount(cost)
+                }
+            };
+            let is_hopeless = |cost, best: f32| UNTRIED * discount(cost) <= best.max(local_score);
+            let found = self.graph.best_route(
+                here.position.node,
+                here.may_open,
+                self.current.last_real,
+                score,
+                is_hopeless,
+            );
+            if let Some((score, route_steps)) = found.filter(|(score, _)| score * 0.9 > local_score) {
+                (prospect, route) = (score, route_steps.into());
+            }
+        }
+        let next = route.pop_front().map_or(local.map(PendingChoice::Move), pending);
+        if let Some(goal) = missed_goal {
+            self.graph.screen_move_mut(goal).0.missed += 1;
+        }
+        (self.current.route, self.random) = (route, random);
+        next.map(|next| (next, prospect))
+    }
+
+    fn is_same_move(&self, a: ScreenMoveId, b: ScreenMoveId) -> bool {
+        self.graph.screen_move(a).0.id == self.graph.screen_move(b).0.id
+    }
+}

@@ -1,0 +1,155 @@
+//! Finds out what moves do to controls that are out of sight, and runs the pair plans that this suggests.
+
+use statewalk_engine::MoveKind;
+use statewalk_engine::MoveResult;
+use statewalk_ui::{Gesture, Widget};
+
+use super::graph::{MoveId, ScreenMoveId};
+use super::{CurrentScene, GuidedStrategy};
+
+/// It opens a menu with disabled items, which the last real move may have enabled.
+const MENU_READING: f32 = 24.0;
+/// Likewise, and that move showed no effect: any other would take the credit for it.
+const URGENT_MENU_READING: f32 = 110.0;
+
+/// The way to one move of a pair plan may cost this much.
+const FARTHEST: u32 = 8;
+
+impl GuidedStrategy {
+    /// What a move is worth for the effects that it may bring to light.
+    pub(super) fn score_for_reading_menu(&self, here: &CurrentScene, index: usize) -> f32 {
+        let (screen_move, stats, _) = self.graph.screen_move(here.position.screen_moves[index]);
+
+        match stats.fruitless_readings {
+            Some(vain)
+                if self.current.last_real.is_some() && !self.current.opened.contains(&screen_move.id) =>
+            {
+                let is_new =
+                    !self.menu_readings.contains(&(self.current.last_real, here.scene.state, screen_move.id));
+                let score = if self.current.was_idle { URGENT_MENU_READING } else { MENU_READING };
+                f32::from(is_new) * score / (1.0 + vain as f32 / 20.0)
+            }
+
+            _ => 0.0,
+        }
+    }
+
+    /// Takes in a move from `before`, once it is known which real move was the last.
+    pub(super) fn learn_effects(&mut self, before: &CurrentScene, index: usize, result: &MoveResult) {
+        let (Some(here), seen) = (&self.current.here, &result.seen) else { return };
+        let id = self.graph.screen_move(before.position.screen_moves[index]).0.id;
+        let (size, size_before) =
+            (here.scene.snapshot.widgets().len(), before.scene.snapshot.widgets().len());
+        let shows_more = here.scene.screen != before.scene.screen
+            || size > size_before
+            || (size == size_before && here.scene.text != before.scene.text);
+        let count = |here: &CurrentScene, fits: fn(&Widget) -> bool| {
+            here.scene.snapshot.widgets().iter().filter(|widget| !widget.covered && fits(widget)).count()
+        };
+        let disabled = |here| count(here, |widget| widget.disabled);
+        let filled = |here| count(here, |widget| !widget.value.is_empty() || widget.checked == Some(true));
+        let stats = self.graph.stats_mut(id);
+        let is_idle = !(shows_more || seen.loaded || seen.wrote) && seen.altered.is_empty();
+        let (screen, gesture) = (before.scene.screen, &before.moves[index].action.gesture);
+        if is_idle && stats.tries == 1 && stats.kind == MoveKind::Ordinary && *gesture == Gesture::Click {
+            self.interactions.did_nothing(screen, id);
+        }
+        if !seen.only_reveals {
+            self.current.was_idle = is_idle;
+        }
+        let is_edit = stats.kind == MoveKind::Edit;
+        // After several real moves, a menu does not tell which of them enabled an item.
+        let is_clear = !seen.loaded && (!seen.only_reveals || self.current.reals <= stats.made_at + 1);
+        stats.made_at = self.current.reals;
+        if seen.only_reveals && !is_edit {
+            self.current.opened.push(id);
+            if stats.fruitless_readings.is_some() || disabled(here) > disabled(before) {
+                let is_new = self.menu_readings.insert((self.current.last_real, before.scene.state, id));
+                let vain = stats.fruitless_readings.unwrap_or(0) + u32::from(is_new);
+                stats.fruitless_readings = Some(if seen.enabled.is_empty() { vain } else { 0 });
+            }
+        } else {
+            // It does more than show controls, and so is no way to look at them.
+            stats.fruitless_readings = None;
+        }
+        // A new page has new values, and nothing has changed them.
+        if !seen.loaded {
+            for &control in &seen.altered {
+                self.interactions.changed(id, before.moves[index].control, control);
+            }
+        }
+        if filled(here) > filled(before) && here.scene.screen == screen {
+            self.interactions.filled(screen, id);
+        }
+        for (each, &screen_move) in here.moves.iter().zip(&here.position.screen_moves) {
+            let shown = self.graph.screen_move(screen_move).0.id;
+            if seen.enabled.contains(&each.control) {
+                if self.graph.stats(shown).tries == 0 {
+                    self.interactions.toggled(shown);
+                }
+                if is_clear && let Some(last) = self.current.last_real {
+                    self.interactions.enabled(here.scene.screen, last, shown);
+                }
+            }
+            if seen.only_reveals && self.current.revealed.contains(&each.id) {
+                self.graph.stats_mut(shown).shown_by = Some(id);
+            }
+        }
+    }
+
+    /// Takes a move that was made off the pair plan.
+    pub(super) fn tick_off(&mut self, id: MoveId) {
+        let Some(pair_plan) =
+            self.current.pair_plan.as_mut().filter(|pair_plan| pair_plan.left.front() == Some(&id))
+        else {
+            return;
+        };
+        pair_plan.left.pop_front();
+        pair_plan.detours.clear();
+        if pair_plan.left.is_empty() {
+            self.interactions.close(pair_plan.pair);
+            self.current.pair_plan = None;
+        }
+    }
+
+    /// The index of the pair plan's next move. A pair plan that cannot go on is dropped.
+    pub(super) fn pair_plan_move(&mut self) -> Option<usize> {
+        let mut pair_plan = self.current.pair_plan.take()?;
+        loop {
+            let next = self.move_towards(pair_plan.left[0]).zip(self.current.here.as_ref());
+            // A move that did not lead there once will not do so now, and may pile up data.
+            if let Some((index, screen_move)) =
+                next.map(|(index, here)| (index, here.position.screen_moves[index]))
+                && pair_plan.detours.len() < FARTHEST as usize
+                && !pair_plan.detours.contains(&screen_move)
+            {
+                pair_plan.detours.push(screen_move);
+                self.current.pair_plan = Some(pair_plan);
+                return Some(index);
+            }
+            if pair_plan.left.len() <= 2 {
+                return None;
+            }
+            pair_plan.left.pop_front();
+            pair_plan.detours.clear();
+        }
+    }
+
+    fn move_towards(&self, wanted: MoveId) -> Option<usize> {
+        let here = self.current.here.as_ref()?;
+        let is = |screen_move: ScreenMoveId, id: MoveId| self.graph.screen_move(screen_move).0.id == id;
+        let index_of =
+            |id: MoveId| here.position.screen_moves.iter().position(|&screen_move| is(screen_move, id));
+        let menu = self.graph.stats(wanted).shown_by;
+        // If it is not in its open menu, it is disabled.
+        if index_of(wanted).is_some() || menu.is_some_and(|menu| self.current.opened.last() == Some(&menu)) {
+            return index_of(wanted);
+        }
+        menu.and_then(index_of).or_else(|| {
+            let score = |screen_move, cost, _| f32::from(is(screen_move, wanted) && cost <= FARTHEST);
+            let is_over = |_, _| true;
+            let (_, route_steps) = self.graph.best_route(here.position.node, false, None, score, is_over)?;
+            index_of(self.graph.screen_move(route_steps[0].screen_move()?).0.id)
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! Scores a move. Traps need no rule of their own: the moves of an endless list share a family, whose
+//! score falls with each try that brings nothing new.
+
+use statewalk_engine::{Move, MoveKind};
+use statewalk_model::Scene;
+use statewalk_ui::{Digest, Gesture, Handle, Role};
+
+use super::addresses::FAMILIAR;
+use super::graph::{MoveId, ScreenMoveId};
+use super::{CurrentScene, GuidedStrategy};
+
+// Before its prior.
+pub const UNTRIED: f32 = 100.0;
+const UNTRIED_ON_SCREEN: f32 = 30.0;
+/// Right after an edit that it would send, or after the move that enabled it.
+pub const AFFECTED: f32 = 25.0;
+/// It made the screen longer last time.
+const GROWING: f32 = 35.0;
+const NEW_PAIR: f32 = 5.0;
+const NEW_STATE: f32 = 4.0;
+const NEW_INSTANCE: f32 = 4.0;
+
+/// What is left of an untried move's score with each level that it lies deeper.
+const DEEPER: [f32; 5] = [1.0, 0.8, 0.64, 0.51, 0.41];
+/// What is left of it when one that looks like it has been tried.
+const SEEN_BEFORE: f32 = 0.35;
+/// The same, where none of its family has: every form has a "Save".
+const FIRST_OF_FAMILY: f32 = 0.7;
+/// The least that is left of it where its sort of move brings less than others do.
+const POOREST_SORT: f32 = 0.35;
+/// A family with more members than this is a list of data rather than a menu.
+const LARGE_FAMILY: u32 = 16;
+/// A feed is followed this far.
+const MOST_GROWTH: u32 = 8;
+
+impl GuidedStrategy {
+    /// What a move is worth on the scene that is shown, of which more is known than of any other.
+    pub(super) fn score_here(&self, here: &CurrentScene, index: usize) -> f32 {
+        let (each, id) = (&here.moves[index], here.position.screen_moves[index]);
+        let [in_state, as_instance] =
+            contexts(&here.scene, each).map(|context| !self.contexts.contains(&context));
+        let (screen_move, stats, _) = self.graph.screen_move(id);
+        let is_new_pair = self.current.last_real.is_some_and(|last| !screen_move.after.contains(&last));
+        let mut score = self.score(
+            id,
+            self.current.last_real,
+            f32::from(in_state) * NEW_STATE + f32::from(as_instance) * NEW_INSTANCE,
+        );
+        score *= missed_factor(screen_move.missed).recip();
+        if is_new_pair && self.current.enabled.contains(&each.control) && each.kind != MoveKind::SignOut {
+            score = score.max(AFFECTED * stats.prior);
+        }
+        score = score.max(self.score_for_reading_menu(here, index));
+        // What has just appeared may be gone after any other move.
+        let is_menu_item = stats.tries == 0
+            && stats.shown_by.is_some()
+            && here
+                .scene
+                .snapshot
+                .enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu)
+                .is_some();
+        let is_made_by_drag = self.current.has_dragged && screen_move.id >= here.position.first_unseen;
+        match self.current.revealed.contains(&each.id) {
+            true if is_menu_item => score * 2.0,
+            // What a drag has just made is there to be opened.
+            true if is_made_by_drag && each.action.gesture == Gesture::DoubleClick => {
+                score.max(UNTRIED * stats.prior * 1.5)
+            }
+            true => score * 1.3,
+            false => score,
+        }
+    }
+
+    pub(super) fn score(&self, id: ScreenMoveId, last_real: Option<MoveId>, context: f32) -> f32 {
+        let (screen_move, stats, family) = self.graph.screen_move(id);
+        if self.claims.contains(&screen_move.id) {
+            return 0.0;
+        }
+        // A link, or the search box in a header, does the same on every screen.
+        let is_everywhere = !stats.address_parts.is_empty() || stats.is_in_frame;
+        let (tries_without_novelty, tries) = (
+            stats.tries_without_novelty as f32,
+            if is_everywhere { stats.tries } else { screen_move.tries } as f32,
+        );
+        let new_pair =
+            last_real.filter(|last| !screen_move.after.contains(last)).map(|last| self.graph.stats(last));
+        let for_novelty = match stats.kind {
+            MoveKind::SignOut if stats.tries > 0 => return 0.0,
+            // What lies near the start opens up most, and would else wait until every corner had been tried.
+            _ if stats.tries == 0 => UNTRIED * DEEPER[stats.depth.min(4) as usize] * self.promise(id),
+            _ if (1..=MOST_GROWTH).contains(&stats.growth) => GROWING,
+            _ if screen_move.tries == 0 => {
+                let elsewhere = if is_everywhere { FAMILIAR } else { 1.0 };
+                UNTRIED_ON_SCREEN * elsewhere / (1.0 + tries_without_novelty).powi(2)
+            }
+            MoveKind::Send
+                if new_pair.is_some_and(|last| {
+                    last.kind == MoveKind::Edit && (last.is_in_frame || !stats.is_in_frame)
+                }) =>
+            {
+                AFFECTED / (1.0 + tries_without_novelty / 30.0)
+            }
+            _ => 0.0,
+        };
+        let wear = 1.0 + tries + tries_without_novelty / 4.0;
+        let in_context = (context + f32::from(new_pair.is_some()) * NEW_PAIR) / wear.sqrt() + 2.0 / wear;
+        // A move that takes longer than most has to be worth more.
+        let cost_factor =
+            1.0 / if stats.tries == 0 { family.relative_cost } else { stats.relative_cost }.max(1.0).sqrt();
+        stats.prior * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
+    }
+
+    /// How likely an untried move is to bring novelty, by what those like it have brought.
+    fn promise(&self, id: ScreenMoveId) -> f32 {
+        let (_, stats, family) = self.graph.screen_move(id);
+        let of_family = family.first_tries.rate(1.0, 1.0).max(match stats.kind {
+            MoveKind::Sample | MoveKind::Return => 0.08,
+            _ if family.first_tries.tries < LARGE_FAMILY => 0.5,
+            _ => 0.25,
+        });
+        let alike = self.graph.novelty_of_look_alikes(id);
+        let of_looks = match alike.tries {
+            0 => 1.0,
+            tries => {
+                let anywhere = (alike.novelty + SEEN_BEFORE) / tries as f32;
+                let is_first = family.first_tries.tries == 0;
+                let here = 1.0 / (1.0 + self.graph.tries_of_look_alikes(id) as f32);
+                anywhere.max(if is_first { FIRST_OF_FAMILY } else { 0.0 }).min(here).max(FAMILIAR)
+            }
+        };
+        if stats.address_parts.is_empty() {
+            of_family * of_looks * self.graph.standing_of_sort(stats).clamp(POOREST_SORT, 1.0)
+        } else {
+            // An address says more than a name or a place does.
+            let of_address = self.address_stats.promise(&stats.address_parts)
+                * of_family.sqrt()
+                * of_looks.max(FIRST_OF_FAMILY);
+            of_address.max(self.address_stats.least_promise(&stats.address_parts))
+        }
+    }
+}
+
+fn missed_factor(missed: u32) -> f32 {
+    if missed == 0 { 1.0 } else { 0.3f32.powi(missed.min(12) as i32) }
+}
+
+/// A move in this state, and on this one of its look-alikes.
+pub fn contexts(scene: &Scene, each: &Move) -> [Digest; 2] {
+    [each.id.and(scene.part.0).and(scene.wording), each.id.and(each.instance)]
+}

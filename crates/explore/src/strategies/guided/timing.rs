@@ -1,0 +1,87 @@
+//! What time costs, counted in ordinary steps.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use statewalk_model::ScreenId;
+
+/// No step counts as cheaper than this, so the jitter of a quick app decides nothing.
+const SHORTEST_STEP: Duration = Duration::from_millis(50);
+/// A screen has swollen once it has this many times the widgets that it had, and a step is slow at this many
+/// times the usual.
+const SWOLLEN: usize = 2;
+const SLOW: f32 = 1.5;
+
+/// How long a step takes on this app.
+pub struct StepTiming {
+    /// Where the budget is in steps, time costs nothing.
+    counts: bool,
+    time: Duration,
+    steps: u32,
+}
+
+impl StepTiming {
+    pub fn new(counts: bool) -> Self {
+        Self { counts, time: Duration::ZERO, steps: 0 }
+    }
+
+    /// Takes in a move, and returns its time as a number of ordinary steps.
+    pub fn add(&mut self, time: Duration, steps: u32) -> f32 {
+        let relative_cost = self.in_steps(time);
+        (self.time, self.steps) = (self.time + time, self.steps + steps);
+        relative_cost
+    }
+
+    pub fn in_steps(&self, time: Duration) -> f32 {
+        let usual = (self.time / self.steps.max(1)).max(SHORTEST_STEP);
+        if self.counts { time.div_duration_f32(usual) } else { 0.0 }
+    }
+}
+
+/// The time that an episode has lost on screens which it made longer. A reset would win that back, as it would
+/// not the time of a page that is always slow.
+#[derive(Default)]
+pub struct SlowdownCost {
+    least_widgets: HashMap<ScreenId, usize>,
+    lost: f32,
+}
+
+impl SlowdownCost {
+    /// Takes in a move of `steps` that began on such a screen, and took as long as `relative_cost` ordinary ones.
+    pub fn add(&mut self, screen: ScreenId, widgets: usize, steps: u32, relative_cost: f32) {
+        let least = self.least_widgets.entry(screen).or_insert(widgets);
+        *least = widgets.min(*least);
+        let delay = relative_cost - SLOW * steps as f32;
+        self.lost = (self.lost + if widgets > SWOLLEN * *least { delay } else { delay.min(0.0) }).max(0.0);
+    }
+
+    pub fn outweighs(&self, reset_cost: u32) -> bool {
+        self.lost > reset_cost as f32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The number of the move after which the episode should end.
+    fn end(moves: impl Fn(usize) -> (usize, f32)) -> Option<usize> {
+        let mut slowdown = SlowdownCost::default();
+        (0..150).find(|&number| {
+            let (widgets, relative_cost) = moves(number);
+            slowdown.add(ScreenId(statewalk_ui::Digest(1)), widgets, 1, relative_cost);
+            slowdown.outweighs(10)
+        })
+    }
+
+    #[test]
+    fn an_episode_ends_once_its_swollen_screen_has_cost_a_reset() {
+        assert_eq!(end(|number| if number < 20 { (100, 1.0) } else { (900, 4.0) }), Some(24));
+    }
+
+    #[test]
+    fn neither_slowness_nor_growth_alone_ends_an_episode() {
+        assert_eq!(end(|_| (900, 4.0)), None);
+        assert_eq!(end(|number| (100 + 50 * number, if number % 20 == 19 { 8.0 } else { 1.0 })), None);
+    }
+}

@@ -1,0 +1,147 @@
+//! ReGUI's two phases (Morgado, Paiva and Faria). First every menu is read. Then each item that is enabled at its turn
+//! is used, the window that it opens is closed, and every menu is read again.
+
+use std::collections::HashSet;
+
+use statewalk_engine::MoveResult;
+use statewalk_engine::{Move, MoveKind};
+use statewalk_model::{ControlId, Scene};
+use statewalk_ui::{Gesture, Handle, Role, WAYS_OUT, WindowKind};
+
+use crate::strategies::menus::{KnownMenus, MenuPath, MenuTour, click_on, menu_path_of};
+use crate::strategies::{AvailableMoves, Strategy, StrategyChoice};
+
+/// A window that is still open after this many tries is left by a reset.
+const MOST_CLOSINGS: usize = 4;
+
+#[derive(Default)]
+pub struct ReguiStrategy {
+    here: Option<AvailableMoves>,
+    menus: KnownMenus,
+    tour: MenuTour,
+    /// The items that open no menu, in the order in which they were seen.
+    items: Vec<(MenuPath, ControlId)>,
+    known: HashSet<ControlId>,
+    used: usize,
+    /// The item to whose menu the tour leads.
+    goal: Option<ControlId>,
+    /// How many windows are open at the start, besides a modal one that greets the user.
+    windows: usize,
+    closings: usize,
+    /// Whether no menu has been seen since the last reset.
+    is_stuck: bool,
+    is_done: bool,
+}
+
+fn windows(scene: &Scene) -> usize {
+    let dialogs = scene.snapshot.iter().filter(|(_, widget)| widget.role == Role::Dialog);
+    dialogs.count() + usize::from(scene.snapshot.window != WindowKind::Main)
+}
+
+/// By its close button if it has one, or else by one of the usual names.
+fn way_out(here: &AvailableMoves, tries: usize) -> Option<&Move> {
+    let snapshot = &here.scene.snapshot;
+    let dialog = snapshot.iter().rfind(|(_, widget)| widget.role == Role::Dialog && !widget.covered);
+    let inside = snapshot.subtree(dialog.map_or(Handle::ROOT, |(dialog, _)| dialog));
+    let named = WAYS_OUT.iter().filter_map(|name| {
+        let (button, _) = inside
+            .clone()
+            .find(|(_, widget)| widget.role == Role::Button && widget.name.eq_ignore_ascii_case(name))?;
+        click_on(&here.moves, here.scene.identity(button).control)
+    });
+    let global = |gesture| {
+        here.moves.iter().position(|each| each.action.gesture == gesture && each.action.target.is_none())
+    };
+    let all: Vec<usize> =
+        global(Gesture::CloseWindow).into_iter().chain(named).chain(global(Gesture::key("Escape"))).collect();
+    all.get(tries.min(all.len().checked_sub(1)?)).map(|&index| &here.moves[index])
+}
+
+impl ReguiStrategy {
+    fn next(&mut self) -> Option<Move> {
+        let here = self.here.as_ref()?;
+        if let Some(forced) = here.forced() {
+            return Some(forced.clone());
+        }
+        if windows(&here.scene) > self.windows {
+            self.closings += 1;
+            return if self.closings <= MOST_CLOSINGS {
+                way_out(here, self.closings - 1).cloned()
+            } else {
+                None
+            };
+        }
+        self.closings = 0;
+        // An item may have ended the program, or hidden its menus.
+        let menus = &self.menus.ways;
+        if !menus.is_empty() && menus.iter().all(|way| click_on(&here.moves, way[0]).is_none()) {
+            return None;
+        }
+        loop {
+            if let Some(index) = self.tour.next(&here.scene, &here.moves) {
+                return Some(here.moves[index].clone());
+            }
+            if let Some(index) = self.goal.take().and_then(|item| click_on(&here.moves, item)) {
+                self.tour = MenuTour::of(self.menus.ways.clone());
+                return Some(here.moves[index].clone());
+            }
+            self.is_done = self.used == self.items.len();
+            let (way, item) = self.items.get(self.used)?;
+            (self.tour, self.goal, self.used) = (MenuTour::of([way.clone()]), Some(*item), self.used + 1);
+        }
+    }
+
+    fn note_items(&mut self, now: &AvailableMoves) {
+        let scene = &now.scene;
+        for (handle, _) in
+            scene.snapshot.iter().filter(|(_, item)| item.role == Role::MenuItem && item.expanded.is_none())
+        {
+            let control = scene.identity(handle).control;
+            let is_spare =
+                click_on(&now.moves, control).is_some_and(|index| now.moves[index].kind == MoveKind::Sample);
+            if !is_spare && self.known.insert(control) {
+                self.items.push((menu_path_of(scene, handle), control));
+            }
+        }
+    }
+}
+
+impl Strategy for ReguiStrategy {
+    fn begin_episode(&mut self, worker: usize, _: &MoveResult, now: Option<AvailableMoves>) {
+        (self.windows, self.closings) = (
+            now.as_ref().map_or(0, |now| {
+                windows(&now.scene).saturating_sub(now.scene.snapshot.modal().iter().count())
+            }),
+            0,
+        );
+
+        self.is_done |= self.is_stuck;
+        self.is_stuck = true;
+        self.look_again(worker, now);
+    }
+
+    fn choose(&mut self, _: usize, _: usize) -> StrategyChoice {
+        self.next().map_or(StrategyChoice::Reset, StrategyChoice::Move)
+    }
+
+    fn learn(&mut self, worker: usize, _: &MoveResult, now: Option<AvailableMoves>) {
+        self.look_again(worker, now);
+    }
+
+    fn look_again(&mut self, _: usize, now: Option<AvailableMoves>) {
+        if let Some(now) = now.as_ref().filter(|now| windows(&now.scene) <= self.windows) {
+            self.tour.put_first(self.menus.note(&now.scene));
+            self.note_items(now);
+            self.is_stuck &= self.menus.ways.iter().all(|way| click_on(&now.moves, way[0]).is_none());
+        }
+        self.here = now;
+    }
+
+    fn is_stalled(&self) -> bool {
+        false
+    }
+
+    fn is_exhausted(&self) -> bool {
+        self.is_done
+    }
+}

@@ -1,0 +1,50 @@
+//! PUMA goes through states depth first. Its strategies differ in the order of the moves within one.
+
+use std::collections::HashMap;
+
+use statewalk_model::StateId;
+use statewalk_ui::{Digest, Handle};
+
+use super::{DecisionContext, MovePolicy, PolicyDecision};
+
+/// This state if it has untried moves, and else the newest that has.
+pub fn deepest(context: &DecisionContext<'_>) -> Option<StateId> {
+    Some(context.at())
+        .filter(|&here| !context.graph.untried(here).is_empty())
+        .or(context.graph.frontier().next_back())
+}
+
+/// From the top of the screen to its bottom.
+pub struct Sequential;
+
+impl MovePolicy for Sequential {
+    fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision {
+        let task = deepest(context).and_then(|state| Some((state, context.graph.claim_first(state)?)));
+        task.map_or(PolicyDecision::Done, |(state, id)| PolicyDecision::Fetch { state, id, restart: false })
+    }
+}
+
+/// The type of widget that has been used least comes first.
+#[derive(Default)]
+pub struct WidgetTypes {
+    types: HashMap<Digest, Digest>,
+    uses: HashMap<Digest, u32>,
+}
+
+impl MovePolicy for WidgetTypes {
+    fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision {
+        for each in &context.here.moves {
+            let widget = &context.here.scene.snapshot[each.action.target.unwrap_or(Handle::ROOT)];
+            let input = widget.field.as_ref().map_or("", |field| &field.kind);
+            self.types.insert(each.id, Digest::of(widget.role.noun()).text(input));
+        }
+        let type_of = |id: &Digest| self.types.get(id).copied().unwrap_or_default();
+        let rarest =
+            |state| context.graph.untried(state).iter().copied().min_by_key(|id| self.uses.get(&type_of(id)));
+        let Some((state, id)) = deepest(context).and_then(|state| Some((state, rarest(state)?))) else {
+            return PolicyDecision::Done;
+        };
+        *self.uses.entry(type_of(&id)).or_default() += 1;
+        PolicyDecision::Fetch { state, id: context.graph.claim(state, id), restart: false }
+    }
+}

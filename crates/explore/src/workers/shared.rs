@@ -1,0 +1,91 @@
+//! What the workers share besides the trace and the model. Whoever needs both locks the session's recorder last.
+
+use std::sync::{Mutex, OnceLock, RwLock};
+
+use statewalk_engine::{Observation, Result, Session, lock};
+use statewalk_ui::{Failure, Note, Stop};
+
+use crate::ExploreSettings;
+use crate::findings::UnconfirmedFinding;
+use crate::strategies::{self, Strategy};
+
+pub struct SharedState<'a> {
+    pub settings: &'a ExploreSettings,
+    pub strategy: Mutex<Box<dyn Strategy>>,
+    pub findings: Mutex<Vec<UnconfirmedFinding>>,
+    /// How often the server has been restored. A worker holds this for reading while it uses the app, so the one that
+    /// restores the server, and holds it for writing, is alone.
+    pub server_restores: RwLock<u32>,
+    stop: OnceLock<Stop>,
+}
+
+impl<'a> SharedState<'a> {
+    pub fn new(settings: &'a ExploreSettings) -> Self {
+        Self {
+            settings,
+            strategy: Mutex::new(strategies::make(settings)),
+            findings: Mutex::default(),
+            server_restores: RwLock::default(),
+            stop: OnceLock::new(),
+        }
+    }
+
+    /// Ends exploring for all workers. The first reason counts.
+    pub fn stop(&self, reason: Stop) {
+        self.stop.get_or_init(|| reason);
+    }
+
+    pub fn stop_reason(&self) -> Option<Stop> {
+        self.stop.get().copied()
+    }
+
+    /// One worker's error ends the run for all. One that has lost its browser for good leaves the run to the others.
+    pub fn end_worker(&self, result: Result<()>) -> Result<()> {
+        match &result {
+            Err(error) if error.is_cancelled() => self.stop(Stop::Interrupted),
+            Err(error) if !error.is_lost_driver() => self.stop(Stop::Error),
+            _ => {}
+        }
+        result
+    }
+
+    /// Without this guard, the other workers would use up the run's time before a panic showed.
+    pub fn stop_on_panic(&self) -> StopOnPanic<'_> {
+        StopOnPanic(self)
+    }
+
+    /// Takes in the failures of the session's last step.
+    pub fn add_failures(&self, session: &Session<'_>, seen: &Observation) -> Result<()> {
+        for ignored in &seen.ignored {
+            session.note(Note::new("ignored", format!("Ignored by a rule: {}", ignored.message)))?;
+        }
+        seen.failures.iter().try_for_each(|failure| self.add_failure(session, failure))
+    }
+
+    /// A new failure goes into the trace at once, so that it is there even if the run is killed.
+    fn add_failure(&self, session: &Session<'_>, failure: &Failure) -> Result<()> {
+        if self.settings.found.iter().any(|found| found.failure.is_same(failure) && found.reproduced > 0) {
+            return Ok(());
+        }
+        let mut findings = lock(&self.findings);
+        if let Some(known) = findings.iter_mut().find(|known| known.failure.is_same(failure)) {
+            known.add_occurrence(session);
+        } else {
+            let new = UnconfirmedFinding::new(failure.clone(), session);
+            let finding = new.as_finding(session);
+            session.recorder().write(|writer| writer.finding(&finding))?;
+            findings.push(new);
+        }
+        Ok(())
+    }
+}
+
+pub struct StopOnPanic<'s>(&'s SharedState<'s>);
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.stop(Stop::Error);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! One test on the app, a step at a time. Running, checking, updating and transcribing all go through here.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use statewalk_engine::{
+    FollowPolicy, FoundStep, Observation, ObservedAfter, PathObserver, Result, Session, follow, probe_all,
+};
+use statewalk_model::Scene;
+use statewalk_ui::{Action, Expectation, Failure, Test};
+
+pub struct TestRun<'s, 'a> {
+    pub session: &'s mut Session<'a>,
+    /// The test with the made-up words of this run.
+    pub test: Test,
+    pub log: TestLog,
+    /// Each stored word, and the one that stands in for it.
+    renamed: Vec<(String, String)>,
+}
+
+/// What has seen in a test so far.
+#[derive(Default)]
+pub struct TestLog {
+    pub failures: Vec<Failure>,
+    pub has_written: bool,
+    /// Whether a request of the app has gone without its answer.
+    pub lacks_answer: bool,
+    /// Whether a request of the app has been answered with 401.
+    pub lacks_session: bool,
+    /// Whether the last step loaded a new page.
+    pub step_loaded: bool,
+}
+
+impl TestLog {
+    fn add(&mut self, seen: &Observation) {
+        self.failures.extend_from_slice(&seen.failures);
+        self.has_written |= seen.wrote;
+        self.lacks_answer |= seen.lacks_answer;
+        self.lacks_session |= seen.lacks_session;
+    }
+}
+
+/// Is called once a step's control is found. It keeps the step from being taken by returning `Break`.
+pub type BeforeStep<'f> = &'f mut dyn FnMut(&mut Session<'_>, &FoundStep) -> Result<ControlFlow<()>>;
+
+struct StepObserver<'o, 'f> {
+    log: &'o mut TestLog,
+    before_step: BeforeStep<'f>,
+    taken: Option<(Action, Arc<Scene>)>,
+}
+
+impl PathObserver for StepObserver<'_, '_> {
+    fn before_step(&mut self, session: &mut Session<'_>, step: &FoundStep) -> Result<ControlFlow<()>> {
+        (self.before_step)(session, step)
+    }
+
+    fn observe(
+        &mut self,
+        _: &mut Session<'_>,
+        after: ObservedAfter<'_>,
+        seen: &Observation,
+    ) -> Result<ControlFlow<()>> {
+        self.log.add(seen);
+        if let ObservedAfter::Step(step) = after {
+            (self.taken, self.log.step_loaded) =
+                (Some((step.action.clone(), step.before.clone())), seen.loaded);
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+impl<'s, 'a> TestRun<'s, 'a> {
+    /// Restores the server where that can be done, and resets the client.
+    pub fn begin(session: &'s mut Session<'a>, test: &Test) -> Result<Self> {
+        session.restore_server()?;
+        let renews_words = !session.restores_server();
+        Self::begin_on_same_server(session, test, renews_words)
+    }
+
+    /// Resets only the client. With `renews_words`, a test that writes types words that the server has not seen.
+    pub fn begin_on_same_server(
+        session: &'s mut Session<'a>,
+        test: &Test,
+        renews_words: bool,
+    ) -> Result<Self> {
+        let (mut test, mut renamed, mut log) = (test.clone(), Vec::new(), TestLog::default());
+        if renews_words && test.writes {
+            renamed.extend(test.words().into_iter().map(|old| (old, session.new_word())));
+            renamed.iter().for_each(|(old, new)| test.replace(old, new));
+        }
+        log.add(&session.reset_client()?);
+        // What the app sends as it opens is not the test's doing.
+        log.has_written = false;
+        Ok(Self { session, test, log, renamed })
+    }
+
+    /// The test as it is now, with its stored words.
+    pub fn finish(mut self) -> Test {
+        self.renamed.iter().for_each(|(old, new)| self.test.replace(new, old));
+        self.test
+    }
+
+    /// Returns the action and the scene that it was taken on, unless the step could not be taken.
+    pub fn step(&mut self, index: usize) -> Result<Option<(Action, Arc<Scene>)>> {
+        self.step_with(index, &mut |_, _| Ok(ControlFlow::Continue(())))
+    }
+
+    pub fn step_with(
+        &mut self,
+        index: usize,
+        before_step: BeforeStep<'_>,
+    ) -> Result<Option<(Action, Arc<Scene>)>> {
+        let mut observer = StepObserver { log: &mut self.log, before_step, taken: None };
+        follow(
+            self.session,
+            &[self.test.steps[index].step.clone().into()],
+            FollowPolicy::CONTINUE,
+            &mut observer,
+        )?;
+        Ok(observer.taken)
+    }
+
+    /// The expectations that do not hold after this many steps, even once the app's late work is done.
+    pub fn unmet_expectations(&mut self, steps: usize) -> Result<Vec<Expectation>> {
+        let mut waits = 0;
+        loop {
+            let (scene, mut unmet) = (self.session.scene(), self.test.expected(steps).to_vec());
+            unmet.retain(|each| !scene.as_ref().is_some_and(|scene| each.holds(&scene.snapshot)));
+            if unmet.is_empty() || waits == FollowPolicy::MOST_WAITS {
+                return Ok(unmet);
+            }
+            let Some(seen) = self.session.wait()? else { return Ok(unmet) };
+            self.log.add(&seen);
+            waits += 1;
+        }
+    }
+
+    /// Ends the test with the oracles' probes, such as whether a dialog that it has left open can be closed.
+    pub fn probe(&mut self) -> Result<()> {
+        probe_all(self.session).map(|seen| self.log.add(&seen))
+    }
+}
