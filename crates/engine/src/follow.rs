@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::{Action, Step, ValueClass};
 
 use crate::history::PathStep;
@@ -17,7 +17,7 @@ const MOST_PRESSES: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct FollowPolicy {
-    /// Whether the path begins with a reset. Otherwise it goes on from the scene that is shown.
+    /// Whether the path begins with a reset. Otherwise it goes on from the screen that is shown.
     pub resets: bool,
     /// Whether made-up words are replaced by new ones, since a server may refuse a name that it has seen.
     pub renews_words: bool,
@@ -35,7 +35,7 @@ impl FollowPolicy {
     pub const REPLAY: Self = Self { resets: true, renews_words: true, waits: true, is_lenient: false };
     /// Takes those steps from a reset that can be taken.
     pub const LENIENT: Self = Self { is_lenient: true, ..Self::REPLAY };
-    /// Takes every step as it is written, from the scene that is shown.
+    /// Takes every step as it is written, from the screen that is shown.
     pub const CONTINUE: Self = Self { resets: false, renews_words: false, ..Self::REPLAY };
 }
 
@@ -45,7 +45,7 @@ pub struct FoundStep {
     pub step: Step,
     pub action: Action,
     pub class: ValueClass,
-    pub before: Arc<Scene>,
+    pub before: Arc<ObservedScreen>,
 }
 
 /// What an observation came after.
@@ -60,7 +60,7 @@ pub enum ObservedAfter<'s> {
 /// Is told what happens along a path. It ends the path early by returning `Break`.
 pub trait PathObserver {
     /// Finds the control of a step in another way, when its locators find none.
-    fn stand_in(&self, _step: &Step, _scene: &Scene) -> Option<Action> {
+    fn stand_in(&self, _step: &Step, _scene: &ObservedScreen) -> Option<Action> {
         None
     }
 
@@ -154,7 +154,7 @@ fn find(
     policy: FollowPolicy,
     observer: &dyn PathObserver,
 ) -> Option<FoundStep> {
-    let before = session.scene()?;
+    let before = session.observed()?;
     let (snapshot, loosest) = (&before.snapshot, step.loose.as_ref().unwrap_or(&step.exact));
     let mut action = step.exact.resolve(snapshot).or_else(|| step.loose.as_ref()?.resolve(snapshot));
     if action.is_none() && policy.is_lenient {

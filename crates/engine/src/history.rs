@@ -1,16 +1,16 @@
-//! Steps as they were taken, each with the scene on which it was taken.
+//! Steps as they were taken, each with the screen on which it was taken.
 
 use std::cmp::Reverse;
 use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
-use statewalk_model::{ControlId, Scene, only_unfolds};
+use statewalk_model::{ControlId, ObservedScreen, only_unfolds};
 use statewalk_ui::{Action, Digest, Gesture, Handle, Locator, Path, Step, ValueClass};
 
 #[derive(Clone)]
-pub struct TakenStep {
-    pub before: Arc<Scene>,
+pub struct HistoryStep {
+    pub before: Arc<ObservedScreen>,
     pub action: Action,
     pub class: ValueClass,
     /// Whether the server may have kept something of it.
@@ -38,7 +38,7 @@ impl From<Step> for PathStep {
     }
 }
 
-impl TakenStep {
+impl HistoryStep {
     pub fn step(&self) -> Step {
         self.action.located(&self.before.snapshot)
     }
@@ -62,28 +62,28 @@ impl TakenStep {
         on_field && !matches!(self.action.gesture, Gesture::Key { .. })
     }
 
-    /// Whether the step could be taken on another scene too.
-    pub fn is_possible_on(&self, scene: &Scene) -> bool {
+    /// Whether the step could be taken on another screen too.
+    pub fn is_possible_on(&self, observed: &ObservedScreen) -> bool {
         match self.action.target {
-            Some(target) => find_widget(scene, widget_key(&self.before, target))
-                .is_some_and(|same| scene.snapshot[same].is_usable()),
-            None => scene.screen == self.before.screen,
+            Some(target) => find_widget(observed, widget_key(&self.before, target))
+                .is_some_and(|same| observed.snapshot[same].is_usable()),
+            None => observed.screen == self.before.screen,
         }
     }
 }
 
-/// Tells one widget from all others, on any scene.
-pub fn widget_key(scene: &Scene, handle: Handle) -> Digest {
-    let identity = scene.identity(handle);
+/// Tells one widget from all others, on any screen.
+pub fn widget_key(observed: &ObservedScreen, handle: Handle) -> Digest {
+    let identity = observed.identity(handle);
     if identity.repeats { identity.control.0.and(identity.instance) } else { identity.control.0 }
 }
 
 /// The uncovered widget that has this key.
-pub fn find_widget(scene: &Scene, wanted: Digest) -> Option<Handle> {
-    scene
+pub fn find_widget(observed: &ObservedScreen, wanted: Digest) -> Option<Handle> {
+    observed
         .snapshot
         .iter()
-        .find(|(handle, widget)| !widget.covered && widget_key(scene, *handle) == wanted)
+        .find(|(handle, widget)| !widget.covered && widget_key(observed, *handle) == wanted)
         .map(|(handle, _)| handle)
 }
 
@@ -99,7 +99,7 @@ pub enum EditScope {
 
 /// The steps since a reset.
 #[derive(Clone, Default)]
-pub struct StepHistory(pub Vec<TakenStep>);
+pub struct StepHistory(pub Vec<HistoryStep>);
 
 impl StepHistory {
     pub fn len(&self) -> usize {
@@ -111,7 +111,7 @@ impl StepHistory {
     }
 
     pub fn path(&self) -> Path {
-        self.0.iter().map(TakenStep::step).collect()
+        self.0.iter().map(HistoryStep::step).collect()
     }
 
     /// The steps with these indices, as a path to follow.
@@ -127,9 +127,9 @@ impl StepHistory {
         loop {
             let index = chain[chain.len() - 1];
             let step = &self.0[index];
-            let lacks = |scene: &Scene| {
-                !step.is_possible_on(scene)
-                    || (edits != EditScope::None && scene.screen != step.before.screen)
+            let lacks = |observed: &ObservedScreen| {
+                !step.is_possible_on(observed)
+                    || (edits != EditScope::None && observed.screen != step.before.screen)
             };
             match self.0[..index].iter().rposition(|earlier| lacks(&earlier.before)) {
                 Some(cause) if lacks(start) => chain.push(cause),
@@ -196,7 +196,7 @@ impl StepHistory {
     }
 
     /// The indices that are left when every round trip is cut out. `sameness` says when a trip is round.
-    pub fn without_loops(&self, sameness: impl Fn(&Scene) -> Digest) -> Vec<usize> {
+    pub fn without_loops(&self, sameness: impl Fn(&ObservedScreen) -> Digest) -> Vec<usize> {
         let marks: Vec<Digest> = self.0.iter().map(|taken| sameness(&taken.before)).collect();
         let last_like = |index: usize| marks.iter().rposition(|mark| Some(mark) == marks.get(index));
         std::iter::successors(last_like(0), |&index| last_like(index + 1)).collect()

@@ -29,7 +29,7 @@ pub use app::{App, EngineError, Launcher, ServerReset};
 pub use follow::{FollowPolicy, FoundStep, ObservedAfter, PathEnd, PathObserver, follow};
 pub use forms::without_tokens;
 pub use guard::{Guard, forbidden};
-pub use history::{EditScope, PathStep, StepHistory, TakenStep};
+pub use history::{EditScope, HistoryStep, PathStep, StepHistory};
 pub use make_move::make_move;
 pub use moves::{Move, MoveKind, MoveResult, drop_zones, moves};
 pub use observation::Observation;

@@ -11,7 +11,7 @@ use crate::{Guard, Move, MoveResult, Result, Session};
 
 const MOST_FIELDS: usize = 40;
 
-/// The move must be one that [`moves`](crate::moves()) gave for the scene that is shown. It ends early at a failure,
+/// The move must be one that [`moves`](crate::moves()) gave for the screen that is shown. It ends early at a failure,
 /// or if its form goes away.
 pub fn make_move(session: &mut Session<'_>, chosen: &Move) -> Result<MoveResult> {
     let (mut result, began) = (MoveResult::default(), Instant::now());
@@ -20,38 +20,38 @@ pub fn make_move(session: &mut Session<'_>, chosen: &Move) -> Result<MoveResult>
         Some(class) => fill_form(session, &chosen.action, class, &mut result)?,
         None => Some(chosen.action.clone()),
     };
-    if let Some((mut action, scene)) = action.zip(session.scene()) {
+    if let Some((mut action, observed)) = action.zip(session.observed()) {
         if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
-            action.gesture = session.typing(&scene, field, chosen.class);
+            action.gesture = session.typing(&observed, field, chosen.class);
         }
         result.add_step(session.act_unguarded(&action, chosen.class)?);
     }
     Ok(MoveResult { time: began.elapsed(), ..result })
 }
 
-/// Returns the action that sends the form on the scene that is then shown, if that can still be taken.
+/// Returns the action that sends the form on the screen that is then shown, if that can still be taken.
 fn fill_form(
     session: &mut Session<'_>,
     sending: &Action,
     class: ValueClass,
     result: &mut MoveResult,
 ) -> Result<Option<Action>> {
-    let Some((mut scene, mut sender)) = session.scene().zip(sending.target) else { return Ok(None) };
-    let (sender_key, mut filled) = (widget_key(&scene, sender), HashSet::new());
+    let Some((mut observed, mut sender)) = session.observed().zip(sending.target) else { return Ok(None) };
+    let (sender_key, mut filled) = (widget_key(&observed, sender), HashSet::new());
     loop {
-        let guard = Guard::new(&scene.snapshot, session.settings());
+        let guard = Guard::new(&observed.snapshot, session.settings());
         let is_open = |field| {
             filled.len() < MOST_FIELDS
-                && !filled.contains(&widget_key(&scene, field))
+                && !filled.contains(&widget_key(&observed, field))
                 && guard.may_touch(field)
         };
-        let filling = FormFilling { snapshot: &scene.snapshot, sender, class };
+        let filling = FormFilling { snapshot: &observed.snapshot, sender, class };
         let Some((action, class)) = filling.next(session.values(), is_open) else {
             let sending = Action::on(sender, sending.gesture.clone());
-            return Ok((scene.snapshot[sender].is_usable() && guard.allows(&sending)).then_some(sending));
+            return Ok((observed.snapshot[sender].is_usable() && guard.allows(&sending)).then_some(sending));
         };
-        filled.extend(action.target.map(|field| widget_key(&scene, field)));
-        result.events.push(scene.event(&action, class).0);
+        filled.extend(action.target.map(|field| widget_key(&observed, field)));
+        result.events.push(observed.event(&action, class).0);
         if session.is_out_of_steps() {
             return Ok(None);
         }
@@ -59,8 +59,8 @@ fn fill_form(
         if result.seen.has_failed() || session.is_out_of_steps() {
             return Ok(None);
         }
-        match session.scene().and_then(|next| Some((find_widget(&next, sender_key)?, next))) {
-            Some(found) => (sender, scene) = found,
+        match session.observed().and_then(|next| Some((find_widget(&next, sender_key)?, next))) {
+            Some(found) => (sender, observed) = found,
             None => return Ok(None),
         }
     }

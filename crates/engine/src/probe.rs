@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::FailureKind;
 
 use crate::oracles::{self, ProbedApp};
@@ -26,8 +26,8 @@ pub fn probe_all(session: &mut Session<'_>) -> Result<Observation> {
 }
 
 impl ProbedApp for Session<'_> {
-    fn scene(&self) -> Option<Arc<Scene>> {
-        Session::scene(self)
+    fn observed(&self) -> Option<Arc<ObservedScreen>> {
+        Session::observed(self)
     }
 
     fn settings(&self) -> &Settings {

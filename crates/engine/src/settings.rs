@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use statewalk_model::asking::Question;
-use statewalk_model::{Abstraction, Model};
+use statewalk_model::queries::CtlQuestion;
+use statewalk_model::{AbstractionSettings, Model};
 use statewalk_ui::{Failure, FailureKind, Wildcard};
 use url::Origin;
 
@@ -27,10 +27,10 @@ pub struct Settings {
     pub avoid: Vec<Avoid>,
     pub ignore: Vec<Ignore>,
     /// The properties that are judged after every step.
-    pub invariants: Vec<Question>,
+    pub invariants: Vec<CtlQuestion>,
     /// The failures that are already known.
     pub baseline: Vec<Failure>,
-    pub abstraction: Abstraction,
+    pub abstraction: AbstractionSettings,
     /// How many workers use the app at once.
     pub jobs: u16,
     /// Whether every step waits for the app's timers, as replays always do.
@@ -66,7 +66,7 @@ impl Default for Settings {
             ignore: Vec::new(),
             invariants: Vec::new(),
             baseline: Vec::new(),
-            abstraction: Abstraction::default(),
+            abstraction: AbstractionSettings::default(),
             jobs: 1,
             real_time: false,
             prior: None,

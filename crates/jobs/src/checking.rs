@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use statewalk_engine::Session;
-use statewalk_testgen::{Words, is_adrift};
+use statewalk_testgen::{TypedWords, may_leave_page};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Expectation, Pattern, Role, Test};
 
@@ -85,25 +85,26 @@ fn distrust(test: &mut Test, unstable: &UnstableTexts) {
 }
 
 /// Takes the step, and tells whether later runs can be expected to.
-fn can_take(run: &mut TestRun<'_, '_>, index: usize, words: &Words) -> Result<bool> {
+fn can_take(run: &mut TestRun<'_, '_>, index: usize, words: &TypedWords) -> Result<bool> {
     let mut taken = run.step(index)?;
     if taken.is_none() {
         run.test.steps[index].step.patterns_mut().for_each(Pattern::loosen);
         taken = run.step(index)?;
     }
-    Ok(taken
-        .is_some_and(|(action, scene)| !action.target.is_some_and(|target| is_adrift(&scene, target, words))))
+    Ok(taken.is_some_and(|(action, observed)| {
+        !action.target.is_some_and(|target| may_leave_page(&observed, target, words))
+    }))
 }
 
 /// What fails with its exact numbers is kept without them, if it then holds. A test ends before a step that fails.
 fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableTexts) -> Result<()> {
-    let words = Words { own: run.test.words(), keeps_data };
+    let words = TypedWords { own: run.test.words(), keeps_data };
     for steps in 0..=run.test.steps.len() {
         let is_taken = steps == 0 || can_take(run, steps - 1, &words)?;
         let broken = if is_taken { run.unmet_expectations(steps)? } else { Vec::new() };
         let is_astray = steps > 0
             && broken.iter().any(|each| matches!(each, Expectation::Screen(_) | Expectation::Dialog(_)));
-        let (Some(scene), true) = (run.session.scene(), is_taken && !is_astray) else {
+        let (Some(observed), true) = (run.session.observed(), is_taken && !is_astray) else {
             let step = steps.checked_sub(1).map(|index| run.test.steps[index].step.to_string());
             tracing::debug!(steps, step, is_taken, broken = broken.first().map(ToString::to_string), "cut");
             run.test.steps.truncate(steps.saturating_sub(1));
@@ -112,12 +113,14 @@ fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableText
         let has_wording = |pattern: &&mut Pattern| pattern.text().contains(char::is_alphabetic);
         run.test.expected_mut(steps).retain_mut(|each| {
             if !broken.contains(each) {
-                let seen = each.locator().map_or(Vec::new(), |locator| locator.candidates(&scene.snapshot));
-                return seen.is_empty() || !seen.iter().all(|&handle| is_adrift(&scene, handle, &words));
+                let seen =
+                    each.locator().map_or(Vec::new(), |locator| locator.candidates(&observed.snapshot));
+                return seen.is_empty()
+                    || !seen.iter().all(|&handle| may_leave_page(&observed, handle, &words));
             }
-            tracing::debug!(%each, seen = each.seen(&scene.snapshot), "did not hold");
+            tracing::debug!(%each, seen = each.seen(&observed.snapshot), "did not hold");
             each.patterns_mut().into_iter().for_each(Pattern::loosen);
-            let holds = each.holds(&scene.snapshot) && each.patterns_mut().iter().all(has_wording);
+            let holds = each.holds(&observed.snapshot) && each.patterns_mut().iter().all(has_wording);
             if !holds && matches!(each, Expectation::Shows(_)) {
                 unstable.extend(text_of(each));
             }

@@ -1,10 +1,12 @@
 //! Takes a model's events on the app that it is bound to, and compares the outputs after each.
 
 use statewalk_engine::Session;
-use statewalk_model::Scene;
-use statewalk_model::asking::Name;
-use statewalk_nets::fill::{Binding, Event, Manner, Model, Scalar, Type, Variable, quoted};
-use statewalk_nets::reference::Simulator;
+use statewalk_model::ObservedScreen;
+use statewalk_model::queries::NamePattern;
+use statewalk_nets::fill::{
+    BindingKind, ControlBinding, FillModel, ModelVariable, Scalar, ValueType, WidgetEvent, quoted,
+};
+use statewalk_nets::reference::NetSimulator;
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
 
 use crate::Result;
@@ -19,14 +21,15 @@ pub enum Conformance {
     Differs { step: usize, widget: String, model: String, app: String },
 }
 
-fn is_bound(binding: &Binding) -> bool {
-    *binding != Binding::default()
+fn is_bound(binding: &ControlBinding) -> bool {
+    *binding != ControlBinding::default()
 }
 
-pub fn conform(session: &mut Session<'_>, model: &Model, events: &[Event]) -> Result<Conformance> {
+pub fn conform(session: &mut Session<'_>, model: &FillModel, events: &[WidgetEvent]) -> Result<Conformance> {
     let declared = &model.declarations;
-    let binding =
-        |event: &Event| declared.inputs.iter().find(|own| own.name == event.widget).map(|own| &own.binding);
+    let binding = |event: &WidgetEvent| {
+        declared.inputs.iter().find(|own| own.name == event.widget).map(|own| &own.binding)
+    };
     let bound: Vec<_> =
         events.iter().map_while(|event| Some((event, binding(event).filter(|own| is_bound(own))?))).collect();
     if let Some(event) = events.get(bound.len()) {
@@ -34,7 +37,7 @@ pub fn conform(session: &mut Session<'_>, model: &Model, events: &[Event]) -> Re
     }
     let outputs: Vec<_> =
         declared.variables.iter().filter(|own| own.binding.as_ref().is_some_and(is_bound)).collect();
-    let mut simulator = Simulator::new(model);
+    let mut simulator = NetSimulator::new(model);
     session.reset()?;
     for step in 0..=events.len() {
         if let Some(&(event, binding)) = step.checked_sub(1).map(|index| &bound[index])
@@ -50,13 +53,13 @@ pub fn conform(session: &mut Session<'_>, model: &Model, events: &[Event]) -> Re
         }
         let difference = |session: &Session<'_>| {
             outputs.iter().find_map(|output| {
-                let (value, scene) = (simulator.value(&output.name), session.scene());
-                let app =
-                    scene.map_or(Some("has stopped".to_owned()), |scene| mismatch(&scene, output, &value))?;
+                let (value, observed) = (simulator.value(&output.name), session.observed());
+                let app = observed
+                    .map_or(Some("has stopped".to_owned()), |observed| mismatch(&observed, output, &value))?;
                 Some(Conformance::Differs {
                     step,
                     widget: output.name.clone(),
-                    model: output.kind.spell(&value),
+                    model: output.kind.format(&value),
                     app,
                 })
             })
@@ -77,7 +80,7 @@ fn has_id(widget: &Widget, control: &str) -> bool {
 
 /// Those that nothing covers come first.
 fn named(snapshot: &Snapshot, control: &str, fits: impl Fn(&Widget) -> bool) -> Option<Handle> {
-    let name = Name::new(control);
+    let name = NamePattern::new(control);
     let is_named = |handle: Handle| has_id(&snapshot[handle], control) || name.names(snapshot, handle);
     let all = snapshot
         .iter()
@@ -86,18 +89,22 @@ fn named(snapshot: &Snapshot, control: &str, fits: impl Fn(&Widget) -> bool) -> 
 }
 
 /// As a person would type it.
-fn plainly(kind: &Type, value: &[Scalar]) -> String {
+fn plainly(kind: &ValueType, value: &[Scalar]) -> String {
     match (kind, value) {
         (_, [Scalar::Text(text)]) => text.clone(),
-        (Type::Enum(..), _) => kind.spell(value).replace('_', " "),
-        _ => kind.spell(value),
+        (ValueType::Enum(..), _) => kind.format(value).replace('_', " "),
+        _ => kind.format(value),
     }
 }
 
 /// Takes the event. Returns what kept the app from it, or how the app failed.
-fn hindrance(session: &mut Session<'_>, event: &Event, binding: &Binding) -> Result<Option<String>> {
-    let Some(scene) = session.scene() else { return Ok(Some("has stopped".to_owned())) };
-    let action = match action(&scene.snapshot, event, binding) {
+fn hindrance(
+    session: &mut Session<'_>,
+    event: &WidgetEvent,
+    binding: &ControlBinding,
+) -> Result<Option<String>> {
+    let Some(observed) = session.observed() else { return Ok(Some("has stopped".to_owned())) };
+    let action = match action(&observed.snapshot, event, binding) {
         Ok(Some(action)) => action,
         other => return Ok(other.err()),
     };
@@ -111,8 +118,8 @@ fn hindrance(session: &mut Session<'_>, event: &Event, binding: &Binding) -> Res
 /// There is none where a box is as wanted already.
 fn action(
     snapshot: &Snapshot,
-    event: &Event,
-    binding: &Binding,
+    event: &WidgetEvent,
+    binding: &ControlBinding,
 ) -> std::result::Result<Option<Action>, String> {
     let text = plainly(&event.kind, &event.value);
     let control = binding.control.as_ref().map(|control| control.replace("{}", &text));
@@ -124,23 +131,23 @@ fn action(
         }
     });
     let target = target.transpose()?;
-    let takes_value = event.kind != Type::Signal && control == binding.control;
+    let takes_value = event.kind != ValueType::Signal && control == binding.control;
     let field = if takes_value { target.map(|handle| &snapshot[handle]) } else { None };
-    let gesture = match (&binding.manner, field) {
-        (Manner::DoubleClick, _) => Gesture::DoubleClick,
-        (Manner::RightClick, _) => Gesture::RightClick,
-        (Manner::Hover, _) => Gesture::Hover,
-        (Manner::Type(text), _) => Gesture::typing(text),
-        (Manner::Choose(option), _) => Gesture::Select { option: option.clone() },
-        (Manner::Key(key), _) => Gesture::key(key),
+    let gesture = match (&binding.kind, field) {
+        (BindingKind::DoubleClick, _) => Gesture::DoubleClick,
+        (BindingKind::RightClick, _) => Gesture::RightClick,
+        (BindingKind::Hover, _) => Gesture::Hover,
+        (BindingKind::Type(text), _) => Gesture::typing(text),
+        (BindingKind::Choose(option), _) => Gesture::Select { option: option.clone() },
+        (BindingKind::Key(key), _) => Gesture::key(key),
         (_, None) => Gesture::Click,
         (_, Some(field)) if field.checked.is_some_and(|is| event.value == [Scalar::Bool(is)]) => {
             return Ok(None);
         }
-        (_, Some(field)) if field.checked.is_some() && event.kind == Type::Bool => Gesture::Click,
+        (_, Some(field)) if field.checked.is_some() && event.kind == ValueType::Bool => Gesture::Click,
         (_, Some(field)) if field.can.contains(Abilities::SELECT) => {
             let mut options = field.field.iter().flat_map(|own| &own.options);
-            let option = options.find(|option| Name::new(&text).is_among(&[option]));
+            let option = options.find(|option| NamePattern::new(&text).is_among(&[option]));
             Gesture::Select {
                 option: option.ok_or_else(|| format!("has no option {}", quoted(&text)))?.clone(),
             }
@@ -164,12 +171,12 @@ fn number_in(text: &str) -> Option<Scalar> {
 }
 
 /// What the app has in place of the value, if it has anything else.
-fn mismatch(scene: &Scene, output: &Variable, value: &[Scalar]) -> Option<String> {
+fn mismatch(observed: &ObservedScreen, output: &ModelVariable, value: &[Scalar]) -> Option<String> {
     let (snapshot, binding, wanted) =
-        (&scene.snapshot, output.binding.as_ref()?, plainly(&output.kind, value));
+        (&observed.snapshot, output.binding.as_ref()?, plainly(&output.kind, value));
     let Some(control) = &binding.control else {
-        let is_there = scene.name() == wanted || Name::new(&wanted).is_among(&scene.titles());
-        return (!is_there).then(|| format!("shows {}", quoted(scene.name())));
+        let is_there = observed.name() == wanted || NamePattern::new(&wanted).is_among(&observed.titles());
+        return (!is_there).then(|| format!("shows {}", quoted(observed.name())));
     };
     let Some(handle) = named(snapshot, control, |_| true) else {
         // What is false or empty is often not drawn.
@@ -191,7 +198,7 @@ fn mismatch(scene: &Scene, output: &Variable, value: &[Scalar]) -> Option<String
         false => words(&inner.join(" ")),
     };
     let is_same = match &output.kind {
-        Type::Bool => {
+        ValueType::Bool => {
             let truth = widget.checked.unwrap_or(true);
             return (value != [Scalar::Bool(truth)]).then(|| {
                 format!(
@@ -200,9 +207,9 @@ fn mismatch(scene: &Scene, output: &Variable, value: &[Scalar]) -> Option<String
                 )
             });
         }
-        Type::Int | Type::Real => number_in(&shown).as_slice() == value,
-        Type::Text => shown == words(&wanted),
-        _ => Name::new(&wanted).is_among(&[&shown]),
+        ValueType::Int | ValueType::Real => number_in(&shown).as_slice() == value,
+        ValueType::Text => shown == words(&wanted),
+        _ => NamePattern::new(&wanted).is_among(&[&shown]),
     };
     (!is_same).then(|| format!("shows {}", quoted(&shown)))
 }

@@ -1,11 +1,13 @@
-//! A test while it is being made: each wish is taken on the app, and written down as it turned out.
+//! A test while it is being made: each planned step is taken on the app, and written down as it turned out.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use statewalk_engine::Session;
-use statewalk_model::{ControlId, Effect, Episode, EventId, Scene};
-use statewalk_testgen::{Chart, Expecter, Goals, Leg, Wish, Words, for_step};
+use statewalk_model::{ControlId, Effect, Episode, EventId, ObservedScreen};
+use statewalk_testgen::{
+    AppModel, ExpectationBuilder, PlannedStep, StateTransition, SuiteGoals, TypedWords, step_locator,
+};
 use statewalk_ui::text::{is_made_up, words};
 use statewalk_ui::{
     Action, Expectation, Failure, Gesture, Handle, Step, Test, TestStep, ValueClass, WindowKind,
@@ -16,11 +18,11 @@ use crate::purpose::TestPurpose;
 
 pub struct TestDraft<'d, 'a> {
     session: &'d mut Session<'a>,
-    chart: &'d Chart<'d>,
+    app: &'d AppModel<'d>,
     pub episode: Episode,
-    pub words: Words,
+    pub words: TypedWords,
     /// The start, and what each step led to.
-    scenes: Vec<Arc<Scene>>,
+    screens_seen: Vec<Arc<ObservedScreen>>,
     steps: Vec<Step>,
     /// Each goal that it was the first to meet, after so many steps.
     pub met: Vec<(usize, usize)>,
@@ -39,17 +41,17 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     /// Returns nothing if the app hangs or crashes as it opens.
     pub fn begin(
         session: &'d mut Session<'a>,
-        chart: &'d Chart<'d>,
+        app: &'d AppModel<'d>,
         keeps_data: bool,
     ) -> Result<Option<Self>> {
         let failures = session.reset()?.failures;
-        Ok(session.scene().map(|scene| Self {
+        Ok(session.observed().map(|observed| Self {
             word: session.new_word(),
             session,
-            chart,
-            episode: Episode::new(&scene, true),
-            words: Words { own: Vec::new(), keeps_data },
-            scenes: vec![scene],
+            app,
+            episode: Episode::new(&observed, true),
+            words: TypedWords { own: Vec::new(), keeps_data },
+            screens_seen: vec![observed],
             steps: Vec::new(),
             met: Vec::new(),
             failures,
@@ -64,8 +66,8 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     }
 
     /// Nothing once the app has stopped.
-    pub fn scene(&self) -> Option<Arc<Scene>> {
-        self.session.scene()
+    pub fn observed(&self) -> Option<Arc<ObservedScreen>> {
+        self.session.observed()
     }
 
     pub fn meet(&mut self, goals: Vec<usize>) {
@@ -74,49 +76,55 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     }
 
     /// Whether an edit, or sending its form, would change nothing.
-    pub fn is_needless(&self, wish: &Wish) -> bool {
-        let (Some(scene), event) = (self.scene(), &self.chart.journal.events[&wish.event]) else {
+    pub fn is_needless(&self, planned: &PlannedStep) -> bool {
+        let (Some(observed), event) = (self.observed(), &self.app.log.events[&planned.event]) else {
             return true;
         };
-        let Some(target) = wish.action(event, &scene, &self.words).and_then(|action| action.target) else {
+        let Some(target) = planned.action(event, &observed, &self.words).and_then(|action| action.target)
+        else {
             return true;
         };
-        let widget = &scene.snapshot[target];
-        match &wish.step.gesture {
+        let widget = &observed.snapshot[target];
+        match &planned.step.gesture {
             Gesture::Select { option } => widget.value == *option,
             Gesture::Type { .. } if event.class == ValueClass::Empty => widget.value.is_empty(),
             Gesture::Type { .. } => {
-                self.edits.get(&event.control) == Some(&wish.event) && !widget.value.is_empty()
+                self.edits.get(&event.control) == Some(&planned.event) && !widget.value.is_empty()
             }
-            _ if event.sends => self.episode.strides.last().is_some_and(|last| last.event == wish.event),
-            _ => wish.ticks.is_some() && widget.checked == wish.ticks,
+            _ if event.sends => self.episode.steps.last().is_some_and(|last| last.event == planned.event),
+            _ => planned.ticks.is_some() && widget.checked == planned.ticks,
         }
     }
 
     /// Whether the field of an edit is not as it was when its screen opened. A dialog over the screen does not close it.
-    pub fn has_changed(&self, wish: &Wish) -> bool {
-        let (Some(now), control) = (self.scenes.last(), self.chart.journal.events[&wish.event].control)
+    pub fn has_changed(&self, planned: &PlannedStep) -> bool {
+        let (Some(now), control) = (self.screens_seen.last(), self.app.log.events[&planned.event].control)
         else {
             return false;
         };
-        let content = |scene: &Scene| {
-            let field = scene.snapshot.iter().find(|(handle, _)| scene.identity(*handle).control == control);
+        let content = |observed: &ObservedScreen| {
+            let field =
+                observed.snapshot.iter().find(|(handle, _)| observed.identity(*handle).control == control);
             field.map(|(_, widget)| (widget.checked, widget.value.clone()))
         };
-        let stay = self.scenes.iter().rev();
-        let stay = stay.take_while(|scene| scene.screen == now.screen || scene.snapshot.modal().is_some());
-        let first = stay.filter(|scene| scene.screen == now.screen).filter_map(|scene| content(scene)).last();
+        let stay = self.screens_seen.iter().rev();
+        let stay =
+            stay.take_while(|observed| observed.screen == now.screen || observed.snapshot.modal().is_some());
+        let first = stay
+            .filter(|observed| observed.screen == now.screen)
+            .filter_map(|observed| content(observed))
+            .last();
         first != content(now)
     }
 
     /// Returns whether the step was taken.
-    pub fn take(&mut self, wish: &Wish, goals: &mut dyn Goals) -> Result<bool> {
-        let (Some(scene), event) = (self.scene(), &self.chart.journal.events[&wish.event]) else {
+    pub fn take(&mut self, planned: &PlannedStep, goals: &mut dyn SuiteGoals) -> Result<bool> {
+        let (Some(observed), event) = (self.observed(), &self.app.log.events[&planned.event]) else {
             return Ok(false);
         };
-        let Some(mut action) = wish.action(event, &scene, &self.words) else { return Ok(false) };
+        let Some(mut action) = planned.action(event, &observed, &self.words) else { return Ok(false) };
         if let (Gesture::Type { .. }, Some(target)) = (&action.gesture, action.target) {
-            action.gesture = self.typing(&scene, target, &wish.step.gesture, event.class);
+            action.gesture = self.typing(&observed, target, &planned.step.gesture, event.class);
         }
         let is_foreign = match &action.gesture {
             Gesture::Select { option: text } | Gesture::Open { address: text } => {
@@ -124,15 +132,15 @@ impl<'d, 'a> TestDraft<'d, 'a> {
             }
             _ => false,
         };
-        if is_foreign || !self.perform(&scene, &action, event.class)? {
+        if is_foreign || !self.perform(&observed, &action, event.class)? {
             return Ok(false);
         }
         if event.is_edit() {
-            self.edits.insert(event.control, wish.event);
+            self.edits.insert(event.control, planned.event);
         }
-        let stride = &self.episode.strides[self.len() - 1];
-        let has_arrived = stride.to.screen != scene.screen;
-        if has_arrived || stride.has(Effect::AddsRows) {
+        let logged = &self.episode.steps[self.len() - 1];
+        let has_arrived = logged.to.screen != observed.screen;
+        if has_arrived || logged.has(Effect::AddsRows) {
             self.edits.clear();
         }
         if has_arrived || event.sends {
@@ -151,10 +159,16 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     }
 
     /// What was once typed, with this test's words, or else a new value of the class.
-    pub fn typing(&mut self, scene: &Scene, field: Handle, former: &Gesture, class: ValueClass) -> Gesture {
+    pub fn typing(
+        &mut self,
+        observed: &ObservedScreen,
+        field: Handle,
+        former: &Gesture,
+        class: ValueClass,
+    ) -> Gesture {
         let (text, fresh) = match former {
             Gesture::Type { text, fresh } if !text.is_empty() || class != ValueClass::Valid => (text, fresh),
-            _ => return self.session.typing(scene, field, class),
+            _ => return self.session.typing(observed, field, class),
         };
         let new = if fresh.is_some() { &self.word } else { self.words.own.last().unwrap_or(&self.word) };
         let old = words(text).filter(|word| is_made_up(word)).chain(fresh.as_deref());
@@ -164,24 +178,24 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     }
 
     /// Returns whether the step was taken, and the app still answers.
-    pub fn perform(&mut self, scene: &Scene, action: &Action, class: ValueClass) -> Result<bool> {
-        let step = action.map(|&handle| for_step(scene, handle, &self.words));
+    pub fn perform(&mut self, observed: &ObservedScreen, action: &Action, class: ValueClass) -> Result<bool> {
+        let step = action.map(|&handle| step_locator(observed, handle, &self.words));
         let mut seen = self.session.act(action, class)?;
-        let (Some(after), false) = (self.scene(), seen.refused) else { return Ok(false) };
+        let (Some(after), false) = (self.observed(), seen.refused) else { return Ok(false) };
         if let Gesture::Type { fresh: Some(word), .. } = &action.gesture
             && !self.words.own.contains(word)
         {
             self.words.own.push(word.clone());
         }
         self.failures.append(&mut seen.failures);
-        self.episode.push(scene, action, class, &after, seen.wrote);
-        let stride = &self.episode.strides[self.len()];
+        self.episode.push(observed, action, class, &after, seen.wrote);
+        let logged = &self.episode.steps[self.len()];
         let changes =
-            [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| stride.has(effect));
+            [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| logged.has(effect));
         self.has_changes = !seen.loaded && (self.has_changes || changes);
         self.is_fresh = false;
         self.steps.push(step);
-        self.scenes.push(after);
+        self.screens_seen.push(after);
         Ok(true)
     }
 
@@ -195,11 +209,12 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         let mut start = self.useful_steps().unwrap_or(0);
         while start < self.len() {
             let spare = (start..self.len()).take_while(|&step| self.leaves_no_mark(step));
-            match spare.filter(|&step| self.scenes[start].reads_as(&self.scenes[step + 1])).last() {
+            match spare.filter(|&step| self.screens_seen[start].reads_as(&self.screens_seen[step + 1])).last()
+            {
                 Some(last) => {
                     self.steps.drain(start..=last);
-                    self.episode.strides.drain(start..=last);
-                    self.scenes.drain(start + 1..=last + 1);
+                    self.episode.steps.drain(start..=last);
+                    self.screens_seen.drain(start + 1..=last + 1);
                 }
                 None => start += 1,
             }
@@ -208,21 +223,24 @@ impl<'d, 'a> TestDraft<'d, 'a> {
 
     /// A write that shows nothing is taken to do nothing only the second time in a row.
     fn leaves_no_mark(&self, step: usize) -> bool {
-        let stride = &self.episode.strides[step];
-        let may_store = stride.has(Effect::Writes) && self.steps[..step].last() != Some(&self.steps[step]);
-        let is_idle = self.scenes[step].reads_as(&self.scenes[step + 1]) && !may_store;
-        is_idle || self.chart.journal.only_looks(stride)
+        let logged = &self.episode.steps[step];
+        let may_store = logged.has(Effect::Writes) && self.steps[..step].last() != Some(&self.steps[step]);
+        let is_idle = self.screens_seen[step].reads_as(&self.screens_seen[step + 1]) && !may_store;
+        is_idle || self.app.log.only_looks(logged)
     }
 
     /// Ends with a reload, if that shows whether the last changes were stored. Returns how many steps to keep.
     pub fn close(&mut self, reloads: bool) -> Result<Option<usize>> {
-        let is_plain =
-            |scene: &Scene| scene.snapshot.modal().is_none() && scene.snapshot.window == WindowKind::Main;
-        let has_browser = self.scenes.first().is_some_and(|scene| scene.snapshot.has_browser());
+        let is_plain = |observed: &ObservedScreen| {
+            observed.snapshot.modal().is_none() && observed.snapshot.window == WindowKind::Main
+        };
+        let has_browser = self.screens_seen.first().is_some_and(|observed| observed.snapshot.has_browser());
         let is_due = reloads && has_browser && self.has_changes && self.useful_steps() == Some(self.len());
-        match self.scene().filter(|scene| is_due && is_plain(scene)) {
-            Some(scene) if self.perform(&scene, &Action::global(Gesture::Reload), ValueClass::Valid)? => {
-                Ok(Some(self.len() - usize::from(!is_plain(&self.scenes[self.len()]))))
+        match self.observed().filter(|observed| is_due && is_plain(observed)) {
+            Some(observed)
+                if self.perform(&observed, &Action::global(Gesture::Reload), ValueClass::Valid)? =>
+            {
+                Ok(Some(self.len() - usize::from(!is_plain(&self.screens_seen[self.len()]))))
             }
             _ => Ok(self.useful_steps()),
         }
@@ -232,11 +250,11 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     pub fn test(
         &self,
         steps: usize,
-        expecter: &mut Expecter<'_>,
+        expectations: &mut ExpectationBuilder<'_>,
         musts: &mut [(usize, Expectation)],
     ) -> Test {
         let mut expected = |steps: usize| {
-            let mut all = expecter.after(&self.scenes[..=steps], &self.episode, &self.words);
+            let mut all = expectations.after(&self.screens_seen[..=steps], &self.episode, &self.words);
             for (_, must) in musts.iter().filter(|(own, _)| *own == steps) {
                 if !all.contains(must) {
                     all.push(must.clone());
@@ -245,15 +263,15 @@ impl<'d, 'a> TestDraft<'d, 'a> {
             all
         };
         let expect = expected(0);
-        let taken = self.episode.steps().zip(&self.steps).take(steps).enumerate();
-        let taken = taken.map(|(index, ((from, stride), step))| TestStep {
+        let taken = self.episode.transitions().zip(&self.steps).take(steps).enumerate();
+        let taken = taken.map(|(index, ((from, logged), step))| TestStep {
             step: step.clone(),
             expect: expected(index + 1),
-            model: Leg::of(from, stride).label(self.chart),
+            model: StateTransition::of(from, logged).label(self.app),
         });
         let mut test = Test {
             name: String::new(),
-            writes: self.episode.strides[..steps].iter().any(|stride| stride.has(Effect::Writes)),
+            writes: self.episode.steps[..steps].iter().any(|logged| logged.has(Effect::Writes)),
             expect,
             model: self.episode.start.state.0.to_string(),
             steps: taken.collect(),
@@ -266,7 +284,10 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     }
 
     pub fn purpose(self) -> TestPurpose {
-        TestPurpose { met: self.met, screens: self.scenes.iter().map(|scene| scene.screen).collect() }
+        TestPurpose {
+            met: self.met,
+            screens: self.screens_seen.iter().map(|observed| observed.screen).collect(),
+        }
     }
 }
 

@@ -3,14 +3,16 @@
 use std::time::{Duration, Instant};
 
 use statewalk_engine::{EngineError, Session};
-use statewalk_testgen::{Chart, Errand, Expecter, Goals, Guide, Move, Route};
+use statewalk_testgen::{
+    AppModel, AttemptStep, ExpectationBuilder, GoalAttempt, Navigator, PlannedPath, SuiteGoals,
+};
 use statewalk_ui::{Suite, Test};
 
 use crate::checking::{CandidateTest, check};
 use crate::draft::TestDraft;
 use crate::{JobProgress, Result};
 
-/// A test takes on no more errands once it has this many steps. A long test costs fewer resets, and a short one is
+/// A test takes on no more attempts at goals once it has this many steps. A long test costs fewer resets, and a short one is
 /// easier to read when it fails.
 const FULL: usize = 25;
 const LONGEST: usize = 45;
@@ -42,24 +44,24 @@ pub struct GeneratedSuite {
 }
 
 struct SuiteBuilder<'t> {
-    chart: &'t Chart<'t>,
-    goals: &'t mut dyn Goals,
-    guide: Guide<'t>,
+    app: &'t AppModel<'t>,
+    goals: &'t mut dyn SuiteGoals,
+    navigator: Navigator<'t>,
     deadline: Option<Instant>,
 }
 
 pub fn generate(
     session: &mut Session<'_>,
-    chart: &Chart<'_>,
-    goals: &mut dyn Goals,
+    app: &AppModel<'_>,
+    goals: &mut dyn SuiteGoals,
     limits: GenerateLimits,
     show: &mut dyn FnMut(JobProgress),
 ) -> Result<GeneratedSuite> {
     let mut suite =
-        Suite { keeps_data: chart.journal.keeps_data && !session.restores_server(), ..Suite::default() };
+        Suite { keeps_data: app.log.keeps_data && !session.restores_server(), ..Suite::default() };
     let (total, deadline) = (goals.count(), limits.time.map(|time| Instant::now() + time));
-    let mut builder = SuiteBuilder { guide: Guide::new(chart, goals), chart, goals, deadline };
-    let (mut expecter, mut drafted) = (Expecter::new(chart), Vec::<CandidateTest>::new());
+    let mut builder = SuiteBuilder { navigator: Navigator::new(app, goals), app, goals, deadline };
+    let (mut expectations, mut drafted) = (ExpectationBuilder::new(app), Vec::<CandidateTest>::new());
     let ending = loop {
         let done = drafted.iter().map(|each| each.purpose.met.len()).sum();
         show(JobProgress::Drafting { tests: drafted.len(), met: done, goals: total });
@@ -69,14 +71,14 @@ pub fn generate(
             _ if builder.is_late() => break GenerateStop::Time,
             _ => {}
         }
-        let Some(mut draft) = TestDraft::begin(session, chart, suite.keeps_data)? else {
+        let Some(mut draft) = TestDraft::begin(session, app, suite.keeps_data)? else {
             return Err(EngineError::Unusable("it hangs or crashes as it opens".to_owned()));
         };
         let goes_on = builder.fill(&mut draft)?;
         tracing::debug!(steps = draft.len(), met = draft.met.len(), "drafted");
         let steps = draft.close(limits.reloads)?;
         if let Some(steps) = steps {
-            let test = draft.test(steps, &mut expecter, &mut []);
+            let test = draft.test(steps, &mut expectations, &mut []);
             drafted.push(CandidateTest::new(test, draft.purpose()));
         }
         if !goes_on {
@@ -88,7 +90,7 @@ pub fn generate(
     let mut is_met = vec![false; total];
     for CandidateTest { test, purpose, .. } in check(session, suite.keeps_data, drafted, show)? {
         purpose.met.iter().for_each(|&(_, goal)| is_met[goal] = true);
-        suite.tests.push(Test { name: purpose.name(&test, chart, &suite.tests), ..test });
+        suite.tests.push(Test { name: purpose.name(&test, app, &suite.tests), ..test });
     }
     unsteady.retain(|&goal| !is_met[goal]);
     Ok(GeneratedSuite { suite, unsteady, unmet: (0..total).filter(|&goal| !is_met[goal]).collect(), ending })
@@ -99,42 +101,42 @@ impl SuiteBuilder<'_> {
         self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 
-    /// Runs errands until the test is long enough. Returns whether another test may find more to do.
+    /// Runs attempts at goals until the test is long enough. Returns whether another test may find more to do.
     fn fill(&mut self, draft: &mut TestDraft<'_, '_>) -> Result<bool> {
-        self.guide.start_test();
+        self.navigator.start_test();
         let met = self.goals.note(&draft.episode);
         draft.meet(met);
-        while let Some(scene) = draft.scene().filter(|_| !self.is_late()) {
+        while let Some(observed) = draft.observed().filter(|_| !self.is_late()) {
             let next = match self.goals.sequel(&draft.episode) {
-                Some(errand) if draft.len() < LONGEST => Some((Route::new(), errand)),
+                Some(attempt) if draft.len() < LONGEST => Some((PlannedPath::new(), attempt)),
                 _ if draft.len() >= FULL => break,
-                _ => self.guide.nearest(&scene, &draft.words, |state| self.goals.errand(state)),
+                _ => self.navigator.nearest(&observed, &draft.words, |state| self.goals.attempt(state)),
             };
-            let (route, errand) = match next {
-                Some((route, errand))
-                    if draft.is_fresh || draft.len() + route.len() + errand.moves.len() <= LONGEST =>
+            let (route, attempt) = match next {
+                Some((route, attempt))
+                    if draft.is_fresh || draft.len() + route.len() + attempt.moves.len() <= LONGEST =>
                 {
-                    (route, errand)
+                    (route, attempt)
                 }
                 _ if !draft.is_fresh => break,
                 _ if self.goals.try_harder() => continue,
                 _ => match self.goals.replay() {
-                    Some(errand) => (Route::new(), errand),
+                    Some(attempt) => (PlannedPath::new(), attempt),
                     None => return Ok(false),
                 },
             };
             let has_arrived = self.travel(draft, &route)?;
             draft.cut_detours();
             if has_arrived {
-                let whole = self.run(draft, &errand)?;
+                let whole = self.run(draft, &attempt)?;
                 tracing::trace!(
                     route = route.len(),
-                    moves = errand.moves.len(),
+                    moves = attempt.moves.len(),
                     whole,
                     met = draft.met.len(),
                     "errand"
                 );
-                let met = self.goals.close(&errand, whole);
+                let met = self.goals.close(&attempt, whole);
                 draft.meet(met);
                 draft.cut_detours();
             }
@@ -143,43 +145,47 @@ impl SuiteBuilder<'_> {
     }
 
     /// Goes on even where a step leads to another state than it should, since most differences do not matter.
-    fn travel(&mut self, draft: &mut TestDraft<'_, '_>, route: &Route) -> Result<bool> {
-        for (place, (state, wish)) in route.iter().enumerate() {
-            if !draft.take(wish, self.goals)? {
-                self.guide.close(*state, wish.event);
+    fn travel(&mut self, draft: &mut TestDraft<'_, '_>, route: &PlannedPath) -> Result<bool> {
+        for (place, (state, planned)) in route.iter().enumerate() {
+            if !draft.take(planned, self.goals)? {
+                self.navigator.close(*state, planned.event);
                 // The step before may be the one that went astray.
                 route[..place]
                     .last()
                     .into_iter()
-                    .for_each(|(state, wish)| self.guide.doubt(*state, wish.event));
+                    .for_each(|(state, planned)| self.navigator.doubt(*state, planned.event));
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn run(&mut self, draft: &mut TestDraft<'_, '_>, errand: &Errand) -> Result<bool> {
-        for each in &errand.moves {
+    fn run(&mut self, draft: &mut TestDraft<'_, '_>, attempt: &GoalAttempt) -> Result<bool> {
+        for each in &attempt.moves {
             let is_done = match each {
-                Move::Prepare(wish) if draft.is_needless(wish) => true,
+                AttemptStep::Prepare(planned) if draft.is_needless(planned) => true,
                 // A box that is already as the step would leave it is first turned the other way.
-                Move::Do(wish) if wish.ticks.is_some() && draft.is_needless(wish) => {
-                    draft.take(wish, self.goals)? && draft.take(wish, self.goals)?
+                AttemptStep::Do(planned) if planned.ticks.is_some() && draft.is_needless(planned) => {
+                    draft.take(planned, self.goals)? && draft.take(planned, self.goals)?
                 }
-                Move::Prepare(wish) | Move::Do(wish) => draft.take(wish, self.goals)?,
-                Move::OneOf(wishes) => {
-                    let mut tries = wishes.iter().map(|wish| draft.take(wish, self.goals));
+                AttemptStep::Prepare(planned) | AttemptStep::Do(planned) => {
+                    draft.take(planned, self.goals)?
+                }
+                AttemptStep::OneOf(planned_steps) => {
+                    let mut tries = planned_steps.iter().map(|planned| draft.take(planned, self.goals));
                     tries.find(|taken| !matches!(taken, Ok(false))).unwrap_or(Ok(false))?
                 }
-                Move::Change(wishes) => {
-                    let wish =
-                        wishes.iter().find(|wish| !draft.has_changed(wish) && !draft.is_needless(wish));
-                    wish.map_or(Ok(true), |wish| draft.take(wish, self.goals))?
+                AttemptStep::Change(planned_steps) => {
+                    let planned = planned_steps
+                        .iter()
+                        .find(|planned| !draft.has_changed(planned) && !draft.is_needless(planned));
+                    planned.map_or(Ok(true), |planned| draft.take(planned, self.goals))?
                 }
-                Move::Return(screen) => {
-                    let is_there = |state| (self.chart.screen(state) == Some(*screen)).then_some(());
-                    let way =
-                        draft.scene().and_then(|scene| self.guide.nearest(&scene, &draft.words, is_there));
+                AttemptStep::Return(screen) => {
+                    let is_there = |state| (self.app.screen(state) == Some(*screen)).then_some(());
+                    let way = draft
+                        .observed()
+                        .and_then(|observed| self.navigator.nearest(&observed, &draft.words, is_there));
                     way.map_or(Ok(false), |(route, ())| self.travel(draft, &route))?
                         && draft.episode.end().screen == *screen
                 }

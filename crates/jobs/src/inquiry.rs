@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use statewalk_ctl::{Set, State, set_of};
+use statewalk_ctl::{StateIndex, StateSet, set_of};
 use statewalk_engine::{ReplayVerdict, Session};
 use statewalk_model::EventId;
-use statewalk_model::asking::{Examined, Question, Trail, Walks};
+use statewalk_model::queries::{CheckedQuestion, CtlQuestion, StatePath, StateVisits};
 use statewalk_ui::{Fault, Outcome, Path, Suite};
 
 use crate::live_checker::LiveChecker;
@@ -33,22 +33,22 @@ pub enum CheckDepth {
     Settle,
 }
 
-/// Adds to the walks. False verdicts come first, and last again: each new state is one more that leads nowhere yet.
+/// Adds to the visits. False verdicts come first, and last again: each new state is one more that leads nowhere yet.
 pub fn check_live(
     session: &mut Session<'_>,
-    walks: &mut Walks,
-    questions: &[Question],
+    visits: &mut StateVisits,
+    questions: &[CtlQuestion],
     (depth, time): (CheckDepth, Duration),
     show: &mut dyn FnMut(JobProgress),
 ) -> Result<()> {
-    let (began, mut checker) = (Instant::now(), LiveChecker::new(session, walks));
+    let (began, mut checker) = (Instant::now(), LiveChecker::new(session, visits));
     let mut replays = ReplayCounts::default();
     let until = |share: f32| began + time.mul_f32(share);
     let mut round =
         |checker: &mut LiveChecker<'_, '_>, depth: CheckDepth, deadline: Instant| -> Result<bool> {
-            let walks = &*checker.walks();
-            let has_work = |question: &&Question| {
-                let examined = question.examine(walks);
+            let visits = &*checker.visits();
+            let has_work = |question: &&CtlQuestion| {
+                let examined = question.examine(visits);
                 wants_tries(&examined, depth) || replays.next(&examined, depth).is_some()
             };
             let (open, mut has_worked): (Vec<_>, _) = (questions.iter().filter(has_work).collect(), false);
@@ -67,32 +67,32 @@ pub fn check_live(
     round(&mut checker, CheckDepth::Confirm, until(1.0)).map(drop)
 }
 
-/// Takes a finding's steps on empty walks, and sees whether its property still fails along them. Nothing if it
+/// Takes a finding's steps on empty visits, and sees whether its property still fails along them. Nothing if it
 /// seems to, by a path that the app has not confirmed in the time.
 pub fn ask_again(
     session: &mut Session<'_>,
-    mut walks: Walks,
-    question: &Question,
+    mut visits: StateVisits,
+    question: &CtlQuestion,
     steps: &Path,
     time: Duration,
 ) -> Result<Option<ReplayVerdict>> {
-    let mut checker = LiveChecker::new(session, &mut walks);
+    let mut checker = LiveChecker::new(session, &mut visits);
     if let Some(index) = checker.retrace(steps)? {
         return Ok(Some(ReplayVerdict::Diverged(index)));
     }
     // No graph leads through a jump, and what fails `AG f` lies after the last one.
     let last_jump = steps.iter().rposition(|step| step.gesture.is_jump());
-    if let (Some(last), Some(_)) = (last_jump, question.formula.everywhere()) {
-        *checker.walks() = Walks::new(question.queries());
+    if let (Some(last), Some(_)) = (last_jump, question.formula.as_invariant()) {
+        *checker.visits() = StateVisits::new(question.queries());
         checker.lead_in = steps[..=last].to_vec();
         if let Some(index) = checker.retrace(&steps[last + 1..])? {
             return Ok(Some(ReplayVerdict::Diverged(last + 1 + index)));
         }
     }
-    let (question, mut replays) = (question.about(checker.walks()), ReplayCounts::default());
+    let (question, mut replays) = (question.about(checker.visits()), ReplayCounts::default());
     pursue(&mut checker, &mut replays, &question, CheckDepth::Refute, Instant::now() + time)?;
     pursue(&mut checker, &mut replays, &question, CheckDepth::Confirm, Instant::now())?;
-    let answer = question.examine(&walks).answer;
+    let answer = question.examine(&visits).answer;
     Ok(match (answer.holds, answer.is_unconfirmed) {
         (true, _) => Some(ReplayVerdict::Fixed),
         (false, false) => Some(ReplayVerdict::Reproduced),
@@ -105,23 +105,25 @@ pub fn ask_again(
 pub fn test_properties(
     session: &mut Session<'_>,
     suite: &Suite,
-    questions: &[Question],
+    questions: &[CtlQuestion],
     time: Duration,
 ) -> Result<Vec<Outcome>> {
-    let (began, mut walks) = (Instant::now(), Walks::new(questions.iter().flat_map(Question::queries)));
-    let mut checker = LiveChecker::new(session, &mut walks);
+    let (began, mut visits) =
+        (Instant::now(), StateVisits::new(questions.iter().flat_map(CtlQuestion::queries)));
+    let mut checker = LiveChecker::new(session, &mut visits);
     for test in &suite.tests {
         checker.retrace(&test.steps.iter().map(|each| each.step.clone()).collect::<Vec<_>>())?;
     }
-    if walks.is_empty() {
+    if visits.is_empty() {
         return Ok(Vec::new());
     }
-    let is_named = |question: &&Question| question.queries().all(|query| walks.fault(query).is_none());
-    let failing = questions.iter().filter(is_named).filter(|question| !question.examine(&walks).answer.holds);
+    let is_named = |question: &&CtlQuestion| question.queries().all(|query| visits.fault(query).is_none());
+    let failing =
+        questions.iter().filter(is_named).filter(|question| !question.examine(&visits).answer.holds);
     let failing: Vec<_> = failing.cloned().collect();
-    check_live(session, &mut walks, &failing, (CheckDepth::Refute, time), &mut |_| {})?;
-    let failed = |question: &Question| {
-        let (answer, failure) = (question.examine(&walks).answer, question.failure());
+    check_live(session, &mut visits, &failing, (CheckDepth::Refute, time), &mut |_| {})?;
+    let failed = |question: &CtlQuestion| {
+        let (answer, failure) = (question.examine(&visits).answer, question.failure());
         let fault = Fault {
             path: answer.evidence.map(|evidence| evidence.steps).unwrap_or_default(),
             mismatches: vec![mismatch_of(&failure)],
@@ -137,32 +139,32 @@ pub fn test_properties(
 }
 
 /// The nodes and events of a path, in a graph of so many nodes.
-type PathKey = (usize, State, Vec<(State, Option<EventId>)>);
+type PathKey = (usize, StateIndex, Vec<(StateIndex, Option<EventId>)>);
 
 /// How often each path has been replayed.
 #[derive(Default)]
 struct ReplayCounts(HashMap<PathKey, u8>);
 
 impl ReplayCounts {
-    fn key(examined: &Examined, trail: &Trail) -> PathKey {
-        let hops = trail.hops.iter().map(|hop| (hop.to, hop.way.as_ref().map(|way| way.event)));
-        (examined.graph.size(), trail.first, hops.collect())
+    fn key(examined: &CheckedQuestion, path: &StatePath) -> PathKey {
+        let edges = path.edges.iter().map(|edge| (edge.to, edge.taken.as_ref().map(|way| way.event)));
+        (examined.graph.size(), path.first, edges.collect())
     }
 
     /// The run's own evidence may be long, so it comes last while there is time for a shorter one.
-    fn next<'e>(&self, examined: &'e Examined, depth: CheckDepth) -> Option<&'e Trail> {
+    fn next<'e>(&self, examined: &'e CheckedQuestion, depth: CheckDepth) -> Option<&'e StatePath> {
         let urgent = if depth == CheckDepth::Confirm { examined.unrepeated.as_ref() } else { None };
-        let mut trails = urgent.into_iter().chain(&examined.proposals).chain(&examined.unrepeated);
-        trails.find(|trail| self.0.get(&Self::key(examined, trail)).is_none_or(|&count| count < MOST_REPLAYS))
+        let mut paths = urgent.into_iter().chain(&examined.proposals).chain(&examined.unrepeated);
+        paths.find(|path| self.0.get(&Self::key(examined, path)).is_none_or(|&count| count < MOST_REPLAYS))
     }
 
-    fn note(&mut self, examined: &Examined, trail: &Trail, was_followed: bool) {
-        let count = self.0.entry(Self::key(examined, trail)).or_default();
+    fn note(&mut self, examined: &CheckedQuestion, path: &StatePath, was_followed: bool) {
+        let count = self.0.entry(Self::key(examined, path)).or_default();
         *count = if was_followed { MOST_REPLAYS } else { *count + 1 };
     }
 }
 
-fn wants_tries(Examined { answer, .. }: &Examined, depth: CheckDepth) -> bool {
+fn wants_tries(CheckedQuestion { answer, .. }: &CheckedQuestion, depth: CheckDepth) -> bool {
     !answer.conclusive && (depth == CheckDepth::Settle || (depth == CheckDepth::Refute && !answer.holds))
 }
 
@@ -170,17 +172,17 @@ fn wants_tries(Examined { answer, .. }: &Examined, depth: CheckDepth) -> bool {
 fn pursue(
     checker: &mut LiveChecker<'_, '_>,
     replays: &mut ReplayCounts,
-    question: &Question,
+    question: &CtlQuestion,
     depth: CheckDepth,
     deadline: Instant,
 ) -> Result<bool> {
     let mut last_replays = if depth == CheckDepth::Confirm { 0..LAST_REPLAYS } else { 0..0 };
     let (mut misses, mut has_worked) = (HashMap::new(), false);
     while Instant::now() < deadline || last_replays.next().is_some() {
-        let examined = question.examine(checker.walks());
+        let examined = question.examine(checker.visits());
         if !(wants_tries(&examined, depth) && try_more(checker, &examined, &mut misses)?) {
-            let Some(trail) = replays.next(&examined, depth) else { break };
-            replays.note(&examined, trail, checker.replay(&examined.graph, trail)?);
+            let Some(path) = replays.next(&examined, depth) else { break };
+            replays.note(&examined, path, checker.replay(&examined.graph, path)?);
             // A split gives the nodes other numbers.
             misses.clear();
         }
@@ -191,23 +193,23 @@ fn pursue(
 
 /// The run may have tried a step only late in an episode, though it is on offer at once. So parts of a counterexample
 /// are left out, the largest first. The graph learns each walk, and its shortest path then takes what has worked.
-fn shorten(checker: &mut LiveChecker<'_, '_>, question: &Question, deadline: Instant) -> Result<()> {
-    let counterexample = |walks: &Walks| {
-        let answer = question.examine(walks).answer;
+fn shorten(checker: &mut LiveChecker<'_, '_>, question: &CtlQuestion, deadline: Instant) -> Result<()> {
+    let counterexample = |visits: &StateVisits| {
+        let answer = question.examine(visits).answer;
         match answer.evidence {
             Some(evidence) if !answer.holds && answer.conclusive => evidence.steps,
             _ => Path::new(),
         }
     };
     'anew: loop {
-        let steps = counterexample(checker.walks());
+        let steps = counterexample(checker.visits());
         let starts = (1..steps.len()).rev().map(|end| 0..end);
         let inner = [2, 1]
             .into_iter()
             .flat_map(|size| (1..steps.len().saturating_sub(size)).map(move |start| start..start + size));
         for cut in starts.chain(inner).take_while(|_| Instant::now() < deadline) {
             let is_whole = checker.retrace(&[&steps[..cut.start], &steps[cut.end..]].concat())?.is_none();
-            if is_whole && counterexample(checker.walks()).len() < steps.len() {
+            if is_whole && counterexample(checker.visits()).len() < steps.len() {
                 continue 'anew;
             }
         }
@@ -218,12 +220,12 @@ fn shorten(checker: &mut LiveChecker<'_, '_>, question: &Question, deadline: Ins
 /// Goes to the nearest state that the verdict hangs on, and tries an action there. Returns whether there was any.
 fn try_more(
     checker: &mut LiveChecker<'_, '_>,
-    examined: &Examined,
-    misses: &mut HashMap<State, u8>,
+    examined: &CheckedQuestion,
+    misses: &mut HashMap<StateIndex, u8>,
 ) -> Result<bool> {
     let (graph, edges) = (&examined.graph, examined.graph.structure.graph());
     let mut targets = set_of(graph.size(), |node| {
-        examined.hinges.contains(node) && !graph.untried(node as State).is_empty()
+        examined.hinges.contains(node) && !graph.untried(node as StateIndex).is_empty()
     });
     misses
         .iter()
@@ -232,14 +234,16 @@ fn try_more(
     // One state that is shown to fail is enough, so what lies beyond the counterexample comes first.
     let end = if examined.answer.holds { None } else { examined.end };
     if let Some(end) = end {
-        let all: Set = set_of(graph.size(), |_| true);
+        let all: StateSet = set_of(graph.size(), |_| true);
         let beyond =
-            &edges.reach(set_of(graph.size(), |node| node == end as usize), &all, u64::MAX) & &targets;
+            &edges.reachable(set_of(graph.size(), |node| node == end as usize), &all, u64::MAX) & &targets;
         targets = if beyond.is_clear() { targets } else { beyond };
     }
-    let nearest =
-        |sources: Vec<State>| edges.shortest(sources, |_| true, |node| targets.contains(node as usize));
-    let Some(afresh) = nearest(graph.structure.initial().ones().map(|node| node as State).collect()) else {
+    let nearest = |sources: Vec<StateIndex>| {
+        edges.shortest_path(sources, |_| true, |node| targets.contains(node as usize))
+    };
+    let Some(afresh) = nearest(graph.structure.initial().ones().map(|node| node as StateIndex).collect())
+    else {
         return Ok(false);
     };
     let onward = checker
@@ -247,11 +251,11 @@ fn try_more(
         .and_then(|here| nearest(vec![here]))
         .filter(|way| way.len() <= afresh.len() + RESET_STEPS);
     let way = onward.as_ref().unwrap_or(&afresh);
-    let hops = graph.hops(checker.walks(), way);
-    if checker.follow_hops(graph, way[0], &hops, onward.is_none())?.is_some() {
+    let edges = graph.edges(checker.visits(), way);
+    if checker.follow_edges(graph, way[0], &edges, onward.is_none())?.is_some() {
         *misses.entry(way[way.len() - 1]).or_default() += 1;
     } else {
-        let likely = if end.is_some() { graph.ways_out(checker.walks()) } else { Default::default() };
+        let likely = if end.is_some() { graph.exit_events(checker.visits()) } else { Default::default() };
         checker.try_one(graph.untried(way[way.len() - 1]), &likely)?;
     }
     Ok(true)

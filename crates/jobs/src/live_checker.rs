@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::ControlFlow;
 
-use statewalk_ctl::State;
+use statewalk_ctl::StateIndex;
 use statewalk_engine::{
     FollowPolicy, FoundStep, Observation, ObservedAfter, PathEnd, PathObserver, PathStep, Session, follow,
 };
-use statewalk_model::asking::{Hop, StateGraph, Trail, Walker, Walks, Way, offers};
-use statewalk_model::{ControlId, EventId, Scene, only_unfolds};
+use statewalk_model::queries::{PathEdge, StateGraph, StatePath, StateVisits, VisitCursor};
+use statewalk_model::{ControlId, EventId, ObservedScreen, only_unfolds};
+use statewalk_model::{TakenStep, offers};
 use statewalk_ui::{Action, Gesture, Path, Step, ValueClass};
 
 use crate::Result;
@@ -18,46 +19,46 @@ const MOST_PEEKS: usize = 8;
 
 pub struct LiveChecker<'s, 'a> {
     session: &'s mut Session<'a>,
-    visits: Visits<'s>,
+    visits: VisitsSoFar<'s>,
     /// Steps that follow each reset, and count as a part of it.
     pub lead_in: Path,
 }
 
 impl<'s, 'a> LiveChecker<'s, 'a> {
-    pub fn new(session: &'s mut Session<'a>, walks: &'s mut Walks) -> Self {
-        Self { session, visits: Visits { walks, walker: Walker::default() }, lead_in: Path::new() }
+    pub fn new(session: &'s mut Session<'a>, visits: &'s mut StateVisits) -> Self {
+        Self { session, visits: VisitsSoFar { visits, cursor: VisitCursor::default() }, lead_in: Path::new() }
     }
 
-    pub fn walks(&mut self) -> &mut Walks {
-        self.visits.walks
+    pub fn visits(&mut self) -> &mut StateVisits {
+        self.visits.visits
     }
 
     /// Where it stands, in a graph of all its visits.
-    pub fn node(&self, graph: &StateGraph) -> Option<State> {
-        self.visits.walker.visit().map(|visit| graph.node(visit))
+    pub fn node(&self, graph: &StateGraph) -> Option<StateIndex> {
+        self.visits.cursor.visit().map(|visit| graph.node(visit))
     }
 
     fn reset(&mut self) -> Result<()> {
         self.session.reset()?;
-        self.visits.walks.start(&mut self.visits.walker, self.session.scene());
+        self.visits.visits.start(&mut self.visits.cursor, self.session.observed());
         if !self.lead_in.is_empty() && self.take_all(&self.lead_in.clone())?.is_none() {
-            self.visits.walks.start_here(&self.visits.walker);
+            self.visits.visits.start_here(&self.visits.cursor);
         }
         Ok(())
     }
 
-    /// From a reset. Where the app first leaves the path, the walks are refined. The other steps are still taken, as they
+    /// From a reset. Where the app first leaves the path, the visits are refined. The other steps are still taken, as they
     /// may show the same by other states. Returns whether the app kept to the path.
-    pub fn replay(&mut self, graph: &StateGraph, trail: &Trail) -> Result<bool> {
-        let mut strayed = self.follow_hops(graph, trail.first, &trail.hops, true)?;
-        if let Some(end) = self.visits.walker.visit() {
+    pub fn replay(&mut self, graph: &StateGraph, path: &StatePath) -> Result<bool> {
+        let mut strayed = self.follow_edges(graph, path.first, &path.edges, true)?;
+        if let Some(end) = self.visits.cursor.visit() {
             self.peek(graph, end)?;
-            if strayed.is_none() && self.visits.walks.belies(end, graph, trail.end()) {
-                strayed = Some(trail.hops.len());
+            if strayed.is_none() && self.visits.visits.contradicts(end, graph, path.end()) {
+                strayed = Some(path.edges.len());
             }
         }
         if let Some(taken) = strayed {
-            self.visits.walks.refute(graph, trail.first, &trail.hops[..taken]);
+            self.visits.visits.refute(graph, path.first, &path.edges[..taken]);
         }
         Ok(strayed.is_none())
     }
@@ -65,22 +66,22 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
     /// Opens the menus that hide what the graph asks of a visit.
     fn peek(&mut self, graph: &StateGraph, visit: usize) -> Result<()> {
         for _ in 0..MOST_PEEKS {
-            let Some(scene) = self.session.scene() else { break };
-            let Some(action) = self.visits.walks.peek(&scene, graph, visit) else { break };
-            let is_harmless = only_unfolds(&scene.snapshot, &action) && self.session.allows(&action);
-            if !is_harmless || !self.perform(&scene, &action, ValueClass::Valid)? {
+            let Some(observed) = self.session.observed() else { break };
+            let Some(action) = self.visits.visits.peek(&observed, graph, visit) else { break };
+            let is_harmless = only_unfolds(&observed.snapshot, &action) && self.session.allows(&action);
+            if !is_harmless || !self.perform(&observed, &action, ValueClass::Valid)? {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Returns how many hops it had begun when the app left the path, if it did.
-    pub fn follow_hops(
+    /// Returns how many edges it had begun when the app left the path, if it did.
+    pub fn follow_edges(
         &mut self,
         graph: &StateGraph,
-        first: State,
-        hops: &[Hop],
+        first: StateIndex,
+        edges: &[PathEdge],
         resets: bool,
     ) -> Result<Option<usize>> {
         let mut strayed = None;
@@ -88,12 +89,12 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
             self.reset()?;
             strayed = (!self.lands(graph, first)?).then_some(0);
         }
-        for (index, hop) in hops.iter().enumerate() {
-            let is_taken = match &hop.way {
+        for (index, edge) in edges.iter().enumerate() {
+            let is_taken = match &edge.taken {
                 Some(way) => self.take(way)?,
                 None => true,
             };
-            if strayed.is_none() && !(is_taken && self.lands(graph, hop.to)?) {
+            if strayed.is_none() && !(is_taken && self.lands(graph, edge.to)?) {
                 strayed = Some(index + 1);
             }
             if !is_taken {
@@ -121,50 +122,51 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
 
     /// Those among the `likely` go first. What may not be tried, or is not on offer now, is passed over for good.
     pub fn try_one(&mut self, untried: &BTreeSet<EventId>, likely: &[HashSet<EventId>; 2]) -> Result<()> {
-        let Some(scene) = self.session.scene() else { return Ok(()) };
-        let mut open = offers(&scene);
+        let Some(observed) = self.session.observed() else { return Ok(()) };
+        let mut open = offers(&observed);
         open.retain(|offer| untried.contains(&offer.event) && self.session.allows(&offer.action));
         let rank = |event| likely.iter().position(|events| events.contains(event)).unwrap_or(likely.len());
         let Some(offer) = open.iter().min_by_key(|offer| (rank(&offer.event), !offer.is_exit)) else {
-            untried.iter().for_each(|&event| self.visits.walks.pass_over(&self.visits.walker, event, false));
+            untried.iter().for_each(|&event| self.visits.visits.pass_over(&self.visits.cursor, event, false));
             return Ok(());
         };
         let mut action = offer.action.clone();
         if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
             self.session.new_word();
-            action.gesture = self.session.typing(&scene, field, offer.class);
+            action.gesture = self.session.typing(&observed, field, offer.class);
         }
-        if !self.perform(&scene, &action, offer.class)? {
-            self.visits.walks.pass_over(&self.visits.walker, offer.event, true);
+        if !self.perform(&observed, &action, offer.class)? {
+            self.visits.visits.pass_over(&self.visits.cursor, offer.event, true);
         }
         self.visits.sign_in_if_asked(self.session)
     }
 
     /// Whether the app is at the node, at the latest once its late work is done.
-    fn lands(&mut self, graph: &StateGraph, node: State) -> Result<bool> {
-        let Visits { walks, walker } = &mut self.visits;
-        if !walks.lands(walker, graph, node) && self.session.wait()?.is_some() {
-            walks.look_again(walker, self.session.scene());
+    fn lands(&mut self, graph: &StateGraph, node: StateIndex) -> Result<bool> {
+        let VisitsSoFar { visits, cursor } = &mut self.visits;
+        if !visits.lands(cursor, graph, node) && self.session.wait()?.is_some() {
+            visits.look_again(cursor, self.session.observed());
         }
-        Ok(walks.lands(walker, graph, node))
+        Ok(visits.lands(cursor, graph, node))
     }
 
     /// Returns whether the step could be taken, by its locators or else on a widget that is the same control.
-    fn take(&mut self, way: &Way) -> Result<bool> {
+    fn take(&mut self, way: &TakenStep) -> Result<bool> {
         let mut observer =
             VisitRecorder { visits: &mut self.visits, controls: Some(&way.controls), signs_in: false };
-        let (step, policy) = (PathStep { class: way.class, ..way.step.clone().into() }, policy(self.session));
+        let (step, policy) =
+            (PathStep { class: way.class, ..Step::clone(&way.step).into() }, policy(self.session));
         Ok(follow(self.session, &[step], policy, &mut observer)? == PathEnd::Completed)
     }
 
-    /// Returns whether the action could be taken on the scene that is shown.
-    fn perform(&mut self, scene: &Scene, action: &Action, class: ValueClass) -> Result<bool> {
+    /// Returns whether the action could be taken on the screen that is shown.
+    fn perform(&mut self, observed: &ObservedScreen, action: &Action, class: ValueClass) -> Result<bool> {
         let is_taken = !self.session.act(action, class)?.refused;
         if is_taken {
-            self.visits.walks.step(
-                &mut self.visits.walker,
-                Way::new(scene, action, class),
-                self.session.scene(),
+            self.visits.visits.step(
+                &mut self.visits.cursor,
+                TakenStep::new(observed, action, class),
+                self.session.observed(),
             );
         }
         Ok(is_taken)
@@ -177,15 +179,15 @@ fn policy(session: &Session<'_>) -> FollowPolicy {
 }
 
 /// The visits so far, and the session's place among them.
-struct Visits<'v> {
-    walks: &'v mut Walks,
-    walker: Walker,
+struct VisitsSoFar<'v> {
+    visits: &'v mut StateVisits,
+    cursor: VisitCursor,
 }
 
-impl Visits<'_> {
+impl VisitsSoFar<'_> {
     fn sign_in_if_asked(&mut self, session: &mut Session<'_>) -> Result<()> {
         if session.sign_in_if_asked()? {
-            self.walks.sign_in(&mut self.walker, session.scene());
+            self.visits.sign_in(&mut self.cursor, session.observed());
         }
         Ok(())
     }
@@ -193,15 +195,15 @@ impl Visits<'_> {
 
 /// Adds each step of a path to the visits.
 struct VisitRecorder<'r, 'v> {
-    visits: &'r mut Visits<'v>,
+    visits: &'r mut VisitsSoFar<'v>,
     /// The controls of the path's one step, if any of their rows may stand in.
     controls: Option<&'r Action<ControlId>>,
     signs_in: bool,
 }
 
 impl PathObserver for VisitRecorder<'_, '_> {
-    fn stand_in(&self, step: &Step, scene: &Scene) -> Option<Action> {
-        Some(Action { gesture: step.gesture.clone(), ..on_any_row(self.controls?, scene)? })
+    fn stand_in(&self, step: &Step, observed: &ObservedScreen) -> Option<Action> {
+        Some(Action { gesture: step.gesture.clone(), ..on_any_row(self.controls?, observed)? })
     }
 
     fn observe(
@@ -210,13 +212,14 @@ impl PathObserver for VisitRecorder<'_, '_> {
         after: ObservedAfter<'_>,
         _: &Observation,
     ) -> Result<ControlFlow<()>> {
-        let Visits { walks, walker } = self.visits;
+        let VisitsSoFar { visits, cursor } = self.visits;
         let ObservedAfter::Step(FoundStep { step, action, class, before }) = after else {
-            walks.look_again(walker, session.scene());
+            visits.look_again(cursor, session.observed());
             return Ok(ControlFlow::Continue(()));
         };
-        let (way, is_exact) = (Way::new(before, action, *class), step.resolve(&before.snapshot).is_some());
-        walks.step(walker, if is_exact { way.told_as(step.clone()) } else { way }, session.scene());
+        let (way, is_exact) =
+            (TakenStep::new(before, action, *class), step.resolve(&before.snapshot).is_some());
+        visits.step(cursor, if is_exact { way.with_locators(step.clone()) } else { way }, session.observed());
         if self.signs_in {
             self.visits.sign_in_if_asked(session)?;
         }
@@ -224,7 +227,7 @@ impl PathObserver for VisitRecorder<'_, '_> {
     }
 }
 
-fn on_any_row(controls: &Action<ControlId>, scene: &Scene) -> Option<Action> {
-    let usable = scene.snapshot.iter().filter(|(_, widget)| widget.is_usable()).map(|(handle, _)| handle);
-    controls.try_map(|&control| usable.clone().find(|&handle| scene.identity(handle).control == control))
+fn on_any_row(controls: &Action<ControlId>, observed: &ObservedScreen) -> Option<Action> {
+    let usable = observed.snapshot.iter().filter(|(_, widget)| widget.is_usable()).map(|(handle, _)| handle);
+    controls.try_map(|&control| usable.clone().find(|&handle| observed.identity(handle).control == control))
 }

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use statewalk_engine::Session;
-use statewalk_model::{EventId, Scene};
-use statewalk_testgen::novice::{Breeder, Detour, Genome};
-use statewalk_testgen::{Chart, Script, Scripted, Wish};
+use statewalk_model::{EventId, ObservedScreen};
+use statewalk_testgen::novice::{DetourBreeder, DetourGenome, DetourResult};
+use statewalk_testgen::{AppModel, PlannedStep, ScriptedGoals, ScriptedTest};
 use statewalk_ui::{Failure, Gesture, Step};
 
 use crate::draft::TestDraft;
@@ -17,7 +17,7 @@ const GENERATIONS: usize = 4;
 #[derive(Default)]
 pub struct NoviceScripts {
     /// The most rewarded first.
-    pub scripts: Vec<Script>,
+    pub scripts: Vec<ScriptedTest>,
     /// Each with the steps after which it was first met.
     pub failures: Vec<(Failure, Vec<Step>)>,
 }
@@ -25,29 +25,29 @@ pub struct NoviceScripts {
 /// Stops breeding once `is_late`.
 pub fn evolve_novice_scripts(
     session: &mut Session<'_>,
-    chart: &Chart<'_>,
+    app: &AppModel<'_>,
     is_late: &dyn Fn() -> bool,
     show: &mut dyn FnMut(JobProgress),
 ) -> Result<NoviceScripts> {
-    let episodes = chart.journal.episodes.iter();
+    let episodes = app.log.episodes.iter();
     let sessions: Vec<Vec<_>> =
-        episodes.map(|episode| episode.strides.iter().map(Wish::of).collect()).collect();
+        episodes.map(|episode| episode.steps.iter().map(PlannedStep::of).collect()).collect();
     let (mut evolved, mut parents) = (NoviceScripts::default(), Vec::new());
     if sessions.is_empty() {
         return Ok(evolved);
     }
-    let mut breeder = Breeder::new(sessions.iter().map(Vec::len).collect(), 1);
-    let mut walks = BTreeMap::<Vec<EventId>, (usize, Vec<Wish>)>::new();
+    let mut breeder = DetourBreeder::new(sessions.iter().map(Vec::len).collect(), 1);
+    let mut visits = BTreeMap::<Vec<EventId>, (usize, Vec<PlannedStep>)>::new();
     for generation in 1..=GENERATIONS {
         show(JobProgress::Evolving { generation, generations: GENERATIONS });
         for _ in (0..POPULATION).take_while(|_| !is_late()) {
             let genome = if generation == 1 { breeder.founder() } else { breeder.child(&parents) };
-            let Some(draft) = TestDraft::begin(session, chart, false)? else { return Ok(evolved) };
-            let mut novice = NoviceWalk { draft, chart, taken: Vec::new(), failures: &mut evolved.failures };
+            let Some(draft) = TestDraft::begin(session, app, false)? else { return Ok(evolved) };
+            let mut novice = NoviceWalk { draft, app, taken: Vec::new(), failures: &mut evolved.failures };
             let detour = novice.walk(&sessions[genome.session], &genome)?;
             if detour.new_events > 0 {
-                walks.insert(
-                    novice.taken.iter().map(|wish| wish.event).collect(),
+                visits.insert(
+                    novice.taken.iter().map(|planned| planned.event).collect(),
                     (detour.reward(), novice.taken),
                 );
             }
@@ -56,71 +56,72 @@ pub fn evolve_novice_scripts(
         parents.sort_by(|one, other| other.cmp(one));
         parents.truncate(POPULATION);
     }
-    let mut walks: Vec<_> = walks.into_values().collect();
-    walks.sort_by_key(|&(reward, _)| std::cmp::Reverse(reward));
+    let mut visits: Vec<_> = visits.into_values().collect();
+    visits.sort_by_key(|&(reward, _)| std::cmp::Reverse(reward));
     evolved.scripts =
-        walks.into_iter().map(|(_, walk)| walk.into_iter().map(|wish| vec![wish]).collect()).collect();
+        visits.into_iter().map(|(_, walk)| walk.into_iter().map(|planned| vec![planned]).collect()).collect();
     Ok(evolved)
 }
 
 struct NoviceWalk<'w, 'a> {
     draft: TestDraft<'w, 'a>,
-    chart: &'w Chart<'w>,
-    taken: Vec<Wish>,
+    app: &'w AppModel<'w>,
+    taken: Vec<PlannedStep>,
     failures: &'w mut Vec<(Failure, Vec<Step>)>,
 }
 
 impl NoviceWalk<'_, '_> {
-    fn walk(&mut self, expert: &[Wish], genome: &Genome) -> Result<Detour> {
+    fn walk(&mut self, expert: &[PlannedStep], genome: &DetourGenome) -> Result<DetourResult> {
         let (before, after) = expert.split_at(genome.deviation);
-        let (mut detour, mut new) = (Detour::default(), BTreeSet::new());
+        let (mut detour, mut new) = (DetourResult::default(), BTreeSet::new());
         if !self.take_all(before)? {
             return Ok(detour);
         }
         for allele in genome.alleles {
-            let Some(scene) = self.draft.scene() else { break };
-            let offered = self.offered(&scene);
-            let Some(wish) = offered.get(usize::from(allele) % offered.len().max(1)) else { break };
-            if self.take_all(std::slice::from_ref(wish))? {
-                detour.steps_in_same_window += usize::from(self.draft.episode.end().screen == scene.screen);
-                if expert.iter().all(|own| own.event != wish.event) {
-                    new.insert(wish.event);
+            let Some(observed) = self.draft.observed() else { break };
+            let offered = self.offered(&observed);
+            let Some(planned) = offered.get(usize::from(allele) % offered.len().max(1)) else { break };
+            if self.take_all(std::slice::from_ref(planned))? {
+                detour.steps_in_same_window +=
+                    usize::from(self.draft.episode.end().screen == observed.screen);
+                if expert.iter().all(|own| own.event != planned.event) {
+                    new.insert(planned.event);
                 }
             }
         }
-        Ok(Detour { new_events: new.len(), rejoined: self.rejoin(after)?, ..detour })
+        Ok(DetourResult { new_events: new.len(), rejoined: self.rejoin(after)?, ..detour })
     }
 
     /// Pulls the walk back to the expert's steps: to the next one if it can be taken, or else to a later one.
-    fn rejoin(&mut self, rest: &[Wish]) -> Result<bool> {
-        for (place, wish) in rest.iter().enumerate() {
-            if self.take_all(std::slice::from_ref(wish))? {
+    fn rejoin(&mut self, rest: &[PlannedStep]) -> Result<bool> {
+        for (place, planned) in rest.iter().enumerate() {
+            if self.take_all(std::slice::from_ref(planned))? {
                 return self.take_all(&rest[place + 1..]);
             }
         }
         Ok(false)
     }
 
-    fn offered(&self, scene: &Scene) -> Vec<Wish> {
-        let events = self.chart.journal.events.iter().filter(|(_, event)| event.is_of_the_app());
-        let wishes = events.filter(|(_, event)| event.step.gesture != Gesture::CloseWindow).filter_map(
-            |(&id, event)| {
-                let wish = Wish { event: id, step: event.step.clone(), ticks: None };
-                wish.action(event, scene, &self.draft.words).map(|_| wish)
-            },
-        );
-        wishes.collect()
+    fn offered(&self, observed: &ObservedScreen) -> Vec<PlannedStep> {
+        let events = self.app.log.events.iter().filter(|(_, event)| event.is_of_the_app());
+        let planned_steps = events
+            .filter(|(_, event)| event.step.gesture != Gesture::CloseWindow)
+            .filter_map(|(&id, event)| {
+                let planned = PlannedStep { event: id, step: event.step.clone(), ticks: None };
+                planned.action(event, observed, &self.draft.words).map(|_| planned)
+            });
+        planned_steps.collect()
     }
 
-    fn take_all(&mut self, wishes: &[Wish]) -> Result<bool> {
-        for wish in wishes {
-            if !self.draft.take(wish, &mut Scripted::new(self.chart.journal, Vec::new()))? {
+    fn take_all(&mut self, planned_steps: &[PlannedStep]) -> Result<bool> {
+        for planned in planned_steps {
+            if !self.draft.take(planned, &mut ScriptedGoals::new(self.app.log, Vec::new()))? {
                 return Ok(false);
             }
-            self.taken.push(wish.clone());
+            self.taken.push(planned.clone());
             for failure in self.draft.failures.drain(..) {
                 if self.failures.iter().all(|(known, _)| !known.is_same(&failure)) {
-                    let steps = self.draft.episode.strides.iter().map(|stride| stride.step.clone());
+                    let steps = self.draft.episode.steps.iter().map(|logged| Step::clone(&logged.step));
                     self.failures.push((failure, steps.collect()));
                 }
             }

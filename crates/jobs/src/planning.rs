@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use statewalk_engine::Session;
 use statewalk_pddl::search::NoPlan;
-use statewalk_testgen::planning::{IsLate, Itinerary, Planner, Setback};
-use statewalk_testgen::{Chart, Expecter};
+use statewalk_testgen::planning::{DeadlineCheck, PlanFailure, Planner, StagedPlan};
+use statewalk_testgen::{AppModel, ExpectationBuilder};
 use statewalk_ui::{Suite, Test};
 
 use crate::checking::{CandidateTest, check};
@@ -23,13 +23,13 @@ const FURTHER: usize = 10;
 pub struct PlannedTests {
     pub suite: Suite,
     /// By test.
-    pub itineraries: Vec<Itinerary>,
+    pub plans: Vec<StagedPlan>,
     /// Why there are fewer tests than were wanted. With no reason, the plans that there are have all been tried.
     pub lack: Option<NoPlan>,
     pub is_out_of_time: bool,
     pub failed_plans: usize,
     /// The first of them, which was the likeliest.
-    pub first_failure: Option<(Itinerary, Setback)>,
+    pub first_failure: Option<(StagedPlan, PlanFailure)>,
     pub experiments: usize,
     /// What each call of the planner took.
     pub times: Vec<Duration>,
@@ -37,33 +37,31 @@ pub struct PlannedTests {
 
 struct PlanSearch<'q, 'a> {
     session: &'q mut Session<'a>,
-    chart: &'q Chart<'q>,
+    app: &'q AppModel<'q>,
     planner: &'q mut Planner,
     planned: &'q mut PlannedTests,
-    is_late: IsLate<'q>,
+    is_late: DeadlineCheck<'q>,
 }
 
 /// `planned` is filled as it goes, so that an error loses nothing.
 pub fn plan(
     session: &mut Session<'_>,
-    chart: &Chart<'_>,
+    app: &AppModel<'_>,
     planner: &mut Planner,
-    (wanted, is_late): (usize, IsLate<'_>),
+    (wanted, is_late): (usize, DeadlineCheck<'_>),
     planned: &mut PlannedTests,
     show: &mut dyn FnMut(JobProgress),
 ) -> Result<()> {
-    planned.suite.keeps_data = chart.journal.keeps_data && !session.restores_server();
-    let mut search = PlanSearch { session, chart, planner, planned, is_late };
+    planned.suite.keeps_data = app.log.keeps_data && !session.restores_server();
+    let mut search = PlanSearch { session, app, planner, planned, is_late };
     let (mut misses, mut may_detour, mut variations) = (0, false, 0..wanted + 2 * PATIENCE);
     while search.planned.suite.tests.len() < wanted && !is_late() {
         let (tests, failed) = (search.planned.suite.tests.len(), search.planned.failed_plans);
         show(JobProgress::Planning { tests, failed, experiments: search.planned.experiments });
         match search.propose(may_detour, misses) {
-            Some(itinerary) if misses < PATIENCE => {
-                misses = if search.attempt(itinerary)? { 0 } else { misses + 1 }
-            }
+            Some(plan) if misses < PATIENCE => misses = if search.attempt(plan)? { 0 } else { misses + 1 },
             _ if may_detour => match search.planner.variation() {
-                Some(itinerary) if variations.next().is_some() => _ = search.attempt(itinerary)?,
+                Some(plan) if variations.next().is_some() => _ = search.attempt(plan)?,
                 _ => break,
             },
             _ if misses < PATIENCE && search.planner.hope() => {}
@@ -83,7 +81,7 @@ pub fn plan(
 }
 
 impl<'a> PlanSearch<'_, 'a> {
-    fn propose(&mut self, may_detour: bool, misses: usize) -> Option<Itinerary> {
+    fn propose(&mut self, may_detour: bool, misses: usize) -> Option<StagedPlan> {
         let began = Instant::now();
         let proposal = self.planner.propose(may_detour, misses, self.is_late);
         self.planned.times.push(began.elapsed());
@@ -110,7 +108,7 @@ impl<'a> PlanSearch<'_, 'a> {
             }
         }
         self.planner.learn();
-        self.attempt(self.planner.itinerary_of(&stages))
+        self.attempt(self.planner.staged_plan_of(&stages))
     }
 
     fn retraced(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
@@ -120,20 +118,11 @@ impl<'a> PlanSearch<'_, 'a> {
     }
 
     fn names(&self, moves: &[usize]) -> Vec<String> {
-        moves
-            .iter()
-            .map(|&made| self.planner.chronicle.describe(&self.planner.chronicle.moves[made]))
-            .collect()
+        moves.iter().map(|&made| self.planner.history.describe(&self.planner.history.moves[made])).collect()
     }
 
     fn plan_attempt(&mut self) -> Result<Option<PlanAttempt<'_, 'a>>> {
-        PlanAttempt::begin(
-            self.session,
-            self.chart,
-            self.planner,
-            self.planned.suite.keeps_data,
-            self.is_late,
-        )
+        PlanAttempt::begin(self.session, self.app, self.planner, self.planned.suite.keeps_data, self.is_late)
     }
 
     /// Returns whether there was one to make.
@@ -147,27 +136,27 @@ impl<'a> PlanSearch<'_, 'a> {
     }
 
     /// Returns whether it has become a test.
-    fn attempt(&mut self, itinerary: Itinerary) -> Result<bool> {
-        let moves: Vec<_> = itinerary.stages.iter().flat_map(|stage| stage.moves()).collect();
-        tracing::debug!(source = %itinerary.source, moves = ?self.names(&moves), "plan");
-        let outcome = self.test_of(&itinerary)?;
+    fn attempt(&mut self, plan: StagedPlan) -> Result<bool> {
+        let moves: Vec<_> = plan.stages.iter().flat_map(|stage| stage.moves()).collect();
+        tracing::debug!(source = %plan.source, moves = ?self.names(&moves), "plan");
+        let outcome = self.test_of(&plan)?;
         let is_test = outcome.is_ok();
         match outcome {
             Ok(test) => {
-                self.planner.has_worked(&itinerary);
+                self.planner.has_worked(&plan);
                 let goal = self.planner.goals.last().map_or("", |goal| &goal.text);
                 let name = format!("{goal}, way {}", self.planned.suite.tests.len() + 1);
                 self.planned.suite.tests.push(Test { name, ..test });
-                self.planned.itineraries.push(itinerary);
+                self.planned.plans.push(plan);
             }
-            Err(setback) => {
-                tracing::debug!(?setback, "failed");
+            Err(failure) => {
+                tracing::debug!(?failure, "failed");
                 self.planned.failed_plans += 1;
-                self.planned.first_failure.get_or_insert_with(|| (itinerary.clone(), setback));
-                self.planner.has_failed(&itinerary, setback);
-                if !itinerary.probes.is_empty() {
+                self.planned.first_failure.get_or_insert_with(|| (plan.clone(), failure));
+                self.planner.has_failed(&plan, failure);
+                if !plan.probes.is_empty() {
                     self.plan_attempt()?
-                        .map(|mut plan_attempt| plan_attempt.follow(&itinerary, &itinerary.probes))
+                        .map(|mut plan_attempt| plan_attempt.follow(&plan, &plan.probes))
                         .transpose()?;
                 }
             }
@@ -177,19 +166,18 @@ impl<'a> PlanSearch<'_, 'a> {
     }
 
     /// A plan has worked once its test has shown the goal again, from another reset.
-    fn test_of(&mut self, itinerary: &Itinerary) -> Result<std::result::Result<Test, Setback>> {
-        let (suite, unsteady) =
-            (&self.planned.suite, Setback { stage: itinerary.stages.len() - 1, at: None });
+    fn test_of(&mut self, plan: &StagedPlan) -> Result<std::result::Result<Test, PlanFailure>> {
+        let (suite, unsteady) = (&self.planned.suite, PlanFailure { stage: plan.stages.len() - 1, at: None });
         let Some(mut plan_attempt) =
-            PlanAttempt::begin(self.session, self.chart, self.planner, suite.keeps_data, self.is_late)?
+            PlanAttempt::begin(self.session, self.app, self.planner, suite.keeps_data, self.is_late)?
         else {
             return Ok(Err(unsteady));
         };
-        if let Some(setback) = plan_attempt.follow(itinerary, &BTreeSet::new())? {
-            return Ok(Err(setback));
+        if let Some(failure) = plan_attempt.follow(plan, &BTreeSet::new())? {
+            return Ok(Err(failure));
         }
         let PlanAttempt { draft, mut proofs, .. } = plan_attempt;
-        let test = draft.test(draft.len(), &mut Expecter::new(self.chart), &mut proofs);
+        let test = draft.test(draft.len(), &mut ExpectationBuilder::new(self.app), &mut proofs);
         let (steps, purpose) = (test.steps.len(), TestPurpose::of_each_step(&test));
         let checked =
             check(self.session, suite.keeps_data, vec![CandidateTest::new(test, purpose)], &mut |_| {})?

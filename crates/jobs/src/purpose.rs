@@ -1,7 +1,7 @@
 //! What a new test is for, which decides how much of it is worth keeping, and what it is called.
 
 use statewalk_model::ScreenId;
-use statewalk_testgen::Chart;
+use statewalk_testgen::AppModel;
 use statewalk_ui::Test;
 use statewalk_ui::text::{is_made_up, one_line, words};
 
@@ -32,7 +32,7 @@ impl TestPurpose {
     }
 
     /// The screen on which the test does most that is new, and what it uses there. No test of `others` has that name.
-    pub fn name(&self, test: &Test, chart: &Chart<'_>, others: &[Test]) -> String {
+    pub fn name(&self, test: &Test, app: &AppModel<'_>, others: &[Test]) -> String {
         let mut useful: Vec<usize> = self.met.iter().filter_map(|&(steps, _)| steps.checked_sub(1)).collect();
         useful.dedup();
         let on = |screen: ScreenId| useful.iter().filter(move |&&step| self.screens[step] == screen);
@@ -46,7 +46,7 @@ impl TestPurpose {
             }
         }
         names.truncate(MOST_NAMED);
-        let place = Some(chart.name(main)).filter(|name| !name.is_empty()).unwrap_or("The app");
+        let place = Some(app.name(main)).filter(|name| !name.is_empty()).unwrap_or("The app");
         let name = if names.is_empty() { place.to_owned() } else { format!("{place}: {}", names.join(", ")) };
         let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name} ({number})")));
         names.find(|name| others.iter().all(|other| other.name != *name)).unwrap_or_default()

@@ -172,7 +172,7 @@ fn outcome(mut run: TestRun<'_, '_>, suite: &Suite, began: Instant, suspect: usi
 
 /// A screenshot, and where the step's control is in it.
 fn picture(session: &mut Session<'_>, step: &Step) -> Option<(Vec<u8>, Option<Outline>)> {
-    let target = step.resolve(&session.scene()?.snapshot).and_then(|action| action.target);
+    let target = step.resolve(&session.observed()?.snapshot).and_then(|action| action.target);
     let outline = target.and_then(|target| session.outline(target));
     Some((session.screenshot()?, outline))
 }
@@ -185,8 +185,8 @@ fn unmet_expectations(run: &mut TestRun<'_, '_>, steps: usize) -> Result<Vec<Mis
     }
     let broken = run.unmet_expectations(steps)?;
     let mismatch = |each: &Expectation| {
-        let scene = run.session.scene();
-        let seen = scene.map_or(STOPPED.to_owned(), |scene| each.seen(&scene.snapshot));
+        let observed = run.session.observed();
+        let seen = observed.map_or(STOPPED.to_owned(), |observed| each.seen(&observed.snapshot));
         Mismatch { expected: each.to_string(), seen }
     };
     Ok(broken.iter().map(mismatch).collect())
@@ -194,7 +194,7 @@ fn unmet_expectations(run: &mut TestRun<'_, '_>, steps: usize) -> Result<Vec<Mis
 
 /// Those since the last call. One that has stopped the app counts even if it is known.
 fn new_failures(run: &mut TestRun<'_, '_>, suite: &Suite) -> Vec<Failure> {
-    let has_stopped = run.session.scene().is_none();
+    let has_stopped = run.session.observed().is_none();
     run.log.failures.drain(..).filter(|failure| has_stopped || !suite.knows(failure)).collect()
 }
 
@@ -203,11 +203,11 @@ pub fn mismatch_of(failure: &Failure) -> Mismatch {
 }
 
 fn hindrance(step: &Step, session: &Session<'_>) -> String {
-    let Some(scene) = session.scene() else { return STOPPED.to_owned() };
+    let Some(observed) = session.observed() else { return STOPPED.to_owned() };
     let missing =
-        step.target.iter().chain(&step.onto).find(|locator| locator.find(&scene.snapshot).is_none());
-    match (missing, step.resolve(&scene.snapshot)) {
-        (Some(locator), _) => in_place_of(locator, &scene.snapshot),
+        step.target.iter().chain(&step.onto).find(|locator| locator.find(&observed.snapshot).is_none());
+    match (missing, step.resolve(&observed.snapshot)) {
+        (Some(locator), _) => in_place_of(locator, &observed.snapshot),
         (None, Some(action)) if !session.allows(&action) => {
             "an avoid rule, or the guard of the account, forbids it".to_owned()
         }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use statewalk_engine::Session;
-use statewalk_learn::active::{AND, Answer, Input, Stop, System};
-use statewalk_model::asking::{Offer, offers};
-use statewalk_model::{Event, Scene};
+use statewalk_learn::active::{AND, InputId, StopReason, SystemResponse, SystemUnderLearning};
+use statewalk_model::{Event, ObservedScreen};
+use statewalk_model::{OfferedAction, offers};
 use statewalk_ui::text::{mask, one_line};
 use statewalk_ui::{Digest, Failure, Gesture, Handle, Wildcard};
 
@@ -34,14 +34,14 @@ pub struct AppAsMealyMachine<'s, 'a> {
     start: Vec<String>,
     start_name: String,
     /// An input always types the same.
-    typed: HashMap<Input, Gesture>,
+    typed: HashMap<InputId, Gesture>,
     /// The patterns that have matched no widget so far.
     unmatched: Vec<Wildcard>,
     was_offered: Vec<bool>,
 }
 
-fn name(scene: &Scene, offer: &Offer) -> String {
-    Event::new(scene, &offer.action, offer.class).to_string()
+fn name(observed: &ObservedScreen, offer: &OfferedAction) -> String {
+    Event::new(observed, &offer.action, offer.class).to_string()
 }
 
 impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
@@ -49,14 +49,14 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
         session: &'s mut Session<'a>,
         mut interface: InputsAndOutputs,
         deadline: Option<Instant>,
-    ) -> Result<Self, Stop> {
+    ) -> Result<Self, StopReason> {
         restart(session, None)?;
-        let scene = session.scene();
-        if let Some(scene) = scene.as_ref().filter(|_| interface.inputs.is_empty()) {
-            let allowed = offers(scene).into_iter().filter(|offer| session.allows(&offer.action));
+        let observed = session.observed();
+        if let Some(observed) = observed.as_ref().filter(|_| interface.inputs.is_empty()) {
+            let allowed = offers(observed).into_iter().filter(|offer| session.allows(&offer.action));
             for name in allowed
                 .filter(|offer| offer.action.gesture != Gesture::CloseWindow)
-                .map(|offer| name(scene, &offer))
+                .map(|offer| name(observed, &offer))
             {
                 if !interface.inputs.contains(&name) {
                     interface.inputs.push(name);
@@ -64,7 +64,7 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
             }
         }
         let mut subject = Self {
-            start_name: scene.map(|scene| mask(scene.name())).unwrap_or_default(),
+            start_name: observed.map(|observed| mask(observed.name())).unwrap_or_default(),
             unmatched: [&interface.observed[..], &interface.left_out].concat(),
             was_offered: vec![false; interface.inputs.len()],
             start: Vec::new(),
@@ -84,32 +84,32 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
     }
 
     fn shown(&mut self) -> Vec<String> {
-        let Some(scene) = self.session.scene() else { return vec!["the app has stopped".to_owned()] };
-        let InputsAndOutputs { observed, left_out, .. } = &self.interface;
+        let Some(observed) = self.session.observed() else { return vec!["the app has stopped".to_owned()] };
+        let InputsAndOutputs { observed: watched, left_out, .. } = &self.interface;
         let part = |handle: Handle| {
-            let exact = describe(&scene, handle, str::to_owned)?;
-            let around = || [handle].into_iter().chain(scene.snapshot.ancestors(handle));
-            let ids = || around().flat_map(|own| scene.snapshot[own].given_ids());
+            let exact = describe(&observed, handle, str::to_owned)?;
+            let around = || [handle].into_iter().chain(observed.snapshot.ancestors(handle));
+            let ids = || around().flat_map(|own| observed.snapshot[own].given_ids());
             let fits = |pattern: &Wildcard| {
                 pattern.matches(&exact)
                     || (pattern.0.starts_with('#') && ids().any(|id| pattern.matches(&format!("#{id}"))))
             };
             self.unmatched.retain(|pattern| !fits(pattern));
-            let said = match observed.iter().any(fits) {
+            let said = match watched.iter().any(fits) {
                 _ if left_out.iter().any(fits) => return None,
                 true => exact.clone(),
-                false if observed.is_empty() => describe(&scene, handle, mask)?,
+                false if watched.is_empty() => describe(&observed, handle, mask)?,
                 false => return None,
             };
-            Some(if scene.snapshot[handle].disabled { said + " disabled" } else { said })
+            Some(if observed.snapshot[handle].disabled { said + " disabled" } else { said })
         };
-        scene.snapshot.top().map(|(handle, _)| handle).filter_map(part).collect()
+        observed.snapshot.top().map(|(handle, _)| handle).filter_map(part).collect()
     }
 
     fn output(&self, state: &[String], failures: &[Failure]) -> String {
         let mut parts: Vec<_> =
             failures.iter().map(|failure| format!("{}: {}", failure.kind, mask(&failure.message))).collect();
-        let name = self.session.scene().map(|scene| mask(scene.name())).unwrap_or_default();
+        let name = self.session.observed().map(|observed| mask(observed.name())).unwrap_or_default();
         let is_elsewhere = name != self.start_name && self.interface.observed.is_empty();
         if is_elsewhere {
             parts.push(format!("on \"{name}\""));
@@ -134,27 +134,30 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
     }
 
     /// Returns the failures, or nothing if the input is not on offer.
-    fn take(&mut self, input: Input) -> Result<Option<Vec<Failure>>, Stop> {
-        let (Some(scene), wanted) = (self.session.scene(), &self.interface.inputs[input]) else {
+    fn take(&mut self, input: InputId) -> Result<Option<Vec<Failure>>, StopReason> {
+        let (Some(observed), wanted) = (self.session.observed(), &self.interface.inputs[input]) else {
             return Ok(None);
         };
         let pattern = Wildcard(wanted.clone());
-        let rank = |offer: &Offer| {
-            let (name, target) = (name(&scene, offer), offer.action.target);
+        let rank = |offer: &OfferedAction| {
+            let (name, target) = (name(&observed, offer), offer.action.target);
             let is_named = target.is_some_and(|target| {
-                let widget = &scene.snapshot[target];
+                let widget = &observed.snapshot[target];
                 widget.name == *wanted || widget.given_ids().any(|id| wanted.strip_prefix('#') == Some(id))
             });
             [name == *wanted, is_named, pattern.matches(&name)].iter().position(|&fits| fits)
         };
-        let best = offers(&scene)
+        let best = offers(&observed)
             .into_iter()
             .filter_map(|offer| Some((rank(&offer)?, offer)))
             .min_by_key(|(rank, _)| *rank);
-        let Some((_, Offer { mut action, class, .. })) = best else { return Ok(None) };
+        let Some((_, OfferedAction { mut action, class, .. })) = best else { return Ok(None) };
         if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
-            action.gesture =
-                self.typed.entry(input).or_insert_with(|| self.session.typing(&scene, field, class)).clone();
+            action.gesture = self
+                .typed
+                .entry(input)
+                .or_insert_with(|| self.session.typing(&observed, field, class))
+                .clone();
         }
         self.was_offered[input] = true;
         let seen = self.session.act(&action, class).map_err(failed)?;
@@ -162,22 +165,26 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
     }
 }
 
-impl System for AppAsMealyMachine<'_, '_> {
+impl SystemUnderLearning for AppAsMealyMachine<'_, '_> {
     fn inputs(&self) -> &[String] {
         &self.interface.inputs
     }
 
-    fn reset(&mut self) -> Result<Vec<String>, Stop> {
+    fn reset(&mut self) -> Result<Vec<String>, StopReason> {
         restart(self.session, self.deadline)?;
         let state = self.shown();
         Ok(vec![as_state(self.output(&state, &[]))])
     }
 
-    fn step(&mut self, input: Input) -> Result<Answer, Stop> {
+    fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason> {
         let (failures, shown) = (self.take(input)?, self.shown());
         let output =
             failures.as_ref().map_or(UNAVAILABLE.to_owned(), |failures| self.output(&shown, failures));
-        Ok(Answer { output, state: vec![as_state(self.output(&shown, &[]))], is_refused: failures.is_none() })
+        Ok(SystemResponse {
+            output,
+            state: vec![as_state(self.output(&shown, &[]))],
+            is_refused: failures.is_none(),
+        })
     }
 }
 

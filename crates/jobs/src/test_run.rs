@@ -6,7 +6,7 @@ use std::sync::Arc;
 use statewalk_engine::{
     FollowPolicy, FoundStep, Observation, ObservedAfter, PathObserver, Result, Session, follow, probe_all,
 };
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::{Action, Expectation, Failure, Test};
 
 pub struct TestRun<'s, 'a> {
@@ -46,7 +46,7 @@ pub type BeforeStep<'f> = &'f mut dyn FnMut(&mut Session<'_>, &FoundStep) -> Res
 struct StepObserver<'o, 'f> {
     log: &'o mut TestLog,
     before_step: BeforeStep<'f>,
-    taken: Option<(Action, Arc<Scene>)>,
+    taken: Option<(Action, Arc<ObservedScreen>)>,
 }
 
 impl PathObserver for StepObserver<'_, '_> {
@@ -100,8 +100,8 @@ impl<'s, 'a> TestRun<'s, 'a> {
         self.test
     }
 
-    /// Returns the action and the scene that it was taken on, unless the step could not be taken.
-    pub fn step(&mut self, index: usize) -> Result<Option<(Action, Arc<Scene>)>> {
+    /// Returns the action and the screen that it was taken on, unless the step could not be taken.
+    pub fn step(&mut self, index: usize) -> Result<Option<(Action, Arc<ObservedScreen>)>> {
         self.step_with(index, &mut |_, _| Ok(ControlFlow::Continue(())))
     }
 
@@ -109,7 +109,7 @@ impl<'s, 'a> TestRun<'s, 'a> {
         &mut self,
         index: usize,
         before_step: BeforeStep<'_>,
-    ) -> Result<Option<(Action, Arc<Scene>)>> {
+    ) -> Result<Option<(Action, Arc<ObservedScreen>)>> {
         let mut observer = StepObserver { log: &mut self.log, before_step, taken: None };
         follow(
             self.session,
@@ -124,8 +124,8 @@ impl<'s, 'a> TestRun<'s, 'a> {
     pub fn unmet_expectations(&mut self, steps: usize) -> Result<Vec<Expectation>> {
         let mut waits = 0;
         loop {
-            let (scene, mut unmet) = (self.session.scene(), self.test.expected(steps).to_vec());
-            unmet.retain(|each| !scene.as_ref().is_some_and(|scene| each.holds(&scene.snapshot)));
+            let (observed, mut unmet) = (self.session.observed(), self.test.expected(steps).to_vec());
+            unmet.retain(|each| !observed.as_ref().is_some_and(|observed| each.holds(&observed.snapshot)));
             if unmet.is_empty() || waits == FollowPolicy::MOST_WAITS {
                 return Ok(unmet);
             }

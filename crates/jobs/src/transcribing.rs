@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use statewalk_engine::{FoundStep, Session};
-use statewalk_model::Scene;
-use statewalk_testgen::playwright::{Check, Script, Stop};
+use statewalk_model::ObservedScreen;
+use statewalk_testgen::playwright::{LocatedExpectation, PlaywrightStep, PlaywrightTest};
 use statewalk_ui::{
     Expectation, Finding, Handle, Locator, Pattern, Role, Selector, Test, TestStep, Transcribed, Way, Widget,
     WindowKind, heading,
@@ -16,16 +16,16 @@ use crate::test_run::TestRun;
 
 const REFUSED: &str = "the app does not take it";
 
-pub fn transcribe_finding(session: &mut Session<'_>, finding: &Finding) -> Result<Script> {
+pub fn transcribe_finding(session: &mut Session<'_>, finding: &Finding) -> Result<PlaywrightTest> {
     let failure = &finding.failure;
     let name = failure.title();
     let steps = finding.steps.iter().cloned().map(TestStep::from).collect();
     let script = transcribe(session, &Test { name, writes: true, steps, ..Test::default() })?;
-    Ok(Script { failure: Some(failure.clone()), ..script })
+    Ok(PlaywrightTest { failure: Some(failure.clone()), ..script })
 }
 
 /// A test that is cut short gets a second attempt at the app's own pace, as when it is run.
-pub fn transcribe(session: &mut Session<'_>, test: &Test) -> Result<Script> {
+pub fn transcribe(session: &mut Session<'_>, test: &Test) -> Result<PlaywrightTest> {
     let first = attempt(session, test)?;
     if first.cut.is_none() {
         return Ok(first);
@@ -34,11 +34,11 @@ pub fn transcribe(session: &mut Session<'_>, test: &Test) -> Result<Script> {
 }
 
 /// It ends before a step that cannot be taken or located, or after which an expectation fails.
-fn attempt(session: &mut Session<'_>, test: &Test) -> Result<Script> {
+fn attempt(session: &mut Session<'_>, test: &Test) -> Result<PlaywrightTest> {
     let renews = test.writes && !session.restores_server();
     let mut transcriber = Transcriber { run: TestRun::begin(session, test)?, seen: HashMap::new() };
     let words = if renews { transcriber.run.test.words() } else { Vec::new() };
-    let mut script = Script { name: test.name.clone(), words, ..Script::default() };
+    let mut script = PlaywrightTest { name: test.name.clone(), words, ..PlaywrightTest::default() };
     for steps in 0..=test.steps.len() {
         match transcriber.stop(steps)? {
             Ok(stop) => script.stops.push(stop),
@@ -65,7 +65,7 @@ struct Transcriber<'p, 'a> {
 }
 
 impl Transcriber<'_, '_> {
-    fn stop(&mut self, steps: usize) -> Result<OrReason<Stop>> {
+    fn stop(&mut self, steps: usize) -> Result<OrReason<PlaywrightStep>> {
         let step = match steps.checked_sub(1).map(|index| self.step(index)).transpose()?.transpose() {
             Ok(step) => step,
             Err(reason) => return Ok(Err(reason)),
@@ -73,19 +73,19 @@ impl Transcriber<'_, '_> {
         if let Some(broken) = self.run.unmet_expectations(steps)?.first() {
             return Ok(Err(format!("it is not so that {broken}")));
         }
-        let mut stop = Stop { step, ..Stop::default() };
-        let Some(scene) = self.run.session.scene() else { return Ok(Ok(stop)) };
-        stop.window = scene.snapshot.window;
-        stop.leaves_page = stop.window == WindowKind::Native && scene.snapshot.title() == "beforeunload";
+        let mut stop = PlaywrightStep { step, ..PlaywrightStep::default() };
+        let Some(observed) = self.run.session.observed() else { return Ok(Ok(stop)) };
+        stop.window = observed.snapshot.window;
+        stop.leaves_page = stop.window == WindowKind::Native && observed.snapshot.title() == "beforeunload";
         for expectation in self.run.test.expected(steps).to_vec() {
-            let found = self.find(&expectation, &scene)?;
+            let found = self.find(&expectation, &observed)?;
             let is_title =
-                matches!(&expectation, Expectation::Screen(name) if name.matches(scene.snapshot.title()));
+                matches!(&expectation, Expectation::Screen(name) if name.matches(observed.snapshot.title()));
             if found.is_some() || is_title || !matches!(expectation, Expectation::Screen(_)) {
-                stop.checks.push(Check { expectation, found });
+                stop.checks.push(LocatedExpectation { expectation, found });
             }
         }
-        self.look_ahead(steps, &scene)?;
+        self.look_ahead(steps, &observed)?;
         Ok(Ok(stop))
     }
 
@@ -113,29 +113,29 @@ impl Transcriber<'_, '_> {
 
     /// Whether the middle of the step's target was free, and no longer is.
     fn is_overlaid(&mut self, taken: &Transcribed) -> Result<bool> {
-        let scene = self.run.session.scene().filter(|scene| scene.snapshot.modal().is_none());
+        let observed = self.run.session.observed().filter(|observed| observed.snapshot.modal().is_none());
         let was_free = taken.target.as_ref().is_some_and(|selector| selector.element.position.is_none());
-        let (Some(scene), Some(locator), true) = (scene, &taken.step.target, was_free) else {
+        let (Some(observed), Some(locator), true) = (observed, &taken.step.target, was_free) else {
             return Ok(false);
         };
         let is_same = |widget: &Widget| {
             widget.role == locator.role
                 && locator.name.as_ref().is_some_and(|name| name.matches(&widget.name))
         };
-        Ok(match locator.find(&scene.snapshot) {
+        Ok(match locator.find(&observed.snapshot) {
             Some(handle) => {
                 self.run.session.selector(handle, locator)?.is_some_and(|now| now.element.position.is_some())
             }
-            None => scene.snapshot.widgets().iter().any(|widget| widget.covered && is_same(widget)),
+            None => observed.snapshot.widgets().iter().any(|widget| widget.covered && is_same(widget)),
         })
     }
 
-    fn look_ahead(&mut self, steps: usize, scene: &Scene) -> Result<()> {
+    fn look_ahead(&mut self, steps: usize, observed: &ObservedScreen) -> Result<()> {
         let later = self.run.test.steps[steps..].iter().flat_map(|step| &step.expect);
         for expectation in later {
             if let Expectation::Gone(locator) = expectation
                 && !self.seen.contains_key(locator)
-                && let Some(&handle) = locator.candidates(&scene.snapshot).first()
+                && let Some(&handle) = locator.candidates(&observed.snapshot).first()
                 && let Some(selector) = self.run.session.selector(handle, locator)?
             {
                 self.seen.insert(locator.clone(), selector);
@@ -144,8 +144,12 @@ impl Transcriber<'_, '_> {
         Ok(())
     }
 
-    fn find(&mut self, expectation: &Expectation, scene: &Scene) -> Result<Option<(Selector, Locator)>> {
-        let snapshot = &scene.snapshot;
+    fn find(
+        &mut self,
+        expectation: &Expectation,
+        observed: &ObservedScreen,
+    ) -> Result<Option<(Selector, Locator)>> {
+        let snapshot = &observed.snapshot;
         let named = |handle: Handle, name: &Pattern| {
             (handle, Locator::new(snapshot[handle].role, Some(name.clone())))
         };

@@ -1,8 +1,8 @@
 //! Takes what the app now does as what is intended. Only what no longer holds is rewritten.
 
 use statewalk_engine::{EngineError, Session, is_bare};
-use statewalk_model::{Episode, Journal, Model};
-use statewalk_testgen::{Chart, Expecter, Words};
+use statewalk_model::{Episode, Model, StepLog};
+use statewalk_testgen::{AppModel, ExpectationBuilder, TypedWords};
 use statewalk_ui::{Expectation, Role, Step, Suite, Test, ValueClass};
 
 use crate::checking::{CandidateTest, check};
@@ -28,13 +28,13 @@ pub fn update(
     names: &[&str],
     show: &mut dyn FnMut(JobProgress),
 ) -> Result<Vec<TestUpdate>> {
-    let journal = Journal::default();
-    let chart = Chart::new(&Model::default(), &journal);
-    let (mut expecter, mut updates) = (Expecter::new(&chart), Vec::new());
+    let log = StepLog::default();
+    let app = AppModel::new(&Model::default(), &log);
+    let (mut expectations, mut updates) = (ExpectationBuilder::new(&app), Vec::new());
     let (mut changed, outages) = (Vec::new(), session.status().outages);
     for test in suite.tests.iter().filter(|test| names.contains(&test.name.as_str())) {
         show(JobProgress::Checking { done: updates.len(), tests: names.len() });
-        let Some((test, dropped)) = rewritten(session, test, suite, &mut expecter)? else {
+        let Some((test, dropped)) = rewritten(session, test, suite, &mut expectations)? else {
             continue;
         };
         updates.push(TestUpdate { name: test.name.clone(), dropped, is_removed: false });
@@ -74,21 +74,22 @@ fn rewritten(
     session: &mut Session<'_>,
     test: &Test,
     suite: &Suite,
-    expecter: &mut Expecter<'_>,
+    expectations: &mut ExpectationBuilder<'_>,
 ) -> Result<Option<(Test, Vec<Step>)>> {
     let mut run = TestRun::begin(session, test)?;
-    let Some(start) = run.session.scene() else { return Ok(None) };
-    let (mut episode, mut scenes, mut dropped) = (Episode::new(&start, true), Vec::new(), Vec::new());
-    let (words, mut taken) = (Words { own: run.test.words(), keeps_data: suite.keeps_data }, None);
+    let Some(start) = run.session.observed() else { return Ok(None) };
+    let (mut episode, mut screens_seen, mut dropped) = (Episode::new(&start, true), Vec::new(), Vec::new());
+    let (words, mut taken) = (TypedWords { own: run.test.words(), keeps_data: suite.keeps_data }, None);
     let opens_elsewhere = is_elsewhere(&test.expect, &run.unmet_expectations(0)?);
     loop {
-        let (steps, broken) = (scenes.len(), run.unmet_expectations(scenes.len())?);
-        let Some(scene) = run.session.scene() else { return Ok(None) };
+        let (steps, broken) = (screens_seen.len(), run.unmet_expectations(screens_seen.len())?);
+        let Some(observed) = run.session.observed() else { return Ok(None) };
         if let Some((action, before)) = &taken {
-            episode.push(std::sync::Arc::as_ref(before), action, ValueClass::Valid, &scene, false);
+            episode.push(std::sync::Arc::as_ref(before), action, ValueClass::Valid, &observed, false);
         }
-        scenes.push(scene);
-        let (seen, expected) = (expecter.after(&scenes, &episode, &words), run.test.expected_mut(steps));
+        screens_seen.push(observed);
+        let (seen, expected) =
+            (expectations.after(&screens_seen, &episode, &words), run.test.expected_mut(steps));
         if !broken.is_empty() {
             expected.retain(|each| !broken.contains(each) && !seen.contains(each));
             expected.splice(0..0, seen);

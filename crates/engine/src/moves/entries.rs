@@ -27,7 +27,7 @@ impl MoveList<'_> {
         scope: Handle,
         share: f32,
     ) {
-        let snapshot = &self.scene.snapshot;
+        let snapshot = &self.observed.snapshot;
         let mut typed = fields(snapshot, scope).filter(|&(field, widget)| {
             widget.can.contains(Abilities::TYPE) && (field == handle || !only_filters(widget))
         });
@@ -44,7 +44,7 @@ impl MoveList<'_> {
 
     /// What the app asks of the sender's fields and they do not give. Answering that is a move of its own.
     fn complaints(&mut self, sender: Handle) -> Digest {
-        let snapshot = &self.scene.snapshot;
+        let snapshot = &self.observed.snapshot;
         let Some(scope) = scope_of(snapshot, sender) else { return Digest::default() };
         *self.complaints.entry(scope).or_insert_with(|| {
             let typed = fields(snapshot, scope)
@@ -83,7 +83,7 @@ impl MoveList<'_> {
     }
 
     fn add_typing(&mut self, handle: Handle, widget: &Widget) {
-        let snapshot = &self.scene.snapshot;
+        let snapshot = &self.observed.snapshot;
         let field = widget.field.as_deref().cloned().unwrap_or_default();
         let form = snapshot.enclosing(handle, Role::Form);
         let has_button = form.is_some_and(|form| snapshot.subtree(form).any(|(_, other)| other.submits));

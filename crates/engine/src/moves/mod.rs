@@ -1,4 +1,4 @@
-//! All that could be done on a scene. A move is one step, or the filling of a form and the step that sends it.
+//! All that could be done on a screen. A move is one step, or the filling of a form and the step that sends it.
 //!
 //! A move's prior says how likely it is to do something, with 1 for a plain button, before anything has been learned.
 
@@ -7,7 +7,7 @@ mod entries;
 use std::collections::HashMap;
 use std::time::Duration;
 
-use statewalk_model::{ControlId, Route, Scene};
+use statewalk_model::{ControlId, ObservedScreen, Route};
 use statewalk_ui::text::mask;
 use statewalk_ui::{
     Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
@@ -47,7 +47,7 @@ pub enum MoveKind {
 
 #[derive(Clone, Debug)]
 pub struct Move {
-    /// Equal for the moves that do the same, on any scene. For a lone step it is that step's event.
+    /// Equal for the moves that do the same, on any screen. For a lone step it is that step's event.
     pub id: Digest,
     /// The event of its last step.
     pub event: Digest,
@@ -78,12 +78,13 @@ impl Move {
     }
 
     /// A gesture with no target, which may do something else on each screen.
-    pub fn on_screen(scene: &Scene, gesture: Gesture, kind: MoveKind, prior: f32) -> Self {
-        let mut list = MoveList::on(scene);
+    pub fn on_screen(observed: &ObservedScreen, gesture: Gesture, kind: MoveKind, prior: f32) -> Self {
+        let mut list = MoveList::on(observed);
         // Back undoes the way to an address, of which one screen may have several.
-        let route = if gesture == Gesture::Back { Route::of(&scene.snapshot.url) } else { Route::default() };
+        let route =
+            if gesture == Gesture::Back { Route::of(&observed.snapshot.url) } else { Route::default() };
         let added = list.add(Action::global(gesture), ValueClass::Valid, kind, prior);
-        Self { id: added.id.and(scene.screen.0).text(&route.to_string()), ..added.clone() }
+        Self { id: added.id.and(observed.screen.0).text(&route.to_string()), ..added.clone() }
     }
 }
 
@@ -111,10 +112,10 @@ impl MoveResult {
     }
 }
 
-/// Every move on the scene that the guard allows.
-pub fn moves(scene: &Scene, guard: &Guard<'_>) -> Vec<Move> {
-    let mut list = MoveList { drop_zones: drop_zones(scene), ..MoveList::on(scene) };
-    for (handle, widget) in scene.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered) {
+/// Every move on the screen that the guard allows.
+pub fn moves(observed: &ObservedScreen, guard: &Guard<'_>) -> Vec<Move> {
+    let mut list = MoveList { drop_zones: drop_zones(observed), ..MoveList::on(observed) };
+    for (handle, widget) in observed.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered) {
         if widget.can.contains(Abilities::CLICK) && !widget.role.is_field() {
             list.add_press(handle, widget);
         }
@@ -129,7 +130,7 @@ pub fn moves(scene: &Scene, guard: &Guard<'_>) -> Vec<Move> {
 }
 
 struct MoveList<'a> {
-    scene: &'a Scene,
+    observed: &'a ObservedScreen,
     moves: Vec<Move>,
     guesses: usize,
     drop_zones: Vec<Handle>,
@@ -138,23 +139,23 @@ struct MoveList<'a> {
 }
 
 impl<'a> MoveList<'a> {
-    fn on(scene: &'a Scene) -> Self {
-        Self { scene, moves: Vec::new(), guesses: 0, drop_zones: Vec::new(), complaints: HashMap::new() }
+    fn on(observed: &'a ObservedScreen) -> Self {
+        Self { observed, moves: Vec::new(), guesses: 0, drop_zones: Vec::new(), complaints: HashMap::new() }
     }
 
     fn add(&mut self, action: Action, class: ValueClass, kind: MoveKind, prior: f32) -> &mut Move {
-        let identity = self.scene.identity(action.target.unwrap_or(Handle::ROOT));
+        let identity = self.observed.identity(action.target.unwrap_or(Handle::ROOT));
         let option = if let Gesture::Select { option } = &action.gesture { option.as_str() } else { "" };
-        let event = self.scene.event(&action, class).0;
+        let event = self.observed.event(&action, class).0;
         let manner = match &action.gesture {
             Gesture::Select { .. } => identity.control.0,
-            gesture => self.scene.event(&Action::global(gesture.clone()), class).0,
+            gesture => self.observed.event(&Action::global(gesture.clone()), class).0,
         };
         let way = match &action.gesture {
             Gesture::Select { .. } | Gesture::Key { .. } => Digest::default(),
             _ => manner,
         };
-        let widget = &self.scene.snapshot[action.target.unwrap_or(Handle::ROOT)];
+        let widget = &self.observed.snapshot[action.target.unwrap_or(Handle::ROOT)];
         // A control with no name is an icon, and no piece of data.
         let is_endless = identity.repeats
             && kind == MoveKind::Ordinary
@@ -184,7 +185,7 @@ impl<'a> MoveList<'a> {
 
     /// A disabled button still has the move that fills its form, which may enable it.
     fn add_press(&mut self, handle: Handle, widget: &Widget) {
-        let snapshot = &self.scene.snapshot;
+        let snapshot = &self.observed.snapshot;
         let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
         let scope = (!only_leads).then(|| scope_of(snapshot, handle)).flatten();
         if let Some(scope) = scope {
@@ -224,7 +225,7 @@ impl<'a> MoveList<'a> {
     fn add_gestures(&mut self, handle: Handle, widget: &Widget) {
         let is_leaf = matches!(widget.role, Role::Text | Role::Heading | Role::Image | Role::Canvas)
             && !widget.volatile;
-        let page_hears = self.scene.snapshot[Handle::ROOT].might;
+        let page_hears = self.observed.snapshot[Handle::ROOT].might;
         let guessed = if is_leaf && self.guesses < MOST_GUESSES { page_hears } else { Abilities::empty() };
         self.guesses += usize::from(is_leaf);
         let gestures = [
@@ -267,7 +268,7 @@ impl<'a> MoveList<'a> {
     }
 
     fn add_drags(&mut self, handle: Handle, kind: MoveKind, prior: f32) {
-        let snapshot = &self.scene.snapshot;
+        let snapshot = &self.observed.snapshot;
         let zones = self.drop_zones.iter().copied().filter(|&zone| !snapshot.span(zone).contains(&handle.0));
         let is_alike = |other: &Widget| {
             other.role == snapshot[handle].role && other.can.contains(Abilities::DRAG) && !other.covered
@@ -277,7 +278,7 @@ impl<'a> MoveList<'a> {
         let ontos: Vec<_> =
             zones.map(Some).chain([None]).chain(neighbour.map(|(other, _)| Some(other))).collect();
         for onto in ontos {
-            let zone = onto.map(|onto| *self.scene.identity(onto)).unwrap_or_default();
+            let zone = onto.map(|onto| *self.observed.identity(onto)).unwrap_or_default();
             let is_declared = |zone: &Handle| snapshot[*zone].can.contains(Abilities::DROP);
             let is_likely = onto.as_ref().map_or(!self.drop_zones.iter().any(is_declared), is_declared);
             let added = self.add(
@@ -293,7 +294,7 @@ impl<'a> MoveList<'a> {
 
     /// What these do depends on the screen, so each screen has its own.
     fn add_global(&mut self) {
-        let snapshot = &self.scene.snapshot;
+        let snapshot = &self.observed.snapshot;
         let (root, is_native) = (&snapshot[Handle::ROOT], snapshot.window == WindowKind::Native);
         let (is_modal, has_browser) = (snapshot.modal().is_some(), snapshot.has_browser());
         let has_dialog = || snapshot.iter().any(|(_, widget)| widget.role == Role::Dialog);
@@ -318,7 +319,7 @@ impl<'a> MoveList<'a> {
             ),
         ];
         for (_, gesture, kind, prior) in gestures.into_iter().filter(|(applies, ..)| *applies) {
-            self.moves.push(Move::on_screen(self.scene, gesture, kind, prior));
+            self.moves.push(Move::on_screen(self.observed, gesture, kind, prior));
         }
         for key in &root.keys {
             self.add(Action::global(Gesture::key(key)), ValueClass::Valid, MoveKind::Ordinary, 0.7);
@@ -337,9 +338,9 @@ fn is_spare_choice(snapshot: &Snapshot, item: Handle) -> bool {
 }
 
 /// Where things may be dropped. A page that follows the pointer itself declares none, so its areas stand in.
-pub fn drop_zones(scene: &Scene) -> Vec<Handle> {
+pub fn drop_zones(observed: &ObservedScreen) -> Vec<Handle> {
     let having = |fits: &dyn Fn(&Widget) -> bool| {
-        let all = scene.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered && fits(widget));
+        let all = observed.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered && fits(widget));
         Some(all.map(|(handle, _)| handle).take(MOST_DROP_ZONES).collect::<Vec<_>>())
             .filter(|zones| !zones.is_empty())
     };

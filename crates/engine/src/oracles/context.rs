@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::{Action, Failure, Gesture, Locator, Role, Signal, Snapshot};
 
 use super::harmless::RecentRequests;
-use crate::history::TakenStep;
+use crate::history::HistoryStep;
 use crate::moves::Move;
 use crate::{Result, Settings};
 
@@ -55,19 +55,19 @@ pub fn describe_step(snapshot: &Snapshot, action: &Action) -> String {
     step.to_string()
 }
 
-/// A reset, a step or a wait, with the scene at which it has ended.
+/// A reset, a step or a wait, with the screen at which it has ended.
 pub struct CompletedStep<'s> {
     /// A reset or a wait has none.
-    pub taken: Option<&'s TakenStep>,
-    pub after: &'s Scene,
+    pub taken: Option<&'s HistoryStep>,
+    pub after: &'s ObservedScreen,
     pub settings: &'s Settings,
 }
 
 /// A move that exploring has made.
 pub struct CompletedMove<'m> {
-    pub before: &'m Scene,
+    pub before: &'m ObservedScreen,
     pub made: &'m Move,
-    pub after: &'m Scene,
+    pub after: &'m ObservedScreen,
     /// The moves that could be made next.
     pub next_moves: &'m [Move],
 }
@@ -78,11 +78,11 @@ pub type Probe = Box<dyn FnOnce(&mut dyn ProbedApp) -> Result<Option<Failure>>>;
 /// The app as a probe uses it.
 pub trait ProbedApp {
     /// What is shown. There is nothing after a hang or a crash.
-    fn scene(&self) -> Option<Arc<Scene>>;
+    fn observed(&self) -> Option<Arc<ObservedScreen>>;
 
     fn settings(&self) -> &Settings;
 
-    /// Makes one of the scene's moves. [`Move::on_screen`] gives a move that reloads, goes back or resizes.
+    /// Makes one of the screen's moves. [`Move::on_screen`] gives a move that reloads, goes back or resizes.
     fn make(&mut self, chosen: &Move) -> Result<()>;
 
     /// Waits for work that earlier steps left running.

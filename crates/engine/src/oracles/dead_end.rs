@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use statewalk_model::{Scene, ScreenId};
+use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::text::{mask, one_line};
 use statewalk_ui::{Digest, Failure, FailureKind, Gesture, Role, ValueClass, WindowKind};
 
@@ -17,22 +17,22 @@ wording!(DISMISSAL = r"^(cancel|close|dismiss|back|no|[x×✕✖]|)$");
 const MOST_TRIES: usize = 40;
 
 /// Whether it is a dialog that ought to have a way out. One that asks for a password need not.
-fn is_closable(scene: &Scene) -> bool {
-    let asks_for_password = |dialog| scene.snapshot.subtree(dialog).any(|(_, widget)| widget.is_password());
-    scene.snapshot.window != WindowKind::Native
-        && scene.snapshot.modal().is_some_and(|dialog| !asks_for_password(dialog))
+fn is_closable(observed: &ObservedScreen) -> bool {
+    let asks_for_password = |dialog| observed.snapshot.subtree(dialog).any(|(_, widget)| widget.is_password());
+    observed.snapshot.window != WindowKind::Native
+        && observed.snapshot.modal().is_some_and(|dialog| !asks_for_password(dialog))
 }
 
-fn may_close(scene: &Scene, each: &Move) -> bool {
-    let on_field = each.action.target.is_some_and(|target| scene.snapshot[target].role.is_field());
+fn may_close(observed: &ObservedScreen, each: &Move) -> bool {
+    let on_field = each.action.target.is_some_and(|target| observed.snapshot[target].role.is_field());
     match &each.action.gesture {
         Gesture::Click => {
             each.kind != MoveKind::Sample
                 && !on_field
                 && each.filling.is_none_or(|class| class == ValueClass::Valid)
         }
-        key @ Gesture::Key { .. } => *key == scene.snapshot.way_out(),
-        Gesture::CloseWindow => scene.snapshot.is_desktop(),
+        key @ Gesture::Key { .. } => *key == observed.snapshot.way_out(),
+        Gesture::CloseWindow => observed.snapshot.is_desktop(),
         _ => false,
     }
 }
@@ -79,20 +79,20 @@ impl Oracle for DeadEndOracle {
 
 /// Tries every control of the dialog that is shown, and Escape. Returns the failure if none closes it.
 fn try_to_close_dialog(app: &mut dyn ProbedApp) -> Result<Option<Failure>> {
-    let Some(dialog) = app.scene().filter(|scene| is_closable(scene)) else { return Ok(None) };
+    let Some(dialog) = app.observed().filter(|observed| is_closable(observed)) else { return Ok(None) };
     let mut tried = HashSet::new();
     while tried.len() < MOST_TRIES {
-        let Some(scene) = app.scene().filter(|scene| scene.screen == dialog.screen) else { break };
-        let guard = Guard::new(&scene.snapshot, app.settings());
+        let Some(observed) = app.observed().filter(|observed| observed.screen == dialog.screen) else { break };
+        let guard = Guard::new(&observed.snapshot, app.settings());
         // A forbidden control may be the way out.
-        if scene
+        if observed
             .snapshot
             .usable()
             .any(|(handle, widget)| widget.role != Role::Link && !guard.may_touch(handle))
         {
             break;
         }
-        match next_try(&scene, &guard, &tried) {
+        match next_try(&observed, &guard, &tried) {
             Some(next) => {
                 tried.insert(next.id);
                 app.make(&next)?;
@@ -109,17 +109,17 @@ fn try_to_close_dialog(app: &mut dyn ProbedApp) -> Result<Option<Failure>> {
 }
 
 /// What changes nothing comes first. Edits come next, since a choice may be all that a button is waiting for.
-fn next_try(scene: &Scene, guard: &Guard<'_>, tried: &HashSet<Digest>) -> Option<Move> {
+fn next_try(observed: &ObservedScreen, guard: &Guard<'_>, tried: &HashSet<Digest>) -> Option<Move> {
     let is_plain_click = |each: &Move| {
-        each.action.target.is_some_and(|target| scene.snapshot[target].is_control())
+        each.action.target.is_some_and(|target| observed.snapshot[target].is_control())
             && each.action.gesture == Gesture::Click
             && each.filling.is_none()
     };
     let is_dismissal = |each: &Move| {
-        each.action.target.is_none_or(|target| DISMISSAL.is_match(&scene.snapshot[target].name))
+        each.action.target.is_none_or(|target| DISMISSAL.is_match(&observed.snapshot[target].name))
     };
-    moves(scene, guard)
+    moves(observed, guard)
         .into_iter()
-        .filter(|each| (may_close(scene, each) || is_plain_click(each)) && !tried.contains(&each.id))
+        .filter(|each| (may_close(observed, each) || is_plain_click(each)) && !tried.contains(&each.id))
         .min_by_key(|each| (!is_dismissal(each), each.kind != MoveKind::Edit))
 }

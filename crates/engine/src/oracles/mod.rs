@@ -53,7 +53,7 @@ pub trait Oracle: DynClone + Send + Sync {
         None
     }
 
-    /// Judges the scene at which a reset, a step or a wait has ended, after any signing in.
+    /// Judges the screen at which a reset, a step or a wait has ended, after any signing in.
     fn judge_step(&mut self, _step: &CompletedStep<'_>) -> Vec<Failure> {
         Vec::new()
     }

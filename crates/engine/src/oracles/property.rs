@@ -1,9 +1,9 @@
-//! One of the user's properties does not hold. Only invariants are judged here, since one scene can break them.
+//! One of the user's properties does not hold. Only invariants are judged here, since one screen can break them.
 
 use std::sync::{Arc, Mutex};
 
-use statewalk_model::asking::{Homecoming, Question};
-use statewalk_model::{Scene, ScreenId};
+use statewalk_model::queries::{HomeTracker, CtlQuestion};
+use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::{Failure, FailureKind};
 
 use super::{CompletedStep, Oracle};
@@ -11,9 +11,9 @@ use crate::lock;
 
 #[derive(Clone, Default)]
 pub struct PropertyOracle {
-    homecoming: Homecoming,
+    home_tracker: HomeTracker,
     home_screens: Vec<ScreenId>,
-    /// The indices of the invariants that the last scene broke. A failure is reported when it begins, and not while it lasts.
+    /// The indices of the invariants that the last screen broke. A failure is reported when it begins, and not while it lasts.
     broken: Vec<usize>,
     /// One for each invariant. All workers share them.
     names: Arc<Mutex<Vec<FoundNames>>>,
@@ -26,7 +26,7 @@ struct FoundNames {
 }
 
 impl PropertyOracle {
-    fn look_for_names(&self, invariants: &[Question], scene: &Scene) {
+    fn look_for_names(&self, invariants: &[CtlQuestion], observed: &ObservedScreen) {
         let mut all = lock(&self.names);
         for invariant in &invariants[all.len()..] {
             let is_found = invariant.queries().map(|query| !query.needs_finding()).collect();
@@ -34,7 +34,7 @@ impl PropertyOracle {
         }
         for (invariant, names) in invariants.iter().zip(all.iter_mut()) {
             for (query, is_found) in invariant.queries().zip(&mut names.is_found) {
-                *is_found = *is_found || query.finds(scene);
+                *is_found = *is_found || query.finds(observed);
             }
         }
     }
@@ -50,16 +50,16 @@ impl Oracle for PropertyOracle {
     }
 
     fn judge_step(&mut self, step: &CompletedStep<'_>) -> Vec<Failure> {
-        let (invariants, scene) = (&step.settings.invariants, step.after);
+        let (invariants, observed) = (&step.settings.invariants, step.after);
         if invariants.is_empty() {
             return Vec::new();
         }
-        self.look_for_names(invariants, scene);
-        if self.homecoming.is_home(scene) {
-            self.home_screens.push(scene.screen);
+        self.look_for_names(invariants, observed);
+        if self.home_tracker.is_home(observed) {
+            self.home_screens.push(observed.screen);
         }
-        let is_home = self.home_screens.contains(&scene.screen);
-        let broken = (0..invariants.len()).filter(|&index| invariants[index].is_broken_by(scene, is_home));
+        let is_home = self.home_screens.contains(&observed.screen);
+        let broken = (0..invariants.len()).filter(|&index| invariants[index].is_broken_by(observed, is_home));
         let before = std::mem::replace(&mut self.broken, broken.collect());
         let newly_broken = self.broken.iter().filter(|index| !before.contains(index));
         newly_broken.map(|&index| invariants[index].failure()).collect()

@@ -47,10 +47,10 @@ struct FilmstripObserver<'f> {
 impl FilmstripObserver<'_> {
     /// What is shown before a step, or after the last one.
     fn still(&self, session: &mut Session<'_>, next: Option<&FoundStep>) -> Result<Still> {
-        let Some(scene) = session.scene() else { return Ok(Still::default()) };
-        let mut still = Still { window: scene.snapshot.window, ..Still::default() };
+        let Some(observed) = session.observed() else { return Ok(Still::default()) };
+        let mut still = Still { window: observed.snapshot.window, ..Still::default() };
         if still.window == WindowKind::Native {
-            still.title = scene.snapshot.title().to_owned();
+            still.title = observed.snapshot.title().to_owned();
         }
         if self.stills.len() >= self.first_pictured {
             still.outline = next.and_then(|next| session.outline(next.action.target?));

@@ -14,7 +14,7 @@ mod stepper;
 use std::sync::{Arc, MutexGuard};
 
 use rand::SeedableRng;
-use statewalk_model::{Model, Scene};
+use statewalk_model::{Model, ObservedScreen};
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
     Action, Cancel, Coverage, Driver, DriverError, Failure, FailureKind, Gesture, Handle, Locator, Note,
@@ -23,7 +23,7 @@ use statewalk_ui::{
 
 use crate::forms::FormValues;
 use crate::guard::Guard;
-use crate::history::{PathStep, StepHistory, TakenStep};
+use crate::history::{HistoryStep, PathStep, StepHistory};
 use crate::observation::Observation;
 use crate::oracles::{CompletedMove, CompletedStep, Probe};
 use crate::server::OutageSign;
@@ -109,7 +109,7 @@ impl<'a> Session<'a> {
         Ok(self.remember_failures(seen))
     }
 
-    /// Takes a step on the scene that is shown, unless the guard forbids it.
+    /// Takes a step on the screen that is shown, unless the guard forbids it.
     pub fn act(&mut self, action: &Action, class: ValueClass) -> Result<Observation> {
         if !self.allows(action) {
             return Ok(Observation::refusal());
@@ -120,12 +120,12 @@ impl<'a> Session<'a> {
 
     /// Takes a step that the caller has already put to the guard.
     pub(crate) fn act_unguarded(&mut self, action: &Action, class: ValueClass) -> Result<Observation> {
-        let before = self.scene();
+        let before = self.observed();
         let mut seen = self.stepper.perform(action, action, class, self.mode().purpose)?;
         self.sign_in_if_mode_asks(&mut seen)?;
         let taken = match before {
             Some(before) if !seen.refused => {
-                Some(TakenStep { before, action: action.clone(), class, wrote: seen.wrote })
+                Some(HistoryStep { before, action: action.clone(), class, wrote: seen.wrote })
             }
             _ => None,
         };
@@ -171,17 +171,17 @@ impl<'a> Session<'a> {
         Ok((turn, seen))
     }
 
-    /// Adds the step to the history, and has the oracles judge the scene at which it has ended.
-    fn complete(&mut self, mut seen: Observation, taken: Option<TakenStep>) -> Observation {
+    /// Adds the step to the history, and has the oracles judge the screen at which it has ended.
+    fn complete(&mut self, mut seen: Observation, taken: Option<HistoryStep>) -> Observation {
         let has_stepped = taken.is_some();
         self.history.0.extend(taken);
-        if let Some(scene) = self.scene() {
+        if let Some(observed) = self.observed() {
             let taken = if has_stepped { self.history.0.last() } else { None };
-            let step = CompletedStep { taken, after: &scene, settings: self.settings() };
+            let step = CompletedStep { taken, after: &observed, settings: self.settings() };
             seen.failures.extend(self.stepper.oracles.judge_step(&step));
             let mut recorder = self.recorder();
             if self.shares_data() && recorder.has_trace() {
-                recorder.provenance.record(&self.history, has_stepped, &scene, seen.failures.is_empty());
+                recorder.provenance.record(&self.history, has_stepped, &observed, seen.failures.is_empty());
             }
         }
         self.set_ignored_aside(&mut seen);
@@ -234,13 +234,13 @@ impl<'a> Session<'a> {
 /// What the session knows, and how it is set up.
 impl<'a> Session<'a> {
     /// What is shown. There is nothing before the first reset, or after a hang or a crash.
-    pub fn scene(&self) -> Option<Arc<Scene>> {
-        self.stepper.scene.clone()
+    pub fn observed(&self) -> Option<Arc<ObservedScreen>> {
+        self.stepper.observed.clone()
     }
 
-    /// Whether the guard allows the action on the scene that is shown.
+    /// Whether the guard allows the action on the screen that is shown.
     pub fn allows(&self, action: &Action) -> bool {
-        self.scene().is_some_and(|scene| Guard::new(&scene.snapshot, self.settings()).allows(action))
+        self.observed().is_some_and(|observed| Guard::new(&observed.snapshot, self.settings()).allows(action))
     }
 
     /// The steps since the last reset.
@@ -283,7 +283,7 @@ impl<'a> Session<'a> {
         result
     }
 
-    /// From now on, scenes have the ids of this model, and steps add to it.
+    /// From now on, screens have the ids of this model, and steps add to it.
     pub fn use_model(&mut self, model: Model) {
         self.recorder().model = model;
         self.stepper.mode.purpose = Purpose::Probe;
@@ -322,8 +322,8 @@ impl<'a> Session<'a> {
     }
 
     /// The gesture that types a value of this class into the field.
-    pub fn typing(&mut self, scene: &Scene, field: Handle, class: ValueClass) -> Gesture {
-        self.values.typing(&scene.snapshot, field, class)
+    pub fn typing(&mut self, observed: &ObservedScreen, field: Handle, class: ValueClass) -> Gesture {
+        self.values.typing(&observed.snapshot, field, class)
     }
 
     pub(crate) fn values(&mut self) -> &mut FormValues<'a> {

@@ -14,7 +14,7 @@ const MOST_OUTAGES: usize = 4;
 /// Opens the start page, and signs in.
 pub fn open_app(stepper: &mut Stepper<'_>, sign_in: &mut SignIn, kind: Reset) -> Result<Observation> {
     let mut seen = open_start_page(stepper, kind)?;
-    let is_bare = stepper.scene.as_ref().is_none_or(|scene| is_bare(&scene.snapshot));
+    let is_bare = stepper.observed.as_ref().is_none_or(|observed| is_bare(&observed.snapshot));
     sign_in.if_asked(stepper, &mut seen, true)?;
     match seen.status {
         // The refusal came with the sign-in form.
@@ -31,7 +31,7 @@ pub fn open_app(stepper: &mut Stepper<'_>, sign_in: &mut SignIn, kind: Reset) ->
         }
         _ => {}
     }
-    let is_working = stepper.scene.is_some() && seen.status.is_none_or(|status| status < 500);
+    let is_working = stepper.observed.is_some() && seen.status.is_none_or(|status| status < 500);
     if is_working && let Some(server) = &stepper.settings.server {
         server.note_usual_answer();
     }
@@ -58,7 +58,9 @@ fn open_start_page(stepper: &mut Stepper<'_>, kind: Reset) -> Result<Observation
     while stepper.status.outages - outages < MOST_OUTAGES {
         let mut opened = stepper.app.driver.reset();
         // The page that was left may be the one that is stuck.
-        if stepper.scene.take().is_some() && matches!(opened, Err(DriverError::Hung | DriverError::Crashed)) {
+        if stepper.observed.take().is_some()
+            && matches!(opened, Err(DriverError::Hung | DriverError::Crashed))
+        {
             stepper.app.driver.recover()?;
             opened = stepper.app.driver.reset();
         }

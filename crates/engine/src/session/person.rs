@@ -5,7 +5,7 @@ use statewalk_ui::{
 };
 
 use super::stepper::Stepper;
-use crate::history::TakenStep;
+use crate::history::HistoryStep;
 use crate::observation::Observation;
 use crate::secrets::{HIDDEN, Secrets};
 use crate::{Result, wording};
@@ -48,8 +48,8 @@ fn is_sign_in(snapshot: &Snapshot, action: &Action) -> bool {
 }
 
 /// Waits a moment for the person. Returns what they did, what came of it, and the step if they took one.
-pub fn watch(stepper: &mut Stepper<'_>) -> Result<(PersonTurn, Observation, Option<TakenStep>)> {
-    let (turn, seen, taken) = match (stepper.app.driver.follow(), stepper.scene.clone()) {
+pub fn watch(stepper: &mut Stepper<'_>) -> Result<(PersonTurn, Observation, Option<HistoryStep>)> {
+    let (turn, seen, taken) = match (stepper.app.driver.follow(), stepper.observed.clone()) {
         (Ok(Followed::Nothing), _) => return Ok((PersonTurn::Idle, Observation::default(), None)),
         (Ok(Followed::Busy), _) => return Ok((PersonTurn::Busy, Observation::default(), None)),
         (Ok(Followed::Left), _) => return Ok((PersonTurn::Left, Observation::default(), None)),
@@ -64,10 +64,10 @@ pub fn watch(stepper: &mut Stepper<'_>) -> Result<(PersonTurn, Observation, Opti
                 if is_sign_in(&before.snapshot, &action) { Purpose::SignIn } else { stepper.mode.purpose };
             let seen = stepper.observe(Ok(()), Cause::Act { action: action.clone(), class }, purpose)?;
             let wrote = seen.wrote;
-            (PersonTurn::Stepped, seen, Some(TakenStep { before, action, class, wrote }))
+            (PersonTurn::Stepped, seen, Some(HistoryStep { before, action, class, wrote }))
         }
     };
-    Ok((if stepper.scene.is_some() { turn } else { PersonTurn::Left }, seen, taken))
+    Ok((if stepper.observed.is_some() { turn } else { PersonTurn::Left }, seen, taken))
 }
 
 /// Takes passwords and known secrets out of the action, and returns the class of what it typed.

@@ -7,11 +7,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use statewalk_model::{Scene, ScreenId};
+use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Digest, Gesture, Handle, Locator, Role};
 
-use crate::history::{EditScope, PathStep, StepHistory, TakenStep, widget_key};
+use crate::history::{EditScope, HistoryStep, PathStep, StepHistory, widget_key};
 
 /// The ways to writes are forgotten, oldest first, once they have this many steps in all.
 const MOST_STEPS: usize = 40_000;
@@ -43,17 +43,17 @@ pub struct DataProvenance {
     last_sound: HashMap<Option<Digest>, usize>,
 }
 
-fn mark(taken: &TakenStep) -> Digest {
+fn mark(taken: &HistoryStep) -> Digest {
     taken.before.event(&taken.action, taken.class).0.text(&mask(taken.before.name()))
 }
 
-/// The step and all that its scene shows of the app's state.
-fn situation(taken: &TakenStep) -> Digest {
+/// The step and all that its screen shows of the app's state.
+fn situation(taken: &HistoryStep) -> Digest {
     let instance = taken.action.target.map(|target| widget_key(&taken.before, target)).unwrap_or_default();
     mark(taken).and(taken.before.state.0).and(taken.before.wording).and(instance)
 }
 
-fn typed_tokens(steps: &[TakenStep]) -> impl Iterator<Item = &String> {
+fn typed_tokens(steps: &[HistoryStep]) -> impl Iterator<Item = &String> {
     steps.iter().filter_map(|taken| match &taken.action.gesture {
         Gesture::Type { fresh, .. } => fresh.as_ref(),
         _ => None,
@@ -61,14 +61,20 @@ fn typed_tokens(steps: &[TakenStep]) -> impl Iterator<Item = &String> {
 }
 
 /// What a widget and its row say.
-fn texts(scene: &Scene, handle: Handle) -> impl Iterator<Item = &str> {
-    let row = scene.snapshot.enclosing(handle, Role::Row);
-    scene.snapshot.subtree(row.unwrap_or(handle)).take(20).map(|(_, widget)| widget.name.as_str())
+fn texts(observed: &ObservedScreen, handle: Handle) -> impl Iterator<Item = &str> {
+    let row = observed.snapshot.enclosing(handle, Role::Row);
+    observed.snapshot.subtree(row.unwrap_or(handle)).take(20).map(|(_, widget)| widget.name.as_str())
 }
 
 impl DataProvenance {
-    /// Takes in the scene at the end of a history, and whether the way there ended with no failure.
-    pub fn record(&mut self, history: &StepHistory, is_new_step: bool, scene: &Scene, is_sound: bool) {
+    /// Takes in the screen at the end of a history, and whether the way there ended with no failure.
+    pub fn record(
+        &mut self,
+        history: &StepHistory,
+        is_new_step: bool,
+        observed: &ObservedScreen,
+        is_sound: bool,
+    ) {
         if is_sound && (is_new_step || history.is_empty()) {
             self.last_sound.insert(history.0.last().map(situation), self.writes.len());
         }
@@ -77,11 +83,11 @@ impl DataProvenance {
             let last = history.len() - 1;
             let mut ways =
                 vec![history.causes(last, EditScope::ThisVisit), history.causes(last, EditScope::Ever)];
-            let sent: Vec<TakenStep> =
+            let sent: Vec<HistoryStep> =
                 ways.concat().into_iter().map(|index| history.0[index].clone()).collect();
             ways.extend([
                 history.causes(last, EditScope::None),
-                history.without_loops(|scene| scene.state.0),
+                history.without_loops(|observed| observed.state.0),
             ]);
             ways.dedup();
             for token in typed_tokens(&sent) {
@@ -100,23 +106,29 @@ impl DataProvenance {
                 self.forgotten += 1;
             }
         }
-        let since = self.last_seen.insert(scene.screen, self.writes.len());
-        for (handle, widget) in scene.snapshot.iter().filter(|(_, widget)| widget.is_usable()) {
+        let since = self.last_seen.insert(observed.screen, self.writes.len());
+        for (handle, widget) in observed.snapshot.iter().filter(|(_, widget)| widget.is_usable()) {
             if (widget.is_control() || !widget.might.is_empty())
-                && !self.makers.contains_key(&widget_key(scene, handle))
+                && !self.makers.contains_key(&widget_key(observed, handle))
             {
-                let is_data = !scene.snapshot.in_furniture(handle);
-                let maker = if is_data { self.maker(scene, handle, write.is_some(), since) } else { None };
-                self.makers.insert(widget_key(scene, handle), maker);
+                let is_data = !observed.snapshot.in_furniture(handle);
+                let maker = if is_data { self.maker(observed, handle, write.is_some(), since) } else { None };
+                self.makers.insert(widget_key(observed, handle), maker);
             }
         }
     }
 
-    fn maker(&self, scene: &Scene, handle: Handle, just_wrote: bool, since: Option<usize>) -> Option<usize> {
+    fn maker(
+        &self,
+        observed: &ObservedScreen,
+        handle: Handle,
+        just_wrote: bool,
+        since: Option<usize>,
+    ) -> Option<usize> {
         let last = self.writes.len().checked_sub(1)?;
-        let in_row = scene.identity(handle).repeats;
+        let in_row = observed.identity(handle).repeats;
         let says =
-            |wanted: &str| !wanted.is_empty() && texts(scene, handle).any(|text| text.contains(wanted));
+            |wanted: &str| !wanted.is_empty() && texts(observed, handle).any(|text| text.contains(wanted));
         // A write that made nothing sends its words again when it is corrected.
         let recent = || (since.unwrap_or(0).max(last.saturating_sub(50))..=last).rev();
         let by_token = recent().find(|&index| self.writes[index].tokens.iter().any(|token| says(token)));

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Action, Gesture, Handle, Purpose, Role, Snapshot, Transcribed, ValueClass, Widget};
 
@@ -36,7 +36,7 @@ impl SignIn {
         seen: &mut Observation,
         after_reset: bool,
     ) -> Result<()> {
-        let (Some(account), Some(_)) = (&stepper.settings.account, &stepper.scene) else { return Ok(()) };
+        let (Some(account), Some(_)) = (&stepper.settings.account, &stepper.observed) else { return Ok(()) };
         SignInAttempt { sign_in: self, stepper, account, seen, after_reset }.run()
     }
 }
@@ -59,7 +59,7 @@ impl SignInAttempt<'_, '_> {
                 self.stepper.app.driver.save_session()?;
             }
             // The server may only have been busy, or the form stale. The next reset will tell.
-            Some(_) if has_worked && !self.after_reset => self.stepper.scene = None,
+            Some(_) if has_worked && !self.after_reset => self.stepper.observed = None,
             _ if has_worked && self.after_reset => self.use_earlier_session(refusal)?,
             Some(reason) => return Err(EngineError::SignIn(reason)),
             None if self.after_reset => {
@@ -70,22 +70,22 @@ impl SignInAttempt<'_, '_> {
         Ok(())
     }
 
-    fn scene(&self) -> Option<Arc<Scene>> {
-        self.stepper.scene.clone()
+    fn observed(&self) -> Option<Arc<ObservedScreen>> {
+        self.stepper.observed.clone()
     }
 
     fn form(&self, expected: bool) -> Option<SignInForm> {
-        SignInForm::find(self.stepper.scene.as_ref()?, &self.sign_in.known, expected)
+        SignInForm::find(self.stepper.observed.as_ref()?, &self.sign_in.known, expected)
     }
 
     /// Exploring can break signing in by what it deletes on the server. The last session may still be good.
     fn use_earlier_session(&mut self, refusal: Option<String>) -> Result<()> {
-        if self.scene().is_some() && self.stepper.app.driver.restore_session()? {
+        if self.observed().is_some() && self.stepper.app.driver.restore_session()? {
             self.stepper.note("sign-in", "Signing in stopped working, so an earlier session was used")?;
             self.take(Action::global(Gesture::Home))?;
         }
-        let is_asked = self.scene().is_some_and(|scene| {
-            scene.snapshot.usable().any(|(control, _)| self.sign_in.known.has(&scene, control))
+        let is_asked = self.observed().is_some_and(|observed| {
+            observed.snapshot.usable().any(|(control, _)| self.sign_in.known.has(&observed, control))
         });
         match refusal {
             Some(reason) if is_asked => Err(EngineError::SignIn(reason)),
@@ -97,9 +97,9 @@ impl SignInAttempt<'_, '_> {
     fn by_form(&mut self) -> Result<Option<String>> {
         let (mut expected, mut sent_password) = (self.after_reset, false);
         for page in 0..=MOST_PAGES {
-            let Some(scene) = self.scene() else { break };
+            let Some(observed) = self.observed() else { break };
             let Some(form) = self.form(expected && !sent_password) else {
-                if page > 0 || !self.follow_link(&scene)? {
+                if page > 0 || !self.follow_link(&observed)? {
                     break;
                 }
                 expected = true;
@@ -108,10 +108,10 @@ impl SignInAttempt<'_, '_> {
             if sent_password || page == MOST_PAGES {
                 // A slow answer may still be on its way.
                 let has_gone = self.wait()? && self.form(false).is_none();
-                return Ok((!has_gone).then(|| refusal(&scene.snapshot, self.account)));
+                return Ok((!has_gone).then(|| refusal(&observed.snapshot, self.account)));
             }
             for field in form.username.into_iter().chain(form.password) {
-                self.sign_in.known.add(&scene, field);
+                self.sign_in.known.add(&observed, field);
             }
             sent_password = form.password.is_some();
             (expected, self.seen.signed_in) = (true, true);
@@ -121,14 +121,14 @@ impl SignInAttempt<'_, '_> {
     }
 
     /// Presses the control that leads to the form. Returns whether there is one.
-    fn follow_link(&mut self, scene: &Scene) -> Result<bool> {
+    fn follow_link(&mut self, observed: &ObservedScreen) -> Result<bool> {
         let leads_there = |&(handle, widget): &(Handle, &Widget)| {
-            if self.after_reset { leads_to_sign_in(widget) } else { self.sign_in.known.has(scene, handle) }
+            if self.after_reset { leads_to_sign_in(widget) } else { self.sign_in.known.has(observed, handle) }
         };
-        let Some((link, _)) = scene.snapshot.usable().find(leads_there) else { return Ok(false) };
+        let Some((link, _)) = observed.snapshot.usable().find(leads_there) else { return Ok(false) };
         self.take(Action::on(link, Gesture::Click))?;
         if self.form(true).is_some() {
-            self.sign_in.known.add(scene, link);
+            self.sign_in.known.add(observed, link);
         }
         Ok(true)
     }
@@ -136,8 +136,8 @@ impl SignInAttempt<'_, '_> {
     /// Each step may redraw the page, so the form is looked for again before the next.
     fn send_form(&mut self) -> Result<()> {
         for part in 0..3 {
-            let Some((scene, form)) = self.scene().zip(self.form(false)) else { break };
-            let (target, gesture) = match (part, form.button(&scene.snapshot)) {
+            let Some((observed, form)) = self.observed().zip(self.form(false)) else { break };
+            let (target, gesture) = match (part, form.button(&observed.snapshot)) {
                 (0, _) => (form.username, Gesture::typing(&self.account.username)),
                 (1, _) => (form.password, Gesture::typing(&self.account.password)),
                 (_, Some(button)) => (Some(button), Gesture::Click),
@@ -153,15 +153,15 @@ impl SignInAttempt<'_, '_> {
     /// Returns the reason if the app refuses.
     fn by_given_steps(&mut self) -> Result<Option<String>> {
         let steps = &self.account.steps;
-        let first_control = |this: &Self| Some((this.scene()?, this.action_for(&steps[0])?.target?));
+        let first_control = |this: &Self| Some((this.observed()?, this.action_for(&steps[0])?.target?));
         let is_asked = |this: &Self| {
-            first_control(this).is_some_and(|(scene, control)| this.sign_in.known.has(&scene, control))
+            first_control(this).is_some_and(|(observed, control)| this.sign_in.known.has(&observed, control))
         };
         if !self.after_reset && !is_asked(self) {
             return Ok(None);
         }
-        if let Some((scene, control)) = first_control(self) {
-            self.sign_in.known.add(&scene, control);
+        if let Some((observed, control)) = first_control(self) {
+            self.sign_in.known.add(&observed, control);
         }
         self.seen.signed_in = true;
         for (index, step) in steps.iter().enumerate() {
@@ -170,17 +170,17 @@ impl SignInAttempt<'_, '_> {
             }
             match self.action_for(step) {
                 Some(action) => self.take(action)?,
-                None => return Ok(Some(no_such_control(index, self.scene().as_deref()))),
+                None => return Ok(Some(no_such_control(index, self.observed().as_deref()))),
             }
         }
-        Ok(match self.scene() {
-            Some(scene) if is_asked(self) => Some(refusal(&scene.snapshot, self.account)),
+        Ok(match self.observed() {
+            Some(observed) if is_asked(self) => Some(refusal(&observed.snapshot, self.account)),
             _ => None,
         })
     }
 
     fn action_for(&self, step: &SignInStep) -> Option<Action> {
-        given_action(&self.scene()?.snapshot, step, self.account)
+        given_action(&self.observed()?.snapshot, step, self.account)
     }
 
     fn take(&mut self, action: Action) -> Result<()> {
@@ -188,9 +188,9 @@ impl SignInAttempt<'_, '_> {
         if let (Gesture::Type { text, .. }, false) = (&mut recorded.gesture, password.is_empty()) {
             *text = text.replace(password, HIDDEN);
         }
-        let transcribed = match (self.scene(), &self.sign_in.transcript) {
-            (Some(scene), Some(_)) => {
-                Some(self.stepper.transcribe(&action, recorded.located(&scene.snapshot))?)
+        let transcribed = match (self.observed(), &self.sign_in.transcript) {
+            (Some(observed), Some(_)) => {
+                Some(self.stepper.transcribe(&action, recorded.located(&observed.snapshot))?)
             }
             _ => None,
         };
@@ -215,8 +215,8 @@ impl SignInAttempt<'_, '_> {
     }
 }
 
-fn no_such_control(index: usize, scene: Option<&Scene>) -> String {
-    let controls = scene.iter().flat_map(|scene| scene.snapshot.usable());
+fn no_such_control(index: usize, observed: Option<&ObservedScreen>) -> String {
+    let controls = observed.iter().flat_map(|observed| observed.snapshot.usable());
     let names: Vec<_> = controls.map(|(_, widget)| format!("{:?}", widget.name)).collect();
     let shown = one_line(&names.join(", "), 300);
     format!("sign-in step {} names no control on the page, which has: {shown}", index + 1)

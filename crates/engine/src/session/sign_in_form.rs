@@ -1,8 +1,8 @@
-//! Finds the controls for signing in on a scene: the form itself, or those that the user's own steps name.
+//! Finds the controls for signing in on a screen: the form itself, or those that the user's own steps name.
 
 use std::collections::HashSet;
 
-use statewalk_model::{ControlId, Scene, ScreenId};
+use statewalk_model::{ControlId, ObservedScreen, ScreenId};
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, Widget};
 
 use crate::forms::{is_username, label_of};
@@ -15,16 +15,19 @@ use crate::{Account, SignInStep};
 pub struct SignedOutControls(HashSet<(ControlId, Option<ScreenId>)>);
 
 impl SignedOutControls {
-    fn key(scene: &Scene, handle: Handle) -> (ControlId, Option<ScreenId>) {
-        (scene.identity(handle).control, scene.snapshot[handle].role.is_field().then_some(scene.screen))
+    fn key(observed: &ObservedScreen, handle: Handle) -> (ControlId, Option<ScreenId>) {
+        (
+            observed.identity(handle).control,
+            observed.snapshot[handle].role.is_field().then_some(observed.screen),
+        )
     }
 
-    pub fn add(&mut self, scene: &Scene, handle: Handle) {
-        self.0.insert(Self::key(scene, handle));
+    pub fn add(&mut self, observed: &ObservedScreen, handle: Handle) {
+        self.0.insert(Self::key(observed, handle));
     }
 
-    pub fn has(&self, scene: &Scene, handle: Handle) -> bool {
-        self.0.contains(&Self::key(scene, handle))
+    pub fn has(&self, observed: &ObservedScreen, handle: Handle) -> bool {
+        self.0.contains(&Self::key(observed, handle))
     }
 }
 
@@ -37,8 +40,8 @@ pub struct SignInForm {
 
 impl SignInForm {
     /// `expected` says that something has just led to signing in, so that the form need not say so.
-    pub fn find(scene: &Scene, known: &SignedOutControls, expected: bool) -> Option<Self> {
-        let snapshot = &scene.snapshot;
+    pub fn find(observed: &ObservedScreen, known: &SignedOutControls, expected: bool) -> Option<Self> {
+        let snapshot = &observed.snapshot;
         let mut fields = snapshot.usable().filter(|(_, widget)| widget.is_password() || is_username(widget));
         fields.find_map(|(field, _)| {
             let scope = snapshot.enclosing(field, Role::Form).or(snapshot.modal()).unwrap_or(Handle::ROOT);
@@ -64,7 +67,7 @@ impl SignInForm {
             let button =
                 form.button(snapshot).map(|button| Meanings::of(&snapshot[button].name)).unwrap_or_default();
             let is_whole = form.username.is_some() && form.password.is_some();
-            let is_titled = Meanings::of(scene.name()).contains(Meanings::SIGN_IN);
+            let is_titled = Meanings::of(observed.name()).contains(Meanings::SIGN_IN);
             let is_likely = (is_titled && (is_whole || button.contains(Meanings::GO_ON)))
                 || (expected && form.password.is_some());
             // The account's own pages ask for the password too, and there it would confirm a change.
@@ -75,7 +78,7 @@ impl SignInForm {
             };
             let says_so =
                 button.contains(Meanings::SIGN_IN) && !button.intersects(changes | Meanings::SIGN_OUT);
-            (says_so || (is_likely && !has_other_purpose()) || known.has(scene, field)).then_some(form)
+            (says_so || (is_likely && !has_other_purpose()) || known.has(observed, field)).then_some(form)
         })
     }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
     Action, Cause, Driver, DriverError, Gesture, Handle, Locator, Note, Performed, Purpose, Record, Signal,
@@ -70,8 +70,8 @@ pub struct SessionStatus {
     pub lost_time: Duration,
     /// How often the server has been out and has come back.
     pub outages: usize,
-    /// The last action since the reset, with the scene on which it was taken.
-    last_action: Option<(Arc<Scene>, Action)>,
+    /// The last action since the reset, with the screen on which it was taken.
+    last_action: Option<(Arc<ObservedScreen>, Action)>,
 }
 
 impl SessionStatus {
@@ -103,7 +103,7 @@ pub struct Stepper<'a> {
     pub(super) settings: &'a Settings,
     pub(super) app: App,
     pub(super) mode: SessionMode,
-    pub(super) scene: Option<Arc<Scene>>,
+    pub(super) observed: Option<Arc<ObservedScreen>>,
     pub(super) status: SessionStatus,
     pub(super) oracles: Oracles,
     pub(super) secrets: Secrets,
@@ -127,7 +127,7 @@ impl<'a> Stepper<'a> {
             settings,
             app,
             mode,
-            scene: None,
+            observed: None,
             status: SessionStatus::new(0, Instant::now()),
             oracles: Oracles::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
@@ -180,7 +180,7 @@ impl<'a> Stepper<'a> {
 
     /// Waits for work that earlier steps left running. Returns nothing if there was none.
     pub fn wait(&mut self) -> Result<Option<Observation>> {
-        if self.scene.is_none() {
+        if self.observed.is_none() {
             return Ok(None);
         }
         match self.app.driver.wait() {
@@ -202,7 +202,7 @@ impl<'a> Stepper<'a> {
         purpose: Purpose,
     ) -> Result<Observation> {
         let action = if let Cause::Act { action, .. } = &cause { Some(action) } else { None };
-        let before = self.scene.clone();
+        let before = self.observed.clone();
         if let Some(last) = before.clone().zip(action.cloned()) {
             self.status.last_action = Some(last);
         }
@@ -213,7 +213,7 @@ impl<'a> Stepper<'a> {
             }
             read => read?,
         };
-        self.scene = None;
+        self.observed = None;
         self.update_status(&signals);
         let Judgement { mut failures, notes } =
             self.judge(&signals, before.as_deref(), action, snapshot.as_ref());
@@ -275,7 +275,7 @@ impl<'a> Stepper<'a> {
     fn judge(
         &mut self,
         signals: &[Signal],
-        before: Option<&Scene>,
+        before: Option<&ObservedScreen>,
         action: Option<&Action>,
         after: Option<&Snapshot>,
     ) -> Judgement {
@@ -283,7 +283,7 @@ impl<'a> Stepper<'a> {
         // The step that goes online again may still hear of requests that failed offline.
         let is_offline = self.status.is_offline || is_event(SystemEvent::Offline);
         self.status.is_offline = is_offline && !is_event(SystemEvent::Online);
-        let before = before.map(|scene| &scene.snapshot);
+        let before = before.map(|observed| &observed.snapshot);
         self.oracles.judge_signals(SignalContext {
             signals,
             before,
@@ -305,19 +305,19 @@ impl<'a> Stepper<'a> {
         if let Some(change) = change {
             (seen.is_new_screen, seen.only_reveals) = (change.is_new_screen, change.only_reveals);
             (seen.enabled, seen.altered) = (change.enabled, change.altered);
-            self.scene = Some(change.scene);
+            self.observed = Some(change.observed);
         }
         let wants_picture = seen.is_new_screen && self.recorder().has_trace();
         let jpeg = if wants_picture { self.screenshot() } else { None };
         self.recorder().write(|writer| {
             entry.shot = jpeg.map(|jpeg| writer.shot(&jpeg)).transpose()?;
-            writer.record(&entry, self.scene.as_ref().map(|scene| &scene.snapshot))
+            writer.record(&entry, self.observed.as_ref().map(|observed| &observed.snapshot))
         })
     }
 
     /// The run's time has ended during a wait for the app. Nothing is recorded, but a step may have made the app hang.
     fn cut_short(&mut self, action: Option<&Action>) -> Result<Observation> {
-        let (before, mut signals) = (self.scene.take(), self.app.driver.signals());
+        let (before, mut signals) = (self.observed.take(), self.app.driver.signals());
         self.secrets.hide(signals.iter_mut().flat_map(Signal::texts_mut));
         for note in self.judge(&signals, None, None, None).notes {
             self.recorder().note(note)?;
@@ -334,7 +334,7 @@ impl<'a> Stepper<'a> {
 
     /// Nothing is recorded of the step that was under way, and the episode is over.
     fn replace_lost_driver(&mut self, reason: String) -> Result<Observation> {
-        (self.scene, self.losses) = (None, self.losses + 1);
+        (self.observed, self.losses) = (None, self.losses + 1);
         if self.losses > MOST_LOSSES || self.status.is_handed_over {
             return Err(DriverError::Lost(reason).into());
         }

@@ -3,14 +3,17 @@
 use std::collections::{HashSet, VecDeque};
 
 use statewalk_engine::Move;
-use statewalk_model::{ControlId, Scene, way_to};
+use statewalk_model::{ControlId, ObservedScreen, menu_openers};
 use statewalk_ui::{Gesture, Handle, Role};
 
 /// The items that open a menu: one of the bar, and then one of each menu on the way.
 pub type MenuPath = Vec<ControlId>;
 
-pub fn menu_path_of(scene: &Scene, item: Handle) -> MenuPath {
-    way_to(&scene.snapshot, item).into_iter().map(|opener| scene.identity(opener).control).collect()
+pub fn menu_path_of(observed: &ObservedScreen, item: Handle) -> MenuPath {
+    menu_openers(&observed.snapshot, item)
+        .into_iter()
+        .map(|opener| observed.identity(opener).control)
+        .collect()
 }
 
 pub fn click_on(moves: &[Move], control: ControlId) -> Option<usize> {
@@ -28,14 +31,16 @@ pub struct KnownMenus {
 
 impl KnownMenus {
     /// Returns those that are new.
-    pub fn note(&mut self, scene: &Scene) -> Vec<MenuPath> {
-        let openers = scene
+    pub fn note(&mut self, observed: &ObservedScreen) -> Vec<MenuPath> {
+        let openers = observed
             .snapshot
             .usable()
             .filter(|(_, item)| item.role == Role::MenuItem && item.expanded.is_some());
-        let unseen = openers.filter(|(handle, _)| self.openers.insert(scene.identity(*handle).control));
+        let unseen = openers.filter(|(handle, _)| self.openers.insert(observed.identity(*handle).control));
         let new: Vec<MenuPath> = unseen
-            .map(|(handle, _)| [menu_path_of(scene, handle), vec![scene.identity(handle).control]].concat())
+            .map(|(handle, _)| {
+                [menu_path_of(observed, handle), vec![observed.identity(handle).control]].concat()
+            })
             .collect();
         for way in &new {
             let last_of_menu = self.ways.iter().rposition(|other| other.starts_with(&way[..way.len() - 1]));
@@ -65,14 +70,14 @@ impl MenuTour {
     }
 
     /// The index of the next move, until the last menu is open.
-    pub fn next(&mut self, scene: &Scene, moves: &[Move]) -> Option<usize> {
+    pub fn next(&mut self, observed: &ObservedScreen, moves: &[Move]) -> Option<usize> {
         while let Some(way) = self.left.front() {
             let deepest = way.iter().rev().find_map(|&opener| click_on(moves, opener));
             let is_closed = |index: &usize| {
                 moves[*index]
                     .action
                     .target
-                    .is_some_and(|opener| scene.snapshot[opener].expanded != Some(true))
+                    .is_some_and(|opener| observed.snapshot[opener].expanded != Some(true))
             };
             if let Some(index) = deepest.filter(|index| is_closed(index) && self.clicks <= way.len()) {
                 self.clicks += 1;

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use rand::SeedableRng;
 use serde::Deserialize;
 use statewalk_engine::{Move, MoveResult, Random};
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::Gesture;
 
 use crate::ExploreSettings;
@@ -76,7 +76,7 @@ pub fn make(settings: &ExploreSettings) -> Box<dyn Strategy> {
     Box::new(PolicyStrategy::new(policy, random, settings.session.jobs.into()))
 }
 
-/// `now` has the moves of the scene that is shown. There is none after a hang or a crash.
+/// `now` has the moves of the screen that is shown. There is none after a hang or a crash.
 pub trait Strategy: Send {
     /// Takes in a reset, whoever asked for it.
     fn begin_episode(&mut self, worker: usize, result: &MoveResult, now: Option<AvailableMoves>);
@@ -86,7 +86,7 @@ pub trait Strategy: Send {
     /// Takes in what came of the worker's last choice.
     fn learn(&mut self, worker: usize, result: &MoveResult, now: Option<AvailableMoves>);
 
-    /// Takes in a scene that came with no move.
+    /// Takes in a screen that came with no move.
     fn look_again(&mut self, worker: usize, now: Option<AvailableMoves>);
 
     /// Whether the last few moves were all repeats.
@@ -103,7 +103,7 @@ pub enum StrategyChoice {
 
 /// What is shown, and what could be done.
 pub struct AvailableMoves {
-    pub scene: Arc<Scene>,
+    pub observed: Arc<ObservedScreen>,
     pub moves: Vec<Move>,
     /// Whether an address can be opened from here.
     pub may_open: bool,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use statewalk_engine::MoveResult;
 use statewalk_engine::{Move, MoveKind};
-use statewalk_model::{ControlId, Scene};
+use statewalk_model::{ControlId, ObservedScreen};
 use statewalk_ui::{Gesture, Handle, Role, WAYS_OUT, WindowKind};
 
 use crate::strategies::menus::{KnownMenus, MenuPath, MenuTour, click_on, menu_path_of};
@@ -33,21 +33,21 @@ pub struct ReguiStrategy {
     is_done: bool,
 }
 
-fn windows(scene: &Scene) -> usize {
-    let dialogs = scene.snapshot.iter().filter(|(_, widget)| widget.role == Role::Dialog);
-    dialogs.count() + usize::from(scene.snapshot.window != WindowKind::Main)
+fn windows(observed: &ObservedScreen) -> usize {
+    let dialogs = observed.snapshot.iter().filter(|(_, widget)| widget.role == Role::Dialog);
+    dialogs.count() + usize::from(observed.snapshot.window != WindowKind::Main)
 }
 
 /// By its close button if it has one, or else by one of the usual names.
 fn way_out(here: &AvailableMoves, tries: usize) -> Option<&Move> {
-    let snapshot = &here.scene.snapshot;
+    let snapshot = &here.observed.snapshot;
     let dialog = snapshot.iter().rfind(|(_, widget)| widget.role == Role::Dialog && !widget.covered);
     let inside = snapshot.subtree(dialog.map_or(Handle::ROOT, |(dialog, _)| dialog));
     let named = WAYS_OUT.iter().filter_map(|name| {
         let (button, _) = inside
             .clone()
             .find(|(_, widget)| widget.role == Role::Button && widget.name.eq_ignore_ascii_case(name))?;
-        click_on(&here.moves, here.scene.identity(button).control)
+        click_on(&here.moves, here.observed.identity(button).control)
     });
     let global = |gesture| {
         here.moves.iter().position(|each| each.action.gesture == gesture && each.action.target.is_none())
@@ -63,7 +63,7 @@ impl ReguiStrategy {
         if let Some(forced) = here.forced() {
             return Some(forced.clone());
         }
-        if windows(&here.scene) > self.windows {
+        if windows(&here.observed) > self.windows {
             self.closings += 1;
             return if self.closings <= MOST_CLOSINGS {
                 way_out(here, self.closings - 1).cloned()
@@ -78,7 +78,7 @@ impl ReguiStrategy {
             return None;
         }
         loop {
-            if let Some(index) = self.tour.next(&here.scene, &here.moves) {
+            if let Some(index) = self.tour.next(&here.observed, &here.moves) {
                 return Some(here.moves[index].clone());
             }
             if let Some(index) = self.goal.take().and_then(|item| click_on(&here.moves, item)) {
@@ -92,15 +92,17 @@ impl ReguiStrategy {
     }
 
     fn note_items(&mut self, now: &AvailableMoves) {
-        let scene = &now.scene;
-        for (handle, _) in
-            scene.snapshot.iter().filter(|(_, item)| item.role == Role::MenuItem && item.expanded.is_none())
+        let observed = &now.observed;
+        for (handle, _) in observed
+            .snapshot
+            .iter()
+            .filter(|(_, item)| item.role == Role::MenuItem && item.expanded.is_none())
         {
-            let control = scene.identity(handle).control;
+            let control = observed.identity(handle).control;
             let is_spare =
                 click_on(&now.moves, control).is_some_and(|index| now.moves[index].kind == MoveKind::Sample);
             if !is_spare && self.known.insert(control) {
-                self.items.push((menu_path_of(scene, handle), control));
+                self.items.push((menu_path_of(observed, handle), control));
             }
         }
     }
@@ -110,7 +112,7 @@ impl Strategy for ReguiStrategy {
     fn begin_episode(&mut self, worker: usize, _: &MoveResult, now: Option<AvailableMoves>) {
         (self.windows, self.closings) = (
             now.as_ref().map_or(0, |now| {
-                windows(&now.scene).saturating_sub(now.scene.snapshot.modal().iter().count())
+                windows(&now.observed).saturating_sub(now.observed.snapshot.modal().iter().count())
             }),
             0,
         );
@@ -129,8 +131,8 @@ impl Strategy for ReguiStrategy {
     }
 
     fn look_again(&mut self, _: usize, now: Option<AvailableMoves>) {
-        if let Some(now) = now.as_ref().filter(|now| windows(&now.scene) <= self.windows) {
-            self.tour.put_first(self.menus.note(&now.scene));
+        if let Some(now) = now.as_ref().filter(|now| windows(&now.observed) <= self.windows) {
+            self.tour.put_first(self.menus.note(&now.observed));
             self.note_items(now);
             self.is_stuck &= self.menus.ways.iter().all(|way| click_on(&now.moves, way[0]).is_none());
         }

@@ -1,7 +1,7 @@
 //! System events as moves, after Dynodroid. One that changes the surroundings is undone after a few steps.
 
 use statewalk_engine::{Move, MoveKind, StepHistory};
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::{Gesture, SystemEvent, WindowKind};
 
 use crate::StrategyName;
@@ -24,12 +24,17 @@ fn steps_since(history: &StepHistory, begun: SystemEvent, undone: SystemEvent) -
 }
 
 /// Adds the system events that may come now to the moves. Once one must be undone, that is the only move.
-pub fn offer(scene: &Scene, history: &StepHistory, strategy: StrategyName, moves: &mut Vec<Move>) {
-    if scene.snapshot.window != WindowKind::Main {
+pub fn offer(
+    observed: &ObservedScreen,
+    history: &StepHistory,
+    strategy: StrategyName,
+    moves: &mut Vec<Move>,
+) {
+    if observed.snapshot.window != WindowKind::Main {
         return;
     }
-    let of = |event, prior| Move::on_screen(scene, Gesture::System { event }, MoveKind::Return, prior);
-    for &(begun, undone, longest) in if scene.snapshot.is_mobile() { &PHONE_EVENTS[..] } else { &EVENTS } {
+    let of = |event, prior| Move::on_screen(observed, Gesture::System { event }, MoveKind::Return, prior);
+    for &(begun, undone, longest) in if observed.snapshot.is_mobile() { &PHONE_EVENTS[..] } else { &EVENTS } {
         match steps_since(history, begun, undone) {
             Some(steps) if steps >= longest => return *moves = vec![of(undone, 1.0)],
             // That strategy tries each move once, so under other conditions that must be another move.

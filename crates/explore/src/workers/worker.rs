@@ -100,7 +100,7 @@ impl<'a> Worker<'a> {
         self.episode_restores = Some(*restores);
         let result =
             MoveResult { seen: self.session.reset_client()?, time: began.elapsed(), ..MoveResult::default() };
-        self.failed_starts = if self.session.scene().is_some() { 0 } else { self.failed_starts + 1 };
+        self.failed_starts = if self.session.observed().is_some() { 0 } else { self.failed_starts + 1 };
         let now = self.available_moves()?;
         self.strategy().begin_episode(self.number(), &result, now);
         self.add_failures(&result.seen)
@@ -142,7 +142,7 @@ impl<'a> Worker<'a> {
     fn wait_if_stalled(&mut self) -> Result<()> {
         let is_stalled = self.strategy().is_stalled();
         if is_stalled
-            && self.session.scene().is_some_and(|scene| self.waited.insert(scene.screen))
+            && self.session.observed().is_some_and(|observed| self.waited.insert(observed.screen))
             && let Some(seen) = self.session.wait()?
         {
             self.look_again()?;
@@ -152,12 +152,12 @@ impl<'a> Worker<'a> {
     }
 
     fn make(&mut self, made: &Move) -> Result<()> {
-        let before = self.session.scene();
+        let before = self.session.observed();
         let result = make_move(&mut self.session, made)?;
         let now = self.available_moves()?;
         let mut suspected = Vec::new();
         if let (Some(before), Some(now)) = (&before, &now) {
-            let completed = CompletedMove { before, made, after: &now.scene, next_moves: &now.moves };
+            let completed = CompletedMove { before, made, after: &now.observed, next_moves: &now.moves };
             suspected = self.session.suspected_failures(&completed);
         }
         self.strategy().learn(self.number(), &result, now);
@@ -189,7 +189,7 @@ impl<'a> Worker<'a> {
         self.shared.add_failures(&self.session, seen)
     }
 
-    /// Tells the strategy of a scene that none of its moves has led to.
+    /// Tells the strategy of a screen that none of its moves has led to.
     pub fn look_again(&mut self) -> Result<()> {
         let now = self.available_moves()?;
         self.strategy().look_again(self.number(), now);
@@ -197,19 +197,19 @@ impl<'a> Worker<'a> {
     }
 
     fn available_moves(&mut self) -> Result<Option<AvailableMoves>> {
-        let Some(scene) = self.session.scene() else { return Ok(None) };
+        let Some(observed) = self.session.observed() else { return Ok(None) };
         let settings = self.shared.settings;
-        let guard = Guard::new(&scene.snapshot, &settings.session);
-        let mut moves = moves(&scene, &guard);
-        if settings.system_events || scene.snapshot.is_mobile() {
-            system_events::offer(&scene, self.session.history(), settings.strategy, &mut moves);
+        let guard = Guard::new(&observed.snapshot, &settings.session);
+        let mut moves = moves(&observed, &guard);
+        if settings.system_events || observed.snapshot.is_mobile() {
+            system_events::offer(&observed, self.session.history(), settings.strategy, &mut moves);
         }
         let mut addresses = Vec::new();
         if settings.strategy.reads_addresses() {
-            addresses = addresses::read(&scene.snapshot, &self.session.sources()?, &guard);
+            addresses = addresses::read(&observed.snapshot, &self.session.sources()?, &guard);
         }
         let may_open = guard.may_open() && !self.session.status().is_offline;
-        let may_return = guard.may_open_address(without_origin(&scene.snapshot.url));
-        Ok(Some(AvailableMoves { scene, moves, may_open, may_return, addresses }))
+        let may_return = guard.may_open_address(without_origin(&observed.snapshot.url));
+        Ok(Some(AvailableMoves { observed, moves, may_open, may_return, addresses }))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use statewalk_engine::Settings;
 use statewalk_explore::{ExploreSettings, StrategyName};
-use statewalk_model::{Abstraction, Equivalence};
+use statewalk_model::{AbstractionSettings, Equivalence};
 use statewalk_ui::{Abilities, Cause, Record, Role, Signal, Snapshot, Stop, Widget};
 use strum::VariantNames;
 
@@ -76,8 +76,10 @@ fn every_strategy_under_every_equivalence_finds_a_failure_and_its_shortest_path(
     // ReGUI uses menus only, and the rooms have none.
     for strategy in StrategyName::VARIANTS.iter().filter(|name| **name != "regui") {
         for equivalence in Equivalence::VARIANTS {
-            let abstraction =
-                Abstraction { equivalence: equivalence.parse().unwrap(), ..Abstraction::default() };
+            let abstraction = AbstractionSettings {
+                equivalence: equivalence.parse().unwrap(),
+                ..AbstractionSettings::default()
+            };
             let settings = ExploreSettings {
                 session: Settings { abstraction, ..Settings::default() },
                 fail_fast: true,

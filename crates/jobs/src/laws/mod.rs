@@ -8,9 +8,9 @@ mod conjectures;
 use std::time::Instant;
 
 use statewalk_engine::Session;
-use statewalk_learn::active::laws::Conjecture;
-use statewalk_learn::active::{Answer, Input, Stop, System};
-use statewalk_testgen::{Chart, Wish, Words};
+use statewalk_learn::active::laws::CandidateLaw;
+use statewalk_learn::active::{InputId, StopReason, SystemResponse, SystemUnderLearning};
+use statewalk_testgen::{AppModel, PlannedStep, TypedWords};
 use statewalk_ui::{Action, Gesture, Role, Step, ValueClass};
 
 use crate::shown::{UNAVAILABLE, describe, failed, restart};
@@ -18,70 +18,71 @@ use crate::shown::{UNAVAILABLE, describe, failed, restart};
 /// What a person would call one thing to do, such as choosing an item of a menu.
 #[derive(Clone)]
 struct Operation {
-    wishes: Vec<Wish>,
-    /// Whether it is to close a dialog. It is then Escape if it has no wishes.
+    planned_steps: Vec<PlannedStep>,
+    /// Whether it is to close a dialog. It is then Escape if it has no planned steps.
     leaves: bool,
 }
 
 pub struct LawExperiments<'e, 'a> {
     session: &'e mut Session<'a>,
-    chart: &'e Chart<'e>,
+    app: &'e AppModel<'e>,
     deadline: Option<Instant>,
     operations: Vec<Operation>,
     names: Vec<String>,
 }
 
 impl<'e, 'a> LawExperiments<'e, 'a> {
-    /// The session must read with the chart's model.
+    /// The session must read with the model's model.
     pub fn new(
         session: &'e mut Session<'a>,
-        chart: &'e Chart<'e>,
+        app: &'e AppModel<'e>,
         deadline: Option<Instant>,
-    ) -> (Self, Vec<Conjecture>) {
-        let (operations, conjectures) = conjectures::propose(chart);
-        let names = operations.iter().map(|operation| operation.name(chart)).collect();
-        (Self { session, chart, deadline, operations, names }, conjectures)
+    ) -> (Self, Vec<CandidateLaw>) {
+        let (operations, conjectures) = conjectures::propose(app);
+        let names = operations.iter().map(|operation| operation.name(app)).collect();
+        (Self { session, app, deadline, operations, names }, conjectures)
     }
 
     /// An input's steps, in plain words.
-    pub fn steps(&self, input: Input) -> Vec<String> {
-        match &self.operations[input].wishes[..] {
+    pub fn steps(&self, input: InputId) -> Vec<String> {
+        match &self.operations[input].planned_steps[..] {
             [] => vec![Step::global(Gesture::key("Escape")).to_string()],
-            wishes => wishes.iter().map(|wish| wish.step.to_string()).collect(),
+            planned_steps => planned_steps.iter().map(|planned| planned.step.to_string()).collect(),
         }
     }
 
     fn shown(&self) -> Vec<String> {
-        let Some(scene) = self.session.scene() else { return vec!["the app has stopped".to_owned()] };
+        let Some(observed) = self.session.observed() else { return vec!["the app has stopped".to_owned()] };
         let is_message = |handle| {
-            scene.snapshot[handle].role == Role::Alert
-                || scene.snapshot.enclosing(handle, Role::Alert).is_some()
+            observed.snapshot[handle].role == Role::Alert
+                || observed.snapshot.enclosing(handle, Role::Alert).is_some()
         };
-        let content = scene.snapshot.top().filter(|&(handle, _)| !is_message(handle));
-        content.filter_map(|(handle, _)| describe(&scene, handle, str::to_owned)).collect()
+        let content = observed.snapshot.top().filter(|&(handle, _)| !is_message(handle));
+        content.filter_map(|(handle, _)| describe(&observed, handle, str::to_owned)).collect()
     }
 
     fn dialogs(&self) -> usize {
-        self.session.scene().map_or(0, |scene| {
-            scene.snapshot.iter().filter(|(_, widget)| widget.role == Role::Dialog).count()
+        self.session.observed().map_or(0, |observed| {
+            observed.snapshot.iter().filter(|(_, widget)| widget.role == Role::Dialog).count()
         })
     }
 
-    fn take(&mut self, action: Option<Action>, class: ValueClass) -> Result<bool, Stop> {
+    fn take(&mut self, action: Option<Action>, class: ValueClass) -> Result<bool, StopReason> {
         action.map_or(Ok(false), |action| Ok(!self.session.act(&action, class).map_err(failed)?.refused))
     }
 
-    fn perform(&mut self, operation: &Operation) -> Result<bool, Stop> {
+    fn perform(&mut self, operation: &Operation) -> Result<bool, StopReason> {
         let dialogs = self.dialogs();
-        if operation.wishes.is_empty()
+        if operation.planned_steps.is_empty()
             && !self.take(Some(Action::global(Gesture::key("Escape"))), ValueClass::Valid)?
         {
             return Ok(false);
         }
-        for wish in &operation.wishes {
+        for planned in &operation.planned_steps {
             let (event, words) =
-                (&self.chart.journal.events[&wish.event], Words { own: Vec::new(), keeps_data: false });
-            let action = self.session.scene().and_then(|scene| wish.action(event, &scene, &words));
+                (&self.app.log.events[&planned.event], TypedWords { own: Vec::new(), keeps_data: false });
+            let action =
+                self.session.observed().and_then(|observed| planned.action(event, &observed, &words));
             if !self.take(action, event.class)? {
                 return Ok(false);
             }
@@ -92,9 +93,9 @@ impl<'e, 'a> LawExperiments<'e, 'a> {
 }
 
 impl Operation {
-    fn name(&self, chart: &Chart<'_>) -> String {
-        let Some(last) = self.wishes.last() else { return "Escape".to_owned() };
-        let event = &chart.journal.events[&last.event];
+    fn name(&self, app: &AppModel<'_>) -> String {
+        let Some(last) = self.planned_steps.last() else { return "Escape".to_owned() };
+        let event = &app.log.events[&last.event];
         match event.step.gesture {
             Gesture::Click if event.path.last().is_some_and(|name| !name.is_empty()) => {
                 event.path.join(" > ")
@@ -104,18 +105,18 @@ impl Operation {
     }
 }
 
-impl System for LawExperiments<'_, '_> {
+impl SystemUnderLearning for LawExperiments<'_, '_> {
     fn inputs(&self) -> &[String] {
         &self.names
     }
 
-    fn reset(&mut self) -> Result<Vec<String>, Stop> {
+    fn reset(&mut self) -> Result<Vec<String>, StopReason> {
         restart(self.session, self.deadline).map(|()| self.shown())
     }
 
-    fn step(&mut self, input: Input) -> Result<Answer, Stop> {
+    fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason> {
         let is_refused = !self.perform(&self.operations[input].clone())?;
         let output = if is_refused { UNAVAILABLE.to_owned() } else { String::new() };
-        Ok(Answer { output, state: self.shown(), is_refused })
+        Ok(SystemResponse { output, state: self.shown(), is_refused })
     }
 }

@@ -1,7 +1,7 @@
 //! Paths that may show a failure in fewer steps, and which no cutting of steps would give.
 
 use statewalk_engine::{EditScope, PathStep, StepHistory, drop_zones};
-use statewalk_model::{Model, Scene};
+use statewalk_model::{Model, ObservedScreen};
 use statewalk_ui::{Abilities, Action, Gesture, Path, Step};
 
 /// In a path up to this long, every run of steps is tried for removal.
@@ -15,12 +15,12 @@ pub type CandidatePath = Vec<PathStep>;
 /// model's way to each of its last stretches.
 pub fn short_cuts(model: &Model, history: &StepHistory) -> Vec<CandidatePath> {
     let Some(last) = history.len().checked_sub(1) else { return Vec::new() };
-    let exactly = |scene: &Scene| scene.state.0.and(scene.wording);
+    let exactly = |observed: &ObservedScreen| observed.state.0.and(observed.wording);
     let picks = [
         history.causes(last, EditScope::None),
         history.causes(last, EditScope::ThisVisit),
         history.causes(last, EditScope::Ever),
-        history.without_loops(|scene| scene.state.0),
+        history.without_loops(|observed| observed.state.0),
         history.without_loops(exactly),
         history.without_glances(),
     ];
@@ -53,7 +53,7 @@ pub fn detours(model: &Model, history: &StepHistory, all: &[PathStep]) -> Vec<Ca
     let controls = (2..ends).rev().filter_map(|to| Some((to, history.0[to].control()?)));
     let prepared_otherwise = controls.flat_map(|(to, control)| {
         let ways: Vec<Path> =
-            model.ways_to_control(history.0[0].before.state, control).take(OTHER_WAYS).collect();
+            model.paths_to_control(history.0[0].before.state, control).take(OTHER_WAYS).collect();
         ways.into_iter()
             .filter(move |way| way.len() < to)
             .map(move |way| [&candidate_of(model, way), &all[to..]].concat())
@@ -65,20 +65,21 @@ pub fn detours(model: &Model, history: &StepHistory, all: &[PathStep]) -> Vec<Ca
 fn typed_instead(history: &StepHistory, all: &[PathStep]) -> Vec<CandidatePath> {
     let trips = if all.len() <= SHORT { history.round_trips() } else { Vec::new() };
     let typed = trips.into_iter().filter_map(|trip| {
-        let scene = &history.0[trip.start].before;
+        let observed = &history.0[trip.start].before;
         let visits_dialog =
             history.0[trip.clone()].iter().any(|taken| taken.before.snapshot.modal().is_some());
-        let mut fields = scene.snapshot.usable().filter(|(_, widget)| widget.can.contains(Abilities::TYPE));
+        let mut fields =
+            observed.snapshot.usable().filter(|(_, widget)| widget.can.contains(Abilities::TYPE));
         let (Some((field, _)), None, true) = (fields.next(), fields.next(), visits_dialog) else {
             return None;
         };
-        let typing = Action::on(field, Gesture::typing("Text")).located(&scene.snapshot);
+        let typing = Action::on(field, Gesture::typing("Text")).located(&observed.snapshot);
         Some([&all[..trip.start], &[typing.into()], &all[trip.end..]].concat())
     });
     typed.collect()
 }
 
-fn model_path(model: &Model, from: &Scene, to: &Scene) -> Option<CandidatePath> {
+fn model_path(model: &Model, from: &ObservedScreen, to: &ObservedScreen) -> Option<CandidatePath> {
     let path = model.shortest_path(from.state, to.state)?;
     Some(candidate_of(model, path))
 }

@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use statewalk_engine::{Move, MoveKind};
-use statewalk_model::{Scene, ScreenId};
+use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::Digest;
 
 use super::addresses::{AddressPart, address_parts};
@@ -168,10 +168,10 @@ impl<K: std::hash::Hash + Eq, V> Interner<K, V> {
     }
 }
 
-/// A scene as the graph has it.
+/// A screen as the graph has it.
 pub struct GraphPosition {
     pub node: NodeId,
-    /// The id of each of the scene's moves.
+    /// The id of each of the screen's moves.
     pub screen_moves: Vec<ScreenMoveId>,
     /// Whether it has a move that was never seen before, other than one more of many.
     pub has_new_move: bool,
@@ -185,12 +185,12 @@ impl NavigationGraph {
     /// `by` is the move that led there.
     pub fn locate(
         &mut self,
-        scene: &Scene,
+        observed: &ObservedScreen,
         moves: &[Move],
         by: Option<MoveId>,
         mut prior: impl FnMut(&Move) -> f32,
     ) -> GraphPosition {
-        let screen = scene.screen;
+        let screen = observed.screen;
         let depth = by.map_or(0, |by| self.stats(by).depth + 1);
         let first_unseen = MoveId(self.moves.values.len());
         let (mut has_new_move, mut looks_new) = (false, false);
@@ -210,9 +210,9 @@ impl NavigationGraph {
                     prior: prior(each),
                     family,
                     sort: self.sorts.intern(each.sort, NoveltyStats::default),
-                    address_parts: address_parts(each.link(&scene.snapshot)),
+                    address_parts: address_parts(each.link(&observed.snapshot)),
                     is_in_frame: matches!(each.kind, MoveKind::Edit | MoveKind::Send)
-                        && each.action.target.is_some_and(|target| scene.snapshot.in_furniture(target)),
+                        && each.action.target.is_some_and(|target| observed.snapshot.in_furniture(target)),
                     depth,
                     tries: 0,
                     tries_without_novelty: 0,

@@ -12,7 +12,7 @@ use super::addresses::address_parts;
 use super::archive::LONGEST_PATH;
 use super::graph::{GraphEdge, MoveId, RouteStep};
 use super::scoring::contexts;
-use super::{CurrentScene, GuidedStrategy, PendingChoice, WorkerState};
+use super::{CurrentScreen, GuidedStrategy, PendingChoice, WorkerState};
 use crate::strategies::AvailableMoves;
 
 // How likely each sign alone makes it that the app did something new.
@@ -27,15 +27,19 @@ const LOAD_COST: u32 = 2;
 const RESET_COST: u32 = 10;
 
 impl GuidedStrategy {
-    pub(super) fn locate(&mut self, now: Option<AvailableMoves>, by: Option<MoveId>) -> Option<CurrentScene> {
-        let AvailableMoves { scene, moves, may_open, may_return, .. } = now?;
+    pub(super) fn locate(
+        &mut self,
+        now: Option<AvailableMoves>,
+        by: Option<MoveId>,
+    ) -> Option<CurrentScreen> {
+        let AvailableMoves { observed, moves, may_open, may_return, .. } = now?;
         let prior = |each: &Move| {
-            let is_control = each.action.target.is_some_and(|target| scene.snapshot[target].is_control());
+            let is_control = each.action.target.is_some_and(|target| observed.snapshot[target].is_control());
             each.prior * self.earlier_run.as_mut().map_or(1.0, |prior| prior.factor(each, is_control))
         };
-        Some(CurrentScene {
-            position: self.graph.locate(&scene, &moves, by, prior),
-            scene,
+        Some(CurrentScreen {
+            position: self.graph.locate(&observed, &moves, by, prior),
+            observed,
             moves,
             may_open,
             may_return,
@@ -64,7 +68,7 @@ impl GuidedStrategy {
     }
 
     /// Returns how likely it is that the app did something for the first time, from 0 to 1.
-    fn measure_novelty(&mut self, here: Option<&CurrentScene>, result: &MoveResult) -> f32 {
+    fn measure_novelty(&mut self, here: Option<&CurrentScreen>, result: &MoveResult) -> f32 {
         let has_new_move = here.is_some_and(|here| here.position.has_new_move);
         self.repeats_in_a_row = if has_new_move { 0 } else { self.repeats_in_a_row + 1 };
         let (seen, known_requests) = (&result.seen, self.requests.len());
@@ -84,7 +88,7 @@ impl GuidedStrategy {
     /// Its address is no longer new to any link.
     fn note_address(&mut self) {
         if let Some(here) = &self.current.here {
-            self.address_stats.visit(&address_parts(&here.scene.snapshot.url));
+            self.address_stats.visit(&address_parts(&here.observed.snapshot.url));
         }
     }
 
@@ -100,12 +104,12 @@ impl GuidedStrategy {
         let here = self.locate(now, by);
         let novelty = self.measure_novelty(here.as_ref(), result);
         // A script may take a link's click for something else, and then its page is still unseen.
-        let has_left = |before: &CurrentScene| {
+        let has_left = |before: &CurrentScreen| {
             result.seen.loaded
-                || here.as_ref().is_none_or(|here| here.scene.snapshot.url != before.scene.snapshot.url)
+                || here.as_ref().is_none_or(|here| here.observed.snapshot.url != before.observed.snapshot.url)
         };
         if let Some((before, index)) = &made {
-            let address_parts = address_parts(before.moves[*index].link(&before.scene.snapshot));
+            let address_parts = address_parts(before.moves[*index].link(&before.observed.snapshot));
             self.address_stats.follow(&address_parts, novelty);
             if has_left(before) {
                 self.address_stats.visit(&address_parts);
@@ -145,8 +149,8 @@ impl GuidedStrategy {
         };
         let id = before.position.screen_moves[index];
         self.count(&before, index, result, novelty);
-        let widgets = before.scene.snapshot.widgets().len();
-        self.current.slowdown.add(before.scene.screen, widgets, result.steps, relative_cost);
+        let widgets = before.observed.snapshot.widgets().len();
+        self.current.slowdown.add(before.observed.screen, widgets, result.steps, relative_cost);
         let (screen_move, stats, family) = self.graph.screen_move_mut(id);
         stats.relative_cost = relative_cost / result.steps.max(1) as f32;
         family.relative_cost = f32::midpoint(family.relative_cost, stats.relative_cost);
@@ -181,8 +185,8 @@ impl GuidedStrategy {
         self.experiments.learn(own, &before, &before.moves[index], here.as_ref(), route.is_empty());
     }
 
-    /// `hidden_novelty` is the scene, if the step brought something new that it does not show.
-    fn extend_path(&mut self, route_step: Option<RouteStep>, hidden_novelty: Option<&CurrentScene>) {
+    /// `hidden_novelty` is the screen, if the step brought something new that it does not show.
+    fn extend_path(&mut self, route_step: Option<RouteStep>, hidden_novelty: Option<&CurrentScreen>) {
         if self.current.path.len() < LONGEST_PATH {
             self.current.path.extend(route_step);
             if let Some(here) = hidden_novelty {
@@ -196,10 +200,10 @@ impl GuidedStrategy {
 
     /// The address, if a plain link has loaded it: opening it does the same. One with an id names data, which a
     /// fresh server may lack.
-    fn address_reached(&self, before: &CurrentScene, index: usize, result: &MoveResult) -> Option<String> {
+    fn address_reached(&self, before: &CurrentScreen, index: usize, result: &MoveResult) -> Option<String> {
         let (link, now) = (
-            &before.scene.snapshot[before.moves[index].action.target?].link,
-            &self.current.here.as_ref().filter(|here| here.may_return)?.scene.snapshot,
+            &before.observed.snapshot[before.moves[index].action.target?].link,
+            &self.current.here.as_ref().filter(|here| here.may_return)?.observed.snapshot,
         );
         let is_plain =
             result.seen.loaded && !result.seen.wrote && !result.seen.has_failed() && *link == now.url;
@@ -207,14 +211,14 @@ impl GuidedStrategy {
             .then(|| without_origin(link).to_owned())
     }
 
-    fn count(&mut self, before: &CurrentScene, index: usize, result: &MoveResult, novelty: f32) {
-        let size = |here: &CurrentScene| here.scene.snapshot.widgets().len();
+    fn count(&mut self, before: &CurrentScreen, index: usize, result: &MoveResult, novelty: f32) {
+        let size = |here: &CurrentScreen| here.observed.snapshot.widgets().len();
         let grew = self.current.here.as_ref().is_some_and(|now| {
-            now.scene.screen == before.scene.screen
+            now.observed.screen == before.observed.screen
                 && size(now) > size(before) + 3
                 && now.moves.iter().any(|each| each.id == before.moves[index].id)
         });
-        self.contexts.extend(contexts(&before.scene, &before.moves[index]));
+        self.contexts.extend(contexts(&before.observed, &before.moves[index]));
         self.graph.credit_try(before.position.screen_moves[index], novelty);
         let (screen_move, stats, _) = self.graph.screen_move(before.position.screen_moves[index]);
         let first_try = (stats.tries == 0).then_some((screen_move.id, novelty));

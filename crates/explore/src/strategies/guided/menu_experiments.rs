@@ -10,7 +10,7 @@ use statewalk_engine::{Move, MoveKind};
 use statewalk_model::{ControlId, only_unfolds};
 use statewalk_ui::{Digest, Gesture, Handle, Role};
 
-use super::CurrentScene;
+use super::CurrentScreen;
 use super::repeated_setups::{EffectiveMoves, RepeatedSetups};
 use crate::strategies::menus::{KnownMenus, MenuPath, MenuTour, menu_path_of};
 
@@ -92,7 +92,7 @@ impl WorkerExperiments {
 }
 
 impl StudiedMove {
-    fn is_at_hand(&self, own: &WorkerExperiments, here: &CurrentScene) -> bool {
+    fn is_at_hand(&self, own: &WorkerExperiments, here: &CurrentScreen) -> bool {
         let leads_there =
             |each: &Move| self.way.first().map_or(each.id == self.id, |first| each.control == *first);
         !own.disabled.contains(&self.control) && here.moves.iter().any(leads_there)
@@ -107,7 +107,7 @@ impl MenuExperiments {
     pub fn begin_episode(
         &mut self,
         old: &WorkerExperiments,
-        here: Option<&CurrentScene>,
+        here: Option<&CurrentScreen>,
     ) -> WorkerExperiments {
         let mut own = WorkerExperiments { debt: old.debt, ..WorkerExperiments::default() };
         match &self.at_start {
@@ -118,20 +118,20 @@ impl MenuExperiments {
         own
     }
 
-    fn see(&mut self, own: &mut WorkerExperiments, here: &CurrentScene) {
-        let (scene, new) = (&here.scene, self.menus.note(&here.scene));
+    fn see(&mut self, own: &mut WorkerExperiments, here: &CurrentScreen) {
+        let (observed, new) = (&here.observed, self.menus.note(&here.observed));
         if self.at_start.is_none() {
             own.tour.put_first(new);
         }
         if self.menus.ways.is_empty() {
             return;
         }
-        let items = scene.snapshot.iter().filter(|(_, item)| item.role == Role::MenuItem && !item.covered);
+        let items = observed.snapshot.iter().filter(|(_, item)| item.role == Role::MenuItem && !item.covered);
         for (handle, item) in items {
-            let control = scene.identity(handle).control;
+            let control = observed.identity(handle).control;
             let has_flipped =
                 if item.disabled { own.disabled.insert(control) } else { own.disabled.remove(&control) };
-            let way = if has_flipped { menu_path_of(scene, handle) } else { MenuPath::new() };
+            let way = if has_flipped { menu_path_of(observed, handle) } else { MenuPath::new() };
             // A submenu's disabled item mostly only says that the menu is empty.
             if way.len() == 1 && self.menus.ways.contains(&way) {
                 if !self.watched.contains(&way) {
@@ -144,9 +144,10 @@ impl MenuExperiments {
             return;
         }
         for each in &here.moves {
-            let item = target_of(here, each).filter(|&target| scene.snapshot[target].role == Role::MenuItem);
+            let item =
+                target_of(here, each).filter(|&target| observed.snapshot[target].role == Role::MenuItem);
             if let Some(way) =
-                item.map(|item| menu_path_of(scene, item)).filter(|way| self.watched.contains(way))
+                item.map(|item| menu_path_of(observed, item)).filter(|way| self.watched.contains(way))
             {
                 self.studied(here, each, way);
             }
@@ -154,16 +155,21 @@ impl MenuExperiments {
     }
 
     /// The index of a move that reads a menu or, if `is_free`, makes an experiment.
-    pub fn next(&mut self, own: &mut WorkerExperiments, here: &CurrentScene, is_free: bool) -> Option<usize> {
+    pub fn next(
+        &mut self,
+        own: &mut WorkerExperiments,
+        here: &CurrentScreen,
+        is_free: bool,
+    ) -> Option<usize> {
         let next = self.next_on(own, here, is_free);
         own.is_trying &= next.is_some();
         own.debt = (own.debt + if own.is_trying { 1 } else { -1 }).max(0);
         next
     }
 
-    fn next_on(&mut self, own: &mut WorkerExperiments, here: &CurrentScene, is_free: bool) -> Option<usize> {
+    fn next_on(&mut self, own: &mut WorkerExperiments, here: &CurrentScreen, is_free: bool) -> Option<usize> {
         loop {
-            if let Some(index) = own.tour.next(&here.scene, &here.moves) {
+            if let Some(index) = own.tour.next(&here.observed, &here.moves) {
                 return Some(index);
             }
             if self.at_start.is_none() {
@@ -188,14 +194,14 @@ impl MenuExperiments {
         }
     }
 
-    fn best_experiment(&mut self, own: &WorkerExperiments, here: &CurrentScene) -> Option<usize> {
+    fn best_experiment(&mut self, own: &WorkerExperiments, here: &CurrentScreen) -> Option<usize> {
         let scores = (0..self.studied_moves.len()).map(|studied| (studied, self.score(studied, own, here)));
         let (studied, _) = scores.filter(|&(_, score)| score > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
         self.studied_moves[studied].preparations += u32::from(self.new_contexts(studied, own).is_empty());
         Some(studied)
     }
 
-    fn setup(&mut self, own: &mut WorkerExperiments, here: &CurrentScene, may_begin: bool) -> Option<usize> {
+    fn setup(&mut self, own: &mut WorkerExperiments, here: &CurrentScreen, may_begin: bool) -> Option<usize> {
         if may_begin && own.setup.is_empty() && (own.last.is_some() || own.history.is_empty()) {
             own.setup = self.setups.take(&own.disabled, |context| !self.contexts.contains_key(&context));
         }
@@ -297,7 +303,7 @@ impl MenuExperiments {
         }
     }
 
-    fn score(&self, index: usize, own: &WorkerExperiments, here: &CurrentScene) -> f32 {
+    fn score(&self, index: usize, own: &WorkerExperiments, here: &CurrentScreen) -> f32 {
         let studied = &self.studied_moves[index];
         if !studied.is_at_hand(own, here) {
             return 0.0;
@@ -327,14 +333,14 @@ impl MenuExperiments {
     pub fn learn(
         &mut self,
         own: &mut WorkerExperiments,
-        before: &CurrentScene,
+        before: &CurrentScreen,
         made: &Move,
-        now: Option<&CurrentScene>,
+        now: Option<&CurrentScreen>,
         may_read: bool,
     ) {
-        if !self.watched.is_empty() && !only_unfolds(&before.scene.snapshot, &made.action) {
+        if !self.watched.is_empty() && !only_unfolds(&before.observed.snapshot, &made.action) {
             if let Some(target) = target_of(before, made) {
-                let studied = self.studied(before, made, menu_path_of(&before.scene, target));
+                let studied = self.studied(before, made, menu_path_of(&before.observed, target));
                 self.used(studied, own, now, may_read);
             }
             (own.is_read, own.last) = (false, None);
@@ -346,7 +352,7 @@ impl MenuExperiments {
         &mut self,
         index: usize,
         own: &mut WorkerExperiments,
-        now: Option<&CurrentScene>,
+        now: Option<&CurrentScreen>,
         may_read: bool,
     ) {
         let can_read = now.is_some_and(|now| now.moves.iter().any(|each| each.control == self.watched[0][0]));
@@ -364,9 +370,9 @@ impl MenuExperiments {
         }
     }
 
-    fn studied(&mut self, here: &CurrentScene, made: &Move, way: MenuPath) -> usize {
+    fn studied(&mut self, here: &CurrentScreen, made: &Move, way: MenuPath) -> usize {
         self.studied_moves.iter().position(|studied| studied.id == made.id).unwrap_or_else(|| {
-            let name = made.action.target.map_or("", |target| &here.scene.snapshot[target].name);
+            let name = made.action.target.map_or("", |target| &here.observed.snapshot[target].name);
             let announces_dialog = name.ends_with("...") || name.ends_with('…');
             self.studied_moves.push(StudiedMove {
                 id: made.id,
@@ -381,8 +387,8 @@ impl MenuExperiments {
 }
 
 /// What the move works, if it can be a studied move: a plain step outside any dialog.
-fn target_of(here: &CurrentScene, each: &Move) -> Option<Handle> {
-    let snapshot = &here.scene.snapshot;
+fn target_of(here: &CurrentScreen, each: &Move) -> Option<Handle> {
+    let snapshot = &here.observed.snapshot;
     let is_plain = matches!(each.action.gesture, Gesture::Click | Gesture::Type { .. })
         && !matches!(each.kind, MoveKind::Sample | MoveKind::SignOut)
         && !only_unfolds(snapshot, &each.action);

@@ -35,7 +35,7 @@ use rand::RngExt;
 use statewalk_engine::Move;
 use statewalk_engine::MoveResult;
 use statewalk_engine::Random;
-use statewalk_model::{ControlId, Scene, StateId};
+use statewalk_model::{ControlId, ObservedScreen, StateId};
 use statewalk_ui::Digest;
 
 use crate::ExploreSettings;
@@ -63,8 +63,8 @@ const EPISODE_STEPS: usize = 150;
 /// Nothing is left once this many moves in a row were all repeats.
 const MOST_REPEATS: usize = 300;
 
-struct CurrentScene {
-    scene: Arc<Scene>,
+struct CurrentScreen {
+    observed: Arc<ObservedScreen>,
     moves: Vec<Move>,
     position: GraphPosition,
     may_open: bool,
@@ -82,7 +82,7 @@ enum PendingChoice {
 /// Where one worker is, and what it is doing.
 #[derive(Default)]
 struct WorkerState {
-    here: Option<CurrentScene>,
+    here: Option<CurrentScreen>,
     pending: Option<PendingChoice>,
     route: VecDeque<RouteStep>,
     /// The start of what it has done since its reset.

@@ -5,7 +5,7 @@ use statewalk_engine::MoveResult;
 use statewalk_ui::{Gesture, Widget};
 
 use super::graph::{MoveId, ScreenMoveId};
-use super::{CurrentScene, GuidedStrategy};
+use super::{CurrentScreen, GuidedStrategy};
 
 /// It opens a menu with disabled items, which the last real move may have enabled.
 const MENU_READING: f32 = 24.0;
@@ -17,15 +17,18 @@ const FARTHEST: u32 = 8;
 
 impl GuidedStrategy {
     /// What a move is worth for the effects that it may bring to light.
-    pub(super) fn score_for_reading_menu(&self, here: &CurrentScene, index: usize) -> f32 {
+    pub(super) fn score_for_reading_menu(&self, here: &CurrentScreen, index: usize) -> f32 {
         let (screen_move, stats, _) = self.graph.screen_move(here.position.screen_moves[index]);
 
         match stats.fruitless_readings {
             Some(vain)
                 if self.current.last_real.is_some() && !self.current.opened.contains(&screen_move.id) =>
             {
-                let is_new =
-                    !self.menu_readings.contains(&(self.current.last_real, here.scene.state, screen_move.id));
+                let is_new = !self.menu_readings.contains(&(
+                    self.current.last_real,
+                    here.observed.state,
+                    screen_move.id,
+                ));
                 let score = if self.current.was_idle { URGENT_MENU_READING } else { MENU_READING };
                 f32::from(is_new) * score / (1.0 + vain as f32 / 20.0)
             }
@@ -35,22 +38,22 @@ impl GuidedStrategy {
     }
 
     /// Takes in a move from `before`, once it is known which real move was the last.
-    pub(super) fn learn_effects(&mut self, before: &CurrentScene, index: usize, result: &MoveResult) {
+    pub(super) fn learn_effects(&mut self, before: &CurrentScreen, index: usize, result: &MoveResult) {
         let (Some(here), seen) = (&self.current.here, &result.seen) else { return };
         let id = self.graph.screen_move(before.position.screen_moves[index]).0.id;
         let (size, size_before) =
-            (here.scene.snapshot.widgets().len(), before.scene.snapshot.widgets().len());
-        let shows_more = here.scene.screen != before.scene.screen
+            (here.observed.snapshot.widgets().len(), before.observed.snapshot.widgets().len());
+        let shows_more = here.observed.screen != before.observed.screen
             || size > size_before
-            || (size == size_before && here.scene.text != before.scene.text);
-        let count = |here: &CurrentScene, fits: fn(&Widget) -> bool| {
-            here.scene.snapshot.widgets().iter().filter(|widget| !widget.covered && fits(widget)).count()
+            || (size == size_before && here.observed.text != before.observed.text);
+        let count = |here: &CurrentScreen, fits: fn(&Widget) -> bool| {
+            here.observed.snapshot.widgets().iter().filter(|widget| !widget.covered && fits(widget)).count()
         };
         let disabled = |here| count(here, |widget| widget.disabled);
         let filled = |here| count(here, |widget| !widget.value.is_empty() || widget.checked == Some(true));
         let stats = self.graph.stats_mut(id);
         let is_idle = !(shows_more || seen.loaded || seen.wrote) && seen.altered.is_empty();
-        let (screen, gesture) = (before.scene.screen, &before.moves[index].action.gesture);
+        let (screen, gesture) = (before.observed.screen, &before.moves[index].action.gesture);
         if is_idle && stats.tries == 1 && stats.kind == MoveKind::Ordinary && *gesture == Gesture::Click {
             self.interactions.did_nothing(screen, id);
         }
@@ -64,7 +67,7 @@ impl GuidedStrategy {
         if seen.only_reveals && !is_edit {
             self.current.opened.push(id);
             if stats.fruitless_readings.is_some() || disabled(here) > disabled(before) {
-                let is_new = self.menu_readings.insert((self.current.last_real, before.scene.state, id));
+                let is_new = self.menu_readings.insert((self.current.last_real, before.observed.state, id));
                 let vain = stats.fruitless_readings.unwrap_or(0) + u32::from(is_new);
                 stats.fruitless_readings = Some(if seen.enabled.is_empty() { vain } else { 0 });
             }
@@ -78,7 +81,7 @@ impl GuidedStrategy {
                 self.interactions.changed(id, before.moves[index].control, control);
             }
         }
-        if filled(here) > filled(before) && here.scene.screen == screen {
+        if filled(here) > filled(before) && here.observed.screen == screen {
             self.interactions.filled(screen, id);
         }
         for (each, &screen_move) in here.moves.iter().zip(&here.position.screen_moves) {
@@ -88,7 +91,7 @@ impl GuidedStrategy {
                     self.interactions.toggled(shown);
                 }
                 if is_clear && let Some(last) = self.current.last_real {
-                    self.interactions.enabled(here.scene.screen, last, shown);
+                    self.interactions.enabled(here.observed.screen, last, shown);
                 }
             }
             if seen.only_reveals && self.current.revealed.contains(&each.id) {

@@ -2,12 +2,12 @@
 //! score falls with each try that brings nothing new.
 
 use statewalk_engine::{Move, MoveKind};
-use statewalk_model::Scene;
+use statewalk_model::ObservedScreen;
 use statewalk_ui::{Digest, Gesture, Handle, Role};
 
 use super::addresses::FAMILIAR;
 use super::graph::{MoveId, ScreenMoveId};
-use super::{CurrentScene, GuidedStrategy};
+use super::{CurrentScreen, GuidedStrategy};
 
 // Before its prior.
 pub const UNTRIED: f32 = 100.0;
@@ -34,11 +34,11 @@ const LARGE_FAMILY: u32 = 16;
 const MOST_GROWTH: u32 = 8;
 
 impl GuidedStrategy {
-    /// What a move is worth on the scene that is shown, of which more is known than of any other.
-    pub(super) fn score_here(&self, here: &CurrentScene, index: usize) -> f32 {
+    /// What a move is worth on the screen that is shown, of which more is known than of any other.
+    pub(super) fn score_here(&self, here: &CurrentScreen, index: usize) -> f32 {
         let (each, id) = (&here.moves[index], here.position.screen_moves[index]);
         let [in_state, as_instance] =
-            contexts(&here.scene, each).map(|context| !self.contexts.contains(&context));
+            contexts(&here.observed, each).map(|context| !self.contexts.contains(&context));
         let (screen_move, stats, _) = self.graph.screen_move(id);
         let is_new_pair = self.current.last_real.is_some_and(|last| !screen_move.after.contains(&last));
         let mut score = self.score(
@@ -55,7 +55,7 @@ impl GuidedStrategy {
         let is_menu_item = stats.tries == 0
             && stats.shown_by.is_some()
             && here
-                .scene
+                .observed
                 .snapshot
                 .enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu)
                 .is_some();
@@ -145,6 +145,6 @@ fn missed_factor(missed: u32) -> f32 {
 }
 
 /// A move in this state, and on this one of its look-alikes.
-pub fn contexts(scene: &Scene, each: &Move) -> [Digest; 2] {
-    [each.id.and(scene.part.0).and(scene.wording), each.id.and(each.instance)]
+pub fn contexts(observed: &ObservedScreen, each: &Move) -> [Digest; 2] {
+    [each.id.and(observed.part.0).and(observed.wording), each.id.and(each.instance)]
 }

@@ -61,7 +61,7 @@ pub struct Targeted {
 
 impl MovePolicy for Targeted {
     fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision {
-        self.known.insert(Route::of(&context.here.scene.snapshot.url));
+        self.known.insert(Route::of(&context.here.observed.snapshot.url));
         let named = context.here.addresses.iter().filter(|address| self.known.insert(Route::of(address)));
         self.unopened.extend(named.cloned());
         let moves = self.moves.entry(context.worker).or_default();

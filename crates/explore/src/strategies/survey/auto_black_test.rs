@@ -29,7 +29,7 @@ impl QLearning {
         let valued = available
             .moves
             .iter()
-            .filter_map(|each| Some((*self.values.get(&(available.scene.part, each.id))?, each.id)));
+            .filter_map(|each| Some((*self.values.get(&(available.observed.part, each.id))?, each.id)));
         valued.max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }
@@ -49,10 +49,10 @@ impl MovePolicy for QLearning {
 
     /// The learning rate is 1, as the app is taken to be deterministic.
     fn observe(&mut self, before: &AvailableMoves, index: usize, after: &AvailableMoves) {
-        let (old, new) = (traits(&before.scene.snapshot), traits(&after.scene.snapshot));
+        let (old, new) = (traits(&before.observed.snapshot), traits(&after.observed.snapshot));
         let reward = new.difference(&old).count() as f32 / new.len().max(1) as f32;
         let future = self.best(after).map_or(0.0, |(value, _)| value);
-        let key = (before.scene.part, before.moves[index].id);
+        let key = (before.observed.part, before.moves[index].id);
         if self.values.insert(key, reward + DISCOUNT * future).is_none() {
             self.made.push(key);
         }

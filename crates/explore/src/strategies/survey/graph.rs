@@ -39,10 +39,10 @@ pub struct StateGraph {
 
 impl StateGraph {
     pub fn visit(&mut self, available: &AvailableMoves) {
-        let (state, number) = (available.scene.part, self.nodes.len());
+        let (state, number) = (available.observed.part, self.nodes.len());
         let blank = || StateNode {
             number,
-            screen: available.scene.screen,
+            screen: available.observed.screen,
             is_read: false,
             untried: Vec::new(),
             edges: BTreeMap::new(),
@@ -60,10 +60,10 @@ impl StateGraph {
 
     /// Returns whether the move had not been made in that state.
     pub fn connect(&mut self, before: &AvailableMoves, index: usize, after: Option<&AvailableMoves>) -> bool {
-        let (state, made) = (before.scene.part, &before.moves[index]);
+        let (state, made) = (before.observed.part, &before.moves[index]);
         self.claim(state, made.id);
         let to =
-            if made.action.gesture == Gesture::Back { None } else { after.map(|after| after.scene.part) };
+            if made.action.gesture == Gesture::Back { None } else { after.map(|after| after.observed.part) };
         self.nodes.get_mut(&state).is_some_and(|node| node.edges.insert(made.id, to).is_none())
     }
 

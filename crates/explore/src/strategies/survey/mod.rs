@@ -51,7 +51,7 @@ pub struct DecisionContext<'a> {
 
 impl DecisionContext<'_> {
     fn at(&self) -> StateId {
-        self.here.scene.part
+        self.here.observed.part
     }
 }
 
@@ -102,7 +102,7 @@ impl PolicyStrategy {
 
 impl Strategy for PolicyStrategy {
     fn begin_episode(&mut self, worker: usize, _: &MoveResult, now: Option<AvailableMoves>) {
-        self.graph.start = now.as_ref().map(|now| now.scene.part).or(self.graph.start);
+        self.graph.start = now.as_ref().map(|now| now.observed.part).or(self.graph.start);
         let own = &mut self.workers[worker];
         // A reset that it did not ask for has put it elsewhere, and its task is still its own.
         if !std::mem::take(&mut own.is_restarting) {
@@ -162,7 +162,7 @@ impl Strategy for PolicyStrategy {
             match decision {
                 PolicyDecision::Make(id) => (own.route, own.goal) = ([RouteStep::Make(id)].into(), None),
                 PolicyDecision::Fetch { state, id, restart } => {
-                    let way = self.graph.way((!restart).then_some(here.scene.part), state);
+                    let way = self.graph.way((!restart).then_some(here.observed.part), state);
                     own.route
                         .extend(way.into_iter().flat_map(|way| way.into_iter().chain([RouteStep::Make(id)])));
                     own.goal = Some(state);
@@ -179,7 +179,7 @@ impl Strategy for PolicyStrategy {
     fn learn(&mut self, worker: usize, _: &MoveResult, now: Option<AvailableMoves>) {
         let own = &mut self.workers[worker];
         if let Some((address, now)) = own.opening.take().zip(now.as_ref()) {
-            self.graph.openings.insert(now.scene.part, address);
+            self.graph.openings.insert(now.observed.part, address);
         }
         if let Some((before, index)) = own.here.as_ref().zip(own.chosen.take()) {
             let is_new = self.graph.connect(before, index, now.as_ref());

@@ -34,7 +34,7 @@ pub struct WidgetTypes {
 impl MovePolicy for WidgetTypes {
     fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision {
         for each in &context.here.moves {
-            let widget = &context.here.scene.snapshot[each.action.target.unwrap_or(Handle::ROOT)];
+            let widget = &context.here.observed.snapshot[each.action.target.unwrap_or(Handle::ROOT)];
             let input = widget.field.as_ref().map_or("", |field| &field.kind);
             self.types.insert(each.id, Digest::of(widget.role.noun()).text(input));
         }
