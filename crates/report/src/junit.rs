@@ -1,11 +1,12 @@
-//! A run as JUnit XML: one case for exploring, and one for each finding.
+//! Writes runs and the outcomes of suites as JUnit XML.
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-use statewalk_ui::Finding;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 use statewalk_ui::text::one_line;
+use statewalk_ui::{Fault, Finding, Outcome, Step};
 
 use crate::RunReport;
 
+/// A run has one case for exploring, and one for each finding.
 pub fn junit(report: &RunReport) -> String {
     let mut status = TestCaseStatus::success();
     if let Some(error) = report.error() {
@@ -18,15 +19,21 @@ pub fn junit(report: &RunReport) -> String {
     suite
         .add_test_case(exploring)
         .add_test_cases(report.findings.iter().map(|finding| case(report, finding)));
-    let mut xml = Report::new("statewalk");
-    xml.add_test_suite(suite);
-    xml.to_string().expect("writing to memory cannot fail")
+    xml(suite)
+}
+
+fn xml(suite: TestSuite) -> String {
+    Report::new("statewalk").add_test_suite(suite).to_string().expect("writing to memory cannot fail")
+}
+
+fn numbered(steps: &[Step]) -> impl Iterator<Item = String> {
+    steps.iter().enumerate().map(|(index, step)| format!("{}. {step}", index + 1))
 }
 
 /// A finding that the baseline has is a skipped case.
 fn case(report: &RunReport, finding: &Finding) -> TestCase {
     let failure = &finding.failure;
-    let steps = finding.steps.iter().enumerate().map(|(index, step)| format!("{}. {step}", index + 1));
+    let steps = numbered(&finding.steps);
     let stack = failure.stack.iter().map(|frame| one_line(&frame.to_string(), 300));
     let lines: Vec<String> =
         steps.chain(stack).chain([finding.reliability(), report.replay_command(finding)]).collect();
@@ -41,5 +48,36 @@ fn case(report: &RunReport, finding: &Finding) -> TestCase {
         .set_description(lines.join("\n"));
     let mut case = TestCase::new(format!("{} {}", failure.id, one_line(&failure.message, 100)), status);
     case.set_classname(format!("statewalk.{}", failure.kind));
+    case
+}
+
+/// Each outcome comes with the path of its screenshot.
+pub fn suite_junit<'o>(name: &str, outcomes: impl Iterator<Item = (&'o Outcome, Option<String>)>) -> String {
+    let mut suite = TestSuite::new(name);
+    suite.add_test_cases(outcomes.map(|(outcome, screenshot)| outcome_case(outcome, screenshot)));
+    xml(suite)
+}
+
+fn description(fault: &Fault) -> String {
+    numbered(&fault.path).chain(fault.lines()).collect::<Vec<_>>().join("\n")
+}
+
+fn outcome_case(outcome: &Outcome, screenshot: Option<String>) -> TestCase {
+    let mut status = TestCaseStatus::success();
+    if let Some(fault) = &outcome.fault {
+        status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+        status.set_message(fault.place()).set_description(description(fault));
+    }
+    if let Some(flake) = &outcome.flake {
+        let mut rerun = TestRerun::new(NonSuccessKind::Failure);
+        rerun.set_message(flake.place()).set_description(description(flake));
+        status.add_rerun(rerun);
+    }
+    let mut case = TestCase::new(outcome.name.as_str(), status);
+    case.set_classname("statewalk").set_time(outcome.time);
+    // Jenkins and GitLab show a file that is named in this way.
+    if let Some(path) = screenshot {
+        case.set_system_out(format!("[[ATTACHMENT|{path}]]"));
+    }
     case
 }

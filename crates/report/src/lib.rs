@@ -9,7 +9,6 @@ mod junit;
 mod lcov;
 mod map;
 mod markdown;
-mod suite_junit;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -25,10 +24,9 @@ pub use formal::state_machine::StateMachine;
 pub use formal::views::{logic_view, net_view};
 pub use graphs::{dot, graphml, mermaid, svg};
 pub use html::{diff_html, html, suite_html};
-pub use junit::junit;
+pub use junit::{junit, suite_junit};
 pub use lcov::lcov;
 pub use markdown::{diff_markdown, run_markdown, suite_markdown};
-pub use suite_junit::suite_junit;
 
 /// All that a report tells of.
 pub struct RunReport {

@@ -59,10 +59,9 @@ pub fn bug_report(report: &RunReport, finding: &Finding) -> String {
     } else {
         steps(&finding.steps)
     });
-    parts.extend(
-        (!failure.stack.is_empty())
-            .then(|| fenced("", failure.stack.iter().take(MOST_FRAMES).map(ToString::to_string))),
-    );
+    if !failure.stack.is_empty() {
+        parts.push(fenced("", failure.stack.iter().take(MOST_FRAMES).map(ToString::to_string)));
+    }
     parts.push(format!("It was {}. To see whether it is fixed:\n", finding.reliability()));
     parts.push(fenced("sh", [report.replay_command(finding)]));
     parts.join("\n")
@@ -92,7 +91,8 @@ pub fn run_markdown(report: &RunReport) -> String {
             )
         })
         .collect();
-    joined(head, findings.chain((!checks.is_empty()).then(|| format!("### Checks\n\n{checks}"))))
+    let checks = if checks.is_empty() { None } else { Some(format!("### Checks\n\n{checks}")) };
+    joined(head, findings.chain(checks))
 }
 
 pub fn suite_markdown(report: &SuiteReport<'_>) -> String {
@@ -122,11 +122,9 @@ pub fn diff_markdown(report: &DiffReport<'_>) -> String {
             text(&each.name),
             text(&each.screen)
         );
-        [title, told.collect(), steps(&each.path)]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut parts = vec![title, told.collect(), steps(&each.path)];
+        parts.retain(|part| !part.is_empty());
+        parts.join("\n")
     });
     joined(format!("## statewalk: {}\n\n{}\n", report.verdict(), report.extent()), differences)
 }

@@ -114,8 +114,8 @@ impl WorkerHistories {
         state: StateId,
     ) -> (UnsplitState, Option<TransitionSample>) {
         let mut to = UnsplitState { state, controls: features.controls, features: features.features };
-        let before =
-            self.0.get(&features.worker).copied().filter(|_| !matches!(features.arrival, ArrivalKind::Reset));
+        let is_reset = matches!(features.arrival, ArrivalKind::Reset);
+        let before = if is_reset { None } else { self.0.get(&features.worker).copied() };
         let event = if let ArrivalKind::Event(event) = features.arrival { Some(event) } else { None };
         if let Some((old_screen, from)) = before {
             for (feature, new) in [

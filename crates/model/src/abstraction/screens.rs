@@ -24,7 +24,9 @@ impl ScreenGroups {
             let (mut open, mut examples) = (vec![least], Vec::new());
             while let Some(member) = open.pop() {
                 open.extend(left.extract_if(.., |other| member.is_same_screen(other)));
-                examples.extend((examples.len() < EXAMPLES).then(|| member.clone()));
+                if examples.len() < EXAMPLES {
+                    examples.push(member.clone());
+                }
                 screens.known.insert(member, id);
             }
             screens.examples.push((id, examples));

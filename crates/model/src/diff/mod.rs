@@ -85,10 +85,11 @@ impl<'j> ComparedRun<'j> {
         let mut screens = BTreeMap::<_, (Vec<_>, BTreeSet<_>)>::new();
         for episode in &log.episodes {
             let mut met = BTreeSet::new();
-            for steps in 0..=episode.len() {
-                let summary = episode.summary(steps);
+            for summary in episode.summaries() {
                 let (visits, facts) = screens.entry(summary.screen).or_default();
-                visits.extend(met.insert(summary.screen).then_some(summary));
+                if met.insert(summary.screen) {
+                    visits.push(summary);
+                }
                 facts.extend(summary.facts.iter());
             }
         }

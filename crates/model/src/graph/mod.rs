@@ -165,7 +165,9 @@ impl Model {
             observed.screen,
             observed.state,
         );
-        if let Some(sample) = sample.filter(|_| !self.is_rebuilt) {
+        if !self.is_rebuilt
+            && let Some(sample) = sample
+        {
             self.splits.add(sample);
         }
         observed.part = self.splits.state(&unsplit);
@@ -181,7 +183,9 @@ impl Model {
         if !is_exploring(line) {
             return Some(ModelUpdate::to(Arc::new(self.observed(snapshot?))));
         }
-        if let Some(after) = snapshot.as_ref().filter(|_| !self.is_rebuilt) {
+        if !self.is_rebuilt
+            && let Some(after) = &snapshot
+        {
             let before = self.cursors.get(&line.worker).and_then(|cursor| cursor.observed.as_ref());
             self.noise.learn(before.map(|observed| &observed.snapshot), line, after);
         }

@@ -139,11 +139,12 @@ impl ScreenSummary {
         if self.screen == to.screen {
             effects.extend(self.facts.iter().filter(|&&fact| !to.has(fact)).map(|&fact| Effect::Hides(fact)));
             let is_shuffled = || self.rows != to.rows && self.rows.iter().all(|row| to.rows.contains(row));
-            effects.extend(match to.rows.len().cmp(&self.rows.len()) {
-                Ordering::Greater => Some(Effect::AddsRows),
-                Ordering::Less => Some(Effect::RemovesRows),
-                Ordering::Equal => is_shuffled().then_some(Effect::Reorders),
-            });
+            match to.rows.len().cmp(&self.rows.len()) {
+                Ordering::Greater => effects.push(Effect::AddsRows),
+                Ordering::Less => effects.push(Effect::RemovesRows),
+                Ordering::Equal if is_shuffled() => effects.push(Effect::Reorders),
+                Ordering::Equal => {}
+            }
         }
         effects
     }

@@ -33,12 +33,26 @@ pub struct Event {
     pub is_data: bool,
     /// Whether its control is made for it, or it was often seen to do something. Any other was only a guess.
     pub is_real: bool,
-    pub is_tried: bool,
 }
 
 /// What a gesture is aimed at.
 fn subject(observed: &ObservedScreen, action: &Action) -> Handle {
     action.target.or(observed.snapshot.modal()).unwrap_or(Handle::ROOT)
+}
+
+/// Whether the gesture changes what a field of this role holds.
+pub(crate) fn is_edit(gesture: &Gesture, role: Option<Role>) -> bool {
+    match gesture {
+        Gesture::Click => matches!(role, Some(Role::Checkbox | Role::Radio)),
+        Gesture::Type { .. } | Gesture::Select { .. } | Gesture::Slide { .. } | Gesture::Upload => true,
+        _ => false,
+    }
+}
+
+/// Whether the gesture is Enter in a field, or a click on a form's submit button.
+pub(crate) fn sends_form(gesture: &Gesture, widget: &Widget) -> bool {
+    (*gesture == Gesture::key("Enter") && widget.can.contains(Abilities::TYPE))
+        || (*gesture == Gesture::Click && widget.submits)
 }
 
 impl Event {
@@ -51,11 +65,10 @@ impl Event {
     pub fn new(observed: &ObservedScreen, action: &Action, class: ValueClass) -> Self {
         let (snapshot, handle) = (&observed.snapshot, subject(observed, action));
         let (widget, control) = (&snapshot[handle], |handle: Handle| observed.identity(handle).control);
-        let is_enter = action.gesture == Gesture::key("Enter") && widget.can.contains(Abilities::TYPE);
+        let sends = sends_form(&action.gesture, widget);
         let is_declared = match action.gesture {
             Gesture::Click => widget.can.contains(Abilities::CLICK) && widget.role != Role::Backdrop,
-            Gesture::Type { .. } | Gesture::Select { .. } | Gesture::Slide { .. } | Gesture::Upload => true,
-            _ => is_enter,
+            _ => sends || is_edit(&action.gesture, None),
         };
         let named = |&handle: &Handle| match observed.identity(handle).repeats {
             true => Locator { place: None, ..Locator::loose(snapshot, handle) },
@@ -69,14 +82,13 @@ impl Event {
             onto: action.onto.map(control),
             form: snapshot.enclosing(handle, Role::Form).or(snapshot.modal()).map(control),
             path: path_of(snapshot, handle),
-            sends: is_enter || (widget.submits && action.gesture == Gesture::Click),
+            sends,
             is_furniture: snapshot.in_furniture(handle),
             expands: widget.expanded.is_some(),
             repeats: observed.identity(handle).repeats,
             in_any_row: observed.identity(handle).in_any_row,
             is_data: false,
             is_real: is_declared,
-            is_tried: false,
         }
     }
 
@@ -85,19 +97,19 @@ impl Event {
         let origin = |url: &str| {
             url::Url::parse(url).ok().filter(|url| url.scheme() != "javascript").map(|url| url.origin())
         };
-        let other_option =
-            widget.field.iter().flat_map(|field| &field.options).find(|option| **option != widget.value);
-        [
-            (Abilities::TYPE, Some(Gesture::typing(""))),
-            (Abilities::SELECT, other_option.map(|option| Gesture::Select { option: option.clone() })),
-            (Abilities::UPLOAD, Some(Gesture::Upload)),
-            (Abilities::SLIDE, Some(Gesture::Slide { percent: 100 })),
-            (Abilities::CLICK, (widget.role != Role::Backdrop).then_some(Gesture::Click)),
-        ]
-        .into_iter()
-        .find(|(ability, _)| widget.can.contains(*ability))
-        .and_then(|(_, gesture)| gesture)
-        .filter(|_| origin(&widget.link).is_none_or(|link| Some(link) == origin(url)))
+        let can = |ability| widget.can.contains(ability);
+        let mut options = widget.field.iter().flat_map(|field| &field.options);
+        Some(match () {
+            _ if origin(&widget.link).is_some_and(|link| Some(link) != origin(url)) => return None,
+            _ if can(Abilities::TYPE) => Gesture::typing(""),
+            _ if can(Abilities::SELECT) => {
+                Gesture::Select { option: options.find(|option| **option != widget.value)?.clone() }
+            }
+            _ if can(Abilities::UPLOAD) => Gesture::Upload,
+            _ if can(Abilities::SLIDE) => Gesture::Slide { percent: 100 },
+            _ if can(Abilities::CLICK) && widget.role != Role::Backdrop => Gesture::Click,
+            _ => return None,
+        })
     }
 
     pub(crate) fn leads_out(widget: &Widget, url: &str) -> bool {
@@ -110,11 +122,7 @@ impl Event {
 
     /// Whether it changes what a field holds.
     pub fn is_edit(&self) -> bool {
-        match self.step.gesture {
-            Gesture::Click => matches!(self.role(), Some(Role::Checkbox | Role::Radio)),
-            Gesture::Type { .. } | Gesture::Select { .. } | Gesture::Slide { .. } | Gesture::Upload => true,
-            _ => false,
-        }
+        is_edit(&self.step.gesture, self.role())
     }
 
     pub fn is_typing(&self) -> bool {
@@ -138,9 +146,9 @@ impl fmt::Display for Event {
             ValueClass::Boundary => "a value at its limit",
             ValueClass::NonLatin => "non-Latin text",
         };
-        match self.step.target.as_ref().filter(|_| self.is_typing()) {
-            Some(target) => write!(f, "Fill {target} with {value}"),
-            None => self.step.fmt(f),
+        match &self.step.target {
+            Some(target) if self.is_typing() => write!(f, "Fill {target} with {value}"),
+            _ => self.step.fmt(f),
         }
     }
 }

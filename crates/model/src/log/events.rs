@@ -49,8 +49,9 @@ impl EventCollector {
                         self.note_start(log, previous, before);
                     }
                     self.note_typing(entry.worker, &action.gesture);
-                    let new = || Event { is_tried: true, ..Event::new(before, action, *class) };
-                    log.events.entry(step.event_in_window).or_insert_with(new);
+                    log.events
+                        .entry(step.event_in_window)
+                        .or_insert_with(|| Event::new(before, action, *class));
                 }
                 self.has_written |= entry.wrote;
                 self.note_screen(log, entry.worker, after);

@@ -14,7 +14,7 @@ mod builder;
 mod controls;
 mod dependencies;
 mod episode;
-mod event;
+pub mod event;
 mod events;
 mod fact;
 mod step;

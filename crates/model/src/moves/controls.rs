@@ -21,6 +21,7 @@ pub struct PageOrDialog {
 }
 
 /// A control, or the title of a page.
+#[derive(Default)]
 pub struct PlannerControl {
     pub name: String,
     pub role: Role,
@@ -119,7 +120,7 @@ impl MoveHistory {
     fn control(&mut self, observed: &ObservedScreen, handle: Handle, opener: Option<usize>) -> usize {
         let (snapshot, identity) = (&observed.snapshot, observed.identity(handle));
         let widget = &snapshot[handle];
-        let row = snapshot.enclosing(handle, Role::Row).filter(|_| identity.repeats);
+        let row = if identity.repeats { snapshot.enclosing(handle, Role::Row) } else { None };
         let row_name = row.map_or(String::new(), |row| mask(first_text(snapshot, row)));
         let key = match row {
             Some(_) => {
@@ -156,7 +157,8 @@ impl MoveHistory {
                 form: snapshot.enclosing(handle, Role::Form).map(|form| observed.identity(form).control),
                 is_required: widget.field.as_ref().is_some_and(|field| field.required),
                 takes_text: widget.can.contains(Abilities::TYPE),
-                ..PlannerControl::named(&if has_wording { mask(&widget.name) } else { widget.name.clone() })
+                name: one_line(&if has_wording { mask(&widget.name) } else { widget.name.clone() }, 60),
+                ..PlannerControl::default()
             });
             self.controls.len() - 1
         })
@@ -164,7 +166,12 @@ impl MoveHistory {
 
     pub(super) fn title_of(&mut self, page: usize) -> usize {
         *self.control_numbers.entry(Digest::of("title").number(page as u64)).or_insert_with(|| {
-            self.controls.push(PlannerControl { places: [page].into(), ..PlannerControl::named("title") });
+            self.controls.push(PlannerControl {
+                places: [page].into(),
+                name: "title".to_owned(),
+                role: Role::Window,
+                ..PlannerControl::default()
+            });
             self.controls.len() - 1
         })
     }
@@ -185,23 +192,5 @@ impl MoveHistory {
             PlannerControl { name, .. } => name.as_str(),
         };
         self.menu_openers(control).into_iter().chain([control]).map(name).collect()
-    }
-}
-
-impl PlannerControl {
-    fn named(name: &str) -> Self {
-        Self {
-            name: one_line(name, 60),
-            role: Role::Window,
-            row: String::new(),
-            opener: None,
-            opens_menu: false,
-            places: BTreeSet::new(),
-            form: None,
-            is_required: false,
-            takes_text: false,
-            values: Vec::new(),
-            wanted: Vec::new(),
-        }
     }
 }

@@ -105,13 +105,10 @@ impl MoveHistory {
         let mut untried =
             self.moves.iter().filter(|made| !made.is_tried).filter_map(|made| made.action.target);
         let may_open = untried.any(|control| query.names_window_after(&self.controls[control].name));
-        let is_typed = self
-            .controls
-            .iter()
-            .filter(|control| control.takes_text)
-            .flat_map(|control| &control.wanted)
-            .any(|text| !query.quoting(text, "").asks_as(query));
-        self.queries[self.number_of(query)].search.fault(query).filter(|_| !may_open && !is_typed)
+        let fields = self.controls.iter().filter(|control| control.takes_text);
+        let is_typed =
+            fields.flat_map(|field| &field.wanted).any(|text| !query.quoting(text, "").asks_as(query));
+        if may_open || is_typed { None } else { self.queries[self.number_of(query)].search.fault(query) }
     }
 
     /// Whether the query speaks of controls wherever they are, and not of what is in sight.

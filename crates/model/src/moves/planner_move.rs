@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use statewalk_ui::text::{is_made_up, mask, words};
-use statewalk_ui::{Abilities, Action, Digest, Gesture, Locator, Pattern, Role, ValueClass};
+use statewalk_ui::{Action, Digest, Gesture, Locator, Pattern, Role, ValueClass};
 
 use super::visible_state::FEW_OPTIONS;
 use super::{ControlLayout, HistoryCursor, MoveHistory, PlannerControl};
-use crate::offers;
-use crate::{EventId, ObservedScreen};
+use crate::log::event::{is_edit, sends_form};
+use crate::{EventId, ObservedScreen, offers};
 
 /// A gesture on a part, after opening the menus that lead to it.
 pub struct PlannerMove {
@@ -72,22 +72,13 @@ impl MoveHistory {
             .iter()
             .fold(key, |key: Digest, number| key.number(number.map_or(0, |number| number as u64 + 1)));
         let number = *self.move_numbers.entry(key).or_insert_with(|| {
-            let (role, is_click) = (widget.map(|widget| widget.role), own.gesture == Gesture::Click);
+            let role = widget.map(|widget| widget.role);
             let is_named = |names: [&str; 2]| {
                 widget.is_some_and(|widget| names.contains(&widget.name.trim().to_lowercase().as_str()))
             };
-            let is_enter = own.gesture == Gesture::key("Enter")
-                && widget.is_some_and(|widget| widget.can.contains(Abilities::TYPE));
             self.moves.push(PlannerMove {
-                edits: match own.gesture {
-                    Gesture::Click => matches!(role, Some(Role::Checkbox | Role::Radio)),
-                    Gesture::Type { .. }
-                    | Gesture::Select { .. }
-                    | Gesture::Slide { .. }
-                    | Gesture::Upload => true,
-                    _ => false,
-                },
-                sends: is_enter || (is_click && widget.is_some_and(|widget| widget.submits)),
+                edits: is_edit(&own.gesture, role),
+                sends: widget.is_some_and(|widget| sends_form(&own.gesture, widget)),
                 cancels: [Gesture::key("Escape"), Gesture::key("Back"), Gesture::CloseWindow]
                     .contains(&own.gesture)
                     || role == Some(Role::Backdrop)
@@ -147,7 +138,11 @@ impl MoveHistory {
     /// The text that a goal wants it to type.
     pub fn text_for(&self, made: &PlannerMove) -> Option<&str> {
         let types = made.class == ValueClass::Valid && matches!(made.action.gesture, Gesture::Type { .. });
-        self.controls[made.action.target.filter(|_| types)?].wanted.get(made.text).map(String::as_str)
+        if types {
+            self.controls[made.action.target?].wanted.get(made.text).map(String::as_str)
+        } else {
+            None
+        }
     }
 
     fn is_stray(&self, layout: &ControlLayout, action: &Action) -> bool {
@@ -199,9 +194,8 @@ impl MoveHistory {
         let layout = self.layout(before);
         let control = action.target.and_then(|target| layout.control(target));
         // That a button opens a menu shows only once it has.
-        if let Some(after) =
-            after.filter(|_| action.target.is_some_and(|target| before.snapshot[target].expanded.is_some()))
-        {
+        let expands = action.target.is_some_and(|target| before.snapshot[target].expanded.is_some());
+        if expands && let Some(after) = after {
             self.layout(after);
         }
         if self.unfolds(&layout, action) {

@@ -113,11 +113,8 @@ impl MoveHistory {
         reading.is_filled |=
             !widget.value.trim().is_empty() && cursor.odd.get(&control) != Some(&widget.value);
         if widget.role == Role::Select {
-            let options = widget
-                .field
-                .iter()
-                .map(|field| &field.options)
-                .filter(|options| options.len() <= FEW_OPTIONS);
+            let lists = widget.field.iter().map(|field| &field.options);
+            let options = lists.filter(|options| options.len() <= FEW_OPTIONS);
             options.flatten().for_each(|option| _ = self.value(control, &super::option_key(option)));
             reading.value = self.value(control, &super::option_key(&widget.value));
         }
@@ -150,18 +147,15 @@ impl MoveHistory {
             let is_substitute = |(text, typed): &(String, String)| {
                 Some(text) == wanted.as_ref() && typed.trim() == widget.value.trim()
             };
-            reading.meets.extend(
-                (own.holds_of(widget) || cursor.substitutes.iter().any(is_substitute)).then_some(asked),
-            );
+            if own.holds_of(widget) || cursor.substitutes.iter().any(is_substitute) {
+                reading.meets.push(asked);
+            }
             self.queries[asked].controls.insert(control);
             let known = &mut self.controls[control].wanted;
             known.extend(wanted.clone().filter(|text| !text.is_empty() && !known.contains(text)));
         }
-        let first = self
-            .episodes
-            .iter()
-            .find(|episode| episode.is_from_reset)
-            .and_then(|first| first.results[0].states.last());
+        let first = self.episodes.iter().find(|episode| episode.is_from_reset);
+        let first = first.and_then(|first| first.results[0].states.last());
         let is_home =
             first.is_none_or(|&first| self.states[first].page == visible.page && visible.dialogs.is_empty());
         own.reading(&supposed, observed, is_home)

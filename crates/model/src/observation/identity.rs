@@ -60,7 +60,7 @@ pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<Wid
         let around =
             snapshot.parent(handle).map_or_else(AncestorContext::default, |parent| contexts[parent.0]);
         contexts.push(context_within(snapshot, handle, around, &labels));
-        let row = around.row.filter(|_| !around.furniture);
+        let row = if around.furniture { None } else { around.row };
         let route = (!widget.link.is_empty() && widget.link != snapshot.url).then(|| Route::of(&widget.link));
         // A link that leads to one of many things is named after its data.
         let names_data = row.is_some() && route.as_ref().is_some_and(Route::has_id);

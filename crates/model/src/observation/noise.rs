@@ -79,7 +79,7 @@ impl NoiseFilter {
             return;
         };
         let (title, pressed) = (mask(title), &before[target]);
-        let row = before.enclosing(target, Role::Row).filter(|_| !before.in_furniture(target));
+        let row = if before.in_furniture(target) { None } else { before.enclosing(target, Role::Row) };
         let echoes = |handle| {
             before
                 .subtree(handle)
@@ -154,9 +154,6 @@ fn shape(snapshot: &Snapshot) -> Digest {
 }
 
 fn wording(snapshot: &Snapshot) -> Vec<MaskedText> {
-    snapshot
-        .widgets()
-        .iter()
-        .map(|widget| (Digest::of(&mask(&widget.name)), Digest::of(&mask(&widget.hint))))
-        .collect()
+    let masked = |text: &str| Digest::of(&mask(text));
+    snapshot.widgets().iter().map(|widget| (masked(&widget.name), masked(&widget.hint))).collect()
 }

@@ -21,8 +21,10 @@ pub fn offers(observed: &ObservedScreen) -> Vec<OfferedAction> {
         all.push(OfferedAction { event: observed.event(&action, class), action, class, is_exit });
     };
     for (handle, widget) in snapshot.usable().filter(|&(handle, _)| handle != Handle::ROOT) {
-        let leads_out = Event::leads_out(widget, &snapshot.url);
-        for (gesture, class) in gestures(widget).into_iter().filter(|_| !leads_out) {
+        if Event::leads_out(widget, &snapshot.url) {
+            continue;
+        }
+        for (gesture, class) in gestures(widget) {
             let is_exit =
                 gesture == Gesture::Click && !widget.role.is_field() && widget.role != Role::Backdrop;
             add(Action::on(handle, gesture), class, is_exit);
@@ -32,10 +34,11 @@ pub fn offers(observed: &ObservedScreen) -> Vec<OfferedAction> {
     let is_open = |widget: &Widget| widget.role == Role::MenuItem && widget.expanded == Some(true);
     let escapes = has_dialog || snapshot.modal().is_some() || snapshot.widgets().iter().any(is_open);
     let closes = snapshot.window == WindowKind::Popup || (snapshot.is_desktop() && !snapshot.has_ended());
-    for (applies, gesture) in
-        [(escapes || snapshot.is_mobile(), snapshot.way_out()), (closes, Gesture::CloseWindow)]
-    {
-        applies.then(|| add(Action::global(gesture), ValueClass::Valid, true));
+    if escapes || snapshot.is_mobile() {
+        add(Action::global(snapshot.way_out()), ValueClass::Valid, true);
+    }
+    if closes {
+        add(Action::global(Gesture::CloseWindow), ValueClass::Valid, true);
     }
     for key in &snapshot[Handle::ROOT].keys {
         add(Action::global(Gesture::key(key)), ValueClass::Valid, false);

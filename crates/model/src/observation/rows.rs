@@ -52,11 +52,8 @@ fn kinds_in_list(snapshot: &Snapshot, labels: &[Digest], rows: &[Handle]) -> Vec
     let statuses: Vec<usize> = (0..MOST_COLUMNS).filter(is_status).collect();
     let kind = |(&row, cells): (&Handle, &Vec<Digest>)| {
         let buttons: BTreeSet<_> = labels_of(row, &[Role::Button]).collect();
-        statuses
-            .iter()
-            .filter_map(|&column| cells.get(column))
-            .chain(&buttons)
-            .fold(Digest::default(), |kind, &part| kind.and(part))
+        let values = statuses.iter().filter_map(|&column| cells.get(column));
+        values.chain(&buttons).fold(Digest::default(), |kind, &part| kind.and(part))
     };
     rows.iter().zip(&cells).map(kind).collect()
 }

@@ -40,8 +40,10 @@ impl PlanGoal {
 /// The word and its value, where a text has wording and just one small number, as `3 items left` does.
 fn only_number(pattern: &Wildcard) -> Option<(&str, usize)> {
     let mut numbers = words(&pattern.0).filter(|word| word.contains(char::is_numeric));
-    let word =
-        numbers.next().filter(|_| numbers.next().is_none() && pattern.0.contains(char::is_alphabetic))?;
+    let (Some(word), None) = (numbers.next(), numbers.next()) else { return None };
+    if !pattern.0.contains(char::is_alphabetic) {
+        return None;
+    }
     Some((word, word.parse().ok().filter(|&number| number < MOST_COUNTED)?))
 }
 
@@ -101,9 +103,12 @@ impl Query {
                     .filter_map(|word| word.parse().ok())
                     .filter(|&other| other <= MOST_COUNTED)
                     .collect();
-                let other =
-                    || others.into_iter().rev().filter(|_| says("*")).find(|other| says(&other.to_string()));
-                is_true().then_some(number).or_else(other).map_or(0, |number| number + 1)
+                let other = || others.into_iter().rev().find(|other| says(&other.to_string()));
+                match is_true() {
+                    true => number + 1,
+                    false if says("*") => other().map_or(0, |number| number + 1),
+                    false => 0,
+                }
             }
             _ => usize::from(is_true()),
         }

@@ -104,7 +104,9 @@ impl StateGraph {
         }
         let edges = join(visits, &node_of, &mut nodes);
         let mut open = close(visits, &node_of, &mut nodes);
-        open.extend(nondeterministic(visits, &node_of).filter(|_| !by_screen));
+        if !by_screen {
+            open.extend(nondeterministic(visits, &node_of));
+        }
         let starts =
             visits.all.iter().zip(&node_of).filter(|(visit, _)| visit.came_by == VisitArrival::Start);
         let mut initial = StateSet::with_capacity(nodes.len());
@@ -143,12 +145,8 @@ impl StateGraph {
 
     pub fn label(&self, visits: &StateVisits, query: &Query) -> TruthSets {
         let leads_to = |node: usize, fits: &dyn Fn(&StateNode) -> bool| {
-            let mut next = self
-                .structure
-                .graph()
-                .successors(node as StateIndex)
-                .iter()
-                .filter(|&&next| next as usize != node);
+            let successors = self.structure.graph().successors(node as StateIndex);
+            let mut next = successors.iter().filter(|&&next| next as usize != node);
             Some(next.any(|&next| fits(&self.nodes[next as usize])))
                 .filter(|&does| does || !self.structure.open().contains(node))
         };
@@ -272,9 +270,13 @@ fn close(visits: &StateVisits, node_of: &[StateIndex], nodes: &mut [StateNode]) 
     for wanted in [true, false] {
         for (visit, &node) in visits.all.iter().zip(node_of) {
             for (event, _) in visit.dead_ends.iter().filter(|(_, was_tried)| *was_tried == wanted) {
-                open.extend((nodes[node as usize].untried.remove(event) && !wanted).then_some(node as usize));
+                if nodes[node as usize].untried.remove(event) && !wanted {
+                    open.insert(node as usize);
+                }
             }
-            open.extend(visit.is_erratic.then_some(node as usize));
+            if visit.is_erratic {
+                open.insert(node as usize);
+            }
         }
     }
     &open | &set_of(nodes.len(), |node| !nodes[node].untried.is_empty())

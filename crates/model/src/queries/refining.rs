@@ -78,9 +78,11 @@ impl StateVisits {
         }
         let latest_start = self.all.iter_mut().rev().find(|visit| visit.came_by == VisitArrival::Start);
         latest_start.into_iter().for_each(|start| start.is_erratic |= edges.is_empty());
-        for all in splits.into_iter().filter(|_| chains.is_empty()) {
-            self.parts += 1;
-            all.into_iter().for_each(|visit| self.all[visit].part = self.parts);
+        if chains.is_empty() {
+            for visits in splits {
+                self.parts += 1;
+                visits.into_iter().for_each(|visit| self.all[visit].part = self.parts);
+            }
         }
     }
 

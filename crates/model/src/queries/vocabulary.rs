@@ -24,9 +24,10 @@ pub struct NameLookup {
 impl NameLookup {
     pub fn see(&mut self, query: &Query, observed: &ObservedScreen) {
         self.has_found = self.has_found || query.finds(observed);
-        let Some(name) = query.name().filter(|_| !self.has_found && self.names.len() < MOST_NAMES) else {
+        let Some(name) = query.name() else { return };
+        if self.has_found || self.names.len() >= MOST_NAMES {
             return;
-        };
+        }
         let snapshot = &observed.snapshot;
         let widgets = snapshot.iter().filter(|&(handle, widget)| query.concerns(handle, widget));
         let names: Vec<String> = match query.kind {
@@ -41,7 +42,7 @@ impl NameLookup {
     }
 
     pub fn fault(&self, query: &Query) -> Option<Diagnostic> {
-        let name = &query.name().filter(|_| !self.has_found)?.written;
+        let name = if self.has_found { return None } else { &query.name()?.written };
         let what = match query.kind {
             QueryKind::Screen(_) => "no screen",
             QueryKind::Window(_) => "no window or dialog",

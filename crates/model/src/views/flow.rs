@@ -141,7 +141,9 @@ impl<'j> FlowBuilder<'j> {
     fn open(&mut self, parent: usize, summary: &ScreenSummary) {
         let child = self.components[&summary.screen];
         self.flow.components[child].first.extend(&self.offers[&summary.state]);
-        self.flow.components[parent].invokes.extend((child != parent).then_some(child));
+        if child != parent {
+            self.flow.components[parent].invokes.insert(child);
+        }
     }
 
     fn add_episode(&mut self, episode: &Episode) {

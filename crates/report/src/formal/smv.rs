@@ -168,7 +168,6 @@ fn identifier(query: &str, is_taken: impl Fn(&str) -> bool) -> String {
         query.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let mut name = words.join("_");
     name.truncate(LONGEST_IDENTIFIER);
-    let plain = (words.len() > 1 || name == query).then(|| name.clone());
-    let mut candidates = plain.into_iter().chain((2..).map(|number| format!("{name}_{number}")));
-    candidates.find(|candidate| !is_taken(candidate)).expect("numbers have no end")
+    let is_keyword = |candidate: &str| candidate == name && words.len() <= 1 && name != query;
+    super::unique_name(&name, |candidate| !is_keyword(candidate) && !is_taken(candidate))
 }

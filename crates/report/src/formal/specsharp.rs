@@ -11,16 +11,9 @@ const DISABLED: u8 = 2;
 const OUT_OF_REACH: u8 = 3;
 const LONGEST_NAME: usize = 40;
 
-/// Hands out identifiers. Each starts with a kind of element, and so is no keyword.
-#[derive(Default)]
-struct UniqueNames(HashSet<String>);
-
-impl UniqueNames {
-    fn unique(&mut self, wanted: &str) -> String {
-        let mut names =
-            std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}_{number}")));
-        names.find(|name| self.0.insert(name.clone())).unwrap_or_default()
-    }
+/// Each identifier starts with a kind of element, and so is never a keyword.
+fn unique(wanted: &str, used: &mut HashSet<String>) -> String {
+    super::unique_name(wanted, |name| used.insert(name.to_owned()))
 }
 
 fn capital(name: &str) -> String {
@@ -83,18 +76,15 @@ impl<'v> SpecSharpModel<'v> {
         )
     }
 
-    fn actions(&self, control: &'v ViewNode, names: &mut UniqueNames) -> String {
-        let edges = self
-            .view
-            .edges
-            .iter()
-            .filter(|edge| edge.kind == EdgeKind::GivesAccess && edge.from == control.id);
+    fn actions(&self, control: &'v ViewNode, names: &mut HashSet<String>) -> String {
+        let is_own = |edge: &&ViewEdge| edge.kind == EdgeKind::GivesAccess && edge.from == control.id;
+        let edges = self.view.edges.iter().filter(is_own);
         let (edges, own): (Vec<&ViewEdge>, _) =
             (edges.collect(), capital(&self.variables[control.id.as_str()]));
         let mut text = String::new();
         // It was used, so something enables it. The navigation view does not say what.
         if !control.enabled {
-            let name = names.unique(&format!("Enable{own}"));
+            let name = unique(&format!("Enable{own}"), names);
             text += &self.action(&name, control, DISABLED, &[(control.id.as_str(), ENABLED)].into());
         }
         for &edge in &edges {
@@ -103,14 +93,14 @@ impl<'v> SpecSharpModel<'v> {
             } else {
                 format!("{own}_to_{}", self.variables[edge.to.as_str()])
             };
-            text += &self.action(&names.unique(&name), control, ENABLED, &self.effects(edge));
+            text += &self.action(&unique(&name, names), control, ENABLED, &self.effects(edge));
         }
         text
     }
 }
 
 pub fn specsharp(navigation: &GraphView) -> String {
-    let mut names = UniqueNames::default();
+    let mut names = HashSet::new();
     let variables = navigation.nodes.iter().map(|node| {
         let kind = match node.kind {
             NodeKind::Window => "window",
@@ -119,10 +109,8 @@ pub fn specsharp(navigation: &GraphView) -> String {
         };
         let label =
             node.name.chars().take(LONGEST_NAME).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
-        (
-            node.id.as_str(),
-            names.unique(&format!("{kind}{}", label.collect::<String>().trim_end_matches('_'))),
-        )
+        let wanted = format!("{kind}{}", label.collect::<String>().trim_end_matches('_'));
+        (node.id.as_str(), unique(&wanted, &mut names))
     });
     let nodes = navigation.nodes.iter().map(|node| (node.id.as_str(), node)).collect();
     let model = SpecSharpModel { view: navigation, nodes, variables: variables.collect() };

@@ -26,9 +26,7 @@ pub struct StateMachine<'j> {
 }
 
 fn unique(text: &str, used: &mut HashSet<String>) -> String {
-    let name = name_for(text);
-    let mut names = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
-    names.find(|name| !TAKEN.contains(&name.as_str()) && used.insert(name.clone())).unwrap_or_default()
+    super::unique_name(&name_for(text), |name| !TAKEN.contains(&name) && used.insert(name.to_owned()))
 }
 
 impl<'j> StateMachine<'j> {
@@ -50,12 +48,8 @@ impl<'j> StateMachine<'j> {
                     events.push(MachineEvent { event, outcomes: BTreeMap::new() });
                     events.len() - 1
                 });
-                *events[place]
-                    .outcomes
-                    .entry(number(from))
-                    .or_default()
-                    .entry(number(&logged.to))
-                    .or_default() += 1;
+                let outcomes = events[place].outcomes.entry(number(from)).or_default();
+                *outcomes.entry(number(&logged.to)).or_default() += 1;
             }
         }
         Some(Self { screens, events })

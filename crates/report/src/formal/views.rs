@@ -39,11 +39,9 @@ pub fn logic_view(model: &FillModel) -> GraphView {
         element.source.iter().for_each(|source| join(&mut view, ids[source].clone(), id.clone(), ""));
         element.sink.iter().for_each(|sink| join(&mut view, id.clone(), ids[sink].clone(), ""));
     }
-    model
-        .drawing
-        .edges
-        .iter()
-        .for_each(|(from, to, port)| join(&mut view, format!("e{from}"), format!("e{to}"), port));
+    for (from, to, port) in &model.drawing.edges {
+        join(&mut view, format!("e{from}"), format!("e{to}"), port);
+    }
     view
 }
 
@@ -55,20 +53,15 @@ pub fn net_view(net: &PetriNet) -> GraphView {
         view.nodes.push(node(format!("p{number}"), NodeKind::Control, &place.name, tokens));
     }
     for (number, transition) in net.transitions.iter().enumerate() {
-        let (id, weighing) =
-            (
-                format!("t{number}"),
-                |weight: u32| if weight == 1 { String::new() } else { weight.to_string() },
-            );
+        let id = format!("t{number}");
+        let label = |weight: u32| if weight == 1 { String::new() } else { weight.to_string() };
         view.nodes.push(node(id.clone(), NodeKind::State, &transition.name, None));
-        transition
-            .takes
-            .iter()
-            .for_each(|&(place, weight)| join(&mut view, format!("p{place}"), id.clone(), &weighing(weight)));
-        transition
-            .puts
-            .iter()
-            .for_each(|&(place, weight)| join(&mut view, id.clone(), format!("p{place}"), &weighing(weight)));
+        for &(place, weight) in &transition.takes {
+            join(&mut view, format!("p{place}"), id.clone(), &label(weight));
+        }
+        for &(place, weight) in &transition.puts {
+            join(&mut view, id.clone(), format!("p{place}"), &label(weight));
+        }
         for (place, weight) in &transition.inhibitors {
             join(&mut view, format!("p{place}"), id.clone(), &format!("fewer than {weight}"));
         }

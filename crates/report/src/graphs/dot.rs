@@ -27,7 +27,9 @@ pub fn dot(view: &GraphView) -> String {
             escaped(&caption(node))
         ));
         let held: String = contents(view, node).iter().map(|inner| format!(" {};", inner.id)).collect();
-        lines.extend((!held.is_empty()).then(|| format!("  subgraph cluster_{0} {{ {0};{held} }}", node.id)));
+        if !held.is_empty() {
+            lines.push(format!("  subgraph cluster_{0} {{ {0};{held} }}", node.id));
+        }
     }
     for arrow in arrows(view) {
         let style = match arrow.edge.kind {

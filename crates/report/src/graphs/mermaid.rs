@@ -24,8 +24,12 @@ pub fn mermaid(view: &GraphView) -> String {
             NodeShape::Triangle => format!("  {id}@{{ shape: tri, label: {caption} }}"),
         });
         lines.extend(held.iter().map(|inner| format!("    {}", inner.id)));
-        lines.extend((!held.is_empty()).then(|| "  end".to_owned()));
-        lines.extend((!node.enabled).then(|| format!("  style {id} fill:#444,color:#fff")));
+        if !held.is_empty() {
+            lines.push("  end".to_owned());
+        }
+        if !node.enabled {
+            lines.push(format!("  style {id} fill:#444,color:#fff"));
+        }
     }
     lines.extend(arrows(view).map(|arrow| {
         let line = if arrow.is_dashed { "-.->" } else { "-->" };

@@ -54,10 +54,10 @@ fn caption(node: &ViewNode) -> String {
 
 /// The nodes that are drawn inside a window, and not joined to it.
 fn contents<'v>(view: &'v GraphView, window: &ViewNode) -> Vec<&'v ViewNode> {
-    let edges = view
-        .edges
-        .iter()
-        .filter(|_| view.notation == DiagramNotation::Nested && window.kind == NodeKind::Window);
+    if view.notation != DiagramNotation::Nested || window.kind != NodeKind::Window {
+        return Vec::new();
+    }
+    let edges = view.edges.iter();
     let held: HashSet<_> = edges
         .filter(|edge| edge.kind == EdgeKind::Contains && edge.from == window.id)
         .map(|edge| &edge.to)

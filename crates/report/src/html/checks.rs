@@ -52,7 +52,7 @@ fn without_detours(screens: Vec<usize>) -> Vec<usize> {
 impl ChecksPage {
     pub fn of(report: &RunReport, app: &AppModel<'_>) -> Self {
         let checks = report.checks.iter().map(|(question, answer)| {
-            let evidence = answer.evidence.as_ref().filter(|_| !answer.holds);
+            let evidence = if answer.holds { None } else { answer.evidence.as_ref() };
             let screens = evidence.iter().flat_map(|evidence| &evidence.screens);
             let mut screens: Vec<_> =
                 screens.map(|screen| report.analysis.model.screens[screen].number).collect();

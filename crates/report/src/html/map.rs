@@ -90,19 +90,17 @@ fn states(analysis: &RunAnalysis) -> BTreeMap<ScreenId, BTreeSet<(usize, String)
     let (log, mut told, mut all) = (&analysis.log, BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
     let fixed = log.fixed_facts();
     for summary in log.summaries().filter(|summary| told.insert(summary.state)) {
-        let own = summary
-            .facts
-            .iter()
-            .filter(|fact| !fixed[&summary.screen].contains(fact))
-            .filter_map(|fact| log.facts.get(fact));
+        let varying = summary.facts.iter().filter(|fact| !fixed[&summary.screen].contains(fact));
+        let own = varying.filter_map(|fact| log.facts.get(fact));
         let mut traits: Vec<_> = own
             .filter(|fact| fact.is_control && !fact.is_data)
             .map(|fact| (fact.flag.is_none(), name(&fact.to_string())))
             .collect();
         traits.sort();
         let mut words: Vec<_> = traits.iter().take(MOST_TRAITS).map(|(_, said)| said.clone()).collect();
-        words
-            .extend((traits.len() > MOST_TRAITS).then(|| format!("and {} more", traits.len() - MOST_TRAITS)));
+        if traits.len() > MOST_TRAITS {
+            words.push(format!("and {} more", traits.len() - MOST_TRAITS));
+        }
         let words = if words.is_empty() {
             "With only what it always has".to_owned()
         } else {

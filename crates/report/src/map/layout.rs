@@ -79,12 +79,9 @@ impl MapLayout {
             self.places[screen] = (place, is_framed);
         }
         let (width, height) = (columns * (WIDTH + GAP) + GAP, count.div_ceil(columns) * (HEIGHT + GAP) + GAP);
-        self.frames.extend(is_framed.then_some(CardGroup {
-            parent,
-            place: CardPosition { left, top },
-            width,
-            height,
-        }));
+        if is_framed {
+            self.frames.push(CardGroup { parent, place: CardPosition { left, top }, width, height });
+        }
         (self.width, self.height) = (self.width.max(left + width), top + height + inset);
     }
 }

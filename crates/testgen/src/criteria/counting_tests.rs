@@ -86,7 +86,9 @@ fn flows() -> impl Strategy<Value = EventFlowGraph> {
             let follows = |&other: &usize| events[other].0 == component && followers >> other & 1 == 1;
             let follows = (0..events.len()).filter(follows).collect();
             flow.vertices.push(FlowVertex { follows, ..vertex(number, component) });
-            flow.components[component].first.extend(is_first.then_some(number));
+            if is_first {
+                flow.components[component].first.insert(number);
+            }
             child
                 .into_iter()
                 .filter(|&child| child != component)

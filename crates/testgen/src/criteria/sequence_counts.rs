@@ -20,11 +20,12 @@ pub struct SequenceCounts {
 pub fn sequence_counts(flow: &EventFlowGraph, longest: usize) -> Vec<SequenceCounts> {
     let mut chains: Vec<Vec<usize>> = (0..flow.components.len()).map(|component| vec![component]).collect();
     let mut index = 0;
-    while let Some(chain) = chains.get(index).filter(|_| chains.len() < MOST_CHAINS).cloned() {
+    while chains.len() < MOST_CHAINS
+        && let Some(chain) = chains.get(index).cloned()
+    {
         let children = flow.components[chain[chain.len() - 1]].invokes.iter();
-        chains.extend(
-            children.filter(|child| !chain.contains(child)).map(|&child| [&chain[..], &[child]].concat()),
-        );
+        let unvisited = children.filter(|child| !chain.contains(child));
+        chains.extend(unvisited.map(|&child| [&chain[..], &[child]].concat()));
         index += 1;
     }
     let name = |&component: &usize| flow.components[component].name.clone();

@@ -22,7 +22,7 @@ fn narrowed(mut locator: Locator, observed: &ObservedScreen, handle: Handle, wor
     let (snapshot, widget) = (&observed.snapshot, &observed.snapshot[handle]);
     let twins = |locator: &Locator| locator.candidates(snapshot).len();
     let in_row = |text: &str| Locator { row: Some(Pattern::Exact(text.to_owned())), ..locator.clone() };
-    let texts = row_texts(snapshot, handle).take(8).filter(|_| !words.has_own(&widget.name));
+    let texts = row_texts(snapshot, handle).take(if words.has_own(&widget.name) { 0 } else { 8 });
     let is_telling =
         |text: &&str| words.has_own(text) || (words.is_exact(text) && twins(&in_row(text)) < twins(&locator));
     let telling = texts.filter(is_telling).min_by_key(|text| (twins(&in_row(text)), !words.has_own(text)));

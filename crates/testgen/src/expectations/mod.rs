@@ -328,8 +328,10 @@ fn has_wording(locator: &Locator) -> bool {
 fn place(observed: &ObservedScreen) -> Option<Expectation> {
     let snapshot = &observed.snapshot;
     let name = snapshot.modal().map_or(observed.name(), |modal| &snapshot[modal].name);
-    let pattern =
-        Some(Pattern::like(name)).filter(|_| name.contains(char::is_alphabetic) && !tells_time(name))?;
+    if !name.contains(char::is_alphabetic) || tells_time(name) {
+        return None;
+    }
+    let pattern = Pattern::like(name);
     match snapshot.modal() {
         Some(_) => Some(Expectation::Dialog(pattern)),
         None => heading(snapshot, &pattern).map(|_| Expectation::Screen(pattern)),

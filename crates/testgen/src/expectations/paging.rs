@@ -25,7 +25,7 @@ fn tells_of_pages(widget: &Widget) -> bool {
 /// it too, the list is sorted, and the row will be on any page once the list is long enough to have some.
 pub fn may_leave_page(observed: &ObservedScreen, handle: Handle, words: &TypedWords) -> bool {
     let snapshot = &observed.snapshot;
-    let row = snapshot.enclosing(handle, Role::Row).filter(|_| words.keeps_data);
+    let row = if words.keeps_data { snapshot.enclosing(handle, Role::Row) } else { None };
     let Some((row, list)) = row.and_then(|row| Some((row, snapshot.parent(row)?))) else { return false };
     let is_foreign =
         |other: Handle| snapshot.subtree(other).any(|(_, widget)| words.has_foreign(&widget.name));

@@ -16,7 +16,8 @@ pub struct PlannedStep {
 
 /// Its own texts, or those of its row.
 fn whole(observed: &ObservedScreen, handle: Handle) -> impl Iterator<Item = &str> {
-    let row = observed.snapshot.enclosing(handle, Role::Row).filter(|_| observed.identity(handle).repeats);
+    let row =
+        if observed.identity(handle).repeats { observed.snapshot.enclosing(handle, Role::Row) } else { None };
     observed.snapshot.subtree(row.unwrap_or(handle)).map(|(_, widget)| widget.name.as_str())
 }
 

@@ -160,7 +160,9 @@ impl SuiteGoals for SequenceGoals<'_> {
         }
         let mut firsts = (0..self.requirements.items.len()).filter(|&node| self.is_feasible(state, &[node]));
         let attempt = firsts.find_map(|node| self.continuation(state, &[node], 0));
-        self.exhausted.extend(attempt.is_none().then_some(state));
+        if attempt.is_none() {
+            self.exhausted.insert(state);
+        }
         attempt
     }
 

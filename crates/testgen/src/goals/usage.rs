@@ -65,13 +65,13 @@ impl<T: Copy + Ord + Hash> UsageProfile<T> {
 
     /// By what most often came next, with no pair twice, until that is the end.
     fn go_on(&self, path: &mut Vec<T>) {
-        while let Some(&last) = path.last().filter(|_| path.len() < LONGEST) {
+        while path.len() < LONGEST
+            && let Some(&last) = path.last()
+        {
             let is_new =
                 |next: Option<T>| next.is_none_or(|next| !path.windows(2).any(|pair| pair == [last, next]));
-            let best = self.0[&Some(last)]
-                .iter()
-                .filter(|(next, _)| is_new(**next))
-                .max_by_key(|(_, count)| **count);
+            let new = self.0[&Some(last)].iter().filter(|(next, _)| is_new(**next));
+            let best = new.max_by_key(|(_, count)| **count);
             let Some((&Some(next), _)) = best else { return };
             path.push(next);
         }

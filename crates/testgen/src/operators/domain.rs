@@ -73,7 +73,7 @@ impl LearnedOperators {
         known.sort_by_key(|&(made, _)| place(made));
         for (made, behaviour) in known {
             let precondition = self.precondition(history, made);
-            let hopes = behaviour.hopes.iter().filter(|_| with_hopes).map(Some);
+            let hopes = if with_hopes { &behaviour.hopes[..] } else { &[] }.iter().map(Some);
             for (number, hope) in [None].into_iter().chain(hopes).enumerate() {
                 let (effects, of_goal) =
                     self.effects(history, &history.moves[made], &hoping(behaviour, hope));
@@ -110,12 +110,8 @@ impl LearnedOperators {
 
     fn constants(&self, history: &MoveHistory) -> Vec<TypedName> {
         let places = self.names.places.iter().map(|name| TypedName::new(name, "place"));
-        let controls = self
-            .names
-            .controls
-            .iter()
-            .zip(&history.controls)
-            .filter(|(_, control)| control.role != statewalk_ui::Role::Window);
+        let controls = self.names.controls.iter().zip(&history.controls);
+        let controls = controls.filter(|(_, control)| control.role != statewalk_ui::Role::Window);
         let others = self.kinds().iter().filter_map(|&kind| match kind {
             FactKind::Chosen(..) => Some((self.atom(kind).terms.pop()?, "option")),
             FactKind::Meets(..) | FactKind::Holds(..) => Some((self.atom(kind).terms.pop()?, "query")),
@@ -135,7 +131,11 @@ impl LearnedOperators {
         let always = controls
             .flat_map(|control| [FactKind::Shown(control), FactKind::Enabled(control)])
             .filter(|&kind| self.facts.number(kind).is_none());
-        held.chain(always).map(|kind| self.atom(kind)).chain(is_modal.then(|| flag("modal"))).collect()
+        let mut atoms: Vec<_> = held.chain(always).map(|kind| self.atom(kind)).collect();
+        if is_modal {
+            atoms.push(flag("modal"));
+        }
+        atoms
     }
 
     pub(crate) fn precondition(&self, history: &MoveHistory, number: usize) -> Condition {
@@ -154,11 +154,11 @@ impl LearnedOperators {
             (Gesture::Type { .. }, Some(control)) if made.class == ValueClass::Empty => {
                 Some(FactKind::Empty(control))
             }
-            (Gesture::Select { option }, Some(control)) => history.controls[control]
-                .values
-                .iter()
-                .position(|value| *value == option_key(option))
-                .map(|value| FactKind::Chosen(control, value)),
+            (Gesture::Select { option }, Some(control)) => {
+                let value =
+                    history.controls[control].values.iter().position(|value| *value == option_key(option));
+                value.map(|value| FactKind::Chosen(control, value))
+            }
             _ => None,
         };
         clauses.extend(already.map(|kind| self.condition(kind).is(false)));
@@ -168,8 +168,9 @@ impl LearnedOperators {
                 && !history.moves[other].cancels
                 && !history.moves[other].places.is_disjoint(&made.places)
         };
-        let drops_edits = made.cancels && is_in_dialog(history, made) && self.known().any(confirms);
-        clauses.extend(drops_edits.then(|| Condition::Atom(flag("edited")).is(false)));
+        if made.cancels && is_in_dialog(history, made) && self.known().any(confirms) {
+            clauses.push(Condition::Atom(flag("edited")).is(false));
+        }
         Condition::all(clauses)
     }
 
@@ -192,7 +193,7 @@ impl LearnedOperators {
                     // What is both added and deleted is added, so a fact that is turned over is added only if it is false.
                     let is_turned =
                         value && rules.iter().any(|(_, other)| *other == MoveEffect::Sets(fact, false));
-                    let when = when.iter().copied().chain(is_turned.then_some((fact, false))).collect();
+                    let when = if is_turned { [&when[..], &[(fact, false)]].concat() } else { when.clone() };
                     let kind = self.kinds()[fact];
                     groups
                         .entry((kind.is_of_goal(), when))
@@ -256,7 +257,9 @@ impl LearnedOperators {
             _ => false,
         });
         effects.extend(left.map(|&kind| set(kind, false)));
-        effects.extend(dialogs.is_empty().then(|| Effect::Set(flag("edited"), false)));
+        if dialogs.is_empty() {
+            effects.push(Effect::Set(flag("edited"), false));
+        }
         effects
     }
 }

@@ -39,13 +39,8 @@ impl DomainEdits {
         problem: Option<Problem>,
         learned: &LearnedDomain,
     ) -> Result<Self, Diagnostic> {
-        let own: HashMap<_, _> = learned
-            .domain
-            .actions
-            .iter()
-            .zip(&learned.origins)
-            .map(|each| (each.0.name.as_str(), each))
-            .collect();
+        let actions = learned.domain.actions.iter().zip(&learned.origins);
+        let own: HashMap<_, _> = actions.map(|each| (each.0.name.as_str(), each)).collect();
         if let Some((action, place)) =
             domain.actions.iter().zip(places).find(|(action, _)| !own.contains_key(stem(&action.name)))
         {
@@ -75,11 +70,8 @@ impl DomainEdits {
     pub fn apply(&self, written: LearnedDomain) -> LearnedDomain {
         let LearnedDomain { mut domain, mut init, origins } = written;
         let learned: Vec<_> = std::mem::take(&mut domain.actions).into_iter().zip(origins).collect();
-        let mut all: Vec<_> = learned
-            .iter()
-            .filter(|(action, _)| !self.replaced.contains(stem(&action.name)))
-            .cloned()
-            .collect();
+        let mut all = learned.clone();
+        all.retain(|(action, _)| !self.replaced.contains(stem(&action.name)));
         for given in &self.domain.actions {
             for (action, origin) in learned
                 .iter()

@@ -132,8 +132,12 @@ impl FactTable {
             kinds.extend(visible.dialogs.iter().map(|&dialog| FactKind::Dialog(dialog)));
             kinds.extend(visible.dialogs.iter().rev().skip(1).map(|&dialog| FactKind::Beneath(dialog)));
             for (&control, reading) in &visible.controls {
-                kinds.extend((!reading.is_enabled).then_some(FactKind::Enabled(control)));
-                kinds.extend(reading.is_checked.map(|_| FactKind::Checked(control)));
+                if !reading.is_enabled {
+                    kinds.insert(FactKind::Enabled(control));
+                }
+                if reading.is_checked.is_some() {
+                    kinds.insert(FactKind::Checked(control));
+                }
             }
         }
         for (number, control) in history.controls.iter().enumerate() {
@@ -141,25 +145,24 @@ impl FactTable {
                 |visible: &&_| facts.read(history, FactKind::Shown(number), visible) == Some(false);
             let can_miss = control.role != Role::Window
                 && history.states.iter().map(|visible| &**visible).any(|visible| is_missed(&visible));
-            kinds.extend(can_miss.then_some(FactKind::Shown(number)));
-            kinds.extend(
-                [FactKind::Filled(number), FactKind::Empty(number)]
-                    .into_iter()
-                    .filter(|_| control.takes_text),
-            );
-            kinds.extend(
-                (0..control.values.len())
-                    .filter(|_| control.values.len() > 1)
-                    .map(|value| FactKind::Chosen(number, value)),
-            );
+            if can_miss {
+                kinds.insert(FactKind::Shown(number));
+            }
+            if control.takes_text {
+                kinds.extend([FactKind::Filled(number), FactKind::Empty(number)]);
+            }
+            if control.values.len() > 1 {
+                kinds.extend((0..control.values.len()).map(|value| FactKind::Chosen(number, value)));
+            }
         }
         for (number, asked) in history.queries.iter().enumerate() {
             let levels = match asked.query.topic() {
                 QueryTopic::Count(_, limit) => limit.clamp(0, MOST_COUNTED as i64) as usize + 1,
                 _ => 1,
             };
-            let varies = !facts.scopes[number].varying.is_empty();
-            kinds.extend((1..=levels).filter(|_| varies).map(|level| FactKind::Holds(number, level)));
+            if !facts.scopes[number].varying.is_empty() {
+                kinds.extend((1..=levels).map(|level| FactKind::Holds(number, level)));
+            }
             let of_values = asked.controls.iter().filter_map(|&control| of_value(history, control, number));
             kinds.extend(of_values);
         }
@@ -214,30 +217,26 @@ impl FactTable {
                     (FactKind::Empty(own), is_blank),
                     (FactKind::Filled(own), !is_blank && !is_odd),
                 ]);
-                control.wanted.get(made.text).filter(|_| made.class == ValueClass::Valid).cloned()
+                if made.class == ValueClass::Valid { control.wanted.get(made.text).cloned() } else { None }
             }
             Gesture::Select { option } => {
-                let chosen = control
-                    .values
-                    .iter()
-                    .enumerate()
-                    .map(|(value, text)| (FactKind::Chosen(own, value), *text == option_key(option)));
+                let values = control.values.iter().enumerate();
+                let chosen =
+                    values.map(|(value, text)| (FactKind::Chosen(own, value), *text == option_key(option)));
                 kinds.extend(chosen);
                 Some(option.clone())
             }
             Gesture::Click => {
                 kinds.extend([(FactKind::Checked(own), true), (FactKind::Done(own), true)]);
-                kinds.extend(
-                    matches!(control.role, Role::Checkbox | Role::MenuItem)
-                        .then_some((FactKind::Checked(own), false)),
-                );
+                if matches!(control.role, Role::Checkbox | Role::MenuItem) {
+                    kinds.push((FactKind::Checked(own), false));
+                }
                 None
             }
             _ => return Vec::new(),
         };
-        for (number, asked) in
-            history.queries.iter().enumerate().filter(|_| made.action.gesture != Gesture::Click)
-        {
+        let queries = if made.action.gesture == Gesture::Click { &[][..] } else { &history.queries };
+        for (number, asked) in queries.iter().enumerate() {
             kinds.push((
                 FactKind::Meets(own, number),
                 entered.clone().map(QueryTopic::Value) == Some(asked.query.topic()),

@@ -90,13 +90,12 @@ impl LearnedOperators {
             Formula::Atom(query) => Some(history.number_of(query)),
             _ => None,
         };
-        let subjects = clauses.iter().filter(|_| !clauses.iter().any(says_where)).filter_map(subject);
-        subjects
-            .map(|asked| &self.facts.scopes[asked])
-            .filter(|scope| scope.steady.is_empty())
-            .map(|scope| &scope.varying)
-            .filter(|places| !places.is_empty())
-            .collect()
+        if clauses.iter().any(says_where) {
+            return Vec::new();
+        }
+        let scopes = clauses.iter().filter_map(subject).map(|asked| &self.facts.scopes[asked]);
+        let changing = scopes.filter(|scope| scope.steady.is_empty() && !scope.varying.is_empty());
+        changing.map(|scope| &scope.varying).collect()
     }
 
     pub fn goal(&self, history: &MoveHistory, formula: &Formula<Query>) -> Condition {

@@ -79,7 +79,7 @@ pub fn induce(history: &MoveHistory, facts: &FactTable, timeline: &FactTimeline)
         if !made.is_sound || own.is_some_and(|control| control.opens_menu) {
             return None;
         }
-        let form = own.and_then(|control| control.form).filter(|_| made.sends);
+        let form = if made.sends { own.and_then(|control| control.form) } else { None };
         let needed = history.controls.iter().enumerate().filter(|(_, control)| {
             form.is_some()
                 && control.form == form
@@ -87,9 +87,8 @@ pub fn induce(history: &MoveHistory, facts: &FactTable, timeline: &FactTimeline)
                 && control.takes_text
                 && !control.places.is_disjoint(&made.places)
         });
-        let entered = made.action.target.filter(|_| {
-            made.sends && own.is_some_and(|control| control.takes_text && control.form.is_none())
-        });
+        let is_lone_field = own.is_some_and(|control| control.takes_text && control.form.is_none());
+        let entered = if made.sends && is_lone_field { made.action.target } else { None };
         let needs: Vec<_> = needed.map(|(number, _)| number).chain(entered).collect();
         let is_lacking = |row: &TimelineRow, control: &usize| {
             history.states[row.visible].controls.get(control).is_some_and(|field| !field.is_filled)
@@ -158,7 +157,9 @@ impl<'c> RuleLearner<'c> {
             };
             let known = destinations.iter().position(|known| *known == destination);
             samples.push(Self::sample(time, known.unwrap_or(destinations.len())));
-            destinations.extend(known.is_none().then_some(destination));
+            if known.is_none() {
+                destinations.push(destination);
+            }
         }
         let found = branches(&samples, &|fact| self.price(fact, false));
         let unsure = (1..destinations.len()).filter(|&outcome| found != [(Vec::new(), outcome)]);
@@ -176,7 +177,9 @@ impl<'c> RuleLearner<'c> {
             chances.map(|&time| Self::sample(time, usize::from(time.1.values[fact] == value))).collect();
         let is_for_goal = self.facts.kinds[fact].is_of_goal();
         let mut found = branches(&samples, &|other| self.price(other, is_for_goal));
-        found.extend((samples.is_empty() && is_presumed).then_some((Vec::new(), 1)));
+        if samples.is_empty() && is_presumed {
+            found.push((Vec::new(), 1));
+        }
         if found != [(Vec::new(), 1)] && samples.iter().any(|sample| sample.outcome == 1) {
             self.behaviour.hopes.push(MoveEffect::Sets(fact, value));
         }
@@ -209,7 +212,7 @@ impl<'c> RuleLearner<'c> {
         // What comes back into sight may do so at any count.
         let onward =
             changes.iter().filter(|(from, _)| *from > 0 || changes.iter().all(|(from, _)| *from == 0));
-        let Some(&(from, to)) = onward.clone().next().filter(|_| levels.len() > 1) else { return };
+        let (Some(&(from, to)), 2..) = (onward.clone().next(), levels.len()) else { return };
         let (rises, is_to_one) = (to > from, changes.iter().all(|&(_, other)| other == to));
         let is_by_one =
             onward.into_iter().all(|&(from, to)| if rises { to == from + 1 } else { to + 1 == from });
@@ -234,14 +237,16 @@ impl<'c> RuleLearner<'c> {
             .into_iter()
             .filter(|(_, outcome)| *outcome == 1);
         let mut conditions: Vec<_> = acting.map(|(when, _)| when).collect();
-        conditions.extend(conditions.is_empty().then(Vec::new));
+        if conditions.is_empty() {
+            conditions.push(Vec::new());
+        }
         for (place, &level) in levels.iter().enumerate().filter(|(place, _)| is_by_one || *place >= to) {
             let neighbour = if rises {
                 place.checked_sub(1).map(|below| levels[below])
             } else {
                 levels.get(place + 1).copied()
             };
-            let guard = neighbour.filter(|_| is_by_one).map(|neighbour| (neighbour, rises));
+            let guard = if is_by_one { neighbour.map(|neighbour| (neighbour, rises)) } else { None };
             let rule = |when: &Conjunction| {
                 (when.iter().copied().chain(guard).collect(), MoveEffect::Sets(level, rises))
             };

@@ -59,11 +59,8 @@ impl PddlNames {
         let (mut constants, mut actions) = (UniqueNames::new(), UniqueNames::new());
         let of_control = |number: usize| {
             let control = &history.controls[number];
-            let place = control
-                .places
-                .first()
-                .map(|&place| &history.places[place])
-                .filter(|place| place.is_dialog || control.role == Role::Window);
+            let place = control.places.first().map(|&place| &history.places[place]);
+            let place = place.filter(|place| place.is_dialog || control.role == Role::Window);
             let row = Some(control.row.as_str()).filter(|row| *row != control.name);
             let path = history.path_to(number).join(" ");
             format!("{} {path} {}", place.map_or("", |place| &place.name), row.unwrap_or_default())
@@ -88,11 +85,8 @@ impl PddlNames {
             control.values.iter().map(|value| numbered(format!("{name}_is_{}", slug(value)))).collect()
         };
         let values = history.controls.iter().zip(&controls).map(of_values).collect();
-        let queries = history
-            .queries
-            .iter()
-            .map(|asked| numbered(format!("{}_query", slug(&asked.query.to_string()))))
-            .collect();
+        let queries = history.queries.iter().map(|asked| format!("{}_query", slug(&asked.query.to_string())));
+        let queries = queries.map(numbered).collect();
         let mut moves = Vec::<String>::new();
         for (number, made) in history.moves.iter().enumerate() {
             let is_first_text = |other: &PlannerMove| {

@@ -69,12 +69,8 @@ impl FactTimeline {
         let blank = FixedBitSet::with_capacity(facts.kinds.len());
         let mut read = vec![[blank.clone(), blank.clone()]; history.states.len()];
         for ([known, values], visible) in read.iter_mut().zip(&history.states) {
-            for (fact, value) in facts
-                .kinds
-                .iter()
-                .enumerate()
-                .filter_map(|(fact, &kind)| Some((fact, facts.read(history, kind, visible)?)))
-            {
+            for (fact, &kind) in facts.kinds.iter().enumerate() {
+                let Some(value) = facts.read(history, kind, visible) else { continue };
                 known.insert(fact);
                 values.set(fact, value);
             }
@@ -160,10 +156,9 @@ impl TimelineBuilder<'_> {
             to: pair[1].1,
         });
         let odds = self.odds(fact, &gaps.collect::<Vec<_>>());
-        let doubts = firsts.iter().filter(|_| !is_kept).map(|&gap| {
-            let is_made = self
-                .moves(gap)
-                .any(|(_, made)| odds.of(made, gap.from, 0.0) > LIKELY && !fact.1.is_content());
+        let doubts = if is_kept { &[][..] } else { &firsts }.iter().map(|&gap| {
+            let is_likely = |(_, made)| odds.of(made, gap.from, 0.0) > LIKELY;
+            let is_made = !fact.1.is_content() && self.moves(gap).any(is_likely);
             let writes = self.moves(gap).any(|(_, made)| self.history.moves[made].writes);
             (is_made, writes, writes && gap.to, gap.last - gap.first, gap.to != is_made)
         });
@@ -263,8 +258,8 @@ impl TimelineBuilder<'_> {
             };
             let likelihood =
                 |&(_, made): &(usize, usize)| odds.of(made, gap.from, self.prior((fact, kind), made, gap));
-            let suspects = self.moves(gap).filter(|_| gap.from != gap.to);
-            let culprit = suspects.max_by(|a, b| likelihood(a).total_cmp(&likelihood(b))).map(|(row, _)| row);
+            let likeliest = || self.moves(gap).max_by(|a, b| likelihood(a).total_cmp(&likelihood(b)));
+            let culprit = if gap.from == gap.to { None } else { likeliest().map(|(row, _)| row) };
             let others = self.moves(gap).filter(|&(row, _)| Some(row) != culprit);
             let goes_back = gap.last - gap.first > 1 && others.clone().any(|(_, made)| can(made, !gap.from));
             let is_open = goes_back || culprit.is_some();

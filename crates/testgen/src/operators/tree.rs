@@ -93,11 +93,8 @@ mod tests {
     fn grown(rows: &[(usize, usize)], price: f64) -> Vec<TreeBranch> {
         let sets: Vec<_> =
             rows.iter().map(|&(bits, _)| FixedBitSet::with_capacity_and_blocks(8, [bits])).collect();
-        let samples: Vec<_> = sets
-            .iter()
-            .zip(rows)
-            .map(|(before, &(_, outcome))| TrainingSample { before, outcome, weight: 1 })
-            .collect();
+        let sample = |(before, &(_, outcome))| TrainingSample { before, outcome, weight: 1 };
+        let samples: Vec<_> = sets.iter().zip(rows).map(sample).collect();
         branches(&samples, &|_| Some(price))
     }
 

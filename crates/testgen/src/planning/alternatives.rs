@@ -188,14 +188,11 @@ impl PlanFinder<'_> {
             let others = (0..self.narrow.operators.len()).filter(|other| !plan.contains(other));
             others.map(move |other| [&plan[..place], &[other], &plan[place + 1..]].concat())
         };
-        (0..plan.len())
-            .rev()
-            .flat_map(exchanged)
-            .filter(|other| {
-                self.narrow.is_plan(other) && self.narrow.without_redundant_steps(other.clone()) == *other
-            })
-            .take(MOST_ORDERS)
-            .collect()
+        let others = (0..plan.len()).rev().flat_map(exchanged);
+        others.filter(|other| self.is_minimal_plan(other)).take(MOST_ORDERS).collect()
+    }
+    fn is_minimal_plan(&self, plan: &Plan) -> bool {
+        self.narrow.is_plan(plan) && self.narrow.without_redundant_steps(plan.clone()) == *plan
     }
 
     /// Each plan that is found gives new searches, with one more of its `choices` forbidden.
@@ -214,7 +211,9 @@ impl PlanFinder<'_> {
             let Some(banned) = open.pop_front() else { break };
             if let Some(plan) = self.search(searcher, &banned) {
                 open.extend(further(&plan, &banned));
-                found.extend((!found.contains(&plan)).then_some(plan));
+                if !found.contains(&plan) {
+                    found.push(plan);
+                }
             }
         }
         found
@@ -246,7 +245,9 @@ impl PlanFinder<'_> {
     /// level, and among all steps.
     fn linearisations(&self, plan: &Plan) -> Vec<Plan> {
         let (mut found, mut done) = (vec![plan.clone()], 0);
-        while let Some(plan) = found.get(done).cloned().filter(|_| found.len() < MOST_ORDERS) {
+        while found.len() < MOST_ORDERS
+            && let Some(plan) = found.get(done).cloned()
+        {
             for units in [fold(self.narrow, &self.narrow.start, &plan), plan.chunks(1).collect()] {
                 for (from, to) in (0..units.len()).flat_map(|from| (0..units.len()).map(move |to| (from, to)))
                 {
@@ -254,11 +255,9 @@ impl PlanFinder<'_> {
                     let unit = order.remove(from);
                     order.insert(to, unit);
                     let order = order.concat();
-                    let is_new = !found.contains(&order) && self.narrow.is_plan(&order);
-                    found.extend(
-                        (is_new && self.narrow.without_redundant_steps(order.clone()) == order)
-                            .then_some(order),
-                    );
+                    if !found.contains(&order) && self.is_minimal_plan(&order) {
+                        found.push(order);
+                    }
                 }
             }
             done += 1;

@@ -88,11 +88,8 @@ impl Planner {
         place: usize,
     ) -> Option<usize> {
         let (history, known) = (&self.history, &mut self.known);
-        let open = self.goals[stage]
-            .formula
-            .atoms()
-            .into_iter()
-            .filter(|query| readings.of(history, query).is_none());
+        let atoms = self.goals[stage].formula.atoms();
+        let open = atoms.into_iter().filter(|query| readings.of(history, query).is_none());
         let controls = open
             .map(|query| history.number_of(query))
             .flat_map(|asked| history.queries[asked].controls.iter().map(move |&control| (asked, control)));
@@ -122,9 +119,8 @@ impl Planner {
         let (operators, grounding) = (&self.known.operators, &mut self.known.grounding);
         let free = &self.known.located;
         let mut kept = HashSet::new();
-        own.iter().for_each(|goal| {
-            goal.test.for_each(&mut |lit| kept.extend((!free.contains(&lit.fact())).then_some(lit)))
-        });
+        own.iter().for_each(|goal| goal.test.for_each(&mut |lit| _ = kept.insert(lit)));
+        kept.retain(|lit| !free.contains(&lit.fact()));
         let places =
             control.map_or(BTreeSet::from([place]), |control| self.history.controls[control].places.clone());
 

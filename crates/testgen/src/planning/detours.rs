@@ -33,11 +33,8 @@ impl PlanFinder<'_> {
             .iter()
             .map(|&step| &task.operators[step].precondition)
             .chain(self.goals.iter().map(|goal| &goal.test));
-        tests.for_each(|test| {
-            test.for_each(&mut |lit| {
-                needed.extend((!self.located.contains(&lit.fact())).then_some(lit.fact()))
-            })
-        });
+        tests.for_each(|test| test.for_each(&mut |lit| _ = needed.insert(lit.fact())));
+        needed.retain(|fact| !self.located.contains(fact));
         let mut turns = BTreeSet::new();
         for place in 0..best.len().max(1) {
             let Some(state) = task.after(self.start, &best[..place]) else { break };
@@ -45,11 +42,8 @@ impl PlanFinder<'_> {
                 task.operators.iter().enumerate().filter(|(step, _)| best.get(place) != Some(step))
             {
                 let Some(next) = operator.after(&state).filter(|next| *next != state) else { continue };
-                let changed = operator
-                    .changes
-                    .iter()
-                    .flat_map(|change| &change.literals)
-                    .filter(|lit| lit.holds(&next) && !lit.holds(&state));
+                let literals = operator.changes.iter().flat_map(|change| &change.literals);
+                let changed = literals.filter(|lit| lit.holds(&next) && !lit.holds(&state));
                 let rank = |lit: &GroundLiteral| {
                     if needed.contains(&lit.fact()) {
                         0

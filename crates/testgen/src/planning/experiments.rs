@@ -99,12 +99,8 @@ impl Planner {
     /// The parts that open the menus of the goals' controls, or menus that were never open.
     pub fn menus_to_watch(&self) -> [BTreeSet<usize>; 2] {
         let controls = &self.history.controls;
-        let of_goals = self
-            .history
-            .queries
-            .iter()
-            .flat_map(|asked| &asked.controls)
-            .filter_map(|&control| controls[control].opener);
+        let named = self.history.queries.iter().flat_map(|asked| &asked.controls);
+        let of_goals = named.filter_map(|&control| controls[control].opener);
         let opened: HashSet<_> = controls.iter().filter_map(|control| control.opener).collect();
         [
             of_goals.collect(),

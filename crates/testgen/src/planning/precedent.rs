@@ -15,12 +15,8 @@ impl Planner {
 
     /// For each goal, the moves that led on to it in the shortest visit that has not been given yet.
     pub fn precedent(&mut self) -> Option<Vec<Vec<usize>>> {
-        let visits = self
-            .history
-            .episodes
-            .iter()
-            .enumerate()
-            .filter_map(|(number, episode)| Some((number, self.visit(episode)?)));
+        let episodes = self.history.episodes.iter().enumerate();
+        let visits = episodes.filter_map(|(number, episode)| Some((number, self.visit(episode)?)));
         let ways = visits.flat_map(|(number, stages)| {
             // What came before a reload may be lost, or kept on the server.
             let jump = stages[0].iter().rposition(|&made| self.history.moves[made].action.gesture.is_jump());
@@ -32,11 +28,8 @@ impl Planner {
         let (key, stages) = new.min_by_key(|(_, stages)| stages.concat().len())?;
         self.retraced.insert(key);
         let sound = |moves: &Vec<usize>| {
-            moves
-                .iter()
-                .filter_map(|&made| self.history.sound_version(made))
-                .filter(|made| self.allows(*made))
-                .collect()
+            let versions = moves.iter().filter_map(|&made| self.history.sound_version(made));
+            versions.filter(|made| self.allows(*made)).collect()
         };
         Some(stages.iter().map(sound).collect())
     }

@@ -95,7 +95,8 @@ impl TestBodyWriter<'_> {
                     popup.as_deref(),
                 );
             }
-            None => self.lines.extend((dialogs > 0).then(|| "await page.reload();".to_owned())),
+            None if dialogs > 0 => self.lines.push("await page.reload();".to_owned()),
+            None => {}
         }
         for (place, stop) in group.iter().take(dialogs).enumerate() {
             let mut names = stop.checks.iter().filter_map(|check| match &check.expectation {
@@ -116,7 +117,7 @@ impl TestBodyWriter<'_> {
         if closes_popup {
             self.page = "page".to_owned();
         }
-        let checks = last.checks.iter().filter(|_| last.window != WindowKind::Native);
+        let checks = if last.window == WindowKind::Native { &[][..] } else { &last.checks };
         for check in checks {
             self.lines.push(match assertion(self.literals, &self.page, check) {
                 Some(assertion) => format!("await {assertion};"),

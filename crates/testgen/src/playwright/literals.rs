@@ -95,7 +95,9 @@ impl JsLiterals<'_> {
             calls.extend([self.way(way, None), format!("filter({{ hasText: {} }})", self.part(text))]);
         }
         calls.push(self.way(&selector.way, locator.name.as_ref()));
-        calls.extend(selector.visible.then(|| "filter({ visible: true })".to_owned()));
+        if selector.visible {
+            calls.push("filter({ visible: true })".to_owned());
+        }
         calls.join(".")
     }
 

@@ -114,11 +114,12 @@ pub fn spec(setup: &PlaywrightSetup, scripts: &[PlaywrightTest]) -> String {
     parts.extend(scripts.iter().map(test));
     let code = parts.join("\n");
     let mut imports = vec!["import { expect, test } from \"@playwright/test\";"];
-    imports.extend(setup.reset_command.as_ref().map(|_| "import { execSync } from \"node:child_process\";"));
-    imports.extend(
-        (setup.folder.is_some() || setup.storage_state.is_some())
-            .then_some("import path from \"node:path\";"),
-    );
+    if setup.reset_command.is_some() {
+        imports.push("import { execSync } from \"node:child_process\";");
+    }
+    if setup.folder.is_some() || setup.storage_state.is_some() {
+        imports.push("import path from \"node:path\";");
+    }
     let mut helpers = String::new();
     for (_, source) in HELPERS.iter().filter(|(call, _)| code.contains(call)) {
         let (own, lines): (Vec<_>, Vec<_>) = source.lines().partition(|line| line.starts_with("import "));
@@ -131,7 +132,9 @@ pub fn spec(setup: &PlaywrightSetup, scripts: &[PlaywrightTest]) -> String {
 fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
     let (width, height) = setup.viewport;
     let mut options = vec!["viewport: VIEWPORT,".to_owned()];
-    options.extend(setup.insecure.then(|| "ignoreHTTPSErrors: true,".to_owned()));
+    if setup.insecure {
+        options.push("ignoreHTTPSErrors: true,".to_owned());
+    }
     if let (Some(username), Some((_, variable))) = (&setup.username, &setup.password) {
         let (username, variable) = (string(username), string(variable));
         options.push(format!(
@@ -171,7 +174,9 @@ fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
         format!("if (!process.env.BASE_URL) await serveFolder(context, ORIGIN, {});", beside(folder))
     }));
     hook.push("await page.goto(START);".to_owned());
-    hook.extend((!setup.sign_in.is_empty()).then(|| "await signIn(page);".to_owned()));
+    if !setup.sign_in.is_empty() {
+        hook.push("await signIn(page);".to_owned());
+    }
     let start = match &setup.start {
         Some(start) => format!("process.env.BASE_URL ?? {}", string(start)),
         None => "fromEnvironment(\"BASE_URL\")".to_owned(),

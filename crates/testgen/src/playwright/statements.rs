@@ -144,18 +144,18 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
         Expectation::Count { is, .. } => (all()?, format!("toHaveCount({is})")),
         Expectation::State { is, .. } => (one()?, flag_matcher(*is, &found?.0)?),
         Expectation::Value { of, is } if of.role == Role::Select => {
-            let is_single = found?.0.way != Way::Role("listbox".to_owned());
-            let chosen = format!("{}.locator(\"option:checked\")", one().filter(|_| is_single)?);
+            if found?.0.way == Way::Role("listbox".to_owned()) {
+                return None;
+            }
+            let chosen = format!("{}.locator(\"option:checked\")", one()?);
             match is.text() {
                 // No option is chosen, or a blank one.
                 "" => (format!(r"{chosen}.filter({{ hasText: /\S/ }})"), "toHaveCount(0)".to_owned()),
                 _ => (format!("{chosen}.first()"), format!("toContainText({})", literals.part(is))),
             }
         }
-        Expectation::Value { is, .. } => (
-            one().filter(|_| found.is_some_and(|(selector, _)| selector.element.has_plain_value))?,
-            format!("toHaveValue({})", literals.whole(is)),
-        ),
+        Expectation::Value { .. } if !found?.0.element.has_plain_value => return None,
+        Expectation::Value { is, .. } => (one()?, format!("toHaveValue({})", literals.whole(is))),
         Expectation::Order(names) => {
             let sources: Vec<_> =
                 names.iter().map(|name| Pattern::Exact(name.clone()).regex(r"\s+")).collect();

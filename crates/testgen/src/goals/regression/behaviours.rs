@@ -85,7 +85,8 @@ impl<'c> BehaviourFinder<'c> {
     }
 
     pub fn of_step(&self, from: &ScreenSummary, logged: &LoggedStep) -> Vec<ObservedBehaviour> {
-        let old: BTreeSet<_> = self.of_summary(from).filter(|_| from.screen == logged.to.screen).collect();
+        let old: BTreeSet<_> =
+            if from.screen == logged.to.screen { self.of_summary(from).collect() } else { [].into() };
         let mut behaviours: Vec<_> =
             self.of_summary(&logged.to).filter(|behaviour| !old.contains(behaviour)).collect();
         let Some(event) = self.app.log.events.get(&logged.event).filter(|event| event.is_of_the_app()) else {
@@ -95,10 +96,10 @@ impl<'c> BehaviourFinder<'c> {
         behaviours.push(ObservedBehaviour::Does(gesture));
         behaviours.extend(logged.effects.iter().filter_map(|&effect| {
             match effect {
-                Effect::Shows(fact) => self
-                    .wording(fact)
-                    .filter(|_| stays)
-                    .map(|fact| ObservedBehaviour::Causes(gesture, Effect::Shows(fact))),
+                Effect::Shows(_) if !stays => None,
+                Effect::Shows(fact) => {
+                    Some(ObservedBehaviour::Causes(gesture, Effect::Shows(self.wording(fact)?)))
+                }
                 Effect::Hides(_) => {
                     (stays && !event.is_furniture).then_some(ObservedBehaviour::Hides(gesture))
                 }

@@ -31,12 +31,8 @@ pub fn preparing_edits(log: &StepLog, episode: &Episode, step: usize) -> (usize,
                 || (!event(earlier).is_real && !event(earlier).step.gesture.is_jump()))
     };
     let (mut start, mut edited, mut planned_steps) = (step, BTreeSet::new(), Vec::new());
-    for earlier in (0..step)
-        .rev()
-        .take_while(is_edit)
-        .take(MOST_PREPARING_STEPS)
-        .filter(|&earlier| event(earlier).is_edit())
-    {
+    let preparing = (0..step).rev().take_while(is_edit).take(MOST_PREPARING_STEPS);
+    for earlier in preparing.filter(|&earlier| event(earlier).is_edit()) {
         start = earlier;
         if edited.insert(event(earlier).control) {
             planned_steps.insert(0, PlannedStep::of(&episode.steps[earlier]));
@@ -65,7 +61,10 @@ pub fn form_checks(app: &AppModel<'_>) -> Vec<FormCheck> {
         let mut arrival = episode.start.state;
         for (step, (from, logged)) in episode.transitions().enumerate() {
             let event = &log.events[&logged.event];
-            if let Some(scope) = event.form.filter(|_| event.is_of_the_app() && !event.is_furniture) {
+            if event.is_of_the_app()
+                && !event.is_furniture
+                && let Some(scope) = event.form
+            {
                 let form = forms.entry((from.screen, scope)).or_default();
                 form.arrivals.insert(arrival);
                 form.states.extend([from.state, arrival]);
@@ -117,12 +116,8 @@ fn refusals(app: &AppModel<'_>, screen: ScreenId, form: &FormUsage<'_>) -> Vec<F
     }
     let (_, good) = preparing_edits(log, episode, step);
     let control = |planned: &PlannedStep| log.events[&planned.event].control;
-    let fields: Vec<_> = good
-        .iter()
-        .filter(|planned| log.events[&planned.event].is_typing())
-        .map(control)
-        .take(MOST_FIELDS)
-        .collect();
+    let typings = good.iter().filter(|planned| log.events[&planned.event].is_typing());
+    let fields: Vec<_> = typings.map(control).take(MOST_FIELDS).collect();
     let bad = form.edits.iter().filter(|(event, _)| {
         matches!(event.class, ValueClass::Empty | ValueClass::Wrong) && fields.contains(&event.control)
     });

@@ -160,11 +160,8 @@ impl<'c> RegressionGoals<'c> {
                 |&state: &StateId| is_anywhere && log.is_offered(state, &log.events[&planned_steps[0]]);
             let others = app.graph.states_of(episode.summary(step).screen).filter(offers_first);
             let starts: BTreeSet<_> = others.chain([episode.summary(start).state]).collect();
-            let moves = edits
-                .into_iter()
-                .map(AttemptStep::Prepare)
-                .chain([AttemptStep::Do(PlannedStep::of(logged))])
-                .collect();
+            let mut moves: Vec<_> = edits.into_iter().map(AttemptStep::Prepare).collect();
+            moves.push(AttemptStep::Do(PlannedStep::of(logged)));
             let leaves_screen = episode.summary(step).screen != logged.to.screen;
             self.add_plan(
                 GoalPlan { moves, goals, is_form_check: false, leaves_screen, is_spent: false },
@@ -254,7 +251,7 @@ impl SuiteGoals for RegressionGoals<'_> {
     fn replay(&mut self) -> Option<GoalAttempt> {
         while let Some(goal) = self.goals.get(self.replayed) {
             self.replayed += 1;
-            let positions = goal.positions.iter().filter(|_| Self::is_worth_more(goal));
+            let positions = if Self::is_worth_more(goal) { goal.positions.iter() } else { continue };
             let from_reset = positions.filter(|(episode, _)| self.app.log.episodes[*episode].is_from_reset);
             let plans =
                 from_reset.take(MOST_PLACES).filter_map(|&position| self.repetition(position, usize::MAX));
@@ -271,7 +268,7 @@ impl SuiteGoals for RegressionGoals<'_> {
         let plan = &mut self.plans[attempt.id];
         plan.is_spent = whole || !plan.is_form_check;
         plan.goals.iter().for_each(|&goal| self.goals[goal].tries = self.goals[goal].tries.saturating_add(1));
-        let met: Vec<_> = plan.goals.iter().copied().filter(|_| whole && plan.is_form_check).collect();
+        let met = if whole && plan.is_form_check { plan.goals.clone() } else { BTreeSet::new() };
         self.meet(met)
     }
 }
