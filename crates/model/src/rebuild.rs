@@ -1,4 +1,4 @@
-//! The model of a whole trace. Noise, screens and splits are each settled on all of it before the next.
+//! Builds the model of a whole trace. Noise, then screens, then splits are each settled on all of it.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -20,10 +20,10 @@ use crate::{
     StepLog,
 };
 
-/// Below this share of common ids and classes, two builds have renamed them.
+/// If two builds share less than this share of their ids and classes, those have been renamed.
 const LEAST_SHARED_HINTS: f64 = 0.5;
 
-/// Each record of a trace, with what was shown after it.
+/// The lines of a trace, each with what was shown after it.
 pub trait TraceLines<'a>: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone {}
 
 impl<'a, T: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone> TraceLines<'a> for T {}
@@ -44,7 +44,7 @@ fn noise_of<'a>(lines: impl TraceLines<'a>) -> NoiseFilter {
     noise
 }
 
-/// The ids and classes of the controls that have no name.
+/// Returns the ids and classes of the controls that have no name.
 fn hints_of<'a>(lines: impl TraceLines<'a>) -> BTreeSet<String> {
     let mut hints = BTreeSet::new();
     for snapshot in explored(lines).filter_map(|(_, snapshot)| snapshot) {
@@ -136,7 +136,7 @@ impl Model {
         (model, log)
     }
 
-    /// One model of two runs, so that an id means the same in both of their journals.
+    /// Builds one model of two runs, so that an id means the same in both of their logs.
     pub fn of_both<'a>(runs: [impl TraceLines<'a>; 2], weights: SimilarityWeights) -> (Self, [StepLog; 2]) {
         let [mut noise, other] = runs.clone().map(noise_of);
         noise.join(other);
@@ -212,7 +212,7 @@ impl Model {
         self.is_rebuilt = true;
     }
 
-    /// Each screen takes its first title that is not the site's own name, and the one that tells it from others.
+    /// Names each screen by its first title that is not the site's own, and by the title that tells it from others.
     fn name_screens(&mut self) {
         let mut uses: HashMap<String, usize> = HashMap::new();
         for title in self.screens.values().flat_map(|screen| &screen.titles) {

@@ -1,4 +1,4 @@
-//! Line coverage in LCOV's tracefile format. A line that has run counts as run once.
+//! Writes line coverage in LCOV's tracefile format. A line that has run counts as run once.
 
 use statewalk_ui::Coverage;
 use statewalk_ui::text::one_line;

@@ -1,6 +1,6 @@
-//! Turns a run into what people and CI systems read. No I/O happens here.
+//! Turns a run into what people and CI systems read. This crate does no I/O.
 //!
-//! Every text may come from the app, so HTML is made only by templates, which escape, and XML by a library.
+//! Any text may come from the app. So HTML is made only by templates, which escape it, and XML by a library.
 
 mod formal;
 mod graphs;
@@ -28,7 +28,7 @@ pub use junit::{junit, suite_junit};
 pub use lcov::lcov;
 pub use markdown::{diff_markdown, run_markdown, suite_markdown};
 
-/// All that a report tells of.
+/// Everything that the reports of a run show.
 pub struct RunReport {
     pub target: String,
     /// The run's folder, as a command would name it.
@@ -36,10 +36,10 @@ pub struct RunReport {
     pub analysis: RunAnalysis,
     pub findings: Vec<Finding>,
     pub films: Vec<Film>,
-    /// By a finding's id, its file for Playwright.
+    /// The Playwright test of each finding, by the finding's id.
     pub tests: BTreeMap<String, String>,
     pub notes: Vec<Note>,
-    /// The built-in ones, and then the properties.
+    /// The built-in checks, and then the user's properties.
     pub checks: Vec<(CtlQuestion, CtlAnswer)>,
     pub stopped: Stop,
     pub time: Duration,
@@ -47,7 +47,7 @@ pub struct RunReport {
 }
 
 impl RunReport {
-    /// The findings that the baseline lacks.
+    /// Counts the findings that the baseline lacks.
     pub fn new_findings(&self) -> usize {
         self.findings.iter().filter(|finding| !finding.known).count()
     }
@@ -62,7 +62,7 @@ impl RunReport {
         }
     }
 
-    /// How much was explored, in one sentence.
+    /// Says in one sentence how much was explored.
     pub fn extent(&self) -> String {
         format!(
             "{} in {:.1} s reached {} and {}; exploring stopped because {}.",
@@ -74,7 +74,7 @@ impl RunReport {
         )
     }
 
-    /// The notes that say what the run could not see: the hosts that it kept from, and the server's outages.
+    /// Returns the notes on what the run could not see, such as blocked hosts and the server's outages.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let notes = self
             .notes
@@ -83,13 +83,13 @@ impl RunReport {
         notes.map(|note| format!("{}.", one_line(&note.message, 400)))
     }
 
-    /// Why the run could not go on, if it could not.
+    /// Returns why the run could not go on, if it could not.
     pub fn error(&self) -> Option<&str> {
         let cause = self.notes.iter().find(|note| note.kind == Note::ERROR);
         (self.stopped == Stop::Error).then(|| cause.map_or("the run could not go on", |note| &note.message))
     }
 
-    /// How good the model is, and how much of the code ran: a sentence for each that is known.
+    /// Returns a sentence on the model's accuracy and one on code coverage, where each is known.
     pub fn measures(&self) -> Vec<String> {
         let accuracy = self.analysis.model.accuracy();
         let percent = |part: usize, whole: usize| 100 * part / whole.max(1);
@@ -119,9 +119,9 @@ impl RunReport {
     }
 }
 
-/// How a suite fared.
+/// The outcomes of a suite's tests.
 pub struct SuiteReport<'t> {
-    /// Its file.
+    /// The suite's file.
     pub suite: String,
     pub target: String,
     pub outcomes: &'t [Outcome],
@@ -140,7 +140,7 @@ impl SuiteReport<'_> {
     }
 }
 
-/// What differs between two runs.
+/// The differences between two runs.
 pub struct DiffReport<'c> {
     pub folders: [String; 2],
     pub comparison: &'c RunComparison,
@@ -166,7 +166,7 @@ impl DiffReport<'_> {
     }
 }
 
-/// One word for a POSIX shell.
+/// Quotes a word for a POSIX shell.
 fn quoted(word: &str) -> String {
     if word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c)) {
         return word.to_owned();
@@ -174,7 +174,7 @@ fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// What stands for the steps of a finding that needs none.
+/// Returns the sentence that replaces the steps of a finding that needs none.
 pub fn no_steps(finding: &Finding) -> &'static str {
     match finding.failure.kind {
         FailureKind::Property => "It fails from the start.",

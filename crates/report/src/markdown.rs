@@ -1,4 +1,4 @@
-//! Markdown for a pull request or a bug tracker. An app's text is escaped, and can mention nobody.
+//! Writes Markdown for a pull request or a bug tracker. An app's text is escaped, and cannot mention anyone.
 
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Finding, Step};
@@ -35,7 +35,7 @@ fn steps(path: &[Step]) -> String {
     lead.into_iter().chain(numbered).collect()
 }
 
-/// As many of the sections as fit.
+/// Joins as many of the sections as fit.
 fn joined(head: String, sections: impl Iterator<Item = String>) -> String {
     let (mut all, mut left_out) = (head, 0);
     for section in sections {

@@ -1,4 +1,4 @@
-//! The rules by which two snapshots of one screen are one state.
+//! Defines the rules by which two snapshots of one screen count as one state.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -8,7 +8,7 @@ use statewalk_ui::{Abilities, Digest, Role, Snapshot, Widget};
 
 use crate::{ScreenId, StateId, WidgetIdentity};
 
-/// PUMA's threshold.
+/// This is the threshold that PUMA uses.
 const LEAST_COSINE: f64 = 0.95;
 
 #[derive(
@@ -40,7 +40,7 @@ pub enum Equivalence {
     Bounds,
 }
 
-/// How many widgets there are of each role at each depth.
+/// Counts the widgets of each role at each depth.
 type RoleCounts = BTreeMap<(Role, u16), u32>;
 
 /// What an equivalence looks at in one snapshot.
@@ -65,7 +65,7 @@ impl Equivalence {
         let typed = |widget: &Widget| Digest::of(widget.role.noun()).text(&widget.hint);
         match self {
             Self::Adaptive => {
-                // Closing a dialog returns to what is under it.
+                // Covered controls count under a dialog, since closing the dialog returns to them.
                 let is_dialog = snapshot.modal().is_some();
                 let controls = snapshot
                     .iter()
@@ -84,7 +84,7 @@ impl Equivalence {
                         widget.checked == Some(true),
                         widget.selected,
                     ];
-                    // Of a list only its kinds of widget count, and not its data.
+                    // In a list, only the kinds of widget count, and not their data.
                     let label = if identities[handle.0].repeats { "" } else { &widget.name };
                     typed(widget).text(label).bytes(&flags.map(u8::from))
                 };
@@ -107,7 +107,7 @@ impl Equivalence {
     }
 }
 
-/// Each distinct item, with how many there are of it up to `most`.
+/// Hashes each distinct item with how often it occurs, counting no higher than `most`.
 pub(crate) fn multiset_digest(items: impl Iterator<Item = Digest>, most: u64) -> Digest {
     let mut items: Vec<Digest> = items.collect();
     items.sort_unstable();
@@ -130,21 +130,21 @@ pub(crate) fn condition(widget: &Widget) -> Digest {
     value.bytes(&flags.map(u8::from))
 }
 
-/// Which kinds of character a value has: a form is accepted or refused by them. Its exact text is made up anew
-/// each time, and so predicts nothing.
+/// Hashes the kinds of character in a value, since a form accepts or refuses it by those. The exact text is made up
+/// anew each time, and so predicts nothing.
 fn shape(value: &str) -> Digest {
     let kinds: [fn(char) -> bool; 4] = [char::is_alphabetic, |c| c == '@', |c| c == '<', |c| !c.is_ascii()];
     Digest::default().bytes(&kinds.map(|kind| u8::from(value.contains(kind))))
 }
 
-/// Gives each essence its state. A vector joins the first that it is near, so their order counts.
+/// Gives each signature its state. A vector joins the first class that it is near, so the order matters.
 #[derive(Default)]
 pub(crate) struct StateClasses {
     founders: HashMap<ScreenId, Vec<RoleCounts>>,
 }
 
 impl StateClasses {
-    /// The classes that these give in a fixed order.
+    /// Builds the classes from sorted signatures, so that the order of the trace does not matter.
     pub fn of(all: BTreeSet<(ScreenId, &StateSignature)>) -> Self {
         let mut classes = Self::default();
         for (screen, state_signature) in all {

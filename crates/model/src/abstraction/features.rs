@@ -1,4 +1,4 @@
-//! The finer things by which one state can be told into several, and the steps of a worker as samples of them.
+//! Measures the finer features by which a state can be split, and turns each step into a sample of them.
 
 use std::collections::HashMap;
 use std::ops::Index;
@@ -10,14 +10,14 @@ use crate::abstraction::equivalence::{condition, multiset_digest};
 use crate::abstraction::splits::{TransitionSample, UnsplitState};
 use crate::{EventId, ObservedScreen, Route, ScreenId, StateId};
 
-/// Of two that do equally well, the earlier is taken.
+/// Where two features split equally well, the earlier one is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SplitFeature {
     Route,
     /// The controls under a menu or a panel, which show again when it closes.
     Beneath,
     Wording,
-    /// The controls by name, those of rows too.
+    /// The controls by name, including those of rows.
     Controls,
     /// How many there are of each kind of control in each condition.
     Counts,
@@ -48,7 +48,7 @@ impl Index<SplitFeature> for FeatureValues {
     }
 }
 
-/// What splitting needs of one record, without its snapshot.
+/// What splitting needs to know of one trace line, without its snapshot.
 #[derive(Clone, Copy)]
 pub(crate) struct ObservedFeatures {
     worker: u16,
@@ -61,7 +61,7 @@ pub(crate) struct ObservedFeatures {
 enum ArrivalKind {
     Reset,
     Event(EventId),
-    /// By Back, a reload or an address. The way there decides where these lead, so they split nothing.
+    /// Back, a reload or an address. Where these lead depends on the path before them, so they split nothing.
     Jump,
     Wait,
 }
@@ -101,22 +101,22 @@ impl ObservedFeatures {
     }
 }
 
-/// Follows each worker, to know its history.
+/// Remembers each worker's last screen, state and event.
 #[derive(Default)]
 pub(crate) struct WorkerHistories(HashMap<u16, (ScreenId, UnsplitState)>);
 
 impl WorkerHistories {
-    /// Where the worker now stands, and the sample if a step led there.
+    /// Returns the worker's new state, and a sample if a step led there.
     pub fn advance(
         &mut self,
-        features: &ObservedFeatures,
+        seen: &ObservedFeatures,
         screen: ScreenId,
         state: StateId,
     ) -> (UnsplitState, Option<TransitionSample>) {
-        let mut to = UnsplitState { state, controls: features.controls, features: features.features };
-        let is_reset = matches!(features.arrival, ArrivalKind::Reset);
-        let before = if is_reset { None } else { self.0.get(&features.worker).copied() };
-        let event = if let ArrivalKind::Event(event) = features.arrival { Some(event) } else { None };
+        let mut to = UnsplitState { state, controls: seen.controls, features: seen.features };
+        let is_reset = matches!(seen.arrival, ArrivalKind::Reset);
+        let before = if is_reset { None } else { self.0.get(&seen.worker).copied() };
+        let event = if let ArrivalKind::Event(event) = seen.arrival { Some(event) } else { None };
         if let Some((old_screen, from)) = before {
             for (feature, new) in [
                 (SplitFeature::LastScreen, (old_screen != screen).then_some(old_screen.0)),
@@ -126,7 +126,7 @@ impl WorkerHistories {
                 to.features.0[feature as usize] = new.unwrap_or(from.features[feature]);
             }
         }
-        self.0.insert(features.worker, (screen, to));
+        self.0.insert(seen.worker, (screen, to));
         (to, before.zip(event).map(|((_, from), event)| TransitionSample { from, event, to }))
     }
 }

@@ -1,11 +1,11 @@
-//! Groups sketches into screens.
+//! Groups screen signatures into screens.
 
 use std::collections::{BTreeSet, HashMap};
 
 use crate::ScreenId;
 use crate::abstraction::signature::ScreenSignature;
 
-/// While exploring, a new sketch is compared with this many of each screen's.
+/// While exploring, a new signature is compared with this many examples of each screen.
 const EXAMPLES: usize = 6;
 
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct ScreenGroups {
 }
 
 impl ScreenGroups {
-    /// The connected groups of all the sketches, each named after its least. No order of seeing changes them.
+    /// Makes a screen of each connected group, named after its least signature. The order of seeing changes nothing.
     pub fn group(signatures: BTreeSet<ScreenSignature>) -> Self {
         let mut screens = Self::default();
         let mut left: Vec<ScreenSignature> = signatures.into_iter().rev().collect();
@@ -34,7 +34,7 @@ impl ScreenGroups {
         screens
     }
 
-    /// The screen of a sketch: the first that it fits, or a new one.
+    /// Returns the first screen that the signature fits, or else a new one.
     pub fn place(&mut self, signature: ScreenSignature) -> ScreenId {
         if let Some(&id) = self.known.get(&signature) {
             return id;

@@ -1,4 +1,4 @@
-//! The few facts by which a person tells screens apart, and the rule for when two sketches are one screen.
+//! Extracts the few facts by which a person tells screens apart, and decides when two snapshots are one screen.
 
 use std::collections::BTreeSet;
 
@@ -8,28 +8,28 @@ use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget, WindowKind};
 use crate::observation::noise::NoiseFilter;
 use crate::{Route, WidgetIdentity};
 
-/// Text tells screens apart only where titles cannot, and its start is enough.
+/// Text tells screens apart only where titles cannot, and the first few texts are enough for that.
 const MOST_TEXTS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ScreenSignature {
     is_dialog: bool,
-    /// Masked, from the most general to the most particular.
+    /// The titles are masked, and run from the most general to the most particular.
     titles: Vec<String>,
     route: Route,
     /// The content's controls. Each list adds each kind of control once, however many rows it has.
     controls: BTreeSet<Digest>,
-    /// The same, with each link as the kind of page to which it leads: an author's name is no part of a screen.
+    /// The same controls, with each link as the kind of page that it leads to. An author's name thus makes no screen.
     outline: BTreeSet<Digest>,
     texts: BTreeSet<Digest>,
-    /// Whether the screen's own navigation names it, as it would not name one of many things.
+    /// Whether the screen's own navigation names it. A page about one of many things is not named there.
     is_anchored: bool,
-    /// Whether a link on it leads to it in the words of its title. The title is then its own, and not the whole site's.
+    /// Whether the screen links to itself in the words of its title. The title is then not the whole site's.
     owns_title: bool,
     has_data_title: bool,
 }
 
-/// What the top of the snapshot is called: its dialog, or its leading headings and its chosen tab.
+/// Returns the titles of what is on top: its dialog's name, its leading headings and its chosen tab.
 pub fn titles(snapshot: &Snapshot, is_noise: impl Fn(Handle) -> bool) -> Vec<&str> {
     let top = snapshot.modal().unwrap_or(Handle::ROOT);
     let shown = snapshot
@@ -153,7 +153,7 @@ impl ScreenSignature {
         by_route && !self.is_anchored && !other.is_anchored
     }
 
-    /// Whether they have the same controls, but for those that only some data brings.
+    /// Whether both have the same controls, apart from those that only some data brings.
     fn has_controls_of(&self, other: &Self) -> bool {
         let agree = |ours: &BTreeSet<Digest>, theirs: &BTreeSet<Digest>| {
             let shared = ours.intersection(theirs).count();
@@ -164,7 +164,7 @@ impl ScreenSignature {
             || (self.is_one_of_many_with(other) && self.outline == other.outline)
     }
 
-    /// Whether one view has taken the place of another, where a state would add to it or change a part.
+    /// Whether most controls were replaced. Another state of one screen would add some, or change only a few.
     fn is_replaced_by(&self, other: &Self) -> bool {
         let shared = self.controls.intersection(&other.controls).count();
         let fewer = self.controls.len().min(other.controls.len());
@@ -180,8 +180,8 @@ impl ScreenSignature {
     }
 }
 
-/// Whether a menu on the screen has an entry for the screen itself. One of many things has none, unless it
-/// is shown beside the list of them, whose rows say more than a name or lead to ids.
+/// Whether a menu on the screen has an entry for the screen itself. A page about one of many things may be shown beside
+/// the list of those things, so rows that say more than a name, and routes with ids, do not count.
 pub fn is_anchored(snapshot: &Snapshot, title: &str) -> bool {
     let has_id = Route::of(&snapshot.url).has_id();
 

@@ -1,8 +1,8 @@
-//! Splits a state where one event has led two ways from it, after APE (ICSE 2019).
+//! Splits a state where one event has led from it to two different states, as APE does (ICSE 2019).
 //!
-//! Each step leaves a sample: the state's aspects, the event, and where it led. A state is split by the few
-//! aspects that settle most of its samples' disagreements with the fewest parts. A split that would make too
-//! many parts is not made, and one that comes to have too many is undone.
+//! Each step leaves a sample: the state's features, the event, and where it led. A state is split by the few features
+//! that settle most disagreements among its samples with the fewest parts. A split that would make too many parts is
+//! not made, and one that grows too many is undone.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
@@ -18,11 +18,11 @@ const ROUNDS: usize = 3;
 /// While exploring, a state is judged by this many of its latest distinct samples.
 const MOST_SAMPLES: usize = 96;
 
-/// Where a worker stands, before any split.
+/// A state before any split, with the features by which it could be split.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct UnsplitState {
     pub state: StateId,
-    /// The kinds of control in sight.
+    /// The kinds of control that are visible.
     pub controls: Digest,
     pub features: FeatureValues,
 }
@@ -34,17 +34,17 @@ pub(crate) struct TransitionSample {
     pub to: UnsplitState,
 }
 
-/// How often the model, as it stood, foresaw where a step would lead.
+/// How often the model, as it was at the time, predicted where a step would lead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PredictionAccuracy {
     /// The steps that had been taken before in their state.
     pub repeated: usize,
-    /// Those of them whose next state and visible controls were the expected ones.
+    /// The repeated steps that led to the expected state and the expected visible controls.
     pub predicted: usize,
 }
 
 impl PredictionAccuracy {
-    /// From 0 to 1. There is none until a step has been repeated.
+    /// Returns a share from 0 to 1, or nothing until a step has been repeated.
     pub fn share(self) -> Option<f64> {
         (self.repeated > 0).then(|| self.predicted as f64 / self.repeated as f64)
     }
@@ -54,7 +54,7 @@ impl PredictionAccuracy {
 pub(crate) struct StateSplits {
     allowed: &'static [SplitFeature],
     by: HashMap<StateId, Vec<SplitFeature>>,
-    /// Each with how often it was seen, the latest last.
+    /// Each sample comes with how often it was seen. The latest is last.
     samples: HashMap<StateId, VecDeque<(TransitionSample, u32)>>,
     pub accuracy: PredictionAccuracy,
 }
@@ -69,7 +69,7 @@ impl StateSplits {
         Self { allowed, ..Self::default() }
     }
 
-    /// The splits that all the samples call for, in whatever order they came. Only the accuracy rests on that.
+    /// Makes the splits that all the samples call for. Only the accuracy depends on the order of the samples.
     pub fn of(equivalence: Equivalence, samples: &[TransitionSample]) -> Self {
         let mut splits = Self::new(equivalence);
         let mut by_state: BTreeMap<StateId, BTreeSet<&TransitionSample>> = BTreeMap::new();
@@ -121,7 +121,7 @@ impl StateSplits {
         }
     }
 
-    /// Where two aspects settle as much, one that can be seen goes before history, and then the fewer parts win.
+    /// Where two features settle as much, a visible one goes before history, and then the one with fewer parts wins.
     fn best_split<'s>(&self, samples: impl Iterator<Item = &'s TransitionSample>) -> Vec<SplitFeature> {
         let edges: Vec<SampleEdge<'_>> =
             samples.map(|sample| (&sample.from, sample.event, self.state(&sample.to))).collect();
@@ -152,7 +152,7 @@ fn parts<'s>(states: impl Iterator<Item = &'s UnsplitState>, by: &[SplitFeature]
     states.map(|unsplit| part(unsplit, by)).collect::<HashSet<_>>().len()
 }
 
-/// How many more ways the events lead than one each.
+/// Counts the outcomes that the events have beyond one each.
 fn disagreements(edges: &[SampleEdge<'_>], by: &[SplitFeature]) -> usize {
     let mut edges: Vec<_> = edges.iter().map(|&(from, event, to)| (part(from, by), event, to)).collect();
     edges.sort_unstable();

@@ -1,7 +1,7 @@
-//! Tells a change of the app from a difference between two explorations of it.
+//! Tells a change in the app from a mere difference between two explorations of it.
 //!
-//! What a step does may rest on history that no screen shows, so one unequal outcome proves little. An effect counts
-//! as changed only if the other run never saw it of that event, and tried the event where it was due:
+//! What a step does may depend on history that no screen shows, so one unequal outcome proves little. An effect counts
+//! as changed only if the other run never saw that event have it, though it tried the event:
 //! - after the very same steps, or
 //! - on a screen that looked the same and held the same values, if the event never did two things there, or
 //! - so often that chance is no explanation.
@@ -13,9 +13,9 @@ use statewalk_ui::{Digest, Gesture};
 
 use crate::{Effect, EventId, FactId, LoggedStep, ScreenId, ScreenSummary, StateId, StepLog, target_label};
 
-/// The chance of a false alarm that is borne, for an effect that the screen before it decides.
+/// This chance of a false alarm is accepted for an effect that the screen before the step decides.
 const STEADY_CHANCE: f64 = 0.06;
-/// The same for one that comes and goes on equal screens. Its samples are far from independent.
+/// An effect that comes and goes on equal screens needs a far lower chance, as its samples are not independent.
 const FLAKY_CHANCE: f64 = 1e-5;
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ pub struct StepSample<'j> {
     pub logged: &'j LoggedStep,
     /// All that could be seen of the step: the screen, its fields' values, and what was pressed or typed.
     appearance: Digest,
-    /// The steps of its episode that may have left a mark, itself included, if nothing else may have.
+    /// The steps of its episode so far that may have changed the app. It is unknown if anything else may have.
     history: Option<Digest>,
 }
 
@@ -33,7 +33,7 @@ impl StepSample<'_> {
         self.from.screen != self.logged.to.screen
     }
 
-    /// What a screen shows on arrival is no doing of the step's, and nor is what lay beneath a dialog.
+    /// Leaves out what a screen shows on arrival, and what lay beneath a dialog. The step did not cause those.
     fn own_effects(&self) -> impl Iterator<Item = Effect> {
         let is_own = |effect: &Effect| match effect {
             Effect::LeadsTo(_) => !self.from.is_modal || self.logged.to.is_modal,
@@ -100,8 +100,8 @@ pub fn samples<'j>(log: &'j StepLog, changed_controls: &ChangedControls) -> Step
     samples
 }
 
-/// The effects that `ours` have and `theirs` have lost, each with a sample of ours that shows it. `is_known` says
-/// whether their run ever saw a fact on a screen.
+/// Returns the effects that `ours` have and `theirs` have lost, each with a sample of ours that shows it. `is_known`
+/// says whether their run ever saw a fact on a screen.
 pub fn lost<'j>(
     ours: &[StepSample<'j>],
     theirs: &[StepSample<'j>],
@@ -123,7 +123,7 @@ fn is_erratic(samples: &[StepSample<'_>]) -> bool {
     })
 }
 
-/// Whether the effect could have shown: a fact that already holds cannot be brought.
+/// Whether the effect could have been seen. A fact that already holds cannot appear.
 fn is_possible(effect: Effect, sample: &StepSample<'_>) -> bool {
     let (from, to) = (sample.from, &sample.logged.to);
     sample.logged.has(effect)
@@ -136,21 +136,21 @@ fn is_possible(effect: Effect, sample: &StepSample<'_>) -> bool {
 
 #[derive(Default)]
 struct EffectCounts {
-    /// Our samples with the effect, all of ours, and all of theirs.
+    /// These count our samples with the effect, all our samples, and all their samples.
     with: usize,
     ours: usize,
     theirs: usize,
 }
 
 impl EffectCounts {
-    /// The chance that every sample with the effect fell to us, were the app the same.
+    /// Returns the chance that every sample with the effect would be ours if the app had not changed.
     fn chance(&self) -> f64 {
         let each = |taken| (self.ours - taken) as f64 / (self.ours + self.theirs - taken) as f64;
         (0..self.with).map(each).product()
     }
 }
 
-/// One event on one screen, in both runs.
+/// The samples of one event on one screen, in both runs.
 struct EventSamples<'c, 'j, K> {
     ours: &'c [StepSample<'j>],
     theirs: &'c [StepSample<'j>],
@@ -162,7 +162,7 @@ impl<'j, K: Fn(ScreenId, FactId) -> bool> EventSamples<'_, 'j, K> {
     fn witness(&self, effect: Effect) -> Option<StepSample<'j>> {
         let [ours, theirs] = [self.ours, self.theirs]
             .map(|samples| samples.iter().filter(|sample| is_possible(effect, sample)).collect::<Vec<_>>());
-        // What is typed into a field may decide what another control does, and a state does not tell.
+        // What is typed into a field may decide what another control does, and the state does not record it.
         let is_of_rows = matches!(effect, Effect::AddsRows | Effect::RemovesRows | Effect::Reorders);
         let key =
             |sample: &StepSample<'_>| (sample.from.unsplit_state, is_of_rows.then_some(sample.from.values));
@@ -190,7 +190,7 @@ impl<'j, K: Fn(ScreenId, FactId) -> bool> EventSamples<'_, 'j, K> {
                 && !self.is_erratic
                 && !matches!(effect, Effect::ChangesNumber(_))
                 && alike.count() > 0;
-            // A form may be refused for its values, but where it leads once it is taken does not hang on them.
+            // A form may be refused for its values, but where an accepted form leads does not depend on them.
             let leads_elsewhere = is_own
                 && matches!(effect, Effect::LeadsTo(_))
                 && theirs

@@ -1,4 +1,4 @@
-//! What differs between two runs: screens, controls and transitions. What only one of them tried is not compared.
+//! Finds the screens, controls and transitions that differ between two runs. What only one run tried is left out.
 
 mod evidence;
 
@@ -13,9 +13,9 @@ use crate::{
 };
 use evidence::{ChangedControls, StepSample, StepSamples};
 
-/// A control that a screen always had in this many episodes is missed when it never has in as many.
+/// A control counts as gone if a screen always had it in this many episodes, and then never in as many.
 const LEAST_VISITS: usize = 3;
-/// The same for a text, which more often tells of the way there.
+/// A text needs more episodes, since it more often depends on the path to the screen.
 const LEAST_VISITS_FOR_TEXT: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, strum::Display)]
@@ -41,14 +41,13 @@ pub struct Difference {
     pub subject: DifferenceSubject,
     pub verb: DifferenceKind,
     pub name: String,
-    /// The screen on which it is.
     pub screen: String,
     pub screen_id: ScreenId,
     /// For a transition, the screen to which it leads in only the first run, and in only the second.
     pub leads: [Option<ScreenId>; 2],
     /// What only the first run saw of it, and what only the second saw.
     pub only: [Vec<String>; 2],
-    /// The likeliest way to see it, by the model of the run that shows it.
+    /// The likeliest path that shows the difference, by the model of the run that has it.
     pub path: Path,
 }
 
@@ -71,7 +70,6 @@ impl RunComparison {
     }
 }
 
-/// One run, as the comparison reads it.
 struct ComparedRun<'j> {
     log: &'j StepLog,
     samples: StepSamples<'j>,
@@ -125,7 +123,7 @@ impl<'j> ComparedRun<'j> {
     }
 }
 
-/// What a difference is about. All that is found about one thing is told together.
+/// What a difference is about. Everything that is found about one thing is reported together.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum DifferenceKey {
     Screen(ScreenId),
@@ -138,7 +136,7 @@ struct DifferenceCollector<'m> {
     found: HashMap<DifferenceKey, Difference>,
 }
 
-/// The journals must come from [`Model::of_both`].
+/// The logs must come from [`Model::of_both`].
 pub fn compare(model: &Model, logs: &[StepLog; 2]) -> RunComparison {
     let changed_controls = evidence::changed_controls(logs);
     let sides = logs.each_ref().map(|log| ComparedRun::new(log, &changed_controls));
@@ -173,7 +171,7 @@ impl DifferenceCollector<'_> {
         one_line(&self.model.screens[&screen].name, 100)
     }
 
-    /// Of several ways to see it, the shortest is kept.
+    /// Adds a difference, or returns the known one. Of several paths to it, the shortest is kept.
     fn note(&mut self, key: DifferenceKey, name: String, screen: ScreenId, path: Path) -> &mut Difference {
         let (subject, verb) = match key {
             DifferenceKey::Screen(_) => (DifferenceSubject::Screen, DifferenceKind::Changed),
@@ -202,7 +200,7 @@ impl DifferenceCollector<'_> {
             only_in_run(run);
     }
 
-    /// A fact that this run saw on a screen, and the other should have seen.
+    /// Adds a fact that this run saw on a screen, and that the other run should have seen.
     fn add_fact(
         &mut self,
         run: usize,
@@ -245,7 +243,7 @@ impl DifferenceCollector<'_> {
         }
     }
 
-    /// What a screen has had at every visit, in one run, and at none in the other.
+    /// Adds what a screen had at every visit in one run, and at none in the other.
     fn add_fixed_facts(&mut self, run: usize, side: &ComparedRun<'_>, other: &ComparedRun<'_>) {
         for (screen, facts) in side.log.fixed_facts() {
             let Some((their_visits, their_facts)) = other.screens.get(&screen) else { continue };
@@ -276,7 +274,7 @@ impl DifferenceCollector<'_> {
                 theirs.iter().all(|theirs| theirs.logged.to.screen != sample.logged.to.screen)
             };
             for (effect, sample) in lost {
-                // Of a step that leads elsewhere, there is no more to say.
+                // If a step leads elsewhere, its other effects are not worth reporting.
                 if matches!(effect, Effect::LeadsTo(_)) || !leads_elsewhere(&sample) {
                     self.add_effect(run, side, other, effect, &sample);
                 }
@@ -298,7 +296,7 @@ impl DifferenceCollector<'_> {
             Effect::Shows(fact) if !other.has_seen(screen, fact) && facts[&fact].role != Role::Text => {
                 return self.add_fact(run, &facts[&fact], other, screen, path);
             }
-            // A widget that is not there has no flags, and is told of by itself.
+            // A missing widget is reported by itself, so its flags are not.
             Effect::Shows(fact) | Effect::Hides(fact)
                 if facts[&fact].flag.is_some() && !other.has_seen(screen, facts[&fact].presence().id()) =>
             {
@@ -329,8 +327,8 @@ fn tell(told: &mut Vec<String>, said: String) {
 /// Whether the other run never saw the screen, though it tried each event that led there from a screen that it knows.
 fn has_tried_every_entrance(screen: ScreenId, side: &ComparedRun<'_>, other: &ComparedRun<'_>) -> bool {
     let tried = other.tried();
-    let mut ways = side.samples.iter().filter(|((from, _), samples)| {
+    let mut entrances = side.samples.iter().filter(|((from, _), samples)| {
         other.screens.contains_key(from) && samples.iter().any(|sample| sample.logged.to.screen == screen)
     });
-    !other.screens.contains_key(&screen) && ways.all(|((_, event), _)| tried.contains(event))
+    !other.screens.contains_key(&screen) && entrances.all(|((_, event), _)| tried.contains(event))
 }

@@ -30,7 +30,7 @@ pub struct Screen {
     /// How many screens were seen before it.
     pub number: usize,
     pub name: String,
-    /// What it was headed when it was first seen.
+    /// The titles that it had when it was first seen.
     pub(crate) titles: Vec<String>,
     pub route: Route,
     pub is_dialog: bool,
@@ -42,7 +42,7 @@ pub struct Screen {
 #[derive(Debug)]
 pub struct State {
     pub screen: ScreenId,
-    /// The controls that could be used when it was first seen, in order. Many states share one list.
+    /// The controls that could be used when it was first seen, sorted. Many states share one list.
     pub usable: Arc<[ControlId]>,
     pub transitions: BTreeMap<(EventId, StateId), Transition>,
 }
@@ -55,7 +55,7 @@ pub struct Transition {
     pub count: u32,
 }
 
-/// What one record did to the model.
+/// What one trace line did to the model.
 pub struct ModelUpdate {
     pub observed: Arc<ObservedScreen>,
     pub is_new_screen: bool,
@@ -73,11 +73,10 @@ impl ModelUpdate {
     }
 }
 
-/// Where one worker stands.
 #[derive(Default)]
 struct WorkerPosition {
     observed: Option<Arc<ObservedScreen>>,
-    /// Each control as it was last seen in this episode. Any other is unknown.
+    /// Each control as it was last seen in this episode.
     last_known: HashMap<ControlId, ControlState>,
     last: Option<(Arc<ObservedScreen>, Action, ValueClass, Purpose)>,
 }
@@ -108,7 +107,7 @@ impl WorkerPosition {
 pub struct Model {
     pub screens: BTreeMap<ScreenId, Screen>,
     pub states: BTreeMap<StateId, State>,
-    /// Where resets led.
+    /// The states that resets led to.
     pub starts: BTreeSet<StateId>,
     /// The steps taken to explore. Signing in, probing, replaying, and a hover that shows nothing are not counted.
     pub steps: usize,
@@ -117,12 +116,12 @@ pub struct Model {
     pub(crate) grouping: ScreenGroups,
     pub(crate) classes: StateClasses,
     pub(crate) splits: StateSplits,
-    /// Whether the splits are final. Until they are, the graph does without them, and so stays in one piece.
+    /// Whether the splits are final. Until then the graph ignores them, and so stays in one piece.
     pub(crate) is_rebuilt: bool,
     histories: WorkerHistories,
     cursors: HashMap<u16, WorkerPosition>,
     control_lists: HashSet<Arc<[ControlId]>>,
-    /// For each role and masked name that stood alone on a screen: its first name, or none if it had several.
+    /// For each role and masked name that was unique on a screen, this has the exact name, unless that has varied.
     names: HashMap<(Role, String), Option<String>>,
 }
 
@@ -140,7 +139,7 @@ impl Model {
         self.splits.accuracy
     }
 
-    fn observed(&mut self, snapshot: Snapshot) -> ObservedScreen {
+    fn observe(&mut self, snapshot: Snapshot) -> ObservedScreen {
         ObservedScreen::new(
             snapshot,
             &self.noise,
@@ -152,14 +151,14 @@ impl Model {
         )
     }
 
-    /// The scene, with its state as the splits have it.
-    fn split_scene(
+    /// Reads a snapshot, and applies the splits to its state.
+    fn observe_split(
         &mut self,
         line: &Record,
         before: Option<&ObservedScreen>,
         snapshot: Snapshot,
     ) -> ObservedScreen {
-        let mut observed = self.observed(snapshot);
+        let mut observed = self.observe(snapshot);
         let (unsplit, sample) = self.histories.advance(
             &ObservedFeatures::of(line, before, &observed),
             observed.screen,
@@ -177,11 +176,11 @@ impl Model {
         observed
     }
 
-    /// Takes in a record as it happens. Replays teach it nothing: they would only repeat what it knows.
+    /// Adds a trace line while the app is being used. Replays teach the model nothing, since they repeat what it knows.
     /// A rebuilt model learns no more noise, so that its ids stay what they are.
     pub fn add(&mut self, line: &Record, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
         if !is_exploring(line) {
-            return Some(ModelUpdate::to(Arc::new(self.observed(snapshot?))));
+            return Some(ModelUpdate::to(Arc::new(self.observe(snapshot?))));
         }
         if !self.is_rebuilt
             && let Some(after) = &snapshot
@@ -198,9 +197,9 @@ impl Model {
         let mut cursor = self.cursors.remove(&line.worker).unwrap_or_default();
         let is_step = line.purpose == Purpose::Explore && matches!(line.cause, Cause::Act { .. });
         self.steps += usize::from(is_step);
-        let observed = Arc::new(self.split_scene(line, cursor.observed.as_deref(), snapshot?));
+        let observed = Arc::new(self.observe_split(line, cursor.observed.as_deref(), snapshot?));
         let is_new_screen = self.visit(&observed, line.shot.as_ref());
-        let mut change = ModelUpdate { is_new_screen, ..ModelUpdate::to(Arc::clone(&observed)) };
+        let mut update = ModelUpdate { is_new_screen, ..ModelUpdate::to(Arc::clone(&observed)) };
         match (&line.cause, cursor.observed.replace(Arc::clone(&observed))) {
             (Cause::Reset(_), _) => {
                 self.starts.insert(observed.state);
@@ -209,17 +208,17 @@ impl Model {
             }
             (Cause::Act { action, class }, Some(before)) => {
                 cursor.last = Some((before, action.clone(), *class, line.purpose));
-                let idle = self.connect(&cursor, &mut change);
+                let idle = self.connect(&cursor, &mut update);
                 self.steps -= usize::from(is_step && idle && action.gesture == Gesture::Hover);
             }
-            // What shows after a wait is the last step's doing.
+            // What shows after a wait is the result of the last step.
             (Cause::Wait, Some(before)) if before.state != observed.state => {
-                self.connect(&cursor, &mut change);
+                self.connect(&cursor, &mut update);
             }
             _ => {}
         }
         self.cursors.insert(line.worker, cursor);
-        Some(change)
+        Some(update)
     }
 
     /// Returns whether the screen is new.
@@ -309,7 +308,7 @@ impl Model {
         })
     }
 
-    /// Each transition, with the states that it joins.
+    /// Returns each transition with the states that it joins.
     pub fn transitions(&self) -> impl Iterator<Item = (StateId, &Transition, StateId)> {
         self.states.iter().flat_map(|(&from, state)| {
             state.transitions.iter().map(move |(&(_, to), transition)| (from, transition, to))

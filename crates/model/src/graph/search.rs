@@ -113,3 +113,19 @@ impl<R: Ord, L> PartialEq for PathCost<R, L> {
 }
 
 impl<R: Ord, L> Eq for PathCost<R, L> {}
+
+#[cfg(test)]
+mod tests {
+    use super::{SearchEdge, ShortestPaths};
+
+    #[test]
+    fn ties_go_by_rank_and_a_cheaper_path_wins_over_a_shorter_one() {
+        let edges = [('a', 'd', 5.0), ('a', 'c', 1.0), ('a', 'b', 1.0), ('c', 'd', 1.0), ('b', 'd', 1.0)];
+        let mut search = ShortestPaths::new([SearchEdge::start('a', 'a')], |node| {
+            let own = edges.iter().filter(|(from, ..)| *from == node);
+            own.map(|&(from, to, cost)| SearchEdge { to, cost, rank: to, label: Some(from) }).collect()
+        });
+        assert_eq!(search.by_ref().collect::<String>(), "abcd");
+        assert_eq!(search.path_to('d'), ['a', 'b']);
+    }
+}

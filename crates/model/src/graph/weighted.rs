@@ -1,4 +1,4 @@
-//! The state graph as a road map: the cheapest ways, where a step that often leads elsewhere costs more.
+//! Weighs the transitions of the state graph for finding paths. A step that often leads elsewhere costs more.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -7,9 +7,9 @@ use statewalk_ui::{Digest, Gesture, Step, ValueClass};
 use super::{SearchEdge, ShortestPaths};
 use crate::{Effect, EventId, LoggedStep, ScreenId, ScreenSummary, StateId, StepLog, target_label};
 
-/// What a step costs that always leads where it should.
+/// This is the cost of a step that always leads where it should.
 const STEP: u32 = 10;
-/// What a step that never does costs on top.
+/// A step that never leads where it should costs this much more.
 const RISK: u32 = 6 * STEP;
 /// A test should go through the app as a person would, so an address is the last resort.
 const JUMP: u32 = 12 * STEP;
@@ -32,7 +32,7 @@ pub struct WeightedEdge {
 #[derive(Default)]
 pub struct WeightedGraph {
     from: HashMap<StateId, BTreeMap<(EventId, StateId), WeightedEdge>>,
-    /// The links to several things are one event, and each is sure to lead to its own.
+    /// Tries are counted by label too. The links to several things are one event, but each is sure to lead to its own.
     tries: HashMap<(StateId, EventId, Digest), u32>,
     states: HashMap<ScreenId, BTreeSet<StateId>>,
 }
@@ -46,7 +46,7 @@ impl WeightedGraph {
         graph
     }
 
-    /// Back, a reload and a system event are no roads: where they lead depends on the way there.
+    /// Back, a reload and a system event make no edge, since where they lead depends on the path before them.
     fn add(&mut self, from: &ScreenSummary, logged: &LoggedStep, class: ValueClass) {
         let surcharge = match logged.step.gesture {
             Gesture::Back | Gesture::Reload | Gesture::System { .. } => return,
@@ -74,14 +74,14 @@ impl WeightedGraph {
         self.from.get(&state).into_iter().flat_map(BTreeMap::values)
     }
 
-    /// Those of one event.
+    /// Returns the edges of one event from a state.
     pub fn by(&self, state: StateId, event: EventId) -> impl Iterator<Item = &WeightedEdge> {
         self.from(state)
             .skip_while(move |edge| edge.event < event)
             .take_while(move |edge| edge.event == event)
     }
 
-    /// The states of a screen from which a road leads.
+    /// Returns the states of a screen that have an edge.
     pub fn states_of(&self, screen: ScreenId) -> impl Iterator<Item = StateId> {
         self.states.get(&screen).into_iter().flatten().copied()
     }

@@ -1,4 +1,4 @@
-//! The steps from one reset to the next, each with what it was seen to do.
+//! Holds the steps from one reset to the next, and works out the effects of each from the screens around it.
 
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,14 +9,13 @@ use statewalk_ui::{Action, Digest, Handle, Role, Step, ValueClass, WindowKind};
 
 use crate::{EventId, FactId, ObservedScreen, ScreenId, StateId, TakenStep, WidgetFact};
 
-/// What is kept of a scene.
+/// What the log keeps of an observed screen.
 #[derive(Clone, Debug)]
 pub struct ScreenSummary {
     pub state: StateId,
-    /// Its state before any split.
     pub unsplit_state: StateId,
     pub screen: ScreenId,
-    /// In order.
+    /// The facts are sorted.
     pub facts: Arc<[FactId]>,
     /// How many modeless windows and dialogs are open.
     pub modeless: usize,
@@ -45,7 +44,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    /// As what a step does: "adds a row".
+    /// Describes the effect as something that a step does, such as "adds a row".
     pub fn describe(self, facts: &BTreeMap<FactId, WidgetFact>, name: impl Fn(ScreenId) -> String) -> String {
         match self {
             Self::LeadsTo(to) => format!("leads to \"{}\"", name(to)),
@@ -66,7 +65,7 @@ pub struct LoggedStep {
     pub step: Arc<Step>,
     /// Whether the box that it clicked was then ticked.
     pub ticks: Option<bool>,
-    /// In order. Closing a dialog is judged against the screen as it was before that opened.
+    /// The effects are sorted. Closing a dialog is compared with the screen as it was before the dialog opened.
     pub effects: Vec<Effect>,
     pub to: Arc<ScreenSummary>,
 }
@@ -74,7 +73,7 @@ pub struct LoggedStep {
 #[derive(Clone, Debug)]
 pub struct Episode {
     pub start: Arc<ScreenSummary>,
-    /// Whether it starts at a reset, and not where signing in again has led.
+    /// Whether it starts at a reset. Otherwise it starts where signing in again has led.
     pub is_from_reset: bool,
     pub steps: Vec<LoggedStep>,
 }
@@ -173,7 +172,7 @@ impl Episode {
         self.steps.is_empty()
     }
 
-    /// Where it stood after this many steps.
+    /// Returns the screen after this many steps.
     pub fn summary(&self, steps: usize) -> &ScreenSummary {
         steps.checked_sub(1).map_or(&self.start, |index| &self.steps[index].to)
     }
@@ -182,7 +181,7 @@ impl Episode {
         self.summary(self.steps.len())
     }
 
-    /// Each step, after where it was taken.
+    /// Returns each step with the screen on which it was taken.
     pub fn transitions(&self) -> impl Iterator<Item = (&ScreenSummary, &LoggedStep)> {
         self.steps.iter().enumerate().map(|(index, logged)| (self.summary(index), logged))
     }

@@ -1,4 +1,4 @@
-//! A thing that a person can do, described so that it can be done again on any scene that offers it.
+//! Describes something that a person can do, so that it can be done again on any screen that offers it.
 
 use std::fmt;
 
@@ -9,10 +9,10 @@ use crate::{ControlId, EventId, ObservedScreen};
 
 #[derive(Clone, Debug)]
 pub struct Event {
-    /// As it was first seen. The text of one that was never typed is left open.
+    /// The step as it was first seen. If it types and was never tried, its text is empty.
     pub step: Step,
     pub class: ValueClass,
-    /// For a gesture with no target, the modal dialog or else the window.
+    /// For a gesture with no target, this is the modal dialog or else the window.
     pub control: ControlId,
     pub onto: Option<ControlId>,
     /// The form or dialog that holds its control.
@@ -31,11 +31,11 @@ pub struct Event {
     pub in_any_row: ControlId,
     /// Whether it is named after a text that was typed, so that each text makes another event.
     pub is_data: bool,
-    /// Whether its control is made for it, or it was often seen to do something. Any other was only a guess.
+    /// Whether its control is made for this gesture, or it often had an effect. Any other event was only a guess.
     pub is_real: bool,
 }
 
-/// What a gesture is aimed at.
+/// Returns the widget that an action is aimed at.
 fn subject(observed: &ObservedScreen, action: &Action) -> Handle {
     action.target.or(observed.snapshot.modal()).unwrap_or(Handle::ROOT)
 }
@@ -92,7 +92,7 @@ impl Event {
         }
     }
 
-    /// What a person would first do with a control. A link out of the app is none of its events.
+    /// Returns what a person would first do with a control. A link out of the app has no usual gesture.
     pub fn usual_gesture(widget: &Widget, url: &str) -> Option<Gesture> {
         let origin = |url: &str| {
             url::Url::parse(url).ok().filter(|url| url.scheme() != "javascript").map(|url| url.origin())
@@ -129,7 +129,7 @@ impl Event {
         matches!(self.step.gesture, Gesture::Type { .. })
     }
 
-    /// Whether the app takes it from a person. The browser's own buttons and system events are no part of its graphs.
+    /// Whether it is real input to the app. The browser's own buttons and system events are left out of the graphs.
     pub fn is_of_the_app(&self) -> bool {
         self.is_real && !self.step.gesture.is_jump() && !matches!(self.step.gesture, Gesture::System { .. })
     }

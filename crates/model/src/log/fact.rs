@@ -1,4 +1,4 @@
-//! What a screen says, without its data and its layout: "there is a Checkout button", "it is disabled".
+//! Describes what a screen says without its data and layout, such as "there is a Checkout button" or "it is disabled".
 
 use std::fmt;
 
@@ -14,15 +14,15 @@ pub struct FactId(pub Digest);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WidgetFact {
     pub role: Role,
-    /// Masked.
+    /// The name is masked.
     pub name: String,
-    /// Masked, and only where there is no name.
+    /// The hint is masked too, and is kept only where there is no name.
     pub hint: String,
-    /// With none, the fact is that the widget is there.
+    /// With no flag, the fact is that the widget is there.
     pub flag: Option<Flag>,
     pub is_control: bool,
-    /// Whether it is a text or a link in a row of the content, and so more likely data than wording. A journal
-    /// adds whatever in a row is named after a text that was typed.
+    /// Whether it is more likely data than wording. That is so for a text or link in a row of the content, and for
+    /// anything in a row that is named after a typed text.
     pub is_data: bool,
     pub repeats: bool,
     /// Whether it was first seen in a header, menu, sidebar or the like.
@@ -30,7 +30,7 @@ pub struct WidgetFact {
 }
 
 impl WidgetFact {
-    /// That the widget is there, if it is one of which something can be said.
+    /// Returns the fact that the widget is there, unless the widget is noise or only layout.
     pub fn of(observed: &ObservedScreen, handle: Handle) -> Option<Self> {
         let widget = &observed.snapshot[handle];
         let is_told = match widget.role {
@@ -53,13 +53,13 @@ impl WidgetFact {
         })
     }
 
-    /// It, and one more for each of the widget's flags.
+    /// Returns this fact, and one more for each of the widget's flags.
     pub fn with_flags(self, widget: &Widget) -> impl Iterator<Item = Self> + use<> {
         let flags = Flag::of(widget).into_iter().flatten().filter(|&flag| flag != Flag::Unselected);
         std::iter::once(None).chain(flags.map(Some)).map(move |flag| Self { flag, ..self.clone() })
     }
 
-    /// That its widget is there.
+    /// Returns the fact that the same widget is there.
     pub fn presence(&self) -> Self {
         Self { flag: None, ..self.clone() }
     }
@@ -69,7 +69,7 @@ impl WidgetFact {
         FactId(Digest::of(self.role.noun()).text(&self.name).text(&self.hint).number(flag))
     }
 
-    /// Matches every widget of which it speaks.
+    /// Returns a locator that matches every widget of which the fact speaks.
     pub fn locator(&self) -> Locator {
         let pattern = |masked: &String| match masked.contains('*') {
             true => Pattern::Like { like: masked.clone() },

@@ -1,4 +1,4 @@
-//! Pages, modal dialogs and controls, as coarse or as fine as a plan needs them.
+//! Identifies pages, modal dialogs and controls as coarsely or as finely as a plan needs them.
 //!
 //! A page is its route and its heading, whatever it holds. Each row that has a name has controls of its own.
 
@@ -12,7 +12,7 @@ use crate::observation::identity::first_text;
 use crate::observation::menus::opener_of;
 use crate::{ControlId, ObservedScreen, Route};
 
-/// The rows of a list beyond these share their parts.
+/// The rows of a list beyond this many share their controls.
 const MOST_ROWS: usize = 12;
 
 pub struct PageOrDialog {
@@ -27,25 +27,25 @@ pub struct PlannerControl {
     pub role: Role,
     /// The name of its row.
     pub row: String,
-    /// The part that opens its menu.
+    /// The control that opens its menu.
     pub opener: Option<usize>,
     pub opens_menu: bool,
-    /// Where it has been seen.
+    /// The pages and dialogs in which it has been seen.
     pub places: BTreeSet<usize>,
     pub form: Option<ControlId>,
     pub is_required: bool,
     pub takes_text: bool,
-    /// What it has held or offers, as far as that is told apart.
+    /// The values that it has held or offers, up to a limit.
     pub values: Vec<String>,
     /// The texts that goals want in it.
     pub wanted: Vec<String>,
 }
 
-/// The parts of one scene.
+/// The planner's controls on one screen.
 pub struct ControlLayout {
-    /// In order, each with its part.
+    /// The widgets are sorted, and each has its control.
     pub widgets: Vec<(Handle, usize)>,
-    /// The parts whose menus are open.
+    /// The controls whose menus are open.
     pub menus: Vec<usize>,
 }
 
@@ -67,7 +67,7 @@ impl MoveHistory {
         })
     }
 
-    /// Brings the pen's page and dialogs up to date, and returns that page.
+    /// Brings the cursor's page and dialogs up to date, and returns that page.
     pub(super) fn locate(&mut self, cursor: &mut HistoryCursor, observed: &ObservedScreen) -> usize {
         let (snapshot, modal) = (&observed.snapshot, observed.snapshot.modal());
         let stays = |(_, url): &&(usize, String)| {
@@ -98,7 +98,7 @@ impl MoveHistory {
         page
     }
 
-    /// The controls on top.
+    /// Returns the controls of the window on top.
     pub fn layout(&mut self, observed: &ObservedScreen) -> ControlLayout {
         let snapshot = &observed.snapshot;
         let (mut layout, mut openers) =
@@ -176,7 +176,7 @@ impl MoveHistory {
         })
     }
 
-    /// The parts that open the menus on the way to it, the outermost first.
+    /// Returns the controls that open the menus on the way to this one, the outermost first.
     pub fn menu_openers(&self, control: usize) -> Vec<usize> {
         let mut openers: Vec<_> =
             std::iter::successors(self.controls[control].opener, |&inner| self.controls[inner].opener)
@@ -185,7 +185,7 @@ impl MoveHistory {
         openers
     }
 
-    /// Their names, and its own.
+    /// Returns the names of the control's menus, and then its own.
     pub fn path_to(&self, control: usize) -> Vec<&str> {
         let name = |control: usize| match &self.controls[control] {
             PlannerControl { name, role, .. } if name.is_empty() => role.noun(),

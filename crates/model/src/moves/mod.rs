@@ -1,7 +1,7 @@
-//! A run as a planner learns from it: [`PlannerMove`]s, and what was in sight after each.
+//! Holds a run as a planner learns from it: [`PlannerMove`]s, and what was visible after each.
 //!
-//! Opening and closing a menu is no move. It only brings more into sight, so a chain of menus and its last event is one
-//! move. A text that a goal wants in a field takes the place of what the run typed there: wherever that showed up
+//! Opening or closing a menu is not a move. It only makes more visible, so a chain of menus and its last event are one
+//! move. A text that a goal wants in a field stands in for what the run typed there: wherever the typed text showed up
 //! later, the goal's text would have.
 
 mod controls;
@@ -22,7 +22,7 @@ pub use controls::{ControlLayout, PageOrDialog, PlannerControl};
 pub use planner_move::{PlannerMove, option_key};
 pub use visible_state::{ControlReading, VisibleState};
 
-/// Places, parts, moves and sights go by their numbers, which stay as more is told.
+/// Places, controls, moves and states are referred to by index. Their indices stay the same as the history grows.
 #[derive(Default)]
 pub struct MoveHistory {
     pub places: Vec<PageOrDialog>,
@@ -35,48 +35,47 @@ pub struct MoveHistory {
     control_numbers: HashMap<Digest, usize>,
     move_numbers: HashMap<Digest, usize>,
     state_numbers: HashMap<Arc<VisibleState>, usize>,
-    /// For each control of a row, how many rows have a part of their own.
+    /// For each control of a row, this counts the rows that have a planner's control of their own.
     rows: HashMap<Digest, usize>,
-    /// Each text of a goal, and the first that the run typed in its place, masked. A row that holds one is the other's.
+    /// Maps each text of a goal to the first text that was typed in its place, masked. Both name the same row.
     aliases: BTreeMap<String, String>,
 }
 
-/// A query of the goals.
 pub struct GoalQuery {
     pub query: Query,
-    /// Those that it has named.
+    /// The controls that the query has matched.
     pub controls: BTreeSet<usize>,
     search: NameLookup,
 }
 
 pub struct MoveEpisode {
     pub is_from_reset: bool,
-    /// Whether it was no part of the stored run.
+    /// Whether it was taken after the stored run.
     pub is_live: bool,
-    /// The first has no move.
+    /// The first result is the start, which has no move.
     pub results: Vec<MoveResult>,
 }
 
 #[derive(Default)]
 pub struct MoveResult {
     pub made: Option<usize>,
-    /// Whether that left a dialog without keeping its edits.
+    /// Whether the move left a dialog without keeping its edits.
     pub discards: bool,
-    /// Never empty. Of two that differ, the later counts.
+    /// There is at least one state. Where two differ, the later one counts.
     pub states: Vec<usize>,
 }
 
-/// Where one worker stands.
+/// One worker's position in the history.
 #[derive(Default)]
 pub struct HistoryCursor {
     here: Option<(usize, Arc<ObservedScreen>)>,
-    /// With the address that it had.
+    /// The page, and the address that it had.
     page: Option<(usize, String)>,
     dialogs: Vec<usize>,
     has_edits: bool,
     /// Each text of a goal, and what was last typed in its place.
     substitutes: Vec<(String, String)>,
-    /// By part, what was last typed there as a value that is not valid.
+    /// For each control, the last invalid value that was typed there.
     odd: HashMap<usize, String>,
 }
 
@@ -99,8 +98,8 @@ impl MoveHistory {
         self.queries.iter().position(|known| known.query.asks_as(query)).expect("it was told of every query")
     }
 
-    /// What is wrong with a query that names nothing. A window may lie behind a control of its name that was never tried,
-    /// and a text that a goal types may come to be a name.
+    /// Returns the error for a query that matches nothing. There is none if an untried control of that name may open
+    /// the window, or if a text that a goal types may become the name.
     pub fn fault(&self, query: &Query) -> Option<Diagnostic> {
         let mut untried =
             self.moves.iter().filter(|made| !made.is_tried).filter_map(|made| made.action.target);
@@ -111,7 +110,7 @@ impl MoveHistory {
         if may_open || is_typed { None } else { self.queries[self.number_of(query)].search.fault(query) }
     }
 
-    /// Whether the query speaks of controls wherever they are, and not of what is in sight.
+    /// Whether the query is about controls wherever they are, rather than about what is visible.
     pub fn is_of_controls(&self, asked: usize) -> bool {
         let GoalQuery { query, controls, .. } = &self.queries[asked];
         match query.topic() {
@@ -124,13 +123,12 @@ impl MoveHistory {
         }
     }
 
-    /// What the pen's worker has in sight.
     pub fn visible_state(&self, cursor: &HistoryCursor) -> Option<Arc<VisibleState>> {
         let result = self.episodes[cursor.here.as_ref()?.0].results.last()?;
         Some(Arc::clone(&self.states[*result.states.last()?]))
     }
 
-    /// After a reset, on the app.
+    /// Starts a live episode after a reset.
     pub fn begin(&mut self, observed: Arc<ObservedScreen>) -> HistoryCursor {
         self.open(observed, true, true)
     }
@@ -142,7 +140,7 @@ impl MoveHistory {
         cursor
     }
 
-    /// Returns the move, unless the step only opened or closed a menu. With no scene, the app has hung or crashed.
+    /// Returns the move, unless the step only opened or closed a menu. No screen means that the app hung or crashed.
     pub fn step(
         &mut self,
         cursor: &mut HistoryCursor,
@@ -187,7 +185,7 @@ impl MoveHistory {
             (Cause::Reset(_), _, Some(observed)) => *cursor = self.open(observed, true, false),
             (Cause::Wait, Some(episode), Some(observed)) => self.see(cursor, episode, observed),
             (_, episode, Some(observed)) => {
-                // What signing in has led to is the start, and not the form before it.
+                // The start is the screen that signing in has led to, and not the form before it.
                 let unused = episode
                     .map(|episode| &mut self.episodes[episode])
                     .filter(|episode| episode.results.len() == 1);

@@ -1,4 +1,4 @@
-//! What can be done, whether or not the run has tried it.
+//! Collects the moves that a plan can make, whether or not the run has tried them.
 
 use std::collections::BTreeSet;
 
@@ -10,16 +10,16 @@ use super::{ControlLayout, HistoryCursor, MoveHistory, PlannerControl};
 use crate::log::event::{is_edit, sends_form};
 use crate::{EventId, ObservedScreen, offers};
 
-/// A gesture on a part, after opening the menus that lead to it.
+/// A gesture on a control, after opening the menus that lead to it.
 pub struct PlannerMove {
-    /// Its text is the last that was typed, or else empty.
+    /// If it types, its text is the last one that was typed, or else empty.
     pub action: Action<usize>,
     pub class: ValueClass,
-    /// Among the texts that goals want in its field, the one that it types.
+    /// Which of the texts that goals want in its field it types.
     pub text: usize,
-    /// Where it was on offer.
+    /// The pages and dialogs in which it was on offer.
     pub places: BTreeSet<usize>,
-    /// Whether a plan may make it. Any other only explains what a run saw.
+    /// Whether a plan may make it. Any other move only explains what a run saw.
     pub is_sound: bool,
     pub is_tried: bool,
     pub edits: bool,
@@ -31,18 +31,18 @@ pub struct PlannerMove {
     pub fails: bool,
 }
 
-/// Options that differ only in made-up words are one.
+/// Returns a key that is equal for options that differ only in made-up words.
 pub fn option_key(option: &str) -> String {
     if words(option).any(is_made_up) { mask(option) } else { option.trim().to_owned() }
 }
 
-/// What tells a move from the others on its parts.
+/// What tells a move from the other moves on the same controls.
 #[derive(Clone, Copy)]
 struct MoveContext {
     place: usize,
     class: ValueClass,
     text: usize,
-    /// Whether it is made outside a menu that is open, which it may only close.
+    /// Whether it is made outside an open menu, and so may only close that menu.
     is_stray: bool,
 }
 
@@ -98,7 +98,7 @@ impl MoveHistory {
         number
     }
 
-    /// In words, with the menus that lead to it.
+    /// Describes the move, with the menus that lead to it.
     pub fn describe(&self, made: &PlannerMove) -> String {
         let locator = |&control: &usize| {
             let PlannerControl { role, row, name, .. } = &self.controls[control];
@@ -117,7 +117,7 @@ impl MoveHistory {
         step.to_string()
     }
 
-    /// The move that a plan would make in its place: itself, or the same with a valid value and no menu open.
+    /// Returns the move that a plan would make instead: this one, or the same with a valid value and no menu open.
     pub fn sound_version(&self, number: usize) -> Option<usize> {
         let own = &self.moves[number];
         let class = if own.class == ValueClass::Empty { own.class } else { ValueClass::Valid };
@@ -135,7 +135,7 @@ impl MoveHistory {
         if own.is_sound { Some(number) } else { self.moves.iter().position(fits) }
     }
 
-    /// The text that a goal wants it to type.
+    /// Returns the text that a goal wants the move to type.
     pub fn text_for(&self, made: &PlannerMove) -> Option<&str> {
         let types = made.class == ValueClass::Valid && matches!(made.action.gesture, Gesture::Type { .. });
         if types {
@@ -193,7 +193,7 @@ impl MoveHistory {
     ) -> Option<usize> {
         let layout = self.layout(before);
         let control = action.target.and_then(|target| layout.control(target));
-        // That a button opens a menu shows only once it has.
+        // A button is known to open a menu only once it has done so.
         let expands = action.target.is_some_and(|target| before.snapshot[target].expanded.is_some());
         if expands && let Some(after) = after {
             self.layout(after);
@@ -217,7 +217,7 @@ impl MoveHistory {
         Some(number)
     }
 
-    /// Returns which of the wanted texts it counts as. They take turns.
+    /// Returns which of the wanted texts the typed one stands for. The wanted texts take turns.
     fn note_text(
         &mut self,
         cursor: &mut HistoryCursor,

@@ -1,4 +1,4 @@
-//! What one scene shows of places, parts and the goals' queries.
+//! Reads what one screen shows of the planner's places, controls and queries.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,23 +10,23 @@ use super::{ControlLayout, HistoryCursor, MoveHistory};
 use crate::ObservedScreen;
 use crate::queries::{Query, QueryTopic};
 
-/// A list with more options has a value only for those that were chosen, and a part has no more values than this.
+/// A list with more options has values only for those that were chosen.
 pub(super) const FEW_OPTIONS: usize = 12;
 const MOST_VALUES: usize = 24;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct VisibleState {
     pub page: usize,
-    /// The modal ones, the top one last.
+    /// The open modal dialogs, with the top one last.
     pub dialogs: Vec<usize>,
-    /// The parts whose menus are open. While there is one, what is not in sight may only be covered.
+    /// The controls whose menus are open. While there is one, anything that is not visible may only be covered.
     pub menus: Vec<usize>,
     pub controls: BTreeMap<usize, ControlReading>,
-    /// By query: its count, or 1 where it holds.
+    /// For each query, its count, or 1 if it holds.
     pub readings: Vec<usize>,
 }
 
-/// Where several rows share a part, what holds of any.
+/// The state of one control. Where several rows share the control, it has what holds of any of them.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct ControlReading {
     pub is_enabled: bool,
@@ -34,14 +34,14 @@ pub struct ControlReading {
     pub is_empty: bool,
     /// Whether it holds a text that is not known to be wrong.
     pub is_filled: bool,
-    /// Among the part's values.
+    /// An index into the control's values.
     pub value: Option<usize>,
     /// The queries that hold of it.
     pub meets: Vec<usize>,
 }
 
 impl VisibleState {
-    /// The place on top.
+    /// Returns the page or dialog on top.
     pub fn place(&self) -> usize {
         self.dialogs.last().copied().unwrap_or(self.page)
     }

@@ -14,21 +14,21 @@ const MOST_TWINS: u64 = 8;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct WidgetIdentity {
     pub control: ControlId,
-    /// As `control`, but the same in rows of every kind.
+    /// This is like `control`, but equal in rows of every kind.
     pub in_any_row: ControlId,
-    /// Equal for the controls that stand together: those of one list, toolbar or form.
+    /// This is equal for the controls of one list, toolbar or form.
     pub family: Digest,
     /// Tells apart the widgets that share a control, by their data.
     pub instance: Digest,
-    /// Whether it is in a row of the content, of which there may be no end.
+    /// Whether it is in a row of the content. There may be any number of such rows.
     pub repeats: bool,
     /// Whether its name holds a text of that row.
     pub quotes_row: bool,
-    /// What it adds to a state: as `control`, but the same for all that name a row's data.
+    /// What the widget adds to a state. It is like `control`, but equal for all widgets that name a row's data.
     pub(crate) pattern: Digest,
     /// The masked name, or nothing if that is noise.
     pub(crate) label: Digest,
-    /// Its ancestors.
+    /// A hash of its ancestors.
     pub(crate) context: Digest,
 }
 
@@ -36,7 +36,7 @@ pub struct WidgetIdentity {
 #[derive(Clone, Copy, Default)]
 struct AncestorContext {
     context: Digest,
-    /// As `context`, with lists and rows in it.
+    /// This is like `context`, but includes lists and rows.
     structure: Digest,
     row: Option<Handle>,
     furniture: bool,

@@ -1,9 +1,9 @@
-//! How a snapshot's menus hang together.
+//! Works out which control opened which menu in a snapshot.
 
 use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot};
 
-/// The control that has opened the menu in which this widget stands: the one right before that menu or around it, or
-/// else one of its name.
+/// Returns the control that opened the menu which holds this widget. That is the control right before the menu or
+/// around it, or else one that has the menu's name.
 pub fn opener_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
     let menu = snapshot.enclosing(handle, Role::Menu)?;
     let is_open = |other: &Handle| snapshot[*other].expanded == Some(true) && snapshot[*other].is_control();
@@ -14,7 +14,7 @@ pub fn opener_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
     })
 }
 
-/// The openers that lead to the widget, the outermost first.
+/// Returns the controls that open the menus on the way to the widget, the outermost first.
 pub fn menu_openers(snapshot: &Snapshot, handle: Handle) -> Vec<Handle> {
     let mut openers: Vec<_> =
         std::iter::successors(opener_of(snapshot, handle), |&inner| opener_of(snapshot, inner)).collect();
@@ -22,7 +22,7 @@ pub fn menu_openers(snapshot: &Snapshot, handle: Handle) -> Vec<Handle> {
     openers
 }
 
-/// Their names, and its own.
+/// Returns the names of the widget's menus, and then its own.
 pub(crate) fn path_of(snapshot: &Snapshot, handle: Handle) -> Vec<String> {
     let names =
         menu_openers(snapshot, handle).into_iter().chain([handle]).map(|each| snapshot[each].name.clone());

@@ -27,14 +27,13 @@ pub struct ObservedScreen {
     pub snapshot: Snapshot,
     pub screen: ScreenId,
     pub state: StateId,
-    /// The part of its state, where that has been split so far.
+    /// The state after the splits that have been made so far.
     pub part: StateId,
-    /// The text that is not noise, with its numbers as 0, 1 or many. It may tell of state that no control shows.
+    /// The text that is not noise, with each number as 0, 1 or many. It may reveal state that no control shows.
     pub wording: Digest,
-    /// The text that is not noise, exactly.
+    /// The exact text that is not noise.
     pub text: Digest,
     pub(crate) identities: Vec<WidgetIdentity>,
-    /// Its state before any split.
     pub(crate) unsplit_state: StateId,
     /// Whether ids and classes last from one load to the next.
     pub has_steady_hints: bool,
@@ -86,7 +85,7 @@ impl ObservedScreen {
         self.noisy[handle.0]
     }
 
-    /// Whether they are one state, and a person would see no difference but for noise.
+    /// Whether both are the same state, and a person would see no difference except for noise.
     pub fn reads_as(&self, other: &Self) -> bool {
         let (these, those) = (self.snapshot.widgets(), other.snapshot.widgets());
         let is_alike = |(place, (this, that)): (usize, (&Widget, &Widget))| {
@@ -102,17 +101,17 @@ impl ObservedScreen {
         EventId::of(&action.map(|&handle| self.identity(handle).control), class)
     }
 
-    /// Whether the browser shows a text, picture or other file, or its own error page, and so no page of the app.
+    /// Whether the browser shows a text, a picture, another file or its own error page instead of a page of the app.
     pub fn is_file(&self) -> bool {
         self.snapshot.is_error_page() || !self.snapshot[Handle::ROOT].media_type.is_empty()
     }
 
-    /// From the most general to the most particular.
+    /// Returns the titles, from the most general to the most particular.
     pub fn titles(&self) -> Vec<&str> {
         titles(&self.snapshot, |handle| self.noisy[handle.0])
     }
 
-    /// What a person would call it.
+    /// Returns what a person would call the screen.
     pub fn name(&self) -> &str {
         let titles = self.titles();
         let is_dialog = self.snapshot.modal().is_some();

@@ -8,18 +8,18 @@ use statewalk_ui::{Cause, Digest, Gesture, Handle, Record, Role, Signal, Snapsho
 use crate::Route;
 use crate::abstraction::signature::{is_anchored, titles};
 
-/// A control that has led to this many titles pages through data.
+/// A control that has led to this many titles is taken to page through data.
 const PAGER_TITLES: usize = 3;
 
 #[derive(Clone, Default)]
 pub struct NoiseFilter {
-    /// Places whose text changed with no action, or between two loads.
+    /// The positions whose text changed with no action, or between two loads.
     slots: HashSet<Digest>,
     /// Whether ids, classes or test ids change between loads.
     pub hints_vary: bool,
     /// Masked titles that name a thing and not a screen.
     data_titles: HashSet<String>,
-    /// Masked titles that a menu has named. They stay the titles of screens where that menu is put away.
+    /// Masked titles that a menu has named. They remain screen titles even where that menu is hidden.
     anchored_titles: HashSet<String>,
     titles_by_control: HashMap<Digest, BTreeSet<String>>,
     /// The first start page of each shape.
@@ -101,7 +101,7 @@ impl NoiseFilter {
         }
     }
 
-    /// Adds what another run has learned. The two are never compared, or their differences would pass for noise.
+    /// Adds what another run has learned. The runs are never compared, or their differences would pass for noise.
     pub fn join(&mut self, other: Self) {
         self.slots.extend(other.slots);
         self.hints_vary |= other.hints_vary;
@@ -117,7 +117,7 @@ impl NoiseFilter {
         self.data_titles.contains(masked)
     }
 
-    /// For each widget, whether its name is noise.
+    /// Says for each widget whether its name is noise.
     pub fn marks(&self, snapshot: &Snapshot) -> Vec<bool> {
         let learned = if self.slots.is_empty() { Vec::new() } else { slots(snapshot) };
         let is_learned = |handle: Handle| learned.get(handle.0).is_some_and(|slot| self.slots.contains(slot));
@@ -125,14 +125,14 @@ impl NoiseFilter {
     }
 }
 
-/// Whether it is one of a run of five or more bare controls in the content: a list without the markup.
+/// Whether the widget has at least four siblings of its role in the content, as in a list with no list markup.
 fn has_look_alikes(snapshot: &Snapshot, handle: Handle) -> bool {
     let siblings = snapshot.parent(handle).into_iter().flat_map(|parent| snapshot.children(parent));
     !snapshot.in_furniture(handle)
         && siblings.filter(|&other| snapshot[other].role == snapshot[handle].role).count() >= 5
 }
 
-/// Each widget's place: the route, and the role and rank among that role of itself and its ancestors.
+/// Returns each widget's position: the route, and the role and rank of the widget and of each of its ancestors.
 fn slots(snapshot: &Snapshot) -> Vec<Digest> {
     let mut slots = vec![Digest::of(&Route::of(&snapshot.url).to_string())];
     let mut ranks: HashMap<(Handle, Role), u64> = HashMap::new();

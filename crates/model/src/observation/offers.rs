@@ -1,6 +1,6 @@
-//! The actions that a state offers. A state is closed once each has been tried there.
+//! Lists the actions that a state offers. A state is closed once each of them has been tried there.
 //!
-//! They are those that its widgets declare, with one valid value for a field. Look-alike rows share theirs.
+//! They are the actions that its widgets declare, with one valid value for a field. Look-alike rows share theirs.
 
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, ValueClass, Widget, WindowKind};
 
@@ -8,10 +8,10 @@ use crate::{Event, EventId, ObservedScreen};
 
 pub struct OfferedAction {
     pub event: EventId,
-    /// The text of a typing step is left open.
+    /// If the action types, its text is empty.
     pub action: Action,
     pub class: ValueClass,
-    /// Whether a person would try it in order to get away.
+    /// Whether a person would try it in order to leave the screen.
     pub is_exit: bool,
 }
 

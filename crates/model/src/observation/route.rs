@@ -1,4 +1,4 @@
-//! An address without its origin and its data: `/item/17?tab=a` is the route `/item/*?tab=a`.
+//! Reduces an address to its route, without origin and data: `/item/17?tab=a` has the route `/item/*?tab=a`.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use url::form_urlencoded;
 pub struct Route {
     /// The segments of the path, and then those of the fragment.
     segments: Vec<String>,
-    /// How many of them the path has.
+    /// How many of the segments belong to the path.
     path: usize,
     query: Vec<(String, String)>,
 }
@@ -33,7 +33,7 @@ impl Route {
         route
     }
 
-    /// Those of the path, and those of the fragment.
+    /// Returns the segments of the path, and those of the fragment.
     pub fn segments(&self) -> (&[String], &[String]) {
         self.segments.split_at(self.path)
     }
@@ -47,7 +47,7 @@ impl Route {
         self.segments.iter().chain(self.query.iter().map(|(_, value)| value)).any(|part| part.contains('*'))
     }
 
-    /// What it shares with its siblings, if it may name a thing: `/birds/` for `/birds/robin`.
+    /// Returns what the route shares with its siblings, if it may name a thing: `/birds/` for `/birds/robin`.
     pub fn kind(&self) -> Option<String> {
         let keys = self.query.iter().map(|(key, _)| key.as_str());
         let fixed = self.segments.len() - usize::from(self.query.is_empty() && !self.segments.is_empty());

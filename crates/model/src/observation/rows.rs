@@ -11,11 +11,11 @@ use statewalk_ui::{Digest, Handle, Role, Snapshot, row_texts};
 /// A column with more values than this is data, even if some repeat.
 const MOST_STATUSES: usize = 6;
 const MOST_COLUMNS: usize = 12;
-/// What a row is called is among its first texts.
+/// A row's name is among this many of its first texts.
 const NAMING_TEXTS: usize = 4;
 
-/// The masked name of a button or box that quotes its row, with a star for the quotation: "Delete *". Other fields
-/// are left alone, since a form that is laid out in rows names each after its label.
+/// Returns the masked name of a button or box that quotes its row, with a star for the quotation: "Delete *". Other
+/// fields are left alone, since a form that is laid out in rows names each field after its label.
 pub fn wording(snapshot: &Snapshot, handle: Handle) -> Option<String> {
     let widget = &snapshot[handle];
     if !matches!(widget.role, Role::Button | Role::Checkbox) {

@@ -26,7 +26,7 @@ impl Default for SimilarityWeights {
 }
 
 impl SimilarityWeights {
-    /// The candidate in `after` that is most like `old`, if any is alike enough.
+    /// Returns the candidate in `after` that is most like `old`, if any is alike enough.
     pub(crate) fn best_match(
         &self,
         before: &ObservedScreen,

@@ -1,4 +1,4 @@
-//! A verdict on a run, with the steps that show it.
+//! Holds the verdict on a question about a run, with the steps that show it.
 
 use statewalk_ui::{Finding, Path};
 
@@ -11,14 +11,14 @@ use crate::ScreenId;
 pub struct CtlAnswer {
     pub holds: bool,
     pub conclusive: bool,
-    /// Whether it rests on a path that the app was not seen to take in one piece from a reset. It is then not conclusive.
+    /// Whether it depends on a path that the app was never seen to take whole from a reset. It is then not conclusive.
     pub is_unconfirmed: bool,
     pub vacuity: Option<String>,
     pub evidence: Option<EvidencePath>,
 }
 
 impl CtlAnswer {
-    /// A finding of the property settles it. Its steps were shortened on the app, and may be fewer than the run took.
+    /// Lets a finding of the property settle the answer. A finding's steps were shortened, and so may be fewer.
     pub fn given(self, question: &CtlQuestion, findings: &[Finding]) -> Self {
         let own = findings.iter().find(|finding| finding.failure.id == question.failure().id);
         let Some(finding) = own else { return self };
@@ -64,18 +64,18 @@ pub struct EvidencePath {
     pub loop_start: Option<usize>,
     /// The name of the screen on which it ends.
     pub screen: Option<String>,
-    /// That of each state on the way.
+    /// The screen of each state on the path.
     pub screens: Vec<ScreenId>,
-    /// How many actions have not been tried there.
+    /// How many actions have not been tried at its end.
     pub untried: usize,
     /// Whether the app has taken these steps in one piece from a reset, and they did what they claim.
     pub is_confirmed: bool,
-    /// Whether it has done so since the run.
+    /// Whether the app has taken them again since the stored run.
     pub is_replayed: bool,
 }
 
 impl EvidencePath {
-    /// `loop_start` counts hops.
+    /// `loop_start` counts the edges of the path.
     pub(super) fn proposed(
         visits: &StateVisits,
         graph: &StateGraph,
@@ -94,7 +94,7 @@ impl EvidencePath {
         }
     }
 
-    /// The steps that led to a visit.
+    /// Returns the steps that led to a visit.
     pub(super) fn taken(
         visits: &StateVisits,
         graph: &StateGraph,

@@ -1,4 +1,4 @@
-//! The screens that nothing leads away from.
+//! Finds the screens that nothing leads away from.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -6,7 +6,7 @@ use super::visits::{StateVisits, VisitArrival};
 use crate::ScreenId;
 
 impl StateVisits {
-    /// The app's screens that a step led to, where all that is on offer was tried, and none of it led to another.
+    /// Returns the screens that a step led to, and on which every offer was tried without leading to another screen.
     pub fn screens_without_exit(&self) -> BTreeSet<ScreenId> {
         let (mut entered, mut left, mut tried) = (BTreeSet::new(), HashSet::new(), HashSet::new());
         for visit in &self.all {

@@ -1,4 +1,4 @@
-//! Where a plan is to end up: a formula over the queries of one state.
+//! Parses the goal of a plan, which is a formula over the queries of one state.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ use super::name::{NamePattern, plain};
 use super::query::{Query, QueryKind};
 use crate::ObservedScreen;
 
-/// A count is told apart up to here.
+/// Counts above this are not told apart.
 pub const MOST_COUNTED: usize = 64;
 
 #[derive(Clone, Debug)]
@@ -37,7 +37,7 @@ impl PlanGoal {
     }
 }
 
-/// The word and its value, where a text has wording and just one small number, as `3 items left` does.
+/// Returns the number as a word and as a value, if the text has words and one small number, as `3 items left` has.
 fn only_number(pattern: &Wildcard) -> Option<(&str, usize)> {
     let mut numbers = words(&pattern.0).filter(|word| word.contains(char::is_numeric));
     let (Some(word), None) = (numbers.next(), numbers.next()) else { return None };
@@ -47,22 +47,22 @@ fn only_number(pattern: &Wildcard) -> Option<(&str, usize)> {
     Some((word, word.parse().ok().filter(|&number| number < MOST_COUNTED)?))
 }
 
-/// What a query speaks of.
+/// What a query is about.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum QueryTopic {
     Enabled,
     Checked,
-    /// With a value that would meet it.
+    /// It comes with a value that would satisfy the query.
     Value(String),
     Used,
     Visible,
-    /// A text with one number in it reads as one more than the number that stands there, or as 0.
+    /// A text with one number in it counts too. It reads as that number plus one, or as 0 if it is not shown.
     Count(BinaryOperator, i64),
     /// Which screen is on top.
     Place,
-    /// The window or its address, which a dialog leaves as they are.
+    /// The window or its address, which a dialog does not change.
     Window,
-    /// Anything else that is in sight.
+    /// Anything else that is visible.
     View,
 }
 
@@ -89,7 +89,7 @@ impl Query {
         }
     }
 
-    /// A count, or else 1 where it holds. `supposed` is the query as it would read with the texts that were typed.
+    /// Returns a count, or else 1 if the query holds. `supposed` is the query with the texts that were really typed.
     pub(crate) fn reading(&self, supposed: &Self, observed: &ObservedScreen, is_home: bool) -> usize {
         let (snapshot, holds) =
             (&observed.snapshot, |query: &Self| query.read(observed, is_home) == Some(true));
@@ -118,7 +118,7 @@ impl Query {
         self.kind == other.kind
     }
 
-    /// The widgets that show it to be true, or else false.
+    /// Returns the widgets that show the query to be true or false.
     pub fn witnesses(&self, snapshot: &Snapshot) -> Vec<Handle> {
         match &self.kind {
             QueryKind::Text(pattern) => {
@@ -137,7 +137,7 @@ impl Query {
             && control.contains(char::is_alphabetic)
     }
 
-    /// With another text wherever it quotes this one.
+    /// Returns the query with `new` wherever it quotes `old`.
     pub(crate) fn quoting(&self, old: &str, new: &str) -> Self {
         let name = |name: &NamePattern| NamePattern::new(&name.written.replace(old, new));
         let kind = match &self.kind {

@@ -1,4 +1,4 @@
-//! Visits folded into the structure that is checked.
+//! Folds the visits of a run into the Kripke structure on which a formula is checked.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -20,11 +20,10 @@ pub(super) struct StateNode {
     pub untried: BTreeSet<EventId>,
 }
 
-/// One edge of a path.
 #[derive(Clone)]
 pub struct PathEdge {
     pub to: StateIndex,
-    /// Signing in again has none.
+    /// Signing in again is an edge with no step.
     pub taken: Option<TakenStep>,
 }
 
@@ -40,7 +39,7 @@ impl StatePath {
         self.edges.last().map_or(self.first, |edge| edge.to)
     }
 
-    /// Those of its first hops.
+    /// Returns the steps of its first edges.
     pub(super) fn steps(&self, edges: usize) -> Path {
         self.edges[..edges].iter().filter_map(|edge| Some(Step::clone(&edge.taken.as_ref()?.step))).collect()
     }
@@ -53,14 +52,14 @@ impl StatePath {
 pub struct StateGraph {
     pub structure: KripkeStructure,
     pub(super) nodes: Vec<StateNode>,
-    /// By visit.
+    /// The node of each visit.
     pub(super) node_of: Vec<StateIndex>,
-    /// By visit, the values of its queries that are no guess.
+    /// For each visit, the values of the queries without any guess.
     seen: Vec<QueryValues>,
-    /// The places of the queries by which it is split.
+    /// The indices of the queries by which states are split.
     pub(super) places: Vec<usize>,
     homes: HashSet<ScreenId>,
-    /// For each pair of states, the way that has joined them most often.
+    /// For each pair of states, the step that has joined them most often.
     edges: BTreeMap<(StateIndex, StateIndex), Option<usize>>,
 }
 
@@ -69,7 +68,7 @@ impl StateGraph {
         Self::fold(visits, queries, false)
     }
 
-    /// With a node for each screen, which is closed once its exits have been tried in any of its states.
+    /// Makes one node for each screen. It is closed once the screen's exits have been tried in any of its states.
     pub(super) fn of_screens<'q>(visits: &StateVisits, queries: impl IntoIterator<Item = &'q Query>) -> Self {
         Self::fold(visits, queries, true)
     }
@@ -163,7 +162,7 @@ impl StateGraph {
         formula.map(&mut |query| Proposition::new(query.to_string(), self.label(visits, query)))
     }
 
-    /// Whether the query's value at a visit is no guess.
+    /// Whether the query's value at a visit was seen rather than guessed.
     pub(super) fn was_seen(&self, place: usize, visit: usize) -> bool {
         self.places.binary_search(&place).ok().is_none_or(|index| self.seen[visit][index].is_some())
     }
@@ -188,7 +187,7 @@ impl StateGraph {
         }))
     }
 
-    /// The states that may lead further than the graph has it: the open ones, and the files, which Back leaves.
+    /// Returns the states that may have more edges: the open ones, and the files, which Back leaves.
     pub fn unexplored(&self, visits: &StateVisits) -> StateSet {
         let mut states = self.structure.open().clone();
         let files = visits.all.iter().zip(&self.node_of).filter(|(visit, _)| visit.is_file);
@@ -196,7 +195,7 @@ impl StateGraph {
         states
     }
 
-    /// The steps that were taken from a reset to a visit.
+    /// Returns the path that was taken from a reset to a visit.
     pub(super) fn path_to(&self, visits: &StateVisits, visit: usize) -> StatePath {
         let all = visits.episode(visit);
         let edge = |&visit: &usize| {
@@ -206,7 +205,7 @@ impl StateGraph {
         StatePath { first: self.node_of[all[0]], edges: all[1..].iter().map(edge).collect() }
     }
 
-    /// A state that stays as it is for want of any step takes no hop.
+    /// Returns the edges between these states. The loop on a state that has no step is left out.
     pub fn edges(&self, visits: &StateVisits, path: &[StateIndex]) -> Vec<PathEdge> {
         let edge = |pair: &[StateIndex]| {
             let taken = self.edges.get(&(pair[0], pair[1]))?;
@@ -215,7 +214,7 @@ impl StateGraph {
         path.windows(2).filter_map(edge).collect()
     }
 
-    /// The events that have led home, and after them those that have led to another screen.
+    /// Returns the events that have led home, and those that have led to any other screen.
     pub fn exit_events(&self, visits: &StateVisits) -> [HashSet<EventId>; 2] {
         [true, false].map(|must_be_home| {
             let leaving = self.edges.iter().filter(|&(&(from, to), _)| {
@@ -227,33 +226,33 @@ impl StateGraph {
     }
 }
 
-/// Takes the steps off the nodes' untried offers. A guess that changed nothing is no edge.
+/// Returns the edges, and removes their events from the untried offers. A guess that changed nothing makes no edge.
 fn join(
     visits: &StateVisits,
     node_of: &[StateIndex],
     nodes: &mut [StateNode],
 ) -> BTreeMap<(StateIndex, StateIndex), Option<usize>> {
-    let mut tallies = BTreeMap::<_, (u32, Option<usize>)>::new();
+    let mut counts = BTreeMap::<_, (u32, Option<usize>)>::new();
     for (visit, &to) in visits.all.iter().zip(node_of) {
         let VisitArrival::From(from, taken) = visit.came_by else { continue };
         let event = taken.map(|taken| visits.taken_steps[taken].event);
         let is_offered =
             |event| visits.all[from].offers.binary_search_by_key(&event, |offer| offer.0).is_ok();
         if node_of[from] != to || event.is_some_and(is_offered) {
-            // The latest way is a live one, if there is such.
-            let tally = tallies.entry((node_of[from], to, event)).or_default();
-            *tally = (tally.0 + 1, taken);
+            // The latest step is kept, since it is a live one if any is.
+            let count = counts.entry((node_of[from], to, event)).or_default();
+            *count = (count.0 + 1, taken);
         }
         event.iter().for_each(|event| _ = nodes[node_of[from] as usize].untried.remove(event));
     }
-    let mut tallies: Vec<_> = tallies.into_iter().collect();
-    tallies.sort_by_key(|&(_, (count, _))| count);
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, (count, _))| count);
     let mut edges = BTreeMap::new();
-    edges.extend(tallies.into_iter().map(|((from, to, _), (_, taken))| ((from, to), taken)));
+    edges.extend(counts.into_iter().map(|((from, to, _), (_, taken))| ((from, to), taken)));
     edges
 }
 
-/// The nodes from which one step has led to several screens. They hide something, and so may hide more.
+/// Returns the nodes from which one step has led to several screens. They have hidden state, and so stay open.
 fn nondeterministic(visits: &StateVisits, node_of: &[StateIndex]) -> impl Iterator<Item = usize> {
     let mut screens = HashMap::new();
     visits.all.iter().filter_map(move |visit| {
@@ -264,7 +263,7 @@ fn nondeterministic(visits: &StateVisits, node_of: &[StateIndex]) -> impl Iterat
     })
 }
 
-/// Takes off the offers that lead nowhere or cannot be tried, and returns the nodes that are still open.
+/// Removes the offers that lead nowhere or cannot be tried, and returns the nodes that are still open.
 fn close(visits: &StateVisits, node_of: &[StateIndex], nodes: &mut [StateNode]) -> StateSet {
     let mut open = StateSet::with_capacity(nodes.len());
     for wanted in [true, false] {

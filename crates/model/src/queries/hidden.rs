@@ -1,7 +1,8 @@
-//! The values of queries about the items of closed menus.
+//! Works out the values of queries about the items of closed menus.
 //!
-//! Opening and closing menus changes nothing, so an item is as it was seen in the same stretch of such steps, or after
-//! the same steps from another reset. Failing that, it is guessed to be as on every other visit to its state, if those agree.
+//! Opening and closing menus changes nothing. So an item is as it was seen in the same stretch of such steps, or after
+//! the same steps from another reset. Failing that, it is guessed to be as on the other visits to its state, if they
+//! agree.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -17,13 +18,13 @@ fn are_whole(readings: &[QueryValues]) -> bool {
     readings.iter().flatten().all(Option::is_some)
 }
 
-/// For each visit, the values of the queries at these places, with no guess.
+/// Returns for each visit the values of the queries with these indices, without any guess.
 pub fn seen(visits: &StateVisits, places: &[usize]) -> Vec<QueryValues> {
     let mut readings = own(visits, places);
     if are_whole(&readings) {
         return readings;
     }
-    // For each visit, the first of its stretch, and the first of any stretch that the same steps led to.
+    // Each visit gets the first visit of its stretch, and the first of any stretch that the same steps led to.
     let (mut stretches, mut twins, mut firsts) = (Vec::<usize>::new(), Vec::<usize>::new(), HashMap::new());
     for (index, visit) in visits.all.iter().enumerate() {
         let source = visit.came_by.source();

@@ -1,4 +1,4 @@
-//! Which screens of an episode are home: its first and, if that is a dialog that greets, the page under it.
+//! Decides which screens are home. An episode's first screen is, and so is the page under a dialog that greets.
 
 use statewalk_ui::Digest;
 
@@ -14,7 +14,7 @@ pub enum HomeTracker {
 }
 
 impl HomeTracker {
-    /// Takes in the episode's next scene.
+    /// Takes the episode's next screen, and returns whether it is home.
     pub fn is_home(&mut self, observed: &ObservedScreen) -> bool {
         self.advance(Digest::of(&observed.snapshot.url), observed.snapshot.modal().is_some())
     }

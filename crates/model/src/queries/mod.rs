@@ -1,8 +1,8 @@
-//! Questions about a run, in CTL over [`Query`]s.
+//! Answers questions about a run, which are CTL formulas over [`Query`]s.
 //!
-//! [`StateVisits`] keeps each state that was visited, with the queries' values there. A [`CtlQuestion`] folds those visits into
-//! a [`StateGraph`] in which a state is split by its own queries only, so that no answer rests on what else was asked.
-//! The graph only proposes: an answer is conclusive once the visits, in their own order, bear it out.
+//! [`StateVisits`] keeps each visit to a state, with the values of the queries there. A [`CtlQuestion`] folds those
+//! visits into a [`StateGraph`]. Only the question's own queries split a state, so no answer depends on what else was
+//! asked. The graph only proposes: an answer is conclusive once the visits, in their own order, confirm it.
 
 mod answer;
 mod exits;

@@ -1,4 +1,4 @@
-//! The name by which a person asks for a screen or a control.
+//! Matches the names by which a person asks for a screen or a control.
 
 use statewalk_ui::{Handle, Snapshot};
 
@@ -43,7 +43,7 @@ impl NamePattern {
         Self { written: written.to_owned(), whole: plain(written), parts }
     }
 
-    /// Whether each of its parts is one of these.
+    /// Whether the whole pattern, or else each of its parts, matches one of these names.
     pub fn is_among(&self, names: &[&str]) -> bool {
         names.iter().any(|name| fits(&self.whole, name))
             || self.parts.iter().all(|part| names.iter().any(|name| fits(part, name)))
@@ -54,7 +54,7 @@ impl NamePattern {
         fits(&self.whole, own) || (self.parts.len() > 1 && ends_at(&self.parts, snapshot, handle))
     }
 
-    /// The innermost control that would open a menu on the way to it.
+    /// Returns the innermost control that would open a menu on the way to the named item.
     pub fn opener(&self, snapshot: &Snapshot) -> Option<Handle> {
         (1..self.parts.len()).rev().find_map(|length| {
             let mut openers =

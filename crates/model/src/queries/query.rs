@@ -1,4 +1,4 @@
-//! What can be asked of one state, and how it is written.
+//! Defines and parses what can be asked of one state.
 
 use std::fmt;
 use std::ops::Range;
@@ -27,7 +27,7 @@ pub(super) enum QueryKind {
     Visible(NamePattern),
     Enabled(NamePattern),
     Checked(NamePattern),
-    /// Only in a goal: that a plan has worked the control.
+    /// A plan has used the control. Only a goal can ask this.
     Used(NamePattern),
     Says(NamePattern, String),
     /// A field's content as a number.
@@ -58,7 +58,7 @@ impl fmt::Display for Query {
 }
 
 impl Query {
-    /// A leaf of the formula whose text is `source`.
+    /// Parses a leaf of the formula whose text is `source`.
     pub fn of(leaf: &Expr, source: &str) -> Result<Formula<Self>, Diagnostic> {
         let atom = |kind, named: &Expr| {
             Formula::Atom(Self { kind, text: source[leaf.span.clone()].to_owned(), span: named.span.clone() })
@@ -132,7 +132,7 @@ impl Query {
         }
     }
 
-    /// As [`Query::of`], for the leaf of a goal.
+    /// Does the same as [`Query::of`] for the leaf of a goal.
     pub(super) fn wanted(leaf: &Expr, source: &str) -> Result<Formula<Self>, Diagnostic> {
         match &leaf.kind {
             ExprKind::Call(function, arguments) if function == "used" => {
@@ -145,7 +145,7 @@ impl Query {
         }
     }
 
-    /// The query of this function about a name that came from the app.
+    /// Writes the query that applies this function to a name from the app.
     pub fn spell(function: &str, name: &str) -> String {
         let name = name.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
         format!("{function}(\"{}\")", if name.trim().is_empty() { "*" } else { &name })

@@ -1,4 +1,4 @@
-//! A formula over queries, and its answer on the walks as they stand.
+//! Checks a formula over queries against the visits so far, and proposes paths that would confirm the answer.
 
 use std::collections::HashMap;
 
@@ -23,28 +23,28 @@ pub struct CtlQuestion {
     pub(super) scope: QuestionScope,
 }
 
-/// The states of which a formula `AG f` asks `f`.
+/// The states in which a formula `AG f` requires `f`.
 #[derive(Clone, Debug)]
 pub(super) enum QuestionScope {
     All,
-    /// Those where `f` fails whatever their untried actions do, or whatever the untried exits of their screens do.
+    /// The states in which `f` fails whatever their untried actions do, or whatever their screens' untried exits do.
     Explored,
-    /// Those of the first visits.
+    /// The states of this many first visits.
     Visits(usize),
-    /// As `All`, but a value that was never typed could make it hold.
+    /// All states, but a value that was never typed could make the formula hold.
     AnyValue,
 }
 
-/// An answer, with what is needed to take it further.
+/// An answer, with what a live check needs to confirm it.
 pub struct CheckedQuestion {
     pub answer: CtlAnswer,
     pub graph: StateGraph,
-    /// Where the graph's own path for it ends.
+    /// The state in which the graph's own counterexample or witness ends.
     pub end: Option<StateIndex>,
     pub hinges: StateSet,
-    /// What the app could be sent along to confirm the answer or to shorten its evidence, the most promising first.
+    /// Paths on which the app could confirm the answer or shorten its evidence. The most promising is first.
     pub proposals: Vec<StatePath>,
-    /// Its evidence, if only the stored run has taken that.
+    /// The path of the evidence, if only the stored run has taken it.
     pub unrepeated: Option<StatePath>,
 }
 
@@ -66,7 +66,7 @@ impl CtlQuestion {
         Ok(())
     }
 
-    /// As asked only of the states that have been visited so far.
+    /// Restricts the question to the states that have been visited so far.
     pub fn about(&self, visits: &StateVisits) -> Self {
         Self { scope: QuestionScope::Visits(visits.all.len()), ..self.clone() }
     }
@@ -75,7 +75,7 @@ impl CtlQuestion {
         [&self.formula].into_iter().chain(&self.fairness).flat_map(Formula::atoms)
     }
 
-    /// Whether one scene can show that it fails.
+    /// Whether one screen can show that it fails.
     pub fn is_invariant(&self) -> bool {
         let is_local = |inner: &Formula<Query>| !inner.is_temporal() && self.queries().all(Query::is_local);
         self.fairness.is_empty() && self.formula.as_invariant().is_some_and(is_local)
@@ -86,13 +86,13 @@ impl CtlQuestion {
             == Some(false)
     }
 
-    /// Its name and its formula.
+    /// Returns its name and its formula.
     pub fn title(&self) -> String {
         let formula = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
         self.name.as_ref().map_or(formula.clone(), |name| format!("{name}: {formula}"))
     }
 
-    /// The id rests on the formula and its constraints, whatever their spacing.
+    /// The failure's id depends on the formula and its constraints, but not on their spacing.
     pub fn failure(&self) -> Failure {
         let formulas = [&self.formula].into_iter().chain(&self.fairness);
         let digest = formulas
@@ -167,7 +167,7 @@ impl CtlQuestion {
             && visits.taken_steps.iter().any(|taken| matches!(taken.step.gesture, Gesture::Type { .. }))
     }
 
-    /// With the formula that it is of, which says the scope too.
+    /// Returns the formula that was checked, which includes the scope, and the verdict on it.
     fn verdict(
         &self,
         visits: &StateVisits,
@@ -209,8 +209,8 @@ impl CtlQuestion {
     }
 }
 
-/// To a visit and on through these states. A replay looks into closed menus only at its end, so where those hide
-/// anything, each beginning of the path is one more.
+/// Returns the path to a visit and on through these states. A replay looks into closed menus only at its end, so where
+/// menus hide anything, each prefix of that path is returned too.
 fn paths_to_confirm(
     visits: &StateVisits,
     graph: &StateGraph,

@@ -1,4 +1,4 @@
-//! A query's value on one scene.
+//! Evaluates a query on one screen.
 
 use statewalk_ui::{Handle, Role, Snapshot, Widget, Wildcard};
 
@@ -7,7 +7,7 @@ use super::query::{Query, QueryKind};
 use crate::ObservedScreen;
 
 impl Query {
-    /// It has none while a closed menu hides its item, or if it is not [local](Self::is_local).
+    /// There is no value while a closed menu hides the item, or if the query is not [local](Self::is_local).
     pub fn read(&self, observed: &ObservedScreen, is_home: bool) -> Option<bool> {
         let snapshot = &observed.snapshot;
         let mut named = self.named(snapshot).map(|handle| &snapshot[handle]);
@@ -35,7 +35,7 @@ impl Query {
         })
     }
 
-    /// Of one widget that it names.
+    /// Evaluates the query on one widget that it names.
     pub fn holds_of(&self, widget: &Widget) -> bool {
         match &self.kind {
             QueryKind::Enabled(_) => widget.is_usable(),
@@ -50,7 +50,7 @@ impl Query {
         }
     }
 
-    /// The number that it compares, as far as that matters. A step that brings it nearer is a step to another state.
+    /// Returns the number that the query compares, clamped to its limit. A step towards the limit changes the state.
     pub(super) fn measure(&self, observed: &ObservedScreen) -> i64 {
         let snapshot = &observed.snapshot;
         let (measured, limit) = match self.kind {
@@ -64,7 +64,7 @@ impl Query {
         measured.clamp(limit.min(0).saturating_sub(1), limit.max(0).saturating_add(1))
     }
 
-    /// Whether the scene has what the query names. One that names nothing always finds it.
+    /// Whether the screen has what the query names. A query with no name always finds it.
     pub fn finds(&self, observed: &ObservedScreen) -> bool {
         match &self.kind {
             QueryKind::Screen(name) => name.is_among(&titles(observed)),
@@ -73,7 +73,7 @@ impl Query {
         }
     }
 
-    /// Whether it is a fault that it never [finds](Self::finds) anything. That a text never shows may be the point.
+    /// Whether it is an error if the query never [finds](Self::finds) anything. A text may be meant never to show.
     pub fn needs_finding(&self) -> bool {
         self.name().is_some()
     }
@@ -107,7 +107,7 @@ impl Query {
             .then_some(false)
     }
 
-    /// The rows of a list with the name, else the controls with it, else whatever has it.
+    /// Counts the rows of the list with that name, or else the controls with it, or else all widgets with it.
     pub(super) fn count(&self, snapshot: &Snapshot) -> usize {
         let named: Vec<Handle> = self.named(snapshot).collect();
         let lists: Vec<_> = named.iter().filter(|&&handle| snapshot[handle].role == Role::List).collect();
@@ -122,7 +122,7 @@ impl Query {
     }
 }
 
-/// Markup breaks a sentence into several widgets. A `*` could then span a whole page, and so keeps to one.
+/// Markup breaks a sentence into several widgets, so texts are joined. A pattern with `*` must fit one widget.
 fn says(snapshot: &Snapshot, pattern: &Wildcard) -> bool {
     let shown: Vec<_> = snapshot.widgets().iter().filter(|widget| !widget.covered).collect();
     let is_prose = |widget: &Widget| {
@@ -134,7 +134,7 @@ fn says(snapshot: &Snapshot, pattern: &Wildcard) -> bool {
     })
 }
 
-/// Those that nothing covers, or else all.
+/// Returns the widgets that nothing covers, or all if each is covered.
 fn on_top<'w>(widgets: impl Iterator<Item = &'w Widget> + Clone) -> impl Iterator<Item = &'w Widget> {
     let is_any_free = widgets.clone().any(|widget| !widget.covered);
     widgets.filter(move |widget| !widget.covered || !is_any_free)

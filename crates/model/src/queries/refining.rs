@@ -1,8 +1,8 @@
-//! What the walks learn when the app is sent along a path of their graph.
+//! Refines the visits when the app is sent along a path of their graph and does not follow it.
 //!
-//! A path joins steps of different episodes, so it may be spurious. Then the visits that really took its failed step are
-//! split from the rest of their state, and so are those that led to them, back to where the path and they part ways.
-//! This is the split of Clarke, Grumberg, Jha, Lu and Veith, with visits for concrete states.
+//! A path joins steps of different episodes, so it may be spurious. The visits that really took its failed step are
+//! then split from the rest of their state. So are the visits that led to them, back to where they and the path
+//! diverge. This is the refinement of Clarke, Grumberg, Jha, Lu and Veith, with visits as the concrete states.
 
 use statewalk_ctl::StateIndex;
 use statewalk_ui::{Action, Gesture};
@@ -13,7 +13,7 @@ use super::visits::{StateVisits, VisitArrival, VisitCursor};
 use crate::ObservedScreen;
 
 impl StateVisits {
-    /// Whether the walker stands where the graph, which is older than its visit, expected. If so it joins that node.
+    /// Whether the cursor's visit, which is newer than the graph, matches this node. If so, the visit joins the node.
     pub fn lands(&mut self, cursor: &VisitCursor, graph: &StateGraph, node: StateIndex) -> bool {
         let Some(index) = cursor.visit() else { return false };
         let here = &self.all[index];
@@ -29,7 +29,7 @@ impl StateVisits {
         lands
     }
 
-    /// The next click on the way to a menu item whose value the graph needs at a visit, where that is not known yet.
+    /// Returns the next click towards a menu item whose value at this visit the graph needs and does not know.
     pub fn peek(&self, observed: &ObservedScreen, graph: &StateGraph, visit: usize) -> Option<Action> {
         let seen = hidden::seen(self, &graph.places).swap_remove(visit);
         let hidden = graph.places.iter().zip(seen).filter(|(_, value)| value.is_none());
@@ -40,17 +40,17 @@ impl StateVisits {
             .map(|opener| Action::on(opener, Gesture::Click))
     }
 
-    /// Whether a menu has shown that a visit is not of the node that it seemed to land on.
+    /// Whether an opened menu has shown that a visit does not belong to the node that it seemed to match.
     pub fn contradicts(&self, visit: usize, graph: &StateGraph, node: StateIndex) -> bool {
         let seen = hidden::seen(self, &graph.places).swap_remove(visit);
         let mut pairs = seen.iter().zip(&graph.nodes[node as usize].readings);
         pairs.any(|(seen, expected)| seen.is_some() && expected.is_some() && seen != expected)
     }
 
-    /// The app has followed these hops from a reset at `first`, but for the last. With no hops, it has not started at `first`.
+    /// Notes that the app followed these edges from `first`, except the last. With no edges, it started elsewhere.
     pub fn refute(&mut self, graph: &StateGraph, first: StateIndex, edges: &[PathEdge]) {
         let last = edges.last().map_or(first, |edge| edge.to);
-        // Each chain of visits that took the path's last hops: where it begins, and where it ends.
+        // These are the first and last visit of each chain that took the last edges of the path.
         let mut chains: Vec<(usize, usize)> = (0..graph.node_of.len())
             .filter(|&visit| graph.node_of[visit] == last)
             .map(|visit| (visit, visit))
@@ -68,7 +68,7 @@ impl StateVisits {
             });
             splits.push(chains.iter().map(|&(head, _)| head).collect::<Vec<_>>());
         }
-        // These very steps from a reset once led there, and now do not: no split can tell the two apart.
+        // The very same steps from a reset once led there and now do not, so no split can tell the two apart.
         chains.retain(|&(head, _)| self.all[head].came_by == VisitArrival::Start);
         for &(_, end) in &chains {
             if let Some((from, _)) = std::mem::replace(&mut self.all[end].came_by, VisitArrival::Gap).source()
@@ -86,7 +86,7 @@ impl StateVisits {
         }
     }
 
-    /// The end of the latest walk from a reset that went through the same nodes, if there is one.
+    /// Returns the last visit of the latest episode that went through the nodes of the path, if there is one.
     pub(super) fn last_taken(&self, graph: &StateGraph, path: &StatePath) -> Option<usize> {
         let start_of = |end: usize| {
             path.edges.iter().rev().try_fold(end, |visit, edge| match self.all[visit].came_by {

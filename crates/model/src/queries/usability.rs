@@ -1,4 +1,4 @@
-//! The checks that need no formula: ReGUI's four as its prose means them, and two more.
+//! Builds the checks that need no formula from the user: the four that ReGUI's paper describes, and two more.
 
 use serde::{Deserialize, Serialize};
 use statewalk_ui::text::count;
@@ -8,7 +8,7 @@ use super::question::{CtlQuestion, QuestionScope};
 use super::visits::StateVisits;
 
 const MOST_CONTROLS: usize = 20;
-/// A program that has quit need not be got back, and a file is left by the browser's own Back.
+/// Home need not be reachable after a program has quit, or from a file, which the browser's own Back leaves.
 const EXCUSES: [&str; 2] = ["ended", "file"];
 
 /// In steps.
@@ -32,7 +32,7 @@ fn question(name: String, text: &str) -> CtlQuestion {
 }
 
 impl UsabilityLimits {
-    /// All checks but the last. They ask nothing of the states where one of the `excuses` holds.
+    /// Returns all checks but the last. They require nothing of the states in which one of the `excuses` holds.
     fn questions(self, excuses: &[&str], has_windows: bool) -> [CtlQuestion; 5] {
         let Self { home_within, window_within } = self;
         let steps = |number: u16| count(number.into(), "step");
@@ -57,13 +57,13 @@ impl UsabilityLimits {
         ]
     }
 
-    /// Walks that can be asked the checks, and these questions too.
+    /// Returns empty visits that can answer the built-in checks and these questions.
     pub fn visits(self, others: &[CtlQuestion]) -> StateVisits {
         StateVisits::new(self.questions(&EXCUSES, true).iter().chain(others).flat_map(CtlQuestion::queries))
     }
 }
 
-/// The walks come from [`UsabilityLimits::visits`].
+/// Returns the built-in checks. The visits must come from [`UsabilityLimits::visits`].
 pub fn usability(visits: &mut StateVisits, distances: UsabilityLimits) -> Vec<CtlQuestion> {
     let was_true = |query: &Query| {
         let place = visits.index_of(query);

@@ -1,4 +1,4 @@
-//! Every visit to a state, each after the one from which a step led to it.
+//! Links the visits of a run to states, each to the visit from which a step led to it. Live checks add more.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -14,16 +14,16 @@ use crate::{EventId, Model, ObservedScreen, ScreenId, StateId, StepLog, TakenSte
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum VisitArrival {
     Start,
-    /// From a visit, by a way. Signing in again has none, as it is no step.
+    /// It came from a visit, by a step. Signing in again has no step.
     From(usize, Option<usize>),
-    /// From a visit, by Back, a reload or an address.
+    /// It came from a visit, by Back, a reload or an address.
     Jump(usize, usize),
-    /// By a step that the app has since failed to repeat.
+    /// It came by a step that the app has since failed to repeat.
     Gap,
 }
 
 impl VisitArrival {
-    /// The visit before, and the way from it.
+    /// Returns the visit before, and the step from it.
     pub fn source(self) -> Option<(usize, Option<usize>)> {
         match self {
             Self::From(from, taken) => Some((from, taken)),
@@ -43,24 +43,23 @@ pub(crate) struct StateVisit {
     /// Tells apart the visits to a state that a spurious path has shown to differ.
     pub part: u32,
     pub readings: QueryValues,
-    /// By query.
+    /// The number that each query compares.
     measures: Vec<i64>,
-    /// Where the episode's homecoming stands after it.
     home_tracker: HomeTracker,
     is_home: bool,
     address: Digest,
     is_modal: bool,
     pub is_file: bool,
-    /// In order, each with whether it is an exit.
+    /// The offered events are sorted, and each says whether it is an exit.
     pub offers: Arc<[(EventId, bool)]>,
-    /// What was tried here and led to no state, each with whether it could be taken at all.
+    /// The events that led to no state from here, each with whether it could be taken at all.
     pub dead_ends: Vec<(EventId, bool)>,
     /// Whether a step from here was once seen, and could not be repeated.
     pub is_erratic: bool,
 }
 
 impl StateVisit {
-    /// Those of the queries at these places.
+    /// Returns the measures of the queries with these indices.
     pub fn measures(&self, places: &[usize]) -> Vec<i64> {
         places.iter().map(|&place| self.measures.get(place).copied().unwrap_or(0)).collect()
     }
@@ -80,11 +79,11 @@ pub struct StateVisits {
     offer_lists: HashSet<Arc<[(EventId, bool)]>>,
 }
 
-/// Where one worker stands.
+/// One worker's position among the visits.
 #[derive(Default)]
 pub struct VisitCursor {
     visit: Option<usize>,
-    /// Whether its last visit came of signing in, or of the reset before that.
+    /// Whether its last visit came from signing in, or from a reset.
     is_entering: bool,
 }
 
@@ -111,10 +110,7 @@ impl StateVisits {
     }
 
     pub(super) fn index_of(&self, query: &Query) -> usize {
-        self.queries
-            .iter()
-            .position(|known| known.kind == query.kind)
-            .expect("the walks were told of every query")
+        self.queries.iter().position(|known| known.kind == query.kind).expect("every query was added")
     }
 
     pub fn is_empty(&self) -> bool {
@@ -129,7 +125,7 @@ impl StateVisits {
         self.lookups[self.index_of(query)].has_found
     }
 
-    /// What is wrong with a query that names nothing.
+    /// Returns the error for a query that has matched nothing.
     pub fn fault(&self, query: &Query) -> Option<Diagnostic> {
         self.lookups[self.index_of(query)].fault(query)
     }
@@ -155,7 +151,7 @@ impl StateVisits {
             state: observed.state,
             screen: observed.screen,
             part: 0,
-            // The graph knows all starts, and so says what is home.
+            // Only the graph knows all starts, so it decides later what is home.
             readings: self.queries.iter().map(|query| query.read(observed, true)).collect(),
             offers: offered,
             dead_ends: Vec::new(),
@@ -278,7 +274,7 @@ impl StateVisits {
         }
     }
 
-    /// Takes where the walker stands for the start of its episode. Home stays what it was.
+    /// Makes the cursor's visit the start of its episode. Home stays what it was.
     pub fn start_here(&mut self, cursor: &VisitCursor) {
         let Some(here) = cursor.visit() else { return };
         let first = self.episode(here)[0];
@@ -286,7 +282,7 @@ impl StateVisits {
         self.all[here].came_by = VisitArrival::Start;
     }
 
-    /// The visits that led to one, with that last.
+    /// Returns the visits that led to this one, and then this one.
     pub(super) fn episode(&self, visit: usize) -> Vec<usize> {
         let earlier = |&visit: &usize| Some(self.all[visit].came_by.source()?.0);
         let mut all: Vec<_> = std::iter::successors(Some(visit), earlier).collect();

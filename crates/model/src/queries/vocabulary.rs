@@ -1,4 +1,4 @@
-//! The names that a run has shown: for the query that names nothing, and for the controls that were never enabled.
+//! Collects the names that a run has shown, to suggest one for a misspelt query and to find controls never enabled.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -14,7 +14,7 @@ use crate::observation::menus::path_of;
 const MOST_NAMES: usize = 5000;
 const LONGEST_NAME: usize = 80;
 
-/// What a query could have meant, until it has found what it names.
+/// Whether a query has found its name, and until then the names that it could have meant.
 #[derive(Clone, Default)]
 pub struct NameLookup {
     pub has_found: bool,
@@ -61,9 +61,9 @@ impl NameLookup {
 
 #[derive(Default)]
 pub struct DisabledControls {
-    /// By masked name.
+    /// Both collections are keyed by masked name.
     enabled: HashSet<String>,
-    /// Each with the menus that lead to it.
+    /// Each value is the name with the menus that lead to the control.
     disabled: BTreeMap<String, String>,
 }
 

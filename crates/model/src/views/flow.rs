@@ -1,6 +1,6 @@
-//! Memon's representation of a GUI: components, an event-flow graph for each, and the integration tree.
+//! Builds Memon's representation of a GUI: its components, an event-flow graph for each, and the integration tree.
 //!
-//! A component is a modal dialog with its modeless windows. All pages that no dialog covers are the main one.
+//! A component is a modal dialog with its modeless windows. All pages that no dialog covers form the main component.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -11,7 +11,7 @@ use crate::{
     ControlId, Effect, Episode, Event, EventId, LoggedStep, Model, ScreenId, ScreenSummary, StateId, StepLog,
 };
 
-/// Where an event has done several things, the first of these names it.
+/// If an event has done several of these things, the first one is its class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
 pub enum EventClass {
@@ -25,23 +25,23 @@ pub enum EventClass {
     SystemInteraction,
 }
 
-/// An event of V.
+/// An event, which is a member of Memon's set V.
 #[derive(Clone, Debug)]
 pub struct FlowVertex {
     pub event: EventId,
     pub component: usize,
-    /// One that was never tried has none.
+    /// An event that was never tried has no class.
     pub class: Option<EventClass>,
-    /// E: the events of its component that can be performed right after it.
+    /// The events of its component that can come right after it. These are Memon's edges E.
     pub follows: BTreeSet<usize>,
     /// If it was never tried, the events that were on offer with it.
     pub may_follow: BTreeSet<usize>,
-    /// The components that it opens. With any, it is in I.
+    /// The components that it opens. If there are any, it is in Memon's set I.
     pub invokes: BTreeSet<usize>,
 }
 
 impl FlowVertex {
-    /// The events that count as coming after it. To leave an event untried must not take its sequences off a total.
+    /// Returns the events that count as coming after it. Leaving an event untried must not shrink a total.
     pub fn next(&self) -> impl Iterator<Item = usize> + Clone {
         self.follows.union(&self.may_follow).copied()
     }
@@ -50,13 +50,13 @@ impl FlowVertex {
 #[derive(Clone, Debug, Default)]
 pub struct FlowComponent {
     pub name: String,
-    /// B: the events that are available when it opens.
+    /// The events that are available when it opens, which are Memon's set B.
     pub first: BTreeSet<usize>,
     /// Its children in the integration tree.
     pub invokes: BTreeSet<usize>,
 }
 
-/// Events and components go by their places in these lists. The first component is the main one.
+/// Events and components are referred to by their indices in these lists. The first component is the main one.
 #[derive(Clone, Debug, Default)]
 pub struct EventFlowGraph {
     pub components: Vec<FlowComponent>,
@@ -72,7 +72,7 @@ impl EventFlowGraph {
         builder.finish()
     }
 
-    /// The events that can come right after one, in the components that it opens.
+    /// Returns the events that can come right after this one in the components that it opens.
     pub fn entered_by(&self, vertex: usize) -> impl Iterator<Item = usize> + Clone {
         self.vertices[vertex].invokes.iter().flat_map(|&child| self.components[child].first.iter().copied())
     }

@@ -1,4 +1,4 @@
-//! Graphs of a run for people and other programs, in one shape that every format can write.
+//! Draws graphs of a run for people and other programs, in one shape that every format can write.
 
 mod flow;
 mod regui;

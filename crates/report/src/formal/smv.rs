@@ -1,6 +1,6 @@
-//! SMV: the navigation machine in ReGUI's three modules, and the state graph with its queries.
+//! Writes SMV: the navigation machine in ReGUI's three modules, or the state graph with its queries.
 //!
-//! An app's text stands only in comments, each on one line.
+//! An app's text appears only in comments, each on one line.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -13,10 +13,10 @@ const LONGEST_IDENTIFIER: usize = 60;
 
 /// The first line of each export. Such a file defines [`UNEXPLORED`].
 pub const SMV_HEADER: &str = "-- What one run of statewalk has seen of an app.";
-/// The states that may lead further than the file has it.
+/// The name for the states that may have more edges than the file shows.
 pub const UNEXPLORED: &str = "unexplored";
 
-/// What the paper's prose asks. Its printed formulas say less. A window that may have an untried way out is excused.
+/// These follow the paper's prose, as its formulas say less. A window that may have an untried exit is excused.
 fn usability(has_unexplored: bool) -> [(&'static str, String); 4] {
     let (home, away) = match has_unexplored {
         true => (format!("(state = 1 | {UNEXPLORED})"), format!("state != 1 & !{UNEXPLORED}")),
@@ -67,7 +67,7 @@ fn range(states: usize) -> usize {
     states.max(2)
 }
 
-/// Of the view that [`GraphView::navigation_machine`] gives, whose first node is the main window.
+/// The view must come from [`GraphView::navigation_machine`], so that its first node is the main window.
 pub fn navigation_smv(view: &GraphView) -> String {
     let numbers: HashMap<&str, usize> =
         view.nodes.iter().enumerate().map(|(index, node)| (node.id.as_str(), index)).collect();
@@ -160,7 +160,7 @@ pub fn states_smv(visits: &StateVisits, questions: &[CtlQuestion], also: &[&Quer
     lines.join("\n") + "\n"
 }
 
-/// A query starts with a word of ours, and any that is one of NuSMV's has more after it.
+/// A query starts with one of our words. Any such word that NuSMV reserves has more after it.
 fn identifier(query: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let spelled = [(">=", " min "), ("<=", " max "), (") >", " over "), (") <", " under ")];
     let query = spelled.iter().fold(query.to_owned(), |query, (sign, word)| query.replace(sign, word));

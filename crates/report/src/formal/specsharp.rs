@@ -1,5 +1,5 @@
-//! The navigation view as a Spec# model, by ReGUI's rules: a namespace for each window, a variable for each element,
-//! and an action for each edge by which a control gives access to something.
+//! Writes the navigation view as a Spec# model, by ReGUI's rules. Each window is a namespace, each element a variable,
+//! and each edge by which a control gives access to something an action.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -40,7 +40,7 @@ impl<'v> SpecSharpModel<'v> {
         edges.map(|edge| edge.to.as_str())
     }
 
-    /// The element, and all that it holds if it is a window.
+    /// Returns the values of the element, and of everything in it if it is a window.
     fn shown(&self, id: &'v str) -> ElementValues<'v> {
         let value = |id: &'v str| (id, if self.nodes[id].enabled { ENABLED } else { DISABLED });
         self.held_by(id).chain([id]).map(value).collect()
@@ -82,7 +82,7 @@ impl<'v> SpecSharpModel<'v> {
         let (edges, own): (Vec<&ViewEdge>, _) =
             (edges.collect(), capital(&self.variables[control.id.as_str()]));
         let mut text = String::new();
-        // It was used, so something enables it. The navigation view does not say what.
+        // The control was used, so something enables it. The navigation view does not say what.
         if !control.enabled {
             let name = unique(&format!("Enable{own}"), names);
             text += &self.action(&name, control, DISABLED, &[(control.id.as_str(), ENABLED)].into());

@@ -1,4 +1,4 @@
-//! A run as a state machine, written as a place/transition net or as a draft of interaction logic.
+//! Turns a run into a state machine, and writes that as a place/transition net or as a draft of interaction logic.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
@@ -10,12 +10,12 @@ use statewalk_ui::{Gesture, Step};
 
 const HEADER: &str = "# Drafted by statewalk from a run. It has only the steps that were taken there, and where one\n\
     # had several outcomes, the commonest. Add invariants, and the data that the states stand for.\n";
-/// What the language or the draft itself has a meaning for.
+/// These names already have a meaning in the language or in the draft.
 const TAKEN: [&str; 9] = ["system", "state", "screen", "bool", "int", "real", "string", "result_", "_"];
 
 struct MachineEvent<'j> {
     event: &'j Event,
-    /// From each state, how often it led to each.
+    /// For each state, how often the event led from there to each other state.
     outcomes: BTreeMap<usize, BTreeMap<usize, usize>>,
 }
 
@@ -30,7 +30,7 @@ fn unique(text: &str, used: &mut HashSet<String>) -> String {
 }
 
 impl<'j> StateMachine<'j> {
-    /// In a coarse one each screen is one state.
+    /// In a coarse machine, each screen is one state.
     pub fn of(model: &'j Model, log: &'j StepLog, is_coarse: bool) -> Option<Self> {
         let (mut screens, mut numbers, mut events) = (Vec::new(), BTreeMap::new(), Vec::new());
         let mut number = |summary: &ScreenSummary| {
@@ -59,7 +59,7 @@ impl<'j> StateMachine<'j> {
         self.screens.iter().map(|screen| unique(screen, used)).collect()
     }
 
-    /// Its one token is where the app is.
+    /// The net has one token, which marks the state of the app.
     pub fn net(&self) -> PetriNet {
         let names = self.state_names(&mut HashSet::new()).into_iter().enumerate();
         let places =
@@ -121,7 +121,7 @@ impl<'j> StateMachine<'j> {
     }
 }
 
-/// Nothing for a gesture that the language has no word for.
+/// Returns an empty text for a gesture that the language has no word for.
 fn binding(event: &Event) -> String {
     let Step { gesture, target, .. } = &event.step;
     let manner = match gesture {

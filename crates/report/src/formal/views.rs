@@ -1,4 +1,4 @@
-//! Interaction logic and nets as views. What holds data is a box, and what acts on it an oval.
+//! Draws interaction logic and nets as views. Whatever holds data is a box, and whatever acts on it is an oval.
 
 use std::collections::BTreeMap;
 
@@ -45,7 +45,7 @@ pub fn logic_view(model: &FillModel) -> GraphView {
     view
 }
 
-/// As is usual for nets, it is the other way round: a place is an oval, and a transition a box.
+/// Nets follow their own custom: a place is an oval, and a transition is a box.
 pub fn net_view(net: &PetriNet) -> GraphView {
     let mut view = GraphView::default();
     for (number, place) in net.places.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! Graphviz's language.
+//! Writes a view in Graphviz's DOT language.
 
 use statewalk_model::{DiagramNotation, EdgeKind, GraphView};
 

@@ -1,4 +1,4 @@
-//! GraphML, with the keys of the JSON form.
+//! Writes a view as GraphML, with the keys of the JSON form.
 
 use askama::Template;
 use statewalk_model::GraphView;

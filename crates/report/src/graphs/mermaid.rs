@@ -1,4 +1,4 @@
-//! A Mermaid flowchart. Its triangles need Mermaid 11.3.
+//! Writes a view as a Mermaid flowchart. Its triangles need Mermaid 11.3.
 
 use statewalk_model::GraphView;
 

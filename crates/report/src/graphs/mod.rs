@@ -1,4 +1,4 @@
-//! A view as a drawing, or as the text of one. Ids are ours, and every text of the app's is escaped.
+//! Writes a view as a drawing or in a graph language. The ids are ours, and every text of the app is escaped.
 
 mod dot;
 mod graphml;
@@ -23,7 +23,7 @@ enum NodeShape {
     DoubleBox,
     Circle,
     Triangle,
-    /// An event, and one that its window offers as it opens.
+    /// An event is an oval, and a double one if its window offers it on opening.
     Oval,
     DoubleOval,
 }
@@ -52,7 +52,7 @@ fn caption(node: &ViewNode) -> String {
         .map_or(name.clone(), |class| format!("{name} ({class})"))
 }
 
-/// The nodes that are drawn inside a window, and not joined to it.
+/// Returns the nodes that are drawn inside a window instead of being joined to it.
 fn contents<'v>(view: &'v GraphView, window: &ViewNode) -> Vec<&'v ViewNode> {
     if view.notation != DiagramNotation::Nested || window.kind != NodeKind::Window {
         return Vec::new();
@@ -71,7 +71,7 @@ struct DrawnEdge<'v> {
     is_dashed: bool,
 }
 
-/// What a control does is dashed, where the view tells that from what a window holds or leads to.
+/// In ReGUI's notation, an edge is dashed if it shows what a control does.
 fn arrows(view: &GraphView) -> impl Iterator<Item = DrawnEdge<'_>> {
     let is_regui = view.notation == DiagramNotation::Regui;
     let windows: HashSet<_> =

@@ -1,4 +1,4 @@
-//! A drawing that needs no other program: dagre lays it out from left to right.
+//! Draws a view as SVG with no other program. The dagre crate lays it out from left to right.
 
 use askama::Template;
 use dagre::graph::{Graph, GraphOptions};
@@ -15,10 +15,10 @@ const MARGIN: f64 = 16.0;
 struct SvgNode {
     shape: NodeShape,
     caption: String,
-    /// What a pointer over it shows.
+    /// The tooltip.
     note: String,
     is_filled: bool,
-    /// Its centre.
+    /// The centre of the shape.
     at: (f64, f64),
     size: (f64, f64),
 }
@@ -67,7 +67,7 @@ fn figure(view: &GraphView, node: &ViewNode) -> SvgNode {
     }
 }
 
-/// A curve that leaves and enters sideways, through the points that keep it clear of nodes.
+/// Returns a curve that leaves and enters sideways, through the points that keep it clear of nodes.
 fn curve(points: &[(f64, f64)]) -> String {
     let parts = points.windows(2).map(|pair| {
         let [(x0, y0), (x1, y1)] = [pair[0], pair[1]];
@@ -100,7 +100,7 @@ fn route(from: &NodeLabel, to: &NodeLabel, points: &[Point]) -> String {
     }
 }
 
-/// Nothing if the view is too large.
+/// Returns nothing if the view is too large.
 pub fn svg(view: &GraphView) -> Option<String> {
     let arrows: Vec<_> = arrows(view).collect();
     if arrows.len() > MOST_ARROWS {

@@ -1,4 +1,4 @@
-//! The verdicts on a run, and how much it has covered.
+//! Prepares the page with the verdicts on a run and its coverage.
 
 use statewalk_testgen::{AppModel, CoverageRequirements, Criterion, TransitionPath};
 
@@ -30,7 +30,7 @@ pub struct CoverageRow {
 pub struct ChecksPage {
     pub checks: Vec<CheckRow>,
     pub criteria: Vec<CoverageRow>,
-    /// Those with the most lines that did not run.
+    /// The files with the most lines that did not run.
     pub files: Vec<CoverageRow>,
 }
 
@@ -79,9 +79,9 @@ impl ChecksPage {
                 screens,
             }
         });
-        let walks: Vec<_> = report.analysis.log.episodes.iter().map(TransitionPath::of).collect();
+        let paths: Vec<_> = report.analysis.log.episodes.iter().map(TransitionPath::of).collect();
         let criteria = Criterion::USUAL.iter().map(|&criterion| {
-            let measure = CoverageRequirements::new(criterion, app).measure(&walks, MOST_UNCOVERED);
+            let measure = CoverageRequirements::new(criterion, app).measure(&paths, MOST_UNCOVERED);
             share(&criterion.to_string(), measure.covered, measure.total.to_string(), &measure.uncovered)
         });
         let files = report.coverage.iter().flat_map(|coverage| &coverage.0);
@@ -100,7 +100,7 @@ impl ChecksPage {
         }
     }
 
-    /// Conclusively.
+    /// Counts the checks that fail conclusively.
     pub fn failed(&self) -> usize {
         self.checks.iter().filter(|check| check.tone == "bad").count()
     }

@@ -1,4 +1,4 @@
-//! The report of two runs' differences.
+//! Writes the report of the differences between two runs.
 
 use askama::Template;
 use statewalk_model::{Difference, ScreenId};

@@ -1,4 +1,4 @@
-//! A finding, with its steps as a filmstrip.
+//! Prepares the page of a finding, which shows its steps as a filmstrip.
 
 use statewalk_ui::text::one_line;
 use statewalk_ui::{FailureKind, Finding, Still, WindowKind};
@@ -10,11 +10,11 @@ use crate::{RunReport, markdown};
 const LONGEST_DETAIL: usize = 4000;
 
 pub struct FilmstripFrame {
-    /// From 1. What is seen in the end has none.
+    /// Steps count from 1. The last frame shows the result, and has no number.
     pub number: Option<usize>,
     pub words: String,
     pub picture: Option<Picture>,
-    /// What stands in place of a picture.
+    /// The text that is shown in place of a missing picture.
     pub blank: &'static str,
 }
 
@@ -24,7 +24,7 @@ pub struct FindingPage<'a> {
     /// The steps before the filmstrip begins, or all if there is none.
     pub listed: Vec<String>,
     pub frames: Vec<FilmstripFrame>,
-    /// Its stack, its request or its whole message, under that title.
+    /// The title and text of its stack, its request or its whole message.
     pub detail: Option<(&'static str, String)>,
     /// What each button says, and what it copies.
     pub copies: Vec<(&'static str, String)>,

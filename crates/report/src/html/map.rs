@@ -1,4 +1,4 @@
-//! The map, and what is told of each screen and each way on it.
+//! Prepares the map's page, with a card for each screen and the links between them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use super::pictures::{Picture, PictureTable};
 use super::{all_said, name, said};
 use crate::map::{CardPosition, MapLayout, ScreenEdge, ScreenMap, shortest_paths};
 
-/// Of all screens together, so that the file stays small.
+/// This limit is for all screens together, so that the file stays small.
 const MOST_CONTROLS: usize = 12_000;
 const MOST_STEPS: usize = 12;
 const MOST_STATES: usize = 12;
@@ -23,17 +23,17 @@ pub struct ScreenCard {
     pub is_framed: bool,
     pub thumbnail: Option<Picture>,
     pub picture: Option<Picture>,
-    /// The places of ways: that on which it hangs, all that lead to it, and all from it.
+    /// These are indices of links: the link from its parent in the tree, all links to it, and all links from it.
     pub tree_edge: Option<usize>,
     pub links_in: Vec<usize>,
     pub links_out: Vec<usize>,
-    /// From how many screens a folded way leads to it.
+    /// From how many screens a folded link leads to it.
     pub folded: usize,
     pub path: Option<Vec<String>>,
-    /// Each with its kind, and why it was not tried.
+    /// Each control's name and kind, and why it was not tried.
     pub controls: Vec<(String, &'static str, Option<&'static str>)>,
     pub control_count: usize,
-    /// What sets each apart.
+    /// What sets each of its states apart.
     pub states: Vec<String>,
     pub state_count: usize,
 }
@@ -85,7 +85,7 @@ fn remark(usage: ControlUsage) -> Option<&'static str> {
     }
 }
 
-/// For each screen, its states in words: what their controls show that the screen's other states do not always.
+/// Describes each state of each screen by the controls that the screen does not always show.
 fn states(analysis: &RunAnalysis) -> BTreeMap<ScreenId, BTreeSet<(usize, String)>> {
     let (log, mut told, mut all) = (&analysis.log, BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
     let fixed = log.fixed_facts();

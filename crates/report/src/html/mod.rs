@@ -1,7 +1,7 @@
-//! The HTML reports: each is one file that asks nothing of the network.
+//! Writes the HTML reports. Each is one file that needs nothing from the network.
 //!
-//! Templates write all text. The script only shows and moves what they have written, and the page's policy lets no other
-//! script run.
+//! Templates write all text. The script only shows and moves what they have written, and the page's policy lets no
+//! other script run.
 
 mod checks;
 mod diff;

@@ -1,4 +1,4 @@
-//! How a run's knowledge grew, and what it left alone.
+//! Prepares the overview: how the run progressed over time, and which controls it did not try.
 
 use statewalk_model::{ControlUsage, ProgressPoint};
 use statewalk_ui::Stop;
@@ -13,7 +13,7 @@ const MOST_LISTED: usize = 60;
 pub struct ProgressCurve {
     pub title: &'static str,
     pub value: String,
-    /// For an SVG polyline. What was not measured has none.
+    /// The points of an SVG polyline. They are empty if the value was not measured.
     pub points: String,
 }
 

@@ -1,4 +1,4 @@
-//! The pictures of a report. Each is written once, in a table from which the script fills those that come into sight.
+//! Embeds the pictures of a report. Each is written once, in a table from which the script loads those in view.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -10,11 +10,11 @@ use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
 use image::{DynamicImage, ImageDecoder};
 use statewalk_ui::{Digest, Outline};
 
-/// Of all large pictures together. With more, each is made smaller.
+/// If all large pictures together take more than this, each is made smaller.
 const MOST_BYTES: usize = 4_000_000;
 const THUMBNAIL_WIDTH: u32 = 324;
 const MOST_PIXELS: u64 = 50_000_000;
-/// A still is enlarged until about this many pixels of it are in sight.
+/// A still is enlarged until about this many pixels of its width are visible.
 const CLOSE_UP: f32 = 560.0;
 
 pub struct PictureTable {
@@ -41,12 +41,12 @@ impl Picture {
         Self { outline: outline.filter(is_sane), ..self }
     }
 
-    /// Whether a card can crop it, as it can a browser's window and not a narrow dialog.
+    /// Whether a card can crop it. That suits a browser's window, but not a narrow dialog.
     pub fn fills_card(&self) -> bool {
         (1.25..1.9).contains(&(self.width as f32 / self.height as f32))
     }
 
-    /// What the style sheet needs to mark the control, and to move in on it.
+    /// Returns what the style sheet needs to mark the control and to zoom in on it.
     fn style(&self) -> String {
         let Some([left, top, width, height]) = self.outline else { return String::new() };
         let zoom = (self.width as f32 / CLOSE_UP).min(0.9 / width.max(height)).max(1.0);
@@ -59,7 +59,7 @@ impl Picture {
 }
 
 impl PictureTable {
-    /// For large pictures of this many bytes in all.
+    /// `bytes` is the size of all the large pictures together.
     pub fn new(bytes: usize) -> Self {
         let share = (MOST_BYTES as f64 / bytes.max(1) as f64).powf(0.7).min(1.0);
         Self { share, addresses: RefCell::default(), known: RefCell::default() }
@@ -104,7 +104,7 @@ impl PictureTable {
         Some(Picture { number: self.known.borrow()[&key], width, height, outline: None })
     }
 
-    /// A line for each picture.
+    /// Returns one line for each picture.
     pub fn table(&self) -> String {
         self.addresses.borrow().join("\n")
     }

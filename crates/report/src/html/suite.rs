@@ -1,4 +1,4 @@
-//! The report of a suite's run.
+//! Writes the report of a suite's outcomes.
 
 use askama::Template;
 use statewalk_ui::{Fault, Outcome};

@@ -1,4 +1,4 @@
-//! The views: each as a drawing or, where that would be too large to read, as an outline.
+//! Prepares the pages of the views. Each is a drawing, or an outline where a drawing would be too large to read.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ const MOST_DRAWN_EDGES: usize = 260;
 const MOST_DOT_BYTES: usize = 250_000;
 const MOST_ENTRIES: usize = 2000;
 
-/// A mark of the legend, by its class, and what it means.
+/// The CSS class of a symbol, and what the symbol means.
 type LegendEntry = (&'static str, &'static str);
 
 const WINDOWS: [LegendEntry; 2] = [("box", "window"), ("double", "modal window")];
@@ -24,7 +24,7 @@ pub struct ViewPage {
     pub title: &'static str,
     pub purpose: &'static str,
     pub legend: Vec<LegendEntry>,
-    /// As `data:` addresses.
+    /// The drawing and its DOT text are `data:` addresses.
     pub svg: Option<String>,
     pub dot: Option<String>,
     pub command: String,
@@ -35,20 +35,22 @@ pub struct ViewPage {
 
 fn about(view: ViewName) -> (&'static str, &'static str, Vec<LegendEntry>) {
     let regui = |lines: &[LegendEntry]| [&WINDOWS[..], &CONTROLS, lines].concat();
-    let ways = [("solid", "holds"), ("dashed", "gives access to")];
+    let edges = [("solid", "holds"), ("dashed", "gives access to")];
     match view {
         ViewName::Tree => {
             ("Tree", "Every window, with its menus and controls.", regui(&[("solid", "holds")]))
         }
         ViewName::Navigation => {
-            ("Navigation", "The windows, and the controls on the way to each.", regui(&ways))
+            ("Navigation", "The windows, and the controls on the way to each.", regui(&edges))
         }
         ViewName::Windows => (
             "Windows",
             "Which window can be opened from which.",
             [&WINDOWS[..], &[("solid", "opens")]].concat(),
         ),
-        ViewName::Disabled => ("Disabled", "What is disabled at the start, and the way to it.", regui(&ways)),
+        ViewName::Disabled => {
+            ("Disabled", "What is disabled at the start, and the way to it.", regui(&edges))
+        }
         ViewName::Dependencies => {
             let lines = [
                 ("solid", "holds"),

@@ -1,13 +1,13 @@
-//! Lays the tree out from left to right. The screens that lead to no new ones stand in a grid, in a frame of their own:
-//! a layered drawing would make one column of the forty pages of an admin menu.
+//! Lays out the tree from left to right. The screens that lead to no new ones share a framed grid, since a layered
+//! drawing would put the forty pages of an admin menu in one column.
 
 use super::ScreenMap;
 
 const WIDTH: u32 = 216;
-/// A card, with the step that leads to it above.
+/// This is the height of a card with the step above it.
 const HEIGHT: u32 = 204;
 const GAP: u32 = 16;
-/// Between a screen and those that it leads to.
+/// This is the gap between a screen and its children.
 const REACH: u32 = 72;
 const MARGIN: u32 = 24;
 
@@ -17,7 +17,7 @@ pub struct CardPosition {
     pub top: u32,
 }
 
-/// Around several screens that hang on one, or on none.
+/// A frame around several screens that have the same parent, or none.
 pub struct CardGroup {
     pub parent: Option<usize>,
     pub place: CardPosition,
@@ -27,7 +27,7 @@ pub struct CardGroup {
 
 #[derive(Default)]
 pub struct MapLayout {
-    /// By screen, each with whether it is in a frame.
+    /// Each screen's position, and whether it is in a frame.
     pub places: Vec<(CardPosition, bool)>,
     pub frames: Vec<CardGroup>,
     pub width: u32,

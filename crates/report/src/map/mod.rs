@@ -1,7 +1,7 @@
-//! The screens and the ways between them, as a tree: each screen hangs on the one through which the shortest way leads.
+//! Arranges the screens as a tree, in which a screen's parent is the one before it on the shortest path.
 //!
-//! Screens go by their numbers. A link that leads to one screen from many, as a menu bar's does, is *folded*: it is drawn
-//! once, if the tree needs it, and else only for the screen that is selected.
+//! Screens are referred to by number. A link that leads to one screen from many, as a menu bar's does, is *folded*. It
+//! is drawn once if the tree needs it, and otherwise only for the selected screen.
 
 mod layout;
 mod paths;
@@ -22,16 +22,16 @@ const LEAST_TO_FOLD: usize = 3;
 pub struct ScreenEdge<'m> {
     pub from: usize,
     pub to: usize,
-    /// The one that was taken most often.
+    /// The step that was taken most often.
     pub step: &'m Step,
     pub is_sign_in: bool,
-    /// Each step that has gone this way, with how often; the commonest first.
+    /// Each step along this edge, with how often it was taken. The commonest is first.
     pub steps: Vec<(&'m Step, u32)>,
     pub is_folded: bool,
 }
 
 impl ScreenEdge<'_> {
-    /// A way out leads to whatever lay beneath, so no screen hangs on one while it has another.
+    /// Closing leads to whatever lay beneath, so such an edge joins the tree only if nothing else does.
     fn cost(&self) -> f64 {
         let name =
             self.step.target.as_ref().map(|target| target.name.as_ref().map_or("", |name| name.text()));
@@ -42,7 +42,7 @@ impl ScreenEdge<'_> {
 pub struct ScreenMap<'m> {
     pub screens: Vec<(ScreenId, &'m Screen)>,
     pub edges: Vec<ScreenEdge<'m>>,
-    /// For each screen, the place of the way on which it hangs. The start has none, nor has one that only a jump reached.
+    /// For each screen, the index of the edge from its parent. The start has none, nor has a screen reached by jumps.
     pub tree_edges: Vec<Option<usize>>,
 }
 
@@ -79,7 +79,7 @@ impl<'m> ScreenMap<'m> {
     }
 }
 
-/// In the order of their ends.
+/// Returns the edges, sorted by their ends.
 fn edges<'m>(model: &'m Model) -> Vec<ScreenEdge<'m>> {
     let mut taken = BTreeMap::<_, BTreeMap<_, (&Transition, u32)>>::new();
     for (from, transition, to) in

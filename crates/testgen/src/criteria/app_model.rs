@@ -1,4 +1,4 @@
-//! All that is known of an app, in the forms that tests are drawn from.
+//! Gathers what is known of an app in the forms from which tests are made and measured.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! Counts against the WordPad table of Memon, Soffa and Pollack, and against listing every sequence.
+//! Checks the counts against the WordPad table of Memon, Soffa and Pollack, and against listing every sequence.
 
 use std::collections::BTreeSet;
 

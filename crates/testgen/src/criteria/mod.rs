@@ -1,4 +1,4 @@
-//! The coverage criteria: what each requires of a suite, and how much of that a run or a suite has covered.
+//! Defines the coverage criteria, and measures how much of each a run or a suite has covered.
 
 mod app_model;
 #[cfg(test)]
@@ -19,7 +19,7 @@ pub use transition_path::{StateTransition, TransitionPath};
 /// Counts grow by a digit or two with each event, and no suite could cover sequences that are longer.
 pub const LONGEST: usize = 100;
 
-/// Memon's, on the event-flow graphs, and MobiGUITAR's, on the state graph.
+/// The first six are Memon's, on the event-flow graphs. The others are MobiGUITAR's, on the state graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Criterion {
     Event,
@@ -36,7 +36,7 @@ pub enum Criterion {
 }
 
 impl Criterion {
-    /// Those that are measured unless others are named.
+    /// These are measured unless others are named.
     pub const USUAL: [Self; 10] = [
         Self::Event,
         Self::EventInteraction,
@@ -87,16 +87,15 @@ impl FromStr for Criterion {
     }
 }
 
-/// What a suite is made for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum SuiteKind {
-    /// To see each thing that the app was seen to do, once.
+    /// It checks once each thing that the app was seen to do.
     #[default]
     Regression,
     Cover(Criterion),
-    /// To take the likeliest paths of recorded use.
+    /// It takes the likeliest paths of recorded use.
     Usage,
-    /// To stray from recorded use as a beginner would.
+    /// It strays from recorded use as a beginner would.
     Novice,
 }
 

@@ -1,29 +1,29 @@
-//! Sets of equally long paths in a directed graph. They are counted without being listed, since there may be 10^20.
+//! Counts sets of equally long paths in a directed graph without listing them, since there may be 10^20.
 
 use num_bigint::BigUint;
 
-/// The paths of `length` nodes along `next` that start in one family's `starts` and end in its `ends`.
+/// The paths of `length` nodes along `next` that start and end as one of the `endpoints` says.
 pub struct PathSet {
-    /// For each node, those that follow it, in order.
+    /// The sorted successors of each node.
     pub next: Vec<Vec<usize>>,
     pub length: usize,
-    /// No two share a start.
+    /// No two of these share a start.
     pub endpoints: Vec<PathEndpoints>,
 }
 
 pub struct PathEndpoints {
-    /// In order.
+    /// The starts are sorted.
     pub starts: Vec<usize>,
     pub ends: Vec<bool>,
 }
 
-/// Given how many ways go on from each node, how many do with one more step before them.
-pub fn one_longer(next: &[Vec<usize>], ways: &[BigUint]) -> Vec<BigUint> {
-    next.iter().map(|nodes| nodes.iter().map(|&node| &ways[node]).sum()).collect()
+/// Takes the number of paths from each node, and returns the number of paths that are one step longer.
+pub fn one_longer(next: &[Vec<usize>], counts: &[BigUint]) -> Vec<BigUint> {
+    next.iter().map(|nodes| nodes.iter().map(|&node| &counts[node]).sum()).collect()
 }
 
 impl PathSet {
-    /// Those that start and end anywhere.
+    /// Returns the paths that start and end anywhere.
     pub fn all(next: Vec<Vec<usize>>, length: usize) -> Self {
         Self::starting((0..next.len()).collect(), next, length)
     }
@@ -32,16 +32,16 @@ impl PathSet {
         Self { endpoints: vec![PathEndpoints { starts, ends: vec![true; next.len()] }], next, length }
     }
 
-    /// For each number of further steps, how many ways lead from each node to an end.
-    fn ways(&self, endpoints: &PathEndpoints) -> impl Iterator<Item = Vec<BigUint>> {
+    /// Yields, for each number of further steps, how many paths lead from each node to an end.
+    fn counts(&self, endpoints: &PathEndpoints) -> impl Iterator<Item = Vec<BigUint>> {
         let ended: Vec<BigUint> = endpoints.ends.iter().map(|&is_end| u8::from(is_end).into()).collect();
-        std::iter::successors(Some(ended), |ways| Some(one_longer(&self.next, ways))).take(self.length)
+        std::iter::successors(Some(ended), |counts| Some(one_longer(&self.next, counts))).take(self.length)
     }
 
     pub fn count(&self) -> BigUint {
         let count_between = |endpoints: &PathEndpoints| -> BigUint {
-            let ways = self.ways(endpoints).last().unwrap_or_default();
-            endpoints.starts.iter().map(|&start| &ways[start]).sum()
+            let counts = self.counts(endpoints).last().unwrap_or_default();
+            endpoints.starts.iter().map(|&start| &counts[start]).sum()
         };
         self.endpoints.iter().map(count_between).sum()
     }
@@ -56,17 +56,17 @@ impl PathSet {
                 .any(|endpoints| endpoints.ends[last] && endpoints.starts.binary_search(first).is_ok())
     }
 
-    /// Lists them lazily, and enters no branch that holds none.
+    /// Lists the paths lazily, and enters no branch that has none.
     pub fn iter(&self) -> impl Iterator<Item = Vec<usize>> {
         self.endpoints.iter().flat_map(move |endpoints| {
-            let ways: Vec<_> = self.ways(endpoints).collect();
+            let counts: Vec<_> = self.counts(endpoints).collect();
             let mut open: Vec<Vec<usize>> = endpoints.starts.iter().rev().map(|&start| vec![start]).collect();
             std::iter::from_fn(move || {
                 loop {
                     let path = open.pop()?;
                     let (last, left) = (path[path.len() - 1], self.length - path.len());
                     match left {
-                        _ if ways[left][last] == BigUint::ZERO => {}
+                        _ if counts[left][last] == BigUint::ZERO => {}
                         0 => return Some(path),
                         _ => open
                             .extend(self.next[last].iter().rev().map(|&node| [&path[..], &[node]].concat())),

@@ -1,4 +1,4 @@
-//! What a criterion asks for, as paths in a graph, and which of them a walk through the app has covered.
+//! Expresses what a criterion requires as paths in a graph, and measures which of them were taken on the app.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -13,7 +13,7 @@ use crate::{AppModel, Criterion, StateTransition, TransitionPath};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum CoverageItem {
     Event(EventId),
-    /// The event, where it does open a dialog.
+    /// The event, on an occasion when it does open a dialog.
     Invocation(EventId),
     Screen(ScreenId),
     Transition(StateTransition),
@@ -45,7 +45,7 @@ pub struct CoverageRequirements<'c> {
 pub struct CoverageMeasure {
     pub covered: usize,
     pub total: BigUint,
-    /// The first of those that are not, in words.
+    /// The first of the uncovered requirements, in words.
     pub uncovered: Vec<String>,
 }
 
@@ -74,7 +74,7 @@ impl<'c> CoverageRequirements<'c> {
         self.nodes.get(&CoverageItem::Screen(self.app.screen(state)?)).copied()
     }
 
-    /// The nodes that a walk passes: one for its start, and one for each step. A step that is none breaks a sequence.
+    /// Returns a node for the path's start and for each step. A step that has no node breaks a sequence.
     pub(crate) fn trace(&self, path: &TransitionPath) -> Vec<Option<usize>> {
         let node = |&transition: &StateTransition| {
             let opens =
@@ -132,8 +132,7 @@ pub(crate) fn within(flow: &EventFlowGraph, length: usize) -> (Vec<CoverageItem>
     (events(flow), PathSet::all(next, length))
 }
 
-/// With length 2, each invocation is followed at once by each event that ends what it opened, or that was never
-/// tried and may.
+/// With length 2, each invocation is followed by each event that closes its dialog, or is untried and may.
 fn invocations(app: &AppModel<'_>, length: usize) -> (Vec<CoverageItem>, PathSet) {
     let flow = &app.flow;
     let (mut items, mut next) = (events(flow), vec![Vec::new(); flow.vertices.len()]);

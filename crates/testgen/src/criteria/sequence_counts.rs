@@ -1,19 +1,19 @@
-//! How many event sequences each component has, and each chain of components: Memon's table for WordPad.
+//! Counts the event sequences of each component and each chain of components, as in Memon's table for WordPad.
 
 use num_bigint::BigUint;
 use statewalk_model::EventFlowGraph;
 
 use super::path_set::one_longer;
 
-/// Dialogs that open each other in any order have no end of chains.
+/// Dialogs that open each other in any order would make too many chains.
 const MOST_CHAINS: usize = 1000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct SequenceCounts {
     /// One component, or several of which each opens the next.
     pub components: Vec<String>,
-    /// From length 1 on. A chain's sequences start in its first component, and end in its last or, as in the
-    /// paper, in one on the way there.
+    /// The counts for each length from 1. A chain's sequences start in its first component. As in the paper, they end
+    /// in any later one.
     pub counts: Vec<BigUint>,
 }
 
@@ -47,7 +47,7 @@ fn counts(flow: &EventFlowGraph, chain: &[usize], longest: usize) -> Vec<BigUint
     let next: Vec<_> = vertices.clone().map(following).collect();
     let is_end = |vertex| depth(vertex).is_some_and(|depth| depth > 0 || chain.len() == 1);
     let ended: Vec<BigUint> = vertices.clone().map(|vertex| u8::from(is_end(vertex)).into()).collect();
-    let ways = std::iter::successors(Some(ended), |ways| Some(one_longer(&next, ways)));
+    let paths = std::iter::successors(Some(ended), |paths| Some(one_longer(&next, paths)));
     let starts = vertices.filter(|&vertex| depth(vertex) == Some(0));
-    ways.take(longest).map(|ways| starts.clone().map(|start| &ways[start]).sum()).collect()
+    paths.take(longest).map(|paths| starts.clone().map(|start| &paths[start]).sum()).collect()
 }

@@ -1,4 +1,4 @@
-//! A way through the state graph: what an episode or a test comes to, for measuring.
+//! Turns an episode or a test into its path through the state graph, so that its coverage can be measured.
 
 use statewalk_model::{Episode, Event, EventId, LoggedStep, ScreenId, ScreenSummary, StateId};
 use statewalk_ui::text::mask;
@@ -11,7 +11,7 @@ pub struct StateTransition {
     pub from: StateId,
     pub event: EventId,
     pub to: StateId,
-    /// That of `to`, which may be a state that the run never saw.
+    /// The screen of `to`, which may be a state that the run never saw.
     pub screen: ScreenId,
 }
 
@@ -20,7 +20,7 @@ impl StateTransition {
         Self { from: from.state, event: logged.event, to: logged.to.state, screen: logged.to.screen }
     }
 
-    /// As a test's step keeps it.
+    /// Returns the text in which a test's step stores the transition.
     pub fn label(self, app: &AppModel<'_>) -> String {
         match app.screen(self.to) {
             Some(_) => format!("{} {}", self.event.0, self.to.0),
@@ -32,7 +32,7 @@ impl StateTransition {
 #[derive(Clone, Debug, Default)]
 pub struct TransitionPath {
     pub start: Option<StateId>,
-    /// Nothing for a step that the model does not know.
+    /// A step that the model does not know has no transition.
     pub transitions: Vec<Option<StateTransition>>,
 }
 
@@ -46,7 +46,7 @@ impl TransitionPath {
         Self { start: Some(episode.start.state), transitions: transitions.collect() }
     }
 
-    /// A step that says where it led is believed. For any other, the model's likeliest outcome stands in.
+    /// A step that says where it led is believed. For any other step, the model's likeliest outcome is taken.
     pub fn of_test(test: &Test, app: &AppModel<'_>) -> Self {
         let usual = app.log.episodes.iter().find(|episode| episode.is_from_reset);
         let start = digest(&test.model).map(StateId).or(usual.map(|episode| episode.start.state));

@@ -1,11 +1,11 @@
-//! The locators that a test keeps. Each says no more than it must, so that a harmless change leaves it true.
+//! Makes the locators that a test keeps. Each says no more than it must, so that it survives a harmless change.
 
 use statewalk_model::ObservedScreen;
 use statewalk_ui::{Handle, Locator, Pattern, Role, row_texts};
 
 use crate::TypedWords;
 
-/// For a step. A count in a name, as in `Cart (2)`, is for an expectation to check.
+/// Leaves out a count in a name, as in `Cart (2)`. An expectation checks that instead.
 pub fn step_locator(observed: &ObservedScreen, handle: Handle, words: &TypedWords) -> Locator {
     let (snapshot, widget) = (&observed.snapshot, &observed.snapshot[handle]);
     let like = Pattern::like(&widget.name);
@@ -17,7 +17,7 @@ pub fn step_locator(observed: &ObservedScreen, handle: Handle, words: &TypedWord
     narrowed(Locator::new(widget.role, (!observed.is_noise(handle)).then_some(name)), observed, handle, words)
 }
 
-/// Adds what tells the widget from others that fit.
+/// Adds whatever tells the widget from others that match.
 fn narrowed(mut locator: Locator, observed: &ObservedScreen, handle: Handle, words: &TypedWords) -> Locator {
     let (snapshot, widget) = (&observed.snapshot, &observed.snapshot[handle]);
     let twins = |locator: &Locator| locator.candidates(snapshot).len();

@@ -1,21 +1,21 @@
-//! What a test expects after each step: what the step changed, and what a screen says that no earlier test has checked.
+//! Chooses what a test expects after each step: what the step changed, and what no earlier test has checked.
 //!
-//! Nothing is said of noise, of dates and ids, or of what other tests have left on the server.
+//! Nothing is expected of noise, of dates and ids, or of what other tests have left on the server.
 
 mod locators;
 mod paging;
 mod typed_words;
+mod widget_groups;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use statewalk_model::{Effect, Episode, EventId, FactId, ObservedScreen, ScreenId, WidgetFact};
 use statewalk_ui::text::{is_made_up, mask, tells_time, words};
-use statewalk_ui::{
-    Abilities, Expectation, Flag, Handle, Locator, Pattern, Role, Widget, heading, row_texts,
-};
+use statewalk_ui::{Abilities, Expectation, Flag, Handle, Locator, Pattern, Role, heading, row_texts};
 
 use crate::AppModel;
+use widget_groups::WidgetGroups;
 
 pub use locators::step_locator;
 pub use paging::may_leave_page;
@@ -26,14 +26,12 @@ const MOST_SHOWN: usize = 12;
 const MOST_GONE: usize = 5;
 const MOST_CONDITIONS: usize = 10;
 const MOST_ORDERED: usize = 4;
-/// A screen's data and prose get this many expectations at a time, since they change more often than its controls.
-const MOST_TEXTS: usize = 5;
 
 /// Makes the expectations of one suite.
 pub struct ExpectationBuilder<'c> {
     app: &'c AppModel<'c>,
     fixed: BTreeMap<ScreenId, BTreeSet<FactId>>,
-    /// The texts that each event has brought up without leaving its screen, such as complaints.
+    /// The texts that each event has shown without leaving its screen, such as error messages.
     messages: HashMap<(ScreenId, EventId), BTreeSet<FactId>>,
     /// The wordings that have been expected. Those of a header or menu count for every screen.
     checked: HashSet<(Option<ScreenId>, Role, String)>,
@@ -41,82 +39,12 @@ pub struct ExpectationBuilder<'c> {
     visited: HashSet<ScreenId>,
 }
 
-/// The widgets of a scene that one locator names, in the order of the first of each.
-struct WidgetGroups<'s> {
-    observed: &'s ObservedScreen,
-    groups: Vec<(Locator, Vec<Handle>)>,
-    places: HashMap<Locator, usize>,
-}
-
-impl<'s> WidgetGroups<'s> {
-    fn of(observed: &'s ObservedScreen, words: &TypedWords) -> Self {
-        let mut groups = Self { observed, groups: Vec::new(), places: HashMap::new() };
-        for (handle, widget) in
-            observed.snapshot.top().filter(|(handle, _)| WidgetFact::of(observed, *handle).is_some())
-        {
-            let Some(name) = words.pattern(&widget.name) else { continue };
-            // A button with no name is often one that shows only under the pointer.
-            if widget.name.is_empty() && !widget.role.is_field() {
-                continue;
-            }
-            let locator = Locator::new(widget.role, Some(name));
-            let place = *groups.places.entry(locator.clone()).or_insert(groups.groups.len());
-            if place == groups.groups.len() {
-                groups.groups.push((locator, Vec::new()));
-            }
-            groups.groups[place].1.push(handle);
-        }
-        groups
-    }
-
-    fn handles(&self, locator: &Locator) -> &[Handle] {
-        self.places.get(locator).map_or(&[], |&place| &self.groups[place].1)
-    }
-
-    fn widget(&self, handle: Handle) -> &'s Widget {
-        &self.observed.snapshot[handle]
-    }
-
-    /// What a person would notice first comes first.
-    fn rank(&self, handle: Handle, words: &TypedWords) -> u8 {
-        let (widget, snapshot) = (self.widget(handle), &self.observed.snapshot);
-        match widget.role {
-            _ if words.has_own(&widget.name) || snapshot.enclosing(handle, Role::Alert).is_some() => 0,
-            _ if self.observed.identity(handle).repeats => 4,
-            _ if widget.name.contains(char::is_numeric) => 1,
-            _ if widget.is_control() || widget.role == Role::Heading => 2,
-            _ => 3,
-        }
-    }
-
-    /// At most `most` of the groups that `is_wanted`, the most noticeable ones.
-    fn chosen(
-        &self,
-        words: &TypedWords,
-        most: usize,
-        is_wanted: impl Fn(&Locator, &[Handle]) -> bool,
-    ) -> Vec<&(Locator, Vec<Handle>)> {
-        let mut wanted: Vec<_> =
-            self.groups.iter().filter(|(locator, handles)| is_wanted(locator, handles)).collect();
-        wanted.sort_by_key(|(_, handles)| self.rank(handles[0], words));
-        // A row's box, its label and the row itself often go by one name.
-        let mut names = HashSet::new();
-        wanted.retain(|(locator, handles)| {
-            !self.observed.identity(handles[0]).repeats || names.insert(&locator.name)
-        });
-        let mut texts = 0..MOST_TEXTS;
-        wanted.retain(|(_, handles)| self.rank(handles[0], words) < 3 || texts.next().is_some());
-        wanted.truncate(most);
-        wanted
-    }
-}
-
-/// One step, as it is judged.
+/// The screens around one step.
 struct StepContext<'s> {
     words: &'s TypedWords,
     now: WidgetGroups<'s>,
     before: Option<WidgetGroups<'s>>,
-    /// The test's last sight of the same screen.
+    /// The same screen as the test last saw it.
     earlier: Option<WidgetGroups<'s>>,
     has_arrived: bool,
 }
@@ -143,7 +71,7 @@ impl<'c> ExpectationBuilder<'c> {
         }
     }
 
-    /// What to expect after an episode's first steps. `observations` are those from its start to then.
+    /// Returns what to expect after an episode's first steps. `observations` has its start and each step's result.
     pub fn after(
         &mut self,
         observations: &[Arc<ObservedScreen>],
@@ -285,7 +213,7 @@ impl<'c> ExpectationBuilder<'c> {
         chosen.into_iter().map(|(locator, _)| Expectation::Gone(locator.clone())).collect()
     }
 
-    /// For a step that sent a form or did nothing: its counts and rows, and the messages that it did not bring up.
+    /// For a step that sent a form or did nothing, this expects its counts, its rows, and that no message showed.
     fn unchanged(&self, context: &StepContext<'_>, event: EventId) -> Vec<Expectation> {
         let (now, words) = (&context.now, context.words);
         let messages = self.messages.get(&(now.observed.screen, event)).into_iter().flatten();
@@ -338,7 +266,7 @@ fn place(observed: &ObservedScreen) -> Option<Expectation> {
     }
 }
 
-/// Flags and values that have changed, or that a screen has when it opens.
+/// Expects the flags and values that have changed, or that a screen has when it opens.
 fn conditions(context: &StepContext<'_>, checked: &mut HashSet<(ScreenId, Expectation)>) -> Vec<Expectation> {
     let (observed, words) = (context.now.observed, context.words);
     let identity = |observed: &ObservedScreen, handle| {
@@ -405,7 +333,7 @@ fn conditions(context: &StepContext<'_>, checked: &mut HashSet<(ScreenId, Expect
     found.into_iter().filter_map(expectation).take(MOST_CONDITIONS).collect()
 }
 
-/// The words that were typed, and that the step has thrown away.
+/// Expects that the typed words which the step has thrown away are nowhere.
 fn lost_words(context: &StepContext<'_>) -> Vec<Expectation> {
     let (Some(before), Some(_)) = (&context.before, &context.earlier) else { return Vec::new() };
     let was_entered =
@@ -413,8 +341,8 @@ fn lost_words(context: &StepContext<'_>) -> Vec<Expectation> {
     context.words.own.iter().filter(was_entered).cloned().map(Expectation::Nowhere).collect()
 }
 
-/// A made-up word is new in each run, and so is its place in a sorted list. Where no step has sorted the rows,
-/// only `records` count, since the order of a mere list of links or buttons is layout.
+/// Expects the order of rows, except those with made-up words, whose place changes from run to run. Unless a step has
+/// sorted the rows, only `records` count, since the order of plain links or buttons is layout.
 fn order(context: &StepContext<'_>, records: bool) -> Option<Expectation> {
     let (now, snapshot) = (&context.now, &context.now.observed.snapshot);
     let is_record = |handle: Handle| row_texts(snapshot, handle).nth(1).is_some();

@@ -1,4 +1,4 @@
-//! The rows that other tests' rows will push off the page, where the server keeps data.
+//! Finds the rows that other tests' rows may push off the page, where the server keeps data.
 
 use statewalk_model::ObservedScreen;
 use statewalk_ui::text::words;
@@ -21,8 +21,8 @@ fn tells_of_pages(widget: &Widget) -> bool {
         || (matches!(widget.role, Role::Button | Role::Link) && is_turn)
 }
 
-/// Whether the widget comes after a row that another test has left, in a list that has pages. Where such a row follows
-/// it too, the list is sorted, and the row will be on any page once the list is long enough to have some.
+/// Whether the widget comes after another test's row in a list that has pages. If such a row follows it too, the list
+/// is sorted, and the widget could land on any page once the list is long enough.
 pub fn may_leave_page(observed: &ObservedScreen, handle: Handle, words: &TypedWords) -> bool {
     let snapshot = &observed.snapshot;
     let row = if words.keeps_data { snapshot.enclosing(handle, Role::Row) } else { None };

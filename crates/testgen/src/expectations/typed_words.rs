@@ -1,4 +1,4 @@
-//! Which parts of an app's text a test may rely on.
+//! Decides which parts of an app's text a test may rely on.
 
 use statewalk_ui::Pattern;
 use statewalk_ui::text::{is_made_up, may_be_id, tells_time, words};
@@ -25,8 +25,8 @@ impl TypedWords {
         words(text).any(|word| self.is_own(word))
     }
 
-    /// Whether it holds a word that another test, or exploring, has made up. The start of an own word counts too: what
-    /// an Undo leaves of it depends on how it was typed.
+    /// Whether the text has a word that another test, or exploring, made up. The start of one of this test's words
+    /// counts too, since what Undo leaves of a word depends on how it was typed.
     pub fn has_foreign(&self, text: &str) -> bool {
         let is_stump = |word: &str| word.len() > 2 && self.own.iter().any(|own| own.starts_with(word));
         let is_stretched =
@@ -34,14 +34,14 @@ impl TypedWords {
         is_stretched || words(text).any(|word| (is_made_up(word) || is_stump(word)) && !self.is_own(word))
     }
 
-    /// Whether it should read the same, to the letter, the next time.
+    /// Whether the text should be exactly the same the next time.
     pub fn is_exact(&self, text: &str) -> bool {
         let is_amount = |word: &str| word.len() <= MOST_DIGITS && word.chars().all(char::is_numeric);
         let mut data = words(text).filter(|word| word.contains(char::is_numeric) || may_be_id(word));
         !tells_time(text) && data.all(|word| self.is_own(word) || (is_amount(word) && !self.keeps_data))
     }
 
-    /// As much of the text as may be expected.
+    /// Returns a pattern for as much of the text as may be expected.
     pub fn pattern(&self, text: &str) -> Option<Pattern> {
         if self.is_exact(text) {
             return Some(Pattern::Exact(text.to_owned()));

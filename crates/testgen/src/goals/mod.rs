@@ -1,4 +1,4 @@
-//! What a suite is still to do, and where to go for it. Goals only propose: one is met when a step on the app meets it.
+//! Tracks what a suite still has to cover, and proposes attempts. A goal is met only when a step on the app meets it.
 
 mod navigator;
 mod planned_step;
@@ -22,36 +22,36 @@ pub use usage::likeliest_tests;
 
 /// With this many requirements, a suite would take weeks to run.
 pub const TOO_MANY: u32 = 1_000_000;
-/// The longest way from a reset that is taken over from an episode.
+/// No longer path from a reset is copied from an episode.
 pub(crate) const LONGEST_REPLAY: usize = 40;
 
 #[derive(Clone, Debug)]
 pub enum AttemptStep {
     Do(PlannedStep),
-    /// The first of these that can be done.
+    /// Takes the first of these steps that is possible.
     OneOf(Vec<PlannedStep>),
-    /// A step in a form, which is left out if it is not needed or not possible.
+    /// Edits a form. The step is left out if it is not needed or not possible.
     Prepare(PlannedStep),
-    /// Sees to it that a field is not as it was when its screen opened, by one of these edits of it.
+    /// Makes a field differ from how it was when its screen opened, by one of these edits.
     Change(Vec<PlannedStep>),
-    /// Goes back by any way.
+    /// Goes back to the screen by any path.
     Return(ScreenId),
 }
 
-/// A few moves that should meet a goal.
+/// A few steps that should meet a goal.
 #[derive(Clone, Debug)]
 pub struct GoalAttempt {
     pub(crate) id: usize,
     pub moves: Vec<AttemptStep>,
 }
 
-/// Goals go by their numbers, from 0.
+/// The goals of one suite, which are numbered from 0.
 pub trait SuiteGoals {
     fn count(&self) -> usize;
 
     fn describe(&self, goal: usize) -> String;
 
-    /// Whether they are paths of the state graph, and not of events.
+    /// Whether the goals are paths of the state graph rather than sequences of events.
     fn are_of_states(&self) -> bool {
         false
     }
@@ -59,26 +59,25 @@ pub trait SuiteGoals {
     /// Returns the goals that the episode's last step, or its start, is the first to meet.
     fn note(&mut self, episode: &Episode) -> Vec<usize>;
 
-    /// An errand that builds on the episode's last steps.
+    /// Returns an attempt that builds on the episode's last steps.
     fn sequel(&mut self, _episode: &Episode) -> Option<GoalAttempt> {
         None
     }
 
-    /// An errand that starts in this state.
+    /// Returns an attempt that starts in this state.
     fn attempt(&mut self, state: StateId) -> Option<GoalAttempt>;
 
-    /// Told once no errand can be reached. Returns whether there are now others, which are less promising.
+    /// This is called once no attempt can be reached. Returns whether there are now other, less promising ones.
     fn try_harder(&mut self) -> bool;
 
-    /// The last resort: an errand that repeats an episode from its reset.
+    /// Returns an attempt that repeats an episode from its reset, which is the last resort.
     fn replay(&mut self) -> Option<GoalAttempt>;
 
-    /// Counts a try. Returns the goals that it meets merely by being `whole`.
+    /// Counts a finished attempt. Returns the goals that it meets merely by having been taken `whole`.
     fn close(&mut self, attempt: &GoalAttempt, whole: bool) -> Vec<usize>;
 }
 
-/// Those of a criterion, or else of a regression suite. The error is the number of requirements, if they are
-/// [`TOO_MANY`].
+/// Returns the goals of a criterion, or else of a regression suite. If they are [`TOO_MANY`], the error says how many.
 pub fn goals<'c>(
     criterion: Option<Criterion>,
     app: &'c AppModel<'c>,
@@ -91,7 +90,7 @@ pub fn goals<'c>(
     }
 }
 
-/// The places in an episode of the steps that may have led up to step `end`: detours that only looked are cut.
+/// Returns the indices of the steps that may have led up to step `end`. Detours that only looked are cut.
 pub(crate) fn lead_up(log: &StepLog, episode: &Episode, end: usize) -> Vec<usize> {
     let mut kept: Vec<usize> = Vec::new();
     for (index, logged) in episode.steps[..end].iter().enumerate() {

@@ -13,11 +13,11 @@ pub struct Navigator<'c> {
     app: &'c AppModel<'c>,
     closures: HashMap<(StateId, EventId), u32>,
     closed_now: Vec<(StateId, EventId)>,
-    /// Whether goals lie in exact states. Another state's road reaches the same screen, but seldom the same state of it.
+    /// Whether goals lie in exact states. Another state's edge reaches the same screen, but seldom the same state.
     is_exact: bool,
 }
 
-/// Each wish, after the state from which the model has it.
+/// Each step comes with the state in which the model expects it to be taken.
 pub type PlannedPath = Vec<(StateId, PlannedStep)>;
 
 impl<'c> Navigator<'c> {
@@ -34,7 +34,7 @@ impl<'c> Navigator<'c> {
         *self.closures.entry((state, event)).or_default() += 1;
     }
 
-    /// Keeps off a road for the rest of this test.
+    /// Avoids an edge for the rest of this test.
     pub fn doubt(&mut self, state: StateId, event: EventId) {
         self.closed_now.push((state, event));
     }
@@ -44,8 +44,8 @@ impl<'c> Navigator<'c> {
         !self.closed_now.contains(&key) && self.closures.get(&key).is_none_or(|&count| count < MOST_CLOSURES)
     }
 
-    /// The way to the nearest state for which `find` has something. From a state that the model has never left, it
-    /// borrows the roads of the screen's other states.
+    /// Returns the path to the nearest state for which `find` has something. From a state that the run never left, it
+    /// borrows the edges of the screen's other states.
     pub fn nearest<T>(
         &self,
         observed: &ObservedScreen,

@@ -1,4 +1,4 @@
-//! A step that is wanted, before it is known on which widget it will fall.
+//! Describes a step that a test should take, and picks its widget once the screen is known.
 
 use statewalk_model::{ControlId, Event, EventId, LoggedStep, ObservedScreen};
 use statewalk_ui::{Action, Handle, Locator, Role, Step};
@@ -8,13 +8,13 @@ use crate::{TypedWords, may_leave_page};
 #[derive(Clone, Debug)]
 pub struct PlannedStep {
     pub event: EventId,
-    /// As it was once taken.
+    /// The step as it was once taken.
     pub step: Step,
     /// Whether the box that it clicks is then to be ticked.
     pub ticks: Option<bool>,
 }
 
-/// Its own texts, or those of its row.
+/// Returns the widget's own texts, or those of its row.
 fn whole(observed: &ObservedScreen, handle: Handle) -> impl Iterator<Item = &str> {
     let row =
         if observed.identity(handle).repeats { observed.snapshot.enclosing(handle, Role::Row) } else { None };
@@ -31,7 +31,7 @@ fn is_own(observed: &ObservedScreen, handle: Handle, words: &TypedWords) -> bool
     whole(observed, handle).any(|text| words.has_own(text))
 }
 
-/// Of look-alike widgets, one that a test may use, and if it can one that the test has made and not ticked.
+/// Chooses a widget that a test may use among look-alikes. It prefers an unticked one that the test has made.
 pub fn choose_among(
     observed: &ObservedScreen,
     handles: impl Iterator<Item = Handle>,
@@ -48,8 +48,8 @@ impl PlannedStep {
         Self { event: logged.event, step: Step::clone(&logged.step), ticks: logged.ticks }
     }
 
-    /// Of several rows it takes one that the test has made, or else the one that it once had. What other tests
-    /// and exploring have left on a server is never touched: a fresh server lacks it.
+    /// Among several rows, this prefers one that the test has made, and then the original one. It never touches what
+    /// other tests or exploring have left on a server, since a fresh server lacks that.
     pub fn action(&self, event: &Event, observed: &ObservedScreen, words: &TypedWords) -> Option<Action> {
         let snapshot = &observed.snapshot;
         let choose = |control: ControlId, former: &Locator, other: Option<Handle>| {

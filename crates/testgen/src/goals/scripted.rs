@@ -1,4 +1,4 @@
-//! Goals that are whole tests, written beforehand. One is met if the app lets it run to its end.
+//! Treats tests that were written beforehand as goals. Such a goal is met if the app lets its test run to the end.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use statewalk_model::{Episode, StateId, StepLog};
 
 use crate::{AttemptStep, GoalAttempt, PlannedStep, SuiteGoals};
 
-/// For each step, the wishes of which one will do.
+/// Each step of the test is a list of alternatives.
 pub type ScriptedTest = Vec<Vec<PlannedStep>>;
 
 pub struct ScriptedGoals<'j> {
@@ -20,7 +20,7 @@ impl<'j> ScriptedGoals<'j> {
         Self { log, scripts, next: 0 }
     }
 
-    /// Those that were tried, by the names that they have in a learned model.
+    /// Returns the steps that were tried, by the names that they have in a learned model.
     pub fn steps_by_name(log: &StepLog) -> BTreeMap<String, Vec<PlannedStep>> {
         let steps = log.episodes.iter().rev().flat_map(|episode| episode.steps.iter().rev());
         let firsts: BTreeMap<_, _> = steps.map(|logged| (logged.event, logged)).collect();

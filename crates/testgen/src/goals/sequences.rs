@@ -1,4 +1,4 @@
-//! A criterion's requirements as goals. The end of one sequence is used as the start of the next, where it fits.
+//! Treats a criterion's requirements as goals. Where it fits, the end of one sequence is the start of the next.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -16,11 +16,11 @@ const MOST_TRIES: u8 = 2;
 pub struct SequenceGoals<'c> {
     app: &'c AppModel<'c>,
     requirements: CoverageRequirements<'c>,
-    /// In order, so that those with one beginning stand together.
+    /// The paths are sorted, so that those with the same beginning stand together.
     paths: Vec<Vec<usize>>,
     is_met: Vec<bool>,
     tries: Vec<u8>,
-    /// Those that are still worth an errand.
+    /// The goals that are still worth an attempt.
     open: BTreeSet<usize>,
     /// Whether an event that was never tried in a state is taken to lead anywhere.
     is_hopeful: bool,
@@ -85,7 +85,7 @@ impl<'c> SequenceGoals<'c> {
         nodes.iter().filter_map(|&node| self.requirements.items[node].event()).map(planned).collect()
     }
 
-    /// An open goal that begins with `start`, of whose nodes `done` have been passed.
+    /// Returns an attempt at an open goal that begins with `start`. Its first `done` nodes have been passed.
     fn continuation(&self, state: StateId, start: &[usize], done: usize) -> Option<GoalAttempt> {
         let first = self.paths.partition_point(|path| &path[..] < start);
         let mut fitting = self.open.range(first..).take_while(|&&goal| self.paths[goal].starts_with(start));
@@ -93,7 +93,7 @@ impl<'c> SequenceGoals<'c> {
         Some(GoalAttempt { id, moves: self.moves(state, &self.paths[id][done..]) })
     }
 
-    /// The shortest start of an episode after which all but the path's last node were passed, and that was on offer.
+    /// Repeats the shortest start of an episode that passed all of the goal's nodes but the last, and offered that.
     fn replay_of(&self, id: usize) -> Option<GoalAttempt> {
         let (log, path) = (self.app.log, &self.paths[id]);
         let (lead, last) = path.split_at(path.len() - 1);
@@ -114,7 +114,7 @@ impl<'c> SequenceGoals<'c> {
         Some(GoalAttempt { id, moves: moves.collect() })
     }
 
-    /// The nodes of the episode's last steps, back to one that is none.
+    /// Returns the nodes of the episode's last steps, back to a step that has none.
     fn tail(&self, episode: &Episode) -> Vec<usize> {
         let trace = self.requirements.trace(&TransitionPath::of(episode));
         let mut tail: Vec<_> =

@@ -1,5 +1,5 @@
-//! Tests from usage profiles (Brooks and Memon, 2007): pairs of events, the most used first, are joined into paths
-//! from the start, until each pair is in a test.
+//! Makes tests from usage profiles (Brooks and Memon, 2007). Pairs of events, the most used first, are joined into
+//! paths from the start until each pair is in a test.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,10 +14,10 @@ const LONGEST: usize = 25;
 /// An event is told apart by where it led, so that a pair goes on only where it can.
 type EventOutcome = (EventId, ScreenId);
 
-/// How often each use followed another. `None` stands before the first, and after the last.
+/// Counts how often each outcome followed another. `None` stands before the first, and after the last.
 struct UsageProfile<T>(BTreeMap<Option<T>, BTreeMap<Option<T>, u32>>);
 
-/// Signing in begins a session, as it does a test.
+/// Signing in begins a session, as it begins a test.
 pub fn likeliest_tests(log: &StepLog, most: usize) -> Vec<ScriptedTest> {
     let (mut sessions, mut planned_steps) = (Vec::new(), BTreeMap::<EventOutcome, PlannedStep>::new());
     for episode in &log.episodes {
@@ -63,7 +63,7 @@ impl<T: Copy + Ord + Hash> UsageProfile<T> {
         paths
     }
 
-    /// By what most often came next, with no pair twice, until that is the end.
+    /// Extends the path by what most often came next, with no pair twice, until sessions most often ended.
     fn go_on(&self, path: &mut Vec<T>) {
         while path.len() < LONGEST
             && let Some(&last) = path.last()

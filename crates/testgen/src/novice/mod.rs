@@ -1,7 +1,7 @@
 //! Evolves a beginner's detours from an expert's steps (Kasik and George, 1996).
 //!
-//! A genome says where to deviate, and each of its alleles which of the events on offer to take next. A beginner
-//! pokes about in one window, so a step is rewarded if it stays in the window of the step before.
+//! A genome says where to deviate, and each of its alleles says which offered event to take next. A beginner pokes
+//! about in one window, so a step is rewarded if it stays in the window of the step before.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -35,7 +35,7 @@ impl DetourResult {
 
 pub struct DetourBreeder {
     random: Xoshiro256PlusPlus,
-    /// Those of the expert's sessions. There must be one.
+    /// The lengths of the expert's sessions. There must be at least one.
     lengths: Vec<usize>,
 }
 
@@ -50,7 +50,7 @@ impl DetourBreeder {
         DetourGenome { session, deviation, alleles: self.random.random() }
     }
 
-    /// Of two parents, each the better of two, by crossover at one point and mutation.
+    /// Picks two parents, each the better of two, and breeds them by crossover at one point and by mutation.
     pub fn child(&mut self, parents: &[(usize, DetourGenome)]) -> DetourGenome {
         let mut pick = || &parents[self.random.random_range(..parents.len())];
         let [(_, mother), (_, father)] = [pick().max(pick()), pick().max(pick())];

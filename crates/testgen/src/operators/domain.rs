@@ -1,4 +1,4 @@
-//! The learned operators as a PDDL domain, and a reset as the start of its problems.
+//! Writes the learned operators as a PDDL domain, and the state after a reset as the start of its problems.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -35,7 +35,7 @@ const PREDICATES: [(&str, &[&str], &str); 15] = [
 pub struct LearnedDomain {
     pub domain: Domain,
     pub init: Vec<Atom>,
-    /// By action.
+    /// The origin of each action.
     pub origins: Vec<ActionOrigin>,
 }
 
@@ -63,7 +63,7 @@ impl LearnedDomain {
 }
 
 impl LearnedOperators {
-    /// `with_hopes` adds a variant of an action for each thing that its move has done only at times.
+    /// With `with_hopes`, an action gets a variant for each thing that its move has done only at times.
     pub fn write(&self, history: &MoveHistory, with_hopes: bool) -> LearnedDomain {
         let (mut actions, mut origins) = (Vec::new(), Vec::new());
         let mut known: Vec<_> = self.known().collect();
@@ -71,19 +71,18 @@ impl LearnedOperators {
             history.moves[made].places.first().map(|&place| (history.places[place].is_dialog, place))
         };
         known.sort_by_key(|&(made, _)| place(made));
-        for (made, behaviour) in known {
+        for (made, learned) in known {
             let precondition = self.precondition(history, made);
-            let hopes = if with_hopes { &behaviour.hopes[..] } else { &[] }.iter().map(Some);
+            let hopes = if with_hopes { &learned.hopes[..] } else { &[] }.iter().map(Some);
             for (number, hope) in [None].into_iter().chain(hopes).enumerate() {
-                let (effects, of_goal) =
-                    self.effects(history, &history.moves[made], &hoping(behaviour, hope));
+                let (effects, of_goal) = self.effects(history, &history.moves[made], &hoping(learned, hope));
                 let name = if hope.is_some() {
                     format!("{}{VARIANT}hope-{number}", self.name(made))
                 } else {
                     self.name(made).to_owned()
                 };
                 let cases = effects.iter().filter(|effect| matches!(effect, Effect::When(..))).count();
-                let remarks = vec![remark(history, &history.moves[made], behaviour)];
+                let remarks = vec![remark(history, &history.moves[made], learned)];
                 actions.push(Action {
                     name,
                     parameters: Vec::new(),
@@ -122,7 +121,7 @@ impl LearnedOperators {
         places.chain(controls.map(|(name, _)| TypedName::new(name, "control"))).chain(others).collect()
     }
 
-    /// It has what always held too, for the person who adds a condition on that.
+    /// The start also lists what always held, in case a person adds a condition on that.
     fn init(&self, history: &MoveHistory) -> Vec<Atom> {
         let held = self.start.ones().map(|fact| self.kinds()[fact]);
         let is_modal = held.clone().any(|kind| matches!(kind, FactKind::Dialog(_)));
@@ -139,12 +138,12 @@ impl LearnedOperators {
     }
 
     pub(crate) fn precondition(&self, history: &MoveHistory, number: usize) -> Condition {
-        let (made, behaviour) = (&history.moves[number], self.behaviours[number].as_ref());
+        let (made, learned) = (&history.moves[number], self.move_rules[number].as_ref());
         let mut clauses = vec![self.at(history, made.places.iter().copied())];
         clauses.extend(
             made.action.target.iter().chain(&made.action.onto).map(|&control| self.usable(history, control)),
         );
-        for &field in behaviour.iter().flat_map(|behaviour| &behaviour.needs) {
+        for &field in learned.iter().flat_map(|learned| &learned.needs) {
             clauses.push(Condition::any([
                 self.condition(FactKind::Filled(field)),
                 self.condition(FactKind::Shown(field)).is(false),
@@ -163,8 +162,8 @@ impl LearnedOperators {
         };
         clauses.extend(already.map(|kind| self.condition(kind).is(false)));
         // Some dialogs show an edit again after Cancel, and yet have not acted on it.
-        let confirms = |(other, behaviour): (usize, &MoveRules)| {
-            !behaviour.stays()
+        let confirms = |(other, learned): (usize, &MoveRules)| {
+            !learned.stays()
                 && !history.moves[other].cancels
                 && !history.moves[other].places.is_disjoint(&made.places)
         };
@@ -174,7 +173,7 @@ impl LearnedOperators {
         Condition::all(clauses)
     }
 
-    /// With how many of them, the last, are there for a goal.
+    /// Returns the effects, and how many of the last ones are there only for a goal.
     fn effects(
         &self,
         history: &MoveHistory,
@@ -190,7 +189,7 @@ impl LearnedOperators {
                     .extend(self.arriving(history, made, destination)),
                 MoveEffect::Spares(_) => {}
                 MoveEffect::Sets(fact, value) => {
-                    // What is both added and deleted is added, so a fact that is turned over is added only if it is false.
+                    // In PDDL adding wins over deleting, so a fact that is toggled is added only if it is false.
                     let is_turned =
                         value && rules.iter().any(|(_, other)| *other == MoveEffect::Sets(fact, false));
                     let when = if is_turned { [&when[..], &[(fact, false)]].concat() } else { when.clone() };
@@ -268,8 +267,8 @@ fn is_in_dialog(history: &MoveHistory, made: &PlannerMove) -> bool {
     made.places.iter().any(|&place| history.places[place].is_dialog)
 }
 
-/// Its rules, with the hope in place of those on the same matter.
-fn hoping(behaviour: &MoveRules, hope: Option<&MoveEffect>) -> Vec<(Conjunction, MoveEffect)> {
+/// Returns the move's rules, with the hope in place of the rules about the same thing.
+fn hoping(learned: &MoveRules, hope: Option<&MoveEffect>) -> Vec<(Conjunction, MoveEffect)> {
     let is_replaced = |result: &MoveEffect| match (result, hope) {
         (MoveEffect::Goes(_), Some(MoveEffect::Goes(_))) => true,
         (MoveEffect::Sets(fact, _), Some(MoveEffect::Sets(other, _) | MoveEffect::Spares(other))) => {
@@ -277,17 +276,17 @@ fn hoping(behaviour: &MoveRules, hope: Option<&MoveEffect>) -> Vec<(Conjunction,
         }
         _ => false,
     };
-    let kept = behaviour.rules.iter().filter(|(_, result)| !is_replaced(result)).cloned();
+    let kept = learned.rules.iter().filter(|(_, result)| !is_replaced(result)).cloned();
     kept.chain(hope.map(|hope| (Vec::new(), hope.clone()))).collect()
 }
 
-fn remark(history: &MoveHistory, made: &PlannerMove, behaviour: &MoveRules) -> String {
+fn remark(history: &MoveHistory, made: &PlannerMove, learned: &MoveRules) -> String {
     let dialog = made.places.first().map(|&place| &history.places[place]).filter(|place| place.is_dialog);
     let within = dialog.map_or(String::new(), |dialog| format!("In the \"{}\" dialog: ", dialog.name));
-    let tries = if behaviour.tries == 0 {
+    let tries = if learned.tries == 0 {
         "never tried".to_owned()
     } else {
-        format!("seen {}", count(behaviour.tries, "time"))
+        format!("seen {}", count(learned.tries, "time"))
     };
     format!("{within}{} ({tries})", history.describe(made))
 }

@@ -1,7 +1,7 @@
-//! A domain that a person has corrected or extended, laid over the learned one.
+//! Applies a person's corrections and additions to the learned domain.
 //!
-//! An action that is as it was learned goes on learning. One that was changed stays as it is written, and gains only the
-//! effects on what the goal asks. One that was taken out is not used.
+//! An unchanged action goes on learning. A changed one stays as it is written, and gains only the effects on what the
+//! goal asks. An action that was taken out is not used.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -13,7 +13,7 @@ use super::domain::{ActionOrigin, LearnedDomain};
 use super::names::VARIANT;
 
 pub struct DomainEdits {
-    /// Without the actions that are as they were learned.
+    /// The person's domain, without its unchanged actions.
     domain: Domain,
     problem: Option<Problem>,
     /// The learned actions that were changed or taken out.
@@ -32,7 +32,7 @@ fn effects(action: &Action) -> &[Effect] {
 }
 
 impl DomainEdits {
-    /// `places` are those of the actions' names. A problem gives the start, and its goal is not used.
+    /// `places` are the spans of the actions' names. A problem gives the start, and its goal is not used.
     pub fn new(
         mut domain: Domain,
         places: &[Range<usize>],

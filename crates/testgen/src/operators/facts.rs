@@ -1,4 +1,4 @@
-//! The facts that operators speak of, and their values in each sight. What has always held is no fact.
+//! Chooses the facts that operators speak of, and reads them in each state. What has always held is left out.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -6,7 +6,7 @@ use statewalk_model::moves::{MoveHistory, PlannerMove, VisibleState, option_key}
 use statewalk_model::queries::{MOST_COUNTED, QueryTopic};
 use statewalk_ui::{Gesture, Role, ValueClass};
 
-/// A page must have shown the same this often, before that is taken to be all that it shows.
+/// A page must have shown the same this often before that is taken to be all that it shows.
 const STEADY: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,20 +14,20 @@ pub enum FactKind {
     Page(usize),
     /// This modal dialog is on top.
     Dialog(usize),
-    /// It is open, under another.
+    /// This dialog is open under another.
     Beneath(usize),
     Filled(usize),
     Empty(usize),
     Checked(usize),
-    /// A part, and one of its values.
+    /// The control has this one of its values.
     Chosen(usize, usize),
     Enabled(usize),
     Shown(usize),
-    /// A part that shows nothing when it is used has been used since the reset. It may have changed what no screen shows.
+    /// A control with no visible effect has been used since the reset. It may have changed what no screen shows.
     Done(usize),
-    /// A part, and a query about its value.
+    /// The control satisfies this query about its value.
     Meets(usize, usize),
-    /// A query about what is in sight, and the least that it reads.
+    /// A query about what is visible reads at least this much.
     Holds(usize, usize),
 }
 
@@ -53,24 +53,24 @@ impl FactKind {
         self.control().is_some() && !matches!(self, Self::Enabled(_) | Self::Shown(_))
     }
 
-    /// Whether it is there only because a goal asks. No other fact rests on it.
+    /// Whether it is there only because a goal asks. No other fact depends on it.
     pub fn is_of_goal(self) -> bool {
         matches!(self, Self::Meets(..) | Self::Holds(..))
     }
 }
 
-/// Where a query about what is in sight reads what.
+/// The pages and dialogs in which a query about what is visible has a steady value, and those in which it varies.
 #[derive(Default)]
 pub struct QueryPlaces {
     pub steady: BTreeMap<usize, usize>,
-    /// These places share its facts.
+    /// These places share the query's facts.
     pub varying: BTreeSet<usize>,
 }
 
 pub struct FactTable {
     pub kinds: Vec<FactKind>,
     numbers: HashMap<FactKind, usize>,
-    /// By query.
+    /// There is one for each query.
     pub scopes: Vec<QueryPlaces>,
 }
 
@@ -100,7 +100,7 @@ fn scope(history: &MoveHistory, asked: usize) -> QueryPlaces {
     scope
 }
 
-/// Those whose every click has left the sight as it was.
+/// Returns the controls whose every click has left the visible state as it was.
 fn silent_controls(history: &MoveHistory) -> impl Iterator<Item = usize> {
     let mut is_silent = BTreeMap::new();
     for pair in history.episodes.iter().flat_map(|episode| episode.results.windows(2)) {
@@ -176,7 +176,7 @@ impl FactTable {
         self.numbers.get(&kind).copied()
     }
 
-    /// Nothing where the sight does not tell.
+    /// Returns nothing if the state does not show the fact.
     pub fn read(&self, history: &MoveHistory, kind: FactKind, visible: &VisibleState) -> Option<bool> {
         let reading = |control| visible.controls.get(&control);
         match kind {
@@ -204,7 +204,7 @@ impl FactTable {
         }
     }
 
-    /// What a move does to its own control, as far as nothing else was seen. A box that has both values is turned over.
+    /// Returns what a move presumably does to its own control. A box that gets both values is toggled.
     pub fn presumed(&self, history: &MoveHistory, made: &PlannerMove) -> Vec<(usize, bool)> {
         let Some(own) = made.action.target else { return Vec::new() };
         let control = &history.controls[own];
@@ -246,7 +246,7 @@ impl FactTable {
     }
 }
 
-/// The fact that a query about a value stands for, on one part.
+/// Returns the fact that a query about a value stands for on one control.
 pub fn of_value(history: &MoveHistory, control: usize, asked: usize) -> Option<FactKind> {
     let (QueryTopic::Value(text), own) = (history.queries[asked].query.topic(), &history.controls[control])
     else {

@@ -1,4 +1,4 @@
-//! Facts, places and goals as PDDL conditions.
+//! Expresses facts, places and goals as PDDL conditions.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -43,7 +43,7 @@ impl LearnedOperators {
         Atom::new("used", &[&self.names.controls[control]])
     }
 
-    /// A control that was never missed or disabled is taken never to be.
+    /// A control that was never missing or disabled is assumed never to be.
     pub(crate) fn condition(&self, kind: FactKind) -> Condition {
         match self.facts.number(kind) {
             Some(_) => Condition::Atom(self.atom(kind)),
@@ -51,7 +51,7 @@ impl LearnedOperators {
         }
     }
 
-    /// That one of them is on top.
+    /// Returns the condition that one of these places is on top.
     pub fn at(&self, history: &MoveHistory, places: impl IntoIterator<Item = usize>) -> Condition {
         let (dialogs, pages): (Vec<_>, Vec<_>) =
             places.into_iter().partition(|&place| history.places[place].is_dialog);
@@ -69,7 +69,7 @@ impl LearnedOperators {
         )
     }
 
-    /// That it and the menus on the way to it can be used, once its place is on top.
+    /// Returns the condition that the control and its menus can be used, once its place is on top.
     pub(super) fn usable(&self, history: &MoveHistory, control: usize) -> Condition {
         let controls = history.menu_openers(control).into_iter().chain([control]);
         Condition::all(
@@ -79,8 +79,9 @@ impl LearnedOperators {
         )
     }
 
-    /// That a text is gone or a count is low says nothing under a dialog, or on another page. So unless a goal says where
-    /// it is, it is in one place of each of these sets: those where such a query has been seen to change.
+    /// A missing text or a low count proves nothing under a dialog or on another page. So unless a goal names its
+    /// place, it must end in one place of each returned set. These are the places where its queries were seen to
+    /// change.
     pub(crate) fn scopes(&self, history: &MoveHistory, formula: &Formula<Query>) -> Vec<&BTreeSet<usize>> {
         let clauses =
             if let Formula::All(clauses) = formula { &clauses[..] } else { std::slice::from_ref(formula) };
@@ -114,7 +115,7 @@ impl LearnedOperators {
         }
     }
 
-    /// That a query about controls holds of this one.
+    /// Returns the condition that a query about controls holds of this control.
     pub(crate) fn of_control(&self, history: &MoveHistory, asked: usize, control: usize) -> Condition {
         let shown_and = |kind: Option<FactKind>| {
             Condition::all(
@@ -122,7 +123,7 @@ impl LearnedOperators {
             )
         };
         match history.queries[asked].query.topic() {
-            // A person may have given an effect to what has never changed.
+            // A person may have added an effect on a fact that has never changed.
             QueryTopic::Enabled => Condition::all([
                 self.usable(history, control),
                 Condition::Atom(self.atom(FactKind::Enabled(control))),

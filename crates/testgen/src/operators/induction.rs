@@ -1,4 +1,4 @@
-//! What each move does, and under which conditions.
+//! Learns what each move does, and under which conditions.
 
 use std::collections::BTreeSet;
 
@@ -8,14 +8,14 @@ use super::facts::{FactKind, FactTable};
 use super::timeline::{FactTimeline, TimelineRow};
 use super::tree::{TrainingSample, branches};
 
-/// A step on the app is seen with every probe that it needs, and so counts for more than one of the run.
+/// A live step is observed with every menu that matters, and so counts for more than a step of the stored run.
 const LIVE_WEIGHT: usize = 2;
 /// An effect that was seen fewer times may have been another move's.
 const TRUSTED: usize = 3;
 
 pub type Conjunction = Vec<(usize, bool)>;
 
-/// The new page and the new modal dialogs, as far as they change.
+/// The new page and the new modal dialogs of a move, as far as they change.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Destination {
     pub page: Option<usize>,
@@ -26,7 +26,7 @@ pub struct Destination {
 pub enum MoveEffect {
     Goes(Destination),
     Sets(usize, bool),
-    /// Only as a hope: it leaves the fact as it is.
+    /// The move leaves the fact as it is. This is only ever a hope.
     Spares(usize),
 }
 
@@ -34,10 +34,10 @@ pub enum MoveEffect {
 pub struct MoveRules {
     pub tries: usize,
     has_effects: bool,
-    /// The fields that must be filled: those that its form requires, or else the one in which it is Enter.
+    /// The fields that must be filled: those that its form requires, or else the field in which it presses Enter.
     pub needs: Vec<usize>,
     pub rules: Vec<(Conjunction, MoveEffect)>,
-    /// What it has done, and does not always do by the rules; and of the goals' facts, what it may not do after all.
+    /// Effects that a plan may gamble on: those that the move has only at times, and sparing a goal's fact.
     pub hopes: Vec<MoveEffect>,
 }
 
@@ -64,9 +64,9 @@ struct RuleLearner<'c> {
     history: &'c MoveHistory,
     facts: &'c FactTable,
     made: &'c PlannerMove,
-    /// The row before each time that it was made, and that one.
+    /// The rows before and after each time that the move was made.
     times: Vec<(&'c TimelineRow, &'c TimelineRow)>,
-    behaviour: MoveRules,
+    learned: MoveRules,
 }
 
 pub fn induce(history: &MoveHistory, facts: &FactTable, timeline: &FactTimeline) -> Vec<Option<MoveRules>> {
@@ -94,8 +94,8 @@ pub fn induce(history: &MoveHistory, facts: &FactTable, timeline: &FactTimeline)
             history.states[row.visible].controls.get(control).is_some_and(|field| !field.is_filled)
         };
         times.retain(|(before, _)| !needs.iter().any(|control| is_lacking(before, control)));
-        let behaviour = MoveRules { tries: times.len(), needs, ..MoveRules::default() };
-        Some(RuleLearner { history, facts, made, times, behaviour }.finish())
+        let learned = MoveRules { tries: times.len(), needs, ..MoveRules::default() };
+        Some(RuleLearner { history, facts, made, times, learned }.finish())
     };
     history.moves.iter().zip(times).map(study).collect()
 }
@@ -115,11 +115,11 @@ impl<'c> RuleLearner<'c> {
         }
         (0..self.history.queries.len()).for_each(|asked| self.learn_count(asked));
         let is_seen = |result: &MoveEffect| !matches!(result, MoveEffect::Sets(fact, _) if matches!(self.facts.kinds[*fact], FactKind::Done(_)));
-        self.behaviour.has_effects = self.behaviour.rules.iter().any(|(_, result)| is_seen(result));
-        self.behaviour
+        self.learned.has_effects = self.learned.rules.iter().any(|(_, result)| is_seen(result));
+        self.learned
     }
 
-    /// What stands near the move is a likelier condition than what stands elsewhere.
+    /// Returns the cost of using a fact as a condition. A fact near the move is likelier than one elsewhere.
     fn price(&self, fact: usize, is_for_goal: bool) -> Option<f64> {
         let kind = self.facts.kinds[fact];
         let control = kind.control().map(|control| &self.history.controls[control]);
@@ -163,9 +163,9 @@ impl<'c> RuleLearner<'c> {
         }
         let found = branches(&samples, &|fact| self.price(fact, false));
         let unsure = (1..destinations.len()).filter(|&outcome| found != [(Vec::new(), outcome)]);
-        self.behaviour.hopes.extend(unsure.map(|outcome| MoveEffect::Goes(destinations[outcome].clone())));
+        self.learned.hopes.extend(unsure.map(|outcome| MoveEffect::Goes(destinations[outcome].clone())));
         let moving = found.into_iter().filter(|(_, outcome)| *outcome > 0);
-        self.behaviour
+        self.learned
             .rules
             .extend(moving.map(|(when, outcome)| (when, MoveEffect::Goes(destinations[outcome].clone()))));
     }
@@ -181,7 +181,7 @@ impl<'c> RuleLearner<'c> {
             found.push((Vec::new(), 1));
         }
         if found != [(Vec::new(), 1)] && samples.iter().any(|sample| sample.outcome == 1) {
-            self.behaviour.hopes.push(MoveEffect::Sets(fact, value));
+            self.learned.hopes.push(MoveEffect::Sets(fact, value));
         }
         let kind = self.facts.kinds[fact];
         let is_asked = kind.is_of_goal()
@@ -193,14 +193,14 @@ impl<'c> RuleLearner<'c> {
         let is_shaky =
             !is_presumed && (samples.len() < TRUSTED || samples.iter().any(|sample| sample.outcome == 0));
         if is_asked && is_shaky && found.iter().any(|(_, outcome)| *outcome == 1) {
-            self.behaviour.hopes.push(MoveEffect::Spares(fact));
+            self.learned.hopes.push(MoveEffect::Spares(fact));
         }
         let acting = found.into_iter().filter(|(_, outcome)| *outcome == 1);
-        self.behaviour.rules.extend(acting.map(|(when, _)| (when, MoveEffect::Sets(fact, value))));
+        self.learned.rules.extend(acting.map(|(when, _)| (when, MoveEffect::Sets(fact, value))));
     }
 
-    /// A move that only ever adds one, or only takes one away, does so from any count. One that has set the count to
-    /// many things, as a filter does, is not relied on to raise it.
+    /// A move that only ever adds one, or only takes one away, does so from any count. A move that has set the count to
+    /// many values, as a filter does, is not relied on to raise it.
     fn learn_count(&mut self, asked: usize) {
         let levels: Vec<_> =
             (1..).map_while(|level| self.facts.number(FactKind::Holds(asked, level))).collect();
@@ -209,7 +209,7 @@ impl<'c> RuleLearner<'c> {
         let steps: Vec<_> = sure.map(|&time| (time, count(time.0), count(time.1))).collect();
         let changes: Vec<_> =
             steps.iter().filter(|(_, from, to)| from != to).map(|&(_, from, to)| (from, to)).collect();
-        // What comes back into sight may do so at any count.
+        // A list that comes back into view may do so with any count.
         let onward =
             changes.iter().filter(|(from, _)| *from > 0 || changes.iter().all(|(from, _)| *from == 0));
         let (Some(&(from, to)), 2..) = (onward.clone().next(), levels.len()) else { return };
@@ -222,10 +222,9 @@ impl<'c> RuleLearner<'c> {
             }
             _ => false,
         };
-        let replaced: Vec<_> =
-            self.behaviour.rules.extract_if(.., |(_, result)| is_replaced(result)).collect();
+        let replaced: Vec<_> = self.learned.rules.extract_if(.., |(_, result)| is_replaced(result)).collect();
         if !is_by_one && (rises || !is_to_one) {
-            return self.behaviour.hopes.extend(replaced.into_iter().map(|(_, result)| result));
+            return self.learned.hopes.extend(replaced.into_iter().map(|(_, result)| result));
         }
         // At the highest level, the count may be any that is higher still.
         let chances = steps
@@ -250,11 +249,9 @@ impl<'c> RuleLearner<'c> {
             let rule = |when: &Conjunction| {
                 (when.iter().copied().chain(guard).collect(), MoveEffect::Sets(level, rises))
             };
-            self.behaviour.rules.extend(conditions.iter().map(rule));
+            self.learned.rules.extend(conditions.iter().map(rule));
         }
-        // Unguarded, they would leap to any count.
-        self.behaviour
-            .hopes
-            .retain(|hope| !matches!(hope, MoveEffect::Sets(fact, _) if levels.contains(fact)));
+        // Without a guard, these hopes would leap to any count.
+        self.learned.hopes.retain(|hope| !matches!(hope, MoveEffect::Sets(fact, _) if levels.contains(fact)));
     }
 }

@@ -1,8 +1,8 @@
-//! A planner's operators, learned from a [`MoveHistory`].
+//! Learns a planner's operators from a [`MoveHistory`].
 //!
-//! A fact about a control keeps its last value while that is out of sight. The timeline credits each change to one
-//! move, a small decision tree finds the conditions under which a move makes it, and the result is written as PDDL.
-//! All of it is a guess until a plan has worked on the app.
+//! A fact about a control keeps its last value while the control is not visible. The timeline credits each change to
+//! one move. A small decision tree then finds the conditions under which a move makes that change, and the result is
+//! written as PDDL. All of it is a guess until a plan has worked on the app.
 
 mod domain;
 mod edits;
@@ -28,18 +28,18 @@ pub struct LearnedOperators {
     facts: FactTable,
     names: PddlNames,
     start: FixedBitSet,
-    /// By move. One that no plan may make has none.
-    behaviours: Vec<Option<MoveRules>>,
+    /// The rules of each move. A move that no plan may make has none.
+    move_rules: Vec<Option<MoveRules>>,
 }
 
 /// How many operators there are at each level of the hierarchy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OperatorCounts {
-    /// With one for each event, those that open menus too.
+    /// This counts every event, including those that open menus.
     pub events: usize,
-    /// Those of the pages. Each holds the menus that lead to its event.
+    /// This counts the operators of pages. Each includes the menus that lead to its event.
     pub system_interaction: usize,
-    /// One for each modal dialog.
+    /// Each modal dialog has one operator.
     pub dialogs: usize,
 }
 
@@ -48,14 +48,14 @@ impl LearnedOperators {
     pub fn learn(history: &MoveHistory, keeps_data: bool) -> Self {
         let facts = FactTable::of(history);
         let timeline = FactTimeline::of(history, &facts, keeps_data);
-        let behaviours = induction::induce(history, &facts, &timeline);
-        Self { names: PddlNames::of(history), facts, start: timeline.start, behaviours }
+        let move_rules = induction::induce(history, &facts, &timeline);
+        Self { names: PddlNames::of(history), facts, start: timeline.start, move_rules }
     }
 
     pub fn census(&self, history: &MoveHistory) -> OperatorCounts {
-        let of_pages = self.known().filter(|(made, behaviour)| {
+        let of_pages = self.known().filter(|(made, learned)| {
             history.moves[*made].places.iter().any(|&place| !history.places[place].is_dialog)
-                && !behaviour.invokes()
+                && !learned.invokes()
         });
         OperatorCounts {
             events: self.known().count()
@@ -66,20 +66,20 @@ impl LearnedOperators {
     }
 
     fn known(&self) -> impl Iterator<Item = (usize, &MoveRules)> {
-        self.behaviours.iter().enumerate().filter_map(|(made, behaviour)| Some((made, behaviour.as_ref()?)))
+        self.move_rules.iter().enumerate().filter_map(|(made, learned)| Some((made, learned.as_ref()?)))
     }
 
-    /// How often the move was made where it could work, and whether it then did anything.
+    /// Returns how often the move was made where it could work, and whether it then did anything.
     pub(crate) fn experience(&self, made: usize) -> Option<(usize, bool)> {
-        self.behaviours.get(made)?.as_ref().map(|behaviour| (behaviour.tries, behaviour.does_anything()))
+        self.move_rules.get(made)?.as_ref().map(|learned| (learned.tries, learned.does_anything()))
     }
 
     /// Whether the move leaves the page and its dialogs as they are.
     pub(crate) fn stays(&self, made: usize) -> bool {
-        self.behaviours[made].as_ref().is_some_and(MoveRules::stays)
+        self.move_rules[made].as_ref().is_some_and(MoveRules::stays)
     }
 
-    /// Whether the part had been seen when they were learned.
+    /// Whether the control had been seen when the operators were learned.
     pub(crate) fn knows(&self, control: usize) -> bool {
         control < self.names.controls.len()
     }

@@ -1,4 +1,4 @@
-//! PDDL names for places, parts and moves. They rest on what came before, so telling a chronicle more changes none.
+//! Gives PDDL names to places, controls and moves. A name depends only on earlier ones, so learning changes none.
 
 use std::collections::HashSet;
 
@@ -6,9 +6,9 @@ use statewalk_model::moves::{MoveHistory, PlannerMove, option_key};
 use statewalk_ui::{Gesture, Role, ValueClass};
 
 const LONGEST: usize = 60;
-/// Two hyphens part an action's name from that of its variant.
+/// Two hyphens separate an action's name from that of its variant.
 pub const VARIANT: &str = "--";
-/// Planners take these for their own words, or for our types and predicates.
+/// These are PDDL's own words, and our types and predicates.
 const TAKEN: &str = "and or not imply exists forall when either object number at over start end all increase decrease \
     assign define domain problem always sometime within preference total-time minimize maximize page dialog control \
     option query modal beneath edited shown enabled checked filled empty chosen done meets holds used";
@@ -16,13 +16,13 @@ const TAKEN: &str = "and or not imply exists forall when either object number at
 pub struct PddlNames {
     pub places: Vec<String>,
     pub controls: Vec<String>,
-    /// By part, and then by value.
+    /// These are indexed by control, and then by value.
     pub values: Vec<Vec<String>>,
     pub queries: Vec<String>,
     pub moves: Vec<String>,
 }
 
-/// Letters outside ASCII go by their code points.
+/// Letters outside ASCII are written as their code points.
 fn slug(text: &str) -> String {
     let spelled = |c: char| match c {
         '-' | '−' if !text.contains(char::is_alphanumeric) => "minus".to_owned(),

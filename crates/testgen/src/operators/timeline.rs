@@ -1,7 +1,7 @@
-//! The value of each fact after each move, seen or not.
+//! Works out the value of each fact after each move, whether or not it was visible then.
 //!
-//! Where a fact has changed between two sights with several moves between them, one of those is the culprit: the one
-//! that best explains all such changes, as a few rounds of expectation maximisation find it.
+//! A fact may have changed between two sightings with several moves between them. The change is then credited to the
+//! move that best explains all such changes, which a few rounds of expectation maximisation find.
 
 use fixedbitset::FixedBitSet;
 use statewalk_model::moves::{MoveHistory, PlannerMove};
@@ -13,7 +13,7 @@ const ROUNDS: usize = 4;
 /// A move that changes a fact this often may have done so unseen.
 const LIKELY: f64 = 0.2;
 
-/// A moment of the chronicle.
+/// The values of all facts after one move.
 pub struct TimelineRow {
     pub made: Option<usize>,
     pub visible: usize,
@@ -29,7 +29,7 @@ pub struct FactTimeline {
     pub start: FixedBitSet,
 }
 
-/// From one sight of a fact to the next, by the rows of both.
+/// The rows from one sighting of a fact to the next, and its values at both.
 #[derive(Clone, Copy)]
 struct UnseenInterval {
     first: usize,
@@ -38,7 +38,7 @@ struct UnseenInterval {
     to: bool,
 }
 
-/// For one fact, by move and by the value that it had: how often it could have changed, and how often it did.
+/// Counts for one fact, by move and by old value, how often it could have changed and how often it did.
 #[derive(Clone)]
 struct ChangeOdds(Vec<[(f64, f64); 2]>);
 
@@ -50,17 +50,17 @@ impl ChangeOdds {
 
     fn of(&self, made: usize, from: bool, prior: f64) -> f64 {
         let (all, changed) = self.0[made][usize::from(from)];
-        // A move may change a fact only in rare conditions, so chances that it let pass count little against its prior.
+        // A move may change a fact only in rare conditions, so missed chances count little against its prior.
         changed / (all + 1.0) + prior / (1.0 + all.ln_1p())
     }
 }
 
 struct TimelineBuilder<'c> {
     history: &'c MoveHistory,
-    /// By move.
+    /// The presumed effects of each move.
     presumed: Vec<Vec<(usize, bool)>>,
     rows: Vec<TimelineRow>,
-    /// The values at a reset, of the facts so far.
+    /// The values at a reset of the facts that have been handled so far.
     start: FixedBitSet,
 }
 
@@ -118,7 +118,7 @@ impl FactTimeline {
     }
 }
 
-/// The rows of a chapter, and whether it is from a reset.
+/// The first row of an episode, the row after its last, and whether it is from a reset.
 type EpisodeRows = (usize, usize, bool);
 
 fn within(seen: &[(usize, bool)], (first, end, _): EpisodeRows) -> &[(usize, bool)] {
@@ -126,8 +126,8 @@ fn within(seen: &[(usize, bool)], (first, end, _): EpisodeRows) -> &[(usize, boo
 }
 
 impl TimelineBuilder<'_> {
-    /// As it was seen the soonest after a reset, with no move before that could have made it so. Where there always was
-    /// one, it was the other way round. What the server keeps is as it was last seen.
+    /// Returns the value that was seen soonest after a reset, with no move before it that could have caused it. If
+    /// there always was such a move, it returns the opposite. What the server keeps is as it was last seen.
     fn at_start(
         &self,
         fact: (usize, FactKind),
@@ -189,7 +189,7 @@ impl TimelineBuilder<'_> {
         gaps
     }
 
-    /// For a fact that its own move makes true, and that is never seen.
+    /// Fills in a fact that its own move makes true, and that is never visible.
     fn follow(&mut self, fact: usize, spans: &[EpisodeRows]) {
         for &(first, end, _) in spans {
             let is_own = |row: &usize| {
@@ -207,7 +207,7 @@ impl TimelineBuilder<'_> {
         (gap.first + 1..=gap.last).filter_map(|row| Some((row, self.rows[row].made?)))
     }
 
-    /// How likely a culprit a move is before anything is counted.
+    /// Returns how likely a move is to have caused a change, before anything is counted.
     fn prior(&self, (fact, kind): (usize, FactKind), made: usize, gap: UnseenInterval) -> f64 {
         if self.presumed[made].contains(&(fact, gap.to)) {
             return 2.0;

@@ -1,4 +1,4 @@
-//! A small decision tree over facts. It splits only where that shortens the description of the samples, so that one
+//! Grows a small decision tree over facts. It splits only where that shortens the description of the samples. So one
 //! fact in a thousand that happens to fit a few samples is not taken for a condition.
 
 use std::collections::BTreeMap;
@@ -15,7 +15,7 @@ pub struct TrainingSample<'r> {
     pub weight: usize,
 }
 
-/// Facts with their values, and the outcome where all hold.
+/// Facts with their values, and the outcome where all of them hold.
 pub type TreeBranch = (Vec<(usize, bool)>, usize);
 
 /// `price` is what naming a fact costs, in bits, if it may be named. In a tie the higher outcome wins.
@@ -44,7 +44,7 @@ struct TreeBuilder<'p> {
 }
 
 impl TreeBuilder<'_> {
-    /// The bits that these counts of outcomes take, under a Dirichlet prior.
+    /// Returns the bits that these counts of outcomes take under a Dirichlet prior.
     fn length(&self, counts: impl Iterator<Item = usize> + Clone) -> f64 {
         self.of_all[counts.clone().sum::<usize>()] - counts.map(|count| self.of_one[count]).sum::<f64>()
     }

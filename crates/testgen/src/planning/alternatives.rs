@@ -1,4 +1,4 @@
-//! Other ways to one goal, from the three sources of Memon, Pollack and Soffa, and which of them to try next.
+//! Finds other plans for one goal, from the three sources of Memon, Pollack and Soffa, and picks the next to try.
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, BinaryHeap, HashSet, VecDeque};
@@ -9,10 +9,10 @@ use statewalk_pddl::search::{
 
 use super::DeadlineCheck;
 
-/// For each source.
+/// These limits apply to each source of plans.
 const MOST_SEARCHES: usize = 12;
 const MOST_ORDERS: usize = 24;
-/// How many states a search may take up, and one for a mere alternative.
+/// A search may expand this many states, and far fewer if it is only for an alternative.
 pub const MOST_STATES: usize = 3000;
 pub const MOST_OTHER: usize = 150;
 /// A move that is made again is less likely to do anything new.
@@ -46,13 +46,13 @@ pub enum SearchBreadth {
     Detours,
 }
 
-/// A search asks once for each state whether it is late.
+/// Returns a deadline check that also fires after this many states. A search calls it once for each state.
 pub fn within(states: usize, is_late: DeadlineCheck<'_>) -> impl Fn() -> bool {
     let asked = Cell::new(0);
     move || asked.replace(asked.get() + 1) > states || is_late()
 }
 
-/// By the operators of the whole task.
+/// A plan in the operators of the whole task.
 pub struct CandidatePlan {
     pub plan: Plan,
     pub source: PlanSource,
@@ -63,20 +63,20 @@ pub struct PlanFinder<'f> {
     pub start: &'f PlanningState,
     pub goals: &'f [Subgoal],
     pub narrow: &'f PlanningTask,
-    /// By operator of the whole task. Several may stand for one move.
+    /// The move of each operator of the whole task. Several operators may stand for one move.
     pub moves: &'f [usize],
     /// The facts that say which page and dialog are on top.
     pub located: &'f HashSet<FactId>,
     /// The tests so far, as far as the operators allow them.
     pub worked: &'f [Plan],
-    /// What a difference from the tests is worth: at most 1, and it may be below 0.
+    /// What a difference from the tests is worth. It is at most 1, and may be below 0.
     pub daring: f64,
     /// Whether these moves are still worth a try.
     pub is_open: &'f dyn Fn(&[usize]) -> bool,
     pub is_late: DeadlineCheck<'f>,
 }
 
-/// The plan at its top level: a step that leads into a dialog, and those in it, are one abstract operator.
+/// Groups a plan into abstract operators. A step that opens a dialog and the steps in that dialog are one.
 pub fn fold<'p>(task: &PlanningTask, start: &PlanningState, plan: &'p [usize]) -> Vec<&'p [usize]> {
     let (mut state, mut units, mut first) = (start.clone(), Vec::new(), 0);
     for (place, &step) in plan.iter().enumerate() {
@@ -88,7 +88,7 @@ pub fn fold<'p>(task: &PlanningTask, start: &PlanningState, plan: &'p [usize]) -
     units
 }
 
-/// From 0 to 1: mostly by the moves, and a little by which follows which.
+/// Returns a distance from 0 to 1. It depends mostly on the moves, and a little on their order.
 fn distance(one: &[usize], other: &[usize]) -> f64 {
     let apart = |length: usize| {
         let [one, other] = [one, other].map(|moves| moves.windows(length).collect::<BTreeSet<_>>());
@@ -98,7 +98,7 @@ fn distance(one: &[usize], other: &[usize]) -> f64 {
 }
 
 impl PlanFinder<'_> {
-    /// `tests` are the moves of those that there are.
+    /// `tests` has the moves of each test so far.
     pub fn next(
         &self,
         tests: &[Vec<usize>],
@@ -129,7 +129,7 @@ impl PlanFinder<'_> {
         Ok(open.min_by(|a, b| worth(b).total_cmp(&worth(a))))
     }
 
-    /// Its source is how it differs from the likest test.
+    /// The candidate's source says how it differs from the most similar test.
     fn candidate(&self, plan: &Plan) -> CandidatePlan {
         let plan: Plan = plan.iter().map(|&step| self.narrow.operators[step].id).collect();
         let sorted =
@@ -182,7 +182,7 @@ impl PlanFinder<'_> {
         Some(self.narrow.without_redundant_steps(found.ok()??))
     }
 
-    /// The plan with one step exchanged. That keeps near it, and forbidding cannot tell two uses of a move apart.
+    /// Exchanges one step of the plan. That stays near the plan, and forbidding cannot tell two uses of a move apart.
     fn substitutions(&self, plan: &Plan) -> Vec<Plan> {
         let exchanged = |place: usize| {
             let others = (0..self.narrow.operators.len()).filter(|other| !plan.contains(other));
@@ -223,7 +223,7 @@ impl PlanFinder<'_> {
         fold(self.narrow, &self.narrow.start, plan).iter().map(|unit| unit[0]).collect()
     }
 
-    /// With the plan's own operators at the top level.
+    /// Keeps the plan's top-level operators, and varies the steps inside its dialogs.
     fn decompositions(&self, searcher: &mut BestFirstSearch<'_>, plan: &Plan) -> Vec<Plan> {
         let (tops, outside) = (self.tops(plan), self.narrow.inside.map(|inside| !inside));
         let is_outer = |step: &usize| {

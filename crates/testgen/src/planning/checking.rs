@@ -1,4 +1,4 @@
-//! Whether a goal holds on the app. A control that is out of sight is looked at, by moves that leave it as it is.
+//! Checks whether a goal holds on the app. A control that is not visible is reached by moves that do not change it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -12,26 +12,26 @@ use super::alternatives::{MOST_STATES, within};
 use super::{DeadlineCheck, Planner};
 use crate::{TypedWords, step_locator};
 
-/// What has been seen of the goals' queries, with no move between that could change it.
+/// What has been seen of the goals' queries since the last move that could have changed it.
 #[derive(Default)]
 pub struct GoalReadings {
     view: Vec<usize>,
-    /// Where that was read.
+    /// The place in which the view was read.
     place: usize,
-    /// By part, the queries that hold of it.
+    /// For each control, the queries that hold of it.
     controls: HashMap<usize, Vec<usize>>,
     pub used: BTreeSet<usize>,
 }
 
 impl GoalReadings {
-    /// Of a sight with no menu open, all but its controls.
+    /// Reads everything but the controls, unless a menu is open.
     pub fn take_view(&mut self, visible: &VisibleState) {
         if visible.menus.is_empty() {
             (self.view, self.place) = (visible.readings.clone(), visible.place());
         }
     }
 
-    /// Returns those that are new.
+    /// Reads the controls, and returns those that are new.
     pub fn take_controls(&mut self, visible: &VisibleState) -> Vec<usize> {
         let new =
             visible.controls.keys().copied().filter(|control| !self.controls.contains_key(control)).collect();
@@ -40,7 +40,7 @@ impl GoalReadings {
         new
     }
 
-    /// For a part that was looked for. If it was not there, nothing holds of it.
+    /// Notes that a control was looked for. If it was not there, nothing holds of it.
     pub fn close(&mut self, control: usize) {
         self.controls.entry(control).or_default();
     }
@@ -69,7 +69,7 @@ impl Planner {
     pub fn verdict(&self, stage: usize, readings: &GoalReadings) -> Option<bool> {
         let formula = &self.goals[stage].formula;
         let holds = formula.value(&|query| readings.of(&self.history, query))?;
-        // Where every query finds something, none holds for want of sight.
+        // If every query finds something, none of them holds merely because nothing is visible.
         let finds = |query: &&Query| {
             let asked = self.history.number_of(query);
             self.history.is_of_controls(asked) || readings.view.get(asked) > Some(&0)
@@ -79,7 +79,7 @@ impl Planner {
         Some(holds && self.operators().scopes(&self.history, formula).iter().all(may_show))
     }
 
-    /// The part to look at next: one in this place, and one of which the query should hold, before others.
+    /// Returns the control to look at next. It prefers one in this place, and then one of which the query should hold.
     pub fn unseen(
         &mut self,
         stage: usize,
@@ -106,7 +106,7 @@ impl Planner {
         best.map(|(_, control)| control)
     }
 
-    /// The moves to where a part is, or else to the `place`. `state` follows them.
+    /// Returns the moves to where a control is, or else to `place`. They are applied to `state`.
     pub fn harmless_path(
         &mut self,
         stage: usize,
@@ -151,7 +151,7 @@ impl Planner {
     }
 }
 
-/// What a test is to expect of a query on this scene, of the widgets that `counts` allows.
+/// Returns what a test should expect of a query on this screen, among the widgets that `counts` allows.
 pub fn expectations(
     query: &Query,
     observed: &ObservedScreen,

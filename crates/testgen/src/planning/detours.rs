@@ -1,7 +1,7 @@
-//! Plans with a step that the goal does not need, for where there is no other way to it.
+//! Makes plans with a step that the goal does not need, for goals that have no other alternative.
 //!
-//! A detour is worth most where it changes what the plan rests on, as turning an option on and off does. After
-//! misses, those that change least come first.
+//! A detour is worth most if it changes what the plan depends on, as turning an option on and off does. After misses,
+//! the detours that change least come first.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -14,8 +14,8 @@ use super::alternatives::{CandidatePlan, MOST_OTHER, PlanFinder, PlanSource, wit
 const MOST_DETOURS: usize = 6;
 const MOST_TRIES: usize = 24;
 
-/// A cheap plan, by the operators of the whole task.
-pub fn way(
+/// Returns a cheap plan in the operators of the whole task.
+pub fn cheap_plan(
     whole: &PlanningTask,
     from: &PlanningState,
     goals: &[Subgoal],
@@ -76,13 +76,13 @@ impl PlanFinder<'_> {
         found
     }
 
-    /// To the step at which the plan was left, with all that the rest of it needs, or else any way to the goal.
+    /// Returns a path back to where the plan was left and on along the plan, or else any path to the goal.
     fn path_back(&self, state: &PlanningState, plan: &Plan, place: usize) -> Option<Plan> {
         let (task, rest) = (self.whole, &plan[place..]);
         let ends_well = |plan: &Plan| {
             task.after(state, plan).is_some_and(|end| self.goals.iter().all(|goal| goal.test.holds(&end)))
         };
-        let search = |goals: &[Subgoal]| way(task, state, goals, &within(MOST_OTHER, self.is_late));
+        let search = |goals: &[Subgoal]| cheap_plan(task, state, goals, &within(MOST_OTHER, self.is_late));
         let next = rest
             .first()
             .map(|&step| Subgoal { name: String::new(), test: task.operators[step].precondition.clone() });

@@ -1,4 +1,4 @@
-//! Where the operators give no plan: which moves to try on the app, so as to learn more.
+//! Chooses moves to try on the app, so as to learn more when the operators give no plan.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -9,16 +9,16 @@ use statewalk_ui::text::words;
 use statewalk_ui::{Gesture, Role, ValueClass};
 
 use super::alternatives::{MOST_STATES, within};
-use super::detours::way;
+use super::detours::cheap_plan;
 use super::{DeadlineCheck, GroundedOperators, Planner};
 use crate::operators::FactKind;
 
 const REPEATS: usize = 12;
 
 impl Planner {
-    /// The way to a move and that move, in three rounds: one that was never made; one that did nothing, now with the
-    /// fields around it filled; a button again and again. Those that share words with the goal come first, and then
-    /// those that send a form.
+    /// Returns the path to a move, and that move. There are three rounds: moves that were never made, moves that did
+    /// nothing (now with the fields around them filled), and buttons pressed again and again. Moves that share words
+    /// with the goal come first, and then those that send a form.
     pub fn experiment(&mut self, is_late: DeadlineCheck<'_>) -> Option<Vec<usize>> {
         let spoken = |text: &str| {
             words(&text.to_lowercase()).filter(|word| word.len() > 2).map(str::to_owned).collect::<Vec<_>>()
@@ -48,13 +48,13 @@ impl Planner {
         };
         let due: BTreeSet<_> = (0..self.history.moves.len()).filter_map(rank).collect();
         let mut due = due.into_iter().take_while(|_| !is_late());
-        let (way, round, number) =
+        let (path, round, number) =
             due.find_map(|(_, round, .., number)| Some((self.path_to(number, is_late)?, round, number)))?;
         self.experiments.insert(number, round + 1);
-        Some([way, vec![number; if round == 2 { REPEATS } else { 1 }]].concat())
+        Some([path, vec![number; if round == 2 { REPEATS } else { 1 }]].concat())
     }
 
-    /// With the fields that stand around the move filled, if that can be done.
+    /// Returns a path to the move that also fills the fields around it, if that can be done.
     fn path_to(&mut self, number: usize, is_late: DeadlineCheck<'_>) -> Option<Vec<usize>> {
         let (history, GroundedOperators { operators, grounding, moves, .. }) =
             (&self.history, &mut self.known);
@@ -62,7 +62,7 @@ impl Planner {
         let ready = operators.precondition(history, number);
         let search = |grounding: &mut Grounding, condition: &Condition| {
             let goal = Subgoal { name: String::new(), test: grounding.condition(condition) };
-            way(&grounding.task, &start, &[goal], &within(MOST_STATES, is_late))
+            cheap_plan(&grounding.task, &start, &[goal], &within(MOST_STATES, is_late))
         };
         let plain = search(grounding, &ready)?;
         let there = grounding.task.after(&start, &plain)?;
@@ -76,7 +76,7 @@ impl Planner {
         Some(search(grounding, &filled).unwrap_or(plain).iter().map(|&step| moves[step]).collect())
     }
 
-    /// A move to go on with, where an experiment has led: a new one, and a form's fields before its buttons.
+    /// Returns an untried move with which to continue an experiment. A form's fields come before its buttons.
     pub fn sequel(&mut self, visible: &VisibleState) -> Option<usize> {
         let history = &self.history;
         let new = history.moves.iter().enumerate().filter(|(number, made)| {
@@ -96,7 +96,7 @@ impl Planner {
         Some(number)
     }
 
-    /// The parts that open the menus of the goals' controls, or menus that were never open.
+    /// Returns the controls that open the menus of the goals' controls, and those whose menus were never open.
     pub fn menus_to_watch(&self) -> [BTreeSet<usize>; 2] {
         let controls = &self.history.controls;
         let named = self.history.queries.iter().flat_map(|asked| &asked.controls);

@@ -1,5 +1,5 @@
-//! Plans tests that lead to a goal, and learns from how they fare. It only proposes: whoever has the app tries each
-//! [`StagedPlan`], tells the chronicle what was seen, and says how it went.
+//! Plans tests that lead to a goal, and learns from their results. The planner only proposes. The caller tries each
+//! [`StagedPlan`] on the app, adds what it saw to the history, and says whether the plan worked.
 
 mod alternatives;
 mod checking;
@@ -22,7 +22,7 @@ pub use checking::{GoalReadings, expectations};
 use statewalk_pddl::search::{self, FactId, GroundLiteral, NoPlan, Plan, PlanningState, PlanningTask};
 use statewalk_pddl::{Atom, Grounding, GroundingError};
 
-/// What a move costs for each plan that has failed at it, and for counting on luck.
+/// A move costs this much more for each plan that has failed at it, and more again if it counts on luck.
 const FAILURE_COST: u32 = 2;
 const HOPE_COST: u32 = 6;
 /// After this many misses in a row, being like a test is worth more than differing from it.
@@ -30,20 +30,20 @@ const CAUTIOUS: f64 = 2.5;
 
 pub type DeadlineCheck<'l> = &'l dyn Fn() -> bool;
 
-/// The way to each goal in turn.
+/// A plan with one stage for each goal in turn.
 #[derive(Clone)]
 pub struct StagedPlan {
     pub stages: Vec<PlanStage>,
     pub source: PlanSource,
-    /// The parts that open the menus in which its facts show.
+    /// The controls that open the menus in which the plan's facts show.
     pub probes: BTreeSet<usize>,
 }
 
 #[derive(Clone)]
 pub struct PlanStage {
-    /// Its operators. Each is one move, or a dialog's: the move that opens it, and its sub-plan.
+    /// Each operator is one move, or else the move that opens a dialog and the moves in that dialog.
     pub operators: Vec<Vec<usize>>,
-    /// As it is expected to be.
+    /// The state in which it is expected to end.
     pub end: PlanningState,
 }
 
@@ -53,19 +53,18 @@ impl PlanStage {
     }
 }
 
-/// Where an itinerary went wrong.
+/// Where a plan went wrong.
 #[derive(Clone, Copy, Debug)]
 pub struct PlanFailure {
     pub stage: usize,
-    /// The move that could not be made. With none, all were made and the goal did not hold.
+    /// The move that could not be made. If there is none, all were made and the goal did not hold.
     pub at: Option<usize>,
 }
 
-/// The operators as they now stand, grounded.
 struct GroundedOperators {
     operators: LearnedOperators,
     grounding: Grounding,
-    /// By operator.
+    /// The move of each operator.
     moves: Vec<usize>,
     /// The facts that say which page and dialog are on top.
     located: HashSet<FactId>,
@@ -74,21 +73,21 @@ struct GroundedOperators {
 
 pub struct Planner {
     pub history: MoveHistory,
-    /// Those to pass through, and then the one to end at.
+    /// The goals to pass through, and then the goal to end at.
     pub goals: Vec<PlanGoal>,
     keeps_data: bool,
     domain_edits: Option<DomainEdits>,
     known: GroundedOperators,
-    /// For each stage, the moves up to a failure, and whether no more may follow them either.
+    /// For each stage, the moves of each failed plan, and whether any plan that starts with them is ruled out too.
     spent: Vec<Vec<(Vec<usize>, bool)>>,
     /// The last stages of the tests so far.
     worked: Vec<Vec<usize>>,
-    /// Their other stages, which all tests share.
+    /// The earlier stages, which all tests share.
     stem: Vec<Vec<usize>>,
     failures: HashMap<usize, u32>,
     /// How often each move has been the subject of an experiment.
     experiments: HashMap<usize, usize>,
-    /// The chapters whose ways to the goals have been given, whole or from their last reload.
+    /// The episodes whose paths to the goals have been proposed, either whole or from their last reload.
     retraced: HashSet<(usize, bool)>,
 }
 
@@ -136,7 +135,7 @@ impl GroundedOperators {
 }
 
 impl Planner {
-    /// `operators` are those of the chronicle, which has the goals' queries.
+    /// The `operators` must have been learned from this history, which must have the goals' queries.
     pub fn new(
         history: MoveHistory,
         operators: LearnedOperators,
@@ -162,17 +161,17 @@ impl Planner {
         })
     }
 
-    /// From all that the chronicle now has.
+    /// Learns the operators again from the whole history.
     pub fn learn(&mut self) {
         self.learn_with(false);
     }
 
-    /// As [`Planner::learn`], and plans may then count on what moves have done only at times. Returns whether that is new.
+    /// Learns again, and lets plans count on what moves have done only at times. Returns whether that is new.
     pub fn hope(&mut self) -> bool {
         !self.known.has_hopes && self.learn_with(true)
     }
 
-    /// What would be too large to ground is not taken up.
+    /// The old operators are kept if the new ones are too large to ground.
     fn learn_with(&mut self, has_hopes: bool) -> bool {
         let operators = LearnedOperators::learn(&self.history, self.keeps_data);
         let Ok(known) =
@@ -191,7 +190,7 @@ impl Planner {
         &self.known.operators
     }
 
-    /// A move that was not known when it last learned has not been taken out by a person.
+    /// Whether a person has left the move in. A move that is newer than the operators cannot have been taken out.
     fn allows(&self, made: usize) -> bool {
         self.known.moves.contains(&made) || self.operators().experience(made).is_none()
     }
@@ -200,7 +199,7 @@ impl Planner {
         &self.known.grounding.task
     }
 
-    /// The parts of a goal, each named as it was written.
+    /// Returns the clauses of a goal, each named as it was written.
     fn clauses_of(&mut self, stage: usize) -> Vec<search::Subgoal> {
         let whole = &self.goals[stage].formula;
         let clauses =
@@ -218,8 +217,8 @@ impl Planner {
         goals
     }
 
-    /// The cheapest plan that has not been tried, or once there is a test, the one that differs most from the tests.
-    /// Nothing if there are plans, and all have been tried. `may_detour` allows steps that the goal does not need. The more
+    /// Returns the cheapest untried plan or, once there is a test, the plan that differs most from the tests. It
+    /// returns nothing if all plans have been tried. `may_detour` allows steps that the goal does not need. The more
     /// `misses` there have been in a row, the nearer it keeps to what has worked.
     pub fn propose(
         &mut self,
@@ -280,7 +279,7 @@ impl Planner {
         !is_test && !self.spent[stage].iter().any(is_spent)
     }
 
-    /// Nothing if the operators no longer allow these moves.
+    /// Returns nothing if the operators no longer allow these moves.
     fn as_plan(&self, start: &PlanningState, moves: &[usize]) -> Option<Plan> {
         let mut state = start.clone();
         let step = |made: &usize| {
@@ -320,7 +319,7 @@ impl Planner {
         self.worked.extend(self.stem.pop());
     }
 
-    /// The plan is not proposed again, and its moves cost more once it has learned.
+    /// The plan is not proposed again, and its moves cost more after the next learning.
     pub fn has_failed(&mut self, staged: &StagedPlan, PlanFailure { stage, at }: PlanFailure) {
         let mut moves = staged.stages[stage].moves();
         moves.truncate(at.map_or(moves.len(), |at| at + 1));

@@ -1,5 +1,5 @@
-//! A way to the goals that the run or an experiment has come upon. Where no plan works, it is cut down on the app: it holds whatever the goal
-//! rests on, and no fact tells of.
+//! Reuses a path to the goals that the run or an experiment happened to take. Where no plan works, that path is
+//! shortened on the app, since it includes whatever hidden state the goal depends on.
 
 use statewalk_model::moves::MoveEpisode;
 
@@ -8,23 +8,23 @@ use super::{GoalReadings, PlanSource, PlanStage, Planner, StagedPlan};
 const MOST_VISITS: usize = 8;
 
 impl Planner {
-    /// Whether the stored run has met the goals in their order, by the last that it had seen of each control.
+    /// Whether the stored run has met the goals in their order, judged by what it had last seen of each control.
     pub fn has_visited(&self) -> bool {
         self.history.episodes.iter().any(|episode| !episode.is_live && self.visit(episode).is_some())
     }
 
-    /// For each goal, the moves that led on to it in the shortest visit that has not been given yet.
+    /// Returns the moves to each goal on the shortest such path that has not been proposed yet.
     pub fn precedent(&mut self) -> Option<Vec<Vec<usize>>> {
         let episodes = self.history.episodes.iter().enumerate();
         let visits = episodes.filter_map(|(number, episode)| Some((number, self.visit(episode)?)));
-        let ways = visits.flat_map(|(number, stages)| {
+        let paths = visits.flat_map(|(number, stages)| {
             // What came before a reload may be lost, or kept on the server.
             let jump = stages[0].iter().rposition(|&made| self.history.moves[made].action.gesture.is_jump());
             let since =
                 jump.map(|jump| ((number, true), [&[stages[0][jump..].to_vec()], &stages[1..]].concat()));
             since.into_iter().chain([((number, false), stages)])
         });
-        let new = ways.filter(|(key, _)| !self.retraced.contains(key) && self.retraced.len() < MOST_VISITS);
+        let new = paths.filter(|(key, _)| !self.retraced.contains(key) && self.retraced.len() < MOST_VISITS);
         let (key, stages) = new.min_by_key(|(_, stages)| stages.concat().len())?;
         self.retraced.insert(key);
         let sound = |moves: &Vec<usize>| {
@@ -55,8 +55,7 @@ impl Planner {
         None
     }
 
-    /// The first test with one operator moved, or else with a round trip before it, where the operators cannot say why
-    /// that test works.
+    /// Varies the first test where the operators cannot say why it works. It moves one operator, or adds a round trip.
     pub fn variation(&self) -> Option<StagedPlan> {
         let (first, stage) = (self.worked.first()?, self.goals.len() - 1);
         let with = |last: Vec<usize>| self.staged_plan_of(&[&self.stem[..], &[last]].concat());
@@ -89,7 +88,7 @@ impl Planner {
         Some(StagedPlan { source, ..with(moves) })
     }
 
-    /// Of moves that the operators may not allow. Those that they do not are taken to change nothing.
+    /// Makes a plan of given moves. Those that the operators do not allow are assumed to change nothing.
     pub fn staged_plan_of(&self, stages: &[Vec<usize>]) -> StagedPlan {
         let (history, mut state) = (&self.history, self.task().start.clone());
         let is_inner =

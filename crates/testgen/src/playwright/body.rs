@@ -1,4 +1,4 @@
-//! The body of one test. Playwright must be told of a dialog, a popup or a page load before the step that causes it.
+//! Writes the body of one test. Playwright must be told of a dialog, a popup or a page load before its step.
 
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Expectation, Failure, FailureKind, Gesture, Pattern, Transcribed, WindowKind};
@@ -61,7 +61,7 @@ impl TestBodyWriter<'_> {
         format!("{name}{}", self.variables)
     }
 
-    /// A step, the native dialogs that follow it with their answers, and what is then to be seen.
+    /// Writes a step, the native dialogs that follow it with their answers, and what is then expected.
     fn add(&mut self, group: &[PlaywrightStep], dialogs: usize) {
         let (first, last) = (&group[0], &group[group.len() - 1]);
         let messages = (dialogs > 0).then(|| self.variable("messages"));

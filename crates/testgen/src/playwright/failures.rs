@@ -1,12 +1,12 @@
-//! The regular expressions that fit a failure, as `watchFailures.js` tells it.
+//! Writes the regular expressions that match a failure as `watchFailures.js` reports it.
 
 use statewalk_ui::text::mask;
 use statewalk_ui::{Failure, FailureKind, Pattern};
 
-/// Of a finding's message, so many characters must fit. Playwright may word the rest otherwise.
+/// This many characters of a finding's message must match. Playwright may word the rest differently.
 const TELLING: usize = 60;
 
-/// A finding's test had better fail too often than pass while the bug is there.
+/// The pattern is loose, since a finding's test should rather fail too often than pass while the bug is there.
 pub fn of_finding(failure: &Failure) -> Option<String> {
     Some(match failure.kind {
         // Playwright shows an object's properties in another way.
@@ -23,11 +23,11 @@ pub fn of_finding(failure: &Failure) -> Option<String> {
     })
 }
 
-/// A known failure must hide no other.
+/// The pattern is strict, since a known failure must not hide any other.
 pub fn of_known(failure: &Failure) -> Option<String> {
     match failure.kind {
         FailureKind::Exception => Some(match wording(failure) {
-            // Of a thrown object it hears no properties, but only that it has no name.
+            // Playwright reports no properties of a thrown object, only that it has no name.
             text if text.starts_with('{') => "^exception : ".to_owned(),
             text => format!(r"^exception (.*:\s*)?{}$", source(&mask(text))),
         }),
@@ -36,7 +36,7 @@ pub fn of_known(failure: &Failure) -> Option<String> {
     }
 }
 
-/// The message without the name of an exception, which Playwright may give otherwise.
+/// Returns the message without the name of an exception, which Playwright may give differently.
 fn wording(failure: &Failure) -> &str {
     let message = failure.message.as_str();
     if failure.kind == FailureKind::ConsoleError {

@@ -1,9 +1,9 @@
-//! JavaScript literals and locators. An app's text enters a Playwright file only through here.
+//! Writes JavaScript literals and locators. An app's text enters a Playwright file only through here.
 
 use serde_json::Value;
 use statewalk_ui::{Locator, Pattern, Selector, Way};
 
-/// The made-up words of a test, each of which a variable stands for.
+/// Holds the made-up words of a test, each of which is written as a variable.
 #[derive(Clone, Copy, Default)]
 pub struct JsLiterals<'w>(pub &'w [String]);
 
@@ -86,7 +86,7 @@ impl JsLiterals<'_> {
         }
     }
 
-    /// All the elements that fit.
+    /// Returns the expression for all the elements that match.
     pub fn all(self, page: &str, selector: &Selector, locator: &Locator) -> String {
         let mut calls = vec![page.to_owned()];
         calls.extend(selector.frames.iter().map(|css| format!("locator({}).contentFrame()", string(css))));

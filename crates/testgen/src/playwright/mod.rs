@@ -1,7 +1,7 @@
 //! Writes tests as a file for `@playwright/test`, which needs nothing else of statewalk.
 //!
-//! It writes from a [`PlaywrightTest`]: a test that has just been taken on the app, where the page said how Playwright would
-//! find each widget. What Playwright could not see there is left out, and not guessed at.
+//! Each [`PlaywrightTest`] has just been taken on the app, where the page said how Playwright would find each widget.
+//! Whatever Playwright could not see there is left out rather than guessed at.
 
 mod body;
 mod failures;
@@ -12,7 +12,7 @@ use statewalk_ui::{Expectation, Failure, Locator, Selector, Transcribed, WindowK
 
 use literals::string;
 
-/// How a file begins that statewalk may write again.
+/// A file that begins like this may be written again by statewalk.
 pub const HEADER: &str = "// Written by statewalk.";
 
 /// Each is copied into the files that call it.
@@ -40,7 +40,7 @@ pub struct PlaywrightTest {
     pub stops: Vec<PlaywrightStep>,
     /// For a finding, the failure that must not show.
     pub failure: Option<Failure>,
-    /// Why it lacks its last steps, if it does. It then fails there.
+    /// Why the test lacks its last steps, if it does. It then fails at that point.
     pub cut: Option<String>,
 }
 
@@ -49,7 +49,7 @@ pub struct PlaywrightStep {
     pub step: Option<Transcribed>,
     /// The kind of window that is then on top.
     pub window: WindowKind,
-    /// Whether that is the browser's question before a page is left, which has no message of the app's.
+    /// Whether that window is the browser's question before a page is left, which has no message from the app.
     pub leaves_page: bool,
     pub checks: Vec<LocatedExpectation>,
 }
@@ -61,12 +61,12 @@ pub struct LocatedExpectation {
     pub found: Option<(Selector, Locator)>,
 }
 
-/// How the app is reached. Secrets go by the names of their variables.
+/// How the app is reached. Secrets are given by the names of their environment variables.
 #[derive(Clone, Debug, Default)]
 pub struct PlaywrightSetup {
-    /// With a secret in it, it comes from `BASE_URL`.
+    /// If the address has a secret in it, this is empty and it comes from `BASE_URL`.
     pub start: Option<String>,
-    /// A folder to serve at the start's origin, from that of the file.
+    /// A folder to serve at the start's origin, relative to the test file.
     pub folder: Option<String>,
     pub start_command: Option<ShellCommand>,
     pub reset_command: Option<ShellCommand>,
@@ -75,7 +75,7 @@ pub struct PlaywrightSetup {
     /// What stands for the password in those steps, and the variable that holds it.
     pub password: Option<(String, String)>,
     pub header_variables: Vec<(String, String)>,
-    /// From the file's folder.
+    /// This path is relative to the test file.
     pub storage_state: Option<String>,
     /// The origins that are allowed besides the start's.
     pub allowed: Vec<String>,
@@ -83,7 +83,7 @@ pub struct PlaywrightSetup {
     pub blocks_third_parties: bool,
     /// The pattern of the addresses whose failures are not the app's.
     pub tracking: String,
-    /// The patterns of the exceptions that are not.
+    /// The patterns of the exceptions that are not the app's.
     pub harmless: Vec<String>,
     /// The failures that fail no test of a suite.
     pub known: Vec<Failure>,
@@ -94,7 +94,7 @@ pub struct PlaywrightSetup {
 #[derive(Clone, Debug)]
 pub enum ShellCommand {
     Line(String),
-    /// It has a secret in it, and so comes from this variable.
+    /// The command has a secret in it, and so comes from this variable.
     Variable(&'static str),
 }
 
@@ -211,7 +211,7 @@ fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
     parts
 }
 
-/// The hook that fails a test at an uncaught exception or a 5xx.
+/// Returns the hook that fails a test at an uncaught exception or a 5xx.
 fn verdict(setup: &PlaywrightSetup) -> String {
     let known = setup.known.iter().filter_map(failures::of_known).map(|pattern| format!("/{pattern}/,"));
     let harmless = setup
@@ -229,7 +229,7 @@ fn verdict(setup: &PlaywrightSetup) -> String {
     )
 }
 
-/// `playwright.config.js`. Tests that share a server run one at a time.
+/// Writes `playwright.config.js`. Tests that share a server run one at a time.
 pub fn config(setup: &PlaywrightSetup) -> String {
     let mut lines = vec![
         "outputDir: \"test-results\",".to_owned(),

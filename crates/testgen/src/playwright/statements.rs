@@ -1,4 +1,4 @@
-//! One step, or one expectation, as Playwright statements.
+//! Writes one step, or one expectation, as Playwright statements.
 
 use statewalk_ui::{
     Expectation, Flag, Gesture, Locator, Pattern, Role, Selector, SystemEvent, Transcribed, Way,
@@ -20,7 +20,7 @@ fn choice(literals: JsLiterals<'_>, list: &str, option: &str) -> String {
     }
 }
 
-/// Expressions to await, in order.
+/// Returns the expressions to await, in order.
 pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &Transcribed, needs_keys: bool) -> Vec<String> {
     let located = |selector: &Option<Selector>, locator: &Option<Locator>| {
         Some(literals.one(page, selector.as_ref()?, locator.as_ref()?))
@@ -121,7 +121,7 @@ fn chord(key: &str) -> String {
     }
 }
 
-/// An expression to await. Nothing where Playwright cannot see what is expected.
+/// Returns an expression to await, or nothing if Playwright cannot see what is expected.
 pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExpectation) -> Option<String> {
     let found = check.found.as_ref();
     let one = || found.map(|(selector, locator)| literals.one(page, selector, locator));

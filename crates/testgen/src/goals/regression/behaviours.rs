@@ -1,4 +1,4 @@
-//! The smallest things that an app was seen to do. A step that shows none for the first time is not worth a test.
+//! Lists the smallest things that an app was seen to do. A step that shows none for the first time needs no test.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,7 +13,7 @@ use crate::goals::is_repeatable;
 
 const SELDOM: f64 = 0.3;
 
-/// A control and a gesture, whatever the value. Rows of all kinds share their deeds, whatever was typed into them.
+/// A control and a gesture, with any value. Rows of all kinds share theirs, whatever was typed into them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ControlGesture(EventId);
 
@@ -33,26 +33,26 @@ impl ControlGesture {
 pub enum ObservedBehaviour {
     Does(ControlGesture),
     Causes(ControlGesture, Effect),
-    /// It takes something away. Any press closes an open menu, so what goes is not told apart.
+    /// The gesture hides something. Any press closes an open menu, so it does not matter what is hidden.
     Hides(ControlGesture),
-    /// Forms on several screens often share their button.
+    /// The screen is part of this, since forms on several screens often share their button.
     Sends(ControlGesture, ScreenId),
     Visits(ScreenId),
     /// A screen shows something that it does not always show. For a header or menu, any screen will do.
     Shows(Option<ScreenId>, FactId),
 }
 
-/// An episode, and the place of a step in it.
+/// The index of an episode, and of a step in it.
 pub type StepPosition = (usize, usize);
 
 pub struct BehaviourFinder<'c> {
     app: &'c AppModel<'c>,
     fixed: BTreeMap<ScreenId, BTreeSet<FactId>>,
-    /// Each fact that is wording, and the one that stands for it.
+    /// Maps each fact that is not data to the fact that stands for its wording.
     wordings: BTreeMap<FactId, FactId>,
 }
 
-/// "Deleted Lunch" and "Deleted Review" are one wording, where those are the names of linked rows.
+/// "Deleted Lunch" and "Deleted Review" are one wording, if Lunch and Review are the names of linked rows.
 fn wordings(log: &StepLog) -> BTreeMap<FactId, FactId> {
     let things = log.facts.values().filter(|fact| fact.is_data && fact.role == Role::Link);
     let names: BTreeSet<_> = things.map(|fact| fact.name.as_str()).collect();
@@ -115,7 +115,7 @@ impl<'c> BehaviourFinder<'c> {
         behaviours
     }
 
-    /// The marks of the run. An effect that a deed seldom has, and another has more often, is taken to be the other's.
+    /// Returns where each behaviour was seen. An effect that one gesture seldom has, and another often, is the other's.
     pub fn positions(&self) -> BTreeMap<ObservedBehaviour, Vec<StepPosition>> {
         let mut all = BTreeMap::<ObservedBehaviour, Vec<StepPosition>>::new();
         for (number, episode) in self.app.log.episodes.iter().enumerate() {

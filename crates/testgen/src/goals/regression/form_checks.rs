@@ -1,5 +1,5 @@
-//! Checks that a tester would add, though exploring may never have made them: one bad value in a good form, each
-//! choice of a filter by itself, and a second look at a form after it was left.
+//! Makes the checks that a tester would add, though exploring may never have made them: one bad value in a good form,
+//! each choice of a filter by itself, and a second look at a form after it was left.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ use statewalk_ui::{Role, ValueClass};
 
 use crate::{AppModel, AttemptStep, PlannedStep};
 
-/// Of a longer form, the first fields stand for all.
+/// In a longer form, the first fields stand for all.
 const MOST_FIELDS: usize = 6;
 const MOST_CHOICES: usize = 8;
 const MOST_PREPARING_STEPS: usize = 16;
@@ -20,7 +20,7 @@ pub struct FormCheck {
     pub moves: Vec<AttemptStep>,
 }
 
-/// The edits that made a form ready for a step, and where in the episode they began.
+/// Returns the index at which the edits that prepared a form for this step began, and those edits.
 pub fn preparing_edits(log: &StepLog, episode: &Episode, step: usize) -> (usize, Vec<PlannedStep>) {
     let event = |step: usize| &log.events[&episode.steps[step].event];
     let may_send = event(step).sends || event(step).role() == Some(Role::Button);
@@ -41,16 +41,15 @@ pub fn preparing_edits(log: &StepLog, episode: &Episode, step: usize) -> (usize,
     (start, planned_steps)
 }
 
-/// The uses of one screen's form.
 #[derive(Default)]
 struct FormUsage<'j> {
     /// The first step of each event that edits a field, in the order in which they were met.
     edits: Vec<(&'j Event, &'j LoggedStep)>,
-    /// For each other event, the episodes and places of its steps.
+    /// For each other event, the episode and index of each of its steps.
     presses: BTreeMap<EventId, Vec<(&'j Episode, usize)>>,
     /// The states in which the screen was entered.
     arrivals: BTreeSet<StateId>,
-    /// Those in which the form was used.
+    /// The states in which the form was used.
     states: BTreeSet<StateId>,
 }
 
@@ -95,7 +94,7 @@ pub fn form_checks(app: &AppModel<'_>) -> Vec<FormCheck> {
     form_checks
 }
 
-/// What tells a form that was taken from one that was refused.
+/// Returns the signs that a form was accepted rather than refused.
 fn success(logged: &LoggedStep) -> [bool; 3] {
     [logged.changes_screen(), logged.has(Effect::Writes), logged.has(Effect::AddsRows)]
 }
@@ -133,7 +132,7 @@ fn refusals(app: &AppModel<'_>, screen: ScreenId, form: &FormUsage<'_>) -> Vec<F
     bad.map(check).collect()
 }
 
-/// A form that thins out or sorts a list is sent with one choice at a time, so that no other hides what it does.
+/// A form that filters or sorts a list is sent with one choice at a time, so that no other hides what that does.
 fn queries(app: &AppModel<'_>, screen: ScreenId, form: &FormUsage<'_>) -> Vec<FormCheck> {
     let event = |logged: &LoggedStep| &app.log.events[&logged.event];
     let sifts = |logged: &&LoggedStep| {
@@ -166,7 +165,7 @@ fn queries(app: &AppModel<'_>, screen: ScreenId, form: &FormUsage<'_>) -> Vec<Fo
     choices.take(MOST_CHOICES).map(check).collect()
 }
 
-/// Changes the fields, leaves by one way, and comes back.
+/// Changes the fields, leaves by one exit, and comes back.
 fn second_look(
     app: &AppModel<'_>,
     screen: ScreenId,

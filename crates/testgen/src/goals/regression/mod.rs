@@ -1,7 +1,8 @@
-//! The default goals: each [`ObservedBehaviour`] of the run, once, and the [`form_checks`].
+//! Makes the default goals, which are each [`ObservedBehaviour`] of the run and the [`form_checks`].
 //!
-//! A mark is sought where it was seen. First only the step is repeated, with its form; then the steps that led up to
-//! it, since it may rest on something that no screen shows, such as a clipboard; and last the episode from its reset.
+//! A behaviour is sought where it was seen. First only its step is repeated, with the edits of its form. Then the steps
+//! that led up to it are, since it may depend on something that no screen shows, such as a clipboard. Last, the whole
+//! episode is repeated from its reset.
 
 mod behaviours;
 mod form_checks;
@@ -15,17 +16,17 @@ use crate::goals::{is_repeatable, lead_up};
 use crate::{AppModel, AttemptStep, GoalAttempt, PlannedStep, SuiteGoals};
 use behaviours::{BehaviourFinder, ObservedBehaviour, StepPosition};
 
-/// In how many states a mark is sought.
+/// A behaviour is sought in at most this many states.
 const MOST_PLACES: usize = 12;
 const LEAD_UP: usize = 8;
 const LONGEST_REPLAY: usize = 20;
-/// A mark that showed less often than this may have been an accident, and gets one short errand.
+/// A behaviour that was seen less often may have been an accident, and gets only one short attempt.
 const LEAST_OCCURRENCES: usize = 2;
 
 struct RegressionGoal {
     name: String,
     positions: Vec<StepPosition>,
-    /// Whether it is to use a control or to visit a screen, which is never an accident.
+    /// Whether the goal is to use a control or to visit a screen, which is never an accident.
     is_essential: bool,
     is_met: bool,
     tries: u8,
@@ -34,7 +35,7 @@ struct RegressionGoal {
 struct GoalPlan {
     moves: Vec<AttemptStep>,
     goals: BTreeSet<usize>,
-    /// Whether taking all of its moves meets its goal.
+    /// A form check is met merely by taking all of its steps.
     is_form_check: bool,
     leaves_screen: bool,
     is_spent: bool,
@@ -100,8 +101,8 @@ impl<'c> RegressionGoals<'c> {
         self.plans.len() - 1
     }
 
-    /// For each goal, a sighting from each place where its step showed it at least `share` of the time. Returns the
-    /// goals that each of those sightings stands for.
+    /// For each goal, this picks one step from each place where that step met the goal at least `share` of the time.
+    /// Returns the goals that each picked step stands for.
     fn reliable<P: Ord>(
         &self,
         share: f64,
@@ -170,7 +171,7 @@ impl<'c> RegressionGoals<'c> {
         }
     }
 
-    /// Repeats up to `most` steps before a sighting, and that. Returns the plan, and the first step's place.
+    /// Repeats a step with up to `most` steps before it. Returns the plan, and the index of its first step.
     fn repetition(&self, (episode, step): StepPosition, most: usize) -> Option<(GoalPlan, usize)> {
         let (log, episode) = (self.app.log, &self.app.log.episodes[episode]);
         let before = lead_up(log, episode, step);
