@@ -13,11 +13,14 @@ pub mod active;
 pub mod automata;
 pub mod logs;
 pub mod passive;
+mod shortest_path;
 pub mod traces;
 
 pub use automata::Automaton;
 pub use logs::{ColumnChoice, ColumnRole, DateOrder, EventLog, LogTable};
 pub use traces::{AbstractTrace, Letter, TraceCorpus, TraceSample};
+
+type Result<T, E = InputError> = std::result::Result<T, E>;
 
 /// What is wrong with an input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

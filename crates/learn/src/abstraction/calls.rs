@@ -3,11 +3,12 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{Abstraction, AbstractionSettings, dependencies, lacks};
 use crate::automata::diagram::hide_slashes;
-use crate::{ColumnRole, EventLog, InputError};
+use crate::{ColumnRole, EventLog, Result};
 
 #[derive(Clone)]
 pub struct LoggedCall<'l> {
@@ -30,7 +31,7 @@ pub struct CallAbstraction<'l> {
 }
 
 impl<'l> CallAbstraction<'l> {
-    pub fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self, InputError> {
+    pub fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self> {
         use Abstraction::{Calls, Depends, Origins, Outputs, Signature, Standardise};
         let (events, outputs) = (log.columns(ColumnRole::Event), log.columns(ColumnRole::Output));
         for (abstraction, name) in [(Outputs, "outputs"), (Origins, "origins")] {
@@ -74,8 +75,7 @@ impl<'l> CallAbstraction<'l> {
     pub fn name<'c>(&self, call: &'c LoggedCall<'_>) -> Cow<'c, str> {
         let mut name = Cow::Borrowed(call.name.as_ref());
         if self.shows_arguments && !call.arguments.is_empty() {
-            let values: Vec<_> = call.arguments.iter().map(|(_, value)| value.as_ref()).collect();
-            name = format!("{name}({})", values.join(", ")).into();
+            name = format!("{name}({})", call.arguments.iter().map(|(_, value)| value).format(", ")).into();
         }
         if self.shows_output {
             let event = hide_slashes(&name);

@@ -33,7 +33,9 @@ pub fn scenarios<'l>(calls: &[LoggedCall<'l>], seed: &Regex, reach: usize) -> Ve
 /// The seed, and the linked events nearest to it in the trace. So none is skipped between two that are kept.
 fn nearest(seed: usize, links: &[Vec<usize>], reach: usize) -> Vec<usize> {
     let (mut kept, mut open) = (Vec::new(), BTreeSet::from([(0, seed)]));
-    while let Some((_, place)) = open.pop_first().filter(|_| kept.len() <= reach) {
+    while kept.len() <= reach
+        && let Some((_, place)) = open.pop_first()
+    {
         kept.push(place);
         open.extend(links[place].iter().map(|&next| (next.abs_diff(seed), next)));
     }

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use regex::Regex;
 
 use crate::traces::symbols::{Symbol, SymbolTable};
-use crate::{AbstractTrace, ColumnRole, EventLog, InputError, Letter, TraceCorpus};
+use crate::{AbstractTrace, ColumnRole, EventLog, InputError, Letter, Result, TraceCorpus};
 use calls::{CallAbstraction, LoggedCall};
 use states::StateAbstraction;
 
@@ -125,19 +125,15 @@ struct LogAbstraction<'l> {
 }
 
 impl<'l> LogAbstraction<'l> {
-    fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self, InputError> {
-        Ok(Self {
-            calls: CallAbstraction::new(recipe, log)?,
-            states: StateAbstraction::new(recipe, log)?,
-            recipe,
-            log,
-        })
+    fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self> {
+        let (calls, states) = (CallAbstraction::new(recipe, log)?, StateAbstraction::new(recipe, log)?);
+        Ok(Self { calls, states, recipe, log })
     }
 
     fn add_to(&self, corpus: &mut TraceCorpus, names: &mut SymbolTable, place: usize) {
         let labels = self.log.columns(ColumnRole::Label);
         for case in &self.log.cases {
-            let rows = case.start.iter().chain(&case.rows).filter(|_| !labels.is_empty());
+            let rows = case.start.iter().chain(if labels.is_empty() { &[] } else { &case.rows[..] });
             let label = rows.rev().map(|&row| self.log.joined(&labels, row)).find(|label| !label.is_empty());
             let label = corpus.texts.of(&label.unwrap_or_default());
             let scenarios = self.calls.of(&case.rows);

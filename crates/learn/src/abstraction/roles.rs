@@ -42,7 +42,9 @@ pub fn of_rows(log: &EventLog) -> Vec<String> {
         if let Some(counts) = holders.get(&own) {
             let live: Vec<_> = counts.iter().filter(|(_, count)| **count > 0).collect();
             traits.extend(live.iter().map(|(field, _)| format!("is a {}", log.name(**field))));
-            traits.extend(live.is_empty().then(|| "garbage".to_owned()));
+            if live.is_empty() {
+                traits.push("garbage".to_owned());
+            }
         }
         if traits.is_empty() { "alone".to_owned() } else { traits.join(", ") }
     };

@@ -1,8 +1,10 @@
 //! The abstractions of states (Xie and Notkin; Henkel and Diwan for the hash). Several give their cross product.
 
+use itertools::Itertools;
+
 use super::{Abstraction, AbstractionSettings, lacks, roles};
 use crate::logs::columns::is_heading;
-use crate::{ColumnRole, EventLog, InputError};
+use crate::{ColumnRole, EventLog, InputError, Result};
 
 enum StatePart {
     Cells(Vec<usize>),
@@ -20,7 +22,7 @@ pub struct StateAbstraction<'l> {
 
 impl<'l> StateAbstraction<'l> {
     /// Where no abstraction of states is asked for, it takes the first that the log has columns for.
-    pub fn new(recipe: &AbstractionSettings, log: &'l EventLog) -> Result<Self, InputError> {
+    pub fn new(recipe: &AbstractionSettings, log: &'l EventLog) -> Result<Self> {
         let part = |abstraction| StatePart::of(abstraction, log).transpose();
         let mut parts = recipe.abstractions.iter().filter_map(part).collect::<Result<Vec<_>, _>>()?;
         let mut before = Vec::new();
@@ -52,21 +54,21 @@ impl<'l> StateAbstraction<'l> {
             },
             StatePart::Roles(roles) => roles[row].clone(),
         });
-        said.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+        said.filter(|part| !part.is_empty()).join(", ")
     }
 
     /// A column that is named for its role, as `state` is, needs no name before its value.
     fn cells(&self, columns: &[usize], row: usize) -> String {
         let said = columns.iter().map(|&column| (self.log.name(column), self.log.table.text(column, row)));
-        let said = said.filter(|(_, value)| !value.is_empty()).map(|(name, value)| {
+        let mut said = said.filter(|(_, value)| !value.is_empty()).map(|(name, value)| {
             if columns.len() == 1 && is_heading(name) { value.to_owned() } else { format!("{name}={value}") }
         });
-        said.collect::<Vec<_>>().join(", ")
+        said.join(", ")
     }
 }
 
 impl StatePart {
-    fn of(abstraction: &Abstraction, log: &EventLog) -> Result<Option<Self>, InputError> {
+    fn of(abstraction: &Abstraction, log: &EventLog) -> Result<Option<Self>> {
         let columns =
             |name, role| Some(log.columns(role)).filter(|own| !own.is_empty()).ok_or(lacks(name, role));
         let named = |name: &String| {

@@ -1,7 +1,7 @@
 //! Says whether two things that should look the same do. What is never shown twice, such as a token or the time, does
 //! not tell them apart.
 
-use super::{InputWord, StopReason};
+use super::{InputWord, Result};
 
 /// How often a trial is made again. With a server that keeps its data, a tick comes back only every other time.
 const REPEATS: usize = 2;
@@ -32,10 +32,7 @@ pub enum TrialVerdict {
 }
 
 /// If `must_repeat`, a breach counts only if it comes the same way again.
-pub fn judge(
-    trial: &mut dyn FnMut() -> Result<ObservationPairs, StopReason>,
-    must_repeat: bool,
-) -> Result<TrialVerdict, StopReason> {
+pub fn judge(trial: &mut dyn FnMut() -> Result<ObservationPairs>, must_repeat: bool) -> Result<TrialVerdict> {
     let first = trial()?;
     if first.iter().all(|[own, theirs]| own.parts == theirs.parts) {
         return Ok(if first.is_empty() { TrialVerdict::Moot } else { TrialVerdict::Holds });

@@ -1,9 +1,12 @@
 //! Looks for a word on which a hypothesis and the system differ.
 
+use std::iter::repeat_n;
+
+use itertools::Itertools;
 use rand::RngExt;
 
 use super::membership::MembershipOracle;
-use super::{InputWord, MealyMachine, StopReason};
+use super::{InputWord, MealyMachine, Result};
 
 pub enum EquivalenceOracle<'m> {
     /// The Wp method (Fujiwara and others, 1991). It finds a difference if the system has at most `depth` states
@@ -21,14 +24,13 @@ impl EquivalenceOracle<'_> {
         teacher: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         round: usize,
-    ) -> Result<Option<InputWord>, StopReason> {
+    ) -> Result<Option<InputWord>> {
         match *self {
             Self::Wp { depth } => WpTests::new(hypothesis).all(teacher, depth),
-            Self::RandomWp { tests, seed } => WpTests::new(hypothesis).random(
-                teacher,
-                tests,
-                seed.wrapping_mul(1 << 20).wrapping_add(round as u64),
-            ),
+            Self::RandomWp { tests, seed } => {
+                let seed = seed.wrapping_mul(1 << 20).wrapping_add(round as u64);
+                WpTests::new(hypothesis).random(teacher, tests, seed)
+            }
             Self::Perfect(target) => {
                 let same = |own, theirs: crate::traces::symbols::Symbol| {
                     teacher.outputs.text(own) == target.outputs[theirs.0 as usize]
@@ -75,29 +77,20 @@ impl<'h> WpTests<'h> {
     }
 
     /// Shorter middles first, since most differences lie near.
-    fn all(&self, teacher: &mut MembershipOracle<'_>, depth: usize) -> Result<Option<InputWord>, StopReason> {
+    fn all(&self, teacher: &mut MembershipOracle<'_>, depth: usize) -> Result<Option<InputWord>> {
         let (width, every) = (self.hypothesis.width(), Vec::from_iter(0..self.separators.len()));
         for length in 1..=depth + 1 {
-            let mut middle = vec![0; length];
-            loop {
+            for middle in repeat_n(0..width, length).multi_cartesian_product() {
                 for access in &self.access {
                     let start = [&access[..], &middle].concat();
-                    let own = if length <= depth {
-                        &every
-                    } else {
-                        &self.identifiers[self.hypothesis.state_after(&start)]
-                    };
-                    for &separator in own {
-                        if let Some(word) = teacher
-                            .test(self.hypothesis, &[&start[..], &self.separators[separator]].concat())?
-                        {
+                    let identifiers = &self.identifiers[self.hypothesis.state_after(&start)];
+                    for &separator in if length <= depth { &every } else { identifiers } {
+                        let test = [&start[..], &self.separators[separator]].concat();
+                        if let Some(word) = teacher.test(self.hypothesis, &test)? {
                             return Ok(Some(word));
                         }
                     }
                 }
-                let Some(place) = middle.iter().rposition(|&input| input + 1 < width) else { break };
-                middle[place] += 1;
-                middle[place + 1..].fill(0);
             }
         }
         Ok(None)
@@ -108,7 +101,7 @@ impl<'h> WpTests<'h> {
         teacher: &mut MembershipOracle<'_>,
         tests: usize,
         seed: u64,
-    ) -> Result<Option<InputWord>, StopReason> {
+    ) -> Result<Option<InputWord>> {
         let (mut random, width) = (crate::random(seed), self.hypothesis.width());
         // A hypothesis of a state or two knows least, and would be tested least.
         for _ in 0..tests.saturating_mul(self.access.len().max(3) * width) {
@@ -116,8 +109,11 @@ impl<'h> WpTests<'h> {
             let least = word.len() + 2;
             while word.len() < least || random.random_bool(0.8) {
                 // Much hidden state is a count, which only the same input again brings out.
-                let again = word.last().copied().filter(|_| random.random_bool(0.25));
-                word.push(again.unwrap_or_else(|| random.random_range(..width)));
+                let input = match word.last() {
+                    Some(&last) if random.random_bool(0.25) => last,
+                    _ => random.random_range(..width),
+                };
+                word.push(input);
             }
             let own = &self.identifiers[self.hypothesis.state_after(&word)];
             let separator = match random.random_bool(0.5) {

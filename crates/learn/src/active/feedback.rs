@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use itertools::iproduct;
 use strum::{Display, EnumString, VariantNames};
 
-use super::{InputId, InputWord, StopReason, SystemResponse, SystemUnderLearning};
+use super::{InputId, InputWord, Result, SystemResponse, SystemUnderLearning};
 use crate::automata::diagram::StateDiagram;
-use crate::{ColumnRole, EventLog, InputError, LogTable, TraceCorpus};
+use crate::{ColumnRole, EventLog, InputError, Letter, LogTable, TraceCorpus};
 
 /// How long a test that is drawn from a model grows.
 const LONG: usize = 12;
@@ -55,7 +56,7 @@ impl<'s> ExperimentRunner<'s> {
     }
 
     /// `None` if the word has been run before.
-    fn run(&mut self, word: InputWord) -> Result<Option<&Experiment>, StopReason> {
+    fn run(&mut self, word: InputWord) -> Result<Option<&Experiment>> {
         if !self.tried.insert(word.clone()) {
             return Ok(None);
         }
@@ -74,21 +75,15 @@ impl<'s> ExperimentRunner<'s> {
     /// A corpus's traces as words of the system.
     pub fn words(&self, corpus: &TraceCorpus) -> Result<Vec<InputWord>, InputError> {
         let inputs = corpus.alphabet.iter().map(|name| self.input(name)).collect::<Result<Vec<_>, _>>()?;
-        Ok(corpus
-            .traces
-            .iter()
-            .map(|trace| trace.events.iter().map(|event| inputs[event.index()]).collect())
-            .collect())
+        let word = |events: &[Letter]| events.iter().map(|event| inputs[event.index()]).collect();
+        Ok(corpus.traces.iter().map(|trace| word(&trace.events)).collect())
     }
 
     fn input(&self, name: &str) -> Result<InputId, InputError> {
         let inputs = self.system.inputs();
-        inputs.iter().position(|own| own == name).ok_or_else(|| {
-            InputError::new(format!(
-                "the event {name:?} is no input of the system, which has {}",
-                inputs.join(", ")
-            ))
-        })
+        let missing =
+            || format!("the event {name:?} is no input of the system, which has {}", inputs.join(", "));
+        inputs.iter().position(|input| input == name).ok_or_else(|| InputError::new(missing()))
     }
 
     /// Tries inputs from each state that the seeds reach, and moves on to the new states `moves` times. It returns
@@ -98,10 +93,11 @@ impl<'s> ExperimentRunner<'s> {
         seeds: &[InputWord],
         feedback: FeedbackMethod,
         moves: usize,
-    ) -> Result<Vec<InputWord>, StopReason> {
+    ) -> Result<Vec<InputWord>> {
         let is_narrow = feedback == FeedbackMethod::OrigStates;
-        let own: BTreeSet<_> = seeds.iter().flatten().copied().filter(|_| is_narrow).collect();
-        let inputs = if own.is_empty() { (0..self.system.inputs().len()).collect() } else { own };
+        let used: BTreeSet<_> = seeds.iter().flatten().copied().collect();
+        let inputs =
+            if is_narrow && !used.is_empty() { used } else { (0..self.system.inputs().len()).collect() };
         let (mut seen, mut reached) = (HashSet::new(), Vec::new());
         let mut open: Vec<_> = [InputWord::new()].into_iter().chain(seeds.iter().cloned()).collect();
         for _ in 0..=if is_narrow { 1 } else { moves } {
@@ -114,31 +110,23 @@ impl<'s> ExperimentRunner<'s> {
                     if answer.state.is_empty() { vec![answer.output.clone()] } else { answer.state.clone() }
                 });
                 for (length, state) in [run.start.clone()].into_iter().chain(states).enumerate() {
-                    reached.extend(seen.insert(state).then(|| run.word[..length].to_vec()));
+                    if seen.insert(state) {
+                        reached.push(run.word[..length].to_vec());
+                    }
                 }
             }
-            open.extend(
-                reached[known..]
-                    .iter()
-                    .flat_map(|word| inputs.iter().map(|&input| [&word[..], &[input]].concat())),
-            );
+            let longer = iproduct!(&reached[known..], &inputs);
+            open.extend(longer.map(|(word, &input)| [&word[..], &[input]].concat()));
         }
         Ok(reached)
     }
 
     /// Runs walks that take every edge of a model, and adds those that the system does not follow.
-    pub fn test(
-        &mut self,
-        model: &StateDiagram,
-        refutations: &mut Vec<ModelRefutation>,
-    ) -> Result<(), StopReason> {
+    pub fn test(&mut self, model: &StateDiagram, refutations: &mut Vec<ModelRefutation>) -> Result<()> {
         for walk in model.tour(LONG) {
             let edges: Vec<_> = walk.iter().map(|&link| &model.edges[link]).collect();
-            let Some(run) =
-                self.run(edges.iter().map_while(|link| self.input(&link.event).ok()).collect())?
-            else {
-                continue;
-            };
+            let word = edges.iter().map_while(|link| self.input(&link.event).ok()).collect();
+            let Some(run) = self.run(word)? else { continue };
             let wrong = edges.iter().zip(&run.answers).position(|(link, answer)| {
                 answer.is_refused || link.output.as_ref().is_some_and(|output| *output != answer.output)
             });
@@ -169,10 +157,8 @@ impl<'s> ExperimentRunner<'s> {
                 let name = format!("experiment {number}, {label}");
                 table.push(number, [&name, label, "", "", &run.start.join(", ")]);
                 for (&input, answer) in run.word.iter().zip(&run.answers).take(length) {
-                    table.push(
-                        number,
-                        [&name, "", &self.system.inputs()[input], &answer.output, &answer.state.join(", ")],
-                    );
+                    let (input, state) = (&self.system.inputs()[input], answer.state.join(", "));
+                    table.push(number, [&name, "", input, &answer.output, &state]);
                 }
             }
         }

@@ -1,9 +1,10 @@
 //! What an expert knows, and so need not be asked (Hungar, Niese and Steffen, 2003). Each word has a standard form,
 //! which is asked in its place.
 
+use itertools::{Itertools, iproduct};
 use regex::{Captures, Regex};
 
-use super::{InputId, InputWord};
+use super::{InputId, InputWord, Result, swapped};
 use crate::InputError;
 
 #[derive(Default)]
@@ -32,18 +33,8 @@ impl Symmetry {
         if let Some(name) = names.iter().find(|name| !inputs.iter().any(|input| input.contains(*name))) {
             return Err(InputError::new(format!("no input has {name:?} in its name")));
         }
-        for (input, other) in
-            inputs.iter().flat_map(|input| (1..names.len()).map(move |other| (input, other)))
-        {
-            let twin = symmetry.renamed(input, |place| {
-                if place == 0 {
-                    other
-                } else if place == other {
-                    0
-                } else {
-                    place
-                }
-            });
+        for (input, other) in iproduct!(inputs, 1..names.len()) {
+            let twin = symmetry.renamed(input, |place| swapped(place, 0, other));
             if !inputs.contains(&twin) {
                 return Err(InputError::new(format!("{input:?} has no symmetric input {twin:?}")));
             }
@@ -63,10 +54,8 @@ impl Symmetry {
 
     fn standardise(&self, word: &mut InputWord) -> Vec<usize> {
         let used = word.iter().flat_map(|&input| self.pattern.find_iter(&self.inputs[input]));
-        let mut order = Vec::new();
-        for place in used.map(|found| self.place(found.as_str())).chain(0..self.names.len()) {
-            order.extend((!order.contains(&place)).then_some(place));
-        }
+        let order =
+            used.map(|found| self.place(found.as_str())).chain(0..self.names.len()).unique().collect_vec();
         for input in word {
             let name = self.renamed(&self.inputs[*input], |place| {
                 order.iter().position(|&own| own == place).unwrap_or(0)
@@ -91,16 +80,11 @@ impl QueryFilters {
                 .iter()
                 .any(|groups| group(groups, one).zip(group(groups, other)).is_some_and(|(a, b)| a != b))
         };
-        let rows = (0..inputs.len()).filter(|_| !independent.is_empty());
-        Ok(Self {
-            independent: rows
-                .map(|one| (0..inputs.len()).map(|other| differ(one, other)).collect())
-                .collect(),
-            symmetries: symmetric
-                .iter()
-                .map(|names| Symmetry::new(names, inputs))
-                .collect::<Result<_, _>>()?,
-        })
+        let row = |one| (0..inputs.len()).map(|other| differ(one, other)).collect();
+        let independent =
+            if independent.is_empty() { Vec::new() } else { (0..inputs.len()).map(row).collect() };
+        let symmetries = symmetric.iter().map(|names| Symmetry::new(names, inputs)).try_collect()?;
+        Ok(Self { independent, symmetries })
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -131,10 +115,8 @@ impl QueryFilters {
         }
         let mut sorted = InputWord::new();
         for &input in kept.iter().rev() {
-            let free = sorted
-                .iter()
-                .rposition(|&earlier| !self.independent[input][earlier])
-                .map_or(0, |last| last + 1);
+            let cause = sorted.iter().rposition(|&earlier| !self.independent[input][earlier]);
+            let free = cause.map_or(0, |last| last + 1);
             let place = free + sorted[free..].iter().take_while(|&&earlier| earlier < input).count();
             sorted.insert(place, input);
         }

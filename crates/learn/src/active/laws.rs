@@ -3,10 +3,13 @@
 
 use std::collections::BTreeSet;
 
-pub use super::comparing::LawViolation;
+use itertools::{Itertools, iproduct};
+
 use super::comparing::{Observation, ObservationPairs, TrialVerdict, judge};
 use super::feedback::{ExperimentRunner, FeedbackMethod};
-use super::{InputId, InputWord, StopReason, SystemResponse, SystemUnderLearning};
+use super::{InputId, InputWord, Result, StopReason, SystemResponse, SystemUnderLearning};
+
+pub use super::comparing::LawViolation;
 
 /// A law nearly always holds if it does in this many trials for each that breaks it.
 const NEARLY: usize = 3;
@@ -82,7 +85,7 @@ fn verdict(
     system: &mut dyn SystemUnderLearning,
     conjecture: &CandidateLaw,
     context: &[InputId],
-) -> Result<TrialVerdict, StopReason> {
+) -> Result<TrialVerdict> {
     if conjecture.right.is_empty() && conjecture.probes.is_empty() {
         return judge(&mut || twice_over(system, conjecture, context), false);
     }
@@ -97,7 +100,7 @@ fn verdict(
 }
 
 /// The start, and the answer to each input.
-fn run(system: &mut dyn SystemUnderLearning, word: &[InputId]) -> Result<Vec<SystemResponse>, StopReason> {
+fn run(system: &mut dyn SystemUnderLearning, word: &[InputId]) -> Result<Vec<SystemResponse>> {
     let start = SystemResponse { state: system.reset()?, ..SystemResponse::default() };
     [Ok(start)].into_iter().chain(word.iter().map(|&input| system.step(input))).collect()
 }
@@ -113,7 +116,7 @@ fn twice_over(
     system: &mut dyn SystemUnderLearning,
     conjecture: &CandidateLaw,
     context: &[InputId],
-) -> Result<ObservationPairs, StopReason> {
+) -> Result<ObservationPairs> {
     let (start, length) = (context.len(), conjecture.left.len());
     // The second pass need not go beyond its first input, which is what shows most.
     let word =
@@ -129,7 +132,7 @@ fn side_by_side(
     conjecture: &CandidateLaw,
     context: &[InputId],
     probe: &[InputId],
-) -> Result<ObservationPairs, StopReason> {
+) -> Result<ObservationPairs> {
     let mut look = |side: &[InputId]| {
         let path = [context, side, probe].concat();
         let answers = run(system, &path)?;
@@ -146,7 +149,7 @@ fn side_by_side(
 /// that undo each other, that need no repeating, and that commute.
 pub fn discover(system: &mut dyn SystemUnderLearning) -> (Vec<TestedLaw>, Option<StopReason>) {
     let all = 0..system.inputs().len();
-    let pairs: Vec<_> = all.clone().flat_map(|one| all.clone().map(move |other| vec![one, other])).collect();
+    let pairs = iproduct!(all.clone(), all.clone()).map(|(one, other)| vec![one, other]).collect_vec();
     let mut contexts = match ExperimentRunner::new(system).explore(&[], FeedbackMethod::Frontier, 4) {
         Ok(reached) => reached,
         Err(stop) => return (Vec::new(), Some(stop)),
@@ -156,29 +159,23 @@ pub fn discover(system: &mut dyn SystemUnderLearning) -> (Vec<TestedLaw>, Option
     let repeated = (1..=3).flat_map(|times| all.clone().map(move |input| vec![input; times]));
     contexts.extend(repeated.filter(|word| !known.contains(word)));
     contexts.truncate(MAX_CONTEXTS);
-    let probes = if pairs.len() <= MAX_PROBES {
-        pairs.clone()
-    } else {
-        all.clone().map(|input| vec![input]).collect()
-    };
-    let law = |left: InputWord, right: InputWord| CandidateLaw {
-        left,
-        right,
-        contexts: contexts.clone(),
-        probes: probes.clone(),
-        ..CandidateLaw::default()
-    };
+    let singles = all.clone().map(|input| vec![input]).collect();
+    let probes = if pairs.len() <= MAX_PROBES { pairs.clone() } else { singles };
+    let template = CandidateLaw { contexts, probes, ..CandidateLaw::default() };
+    let law = |left, right| CandidateLaw { left, right, ..template.clone() };
     let (mut laws, stop) = try_all(system, all.map(|input| law(vec![input], InputWord::new())).collect());
     if stop.is_some() {
         return (laws, stop);
     }
     let is_idle = |input: &InputId| laws.iter().any(|law| law.broken == 0 && law.conjecture.left == [*input]);
-    let conjectures = pairs.into_iter().filter(|pair| !pair.iter().any(is_idle)).flat_map(|pair| {
-        let other = (pair[0] <= pair[1])
-            .then(|| if pair[0] == pair[1] { vec![pair[0]] } else { vec![pair[1], pair[0]] });
-        [InputWord::new()].into_iter().chain(other).map(move |right| (pair.clone(), right))
-    });
-    let (more, stop) = try_all(system, conjectures.map(|(left, right)| law(left, right)).collect());
+    let mut conjectures = Vec::new();
+    for pair in pairs.into_iter().filter(|pair| !pair.iter().any(is_idle)) {
+        conjectures.push(law(pair.clone(), InputWord::new()));
+        if pair[0] <= pair[1] {
+            conjectures.push(law(pair.clone(), pair.iter().copied().rev().dedup().collect()));
+        }
+    }
+    let (more, stop) = try_all(system, conjectures);
     laws.extend(more);
     (laws, stop)
 }

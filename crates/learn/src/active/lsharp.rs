@@ -7,7 +7,7 @@
 
 use super::membership::MembershipOracle;
 use super::observation_tree::{NodeId, ObservationTree, ROOT};
-use super::{ActiveLearner, InputId, InputWord, MealyMachine, StopReason};
+use super::{ActiveLearner, InputId, InputWord, MealyMachine, Result, StopReason};
 
 /// How many inputs ahead the choice of the next one looks before it takes any that helps.
 const FORESIGHT: usize = 3;
@@ -28,12 +28,7 @@ impl LSharp {
         Self { inputs, max_states, tree: ObservationTree::new(), basis: vec![ROOT], frontier: Vec::new() }
     }
 
-    fn extend(
-        &mut self,
-        teacher: &mut MembershipOracle<'_>,
-        node: NodeId,
-        input: InputId,
-    ) -> Result<NodeId, StopReason> {
+    fn extend(&mut self, teacher: &mut MembershipOracle<'_>, node: NodeId, input: InputId) -> Result<NodeId> {
         if let Some(child) = self.tree.child(node, input) {
             return Ok(child);
         }
@@ -47,7 +42,7 @@ impl LSharp {
         teacher: &mut MembershipOracle<'_>,
         node: NodeId,
         word: &[InputId],
-    ) -> Result<NodeId, StopReason> {
+    ) -> Result<NodeId> {
         word.iter().try_fold(node, |node, &input| self.extend(teacher, node, input))
     }
 
@@ -58,9 +53,8 @@ impl LSharp {
         children.sort_unstable_by_key(|&child| (tree.input(child), tree.output(child)));
         let scored = children.chunk_by(|&one, &other| tree.input(one) == tree.input(other)).map(|known| {
             let gains = known.chunk_by(|&one, &other| tree.output(one) == tree.output(other)).map(|alike| {
-                let later = (alike.len() > 1 && foresight > 0)
-                    .then(|| self.best_input(alike, foresight - 1))
-                    .flatten();
+                let looks_on = alike.len() > 1 && foresight > 0;
+                let later = if looks_on { self.best_input(alike, foresight - 1) } else { None };
                 // A gain that comes a step later is worth a little less.
                 alike.len() as f64
                     * ((known.len() - alike.len()) as f64 + 0.8 * later.map_or(0.0, |(gain, _)| gain))
@@ -76,7 +70,7 @@ impl LSharp {
         teacher: &mut MembershipOracle<'_>,
         mut node: NodeId,
         mut rivals: Vec<NodeId>,
-    ) -> Result<(), StopReason> {
+    ) -> Result<()> {
         while let [one, other, ..] = rivals[..] {
             let best = self.best_input(&rivals, FORESIGHT).map(|(_, input)| vec![input]);
             let Some(word) = best.or_else(|| self.tree.witness(one, other)) else { break };
@@ -93,7 +87,7 @@ impl LSharp {
     }
 
     /// Queries a frontier node until it has one candidate, which may be itself. Returns whether that took anything.
-    fn identify(&mut self, teacher: &mut MembershipOracle<'_>, place: usize) -> Result<bool, StopReason> {
+    fn identify(&mut self, teacher: &mut MembershipOracle<'_>, place: usize) -> Result<bool> {
         let (node, mut has_acted) = (self.frontier[place].0, false);
         loop {
             let candidates = &mut self.frontier[place].1;
@@ -133,7 +127,7 @@ impl LSharp {
         scored.max().filter(|&(count, ..)| count >= WORTH_SHARING).map(|(_, rival, word)| (rival, word))
     }
 
-    fn promote(&mut self, place: usize) -> Result<(), StopReason> {
+    fn promote(&mut self, place: usize) -> Result<()> {
         let state = self.basis.len();
         self.basis.push(self.frontier[place].0);
         self.frontier.iter_mut().for_each(|(_, candidates)| candidates.push(state));
@@ -150,7 +144,7 @@ impl LSharp {
 }
 
 impl ActiveLearner for LSharp {
-    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine, StopReason> {
+    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
         loop {
             let (mut place, mut has_acted) = (0, false);
             while place < self.basis.len() * self.inputs {
@@ -181,7 +175,7 @@ impl ActiveLearner for LSharp {
         teacher: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         word: &[InputId],
-    ) -> Result<(), StopReason> {
+    ) -> Result<()> {
         self.follow(teacher, ROOT, word)?;
         let mut word = word.to_vec();
         loop {

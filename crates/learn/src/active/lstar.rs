@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::membership::MembershipOracle;
-use super::{ActiveLearner, InputId, InputWord, MealyMachine, StopReason};
+use super::{ActiveLearner, InputId, InputWord, MealyMachine, Result, StopReason};
 use crate::traces::symbols::Symbol;
 
 pub struct LStar {
@@ -25,11 +25,7 @@ impl LStar {
         Self { inputs, max_states, access: vec![InputWord::new()], columns, rows: FxHashMap::default() }
     }
 
-    fn row(
-        &mut self,
-        teacher: &mut MembershipOracle<'_>,
-        word: &InputWord,
-    ) -> Result<Vec<Symbol>, StopReason> {
+    fn row(&mut self, teacher: &mut MembershipOracle<'_>, word: &InputWord) -> Result<Vec<Symbol>> {
         let (filled, cells) = self.rows.entry(word.clone()).or_default();
         for column in &self.columns[std::mem::replace(filled, self.columns.len())..] {
             cells.extend(teacher.outputs_from(&[&word[..], column].concat(), word.len())?);
@@ -39,7 +35,7 @@ impl LStar {
 }
 
 impl ActiveLearner for LStar {
-    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine, StopReason> {
+    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
         let mut states = FxHashMap::default();
         for (state, word) in self.access.clone().iter().enumerate() {
             states.insert(self.row(teacher, word)?, state);
@@ -68,7 +64,7 @@ impl ActiveLearner for LStar {
         teacher: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         word: &[InputId],
-    ) -> Result<(), StopReason> {
+    ) -> Result<()> {
         let expected = hypothesis.run(0, word).last();
         // With its first `wrong` inputs replaced by their state's own word, it is still a counterexample.
         let (mut wrong, mut right) = (0, word.len() - 1);

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 
-use super::{InputId, InputWord, StopReason, SystemResponse, SystemUnderLearning};
+use super::{InputId, InputWord, Result, SystemResponse, SystemUnderLearning, swapped};
 use crate::InputError;
 use crate::automata::diagram::{DiagramEdge, DiagramState, StateDiagram};
+use crate::shortest_path::shortest_path;
 use crate::traces::symbols::{Symbol, SymbolTable};
 
 /// What a machine with no edge for an input answers. It stays where it is.
@@ -27,22 +28,13 @@ impl MealyMachine {
     }
 
     pub fn read(diagram: &StateDiagram) -> Result<Self, InputError> {
-        let starts: Vec<_> =
-            (0..diagram.states.len()).filter(|&place| diagram.states[place].is_initial).collect();
+        let starts = diagram.states.iter().positions(|state| state.is_initial).collect_vec();
         let [start] = starts[..] else {
             return Err(InputError::new("a Mealy machine has exactly one start"));
         };
         let inputs: BTreeSet<_> = diagram.edges.iter().map(|link| link.event.clone()).collect();
         let (inputs, mut outputs) = (Vec::from_iter(inputs), SymbolTable::default());
-        let number = |place: usize| {
-            if place == start {
-                0
-            } else if place == 0 {
-                start
-            } else {
-                place
-            }
-        };
+        let number = |state| swapped(state, 0, start);
         let mut moves = vec![vec![None; inputs.len()]; diagram.states.len()];
         for link in &diagram.edges {
             let (event, from) = (&link.event, &diagram.states[link.from].name);
@@ -66,11 +58,8 @@ impl MealyMachine {
         let complete = |(state, own): (usize, Vec<Option<_>>)| {
             own.into_iter().map(|known| known.unwrap_or((state, refused))).collect()
         };
-        Ok(Self {
-            moves: moves.into_iter().enumerate().map(complete).collect(),
-            inputs,
-            outputs: outputs.all(),
-        })
+        let moves = moves.into_iter().enumerate().map(complete).collect();
+        Ok(Self { moves, inputs, outputs: outputs.all() })
     }
 
     pub fn states(&self) -> usize {
@@ -93,7 +82,7 @@ impl MealyMachine {
         })
     }
 
-    /// A shortest word to each state that can be reached.
+    /// Finds a shortest word to each reachable state in one search, where `bfs` of `pathfinding` needs one for each.
     pub(super) fn access(&self) -> Vec<InputWord> {
         let (mut words, mut open) = (vec![None; self.states()], VecDeque::from([(0, InputWord::new())]));
         while let Some((state, word)) = open.pop_front() {
@@ -113,23 +102,13 @@ impl MealyMachine {
         states: (usize, usize),
         same: impl Fn(Symbol, Symbol) -> bool,
     ) -> Option<InputWord> {
-        let (mut arrivals, mut open) = (FxHashMap::from_iter([(states, None)]), VecDeque::from([states]));
-        while let Some(pair) = open.pop_front() {
-            let moves = self.moves[pair.0].iter().zip(&other.moves[pair.1]).enumerate();
-            if let Some((input, _)) = moves.clone().find(|(_, (own, theirs))| !same(own.1, theirs.1)) {
-                let back = std::iter::successors(Some((pair, input)), |(pair, _)| arrivals[pair]);
-                let mut word: InputWord = back.map(|(_, input)| input).collect();
-                word.reverse();
-                return Some(word);
-            }
-            for (input, (own, theirs)) in moves {
-                arrivals.entry((own.0, theirs.0)).or_insert_with_key(|&next| {
-                    open.push_back(next);
-                    Some((pair, input))
-                });
-            }
-        }
-        None
+        let edges = |(one, two): (usize, usize)| {
+            self.moves[one].iter().zip(&other.moves[two]).map(|(left, right)| (left.0, right.0)).enumerate()
+        };
+        let differ = |(one, two): (usize, usize), input: InputId| {
+            !same(self.moves[one][input].1, other.moves[two][input].1)
+        };
+        shortest_path(&[states], edges, differ)
     }
 
     pub fn behaves_like(&self, other: &Self) -> bool {
@@ -164,7 +143,7 @@ impl<'m> SimulatedSystem<'m> {
     }
 
     fn shown(&self) -> Vec<String> {
-        self.shows_state.then(|| format!("s{}", self.state)).into_iter().collect()
+        if self.shows_state { vec![format!("s{}", self.state)] } else { Vec::new() }
     }
 }
 
@@ -173,12 +152,12 @@ impl SystemUnderLearning for SimulatedSystem<'_> {
         &self.machine.inputs
     }
 
-    fn reset(&mut self) -> Result<Vec<String>, StopReason> {
+    fn reset(&mut self) -> Result<Vec<String>> {
         self.state = 0;
         Ok(self.shown())
     }
 
-    fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason> {
+    fn step(&mut self, input: InputId) -> Result<SystemResponse> {
         let (to, output) = self.machine.moves[self.state][input];
         let output = self.machine.outputs[output.0 as usize].clone();
         self.state = to;

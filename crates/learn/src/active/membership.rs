@@ -1,10 +1,13 @@
 //! Answers queries: from its cache, by what was declared, or by running the system. A query that goes on where the
 //! system stands costs no reset.
 
+use itertools::Itertools;
 use rand::RngExt;
 
 use super::observation_tree::{NodeId, ObservationTree, ROOT};
-use super::{InputId, InputWord, IoTrace, MealyMachine, QueryFilters, StopReason, SystemUnderLearning};
+use super::{
+    InputId, InputWord, IoTrace, MealyMachine, QueryFilters, Result, StopReason, SystemUnderLearning,
+};
 use crate::traces::symbols::{Symbol, SymbolTable};
 
 /// How many walks test the declarations at the end, and how long each is.
@@ -28,7 +31,7 @@ impl<'s> MembershipOracle<'s> {
     }
 
     /// That of a word's last input.
-    pub fn output(&mut self, word: &[InputId]) -> Result<Symbol, StopReason> {
+    pub fn output(&mut self, word: &[InputId]) -> Result<Symbol> {
         if self.filters.is_empty() {
             return self.run(word).map(|node| self.cache.output(node));
         }
@@ -39,7 +42,7 @@ impl<'s> MembershipOracle<'s> {
     }
 
     /// Those of a word's inputs from a place on.
-    pub fn outputs_from(&mut self, word: &[InputId], start: usize) -> Result<Vec<Symbol>, StopReason> {
+    pub fn outputs_from(&mut self, word: &[InputId], start: usize) -> Result<Vec<Symbol>> {
         if self.filters.is_empty() {
             let node = self.run(word)?;
             let nodes = self.cache.ancestry(node, ROOT).take(word.len() - start);
@@ -51,11 +54,7 @@ impl<'s> MembershipOracle<'s> {
     }
 
     /// The start of a word, up to the first output that the hypothesis gets wrong.
-    pub fn test(
-        &mut self,
-        hypothesis: &MealyMachine,
-        word: &[InputId],
-    ) -> Result<Option<InputWord>, StopReason> {
+    pub fn test(&mut self, hypothesis: &MealyMachine, word: &[InputId]) -> Result<Option<InputWord>> {
         let outputs = self.outputs_from(word, 0)?;
         let wrong = hypothesis.run(0, word).zip(outputs).position(|(expected, seen)| expected != seen);
         Ok(wrong.map(|last| word[..=last].to_vec()))
@@ -63,13 +62,15 @@ impl<'s> MembershipOracle<'s> {
 
     /// One that costs no query.
     pub fn known_counterexample(&mut self, hypothesis: &MealyMachine) -> Option<InputWord> {
-        self.filters.is_empty().then(|| self.cache.counterexample(hypothesis)).flatten()
+        if self.filters.is_empty() { self.cache.counterexample(hypothesis) } else { None }
     }
 
-    fn run(&mut self, word: &[InputId]) -> Result<NodeId, StopReason> {
+    fn run(&mut self, word: &[InputId]) -> Result<NodeId> {
         let (mut node, mut known, mut resumed) = (ROOT, 0, None);
         loop {
-            resumed = (self.position == Some(node)).then_some((node, known)).or(resumed);
+            if self.position == Some(node) {
+                resumed = Some((node, known));
+            }
             let Some(&input) = word.get(known) else { return Ok(node) };
             let Some(child) = self.cache.child(node, input) else { break };
             (node, known) = (child, known + 1);
@@ -86,10 +87,9 @@ impl<'s> MembershipOracle<'s> {
             node = self.cache.child(node, input).unwrap_or_else(|| self.cache.add(node, input, output));
             if self.cache.output(node) != output {
                 let (first, mut second) = (self.seen(node), self.seen(node));
-                second
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|(_, last)| *last = self.outputs.text(output).to_owned());
+                if let Some((_, last)) = second.last_mut() {
+                    *last = self.outputs.text(output).to_owned();
+                }
                 return Err(StopReason::Nondeterministic(first, second));
             }
         }
@@ -98,11 +98,8 @@ impl<'s> MembershipOracle<'s> {
     }
 
     fn dialogue(&self, steps: impl Iterator<Item = (InputId, Symbol)>) -> IoTrace {
-        steps
-            .map(|(input, output)| {
-                (self.system.inputs()[input].clone(), self.outputs.text(output).to_owned())
-            })
-            .collect()
+        let (inputs, outputs) = (self.system.inputs(), &self.outputs);
+        steps.map(|(input, output)| (inputs[input].clone(), outputs.text(output).to_owned())).collect()
     }
 
     fn seen(&self, node: NodeId) -> IoTrace {
@@ -112,7 +109,7 @@ impl<'s> MembershipOracle<'s> {
     }
 
     /// Runs a word whatever was declared, and stops if the declarations promise other outputs.
-    pub fn compare_shortcuts(&mut self, word: &[InputId]) -> Result<(), StopReason> {
+    pub fn compare_shortcuts(&mut self, word: &[InputId]) -> Result<()> {
         if self.filters.is_empty() {
             return Ok(());
         }
@@ -128,12 +125,11 @@ impl<'s> MembershipOracle<'s> {
     }
 
     /// An oracle's tests take the declarations on trust, so a few walks do not.
-    pub fn test_shortcuts(&mut self, hypothesis: &MealyMachine) -> Result<(), StopReason> {
+    pub fn test_shortcuts(&mut self, hypothesis: &MealyMachine) -> Result<()> {
         let (mut random, (walks, length)) = (crate::random(0), SPOT_CHECKS);
         (0..walks).try_for_each(|_| {
-            self.compare_shortcuts(
-                &(0..length).map(|_| random.random_range(0..hypothesis.width())).collect::<InputWord>(),
-            )
+            let word = (0..length).map(|_| random.random_range(0..hypothesis.width())).collect_vec();
+            self.compare_shortcuts(&word)
         })
     }
 

@@ -16,10 +16,11 @@ mod observation_tree;
 
 use strum::{Display, EnumString, VariantNames};
 
+use membership::MembershipOracle;
+
 pub use equivalence::EquivalenceOracle;
 pub use filters::QueryFilters;
 pub use mealy::{MealyMachine, SimulatedSystem};
-use membership::MembershipOracle;
 
 /// A place among a system's inputs.
 pub type InputId = usize;
@@ -41,13 +42,15 @@ pub trait SystemUnderLearning {
     fn inputs(&self) -> &[String];
 
     /// Returns what can be seen of the state.
-    fn reset(&mut self) -> Result<Vec<String>, StopReason>;
+    fn reset(&mut self) -> Result<Vec<String>>;
 
-    fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason>;
+    fn step(&mut self, input: InputId) -> Result<SystemResponse>;
 }
 
 /// Inputs from a reset, each with its output.
 pub type IoTrace = Vec<(String, String)>;
+
+type Result<T, E = StopReason> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StopReason {
@@ -92,7 +95,7 @@ pub struct LearningOutcome {
 
 /// Builds hypotheses from what the teacher says.
 trait ActiveLearner {
-    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine, StopReason>;
+    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine>;
 
     /// `word` gives another last output than the last hypothesis says, and none before.
     fn refine(
@@ -100,7 +103,12 @@ trait ActiveLearner {
         teacher: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         word: &[InputId],
-    ) -> Result<(), StopReason>;
+    ) -> Result<()>;
+}
+
+/// Gives `two` for `one`, `one` for `two`, and any other index as it is.
+fn swapped(index: usize, one: usize, two: usize) -> usize {
+    if index == one || index == two { one + two - index } else { index }
 }
 
 pub fn learn(system: &mut dyn SystemUnderLearning, settings: ActiveSettings<'_>) -> LearningOutcome {

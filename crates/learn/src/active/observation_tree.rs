@@ -1,5 +1,8 @@
 //! A tree of input words with the output of each input. Two of its nodes are apart if some word has different
 //! outputs from them.
+//!
+//! Its searches are the inner loop of L#. No node of a tree is met twice, so they need none of the hashing that
+//! `pathfinding` does.
 
 use super::{InputId, InputWord, MealyMachine};
 use crate::traces::symbols::Symbol;
@@ -55,16 +58,16 @@ impl ObservationTree {
         let (mut leaves, mut open) = (Vec::new(), vec![node]);
         while let Some(node) = open.pop() {
             open.extend(self.children(node));
-            leaves.extend(self.children(node).next().is_none().then_some(node));
+            if self.children(node).next().is_none() {
+                leaves.push(node);
+            }
         }
         leaves
     }
 
     pub fn add(&mut self, parent: NodeId, input: InputId, output: Symbol) -> NodeId {
-        let (node, before) = (
-            self.0.len() as NodeId,
-            self.children(parent).take_while(|&child| self.input(child) < input).last(),
-        );
+        let node = self.0.len() as NodeId;
+        let before = self.children(parent).take_while(|&child| self.input(child) < input).last();
         let link = match before {
             Some(before) => &mut self.0[before as usize].sibling,
             None => &mut self.0[parent as usize].first_child,

@@ -1,5 +1,8 @@
 //! Finds one way by which an automaton accepts a trace. Following all ways at once takes as long as the automaton is
 //! large where it is far from deterministic, so this goes depth first, to the states with the most edges first.
+//!
+//! It runs for every trace of a log, so it reuses its buffers and hashes only dead ends. The `dfs` of `pathfinding`
+//! would allocate a map for each trace, and hash every step.
 
 use std::ops::Range;
 

@@ -1,7 +1,8 @@
 //! A learned model in words, as it is written to a file and read back: states with names, edges with labels.
 
-use std::collections::VecDeque;
+use itertools::Itertools;
 
+use crate::shortest_path::shortest_path;
 use crate::{Automaton, TraceCorpus};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,7 +72,7 @@ pub(crate) fn hide_slashes(event: &str) -> String {
 }
 
 fn replace_word(text: &str, old: &str, new: &str) -> String {
-    text.split(' ').map(|word| if word == old { new } else { word }).collect::<Vec<_>>().join(" ")
+    text.split(' ').map(|word| if word == old { new } else { word }).join(" ")
 }
 
 impl Automaton {
@@ -138,7 +139,7 @@ impl StateDiagram {
             };
             text += &format!("  s{} -> s{} [label={}];\n", link.from, link.to, quoted(&label));
         }
-        for number in (0..self.states.len()).filter(|&number| self.states[number].is_initial) {
+        for number in self.states.iter().positions(|state| state.is_initial) {
             text += &format!("  __start0 -> s{number} [label=\"\"];\n");
         }
         text + "}\n"
@@ -155,7 +156,9 @@ impl StateDiagram {
             let (mut from, last) = (link.from, messages.len() - 1);
             for (place, event) in messages.into_iter().enumerate() {
                 let to = if place == last { link.to } else { system.states.len() };
-                system.states.extend((place < last).then(DiagramState::default));
+                if place < last {
+                    system.states.push(DiagramState::default());
+                }
                 system.edges.push(DiagramEdge { from, to, event, ..DiagramEdge::default() });
                 from = to;
             }
@@ -167,54 +170,29 @@ impl StateDiagram {
     /// takes on no more edges once it is `long`, and goes on to a final state where there are such.
     pub fn tour(&self, long: usize) -> Vec<Vec<usize>> {
         let mut leaving = vec![Vec::new(); self.states.len()];
-        self.edges.iter().enumerate().for_each(|(place, link)| leaving[link.from].push(place));
+        self.edges.iter().enumerate().for_each(|(index, edge)| leaving[edge.from].push((index, edge.to)));
+        let starts = self.states.iter().positions(|state| state.is_initial).collect_vec();
+        let continuation = |walk: &[usize], is_wanted: &dyn Fn(usize) -> bool| {
+            let from = walk.last().map_or(starts.clone(), |&edge| vec![self.edges[edge].to]);
+            shortest_path(&from, |state| leaving[state].iter().copied(), |_, edge| is_wanted(edge))
+        };
+        let has_ends = self.states.iter().any(|state| state.is_final);
+        let ends = |edge: usize| self.states[self.edges[edge].to].is_final;
         let (mut is_taken, mut walks) = (vec![false; self.edges.len()], Vec::new());
-        let starts: Vec<_> = (0..self.states.len()).filter(|&place| self.states[place].is_initial).collect();
-        let has_ends = self.states.iter().any(|place| place.is_final);
         loop {
             let mut walk: Vec<usize> = Vec::new();
-            let end = |walk: &[usize]| walk.last().map_or(starts.clone(), |&link| vec![self.edges[link].to]);
-            while let Some(way) =
-                self.way(&leaving, end(&walk), |link| !is_taken[link]).filter(|_| walk.len() < long)
+            while walk.len() < long
+                && let Some(path) = continuation(&walk, &|edge| !is_taken[edge])
             {
-                way.iter().for_each(|&link| is_taken[link] = true);
-                walk.extend(way);
+                path.iter().for_each(|&edge| is_taken[edge] = true);
+                walk.extend(path);
             }
             let Some(&last) = walk.last() else { return walks };
-            let ends = |link: usize| self.states[self.edges[link].to].is_final;
             if has_ends && !ends(last) {
-                let way = self.way(&leaving, end(&walk), ends).unwrap_or_default();
-                way.iter().for_each(|&link| is_taken[link] = true);
-                walk.extend(way);
+                walk.extend(continuation(&walk, &ends).unwrap_or_default());
+                walk.iter().for_each(|&edge| is_taken[edge] = true);
             }
             walks.push(walk);
         }
-    }
-
-    /// The shortest one that ends with a wanted edge.
-    fn way(
-        &self,
-        leaving: &[Vec<usize>],
-        starts: Vec<usize>,
-        wanted: impl Fn(usize) -> bool,
-    ) -> Option<Vec<usize>> {
-        let mut arrivals: rustc_hash::FxHashMap<_, Option<usize>> =
-            starts.iter().map(|&start| (start, None)).collect();
-        let mut open = VecDeque::from(starts);
-        while let Some(place) = open.pop_front() {
-            if let Some(&link) = leaving[place].iter().find(|&&link| wanted(link)) {
-                let mut way: Vec<_> =
-                    std::iter::successors(Some(link), |&link| arrivals[&self.edges[link].from]).collect();
-                way.reverse();
-                return Some(way);
-            }
-            for &link in &leaving[place] {
-                arrivals.entry(self.edges[link].to).or_insert_with_key(|&to| {
-                    open.push_back(to);
-                    Some(link)
-                });
-            }
-        }
-        None
     }
 }

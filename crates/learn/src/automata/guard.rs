@@ -3,6 +3,8 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use crate::logs::dates::number;
 use crate::traces::symbols::{Symbol, SymbolTable};
 
@@ -65,7 +67,9 @@ impl ArgumentGuard {
                 name,
                 value.map_or(ObservedValues::OneOf(vec![text]), |own| ObservedValues::Range(own, own)),
             ));
-            if let Some(value) = value.filter(|_| numbers.len() < MAX_COMPARED) {
+            if let Some(value) = value
+                && numbers.len() < MAX_COMPARED
+            {
                 for &(earlier, other) in &numbers {
                     guard.orders.push(((earlier, name), other.total_cmp(&value), other.total_cmp(&value)));
                 }
@@ -108,6 +112,9 @@ impl ArgumentGuard {
 
     /// Empty if it says nothing.
     pub fn describe(&self, texts: &SymbolTable) -> String {
+        if self.calls < ENOUGH {
+            return String::new();
+        }
         let values = self.values.iter().filter_map(|(name, values)| {
             let name = texts.text(*name);
             Some(match values {
@@ -116,9 +123,7 @@ impl ArgumentGuard {
                 ObservedValues::Range(low, high) => format!("{low} <= {name} <= {high}"),
                 ObservedValues::OneOf(few) if few.len() + 1 >= self.calls => return None,
                 ObservedValues::OneOf(few) => {
-                    let mut few: Vec<_> = few.iter().map(|&value| texts.text(value)).collect();
-                    few.sort_unstable();
-                    format!("{name} = {}", few.join(" or "))
+                    format!("{name} = {}", few.iter().map(|&value| texts.text(value)).sorted().join(" or "))
                 }
             })
         });
@@ -135,6 +140,6 @@ impl ArgumentGuard {
             };
             Some(format!("{} {sign} {}", texts.text(one), texts.text(other)))
         });
-        values.chain(orders).filter(|_| self.calls >= ENOUGH).collect::<Vec<_>>().join(", ")
+        values.chain(orders).join(", ")
     }
 }

@@ -7,6 +7,9 @@ mod reduction;
 
 use std::ops::Range;
 
+use itertools::Itertools;
+use pathfinding::prelude::bfs_reach;
+
 use crate::automata::accepting_path::AcceptingPathSearch;
 use crate::automata::guard::ArgumentGuard;
 use crate::traces::symbols::Symbol;
@@ -48,19 +51,11 @@ impl Automaton {
     pub(crate) fn new(states: Vec<State>, edges: Vec<Edge>) -> Self {
         let raw = Self::indexed(states, edges);
         let is_alive = raw.alive();
-        let mut order: Vec<_> = raw.initial().collect();
+        let successors =
+            |state| raw.leaving(state).iter().map(|edge| edge.to).filter(|&to| is_alive[to]).collect();
+        let order = breadth_first(raw.initial().collect(), successors);
         let mut numbers = vec![usize::MAX; raw.states.len()];
         order.iter().enumerate().for_each(|(number, &state)| numbers[state] = number);
-        let mut done = 0;
-        while let Some(&state) = order.get(done) {
-            done += 1;
-            for edge in raw.leaving(state) {
-                if numbers[edge.to] == usize::MAX && is_alive[edge.to] {
-                    numbers[edge.to] = order.len();
-                    order.push(edge.to);
-                }
-            }
-        }
         let kept = raw.edges.into_iter().filter(|edge| numbers[edge.from] != usize::MAX && is_alive[edge.to]);
         let edges =
             kept.map(|edge| Edge { from: numbers[edge.from], to: numbers[edge.to], ..edge }).collect();
@@ -85,15 +80,12 @@ impl Automaton {
 
     /// For each state, whether a final one can be reached from it.
     fn alive(&self) -> Vec<bool> {
-        let mut arrivals: Vec<_> = self.edges.iter().map(|edge| (edge.to, edge.from)).collect();
-        arrivals.sort_unstable();
-        let mut is_alive: Vec<_> = self.states.iter().map(|state| state.is_final).collect();
-        let mut open: Vec<_> = (0..self.states.len()).filter(|&state| is_alive[state]).collect();
-        while let Some(state) = open.pop() {
-            let own = arrivals[arrivals.partition_point(|&(to, _)| to < state)..].iter();
-            for &(_, from) in own.take_while(|&&(to, _)| to == state) {
-                open.extend((!std::mem::replace(&mut is_alive[from], true)).then_some(from));
-            }
+        let mut sources = vec![Vec::new(); self.states.len()];
+        self.edges.iter().for_each(|edge| sources[edge.to].push(edge.from));
+        let finals = self.states.iter().positions(|state| state.is_final).collect();
+        let mut is_alive = vec![false; self.states.len()];
+        for state in breadth_first(finals, |state| std::mem::take(&mut sources[state])) {
+            is_alive[state] = true;
         }
         is_alive
     }
@@ -150,6 +142,13 @@ impl Automaton {
         };
         (0..self.states.len()).flat_map(of_state).collect()
     }
+}
+
+/// Lists the starts in their order, and then all the states that they lead to.
+fn breadth_first(starts: Vec<usize>, mut successors: impl FnMut(usize) -> Vec<usize>) -> Vec<usize> {
+    let next =
+        |state: &Option<usize>| state.map_or_else(|| starts.clone(), &mut successors).into_iter().map(Some);
+    bfs_reach(None, next).flatten().collect()
 }
 
 /// Gathers the states and edges that traces pass, where a state is known by a key.

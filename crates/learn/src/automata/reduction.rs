@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::automata::{Edge, State};
 use crate::{Automaton, Letter, TraceSample};
@@ -25,10 +27,9 @@ impl Automaton {
 
     /// The subset construction, given up at so many states.
     fn determinised(&self, most: usize) -> Option<Self> {
-        let mut sets = vec![self.initial().collect::<Vec<_>>()];
-        let mut numbers = FxHashMap::from_iter([(sets[0].clone(), 0)]);
+        let mut sets: IndexSet<_, FxBuildHasher> = [self.initial().collect_vec()].into_iter().collect();
         let (mut states, mut edges, mut work) = (Vec::new(), Vec::new(), 0);
-        while let Some(set) = sets.get(states.len()) {
+        while let Some(set) = sets.get_index(states.len()) {
             let (from, mut targets) = (states.len(), BTreeMap::<Letter, Vec<usize>>::new());
             let is_final = set.iter().any(|&state| self.states[state].is_final);
             states.push(State { is_initial: from == 0, is_final, ..State::default() });
@@ -36,13 +37,8 @@ impl Automaton {
                 targets.entry(edge.letter).or_default().push(edge.to);
                 work += 1;
             }
-            for (letter, mut set) in targets {
-                set.sort_unstable();
-                set.dedup();
-                let to = *numbers.entry(set).or_insert_with_key(|set| {
-                    sets.push(set.clone());
-                    sets.len() - 1
-                });
+            for (letter, set) in targets {
+                let (to, _) = sets.insert_full(set.into_iter().sorted_unstable().dedup().collect());
                 edges.push(Edge { from, letter, to, ..Edge::default() });
             }
             if sets.len() > most || work > MAX_WORK {
@@ -59,10 +55,8 @@ impl Automaton {
         for _ in 0..MAX_WORK / (self.states() + self.transitions() + 1) {
             let mut numbers = FxHashMap::default();
             let refined = (0..self.states()).map(|state| {
-                let mut moves: Vec<_> =
-                    self.leaving(state).iter().map(|edge| (edge.letter, classes[edge.to])).collect();
-                moves.sort_unstable();
-                moves.dedup();
+                let moves = self.leaving(state).iter().map(|edge| (edge.letter, classes[edge.to]));
+                let moves = moves.sorted_unstable().dedup().collect_vec();
                 let next = numbers.len();
                 *numbers.entry((classes[state], moves)).or_insert(next)
             });
@@ -85,11 +79,7 @@ impl Automaton {
                 joint.name = state.name;
             }
         }
-        let edges = self.edges.into_iter().map(|edge| Edge {
-            from: classes[edge.from],
-            to: classes[edge.to],
-            ..edge
-        });
-        Self::new(states, edges.collect())
+        let renumbered = |edge: Edge| Edge { from: classes[edge.from], to: classes[edge.to], ..edge };
+        Self::new(states, self.edges.into_iter().map(renumbered).collect())
     }
 }

@@ -2,11 +2,12 @@
 
 use std::str::FromStr;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use strum::{Display, EnumString, VariantNames};
 
 use crate::logs::dates::{TimeScale, is_date, number, scale};
-use crate::{InputError, LogTable};
+use crate::{InputError, LogTable, Result};
 
 /// How many rows a guess reads.
 const GLANCE: usize = 5000;
@@ -119,7 +120,7 @@ pub fn short_name(name: &str) -> &str {
     name.split_once(['.', ':']).filter(|(group, _)| is_heading(group)).map_or(name, |(_, own)| own.trim())
 }
 
-fn find(table: &LogTable, name: &str) -> Result<usize, InputError> {
+fn find(table: &LogTable, name: &str) -> Result<usize> {
     let by = |same: &dyn Fn(&str) -> bool| table.columns.iter().position(|column| same(&column.name));
     let numbered = name.parse::<usize>().ok().filter(|number| (1..=table.columns.len()).contains(number));
     by(&|own| own == name)
@@ -129,11 +130,11 @@ fn find(table: &LogTable, name: &str) -> Result<usize, InputError> {
 }
 
 fn listed(table: &LogTable) -> String {
-    let names: Vec<_> = table.columns.iter().take(30).map(|column| format!("{:?}", column.name)).collect();
+    let mut names = table.columns.iter().take(30).map(|column| format!("{:?}", column.name));
     format!("the columns are {}", names.join(", "))
 }
 
-pub fn assign(table: &LogTable, choices: &[ColumnChoice]) -> Result<Vec<ColumnRole>, InputError> {
+pub fn assign(table: &LogTable, choices: &[ColumnChoice]) -> Result<Vec<ColumnRole>> {
     let is_chosen = |role: ColumnRole| choices.iter().any(|choice| choice.role == role);
     let mut roles: Vec<_> =
         table.columns.iter().map(|column| column.role.filter(|&role| !is_chosen(role))).collect();
@@ -150,8 +151,8 @@ pub fn assign(table: &LogTable, choices: &[ColumnChoice]) -> Result<Vec<ColumnRo
         }
         for name in names.split(' ') {
             for (column, own) in table.columns.iter().enumerate() {
-                let group = own.name.split(['.', ':']).next().filter(|_| !role.is_single());
-                let fits = plain(group.unwrap_or(&own.name)) == name
+                let group = own.name.split(['.', ':']).next().unwrap_or_default();
+                let fits = plain(if role.is_single() { &own.name } else { group }) == name
                     && (role != ColumnRole::Time || ColumnProfile::of(table, column).may_be_times);
                 if fits && roles[column].is_none() && (!role.is_single() || is_open(role, &roles)) {
                     // In a trace that is listed in order, a "date" may well be an argument.

@@ -1,11 +1,14 @@
 //! Reads a time in any usual spelling, only so far as to put events in order.
 //!
-//! A spelling is taken apart into numbers and words, since no list of patterns is complete. Whether the day or the
-//! month comes first is decided for the whole column.
+//! The text is split into numbers and words, and `jiff` then checks the date and counts its days. The caller decides
+//! for a whole column whether the day or the month comes first.
+//!
+//! The splitting is our own. Of the 15 spellings in the test below, the ISO and RFC 2822 parsers of `jiff` read 2.
+//! Its `strptime` needs a pattern for each spelling, and refuses `März`, `CET` and `24:00` under any pattern.
 
 use std::borrow::Cow;
 
-use chrono::{Datelike, NaiveDate};
+use jiff::civil::Date;
 use strum::{Display, EnumString, VariantNames};
 
 /// In nanoseconds, from a start that only its column shares.
@@ -121,7 +124,7 @@ pub fn narrow(text: &str) -> Cow<'_, str> {
 struct DateParts<'t> {
     /// Those of the date, as written.
     numbers: Vec<&'t str>,
-    month: Option<u32>,
+    month: Option<i8>,
     clock: Option<Nanoseconds>,
     starts_with_clock: bool,
     is_after_noon: Option<bool>,
@@ -218,7 +221,7 @@ impl<'t> DateParts<'t> {
             _ => {
                 let month =
                     MONTHS.iter().position(|starts| starts.iter().any(|start| word.starts_with(start)));
-                self.month = month.map(|month| month as u32 + 1).or(self.month);
+                self.month = month.map(|month| month as i8 + 1).or(self.month);
                 let zone = ZONES.iter().find(|(name, _)| *name == word && self.minutes_ahead == 0);
                 self.minutes_ahead = zone.map_or(self.minutes_ahead, |(_, hours)| hours * 60);
             }
@@ -226,7 +229,7 @@ impl<'t> DateParts<'t> {
     }
 
     fn time(&self, order: DateOrder) -> Option<Timestamp> {
-        let value = |text: &str| text.parse::<u32>().ok();
+        let value = |text: &str| text.parse::<i8>().ok();
         let is_year = |first: &str| first.len() == 4 || order == DateOrder::YearFirst;
         // A date without a year, as in a system log, may be the 29th of February.
         let (year, month, day) = match (self.month, &self.numbers[..]) {
@@ -239,17 +242,16 @@ impl<'t> DateParts<'t> {
             (None, &[month, day, year]) => (year, value(month)?, day),
             _ => return None,
         };
-        let year = match (year.len(), value(year)? as i32) {
+        let year = match (year.len(), year.parse::<i16>().ok()?) {
             (2, short) => short + if short < 69 { 2000 } else { 1900 },
             (4, year) => year,
             _ => return None,
         };
-        let days = NaiveDate::from_ymd_opt(year, month, value(day)?)?.num_days_from_ce();
+        let midnight = Date::new(year, month, value(day)?).ok()?.duration_since(Date::ZERO).as_nanos();
         let (clock, half) = (self.clock.unwrap_or(0), 12 * 3600 * SECOND);
         let clock =
             self.is_after_noon.map_or(clock, |is_after| clock % half + Nanoseconds::from(is_after) * half);
-        let instant =
-            Nanoseconds::from(days) * DAY - Nanoseconds::from(self.minutes_ahead) * 60 * SECOND + clock;
+        let instant = midnight - Nanoseconds::from(self.minutes_ahead) * 60 * SECOND + clock;
         let scale = match self.numbers.len() {
             0 => TimeScale::Day,
             1 => TimeScale::Year,

@@ -6,13 +6,16 @@ pub mod formats;
 mod ordering;
 mod table;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
-use crate::InputError;
-pub use columns::{ColumnChoice, ColumnRole};
+use crate::{InputError, Result};
 use columns::{assign, short_name};
-pub use dates::DateOrder;
 use dates::narrow;
+
+pub use columns::{ColumnChoice, ColumnRole};
+pub use dates::DateOrder;
 pub use table::LogTable;
 
 pub(crate) struct Case {
@@ -33,11 +36,7 @@ pub struct EventLog {
 }
 
 impl EventLog {
-    pub fn new(
-        table: LogTable,
-        choices: &[ColumnChoice],
-        dates: Option<DateOrder>,
-    ) -> Result<Self, InputError> {
+    pub fn new(table: LogTable, choices: &[ColumnChoice], dates: Option<DateOrder>) -> Result<Self> {
         if table.len() == 0 {
             return Err(InputError::new("it holds no events"));
         }
@@ -83,14 +82,14 @@ impl EventLog {
 
     pub(crate) fn joined(&self, columns: &[usize], row: usize) -> String {
         let cells = columns.iter().map(|&column| self.table.text(column, row));
-        cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" ")
+        cells.filter(|cell| !cell.is_empty()).join(" ")
     }
 
     /// The rows of each case.
-    fn gather(&mut self) -> Result<Vec<Vec<usize>>, InputError> {
+    fn gather(&mut self) -> Result<Vec<Vec<usize>>> {
         let (names, events) = (self.columns(ColumnRole::Case), self.columns(ColumnRole::Event));
         let states = [self.columns(ColumnRole::State), self.columns(ColumnRole::Observer)].concat();
-        let (mut cases, mut places, mut key) = (Vec::<Vec<usize>>::new(), FxHashMap::default(), Vec::new());
+        let (mut cases, mut key) = (IndexMap::<_, Vec<usize>, FxBuildHasher>::default(), Vec::new());
         for row in 0..self.table.len() {
             let lacks_case = !names.is_empty() && self.is_blank(&names, row);
             let may_start = self.table.is_ordered || !self.is_blank(&states, row);
@@ -105,13 +104,14 @@ impl EventLog {
             }
             key.clear();
             key.extend(names.iter().map(|&column| narrow(self.table.text(column, row))));
-            let place = places.get(&key).copied().unwrap_or_else(|| {
-                places.insert(key.clone(), cases.len());
-                cases.push(Vec::new());
-                cases.len() - 1
-            });
-            cases[place].push(row);
+            let index =
+                cases.get_index_of(&key).unwrap_or_else(|| cases.insert_full(key.clone(), Vec::new()).0);
+            cases[index].push(row);
         }
-        if cases.is_empty() { Err(InputError::new("it holds no events")) } else { Ok(cases) }
+        if cases.is_empty() {
+            Err(InputError::new("it holds no events"))
+        } else {
+            Ok(cases.into_values().collect())
+        }
     }
 }

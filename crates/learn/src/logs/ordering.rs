@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use crate::logs::dates::{Nanoseconds, TimeScale, Timestamp, time};
-use crate::{ColumnRole, DateOrder, EventLog, InputError};
+use crate::{ColumnRole, DateOrder, EventLog, InputError, Result};
 
 const KEEP: &str = "--column time= keeps the order of the file";
 
@@ -14,11 +14,7 @@ type RowsByCase = Vec<Vec<usize>>;
 type TimedRows = Vec<(usize, Timestamp)>;
 
 /// Where both orders of day and month read every date, it takes the one under which the file is in order.
-pub fn by_time(
-    log: &EventLog,
-    cases: &RowsByCase,
-    dates: Option<DateOrder>,
-) -> Result<RowsByCase, InputError> {
+pub fn by_time(log: &EventLog, cases: &RowsByCase, dates: Option<DateOrder>) -> Result<RowsByCase> {
     let day_first = sorted(log, cases, dates.unwrap_or(DateOrder::DayFirst));
     let sample = cases.iter().flatten().map(|&row| written(log, row)).find(|text| !text.is_empty());
     let sample = sample.unwrap_or_default();
@@ -50,7 +46,7 @@ fn written(log: &EventLog, row: usize) -> String {
 }
 
 /// An event without a time stays after the one before it.
-fn sorted(log: &EventLog, cases: &RowsByCase, order: DateOrder) -> Result<RowsByCase, InputError> {
+fn sorted(log: &EventLog, cases: &RowsByCase, order: DateOrder) -> Result<RowsByCase> {
     let mut timed = cases.iter().map(|rows| read_times(log, rows, order)).collect::<Result<Vec<_>, _>>()?;
     count_turns(log, &mut timed)?;
     let (is_backwards, events) = (runs_backwards(log, &timed)?, log.columns(ColumnRole::Event));
@@ -79,7 +75,7 @@ fn sorted(log: &EventLog, cases: &RowsByCase, order: DateOrder) -> Result<RowsBy
     Ok(sorted)
 }
 
-fn read_times(log: &EventLog, rows: &[usize], order: DateOrder) -> Result<TimedRows, InputError> {
+fn read_times(log: &EventLog, rows: &[usize], order: DateOrder) -> Result<TimedRows> {
     let (columns, mut timed) = (log.columns(ColumnRole::Time), TimedRows::with_capacity(rows.len()));
     for &row in rows {
         let text = log.joined(&columns, row);
@@ -104,7 +100,7 @@ fn steps(timed: &TimedRows) -> impl Iterator<Item = Nanoseconds> {
 /// A time with no date starts again at midnight, and one with no year at New Year. This adds the days or years
 /// that have gone by. A long way back is the next day, and a short way is a row out of order; between those it could
 /// be either.
-fn count_turns(log: &EventLog, cases: &mut [TimedRows]) -> Result<(), InputError> {
+fn count_turns(log: &EventLog, cases: &mut [TimedRows]) -> Result<()> {
     let period = |timed: &TimedRows| timed.first().and_then(|(_, time)| time.scale.period());
     let is_in_order = cases.iter().all(|timed| {
         period(timed).is_none_or(|period| steps(timed).all(|step| step >= 0 || step < -period / 2))
@@ -136,7 +132,7 @@ fn next_or_earlier(log: &EventLog, before: usize, (row, time): (usize, Timestamp
 }
 
 /// Whether the newest row comes first, so that rows with one time are in reverse too.
-fn runs_backwards(log: &EventLog, cases: &[TimedRows]) -> Result<bool, InputError> {
+fn runs_backwards(log: &EventLog, cases: &[TimedRows]) -> Result<bool> {
     let count =
         |fits: fn(Nanoseconds) -> bool| cases.iter().flat_map(steps).filter(|&step| fits(step)).count();
     let (falls, rises) = (count(|step| step < 0), count(|step| step > 0));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::traces::symbols::{Symbol, SymbolTable};
-use crate::{ColumnRole, InputError};
+use crate::{ColumnRole, InputError, Result};
 
 /// A log whose keys are data, such as an id for each user, would have a column for each.
 const MAX_COLUMNS: usize = 1000;
@@ -68,7 +68,7 @@ impl LogTable {
     }
 
     /// Fills a cell of the last row, in a column that may be new.
-    pub(crate) fn set_named(&mut self, name: &str, text: &str) -> Result<(), InputError> {
+    pub(crate) fn set_named(&mut self, name: &str, text: &str) -> Result<()> {
         let column = match self.places.get(name) {
             Some(&column) => column,
             None if self.columns.len() < MAX_COLUMNS => self.add_column(name, None),

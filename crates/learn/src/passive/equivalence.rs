@@ -5,20 +5,14 @@ use rustc_hash::FxHashMap;
 use super::{LearnedModel, PassiveLearner};
 use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
-use crate::{AbstractTrace, Automaton, InputError, TraceSample};
+use crate::{Automaton, InputError, Result, TraceSample};
 
 const START: &str = "start";
 
 pub struct EquivalenceLearner;
 
-/// That after so many events, where an output stands in for a missing state. It is blank if unknown.
-fn state(trace: &AbstractTrace, depth: usize) -> Symbol {
-    let output = || trace.outputs.get(depth.checked_sub(1)?);
-    trace.states.get(depth).or_else(output).copied().unwrap_or_default()
-}
-
 impl PassiveLearner for EquivalenceLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         if sample.traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
             return Err(InputError::new(
                 "equivalence needs the state after each event, and these traces have only events; name its column \
@@ -28,14 +22,12 @@ impl PassiveLearner for EquivalenceLearner {
         // Where a trace does not say what an event led to, another may.
         let mut known = FxHashMap::default();
         for trace in sample.possible() {
-            let steps = trace
-                .events
-                .iter()
-                .enumerate()
-                .map(|(at, &event)| (state(trace, at), event, state(trace, at + 1)));
-            known.extend(
-                steps.filter(|(_, _, to)| !to.is_blank()).map(|(from, event, to)| ((from, event), to)),
-            );
+            for (place, &event) in trace.events.iter().enumerate() {
+                let (from, to) = (trace.state_after(place), trace.state_after(place + 1));
+                if !to.is_blank() {
+                    known.insert((from, event), to);
+                }
+            }
         }
         let mut builder = AutomatonBuilder::new();
         let number =
@@ -44,15 +36,15 @@ impl PassiveLearner for EquivalenceLearner {
                 false => builder.state(Ok(own), || sample.corpus.texts.text(own).to_owned()),
             };
         for trace in sample.possible() {
-            let mut here = state(trace, 0);
+            let mut here = trace.state_after(0);
             let mut from = number(&mut builder, here, START);
             builder.states[from].is_initial = true;
             for (place, &event) in trace.events.iter().enumerate() {
-                let told = Some(state(trace, place + 1)).filter(|own| !own.is_blank());
+                let told = Some(trace.state_after(place + 1)).filter(|own| !own.is_blank());
                 here = told.or_else(|| known.get(&(here, event)).copied()).unwrap_or_default();
                 let to = number(&mut builder, here, "unknown");
-                let output = trace.outputs.get(place).filter(|_| !trace.states.is_empty());
-                builder.link(from, event, to, output.copied().unwrap_or_default());
+                let output = if trace.states.is_empty() { Symbol::BLANK } else { trace.output(place) };
+                builder.link(from, event, to, output);
                 from = to;
             }
             builder.states[from].is_final = true;

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use crate::automata::Edge;
 use crate::automata::accepting_path::AcceptingPathSearch;
 use crate::passive::{LearnedModel, PassiveLearner};
-use crate::{AbstractTrace, Automaton, InputError, TraceCorpus, TraceSample};
+use crate::{AbstractTrace, Automaton, Result, TraceCorpus, TraceSample};
 
 /// A step is rare if its share is under this, and under a fifth of an even share.
 const RARE: f64 = 0.05;
@@ -60,29 +60,19 @@ impl<'m> FitnessChecker<'m> {
             })
         });
         let initial = automaton.initial().map(|state| (state, (1.0, 0))).collect();
-        Self {
-            automaton,
-            corpus,
-            initial,
-            shares: shares.collect(),
-            ways: AcceptingPathSearch::new(automaton),
-        }
+        let ways = AcceptingPathSearch::new(automaton);
+        Self { automaton, corpus, initial, shares: shares.collect(), ways }
     }
 
     fn read(&mut self, trace: &AbstractTrace) -> ReplayResult {
         let admits = |number: usize, place: usize| {
             let edge = &self.automaton.edges[number];
-            trace
-                .outputs
-                .get(place)
-                .is_none_or(|&own| own.is_blank() || edge.output.is_blank() || own == edge.output)
+            let output = trace.output(place);
+            (output.is_blank() || edge.output.is_blank() || output == edge.output)
                 && trace.arguments.get(place).is_none_or(|own| edge.guard.admits(own, &self.corpus.texts))
         };
-        if self
-            .ways
-            .find(&trace.events, |edge, place| self.shares[edge] == 1.0 && admits(edge, place))
-            .is_some()
-        {
+        let is_usual = |edge: usize, place| self.shares[edge] == 1.0 && admits(edge, place);
+        if self.ways.find(&trace.events, is_usual).is_some() {
             return ReplayResult::Accepted((1.0, 0));
         }
         let (mut here, mut next) = (self.initial.clone(), Vec::new());
@@ -160,7 +150,7 @@ pub fn held_out(
     sample: &TraceSample<'_>,
     share: f64,
     seed: u64,
-) -> Result<Option<ModelFitness>, InputError> {
+) -> Result<Option<ModelFitness>> {
     let count = (sample.traces.len() as f64 * share) as usize;
     if count == 0 || count >= sample.traces.len() {
         return Ok(None);

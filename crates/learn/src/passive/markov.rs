@@ -4,7 +4,7 @@
 use super::{LearnedModel, PassiveLearner, without_rare_edges};
 use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
-use crate::{Automaton, InputError, TraceSample};
+use crate::{Automaton, Result, TraceSample};
 
 pub struct MethodsAsStates;
 
@@ -14,13 +14,13 @@ pub struct MarkovLearner {
 }
 
 impl PassiveLearner for MethodsAsStates {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         Ok(chain(sample, 1).into())
     }
 }
 
 impl PassiveLearner for MarkovLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let mut automaton = without_rare_edges(chain(sample, self.order), self.rare);
         automaton.is_stochastic = true;
         Ok(automaton.into())

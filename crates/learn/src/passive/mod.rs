@@ -9,15 +9,16 @@ mod temporal;
 
 use strum::{Display, EnumIter, EnumString, VariantNames};
 
-use crate::{AbstractTrace, Automaton, InputError, TraceCorpus, TraceSample};
+use crate::{AbstractTrace, Automaton, Result, TraceCorpus, TraceSample};
 use clustering::{markov_clusters, scenarios};
-pub use markov_clusters::{TraceClassifier, TraceCluster};
 use merging::{biermann, edsm, gk_tails, k_tails, rpni, sk_strings};
+
+pub use markov_clusters::{TraceClassifier, TraceCluster};
 pub use scenarios::Scenario;
 pub use temporal::{TemporalInvariant, TemporalRelation};
 
 pub trait PassiveLearner: Sync {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError>;
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel>;
 }
 
 pub struct LearnedModel {

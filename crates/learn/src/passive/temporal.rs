@@ -4,13 +4,15 @@
 use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
+use itertools::{Itertools, iproduct};
 use rustc_hash::FxHashMap;
 use strum::Display;
 
+use self::TemporalRelation::*;
 use super::{LearnedModel, MinedFacts, PassiveLearner};
 use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
-use crate::{AbstractTrace, Automaton, InputError, Letter, TraceCorpus, TraceSample};
+use crate::{AbstractTrace, Automaton, InputError, Letter, Result, TraceCorpus, TraceSample};
 
 /// There is a candidate for each pair.
 const MAX_EVENTS: usize = 1000;
@@ -40,10 +42,8 @@ pub enum TemporalRelation {
 }
 
 /// By whether the cause comes first, each cause comes alone, and each effect does: a bit each, from the lowest.
-const STRICTER: [TemporalRelation; 8] = {
-    use TemporalRelation::*;
-    [AlwaysFollowedBy, CauseFirst, OneCause, MultiEffect, OneEffect, MultiCause, EffectFirst, Alternating]
-};
+const STRICTER: [TemporalRelation; 8] =
+    [AlwaysFollowedBy, CauseFirst, OneCause, MultiEffect, OneEffect, MultiCause, EffectFirst, Alternating];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TemporalInvariant {
@@ -92,11 +92,9 @@ impl EventPositions {
         let Some(first) = invariant.first else { return !seconds.is_empty() };
         let firsts = self.at(first);
         match invariant.relation {
-            TemporalRelation::AlwaysFollowedBy => firsts.is_empty() || firsts.last() < seconds.last(),
-            TemporalRelation::AlwaysPrecedes => {
-                seconds.is_empty() || (!firsts.is_empty() && firsts[0] < seconds[0])
-            }
-            TemporalRelation::NeverFollowedBy => firsts.is_empty() || seconds.last() <= firsts.first(),
+            AlwaysFollowedBy => firsts.is_empty() || firsts.last() < seconds.last(),
+            AlwaysPrecedes => seconds.is_empty() || (!firsts.is_empty() && firsts[0] < seconds[0]),
+            NeverFollowedBy => firsts.is_empty() || seconds.last() <= firsts.first(),
             stricter => {
                 let bits = STRICTER.iter().position(|&own| own == stricter).unwrap_or(0);
                 self.strictness(first, invariant.second) & bits == bits
@@ -124,7 +122,7 @@ pub fn objection(
 }
 
 impl PassiveLearner for TemporalLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let kinds = sample.corpus.alphabet.len();
         if kinds > MAX_EVENTS {
             let hint = "make them fewer with --abstract signature or --abstract filter:REGEX";
@@ -136,45 +134,30 @@ impl PassiveLearner for TemporalLearner {
         let letters: BTreeSet<_> = words.iter().copied().flatten().copied().collect();
         let mut invariants = Vec::new();
         for &second in &letters {
-            invariants.push(TemporalInvariant {
-                first: None,
-                relation: TemporalRelation::AlwaysFollowedBy,
-                second,
-            });
-            for relation in [
-                TemporalRelation::AlwaysFollowedBy,
-                TemporalRelation::AlwaysPrecedes,
-                TemporalRelation::NeverFollowedBy,
-            ] {
-                invariants.extend(letters.iter().map(|&first| TemporalInvariant {
-                    first: Some(first),
-                    relation,
-                    second,
-                }));
+            invariants.push(TemporalInvariant { first: None, relation: AlwaysFollowedBy, second });
+            for (relation, &first) in iproduct!([AlwaysFollowedBy, AlwaysPrecedes, NeverFollowedBy], &letters)
+            {
+                invariants.push(TemporalInvariant { first: Some(first), relation, second });
             }
         }
         // A trace that was cut off owes nothing.
-        invariants
-            .retain(|own| !sample.corpus.has_prefixes || own.relation != TemporalRelation::AlwaysFollowedBy);
+        invariants.retain(|own| !sample.corpus.has_prefixes || own.relation != AlwaysFollowedBy);
         let mut invariants: Vec<_> =
             invariants.into_iter().map(|invariant| (invariant, STRICTER.len() - 1)).collect();
         for places in words.into_iter().map(EventPositions::of) {
             invariants.retain_mut(|(invariant, bits)| {
-                if let (Some(first), TemporalRelation::AlwaysFollowedBy, 1..) =
-                    (invariant.first, invariant.relation, *bits)
-                {
+                if let (Some(first), AlwaysFollowedBy, 1..) = (invariant.first, invariant.relation, *bits) {
                     *bits &= places.strictness(first, invariant.second);
                 }
                 places.keep(invariant)
             });
         }
-        let with_stricter = |(invariant, bits): (TemporalInvariant, usize)| {
-            let is_response =
-                invariant.first.is_some() && invariant.relation == TemporalRelation::AlwaysFollowedBy;
-            let stricter = TemporalInvariant { relation: STRICTER[bits], ..invariant };
-            [invariant].into_iter().chain((is_response && bits > 0).then_some(stricter))
-        };
-        let mut invariants: Vec<_> = invariants.into_iter().flat_map(with_stricter).collect();
+        for (invariant, bits) in invariants.clone() {
+            if invariant.first.is_some() && invariant.relation == AlwaysFollowedBy && bits > 0 {
+                invariants.push((TemporalInvariant { relation: STRICTER[bits], ..invariant }, bits));
+            }
+        }
+        let mut invariants = invariants.into_iter().map(|(invariant, _)| invariant).collect_vec();
         invariants.sort_by_key(|&invariant| (invariant.relation.is_stricter(), invariant));
         Ok(LearnedModel {
             automaton: automaton(sample, &invariants),
@@ -191,9 +174,7 @@ fn automaton(sample: &TraceSample<'_>, invariants: &[TemporalInvariant]) -> Auto
     for invariant in invariants {
         match (invariant.first, invariant.relation) {
             (None, _) => at_start.insert(invariant.second.index()),
-            (Some(first), TemporalRelation::AlwaysFollowedBy) => {
-                debts[first.index()].insert(invariant.second.index())
-            }
+            (Some(first), AlwaysFollowedBy) => debts[first.index()].insert(invariant.second.index()),
             (Some(first), _) if !invariant.relation.is_stricter() => remembered.insert(first.index()),
             _ => {}
         }
@@ -211,7 +192,9 @@ fn automaton(sample: &TraceSample<'_>, invariants: &[TemporalInvariant]) -> Auto
                 owed.remove(event.index());
                 owed.union_with(&debts[event.index()]);
                 let to = builder.state((Some(event), (seen.clone(), owed.clone())), String::new);
-                memories.extend((to == memories.len()).then_some((seen, owed)));
+                if to == memories.len() {
+                    memories.push((seen, owed));
+                }
                 to
             });
             builder.link(from, event, to, Symbol::BLANK);

@@ -32,6 +32,19 @@ pub struct AbstractTrace {
     pub(crate) arguments: Vec<Arguments>,
 }
 
+impl AbstractTrace {
+    /// The state after so many events. The last output stands in where the log has no states, and else it is blank.
+    pub(crate) fn state_after(&self, events: usize) -> Symbol {
+        let output = || self.outputs.get(events.checked_sub(1)?);
+        self.states.get(events).or_else(output).copied().unwrap_or_default()
+    }
+
+    /// The output of one event, which is blank where the log has none.
+    pub(crate) fn output(&self, index: usize) -> Symbol {
+        self.outputs.get(index).copied().unwrap_or_default()
+    }
+}
+
 #[derive(Default)]
 pub struct TraceCorpus {
     pub alphabet: Vec<String>,

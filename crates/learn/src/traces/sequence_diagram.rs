@@ -1,15 +1,15 @@
 //! A trace as a Mermaid sequence diagram, with its loops folded as Shimba (Systä, Koskimies and Müller) does.
 
+use itertools::Itertools;
+
 use crate::traces::loops::fold;
 use crate::traces::symbols::Symbol;
 use crate::{AbstractTrace, Letter, TraceCorpus};
 
 pub fn draw(corpus: &TraceCorpus, trace: &AbstractTrace) -> String {
-    let output = |place: usize| trace.outputs.get(place).copied().unwrap_or_default();
-    let calls: Vec<_> =
-        trace.events.iter().enumerate().map(|(place, &event)| (event, output(place))).collect();
+    let calls = trace.events.iter().enumerate().map(|(place, &event)| (event, trace.output(place)));
     let mut text = "sequenceDiagram\n  actor User\n  participant System\n".to_owned();
-    add(&mut text, corpus, &calls, 1);
+    add(&mut text, corpus, &calls.collect_vec(), 1);
     text
 }
 

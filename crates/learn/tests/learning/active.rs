@@ -15,7 +15,7 @@ pub fn machine(
     inputs: &[&str],
     step: impl Fn(usize, usize) -> (usize, String),
 ) -> MealyMachine {
-    let states =
+    let all =
         (0..states).map(|state| DiagramState { is_initial: state == 0, ..DiagramState::default() }).collect();
     let link = |from, input: usize| {
         let (to, output) = step(from, input);

@@ -1,8 +1,9 @@
 //! The format of the Abbadingo and StaMInA competitions: a line with the numbers of traces and of symbols, then for
 //! each trace its label (1, 0, or -1 if unknown), its length and its symbols.
 
+use super::lines::COLUMNS;
 use super::numbered;
-use crate::{ColumnRole, InputError, LogTable};
+use crate::{InputError, LogTable, Result};
 
 fn header(line: &str) -> Option<usize> {
     match line.split_whitespace().map(str::parse::<usize>).collect::<Vec<_>>()[..] {
@@ -22,16 +23,12 @@ pub fn fits(text: &str) -> bool {
     lines.next().and_then(header).is_some() && lines.next().and_then(trace).is_some()
 }
 
-pub fn read(text: &str) -> Result<LogTable, InputError> {
+pub fn read(text: &str) -> Result<LogTable> {
     let mut lines = numbered(text);
     let (first, promised) = lines.next().ok_or_else(|| InputError::new("it holds no events"))?;
     let promised = header(promised)
         .ok_or_else(|| InputError::at(first, "expected the numbers of traces and of symbols"))?;
-    let mut table = LogTable::with_columns(&[
-        ("trace", ColumnRole::Case),
-        ("label", ColumnRole::Label),
-        ("event", ColumnRole::Event),
-    ]);
+    let mut table = LogTable::with_columns(&COLUMNS);
     let mut count = 0;
     for (number, line) in lines {
         let (label, symbols) = trace(line)

@@ -1,12 +1,11 @@
 //! Tables as spreadsheets and databases save them: any usual delimiter, a title above the header, or no header.
 
-use std::collections::BTreeMap;
-
 use csv::{Reader, ReaderBuilder, StringRecord};
+use itertools::Itertools;
 
 use crate::logs::columns::is_heading;
 use crate::logs::dates::{is_date, number};
-use crate::{InputError, LogTable};
+use crate::{InputError, LogTable, Result};
 
 /// How many rows tell a table's layout.
 const GLANCE: usize = 200;
@@ -40,9 +39,9 @@ impl TableLayout {
     fn with(text: &str, delimiter: u8) -> Self {
         let rows = reader(text, delimiter).into_records().flatten().filter(|row| filled(row) > 0);
         let rows: Vec<_> = rows.take(GLANCE).collect();
-        let mut widths = BTreeMap::<usize, usize>::new();
-        rows.iter().for_each(|row| *widths.entry(row.len()).or_default() += 1);
-        let width = widths.into_iter().max_by_key(|&(_, count)| count).map_or(1, |(width, _)| width);
+        let widths = rows.iter().map(StringRecord::len).counts();
+        let width =
+            widths.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(1, |(width, _)| width);
         Self { delimiter, rows, width }
     }
 
@@ -102,7 +101,7 @@ pub fn fits(text: &str) -> bool {
     is_named || (body.iter().all(|row| row.len() == layout.width) && (1..layout.width).contains(&valued))
 }
 
-pub fn read(text: &str) -> Result<LogTable, InputError> {
+pub fn read(text: &str) -> Result<LogTable> {
     let (layout, mut table) = (TableLayout::of(text), LogTable::default());
     let (start, has_header) = layout.start();
     let Some(first) = layout.rows.get(start) else { return Ok(table) };

@@ -3,11 +3,11 @@
 
 use serde_json::{Deserializer, Map, Value};
 
-use crate::{InputError, LogTable};
+use crate::{InputError, LogTable, Result};
 
 const LISTS: [&str; 4] = ["events", "trace", "steps", "calls"];
 
-pub fn read(text: &str) -> Result<LogTable, InputError> {
+pub fn read(text: &str) -> Result<LogTable> {
     let (mut table, mut values) = (LogTable::default(), Deserializer::from_str(text).into_iter::<Value>());
     let (mut line, mut counted, mut traces) = (1, 0, 0);
     loop {
@@ -41,7 +41,7 @@ struct JsonRows<'s> {
 }
 
 impl JsonRows<'_> {
-    fn add(&mut self, value: &Value) -> Result<(), InputError> {
+    fn add(&mut self, value: &Value) -> Result<()> {
         let list = LISTS.into_iter().find_map(|key| Some((key, value.get(key)?.as_array()?)));
         match (value, list) {
             (Value::Object(shared), Some((key, events))) => {
@@ -57,7 +57,7 @@ impl JsonRows<'_> {
         }
     }
 
-    fn add_trace(&mut self, events: &[Value], shared: &Map<String, Value>) -> Result<(), InputError> {
+    fn add_trace(&mut self, events: &[Value], shared: &Map<String, Value>) -> Result<()> {
         *self.traces += 1;
         self.table.is_ordered = true;
         for event in [&Value::String(String::new())].into_iter().chain(events) {
@@ -73,7 +73,7 @@ impl JsonRows<'_> {
         Ok(())
     }
 
-    fn fill(&mut self, key: &str, value: &Value) -> Result<(), InputError> {
+    fn fill(&mut self, key: &str, value: &Value) -> Result<()> {
         match value {
             Value::Null => self.table.set_named(key, ""),
             Value::String(text) => self.table.set_named(key, text),

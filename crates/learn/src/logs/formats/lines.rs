@@ -2,9 +2,9 @@
 
 use super::numbered;
 use crate::logs::dates::is_date;
-use crate::{ColumnRole, InputError, LogTable};
+use crate::{ColumnRole, InputError, LogTable, Result};
 
-const COLUMNS: [(&str, ColumnRole); 3] =
+pub const COLUMNS: [(&str, ColumnRole); 3] =
     [("trace", ColumnRole::Case), ("label", ColumnRole::Label), ("event", ColumnRole::Event)];
 
 /// A line of dashes or the like.
@@ -33,7 +33,7 @@ fn pieces<'t>(line: &'t str, mark: &str) -> Vec<&'t str> {
 }
 
 /// A trace is named by its line. `+` or `-` before it says that it is possible, or not.
-pub fn read_traces(text: &str) -> Result<LogTable, InputError> {
+pub fn read_traces(text: &str) -> Result<LogTable> {
     if text.contains('\u{a0}') {
         return read_traces(&text.replace('\u{a0}', " "));
     }
@@ -41,7 +41,9 @@ pub fn read_traces(text: &str) -> Result<LogTable, InputError> {
     let cuts = |mark: &&str| text.contains(mark) && lines().any(|(_, line)| pieces(line, mark).len() > 1);
     let mark = ["->", "→", "\t", ";", ","].into_iter().find(cuts).unwrap_or(" ");
     let is_dated = |line: &str| line.split_whitespace().any(|word| word.len() > 7 && is_date(word));
-    if let Some((first, _)) = lines().next().filter(|_| lines().take(20).all(|(_, line)| is_dated(line))) {
+    if let Some((first, _)) = lines().next()
+        && lines().take(20).all(|(_, line)| is_dated(line))
+    {
         let hint = r"say where the event is, as in --pattern '(?<case>\S+) .* (?<event>\w+)$'";
         return Err(InputError::at(first, format!("each line has a time, so this is a text log; {hint}")));
     }

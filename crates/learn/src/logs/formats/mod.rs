@@ -13,7 +13,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use regex::Regex;
 use strum::{Display, EnumString, VariantNames};
 
-use crate::{InputError, LogTable};
+use crate::{LogTable, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -49,7 +49,7 @@ impl LogFormat {
         }
     }
 
-    pub fn read(self, text: &str) -> Result<LogTable, InputError> {
+    pub fn read(self, text: &str) -> Result<LogTable> {
         let text = &*composed(text);
         match self {
             Self::Csv => delimited::read(text),
@@ -63,7 +63,7 @@ impl LogFormat {
 }
 
 /// Reads a text log whose lines match a pattern. Returns, too, how many lines did not.
-pub fn read_matching(text: &str, pattern: &Regex) -> Result<(LogTable, usize), InputError> {
+pub fn read_matching(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
     pattern::read(&composed(text), pattern)
 }
 

@@ -4,9 +4,9 @@ use regex::Regex;
 
 use super::lines::is_rule;
 use super::numbered;
-use crate::{ColumnRole, InputError, LogTable};
+use crate::{ColumnRole, InputError, LogTable, Result};
 
-pub fn read(text: &str, pattern: &Regex) -> Result<(LogTable, usize), InputError> {
+pub fn read(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
     let mut table = LogTable::default();
     let groups = usize::from(pattern.captures_len() > 1)..pattern.captures_len();
     for (group, name) in pattern.capture_names().enumerate().skip(groups.start) {

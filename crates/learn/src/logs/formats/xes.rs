@@ -3,7 +3,7 @@
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::{ColumnRole, InputError, LogTable};
+use crate::{ColumnRole, InputError, LogTable, Result};
 
 const NAME: &str = "concept:name";
 
@@ -27,7 +27,7 @@ enum XesElement {
     Other,
 }
 
-pub fn read(text: &str) -> Result<LogTable, InputError> {
+pub fn read(text: &str) -> Result<LogTable> {
     let table = LogTable::with_columns(&[("trace", ColumnRole::Case), (NAME, ColumnRole::Event)]);
     let (mut reader, mut rows) = (Reader::from_str(text), XesRows { table, ..XesRows::default() });
     let (mut open, mut line, mut counted) = (Vec::new(), 1, 0);
@@ -89,7 +89,7 @@ impl XesRows {
     }
 
     /// A row without an event holds the trace's own attributes.
-    fn begin(&mut self, line: usize) -> Result<(), InputError> {
+    fn begin(&mut self, line: usize) -> Result<()> {
         if std::mem::replace(&mut self.has_begun, true) {
             return Ok(());
         }
@@ -99,13 +99,13 @@ impl XesRows {
             .try_for_each(|(key, value)| self.table.set_named(&format!("case:{key}"), value))
     }
 
-    fn open_event(&mut self, line: usize) -> Result<XesElement, InputError> {
+    fn open_event(&mut self, line: usize) -> Result<XesElement> {
         self.begin(line)?;
         self.table.push(line, [self.name.as_str()]);
         Ok(XesElement::Event)
     }
 
-    fn add(&mut self, owner: XesElement, key: String, value: String) -> Result<XesElement, InputError> {
+    fn add(&mut self, owner: XesElement, key: String, value: String) -> Result<XesElement> {
         match owner {
             XesElement::Event if key != "trace" => self.table.set_named(&key, &value)?,
             XesElement::Trace if key != NAME => self.attributes.push((key, value)),

@@ -4,11 +4,12 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{groups, variants};
 use crate::passive::{LearnedModel, MinedFacts, PassiveLearner, markov};
-use crate::{AbstractTrace, InputError, TraceCorpus, TraceSample};
+use crate::{AbstractTrace, Result, TraceCorpus, TraceSample};
 
 /// Chains this close are always merged, and chains this far never.
 const CLOSE: f64 = 0.3;
@@ -63,7 +64,7 @@ fn before_the_leap(heights: &[f64]) -> usize {
 }
 
 impl PassiveLearner for MarkovClusters {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let corpus = sample.corpus;
         let mut classes = BTreeMap::<&str, Vec<&AbstractTrace>>::new();
         sample.traces.iter().for_each(|&trace| classes.entry(corpus.label(trace)).or_default().push(trace));
@@ -73,17 +74,11 @@ impl PassiveLearner for MarkovClusters {
         }
         let mut clusters = Vec::new();
         for (label, traces) in classes {
-            let chains = variants(traces.iter().map(|trace| {
-                let mut own = pairs(corpus, trace);
-                own.sort_unstable();
-                own.dedup();
-                own
-            }));
-            let joins = |heights: &[f64]| {
-                self.distance.map_or_else(
-                    || before_the_leap(heights),
-                    |most| heights.partition_point(|&own| own <= most),
-                )
+            let steps = |trace| pairs(corpus, trace).into_iter().sorted_unstable().dedup().collect_vec();
+            let chains = variants(traces.iter().copied().map(steps));
+            let joins = |heights: &[f64]| match self.distance {
+                Some(max) => heights.partition_point(|&height| height <= max),
+                None => before_the_leap(heights),
             };
             for group in groups(chains.len(), |one, other| distance(&chains[one].0, &chains[other].0), joins)
             {

@@ -1,13 +1,16 @@
 //! Scenariographer (Salah and others, 2005): traces are clustered by edit distance, and each cluster is written as
 //! one regular expression that matches all of its traces.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
+
+use itertools::Itertools;
 
 use super::{groups, variants};
 use crate::automata::{Edge, State};
 use crate::passive::{LearnedModel, MinedFacts, PassiveLearner};
 use crate::traces::loops::fold;
-use crate::{Automaton, InputError, Letter, TraceCorpus, TraceSample};
+use crate::{Automaton, InputError, Letter, Result, TraceCorpus, TraceSample};
 
 /// Aligning two traces takes the product of their lengths.
 const LONGEST: usize = 1000;
@@ -32,7 +35,7 @@ struct RegexTerm<'t> {
 }
 
 impl PassiveLearner for ScenarioLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let traces: Vec<_> = sample.possible().collect();
         let words = variants(traces.iter().map(|trace| &trace.events[..]));
         let mut outlines = Vec::new();
@@ -63,7 +66,7 @@ impl PassiveLearner for ScenarioLearner {
             let traces = group.iter().map(|&variant| words[variant].1.len()).sum();
             scenarios.push(Scenario { expression: written(&slots, sample.corpus), traces });
         }
-        scenarios.sort_by_key(|scenario| std::cmp::Reverse(scenario.traces));
+        scenarios.sort_by_key(|scenario| Reverse(scenario.traces));
         let automaton = Automaton::new(drawing.states, drawing.edges).reduced(sample);
         Ok(LearnedModel { automaton, facts: MinedFacts::Scenarios(scenarios) })
     }
@@ -71,9 +74,8 @@ impl PassiveLearner for ScenarioLearner {
 
 fn expression<'t>(words: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> {
     let loops = words.iter().take(50).flat_map(|word| fold(word)).map(|stretch| stretch.body);
-    let mut bodies: Vec<_> =
-        loops.filter(|body| body.len() > 1).collect::<BTreeSet<_>>().into_iter().collect();
-    bodies.sort_by_key(|body| std::cmp::Reverse(body.len()));
+    let bodies: BTreeSet<_> = loops.filter(|body| body.len() > 1).collect();
+    let bodies = bodies.into_iter().sorted_by_key(|body| Reverse(body.len())).collect_vec();
     words.iter().map(|word| slots(word, &bodies)).reduce(aligned).unwrap_or_default()
 }
 
@@ -132,15 +134,15 @@ fn written(slots: &[RegexTerm<'_>], corpus: &TraceCorpus) -> String {
         name => format!("{name:?}"),
     };
     let slot = |slot: &RegexTerm<'_>| {
-        let choices = slot.choices.iter().map(|body| body.iter().map(name).collect::<Vec<_>>().join(" "));
-        let text = choices.collect::<Vec<_>>().join(" | ");
+        let mut choices = slot.choices.iter().map(|body| body.iter().map(name).join(" "));
+        let text = choices.join(" | ");
         let is_single = slot.choices.iter().map(|body| body.len()).sum::<usize>() == 1;
         match ["", "?", "+", "*"][usize::from(slot.is_optional) + 2 * usize::from(slot.repeats)] {
             mark if is_single || (mark.is_empty() && slot.choices.len() == 1) => text + mark,
             mark => format!("({text}){mark}"),
         }
     };
-    slots.iter().map(slot).collect::<Vec<_>>().join(" ")
+    slots.iter().map(slot).join(" ")
 }
 
 /// An automaton for the choice between expressions.
@@ -166,19 +168,20 @@ impl ScenarioAutomaton {
         for slot in slots {
             let end = self.state();
             for body in &slot.choices {
-                let mut sources: Vec<_> = open.iter().copied().chain(slot.repeats.then_some(end)).collect();
+                let mut sources = open.clone();
+                if slot.repeats {
+                    sources.push(end);
+                }
                 for (place, &letter) in body.iter().enumerate() {
                     let to = if place + 1 == body.len() { end } else { self.state() };
-                    self.edges.extend(sources.iter().map(|&from| Edge {
-                        from,
-                        letter,
-                        to,
-                        ..Edge::default()
-                    }));
+                    let edge = |&from| Edge { from, letter, to, ..Edge::default() };
+                    self.edges.extend(sources.iter().map(edge));
                     sources = vec![to];
                 }
             }
-            open.retain(|_| slot.is_optional);
+            if !slot.is_optional {
+                open.clear();
+            }
             open.push(end);
         }
         open.into_iter().for_each(|state| self.states[state].is_final = true);

@@ -2,6 +2,7 @@
 //! where the same event would then lead to two. Here a state joins the first of its label with which that does not
 //! happen; there is no going back, so the machine may not be the smallest.
 
+use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::prefix_tree::PrefixTree;
@@ -9,18 +10,12 @@ use super::red_blue::RedBlueMerger;
 use crate::automata::State;
 use crate::passive::{LearnedModel, PassiveLearner};
 use crate::traces::symbols::Symbol;
-use crate::{AbstractTrace, Automaton, InputError, Letter, TraceSample};
+use crate::{AbstractTrace, Automaton, Letter, Result, TraceSample};
 
 pub struct Biermann;
 
-/// That of the state after so many events.
-fn label(trace: &AbstractTrace, depth: usize) -> Symbol {
-    let output = || trace.outputs.get(depth.checked_sub(1)?);
-    trace.states.get(depth).or_else(output).copied().unwrap_or_default()
-}
-
 impl PassiveLearner for Biermann {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let traces: Vec<_> = sample.possible().collect();
         if traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
             return crate::passive::markov::MethodsAsStates.learn(sample);
@@ -45,7 +40,7 @@ impl PassiveLearner for Biermann {
 
 /// `None` if the traces disagree.
 fn shared_label(tree: &PrefixTree, traces: &[&AbstractTrace], node: usize, depth: usize) -> Option<Symbol> {
-    let labels = tree.passing(node).iter().map(|&word| label(traces[word as usize], depth));
+    let labels = tree.passing(node).iter().map(|&word| traces[word as usize].state_after(depth));
     let mut known = labels.filter(|own| !own.is_blank());
     let first = known.next().unwrap_or_default();
     known.all(|other| other == first).then_some(first)
@@ -61,11 +56,10 @@ fn words(traces: &[&AbstractTrace]) -> (Vec<Vec<Letter>>, Vec<Letter>) {
     let unsure: FxHashSet<_> = clashes.map(|(node, _)| tree.letters[node]).collect();
     let key = |trace: &AbstractTrace, place: usize| {
         let event = trace.events[place];
-        (event, if unsure.contains(&event) { label(trace, place + 1) } else { Symbol::BLANK })
+        (event, if unsure.contains(&event) { trace.state_after(place + 1) } else { Symbol::BLANK })
     };
     let all = traces.iter().flat_map(|trace| (0..trace.events.len()).map(|place| key(trace, place)));
-    let mut keys: Vec<_> = all.collect::<FxHashSet<_>>().into_iter().collect();
-    keys.sort_unstable();
+    let keys = all.collect::<FxHashSet<_>>().into_iter().sorted_unstable().collect_vec();
     let letters: FxHashMap<_, _> = keys.iter().copied().zip((0..).map(Letter)).collect();
     let word =
         |trace: &&AbstractTrace| (0..trace.events.len()).map(|place| letters[&key(trace, place)]).collect();

@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 
 use super::red_blue::RedBlueMerger;
 use crate::passive::{LearnedModel, PassiveLearner};
-use crate::{InputError, TraceSample};
+use crate::{Result, TraceSample};
 
 pub struct Edsm;
 
 impl PassiveLearner for Edsm {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let mut merger = RedBlueMerger::of_examples(sample)?;
         // Merges only add to what is known, so two states that clash once always will.
         let mut clashes = FxHashSet::default();
@@ -31,7 +31,10 @@ fn best_merge(merger: &mut RedBlueMerger, clashes: &mut FxHashSet<(u32, u32)>) -
             let (tried, best) = scores.entry(blue).or_default();
             for place in std::mem::replace(tried, merger.reds.len())..merger.reds.len() {
                 let red = merger.reds[place];
-                match (!clashes.contains(&(red, blue))).then(|| merger.evidence(red, blue)).flatten() {
+                if clashes.contains(&(red, blue)) {
+                    continue;
+                }
+                match merger.evidence(red, blue) {
                     Some(evidence) if best.is_none_or(|(most, _)| evidence > most) => {
                         *best = Some((evidence, red))
                     }

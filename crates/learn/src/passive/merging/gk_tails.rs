@@ -13,7 +13,7 @@ use super::prefix_tree::PrefixTree;
 use crate::automata::guard::{ArgumentGuard, ENOUGH};
 use crate::passive::{LearnedModel, PassiveLearner};
 use crate::traces::symbols::Symbol;
-use crate::{AbstractTrace, Automaton, InputError, Letter, TraceSample};
+use crate::{AbstractTrace, Automaton, Letter, Result, TraceSample};
 
 pub struct GkTails {
     pub k: usize,
@@ -28,11 +28,11 @@ struct GuardedGroup {
 }
 
 fn sequel(trace: &AbstractTrace, place: usize) -> Continuation {
-    (trace.outputs.get(place).copied().unwrap_or_default(), trace.events.get(place + 1).copied())
+    (trace.output(place), trace.events.get(place + 1).copied())
 }
 
 impl PassiveLearner for GkTails {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let guard = |trace: &AbstractTrace, place: usize| {
             ArgumentGuard::of(trace.arguments.get(place).map_or(&[], Vec::as_slice), &sample.corpus.texts)
         };
@@ -52,16 +52,9 @@ impl PassiveLearner for GkTails {
             }
         }
         let guarded = sample.possible().map(|trace| {
-            let word = trace
-                .events
-                .iter()
-                .enumerate()
-                .map(|(place, &event)| letters[&(event, sequel(trace, place))]);
-            AbstractTrace {
-                events: word.collect(),
-                arguments: trace.arguments.clone(),
-                ..AbstractTrace::default()
-            }
+            let letter = |(place, &event)| letters[&(event, sequel(trace, place))];
+            let events = trace.events.iter().enumerate().map(letter).collect();
+            AbstractTrace { events, arguments: trace.arguments.clone(), ..AbstractTrace::default() }
         });
         let guarded: Vec<_> = guarded.collect();
         let guarded = TraceSample { corpus: sample.corpus, traces: guarded.iter().collect() };
@@ -86,7 +79,8 @@ fn groups(guards: BTreeMap<Continuation, ArgumentGuard>) -> Vec<GuardedGroup> {
     let mut apart: Vec<GuardedGroup> = Vec::new();
     while let Some(mut group) = open.pop() {
         let overlapping = apart.iter().position(|other| !other.guard.excludes(&group.guard));
-        match overlapping.or((group.guard.calls() < ENOUGH && !apart.is_empty()).then_some(0)) {
+        let is_too_small = group.guard.calls() < ENOUGH && !apart.is_empty();
+        match if is_too_small { overlapping.or(Some(0)) } else { overlapping } {
             Some(place) => {
                 let mut other = apart.remove(place);
                 other.guard.join(&group.guard);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::prefix_tree::PrefixTree;
 use crate::passive::{LearnedModel, PassiveLearner};
-use crate::{Automaton, InputError, TraceSample};
+use crate::{Automaton, Result, TraceSample};
 
 pub struct KTails {
     pub k: usize,
@@ -16,13 +16,13 @@ pub struct CookWolf {
 }
 
 impl PassiveLearner for KTails {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         Ok(merged(&PrefixTree::of_possible(sample), sample, self.k).reduced(sample).into())
     }
 }
 
 impl PassiveLearner for CookWolf {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         Ok(folded(merged(&PrefixTree::of_possible(sample), sample, self.k)).reduced(sample).into())
     }
 }

@@ -105,13 +105,10 @@ impl PrefixTree {
                     u64::from(self.counts[child]);
             }
         }
-        let edge = |((from, letter, to), count): ((u32, _, u32), _)| Edge {
-            from: from as usize,
-            letter,
-            to: to as usize,
-            count,
-            ..Edge::default()
-        };
-        Automaton::new(states, counts.into_iter().map(edge).collect())
+        let edges = counts.into_iter().map(|((from, letter, to), count)| {
+            let (from, to) = (from as usize, to as usize);
+            Edge { from, letter, to, count, ..Edge::default() }
+        });
+        Automaton::new(states, edges.collect())
     }
 }

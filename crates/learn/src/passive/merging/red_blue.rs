@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::prefix_tree::PrefixTree;
 use crate::automata::{Edge, State};
 use crate::traces::symbols::Symbol;
-use crate::{AbstractTrace, Automaton, InputError, Letter, TraceSample};
+use crate::{AbstractTrace, Automaton, InputError, Letter, Result, TraceSample};
 
 const NONE: u32 = u32::MAX;
 /// The marks of an acceptor.
@@ -74,7 +74,7 @@ impl RedBlueMerger {
     }
 
     /// With the marks of an acceptor, and the outputs of a Mealy machine where the traces have them.
-    pub fn of_examples(sample: &TraceSample<'_>) -> Result<Self, InputError> {
+    pub fn of_examples(sample: &TraceSample<'_>) -> Result<Self> {
         let corpus = sample.corpus;
         let traces: Vec<_> =
             sample.traces.iter().copied().filter(|trace| corpus.is_possible(trace).is_some()).collect();
@@ -105,8 +105,7 @@ impl RedBlueMerger {
             let marked = if has_prefixes { tree.passing(node) } else { tree.ending(node) };
             cell.mark = shared(marked, &mark, "which only one of them calls possible")?;
             if has_outputs && node > 0 {
-                let output =
-                    |trace: &AbstractTrace| trace.outputs.get(depth - 1).copied().unwrap_or_default();
+                let output = |trace: &AbstractTrace| trace.output(depth - 1);
                 let clash = "but not the same last output; no deterministic machine has both, so try k-tails \
                              with --abstract outputs, or leave outputs out with --column output=";
                 cell.output = shared(tree.passing(node), &output, clash)?;

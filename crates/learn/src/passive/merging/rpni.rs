@@ -2,12 +2,12 @@
 
 use super::red_blue::RedBlueMerger;
 use crate::passive::{LearnedModel, PassiveLearner};
-use crate::{InputError, TraceSample};
+use crate::{Result, TraceSample};
 
 pub struct Rpni;
 
 impl PassiveLearner for Rpni {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let mut merger = RedBlueMerger::of_examples(sample)?;
         merger.merge_in_order(|_, _, _| true);
         Ok(merger.acceptor().into())

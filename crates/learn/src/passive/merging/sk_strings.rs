@@ -7,7 +7,7 @@ use super::prefix_tree::PrefixTree;
 use super::red_blue::RedBlueMerger;
 use crate::automata::State;
 use crate::passive::{LearnedModel, PassiveLearner, without_rare_edges};
-use crate::{InputError, Letter, TraceSample};
+use crate::{Letter, Result, TraceSample};
 
 /// A string that should have come so often, and never did, is missing.
 const EXPECTED: f64 = 3.0;
@@ -27,7 +27,7 @@ struct StringProbabilities<'m> {
 }
 
 impl PassiveLearner for SkStrings {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel, InputError> {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         let tree = PrefixTree::of_possible(sample);
         let (mut merger, has_prefixes) = (RedBlueMerger::new(&tree), tree.has_prefixes(sample));
         merger.merge_in_order(|merger, red, blue| {
@@ -63,11 +63,12 @@ impl StringProbabilities<'_> {
         let mut open = std::collections::BinaryHeap::from([(1_f64.to_bits(), Vec::new(), Some(node))]);
         let mut held = 0.0;
         std::iter::from_fn(move || {
-            loop {
-                let (bits, events, node) = open.pop().filter(|_| held < share)?;
+            while held < share {
+                let (bits, events, node) = open.pop()?;
                 let (probability, all) =
                     (f64::from_bits(bits), node.map_or(0.0, |node| self.departures(node)));
-                let Some(node) = node.filter(|_| events.len() < k && all > 0.0) else {
+                let is_whole = events.len() >= k || all == 0.0;
+                let (Some(node), false) = (node, is_whole) else {
                     held += probability;
                     return Some((events, node.is_none(), probability));
                 };
@@ -75,8 +76,11 @@ impl StringProbabilities<'_> {
                 for edge in self.merger.edges(node).map(|edge| &self.merger.cells[edge as usize]) {
                     open.push((part(edge.count), [&events[..], &[edge.letter]].concat(), Some(edge.target)));
                 }
-                open.extend((self.ends(node) > 0).then(|| (part(self.ends(node)), events, None)));
+                if self.ends(node) > 0 {
+                    open.push((part(self.ends(node)), events, None));
+                }
             }
+            None
         })
     }
 
