@@ -2,13 +2,16 @@
 
 use std::fmt;
 
-use statewalk_diagnostic::Diagnostic;
+use itertools::Itertools;
+use statewalk_diagnostic::Result;
 
 use crate::syntax::{BinaryOperator, Expr, ExprKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum PathQuantifier {
+    #[strum(to_string = "E")]
     Exists,
+    #[strum(to_string = "A")]
     ForAll,
 }
 
@@ -48,11 +51,9 @@ pub enum Formula<A> {
     Until(PathQuantifier, Option<StepBounds>, Box<[Self; 2]>),
 }
 
-type FormulaResult<A> = Result<Formula<A>, Diagnostic>;
-
 impl<A> Formula<A> {
     /// `leaf` gets each part that is neither a connective nor a temporal operator.
-    pub fn of(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> FormulaResult<A>) -> FormulaResult<A> {
+    pub fn of(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Result<Self>) -> Result<Self> {
         let mut pair =
             |[left, right]: &[Expr; 2]| Ok(Box::new([Self::of(left, leaf)?, Self::of(right, leaf)?]));
         Ok(match &expr.kind {
@@ -71,18 +72,16 @@ impl<A> Formula<A> {
         })
     }
 
-    fn of_each(
-        parts: &[Expr],
-        leaf: &mut dyn FnMut(&Expr) -> FormulaResult<A>,
-    ) -> Result<Vec<Self>, Diagnostic> {
+    fn of_each(parts: &[Expr], leaf: &mut dyn FnMut(&Expr) -> Result<Self>) -> Result<Vec<Self>> {
         parts.iter().map(|part| Self::of(part, leaf)).collect()
     }
 
     /// As [`Formula::of`], for a fairness constraint.
-    pub fn of_constraint(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> FormulaResult<A>) -> FormulaResult<A> {
-        Some(Self::of(expr, leaf)?)
-            .filter(|formula| !formula.is_temporal())
-            .ok_or_else(|| expr.error("a fairness constraint speaks of one state, with no temporal operator"))
+    pub fn of_constraint(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Result<Self>) -> Result<Self> {
+        match Self::of(expr, leaf)? {
+            formula if !formula.is_temporal() => Ok(formula),
+            _ => Err(expr.error("a fairness constraint speaks of one state, with no temporal operator")),
+        }
     }
 
     fn parts(&self) -> &[Self] {
@@ -139,24 +138,19 @@ impl<A> Formula<A> {
 
     /// Its value in one state, by Kleene's logic. That of a temporal operator is not known there.
     pub fn value(&self, atom: &dyn Fn(&A) -> Option<bool>) -> Option<bool> {
-        let decided_by = |decider: bool, values: &mut dyn Iterator<Item = Option<bool>>| {
-            let values: Vec<_> = values.collect();
-            if values.contains(&Some(decider)) {
-                Some(decider)
-            } else {
-                (!values.contains(&None)).then_some(!decider)
-            }
+        let decided_by = |decider: bool, values: Vec<Option<bool>>| {
+            let undecided = if values.contains(&None) { None } else { Some(!decider) };
+            if values.contains(&Some(decider)) { Some(decider) } else { undecided }
         };
+        let values = || self.parts().iter().map(|part| part.value(atom)).collect_vec();
+        let negated = |part: &Self| part.value(atom).map(|value| !value);
         match self {
             Self::Constant(value) => Some(*value),
             Self::Atom(own) => atom(own),
-            Self::Not(inner) => inner.value(atom).map(|value| !value),
-            Self::All(parts) => decided_by(false, &mut parts.iter().map(|part| part.value(atom))),
-            Self::Any(parts) => decided_by(true, &mut parts.iter().map(|part| part.value(atom))),
-            Self::Implies(sides) => decided_by(
-                true,
-                &mut [sides[0].value(atom).map(|value| !value), sides[1].value(atom)].into_iter(),
-            ),
+            Self::Not(inner) => negated(inner),
+            Self::All(_) => decided_by(false, values()),
+            Self::Any(_) => decided_by(true, values()),
+            Self::Implies(sides) => decided_by(true, vec![negated(&sides[0]), sides[1].value(atom)]),
             Self::Iff(sides) => Some(sides[0].value(atom)? == sides[1].value(atom)?),
             Self::Temporal(..) | Self::Until(..) => None,
         }
@@ -168,12 +162,6 @@ impl<A> std::ops::Not for Formula<A> {
 
     fn not(self) -> Self {
         Self::Not(Box::new(self))
-    }
-}
-
-impl fmt::Display for PathQuantifier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Exists { "E" } else { "A" })
     }
 }
 
@@ -190,7 +178,7 @@ impl<A: fmt::Display> fmt::Display for Formula<A> {
             Self::All(_) | Self::Any(_) | Self::Implies(_) | Self::Iff(_) => format!("({part})"),
             _ => part.to_string(),
         };
-        let joined = |by: &str| self.parts().iter().map(operand).collect::<Vec<_>>().join(by);
+        let joined = |by: &str| self.parts().iter().map(operand).join(by);
         match self {
             Self::Constant(value) => f.write_str(if *value { "TRUE" } else { "FALSE" }),
             Self::Atom(atom) => atom.fmt(f),

@@ -1,4 +1,6 @@
 //! A directed graph in two flat arrays, and the searches over it.
+//!
+//! These searches are the inner loop of the checker. They mark states in bit sets, where `pathfinding` would hash each one.
 
 use std::sync::OnceLock;
 
@@ -82,10 +84,8 @@ impl TransitionGraph {
         let (mut starts, mut start) = (Vec::with_capacity(self.starts.len()), 0);
         starts.push(0);
         for (first, end) in (0..self.size()).step_by(BLOCK).zip(ends) {
-            let edges = places[start..end]
-                .iter()
-                .zip(&sources[start..end])
-                .map(|(&place, &from)| (place.into(), from));
+            let targets = places[start..end].iter().map(|&place| place.into());
+            let edges = targets.zip(sources[start..end].iter().copied());
             let block = Self::new(BLOCK.min(self.size() - first), edges);
             sources[start..end].copy_from_slice(&block.successors);
             starts.extend(block.starts[1..].iter().map(|own| own + start as u32));
@@ -141,11 +141,8 @@ impl TransitionGraph {
     ) -> Vec<StateIndex> {
         let passing = level.iter().filter(|&&state| pass(state));
         if level.len() < self.size() / 256 {
-            return passing
-                .flat_map(|&state| self.successors(state))
-                .copied()
-                .filter(|&next| enters(next))
-                .collect();
+            let next = passing.flat_map(|&state| self.successors(state));
+            return next.copied().filter(|&next| enters(next)).collect();
         }
         // In order, a large level reads the arrays from end to end, and so seldom misses the cache.
         let mut next = StateSet::with_capacity(self.size());
@@ -171,15 +168,15 @@ impl TransitionGraph {
                 break goal;
             }
             let next = self.level_after(&level, &pass, |next| !seen.put(next as usize));
-            earlier.push(std::mem::replace(&mut level, Some(next).filter(|next| !next.is_empty())?));
+            if next.is_empty() {
+                return None;
+            }
+            earlier.push(std::mem::replace(&mut level, next));
         };
         let mut path = vec![goal];
         for level in earlier.iter().rev() {
-            path.push(
-                *level
-                    .iter()
-                    .find(|&&state| pass(state) && self.successors(state).contains(&path[path.len() - 1]))?,
-            );
+            let target = path[path.len() - 1];
+            path.push(*level.iter().find(|&&state| pass(state) && self.successors(state).contains(&target))?);
         }
         path.reverse();
         Some(path)

@@ -1,8 +1,13 @@
 //! What every reader of a formula or a model file says of bad input: where it is wrong, and what may have been meant.
 
+use std::fmt;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 const MAX_SUGGESTIONS: usize = 3;
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// What is wrong with a text, and at which of its bytes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,6 +20,25 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { message: message.into(), span }
+    }
+}
+
+/// A name as it is written in a text.
+#[derive(Clone, Debug, Default)]
+pub struct Identifier {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl Identifier {
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
+    }
+}
+
+impl fmt::Display for Identifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
     }
 }
 
@@ -31,7 +55,7 @@ pub fn did_you_mean<'k>(name: &str, known: impl IntoIterator<Item = &'k str>, qu
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
     ranked.dedup();
     let list = |names: &[(f64, &str)], by: &str| {
-        names.iter().map(|(_, name)| format!("{quote}{name}{quote}")).collect::<Vec<_>>().join(by)
+        names.iter().map(|(_, name)| format!("{quote}{name}{quote}")).join(by)
     };
     match ranked.iter().take(MAX_SUGGESTIONS).filter(|(likeness, _)| *likeness >= 0.5).count() {
         0 if ranked.is_empty() => String::new(),

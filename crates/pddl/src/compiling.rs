@@ -4,6 +4,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+use itertools::Itertools;
+
 use super::{Atom, Condition, Domain, EQUALS, Effect, Problem, TypedName};
 
 /// A predicate or an object.
@@ -78,8 +81,7 @@ impl CompiledEffect {
 
 #[derive(Default)]
 pub struct SchemaCompiler {
-    pub names: Vec<String>,
-    symbols: HashMap<String, SymbolId>,
+    pub names: IndexSet<String>,
     members: HashMap<String, Vec<SymbolId>>,
     fluents: HashSet<String>,
     /// The variables in scope, each with its slot.
@@ -111,20 +113,12 @@ impl SchemaCompiler {
     }
 
     pub fn symbol(&mut self, name: &str) -> SymbolId {
-        if let Some(&symbol) = self.symbols.get(name) {
-            return symbol;
-        }
-        self.symbols.insert(name.to_owned(), self.names.len() as SymbolId);
-        self.names.push(name.to_owned());
-        self.names.len() as SymbolId - 1
+        self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.to_owned()).0) as SymbolId
     }
 
     pub fn range(&self, variable: &TypedName) -> ObjectList {
-        let mut all: Vec<_> =
-            variable.types.iter().filter_map(|kind| self.members.get(kind)).flatten().copied().collect();
-        all.sort_unstable();
-        all.dedup();
-        all.into()
+        let all = variable.types.iter().filter_map(|kind| self.members.get(kind)).flatten();
+        all.copied().sorted_unstable().dedup().collect()
     }
 
     /// Compiles something with these variables in scope.
@@ -162,17 +156,16 @@ impl SchemaCompiler {
     /// That the condition has this value.
     pub fn form(&mut self, condition: &Condition, value: bool) -> CompiledCondition {
         let is_all = value == matches!(condition, Condition::And(_) | Condition::Forall(..));
+        let joined = |parts| CompiledCondition::Joined { is_all, parts };
         match condition {
             Condition::Atom(atom) => CompiledCondition::Literal(self.literal(atom, value)),
             Condition::Not(inner) => self.form(inner, !value),
-            Condition::And(parts) | Condition::Or(parts) => CompiledCondition::Joined {
-                is_all,
-                parts: parts.iter().map(|part| self.form(part, value)).collect(),
-            },
-            Condition::Imply(sides) => CompiledCondition::Joined {
-                is_all,
-                parts: vec![self.form(&sides[0], !value), self.form(&sides[1], value)],
-            },
+            Condition::And(parts) | Condition::Or(parts) => {
+                joined(parts.iter().map(|part| self.form(part, value)).collect())
+            }
+            Condition::Imply(sides) => {
+                joined(vec![self.form(&sides[0], !value), self.form(&sides[1], value)])
+            }
             Condition::Exists(variables, body) | Condition::Forall(variables, body) => {
                 self.binding(variables, |compiler, bound| {
                     let wrap = |body, (slot, range)| CompiledCondition::Quantified {
@@ -188,41 +181,32 @@ impl SchemaCompiler {
     }
 
     pub fn rules(&mut self, effect: &Effect) -> Vec<CompiledEffect> {
-        let mut rules = Vec::new();
-        self.nest(
-            effect,
-            Vec::new(),
-            CompiledCondition::Joined { is_all: true, parts: Vec::new() },
-            &mut rules,
-        );
+        let condition = CompiledCondition::Joined { is_all: true, parts: Vec::new() };
+        let mut rules = vec![CompiledEffect { variables: Vec::new(), condition, literals: Vec::new() }];
+        self.gather(effect, 0, &mut rules);
         rules.retain(|rule| !rule.literals.is_empty());
         rules
     }
 
-    fn nest(
-        &mut self,
-        effect: &Effect,
-        variables: Vec<(usize, ObjectList)>,
-        condition: CompiledCondition,
-        rules: &mut Vec<CompiledEffect>,
-    ) {
-        rules.push(CompiledEffect { variables, condition, literals: Vec::new() });
-        self.gather(effect, rules.len() - 1, rules);
-    }
-
     fn gather(&mut self, effect: &Effect, rule: usize, rules: &mut Vec<CompiledEffect>) {
-        let outer = |rules: &[CompiledEffect]| (rules[rule].variables.clone(), rules[rule].condition.clone());
+        let nested = |rules: &mut Vec<CompiledEffect>| {
+            let (variables, condition) = (rules[rule].variables.clone(), rules[rule].condition.clone());
+            rules.push(CompiledEffect { variables, condition, literals: Vec::new() });
+            rules.len() - 1
+        };
         match effect {
             Effect::Set(atom, value) => rules[rule].literals.push(self.literal(atom, *value)),
             Effect::And(parts) => parts.iter().for_each(|part| self.gather(part, rule, rules)),
-            Effect::When(own, inner) => {
-                let (variables, condition) = outer(rules);
-                let parts = vec![condition, self.form(own, true)];
-                self.nest(inner, variables, CompiledCondition::Joined { is_all: true, parts }, rules);
+            Effect::When(condition, inner) => {
+                let parts = vec![rules[rule].condition.clone(), self.form(condition, true)];
+                let rule = nested(rules);
+                rules[rule].condition = CompiledCondition::Joined { is_all: true, parts };
+                self.gather(inner, rule, rules);
             }
-            Effect::Forall(own, inner) => self.binding(own, |compiler, bound| {
-                let (variables, condition) = outer(rules);
-                compiler.nest(inner, [variables, bound].concat(), condition, rules);
+            Effect::Forall(variables, inner) => self.binding(variables, |compiler, bound| {
+                let rule = nested(rules);
+                rules[rule].variables.extend(bound);
+                compiler.gather(inner, rule, rules);
             }),
         }
     }

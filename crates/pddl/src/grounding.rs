@@ -2,10 +2,10 @@
 //!
 //! An action's instances are counted before any is made, so that one which would not fit is refused with its size.
 
-use std::fmt;
 use std::ops::ControlFlow;
 
 use hashbrown::{HashMap, HashSet};
+use itertools::Itertools;
 
 use super::compiling::{
     CompiledCondition, CompiledEffect, CompiledTerm, LiftedLiteral, ObjectList, PredicateKind,
@@ -23,28 +23,16 @@ const MAX_LITERALS: f64 = 5e7;
 /// A goal that has more parts is not taken apart to name them.
 const MAX_GOALS: usize = 10_000;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum GroundingError {
-    /// With the part that goes past a limit, and the actions and literals up to there.
-    TooLarge {
-        part: String,
-        operators: f64,
-        literals: f64,
-    },
+    /// It names the part that goes past a limit, and counts the actions and literals up to there.
+    #[error(
+        "the grounding is too large for memory: with {part} it has {operators:.0} actions and up to \
+         {literals:.0} literals, and the limits are {MAX_OPERATORS:.0} and {MAX_LITERALS:.0}"
+    )]
+    TooLarge { part: String, operators: f64, literals: f64 },
+    #[error("the time ran out while grounding")]
     OutOfTime,
-}
-
-impl fmt::Display for GroundingError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooLarge { part, operators, literals } => write!(
-                f,
-                "the grounding is too large for memory: with {part} it has {operators:.0} actions and up to \
-                 {literals:.0} literals, and the limits are {MAX_OPERATORS:.0} and {MAX_LITERALS:.0}"
-            ),
-            Self::OutOfTime => f.write_str("the time ran out while grounding"),
-        }
-    }
 }
 
 struct ActionSchema {
@@ -213,10 +201,8 @@ impl Grounding {
     }
 
     fn spell(&self, head: &str, objects: &[SymbolId]) -> String {
-        objects
-            .iter()
-            .fold(format!("({head}"), |text, &object| text + " " + &self.compiler.names[object as usize])
-            + ")"
+        let names = objects.iter().map(|&object| &self.compiler.names[object as usize]);
+        names.fold(format!("({head}"), |text, name| text + " " + name) + ")"
     }
 
     /// At the start. It leaves the atom in `key`.
@@ -226,12 +212,8 @@ impl Grounding {
             CompiledTerm::Fixed(symbol) => symbol,
             CompiledTerm::Bound(slot) => self.values[slot],
         }));
-        literal.value
-            == if literal.kind == PredicateKind::Equality {
-                self.key[1] == self.key[2]
-            } else {
-                self.init.contains(&self.key)
-            }
+        let is_equality = literal.kind == PredicateKind::Equality;
+        literal.value == if is_equality { self.key[1] == self.key[2] } else { self.init.contains(&self.key) }
     }
 
     /// The error is the value of a literal that never changes.
@@ -252,9 +234,7 @@ impl Grounding {
     /// Nothing where it is false.
     fn test(&mut self, form: &CompiledCondition) -> Option<GroundCondition> {
         match form {
-            CompiledCondition::Literal(literal) => self
-                .lit(literal)
-                .map_or_else(|holds| holds.then(GroundCondition::default), |lit| Some(lit.into())),
+            CompiledCondition::Literal(literal) => GroundCondition::of_literal(self.lit(literal)),
             CompiledCondition::Joined { is_all, parts } => {
                 GroundCondition::joined(*is_all, parts.iter().map(|part| self.test(part)))
             }
@@ -287,10 +267,8 @@ impl Grounding {
                 let Some((first, others)) = variables.split_first() else { return self.goals(body) };
                 let (rest, range) =
                     (Condition::Forall(others.to_vec(), body.clone()), self.compiler.range(first));
-                let each = range
-                    .iter()
-                    .map(|&object| put(&rest, &first.name, &self.compiler.names[object as usize]));
-                let each: Vec<_> = each.collect();
+                let names = range.iter().map(|&object| &self.compiler.names[object as usize]);
+                let each = names.map(|object| put(&rest, &first.name, object)).collect_vec();
                 each.iter().flat_map(|part| self.goals(part)).collect()
             }
             _ => vec![Subgoal { name: goal.to_string(), test: self.condition(goal) }],

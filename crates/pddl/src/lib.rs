@@ -7,7 +7,10 @@ mod grounding;
 pub mod search;
 mod syntax;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use pathfinding::prelude::bfs_reach;
 
 pub use grounding::{Grounding, GroundingError};
 
@@ -28,17 +31,11 @@ pub struct Domain {
 impl Domain {
     /// Gives a type with all that are above it.
     fn lineages<'d>(&'d self) -> impl Fn(&'d str) -> HashSet<&'d str> {
-        let mut parents = HashMap::<&str, Vec<&str>>::new();
-        self.types.iter().for_each(|each| {
-            parents.entry(&each.name).or_default().extend(each.types.iter().map(String::as_str))
-        });
+        let pairs =
+            self.types.iter().flat_map(|typed| typed.types.iter().map(|parent| (&*typed.name, &**parent)));
+        let parents = pairs.into_group_map();
         move |kind| {
-            let (mut all, mut open) = (HashSet::new(), vec![kind, OBJECT]);
-            while let Some(kind) = open.pop() {
-                open.extend(parents.get(kind).filter(|_| !all.contains(kind)).into_iter().flatten());
-                all.insert(kind);
-            }
-            all
+            bfs_reach(kind, |kind| parents.get(kind).into_iter().flatten().copied().chain([OBJECT])).collect()
         }
     }
 }

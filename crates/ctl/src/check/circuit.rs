@@ -8,6 +8,9 @@ use crate::check::operators::FairPaths;
 use crate::graph::{StateSet, complement};
 use crate::{Formula, PathQuantifier, StepBounds, TemporalOperator, TruthSets};
 
+/// Each one costs as much as a check of the formula.
+const MAX_VACUITY_CHECKS: usize = 32;
+
 /// A gate's place in its circuit.
 pub type GateId = usize;
 
@@ -92,6 +95,23 @@ impl<'f> FormulaCircuit<'f> {
         }
         known
     }
+
+    /// Says why a formula that holds does so for no good reason, after Beer, Ben-David, Eisner and Rodeh.
+    ///
+    /// A part makes no difference if the formula holds with the worst value in its place. The condition of an
+    /// implication is not tried, because nothing is wrong with a demand that is met everywhere.
+    pub fn vacuity(&self, values: &[TruthSets], reading: Semantics<'_>, start: &StateSet) -> Option<String> {
+        if start.is_clear() {
+            return Some("no fair path starts in an initial state".to_owned());
+        }
+        let idle = self.suspects.iter().take(MAX_VACUITY_CHECKS).find(|suspect| {
+            let mut known = values[..suspect.wire].to_vec();
+            known.push(TruthSets::constant(start.len(), suspect.worst));
+            start.is_subset(&self.values(known, reading)[self.root()].yes)
+        })?;
+        let worst = if idle.worst { "TRUE" } else { "FALSE" };
+        Some(format!("it holds even with {worst} in place of {}", idle.text))
+    }
 }
 
 pub fn value(gate: &FormulaGate, values: &[TruthSets], reading: Semantics<'_>) -> TruthSets {
@@ -159,7 +179,10 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
     /// Adds a part of which `is_optional` says whether its whole could be met without it.
     fn add_part(&mut self, part: &'f Formula<A>, wanted: Option<bool>, is_optional: bool) -> GateId {
         let wire = self.add(part, wanted);
-        if let Some(wanted) = wanted.filter(|_| is_optional && !matches!(part, Formula::Constant(_))) {
+        if let Some(wanted) = wanted
+            && is_optional
+            && !matches!(part, Formula::Constant(_))
+        {
             self.circuit.suspects.push(VacuityCandidate { wire, worst: !wanted, text: part });
         }
         wire
@@ -171,11 +194,7 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
             Formula::Constant(value) => self.constant(*value),
             Formula::Atom(atom) => {
                 let label = (self.label)(atom);
-                assert_eq!(
-                    (label.yes.len(), label.no.len()),
-                    (self.size, self.size),
-                    "{atom} has all states"
-                );
+                assert!(label.yes.len() == self.size && label.no.len() == self.size, "{atom} has all states");
                 self.push(FormulaGate::Given(label))
             }
             Formula::Not(inner) => {

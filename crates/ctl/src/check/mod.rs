@@ -16,9 +16,7 @@ use crate::check::circuit::{FormulaCircuit, Semantics};
 use crate::check::operators::FairPaths;
 use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, set_of};
 use crate::{Formula, WitnessPath};
-
-/// Each costs a check of its own.
-const MAX_SUSPECTS: usize = 32;
+use witness::WitnessSearch;
 
 /// Where something is known to be true, and where false.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -149,8 +147,8 @@ impl KripkeStructure {
         let mut verdict = CtlVerdict {
             holds,
             conclusive: true,
-            vacuity: holds.then(|| vacuity(&circuit, &values, reading, &initial)).flatten(),
-            path: witness::find(&circuit, &values, &paths, &initial, holds),
+            vacuity: if holds { circuit.vacuity(&values, reading, &initial) } else { None },
+            path: WitnessSearch::new(&circuit, &values, &paths).find(&initial, holds),
             states_to_explore: StateSet::with_capacity(self.graph.size()),
         };
         let is_known = |label: &TruthSets| label.unknown().is_clear();
@@ -214,31 +212,8 @@ impl KripkeStructure {
             verdict.states_to_explore = self.own(&states_to_explore);
         } else if verdict.path.is_some() {
             let starts = &sure & root.side(verdict.holds);
-            verdict.path =
-                witness::find(circuit, &values, &must, &starts, verdict.holds).or(verdict.path.take());
+            let path = WitnessSearch::new(circuit, &values, &must).find(&starts, verdict.holds);
+            verdict.path = path.or(verdict.path.take());
         }
     }
-}
-
-/// After Beer, Ben-David, Eisner and Rodeh: a part makes no difference if the formula holds with the worst value in
-/// its place. The condition of an implication is not tried: that its demand is met everywhere is no fault.
-fn vacuity(
-    circuit: &FormulaCircuit<'_>,
-    values: &[TruthSets],
-    reading: Semantics<'_>,
-    initial: &StateSet,
-) -> Option<String> {
-    if initial.is_clear() {
-        return Some("no fair path starts in an initial state".to_owned());
-    }
-    let idle = circuit.suspects.iter().take(MAX_SUSPECTS).find(|suspect| {
-        let mut known = values[..suspect.wire].to_vec();
-        known.push(TruthSets::constant(initial.len(), suspect.worst));
-        initial.is_subset(&circuit.values(known, reading)[circuit.root()].yes)
-    })?;
-    Some(format!(
-        "it holds even with {} in place of {}",
-        if idle.worst { "TRUE" } else { "FALSE" },
-        idle.text
-    ))
 }

@@ -3,8 +3,13 @@
 //! One breadth-first search runs over pairs of a claim and a state, so that a stem is the shortest for the formula as
 //! a whole, and not only operator by operator. A bounded operator ends a search, and the next starts where its steps
 //! end. Of several claims about one state, a path shows the first that it can.
+//!
+//! The search is our own, since it runs over millions of states. It keeps its parents in arrays where `pathfinding`
+//! hashes each node, and its moves that take no step go to the front of the queue.
 
 use std::collections::{HashMap, VecDeque};
+
+use itertools::Itertools;
 
 use crate::check::circuit::{FormulaCircuit, FormulaGate, GateId};
 use crate::check::cycles::FairCycles;
@@ -12,7 +17,7 @@ use crate::check::operators::FairPaths;
 use crate::graph::{StateIndex, StateSet, TransitionGraph, states};
 use crate::{StepBounds, TruthSets};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WitnessPath {
     /// The first is initial.
     pub states: Vec<StateIndex>,
@@ -22,18 +27,10 @@ pub struct WitnessPath {
 
 /// That a gate has a value.
 pub type GateClaim = (GateId, bool);
+/// The claim that is left to show where a path now ends, if any. The outer `None` means that there is no path.
+type NextClaim = Option<Option<GateClaim>>;
 /// A claim's number, and a state in which it is true.
 type SearchNode = (u32, StateIndex);
-
-pub fn find(
-    circuit: &FormulaCircuit<'_>,
-    values: &[TruthSets],
-    paths: &FairPaths<'_>,
-    initial: &StateSet,
-    holds: bool,
-) -> Option<WitnessPath> {
-    show(&WitnessSearch::new(circuit, values, paths), initial, holds)
-}
 
 /// What a search needs besides, on a tree of runs.
 pub struct RunTreePaths<'t> {
@@ -42,50 +39,6 @@ pub struct RunTreePaths<'t> {
     pub with_jumps: &'t TransitionGraph,
     /// A tree has no cycles. This gives the rest of a loop that keeps a release, if one starts here.
     pub round: &'t dyn Fn(GateId, StateIndex) -> Option<Vec<StateIndex>>,
-}
-
-pub fn find_taken(
-    circuit: &FormulaCircuit<'_>,
-    values: &[TruthSets],
-    paths: &FairPaths<'_>,
-    initial: &StateSet,
-    holds: bool,
-    taken: RunTreePaths<'_>,
-) -> Option<WitnessPath> {
-    show(&WitnessSearch { taken: Some(taken), ..WitnessSearch::new(circuit, values, paths) }, initial, holds)
-}
-
-/// The path that shows one temporal gate to be true in a state, with nothing of the gates that it reads.
-pub fn of_gate(
-    circuit: &FormulaCircuit<'_>,
-    values: &[TruthSets],
-    paths: &FairPaths<'_>,
-    wire: GateId,
-    state: StateIndex,
-) -> Option<WitnessPath> {
-    let has_path = (0..circuit.gates.len()).map(|other| [false, other == wire]).collect();
-    let mut path = WitnessPath { states: Vec::new(), loop_start: None };
-    WitnessSearch { has_path, ..WitnessSearch::new(circuit, values, paths) }.extend(
-        &mut path,
-        (wire, true),
-        &[state],
-    )?;
-    Some(path)
-}
-
-fn show(search: &WitnessSearch<'_>, initial: &StateSet, holds: bool) -> Option<WitnessPath> {
-    let mut claim = (search.gates.len() - 1, holds);
-    let is_temporal = search.has_path[claim.0].contains(&true);
-    if !search.has_path[claim.0][usize::from(holds)] && (holds || is_temporal) {
-        return None;
-    }
-    let mut path = WitnessPath { states: Vec::new(), loop_start: None };
-    let mut sources: Vec<StateIndex> =
-        states(initial).filter(|&state| search.is_true(claim, state)).collect();
-    while let Some(rest) = search.extend(&mut path, claim, &sources)? {
-        (claim, sources) = (rest, path.states.pop().into_iter().collect());
-    }
-    Some(path)
 }
 
 /// For each gate, whether steps can show that it is false, and whether that it is true.
@@ -102,12 +55,12 @@ fn has_path(gates: &[FormulaGate]) -> Vec<[bool; 2]> {
     all
 }
 
-struct WitnessSearch<'s> {
+pub struct WitnessSearch<'s> {
     gates: &'s [FormulaGate],
     values: &'s [TruthSets],
     paths: &'s FairPaths<'s>,
     has_path: Vec<[bool; 2]>,
-    taken: Option<RunTreePaths<'s>>,
+    pub taken: Option<RunTreePaths<'s>>,
 }
 
 /// The points that a search has met, each with the one before it.
@@ -149,8 +102,30 @@ fn claim_of((number, _): SearchNode) -> GateClaim {
 }
 
 impl<'s> WitnessSearch<'s> {
-    fn new(circuit: &'s FormulaCircuit<'_>, values: &'s [TruthSets], paths: &'s FairPaths<'s>) -> Self {
+    pub fn new(circuit: &'s FormulaCircuit<'_>, values: &'s [TruthSets], paths: &'s FairPaths<'s>) -> Self {
         Self { gates: &circuit.gates, values, paths, has_path: has_path(&circuit.gates), taken: None }
+    }
+
+    /// Finds the path that shows a verdict, if one path can show it.
+    pub fn find(&self, initial: &StateSet, holds: bool) -> Option<WitnessPath> {
+        let mut claim = (self.gates.len() - 1, holds);
+        if !self.shows(claim) && (holds || self.shows((claim.0, true))) {
+            return None;
+        }
+        let mut path = WitnessPath::default();
+        let mut sources = states(initial).filter(|&state| self.is_true(claim, state)).collect_vec();
+        while let Some(rest) = self.extend(&mut path, claim, &sources)? {
+            (claim, sources) = (rest, path.states.pop().into_iter().collect());
+        }
+        Some(path)
+    }
+
+    /// Finds the path that makes one temporal gate true in a state, and shows nothing of the gates that it reads.
+    pub fn for_one_gate(mut self, wire: GateId, state: StateIndex) -> Option<WitnessPath> {
+        self.has_path = (0..self.gates.len()).map(|other| [false, other == wire]).collect();
+        let mut path = WitnessPath::default();
+        self.extend(&mut path, (wire, true), &[state])?;
+        Some(path)
     }
 
     fn successors(&self, wire: GateId, state: StateIndex) -> &[StateIndex] {
@@ -169,12 +144,7 @@ impl<'s> WitnessSearch<'s> {
     }
 
     /// Adds the steps for a claim, and returns the claim that is left to show where they end.
-    fn extend(
-        &self,
-        path: &mut WitnessPath,
-        first: GateClaim,
-        sources: &[StateIndex],
-    ) -> Option<Option<GateClaim>> {
+    fn extend(&self, path: &mut WitnessPath, first: GateClaim, sources: &[StateIndex]) -> NextClaim {
         let graph = self.paths.graph;
         let mut frontier = SearchFrontier {
             size: graph.size(),
@@ -188,15 +158,10 @@ impl<'s> WitnessSearch<'s> {
             let (now, next) = match self.gates[claim.0] {
                 _ if !self.shows(claim) => break here,
                 FormulaGate::Not(inner) => (vec![(inner, !claim.1)], None),
-                FormulaGate::All(ref parts) if claim.1 => (
-                    parts
-                        .iter()
-                        .map(|&part| (part, true))
-                        .find(|&part| self.shows(part))
-                        .into_iter()
-                        .collect(),
-                    None,
-                ),
+                FormulaGate::All(ref parts) if claim.1 => {
+                    let first = parts.iter().map(|&part| (part, true)).find(|&part| self.shows(part));
+                    (Vec::from_iter(first), None)
+                }
                 FormulaGate::All(ref parts) => (parts.iter().map(|&part| (part, false)).collect(), None),
                 FormulaGate::Next(inner) => (Vec::new(), Some((inner, true))),
                 FormulaGate::Until { hold, goal, bounds: None } => {
@@ -226,9 +191,8 @@ impl<'s> WitnessSearch<'s> {
             for now in now.into_iter().rev().filter(|&now| self.is_true(now, state)) {
                 frontier.queue.push_front((point(now, state), here));
             }
-            for (next, &successor) in
-                next.iter().flat_map(|&next| self.successors(claim.0, state).iter().map(move |to| (next, to)))
-            {
+            let Some(next) = next else { continue };
+            for &successor in self.successors(claim.0, state) {
                 if self.is_true(next, successor) && frontier.parent(point(next, successor)).is_none() {
                     frontier.queue.push_back((point(next, successor), here));
                 }
@@ -258,9 +222,9 @@ impl<'s> WitnessSearch<'s> {
     fn stem(&self, frontier: &SearchFrontier, mut last: SearchNode) -> Vec<StateIndex> {
         let mut stem = vec![last.1];
         while let Some(parent) = frontier.parent(last).filter(|&parent| parent != last) {
-            let is_step =
-                parent.0 == last.0 || matches!(self.gates[claim_of(parent).0], FormulaGate::Next(_));
-            stem.extend(is_step.then_some(parent.1));
+            if parent.0 == last.0 || matches!(self.gates[claim_of(parent).0], FormulaGate::Next(_)) {
+                stem.push(parent.1);
+            }
             last = parent;
         }
         stem.reverse();
@@ -277,24 +241,14 @@ impl<'s> WitnessSearch<'s> {
     fn through(&self, layers: &[StateSet], last: StateIndex) -> Option<Vec<StateIndex>> {
         let (mut way, before) = (vec![last], self.paths.graph.reversed());
         for layer in layers.iter().rev().skip(1) {
-            way.push(
-                *before
-                    .successors(way[way.len() - 1])
-                    .iter()
-                    .find(|&&state| layer.contains(state as usize))?,
-            );
+            let mut earlier = before.successors(way[way.len() - 1]).iter();
+            way.push(*earlier.find(|&&state| layer.contains(state as usize))?);
         }
         way.reverse();
         Some(way)
     }
 
-    fn until(
-        &self,
-        path: &mut WitnessPath,
-        hold: GateId,
-        goal: GateId,
-        bounds: StepBounds,
-    ) -> Option<Option<GateClaim>> {
+    fn until(&self, path: &mut WitnessPath, hold: GateId, goal: GateId, bounds: StepBounds) -> NextClaim {
         let (graph, mut layers) = (self.paths.graph, self.start_of_layers(path)?);
         for step in 0..bounds.first as usize {
             layers[step].intersect_with(&self.values[hold].yes);
@@ -307,13 +261,7 @@ impl<'s> WitnessSearch<'s> {
     }
 
     /// A span too long to spell out has a path only if the release holds with no end, too.
-    fn release(
-        &self,
-        path: &mut WitnessPath,
-        stop: GateId,
-        keep: GateId,
-        bounds: StepBounds,
-    ) -> Option<Option<GateClaim>> {
+    fn release(&self, path: &mut WitnessPath, stop: GateId, keep: GateId, bounds: StepBounds) -> NextClaim {
         let (graph, mut layers) = (self.paths.graph, self.start_of_layers(path)?);
         let (stops, keeps) =
             (&self.values[stop].yes & &self.paths.fair, &self.values[keep].yes & &self.paths.fair);
@@ -321,16 +269,18 @@ impl<'s> WitnessSearch<'s> {
         for step in 0..=bounds.last {
             let layer = layers.last_mut()?;
             layer.intersect_with(if step < bounds.first { &self.paths.fair } else { &keeps });
-            let (stopped, any) = (layer.intersection(&stops).next(), layer.minimum());
-            if let Some(end) = stopped.or(any.filter(|_| step == bounds.last)) {
+            if let Some(end) = layer.intersection(&stops).next() {
                 path.states.extend(self.through(&layers, end as StateIndex)?);
-                return Some(
-                    stopped
-                        .map(|_| if step < bounds.first { (stop, true) } else { self.at_stop(stop, keep) }),
-                );
+                return Some(Some(if step < bounds.first { (stop, true) } else { self.at_stop(stop, keep) }));
+            }
+            if step == bounds.last
+                && let Some(end) = layer.minimum()
+            {
+                path.states.extend(self.through(&layers, end as StateIndex)?);
+                return Some(None);
             }
             if is_endless && step == bounds.first {
-                return self.without_end(path, &layers, &stops, &keeps);
+                return self.lasso(path, &layers, [&stops, &keeps]);
             }
             let next = graph.image(layer);
             layers.push(next);
@@ -338,13 +288,12 @@ impl<'s> WitnessSearch<'s> {
         None
     }
 
-    fn without_end(
+    fn lasso(
         &self,
         path: &mut WitnessPath,
         layers: &[StateSet],
-        stops: &StateSet,
-        keeps: &StateSet,
-    ) -> Option<Option<GateClaim>> {
+        [stops, keeps]: [&StateSet; 2],
+    ) -> NextClaim {
         let graph = self.paths.graph;
         let (cycles, is_kept) =
             (FairCycles::new(graph, keeps, &[]), |state: StateIndex| keeps.contains(state as usize));

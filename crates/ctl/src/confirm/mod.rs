@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use crate::check::circuit::{FormulaCircuit, FormulaGate, GateId, Semantics, temporal, value};
 use crate::check::operators::FairPaths;
-use crate::check::witness::{self, GateClaim, RunTreePaths};
+use crate::check::witness::{GateClaim, RunTreePaths, WitnessSearch};
 use crate::confirm::run_tree::{RunNodeId, RunTree};
 use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, everything, set_of, states};
 use crate::{Formula, KripkeStructure, Proposition, TruthSets};
@@ -209,7 +209,9 @@ impl<'p> ConfirmedValues<'p> {
             Some(history.between(point, last).split_off(1))
         };
         let taken = RunTreePaths { stems: &self.stems, with_jumps, round: &round };
-        let path = witness::find_taken(circuit, &self.at_points, steps, &self.roots(holds), holds, taken)?;
+        let mut search = WitnessSearch::new(circuit, &self.at_points, steps);
+        search.taken = Some(taken);
+        let path = search.find(&self.roots(holds), holds)?;
         Some(ObservedPath {
             visit: history.visit(*path.states.last()?),
             loop_start: path.loop_start.map(|start| history.depth(path.states[start])),
@@ -258,7 +260,7 @@ impl<'p> ConfirmedValues<'p> {
     /// The structure's path for one operator.
     fn witness(&self, wire: GateId, state: StateIndex) -> Option<Vec<StateIndex>> {
         let ConfirmationInputs { circuit, sure, must, .. } = self.facts;
-        let mut path = witness::of_gate(circuit, sure, must, wire, state)?;
+        let mut path = WitnessSearch::new(circuit, sure, must).for_one_gate(wire, state)?;
         if let (FormulaGate::Release { bounds: Some(bounds), .. }, Some(start)) =
             (&circuit.gates[wire], path.loop_start)
         {

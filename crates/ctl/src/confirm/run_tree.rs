@@ -58,14 +58,8 @@ impl RunTree {
                     let own = nodes.len() as RunNodeId;
                     let depth = parent.map_or(0, |parent| nodes[parent as usize].depth + 1);
                     let is_jump = matches!(origin, VisitOrigin::Jump { .. });
-                    nodes.push(RunNode {
-                        state,
-                        parent: parent.unwrap_or(own),
-                        action,
-                        is_jump,
-                        depth,
-                        latest: 0,
-                    });
+                    let parent = parent.unwrap_or(own);
+                    nodes.push(RunNode { state, parent, action, is_jump, depth, latest: 0 });
                     own
                 });
                 nodes[point as usize].latest = visit;

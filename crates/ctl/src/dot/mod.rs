@@ -5,7 +5,8 @@
 
 mod statements;
 
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use itertools::{Itertools, chain};
+use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
 use crate::{
     BinaryOperator, Expr, ExprKind, Formula, KripkeStructure, Proposition, StateIndex, StateSet, set_of,
@@ -45,11 +46,7 @@ impl DotNode {
     /// Its id, its label, and each word of that.
     fn names(&self) -> impl Iterator<Item = &str> {
         let words = self.label.split(|c: char| c.is_whitespace() || ",;:|{}[]()".contains(c));
-        [self.id.as_str(), &self.label]
-            .into_iter()
-            .chain(self.label.lines())
-            .chain(words)
-            .filter(|name| !name.is_empty())
+        chain!([self.id.as_str(), &self.label], self.label.lines(), words).filter(|name| !name.is_empty())
     }
 }
 
@@ -62,18 +59,19 @@ fn names_of(label: &str, has_outputs: bool) -> impl Iterator<Item = &str> {
 }
 
 impl DotGraph {
-    pub fn read(source: &str) -> Result<Self, Diagnostic> {
+    pub fn read(source: &str) -> Result<Self> {
         let drawing = statements::read(source)?;
         let has_outputs = drawing.settings.get("outputs").is_none_or(|value| value != "none");
-        let mut markers =
-            set_of(drawing.nodes.len(), |node| is_marker(&drawing.nodes[node].0, &drawing.nodes[node].1));
-        drawing.edges.iter().for_each(|(_, to, _)| markers.remove(*to as usize));
+        let markers = drawing.nodes.iter().map(|(id, attributes)| is_marker(id, attributes));
+        let mut markers = markers.collect_vec();
+        drawing.edges.iter().for_each(|(_, to, _)| markers[*to as usize] = false);
         let (mut nodes, mut numbers, mut declared) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (id, mut attributes)) in drawing.nodes.into_iter().enumerate() {
             numbers.push(nodes.len() as StateIndex);
-            if !markers.contains(index) {
-                declared
-                    .extend(attributes.get("initial").filter(|value| *value == "true").map(|_| nodes.len()));
+            if !markers[index] {
+                if attributes.get("initial").is_some_and(|value| value == "true") {
+                    declared.push(nodes.len());
+                }
                 let label =
                     attributes.remove("label").filter(|label| label != "\\N").unwrap_or_else(|| id.clone());
                 let is_modal = attributes.get("peripheries").is_some_and(|count| count == "2");
@@ -86,7 +84,7 @@ impl DotGraph {
         }
         let (mut initial, mut edges) = (StateSet::with_capacity(nodes.len()), Vec::new());
         for (from, to, label) in drawing.edges {
-            if markers.contains(from as usize) {
+            if markers[from as usize] {
                 initial.insert(numbers[to as usize] as usize);
             } else {
                 edges.push((numbers[from as usize], numbers[to as usize], label));
@@ -107,7 +105,7 @@ impl DotGraph {
     }
 
     /// A leaf of the formula whose text is `source`.
-    pub fn leaf(&self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
+    pub fn leaf(&self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>> {
         let atom = |states: StateSet| Formula::Atom(Proposition::new(&source[leaf.span.clone()], states));
         match &leaf.kind {
             ExprKind::Name(name) => {
@@ -145,7 +143,7 @@ impl DotGraph {
         }
     }
 
-    fn nodes_named(&self, name: &str, at: &Expr) -> Result<StateSet, Diagnostic> {
+    fn nodes_named(&self, name: &str, at: &Expr) -> Result<StateSet> {
         let named = set_of(self.nodes.len(), |node| self.nodes[node].names().any(|own| own == name));
         let likely = || match self.sources_of(name, at) {
             Ok(_) => format!("; an edge is, and enabled({name:?}) holds where it leaves"),
@@ -158,18 +156,14 @@ impl DotGraph {
         }
     }
 
-    fn sources_of(&self, name: &str, at: &Expr) -> Result<StateSet, Diagnostic> {
+    fn sources_of(&self, name: &str, at: &Expr) -> Result<StateSet> {
         // A learned model writes `input / output` without spaces, and has a look-alike for a slash within an input.
         let plain = |text: &str| text.replace('∕', "/").replace(" / ", "/");
         let wanted = plain(name);
         let is_named = |own: &str| own == name || (own.contains(['/', '∕']) && plain(own) == wanted);
         let mut sources = StateSet::with_capacity(self.nodes.len());
-        sources.extend(
-            self.edges
-                .iter()
-                .filter(|edge| names_of(&edge.2, self.has_outputs).any(is_named))
-                .map(|edge| edge.0 as usize),
-        );
+        let named = self.edges.iter().filter(|edge| names_of(&edge.2, self.has_outputs).any(is_named));
+        sources.extend(named.map(|edge| edge.0 as usize));
         let likely = || {
             did_you_mean(name, self.edges.iter().flat_map(|edge| names_of(&edge.2, self.has_outputs)), '"')
         };
@@ -181,7 +175,7 @@ impl DotGraph {
     }
 }
 
-fn spelled(name: &Expr) -> Result<String, Diagnostic> {
+fn spelled(name: &Expr) -> Result<String> {
     match &name.kind {
         ExprKind::Text(text) | ExprKind::Name(text) => Ok(text.clone()),
         ExprKind::Number(number) => Ok(number.to_string()),

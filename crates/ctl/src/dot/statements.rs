@@ -2,9 +2,11 @@
 //!
 //! `graphviz-rust` takes neither `a -> {b c}` nor names beyond ASCII, and `dot-parser` is under the GPL.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use statewalk_diagnostic::Diagnostic;
+use indexmap::IndexMap;
+use itertools::{Itertools, iproduct};
+use statewalk_diagnostic::{Diagnostic, Result};
 use winnow::ascii::till_line_ending;
 use winnow::combinator::{alt, opt, repeat, terminated};
 use winnow::error::EmptyError;
@@ -22,7 +24,7 @@ type LexResult<T> = Result<T, EmptyError>;
 #[derive(Default)]
 pub struct ParsedDot {
     /// In the order in which they are first named.
-    pub nodes: Vec<(String, DotAttributes)>,
+    pub nodes: IndexMap<String, DotAttributes>,
     /// As they are drawn, each with its label.
     pub edges: Vec<(StateIndex, StateIndex, String)>,
     /// Such as `rankdir=LR`.
@@ -36,22 +38,16 @@ struct DefaultAttributes {
     edge: DotAttributes,
 }
 
+#[derive(Default)]
 struct DotParser<'t> {
     source: &'t str,
     rest: &'t str,
     is_directed: bool,
     drawing: ParsedDot,
-    numbers: HashMap<String, StateIndex>,
 }
 
-pub fn read(source: &str) -> Result<ParsedDot, Diagnostic> {
-    let mut reader = DotParser {
-        source,
-        rest: source,
-        is_directed: true,
-        drawing: ParsedDot::default(),
-        numbers: HashMap::new(),
-    };
+pub fn read(source: &str) -> Result<ParsedDot> {
+    let mut reader = DotParser { source, rest: source, ..DotParser::default() };
     reader.keyword("strict");
     reader.is_directed = reader.keyword("digraph");
     if !reader.is_directed && !reader.keyword("graph") {
@@ -95,7 +91,8 @@ fn markup(input: &mut &str) -> LexResult<String> {
             '<' => depth += 1,
             '>' if depth == 1 => return Ok(text.trim().to_owned()),
             '>' => (depth, _) = (depth - 1, text.push(' ')),
-            letter => text.extend((depth == 1).then_some(letter)),
+            letter if depth == 1 => text.push(letter),
+            _ => {}
         }
     }
 }
@@ -125,7 +122,7 @@ impl<'t> DotParser<'t> {
         found.map(|(rest, _)| self.rest = rest).is_some()
     }
 
-    fn name(&mut self) -> Result<Option<String>, Diagnostic> {
+    fn name(&mut self) -> Result<Option<String>> {
         let read = match self.skip().chars().next() {
             Some('"') => quoted.parse_peek(self.rest),
             Some('<') => markup.parse_peek(self.rest),
@@ -140,11 +137,11 @@ impl<'t> DotParser<'t> {
         Ok(Some(text))
     }
 
-    fn needed(&mut self, what: &str) -> Result<String, Diagnostic> {
+    fn needed(&mut self, what: &str) -> Result<String> {
         self.name()?.ok_or_else(|| self.expected(what))
     }
 
-    fn attributes(&mut self, into: &mut DotAttributes) -> Result<(), Diagnostic> {
+    fn attributes(&mut self, into: &mut DotAttributes) -> Result<()> {
         while self.eat("[") {
             while !self.eat("]") {
                 let key = self.needed("an attribute, or `]`")?;
@@ -157,11 +154,7 @@ impl<'t> DotParser<'t> {
     }
 
     /// Returns the nodes that it names.
-    fn block(
-        &mut self,
-        mut defaults: DefaultAttributes,
-        nesting: usize,
-    ) -> Result<Vec<StateIndex>, Diagnostic> {
+    fn block(&mut self, mut defaults: DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>> {
         if nesting > MAX_NESTING {
             return Err(self.error(format!("subgraphs are nested more than {MAX_NESTING} deep")));
         } else if !self.eat("{") {
@@ -182,13 +175,11 @@ impl<'t> DotParser<'t> {
             }
             self.eat(";");
         }
-        named.sort_unstable();
-        named.dedup();
-        Ok(named)
+        Ok(named.into_iter().sorted_unstable().dedup().collect())
     }
 
     /// Reads one such as `rankdir=LR`.
-    fn is_setting(&mut self) -> Result<bool, Diagnostic> {
+    fn is_setting(&mut self) -> Result<bool> {
         let start = self.rest;
         if let Some(key) = self.name()?
             && self.eat("=")
@@ -202,7 +193,7 @@ impl<'t> DotParser<'t> {
     }
 
     /// Nodes alone, or with edges between them.
-    fn chain(&mut self, defaults: &DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>, Diagnostic> {
+    fn chain(&mut self, defaults: &DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>> {
         let mut ends = vec![self.end(defaults, nesting)?];
         while self.eat(if self.is_directed { "->" } else { "--" }) {
             ends.push(self.end(defaults, nesting)?);
@@ -210,7 +201,7 @@ impl<'t> DotParser<'t> {
         let mut attributes = if ends.len() > 1 { defaults.edge.clone() } else { DotAttributes::new() };
         self.attributes(&mut attributes)?;
         if let [nodes] = &ends[..] {
-            nodes.iter().for_each(|&node| self.drawing.nodes[node as usize].1.extend(attributes.clone()));
+            nodes.iter().for_each(|&node| self.drawing.nodes[node as usize].extend(attributes.clone()));
         }
         let label = attributes.remove("label").or(attributes.remove("xlabel")).unwrap_or_default();
         let (leads_on, leads_back) = match attributes.get("dir").map(String::as_str) {
@@ -225,7 +216,7 @@ impl<'t> DotParser<'t> {
             if self.drawing.edges.len() + pair[0].len() * pair[1].len() > MAX_EDGES {
                 return Err(self.error(format!("the graph has more than {MAX_EDGES} edges")));
             }
-            for (&from, &to) in pair[0].iter().flat_map(|from| pair[1].iter().map(move |to| (from, to))) {
+            for (&from, &to) in iproduct!(&pair[0], &pair[1]) {
                 if leads_on {
                     self.drawing.edges.push((from, to, label.clone()));
                 }
@@ -237,7 +228,7 @@ impl<'t> DotParser<'t> {
         Ok(ends.concat())
     }
 
-    fn end(&mut self, defaults: &DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>, Diagnostic> {
+    fn end(&mut self, defaults: &DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>> {
         if self.keyword("subgraph") || self.skip().starts_with('{') {
             self.name()?;
             return self.block(defaults.clone(), nesting + 1);
@@ -248,10 +239,9 @@ impl<'t> DotParser<'t> {
             while self.eat(":") {
                 self.needed("a port")?;
             }
-            nodes.push(*self.numbers.entry(name).or_insert_with_key(|name| {
-                self.drawing.nodes.push((name.clone(), defaults.node.clone()));
-                self.drawing.nodes.len() as StateIndex - 1
-            }));
+            let entry = self.drawing.nodes.entry(name);
+            nodes.push(entry.index() as StateIndex);
+            entry.or_insert_with(|| defaults.node.clone());
         }
         Ok(nodes)
     }

@@ -3,14 +3,17 @@
 //! It has modules with parameters; boolean, range and enumerated variables; `ASSIGN`, `DEFINE`, `FAIRNESS` and `SPEC`.
 //! Any other construct is refused by name.
 
+mod compiling;
 mod modules;
 mod scopes;
 mod space;
 mod terms;
 
-use statewalk_diagnostic::Diagnostic;
+use itertools::Itertools;
+use statewalk_diagnostic::Result;
 
 use crate::{Expr, Formula, KripkeStructure, Proposition, StateIndex};
+use compiling::ExprContext;
 use modules::SmvModule;
 use scopes::SymbolTable;
 use space::StateSpace;
@@ -30,11 +33,11 @@ pub struct SmvModel<'p> {
 }
 
 impl<'t> SmvProgram<'t> {
-    pub fn read(source: &'t str) -> Result<Self, Diagnostic> {
+    pub fn read(source: &'t str) -> Result<Self> {
         Ok(Self { source, modules: modules::read(source)? })
     }
 
-    pub fn model(&self) -> Result<SmvModel<'_>, Diagnostic> {
+    pub fn model(&self) -> Result<SmvModel<'_>> {
         let mut scopes = SymbolTable::new(&self.modules)?;
         let (space, structure) = StateSpace::explore(&mut scopes)?;
         Ok(SmvModel { source: self.source, scopes, space, structure })
@@ -43,7 +46,7 @@ impl<'t> SmvProgram<'t> {
 
 impl SmvModel<'_> {
     /// The file's own, each with its text.
-    pub fn specifications(&mut self) -> Result<Vec<(String, Formula<Proposition>)>, Diagnostic> {
+    pub fn specifications(&mut self) -> Result<Vec<(String, Formula<Proposition>)>> {
         let all = self.scopes.each(|module| &module.specifications);
         let lower = |(scope, (expr, span)): (usize, &(Expr, std::ops::Range<usize>))| {
             let formula = Formula::of(expr, &mut |leaf| self.atom(leaf, scope, self.source))?;
@@ -52,7 +55,7 @@ impl SmvModel<'_> {
         all.into_iter().map(lower).collect()
     }
 
-    pub fn fairness(&mut self) -> Result<Vec<Formula<Proposition>>, Diagnostic> {
+    pub fn fairness(&mut self) -> Result<Vec<Formula<Proposition>>> {
         let all = self.scopes.each(|module| &module.fairness);
         let lower =
             |(scope, expr)| Formula::of_constraint(expr, &mut |leaf| self.atom(leaf, scope, self.source));
@@ -60,7 +63,7 @@ impl SmvModel<'_> {
     }
 
     /// A leaf of a formula that is not in the file, as `main` would read it. `source` is that formula's text.
-    pub fn leaf(&mut self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
+    pub fn leaf(&mut self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>> {
         self.atom(leaf, 0, source).map_err(|error| {
             // A fault in a definition lies in another text.
             let is_own = leaf.span.start <= error.span.start && error.span.end <= leaf.span.end;
@@ -69,8 +72,8 @@ impl SmvModel<'_> {
         })
     }
 
-    fn atom(&mut self, leaf: &Expr, scope: usize, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
-        let term = self.scopes.compile(leaf, scope, false)?;
+    fn atom(&mut self, leaf: &Expr, scope: usize, source: &str) -> Result<Formula<Proposition>> {
+        let term = self.scopes.compile(leaf, ExprContext { scope, is_next: false })?;
         let states = self.space.states_where(&term, &self.scopes)?;
         Ok(Formula::Atom(Proposition::new(in_one_line(&source[leaf.span.clone()]), states)))
     }
@@ -85,5 +88,5 @@ impl SmvModel<'_> {
 /// Without comments and line ends.
 fn in_one_line(text: &str) -> String {
     let code = text.lines().map(|line| line.split("--").next().unwrap_or_default());
-    code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    code.flat_map(str::split_whitespace).join(" ")
 }

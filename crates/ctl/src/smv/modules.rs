@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::{Identifier, Result};
 
 use crate::syntax::{SmvParser, Token};
 use crate::{Expr, ExprKind};
@@ -27,18 +27,6 @@ const OTHER_SECTIONS: [&str; 16] = [
     "FUN",
 ];
 const OTHER_TYPES: [&str; 8] = ["process", "array", "word", "unsigned", "signed", "integer", "real", "clock"];
-
-#[derive(Clone, Default)]
-pub struct Identifier {
-    pub text: String,
-    pub span: Range<usize>,
-}
-
-impl Identifier {
-    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(self.span.clone(), message)
-    }
-}
 
 pub enum VariableType {
     Boolean,
@@ -66,7 +54,7 @@ pub struct SmvModule {
     pub fairness: Vec<Expr>,
 }
 
-pub fn read(source: &str) -> Result<Vec<SmvModule>, Diagnostic> {
+pub fn read(source: &str) -> Result<Vec<SmvModule>> {
     let (mut parser, mut modules) = (SmvParser::new(source)?, Vec::new());
     while modules.is_empty() || parser.token != Token::End {
         parser.expect("MODULE")?;
@@ -87,13 +75,13 @@ pub fn read(source: &str) -> Result<Vec<SmvModule>, Diagnostic> {
     Ok(modules)
 }
 
-fn name(parser: &mut SmvParser<'_>) -> Result<Identifier, Diagnostic> {
+fn name(parser: &mut SmvParser<'_>) -> Result<Identifier> {
     let Token::Word(text) = parser.token else { return Err(parser.unexpected("a name")) };
     let name = Identifier { text: text.to_owned(), span: parser.span.clone() };
     parser.advance().map(|()| name)
 }
 
-fn section(parser: &mut SmvParser<'_>, module: &mut SmvModule) -> Result<(), Diagnostic> {
+fn section(parser: &mut SmvParser<'_>, module: &mut SmvModule) -> Result<()> {
     let heading = match parser.token {
         Token::Word(word) if SECTIONS.contains(&word) => word,
         Token::Word(word) if OTHER_SECTIONS.contains(&word) => {
@@ -127,7 +115,7 @@ fn section(parser: &mut SmvParser<'_>, module: &mut SmvModule) -> Result<(), Dia
     parser.eat(";").map(drop)
 }
 
-fn entry(parser: &mut SmvParser<'_>, heading: &str, module: &mut SmvModule) -> Result<(), Diagnostic> {
+fn entry(parser: &mut SmvParser<'_>, heading: &str, module: &mut SmvModule) -> Result<()> {
     let mut named = name(parser)?;
     if heading != "ASSIGN" && named.text.contains('.') {
         let cause = format!("a {heading} with a dotted name, such as `{}`, is not supported", named.text);
@@ -154,7 +142,7 @@ fn entry(parser: &mut SmvParser<'_>, heading: &str, module: &mut SmvModule) -> R
     Ok(())
 }
 
-fn type_of(parser: &mut SmvParser<'_>) -> Result<VariableType, Diagnostic> {
+fn type_of(parser: &mut SmvParser<'_>) -> Result<VariableType> {
     match parser.token {
         Token::Word("boolean") => parser.advance().map(|()| VariableType::Boolean),
         Token::Word(word) if OTHER_TYPES.contains(&word) => Err(parser.error(format!(

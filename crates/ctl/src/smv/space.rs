@@ -1,11 +1,11 @@
 //! The states that a program's assignments can reach.
 
-use std::collections::HashMap;
-use std::rc::Rc;
+use indexmap::IndexSet;
+use itertools::Itertools;
+use statewalk_diagnostic::{Diagnostic, Identifier, Result};
 
-use statewalk_diagnostic::Diagnostic;
-
-use super::modules::{AssignmentKind, Identifier};
+use super::compiling::ExprContext;
+use super::modules::AssignmentKind;
 use super::scopes::{StateVariable, SymbolTable, VariableDomain};
 use super::terms::{CompiledExpr, Scalar, ValueSet};
 use crate::{KripkeStructure, StateIndex, StateSet, set_of};
@@ -17,7 +17,7 @@ const MAX_EDGES: usize = 30_000_000;
 
 #[derive(Default)]
 pub struct StateSpace {
-    states: Vec<Rc<[Scalar]>>,
+    states: IndexSet<Box<[Scalar]>>,
 }
 
 /// How one variable gets its value in a new state. With no term it takes any.
@@ -27,23 +27,20 @@ struct AssignmentRule {
 }
 
 impl StateSpace {
-    pub fn explore(scopes: &mut SymbolTable<'_>) -> Result<(Self, KripkeStructure), Diagnostic> {
+    pub fn explore(scopes: &mut SymbolTable<'_>) -> Result<(Self, KripkeStructure)> {
         let (first, later) = (rules(scopes, AssignmentKind::Init)?, rules(scopes, AssignmentKind::Next)?);
         let (width, mut space, mut edges) = (scopes.variables.len(), Self::default(), Vec::new());
-        let mut numbers: HashMap<Rc<[Scalar]>, StateIndex> = HashMap::new();
+
         let mut slots = vec![Scalar::Number(0); 2 * width];
-        let mut number = |space: &mut Self, values: &[Scalar], edges: usize| {
+        let number = |space: &mut Self, values: &[Scalar], edges: usize| {
             let most_states = MAX_STATES.min(MAX_VALUES / width.max(1));
             if space.states.len() > most_states || edges > MAX_EDGES {
                 let message =
                     format!("the model has more than {most_states} states or {MAX_EDGES} transitions");
                 return Err(scopes.variables[0].declared.error(message + ", too many to list"));
             }
-            Ok(numbers.get(values).copied().unwrap_or_else(|| {
-                space.states.push(values.into());
-                numbers.insert(Rc::clone(&space.states[numbers.len()]), numbers.len() as StateIndex);
-                numbers.len() as StateIndex - 1
-            }))
+            let known = space.states.get_index_of(values);
+            Ok(known.unwrap_or_else(|| space.states.insert_full(values.into()).0) as StateIndex)
         };
         each_outcome(&first, scopes, &mut slots, &mut |values| number(&mut space, values, 0).map(drop))?;
         let (initial, mut from) = (space.states.len(), 0);
@@ -63,11 +60,7 @@ impl StateSpace {
         &self.states[state as usize]
     }
 
-    pub fn states_where(
-        &self,
-        term: &CompiledExpr,
-        scopes: &SymbolTable<'_>,
-    ) -> Result<StateSet, Diagnostic> {
+    pub fn states_where(&self, term: &CompiledExpr, scopes: &SymbolTable<'_>) -> Result<StateSet> {
         if term.reads().last().is_some_and(|&slot| slot >= scopes.variables.len()) {
             return Err(Diagnostic::new(term.span.clone(), "`next` stands only in a `next` assignment"));
         }
@@ -80,20 +73,20 @@ impl StateSpace {
 
     fn placed(&self, error: Diagnostic, state: usize, scopes: &SymbolTable<'_>) -> Diagnostic {
         let values = scopes.variables.iter().zip(&*self.states[state]).take(8);
-        let values: Vec<_> =
-            values.map(|(variable, &value)| format!("{} = {}", variable.name, scopes.show(value))).collect();
+        let mut values =
+            values.map(|(variable, &value)| format!("{} = {}", variable.name, scopes.show(value)));
         Diagnostic { message: format!("{} (where {})", error.message, values.join(", ")), ..error }
     }
 }
 
 /// A rule for each variable, each after those that it reads. All of them set the slots of the next state.
-fn rules(scopes: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<AssignmentRule>, Diagnostic> {
+fn rules(scopes: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<AssignmentRule>> {
     let width = scopes.variables.len();
     let mut terms: Vec<Option<(&Identifier, CompiledExpr)>> = vec![None; width];
     for (scope, (own, name, expr)) in scopes.each(|module| &module.assignments) {
         if [when, AssignmentKind::Always].contains(own) {
-            let (variable, term) =
-                (scopes.variable(name, scope)?, scopes.compile(expr, scope, *own != AssignmentKind::Next)?);
+            let at = ExprContext { scope, is_next: *own != AssignmentKind::Next };
+            let (variable, term) = (scopes.variable(name, scope)?, scopes.compile(expr, at)?);
             if terms[variable].replace((name, term)).is_some() {
                 return Err(name.error(format!("`{}` is assigned twice", name.text)));
             }
@@ -101,9 +94,8 @@ fn rules(scopes: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<Assig
     }
     let mut readers = vec![Vec::new(); width];
     let mut waiting = vec![0; width];
-    for (variable, (_, term)) in
-        terms.iter().enumerate().filter_map(|(index, each)| Some((index, each.as_ref()?)))
-    {
+    for (variable, term) in terms.iter().enumerate() {
+        let Some((_, term)) = term else { continue };
         for read in term.reads().into_iter().filter_map(|slot| slot.checked_sub(width)) {
             readers[read].push(variable);
             waiting[variable] += 1;
@@ -115,7 +107,9 @@ fn rules(scopes: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<Assig
         rules.push(AssignmentRule { variable, term: terms[variable].take().map(|(_, term)| term) });
         for &reader in &readers[variable] {
             waiting[reader] -= 1;
-            ready.extend((waiting[reader] == 0).then_some(reader));
+            if waiting[reader] == 0 {
+                ready.push(reader);
+            }
         }
     }
     match terms.into_iter().flatten().next() {
@@ -143,11 +137,7 @@ impl PossibleValues<'_> {
 }
 
 impl AssignmentRule {
-    fn choices<'v>(
-        &self,
-        scopes: &'v SymbolTable<'_>,
-        slots: &[Scalar],
-    ) -> Result<PossibleValues<'v>, Diagnostic> {
+    fn choices<'v>(&self, scopes: &'v SymbolTable<'_>, slots: &[Scalar]) -> Result<PossibleValues<'v>> {
         let StateVariable { name, domain, .. } = &scopes.variables[self.variable];
         let Some(term) = &self.term else { return Ok(PossibleValues::Any(domain)) };
         let value = term.value(slots)?;
@@ -170,8 +160,8 @@ fn each_outcome(
     rules: &[AssignmentRule],
     scopes: &SymbolTable<'_>,
     slots: &mut [Scalar],
-    take: &mut dyn FnMut(&[Scalar]) -> Result<(), Diagnostic>,
-) -> Result<(), Diagnostic> {
+    take: &mut dyn FnMut(&[Scalar]) -> Result<()>,
+) -> Result<()> {
     let mut wheels: Vec<(PossibleValues<'_>, usize)> = Vec::with_capacity(rules.len());
     loop {
         match rules.get(wheels.len()) {

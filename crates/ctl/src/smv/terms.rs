@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use statewalk_diagnostic::Diagnostic;
+use itertools::Itertools;
+use statewalk_diagnostic::{Diagnostic, Result};
 
 use crate::BinaryOperator;
 
@@ -75,23 +76,19 @@ pub struct CaseExpr {
 
 impl CaseExpr {
     pub fn new(branches: Vec<[CompiledExpr; 2]>) -> Self {
-        let mut table = branches
-            .first()
-            .and_then(|[first, _]| first.as_test())
-            .map(|(slot, _)| (slot, 0, HashMap::new()));
-        if let Some((slot, count, places)) = &mut table {
-            let tests = branches
-                .iter()
-                .map_while(|[condition, _]| condition.as_test().filter(|test| test.0 == *slot));
+        let table = branches.first().and_then(|[first, _]| first.as_test()).map(|(slot, _)| {
+            let tests = branches.iter().map_while(|[test, _]| test.as_test().filter(|test| test.0 == slot));
+            let (mut count, mut places) = (0, HashMap::new());
             for (_, values) in tests {
-                values.iter().for_each(|&value| _ = places.entry(value).or_insert(*count));
-                *count += 1;
+                values.iter().for_each(|&value| _ = places.entry(value).or_insert(count));
+                count += 1;
             }
-        }
+            (slot, count, places)
+        });
         Self { branches, table }
     }
 
-    fn choose(&self, slots: &[Scalar]) -> Result<Option<&CompiledExpr>, Diagnostic> {
+    fn choose(&self, slots: &[Scalar]) -> Result<Option<&CompiledExpr>> {
         let first = self
             .table
             .as_ref()
@@ -140,27 +137,24 @@ impl CompiledExpr {
 
     /// The slots that it reads, in order.
     pub fn reads(&self) -> Vec<usize> {
-        let mut slots = match &self.shape {
+        match &self.shape {
             CompiledKind::Slot(slot) => vec![*slot],
             CompiledKind::Shared(shared) => shared.reads.clone(),
-            _ => self.parts().iter().flat_map(Self::reads).collect(),
-        };
-        slots.sort_unstable();
-        slots.dedup();
-        slots
+            _ => self.parts().iter().flat_map(Self::reads).sorted_unstable().dedup().collect(),
+        }
     }
 
     /// A constant, if all its parts are.
     pub fn folded(self) -> Self {
         let is_fixed = !self.parts().is_empty()
             && self.parts().iter().all(|part| matches!(part.shape, CompiledKind::Constant(_)));
-        match is_fixed.then(|| self.value(&[])) {
-            Some(Ok(value)) => Self { shape: CompiledKind::Constant(value), span: self.span },
-            _ => self,
+        if is_fixed && let Ok(value) = self.value(&[]) {
+            return Self { shape: CompiledKind::Constant(value), ..self };
         }
+        self
     }
 
-    pub fn value(&self, slots: &[Scalar]) -> Result<ValueSet, Diagnostic> {
+    pub fn value(&self, slots: &[Scalar]) -> Result<ValueSet> {
         let truth = |value: bool| ValueSet::One(Scalar::Boolean(value));
         Ok(match &self.shape {
             CompiledKind::Constant(value) => value.clone(),
@@ -184,21 +178,21 @@ impl CompiledExpr {
         })
     }
 
-    fn scalar(&self, slots: &[Scalar]) -> Result<Scalar, Diagnostic> {
+    fn scalar(&self, slots: &[Scalar]) -> Result<Scalar> {
         match self.value(slots)?.members() {
             [only] => Ok(*only),
             _ => Err(self.error("this is a set, where one value is needed; `in` tests a set")),
         }
     }
 
-    pub fn is_true(&self, slots: &[Scalar]) -> Result<bool, Diagnostic> {
+    pub fn is_true(&self, slots: &[Scalar]) -> Result<bool> {
         match self.scalar(slots)? {
             Scalar::Boolean(value) => Ok(value),
             _ => Err(self.error("this is neither TRUE nor FALSE")),
         }
     }
 
-    fn number(&self, slots: &[Scalar]) -> Result<i64, Diagnostic> {
+    fn number(&self, slots: &[Scalar]) -> Result<i64> {
         match self.scalar(slots)? {
             Scalar::Number(number) => Ok(number),
             _ => Err(self.error("this is not a number")),
@@ -210,7 +204,7 @@ impl CompiledExpr {
         operator: BinaryOperator,
         [left, right]: &[Self; 2],
         slots: &[Scalar],
-    ) -> Result<Scalar, Diagnostic> {
+    ) -> Result<Scalar> {
         let arithmetic = |work: fn(i64, i64) -> Option<i64>| {
             let result = work(left.number(slots)?, right.number(slots)?);
             result.map(Scalar::Number).ok_or_else(|| self.error("this divides by zero, or overflows"))
@@ -240,7 +234,7 @@ impl CompiledExpr {
     }
 }
 
-fn union(parts: &[CompiledExpr], slots: &[Scalar]) -> Result<ValueSet, Diagnostic> {
+fn union(parts: &[CompiledExpr], slots: &[Scalar]) -> Result<ValueSet> {
     let mut members = Vec::new();
     for part in parts {
         members.extend(part.value(slots)?.members());
@@ -249,7 +243,7 @@ fn union(parts: &[CompiledExpr], slots: &[Scalar]) -> Result<ValueSet, Diagnosti
 }
 
 impl CachedDefinition {
-    fn value(&self, slots: &[Scalar]) -> Result<ValueSet, Diagnostic> {
+    fn value(&self, slots: &[Scalar]) -> Result<ValueSet> {
         let inputs = || self.reads.iter().map(|&slot| slots[slot]);
         if let Some((_, value)) =
             self.last.borrow().as_ref().filter(|(known, _)| inputs().eq(known.iter().copied()))

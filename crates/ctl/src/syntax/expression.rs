@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use statewalk_diagnostic::Result;
+
 use super::tokens::{self, Token};
 use super::{BinaryOperator, Diagnostic, Expr, ExprKind};
 use crate::{PathQuantifier, StepBounds, TemporalOperator};
@@ -54,10 +56,10 @@ fn infix(token: &Token<'_>) -> Option<(InfixOperator, u8)> {
         "?" => Some((InfixOperator::Choice, CHOICE)),
         "|" => Some((InfixOperator::Or, 4)),
         "&" => Some((InfixOperator::And, 5)),
-        _ => OPERATORS
-            .iter()
-            .find(|(sign, ..)| *sign == text)
-            .map(|&(_, operator, level)| (InfixOperator::Binary(operator), level)),
+        _ => {
+            let &(_, operator, level) = OPERATORS.iter().find(|(sign, ..)| *sign == text)?;
+            Some((InfixOperator::Binary(operator), level))
+        }
     }
 }
 
@@ -71,12 +73,12 @@ pub struct SmvParser<'t> {
 }
 
 impl<'t> SmvParser<'t> {
-    pub fn new(source: &'t str) -> Result<Self, Diagnostic> {
+    pub fn new(source: &'t str) -> Result<Self> {
         let (token, span) = tokens::next(source, 0)?;
         Ok(Self { source, token, span, end: 0, nesting: 0 })
     }
 
-    pub fn advance(&mut self) -> Result<(), Diagnostic> {
+    pub fn advance(&mut self) -> Result<()> {
         self.end = self.span.end;
         (self.token, self.span) = tokens::next(self.source, self.end)?;
         Ok(())
@@ -86,11 +88,11 @@ impl<'t> SmvParser<'t> {
         matches!(self.token, Token::Word(text) | Token::Sign(text) if text == wanted)
     }
 
-    pub fn eat(&mut self, wanted: &str) -> Result<bool, Diagnostic> {
+    pub fn eat(&mut self, wanted: &str) -> Result<bool> {
         if self.is_at(wanted) { self.advance().map(|()| true) } else { Ok(false) }
     }
 
-    pub fn expect(&mut self, wanted: &str) -> Result<(), Diagnostic> {
+    pub fn expect(&mut self, wanted: &str) -> Result<()> {
         if self.eat(wanted)? { Ok(()) } else { Err(self.unexpected(&format!("`{wanted}`"))) }
     }
 
@@ -110,18 +112,18 @@ impl<'t> SmvParser<'t> {
     }
 
     /// Perhaps negative.
-    pub fn integer(&mut self) -> Result<i64, Diagnostic> {
+    pub fn integer(&mut self) -> Result<i64> {
         let sign = if self.eat("-")? { -1 } else { 1 };
         let Token::Number(number) = self.token else { return Err(self.unexpected("a number")) };
         self.advance().map(|()| sign * number)
     }
 
-    pub fn expression(&mut self) -> Result<Expr, Diagnostic> {
+    pub fn expression(&mut self) -> Result<Expr> {
         self.binding(0)
     }
 
     /// Up to and with `closer`.
-    pub fn list(&mut self, closer: &str) -> Result<Vec<Expr>, Diagnostic> {
+    pub fn list(&mut self, closer: &str) -> Result<Vec<Expr>> {
         let mut items = Vec::new();
         while !self.eat(closer)? {
             if !items.is_empty() && !self.eat(",")? {
@@ -136,7 +138,7 @@ impl<'t> SmvParser<'t> {
         self.error(format!("the formula is nested more than {MAX_DEPTH} deep"))
     }
 
-    fn made(&self, start: usize, kind: ExprKind) -> Result<Expr, Diagnostic> {
+    fn made(&self, start: usize, kind: ExprKind) -> Result<Expr> {
         let parts: &[Expr] = match &kind {
             ExprKind::Not(inner) | ExprKind::Negative(inner) | ExprKind::Temporal(.., inner) => {
                 std::slice::from_ref(inner)
@@ -153,7 +155,7 @@ impl<'t> SmvParser<'t> {
     }
 
     /// An expression whose operators bind at least this tightly.
-    fn binding(&mut self, least: u8) -> Result<Expr, Diagnostic> {
+    fn binding(&mut self, least: u8) -> Result<Expr> {
         if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());
         }
@@ -167,7 +169,7 @@ impl<'t> SmvParser<'t> {
         Ok(left)
     }
 
-    fn operation(&mut self, left: Expr, operator: InfixOperator, level: u8) -> Result<ExprKind, Diagnostic> {
+    fn operation(&mut self, left: Expr, operator: InfixOperator, level: u8) -> Result<ExprKind> {
         self.advance()?;
         Ok(match operator {
             InfixOperator::Binary(operator) => {
@@ -191,7 +193,7 @@ impl<'t> SmvParser<'t> {
         })
     }
 
-    fn operand(&mut self) -> Result<Expr, Diagnostic> {
+    fn operand(&mut self) -> Result<Expr> {
         let start = self.span.start;
         if self.eat("(")? {
             let inner = self.expression()?;
@@ -210,11 +212,11 @@ impl<'t> SmvParser<'t> {
         self.made(start, kind)
     }
 
-    fn number_or_range(&mut self, first: i64) -> Result<ExprKind, Diagnostic> {
+    fn number_or_range(&mut self, first: i64) -> Result<ExprKind> {
         Ok(if self.eat("..")? { ExprKind::Range(first, self.integer()?) } else { ExprKind::Number(first) })
     }
 
-    fn after_sign(&mut self, sign: &str) -> Result<ExprKind, Diagnostic> {
+    fn after_sign(&mut self, sign: &str) -> Result<ExprKind> {
         Ok(match (sign, &self.token) {
             ("{", _) => ExprKind::Set(self.list("}")?),
             ("!", _) => ExprKind::Not(Box::new(self.binding(UNARY)?)),
@@ -223,7 +225,7 @@ impl<'t> SmvParser<'t> {
         })
     }
 
-    fn after_word(&mut self, word: &str, start: usize) -> Result<ExprKind, Diagnostic> {
+    fn after_word(&mut self, word: &str, start: usize) -> Result<ExprKind> {
         let quantifier = if word.starts_with('E') { PathQuantifier::Exists } else { PathQuantifier::ForAll };
         let tense = match word {
             "EX" | "AX" => TemporalOperator::Next,
@@ -238,7 +240,7 @@ impl<'t> SmvParser<'t> {
         Ok(ExprKind::Temporal(quantifier, tense, Box::new(self.binding(COMPARISON)?)))
     }
 
-    fn name(&mut self, word: &str, start: usize) -> Result<ExprKind, Diagnostic> {
+    fn name(&mut self, word: &str, start: usize) -> Result<ExprKind> {
         let has_operand =
             matches!(self.token, Token::Word(_) | Token::Sign("(" | "!")) && infix(&self.token).is_none();
         Ok(match word {
@@ -252,7 +254,7 @@ impl<'t> SmvParser<'t> {
         })
     }
 
-    fn case(&mut self) -> Result<ExprKind, Diagnostic> {
+    fn case(&mut self) -> Result<ExprKind> {
         let mut branches = Vec::new();
         while branches.is_empty() || !self.eat("esac")? {
             let condition = self.expression()?;
@@ -263,7 +265,7 @@ impl<'t> SmvParser<'t> {
         Ok(ExprKind::Case(branches))
     }
 
-    fn until(&mut self, quantifier: PathQuantifier) -> Result<ExprKind, Diagnostic> {
+    fn until(&mut self, quantifier: PathQuantifier) -> Result<ExprKind> {
         self.expect("[")?;
         let hold = self.expression()?;
         let bounds = if self.eat("BU")? { Some(self.bounds()?) } else { self.expect("U").map(|()| None)? };
@@ -272,7 +274,7 @@ impl<'t> SmvParser<'t> {
         Ok(ExprKind::Until(quantifier, bounds, Box::new([hold, goal])))
     }
 
-    fn bounds(&mut self) -> Result<StepBounds, Diagnostic> {
+    fn bounds(&mut self) -> Result<StepBounds> {
         if !matches!(self.token, Token::Number(_)) {
             return Err(self.unexpected("a range of steps, such as 0..3"));
         }

@@ -5,11 +5,12 @@ mod tokens;
 
 use std::ops::Range;
 
-pub(crate) use expression::{MAX_DEPTH, SmvParser};
-pub(crate) use tokens::Token;
+use statewalk_diagnostic::{Diagnostic, Result};
 
 use crate::{PathQuantifier, StepBounds, TemporalOperator};
-use statewalk_diagnostic::Diagnostic;
+
+pub(crate) use expression::{MAX_DEPTH, SmvParser};
+pub(crate) use tokens::Token;
 
 #[derive(Clone, Debug)]
 pub struct Expr {
@@ -89,7 +90,7 @@ impl std::fmt::Display for BinaryOperator {
 }
 
 /// One formula, which is all of the text.
-pub fn parse(text: &str) -> Result<Expr, Diagnostic> {
+pub fn parse(text: &str) -> Result<Expr> {
     let mut parser = SmvParser::new(text)?;
     let expr = parser.expression()?;
     parser.eat(";")?;

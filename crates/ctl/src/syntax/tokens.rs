@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use statewalk_diagnostic::Result;
 use winnow::ascii::{digit1, till_line_ending};
 use winnow::combinator::{alt, not, repeat, terminated};
 use winnow::error::EmptyError;
@@ -55,7 +56,7 @@ fn text(input: &mut &str) -> LexResult<String> {
 }
 
 /// The first token at or after this byte.
-pub fn next(source: &str, from: usize) -> Result<(Token<'_>, Range<usize>), Diagnostic> {
+pub fn next(source: &str, from: usize) -> Result<(Token<'_>, Range<usize>)> {
     let input = &mut &source[from..];
     let _ = blank(input);
     let (rest, start) = (*input, source.len() - input.len());

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use itertools::Itertools;
+use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
 use super::syntax::{Declaration, Expr, Identifier, SourceFile};
 use super::typing::TypeChecker;
@@ -58,11 +59,11 @@ fn lacking<'k>(name: &Identifier, what: &str, known: impl IntoIterator<Item = &'
     name.error(format!("no {what} is named `{name}`{hint}"))
 }
 
-fn distinct<'n>(owner: &Identifier, names: impl Iterator<Item = &'n Identifier>) -> Result<(), Diagnostic> {
-    let mut seen = std::collections::BTreeSet::new();
-    match names.into_iter().find(|name| !seen.insert(&name.text)) {
+fn distinct<'n>(owner: &Identifier, names: impl Iterator<Item = &'n Identifier>) -> Result<()> {
+    let names = names.collect_vec();
+    match names.iter().duplicates_by(|name| &name.text).next() {
         Some(name) => Err(name.error(format!("{owner} has `{name}` twice"))),
-        None if seen.is_empty() => Err(owner.error(format!("{owner} is empty"))),
+        None if names.is_empty() => Err(owner.error(format!("{owner} is empty"))),
         None => Ok(()),
     }
 }
@@ -77,7 +78,7 @@ impl Declarations {
     }
 
     /// Types and constants are declared before they are used; all else may come in any order.
-    pub(crate) fn new(file: &SourceFile, source: &str) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(file: &SourceFile, source: &str) -> Result<Self> {
         let basic = [ValueType::Bool, ValueType::Int, ValueType::Real, ValueType::Text]
             .map(|kind| (kind.to_string(), kind));
         let names = basic.iter().map(|(name, _)| (name.clone(), "a type")).collect();
@@ -94,7 +95,7 @@ impl Declarations {
         Ok(all)
     }
 
-    fn claim(&mut self, name: &Identifier, what: &'static str) -> Result<String, Diagnostic> {
+    fn claim(&mut self, name: &Identifier, what: &'static str) -> Result<String> {
         match self.names.insert(name.text.clone(), what) {
             _ if name.text == crate::reference::SYSTEM => {
                 Err(name.error("`system` is the name of the system's net"))
@@ -104,7 +105,7 @@ impl Declarations {
         }
     }
 
-    fn declare(&mut self, declaration: &Declaration) -> Result<(), Diagnostic> {
+    fn declare(&mut self, declaration: &Declaration) -> Result<()> {
         match declaration {
             Declaration::Enum(name, variants) => {
                 distinct(name, variants.iter())?;
@@ -115,8 +116,7 @@ impl Declarations {
             Declaration::Record(name, fields) => {
                 distinct(name, fields.iter().map(|(name, _)| name))?;
                 let fields = fields.iter().map(|(name, kind)| Ok((name.to_string(), self.kind(Some(kind))?)));
-                let kind =
-                    ValueType::Record(name.text.as_str().into(), fields.collect::<Result<_, Diagnostic>>()?);
+                let kind = ValueType::Record(name.text.as_str().into(), fields.collect::<Result<_>>()?);
                 if size(&kind) > MAX_SCALARS {
                     return Err(name.error(format!("{name} has over {MAX_SCALARS} fields in all")));
                 }
@@ -155,7 +155,7 @@ impl Declarations {
         kind: &Identifier,
         initial: Option<&Expr>,
         binding: Option<&ControlBinding>,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<()> {
         let kind = self.kind(Some(kind))?;
         binding.iter().try_for_each(|binding| check_binding(name, &kind, binding))?;
         let initial = initial
@@ -166,7 +166,7 @@ impl Declarations {
         Ok(())
     }
 
-    fn add_condition(&mut self, declaration: &Declaration, source: &str) -> Result<(), Diagnostic> {
+    fn add_condition(&mut self, declaration: &Declaration, source: &str) -> Result<()> {
         let inscribed = |all: &Self, expr: &Expr, own: Option<&InputWidget>| {
             let variables =
                 all.variables.iter().map(|variable| (variable.name.clone(), variable.kind.clone()));
@@ -177,19 +177,15 @@ impl Declarations {
         };
         match declaration {
             Declaration::Input { name, when: Some(when), .. } => {
-                let mut when = Some(inscribed(self, when, Some(self.input(name)?))?);
-                self.inputs
-                    .iter_mut()
-                    .filter(|own| own.name == name.text)
-                    .for_each(|own| own.when = when.take());
+                let when = inscribed(self, when, Some(self.input(name)?))?;
+                if let Some(widget) = self.inputs.iter_mut().find(|widget| widget.name == name.text) {
+                    widget.when = Some(when);
+                }
             }
             Declaration::Property { is_goal, name, condition } => {
                 let Inscription { text, term } = inscribed(self, condition, None)?;
-                self.properties.push(ModelProperty {
-                    name: name.clone().unwrap_or(text),
-                    is_goal: *is_goal,
-                    condition: term,
-                });
+                let name = name.clone().unwrap_or(text);
+                self.properties.push(ModelProperty { name, is_goal: *is_goal, condition: term });
             }
             _ => {}
         }
@@ -201,7 +197,7 @@ impl Declarations {
     }
 
     /// With no name it is that of a signal.
-    fn kind(&self, name: Option<&Identifier>) -> Result<ValueType, Diagnostic> {
+    fn kind(&self, name: Option<&Identifier>) -> Result<ValueType> {
         let Some(name) = name else { return Ok(ValueType::Signal) };
         self.types.get(&name.text).cloned().ok_or_else(|| lacking(name, "earlier type", self.types.keys()))
     }
@@ -210,11 +206,7 @@ impl Declarations {
         self.types.get(name).cloned()
     }
 
-    pub(crate) fn constant(
-        &self,
-        expr: &Expr,
-        wanted: Option<&ValueType>,
-    ) -> Result<(ValueType, Value), Diagnostic> {
+    pub(crate) fn constant(&self, expr: &Expr, wanted: Option<&ValueType>) -> Result<(ValueType, Value)> {
         let scope = TypeChecker { declarations: self, variables: &BTreeMap::new() };
         let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
         let value = term.value(&|_| unreachable!("the scope has no variables"));
@@ -235,25 +227,25 @@ impl Declarations {
         text: &str,
         variables: &BTreeMap<String, ValueType>,
         wanted: &ValueType,
-    ) -> Result<Inscription, Diagnostic> {
+    ) -> Result<Inscription> {
         let term = TypeChecker { declarations: self, variables }
             .as_a(&FillParser::new(text)?.lone_expression()?, wanted)?;
         Ok(Inscription { text: text.to_owned(), term })
     }
 
-    pub(super) fn input(&self, name: &Identifier) -> Result<&InputWidget, Diagnostic> {
+    pub(super) fn input(&self, name: &Identifier) -> Result<&InputWidget> {
         let found = self.inputs.iter().find(|widget| widget.name == name.text);
         found.ok_or_else(|| lacking(name, "button or input", self.inputs.iter().map(|widget| &widget.name)))
     }
 
-    pub(super) fn variable(&self, name: &Identifier, is_output: bool) -> Result<&ModelVariable, Diagnostic> {
+    pub(super) fn variable(&self, name: &Identifier, is_output: bool) -> Result<&ModelVariable> {
         let mut all = self.variables.iter().filter(|variable| variable.binding.is_some() == is_output);
         let what = if is_output { "output" } else { "variable of the system" };
         let known = all.clone().map(|variable| &variable.name);
         all.find(|variable| variable.name == name.text).ok_or_else(|| lacking(name, what, known))
     }
 
-    pub(super) fn channel(&self, name: &Identifier) -> Result<&ValueType, Diagnostic> {
+    pub(super) fn channel(&self, name: &Identifier) -> Result<&ValueType> {
         self.channels.get(&name.text).ok_or_else(|| lacking(name, "channel", self.channels.keys()))
     }
 }
@@ -264,7 +256,7 @@ fn size(kind: &ValueType) -> usize {
     fields.iter().map(|(_, kind)| size(kind) + 4 * usize::from(matches!(kind, ValueType::Record(..)))).sum()
 }
 
-fn check_binding(name: &Identifier, kind: &ValueType, binding: &ControlBinding) -> Result<(), Diagnostic> {
+fn check_binding(name: &Identifier, kind: &ValueType, binding: &ControlBinding) -> Result<()> {
     match kind {
         ValueType::Record(..) if binding.control.is_some() => {
             Err(name.error("no one control holds a record"))

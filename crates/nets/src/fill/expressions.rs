@@ -1,6 +1,6 @@
 //! Reads expressions by precedence climbing.
 
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::{Diagnostic, Result};
 
 use super::syntax::{Expr, ExprKind, Identifier};
 use super::tokens::Token;
@@ -31,7 +31,7 @@ const OPERATORS: [(&str, Builtin, u8); 15] = [
 ];
 
 impl FillParser<'_> {
-    pub fn expression(&mut self) -> Result<Expr, Diagnostic> {
+    pub fn expression(&mut self) -> Result<Expr> {
         self.binding(0)
     }
 
@@ -39,7 +39,7 @@ impl FillParser<'_> {
         self.error(format!("the expression is nested more than {MAX_DEPTH} deep"))
     }
 
-    fn made(&self, start: usize, shape: ExprKind) -> Result<Expr, Diagnostic> {
+    fn made(&self, start: usize, shape: ExprKind) -> Result<Expr> {
         let deepest = match &shape {
             ExprKind::Literal(..) | ExprKind::Name(_) => None,
             ExprKind::Field(record, _) => Some(record.depth),
@@ -57,14 +57,12 @@ impl FillParser<'_> {
     /// `or port {` starts a statement.
     fn infix(&self) -> Option<(Builtin, u8)> {
         let is_node = self.is_at("or") && *self.peek(2) == Token::Fixed("{");
-        OPERATORS
-            .iter()
-            .find(|(sign, ..)| self.is_at(sign) && !is_node)
-            .map(|&(_, function, level)| (function, level))
+        let &(_, function, level) = OPERATORS.iter().find(|(sign, ..)| self.is_at(sign) && !is_node)?;
+        Some((function, level))
     }
 
     /// An expression whose operators bind at least this tightly.
-    fn binding(&mut self, least: u8) -> Result<Expr, Diagnostic> {
+    fn binding(&mut self, least: u8) -> Result<Expr> {
         if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());
         }
@@ -90,7 +88,7 @@ impl FillParser<'_> {
         Ok(left)
     }
 
-    fn operand(&mut self) -> Result<Expr, Diagnostic> {
+    fn operand(&mut self) -> Result<Expr> {
         let start = self.span().start;
         let shape = match self.peek(0).clone() {
             Token::Name(_) => self.name().and_then(|name| self.after_name(name))?,
@@ -120,12 +118,12 @@ impl FillParser<'_> {
         Ok(operand)
     }
 
-    fn after_name(&mut self, name: Identifier) -> Result<ExprKind, Diagnostic> {
+    fn after_name(&mut self, name: Identifier) -> Result<ExprKind> {
         if !self.eat("(") {
             return Ok(ExprKind::Name(name));
         }
         let arguments = self.until(")", |parser| {
-            let field = (*parser.peek(1) == Token::Fixed(":")).then(|| parser.name()).transpose()?;
+            let field = if *parser.peek(1) == Token::Fixed(":") { Some(parser.name()?) } else { None };
             parser.eat(":");
             Ok((field, parser.expression()?))
         })?;
@@ -133,7 +131,7 @@ impl FillParser<'_> {
     }
 
     /// A chain of `else if` is one expression, however long.
-    fn choice(&mut self) -> Result<ExprKind, Diagnostic> {
+    fn choice(&mut self) -> Result<ExprKind> {
         let mut parts = Vec::new();
         while self.eat("if") {
             for keyword in ["then", "else"] {

@@ -15,18 +15,17 @@ mod typing;
 mod value;
 mod wiring;
 
+use statewalk_diagnostic::Result;
+
+use crate::reference::ReferenceNet;
+
 pub use declarations::{Declarations, InputWidget, ModelProperty, ModelVariable};
+pub(crate) use parser::FillParser;
 pub use syntax::{BindingKind, ControlBinding};
+pub(crate) use term::TypedExprKind;
 pub use term::{Builtin, TypedExpr};
 pub use tokens::{name_for, quoted};
 pub use value::{Rational, Scalar, SmtSort, Value, ValueType};
-
-pub(crate) use parser::FillParser;
-pub(crate) use term::TypedExprKind;
-
-use statewalk_diagnostic::Diagnostic;
-
-use crate::reference::ReferenceNet;
 
 /// The first of its nets is the system's, which holds an instance of each other as a token.
 #[derive(Debug)]
@@ -72,7 +71,7 @@ impl std::fmt::Display for WidgetEvent {
 }
 
 impl FillModel {
-    pub fn read(text: &str) -> Result<Self, Diagnostic> {
+    pub fn read(text: &str) -> Result<Self> {
         let file = FillParser::new(text)?.file()?;
         let (declarations, mut drawing) = (Declarations::new(&file, text)?, ProcessDiagram::default());
         let processes =
@@ -82,7 +81,7 @@ impl FillModel {
     }
 
     /// Reads a list such as `up, up, amount = 12`.
-    pub fn events(&self, text: &str) -> Result<Vec<WidgetEvent>, Diagnostic> {
+    pub fn events(&self, text: &str) -> Result<Vec<WidgetEvent>> {
         let event = |(name, value): (syntax::Identifier, Option<syntax::Expr>)| {
             let kind = self.declarations.input(&name)?.kind.clone();
             let value = match value {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::{Diagnostic, Result};
 
 use super::syntax::{
     BindingKind, ControlBinding, Declaration, Expr, Identifier, ProcessDeclaration, SourceFile, Statement,
@@ -17,10 +17,8 @@ pub struct FillParser<'t> {
     pub(super) nesting: usize,
 }
 
-type ParseResult<T> = Result<T, Diagnostic>;
-
 impl<'t> FillParser<'t> {
-    pub fn new(source: &'t str) -> ParseResult<Self> {
+    pub fn new(source: &'t str) -> Result<Self> {
         Ok(Self { source, tokens: tokens::all(source)?, next: 0, nesting: 0 })
     }
 
@@ -46,10 +44,14 @@ impl<'t> FillParser<'t> {
     }
 
     pub(super) fn eat(&mut self, wanted: &str) -> bool {
-        self.is_at(wanted).then(|| self.advance()).is_some()
+        let is_there = self.is_at(wanted);
+        if is_there {
+            self.advance();
+        }
+        is_there
     }
 
-    pub(super) fn expect(&mut self, wanted: &str) -> ParseResult<()> {
+    pub(super) fn expect(&mut self, wanted: &str) -> Result<()> {
         if self.eat(wanted) { Ok(()) } else { Err(self.unexpected(&format!("`{wanted}`"))) }
     }
 
@@ -68,34 +70,30 @@ impl<'t> FillParser<'t> {
         })
     }
 
-    pub(super) fn name(&mut self) -> ParseResult<Identifier> {
+    pub(super) fn name(&mut self) -> Result<Identifier> {
         let &Token::Name(text) = self.peek(0) else { return Err(self.unexpected("a name")) };
         let name = Identifier { text: text.to_owned(), span: self.span() };
         self.advance();
         Ok(name)
     }
 
-    fn text(&mut self) -> ParseResult<String> {
+    fn text(&mut self) -> Result<String> {
         let Token::Text(text) = self.peek(0).clone() else { return Err(self.unexpected("a text in quotes")) };
         self.advance();
         Ok(text)
     }
 
     /// What follows the word, if that comes next.
-    fn after<T>(
-        &mut self,
-        word: &str,
-        read: impl FnOnce(&mut Self) -> ParseResult<T>,
-    ) -> ParseResult<Option<T>> {
-        self.eat(word).then(|| read(self)).transpose()
+    fn after<T>(&mut self, word: &str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        if self.eat(word) { read(self).map(Some) } else { Ok(None) }
     }
 
     /// Up to and with `closer`.
     pub(super) fn until<T>(
         &mut self,
         closer: &str,
-        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
-    ) -> ParseResult<Vec<T>> {
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(closer) {
             if *self.peek(0) == Token::End {
@@ -107,11 +105,11 @@ impl<'t> FillParser<'t> {
         Ok(items)
     }
 
-    fn block<T>(&mut self, item: impl FnMut(&mut Self) -> ParseResult<T>) -> ParseResult<Vec<T>> {
+    fn block<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.expect("{").and_then(|()| self.until("}", item))
     }
 
-    fn names(&mut self) -> ParseResult<Vec<Identifier>> {
+    fn names(&mut self) -> Result<Vec<Identifier>> {
         let mut names = vec![self.name()?];
         while let Some(name) = self.after(",", Self::name)? {
             names.push(name);
@@ -120,21 +118,21 @@ impl<'t> FillParser<'t> {
     }
 
     /// `name: other`.
-    fn typed(&mut self) -> ParseResult<(Identifier, Identifier)> {
+    fn typed(&mut self) -> Result<(Identifier, Identifier)> {
         Ok((self.name()?, self.expect(":").and_then(|()| self.name())?))
     }
 
-    fn assigned(&mut self) -> ParseResult<Expr> {
+    fn assigned(&mut self) -> Result<Expr> {
         self.expect("=").and_then(|()| self.expression())
     }
 
     /// An expression that is all of the text.
-    pub fn lone_expression(mut self) -> ParseResult<Expr> {
+    pub fn lone_expression(mut self) -> Result<Expr> {
         let expr = self.expression()?;
         if *self.peek(0) == Token::End { Ok(expr) } else { Err(self.unexpected("an operator, or the end")) }
     }
 
-    pub fn events(mut self) -> ParseResult<Vec<(Identifier, Option<Expr>)>> {
+    pub fn events(mut self) -> Result<Vec<(Identifier, Option<Expr>)>> {
         let mut events = Vec::new();
         while *self.peek(0) != Token::End {
             events.push((self.name()?, self.after("=", Self::expression)?));
@@ -143,7 +141,7 @@ impl<'t> FillParser<'t> {
         Ok(events)
     }
 
-    pub fn file(mut self) -> ParseResult<SourceFile> {
+    pub fn file(mut self) -> Result<SourceFile> {
         let mut file = SourceFile::default();
         while *self.peek(0) != Token::End {
             let start = self.span().start;
@@ -165,22 +163,19 @@ impl<'t> FillParser<'t> {
         Ok(file)
     }
 
-    fn declaration(&mut self) -> ParseResult<Declaration> {
+    fn declaration(&mut self) -> Result<Declaration> {
         let is_goal = self.is_at("goal");
         if self.eat("enum") {
             Ok(Declaration::Enum(self.name()?, self.block(Self::name)?))
         } else if self.eat("record") {
             Ok(Declaration::Record(self.name()?, self.block(Self::typed)?))
         } else if self.eat("const") {
-            Ok(Declaration::Constant {
-                name: self.name()?,
-                kind: self.after(":", Self::name)?,
-                value: self.assigned()?,
-            })
+            let (name, kind) = (self.name()?, self.after(":", Self::name)?);
+            Ok(Declaration::Constant { name, kind, value: self.assigned()? })
         } else if self.eat("channel") {
             Ok(Declaration::Channel(self.name()?, self.after(":", Self::name)?))
         } else if self.eat("goal") || self.eat("invariant") {
-            let name = (*self.peek(1) == Token::Fixed(":")).then(|| self.text()).transpose()?;
+            let name = if *self.peek(1) == Token::Fixed(":") { Some(self.text()?) } else { None };
             self.eat(":");
             Ok(Declaration::Property { is_goal, name, condition: self.expression()? })
         } else {
@@ -188,12 +183,12 @@ impl<'t> FillParser<'t> {
         }
     }
 
-    fn widget(&mut self) -> ParseResult<Declaration> {
+    fn widget(&mut self) -> Result<Declaration> {
         let (name, class) = self.typed()?;
         match class.text.as_str() {
             "button" | "input" => Ok(Declaration::Input {
                 name,
-                kind: (class.text == "input").then(|| self.name()).transpose()?,
+                kind: if class.text == "input" { Some(self.name()?) } else { None },
                 binding: self.tie(&class.text)?,
                 when: self.after("when", Self::expression)?,
             }),
@@ -207,7 +202,7 @@ impl<'t> FillParser<'t> {
         }
     }
 
-    fn tie(&mut self, class: &str) -> ParseResult<ControlBinding> {
+    fn tie(&mut self, class: &str) -> Result<ControlBinding> {
         let control = self.after("at", Self::text)?;
         let Some(word) = self.after("by", Self::name)? else {
             return Ok(ControlBinding { control, kind: BindingKind::Default });
@@ -233,7 +228,7 @@ impl<'t> FillParser<'t> {
         Ok(ControlBinding { control, kind })
     }
 
-    fn statement(&mut self) -> ParseResult<Statement> {
+    fn statement(&mut self) -> Result<Statement> {
         let (start, mut outputs) = (self.span().start, Vec::new());
         if matches!(self.peek(0), Token::Name(_)) {
             outputs = self.names()?;
@@ -244,7 +239,7 @@ impl<'t> FillParser<'t> {
         Ok(Statement { outputs, action, after, span: start..self.end() })
     }
 
-    fn action(&mut self, has_outputs: bool) -> ParseResult<StatementKind> {
+    fn action(&mut self, has_outputs: bool) -> Result<StatementKind> {
         let word = match *self.peek(0) {
             Token::Fixed(
                 word

@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use itertools::{Itertools, chain};
+use statewalk_diagnostic::{Result, did_you_mean};
 
 use super::syntax::{Expr, Identifier, ProcessDeclaration, Statement, StatementKind};
 use super::typing::{TypeChecker, variants_of};
@@ -32,7 +33,7 @@ pub fn translate(
     declarations: &Declarations,
     source: &str,
     drawing: &mut ProcessDiagram,
-) -> Result<ReferenceNet, Diagnostic> {
+) -> Result<ReferenceNet> {
     let system = declarations.variables.iter().filter(|variable| variable.binding.is_none());
     let mut translator = ProcessTranslator {
         types: system.map(|variable| (variable.name.clone(), variable.kind.clone())).collect(),
@@ -46,11 +47,7 @@ pub fn translate(
     Ok(translator.wiring.finish())
 }
 
-fn error(statement: &Statement, message: &str) -> Diagnostic {
-    Diagnostic::new(statement.span.clone(), message)
-}
-
-fn check_form(statement: &Statement) -> Result<(), Diagnostic> {
+fn check_form(statement: &Statement) -> Result<()> {
     let (outputs, may_wait) = match &statement.action {
         StatementKind::On(_) | StatementKind::Receive(_) => (0..=1, false),
         StatementKind::Read(_) | StatementKind::Compute(_) => (1..=1, true),
@@ -64,14 +61,14 @@ fn check_form(statement: &Statement) -> Result<(), Diagnostic> {
     match (statement.outputs.len(), statement.after.first()) {
         (_, Some(name)) if !may_wait => Err(name.error("this element has no `after`")),
         (given, _) if outputs.contains(&given) => Ok(()),
-        (0, _) => Err(error(statement, "name what this gives: `NAME = ...`")),
-        _ if *outputs.end() == 0 => Err(error(statement, "this gives nothing that could be named")),
-        _ => Err(error(statement, &format!("the number of names here must be {}", outputs.end()))),
+        (0, _) => Err(statement.error("name what this gives: `NAME = ...`")),
+        _ if *outputs.end() == 0 => Err(statement.error("this gives nothing that could be named")),
+        _ => Err(statement.error(format!("the number of names here must be {}", outputs.end()))),
     }
 }
 
 impl ProcessTranslator<'_> {
-    fn statement(&mut self, statement: &Statement) -> Result<(), Diagnostic> {
+    fn statement(&mut self, statement: &Statement) -> Result<()> {
         check_form(statement)?;
         let (declared, output) = (self.declarations, statement.outputs.first());
         let port = match &statement.action {
@@ -110,7 +107,7 @@ impl ProcessTranslator<'_> {
         output.map_or(Ok(()), |name| self.name(name, port))
     }
 
-    fn name(&mut self, name: &Identifier, port: OutputPort) -> Result<(), Diagnostic> {
+    fn name(&mut self, name: &Identifier, port: OutputPort) -> Result<()> {
         let declared = self.declarations;
         let is_variant = declared.types.values().any(|kind| variants_of(kind).contains(&name.text));
         let is_taken =
@@ -124,14 +121,14 @@ impl ProcessTranslator<'_> {
         Ok(())
     }
 
-    fn port(&self, name: &Identifier) -> Result<OutputPort, Diagnostic> {
+    fn port(&self, name: &Identifier) -> Result<OutputPort> {
         self.ports.get(&name.text).cloned().ok_or_else(|| {
             let hint = did_you_mean(&name.text, self.ports.keys().map(String::as_str), '`');
             name.error(format!("no earlier port of this process is named `{name}`{hint}"))
         })
     }
 
-    fn inscribed(&self, expr: &Expr, wanted: Option<&ValueType>) -> Result<Inscription, Diagnostic> {
+    fn inscribed(&self, expr: &Expr, wanted: Option<&ValueType>) -> Result<Inscription> {
         let scope = TypeChecker { declarations: self.declarations, variables: &self.types };
         let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
         Ok(Inscription { text: self.source[expr.span.clone()].to_owned(), term })
@@ -143,42 +140,29 @@ impl ProcessTranslator<'_> {
         statement: &Statement,
         terms: &[&TypedExpr],
         own: Option<&Identifier>,
-    ) -> Result<Vec<OutputPort>, Diagnostic> {
-        let mut ports = own
-            .into_iter()
-            .chain(&statement.after)
-            .map(|name| self.port(name))
-            .collect::<Result<Vec<_>, _>>()?;
-        ports.extend(
-            terms.iter().flat_map(|term| term.variables()).filter_map(|name| self.ports.get(name).cloned()),
-        );
-        let mut seen = BTreeSet::new();
-        ports.retain(|port| seen.insert(port.name.clone()));
-        match &self.starts[..] {
-            _ if !ports.is_empty() => {}
-            [(_, start)] => ports.push(start.clone()),
-            [] => {
-                return Err(error(
-                    statement,
-                    "nothing starts this; begin the process with `on` or `receive`",
-                ));
-            }
-            _ => {
-                return Err(error(
-                    statement,
-                    "the process has several starts, so say `after` which this comes",
-                ));
-            }
+    ) -> Result<Vec<OutputPort>> {
+        let named: Vec<_> = chain!(own, &statement.after).map(|name| self.port(name)).try_collect()?;
+        let used =
+            terms.iter().flat_map(|term| term.variables()).filter_map(|name| self.ports.get(name).cloned());
+        let mut ports = chain!(named, used).unique_by(|port| port.name.clone()).collect_vec();
+        if ports.is_empty() {
+            ports.push(self.only_start().map_err(|message| statement.error(message))?);
         }
         let starts = ports.iter().fold(ports[0].starts.clone(), |shared, port| &shared & &port.starts);
         if starts.is_empty() {
-            return Err(error(
-                statement,
-                "its inputs never come with one event; pass them through `and`, which waits",
-            ));
+            let message = "its inputs never come with one event; pass them through `and`, which waits";
+            return Err(statement.error(message));
         }
         ports.iter_mut().for_each(|port| port.starts.clone_from(&starts));
         Ok(ports)
+    }
+
+    fn only_start(&self) -> Result<OutputPort, &'static str> {
+        match &self.starts[..] {
+            [(_, start)] => Ok(start.clone()),
+            [] => Err("nothing starts this; begin the process with `on` or `receive`"),
+            _ => Err("the process has several starts, so say `after` which this comes"),
+        }
     }
 
     /// Those, and a read of each variable of the system that the terms name.
@@ -187,7 +171,7 @@ impl ProcessTranslator<'_> {
         statement: &Statement,
         terms: &[&TypedExpr],
         own: Option<&Identifier>,
-    ) -> Result<Vec<OutputPort>, Diagnostic> {
+    ) -> Result<Vec<OutputPort>> {
         let mut ports = self.triggers(statement, terms, own)?;
         let named: BTreeSet<_> = terms.iter().flat_map(|term| term.variables()).collect();
         for name in named {
@@ -208,14 +192,14 @@ impl ProcessTranslator<'_> {
         source: &Identifier,
         kind: &ValueType,
         output: Option<&Identifier>,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<()> {
         if self.starts.iter().any(|(own, _)| *own == source.text) {
             return Err(source
                 .error(format!("the process listens to `{source}` already; its port may be used again")));
         }
         let (name, label) = (output.unwrap_or(source), format!("{word} {source}"));
         self.wiring.element(label.clone(), Some(&source.text), None);
-        let put = Arc::carrying(ArcKind::Put, self.wiring.place(&name.text, kind), kind, &name.text);
+        let put = self.wiring.put(&name.text, kind, &name.text);
         let (place, uplink) =
             (put.place, Uplink { channel: format!("on_{source}"), variable: put.variable.clone() });
         self.wiring.add(Transition { uplink: Some(uplink), arcs: vec![put], ..Transition::named(&label) });
@@ -232,31 +216,18 @@ impl ProcessTranslator<'_> {
         self.wiring.output(place, name, triggers[0].starts.clone())
     }
 
-    fn compute(
-        &mut self,
-        statement: &Statement,
-        value: Inscription,
-        name: &str,
-    ) -> Result<OutputPort, Diagnostic> {
+    fn compute(&mut self, statement: &Statement, value: Inscription, name: &str) -> Result<OutputPort> {
         let (inputs, kind) = (self.inputs(statement, &[&value.term], None)?, value.term.kind.clone());
-        let label = value.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let label = value.text.split_whitespace().join(" ");
         self.wiring.element(label.clone(), None, None);
-        let call = Transition {
-            arcs: self.takes(&inputs),
-            lets: vec![(RESULT.to_owned(), value)],
-            ..Transition::named(&label)
-        };
+        let (arcs, lets) = (self.takes(&inputs), vec![(RESULT.to_owned(), value)]);
+        let call = Transition { arcs, lets, ..Transition::named(&label) };
         let place = self.wiring.operation(call, RESULT, &kind, name);
         Ok(self.wiring.output(place, name, inputs[0].starts.clone()))
     }
 
     /// The port at which the expression's value comes.
-    fn value(
-        &mut self,
-        statement: &Statement,
-        expr: &Expr,
-        kind: &ValueType,
-    ) -> Result<OutputPort, Diagnostic> {
+    fn value(&mut self, statement: &Statement, expr: &Expr, kind: &ValueType) -> Result<OutputPort> {
         let value = self.inscribed(expr, Some(kind))?;
         match &value.term.form {
             TypedExprKind::Variable(name) if statement.after.is_empty() && self.ports.contains_key(name) => {
@@ -269,12 +240,8 @@ impl ProcessTranslator<'_> {
     fn write(&mut self, variable: &str, given: &OutputPort, name: &str) -> OutputPort {
         let label = format!("write {variable}");
         self.wiring.element(label.clone(), None, Some(variable));
-        let call = calling(
-            &label,
-            vec![self.wiring.input(given, false)],
-            format!("write_{variable}"),
-            Some(&given.name),
-        );
+        let arcs = vec![self.wiring.input(given, false)];
+        let call = calling(&label, arcs, format!("write_{variable}"), Some(&given.name));
         let place = self.wiring.operation(call, &given.name, &given.kind, name);
         self.wiring.output(place, name, given.starts.clone())
     }
@@ -284,20 +251,11 @@ impl ProcessTranslator<'_> {
         let label = format!("{word} {sink}");
         self.wiring.element(label.clone(), None, Some(&sink.text));
         let arcs = self.takes(inputs);
-        self.wiring.add(calling(
-            &label,
-            arcs,
-            format!("{word}_{sink}"),
-            has_value.then_some(&inputs[0].name),
-        ));
+        let variable = if has_value { Some(inputs[0].name.as_str()) } else { None };
+        self.wiring.add(calling(&label, arcs, format!("{word}_{sink}"), variable));
     }
 
-    fn send(
-        &mut self,
-        statement: &Statement,
-        channel: &Identifier,
-        value: Option<&Expr>,
-    ) -> Result<(), Diagnostic> {
+    fn send(&mut self, statement: &Statement, channel: &Identifier, value: Option<&Expr>) -> Result<()> {
         let inputs = match (self.declarations.channel(channel)?, value) {
             (ValueType::Signal, None) => self.triggers(statement, &[], None)?,
             (ValueType::Signal, Some(value)) => {
@@ -310,28 +268,22 @@ impl ProcessTranslator<'_> {
         Ok(())
     }
 
-    fn distinct_ports(&self, names: &[Identifier]) -> Result<(Vec<OutputPort>, BTreeSet<usize>), Diagnostic> {
-        let mut seen = BTreeSet::new();
-        if let Some(name) = names.iter().find(|name| !seen.insert(&name.text)) {
+    fn distinct_ports(&self, names: &[Identifier]) -> Result<(Vec<OutputPort>, BTreeSet<usize>)> {
+        if let Some(name) = names.iter().duplicates_by(|name| &name.text).next() {
             return Err(name.error(format!("`{name}` is an input of this node already")));
         }
-        let ports = names.iter().map(|name| self.port(name)).collect::<Result<Vec<_>, _>>()?;
+        let ports = names.iter().map(|name| self.port(name)).collect::<Result<Vec<_>>>()?;
         let starts = ports.iter().flat_map(|port| port.starts.clone()).collect();
         Ok((ports, starts))
     }
 
     /// Each output carries the value of the input in its position, or else of the first.
-    fn and(&mut self, inputs: &[Identifier], outputs: &[Identifier]) -> Result<(), Diagnostic> {
+    fn and(&mut self, inputs: &[Identifier], outputs: &[Identifier]) -> Result<()> {
         let (ports, starts) = self.distinct_ports(inputs)?;
         self.wiring.element("AND".to_owned(), None, None);
         let mut arcs: Vec<_> = ports.iter().map(|port| self.wiring.input(port, ports.len() > 1)).collect();
         for (output, from) in outputs.iter().zip(ports.iter().cycle()) {
-            arcs.push(Arc::carrying(
-                ArcKind::Put,
-                self.wiring.place(&output.text, &from.kind),
-                &from.kind,
-                &from.name,
-            ));
+            arcs.push(self.wiring.put(&output.text, &from.kind, &from.name));
         }
         let places: Vec<_> = arcs[ports.len()..].iter().map(|arc| arc.place).collect();
         self.wiring.add(Transition { arcs, ..Transition::named("and") });
@@ -342,7 +294,7 @@ impl ProcessTranslator<'_> {
     }
 
     /// It passes on the token of the first input that has one. Of inputs with different types it makes a signal.
-    fn merge(&mut self, inputs: &[Identifier], name: &str) -> Result<OutputPort, Diagnostic> {
+    fn merge(&mut self, inputs: &[Identifier], name: &str) -> Result<OutputPort> {
         let (ports, starts) = self.distinct_ports(inputs)?;
         let kind = Some(ports[0].kind.clone()).filter(|kind| ports.iter().all(|port| port.kind == *kind));
         let kind = kind.unwrap_or(ValueType::Signal);
@@ -362,17 +314,13 @@ impl ProcessTranslator<'_> {
         is_exclusive: bool,
         input: &Identifier,
         branches: &[(Identifier, Option<Expr>)],
-    ) -> Result<(), Diagnostic> {
-        let guards = branches
-            .iter()
-            .map(|(_, guard)| guard.as_ref().map(|guard| self.inscribed(guard, Some(&ValueType::Bool))));
-        let guards = guards.map(Option::transpose).collect::<Result<Vec<_>, _>>()?;
-        if let Some(open) =
-            guards.iter().position(Option::is_none).filter(|open| is_exclusive && open + 1 < guards.len())
-        {
-            return Err(branches[open + 1]
-                .0
-                .error("this is never taken, as the branch before it has no `if`"));
+    ) -> Result<()> {
+        let guard = |guard| self.inscribed(guard, Some(&ValueType::Bool));
+        let guards: Vec<_> =
+            branches.iter().map(|(_, expr)| expr.as_ref().map(guard).transpose()).try_collect()?;
+        let mut unreachable = branches.iter().skip_while(|(_, guard)| guard.is_some()).skip(1);
+        if is_exclusive && let Some((name, _)) = unreachable.next() {
+            return Err(name.error("this is never taken, as the branch before it has no `if`"));
         }
         let terms: Vec<_> = guards.iter().flatten().map(|guard| &guard.term).collect();
         let inputs = self.inputs(statement, &terms, Some(input))?;
@@ -382,12 +330,7 @@ impl ProcessTranslator<'_> {
             if index == 0 || !is_exclusive {
                 (takes, earlier) = (self.takes(&inputs), Vec::new());
             }
-            let put = Arc::carrying(
-                ArcKind::Put,
-                self.wiring.place(&name.text, &inputs[0].kind),
-                &inputs[0].kind,
-                &input.text,
-            );
+            let put = self.wiring.put(&name.text, &inputs[0].kind, &input.text);
             places.push(put.place);
             let (arcs, own) = ([&takes[..], &[put]].concat(), all_of(earlier.iter().chain(guard)));
             self.wiring.add(Transition { arcs, guard: own, ..Transition::named(&format!("take {name}")) });
@@ -403,7 +346,7 @@ impl ProcessTranslator<'_> {
         })
     }
 
-    fn terminate(&mut self, input: &Identifier) -> Result<(), Diagnostic> {
+    fn terminate(&mut self, input: &Identifier) -> Result<()> {
         let port = self.port(input)?;
         self.wiring.element("drop".to_owned(), None, None);
         let arcs = self.takes(&[port]);

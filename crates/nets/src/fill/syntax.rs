@@ -1,29 +1,12 @@
 //! A model as it is written, before its names are looked up.
 
-use std::fmt;
 use std::ops::Range;
 
 use statewalk_diagnostic::Diagnostic;
 
 use super::{Builtin, Value, ValueType};
 
-#[derive(Clone, Debug)]
-pub struct Identifier {
-    pub text: String,
-    pub span: Range<usize>,
-}
-
-impl Identifier {
-    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(self.span.clone(), message)
-    }
-}
-
-impl fmt::Display for Identifier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
+pub use statewalk_diagnostic::Identifier;
 
 #[derive(Debug)]
 pub struct Expr {
@@ -103,6 +86,12 @@ pub struct Statement {
     /// Ports that it waits for, besides those whose values it uses.
     pub after: Vec<Identifier>,
     pub span: Range<usize>,
+}
+
+impl Statement {
+    pub fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
+    }
 }
 
 #[derive(Debug)]

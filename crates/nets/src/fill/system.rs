@@ -1,6 +1,6 @@
 //! The system's net: a place for each variable, output and process, and a transition for each way to reach them.
 
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::{Diagnostic, Result};
 
 use super::syntax::{SourceFile, StatementKind};
 use super::wiring::ATTACH;
@@ -14,7 +14,7 @@ pub fn assemble(
     file: &SourceFile,
     declarations: &Declarations,
     processes: Vec<ReferenceNet>,
-) -> Result<Vec<ReferenceNet>, Diagnostic> {
+) -> Result<Vec<ReferenceNet>> {
     let variables = &declarations.variables;
     let mut places: Vec<_> = variables
         .iter()
@@ -35,20 +35,12 @@ pub fn assemble(
         let (channel, variable) =
             (format!("on_{name}"), (*kind != ValueType::Signal).then(|| name.to_owned()));
         let listeners = processes.iter().enumerate().filter(|(_, net)| net.listener(&channel).is_some());
-        let (arcs, downlinks) = listeners
-            .map(|(index, net)| {
-                (
-                    Arc::new(ArcKind::Test, variables.len() + index, &net.name),
-                    link(net, channel.clone(), variable.clone()),
-                )
-            })
-            .unzip();
-        Transition {
-            arcs,
-            downlinks,
-            uplink: Some(Uplink { channel: uplink, variable }),
-            ..Transition::named(name)
+        let mut transition = Transition::named(name);
+        for (index, net) in listeners {
+            transition.arcs.push(Arc::new(ArcKind::Test, variables.len() + index, &net.name));
+            transition.downlinks.push(link(net, channel.clone(), variable.clone()));
         }
+        Transition { uplink: Some(Uplink { channel: uplink, variable }), ..transition }
     };
 
     let mut transitions = vec![start];
@@ -64,24 +56,25 @@ pub fn assemble(
         declarations.channels.iter().map(|(name, kind)| handing_on(name, format!("send_{name}"), kind)),
     );
     for (place, variable) in variables.iter().enumerate() {
-        let access = |word: &str, arcs: Vec<Arc>| Transition {
-            uplink: Some(Uplink {
-                channel: format!("{word}_{}", variable.name),
-                variable: Some("value".to_owned()),
-            }),
-            arcs,
-            ..Transition::named(&format!("{word} {}", variable.name))
+        let mut access = |word: &str, arcs: Vec<Arc>| {
+            let channel = format!("{word}_{}", variable.name);
+            let uplink = Some(Uplink { channel, variable: Some("value".to_owned()) });
+            transitions.push(Transition {
+                uplink,
+                arcs,
+                ..Transition::named(&format!("{word} {}", variable.name))
+            });
         };
         let replace = vec![Arc::new(ArcKind::Take, place, "old"), Arc::new(ArcKind::Put, place, "value")];
-        transitions.extend(
-            variable.binding.is_none().then(|| access("read", vec![Arc::new(ArcKind::Test, place, "value")])),
-        );
-        transitions.push(access(if variable.binding.is_some() { "show" } else { "write" }, replace));
+        if variable.binding.is_some() {
+            access("show", replace);
+        } else {
+            access("read", vec![Arc::new(ArcKind::Test, place, "value")]);
+            access("write", replace);
+        }
     }
-    let nets: Vec<_> = [ReferenceNet { name: SYSTEM.to_owned(), places, transitions }]
-        .into_iter()
-        .chain(processes)
-        .collect();
+    let mut nets = vec![ReferenceNet { name: SYSTEM.to_owned(), places, transitions }];
+    nets.extend(processes);
     match tangle(&nets) {
         Some((net, message)) => Err(Diagnostic::new(blamed(file, net), message)),
         None => Ok(nets),

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use statewalk_diagnostic::Diagnostic;
+use itertools::Itertools;
+use statewalk_diagnostic::{Diagnostic, Result};
 use winnow::ascii::{digit1, hex_digit1, till_line_ending};
 use winnow::combinator::{alt, delimited, opt, preceded, repeat, terminated};
 use winnow::error::EmptyError;
@@ -57,7 +58,7 @@ fn number<'t>(input: &mut &'t str) -> LexResult<&'t str> {
 }
 
 /// All of them, and then [`Token::End`].
-pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>, Diagnostic> {
+pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>> {
     let (mut tokens, input) = (Vec::new(), &mut &*source);
     while let Some(first) = blank(input).ok().and(input.chars().next()) {
         let start = source.len() - input.len();
@@ -103,7 +104,7 @@ pub fn quoted(text: &str) -> String {
 /// A name that is made of any text's first words.
 pub fn name_for(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let name: String = words.take(6).collect::<Vec<_>>().join("_").chars().take(60).collect();
+    let name: String = words.take(6).join("_").chars().take(60).collect();
     let name = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
     if name.starts_with(char::is_alphabetic) && !KEYWORDS.contains(&name.as_str()) {
         name

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use itertools::chain;
+use statewalk_diagnostic::{Result, did_you_mean};
 
 use super::syntax::{Expr, ExprKind, Identifier};
 use super::{Builtin, Declarations, Scalar, TypedExpr, TypedExprKind, ValueType};
@@ -27,9 +28,7 @@ pub struct TypeChecker<'s> {
     pub variables: &'s BTreeMap<String, ValueType>,
 }
 
-type TypeResult = Result<TypedExpr, Diagnostic>;
-
-fn converted(term: TypedExpr, wanted: &ValueType, expr: &Expr) -> TypeResult {
+fn converted(term: TypedExpr, wanted: &ValueType, expr: &Expr) -> Result<TypedExpr> {
     match (&term.kind, wanted) {
         (own, _) if own == wanted => Ok(term),
         (ValueType::Int, ValueType::Real) => Ok(TypedExpr::apply(ValueType::Real, Builtin::Real, vec![term])),
@@ -41,12 +40,12 @@ fn converted(term: TypedExpr, wanted: &ValueType, expr: &Expr) -> TypeResult {
 }
 
 impl TypeChecker<'_> {
-    pub fn as_a(&self, expr: &Expr, wanted: &ValueType) -> TypeResult {
+    pub fn as_a(&self, expr: &Expr, wanted: &ValueType) -> Result<TypedExpr> {
         converted(self.term(expr, Some(wanted))?, wanted, expr)
     }
 
     /// `hint` tells apart two enums that share a variant.
-    pub fn term(&self, expr: &Expr, hint: Option<&ValueType>) -> TypeResult {
+    pub fn term(&self, expr: &Expr, hint: Option<&ValueType>) -> Result<TypedExpr> {
         match &expr.shape {
             ExprKind::Literal(kind, value) => {
                 Ok(TypedExpr { kind: kind.clone(), form: TypedExprKind::Literal(value.clone()) })
@@ -63,7 +62,7 @@ impl TypeChecker<'_> {
         }
     }
 
-    fn named(&self, name: &Identifier, hint: Option<&ValueType>) -> TypeResult {
+    fn named(&self, name: &Identifier, hint: Option<&ValueType>) -> Result<TypedExpr> {
         let declared = self.declarations;
         match self.variables.get(&name.text) {
             Some(ValueType::Signal) => {
@@ -88,19 +87,19 @@ impl TypeChecker<'_> {
             (_, Some(one), Some(other)) => {
                 Err(name.error(format!("write `{}.{name}` or `{}.{name}`", one.kind, other.kind)))
             }
-            _ => Err(name.error(declared.what_is(&name.text).map_or_else(
-                || {
-                    let known = self.variables.keys().chain(declared.constants.keys());
-                    let known =
-                        known.chain(declared.types.values().flat_map(variants_of)).map(String::as_str);
-                    format!("nothing is named `{name}` here{}", did_you_mean(&name.text, known, '`'))
-                },
-                |what| format!("`{name}` is {what}, and has no value here"),
-            ))),
+            _ => Err(name.error(match declared.what_is(&name.text) {
+                Some(what) => format!("`{name}` is {what}, and has no value here"),
+                None => {
+                    let variants = declared.types.values().flat_map(variants_of);
+                    let known = chain!(self.variables.keys(), declared.constants.keys(), variants);
+                    let hint = did_you_mean(&name.text, known.map(String::as_str), '`');
+                    format!("nothing is named `{name}` here{hint}")
+                }
+            })),
         }
     }
 
-    fn field(&self, owner: &Expr, field: &Identifier) -> TypeResult {
+    fn field(&self, owner: &Expr, field: &Identifier) -> Result<TypedExpr> {
         let lacking = |kind: &ValueType, known: Vec<&str>| {
             field.error(format!("{kind} has no `{field}`{}", did_you_mean(&field.text, known, '`')))
         };
@@ -118,20 +117,30 @@ impl TypeChecker<'_> {
         Ok(TypedExpr { kind, form: TypedExprKind::Field(Box::new(record), range) })
     }
 
-    fn record(&self, whole: &Expr, kind: &ValueType, arguments: &[(Option<Identifier>, Expr)]) -> TypeResult {
+    fn record(
+        &self,
+        whole: &Expr,
+        kind: &ValueType,
+        arguments: &[(Option<Identifier>, Expr)],
+    ) -> Result<TypedExpr> {
         let field = |(field, own, _): (&str, &ValueType, _)| {
             let given =
                 arguments.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.text == field));
             self.as_a(&given.ok_or_else(|| whole.error(format!("this {kind} lacks `{field}: ...`")))?.1, own)
         };
-        let fields = kind.fields().map(field).collect::<Result<Vec<_>, _>>()?;
+        let fields = kind.fields().map(field).collect::<Result<Vec<_>>>()?;
         if arguments.len() > fields.len() {
             return Err(whole.error(format!("{kind} has only {} fields", fields.len())));
         }
         Ok(TypedExpr { kind: kind.clone(), form: TypedExprKind::Record(fields) })
     }
 
-    fn call(&self, whole: &Expr, name: &Identifier, arguments: &[(Option<Identifier>, Expr)]) -> TypeResult {
+    fn call(
+        &self,
+        whole: &Expr,
+        name: &Identifier,
+        arguments: &[(Option<Identifier>, Expr)],
+    ) -> Result<TypedExpr> {
         let Some(&(_, function)) = FUNCTIONS.iter().find(|(own, _)| *own == name.text) else {
             let hint = did_you_mean(&name.text, FUNCTIONS.map(|(name, _)| name), '`');
             return Err(name.error(format!("no function or record is named `{name}`{hint}")));
@@ -143,11 +152,7 @@ impl TypeChecker<'_> {
     }
 
     /// Expressions that must have one type.
-    fn alike(
-        &self,
-        parts: &[&Expr],
-        hint: Option<&ValueType>,
-    ) -> Result<(ValueType, Vec<TypedExpr>), Diagnostic> {
+    fn alike(&self, parts: &[&Expr], hint: Option<&ValueType>) -> Result<(ValueType, Vec<TypedExpr>)> {
         let mut terms: Vec<TypedExpr> = Vec::new();
         for part in parts {
             terms.push(self.term(part, terms.first().map(|first| &first.kind).or(hint))?);
@@ -165,7 +170,7 @@ impl TypeChecker<'_> {
         function: Builtin,
         parts: &[&Expr],
         hint: Option<&ValueType>,
-    ) -> TypeResult {
+    ) -> Result<TypedExpr> {
         use Builtin as F;
         let counted = |wanted: usize| match parts.len() == wanted {
             true => Ok(()),
@@ -209,8 +214,9 @@ impl TypeChecker<'_> {
                 let values: Vec<_> = parts.chunks(2).filter_map(|pair| pair.last().copied()).collect();
                 let ((kind, values), mut terms) = (self.alike(&values, hint)?, Vec::new());
                 for (pair, value) in parts.chunks(2).zip(values) {
-                    terms
-                        .extend((pair.len() == 2).then(|| self.as_a(pair[0], &ValueType::Bool)).transpose()?);
+                    if let [condition, _] = pair {
+                        terms.push(self.as_a(condition, &ValueType::Bool)?);
+                    }
                     terms.push(value);
                 }
                 Ok(TypedExpr::apply(kind, function, terms))

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
+use itertools::Itertools;
 use num_bigint::BigInt;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 use serde_json::json;
@@ -53,10 +54,8 @@ impl Scalar {
     /// Reads digits with perhaps a point among them.
     pub fn decimal(text: &str) -> Option<Rational> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-        Some(Rational::new(
-            format!("{whole}{fraction}").parse().ok()?,
-            BigInt::from(10).pow(fraction.len() as u32),
-        ))
+        let denominator = BigInt::from(10).pow(fraction.len() as u32);
+        Some(Rational::new(format!("{whole}{fraction}").parse().ok()?, denominator))
     }
 
     pub fn is_true(&self) -> bool {
@@ -90,6 +89,10 @@ fn spell_real(number: &Rational) -> String {
 }
 
 impl ValueType {
+    pub(crate) fn is_net(&self) -> bool {
+        matches!(self, Self::Net(_))
+    }
+
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Int | Self::Real)
     }
@@ -130,9 +133,9 @@ impl ValueType {
     pub fn format(&self, value: &[Scalar]) -> String {
         match (self, value) {
             (Self::Record(name, _), _) => {
-                let fields =
+                let mut fields =
                     self.fields().map(|(name, kind, own)| format!("{name}: {}", kind.format(&value[own])));
-                format!("{name}({})", fields.collect::<Vec<_>>().join(", "))
+                format!("{name}({})", fields.join(", "))
             }
             (Self::Enum(_, variants), [place]) => variants[place.index().unwrap_or_default()].clone(),
             (Self::Real, [number]) => spell_real(number.number()),

@@ -54,6 +54,11 @@ impl<'d> ProcessNetBuilder<'d> {
         self.net.places.len() - 1
     }
 
+    /// Adds a place, and returns the arc that puts the value of `variable` there.
+    pub fn put(&mut self, name: &str, kind: &ValueType, variable: &str) -> Arc {
+        Arc::carrying(ArcKind::Put, self.place(name, kind), kind, variable)
+    }
+
     /// A new input port, and the arc that takes from it. In one that `waits`, a token lasts until a newer one comes.
     pub fn input(&mut self, from: &OutputPort, waits: bool) -> Arc {
         let place = self.place(&format!("{} in", from.name), &from.kind);

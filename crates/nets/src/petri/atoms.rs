@@ -1,7 +1,7 @@
 //! What a formula can say of a marking: `deadlock`, `home`, `fireable(T, ...)`, and sums of `tokens(P, ...)`.
 
-use statewalk_ctl::{BinaryOperator, Expr, ExprKind, Formula, Proposition, set_of};
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use statewalk_ctl::{BinaryOperator, Expr, ExprKind, Formula, Proposition, StateSet, set_of};
+use statewalk_diagnostic::{Result, did_you_mean};
 
 use super::ReachabilityGraph;
 
@@ -12,11 +12,7 @@ const FORMS: &str = "a net's formula speaks of deadlock, home, fireable(T), and 
 struct LinearSum(i128, Vec<(usize, i128)>);
 
 /// An id comes before a name, which several nodes may share.
-fn nodes<'n>(
-    expr: &Expr,
-    what: &str,
-    all: impl Iterator<Item = [&'n str; 2]> + Clone,
-) -> Result<Vec<usize>, Diagnostic> {
+fn nodes<'n>(expr: &Expr, what: &str, all: impl Iterator<Item = [&'n str; 2]> + Clone) -> Result<Vec<usize>> {
     let wanted = match &expr.kind {
         ExprKind::Name(name) | ExprKind::Text(name) => name.clone(),
         ExprKind::Number(number) => number.to_string(),
@@ -31,7 +27,7 @@ fn nodes<'n>(
 }
 
 impl ReachabilityGraph<'_> {
-    pub fn leaf(&self, expr: &Expr, source: &str) -> Result<Formula<Proposition>, Diagnostic> {
+    pub fn leaf(&self, expr: &Expr, source: &str) -> Result<Formula<Proposition>> {
         let states = match &expr.kind {
             ExprKind::Name(name) if name == "deadlock" => self.dead.clone(),
             ExprKind::Name(name) if name == "home" => set_of(self.size(), |state| state == 0),
@@ -39,26 +35,22 @@ impl ReachabilityGraph<'_> {
                 let all = &self.net.transitions;
                 let named =
                     |own| nodes(own, "transition", all.iter().map(|own| [own.id.as_str(), &own.name]));
-                let named = arguments.iter().map(named).collect::<Result<Vec<_>, _>>()?.concat();
+                let named = arguments.iter().map(named).collect::<Result<Vec<_>>>()?.concat();
                 self.markings_where(|marking| named.iter().any(|&index| all[index].is_enabled(marking)))
             }
             ExprKind::Binary(operator, sides) if operator.accepts(std::cmp::Ordering::Equal).is_some() => {
-                self.comparing(*operator, [(&sides[0], 1), (&sides[1], -1)])?
+                self.comparing(*operator, &[(&sides[0], 1), (&sides[1], -1)])?
             }
             ExprKind::Number(_) => return Err(expr.error(FORMS)),
-            _ => self.comparing(BinaryOperator::Greater, [(expr, 1)])?,
+            _ => self.comparing(BinaryOperator::Greater, &[(expr, 1)])?,
         };
         Ok(Formula::Atom(Proposition::new(&source[expr.span.clone()], states)))
     }
 
     /// Where the sum of the parts compares so with zero.
-    fn comparing<const N: usize>(
-        &self,
-        operator: BinaryOperator,
-        parts: [(&Expr, i128); N],
-    ) -> Result<statewalk_ctl::StateSet, Diagnostic> {
+    fn comparing(&self, operator: BinaryOperator, parts: &[(&Expr, i128)]) -> Result<StateSet> {
         let mut sum = LinearSum::default();
-        parts.into_iter().try_for_each(|(part, factor)| self.add(part, factor, &mut sum))?;
+        parts.iter().try_for_each(|&(part, factor)| self.add(part, factor, &mut sum))?;
         Ok(self.markings_where(|marking| {
             let total = sum.0
                 + sum.1.iter().map(|&(place, factor)| factor * i128::from(marking[place])).sum::<i128>();
@@ -66,7 +58,7 @@ impl ReachabilityGraph<'_> {
         }))
     }
 
-    fn add(&self, expr: &Expr, factor: i128, sum: &mut LinearSum) -> Result<(), Diagnostic> {
+    fn add(&self, expr: &Expr, factor: i128, sum: &mut LinearSum) -> Result<()> {
         if factor.abs() > i128::from(u32::MAX) {
             return Err(expr.error("its factor is too large"));
         }
@@ -92,7 +84,7 @@ impl ReachabilityGraph<'_> {
         Ok(())
     }
 
-    fn add_place(&self, name: &Expr, factor: i128, sum: &mut LinearSum) -> Result<(), Diagnostic> {
+    fn add_place(&self, name: &Expr, factor: i128, sum: &mut LinearSum) -> Result<()> {
         let places = nodes(name, "place", self.net.places.iter().map(|own| [own.id.as_str(), &own.name]))?;
         sum.1.extend(places.into_iter().map(|place| (place, factor)));
         Ok(())

@@ -45,9 +45,12 @@ impl PackedMarkings {
         marking.clear();
         let mut bytes = self.packed(state);
         while let [byte, rest @ ..] = bytes {
-            let wide = rest.split_first_chunk().filter(|_| *byte == u8::MAX);
-            marking.push(wide.map_or((*byte).into(), |(count, _)| u32::from_le_bytes(*count)));
-            bytes = wide.map_or(rest, |(_, rest)| rest);
+            let (count, rest) = match (*byte, rest) {
+                (u8::MAX, [a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
+                _ => ((*byte).into(), rest),
+            };
+            marking.push(count);
+            bytes = rest;
         }
     }
 }
@@ -60,7 +63,9 @@ fn pack(marking: &[u32], bytes: &mut Vec<u8>) {
     }
     for &count in marking {
         bytes.push(count.min(u8::MAX.into()) as u8);
-        bytes.extend(count.to_le_bytes().into_iter().filter(|_| count >= u8::MAX.into()));
+        if count >= u8::MAX.into() {
+            bytes.extend(count.to_le_bytes());
+        }
     }
 }
 
@@ -91,10 +96,8 @@ impl MarkingSearch<'_> {
         pack(marking, &mut self.packed);
         let (markings, hasher, packed) = (&self.markings, &self.hasher, &self.packed[..]);
         let is_same = |state: &StateIndex| markings.packed(*state) == packed;
-        match self
-            .table
-            .entry(hasher.hash_one(packed), is_same, |state| hasher.hash_one(markings.packed(*state)))
-        {
+        let hash = |state: &StateIndex| hasher.hash_one(markings.packed(*state));
+        match self.table.entry(hasher.hash_one(packed), is_same, hash) {
             Entry::Occupied(known) => (*known.get(), false),
             Entry::Vacant(free) => {
                 let state = *free.insert(markings.ends.len() as StateIndex).get();
@@ -129,16 +132,10 @@ impl MarkingSearch<'_> {
             if marking.iter().zip(&earlier).all(|(now, then)| now >= then)
                 && !grown.clone().any(|place| inhibits(&place))
             {
-                let fired = |path: &[StateIndex]| {
-                    path.windows(2)
-                        .filter_map(|pair| between(self.net, &self.markings, pair[0], pair[1]))
-                        .collect()
-                };
-                return Err(ReachabilityError::Unbounded {
-                    places: grown.collect(),
-                    start: fired(&path[..=index]),
-                    pump: fired(&path[index..]),
-                });
+                let between = |pair: &[StateIndex]| between(self.net, &self.markings, pair[0], pair[1]);
+                let [start, pump] = [&path[..=index], &path[index..]]
+                    .map(|part| part.windows(2).filter_map(between).collect());
+                return Err(ReachabilityError::Unbounded { places: grown.collect(), start, pump });
             }
         }
         Ok(())
@@ -162,14 +159,9 @@ fn between(net: &PetriNet, markings: &PackedMarkings, from: StateIndex, to: Stat
 impl<'n> ReachabilityGraph<'n> {
     pub fn of(net: &'n PetriNet) -> Result<Self, ReachabilityError> {
         let mut marking: Vec<u32> = net.places.iter().map(|place| place.tokens).collect();
-        let mut search = MarkingSearch {
-            net,
-            markings: PackedMarkings::default(),
-            table: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
-            origins: vec![(0, total(&marking))],
-            packed: Vec::new(),
-        };
+        let (markings, table, hasher, packed) = Default::default();
+        let origins = vec![(0, total(&marking))];
+        let mut search = MarkingSearch { net, markings, table, hasher, origins, packed };
         search.number(&marking);
         let (mut edges, mut dead, mut next, mut most_tokens) = (Vec::new(), Vec::new(), marking.clone(), 0);
         let mut state = 0;
@@ -186,15 +178,14 @@ impl<'n> ReachabilityGraph<'n> {
                 }
                 edges.push((state, target));
                 let markings = search.origins.len();
-                if search.markings.bytes.len()
-                    + markings * BYTES_OF_A_MARKING
-                    + edges.len() * BYTES_OF_AN_EDGE
-                    > MAX_BYTES
-                {
+                let overhead = markings * BYTES_OF_A_MARKING + edges.len() * BYTES_OF_AN_EDGE;
+                if search.markings.bytes.len() + overhead > MAX_BYTES {
                     return Err(ReachabilityError::TooLarge { markings });
                 }
             }
-            dead.extend((edges.len() == known).then_some(state as usize));
+            if edges.len() == known {
+                dead.push(state as usize);
+            }
             state += 1;
         }
         let (size, markings) = (state as usize, { search }.markings);

@@ -3,6 +3,8 @@
 mod atoms;
 mod markings;
 
+use itertools::Itertools;
+
 pub use markings::{ReachabilityError, ReachabilityGraph};
 
 /// A place, and how many of its tokens.
@@ -47,15 +49,13 @@ impl PetriNet {
     /// Those that hold tokens, as `idle, 2 waiting`.
     pub fn describe(&self, marking: &[u32]) -> String {
         let marked = self.places.iter().zip(marking).filter(|(_, tokens)| **tokens > 0);
-        let said =
-            marked.map(
-                |(place, &tokens)| {
-                    if tokens == 1 { place.name.clone() } else { format!("{tokens} {}", place.name) }
-                },
-            );
-        Some(said.collect::<Vec<_>>().join(", "))
-            .filter(|all| !all.is_empty())
-            .unwrap_or("no tokens".to_owned())
+        let text = marked
+            .map(|(place, tokens)| match tokens {
+                1 => place.name.clone(),
+                _ => format!("{tokens} {}", place.name),
+            })
+            .join(", ");
+        if text.is_empty() { "no tokens".to_owned() } else { text }
     }
 }
 
@@ -77,9 +77,10 @@ impl Transition {
     pub(crate) fn add_up(&mut self) {
         for weights in [&mut self.takes, &mut self.puts] {
             weights.sort_unstable();
-            weights.dedup_by(|next, kept| {
-                (next.0 == kept.0).then(|| kept.1 = kept.1.saturating_add(next.1)).is_some()
-            });
+            let groups = weights.chunk_by(|one, other| one.0 == other.0);
+            *weights = groups
+                .map(|same| (same[0].0, same.iter().map(|arc| arc.1).fold(0, u32::saturating_add)))
+                .collect();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::Result;
 
 use super::vocabulary::{SupportedLabels, check, check_with_labels};
 use super::xml::XmlElement;
@@ -53,7 +53,7 @@ pub fn name(node: &XmlElement) -> &str {
 }
 
 /// There is one at least.
-pub fn nets(document: &XmlElement) -> Result<Vec<&XmlElement>, Diagnostic> {
+pub fn nets(document: &XmlElement) -> Result<Vec<&XmlElement>> {
     let root = document.children.first().unwrap_or(document);
     let nets: Vec<_> = root.all("net").collect();
     if nets.is_empty() {
@@ -62,7 +62,7 @@ pub fn nets(document: &XmlElement) -> Result<Vec<&XmlElement>, Diagnostic> {
     check(root, &["net", "@version"]).map(|()| nets)
 }
 
-fn members<'e>(holder: &'e XmlElement, all: &mut Vec<&'e XmlElement>) -> Result<(), Diagnostic> {
+fn members<'e>(holder: &'e XmlElement, all: &mut Vec<&'e XmlElement>) -> Result<()> {
     check(holder, &[&MEMBERS[..], &ARCS].concat())?;
     for child in &holder.children {
         if child.name == "page" { members(child, all)? } else { all.push(child) }
@@ -70,7 +70,7 @@ fn members<'e>(holder: &'e XmlElement, all: &mut Vec<&'e XmlElement>) -> Result<
     Ok(())
 }
 
-fn check_member(element: &XmlElement, vocabulary: &SupportedLabels) -> Result<(), Diagnostic> {
+fn check_member(element: &XmlElement, vocabulary: &SupportedLabels) -> Result<()> {
     let ends = ["@source", "@target", "@type", "type", "arctype"];
     match element.name.as_str() {
         "place" => check_with_labels(element, vocabulary.place),
@@ -83,7 +83,7 @@ fn check_member(element: &XmlElement, vocabulary: &SupportedLabels) -> Result<()
 }
 
 impl<'e> PnmlNet<'e> {
-    pub fn of(net: &'e XmlElement, vocabulary: &SupportedLabels) -> Result<Self, Diagnostic> {
+    pub fn of(net: &'e XmlElement, vocabulary: &SupportedLabels) -> Result<Self> {
         let (mut page, mut all, mut nodes) = (Self::default(), Vec::new(), HashMap::new());
         members(net, &mut all)?;
         all.iter().try_for_each(|element| check_member(element, vocabulary))?;
@@ -117,15 +117,12 @@ impl<'e> PnmlNet<'e> {
                 _ => &["source", "target"],
             };
             for pair in stops.windows(2) {
-                page.arcs.push(match (end(pair[0])?, end(pair[1])?) {
-                    (PnmlNode::Place(place), PnmlNode::Transition(transition)) => {
-                        PnmlArc { element, place, transition, is_input: true }
-                    }
-                    (PnmlNode::Transition(transition), PnmlNode::Place(place)) => {
-                        PnmlArc { element, place, transition, is_input: false }
-                    }
+                let (place, transition, is_input) = match (end(pair[0])?, end(pair[1])?) {
+                    (PnmlNode::Place(place), PnmlNode::Transition(transition)) => (place, transition, true),
+                    (PnmlNode::Transition(transition), PnmlNode::Place(place)) => (place, transition, false),
                     _ => return Err(element.error("an arc joins a place and a transition")),
-                });
+                };
+                page.arcs.push(PnmlArc { element, place, transition, is_input });
             }
         }
         Ok(page)

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::Result;
 
 use super::page::{PnmlArc, PnmlNet, name, nets};
 use super::vocabulary::SupportedLabels;
@@ -16,7 +16,7 @@ const VOCABULARY: SupportedLabels = SupportedLabels {
     arc: &["inscription", "@inscription", "@weight"],
 };
 
-pub fn read_net(text: &str) -> Result<PetriNet, Diagnostic> {
+pub fn read_net(text: &str) -> Result<PetriNet> {
     let document = XmlElement::read(text)?;
     let nets = nets(&document)?;
     if let Some(second) = nets.get(1) {
@@ -56,7 +56,7 @@ pub fn read_net(text: &str) -> Result<PetriNet, Diagnostic> {
 }
 
 /// A number; PIPE's `Default,3`; or Renew's `[];[]`. TAPAAL has an attribute in place of the label.
-fn count(node: &XmlElement, label: &str, attribute: &str) -> Result<Option<u32>, Diagnostic> {
+fn count(node: &XmlElement, label: &str, attribute: &str) -> Result<Option<u32>> {
     let wrong = |at: &XmlElement, said: &str| {
         at.error(format!("\"{said}\" is no count of tokens from 0 to {}", u32::MAX))
     };
@@ -76,7 +76,7 @@ fn count(node: &XmlElement, label: &str, attribute: &str) -> Result<Option<u32>,
 }
 
 /// TAPAAL's `inscription` attribute is no weight: it has the ages of the tokens that an arc takes, or else `1`.
-fn weight(arc: &XmlElement) -> Result<u32, Diagnostic> {
+fn weight(arc: &XmlElement) -> Result<u32> {
     let said = arc.attribute("inscription").unwrap_or_default();
     // A transport arc has the number of its pair after a colon.
     let ages = said.split(':').next().unwrap_or_default().replace(' ', "");
@@ -89,7 +89,7 @@ fn weight(arc: &XmlElement) -> Result<u32, Diagnostic> {
 }
 
 /// Priorities do nothing while all are equal, and random delays while every transition has one.
-fn refuse_precedence(transitions: &[&XmlElement]) -> Result<(), Diagnostic> {
+fn refuse_precedence(transitions: &[&XmlElement]) -> Result<()> {
     fn said<'e>(node: &'e XmlElement, key: &'e str) -> Option<&'e str> {
         node.label(key).or(node.attribute(key))
     }
@@ -111,16 +111,15 @@ fn refuse_precedence(transitions: &[&XmlElement]) -> Result<(), Diagnostic> {
 }
 
 /// Tools differ on whether a token that is tested may serve another arc of the same transition too.
-fn refuse_tests_beside_inputs(arcs: &[PnmlArc<'_>]) -> Result<(), Diagnostic> {
+fn refuse_tests_beside_inputs(arcs: &[PnmlArc<'_>]) -> Result<()> {
     let mut needs = HashMap::new();
     for arc in arcs {
         let is_test = matches!(arc.kind(), "test" | "read");
         if (is_test || arc.kind() == "both" || (arc.is_input && arc.kind() == "ordinary"))
             && needs.insert((arc.place, arc.transition), is_test).is_some_and(|was_test| was_test || is_test)
         {
-            return Err(arc
-                .element
-                .error("a test arc is not supported beside another input from the same place"));
+            let message = "a test arc is not supported beside another input from the same place";
+            return Err(arc.element.error(message));
         }
     }
     Ok(())

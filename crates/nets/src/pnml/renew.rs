@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_diagnostic::Diagnostic;
+use itertools::Itertools;
+use statewalk_diagnostic::Result;
 
 use super::page::{PnmlNet, name, nets};
 use super::vocabulary::SupportedLabels;
@@ -29,11 +30,10 @@ struct RenewReader<'e> {
     names: Vec<&'e str>,
 }
 
-pub fn read_model(text: &str) -> Result<FillModel, Diagnostic> {
+pub fn read_model(text: &str) -> Result<FillModel> {
     let document = XmlElement::read(text)?;
     let elements = nets(&document)?;
-    let Some(declaration) = elements[0].all("declaration").next().filter(|_| name(elements[0]) == SYSTEM)
-    else {
+    let (Some(declaration), SYSTEM) = (elements[0].all("declaration").next(), name(elements[0])) else {
         let hint = "for a place/transition net, use `check`";
         return Err(elements[0]
             .error(format!("the first net must be named {SYSTEM}, and have a <declaration>; {hint}")));
@@ -48,14 +48,9 @@ pub fn read_model(text: &str) -> Result<FillModel, Diagnostic> {
         declarations: within(declaration, declared)?,
         names: elements.iter().map(|net| name(net)).collect(),
     };
-    let pages = elements.iter().map(|net| PnmlNet::of(net, &VOCABULARY)).collect::<Result<Vec<_>, _>>()?;
-    let (nets, types): (Vec<_>, Vec<_>) =
-        pages.iter().map(|page| reader.net(page)).collect::<Result<_, _>>()?;
-    let nets: Vec<_> = nets
-        .into_iter()
-        .zip(&reader.names)
-        .map(|(net, &name)| ReferenceNet { name: name.to_owned(), ..net })
-        .collect();
+    let pages = elements.iter().map(|net| PnmlNet::of(net, &VOCABULARY)).collect::<Result<Vec<_>>>()?;
+    let nets = pages.iter().zip(&reader.names).map(|(page, name)| reader.net(name, page));
+    let (nets, types): (Vec<_>, Vec<_>) = nets.try_collect()?;
     reader.check_system(&nets).map_err(|message| elements[0].error(message))?;
     for (net, page) in pages.iter().enumerate() {
         for (index, element) in page.transitions.iter().enumerate() {
@@ -70,12 +65,12 @@ pub fn read_model(text: &str) -> Result<FillModel, Diagnostic> {
     }
 }
 
-fn within<T>(label: &XmlElement, read: Result<T, Diagnostic>) -> Result<T, Diagnostic> {
+fn within<T>(label: &XmlElement, read: Result<T>) -> Result<T> {
     read.map_err(|error| label.error(format!("in this {}: {error}", label.name)))
 }
 
 /// Reads `target:channel(variable)`.
-fn link(label: &XmlElement) -> Result<Downlink, Diagnostic> {
+fn link(label: &XmlElement) -> Result<Downlink> {
     let parts = label.said().strip_suffix(')').and_then(|call| call.split_once(':'));
     let parts = parts.and_then(|(target, call)| Some((target, call.split_once('(')?)));
     let (target, (channel, variable)) =
@@ -85,7 +80,7 @@ fn link(label: &XmlElement) -> Result<Downlink, Diagnostic> {
 }
 
 impl RenewReader<'_> {
-    fn place(&self, element: &XmlElement) -> Result<Place, Diagnostic> {
+    fn place(&self, element: &XmlElement) -> Result<Place> {
         let kind = match element.label("placeType") {
             None | Some("signal") => Some(ValueType::Signal),
             Some(net) if self.names.contains(&net) => Some(ValueType::Net(net.into())),
@@ -107,8 +102,8 @@ impl RenewReader<'_> {
     }
 
     /// With the types of each transition's variables.
-    fn net(&self, page: &PnmlNet<'_>) -> Result<(ReferenceNet, Vec<VariableTypes>), Diagnostic> {
-        let places = page.places.iter().map(|place| self.place(place)).collect::<Result<Vec<_>, _>>()?;
+    fn net(&self, net_name: &str, page: &PnmlNet<'_>) -> Result<(ReferenceNet, Vec<VariableTypes>)> {
+        let places = page.places.iter().map(|place| self.place(place)).collect::<Result<Vec<_>>>()?;
         let mut transitions: Vec<_> =
             page.transitions.iter().map(|own| Transition::named(name(own))).collect();
         let mut types = vec![VariableTypes::new(); transitions.len()];
@@ -122,14 +117,13 @@ impl RenewReader<'_> {
                 "test" | "both" => ArcKind::Test,
                 "clear" => ArcKind::Clear,
                 other => {
-                    return Err(arc
-                        .element
-                        .error(format!("\"{other}\" arcs are not supported in a reference net")));
+                    let message = format!("\"{other}\" arcs are not supported in a reference net");
+                    return Err(arc.element.error(message));
                 }
             };
             let (variable, kind) =
                 (arc.element.label("inscription").filter(|own| *own != "[]"), &places[arc.place].kind);
-            let variable = variable.filter(|_| effect != ArcKind::Clear).map(str::to_owned);
+            let variable = if effect == ArcKind::Clear { None } else { variable.map(str::to_owned) };
             let earlier = variable.clone().and_then(|own| types[arc.transition].insert(own, kind.clone()));
             if earlier.is_some_and(|earlier| earlier != *kind)
                 || (effect == ArcKind::Put && variable.is_none() && *kind != ValueType::Signal)
@@ -141,19 +135,14 @@ impl RenewReader<'_> {
         for ((transition, types), element) in transitions.iter_mut().zip(&mut types).zip(&page.transitions) {
             self.inscribe(transition, types, element)?;
         }
-        Ok((ReferenceNet { name: String::new(), places, transitions }, types))
+        Ok((ReferenceNet { name: net_name.to_owned(), places, transitions }, types))
     }
 
     /// The type of what a widget or a channel of the model hands on.
     fn carried(&self, channel: &str) -> Option<&ValueType> {
-        let widget = self
-            .declarations
-            .inputs
-            .iter()
-            .find(|widget| ReferenceNet::event_channel(&widget.name) == channel);
-        widget
-            .map(|widget| &widget.kind)
-            .or_else(|| self.declarations.channels.get(channel.strip_prefix("send_")?))
+        let Declarations { inputs, channels, .. } = &self.declarations;
+        let widget = inputs.iter().find(|widget| ReferenceNet::event_channel(&widget.name) == channel);
+        widget.map(|widget| &widget.kind).or_else(|| channels.get(channel.strip_prefix("send_")?))
     }
 
     fn inscribe(
@@ -161,7 +150,7 @@ impl RenewReader<'_> {
         transition: &mut Transition,
         types: &mut VariableTypes,
         element: &XmlElement,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<()> {
         for label in element.all("uplink") {
             if transition.uplink.is_some() {
                 return Err(label.error("a transition has one uplink at most"));
@@ -190,10 +179,8 @@ impl RenewReader<'_> {
                         assigned.and_then(|(name, text)| Some((name.trim(), types.get(name.trim())?, text)));
                     let (name, kind, text) =
                         assigned.ok_or_else(|| wrong("variable of an output arc = value"))?;
-                    transition.lets.push((
-                        name.to_owned(),
-                        within(label, self.declarations.inscription(text, types, kind))?,
-                    ));
+                    let value = within(label, self.declarations.inscription(text, types, kind))?;
+                    transition.lets.push((name.to_owned(), value));
                 }
                 "create" => {
                     let made = said.split_once(':').and_then(|(name, rest)| {
@@ -217,9 +204,8 @@ impl RenewReader<'_> {
         let system = &nets[0];
         let start =
             system.transitions.first().filter(|start| start.uplink.is_none() && start.guard.is_none());
-        let is_due = |start: &&Transition| {
-            start.arcs.iter().all(|arc| !arc.is_input() || system.places[arc.place].initial.is_some())
-        };
+        let is_due =
+            |start: &&Transition| start.inputs().all(|arc| system.places[arc.place].initial.is_some());
         let created = start.filter(is_due).into_iter().flat_map(|start| &start.creates).map(|&(_, net)| net);
         if !created.eq(1..nets.len()) || system.spontaneous().count() > 1 {
             return Err("its first transition must create one instance of each other net, and all others need an uplink".to_owned());
@@ -241,7 +227,7 @@ impl RenewReader<'_> {
 fn is_lasting(net: &ReferenceNet, place: usize) -> bool {
     let puts = |own: &Transition| own.arcs_of(ArcKind::Put).any(|arc| arc.place == place);
     let keeps = |own: &Transition| {
-        !own.arcs.iter().any(|arc| arc.place == place && arc.empties())
+        !own.arcs.iter().any(|arc| arc.place == place && arc.effect.empties())
             || (puts(own) && own.downlinks.is_empty())
     };
     let is_filled = match net.places[place].kind {
@@ -253,32 +239,19 @@ fn is_lasting(net: &ReferenceNet, place: usize) -> bool {
 
 fn check_arcs(net: &ReferenceNet, number: usize, index: usize) -> Result<(), &'static str> {
     let own = &net.transitions[index];
-    let is_event = number == 0
-        && own
-            .uplink
-            .as_ref()
-            .is_some_and(|uplink| uplink.channel.starts_with(&ReferenceNet::event_channel("")));
-    let mut inputs = own.arcs.iter().filter(|arc| arc.is_input());
-    let is_reference = |arc: &&Arc| matches!(net.places[arc.place].kind, ValueType::Net(_));
+    let is_event = number == 0 && own.is_user_event();
+    let mut references = own.arcs.iter().filter(|arc| net.places[arc.place].kind.is_net());
     let feeds_back = |put: &Arc| {
-        let mut earlier = net.transitions[..index]
-            .iter()
-            .filter(|earlier| earlier.uplink.is_none())
-            .flat_map(|earlier| &earlier.arcs);
-        earlier.any(|arc| arc.is_input() && arc.place == put.place) && !is_lasting(net, put.place)
+        let earlier = net.transitions[..index].iter().filter(|earlier| earlier.uplink.is_none());
+        earlier.flat_map(Transition::inputs).any(|arc| arc.place == put.place) && !is_lasting(net, put.place)
     };
-    if own
-        .arcs
-        .iter()
-        .filter(is_reference)
-        .any(|arc| !is_lasting(net, arc.place) || (index > 0 && arc.effect != ArcKind::Test))
-    {
+    if references.any(|arc| !is_lasting(net, arc.place) || (index > 0 && arc.effect != ArcKind::Test)) {
         Err("a reference is put by its net's first transition, and from then on only tested")
     } else if !own.creates.is_empty() && (number, index) != (0, 0) {
         Err("only the system's first transition creates instances")
     } else if own.uplink.is_some()
         && !is_event
-        && (own.guard.is_some() || inputs.any(|arc| !is_lasting(net, arc.place)))
+        && (own.guard.is_some() || own.inputs().any(|arc| !is_lasting(net, arc.place)))
     {
         Err("a transition with an uplink must always be enabled, unless it is a user's event")
     } else if own.uplink.is_none() && own.arcs_of(ArcKind::Put).any(feeds_back) {
@@ -296,9 +269,7 @@ fn check_flow(
     index: usize,
 ) -> Result<(), &'static str> {
     const UNBOUND: &str = "each of its variables must be bound once, and before it is used";
-    let takes = |own: &Transition, name: &str| {
-        own.arcs.iter().any(|arc| arc.is_input() && arc.variable.as_deref() == Some(name))
-    };
+    let takes = |own: &Transition, name: &str| own.inputs().any(|arc| arc.variable.as_deref() == Some(name));
     let (own, mut bound) = (&nets[net].transitions[index], BTreeSet::new());
     let is_start = (net, index) == (0, 0);
     let mut binds = |fresh: Option<&str>, used: BTreeSet<&str>| {
@@ -306,16 +277,10 @@ fn check_flow(
             && fresh.is_none_or(|name| name != THIS && bound.insert(name.to_owned()));
         if is_sound { Ok(()) } else { Err(UNBOUND) }
     };
-    let shared = own.uplink.as_ref().and_then(|uplink| uplink.variable.as_deref());
-    let is_event = own
-        .uplink
-        .as_ref()
-        .is_some_and(|uplink| uplink.channel.starts_with(&ReferenceNet::event_channel("")));
-    binds(shared.filter(|name| is_event || !takes(own, name)), BTreeSet::new())?;
-    own.arcs
-        .iter()
-        .filter(|arc| arc.is_input())
-        .try_for_each(|arc| binds(arc.variable.as_deref(), BTreeSet::new()))?;
+    let shared = own.uplink_variable();
+
+    binds(shared.filter(|name| own.is_user_event() || !takes(own, name)), BTreeSet::new())?;
+    own.inputs().try_for_each(|arc| binds(arc.variable.as_deref(), BTreeSet::new()))?;
     own.guard.iter().try_for_each(|guard| binds(None, guard.term.variables()))?;
     own.lets.iter().try_for_each(|(name, value)| binds(Some(name), value.term.variables()))?;
     own.creates.iter().try_for_each(|(name, _)| binds(Some(name), BTreeSet::new()))?;
@@ -324,22 +289,19 @@ fn check_flow(
             callee(nets, net, own, link).ok_or("a downlink of it names no uplink of a net that it holds")?;
         let place =
             nets[target].transitions.iter().position(|other| std::ptr::eq(other, called)).unwrap_or_default();
-        let theirs = called
-            .uplink
-            .as_ref()
-            .filter(|uplink| !uplink.channel.starts_with(&ReferenceNet::event_channel("")));
-        let theirs = theirs.ok_or("only a user causes an event")?.variable.as_deref();
+        if called.is_user_event() {
+            return Err("only a user causes an event");
+        }
+        let theirs = called.uplink_variable();
         let system = ValueType::Net(SYSTEM.into());
-        let ours = link
-            .variable
-            .as_deref()
-            .map(|name| if is_start && name == THIS { Some(&system) } else { types[net][index].get(name) });
-        if ours != theirs.map(|name| types[target][place].get(name)) {
+        let is_this = |name| is_start && name == THIS;
+        let type_of = |name| if is_this(name) { Some(&system) } else { types[net][index].get(name) };
+        if link.variable.as_deref().map(type_of) != theirs.map(|name| types[target][place].get(name)) {
             return Err("the two sides of a channel must have one type");
         }
         match link.variable.as_deref().zip(theirs) {
             Some((name, theirs)) if takes(called, theirs) => binds(Some(name), BTreeSet::new())?,
-            Some((name, _)) if !(is_start && name == THIS) => binds(None, BTreeSet::from([name]))?,
+            Some((name, _)) if !is_this(name) => binds(None, BTreeSet::from([name]))?,
             _ => {}
         }
     }

@@ -3,7 +3,7 @@
 //!
 //! In these lists an attribute has `@` before its name.
 
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::Result;
 
 use super::xml::XmlElement;
 
@@ -46,7 +46,7 @@ fn is_idle(name: &str, value: &str) -> bool {
 }
 
 /// Refuses the first attribute or child that is neither among those that are `read`, nor without bearing.
-pub fn check(element: &XmlElement, read: &[&str]) -> Result<(), Diagnostic> {
+pub fn check(element: &XmlElement, read: &[&str]) -> Result<()> {
     let refusal = |what: String| {
         format!("{what} is not supported in a <{}>, and it may change what fires", element.name)
     };
@@ -78,7 +78,7 @@ pub fn check(element: &XmlElement, read: &[&str]) -> Result<(), Diagnostic> {
 }
 
 /// Checks a node or an arc, and that each label which is read says all that it has to say in its text.
-pub fn check_with_labels(element: &XmlElement, read: &[&str]) -> Result<(), Diagnostic> {
+pub fn check_with_labels(element: &XmlElement, read: &[&str]) -> Result<()> {
     check(element, read)?;
     for label in element.children.iter().filter(|child| read.contains(&child.name.as_str())) {
         let parts = ["text", "value", "graphics", "toolspecific"];

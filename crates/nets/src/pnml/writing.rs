@@ -1,11 +1,12 @@
 //! Writes nets. Nodes are laid out on a grid, so that an editor shows them apart.
 
+use itertools::{Itertools, chain};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesEnd, BytesStart, BytesText, Event};
 
 use crate::fill::FillModel;
 use crate::petri;
-use crate::reference::{self, ArcKind};
+use crate::reference::{ArcKind, ReferenceNet, Transition};
 
 const COLUMNS: usize = 8;
 
@@ -52,14 +53,9 @@ impl PnmlWriter {
         });
     }
 
-    fn arc(
-        &mut self,
-        id: &str,
-        [source, target]: [&str; 2],
-        labels: impl IntoIterator<Item = (&'static str, String)>,
-    ) {
+    fn arc(&mut self, id: &str, [source, target]: [&str; 2], labels: &[(&str, String)]) {
         self.element("arc", &[("id", id), ("source", source), ("target", target)], |own| {
-            labels.into_iter().for_each(|(name, text)| own.label(name, &text));
+            labels.iter().for_each(|(name, text)| own.label(name, text));
         });
     }
 }
@@ -87,16 +83,15 @@ fn plain_page(document: &mut PnmlWriter, net: &petri::PetriNet) {
         {
             for (number, &(place, weight)) in weights.iter().enumerate() {
                 let (place, own) = (net.places[place].id.as_str(), transition.id.as_str());
-                let labels = [
-                    (weight != 1, "inscription", weight.to_string()),
-                    (side == "inhibitor", "arctype", side.to_owned()),
-                ];
-                let labels = labels.into_iter().filter(|label| label.0).map(|(_, name, text)| (name, text));
-                document.arc(
-                    &format!("{own}-{side}-{number}"),
-                    if side == "out" { [own, place] } else { [place, own] },
-                    labels,
-                );
+                let mut labels = Vec::new();
+                if weight != 1 {
+                    labels.push(("inscription", weight.to_string()));
+                }
+                if side == "inhibitor" {
+                    labels.push(("arctype", side.to_owned()));
+                }
+                let ends = if side == "out" { [own, place] } else { [place, own] };
+                document.arc(&format!("{own}-{side}-{number}"), ends, &labels);
             }
         }
     }
@@ -109,19 +104,16 @@ pub fn write_model(model: &FillModel) -> String {
             let id = format!("n{number}");
             own.element("net", &[("id", &id), ("type", "RefNet")], |own| {
                 own.label("name", &net.name);
-                (number == 0).then(|| own.label("declaration", model.declarations.text.trim()));
+                if number == 0 {
+                    own.label("declaration", model.declarations.text.trim());
+                }
                 reference_net(own, &id, net, &model.nets);
             });
         }
     })
 }
 
-fn reference_net(
-    document: &mut PnmlWriter,
-    id: &str,
-    net: &reference::ReferenceNet,
-    all: &[reference::ReferenceNet],
-) {
+fn reference_net(document: &mut PnmlWriter, id: &str, net: &ReferenceNet, all: &[ReferenceNet]) {
     let named = |kind: char, number: usize| format!("{id}{kind}{number}");
     for (number, place) in net.places.iter().enumerate() {
         let marking = place.initial.iter().map(|value| ("initialMarking", place.kind.format(value)));
@@ -129,18 +121,11 @@ fn reference_net(
         document.node("place", (&named('p', number), &place.name), number, &labels);
     }
     for (number, transition) in net.transitions.iter().enumerate() {
-        document.node(
-            "transition",
-            (&named('t', number), &transition.name),
-            number,
-            &inscriptions(transition, all),
-        );
+        let labels = inscriptions(transition, all);
+        document.node("transition", (&named('t', number), &transition.name), number, &labels);
     }
-    let arcs = net
-        .transitions
-        .iter()
-        .enumerate()
-        .flat_map(|(number, own)| own.arcs.iter().map(move |arc| (number, arc)));
+    let transitions = net.transitions.iter().enumerate();
+    let arcs = transitions.flat_map(|(number, own)| own.arcs.iter().map(move |arc| (number, arc)));
     for (number, (transition, arc)) in arcs.enumerate() {
         let (place, transition) = (named('p', arc.place), named('t', transition));
         let (kind, ends): (_, [&str; 2]) = match arc.effect {
@@ -150,28 +135,21 @@ fn reference_net(
             ArcKind::Put => ("ordinary", [&transition, &place]),
         };
         let variable = arc.variable.clone().map(|variable| ("inscription", variable));
-        document.arc(&named('a', number), ends, variable.into_iter().chain([("type", kind.to_owned())]));
+        document.arc(&named('a', number), ends, &chain!(variable, [("type", kind.to_owned())]).collect_vec());
     }
 }
 
-fn inscriptions(
-    transition: &reference::Transition,
-    all: &[reference::ReferenceNet],
-) -> Vec<(&'static str, String)> {
+fn inscriptions(transition: &Transition, all: &[ReferenceNet]) -> Vec<(&'static str, String)> {
     let link = |target: &str, channel: &str, variable: &Option<String>| {
         format!("{target}:{channel}({})", variable.as_deref().unwrap_or_default())
     };
-    let mut labels = Vec::new();
-    labels.extend(transition.uplink.iter().map(|own| ("uplink", link("", &own.channel, &own.variable))));
-    labels.extend(transition.guard.iter().map(|guard| ("guard", format!("guard {}", guard.text))));
-    labels.extend(
-        transition.lets.iter().map(|(name, value)| ("expression", format!("{name} = {}", value.text))),
-    );
-    labels.extend(
-        transition.creates.iter().map(|(name, net)| ("create", format!("{name}: new {}", all[*net].name))),
-    );
-    labels.extend(
-        transition.downlinks.iter().map(|own| ("downlink", link(&own.target, &own.channel, &own.variable))),
-    );
-    labels
+    let Transition { uplink, guard, lets, creates, downlinks, .. } = transition;
+    chain!(
+        uplink.iter().map(|uplink| ("uplink", link("", &uplink.channel, &uplink.variable))),
+        guard.iter().map(|guard| ("guard", format!("guard {}", guard.text))),
+        lets.iter().map(|(name, value)| ("expression", format!("{name} = {}", value.text))),
+        creates.iter().map(|(name, net)| ("create", format!("{name}: new {}", all[*net].name))),
+        downlinks.iter().map(|call| ("downlink", link(&call.target, &call.channel, &call.variable))),
+    )
+    .collect()
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
-use statewalk_diagnostic::Diagnostic;
+use statewalk_diagnostic::{Diagnostic, Result};
 
 const MAX_DEPTH: usize = 200;
 
@@ -22,7 +22,7 @@ pub struct XmlElement {
 
 impl XmlElement {
     /// The document, whose one child is its root.
-    pub fn read(text: &str) -> Result<Self, Diagnostic> {
+    pub fn read(text: &str) -> Result<Self> {
         let (mut reader, mut open) = (Reader::from_str(text), vec![Self::default()]);
         reader.config_mut().expand_empty_elements = true;
         loop {
@@ -90,7 +90,7 @@ impl XmlElement {
         self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
     }
 
-    pub fn needed(&self, name: &str) -> Result<&str, Diagnostic> {
+    pub fn needed(&self, name: &str) -> Result<&str> {
         self.attribute(name).ok_or_else(|| self.error(format!("this {} has no {name}", self.name)))
     }
 

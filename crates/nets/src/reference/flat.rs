@@ -4,6 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
 use super::{ArcKind, Inscription, NetSimulator, ReferenceNet, Transition, callee};
 use crate::fill::{FillModel, InputWidget, Value, ValueType};
 use crate::petri;
@@ -23,11 +26,19 @@ pub struct FlatPlace<'m> {
     pub occupancy: Occupancy,
 }
 
+#[derive(Clone, Copy)]
+pub struct FlatArc {
+    pub effect: ArcKind,
+    pub place: usize,
+    /// The number of its variable.
+    pub variable: Option<usize>,
+}
+
 /// A transition at one place of calling, or the part of one that follows its calls.
+#[derive(Clone, Default)]
 pub struct FlatTransition<'m> {
     pub name: String,
-    /// Each with its place, and with the number of its variable.
-    pub arcs: Vec<(ArcKind, usize, Option<usize>)>,
+    pub arcs: Vec<FlatArc>,
     pub guard: Option<&'m Inscription>,
     pub lets: &'m [(String, Inscription)],
     /// The numbers of its variables. A variable on a channel has the same on both sides.
@@ -36,6 +47,17 @@ pub struct FlatTransition<'m> {
     pub end: usize,
     /// The step with which a channel makes it one transition, or itself.
     pub leader: usize,
+}
+
+impl FlatTransition<'_> {
+    /// The arcs that need a token.
+    pub fn inputs(&self) -> impl Iterator<Item = FlatArc> {
+        self.arcs.iter().copied().filter(|arc| arc.effect.is_input())
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = FlatArc> {
+        self.arcs.iter().copied().filter(|arc| arc.effect == ArcKind::Put)
+    }
 }
 
 pub struct FlatNet<'m> {
@@ -52,11 +74,9 @@ pub struct FlatNet<'m> {
 fn occupancy(net: &ReferenceNet, place: usize, is_marked: bool, is_process: bool) -> Occupancy {
     let has = |own: &Transition, effect| own.arcs_of(effect).any(|arc| arc.place == place);
     let is_swept = net.spontaneous().last().is_some_and(|last| {
+        let only_clears = last.arcs.iter().all(|arc| arc.effect == ArcKind::Clear);
         let is_plain = last.guard.is_none() && last.downlinks.is_empty();
-        is_process
-            && is_plain
-            && last.arcs.iter().all(|arc| arc.effect == ArcKind::Clear)
-            && has(last, ArcKind::Clear)
+        is_process && is_plain && only_clears && has(last, ArcKind::Clear)
     });
     let keeps =
         |own: &Transition| has(own, ArcKind::Put) || !(has(own, ArcKind::Take) || has(own, ArcKind::Clear));
@@ -76,12 +96,8 @@ impl<'m> FlatNet<'m> {
                 let initial = start.token(number, index).cloned();
                 let name =
                     if number == 0 { place.name.clone() } else { format!("{}.{}", net.name, place.name) };
-                FlatPlace {
-                    occupancy: occupancy(net, index, initial.is_some(), number > 0),
-                    name,
-                    kind: &place.kind,
-                    initial,
-                }
+                let occupancy = occupancy(net, index, initial.is_some(), number > 0);
+                FlatPlace { name, kind: &place.kind, initial, occupancy }
             }));
         }
         let mut flat = Self { model, places, steps: Vec::new(), events: Vec::new(), offsets, variables: 0 };
@@ -102,8 +118,7 @@ impl<'m> FlatNet<'m> {
 
     /// Whether it holds data that outlasts an event.
     pub(crate) fn is_state(&self, place: usize) -> bool {
-        self.places[place].occupancy != Occupancy::Never
-            && !matches!(self.places[place].kind, ValueType::Net(_))
+        self.places[place].occupancy != Occupancy::Never && !self.places[place].kind.is_net()
     }
 
     fn new_variable(&mut self) -> usize {
@@ -113,51 +128,34 @@ impl<'m> FlatNet<'m> {
 
     fn add(&mut self, net: usize, transition: &'m Transition, shared: Option<usize>, leader: Option<usize>) {
         let (nets, index) = (&self.model.nets, self.steps.len());
-        let own = transition.uplink.as_ref().and_then(|uplink| uplink.variable.as_deref());
+        let own = transition.uplink_variable();
         let mut variables: HashMap<&str, usize> = own.zip(shared).into_iter().collect();
         let named = transition.arcs.iter().filter_map(|arc| arc.variable.as_deref());
         let named = named.chain(transition.downlinks.iter().filter_map(|link| link.variable.as_deref()));
         for name in named.chain(transition.lets.iter().map(|(name, _)| name.as_str())) {
             variables.entry(name).or_insert_with(|| self.new_variable());
         }
-        let (late, arcs): (Vec<_>, Vec<_>) = transition
-            .arcs
-            .iter()
-            .filter(|arc| !matches!(nets[net].places[arc.place].kind, ValueType::Net(_)))
-            .map(|arc| {
-                (
-                    arc.effect,
-                    self.offsets[net] + arc.place,
-                    arc.variable.as_deref().map(|name| variables[name]),
-                )
-            })
-            .partition(|(effect, ..)| *effect == ArcKind::Put && !transition.downlinks.is_empty());
+        let (mut arcs, mut late) = (Vec::new(), Vec::new());
+        for arc in transition.arcs.iter().filter(|arc| !nets[net].places[arc.place].kind.is_net()) {
+            let variable = arc.variable.as_deref().map(|name| variables[name]);
+            let flat = FlatArc { effect: arc.effect, place: self.offsets[net] + arc.place, variable };
+            let is_late = arc.effect == ArcKind::Put && !transition.downlinks.is_empty();
+            if is_late { late.push(flat) } else { arcs.push(flat) }
+        }
         let (name, variables) = (format!("{}: {}", nets[net].name, transition.name), Rc::new(variables));
-        let leader = leader.unwrap_or(index);
-        let step = |name, arcs, end| FlatTransition {
-            name,
-            arcs,
-            guard: None,
-            lets: &[],
-            variables: Rc::clone(&variables),
-            end,
-            leader,
-        };
-        self.steps.push(FlatTransition {
-            guard: transition.guard.as_ref(),
-            lets: &transition.lets,
-            ..step(name.clone(), arcs, 0)
-        });
+        let (leader, guard) = (leader.unwrap_or(index), transition.guard.as_ref());
+        let step = FlatTransition { name, variables, leader, ..FlatTransition::default() };
+        self.steps.push(FlatTransition { arcs, guard, lets: &transition.lets, ..step.clone() });
         for link in &transition.downlinks {
             let (target, called) = callee(nets, net, transition, link).expect("each downlink has its uplink");
-            self.add(target, called, link.variable.as_deref().map(|name| variables[name]), Some(leader));
-            nets[target]
-                .spontaneous()
-                .filter(|_| target != 0)
-                .for_each(|next| self.add(target, next, None, None));
+            self.add(target, called, link.variable.as_deref().map(|name| step.variables[name]), Some(leader));
+            if target != 0 {
+                nets[target].spontaneous().for_each(|next| self.add(target, next, None, None));
+            }
         }
         if !late.is_empty() {
-            self.steps.push(step(format!("{name}, answered"), late, self.steps.len() + 1));
+            let (name, end) = (format!("{}, answered", step.name), self.steps.len() + 1);
+            self.steps.push(FlatTransition { name, arcs: late, end, ..step });
         }
         self.steps[index].end = self.steps.len();
     }
@@ -167,39 +165,26 @@ impl<'m> FlatNet<'m> {
     pub fn to_petri_net(&self) -> petri::PetriNet {
         let place =
             |name: String, tokens: bool| petri::Place { name, tokens: tokens.into(), ..Default::default() };
-        let mut net = petri::PetriNet::default();
-        let (mut places, mut leaders) = (HashMap::new(), HashMap::new());
+        let (mut used, mut by_leader) = (IndexSet::new(), IndexMap::<usize, petri::Transition>::new());
         for step in &self.steps {
-            for &(effect, spot, _) in step.arcs.iter().filter(|(effect, ..)| *effect != ArcKind::Clear) {
-                let own = *places.entry(spot).or_insert_with(|| {
-                    net.places
-                        .push(place(self.places[spot].name.clone(), self.places[spot].initial.is_some()));
-                    net.places.len() - 1
-                });
-                let transition = self.stripped_transition(&mut net, &mut leaders, step.leader);
-                transition.takes.extend((effect != ArcKind::Put).then_some((own, 1)));
-                transition.puts.extend((effect != ArcKind::Take).then_some((own, 1)));
+            for arc in step.arcs.iter().filter(|arc| arc.effect != ArcKind::Clear) {
+                let (weighted, joint) =
+                    ((used.insert_full(arc.place).0, 1), by_leader.entry(step.leader).or_default());
+                if arc.effect != ArcKind::Put {
+                    joint.takes.push(weighted);
+                }
+                if arc.effect != ArcKind::Take {
+                    joint.puts.push(weighted);
+                }
             }
         }
+        let used = used.into_iter().map(|index| &self.places[index]);
+        let mut places = used.map(|flat| place(flat.name.clone(), flat.initial.is_some())).collect_vec();
         for (widget, steps, _) in &self.events {
-            net.places.push(place(format!("{} is due", widget.name), true));
-            let own = net.places.len() - 1;
-            self.stripped_transition(&mut net, &mut leaders, steps.start).takes.push((own, 1));
+            by_leader.entry(steps.start).or_default().takes.push((places.len(), 1));
+            places.push(place(format!("{} is due", widget.name), true));
         }
-        net.numbered()
-    }
-
-    fn stripped_transition<'n>(
-        &self,
-        net: &'n mut petri::PetriNet,
-        leaders: &mut HashMap<usize, usize>,
-        leader: usize,
-    ) -> &'n mut petri::Transition {
-        let index = *leaders.entry(leader).or_insert_with(|| {
-            net.transitions
-                .push(petri::Transition { name: self.steps[leader].name.clone(), ..Default::default() });
-            net.transitions.len() - 1
-        });
-        &mut net.transitions[index]
+        by_leader.iter_mut().for_each(|(&leader, joint)| joint.name.clone_from(&self.steps[leader].name));
+        petri::PetriNet { places, transitions: by_leader.into_values().collect() }.numbered()
     }
 }

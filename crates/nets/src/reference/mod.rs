@@ -6,11 +6,14 @@
 mod flat;
 mod simulator;
 
-pub use flat::FlatNet;
-pub(crate) use flat::{FlatPlace, FlatTransition, Occupancy};
-pub use simulator::NetSimulator;
+use itertools::Itertools;
+use statewalk_diagnostic::Result;
 
 use crate::fill::{TypedExpr, Value, ValueType};
+
+pub use flat::FlatNet;
+pub(crate) use flat::{FlatArc, FlatPlace, FlatTransition, Occupancy};
+pub use simulator::NetSimulator;
 
 /// The name of the first net.
 pub const SYSTEM: &str = "system";
@@ -112,6 +115,17 @@ impl Place {
     }
 }
 
+impl ArcKind {
+    /// Whether the transition needs a token there.
+    pub fn is_input(self) -> bool {
+        matches!(self, Self::Take | Self::Test)
+    }
+
+    pub fn empties(self) -> bool {
+        matches!(self, Self::Take | Self::Clear)
+    }
+}
+
 impl Arc {
     pub fn new(effect: ArcKind, place: usize, variable: &str) -> Self {
         Self { effect, place, variable: Some(variable.to_owned()) }
@@ -125,20 +139,25 @@ impl Arc {
     pub fn carrying(effect: ArcKind, place: usize, kind: &ValueType, variable: &str) -> Self {
         Self { effect, place, variable: (*kind != ValueType::Signal).then(|| variable.to_owned()) }
     }
-
-    /// Whether the transition needs a token there.
-    pub fn is_input(&self) -> bool {
-        matches!(self.effect, ArcKind::Take | ArcKind::Test)
-    }
-
-    pub fn empties(&self) -> bool {
-        matches!(self.effect, ArcKind::Take | ArcKind::Clear)
-    }
 }
 
 impl Transition {
     pub fn named(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    pub fn uplink_variable(&self) -> Option<&str> {
+        self.uplink.as_ref()?.variable.as_deref()
+    }
+
+    pub fn is_user_event(&self) -> bool {
+        self.uplink
+            .as_ref()
+            .is_some_and(|uplink| uplink.channel.starts_with(&ReferenceNet::event_channel("")))
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Arc> {
+        self.arcs.iter().filter(|arc| arc.effect.is_input())
     }
 
     pub fn arcs_of(&self, effect: ArcKind) -> impl Iterator<Item = &Arc> {
@@ -157,10 +176,7 @@ pub(crate) fn callee<'n>(
     let created =
         transition.creates.iter().find(|(variable, _)| *variable == link.target).map(|&(_, net)| net);
     let held = || {
-        let arc = transition
-            .arcs
-            .iter()
-            .find(|arc| arc.is_input() && arc.variable.as_ref() == Some(&link.target))?;
+        let arc = transition.inputs().find(|arc| arc.variable.as_ref() == Some(&link.target))?;
         let ValueType::Net(name) = &nets[net].places[arc.place].kind else { return None };
         nets.iter().position(|net| net.name == **name)
     };
@@ -179,26 +195,20 @@ pub(crate) fn tangle(nets: &[ReferenceNet]) -> Option<(usize, String)> {
         let net = path[path.len() - 1];
         *steps += 1;
         if *steps > MAX_STEPS || path.len() > MAX_CALLS {
-            return Err((
-                net,
-                format!("the channels lead to over {MAX_STEPS} firings, or over {MAX_CALLS} calls deep"),
-            ));
+            let message =
+                format!("the channels lead to over {MAX_STEPS} firings, or over {MAX_CALLS} calls deep");
+            return Err((net, message));
         }
         for (target, called) in own.downlinks.iter().filter_map(|link| callee(nets, net, own, link)) {
             if let Some(first) = path.iter().position(|&earlier| earlier == target && target != 0) {
-                let circle = path[first..]
-                    .iter()
-                    .chain([&target])
-                    .filter(|&&net| net != 0)
-                    .map(|&net| nets[net].name.as_str());
-                return Err((
-                    target,
-                    format!("the channels go in a circle: {}", circle.collect::<Vec<_>>().join(" -> ")),
-                ));
+                let circle = path[first..].iter().chain([&target]).filter(|&&net| net != 0);
+                let names = circle.map(|&net| &nets[net].name).join(" -> ");
+                return Err((target, format!("the channels go in a circle: {names}")));
             }
             path.push(target);
-            for next in [called].into_iter().chain(nets[target].spontaneous().filter(|_| target != 0)) {
-                visit(nets, next, path, steps)?;
+            visit(nets, called, path, steps)?;
+            if target != 0 {
+                nets[target].spontaneous().try_for_each(|next| visit(nets, next, path, steps))?;
             }
             path.pop();
         }

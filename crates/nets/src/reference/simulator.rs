@@ -74,17 +74,17 @@ impl<'m> NetSimulator<'m> {
 
     /// If it is enabled, returns the value on its uplink.
     fn fire(&mut self, instance: usize, transition: &'m Transition, given: Option<Value>) -> Option<Value> {
-        let shared = transition.uplink.as_ref().and_then(|uplink| uplink.variable.as_deref());
+        let shared = transition.uplink_variable();
         let mut bound: HashMap<&str, Value> = shared.zip(given).into_iter().collect();
         let tokens = &mut self.instances[instance].tokens;
-        for arc in transition.arcs.iter().filter(|arc| arc.is_input()) {
+        for arc in transition.inputs() {
             let token = tokens[arc.place].clone()?;
             bound.extend(arc.variable.as_deref().map(|variable| (variable, token)));
         }
         if transition.guard.as_ref().is_some_and(|guard| !guard.term.holds(&|name| bound[name].clone())) {
             return None;
         }
-        transition.arcs.iter().filter(|arc| arc.empties()).for_each(|arc| tokens[arc.place] = None);
+        transition.arcs.iter().filter(|arc| arc.effect.empties()).for_each(|arc| tokens[arc.place] = None);
         self.fired.push((&self.model.nets[self.instances[instance].net], transition));
         bound.insert(THIS, vec![Scalar::whole(instance)]);
         for (variable, value) in &transition.lets {

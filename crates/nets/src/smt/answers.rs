@@ -13,10 +13,7 @@ pub fn scalar(answer: &str, sort: SmtSort) -> Option<Scalar> {
         SmtSort::Text => {
             text(&value.strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\"")).map(Scalar::Text)
         }
-        _ => number(
-            &mut value.split(|c: char| c.is_whitespace() || "()".contains(c)).filter(|word| !word.is_empty()),
-        )
-        .map(Scalar::Number),
+        _ => number(&mut value.replace(['(', ')'], " ").split_whitespace()).map(Scalar::Number),
     }
 }
 

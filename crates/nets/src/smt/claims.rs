@@ -1,12 +1,15 @@
 //! What is to be shown of one model, or of two side by side: always that something holds whenever they are at rest.
 
+use indexmap::IndexMap;
+use itertools::Itertools;
+
 use super::encoding::{self, SymbolicMarking, same};
 use super::script::{SmtScript, all, not};
 use super::session::SymbolicEvent;
 use super::terms::ExprEncoder;
 use super::{PropertyResult, PropertyVerdict};
 use crate::fill::{FillModel, ModelProperty, ModelVariable, ValueType, WidgetEvent};
-use crate::reference::{FlatNet, NetSimulator};
+use crate::reference::{FlatNet, FlatPlace, NetSimulator};
 
 pub enum ProofObligation<'m> {
     /// Of a goal, the claim is that it is never reached.
@@ -36,15 +39,9 @@ impl<'m> VerificationProblem<'m> {
 
     /// Both get the same events, and are compared on the variables and outputs that have one name and type in both.
     pub fn against(model: &'m FillModel, old: &'m FillModel) -> Result<Self, String> {
-        let mut all: Vec<_> = widgets(model).collect();
-        for (name, kind) in widgets(old) {
-            match all.iter().find(|(own, _)| *own == name) {
-                Some((_, own)) if *own != kind => {
-                    return Err(format!("the widget `{name}` has another type in each model"));
-                }
-                Some(_) => {}
-                None => all.push((name, kind)),
-            }
+        let mut all: IndexMap<_, _> = widgets(model).collect();
+        if let Some((name, _)) = widgets(old).find(|&(name, kind)| *all.entry(name).or_insert(kind) != kind) {
+            return Err(format!("the widget `{name}` has another type in each model"));
         }
         let shared: Vec<_> = model.declarations.shared_with(&old.declarations).collect();
         if shared.is_empty() {
@@ -53,15 +50,14 @@ impl<'m> VerificationProblem<'m> {
         let (sides, mut claims) =
             (vec![FlatNet::new(model), FlatNet::new(old)], vec![ProofObligation::Agreement(shared)]);
         for (own, place) in sides[0].places.iter().enumerate().skip(model.nets[0].places.len()) {
-            let other = sides[1]
-                .places
-                .iter()
-                .position(|other| (&other.name, other.kind) == (&place.name, place.kind));
-            claims.extend(
-                other.filter(|_| sides[0].is_state(own)).map(|other| ProofObligation::Lemma([own, other])),
-            );
+            let is_same = |other: &FlatPlace<'_>| (&other.name, other.kind) == (&place.name, place.kind);
+            if sides[0].is_state(own)
+                && let Some(other) = sides[1].places.iter().position(is_same)
+            {
+                claims.push(ProofObligation::Lemma([own, other]));
+            }
         }
-        Ok(Self { sides, widgets: all, claims })
+        Ok(Self { sides, widgets: all.into_iter().collect(), claims })
     }
 
     /// The logic of SMT-LIB that one step needs. cvc5 is many times faster when it is told the narrow one.
@@ -142,7 +138,7 @@ impl ProofObligation<'_> {
         let (property, is_goal) = match self {
             Self::Property(property) => (property.name.clone(), property.is_goal),
             Self::Agreement(shared) => {
-                let names: Vec<_> = shared.iter().map(|own| own.name.as_str()).collect();
+                let mut names = shared.iter().map(|variable| &variable.name);
                 (format!("the same as before: {}", names.join(", ")), false)
             }
             Self::Lemma(_) => return None,

@@ -6,7 +6,7 @@ use super::script::{FALSE, SmtScript, TRUE, all, any, choice, equal, literals, n
 use super::session::SymbolicEvent;
 use super::terms::ExprEncoder;
 use crate::fill::SmtSort;
-use crate::reference::{ArcKind, FlatNet, FlatTransition, Occupancy};
+use crate::reference::{FlatArc, FlatNet, FlatPlace, FlatTransition, Occupancy};
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct SymbolicToken {
@@ -18,8 +18,8 @@ pub struct SymbolicToken {
 pub type SymbolicMarking = Vec<SymbolicToken>;
 
 pub fn initial(flat: &FlatNet<'_>) -> SymbolicMarking {
-    let token = |(index, place): (usize, &crate::reference::FlatPlace<'_>)| {
-        let initial = place.initial.clone().filter(|_| flat.is_state(index));
+    let token = |(index, place): (usize, &FlatPlace<'_>)| {
+        let initial = if flat.is_state(index) { place.initial.clone() } else { None };
         let is_there = initial.is_some().to_string();
         SymbolicToken {
             is_there,
@@ -113,17 +113,16 @@ impl EventEncoder<'_, '_> {
     }
 
     fn condition(&mut self, step: &FlatTransition<'_>, within: &str) -> String {
-        let inputs = step.arcs.iter().filter(|(effect, ..)| matches!(effect, ArcKind::Take | ArcKind::Test));
         // A token that does not outlast the call shows that the call was made.
-        let mut parts = vec![
-            if inputs.clone().any(|&(_, place, _)| self.is_passing(place)) { TRUE } else { within }
-                .to_owned(),
-        ];
-        for &(_, place, variable) in inputs {
+        let implies_call = step.inputs().any(|arc| self.is_passing(arc.place));
+        let mut parts = vec![if implies_call { TRUE } else { within }.to_owned()];
+        for FlatArc { place, variable, .. } in step.inputs() {
             parts.push(self.marking[place].is_there.clone());
             self.values.extend(variable.map(|variable| (variable, self.marking[place].value.clone())));
         }
-        if let Some(guard) = step.guard.filter(|_| !parts.iter().any(|part| part == FALSE)) {
+        if let Some(guard) = step.guard
+            && !parts.iter().any(|part| part == FALSE)
+        {
             parts.push(self.spelled(step, &guard.term).concat());
         }
         self.script.define("fires", self.scope, SmtSort::Bool, all(parts))
@@ -136,10 +135,8 @@ impl EventEncoder<'_, '_> {
                 scalars.map(|(scalar, sort)| self.script.define("value", self.scope, sort, scalar)).collect();
             self.values.insert(step.variables[name.as_str()], scalars);
         }
-        let is_refilled =
-            |place| step.arcs.iter().any(|&(effect, own, _)| (effect, own) == (ArcKind::Put, place));
-        for &(effect, place, _) in &step.arcs {
-            if matches!(effect, ArcKind::Take | ArcKind::Clear) && !is_refilled(place) {
+        for &FlatArc { effect, place, .. } in &step.arcs {
+            if effect.empties() && !step.outputs().any(|arc| arc.place == place) {
                 let was_there = &self.marking[place].is_there;
                 let is_gone = was_there == fires || (fires == within && self.is_passing(place));
                 let is_there = if is_gone { FALSE.to_owned() } else { all([was_there, &not(fires)]) };
@@ -147,12 +144,9 @@ impl EventEncoder<'_, '_> {
                     self.script.define("marked", self.scope, SmtSort::Bool, is_there);
             }
         }
-        for &(_, place, variable) in step.arcs.iter().filter(|(effect, ..)| *effect == ArcKind::Put) {
-            self.put(
-                place,
-                variable.map(|variable| self.values[&variable].clone()).unwrap_or_default(),
-                fires,
-            );
+        for FlatArc { place, variable, .. } in step.outputs() {
+            let value = variable.map(|variable| self.values[&variable].clone());
+            self.put(place, value.unwrap_or_default(), fires);
         }
     }
 
@@ -160,12 +154,8 @@ impl EventEncoder<'_, '_> {
         let (old, spot) = (&self.marking[place], &self.flat.places[place]);
         if old.is_there != FALSE {
             for ((new, old), sort) in value.iter_mut().zip(&old.value).zip(spot.kind.sorts()) {
-                *new = self.script.define(
-                    &format!("new {}", spot.name),
-                    self.scope,
-                    sort,
-                    choice(fires, new, old),
-                );
+                let name = format!("new {}", spot.name);
+                *new = self.script.define(&name, self.scope, sort, choice(fires, new, old));
             }
         }
         let is_there = self.script.define("marked", self.scope, SmtSort::Bool, any([fires, &old.is_there]));

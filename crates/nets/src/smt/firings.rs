@@ -3,10 +3,12 @@
 //! Their marking has one transition active at a time. Here that is the first in order that has its tokens, or one that
 //! competes with it for them. At rest it is any widget's.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use crate::fill::ValueType;
-use crate::reference::{ArcKind, FlatNet, FlatTransition};
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use crate::reference::{FlatNet, FlatTransition};
 
 /// Of the reachability graph, and of the path tree's sequences.
 const MAX_NODES: usize = 200_000;
@@ -20,28 +22,21 @@ pub struct FiringState {
 }
 
 pub struct FiringGraph {
-    pub nodes: Vec<FiringState>,
+    pub nodes: IndexSet<FiringState>,
     /// From each node, steps with where they lead.
     pub edges: Vec<Vec<(usize, usize)>>,
 }
 
-fn inputs<'s>(step: &'s FlatTransition<'_>) -> impl Iterator<Item = usize> + 's {
-    step.arcs
-        .iter()
-        .filter(|(effect, ..)| matches!(effect, ArcKind::Take | ArcKind::Test))
-        .map(|&(_, place, _)| place)
+fn inputs(step: &FlatTransition<'_>) -> impl Iterator<Item = usize> {
+    step.inputs().map(|arc| arc.place)
 }
 
 /// The steps that can fire next, each with where its event ends.
 fn active(flat: &FlatNet<'_>, node: &FiringState) -> Vec<(usize, usize)> {
     let is_enabled = |index: &usize| inputs(&flat.steps[*index]).all(|place| node.marked.contains(&place));
     if node.due.is_empty() {
-        return flat
-            .events
-            .iter()
-            .map(|(_, steps, _)| (steps.start, steps.end))
-            .filter(|(first, _)| is_enabled(first))
-            .collect();
+        let events = flat.events.iter().map(|(_, steps, _)| (steps.start, steps.end));
+        return events.filter(|(first, _)| is_enabled(first)).collect();
     }
     let first = &flat.steps[node.due.start];
     let competes = |index: &usize| first.guard.is_some() && inputs(&flat.steps[*index]).eq(inputs(first));
@@ -50,11 +45,9 @@ fn active(flat: &FlatNet<'_>, node: &FiringState) -> Vec<(usize, usize)> {
 }
 
 fn fired(flat: &FlatNet<'_>, node: &FiringState, index: usize, end: usize) -> FiringState {
-    let (mut marked, arcs) = (node.marked.clone(), &flat.steps[index].arcs);
-    marked.retain(|place| {
-        !arcs.iter().any(|(effect, own, _)| own == place && matches!(effect, ArcKind::Take | ArcKind::Clear))
-    });
-    marked.extend(arcs.iter().filter(|(effect, ..)| *effect == ArcKind::Put).map(|&(_, place, _)| place));
+    let (mut marked, step) = (node.marked.clone(), &flat.steps[index]);
+    marked.retain(|&place| !step.arcs.iter().any(|arc| arc.place == place && arc.effect.empties()));
+    marked.extend(step.outputs().map(|arc| arc.place));
     let mut next = index + 1;
     while next < end && !inputs(&flat.steps[next]).all(|place| marked.contains(&place)) {
         next = flat.steps[next].end;
@@ -65,22 +58,12 @@ fn fired(flat: &FlatNet<'_>, node: &FiringState, index: usize, end: usize) -> Fi
 impl FiringGraph {
     /// There is none if it would be too large.
     pub fn of(flat: &FlatNet<'_>) -> Option<Self> {
-        let is_marked = |place: &usize| {
-            flat.places[*place].initial.is_some() && !matches!(flat.places[*place].kind, ValueType::Net(_))
-        };
-        let start = FiringState { marked: (0..flat.places.len()).filter(is_marked).collect(), due: 0..0 };
-        let (mut graph, mut numbers) =
-            (Self { nodes: vec![start.clone()], edges: Vec::new() }, HashMap::from([(start, 0)]));
-        while let Some(node) = graph.nodes.get(graph.edges.len()).cloned() {
-            let edges = active(flat, &node).into_iter().map(|(step, end)| {
-                let number = numbers.entry(fired(flat, &node, step, end)).or_insert_with_key(|next| {
-                    graph.nodes.push(next.clone());
-                    graph.nodes.len() - 1
-                });
-                (step, *number)
-            });
-            let edges = edges.collect();
-            graph.edges.push(edges);
+        let marked = flat.places.iter().positions(|place| place.initial.is_some() && !place.kind.is_net());
+        let start = FiringState { marked: marked.collect(), due: 0..0 };
+        let mut graph = Self { nodes: IndexSet::from([start]), edges: Vec::new() };
+        while let Some(node) = graph.nodes.get_index(graph.edges.len()).cloned() {
+            let edge = |(step, end)| (step, graph.nodes.insert_full(fired(flat, &node, step, end)).0);
+            graph.edges.push(active(flat, &node).into_iter().map(edge).collect());
             if graph.nodes.len() > MAX_NODES {
                 return None;
             }
@@ -115,11 +98,5 @@ pub fn simplified(flat: &FlatNet<'_>, mut sequences: Vec<Vec<usize>>) -> Vec<Vec
     sequences.sort_by_cached_key(|sequence| {
         (sequence.iter().filter(|step| starts.contains(step)).count(), sequence.clone())
     });
-    for sequence in &mut sequences {
-        let mut seen = HashSet::new();
-        sequence.retain(|&step| seen.insert(step));
-    }
-    let mut seen = HashSet::new();
-    sequences.retain(|sequence| seen.insert(sequence.clone()));
-    sequences
+    sequences.into_iter().map(|sequence| sequence.into_iter().unique().collect()).unique().collect()
 }

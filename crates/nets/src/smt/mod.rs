@@ -10,11 +10,11 @@ mod sequences;
 mod session;
 mod terms;
 
+use crate::fill::WidgetEvent;
+
 pub use claims::VerificationProblem;
 pub use proving::prove;
 pub use sequences::by_sequences;
-
-use crate::fill::WidgetEvent;
 
 /// A solver that reads SMT-LIB 2, and keeps what it was told.
 pub trait Solver {
@@ -24,8 +24,10 @@ pub trait Solver {
     }
 
     /// Returns all that it says to these commands.
-    fn ask(&mut self, commands: &str) -> Result<String, SolverError>;
+    fn ask(&mut self, commands: &str) -> Result<String>;
 }
+
+type Result<T, E = SolverError> = std::result::Result<T, E>;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum SolverError {
@@ -35,24 +37,15 @@ pub enum SolverError {
     Failed(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum PropertyVerdict {
     Proved,
     Violated,
-    /// By this many events or fewer.
+    /// No path of this many events or fewer violates it.
+    #[strum(to_string = "no violation up to depth {0}")]
     NoViolationUpTo(usize),
     Unknown,
-}
-
-impl std::fmt::Display for PropertyVerdict {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Proved => f.write_str("proved"),
-            Self::Violated => f.write_str("violated"),
-            Self::NoViolationUpTo(depth) => write!(f, "no violation up to depth {depth}"),
-            Self::Unknown => f.write_str("unknown"),
-        }
-    }
 }
 
 #[derive(Clone, Debug)]

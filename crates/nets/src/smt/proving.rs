@@ -3,11 +3,13 @@
 //! One solver unrolls from the start, so the first violation that it finds is a shortest one. The other unrolls from any
 //! marking, through markings that all differ. Claims are proved together, so one may rest on the others.
 
-use super::claims::{ProofStatus, VerificationProblem};
+use itertools::{Itertools, iproduct};
+
+use super::claims::{ProofObligation, ProofStatus, VerificationProblem};
 use super::encoding::{self, SymbolicMarking, same};
 use super::script::{all, not};
 use super::session::{SolverSession, SymbolicEvent};
-use super::{Solver, SolverError, VerificationReport};
+use super::{Result, Solver, SolverError, VerificationReport};
 use crate::fill::{SmtSort, WidgetEvent};
 
 /// One marking for each side.
@@ -25,13 +27,8 @@ struct Unrolling<'u, 'm> {
 
 impl<'u, 'm> Unrolling<'u, 'm> {
     fn new(subject: &'u VerificationProblem<'m>, solver: &'u mut dyn Solver, is_from_start: bool) -> Self {
-        let mut own = Self {
-            subject,
-            session: SolverSession::new(solver, subject.logic()),
-            states: Vec::new(),
-            choices: Vec::new(),
-            claims: Vec::new(),
-        };
+        let session = SolverSession::new(solver, subject.logic());
+        let mut own = Self { subject, session, states: Vec::new(), choices: Vec::new(), claims: Vec::new() };
         let first = subject.sides.iter().map(|side| match is_from_start {
             true => encoding::initial(side),
             false => encoding::unknown(side, &mut own.session.script, "0"),
@@ -54,8 +51,7 @@ impl<'u, 'm> Unrolling<'u, 'm> {
     fn extend(&mut self) {
         let (scope, script, widgets) =
             (self.states.len().to_string(), &mut self.session.script, &self.subject.widgets);
-        let listed: Vec<_> =
-            widgets.iter().enumerate().map(|(number, (name, _))| format!("{number} {name}")).collect();
+        let mut listed = widgets.iter().enumerate().map(|(number, (name, _))| format!("{number} {name}"));
         script.comment(&format!("event {scope}: {}", listed.join(", ")));
         let chosen = script.declare("event", &scope, SmtSort::Below(widgets.len().max(1)));
         let inputs = self.subject.inputs(script, &scope);
@@ -88,7 +84,7 @@ fn same_state(one: &SymbolicState, other: &SymbolicState) -> String {
 fn path(
     session: &mut SolverSession<'_>,
     choices: &[(String, Vec<SymbolicEvent>)],
-) -> Result<Option<Vec<WidgetEvent>>, SolverError> {
+) -> Result<Option<Vec<WidgetEvent>>> {
     let (mut taken, mut pinned) = (Vec::new(), Vec::new());
     for (chosen, inputs) in choices {
         let number =
@@ -132,10 +128,9 @@ pub fn prove(
         (Ok(()), false) => "induction gives no proof; a stronger invariant or more --depth may",
     };
     let results = subject.claims.iter().zip(prover.findings).filter_map(|(claim, (finding, reason))| {
-        let searched = if let ProofStatus::HoldsUpTo(depth) = finding {
-            format!("searched to depth {depth}; ")
-        } else {
-            String::new()
+        let searched = match finding {
+            ProofStatus::HoldsUpTo(depth) => format!("searched to depth {depth}; "),
+            _ => String::new(),
         };
         claim.judgement(finding, reason.unwrap_or(searched + why))
     });
@@ -145,9 +140,7 @@ pub fn prove(
             ("the search, in SMT-LIB", prover.base.session.transcript),
             ("the induction, in SMT-LIB", prover.step.session.transcript),
         ],
-        failure: ended
-            .err()
-            .and_then(|trouble| if let SolverError::Failed(cause) = trouble { Some(cause) } else { None }),
+        failure: if let Err(SolverError::Failed(cause)) = ended { Some(cause) } else { None },
     }
 }
 
@@ -157,12 +150,11 @@ impl InductionProver<'_, '_> {
     }
 
     fn is_done(&self) -> bool {
-        self.open()
-            .iter()
-            .all(|&claim| matches!(self.base.subject.claims[claim], super::claims::ProofObligation::Lemma(_)))
+        let claims = &self.base.subject.claims;
+        self.open().iter().all(|&claim| matches!(claims[claim], ProofObligation::Lemma(_)))
     }
 
-    fn run(&mut self, most: usize) -> Result<(), SolverError> {
+    fn run(&mut self, most: usize) -> Result<()> {
         for depth in 0..=most {
             if depth > 0 {
                 self.base.extend();
@@ -178,7 +170,7 @@ impl InductionProver<'_, '_> {
         Ok(())
     }
 
-    fn search(&mut self, claim: usize, depth: usize) -> Result<(), SolverError> {
+    fn search(&mut self, claim: usize, depth: usize) -> Result<()> {
         let (holds, base) = (self.base.last(claim).to_owned(), &mut self.base);
         let answer = base.session.assuming(&not(&holds), |session| match session.check()? {
             Some(true) => Ok((Some(true), path(session, &base.choices)?)),
@@ -201,14 +193,14 @@ impl InductionProver<'_, '_> {
     }
 
     /// Whether the induction's path cannot exist with this being true.
-    fn excludes(&mut self, formula: &str) -> Result<bool, SolverError> {
+    fn excludes(&mut self, formula: &str) -> Result<bool> {
         let answer = self.step.session.assuming(formula, SolverSession::check)?;
         self.was_undecided |= answer.is_none();
         Ok(answer == Some(false))
     }
 
     /// The open claims hold up to this depth.
-    fn induce(&mut self, depth: usize) -> Result<(), SolverError> {
+    fn induce(&mut self, depth: usize) -> Result<()> {
         self.step.extend();
         self.step.move_on();
         let is_proved = |claim: &usize| matches!(self.findings[*claim].0, ProofStatus::Holds);
@@ -217,28 +209,30 @@ impl InductionProver<'_, '_> {
         }
         let mut hopeful = self.open();
         loop {
-            let assumed = all(self.step.claims[..=depth]
-                .iter()
-                .flat_map(|state| hopeful.iter().map(|&claim| &state[claim])));
+            let earlier = iproduct!(&self.step.claims[..=depth], &hopeful);
+            let assumed = all(earlier.map(|(state, &claim)| &state[claim]));
             let mut kept = Vec::new();
             for &claim in &hopeful {
                 let fails = not(self.step.last(claim));
-                kept.extend(self.excludes(&all([&assumed, &fails]))?.then_some(claim));
+                if self.excludes(&all([&assumed, &fails]))? {
+                    kept.push(claim);
+                }
             }
             if std::mem::replace(&mut hopeful, kept).len() == hopeful.len() {
                 break;
             }
         }
-        hopeful.iter().for_each(|&claim| {
-            self.findings[claim] = (ProofStatus::Holds, Some(format!("by {}-induction", depth + 1)))
-        });
+        self.mark_proved(hopeful, &format!("by {}-induction", depth + 1));
         let starts = same_state(&self.base.states[0], &self.step.states[0]);
         if !self.is_done() && self.excludes(&starts)? {
-            let reason = format!("no state is over {depth} events from the start");
-            self.open()
-                .into_iter()
-                .for_each(|claim| self.findings[claim] = (ProofStatus::Holds, Some(reason.clone())));
+            self.mark_proved(self.open(), &format!("no state is over {depth} events from the start"));
         }
         Ok(())
+    }
+
+    fn mark_proved(&mut self, claims: Vec<usize>, reason: &str) {
+        for claim in claims {
+            self.findings[claim] = (ProofStatus::Holds, Some(reason.to_owned()));
+        }
     }
 }

@@ -1,8 +1,12 @@
 //! The text of SMT-LIB commands. An expression is a string, and connectives fold their constants.
+//!
+//! `easy-smt` (0.3) would not make this smaller. It sends commands only to a process that it has started itself, and
+//! its parser of answers is private. It neither folds constants nor knows the theory of strings. All that it could
+//! take over is each `format!` of one line, for which every caller would have to hold its arena.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
+use itertools::Itertools;
 use num_traits::Signed;
 
 use crate::fill::{Scalar, SmtSort, ValueType};
@@ -90,12 +94,9 @@ pub fn literal(scalar: &Scalar, sort: SmtSort) -> String {
         Scalar::Number(number) if number.is_integer() => format!("{number}.0"),
         Scalar::Number(number) => format!("(/ {}.0 {}.0)", number.numer(), number.denom()),
         Scalar::Text(text) => {
-            let inner = text.chars().fold(String::new(), |mut all, c| {
-                let is_plain = (c == ' ' || c.is_ascii_graphic()) && !matches!(c, '"' | '\\');
-                let _ = if is_plain { write!(all, "{c}") } else { write!(all, "{}", c.escape_unicode()) };
-                all
-            });
-            format!("\"{inner}\"")
+            let is_plain = |c: char| (c == ' ' || c.is_ascii_graphic()) && !matches!(c, '"' | '\\');
+            let escaped = |c: char| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() };
+            format!("\"{}\"", text.chars().map(escaped).join(""))
         }
     }
 }
@@ -104,12 +105,8 @@ pub fn literals(value: &[Scalar], kind: &ValueType) -> Vec<String> {
     value.iter().zip(kind.sorts()).map(|(scalar, sort)| literal(scalar, sort)).collect()
 }
 
-fn joined<S: AsRef<str>>(
-    word: &str,
-    [neutral, deciding]: [&str; 2],
-    parts: impl IntoIterator<Item = S>,
-) -> String {
-    let parts: Vec<S> = parts.into_iter().collect();
+fn joined(word: &str, [neutral, deciding]: [&str; 2], parts: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let parts: Vec<_> = parts.into_iter().collect();
     let mut kept: Vec<&str> = parts.iter().map(AsRef::as_ref).filter(|part| *part != neutral).collect();
     kept.dedup();
     match kept[..] {
@@ -145,9 +142,6 @@ pub fn choice(condition: &str, then: &str, otherwise: &str) -> String {
 }
 
 pub fn equal(left: &[String], right: &[String]) -> String {
-    all(left
-        .iter()
-        .zip(right)
-        .filter(|(left, right)| left != right)
-        .map(|(left, right)| format!("(= {left} {right})")))
+    let differing = left.iter().zip(right).filter(|(left, right)| left != right);
+    all(differing.map(|(left, right)| format!("(= {left} {right})")))
 }

@@ -5,44 +5,38 @@
 
 use std::collections::HashMap;
 
-use super::claims::{ProofObligation, ProofStatus, VerificationProblem};
+use itertools::{Itertools, chain};
+
+use super::claims::{ProofStatus, VerificationProblem};
 use super::encoding::{self, SymbolicMarking};
 use super::firings::{FiringGraph, simplified};
 use super::script::{SmtScript, equal, not};
 use super::session::{SolverSession, SymbolicEvent};
 use super::terms::ExprEncoder;
-use super::{Solver, SolverError, VerificationReport};
+use super::{Result, Solver, SolverError, VerificationReport};
 use crate::fill::{FillModel, WidgetEvent};
-use crate::reference::{ArcKind, FlatNet};
+use crate::reference::{ArcKind, FlatArc, FlatNet};
 
 pub fn by_sequences(model: &FillModel, solver: &mut dyn Solver, depth: usize) -> VerificationReport {
     let subject = VerificationProblem::of(model);
     let mut session = SolverSession::new(solver, subject.logic());
     let (flat, mut stages) = (&subject.sides[0], Vec::new());
-    stages.push((
-        "1. the net without inscriptions",
-        lines((0..flat.steps.len()).map(|step| stripped(flat, step))),
-    ));
+    let transitions = lines((0..flat.steps.len()).map(|step| stripped(flat, step)));
+    stages.push(("1. the net without inscriptions", transitions));
     let mut found: Vec<Option<Vec<WidgetEvent>>> = vec![None; subject.claims.len()];
     let (mut why, mut failure) = ("the reachability graph is too large".to_owned(), None);
     if let Some(graph) = FiringGraph::of(flat) {
         let (all, events) = graph.sequences(depth);
         stages.push(("2. its initial marking", names(flat, graph.nodes[0].marked.iter().copied()) + "\n"));
-        stages.push((
-            "3. the reachability graph",
-            lines((0..graph.nodes.len()).map(|node| drawn(flat, &graph, node))),
-        ));
+        let nodes = lines((0..graph.nodes.len()).map(|node| drawn(flat, &graph, node)));
+        stages.push(("3. the reachability graph", nodes));
         stages.push(("4. the firing sequences", listed(&all)));
         let sequences = simplified(flat, all);
         stages.push(("5. the simplified sequences", listed(&sequences)));
         let mut tried = 0;
         let ended = sequences.iter().try_for_each(|sequence| {
             tried += 1;
-            if found.contains(&None) {
-                try_sequence(&subject, &mut session, sequence, &mut found)
-            } else {
-                Ok(())
-            }
+            try_sequence(&subject, &mut session, sequence, &mut found)
         });
         why = match ended {
             Ok(()) => format!(
@@ -53,11 +47,9 @@ pub fn by_sequences(model: &FillModel, solver: &mut dyn Solver, depth: usize) ->
         };
         stages.push(("6 to 8. the assertions and the negated invariants, in SMT-LIB", session.transcript));
     }
+    let confirmed = "a firing sequence, which the simulator has confirmed";
     let results = subject.claims.iter().zip(found).filter_map(|(claim, found)| match found {
-        Some(events) => claim.judgement(
-            ProofStatus::Violated(events),
-            "a firing sequence, which the simulator has confirmed".to_owned(),
-        ),
+        Some(events) => claim.judgement(ProofStatus::Violated(events), confirmed.to_owned()),
         None => claim.judgement(ProofStatus::Unknown, why.clone()),
     });
     VerificationReport { results: results.collect(), stages, failure }
@@ -68,13 +60,15 @@ fn try_sequence(
     session: &mut SolverSession<'_>,
     sequence: &[usize],
     found: &mut [Option<Vec<WidgetEvent>>],
-) -> Result<(), SolverError> {
+) -> Result<()> {
+    if !found.contains(&None) {
+        return Ok(());
+    }
     session.script.comment(&format!("the sequence {}", spelled(sequence)));
     session.assuming(super::script::TRUE, |session| {
         let (marking, inputs) = assert_sequence(&subject.sides[0], &mut session.script, sequence);
-        let (state, open) =
-            ([marking], subject.claims.iter().zip(found).filter(|(_, found)| found.is_none()));
-        for (claim, found) in open.collect::<Vec<(&ProofObligation<'_>, _)>>() {
+        let state = [marking];
+        for (claim, found) in subject.claims.iter().zip(found).filter(|(_, found)| found.is_none()) {
             let holds = subject.formula(claim, &mut session.script, "end", &state);
             let events = session.assuming(&not(&holds), |session| match session.check()? {
                 Some(true) => session.plain_events(&inputs, super::script::TRUE),
@@ -104,23 +98,19 @@ fn assert_sequence(
             values.insert(*variable, symbols.clone());
             inputs.push(SymbolicEvent { widget: widget.name.clone(), kind: widget.kind.clone(), symbols });
         }
-        for &(effect, place, variable) in
-            step.arcs.iter().filter(|(effect, ..)| matches!(effect, ArcKind::Take | ArcKind::Test))
-        {
+        for FlatArc { effect, place, variable } in step.inputs() {
             let is_known = flat.is_state(place)
                 || if effect == ArcKind::Take { due.remove(&place) } else { due.contains(&place) };
             if let Some(variable) = variable {
                 let symbols = script.declare_value(name(variable), &scope, flat.places[place].kind);
-                is_known.then(|| script.assert(&equal(&symbols, &marking[place].value)));
+                if is_known {
+                    script.assert(&equal(&symbols, &marking[place].value));
+                }
                 values.insert(variable, symbols);
             }
         }
-        for (target, inscription) in step
-            .guard
-            .map(|guard| (None, guard))
-            .into_iter()
-            .chain(step.lets.iter().map(|(name, own)| (Some(name), own)))
-        {
+        let guard = step.guard.map(|guard| (None, guard));
+        for (target, inscription) in chain(guard, step.lets.iter().map(|(name, value)| (Some(name), value))) {
             let variable = |name: &str| values[&step.variables[name]].clone();
             let value = ExprEncoder { script, scope: &scope, variable: &variable }.value(&inscription.term);
             let Some(target) = target else {
@@ -131,7 +121,7 @@ fn assert_sequence(
             script.assert(&equal(&symbols, &value));
             values.insert(step.variables[target.as_str()], symbols);
         }
-        for &(_, place, variable) in step.arcs.iter().filter(|(effect, ..)| *effect == ArcKind::Put) {
+        for FlatArc { place, variable, .. } in step.outputs() {
             marking[place].value = variable.map(|variable| values[&variable].clone()).unwrap_or_default();
             due.insert(place);
         }
@@ -144,9 +134,10 @@ fn lines(all: impl Iterator<Item = String>) -> String {
 }
 
 fn spelled(sequence: &[usize]) -> String {
-    Some(sequence.iter().map(|step| format!("t{step}")).collect::<Vec<_>>().join(" "))
-        .filter(|all| !all.is_empty())
-        .unwrap_or("of no transition".to_owned())
+    if sequence.is_empty() {
+        return "of no transition".to_owned();
+    }
+    sequence.iter().map(|step| format!("t{step}")).join(" ")
 }
 
 fn listed(sequences: &[Vec<usize>]) -> String {
@@ -154,19 +145,14 @@ fn listed(sequences: &[Vec<usize>]) -> String {
 }
 
 fn names(flat: &FlatNet<'_>, places: impl Iterator<Item = usize>) -> String {
-    format!("[{}]", places.map(|place| flat.places[place].name.as_str()).collect::<Vec<_>>().join(", "))
+    format!("[{}]", places.map(|place| flat.places[place].name.as_str()).join(", "))
 }
 
 fn stripped(flat: &FlatNet<'_>, index: usize) -> String {
     let step = &flat.steps[index];
-    let side = |own: ArcKind| {
-        names(
-            flat,
-            step.arcs
-                .iter()
-                .filter(|(effect, ..)| [own, ArcKind::Test].contains(effect))
-                .map(|&(_, place, _)| place),
-        )
+    let side = |kind: ArcKind| {
+        let arcs = step.arcs.iter().filter(|arc| [kind, ArcKind::Test].contains(&arc.effect));
+        names(flat, arcs.map(|arc| arc.place))
     };
     let joined = if step.leader == index { String::new() } else { format!(", with t{}", step.leader) };
     format!("t{index} ({}{joined}): {} -> {}", step.name, side(ArcKind::Take), side(ArcKind::Put))
@@ -175,7 +161,6 @@ fn stripped(flat: &FlatNet<'_>, index: usize) -> String {
 /// Without the places that are always marked.
 fn drawn(flat: &FlatNet<'_>, graph: &FiringGraph, node: usize) -> String {
     let marked = graph.nodes[node].marked.difference(&graph.nodes[0].marked).copied();
-    let edges: Vec<_> =
-        graph.edges[node].iter().map(|(step, target)| format!("t{step} -> m{target}")).collect();
+    let mut edges = graph.edges[node].iter().map(|(step, target)| format!("t{step} -> m{target}"));
     format!("m{node} {}: {}", names(flat, marked), edges.join(", "))
 }

@@ -1,7 +1,7 @@
 //! A conversation with one solver.
 
 use super::script::{SmtScript, all};
-use super::{Solver, SolverError, answers};
+use super::{Result, Solver, SolverError, answers};
 use crate::fill::{SmtSort, Value, ValueType, WidgetEvent};
 
 pub struct SolverSession<'s> {
@@ -22,14 +22,12 @@ pub struct SymbolicEvent {
 impl<'s> SolverSession<'s> {
     pub fn new(solver: &'s mut dyn Solver, logic: &str) -> Self {
         let mut script = SmtScript::default();
-        script.line(&format!(
-            "(set-option :produce-models true)\n{}(set-logic {logic})",
-            solver.options(logic)
-        ));
+        let options = solver.options(logic);
+        script.line(&format!("(set-option :produce-models true)\n{options}(set-logic {logic})"));
         Self { solver, script, transcript: String::new() }
     }
 
-    fn ask(&mut self, command: &str) -> Result<String, SolverError> {
+    fn ask(&mut self, command: &str) -> Result<String> {
         self.script.line(command);
         let commands = std::mem::take(&mut self.script.text);
         self.transcript += &commands;
@@ -37,7 +35,7 @@ impl<'s> SolverSession<'s> {
     }
 
     /// Whether what is asserted can be true, if the solver can tell.
-    pub fn check(&mut self) -> Result<Option<bool>, SolverError> {
+    pub fn check(&mut self) -> Result<Option<bool>> {
         match self.ask("(check-sat)")?.trim() {
             "sat" => Ok(Some(true)),
             "unsat" => Ok(Some(false)),
@@ -47,17 +45,13 @@ impl<'s> SolverSession<'s> {
     }
 
     /// Asserts the formula only for the time of `work`.
-    pub fn assuming<T>(
-        &mut self,
-        formula: &str,
-        work: impl FnOnce(&mut Self) -> Result<T, SolverError>,
-    ) -> Result<T, SolverError> {
+    pub fn assuming<T>(&mut self, formula: &str, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.script.line("(push 1)");
         self.script.assert(formula);
         work(self).inspect(|_| self.script.line("(pop 1)"))
     }
 
-    pub fn value(&mut self, symbols: &[String], sorts: &[SmtSort]) -> Result<Option<Value>, SolverError> {
+    pub fn value(&mut self, symbols: &[String], sorts: &[SmtSort]) -> Result<Option<Value>> {
         let scalar =
             |(symbol, &sort)| Ok(answers::scalar(&self.ask(&format!("(get-value ({symbol}))"))?, sort));
         symbols.iter().zip(sorts).map(scalar).collect()
@@ -66,14 +60,11 @@ impl<'s> SolverSession<'s> {
     pub fn events<'i>(
         &mut self,
         inputs: impl IntoIterator<Item = &'i SymbolicEvent>,
-    ) -> Result<Option<Vec<WidgetEvent>>, SolverError> {
+    ) -> Result<Option<Vec<WidgetEvent>>> {
         let event = |input: &SymbolicEvent| {
             let value = self.value(&input.symbols, &input.kind.sorts())?;
-            Ok(value.map(|value| WidgetEvent {
-                widget: input.widget.clone(),
-                kind: input.kind.clone(),
-                value,
-            }))
+            let (widget, kind) = (input.widget.clone(), input.kind.clone());
+            Ok(value.map(|value| WidgetEvent { widget, kind, value }))
         };
         inputs.into_iter().map(event).collect()
     }
@@ -84,7 +75,7 @@ impl<'s> SolverSession<'s> {
         &mut self,
         inputs: &[SymbolicEvent],
         pinned: &str,
-    ) -> Result<Option<Vec<WidgetEvent>>, SolverError> {
+    ) -> Result<Option<Vec<WidgetEvent>>> {
         let found = self.events(inputs)?;
         let typable = |(symbol, sort): (&String, SmtSort)| match sort {
             SmtSort::Real => Some(format!("(is_int (* 100.0 {symbol}))")),

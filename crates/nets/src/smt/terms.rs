@@ -78,11 +78,8 @@ impl ExprEncoder<'_> {
             }
             Builtin::Min | Builtin::Max => {
                 let (one, other) = (self.shared(first), self.shared(&arguments[1]));
-                return choice(
-                    &format!("({} {one} {other})", if function == Builtin::Min { "<=" } else { ">=" }),
-                    &one,
-                    &other,
-                );
+                let sign = if function == Builtin::Min { "<=" } else { ">=" };
+                return choice(&format!("({sign} {one} {other})"), &one, &other);
             }
             Builtin::Abs => {
                 let own = self.shared(first);
@@ -96,10 +93,8 @@ impl ExprEncoder<'_> {
             }
             Builtin::Divide | Builtin::Modulo => return self.division(function, kind, arguments, &zero),
             Builtin::StartsWith | Builtin::EndsWith => {
-                let (texts, word) = (
-                    self.each(arguments),
-                    if function == Builtin::StartsWith { "prefixof" } else { "suffixof" },
-                );
+                let texts = self.each(arguments);
+                let word = if function == Builtin::StartsWith { "prefixof" } else { "suffixof" };
                 return format!("(str.{word} {} {})", texts[1], texts[0]);
             }
             Builtin::Implies => "=>",

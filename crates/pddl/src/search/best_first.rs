@@ -79,17 +79,16 @@ impl SearchProgress {
         };
         let entry = Reverse((rank, estimate, number as u32));
         self.all.push(entry);
-        self.helpful.extend((is_helpful && self.mode == SearchMode::Greedy).then_some(entry));
+        if is_helpful && self.mode == SearchMode::Greedy {
+            self.helpful.push(entry);
+        }
     }
 }
 
 impl<'t> BestFirstSearch<'t> {
     pub fn new(task: &'t PlanningTask) -> Self {
-        Self {
-            task,
-            index: SuccessorGenerator::new(task),
-            relaxation: DeleteRelaxation::new(task, &task.goals),
-        }
+        let relaxation = DeleteRelaxation::new(task, &task.goals);
+        Self { task, index: SuccessorGenerator::new(task), relaxation }
     }
 
     /// Returns nothing if there is no plan without the operators that are `banned`.
@@ -101,16 +100,9 @@ impl<'t> BestFirstSearch<'t> {
     ) -> Result<Option<Plan>, NoPlan> {
         let mut is_banned = vec![false; self.task.operators.len()];
         banned.iter().for_each(|&operator| is_banned[operator] = true);
-        let (space, helpful) = (SearchSpace::new(&self.task.start), OpenList::new());
-        let mut search = SearchProgress {
-            mode,
-            space,
-            costs: vec![0],
-            is_closed: vec![false],
-            all: OpenList::new(),
-            helpful,
-            credit: 0,
-        };
+        let (space, [all, helpful]) = (SearchSpace::new(&self.task.start), Default::default());
+        let (costs, is_closed) = (vec![0], vec![false]);
+        let mut search = SearchProgress { mode, space, costs, is_closed, all, helpful, credit: 0 };
         search.push(0, 0, false);
         let mut best = u32::MAX;
         while let Some(number) = search.pop() {

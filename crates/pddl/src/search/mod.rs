@@ -1,6 +1,9 @@
 //! Finds plans for a [`PlanningTask`]: facts that are true or false, and operators with conditional effects.
 //!
 //! [`solve`] is the whole planner. Its parts serve the planning of tests too, which searches one task many times.
+//!
+//! The searches are our own because they must hold millions of states: they pack all states into one array, and stop
+//! at a limit of time or memory. `pathfinding` does neither.
 
 mod best_first;
 mod breadth_first;

@@ -35,21 +35,18 @@ impl FactRenumbering {
     }
 
     fn test(&self, test: &GroundCondition) -> Option<GroundCondition> {
-        let literals = test.literals.iter().map(|&lit| match self.lit(lit) {
-            Ok(lit) => Some(lit.into()),
-            Err(holds) => holds.then(GroundCondition::default),
-        });
-        let choices = test
-            .choices
-            .iter()
-            .map(|options| GroundCondition::joined(false, options.iter().map(|each| self.test(each))));
-        GroundCondition::joined(true, literals.chain(choices))
+        let literals = test.literals.iter().map(|&lit| GroundCondition::of_literal(self.lit(lit)));
+        let any =
+            |options: &Vec<_>| GroundCondition::joined(false, options.iter().map(|each| self.test(each)));
+        GroundCondition::joined(true, literals.chain(test.choices.iter().map(any)))
     }
 
     fn operator(&self, operator: &GroundOperator) -> Option<GroundOperator> {
         let change = |change: &GroundEffect| {
             let literals: Vec<_> = change.literals.iter().filter_map(|&lit| self.lit(lit).ok()).collect();
-            (!literals.is_empty()).then_some(())?;
+            if literals.is_empty() {
+                return None;
+            }
             Some(GroundEffect { condition: self.test(&change.condition)?, literals })
         };
         Some(GroundOperator {

@@ -29,6 +29,7 @@ struct NodeCost {
     is_chosen: bool,
 }
 
+#[derive(Default)]
 pub struct DeleteRelaxation {
     facts: usize,
     /// Those of the literals come first.
@@ -47,19 +48,7 @@ pub struct DeleteRelaxation {
 impl DeleteRelaxation {
     pub fn new(task: &PlanningTask, goals: &[Subgoal]) -> Self {
         let nodes = std::iter::repeat_with(AndOrNode::default).take(2 * task.facts.len()).collect();
-        let (operators, blank, sources, marks, queue, ready) = Default::default();
-        let mut this = Self {
-            facts: task.facts.len(),
-            nodes,
-            operators,
-            goals: Vec::new(),
-            whole: 0,
-            blank,
-            sources,
-            marks,
-            queue,
-            ready,
-        };
+        let mut this = Self { facts: task.facts.len(), nodes, ..Self::default() };
         for (place, operator) in task.operators.iter().enumerate() {
             let own = this.all_of(&operator.precondition, None);
             this.nodes[own as usize].operator = Some((place, operator.cost));
@@ -67,9 +56,8 @@ impl DeleteRelaxation {
             for change in &operator.changes {
                 let is_plain = change.condition == GroundCondition::default();
                 let node = if is_plain { own } else { this.all_of(&change.condition, Some(own)) };
-                this.nodes[node as usize]
-                    .outputs
-                    .extend(change.literals.iter().map(|lit| lit.index() as u32));
+                let literals = change.literals.iter().map(|lit| lit.index() as u32);
+                this.nodes[node as usize].outputs.extend(literals);
             }
         }
         this.goals = goals.iter().map(|goal| this.all_of(&goal.test, None)).collect();
@@ -134,7 +122,9 @@ impl DeleteRelaxation {
                 let mark = &mut marks[to as usize];
                 if nodes[to as usize].is_and {
                     (mark.cost, mark.waiting) = ((mark.cost + cost).min(DEAREST), mark.waiting - 1);
-                    ready.extend((mark.waiting == 0).then_some(to));
+                    if mark.waiting == 0 {
+                        ready.push(to);
+                    }
                 } else if cost < mark.cost {
                     (mark.cost, mark.supporter) = (cost, from);
                     queue.push(Reverse((cost, to)));
@@ -158,7 +148,9 @@ impl DeleteRelaxation {
     /// The cost of a relaxed plan, or nothing in a dead end.
     pub fn estimate(&mut self, state: &[u64], banned: &[bool]) -> Option<u32> {
         self.spread(state, banned, true);
-        (self.marks[self.whole as usize].waiting == 0).then_some(())?;
+        if self.marks[self.whole as usize].waiting > 0 {
+            return None;
+        }
         let (open, mut sum) = (&mut self.ready, 0);
         open.clear();
         open.push(self.whole);

@@ -41,11 +41,8 @@ impl SearchSpace {
     pub fn add(&mut self, state: &[u64], parent: usize, operator: usize) -> (usize, bool) {
         let stored = |number: &u32| &self.words[*number as usize * self.width..][..self.width];
         let hash = |state: &[u64]| self.hasher.hash_one(state);
-        match self.table.entry(
-            hash(state),
-            |number| stored(number).iter().eq(state),
-            |number| hash(stored(number)),
-        ) {
+        let is_same = |number: &u32| stored(number).iter().eq(state);
+        match self.table.entry(hash(state), is_same, |number| hash(stored(number))) {
             Entry::Occupied(known) => (*known.get() as usize, false),
             Entry::Vacant(free) => {
                 free.insert(self.parents.len() as u32);
@@ -89,12 +86,8 @@ pub struct SuccessorGenerator {
 impl SuccessorGenerator {
     pub fn new(task: &PlanningTask) -> Self {
         let needed = |place: usize| {
-            task.operators[place]
-                .precondition
-                .literals
-                .iter()
-                .filter(|lit| lit.value())
-                .map(|lit| lit.fact() as usize)
+            let literals = task.operators[place].precondition.literals.iter();
+            literals.filter(|lit| lit.value()).map(|lit| lit.fact() as usize)
         };
         let mut uses = vec![0; task.facts.len()];
         (0..task.operators.len()).flat_map(needed).for_each(|fact| uses[fact] += 1);
@@ -114,9 +107,8 @@ impl SuccessorGenerator {
         found.extend(self.unfiled.iter().filter(is_allowed));
         for (number, mut word) in state.iter().copied().enumerate() {
             while word != 0 {
-                found.extend(
-                    self.by_fact[64 * number + word.trailing_zeros() as usize].iter().filter(is_allowed),
-                );
+                let fact = 64 * number + word.trailing_zeros() as usize;
+                found.extend(self.by_fact[fact].iter().filter(is_allowed));
                 word &= word - 1;
             }
         }

@@ -80,6 +80,11 @@ impl From<GroundLiteral> for GroundCondition {
 }
 
 impl GroundCondition {
+    /// Takes a literal, or the value that it always has. `None` stands for false.
+    pub(crate) fn of_literal(lit: Result<GroundLiteral, bool>) -> Option<Self> {
+        lit.map_or_else(|holds| holds.then(Self::default), |lit| Some(lit.into()))
+    }
+
     pub fn never() -> Self {
         Self { literals: Vec::new(), choices: vec![Vec::new()] }
     }
@@ -148,11 +153,9 @@ impl GroundOperator {
         if is_small {
             next.iter_mut().zip(added).for_each(|(word, added)| *word |= added);
         } else {
-            let adding = self.changes.iter().filter(|change| change.condition.holds(state));
-            adding
-                .flat_map(|change| &change.literals)
-                .filter(|lit| lit.value())
-                .for_each(|lit| lit.write(next));
+            let changes = self.changes.iter().filter(|change| change.condition.holds(state));
+            let literals = changes.flat_map(|change| &change.literals);
+            literals.filter(|lit| lit.value()).for_each(|lit| lit.write(next));
         }
     }
 
@@ -217,7 +220,8 @@ impl PlanningTask {
 
     pub(super) fn unreachable(&self, goal: usize, with_earlier: bool) -> NoPlan {
         let mut names = self.goals.iter().map(|goal| goal.name.clone());
-        let with = names.by_ref().take(goal).filter(|_| with_earlier).collect();
+        let earlier = names.by_ref().take(goal).collect();
+        let with = if with_earlier { earlier } else { Vec::new() };
         NoPlan::Unreachable { goal: names.next().unwrap_or_default(), with }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use itertools::Itertools;
+use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
-use super::sexpr::{ParseResult, SExpr, exactly};
+use super::sexpr::{SExpr, exactly};
 use crate::{Atom, Condition, Domain, EQUALS, Effect, OBJECT, TypedName};
 
 const NUMERIC: [&str; 9] = ["increase", "decrease", "assign", "scale-up", "scale-down", "<", ">", "<=", ">="];
@@ -18,6 +19,7 @@ pub enum TypedListKind {
     Variables,
 }
 
+#[derive(Default)]
 pub struct DeclaredNames {
     /// Each with itself and all above it.
     types: HashMap<String, HashSet<String>>,
@@ -27,13 +29,8 @@ pub struct DeclaredNames {
     variables: Vec<TypedName>,
 }
 
-fn unknown<'k>(
-    node: &SExpr,
-    what: &str,
-    name: &str,
-    known: impl IntoIterator<Item = &'k String>,
-) -> Diagnostic {
-    let likely = did_you_mean(name, known.into_iter().map(String::as_str), '`');
+fn unknown<'k>(node: &SExpr, what: &str, name: &str, known: impl Iterator<Item = &'k String>) -> Diagnostic {
+    let likely = did_you_mean(name, known.map(String::as_str), '`');
     node.error(format!("the {what} `{name}` is not declared{likely}"))
 }
 
@@ -43,16 +40,9 @@ impl DeclaredNames {
             domain.types.iter().flat_map(|each| each.types.iter().chain([&each.name])).map(String::as_str);
         let lineages = domain.lineages();
         let lineage = |name| (str::to_owned(name), lineages(name).into_iter().map(str::to_owned).collect());
-        let mut scope = Self {
-            types: names.chain([OBJECT]).map(lineage).collect(),
-            objects: HashMap::new(),
-            predicates: domain
-                .predicates
-                .iter()
-                .map(|each| (each.name.clone(), each.parameters.clone()))
-                .collect(),
-            variables: Vec::new(),
-        };
+        let types = names.chain([OBJECT]).map(lineage).collect();
+        let predicates = domain.predicates.iter().map(|each| (each.name.clone(), each.parameters.clone()));
+        let mut scope = Self { types, predicates: predicates.collect(), ..Self::default() };
         scope.declare(&domain.constants);
         scope
     }
@@ -63,7 +53,7 @@ impl DeclaredNames {
         });
     }
 
-    pub fn typed(&self, items: &[SExpr], listed: TypedListKind) -> ParseResult<Vec<TypedName>> {
+    pub fn typed(&self, items: &[SExpr], listed: TypedListKind) -> Result<Vec<TypedName>> {
         let (mut all, mut settled, mut items) = (Vec::<TypedName>::new(), 0, items.iter());
         while let Some(item) = items.next() {
             let wanted =
@@ -93,7 +83,7 @@ impl DeclaredNames {
         Ok(all)
     }
 
-    fn either(&self, node: &SExpr, listed: TypedListKind) -> ParseResult<Vec<String>> {
+    fn either(&self, node: &SExpr, listed: TypedListKind) -> Result<Vec<String>> {
         let names = match node.form("a type") {
             Ok(("either", _, names)) if !names.is_empty() => names,
             _ => std::slice::from_ref(node),
@@ -101,7 +91,7 @@ impl DeclaredNames {
         names.iter().map(|name| self.kind(name, name.name("a type")?, listed)).collect()
     }
 
-    fn kind(&self, node: &SExpr, name: &str, listed: TypedListKind) -> ParseResult<String> {
+    fn kind(&self, node: &SExpr, name: &str, listed: TypedListKind) -> Result<String> {
         match listed == TypedListKind::Types || self.types.contains_key(name) {
             true => Ok(name.to_owned()),
             false => Err(unknown(node, "type", name, self.types.keys())),
@@ -112,8 +102,8 @@ impl DeclaredNames {
     pub fn binding<T>(
         &mut self,
         list: &[SExpr],
-        read: impl FnOnce(&mut Self) -> ParseResult<T>,
-    ) -> ParseResult<(Vec<TypedName>, T)> {
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(Vec<TypedName>, T)> {
         let (variables, outer) = (self.typed(list, TypedListKind::Variables)?, self.variables.len());
         for variable in &variables {
             if self.variables[outer..].iter().any(|other| other.name == variable.name) {
@@ -128,7 +118,7 @@ impl DeclaredNames {
         Ok((variables, inner))
     }
 
-    pub fn atom(&self, node: &SExpr) -> ParseResult<Atom> {
+    pub fn atom(&self, node: &SExpr) -> Result<Atom> {
         let (predicate, head, terms) = node.form("a fact such as `(at a b)`")?;
         let any_two = [TypedName::new("?a", OBJECT), TypedName::new("?b", OBJECT)];
         let parameters = match self.predicates.get(predicate) {
@@ -148,54 +138,43 @@ impl DeclaredNames {
             let noun = if wanted == 1 { "argument" } else { "arguments" };
             return Err(node.error(format!("`{predicate}` takes {wanted} {noun}, and has {given} here")));
         }
-        let terms = terms
-            .iter()
-            .zip(parameters)
-            .map(|(term, wanted)| self.term(term, &wanted.types))
-            .collect::<ParseResult<_>>()?;
-        Ok(Atom { predicate: predicate.to_owned(), terms })
+        let terms = terms.iter().zip(parameters).map(|(term, wanted)| self.term(term, &wanted.types));
+        Ok(Atom { predicate: predicate.to_owned(), terms: terms.try_collect()? })
     }
 
     /// It is refused only where no object could have both its type and one that is `wanted`.
-    fn term(&self, node: &SExpr, wanted: &[String]) -> ParseResult<String> {
+    fn term(&self, node: &SExpr, wanted: &[String]) -> Result<String> {
         let word = node.word("an object or a variable")?;
-        let own = match word.starts_with('?') {
-            true => {
-                self.variables.iter().rfind(|each| each.name == word).map(|each| &each.types).ok_or_else(
-                    || unknown(node, "variable", word, self.variables.iter().map(|each| &each.name)),
-                )?
-            }
-            false => {
-                self.objects.get(word).ok_or_else(|| unknown(node, "object", word, self.objects.keys()))?
-            }
+        let own = if word.starts_with('?') {
+            let known = self.variables.iter().map(|each| &each.name);
+            let variable = self.variables.iter().rfind(|each| each.name == word);
+            &variable.ok_or_else(|| unknown(node, "variable", word, known))?.types
+        } else {
+            self.objects.get(word).ok_or_else(|| unknown(node, "object", word, self.objects.keys()))?
         };
         let has_both = |lineage: &HashSet<String>| {
             [own, wanted].iter().all(|kinds| kinds.iter().any(|kind| lineage.contains(kind)))
         };
-        match own == wanted || self.types.values().any(has_both) {
-            true => Ok(word.to_owned()),
-            false => Err(node.error(format!(
-                "`{word}` has the type `{}`, and `{}` is wanted here",
-                own.join("` or `"),
-                wanted.join("` or `")
-            ))),
+        if own == wanted || self.types.values().any(has_both) {
+            return Ok(word.to_owned());
         }
+        let (own, wanted) = (own.join("` or `"), wanted.join("` or `"));
+        Err(node.error(format!("`{word}` has the type `{own}`, and `{wanted}` is wanted here")))
     }
 
     /// An atom that may be made true or false.
-    pub fn fact(&self, node: &SExpr) -> ParseResult<Atom> {
-        Some(self.atom(node)?)
-            .filter(|atom| atom.predicate != EQUALS)
-            .ok_or_else(|| node.error("equality cannot be set"))
+    pub fn fact(&self, node: &SExpr) -> Result<Atom> {
+        let atom = self.atom(node)?;
+        if atom.predicate == EQUALS { Err(node.error("equality cannot be set")) } else { Ok(atom) }
     }
 
-    pub fn condition(&mut self, node: &SExpr) -> ParseResult<Condition> {
+    pub fn condition(&mut self, node: &SExpr) -> Result<Condition> {
         if node.is_empty() {
             return Ok(Condition::TRUE);
         }
         let (word, head, parts) = node.form("a condition")?;
         let mut each =
-            |parts: &[SExpr]| parts.iter().map(|part| self.condition(part)).collect::<ParseResult<Vec<_>>>();
+            |parts: &[SExpr]| parts.iter().map(|part| self.condition(part)).collect::<Result<Vec<_>>>();
         Ok(match word {
             "and" => Condition::And(each(parts)?),
             "or" => Condition::Or(each(parts)?),
@@ -217,13 +196,13 @@ impl DeclaredNames {
         })
     }
 
-    pub fn effect(&mut self, node: &SExpr) -> ParseResult<Effect> {
+    pub fn effect(&mut self, node: &SExpr) -> Result<Effect> {
         if node.is_empty() {
             return Ok(Effect::And(Vec::new()));
         }
         let (word, head, parts) = node.form("an effect")?;
         Ok(match word {
-            "and" => Effect::And(parts.iter().map(|part| self.effect(part)).collect::<ParseResult<_>>()?),
+            "and" => Effect::And(parts.iter().map(|part| self.effect(part)).collect::<Result<_>>()?),
             "not" => Effect::Set(self.fact(&exactly::<1>(head, parts, "one fact")?[0])?, false),
             "when" => {
                 let [condition, effect] = exactly(head, parts, "a condition and one effect")?;

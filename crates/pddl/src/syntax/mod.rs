@@ -1,5 +1,7 @@
 //! Reads and writes the text of PDDL domains and problems.
 
+use itertools::Itertools;
+
 mod formulas;
 mod reading;
 mod sexpr;
@@ -9,6 +11,6 @@ mod writing;
 fn one_line(text: &str, limit: usize) -> String {
     let is_control =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let line = text.replace(is_control, " ").split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = text.replace(is_control, " ").split_whitespace().join(" ");
     if line.chars().count() <= limit { line } else { line.chars().take(limit - 1).chain(['…']).collect() }
 }

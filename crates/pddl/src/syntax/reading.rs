@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
 use super::formulas::{DeclaredNames, TypedListKind};
-use super::sexpr::{self, ParseResult, SExpr, exactly};
+use super::sexpr::{self, SExpr, exactly};
 use crate::{Action, Condition, Domain, Effect, Predicate, Problem};
 
 /// A feature may be used whether or not it is asked for.
@@ -35,7 +35,7 @@ struct DefineForm<'n> {
 }
 
 impl<'n> DefineForm<'n> {
-    fn new(nodes: &'n [SExpr], kind: &str, allowed: &[&str]) -> ParseResult<Self> {
+    fn new(nodes: &'n [SExpr], kind: &str, allowed: &[&str]) -> Result<Self> {
         let wanted = format!("`(define ({kind} NAME) ...)`");
         // Files of the first competitions open with a form for Lisp.
         let mut nodes = nodes.iter().filter(|node| !matches!(node.form(""), Ok(("in-package", ..))));
@@ -55,12 +55,12 @@ impl<'n> DefineForm<'n> {
         if let Some(more) = nodes.next() {
             return Err(more.error(format!("the {kind} has ended before this; is there a `)` too many?")));
         }
-        let sections = sections.iter().map(|node| node.form("a section")).collect::<ParseResult<Vec<_>>>()?;
+        let sections = sections.iter().map(|node| node.form("a section")).collect::<Result<Vec<_>>>()?;
         let definition = Self { name, sections };
         definition.check(kind, allowed).map(|()| definition)
     }
 
-    fn check(&self, kind: &str, allowed: &[&str]) -> ParseResult<()> {
+    fn check(&self, kind: &str, allowed: &[&str]) -> Result<()> {
         for node in self.section(":requirements") {
             let word = node.word("a requirement such as `:typing`")?;
             if !REQUIREMENTS.contains(&word) {
@@ -92,7 +92,7 @@ impl<'n> DefineForm<'n> {
         self.find(keyword).map_or(&[], |(_, parts)| parts)
     }
 
-    fn single(&self, keyword: &str, wanted: &str) -> ParseResult<&'n SExpr> {
+    fn single(&self, keyword: &str, wanted: &str) -> Result<&'n SExpr> {
         let (head, parts) =
             self.find(keyword).ok_or_else(|| self.name.error(format!("it has no `{keyword}`")))?;
         Ok(&exactly::<1>(head, parts, wanted)?[0])
@@ -100,12 +100,12 @@ impl<'n> DefineForm<'n> {
 }
 
 impl Domain {
-    pub fn read(text: &str) -> ParseResult<Self> {
+    pub fn read(text: &str) -> Result<Self> {
         Self::read_with_spans(text).map(|(domain, _)| domain)
     }
 
     /// With the place of each action's name.
-    pub fn read_with_spans(text: &str) -> ParseResult<(Self, Vec<Range<usize>>)> {
+    pub fn read_with_spans(text: &str) -> Result<(Self, Vec<Range<usize>>)> {
         let nodes = sexpr::read(text)?;
         let definition = DefineForm::new(&nodes, "domain", &OF_DOMAIN)?;
         let mut domain = Self { name: definition.name.name("a name")?.to_owned(), ..Self::default() };
@@ -130,15 +130,15 @@ impl Domain {
     }
 }
 
-fn new_name<'n>(node: &'n SExpr, what: &str, taken: &mut HashSet<&'n str>) -> ParseResult<String> {
+fn new_name<'n>(node: &'n SExpr, what: &str, taken: &mut HashSet<&'n str>) -> Result<String> {
     let name = node.name(&format!("the name of the {what}"))?;
-    taken
-        .insert(name)
-        .then(|| name.to_owned())
-        .ok_or_else(|| node.error(format!("the {what} `{name}` stands twice")))
+    if !taken.insert(name) {
+        return Err(node.error(format!("the {what} `{name}` stands twice")));
+    }
+    Ok(name.to_owned())
 }
 
-fn action(name: String, parts: &[SExpr], scope: &mut DeclaredNames) -> ParseResult<Action> {
+fn action(name: String, parts: &[SExpr], scope: &mut DeclaredNames) -> Result<Action> {
     let mut given = [None; OF_ACTION.len()];
     for pair in parts.chunks(2) {
         let wanted = "`:parameters`, `:precondition` or `:effect`";
@@ -160,7 +160,7 @@ fn action(name: String, parts: &[SExpr], scope: &mut DeclaredNames) -> ParseResu
 }
 
 impl Problem {
-    pub fn read(text: &str, domain: &Domain) -> ParseResult<Self> {
+    pub fn read(text: &str, domain: &Domain) -> Result<Self> {
         let nodes = sexpr::read(text)?;
         let definition = DefineForm::new(&nodes, "problem", &OF_PROBLEM)?;
         let named = definition.single(":domain", "one name")?;
@@ -179,12 +179,7 @@ impl Problem {
             }
         }
         let goal = scope.condition(definition.single(":goal", "one condition; join several by `and`")?)?;
-        Ok(Self {
-            name: definition.name.name("a name")?.to_owned(),
-            domain: domain.name.clone(),
-            objects,
-            init,
-            goal,
-        })
+        let name = definition.name.name("a name")?.to_owned();
+        Ok(Self { name, domain: domain.name.clone(), objects, init, goal })
     }
 }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use statewalk_diagnostic::Diagnostic;
-
+use statewalk_diagnostic::{Diagnostic, Result};
 use winnow::ascii::till_line_ending;
 use winnow::combinator::{alt, repeat};
 use winnow::error::EmptyError;
@@ -14,8 +13,6 @@ use super::one_line;
 
 /// So that any function may recurse over a formula.
 const MAX_DEPTH: usize = 200;
-
-pub type ParseResult<T> = Result<T, Diagnostic>;
 
 pub struct SExpr {
     pub span: Range<usize>,
@@ -35,7 +32,7 @@ fn token<'t>(input: &mut &'t str) -> Result<&'t str, EmptyError> {
 }
 
 /// The lists and words that stand in no other.
-pub fn read(text: &str) -> ParseResult<Vec<SExpr>> {
+pub fn read(text: &str) -> Result<Vec<SExpr>> {
     let (mut input, mut open, mut items) = (text, Vec::new(), Vec::new());
     while let Ok(token) = token(&mut input) {
         let end = text.len() - input.len();
@@ -83,17 +80,17 @@ impl SExpr {
         }
     }
 
-    pub fn word(&self, wanted: &str) -> ParseResult<&str> {
+    pub fn word(&self, wanted: &str) -> Result<&str> {
         self.as_word().ok_or_else(|| self.unexpected(wanted))
     }
 
-    pub fn name(&self, wanted: &str) -> ParseResult<&str> {
+    pub fn name(&self, wanted: &str) -> Result<&str> {
         self.as_word()
             .filter(|word| word.starts_with(char::is_alphanumeric))
             .ok_or_else(|| self.unexpected(wanted))
     }
 
-    pub fn list(&self, wanted: &str) -> ParseResult<&[SExpr]> {
+    pub fn list(&self, wanted: &str) -> Result<&[SExpr]> {
         match &self.content {
             SExprKind::List(items) => Ok(items),
             SExprKind::Word(_) => Err(self.unexpected(wanted)),
@@ -101,7 +98,7 @@ impl SExpr {
     }
 
     /// A list's first word, that word's node, and the rest.
-    pub fn form(&self, wanted: &str) -> ParseResult<(&str, &SExpr, &[SExpr])> {
+    pub fn form(&self, wanted: &str) -> Result<(&str, &SExpr, &[SExpr])> {
         let (head, rest) = self.list(wanted)?.split_first().ok_or_else(|| self.unexpected(wanted))?;
         Ok((head.word(wanted)?, head, rest))
     }
@@ -117,11 +114,7 @@ impl SExpr {
 }
 
 /// The parts of a form that takes a fixed number.
-pub fn exactly<'n, const N: usize>(
-    head: &SExpr,
-    parts: &'n [SExpr],
-    wanted: &str,
-) -> ParseResult<&'n [SExpr; N]> {
+pub fn exactly<'n, const N: usize>(head: &SExpr, parts: &'n [SExpr], wanted: &str) -> Result<&'n [SExpr; N]> {
     let word = head.as_word().unwrap_or_default();
     parts.try_into().map_err(|_| parts.get(N).unwrap_or(head).error(format!("`{word}` takes {wanted}")))
 }

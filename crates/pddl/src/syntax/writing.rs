@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use itertools::Itertools;
+
 use super::one_line;
 use crate::{Action, Atom, Condition, Domain, Effect, Problem, TypedName};
 
@@ -21,7 +23,7 @@ fn spread<T: Display>(head: &str, parts: &[T], taken: usize) -> String {
 }
 
 fn list(variables: &[TypedName]) -> String {
-    format!("({})", variables.iter().map(TypedName::to_string).collect::<Vec<_>>().join(" "))
+    format!("({})", variables.iter().map(TypedName::to_string).join(" "))
 }
 
 /// An app's text stays inside the comment, and in ASCII, which is all that some planners read.
@@ -95,11 +97,11 @@ impl Display for Action {
 impl Display for Domain {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "(define (domain {})\n  (:requirements :adl)", self.name)?;
-        let lists = [(":types", &self.types), (":constants", &self.constants)];
-        lists
-            .iter()
-            .filter(|(_, all)| !all.is_empty())
-            .try_for_each(|(keyword, all)| section(f, keyword, all))?;
+        for (keyword, all) in [(":types", &self.types), (":constants", &self.constants)] {
+            if !all.is_empty() {
+                section(f, keyword, all)?;
+            }
+        }
         let predicates = self.predicates.iter().map(|each| match form(&each.name, &each.parameters) {
             bare if each.remark.is_empty() => bare,
             bare => format!("{bare:<40} {}", comment(&each.remark)),

@@ -75,7 +75,9 @@ impl World<'_> {
                 next.extend(changes.into_iter().filter(|(value, _)| *value).map(|(_, atom)| atom));
                 let terms = action.parameters.iter().map(|each| binding[&each.name].clone()).collect();
                 let name = Atom { predicate: action.name.clone(), terms }.to_string();
-                steps.extend(self.holds(&action.precondition, state, &binding).then_some((name, next)));
+                if self.holds(&action.precondition, state, &binding) {
+                    steps.insert(name, next);
+                }
             }
         }
         steps
