@@ -65,8 +65,8 @@ impl<A> Formula<A> {
             ExprKind::Binary(BinaryOperator::Iff, sides) => Self::Iff(pair(sides)?),
             ExprKind::Binary(BinaryOperator::Xor, sides) => !Self::Iff(pair(sides)?),
             ExprKind::Until(quantifier, bounds, sides) => Self::Until(*quantifier, *bounds, pair(sides)?),
-            ExprKind::Temporal(quantifier, tense, inner) => {
-                Self::Temporal(*quantifier, *tense, Box::new(Self::of(inner, leaf)?))
+            ExprKind::Temporal(quantifier, operator, inner) => {
+                Self::Temporal(*quantifier, *operator, Box::new(Self::of(inner, leaf)?))
             }
             _ => leaf(expr)?,
         })
@@ -116,8 +116,8 @@ impl<A> Formula<A> {
             Self::Not(inner) => !inner.map(change),
             Self::All(parts) => Formula::All(parts.iter().map(|part| part.map(change)).collect()),
             Self::Any(parts) => Formula::Any(parts.iter().map(|part| part.map(change)).collect()),
-            Self::Temporal(quantifier, tense, inner) => {
-                Formula::Temporal(*quantifier, *tense, Box::new(inner.map(change)))
+            Self::Temporal(quantifier, operator, inner) => {
+                Formula::Temporal(*quantifier, *operator, Box::new(inner.map(change)))
             }
         }
     }
@@ -146,7 +146,7 @@ impl<A> Formula<A> {
         let negated = |part: &Self| part.value(atom).map(|value| !value);
         match self {
             Self::Constant(value) => Some(*value),
-            Self::Atom(own) => atom(own),
+            Self::Atom(leaf) => atom(leaf),
             Self::Not(inner) => negated(inner),
             Self::All(_) => decided_by(false, values()),
             Self::Any(_) => decided_by(true, values()),
@@ -195,8 +195,8 @@ impl<A: fmt::Display> fmt::Display for Formula<A> {
             Self::Until(quantifier, Some(bounds), _) => {
                 write!(f, "{quantifier} [{}]", joined(&format!(" BU {bounds} ")))
             }
-            Self::Temporal(quantifier, tense, inner) => {
-                let word = match tense {
+            Self::Temporal(quantifier, operator, inner) => {
+                let word = match operator {
                     TemporalOperator::Next => "X".to_owned(),
                     TemporalOperator::Finally(bounds) => {
                         bounds.map_or("F".to_owned(), |bounds| format!("BF {bounds}"))

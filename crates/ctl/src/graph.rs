@@ -75,20 +75,20 @@ impl TransitionGraph {
         let mut ends = vec![0; self.size().div_ceil(BLOCK) + 1];
         self.successors.iter().for_each(|&to| ends[to as usize / BLOCK + 1] += 1);
         (1..ends.len()).for_each(|block| ends[block] += ends[block - 1]);
-        let (mut sources, mut places) = (vec![0; self.successors.len()], vec![0_u16; self.successors.len()]);
+        let (mut sources, mut indices) = (vec![0; self.successors.len()], vec![0_u16; self.successors.len()]);
         self.edges().for_each(|(from, to)| {
             let end = &mut ends[to as usize / BLOCK];
-            (sources[*end], places[*end]) = (from, (to as usize % BLOCK) as u16);
+            (sources[*end], indices[*end]) = (from, (to as usize % BLOCK) as u16);
             *end += 1;
         });
         let (mut starts, mut start) = (Vec::with_capacity(self.starts.len()), 0);
         starts.push(0);
         for (first, end) in (0..self.size()).step_by(BLOCK).zip(ends) {
-            let targets = places[start..end].iter().map(|&place| place.into());
+            let targets = indices[start..end].iter().map(|&index| index.into());
             let edges = targets.zip(sources[start..end].iter().copied());
             let block = Self::new(BLOCK.min(self.size() - first), edges);
             sources[start..end].copy_from_slice(&block.successors);
-            starts.extend(block.starts[1..].iter().map(|own| own + start as u32));
+            starts.extend(block.starts[1..].iter().map(|offset| offset + start as u32));
             start = end;
         }
         Self { starts, successors: sources, reversed: OnceLock::new() }
@@ -108,11 +108,11 @@ impl TransitionGraph {
         })
     }
 
-    /// The sources, and what they lead to in at most `most` steps that each end `within`.
-    pub fn reachable(&self, sources: StateSet, within: &StateSet, most: u64) -> StateSet {
+    /// The sources, and what they lead to in at most `max` steps that each end `within`.
+    pub fn reachable(&self, sources: StateSet, within: &StateSet, max: u64) -> StateSet {
         let mut unseen = within.clone();
         unseen.difference_with(&sources);
-        self.spread(&sources, most, |next| {
+        self.breadth_first(&sources, max, |next| {
             let is_new = unseen.contains(next as usize);
             unseen.remove(next as usize);
             is_new
@@ -122,10 +122,15 @@ impl TransitionGraph {
         &reached | &sources
     }
 
-    /// Breadth first for `most` rounds. `enters` hears of each edge that is followed, and says whether to go on.
-    pub(crate) fn spread(&self, sources: &StateSet, most: u64, mut enters: impl FnMut(StateIndex) -> bool) {
+    /// Breadth first for `max` rounds. `enters` hears of each edge that is followed, and says whether to go on.
+    pub(crate) fn breadth_first(
+        &self,
+        sources: &StateSet,
+        max: u64,
+        mut enters: impl FnMut(StateIndex) -> bool,
+    ) {
         let mut level: Vec<StateIndex> = states(sources).collect();
-        for _ in 0..most {
+        for _ in 0..max {
             level = self.level_after(&level, |_| true, &mut enters);
             if level.is_empty() {
                 break;

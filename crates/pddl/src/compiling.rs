@@ -102,10 +102,10 @@ impl SchemaCompiler {
     pub fn new(domain: &Domain, problem: &Problem) -> Self {
         let mut compiler = Self::default();
         domain.actions.iter().for_each(|action| note_changed(&action.effect, &mut compiler.fluents));
-        let lineage = domain.lineages();
+        let ancestors = domain.supertypes();
         for object in domain.constants.iter().chain(&problem.objects) {
             let symbol = compiler.symbol(&object.name);
-            for kind in object.types.iter().flat_map(|kind| lineage(kind)) {
+            for kind in object.types.iter().flat_map(|kind| ancestors(kind)) {
                 compiler.members.entry(kind.to_owned()).or_default().push(symbol);
             }
         }
@@ -128,9 +128,9 @@ impl SchemaCompiler {
         work: impl FnOnce(&mut Self, Vec<(usize, ObjectList)>) -> T,
     ) -> T {
         let (outer, first) = (self.scope.len(), self.slots);
-        self.scope.extend(variables.iter().zip(first..).map(|(each, slot)| (each.name.clone(), slot)));
+        self.scope.extend(variables.iter().zip(first..).map(|(typed, slot)| (typed.name.clone(), slot)));
         self.slots += variables.len();
-        let bound = (first..).zip(variables.iter().map(|each| self.range(each))).collect();
+        let bound = (first..).zip(variables.iter().map(|typed| self.range(typed))).collect();
         let result = work(self, bound);
         self.scope.truncate(outer);
         result

@@ -69,7 +69,7 @@ impl Grounding {
         let (task, facts, values, key) = Default::default();
         let mut this = Self { task, compiler, init, facts, is_closed: false, values, key, rounds: 0 };
         let schemas: Vec<_> = domain.actions.iter().map(|action| this.schema(action)).collect();
-        this.weigh(domain, &schemas, &problem.goal, is_late)?;
+        this.check_size(domain, &schemas, &problem.goal, is_late)?;
         for (number, schema) in schemas.iter().enumerate().filter(|(_, schema)| schema.is_possible) {
             let mut make = |this: &mut Self| this.instantiate(schema, number, &domain.actions[number]);
             if this.bind(&schema.levels, is_late, &mut make).is_break() {
@@ -90,9 +90,9 @@ impl Grounding {
         let (mut free, precondition, rules) = self.compiler.binding(&action.parameters, |compiler, bound| {
             (bound, compiler.form(&action.precondition, true), compiler.rules(&action.effect))
         });
-        self.make_room();
+        self.grow_values();
         let uses = |literal: &LiftedLiteral, slot| {
-            literal.terms.iter().any(|term| matches!(term, CompiledTerm::Bound(own) if *own == slot))
+            literal.terms.iter().any(|term| matches!(term, CompiledTerm::Bound(used) if *used == slot))
         };
         let waits = |literal: &LiftedLiteral, free: &[(usize, ObjectList)]| {
             free.iter().filter(|(slot, _)| uses(literal, *slot)).count()
@@ -103,9 +103,12 @@ impl Grounding {
         let mut levels = Vec::new();
         while !free.is_empty() {
             // The parameter that comes nearest to completing a check goes first, so that few bindings are tried in vain.
-            let nearness = |place: &usize| {
-                let own = checks.iter().filter(|literal| uses(literal, free[*place].0));
-                own.map(|literal| (waits(literal, &free), !literal.value)).min().unwrap_or((usize::MAX, true))
+            let nearness = |index: &usize| {
+                let using = checks.iter().filter(|literal| uses(literal, free[*index].0));
+                using
+                    .map(|literal| (waits(literal, &free), !literal.value))
+                    .min()
+                    .unwrap_or((usize::MAX, true))
             };
             let (slot, range) = free.remove((0..free.len()).min_by_key(nearness).unwrap_or(0));
             let complete = checks.extract_if(.., |literal| uses(literal, slot) && waits(literal, &free) == 0);
@@ -114,11 +117,11 @@ impl Grounding {
         ActionSchema { levels, is_possible, precondition, rules }
     }
 
-    fn make_room(&mut self) {
+    fn grow_values(&mut self) {
         self.values.resize(self.values.len().max(self.compiler.slots), 0);
     }
 
-    fn weigh(
+    fn check_size(
         &mut self,
         domain: &Domain,
         schemas: &[ActionSchema],
@@ -137,14 +140,15 @@ impl Grounding {
             let product = |levels: &[(_, ObjectList, _)]| {
                 levels.iter().map(|(_, range, _)| range.len() as f64).product::<f64>()
             };
-            let (each, so_far) = (product(&schema.levels[checked..]), std::cell::Cell::new(0.0));
+            let (copies, so_far) = (product(&schema.levels[checked..]), std::cell::Cell::new(0.0));
             let ends = || so_far.get() > MAX_OPERATORS || is_late();
-            let count =
-                match self.bind(&schema.levels[..checked], &ends, &mut |_| so_far.set(so_far.get() + each)) {
-                    ControlFlow::Continue(()) => so_far.get(),
-                    ControlFlow::Break(()) if is_late() => return Err(GroundingError::OutOfTime),
-                    ControlFlow::Break(()) => product(&schema.levels),
-                };
+            let count = match self
+                .bind(&schema.levels[..checked], &ends, &mut |_| so_far.set(so_far.get() + copies))
+            {
+                ControlFlow::Continue(()) => so_far.get(),
+                ControlFlow::Break(()) if is_late() => return Err(GroundingError::OutOfTime),
+                ControlFlow::Break(()) => product(&schema.levels),
+            };
             operators += count;
             literals += count
                 * (schema.precondition.size() + schema.rules.iter().map(CompiledEffect::size).sum::<f64>());
@@ -180,7 +184,7 @@ impl Grounding {
         let Some(precondition) = self.test(&schema.precondition) else { return };
         let mut changes = Vec::new();
         schema.rules.iter().for_each(|rule| self.expand(rule, 0, &mut changes));
-        let name = self.spell(&action.name, &self.values[..action.parameters.len()]);
+        let name = self.format_call(&action.name, &self.values[..action.parameters.len()]);
         let id = self.task.operators.len();
         self.task.operators.push(GroundOperator { id, action: number, name, precondition, changes, cost: 1 });
     }
@@ -200,7 +204,7 @@ impl Grounding {
         }
     }
 
-    fn spell(&self, head: &str, objects: &[SymbolId]) -> String {
+    fn format_call(&self, head: &str, objects: &[SymbolId]) -> String {
         let names = objects.iter().map(|&object| &self.compiler.names[object as usize]);
         names.fold(format!("({head}"), |text, name| text + " " + name) + ")"
     }
@@ -223,7 +227,9 @@ impl Grounding {
             Some(&fact) => fact,
             None if self.is_closed || literal.kind != PredicateKind::Fluent => return Err(holds),
             None => {
-                self.task.facts.push(self.spell(&self.compiler.names[self.key[0] as usize], &self.key[1..]));
+                self.task
+                    .facts
+                    .push(self.format_call(&self.compiler.names[self.key[0] as usize], &self.key[1..]));
                 self.facts.insert(self.key.clone(), self.facts.len() as FactId);
                 self.facts.len() as FactId - 1
             }
@@ -239,18 +245,18 @@ impl Grounding {
                 GroundCondition::joined(*is_all, parts.iter().map(|part| self.test(part)))
             }
             CompiledCondition::Quantified { is_all, slot, range, body } => {
-                let each = range.iter().map(|&object| {
+                let parts = range.iter().map(|&object| {
                     self.values[*slot] = object;
                     self.test(body)
                 });
-                GroundCondition::joined(*is_all, each)
+                GroundCondition::joined(*is_all, parts)
             }
         }
     }
 
     pub fn condition(&mut self, condition: &Condition) -> GroundCondition {
         let form = self.compiler.form(condition, true);
-        self.make_room();
+        self.grow_values();
         self.test(&form).unwrap_or_else(GroundCondition::never)
     }
 
@@ -268,8 +274,8 @@ impl Grounding {
                 let (rest, range) =
                     (Condition::Forall(others.to_vec(), body.clone()), self.compiler.range(first));
                 let names = range.iter().map(|&object| &self.compiler.names[object as usize]);
-                let each = names.map(|object| put(&rest, &first.name, object)).collect_vec();
-                each.iter().flat_map(|part| self.goals(part)).collect()
+                let parts = names.map(|object| substitute(&rest, &first.name, object)).collect_vec();
+                parts.iter().flat_map(|part| self.goals(part)).collect()
             }
             _ => vec![Subgoal { name: goal.to_string(), test: self.condition(goal) }],
         }
@@ -281,8 +287,8 @@ fn key_of(compiler: &mut SchemaCompiler, atom: &Atom) -> Vec<SymbolId> {
 }
 
 /// The condition with an object in place of a variable.
-fn put(condition: &Condition, variable: &str, object: &str) -> Condition {
-    let inner = |part: &Condition| put(part, variable, object);
+fn substitute(condition: &Condition, variable: &str, object: &str) -> Condition {
+    let inner = |part: &Condition| substitute(part, variable, object);
     match condition {
         Condition::Atom(atom) => {
             let terms = atom.terms.iter().map(|term| if term == variable { object } else { term });
@@ -292,12 +298,12 @@ fn put(condition: &Condition, variable: &str, object: &str) -> Condition {
         Condition::And(parts) => Condition::And(parts.iter().map(inner).collect()),
         Condition::Or(parts) => Condition::Or(parts.iter().map(inner).collect()),
         Condition::Imply(sides) => Condition::Imply(Box::new(sides.each_ref().map(inner))),
-        Condition::Exists(own, _) | Condition::Forall(own, _)
-            if own.iter().any(|each| each.name == variable) =>
+        Condition::Exists(bound, _) | Condition::Forall(bound, _)
+            if bound.iter().any(|typed| typed.name == variable) =>
         {
             condition.clone()
         }
-        Condition::Exists(own, body) => Condition::Exists(own.clone(), Box::new(inner(body))),
-        Condition::Forall(own, body) => Condition::Forall(own.clone(), Box::new(inner(body))),
+        Condition::Exists(bound, body) => Condition::Exists(bound.clone(), Box::new(inner(body))),
+        Condition::Forall(bound, body) => Condition::Forall(bound.clone(), Box::new(inner(body))),
     }
 }

@@ -30,7 +30,7 @@ pub struct Domain {
 
 impl Domain {
     /// Gives a type with all that are above it.
-    fn lineages<'d>(&'d self) -> impl Fn(&'d str) -> HashSet<&'d str> {
+    fn supertypes<'d>(&'d self) -> impl Fn(&'d str) -> HashSet<&'d str> {
         let pairs =
             self.types.iter().flat_map(|typed| typed.types.iter().map(|parent| (&*typed.name, &**parent)));
         let parents = pairs.into_group_map();
@@ -130,9 +130,9 @@ impl Condition {
                 Self::Or(inner) if !is_all => inner,
                 other => vec![other],
             };
-            for each in inner {
-                if !kept.contains(&each) {
-                    kept.push(each);
+            for operand in inner {
+                if !kept.contains(&operand) {
+                    kept.push(operand);
                 }
             }
         }

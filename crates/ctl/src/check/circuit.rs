@@ -31,7 +31,7 @@ impl FormulaGate {
 
 /// A part of the formula that may make no difference to it.
 pub struct VacuityCandidate<'f> {
-    pub wire: GateId,
+    pub id: GateId,
     /// The value of it with which the formula is hardest to meet.
     pub worst: bool,
     pub text: &'f dyn Display,
@@ -40,7 +40,7 @@ pub struct VacuityCandidate<'f> {
 pub struct FormulaCircuit<'f> {
     pub gates: Vec<FormulaGate>,
     /// The outer ones first.
-    pub suspects: Vec<VacuityCandidate<'f>>,
+    pub vacuity_candidates: Vec<VacuityCandidate<'f>>,
 }
 
 /// How the temporal gates are worked out.
@@ -63,10 +63,13 @@ impl<'p> Semantics<'p> {
 
 impl<'f> FormulaCircuit<'f> {
     pub fn new<A: Display>(formula: &'f Formula<A>, size: usize, label: &dyn Fn(&A) -> TruthSets) -> Self {
-        let mut builder =
-            CircuitBuilder { circuit: Self { gates: Vec::new(), suspects: Vec::new() }, size, label };
+        let mut builder = CircuitBuilder {
+            circuit: Self { gates: Vec::new(), vacuity_candidates: Vec::new() },
+            size,
+            label,
+        };
         builder.add(formula, Some(true));
-        builder.circuit.suspects.sort_by_key(|suspect| std::cmp::Reverse(suspect.wire));
+        builder.circuit.vacuity_candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.id));
         builder.circuit
     }
 
@@ -75,9 +78,9 @@ impl<'f> FormulaCircuit<'f> {
     }
 
     /// Whether the gate, or one that it reads, speaks of more than one state.
-    pub fn is_temporal(&self, wire: GateId) -> bool {
+    pub fn is_temporal(&self, id: GateId) -> bool {
         let mut all: Vec<bool> = Vec::new();
-        for gate in &self.gates[..=wire] {
+        for gate in &self.gates[..=id] {
             all.push(match gate {
                 FormulaGate::Given(_) => false,
                 FormulaGate::Not(inner) => all[*inner],
@@ -85,13 +88,13 @@ impl<'f> FormulaCircuit<'f> {
                 _ => true,
             });
         }
-        all[wire]
+        all[id]
     }
 
     /// The values of all gates, of which the first are `known`.
-    pub fn values(&self, mut known: Vec<TruthSets>, reading: Semantics<'_>) -> Vec<TruthSets> {
+    pub fn values(&self, mut known: Vec<TruthSets>, semantics: Semantics<'_>) -> Vec<TruthSets> {
         for gate in &self.gates[known.len()..] {
-            known.push(value(gate, &known, reading));
+            known.push(value(gate, &known, semantics));
         }
         known
     }
@@ -100,22 +103,27 @@ impl<'f> FormulaCircuit<'f> {
     ///
     /// A part makes no difference if the formula holds with the worst value in its place. The condition of an
     /// implication is not tried, because nothing is wrong with a demand that is met everywhere.
-    pub fn vacuity(&self, values: &[TruthSets], reading: Semantics<'_>, start: &StateSet) -> Option<String> {
+    pub fn vacuity(
+        &self,
+        values: &[TruthSets],
+        semantics: Semantics<'_>,
+        start: &StateSet,
+    ) -> Option<String> {
         if start.is_clear() {
             return Some("no fair path starts in an initial state".to_owned());
         }
-        let idle = self.suspects.iter().take(MAX_VACUITY_CHECKS).find(|suspect| {
-            let mut known = values[..suspect.wire].to_vec();
-            known.push(TruthSets::constant(start.len(), suspect.worst));
-            start.is_subset(&self.values(known, reading)[self.root()].yes)
+        let idle = self.vacuity_candidates.iter().take(MAX_VACUITY_CHECKS).find(|candidate| {
+            let mut known = values[..candidate.id].to_vec();
+            known.push(TruthSets::constant(start.len(), candidate.worst));
+            start.is_subset(&self.values(known, semantics)[self.root()].yes)
         })?;
         let worst = if idle.worst { "TRUE" } else { "FALSE" };
         Some(format!("it holds even with {worst} in place of {}", idle.text))
     }
 }
 
-pub fn value(gate: &FormulaGate, values: &[TruthSets], reading: Semantics<'_>) -> TruthSets {
-    let size = reading.paths().graph.size();
+pub fn value(gate: &FormulaGate, values: &[TruthSets], semantics: Semantics<'_>) -> TruthSets {
+    let size = semantics.paths().graph.size();
     match *gate {
         FormulaGate::Given(ref label) => {
             let mut label = label.clone();
@@ -123,18 +131,16 @@ pub fn value(gate: &FormulaGate, values: &[TruthSets], reading: Semantics<'_>) -
             label.no.grow(size);
             label
         }
-        FormulaGate::Not(wire) => TruthSets { yes: values[wire].no.clone(), no: values[wire].yes.clone() },
-        FormulaGate::All(ref wires) => {
-            wires.iter().fold(TruthSets::constant(size, true), |mut all, &wire| {
-                all.yes.intersect_with(&values[wire].yes);
-                all.no.union_with(&values[wire].no);
-                all
-            })
-        }
+        FormulaGate::Not(id) => TruthSets { yes: values[id].no.clone(), no: values[id].yes.clone() },
+        FormulaGate::All(ref ids) => ids.iter().fold(TruthSets::constant(size, true), |mut all, &id| {
+            all.yes.intersect_with(&values[id].yes);
+            all.no.union_with(&values[id].no);
+            all
+        }),
         _ => {
-            let yes = temporal(gate, reading.paths(), |wire| values[wire].yes.clone());
-            let Semantics::ThreeValued { may, .. } = reading else { return TruthSets::from(yes) };
-            TruthSets { yes, no: complement(&temporal(gate, may, |wire| complement(&values[wire].no))) }
+            let yes = temporal(gate, semantics.paths(), |id| values[id].yes.clone());
+            let Semantics::ThreeValued { may, .. } = semantics else { return TruthSets::from(yes) };
+            TruthSets { yes, no: complement(&temporal(gate, may, |id| complement(&values[id].no))) }
         }
     }
 }
@@ -160,8 +166,8 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
         self.circuit.root()
     }
 
-    fn not(&mut self, wire: GateId) -> GateId {
-        self.push(FormulaGate::Not(wire))
+    fn not(&mut self, id: GateId) -> GateId {
+        self.push(FormulaGate::Not(id))
     }
 
     /// An empty conjunction is true in states that are not known, too.
@@ -170,22 +176,22 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
         if value { truth } else { self.not(truth) }
     }
 
-    fn any(&mut self, wires: Vec<GateId>) -> GateId {
-        let negated = wires.into_iter().map(|wire| self.not(wire)).collect();
+    fn any(&mut self, ids: Vec<GateId>) -> GateId {
+        let negated = ids.into_iter().map(|id| self.not(id)).collect();
         let none = self.push(FormulaGate::All(negated));
         self.not(none)
     }
 
     /// Adds a part of which `is_optional` says whether its whole could be met without it.
     fn add_part(&mut self, part: &'f Formula<A>, wanted: Option<bool>, is_optional: bool) -> GateId {
-        let wire = self.add(part, wanted);
+        let id = self.add(part, wanted);
         if let Some(wanted) = wanted
             && is_optional
             && !matches!(part, Formula::Constant(_))
         {
-            self.circuit.suspects.push(VacuityCandidate { wire, worst: !wanted, text: part });
+            self.circuit.vacuity_candidates.push(VacuityCandidate { id, worst: !wanted, text: part });
         }
-        wire
+        id
     }
 
     /// `wanted` is the value that helps the whole formula. A condition, or a side of `<->`, has none.
@@ -203,24 +209,24 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
             }
             Formula::All(parts) | Formula::Any(parts) => {
                 let is_any = matches!(formula, Formula::Any(_));
-                let wires =
+                let ids =
                     parts.iter().map(|part| self.add_part(part, wanted, wanted == Some(is_any))).collect();
-                if is_any { self.any(wires) } else { self.push(FormulaGate::All(wires)) }
+                if is_any { self.any(ids) } else { self.push(FormulaGate::All(ids)) }
             }
             Formula::Implies(sides) => {
                 let condition = self.add(&sides[0], None);
-                let wires = vec![self.not(condition), self.add_part(&sides[1], wanted, wanted == Some(true))];
-                self.any(wires)
+                let ids = vec![self.not(condition), self.add_part(&sides[1], wanted, wanted == Some(true))];
+                self.any(ids)
             }
             Formula::Iff(sides) => {
-                let wires = vec![self.add(&sides[0], None), self.add(&sides[1], None)];
-                let (both, one) = (self.push(FormulaGate::All(wires.clone())), self.any(wires));
+                let ids = vec![self.add(&sides[0], None), self.add(&sides[1], None)];
+                let (both, one) = (self.push(FormulaGate::All(ids.clone())), self.any(ids));
                 let neither = self.not(one);
                 self.any(vec![both, neither])
             }
-            Formula::Temporal(quantifier, tense, inner) => {
+            Formula::Temporal(quantifier, operator, inner) => {
                 let inner = self.add(inner, wanted);
-                self.temporal(*quantifier, *tense, inner)
+                self.temporal(*quantifier, *operator, inner)
             }
             Formula::Until(quantifier, bounds, sides) => {
                 let hold = self.add_part(&sides[0], wanted, wanted == Some(true));
@@ -230,26 +236,26 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
         }
     }
 
-    fn temporal(&mut self, quantifier: PathQuantifier, tense: TemporalOperator, inner: GateId) -> GateId {
+    fn temporal(&mut self, quantifier: PathQuantifier, operator: TemporalOperator, inner: GateId) -> GateId {
         let dual = if quantifier == PathQuantifier::Exists {
             PathQuantifier::ForAll
         } else {
             PathQuantifier::Exists
         };
-        match (quantifier, tense) {
+        match (quantifier, operator) {
             (PathQuantifier::Exists, TemporalOperator::Next) => self.push(FormulaGate::Next(inner)),
             (_, TemporalOperator::Finally(bounds)) => {
                 let hold = self.constant(true);
                 self.until(quantifier, hold, inner, bounds)
             }
             (_, TemporalOperator::Next | TemporalOperator::Globally(_)) => {
-                let tense = if let TemporalOperator::Globally(bounds) = tense {
+                let operator = if let TemporalOperator::Globally(bounds) = operator {
                     TemporalOperator::Finally(bounds)
                 } else {
-                    tense
+                    operator
                 };
                 let negated = self.not(inner);
-                let opposite = self.temporal(dual, tense, negated);
+                let opposite = self.temporal(dual, operator, negated);
                 self.not(opposite)
             }
         }

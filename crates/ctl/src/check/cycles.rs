@@ -40,7 +40,7 @@ impl FairCycles {
     }
 
     /// The states after `entry` on a way that meets each constraint and ends at `entry` again.
-    pub fn round(
+    pub fn fair_loop(
         &self,
         graph: &TransitionGraph,
         entry: StateIndex,
@@ -48,19 +48,19 @@ impl FairCycles {
     ) -> Vec<StateIndex> {
         let is_inside =
             |state: StateIndex| self.components[state as usize] == self.components[entry as usize];
-        let mut round = vec![entry];
-        let go_to = |round: &mut Vec<StateIndex>, is_goal: &dyn Fn(StateIndex) -> bool| {
-            let next = graph.successors(round[round.len() - 1]).iter().copied();
-            let way = graph.shortest_path(next, is_inside, |state| is_inside(state) && is_goal(state));
-            round.extend(way.expect("a component is connected"));
+        let mut lap = vec![entry];
+        let go_to = |lap: &mut Vec<StateIndex>, is_goal: &dyn Fn(StateIndex) -> bool| {
+            let next = graph.successors(lap[lap.len() - 1]).iter().copied();
+            let path = graph.shortest_path(next, is_inside, |state| is_inside(state) && is_goal(state));
+            lap.extend(path.expect("a component is connected"));
         };
         for set in fairness {
-            if !round.iter().any(|&state| set.contains(state as usize)) {
-                go_to(&mut round, &|state| set.contains(state as usize));
+            if !lap.iter().any(|&state| set.contains(state as usize)) {
+                go_to(&mut lap, &|state| set.contains(state as usize));
             }
         }
-        go_to(&mut round, &|state| state == entry);
-        round.split_off(1)
+        go_to(&mut lap, &|state| state == entry);
+        lap.split_off(1)
     }
 }
 
@@ -78,32 +78,32 @@ fn hub_component(graph: &TransitionGraph, within: &StateSet) -> Option<StateSet>
 
 fn each_component(graph: &TransitionGraph, within: &StateSet, mut take: impl FnMut(&[StateIndex])) {
     // A state's place on the stack, from 1. With 0 it has not been met, and with `NONE` it is done with.
-    let mut places: Vec<u32> =
+    let mut indices: Vec<u32> =
         (0..graph.size()).map(|state| if within.contains(state) { 0 } else { NONE }).collect();
     let mut stack: Vec<StateIndex> = Vec::new();
     // Each state that is being searched, its successors that are left, and the lowest place that it leads to.
     let mut calls: Vec<(StateIndex, &[StateIndex], u32)> = Vec::new();
     for root in states(within) {
-        let mut entering = Some(root).filter(|&root| places[root as usize] == 0);
+        let mut entering = Some(root).filter(|&root| indices[root as usize] == 0);
         loop {
             if let Some(state) = entering.take() {
                 stack.push(state);
-                places[state as usize] = stack.len() as u32;
+                indices[state as usize] = stack.len() as u32;
                 calls.push((state, graph.successors(state), stack.len() as u32));
             }
             let Some((state, left, lowest)) = calls.last_mut() else { break };
             if let Some(&next) = left.split_off_first() {
-                match places[next as usize] {
+                match indices[next as usize] {
                     0 => entering = Some(next),
-                    place => *lowest = place.min(*lowest),
+                    index => *lowest = index.min(*lowest),
                 }
                 continue;
             }
-            let (place, lowest) = (places[*state as usize], *lowest);
+            let (index, lowest) = (indices[*state as usize], *lowest);
             calls.pop();
-            if lowest == place {
-                take(&stack[place as usize - 1..]);
-                stack.drain(place as usize - 1..).for_each(|member| places[member as usize] = NONE);
+            if lowest == index {
+                take(&stack[index as usize - 1..]);
+                stack.drain(index as usize - 1..).for_each(|member| indices[member as usize] = NONE);
             } else if let Some((.., callers)) = calls.last_mut() {
                 *callers = lowest.min(*callers);
             }

@@ -15,9 +15,9 @@ pub fn find(
     let mut states_to_explore = StateSet::with_capacity(graph.size());
     let mut asked = vec![states_to_explore.clone(); values.len()];
     asked[circuit.root()] = initial;
-    for (wire, gate) in circuit.gates.iter().enumerate().rev() {
-        let unknown = values[wire].unknown();
-        let here = &asked[wire] & &unknown;
+    for (id, gate) in circuit.gates.iter().enumerate().rev() {
+        let unknown = values[id].unknown();
+        let here = &asked[id] & &unknown;
         let (inputs, at) = match *gate {
             FormulaGate::Given(_) => {
                 states_to_explore.union_with(&here);

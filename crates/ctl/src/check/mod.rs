@@ -89,7 +89,7 @@ pub struct KripkeStructure {
     initial: StateSet,
     open: StateSet,
     /// The states that are known to have no successor.
-    pub(crate) staying: StateSet,
+    pub(crate) terminal: StateSet,
     /// The edges that must exist and those that may, with one state more. A closed structure has none.
     bounds: Option<[TransitionGraph; 2]>,
 }
@@ -115,13 +115,13 @@ impl KripkeStructure {
         let with = |size, more: &[(StateIndex, StateIndex)]| {
             TransitionGraph::new(size, edges.iter().chain(more).copied())
         };
-        let staying = &ends & &complement(&open);
+        let terminal = &ends & &complement(&open);
         let bounds = (!open.is_clear()).then(|| {
             let exits = open.ones().chain([size]).map(|state| (state as StateIndex, size as StateIndex));
             let may: Vec<_> = stays(ends.clone()).into_iter().chain(exits).collect();
-            [with(size + 1, &stays(staying.clone())), with(size + 1, &may)]
+            [with(size + 1, &stays(terminal.clone())), with(size + 1, &may)]
         });
-        Self { graph: with(size, &stays(ends)), initial, open, staying, bounds }
+        Self { graph: with(size, &stays(ends)), initial, open, terminal, bounds }
     }
 
     pub fn graph(&self) -> &TransitionGraph {
@@ -141,29 +141,29 @@ impl KripkeStructure {
         let constraints = self.constraints(fairness);
         let circuit = self.circuit(formula);
         let paths = FairPaths::new(&self.graph, constraints.iter().map(|label| label.yes.clone()).collect());
-        let (reading, initial) = (Semantics::TwoValued(&paths), &self.initial & &paths.fair);
-        let values = circuit.values(Vec::new(), reading);
+        let (semantics, initial) = (Semantics::TwoValued(&paths), &self.initial & &paths.fair);
+        let values = circuit.values(Vec::new(), semantics);
         let holds = initial.is_subset(&values[circuit.root()].yes);
         let mut verdict = CtlVerdict {
             holds,
             conclusive: true,
-            vacuity: if holds { circuit.vacuity(&values, reading, &initial) } else { None },
+            vacuity: if holds { circuit.vacuity(&values, semantics, &initial) } else { None },
             path: WitnessSearch::new(&circuit, &values, &paths).find(&initial, holds),
             states_to_explore: StateSet::with_capacity(self.graph.size()),
         };
         let is_known = |label: &TruthSets| label.unknown().is_clear();
         if self.bounds.is_some() || !values.iter().chain(&constraints).all(is_known) {
-            self.weigh(&mut verdict, &circuit, &constraints);
+            self.decide_conclusive(&mut verdict, &circuit, &constraints);
         }
         verdict
     }
 
     /// Where the formula is true, and where false, whatever is not known.
     pub fn definite_values(&self, formula: &Formula<Proposition>) -> TruthSets {
-        let ([must, may], circuit) = (self.sure_paths(&[]), self.circuit(formula));
+        let ([must, may], circuit) = (self.must_and_may_paths(&[]), self.circuit(formula));
         let values = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
         let value = &values[circuit.root()];
-        TruthSets { yes: self.own(&value.yes), no: self.own(&value.no) }
+        TruthSets { yes: self.known_states(&value.yes), no: self.known_states(&value.no) }
     }
 
     pub(crate) fn circuit<'f>(&self, formula: &'f Formula<Proposition>) -> FormulaCircuit<'f> {
@@ -179,11 +179,11 @@ impl KripkeStructure {
     }
 
     /// Without the state that stands for all that are not known.
-    fn own(&self, set: &StateSet) -> StateSet {
+    fn known_states(&self, set: &StateSet) -> StateSet {
         set_of(self.graph.size(), |state| set.contains(state))
     }
 
-    pub(crate) fn sure_paths(&self, constraints: &[TruthSets]) -> [FairPaths<'_>; 2] {
+    pub(crate) fn must_and_may_paths(&self, constraints: &[TruthSets]) -> [FairPaths<'_>; 2] {
         let [must, may] = self.bounds.as_ref().map_or([&self.graph; 2], <[TransitionGraph; 2]>::each_ref);
         let sets = |fits: &dyn Fn(&TruthSets, usize) -> bool| {
             constraints.iter().map(|label| set_of(must.size(), |state| fits(label, state))).collect()
@@ -195,8 +195,13 @@ impl KripkeStructure {
     }
 
     /// Finds out whether the verdict is conclusive. If it is, its path shows that too.
-    fn weigh(&self, verdict: &mut CtlVerdict, circuit: &FormulaCircuit<'_>, constraints: &[TruthSets]) {
-        let [must, may] = self.sure_paths(constraints);
+    fn decide_conclusive(
+        &self,
+        verdict: &mut CtlVerdict,
+        circuit: &FormulaCircuit<'_>,
+        constraints: &[TruthSets],
+    ) {
+        let [must, may] = self.must_and_may_paths(constraints);
         let values = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
         let initial = |paths: &FairPaths<'_>| {
             set_of(must.graph.size(), |state| self.initial.contains(state) && paths.fair.contains(state))
@@ -209,7 +214,7 @@ impl KripkeStructure {
                 inconclusive::find(circuit, &values, must.graph, &self.open, initial(&may));
             // What is not known may make a path fair, too.
             states_to_explore.extend(self.open.ones().filter(|&state| !must.fair.contains(state)));
-            verdict.states_to_explore = self.own(&states_to_explore);
+            verdict.states_to_explore = self.known_states(&states_to_explore);
         } else if verdict.path.is_some() {
             let starts = &sure & root.side(verdict.holds);
             let path = WitnessSearch::new(circuit, &values, &must).find(&starts, verdict.holds);

@@ -38,10 +38,10 @@ impl<'g> FairPaths<'g> {
         let (stop, keep) = (stop & &self.fair, keep & &self.fair);
         match bounds {
             Some(bounds) => {
-                let within_span = self.lasting(&stop, &keep, bounds.span());
+                let within_span = self.lasts_for(&stop, &keep, bounds.span());
                 repeat(bounds.first, within_span, |later| &stop | &self.graph.preimage(later))
             }
-            None if self.constraints.is_empty() => self.lasting(&stop, &keep, u64::MAX),
+            None if self.constraints.is_empty() => self.lasts_for(&stop, &keep, u64::MAX),
             None => &self.globally(&keep) | &self.until(&keep, &(&stop & &keep), None),
         }
     }
@@ -53,7 +53,7 @@ impl<'g> FairPaths<'g> {
 
     /// Where `keep` can last for this many steps, or until `stop`. Each round takes off the states that have no
     /// successor left.
-    fn lasting(&self, stop: &StateSet, keep: &StateSet, steps: u64) -> StateSet {
+    fn lasts_for(&self, stop: &StateSet, keep: &StateSet, steps: u64) -> StateSet {
         let Some(more_rounds) = steps.checked_sub(1) else { return keep.clone() };
         let (mut left, mut gone) = (keep.clone(), StateSet::with_capacity(keep.len()));
         let mut successors = vec![0_u32; keep.len()];
@@ -64,7 +64,7 @@ impl<'g> FairPaths<'g> {
             gone.set(state as usize, kept == 0);
         }
         left.difference_with(&gone);
-        self.graph.reversed().spread(&gone, more_rounds, |earlier: StateIndex| {
+        self.graph.reversed().breadth_first(&gone, more_rounds, |earlier: StateIndex| {
             let count = &mut successors[earlier as usize];
             let is_last = *count == 1;
             *count = count.saturating_sub(1);

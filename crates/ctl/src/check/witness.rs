@@ -35,10 +35,10 @@ type SearchNode = (u32, StateIndex);
 /// What a search needs besides, on a tree of runs.
 pub struct RunTreePaths<'t> {
     /// The gates whose paths may hold jumps.
-    pub stems: &'t [GateId],
+    pub jump_gates: &'t [GateId],
     pub with_jumps: &'t TransitionGraph,
     /// A tree has no cycles. This gives the rest of a loop that keeps a release, if one starts here.
-    pub round: &'t dyn Fn(GateId, StateIndex) -> Option<Vec<StateIndex>>,
+    pub lap: &'t dyn Fn(GateId, StateIndex) -> Option<Vec<StateIndex>>,
 }
 
 /// For each gate, whether steps can show that it is false, and whether that it is true.
@@ -60,7 +60,7 @@ pub struct WitnessSearch<'s> {
     values: &'s [TruthSets],
     paths: &'s FairPaths<'s>,
     has_path: Vec<[bool; 2]>,
-    pub taken: Option<RunTreePaths<'s>>,
+    pub run_tree: Option<RunTreePaths<'s>>,
 }
 
 /// The points that a search has met, each with the one before it.
@@ -93,8 +93,8 @@ impl SearchFrontier {
     }
 }
 
-fn point((wire, value): GateClaim, state: StateIndex) -> SearchNode {
-    ((2 * wire + usize::from(value)) as u32, state)
+fn point((id, value): GateClaim, state: StateIndex) -> SearchNode {
+    ((2 * id + usize::from(value)) as u32, state)
 }
 
 fn claim_of((number, _): SearchNode) -> GateClaim {
@@ -103,7 +103,7 @@ fn claim_of((number, _): SearchNode) -> GateClaim {
 
 impl<'s> WitnessSearch<'s> {
     pub fn new(circuit: &'s FormulaCircuit<'_>, values: &'s [TruthSets], paths: &'s FairPaths<'s>) -> Self {
-        Self { gates: &circuit.gates, values, paths, has_path: has_path(&circuit.gates), taken: None }
+        Self { gates: &circuit.gates, values, paths, has_path: has_path(&circuit.gates), run_tree: None }
     }
 
     /// Finds the path that shows a verdict, if one path can show it.
@@ -121,26 +121,26 @@ impl<'s> WitnessSearch<'s> {
     }
 
     /// Finds the path that makes one temporal gate true in a state, and shows nothing of the gates that it reads.
-    pub fn for_one_gate(mut self, wire: GateId, state: StateIndex) -> Option<WitnessPath> {
-        self.has_path = (0..self.gates.len()).map(|other| [false, other == wire]).collect();
+    pub fn for_one_gate(mut self, id: GateId, state: StateIndex) -> Option<WitnessPath> {
+        self.has_path = (0..self.gates.len()).map(|other| [false, other == id]).collect();
         let mut path = WitnessPath::default();
-        self.extend(&mut path, (wire, true), &[state])?;
+        self.extend(&mut path, (id, true), &[state])?;
         Some(path)
     }
 
-    fn successors(&self, wire: GateId, state: StateIndex) -> &[StateIndex] {
-        match &self.taken {
-            Some(taken) if taken.stems.contains(&wire) => taken.with_jumps.successors(state),
+    fn successors(&self, id: GateId, state: StateIndex) -> &[StateIndex] {
+        match &self.run_tree {
+            Some(run_tree) if run_tree.jump_gates.contains(&id) => run_tree.with_jumps.successors(state),
             _ => self.paths.graph.successors(state),
         }
     }
 
-    fn is_true(&self, (wire, value): GateClaim, state: StateIndex) -> bool {
-        self.values[wire].side(value).contains(state as usize) && self.paths.fair.contains(state as usize)
+    fn is_true(&self, (id, value): GateClaim, state: StateIndex) -> bool {
+        self.values[id].side(value).contains(state as usize) && self.paths.fair.contains(state as usize)
     }
 
-    fn shows(&self, (wire, value): GateClaim) -> bool {
-        self.has_path[wire][usize::from(value)]
+    fn shows(&self, (id, value): GateClaim) -> bool {
+        self.has_path[id][usize::from(value)]
     }
 
     /// Adds the steps for a claim, and returns the claim that is left to show where they end.
@@ -151,7 +151,7 @@ impl<'s> WitnessSearch<'s> {
             parents: vec![Vec::new(); 2 * self.gates.len()],
             queue: sources.iter().map(|&state| (point(first, state), point(first, state))).collect(),
         };
-        let (mut cycles, mut round) = (HashMap::new(), None);
+        let (mut cycles, mut lap) = (HashMap::new(), None);
         let last = loop {
             let here = frontier.take()?;
             let (claim, state) = (claim_of(here), here.1);
@@ -173,14 +173,16 @@ impl<'s> WitnessSearch<'s> {
                     if self.is_true((stop, true), state) {
                         (vec![self.at_stop(stop, keep)], None)
                     } else {
-                        round = match &self.taken {
-                            Some(taken) => (taken.round)(claim.0, state),
+                        lap = match &self.run_tree {
+                            Some(run_tree) => (run_tree.lap)(claim.0, state),
                             None => {
                                 let cycles = cycles.entry(claim.0).or_insert_with(new);
-                                cycles.has(state).then(|| cycles.round(graph, state, &self.paths.constraints))
+                                cycles
+                                    .has(state)
+                                    .then(|| cycles.fair_loop(graph, state, &self.paths.constraints))
                             }
                         };
-                        if round.is_some() {
+                        if lap.is_some() {
                             break here;
                         }
                         (Vec::new(), Some(claim))
@@ -208,7 +210,7 @@ impl<'s> WitnessSearch<'s> {
             }
             _ => {
                 path.loop_start = Some(path.states.len() - 1);
-                path.states.extend(round?);
+                path.states.extend(lap?);
                 Some(None)
             }
         }
@@ -239,13 +241,13 @@ impl<'s> WitnessSearch<'s> {
 
     /// One state of each layer, such that they lead to `last` in the last.
     fn through(&self, layers: &[StateSet], last: StateIndex) -> Option<Vec<StateIndex>> {
-        let (mut way, before) = (vec![last], self.paths.graph.reversed());
+        let (mut path, before) = (vec![last], self.paths.graph.reversed());
         for layer in layers.iter().rev().skip(1) {
-            let mut earlier = before.successors(way[way.len() - 1]).iter();
-            way.push(*earlier.find(|&&state| layer.contains(state as usize))?);
+            let mut earlier = before.successors(path[path.len() - 1]).iter();
+            path.push(*earlier.find(|&&state| layer.contains(state as usize))?);
         }
-        way.reverse();
-        Some(way)
+        path.reverse();
+        Some(path)
     }
 
     fn until(&self, path: &mut WitnessPath, hold: GateId, goal: GateId, bounds: StepBounds) -> NextClaim {
@@ -254,7 +256,7 @@ impl<'s> WitnessSearch<'s> {
             layers[step].intersect_with(&self.values[hold].yes);
             layers.push(graph.image(&layers[step]));
         }
-        let is = |wire: GateId| move |state: StateIndex| self.is_true((wire, true), state);
+        let is = |id: GateId| move |state: StateIndex| self.is_true((id, true), state);
         let rest = graph.shortest_path(states(layers.last()?), is(hold), is(goal))?;
         path.states.extend(self.through(&layers, rest[0])?.into_iter().chain(rest.into_iter().skip(1)));
         Some(Some((goal, true)))
@@ -304,7 +306,7 @@ impl<'s> WitnessSearch<'s> {
         path.states.extend(self.through(layers, rest[0])?.into_iter().chain(rest.into_iter().skip(1)));
         if !stops.contains(end as usize) {
             path.loop_start = Some(path.states.len() - 1);
-            path.states.extend(cycles.round(graph, end, &[]));
+            path.states.extend(cycles.fair_loop(graph, end, &[]));
         }
         Some(None)
     }

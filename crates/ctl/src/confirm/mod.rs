@@ -46,31 +46,27 @@ impl KripkeStructure {
         &self,
         formula: &Formula<Proposition>,
         fairness: &[Formula<Proposition>],
-        history: &RunTree,
+        runs: &RunTree,
         was_seen: &dyn Fn(&Proposition, usize) -> bool,
     ) -> VerdictConfirmation {
-        let [must, may] = self.sure_paths(&self.constraints(fairness));
+        let [must, may] = self.must_and_may_paths(&self.constraints(fairness));
         let circuit = self.circuit(formula);
         let sure = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
-        let seen = FormulaCircuit::new(formula, history.size(), &|atom: &Proposition| {
-            let seen = set_of(history.size(), |point| was_seen(atom, history.visit(point as RunNodeId)));
-            TruthSets {
-                yes: &history.points(&atom.label.yes) & &seen,
-                no: &history.points(&atom.label.no) & &seen,
-            }
+        let seen = FormulaCircuit::new(formula, runs.size(), &|atom: &Proposition| {
+            let seen = set_of(runs.size(), |point| was_seen(atom, runs.visit(point as RunNodeId)));
+            TruthSets { yes: &runs.points(&atom.label.yes) & &seen, no: &runs.points(&atom.label.no) & &seen }
         });
-        let graphs = [false, true].map(|with_jumps| history.graph(&self.staying, with_jumps));
-        let steps =
-            FairPaths { graph: &graphs[0], constraints: Vec::new(), fair: history.points(&must.fair) };
-        let facts =
-            ConfirmationInputs { circuit, seen, sure, must, may, history, steps, with_jumps: &graphs[1] };
+        let graphs = [false, true].map(|with_jumps| runs.graph(&self.terminal, with_jumps));
+        let steps = FairPaths { graph: &graphs[0], constraints: Vec::new(), fair: runs.points(&must.fair) };
+        let context =
+            ConfirmationInputs { circuit, seen, sure, must, may, runs, steps, with_jumps: &graphs[1] };
 
-        let proof =
-            ConfirmedValues::new(&facts, if history.has_jumps() { facts.stems() } else { Vec::new() });
-        let Some(holds) = proof.verdict() else { return proof.lack() };
+        let confirmed =
+            ConfirmedValues::new(&context, if runs.has_jumps() { context.jump_gates() } else { Vec::new() });
+        let Some(holds) = confirmed.verdict() else { return confirmed.missing_run() };
         // A path with no jump is the better one to show.
-        let plain = (!proof.stems.is_empty()).then(|| ConfirmedValues::new(&facts, Vec::new()));
-        let best = plain.filter(|plain| plain.verdict() == Some(holds)).unwrap_or(proof);
+        let plain = (!confirmed.jump_gates.is_empty()).then(|| ConfirmedValues::new(&context, Vec::new()));
+        let best = plain.filter(|plain| plain.verdict() == Some(holds)).unwrap_or(confirmed);
         VerdictConfirmation::Confirmed { holds, path: best.path(holds) }
     }
 }
@@ -83,30 +79,32 @@ struct ConfirmationInputs<'f> {
     sure: Vec<TruthSets>,
     must: FairPaths<'f>,
     may: FairPaths<'f>,
-    history: &'f RunTree,
+    runs: &'f RunTree,
     steps: FairPaths<'f>,
     with_jumps: &'f TransitionGraph,
 }
 
 impl ConfirmationInputs<'_> {
     /// The outermost `EF`s and `AG`s. They speak of all that a run can come to, and so by a jump too.
-    fn stems(&self) -> Vec<GateId> {
-        let (gates, mut stems) = (&self.circuit.gates, Vec::new());
-        let mut outer = set_of(gates.len(), |wire| wire == self.circuit.root());
-        for (wire, gate) in gates.iter().enumerate().rev() {
+    fn jump_gates(&self) -> Vec<GateId> {
+        let (gates, mut jump_gates) = (&self.circuit.gates, Vec::new());
+        let mut outer = set_of(gates.len(), |id| id == self.circuit.root());
+        for (id, gate) in gates.iter().enumerate().rev() {
             match gate {
-                _ if !outer.contains(wire) => {}
+                _ if !outer.contains(id) => {}
                 FormulaGate::Not(inner) => outer.insert(*inner),
                 FormulaGate::All(parts) => outer.extend(parts.iter().copied()),
-                FormulaGate::Until { hold, bounds: None, .. } if gates[*hold].is_truth() => stems.push(wire),
+                FormulaGate::Until { hold, bounds: None, .. } if gates[*hold].is_truth() => {
+                    jump_gates.push(id)
+                }
                 _ => {}
             }
         }
-        stems
+        jump_gates
     }
 
-    fn is_sure(&self, (wire, value): GateClaim, state: StateIndex) -> bool {
-        self.sure[wire].side(value).contains(state as usize)
+    fn is_sure(&self, (id, value): GateClaim, state: StateIndex) -> bool {
+        self.sure[id].side(value).contains(state as usize)
     }
 
     /// The points of a run that went on from a point through these states, of which the first is the point's own.
@@ -114,73 +112,77 @@ impl ConfirmationInputs<'_> {
         let mut ends = vec![point];
         for &state in &path[1..] {
             let next = ends.iter().flat_map(|&end| self.steps.graph.successors(end)).copied();
-            ends = next.filter(|&next| self.history.state(next) == state).collect();
+            ends = next.filter(|&next| self.runs.state(next) == state).collect();
         }
-        let last = ends.into_iter().max_by_key(|&end| self.history.visit(end))?;
-        Some(self.history.between(point, last))
+        let last = ends.into_iter().max_by_key(|&end| self.runs.visit(end))?;
+        Some(self.runs.between(point, last))
     }
 }
 
 /// Each gate's value, as far as the runs show it.
 struct ConfirmedValues<'p> {
-    facts: &'p ConfirmationInputs<'p>,
+    context: &'p ConfirmationInputs<'p>,
     /// The gates whose paths may hold jumps.
-    stems: Vec<GateId>,
+    jump_gates: Vec<GateId>,
     at_points: Vec<TruthSets>,
     at_states: Vec<TruthSets>,
     /// For each release with no bounds, the loops that keep it.
-    rounds: HashMap<GateId, HashMap<RunNodeId, RunNodeId>>,
+    loops: HashMap<GateId, HashMap<RunNodeId, RunNodeId>>,
 }
 
 impl<'p> ConfirmedValues<'p> {
-    fn new(facts: &'p ConfirmationInputs<'p>, stems: Vec<GateId>) -> Self {
-        let mut proof =
-            Self { facts, stems, at_points: Vec::new(), at_states: Vec::new(), rounds: HashMap::new() };
-        for (wire, gate) in facts.circuit.gates.iter().enumerate() {
+    fn new(context: &'p ConfirmationInputs<'p>, jump_gates: Vec<GateId>) -> Self {
+        let mut confirmed =
+            Self { context, jump_gates, at_points: Vec::new(), at_states: Vec::new(), loops: HashMap::new() };
+        for (id, gate) in context.circuit.gates.iter().enumerate() {
             let (at_points, at_states) = match gate {
                 FormulaGate::Given(_) | FormulaGate::Not(_) | FormulaGate::All(_) => (
-                    value(&facts.seen.gates[wire], &proof.at_points, Semantics::TwoValued(&facts.steps)),
-                    value(gate, &proof.at_states, Semantics::TwoValued(&facts.must)),
+                    value(
+                        &context.seen.gates[id],
+                        &confirmed.at_points,
+                        Semantics::TwoValued(&context.steps),
+                    ),
+                    value(gate, &confirmed.at_states, Semantics::TwoValued(&context.must)),
                 ),
                 _ => {
-                    let yes = proof.taken(wire);
-                    let no = complement(&temporal(gate, &facts.may, |input| {
-                        complement(&proof.at_states[input].no)
+                    let yes = confirmed.confirmed_points(id);
+                    let no = complement(&temporal(gate, &context.may, |input| {
+                        complement(&confirmed.at_states[input].no)
                     }));
-                    let at_points = TruthSets { no: &facts.history.points(&no) & &complement(&yes), yes };
-                    let yes = facts.history.states(&at_points.yes, no.len());
+                    let at_points = TruthSets { no: &context.runs.points(&no) & &complement(&yes), yes };
+                    let yes = context.runs.states(&at_points.yes, no.len());
                     (at_points, TruthSets { yes, no })
                 }
             };
-            proof.at_points.push(at_points);
-            proof.at_states.push(at_states);
+            confirmed.at_points.push(at_points);
+            confirmed.at_states.push(at_states);
         }
-        proof
+        confirmed
     }
 
     /// The points from which a run has shown a temporal gate to be true.
-    fn taken(&mut self, wire: GateId) -> StateSet {
-        let ConfirmationInputs { circuit, history, steps, must, sure, with_jumps, .. } = self.facts;
-        let (yes, agreed) = (|input: GateId| &self.at_points[input].yes, history.points(&sure[wire].yes));
-        match circuit.gates[wire] {
-            FormulaGate::Until { goal, .. } if self.stems.contains(&wire) => {
-                let all = everything(history.size());
+    fn confirmed_points(&mut self, id: GateId) -> StateSet {
+        let ConfirmationInputs { circuit, runs, steps, must, sure, with_jumps, .. } = self.context;
+        let (yes, agreed) = (|input: GateId| &self.at_points[input].yes, runs.points(&sure[id].yes));
+        match circuit.gates[id] {
+            FormulaGate::Until { goal, .. } if self.jump_gates.contains(&id) => {
+                let all = everything(runs.size());
                 let reaching = with_jumps.reversed().reachable(yes(goal) & &steps.fair, &all, u64::MAX);
                 // What one state shows needs no structure. Of more, jumps only confirm what the structure says.
                 if circuit.is_temporal(goal) {
-                    &reaching & &(&agreed | &complement(&history.roots()))
+                    &reaching & &(&agreed | &complement(&runs.roots()))
                 } else {
                     reaching
                 }
             }
             FormulaGate::Release { stop, keep, bounds: None } => {
                 let within = yes(keep) & &steps.fair;
-                let mut rounds = history.rounds(must.graph, &within, &sure[keep].no, &must.constraints);
-                let staying = states(&within).filter(|point| steps.graph.successors(*point).contains(point));
-                rounds.extend(staying.map(|point| (point, point)));
+                let mut loops = runs.loops(must.graph, &within, &sure[keep].no, &must.constraints);
+                let terminal = states(&within).filter(|point| steps.graph.successors(*point).contains(point));
+                loops.extend(terminal.map(|point| (point, point)));
                 let mut ends = yes(stop) & &within;
-                ends.extend(rounds.keys().map(|&point| point as usize));
-                self.rounds.insert(wire, rounds);
+                ends.extend(loops.keys().map(|&point| point as usize));
+                self.loops.insert(id, loops);
                 &steps.until(&within, &ends, None) & &agreed
             }
             ref gate => &temporal(gate, steps, |input| yes(input).clone()) & &agreed,
@@ -189,12 +191,13 @@ impl<'p> ConfirmedValues<'p> {
 
     /// The roots that count for a verdict.
     fn roots(&self, holds: bool) -> StateSet {
-        let facts = self.facts;
-        &facts.history.roots() & &facts.history.points(if holds { &facts.may.fair } else { &facts.must.fair })
+        let context = self.context;
+        &context.runs.roots()
+            & &context.runs.points(if holds { &context.may.fair } else { &context.must.fair })
     }
 
     fn verdict(&self) -> Option<bool> {
-        let root = &self.at_points[self.facts.circuit.root()];
+        let root = &self.at_points[self.context.circuit.root()];
         if self.roots(false).is_disjoint(&root.no) {
             self.roots(true).is_subset(&root.yes).then_some(true)
         } else {
@@ -203,82 +206,83 @@ impl<'p> ConfirmedValues<'p> {
     }
 
     fn path(&self, holds: bool) -> Option<ObservedPath> {
-        let ConfirmationInputs { circuit, history, steps, with_jumps, .. } = self.facts;
-        let round = |wire: GateId, point: RunNodeId| {
-            let last = *self.rounds[&wire].get(&point)?;
-            Some(history.between(point, last).split_off(1))
+        let ConfirmationInputs { circuit, runs, steps, with_jumps, .. } = self.context;
+        let lap = |id: GateId, point: RunNodeId| {
+            let last = *self.loops[&id].get(&point)?;
+            Some(runs.between(point, last).split_off(1))
         };
-        let taken = RunTreePaths { stems: &self.stems, with_jumps, round: &round };
+        let run_tree = RunTreePaths { jump_gates: &self.jump_gates, with_jumps, lap: &lap };
         let mut search = WitnessSearch::new(circuit, &self.at_points, steps);
-        search.taken = Some(taken);
+        search.run_tree = Some(run_tree);
         let path = search.find(&self.roots(holds), holds)?;
         Some(ObservedPath {
-            visit: history.visit(*path.states.last()?),
-            loop_start: path.loop_start.map(|start| history.depth(path.states[start])),
+            visit: runs.visit(*path.states.last()?),
+            loop_start: path.loop_start.map(|start| runs.depth(path.states[start])),
         })
     }
 
-    fn lack(&self) -> VerdictConfirmation {
-        let ConfirmationInputs { circuit, history, .. } = self.facts;
+    fn missing_run(&self) -> VerdictConfirmation {
+        let ConfirmationInputs { circuit, runs, .. } = self.context;
         let lacking = [false, true].into_iter().find_map(|holds| {
-            states(&self.roots(holds)).find_map(|root| self.lack_at((circuit.root(), holds), root))
+            states(&self.roots(holds)).find_map(|root| self.missing_run_at((circuit.root(), holds), root))
         });
         lacking.map_or(VerdictConfirmation::Undecided, |(point, states)| VerdictConfirmation::NeedsRun {
-            visit: history.visit(point),
+            visit: runs.visit(point),
             states,
         })
     }
 
     /// For a claim that the structure makes of a point's state and the runs do not show: where a run should go on, and how.
-    fn lack_at(
+    fn missing_run_at(
         &self,
-        claim @ (wire, value): GateClaim,
+        claim @ (id, value): GateClaim,
         point: RunNodeId,
     ) -> Option<(RunNodeId, Vec<StateIndex>)> {
-        let (facts, state) = (self.facts, self.facts.history.state(point));
-        if !facts.is_sure(claim, state) || self.at_points[wire].side(value).contains(point as usize) {
+        let (context, state) = (self.context, self.context.runs.state(point));
+        if !context.is_sure(claim, state) || self.at_points[id].side(value).contains(point as usize) {
             return None;
         }
-        let (along, at_end) = match facts.circuit.gates[wire] {
+        let (along, at_end) = match context.circuit.gates[id] {
             FormulaGate::Given(_) => return Some((point, vec![state])),
-            FormulaGate::Not(inner) => return self.lack_at((inner, !value), point),
+            FormulaGate::Not(inner) => return self.missing_run_at((inner, !value), point),
             FormulaGate::All(ref parts) => {
-                return parts.iter().find_map(|&part| self.lack_at((part, value), point));
+                return parts.iter().find_map(|&part| self.missing_run_at((part, value), point));
             }
             FormulaGate::Next(goal) => (None, vec![goal]),
             FormulaGate::Until { hold, goal, .. } if value => (Some(hold), vec![goal]),
             FormulaGate::Until { hold, goal, .. } => (None, vec![goal, hold]),
             FormulaGate::Release { stop, keep, .. } => (value.then_some(keep), vec![stop, keep]),
         };
-        let path = if value { self.witness(wire, state)? } else { self.way_to_lack(&at_end, state)? };
-        let Some(mut points) = facts.follow(point, &path) else { return Some((point, path)) };
+        let path = if value { self.witness(id, state)? } else { self.path_to_unconfirmed(&at_end, state)? };
+        let Some(mut points) = context.follow(point, &path) else { return Some((point, path)) };
         let last = points.pop()?;
-        let at_end = at_end.into_iter().find_map(|input| self.lack_at((input, value), last));
-        at_end.or_else(|| points.into_iter().find_map(|earlier| self.lack_at((along?, value), earlier)))
+        let at_end = at_end.into_iter().find_map(|input| self.missing_run_at((input, value), last));
+        at_end
+            .or_else(|| points.into_iter().find_map(|earlier| self.missing_run_at((along?, value), earlier)))
     }
 
     /// The structure's path for one operator.
-    fn witness(&self, wire: GateId, state: StateIndex) -> Option<Vec<StateIndex>> {
-        let ConfirmationInputs { circuit, sure, must, .. } = self.facts;
-        let mut path = WitnessSearch::new(circuit, sure, must).for_one_gate(wire, state)?;
+    fn witness(&self, id: GateId, state: StateIndex) -> Option<Vec<StateIndex>> {
+        let ConfirmationInputs { circuit, sure, must, .. } = self.context;
+        let mut path = WitnessSearch::new(circuit, sure, must).for_one_gate(id, state)?;
         if let (FormulaGate::Release { bounds: Some(bounds), .. }, Some(start)) =
-            (&circuit.gates[wire], path.loop_start)
+            (&circuit.gates[id], path.loop_start)
         {
-            let round = path.states[start + 1..].to_vec();
+            let lap = path.states[start + 1..].to_vec();
             let more = (bounds.last.min(MAX_UNROLLED) as usize + 1).saturating_sub(path.states.len());
-            path.states.extend(round.into_iter().cycle().take(more));
+            path.states.extend(lap.into_iter().cycle().take(more));
         }
         Some(path.states)
     }
 
     /// To the nearest state where one of these gates is false, and no run has shown that.
-    fn way_to_lack(&self, inputs: &[GateId], state: StateIndex) -> Option<Vec<StateIndex>> {
+    fn path_to_unconfirmed(&self, inputs: &[GateId], state: StateIndex) -> Option<Vec<StateIndex>> {
         let lacks = |state: StateIndex| {
             inputs.iter().any(|&input| {
-                self.facts.is_sure((input, false), state)
+                self.context.is_sure((input, false), state)
                     && !self.at_states[input].no.contains(state as usize)
             })
         };
-        self.facts.must.graph.shortest_path([state], |_| true, lacks)
+        self.context.must.graph.shortest_path([state], |_| true, lacks)
     }
 }

@@ -46,21 +46,21 @@ impl RunTree {
         let (mut nodes, mut known) = (Vec::<RunNode>::new(), HashMap::new());
         let mut points: Vec<Option<RunNodeId>> = Vec::new();
         for (visit, (origin, state)) in visits.into_iter().enumerate() {
-            let way = match origin {
+            let path = match origin {
                 VisitOrigin::Reset => Some((None, 0)),
                 VisitOrigin::Step { from, action } | VisitOrigin::Jump { from, action } => {
                     points[from].map(|parent| (Some(parent), action))
                 }
                 VisitOrigin::Unknown => None,
             };
-            points.push(way.map(|(parent, action)| {
+            points.push(path.map(|(parent, action)| {
                 let point = *known.entry((parent, action, state)).or_insert_with(|| {
-                    let own = nodes.len() as RunNodeId;
+                    let id = nodes.len() as RunNodeId;
                     let depth = parent.map_or(0, |parent| nodes[parent as usize].depth + 1);
                     let is_jump = matches!(origin, VisitOrigin::Jump { .. });
-                    let parent = parent.unwrap_or(own);
+                    let parent = parent.unwrap_or(id);
                     nodes.push(RunNode { state, parent, action, is_jump, depth, latest: 0 });
-                    own
+                    id
                 });
                 nodes[point as usize].latest = visit;
                 point
@@ -106,12 +106,12 @@ impl RunTree {
         states
     }
 
-    /// The points of the `staying` states lead to themselves.
-    pub(crate) fn graph(&self, staying: &StateSet, with_jumps: bool) -> TransitionGraph {
+    /// The points of the `terminal` states lead to themselves.
+    pub(crate) fn graph(&self, terminal: &StateSet, with_jumps: bool) -> TransitionGraph {
         let nodes = self.nodes.iter().zip(0..);
-        let taken = nodes.clone().filter(|(node, _)| node.depth > 0 && (with_jumps || !node.is_jump));
-        let stays = nodes.filter(|(node, _)| staying.contains(node.state as usize));
-        let edges = taken.map(|(node, point)| (node.parent, point));
+        let run_tree = nodes.clone().filter(|(node, _)| node.depth > 0 && (with_jumps || !node.is_jump));
+        let stays = nodes.filter(|(node, _)| terminal.contains(node.state as usize));
+        let edges = run_tree.map(|(node, point)| (node.parent, point));
         TransitionGraph::new(self.size(), edges.chain(stays.map(|(_, point)| (point, point))))
     }
 
@@ -126,7 +126,7 @@ impl RunTree {
     /// For each point from which a run came round to the same state along `edges`, where it did. A round stays `within`
     /// and meets each constraint. None of its steps was ever seen to end in a `broken` state, or it could not be
     /// trusted to go on for ever.
-    pub(crate) fn rounds(
+    pub(crate) fn loops(
         &self,
         edges: &TransitionGraph,
         within: &StateSet,
@@ -144,13 +144,13 @@ impl RunTree {
                 && edges.successors(self.state(node.parent)).contains(&node.state)
                 && !breaking.contains(&step(node))
         };
-        let mut rounds = HashMap::new();
+        let mut loops = HashMap::new();
         for last in within.ones() {
             let (mut node, mut unmet): (_, Vec<_>) = (&self.nodes[last], constraints.iter().collect());
             while goes_on(node) {
                 unmet.retain(|states| !states.contains(node.state as usize));
                 if unmet.is_empty() && self.state(node.parent) == self.nodes[last].state {
-                    let end = rounds.entry(node.parent).or_insert(last as RunNodeId);
+                    let end = loops.entry(node.parent).or_insert(last as RunNodeId);
                     if self.nodes[last].depth < self.depth(*end) {
                         *end = last as RunNodeId;
                     }
@@ -159,6 +159,6 @@ impl RunTree {
                 node = &self.nodes[node.parent as usize];
             }
         }
-        rounds
+        loops
     }
 }

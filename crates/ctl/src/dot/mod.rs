@@ -60,13 +60,13 @@ fn names_of(label: &str, has_outputs: bool) -> impl Iterator<Item = &str> {
 
 impl DotGraph {
     pub fn read(source: &str) -> Result<Self> {
-        let drawing = statements::read(source)?;
-        let has_outputs = drawing.settings.get("outputs").is_none_or(|value| value != "none");
-        let markers = drawing.nodes.iter().map(|(id, attributes)| is_marker(id, attributes));
+        let parsed = statements::read(source)?;
+        let has_outputs = parsed.settings.get("outputs").is_none_or(|value| value != "none");
+        let markers = parsed.nodes.iter().map(|(id, attributes)| is_marker(id, attributes));
         let mut markers = markers.collect_vec();
-        drawing.edges.iter().for_each(|(_, to, _)| markers[*to as usize] = false);
+        parsed.edges.iter().for_each(|(_, to, _)| markers[*to as usize] = false);
         let (mut nodes, mut numbers, mut declared) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, (id, mut attributes)) in drawing.nodes.into_iter().enumerate() {
+        for (index, (id, mut attributes)) in parsed.nodes.into_iter().enumerate() {
             numbers.push(nodes.len() as StateIndex);
             if !markers[index] {
                 if attributes.get("initial").is_some_and(|value| value == "true") {
@@ -83,7 +83,7 @@ impl DotGraph {
             return Err(Diagnostic::new(0..0, "the graph has no nodes"));
         }
         let (mut initial, mut edges) = (StateSet::with_capacity(nodes.len()), Vec::new());
-        for (from, to, label) in drawing.edges {
+        for (from, to, label) in parsed.edges {
             if markers[from as usize] {
                 initial.insert(numbers[to as usize] as usize);
             } else {
@@ -113,14 +113,16 @@ impl DotGraph {
             }
             ExprKind::Text(name) => self.nodes_named(name, leaf).map(atom),
             ExprKind::Call(function, arguments) => match (function.as_str(), &arguments[..]) {
-                ("state" | "screen" | "window", [name]) => self.nodes_named(&spelled(name)?, name).map(atom),
-                ("enabled" | "visible", [name]) => self.sources_of(&spelled(name)?, name).map(atom),
+                ("state" | "screen" | "window", [name]) => {
+                    self.nodes_named(&name_text(name)?, name).map(atom)
+                }
+                ("enabled" | "visible", [name]) => self.sources_of(&name_text(name)?, name).map(atom),
                 _ => Err(leaf
                     .error(format!("a graph has these queries, each of one name: {}", FUNCTIONS.join(", ")))),
             },
             ExprKind::Binary(operator @ (BinaryOperator::Equal | BinaryOperator::Unequal), sides) if matches!(&sides[0].kind, ExprKind::Name(name) if name == "state") =>
             {
-                let named = self.nodes_named(&spelled(&sides[1])?, &sides[1])?;
+                let named = self.nodes_named(&name_text(&sides[1])?, &sides[1])?;
                 Ok(atom(set_of(named.len(), |node| {
                     named.contains(node) == (*operator == BinaryOperator::Equal)
                 })))
@@ -144,13 +146,13 @@ impl DotGraph {
     }
 
     fn nodes_named(&self, name: &str, at: &Expr) -> Result<StateSet> {
-        let named = set_of(self.nodes.len(), |node| self.nodes[node].names().any(|own| own == name));
-        let likely = || match self.sources_of(name, at) {
+        let named = set_of(self.nodes.len(), |node| self.nodes[node].names().any(|known| known == name));
+        let suggestion = || match self.sources_of(name, at) {
             Ok(_) => format!("; an edge is, and enabled({name:?}) holds where it leaves"),
             Err(_) => did_you_mean(name, self.nodes.iter().flat_map(DotNode::names), '"'),
         };
         if named.is_clear() {
-            Err(at.error(format!("no node is named {name:?}{}", likely())))
+            Err(at.error(format!("no node is named {name:?}{}", suggestion())))
         } else {
             Ok(named)
         }
@@ -160,22 +162,22 @@ impl DotGraph {
         // A learned model writes `input / output` without spaces, and has a look-alike for a slash within an input.
         let plain = |text: &str| text.replace('∕', "/").replace(" / ", "/");
         let wanted = plain(name);
-        let is_named = |own: &str| own == name || (own.contains(['/', '∕']) && plain(own) == wanted);
+        let is_named = |known: &str| known == name || (known.contains(['/', '∕']) && plain(known) == wanted);
         let mut sources = StateSet::with_capacity(self.nodes.len());
         let named = self.edges.iter().filter(|edge| names_of(&edge.2, self.has_outputs).any(is_named));
         sources.extend(named.map(|edge| edge.0 as usize));
-        let likely = || {
+        let suggestion = || {
             did_you_mean(name, self.edges.iter().flat_map(|edge| names_of(&edge.2, self.has_outputs)), '"')
         };
         if sources.is_clear() {
-            Err(at.error(format!("no edge is named {name:?}{}", likely())))
+            Err(at.error(format!("no edge is named {name:?}{}", suggestion())))
         } else {
             Ok(sources)
         }
     }
 }
 
-fn spelled(name: &Expr) -> Result<String> {
+fn name_text(name: &Expr) -> Result<String> {
     match &name.kind {
         ExprKind::Text(text) | ExprKind::Name(text) => Ok(text.clone()),
         ExprKind::Number(number) => Ok(number.to_string()),

@@ -43,7 +43,7 @@ struct DotParser<'t> {
     source: &'t str,
     rest: &'t str,
     is_directed: bool,
-    drawing: ParsedDot,
+    parsed: ParsedDot,
 }
 
 pub fn read(source: &str) -> Result<ParsedDot> {
@@ -55,7 +55,7 @@ pub fn read(source: &str) -> Result<ParsedDot> {
     }
     reader.name()?;
     reader.block(DefaultAttributes::default(), 0)?;
-    if reader.skip().is_empty() { Ok(reader.drawing) } else { Err(reader.expected("the end of the file")) }
+    if reader.skip().is_empty() { Ok(reader.parsed) } else { Err(reader.expected("the end of the file")) }
 }
 
 fn blank(input: &mut &str) -> LexResult<()> {
@@ -169,7 +169,7 @@ impl<'t> DotParser<'t> {
             } else if self.keyword("graph") {
                 let mut settings = DotAttributes::new();
                 self.attributes(&mut settings)?;
-                self.drawing.settings.extend(settings);
+                self.parsed.settings.extend(settings);
             } else if !self.is_setting()? {
                 named.extend(self.chain(&defaults, nesting)?);
             }
@@ -185,7 +185,7 @@ impl<'t> DotParser<'t> {
             && self.eat("=")
         {
             let value = self.needed("a value")?;
-            self.drawing.settings.insert(key, value);
+            self.parsed.settings.insert(key, value);
             return Ok(true);
         }
         self.rest = start;
@@ -201,7 +201,7 @@ impl<'t> DotParser<'t> {
         let mut attributes = if ends.len() > 1 { defaults.edge.clone() } else { DotAttributes::new() };
         self.attributes(&mut attributes)?;
         if let [nodes] = &ends[..] {
-            nodes.iter().for_each(|&node| self.drawing.nodes[node as usize].extend(attributes.clone()));
+            nodes.iter().for_each(|&node| self.parsed.nodes[node as usize].extend(attributes.clone()));
         }
         let label = attributes.remove("label").or(attributes.remove("xlabel")).unwrap_or_default();
         let (leads_on, leads_back) = match attributes.get("dir").map(String::as_str) {
@@ -213,15 +213,15 @@ impl<'t> DotParser<'t> {
             _ => (true, !self.is_directed),
         };
         for pair in ends.windows(2) {
-            if self.drawing.edges.len() + pair[0].len() * pair[1].len() > MAX_EDGES {
+            if self.parsed.edges.len() + pair[0].len() * pair[1].len() > MAX_EDGES {
                 return Err(self.error(format!("the graph has more than {MAX_EDGES} edges")));
             }
             for (&from, &to) in iproduct!(&pair[0], &pair[1]) {
                 if leads_on {
-                    self.drawing.edges.push((from, to, label.clone()));
+                    self.parsed.edges.push((from, to, label.clone()));
                 }
                 if leads_back {
-                    self.drawing.edges.push((to, from, label.clone()));
+                    self.parsed.edges.push((to, from, label.clone()));
                 }
             }
         }
@@ -239,7 +239,7 @@ impl<'t> DotParser<'t> {
             while self.eat(":") {
                 self.needed("a port")?;
             }
-            let entry = self.drawing.nodes.entry(name);
+            let entry = self.parsed.nodes.entry(name);
             nodes.push(entry.index() as StateIndex);
             entry.or_insert_with(|| defaults.node.clone());
         }

@@ -25,9 +25,9 @@ impl SymbolTable<'_> {
             return Err(too_deep(expr));
         }
         self.nesting += 1;
-        let shape = self.shape(expr, at);
+        let kind = self.compile_kind(expr, at);
         self.nesting -= 1;
-        Ok(CompiledExpr { shape: shape?, span: expr.span.clone() }.folded())
+        Ok(CompiledExpr { kind: kind?, span: expr.span.clone() }.folded())
     }
 
     fn compile_each(&mut self, parts: &[Expr], at: ExprContext) -> Result<Vec<CompiledExpr>> {
@@ -38,18 +38,18 @@ impl SymbolTable<'_> {
         Ok([self.compile(left, at)?, self.compile(right, at)?])
     }
 
-    fn shape(&mut self, expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
+    fn compile_kind(&mut self, expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
         let constant = |value: Scalar| CompiledKind::Constant(ValueSet::One(value));
         Ok(match &expr.kind {
             ExprKind::Boolean(value) => constant(Scalar::Boolean(*value)),
             ExprKind::Number(number) => constant(Scalar::Number(*number)),
-            &ExprKind::Range(least, most) if least <= most && most.abs_diff(least) < MAX_MEMBERS => {
-                CompiledKind::Constant(ValueSet::any_of((least..=most).map(Scalar::Number).collect()))
+            &ExprKind::Range(min, max) if min <= max && max.abs_diff(min) < MAX_MEMBERS => {
+                CompiledKind::Constant(ValueSet::any_of((min..=max).map(Scalar::Number).collect()))
             }
             ExprKind::Name(name) => self.named(name, expr, at)?,
             ExprKind::Not(inner) => CompiledKind::Not(Box::new(self.compile(inner, at)?)),
             ExprKind::Negative(inner) => {
-                let zero = CompiledExpr { shape: constant(Scalar::Number(0)), span: expr.span.clone() };
+                let zero = CompiledExpr { kind: constant(Scalar::Number(0)), span: expr.span.clone() };
                 CompiledKind::Binary(BinaryOperator::Minus, Box::new([zero, self.compile(inner, at)?]))
             }
             ExprKind::All(parts) => CompiledKind::DecidedBy(false, self.compile_each(parts, at)?),
@@ -63,14 +63,14 @@ impl SymbolTable<'_> {
                 CompiledKind::Case(Box::new(CaseExpr::new(branches.collect::<Result<_, _>>()?)))
             }
             ExprKind::Call(name, parts) if name == "next" && parts.len() == 1 && !at.is_next => {
-                self.compile(&parts[0], ExprContext { is_next: true, ..at })?.shape
+                self.compile(&parts[0], ExprContext { is_next: true, ..at })?.kind
             }
-            _ => return Err(refusal(expr)),
+            _ => return Err(unsupported(expr)),
         })
     }
 
     fn named(&mut self, name: &str, expr: &Expr, at: ExprContext) -> Result<CompiledKind> {
-        match (self.meaning(name, at.scope, MAX_DEPTH), self.symbols.get_index_of(name)) {
+        match (self.resolve(name, at.scope, MAX_DEPTH), self.symbols.get_index_of(name)) {
             (Some(ResolvedName::Variable(index)), _) => {
                 Ok(CompiledKind::Slot(index + usize::from(at.is_next) * self.variables.len()))
             }
@@ -85,7 +85,7 @@ impl SymbolTable<'_> {
                 Err(expr.error("`self` is not supported"))
             }
             (None, None) => {
-                Err(expr.error(format!("`{name}` is not declared{}", self.likely(name, at.scope))))
+                Err(expr.error(format!("`{name}` is not declared{}", self.suggestion(name, at.scope))))
             }
         }
     }
@@ -94,7 +94,7 @@ impl SymbolTable<'_> {
         let key = (defined.span.start, at);
         if let Some(known) = self.shared.get(&key) {
             let term = known.as_ref().ok_or_else(|| used.error("this is defined by itself"))?;
-            return Ok(term.shape.clone());
+            return Ok(term.kind.clone());
         }
         self.shared.insert(key, None);
         let mut term = self.compile(defined, at)?;
@@ -103,10 +103,10 @@ impl SymbolTable<'_> {
             return Err(too_deep(defined));
         } else if height > 0 {
             let shared = CachedDefinition { reads: term.reads(), height, term, last: None.into() };
-            term = CompiledExpr { shape: CompiledKind::Shared(Rc::new(shared)), span };
+            term = CompiledExpr { kind: CompiledKind::Shared(Rc::new(shared)), span };
         }
         self.shared.insert(key, Some(term.clone()));
-        Ok(term.shape)
+        Ok(term.kind)
     }
 }
 
@@ -114,7 +114,7 @@ fn too_deep(expr: &Expr) -> Diagnostic {
     expr.error(format!("with its definitions, this is nested more than {MAX_DEPTH} deep"))
 }
 
-fn refusal(expr: &Expr) -> Diagnostic {
+fn unsupported(expr: &Expr) -> Diagnostic {
     expr.error(match &expr.kind {
         ExprKind::Call(name, _) if name == "next" => "`next` takes one value of the present state".to_owned(),
         ExprKind::Call(name, _) => format!("the function `{name}` is not supported in an SMV model"),

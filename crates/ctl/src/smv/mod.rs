@@ -27,7 +27,7 @@ pub struct SmvProgram<'t> {
 /// A program with its states.
 pub struct SmvModel<'p> {
     source: &'p str,
-    scopes: SymbolTable<'p>,
+    table: SymbolTable<'p>,
     space: StateSpace,
     pub structure: KripkeStructure,
 }
@@ -38,16 +38,16 @@ impl<'t> SmvProgram<'t> {
     }
 
     pub fn model(&self) -> Result<SmvModel<'_>> {
-        let mut scopes = SymbolTable::new(&self.modules)?;
-        let (space, structure) = StateSpace::explore(&mut scopes)?;
-        Ok(SmvModel { source: self.source, scopes, space, structure })
+        let mut table = SymbolTable::new(&self.modules)?;
+        let (space, structure) = StateSpace::explore(&mut table)?;
+        Ok(SmvModel { source: self.source, table, space, structure })
     }
 }
 
 impl SmvModel<'_> {
     /// The file's own, each with its text.
     pub fn specifications(&mut self) -> Result<Vec<(String, Formula<Proposition>)>> {
-        let all = self.scopes.each(|module| &module.specifications);
+        let all = self.table.each(|module| &module.specifications);
         let lower = |(scope, (expr, span)): (usize, &(Expr, std::ops::Range<usize>))| {
             let formula = Formula::of(expr, &mut |leaf| self.atom(leaf, scope, self.source))?;
             Ok((in_one_line(&self.source[span.clone()]), formula))
@@ -56,7 +56,7 @@ impl SmvModel<'_> {
     }
 
     pub fn fairness(&mut self) -> Result<Vec<Formula<Proposition>>> {
-        let all = self.scopes.each(|module| &module.fairness);
+        let all = self.table.each(|module| &module.fairness);
         let lower =
             |(scope, expr)| Formula::of_constraint(expr, &mut |leaf| self.atom(leaf, scope, self.source));
         all.into_iter().map(lower).collect()
@@ -73,15 +73,15 @@ impl SmvModel<'_> {
     }
 
     fn atom(&mut self, leaf: &Expr, scope: usize, source: &str) -> Result<Formula<Proposition>> {
-        let term = self.scopes.compile(leaf, ExprContext { scope, is_next: false })?;
-        let states = self.space.states_where(&term, &self.scopes)?;
+        let term = self.table.compile(leaf, ExprContext { scope, is_next: false })?;
+        let states = self.space.states_where(&term, &self.table)?;
         Ok(Formula::Atom(Proposition::new(in_one_line(&source[leaf.span.clone()]), states)))
     }
 
     /// Each variable, with its value in a state.
     pub fn values(&self, state: StateIndex) -> Vec<(&str, String)> {
-        let values = self.scopes.variables.iter().zip(self.space.state(state));
-        values.map(|(variable, &value)| (variable.name.as_str(), self.scopes.show(value))).collect()
+        let values = self.table.variables.iter().zip(self.space.state(state));
+        values.map(|(variable, &value)| (variable.name.as_str(), self.table.show(value))).collect()
     }
 }
 

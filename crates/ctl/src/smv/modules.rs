@@ -153,9 +153,7 @@ fn type_of(parser: &mut SmvParser<'_>) -> Result<VariableType> {
             Ok(VariableType::Instance(module, if parser.eat("(")? { parser.list(")")? } else { Vec::new() }))
         }
         _ => match parser.expression()? {
-            Expr { kind: ExprKind::Range(least, most), .. } if least <= most => {
-                Ok(VariableType::Range(least, most))
-            }
+            Expr { kind: ExprKind::Range(min, max), .. } if min <= max => Ok(VariableType::Range(min, max)),
             Expr { kind: ExprKind::Set(values), .. } if !values.is_empty() => {
                 Ok(VariableType::Enumeration(values))
             }

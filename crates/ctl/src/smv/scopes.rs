@@ -43,7 +43,7 @@ struct ModuleInstance<'p> {
 #[derive(Default)]
 pub struct SymbolTable<'p> {
     pub variables: Vec<StateVariable>,
-    scopes: Vec<ModuleInstance<'p>>,
+    instances: Vec<ModuleInstance<'p>>,
     pub symbols: IndexSet<&'p str>,
     /// By an expression's first byte, its scope, and whether it is of the next state. One that is being read has none.
     pub shared: HashMap<(usize, ExprContext), Option<CompiledExpr>>,
@@ -59,25 +59,25 @@ impl<'p> SymbolTable<'p> {
             return Err(twice.name.error(format!("there are two modules named `{}`", twice.name.text)));
         }
         let main = by_name.get("main").ok_or_else(|| modules[0].name.error("there is no MODULE main"))?;
-        let mut scopes = Self::default();
-        scopes.add_instance(main, String::new(), None);
+        let mut instances = Self::default();
+        instances.add_instance(main, String::new(), None);
         let mut filled = 0;
-        while filled < scopes.scopes.len() {
-            scopes.fill(filled, &by_name)?;
+        while filled < instances.instances.len() {
+            instances.fill(filled, &by_name)?;
             filled += 1;
         }
-        Ok(scopes)
+        Ok(instances)
     }
 
     fn add_instance(&mut self, module: &'p SmvModule, prefix: String, parent: Option<usize>) -> usize {
-        self.scopes.push(ModuleInstance { module, prefix, parent, names: HashMap::new() });
-        self.scopes.len() - 1
+        self.instances.push(ModuleInstance { module, prefix, parent, names: HashMap::new() });
+        self.instances.len() - 1
     }
 
     fn fill(&mut self, scope: usize, modules: &HashMap<&str, &'p SmvModule>) -> Result<()> {
-        let module = self.scopes[scope].module;
+        let module = self.instances[scope].module;
         for (name, kind) in &module.variables {
-            let full_name = format!("{}{}", self.scopes[scope].prefix, name.text);
+            let full_name = format!("{}{}", self.instances[scope].prefix, name.text);
             let domain = match kind {
                 VariableType::Instance(of, arguments) => {
                     let instance = self.instance(scope, full_name, of, arguments, modules)?;
@@ -87,7 +87,7 @@ impl<'p> SymbolTable<'p> {
                 VariableType::Boolean => {
                     VariableDomain::Values(vec![Scalar::Boolean(false), Scalar::Boolean(true)])
                 }
-                VariableType::Range(least, most) => VariableDomain::Range(*least, *most),
+                VariableType::Range(min, max) => VariableDomain::Range(*min, *max),
                 VariableType::Enumeration(values) => {
                     let values =
                         values.iter().map(|value| self.enumerated(value)).collect::<Result<_, _>>()?;
@@ -112,13 +112,13 @@ impl<'p> SymbolTable<'p> {
         modules: &HashMap<&str, &'p SmvModule>,
     ) -> Result<usize> {
         let Some(&module) = modules.get(of.text.as_str()) else {
-            let likely = did_you_mean(&of.text, modules.keys().copied(), '`');
-            return Err(of.error(format!("there is no module `{}`{likely}", of.text)));
+            let suggestion = did_you_mean(&of.text, modules.keys().copied(), '`');
+            return Err(of.error(format!("there is no module `{}`{suggestion}", of.text)));
         };
-        let mut around = std::iter::successors(Some(parent), |&scope| self.scopes[scope].parent);
-        if around.any(|scope| std::ptr::eq(self.scopes[scope].module, module)) {
+        let mut around = std::iter::successors(Some(parent), |&scope| self.instances[scope].parent);
+        if around.any(|scope| std::ptr::eq(self.instances[scope].module, module)) {
             return Err(of.error(format!("the module `{}` holds itself", of.text)));
-        } else if self.scopes.len() == MAX_INSTANCES {
+        } else if self.instances.len() == MAX_INSTANCES {
             return Err(of.error(format!("there are more than {MAX_INSTANCES} instances of modules")));
         } else if arguments.len() != module.parameters.len() {
             let (wanted, given) = (module.parameters.len(), arguments.len());
@@ -131,8 +131,8 @@ impl<'p> SymbolTable<'p> {
         Ok(scope)
     }
 
-    fn declare(&mut self, scope: usize, name: &'p Identifier, meaning: ResolvedName<'p>) -> Result<()> {
-        match self.scopes[scope].names.insert(&name.text, meaning) {
+    fn declare(&mut self, scope: usize, name: &'p Identifier, resolved: ResolvedName<'p>) -> Result<()> {
+        match self.instances[scope].names.insert(&name.text, resolved) {
             Some(_) => Err(name.error(format!("`{}` is declared twice", name.text))),
             None => Ok(()),
         }
@@ -157,41 +157,46 @@ impl<'p> SymbolTable<'p> {
 
     /// The entries of one kind of section, each with its scope.
     pub fn each<T>(&self, section: impl Fn(&'p SmvModule) -> &'p Vec<T>) -> Vec<(usize, &'p T)> {
-        let scopes = self.scopes.iter().enumerate();
-        scopes
+        let instances = self.instances.iter().enumerate();
+        instances
             .flat_map(|(index, scope)| section(scope.module).iter().map(move |entry| (index, entry)))
             .collect()
     }
 
     /// Looks through the parameters that only pass a name on.
-    pub fn meaning(&self, name: &str, scope: usize, patience: usize) -> Option<ResolvedName<'p>> {
+    pub fn resolve(&self, name: &str, scope: usize, depth_left: usize) -> Option<ResolvedName<'p>> {
         name.split('.').try_fold(ResolvedName::Instance(scope), |around, part| {
             let ResolvedName::Instance(around) = around else { return None };
-            let meaning = *self.scopes[around].names.get(part)?;
-            match meaning {
+            let resolved = *self.instances[around].names.get(part)?;
+            match resolved {
                 ResolvedName::Expression(Expr { kind: ExprKind::Name(passed), .. }, scope)
                     if scope != around =>
                 {
-                    self.meaning(passed, scope, patience.checked_sub(1)?).or(Some(meaning))
+                    self.resolve(passed, scope, depth_left.checked_sub(1)?).or(Some(resolved))
                 }
-                _ => Some(meaning),
+                _ => Some(resolved),
             }
         })
     }
 
     /// The variable that an assignment sets.
     pub fn variable(&self, name: &Identifier, scope: usize) -> Result<usize> {
-        match self.meaning(&name.text, scope, MAX_DEPTH) {
+        match self.resolve(&name.text, scope, MAX_DEPTH) {
             Some(ResolvedName::Variable(index)) => Ok(index),
-            _ => Err(name.error(format!("`{}` is no variable{}", name.text, self.likely(&name.text, scope)))),
+            _ => Err(name.error(format!(
+                "`{}` is no variable{}",
+                name.text,
+                self.suggestion(&name.text, scope)
+            ))),
         }
     }
 
-    pub fn likely(&self, name: &str, scope: usize) -> String {
-        let prefix = &self.scopes[scope].prefix;
-        let below = self.scopes.iter().filter_map(|inner| Some((inner.prefix.strip_prefix(prefix)?, inner)));
+    pub fn suggestion(&self, name: &str, scope: usize) -> String {
+        let prefix = &self.instances[scope].prefix;
+        let below =
+            self.instances.iter().filter_map(|inner| Some((inner.prefix.strip_prefix(prefix)?, inner)));
         let names: Vec<String> = below
-            .flat_map(|(way, inner)| inner.names.keys().map(move |name| format!("{way}{name}")))
+            .flat_map(|(path, inner)| inner.names.keys().map(move |name| format!("{path}{name}")))
             .collect();
         did_you_mean(name, names.iter().map(String::as_str).chain(self.symbols.iter().copied()), '`')
     }

@@ -27,29 +27,29 @@ struct AssignmentRule {
 }
 
 impl StateSpace {
-    pub fn explore(scopes: &mut SymbolTable<'_>) -> Result<(Self, KripkeStructure)> {
-        let (first, later) = (rules(scopes, AssignmentKind::Init)?, rules(scopes, AssignmentKind::Next)?);
-        let (width, mut space, mut edges) = (scopes.variables.len(), Self::default(), Vec::new());
+    pub fn explore(table: &mut SymbolTable<'_>) -> Result<(Self, KripkeStructure)> {
+        let (first, later) = (rules(table, AssignmentKind::Init)?, rules(table, AssignmentKind::Next)?);
+        let (width, mut space, mut edges) = (table.variables.len(), Self::default(), Vec::new());
 
         let mut slots = vec![Scalar::Number(0); 2 * width];
         let number = |space: &mut Self, values: &[Scalar], edges: usize| {
-            let most_states = MAX_STATES.min(MAX_VALUES / width.max(1));
-            if space.states.len() > most_states || edges > MAX_EDGES {
+            let max_states = MAX_STATES.min(MAX_VALUES / width.max(1));
+            if space.states.len() > max_states || edges > MAX_EDGES {
                 let message =
-                    format!("the model has more than {most_states} states or {MAX_EDGES} transitions");
-                return Err(scopes.variables[0].declared.error(message + ", too many to list"));
+                    format!("the model has more than {max_states} states or {MAX_EDGES} transitions");
+                return Err(table.variables[0].declared.error(message + ", too many to list"));
             }
             let known = space.states.get_index_of(values);
             Ok(known.unwrap_or_else(|| space.states.insert_full(values.into()).0) as StateIndex)
         };
-        each_outcome(&first, scopes, &mut slots, &mut |values| number(&mut space, values, 0).map(drop))?;
+        each_outcome(&first, table, &mut slots, &mut |values| number(&mut space, values, 0).map(drop))?;
         let (initial, mut from) = (space.states.len(), 0);
         while from < space.states.len() {
             slots[..width].copy_from_slice(&space.states[from]);
-            each_outcome(&later, scopes, &mut slots, &mut |values| {
+            each_outcome(&later, table, &mut slots, &mut |values| {
                 number(&mut space, values, edges.len()).map(|to| edges.push((from as StateIndex, to)))
             })
-            .map_err(|error| space.placed(error, from, scopes))?;
+            .map_err(|error| space.with_state(error, from, table))?;
             from += 1;
         }
         let structure = KripkeStructure::new(from, &edges, set_of(from, |state| state < initial));
@@ -60,33 +60,33 @@ impl StateSpace {
         &self.states[state as usize]
     }
 
-    pub fn states_where(&self, term: &CompiledExpr, scopes: &SymbolTable<'_>) -> Result<StateSet> {
-        if term.reads().last().is_some_and(|&slot| slot >= scopes.variables.len()) {
+    pub fn states_where(&self, term: &CompiledExpr, table: &SymbolTable<'_>) -> Result<StateSet> {
+        if term.reads().last().is_some_and(|&slot| slot >= table.variables.len()) {
             return Err(Diagnostic::new(term.span.clone(), "`next` stands only in a `next` assignment"));
         }
         let mut set = StateSet::with_capacity(self.states.len());
         for (state, values) in self.states.iter().enumerate() {
-            set.set(state, term.is_true(values).map_err(|error| self.placed(error, state, scopes))?);
+            set.set(state, term.is_true(values).map_err(|error| self.with_state(error, state, table))?);
         }
         Ok(set)
     }
 
-    fn placed(&self, error: Diagnostic, state: usize, scopes: &SymbolTable<'_>) -> Diagnostic {
-        let values = scopes.variables.iter().zip(&*self.states[state]).take(8);
+    fn with_state(&self, error: Diagnostic, state: usize, table: &SymbolTable<'_>) -> Diagnostic {
+        let values = table.variables.iter().zip(&*self.states[state]).take(8);
         let mut values =
-            values.map(|(variable, &value)| format!("{} = {}", variable.name, scopes.show(value)));
+            values.map(|(variable, &value)| format!("{} = {}", variable.name, table.show(value)));
         Diagnostic { message: format!("{} (where {})", error.message, values.join(", ")), ..error }
     }
 }
 
 /// A rule for each variable, each after those that it reads. All of them set the slots of the next state.
-fn rules(scopes: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<AssignmentRule>> {
-    let width = scopes.variables.len();
+fn rules(table: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<AssignmentRule>> {
+    let width = table.variables.len();
     let mut terms: Vec<Option<(&Identifier, CompiledExpr)>> = vec![None; width];
-    for (scope, (own, name, expr)) in scopes.each(|module| &module.assignments) {
-        if [when, AssignmentKind::Always].contains(own) {
-            let at = ExprContext { scope, is_next: *own != AssignmentKind::Next };
-            let (variable, term) = (scopes.variable(name, scope)?, scopes.compile(expr, at)?);
+    for (scope, (timing, name, expr)) in table.each(|module| &module.assignments) {
+        if [when, AssignmentKind::Always].contains(timing) {
+            let at = ExprContext { scope, is_next: *timing != AssignmentKind::Next };
+            let (variable, term) = (table.variable(name, scope)?, table.compile(expr, at)?);
             if terms[variable].replace((name, term)).is_some() {
                 return Err(name.error(format!("`{}` is assigned twice", name.text)));
             }
@@ -129,26 +129,26 @@ impl PossibleValues<'_> {
         match self {
             Self::Given(value) => value.members().get(index).copied(),
             Self::Any(VariableDomain::Values(values)) => values.get(index).copied(),
-            Self::Any(VariableDomain::Range(least, most)) => {
-                least.checked_add(index as i64).filter(|number| number <= most).map(Scalar::Number)
+            Self::Any(VariableDomain::Range(min, max)) => {
+                min.checked_add(index as i64).filter(|number| number <= max).map(Scalar::Number)
             }
         }
     }
 }
 
 impl AssignmentRule {
-    fn choices<'v>(&self, scopes: &'v SymbolTable<'_>, slots: &[Scalar]) -> Result<PossibleValues<'v>> {
-        let StateVariable { name, domain, .. } = &scopes.variables[self.variable];
+    fn choices<'v>(&self, table: &'v SymbolTable<'_>, slots: &[Scalar]) -> Result<PossibleValues<'v>> {
+        let StateVariable { name, domain, .. } = &table.variables[self.variable];
         let Some(term) = &self.term else { return Ok(PossibleValues::Any(domain)) };
         let value = term.value(slots)?;
         let fits = |member: &Scalar| match (domain, member) {
-            (VariableDomain::Range(least, most), Scalar::Number(number)) => (least..=most).contains(&number),
+            (VariableDomain::Range(min, max), Scalar::Number(number)) => (min..=max).contains(&number),
             (VariableDomain::Values(values), _) => values.binary_search(member).is_ok(),
             _ => false,
         };
         match value.members().iter().find(|member| !fits(member)) {
             Some(&misfit) => {
-                Err(Diagnostic::new(term.span.clone(), format!("`{name}` cannot be {}", scopes.show(misfit))))
+                Err(Diagnostic::new(term.span.clone(), format!("`{name}` cannot be {}", table.show(misfit))))
             }
             None => Ok(PossibleValues::Given(value)),
         }
@@ -158,24 +158,24 @@ impl AssignmentRule {
 /// Counts through every choice of every rule, as an odometer does.
 fn each_outcome(
     rules: &[AssignmentRule],
-    scopes: &SymbolTable<'_>,
+    table: &SymbolTable<'_>,
     slots: &mut [Scalar],
     take: &mut dyn FnMut(&[Scalar]) -> Result<()>,
 ) -> Result<()> {
-    let mut wheels: Vec<(PossibleValues<'_>, usize)> = Vec::with_capacity(rules.len());
+    let mut digits: Vec<(PossibleValues<'_>, usize)> = Vec::with_capacity(rules.len());
     loop {
-        match rules.get(wheels.len()) {
-            Some(rule) => wheels.push((rule.choices(scopes, slots)?, 0)),
+        match rules.get(digits.len()) {
+            Some(rule) => digits.push((rule.choices(table, slots)?, 0)),
             None => take(&slots[rules.len()..])?,
         }
         loop {
-            let Some((choices, turned)) = wheels.last_mut() else { return Ok(()) };
-            *turned += 1;
-            if let Some(value) = choices.get(*turned - 1) {
-                slots[rules.len() + rules[wheels.len() - 1].variable] = value;
+            let Some((choices, tried)) = digits.last_mut() else { return Ok(()) };
+            *tried += 1;
+            if let Some(value) = choices.get(*tried - 1) {
+                slots[rules.len() + rules[digits.len() - 1].variable] = value;
                 break;
             }
-            wheels.pop();
+            digits.pop();
         }
     }
 }

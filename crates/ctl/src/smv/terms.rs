@@ -41,7 +41,7 @@ impl ValueSet {
 
 #[derive(Clone)]
 pub struct CompiledExpr {
-    pub shape: CompiledKind,
+    pub kind: CompiledKind,
     pub span: Range<usize>,
 }
 
@@ -78,12 +78,12 @@ impl CaseExpr {
     pub fn new(branches: Vec<[CompiledExpr; 2]>) -> Self {
         let table = branches.first().and_then(|[first, _]| first.as_test()).map(|(slot, _)| {
             let tests = branches.iter().map_while(|[test, _]| test.as_test().filter(|test| test.0 == slot));
-            let (mut count, mut places) = (0, HashMap::new());
+            let (mut count, mut indices) = (0, HashMap::new());
             for (_, values) in tests {
-                values.iter().for_each(|&value| _ = places.entry(value).or_insert(count));
+                values.iter().for_each(|&value| _ = indices.entry(value).or_insert(count));
                 count += 1;
             }
-            (slot, count, places)
+            (slot, count, indices)
         });
         Self { branches, table }
     }
@@ -92,7 +92,7 @@ impl CaseExpr {
         let first = self
             .table
             .as_ref()
-            .map_or(0, |(slot, count, places)| *places.get(&slots[*slot]).unwrap_or(count));
+            .map_or(0, |(slot, count, indices)| *indices.get(&slots[*slot]).unwrap_or(count));
         for [condition, value] in &self.branches[first..] {
             if condition.is_true(slots)? {
                 return Ok(Some(value));
@@ -108,17 +108,17 @@ impl CompiledExpr {
     }
 
     fn as_test(&self) -> Option<(usize, &[Scalar])> {
-        let CompiledKind::Binary(BinaryOperator::Equal | BinaryOperator::In, sides) = &self.shape else {
+        let CompiledKind::Binary(BinaryOperator::Equal | BinaryOperator::In, sides) = &self.kind else {
             return None;
         };
-        match (&sides[0].shape, &sides[1].shape) {
+        match (&sides[0].kind, &sides[1].kind) {
             (CompiledKind::Slot(slot), CompiledKind::Constant(value)) => Some((*slot, value.members())),
             _ => None,
         }
     }
 
     fn parts(&self) -> &[Self] {
-        match &self.shape {
+        match &self.kind {
             CompiledKind::Constant(_) | CompiledKind::Slot(_) | CompiledKind::Shared(_) => &[],
             CompiledKind::Not(inner) => std::slice::from_ref(inner),
             CompiledKind::DecidedBy(_, parts) | CompiledKind::Set(parts) => parts,
@@ -129,7 +129,7 @@ impl CompiledExpr {
 
     /// How deep working it out recurses.
     pub fn height(&self) -> usize {
-        match &self.shape {
+        match &self.kind {
             CompiledKind::Shared(shared) => shared.height + 1,
             _ => self.parts().iter().map(|part| part.height() + 1).max().unwrap_or(0),
         }
@@ -137,7 +137,7 @@ impl CompiledExpr {
 
     /// The slots that it reads, in order.
     pub fn reads(&self) -> Vec<usize> {
-        match &self.shape {
+        match &self.kind {
             CompiledKind::Slot(slot) => vec![*slot],
             CompiledKind::Shared(shared) => shared.reads.clone(),
             _ => self.parts().iter().flat_map(Self::reads).sorted_unstable().dedup().collect(),
@@ -147,16 +147,16 @@ impl CompiledExpr {
     /// A constant, if all its parts are.
     pub fn folded(self) -> Self {
         let is_fixed = !self.parts().is_empty()
-            && self.parts().iter().all(|part| matches!(part.shape, CompiledKind::Constant(_)));
+            && self.parts().iter().all(|part| matches!(part.kind, CompiledKind::Constant(_)));
         if is_fixed && let Ok(value) = self.value(&[]) {
-            return Self { shape: CompiledKind::Constant(value), ..self };
+            return Self { kind: CompiledKind::Constant(value), ..self };
         }
         self
     }
 
     pub fn value(&self, slots: &[Scalar]) -> Result<ValueSet> {
         let truth = |value: bool| ValueSet::One(Scalar::Boolean(value));
-        Ok(match &self.shape {
+        Ok(match &self.kind {
             CompiledKind::Constant(value) => value.clone(),
             CompiledKind::Slot(slot) => ValueSet::One(slots[*slot]),
             CompiledKind::Shared(shared) => shared.value(slots)?,

@@ -119,7 +119,7 @@ impl<'t> SmvParser<'t> {
     }
 
     pub fn expression(&mut self) -> Result<Expr> {
-        self.binding(0)
+        self.expression_above(0)
     }
 
     /// Up to and with `closer`.
@@ -138,7 +138,7 @@ impl<'t> SmvParser<'t> {
         self.error(format!("the formula is nested more than {MAX_DEPTH} deep"))
     }
 
-    fn made(&self, start: usize, kind: ExprKind) -> Result<Expr> {
+    fn finish_expr(&self, start: usize, kind: ExprKind) -> Result<Expr> {
         let parts: &[Expr] = match &kind {
             ExprKind::Not(inner) | ExprKind::Negative(inner) | ExprKind::Temporal(.., inner) => {
                 std::slice::from_ref(inner)
@@ -155,15 +155,15 @@ impl<'t> SmvParser<'t> {
     }
 
     /// An expression whose operators bind at least this tightly.
-    fn binding(&mut self, least: u8) -> Result<Expr> {
+    fn expression_above(&mut self, min: u8) -> Result<Expr> {
         if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());
         }
         self.nesting += 1;
         let (start, mut left) = (self.span.start, self.operand()?);
-        while let Some((operator, level)) = infix(&self.token).filter(|&(_, level)| level >= least) {
+        while let Some((operator, level)) = infix(&self.token).filter(|&(_, level)| level >= min) {
             let kind = self.operation(left, operator, level)?;
-            left = self.made(start, kind)?;
+            left = self.finish_expr(start, kind)?;
         }
         self.nesting -= 1;
         Ok(left)
@@ -173,20 +173,24 @@ impl<'t> SmvParser<'t> {
         self.advance()?;
         Ok(match operator {
             InfixOperator::Binary(operator) => {
-                let right =
-                    self.binding(if operator == BinaryOperator::Implies { level } else { level + 1 })?;
+                let right = self.expression_above(if operator == BinaryOperator::Implies {
+                    level
+                } else {
+                    level + 1
+                })?;
                 ExprKind::Binary(operator, Box::new([left, right]))
             }
             InfixOperator::Choice => {
-                let (then, otherwise) = (self.expression()?, self.made(self.end, ExprKind::Boolean(true))?);
+                let (then, otherwise) =
+                    (self.expression()?, self.finish_expr(self.end, ExprKind::Boolean(true))?);
                 self.expect(":")?;
-                ExprKind::Case(vec![[left, then], [otherwise, self.binding(CHOICE)?]])
+                ExprKind::Case(vec![[left, then], [otherwise, self.expression_above(CHOICE)?]])
             }
             InfixOperator::And | InfixOperator::Or => {
-                let mut parts = vec![left, self.binding(level + 1)?];
+                let mut parts = vec![left, self.expression_above(level + 1)?];
                 while infix(&self.token) == Some((operator, level)) {
                     self.advance()?;
-                    parts.push(self.binding(level + 1)?);
+                    parts.push(self.expression_above(level + 1)?);
                 }
                 if operator == InfixOperator::And { ExprKind::All(parts) } else { ExprKind::Any(parts) }
             }
@@ -209,7 +213,7 @@ impl<'t> SmvParser<'t> {
             }
             _ => Err(self.unexpected("a formula")),
         }?;
-        self.made(start, kind)
+        self.finish_expr(start, kind)
     }
 
     fn number_or_range(&mut self, first: i64) -> Result<ExprKind> {
@@ -219,15 +223,15 @@ impl<'t> SmvParser<'t> {
     fn after_sign(&mut self, sign: &str) -> Result<ExprKind> {
         Ok(match (sign, &self.token) {
             ("{", _) => ExprKind::Set(self.list("}")?),
-            ("!", _) => ExprKind::Not(Box::new(self.binding(UNARY)?)),
+            ("!", _) => ExprKind::Not(Box::new(self.expression_above(UNARY)?)),
             (_, &Token::Number(number)) => self.advance().and_then(|()| self.number_or_range(-number))?,
-            _ => ExprKind::Negative(Box::new(self.binding(UNARY)?)),
+            _ => ExprKind::Negative(Box::new(self.expression_above(UNARY)?)),
         })
     }
 
     fn after_word(&mut self, word: &str, start: usize) -> Result<ExprKind> {
         let quantifier = if word.starts_with('E') { PathQuantifier::Exists } else { PathQuantifier::ForAll };
-        let tense = match word {
+        let temporal = match word {
             "EX" | "AX" => TemporalOperator::Next,
             "EF" | "AF" => TemporalOperator::Finally(None),
             "EG" | "AG" => TemporalOperator::Globally(None),
@@ -237,7 +241,7 @@ impl<'t> SmvParser<'t> {
             "case" => return self.case(),
             _ => return self.name(word, start),
         };
-        Ok(ExprKind::Temporal(quantifier, tense, Box::new(self.binding(COMPARISON)?)))
+        Ok(ExprKind::Temporal(quantifier, temporal, Box::new(self.expression_above(COMPARISON)?)))
     }
 
     fn name(&mut self, word: &str, start: usize) -> Result<ExprKind> {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::{Abstraction, AbstractionSettings, dependencies, lacks};
+use super::{Abstraction, AbstractionSettings, dependencies, missing_column};
 use crate::automata::diagram::hide_slashes;
 use crate::{ColumnRole, EventLog, Result};
 
@@ -20,7 +20,7 @@ pub struct LoggedCall<'l> {
 }
 
 pub struct CallAbstraction<'l> {
-    recipe: &'l AbstractionSettings,
+    settings: &'l AbstractionSettings,
     log: &'l EventLog,
     events: Vec<usize>,
     outputs: Vec<usize>,
@@ -31,23 +31,23 @@ pub struct CallAbstraction<'l> {
 }
 
 impl<'l> CallAbstraction<'l> {
-    pub fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self> {
+    pub fn new(settings: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self> {
         use Abstraction::{Calls, Depends, Origins, Outputs, Signature, Standardise};
         let (events, outputs) = (log.columns(ColumnRole::Event), log.columns(ColumnRole::Output));
         for (abstraction, name) in [(Outputs, "outputs"), (Origins, "origins")] {
-            if outputs.is_empty() && recipe.has(&abstraction) {
-                return Err(lacks(name, ColumnRole::Output));
+            if outputs.is_empty() && settings.has(&abstraction) {
+                return Err(missing_column(name, ColumnRole::Output));
             }
         }
-        let shows_arguments = [Calls, Standardise, Origins].iter().any(|each| recipe.has(each));
+        let shows_arguments = [Calls, Standardise, Origins].iter().any(|kind| settings.has(kind));
         let reads_arguments = shows_arguments
-            || recipe.keeps_arguments
-            || recipe.abstractions.iter().any(|each| matches!(each, Signature | Depends(..)));
+            || settings.keeps_arguments
+            || settings.abstractions.iter().any(|kind| matches!(kind, Signature | Depends(..)));
         let arguments = reads_arguments
             .then(|| [log.columns(ColumnRole::Object), log.columns(ColumnRole::Argument)].concat());
         let (shows_arguments, shows_output) =
-            (shows_arguments && !recipe.has(&Signature), recipe.has(&Outputs));
-        Ok(Self { recipe, log, events, outputs, arguments, shows_arguments, shows_output })
+            (shows_arguments && !settings.has(&Signature), settings.has(&Outputs));
+        Ok(Self { settings, log, events, outputs, arguments, shows_arguments, shows_output })
     }
 
     pub fn have_outputs(&self) -> bool {
@@ -58,15 +58,15 @@ impl<'l> CallAbstraction<'l> {
     pub fn of(&self, rows: &[usize]) -> Vec<Vec<LoggedCall<'l>>> {
         let calls = rows.iter().map(|&row| self.call(row)).filter(|call| self.is_kept(call));
         let mut traces = vec![calls.collect::<Vec<_>>()];
-        for abstraction in &self.recipe.abstractions {
+        for abstraction in &self.settings.abstractions {
             if let Abstraction::Depends(seed, reach) = abstraction {
                 traces =
                     traces.iter().flat_map(|calls| dependencies::scenarios(calls, seed, *reach)).collect();
             }
         }
-        if self.recipe.has(&Abstraction::Origins) {
+        if self.settings.has(&Abstraction::Origins) {
             traces.iter_mut().for_each(|calls| name_origins(calls));
-        } else if self.recipe.has(&Abstraction::Standardise) {
+        } else if self.settings.has(&Abstraction::Standardise) {
             traces.iter_mut().for_each(|calls| standardise(calls));
         }
         traces
@@ -99,9 +99,9 @@ impl<'l> CallAbstraction<'l> {
         let written = call.name.strip_suffix(')').and_then(|open| open.split_once('('));
         if let Some((name, values)) = written.filter(|(name, _)| !name.trim().is_empty()) {
             let values = (1..).zip(values.split(',').map(str::trim).filter(|value| !value.is_empty()));
-            let named = values.map(|(place, value)| match value.split_once('=') {
+            let named = values.map(|(index, value)| match value.split_once('=') {
                 Some((name, value)) => (name.trim().to_owned().into(), value.trim().to_owned().into()),
-                None => (format!("arg{place}").into(), value.to_owned().into()),
+                None => (format!("arg{index}").into(), value.to_owned().into()),
             });
             call.arguments = named.collect();
             call.name = name.trim().to_owned().into();
@@ -113,7 +113,7 @@ impl<'l> CallAbstraction<'l> {
     }
 
     fn is_kept(&self, call: &LoggedCall<'_>) -> bool {
-        self.recipe.abstractions.iter().all(|abstraction| match abstraction {
+        self.settings.abstractions.iter().all(|abstraction| match abstraction {
             Abstraction::Filter(pattern) => pattern.is_match(&call.name),
             Abstraction::Drop(pattern) => !pattern.is_match(&call.name),
             _ => true,

@@ -8,36 +8,36 @@ use rustc_hash::FxHashMap;
 
 use super::calls::LoggedCall;
 
-pub const USUAL_REACH: usize = 10;
+pub const DEFAULT_REACH: usize = 10;
 
 pub fn scenarios<'l>(calls: &[LoggedCall<'l>], seed: &Regex, reach: usize) -> Vec<Vec<LoggedCall<'l>>> {
     let (mut before, mut after) = (vec![Vec::new(); calls.len()], vec![Vec::new(); calls.len()]);
     let mut last: FxHashMap<&str, usize> = FxHashMap::default();
-    for (place, call) in calls.iter().enumerate() {
+    for (index, call) in calls.iter().enumerate() {
         for (_, value) in &call.arguments {
-            if let Some(earlier) = last.insert(value, place).filter(|&earlier| earlier != place) {
-                before[place].push(earlier);
-                after[earlier].push(place);
+            if let Some(earlier) = last.insert(value, index).filter(|&earlier| earlier != index) {
+                before[index].push(earlier);
+                after[earlier].push(index);
             }
         }
-        last.insert(&call.output, place);
+        last.insert(&call.output, index);
     }
     let scenario = |seed: usize| {
         let kept: BTreeSet<_> =
             [&before, &after].into_iter().flat_map(|links| nearest(seed, links, reach)).collect();
-        kept.into_iter().map(|place| calls[place].clone()).collect()
+        kept.into_iter().map(|index| calls[index].clone()).collect()
     };
-    (0..calls.len()).filter(|&place| seed.is_match(&calls[place].name)).map(scenario).collect()
+    (0..calls.len()).filter(|&index| seed.is_match(&calls[index].name)).map(scenario).collect()
 }
 
 /// The seed, and the linked events nearest to it in the trace. So none is skipped between two that are kept.
 fn nearest(seed: usize, links: &[Vec<usize>], reach: usize) -> Vec<usize> {
     let (mut kept, mut open) = (Vec::new(), BTreeSet::from([(0, seed)]));
     while kept.len() <= reach
-        && let Some((_, place)) = open.pop_first()
+        && let Some((_, index)) = open.pop_first()
     {
-        kept.push(place);
-        open.extend(links[place].iter().map(|&next| (next.abs_diff(seed), next)));
+        kept.push(index);
+        open.extend(links[index].iter().map(|&next| (next.abs_diff(seed), next)));
     }
     kept
 }

@@ -68,9 +68,9 @@ impl FromStr for Abstraction {
             ("slice", names) => Self::Slice(names.split(',').map(|name| name.trim().to_owned()).collect()),
             ("filter", pattern) => Self::Filter(regex(pattern)?),
             ("drop", pattern) => Self::Drop(regex(pattern)?),
-            ("depends", rest) => match rest.rsplit_once(':').map(|(seed, most)| (seed, most.parse())) {
-                Some((seed, Ok(most))) => Self::Depends(regex(seed)?, most),
-                _ => Self::Depends(regex(rest)?, dependencies::USUAL_REACH),
+            ("depends", rest) => match rest.rsplit_once(':').map(|(seed, max)| (seed, max.parse())) {
+                Some((seed, Ok(max))) => Self::Depends(regex(seed)?, max),
+                _ => Self::Depends(regex(rest)?, dependencies::DEFAULT_REACH),
             },
             _ => return Err(format!("the abstractions are {FORMS}")),
         })
@@ -88,7 +88,7 @@ pub struct AbstractionSettings {
 
 impl AbstractionSettings {
     fn has(&self, wanted: &Abstraction) -> bool {
-        self.abstractions.iter().any(|own| std::mem::discriminant(own) == std::mem::discriminant(wanted))
+        self.abstractions.iter().any(|used| std::mem::discriminant(used) == std::mem::discriminant(wanted))
     }
 
     /// The error comes with the place of the log that it is about.
@@ -97,9 +97,9 @@ impl AbstractionSettings {
         let mut corpus =
             TraceCorpus { has_prefixes: self.has_prefixes, names_outputs, ..TraceCorpus::default() };
         let mut names = SymbolTable::default();
-        for (place, log) in logs.iter().enumerate() {
-            let reading = LogAbstraction::new(self, log).map_err(|error| (place, error))?;
-            reading.add_to(&mut corpus, &mut names, place);
+        for (index, log) in logs.iter().enumerate() {
+            let reading = LogAbstraction::new(self, log).map_err(|error| (index, error))?;
+            reading.add_to(&mut corpus, &mut names, index);
         }
         if corpus.traces.is_empty() || (names.len() == 1 && !self.abstractions.is_empty()) {
             return Err((0, InputError::new("no event is left after --abstract")));
@@ -107,7 +107,7 @@ impl AbstractionSettings {
         let mut sorted: Vec<_> = (1..names.len() as u32).map(Symbol).collect();
         sorted.sort_by_key(|&name| names.text(name));
         let mut letters = vec![Letter(0); names.len()];
-        (0..).zip(&sorted).for_each(|(place, name)| letters[name.0 as usize] = Letter(place));
+        (0..).zip(&sorted).for_each(|(index, name)| letters[name.0 as usize] = Letter(index));
         for event in corpus.traces.iter_mut().flat_map(|trace| &mut trace.events) {
             *event = letters[event.index()];
         }
@@ -118,19 +118,19 @@ impl AbstractionSettings {
 
 /// One log, under one recipe.
 struct LogAbstraction<'l> {
-    recipe: &'l AbstractionSettings,
+    settings: &'l AbstractionSettings,
     log: &'l EventLog,
     calls: CallAbstraction<'l>,
     states: StateAbstraction<'l>,
 }
 
 impl<'l> LogAbstraction<'l> {
-    fn new(recipe: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self> {
-        let (calls, states) = (CallAbstraction::new(recipe, log)?, StateAbstraction::new(recipe, log)?);
-        Ok(Self { calls, states, recipe, log })
+    fn new(settings: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self> {
+        let (calls, states) = (CallAbstraction::new(settings, log)?, StateAbstraction::new(settings, log)?);
+        Ok(Self { calls, states, settings, log })
     }
 
-    fn add_to(&self, corpus: &mut TraceCorpus, names: &mut SymbolTable, place: usize) {
+    fn add_to(&self, corpus: &mut TraceCorpus, names: &mut SymbolTable, index: usize) {
         let labels = self.log.columns(ColumnRole::Label);
         for case in &self.log.cases {
             let rows = case.start.iter().chain(if labels.is_empty() { &[] } else { &case.rows[..] });
@@ -141,7 +141,7 @@ impl<'l> LogAbstraction<'l> {
             for (number, calls) in (1..).zip(scenarios) {
                 let name = if is_alone { case.name.clone() } else { format!("{}.{number}", case.name) };
                 let events = calls.iter().map(|call| Letter(names.of(&self.calls.name(call)).0)).collect();
-                let mut trace = AbstractTrace { name, log: place, label, events, ..AbstractTrace::default() };
+                let mut trace = AbstractTrace { name, log: index, label, events, ..AbstractTrace::default() };
                 self.add_details(&mut trace, case.start, &calls, &mut corpus.texts);
                 corpus.traces.push(trace);
             }
@@ -160,10 +160,10 @@ impl<'l> LogAbstraction<'l> {
             let gaps = [start].into_iter().chain(rows()).zip(rows().chain([None]));
             trace.states = gaps.map(|(last, next)| texts.of(&self.states.between(last, next))).collect();
         }
-        if self.calls.have_outputs() && !self.recipe.has(&Abstraction::Outputs) {
+        if self.calls.have_outputs() && !self.settings.has(&Abstraction::Outputs) {
             trace.outputs = calls.iter().map(|call| texts.of(&call.output)).collect();
         }
-        if self.recipe.keeps_arguments {
+        if self.settings.keeps_arguments {
             let mut of = |call: &LoggedCall<'_>| {
                 call.arguments.iter().map(|(name, value)| (texts.of(name), texts.of(value))).collect()
             };
@@ -172,7 +172,7 @@ impl<'l> LogAbstraction<'l> {
     }
 }
 
-fn lacks(abstraction: &str, role: ColumnRole) -> InputError {
+fn missing_column(abstraction: &str, role: ColumnRole) -> InputError {
     InputError::new(format!(
         "--abstract {abstraction} needs a column for it; name one with --column {role}=COLUMN"
     ))

@@ -21,9 +21,9 @@ pub fn of_rows(log: &EventLog) -> Vec<String> {
     // For each object that was ever held, how many references of each field hold it now.
     let mut holders: FxHashMap<Symbol, BTreeMap<usize, usize>> = FxHashMap::default();
     let role = |row: usize| {
-        let own = object.and_then(|column| cell(column, row)).unwrap_or_default();
+        let subject = object.and_then(|column| cell(column, row)).unwrap_or_default();
         let held: Vec<_> = fields.iter().map(|&column| cell(column, row)).collect();
-        let former = heap.insert(own, held.clone()).unwrap_or_default();
+        let former = heap.insert(subject, held.clone()).unwrap_or_default();
         for (is_new, targets) in [(false, &former), (true, &held)] {
             for (&field, target) in fields.iter().zip(targets) {
                 if let Some(target) = target {
@@ -33,13 +33,13 @@ pub fn of_rows(log: &EventLog) -> Vec<String> {
             }
         }
         let mut traits = Vec::new();
-        for (place, target) in held.iter().enumerate().filter(|(_, target)| target.is_some()) {
-            traits.push(match held[..place].iter().position(|other| other == target) {
-                Some(same) => format!("{}={}", log.name(fields[place]), log.name(fields[same])),
-                None => format!("has {}", log.name(fields[place])),
+        for (index, target) in held.iter().enumerate().filter(|(_, target)| target.is_some()) {
+            traits.push(match held[..index].iter().position(|other| other == target) {
+                Some(same) => format!("{}={}", log.name(fields[index]), log.name(fields[same])),
+                None => format!("has {}", log.name(fields[index])),
             });
         }
-        if let Some(counts) = holders.get(&own) {
+        if let Some(counts) = holders.get(&subject) {
             let live: Vec<_> = counts.iter().filter(|(_, count)| **count > 0).collect();
             traits.extend(live.iter().map(|(field, _)| format!("is a {}", log.name(**field))));
             if live.is_empty() {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Abstraction, AbstractionSettings, lacks, roles};
+use super::{Abstraction, AbstractionSettings, missing_column, roles};
 use crate::logs::columns::is_heading;
 use crate::{ColumnRole, EventLog, InputError, Result};
 
@@ -22,9 +22,9 @@ pub struct StateAbstraction<'l> {
 
 impl<'l> StateAbstraction<'l> {
     /// Where no abstraction of states is asked for, it takes the first that the log has columns for.
-    pub fn new(recipe: &AbstractionSettings, log: &'l EventLog) -> Result<Self> {
+    pub fn new(settings: &AbstractionSettings, log: &'l EventLog) -> Result<Self> {
         let part = |abstraction| StatePart::of(abstraction, log).transpose();
-        let mut parts = recipe.abstractions.iter().filter_map(part).collect::<Result<Vec<_>, _>>()?;
+        let mut parts = settings.abstractions.iter().filter_map(part).collect::<Result<Vec<_>, _>>()?;
         let mut before = Vec::new();
         if parts.is_empty() {
             before = log.columns(ColumnRole::Before);
@@ -46,7 +46,7 @@ impl<'l> StateAbstraction<'l> {
     }
 
     fn at(&self, row: usize) -> String {
-        let said = self.parts.iter().map(|part| match part {
+        let text = self.parts.iter().map(|part| match part {
             StatePart::Cells(columns) => self.cells(columns, row),
             StatePart::Digest(columns) => match self.cells(columns, row) {
                 cells if cells.is_empty() => cells,
@@ -54,26 +54,27 @@ impl<'l> StateAbstraction<'l> {
             },
             StatePart::Roles(roles) => roles[row].clone(),
         });
-        said.filter(|part| !part.is_empty()).join(", ")
+        text.filter(|part| !part.is_empty()).join(", ")
     }
 
     /// A column that is named for its role, as `state` is, needs no name before its value.
     fn cells(&self, columns: &[usize], row: usize) -> String {
-        let said = columns.iter().map(|&column| (self.log.name(column), self.log.table.text(column, row)));
-        let mut said = said.filter(|(_, value)| !value.is_empty()).map(|(name, value)| {
+        let text = columns.iter().map(|&column| (self.log.name(column), self.log.table.text(column, row)));
+        let mut text = text.filter(|(_, value)| !value.is_empty()).map(|(name, value)| {
             if columns.len() == 1 && is_heading(name) { value.to_owned() } else { format!("{name}={value}") }
         });
-        said.join(", ")
+        text.join(", ")
     }
 }
 
 impl StatePart {
     fn of(abstraction: &Abstraction, log: &EventLog) -> Result<Option<Self>> {
-        let columns =
-            |name, role| Some(log.columns(role)).filter(|own| !own.is_empty()).ok_or(lacks(name, role));
+        let columns = |name, role| {
+            Some(log.columns(role)).filter(|found| !found.is_empty()).ok_or(missing_column(name, role))
+        };
         let named = |name: &String| {
             let fits = |(column, (whole, _)): (usize, (&str, _))| {
-                [whole, log.name(column)].iter().any(|own| own.eq_ignore_ascii_case(name))
+                [whole, log.name(column)].iter().any(|known| known.eq_ignore_ascii_case(name))
             };
             log.roles().enumerate().position(fits).ok_or_else(|| {
                 let names: Vec<_> = log.roles().map(|(name, _)| name).collect();

@@ -28,52 +28,56 @@ pub enum TrialVerdict {
     Holds,
     Breaks(LawViolation),
     /// An input was refused or did nothing, or the system did not do the same twice.
-    Moot,
+    Inconclusive,
 }
 
 /// If `must_repeat`, a breach counts only if it comes the same way again.
 pub fn judge(trial: &mut dyn FnMut() -> Result<ObservationPairs>, must_repeat: bool) -> Result<TrialVerdict> {
     let first = trial()?;
-    if first.iter().all(|[own, theirs]| own.parts == theirs.parts) {
-        return Ok(if first.is_empty() { TrialVerdict::Moot } else { TrialVerdict::Holds });
+    if first.iter().all(|[ours, theirs]| ours.parts == theirs.parts) {
+        return Ok(if first.is_empty() { TrialVerdict::Inconclusive } else { TrialVerdict::Holds });
     }
     let mut trials = vec![first];
     while trials.len() <= REPEATS {
         trials.push(trial()?);
         if trials.last().is_some_and(Vec::is_empty) {
-            return Ok(TrialVerdict::Moot);
+            return Ok(TrialVerdict::Inconclusive);
         }
-        if let Some(violation) = breach_in(&trials, 0) {
+        if let Some(violation) = violation_in(&trials, 0) {
             let comes_again =
-                !must_repeat || breach_in(&trials, trials.len() - 1).as_ref() == Some(&violation);
-            return Ok(if comes_again { TrialVerdict::Breaks(violation) } else { TrialVerdict::Moot });
+                !must_repeat || violation_in(&trials, trials.len() - 1).as_ref() == Some(&violation);
+            return Ok(if comes_again {
+                TrialVerdict::Breaks(violation)
+            } else {
+                TrialVerdict::Inconclusive
+            });
         }
     }
     Ok(TrialVerdict::Holds)
 }
 
 /// The first of one trial, with the others to say what is steady.
-fn breach_in(trials: &[ObservationPairs], judged: usize) -> Option<LawViolation> {
-    trials[judged].iter().enumerate().find_map(|(place, [own, theirs])| {
+fn violation_in(trials: &[ObservationPairs], judged: usize) -> Option<LawViolation> {
+    trials[judged].iter().enumerate().find_map(|(index, [ours, theirs])| {
         let others = || trials.iter().enumerate().filter(|&(number, _)| number != judged);
-        let is_steady = |part: &String| others().any(|(_, trial)| trial[place][0].parts.contains(part));
-        let (mut own_parts, mut their_parts) = (own.parts.clone(), theirs.parts.clone());
-        for restless in only(&own.parts, &theirs.parts).into_iter().filter(|part| !is_steady(part)) {
+        let is_steady = |part: &String| others().any(|(_, trial)| trial[index][0].parts.contains(part));
+        let (mut own_parts, mut their_parts) = (ours.parts.clone(), theirs.parts.clone());
+        for volatile in only(&ours.parts, &theirs.parts).into_iter().filter(|part| !is_steady(part)) {
             // It may have replaced a part, or be new.
             let gone = only(&their_parts, &own_parts);
             let is_short = gone.len() < only(&own_parts, &their_parts).len();
-            let earlier = gone.into_iter().filter(|part| !is_short || likeness(part, &restless).0 > 1);
-            let earlier = earlier.max_by_key(|part| likeness(part, &restless));
-            own_parts.retain(|part| *part != restless);
+            let earlier = gone.into_iter().filter(|part| !is_short || similarity(part, &volatile).0 > 1);
+            let earlier = earlier.max_by_key(|part| similarity(part, &volatile));
+            own_parts.retain(|part| *part != volatile);
             their_parts.retain(|part| Some(part) != earlier.as_ref());
         }
         let (seen, expected) = differences(&own_parts, &their_parts)?;
-        Some(LawViolation { path: own.path.clone(), seen, other_path: theirs.path.clone(), expected })
+        Some(LawViolation { path: ours.path.clone(), seen, other_path: theirs.path.clone(), expected })
     })
 }
 
 /// How many characters they share at their starts and ends, and then how close their lengths are.
-fn likeness(one: &str, other: &str) -> (usize, usize) {
+fn similarity(one: &str, other: &str) -> (usize, usize) {
     let same = |(one, other): &(char, char)| one == other;
     let start = one.chars().zip(other.chars()).take_while(same).count();
     let end = one.chars().rev().zip(other.chars().rev()).take_while(same).count();
@@ -83,15 +87,15 @@ fn likeness(one: &str, other: &str) -> (usize, usize) {
 fn only(these: &[String], those: &[String]) -> Vec<String> {
     let mut left = those.to_vec();
     let mut is_shared =
-        |part: &String| left.iter().position(|other| other == part).map(|place| left.remove(place)).is_some();
+        |part: &String| left.iter().position(|other| other == part).map(|index| left.remove(index)).is_some();
     these.iter().filter(|part| !is_shared(part)).cloned().collect()
 }
 
-fn differences(own: &[String], theirs: &[String]) -> Option<(Vec<String>, Vec<String>)> {
-    let (seen, expected) = (only(own, theirs), only(theirs, own));
+fn differences(ours: &[String], theirs: &[String]) -> Option<(Vec<String>, Vec<String>)> {
+    let (seen, expected) = (only(ours, theirs), only(theirs, ours));
     if seen != expected {
         return Some((seen, expected));
     }
-    let (one, other) = own.iter().zip(theirs).find(|(one, other)| one != other)?;
+    let (one, other) = ours.iter().zip(theirs).find(|(one, other)| one != other)?;
     Some((vec![format!("{one}, before {other}")], vec![format!("{other}, before {one}")]))
 }

@@ -21,22 +21,22 @@ pub enum EquivalenceOracle<'m> {
 impl EquivalenceOracle<'_> {
     pub(super) fn counterexample(
         &self,
-        teacher: &mut MembershipOracle<'_>,
+        oracle: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         round: usize,
     ) -> Result<Option<InputWord>> {
         match *self {
-            Self::Wp { depth } => WpTests::new(hypothesis).all(teacher, depth),
+            Self::Wp { depth } => WpTests::new(hypothesis).all(oracle, depth),
             Self::RandomWp { tests, seed } => {
                 let seed = seed.wrapping_mul(1 << 20).wrapping_add(round as u64);
-                WpTests::new(hypothesis).random(teacher, tests, seed)
+                WpTests::new(hypothesis).random(oracle, tests, seed)
             }
             Self::Perfect(target) => {
-                let same = |own, theirs: crate::traces::symbols::Symbol| {
-                    teacher.outputs.text(own) == target.outputs[theirs.0 as usize]
+                let same = |ours, theirs: crate::traces::symbols::Symbol| {
+                    oracle.outputs.text(ours) == target.outputs[theirs.0 as usize]
                 };
                 let word = hypothesis.difference(target, (0, 0), same);
-                word.iter().try_for_each(|word| teacher.compare_shortcuts(word))?;
+                word.iter().try_for_each(|word| oracle.verify_filters_on(word))?;
                 Ok(word)
             }
         }
@@ -56,15 +56,16 @@ impl<'h> WpTests<'h> {
     fn new(hypothesis: &'h MealyMachine) -> Self {
         let (mut separators, mut identifiers) =
             (Vec::<InputWord>::new(), vec![Vec::new(); hypothesis.states()]);
-        for (one, own) in identifiers.iter_mut().enumerate() {
+        for (one, chosen) in identifiers.iter_mut().enumerate() {
             for other in (0..hypothesis.states()).filter(|&other| other != one) {
                 let tells = |word: &InputWord| !hypothesis.run(one, word).eq(hypothesis.run(other, word));
-                if own.iter().any(|&place| tells(&separators[place])) {
+                if chosen.iter().any(|&index| tells(&separators[index])) {
                     continue;
                 }
-                own.extend(separators.iter().position(tells).or_else(|| {
-                    separators
-                        .push(hypothesis.difference(hypothesis, (one, other), |own, theirs| own == theirs)?);
+                chosen.extend(separators.iter().position(tells).or_else(|| {
+                    separators.push(
+                        hypothesis.difference(hypothesis, (one, other), |ours, theirs| ours == theirs)?,
+                    );
                     Some(separators.len() - 1)
                 }));
             }
@@ -72,12 +73,12 @@ impl<'h> WpTests<'h> {
         if separators.is_empty() {
             separators.push(InputWord::new());
         }
-        identifiers.iter_mut().filter(|own| own.is_empty()).for_each(|own| own.push(0));
+        identifiers.iter_mut().filter(|chosen| chosen.is_empty()).for_each(|chosen| chosen.push(0));
         Self { hypothesis, access: hypothesis.access(), separators, identifiers }
     }
 
     /// Shorter middles first, since most differences lie near.
-    fn all(&self, teacher: &mut MembershipOracle<'_>, depth: usize) -> Result<Option<InputWord>> {
+    fn all(&self, oracle: &mut MembershipOracle<'_>, depth: usize) -> Result<Option<InputWord>> {
         let (width, every) = (self.hypothesis.width(), Vec::from_iter(0..self.separators.len()));
         for length in 1..=depth + 1 {
             for middle in repeat_n(0..width, length).multi_cartesian_product() {
@@ -86,7 +87,7 @@ impl<'h> WpTests<'h> {
                     let identifiers = &self.identifiers[self.hypothesis.state_after(&start)];
                     for &separator in if length <= depth { &every } else { identifiers } {
                         let test = [&start[..], &self.separators[separator]].concat();
-                        if let Some(word) = teacher.test(self.hypothesis, &test)? {
+                        if let Some(word) = oracle.test(self.hypothesis, &test)? {
                             return Ok(Some(word));
                         }
                     }
@@ -98,7 +99,7 @@ impl<'h> WpTests<'h> {
 
     fn random(
         &self,
-        teacher: &mut MembershipOracle<'_>,
+        oracle: &mut MembershipOracle<'_>,
         tests: usize,
         seed: u64,
     ) -> Result<Option<InputWord>> {
@@ -106,8 +107,8 @@ impl<'h> WpTests<'h> {
         // A hypothesis of a state or two knows least, and would be tested least.
         for _ in 0..tests.saturating_mul(self.access.len().max(3) * width) {
             let mut word = self.access[random.random_range(..self.access.len())].clone();
-            let least = word.len() + 2;
-            while word.len() < least || random.random_bool(0.8) {
+            let min = word.len() + 2;
+            while word.len() < min || random.random_bool(0.8) {
                 // Much hidden state is a count, which only the same input again brings out.
                 let input = match word.last() {
                     Some(&last) if random.random_bool(0.25) => last,
@@ -115,13 +116,13 @@ impl<'h> WpTests<'h> {
                 };
                 word.push(input);
             }
-            let own = &self.identifiers[self.hypothesis.state_after(&word)];
+            let chosen = &self.identifiers[self.hypothesis.state_after(&word)];
             let separator = match random.random_bool(0.5) {
-                true => own[random.random_range(..own.len())],
+                true => chosen[random.random_range(..own.len())],
                 false => random.random_range(..self.separators.len()),
             };
             word.extend(&self.separators[separator]);
-            if let Some(word) = teacher.test(self.hypothesis, &word)? {
+            if let Some(word) = oracle.test(self.hypothesis, &word)? {
                 return Ok(Some(word));
             }
         }

@@ -10,7 +10,7 @@ use crate::automata::diagram::StateDiagram;
 use crate::{ColumnRole, EventLog, InputError, Letter, LogTable, TraceCorpus};
 
 /// How long a test that is drawn from a model grows.
-const LONG: usize = 12;
+const TEST_LENGTH: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -123,15 +123,15 @@ impl<'s> ExperimentRunner<'s> {
 
     /// Runs walks that take every edge of a model, and adds those that the system does not follow.
     pub fn test(&mut self, model: &StateDiagram, refutations: &mut Vec<ModelRefutation>) -> Result<()> {
-        for walk in model.tour(LONG) {
-            let edges: Vec<_> = walk.iter().map(|&link| &model.edges[link]).collect();
-            let word = edges.iter().map_while(|link| self.input(&link.event).ok()).collect();
+        for walk in model.tour(TEST_LENGTH) {
+            let edges: Vec<_> = walk.iter().map(|&edge| &model.edges[edge]).collect();
+            let word = edges.iter().map_while(|edge| self.input(&edge.event).ok()).collect();
             let Some(run) = self.run(word)? else { continue };
-            let wrong = edges.iter().zip(&run.answers).position(|(link, answer)| {
-                answer.is_refused || link.output.as_ref().is_some_and(|output| *output != answer.output)
+            let wrong = edges.iter().zip(&run.answers).position(|(edge, answer)| {
+                answer.is_refused || edge.output.as_ref().is_some_and(|output| *output != answer.output)
             });
             refutations.extend(wrong.map(|last| ModelRefutation {
-                inputs: edges[..=last].iter().map(|link| link.event.clone()).collect(),
+                inputs: edges[..=last].iter().map(|edge| edge.event.clone()).collect(),
                 expected: edges[last].output.clone().unwrap_or_else(|| "that it is possible".to_owned()),
                 seen: run.answers[last].output.clone(),
             }));

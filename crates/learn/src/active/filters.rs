@@ -34,7 +34,7 @@ impl Symmetry {
             return Err(InputError::new(format!("no input has {name:?} in its name")));
         }
         for (input, other) in iproduct!(inputs, 1..names.len()) {
-            let twin = symmetry.renamed(input, |place| swapped(place, 0, other));
+            let twin = symmetry.renamed(input, |index| swapped(index, 0, other));
             if !inputs.contains(&twin) {
                 return Err(InputError::new(format!("{input:?} has no symmetric input {twin:?}")));
             }
@@ -42,25 +42,25 @@ impl Symmetry {
         Ok(symmetry)
     }
 
-    fn place(&self, name: &str) -> usize {
-        self.names.iter().position(|own| own == name).unwrap_or(0)
+    fn index(&self, name: &str) -> usize {
+        self.names.iter().position(|known| known == name).unwrap_or(0)
     }
 
     fn renamed(&self, text: &str, to: impl Fn(usize) -> usize) -> String {
         self.pattern
-            .replace_all(text, |found: &Captures<'_>| &self.names[to(self.place(&found[0]))])
+            .replace_all(text, |found: &Captures<'_>| &self.names[to(self.index(&found[0]))])
             .into_owned()
     }
 
     fn standardise(&self, word: &mut InputWord) -> Vec<usize> {
         let used = word.iter().flat_map(|&input| self.pattern.find_iter(&self.inputs[input]));
         let order =
-            used.map(|found| self.place(found.as_str())).chain(0..self.names.len()).unique().collect_vec();
+            used.map(|found| self.index(found.as_str())).chain(0..self.names.len()).unique().collect_vec();
         for input in word {
-            let name = self.renamed(&self.inputs[*input], |place| {
-                order.iter().position(|&own| own == place).unwrap_or(0)
+            let name = self.renamed(&self.inputs[*input], |index| {
+                order.iter().position(|&known| known == index).unwrap_or(0)
             });
-            *input = self.inputs.iter().position(|own| *own == name).unwrap_or(*input);
+            *input = self.inputs.iter().position(|known| *known == name).unwrap_or(*input);
         }
         order
     }
@@ -101,7 +101,7 @@ impl QueryFilters {
     pub(super) fn renamed_back(&self, output: &str, renaming: &SymmetryRenaming) -> String {
         let pairs = self.symmetries.iter().zip(renaming).rev();
         pairs.fold(output.to_owned(), |output, (symmetry, order)| {
-            symmetry.renamed(&output, |place| order[place])
+            symmetry.renamed(&output, |index| order[index])
         })
     }
 
@@ -117,8 +117,8 @@ impl QueryFilters {
         for &input in kept.iter().rev() {
             let cause = sorted.iter().rposition(|&earlier| !self.independent[input][earlier]);
             let free = cause.map_or(0, |last| last + 1);
-            let place = free + sorted[free..].iter().take_while(|&&earlier| earlier < input).count();
-            sorted.insert(place, input);
+            let index = free + sorted[free..].iter().take_while(|&&earlier| earlier < input).count();
+            sorted.insert(index, input);
         }
         sorted
     }

@@ -12,7 +12,7 @@ use super::{InputId, InputWord, Result, StopReason, SystemResponse, SystemUnderL
 pub use super::comparing::LawViolation;
 
 /// A law nearly always holds if it does in this many trials for each that breaks it.
-const NEARLY: usize = 3;
+const MIN_HELD_PER_BROKEN: usize = 3;
 const MAX_CONTEXTS: usize = 16;
 /// Pairs of inputs are probes, too, while there are no more than this.
 const MAX_PROBES: usize = 40;
@@ -44,8 +44,9 @@ pub struct TestedLaw {
 }
 
 impl TestedLaw {
-    pub fn is_worth_telling(&self) -> bool {
-        self.held + self.broken > 0 && (self.conjecture.is_expected || self.held >= NEARLY * self.broken)
+    pub fn is_worth_reporting(&self) -> bool {
+        self.held + self.broken > 0
+            && (self.conjecture.is_expected || self.held >= MIN_HELD_PER_BROKEN * self.broken)
     }
 }
 
@@ -63,7 +64,9 @@ pub fn try_all(
     let tried = (0..rounds).try_for_each(|round| {
         laws.iter_mut().try_for_each(|law| {
             let left = law.conjecture.contexts.len().saturating_sub(round);
-            if left == 0 || !(law.conjecture.is_expected || law.held + left >= NEARLY * law.broken) {
+            if left == 0
+                || !(law.conjecture.is_expected || law.held + left >= MIN_HELD_PER_BROKEN * law.broken)
+            {
                 return Ok(());
             }
             match verdict(system, &law.conjecture, &law.conjecture.contexts[round])? {
@@ -72,12 +75,12 @@ pub fn try_all(
                     law.broken += 1;
                     law.violation.get_or_insert(violation);
                 }
-                TrialVerdict::Moot => {}
+                TrialVerdict::Inconclusive => {}
             }
             Ok(())
         })
     });
-    laws.retain(TestedLaw::is_worth_telling);
+    laws.retain(TestedLaw::is_worth_reporting);
     (laws, tried.err())
 }
 
@@ -87,11 +90,11 @@ fn verdict(
     context: &[InputId],
 ) -> Result<TrialVerdict> {
     if conjecture.right.is_empty() && conjecture.probes.is_empty() {
-        return judge(&mut || twice_over(system, conjecture, context), false);
+        return judge(&mut || repeat_trial(system, conjecture, context), false);
     }
     let none = [InputWord::new()];
     for probe in if conjecture.probes.is_empty() { &none[..] } else { &conjecture.probes } {
-        match judge(&mut || side_by_side(system, conjecture, context, probe), true)? {
+        match judge(&mut || comparison_trial(system, conjecture, context, probe), true)? {
             TrialVerdict::Holds => {}
             other => return Ok(other),
         }
@@ -106,13 +109,13 @@ fn run(system: &mut dyn SystemUnderLearning, word: &[InputId]) -> Result<Vec<Sys
 }
 
 /// Whether the inputs from a place on were all taken, and the first of several changed what can be seen.
-fn is_telling(answers: &[SystemResponse], start: usize, length: usize) -> bool {
+fn is_informative(answers: &[SystemResponse], start: usize, length: usize) -> bool {
     let is_idle =
         length > 1 && !answers[start].state.is_empty() && answers[start].state == answers[start + 1].state;
     !is_idle && !answers[..=start + length].iter().any(|answer| answer.is_refused)
 }
 
-fn twice_over(
+fn repeat_trial(
     system: &mut dyn SystemUnderLearning,
     conjecture: &CandidateLaw,
     context: &[InputId],
@@ -124,10 +127,10 @@ fn twice_over(
     let answers = run(system, &word)?;
     let at = |steps: usize| Observation { path: word[..steps].to_vec(), parts: answers[steps].state.clone() };
     let pairs = (start + length..=word.len()).map(|steps| [at(steps), at(steps - length)]);
-    Ok(if is_telling(&answers, start, length) { pairs.collect() } else { ObservationPairs::new() })
+    Ok(if is_informative(&answers, start, length) { pairs.collect() } else { ObservationPairs::new() })
 }
 
-fn side_by_side(
+fn comparison_trial(
     system: &mut dyn SystemUnderLearning,
     conjecture: &CandidateLaw,
     context: &[InputId],
@@ -139,7 +142,7 @@ fn side_by_side(
         let after = &answers[context.len() + side.len()..];
         let outputs = after[1..].iter().map(|answer| answer.output.clone());
         let parts = after[0].state.iter().cloned().chain(outputs).collect();
-        Ok(is_telling(&answers, context.len(), side.len()).then_some(Observation { path, parts }))
+        Ok(is_informative(&answers, context.len(), side.len()).then_some(Observation { path, parts }))
     };
     let Some(left) = look(&conjecture.left)? else { return Ok(ObservationPairs::new()) };
     Ok(look(&conjecture.right)?.map(|right| [left, right]).into_iter().collect())

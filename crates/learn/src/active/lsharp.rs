@@ -10,9 +10,9 @@ use super::observation_tree::{NodeId, ObservationTree, ROOT};
 use super::{ActiveLearner, InputId, InputWord, MealyMachine, Result, StopReason};
 
 /// How many inputs ahead the choice of the next one looks before it takes any that helps.
-const FORESIGHT: usize = 3;
+const LOOKAHEAD: usize = 3;
 /// So many frontier nodes must wait for the same word to make it worth a query from the basis.
-const WORTH_SHARING: usize = 4;
+const MIN_SHARING: usize = 4;
 
 pub struct LSharp {
     inputs: usize,
@@ -28,33 +28,33 @@ impl LSharp {
         Self { inputs, max_states, tree: ObservationTree::new(), basis: vec![ROOT], frontier: Vec::new() }
     }
 
-    fn extend(&mut self, teacher: &mut MembershipOracle<'_>, node: NodeId, input: InputId) -> Result<NodeId> {
+    fn extend(&mut self, oracle: &mut MembershipOracle<'_>, node: NodeId, input: InputId) -> Result<NodeId> {
         if let Some(child) = self.tree.child(node, input) {
             return Ok(child);
         }
         let mut word = self.tree.word(node);
         word.push(input);
-        Ok(self.tree.add(node, input, teacher.output(&word)?))
+        Ok(self.tree.add(node, input, oracle.output(&word)?))
     }
 
     fn follow(
         &mut self,
-        teacher: &mut MembershipOracle<'_>,
+        oracle: &mut MembershipOracle<'_>,
         node: NodeId,
         word: &[InputId],
     ) -> Result<NodeId> {
-        word.iter().try_fold(node, |node, &input| self.extend(teacher, node, input))
+        word.iter().try_fold(node, |node, &input| self.extend(oracle, node, input))
     }
 
     /// The input that is expected to show a node apart from most of these, and from how many.
-    fn best_input(&self, nodes: &[NodeId], foresight: usize) -> Option<(f64, InputId)> {
+    fn best_input(&self, nodes: &[NodeId], lookahead: usize) -> Option<(f64, InputId)> {
         let tree = &self.tree;
         let mut children: Vec<_> = nodes.iter().flat_map(|&node| tree.children(node)).collect();
         children.sort_unstable_by_key(|&child| (tree.input(child), tree.output(child)));
         let scored = children.chunk_by(|&one, &other| tree.input(one) == tree.input(other)).map(|known| {
             let gains = known.chunk_by(|&one, &other| tree.output(one) == tree.output(other)).map(|alike| {
-                let looks_on = alike.len() > 1 && foresight > 0;
-                let later = if looks_on { self.best_input(alike, foresight - 1) } else { None };
+                let looks_on = alike.len() > 1 && lookahead > 0;
+                let later = if looks_on { self.best_input(alike, lookahead - 1) } else { None };
                 // A gain that comes a step later is worth a little less.
                 alike.len() as f64
                     * ((known.len() - alike.len()) as f64 + 0.8 * later.map_or(0.0, |(gain, _)| gain))
@@ -67,18 +67,19 @@ impl LSharp {
     /// One query, which shows a node apart from at least one of several basis nodes.
     fn separate(
         &mut self,
-        teacher: &mut MembershipOracle<'_>,
+        oracle: &mut MembershipOracle<'_>,
         mut node: NodeId,
-        mut rivals: Vec<NodeId>,
+        mut candidate_nodes: Vec<NodeId>,
     ) -> Result<()> {
-        while let [one, other, ..] = rivals[..] {
-            let best = self.best_input(&rivals, FORESIGHT).map(|(_, input)| vec![input]);
+        while let [one, other, ..] = candidate_nodes[..] {
+            let best = self.best_input(&candidate_nodes, LOOKAHEAD).map(|(_, input)| vec![input]);
             let Some(word) = best.or_else(|| self.tree.witness(one, other)) else { break };
             for input in word {
-                node = self.extend(teacher, node, input)?;
-                let next = rivals.iter().filter_map(|&rival| self.tree.child(rival, input));
-                rivals = next.filter(|&rival| self.tree.output(rival) == self.tree.output(node)).collect();
-                if rivals.is_empty() {
+                node = self.extend(oracle, node, input)?;
+                let next = candidate_nodes.iter().filter_map(|&rival| self.tree.child(rival, input));
+                candidate_nodes =
+                    next.filter(|&rival| self.tree.output(rival) == self.tree.output(node)).collect();
+                if candidate_nodes.is_empty() {
                     break;
                 }
             }
@@ -87,20 +88,20 @@ impl LSharp {
     }
 
     /// Queries a frontier node until it has one candidate, which may be itself. Returns whether that took anything.
-    fn identify(&mut self, teacher: &mut MembershipOracle<'_>, place: usize) -> Result<bool> {
-        let (node, mut has_acted) = (self.frontier[place].0, false);
+    fn identify(&mut self, oracle: &mut MembershipOracle<'_>, index: usize) -> Result<bool> {
+        let (node, mut has_acted) = (self.frontier[index].0, false);
         loop {
-            let candidates = &mut self.frontier[place].1;
+            let candidates = &mut self.frontier[index].1;
             candidates
                 .retain(|&state| self.basis[state] == node || !self.tree.are_apart(node, self.basis[state]));
             match candidates.len() {
-                0 => self.promote(place)?,
+                0 => self.promote(index)?,
                 1 => return Ok(has_acted),
                 _ => {
-                    let rivals = candidates.iter().map(|&state| self.basis[state]).collect();
-                    match self.shared_word(place) {
-                        Some((rival, word)) => drop(self.follow(teacher, rival, &word)?),
-                        None => self.separate(teacher, node, rivals)?,
+                    let candidate_nodes = candidates.iter().map(|&state| self.basis[state]).collect();
+                    match self.shared_word(index) {
+                        Some((rival, word)) => drop(self.follow(oracle, rival, &word)?),
+                        None => self.separate(oracle, node, candidate_nodes)?,
                     }
                 }
             }
@@ -110,26 +111,26 @@ impl LSharp {
 
     /// Of the words below a frontier node that one of its candidates lacks, the one that most other nodes with that
     /// candidate have too.
-    fn shared_word(&self, place: usize) -> Option<(NodeId, InputWord)> {
-        let (tree, (node, candidates)) = (&self.tree, &self.frontier[place]);
+    fn shared_word(&self, index: usize) -> Option<(NodeId, InputWord)> {
+        let (tree, (node, candidates)) = (&self.tree, &self.frontier[index]);
         let words = tree.leaves(*node).into_iter().map(|leaf| tree.word_between(*node, leaf));
         let pairs = words.flat_map(|word| candidates.iter().map(move |&state| (state, word.clone())));
         let scored =
             pairs.filter(|(state, word)| !tree.has(self.basis[*state], word)).map(|(state, word)| {
-                let waiting = self.frontier.iter().filter(|(other, own)| {
-                    own.len() > 1
-                        && own.contains(&state)
+                let waiting = self.frontier.iter().filter(|(other, states)| {
+                    states.len() > 1
+                        && states.contains(&state)
                         && tree.has(*other, &word)
                         && !tree.are_apart(*other, self.basis[state])
                 });
                 (waiting.count(), self.basis[state], word)
             });
-        scored.max().filter(|&(count, ..)| count >= WORTH_SHARING).map(|(_, rival, word)| (rival, word))
+        scored.max().filter(|&(count, ..)| count >= MIN_SHARING).map(|(_, rival, word)| (rival, word))
     }
 
-    fn promote(&mut self, place: usize) -> Result<()> {
+    fn promote(&mut self, index: usize) -> Result<()> {
         let state = self.basis.len();
-        self.basis.push(self.frontier[place].0);
+        self.basis.push(self.frontier[index].0);
         self.frontier.iter_mut().for_each(|(_, candidates)| candidates.push(state));
         if state < self.max_states { Ok(()) } else { Err(StopReason::TooLarge(self.max_states)) }
     }
@@ -144,26 +145,26 @@ impl LSharp {
 }
 
 impl ActiveLearner for LSharp {
-    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
+    fn hypothesis(&mut self, oracle: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
         loop {
-            let (mut place, mut has_acted) = (0, false);
-            while place < self.basis.len() * self.inputs {
-                if place == self.frontier.len() {
-                    let child = self.extend(teacher, self.basis[place / self.inputs], place % self.inputs)?;
+            let (mut index, mut has_acted) = (0, false);
+            while index < self.basis.len() * self.inputs {
+                if index == self.frontier.len() {
+                    let child = self.extend(oracle, self.basis[index / self.inputs], index % self.inputs)?;
                     self.frontier.push((child, (0..self.basis.len()).collect()));
                 }
-                has_acted |= self.identify(teacher, place)?;
-                place += 1;
+                has_acted |= self.identify(oracle, index)?;
+                index += 1;
             }
             if has_acted {
                 continue;
             }
             let edge = |(node, candidates): &(NodeId, Vec<usize>)| (candidates[0], self.tree.output(*node));
             let hypothesis = MealyMachine::of(
-                self.frontier.chunks(self.inputs).map(|own| own.iter().map(edge).collect()).collect(),
+                self.frontier.chunks(self.inputs).map(|row| row.iter().map(edge).collect()).collect(),
             );
             match self.tree.counterexample(&hypothesis) {
-                Some(word) => self.refine(teacher, &hypothesis, &word)?,
+                Some(word) => self.refine(oracle, &hypothesis, &word)?,
                 None => return Ok(hypothesis),
             }
         }
@@ -172,11 +173,11 @@ impl ActiveLearner for LSharp {
     /// A word is in conflict if its node is apart from its state. Each query halves the part beyond the frontier.
     fn refine(
         &mut self,
-        teacher: &mut MembershipOracle<'_>,
+        oracle: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         word: &[InputId],
     ) -> Result<()> {
-        self.follow(teacher, ROOT, word)?;
+        self.follow(oracle, ROOT, word)?;
         let mut word = word.to_vec();
         loop {
             let mut node = ROOT;
@@ -190,9 +191,9 @@ impl ActiveLearner for LSharp {
             };
             let middle = reach.midpoint(length);
             let stand_in = self.basis[hypothesis.state_after(&word[..middle])];
-            self.follow(teacher, stand_in, &[&word[middle..length], &witness].concat())?;
-            let own = self.follow(teacher, ROOT, &word[..middle])?;
-            word = match self.tree.are_apart(own, stand_in) {
+            self.follow(oracle, stand_in, &[&word[middle..length], &witness].concat())?;
+            let reached = self.follow(oracle, ROOT, &word[..middle])?;
+            word = match self.tree.are_apart(reached, stand_in) {
                 true => word[..middle].to_vec(),
                 false => [&self.tree.word(stand_in), &word[middle..length]].concat(),
             };

@@ -25,33 +25,33 @@ impl LStar {
         Self { inputs, max_states, access: vec![InputWord::new()], columns, rows: FxHashMap::default() }
     }
 
-    fn row(&mut self, teacher: &mut MembershipOracle<'_>, word: &InputWord) -> Result<Vec<Symbol>> {
+    fn row(&mut self, oracle: &mut MembershipOracle<'_>, word: &InputWord) -> Result<Vec<Symbol>> {
         let (filled, cells) = self.rows.entry(word.clone()).or_default();
         for column in &self.columns[std::mem::replace(filled, self.columns.len())..] {
-            cells.extend(teacher.outputs_from(&[&word[..], column].concat(), word.len())?);
+            cells.extend(oracle.outputs_from(&[&word[..], column].concat(), word.len())?);
         }
         Ok(cells.clone())
     }
 }
 
 impl ActiveLearner for LStar {
-    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
+    fn hypothesis(&mut self, oracle: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
         let mut states = FxHashMap::default();
         for (state, word) in self.access.clone().iter().enumerate() {
-            states.insert(self.row(teacher, word)?, state);
+            states.insert(self.row(oracle, word)?, state);
         }
         let mut moves = Vec::new();
         while let Some(word) = self.access.get(moves.len()).cloned() {
-            let (outputs, mut own) = (self.row(teacher, &word)?, Vec::new());
+            let (outputs, mut row) = (self.row(oracle, &word)?, Vec::new());
             for (input, &output) in outputs[..self.inputs].iter().enumerate() {
                 let longer = [&word[..], &[input]].concat();
-                let to = *states.entry(self.row(teacher, &longer)?).or_insert_with(|| {
+                let to = *states.entry(self.row(oracle, &longer)?).or_insert_with(|| {
                     self.access.push(longer);
                     self.access.len() - 1
                 });
-                own.push((to, output));
+                row.push((to, output));
             }
-            moves.push(own);
+            moves.push(row);
             if self.access.len() > self.max_states {
                 return Err(StopReason::TooLarge(self.max_states));
             }
@@ -61,7 +61,7 @@ impl ActiveLearner for LStar {
 
     fn refine(
         &mut self,
-        teacher: &mut MembershipOracle<'_>,
+        oracle: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         word: &[InputId],
     ) -> Result<()> {
@@ -71,7 +71,7 @@ impl ActiveLearner for LStar {
         while right - wrong > 1 {
             let middle = wrong.midpoint(right);
             let shortened = [&self.access[hypothesis.state_after(&word[..middle])], &word[middle..]].concat();
-            if Some(teacher.output(&shortened)?) == expected { right = middle } else { wrong = middle }
+            if Some(oracle.output(&shortened)?) == expected { right = middle } else { wrong = middle }
         }
         self.columns.push(word[right..].to_vec());
         Ok(())

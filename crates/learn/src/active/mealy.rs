@@ -32,20 +32,20 @@ impl MealyMachine {
         let [start] = starts[..] else {
             return Err(InputError::new("a Mealy machine has exactly one start"));
         };
-        let inputs: BTreeSet<_> = diagram.edges.iter().map(|link| link.event.clone()).collect();
+        let inputs: BTreeSet<_> = diagram.edges.iter().map(|edge| edge.event.clone()).collect();
         let (inputs, mut outputs) = (Vec::from_iter(inputs), SymbolTable::default());
         let number = |state| swapped(state, 0, start);
         let mut moves = vec![vec![None; inputs.len()]; diagram.states.len()];
-        for link in &diagram.edges {
-            let (event, from) = (&link.event, &diagram.states[link.from].name);
-            let output = link.output.as_ref().ok_or_else(|| {
+        for edge in &diagram.edges {
+            let (event, from) = (&edge.event, &diagram.states[edge.from].name);
+            let output = edge.output.as_ref().ok_or_else(|| {
                 InputError::new(format!(
                     "the edge {event:?} from {from} has no output; write its label as input/output"
                 ))
             })?;
-            let own = (number(link.to), outputs.of(output));
+            let target = (number(edge.to), outputs.of(output));
             let input = inputs.partition_point(|name| name < event);
-            if *moves[number(link.from)][input].get_or_insert(own) != own {
+            if *moves[number(edge.from)][input].get_or_insert(target) != target {
                 return Err(InputError::new(format!(
                     "{from} has two edges for {event:?}, so it is not deterministic"
                 )));
@@ -55,8 +55,8 @@ impl MealyMachine {
             return Err(InputError::new("the machine has no edges"));
         }
         let refused = outputs.of(REFUSED);
-        let complete = |(state, own): (usize, Vec<Option<_>>)| {
-            own.into_iter().map(|known| known.unwrap_or((state, refused))).collect()
+        let complete = |(state, row): (usize, Vec<Option<_>>)| {
+            row.into_iter().map(|known| known.unwrap_or((state, refused))).collect()
         };
         let moves = moves.into_iter().enumerate().map(complete).collect();
         Ok(Self { moves, inputs, outputs: outputs.all() })
@@ -113,7 +113,7 @@ impl MealyMachine {
 
     pub fn behaves_like(&self, other: &Self) -> bool {
         let same =
-            |own: Symbol, theirs: Symbol| self.outputs[own.0 as usize] == other.outputs[theirs.0 as usize];
+            |ours: Symbol, theirs: Symbol| self.outputs[ours.0 as usize] == other.outputs[theirs.0 as usize];
         self.inputs == other.inputs && self.difference(other, (0, 0), same).is_none()
     }
 

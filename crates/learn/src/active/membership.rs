@@ -109,7 +109,7 @@ impl<'s> MembershipOracle<'s> {
     }
 
     /// Runs a word whatever was declared, and stops if the declarations promise other outputs.
-    pub fn compare_shortcuts(&mut self, word: &[InputId]) -> Result<()> {
+    pub fn verify_filters_on(&mut self, word: &[InputId]) -> Result<()> {
         if self.filters.is_empty() {
             return Ok(());
         }
@@ -125,11 +125,11 @@ impl<'s> MembershipOracle<'s> {
     }
 
     /// An oracle's tests take the declarations on trust, so a few walks do not.
-    pub fn test_shortcuts(&mut self, hypothesis: &MealyMachine) -> Result<()> {
+    pub fn verify_filters(&mut self, hypothesis: &MealyMachine) -> Result<()> {
         let (mut random, (walks, length)) = (crate::random(0), SPOT_CHECKS);
         (0..walks).try_for_each(|_| {
             let word = (0..length).map(|_| random.random_range(0..hypothesis.width())).collect_vec();
-            self.compare_shortcuts(&word)
+            self.verify_filters_on(&word)
         })
     }
 

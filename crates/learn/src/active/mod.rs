@@ -95,12 +95,12 @@ pub struct LearningOutcome {
 
 /// Builds hypotheses from what the teacher says.
 trait ActiveLearner {
-    fn hypothesis(&mut self, teacher: &mut MembershipOracle<'_>) -> Result<MealyMachine>;
+    fn hypothesis(&mut self, membership: &mut MembershipOracle<'_>) -> Result<MealyMachine>;
 
     /// `word` gives another last output than the last hypothesis says, and none before.
     fn refine(
         &mut self,
-        teacher: &mut MembershipOracle<'_>,
+        membership: &mut MembershipOracle<'_>,
         hypothesis: &MealyMachine,
         word: &[InputId],
     ) -> Result<()>;
@@ -112,27 +112,28 @@ fn swapped(index: usize, one: usize, two: usize) -> usize {
 }
 
 pub fn learn(system: &mut dyn SystemUnderLearning, settings: ActiveSettings<'_>) -> LearningOutcome {
-    let (inputs, most) = (system.inputs().len(), settings.max_states);
+    let (inputs, max) = (system.inputs().len(), settings.max_states);
     let mut learner: Box<dyn ActiveLearner> = match settings.algorithm {
-        ActiveAlgorithm::Lstar => Box::new(lstar::LStar::new(inputs, most)),
-        ActiveAlgorithm::Lsharp => Box::new(lsharp::LSharp::new(inputs, most)),
+        ActiveAlgorithm::Lstar => Box::new(lstar::LStar::new(inputs, max)),
+        ActiveAlgorithm::Lsharp => Box::new(lsharp::LSharp::new(inputs, max)),
     };
-    let (mut teacher, mut machine, mut rounds) = (MembershipOracle::new(system, settings.filters), None, 0);
+    let (mut membership, mut machine, mut rounds) =
+        (MembershipOracle::new(system, settings.filters), None, 0);
     let mut run = || loop {
-        let hypothesis: &MealyMachine = machine.insert(learner.hypothesis(&mut teacher)?);
-        let counterexample = match teacher.known_counterexample(hypothesis) {
+        let hypothesis: &MealyMachine = machine.insert(learner.hypothesis(&mut membership)?);
+        let counterexample = match membership.known_counterexample(hypothesis) {
             Some(word) => Some(word),
             None => {
                 rounds += 1;
-                settings.oracle.counterexample(&mut teacher, hypothesis, rounds)?
+                settings.oracle.counterexample(&mut membership, hypothesis, rounds)?
             }
         };
         match counterexample {
-            Some(word) => learner.refine(&mut teacher, hypothesis, &word)?,
-            None => return teacher.test_shortcuts(hypothesis),
+            Some(word) => learner.refine(&mut membership, hypothesis, &word)?,
+            None => return membership.verify_filters(hypothesis),
         }
     };
     let stop = run().err();
-    let machine = machine.map(|machine| teacher.named(machine));
-    LearningOutcome { machine, stop, queries: teacher.queries, steps: teacher.steps, rounds }
+    let machine = machine.map(|machine| membership.named(machine));
+    LearningOutcome { machine, stop, queries: membership.queries, steps: membership.steps, rounds }
 }

@@ -96,10 +96,10 @@ impl ObservationTree {
     /// A shortest word that shows two nodes to be apart.
     pub fn witness(&self, one: NodeId, other: NodeId) -> Option<InputWord> {
         let (mut pairs, mut done) = (vec![(one, other)], 0);
-        while let Some(&(own, theirs)) = pairs.get(done) {
+        while let Some(&(ours, theirs)) = pairs.get(done) {
             done += 1;
             let mut others = self.children(theirs).peekable();
-            for child in self.children(own) {
+            for child in self.children(ours) {
                 while others.next_if(|&twin| self.input(twin) < self.input(child)).is_some() {}
                 match others.next_if(|&twin| self.input(twin) == self.input(child)) {
                     Some(twin) if self.output(twin) != self.output(child) => {

@@ -17,7 +17,7 @@ pub struct AcceptingPathSearch<'a> {
     order: Vec<usize>,
     /// States, each with a place of the trace from which it leads nowhere.
     dead: FxHashSet<(usize, usize)>,
-    way: Vec<usize>,
+    path: Vec<usize>,
     /// For each edge of the way and for the next, what is left to try in its place.
     untried: Vec<Range<usize>>,
 }
@@ -25,12 +25,12 @@ pub struct AcceptingPathSearch<'a> {
 impl<'a> AcceptingPathSearch<'a> {
     pub fn new(automaton: &'a Automaton) -> Self {
         let mut order: Vec<_> = (0..automaton.edges.len()).collect();
-        order.sort_by_key(|&place| {
-            let edge = &automaton.edges[place];
+        order.sort_by_key(|&index| {
+            let edge = &automaton.edges[index];
             (edge.from, edge.letter, std::cmp::Reverse(automaton.leaving(edge.to).len()))
         });
         let (initial, dead) = (automaton.initial().collect(), FxHashSet::default());
-        Self { automaton, initial, order, dead, way: Vec::new(), untried: Vec::new() }
+        Self { automaton, initial, order, dead, path: Vec::new(), untried: Vec::new() }
     }
 
     /// The places of its edges. `admits` gets an edge's place, and that of the event.
@@ -40,29 +40,29 @@ impl<'a> AcceptingPathSearch<'a> {
         }
         (0..self.initial.len())
             .any(|start| self.search(self.initial[start], events, &admits))
-            .then_some(&self.way)
+            .then_some(&self.path)
     }
 
     fn search(&mut self, start: usize, events: &[Letter], admits: &impl Fn(usize, usize) -> bool) -> bool {
         let automaton = self.automaton;
-        self.way.clear();
+        self.path.clear();
         self.untried.clear();
         loop {
-            let (place, state) =
-                (self.way.len(), self.way.last().map_or(start, |&edge| automaton.edges[edge].to));
-            if place == events.len() && automaton.states[state].is_final {
+            let (index, state) =
+                (self.path.len(), self.path.last().map_or(start, |&edge| automaton.edges[edge].to));
+            if index == events.len() && automaton.states[state].is_final {
                 return true;
             }
-            if self.untried.len() == place {
-                self.untried.push(events.get(place).map_or(0..0, |&letter| automaton.by(state, letter)));
+            if self.untried.len() == index {
+                self.untried.push(events.get(index).map_or(0..0, |&letter| automaton.by(state, letter)));
             }
             let is_open = |&edge: &usize| {
-                admits(edge, place) && !self.dead.contains(&(automaton.edges[edge].to, place + 1))
+                admits(edge, index) && !self.dead.contains(&(automaton.edges[edge].to, index + 1))
             };
-            if let Some(edge) = self.untried[place].by_ref().map(|rank| self.order[rank]).find(is_open) {
-                self.way.push(edge);
-            } else if self.way.pop().is_some() {
-                self.dead.insert((state, place));
+            if let Some(edge) = self.untried[index].by_ref().map(|rank| self.order[rank]).find(is_open) {
+                self.path.push(edge);
+            } else if self.path.pop().is_some() {
+                self.dead.insert((state, index));
                 self.untried.pop();
             } else {
                 return false;

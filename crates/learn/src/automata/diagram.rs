@@ -111,19 +111,19 @@ impl StateDiagram {
     /// In Graphviz's language, with the start marked and the outputs written as LearnLib and AALpy have them.
     pub fn dot(&self) -> String {
         let mut text = "digraph learned {\n  rankdir=LR;\n  __start0 [label=\"\", shape=none];\n".to_owned();
-        let is_plain = |link: &DiagramEdge| {
-            !link.event.contains('/') && link.output.as_ref().is_some_and(|output| !output.contains(" / "))
+        let is_plain = |edge: &DiagramEdge| {
+            !edge.event.contains('/') && edge.output.as_ref().is_some_and(|output| !output.contains(" / "))
         };
         let is_tight = self.edges.iter().all(is_plain);
-        let has_outputs = self.edges.iter().any(|link| link.output.is_some());
+        let has_outputs = self.edges.iter().any(|edge| edge.output.is_some());
         if is_tight {
             text += Self::TIGHT;
-        } else if !has_outputs && self.edges.iter().any(|link| link.event.contains('/')) {
+        } else if !has_outputs && self.edges.iter().any(|edge| edge.event.contains('/')) {
             text += "  outputs=none;\n";
         }
-        for (number, place) in self.states.iter().enumerate() {
-            let name = if place.name.is_empty() { format!("s{number}") } else { place.name.clone() };
-            let shape = match (place.name.is_empty(), place.is_final) {
+        for (number, index) in self.states.iter().enumerate() {
+            let name = if index.name.is_empty() { format!("s{number}") } else { index.name.clone() };
+            let shape = match (index.name.is_empty(), index.is_final) {
                 (true, true) => "doublecircle",
                 (true, false) => "circle",
                 (false, true) => "doubleoctagon",
@@ -131,13 +131,13 @@ impl StateDiagram {
             };
             text += &format!("  s{number} [label={}, shape={shape}];\n", quoted(&name));
         }
-        for link in &self.edges {
-            let label = match link.output {
-                Some(_) if is_tight => link.label().replacen(" / ", "/", 1),
-                None if has_outputs => hide_slashes(&link.label()),
-                _ => link.label(),
+        for edge in &self.edges {
+            let label = match edge.output {
+                Some(_) if is_tight => edge.label().replacen(" / ", "/", 1),
+                None if has_outputs => hide_slashes(&edge.label()),
+                _ => edge.label(),
             };
-            text += &format!("  s{} -> s{} [label={}];\n", link.from, link.to, quoted(&label));
+            text += &format!("  s{} -> s{} [label={}];\n", edge.from, edge.to, quoted(&label));
         }
         for number in self.states.iter().positions(|state| state.is_initial) {
             text += &format!("  __start0 -> s{number} [label=\"\"];\n");
@@ -149,14 +149,14 @@ impl StateDiagram {
     /// An output's parts are parted by `separator`.
     pub fn with_single_messages(&self, separator: &str) -> Self {
         let mut system = Self { states: self.states.clone(), edges: Vec::new() };
-        for link in &self.edges {
-            let outputs = link.output.iter().flat_map(|output| output.split(separator)).map(str::trim);
+        for edge in &self.edges {
+            let outputs = edge.output.iter().flat_map(|output| output.split(separator)).map(str::trim);
             let outputs = outputs.filter(|output| !output.is_empty()).map(|output| format!("!{output}"));
-            let messages: Vec<_> = [format!("?{}", link.event)].into_iter().chain(outputs).collect();
-            let (mut from, last) = (link.from, messages.len() - 1);
-            for (place, event) in messages.into_iter().enumerate() {
-                let to = if place == last { link.to } else { system.states.len() };
-                if place < last {
+            let messages: Vec<_> = [format!("?{}", edge.event)].into_iter().chain(outputs).collect();
+            let (mut from, last) = (edge.from, messages.len() - 1);
+            for (index, event) in messages.into_iter().enumerate() {
+                let to = if index == last { edge.to } else { system.states.len() };
+                if index < last {
                     system.states.push(DiagramState::default());
                 }
                 system.edges.push(DiagramEdge { from, to, event, ..DiagramEdge::default() });
@@ -167,8 +167,8 @@ impl StateDiagram {
     }
 
     /// Walks from the start that together take every edge that can be reached. Each is a list of places in `edges`,
-    /// takes on no more edges once it is `long`, and goes on to a final state where there are such.
-    pub fn tour(&self, long: usize) -> Vec<Vec<usize>> {
+    /// takes on no more edges once it is `max_length`, and goes on to a final state where there are such.
+    pub fn tour(&self, max_length: usize) -> Vec<Vec<usize>> {
         let mut leaving = vec![Vec::new(); self.states.len()];
         self.edges.iter().enumerate().for_each(|(index, edge)| leaving[edge.from].push((index, edge.to)));
         let starts = self.states.iter().positions(|state| state.is_initial).collect_vec();
@@ -181,7 +181,7 @@ impl StateDiagram {
         let (mut is_taken, mut walks) = (vec![false; self.edges.len()], Vec::new());
         loop {
             let mut walk: Vec<usize> = Vec::new();
-            while walk.len() < long
+            while walk.len() < max_length
                 && let Some(path) = continuation(&walk, &|edge| !is_taken[edge])
             {
                 path.iter().for_each(|&edge| is_taken[edge] = true);

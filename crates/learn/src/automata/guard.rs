@@ -9,7 +9,7 @@ use crate::logs::dates::number;
 use crate::traces::symbols::{Symbol, SymbolTable};
 
 /// With fewer calls than this, what they have in common is chance.
-pub const ENOUGH: usize = 3;
+pub const MIN_CALLS: usize = 3;
 const MAX_VALUES: usize = 3;
 /// Orders are looked for among so many numeric arguments.
 const MAX_COMPARED: usize = 6;
@@ -34,9 +34,9 @@ impl ObservedValues {
     fn joined(&self, other: &Self) -> Self {
         match (self, other) {
             (Self::Range(low, high), Self::Range(from, to)) => Self::Range(low.min(*from), high.max(*to)),
-            (Self::OneOf(own), Self::OneOf(others)) => {
+            (Self::OneOf(ours), Self::OneOf(others)) => {
                 let all: Vec<_> =
-                    own.iter().chain(others.iter().filter(|each| !own.contains(each))).copied().collect();
+                    ours.iter().chain(others.iter().filter(|value| !ours.contains(value))).copied().collect();
                 if all.len() > MAX_VALUES { Self::Any } else { Self::OneOf(all) }
             }
             _ => Self::Any,
@@ -46,7 +46,7 @@ impl ObservedValues {
     fn excludes(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Range(low, high), Self::Range(from, to)) => high < from || to < low,
-            (Self::OneOf(own), Self::OneOf(others)) => !own.iter().any(|each| others.contains(each)),
+            (Self::OneOf(ours), Self::OneOf(others)) => !ours.iter().any(|value| others.contains(value)),
             (Self::Any, _) | (_, Self::Any) => false,
             _ => true,
         }
@@ -54,7 +54,7 @@ impl ObservedValues {
 }
 
 fn find<'v, K: PartialEq, V>(pairs: &'v [(K, V)], key: &K) -> Option<&'v V> {
-    pairs.iter().find(|(own, _)| own == key).map(|(_, value)| value)
+    pairs.iter().find(|(known, _)| known == key).map(|(_, value)| value)
 }
 
 impl ArgumentGuard {
@@ -65,7 +65,7 @@ impl ArgumentGuard {
             let value = number(texts.text(text));
             guard.values.push((
                 name,
-                value.map_or(ObservedValues::OneOf(vec![text]), |own| ObservedValues::Range(own, own)),
+                value.map_or(ObservedValues::OneOf(vec![text]), |value| ObservedValues::Range(value, value)),
             ));
             if let Some(value) = value
                 && numbers.len() < MAX_COMPARED
@@ -89,30 +89,32 @@ impl ArgumentGuard {
             return self.clone_from(other);
         }
         self.calls += other.calls;
-        self.values.retain_mut(|(name, own)| {
-            find(&other.values, name).map(|more| *own = own.joined(more)).is_some()
+        self.values.retain_mut(|(name, ours)| {
+            find(&other.values, name).map(|more| *ours = ours.joined(more)).is_some()
         });
-        self.orders.retain_mut(|(pair, least, most)| {
+        self.orders.retain_mut(|(pair, min, max)| {
             let more = other.orders.iter().find(|order| order.0 == *pair);
-            more.map(|&(_, from, to)| (*least, *most) = (from.min(*least), to.max(*most))).is_some()
+            more.map(|&(_, from, to)| (*min, *max) = (from.min(*min), to.max(*max))).is_some()
         });
     }
 
     /// Whether no call can meet both.
     pub fn excludes(&self, other: &Self) -> bool {
-        self.values.iter().any(|(name, own)| find(&other.values, name).is_some_and(|more| own.excludes(more)))
-            || self.orders.iter().any(|&(pair, least, most)| {
-                other.orders.iter().any(|&(same, from, to)| same == pair && (most < from || to < least))
+        self.values
+            .iter()
+            .any(|(name, ours)| find(&other.values, name).is_some_and(|more| ours.excludes(more)))
+            || self.orders.iter().any(|&(pair, min, max)| {
+                other.orders.iter().any(|&(same, from, to)| same == pair && (max < from || to < min))
             })
     }
 
     pub fn admits(&self, arguments: &[(Symbol, Symbol)], texts: &SymbolTable) -> bool {
-        self.calls < ENOUGH || !self.excludes(&Self::of(arguments, texts))
+        self.calls < MIN_CALLS || !self.excludes(&Self::of(arguments, texts))
     }
 
     /// Empty if it says nothing.
     pub fn describe(&self, texts: &SymbolTable) -> String {
-        if self.calls < ENOUGH {
+        if self.calls < MIN_CALLS {
             return String::new();
         }
         let values = self.values.iter().filter_map(|(name, values)| {
@@ -127,9 +129,9 @@ impl ArgumentGuard {
                 }
             })
         });
-        let orders = self.orders.iter().filter_map(|&((one, other), least, most)| {
+        let orders = self.orders.iter().filter_map(|&((one, other), min, max)| {
             let is_implied = find(&self.values, &one)?.excludes(find(&self.values, &other)?);
-            let sign = match (least, most) {
+            let sign = match (min, max) {
                 _ if is_implied => return None,
                 (Ordering::Less, Ordering::Greater) => return None,
                 (_, Ordering::Less) => "<",

@@ -108,9 +108,9 @@ impl Automaton {
 
     /// The places in `edges` of those that leave a state by a letter.
     pub(crate) fn by(&self, state: usize, letter: Letter) -> Range<usize> {
-        let (own, start) = (self.leaving(state), self.starts[state]);
-        start + own.partition_point(|edge| edge.letter < letter)
-            ..start + own.partition_point(|edge| edge.letter <= letter)
+        let (edges, start) = (self.leaving(state), self.starts[state]);
+        start + edges.partition_point(|edge| edge.letter < letter)
+            ..start + edges.partition_point(|edge| edge.letter <= letter)
     }
 
     /// Whether it has these events as a whole trace, whatever their arguments and outputs.
@@ -120,10 +120,10 @@ impl Automaton {
 
     /// Shows each step of each trace to the edge that takes it, on one way by which the trace is accepted.
     pub(crate) fn replay(&self, sample: &TraceSample<'_>, mut see: impl FnMut(usize, &AbstractTrace, usize)) {
-        let mut ways = AcceptingPathSearch::new(self);
+        let mut search = AcceptingPathSearch::new(self);
         for trace in sample.possible() {
-            let way = ways.find(&trace.events, |_, _| true).unwrap_or_default();
-            way.iter().enumerate().for_each(|(place, &edge)| see(edge, trace, place));
+            let path = search.find(&trace.events, |_, _| true).unwrap_or_default();
+            path.iter().enumerate().for_each(|(index, &edge)| see(edge, trace, index));
         }
     }
 

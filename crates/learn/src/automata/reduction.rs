@@ -20,13 +20,13 @@ impl Automaton {
         if self.states() > MAX_STATES {
             return self;
         }
-        let own = self.minimised();
-        let other = own.determinised(4 * own.states() + 1000).map(Self::minimised);
-        other.filter(|other| other.states() <= own.states()).unwrap_or(own).recounted(sample)
+        let minimal = self.minimised();
+        let other = minimal.determinised(4 * minimal.states() + 1000).map(Self::minimised);
+        other.filter(|other| other.states() <= minimal.states()).unwrap_or(minimal).recounted(sample)
     }
 
     /// The subset construction, given up at so many states.
-    fn determinised(&self, most: usize) -> Option<Self> {
+    fn determinised(&self, max: usize) -> Option<Self> {
         let mut sets: IndexSet<_, FxBuildHasher> = [self.initial().collect_vec()].into_iter().collect();
         let (mut states, mut edges, mut work) = (Vec::new(), Vec::new(), 0);
         while let Some(set) = sets.get_index(states.len()) {
@@ -41,7 +41,7 @@ impl Automaton {
                 let (to, _) = sets.insert_full(set.into_iter().sorted_unstable().dedup().collect());
                 edges.push(Edge { from, letter, to, ..Edge::default() });
             }
-            if sets.len() > most || work > MAX_WORK {
+            if sets.len() > max || work > MAX_WORK {
                 return None;
             }
         }

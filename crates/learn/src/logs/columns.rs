@@ -10,7 +10,7 @@ use crate::logs::dates::{TimeScale, is_date, number, scale};
 use crate::{InputError, LogTable, Result};
 
 /// How many rows a guess reads.
-const GLANCE: usize = 5000;
+const SAMPLE_ROWS: usize = 5000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -117,14 +117,14 @@ pub fn is_heading(cell: &str) -> bool {
 
 /// `state.size` is called `size`.
 pub fn short_name(name: &str) -> &str {
-    name.split_once(['.', ':']).filter(|(group, _)| is_heading(group)).map_or(name, |(_, own)| own.trim())
+    name.split_once(['.', ':']).filter(|(group, _)| is_heading(group)).map_or(name, |(_, rest)| rest.trim())
 }
 
 fn find(table: &LogTable, name: &str) -> Result<usize> {
     let by = |same: &dyn Fn(&str) -> bool| table.columns.iter().position(|column| same(&column.name));
     let numbered = name.parse::<usize>().ok().filter(|number| (1..=table.columns.len()).contains(number));
-    by(&|own| own == name)
-        .or_else(|| by(&|own| plain(own) == plain(name) || short_name(own) == name))
+    by(&|header| header == name)
+        .or_else(|| by(&|header| plain(header) == plain(name) || short_name(header) == name))
         .or(numbered.map(|number| number - 1))
         .ok_or_else(|| InputError::new(format!("no column is named {name:?}; {}", listed(table))))
 }
@@ -150,9 +150,9 @@ pub fn assign(table: &LogTable, choices: &[ColumnChoice]) -> Result<Vec<ColumnRo
             continue;
         }
         for name in names.split(' ') {
-            for (column, own) in table.columns.iter().enumerate() {
-                let group = own.name.split(['.', ':']).next().unwrap_or_default();
-                let fits = plain(if role.is_single() { &own.name } else { group }) == name
+            for (column, header) in table.columns.iter().enumerate() {
+                let group = header.name.split(['.', ':']).next().unwrap_or_default();
+                let fits = plain(if role.is_single() { &header.name } else { group }) == name
                     && (role != ColumnRole::Time || ColumnProfile::of(table, column).may_be_times);
                 if fits && roles[column].is_none() && (!role.is_single() || is_open(role, &roles)) {
                     // In a trace that is listed in order, a "date" may well be an argument.
@@ -195,7 +195,7 @@ fn is_timestamp(table: &LogTable, column: usize) -> bool {
 /// A spreadsheet often has the day and the time of day side by side, as in "Start date" and "Start time".
 fn join_date_and_time(table: &LogTable, roles: &mut [Option<ColumnRole>]) {
     let names: Vec<_> = table.columns.iter().map(|column| plain(&column.name)).collect();
-    let scale_of = |column| (0..table.len().min(GLANCE)).find_map(|row| scale(table.text(column, row)));
+    let scale_of = |column| (0..table.len().min(SAMPLE_ROWS)).find_map(|row| scale(table.text(column, row)));
     for (date, name) in names.iter().enumerate() {
         let partners = DAYS_AND_TIMES
             .iter()
@@ -224,20 +224,20 @@ struct ColumnProfile {
 
 impl ColumnProfile {
     fn of(table: &LogTable, column: usize) -> Self {
-        let cells = (0..table.len().min(GLANCE)).map(|row| table.text(column, row));
+        let cells = (0..table.len().min(SAMPLE_ROWS)).map(|row| table.text(column, row));
         let cells: Vec<_> = cells.filter(|cell| !cell.is_empty()).collect();
         let distinct: FxHashSet<_> = cells.iter().copied().collect();
-        let most = |test: &dyn Fn(&str) -> bool| {
+        let mostly = |test: &dyn Fn(&str) -> bool| {
             2 * distinct.iter().filter(|cell| test(cell)).count() > distinct.len()
         };
-        let are_dates = most(&is_date);
+        let are_dates = mostly(&is_date);
         Self {
             filled: cells.len(),
             distinct: distinct.len(),
             are_dates,
-            may_be_times: most(&|cell| cell.contains(char::is_numeric)),
+            may_be_times: mostly(&|cell| cell.contains(char::is_numeric)),
             have_words: !are_dates
-                && most(&|cell| number(cell).is_none() && !cell.ends_with(|c: char| c.is_ascii_digit())),
+                && mostly(&|cell| number(cell).is_none() && !cell.ends_with(|c: char| c.is_ascii_digit())),
         }
     }
 

@@ -106,7 +106,7 @@ pub fn is_date(text: &str) -> bool {
 
 /// A bare number counts as itself: seconds since 1970, a spreadsheet's day, or a place in a sequence.
 pub fn time(text: &str, order: DateOrder) -> Option<Timestamp> {
-    let text = &*narrow(text);
+    let text = &*to_half_width(text);
     let whole = text.parse::<i64>().ok().map(|whole| Nanoseconds::from(whole) * SECOND);
     match whole.or_else(|| number(text).map(|value| (value * 1e9) as Nanoseconds)) {
         Some(instant) => Some(Timestamp { instant, scale: TimeScale::Number }),
@@ -115,7 +115,7 @@ pub fn time(text: &str, order: DateOrder) -> Option<Timestamp> {
 }
 
 /// With ASCII for the full-width digits, letters and marks that East Asian keyboards type.
-pub fn narrow(text: &str) -> Cow<'_, str> {
+pub fn to_half_width(text: &str) -> Cow<'_, str> {
     let ascii = |c: char| ('！'..='～').contains(&c).then(|| char::from((c as u32 - 0xfee0) as u8));
     if text.is_ascii() { text.into() } else { text.chars().map(|c| ascii(c).unwrap_or(c)).collect() }
 }

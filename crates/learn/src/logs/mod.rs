@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::{InputError, Result};
 use columns::{assign, short_name};
-use dates::narrow;
+use dates::to_half_width;
 
 pub use columns::{ColumnChoice, ColumnRole};
 pub use dates::DateOrder;
@@ -103,7 +103,7 @@ impl EventLog {
                 return Err(InputError::at(self.table.line(row), cause));
             }
             key.clear();
-            key.extend(names.iter().map(|&column| narrow(self.table.text(column, row))));
+            key.extend(names.iter().map(|&column| to_half_width(self.table.text(column, row))));
             let index =
                 cases.get_index_of(&key).unwrap_or_else(|| cases.insert_full(key.clone(), Vec::new()).0);
             cases[index].push(row);

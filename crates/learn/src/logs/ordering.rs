@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use crate::logs::dates::{Nanoseconds, TimeScale, Timestamp, time};
 use crate::{ColumnRole, DateOrder, EventLog, InputError, Result};
 
-const KEEP: &str = "--column time= keeps the order of the file";
+const KEEP_ORDER_HINT: &str = "--column time= keeps the order of the file";
 
 /// The rows of each case.
 type RowsByCase = Vec<Vec<usize>>;
@@ -48,7 +48,7 @@ fn written(log: &EventLog, row: usize) -> String {
 /// An event without a time stays after the one before it.
 fn sorted(log: &EventLog, cases: &RowsByCase, order: DateOrder) -> Result<RowsByCase> {
     let mut timed = cases.iter().map(|rows| read_times(log, rows, order)).collect::<Result<Vec<_>, _>>()?;
-    count_turns(log, &mut timed)?;
+    unwrap_periods(log, &mut timed)?;
     let (is_backwards, events) = (runs_backwards(log, &timed)?, log.columns(ColumnRole::Event));
     let mut sorted = Vec::with_capacity(cases.len());
     for (rows, timed) in cases.iter().zip(&timed) {
@@ -60,8 +60,8 @@ fn sorted(log: &EventLog, cases: &RowsByCase, order: DateOrder) -> Result<RowsBy
         }
         let mut last = Nanoseconds::MIN;
         let with_time = |row: usize| {
-            if let Ok(place) = timed.binary_search_by_key(&row, |&(own, _)| own) {
-                last = timed[place].1.instant;
+            if let Ok(index) = timed.binary_search_by_key(&row, |&(timed_row, _)| timed_row) {
+                last = timed[index].1.instant;
             }
             (last, row)
         };
@@ -82,12 +82,13 @@ fn read_times(log: &EventLog, rows: &[usize], order: DateOrder) -> Result<TimedR
         if text.is_empty() {
             continue;
         }
-        let error = |cause: &str| InputError::at(log.table.line(row), format!("{text:?} {cause}; {KEEP}"));
-        let own = time(&text, order).ok_or_else(|| error("is not a date or a time"))?;
-        if let Some(&(first, _)) = timed.first().filter(|(_, first)| first.scale != own.scale) {
+        let error =
+            |cause: &str| InputError::at(log.table.line(row), format!("{text:?} {cause}; {KEEP_ORDER_HINT}"));
+        let stamp = time(&text, order).ok_or_else(|| error("is not a date or a time"))?;
+        if let Some(&(first, _)) = timed.first().filter(|(_, first)| first.scale != stamp.scale) {
             return Err(error(&format!("cannot be compared with {:?}", written(log, first))));
         }
-        timed.push((row, own));
+        timed.push((row, stamp));
     }
     Ok(timed)
 }
@@ -100,7 +101,7 @@ fn steps(timed: &TimedRows) -> impl Iterator<Item = Nanoseconds> {
 /// A time with no date starts again at midnight, and one with no year at New Year. This adds the days or years
 /// that have gone by. A long way back is the next day, and a short way is a row out of order; between those it could
 /// be either.
-fn count_turns(log: &EventLog, cases: &mut [TimedRows]) -> Result<()> {
+fn unwrap_periods(log: &EventLog, cases: &mut [TimedRows]) -> Result<()> {
     let period = |timed: &TimedRows| timed.first().and_then(|(_, time)| time.scale.period());
     let is_in_order = cases.iter().all(|timed| {
         period(timed).is_none_or(|period| steps(timed).all(|step| step >= 0 || step < -period / 2))
@@ -108,14 +109,14 @@ fn count_turns(log: &EventLog, cases: &mut [TimedRows]) -> Result<()> {
     for timed in cases {
         let Some(period) = period(timed) else { continue };
         let short = period / 24;
-        for (place, step) in (1..).zip(steps(timed).collect::<Vec<_>>()) {
+        for (index, step) in (1..).zip(steps(timed).collect::<Vec<_>>()) {
             let step = match step {
                 _ if is_in_order => step.rem_euclid(period),
                 _ if step.abs() >= period - short => step - step.signum() * period,
                 _ if step >= -short => step,
-                _ => return Err(next_or_earlier(log, timed[place - 1].0, timed[place])),
+                _ => return Err(next_or_earlier(log, timed[index - 1].0, timed[index])),
             };
-            timed[place].1.instant = timed[place - 1].1.instant + step;
+            timed[index].1.instant = timed[index - 1].1.instant + step;
         }
     }
     Ok(())
@@ -127,7 +128,7 @@ fn next_or_earlier(log: &EventLog, before: usize, (row, time): (usize, Timestamp
     let cause = format!("{text:?} has no {lacking}, so it may be before {before:?} or in the next {next}");
     InputError::at(
         log.table.line(row),
-        format!("{cause}; add the {lacking} or sort the rows, or else {KEEP}"),
+        format!("{cause}; add the {lacking} or sort the rows, or else {KEEP_ORDER_HINT}"),
     )
 }
 
@@ -146,7 +147,7 @@ fn runs_backwards(log: &EventLog, cases: &[TimedRows]) -> Result<bool> {
     if falls == 0 && has_open_ties && never_rises && steps(&file).filter(|&step| step < 0).count() > 1 {
         return Err(InputError::new(format!(
             "the newest trace comes first, and the times do not show whether its events run backwards too; \
-             if they do, reverse the rows, and if not, {KEEP}"
+             if they do, reverse the rows, and if not, {KEEP_ORDER_HINT}"
         )));
     }
     Ok(falls > 0 && (never_rises || 2 * falls >= cases.len()))

@@ -20,7 +20,7 @@ pub(crate) struct Column {
 pub struct LogTable {
     pub(crate) columns: Vec<Column>,
     pub(crate) symbols: SymbolTable,
-    places: FxHashMap<String, usize>,
+    indices: FxHashMap<String, usize>,
     /// Where each row stands in its file.
     lines: Vec<u32>,
     /// Whether the format gives the order of events, so that times need not.
@@ -44,7 +44,7 @@ impl LogTable {
     }
 
     pub(crate) fn add_column(&mut self, name: &str, role: Option<ColumnRole>) -> usize {
-        self.places.insert(name.to_owned(), self.columns.len());
+        self.indices.insert(name.to_owned(), self.columns.len());
         self.columns.push(Column { name: name.to_owned(), cells: Vec::new(), role });
         self.columns.len() - 1
     }
@@ -69,7 +69,7 @@ impl LogTable {
 
     /// Fills a cell of the last row, in a column that may be new.
     pub(crate) fn set_named(&mut self, name: &str, text: &str) -> Result<()> {
-        let column = match self.places.get(name) {
+        let column = match self.indices.get(name) {
             Some(&column) => column,
             None if self.columns.len() < MAX_COLUMNS => self.add_column(name, None),
             None => {

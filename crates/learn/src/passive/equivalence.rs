@@ -22,28 +22,29 @@ impl PassiveLearner for EquivalenceLearner {
         // Where a trace does not say what an event led to, another may.
         let mut known = FxHashMap::default();
         for trace in sample.possible() {
-            for (place, &event) in trace.events.iter().enumerate() {
-                let (from, to) = (trace.state_after(place), trace.state_after(place + 1));
+            for (index, &event) in trace.events.iter().enumerate() {
+                let (from, to) = (trace.state_after(index), trace.state_after(index + 1));
                 if !to.is_blank() {
                     known.insert((from, event), to);
                 }
             }
         }
         let mut builder = AutomatonBuilder::new();
-        let number =
-            |builder: &mut AutomatonBuilder<_>, own: Symbol, unnamed: &'static str| match own.is_blank() {
-                true => builder.state(Err(unnamed), || unnamed.to_owned()),
-                false => builder.state(Ok(own), || sample.corpus.texts.text(own).to_owned()),
-            };
+        let number = |builder: &mut AutomatonBuilder<_>, state: Symbol, unnamed: &'static str| match state
+            .is_blank()
+        {
+            true => builder.state(Err(unnamed), || unnamed.to_owned()),
+            false => builder.state(Ok(state), || sample.corpus.texts.text(state).to_owned()),
+        };
         for trace in sample.possible() {
             let mut here = trace.state_after(0);
             let mut from = number(&mut builder, here, START);
             builder.states[from].is_initial = true;
-            for (place, &event) in trace.events.iter().enumerate() {
-                let told = Some(trace.state_after(place + 1)).filter(|own| !own.is_blank());
+            for (index, &event) in trace.events.iter().enumerate() {
+                let told = Some(trace.state_after(index + 1)).filter(|state| !state.is_blank());
                 here = told.or_else(|| known.get(&(here, event)).copied()).unwrap_or_default();
                 let to = number(&mut builder, here, "unknown");
-                let output = if trace.states.is_empty() { Symbol::BLANK } else { trace.output(place) };
+                let output = if trace.states.is_empty() { Symbol::BLANK } else { trace.output(index) };
                 builder.link(from, event, to, output);
                 from = to;
             }
@@ -60,14 +61,15 @@ fn with_known_start(mut automaton: Automaton) -> Automaton {
     let start =
         automaton.initial().find(|&state| automaton.states[state].name == START && !is_entered(state));
     let Some(start) = start else { return automaton };
-    let own = automaton.leaving(start);
+    let first = automaton.leaving(start);
     let has_all = |&state: &usize| {
-        own.iter()
+        first
+            .iter()
             .all(|edge| automaton.by(state, edge.letter).any(|same| automaton.edges[same].to == edge.to))
     };
     let alike: Vec<_> = (0..automaton.states()).filter(|&state| state != start).filter(has_all).collect();
     let same: Vec<_> =
-        alike.iter().copied().filter(|&state| automaton.leaving(state).len() == own.len()).collect();
+        alike.iter().copied().filter(|&state| automaton.leaving(state).len() == first.len()).collect();
     let ((&[twin], _) | (_, &[twin])) = (&same[..], &alike[..]) else { return automaton };
     let classes: Vec<_> =
         (0..automaton.states()).map(|state| if state == start { twin } else { state }).collect();

@@ -41,7 +41,7 @@ struct FitnessChecker<'m> {
     initial: Vec<(usize, RarestStep)>,
     /// 1 for each edge that is not rare.
     shares: Vec<f64>,
-    ways: AcceptingPathSearch<'m>,
+    search: AcceptingPathSearch<'m>,
 }
 
 impl<'m> FitnessChecker<'m> {
@@ -60,33 +60,36 @@ impl<'m> FitnessChecker<'m> {
             })
         });
         let initial = automaton.initial().map(|state| (state, (1.0, 0))).collect();
-        let ways = AcceptingPathSearch::new(automaton);
-        Self { automaton, corpus, initial, shares: shares.collect(), ways }
+        let search = AcceptingPathSearch::new(automaton);
+        Self { automaton, corpus, initial, shares: shares.collect(), search }
     }
 
     fn read(&mut self, trace: &AbstractTrace) -> ReplayResult {
-        let admits = |number: usize, place: usize| {
+        let admits = |number: usize, index: usize| {
             let edge = &self.automaton.edges[number];
-            let output = trace.output(place);
+            let output = trace.output(index);
             (output.is_blank() || edge.output.is_blank() || output == edge.output)
-                && trace.arguments.get(place).is_none_or(|own| edge.guard.admits(own, &self.corpus.texts))
+                && trace
+                    .arguments
+                    .get(index)
+                    .is_none_or(|values| edge.guard.admits(values, &self.corpus.texts))
         };
-        let is_usual = |edge: usize, place| self.shares[edge] == 1.0 && admits(edge, place);
-        if self.ways.find(&trace.events, is_usual).is_some() {
+        let is_usual = |edge: usize, index| self.shares[edge] == 1.0 && admits(edge, index);
+        if self.search.find(&trace.events, is_usual).is_some() {
             return ReplayResult::Accepted((1.0, 0));
         }
         let (mut here, mut next) = (self.initial.clone(), Vec::new());
-        for (place, &letter) in trace.events.iter().enumerate() {
+        for (index, &letter) in trace.events.iter().enumerate() {
             for (state, rarest) in here.drain(..) {
                 for number in self.automaton.by(state, letter) {
                     let (edge, share) = (&self.automaton.edges[number], self.shares[number]);
-                    if admits(number, place) {
-                        next.push((edge.to, if share < rarest.0 { (share, place) } else { rarest }));
+                    if admits(number, index) {
+                        next.push((edge.to, if share < rarest.0 { (share, index) } else { rarest }));
                     }
                 }
             }
             if next.is_empty() {
-                return ReplayResult::Stuck(place);
+                return ReplayResult::Stuck(index);
             }
             next.sort_unstable_by(|one, other| one.0.cmp(&other.0).then(other.1.0.total_cmp(&one.1.0)));
             next.dedup_by_key(|(state, _)| *state);
@@ -97,12 +100,12 @@ impl<'m> FitnessChecker<'m> {
         best.map_or(ReplayResult::Stuck(trace.events.len()), ReplayResult::Accepted)
     }
 
-    fn step(&self, trace: &AbstractTrace, place: usize) -> String {
-        let name = |place: usize| self.corpus.name(trace.events[place]);
+    fn step(&self, trace: &AbstractTrace, index: usize) -> String {
+        let name = |index: usize| self.corpus.name(trace.events[index]);
         let after =
-            place.checked_sub(1).map_or("at the start".to_owned(), |last| format!("after {:?}", name(last)));
-        match trace.events.get(place) {
-            Some(_) => format!("{:?} {after} (event {})", name(place), place + 1),
+            index.checked_sub(1).map_or("at the start".to_owned(), |last| format!("after {:?}", name(last)));
+        match trace.events.get(index) {
+            Some(_) => format!("{:?} {after} (event {})", name(index), index + 1),
             None => format!("an end {after}"),
         }
     }
@@ -115,28 +118,28 @@ impl LearnedModel {
             (FitnessChecker::new(&self.automaton, sample.corpus), ModelFitness::default(), vec![]);
         for &trace in &sample.traces {
             let Some(is_possible) = sample.corpus.is_possible(trace) else { continue };
-            let (objection, rarest) = match self.facts.objection(sample.corpus, trace) {
-                Some(own) => (own, None),
+            let (rejection, rarest) = match self.facts.rejection(sample.corpus, trace) {
+                Some(reason) => (reason, None),
                 None => match judge.read(trace) {
-                    ReplayResult::Stuck(place) => {
-                        (Some(format!("the model lacks {}", judge.step(trace, place))), None)
+                    ReplayResult::Stuck(index) => {
+                        (Some(format!("the model lacks {}", judge.step(trace, index))), None)
                     }
                     ReplayResult::Accepted(rarest) => (None, Some(rarest).filter(|&(share, _)| share < 1.0)),
                 },
             };
             fitness.traces += 1;
-            fitness.fitting += usize::from(objection.is_none() == is_possible);
-            let (probability, reason) = match (objection, rarest) {
+            fitness.fitting += usize::from(rejection.is_none() == is_possible);
+            let (probability, reason) = match (rejection, rarest) {
                 (Some(reason), _) if is_possible => (0.0, reason),
                 (None, _) if !is_possible => (0.0, "it is impossible, and the model accepts it".to_owned()),
-                (_, Some((share, place))) => {
-                    (share, format!("{} has a probability of {share:.4}", judge.step(trace, place)))
+                (_, Some((share, index))) => {
+                    (share, format!("{} has a probability of {share:.4}", judge.step(trace, index)))
                 }
                 _ => continue,
             };
             unusual.push(UnusualTrace { name: &trace.name, log: trace.log, reason, probability });
         }
-        let by_name = |each: &UnusualTrace<'c>| (each.log, each.name.len(), each.name);
+        let by_name = |trace: &UnusualTrace<'c>| (trace.log, trace.name.len(), trace.name);
         unusual.sort_by(|one, other| {
             one.probability.total_cmp(&other.probability).then(by_name(one).cmp(&by_name(other)))
         });

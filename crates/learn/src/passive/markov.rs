@@ -33,8 +33,8 @@ pub fn chain(sample: &TraceSample<'_>, order: usize) -> Automaton {
     builder.states[start].is_initial = true;
     for trace in sample.possible() {
         let mut from = start;
-        for (place, &event) in trace.events.iter().enumerate() {
-            let recent = &trace.events[(place + 1).saturating_sub(order)..=place];
+        for (index, &event) in trace.events.iter().enumerate() {
+            let recent = &trace.events[(index + 1).saturating_sub(order)..=index];
             let to = builder.state(recent, || sample.corpus.spell(recent).join(", "));
             builder.link(from, event, to, Symbol::BLANK);
             from = to;

@@ -42,10 +42,10 @@ impl From<Automaton> for LearnedModel {
 
 impl MinedFacts {
     /// What speaks against a trace. It is `None` where the automaton is the judge.
-    pub(crate) fn objection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<Option<String>> {
+    pub(crate) fn rejection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<Option<String>> {
         match self {
-            Self::Invariants(invariants) => Some(temporal::objection(invariants, corpus, trace)),
-            Self::Classifier(classifier) => Some(classifier.objection(corpus, trace)),
+            Self::Invariants(invariants) => Some(temporal::rejection(invariants, corpus, trace)),
+            Self::Classifier(classifier) => Some(classifier.rejection(corpus, trace)),
             Self::None | Self::Scenarios(_) => None,
         }
     }
@@ -116,7 +116,7 @@ impl PassiveAlgorithm {
 
     /// What the user should know of this method on these traces.
     pub fn caveat(self, sample: &TraceSample<'_>) -> Option<String> {
-        let has = |own: &dyn Fn(&AbstractTrace) -> bool| sample.traces.iter().any(|trace| own(trace));
+        let has = |test: &dyn Fn(&AbstractTrace) -> bool| sample.traces.iter().any(|trace| test(trace));
         let has_outputs = has(&|trace| !trace.outputs.is_empty());
         let has_impossible = has(&|trace| sample.corpus.is_possible(trace) == Some(false));
         Some(match self {

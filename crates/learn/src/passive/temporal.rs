@@ -64,9 +64,9 @@ struct EventPositions(FxHashMap<Letter, Vec<usize>>);
 
 impl EventPositions {
     fn of(events: &[Letter]) -> Self {
-        let mut places = FxHashMap::<_, Vec<_>>::default();
-        events.iter().enumerate().for_each(|(place, &event)| places.entry(event).or_default().push(place));
-        Self(places)
+        let mut indices = FxHashMap::<_, Vec<_>>::default();
+        events.iter().enumerate().for_each(|(index, &event)| indices.entry(event).or_default().push(index));
+        Self(indices)
     }
 
     fn at(&self, event: Letter) -> &[usize] {
@@ -76,9 +76,9 @@ impl EventPositions {
     /// The bits of [`STRICTER`] that hold.
     fn strictness(&self, cause: Letter, effect: Letter) -> usize {
         let (causes, effects) = (self.at(cause), self.at(effect));
-        let early = effects.partition_point(|place| causes.first().is_none_or(|first| place < first));
-        let are_apart = |own: &[usize], others: &[usize]| {
-            own.is_sorted_by(|one, next| {
+        let early = effects.partition_point(|index| causes.first().is_none_or(|first| index < first));
+        let are_apart = |ours: &[usize], others: &[usize]| {
+            ours.is_sorted_by(|one, next| {
                 others.partition_point(|at| at < one) < others.partition_point(|at| at < next)
             })
         };
@@ -96,7 +96,7 @@ impl EventPositions {
             AlwaysPrecedes => seconds.is_empty() || (!firsts.is_empty() && firsts[0] < seconds[0]),
             NeverFollowedBy => firsts.is_empty() || seconds.last() <= firsts.first(),
             stricter => {
-                let bits = STRICTER.iter().position(|&own| own == stricter).unwrap_or(0);
+                let bits = STRICTER.iter().position(|&known| known == stricter).unwrap_or(0);
                 self.strictness(first, invariant.second) & bits == bits
             }
         }
@@ -111,13 +111,13 @@ impl TemporalInvariant {
     }
 }
 
-pub fn objection(
+pub fn rejection(
     invariants: &[TemporalInvariant],
     corpus: &TraceCorpus,
     trace: &AbstractTrace,
 ) -> Option<String> {
-    let places = EventPositions::of(&trace.events);
-    let broken = invariants.iter().find(|invariant| !places.keep(invariant))?;
+    let indices = EventPositions::of(&trace.events);
+    let broken = invariants.iter().find(|invariant| !indices.keep(invariant))?;
     Some(format!("it breaks {}", broken.describe(corpus)))
 }
 
@@ -141,15 +141,15 @@ impl PassiveLearner for TemporalLearner {
             }
         }
         // A trace that was cut off owes nothing.
-        invariants.retain(|own| !sample.corpus.has_prefixes || own.relation != AlwaysFollowedBy);
+        invariants.retain(|known| !sample.corpus.has_prefixes || known.relation != AlwaysFollowedBy);
         let mut invariants: Vec<_> =
             invariants.into_iter().map(|invariant| (invariant, STRICTER.len() - 1)).collect();
-        for places in words.into_iter().map(EventPositions::of) {
+        for indices in words.into_iter().map(EventPositions::of) {
             invariants.retain_mut(|(invariant, bits)| {
                 if let (Some(first), AlwaysFollowedBy, 1..) = (invariant.first, invariant.relation, *bits) {
-                    *bits &= places.strictness(first, invariant.second);
+                    *bits &= indices.strictness(first, invariant.second);
                 }
-                places.keep(invariant)
+                indices.keep(invariant)
             });
         }
         for (invariant, bits) in invariants.clone() {
@@ -169,12 +169,12 @@ impl PassiveLearner for TemporalLearner {
 /// A state is the last event, with all that the invariants remember: what has been seen, and what is still owed.
 fn automaton(sample: &TraceSample<'_>, invariants: &[TemporalInvariant]) -> Automaton {
     let none = FixedBitSet::with_capacity(sample.corpus.alphabet.len());
-    let (mut remembered, mut at_start, mut debts) =
+    let (mut remembered, mut at_start, mut obligations) =
         (none.clone(), none.clone(), vec![none.clone(); none.len()]);
     for invariant in invariants {
         match (invariant.first, invariant.relation) {
             (None, _) => at_start.insert(invariant.second.index()),
-            (Some(first), AlwaysFollowedBy) => debts[first.index()].insert(invariant.second.index()),
+            (Some(first), AlwaysFollowedBy) => obligations[first.index()].insert(invariant.second.index()),
             (Some(first), _) if !invariant.relation.is_stricter() => remembered.insert(first.index()),
             _ => {}
         }
@@ -190,7 +190,7 @@ fn automaton(sample: &TraceSample<'_>, invariants: &[TemporalInvariant]) -> Auto
                 let (mut seen, mut owed) = memories[from].clone();
                 seen.set(event.index(), remembered.contains(event.index()));
                 owed.remove(event.index());
-                owed.union_with(&debts[event.index()]);
+                owed.union_with(&obligations[event.index()]);
                 let to = builder.state((Some(event), (seen.clone(), owed.clone())), String::new);
                 if to == memories.len() {
                     memories.push((seen, owed));

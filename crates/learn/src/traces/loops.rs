@@ -23,11 +23,11 @@ pub fn first<T: PartialEq>(items: &[T]) -> Repetition<'_, T> {
 }
 
 pub fn fold<T: PartialEq>(mut items: &[T]) -> Vec<Repetition<'_, T>> {
-    let mut stretches = Vec::new();
+    let mut repetitions = Vec::new();
     while !items.is_empty() {
-        let stretch = first(items);
-        items = &items[stretch.times * stretch.body.len()..];
-        stretches.push(stretch);
+        let repetition = first(items);
+        items = &items[repetition.times * repetition.body.len()..];
+        repetitions.push(repetition);
     }
-    stretches
+    repetitions
 }

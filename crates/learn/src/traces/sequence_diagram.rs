@@ -7,7 +7,7 @@ use crate::traces::symbols::Symbol;
 use crate::{AbstractTrace, Letter, TraceCorpus};
 
 pub fn draw(corpus: &TraceCorpus, trace: &AbstractTrace) -> String {
-    let calls = trace.events.iter().enumerate().map(|(place, &event)| (event, trace.output(place)));
+    let calls = trace.events.iter().enumerate().map(|(index, &event)| (event, trace.output(index)));
     let mut text = "sequenceDiagram\n  actor User\n  participant System\n".to_owned();
     add(&mut text, corpus, &calls.collect_vec(), 1);
     text
@@ -15,14 +15,14 @@ pub fn draw(corpus: &TraceCorpus, trace: &AbstractTrace) -> String {
 
 fn add(text: &mut String, corpus: &TraceCorpus, calls: &[(Letter, Symbol)], depth: usize) {
     let indent = "  ".repeat(depth);
-    for stretch in fold(calls) {
-        if stretch.times > 1 {
-            *text += &format!("{indent}loop {} times\n", stretch.times);
-            add(text, corpus, stretch.body, depth + 1);
+    for repetition in fold(calls) {
+        if repetition.times > 1 {
+            *text += &format!("{indent}loop {} times\n", repetition.times);
+            add(text, corpus, repetition.body, depth + 1);
             *text += &format!("{indent}end\n");
             continue;
         }
-        let (event, output) = stretch.body[0];
+        let (event, output) = repetition.body[0];
         *text += &format!("{indent}User->>System: {}\n", escaped(corpus.name(event)));
         if !output.is_blank() {
             *text += &format!("{indent}System-->>User: {}\n", escaped(corpus.texts.text(output)));

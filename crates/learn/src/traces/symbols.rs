@@ -42,6 +42,6 @@ impl SymbolTable {
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {
-        SymbolU32::try_from_usize(symbol.0 as usize).and_then(|own| self.0.resolve(own)).unwrap_or_default()
+        SymbolU32::try_from_usize(symbol.0 as usize).and_then(|key| self.0.resolve(key)).unwrap_or_default()
     }
 }

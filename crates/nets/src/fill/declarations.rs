@@ -54,7 +54,7 @@ pub struct Declarations {
     names: BTreeMap<String, &'static str>,
 }
 
-fn lacking<'k>(name: &Identifier, what: &str, known: impl IntoIterator<Item = &'k String>) -> Diagnostic {
+fn not_found<'k>(name: &Identifier, what: &str, known: impl IntoIterator<Item = &'k String>) -> Diagnostic {
     let hint = did_you_mean(&name.text, known.into_iter().map(String::as_str), '`');
     name.error(format!("no {what} is named `{name}`{hint}"))
 }
@@ -71,8 +71,8 @@ fn distinct<'n>(owner: &Identifier, names: impl Iterator<Item = &'n Identifier>)
 impl Declarations {
     /// The variables and outputs that have one name and type in both.
     pub fn shared_with<'d>(&'d self, old: &'d Self) -> impl Iterator<Item = &'d ModelVariable> {
-        let is_shared = |own: &&ModelVariable| {
-            old.variables.iter().any(|other| (&other.name, &other.kind) == (&own.name, &own.kind))
+        let is_shared = |ours: &&ModelVariable| {
+            old.variables.iter().any(|other| (&other.name, &other.kind) == (&ours.name, &ours.kind))
         };
         self.variables.iter().filter(is_shared)
     }
@@ -90,12 +90,14 @@ impl Declarations {
         }
         all.text += &source[rest..];
         file.declarations.iter().try_for_each(|declaration| all.declare(declaration))?;
-        file.processes.iter().try_for_each(|process| all.claim(&process.name, "a process").map(drop))?;
+        file.processes
+            .iter()
+            .try_for_each(|process| all.reserve_name(&process.name, "a process").map(drop))?;
         file.declarations.iter().try_for_each(|declaration| all.add_condition(declaration, source))?;
         Ok(all)
     }
 
-    fn claim(&mut self, name: &Identifier, what: &'static str) -> Result<String> {
+    fn reserve_name(&mut self, name: &Identifier, what: &'static str) -> Result<String> {
         match self.names.insert(name.text.clone(), what) {
             _ if name.text == crate::reference::SYSTEM => {
                 Err(name.error("`system` is the name of the system's net"))
@@ -109,9 +111,9 @@ impl Declarations {
         match declaration {
             Declaration::Enum(name, variants) => {
                 distinct(name, variants.iter())?;
-                let (own, variants) =
-                    (self.claim(name, "a type")?, variants.iter().map(Identifier::to_string));
-                self.types.insert(own.clone(), ValueType::Enum(own.into(), variants.collect()));
+                let (enum_name, variants) =
+                    (self.reserve_name(name, "a type")?, variants.iter().map(Identifier::to_string));
+                self.types.insert(enum_name.clone(), ValueType::Enum(enum_name.into(), variants.collect()));
             }
             Declaration::Record(name, fields) => {
                 distinct(name, fields.iter().map(|(name, _)| name))?;
@@ -120,12 +122,12 @@ impl Declarations {
                 if size(&kind) > MAX_SCALARS {
                     return Err(name.error(format!("{name} has over {MAX_SCALARS} fields in all")));
                 }
-                self.claim(name, "a type").map(|name| self.types.insert(name, kind))?;
+                self.reserve_name(name, "a type").map(|name| self.types.insert(name, kind))?;
             }
             Declaration::Constant { name, kind, value } => {
                 let kind = kind.as_ref().map(|kind| self.kind(Some(kind))).transpose()?;
                 let constant = self.constant(value, kind.as_ref())?;
-                self.claim(name, "a constant").map(|name| self.constants.insert(name, constant))?;
+                self.reserve_name(name, "a constant").map(|name| self.constants.insert(name, constant))?;
             }
             Declaration::Variable { name, kind, initial } => {
                 self.add_variable(name, kind, initial.as_ref(), None)?
@@ -137,12 +139,12 @@ impl Declarations {
                 let kind = self.kind(kind.as_ref())?;
                 check_binding(name, &kind, binding)?;
                 let name =
-                    self.claim(name, if kind == ValueType::Signal { "a button" } else { "an input" })?;
+                    self.reserve_name(name, if kind == ValueType::Signal { "a button" } else { "an input" })?;
                 self.inputs.push(InputWidget { name, kind, binding: binding.clone(), when: None });
             }
             Declaration::Channel(name, kind) => {
                 let kind = self.kind(kind.as_ref())?;
-                self.claim(name, "a channel").map(|name| self.channels.insert(name, kind))?;
+                self.reserve_name(name, "a channel").map(|name| self.channels.insert(name, kind))?;
             }
             Declaration::Property { .. } => {}
         }
@@ -159,20 +161,21 @@ impl Declarations {
         let kind = self.kind(Some(kind))?;
         binding.iter().try_for_each(|binding| check_binding(name, &kind, binding))?;
         let initial = initial
-            .map_or(Ok(kind.default_value()), |expr| self.constant(expr, Some(&kind)).map(|own| own.1))?;
-        let name =
-            self.claim(name, if binding.is_some() { "an output" } else { "a variable of the system" })?;
+            .map_or(Ok(kind.default_value()), |expr| self.constant(expr, Some(&kind)).map(|pair| pair.1))?;
+        let name = self
+            .reserve_name(name, if binding.is_some() { "an output" } else { "a variable of the system" })?;
         self.variables.push(ModelVariable { name, kind, initial, binding: binding.cloned() });
         Ok(())
     }
 
     fn add_condition(&mut self, declaration: &Declaration, source: &str) -> Result<()> {
-        let inscribed = |all: &Self, expr: &Expr, own: Option<&InputWidget>| {
+        let inscribed = |all: &Self, expr: &Expr, widget: Option<&InputWidget>| {
             let variables =
                 all.variables.iter().map(|variable| (variable.name.clone(), variable.kind.clone()));
-            let variables = variables.chain(own.map(|own| (own.name.clone(), own.kind.clone()))).collect();
+            let variables =
+                variables.chain(widget.map(|widget| (widget.name.clone(), widget.kind.clone()))).collect();
             let term =
-                TypeChecker { declarations: all, variables: &variables }.as_a(expr, &ValueType::Bool)?;
+                TypeChecker { declarations: all, variables: &variables }.check_as(expr, &ValueType::Bool)?;
             Ok(Inscription { text: source[expr.span.clone()].to_owned(), term })
         };
         match declaration {
@@ -192,14 +195,14 @@ impl Declarations {
         Ok(())
     }
 
-    pub(super) fn what_is(&self, name: &str) -> Option<&'static str> {
+    pub(super) fn describe_name(&self, name: &str) -> Option<&'static str> {
         self.names.get(name).copied()
     }
 
     /// With no name it is that of a signal.
     fn kind(&self, name: Option<&Identifier>) -> Result<ValueType> {
         let Some(name) = name else { return Ok(ValueType::Signal) };
-        self.types.get(&name.text).cloned().ok_or_else(|| lacking(name, "earlier type", self.types.keys()))
+        self.types.get(&name.text).cloned().ok_or_else(|| not_found(name, "earlier type", self.types.keys()))
     }
 
     pub(crate) fn type_named(&self, name: &str) -> Option<ValueType> {
@@ -208,7 +211,7 @@ impl Declarations {
 
     pub(crate) fn constant(&self, expr: &Expr, wanted: Option<&ValueType>) -> Result<(ValueType, Value)> {
         let scope = TypeChecker { declarations: self, variables: &BTreeMap::new() };
-        let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
+        let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.check_as(expr, kind))?;
         let value = term.value(&|_| unreachable!("the scope has no variables"));
         let bytes = |scalar: &Scalar| match scalar {
             Scalar::Bool(_) => 1,
@@ -229,24 +232,24 @@ impl Declarations {
         wanted: &ValueType,
     ) -> Result<Inscription> {
         let term = TypeChecker { declarations: self, variables }
-            .as_a(&FillParser::new(text)?.lone_expression()?, wanted)?;
+            .check_as(&FillParser::new(text)?.lone_expression()?, wanted)?;
         Ok(Inscription { text: text.to_owned(), term })
     }
 
     pub(super) fn input(&self, name: &Identifier) -> Result<&InputWidget> {
         let found = self.inputs.iter().find(|widget| widget.name == name.text);
-        found.ok_or_else(|| lacking(name, "button or input", self.inputs.iter().map(|widget| &widget.name)))
+        found.ok_or_else(|| not_found(name, "button or input", self.inputs.iter().map(|widget| &widget.name)))
     }
 
     pub(super) fn variable(&self, name: &Identifier, is_output: bool) -> Result<&ModelVariable> {
         let mut all = self.variables.iter().filter(|variable| variable.binding.is_some() == is_output);
         let what = if is_output { "output" } else { "variable of the system" };
         let known = all.clone().map(|variable| &variable.name);
-        all.find(|variable| variable.name == name.text).ok_or_else(|| lacking(name, what, known))
+        all.find(|variable| variable.name == name.text).ok_or_else(|| not_found(name, what, known))
     }
 
     pub(super) fn channel(&self, name: &Identifier) -> Result<&ValueType> {
-        self.channels.get(&name.text).ok_or_else(|| lacking(name, "channel", self.channels.keys()))
+        self.channels.get(&name.text).ok_or_else(|| not_found(name, "channel", self.channels.keys()))
     }
 }
 

@@ -32,15 +32,15 @@ const OPERATORS: [(&str, Builtin, u8); 15] = [
 
 impl FillParser<'_> {
     pub fn expression(&mut self) -> Result<Expr> {
-        self.binding(0)
+        self.expression_above(0)
     }
 
     fn too_deep(&self) -> Diagnostic {
         self.error(format!("the expression is nested more than {MAX_DEPTH} deep"))
     }
 
-    fn made(&self, start: usize, shape: ExprKind) -> Result<Expr> {
-        let deepest = match &shape {
+    fn finish_expr(&self, start: usize, kind: ExprKind) -> Result<Expr> {
+        let deepest = match &kind {
             ExprKind::Literal(..) | ExprKind::Name(_) => None,
             ExprKind::Field(record, _) => Some(record.depth),
             ExprKind::Call(_, arguments) => arguments.iter().map(|(_, argument)| argument.depth).max(),
@@ -50,7 +50,7 @@ impl FillParser<'_> {
         if depth > MAX_DEPTH {
             Err(self.too_deep())
         } else {
-            Ok(Expr { shape, span: start..self.end(), depth })
+            Ok(Expr { kind, span: start..self.end(), depth })
         }
     }
 
@@ -62,27 +62,28 @@ impl FillParser<'_> {
     }
 
     /// An expression whose operators bind at least this tightly.
-    fn binding(&mut self, least: u8) -> Result<Expr> {
+    fn expression_above(&mut self, min: u8) -> Result<Expr> {
         if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());
         }
         self.nesting += 1;
         let (start, mut left) = (self.span().start, self.operand()?);
-        while let Some((function, level)) = self.infix().filter(|&(_, level)| level >= least) {
+        while let Some((function, level)) = self.infix().filter(|&(_, level)| level >= min) {
             self.advance();
-            let mut parts = vec![left, self.binding(level + u8::from(function != Builtin::Implies))?];
+            let mut parts =
+                vec![left, self.expression_above(level + u8::from(function != Builtin::Implies))?];
             if function == Builtin::Within {
                 self.expect("..")?;
-                parts.push(self.binding(level + 1)?);
+                parts.push(self.expression_above(level + 1)?);
             }
             while matches!(function, Builtin::And | Builtin::Or) && self.infix() == Some((function, level)) {
                 self.advance();
-                parts.push(self.binding(level + 1)?);
+                parts.push(self.expression_above(level + 1)?);
             }
             if level == COMPARISON && self.infix().is_some_and(|(_, next)| next == level) {
                 return Err(self.error("comparisons do not chain; join them by `and`, or write `x in 1..9`"));
             }
-            left = self.made(start, ExprKind::Apply(function, parts))?;
+            left = self.finish_expr(start, ExprKind::Apply(function, parts))?;
         }
         self.nesting -= 1;
         Ok(left)
@@ -90,30 +91,31 @@ impl FillParser<'_> {
 
     fn operand(&mut self) -> Result<Expr> {
         let start = self.span().start;
-        let shape = match self.peek(0).clone() {
+        let kind = match self.peek(0).clone() {
             Token::Name(_) => self.name().and_then(|name| self.after_name(name))?,
             Token::Fixed("(") => {
                 self.advance();
                 let inner = self.expression()?;
-                self.expect(")").map(|()| inner.shape)?
+                self.expect(")").map(|()| inner.kind)?
             }
             Token::Fixed("if") => self.choice()?,
             Token::Fixed(sign @ ("not" | "-")) => {
                 self.advance();
                 let (function, level) =
                     if sign == "-" { (Builtin::Negative, NEGATIVE) } else { (Builtin::Not, NOT) };
-                ExprKind::Apply(function, vec![self.binding(level)?])
+                ExprKind::Apply(function, vec![self.expression_above(level)?])
             }
             token => {
-                let (kind, scalar) = literal(token).ok_or_else(|| self.unexpected("an expression"))?;
+                let (literal_type, scalar) =
+                    literal(token).ok_or_else(|| self.unexpected("an expression"))?;
                 self.advance();
-                ExprKind::Literal(kind, vec![scalar])
+                ExprKind::Literal(literal_type, vec![scalar])
             }
         };
-        let mut operand = self.made(start, shape)?;
+        let mut operand = self.finish_expr(start, kind)?;
         while self.eat(".") {
             let field = self.name()?;
-            operand = self.made(start, ExprKind::Field(Box::new(operand), field))?;
+            operand = self.finish_expr(start, ExprKind::Field(Box::new(operand), field))?;
         }
         Ok(operand)
     }

@@ -74,8 +74,10 @@ impl FillModel {
     pub fn read(text: &str) -> Result<Self> {
         let file = FillParser::new(text)?.file()?;
         let (declarations, mut drawing) = (Declarations::new(&file, text)?, ProcessDiagram::default());
-        let processes =
-            file.processes.iter().map(|own| process::translate(own, &declarations, text, &mut drawing));
+        let processes = file
+            .processes
+            .iter()
+            .map(|process| process::translate(process, &declarations, text, &mut drawing));
         let nets = system::assemble(&file, &declarations, processes.collect::<Result<_, _>>()?)?;
         Ok(Self { declarations, nets, drawing })
     }

@@ -189,20 +189,20 @@ impl<'t> FillParser<'t> {
             "button" | "input" => Ok(Declaration::Input {
                 name,
                 kind: if class.text == "input" { Some(self.name()?) } else { None },
-                binding: self.tie(&class.text)?,
+                binding: self.control_binding(&class.text)?,
                 when: self.after("when", Self::expression)?,
             }),
             "output" => Ok(Declaration::Output {
                 name,
                 kind: self.name()?,
                 initial: self.after("=", Self::expression)?,
-                binding: self.tie("output")?,
+                binding: self.control_binding("output")?,
             }),
             _ => Err(class.error("a widget is a `button`, an `input TYPE` or an `output TYPE`")),
         }
     }
 
-    fn tie(&mut self, class: &str) -> Result<ControlBinding> {
+    fn control_binding(&mut self, class: &str) -> Result<ControlBinding> {
         let control = self.after("at", Self::text)?;
         let Some(word) = self.after("by", Self::name)? else {
             return Ok(ControlBinding { control, kind: BindingKind::Default });

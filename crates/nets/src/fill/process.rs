@@ -10,7 +10,7 @@ use statewalk_diagnostic::{Result, did_you_mean};
 
 use super::syntax::{Expr, Identifier, ProcessDeclaration, Statement, StatementKind};
 use super::typing::{TypeChecker, variants_of};
-use super::wiring::{OutputPort, ProcessNetBuilder, calling};
+use super::wiring::{OutputPort, ProcessNetBuilder, system_call};
 use super::{Builtin, Declarations, ProcessDiagram, TypedExpr, TypedExprKind, ValueType};
 use crate::reference::{Arc, ArcKind, Inscription, ReferenceNet, SYSTEM, Transition, Uplink};
 
@@ -130,7 +130,7 @@ impl ProcessTranslator<'_> {
 
     fn inscribed(&self, expr: &Expr, wanted: Option<&ValueType>) -> Result<Inscription> {
         let scope = TypeChecker { declarations: self.declarations, variables: &self.types };
-        let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.as_a(expr, kind))?;
+        let term = wanted.map_or_else(|| scope.term(expr, None), |kind| scope.check_as(expr, kind))?;
         Ok(Inscription { text: self.source[expr.span.clone()].to_owned(), term })
     }
 
@@ -139,9 +139,9 @@ impl ProcessTranslator<'_> {
         &self,
         statement: &Statement,
         terms: &[&TypedExpr],
-        own: Option<&Identifier>,
+        input: Option<&Identifier>,
     ) -> Result<Vec<OutputPort>> {
-        let named: Vec<_> = chain!(own, &statement.after).map(|name| self.port(name)).try_collect()?;
+        let named: Vec<_> = chain!(input, &statement.after).map(|name| self.port(name)).try_collect()?;
         let used =
             terms.iter().flat_map(|term| term.variables()).filter_map(|name| self.ports.get(name).cloned());
         let mut ports = chain!(named, used).unique_by(|port| port.name.clone()).collect_vec();
@@ -170,9 +170,9 @@ impl ProcessTranslator<'_> {
         &mut self,
         statement: &Statement,
         terms: &[&TypedExpr],
-        own: Option<&Identifier>,
+        input: Option<&Identifier>,
     ) -> Result<Vec<OutputPort>> {
-        let mut ports = self.triggers(statement, terms, own)?;
+        let mut ports = self.triggers(statement, terms, input)?;
         let named: BTreeSet<_> = terms.iter().flat_map(|term| term.variables()).collect();
         for name in named {
             if !self.ports.contains_key(name) {
@@ -193,7 +193,7 @@ impl ProcessTranslator<'_> {
         kind: &ValueType,
         output: Option<&Identifier>,
     ) -> Result<()> {
-        if self.starts.iter().any(|(own, _)| *own == source.text) {
+        if self.starts.iter().any(|(known, _)| *known == source.text) {
             return Err(source
                 .error(format!("the process listens to `{source}` already; its port may be used again")));
         }
@@ -211,7 +211,7 @@ impl ProcessTranslator<'_> {
     fn read(&mut self, variable: &str, kind: &ValueType, name: &str, triggers: &[OutputPort]) -> OutputPort {
         let label = format!("read {variable}");
         self.wiring.element(label.clone(), Some(variable), None);
-        let call = calling(&label, self.takes(triggers), format!("read_{variable}"), Some(variable));
+        let call = system_call(&label, self.takes(triggers), format!("read_{variable}"), Some(variable));
         let place = self.wiring.operation(call, variable, kind, name);
         self.wiring.output(place, name, triggers[0].starts.clone())
     }
@@ -241,7 +241,7 @@ impl ProcessTranslator<'_> {
         let label = format!("write {variable}");
         self.wiring.element(label.clone(), None, Some(variable));
         let arcs = vec![self.wiring.input(given, false)];
-        let call = calling(&label, arcs, format!("write_{variable}"), Some(&given.name));
+        let call = system_call(&label, arcs, format!("write_{variable}"), Some(&given.name));
         let place = self.wiring.operation(call, &given.name, &given.kind, name);
         self.wiring.output(place, name, given.starts.clone())
     }
@@ -252,7 +252,7 @@ impl ProcessTranslator<'_> {
         self.wiring.element(label.clone(), None, Some(&sink.text));
         let arcs = self.takes(inputs);
         let variable = if has_value { Some(inputs[0].name.as_str()) } else { None };
-        self.wiring.add(calling(&label, arcs, format!("{word}_{sink}"), variable));
+        self.wiring.add(system_call(&label, arcs, format!("{word}_{sink}"), variable));
     }
 
     fn send(&mut self, statement: &Statement, channel: &Identifier, value: Option<&Expr>) -> Result<()> {
@@ -332,8 +332,12 @@ impl ProcessTranslator<'_> {
             }
             let put = self.wiring.put(&name.text, &inputs[0].kind, &input.text);
             places.push(put.place);
-            let (arcs, own) = ([&takes[..], &[put]].concat(), all_of(earlier.iter().chain(guard)));
-            self.wiring.add(Transition { arcs, guard: own, ..Transition::named(&format!("take {name}")) });
+            let (arcs, condition) = ([&takes[..], &[put]].concat(), all_of(earlier.iter().chain(guard)));
+            self.wiring.add(Transition {
+                arcs,
+                guard: condition,
+                ..Transition::named(&format!("take {name}"))
+            });
             earlier.extend(guard.as_ref().map(negated));
             if guard.is_some() && (!is_exclusive || index + 1 == branches.len()) {
                 let skip = Transition::named(&format!("skip {name}"));

@@ -10,7 +10,7 @@ pub use statewalk_diagnostic::Identifier;
 
 #[derive(Debug)]
 pub struct Expr {
-    pub shape: ExprKind,
+    pub kind: ExprKind,
     pub span: Range<usize>,
     /// Bounded, so that any function may recurse over an expression.
     pub depth: usize,

@@ -6,7 +6,7 @@ use super::syntax::{SourceFile, StatementKind};
 use super::wiring::ATTACH;
 use super::{Declarations, ValueType};
 use crate::reference::{
-    Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, tangle,
+    Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, find_call_cycle,
 };
 
 /// The system's net, and then those of the processes.
@@ -18,7 +18,7 @@ pub fn assemble(
     let variables = &declarations.variables;
     let mut places: Vec<_> = variables
         .iter()
-        .map(|own| Place { initial: Some(own.initial.clone()), ..Place::new(&own.name, own.kind.clone()) })
+        .map(|var| Place { initial: Some(var.initial.clone()), ..Place::new(&var.name, var.kind.clone()) })
         .collect();
     places
         .extend(processes.iter().map(|net| Place::new(&net.name, ValueType::Net(net.name.as_str().into()))));
@@ -31,7 +31,7 @@ pub fn assemble(
         start.downlinks.push(link(net, ATTACH.to_owned(), Some(THIS.to_owned())));
         start.arcs.push(Arc::new(ArcKind::Put, variables.len() + index, &net.name));
     }
-    let handing_on = |name: &str, uplink: String, kind: &ValueType| {
+    let forwarding = |name: &str, uplink: String, kind: &ValueType| {
         let (channel, variable) =
             (format!("on_{name}"), (*kind != ValueType::Signal).then(|| name.to_owned()));
         let listeners = processes.iter().enumerate().filter(|(_, net)| net.listener(&channel).is_some());
@@ -45,15 +45,15 @@ pub fn assemble(
 
     let mut transitions = vec![start];
     for widget in &declarations.inputs {
-        let mut event = handing_on(&widget.name, ReferenceNet::event_channel(&widget.name), &widget.kind);
+        let mut event = forwarding(&widget.name, ReferenceNet::event_channel(&widget.name), &widget.kind);
         let named = widget.when.iter().flat_map(|when| when.term.variables());
         let tested =
-            named.filter_map(|name| Some((variables.iter().position(|own| own.name == name)?, name)));
+            named.filter_map(|name| Some((variables.iter().position(|var| var.name == name)?, name)));
         event.arcs.extend(tested.map(|(place, name)| Arc::new(ArcKind::Test, place, name)));
         transitions.push(Transition { guard: widget.when.clone(), ..event });
     }
     transitions.extend(
-        declarations.channels.iter().map(|(name, kind)| handing_on(name, format!("send_{name}"), kind)),
+        declarations.channels.iter().map(|(name, kind)| forwarding(name, format!("send_{name}"), kind)),
     );
     for (place, variable) in variables.iter().enumerate() {
         let mut access = |word: &str, arcs: Vec<Arc>| {
@@ -75,8 +75,8 @@ pub fn assemble(
     }
     let mut nets = vec![ReferenceNet { name: SYSTEM.to_owned(), places, transitions }];
     nets.extend(processes);
-    match tangle(&nets) {
-        Some((net, message)) => Err(Diagnostic::new(blamed(file, net), message)),
+    match find_call_cycle(&nets) {
+        Some((net, message)) => Err(Diagnostic::new(blamed_span(file, net), message)),
         None => Ok(nets),
     }
 }
@@ -86,7 +86,7 @@ fn link(net: &ReferenceNet, channel: String, variable: Option<String>) -> Downli
 }
 
 /// Where the process of this net receives, or else its name.
-fn blamed(file: &SourceFile, net: usize) -> std::ops::Range<usize> {
+fn blamed_span(file: &SourceFile, net: usize) -> std::ops::Range<usize> {
     let Some(process) = file.processes.get(net.saturating_sub(1)) else { return 0..0 };
     let receiving =
         process.statements.iter().find(|statement| matches!(statement.action, StatementKind::Receive(_)));

@@ -67,7 +67,7 @@ pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>> {
             (_, Some(sign)) => {
                 *input = &input[sign.len()..];
                 Ok(Token::Fixed(
-                    SYNONYMS.iter().find(|(other, _)| other == sign).map_or(sign, |(_, own)| own),
+                    SYNONYMS.iter().find(|(other, _)| other == sign).map_or(sign, |(_, usual)| usual),
                 ))
             }
             ('"', _) => text(input).map(Token::Text).map_err(|_| {

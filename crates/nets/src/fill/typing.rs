@@ -30,23 +30,23 @@ pub struct TypeChecker<'s> {
 
 fn converted(term: TypedExpr, wanted: &ValueType, expr: &Expr) -> Result<TypedExpr> {
     match (&term.kind, wanted) {
-        (own, _) if own == wanted => Ok(term),
+        (actual, _) if actual == wanted => Ok(term),
         (ValueType::Int, ValueType::Real) => Ok(TypedExpr::apply(ValueType::Real, Builtin::Real, vec![term])),
         (ValueType::Real, ValueType::Int) => {
             Err(expr.error("this is a real, where an int is needed; floor(..) makes one"))
         }
-        (own, _) => Err(expr.error(format!("this is of type {own}, where {wanted} is needed"))),
+        (actual, _) => Err(expr.error(format!("this is of type {actual}, where {wanted} is needed"))),
     }
 }
 
 impl TypeChecker<'_> {
-    pub fn as_a(&self, expr: &Expr, wanted: &ValueType) -> Result<TypedExpr> {
+    pub fn check_as(&self, expr: &Expr, wanted: &ValueType) -> Result<TypedExpr> {
         converted(self.term(expr, Some(wanted))?, wanted, expr)
     }
 
     /// `hint` tells apart two enums that share a variant.
     pub fn term(&self, expr: &Expr, hint: Option<&ValueType>) -> Result<TypedExpr> {
-        match &expr.shape {
+        match &expr.kind {
             ExprKind::Literal(kind, value) => {
                 Ok(TypedExpr { kind: kind.clone(), form: TypedExprKind::Literal(value.clone()) })
             }
@@ -87,7 +87,7 @@ impl TypeChecker<'_> {
             (_, Some(one), Some(other)) => {
                 Err(name.error(format!("write `{}.{name}` or `{}.{name}`", one.kind, other.kind)))
             }
-            _ => Err(name.error(match declared.what_is(&name.text) {
+            _ => Err(name.error(match declared.describe_name(&name.text) {
                 Some(what) => format!("`{name}` is {what}, and has no value here"),
                 None => {
                     let variants = declared.types.values().flat_map(variants_of);
@@ -100,19 +100,19 @@ impl TypeChecker<'_> {
     }
 
     fn field(&self, owner: &Expr, field: &Identifier) -> Result<TypedExpr> {
-        let lacking = |kind: &ValueType, known: Vec<&str>| {
+        let missing = |kind: &ValueType, known: Vec<&str>| {
             field.error(format!("{kind} has no `{field}`{}", did_you_mean(&field.text, known, '`')))
         };
-        if let ExprKind::Name(name) = &owner.shape
+        if let ExprKind::Name(name) = &owner.kind
             && let Some(kind @ ValueType::Enum(_, variants)) = self.declarations.types.get(&name.text)
         {
             return variant(kind, field)
-                .ok_or_else(|| lacking(kind, variants.iter().map(String::as_str).collect()));
+                .ok_or_else(|| missing(kind, variants.iter().map(String::as_str).collect()));
         }
         let record = self.term(owner, None)?;
         let found = record.kind.fields().find(|(name, ..)| *name == field.text);
         let Some((kind, range)) = found.map(|(_, kind, range)| (kind.clone(), range)) else {
-            return Err(lacking(&record.kind, record.kind.fields().map(|(name, ..)| name).collect()));
+            return Err(missing(&record.kind, record.kind.fields().map(|(name, ..)| name).collect()));
         };
         Ok(TypedExpr { kind, form: TypedExprKind::Field(Box::new(record), range) })
     }
@@ -123,10 +123,13 @@ impl TypeChecker<'_> {
         kind: &ValueType,
         arguments: &[(Option<Identifier>, Expr)],
     ) -> Result<TypedExpr> {
-        let field = |(field, own, _): (&str, &ValueType, _)| {
+        let field = |(field, wanted, _): (&str, &ValueType, _)| {
             let given =
                 arguments.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.text == field));
-            self.as_a(&given.ok_or_else(|| whole.error(format!("this {kind} lacks `{field}: ...`")))?.1, own)
+            self.check_as(
+                &given.ok_or_else(|| whole.error(format!("this {kind} lacks `{field}: ...`")))?.1,
+                wanted,
+            )
         };
         let fields = kind.fields().map(field).collect::<Result<Vec<_>>>()?;
         if arguments.len() > fields.len() {
@@ -141,7 +144,7 @@ impl TypeChecker<'_> {
         name: &Identifier,
         arguments: &[(Option<Identifier>, Expr)],
     ) -> Result<TypedExpr> {
-        let Some(&(_, function)) = FUNCTIONS.iter().find(|(own, _)| *own == name.text) else {
+        let Some(&(_, function)) = FUNCTIONS.iter().find(|(known, _)| *known == name.text) else {
             let hint = did_you_mean(&name.text, FUNCTIONS.map(|(name, _)| name), '`');
             return Err(name.error(format!("no function or record is named `{name}`{hint}")));
         };
@@ -152,7 +155,7 @@ impl TypeChecker<'_> {
     }
 
     /// Expressions that must have one type.
-    fn alike(&self, parts: &[&Expr], hint: Option<&ValueType>) -> Result<(ValueType, Vec<TypedExpr>)> {
+    fn unify(&self, parts: &[&Expr], hint: Option<&ValueType>) -> Result<(ValueType, Vec<TypedExpr>)> {
         let mut terms: Vec<TypedExpr> = Vec::new();
         for part in parts {
             terms.push(self.term(part, terms.first().map(|first| &first.kind).or(hint))?);
@@ -178,11 +181,11 @@ impl TypeChecker<'_> {
         };
         let fixed = |wanted: &[ValueType], result: ValueType| {
             counted(wanted.len())?;
-            let terms = parts.iter().zip(wanted).map(|(part, kind)| self.as_a(part, kind));
+            let terms = parts.iter().zip(wanted).map(|(part, kind)| self.check_as(part, kind));
             Ok(TypedExpr::apply(result, function, terms.collect::<Result<_, _>>()?))
         };
         let numeric = |wanted: usize, result: Option<ValueType>| match counted(wanted)
-            .and_then(|()| self.alike(parts, None))?
+            .and_then(|()| self.unify(parts, None))?
         {
             (kind, terms) if kind.is_number() || (function, &kind) == (F::Plus, &ValueType::Text) => {
                 Ok(TypedExpr::apply(result.unwrap_or(kind), function, terms))
@@ -194,7 +197,7 @@ impl TypeChecker<'_> {
                 fixed(&vec![ValueType::Bool; parts.len()], ValueType::Bool)
             }
             F::Equal | F::Unequal => {
-                Ok(TypedExpr::apply(ValueType::Bool, function, self.alike(parts, None)?.1))
+                Ok(TypedExpr::apply(ValueType::Bool, function, self.unify(parts, None)?.1))
             }
             F::Less | F::AtMost | F::Greater | F::AtLeast | F::Within => {
                 numeric(parts.len(), Some(ValueType::Bool))
@@ -212,10 +215,10 @@ impl TypeChecker<'_> {
             F::Text => fixed(&[ValueType::Int], ValueType::Text),
             F::If => {
                 let values: Vec<_> = parts.chunks(2).filter_map(|pair| pair.last().copied()).collect();
-                let ((kind, values), mut terms) = (self.alike(&values, hint)?, Vec::new());
+                let ((kind, values), mut terms) = (self.unify(&values, hint)?, Vec::new());
                 for (pair, value) in parts.chunks(2).zip(values) {
                     if let [condition, _] = pair {
-                        terms.push(self.as_a(condition, &ValueType::Bool)?);
+                        terms.push(self.check_as(condition, &ValueType::Bool)?);
                     }
                     terms.push(value);
                 }

@@ -78,7 +78,7 @@ impl Scalar {
 }
 
 /// With a point, if some number of places gives it exactly.
-fn spell_real(number: &Rational) -> String {
+fn format_real(number: &Rational) -> String {
     let scaled = |places: u32| number.abs() * BigInt::from(10).pow(places);
     let Some(places) = (1..=30).find(|&places| scaled(places).denom().is_one()) else {
         return format!("{}.0 / {}", number.numer(), number.denom());
@@ -133,12 +133,13 @@ impl ValueType {
     pub fn format(&self, value: &[Scalar]) -> String {
         match (self, value) {
             (Self::Record(name, _), _) => {
-                let mut fields =
-                    self.fields().map(|(name, kind, own)| format!("{name}: {}", kind.format(&value[own])));
+                let mut fields = self
+                    .fields()
+                    .map(|(name, kind, range)| format!("{name}: {}", kind.format(&value[range])));
                 format!("{name}({})", fields.join(", "))
             }
             (Self::Enum(_, variants), [place]) => variants[place.index().unwrap_or_default()].clone(),
-            (Self::Real, [number]) => spell_real(number.number()),
+            (Self::Real, [number]) => format_real(number.number()),
             (_, [Scalar::Bool(truth)]) => truth.to_string(),
             (_, [Scalar::Number(number)]) => number.to_string(),
             (_, [Scalar::Text(text)]) => quoted(text),
@@ -150,7 +151,7 @@ impl ValueType {
     pub fn json(&self, value: &[Scalar]) -> serde_json::Value {
         match (self, value) {
             (Self::Record(..), _) => {
-                self.fields().map(|(name, kind, own)| (name, kind.json(&value[own]))).collect()
+                self.fields().map(|(name, kind, range)| (name, kind.json(&value[range]))).collect()
             }
             (Self::Signal, _) => json!(null),
             (_, [Scalar::Bool(truth)]) => json!(truth),

@@ -116,7 +116,7 @@ impl<'d> ProcessNetBuilder<'d> {
 }
 
 /// A transition that fires together with one of the system's net.
-pub fn calling(name: &str, mut arcs: Vec<Arc>, channel: String, variable: Option<&str>) -> Transition {
+pub fn system_call(name: &str, mut arcs: Vec<Arc>, channel: String, variable: Option<&str>) -> Transition {
     arcs.push(Arc::new(ArcKind::Test, 0, SYSTEM));
     let downlink = Downlink { target: SYSTEM.to_owned(), channel, variable: variable.map(str::to_owned) };
     Transition { arcs, downlinks: vec![downlink], ..Transition::named(name) }

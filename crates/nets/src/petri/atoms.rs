@@ -19,7 +19,7 @@ fn nodes<'n>(expr: &Expr, what: &str, all: impl Iterator<Item = [&'n str; 2]> + 
         _ => return Err(expr.error(format!("expected the name of a {what}"))),
     };
     let by = |key: usize| {
-        all.clone().enumerate().filter(|(_, own)| own[key] == wanted).map(|(index, _)| index).collect()
+        all.clone().enumerate().filter(|(_, keys)| keys[key] == wanted).map(|(index, _)| index).collect()
     };
     [by(0), by(1)].into_iter().find(|found: &Vec<_>| !found.is_empty()).ok_or_else(|| {
         expr.error(format!("no {what} is named \"{wanted}\"{}", did_you_mean(&wanted, all.flatten(), '"')))
@@ -34,7 +34,7 @@ impl ReachabilityGraph<'_> {
             ExprKind::Call(name, arguments) if name == "fireable" && !arguments.is_empty() => {
                 let all = &self.net.transitions;
                 let named =
-                    |own| nodes(own, "transition", all.iter().map(|own| [own.id.as_str(), &own.name]));
+                    |node| nodes(node, "transition", all.iter().map(|node| [node.id.as_str(), &node.name]));
                 let named = arguments.iter().map(named).collect::<Result<Vec<_>>>()?.concat();
                 self.markings_where(|marking| named.iter().any(|&index| all[index].is_enabled(marking)))
             }
@@ -85,7 +85,7 @@ impl ReachabilityGraph<'_> {
     }
 
     fn add_place(&self, name: &Expr, factor: i128, sum: &mut LinearSum) -> Result<()> {
-        let places = nodes(name, "place", self.net.places.iter().map(|own| [own.id.as_str(), &own.name]))?;
+        let places = nodes(name, "place", self.net.places.iter().map(|node| [node.id.as_str(), &node.name]))?;
         sum.1.extend(places.into_iter().map(|place| (place, factor)));
         Ok(())
     }

@@ -110,7 +110,7 @@ impl MarkingSearch<'_> {
 
     /// Karp and Miller's test, made only where the total has grown by an eighth since the last on that path. An
     /// unbounded net has a path with no end of such markings, and by Dickson's lemma one of them covers an earlier one.
-    fn watch_growth(&mut self, parent: StateIndex, marking: &[u32]) -> Result<(), ReachabilityError> {
+    fn check_bounded(&mut self, parent: StateIndex, marking: &[u32]) -> Result<(), ReachabilityError> {
         let (total, tested) = (total(marking), self.origins[parent as usize].1);
         let has_grown = total > tested + tested / 8;
         self.origins.push((parent, if has_grown { total } else { tested }));
@@ -123,7 +123,7 @@ impl MarkingSearch<'_> {
                 .collect();
         path.reverse();
         let inhibits = |place: &usize| {
-            self.net.transitions.iter().flat_map(|own| &own.inhibitors).any(|arc| arc.0 == *place)
+            self.net.transitions.iter().flat_map(|node| &node.inhibitors).any(|arc| arc.0 == *place)
         };
         let mut earlier = Vec::new();
         for (index, &state) in path.iter().enumerate().rev().skip(1) {
@@ -174,7 +174,7 @@ impl<'n> ReachabilityGraph<'n> {
                 transition.fire(&mut next).map_err(|place| ReachabilityError::Overflow { place })?;
                 let (target, is_new) = search.number(&next);
                 if is_new {
-                    search.watch_growth(state, &next)?;
+                    search.check_bounded(state, &next)?;
                 }
                 edges.push((state, target));
                 let markings = search.origins.len();

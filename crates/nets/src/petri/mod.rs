@@ -41,7 +41,7 @@ impl PetriNet {
         self.places.iter_mut().enumerate().for_each(|(number, place)| place.id = format!("p{number}"));
         for (number, transition) in self.transitions.iter_mut().enumerate() {
             transition.id = format!("t{number}");
-            transition.add_up();
+            transition.merge_arcs();
         }
         self
     }
@@ -74,7 +74,7 @@ impl Transition {
         Ok(())
     }
 
-    pub(crate) fn add_up(&mut self) {
+    pub(crate) fn merge_arcs(&mut self) {
         for weights in [&mut self.takes, &mut self.puts] {
             weights.sort_unstable();
             let groups = weights.chunk_by(|one, other| one.0 == other.0);

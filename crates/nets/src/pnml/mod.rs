@@ -1,9 +1,9 @@
 //! PNML (ISO/IEC 15909-2) for place/transition nets, and Renew's form of it for reference nets.
 
+mod labels;
 mod page;
 mod plain;
 mod renew;
-mod vocabulary;
 mod writing;
 mod xml;
 

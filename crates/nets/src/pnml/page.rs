@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use statewalk_diagnostic::Result;
 
-use super::vocabulary::{SupportedLabels, check, check_with_labels};
+use super::labels::{SupportedLabels, check, check_with_labels};
 use super::xml::XmlElement;
 
 #[derive(Clone, Copy)]
@@ -70,23 +70,23 @@ fn members<'e>(holder: &'e XmlElement, all: &mut Vec<&'e XmlElement>) -> Result<
     Ok(())
 }
 
-fn check_member(element: &XmlElement, vocabulary: &SupportedLabels) -> Result<()> {
+fn check_member(element: &XmlElement, supported: &SupportedLabels) -> Result<()> {
     let ends = ["@source", "@target", "@type", "type", "arctype"];
     match element.name.as_str() {
-        "place" => check_with_labels(element, vocabulary.place),
-        "transition" => check_with_labels(element, vocabulary.transition),
+        "place" => check_with_labels(element, supported.place),
+        "transition" => check_with_labels(element, supported.transition),
         "referencePlace" | "referenceTransition" => check(element, &["@ref"]),
-        "transportArc" => check_with_labels(element, &[&ends, vocabulary.arc, &["@transition"]].concat()),
-        arc if ARCS.contains(&arc) => check_with_labels(element, &[&ends, vocabulary.arc].concat()),
+        "transportArc" => check_with_labels(element, &[&ends, supported.arc, &["@transition"]].concat()),
+        arc if ARCS.contains(&arc) => check_with_labels(element, &[&ends, supported.arc].concat()),
         _ => Ok(()),
     }
 }
 
 impl<'e> PnmlNet<'e> {
-    pub fn of(net: &'e XmlElement, vocabulary: &SupportedLabels) -> Result<Self> {
+    pub fn of(net: &'e XmlElement, supported: &SupportedLabels) -> Result<Self> {
         let (mut page, mut all, mut nodes) = (Self::default(), Vec::new(), HashMap::new());
         members(net, &mut all)?;
-        all.iter().try_for_each(|element| check_member(element, vocabulary))?;
+        all.iter().try_for_each(|element| check_member(element, supported))?;
         for &element in &all {
             let listed = |list: &mut Vec<&'e XmlElement>| {
                 list.push(element);
@@ -95,16 +95,16 @@ impl<'e> PnmlNet<'e> {
             let node = match element.name.as_str() {
                 "place" => PnmlNode::Place(listed(&mut page.places)),
                 "transition" => PnmlNode::Transition(listed(&mut page.transitions)),
-                "referencePlace" | "referenceTransition" => PnmlNode::Reference(element.needed("ref")?),
+                "referencePlace" | "referenceTransition" => PnmlNode::Reference(element.required("ref")?),
                 _ => continue,
             };
-            if nodes.insert(element.needed("id")?, node).is_some() {
-                return Err(element.error(format!("the id \"{}\" is used twice", element.needed("id")?)));
+            if nodes.insert(element.required("id")?, node).is_some() {
+                return Err(element.error(format!("the id \"{}\" is used twice", element.required("id")?)));
             }
         }
         for element in all.into_iter().filter(|element| ARCS.contains(&element.name.as_str())) {
             let end = |key: &str| {
-                let id = element.needed(key)?;
+                let id = element.required(key)?;
                 let follow = |node: &PnmlNode<'e>| {
                     if let PnmlNode::Reference(id) = node { nodes.get(id).copied() } else { None }
                 };

@@ -5,12 +5,12 @@ use std::collections::HashMap;
 
 use statewalk_diagnostic::Result;
 
+use super::labels::SupportedLabels;
 use super::page::{PnmlArc, PnmlNet, name, nets};
-use super::vocabulary::SupportedLabels;
 use super::xml::XmlElement;
 use crate::petri::{PetriNet, Place, Transition};
 
-const VOCABULARY: SupportedLabels = SupportedLabels {
+const SUPPORTED: SupportedLabels = SupportedLabels {
     place: &["initialMarking", "@initialMarking", "placeType"],
     transition: &["priority", "@priority", "timed", "@timed", "rate", "@rate"],
     arc: &["inscription", "@inscription", "@weight"],
@@ -22,96 +22,97 @@ pub fn read_net(text: &str) -> Result<PetriNet> {
     if let Some(second) = nets.get(1) {
         return Err(second.error("the file has several nets; for reference nets, use `verify`"));
     }
-    let (page, mut net) = (PnmlNet::of(nets[0], &VOCABULARY)?, PetriNet::default());
-    refuse_precedence(&page.transitions)?;
-    refuse_tests_beside_inputs(&page.arcs)?;
+    let (page, mut net) = (PnmlNet::of(nets[0], &SUPPORTED)?, PetriNet::default());
+    reject_priorities(&page.transitions)?;
+    reject_tests_beside_inputs(&page.arcs)?;
     for place in &page.places {
         let tokens = count(place, "initialMarking", "initialMarking")?.unwrap_or(0);
-        net.places.push(Place { id: place.needed("id")?.to_owned(), name: name(place).to_owned(), tokens });
+        net.places.push(Place { id: place.required("id")?.to_owned(), name: name(place).to_owned(), tokens });
     }
     for transition in &page.transitions {
-        let (id, name) = (transition.needed("id")?.to_owned(), name(transition).to_owned());
+        let (id, name) = (transition.required("id")?.to_owned(), name(transition).to_owned());
         net.transitions.push(Transition { id, name, ..Transition::default() });
     }
     for arc in &page.arcs {
-        let own = &mut net.transitions[arc.transition];
+        let target = &mut net.transitions[arc.transition];
         let weight = (arc.place, weight(arc.element)?);
         match arc.kind() {
-            "ordinary" if arc.is_input => own.takes.push(weight),
-            "ordinary" => own.puts.push(weight),
+            "ordinary" if arc.is_input => target.takes.push(weight),
+            "ordinary" => target.puts.push(weight),
             "test" | "read" | "both" => {
-                [&mut own.takes, &mut own.puts].into_iter().for_each(|side| side.push(weight))
+                [&mut target.takes, &mut target.puts].into_iter().for_each(|side| side.push(weight))
             }
             "inhibitor" if weight.1 == 0 => {
                 return Err(arc.element.error("an inhibitor arc needs a weight of 1 or more"));
             }
-            "inhibitor" => own.inhibitors.push(weight),
+            "inhibitor" => target.inhibitors.push(weight),
             other => {
                 return Err(arc.element.error(format!("a place/transition net has no \"{other}\" arcs")));
             }
         }
     }
-    net.transitions.iter_mut().for_each(Transition::add_up);
+    net.transitions.iter_mut().for_each(Transition::merge_arcs);
     Ok(net)
 }
 
 /// A number; PIPE's `Default,3`; or Renew's `[];[]`. TAPAAL has an attribute in place of the label.
 fn count(node: &XmlElement, label: &str, attribute: &str) -> Result<Option<u32>> {
-    let wrong = |at: &XmlElement, said: &str| {
-        at.error(format!("\"{said}\" is no count of tokens from 0 to {}", u32::MAX))
+    let wrong = |at: &XmlElement, text: &str| {
+        at.error(format!("\"{text}\" is no count of tokens from 0 to {}", u32::MAX))
     };
     let mut sum = None;
-    for own in node.all(label).filter(|own| !own.said().is_empty()) {
-        let (said, black) = (own.said(), own.said().split(';').map(str::trim));
+    for child in node.all(label).filter(|child| !child.text().is_empty()) {
+        let (text, black) = (child.text(), child.text().split(';').map(str::trim));
         let black = black.clone().all(|token| token == "[]").then(|| black.count() as u32);
-        let number = black.or(said.trim_start_matches("Default,").parse().ok());
+        let number = black.or(text.trim_start_matches("Default,").parse().ok());
         let total = number.and_then(|number: u32| number.checked_add(sum.unwrap_or(0)));
-        sum = Some(total.ok_or_else(|| wrong(own, said))?);
+        sum = Some(total.ok_or_else(|| wrong(child, text))?);
     }
-    let Some(said) = node.attribute(attribute) else { return Ok(sum) };
-    match said.trim().parse().map_err(|_| wrong(node, said))? {
+    let Some(text) = node.attribute(attribute) else { return Ok(sum) };
+    match text.trim().parse().map_err(|_| wrong(node, text))? {
         number if sum.is_none_or(|sum| sum == number) => Ok(Some(number)),
-        _ => Err(node.error(format!("its {attribute}={said:?} and its <{label}> differ"))),
+        _ => Err(node.error(format!("its {attribute}={text:?} and its <{label}> differ"))),
     }
 }
 
 /// TAPAAL's `inscription` attribute is no weight: it has the ages of the tokens that an arc takes, or else `1`.
 fn weight(arc: &XmlElement) -> Result<u32> {
-    let said = arc.attribute("inscription").unwrap_or_default();
+    let text = arc.attribute("inscription").unwrap_or_default();
     // A transport arc has the number of its pair after a colon.
-    let ages = said.split(':').next().unwrap_or_default().replace(' ', "");
+    let ages = text.split(':').next().unwrap_or_default().replace(' ', "");
     if !["", "1", "[0,inf)"].contains(&ages.as_str()) {
         return Err(
-            arc.error(format!("inscription={said:?} is not supported; an arc takes tokens of any age"))
+            arc.error(format!("inscription={text:?} is not supported; an arc takes tokens of any age"))
         );
     }
     Ok(count(arc, "inscription", "weight")?.unwrap_or(1))
 }
 
 /// Priorities do nothing while all are equal, and random delays while every transition has one.
-fn refuse_precedence(transitions: &[&XmlElement]) -> Result<()> {
-    fn said<'e>(node: &'e XmlElement, key: &'e str) -> Option<&'e str> {
+fn reject_priorities(transitions: &[&XmlElement]) -> Result<()> {
+    fn text<'e>(node: &'e XmlElement, key: &'e str) -> Option<&'e str> {
         node.label(key).or(node.attribute(key))
     }
-    for &own in transitions {
+    for &other in transitions {
         let first = transitions[0];
-        let both = || format!("\"{}\" and \"{}\"", name(first), name(own));
-        if said(own, "priority") != said(first, "priority") {
-            return Err(own.error(format!("a priority is not supported, and {} differ in theirs", both())));
+        let both = || format!("\"{}\" and \"{}\"", name(first), name(other));
+        if text(other, "priority") != text(first, "priority") {
+            return Err(other.error(format!("a priority is not supported, and {} differ in theirs", both())));
         }
-        if said(own, "timed").unwrap_or("false") != said(first, "timed").unwrap_or("false") {
+        if text(other, "timed").unwrap_or("false") != text(first, "timed").unwrap_or("false") {
             let cause = "timed transitions beside immediate ones, which have priority, are not supported";
-            return Err(own.error(format!("{cause}, and {} are one of each", both())));
+            return Err(other.error(format!("{cause}, and {} are one of each", both())));
         }
-        if let Some(rate) = said(own, "rate").filter(|rate| !rate.parse().is_ok_and(|rate: f64| rate > 0.0)) {
-            return Err(own.error(format!("the rate {rate:?} is not supported; only a number above 0 is")));
+        if let Some(rate) = text(other, "rate").filter(|rate| !rate.parse().is_ok_and(|rate: f64| rate > 0.0))
+        {
+            return Err(other.error(format!("the rate {rate:?} is not supported; only a number above 0 is")));
         }
     }
     Ok(())
 }
 
 /// Tools differ on whether a token that is tested may serve another arc of the same transition too.
-fn refuse_tests_beside_inputs(arcs: &[PnmlArc<'_>]) -> Result<()> {
+fn reject_tests_beside_inputs(arcs: &[PnmlArc<'_>]) -> Result<()> {
     let mut needs = HashMap::new();
     for arc in arcs {
         let is_test = matches!(arc.kind(), "test" | "read");

@@ -8,15 +8,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use statewalk_diagnostic::Result;
 
+use super::labels::SupportedLabels;
 use super::page::{PnmlNet, name, nets};
-use super::vocabulary::SupportedLabels;
 use super::xml::XmlElement;
 use crate::fill::{Declarations, FillModel, FillParser, ProcessDiagram, ValueType};
 use crate::reference::{
-    Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, callee, tangle,
+    Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, callee, find_call_cycle,
 };
 
-const VOCABULARY: SupportedLabels = SupportedLabels {
+const SUPPORTED: SupportedLabels = SupportedLabels {
     place: &["initialMarking", "placeType"],
     transition: &["uplink", "downlink", "guard", "expression", "action", "create"],
     arc: &["inscription"],
@@ -41,14 +41,14 @@ pub fn read_model(text: &str) -> Result<FillModel> {
     if let Some(second) = elements.iter().flat_map(|net| net.all("declaration")).nth(1) {
         return Err(second.error("all that is declared stands in one <declaration>"));
     }
-    let header = declaration.said();
+    let header = declaration.text();
     let declared =
         FillParser::new(header).and_then(FillParser::file).and_then(|file| Declarations::new(&file, header));
     let reader = RenewReader {
         declarations: within(declaration, declared)?,
         names: elements.iter().map(|net| name(net)).collect(),
     };
-    let pages = elements.iter().map(|net| PnmlNet::of(net, &VOCABULARY)).collect::<Result<Vec<_>>>()?;
+    let pages = elements.iter().map(|net| PnmlNet::of(net, &SUPPORTED)).collect::<Result<Vec<_>>>()?;
     let nets = pages.iter().zip(&reader.names).map(|(page, name)| reader.net(name, page));
     let (nets, types): (Vec<_>, Vec<_>) = nets.try_collect()?;
     reader.check_system(&nets).map_err(|message| elements[0].error(message))?;
@@ -59,7 +59,7 @@ pub fn read_model(text: &str) -> Result<FillModel> {
             checked.map_err(|message| element.error(message))?;
         }
     }
-    match tangle(&nets) {
+    match find_call_cycle(&nets) {
         Some((net, message)) => Err(elements[net].error(message)),
         None => Ok(FillModel { declarations: reader.declarations, nets, drawing: ProcessDiagram::default() }),
     }
@@ -71,7 +71,7 @@ fn within<T>(label: &XmlElement, read: Result<T>) -> Result<T> {
 
 /// Reads `target:channel(variable)`.
 fn link(label: &XmlElement) -> Result<Downlink> {
-    let parts = label.said().strip_suffix(')').and_then(|call| call.split_once(':'));
+    let parts = label.text().strip_suffix(')').and_then(|call| call.split_once(':'));
     let parts = parts.and_then(|(target, call)| Some((target, call.split_once('(')?)));
     let (target, (channel, variable)) =
         parts.ok_or_else(|| label.error("a link reads like `net:channel(variable)`"))?;
@@ -89,7 +89,7 @@ impl RenewReader<'_> {
         let mut place =
             Place::new(name(element), kind.ok_or_else(|| element.error("its placeType is not declared"))?);
         for label in element.all("initialMarking") {
-            let value = match (&place.kind, label.said()) {
+            let value = match (&place.kind, label.text()) {
                 _ if place.initial.is_some() => return Err(label.error("a place holds one token at most")),
                 (ValueType::Signal, "[]") => Ok(Vec::new()),
                 (kind, text) => FillParser::new(text)
@@ -105,7 +105,7 @@ impl RenewReader<'_> {
     fn net(&self, net_name: &str, page: &PnmlNet<'_>) -> Result<(ReferenceNet, Vec<VariableTypes>)> {
         let places = page.places.iter().map(|place| self.place(place)).collect::<Result<Vec<_>>>()?;
         let mut transitions: Vec<_> =
-            page.transitions.iter().map(|own| Transition::named(name(own))).collect();
+            page.transitions.iter().map(|node| Transition::named(name(node))).collect();
         let mut types = vec![VariableTypes::new(); transitions.len()];
         for arc in &page.arcs {
             if let Some(second) = arc.element.all("inscription").nth(1) {
@@ -122,9 +122,9 @@ impl RenewReader<'_> {
                 }
             };
             let (variable, kind) =
-                (arc.element.label("inscription").filter(|own| *own != "[]"), &places[arc.place].kind);
+                (arc.element.label("inscription").filter(|text| *text != "[]"), &places[arc.place].kind);
             let variable = if effect == ArcKind::Clear { None } else { variable.map(str::to_owned) };
-            let earlier = variable.clone().and_then(|own| types[arc.transition].insert(own, kind.clone()));
+            let earlier = variable.clone().and_then(|text| types[arc.transition].insert(text, kind.clone()));
             if earlier.is_some_and(|earlier| earlier != *kind)
                 || (effect == ArcKind::Put && variable.is_none() && *kind != ValueType::Signal)
             {
@@ -164,17 +164,17 @@ impl RenewReader<'_> {
             transition.uplink = Some(Uplink { channel, variable });
         }
         for label in &element.children {
-            let (said, wrong) =
-                (label.said(), |form: &str| label.error(format!("this should read like `{form}`")));
+            let (written, wrong) =
+                (label.text(), |form: &str| label.error(format!("this should read like `{form}`")));
             match label.name.as_str() {
                 "guard" if transition.guard.is_some() => return Err(label.error("join the guards by `and`")),
                 "guard" => {
-                    let text = said.strip_prefix("guard").unwrap_or(said);
+                    let text = written.strip_prefix("guard").unwrap_or(written);
                     transition.guard =
                         Some(within(label, self.declarations.inscription(text, types, &ValueType::Bool))?);
                 }
                 "expression" | "action" => {
-                    let assigned = said.trim_start_matches("action ").split_once('=');
+                    let assigned = written.trim_start_matches("action ").split_once('=');
                     let assigned =
                         assigned.and_then(|(name, text)| Some((name.trim(), types.get(name.trim())?, text)));
                     let (name, kind, text) =
@@ -183,13 +183,13 @@ impl RenewReader<'_> {
                     transition.lets.push((name.to_owned(), value));
                 }
                 "create" => {
-                    let made = said.split_once(':').and_then(|(name, rest)| {
+                    let made = written.split_once(':').and_then(|(name, rest)| {
                         Some((name.trim(), rest.trim().strip_prefix("new ")?.trim()))
                     });
                     let made =
                         made.filter(|(name, net)| types.get(*name) == Some(&ValueType::Net((*net).into())));
                     let made = made.and_then(|(name, net)| {
-                        Some((name.to_owned(), self.names.iter().position(|own| *own == net)?))
+                        Some((name.to_owned(), self.names.iter().position(|text| *text == net)?))
                     });
                     transition.creates.push(made.ok_or_else(|| wrong("variable of an output arc: new Net"))?);
                 }
@@ -215,20 +215,20 @@ impl RenewReader<'_> {
                 .place_named(name)
                 .is_some_and(|place| system.places[place].kind == *kind && is_lasting(system, place))
         };
-        let lacking =
+        let missing =
             self.declarations.variables.iter().find(|variable| !is_kept(&variable.name, &variable.kind));
-        lacking.map_or(Ok(()), |own| {
-            Err(format!("it needs a place \"{}\" that always holds one {}", own.name, own.kind))
+        missing.map_or(Ok(()), |variable| {
+            Err(format!("it needs a place \"{}\" that always holds one {}", variable.name, variable.kind))
         })
     }
 }
 
 /// Whether the place has its token whenever a channel calls.
 fn is_lasting(net: &ReferenceNet, place: usize) -> bool {
-    let puts = |own: &Transition| own.arcs_of(ArcKind::Put).any(|arc| arc.place == place);
-    let keeps = |own: &Transition| {
-        !own.arcs.iter().any(|arc| arc.place == place && arc.effect.empties())
-            || (puts(own) && own.downlinks.is_empty())
+    let puts = |step: &Transition| step.arcs_of(ArcKind::Put).any(|arc| arc.place == place);
+    let keeps = |step: &Transition| {
+        !step.arcs.iter().any(|arc| arc.place == place && arc.effect.empties())
+            || (puts(step) && step.downlinks.is_empty())
     };
     let is_filled = match net.places[place].kind {
         ValueType::Net(_) => net.transitions.first().is_some_and(puts),
@@ -238,23 +238,23 @@ fn is_lasting(net: &ReferenceNet, place: usize) -> bool {
 }
 
 fn check_arcs(net: &ReferenceNet, number: usize, index: usize) -> Result<(), &'static str> {
-    let own = &net.transitions[index];
-    let is_event = number == 0 && own.is_user_event();
-    let mut references = own.arcs.iter().filter(|arc| net.places[arc.place].kind.is_net());
+    let step = &net.transitions[index];
+    let is_event = number == 0 && step.is_user_event();
+    let mut references = step.arcs.iter().filter(|arc| net.places[arc.place].kind.is_net());
     let feeds_back = |put: &Arc| {
         let earlier = net.transitions[..index].iter().filter(|earlier| earlier.uplink.is_none());
         earlier.flat_map(Transition::inputs).any(|arc| arc.place == put.place) && !is_lasting(net, put.place)
     };
     if references.any(|arc| !is_lasting(net, arc.place) || (index > 0 && arc.effect != ArcKind::Test)) {
         Err("a reference is put by its net's first transition, and from then on only tested")
-    } else if !own.creates.is_empty() && (number, index) != (0, 0) {
+    } else if !step.creates.is_empty() && (number, index) != (0, 0) {
         Err("only the system's first transition creates instances")
-    } else if own.uplink.is_some()
+    } else if step.uplink.is_some()
         && !is_event
-        && (own.guard.is_some() || own.inputs().any(|arc| !is_lasting(net, arc.place)))
+        && (step.guard.is_some() || step.inputs().any(|arc| !is_lasting(net, arc.place)))
     {
         Err("a transition with an uplink must always be enabled, unless it is a user's event")
-    } else if own.uplink.is_none() && own.arcs_of(ArcKind::Put).any(feeds_back) {
+    } else if step.uplink.is_none() && step.arcs_of(ArcKind::Put).any(feeds_back) {
         Err("it feeds an earlier transition, but they fire in the order of the file")
     } else {
         Ok(())
@@ -269,24 +269,25 @@ fn check_flow(
     index: usize,
 ) -> Result<(), &'static str> {
     const UNBOUND: &str = "each of its variables must be bound once, and before it is used";
-    let takes = |own: &Transition, name: &str| own.inputs().any(|arc| arc.variable.as_deref() == Some(name));
-    let (own, mut bound) = (&nets[net].transitions[index], BTreeSet::new());
+    let takes =
+        |step: &Transition, name: &str| step.inputs().any(|arc| arc.variable.as_deref() == Some(name));
+    let (step, mut bound) = (&nets[net].transitions[index], BTreeSet::new());
     let is_start = (net, index) == (0, 0);
     let mut binds = |fresh: Option<&str>, used: BTreeSet<&str>| {
         let is_sound = used.iter().all(|name| bound.contains(*name))
             && fresh.is_none_or(|name| name != THIS && bound.insert(name.to_owned()));
         if is_sound { Ok(()) } else { Err(UNBOUND) }
     };
-    let shared = own.uplink_variable();
+    let shared = step.uplink_variable();
 
-    binds(shared.filter(|name| own.is_user_event() || !takes(own, name)), BTreeSet::new())?;
-    own.inputs().try_for_each(|arc| binds(arc.variable.as_deref(), BTreeSet::new()))?;
-    own.guard.iter().try_for_each(|guard| binds(None, guard.term.variables()))?;
-    own.lets.iter().try_for_each(|(name, value)| binds(Some(name), value.term.variables()))?;
-    own.creates.iter().try_for_each(|(name, _)| binds(Some(name), BTreeSet::new()))?;
-    for link in &own.downlinks {
+    binds(shared.filter(|name| step.is_user_event() || !takes(step, name)), BTreeSet::new())?;
+    step.inputs().try_for_each(|arc| binds(arc.variable.as_deref(), BTreeSet::new()))?;
+    step.guard.iter().try_for_each(|guard| binds(None, guard.term.variables()))?;
+    step.lets.iter().try_for_each(|(name, value)| binds(Some(name), value.term.variables()))?;
+    step.creates.iter().try_for_each(|(name, _)| binds(Some(name), BTreeSet::new()))?;
+    for link in &step.downlinks {
         let (target, called) =
-            callee(nets, net, own, link).ok_or("a downlink of it names no uplink of a net that it holds")?;
+            callee(nets, net, step, link).ok_or("a downlink of it names no uplink of a net that it holds")?;
         let place =
             nets[target].transitions.iter().position(|other| std::ptr::eq(other, called)).unwrap_or_default();
         if called.is_user_event() {
@@ -305,5 +306,5 @@ fn check_flow(
             _ => {}
         }
     }
-    binds(None, own.arcs_of(ArcKind::Put).filter_map(|arc| arc.variable.as_deref()).collect())
+    binds(None, step.arcs_of(ArcKind::Put).filter_map(|arc| arc.variable.as_deref()).collect())
 }

@@ -34,37 +34,37 @@ impl PnmlWriter {
     }
 
     fn label(&mut self, name: &str, text: &str) {
-        self.element(name, &[], |own| {
-            own.element("text", &[], |own| own.write(Event::Text(BytesText::new(text))))
+        self.element(name, &[], |xml| {
+            xml.element("text", &[], |xml| xml.write(Event::Text(BytesText::new(text))))
         });
     }
 
     fn node(&mut self, kind: &str, (id, name): (&str, &str), number: usize, labels: &[(&str, String)]) {
         let y = 60 + number / COLUMNS * 200 + usize::from(kind == "transition") * 100;
         let (x, y) = ((80 + number % COLUMNS * 160).to_string(), y.to_string());
-        self.element(kind, &[("id", id)], |own| {
-            own.label("name", name);
-            own.element("graphics", &[], |own| {
+        self.element(kind, &[("id", id)], |xml| {
+            xml.label("name", name);
+            xml.element("graphics", &[], |xml| {
                 for (name, x, y) in [("position", x.as_str(), y.as_str()), ("dimension", "24", "24")] {
-                    own.write(Event::Empty(BytesStart::new(name).with_attributes([("x", x), ("y", y)])));
+                    xml.write(Event::Empty(BytesStart::new(name).with_attributes([("x", x), ("y", y)])));
                 }
             });
-            labels.iter().for_each(|(name, text)| own.label(name, text));
+            labels.iter().for_each(|(name, text)| xml.label(name, text));
         });
     }
 
     fn arc(&mut self, id: &str, [source, target]: [&str; 2], labels: &[(&str, String)]) {
-        self.element("arc", &[("id", id), ("source", source), ("target", target)], |own| {
-            labels.iter().for_each(|(name, text)| own.label(name, text));
+        self.element("arc", &[("id", id), ("source", source), ("target", target)], |xml| {
+            labels.iter().for_each(|(name, text)| xml.label(name, text));
         });
     }
 }
 
 pub fn write_net(net: &petri::PetriNet) -> String {
     let kind = "http://www.pnml.org/version-2009/grammar/ptnet";
-    PnmlWriter::text_of("http://www.pnml.org/version-2009/grammar/pnml", |own| {
-        own.element("net", &[("id", "statewalk-net"), ("type", kind)], |own| {
-            own.element("page", &[("id", "statewalk-page")], |own| plain_page(own, net));
+    PnmlWriter::text_of("http://www.pnml.org/version-2009/grammar/pnml", |xml| {
+        xml.element("net", &[("id", "statewalk-net"), ("type", kind)], |xml| {
+            xml.element("page", &[("id", "statewalk-page")], |xml| plain_page(xml, net));
         });
     })
 }
@@ -82,7 +82,7 @@ fn plain_page(document: &mut PnmlWriter, net: &petri::PetriNet) {
             [("in", &transition.takes), ("out", &transition.puts), ("inhibitor", &transition.inhibitors)]
         {
             for (number, &(place, weight)) in weights.iter().enumerate() {
-                let (place, own) = (net.places[place].id.as_str(), transition.id.as_str());
+                let (place, id) = (net.places[place].id.as_str(), transition.id.as_str());
                 let mut labels = Vec::new();
                 if weight != 1 {
                     labels.push(("inscription", weight.to_string()));
@@ -90,8 +90,8 @@ fn plain_page(document: &mut PnmlWriter, net: &petri::PetriNet) {
                 if side == "inhibitor" {
                     labels.push(("arctype", side.to_owned()));
                 }
-                let ends = if side == "out" { [own, place] } else { [place, own] };
-                document.arc(&format!("{own}-{side}-{number}"), ends, &labels);
+                let ends = if side == "out" { [id, place] } else { [place, id] };
+                document.arc(&format!("{id}-{side}-{number}"), ends, &labels);
             }
         }
     }
@@ -99,15 +99,15 @@ fn plain_page(document: &mut PnmlWriter, net: &petri::PetriNet) {
 
 /// In Renew's form. The inscriptions are in the model's own language, and the first net declares what they name.
 pub fn write_model(model: &FillModel) -> String {
-    PnmlWriter::text_of("RefNet", |own| {
+    PnmlWriter::text_of("RefNet", |xml| {
         for (number, net) in model.nets.iter().enumerate() {
             let id = format!("n{number}");
-            own.element("net", &[("id", &id), ("type", "RefNet")], |own| {
-                own.label("name", &net.name);
+            xml.element("net", &[("id", &id), ("type", "RefNet")], |xml| {
+                xml.label("name", &net.name);
                 if number == 0 {
-                    own.label("declaration", model.declarations.text.trim());
+                    xml.label("declaration", model.declarations.text.trim());
                 }
-                reference_net(own, &id, net, &model.nets);
+                reference_net(xml, &id, net, &model.nets);
             });
         }
     })
@@ -125,7 +125,7 @@ fn reference_net(document: &mut PnmlWriter, id: &str, net: &ReferenceNet, all: &
         document.node("transition", (&named('t', number), &transition.name), number, &labels);
     }
     let transitions = net.transitions.iter().enumerate();
-    let arcs = transitions.flat_map(|(number, own)| own.arcs.iter().map(move |arc| (number, arc)));
+    let arcs = transitions.flat_map(|(number, step)| step.arcs.iter().map(move |arc| (number, arc)));
     for (number, (transition, arc)) in arcs.enumerate() {
         let (place, transition) = (named('p', arc.place), named('t', transition));
         let (kind, ends): (_, [&str; 2]) = match arc.effect {

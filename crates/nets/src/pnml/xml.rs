@@ -87,10 +87,10 @@ impl XmlElement {
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
-    pub fn needed(&self, name: &str) -> Result<&str> {
+    pub fn required(&self, name: &str) -> Result<&str> {
         self.attribute(name).ok_or_else(|| self.error(format!("this {} has no {name}", self.name)))
     }
 
@@ -99,12 +99,12 @@ impl XmlElement {
     }
 
     /// What it says as a label. Older tools write `value` in place of `text`.
-    pub fn said(&self) -> &str {
+    pub fn text(&self) -> &str {
         let inner = self.all("text").chain(self.all("value")).next().map(|inner| inner.text.as_str());
         inner.or(self.attribute("value")).unwrap_or(&self.text).trim()
     }
 
     pub fn label<'e>(&'e self, name: &'e str) -> Option<&'e str> {
-        self.all(name).map(Self::said).find(|said| !said.is_empty())
+        self.all(name).map(Self::text).find(|text| !text.is_empty())
     }
 }

@@ -72,17 +72,18 @@ pub struct FlatNet<'m> {
 }
 
 fn occupancy(net: &ReferenceNet, place: usize, is_marked: bool, is_process: bool) -> Occupancy {
-    let has = |own: &Transition, effect| own.arcs_of(effect).any(|arc| arc.place == place);
+    let has = |step: &Transition, effect| step.arcs_of(effect).any(|arc| arc.place == place);
     let is_swept = net.spontaneous().last().is_some_and(|last| {
         let only_clears = last.arcs.iter().all(|arc| arc.effect == ArcKind::Clear);
         let is_plain = last.guard.is_none() && last.downlinks.is_empty();
         is_process && is_plain && only_clears && has(last, ArcKind::Clear)
     });
-    let keeps =
-        |own: &Transition| has(own, ArcKind::Put) || !(has(own, ArcKind::Take) || has(own, ArcKind::Clear));
+    let keeps = |step: &Transition| {
+        has(step, ArcKind::Put) || !(has(step, ArcKind::Take) || has(step, ArcKind::Clear))
+    };
     match is_marked {
         true if net.transitions.iter().all(keeps) => Occupancy::Always,
-        false if is_swept || !net.transitions.iter().any(|own| has(own, ArcKind::Put)) => Occupancy::Never,
+        false if is_swept || !net.transitions.iter().any(|step| has(step, ArcKind::Put)) => Occupancy::Never,
         _ => Occupancy::Sometimes,
     }
 }
@@ -128,8 +129,8 @@ impl<'m> FlatNet<'m> {
 
     fn add(&mut self, net: usize, transition: &'m Transition, shared: Option<usize>, leader: Option<usize>) {
         let (nets, index) = (&self.model.nets, self.steps.len());
-        let own = transition.uplink_variable();
-        let mut variables: HashMap<&str, usize> = own.zip(shared).into_iter().collect();
+        let linked = transition.uplink_variable();
+        let mut variables: HashMap<&str, usize> = linked.zip(shared).into_iter().collect();
         let named = transition.arcs.iter().filter_map(|arc| arc.variable.as_deref());
         let named = named.chain(transition.downlinks.iter().filter_map(|link| link.variable.as_deref()));
         for name in named.chain(transition.lets.iter().map(|(name, _)| name.as_str())) {

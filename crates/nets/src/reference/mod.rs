@@ -96,7 +96,7 @@ impl ReferenceNet {
     pub fn listener(&self, channel: &str) -> Option<&Transition> {
         self.transitions
             .iter()
-            .find(|own| own.uplink.as_ref().is_some_and(|uplink| uplink.channel == channel))
+            .find(|step| step.uplink.as_ref().is_some_and(|uplink| uplink.channel == channel))
     }
 
     /// The transitions that fire by themselves.
@@ -185,10 +185,10 @@ pub(crate) fn callee<'n>(
 }
 
 /// A net that an event would enter again before it has left it, or whose calls are too many; and what to say of it.
-pub(crate) fn tangle(nets: &[ReferenceNet]) -> Option<(usize, String)> {
+pub(crate) fn find_call_cycle(nets: &[ReferenceNet]) -> Option<(usize, String)> {
     fn visit(
         nets: &[ReferenceNet],
-        own: &Transition,
+        caller: &Transition,
         path: &mut Vec<usize>,
         steps: &mut usize,
     ) -> Result<(), (usize, String)> {
@@ -199,7 +199,7 @@ pub(crate) fn tangle(nets: &[ReferenceNet]) -> Option<(usize, String)> {
                 format!("the channels lead to over {MAX_STEPS} firings, or over {MAX_CALLS} calls deep");
             return Err((net, message));
         }
-        for (target, called) in own.downlinks.iter().filter_map(|link| callee(nets, net, own, link)) {
+        for (target, called) in caller.downlinks.iter().filter_map(|link| callee(nets, net, caller, link)) {
             if let Some(first) = path.iter().position(|&earlier| earlier == target && target != 0) {
                 let circle = path[first..].iter().chain([&target]).filter(|&&net| net != 0);
                 let names = circle.map(|&net| &nets[net].name).join(" -> ");

@@ -24,7 +24,7 @@ impl<'m> NetSimulator<'m> {
     pub fn new(model: &'m FillModel) -> Self {
         let mut simulator = Self { model, instances: Vec::new(), fired: Vec::new() };
         simulator.create(0);
-        simulator.settle(0);
+        simulator.run_to_completion(0);
         simulator
     }
 
@@ -66,7 +66,7 @@ impl<'m> NetSimulator<'m> {
         vec![Scalar::whole(self.instances.len() - 1)]
     }
 
-    fn settle(&mut self, instance: usize) {
+    fn run_to_completion(&mut self, instance: usize) {
         for transition in self.model.nets[self.instances[instance].net].spontaneous() {
             self.fire(instance, transition, None);
         }
@@ -96,11 +96,14 @@ impl<'m> NetSimulator<'m> {
         for link in &transition.downlinks {
             let target = bound[link.target.as_str()][0].index()?;
             let called = self.model.nets[self.instances[target].net].listener(&link.channel)?;
-            let answer =
-                self.fire(target, called, link.variable.as_deref().and_then(|own| bound.get(own).cloned()))?;
+            let answer = self.fire(
+                target,
+                called,
+                link.variable.as_deref().and_then(|name| bound.get(name).cloned()),
+            )?;
             bound.extend(link.variable.as_deref().map(|variable| (variable, answer)));
             if target != 0 {
-                self.settle(target);
+                self.run_to_completion(target);
             }
         }
         for arc in transition.arcs_of(ArcKind::Put) {

@@ -49,12 +49,12 @@ impl<'m> VerificationProblem<'m> {
         }
         let (sides, mut claims) =
             (vec![FlatNet::new(model), FlatNet::new(old)], vec![ProofObligation::Agreement(shared)]);
-        for (own, place) in sides[0].places.iter().enumerate().skip(model.nets[0].places.len()) {
+        for (ours, place) in sides[0].places.iter().enumerate().skip(model.nets[0].places.len()) {
             let is_same = |other: &FlatPlace<'_>| (&other.name, other.kind) == (&place.name, place.kind);
-            if sides[0].is_state(own)
+            if sides[0].is_state(ours)
                 && let Some(other) = sides[1].places.iter().position(is_same)
             {
-                claims.push(ProofObligation::Lemma([own, other]));
+                claims.push(ProofObligation::Lemma([ours, other]));
             }
         }
         Ok(Self { sides, widgets: all.into_iter().collect(), claims })
@@ -72,7 +72,7 @@ impl<'m> VerificationProblem<'m> {
         for claim in &self.claims {
             self.formula(claim, &mut script, "", &state);
         }
-        if script.is_rich { "ALL" } else { "QF_LIA" }
+        if script.needs_full_logic { "ALL" } else { "QF_LIA" }
     }
 
     /// Declares a value for each widget.
@@ -100,17 +100,17 @@ impl<'m> VerificationProblem<'m> {
                 if property.is_goal { not(&holds) } else { holds }
             }
             ProofObligation::Agreement(shared) => {
-                all(shared.iter().map(|own| same(token(0, &own.name), token(1, &own.name))))
+                all(shared.iter().map(|var| same(token(0, &var.name), token(1, &var.name))))
             }
-            ProofObligation::Lemma([own, other]) => same(&state[0][*own], &state[1][*other]),
+            ProofObligation::Lemma([ours, other]) => same(&state[0][*ours], &state[1][*other]),
         }
     }
 
     /// Whether the simulator takes these events, and the claim then fails.
-    pub(super) fn is_broken_by(&self, claim: &ProofObligation<'_>, events: &[WidgetEvent]) -> bool {
+    pub(super) fn is_violated_by(&self, claim: &ProofObligation<'_>, events: &[WidgetEvent]) -> bool {
         let mut simulators: Vec<_> = self.sides.iter().map(|side| NetSimulator::new(side.model)).collect();
         let is_taken = |event| {
-            simulators.iter_mut().map(|own| own.perform(event)).filter(|is_taken| *is_taken).count() > 0
+            simulators.iter_mut().map(|side| side.perform(event)).filter(|is_taken| *is_taken).count() > 0
         };
         events.iter().all(is_taken)
             && match claim {
@@ -118,7 +118,7 @@ impl<'m> VerificationProblem<'m> {
                     simulators[0].holds(&property.condition) == property.is_goal
                 }
                 ProofObligation::Agreement(shared) => {
-                    shared.iter().any(|own| simulators[0].value(&own.name) != simulators[1].value(&own.name))
+                    shared.iter().any(|var| simulators[0].value(&var.name) != simulators[1].value(&var.name))
                 }
                 ProofObligation::Lemma(_) => true,
             }
@@ -134,7 +134,7 @@ pub enum ProofStatus {
 }
 
 impl ProofObligation<'_> {
-    pub fn judgement(&self, finding: ProofStatus, reason: String) -> Option<PropertyResult> {
+    pub fn result_of(&self, status: ProofStatus, reason: String) -> Option<PropertyResult> {
         let (property, is_goal) = match self {
             Self::Property(property) => (property.name.clone(), property.is_goal),
             Self::Agreement(shared) => {
@@ -143,13 +143,13 @@ impl ProofObligation<'_> {
             }
             Self::Lemma(_) => return None,
         };
-        let verdict = match (&finding, is_goal) {
+        let verdict = match (&status, is_goal) {
             (ProofStatus::Holds, false) | (ProofStatus::Violated(_), true) => PropertyVerdict::Proved,
             (ProofStatus::Holds, true) | (ProofStatus::Violated(_), false) => PropertyVerdict::Violated,
             (ProofStatus::HoldsUpTo(depth), false) => PropertyVerdict::NoViolationUpTo(*depth),
             (ProofStatus::HoldsUpTo(_), true) | (ProofStatus::Unknown, _) => PropertyVerdict::Unknown,
         };
-        let path = if let ProofStatus::Violated(events) = finding { Some(events) } else { None };
+        let path = if let ProofStatus::Violated(events) = status { Some(events) } else { None };
         Some(PropertyResult { property, is_goal, verdict, reason, path })
     }
 }

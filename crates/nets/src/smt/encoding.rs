@@ -62,11 +62,14 @@ pub fn after(
         let values = HashMap::from([(*variable, inputs[number].symbols.clone())]);
         let mut run = EventEncoder { flat, script, scope, marking: before.clone(), values };
         run.steps(steps.clone(), TRUE);
-        let (is_chosen, own) = (format!("(= {chosen} {number})"), run.marking);
-        for place in places.clone().filter(|&place| own[place] != before[place]) {
-            let (own, all) = (&own[place], &mut next[place]);
-            all.is_there = choice(&is_chosen, &own.is_there, &all.is_there);
-            all.value.iter_mut().zip(&own.value).for_each(|(all, own)| *all = choice(&is_chosen, own, all));
+        let (is_chosen, after) = (format!("(= {chosen} {number})"), run.marking);
+        for place in places.clone().filter(|&place| after[place] != before[place]) {
+            let (taken, all) = (&taken[place], &mut next[place]);
+            all.is_there = choice(&is_chosen, &taken.is_there, &all.is_there);
+            all.value
+                .iter_mut()
+                .zip(&taken.value)
+                .for_each(|(all, taken)| *all = choice(&is_chosen, taken, all));
         }
     }
     let named = unknown(flat, script, scope);
@@ -103,18 +106,18 @@ impl EventEncoder<'_, '_> {
         }
     }
 
-    fn spelled(&mut self, step: &FlatTransition<'_>, term: &crate::fill::TypedExpr) -> Vec<String> {
+    fn encode(&mut self, step: &FlatTransition<'_>, term: &crate::fill::TypedExpr) -> Vec<String> {
         let variable = |name: &str| self.values[&step.variables[name]].clone();
         ExprEncoder { script: self.script, scope: self.scope, variable: &variable }.value(term)
     }
 
-    fn is_passing(&self, place: usize) -> bool {
+    fn is_transient(&self, place: usize) -> bool {
         self.flat.places[place].occupancy == Occupancy::Never
     }
 
     fn condition(&mut self, step: &FlatTransition<'_>, within: &str) -> String {
         // A token that does not outlast the call shows that the call was made.
-        let implies_call = step.inputs().any(|arc| self.is_passing(arc.place));
+        let implies_call = step.inputs().any(|arc| self.is_transient(arc.place));
         let mut parts = vec![if implies_call { TRUE } else { within }.to_owned()];
         for FlatArc { place, variable, .. } in step.inputs() {
             parts.push(self.marking[place].is_there.clone());
@@ -123,14 +126,14 @@ impl EventEncoder<'_, '_> {
         if let Some(guard) = step.guard
             && !parts.iter().any(|part| part == FALSE)
         {
-            parts.push(self.spelled(step, &guard.term).concat());
+            parts.push(self.encode(step, &guard.term).concat());
         }
         self.script.define("fires", self.scope, SmtSort::Bool, all(parts))
     }
 
     fn fire(&mut self, step: &FlatTransition<'_>, fires: &str, within: &str) {
         for (name, value) in step.lets {
-            let scalars = self.spelled(step, &value.term).into_iter().zip(value.term.kind.sorts());
+            let scalars = self.encode(step, &value.term).into_iter().zip(value.term.kind.sorts());
             let scalars =
                 scalars.map(|(scalar, sort)| self.script.define("value", self.scope, sort, scalar)).collect();
             self.values.insert(step.variables[name.as_str()], scalars);
@@ -138,7 +141,7 @@ impl EventEncoder<'_, '_> {
         for &FlatArc { effect, place, .. } in &step.arcs {
             if effect.empties() && !step.outputs().any(|arc| arc.place == place) {
                 let was_there = &self.marking[place].is_there;
-                let is_gone = was_there == fires || (fires == within && self.is_passing(place));
+                let is_gone = was_there == fires || (fires == within && self.is_transient(place));
                 let is_there = if is_gone { FALSE.to_owned() } else { all([was_there, &not(fires)]) };
                 self.marking[place].is_there =
                     self.script.define("marked", self.scope, SmtSort::Bool, is_there);
@@ -151,10 +154,10 @@ impl EventEncoder<'_, '_> {
     }
 
     fn put(&mut self, place: usize, mut value: Vec<String>, fires: &str) {
-        let (old, spot) = (&self.marking[place], &self.flat.places[place]);
+        let (old, flat_place) = (&self.marking[place], &self.flat.places[place]);
         if old.is_there != FALSE {
-            for ((new, old), sort) in value.iter_mut().zip(&old.value).zip(spot.kind.sorts()) {
-                let name = format!("new {}", spot.name);
+            for ((new, old), sort) in value.iter_mut().zip(&old.value).zip(flat_place.kind.sorts()) {
+                let name = format!("new {}", flat_place.name);
                 *new = self.script.define(&name, self.scope, sort, choice(fires, new, old));
             }
         }

@@ -16,7 +16,7 @@ use crate::fill::{SmtSort, WidgetEvent};
 type SymbolicState = Vec<SymbolicMarking>;
 
 struct Unrolling<'u, 'm> {
-    subject: &'u VerificationProblem<'m>,
+    problem: &'u VerificationProblem<'m>,
     session: SolverSession<'u>,
     states: Vec<SymbolicState>,
     /// For each event, the constant that says which it is, and those of each widget's value.
@@ -26,22 +26,22 @@ struct Unrolling<'u, 'm> {
 }
 
 impl<'u, 'm> Unrolling<'u, 'm> {
-    fn new(subject: &'u VerificationProblem<'m>, solver: &'u mut dyn Solver, is_from_start: bool) -> Self {
-        let session = SolverSession::new(solver, subject.logic());
-        let mut own = Self { subject, session, states: Vec::new(), choices: Vec::new(), claims: Vec::new() };
-        let first = subject.sides.iter().map(|side| match is_from_start {
+    fn new(problem: &'u VerificationProblem<'m>, solver: &'u mut dyn Solver, is_from_start: bool) -> Self {
+        let session = SolverSession::new(solver, problem.logic());
+        let mut this = Self { problem, session, states: Vec::new(), choices: Vec::new(), claims: Vec::new() };
+        let first = problem.sides.iter().map(|side| match is_from_start {
             true => encoding::initial(side),
-            false => encoding::unknown(side, &mut own.session.script, "0"),
+            false => encoding::unknown(side, &mut this.session.script, "0"),
         });
         let first = first.collect();
-        own.arrive(first);
-        own
+        this.push_state(first);
+        this
     }
 
-    fn arrive(&mut self, state: SymbolicState) {
+    fn push_state(&mut self, state: SymbolicState) {
         let (scope, script) = (self.states.len().to_string(), &mut self.session.script);
-        let claims = self.subject.claims.iter().map(|claim| {
-            let formula = self.subject.formula(claim, script, &scope, &state);
+        let claims = self.problem.claims.iter().map(|claim| {
+            let formula = self.problem.formula(claim, script, &scope, &state);
             script.define("claim", &scope, SmtSort::Bool, formula)
         });
         self.claims.push(claims.collect());
@@ -50,21 +50,21 @@ impl<'u, 'm> Unrolling<'u, 'm> {
 
     fn extend(&mut self) {
         let (scope, script, widgets) =
-            (self.states.len().to_string(), &mut self.session.script, &self.subject.widgets);
+            (self.states.len().to_string(), &mut self.session.script, &self.problem.widgets);
         let mut listed = widgets.iter().enumerate().map(|(number, (name, _))| format!("{number} {name}"));
         script.comment(&format!("event {scope}: {}", listed.join(", ")));
         let chosen = script.declare("event", &scope, SmtSort::Below(widgets.len().max(1)));
-        let inputs = self.subject.inputs(script, &scope);
-        let sides = self.subject.sides.iter().zip(&self.states[self.states.len() - 1]);
+        let inputs = self.problem.inputs(script, &scope);
+        let sides = self.problem.sides.iter().zip(&self.states[self.states.len() - 1]);
         let next = sides
             .map(|(side, before)| encoding::after(side, script, &scope, before, &chosen, &inputs))
             .collect();
         self.choices.push((chosen, inputs));
-        self.arrive(next);
+        self.push_state(next);
     }
 
     /// Asserts that the last state is none of those before it.
-    fn move_on(&mut self) {
+    fn assert_new_state(&mut self) {
         let Some((last, earlier)) = self.states.split_last() else { return };
         for state in earlier.iter().rev() {
             self.session.script.assert(&not(&same_state(state, last)));
@@ -95,29 +95,29 @@ fn path(
         pinned.push(format!("(= {chosen} {number})"));
         taken.push(input.clone());
     }
-    session.plain_events(&taken, &all(pinned))
+    session.typable_events(&taken, &all(pinned))
 }
 
 struct InductionProver<'u, 'm> {
     base: Unrolling<'u, 'm>,
     step: Unrolling<'u, 'm>,
     /// For each claim, what is known with its reason. One that is open has no reason yet.
-    findings: Vec<(ProofStatus, Option<String>)>,
+    statuses: Vec<(ProofStatus, Option<String>)>,
     /// Whether the solver of the induction has given up at any depth.
     was_undecided: bool,
 }
 
 /// `solvers` are for the search and for the induction.
 pub fn prove(
-    subject: &VerificationProblem<'_>,
+    problem: &VerificationProblem<'_>,
     solvers: [&mut dyn Solver; 2],
     depth: usize,
 ) -> VerificationReport {
     let [base, step] = solvers;
     let mut prover = InductionProver {
-        base: Unrolling::new(subject, base, true),
-        step: Unrolling::new(subject, step, false),
-        findings: subject.claims.iter().map(|_| (ProofStatus::Unknown, None)).collect(),
+        base: Unrolling::new(problem, base, true),
+        step: Unrolling::new(problem, step, false),
+        statuses: problem.claims.iter().map(|_| (ProofStatus::Unknown, None)).collect(),
         was_undecided: false,
     };
     let ended = prover.run(depth);
@@ -127,12 +127,12 @@ pub fn prove(
         (Ok(()), true) => "the solver could not decide the induction",
         (Ok(()), false) => "induction gives no proof; a stronger invariant or more --depth may",
     };
-    let results = subject.claims.iter().zip(prover.findings).filter_map(|(claim, (finding, reason))| {
-        let searched = match finding {
+    let results = problem.claims.iter().zip(prover.statuses).filter_map(|(claim, (status, reason))| {
+        let searched = match status {
             ProofStatus::HoldsUpTo(depth) => format!("searched to depth {depth}; "),
             _ => String::new(),
         };
-        claim.judgement(finding, reason.unwrap_or(searched + why))
+        claim.result_of(status, reason.unwrap_or(searched + why))
     });
     VerificationReport {
         results: results.collect(),
@@ -146,22 +146,22 @@ pub fn prove(
 
 impl InductionProver<'_, '_> {
     fn open(&self) -> Vec<usize> {
-        (0..self.findings.len()).filter(|&claim| self.findings[claim].1.is_none()).collect()
+        (0..self.statuses.len()).filter(|&claim| self.statuses[claim].1.is_none()).collect()
     }
 
     fn is_done(&self) -> bool {
-        let claims = &self.base.subject.claims;
+        let claims = &self.base.problem.claims;
         self.open().iter().all(|&claim| matches!(claims[claim], ProofObligation::Lemma(_)))
     }
 
-    fn run(&mut self, most: usize) -> Result<()> {
-        for depth in 0..=most {
+    fn run(&mut self, max: usize) -> Result<()> {
+        for depth in 0..=max {
             if depth > 0 {
                 self.base.extend();
             }
             self.open().into_iter().try_for_each(|claim| self.search(claim, depth))?;
             if !self.is_done() {
-                self.induce(depth)?;
+                self.try_induction(depth)?;
             }
             if self.is_done() {
                 break;
@@ -177,12 +177,12 @@ impl InductionProver<'_, '_> {
             other => Ok((other, None)),
         })?;
         let unknown = |why: &str| (ProofStatus::Unknown, Some(format!("at depth {depth}, {why}")));
-        self.findings[claim] = match answer {
+        self.statuses[claim] = match answer {
             (Some(false), _) => {
                 base.session.script.assert(&holds);
                 (ProofStatus::HoldsUpTo(depth), None)
             }
-            (_, Some(events)) if base.subject.is_broken_by(&base.subject.claims[claim], &events) => (
+            (_, Some(events)) if base.problem.is_violated_by(&base.problem.claims[claim], &events) => (
                 ProofStatus::Violated(events),
                 Some("a shortest path, which the simulator has confirmed".to_owned()),
             ),
@@ -200,29 +200,29 @@ impl InductionProver<'_, '_> {
     }
 
     /// The open claims hold up to this depth.
-    fn induce(&mut self, depth: usize) -> Result<()> {
+    fn try_induction(&mut self, depth: usize) -> Result<()> {
         self.step.extend();
-        self.step.move_on();
-        let is_proved = |claim: &usize| matches!(self.findings[*claim].0, ProofStatus::Holds);
-        for claim in (0..self.findings.len()).filter(is_proved) {
+        self.step.assert_new_state();
+        let is_proved = |claim: &usize| matches!(self.statuses[*claim].0, ProofStatus::Holds);
+        for claim in (0..self.statuses.len()).filter(is_proved) {
             self.step.claims.iter().for_each(|state| self.step.session.script.assert(&state[claim]));
         }
-        let mut hopeful = self.open();
+        let mut candidates = self.open();
         loop {
-            let earlier = iproduct!(&self.step.claims[..=depth], &hopeful);
+            let earlier = iproduct!(&self.step.claims[..=depth], &candidates);
             let assumed = all(earlier.map(|(state, &claim)| &state[claim]));
             let mut kept = Vec::new();
-            for &claim in &hopeful {
+            for &claim in &candidates {
                 let fails = not(self.step.last(claim));
                 if self.excludes(&all([&assumed, &fails]))? {
                     kept.push(claim);
                 }
             }
-            if std::mem::replace(&mut hopeful, kept).len() == hopeful.len() {
+            if std::mem::replace(&mut candidates, kept).len() == candidates.len() {
                 break;
             }
         }
-        self.mark_proved(hopeful, &format!("by {}-induction", depth + 1));
+        self.mark_proved(candidates, &format!("by {}-induction", depth + 1));
         let starts = same_state(&self.base.states[0], &self.step.states[0]);
         if !self.is_done() && self.excludes(&starts)? {
             self.mark_proved(self.open(), &format!("no state is over {depth} events from the start"));
@@ -232,7 +232,7 @@ impl InductionProver<'_, '_> {
 
     fn mark_proved(&mut self, claims: Vec<usize>, reason: &str) {
         for claim in claims {
-            self.findings[claim] = (ProofStatus::Holds, Some(reason.to_owned()));
+            self.statuses[claim] = (ProofStatus::Holds, Some(reason.to_owned()));
         }
     }
 }

@@ -19,11 +19,11 @@ pub struct SmtScript {
     /// What has not been sent.
     pub text: String,
     /// Whether it has more than truths and linear arithmetic on ints.
-    pub is_rich: bool,
+    pub needs_full_logic: bool,
     uses: HashMap<String, usize>,
 }
 
-fn spelled(sort: SmtSort) -> &'static str {
+fn sort_name(sort: SmtSort) -> &'static str {
     match sort {
         SmtSort::Bool => "Bool",
         SmtSort::Int | SmtSort::Below(_) => "Int",
@@ -61,8 +61,8 @@ impl SmtScript {
 
     pub fn declare(&mut self, name: &str, scope: &str, sort: SmtSort) -> String {
         let symbol = self.symbol(name, scope);
-        self.is_rich |= matches!(sort, SmtSort::Real | SmtSort::Text);
-        self.line(&format!("(declare-const {symbol} {})", spelled(sort)));
+        self.needs_full_logic |= matches!(sort, SmtSort::Real | SmtSort::Text);
+        self.line(&format!("(declare-const {symbol} {})", sort_name(sort)));
         if let SmtSort::Below(count) = sort {
             self.assert(&format!("(and (<= 0 {symbol}) (< {symbol} {count}))"));
         }
@@ -79,7 +79,7 @@ impl SmtScript {
             return expression;
         }
         let symbol = self.symbol(name, scope);
-        self.line(&format!("(define-fun {symbol} () {} {expression})", spelled(sort)));
+        self.line(&format!("(define-fun {symbol} () {} {expression})", sort_name(sort)));
         symbol
     }
 }

@@ -18,25 +18,25 @@ use crate::fill::{FillModel, WidgetEvent};
 use crate::reference::{ArcKind, FlatArc, FlatNet};
 
 pub fn by_sequences(model: &FillModel, solver: &mut dyn Solver, depth: usize) -> VerificationReport {
-    let subject = VerificationProblem::of(model);
-    let mut session = SolverSession::new(solver, subject.logic());
-    let (flat, mut stages) = (&subject.sides[0], Vec::new());
-    let transitions = lines((0..flat.steps.len()).map(|step| stripped(flat, step)));
+    let problem = VerificationProblem::of(model);
+    let mut session = SolverSession::new(solver, problem.logic());
+    let (flat, mut stages) = (&problem.sides[0], Vec::new());
+    let transitions = lines((0..flat.steps.len()).map(|step| describe_transition(flat, step)));
     stages.push(("1. the net without inscriptions", transitions));
-    let mut found: Vec<Option<Vec<WidgetEvent>>> = vec![None; subject.claims.len()];
+    let mut found: Vec<Option<Vec<WidgetEvent>>> = vec![None; problem.claims.len()];
     let (mut why, mut failure) = ("the reachability graph is too large".to_owned(), None);
     if let Some(graph) = FiringGraph::of(flat) {
         let (all, events) = graph.sequences(depth);
         stages.push(("2. its initial marking", names(flat, graph.nodes[0].marked.iter().copied()) + "\n"));
-        let nodes = lines((0..graph.nodes.len()).map(|node| drawn(flat, &graph, node)));
+        let nodes = lines((0..graph.nodes.len()).map(|node| describe_node(flat, &graph, node)));
         stages.push(("3. the reachability graph", nodes));
-        stages.push(("4. the firing sequences", listed(&all)));
+        stages.push(("4. the firing sequences", list_sequences(&all)));
         let sequences = simplified(flat, all);
-        stages.push(("5. the simplified sequences", listed(&sequences)));
+        stages.push(("5. the simplified sequences", list_sequences(&sequences)));
         let mut tried = 0;
         let ended = sequences.iter().try_for_each(|sequence| {
             tried += 1;
-            try_sequence(&subject, &mut session, sequence, &mut found)
+            try_sequence(&problem, &mut session, sequence, &mut found)
         });
         why = match ended {
             Ok(()) => format!(
@@ -48,15 +48,15 @@ pub fn by_sequences(model: &FillModel, solver: &mut dyn Solver, depth: usize) ->
         stages.push(("6 to 8. the assertions and the negated invariants, in SMT-LIB", session.transcript));
     }
     let confirmed = "a firing sequence, which the simulator has confirmed";
-    let results = subject.claims.iter().zip(found).filter_map(|(claim, found)| match found {
-        Some(events) => claim.judgement(ProofStatus::Violated(events), confirmed.to_owned()),
-        None => claim.judgement(ProofStatus::Unknown, why.clone()),
+    let results = problem.claims.iter().zip(found).filter_map(|(claim, found)| match found {
+        Some(events) => claim.result_of(ProofStatus::Violated(events), confirmed.to_owned()),
+        None => claim.result_of(ProofStatus::Unknown, why.clone()),
     });
     VerificationReport { results: results.collect(), stages, failure }
 }
 
 fn try_sequence(
-    subject: &VerificationProblem<'_>,
+    problem: &VerificationProblem<'_>,
     session: &mut SolverSession<'_>,
     sequence: &[usize],
     found: &mut [Option<Vec<WidgetEvent>>],
@@ -64,17 +64,17 @@ fn try_sequence(
     if !found.contains(&None) {
         return Ok(());
     }
-    session.script.comment(&format!("the sequence {}", spelled(sequence)));
+    session.script.comment(&format!("the sequence {}", format_sequence(sequence)));
     session.assuming(super::script::TRUE, |session| {
-        let (marking, inputs) = assert_sequence(&subject.sides[0], &mut session.script, sequence);
+        let (marking, inputs) = assert_sequence(&problem.sides[0], &mut session.script, sequence);
         let state = [marking];
-        for (claim, found) in subject.claims.iter().zip(found).filter(|(_, found)| found.is_none()) {
-            let holds = subject.formula(claim, &mut session.script, "end", &state);
+        for (claim, found) in problem.claims.iter().zip(found).filter(|(_, found)| found.is_none()) {
+            let holds = problem.formula(claim, &mut session.script, "end", &state);
             let events = session.assuming(&not(&holds), |session| match session.check()? {
-                Some(true) => session.plain_events(&inputs, super::script::TRUE),
+                Some(true) => session.typable_events(&inputs, super::script::TRUE),
                 _ => Ok(None),
             })?;
-            *found = events.filter(|events| subject.is_broken_by(claim, events));
+            *found = events.filter(|events| problem.is_violated_by(claim, events));
         }
         Ok(())
     })
@@ -91,7 +91,7 @@ fn assert_sequence(
     for &index in sequence {
         let (step, scope) = (&flat.steps[index], format!("t{index}"));
         let name = |variable: usize| {
-            step.variables.iter().find(|(_, own)| **own == variable).map_or("", |(name, _)| name)
+            step.variables.iter().find(|(_, number)| **number == variable).map_or("", |(name, _)| name)
         };
         if let Some((widget, _, variable)) = flat.events.iter().find(|(_, steps, _)| steps.start == index) {
             let symbols = script.declare_value(&widget.name, &scope, &widget.kind);
@@ -133,22 +133,22 @@ fn lines(all: impl Iterator<Item = String>) -> String {
     all.map(|line| line + "\n").collect()
 }
 
-fn spelled(sequence: &[usize]) -> String {
+fn format_sequence(sequence: &[usize]) -> String {
     if sequence.is_empty() {
         return "of no transition".to_owned();
     }
     sequence.iter().map(|step| format!("t{step}")).join(" ")
 }
 
-fn listed(sequences: &[Vec<usize>]) -> String {
-    lines(sequences.iter().filter(|sequence| !sequence.is_empty()).map(|sequence| spelled(sequence)))
+fn list_sequences(sequences: &[Vec<usize>]) -> String {
+    lines(sequences.iter().filter(|sequence| !sequence.is_empty()).map(|sequence| format_sequence(sequence)))
 }
 
 fn names(flat: &FlatNet<'_>, places: impl Iterator<Item = usize>) -> String {
     format!("[{}]", places.map(|place| flat.places[place].name.as_str()).join(", "))
 }
 
-fn stripped(flat: &FlatNet<'_>, index: usize) -> String {
+fn describe_transition(flat: &FlatNet<'_>, index: usize) -> String {
     let step = &flat.steps[index];
     let side = |kind: ArcKind| {
         let arcs = step.arcs.iter().filter(|arc| [kind, ArcKind::Test].contains(&arc.effect));
@@ -159,7 +159,7 @@ fn stripped(flat: &FlatNet<'_>, index: usize) -> String {
 }
 
 /// Without the places that are always marked.
-fn drawn(flat: &FlatNet<'_>, graph: &FiringGraph, node: usize) -> String {
+fn describe_node(flat: &FlatNet<'_>, graph: &FiringGraph, node: usize) -> String {
     let marked = graph.nodes[node].marked.difference(&graph.nodes[0].marked).copied();
     let mut edges = graph.edges[node].iter().map(|(step, target)| format!("t{step} -> m{target}"));
     format!("m{node} {}: {}", names(flat, marked), edges.join(", "))

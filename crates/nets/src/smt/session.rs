@@ -71,7 +71,7 @@ impl<'s> SolverSession<'s> {
 
     /// After `sat`: the events, with values that a person could type if there are such. `pinned` keeps the rest of the
     /// solver's choice.
-    pub fn plain_events(
+    pub fn typable_events(
         &mut self,
         inputs: &[SymbolicEvent],
         pinned: &str,
@@ -89,12 +89,13 @@ impl<'s> SolverSession<'s> {
         if found.as_ref().is_some_and(|events| events.iter().all(is_plain)) {
             return Ok(found);
         }
-        let wishes =
+        let constraints =
             inputs.iter().flat_map(|input| input.symbols.iter().zip(input.kind.sorts())).filter_map(typable);
-        let plain = self.assuming(&all(wishes.chain([pinned.to_owned()])), |own| match own.check()? {
-            Some(true) => own.events(inputs),
-            _ => Ok(None),
-        });
+        let plain =
+            self.assuming(&all(constraints.chain([pinned.to_owned()])), |session| match session.check()? {
+                Some(true) => session.events(inputs),
+                _ => Ok(None),
+            });
         Ok(plain?.or(found))
     }
 }

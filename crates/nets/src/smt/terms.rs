@@ -13,7 +13,7 @@ pub struct ExprEncoder<'s> {
 }
 
 /// Whether its own operation is beyond linear arithmetic on ints.
-fn is_rich(term: &TypedExpr) -> bool {
+fn needs_full_logic(term: &TypedExpr) -> bool {
     let varies = |term: &&TypedExpr| !term.variables().is_empty();
     term.kind.sorts().iter().any(|sort| matches!(sort, SmtSort::Real | SmtSort::Text))
         || match &term.form {
@@ -29,7 +29,7 @@ impl ExprEncoder<'_> {
     }
 
     pub fn value(&mut self, term: &TypedExpr) -> Vec<String> {
-        self.script.is_rich |= is_rich(term);
+        self.script.needs_full_logic |= needs_full_logic(term);
         match &term.form {
             TypedExprKind::Variable(name) => (self.variable)(name),
             // A solver takes only a literal for a constant factor.
@@ -73,8 +73,8 @@ impl ExprEncoder<'_> {
             Builtin::Equal => return equal(&self.value(first), &self.value(&arguments[1])),
             Builtin::Unequal => return not(&equal(&self.value(first), &self.value(&arguments[1]))),
             Builtin::Within => {
-                let (own, bounds) = (self.shared(first), self.each(&arguments[1..]));
-                return format!("(and (<= {} {own}) (<= {own} {}))", bounds[0], bounds[1]);
+                let (value, bounds) = (self.shared(first), self.each(&arguments[1..]));
+                return format!("(and (<= {} {value}) (<= {value} {}))", bounds[0], bounds[1]);
             }
             Builtin::Min | Builtin::Max => {
                 let (one, other) = (self.shared(first), self.shared(&arguments[1]));
@@ -82,13 +82,13 @@ impl ExprEncoder<'_> {
                 return choice(&format!("({sign} {one} {other})"), &one, &other);
             }
             Builtin::Abs => {
-                let own = self.shared(first);
-                return format!("(ite (< {own} {zero}) (- {own}) {own})");
+                let value = self.shared(first);
+                return format!("(ite (< {value} {zero}) (- {value}) {value})");
             }
             Builtin::Text => {
-                let own = self.shared(first);
+                let value = self.shared(first);
                 return format!(
-                    "(ite (< {own} 0) (str.++ \"-\" (str.from_int (- {own}))) (str.from_int {own}))"
+                    "(ite (< {value} 0) (str.++ \"-\" (str.from_int (- {value}))) (str.from_int {value}))"
                 );
             }
             Builtin::Divide | Builtin::Modulo => return self.division(function, kind, arguments, &zero),

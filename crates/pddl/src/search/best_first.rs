@@ -127,10 +127,10 @@ impl<'t> BestFirstSearch<'t> {
         while let Some((number, estimate)) = inner.pop_front() {
             let state = search.space.state(number).to_vec();
             self.index.allowed(task, &state, &mut allowed);
-            for &place in allowed.iter().filter(|&&place| !is_banned[place]) {
-                let (operator, is_helpful) = (&task.operators[place], self.relaxation.is_helpful(place));
+            for &index in allowed.iter().filter(|&&index| !is_banned[index]) {
+                let (operator, is_helpful) = (&task.operators[index], self.relaxation.is_helpful(index));
                 operator.apply(&state, &mut next);
-                let Some(reached) = search.reach(&next, number, place, operator.cost) else { continue };
+                let Some(reached) = search.reach(&next, number, index, operator.cost) else { continue };
                 let gain =
                     if is_helpful && search.mode == SearchMode::WeightedAStar { operator.cost } else { 0 };
                 let is_inside = task.inside.is_some_and(|inside| inside.holds(&next)) && !task.is_goal(&next);

@@ -59,15 +59,15 @@ impl fmt::Display for NoPlan {
 
 /// An optimal plan has the fewest operators.
 pub fn solve(task: &PlanningTask, is_optimal: bool, is_late: &dyn Fn() -> bool) -> Result<Plan, NoPlan> {
-    let narrow = task.pruned(&task.start, &task.goals, None)?;
+    let pruned = task.pruned(&task.start, &task.goals, None)?;
     let plan = match is_optimal {
-        true => breadth_first::search(&narrow, is_late)?,
+        true => breadth_first::search(&pruned, is_late)?,
         false => {
-            let found = BestFirstSearch::new(&narrow).search(SearchMode::Greedy, &[], is_late)?;
-            narrow.without_redundant_steps(found.ok_or_else(|| explain_no_plan(&narrow, is_late))?)
+            let found = BestFirstSearch::new(&pruned).search(SearchMode::Greedy, &[], is_late)?;
+            pruned.without_redundant_steps(found.ok_or_else(|| explain_no_plan(&pruned, is_late))?)
         }
     };
-    Ok(plan.into_iter().map(|step| narrow.operators[step].id).collect())
+    Ok(plan.into_iter().map(|step| pruned.operators[step].id).collect())
 }
 
 /// For a task that has no plan. A heuristic search skips dead ends, and so cannot tell which goals hold in them.

@@ -37,7 +37,7 @@ impl FactRenumbering {
     fn test(&self, test: &GroundCondition) -> Option<GroundCondition> {
         let literals = test.literals.iter().map(|&lit| GroundCondition::of_literal(self.lit(lit)));
         let any =
-            |options: &Vec<_>| GroundCondition::joined(false, options.iter().map(|each| self.test(each)));
+            |options: &Vec<_>| GroundCondition::joined(false, options.iter().map(|option| self.test(option)));
         GroundCondition::joined(true, literals.chain(test.choices.iter().map(any)))
     }
 
@@ -67,7 +67,7 @@ impl PlanningTask {
         keeps: Option<&dyn Fn(&GroundOperator) -> bool>,
     ) -> Result<Self, NoPlan> {
         let banned: Vec<_> =
-            self.operators.iter().map(|each| keeps.is_some_and(|keeps| !keeps(each))).collect();
+            self.operators.iter().map(|operator| keeps.is_some_and(|keeps| !keeps(operator))).collect();
         let mut relaxation = DeleteRelaxation::new(self, goals);
         relaxation.spread(start, &banned, false);
         if let Some(goal) = (0..goals.len()).find(|&goal| !relaxation.reaches_goal(goal)) {
@@ -75,52 +75,52 @@ impl PlanningTask {
         }
         let (is_needed, is_useful) =
             self.needs(goals, |operator| !banned[operator] && relaxation.reaches_operator(operator));
-        let mut narrow = Self::default();
-        let fates = (0..self.facts.len() as FactId).map(|fact| {
+        let mut pruned = Self::default();
+        let renumbering = (0..self.facts.len() as FactId).map(|fact| {
             let [yes, no] = [true, false].map(|value| GroundLiteral::new(fact, value));
             let matters = is_needed[yes.index()] || is_needed[no.index()];
             if !(matters && relaxation.reaches(yes) && relaxation.reaches(no)) {
                 return Err(yes.holds(start));
             }
-            narrow.facts.push(self.facts[fact as usize].clone());
-            Ok(narrow.facts.len() as FactId - 1)
+            pruned.facts.push(self.facts[fact as usize].clone());
+            Ok(pruned.facts.len() as FactId - 1)
         });
-        let fates = FactRenumbering(fates.collect());
-        narrow.start = PlanningState::new(narrow.facts.len());
+        let renumbering = FactRenumbering(renumbering.collect());
+        pruned.start = PlanningState::new(pruned.facts.len());
         let held = (0..self.facts.len() as FactId)
             .map(|fact| GroundLiteral::new(fact, true))
             .filter(|lit| lit.holds(start));
-        held.filter_map(|lit| fates.lit(lit).ok()).for_each(|lit| narrow.start.set(lit));
+        held.filter_map(|lit| renumbering.lit(lit).ok()).for_each(|lit| pruned.start.set(lit));
         let useful = self.operators.iter().zip(is_useful).filter(|(_, is_useful)| *is_useful);
-        narrow.operators = useful.filter_map(|(operator, _)| fates.operator(operator)).collect();
-        narrow.operators.retain(|operator| !operator.changes.is_empty());
+        pruned.operators = useful.filter_map(|(operator, _)| renumbering.operator(operator)).collect();
+        pruned.operators.retain(|operator| !operator.changes.is_empty());
         let goal = |goal: &Subgoal| Subgoal {
             name: goal.name.clone(),
-            test: fates.test(&goal.test).unwrap_or_else(GroundCondition::never),
+            test: renumbering.test(&goal.test).unwrap_or_else(GroundCondition::never),
         };
-        narrow.goals = goals.iter().map(goal).collect();
-        narrow.inside = self.inside.and_then(|lit| fates.lit(lit).ok());
-        Ok(narrow)
+        pruned.goals = goals.iter().map(goal).collect();
+        pruned.inside = self.inside.and_then(|lit| renumbering.lit(lit).ok());
+        Ok(pruned)
     }
 
     /// By literal whether it may be needed, and by operator whether it may bring about one that is.
     fn needs(&self, goals: &[Subgoal], is_possible: impl Fn(usize) -> bool) -> (Vec<bool>, Vec<bool>) {
-        let mut makers = vec![Vec::new(); 2 * self.facts.len()];
-        for (place, operator) in self.operators.iter().enumerate().filter(|(place, _)| is_possible(*place)) {
+        let mut achievers = vec![Vec::new(); 2 * self.facts.len()];
+        for (index, operator) in self.operators.iter().enumerate().filter(|(index, _)| is_possible(*index)) {
             for change in &operator.changes {
-                change.literals.iter().for_each(|lit| makers[lit.index()].push((place, change)));
+                change.literals.iter().for_each(|lit| achievers[lit.index()].push((index, change)));
             }
         }
-        let mut needs = NeededLiterals { is_needed: vec![false; makers.len()], open: Vec::new() };
+        let mut needs = NeededLiterals { is_needed: vec![false; achievers.len()], open: Vec::new() };
         let mut is_useful = vec![false; self.operators.len()];
         goals.iter().for_each(|goal| needs.add(&goal.test, true));
         while let Some(lit) = needs.open.pop() {
-            for &(place, change) in &makers[lit.index()] {
+            for &(index, change) in &achievers[lit.index()] {
                 needs.add(&change.condition, true);
-                if std::mem::replace(&mut is_useful[place], true) {
+                if std::mem::replace(&mut is_useful[index], true) {
                     continue;
                 }
-                let operator = &self.operators[place];
+                let operator = &self.operators[index];
                 needs.add(&operator.precondition, true);
                 for change in &operator.changes {
                     if change.literals.iter().any(|&made| needs.is_needed[(!made).index()]) {
@@ -129,8 +129,8 @@ impl PlanningTask {
                 }
             }
             // A side effect that would undo it may have to be kept from happening.
-            let spoilers = makers[(!lit).index()].iter().filter(|(place, _)| is_useful[*place]);
-            spoilers.for_each(|(_, change)| needs.add(&change.condition, false));
+            let deleters = achievers[(!lit).index()].iter().filter(|(index, _)| is_useful[*index]);
+            deleters.for_each(|(_, change)| needs.add(&change.condition, false));
         }
         (needs.is_needed, is_useful)
     }

@@ -8,7 +8,7 @@ use super::{FactId, GroundCondition, GroundLiteral, PlanningTask, Subgoal};
 
 const NEVER: u32 = u32::MAX;
 /// Additive costs can double with each step.
-const DEAREST: u32 = 1 << 30;
+const MAX_COST: u32 = 1 << 30;
 
 #[derive(Default)]
 struct AndOrNode {
@@ -37,7 +37,7 @@ pub struct DeleteRelaxation {
     operators: Vec<u32>,
     goals: Vec<u32>,
     whole: u32,
-    blank: Vec<NodeCost>,
+    initial_marks: Vec<NodeCost>,
     /// The AND nodes with no input.
     sources: Vec<u32>,
     marks: Vec<NodeCost>,
@@ -49,26 +49,27 @@ impl DeleteRelaxation {
     pub fn new(task: &PlanningTask, goals: &[Subgoal]) -> Self {
         let nodes = std::iter::repeat_with(AndOrNode::default).take(2 * task.facts.len()).collect();
         let mut this = Self { facts: task.facts.len(), nodes, ..Self::default() };
-        for (place, operator) in task.operators.iter().enumerate() {
-            let own = this.all_of(&operator.precondition, None);
-            this.nodes[own as usize].operator = Some((place, operator.cost));
-            this.operators.push(own);
+        for (index, operator) in task.operators.iter().enumerate() {
+            let applied = this.all_of(&operator.precondition, None);
+            this.nodes[applied as usize].operator = Some((index, operator.cost));
+            this.operators.push(applied);
             for change in &operator.changes {
                 let is_plain = change.condition == GroundCondition::default();
-                let node = if is_plain { own } else { this.all_of(&change.condition, Some(own)) };
+                let node = if is_plain { applied } else { this.all_of(&change.condition, Some(applied)) };
                 let literals = change.literals.iter().map(|lit| lit.index() as u32);
                 this.nodes[node as usize].outputs.extend(literals);
             }
         }
         this.goals = goals.iter().map(|goal| this.all_of(&goal.test, None)).collect();
         this.whole = this.add(true, this.goals.clone());
-        let blank = |node: &AndOrNode| {
+        let initial_marks = |node: &AndOrNode| {
             let (cost, waiting) = if node.is_and { (0, node.inputs.len() as u32) } else { (NEVER, 1) };
             NodeCost { cost, waiting, supporter: NEVER, is_chosen: false }
         };
-        this.blank = this.nodes.iter().map(blank).collect();
-        this.sources =
-            (0..this.blank.len() as u32).filter(|&node| this.blank[node as usize].waiting == 0).collect();
+        this.initial_marks = this.nodes.iter().map(initial_marks).collect();
+        this.sources = (0..this.initial_marks.len() as u32)
+            .filter(|&node| this.initial_marks[node as usize].waiting == 0)
+            .collect();
         this
     }
 
@@ -95,7 +96,7 @@ impl DeleteRelaxation {
     /// Finds the cost of each node from a state, or only as many as the goal needs.
     pub fn spread(&mut self, state: &[u64], banned: &[bool], stops_at_goal: bool) {
         let Self { nodes, marks, queue, ready, .. } = self;
-        marks.clone_from(&self.blank);
+        marks.clone_from(&self.initial_marks);
         queue.clear();
         ready.clone_from(&self.sources);
         for fact in 0..self.facts as FactId {
@@ -115,13 +116,13 @@ impl DeleteRelaxation {
                 },
             };
             let cost = match nodes[from as usize].operator {
-                Some((place, _)) if banned.get(place) == Some(&true) => continue,
-                own => marks[from as usize].cost + own.map_or(0, |(_, cost)| cost),
+                Some((index, _)) if banned.get(index) == Some(&true) => continue,
+                operator => marks[from as usize].cost + operator.map_or(0, |(_, cost)| cost),
             };
             for &to in &nodes[from as usize].outputs {
                 let mark = &mut marks[to as usize];
                 if nodes[to as usize].is_and {
-                    (mark.cost, mark.waiting) = ((mark.cost + cost).min(DEAREST), mark.waiting - 1);
+                    (mark.cost, mark.waiting) = ((mark.cost + cost).min(MAX_COST), mark.waiting - 1);
                     if mark.waiting == 0 {
                         ready.push(to);
                     }

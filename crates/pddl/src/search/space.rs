@@ -85,25 +85,25 @@ pub struct SuccessorGenerator {
 
 impl SuccessorGenerator {
     pub fn new(task: &PlanningTask) -> Self {
-        let needed = |place: usize| {
-            let literals = task.operators[place].precondition.literals.iter();
+        let needed = |index: usize| {
+            let literals = task.operators[index].precondition.literals.iter();
             literals.filter(|lit| lit.value()).map(|lit| lit.fact() as usize)
         };
         let mut uses = vec![0; task.facts.len()];
         (0..task.operators.len()).flat_map(needed).for_each(|fact| uses[fact] += 1);
-        let mut index = Self { by_fact: vec![Vec::new(); uses.len()], unfiled: Vec::new() };
-        for place in 0..task.operators.len() {
-            needed(place)
+        let mut generator = Self { by_fact: vec![Vec::new(); uses.len()], unfiled: Vec::new() };
+        for index in 0..task.operators.len() {
+            needed(index)
                 .min_by_key(|&fact| uses[fact])
-                .map_or(&mut index.unfiled, |fact| &mut index.by_fact[fact])
-                .push(place);
+                .map_or(&mut generator.unfiled, |fact| &mut generator.by_fact[fact])
+                .push(index);
         }
-        index
+        generator
     }
 
     pub fn allowed(&self, task: &PlanningTask, state: &[u64], found: &mut Vec<usize>) {
         found.clear();
-        let is_allowed = |place: &&usize| task.operators[**place].precondition.holds(state);
+        let is_allowed = |index: &&usize| task.operators[**index].precondition.holds(state);
         found.extend(self.unfiled.iter().filter(is_allowed));
         for (number, mut word) in state.iter().copied().enumerate() {
             while word != 0 {

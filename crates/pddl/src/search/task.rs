@@ -202,17 +202,17 @@ impl PlanningTask {
 
     /// Leaves out each step without which, and without those that then cannot be taken, the goal is still reached.
     pub fn without_redundant_steps(&self, mut plan: Plan) -> Plan {
-        let (mut place, mut before) = (0, self.start.clone());
-        while place < plan.len() {
+        let (mut index, mut before) = (0, self.start.clone());
+        while index < plan.len() {
             let mut state = before.clone();
             let can_take =
                 |step: &usize| self.operators[*step].after(&state).map(|next| state = next).is_some();
-            let rest: Plan = plan[place + 1..].iter().copied().filter(can_take).collect();
+            let rest: Plan = plan[index + 1..].iter().copied().filter(can_take).collect();
             if self.is_goal(&state) {
-                plan.splice(place.., rest);
+                plan.splice(index.., rest);
             } else {
-                before = self.operators[plan[place]].after(&before).unwrap_or(before);
-                place += 1;
+                before = self.operators[plan[index]].after(&before).unwrap_or(before);
+                index += 1;
             }
         }
         plan

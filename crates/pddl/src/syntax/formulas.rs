@@ -30,26 +30,27 @@ pub struct DeclaredNames {
 }
 
 fn unknown<'k>(node: &SExpr, what: &str, name: &str, known: impl Iterator<Item = &'k String>) -> Diagnostic {
-    let likely = did_you_mean(name, known.map(String::as_str), '`');
-    node.error(format!("the {what} `{name}` is not declared{likely}"))
+    let suggestion = did_you_mean(name, known.map(String::as_str), '`');
+    node.error(format!("the {what} `{name}` is not declared{suggestion}"))
 }
 
 impl DeclaredNames {
     pub fn of(domain: &Domain) -> Self {
         let names =
-            domain.types.iter().flat_map(|each| each.types.iter().chain([&each.name])).map(String::as_str);
-        let lineages = domain.lineages();
-        let lineage = |name| (str::to_owned(name), lineages(name).into_iter().map(str::to_owned).collect());
-        let types = names.chain([OBJECT]).map(lineage).collect();
-        let predicates = domain.predicates.iter().map(|each| (each.name.clone(), each.parameters.clone()));
+            domain.types.iter().flat_map(|typed| typed.types.iter().chain([&typed.name])).map(String::as_str);
+        let supertypes = domain.supertypes();
+        let ancestors =
+            |name| (str::to_owned(name), supertypes(name).into_iter().map(str::to_owned).collect());
+        let types = names.chain([OBJECT]).map(ancestors).collect();
+        let predicates = domain.predicates.iter().map(|typed| (typed.name.clone(), typed.parameters.clone()));
         let mut scope = Self { types, predicates: predicates.collect(), ..Self::default() };
         scope.declare(&domain.constants);
         scope
     }
 
     pub fn declare(&mut self, objects: &[TypedName]) {
-        objects.iter().for_each(|each| {
-            self.objects.entry(each.name.clone()).or_default().extend_from_slice(&each.types)
+        objects.iter().for_each(|typed| {
+            self.objects.entry(typed.name.clone()).or_default().extend_from_slice(&typed.types)
         });
     }
 
@@ -77,7 +78,7 @@ impl DeclaredNames {
                 }
                 None => return Err(item.unexpected(wanted)),
             };
-            all[settled..].iter_mut().for_each(|each| each.types.clone_from(&types));
+            all[settled..].iter_mut().for_each(|typed| typed.types.clone_from(&types));
             settled = all.len();
         }
         Ok(all)
@@ -145,21 +146,21 @@ impl DeclaredNames {
     /// It is refused only where no object could have both its type and one that is `wanted`.
     fn term(&self, node: &SExpr, wanted: &[String]) -> Result<String> {
         let word = node.word("an object or a variable")?;
-        let own = if word.starts_with('?') {
-            let known = self.variables.iter().map(|each| &each.name);
-            let variable = self.variables.iter().rfind(|each| each.name == word);
+        let actual = if word.starts_with('?') {
+            let known = self.variables.iter().map(|typed| &typed.name);
+            let variable = self.variables.iter().rfind(|typed| typed.name == word);
             &variable.ok_or_else(|| unknown(node, "variable", word, known))?.types
         } else {
             self.objects.get(word).ok_or_else(|| unknown(node, "object", word, self.objects.keys()))?
         };
-        let has_both = |lineage: &HashSet<String>| {
-            [own, wanted].iter().all(|kinds| kinds.iter().any(|kind| lineage.contains(kind)))
+        let has_both = |ancestors: &HashSet<String>| {
+            [actual, wanted].iter().all(|kinds| kinds.iter().any(|kind| ancestors.contains(kind)))
         };
-        if own == wanted || self.types.values().any(has_both) {
+        if actual == wanted || self.types.values().any(has_both) {
             return Ok(word.to_owned());
         }
-        let (own, wanted) = (own.join("` or `"), wanted.join("` or `"));
-        Err(node.error(format!("`{word}` has the type `{own}`, and `{wanted}` is wanted here")))
+        let (actual, wanted) = (actual.join("` or `"), wanted.join("` or `"));
+        Err(node.error(format!("`{word}` has the type `{actual}`, and `{wanted}` is wanted here")))
     }
 
     /// An atom that may be made true or false.

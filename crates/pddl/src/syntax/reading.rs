@@ -46,7 +46,7 @@ impl<'n> DefineForm<'n> {
             return Err(whole.unexpected(&wanted));
         };
         let name = match title.form(&format!("`({kind} NAME)`"))? {
-            (own, head, parts) if own == kind => &exactly::<1>(head, parts, "one name")?[0],
+            (found, head, parts) if found == kind => &exactly::<1>(head, parts, "one name")?[0],
             (other @ ("domain" | "problem"), head, _) => {
                 return Err(head.error(format!("this is a {other}, and a {kind} is wanted")));
             }
@@ -75,8 +75,8 @@ impl<'n> DefineForm<'n> {
             if UNSUPPORTED_SECTIONS.contains(&word) {
                 return Err(head.error(format!("`{word}` is not supported")));
             } else if !allowed.contains(&word) {
-                let likely = did_you_mean(word, allowed.iter().copied(), '`');
-                return Err(head.error(format!("a {kind} has no section `{word}`{likely}")));
+                let suggestion = did_you_mean(word, allowed.iter().copied(), '`');
+                return Err(head.error(format!("a {kind} has no section `{word}`{suggestion}")));
             } else if !seen.insert(word) && word != ":action" {
                 return Err(head.error(format!("`{word}` stands twice")));
             }
@@ -120,13 +120,13 @@ impl Domain {
             let parameters = scope.typed(parameters, TypedListKind::Variables)?;
             domain.predicates.push(Predicate { name, parameters, remark: String::new() });
         }
-        let (mut scope, mut names, mut places) = (DeclaredNames::of(&domain), HashSet::new(), Vec::new());
+        let (mut scope, mut names, mut indices) = (DeclaredNames::of(&domain), HashSet::new(), Vec::new());
         for (_, head, parts) in definition.sections.iter().filter(|(word, ..)| *word == ":action") {
             let (name, parts) = parts.split_first().ok_or_else(|| head.error("an action needs a name"))?;
-            places.push(name.span.clone());
+            indices.push(name.span.clone());
             domain.actions.push(action(new_name(name, "action", &mut names)?, parts, &mut scope)?);
         }
-        Ok((domain, places))
+        Ok((domain, indices))
     }
 }
 
@@ -143,10 +143,10 @@ fn action(name: String, parts: &[SExpr], scope: &mut DeclaredNames) -> Result<Ac
     for pair in parts.chunks(2) {
         let wanted = "`:parameters`, `:precondition` or `:effect`";
         let word = pair[0].word(wanted)?;
-        let place =
+        let index =
             OF_ACTION.iter().position(|known| *known == word).ok_or_else(|| pair[0].unexpected(wanted))?;
         let value = pair.get(1).ok_or_else(|| pair[0].error(format!("nothing follows `{word}`")))?;
-        if given[place].replace(value).is_some() {
+        if given[index].replace(value).is_some() {
             return Err(pair[0].error(format!("`{word}` stands twice")));
         }
     }

@@ -102,10 +102,11 @@ impl Display for Domain {
                 section(f, keyword, all)?;
             }
         }
-        let predicates = self.predicates.iter().map(|each| match form(&each.name, &each.parameters) {
-            bare if each.remark.is_empty() => bare,
-            bare => format!("{bare:<40} {}", comment(&each.remark)),
-        });
+        let predicates =
+            self.predicates.iter().map(|declared| match form(&declared.name, &declared.parameters) {
+                bare if declared.remark.is_empty() => bare,
+                bare => format!("{bare:<40} {}", comment(&declared.remark)),
+            });
         section(f, ":predicates", &predicates.collect::<Vec<_>>())?;
         self.actions.iter().try_for_each(|action| write!(f, "\n{action}"))?;
         writeln!(f, ")")

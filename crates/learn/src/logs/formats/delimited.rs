@@ -8,7 +8,7 @@ use crate::logs::dates::{is_date, number};
 use crate::{InputError, LogTable, Result};
 
 /// How many rows tell a table's layout.
-const GLANCE: usize = 200;
+const SAMPLE_ROWS: usize = 200;
 const LONGEST_TITLE: usize = 30;
 
 struct TableLayout {
@@ -38,7 +38,7 @@ fn is_value(cell: &str) -> bool {
 impl TableLayout {
     fn with(text: &str, delimiter: u8) -> Self {
         let rows = reader(text, delimiter).into_records().flatten().filter(|row| filled(row) > 0);
-        let rows: Vec<_> = rows.take(GLANCE).collect();
+        let rows: Vec<_> = rows.take(SAMPLE_ROWS).collect();
         let widths = rows.iter().map(StringRecord::len).counts();
         let width =
             widths.into_iter().max_by_key(|&(width, count)| (count, width)).map_or(1, |(width, _)| width);
@@ -46,13 +46,13 @@ impl TableLayout {
     }
 
     fn of(text: &str) -> Self {
-        let merit = |layout: &Self| {
+        let score = |layout: &Self| {
             let names = layout.top().map(|row| cells(row).filter(|cell| is_heading(cell)).count()).max();
             (layout.width > 1, names, layout.rows.iter().filter(|row| row.len() == layout.width).count())
         };
         let others = [b'|', b';', b'\t'].map(|delimiter| Self::with(text, delimiter));
         others.into_iter().fold(Self::with(text, b','), |best, other| {
-            if other.width > 1 && merit(&other) >= merit(&best) { other } else { best }
+            if other.width > 1 && score(&other) >= score(&best) { other } else { best }
         })
     }
 
@@ -61,9 +61,9 @@ impl TableLayout {
     }
 
     /// Whether none of a row's cells is a value, or comes again in its column, unless the whole row does.
-    fn stands_out(&self, place: usize) -> bool {
-        let row = &self.rows[place];
-        let below = || self.rows[place + 1..].iter().filter(|other| !cells(other).eq(cells(row)));
+    fn stands_out(&self, index: usize) -> bool {
+        let row = &self.rows[index];
+        let below = || self.rows[index + 1..].iter().filter(|other| !cells(other).eq(cells(row)));
         let recurs = |column, cell| below().any(|other| other.get(column).map(str::trim) == Some(cell));
         cells(row)
             .enumerate()
@@ -75,12 +75,12 @@ impl TableLayout {
         let fullest = self.rows.iter().map(filled).max().unwrap_or(0).min(self.width);
         let is_full = |row: &StringRecord| row.len() >= self.width && 2 * filled(row) > fullest;
         let names = |row: &StringRecord| cells(row).filter(|cell| is_heading(cell)).count();
-        let named = self.top().enumerate().filter(|&(place, row)| is_full(row) && self.stands_out(place));
+        let named = self.top().enumerate().filter(|&(index, row)| is_full(row) && self.stands_out(index));
         let first = self.top().position(is_full).unwrap_or(0);
         // Below the first full row, one name may be chance: an event can be called "start".
-        let named = named.filter(|&(place, row)| place == first || names(row) > 1);
+        let named = named.filter(|&(index, row)| index == first || names(row) > 1);
         match named.min_by_key(|&(_, row)| std::cmp::Reverse(names(row))) {
-            Some((place, _)) => (place, true),
+            Some((index, _)) => (index, true),
             None => (first, false),
         }
     }
@@ -110,13 +110,13 @@ pub fn read(text: &str) -> Result<LogTable> {
         table.add_column(if has_header && !cell.is_empty() { cell } else { &number }, None);
     }
     let (mut reader, mut row) = (reader(text, layout.delimiter), StringRecord::new());
-    let place =
+    let index =
         |row: &StringRecord| row.position().map_or((0, 0), |at| (at.byte() as usize, at.line() as usize));
     while reader.read_record(&mut row).map_err(|error| InputError::new(error.to_string()))? {
-        let (byte, line) = place(&row);
+        let (byte, line) = index(&row);
         let written = &text[byte..reader.position().byte() as usize];
         let line = line + written.len() - written.trim_start_matches('\n').len();
-        if byte < place(first).0 || filled(&row) == 0 || (has_header && cells(&row).eq(cells(first))) {
+        if byte < index(first).0 || filled(&row) == 0 || (has_header && cells(&row).eq(cells(first))) {
             continue;
         }
         if row.as_slice().contains('\n') && written.matches('"').count() % 2 == 1 {

@@ -16,8 +16,8 @@ pub fn read(text: &str) -> Result<LogTable> {
         counted = start;
         let Some(value) = values.next() else { return Ok(table) };
         let value = value.map_err(|error| {
-            let said = error.to_string();
-            let cause = said.split(" at line ").next().unwrap_or_default();
+            let message = error.to_string();
+            let cause = message.split(" at line ").next().unwrap_or_default();
             InputError::at(
                 if error.is_eof() { line } else { error.line() },
                 format!("this is not JSON: {cause}"),
@@ -45,7 +45,7 @@ impl JsonRows<'_> {
         let list = LISTS.into_iter().find_map(|key| Some((key, value.get(key)?.as_array()?)));
         match (value, list) {
             (Value::Object(shared), Some((key, events))) => {
-                let shared = shared.iter().filter(|(own, _)| *own != key);
+                let shared = shared.iter().filter(|(field, _)| *field != key);
                 self.add_trace(events, &shared.map(|(key, value)| (key.clone(), value.clone())).collect())
             }
             (Value::Array(events), _) => self.add_trace(events, &Map::new()),
@@ -77,12 +77,12 @@ impl JsonRows<'_> {
         match value {
             Value::Null => self.table.set_named(key, ""),
             Value::String(text) => self.table.set_named(key, text),
-            Value::Object(fields) => fields.iter().try_for_each(|(own, value)| match key {
-                "" => self.fill(own, value),
-                _ => self.fill(&format!("{key}.{own}"), value),
+            Value::Object(fields) => fields.iter().try_for_each(|(field, value)| match key {
+                "" => self.fill(field, value),
+                _ => self.fill(&format!("{key}.{field}"), value),
             }),
             Value::Array(items) if matches!(key, "args" | "arguments" | "params") => {
-                (1..).zip(items).try_for_each(|(place, item)| self.fill(&format!("{key}.arg{place}"), item))
+                (1..).zip(items).try_for_each(|(index, item)| self.fill(&format!("{key}.arg{index}"), item))
             }
             _ => self.table.set_named(key, &value.to_string()),
         }

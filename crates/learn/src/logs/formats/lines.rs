@@ -16,13 +16,13 @@ pub fn is_rule(line: &str) -> bool {
 /// Cuts a line at a mark, except within brackets, which hold a call's arguments.
 fn pieces<'t>(line: &'t str, mark: &str) -> Vec<&'t str> {
     let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    for (place, byte) in line.bytes().enumerate() {
+    for (index, byte) in line.bytes().enumerate() {
         match byte {
             b'(' => depth += 1,
             b')' => depth = depth.saturating_sub(1),
-            _ if depth == 0 && place >= start && line.as_bytes()[place..].starts_with(mark.as_bytes()) => {
-                pieces.push(line[start..place].trim());
-                start = place + mark.len();
+            _ if depth == 0 && index >= start && line.as_bytes()[index..].starts_with(mark.as_bytes()) => {
+                pieces.push(line[start..index].trim());
+                start = index + mark.len();
             }
             _ => {}
         }

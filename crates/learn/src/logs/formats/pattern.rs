@@ -18,12 +18,12 @@ pub fn read(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
     let has_case = table.columns.iter().any(|column| column.role == Some(ColumnRole::Case));
     let part =
         (!has_case && text.lines().any(is_rule)).then(|| table.add_column("part", Some(ColumnRole::Case)));
-    let (mut places, mut parts, mut unmatched) = (pattern.capture_locations(), 1, 0);
+    let (mut indices, mut parts, mut unmatched) = (pattern.capture_locations(), 1, 0);
     for (number, line) in numbered(text) {
         if is_rule(line) {
             parts += 1;
-        } else if pattern.captures_read(&mut places, line).is_some() {
-            let cell = |group| places.get(group).map_or("", |(start, end)| &line[start..end]);
+        } else if pattern.captures_read(&mut indices, line).is_some() {
+            let cell = |group| indices.get(group).map_or("", |(start, end)| &line[start..end]);
             table.push(number, groups.clone().map(cell));
             part.into_iter().for_each(|column| table.set(column, &parts.to_string()));
         } else {

@@ -51,11 +51,12 @@ fn distance(one: &[MarkovStep], other: &[MarkovStep]) -> f64 {
     1.0 - shared as f64 / (one.len() + other.len() - shared).max(1) as f64
 }
 
-fn before_the_leap(heights: &[f64]) -> usize {
+fn merges_before_jump(heights: &[f64]) -> usize {
     // The standard deviation of the first so many, together with the 0 of a chain from itself.
     let spread = |count: usize| {
-        let mean =
-            |power| heights[..count].iter().map(|own| own.powi(power)).sum::<f64>() / (count + 1) as f64;
+        let mean = |power| {
+            heights[..count].iter().map(|height| height.powi(power)).sum::<f64>() / (count + 1) as f64
+        };
         (mean(2) - mean(1).powi(2)).max(0.0).sqrt()
     };
     let leaps =
@@ -78,12 +79,12 @@ impl PassiveLearner for MarkovClusters {
             let chains = variants(traces.iter().copied().map(steps));
             let joins = |heights: &[f64]| match self.distance {
                 Some(max) => heights.partition_point(|&height| height <= max),
-                None => before_the_leap(heights),
+                None => merges_before_jump(heights),
             };
             for group in groups(chains.len(), |one, other| distance(&chains[one].0, &chains[other].0), joins)
             {
                 let members =
-                    group.into_iter().flat_map(|chain| &chains[chain].1).map(|&place| traces[place]);
+                    group.into_iter().flat_map(|chain| &chains[chain].1).map(|&index| traces[index]);
                 clusters.push(TraceCluster::of(corpus, label, members));
             }
         }
@@ -124,13 +125,13 @@ impl TraceClassifier {
     }
 
     /// A trace that is labelled impossible fits if it is taken for that, which counts as an objection.
-    pub(crate) fn objection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<String> {
-        let (own, is_possible) = (corpus.label(trace), corpus.is_possible(trace) != Some(false));
-        let complaint = match self.classify(corpus, trace) {
+    pub(crate) fn rejection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<String> {
+        let (label, is_possible) = (corpus.label(trace), corpus.is_possible(trace) != Some(false));
+        let reason = match self.classify(corpus, trace) {
             None => Some("no cluster can produce it".to_owned()),
-            Some(cluster) if own.is_empty() || cluster.label == own => None,
-            Some(cluster) => Some(format!("it is labelled {own:?}, and looks like {:?}", cluster.label)),
+            Some(cluster) if label.is_empty() || cluster.label == label => None,
+            Some(cluster) => Some(format!("it is labelled {label:?}, and looks like {:?}", cluster.label)),
         };
-        if is_possible { complaint } else { complaint.is_none().then(String::new) }
+        if is_possible { reason } else { reason.is_none().then(String::new) }
     }
 }

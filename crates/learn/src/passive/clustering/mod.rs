@@ -17,12 +17,12 @@ pub fn groups(
     distance: impl Fn(usize, usize) -> f64,
     joins: impl FnOnce(&[f64]) -> usize,
 ) -> Vec<Vec<usize>> {
-    let founders = count.min(MAX_FOUNDERS);
-    let pairs = (0..founders).flat_map(|one| (one + 1..founders).map(move |other| (one, other)));
+    let seeds = count.min(MAX_FOUNDERS);
+    let pairs = (0..seeds).flat_map(|one| (one + 1..seeds).map(move |other| (one, other)));
     let mut distances: Vec<_> = pairs.map(|(one, other)| distance(one, other)).collect();
-    let tree = linkage(&mut distances, founders, Method::Average);
+    let tree = linkage(&mut distances, seeds, Method::Average);
     let heights: Vec<_> = tree.steps().iter().map(|step| step.dissimilarity).collect();
-    let mut groups: Vec<_> = (0..founders).map(|item| vec![item]).collect();
+    let mut groups: Vec<_> = (0..seeds).map(|item| vec![item]).collect();
     for step in &tree.steps()[..joins(&heights)] {
         let mut joint =
             [step.cluster1, step.cluster2].map(|group| std::mem::take(&mut groups[group])).concat();
@@ -31,7 +31,7 @@ pub fn groups(
     }
     groups.retain(|group| !group.is_empty());
     groups.sort_by_key(|group| (std::cmp::Reverse(group.len()), group[0]));
-    for item in founders..count {
+    for item in seeds..count {
         let offered = groups.iter_mut().take(MAX_OFFERED).map(|group| (distance(group[0], item), group));
         if let Some((_, group)) = offered.min_by(|one, other| one.0.total_cmp(&other.0)) {
             group.push(item);
@@ -43,9 +43,9 @@ pub fn groups(
 
 /// The distinct items, the most frequent first, each with the places where it stands.
 pub fn variants<T: Ord>(items: impl Iterator<Item = T>) -> Vec<(T, Vec<usize>)> {
-    let mut places = std::collections::BTreeMap::<T, Vec<usize>>::new();
-    items.enumerate().for_each(|(place, item)| places.entry(item).or_default().push(place));
-    let mut variants: Vec<_> = places.into_iter().collect();
-    variants.sort_by_key(|(_, places)| std::cmp::Reverse(places.len()));
+    let mut indices = std::collections::BTreeMap::<T, Vec<usize>>::new();
+    items.enumerate().for_each(|(index, item)| indices.entry(item).or_default().push(index));
+    let mut variants: Vec<_> = indices.into_iter().collect();
+    variants.sort_by_key(|(_, indices)| std::cmp::Reverse(indices.len()));
     variants
 }

@@ -39,41 +39,41 @@ impl PassiveLearner for ScenarioLearner {
         let traces: Vec<_> = sample.possible().collect();
         let words = variants(traces.iter().map(|trace| &trace.events[..]));
         let mut outlines = Vec::new();
-        for (word, places) in &words {
-            let stretches = fold(word);
-            if stretches.len() > LONGEST {
+        for (word, indices) in &words {
+            let repetitions = fold(word);
+            if repetitions.len() > LONGEST {
                 return Err(InputError::new(format!(
                     "trace {} has over {LONGEST} events outside loops, too many for a scenario; cut it up with \
                      --column case=COLUMN or --abstract depends:EVENT",
-                    traces[places[0]].name
+                    traces[indices[0]].name
                 )));
             }
             outlines.push(
-                stretches.iter().flat_map(|each| each.body).take(COMPARED).copied().collect::<Vec<_>>(),
+                repetitions.iter().flat_map(|part| part.body).take(COMPARED).copied().collect::<Vec<_>>(),
             );
         }
         let distance = |one: usize, other: usize| {
             let (one, other) = (&outlines[one], &outlines[other]);
             strsim::generic_levenshtein(one, other) as f64 / one.len().max(other.len()).max(1) as f64
         };
-        let mut drawing = ScenarioAutomaton::new(sample.corpus.has_prefixes);
+        let mut builder = ScenarioAutomaton::new(sample.corpus.has_prefixes);
         let mut scenarios = Vec::new();
-        for group in
-            groups(words.len(), distance, |heights| heights.partition_point(|&own| own <= self.distance))
-        {
+        for group in groups(words.len(), distance, |heights| {
+            heights.partition_point(|&height| height <= self.distance)
+        }) {
             let slots = expression(&group.iter().map(|&variant| words[variant].0).collect::<Vec<_>>());
-            drawing.add(&slots);
+            builder.add(&slots);
             let traces = group.iter().map(|&variant| words[variant].1.len()).sum();
             scenarios.push(Scenario { expression: written(&slots, sample.corpus), traces });
         }
         scenarios.sort_by_key(|scenario| Reverse(scenario.traces));
-        let automaton = Automaton::new(drawing.states, drawing.edges).reduced(sample);
+        let automaton = Automaton::new(builder.states, builder.edges).reduced(sample);
         Ok(LearnedModel { automaton, facts: MinedFacts::Scenarios(scenarios) })
     }
 }
 
 fn expression<'t>(words: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> {
-    let loops = words.iter().take(50).flat_map(|word| fold(word)).map(|stretch| stretch.body);
+    let loops = words.iter().take(50).flat_map(|word| fold(word)).map(|repetition| repetition.body);
     let bodies: BTreeSet<_> = loops.filter(|body| body.len() > 1).collect();
     let bodies = bodies.into_iter().sorted_by_key(|body| Reverse(body.len())).collect_vec();
     words.iter().map(|word| slots(word, &bodies)).reduce(aligned).unwrap_or_default()
@@ -101,7 +101,7 @@ fn aligned<'t>(mut old: Vec<RegexTerm<'t>>, mut new: Vec<RegexTerm<'t>>) -> Vec<
     let width = new.len() + 1;
     let mut costs = vec![0_u32; (old.len() + 1) * width];
     // The cost of reaching a cell by pairing two slots, by skipping an old one, and by adding a new one.
-    let ways = |costs: &[u32], old: &[RegexTerm<'_>], new: &[RegexTerm<'_>]| {
+    let moves = |costs: &[u32], old: &[RegexTerm<'_>], new: &[RegexTerm<'_>]| {
         let at = old.len() * width + new.len();
         [
             old.last().zip(new.last()).map(|(slot, other)| costs[at - width - 1] + pair(slot, other)),
@@ -111,14 +111,14 @@ fn aligned<'t>(mut old: Vec<RegexTerm<'t>>, mut new: Vec<RegexTerm<'t>>) -> Vec<
     };
     for at in 1..costs.len() {
         costs[at] =
-            ways(&costs, &old[..at / width], &new[..at % width]).into_iter().flatten().min().unwrap_or(0);
+            moves(&costs, &old[..at / width], &new[..at % width]).into_iter().flatten().min().unwrap_or(0);
     }
     let mut joint = Vec::new();
     while !(old.is_empty() && new.is_empty()) {
-        let way = ways(&costs, &old, &new)
+        let step = moves(&costs, &old, &new)
             .iter()
             .position(|&cost| cost == Some(costs[old.len() * width + new.len()]));
-        let (slot, other) = (old.pop_if(|_| way != Some(2)), new.pop_if(|_| way != Some(1)));
+        let (slot, other) = (old.pop_if(|_| step != Some(2)), new.pop_if(|_| step != Some(1)));
         let is_optional = slot.as_ref().is_none_or(|slot| slot.is_optional) || other.is_none();
         let (mut slot, other) = (slot.unwrap_or_default(), other.unwrap_or_default());
         slot.choices.extend(other.choices);
@@ -172,8 +172,8 @@ impl ScenarioAutomaton {
                 if slot.repeats {
                     sources.push(end);
                 }
-                for (place, &letter) in body.iter().enumerate() {
-                    let to = if place + 1 == body.len() { end } else { self.state() };
+                for (index, &letter) in body.iter().enumerate() {
+                    let to = if index + 1 == body.len() { end } else { self.state() };
                     let edge = |&from| Edge { from, letter, to, ..Edge::default() };
                     self.edges.extend(sources.iter().map(edge));
                     sources = vec![to];

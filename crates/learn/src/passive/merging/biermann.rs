@@ -41,7 +41,7 @@ impl PassiveLearner for Biermann {
 /// `None` if the traces disagree.
 fn shared_label(tree: &PrefixTree, traces: &[&AbstractTrace], node: usize, depth: usize) -> Option<Symbol> {
     let labels = tree.passing(node).iter().map(|&word| traces[word as usize].state_after(depth));
-    let mut known = labels.filter(|own| !own.is_blank());
+    let mut known = labels.filter(|label| !label.is_blank());
     let first = known.next().unwrap_or_default();
     known.all(|other| other == first).then_some(first)
 }
@@ -54,14 +54,14 @@ fn words(traces: &[&AbstractTrace]) -> (Vec<Vec<Letter>>, Vec<Letter>) {
     let clashes =
         clashes.filter(|&(node, depth)| shared_label(&tree, traces, node, depth as usize).is_none());
     let unsure: FxHashSet<_> = clashes.map(|(node, _)| tree.letters[node]).collect();
-    let key = |trace: &AbstractTrace, place: usize| {
-        let event = trace.events[place];
-        (event, if unsure.contains(&event) { trace.state_after(place + 1) } else { Symbol::BLANK })
+    let key = |trace: &AbstractTrace, index: usize| {
+        let event = trace.events[index];
+        (event, if unsure.contains(&event) { trace.state_after(index + 1) } else { Symbol::BLANK })
     };
-    let all = traces.iter().flat_map(|trace| (0..trace.events.len()).map(|place| key(trace, place)));
+    let all = traces.iter().flat_map(|trace| (0..trace.events.len()).map(|index| key(trace, index)));
     let keys = all.collect::<FxHashSet<_>>().into_iter().sorted_unstable().collect_vec();
     let letters: FxHashMap<_, _> = keys.iter().copied().zip((0..).map(Letter)).collect();
     let word =
-        |trace: &&AbstractTrace| (0..trace.events.len()).map(|place| letters[&key(trace, place)]).collect();
+        |trace: &&AbstractTrace| (0..trace.events.len()).map(|index| letters[&key(trace, index)]).collect();
     (traces.iter().map(word).collect(), keys.into_iter().map(|(event, _)| event).collect())
 }

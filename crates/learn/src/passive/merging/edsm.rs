@@ -27,15 +27,15 @@ fn best_merge(merger: &mut RedBlueMerger, clashes: &mut FxHashSet<(u32, u32)>) -
     let mut scores = std::collections::BTreeMap::<u32, (usize, Option<(u32, u32)>)>::new();
     loop {
         let blues: Vec<_> = merger.blues().collect();
-        let lonely = blues.into_iter().find(|&blue| {
+        let unmergeable = blues.into_iter().find(|&blue| {
             let (tried, best) = scores.entry(blue).or_default();
-            for place in std::mem::replace(tried, merger.reds.len())..merger.reds.len() {
-                let red = merger.reds[place];
+            for index in std::mem::replace(tried, merger.reds.len())..merger.reds.len() {
+                let red = merger.reds[index];
                 if clashes.contains(&(red, blue)) {
                     continue;
                 }
                 match merger.evidence(red, blue) {
-                    Some(evidence) if best.is_none_or(|(most, _)| evidence > most) => {
+                    Some(evidence) if best.is_none_or(|(max, _)| evidence > max) => {
                         *best = Some((evidence, red))
                     }
                     Some(_) => {}
@@ -44,9 +44,9 @@ fn best_merge(merger: &mut RedBlueMerger, clashes: &mut FxHashSet<(u32, u32)>) -
             }
             best.is_none()
         });
-        let Some(lonely) = lonely else { break };
-        scores.remove(&lonely);
-        merger.promote(lonely);
+        let Some(unmergeable) = unmergeable else { break };
+        scores.remove(&unmergeable);
+        merger.promote(unmergeable);
     }
     let merges = scores.into_iter().rev().filter_map(|(blue, (_, best))| Some((best?, blue)));
     merges.max_by_key(|&((evidence, _), _)| evidence).map(|((_, red), blue)| (red, blue))

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::k_tails;
 use super::prefix_tree::PrefixTree;
-use crate::automata::guard::{ArgumentGuard, ENOUGH};
+use crate::automata::guard::{ArgumentGuard, MIN_CALLS};
 use crate::passive::{LearnedModel, PassiveLearner};
 use crate::traces::symbols::Symbol;
 use crate::{AbstractTrace, Automaton, Letter, Result, TraceSample};
@@ -23,36 +23,42 @@ pub struct GkTails {
 type Continuation = (Symbol, Option<Letter>);
 
 struct GuardedGroup {
-    sequels: Vec<Continuation>,
+    continuations: Vec<Continuation>,
     guard: ArgumentGuard,
 }
 
-fn sequel(trace: &AbstractTrace, place: usize) -> Continuation {
-    (trace.output(place), trace.events.get(place + 1).copied())
+fn continuation(trace: &AbstractTrace, index: usize) -> Continuation {
+    (trace.output(index), trace.events.get(index + 1).copied())
 }
 
 impl PassiveLearner for GkTails {
     fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let guard = |trace: &AbstractTrace, place: usize| {
-            ArgumentGuard::of(trace.arguments.get(place).map_or(&[], Vec::as_slice), &sample.corpus.texts)
+        let guard = |trace: &AbstractTrace, index: usize| {
+            ArgumentGuard::of(trace.arguments.get(index).map_or(&[], Vec::as_slice), &sample.corpus.texts)
         };
         let mut guards = vec![BTreeMap::<Continuation, ArgumentGuard>::new(); sample.corpus.alphabet.len()];
         for trace in sample.possible() {
-            for (place, event) in trace.events.iter().enumerate() {
-                guards[event.index()].entry(sequel(trace, place)).or_default().join(&guard(trace, place));
+            for (index, event) in trace.events.iter().enumerate() {
+                guards[event.index()]
+                    .entry(continuation(trace, index))
+                    .or_default()
+                    .join(&guard(trace, index));
             }
         }
         let (mut letters, mut events) = (FxHashMap::default(), Vec::new());
-        for (event, own) in (0..).map(Letter).zip(guards) {
-            for group in groups(own) {
+        for (event, by_next) in (0..).map(Letter).zip(guards) {
+            for group in groups(by_next) {
                 letters.extend(
-                    group.sequels.into_iter().map(|sequel| ((event, sequel), Letter(events.len() as u32))),
+                    group
+                        .continuations
+                        .into_iter()
+                        .map(|continuation| ((event, continuation), Letter(events.len() as u32))),
                 );
                 events.push(event);
             }
         }
         let guarded = sample.possible().map(|trace| {
-            let letter = |(place, &event)| letters[&(event, sequel(trace, place))];
+            let letter = |(index, &event)| letters[&(event, continuation(trace, index))];
             let events = trace.events.iter().enumerate().map(letter).collect();
             AbstractTrace { events, arguments: trace.arguments.clone(), ..AbstractTrace::default() }
         });
@@ -61,7 +67,7 @@ impl PassiveLearner for GkTails {
         let mut automaton =
             k_tails::merged(&PrefixTree::of(&guarded.traces), sample, self.k).reduced(&guarded);
         let mut guards = vec![ArgumentGuard::default(); automaton.transitions()];
-        automaton.replay(&guarded, |edge, trace, place| guards[edge].join(&guard(trace, place)));
+        automaton.replay(&guarded, |edge, trace, index| guards[edge].join(&guard(trace, index)));
         for (edge, guard) in automaton.edges.iter_mut().zip(guards) {
             (edge.letter, edge.guard) = (events[edge.letter.index()], guard);
         }
@@ -73,18 +79,20 @@ impl PassiveLearner for GkTails {
 
 /// Joins groups until each has enough calls, and a guard that excludes all others.
 fn groups(guards: BTreeMap<Continuation, ArgumentGuard>) -> Vec<GuardedGroup> {
-    let mut open: Vec<_> =
-        guards.into_iter().map(|(sequel, guard)| GuardedGroup { sequels: vec![sequel], guard }).collect();
+    let mut open: Vec<_> = guards
+        .into_iter()
+        .map(|(continuation, guard)| GuardedGroup { continuations: vec![continuation], guard })
+        .collect();
     open.sort_by_key(|group| group.guard.calls());
     let mut apart: Vec<GuardedGroup> = Vec::new();
     while let Some(mut group) = open.pop() {
         let overlapping = apart.iter().position(|other| !other.guard.excludes(&group.guard));
-        let is_too_small = group.guard.calls() < ENOUGH && !apart.is_empty();
+        let is_too_small = group.guard.calls() < MIN_CALLS && !apart.is_empty();
         match if is_too_small { overlapping.or(Some(0)) } else { overlapping } {
-            Some(place) => {
-                let mut other = apart.remove(place);
+            Some(index) => {
+                let mut other = apart.remove(index);
                 other.guard.join(&group.guard);
-                other.sequels.append(&mut group.sequels);
+                other.continuations.append(&mut group.continuations);
                 open.push(other);
             }
             None => apart.push(group),

@@ -31,14 +31,14 @@ impl PrefixTree {
             }
             starts.push(letters.len() as u32);
             let mut offset = offsets[node];
-            let own = &mut order[offset as usize..][..counts[node] as usize];
+            let members = &mut order[offset as usize..][..counts[node] as usize];
             // Words lie far apart in memory, so each is read once.
             keyed.clear();
-            keyed.extend(own.iter().map(|&word| (words[word as usize].get(depth).copied(), word)));
+            keyed.extend(members.iter().map(|&word| (words[word as usize].get(depth).copied(), word)));
             keyed.sort_unstable_by_key(|&(letter, word)| {
-                letter.map_or(0, |own| u64::from(own.0) + 1) << 32 | u64::from(word)
+                letter.map_or(0, |letter| u64::from(letter.0) + 1) << 32 | u64::from(word)
             });
-            own.iter_mut().zip(&keyed).for_each(|(own, &(_, word))| *own = word);
+            members.iter_mut().zip(&keyed).for_each(|(member, &(_, word))| *member = word);
             for group in keyed.chunk_by(|one, other| one.0 == other.0) {
                 if let Some(letter) = group[0].0 {
                     letters.push(letter);

@@ -138,9 +138,9 @@ impl RedBlueMerger {
         self.blues.extend(children.into_iter().map(|child| (child, blue)));
     }
 
-    fn change(&mut self, place: u32) -> &mut MergeNode {
-        self.log.push((place, self.cells[place as usize]));
-        &mut self.cells[place as usize]
+    fn change(&mut self, index: u32) -> &mut MergeNode {
+        self.log.push((index, self.cells[index as usize]));
+        &mut self.cells[index as usize]
     }
 
     /// Returns the evidence: how many marks and outputs fell on equal ones.
@@ -153,17 +153,17 @@ impl RedBlueMerger {
         while let Some((kept, gone)) = self.pairs.pop() {
             let node = self.cells[gone as usize];
             let (mark, matches) = agree(self.cells[kept as usize].mark, node.mark)?;
-            let own = self.change(kept);
-            (own.mark, own.ends, evidence) = (mark, own.ends + node.ends, evidence + matches);
+            let cell = self.change(kept);
+            (cell.mark, cell.ends, evidence) = (mark, cell.ends + node.ends, evidence + matches);
             let mut edge = node.first_edge;
             while edge != NONE {
                 let theirs = self.cells[edge as usize];
                 if let Some(twin) = self.edge(kept, theirs.letter) {
                     let (output, matches) = agree(self.cells[twin as usize].output, theirs.output)?;
-                    let own = self.change(twin);
-                    (own.output, own.count, evidence) =
-                        (output, own.count + theirs.count, evidence + matches);
-                    let target = own.target;
+                    let cell = self.change(twin);
+                    (cell.output, cell.count, evidence) =
+                        (output, cell.count + theirs.count, evidence + matches);
+                    let target = cell.target;
                     self.pairs.push((target, theirs.target));
                 } else {
                     self.change(edge).next_edge = self.cells[kept as usize].first_edge;
@@ -177,8 +177,8 @@ impl RedBlueMerger {
     }
 
     fn undo(&mut self) {
-        while let Some((place, cell)) = self.log.pop() {
-            self.cells[place as usize] = cell;
+        while let Some((index, cell)) = self.log.pop() {
+            self.cells[index as usize] = cell;
         }
     }
 
@@ -203,8 +203,8 @@ impl RedBlueMerger {
     /// Merges each blue node, nearest the root first, into the first red one that `fits` and that it can join.
     pub fn merge_in_order(&mut self, fits: impl Fn(&Self, u32, u32) -> bool) {
         while let Some((&blue, _)) = self.blues.first_key_value() {
-            let is_merged = (0..self.reds.len()).any(|place| {
-                let red = self.reds[place];
+            let is_merged = (0..self.reds.len()).any(|index| {
+                let red = self.reds[index];
                 fits(self, red, blue) && self.merge(red, blue)
             });
             if !is_merged {

@@ -15,7 +15,7 @@ pub struct SupportedLabels {
 }
 
 /// Names, drawing, remarks, queries, and declarations that do nothing until a node uses them.
-const INERT: &str = "@id @name name @label label labels @displayName description documentation comment \
+const IGNORED: &str = "@id @name name @label label labels @displayName description documentation comment \
     graphics arcpath orientation placeHolder @angle @x @y @positionX @positionY @nameOffsetX @nameOffsetY \
     @markingOffsetX @markingOffsetY @invisible infiniteServer @infiniteServer @active finalmarkings \
     query k-bound feature stategroup declaration definition constant variables token tokenclass \
@@ -38,40 +38,40 @@ const BEHAVIOUR: &str =
     "priorit capacit inhibit reset guard condition delay distribution interval urgent timed";
 
 fn has(list: &str, name: &str) -> bool {
-    list.split(' ').any(|own| own == name)
+    list.split(' ').any(|known| known == name)
 }
 
-fn is_idle(name: &str, value: &str) -> bool {
-    has(INERT, name) || NEUTRAL.contains(&(name, &value.replace(' ', "")))
+fn is_ignorable(name: &str, value: &str) -> bool {
+    has(IGNORED, name) || NEUTRAL.contains(&(name, &value.replace(' ', "")))
 }
 
 /// Refuses the first attribute or child that is neither among those that are `read`, nor without bearing.
 pub fn check(element: &XmlElement, read: &[&str]) -> Result<()> {
-    let refusal = |what: String| {
+    let unsupported = |what: String| {
         format!("{what} is not supported in a <{}>, and it may change what fires", element.name)
     };
     for (key, value) in element.attributes() {
         let (name, is_of_xml) = (format!("@{key}"), key.starts_with("xml") || key.starts_with("xsi:"));
-        if !(is_of_xml || read.contains(&name.as_str()) || is_idle(&name, value)) {
-            return Err(element.error(refusal(format!("{key}={value:?}"))));
+        if !(is_of_xml || read.contains(&name.as_str()) || is_ignorable(&name, value)) {
+            return Err(element.error(unsupported(format!("{key}={value:?}"))));
         }
     }
     for child in element.children.iter().filter(|child| !read.contains(&child.name.as_str())) {
         let name = child.name.as_str();
         if name == "toolspecific" {
             if let Some((inner, word)) = behaviour_in(child, element.attribute("source").is_some()) {
-                return Err(inner.error(refusal(format!("the tool-specific {word:?}"))));
+                return Err(inner.error(unsupported(format!("the tool-specific {word:?}"))));
             }
         } else if has(HIGH_LEVEL, name) {
             return Err(
                 child.error(format!("<{name}> belongs to a high-level net, and is not supported here"))
             );
-        } else if name == "capacity" && !is_idle(name, child.said()) {
+        } else if name == "capacity" && !is_ignorable(name, child.text()) {
             return Err(
                 child.error("a <capacity> is not supported; give the place a complement place instead")
             );
-        } else if !is_idle(name, child.said()) {
-            return Err(child.error(refusal(format!("<{name}>"))));
+        } else if !is_ignorable(name, child.text()) {
+            return Err(child.error(unsupported(format!("<{name}>"))));
         }
     }
     Ok(())
@@ -104,9 +104,10 @@ fn behaviour_in(element: &XmlElement, is_of_arc: bool) -> Option<(&XmlElement, &
         }
     }
     if is_of_arc {
-        words.push(element.said());
+        words.push(element.text());
     }
-    let is_telling = |word: &&str| BEHAVIOUR.split(' ').any(|start| word.to_lowercase().starts_with(start));
-    let own = words.into_iter().find(is_telling).map(|word| (element, word));
-    own.or_else(|| element.children.iter().find_map(|child| behaviour_in(child, is_of_arc)))
+    let is_behavioural =
+        |word: &&str| BEHAVIOUR.split(' ').any(|start| word.to_lowercase().starts_with(start));
+    let found = words.into_iter().find(is_behavioural).map(|word| (element, word));
+    found.or_else(|| element.children.iter().find_map(|child| behaviour_in(child, is_of_arc)))
 }
