@@ -1,4 +1,4 @@
-//! CTL with SMV's bounded operators, over any atoms.
+//! Defines the formulas of CTL, with SMV's bounded operators, over any type of atom.
 
 use std::fmt;
 
@@ -52,7 +52,7 @@ pub enum Formula<A> {
 }
 
 impl<A> Formula<A> {
-    /// `leaf` gets each part that is neither a connective nor a temporal operator.
+    /// Converts an expression. `leaf` converts each part that is neither a connective nor a temporal operator.
     pub fn of(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Result<Self>) -> Result<Self> {
         let mut pair =
             |[left, right]: &[Expr; 2]| Ok(Box::new([Self::of(left, leaf)?, Self::of(right, leaf)?]));
@@ -76,7 +76,7 @@ impl<A> Formula<A> {
         parts.iter().map(|part| Self::of(part, leaf)).collect()
     }
 
-    /// As [`Formula::of`], for a fairness constraint.
+    /// Does what [`Formula::of`] does, for a fairness constraint.
     pub fn of_constraint(expr: &Expr, leaf: &mut dyn FnMut(&Expr) -> Result<Self>) -> Result<Self> {
         match Self::of(expr, leaf)? {
             formula if !formula.is_temporal() => Ok(formula),
@@ -97,7 +97,7 @@ impl<A> Formula<A> {
         matches!(self, Self::Temporal(..) | Self::Until(..)) || self.parts().iter().any(Self::is_temporal)
     }
 
-    /// From left to right.
+    /// Lists the atoms from left to right.
     pub fn atoms(&self) -> Vec<&A> {
         match self {
             Self::Atom(atom) => vec![atom],
@@ -122,7 +122,7 @@ impl<A> Formula<A> {
         }
     }
 
-    /// What a formula of the form `AG f` says of every state.
+    /// Returns `f` if the formula is `AG f`.
     pub fn as_invariant(&self) -> Option<&Self> {
         match self {
             Self::Temporal(PathQuantifier::ForAll, TemporalOperator::Globally(None), inner) => Some(inner),
@@ -130,13 +130,13 @@ impl<A> Formula<A> {
         }
     }
 
-    /// `AG (condition -> self)`.
+    /// Builds `AG (condition -> self)`.
     pub fn always_when(self, condition: A) -> Self {
         let inner = Self::Implies(Box::new([Self::Atom(condition), self]));
         Self::Temporal(PathQuantifier::ForAll, TemporalOperator::Globally(None), Box::new(inner))
     }
 
-    /// Its value in one state, by Kleene's logic. That of a temporal operator is not known there.
+    /// Evaluates it in one state by Kleene's logic. The value of a temporal operator is unknown there.
     pub fn value(&self, atom: &dyn Fn(&A) -> Option<bool>) -> Option<bool> {
         let decided_by = |decider: bool, values: Vec<Option<bool>>| {
             let undecided = if values.contains(&None) { None } else { Some(!decider) };
@@ -171,7 +171,7 @@ impl fmt::Display for StepBounds {
     }
 }
 
-/// In NuSMV's syntax.
+/// Writes the formula in NuSMV's syntax.
 impl<A: fmt::Display> fmt::Display for Formula<A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let operand = |part: &Self| match part {

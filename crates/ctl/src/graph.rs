@@ -1,4 +1,4 @@
-//! A directed graph in two flat arrays, and the searches over it.
+//! Stores a directed graph in two flat arrays, and searches it.
 //!
 //! These searches are the inner loop of the checker. They mark states in bit sets, where `pathfinding` would hash each one.
 
@@ -9,7 +9,7 @@ const BLOCK: usize = 1 << 13;
 pub type StateIndex = u32;
 pub type StateSet = fixedbitset::FixedBitSet;
 
-/// Those of the first `size` states that fit.
+/// Collects the states below `size` that fit.
 pub fn set_of(size: usize, mut fits: impl FnMut(usize) -> bool) -> StateSet {
     let mut set = StateSet::with_capacity(size);
     (0..size).filter(|&state| fits(state)).for_each(|state| set.insert(state));
@@ -70,7 +70,7 @@ impl TransitionGraph {
         self.reversed.get_or_init(|| Box::new(self.reverse()))
     }
 
-    /// The edges are first dealt into blocks by their targets, so that each block is then sorted within the cache.
+    /// The edges are first split into blocks by their targets, so that sorting each block fits in the cache.
     fn reverse(&self) -> Self {
         let mut ends = vec![0; self.size().div_ceil(BLOCK) + 1];
         self.successors.iter().for_each(|&to| ends[to as usize / BLOCK + 1] += 1);
@@ -108,7 +108,7 @@ impl TransitionGraph {
         })
     }
 
-    /// The sources, and what they lead to in at most `max` steps that each end `within`.
+    /// Finds the sources, and all that they reach in at most `max` steps without leaving `within`.
     pub fn reachable(&self, sources: StateSet, within: &StateSet, max: u64) -> StateSet {
         let mut unseen = within.clone();
         unseen.difference_with(&sources);
@@ -122,7 +122,7 @@ impl TransitionGraph {
         &reached | &sources
     }
 
-    /// Breadth first for `max` rounds. `enters` hears of each edge that is followed, and says whether to go on.
+    /// Searches for `max` rounds. `enters` is given the target of each edge, and says whether to go on from there.
     pub(crate) fn breadth_first(
         &self,
         sources: &StateSet,
@@ -149,7 +149,7 @@ impl TransitionGraph {
             let next = passing.flat_map(|&state| self.successors(state));
             return next.copied().filter(|&next| enters(next)).collect();
         }
-        // In order, a large level reads the arrays from end to end, and so seldom misses the cache.
+        // A large level is sorted, so that it reads the arrays from end to end and seldom misses the cache.
         let mut next = StateSet::with_capacity(self.size());
         for &state in passing {
             self.successors(state).iter().filter(|&&to| enters(to)).for_each(|&to| next.insert(to as usize));
@@ -157,7 +157,7 @@ impl TransitionGraph {
         states(&next).collect()
     }
 
-    /// A shortest path from a source to a goal. It goes on only from states that `pass`.
+    /// Finds a shortest path from a source to a goal. It goes on only from states that `pass`.
     pub fn shortest_path(
         &self,
         sources: impl IntoIterator<Item = StateIndex>,

@@ -1,4 +1,4 @@
-//! What every reader of a formula or a model file says of bad input: where it is wrong, and what may have been meant.
+//! Reports bad input in a formula or a model file: where it is wrong, and what may have been meant.
 
 use std::fmt;
 use std::ops::Range;
@@ -9,7 +9,7 @@ const MAX_SUGGESTIONS: usize = 3;
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-/// What is wrong with a text, and at which of its bytes.
+/// An error message, with the bytes of the text that it is about.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Diagnostic {
@@ -42,7 +42,7 @@ impl fmt::Display for Identifier {
     }
 }
 
-/// The end of a message about a name that is not known: the likeliest of the `known`, or else the first few.
+/// Ends a message about an unknown name with the `known` names that are most like it.
 pub fn did_you_mean<'k>(name: &str, known: impl IntoIterator<Item = &'k str>, quote: char) -> String {
     let name = name.to_lowercase();
     let likeness = |other: &str| {

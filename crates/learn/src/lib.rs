@@ -1,11 +1,11 @@
 //! Learns state models of any program. It knows no GUI and does no I/O.
 //!
-//! Ali, Bogdanov and Walkinshaw's survey shows every method of dynamic analysis to be one pipeline, and the modules
-//! are its stages, so that any part mixes with any other:
+//! Ali, Bogdanov and Walkinshaw's survey shows every method of dynamic analysis to be one pipeline. The modules are its
+//! stages, so that any part mixes with any other:
 //!
-//! 1. [`formats`] reads a file into a [`LogTable`], and a [`EventLog`] says what each column is for.
-//! 2. [`abstraction`] turns logs into a [`TraceCorpus`] of abstract traces.
-//! 3. [`passive`] builds an [`Automaton`] from those, and [`fitness`] holds it against other traces.
+//! 1. [`logs`] reads a file into a [`LogTable`], and an [`EventLog`] says what each column is for.
+//! 2. [`abstraction`] turns logs into a [`TraceCorpus`] of abstract [`traces`].
+//! 3. [`passive`] builds [`automata`] from those, and measures how well they fit other traces.
 //! 4. [`active`] asks a running system instead, or feeds what it answers back into the first stage.
 
 pub mod abstraction;
@@ -22,11 +22,11 @@ pub use traces::{AbstractTrace, Letter, TraceCorpus, TraceSample};
 
 type Result<T, E = InputError> = std::result::Result<T, E>;
 
-/// What is wrong with an input.
+/// What is wrong with a log, a model or a setting that the user gave.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct InputError {
-    /// From 1.
+    /// Lines count from 1.
     pub line: Option<usize>,
     pub message: String,
 }

@@ -1,4 +1,4 @@
-//! Petri nets and interaction logic. It knows no GUI and does no I/O.
+//! Checks Petri nets and interaction logic. It knows no GUI and does no I/O.
 //!
 //! The markings of a [`petri`] net are a graph for the CTL checker. Interaction logic has unbounded data, so it takes
 //! another way: from [`fill`] to [`reference`] nets, and from those to a solver by [`smt`]. Both kinds of net are read

@@ -1,5 +1,5 @@
-//! Conditions and effects as grounding wants them: with numbers for names, negation at the leaves, and each
-//! quantified variable with its objects.
+//! Compiles conditions and effects for grounding. Names become numbers, negation moves to the leaves, and each
+//! quantified variable gets its objects.
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -15,7 +15,7 @@ pub type SymbolId = u32;
 #[derive(Clone, Copy)]
 pub enum CompiledTerm {
     Fixed(SymbolId),
-    /// By its place among the bound variables.
+    /// A variable, by its slot.
     Bound(usize),
 }
 
@@ -35,7 +35,7 @@ pub enum PredicateKind {
     Fluent,
 }
 
-/// The objects of a variable.
+/// The objects that a variable ranges over.
 pub type ObjectList = Rc<[SymbolId]>;
 
 #[derive(Clone)]
@@ -46,7 +46,7 @@ pub enum CompiledCondition {
 }
 
 impl CompiledCondition {
-    /// The most literals that it can come to.
+    /// The most literals that grounding it can give.
     pub fn size(&self) -> f64 {
         match self {
             Self::Literal(_) => 1.0,
@@ -55,7 +55,7 @@ impl CompiledCondition {
         }
     }
 
-    /// The literals that it asks for outright, and that no action changes.
+    /// Lists the literals that it always requires, and that no action changes.
     pub fn statics(&self) -> Vec<&LiftedLiteral> {
         match self {
             Self::Literal(literal) if literal.kind != PredicateKind::Fluent => vec![literal],
@@ -65,7 +65,7 @@ impl CompiledCondition {
     }
 }
 
-/// For all values of some variables, where a condition holds, some literals come to hold.
+/// For each value of the variables that meets the condition, the literals become true.
 pub struct CompiledEffect {
     pub variables: Vec<(usize, ObjectList)>,
     pub condition: CompiledCondition,
@@ -153,7 +153,7 @@ impl SchemaCompiler {
         }
     }
 
-    /// That the condition has this value.
+    /// Compiles the statement that the condition has this value.
     pub fn form(&mut self, condition: &Condition, value: bool) -> CompiledCondition {
         let is_all = value == matches!(condition, Condition::And(_) | Condition::Forall(..));
         let joined = |parts| CompiledCondition::Joined { is_all, parts };

@@ -1,4 +1,4 @@
-//! Puts objects for variables, and settles at once whatever no action changes.
+//! Replaces variables by objects, and evaluates at once whatever no action changes.
 //!
 //! An action's instances are counted before any is made, so that one which would not fit is refused with its size.
 
@@ -17,10 +17,10 @@ use crate::search::{
     Subgoal,
 };
 
-/// With these, a grounding takes about 3 GB.
+/// At these limits, a grounding takes about 3 GB.
 const MAX_OPERATORS: f64 = 3e6;
 const MAX_LITERALS: f64 = 5e7;
-/// A goal that has more parts is not taken apart to name them.
+/// A goal with more parts than this is not split into named subgoals.
 const MAX_GOALS: usize = 10_000;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -36,7 +36,7 @@ pub enum GroundingError {
 }
 
 struct ActionSchema {
-    /// In the order in which they are bound, each with the static literals that it completes.
+    /// The parameters in the order in which they are bound, each with the static literals that it completes.
     levels: Vec<(usize, ObjectList, Vec<LiftedLiteral>)>,
     is_possible: bool,
     precondition: CompiledCondition,
@@ -209,7 +209,7 @@ impl Grounding {
         names.fold(format!("({head}"), |text, name| text + " " + name) + ")"
     }
 
-    /// At the start. It leaves the atom in `key`.
+    /// Says whether a literal holds at the start, and leaves its atom in `key`.
     fn holds(&mut self, literal: &LiftedLiteral) -> bool {
         self.key.clear();
         self.key.extend(literal.terms.iter().map(|&term| match term {
@@ -237,7 +237,7 @@ impl Grounding {
         Ok(GroundLiteral::new(fact, literal.value))
     }
 
-    /// Nothing where it is false.
+    /// Grounds a condition. `None` stands for false.
     fn test(&mut self, form: &CompiledCondition) -> Option<GroundCondition> {
         match form {
             CompiledCondition::Literal(literal) => GroundCondition::of_literal(self.lit(literal)),
@@ -264,7 +264,7 @@ impl Grounding {
         self.facts.get(&key_of(&mut self.compiler, atom)).copied()
     }
 
-    /// The parts that a goal asks for, each under its own name.
+    /// Splits a goal into its parts, each under its own name.
     pub fn goals(&mut self, goal: &Condition) -> Vec<Subgoal> {
         let is_small = self.compiler.form(goal, true).size() <= MAX_GOALS as f64;
         match goal {
@@ -286,7 +286,7 @@ fn key_of(compiler: &mut SchemaCompiler, atom: &Atom) -> Vec<SymbolId> {
     [&atom.predicate].into_iter().chain(&atom.terms).map(|name| compiler.symbol(name)).collect()
 }
 
-/// The condition with an object in place of a variable.
+/// Puts an object in place of a variable.
 fn substitute(condition: &Condition, variable: &str, object: &str) -> Condition {
     let inner = |part: &Condition| substitute(part, variable, object);
     match condition {

@@ -1,4 +1,4 @@
-//! PDDL as far as ADL goes: its syntax tree, reading and writing it, and grounding it into a [`crate::search::PlanningTask`].
+//! Reads and writes PDDL up to ADL, grounds it into a [`search::PlanningTask`], and finds plans for that.
 //!
 //! Names are kept in lower case. What has been read is well formed: each name is declared, and each variable bound.
 
@@ -21,7 +21,7 @@ const EQUALS: &str = "=";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Domain {
     pub name: String,
-    /// Each with its supertypes.
+    /// Each type comes with its direct supertypes.
     pub types: Vec<TypedName>,
     pub constants: Vec<TypedName>,
     pub predicates: Vec<Predicate>,
@@ -29,7 +29,7 @@ pub struct Domain {
 }
 
 impl Domain {
-    /// Gives a type with all that are above it.
+    /// Returns a function that gives a type together with all of its supertypes.
     fn supertypes<'d>(&'d self) -> impl Fn(&'d str) -> HashSet<&'d str> {
         let pairs =
             self.types.iter().flat_map(|typed| typed.types.iter().map(|parent| (&*typed.name, &**parent)));
@@ -52,7 +52,7 @@ pub struct Problem {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TypedName {
     pub name: String,
-    /// More than one come of `either`.
+    /// There are several if the text says `either`.
     pub types: Vec<String>,
 }
 
@@ -66,7 +66,7 @@ impl TypedName {
 pub struct Predicate {
     pub name: String,
     pub parameters: Vec<TypedName>,
-    /// Written as a comment, and not read.
+    /// It is written as a comment, and is not read back.
     pub remark: String,
 }
 
@@ -76,7 +76,7 @@ pub struct Action {
     pub parameters: Vec<TypedName>,
     pub precondition: Condition,
     pub effect: Effect,
-    /// Written as comments before it, and not read.
+    /// They are written as comments before the action, and are not read back.
     pub remarks: Vec<String>,
 }
 
@@ -112,7 +112,7 @@ impl Condition {
         if value { Self::TRUE } else { Self::FALSE }
     }
 
-    /// With no needless brackets, constants or repeats.
+    /// Joins the parts by `and`, without needless brackets, constants or repeats.
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
         Self::joined(parts, true)
     }
@@ -143,7 +143,7 @@ impl Condition {
         }
     }
 
-    /// Itself, or its negation.
+    /// Returns the condition if `value` is true, and its negation if not.
     pub fn is(self, value: bool) -> Self {
         match self {
             _ if value => self,

@@ -1,6 +1,7 @@
-//! A formula as a list of gates, each after those that it reads, with no operator but the existential ones.
+//! Compiles a formula into a list of gates whose only temporal operators are the existential ones.
 //!
-//! A gate's value is where it is true and where it is false. In a partial structure some states are in neither.
+//! Each gate comes after those that it reads. Its value says where it is true and where it is false, and in a partial
+//! structure some states are in neither set.
 
 use std::fmt::Display;
 
@@ -11,7 +12,6 @@ use crate::{Formula, PathQuantifier, StepBounds, TemporalOperator, TruthSets};
 /// Each one costs as much as a check of the formula.
 const MAX_VACUITY_CHECKS: usize = 32;
 
-/// A gate's place in its circuit.
 pub type GateId = usize;
 
 pub enum FormulaGate {
@@ -32,28 +32,28 @@ impl FormulaGate {
 /// A part of the formula that may make no difference to it.
 pub struct VacuityCandidate<'f> {
     pub id: GateId,
-    /// The value of it with which the formula is hardest to meet.
+    /// The value of this part that makes the formula hardest to meet.
     pub worst: bool,
     pub text: &'f dyn Display,
 }
 
 pub struct FormulaCircuit<'f> {
     pub gates: Vec<FormulaGate>,
-    /// The outer ones first.
+    /// Outer parts come before the parts within them.
     pub vacuity_candidates: Vec<VacuityCandidate<'f>>,
 }
 
 /// How the temporal gates are worked out.
 #[derive(Clone, Copy)]
 pub enum Semantics<'p> {
-    /// A gate is true where a path of known states shows it, and else false.
+    /// A gate is true where a path of known states shows it, and false everywhere else.
     TwoValued(&'p FairPaths<'p>),
-    /// It is true where a path that must exist shows it, and false where none that may exist could.
+    /// A gate is true where a path that must exist shows it, and false where no path that may exist could.
     ThreeValued { must: &'p FairPaths<'p>, may: &'p FairPaths<'p> },
 }
 
 impl<'p> Semantics<'p> {
-    /// Those that can show something.
+    /// The paths that can show a gate to be true.
     pub fn paths(self) -> &'p FairPaths<'p> {
         match self {
             Self::TwoValued(paths) | Self::ThreeValued { must: paths, .. } => paths,
@@ -91,7 +91,7 @@ impl<'f> FormulaCircuit<'f> {
         all[id]
     }
 
-    /// The values of all gates, of which the first are `known`.
+    /// Computes the values of all gates, given those of the first gates in `known`.
     pub fn values(&self, mut known: Vec<TruthSets>, semantics: Semantics<'_>) -> Vec<TruthSets> {
         for gate in &self.gates[known.len()..] {
             known.push(value(gate, &known, semantics));
@@ -182,7 +182,7 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
         self.not(none)
     }
 
-    /// Adds a part of which `is_optional` says whether its whole could be met without it.
+    /// Adds a part of a formula. It `is_optional` if the formula around it could be met without it.
     fn add_part(&mut self, part: &'f Formula<A>, wanted: Option<bool>, is_optional: bool) -> GateId {
         let id = self.add(part, wanted);
         if let Some(wanted) = wanted

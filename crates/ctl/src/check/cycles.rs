@@ -1,4 +1,4 @@
-//! Where a path can stay for ever and be fair: Tarjan's components, found without recursion.
+//! Finds the strongly connected components in which a fair path can stay for ever, by Tarjan's algorithm.
 
 use crate::graph::{StateIndex, StateSet, TransitionGraph, set_of, states};
 
@@ -6,7 +6,7 @@ const NONE: u32 = u32::MAX;
 
 /// The components within a set of states that have a cycle and meet every fairness constraint.
 pub struct FairCycles {
-    /// For each state, its component if that is such a one.
+    /// The component of each state, or `NONE` if the state is on no fair cycle.
     components: Vec<u32>,
 }
 
@@ -39,7 +39,7 @@ impl FairCycles {
         set_of(self.components.len(), |state| self.has(state as StateIndex))
     }
 
-    /// The states after `entry` on a way that meets each constraint and ends at `entry` again.
+    /// Returns the states after `entry` on a path that meets each constraint and comes back to `entry`.
     pub fn fair_loop(
         &self,
         graph: &TransitionGraph,
@@ -64,8 +64,8 @@ impl FairCycles {
     }
 }
 
-/// That of the state with the most edges. It is mostly far the largest, and two searches by breadth find it with few of
-/// the cache misses that one by depth has (Slota, Rajamanickam and Madduri).
+/// Finds the component of the state with the most edges, which is usually by far the largest. Two breadth-first
+/// searches find it with fewer cache misses than one depth-first search (Slota, Rajamanickam and Madduri).
 fn hub_component(graph: &TransitionGraph, within: &StateSet) -> Option<StateSet> {
     let degree = |graph: &TransitionGraph, state: StateIndex| {
         graph.successors(state).iter().filter(|&&next| within.contains(next as usize)).count()
@@ -77,11 +77,11 @@ fn hub_component(graph: &TransitionGraph, within: &StateSet) -> Option<StateSet>
 }
 
 fn each_component(graph: &TransitionGraph, within: &StateSet, mut take: impl FnMut(&[StateIndex])) {
-    // A state's place on the stack, from 1. With 0 it has not been met, and with `NONE` it is done with.
+    // Each state's position on the stack, from 1. It is 0 before the state is met, and `NONE` once it is done.
     let mut indices: Vec<u32> =
         (0..graph.size()).map(|state| if within.contains(state) { 0 } else { NONE }).collect();
     let mut stack: Vec<StateIndex> = Vec::new();
-    // Each state that is being searched, its successors that are left, and the lowest place that it leads to.
+    // This replaces recursion. A call has a state, its remaining successors, and the lowest position that it reaches.
     let mut calls: Vec<(StateIndex, &[StateIndex], u32)> = Vec::new();
     for root in states(within) {
         let mut entering = Some(root).filter(|&root| indices[root as usize] == 0);

@@ -1,10 +1,10 @@
-//! What a verdict hangs on: follows the gates that are neither true nor false, from the root down to their causes.
+//! Explains an inconclusive verdict, by following the undecided gates from the root down to their causes.
 
 use crate::TruthSets;
 use crate::check::circuit::{FormulaCircuit, FormulaGate};
 use crate::graph::{StateSet, TransitionGraph, everything};
 
-/// The open states, and those with an unknown atom, that leave the root undecided in one of `initial`.
+/// Finds the open states, and the states with an unknown atom, that leave the root undecided in an `initial` state.
 pub fn find(
     circuit: &FormulaCircuit<'_>,
     values: &[TruthSets],

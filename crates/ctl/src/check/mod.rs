@@ -1,4 +1,4 @@
-//! A Kripke structure that may be partial, and the verdict on a formula.
+//! Checks a formula on a Kripke structure, which may be partial.
 //!
 //! The verdict is that of the known graph. It is conclusive if it is also that of three-valued checking (Bruns and
 //! Godefroid), in which each open state may lead to one more state, of which nothing is known.
@@ -51,7 +51,7 @@ impl From<StateSet> for TruthSets {
     }
 }
 
-/// An atom that knows its states.
+/// An atom, with the states in which it holds.
 #[derive(Clone, Debug)]
 pub struct Proposition {
     pub text: String,
@@ -72,15 +72,15 @@ impl Display for Proposition {
 
 #[derive(Debug)]
 pub struct CtlVerdict {
-    /// In every initial state that is fair.
+    /// Whether the formula holds in every fair initial state.
     pub holds: bool,
-    /// Whether it stays the same whatever is not known.
+    /// Whether the verdict stays the same, however the unknown parts turn out.
     pub conclusive: bool,
     /// Why it holds for no good reason, if it does.
     pub vacuity: Option<String>,
     /// A counterexample or a witness, where one path can show anything.
     pub path: Option<WitnessPath>,
-    /// The states about which more must be known to make it conclusive.
+    /// More must be known about these states before the verdict is conclusive.
     pub states_to_explore: StateSet,
 }
 
@@ -90,7 +90,7 @@ pub struct KripkeStructure {
     open: StateSet,
     /// The states that are known to have no successor.
     pub(crate) terminal: StateSet,
-    /// The edges that must exist and those that may, with one state more. A closed structure has none.
+    /// The graphs of the edges that must and that may exist, with one extra state. A closed structure has neither.
     bounds: Option<[TransitionGraph; 2]>,
 }
 
@@ -100,7 +100,7 @@ impl KripkeStructure {
         Self::partial(size, edges, initial, StateSet::with_capacity(size))
     }
 
-    /// The `open` states may have more successors.
+    /// Builds a structure in which the `open` states may have more successors.
     pub fn partial(
         size: usize,
         edges: &[(StateIndex, StateIndex)],
@@ -132,7 +132,6 @@ impl KripkeStructure {
         &self.initial
     }
 
-    /// The states that may have more successors.
     pub fn open(&self) -> &StateSet {
         &self.open
     }
@@ -158,7 +157,7 @@ impl KripkeStructure {
         verdict
     }
 
-    /// Where the formula is true, and where false, whatever is not known.
+    /// Finds where the formula is true and where it is false, however the unknown parts turn out.
     pub fn definite_values(&self, formula: &Formula<Proposition>) -> TruthSets {
         let ([must, may], circuit) = (self.must_and_may_paths(&[]), self.circuit(formula));
         let values = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
@@ -178,7 +177,7 @@ impl KripkeStructure {
         values.filter_map(|mut values| values.pop()).collect()
     }
 
-    /// Without the state that stands for all that are not known.
+    /// Drops the extra state that stands for all unknown states.
     fn known_states(&self, set: &StateSet) -> StateSet {
         set_of(self.graph.size(), |state| set.contains(state))
     }

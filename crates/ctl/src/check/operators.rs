@@ -1,4 +1,4 @@
-//! The three existential operators to which all others reduce, on sets of states.
+//! Evaluates the three existential operators, to which all others reduce, on sets of states.
 //!
 //! Only fair paths count: those that go on for ever, and meet each constraint again and again.
 
@@ -9,7 +9,7 @@ use crate::graph::{StateIndex, StateSet, TransitionGraph, everything, states};
 pub struct FairPaths<'g> {
     pub graph: &'g TransitionGraph,
     pub constraints: Vec<StateSet>,
-    /// Where a fair path starts.
+    /// The states in which a fair path starts.
     pub fair: StateSet,
 }
 
@@ -33,7 +33,7 @@ impl<'g> FairPaths<'g> {
         repeat(first, within_span, |later| hold & &self.graph.preimage(later))
     }
 
-    /// `keep` holds for ever, or up to and at a state where `stop` does.
+    /// Finds where `keep` can hold for ever, or up to and including a state where `stop` holds.
     pub fn release(&self, stop: &StateSet, keep: &StateSet, bounds: Option<StepBounds>) -> StateSet {
         let (stop, keep) = (stop & &self.fair, keep & &self.fair);
         match bounds {
@@ -51,8 +51,7 @@ impl<'g> FairPaths<'g> {
         self.graph.reversed().reachable(cycles.states(), keep, u64::MAX)
     }
 
-    /// Where `keep` can last for this many steps, or until `stop`. Each round takes off the states that have no
-    /// successor left.
+    /// Finds where `keep` can hold for this many steps, or until `stop`, by removing states with no successor left.
     fn lasts_for(&self, stop: &StateSet, keep: &StateSet, steps: u64) -> StateSet {
         let Some(more_rounds) = steps.checked_sub(1) else { return keep.clone() };
         let (mut left, mut gone) = (keep.clone(), StateSet::with_capacity(keep.len()));

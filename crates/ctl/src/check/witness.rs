@@ -19,29 +19,29 @@ use crate::{StepBounds, TruthSets};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WitnessPath {
-    /// The first is initial.
+    /// The first state is an initial one.
     pub states: Vec<StateIndex>,
-    /// In a lasso, the earlier place of the last state. The path goes round from there for ever.
+    /// In a lasso, the index at which the last state came before. The path loops from there for ever.
     pub loop_start: Option<usize>,
 }
 
-/// That a gate has a value.
+/// The claim that a gate has this value.
 pub type GateClaim = (GateId, bool);
 /// The claim that is left to show where a path now ends, if any. The outer `None` means that there is no path.
 type NextClaim = Option<Option<GateClaim>>;
 /// A claim's number, and a state in which it is true.
 type SearchNode = (u32, StateIndex);
 
-/// What a search needs besides, on a tree of runs.
+/// What a search also needs when it runs on a tree of runs.
 pub struct RunTreePaths<'t> {
     /// The gates whose paths may hold jumps.
     pub jump_gates: &'t [GateId],
     pub with_jumps: &'t TransitionGraph,
-    /// A tree has no cycles. This gives the rest of a loop that keeps a release, if one starts here.
+    /// A tree has no cycles, so this gives the rest of a loop that keeps a release true, if one starts at the node.
     pub lap: &'t dyn Fn(GateId, StateIndex) -> Option<Vec<StateIndex>>,
 }
 
-/// For each gate, whether steps can show that it is false, and whether that it is true.
+/// Says of each gate whether a path can show it to be false, and whether a path can show it to be true.
 fn has_path(gates: &[FormulaGate]) -> Vec<[bool; 2]> {
     let mut all: Vec<[bool; 2]> = Vec::new();
     for gate in gates {
@@ -63,16 +63,16 @@ pub struct WitnessSearch<'s> {
     pub run_tree: Option<RunTreePaths<'s>>,
 }
 
-/// The points that a search has met, each with the one before it.
+/// The nodes that a search has met, each with its parent.
 struct SearchFrontier {
     size: usize,
-    /// By claim and state: the parent's claim, counted from 1, and its state. Memory that stays zero is never touched.
+    /// By claim and state, the parent's claim (from 1) and its state. Memory that stays zero is never touched.
     parents: Vec<Vec<[u32; 2]>>,
     queue: VecDeque<(SearchNode, SearchNode)>,
 }
 
 impl SearchFrontier {
-    /// The next point that is new.
+    /// Takes the next node that has not been met before.
     fn take(&mut self) -> Option<SearchNode> {
         while let Some((point, parent)) = self.queue.pop_front() {
             if self.parents[point.0 as usize].is_empty() {
@@ -86,7 +86,7 @@ impl SearchFrontier {
         None
     }
 
-    /// A source is its own, and a new point has none.
+    /// A source is its own parent, and a node that has not been met has none.
     fn parent(&self, (claim, state): SearchNode) -> Option<SearchNode> {
         let &[claim, state] = self.parents[claim as usize].get(state as usize)?;
         Some((claim.checked_sub(1)?, state))
@@ -216,7 +216,7 @@ impl<'s> WitnessSearch<'s> {
         }
     }
 
-    /// Both hold where a release ends.
+    /// Both gates hold where a release ends. This picks the one that a path can show.
     fn at_stop(&self, stop: GateId, keep: GateId) -> GateClaim {
         if self.shows((stop, true)) { (stop, true) } else { (keep, true) }
     }
@@ -239,7 +239,7 @@ impl<'s> WitnessSearch<'s> {
         Some(vec![start])
     }
 
-    /// One state of each layer, such that they lead to `last` in the last.
+    /// Picks one state of each layer, so that they form a path that ends in `last`.
     fn through(&self, layers: &[StateSet], last: StateIndex) -> Option<Vec<StateIndex>> {
         let (mut path, before) = (vec![last], self.paths.graph.reversed());
         for layer in layers.iter().rev().skip(1) {
@@ -262,7 +262,7 @@ impl<'s> WitnessSearch<'s> {
         Some(Some((goal, true)))
     }
 
-    /// A span too long to spell out has a path only if the release holds with no end, too.
+    /// Adds the steps of a bounded release. If its span is too long to list, the release must also hold unbounded.
     fn release(&self, path: &mut WitnessPath, stop: GateId, keep: GateId, bounds: StepBounds) -> NextClaim {
         let (graph, mut layers) = (self.paths.graph, self.start_of_layers(path)?);
         let (stops, keeps) =

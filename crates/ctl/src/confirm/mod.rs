@@ -1,4 +1,4 @@
-//! Whether a verdict is borne out by what the system was seen to do.
+//! Checks whether the runs that were really seen confirm a verdict.
 //!
 //! A path of a structure may be spurious. So each claim that some path exists is worked out again on the [`RunTree`],
 //! and counts only where a run took such a path. A claim about all paths is still the structure's to decide, and what
@@ -15,17 +15,16 @@ use crate::confirm::run_tree::{RunNodeId, RunTree};
 use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, everything, set_of, states};
 use crate::{Formula, KripkeStructure, Proposition, TruthSets};
 
-/// A loop is spelled out to confirm a bounded operator of up to this many steps.
+/// A loop is unrolled to confirm a bounded operator of up to this many steps.
 const MAX_UNROLLED: u64 = 200;
 
 pub enum VerdictConfirmation {
-    /// The runs show this verdict, whatever is not known. With a jump, they may show what the structure denies.
+    /// The runs show this verdict. If they contain a jump, it may differ from the structure's verdict.
     Confirmed {
         holds: bool,
         path: Option<ObservedPath>,
     },
-    /// They would show more of the structure's verdict if a run went as that to this visit did, and then through these
-    /// states. The first is the visit's own.
+    /// A run should repeat the steps to `visit`, and then go through `states`, which start with that visit's state.
     NeedsRun {
         visit: usize,
         states: Vec<StateIndex>,
@@ -36,12 +35,12 @@ pub enum VerdictConfirmation {
 /// The steps from a reset to a visit.
 pub struct ObservedPath {
     pub visit: usize,
-    /// In a lasso, how many of them come before the loop.
+    /// In a lasso, how many steps come before the loop.
     pub loop_start: Option<usize>,
 }
 
 impl KripkeStructure {
-    /// `was_seen` says whether an atom's value at a visit was seen, and not only taken from others of its state.
+    /// `was_seen` says whether an atom's value was seen at a visit, rather than copied from other visits to its state.
     pub fn confirm(
         &self,
         formula: &Formula<Proposition>,
@@ -75,7 +74,7 @@ struct ConfirmationInputs<'f> {
     circuit: FormulaCircuit<'f>,
     /// The same gates, with the atoms as they were seen at each point.
     seen: FormulaCircuit<'f>,
-    /// By gate, the structure's values whatever is not known.
+    /// The three-valued result of each gate on the structure.
     sure: Vec<TruthSets>,
     must: FairPaths<'f>,
     may: FairPaths<'f>,
@@ -85,7 +84,7 @@ struct ConfirmationInputs<'f> {
 }
 
 impl ConfirmationInputs<'_> {
-    /// The outermost `EF`s and `AG`s. They speak of all that a run can come to, and so by a jump too.
+    /// Finds the outermost `EF` and `AG` gates. They cover all that a run can reach, even by a jump.
     fn jump_gates(&self) -> Vec<GateId> {
         let (gates, mut jump_gates) = (&self.circuit.gates, Vec::new());
         let mut outer = set_of(gates.len(), |id| id == self.circuit.root());
@@ -107,7 +106,7 @@ impl ConfirmationInputs<'_> {
         self.sure[id].side(value).contains(state as usize)
     }
 
-    /// The points of a run that went on from a point through these states, of which the first is the point's own.
+    /// Finds a run that went on from a point through these states. The first state is that of the point.
     fn follow(&self, point: RunNodeId, path: &[StateIndex]) -> Option<Vec<RunNodeId>> {
         let mut ends = vec![point];
         for &state in &path[1..] {
@@ -126,7 +125,7 @@ struct ConfirmedValues<'p> {
     jump_gates: Vec<GateId>,
     at_points: Vec<TruthSets>,
     at_states: Vec<TruthSets>,
-    /// For each release with no bounds, the loops that keep it.
+    /// For each unbounded release, the loops that keep it true.
     loops: HashMap<GateId, HashMap<RunNodeId, RunNodeId>>,
 }
 
@@ -168,7 +167,7 @@ impl<'p> ConfirmedValues<'p> {
             FormulaGate::Until { goal, .. } if self.jump_gates.contains(&id) => {
                 let all = everything(runs.size());
                 let reaching = with_jumps.reversed().reachable(yes(goal) & &steps.fair, &all, u64::MAX);
-                // What one state shows needs no structure. Of more, jumps only confirm what the structure says.
+                // A goal about one state needs no structure. For a temporal goal, jumps only confirm the structure.
                 if circuit.is_temporal(goal) {
                     &reaching & &(&agreed | &complement(&runs.roots()))
                 } else {
@@ -232,7 +231,7 @@ impl<'p> ConfirmedValues<'p> {
         })
     }
 
-    /// For a claim that the structure makes of a point's state and the runs do not show: where a run should go on, and how.
+    /// Says where and how a run should go on, to confirm a claim that so far only the structure makes of a point.
     fn missing_run_at(
         &self,
         claim @ (id, value): GateClaim,
@@ -275,7 +274,7 @@ impl<'p> ConfirmedValues<'p> {
         Some(path.states)
     }
 
-    /// To the nearest state where one of these gates is false, and no run has shown that.
+    /// Finds a path to the nearest state where one of these gates is false, although no run has shown that.
     fn path_to_unconfirmed(&self, inputs: &[GateId], state: StateIndex) -> Option<Vec<StateIndex>> {
         let lacks = |state: StateIndex| {
             inputs.iter().any(|&input| {

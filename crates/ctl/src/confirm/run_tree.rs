@@ -1,4 +1,4 @@
-//! What a system was really seen to do: its runs from a reset, as a tree in which equal beginnings are one.
+//! Holds the runs that were really seen as a tree, in which runs with the same beginning share their nodes.
 //!
 //! A structure joins the steps of all runs wherever their states look alike. A path of this tree was taken in one piece.
 
@@ -6,19 +6,18 @@ use std::collections::{HashMap, HashSet};
 
 use crate::graph::{StateIndex, StateSet, TransitionGraph, set_of};
 
-/// A node of the tree.
 pub(crate) type RunNodeId = StateIndex;
 
-/// How a run came to a state. Visits go by their place in the list, and each comes after the one that led to it.
+/// How a run came to a state. `from` is the index of an earlier visit.
 #[derive(Clone, Copy, Debug)]
 pub enum VisitOrigin {
     Reset,
-    /// By an action that the structure has as an edge, unless it changed nothing.
+    /// The run took an action that is an edge of the structure, or that changed nothing.
     Step {
         from: usize,
         action: u64,
     },
-    /// By an action that the structure leaves out.
+    /// The run took an action that the structure leaves out.
     Jump {
         from: usize,
         action: u64,
@@ -28,7 +27,7 @@ pub enum VisitOrigin {
 
 struct RunNode {
     state: StateIndex,
-    /// A root is its own.
+    /// A root is its own parent.
     parent: RunNodeId,
     action: u64,
     is_jump: bool,
@@ -81,7 +80,7 @@ impl RunTree {
         self.nodes[point as usize].depth
     }
 
-    /// The last of the visits that it stands for.
+    /// The last of the visits that a node stands for.
     pub(crate) fn visit(&self, point: RunNodeId) -> usize {
         self.nodes[point as usize].latest
     }
@@ -94,19 +93,19 @@ impl RunTree {
         set_of(self.size(), |point| self.nodes[point].depth == 0)
     }
 
-    /// The points of these states.
+    /// The nodes that are in these states.
     pub(crate) fn points(&self, states: &StateSet) -> StateSet {
         set_of(self.size(), |point| states.contains(self.nodes[point].state as usize))
     }
 
-    /// The states of these points, among `size`.
+    /// The states of these nodes, as a set with room for `size` states.
     pub(crate) fn states(&self, points: &StateSet, size: usize) -> StateSet {
         let mut states = StateSet::with_capacity(size);
         states.extend(points.ones().map(|point| self.nodes[point].state as usize));
         states
     }
 
-    /// The points of the `terminal` states lead to themselves.
+    /// Turns the tree into a graph, in which the nodes of `terminal` states lead to themselves.
     pub(crate) fn graph(&self, terminal: &StateSet, with_jumps: bool) -> TransitionGraph {
         let nodes = self.nodes.iter().zip(0..);
         let run_tree = nodes.clone().filter(|(node, _)| node.depth > 0 && (with_jumps || !node.is_jump));
@@ -115,7 +114,7 @@ impl RunTree {
         TransitionGraph::new(self.size(), edges.chain(stays.map(|(_, point)| (point, point))))
     }
 
-    /// The points from one down to another.
+    /// The nodes from `first` down to `last`.
     pub(crate) fn between(&self, first: RunNodeId, last: RunNodeId) -> Vec<RunNodeId> {
         let upward = std::iter::successors(Some(last), |&point| Some(self.nodes[point as usize].parent));
         let mut points: Vec<_> = upward.take(self.depth(last) - self.depth(first) + 1).collect();
@@ -123,9 +122,9 @@ impl RunTree {
         points
     }
 
-    /// For each point from which a run came round to the same state along `edges`, where it did. A round stays `within`
-    /// and meets each constraint. None of its steps was ever seen to end in a `broken` state, or it could not be
-    /// trusted to go on for ever.
+    /// Maps each node from which a run came back to the same state along `edges` to the node where it did. A loop stays
+    /// `within` and meets each constraint. A loop does not count if one of its steps was ever seen to end in a `broken`
+    /// state, because it might not go on for ever.
     pub(crate) fn loops(
         &self,
         edges: &TransitionGraph,

@@ -1,7 +1,7 @@
-//! A plain labelled graph, in Graphviz's language, as a structure to check.
+//! Reads a labelled graph in Graphviz's language as a structure to check.
 //!
-//! It starts where an arrow comes from a marker (a point, or an invisible or blank node), else at the nodes with
-//! `initial=true`, else at the first node.
+//! The initial nodes are those with an arrow from a marker (a point, or an invisible or blank node). Without a marker
+//! they are the nodes with `initial=true`, and without those the first node is initial.
 
 mod statements;
 
@@ -19,15 +19,15 @@ pub struct DotNode {
     pub id: String,
     pub label: String,
     is_modal: bool,
-    /// Whether a trace may end here: it has a double outline.
+    /// Whether a trace may end here, which a double outline shows.
     pub is_final: bool,
 }
 
 pub struct DotGraph {
     pub nodes: Vec<DotNode>,
-    /// In order.
+    /// The edges with their labels, sorted by source and target.
     pub edges: Vec<(StateIndex, StateIndex, String)>,
-    /// Whether a slash in a label parts an input from an output, as it does unless the graph says `outputs=none`.
+    /// Whether a slash in a label separates an input from an output. It does unless the graph says `outputs=none`.
     pub has_outputs: bool,
     pub structure: KripkeStructure,
 }
@@ -43,14 +43,14 @@ fn is_marker(id: &str, attributes: &DotAttributes) -> bool {
 }
 
 impl DotNode {
-    /// Its id, its label, and each word of that.
+    /// A node is named by its id, by its label, and by each line and word of the label.
     fn names(&self) -> impl Iterator<Item = &str> {
         let words = self.label.split(|c: char| c.is_whitespace() || ",;:|{}[]()".contains(c));
         chain!([self.id.as_str(), &self.label], self.label.lines(), words).filter(|name| !name.is_empty())
     }
 }
 
-/// A label, its first line, and the two halves of `input / output`.
+/// An edge is named by its label, by the label's first line, and by each half of `input / output`.
 fn names_of(label: &str, has_outputs: bool) -> impl Iterator<Item = &str> {
     let first = label.lines().next().unwrap_or_default();
     let halves =
@@ -104,7 +104,7 @@ impl DotGraph {
         self.edges.get(first).filter(|edge| (edge.0, edge.1) == (from, to)).map(|edge| edge.2.as_str())
     }
 
-    /// A leaf of the formula whose text is `source`.
+    /// Turns a leaf of a formula into an atom. `source` is the text of the formula.
     pub fn leaf(&self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>> {
         let atom = |states: StateSet| Formula::Atom(Proposition::new(&source[leaf.span.clone()], states));
         match &leaf.kind {

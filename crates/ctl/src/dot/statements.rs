@@ -23,11 +23,11 @@ type LexResult<T> = Result<T, EmptyError>;
 
 #[derive(Default)]
 pub struct ParsedDot {
-    /// In the order in which they are first named.
+    /// The nodes, in the order in which they are first named.
     pub nodes: IndexMap<String, DotAttributes>,
-    /// As they are drawn, each with its label.
+    /// The edges in the order of the file, each with its label.
     pub edges: Vec<(StateIndex, StateIndex, String)>,
-    /// Such as `rankdir=LR`.
+    /// The attributes of the graph, such as `rankdir=LR`.
     pub settings: DotAttributes,
 }
 
@@ -70,7 +70,7 @@ fn plain<'t>(input: &mut &'t str) -> LexResult<&'t str> {
     (opt('-'), take_while(1.., is_letter)).take().parse_next(input)
 }
 
-/// The escapes that break a label's line become line ends.
+/// Reads a quoted text. The escapes that break a label's line become line ends.
 fn quoted(input: &mut &str) -> LexResult<String> {
     let escape = alt((
         "\\\n".value(""),
@@ -153,7 +153,7 @@ impl<'t> DotParser<'t> {
         Ok(())
     }
 
-    /// Returns the nodes that it names.
+    /// Reads a block in braces, and returns the nodes that it names.
     fn block(&mut self, mut defaults: DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>> {
         if nesting > MAX_NESTING {
             return Err(self.error(format!("subgraphs are nested more than {MAX_NESTING} deep")));
@@ -178,7 +178,7 @@ impl<'t> DotParser<'t> {
         Ok(named.into_iter().sorted_unstable().dedup().collect())
     }
 
-    /// Reads one such as `rankdir=LR`.
+    /// Reads a setting such as `rankdir=LR`, if one comes next.
     fn is_setting(&mut self) -> Result<bool> {
         let start = self.rest;
         if let Some(key) = self.name()?
@@ -192,7 +192,7 @@ impl<'t> DotParser<'t> {
         Ok(false)
     }
 
-    /// Nodes alone, or with edges between them.
+    /// Reads a statement of nodes, with or without edges between them.
     fn chain(&mut self, defaults: &DefaultAttributes, nesting: usize) -> Result<Vec<StateIndex>> {
         let mut ends = vec![self.end(defaults, nesting)?];
         while self.eat(if self.is_directed { "->" } else { "--" }) {

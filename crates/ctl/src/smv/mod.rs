@@ -45,7 +45,7 @@ impl<'t> SmvProgram<'t> {
 }
 
 impl SmvModel<'_> {
-    /// The file's own, each with its text.
+    /// Returns the file's specifications, each with its text.
     pub fn specifications(&mut self) -> Result<Vec<(String, Formula<Proposition>)>> {
         let all = self.table.each(|module| &module.specifications);
         let lower = |(scope, (expr, span)): (usize, &(Expr, std::ops::Range<usize>))| {
@@ -62,10 +62,10 @@ impl SmvModel<'_> {
         all.into_iter().map(lower).collect()
     }
 
-    /// A leaf of a formula that is not in the file, as `main` would read it. `source` is that formula's text.
+    /// Turns a leaf of a formula from outside the file into an atom of `main`. `source` is that formula's text.
     pub fn leaf(&mut self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>> {
         self.atom(leaf, 0, source).map_err(|error| {
-            // A fault in a definition lies in another text.
+            // An error within a definition points into the file, and not into the formula.
             let is_own = leaf.span.start <= error.span.start && error.span.end <= leaf.span.end;
             let fits = source.is_char_boundary(error.span.start) && source.is_char_boundary(error.span.end);
             if is_own && fits { error } else { leaf.error(error.message) }
@@ -85,7 +85,7 @@ impl SmvModel<'_> {
     }
 }
 
-/// Without comments and line ends.
+/// Removes comments and line ends.
 fn in_one_line(text: &str) -> String {
     let code = text.lines().map(|line| line.split("--").next().unwrap_or_default());
     code.flat_map(str::split_whitespace).join(" ")

@@ -1,4 +1,4 @@
-//! The sections of an SMV file.
+//! Parses the modules of an SMV file, section by section.
 
 use std::ops::Range;
 
@@ -49,7 +49,7 @@ pub struct SmvModule {
     pub variables: Vec<(Identifier, VariableType)>,
     pub definitions: Vec<(Identifier, Expr)>,
     pub assignments: Vec<(AssignmentKind, Identifier, Expr)>,
-    /// Each with its bytes, outer brackets too.
+    /// Each comes with its span, which includes any outer brackets.
     pub specifications: Vec<(Expr, Range<usize>)>,
     pub fairness: Vec<Expr>,
 }

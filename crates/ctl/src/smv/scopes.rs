@@ -1,4 +1,4 @@
-//! The instances of modules below `main`, and what a name means in each.
+//! Creates the instances of modules below `main`, and says what a name means in each.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ const MAX_INSTANCES: usize = 10_000;
 
 pub enum VariableDomain {
     Range(i64, i64),
-    /// In order.
+    /// The values are sorted.
     Values(Vec<Scalar>),
 }
 
@@ -45,7 +45,7 @@ pub struct SymbolTable<'p> {
     pub variables: Vec<StateVariable>,
     instances: Vec<ModuleInstance<'p>>,
     pub symbols: IndexSet<&'p str>,
-    /// By an expression's first byte, its scope, and whether it is of the next state. One that is being read has none.
+    /// The compiled definitions, by first byte and context. One that is still being compiled is `None`.
     pub shared: HashMap<(usize, ExprContext), Option<CompiledExpr>>,
     pub nesting: usize,
 }
@@ -163,7 +163,7 @@ impl<'p> SymbolTable<'p> {
             .collect()
     }
 
-    /// Looks through the parameters that only pass a name on.
+    /// Finds what a name means, and looks through parameters that only pass a name on.
     pub fn resolve(&self, name: &str, scope: usize, depth_left: usize) -> Option<ResolvedName<'p>> {
         name.split('.').try_fold(ResolvedName::Instance(scope), |around, part| {
             let ResolvedName::Instance(around) = around else { return None };

@@ -1,4 +1,4 @@
-//! The states that a program's assignments can reach.
+//! Lists the states that a program's assignments can reach.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use super::terms::{CompiledExpr, Scalar, ValueSet};
 use crate::{KripkeStructure, StateIndex, StateSet, set_of};
 
 const MAX_STATES: usize = 2_000_000;
-/// The values of all variables in all states.
+/// This limits the number of variables times the number of states.
 const MAX_VALUES: usize = 50_000_000;
 const MAX_EDGES: usize = 30_000_000;
 
@@ -20,7 +20,7 @@ pub struct StateSpace {
     states: IndexSet<Box<[Scalar]>>,
 }
 
-/// How one variable gets its value in a new state. With no term it takes any.
+/// How one variable gets its value in a new state. With no term it may take any value.
 struct AssignmentRule {
     variable: usize,
     term: Option<CompiledExpr>,
@@ -79,7 +79,7 @@ impl StateSpace {
     }
 }
 
-/// A rule for each variable, each after those that it reads. All of them set the slots of the next state.
+/// Makes a rule for each variable, after the rules that it reads. Every rule sets a slot of the next state.
 fn rules(table: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<AssignmentRule>> {
     let width = table.variables.len();
     let mut terms: Vec<Option<(&Identifier, CompiledExpr)>> = vec![None; width];

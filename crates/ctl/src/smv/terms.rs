@@ -1,4 +1,4 @@
-//! Expressions with their names resolved, and their values in a state.
+//! Evaluates compiled SMV expressions in a state.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -20,7 +20,7 @@ pub enum Scalar {
 #[derive(Clone, Debug)]
 pub enum ValueSet {
     One(Scalar),
-    /// In order.
+    /// The members are sorted.
     AnyOf(Rc<[Scalar]>),
 }
 
@@ -52,14 +52,15 @@ pub enum CompiledKind {
     Slot(usize),
     Shared(Rc<CachedDefinition>),
     Not(Box<CompiledExpr>),
-    /// `&`, which FALSE decides, or `|`, which TRUE does.
+    /// This is `&` if the deciding value is FALSE, and `
+    /// ` if it is TRUE.
     DecidedBy(bool, Vec<CompiledExpr>),
     Binary(BinaryOperator, Box<[CompiledExpr; 2]>),
     Set(Vec<CompiledExpr>),
     Case(Box<CaseExpr>),
 }
 
-/// A definition or a parameter. It is worked out once for each valuation, however often it is used.
+/// A definition or a parameter. It is evaluated once for each valuation, however often it is used.
 pub struct CachedDefinition {
     pub term: CompiledExpr,
     pub reads: Vec<usize>,
@@ -70,7 +71,7 @@ pub struct CachedDefinition {
 #[derive(Clone)]
 pub struct CaseExpr {
     branches: Vec<[CompiledExpr; 2]>,
-    /// The first branches all test one slot for constants: the slot, how many they are, and which each value takes.
+    /// If the first branches all test one slot for constants: the slot, their number, and the branch for each value.
     table: Option<(usize, usize, HashMap<Scalar, usize>)>,
 }
 
@@ -127,7 +128,7 @@ impl CompiledExpr {
         }
     }
 
-    /// How deep working it out recurses.
+    /// How deep the evaluation recurses.
     pub fn height(&self) -> usize {
         match &self.kind {
             CompiledKind::Shared(shared) => shared.height + 1,
@@ -144,7 +145,7 @@ impl CompiledExpr {
         }
     }
 
-    /// A constant, if all its parts are.
+    /// Turns it into a constant, if all its parts are constants.
     pub fn folded(self) -> Self {
         let is_fixed = !self.parts().is_empty()
             && self.parts().iter().all(|part| matches!(part.kind, CompiledKind::Constant(_)));

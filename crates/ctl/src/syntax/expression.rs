@@ -28,7 +28,7 @@ enum InfixOperator {
     Choice,
 }
 
-/// Each with how tightly it binds.
+/// Each operator comes with its precedence.
 pub const OPERATORS: [(&str, BinaryOperator, u8); 17] = [
     ("->", BinaryOperator::Implies, 1),
     ("<->", BinaryOperator::Iff, 2),
@@ -111,7 +111,7 @@ impl<'t> SmvParser<'t> {
         })
     }
 
-    /// Perhaps negative.
+    /// Reads a whole number, which may be negative.
     pub fn integer(&mut self) -> Result<i64> {
         let sign = if self.eat("-")? { -1 } else { 1 };
         let Token::Number(number) = self.token else { return Err(self.unexpected("a number")) };
@@ -122,7 +122,7 @@ impl<'t> SmvParser<'t> {
         self.expression_above(0)
     }
 
-    /// Up to and with `closer`.
+    /// Reads expressions with commas between them, and then `closer`.
     pub fn list(&mut self, closer: &str) -> Result<Vec<Expr>> {
         let mut items = Vec::new();
         while !self.eat(closer)? {
@@ -154,7 +154,7 @@ impl<'t> SmvParser<'t> {
         if depth > MAX_DEPTH { Err(self.too_deep()) } else { Ok(Expr { kind, span: start..self.end, depth }) }
     }
 
-    /// An expression whose operators bind at least this tightly.
+    /// Reads an expression whose operators have at least this precedence.
     fn expression_above(&mut self, min: u8) -> Result<Expr> {
         if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());

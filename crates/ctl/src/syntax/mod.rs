@@ -1,4 +1,4 @@
-//! NuSMV's expressions, with its precedence, and with texts and calls for the queries about an app.
+//! Parses NuSMV's expressions, extended with texts and calls for the queries about an app.
 
 mod expression;
 mod tokens;
@@ -16,7 +16,7 @@ pub(crate) use tokens::Token;
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Range<usize>,
-    /// Bounded, so that any function may recurse over an expression.
+    /// The depth is limited, so that any function may recurse over an expression.
     depth: usize,
 }
 
@@ -31,7 +31,7 @@ pub enum ExprKind {
     Boolean(bool),
     Number(i64),
     Text(String),
-    /// Perhaps with dots.
+    /// A name may contain dots.
     Name(String),
     Call(String, Vec<Expr>),
     Range(i64, i64),
@@ -68,7 +68,7 @@ pub enum BinaryOperator {
 }
 
 impl BinaryOperator {
-    /// For a comparison, whether two values in this order meet it.
+    /// Says whether two values in this order meet the comparison. It is `None` for other operators.
     pub fn accepts(self, order: std::cmp::Ordering) -> Option<bool> {
         match self {
             Self::Equal => Some(order.is_eq()),
@@ -89,7 +89,7 @@ impl std::fmt::Display for BinaryOperator {
     }
 }
 
-/// One formula, which is all of the text.
+/// Parses a text that holds exactly one formula.
 pub fn parse(text: &str) -> Result<Expr> {
     let mut parser = SmvParser::new(text)?;
     let expr = parser.expression()?;

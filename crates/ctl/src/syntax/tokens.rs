@@ -1,4 +1,4 @@
-//! The words of SMV.
+//! Splits SMV text into tokens.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use winnow::token::{any, none_of, one_of, take_until, take_while};
 
 use super::Diagnostic;
 
-/// Each before those that it starts with.
+/// A sign comes before any shorter sign that it starts with.
 const SIGNS: [&str; 30] = [
     "<->", "->", ":=", "::", "..", "!=", "<=", ">=", "<<", ">>", "(", ")", "[", "]", "{", "}", ",", ";", ":",
     "!", "&", "|", "=", "<", ">", "+", "-", "*", "/", "?",
@@ -48,7 +48,7 @@ fn starts_word(c: char) -> bool {
     c.is_alphabetic() || c == '_'
 }
 
-/// A backslash keeps a quote or another backslash, and else stands for itself.
+/// A backslash escapes a quote or another backslash. Anywhere else it stands for itself.
 fn text(input: &mut &str) -> LexResult<String> {
     let quote = one_of(['"', '\'']).parse_next(input)?;
     let letter = alt((('\\', one_of([quote, '\\'])).map(|(_, kept)| kept), none_of([quote, '\n'])));

@@ -1,5 +1,5 @@
-//! The abstractions of events: signatures, filters, standardisation (Ammons, Bodík and Larus) and the origins of
-//! arguments (Yuan and Xie).
+//! Abstracts events by signatures, filters, standardisation (Ammons, Bodík and Larus) and the origins of arguments
+//! (Yuan and Xie).
 
 use std::borrow::Cow;
 
@@ -14,7 +14,7 @@ use crate::{ColumnRole, EventLog, Result};
 pub struct LoggedCall<'l> {
     pub row: usize,
     pub name: Cow<'l, str>,
-    /// Names and values.
+    /// Each argument is a name and a value.
     pub arguments: Vec<(Cow<'l, str>, Cow<'l, str>)>,
     pub output: Cow<'l, str>,
 }
@@ -24,7 +24,7 @@ pub struct CallAbstraction<'l> {
     log: &'l EventLog,
     events: Vec<usize>,
     outputs: Vec<usize>,
-    /// None where nothing reads them.
+    /// The columns of the arguments, or `None` if no abstraction reads them.
     arguments: Option<Vec<usize>>,
     shows_arguments: bool,
     shows_output: bool,
@@ -54,7 +54,7 @@ impl<'l> CallAbstraction<'l> {
         !self.outputs.is_empty()
     }
 
-    /// The traces that a case's rows become.
+    /// Turns the rows of one case into traces.
     pub fn of(&self, rows: &[usize]) -> Vec<Vec<LoggedCall<'l>>> {
         let calls = rows.iter().map(|&row| self.call(row)).filter(|call| self.is_kept(call));
         let mut traces = vec![calls.collect::<Vec<_>>()];

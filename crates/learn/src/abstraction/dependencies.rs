@@ -1,5 +1,5 @@
-//! Dependency filtering (Ammons, Bodík and Larus, "Mining specifications"). An event depends on the last one before
-//! it that gave or used one of its arguments, so interleaved uses of two objects come apart.
+//! Filters a trace by dependencies (Ammons, Bodík and Larus, "Mining specifications"). An event depends on the last
+//! earlier event that returned or used one of its arguments. This separates interleaved uses of two objects.
 
 use std::collections::BTreeSet;
 
@@ -30,7 +30,7 @@ pub fn scenarios<'l>(calls: &[LoggedCall<'l>], seed: &Regex, reach: usize) -> Ve
     (0..calls.len()).filter(|&index| seed.is_match(&calls[index].name)).map(scenario).collect()
 }
 
-/// The seed, and the linked events nearest to it in the trace. So none is skipped between two that are kept.
+/// Returns the seed and the linked events nearest to it, so that none is skipped between two that are kept.
 fn nearest(seed: usize, links: &[Vec<usize>], reach: usize) -> Vec<usize> {
     let (mut kept, mut open) = (Vec::new(), BTreeSet::from([(0, seed)]));
     while kept.len() <= reach

@@ -19,7 +19,7 @@ use states::StateAbstraction;
 pub enum Abstraction {
     /// Every state variable.
     Whole,
-    /// A digest of those.
+    /// A hash of every state variable.
     Hash,
     /// The named columns.
     Slice(Vec<String>),
@@ -37,7 +37,7 @@ pub enum Abstraction {
     Filter(Regex),
     /// Leaves out the events that match.
     Drop(Regex),
-    /// A trace for each event that matches: it, and so many events each that it depends on and that depend on it.
+    /// Makes a trace of each matching event, with up to this many events that it depends on and that depend on it.
     Depends(Regex, usize),
     /// Names values by the order in which a trace first has them.
     Standardise,
@@ -91,7 +91,7 @@ impl AbstractionSettings {
         self.abstractions.iter().any(|used| std::mem::discriminant(used) == std::mem::discriminant(wanted))
     }
 
-    /// The error comes with the place of the log that it is about.
+    /// An error comes with the index of the log that it is about.
     pub fn apply(&self, logs: &[EventLog]) -> Result<TraceCorpus, (usize, InputError)> {
         let names_outputs = self.has(&Abstraction::Outputs);
         let mut corpus =
@@ -116,7 +116,7 @@ impl AbstractionSettings {
     }
 }
 
-/// One log, under one recipe.
+/// Applies the settings to one log.
 struct LogAbstraction<'l> {
     settings: &'l AbstractionSettings,
     log: &'l EventLog,

@@ -1,4 +1,4 @@
-//! Roles (Demsky and Rinard): an object is known by the references that it holds and that hold it, not by its values.
+//! Abstracts an object to its role (Demsky and Rinard): the references that it holds, and those that hold it.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! The abstractions of states (Xie and Notkin; Henkel and Diwan for the hash). Several give their cross product.
+//! Abstracts states (Xie and Notkin; Henkel and Diwan for the hash). Several abstractions give their cross product.
 
 use itertools::Itertools;
 
@@ -9,7 +9,7 @@ use crate::{ColumnRole, EventLog, InputError, Result};
 enum StatePart {
     Cells(Vec<usize>),
     Digest(Vec<usize>),
-    /// By row.
+    /// The role of the object in each row.
     Roles(Vec<String>),
 }
 
@@ -21,7 +21,7 @@ pub struct StateAbstraction<'l> {
 }
 
 impl<'l> StateAbstraction<'l> {
-    /// Where no abstraction of states is asked for, it takes the first that the log has columns for.
+    /// If no abstraction of states is asked for, this takes the first that the log has columns for.
     pub fn new(settings: &AbstractionSettings, log: &'l EventLog) -> Result<Self> {
         let part = |abstraction| StatePart::of(abstraction, log).transpose();
         let mut parts = settings.abstractions.iter().filter_map(part).collect::<Result<Vec<_>, _>>()?;
@@ -95,7 +95,7 @@ impl StatePart {
     }
 }
 
-/// FNV-1a, which is the same in every build.
+/// This is FNV-1a, which gives the same hash in every build.
 fn fnv(text: &str) -> u64 {
     text.bytes()
         .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))

@@ -1,9 +1,9 @@
-//! Says whether two things that should look the same do. What is never shown twice, such as a token or the time, does
-//! not tell them apart.
+//! Compares two observations that should be the same. A part that never shows twice, such as a token or the time, does
+//! not count as a difference.
 
 use super::{InputWord, Result};
 
-/// How often a trial is made again. With a server that keeps its data, a tick comes back only every other time.
+/// How often a trial is repeated. If a server keeps its data, a ticked box comes back only every other time.
 const REPEATS: usize = 2;
 
 /// What could be observed after a word.
@@ -12,10 +12,10 @@ pub struct Observation {
     pub parts: Vec<String>,
 }
 
-/// Pairs that should look the same; none if the trial says nothing.
+/// The pairs that should look the same in one trial. There are none if the trial says nothing.
 pub type ObservationPairs = Vec<[Observation; 2]>;
 
-/// Two words from a reset that should look the same, and what only each of them shows.
+/// Two paths from a reset that should end alike, each with the parts that only it shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LawViolation {
     pub path: InputWord,
@@ -31,7 +31,7 @@ pub enum TrialVerdict {
     Inconclusive,
 }
 
-/// If `must_repeat`, a breach counts only if it comes the same way again.
+/// Runs a trial, and repeats it if a pair differs. With `must_repeat`, only the same violation twice counts.
 pub fn judge(trial: &mut dyn FnMut() -> Result<ObservationPairs>, must_repeat: bool) -> Result<TrialVerdict> {
     let first = trial()?;
     if first.iter().all(|[ours, theirs]| ours.parts == theirs.parts) {
@@ -56,7 +56,7 @@ pub fn judge(trial: &mut dyn FnMut() -> Result<ObservationPairs>, must_repeat: b
     Ok(TrialVerdict::Holds)
 }
 
-/// The first of one trial, with the others to say what is steady.
+/// Finds the first violation in one trial. The other trials say which parts are steady.
 fn violation_in(trials: &[ObservationPairs], judged: usize) -> Option<LawViolation> {
     trials[judged].iter().enumerate().find_map(|(index, [ours, theirs])| {
         let others = || trials.iter().enumerate().filter(|&(number, _)| number != judged);
@@ -76,7 +76,7 @@ fn violation_in(trials: &[ObservationPairs], judged: usize) -> Option<LawViolati
     })
 }
 
-/// How many characters they share at their starts and ends, and then how close their lengths are.
+/// Counts the characters that two texts share at their starts and ends. Closer lengths break a tie.
 fn similarity(one: &str, other: &str) -> (usize, usize) {
     let same = |(one, other): &(char, char)| one == other;
     let start = one.chars().zip(other.chars()).take_while(same).count();

@@ -12,7 +12,7 @@ pub enum EquivalenceOracle<'m> {
     /// The Wp method (Fujiwara and others, 1991). It finds a difference if the system has at most `depth` states
     /// more than the hypothesis.
     Wp { depth: usize },
-    /// So many of the same tests for each state and input, with a random middle of any length.
+    /// Runs this many tests of the Wp method for each state and input, each with a random middle of any length.
     RandomWp { tests: usize, seed: u64 },
     /// Compares with the machine itself.
     Perfect(&'m MealyMachine),
@@ -48,7 +48,7 @@ struct WpTests<'h> {
     access: Vec<InputWord>,
     /// Words that tell all states apart.
     separators: Vec<InputWord>,
-    /// For each state, the places of those that tell it from all others.
+    /// For each state, the indices of the separators that tell it from all other states.
     identifiers: Vec<Vec<usize>>,
 }
 
@@ -77,7 +77,7 @@ impl<'h> WpTests<'h> {
         Self { hypothesis, access: hypothesis.access(), separators, identifiers }
     }
 
-    /// Shorter middles first, since most differences lie near.
+    /// Runs every test. Those with a short middle come first, since most differences show early.
     fn all(&self, oracle: &mut MembershipOracle<'_>, depth: usize) -> Result<Option<InputWord>> {
         let (width, every) = (self.hypothesis.width(), Vec::from_iter(0..self.separators.len()));
         for length in 1..=depth + 1 {
@@ -104,12 +104,12 @@ impl<'h> WpTests<'h> {
         seed: u64,
     ) -> Result<Option<InputWord>> {
         let (mut random, width) = (crate::random(seed), self.hypothesis.width());
-        // A hypothesis of a state or two knows least, and would be tested least.
+        // A hypothesis of one or two states is the least reliable, so it gets as many tests as one of three.
         for _ in 0..tests.saturating_mul(self.access.len().max(3) * width) {
             let mut word = self.access[random.random_range(..self.access.len())].clone();
             let min = word.len() + 2;
             while word.len() < min || random.random_bool(0.8) {
-                // Much hidden state is a count, which only the same input again brings out.
+                // Hidden state is often a counter, which only a repeated input reveals.
                 let input = match word.last() {
                     Some(&last) if random.random_bool(0.25) => last,
                     _ => random.random_range(..width),
@@ -118,7 +118,7 @@ impl<'h> WpTests<'h> {
             }
             let chosen = &self.identifiers[self.hypothesis.state_after(&word)];
             let separator = match random.random_bool(0.5) {
-                true => chosen[random.random_range(..own.len())],
+                true => chosen[random.random_range(..chosen.len())],
                 false => random.random_range(..self.separators.len()),
             };
             word.extend(&self.separators[separator]);

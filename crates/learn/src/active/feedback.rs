@@ -1,4 +1,4 @@
-//! The survey's other feedback, which runs a system to get more traces for a passive learner.
+//! Runs a system to get more traces for a passive learner, which Ali, Bogdanov and Walkinshaw call feedback.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -26,7 +26,7 @@ pub enum FeedbackMethod {
 struct Experiment {
     word: InputWord,
     start: Vec<String>,
-    /// They end at the first refusal.
+    /// The answers end at the first refusal.
     answers: Vec<SystemResponse>,
 }
 
@@ -55,7 +55,7 @@ impl<'s> ExperimentRunner<'s> {
         self.runs.len()
     }
 
-    /// `None` if the word has been run before.
+    /// Returns `None` if the word has been run before.
     fn run(&mut self, word: InputWord) -> Result<Option<&Experiment>> {
         if !self.tried.insert(word.clone()) {
             return Ok(None);
@@ -72,7 +72,7 @@ impl<'s> ExperimentRunner<'s> {
         Ok(self.runs.last())
     }
 
-    /// A corpus's traces as words of the system.
+    /// Turns the traces of a corpus into words of the system.
     pub fn words(&self, corpus: &TraceCorpus) -> Result<Vec<InputWord>, InputError> {
         let inputs = corpus.alphabet.iter().map(|name| self.input(name)).collect::<Result<Vec<_>, _>>()?;
         let word = |events: &[Letter]| events.iter().map(|event| inputs[event.index()]).collect();
@@ -121,7 +121,7 @@ impl<'s> ExperimentRunner<'s> {
         Ok(reached)
     }
 
-    /// Runs walks that take every edge of a model, and adds those that the system does not follow.
+    /// Runs walks that take every edge of a model, and adds each that the system does not follow to `refutations`.
     pub fn test(&mut self, model: &StateDiagram, refutations: &mut Vec<ModelRefutation>) -> Result<()> {
         for walk in model.tour(TEST_LENGTH) {
             let edges: Vec<_> = walk.iter().map(|&edge| &model.edges[edge]).collect();
@@ -139,7 +139,7 @@ impl<'s> ExperimentRunner<'s> {
         Ok(())
     }
 
-    /// A run that was refused is two traces: one up to there, and an impossible one.
+    /// Writes the runs as a log. A refused run gives two traces: one up to the refusal, and an impossible one.
     pub fn log(&self) -> Result<EventLog, InputError> {
         let has_states =
             self.runs.iter().any(|run| run.answers.iter().any(|answer| !answer.state.is_empty()));

@@ -1,5 +1,5 @@
-//! What an expert knows, and so need not be asked (Hungar, Niese and Steffen, 2003). Each word has a standard form,
-//! which is asked in its place.
+//! Saves queries by using what the user has declared of a system (Hungar, Niese and Steffen, 2003). Each word has a
+//! standard form, which is asked in its place.
 
 use itertools::{Itertools, iproduct};
 use regex::{Captures, Regex};
@@ -21,7 +21,7 @@ struct Symmetry {
     inputs: Vec<String>,
 }
 
-/// For each symmetry, the places of its names in the order in which a word first has them.
+/// For each symmetry, the indices of its names in the order in which a word first uses them.
 pub type SymmetryRenaming = Vec<Vec<usize>>;
 
 impl Symmetry {
@@ -91,7 +91,7 @@ impl QueryFilters {
         self.independent.is_empty() && self.symmetries.is_empty()
     }
 
-    /// A word whose last output is that of this one, once it is renamed back.
+    /// Returns the standard form of a word. Its last output is that of the word, once it is renamed back.
     pub(super) fn standard(&self, word: &[InputId]) -> (InputWord, SymmetryRenaming) {
         let mut word = if self.independent.is_empty() { word.to_vec() } else { self.causes(word) };
         let renaming = self.symmetries.iter().map(|symmetry| symmetry.standardise(&mut word)).collect();
@@ -105,7 +105,7 @@ impl QueryFilters {
         })
     }
 
-    /// The inputs that the last one depends on, however indirectly, in the least order that independence allows.
+    /// Keeps the inputs that the last one depends on, even indirectly, sorted as far as independence allows.
     fn causes(&self, word: &[InputId]) -> InputWord {
         let mut kept = InputWord::new();
         for &input in word.iter().rev() {

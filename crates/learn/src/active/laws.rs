@@ -1,5 +1,5 @@
-//! Algebraic laws by experiment (Henkel and Diwan, 2003; Xie and Notkin, 2006): two sequences of inputs are equal if
-//! nothing that can be observed tells where they lead apart, from whichever state they start.
+//! Finds algebraic laws by experiment (Henkel and Diwan, 2003; Xie and Notkin, 2006). Two sequences of inputs are equal
+//! if, from any state, no observation tells their results apart.
 
 use std::collections::BTreeSet;
 
@@ -11,24 +11,24 @@ use super::{InputId, InputWord, Result, StopReason, SystemResponse, SystemUnderL
 
 pub use super::comparing::LawViolation;
 
-/// A law nearly always holds if it does in this many trials for each that breaks it.
+/// A law counts as nearly true if it holds in this many trials for each trial that breaks it.
 const MIN_HELD_PER_BROKEN: usize = 3;
 const MAX_CONTEXTS: usize = 16;
-/// Pairs of inputs are probes, too, while there are no more than this.
+/// Pairs of inputs serve as probes if there are at most this many. Otherwise single inputs do.
 const MAX_PROBES: usize = 40;
 
-/// `left = right`, to be tried.
+/// A law `left = right` that is yet to be tried.
 #[derive(Clone, Debug, Default)]
 pub struct CandidateLaw {
     pub left: InputWord,
-    /// Empty for "nothing".
+    /// It is empty in a law which says that `left` does nothing.
     pub right: InputWord,
     /// The words after which it is tried.
     pub contexts: Vec<InputWord>,
-    /// The words whose answers must then be the same. With none, only the states are compared; and a law of
-    /// "nothing" is then tried twice in one run, where both passes must look the same. That needs no clean reset.
+    /// The words that must then give the same answers. Without probes only the states are compared, and a law with an
+    /// empty right side is tried twice in one run, which needs no clean reset.
     pub probes: Vec<InputWord>,
-    /// Whether it is a fault if it ever breaks.
+    /// Whether any violation is a failure of the system.
     pub is_expected: bool,
     /// Whether only the state that it leaves counts, and not what it shows on a second pass.
     pub may_remember: bool,
@@ -39,7 +39,7 @@ pub struct TestedLaw {
     pub conjecture: CandidateLaw,
     pub held: usize,
     pub broken: usize,
-    /// The first, in the order of the contexts.
+    /// The first violation, in the order of the contexts.
     pub violation: Option<LawViolation>,
 }
 
@@ -102,13 +102,13 @@ fn verdict(
     Ok(TrialVerdict::Holds)
 }
 
-/// The start, and the answer to each input.
+/// Returns the state at the start, and then the answer to each input.
 fn run(system: &mut dyn SystemUnderLearning, word: &[InputId]) -> Result<Vec<SystemResponse>> {
     let start = SystemResponse { state: system.reset()?, ..SystemResponse::default() };
     [Ok(start)].into_iter().chain(word.iter().map(|&input| system.step(input))).collect()
 }
 
-/// Whether the inputs from a place on were all taken, and the first of several changed what can be seen.
+/// Whether no input was refused, and the first of several inputs from `start` changed what can be seen.
 fn is_informative(answers: &[SystemResponse], start: usize, length: usize) -> bool {
     let is_idle =
         length > 1 && !answers[start].state.is_empty() && answers[start].state == answers[start + 1].state;
@@ -148,8 +148,8 @@ fn comparison_trial(
     Ok(look(&conjecture.right)?.map(|right| [left, right]).into_iter().collect())
 }
 
-/// For a system of which only the inputs are known: those that do nothing first, and then among the others those
-/// that undo each other, that need no repeating, and that commute.
+/// Finds the laws of a system of which only the inputs are known. It first looks for inputs that do nothing. Among the
+/// others it then looks for inputs that undo each other, that need no repeating, or that commute.
 pub fn discover(system: &mut dyn SystemUnderLearning) -> (Vec<TestedLaw>, Option<StopReason>) {
     let all = 0..system.inputs().len();
     let pairs = iproduct!(all.clone(), all.clone()).map(|(one, other)| vec![one, other]).collect_vec();

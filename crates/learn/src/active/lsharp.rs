@@ -1,6 +1,6 @@
-//! L# (Vaandrager, Garhewal, Rot and Wißmann, 2022). It works on the tree of observations alone. The basis holds
-//! nodes that are all apart, and the frontier their other children. Each of those is queried, by an adaptive
-//! distinguishing sequence, until one basis node is left that it may be, or none, and then it joins the basis.
+//! Learns by L# (Vaandrager, Garhewal, Rot and Wißmann, 2022), which needs only the tree of observations. The basis
+//! holds nodes that are all apart, and the frontier holds their other children. A frontier node is queried by an
+//! adaptive distinguishing sequence until one basis node is left that it may be. If none is left, it joins the basis.
 //!
 //! One rule is added to the paper's. A new basis node is a candidate for many frontier nodes only because nothing is
 //! known below it. A word that they share is asked once from there, in place of a query for each of them.
@@ -9,7 +9,7 @@ use super::membership::MembershipOracle;
 use super::observation_tree::{NodeId, ObservationTree, ROOT};
 use super::{ActiveLearner, InputId, InputWord, MealyMachine, Result, StopReason};
 
-/// How many inputs ahead the choice of the next one looks before it takes any that helps.
+/// How many inputs ahead the choice of the next input looks.
 const LOOKAHEAD: usize = 3;
 /// So many frontier nodes must wait for the same word to make it worth a query from the basis.
 const MIN_SHARING: usize = 4;
@@ -19,7 +19,7 @@ pub struct LSharp {
     max_states: usize,
     tree: ObservationTree,
     basis: Vec<NodeId>,
-    /// For each basis node and input so far, the child and the places in the basis of the nodes that it may be.
+    /// For each basis node and input, the child and the indices of the basis nodes that it may still be.
     frontier: Vec<(NodeId, Vec<usize>)>,
 }
 
@@ -46,7 +46,7 @@ impl LSharp {
         word.iter().try_fold(node, |node, &input| self.extend(oracle, node, input))
     }
 
-    /// The input that is expected to show a node apart from most of these, and from how many.
+    /// Picks the input that is expected to tell a node from most of these nodes, and says from how many.
     fn best_input(&self, nodes: &[NodeId], lookahead: usize) -> Option<(f64, InputId)> {
         let tree = &self.tree;
         let mut children: Vec<_> = nodes.iter().flat_map(|&node| tree.children(node)).collect();
@@ -64,7 +64,7 @@ impl LSharp {
         scored.filter(|&(gain, _)| gain > 0.0).min_by(|one, other| other.0.total_cmp(&one.0))
     }
 
-    /// One query, which shows a node apart from at least one of several basis nodes.
+    /// Makes one query that tells a node from at least one of several basis nodes.
     fn separate(
         &mut self,
         oracle: &mut MembershipOracle<'_>,
@@ -87,7 +87,7 @@ impl LSharp {
         Ok(())
     }
 
-    /// Queries a frontier node until it has one candidate, which may be itself. Returns whether that took anything.
+    /// Queries a frontier node until it has one candidate, which may be itself. Returns whether anything changed.
     fn identify(&mut self, oracle: &mut MembershipOracle<'_>, index: usize) -> Result<bool> {
         let (node, mut has_acted) = (self.frontier[index].0, false);
         loop {
@@ -109,8 +109,8 @@ impl LSharp {
         }
     }
 
-    /// Of the words below a frontier node that one of its candidates lacks, the one that most other nodes with that
-    /// candidate have too.
+    /// Looks at the words below a frontier node that one of its candidates lacks, and picks the word that most other
+    /// nodes with that candidate have too.
     fn shared_word(&self, index: usize) -> Option<(NodeId, InputWord)> {
         let (tree, (node, candidates)) = (&self.tree, &self.frontier[index]);
         let words = tree.leaves(*node).into_iter().map(|leaf| tree.word_between(*node, leaf));

@@ -1,6 +1,6 @@
-//! L* (Angluin, 1987) for Mealy machines. A row is a word that leads to a state, a column a word that tells states
-//! apart, and a cell their outputs. A counterexample gives one column, found by Rivest and Schapire's binary search,
-//! so no two states ever have the same row.
+//! Learns a Mealy machine by L* (Angluin, 1987). A row is a word that leads to a state, a column is a word that tells
+//! states apart, and a cell holds their outputs. A counterexample gives one column, found by Rivest and Schapire's
+//! binary search, so no two states ever have the same row.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! A complete, deterministic Mealy machine whose start is state 0.
+//! Defines a complete, deterministic Mealy machine that starts in state 0.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -10,13 +10,13 @@ use crate::automata::diagram::{DiagramEdge, DiagramState, StateDiagram};
 use crate::shortest_path::shortest_path;
 use crate::traces::symbols::{Symbol, SymbolTable};
 
-/// What a machine with no edge for an input answers. It stays where it is.
+/// The answer to an input for which a state has no edge. The machine then stays where it is.
 const REFUSED: &str = "refused";
 
 #[derive(Clone, Debug, Default)]
 pub struct MealyMachine {
     pub inputs: Vec<String>,
-    /// By symbol. A hypothesis has neither these nor the inputs' names.
+    /// The text of each output symbol. A hypothesis has neither these nor the names of the inputs.
     pub(super) outputs: Vec<String>,
     /// For each state and input, the next state and the output.
     pub(super) moves: Vec<Vec<(usize, Symbol)>>,
@@ -95,7 +95,7 @@ impl MealyMachine {
         words.into_iter().flatten().collect()
     }
 
-    /// A shortest word on which a state of this machine and one of another give outputs that are not the `same`.
+    /// Finds a shortest word on which a state of this machine and one of another give outputs that are not the `same`.
     pub(super) fn difference(
         &self,
         other: &Self,

@@ -1,5 +1,5 @@
-//! Answers queries: from its cache, by what was declared, or by running the system. A query that goes on where the
-//! system stands costs no reset.
+//! Answers membership queries from a cache, by the declared filters, or by running the system. A query that continues
+//! from the system's current state costs no reset.
 
 use itertools::Itertools;
 use rand::RngExt;
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::traces::symbols::{Symbol, SymbolTable};
 
-/// How many walks test the declarations at the end, and how long each is.
+/// How many walks test the filters at the end, and how long each is.
 const SPOT_CHECKS: (usize, usize) = (10, 12);
 
 pub struct MembershipOracle<'s> {
@@ -18,7 +18,7 @@ pub struct MembershipOracle<'s> {
     filters: QueryFilters,
     pub outputs: SymbolTable,
     cache: ObservationTree,
-    /// Where the system stands.
+    /// The node that the system is at now.
     position: Option<NodeId>,
     pub queries: u64,
     pub steps: u64,
@@ -30,7 +30,7 @@ impl<'s> MembershipOracle<'s> {
         Self { system, filters, outputs, cache, position: None, queries: 0, steps: 0 }
     }
 
-    /// That of a word's last input.
+    /// Returns the output of a word's last input.
     pub fn output(&mut self, word: &[InputId]) -> Result<Symbol> {
         if self.filters.is_empty() {
             return self.run(word).map(|node| self.cache.output(node));
@@ -41,7 +41,7 @@ impl<'s> MembershipOracle<'s> {
         Ok(self.outputs.of(&output))
     }
 
-    /// Those of a word's inputs from a place on.
+    /// Returns the outputs of a word's inputs from `start` on.
     pub fn outputs_from(&mut self, word: &[InputId], start: usize) -> Result<Vec<Symbol>> {
         if self.filters.is_empty() {
             let node = self.run(word)?;
@@ -53,14 +53,14 @@ impl<'s> MembershipOracle<'s> {
         (start..word.len()).map(|last| self.output(&word[..=last])).collect()
     }
 
-    /// The start of a word, up to the first output that the hypothesis gets wrong.
+    /// Returns the word up to the first output that the hypothesis gets wrong, if there is one.
     pub fn test(&mut self, hypothesis: &MealyMachine, word: &[InputId]) -> Result<Option<InputWord>> {
         let outputs = self.outputs_from(word, 0)?;
         let wrong = hypothesis.run(0, word).zip(outputs).position(|(expected, seen)| expected != seen);
         Ok(wrong.map(|last| word[..=last].to_vec()))
     }
 
-    /// One that costs no query.
+    /// Finds a counterexample in the cache, which costs no query.
     pub fn known_counterexample(&mut self, hypothesis: &MealyMachine) -> Option<InputWord> {
         if self.filters.is_empty() { self.cache.counterexample(hypothesis) } else { None }
     }
@@ -108,7 +108,7 @@ impl<'s> MembershipOracle<'s> {
         self.dialogue(steps).into_iter().rev().collect()
     }
 
-    /// Runs a word whatever was declared, and stops if the declarations promise other outputs.
+    /// Runs a word without the filters, and stops if they promise other outputs.
     pub fn verify_filters_on(&mut self, word: &[InputId]) -> Result<()> {
         if self.filters.is_empty() {
             return Ok(());
@@ -124,7 +124,7 @@ impl<'s> MembershipOracle<'s> {
         Err(StopReason::WrongFilter(seen, promised))
     }
 
-    /// An oracle's tests take the declarations on trust, so a few walks do not.
+    /// Checks the filters by a few random walks, since the equivalence oracle takes them on trust.
     pub fn verify_filters(&mut self, hypothesis: &MealyMachine) -> Result<()> {
         let (mut random, (walks, length)) = (crate::random(0), SPOT_CHECKS);
         (0..walks).try_for_each(|_| {

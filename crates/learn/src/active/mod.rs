@@ -1,4 +1,4 @@
-//! Learning by experiment: a Mealy machine from queries, more traces from feedback, and algebraic laws.
+//! Learns by experiment: a Mealy machine from queries, more traces from feedback, and algebraic laws.
 //!
 //! All of them reach a [`SystemUnderLearning`] and nothing else. The learners ask a `MembershipOracle`, which keeps every answer, so that no
 //! query is run twice and a changed answer is noticed.
@@ -22,11 +22,11 @@ pub use equivalence::EquivalenceOracle;
 pub use filters::QueryFilters;
 pub use mealy::{MealyMachine, SimulatedSystem};
 
-/// A place among a system's inputs.
+/// The index of one of a system's inputs.
 pub type InputId = usize;
 pub type InputWord = Vec<InputId>;
 
-/// The parts of an output that is several.
+/// This separates the parts of an output that has several.
 pub const AND: &str = " & ";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -56,7 +56,7 @@ type Result<T, E = StopReason> = std::result::Result<T, E>;
 pub enum StopReason {
     #[error("the same inputs gave two answers")]
     Nondeterministic(IoTrace, IoTrace),
-    /// With what the system answered, and what the declarations promise.
+    /// It holds what the system answered, and what the filters promised.
     #[error("the declared independence or symmetry does not hold")]
     WrongFilter(IoTrace, IoTrace),
     #[error("the time is up")]
@@ -78,7 +78,7 @@ pub struct ActiveSettings<'m> {
     pub algorithm: ActiveAlgorithm,
     pub oracle: EquivalenceOracle<'m>,
     pub filters: QueryFilters,
-    /// A system that counts has no end of states.
+    /// The learner gives up beyond this, since a system with a counter has endless states.
     pub max_states: usize,
 }
 
@@ -86,18 +86,18 @@ pub struct LearningOutcome {
     /// The last hypothesis. It has passed the oracle unless something stopped the learner.
     pub machine: Option<MealyMachine>,
     pub stop: Option<StopReason>,
-    /// The resets, and the inputs, that reached the system.
+    /// How many resets, and how many inputs, reached the system.
     pub queries: u64,
     pub steps: u64,
     /// How many hypotheses the oracle was asked about.
     pub rounds: usize,
 }
 
-/// Builds hypotheses from what the teacher says.
+/// Builds hypotheses from the answers to membership queries.
 trait ActiveLearner {
     fn hypothesis(&mut self, membership: &mut MembershipOracle<'_>) -> Result<MealyMachine>;
 
-    /// `word` gives another last output than the last hypothesis says, and none before.
+    /// Takes a counterexample, in which only the last output differs from what the hypothesis says.
     fn refine(
         &mut self,
         membership: &mut MembershipOracle<'_>,

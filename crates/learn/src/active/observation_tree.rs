@@ -1,4 +1,4 @@
-//! A tree of input words with the output of each input. Two of its nodes are apart if some word has different
+//! Stores input words as a tree, with the output of each input. Two nodes are apart if some word gives different
 //! outputs from them.
 //!
 //! Its searches are the inner loop of L#. No node of a tree is met twice, so they need none of the hashing that
@@ -15,7 +15,7 @@ struct TreeNode {
     parent: NodeId,
     input: u32,
     output: Symbol,
-    /// The root stands for none. Siblings are in the order of their inputs.
+    /// `ROOT` stands for no node. Siblings are in the order of their inputs.
     first_child: NodeId,
     sibling: NodeId,
 }
@@ -34,12 +34,12 @@ impl ObservationTree {
         })
     }
 
-    /// The one that leads to a node.
+    /// The input that leads to a node.
     pub fn input(&self, node: NodeId) -> InputId {
         self.0[node as usize].input as InputId
     }
 
-    /// That of the input that leads to a node.
+    /// The output of the input that leads to a node.
     pub fn output(&self, node: NodeId) -> Symbol {
         self.0[node as usize].output
     }
@@ -77,7 +77,7 @@ impl ObservationTree {
         node
     }
 
-    /// The nodes from a node up to, and without, one above it.
+    /// Lists a node and its ancestors, up to but not including `above`.
     pub fn ancestry(&self, node: NodeId, above: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&node| Some(self.0[node as usize].parent))
             .take_while(move |&node| node != above)

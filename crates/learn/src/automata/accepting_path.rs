@@ -1,5 +1,5 @@
-//! Finds one way by which an automaton accepts a trace. Following all ways at once takes as long as the automaton is
-//! large where it is far from deterministic, so this goes depth first, to the states with the most edges first.
+//! Finds one path by which an automaton accepts a trace. Following all paths at once is slow in a large automaton that
+//! is far from deterministic. So this goes depth first, to the states with the most edges first.
 //!
 //! It runs for every trace of a log, so it reuses its buffers and hashes only dead ends. The `dfs` of `pathfinding`
 //! would allocate a map for each trace, and hash every step.
@@ -13,12 +13,12 @@ use crate::{Automaton, Letter};
 pub struct AcceptingPathSearch<'a> {
     automaton: &'a Automaton,
     initial: Vec<usize>,
-    /// The places of the edges. Those of one state and letter are in the order in which they are tried.
+    /// The indices of the edges. Those of one state and letter are in the order in which they are tried.
     order: Vec<usize>,
-    /// States, each with a place of the trace from which it leads nowhere.
+    /// Pairs of a state and a position in the trace from which no path is accepted.
     dead: FxHashSet<(usize, usize)>,
     path: Vec<usize>,
-    /// For each edge of the way and for the next, what is left to try in its place.
+    /// For each edge of the path and for the next one, the alternatives that are left to try.
     untried: Vec<Range<usize>>,
 }
 
@@ -33,7 +33,7 @@ impl<'a> AcceptingPathSearch<'a> {
         Self { automaton, initial, order, dead, path: Vec::new(), untried: Vec::new() }
     }
 
-    /// The places of its edges. `admits` gets an edge's place, and that of the event.
+    /// Returns the indices of the path's edges. `admits` is given the index of an edge, and that of the event.
     pub fn find(&mut self, events: &[Letter], admits: impl Fn(usize, usize) -> bool) -> Option<&[usize]> {
         if !self.dead.is_empty() {
             self.dead = FxHashSet::default();

@@ -1,4 +1,4 @@
-//! A learned model in words, as it is written to a file and read back: states with names, edges with labels.
+//! Holds a learned model as it is written to a file and read back, with named states and labelled edges.
 
 use itertools::Itertools;
 
@@ -10,7 +10,7 @@ pub struct DiagramState {
     /// It may be empty.
     pub name: String,
     pub is_initial: bool,
-    /// Whether a trace may end here, where that is not so everywhere.
+    /// Whether a trace may end here. No state is marked if a trace may end in all of them.
     pub is_final: bool,
 }
 
@@ -35,9 +35,9 @@ pub struct StateDiagram {
 pub enum OutputSyntax {
     /// A slash is part of an event's name.
     None,
-    /// `input / output`
+    /// Labels read `input / output`.
     Spaced,
-    /// Also `input/output`, as other tools write it.
+    /// Labels may also read `input/output`, as other tools write them.
     Tight,
 }
 
@@ -51,7 +51,7 @@ impl DiagramEdge {
         format!("{}{output}{note}", one_line(&event))
     }
 
-    /// The reverse of [`Self::label`].
+    /// Reads what [`Self::label`] writes.
     pub fn labelled(from: usize, to: usize, label: &str, outputs: OutputSyntax) -> Self {
         let (label, note) =
             label.strip_suffix(']').and_then(|open| open.split_once("\n[")).unwrap_or((label, ""));
@@ -66,7 +66,7 @@ impl DiagramEdge {
     }
 }
 
-/// A slash between spaces parts the input from the output, so one within the input is written as its look-alike.
+/// A slash between spaces separates input from output, so one within the input is written as a look-alike.
 pub(crate) fn hide_slashes(event: &str) -> String {
     replace_word(event, "/", "∕")
 }
@@ -105,10 +105,10 @@ fn quoted(text: &str) -> String {
 }
 
 impl StateDiagram {
-    /// The line of a file whose edges read `input/output`, with no spaces.
+    /// This line marks a file whose edges read `input/output`, with no spaces.
     pub const TIGHT: &str = "  // A Mealy machine.\n";
 
-    /// In Graphviz's language, with the start marked and the outputs written as LearnLib and AALpy have them.
+    /// Writes Graphviz's language, with the start and the outputs as LearnLib and AALpy write them.
     pub fn dot(&self) -> String {
         let mut text = "digraph learned {\n  rankdir=LR;\n  __start0 [label=\"\", shape=none];\n".to_owned();
         let is_plain = |edge: &DiagramEdge| {
@@ -145,8 +145,8 @@ impl StateDiagram {
         text + "}\n"
     }
 
-    /// As an input/output transition system (Hungar, Margaria and Steffen): each edge is `?input` or `!output`.
-    /// An output's parts are parted by `separator`.
+    /// Converts it to an input/output transition system (Hungar, Margaria and Steffen), in which each edge is `?input`
+    /// or `!output`. An output is split at each `separator`.
     pub fn with_single_messages(&self, separator: &str) -> Self {
         let mut system = Self { states: self.states.clone(), edges: Vec::new() };
         for edge in &self.edges {
@@ -166,8 +166,8 @@ impl StateDiagram {
         system
     }
 
-    /// Walks from the start that together take every edge that can be reached. Each is a list of places in `edges`,
-    /// takes on no more edges once it is `max_length`, and goes on to a final state where there are such.
+    /// Finds walks from the start that together take every reachable edge. A walk is a list of indices into `edges`.
+    /// Once it has `max_length` edges it seeks no new ones, and only goes on to a final state if there are any.
     pub fn tour(&self, max_length: usize) -> Vec<Vec<usize>> {
         let mut leaving = vec![Vec::new(); self.states.len()];
         self.edges.iter().enumerate().for_each(|(index, edge)| leaving[edge.from].push((index, edge.to)));

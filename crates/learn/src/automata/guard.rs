@@ -1,5 +1,5 @@
-//! What the arguments of an edge's events had in common, found by templates as Daikon does: a few values, a range,
-//! or an order between two numbers.
+//! Infers what the arguments of an edge's events have in common, by templates as Daikon does. A guard may give a few
+//! values, a range, or an order between two numbers.
 
 use std::cmp::Ordering;
 
@@ -11,7 +11,7 @@ use crate::traces::symbols::{Symbol, SymbolTable};
 /// With fewer calls than this, what they have in common is chance.
 pub const MIN_CALLS: usize = 3;
 const MAX_VALUES: usize = 3;
-/// Orders are looked for among so many numeric arguments.
+/// Orders are looked for among at most this many numeric arguments.
 const MAX_COMPARED: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,9 +24,9 @@ enum ObservedValues {
 #[derive(Clone, Debug, Default)]
 pub struct ArgumentGuard {
     calls: usize,
-    /// For each argument that every call had.
+    /// The values of each argument that every call had.
     values: Vec<(Symbol, ObservedValues)>,
-    /// For two arguments, the least and the greatest way in which they compared.
+    /// For each pair of arguments, the least and the greatest result of comparing them.
     orders: Vec<((Symbol, Symbol), Ordering, Ordering)>,
 }
 
@@ -58,7 +58,7 @@ fn find<'v, K: PartialEq, V>(pairs: &'v [(K, V)], key: &K) -> Option<&'v V> {
 }
 
 impl ArgumentGuard {
-    /// That of a single call.
+    /// Makes the guard of a single call.
     pub fn of(arguments: &[(Symbol, Symbol)], texts: &SymbolTable) -> Self {
         let (mut guard, mut numbers) = (Self { calls: 1, ..Self::default() }, Vec::<(Symbol, f64)>::new());
         for &(name, text) in arguments {
@@ -112,7 +112,7 @@ impl ArgumentGuard {
         self.calls < MIN_CALLS || !self.excludes(&Self::of(arguments, texts))
     }
 
-    /// Empty if it says nothing.
+    /// The text is empty if the guard says nothing.
     pub fn describe(&self, texts: &SymbolTable) -> String {
         if self.calls < MIN_CALLS {
             return String::new();

@@ -1,4 +1,4 @@
-//! The model that every passive learner gives. It may be nondeterministic.
+//! Defines the automaton that every passive learner gives. It may be nondeterministic.
 
 pub(crate) mod accepting_path;
 pub mod diagram;
@@ -17,7 +17,7 @@ use crate::{AbstractTrace, Letter, TraceSample};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State {
-    /// Empty where the learner knows no name for it.
+    /// It is empty if the learner knows no name for the state.
     pub name: String,
     pub is_initial: bool,
     pub is_final: bool,
@@ -37,7 +37,7 @@ pub(crate) struct Edge {
 #[derive(Clone, Debug, Default)]
 pub struct Automaton {
     pub(crate) states: Vec<State>,
-    /// In the order of their sources, then of their letters.
+    /// The edges are sorted by source, and then by letter.
     pub(crate) edges: Vec<Edge>,
     /// Where each state's edges start, and where the last one's end.
     starts: Vec<usize>,
@@ -46,8 +46,7 @@ pub struct Automaton {
 }
 
 impl Automaton {
-    /// Joins equal edges, drops the states that lead to no end or that nothing reaches, and numbers the others
-    /// breadth first.
+    /// Joins equal edges, drops unreachable states and those that reach no end, and numbers the rest breadth first.
     pub(crate) fn new(states: Vec<State>, edges: Vec<Edge>) -> Self {
         let raw = Self::indexed(states, edges);
         let is_alive = raw.alive();
@@ -106,7 +105,7 @@ impl Automaton {
         &self.edges[self.starts[state]..self.starts[state + 1]]
     }
 
-    /// The places in `edges` of those that leave a state by a letter.
+    /// The indices of the edges that leave a state by a letter.
     pub(crate) fn by(&self, state: usize, letter: Letter) -> Range<usize> {
         let (edges, start) = (self.leaving(state), self.starts[state]);
         start + edges.partition_point(|edge| edge.letter < letter)
@@ -118,7 +117,7 @@ impl Automaton {
         AcceptingPathSearch::new(self).find(events, |_, _| true).is_some()
     }
 
-    /// Shows each step of each trace to the edge that takes it, on one way by which the trace is accepted.
+    /// Follows one accepting path for each trace, and calls `see` with each edge, the trace and the event's index.
     pub(crate) fn replay(&self, sample: &TraceSample<'_>, mut see: impl FnMut(usize, &AbstractTrace, usize)) {
         let mut search = AcceptingPathSearch::new(self);
         for trace in sample.possible() {
@@ -134,7 +133,7 @@ impl Automaton {
         self
     }
 
-    /// For each edge, its part of all departures from its state.
+    /// For each edge, its share of all departures from its state.
     pub(crate) fn shares(&self) -> Vec<f64> {
         let of_state = |state| {
             let total = self.leaving(state).iter().map(|edge| edge.count).sum::<u64>().max(1);
@@ -151,7 +150,7 @@ fn breadth_first(starts: Vec<usize>, mut successors: impl FnMut(usize) -> Vec<us
     bfs_reach(None, next).flatten().collect()
 }
 
-/// Gathers the states and edges that traces pass, where a state is known by a key.
+/// Gathers the states and edges that traces pass. A state is identified by a key.
 pub(crate) struct AutomatonBuilder<K> {
     numbers: rustc_hash::FxHashMap<K, usize>,
     pub states: Vec<State>,

@@ -9,13 +9,14 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::automata::{Edge, State};
 use crate::{Automaton, Letter, TraceSample};
 
-/// Refinement takes a round for each step that tells two states apart, so a long chain would take its square.
+/// Refinement needs a round for each step that tells two states apart, so a long chain takes quadratic time.
 const MAX_WORK: usize = 20_000_000;
-/// Making a larger one smaller takes longer than learning it, and seldom gives one that a person could read.
+/// Reducing a larger automaton takes longer than learning it, and seldom makes it small enough to read.
 const MAX_STATES: usize = 10_000;
 
 impl Automaton {
-    /// The smallest deterministic automaton, unless that is larger than this one; with the counts of the traces.
+    /// Returns the minimal deterministic automaton unless that is larger, and counts how often the traces take each
+    /// edge.
     pub(crate) fn reduced(self, sample: &TraceSample<'_>) -> Self {
         if self.states() > MAX_STATES {
             return self;
@@ -25,7 +26,7 @@ impl Automaton {
         other.filter(|other| other.states() <= minimal.states()).unwrap_or(minimal).recounted(sample)
     }
 
-    /// The subset construction, given up at so many states.
+    /// Runs the subset construction, and gives up beyond `max` states.
     fn determinised(&self, max: usize) -> Option<Self> {
         let mut sets: IndexSet<_, FxBuildHasher> = [self.initial().collect_vec()].into_iter().collect();
         let (mut states, mut edges, mut work) = (Vec::new(), Vec::new(), 0);
@@ -68,7 +69,7 @@ impl Automaton {
         self
     }
 
-    /// Makes one state of each class. Classes are numbers below that of the states.
+    /// Makes one state of each class. A class is a number below the number of states.
     pub(crate) fn quotient(self, classes: &[usize]) -> Self {
         let mut states = vec![State::default(); classes.iter().max().map_or(0, |last| last + 1)];
         for (state, &class) in self.states.into_iter().zip(classes) {

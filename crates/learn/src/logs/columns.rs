@@ -1,4 +1,4 @@
-//! Says what each column of a sheet is for: as the user chose, as its format or its name says, or as its cells look.
+//! Gives each column its role, from the user's choice, the format, the column's name, or the look of its cells.
 
 use std::str::FromStr;
 
@@ -38,7 +38,7 @@ pub enum ColumnRole {
     Ignore,
 }
 
-/// The names that give a column its role, the surest first, in lower case and without punctuation.
+/// The names that give a column its role, in lower case and without punctuation. The surest come first.
 const NAMES: [(ColumnRole, &str); 12] = [
     (
         ColumnRole::Case,
@@ -70,7 +70,7 @@ const NAMES: [(ColumnRole, &str); 12] = [
     (ColumnRole::Reference, "ref refs reference references"),
 ];
 
-/// How the names of a day's column and of its time's end.
+/// The endings of the names of a column for the day, and of its partner for the time of day.
 const DAYS_AND_TIMES: [(&str, &str); 6] = [
     ("date", "time"),
     ("day", "time"),
@@ -81,13 +81,13 @@ const DAYS_AND_TIMES: [(&str, &str); 6] = [
 ];
 
 impl ColumnRole {
-    /// Whether a guess gives it to one column at most.
+    /// Whether guessing gives this role to one column at most.
     fn is_single(self) -> bool {
         matches!(self, Self::Case | Self::Event | Self::Time | Self::Label | Self::Output | Self::Object)
     }
 }
 
-/// `ROLE=COLUMN,...`. With no column, it keeps the role from being guessed.
+/// The user's `ROLE=COLUMN,...`. With no column, it keeps the role from being guessed.
 #[derive(Clone, Debug)]
 pub struct ColumnChoice {
     role: ColumnRole,
@@ -115,7 +115,7 @@ pub fn is_heading(cell: &str) -> bool {
     NAMES.iter().any(|(_, names)| names.split(' ').any(|name| name == cell))
 }
 
-/// `state.size` is called `size`.
+/// Drops a prefix that names a role, so that `state.size` is called `size`.
 pub fn short_name(name: &str) -> &str {
     name.split_once(['.', ':']).filter(|(group, _)| is_heading(group)).map_or(name, |(_, rest)| rest.trim())
 }
@@ -163,7 +163,7 @@ pub fn assign(table: &LogTable, choices: &[ColumnChoice]) -> Result<Vec<ColumnRo
             }
         }
     }
-    // Where the names told which column is the event, they would have told the case too.
+    // If the event's column was found by its name, a case would have had a telling name too.
     let is_nameless = is_open(ColumnRole::Event, &roles);
     for role in [ColumnRole::Time, ColumnRole::Event, ColumnRole::Case] {
         if is_open(role, &roles) && !table.is_ordered {
@@ -241,7 +241,7 @@ impl ColumnProfile {
         }
     }
 
-    /// More is better.
+    /// Scores the column for a role. A higher score is better.
     fn fitness(&self, role: ColumnRole) -> Option<(bool, usize)> {
         let recurs = self.distinct < self.filled;
         match role {

@@ -11,12 +11,12 @@ use std::borrow::Cow;
 use jiff::civil::Date;
 use strum::{Display, EnumString, VariantNames};
 
-/// In nanoseconds, from a start that only its column shares.
+/// A time counts from an arbitrary start, so only differences within one column have a meaning.
 pub type Nanoseconds = i128;
 
 const SECOND: Nanoseconds = 1_000_000_000;
 const DAY: Nanoseconds = 24 * 3600 * SECOND;
-/// How their names start in English, German, French and Spanish.
+/// How the names of the months start in English, German, French and Spanish.
 const MONTHS: [&[&str]; 12] = [
     &["jan", "ene"],
     &["feb", "fév", "fev"],
@@ -31,7 +31,7 @@ const MONTHS: [&[&str]; 12] = [
     &["nov"],
     &["dec", "dez", "déc", "dic"],
 ];
-/// Hours ahead of UTC, for the names that change within one log when the clocks do.
+/// The hours ahead of UTC, for the zones whose name changes within one log when the clocks change.
 const ZONES: [(&str, i32); 13] = [
     ("cet", 1),
     ("cest", 2),
@@ -53,7 +53,7 @@ const ZONES: [(&str, i32); 13] = [
 pub enum DateOrder {
     DayFirst,
     MonthFirst,
-    /// Even with two digits. With four, it is known to be the year.
+    /// The year comes first even if it has two digits. With four digits it is known to be the year anyway.
     YearFirst,
 }
 
@@ -61,15 +61,15 @@ pub enum DateOrder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TimeScale {
     Number,
-    /// It has no date.
+    /// The time has no date.
     Day,
-    /// It has no year.
+    /// The date has no year.
     Year,
     Calendar,
 }
 
 impl TimeScale {
-    /// After how long its times come again.
+    /// After how long the times of this scale repeat.
     pub fn period(self) -> Option<Nanoseconds> {
         match self {
             Self::Day => Some(DAY),
@@ -85,7 +85,7 @@ pub struct Timestamp {
     pub scale: TimeScale,
 }
 
-/// With a decimal point or comma.
+/// Reads a number, which may have a decimal point or a decimal comma.
 pub fn number(text: &str) -> Option<f64> {
     let starts_well = text.starts_with(|c: char| c.is_ascii_digit() || "-+.".contains(c));
     let value = match text.contains(',') {
@@ -104,7 +104,7 @@ pub fn is_date(text: &str) -> bool {
     scale(text).is_some_and(|scale| scale != TimeScale::Number)
 }
 
-/// A bare number counts as itself: seconds since 1970, a spreadsheet's day, or a place in a sequence.
+/// Reads a time. A bare number counts as itself, whether it is seconds since 1970, a day or a sequence number.
 pub fn time(text: &str, order: DateOrder) -> Option<Timestamp> {
     let text = &*to_half_width(text);
     let whole = text.parse::<i64>().ok().map(|whole| Nanoseconds::from(whole) * SECOND);
@@ -114,7 +114,7 @@ pub fn time(text: &str, order: DateOrder) -> Option<Timestamp> {
     }
 }
 
-/// With ASCII for the full-width digits, letters and marks that East Asian keyboards type.
+/// Replaces the full-width digits, letters and marks of East Asian keyboards by ASCII.
 pub fn to_half_width(text: &str) -> Cow<'_, str> {
     let ascii = |c: char| ('！'..='～').contains(&c).then(|| char::from((c as u32 - 0xfee0) as u8));
     if text.is_ascii() { text.into() } else { text.chars().map(|c| ascii(c).unwrap_or(c)).collect() }
@@ -122,7 +122,7 @@ pub fn to_half_width(text: &str) -> Cow<'_, str> {
 
 #[derive(Default)]
 struct DateParts<'t> {
-    /// Those of the date, as written.
+    /// The numbers of the date, as they are written.
     numbers: Vec<&'t str>,
     month: Option<i8>,
     clock: Option<Nanoseconds>,
@@ -174,7 +174,7 @@ impl<'t> DateParts<'t> {
         self.numbers.len() + usize::from(self.month.is_some()) == 3
     }
 
-    /// Within a date that follows its time, a hyphen is no sign.
+    /// In a date that follows its time, a hyphen does not start an offset.
     fn may_name_zone(&self) -> bool {
         self.clock.is_some() && (self.has_date() || !self.starts_with_clock)
     }

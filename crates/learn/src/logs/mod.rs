@@ -1,4 +1,4 @@
-//! A sheet whose columns have their roles, and whose rows are gathered into cases and put in order.
+//! Reads event logs. An [`EventLog`] is a table whose columns have roles, and whose rows are grouped and ordered.
 
 pub(crate) mod columns;
 pub(crate) mod dates;
@@ -20,7 +20,7 @@ pub use table::LogTable;
 
 pub(crate) struct Case {
     pub name: String,
-    /// A row without an event, before the others: it holds the state at the start.
+    /// A first row without an event, which holds the state at the start.
     pub start: Option<usize>,
     pub rows: Vec<usize>,
 }
@@ -85,7 +85,7 @@ impl EventLog {
         cells.filter(|cell| !cell.is_empty()).join(" ")
     }
 
-    /// The rows of each case.
+    /// Groups the rows by their case.
     fn gather(&mut self) -> Result<Vec<Vec<usize>>> {
         let (names, events) = (self.columns(ColumnRole::Case), self.columns(ColumnRole::Event));
         let states = [self.columns(ColumnRole::State), self.columns(ColumnRole::Observer)].concat();

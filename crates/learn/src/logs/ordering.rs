@@ -8,12 +8,11 @@ use crate::{ColumnRole, DateOrder, EventLog, InputError, Result};
 
 const KEEP_ORDER_HINT: &str = "--column time= keeps the order of the file";
 
-/// The rows of each case.
 type RowsByCase = Vec<Vec<usize>>;
 /// The rows of one case that have a time, in the order of the file.
 type TimedRows = Vec<(usize, Timestamp)>;
 
-/// Where both orders of day and month read every date, it takes the one under which the file is in order.
+/// If the dates can be read with either the day or the month first, the reading that keeps the file's order wins.
 pub fn by_time(log: &EventLog, cases: &RowsByCase, dates: Option<DateOrder>) -> Result<RowsByCase> {
     let day_first = sorted(log, cases, dates.unwrap_or(DateOrder::DayFirst));
     let sample = cases.iter().flatten().map(|&row| written(log, row)).find(|text| !text.is_empty());
@@ -98,9 +97,8 @@ fn steps(timed: &TimedRows) -> impl Iterator<Item = Nanoseconds> {
     timed.windows(2).map(|pair| pair[1].1.instant.saturating_sub(pair[0].1.instant))
 }
 
-/// A time with no date starts again at midnight, and one with no year at New Year. This adds the days or years
-/// that have gone by. A long way back is the next day, and a short way is a row out of order; between those it could
-/// be either.
+/// Adds the days or years that have gone by, since a time with no date restarts at midnight, and one with no year at
+/// New Year. A long step back is the next day, and a short one is a row out of order. One in between is refused.
 fn unwrap_periods(log: &EventLog, cases: &mut [TimedRows]) -> Result<()> {
     let period = |timed: &TimedRows| timed.first().and_then(|(_, time)| time.scale.period());
     let is_in_order = cases.iter().all(|timed| {

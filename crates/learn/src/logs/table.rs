@@ -1,4 +1,4 @@
-//! A log as a table, whatever its format: a row for each event, a column for each thing that is known of it.
+//! Holds a log of any format as a table, with a row for each event and a column for each of its attributes.
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ pub(crate) struct Column {
     pub name: String,
     /// It ends with its last cell that is not blank.
     cells: Vec<Symbol>,
-    /// What the format says that it is for.
+    /// The role that the format gives to the column.
     pub role: Option<ColumnRole>,
 }
 
@@ -21,7 +21,7 @@ pub struct LogTable {
     pub(crate) columns: Vec<Column>,
     pub(crate) symbols: SymbolTable,
     indices: FxHashMap<String, usize>,
-    /// Where each row stands in its file.
+    /// The line of the file that each row came from.
     lines: Vec<u32>,
     /// Whether the format gives the order of events, so that times need not.
     pub(crate) is_ordered: bool,
@@ -34,7 +34,7 @@ impl Column {
 }
 
 impl LogTable {
-    /// One whose first columns have these names and roles, and whose rows will come in the order of their events.
+    /// Makes a table with these first columns, whose rows will come in the order of their events.
     pub fn with_columns(columns: &[(&str, ColumnRole)]) -> Self {
         let mut table = Self { is_ordered: true, ..Self::default() };
         for &(name, role) in columns {

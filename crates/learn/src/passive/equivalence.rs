@@ -1,4 +1,4 @@
-//! A state for each abstract state, and an edge for each event between two (Xie and Notkin, and most of the survey).
+//! Makes a state for each abstract state, and an edge for each event that leads from one to another (Xie and Notkin).
 
 use rustc_hash::FxHashMap;
 
@@ -54,8 +54,8 @@ impl PassiveLearner for EquivalenceLearner {
     }
 }
 
-/// A log seldom gives the state before its first event. It is taken for the state that has the same edges, or else
-/// for the only one that has them among others.
+/// A log seldom gives the state before its first event. That start is merged with the state that has the same edges, or
+/// else with the only state that has those edges among others.
 fn with_known_start(mut automaton: Automaton) -> Automaton {
     let is_entered = |state| automaton.edges.iter().any(|edge| edge.to == state);
     let start =

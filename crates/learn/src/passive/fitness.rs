@@ -1,4 +1,4 @@
-//! Holds a model against traces: which fit, and which it finds unusual.
+//! Measures how many traces fit a model, and finds those that are unusual.
 
 use rand::seq::SliceRandom;
 
@@ -13,7 +13,7 @@ const RARE: f64 = 0.05;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ModelFitness {
     pub traces: usize,
-    /// Those that the model accepts if they are possible, and rejects if they are not.
+    /// The traces that the model accepts if they are possible, or rejects if they are not.
     pub fitting: usize,
 }
 
@@ -22,15 +22,15 @@ pub struct UnusualTrace<'c> {
     pub name: &'c str,
     pub log: usize,
     pub reason: String,
-    /// That of its rarest step. It is 0 if the model does not fit the trace.
+    /// The probability of its rarest step, or 0 if the model does not fit the trace.
     pub probability: f64,
 }
 
-/// The rarest step of the likeliest way to a state: its share, and its place in the trace.
+/// The share of the rarest step on the likeliest path to a state, and that step's index in the trace.
 type RarestStep = (f64, usize);
 
 enum ReplayResult {
-    /// At this place, which may be the end.
+    /// The model lacks the event at this index, or cannot end there.
     Stuck(usize),
     Accepted(RarestStep),
 }
@@ -39,7 +39,7 @@ struct FitnessChecker<'m> {
     automaton: &'m Automaton,
     corpus: &'m TraceCorpus,
     initial: Vec<(usize, RarestStep)>,
-    /// 1 for each edge that is not rare.
+    /// The share of each rare edge, and 1 for every other edge.
     shares: Vec<f64>,
     search: AcceptingPathSearch<'m>,
 }
@@ -112,7 +112,7 @@ impl<'m> FitnessChecker<'m> {
 }
 
 impl LearnedModel {
-    /// The fitness on the traces, and those that are unusual, the most unusual first.
+    /// Measures the fitness on the traces, and lists the unusual ones. The most unusual come first.
     pub fn judge<'c>(&self, sample: &TraceSample<'c>) -> (ModelFitness, Vec<UnusualTrace<'c>>) {
         let (mut judge, mut fitness, mut unusual) =
             (FitnessChecker::new(&self.automaton, sample.corpus), ModelFitness::default(), vec![]);
@@ -147,7 +147,7 @@ impl LearnedModel {
     }
 }
 
-/// Learns without a share of the traces, and measures on those. `None` if that share is not even one trace.
+/// Learns without a share of the traces, and measures on those. It gives `None` if either part would be empty.
 pub fn held_out(
     learner: &dyn PassiveLearner,
     sample: &TraceSample<'_>,

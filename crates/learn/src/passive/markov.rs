@@ -1,5 +1,5 @@
-//! Models whose state is the last event or two: methods as states (Whaley, Martin and Lam, 2002), and Markov chains
-//! of first and second order (Cook and Wolf, 1998).
+//! Learns models whose state is the last event or two: methods as states (Whaley, Martin and Lam, 2002), and Markov
+//! chains (Cook and Wolf, 1998).
 
 use super::{LearnedModel, PassiveLearner, without_rare_edges};
 use crate::automata::AutomatonBuilder;

@@ -1,4 +1,4 @@
-//! Learners that only read traces. Each is a module behind [`PassiveLearner`], and names its source.
+//! Learns from traces alone. Each method is a module behind [`PassiveLearner`], and names the paper that it is from.
 
 mod clustering;
 mod equivalence;
@@ -41,7 +41,7 @@ impl From<Automaton> for LearnedModel {
 }
 
 impl MinedFacts {
-    /// What speaks against a trace. It is `None` where the automaton is the judge.
+    /// Says why the facts reject a trace, if they do. The outer `None` leaves the decision to the automaton.
     pub(crate) fn rejection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<Option<String>> {
         match self {
             Self::Invariants(invariants) => Some(temporal::rejection(invariants, corpus, trace)),
@@ -75,7 +75,7 @@ pub struct PassiveSettings {
     pub k: usize,
     /// How much of a state's probability its likeliest strings must hold.
     pub share: f64,
-    /// An edge with less of its state's departures is dropped. Unset, each learner has its own.
+    /// An edge with a smaller share of its state's departures is dropped. Each learner has a default of its own.
     pub rare: Option<f64>,
     /// How many events a Markov chain remembers.
     pub order: usize,

@@ -1,5 +1,5 @@
-//! Temporal properties by templates: Synoptic's three (Beschastnikh and others, 2011), and the stricter patterns of
-//! response (Yang and Evans, 2004). The automaton follows the traces, and each of its own traces keeps Synoptic's.
+//! Mines temporal properties by templates: Synoptic's three (Beschastnikh and others, 2011), and the stricter patterns
+//! of response (Yang and Evans, 2004). Every trace that the automaton accepts keeps Synoptic's properties.
 
 use std::collections::BTreeSet;
 
@@ -14,12 +14,12 @@ use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
 use crate::{AbstractTrace, Automaton, InputError, Letter, Result, TraceCorpus, TraceSample};
 
-/// There is a candidate for each pair.
+/// The events are limited, because each pair of them is a candidate.
 const MAX_EVENTS: usize = 1000;
 
 pub struct TemporalLearner;
 
-/// Between a cause P and an effect S. Of the stricter ones, only the strictest that holds is given.
+/// How a cause P relates to an effect S. Of the patterns of response, only the strictest that holds is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
 pub enum TemporalRelation {
     AlwaysFollowedBy,
@@ -41,7 +41,7 @@ pub enum TemporalRelation {
     OneEffect,
 }
 
-/// By whether the cause comes first, each cause comes alone, and each effect does: a bit each, from the lowest.
+/// The bits of an index say, from the lowest: the cause comes first, causes come alone, effects come alone.
 const STRICTER: [TemporalRelation; 8] =
     [AlwaysFollowedBy, CauseFirst, OneCause, MultiEffect, OneEffect, MultiCause, EffectFirst, Alternating];
 
@@ -104,7 +104,7 @@ impl EventPositions {
 }
 
 impl TemporalInvariant {
-    /// As Synoptic writes it.
+    /// Writes the invariant as Synoptic does.
     pub fn describe(&self, corpus: &TraceCorpus) -> String {
         let first = self.first.map_or("INITIAL", |first| corpus.name(first));
         format!("{first} {}(t) {}", self.relation, corpus.name(self.second))
@@ -140,7 +140,7 @@ impl PassiveLearner for TemporalLearner {
                 invariants.push(TemporalInvariant { first: Some(first), relation, second });
             }
         }
-        // A trace that was cut off owes nothing.
+        // If traces were cut off, nothing has to follow an event.
         invariants.retain(|known| !sample.corpus.has_prefixes || known.relation != AlwaysFollowedBy);
         let mut invariants: Vec<_> =
             invariants.into_iter().map(|invariant| (invariant, STRICTER.len() - 1)).collect();

@@ -1,15 +1,15 @@
-//! Finds the stretches of a trace that repeat back to back.
+//! Finds the parts of a trace that repeat back to back.
 
 const LONGEST_BODY: usize = 30;
 
-/// So many times the same items. Where `times` is 1, the body is one item.
+/// A body that comes so many times in a row. If `times` is 1, the body is one item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Repetition<'i, T> {
     pub body: &'i [T],
     pub times: usize,
 }
 
-/// The loop at the start that covers most. There must be an item.
+/// Finds the repetition at the start that covers the most items. There must be an item.
 pub fn first<T: PartialEq>(items: &[T]) -> Repetition<'_, T> {
     let mut best = Repetition { body: &items[..1], times: 1 };
     for length in 1..=LONGEST_BODY.min(items.len() / 2) {

@@ -1,4 +1,4 @@
-//! Abstract traces: what every passive learner starts from.
+//! Defines the abstract traces that every passive learner starts from.
 
 pub(crate) mod loops;
 pub mod sequence_diagram;
@@ -6,7 +6,7 @@ pub(crate) mod symbols;
 
 use crate::traces::symbols::{Symbol, SymbolTable};
 
-/// An event's place in the alphabet. That is sorted, so no model depends on the order of a file.
+/// An event's index in the alphabet. The alphabet is sorted, so no model depends on the order of a file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Letter(pub u32);
 
@@ -16,7 +16,7 @@ impl Letter {
     }
 }
 
-/// Names and values.
+/// The name and the value of each argument of a call.
 pub(crate) type Arguments = Vec<(Symbol, Symbol)>;
 
 #[derive(Clone, Debug, Default)]
@@ -26,7 +26,7 @@ pub struct AbstractTrace {
     pub log: usize,
     pub events: Vec<Letter>,
     pub(crate) label: Symbol,
-    /// At the start, and after each event. This and the next two are empty where the log has none.
+    /// The state at the start, and after each event. This list and the next two are empty if the log has none.
     pub(crate) states: Vec<Symbol>,
     pub(crate) outputs: Vec<Symbol>,
     pub(crate) arguments: Vec<Arguments>,
@@ -49,7 +49,7 @@ impl AbstractTrace {
 pub struct TraceCorpus {
     pub alphabet: Vec<String>,
     pub traces: Vec<AbstractTrace>,
-    /// Whether traces were cut off anywhere, so that each start of one is a trace too.
+    /// Whether traces were cut off at any point, so that each prefix of one is a trace too.
     pub has_prefixes: bool,
     /// Whether the alphabet has each event with its output, as an edge's label does.
     pub(crate) names_outputs: bool,
@@ -85,8 +85,7 @@ impl TraceCorpus {
         self.traces[trace].label = self.texts.of(label);
     }
 
-    /// Whether the system has the trace, by its label. `?` leaves it open, and so does nothing else: a trace that
-    /// is labelled `failed` did happen.
+    /// Says by its label whether the system has the trace, and `None` for `?`. A trace labelled `failed` did happen.
     pub fn is_possible(&self, trace: &AbstractTrace) -> Option<bool> {
         let is = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(self.label(trace)));
         let denials = ["0", "-", "false", "no", "reject", "rejected", "negative", "invalid", "impossible"];

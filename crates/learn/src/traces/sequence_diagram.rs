@@ -1,4 +1,4 @@
-//! A trace as a Mermaid sequence diagram, with its loops folded as Shimba (Systä, Koskimies and Müller) does.
+//! Draws a trace as a Mermaid sequence diagram, and folds its loops as Shimba does (Systä, Koskimies and Müller).
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! Each distinct text of a log is held once, so that a cell costs four bytes and compares as a number.
+//! Stores each distinct text of a log once, so that a cell costs four bytes and compares as a number.
 
 use rustc_hash::FxBuildHasher;
 use string_interner::backend::StringBackend;
@@ -36,7 +36,7 @@ impl SymbolTable {
         self.0.len()
     }
 
-    /// In the order of their symbols.
+    /// Lists the texts in the order of their symbols.
     pub fn all(&self) -> Vec<String> {
         self.0.iter().map(|(_, text)| text.to_owned()).collect()
     }

@@ -1,4 +1,4 @@
-//! All of a model but its processes: types, constants, widgets, the system's variables, channels and properties.
+//! Checks what a model declares: types, constants, widgets, the system's variables, channels and properties.
 
 use std::collections::BTreeMap;
 
@@ -69,7 +69,7 @@ fn distinct<'n>(owner: &Identifier, names: impl Iterator<Item = &'n Identifier>)
 }
 
 impl Declarations {
-    /// The variables and outputs that have one name and type in both.
+    /// Lists the variables and outputs that have the same name and type in both models.
     pub fn shared_with<'d>(&'d self, old: &'d Self) -> impl Iterator<Item = &'d ModelVariable> {
         let is_shared = |ours: &&ModelVariable| {
             old.variables.iter().any(|other| (&other.name, &other.kind) == (&ours.name, &ours.kind))
@@ -199,7 +199,7 @@ impl Declarations {
         self.names.get(name).copied()
     }
 
-    /// With no name it is that of a signal.
+    /// Looks up a type. With no name, it is the type of a signal.
     fn kind(&self, name: Option<&Identifier>) -> Result<ValueType> {
         let Some(name) = name else { return Ok(ValueType::Signal) };
         self.types.get(&name.text).cloned().ok_or_else(|| not_found(name, "earlier type", self.types.keys()))
@@ -253,7 +253,7 @@ impl Declarations {
     }
 }
 
-/// With the records within it, so that their nesting is bounded too.
+/// Counts a type's fields. A record within a record counts extra, so that nesting is limited too.
 fn size(kind: &ValueType) -> usize {
     let ValueType::Record(_, fields) = kind else { return 1 };
     fields.iter().map(|(_, kind)| size(kind) + 4 * usize::from(matches!(kind, ValueType::Record(..)))).sum()

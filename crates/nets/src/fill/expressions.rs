@@ -11,7 +11,7 @@ const NOT: u8 = 4;
 const COMPARISON: u8 = 5;
 const NEGATIVE: u8 = 8;
 
-/// Each with how tightly it binds.
+/// Each operator comes with its precedence.
 const OPERATORS: [(&str, Builtin, u8); 15] = [
     ("->", Builtin::Implies, 1),
     ("or", Builtin::Or, 2),
@@ -54,14 +54,14 @@ impl FillParser<'_> {
         }
     }
 
-    /// `or port {` starts a statement.
+    /// Finds the operator that comes next. `or port {` is none, because it starts a statement.
     fn infix(&self) -> Option<(Builtin, u8)> {
         let is_node = self.is_at("or") && *self.peek(2) == Token::Fixed("{");
         let &(_, function, level) = OPERATORS.iter().find(|(sign, ..)| self.is_at(sign) && !is_node)?;
         Some((function, level))
     }
 
-    /// An expression whose operators bind at least this tightly.
+    /// Reads an expression whose operators have at least this precedence.
     fn expression_above(&mut self, min: u8) -> Result<Expr> {
         if self.nesting > MAX_DEPTH {
             return Err(self.too_deep());

@@ -1,4 +1,4 @@
-//! A FILL-style language for the three layers of an interface: widgets, interaction logic and the system.
+//! Reads a FILL-style language for the three layers of an interface: widgets, interaction logic and the system.
 //!
 //! FILL has no public definition, so this is a reading of Bruchertseifer and Weyers' outline, and is compatible with no
 //! other tool. A text is parsed, typed and translated element by element into reference nets, which alone give it meaning.
@@ -27,12 +27,12 @@ pub use term::{Builtin, TypedExpr};
 pub use tokens::{name_for, quoted};
 pub use value::{Rational, Scalar, SmtSort, Value, ValueType};
 
-/// The first of its nets is the system's, which holds an instance of each other as a token.
+/// A model as reference nets. The first net is the system's, which holds an instance of each other net as a token.
 #[derive(Debug)]
 pub struct FillModel {
     pub declarations: Declarations,
     pub nets: Vec<ReferenceNet>,
-    /// Empty for a model that was read as nets.
+    /// It is empty if the model was read from PNML.
     pub drawing: ProcessDiagram,
 }
 
@@ -40,7 +40,7 @@ pub struct FillModel {
 #[derive(Debug, Default)]
 pub struct ProcessDiagram {
     pub elements: Vec<DiagramElement>,
-    /// From one element to another, with the name of the port.
+    /// Each edge leads from one element to another, and has the name of its port.
     pub edges: Vec<(usize, usize, String)>,
 }
 

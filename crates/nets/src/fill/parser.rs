@@ -83,12 +83,12 @@ impl<'t> FillParser<'t> {
         Ok(text)
     }
 
-    /// What follows the word, if that comes next.
+    /// If the word comes next, this reads what follows it.
     fn after<T>(&mut self, word: &str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
         if self.eat(word) { read(self).map(Some) } else { Ok(None) }
     }
 
-    /// Up to and with `closer`.
+    /// Reads items, and then `closer`.
     pub(super) fn until<T>(
         &mut self,
         closer: &str,
@@ -117,7 +117,7 @@ impl<'t> FillParser<'t> {
         Ok(names)
     }
 
-    /// `name: other`.
+    /// Reads `name: type`.
     fn typed(&mut self) -> Result<(Identifier, Identifier)> {
         Ok((self.name()?, self.expect(":").and_then(|()| self.name())?))
     }
@@ -126,7 +126,7 @@ impl<'t> FillParser<'t> {
         self.expect("=").and_then(|()| self.expression())
     }
 
-    /// An expression that is all of the text.
+    /// Reads a text that holds exactly one expression.
     pub fn lone_expression(mut self) -> Result<Expr> {
         let expr = self.expression()?;
         if *self.peek(0) == Token::End { Ok(expr) } else { Err(self.unexpected("an operator, or the end")) }

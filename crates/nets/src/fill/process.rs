@@ -22,7 +22,7 @@ struct ProcessTranslator<'t> {
     source: &'t str,
     wiring: ProcessNetBuilder<'t>,
     ports: BTreeMap<String, OutputPort>,
-    /// The ports, and the system's variables.
+    /// The types of the ports, and of the system's variables.
     types: BTreeMap<String, ValueType>,
     /// The ports of its input proxies and channels, each with what it listens to.
     starts: Vec<(String, OutputPort)>,
@@ -134,7 +134,7 @@ impl ProcessTranslator<'_> {
         Ok(Inscription { text: self.source[expr.span.clone()].to_owned(), term })
     }
 
-    /// The ports that an element waits for, which are narrowed to the starts that they share.
+    /// Finds the ports that an element waits for, and narrows them to the starts that they share.
     fn triggers(
         &self,
         statement: &Statement,
@@ -165,7 +165,7 @@ impl ProcessTranslator<'_> {
         }
     }
 
-    /// Those, and a read of each variable of the system that the terms name.
+    /// Returns the triggers, and adds a read of each variable of the system that the terms name.
     fn inputs(
         &mut self,
         statement: &Statement,
@@ -246,7 +246,7 @@ impl ProcessTranslator<'_> {
         self.wiring.output(place, name, given.starts.clone())
     }
 
-    /// An output proxy, or the sending end of a channel.
+    /// Adds an output proxy, or the sending end of a channel.
     fn give(&mut self, word: &str, sink: &Identifier, inputs: &[OutputPort], has_value: bool) {
         let label = format!("{word} {sink}");
         self.wiring.element(label.clone(), None, Some(&sink.text));
@@ -293,7 +293,7 @@ impl ProcessTranslator<'_> {
         })
     }
 
-    /// It passes on the token of the first input that has one. Of inputs with different types it makes a signal.
+    /// Passes on the token of the first input that has one. If the inputs differ in type, it gives a signal.
     fn merge(&mut self, inputs: &[Identifier], name: &str) -> Result<OutputPort> {
         let (ports, starts) = self.distinct_ports(inputs)?;
         let kind = Some(ports[0].kind.clone()).filter(|kind| ports.iter().all(|port| port.kind == *kind));

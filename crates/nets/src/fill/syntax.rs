@@ -1,4 +1,4 @@
-//! A model as it is written, before its names are looked up.
+//! Defines the syntax tree of a model, before its names are looked up.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ pub use statewalk_diagnostic::Identifier;
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Range<usize>,
-    /// Bounded, so that any function may recurse over an expression.
+    /// The depth is limited, so that any function may recurse over an expression.
     pub depth: usize,
 }
 
@@ -27,7 +27,7 @@ pub enum ExprKind {
     Literal(ValueType, Value),
     Name(Identifier),
     Field(Box<Expr>, Identifier),
-    /// Of a function, or with named arguments of a record.
+    /// This calls a function, or builds a record from named arguments.
     Call(Identifier, Vec<(Option<Identifier>, Expr)>),
     Apply(Builtin, Vec<Expr>),
 }

@@ -1,4 +1,4 @@
-//! The system's net: a place for each variable, output and process, and a transition for each way to reach them.
+//! Builds the system's net, with a place for each variable, output and process, and the transitions that use them.
 
 use statewalk_diagnostic::{Diagnostic, Result};
 
@@ -9,7 +9,7 @@ use crate::reference::{
     Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, find_call_cycle,
 };
 
-/// The system's net, and then those of the processes.
+/// Returns the system's net, and then the nets of the processes.
 pub fn assemble(
     file: &SourceFile,
     declarations: &Declarations,
@@ -85,7 +85,7 @@ fn link(net: &ReferenceNet, channel: String, variable: Option<String>) -> Downli
     Downlink { target: net.name.clone(), channel, variable }
 }
 
-/// Where the process of this net receives, or else its name.
+/// An error about a net points at its process's `receive`, or else at the process's name.
 fn blamed_span(file: &SourceFile, net: usize) -> std::ops::Range<usize> {
     let Some(process) = file.processes.get(net.saturating_sub(1)) else { return 0..0 };
     let receiving =

@@ -1,4 +1,4 @@
-//! Typed expressions and their values. Every function is total, and means what it does in SMT-LIB.
+//! Evaluates typed expressions. Every function is total, and means what it does in SMT-LIB.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -19,17 +19,17 @@ pub enum Builtin {
     AtMost,
     Greater,
     AtLeast,
-    /// A number, and the least and the most that it may be.
+    /// It takes a number, and the least and the most that the number may be.
     Within,
     /// It joins texts too.
     Plus,
     Minus,
     Negative,
     Times,
-    /// Of ints it leaves a remainder that is not negative. By zero it gives zero.
+    /// Dividing ints leaves a remainder that is not negative. Dividing by zero gives zero.
     Divide,
     Modulo,
-    /// Conditions, each with its value, and then the value otherwise.
+    /// It takes conditions, each followed by its value, and then the value for all other cases.
     If,
     Min,
     Max,
@@ -40,7 +40,7 @@ pub enum Builtin {
     Contains,
     StartsWith,
     EndsWith,
-    /// A text, a start from 0, and a length.
+    /// It takes a text, a start that counts from 0, and a length.
     Slice,
     Text,
     /// It gives -1 unless the text is all digits.

@@ -1,4 +1,4 @@
-//! The words of the language, and how a name or a text is written in it.
+//! Splits a model's text into tokens, and writes names and texts in its language.
 
 use std::ops::Range;
 
@@ -11,12 +11,12 @@ use winnow::prelude::*;
 use winnow::token::{none_of, one_of, take_while};
 
 const MAX_DIGITS: usize = 400;
-/// Each before those that it starts with.
+/// A sign comes before any shorter sign that it starts with.
 const SIGNS: [&str; 26] = [
     "->", "..", "!=", "==", "<=", ">=", "&&", "||", "(", ")", "{", "}", ",", ";", ":", ".", "!", "&", "|",
     "=", "<", ">", "+", "-", "*", "/",
 ];
-/// Other languages' ways to write the same.
+/// How other languages write the same operators.
 const SYNONYMS: [(&str, &str); 7] =
     [("==", "="), ("&&", "and"), ("&", "and"), ("||", "or"), ("|", "or"), ("!", "not"), ("%", "mod")];
 const KEYWORDS: [&str; 23] = [
@@ -57,7 +57,7 @@ fn number<'t>(input: &mut &'t str) -> LexResult<&'t str> {
     (digit1, opt(('.', digit1))).take().verify(|digits: &str| digits.len() <= MAX_DIGITS).parse_next(input)
 }
 
-/// All of them, and then [`Token::End`].
+/// Returns all tokens, and then [`Token::End`].
 pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>> {
     let (mut tokens, input) = (Vec::new(), &mut &*source);
     while let Some(first) = blank(input).ok().and(input.chars().next()) {
@@ -101,7 +101,7 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", text.chars().map(piece).collect::<String>())
 }
 
-/// A name that is made of any text's first words.
+/// Makes a valid name from the first words of any text.
 pub fn name_for(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let name: String = words.take(6).join("_").chars().take(60).collect();

@@ -154,7 +154,7 @@ impl TypeChecker<'_> {
         self.apply(whole, function, &arguments.iter().map(|(_, argument)| argument).collect::<Vec<_>>(), None)
     }
 
-    /// Expressions that must have one type.
+    /// Types several expressions that must all have the same type.
     fn unify(&self, parts: &[&Expr], hint: Option<&ValueType>) -> Result<(ValueType, Vec<TypedExpr>)> {
         let mut terms: Vec<TypedExpr> = Vec::new();
         for part in parts {

@@ -1,4 +1,4 @@
-//! Types and their values. A value is a flat list of scalars, and its type says what they mean.
+//! Defines types and values. A value is a flat list of scalars, and its type says what they mean.
 
 use std::fmt;
 use std::rc::Rc;
@@ -10,14 +10,14 @@ use serde_json::json;
 
 use super::quoted;
 
-/// Exact, as a solver's are.
+/// Numbers are exact, as a solver's are.
 pub type Rational = num_rational::BigRational;
 pub type Value = Vec<Scalar>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
     Bool(bool),
-    /// Also the place of an enum's variant, and the number of a net instance.
+    /// This also holds the index of an enum's variant, or the number of a net instance.
     Number(Rational),
     Text(String),
 }
@@ -51,7 +51,7 @@ impl Scalar {
         Self::Number(Rational::from_integer(number.into()))
     }
 
-    /// Reads digits with perhaps a point among them.
+    /// Reads digits, which may have a decimal point among them.
     pub fn decimal(text: &str) -> Option<Rational> {
         let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
         let denominator = BigInt::from(10).pow(fraction.len() as u32);
@@ -77,7 +77,7 @@ impl Scalar {
     }
 }
 
-/// With a point, if some number of places gives it exactly.
+/// Writes a decimal if that is exact, and a fraction if not.
 fn format_real(number: &Rational) -> String {
     let scaled = |places: u32| number.abs() * BigInt::from(10).pow(places);
     let Some(places) = (1..=30).find(|&places| scaled(places).denom().is_one()) else {
@@ -97,7 +97,7 @@ impl ValueType {
         matches!(self, Self::Int | Self::Real)
     }
 
-    /// Those of its scalars.
+    /// Lists the sorts of the scalars that make up a value of this type.
     pub fn sorts(&self) -> Vec<SmtSort> {
         match self {
             Self::Signal => Vec::new(),
@@ -110,7 +110,7 @@ impl ValueType {
         }
     }
 
-    /// False, zero, no text, the first variant.
+    /// The default is false, zero, the empty text or the first variant.
     pub fn default_value(&self) -> Value {
         let blank = |sort| match sort {
             SmtSort::Bool => Scalar::Bool(false),
@@ -129,7 +129,7 @@ impl ValueType {
         })
     }
 
-    /// As a model would write it.
+    /// Writes a value as a model would.
     pub fn format(&self, value: &[Scalar]) -> String {
         match (self, value) {
             (Self::Record(name, _), _) => {

@@ -1,4 +1,4 @@
-//! The net of one process while it grows. A port is a place, and an edge is a transition that moves its token.
+//! Builds the net of one process. A port is a place, and an edge is a transition that moves the port's token.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,12 +8,11 @@ use crate::reference::{Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, Tran
 /// The channel by which the system hands a new instance a reference to itself.
 pub const ATTACH: &str = "attach";
 
-/// An output port.
 #[derive(Clone)]
 pub struct OutputPort {
     pub name: String,
     pub kind: ValueType,
-    /// The proxies and channels by whose tokens it may get one.
+    /// The input proxies and channels from which a token may come to this port.
     pub starts: BTreeSet<usize>,
     element: usize,
     /// The transition that takes its token on.
@@ -41,7 +40,7 @@ impl<'d> ProcessNetBuilder<'d> {
         Self { net, drawing, edges: Vec::new(), lasting: BTreeSet::from([0]), uses: BTreeMap::new() }
     }
 
-    /// What follows belongs to it.
+    /// Starts a new element of the diagram. The ports that follow belong to it.
     pub fn element(&mut self, label: String, source: Option<&str>, sink: Option<&str>) {
         let (source, sink) = (source.map(str::to_owned), sink.map(str::to_owned));
         self.drawing.elements.push(DiagramElement { process: self.net.name.clone(), label, source, sink });
@@ -59,7 +58,8 @@ impl<'d> ProcessNetBuilder<'d> {
         Arc::carrying(ArcKind::Put, self.place(name, kind), kind, variable)
     }
 
-    /// A new input port, and the arc that takes from it. In one that `waits`, a token lasts until a newer one comes.
+    /// Adds an input port, and returns the arc that takes from it. If it `waits`, a token stays until a newer one
+    /// comes.
     pub fn input(&mut self, from: &OutputPort, waits: bool) -> Arc {
         let place = self.place(&format!("{} in", from.name), &from.kind);
         let arcs = &mut self.net.transitions[from.edge].arcs;
@@ -115,7 +115,7 @@ impl<'d> ProcessNetBuilder<'d> {
     }
 }
 
-/// A transition that fires together with one of the system's net.
+/// Makes a transition that fires together with one of the system's net.
 pub fn system_call(name: &str, mut arcs: Vec<Arc>, channel: String, variable: Option<&str>) -> Transition {
     arcs.push(Arc::new(ArcKind::Test, 0, SYSTEM));
     let downlink = Downlink { target: SYSTEM.to_owned(), channel, variable: variable.map(str::to_owned) };

@@ -1,4 +1,4 @@
-//! What a formula can say of a marking: `deadlock`, `home`, `fireable(T, ...)`, and sums of `tokens(P, ...)`.
+//! Reads the atoms of a formula about a net: `deadlock`, `home`, `fireable(T, ...)`, and sums of `tokens(P, ...)`.
 
 use statewalk_ctl::{BinaryOperator, Expr, ExprKind, Formula, Proposition, StateSet, set_of};
 use statewalk_diagnostic::{Result, did_you_mean};
@@ -11,7 +11,7 @@ const FORMS: &str = "a net's formula speaks of deadlock, home, fireable(T), and 
 #[derive(Default)]
 struct LinearSum(i128, Vec<(usize, i128)>);
 
-/// An id comes before a name, which several nodes may share.
+/// Finds the node with this id, or else all nodes with this name.
 fn nodes<'n>(expr: &Expr, what: &str, all: impl Iterator<Item = [&'n str; 2]> + Clone) -> Result<Vec<usize>> {
     let wanted = match &expr.kind {
         ExprKind::Name(name) | ExprKind::Text(name) => name.clone(),
@@ -47,7 +47,7 @@ impl ReachabilityGraph<'_> {
         Ok(Formula::Atom(Proposition::new(&source[expr.span.clone()], states)))
     }
 
-    /// Where the sum of the parts compares so with zero.
+    /// Finds the markings in which the sum of the parts has this relation to zero.
     fn comparing(&self, operator: BinaryOperator, parts: &[(&Expr, i128)]) -> Result<StateSet> {
         let mut sum = LinearSum::default();
         parts.iter().try_for_each(|&(part, factor)| self.add(part, factor, &mut sum))?;

@@ -1,4 +1,4 @@
-//! The reachability graph of a net, breadth first. A marking is stored in about a byte for each place.
+//! Builds the reachability graph of a net, breadth first. A marking takes about a byte for each place.
 
 use std::hash::BuildHasher;
 
@@ -9,7 +9,7 @@ use statewalk_ctl::{KripkeStructure, StateIndex, StateSet, set_of};
 use super::{PetriNet, Transition};
 
 const MAX_BYTES: usize = 3 << 30;
-/// With the graph in both directions.
+/// This counts the edge in the graph and in its reverse.
 const BYTES_OF_AN_EDGE: usize = 16;
 const BYTES_OF_A_MARKING: usize = 48;
 
@@ -72,10 +72,10 @@ fn pack(marking: &[u32], bytes: &mut Vec<u8>) {
 pub struct ReachabilityGraph<'n> {
     pub net: &'n PetriNet,
     pub structure: KripkeStructure,
-    /// One for each transition that is enabled in a marking.
+    /// There is one edge for each transition that is enabled in a marking.
     pub edges: usize,
     pub dead: StateSet,
-    /// In any one place.
+    /// The most tokens that any one place ever holds.
     pub most_tokens: u32,
     markings: PackedMarkings,
 }
@@ -85,13 +85,13 @@ struct MarkingSearch<'n> {
     markings: PackedMarkings,
     table: HashTable<StateIndex>,
     hasher: DefaultHashBuilder,
-    /// For each marking, the one from which it was found, and its last ancestor's total that was tested for growth.
+    /// For each marking, its parent, and the total of tokens when its path was last tested for growth.
     origins: Vec<(StateIndex, u64)>,
     packed: Vec<u8>,
 }
 
 impl MarkingSearch<'_> {
-    /// With whether it is new.
+    /// Returns the number of a marking, and whether it is new.
     fn number(&mut self, marking: &[u32]) -> (StateIndex, bool) {
         pack(marking, &mut self.packed);
         let (markings, hasher, packed) = (&self.markings, &self.hasher, &self.packed[..]);
@@ -108,8 +108,8 @@ impl MarkingSearch<'_> {
         }
     }
 
-    /// Karp and Miller's test, made only where the total has grown by an eighth since the last on that path. An
-    /// unbounded net has a path with no end of such markings, and by Dickson's lemma one of them covers an earlier one.
+    /// Runs Karp and Miller's test wherever the total has grown by an eighth since the last test on that path. An
+    /// unbounded net has an endless path of such markings, and by Dickson's lemma one covers an earlier one.
     fn check_bounded(&mut self, parent: StateIndex, marking: &[u32]) -> Result<(), ReachabilityError> {
         let (total, tested) = (total(marking), self.origins[parent as usize].1);
         let has_grown = total > tested + tested / 8;

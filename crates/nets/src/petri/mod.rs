@@ -1,4 +1,4 @@
-//! Place/transition nets, and CTL on their reachability graphs.
+//! Defines place/transition nets, and prepares their reachability graphs for the CTL checker.
 
 mod atoms;
 mod markings;
@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 pub use markings::{ReachabilityError, ReachabilityGraph};
 
-/// A place, and how many of its tokens.
+/// A place, and the number of tokens that the arc moves.
 pub type WeightedArc = (usize, u32);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,19 +23,19 @@ pub struct Place {
     pub tokens: u32,
 }
 
-/// It names each place once at most in `takes`.
+/// A place occurs at most once in `takes`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transition {
     pub id: String,
     pub name: String,
     pub takes: Vec<WeightedArc>,
     pub puts: Vec<WeightedArc>,
-    /// It fires only with fewer tokens there.
+    /// The transition fires only if each of these places has fewer tokens than the weight.
     pub inhibitors: Vec<WeightedArc>,
 }
 
 impl PetriNet {
-    /// With ids of its own, and the arcs between two nodes as one.
+    /// Gives the nodes new ids, and merges the arcs between the same two nodes.
     #[must_use]
     pub fn numbered(mut self) -> Self {
         self.places.iter_mut().enumerate().for_each(|(number, place)| place.id = format!("p{number}"));
@@ -46,7 +46,7 @@ impl PetriNet {
         self
     }
 
-    /// Those that hold tokens, as `idle, 2 waiting`.
+    /// Lists the places that hold tokens, as in `idle, 2 waiting`.
     pub fn describe(&self, marking: &[u32]) -> String {
         let marked = self.places.iter().zip(marking).filter(|(_, tokens)| **tokens > 0);
         let text = marked

@@ -1,5 +1,5 @@
-//! What a net's elements may hold. Tools add labels of their own to PNML, and one that is passed over may change what
-//! fires. So a label or an attribute is refused unless it is read, or is known to have no bearing.
+//! Checks the labels of a net's elements. Tools add their own to PNML, and ignoring one may change what fires. So a
+//! label or an attribute is refused unless it is read, or is known to have no effect.
 //!
 //! In these lists an attribute has `@` before its name.
 
@@ -14,13 +14,13 @@ pub struct SupportedLabels {
     pub arc: &'static [&'static str],
 }
 
-/// Names, drawing, remarks, queries, and declarations that do nothing until a node uses them.
+/// These hold names, drawing, remarks, queries, and declarations that do nothing until a node uses them.
 const IGNORED: &str = "@id @name name @label label labels @displayName description documentation comment \
     graphics arcpath orientation placeHolder @angle @x @y @positionX @positionY @nameOffsetX @nameOffsetY \
     @markingOffsetX @markingOffsetY @invisible infiniteServer @infiniteServer @active finalmarkings \
     query k-bound feature stategroup declaration definition constant variables token tokenclass \
     shared-place shared-transition";
-/// Editors write these with the value that means nothing, too.
+/// These are ignored only with this value, which editors write as a default.
 const NEUTRAL: [(&str, &str); 8] = [
     ("@invariant", "<inf"),
     ("@urgent", "false"),
@@ -45,7 +45,7 @@ fn is_ignorable(name: &str, value: &str) -> bool {
     has(IGNORED, name) || NEUTRAL.contains(&(name, &value.replace(' ', "")))
 }
 
-/// Refuses the first attribute or child that is neither among those that are `read`, nor without bearing.
+/// Refuses the first attribute or child that is not `read` and may have an effect.
 pub fn check(element: &XmlElement, read: &[&str]) -> Result<()> {
     let unsupported = |what: String| {
         format!("{what} is not supported in a <{}>, and it may change what fires", element.name)
@@ -77,7 +77,7 @@ pub fn check(element: &XmlElement, read: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// Checks a node or an arc, and that each label which is read says all that it has to say in its text.
+/// Checks a node or an arc, and that each label which is read holds nothing but its text.
 pub fn check_with_labels(element: &XmlElement, read: &[&str]) -> Result<()> {
     check(element, read)?;
     for label in element.children.iter().filter(|child| read.contains(&child.name.as_str())) {
@@ -94,7 +94,7 @@ pub fn check_with_labels(element: &XmlElement, read: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// A word that speaks of behaviour, and its element. An arc's kind may be a value; elsewhere values are names.
+/// Finds a word that hints at behaviour, with its element. Values are searched only on arcs and in keys.
 fn behaviour_in(element: &XmlElement, is_of_arc: bool) -> Option<(&XmlElement, &str)> {
     let mut words = vec![element.name.as_str()];
     for (key, value) in element.attributes() {

@@ -1,4 +1,4 @@
-//! PNML (ISO/IEC 15909-2) for place/transition nets, and Renew's form of it for reference nets.
+//! Reads and writes PNML (ISO/IEC 15909-2) for place/transition nets, and Renew's form of it for reference nets.
 
 mod labels;
 mod page;

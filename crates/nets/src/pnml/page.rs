@@ -1,4 +1,4 @@
-//! The nodes and arcs of one net, gathered from all its pages.
+//! Gathers the nodes and arcs of one net from all its pages.
 
 use std::collections::HashMap;
 
@@ -46,13 +46,13 @@ impl PnmlArc<'_> {
     }
 }
 
-/// Its name, or else its id.
+/// Returns a node's name, or else its id.
 pub fn name(node: &XmlElement) -> &str {
     let named = node.label("name").or(node.attribute("name").filter(|name| !name.is_empty()));
     named.or(node.attribute("id")).unwrap_or_default()
 }
 
-/// There is one at least.
+/// Returns the nets of a document, and fails if it has none.
 pub fn nets(document: &XmlElement) -> Result<Vec<&XmlElement>> {
     let root = document.children.first().unwrap_or(document);
     let nets: Vec<_> = root.all("net").collect();

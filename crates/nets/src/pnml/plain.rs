@@ -1,5 +1,5 @@
-//! Reads a place/transition net. One of Renew's, PIPE's or TAPAAL's is such a net if its tokens are black, and no
-//! priority or time decides what fires.
+//! Reads a place/transition net. A net from Renew, PIPE or TAPAAL is one if its tokens are black, and if no priority or
+//! time decides what fires.
 
 use std::collections::HashMap;
 
@@ -55,7 +55,7 @@ pub fn read_net(text: &str) -> Result<PetriNet> {
     Ok(net)
 }
 
-/// A number; PIPE's `Default,3`; or Renew's `[];[]`. TAPAAL has an attribute in place of the label.
+/// Reads a number, PIPE's `Default,3` or Renew's `[];[]`. TAPAAL has an attribute in place of the label.
 fn count(node: &XmlElement, label: &str, attribute: &str) -> Result<Option<u32>> {
     let wrong = |at: &XmlElement, text: &str| {
         at.error(format!("\"{text}\" is no count of tokens from 0 to {}", u32::MAX))
@@ -88,7 +88,7 @@ fn weight(arc: &XmlElement) -> Result<u32> {
     Ok(count(arc, "inscription", "weight")?.unwrap_or(1))
 }
 
-/// Priorities do nothing while all are equal, and random delays while every transition has one.
+/// Priorities have no effect if all are equal. Random delays have none if every transition has one.
 fn reject_priorities(transitions: &[&XmlElement]) -> Result<()> {
     fn text<'e>(node: &'e XmlElement, key: &'e str) -> Option<&'e str> {
         node.label(key).or(node.attribute(key))

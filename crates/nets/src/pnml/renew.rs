@@ -26,7 +26,7 @@ type VariableTypes = BTreeMap<String, ValueType>;
 
 struct RenewReader<'e> {
     declarations: Declarations,
-    /// Those of the nets.
+    /// The names of the nets.
     names: Vec<&'e str>,
 }
 
@@ -101,7 +101,7 @@ impl RenewReader<'_> {
         Ok(place)
     }
 
-    /// With the types of each transition's variables.
+    /// Reads a net, and the types of each transition's variables.
     fn net(&self, net_name: &str, page: &PnmlNet<'_>) -> Result<(ReferenceNet, Vec<VariableTypes>)> {
         let places = page.places.iter().map(|place| self.place(place)).collect::<Result<Vec<_>>>()?;
         let mut transitions: Vec<_> =
@@ -261,7 +261,7 @@ fn check_arcs(net: &ReferenceNet, number: usize, index: usize) -> Result<(), &'s
     }
 }
 
-/// That each variable is bound once and before it is used, and that both sides of a channel agree.
+/// Checks that each variable is bound once and before it is used, and that both sides of a channel agree.
 fn check_flow(
     nets: &[ReferenceNet],
     types: &[Vec<VariableTypes>],

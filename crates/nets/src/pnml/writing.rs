@@ -97,7 +97,7 @@ fn plain_page(document: &mut PnmlWriter, net: &petri::PetriNet) {
     }
 }
 
-/// In Renew's form. The inscriptions are in the model's own language, and the first net declares what they name.
+/// Writes Renew's form. The inscriptions are in the model's language, and the first net declares what they name.
 pub fn write_model(model: &FillModel) -> String {
     PnmlWriter::text_of("RefNet", |xml| {
         for (number, net) in model.nets.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! An XML document as a tree of elements that know their place. Entities that a file declares are never expanded.
+//! Reads XML into a tree of elements that know their span. Entities that a file declares are never expanded.
 
 use std::ops::Range;
 
@@ -11,17 +11,17 @@ const MAX_DEPTH: usize = 200;
 
 #[derive(Default)]
 pub struct XmlElement {
-    /// Without its prefix.
+    /// The name has no namespace prefix.
     pub name: String,
     attributes: Vec<(String, String)>,
     pub children: Vec<Self>,
     text: String,
-    /// Of its opening tag.
+    /// The span of the opening tag.
     span: Range<usize>,
 }
 
 impl XmlElement {
-    /// The document, whose one child is its root.
+    /// Returns the document, whose only child is the root element.
     pub fn read(text: &str) -> Result<Self> {
         let (mut reader, mut open) = (Reader::from_str(text), vec![Self::default()]);
         reader.config_mut().expand_empty_elements = true;
@@ -98,7 +98,7 @@ impl XmlElement {
         self.children.iter().filter(move |child| child.name == name)
     }
 
-    /// What it says as a label. Older tools write `value` in place of `text`.
+    /// Returns the text of a label. Older tools write `value` in place of `text`.
     pub fn text(&self) -> &str {
         let inner = self.all("text").chain(self.all("value")).next().map(|inner| inner.text.as_str());
         inner.or(self.attribute("value")).unwrap_or(&self.text).trim()

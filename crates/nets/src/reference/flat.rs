@@ -1,4 +1,4 @@
-//! A model's nets as one, with each call written out where it is made. References to nets are gone from it.
+//! Flattens a model's nets into one net with no references, by writing out each call where it is made.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use super::{ArcKind, Inscription, NetSimulator, ReferenceNet, Transition, callee
 use crate::fill::{FillModel, InputWidget, Value, ValueType};
 use crate::petri;
 
-/// What a place holds between two events.
+/// When a place holds a token between two events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Occupancy {
     Never,
@@ -34,18 +34,18 @@ pub struct FlatArc {
     pub variable: Option<usize>,
 }
 
-/// A transition at one place of calling, or the part of one that follows its calls.
+/// One call of a transition, or the part of a transition that follows its own calls.
 #[derive(Clone, Default)]
 pub struct FlatTransition<'m> {
     pub name: String,
     pub arcs: Vec<FlatArc>,
     pub guard: Option<&'m Inscription>,
     pub lets: &'m [(String, Inscription)],
-    /// The numbers of its variables. A variable on a channel has the same on both sides.
+    /// The number of each variable. A variable on a channel has the same number on both sides.
     pub variables: Rc<HashMap<&'m str, usize>>,
-    /// Where the steps end that follow only if it fires.
+    /// The steps from the next one up to this index follow only if it fires.
     pub end: usize,
-    /// The step with which a channel makes it one transition, or itself.
+    /// The step that it fires together with through a channel, or its own index.
     pub leader: usize,
 }
 
@@ -161,8 +161,8 @@ impl<'m> FlatNet<'m> {
         self.steps[index].end = self.steps.len();
     }
 
-    /// Without inscriptions, and with the two sides of a channel as one transition. So that the net is bounded, each
-    /// widget has one token to spend. Clear arcs are left out.
+    /// Drops inscriptions and clear arcs, and joins the two sides of each channel into one transition. Each widget gets
+    /// one token to spend, so that the net is bounded.
     pub fn to_petri_net(&self) -> petri::PetriNet {
         let place =
             |name: String, tokens: bool| petri::Place { name, tokens: tokens.into(), ..Default::default() };

@@ -1,4 +1,4 @@
-//! Reference nets (Kummer, 2002): typed tokens, guards, synchronous channels, and nets as tokens.
+//! Defines reference nets (Kummer, 2002), which have typed tokens, guards, synchronous channels and nets as tokens.
 //!
 //! They run to completion. When a channel reaches the instance of a process, each of its transitions that is enabled
 //! fires, once and in order, before the caller goes on. A place holds one token at most.
@@ -19,7 +19,7 @@ pub use simulator::NetSimulator;
 pub const SYSTEM: &str = "system";
 /// The variable by which a transition refers to its own instance.
 pub const THIS: &str = "this";
-/// With each call written out.
+/// This limits the transitions once each call is written out.
 const MAX_STEPS: usize = 1_000_000;
 const MAX_CALLS: usize = 200;
 
@@ -59,7 +59,7 @@ pub struct Arc {
     pub variable: Option<String>,
 }
 
-/// A transition with one fires only when it is called.
+/// A transition with an uplink fires only when it is called.
 #[derive(Debug)]
 pub struct Uplink {
     pub channel: String,
@@ -165,8 +165,8 @@ impl Transition {
     }
 }
 
-/// The net and the transition that a downlink of a transition of `net` calls. Each net has one instance, so the type of
-/// the reference tells.
+/// Finds the net and the transition that a downlink calls. Each net has one instance, so the type of the reference says
+/// which it is.
 pub(crate) fn callee<'n>(
     nets: &'n [ReferenceNet],
     net: usize,
@@ -184,7 +184,7 @@ pub(crate) fn callee<'n>(
     Some((target, nets[target].listener(&link.channel)?))
 }
 
-/// A net that an event would enter again before it has left it, or whose calls are too many; and what to say of it.
+/// Finds a net that an event would enter again before leaving it, or whose calls are too many, with a message.
 pub(crate) fn find_call_cycle(nets: &[ReferenceNet]) -> Option<(usize, String)> {
     fn visit(
         nets: &[ReferenceNet],

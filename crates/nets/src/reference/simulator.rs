@@ -1,5 +1,5 @@
-//! Plays the token game on a model's nets, one user event at a time. It shares nothing with the formulas that a solver
-//! gets but the nets, and so can confirm what one answers.
+//! Plays the token game on a model's nets, one user event at a time. It shares no code with the encoding for solvers,
+//! and so can confirm what a solver answers.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ pub struct NetInstance {
 #[derive(Clone)]
 pub struct NetSimulator<'m> {
     model: &'m FillModel,
-    /// The first is the system's.
+    /// The first instance is the system's.
     instances: Vec<NetInstance>,
     fired: Vec<(&'m ReferenceNet, &'m Transition)>,
 }
@@ -28,19 +28,19 @@ impl<'m> NetSimulator<'m> {
         simulator
     }
 
-    /// Returns whether the widget took it.
+    /// Returns whether the widget took the event.
     pub fn perform(&mut self, event: &WidgetEvent) -> bool {
         self.fired.clear();
         let transition = self.model.nets[0].listener(&ReferenceNet::event_channel(&event.widget));
         transition.and_then(|transition| self.fire(0, transition, Some(event.value.clone()))).is_some()
     }
 
-    /// The transitions of the last event.
+    /// Names the transitions that the last event fired.
     pub fn fired(&self) -> impl Iterator<Item = String> {
         self.fired.iter().map(|(net, transition)| format!("{}: {}", net.name, transition.name))
     }
 
-    /// Of a variable or an output.
+    /// Returns the value of a variable or an output.
     pub fn value(&self, name: &str) -> Value {
         let token = self.model.nets[0].place_named(name).and_then(|place| self.token(0, place));
         token.expect("a variable's place always has its token").clone()
@@ -50,12 +50,12 @@ impl<'m> NetSimulator<'m> {
         condition.holds(&|name| self.value(name))
     }
 
-    /// All that decides what it does next.
+    /// The marking is all that decides what the model does next.
     pub fn marking(&self) -> &[NetInstance] {
         &self.instances
     }
 
-    /// In the one instance of a net.
+    /// Returns the token of a place, in the only instance of its net.
     pub(crate) fn token(&self, net: usize, place: usize) -> Option<&Value> {
         self.instances.iter().find(|instance| instance.net == net)?.tokens[place].as_ref()
     }
@@ -72,7 +72,7 @@ impl<'m> NetSimulator<'m> {
         }
     }
 
-    /// If it is enabled, returns the value on its uplink.
+    /// Fires a transition if it is enabled, and returns the value on its uplink.
     fn fire(&mut self, instance: usize, transition: &'m Transition, given: Option<Value>) -> Option<Value> {
         let shared = transition.uplink_variable();
         let mut bound: HashMap<&str, Value> = shared.zip(given).into_iter().collect();

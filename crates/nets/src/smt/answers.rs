@@ -4,7 +4,7 @@ use num_traits::Zero;
 
 use crate::fill::{Rational, Scalar, SmtSort};
 
-/// Of the answer `((symbol value))`. There is none for an irrational number, or for half a surrogate pair.
+/// Reads the answer `((symbol value))`. It gives `None` for an irrational number, or for half a surrogate pair.
 pub fn scalar(answer: &str, sort: SmtSort) -> Option<Scalar> {
     let inner = answer.trim().strip_prefix("((")?.strip_suffix("))")?;
     let value = inner.split_once(char::is_whitespace)?.1.trim();

@@ -1,4 +1,4 @@
-//! What is to be shown of one model, or of two side by side: always that something holds whenever they are at rest.
+//! States what is to be proved of one model, or of two side by side: that something holds whenever they are at rest.
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -12,11 +12,11 @@ use crate::fill::{FillModel, ModelProperty, ModelVariable, ValueType, WidgetEven
 use crate::reference::{FlatNet, FlatPlace, NetSimulator};
 
 pub enum ProofObligation<'m> {
-    /// Of a goal, the claim is that it is never reached.
+    /// For a goal, the claim is that it is never reached.
     Property(&'m ModelProperty),
     /// The two models agree on these variables and outputs.
     Agreement(Vec<&'m ModelVariable>),
-    /// They agree on a token that waits. Nobody asks for this, but it may help to prove the other.
+    /// The two models agree on a token that waits. The user does not ask for this, but it may help another proof.
     Lemma([usize; 2]),
 }
 
@@ -37,7 +37,7 @@ impl<'m> VerificationProblem<'m> {
         Self { sides: vec![FlatNet::new(model)], widgets: widgets(model).collect(), claims }
     }
 
-    /// Both get the same events, and are compared on the variables and outputs that have one name and type in both.
+    /// Gives both models the same events, and compares the variables and outputs that they have in common.
     pub fn against(model: &'m FillModel, old: &'m FillModel) -> Result<Self, String> {
         let mut all: IndexMap<_, _> = widgets(model).collect();
         if let Some((name, _)) = widgets(old).find(|&(name, kind)| *all.entry(name).or_insert(kind) != kind) {
@@ -60,7 +60,7 @@ impl<'m> VerificationProblem<'m> {
         Ok(Self { sides, widgets: all.into_iter().collect(), claims })
     }
 
-    /// The logic of SMT-LIB that one step needs. cvc5 is many times faster when it is told the narrow one.
+    /// Picks the logic of SMT-LIB that one step needs. cvc5 is many times faster when it is told the narrow one.
     pub(super) fn logic(&self) -> &'static str {
         let mut script = SmtScript::default();
         let inputs = self.inputs(&mut script, "");

@@ -1,4 +1,4 @@
-//! What one user event does to a flat net, as expressions over the marking before it.
+//! Encodes what one user event does to a flat net, as expressions over the marking before the event.
 
 use std::collections::HashMap;
 
@@ -29,7 +29,7 @@ pub fn initial(flat: &FlatNet<'_>) -> SymbolicMarking {
     flat.places.iter().enumerate().map(token).collect()
 }
 
-/// Any marking between two events, reachable or not.
+/// Declares any marking between two events, whether or not it is reachable.
 pub fn unknown(flat: &FlatNet<'_>, script: &mut SmtScript, scope: &str) -> SymbolicMarking {
     let mut marking = initial(flat);
     for (index, place) in flat.places.iter().enumerate().filter(|(index, _)| flat.is_state(*index)) {
@@ -47,7 +47,7 @@ pub fn same(one: &SymbolicToken, other: &SymbolicToken) -> String {
     all([both, any([not(&one.is_there), equal(&one.value, &other.value)])])
 }
 
-/// The marking after the event with the number `chosen` among the `inputs`. One that the model does not take changes nothing.
+/// Encodes the marking after the event with index `chosen` in `inputs`. An event that is not taken changes nothing.
 pub fn after(
     flat: &FlatNet<'_>,
     script: &mut SmtScript,
@@ -64,7 +64,7 @@ pub fn after(
         run.steps(steps.clone(), TRUE);
         let (is_chosen, after) = (format!("(= {chosen} {number})"), run.marking);
         for place in places.clone().filter(|&place| after[place] != before[place]) {
-            let (taken, all) = (&taken[place], &mut next[place]);
+            let (taken, all) = (&after[place], &mut next[place]);
             all.is_there = choice(&is_chosen, &taken.is_there, &all.is_there);
             all.value
                 .iter_mut()
@@ -87,12 +87,12 @@ struct EventEncoder<'r, 'm> {
     script: &'r mut SmtScript,
     scope: &'r str,
     marking: SymbolicMarking,
-    /// By the number of the variable.
+    /// The value of each variable, by its number.
     values: HashMap<usize, Vec<String>>,
 }
 
 impl EventEncoder<'_, '_> {
-    /// They are tried in order, wherever `within` holds.
+    /// Tries the steps in order, wherever `within` holds.
     fn steps(&mut self, steps: std::ops::Range<usize>, within: &str) {
         let mut index = steps.start;
         while index < steps.end {

@@ -1,4 +1,4 @@
-//! Steps 2 to 5 of Bruchertseifer and Weyers' algorithm: from a net without inscriptions to its firing sequences.
+//! Lists the firing sequences of a net without inscriptions: steps 2 to 5 of Bruchertseifer and Weyers' algorithm.
 //!
 //! Their marking has one transition active at a time. Here that is the first in order that has its tokens, or one that
 //! competes with it for them. At rest it is any widget's.
@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use crate::reference::{FlatNet, FlatTransition};
 
-/// Of the reachability graph, and of the path tree's sequences.
+/// These limit the nodes of the reachability graph, and the sequences of the path tree.
 const MAX_NODES: usize = 200_000;
 const MAX_SEQUENCES: usize = 3000;
 
@@ -23,7 +23,7 @@ pub struct FiringState {
 
 pub struct FiringGraph {
     pub nodes: IndexSet<FiringState>,
-    /// From each node, steps with where they lead.
+    /// For each node, the steps that leave it, each with its target.
     pub edges: Vec<Vec<(usize, usize)>>,
 }
 
@@ -56,7 +56,7 @@ fn fired(flat: &FlatNet<'_>, node: &FiringState, index: usize, end: usize) -> Fi
 }
 
 impl FiringGraph {
-    /// There is none if it would be too large.
+    /// Returns `None` if the graph would be too large.
     pub fn of(flat: &FlatNet<'_>) -> Option<Self> {
         let marked = flat.places.iter().positions(|place| place.initial.is_some() && !place.kind.is_net());
         let start = FiringState { marked: marked.collect(), due: 0..0 };
@@ -71,7 +71,7 @@ impl FiringGraph {
         Some(graph)
     }
 
-    /// The paths that end at rest, for as many events as the tree stays small; with that number.
+    /// Lists the paths that end at rest, for as many events as keep the tree small, and returns that number too.
     pub fn sequences(&self, most_events: usize) -> (Vec<Vec<usize>>, usize) {
         let (mut all, mut level) = (vec![Vec::new()], vec![(Vec::new(), 0)]);
         for events in 0..most_events {
@@ -92,7 +92,7 @@ impl FiringGraph {
     }
 }
 
-/// Sorts them, the fewest events first, and deletes repeated transitions and then repeated sequences.
+/// Sorts the sequences by their number of events. It then deletes repeated transitions, and repeated sequences.
 pub fn simplified(flat: &FlatNet<'_>, mut sequences: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
     let starts: HashSet<_> = flat.events.iter().map(|(_, steps, _)| steps.start).collect();
     sequences.sort_by_cached_key(|sequence| {

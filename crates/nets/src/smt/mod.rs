@@ -18,7 +18,7 @@ pub use sequences::by_sequences;
 
 /// A solver that reads SMT-LIB 2, and keeps what it was told.
 pub trait Solver {
-    /// The options of its own that it needs for a logic.
+    /// The options that this solver needs for a logic.
     fn options(&self, _logic: &str) -> &str {
         ""
     }
@@ -31,9 +31,9 @@ type Result<T, E = SolverError> = std::result::Result<T, E>;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum SolverError {
-    /// The time is up, or the user has had enough.
+    /// The time is up, or the user has cancelled.
     Timeout,
-    /// It crashed, or said what it should not.
+    /// The solver crashed, or gave an unexpected answer.
     Failed(String),
 }
 
@@ -62,8 +62,8 @@ pub struct PropertyResult {
 #[derive(Debug)]
 pub struct VerificationReport {
     pub results: Vec<PropertyResult>,
-    /// What was made along the way, each with its title.
+    /// The intermediate results, each with its title.
     pub stages: Vec<(&'static str, String)>,
-    /// Why a solver failed. What had been settled by then stands.
+    /// Why a solver failed. The results that were settled before that still stand.
     pub failure: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! Bounded model checking and k-induction (Sheeran, Singh and Stålmarck, 2000), one user event deeper in each round.
+//! Runs bounded model checking and k-induction (Sheeran, Singh and Stålmarck, 2000), one event deeper in each round.
 //!
 //! One solver unrolls from the start, so the first violation that it finds is a shortest one. The other unrolls from any
 //! marking, through markings that all differ. Claims are proved together, so one may rest on the others.
@@ -12,7 +12,7 @@ use super::session::{SolverSession, SymbolicEvent};
 use super::{Result, Solver, SolverError, VerificationReport};
 use crate::fill::{SmtSort, WidgetEvent};
 
-/// One marking for each side.
+/// It has one marking for each of the models.
 type SymbolicState = Vec<SymbolicMarking>;
 
 struct Unrolling<'u, 'm> {
@@ -80,7 +80,7 @@ fn same_state(one: &SymbolicState, other: &SymbolicState) -> String {
     all(one.iter().flatten().zip(other.iter().flatten()).map(|(one, other)| same(one, other)))
 }
 
-/// After `sat`.
+/// Reads the events of the path that the solver has just found.
 fn path(
     session: &mut SolverSession<'_>,
     choices: &[(String, Vec<SymbolicEvent>)],
@@ -101,13 +101,13 @@ fn path(
 struct InductionProver<'u, 'm> {
     base: Unrolling<'u, 'm>,
     step: Unrolling<'u, 'm>,
-    /// For each claim, what is known with its reason. One that is open has no reason yet.
+    /// What is known of each claim, and the reason. An open claim has no reason yet.
     statuses: Vec<(ProofStatus, Option<String>)>,
     /// Whether the solver of the induction has given up at any depth.
     was_undecided: bool,
 }
 
-/// `solvers` are for the search and for the induction.
+/// The first solver searches for violations, and the second does the induction.
 pub fn prove(
     problem: &VerificationProblem<'_>,
     solvers: [&mut dyn Solver; 2],
@@ -192,14 +192,14 @@ impl InductionProver<'_, '_> {
         Ok(())
     }
 
-    /// Whether the induction's path cannot exist with this being true.
+    /// Whether the solver shows that the induction's path cannot meet this formula.
     fn excludes(&mut self, formula: &str) -> Result<bool> {
         let answer = self.step.session.assuming(formula, SolverSession::check)?;
         self.was_undecided |= answer.is_none();
         Ok(answer == Some(false))
     }
 
-    /// The open claims hold up to this depth.
+    /// Tries to prove the open claims, which are known to hold up to this depth.
     fn try_induction(&mut self, depth: usize) -> Result<()> {
         self.step.extend();
         self.step.assert_new_state();

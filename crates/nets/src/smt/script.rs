@@ -1,4 +1,4 @@
-//! The text of SMT-LIB commands. An expression is a string, and connectives fold their constants.
+//! Writes SMT-LIB commands. An expression is a string, and connectives fold their constants.
 //!
 //! `easy-smt` (0.3) would not make this smaller. It sends commands only to a process that it has started itself, and
 //! its parser of answers is private. It neither folds constants nor knows the theory of strings. All that it could
@@ -16,9 +16,9 @@ pub const FALSE: &str = "false";
 
 #[derive(Default)]
 pub struct SmtScript {
-    /// What has not been sent.
+    /// The commands that have not been sent yet.
     pub text: String,
-    /// Whether it has more than truths and linear arithmetic on ints.
+    /// Whether it uses more than booleans and linear arithmetic on ints.
     pub needs_full_logic: bool,
     uses: HashMap<String, usize>,
 }
@@ -47,7 +47,7 @@ impl SmtScript {
         }
     }
 
-    /// A symbol such as `rate@3`, which no theory has.
+    /// Makes a new symbol such as `rate@3`, which cannot clash with one of a theory.
     fn symbol(&mut self, name: &str, scope: &str) -> String {
         let name: String =
             name.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
@@ -73,7 +73,7 @@ impl SmtScript {
         kind.sorts().into_iter().map(|sort| self.declare(name, scope, sort)).collect()
     }
 
-    /// A short way to say the expression, for one that is said more than once.
+    /// Gives a name to an expression that is used more than once.
     pub fn define(&mut self, name: &str, scope: &str, sort: SmtSort, expression: String) -> String {
         if !expression.starts_with('(') {
             return expression;

@@ -1,4 +1,4 @@
-//! Bruchertseifer and Weyers' algorithm: one formula for each firing sequence, with the negated invariant added.
+//! Runs Bruchertseifer and Weyers' algorithm, which adds the negated invariant to a formula for each firing sequence.
 //!
 //! It deletes repeated transitions, and with them what a loop does. So it never proves an invariant, and a model of its
 //! formula may be no behaviour of the net.
@@ -80,7 +80,7 @@ fn try_sequence(
     })
 }
 
-/// Step 6. A variable's name gets the id of its transition. One whose token came from a deleted transition is left free.
+/// This is step 6. A variable is named for its transition, and is left free if its token's transition was deleted.
 fn assert_sequence(
     flat: &FlatNet<'_>,
     script: &mut SmtScript,
@@ -158,7 +158,7 @@ fn describe_transition(flat: &FlatNet<'_>, index: usize) -> String {
     format!("t{index} ({}{joined}): {} -> {}", step.name, side(ArcKind::Take), side(ArcKind::Put))
 }
 
-/// Without the places that are always marked.
+/// Leaves out the places that are always marked.
 fn describe_node(flat: &FlatNet<'_>, graph: &FiringGraph, node: usize) -> String {
     let marked = graph.nodes[node].marked.difference(&graph.nodes[0].marked).copied();
     let mut edges = graph.edges[node].iter().map(|(step, target)| format!("t{step} -> m{target}"));

@@ -1,4 +1,4 @@
-//! A conversation with one solver.
+//! Sends commands to one solver, and reads its answers.
 
 use super::script::{SmtScript, all};
 use super::{Result, Solver, SolverError, answers};
@@ -44,7 +44,7 @@ impl<'s> SolverSession<'s> {
         }
     }
 
-    /// Asserts the formula only for the time of `work`.
+    /// Asserts the formula only while `work` runs.
     pub fn assuming<T>(&mut self, formula: &str, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.script.line("(push 1)");
         self.script.assert(formula);
@@ -69,7 +69,7 @@ impl<'s> SolverSession<'s> {
         inputs.into_iter().map(event).collect()
     }
 
-    /// After `sat`: the events, with values that a person could type if there are such. `pinned` keeps the rest of the
+    /// Reads the events after `sat`, and prefers values that a person could type. `pinned` keeps the rest of the
     /// solver's choice.
     pub fn typable_events(
         &mut self,

@@ -1,4 +1,4 @@
-//! A term in SMT-LIB: one expression for each of its scalars.
+//! Encodes a typed expression in SMT-LIB, as one expression for each of its scalars.
 
 use num_traits::Zero;
 
@@ -7,7 +7,7 @@ use crate::fill::{Builtin, Rational, Scalar, SmtSort, TypedExpr, TypedExprKind, 
 
 pub struct ExprEncoder<'s> {
     pub script: &'s mut SmtScript,
-    /// For the names of what is defined.
+    /// The suffix for the symbols that get defined.
     pub scope: &'s str,
     pub variable: &'s dyn Fn(&str) -> Vec<String>,
 }
@@ -53,7 +53,7 @@ impl ExprEncoder<'_> {
         }
     }
 
-    /// A scalar that is used more than once.
+    /// Encodes a scalar that is used more than once.
     fn shared(&mut self, term: &TypedExpr) -> String {
         let expression = self.formula(term);
         self.script.define("part", self.scope, term.kind.sorts()[0], expression)

@@ -1,5 +1,5 @@
-//! Heuristic search. A state is estimated only once it is taken from the queue, and those that the relaxed plan leads
-//! to have a queue of their own (Richter and Helmert).
+//! Searches best first. A state is estimated only once it is taken from the queue, and the states that the relaxed plan
+//! leads to have a queue of their own (Richter and Helmert).
 //!
 //! An abstract operator is one move of it: a search of its own finds each way out, and only those are queued.
 
@@ -12,14 +12,14 @@ use super::{NoPlan, Plan, PlanningTask};
 
 /// How many turns the helpful states get after each gain.
 const BOOST: usize = 1000;
-/// The states of an abstract operator beyond these are left to the heuristic.
+/// An abstract operator's own search takes at most this many states, and leaves the rest to the heuristic.
 const MAX_INSIDE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SearchMode {
-    /// Any plan, soon.
+    /// Finds any plan quickly.
     Greedy,
-    /// Weighted A*, for a plan that is nearly the cheapest.
+    /// Finds a plan that is nearly the cheapest.
     WeightedAStar,
     UniformCost,
 }
@@ -30,7 +30,7 @@ pub struct BestFirstSearch<'t> {
     relaxation: DeleteRelaxation,
 }
 
-/// The rank, the estimate, and the state.
+/// Each entry is a rank, an estimate and a state.
 type OpenList = BinaryHeap<Reverse<(u32, u32, u32)>>;
 
 struct SearchProgress {
@@ -56,7 +56,7 @@ impl SearchProgress {
         }
     }
 
-    /// Returns the state's number if this is the best way to it so far.
+    /// Returns the state's number if this is the best path to it so far.
     fn reach(&mut self, state: &[u64], parent: usize, operator: usize, cost: u32) -> Option<usize> {
         let ((number, is_new), cost) = (self.space.add(state, parent, operator), self.costs[parent] + cost);
         if is_new {
@@ -91,7 +91,7 @@ impl<'t> BestFirstSearch<'t> {
         Self { task, index: SuccessorGenerator::new(task), relaxation }
     }
 
-    /// Returns nothing if there is no plan without the operators that are `banned`.
+    /// Returns `None` if there is no plan without the operators that are `banned`.
     pub fn search(
         &mut self,
         mode: SearchMode,

@@ -1,4 +1,4 @@
-//! A plan with the fewest operators, or the part of the goal that no state has.
+//! Finds a plan with the fewest operators, or else the part of the goal that no state meets.
 
 use super::space::{SearchSpace, SuccessorGenerator};
 use super::{NoPlan, Plan, PlanningTask};

@@ -20,12 +20,12 @@ pub use task::{
     Subgoal,
 };
 
-/// Operators, by their places in a task.
+/// The indices of operators in a task.
 pub type Plan = Vec<usize>;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NoPlan {
-    /// None exists. No state has this part of the goal together with the others that are named, if there are any.
+    /// No plan exists, because no state meets `goal` together with the parts that are named in `with`.
     Unreachable {
         goal: String,
         with: Vec<String>,
@@ -70,7 +70,7 @@ pub fn solve(task: &PlanningTask, is_optimal: bool, is_late: &dyn Fn() -> bool) 
     Ok(plan.into_iter().map(|step| pruned.operators[step].id).collect())
 }
 
-/// For a task that has no plan. A heuristic search skips dead ends, and so cannot tell which goals hold in them.
+/// Says why a task has no plan. A heuristic search cannot, because it skips dead ends.
 pub fn explain_no_plan(task: &PlanningTask, is_late: &dyn Fn() -> bool) -> NoPlan {
     match breadth_first::search(task, is_late) {
         Err(known @ NoPlan::Unreachable { .. }) => known,

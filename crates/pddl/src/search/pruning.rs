@@ -7,13 +7,13 @@ use super::{
 };
 
 struct NeededLiterals {
-    /// By literal.
+    /// It is indexed by literal.
     is_needed: Vec<bool>,
     open: Vec<GroundLiteral>,
 }
 
 impl NeededLiterals {
-    /// That the test have this value.
+    /// Notes the literals that are needed for the test to have this value.
     fn add(&mut self, test: &GroundCondition, value: bool) {
         test.for_each(&mut |lit| {
             let lit = if value { lit } else { !lit };
@@ -103,7 +103,7 @@ impl PlanningTask {
         Ok(pruned)
     }
 
-    /// By literal whether it may be needed, and by operator whether it may bring about one that is.
+    /// Says of each literal whether it may be needed, and of each operator whether it may achieve a needed one.
     fn needs(&self, goals: &[Subgoal], is_possible: impl Fn(usize) -> bool) -> (Vec<bool>, Vec<bool>) {
         let mut achievers = vec![Vec::new(); 2 * self.facts.len()];
         for (index, operator) in self.operators.iter().enumerate().filter(|(index, _)| is_possible(*index)) {

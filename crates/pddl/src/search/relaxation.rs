@@ -1,5 +1,5 @@
-//! The task where a literal, once reached, stays: what can be reached at all, and the FF heuristic of Hoffmann and
-//! Nebel with additive costs. It is a graph of AND and OR nodes, so disjunctions need no normal form.
+//! Relaxes a task so that a literal stays true once it is reached. That says what can be reached at all, and gives the
+//! FF heuristic of Hoffmann and Nebel. The graph has AND and OR nodes, so disjunctions need no normal form.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use super::{FactId, GroundCondition, GroundLiteral, PlanningTask, Subgoal};
 
 const NEVER: u32 = u32::MAX;
-/// Additive costs can double with each step.
+/// Costs are capped, because additive costs can double with each step.
 const MAX_COST: u32 = 1 << 30;
 
 #[derive(Default)]
@@ -15,13 +15,13 @@ struct AndOrNode {
     is_and: bool,
     inputs: Vec<u32>,
     outputs: Vec<u32>,
-    /// For an operator's node, its place and its cost.
+    /// For an operator's node, the index and the cost of the operator.
     operator: Option<(usize, u32)>,
 }
 
 #[derive(Clone, Copy)]
 struct NodeCost {
-    /// Of an AND node, the sum so far.
+    /// For an AND node, this is the sum so far.
     cost: u32,
     /// How many more inputs it needs.
     waiting: u32,
@@ -32,7 +32,7 @@ struct NodeCost {
 #[derive(Default)]
 pub struct DeleteRelaxation {
     facts: usize,
-    /// Those of the literals come first.
+    /// The nodes of the literals come first.
     nodes: Vec<AndOrNode>,
     operators: Vec<u32>,
     goals: Vec<u32>,
@@ -93,7 +93,7 @@ impl DeleteRelaxation {
         self.add(true, inputs)
     }
 
-    /// Finds the cost of each node from a state, or only as many as the goal needs.
+    /// Finds the additive cost of each node from a state, or of only as many as the goal needs.
     pub fn spread(&mut self, state: &[u64], banned: &[bool], stops_at_goal: bool) {
         let Self { nodes, marks, queue, ready, .. } = self;
         marks.clone_from(&self.initial_marks);
@@ -146,7 +146,7 @@ impl DeleteRelaxation {
         self.marks[self.goals[goal] as usize].waiting == 0
     }
 
-    /// The cost of a relaxed plan, or nothing in a dead end.
+    /// Returns the cost of a relaxed plan, or `None` in a dead end.
     pub fn estimate(&mut self, state: &[u64], banned: &[bool]) -> Option<u32> {
         self.spread(state, banned, true);
         if self.marks[self.whole as usize].waiting > 0 {
@@ -170,7 +170,7 @@ impl DeleteRelaxation {
         Some(sum)
     }
 
-    /// Whether the last relaxed plan has it.
+    /// Whether the last relaxed plan uses the operator.
     pub fn is_helpful(&self, operator: usize) -> bool {
         self.marks[self.operators[operator] as usize].is_chosen
     }

@@ -1,4 +1,4 @@
-//! The states that a search has met, packed, each with the step that led to it; and the operators that a state allows.
+//! Stores the states that a search has met, each with the step that led to it, and finds the operators of a state.
 
 use std::hash::BuildHasher;
 
@@ -8,13 +8,13 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use super::{NoPlan, Plan, PlanningTask};
 
 const MAX_BYTES: usize = 3 << 30;
-/// What a state takes besides its bits: its parent, its places in the table and in queues, and their room to grow.
+/// The bytes of a state besides its bits: its parent, its entries in the table and in queues, and spare room.
 const OVERHEAD: usize = 48;
 
 pub struct SearchSpace {
     width: usize,
     words: Vec<u64>,
-    /// A state, and an operator.
+    /// For each state, the state and the operator that led to it.
     parents: Vec<(u32, u32)>,
     table: HashTable<u32>,
     hasher: DefaultHashBuilder,
@@ -37,7 +37,7 @@ impl SearchSpace {
         &self.words[number * self.width..][..self.width]
     }
 
-    /// Returns its number, and whether it is new.
+    /// Returns the state's number, and whether it is new.
     pub fn add(&mut self, state: &[u64], parent: usize, operator: usize) -> (usize, bool) {
         let stored = |number: &u32| &self.words[*number as usize * self.width..][..self.width];
         let hash = |state: &[u64]| self.hasher.hash_one(state);

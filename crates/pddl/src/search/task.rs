@@ -1,4 +1,4 @@
-//! A ground task, and what its operators do to a state.
+//! Defines a ground task, and what its operators do to a state.
 
 use super::{NoPlan, Plan};
 
@@ -21,7 +21,7 @@ impl GroundLiteral {
         self.0 % 2 == 1
     }
 
-    /// Below twice the number of facts.
+    /// The index is below twice the number of facts.
     pub(super) fn index(self) -> usize {
         self.0 as usize
     }
@@ -89,7 +89,7 @@ impl GroundCondition {
         Self { literals: Vec::new(), choices: vec![Vec::new()] }
     }
 
-    /// All of the parts, or any. Nothing stands for false.
+    /// Joins the parts by `and` or by `or`. `None` stands for false.
     pub fn joined(is_all: bool, parts: impl Iterator<Item = Option<Self>>) -> Option<Self> {
         let mut whole = Self::default();
         if is_all {
@@ -129,9 +129,9 @@ pub struct GroundEffect {
 
 #[derive(Clone, Debug)]
 pub struct GroundOperator {
-    /// Its place in the task as that was grounded.
+    /// Its index in the task before any pruning.
     pub id: usize,
-    /// That of its action in the domain.
+    /// The index of its action in the domain.
     pub action: usize,
     pub name: String,
     pub precondition: GroundCondition,
@@ -176,11 +176,11 @@ pub struct Subgoal {
 
 #[derive(Clone, Debug, Default)]
 pub struct PlanningTask {
-    /// Their names.
+    /// The names of the facts.
     pub facts: Vec<String>,
     pub operators: Vec<GroundOperator>,
     pub start: PlanningState,
-    /// All are to hold.
+    /// A plan must meet all of them.
     pub goals: Vec<Subgoal>,
     /// Where it holds, an abstract operator is under way, and only its sub-plan goes on.
     pub inside: Option<GroundLiteral>,
@@ -191,7 +191,7 @@ impl PlanningTask {
         self.goals.iter().all(|goal| goal.test.holds(state))
     }
 
-    /// Nothing if one of the steps cannot be taken.
+    /// Returns `None` if one of the steps cannot be taken.
     pub fn after(&self, from: &PlanningState, plan: &[usize]) -> Option<PlanningState> {
         plan.iter().try_fold(from.clone(), |state, &step| self.operators[step].after(&state))
     }
@@ -200,7 +200,7 @@ impl PlanningTask {
         self.after(&self.start, plan).is_some_and(|end| self.is_goal(&end))
     }
 
-    /// Leaves out each step without which, and without those that then cannot be taken, the goal is still reached.
+    /// Leaves out each step that the goal does not need, together with the later steps that depend on it.
     pub fn without_redundant_steps(&self, mut plan: Plan) -> Plan {
         let (mut index, mut before) = (0, self.start.clone());
         while index < plan.len() {

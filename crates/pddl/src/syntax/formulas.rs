@@ -21,9 +21,9 @@ pub enum TypedListKind {
 
 #[derive(Default)]
 pub struct DeclaredNames {
-    /// Each with itself and all above it.
+    /// For each type, itself and all of its supertypes.
     types: HashMap<String, HashSet<String>>,
-    /// Each with its types.
+    /// The types of each object.
     objects: HashMap<String, Vec<String>>,
     predicates: HashMap<String, Vec<TypedName>>,
     variables: Vec<TypedName>,
@@ -143,7 +143,7 @@ impl DeclaredNames {
         Ok(Atom { predicate: predicate.to_owned(), terms: terms.try_collect()? })
     }
 
-    /// It is refused only where no object could have both its type and one that is `wanted`.
+    /// A term is refused only if no object could have both its type and one that is `wanted`.
     fn term(&self, node: &SExpr, wanted: &[String]) -> Result<String> {
         let word = node.word("an object or a variable")?;
         let actual = if word.starts_with('?') {
@@ -163,7 +163,7 @@ impl DeclaredNames {
         Err(node.error(format!("`{word}` has the type `{actual}`, and `{wanted}` is wanted here")))
     }
 
-    /// An atom that may be made true or false.
+    /// Reads an atom that may be made true or false.
     pub fn fact(&self, node: &SExpr) -> Result<Atom> {
         let atom = self.atom(node)?;
         if atom.predicate == EQUALS { Err(node.error("equality cannot be set")) } else { Ok(atom) }

@@ -30,7 +30,7 @@ const OF_ACTION: [&str; 3] = [":parameters", ":precondition", ":effect"];
 
 struct DefineForm<'n> {
     name: &'n SExpr,
-    /// Each with its keyword, that word's node, and the rest.
+    /// Each section has its keyword, that word's node, and the rest.
     sections: Vec<(&'n str, &'n SExpr, &'n [SExpr])>,
 }
 
@@ -104,7 +104,7 @@ impl Domain {
         Self::read_with_spans(text).map(|(domain, _)| domain)
     }
 
-    /// With the place of each action's name.
+    /// Also returns the span of each action's name.
     pub fn read_with_spans(text: &str) -> Result<(Self, Vec<Range<usize>>)> {
         let nodes = sexpr::read(text)?;
         let definition = DefineForm::new(&nodes, "domain", &OF_DOMAIN)?;

@@ -1,4 +1,4 @@
-//! The brackets and words of PDDL, each with its place.
+//! Splits PDDL into s-expressions, each with its span.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use winnow::token::{any, one_of, take_till, take_while};
 
 use super::one_line;
 
-/// So that any function may recurse over a formula.
+/// The depth is limited, so that any function may recurse over a formula.
 const MAX_DEPTH: usize = 200;
 
 pub struct SExpr {
@@ -31,7 +31,7 @@ fn token<'t>(input: &mut &'t str) -> Result<&'t str, EmptyError> {
     alt((one_of(['(', ')']).take(), word)).parse_next(input)
 }
 
-/// The lists and words that stand in no other.
+/// Returns the lists and words at the top level.
 pub fn read(text: &str) -> Result<Vec<SExpr>> {
     let (mut input, mut open, mut items) = (text, Vec::new(), Vec::new());
     while let Ok(token) = token(&mut input) {

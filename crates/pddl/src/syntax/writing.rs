@@ -13,7 +13,7 @@ fn form<T: Display>(head: &str, parts: &[T]) -> String {
     parts.iter().fold(format!("({head}"), |text, part| format!("{text} {part}")) + ")"
 }
 
-/// On one line if it fits after so many columns, and else with a line for each part.
+/// Writes one line if that fits after `taken` columns, and else a line for each part.
 fn spread<T: Display>(head: &str, parts: &[T], taken: usize) -> String {
     let flat = form(head, parts);
     if taken + flat.len() <= WIDTH {

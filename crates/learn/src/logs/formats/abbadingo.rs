@@ -1,5 +1,5 @@
-//! The format of the Abbadingo and StaMInA competitions: a line with the numbers of traces and of symbols, then for
-//! each trace its label (1, 0, or -1 if unknown), its length and its symbols.
+//! Reads the format of the Abbadingo and StaMInA competitions. The first line has the numbers of traces and of symbols.
+//! Each other line has a trace's label (1, 0, or -1 if unknown), its length and its symbols.
 
 use super::lines::COLUMNS;
 use super::numbered;

@@ -1,4 +1,4 @@
-//! Tables as spreadsheets and databases save them: any usual delimiter, a title above the header, or no header.
+//! Reads tables as spreadsheets and databases save them, with any usual delimiter, and perhaps a title or no header.
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 use itertools::Itertools;
@@ -15,7 +15,7 @@ struct TableLayout {
     delimiter: u8,
     /// The first rows that are not empty.
     rows: Vec<StringRecord>,
-    /// That of most rows.
+    /// The number of cells that most rows have.
     width: usize,
 }
 
@@ -60,7 +60,7 @@ impl TableLayout {
         self.rows.iter().take(LONGEST_TITLE)
     }
 
-    /// Whether none of a row's cells is a value, or comes again in its column, unless the whole row does.
+    /// Whether a row looks like a header: no cell is a value, and none recurs in its column unless the whole row does.
     fn stands_out(&self, index: usize) -> bool {
         let row = &self.rows[index];
         let below = || self.rows[index + 1..].iter().filter(|other| !cells(other).eq(cells(row)));
@@ -70,7 +70,7 @@ impl TableLayout {
             .all(|(column, cell)| cell.is_empty() || !(is_value(cell) || recurs(column, cell)))
     }
 
-    /// The place of the table's first row, and whether that is a header.
+    /// Finds the index of the table's first row, and says whether that is a header.
     fn start(&self) -> (usize, bool) {
         let fullest = self.rows.iter().map(filled).max().unwrap_or(0).min(self.width);
         let is_full = |row: &StringRecord| row.len() >= self.width && 2 * filled(row) > fullest;

@@ -1,5 +1,5 @@
-//! JSON Lines, or one array. An object is an event, and its nested keys become columns such as `state.size`.
-//! An array of events, bare or under `events`, is a whole trace.
+//! Reads JSON Lines, or one array. An object is an event, and its nested keys become columns such as `state.size`. An
+//! array of events, bare or under `events`, is a whole trace.
 
 use serde_json::{Deserializer, Map, Value};
 

@@ -1,4 +1,4 @@
-//! Plain lists: one trace a line, or one event a line.
+//! Reads plain lists, with one trace on each line or one event on each line.
 
 use super::numbered;
 use crate::logs::dates::is_date;
@@ -7,7 +7,7 @@ use crate::{ColumnRole, InputError, LogTable, Result};
 pub const COLUMNS: [(&str, ColumnRole); 3] =
     [("trace", ColumnRole::Case), ("label", ColumnRole::Label), ("event", ColumnRole::Event)];
 
-/// A line of dashes or the like.
+/// Whether it is a line of dashes or the like.
 pub fn is_rule(line: &str) -> bool {
     let line = line.trim();
     line.len() > 1 && line.bytes().all(|byte| b"-=*".contains(&byte))

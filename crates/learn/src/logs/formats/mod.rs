@@ -1,4 +1,4 @@
-//! Reads the text of a log into a [`LogTable`], and tells its format where nobody says it.
+//! Reads the text of a log into a [`LogTable`], and detects its format if the user names none.
 
 mod abbadingo;
 mod delimited;
@@ -18,7 +18,7 @@ use crate::{LogTable, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum LogFormat {
-    /// With commas, semicolons, tabs or bars.
+    /// A table with commas, semicolons, tabs or bars.
     Csv,
     /// JSON Lines, or one array.
     Json,
@@ -31,7 +31,7 @@ pub enum LogFormat {
 }
 
 impl LogFormat {
-    /// `ending` is that of the file's name, in lower case.
+    /// Detects the format. `ending` is the file's extension, in lower case.
     pub fn of(ending: &str, text: &str) -> Self {
         let start = text.trim_start();
         let opens_list =
@@ -62,12 +62,12 @@ impl LogFormat {
     }
 }
 
-/// Reads a text log whose lines match a pattern. Returns, too, how many lines did not.
+/// Reads a text log whose lines match a pattern, and also returns how many lines did not match.
 pub fn read_matching(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
     pattern::read(&composed(text), pattern)
 }
 
-/// An accent may be saved as part of its letter or after it, and the name is the same.
+/// Normalises accents, which may be saved as part of their letter or after it.
 fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) }
 }

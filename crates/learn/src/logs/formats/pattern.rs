@@ -1,4 +1,4 @@
-//! Text logs, read by a regular expression: each of its groups is a column.
+//! Reads a text log by a regular expression, in which each group is a column.
 
 use regex::Regex;
 
@@ -14,7 +14,7 @@ pub fn read(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
             name.and_then(|name| name.parse().ok()).or((groups.len() == 1).then_some(ColumnRole::Event));
         table.add_column(&name.map_or_else(|| group.to_string(), str::to_owned), role);
     }
-    // Lines of dashes part the traces of a log that names none.
+    // If the log names no case, lines of dashes separate its traces.
     let has_case = table.columns.iter().any(|column| column.role == Some(ColumnRole::Case));
     let part =
         (!has_case && text.lines().any(is_rule)).then(|| table.add_column("part", Some(ColumnRole::Case)));

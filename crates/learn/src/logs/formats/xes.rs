@@ -1,4 +1,4 @@
-//! XES, the format of process mining (IEEE 1849). Entities that a file declares are never expanded.
+//! Reads XES, the format of process mining (IEEE 1849). Entities that a file declares are never expanded.
 
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
@@ -13,7 +13,7 @@ struct XesRows {
     traces: usize,
     /// Traces may share a name, so each is known by its number too.
     name: String,
-    /// Those of the trace.
+    /// The attributes of the current trace.
     attributes: Vec<(String, String)>,
     /// Whether the trace has a row yet.
     has_begun: bool,

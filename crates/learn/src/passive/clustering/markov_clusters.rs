@@ -1,6 +1,6 @@
-//! A classifier of traces (Bowring, Rehg and Harrold, 2004). Each trace is a Markov chain over its branches, or else
-//! its events. Close chains of one class are added up, until the next merge would make the spread of distances leap.
-//! A trace belongs to the chain under which it is likeliest; one that no chain can produce is for a person to judge.
+//! Classifies traces (Bowring, Rehg and Harrold, 2004). Each trace is a Markov chain over its branches, or else over
+//! its events. Close chains of one class are merged, until the spread of their distances would jump. A trace belongs to
+//! the chain under which it is likeliest. If no chain can produce it, a person must judge it.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use super::{groups, variants};
 use crate::passive::{LearnedModel, MinedFacts, PassiveLearner, markov};
 use crate::{AbstractTrace, Result, TraceCorpus, TraceSample};
 
-/// Chains this close are always merged, and chains this far never.
+/// Chains within `CLOSE` are always merged, and chains beyond `FAR` never are.
 const CLOSE: f64 = 0.3;
 const FAR: f64 = 0.7;
 /// What stands before the first statement, and after the last.
@@ -24,9 +24,9 @@ pub struct MarkovClusters {
 type MarkovStep = (u32, u32);
 
 pub struct TraceCluster {
-    /// It is empty where no trace has one.
+    /// It is empty if no trace has a label.
     pub label: String,
-    /// By name.
+    /// The names of the traces.
     pub traces: Vec<String>,
     counts: FxHashMap<MarkovStep, u32>,
     departures: FxHashMap<u32, u32>,
@@ -45,14 +45,14 @@ fn pairs(corpus: &TraceCorpus, trace: &AbstractTrace) -> Vec<MarkovStep> {
     [EDGE].into_iter().chain(statements.iter().copied()).zip(statements.iter().copied().chain(end)).collect()
 }
 
-/// The share of the steps, of two sorted sets, that only one has.
+/// The share of the steps in two sorted sets that only one of them has.
 fn distance(one: &[MarkovStep], other: &[MarkovStep]) -> f64 {
     let shared = one.iter().filter(|pair| other.binary_search(pair).is_ok()).count();
     1.0 - shared as f64 / (one.len() + other.len() - shared).max(1) as f64
 }
 
 fn merges_before_jump(heights: &[f64]) -> usize {
-    // The standard deviation of the first so many, together with the 0 of a chain from itself.
+    // The standard deviation of the first `count` distances, and of the 0 between a chain and itself.
     let spread = |count: usize| {
         let mean = |power| {
             heights[..count].iter().map(|height| height.powi(power)).sum::<f64>() / (count + 1) as f64
@@ -108,7 +108,7 @@ impl TraceCluster {
         cluster
     }
 
-    /// Its logarithm. `None` if the chain lacks a step.
+    /// Returns the log-likelihood, or `None` if the chain lacks a step.
     fn likelihood(&self, pairs: &[MarkovStep]) -> Option<f64> {
         let step = |pair: &MarkovStep| {
             Some((f64::from(*self.counts.get(pair)?) / f64::from(self.departures[&pair.0])).ln())
@@ -124,7 +124,7 @@ impl TraceClassifier {
         scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, cluster)| cluster)
     }
 
-    /// A trace that is labelled impossible fits if it is taken for that, which counts as an objection.
+    /// Says why a trace is rejected. An impossible trace that is classified correctly counts as rejected.
     pub(crate) fn rejection(&self, corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<String> {
         let (label, is_possible) = (corpus.label(trace), corpus.is_possible(trace) != Some(false));
         let reason = match self.classify(corpus, trace) {

@@ -1,23 +1,23 @@
-//! Groups alike items by average linkage.
+//! Groups similar items by average linkage, for the two learners that cluster traces.
 
 pub mod markov_clusters;
 pub mod scenarios;
 
 use kodama::{Method, linkage};
 
-/// Comparing all pairs takes their square, so only the first items found groups. Each other one then joins the
-/// nearest of the largest groups.
-const MAX_FOUNDERS: usize = 400;
+/// Comparing all pairs takes quadratic time, so only this many items are clustered. Each later item joins the nearest
+/// of the largest groups.
+const MAX_SEEDS: usize = 400;
 const MAX_OFFERED: usize = 12;
 
-/// `joins` is given the distance of each merge, the least first, and says how many to make. Each group lists its
-/// items in order, and groups are in the order of their first items.
+/// `joins` is given the distances of all merges in rising order, and says how many to make. Each group lists its items
+/// in order, and the groups are in the order of their first items.
 pub fn groups(
     count: usize,
     distance: impl Fn(usize, usize) -> f64,
     joins: impl FnOnce(&[f64]) -> usize,
 ) -> Vec<Vec<usize>> {
-    let seeds = count.min(MAX_FOUNDERS);
+    let seeds = count.min(MAX_SEEDS);
     let pairs = (0..seeds).flat_map(|one| (one + 1..seeds).map(move |other| (one, other)));
     let mut distances: Vec<_> = pairs.map(|(one, other)| distance(one, other)).collect();
     let tree = linkage(&mut distances, seeds, Method::Average);
@@ -41,7 +41,7 @@ pub fn groups(
     groups
 }
 
-/// The distinct items, the most frequent first, each with the places where it stands.
+/// Lists the distinct items, each with the indices at which it occurs. The most frequent come first.
 pub fn variants<T: Ord>(items: impl Iterator<Item = T>) -> Vec<(T, Vec<usize>)> {
     let mut indices = std::collections::BTreeMap::<T, Vec<usize>>::new();
     items.enumerate().for_each(|(index, item)| indices.entry(item).or_default().push(index));

@@ -1,5 +1,5 @@
-//! Scenariographer (Salah and others, 2005): traces are clustered by edit distance, and each cluster is written as
-//! one regular expression that matches all of its traces.
+//! Clusters traces by edit distance, and writes each cluster as one regular expression that matches all of its traces.
+//! This is Scenariographer (Salah and others, 2005).
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -26,7 +26,7 @@ pub struct Scenario {
     pub traces: usize,
 }
 
-/// One place of an expression.
+/// One position of a regular expression.
 #[derive(Clone, Default)]
 struct RegexTerm<'t> {
     choices: BTreeSet<&'t [Letter]>,
@@ -79,7 +79,7 @@ fn expression<'t>(words: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> {
     words.iter().map(|word| slots(word, &bodies)).reduce(aligned).unwrap_or_default()
 }
 
-/// What loops in another trace is one slot here too, even if it comes only once.
+/// Splits a trace into terms. A body that loops in another trace is one term here, even if it comes only once.
 fn slots<'t>(word: &'t [Letter], bodies: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> {
     let (mut slots, mut rest) = (Vec::new(), word);
     while !rest.is_empty() {
@@ -92,7 +92,7 @@ fn slots<'t>(word: &'t [Letter], bodies: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> 
     slots
 }
 
-/// The least change to an expression that makes it match a trace too.
+/// Makes the smallest change to an expression that lets it match one more trace.
 fn aligned<'t>(mut old: Vec<RegexTerm<'t>>, mut new: Vec<RegexTerm<'t>>) -> Vec<RegexTerm<'t>> {
     let skip = |slot: &RegexTerm<'_>| if slot.is_optional { 0 } else { 2 };
     let pair = |slot: &RegexTerm<'_>, other: &RegexTerm<'_>| {

@@ -1,6 +1,6 @@
-//! Biermann and Krishnaswamy's method (1976), as Shimba uses it: states with the same label are one, and are split
-//! where the same event would then lead to two. Here a state joins the first of its label with which that does not
-//! happen; there is no going back, so the machine may not be the smallest.
+//! Learns by Biermann and Krishnaswamy's method (1976), as Shimba uses it. States with the same label are merged,
+//! unless one event would then lead to two states. A state joins the first that it can, and no merge is undone, so the
+//! machine may not be the smallest.
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -38,7 +38,7 @@ impl PassiveLearner for Biermann {
     }
 }
 
-/// `None` if the traces disagree.
+/// Returns the label of a node, or `None` if the traces disagree.
 fn shared_label(tree: &PrefixTree, traces: &[&AbstractTrace], node: usize, depth: usize) -> Option<Symbol> {
     let labels = tree.passing(node).iter().map(|&word| traces[word as usize].state_after(depth));
     let mut known = labels.filter(|label| !label.is_blank());
@@ -46,8 +46,8 @@ fn shared_label(tree: &PrefixTree, traces: &[&AbstractTrace], node: usize, depth
     known.all(|other| other == first).then_some(first)
 }
 
-/// No split helps an event that led to two labels after the very same events. It gets a letter for each label, and
-/// stays nondeterministic. Returns the traces in such letters, and the event of each.
+/// Rewrites the traces, and gives the event of each new letter. No split helps an event that led to two labels after
+/// the very same events, so it gets a letter for each label and stays nondeterministic.
 fn words(traces: &[&AbstractTrace]) -> (Vec<Vec<Letter>>, Vec<Letter>) {
     let tree = PrefixTree::of(traces);
     let clashes = tree.depths().into_iter().enumerate().skip(1);

@@ -1,5 +1,5 @@
-//! Evidence-driven state merging (Lang, Pearlmutter and Price, 1998): of all possible merges, the one on which most
-//! examples agree comes first, so that a wrong guess comes late, where it does least harm.
+//! Learns by evidence-driven state merging (Lang, Pearlmutter and Price, 1998). The merge on which most examples agree
+//! is made first, so that a wrong guess comes late, where it does least harm.
 
 use rustc_hash::FxHashSet;
 
@@ -21,9 +21,9 @@ impl PassiveLearner for Edsm {
     }
 }
 
-/// On the way, a blue state that fits no red one becomes red.
+/// Finds the merge with the most evidence. Meanwhile, a blue state that fits no red one becomes red.
 fn best_merge(merger: &mut RedBlueMerger, clashes: &mut FxHashSet<(u32, u32)>) -> Option<(u32, u32)> {
-    // For each blue state: how many red ones it was held against, and its best evidence with the red one for it.
+    // For each blue state: how many red states it was compared with, and its best evidence with that red state.
     let mut scores = std::collections::BTreeMap::<u32, (usize, Option<(u32, u32)>)>::new();
     loop {
         let blues: Vec<_> = merger.blues().collect();

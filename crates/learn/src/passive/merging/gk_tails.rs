@@ -1,4 +1,4 @@
-//! GK-tails (Lorenzoli, Mariani and Pezzè, 2006): k-tails on events with guards.
+//! Learns by GK-tails (Lorenzoli, Mariani and Pezzè, 2006), which is k-tails on events with guards.
 //!
 //! The calls of an event are grouped by what came next, and a guard is inferred for each group. Groups whose guards
 //! exclude each other are different events from then on. Where one guard implies or overlaps another, the groups

@@ -1,5 +1,5 @@
-//! k-tails (Biermann and Feldman, 1972): two states are one if the same sequences of up to k events follow them.
-//! Cook and Wolf (1998) go on to merge the states that one state reaches by the same event.
+//! Learns by k-tails (Biermann and Feldman, 1972), which merges states that the same sequences of up to k events
+//! follow. Cook and Wolf (1998) go on to merge the states that one state reaches by the same event.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! Learners that build a prefix tree of the traces, and then merge its states.
+//! Holds the learners that build a prefix tree of the traces, and then merge its states.
 
 pub mod biermann;
 pub mod edsm;

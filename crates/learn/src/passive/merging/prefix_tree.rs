@@ -1,5 +1,5 @@
-//! The prefix tree that the merging learners start from. Its nodes are numbered breadth first, in the order of their
-//! letters, and each but the root stands for the edge that enters it too.
+//! Builds the prefix tree that the merging learners start from. Its nodes are numbered breadth first, in the order of
+//! their letters. Each node but the root also stands for the edge that enters it.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ pub struct PrefixTree {
     pub letters: Vec<Letter>,
     /// How many words pass each node.
     pub counts: Vec<u32>,
-    /// The words, so that those through one node stand together, and those that end there first.
+    /// The indices of the words. Those through one node stand together, and those that end there come first.
     order: Vec<u32>,
     /// Where each node's words start in `order`.
     offsets: Vec<u32>,
@@ -68,7 +68,7 @@ impl PrefixTree {
         self.starts[node] as usize..self.starts[node + 1] as usize
     }
 
-    /// The places of the words that pass a node or end there.
+    /// The indices of the words that pass a node or end there.
     pub fn passing(&self, node: usize) -> &[u32] {
         &self.order[self.offsets[node] as usize..][..self.counts[node] as usize]
     }
@@ -88,7 +88,7 @@ impl PrefixTree {
         depths
     }
 
-    /// Whether each start of a word is a word too: because the user says so, or because the sample lists them all.
+    /// Whether each prefix of a word is a word too, because the user says so or because the sample lists them all.
     pub fn has_prefixes(&self, sample: &TraceSample<'_>) -> bool {
         sample.corpus.has_prefixes || (1..self.len()).all(|node| !self.ending(node).is_empty())
     }

@@ -1,5 +1,5 @@
-//! The red-blue frame (Lang, Pearlmutter and Price): red states are settled, and each blue one, the root of a tree
-//! next to them, is either folded into a red one or becomes red. A fold is tried in place and undone from a log.
+//! Merges states in the red-blue framework (Lang, Pearlmutter and Price). Red states are settled. A blue state is the
+//! root of a tree next to them, and is folded into a red one or becomes red. A failed fold is undone from a log.
 
 use std::collections::BTreeMap;
 
@@ -16,13 +16,13 @@ const REJECTS: Symbol = Symbol(2);
 /// A node of the tree, and the edge that entered it there.
 #[derive(Clone, Copy)]
 pub struct MergeNode {
-    /// What the node is known to be. Two that differ are never merged, and a blank one fits any.
+    /// What the node is known to be. Nodes with different marks are never merged, and a blank mark fits any.
     pub mark: Symbol,
     /// How many traces end at the node.
     pub ends: u32,
     first_edge: u32,
     pub letter: Letter,
-    /// Like a mark, for the edge.
+    /// This is to the edge what the mark is to the node.
     output: Symbol,
     pub count: u32,
     pub target: u32,
@@ -31,7 +31,7 @@ pub struct MergeNode {
 
 pub struct RedBlueMerger {
     pub cells: Vec<MergeNode>,
-    /// In the order in which they were settled.
+    /// The red nodes, in the order in which they were settled.
     pub reds: Vec<u32>,
     is_red: Vec<bool>,
     /// For each blue node, the red one that leads to it. A blue node's edge has its own number.
@@ -42,7 +42,7 @@ pub struct RedBlueMerger {
     pairs: Vec<(u32, u32)>,
 }
 
-/// `None` if they clash. Otherwise what is known now, and 1 if both knew it.
+/// Returns the joint mark with 1 if both knew it and 0 if not, or `None` if the marks clash.
 fn agree(one: Symbol, other: Symbol) -> Option<(Symbol, u32)> {
     match (one.is_blank(), other.is_blank()) {
         (false, false) => (one == other).then_some((one, 1)),
@@ -73,7 +73,7 @@ impl RedBlueMerger {
         merger
     }
 
-    /// With the marks of an acceptor, and the outputs of a Mealy machine where the traces have them.
+    /// Starts from the marks of an acceptor, and from the outputs of a Mealy machine if the traces have them.
     pub fn of_examples(sample: &TraceSample<'_>) -> Result<Self> {
         let corpus = sample.corpus;
         let traces: Vec<_> =
@@ -125,7 +125,7 @@ impl RedBlueMerger {
         self.edges(node).find(|&edge| self.cells[edge as usize].letter == letter)
     }
 
-    /// Nearest the root first.
+    /// Lists the blue nodes, with those nearest to the root first.
     pub fn blues(&self) -> impl Iterator<Item = u32> {
         self.blues.keys().copied()
     }
@@ -182,7 +182,7 @@ impl RedBlueMerger {
         }
     }
 
-    /// What a merge would have for it, if it is possible.
+    /// Returns the evidence for a merge without making it, or `None` if it is impossible.
     pub fn evidence(&mut self, red: u32, blue: u32) -> Option<u32> {
         let evidence = self.fold(red, blue);
         self.undo();
@@ -213,7 +213,7 @@ impl RedBlueMerger {
         }
     }
 
-    /// Once no node is blue.
+    /// Builds the automaton. No blue node may be left.
     pub fn automaton(&self, state: impl Fn(&MergeNode) -> State) -> Automaton {
         let numbers: rustc_hash::FxHashMap<_, _> = self.reds.iter().copied().zip(0..).collect();
         let states =

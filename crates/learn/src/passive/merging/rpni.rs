@@ -1,4 +1,4 @@
-//! RPNI (Oncina and García, 1992): merges each state into the first that no example tells from it.
+//! Learns by RPNI (Oncina and García, 1992), which merges each state into the first that no example tells from it.
 
 use super::red_blue::RedBlueMerger;
 use crate::passive::{LearnedModel, PassiveLearner};

@@ -1,5 +1,5 @@
-//! sk-strings (Raman and Patrick, 1997): two states are one if each has the likeliest strings of k events of the
-//! other. Rare edges are then dropped as atypical (Ammons, Bodík and Larus, 2002).
+//! Learns by sk-strings (Raman and Patrick, 1997), which merges two states if each has the likeliest strings of k
+//! events of the other. Rare edges are then dropped as atypical (Ammons, Bodík and Larus, 2002).
 //!
 //! A string counts against a state only if the state was seen often enough to have shown it.
 
@@ -9,7 +9,7 @@ use crate::automata::State;
 use crate::passive::{LearnedModel, PassiveLearner, without_rare_edges};
 use crate::{Letter, Result, TraceSample};
 
-/// A string that should have come so often, and never did, is missing.
+/// A string counts as missing if it was expected this many times and never came.
 const EXPECTED: f64 = 3.0;
 
 pub struct SkStrings {
@@ -57,9 +57,9 @@ impl StringProbabilities<'_> {
         f64::from(counts.sum::<u32>() + self.ends(node))
     }
 
-    /// The likeliest first, until they hold `share` of the probability. They are found as they are asked for.
+    /// Yields the likeliest strings lazily, until they hold `share` of the probability.
     fn likeliest(&self, node: u32, k: usize, share: f64) -> impl Iterator<Item = LikelyString> {
-        // The bits of positive floats are in their order.
+        // The bits of positive floats sort as the floats do.
         let mut open = std::collections::BinaryHeap::from([(1_f64.to_bits(), Vec::new(), Some(node))]);
         let mut held = 0.0;
         std::iter::from_fn(move || {
