@@ -105,10 +105,8 @@ impl Grounding {
             // The parameter that comes nearest to completing a check goes first, so that few bindings are tried in vain.
             let nearness = |index: &usize| {
                 let using = checks.iter().filter(|literal| uses(literal, free[*index].0));
-                using
-                    .map(|literal| (waits(literal, &free), !literal.value))
-                    .min()
-                    .unwrap_or((usize::MAX, true))
+                let nearness = using.map(|literal| (waits(literal, &free), !literal.value));
+                nearness.min().unwrap_or((usize::MAX, true))
             };
             let (slot, range) = free.remove((0..free.len()).min_by_key(nearness).unwrap_or(0));
             let complete = checks.extract_if(.., |literal| uses(literal, slot) && waits(literal, &free) == 0);

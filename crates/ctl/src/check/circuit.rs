@@ -45,14 +45,14 @@ pub struct FormulaCircuit<'f> {
 
 /// How the temporal gates are worked out.
 #[derive(Clone, Copy)]
-pub enum Semantics<'p> {
+pub enum GateSemantics<'p> {
     /// A gate is true where a path of known states shows it, and false everywhere else.
     TwoValued(&'p FairPaths<'p>),
     /// A gate is true where a path that must exist shows it, and false where no path that may exist could.
     ThreeValued { must: &'p FairPaths<'p>, may: &'p FairPaths<'p> },
 }
 
-impl<'p> Semantics<'p> {
+impl<'p> GateSemantics<'p> {
     /// The paths that can show a gate to be true.
     pub fn paths(self) -> &'p FairPaths<'p> {
         match self {
@@ -92,9 +92,9 @@ impl<'f> FormulaCircuit<'f> {
     }
 
     /// Computes the values of all gates, given those of the first gates in `known`.
-    pub fn values(&self, mut known: Vec<TruthSets>, semantics: Semantics<'_>) -> Vec<TruthSets> {
+    pub fn values(&self, mut known: Vec<TruthSets>, logic: GateSemantics<'_>) -> Vec<TruthSets> {
         for gate in &self.gates[known.len()..] {
-            known.push(value(gate, &known, semantics));
+            known.push(value(gate, &known, logic));
         }
         known
     }
@@ -106,7 +106,7 @@ impl<'f> FormulaCircuit<'f> {
     pub fn vacuity(
         &self,
         values: &[TruthSets],
-        semantics: Semantics<'_>,
+        logic: GateSemantics<'_>,
         start: &StateSet,
     ) -> Option<String> {
         if start.is_clear() {
@@ -115,15 +115,15 @@ impl<'f> FormulaCircuit<'f> {
         let idle = self.vacuity_candidates.iter().take(MAX_VACUITY_CHECKS).find(|candidate| {
             let mut known = values[..candidate.id].to_vec();
             known.push(TruthSets::constant(start.len(), candidate.worst));
-            start.is_subset(&self.values(known, semantics)[self.root()].yes)
+            start.is_subset(&self.values(known, logic)[self.root()].yes)
         })?;
         let worst = if idle.worst { "TRUE" } else { "FALSE" };
         Some(format!("it holds even with {worst} in place of {}", idle.text))
     }
 }
 
-pub fn value(gate: &FormulaGate, values: &[TruthSets], semantics: Semantics<'_>) -> TruthSets {
-    let size = semantics.paths().graph.size();
+pub fn value(gate: &FormulaGate, values: &[TruthSets], logic: GateSemantics<'_>) -> TruthSets {
+    let size = logic.paths().graph.size();
     match *gate {
         FormulaGate::Given(ref label) => {
             let mut label = label.clone();
@@ -138,8 +138,8 @@ pub fn value(gate: &FormulaGate, values: &[TruthSets], semantics: Semantics<'_>)
             all
         }),
         _ => {
-            let yes = temporal(gate, semantics.paths(), |id| values[id].yes.clone());
-            let Semantics::ThreeValued { may, .. } = semantics else { return TruthSets::from(yes) };
+            let yes = temporal(gate, logic.paths(), |id| values[id].yes.clone());
+            let GateSemantics::ThreeValued { may, .. } = logic else { return TruthSets::from(yes) };
             TruthSets { yes, no: complement(&temporal(gate, may, |id| complement(&values[id].no))) }
         }
     }

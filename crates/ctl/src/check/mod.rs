@@ -12,7 +12,7 @@ pub mod witness;
 use std::fmt::{self, Display};
 use std::rc::Rc;
 
-use crate::check::circuit::{FormulaCircuit, Semantics};
+use crate::check::circuit::{FormulaCircuit, GateSemantics};
 use crate::check::operators::FairPaths;
 use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, set_of};
 use crate::{Formula, WitnessPath};
@@ -140,13 +140,13 @@ impl KripkeStructure {
         let constraints = self.constraints(fairness);
         let circuit = self.circuit(formula);
         let paths = FairPaths::new(&self.graph, constraints.iter().map(|label| label.yes.clone()).collect());
-        let (semantics, initial) = (Semantics::TwoValued(&paths), &self.initial & &paths.fair);
-        let values = circuit.values(Vec::new(), semantics);
+        let (logic, initial) = (GateSemantics::TwoValued(&paths), &self.initial & &paths.fair);
+        let values = circuit.values(Vec::new(), logic);
         let holds = initial.is_subset(&values[circuit.root()].yes);
         let mut verdict = CtlVerdict {
             holds,
             conclusive: true,
-            vacuity: if holds { circuit.vacuity(&values, semantics, &initial) } else { None },
+            vacuity: if holds { circuit.vacuity(&values, logic, &initial) } else { None },
             path: WitnessSearch::new(&circuit, &values, &paths).find(&initial, holds),
             states_to_explore: StateSet::with_capacity(self.graph.size()),
         };
@@ -160,7 +160,7 @@ impl KripkeStructure {
     /// Finds where the formula is true and where it is false, however the unknown parts turn out.
     pub fn definite_values(&self, formula: &Formula<Proposition>) -> TruthSets {
         let ([must, may], circuit) = (self.must_and_may_paths(&[]), self.circuit(formula));
-        let values = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
+        let values = circuit.values(Vec::new(), GateSemantics::ThreeValued { must: &must, may: &may });
         let value = &values[circuit.root()];
         TruthSets { yes: self.known_states(&value.yes), no: self.known_states(&value.no) }
     }
@@ -173,7 +173,7 @@ impl KripkeStructure {
         let paths = FairPaths::new(&self.graph, Vec::new());
         let values = fairness
             .iter()
-            .map(|formula| self.circuit(formula).values(Vec::new(), Semantics::TwoValued(&paths)));
+            .map(|formula| self.circuit(formula).values(Vec::new(), GateSemantics::TwoValued(&paths)));
         values.filter_map(|mut values| values.pop()).collect()
     }
 
@@ -201,7 +201,7 @@ impl KripkeStructure {
         constraints: &[TruthSets],
     ) {
         let [must, may] = self.must_and_may_paths(constraints);
-        let values = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
+        let values = circuit.values(Vec::new(), GateSemantics::ThreeValued { must: &must, may: &may });
         let initial = |paths: &FairPaths<'_>| {
             set_of(must.graph.size(), |state| self.initial.contains(state) && paths.fair.contains(state))
         };

@@ -282,7 +282,7 @@ impl<'s> WitnessSearch<'s> {
                 return Some(None);
             }
             if is_endless && step == bounds.first {
-                return self.lasso(path, &layers, [&stops, &keeps]);
+                return self.lasso(path, &layers, &stops, &keeps);
             }
             let next = graph.image(layer);
             layers.push(next);
@@ -294,7 +294,8 @@ impl<'s> WitnessSearch<'s> {
         &self,
         path: &mut WitnessPath,
         layers: &[StateSet],
-        [stops, keeps]: [&StateSet; 2],
+        stops: &StateSet,
+        keeps: &StateSet,
     ) -> NextClaim {
         let graph = self.paths.graph;
         let (cycles, is_kept) =

@@ -8,7 +8,8 @@ pub mod run_tree;
 
 use std::collections::HashMap;
 
-use crate::check::circuit::{FormulaCircuit, FormulaGate, GateId, Semantics, temporal, value};
+use crate::check::circuit::GateSemantics::{ThreeValued, TwoValued};
+use crate::check::circuit::{FormulaCircuit, FormulaGate, GateId, temporal, value};
 use crate::check::operators::FairPaths;
 use crate::check::witness::{GateClaim, RunTreePaths, WitnessSearch};
 use crate::confirm::run_tree::{RunNodeId, RunTree};
@@ -50,7 +51,7 @@ impl KripkeStructure {
     ) -> VerdictConfirmation {
         let [must, may] = self.must_and_may_paths(&self.constraints(fairness));
         let circuit = self.circuit(formula);
-        let sure = circuit.values(Vec::new(), Semantics::ThreeValued { must: &must, may: &may });
+        let sure = circuit.values(Vec::new(), ThreeValued { must: &must, may: &may });
         let seen = FormulaCircuit::new(formula, runs.size(), &|atom: &Proposition| {
             let seen = set_of(runs.size(), |point| was_seen(atom, runs.visit(point as RunNodeId)));
             TruthSets { yes: &runs.points(&atom.label.yes) & &seen, no: &runs.points(&atom.label.no) & &seen }
@@ -136,12 +137,8 @@ impl<'p> ConfirmedValues<'p> {
         for (id, gate) in context.circuit.gates.iter().enumerate() {
             let (at_points, at_states) = match gate {
                 FormulaGate::Given(_) | FormulaGate::Not(_) | FormulaGate::All(_) => (
-                    value(
-                        &context.seen.gates[id],
-                        &confirmed.at_points,
-                        Semantics::TwoValued(&context.steps),
-                    ),
-                    value(gate, &confirmed.at_states, Semantics::TwoValued(&context.must)),
+                    value(&context.seen.gates[id], &confirmed.at_points, TwoValued(&context.steps)),
+                    value(gate, &confirmed.at_states, TwoValued(&context.must)),
                 ),
                 _ => {
                     let yes = confirmed.confirmed_points(id);

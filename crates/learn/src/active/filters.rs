@@ -11,11 +11,11 @@ use crate::InputError;
 pub struct QueryFilters {
     /// Two independent inputs give the same outputs and lead to the same state in either order.
     independent: Vec<Vec<bool>>,
-    symmetries: Vec<Symmetry>,
+    symmetries: Vec<NameSymmetry>,
 }
 
 /// Names that can be swapped in all inputs and outputs, such as those of two phones.
-struct Symmetry {
+struct NameSymmetry {
     names: Vec<String>,
     pattern: Regex,
     inputs: Vec<String>,
@@ -24,7 +24,7 @@ struct Symmetry {
 /// For each symmetry, the indices of its names in the order in which a word first uses them.
 pub type SymmetryRenaming = Vec<Vec<usize>>;
 
-impl Symmetry {
+impl NameSymmetry {
     fn new(names: &[String], inputs: &[String]) -> Result<Self, InputError> {
         let mut choices: Vec<_> = names.iter().map(|name| regex::escape(name)).collect();
         choices.sort_by_key(|name| std::cmp::Reverse(name.len()));
@@ -83,7 +83,7 @@ impl QueryFilters {
         let row = |one| (0..inputs.len()).map(|other| differ(one, other)).collect();
         let independent =
             if independent.is_empty() { Vec::new() } else { (0..inputs.len()).map(row).collect() };
-        let symmetries = symmetric.iter().map(|names| Symmetry::new(names, inputs)).try_collect()?;
+        let symmetries = symmetric.iter().map(|names| NameSymmetry::new(names, inputs)).try_collect()?;
         Ok(Self { independent, symmetries })
     }
 

@@ -69,7 +69,7 @@ pub fn try_all(
             {
                 return Ok(());
             }
-            match verdict(system, &law.conjecture, &law.conjecture.contexts[round])? {
+            match law.conjecture.verdict(system, &law.conjecture.contexts[round])? {
                 TrialVerdict::Holds => law.held += 1,
                 TrialVerdict::Breaks(violation) => {
                     law.broken += 1;
@@ -84,22 +84,53 @@ pub fn try_all(
     (laws, tried.err())
 }
 
-fn verdict(
-    system: &mut dyn SystemUnderLearning,
-    conjecture: &CandidateLaw,
-    context: &[InputId],
-) -> Result<TrialVerdict> {
-    if conjecture.right.is_empty() && conjecture.probes.is_empty() {
-        return judge(&mut || repeat_trial(system, conjecture, context), false);
-    }
-    let none = [InputWord::new()];
-    for probe in if conjecture.probes.is_empty() { &none[..] } else { &conjecture.probes } {
-        match judge(&mut || comparison_trial(system, conjecture, context, probe), true)? {
-            TrialVerdict::Holds => {}
-            other => return Ok(other),
+impl CandidateLaw {
+    fn verdict(&self, system: &mut dyn SystemUnderLearning, context: &[InputId]) -> Result<TrialVerdict> {
+        if self.right.is_empty() && self.probes.is_empty() {
+            return judge(&mut || self.repeat_trial(system, context), false);
         }
+        let none = [InputWord::new()];
+        for probe in if self.probes.is_empty() { &none[..] } else { &self.probes } {
+            match judge(&mut || self.comparison_trial(system, context, probe), true)? {
+                TrialVerdict::Holds => {}
+                other => return Ok(other),
+            }
+        }
+        Ok(TrialVerdict::Holds)
     }
-    Ok(TrialVerdict::Holds)
+
+    fn repeat_trial(
+        &self,
+        system: &mut dyn SystemUnderLearning,
+        context: &[InputId],
+    ) -> Result<ObservationPairs> {
+        let (start, length) = (context.len(), self.left.len());
+        // The second pass need not go beyond its first input, which is what shows most.
+        let word = [context, &self.left, &self.left[..usize::from(!self.may_remember)]].concat();
+        let answers = run(system, &word)?;
+        let at =
+            |steps: usize| Observation { path: word[..steps].to_vec(), parts: answers[steps].state.clone() };
+        let pairs = (start + length..=word.len()).map(|steps| [at(steps), at(steps - length)]);
+        Ok(if is_informative(&answers, start, length) { pairs.collect() } else { ObservationPairs::new() })
+    }
+
+    fn comparison_trial(
+        &self,
+        system: &mut dyn SystemUnderLearning,
+        context: &[InputId],
+        probe: &[InputId],
+    ) -> Result<ObservationPairs> {
+        let mut look = |side: &[InputId]| {
+            let path = [context, side, probe].concat();
+            let answers = run(system, &path)?;
+            let after = &answers[context.len() + side.len()..];
+            let outputs = after[1..].iter().map(|answer| answer.output.clone());
+            let parts = after[0].state.iter().cloned().chain(outputs).collect();
+            Ok(is_informative(&answers, context.len(), side.len()).then_some(Observation { path, parts }))
+        };
+        let Some(left) = look(&self.left)? else { return Ok(ObservationPairs::new()) };
+        Ok(look(&self.right)?.map(|right| [left, right]).into_iter().collect())
+    }
 }
 
 /// Returns the state at the start, and then the answer to each input.
@@ -113,39 +144,6 @@ fn is_informative(answers: &[SystemResponse], start: usize, length: usize) -> bo
     let is_idle =
         length > 1 && !answers[start].state.is_empty() && answers[start].state == answers[start + 1].state;
     !is_idle && !answers[..=start + length].iter().any(|answer| answer.is_refused)
-}
-
-fn repeat_trial(
-    system: &mut dyn SystemUnderLearning,
-    conjecture: &CandidateLaw,
-    context: &[InputId],
-) -> Result<ObservationPairs> {
-    let (start, length) = (context.len(), conjecture.left.len());
-    // The second pass need not go beyond its first input, which is what shows most.
-    let word =
-        [context, &conjecture.left, &conjecture.left[..usize::from(!conjecture.may_remember)]].concat();
-    let answers = run(system, &word)?;
-    let at = |steps: usize| Observation { path: word[..steps].to_vec(), parts: answers[steps].state.clone() };
-    let pairs = (start + length..=word.len()).map(|steps| [at(steps), at(steps - length)]);
-    Ok(if is_informative(&answers, start, length) { pairs.collect() } else { ObservationPairs::new() })
-}
-
-fn comparison_trial(
-    system: &mut dyn SystemUnderLearning,
-    conjecture: &CandidateLaw,
-    context: &[InputId],
-    probe: &[InputId],
-) -> Result<ObservationPairs> {
-    let mut look = |side: &[InputId]| {
-        let path = [context, side, probe].concat();
-        let answers = run(system, &path)?;
-        let after = &answers[context.len() + side.len()..];
-        let outputs = after[1..].iter().map(|answer| answer.output.clone());
-        let parts = after[0].state.iter().cloned().chain(outputs).collect();
-        Ok(is_informative(&answers, context.len(), side.len()).then_some(Observation { path, parts }))
-    };
-    let Some(left) = look(&conjecture.left)? else { return Ok(ObservationPairs::new()) };
-    Ok(look(&conjecture.right)?.map(|right| [left, right]).into_iter().collect())
 }
 
 /// Finds the laws of a system of which only the inputs are known. It first looks for inputs that do nothing. Among the

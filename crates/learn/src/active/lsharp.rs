@@ -14,7 +14,8 @@ const LOOKAHEAD: usize = 3;
 /// So many frontier nodes must wait for the same word to make it worth a query from the basis.
 const MIN_SHARING: usize = 4;
 
-pub struct LSharp {
+pub struct LSharp<'s> {
+    oracle: MembershipOracle<'s>,
     inputs: usize,
     max_states: usize,
     tree: ObservationTree,
@@ -23,27 +24,29 @@ pub struct LSharp {
     frontier: Vec<(NodeId, Vec<usize>)>,
 }
 
-impl LSharp {
-    pub fn new(inputs: usize, max_states: usize) -> Self {
-        Self { inputs, max_states, tree: ObservationTree::new(), basis: vec![ROOT], frontier: Vec::new() }
+impl<'s> LSharp<'s> {
+    pub fn new(oracle: MembershipOracle<'s>, inputs: usize, max_states: usize) -> Self {
+        Self {
+            oracle,
+            inputs,
+            max_states,
+            tree: ObservationTree::new(),
+            basis: vec![ROOT],
+            frontier: Vec::new(),
+        }
     }
 
-    fn extend(&mut self, oracle: &mut MembershipOracle<'_>, node: NodeId, input: InputId) -> Result<NodeId> {
+    fn extend(&mut self, node: NodeId, input: InputId) -> Result<NodeId> {
         if let Some(child) = self.tree.child(node, input) {
             return Ok(child);
         }
         let mut word = self.tree.word(node);
         word.push(input);
-        Ok(self.tree.add(node, input, oracle.output(&word)?))
+        Ok(self.tree.add(node, input, self.oracle.output(&word)?))
     }
 
-    fn follow(
-        &mut self,
-        oracle: &mut MembershipOracle<'_>,
-        node: NodeId,
-        word: &[InputId],
-    ) -> Result<NodeId> {
-        word.iter().try_fold(node, |node, &input| self.extend(oracle, node, input))
+    fn follow(&mut self, node: NodeId, word: &[InputId]) -> Result<NodeId> {
+        word.iter().try_fold(node, |node, &input| self.extend(node, input))
     }
 
     /// Picks the input that is expected to tell a node from most of these nodes, and says from how many.
@@ -65,21 +68,15 @@ impl LSharp {
     }
 
     /// Makes one query that tells a node from at least one of several basis nodes.
-    fn separate(
-        &mut self,
-        oracle: &mut MembershipOracle<'_>,
-        mut node: NodeId,
-        mut candidate_nodes: Vec<NodeId>,
-    ) -> Result<()> {
-        while let [one, other, ..] = candidate_nodes[..] {
-            let best = self.best_input(&candidate_nodes, LOOKAHEAD).map(|(_, input)| vec![input]);
+    fn separate(&mut self, mut node: NodeId, mut others: Vec<NodeId>) -> Result<()> {
+        while let [one, other, ..] = others[..] {
+            let best = self.best_input(&others, LOOKAHEAD).map(|(_, input)| vec![input]);
             let Some(word) = best.or_else(|| self.tree.witness(one, other)) else { break };
             for input in word {
-                node = self.extend(oracle, node, input)?;
-                let next = candidate_nodes.iter().filter_map(|&rival| self.tree.child(rival, input));
-                candidate_nodes =
-                    next.filter(|&rival| self.tree.output(rival) == self.tree.output(node)).collect();
-                if candidate_nodes.is_empty() {
+                node = self.extend(node, input)?;
+                let next = others.iter().filter_map(|&other| self.tree.child(other, input));
+                others = next.filter(|&other| self.tree.output(other) == self.tree.output(node)).collect();
+                if others.is_empty() {
                     break;
                 }
             }
@@ -88,7 +85,7 @@ impl LSharp {
     }
 
     /// Queries a frontier node until it has one candidate, which may be itself. Returns whether anything changed.
-    fn identify(&mut self, oracle: &mut MembershipOracle<'_>, index: usize) -> Result<bool> {
+    fn identify(&mut self, index: usize) -> Result<bool> {
         let (node, mut has_acted) = (self.frontier[index].0, false);
         loop {
             let candidates = &mut self.frontier[index].1;
@@ -98,10 +95,10 @@ impl LSharp {
                 0 => self.promote(index)?,
                 1 => return Ok(has_acted),
                 _ => {
-                    let candidate_nodes = candidates.iter().map(|&state| self.basis[state]).collect();
+                    let others = candidates.iter().map(|&state| self.basis[state]).collect();
                     match self.shared_word(index) {
-                        Some((rival, word)) => drop(self.follow(oracle, rival, &word)?),
-                        None => self.separate(oracle, node, candidate_nodes)?,
+                        Some((other, word)) => drop(self.follow(other, &word)?),
+                        None => self.separate(node, others)?,
                     }
                 }
             }
@@ -125,7 +122,7 @@ impl LSharp {
                 });
                 (waiting.count(), self.basis[state], word)
             });
-        scored.max().filter(|&(count, ..)| count >= MIN_SHARING).map(|(_, rival, word)| (rival, word))
+        scored.max().filter(|&(count, ..)| count >= MIN_SHARING).map(|(_, other, word)| (other, word))
     }
 
     fn promote(&mut self, index: usize) -> Result<()> {
@@ -144,16 +141,20 @@ impl LSharp {
     }
 }
 
-impl ActiveLearner for LSharp {
-    fn hypothesis(&mut self, oracle: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
+impl<'s> ActiveLearner<'s> for LSharp<'s> {
+    fn oracle(&mut self) -> &mut MembershipOracle<'s> {
+        &mut self.oracle
+    }
+
+    fn hypothesis(&mut self) -> Result<MealyMachine> {
         loop {
             let (mut index, mut has_acted) = (0, false);
             while index < self.basis.len() * self.inputs {
                 if index == self.frontier.len() {
-                    let child = self.extend(oracle, self.basis[index / self.inputs], index % self.inputs)?;
+                    let child = self.extend(self.basis[index / self.inputs], index % self.inputs)?;
                     self.frontier.push((child, (0..self.basis.len()).collect()));
                 }
-                has_acted |= self.identify(oracle, index)?;
+                has_acted |= self.identify(index)?;
                 index += 1;
             }
             if has_acted {
@@ -164,20 +165,15 @@ impl ActiveLearner for LSharp {
                 self.frontier.chunks(self.inputs).map(|row| row.iter().map(edge).collect()).collect(),
             );
             match self.tree.counterexample(&hypothesis) {
-                Some(word) => self.refine(oracle, &hypothesis, &word)?,
+                Some(word) => self.refine(&hypothesis, &word)?,
                 None => return Ok(hypothesis),
             }
         }
     }
 
     /// A word is in conflict if its node is apart from its state. Each query halves the part beyond the frontier.
-    fn refine(
-        &mut self,
-        oracle: &mut MembershipOracle<'_>,
-        hypothesis: &MealyMachine,
-        word: &[InputId],
-    ) -> Result<()> {
-        self.follow(oracle, ROOT, word)?;
+    fn refine(&mut self, hypothesis: &MealyMachine, word: &[InputId]) -> Result<()> {
+        self.follow(ROOT, word)?;
         let mut word = word.to_vec();
         loop {
             let mut node = ROOT;
@@ -191,8 +187,8 @@ impl ActiveLearner for LSharp {
             };
             let middle = reach.midpoint(length);
             let stand_in = self.basis[hypothesis.state_after(&word[..middle])];
-            self.follow(oracle, stand_in, &[&word[middle..length], &witness].concat())?;
-            let reached = self.follow(oracle, ROOT, &word[..middle])?;
+            self.follow(stand_in, &[&word[middle..length], &witness].concat())?;
+            let reached = self.follow(ROOT, &word[..middle])?;
             word = match self.tree.are_apart(reached, stand_in) {
                 true => word[..middle].to_vec(),
                 false => [&self.tree.word(stand_in), &word[middle..length]].concat(),

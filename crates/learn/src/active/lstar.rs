@@ -8,7 +8,8 @@ use super::membership::MembershipOracle;
 use super::{ActiveLearner, InputId, InputWord, MealyMachine, Result, StopReason};
 use crate::traces::symbols::Symbol;
 
-pub struct LStar {
+pub struct LStar<'s> {
+    oracle: MembershipOracle<'s>,
     inputs: usize,
     max_states: usize,
     /// The word that leads to each state.
@@ -19,33 +20,44 @@ pub struct LStar {
     rows: FxHashMap<InputWord, (usize, Vec<Symbol>)>,
 }
 
-impl LStar {
-    pub fn new(inputs: usize, max_states: usize) -> Self {
+impl<'s> LStar<'s> {
+    pub fn new(oracle: MembershipOracle<'s>, inputs: usize, max_states: usize) -> Self {
         let columns = (0..inputs).map(|input| vec![input]).collect();
-        Self { inputs, max_states, access: vec![InputWord::new()], columns, rows: FxHashMap::default() }
+        Self {
+            oracle,
+            inputs,
+            max_states,
+            access: vec![InputWord::new()],
+            columns,
+            rows: FxHashMap::default(),
+        }
     }
 
-    fn row(&mut self, oracle: &mut MembershipOracle<'_>, word: &InputWord) -> Result<Vec<Symbol>> {
+    fn row(&mut self, word: &InputWord) -> Result<Vec<Symbol>> {
         let (filled, cells) = self.rows.entry(word.clone()).or_default();
         for column in &self.columns[std::mem::replace(filled, self.columns.len())..] {
-            cells.extend(oracle.outputs_from(&[&word[..], column].concat(), word.len())?);
+            cells.extend(self.oracle.outputs_from(&[&word[..], column].concat(), word.len())?);
         }
         Ok(cells.clone())
     }
 }
 
-impl ActiveLearner for LStar {
-    fn hypothesis(&mut self, oracle: &mut MembershipOracle<'_>) -> Result<MealyMachine> {
+impl<'s> ActiveLearner<'s> for LStar<'s> {
+    fn oracle(&mut self) -> &mut MembershipOracle<'s> {
+        &mut self.oracle
+    }
+
+    fn hypothesis(&mut self) -> Result<MealyMachine> {
         let mut states = FxHashMap::default();
         for (state, word) in self.access.clone().iter().enumerate() {
-            states.insert(self.row(oracle, word)?, state);
+            states.insert(self.row(word)?, state);
         }
         let mut moves = Vec::new();
         while let Some(word) = self.access.get(moves.len()).cloned() {
-            let (outputs, mut row) = (self.row(oracle, &word)?, Vec::new());
+            let (outputs, mut row) = (self.row(&word)?, Vec::new());
             for (input, &output) in outputs[..self.inputs].iter().enumerate() {
                 let longer = [&word[..], &[input]].concat();
-                let to = *states.entry(self.row(oracle, &longer)?).or_insert_with(|| {
+                let to = *states.entry(self.row(&longer)?).or_insert_with(|| {
                     self.access.push(longer);
                     self.access.len() - 1
                 });
@@ -59,19 +71,14 @@ impl ActiveLearner for LStar {
         Ok(MealyMachine::of(moves))
     }
 
-    fn refine(
-        &mut self,
-        oracle: &mut MembershipOracle<'_>,
-        hypothesis: &MealyMachine,
-        word: &[InputId],
-    ) -> Result<()> {
+    fn refine(&mut self, hypothesis: &MealyMachine, word: &[InputId]) -> Result<()> {
         let expected = hypothesis.run(0, word).last();
         // With its first `wrong` inputs replaced by their state's own word, it is still a counterexample.
         let (mut wrong, mut right) = (0, word.len() - 1);
         while right - wrong > 1 {
             let middle = wrong.midpoint(right);
             let shortened = [&self.access[hypothesis.state_after(&word[..middle])], &word[middle..]].concat();
-            if Some(oracle.output(&shortened)?) == expected { right = middle } else { wrong = middle }
+            if Some(self.oracle.output(&shortened)?) == expected { right = middle } else { wrong = middle }
         }
         self.columns.push(word[right..].to_vec());
         Ok(())

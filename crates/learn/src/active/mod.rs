@@ -94,16 +94,13 @@ pub struct LearningOutcome {
 }
 
 /// Builds hypotheses from the answers to membership queries.
-trait ActiveLearner {
-    fn hypothesis(&mut self, membership: &mut MembershipOracle<'_>) -> Result<MealyMachine>;
+trait ActiveLearner<'s> {
+    fn oracle(&mut self) -> &mut MembershipOracle<'s>;
+
+    fn hypothesis(&mut self) -> Result<MealyMachine>;
 
     /// Takes a counterexample, in which only the last output differs from what the hypothesis says.
-    fn refine(
-        &mut self,
-        membership: &mut MembershipOracle<'_>,
-        hypothesis: &MealyMachine,
-        word: &[InputId],
-    ) -> Result<()>;
+    fn refine(&mut self, hypothesis: &MealyMachine, word: &[InputId]) -> Result<()>;
 }
 
 /// Gives `two` for `one`, `one` for `two`, and any other index as it is.
@@ -113,27 +110,23 @@ fn swapped(index: usize, one: usize, two: usize) -> usize {
 
 pub fn learn(system: &mut dyn SystemUnderLearning, settings: ActiveSettings<'_>) -> LearningOutcome {
     let (inputs, max) = (system.inputs().len(), settings.max_states);
-    let mut learner: Box<dyn ActiveLearner> = match settings.algorithm {
-        ActiveAlgorithm::Lstar => Box::new(lstar::LStar::new(inputs, max)),
-        ActiveAlgorithm::Lsharp => Box::new(lsharp::LSharp::new(inputs, max)),
+    let membership = MembershipOracle::new(system, settings.filters);
+    let learner: &mut dyn ActiveLearner<'_> = match settings.algorithm {
+        ActiveAlgorithm::Lstar => &mut lstar::LStar::new(membership, inputs, max),
+        ActiveAlgorithm::Lsharp => &mut lsharp::LSharp::new(membership, inputs, max),
     };
-    let (mut membership, mut machine, mut rounds) =
-        (MembershipOracle::new(system, settings.filters), None, 0);
+    let (mut machine, mut rounds) = (None, 0);
     let mut run = || loop {
-        let hypothesis: &MealyMachine = machine.insert(learner.hypothesis(&mut membership)?);
-        let counterexample = match membership.known_counterexample(hypothesis) {
-            Some(word) => Some(word),
-            None => {
-                rounds += 1;
-                settings.oracle.counterexample(&mut membership, hypothesis, rounds)?
-            }
-        };
-        match counterexample {
-            Some(word) => learner.refine(&mut membership, hypothesis, &word)?,
-            None => return membership.verify_filters(hypothesis),
+        let hypothesis: &MealyMachine = machine.insert(learner.hypothesis()?);
+        let mut counterexample = learner.oracle().known_counterexample(hypothesis);
+        if counterexample.is_none() {
+            rounds += 1;
+            counterexample = settings.oracle.counterexample(learner.oracle(), hypothesis, rounds)?;
         }
+        let Some(word) = counterexample else { return learner.oracle().verify_filters(hypothesis) };
+        learner.refine(hypothesis, &word)?;
     };
-    let stop = run().err();
+    let (stop, membership) = (run().err(), learner.oracle());
     let machine = machine.map(|machine| membership.named(machine));
     LearningOutcome { machine, stop, queries: membership.queries, steps: membership.steps, rounds }
 }

@@ -18,7 +18,7 @@ pub use columns::{ColumnChoice, ColumnRole};
 pub use dates::DateOrder;
 pub use table::LogTable;
 
-pub(crate) struct Case {
+pub(crate) struct LogCase {
     pub name: String,
     /// A first row without an event, which holds the state at the start.
     pub start: Option<usize>,
@@ -28,7 +28,7 @@ pub(crate) struct Case {
 pub struct EventLog {
     pub(crate) table: LogTable,
     roles: Vec<ColumnRole>,
-    pub(crate) cases: Vec<Case>,
+    pub(crate) cases: Vec<LogCase>,
     /// How many rows were left out because they name no event.
     pub skipped: usize,
     /// How many cases have their events in another order than the file.
@@ -53,7 +53,11 @@ impl EventLog {
             let start = Some(rows[0]).filter(|&row| log.is_blank(&events, row));
             rows.retain(|&row| !log.is_blank(&events, row));
             log.skipped += count - rows.len() - usize::from(start.is_some());
-            log.cases.push(Case { name: if name.is_empty() { "1".to_owned() } else { name }, start, rows });
+            log.cases.push(LogCase {
+                name: if name.is_empty() { "1".to_owned() } else { name },
+                start,
+                rows,
+            });
         }
         Ok(log)
     }

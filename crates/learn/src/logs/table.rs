@@ -8,7 +8,7 @@ use crate::{ColumnRole, InputError, Result};
 /// A log whose keys are data, such as an id for each user, would have a column for each.
 const MAX_COLUMNS: usize = 1000;
 
-pub(crate) struct Column {
+pub(crate) struct LogColumn {
     pub name: String,
     /// It ends with its last cell that is not blank.
     cells: Vec<Symbol>,
@@ -18,8 +18,8 @@ pub(crate) struct Column {
 
 #[derive(Default)]
 pub struct LogTable {
-    pub(crate) columns: Vec<Column>,
-    pub(crate) symbols: SymbolTable,
+    pub(crate) columns: Vec<LogColumn>,
+    symbols: SymbolTable,
     indices: FxHashMap<String, usize>,
     /// The line of the file that each row came from.
     lines: Vec<u32>,
@@ -27,7 +27,7 @@ pub struct LogTable {
     pub(crate) is_ordered: bool,
 }
 
-impl Column {
+impl LogColumn {
     pub fn cell(&self, row: usize) -> Symbol {
         self.cells.get(row).copied().unwrap_or_default()
     }
@@ -45,7 +45,7 @@ impl LogTable {
 
     pub(crate) fn add_column(&mut self, name: &str, role: Option<ColumnRole>) -> usize {
         self.indices.insert(name.to_owned(), self.columns.len());
-        self.columns.push(Column { name: name.to_owned(), cells: Vec::new(), role });
+        self.columns.push(LogColumn { name: name.to_owned(), cells: Vec::new(), role });
         self.columns.len() - 1
     }
 

@@ -2,56 +2,51 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{LearnedModel, PassiveLearner};
+use super::LearnedModel;
 use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
 use crate::{Automaton, InputError, Result, TraceSample};
 
 const START: &str = "start";
 
-pub struct EquivalenceLearner;
-
-impl PassiveLearner for EquivalenceLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        if sample.traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
-            return Err(InputError::new(
-                "equivalence needs the state after each event, and these traces have only events; name its column \
+pub fn learn(sample: &TraceSample<'_>) -> Result<LearnedModel> {
+    if sample.traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
+        return Err(InputError::new(
+            "equivalence needs the state after each event, and these traces have only events; name its column \
                  with --column state=COLUMN, or try methods-as-states or k-tails",
-            ));
-        }
-        // Where a trace does not say what an event led to, another may.
-        let mut known = FxHashMap::default();
-        for trace in sample.possible() {
-            for (index, &event) in trace.events.iter().enumerate() {
-                let (from, to) = (trace.state_after(index), trace.state_after(index + 1));
-                if !to.is_blank() {
-                    known.insert((from, event), to);
-                }
+        ));
+    }
+    // Where a trace does not say what an event led to, another may.
+    let mut known = FxHashMap::default();
+    for trace in sample.possible() {
+        for (index, &event) in trace.events.iter().enumerate() {
+            let (from, to) = (trace.state_after(index), trace.state_after(index + 1));
+            if !to.is_blank() {
+                known.insert((from, event), to);
             }
         }
-        let mut builder = AutomatonBuilder::new();
-        let number = |builder: &mut AutomatonBuilder<_>, state: Symbol, unnamed: &'static str| match state
-            .is_blank()
-        {
+    }
+    let mut builder = AutomatonBuilder::new();
+    let number =
+        |builder: &mut AutomatonBuilder<_>, state: Symbol, unnamed: &'static str| match state.is_blank() {
             true => builder.state(Err(unnamed), || unnamed.to_owned()),
             false => builder.state(Ok(state), || sample.corpus.texts.text(state).to_owned()),
         };
-        for trace in sample.possible() {
-            let mut here = trace.state_after(0);
-            let mut from = number(&mut builder, here, START);
-            builder.states[from].is_initial = true;
-            for (index, &event) in trace.events.iter().enumerate() {
-                let told = Some(trace.state_after(index + 1)).filter(|state| !state.is_blank());
-                here = told.or_else(|| known.get(&(here, event)).copied()).unwrap_or_default();
-                let to = number(&mut builder, here, "unknown");
-                let output = if trace.states.is_empty() { Symbol::BLANK } else { trace.output(index) };
-                builder.link(from, event, to, output);
-                from = to;
-            }
-            builder.states[from].is_final = true;
+    for trace in sample.possible() {
+        let mut here = trace.state_after(0);
+        let mut from = number(&mut builder, here, START);
+        builder.states[from].is_initial = true;
+        for (index, &event) in trace.events.iter().enumerate() {
+            let told = Some(trace.state_after(index + 1)).filter(|state| !state.is_blank());
+            here = told.or_else(|| known.get(&(here, event)).copied()).unwrap_or_default();
+            let to = number(&mut builder, here, "unknown");
+            let output = if trace.states.is_empty() { Symbol::BLANK } else { trace.output(index) };
+            builder.link(from, event, to, output);
+            from = to;
         }
-        Ok(with_known_start(builder.finish(sample)).into())
+        builder.states[from].is_final = true;
     }
+    Ok(with_known_start(builder.finish(sample)).into())
 }
 
 /// A log seldom gives the state before its first event. That start is merged with the state that has the same edges, or

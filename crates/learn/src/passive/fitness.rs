@@ -67,12 +67,9 @@ impl<'m> FitnessChecker<'m> {
     fn read(&mut self, trace: &AbstractTrace) -> ReplayResult {
         let admits = |number: usize, index: usize| {
             let edge = &self.automaton.edges[number];
-            let output = trace.output(index);
+            let (output, arguments) = (trace.output(index), trace.arguments.get(index));
             (output.is_blank() || edge.output.is_blank() || output == edge.output)
-                && trace
-                    .arguments
-                    .get(index)
-                    .is_none_or(|values| edge.guard.admits(values, &self.corpus.texts))
+                && arguments.is_none_or(|values| edge.guard.admits(values, &self.corpus.texts))
         };
         let is_usual = |edge: usize, index| self.shares[edge] == 1.0 && admits(edge, index);
         if self.search.find(&trace.events, is_usual).is_some() {

@@ -1,30 +1,15 @@
 //! Learns models whose state is the last event or two: methods as states (Whaley, Martin and Lam, 2002), and Markov
 //! chains (Cook and Wolf, 1998).
 
-use super::{LearnedModel, PassiveLearner, without_rare_edges};
+use super::without_rare_edges;
 use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
-use crate::{Automaton, Result, TraceSample};
+use crate::{Automaton, TraceSample};
 
-pub struct MethodsAsStates;
-
-pub struct MarkovLearner {
-    pub order: usize,
-    pub rare: f64,
-}
-
-impl PassiveLearner for MethodsAsStates {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        Ok(chain(sample, 1).into())
-    }
-}
-
-impl PassiveLearner for MarkovLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let mut automaton = without_rare_edges(chain(sample, self.order), self.rare);
-        automaton.is_stochastic = true;
-        Ok(automaton.into())
-    }
+pub fn learn(sample: &TraceSample<'_>, order: usize, rare: f64) -> Automaton {
+    let mut automaton = without_rare_edges(chain(sample, order), rare);
+    automaton.is_stochastic = true;
+    automaton
 }
 
 pub fn chain(sample: &TraceSample<'_>, order: usize) -> Automaton {

@@ -1,4 +1,4 @@
-//! Learns from traces alone. Each method is a module behind [`PassiveLearner`], and names the paper that it is from.
+//! Learns from traces alone. Each [`PassiveAlgorithm`] has a module, which names the paper that it is from.
 
 mod clustering;
 mod equivalence;
@@ -89,24 +89,33 @@ impl Default for PassiveSettings {
     }
 }
 
+struct ConfiguredLearner(PassiveAlgorithm, PassiveSettings);
+
+impl PassiveLearner for ConfiguredLearner {
+    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
+        use PassiveAlgorithm::*;
+        let PassiveSettings { k, share, rare, order, distance } = self.1;
+        match self.0 {
+            Equivalence => equivalence::learn(sample),
+            MethodsAsStates => Ok(markov::chain(sample, 1).into()),
+            Biermann => Ok(biermann::learn(sample).into()),
+            KTails => Ok(k_tails::learn(sample, k).into()),
+            CookWolf => Ok(k_tails::cook_wolf(sample, k).into()),
+            SkStrings => Ok(sk_strings::learn(sample, k, share, rare.unwrap_or(0.01)).into()),
+            GkTails => Ok(gk_tails::learn(sample, k).into()),
+            Rpni => rpni::learn(sample),
+            Edsm => edsm::learn(sample),
+            Markov => Ok(markov::learn(sample, order, rare.unwrap_or(0.0)).into()),
+            MarkovClusters => markov_clusters::learn(sample, distance),
+            Scenarios => scenarios::learn(sample, distance.unwrap_or(0.5)),
+            Temporal => temporal::learn(sample),
+        }
+    }
+}
+
 impl PassiveAlgorithm {
     pub fn learner(self, settings: PassiveSettings) -> Box<dyn PassiveLearner> {
-        let PassiveSettings { k, share, rare, order, distance } = settings;
-        match self {
-            Self::Equivalence => Box::new(equivalence::EquivalenceLearner),
-            Self::MethodsAsStates => Box::new(markov::MethodsAsStates),
-            Self::Biermann => Box::new(biermann::Biermann),
-            Self::KTails => Box::new(k_tails::KTails { k }),
-            Self::CookWolf => Box::new(k_tails::CookWolf { k }),
-            Self::SkStrings => Box::new(sk_strings::SkStrings { k, share, rare: rare.unwrap_or(0.01) }),
-            Self::GkTails => Box::new(gk_tails::GkTails { k }),
-            Self::Rpni => Box::new(rpni::Rpni),
-            Self::Edsm => Box::new(edsm::Edsm),
-            Self::Markov => Box::new(markov::MarkovLearner { order, rare: rare.unwrap_or(0.0) }),
-            Self::MarkovClusters => Box::new(markov_clusters::MarkovClusters { distance }),
-            Self::Scenarios => Box::new(scenarios::ScenarioLearner { distance: distance.unwrap_or(0.5) }),
-            Self::Temporal => Box::new(temporal::TemporalLearner),
-        }
+        Box::new(ConfiguredLearner(self, settings))
     }
 
     /// See [`crate::abstraction::AbstractionSettings::keeps_arguments`].

@@ -9,15 +9,13 @@ use rustc_hash::FxHashMap;
 use strum::Display;
 
 use self::TemporalRelation::*;
-use super::{LearnedModel, MinedFacts, PassiveLearner};
+use super::{LearnedModel, MinedFacts};
 use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
 use crate::{AbstractTrace, Automaton, InputError, Letter, Result, TraceCorpus, TraceSample};
 
 /// The events are limited, because each pair of them is a candidate.
 const MAX_EVENTS: usize = 1000;
-
-pub struct TemporalLearner;
 
 /// How a cause P relates to an effect S. Of the patterns of response, only the strictest that holds is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
@@ -121,49 +119,43 @@ pub fn rejection(
     Some(format!("it breaks {}", broken.describe(corpus)))
 }
 
-impl PassiveLearner for TemporalLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let kinds = sample.corpus.alphabet.len();
-        if kinds > MAX_EVENTS {
-            let hint = "make them fewer with --abstract signature or --abstract filter:REGEX";
-            return Err(InputError::new(format!(
-                "{kinds} kinds of event are too many for temporal ({MAX_EVENTS}); {hint}"
-            )));
-        }
-        let words: BTreeSet<_> = sample.possible().map(|trace| &trace.events[..]).collect();
-        let letters: BTreeSet<_> = words.iter().copied().flatten().copied().collect();
-        let mut invariants = Vec::new();
-        for &second in &letters {
-            invariants.push(TemporalInvariant { first: None, relation: AlwaysFollowedBy, second });
-            for (relation, &first) in iproduct!([AlwaysFollowedBy, AlwaysPrecedes, NeverFollowedBy], &letters)
-            {
-                invariants.push(TemporalInvariant { first: Some(first), relation, second });
-            }
-        }
-        // If traces were cut off, nothing has to follow an event.
-        invariants.retain(|known| !sample.corpus.has_prefixes || known.relation != AlwaysFollowedBy);
-        let mut invariants: Vec<_> =
-            invariants.into_iter().map(|invariant| (invariant, STRICTER.len() - 1)).collect();
-        for indices in words.into_iter().map(EventPositions::of) {
-            invariants.retain_mut(|(invariant, bits)| {
-                if let (Some(first), AlwaysFollowedBy, 1..) = (invariant.first, invariant.relation, *bits) {
-                    *bits &= indices.strictness(first, invariant.second);
-                }
-                indices.keep(invariant)
-            });
-        }
-        for (invariant, bits) in invariants.clone() {
-            if invariant.first.is_some() && invariant.relation == AlwaysFollowedBy && bits > 0 {
-                invariants.push((TemporalInvariant { relation: STRICTER[bits], ..invariant }, bits));
-            }
-        }
-        let mut invariants = invariants.into_iter().map(|(invariant, _)| invariant).collect_vec();
-        invariants.sort_by_key(|&invariant| (invariant.relation.is_stricter(), invariant));
-        Ok(LearnedModel {
-            automaton: automaton(sample, &invariants),
-            facts: MinedFacts::Invariants(invariants),
-        })
+pub fn learn(sample: &TraceSample<'_>) -> Result<LearnedModel> {
+    let kinds = sample.corpus.alphabet.len();
+    if kinds > MAX_EVENTS {
+        let hint = "make them fewer with --abstract signature or --abstract filter:REGEX";
+        return Err(InputError::new(format!(
+            "{kinds} kinds of event are too many for temporal ({MAX_EVENTS}); {hint}"
+        )));
     }
+    let words: BTreeSet<_> = sample.possible().map(|trace| &trace.events[..]).collect();
+    let letters: BTreeSet<_> = words.iter().copied().flatten().copied().collect();
+    let mut invariants = Vec::new();
+    for &second in &letters {
+        invariants.push(TemporalInvariant { first: None, relation: AlwaysFollowedBy, second });
+        for (relation, &first) in iproduct!([AlwaysFollowedBy, AlwaysPrecedes, NeverFollowedBy], &letters) {
+            invariants.push(TemporalInvariant { first: Some(first), relation, second });
+        }
+    }
+    // If traces were cut off, nothing has to follow an event.
+    invariants.retain(|known| !sample.corpus.has_prefixes || known.relation != AlwaysFollowedBy);
+    let mut invariants: Vec<_> =
+        invariants.into_iter().map(|invariant| (invariant, STRICTER.len() - 1)).collect();
+    for indices in words.into_iter().map(EventPositions::of) {
+        invariants.retain_mut(|(invariant, bits)| {
+            if let (Some(first), AlwaysFollowedBy, 1..) = (invariant.first, invariant.relation, *bits) {
+                *bits &= indices.strictness(first, invariant.second);
+            }
+            indices.keep(invariant)
+        });
+    }
+    for (invariant, bits) in invariants.clone() {
+        if invariant.first.is_some() && invariant.relation == AlwaysFollowedBy && bits > 0 {
+            invariants.push((TemporalInvariant { relation: STRICTER[bits], ..invariant }, bits));
+        }
+    }
+    let mut invariants = invariants.into_iter().map(|(invariant, _)| invariant).collect_vec();
+    invariants.sort_by_key(|&invariant| (invariant.relation.is_stricter(), invariant));
+    Ok(LearnedModel { automaton: automaton(sample, &invariants), facts: MinedFacts::Invariants(invariants) })
 }
 
 /// A state is the last event, with all that the invariants remember: what has been seen, and what is still owed.

@@ -17,7 +17,7 @@ impl Letter {
 }
 
 /// The name and the value of each argument of a call.
-pub(crate) type Arguments = Vec<(Symbol, Symbol)>;
+pub(crate) type CallArguments = Vec<(Symbol, Symbol)>;
 
 #[derive(Clone, Debug, Default)]
 pub struct AbstractTrace {
@@ -29,7 +29,7 @@ pub struct AbstractTrace {
     /// The state at the start, and after each event. This list and the next two are empty if the log has none.
     pub(crate) states: Vec<Symbol>,
     pub(crate) outputs: Vec<Symbol>,
-    pub(crate) arguments: Vec<Arguments>,
+    pub(crate) arguments: Vec<CallArguments>,
 }
 
 impl AbstractTrace {

@@ -332,12 +332,8 @@ impl ProcessTranslator<'_> {
             }
             let put = self.wiring.put(&name.text, &inputs[0].kind, &input.text);
             places.push(put.place);
-            let (arcs, condition) = ([&takes[..], &[put]].concat(), all_of(earlier.iter().chain(guard)));
-            self.wiring.add(Transition {
-                arcs,
-                guard: condition,
-                ..Transition::named(&format!("take {name}"))
-            });
+            let (arcs, taken) = ([&takes[..], &[put]].concat(), Transition::named(&format!("take {name}")));
+            self.wiring.add(Transition { arcs, guard: all_of(earlier.iter().chain(guard)), ..taken });
             earlier.extend(guard.as_ref().map(negated));
             if guard.is_some() && (!is_exclusive || index + 1 == branches.len()) {
                 let skip = Transition::named(&format!("skip {name}"));

@@ -22,13 +22,16 @@ impl Expr {
     }
 }
 
+/// An argument, with its name if the call builds a record.
+pub type CallArgument = (Option<Identifier>, Expr);
+
 #[derive(Debug)]
 pub enum ExprKind {
     Literal(ValueType, Value),
     Name(Identifier),
     Field(Box<Expr>, Identifier),
-    /// This calls a function, or builds a record from named arguments.
-    Call(Identifier, Vec<(Option<Identifier>, Expr)>),
+
+    Call(Identifier, Vec<CallArgument>),
     Apply(Builtin, Vec<Expr>),
 }
 

@@ -5,8 +5,9 @@ use statewalk_diagnostic::{Diagnostic, Result};
 use super::syntax::{SourceFile, StatementKind};
 use super::wiring::ATTACH;
 use super::{Declarations, ValueType};
+use crate::reference::ArcKind::{Put, Take, Test};
 use crate::reference::{
-    Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, find_call_cycle,
+    Arc, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, find_call_cycle,
 };
 
 /// Returns the system's net, and then the nets of the processes.
@@ -25,11 +26,11 @@ pub fn assemble(
     places.push(Place { initial: Some(Vec::new()), ..Place::new("not started", ValueType::Signal) });
 
     let mut start =
-        Transition { arcs: vec![Arc::plain(ArcKind::Take, places.len() - 1)], ..Transition::named("start") };
+        Transition { arcs: vec![Arc::plain(Take, places.len() - 1)], ..Transition::named("start") };
     for (index, net) in processes.iter().enumerate() {
         start.creates.push((net.name.clone(), index + 1));
         start.downlinks.push(link(net, ATTACH.to_owned(), Some(THIS.to_owned())));
-        start.arcs.push(Arc::new(ArcKind::Put, variables.len() + index, &net.name));
+        start.arcs.push(Arc::new(Put, variables.len() + index, &net.name));
     }
     let forwarding = |name: &str, uplink: String, kind: &ValueType| {
         let (channel, variable) =
@@ -37,7 +38,7 @@ pub fn assemble(
         let listeners = processes.iter().enumerate().filter(|(_, net)| net.listener(&channel).is_some());
         let mut transition = Transition::named(name);
         for (index, net) in listeners {
-            transition.arcs.push(Arc::new(ArcKind::Test, variables.len() + index, &net.name));
+            transition.arcs.push(Arc::new(Test, variables.len() + index, &net.name));
             transition.downlinks.push(link(net, channel.clone(), variable.clone()));
         }
         Transition { uplink: Some(Uplink { channel: uplink, variable }), ..transition }
@@ -49,7 +50,7 @@ pub fn assemble(
         let named = widget.when.iter().flat_map(|when| when.term.variables());
         let tested =
             named.filter_map(|name| Some((variables.iter().position(|var| var.name == name)?, name)));
-        event.arcs.extend(tested.map(|(place, name)| Arc::new(ArcKind::Test, place, name)));
+        event.arcs.extend(tested.map(|(place, name)| Arc::new(Test, place, name)));
         transitions.push(Transition { guard: widget.when.clone(), ..event });
     }
     transitions.extend(
@@ -59,17 +60,14 @@ pub fn assemble(
         let mut access = |word: &str, arcs: Vec<Arc>| {
             let channel = format!("{word}_{}", variable.name);
             let uplink = Some(Uplink { channel, variable: Some("value".to_owned()) });
-            transitions.push(Transition {
-                uplink,
-                arcs,
-                ..Transition::named(&format!("{word} {}", variable.name))
-            });
+            let name = format!("{word} {}", variable.name);
+            transitions.push(Transition { name, uplink, arcs, ..Transition::default() });
         };
-        let replace = vec![Arc::new(ArcKind::Take, place, "old"), Arc::new(ArcKind::Put, place, "value")];
+        let replace = vec![Arc::new(Take, place, "old"), Arc::new(Put, place, "value")];
         if variable.binding.is_some() {
             access("show", replace);
         } else {
-            access("read", vec![Arc::new(ArcKind::Test, place, "value")]);
+            access("read", vec![Arc::new(Test, place, "value")]);
             access("write", replace);
         }
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use itertools::chain;
 use statewalk_diagnostic::{Result, did_you_mean};
 
-use super::syntax::{Expr, ExprKind, Identifier};
+use super::ValueType::{Bool, Int, Real, Text};
+use super::syntax::{CallArgument, Expr, ExprKind, Identifier};
 use super::{Builtin, Declarations, Scalar, TypedExpr, TypedExprKind, ValueType};
 
 const FUNCTIONS: [(&str, Builtin); 12] = [
@@ -31,10 +32,8 @@ pub struct TypeChecker<'s> {
 fn converted(term: TypedExpr, wanted: &ValueType, expr: &Expr) -> Result<TypedExpr> {
     match (&term.kind, wanted) {
         (actual, _) if actual == wanted => Ok(term),
-        (ValueType::Int, ValueType::Real) => Ok(TypedExpr::apply(ValueType::Real, Builtin::Real, vec![term])),
-        (ValueType::Real, ValueType::Int) => {
-            Err(expr.error("this is a real, where an int is needed; floor(..) makes one"))
-        }
+        (Int, Real) => Ok(TypedExpr::apply(Real, Builtin::Real, vec![term])),
+        (Real, Int) => Err(expr.error("this is a real, where an int is needed; floor(..) makes one")),
         (actual, _) => Err(expr.error(format!("this is of type {actual}, where {wanted} is needed"))),
     }
 }
@@ -117,12 +116,7 @@ impl TypeChecker<'_> {
         Ok(TypedExpr { kind, form: TypedExprKind::Field(Box::new(record), range) })
     }
 
-    fn record(
-        &self,
-        whole: &Expr,
-        kind: &ValueType,
-        arguments: &[(Option<Identifier>, Expr)],
-    ) -> Result<TypedExpr> {
+    fn record(&self, whole: &Expr, kind: &ValueType, arguments: &[CallArgument]) -> Result<TypedExpr> {
         let field = |(field, wanted, _): (&str, &ValueType, _)| {
             let given =
                 arguments.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.text == field));
@@ -138,12 +132,7 @@ impl TypeChecker<'_> {
         Ok(TypedExpr { kind: kind.clone(), form: TypedExprKind::Record(fields) })
     }
 
-    fn call(
-        &self,
-        whole: &Expr,
-        name: &Identifier,
-        arguments: &[(Option<Identifier>, Expr)],
-    ) -> Result<TypedExpr> {
+    fn call(&self, whole: &Expr, name: &Identifier, arguments: &[CallArgument]) -> Result<TypedExpr> {
         let Some(&(_, function)) = FUNCTIONS.iter().find(|(known, _)| *known == name.text) else {
             let hint = did_you_mean(&name.text, FUNCTIONS.map(|(name, _)| name), '`');
             return Err(name.error(format!("no function or record is named `{name}`{hint}")));
@@ -160,9 +149,8 @@ impl TypeChecker<'_> {
         for part in parts {
             terms.push(self.term(part, terms.first().map(|first| &first.kind).or(hint))?);
         }
-        let is_real =
-            terms[0].kind == ValueType::Int && terms.iter().any(|term| term.kind == ValueType::Real);
-        let kind = if is_real { ValueType::Real } else { terms[0].kind.clone() };
+        let is_real = terms[0].kind == Int && terms.iter().any(|term| term.kind == Real);
+        let kind = if is_real { Real } else { terms[0].kind.clone() };
         let terms = terms.into_iter().zip(parts).map(|(term, part)| converted(term, &kind, part));
         terms.collect::<Result<_, _>>().map(|terms| (kind.clone(), terms))
     }
@@ -187,38 +175,30 @@ impl TypeChecker<'_> {
         let numeric = |wanted: usize, result: Option<ValueType>| match counted(wanted)
             .and_then(|()| self.unify(parts, None))?
         {
-            (kind, terms) if kind.is_number() || (function, &kind) == (F::Plus, &ValueType::Text) => {
+            (kind, terms) if kind.is_number() || (function, &kind) == (F::Plus, &Text) => {
                 Ok(TypedExpr::apply(result.unwrap_or(kind), function, terms))
             }
             (kind, _) => Err(parts[0].error(format!("this is of type {kind}, where a number is needed"))),
         };
         match function {
-            F::Not | F::And | F::Or | F::Implies => {
-                fixed(&vec![ValueType::Bool; parts.len()], ValueType::Bool)
-            }
-            F::Equal | F::Unequal => {
-                Ok(TypedExpr::apply(ValueType::Bool, function, self.unify(parts, None)?.1))
-            }
-            F::Less | F::AtMost | F::Greater | F::AtLeast | F::Within => {
-                numeric(parts.len(), Some(ValueType::Bool))
-            }
+            F::Not | F::And | F::Or | F::Implies => fixed(&vec![Bool; parts.len()], Bool),
+            F::Equal | F::Unequal => Ok(TypedExpr::apply(Bool, function, self.unify(parts, None)?.1)),
+            F::Less | F::AtMost | F::Greater | F::AtLeast | F::Within => numeric(parts.len(), Some(Bool)),
             F::Plus | F::Minus | F::Times | F::Divide | F::Min | F::Max => numeric(2, None),
             F::Negative | F::Abs => numeric(1, None),
-            F::Modulo => fixed(&[ValueType::Int, ValueType::Int], ValueType::Int),
-            F::Floor => fixed(&[ValueType::Real], ValueType::Int),
-            F::Real => fixed(&[ValueType::Int], ValueType::Real),
-            F::Len | F::Number => fixed(&[ValueType::Text], ValueType::Int),
-            F::Contains | F::StartsWith | F::EndsWith => {
-                fixed(&[ValueType::Text, ValueType::Text], ValueType::Bool)
-            }
-            F::Slice => fixed(&[ValueType::Text, ValueType::Int, ValueType::Int], ValueType::Text),
-            F::Text => fixed(&[ValueType::Int], ValueType::Text),
+            F::Modulo => fixed(&[Int, Int], Int),
+            F::Floor => fixed(&[Real], Int),
+            F::Real => fixed(&[Int], Real),
+            F::Len | F::Number => fixed(&[Text], Int),
+            F::Contains | F::StartsWith | F::EndsWith => fixed(&[Text, Text], Bool),
+            F::Slice => fixed(&[Text, Int, Int], Text),
+            F::Text => fixed(&[Int], Text),
             F::If => {
                 let values: Vec<_> = parts.chunks(2).filter_map(|pair| pair.last().copied()).collect();
                 let ((kind, values), mut terms) = (self.unify(&values, hint)?, Vec::new());
                 for (pair, value) in parts.chunks(2).zip(values) {
                     if let [condition, _] = pair {
-                        terms.push(self.check_as(condition, &ValueType::Bool)?);
+                        terms.push(self.check_as(condition, &Bool)?);
                     }
                     terms.push(value);
                 }

@@ -13,7 +13,7 @@ use crate::petri;
 
 /// When a place holds a token between two events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occupancy {
+pub enum PlaceOccupancy {
     Never,
     Always,
     Sometimes,
@@ -23,7 +23,7 @@ pub struct FlatPlace<'m> {
     pub name: String,
     pub kind: &'m ValueType,
     pub initial: Option<Value>,
-    pub occupancy: Occupancy,
+    pub occupancy: PlaceOccupancy,
 }
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ pub struct FlatNet<'m> {
     variables: usize,
 }
 
-fn occupancy(net: &ReferenceNet, place: usize, is_marked: bool, is_process: bool) -> Occupancy {
+fn occupancy(net: &ReferenceNet, place: usize, is_marked: bool, is_process: bool) -> PlaceOccupancy {
     let has = |step: &Transition, effect| step.arcs_of(effect).any(|arc| arc.place == place);
     let is_swept = net.spontaneous().last().is_some_and(|last| {
         let only_clears = last.arcs.iter().all(|arc| arc.effect == ArcKind::Clear);
@@ -82,9 +82,11 @@ fn occupancy(net: &ReferenceNet, place: usize, is_marked: bool, is_process: bool
         has(step, ArcKind::Put) || !(has(step, ArcKind::Take) || has(step, ArcKind::Clear))
     };
     match is_marked {
-        true if net.transitions.iter().all(keeps) => Occupancy::Always,
-        false if is_swept || !net.transitions.iter().any(|step| has(step, ArcKind::Put)) => Occupancy::Never,
-        _ => Occupancy::Sometimes,
+        true if net.transitions.iter().all(keeps) => PlaceOccupancy::Always,
+        false if is_swept || !net.transitions.iter().any(|step| has(step, ArcKind::Put)) => {
+            PlaceOccupancy::Never
+        }
+        _ => PlaceOccupancy::Sometimes,
     }
 }
 
@@ -119,7 +121,7 @@ impl<'m> FlatNet<'m> {
 
     /// Whether it holds data that outlasts an event.
     pub(crate) fn is_state(&self, place: usize) -> bool {
-        self.places[place].occupancy != Occupancy::Never && !self.places[place].kind.is_net()
+        self.places[place].occupancy != PlaceOccupancy::Never && !self.places[place].kind.is_net()
     }
 
     fn new_variable(&mut self) -> usize {

@@ -12,7 +12,7 @@ use statewalk_diagnostic::Result;
 use crate::fill::{TypedExpr, Value, ValueType};
 
 pub use flat::FlatNet;
-pub(crate) use flat::{FlatArc, FlatPlace, FlatTransition, Occupancy};
+pub(crate) use flat::{FlatArc, FlatPlace, FlatTransition, PlaceOccupancy};
 pub use simulator::NetSimulator;
 
 /// The name of the first net.

@@ -96,11 +96,8 @@ impl<'m> NetSimulator<'m> {
         for link in &transition.downlinks {
             let target = bound[link.target.as_str()][0].index()?;
             let called = self.model.nets[self.instances[target].net].listener(&link.channel)?;
-            let answer = self.fire(
-                target,
-                called,
-                link.variable.as_deref().and_then(|name| bound.get(name).cloned()),
-            )?;
+            let given = link.variable.as_deref().and_then(|name| bound.get(name).cloned());
+            let answer = self.fire(target, called, given)?;
             bound.extend(link.variable.as_deref().map(|variable| (variable, answer)));
             if target != 0 {
                 self.run_to_completion(target);

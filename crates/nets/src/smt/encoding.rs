@@ -6,7 +6,7 @@ use super::script::{FALSE, SmtScript, TRUE, all, any, choice, equal, literals, n
 use super::session::SymbolicEvent;
 use super::terms::ExprEncoder;
 use crate::fill::SmtSort;
-use crate::reference::{FlatArc, FlatNet, FlatPlace, FlatTransition, Occupancy};
+use crate::reference::{FlatArc, FlatNet, FlatPlace, FlatTransition, PlaceOccupancy};
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct SymbolicToken {
@@ -34,7 +34,7 @@ pub fn unknown(flat: &FlatNet<'_>, script: &mut SmtScript, scope: &str) -> Symbo
     let mut marking = initial(flat);
     for (index, place) in flat.places.iter().enumerate().filter(|(index, _)| flat.is_state(*index)) {
         marking[index].value = script.declare_value(&place.name, scope, place.kind);
-        if place.occupancy == Occupancy::Sometimes {
+        if place.occupancy == PlaceOccupancy::Sometimes {
             marking[index].is_there =
                 script.declare(&format!("{} is marked", place.name), scope, SmtSort::Bool);
         }
@@ -66,15 +66,14 @@ pub fn after(
         for place in places.clone().filter(|&place| after[place] != before[place]) {
             let (taken, all) = (&after[place], &mut next[place]);
             all.is_there = choice(&is_chosen, &taken.is_there, &all.is_there);
-            all.value
-                .iter_mut()
-                .zip(&taken.value)
-                .for_each(|(all, taken)| *all = choice(&is_chosen, taken, all));
+            for (all, taken) in all.value.iter_mut().zip(&taken.value) {
+                *all = choice(&is_chosen, taken, all);
+            }
         }
     }
     let named = unknown(flat, script, scope);
     for place in places {
-        if flat.places[place].occupancy == Occupancy::Sometimes {
+        if flat.places[place].occupancy == PlaceOccupancy::Sometimes {
             script.assert(&format!("(= {} {})", named[place].is_there, next[place].is_there));
         }
         script.assert(&equal(&named[place].value, &next[place].value));
@@ -112,7 +111,7 @@ impl EventEncoder<'_, '_> {
     }
 
     fn is_transient(&self, place: usize) -> bool {
-        self.flat.places[place].occupancy == Occupancy::Never
+        self.flat.places[place].occupancy == PlaceOccupancy::Never
     }
 
     fn condition(&mut self, step: &FlatTransition<'_>, within: &str) -> String {

@@ -93,10 +93,8 @@ impl SuccessorGenerator {
         (0..task.operators.len()).flat_map(needed).for_each(|fact| uses[fact] += 1);
         let mut generator = Self { by_fact: vec![Vec::new(); uses.len()], unfiled: Vec::new() };
         for index in 0..task.operators.len() {
-            needed(index)
-                .min_by_key(|&fact| uses[fact])
-                .map_or(&mut generator.unfiled, |fact| &mut generator.by_fact[fact])
-                .push(index);
+            let rarest = needed(index).min_by_key(|&fact| uses[fact]);
+            rarest.map_or(&mut generator.unfiled, |fact| &mut generator.by_fact[fact]).push(index);
         }
         generator
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{groups, variants};
-use crate::passive::{LearnedModel, MinedFacts, PassiveLearner, markov};
+use crate::passive::{LearnedModel, MinedFacts, markov};
 use crate::{AbstractTrace, Result, TraceCorpus, TraceSample};
 
 /// Chains within `CLOSE` are always merged, and chains beyond `FAR` never are.
@@ -16,10 +16,6 @@ const CLOSE: f64 = 0.3;
 const FAR: f64 = 0.7;
 /// What stands before the first statement, and after the last.
 const EDGE: u32 = u32::MAX;
-
-pub struct MarkovClusters {
-    pub distance: Option<f64>,
-}
 
 type MarkovStep = (u32, u32);
 
@@ -64,34 +60,30 @@ fn merges_before_jump(heights: &[f64]) -> usize {
     (0..heights.len()).find(|&at| leaps(at)).unwrap_or(heights.len())
 }
 
-impl PassiveLearner for MarkovClusters {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let corpus = sample.corpus;
-        let mut classes = BTreeMap::<&str, Vec<&AbstractTrace>>::new();
-        sample.traces.iter().for_each(|&trace| classes.entry(corpus.label(trace)).or_default().push(trace));
-        classes.remove("?");
-        if classes.len() > 1 {
-            classes.remove("");
-        }
-        let mut clusters = Vec::new();
-        for (label, traces) in classes {
-            let steps = |trace| pairs(corpus, trace).into_iter().sorted_unstable().dedup().collect_vec();
-            let chains = variants(traces.iter().copied().map(steps));
-            let joins = |heights: &[f64]| match self.distance {
-                Some(max) => heights.partition_point(|&height| height <= max),
-                None => merges_before_jump(heights),
-            };
-            for group in groups(chains.len(), |one, other| distance(&chains[one].0, &chains[other].0), joins)
-            {
-                let members =
-                    group.into_iter().flat_map(|chain| &chains[chain].1).map(|&index| traces[index]);
-                clusters.push(TraceCluster::of(corpus, label, members));
-            }
-        }
-        let mut automaton = markov::chain(sample, 1);
-        automaton.is_stochastic = true;
-        Ok(LearnedModel { automaton, facts: MinedFacts::Classifier(TraceClassifier { clusters }) })
+pub fn learn(sample: &TraceSample<'_>, max_distance: Option<f64>) -> Result<LearnedModel> {
+    let corpus = sample.corpus;
+    let mut classes = BTreeMap::<&str, Vec<&AbstractTrace>>::new();
+    sample.traces.iter().for_each(|&trace| classes.entry(corpus.label(trace)).or_default().push(trace));
+    classes.remove("?");
+    if classes.len() > 1 {
+        classes.remove("");
     }
+    let mut clusters = Vec::new();
+    for (label, traces) in classes {
+        let steps = |trace| pairs(corpus, trace).into_iter().sorted_unstable().dedup().collect_vec();
+        let chains = variants(traces.iter().copied().map(steps));
+        let joins = |heights: &[f64]| match max_distance {
+            Some(max) => heights.partition_point(|&height| height <= max),
+            None => merges_before_jump(heights),
+        };
+        for group in groups(chains.len(), |one, other| distance(&chains[one].0, &chains[other].0), joins) {
+            let members = group.into_iter().flat_map(|chain| &chains[chain].1).map(|&index| traces[index]);
+            clusters.push(TraceCluster::of(corpus, label, members));
+        }
+    }
+    let mut automaton = markov::chain(sample, 1);
+    automaton.is_stochastic = true;
+    Ok(LearnedModel { automaton, facts: MinedFacts::Classifier(TraceClassifier { clusters }) })
 }
 
 impl TraceCluster {

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{groups, variants};
 use crate::automata::{Edge, State};
-use crate::passive::{LearnedModel, MinedFacts, PassiveLearner};
+use crate::passive::{LearnedModel, MinedFacts};
 use crate::traces::loops::fold;
 use crate::{Automaton, InputError, Letter, Result, TraceCorpus, TraceSample};
 
@@ -16,10 +16,6 @@ use crate::{Automaton, InputError, Letter, Result, TraceCorpus, TraceSample};
 const LONGEST: usize = 1000;
 /// Distances are measured on so many events, once loops are folded.
 const COMPARED: usize = 60;
-
-pub struct ScenarioLearner {
-    pub distance: f64,
-}
 
 pub struct Scenario {
     pub expression: String,
@@ -34,42 +30,39 @@ struct RegexTerm<'t> {
     repeats: bool,
 }
 
-impl PassiveLearner for ScenarioLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let traces: Vec<_> = sample.possible().collect();
-        let words = variants(traces.iter().map(|trace| &trace.events[..]));
-        let mut outlines = Vec::new();
-        for (word, indices) in &words {
-            let repetitions = fold(word);
-            if repetitions.len() > LONGEST {
-                return Err(InputError::new(format!(
-                    "trace {} has over {LONGEST} events outside loops, too many for a scenario; cut it up with \
+pub fn learn(sample: &TraceSample<'_>, max_distance: f64) -> Result<LearnedModel> {
+    let traces: Vec<_> = sample.possible().collect();
+    let words = variants(traces.iter().map(|trace| &trace.events[..]));
+    let mut outlines = Vec::new();
+    for (word, indices) in &words {
+        let repetitions = fold(word);
+        if repetitions.len() > LONGEST {
+            return Err(InputError::new(format!(
+                "trace {} has over {LONGEST} events outside loops, too many for a scenario; cut it up with \
                      --column case=COLUMN or --abstract depends:EVENT",
-                    traces[indices[0]].name
-                )));
-            }
-            outlines.push(
-                repetitions.iter().flat_map(|part| part.body).take(COMPARED).copied().collect::<Vec<_>>(),
-            );
+                traces[indices[0]].name
+            )));
         }
-        let distance = |one: usize, other: usize| {
-            let (one, other) = (&outlines[one], &outlines[other]);
-            strsim::generic_levenshtein(one, other) as f64 / one.len().max(other.len()).max(1) as f64
-        };
-        let mut builder = ScenarioAutomaton::new(sample.corpus.has_prefixes);
-        let mut scenarios = Vec::new();
-        for group in groups(words.len(), distance, |heights| {
-            heights.partition_point(|&height| height <= self.distance)
-        }) {
-            let slots = expression(&group.iter().map(|&variant| words[variant].0).collect::<Vec<_>>());
-            builder.add(&slots);
-            let traces = group.iter().map(|&variant| words[variant].1.len()).sum();
-            scenarios.push(Scenario { expression: written(&slots, sample.corpus), traces });
-        }
-        scenarios.sort_by_key(|scenario| Reverse(scenario.traces));
-        let automaton = Automaton::new(builder.states, builder.edges).reduced(sample);
-        Ok(LearnedModel { automaton, facts: MinedFacts::Scenarios(scenarios) })
+        outlines
+            .push(repetitions.iter().flat_map(|part| part.body).take(COMPARED).copied().collect::<Vec<_>>());
     }
+    let distance = |one: usize, other: usize| {
+        let (one, other) = (&outlines[one], &outlines[other]);
+        strsim::generic_levenshtein(one, other) as f64 / one.len().max(other.len()).max(1) as f64
+    };
+    let mut builder = ScenarioAutomaton::new(sample.corpus.has_prefixes);
+    let mut scenarios = Vec::new();
+    for group in
+        groups(words.len(), distance, |heights| heights.partition_point(|&height| height <= max_distance))
+    {
+        let slots = expression(&group.iter().map(|&variant| words[variant].0).collect::<Vec<_>>());
+        builder.add(&slots);
+        let traces = group.iter().map(|&variant| words[variant].1.len()).sum();
+        scenarios.push(Scenario { expression: written(&slots, sample.corpus), traces });
+    }
+    scenarios.sort_by_key(|scenario| Reverse(scenario.traces));
+    let automaton = Automaton::new(builder.states, builder.edges).reduced(sample);
+    Ok(LearnedModel { automaton, facts: MinedFacts::Scenarios(scenarios) })
 }
 
 fn expression<'t>(words: &[&'t [Letter]]) -> Vec<RegexTerm<'t>> {

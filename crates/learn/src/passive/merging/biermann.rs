@@ -8,34 +8,30 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::prefix_tree::PrefixTree;
 use super::red_blue::RedBlueMerger;
 use crate::automata::State;
-use crate::passive::{LearnedModel, PassiveLearner};
+use crate::passive::markov;
 use crate::traces::symbols::Symbol;
-use crate::{AbstractTrace, Automaton, Letter, Result, TraceSample};
+use crate::{AbstractTrace, Automaton, Letter, TraceSample};
 
-pub struct Biermann;
-
-impl PassiveLearner for Biermann {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let traces: Vec<_> = sample.possible().collect();
-        if traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
-            return crate::passive::markov::MethodsAsStates.learn(sample);
-        }
-        let (words, events) = words(&traces);
-        let tree = PrefixTree::new(&words.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let mut merger = RedBlueMerger::new(&tree);
-        for (node, depth) in tree.depths().into_iter().enumerate() {
-            merger.cells[node].mark = shared_label(&tree, &traces, node, depth as usize).unwrap_or_default();
-        }
-        merger.merge_in_order(|_, _, _| true);
-        let has_prefixes = tree.has_prefixes(sample);
-        let mut automaton = merger.automaton(|cell| State {
-            name: sample.corpus.texts.text(cell.mark).to_owned(),
-            is_final: has_prefixes || cell.ends > 0,
-            ..State::default()
-        });
-        automaton.edges.iter_mut().for_each(|edge| edge.letter = events[edge.letter.index()]);
-        Ok(Automaton::new(automaton.states, automaton.edges).into())
+pub fn learn(sample: &TraceSample<'_>) -> Automaton {
+    let traces: Vec<_> = sample.possible().collect();
+    if traces.iter().all(|trace| trace.states.is_empty() && trace.outputs.is_empty()) {
+        return markov::chain(sample, 1);
     }
+    let (words, events) = words(&traces);
+    let tree = PrefixTree::new(&words.iter().map(Vec::as_slice).collect::<Vec<_>>());
+    let mut merger = RedBlueMerger::new(&tree);
+    for (node, depth) in tree.depths().into_iter().enumerate() {
+        merger.cells[node].mark = shared_label(&tree, &traces, node, depth as usize).unwrap_or_default();
+    }
+    merger.merge_in_order(|_, _, _| true);
+    let has_prefixes = tree.has_prefixes(sample);
+    let mut automaton = merger.automaton(|cell| State {
+        name: sample.corpus.texts.text(cell.mark).to_owned(),
+        is_final: has_prefixes || cell.ends > 0,
+        ..State::default()
+    });
+    automaton.edges.iter_mut().for_each(|edge| edge.letter = events[edge.letter.index()]);
+    Automaton::new(automaton.states, automaton.edges)
 }
 
 /// Returns the label of a node, or `None` if the traces disagree.

@@ -4,21 +4,17 @@
 use rustc_hash::FxHashSet;
 
 use super::red_blue::RedBlueMerger;
-use crate::passive::{LearnedModel, PassiveLearner};
+use crate::passive::LearnedModel;
 use crate::{Result, TraceSample};
 
-pub struct Edsm;
-
-impl PassiveLearner for Edsm {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let mut merger = RedBlueMerger::of_examples(sample)?;
-        // Merges only add to what is known, so two states that clash once always will.
-        let mut clashes = FxHashSet::default();
-        while let Some((red, blue)) = best_merge(&mut merger, &mut clashes) {
-            merger.merge(red, blue);
-        }
-        Ok(merger.acceptor().into())
+pub fn learn(sample: &TraceSample<'_>) -> Result<LearnedModel> {
+    let mut merger = RedBlueMerger::of_examples(sample)?;
+    // Merges only add to what is known, so two states that clash once always will.
+    let mut clashes = FxHashSet::default();
+    while let Some((red, blue)) = best_merge(&mut merger, &mut clashes) {
+        merger.merge(red, blue);
     }
+    Ok(merger.acceptor().into())
 }
 
 /// Finds the merge with the most evidence. Meanwhile, a blue state that fits no red one becomes red.

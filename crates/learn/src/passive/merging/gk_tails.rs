@@ -11,74 +11,60 @@ use rustc_hash::FxHashMap;
 use super::k_tails;
 use super::prefix_tree::PrefixTree;
 use crate::automata::guard::{ArgumentGuard, MIN_CALLS};
-use crate::passive::{LearnedModel, PassiveLearner};
 use crate::traces::symbols::Symbol;
-use crate::{AbstractTrace, Automaton, Letter, Result, TraceSample};
-
-pub struct GkTails {
-    pub k: usize,
-}
+use crate::{AbstractTrace, Automaton, Letter, TraceSample};
 
 /// A call's output and the next event.
-type Continuation = (Symbol, Option<Letter>);
+type OutputAndNextEvent = (Symbol, Option<Letter>);
 
 struct GuardedGroup {
-    continuations: Vec<Continuation>,
+    continuations: Vec<OutputAndNextEvent>,
     guard: ArgumentGuard,
 }
 
-fn continuation(trace: &AbstractTrace, index: usize) -> Continuation {
+fn continuation(trace: &AbstractTrace, index: usize) -> OutputAndNextEvent {
     (trace.output(index), trace.events.get(index + 1).copied())
 }
 
-impl PassiveLearner for GkTails {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let guard = |trace: &AbstractTrace, index: usize| {
-            ArgumentGuard::of(trace.arguments.get(index).map_or(&[], Vec::as_slice), &sample.corpus.texts)
-        };
-        let mut guards = vec![BTreeMap::<Continuation, ArgumentGuard>::new(); sample.corpus.alphabet.len()];
-        for trace in sample.possible() {
-            for (index, event) in trace.events.iter().enumerate() {
-                guards[event.index()]
-                    .entry(continuation(trace, index))
-                    .or_default()
-                    .join(&guard(trace, index));
-            }
+pub fn learn(sample: &TraceSample<'_>, k: usize) -> Automaton {
+    let guard = |trace: &AbstractTrace, index: usize| {
+        ArgumentGuard::of(trace.arguments.get(index).map_or(&[], Vec::as_slice), &sample.corpus.texts)
+    };
+    let mut guards = vec![BTreeMap::<OutputAndNextEvent, ArgumentGuard>::new(); sample.corpus.alphabet.len()];
+    for trace in sample.possible() {
+        for (index, event) in trace.events.iter().enumerate() {
+            let joint = guards[event.index()].entry(continuation(trace, index)).or_default();
+            joint.join(&guard(trace, index));
         }
-        let (mut letters, mut events) = (FxHashMap::default(), Vec::new());
-        for (event, by_next) in (0..).map(Letter).zip(guards) {
-            for group in groups(by_next) {
-                letters.extend(
-                    group
-                        .continuations
-                        .into_iter()
-                        .map(|continuation| ((event, continuation), Letter(events.len() as u32))),
-                );
-                events.push(event);
-            }
-        }
-        let guarded = sample.possible().map(|trace| {
-            let letter = |(index, &event)| letters[&(event, continuation(trace, index))];
-            let events = trace.events.iter().enumerate().map(letter).collect();
-            AbstractTrace { events, arguments: trace.arguments.clone(), ..AbstractTrace::default() }
-        });
-        let guarded: Vec<_> = guarded.collect();
-        let guarded = TraceSample { corpus: sample.corpus, traces: guarded.iter().collect() };
-        let mut automaton =
-            k_tails::merged(&PrefixTree::of(&guarded.traces), sample, self.k).reduced(&guarded);
-        let mut guards = vec![ArgumentGuard::default(); automaton.transitions()];
-        automaton.replay(&guarded, |edge, trace, index| guards[edge].join(&guard(trace, index)));
-        for (edge, guard) in automaton.edges.iter_mut().zip(guards) {
-            (edge.letter, edge.guard) = (events[edge.letter.index()], guard);
-        }
-        // An edge that no trace needs has no guard, and would let anything pass.
-        automaton.edges.retain(|edge| edge.guard.calls() > 0);
-        Ok(Automaton::new(automaton.states, automaton.edges).into())
     }
+    let (mut letters, mut events) = (FxHashMap::default(), Vec::new());
+    for (event, by_next) in (0..).map(Letter).zip(guards) {
+        for group in groups(by_next) {
+            let letter = Letter(events.len() as u32);
+            letters.extend(group.continuations.into_iter().map(|next| ((event, next), letter)));
+            events.push(event);
+        }
+    }
+    let guarded = sample.possible().map(|trace| {
+        let letter = |(index, &event)| letters[&(event, continuation(trace, index))];
+        let events = trace.events.iter().enumerate().map(letter).collect();
+        AbstractTrace { events, arguments: trace.arguments.clone(), ..AbstractTrace::default() }
+    });
+    let guarded: Vec<_> = guarded.collect();
+    let guarded = TraceSample { corpus: sample.corpus, traces: guarded.iter().collect() };
+    let mut automaton = k_tails::merged(&PrefixTree::of(&guarded.traces), sample, k).reduced(&guarded);
+    let mut guards = vec![ArgumentGuard::default(); automaton.transitions()];
+    automaton.replay(&guarded, |edge, trace, index| guards[edge].join(&guard(trace, index)));
+    for (edge, guard) in automaton.edges.iter_mut().zip(guards) {
+        (edge.letter, edge.guard) = (events[edge.letter.index()], guard);
+    }
+    // An edge that no trace needs has no guard, and would let anything pass.
+    automaton.edges.retain(|edge| edge.guard.calls() > 0);
+    Automaton::new(automaton.states, automaton.edges)
 }
 
 /// Joins groups until each has enough calls, and a guard that excludes all others.
-fn groups(guards: BTreeMap<Continuation, ArgumentGuard>) -> Vec<GuardedGroup> {
+fn groups(guards: BTreeMap<OutputAndNextEvent, ArgumentGuard>) -> Vec<GuardedGroup> {
     let mut open: Vec<_> = guards
         .into_iter()
         .map(|(continuation, guard)| GuardedGroup { continuations: vec![continuation], guard })

@@ -4,27 +4,14 @@
 use rustc_hash::FxHashMap;
 
 use super::prefix_tree::PrefixTree;
-use crate::passive::{LearnedModel, PassiveLearner};
-use crate::{Automaton, Result, TraceSample};
+use crate::{Automaton, TraceSample};
 
-pub struct KTails {
-    pub k: usize,
+pub fn learn(sample: &TraceSample<'_>, k: usize) -> Automaton {
+    merged(&PrefixTree::of_possible(sample), sample, k).reduced(sample)
 }
 
-pub struct CookWolf {
-    pub k: usize,
-}
-
-impl PassiveLearner for KTails {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        Ok(merged(&PrefixTree::of_possible(sample), sample, self.k).reduced(sample).into())
-    }
-}
-
-impl PassiveLearner for CookWolf {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        Ok(folded(merged(&PrefixTree::of_possible(sample), sample, self.k)).reduced(sample).into())
-    }
+pub fn cook_wolf(sample: &TraceSample<'_>, k: usize) -> Automaton {
+    folded(merged(&PrefixTree::of_possible(sample), sample, k)).reduced(sample)
 }
 
 /// A class is refined k times by the classes of its children, so no tail is ever written out.

@@ -6,17 +6,11 @@
 use super::prefix_tree::PrefixTree;
 use super::red_blue::RedBlueMerger;
 use crate::automata::State;
-use crate::passive::{LearnedModel, PassiveLearner, without_rare_edges};
-use crate::{Letter, Result, TraceSample};
+use crate::passive::without_rare_edges;
+use crate::{Automaton, Letter, TraceSample};
 
 /// A string counts as missing if it was expected this many times and never came.
 const EXPECTED: f64 = 3.0;
-
-pub struct SkStrings {
-    pub k: usize,
-    pub share: f64,
-    pub rare: f64,
-}
 
 /// Events, whether the trace ends after them, and their probability.
 type LikelyString = (Vec<Letter>, bool, f64);
@@ -26,25 +20,23 @@ struct StringProbabilities<'m> {
     has_prefixes: bool,
 }
 
-impl PassiveLearner for SkStrings {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
-        let tree = PrefixTree::of_possible(sample);
-        let (mut merger, has_prefixes) = (RedBlueMerger::new(&tree), tree.has_prefixes(sample));
-        merger.merge_in_order(|merger, red, blue| {
-            let reader = StringProbabilities { merger, has_prefixes };
-            let has_all = |node, other, seen: f64| {
-                reader
-                    .likeliest(other, self.k, self.share)
-                    .all(|string| seen * string.2 < EXPECTED || reader.has(node, &string))
-            };
-            has_all(red, blue, f64::MAX) && has_all(blue, red, reader.departures(blue))
-        });
-        let automaton =
-            merger.automaton(|cell| State { is_final: has_prefixes || cell.ends > 0, ..State::default() });
-        let mut automaton = without_rare_edges(automaton, self.rare);
-        automaton.is_stochastic = true;
-        Ok(automaton.into())
-    }
+pub fn learn(sample: &TraceSample<'_>, k: usize, share: f64, rare: f64) -> Automaton {
+    let tree = PrefixTree::of_possible(sample);
+    let (mut merger, has_prefixes) = (RedBlueMerger::new(&tree), tree.has_prefixes(sample));
+    merger.merge_in_order(|merger, red, blue| {
+        let reader = StringProbabilities { merger, has_prefixes };
+        let has_all = |node, other, seen: f64| {
+            reader
+                .likeliest(other, k, share)
+                .all(|string| seen * string.2 < EXPECTED || reader.has(node, &string))
+        };
+        has_all(red, blue, f64::MAX) && has_all(blue, red, reader.departures(blue))
+    });
+    let automaton =
+        merger.automaton(|cell| State { is_final: has_prefixes || cell.ends > 0, ..State::default() });
+    let mut automaton = without_rare_edges(automaton, rare);
+    automaton.is_stochastic = true;
+    automaton
 }
 
 impl StringProbabilities<'_> {
