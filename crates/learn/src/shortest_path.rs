@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use itertools::Either;
 use pathfinding::prelude::bfs;
 use rustc_hash::FxHashSet;
 
@@ -15,8 +16,8 @@ pub fn shortest_path<N: Copy + Eq + Hash, I: Iterator<Item = (usize, N)>>(
     let wanted = |node| edges(node).map(|(label, _)| label).find(|&label| is_wanted(node, label));
     // `None` stands before the starts, since `bfs` would take several starts in the order of their hashes.
     let successors = |node: &Option<N>| match *node {
-        None => starts.iter().copied().map(Some).collect::<Vec<_>>(),
-        Some(node) => edges(node).map(|(_, to)| Some(to)).collect(),
+        None => Either::Left(starts.iter().copied().map(Some)),
+        Some(node) => Either::Right(edges(node).map(|(_, to)| Some(to))),
     };
     let mut tested = FxHashSet::default();
     let is_goal = |node: &Option<N>| node.is_some_and(|node| tested.insert(node) && wanted(node).is_some());

@@ -44,7 +44,7 @@ impl FairCycles {
         &self,
         graph: &TransitionGraph,
         entry: StateIndex,
-        fairness: &[StateSet],
+        fair: &[StateSet],
     ) -> Vec<StateIndex> {
         let is_inside =
             |state: StateIndex| self.components[state as usize] == self.components[entry as usize];
@@ -54,7 +54,7 @@ impl FairCycles {
             let path = graph.shortest_path(next, is_inside, |state| is_inside(state) && is_goal(state));
             lap.extend(path.expect("a component is connected"));
         };
-        for set in fairness {
+        for set in fair {
             if !lap.iter().any(|&state| set.contains(state as usize)) {
                 go_to(&mut lap, &|state| set.contains(state as usize));
             }

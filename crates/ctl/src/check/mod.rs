@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use crate::check::circuit::{FormulaCircuit, GateSemantics};
 use crate::check::operators::FairPaths;
-use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, set_of};
+use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, everything, set_of};
 use crate::{Formula, WitnessPath};
 use witness::WitnessSearch;
 
@@ -32,8 +32,7 @@ impl TruthSets {
     }
 
     pub(crate) fn constant(size: usize, value: bool) -> Self {
-        let none = StateSet::with_capacity(size);
-        Self::from(if value { complement(&none) } else { none })
+        Self::from(if value { everything(size) } else { StateSet::with_capacity(size) })
     }
 
     pub(crate) fn side(&self, value: bool) -> &StateSet {
@@ -107,7 +106,7 @@ impl KripkeStructure {
         initial: StateSet,
         open: StateSet,
     ) -> Self {
-        let mut ends = complement(&StateSet::with_capacity(size));
+        let mut ends = everything(size);
         edges.iter().for_each(|&(from, _)| ends.remove(from as usize));
         let stays = |set: StateSet| {
             set.ones().map(|state| (state as StateIndex, state as StateIndex)).collect::<Vec<_>>()

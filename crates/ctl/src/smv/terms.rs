@@ -200,12 +200,8 @@ impl CompiledExpr {
         }
     }
 
-    fn operation(
-        &self,
-        operator: BinaryOperator,
-        [left, right]: &[Self; 2],
-        slots: &[Scalar],
-    ) -> Result<Scalar> {
+    fn operation(&self, operator: BinaryOperator, sides: &[Self; 2], slots: &[Scalar]) -> Result<Scalar> {
+        let [left, right] = sides;
         let arithmetic = |work: fn(i64, i64) -> Option<i64>| {
             let result = work(left.number(slots)?, right.number(slots)?);
             result.map(Scalar::Number).ok_or_else(|| self.error("this divides by zero, or overflows"))

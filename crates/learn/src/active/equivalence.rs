@@ -7,6 +7,7 @@ use rand::RngExt;
 
 use super::membership::MembershipOracle;
 use super::{InputWord, MealyMachine, Result};
+use crate::traces::symbols::Symbol;
 
 pub enum EquivalenceOracle<'m> {
     /// The Wp method (Fujiwara and others, 1991). It finds a difference if the system has at most `depth` states
@@ -32,9 +33,8 @@ impl EquivalenceOracle<'_> {
                 WpTests::new(hypothesis).random(oracle, tests, seed)
             }
             Self::Perfect(target) => {
-                let same = |ours, theirs: crate::traces::symbols::Symbol| {
-                    oracle.outputs.text(ours) == target.outputs[theirs.0 as usize]
-                };
+                let same =
+                    |ours, theirs: Symbol| oracle.outputs.text(ours) == target.outputs[theirs.0 as usize];
                 let word = hypothesis.difference(target, (0, 0), same);
                 word.iter().try_for_each(|word| oracle.verify_filters_on(word))?;
                 Ok(word)

@@ -7,8 +7,8 @@ mod reduction;
 
 use std::ops::Range;
 
+use fixedbitset::FixedBitSet;
 use itertools::Itertools;
-use pathfinding::prelude::bfs_reach;
 
 use crate::automata::accepting_path::AcceptingPathSearch;
 use crate::automata::guard::ArgumentGuard;
@@ -50,9 +50,8 @@ impl Automaton {
     pub(crate) fn new(states: Vec<State>, edges: Vec<Edge>) -> Self {
         let raw = Self::indexed(states, edges);
         let is_alive = raw.alive();
-        let successors =
-            |state| raw.leaving(state).iter().map(|edge| edge.to).filter(|&to| is_alive[to]).collect();
-        let order = breadth_first(raw.initial().collect(), successors);
+        let successors = |state| raw.leaving(state).iter().map(|edge| edge.to).filter(|&to| is_alive[to]);
+        let order = raw.breadth_first(raw.initial(), successors);
         let mut numbers = vec![usize::MAX; raw.states.len()];
         order.iter().enumerate().for_each(|(number, &state)| numbers[state] = number);
         let kept = raw.edges.into_iter().filter(|edge| numbers[edge.from] != usize::MAX && is_alive[edge.to]);
@@ -77,16 +76,31 @@ impl Automaton {
         Self { states, edges, starts, is_stochastic: false }
     }
 
-    /// For each state, whether a final one can be reached from it.
-    fn alive(&self) -> Vec<bool> {
-        let mut sources = vec![Vec::new(); self.states.len()];
-        self.edges.iter().for_each(|edge| sources[edge.to].push(edge.from));
-        let finals = self.states.iter().positions(|state| state.is_final).collect();
-        let mut is_alive = vec![false; self.states.len()];
-        for state in breadth_first(finals, |state| std::mem::take(&mut sources[state])) {
-            is_alive[state] = true;
+    /// The states from which a final state can be reached.
+    fn alive(&self) -> FixedBitSet {
+        let arrivals = self.edges.iter().map(|edge| (edge.to, edge.from)).sorted_unstable().collect_vec();
+        let sources = |state| {
+            let from_here = arrivals[arrivals.partition_point(|&(to, _)| to < state)..].iter();
+            from_here.take_while(move |&&(to, _)| to == state).map(|&(_, from)| from)
+        };
+        let finals = self.states.iter().positions(|state| state.is_final);
+        self.breadth_first(finals, sources).into_iter().collect()
+    }
+
+    /// Lists the starts, and then the states that they lead to. With `bfs_reach` of `pathfinding` here, learning from
+    /// small logs took about a tenth longer.
+    fn breadth_first<I: Iterator<Item = usize>>(
+        &self,
+        starts: impl Iterator<Item = usize>,
+        next: impl Fn(usize) -> I,
+    ) -> Vec<usize> {
+        let mut seen = FixedBitSet::with_capacity(self.states.len());
+        let (mut order, mut done) = (starts.filter(|&state| !seen.put(state)).collect_vec(), 0);
+        while let Some(&state) = order.get(done) {
+            order.extend(next(state).filter(|&to| !seen.put(to)));
+            done += 1;
         }
-        is_alive
+        order
     }
 
     pub fn states(&self) -> usize {
@@ -141,13 +155,6 @@ impl Automaton {
         };
         (0..self.states.len()).flat_map(of_state).collect()
     }
-}
-
-/// Lists the starts in their order, and then all the states that they lead to.
-fn breadth_first(starts: Vec<usize>, mut successors: impl FnMut(usize) -> Vec<usize>) -> Vec<usize> {
-    let next =
-        |state: &Option<usize>| state.map_or_else(|| starts.clone(), &mut successors).into_iter().map(Some);
-    bfs_reach(None, next).flatten().collect()
 }
 
 /// Gathers the states and edges that traces pass. A state is identified by a key.

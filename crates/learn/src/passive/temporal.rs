@@ -109,13 +109,9 @@ impl TemporalInvariant {
     }
 }
 
-pub fn rejection(
-    invariants: &[TemporalInvariant],
-    corpus: &TraceCorpus,
-    trace: &AbstractTrace,
-) -> Option<String> {
+pub fn rejection(all: &[TemporalInvariant], corpus: &TraceCorpus, trace: &AbstractTrace) -> Option<String> {
     let indices = EventPositions::of(&trace.events);
-    let broken = invariants.iter().find(|invariant| !indices.keep(invariant))?;
+    let broken = all.iter().find(|invariant| !indices.keep(invariant))?;
     Some(format!("it breaks {}", broken.describe(corpus)))
 }
 

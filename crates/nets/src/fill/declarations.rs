@@ -218,10 +218,10 @@ impl Declarations {
             Scalar::Number(number) => (number.numer().bits() + number.denom().bits()) as usize / 8,
             Scalar::Text(text) => text.len(),
         };
-        match value.iter().map(bytes).sum::<usize>() > MAX_CONSTANT_BYTES {
-            true => Err(expr.error(format!("this constant takes over {MAX_CONSTANT_BYTES} bytes"))),
-            false => Ok((term.kind, value)),
+        if value.iter().map(bytes).sum::<usize>() > MAX_CONSTANT_BYTES {
+            return Err(expr.error(format!("this constant takes over {MAX_CONSTANT_BYTES} bytes")));
         }
+        Ok((term.kind, value))
     }
 
     /// Reads an inscription of a net.

@@ -110,10 +110,9 @@ struct InductionProver<'u, 'm> {
 /// The first solver searches for violations, and the second does the induction.
 pub fn prove(
     problem: &VerificationProblem<'_>,
-    solvers: [&mut dyn Solver; 2],
+    [base, step]: [&mut dyn Solver; 2],
     depth: usize,
 ) -> VerificationReport {
-    let [base, step] = solvers;
     let mut prover = InductionProver {
         base: Unrolling::new(problem, base, true),
         step: Unrolling::new(problem, step, false),

@@ -12,8 +12,6 @@ mod relaxation;
 mod space;
 mod task;
 
-use std::fmt;
-
 pub use best_first::{BestFirstSearch, SearchMode};
 pub use task::{
     FactId, GroundCondition, GroundEffect, GroundLiteral, GroundOperator, PlanningState, PlanningTask,
@@ -23,37 +21,22 @@ pub use task::{
 /// The indices of operators in a task.
 pub type Plan = Vec<usize>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NoPlan {
     /// No plan exists, because no state meets `goal` together with the parts that are named in `with`.
-    Unreachable {
-        goal: String,
-        with: Vec<String>,
-    },
-    OutOfTime {
-        states: usize,
-    },
-    OutOfMemory {
-        states: usize,
-    },
+    #[error("No plan exists: {goal} cannot be reached{}", together(with))]
+    Unreachable { goal: String, with: Vec<String> },
+    #[error("Out of time after {states} states; a plan may exist")]
+    OutOfTime { states: usize },
+    #[error("Out of memory after {states} states; a plan may exist")]
+    OutOfMemory { states: usize },
 }
 
-impl fmt::Display for NoPlan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unreachable { goal, with } => {
-                write!(f, "No plan exists: {goal} cannot be reached")?;
-                match &with[..] {
-                    [] => Ok(()),
-                    few if few.len() <= 4 => write!(f, " together with {}", few.join(" and ")),
-                    many => write!(f, " together with the {} parts of the goal before it", many.len()),
-                }
-            }
-            Self::OutOfTime { states } => write!(f, "Out of time after {states} states; a plan may exist"),
-            Self::OutOfMemory { states } => {
-                write!(f, "Out of memory after {states} states; a plan may exist")
-            }
-        }
+fn together(goals: &[String]) -> String {
+    match goals.len() {
+        0 => String::new(),
+        1..=4 => format!(" together with {}", goals.join(" and ")),
+        many => format!(" together with the {many} parts of the goal before it"),
     }
 }
 
