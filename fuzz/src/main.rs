@@ -2,17 +2,14 @@
 
 #![no_main]
 
-
-
-use std::sync::{LazyLock};
+use std::sync::LazyLock;
 
 use statewalk_ctl::{dot, parse, smv};
-use statewalk_diagnostic::{Diagnostic};
-use statewalk_learn::{EventLog};
-use statewalk_learn::logs::formats::{LogFormat};
+use statewalk_diagnostic::Diagnostic;
+use statewalk_learn::EventLog;
+use statewalk_learn::logs::formats::LogFormat;
 use statewalk_nets::{fill, pnml};
 use statewalk_pddl::{Domain, Problem};
-
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("PARSER").expect("$PARSER names a parser"));
 
