@@ -33,7 +33,7 @@ impl Area {
         Self::new((x, y, right - x, (self.y + self.height).min(other.y + other.height) - y))
     }
 
-    /// The smallest that holds both.
+    /// Returns the smallest area that holds both.
     pub fn around(self, other: Self) -> Self {
         let other = if other.is_empty() { self } else { other };
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
@@ -56,7 +56,7 @@ impl Area {
         !self.within(Self { x, y, width: 1, height: 1 }).is_empty()
     }
 
-    /// By percent of its width and height.
+    /// Returns the point at these percentages of its width and height.
     pub fn at(self, across: i32, down: i32) -> Point {
         (self.x + (self.width - 1) * across / 100, self.y + (self.height - 1) * down / 100)
     }

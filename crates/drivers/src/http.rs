@@ -16,7 +16,7 @@ pub struct HttpResponse {
     pub source_map: Option<String>,
 }
 
-/// It follows no redirect, which could lead anywhere.
+/// The agent follows no redirect, which could lead anywhere.
 pub fn agent(server: &Url, is_insecure: bool) -> Agent {
     // `ring` builds in a fraction of the time that the default provider takes.
     #[cfg(not(windows))]
@@ -65,14 +65,14 @@ pub fn status_of(page: &Url, is_insecure: bool, limit: Duration) -> Option<u16> 
     Some(request.config().timeout_global(Some(limit)).build().call().ok()?.status().as_u16())
 }
 
-/// The address with a longer path, and the same query.
+/// Appends to the path of an address, and keeps its query.
 pub fn below(server: &Url, path: &str) -> Url {
     let mut url = server.clone();
     url.set_path(&format!("{}/{path}", server.path().trim_end_matches('/')));
     url
 }
 
-/// As much of an address as may be shown or stored. A service may take its key in any other part.
+/// Returns as much of an address as may be shown or stored. A service may take its key in any other part.
 pub fn without_credentials(url: &Url) -> String {
     url.origin().ascii_serialization()
 }

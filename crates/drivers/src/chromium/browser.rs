@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use statewalk_ui::{Cancel, DriverError, Signal};
 
-use super::connection::{BROWSER, CallId, Connection, ProtocolMessage};
+use super::connection::{BROWSER, CallId, DevToolsConnection, ProtocolMessage};
 use super::events::console::ConsoleLog;
 use super::events::interception::{FAIL_REQUEST, RequestFilter, fetch_parameters};
 use super::events::network::NetworkMonitor;
@@ -39,7 +39,7 @@ pub struct Browser {
     pub scripts: HashMap<String, ParsedScript>,
     /// There is a recorder while a person uses the browser.
     pub recorder: Option<ActionRecorder>,
-    connection: Connection,
+    connection: DevToolsConnection,
     process: BrowserProcess,
     filter: RequestFilter,
     console: ConsoleLog,

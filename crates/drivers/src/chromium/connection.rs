@@ -28,13 +28,13 @@ pub struct ProtocolMessage {
     pub params: Value,
 }
 
-pub struct Connection {
+pub struct DevToolsConnection {
     write: Box<dyn FnMut(String)>,
     messages: Receiver<ProtocolMessage>,
     calls: u64,
 }
 
-impl Connection {
+impl DevToolsConnection {
     pub fn over_pipes(mut commands: PipeWriter, replies: PipeReader) -> Self {
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
@@ -52,7 +52,7 @@ impl Connection {
         Ok(Self { write: Box::new(move |text| drop(commands.send(text))), messages, calls: 0 })
     }
 
-    /// A failed write is not reported here: the browser has gone, and [`Connection::receive`] will say so.
+    /// A failed write is not reported here: the browser has gone, and [`DevToolsConnection::receive`] will say so.
     pub fn send(&mut self, session: &str, method: &str, params: Value) -> CallId {
         self.calls += 1;
         tracing::trace!(id = self.calls, method, "send");

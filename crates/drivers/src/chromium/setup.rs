@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::connection::Connection;
+use super::connection::DevToolsConnection;
 use crate::page;
 use crate::web::network::writes;
 use crate::web::{Settings, VIEWPORT};
@@ -18,7 +18,7 @@ pub fn metrics(width: u32) -> Value {
 }
 
 /// Turns on a target's events and injects the scripts. `kind` is the protocol's type of the target.
-pub fn prepare_target(connection: &mut Connection, session: &str, kind: &str, settings: &Settings) {
+pub fn prepare_target(connection: &mut DevToolsConnection, session: &str, kind: &str, settings: &Settings) {
     let mut send = |method, params| connection.send(session, method, params);
     send("Runtime.enable", json!({}));
     send(
@@ -49,7 +49,7 @@ pub fn prepare_target(connection: &mut Connection, session: &str, kind: &str, se
     }
 }
 
-pub fn start_coverage(connection: &mut Connection, session: &str) {
+pub fn start_coverage(connection: &mut DevToolsConnection, session: &str) {
     connection.send(session, "Debugger.enable", json!({}));
     connection.send(session, "Debugger.setBreakpointsActive", json!({ "active": false }));
     connection.send(session, "Profiler.enable", json!({}));
@@ -57,7 +57,7 @@ pub fn start_coverage(connection: &mut Connection, session: &str) {
 }
 
 /// A person needs the file chooser and the drags that the driver otherwise takes over.
-pub fn set_recording(connection: &mut Connection, session: &str, is_on: bool) {
+pub fn set_recording(connection: &mut DevToolsConnection, session: &str, is_on: bool) {
     let method = if is_on { "Runtime.addBinding" } else { "Runtime.removeBinding" };
     connection.send(session, method, json!({ "name": page::REPORT }));
     connection.send(session, "Page.setInterceptFileChooserDialog", json!({ "enabled": !is_on }));

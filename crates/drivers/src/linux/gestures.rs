@@ -6,7 +6,7 @@ use statewalk_ui::{Action, Gesture, Handle, Performed, Role, WAYS_OUT, Widget};
 use super::accessibility::snapshot::{DesktopSnapshot, WidgetPlacement};
 use super::observer::ProgramObserver;
 use super::waiting::{FRAME, MOMENT};
-use super::x11::Display;
+use super::x11::X11Display;
 use super::x11::input::{InputInjector, LEFT, RIGHT, WHEEL_DOWN, chord, keysym_of};
 use crate::Result;
 use crate::area::Point;
@@ -21,7 +21,7 @@ const DRAG_STEPS: i32 = 6;
 const MOST_DIALOGS: usize = 5;
 
 pub struct GesturePerformer<'a> {
-    pub display: &'a Display,
+    pub display: &'a X11Display,
     pub input: &'a mut InputInjector,
     pub observer: &'a mut ProgramObserver,
 }

@@ -24,7 +24,7 @@ use accessibility::snapshot::DesktopSnapshot;
 use gestures::GesturePerformer;
 use observer::ProgramObserver;
 use program::{TestedProgram, attach};
-use x11::Display;
+use x11::X11Display;
 use x11::input::InputInjector;
 
 use crate::Result;
@@ -33,7 +33,7 @@ use crate::area::{Area, with_bounds};
 pub struct Linux {
     // The input gives back its keys before the observer ends the desktop.
     input: InputInjector,
-    display: Arc<Display>,
+    display: Arc<X11Display>,
     observer: ProgramObserver,
     wants_bounds: bool,
     /// The area that the next screenshot is to show, once a control has been outlined in it.
@@ -50,13 +50,13 @@ impl Linux {
     }
 
     pub fn attach(name: &str, settings: Settings) -> Result<Self> {
-        let display = Display::of_user()?;
+        let display = X11Display::of_user()?;
         let address = attach::bus_address(&display)?;
         let running = attach::find(&AccessibilityBus::connect(&address, settings.hang_after)?, name)?;
         Self::new(display, &address, TestedProgram::Attached(running), settings)
     }
 
-    fn new(display: Display, address: &str, program: TestedProgram, settings: Settings) -> Result<Self> {
+    fn new(display: X11Display, address: &str, program: TestedProgram, settings: Settings) -> Result<Self> {
         let (display, wants_bounds) = (Arc::new(display), settings.bounds);
         let input = InputInjector::new(Arc::clone(&display))?;
         let observer = ProgramObserver::new(Arc::clone(&display), address, program, settings)?;

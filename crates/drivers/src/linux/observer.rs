@@ -14,7 +14,7 @@ use super::accessibility::windows;
 use super::program::launch::ProgramProcess;
 use super::program::{TestedProgram, activity, stderr};
 use super::waiting::{FRAME, IdleWaiter};
-use super::x11::{Display, X11Window};
+use super::x11::{X11Display, X11Window};
 use crate::area::Area;
 use crate::{Result, failed};
 
@@ -36,7 +36,7 @@ pub struct Settings {
 }
 
 pub struct ProgramObserver {
-    display: Arc<Display>,
+    display: Arc<X11Display>,
     bus: AccessibilityBus,
     waiter: IdleWaiter,
     program: TestedProgram,
@@ -44,12 +44,12 @@ pub struct ProgramObserver {
     /// The count of events when the program was last read.
     events_seen: usize,
     has_ever_started: bool,
-    run: RunState,
+    run: ProgramState,
 }
 
 /// What is known of the program since it was last started.
 #[derive(Default)]
-struct RunState {
+struct ProgramState {
     is_starting: bool,
     addresses: WindowAddresses,
     /// The last lines of its standard error.
@@ -62,7 +62,7 @@ struct RunState {
 
 impl ProgramObserver {
     pub fn new(
-        display: Arc<Display>,
+        display: Arc<X11Display>,
         address: &str,
         program: TestedProgram,
         settings: Settings,
@@ -99,7 +99,7 @@ impl ProgramObserver {
         before_start()?;
         self.display.sync()?;
         *process = Some(ProgramProcess::start(launch, desktop)?);
-        self.run = RunState { is_starting: true, ..RunState::default() };
+        self.run = ProgramState { is_starting: true, ..ProgramState::default() };
         Ok(true)
     }
 

@@ -20,7 +20,7 @@ pub struct Adb {
     pub(super) cancel: Cancel,
 }
 
-/// One word of a shell's, whatever it holds.
+/// Quotes any text as one word for the shell.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
@@ -46,7 +46,7 @@ impl Adb {
         Ok(String::from_utf8_lossy(&serial?).trim().to_owned())
     }
 
-    /// Its output and its errors, untouched by any terminal.
+    /// Runs a command line, and returns its output and its errors, untouched by any terminal.
     pub fn bytes(&self, line: &str) -> Result<Vec<u8>> {
         self.run(&["exec-out", line], Stdio::null())
     }

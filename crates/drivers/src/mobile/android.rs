@@ -20,7 +20,7 @@ const KEYS: [(&str, &str); 5] =
 pub struct Android {
     adb: Adb,
     package: String,
-    /// Upright.
+    /// The area of the screen when the device is upright.
     screen: Area,
     is_turned: bool,
     /// The device's settings of rotation, once they have been changed.
@@ -58,7 +58,7 @@ impl Android {
         Ok(Self { adb, package, screen, is_turned: false, rotation: None, absences: 0 })
     }
 
-    /// As a tap on its icon does, it brings the app back as it was left.
+    /// Brings the app back as it was left, as a tap on its icon does.
     fn open(&self) -> Result<()> {
         let output = self.adb.shell(&format!(
             "cmd package resolve-activity --brief -c android.intent.category.LAUNCHER {}",

@@ -17,7 +17,7 @@ static FRAME: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^\s*at (?<function>[^(]*)\((?<file>[^:)]*)(?::(?<line>\d+))?"));
 static SIGNAL: LazyLock<Regex> = LazyLock::new(|| regex(r"^signal \d+ \((\w+)\)"));
 
-/// Fails as the app did, if it did. Other apps' failures are passed over.
+/// Returns an error if the log shows that the app has crashed or hung. Other apps' failures are passed over.
 pub fn check_for_crash(log: &str, package: &str, signals: &mut Vec<Signal>) -> Result<()> {
     let lines: Vec<_> = log.lines().filter_map(|line| LINE.captures(line)).collect();
     let is_named = |rest: &str| {

@@ -20,7 +20,7 @@ const SWIPE_MS: u32 = 300;
 /// The share of the screen, in percent, below which a window is a dialog or a menu.
 const LARGEST_DIALOG: i64 = 85;
 
-/// The finger's way that scrolls an area down. It keeps clear of the system's gestures at the edges.
+/// The finger's path that scrolls an area down. It keeps clear of the system's gestures at the edges.
 fn swipe(area: Area) -> [Point; 2] {
     [area.at(50, 80), area.at(50, 20)]
 }

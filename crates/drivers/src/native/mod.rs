@@ -19,9 +19,9 @@ use crate::area::with_bounds;
 /// How long an app may show nothing as it starts, and how long it is waited for while it says that it is at work.
 const START_LIMIT: Duration = Duration::from_secs(20);
 const BUSY_LIMIT: Duration = Duration::from_secs(5);
-/// After so many reads, a screen that keeps changing is taken as it is.
+/// After this many reads, a screen that keeps changing is taken as it is.
 const MOST_READS: usize = 4;
-/// However slow a read is, there are so many to get back into the app.
+/// However slow a read is, the driver gets this many reads to return to the app.
 const MOST_RETURNS: usize = 7;
 
 pub trait Device {
@@ -38,7 +38,7 @@ pub trait Device {
     fn act(&mut self, gesture: &Gesture, target: Option<&Element>, signals: &mut Vec<Signal>)
     -> Result<bool>;
 
-    /// A JPEG.
+    /// Returns a JPEG.
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>>;
 
     /// The area that a screenshot shows.

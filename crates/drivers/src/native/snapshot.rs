@@ -43,7 +43,7 @@ struct SnapshotBuilder {
 #[derive(Clone, Copy, Default)]
 struct InheritedState {
     depth: u16,
-    /// Nothing where no area has been given.
+    /// This is `None` where no area has been given.
     clip: Option<Area>,
     disabled: bool,
     /// Whether it is a row of a list that takes the presses for its rows, as a `ListView` does.
@@ -106,7 +106,7 @@ fn is_control(element: &Element) -> bool {
             || matches!(element.role(), Role::Textbox | Role::Slider))
 }
 
-/// Those that are shown, and are no control nor in one.
+/// Collects the descendants that are shown, and are neither a control nor inside one.
 fn plain_parts<'e>(element: &'e Element, parts: &mut Vec<&'e Element>) {
     for child in element.children.iter().filter(|child| !child.hidden && !is_control(child)) {
         parts.push(child);

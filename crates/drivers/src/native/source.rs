@@ -47,7 +47,7 @@ pub fn read(text: &str) -> Result<PageSource, String> {
     }
 }
 
-/// By their names in lower case.
+/// An element's attributes, by their names in lower case.
 struct XmlAttributes(HashMap<String, String>);
 
 impl XmlAttributes {
@@ -63,7 +63,7 @@ impl XmlAttributes {
         Self(pairs.collect())
     }
 
-    /// The first that is not empty.
+    /// Returns the first of these attributes that is not empty.
     fn text(&self, names: &[&str]) -> &str {
         let mut values = names.iter().filter_map(|name| self.0.get(*name));
         values.find(|value| !value.is_empty()).map_or("", String::as_str)

@@ -19,19 +19,20 @@ pub type ScriptModule<'a> = (&'a str, &'a str);
 ///
 /// The modules are fixed when the crate is built, so a missing one or an import cycle is a panic.
 pub fn link(modules: &[ScriptModule<'_>]) -> String {
-    let mut linker = Linker { modules, started: Vec::new(), finished: Vec::new(), script: String::new() };
+    let mut linker =
+        ScriptLinker { modules, started: Vec::new(), finished: Vec::new(), script: String::new() };
     linker.add(modules[0].0);
     format!("(() => {{'use strict';\n{}return $0;}})()", linker.script)
 }
 
-struct Linker<'a> {
+struct ScriptLinker<'a> {
     modules: &'a [ScriptModule<'a>],
     started: Vec<usize>,
     finished: Vec<usize>,
     script: String,
 }
 
-impl Linker<'_> {
+impl ScriptLinker<'_> {
     /// Appends a module unless the script has it. Returns `N`, where the constant `$N` holds its exports.
     fn add(&mut self, path: &str) -> usize {
         let number = self.modules.iter().position(|(known, _)| *known == path);

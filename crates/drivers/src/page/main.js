@@ -42,7 +42,7 @@ const calls = {
   selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame, visibleText,
   nothing() {},
   /**
-   * Another call, and the page's status after it.
+   * Makes another call, and returns its result with the page's status after it.
    * @type {(name: string, args: unknown[]) => Promise<unknown[]>}
    */
   relay: async (name, args) => [(await native.apply(Reflect.get(calls, name), undefined, args)) ?? null, pageStatus()],

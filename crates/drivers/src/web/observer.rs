@@ -14,7 +14,7 @@ use crate::page::FrameSnapshot;
 
 /// How long a start page may show nothing to use.
 const START_LIMIT: Duration = Duration::from_secs(20);
-/// The same for one that has something to read, and so may be complete.
+/// The limit is shorter for a page that has something to read, since that may be complete.
 const TEXT_LIMIT: Duration = Duration::from_secs(5);
 /// How long [`PageObserver::wait`] waits for work that a step left running.
 const LEFTOVER_MS: u64 = 6000;

@@ -74,7 +74,7 @@ impl Settings {
         self.origins().map(|url| url.origin().ascii_serialization()).collect()
     }
 
-    /// Each origin as `host:port`.
+    /// Returns each origin as `host:port`.
     pub(crate) fn hosts(&self) -> Vec<String> {
         self.origins()
             .filter_map(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?)))
@@ -97,7 +97,7 @@ impl Settings {
         Url::parse(address).is_ok_and(|url| url.origin() == self.start.origin())
     }
 
-    /// How long a page that a step asks for may take to come. One that has been too slow before gets less.
+    /// How long a page that a step asks for may take to come. A page that has been too slow before gets less.
     pub(crate) fn page_limit(&self, was_too_slow: bool) -> Duration {
         match (self.patient, was_too_slow) {
             (true, _) => CALL_LIMIT - Duration::from_secs(1),
@@ -106,7 +106,7 @@ impl Settings {
         }
     }
 
-    /// Whether a window may show this address. One that needs no request always may.
+    /// Whether a window may show this address. An address that needs no request always may.
     pub(crate) fn allows(&self, address: &str) -> bool {
         Url::parse(address).map_or(true, |url| {
             !matches!(url.scheme(), "http" | "https")

@@ -192,12 +192,16 @@ impl Drop for WebDriverSession {
 /// Turns the errors that no later command could get past into errors of the driver.
 fn raise_if_fatal(reply: CommandReply) -> Result<CommandReply> {
     let Err(CommandError { code, message }) = &reply else { return Ok(reply) };
-    let output = message.to_lowercase();
+    let lowercase = message.to_lowercase();
     match code.as_str() {
         "javascript error" | "unexpected alert open" => Ok(reply),
-        _ if output.contains("tab crashed") || output.contains("page crash") => Err(DriverError::Crashed),
+        _ if lowercase.contains("tab crashed") || lowercase.contains("page crash") => {
+            Err(DriverError::Crashed)
+        }
         "invalid session id" => Err(DriverError::Lost(message.clone())),
-        "unknown error" if !output.contains("net::") && GONE.iter().any(|words| output.contains(words)) => {
+        "unknown error"
+            if !lowercase.contains("net::") && GONE.iter().any(|words| lowercase.contains(words)) =>
+        {
             Err(DriverError::Lost(message.clone()))
         }
         _ => Ok(reply),

@@ -27,7 +27,7 @@ pub struct Firefox {
     pub driver: PathBuf,
 }
 
-/// Dropping it ends the browser too.
+/// A running geckodriver. Dropping it ends the browser too.
 pub struct Geckodriver {
     pub url: Url,
     _process: Supervised,

@@ -2,11 +2,11 @@
 
 use statewalk_ui::{Abilities, Action, Driver, Gesture, Signal, WindowKind};
 
-use crate::tab::Tab;
+use crate::tab::TestTab;
 
 #[test]
 fn each_gesture_is_offered_and_reaches_the_page() {
-    let mut tab = Tab::open("gestures.html");
+    let mut tab = TestTab::open("gestures.html");
     let cases = [
         ("Twice", Abilities::DOUBLE_CLICK, Gesture::DoubleClick, "double"),
         ("Context", Abilities::RIGHT_CLICK, Gesture::RightClick, "right"),
@@ -32,7 +32,7 @@ fn each_gesture_is_offered_and_reaches_the_page() {
 
 #[test]
 fn things_are_dragged_by_html_and_by_the_pointer() {
-    let mut tab = Tab::open("gestures.html");
+    let mut tab = TestTab::open("gestures.html");
     for (name, title) in [("Card", "dropped card"), ("Handle", "moved to Tray")] {
         assert!(tab.shown[tab.find(name)].can.contains(Abilities::DRAG));
         let drag = Action { onto: Some(tab.find("Tray")), ..Action::on(tab.find(name), Gesture::Drag) };
@@ -42,13 +42,13 @@ fn things_are_dragged_by_html_and_by_the_pointer() {
 
 #[test]
 fn a_drag_with_no_destination_stays_in_the_window() {
-    let mut tab = Tab::open("gestures.html");
+    let mut tab = TestTab::open("gestures.html");
     assert_eq!(tab.act("Corner", Gesture::Drag), "dropped inside");
 }
 
 #[test]
 fn a_code_editor_is_a_field() {
-    let mut tab = Tab::open("editor.html");
+    let mut tab = TestTab::open("editor.html");
     assert_eq!(tab.usable(), ["Script", "Name"]);
     assert_eq!(tab.shown[tab.find("Script")].value, "let old;");
     assert_eq!(tab.act("Script", Gesture::typing("let new;")), "let new;");
@@ -56,7 +56,7 @@ fn a_code_editor_is_a_field() {
 
 #[test]
 fn a_hover_shows_a_menu_that_stays_to_be_pressed() {
-    let mut tab = Tab::open("gestures.html");
+    let mut tab = TestTab::open("gestures.html");
     assert!(!tab.usable().contains(&"Archive"));
     tab.act("More", Gesture::Hover);
     assert_eq!(tab.click("Archive"), "hovered");
@@ -64,7 +64,7 @@ fn a_hover_shows_a_menu_that_stays_to_be_pressed() {
 
 #[test]
 fn native_dialogs_take_both_answers() {
-    let mut tab = Tab::open("dialogs.html");
+    let mut tab = TestTab::open("dialogs.html");
     let cases = [
         ("Alert", "OK", "alerted"),
         ("Confirm", "OK", "true"),
@@ -87,7 +87,7 @@ fn native_dialogs_take_both_answers() {
 
 #[test]
 fn a_reset_gets_past_an_open_dialog() {
-    let mut tab = Tab::open("dialogs.html");
+    let mut tab = TestTab::open("dialogs.html");
     for opener in ["Confirm", "Leave"] {
         tab.click(opener);
         tab.reset();
@@ -97,7 +97,7 @@ fn a_reset_gets_past_an_open_dialog() {
 
 #[test]
 fn a_download_is_swallowed_and_back_stays_in_the_app() {
-    let mut tab = Tab::open("popup.html");
+    let mut tab = TestTab::open("popup.html");
     assert_eq!(tab.click("Download"), "popup");
     assert!(!tab.shown.can_go_back);
     tab.click("Onward");
@@ -111,7 +111,7 @@ fn a_download_is_swallowed_and_back_stays_in_the_app() {
 
 #[test]
 fn a_reload_keeps_what_is_stored_and_a_reset_forgets_it() {
-    let mut tab = Tab::open("storage.html");
+    let mut tab = TestTab::open("storage.html");
     assert_eq!(tab.shown.title(), "has");
     tab.click("Keep");
     assert_eq!(tab.global(Gesture::Reload), "has local session a=cookie name database");
@@ -121,8 +121,8 @@ fn a_reload_keeps_what_is_stored_and_a_reset_forgets_it() {
 
 #[test]
 fn the_pointer_rests_on_nothing_in_a_new_page() {
-    let mut tab = Tab::open("resting.html");
-    let shows = |tab: &Tab, text: &str| tab.shown.iter().any(|(_, widget)| widget.name == text);
+    let mut tab = TestTab::open("resting.html");
+    let shows = |tab: &TestTab, text: &str| tab.shown.iter().any(|(_, widget)| widget.name == text);
     for _ in 0..10 {
         tab.click("Again");
         tab.driver.screenshot().unwrap();

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use statewalk_ui::{Action, Driver, DriverError, Gesture, Resource, Signal};
 
-use crate::tab::Tab;
+use crate::tab::TestTab;
 
 fn signal_of(name: &str) -> Signal {
-    let mut tab = Tab::open("failures.html");
+    let mut tab = TestTab::open("failures.html");
     tab.driver.signals();
     tab.click(name);
     let is_telling = |signal: &Signal| match signal {
@@ -47,7 +47,7 @@ fn bad_answers_say_what_asked_for_them() {
     assert!(matches!(signal_of("Broken"), Signal::Http { status: 404, resource: Resource::Document, .. }));
 }
 
-fn stop_and_recover(mut tab: Tab, name: &str) -> DriverError {
+fn stop_and_recover(mut tab: TestTab, name: &str) -> DriverError {
     let error = tab.attempt(&Action::on(tab.find(name), Gesture::Click)).unwrap_err();
     tab.driver.recover().unwrap();
     tab.reset();
@@ -57,12 +57,12 @@ fn stop_and_recover(mut tab: Tab, name: &str) -> DriverError {
 
 #[test]
 fn a_hang_is_told_and_recovered_from() {
-    assert_eq!(stop_and_recover(Tab::open("failures.html"), "Hang"), DriverError::Hung);
+    assert_eq!(stop_and_recover(TestTab::open("failures.html"), "Hang"), DriverError::Hung);
 }
 
 #[test]
 fn a_crash_is_told_and_recovered_from() {
-    let tab = Tab::with("failures.html", |settings| {
+    let tab = TestTab::with("failures.html", |settings| {
         settings.arguments.push("--js-flags=--max-old-space-size=100".into());
         settings.hang_after = Duration::from_secs(60);
     });

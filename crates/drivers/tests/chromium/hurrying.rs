@@ -2,13 +2,13 @@
 
 use statewalk_ui::{Driver, Signal};
 
-use crate::tab::Tab;
+use crate::tab::TestTab;
 
 /// The title that the press leads to, which is the same at either pace.
 #[track_caller]
 fn ending_of(button: &str) -> String {
     let [waited, hurried] = [false, true].map(|hurries| {
-        let mut tab = Tab::open("timed.html");
+        let mut tab = TestTab::open("timed.html");
         tab.driver.hurry(hurries);
         let title = tab.click(button).to_owned();
         assert_eq!(tab.driver.signals().contains(&Signal::Hurried), hurries);

@@ -4,10 +4,10 @@ use statewalk_drivers::web::Settings;
 use statewalk_testkit::Site;
 use statewalk_ui::{Driver, Signal, Wildcard};
 
-use crate::tab::{Tab, site};
+use crate::tab::{TestTab, site};
 
-fn beside(other: &Site, adjust: impl FnOnce(&mut Settings)) -> Tab {
-    Tab::with(&format!("outside.html?other={}", other.url("")), adjust)
+fn beside(other: &Site, adjust: impl FnOnce(&mut Settings)) -> TestTab {
+    TestTab::with(&format!("outside.html?other={}", other.url("")), adjust)
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn an_avoided_address_is_never_asked_for() {
 
 #[test]
 fn a_storage_state_is_there_after_every_reset() {
-    let mut tab = Tab::with("storage.html", |settings| {
+    let mut tab = TestTab::with("storage.html", |settings| {
         let state = serde_json::json!({
             "cookies": [{ "name": "id", "value": "7", "domain": "127.0.0.1", "expires": -1, "sameSite": "Lax" }],
             "origins": [{

@@ -2,11 +2,11 @@
 
 use statewalk_ui::{Action, Driver, Gesture, Performed, Signal, WindowKind};
 
-use crate::tab::{Tab, site};
+use crate::tab::{TestTab, site};
 
 #[test]
 fn every_kind_of_control_is_found_and_pressed_by_real_input() {
-    let mut tab = Tab::open("controls.html");
+    let mut tab = TestTab::open("controls.html");
     let names = ["Native", "Aria", "Listener", "Pointer", "Shadow", "Scrolled", "Below"];
     assert_eq!(tab.usable()[tab.usable().len() - names.len()..], names);
     for name in names.into_iter().rev() {
@@ -16,7 +16,7 @@ fn every_kind_of_control_is_found_and_pressed_by_real_input() {
 
 #[test]
 fn what_is_disabled_covered_or_inert_is_not_offered() {
-    let mut tab = Tab::open("unusable.html");
+    let mut tab = TestTab::open("unusable.html");
     assert_eq!(tab.usable(), ["Free", "Declared", "Drawn"]);
     for name in ["Disabled", "Grouped", "Inert", "Covered"] {
         assert_eq!(
@@ -29,7 +29,7 @@ fn what_is_disabled_covered_or_inert_is_not_offered() {
 
 #[test]
 fn a_modal_hides_the_page_whether_it_is_declared_or_drawn() {
-    let mut tab = Tab::open("unusable.html");
+    let mut tab = TestTab::open("unusable.html");
     for (opener, title, answer) in [("Declared", "Question", "Yes"), ("Drawn", "Notice", "Fine")] {
         tab.click(opener);
         assert_eq!(tab.shown[tab.shown.modal().unwrap()].name, title);
@@ -42,7 +42,7 @@ fn a_modal_hides_the_page_whether_it_is_declared_or_drawn() {
 fn a_frame_of_another_site_inside_another_is_worked() {
     let other = site();
     let inner = other.url("inner.html").replace("127.0.0.1", "localhost");
-    let mut tab = Tab::open(&format!("frames.html?inner=frames.html%3Finner={inner}"));
+    let mut tab = TestTab::open(&format!("frames.html?inner=frames.html%3Finner={inner}"));
     tab.click("Inside");
     tab.act("Word", Gesture::typing("far"));
     assert_eq!(tab.usable(), ["Pressed", "Word"]);
@@ -51,7 +51,7 @@ fn a_frame_of_another_site_inside_another_is_worked() {
 
 #[test]
 fn a_popup_is_on_top_until_it_is_closed() {
-    let mut tab = Tab::open("popup.html");
+    let mut tab = TestTab::open("popup.html");
     for opener in ["Open", "Tab"] {
         assert_eq!(tab.click(opener), "inner");
         assert_eq!(tab.shown.window, WindowKind::Popup);
@@ -63,7 +63,7 @@ fn a_popup_is_on_top_until_it_is_closed() {
 
 #[test]
 fn a_page_that_never_goes_quiet_is_waited_on_for_what_the_step_caused() {
-    let mut tab = Tab::open("waiting.html");
+    let mut tab = TestTab::open("waiting.html");
     for (pressed, brought) in [("Quick", "At once"), ("Slow", "Replied"), ("Chained", "Last")] {
         tab.click(pressed);
         assert_eq!(tab.usable().last(), Some(&brought));
@@ -75,7 +75,7 @@ fn a_page_that_never_goes_quiet_is_waited_on_for_what_the_step_caused() {
 
 #[test]
 fn a_timer_that_only_leads_to_a_useful_one_is_waited_for_every_time() {
-    let mut tab = Tab::open("waiting.html");
+    let mut tab = TestTab::open("waiting.html");
     for presses in 1..=5 {
         tab.click("Staged");
         assert_eq!(tab.usable().iter().filter(|name| **name == "Done").count(), presses);
@@ -84,7 +84,7 @@ fn a_timer_that_only_leads_to_a_useful_one_is_waited_for_every_time() {
 
 #[test]
 fn a_patient_step_waits_for_the_images_that_are_coming() {
-    let mut tab = Tab::with("images.html", |settings| settings.patient = true);
+    let mut tab = TestTab::with("images.html", |settings| settings.patient = true);
     tab.click("Preview");
     assert_eq!(tab.usable(), ["Preview", "Mended", "No picture"]);
     assert!(!tab.site.was_asked_for("far"));
@@ -92,23 +92,23 @@ fn a_patient_step_waits_for_the_images_that_are_coming() {
 
 #[test]
 fn an_app_that_shows_nothing_until_long_after_its_load_is_waited_for() {
-    assert_eq!(Tab::open("late.html").usable(), ["Ready"]);
+    assert_eq!(TestTab::open("late.html").usable(), ["Ready"]);
 }
 
 #[test]
 fn a_document_that_may_run_no_script_is_read_and_left() {
-    let mut tab = Tab::open("popup.html?sandbox");
+    let mut tab = TestTab::open("popup.html?sandbox");
     assert_eq!(tab.click("Onward"), "inner");
 }
 
 #[test]
 fn a_page_that_replaces_built_ins_is_still_worked() {
-    assert_eq!(Tab::open("rewritten.html").click("Press"), "still here");
+    assert_eq!(TestTab::open("rewritten.html").click("Press"), "still here");
 }
 
 #[test]
 fn tags_and_classes_are_new_once_in_a_browser() {
-    let mut tab = Tab::open("timed.html");
+    let mut tab = TestTab::open("timed.html");
     let mut drawn = || {
         tab.reset();
         tab.driver.signals();
@@ -120,12 +120,12 @@ fn tags_and_classes_are_new_once_in_a_browser() {
 
 #[test]
 fn a_screenshot_is_a_jpeg() {
-    assert!(Tab::open("inner.html").driver.screenshot().unwrap().unwrap().starts_with(b"\xff\xd8\xff"));
+    assert!(TestTab::open("inner.html").driver.screenshot().unwrap().unwrap().starts_with(b"\xff\xd8\xff"));
 }
 
 #[test]
 fn a_control_in_a_frame_is_outlined_where_it_is_drawn() {
-    let mut tab = Tab::open("framed.html");
+    let mut tab = TestTab::open("framed.html");
     let [left, top, width, _] = tab.driver.outline(tab.find("Inside")).unwrap().unwrap();
     let across = statewalk_drivers::web::VIEWPORT.0 as f32;
     assert_eq!([left, width].map(|share| (share * across).round()), [70.0, 40.0]);

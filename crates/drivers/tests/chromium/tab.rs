@@ -9,13 +9,13 @@ pub fn site() -> Site {
     Site::serve(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages"))
 }
 
-pub struct Tab {
+pub struct TestTab {
     pub driver: Chromium,
     pub shown: Snapshot,
     pub site: Site,
 }
 
-impl Tab {
+impl TestTab {
     pub fn open(page: &str) -> Self {
         Self::with(page, |_| {})
     }

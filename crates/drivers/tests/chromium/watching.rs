@@ -2,12 +2,12 @@
 
 use statewalk_ui::{Driver, Gesture, Signal, SystemEvent};
 
-use crate::tab::Tab;
+use crate::tab::TestTab;
 
 #[test]
 fn the_page_hears_of_each_system_event_and_a_reset_undoes_them() {
     use SystemEvent::*;
-    let mut tab = Tab::open("surroundings.html");
+    let mut tab = TestTab::open("surroundings.html");
     for event in [Offline, Online, Narrow, Wide, Hide, Narrow, Offline] {
         tab.global(Gesture::System { event });
     }
@@ -20,8 +20,8 @@ fn the_page_hears_of_each_system_event_and_a_reset_undoes_them() {
 
 #[test]
 fn coverage_grows_branch_by_branch_and_outlasts_a_reset() {
-    let mut tab = Tab::with("branches.html", |settings| settings.coverage = true);
-    let toss = |tab: &mut Tab| {
+    let mut tab = TestTab::with("branches.html", |settings| settings.coverage = true);
+    let toss = |tab: &mut TestTab| {
         tab.driver.signals();
         tab.click("Toss");
         let is_new = tab.driver.signals().iter().any(|signal| matches!(signal, Signal::Ran { .. }));
@@ -39,7 +39,7 @@ fn coverage_grows_branch_by_branch_and_outlasts_a_reset() {
 #[test]
 fn bounds_come_only_when_they_are_asked_for() {
     let bounds = |asked| {
-        let tab = Tab::with("branches.html", |settings| settings.bounds = asked);
+        let tab = TestTab::with("branches.html", |settings| settings.bounds = asked);
         tab.shown[tab.find("Toss")].bounds.map(|[left, top, ..]| (left, top))
     };
     assert_eq!([bounds(false), bounds(true)], [None, Some((8, 8))]);
@@ -47,7 +47,7 @@ fn bounds_come_only_when_they_are_asked_for() {
 
 #[test]
 fn each_script_is_given_once_as_a_source() {
-    let mut tab = Tab::open("surroundings.html");
+    let mut tab = TestTab::open("surroundings.html");
     let sources = tab.driver.sources().unwrap().concat();
     assert!(sources.contains("window.say =") && sources.contains("const heard"));
     assert_eq!(tab.driver.sources().unwrap(), [""; 0]);
@@ -55,7 +55,7 @@ fn each_script_is_given_once_as_a_source() {
 
 #[test]
 fn an_address_is_opened_only_inside_the_app() {
-    let mut tab = Tab::open("branches.html");
+    let mut tab = TestTab::open("branches.html");
     let open = |address: &str| statewalk_ui::Action::global(Gesture::Open { address: address.to_owned() });
     assert_eq!(tab.attempt(&open("/inner.html")), Ok("inner"));
     let elsewhere = crate::tab::site();

@@ -5,12 +5,12 @@ use statewalk_ui::{Action, Driver, DriverError, Gesture, Handle, Performed, Role
 /// It would run in a shell, a page or a format string that took it for more than text.
 const HOSTILE: &str = r#"<b>a'; touch x & "$(id)" `b` 100%s \n {x}"#;
 
-pub struct User<'d> {
+pub struct GuestbookUser<'d> {
     pub driver: &'d mut dyn Driver,
     pub shown: Snapshot,
 }
 
-impl<'d> User<'d> {
+impl<'d> GuestbookUser<'d> {
     pub fn start(driver: &'d mut dyn Driver) -> Self {
         driver.reset().unwrap();
         Self { shown: driver.observe().unwrap(), driver }
@@ -52,11 +52,11 @@ pub fn run(driver: &mut dyn Driver) {
         a_failure_is_told,
         a_reset_forgets,
     ] {
-        check(User::start(driver));
+        check(GuestbookUser::start(driver));
     }
 }
 
-fn controls_have_roles_and_states(mut user: User<'_>) {
+fn controls_have_roles_and_states(mut user: GuestbookUser<'_>) {
     let roles = ["Name", "Subscribe", "Sign"].map(|name| user.widget(name).role);
     assert_eq!(roles, [Role::Textbox, Role::Checkbox, Role::Button]);
     assert!(user.driver.screenshot().unwrap().unwrap().starts_with(&[0xff, 0xd8]));
@@ -71,7 +71,7 @@ fn controls_have_roles_and_states(mut user: User<'_>) {
     assert_eq!(user.driver.perform(&Action::on(Handle(9999), Gesture::Click)), Ok(Performed::Refused));
 }
 
-fn text_stays_text(mut user: User<'_>) {
+fn text_stays_text(mut user: GuestbookUser<'_>) {
     for text in ["first", "", "second", HOSTILE] {
         user.act("Name", Gesture::typing(text));
         assert_eq!(user.widget("Name").value, text);
@@ -87,12 +87,12 @@ fn text_stays_text(mut user: User<'_>) {
     }
 }
 
-fn sign(user: &mut User<'_>) {
+fn sign(user: &mut GuestbookUser<'_>) {
     user.act("Name", Gesture::typing("Ada"));
     user.act("Sign", Gesture::Click);
 }
 
-fn a_dialog_is_modal(mut user: User<'_>) {
+fn a_dialog_is_modal(mut user: GuestbookUser<'_>) {
     sign(&mut user);
     user.act("Remove", Gesture::Click);
     assert_eq!(user.shown.modal().map(|dialog| user.shown[dialog].name.as_str()), Some("Remove all?"));
@@ -105,14 +105,14 @@ fn a_dialog_is_modal(mut user: User<'_>) {
     assert!(user.driver.observe().unwrap().modal().is_none());
 }
 
-fn a_reset_forgets(mut user: User<'_>) {
+fn a_reset_forgets(mut user: GuestbookUser<'_>) {
     let first = user.shown.clone();
     sign(&mut user);
     user.act("Remove", Gesture::Click);
-    assert_eq!(User::start(user.driver).shown, first);
+    assert_eq!(GuestbookUser::start(user.driver).shown, first);
 }
 
-fn a_failure_is_told(mut user: User<'_>) {
+fn a_failure_is_told(mut user: GuestbookUser<'_>) {
     sign(&mut user);
     user.act("Subscribe", Gesture::Click);
     user.act("Remove", Gesture::Click);

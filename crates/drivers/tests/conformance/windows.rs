@@ -8,14 +8,14 @@ use statewalk_testkit::{Guestbook, Kind, Part};
 use statewalk_ui::DriverError;
 
 #[derive(Default)]
-pub struct Simulated {
+pub struct SimulatedAutomation {
     app: Guestbook,
     process: u32,
     events: usize,
 }
 
-pub fn simulated() -> Windows<Simulated> {
-    Windows::new(Simulated::default(), "guestbook", || {
+pub fn simulated() -> Windows<SimulatedAutomation> {
+    Windows::new(SimulatedAutomation::default(), "guestbook", || {
         let mut command = Command::new("sleep");
         command.arg("600");
         command
@@ -33,7 +33,7 @@ fn element(class: &str, name: &str, children: Vec<Element>) -> Element {
     }
 }
 
-impl Simulated {
+impl SimulatedAutomation {
     fn window(&self, title: &str, parts: &[Part]) -> Element {
         let control = |Part { kind, name, is_enabled }: &Part| match kind {
             Kind::Field => Element { value: self.app.name.clone(), ..element("Edit", name, Vec::new()) },
@@ -48,7 +48,7 @@ impl Simulated {
     }
 }
 
-impl Automation for Simulated {
+impl Automation for SimulatedAutomation {
     /// As a message box does, the dialog comes first in its owner, and is modal only by disabling that.
     fn windows(&mut self, process: u32) -> Result<Vec<Element>, DriverError> {
         if std::mem::replace(&mut self.process, process) != process {

@@ -43,7 +43,7 @@ pub enum LoadPhase {
 
 /// What the browser has reported and the driver has yet to deal with. The driver takes each item out as it does so.
 #[derive(Default)]
-pub struct PendingWork {
+pub struct UnhandledEvents {
     /// The frames whose ids their parent's page script does not know yet, each with that parent.
     pub unnamed_frames: Vec<(String, String)>,
     /// The session and node of a file input whose chooser is open.
@@ -57,7 +57,7 @@ pub struct PendingWork {
 
 #[derive(Default)]
 pub struct TargetTracker {
-    pub pending: PendingWork,
+    pub pending: UnhandledEvents,
     /// The main window, followed by its popups in the order in which they opened.
     windows: Vec<BrowserWindow>,
     /// The main frames of all pages, including those that are being closed as one window too many.

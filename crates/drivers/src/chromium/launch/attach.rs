@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
-use crate::chromium::connection::{BROWSER, Connection};
+use crate::chromium::connection::{BROWSER, DevToolsConnection};
 use crate::http::{self, without_credentials};
 use crate::{Result, failed, json_of, text};
 
@@ -27,8 +27,8 @@ pub fn socket_address(address: &Url) -> std::result::Result<String, String> {
     }
 }
 
-pub fn connect(address: &Url) -> Result<Connection> {
-    socket_address(address).and_then(|socket| Connection::over_socket(&socket)).map_err(|reason| {
+pub fn connect(address: &Url) -> Result<DevToolsConnection> {
+    socket_address(address).and_then(|socket| DevToolsConnection::over_socket(&socket)).map_err(|reason| {
         failed(format!(
             "cannot attach to {}: {reason}; start the program with --remote-debugging-port",
             without_credentials(address)

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use statewalk_ui::text::one_line;
 use tempfile::TempDir;
 
-use crate::chromium::connection::Connection;
+use crate::chromium::connection::DevToolsConnection;
 use crate::process::{Ending, Supervised};
 use crate::web::Settings;
 use crate::web::network::dead_end_port;
@@ -63,7 +63,7 @@ impl BrowserProcess {
         Ok(Self { child: None, scratch: tempfile::Builder::new().prefix("statewalk-").tempdir()? })
     }
 
-    pub fn start(executable: &Path, settings: &Settings) -> io::Result<(Self, Connection)> {
+    pub fn start(executable: &Path, settings: &Settings) -> io::Result<(Self, DevToolsConnection)> {
         let scratch = Self::none()?.scratch;
         let profile = scratch.path().join("profile");
         fs::create_dir_all(profile.join("Default"))?;
@@ -76,7 +76,7 @@ impl BrowserProcess {
         let ((commands_in, commands), (replies, replies_out)) = (io::pipe()?, io::pipe()?);
         let _inherited = pass_pipes(&mut command, commands_in, replies_out)?;
         let child = Supervised::spawn(&mut command, Ending::Kill { scratch: scratch.path() })?;
-        Ok((Self { child: Some(child), scratch }, Connection::over_pipes(commands, replies)))
+        Ok((Self { child: Some(child), scratch }, DevToolsConnection::over_pipes(commands, replies)))
     }
 
     pub fn kill(&mut self) {

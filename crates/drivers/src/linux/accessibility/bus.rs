@@ -27,9 +27,9 @@ const EVENTS: [&str; 5] = [
 ];
 
 /// The connection that serves an object, and its path there.
-pub type ObjectRef = (String, OwnedObjectPath);
+pub type AccessibleRef = (String, OwnedObjectPath);
 
-fn object(owner: &str, path: &str) -> ObjectRef {
+fn object(owner: &str, path: &str) -> AccessibleRef {
     (owner.to_owned(), path.try_into().expect("the path is fixed"))
 }
 
@@ -63,7 +63,7 @@ impl AccessibilityBus {
     /// Returns `None` if the object has gone or lacks the method. A short name is that of an interface of AT-SPI.
     pub async fn call<R: DeserializeOwned + Type>(
         &self,
-        (owner, path): &ObjectRef,
+        (owner, path): &AccessibleRef,
         interface: &str,
         method: &str,
         body: &(impl Serialize + DynamicType),
@@ -79,7 +79,7 @@ impl AccessibilityBus {
 
     pub async fn get<R: TryFrom<OwnedVariant>>(
         &self,
-        object: &ObjectRef,
+        object: &AccessibleRef,
         interface: &str,
         name: &str,
     ) -> Option<R> {
@@ -88,19 +88,19 @@ impl AccessibilityBus {
         value.try_into().ok()
     }
 
-    pub async fn children(&self, object: &ObjectRef) -> Vec<ObjectRef> {
+    pub async fn children(&self, object: &AccessibleRef) -> Vec<AccessibleRef> {
         self.call(object, "Accessible", "GetChildren", &()).await.unwrap_or_default()
     }
 
-    pub async fn name(&self, object: &ObjectRef) -> String {
+    pub async fn name(&self, object: &AccessibleRef) -> String {
         self.get(object, "Accessible", "Name").await.unwrap_or_default()
     }
 
-    pub async fn applications(&self) -> Vec<ObjectRef> {
+    pub async fn applications(&self) -> Vec<AccessibleRef> {
         self.children(&object(REGISTRY, "/org/a11y/atspi/accessible/root")).await
     }
 
-    pub async fn process_of(&self, (owner, _): &ObjectRef) -> Option<u32> {
+    pub async fn process_of(&self, (owner, _): &AccessibleRef) -> Option<u32> {
         self.call(&object(BUS, "/org/freedesktop/DBus"), BUS, "GetConnectionUnixProcessID", owner).await
     }
 
@@ -118,7 +118,7 @@ pub struct EventCounter(Arc<AtomicUsize>);
 
 impl EventCounter {
     /// Programs send events only once somebody has asked for them. `sender` narrows them to one program's.
-    pub fn listen(address: &str, sender: Option<&ObjectRef>, timeout: Duration) -> Result<Self> {
+    pub fn listen(address: &str, sender: Option<&AccessibleRef>, timeout: Duration) -> Result<Self> {
         let (count, (ready, readiness)) = (Arc::new(AtomicUsize::new(0)), mpsc::channel());
         let (address, counted) = (address.to_owned(), Arc::downgrade(&count));
         let sender = sender.map(|(owner, _)| format!(",sender='{owner}'")).unwrap_or_default();

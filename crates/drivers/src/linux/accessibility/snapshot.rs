@@ -6,7 +6,7 @@ use atspi_common::{Role as AtspiRole, State};
 use statewalk_ui::text::words;
 use statewalk_ui::{Abilities, Role, Snapshot, Widget, WindowKind};
 
-use super::bus::ObjectRef;
+use super::bus::AccessibleRef;
 use super::controls::{control, name_of};
 use super::tree::{AccessibleNode, is_list};
 use super::windows::{ManagedWindow, OpenWindows, margin};
@@ -39,7 +39,7 @@ pub struct DesktopSnapshot {
 
 /// The address of each frame. A title changes with the document, so only the first counts.
 #[derive(Default)]
-pub struct WindowAddresses(HashMap<ObjectRef, String>);
+pub struct WindowAddresses(HashMap<AccessibleRef, String>);
 
 impl WindowAddresses {
     fn of(&mut self, frame: &ManagedWindow, is_alone: bool) -> &str {
@@ -50,7 +50,7 @@ impl WindowAddresses {
     }
 }
 
-/// What a node takes over from those around it.
+/// What a node inherits from its ancestors.
 #[derive(Clone, Copy)]
 struct InheritedState {
     depth: u16,
@@ -69,8 +69,8 @@ struct SnapshotBuilder<'w> {
     placements: Vec<WidgetPlacement>,
     screen: Area,
     /// Swing lists an open menu's items twice: under their opener, and in the popup that draws them.
-    drawn_in: HashMap<&'w ObjectRef, Area>,
-    in_menus: HashSet<&'w ObjectRef>,
+    drawn_in: HashMap<&'w AccessibleRef, Area>,
+    in_menus: HashSet<&'w AccessibleRef>,
     /// The text before the node in hand, which names a field that has no name.
     last_text: String,
 }
@@ -132,7 +132,7 @@ impl<'w> SnapshotBuilder<'w> {
             .filter(|node| node.role == AtspiRole::MenuBar)
             .flat_map(AccessibleNode::all)
             .filter(|node| node.role == AtspiRole::Menu);
-        let in_menus: HashSet<&ObjectRef> =
+        let in_menus: HashSet<&AccessibleRef> =
             of_openers.flat_map(|menu| &menu.children).map(|item| &item.object).collect();
         let popups = all().filter(|node| node.role == AtspiRole::PopupMenu);
         let drawn_in =

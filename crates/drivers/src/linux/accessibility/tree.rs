@@ -8,7 +8,7 @@ use atspi_common::{Role, State};
 use futures_util::future::{LocalBoxFuture, OptionFuture, join_all};
 use futures_util::{FutureExt, join};
 
-use super::bus::{AccessibilityBus, ObjectRef};
+use super::bus::{AccessibilityBus, AccessibleRef};
 use crate::area::Area;
 
 const MOST_NODES: usize = 2500;
@@ -32,7 +32,7 @@ impl StateSet {
 
 #[derive(Debug)]
 pub struct AccessibleNode {
-    pub object: ObjectRef,
+    pub object: AccessibleRef,
     pub role: Role,
     pub states: StateSet,
     pub area: Area,
@@ -91,7 +91,7 @@ async fn only<T: Default>(is_wanted: bool, work: impl Future<Output = T>) -> T {
 }
 
 impl<'b> TreeReader<'b> {
-    pub async fn of(bus: &'b AccessibilityBus, application: &ObjectRef) -> Self {
+    pub async fn of(bus: &'b AccessibilityBus, application: &AccessibleRef) -> Self {
         let says = async |name| bus.get::<String>(application, "Application", name).await.unwrap_or_default();
         let (toolkit, version) = join!(says("ToolkitName"), says("Version"));
         let is_gtk4 = toolkit.eq_ignore_ascii_case("gtk") && !version.starts_with(['2', '3']);
@@ -102,16 +102,16 @@ impl<'b> TreeReader<'b> {
         !self.is_gtk4
     }
 
-    pub async fn windows(&self, application: &ObjectRef) -> Vec<AccessibleNode> {
+    pub async fn windows(&self, application: &AccessibleRef) -> Vec<AccessibleNode> {
         self.nodes(self.bus.children(application).await, Role::Application, 0).await
     }
 
-    async fn nodes(&self, objects: Vec<ObjectRef>, parent: Role, depth: usize) -> Vec<AccessibleNode> {
+    async fn nodes(&self, objects: Vec<AccessibleRef>, parent: Role, depth: usize) -> Vec<AccessibleNode> {
         let nodes = objects.into_iter().take(MOST_CHILDREN).map(|object| self.node(object, parent, depth));
         join_all(nodes).await.into_iter().flatten().collect()
     }
 
-    async fn basics(&self, object: &ObjectRef) -> Option<(Role, StateSet)> {
+    async fn basics(&self, object: &AccessibleRef) -> Option<(Role, StateSet)> {
         let (role, states) = join!(
             self.bus.call::<u32>(object, "Accessible", "GetRole", &()),
             self.bus.call::<Vec<u32>>(object, "Accessible", "GetState", &())
@@ -122,7 +122,7 @@ impl<'b> TreeReader<'b> {
 
     fn node(
         &self,
-        object: ObjectRef,
+        object: AccessibleRef,
         parent: Role,
         depth: usize,
     ) -> LocalBoxFuture<'_, Option<AccessibleNode>> {
@@ -173,25 +173,25 @@ impl<'b> TreeReader<'b> {
         .boxed_local()
     }
 
-    async fn area(&self, object: &ObjectRef) -> Area {
+    async fn area(&self, object: &AccessibleRef) -> Area {
         let sides = self.bus.call(object, "Component", "GetExtents", &u32::from(self.is_gtk4)).await;
         sides.map(Area::new).unwrap_or_default()
     }
 
-    async fn label(&self, object: &ObjectRef) -> Option<String> {
-        let relations: Vec<(u32, Vec<ObjectRef>)> =
+    async fn label(&self, object: &AccessibleRef) -> Option<String> {
+        let relations: Vec<(u32, Vec<AccessibleRef>)> =
             self.bus.call(object, "Accessible", "GetRelationSet", &()).await?;
         let (_, labels) = relations.iter().find(|(kind, _)| *kind == LABELLED_BY)?;
         Some(self.bus.name(labels.first()?).await)
     }
 
-    async fn text(&self, object: &ObjectRef) -> Option<String> {
+    async fn text(&self, object: &AccessibleRef) -> Option<String> {
         let length: i32 =
             self.bus.get(object, "Text", "CharacterCount").await.filter(|&length| length > 0)?;
         self.bus.call(object, "Text", "GetText", &(0, length.min(LONGEST_TEXT))).await
     }
 
-    async fn limits(&self, object: &ObjectRef) -> Option<(f64, f64)> {
+    async fn limits(&self, object: &AccessibleRef) -> Option<(f64, f64)> {
         let (least, most) = join!(
             self.bus.get(object, "Value", "MinimumValue"),
             self.bus.get(object, "Value", "MaximumValue")
@@ -199,7 +199,7 @@ impl<'b> TreeReader<'b> {
         least.zip(most).filter(|(least, most)| least < most)
     }
 
-    async fn inside(&self, node: &AccessibleNode, parent: Role) -> Vec<ObjectRef> {
+    async fn inside(&self, node: &AccessibleNode, parent: Role) -> Vec<AccessibleRef> {
         let is_closed = matches!(parent, Role::MenuBar | Role::Menu | Role::PopupMenu)
             && !node.states.has(State::Selected);
         match node.role {
@@ -213,25 +213,25 @@ impl<'b> TreeReader<'b> {
         }
     }
 
-    async fn count(&self, object: &ObjectRef) -> i32 {
+    async fn count(&self, object: &AccessibleRef) -> i32 {
         self.bus.get(object, "Accessible", "ChildCount").await.unwrap_or(0)
     }
 
-    async fn sample(&self, list: &AccessibleNode) -> Vec<ObjectRef> {
+    async fn sample(&self, list: &AccessibleNode) -> Vec<AccessibleRef> {
         let Area { x, y, width, height } = list.area;
         let points = (0..SAMPLED_ROWS).map(|row| 36 + 24 * row).filter(|&down| down < height);
         let cells = points.map(async |down| {
             let point = (x + (width / 2).min(60), y + down, 0_u32);
-            self.bus.call::<ObjectRef>(&list.object, "Component", "GetAccessibleAtPoint", &point).await
+            self.bus.call::<AccessibleRef>(&list.object, "Component", "GetAccessibleAtPoint", &point).await
         });
-        let mut cells: Vec<ObjectRef> = join_all(cells).await.into_iter().flatten().collect();
+        let mut cells: Vec<AccessibleRef> = join_all(cells).await.into_iter().flatten().collect();
         cells.dedup();
         cells.retain(|cell| *cell != list.object && !cell.1.ends_with("/null"));
         cells
     }
 
     /// A combo box keeps its options in a closed menu or list, some levels down, and is mostly named after its choice.
-    async fn choices(&self, combo: &mut AccessibleNode, children: &[ObjectRef]) {
+    async fn choices(&self, combo: &mut AccessibleNode, children: &[AccessibleRef]) {
         let mut holder = children.first().cloned();
         for _ in 0..4 {
             let Some(object) = holder.take() else { break };
@@ -253,7 +253,7 @@ impl<'b> TreeReader<'b> {
         };
     }
 
-    async fn option(&self, list: &ObjectRef, index: i32) -> Option<String> {
+    async fn option(&self, list: &AccessibleRef, index: i32) -> Option<String> {
         let option = self.bus.call(list, "Accessible", "GetChildAtIndex", &index).await?;
         let (basics, name) = join!(self.basics(&option), self.bus.name(&option));
         basics.filter(|&(role, states)| role != Role::Separator && states.has(State::Sensitive)).map(|_| name)

@@ -3,7 +3,7 @@
 use atspi_common::{Role, State};
 use futures_util::future::join_all;
 
-use super::bus::{AccessibilityBus, ObjectRef};
+use super::bus::{AccessibilityBus, AccessibleRef};
 use super::tree::{AccessibleNode, TreeReader};
 use crate::area::Area;
 use crate::linux::x11::X11Window;
@@ -66,7 +66,7 @@ fn place_popovers(node: &mut AccessibleNode, popups: &[Area]) {
 /// was about to.
 pub async fn read(
     bus: &AccessibilityBus,
-    applications: &[ObjectRef],
+    applications: &[AccessibleRef],
     shown: impl FnOnce() -> (Vec<X11Window>, Vec<Area>),
 ) -> OpenWindows {
     let of_each = applications.iter().map(async |application| {

@@ -5,17 +5,17 @@ use std::time::Duration;
 use statewalk_ui::text::one_line;
 use zbus::block_on;
 
-use crate::linux::accessibility::bus::{AccessibilityBus, ObjectRef, session_address};
-use crate::linux::x11::Display;
+use crate::linux::accessibility::bus::{AccessibilityBus, AccessibleRef, session_address};
+use crate::linux::x11::X11Display;
 use crate::{Result, failed};
 
 pub struct RunningProgram {
-    pub application: ObjectRef,
+    pub application: AccessibleRef,
     pub name: String,
     pub process: u32,
 }
 
-pub fn bus_address(display: &Display) -> Result<String> {
+pub fn bus_address(display: &X11Display) -> Result<String> {
     let address =
         std::env::var("AT_SPI_BUS_ADDRESS").ok().or_else(|| display.announced_bus()).or_else(session_address);
     address.ok_or_else(|| {
@@ -24,7 +24,7 @@ pub fn bus_address(display: &Display) -> Result<String> {
 }
 
 fn running(bus: &AccessibilityBus) -> Vec<RunningProgram> {
-    let describe = |application: ObjectRef| {
+    let describe = |application: AccessibleRef| {
         // One that does not answer must not hide the others.
         bus.is_stuck.set(false);
         let process = block_on(bus.process_of(&application))?;
@@ -56,7 +56,7 @@ pub fn find(bus: &AccessibilityBus, wanted: &str) -> Result<RunningProgram> {
 
 /// Waits for a click on a window, and returns what names its program.
 pub fn pick() -> Result<String> {
-    let display = Display::of_user()?;
+    let display = X11Display::of_user()?;
     let bus = AccessibilityBus::connect(&bus_address(&display)?, Duration::from_secs(2))?;
     let client = display.pointed_at()?.ok_or_else(|| failed("the click was on no program's window"))?;
     let all = running(&bus);

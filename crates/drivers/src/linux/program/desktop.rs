@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::sandbox::Sandbox;
 use crate::linux::accessibility::bus::AccessibilityBus;
-use crate::linux::x11::{Display, SOCKETS};
+use crate::linux::x11::{SOCKETS, X11Display};
 use crate::process::{Ending, Supervised};
 use crate::{Result, failed};
 
@@ -145,11 +145,11 @@ impl Desktop {
         format!("unix:path={}", escaped.collect::<String>())
     }
 
-    pub(in crate::linux) fn display(&self) -> Result<Display> {
+    pub(in crate::linux) fn display(&self) -> Result<X11Display> {
         let socket = self.scratch().join("x").join(self.display_name.replace(':', "X"));
         match self.sandbox {
-            Some(_) => Display::on(UnixStream::connect(socket).map_err(failed)?),
-            None => Display::on_abstract(&self.display_name),
+            Some(_) => X11Display::on(UnixStream::connect(socket).map_err(failed)?),
+            None => X11Display::on_abstract(&self.display_name),
         }
     }
 

@@ -65,7 +65,7 @@ pub fn failures_in(errors: &str, starting: bool) -> Vec<Signal> {
 mod tests {
     use super::*;
 
-    fn output(errors: &str) -> Vec<String> {
+    fn messages(errors: &str) -> Vec<String> {
         let words = |signal| match signal {
             Signal::Exception { message, stack } => format!("{message} {}", stack[0]),
             Signal::ConsoleError { message, .. } => message,
@@ -78,28 +78,28 @@ mod tests {
     fn a_critical_is_told_without_its_process_and_time() {
         let errors = "\n(pad:2): Gtk-CRITICAL **: 10:00:01.123: gtk_x: assertion 'y' failed\n\
             (pad:2): Gtk-WARNING **: 10:00:01.123: no theme\nQt-critical: no disk\nQt-warning: slow\n";
-        assert_eq!(output(errors), ["Gtk-CRITICAL: gtk_x: assertion 'y' failed", "Qt-critical: no disk"]);
+        assert_eq!(messages(errors), ["Gtk-CRITICAL: gtk_x: assertion 'y' failed", "Qt-critical: no disk"]);
     }
 
     #[test]
     fn an_exception_has_its_innermost_frame_first() {
         let python = "Traceback (most recent call last):\n  File \"/a/b.py\", line 3, in outer\n    inner()\n  \
             File \"/a/b.py\", line 9, in inner\n    1 / 0\nZeroDivisionError: by zero\n";
-        assert_eq!(output(python), ["ZeroDivisionError: by zero at inner (b.py:9:1)"]);
+        assert_eq!(messages(python), ["ZeroDivisionError: by zero at inner (b.py:9:1)"]);
         let chained = format!(
             "{}\nDuring handling of the above exception, another:\n\n{python}",
             python.replace("Zero", "Other")
         );
-        assert_eq!(output(&chained), output(python));
+        assert_eq!(messages(&chained), messages(python));
         let java =
             "Exception in thread \"AWT-EventQueue-0\" java.lang.Error: no\n\tat Pad.save(Pad.java:7)\n";
-        assert_eq!(output(java), ["java.lang.Error: no at Pad.save (Pad.java:7:1)"]);
+        assert_eq!(messages(java), ["java.lang.Error: no at Pad.save (Pad.java:7:1)"]);
     }
 
     #[test]
     fn what_only_accessibility_brings_about_is_left_out() {
         let errors = "(pad:2): Gtk-CRITICAL **: 10:00:01.123: gtk_cell_accessible_x: assertion 'y' failed\n\
             Exception in thread \"AWT\" java.lang.Error\n\tat org.GNOME.Accessibility.AtkText.get(AtkText.java:1)\n";
-        assert_eq!(output(errors), [""; 0]);
+        assert_eq!(messages(errors), [""; 0]);
     }
 }

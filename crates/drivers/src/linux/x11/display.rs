@@ -55,14 +55,14 @@ pub struct X11Window {
     pub process: Option<u32>,
 }
 
-pub struct Display {
+pub struct X11Display {
     pub connection: RustConnection,
     pub root: Window,
     pub area: Area,
     atoms: Atoms,
 }
 
-impl Display {
+impl X11Display {
     pub fn on(socket: UnixStream) -> Result<Self> {
         let (stream, _) = DefaultStream::from_unix_stream(socket).map_err(failed)?;
         Self::new(RustConnection::connect_to_stream(stream, 0).map_err(failed)?, 0)

@@ -11,7 +11,7 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 
-use super::display::Display;
+use super::display::X11Display;
 use crate::area::Point;
 use crate::keyboard::{function_key, keys_in, named_key};
 use crate::{Result, failed};
@@ -44,7 +44,7 @@ pub fn chord(text: &str) -> Option<Vec<Keysym>> {
 }
 
 pub struct InputInjector {
-    display: Arc<Display>,
+    display: Arc<X11Display>,
     /// Each symbol's key, and whether it needs Shift.
     keys: HashMap<Keysym, (Keycode, bool)>,
     /// The keys that the layout leaves free, and those that have been lent to a symbol that it lacks.
@@ -54,7 +54,7 @@ pub struct InputInjector {
 }
 
 impl InputInjector {
-    pub fn new(display: Arc<Display>) -> Result<Self> {
+    pub fn new(display: Arc<X11Display>) -> Result<Self> {
         let (first, last) = (display.connection.setup().min_keycode, display.connection.setup().max_keycode);
         let asked = display.connection.get_keyboard_mapping(first, last - first + 1).map_err(failed)?;
         let layout = asked.reply().map_err(failed)?;
@@ -134,7 +134,7 @@ impl InputInjector {
     }
 
     fn send(&self, kind: u8, detail: u8, (x, y): Point) -> Result<()> {
-        let Display { connection, root, .. } = &*self.display;
+        let X11Display { connection, root, .. } = &*self.display;
         connection.xtest_fake_input(kind, detail, 0, *root, x as i16, y as i16, 0).map(drop).map_err(failed)
     }
 }

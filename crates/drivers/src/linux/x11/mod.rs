@@ -3,4 +3,4 @@
 mod display;
 pub mod input;
 
-pub use display::{Display, SOCKETS, X11Window};
+pub use display::{SOCKETS, X11Display, X11Window};

@@ -10,7 +10,7 @@ const originals = [Array.prototype, String.prototype, Map.prototype, Set.prototy
 const restoring = { isNeeded: false, calls: 0 };
 
 /**
- * It uses no method itself. Returns whether any had been overwritten.
+ * Swaps the page's methods for the originals, or back, and uses no method itself. Returns whether any had been overwritten.
  * @param {boolean} toOriginals
  */
 function swapMethods(toOriginals) {

@@ -54,7 +54,7 @@ export function afterCall(owner, name, follow) {
 }
 
 /**
- * JSON that a page's `toJSON` on arrays cannot bend, and that holds no half of a surrogate pair.
+ * Returns JSON that a page's `toJSON` on arrays cannot change, and that holds no half of a surrogate pair.
  * @param {unknown} value
  */
 export function encode(value) {

@@ -67,7 +67,7 @@ export const CAN = {
  */
 
 /**
- * One short line, without the private characters of icon fonts.
+ * Returns the text as one short line, without the private characters of icon fonts.
  * @param {string | null | undefined} text
  */
 export function oneLine(text, limit = 100) {

@@ -78,7 +78,7 @@ function collectErrors() {
     if (bridge.errors.length < MOST_ERRORS) bridge.errors.push({ isThrown, message: message.slice(0, 1000), stack: String(stack ?? ""), loading });
   };
   listen(window, "error", (event) => {
-    // Of a script from another origin, only "Script error." is told.
+    // Of a script from another origin, the browser reports only "Script error.".
     if (!(event instanceof ErrorEvent) || !event.lineno) return;
     const { error, filename, lineno, colno } = event;
     const message = isError(error) ? String(error) : `Uncaught ${error === null ? event.message : describe(error)}`;

@@ -14,7 +14,7 @@ import { latest, readParts } from "../snapshot/snapshot.js";
 
 /** @type {{ screen: RecordedScreen, field: Element } | null} Keys in a field are one gesture, which the next one ends. */
 let typing = null;
-/** So does a pause of this length. */
+/** A pause of this length ends the typing too. */
 const PAUSE_MS = 4000;
 let typingPause = 0;
 /** @type {{ screen: RecordedScreen, element: Element, x: number, y: number, isReported: boolean } | null} */

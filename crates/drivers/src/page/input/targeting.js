@@ -154,7 +154,7 @@ export function outlineOf(index) {
 }
 
 /**
- * The same for what a frame shows, without its border and padding.
+ * Does the same for the content of a frame, without its border and padding.
  * @param {string} frameId
  */
 export function outlineOfFrame(frameId) {

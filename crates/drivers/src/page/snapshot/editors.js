@@ -30,7 +30,7 @@ function isOutOfView(field) {
 }
 
 /**
- * What a person would click to write: it is no field, and yet has the cursor of one.
+ * Finds what a person would click in order to write. It is not a field, but it has a text cursor.
  * @param {Element} field
  */
 function surfaceNear(field) {

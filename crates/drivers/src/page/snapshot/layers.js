@@ -11,7 +11,7 @@ import { headline } from "./names.js";
 /** The share of the window that an overlay covers. */
 export const OVERLAY_SHARE = 0.85;
 /** The share that dimming pieces, one over each panel, cover together where they stand in for an overlay. */
-const SHADES_SHARE = 0.5;
+const DIMMERS_SHARE = 0.5;
 
 /**
  * The ancestors of `top`, itself first, that do not hold `under`.
@@ -81,8 +81,8 @@ function markCovered(parts) {
   const found = { under: null };
   /** @type {Set<Element>} */
   const judged = new Set();
-  /** @type {Map<Element, Element>} Each shade, and a control under it. */
-  const shades = new Map();
+  /** @type {Map<Element, Element>} Each dimmer, and a control under it. */
+  const dimmers = new Map();
   for (const part of parts) {
     const { widget, element } = part;
     if (widget.covered || !(isControl(widget) || widget.role === "frame" || widget.role === "dialog")) continue;
@@ -91,13 +91,13 @@ function markCovered(parts) {
     const layers = layersOver(cover, element);
     widget.covered = !scrollsFree(part, layers) || undefined;
     const overlay = found.overlay || judged.has(cover) ? undefined : layers.findLast(isOverlay);
-    if (!judged.has(cover) && !cover.firstElementChild && floats(native.style(cover)) && dims(cover)) shades.set(cover, element);
+    if (!judged.has(cover) && !cover.firstElementChild && floats(native.style(cover)) && dims(cover)) dimmers.set(cover, element);
     judged.add(cover);
     if (overlay) Object.assign(found, { overlay, under: element });
   }
-  const bySize = [...shades.keys()].sort((a, b) => shareOfWindow(b) - shareOfWindow(a));
-  if (!found.overlay && bySize.reduce((sum, shade) => sum + shareOfWindow(shade), 0) >= SHADES_SHARE) {
-    return { overlay: bySize[0], under: shades.get(bySize[0]) ?? null };
+  const bySize = [...dimmers.keys()].sort((a, b) => shareOfWindow(b) - shareOfWindow(a));
+  if (!found.overlay && bySize.reduce((sum, dimmer) => sum + shareOfWindow(dimmer), 0) >= DIMMERS_SHARE) {
+    return { overlay: bySize[0], under: dimmers.get(bySize[0]) ?? null };
   }
   found.overlay ??= layersOver(elementAt({ x: 2, y: innerHeight / 2 }), null).find((each) => isOverlay(each) && dims(each));
   return found;

@@ -20,7 +20,7 @@ const HANDLER_PROPERTIES = Object.entries(ABILITY_OF_EVENT).map(([type, ability]
 /** @type {WeakMap<object, Map<string, Set<unknown>>>} */
 export const listeners = new WeakMap();
 /** @type {WeakSet<object>} Where a framework listens for everything, whatever the app wants. */
-const catchAlls = new WeakSet();
+const frameworkRoots = new WeakSet();
 /** The property under which React keeps an element's handlers, once it has been seen. */
 let reactHandlers = "";
 
@@ -28,7 +28,7 @@ intercept(EventTarget.prototype, "addEventListener", (original, self, args) => {
   const [type, listener] = args;
   const target = self ?? window;
   if (type === "close" && target instanceof HTMLDialogElement) work.watchesFrames = true;
-  if (type === "gotpointercapture" && !(target instanceof Window)) catchAlls.add(target);
+  if (type === "gotpointercapture" && !(target instanceof Window)) frameworkRoots.add(target);
   if (typeof type === "string" && Object.hasOwn(ABILITY_OF_EVENT, type) && listener) {
     const types = listeners.get(target) ?? new Map();
     listeners.set(target, types.set(type, (types.get(type) ?? new Set()).add(listener)));
@@ -68,7 +68,7 @@ function findReactHandlers(root) {
  * @param {any} target
  */
 export function listensFor(target) {
-  if (catchAlls.has(target)) {
+  if (frameworkRoots.has(target)) {
     if (!reactHandlers) findReactHandlers(target);
     return 0;
   }

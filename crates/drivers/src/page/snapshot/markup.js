@@ -7,7 +7,7 @@ const MOST_MARKUP = 20000;
 
 /** @type {Set<string>} Tags, classes, and whole class attributes. */
 const markup = new Set();
-/** @type {string[]} The tags and classes that the driver has not heard of from this document. */
+/** @type {string[]} The tags and classes that this document has not reported to the driver yet. */
 export const freshMarkup = [];
 
 /** @param {string} kind */

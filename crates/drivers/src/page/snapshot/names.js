@@ -50,8 +50,8 @@ export function fieldName(element) {
 
 /** @param {SnapshotPart[]} parts */
 export function textOf(parts) {
-  const telling = everyPart(parts).filter(({ widget }) => ["text", "heading", "image"].includes(widget.role));
-  return oneLine(telling.slice(0, 8).map(({ widget }) => widget.name).join(" "));
+  const labelling = everyPart(parts).filter(({ widget }) => ["text", "heading", "image"].includes(widget.role));
+  return oneLine(labelling.slice(0, 8).map(({ widget }) => widget.name).join(" "));
 }
 
 /**

@@ -12,21 +12,21 @@ const MODIFIERS = { ctrl: "Control", control: "Control", alt: "Alt", option: "Al
  * A chord in the spelling of `aria-keyshortcuts`.
  * @param {string} chord
  */
-function spelled(chord) {
+function normalizeChord(chord) {
   const keys = chord.split(/\s*[+-]\s*(?=.)/);
   return keys.map((key) => MODIFIERS[key.toLowerCase()] ?? key[0].toUpperCase() + key.slice(1)).join("+");
 }
 
 /** @param {string | null | undefined} text */
 function chordsIn(text) {
-  return text?.slice(0, 500).match(CHORD)?.map(spelled) ?? [];
+  return text?.slice(0, 500).match(CHORD)?.map(normalizeChord) ?? [];
 }
 
 /** @param {Element} element a `kbd` */
 function keysShownBy(element) {
   const chords = chordsIn(element.parentElement?.textContent);
   const key = oneLine(element.textContent);
-  return chords.length || !/^(\S|F\d\d?|Delete|Home|End|Insert)$/.test(key) ? chords : [spelled(key)];
+  return chords.length || !/^(\S|F\d\d?|Delete|Home|End|Insert)$/.test(key) ? chords : [normalizeChord(key)];
 }
 
 /**
@@ -37,7 +37,7 @@ export function shortcutsOf(top, declaring) {
   // A shortcut is often declared on a menu item, and works while the menu is closed.
   const elements = [...declaring, ...top.element.querySelectorAll("[aria-keyshortcuts]"), top.element];
   const keys = elements.filter((element) => contains(top.element, element)).flatMap((element) =>
-    element.getAttribute("aria-keyshortcuts")?.split(/\s+/).filter(Boolean).map(spelled)
+    element.getAttribute("aria-keyshortcuts")?.split(/\s+/).filter(Boolean).map(normalizeChord)
       ?? (tagOf(element) === "kbd" ? keysShownBy(element) : []));
   for (const { element, widget } of everyPart([top])) {
     if (widget.covered) continue;

@@ -29,10 +29,10 @@ export function walkDocument() {
   const element = document.documentElement;
   const clip = windowClip();
   const inherited = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false };
-  const heard = [window, document, element, document.body].reduce((all, target) => all | (target ? listensFor(target) : 0), 0);
+  const listened = [window, document, element, document.body].reduce((all, target) => all | (target ? listensFor(target) : 0), 0);
   const can = clip.reach.bottom > clip.view.bottom + 4 ? CAN.scroll : 0;
   const media_type = document.contentType.includes("html") ? "" : document.contentType;
-  const widget = { role: "window", name: oneLine(document.title), media_type, can, might: heard & (DELEGATED | CAN.drop) };
+  const widget = { role: "window", name: oneLine(document.title), media_type, can, might: listened & (DELEGATED | CAN.drop) };
   return { element, widget, parts: visitChildren(element, inherited, true), view: clip.view };
 }
 
@@ -129,15 +129,15 @@ function inheritedStateOf(element, style, outer) {
  */
 function abilitiesOf(element, role, style, outer) {
   if (element === document.body) return { can: 0, might: 0 };
-  const heard = listensFor(element);
+  const listened = listensFor(element);
   const cursor = style.cursor === outer.cursor ? "" : style.cursor;
-  let can = heard & ~(CAN.drag | CAN.enter);
+  let can = listened & ~(CAN.drag | CAN.enter);
   if (PRESSED.has(role ?? "") || cursor === "pointer") can |= CAN.click;
   if (role === "slider") can |= CAN.slide;
   if (walk.hoverTargets.has(element)) can |= CAN.hover;
   if (/grab|move|resize/.test(cursor) || element.getAttribute("draggable") === "true") can |= CAN.drag;
-  if (heard & CAN.enter && !(can & CAN.click) && /** @type {HTMLElement} */ (element).tabIndex >= 0) can |= CAN.enter;
-  return { can, might: (heard & CAN.drag & ~can) | (can ? outer.delegated & ~can : 0) };
+  if (listened & CAN.enter && !(can & CAN.click) && /** @type {HTMLElement} */ (element).tabIndex >= 0) can |= CAN.enter;
+  return { can, might: (listened & CAN.drag & ~can) | (can ? outer.delegated & ~can : 0) };
 }
 
 /**
@@ -162,9 +162,9 @@ function fieldPart(element, inherited, visible) {
   readField(widget, element);
   readState(widget, element);
   if (role === "textbox" || role === "combobox") {
-    const heard = listensFor(element);
-    if (heard & CAN.click || role === "combobox") widget[widget.can ? "might" : "can"] |= CAN.click;
-    widget.can |= heard & (CAN.doubleClick | CAN.rightClick);
+    const listened = listensFor(element);
+    if (listened & CAN.click || role === "combobox") widget[widget.can ? "might" : "can"] |= CAN.click;
+    widget.can |= listened & (CAN.doubleClick | CAN.rightClick);
   }
   widget.hint = hintOf(element, Boolean(widget.name)) || undefined;
   return [{ ...newPart(target, widget, [], inherited), input: element }];

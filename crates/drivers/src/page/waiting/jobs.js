@@ -10,7 +10,7 @@ import { pageTime } from "./clock.js";
  * @property {string[]} ancestry the sites of the jobs that led to it, and its own
  * @property {number} action the number of the action that caused it
  * @property {number} delay how long it will take, where that is known
- * @property {number} born when it was started, in the page's time
+ * @property {number} startedAt when it was started, in the page's time
  * @property {number} due when it will next run or end, where its delay is known
  * @property {(skipped: number) => void} [catchUp] brings it up to date after a skip of the page's time
  * @property {number} rounds how often a timer of its ancestry has come round again
@@ -48,7 +48,7 @@ export const work = {
 /** @type {WeakMap<object, PendingJob | null>} The job on whose behalf an object's events fire. */
 export const owners = new WeakMap();
 /** @type {PendingJob} Stands for whatever a server sends unasked. */
-const PUSHED = { site: "push", ancestry: [], action: -1, delay: 0, born: 0, due: 0, rounds: LOOP_ROUNDS, kind: "reply" };
+const PUSHED = { site: "push", ancestry: [], action: -1, delay: 0, startedAt: 0, due: 0, rounds: LOOP_ROUNDS, kind: "reply" };
 
 /** @returns {PendingJob | null} */
 export function currentJob() {
@@ -75,7 +75,7 @@ export function startJob(kind, site, delay = 0, repeats = false) {
     kind,
     site,
     delay,
-    born: pageTime(),
+    startedAt: pageTime(),
     due: pageTime() + delay,
     ancestry: again ? ancestry : [...ancestry.slice(-7), site],
     action: parent?.action ?? work.action,

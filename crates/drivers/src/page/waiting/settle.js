@@ -85,13 +85,13 @@ function nextJobEnd(limit, ended) {
 }
 
 /** @type {WeakSet<Animation>} */
-const metAnimations = new WeakSet();
+const seenAnimations = new WeakSet();
 
 function finishAnimations() {
   for (const animation of document.getAnimations()) {
     const end = Number(animation.effect?.getComputedTiming().endTime);
-    if (metAnimations.has(animation) || animation.playState !== "running" || !Number.isFinite(end)) continue;
-    metAnimations.add(animation);
+    if (seenAnimations.has(animation) || animation.playState !== "running" || !Number.isFinite(end)) continue;
+    seenAnimations.add(animation);
     if (end <= SKIPPED_ANIMATION_MS && animation.playbackRate) {
       animation.finish();
       work.frameIsDue = true;
@@ -105,13 +105,13 @@ function finishAnimations() {
 }
 
 /** @type {WeakMap<HTMLImageElement, number>} The last action in which each was followed. */
-const metImages = new WeakMap();
+const seenImages = new WeakMap();
 
 /** An image's size, and with it whether the link around it shows, is known only once it has come or failed. */
 function followImages() {
   for (const image of document.images) {
-    if (image.complete || metImages.get(image) === work.action || isDeferred(image)) continue;
-    metImages.set(image, work.action);
+    if (image.complete || seenImages.get(image) === work.action || isDeferred(image)) continue;
+    seenImages.set(image, work.action);
     followEvents(image, startJob("request", `image ${addressSite(image.src)}`), ["load", "error"]);
   }
 }
@@ -141,7 +141,7 @@ async function runQueuedTasks() {
 }
 
 /**
- * What a wait can be said to have brought.
+ * Sums up what is shown, so that a wait can be credited with what it has added.
  * @param {Widget[]} widgets
  */
 function summaryOf(widgets) {

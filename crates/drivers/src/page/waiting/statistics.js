@@ -99,12 +99,12 @@ export function isBackground(job) {
 export function updateCredit(job, brought) {
   const typed = document.activeElement?.matches("input, textarea") ?? false;
   // What follows typing is often a list of suggestions, which only some words bring up.
-  const costFactor = pageTime() - job.born >= 1000 ? 2 : 1;
+  const costFactor = pageTime() - job.startedAt >= 1000 ? 2 : 1;
   const loss = { text: typed ? 0 : 0.5 * costFactor, nothing: (typed ? 0.5 : 1) * costFactor };
   // Apps give all their animations one length, each with a timer of its own.
   const ofItsLength = updateStats(`any@${job.delay}`, (stats) => (stats.credit += brought === "controls" ? 3 : -loss[brought]));
-  const suspicion = ofItsLength.credit < 2 * NO_CREDIT ? 2 : 1;
-  if (brought !== "controls") return void updateStats(job.site, (stats) => (stats.credit -= suspicion * loss[brought]));
+  const penaltyFactor = ofItsLength.credit < 2 * NO_CREDIT ? 2 : 1;
+  if (brought !== "controls") return void updateStats(job.site, (stats) => (stats.credit -= penaltyFactor * loss[brought]));
   // The timers that led up to it showed little themselves, but without them it would not have come.
   for (const site of job.ancestry) updateStats(site, (stats) => (stats.credit = Math.min(4, Math.max(0, stats.credit) + 2)));
 }
