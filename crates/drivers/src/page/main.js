@@ -2,7 +2,7 @@
 // `__statewalk`, which is not enumerable and is the script's only global.
 
 import { withWorkingMethods } from "./core/builtins.js";
-import { frameIds } from "./core/dom.js";
+import { frameIds, safe } from "./core/dom.js";
 import { encode, intercept, native } from "./core/natives.js";
 import { chooseFile, clearStorage, dragAsHtml, insertText, openBridge, pageStatus } from "./input/bridge.js";
 import { aim, aimWheel, choose, focusOn, hasFocus, outlineOf, outlineOfFrame, throughFrame } from "./input/targeting.js";
@@ -65,6 +65,6 @@ Object.defineProperty(window, "__statewalk", {
      */
     nameFrame: (element, id) => void frameIds.known.set(element, id),
     /** @param {string} id */
-    frameOf: (id) => latest.parts.find(({ widget, element }) => widget.frame === id && element.isConnected)?.element,
+    frameOf: (id) => latest.parts.find(({ widget, element }) => widget.frame === id && safe(element).isConnected)?.element,
   },
 });

@@ -107,6 +107,21 @@ fn a_page_that_replaces_built_ins_is_still_worked() {
 }
 
 #[test]
+fn a_form_whose_fields_are_named_like_dom_properties_is_read_and_used() {
+    let [mut plain, mut clobbered] = ["clobbered.html", "clobbered.html?clobber"]
+        .map(|page| TestTab::with(page, |settings| (settings.bounds, settings.ids) = (true, true)));
+    assert_eq!(clobbered.shown.widgets(), plain.shown.widgets());
+    assert_eq!(clobbered.driver.visible_text(), plain.driver.visible_text());
+    let selector =
+        |tab: &mut TestTab| tab.driver.selector(tab.find("Send"), &Default::default()).unwrap().unwrap();
+    assert_eq!(selector(&mut clobbered), selector(&mut plain));
+    assert_eq!(clobbered.click("Tall"), "pressed");
+    clobbered.act("Word", Gesture::typing("far"));
+    assert_eq!(clobbered.click("Send"), "sent");
+    assert!(!clobbered.driver.signals().iter().any(|signal| matches!(signal, Signal::Limit { .. })));
+}
+
+#[test]
 fn tags_and_classes_are_new_once_in_a_browser() {
     let mut tab = TestTab::open("timed.html");
     let mut drawn = || {

@@ -15,12 +15,42 @@ export function frameIdOf(frame) {
   return frameIds.known.get(frame);
 }
 
+/** @type {ProxyHandler<HTMLFormElement>} */
+const BYPASS_FIELDS = {
+  get(form, name) {
+    const value = Reflect.get(HTMLFormElement.prototype, name, form);
+    const isMethod = typeof value === "function" && !String(name).startsWith("on");
+    return isMethod ? value.bind(form) : value;
+  },
+};
+
 /**
- * A form's fields hide its own properties of the same names, so these two do not ask the element itself.
- * @param {Element} element
+ * Gives access to a node's DOM properties. A form's fields hide the properties that have their names (`<input name="id">`
+ * hides `form.id`), so write `safe(element).id` wherever the element may be a form. Do not keep or compare the result.
+ * @template T
+ * @param {T} node
+ * @returns {T}
  */
+export function safe(node) {
+  return node instanceof HTMLFormElement ? /** @type {T} */ (new Proxy(node, BYPASS_FIELDS)) : node;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+export function attributeOf(element, name) {
+  return safe(element).getAttribute(name);
+}
+
+/** @param {Element} element */
+export function boxOf(element) {
+  return safe(element).getBoundingClientRect();
+}
+
+/** @param {Element} element */
 export function tagOf(element) {
-  return element instanceof HTMLFormElement ? "form" : element.localName;
+  return safe(element).localName;
 }
 
 /**
@@ -38,7 +68,8 @@ export function matchesSelector(element, selector) {
  * @returns {Element | null}
  */
 export function parentOf(element) {
-  return element.assignedSlot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host ?? null;
+  const own = safe(element);
+  return own.assignedSlot ?? own.parentElement ?? /** @type {ShadowRoot | null} */ (own.parentNode)?.host ?? null;
 }
 
 /**
@@ -52,7 +83,7 @@ export function contains(outer, inner) {
 
 /** @param {Element} element */
 export function shadowOf(element) {
-  return element.shadowRoot ?? shadowRoots.get(element);
+  return safe(element).shadowRoot ?? shadowRoots.get(element);
 }
 
 /**
@@ -64,5 +95,5 @@ export function drawnChildren(element) {
   if (shadow) return shadow.childNodes;
   if (element instanceof HTMLSlotElement && element.assignedNodes().length) return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open) return element.querySelectorAll(":scope > summary");
-  return element.childNodes;
+  return safe(element).childNodes;
 }

@@ -1,6 +1,6 @@
 // Works out where elements are, whether scrolling can bring them into view, and whether the pointer reaches them.
 
-import { contains, parentOf, shadowOf } from "./dom.js";
+import { boxOf, contains, parentOf, safe, shadowOf } from "./dom.js";
 import { native } from "./natives.js";
 /** @import { Box, ClipAreas, Point } from "./widgets.js" */
 
@@ -46,13 +46,14 @@ export function scrolls(overflow) {
  * @returns {Box}
  */
 function scrollReach(scroller, box, reach, across, down) {
+  const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth } = safe(scroller);
   // Content that runs right to left or bottom up has negative offsets, so a scroller may reach either way.
-  const spare = scroller.scrollWidth - scroller.clientWidth;
-  const left = native.style(scroller).direction === "rtl" ? box.left - scroller.scrollLeft - spare : box.left - scroller.scrollLeft;
-  const top = box.top - Math.abs(scroller.scrollTop);
+  const spare = scrollWidth - clientWidth;
+  const left = native.style(scroller).direction === "rtl" ? box.left - scrollLeft - spare : box.left - scrollLeft;
+  const top = box.top - Math.abs(scrollTop);
   return {
-    left: across ? left : reach.left, right: across ? left + Math.max(scroller.scrollWidth, box.right - box.left) : reach.right,
-    top: down ? top : reach.top, bottom: down ? top + Math.max(scroller.scrollHeight, box.bottom - box.top) : reach.bottom,
+    left: across ? left : reach.left, right: across ? left + Math.max(scrollWidth, box.right - box.left) : reach.right,
+    top: down ? top : reach.top, bottom: down ? top + Math.max(scrollHeight, box.bottom - box.top) : reach.bottom,
   };
 }
 
@@ -79,7 +80,7 @@ export function windowClip() {
  * @returns {ClipAreas}
  */
 export function innerClip(element, style, outer) {
-  const box = element.getBoundingClientRect();
+  const box = boxOf(element);
   const reach = overlap(box, outer.reach);
   if (!area(reach)) return { view: NOWHERE, reach: NOWHERE };
   return { view: overlap(box, outer.view), reach: scrollReach(element, box, reach, scrolls(style.overflowX), scrolls(style.overflowY)) };
@@ -87,7 +88,7 @@ export function innerClip(element, style, outer) {
 
 /** @param {Element} scroller */
 export function roomBelow(scroller) {
-  return scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
+  return safe(scroller).scrollHeight - safe(scroller).clientHeight - safe(scroller).scrollTop;
 }
 
 /**
@@ -112,8 +113,8 @@ export function elementAt({ x, y }) {
 export function reaches(element, hit) {
   if (!hit) return false;
   // Text that is slotted into a shadow root reports its host as the element under the pointer.
-  const host = /** @type {ShadowRoot} */ (element.getRootNode()).host;
-  return contains(element, hit) || hit === host || hit.closest("label")?.control === element;
+  const host = /** @type {ShadowRoot} */ (safe(element).getRootNode()).host;
+  return contains(element, hit) || hit === host || safe(hit).closest("label")?.control === element;
 }
 
 /**
@@ -123,9 +124,10 @@ export function reaches(element, hit) {
  * @returns {Point[]}
  */
 export function pointsOn(element, view) {
-  const boxes = [...element.getClientRects()].slice(0, 3);
+  const boxes = [...safe(element).getClientRects()].slice(0, 3);
   // An inline link around a block has no area of its own.
-  if (element.firstElementChild && !boxes.some(area)) boxes.push(element.firstElementChild.getBoundingClientRect());
+  const child = safe(element).firstElementChild;
+  if (child && !boxes.some(area)) boxes.push(boxOf(child));
   return boxes.map((box) => overlap(box, view)).filter(area).flatMap((box) =>
     PROBE_POINTS.map(([across, down]) => ({ x: box.left + (box.right - box.left) * across, y: box.top + (box.bottom - box.top) * down })));
 }
@@ -136,7 +138,7 @@ export function pointsOn(element, view) {
  * @returns {boolean}
  */
 export function isWithinReach(element, clip) {
-  const box = element.getBoundingClientRect();
+  const box = boxOf(element);
   if (area(box)) return area(overlap(box, clip.reach)) > 0;
   const parent = parentOf(element);
   return parent !== null && native.style(element).display === "contents" && isWithinReach(parent, clip);

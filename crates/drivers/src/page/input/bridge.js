@@ -1,6 +1,6 @@
 // Does in the page what WebDriver has no command or event for. It does nothing until a driver calls `openBridge`.
 
-import { frameIds } from "../core/dom.js";
+import { attributeOf, frameIds, safe } from "../core/dom.js";
 import { elementAt } from "../core/geometry.js";
 import { encode, intercept, listen, native } from "../core/natives.js";
 import { work } from "../waiting/jobs.js";
@@ -128,7 +128,7 @@ function guardNavigation(origins) {
   }, { capture: true });
   listen(window, "submit", (event) => {
     const form = /** @type {Element} */ (event.target);
-    if (!leads(form.getAttribute("action") ?? "", form.getAttribute("target") ?? "")) event.preventDefault();
+    if (!leads(attributeOf(form, "action") ?? "", attributeOf(form, "target") ?? "")) event.preventDefault();
   }, { capture: true });
   intercept(window, "open", (original, self, args) => (leads(String(args[0] ?? ""), "") ? native.apply(original, self, args) : null));
   const { navigation } = /** @type {any} */ (window);
@@ -182,11 +182,11 @@ export function insertText(text) {
  */
 export function dragAsHtml(index, by) {
   const [from, dataTransfer] = [aim(index, false), new DataTransfer()];
-  const dragged = from && elementAt(from)?.closest("[draggable=true]");
+  const dragged = from && safe(elementAt(from))?.closest("[draggable=true]");
   if (!from || !dragged) return false;
   const to = { x: from.x + by.x, y: from.y + by.y };
   const fire = (/** @type {Element | null} */ target, /** @type {string} */ type, /** @type {Point} */ { x, y }) =>
-    target?.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer }));
+    safe(target)?.dispatchEvent(new DragEvent(type, { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer }));
   if (!fire(dragged, "dragstart", from)) return false;
   fire(elementAt(to), "dragenter", to);
   fire(elementAt(to), fire(elementAt(to), "dragover", to) ? "dragleave" : "drop", to);

@@ -3,7 +3,7 @@
 // A person is often quicker than the driver's next snapshot, so each gesture comes with a snapshot of its own, taken
 // before the page has reacted to it.
 
-import { parentOf } from "../core/dom.js";
+import { parentOf, safe } from "../core/dom.js";
 import { encode, listen, native } from "../core/natives.js";
 import { CAN } from "../core/widgets.js";
 import { optionName } from "../snapshot/roles.js";
@@ -80,7 +80,7 @@ function endTyping() {
   if (!typing) return;
   const { screen, field } = typing;
   typing = null;
-  const text = "value" in field ? String(field.value) : /** @type {HTMLElement} */ (field).innerText;
+  const text = "value" in field ? String(field.value) : safe(/** @type {HTMLElement} */ (field)).innerText;
   reportOn(screen, field, CAN.type, { gesture: "type", text });
 }
 
@@ -183,7 +183,7 @@ onGesture("keydown", (event, element) => {
   [pressed, beforeKey, keyIsReported] = [null, null, false];
   const held = [event.ctrlKey && "Control", event.altKey && "Alt", event.metaKey && "Meta"].filter(Boolean);
   if (event.isComposing || /^(Control|Alt|AltGraph|Meta|Shift)$/.test(event.key)) return;
-  const isMultiline = element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+  const isMultiline = element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && safe(element).isContentEditable);
   const isField = isMultiline || (element instanceof HTMLInputElement && !/button|submit|reset|image|checkbox|radio/.test(element.type));
   const isChord = held.length > 0 && !event.getModifierState("AltGraph") && !(isField && EDITING_KEYS.test(event.key));
   const sends = event.key === "Enter" && isField && !isMultiline;

@@ -1,7 +1,7 @@
 // Prepares a gesture. It finds the point at which the pointer reaches a part, and it sets the values that the
 // browser takes through pickers of its own, which input events cannot reach.
 
-import { contains, matchesSelector, shadowOf } from "../core/dom.js";
+import { attributeOf, boxOf, contains, matchesSelector, safe, shadowOf } from "../core/dom.js";
 import { PROBE_POINTS, elementAt, pointsOn, reaches, roomBelow, scrolls, viewport } from "../core/geometry.js";
 import { listen, native } from "../core/natives.js";
 import { CAN, everyPart, isControl } from "../core/widgets.js";
@@ -39,15 +39,15 @@ export function pointOn(part) {
 export function aim(index, mayScroll) {
   const part = latest.parts[index];
   work.touched = true;
-  if (!part?.element.isConnected || (part.input ?? part.element).matches(":disabled")) return null;
-  let point = part.element.getBoundingClientRect().bottom > innerHeight && !part.parts.length && mayScroll ? undefined : pointOn(part);
+  if (!safe(part?.element)?.isConnected || safe(part.input ?? part.element).matches(":disabled")) return null;
+  let point = boxOf(part.element).bottom > innerHeight && !part.parts.length && mayScroll ? undefined : pointOn(part);
   if (!point && mayScroll) {
-    part.element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    safe(part.element).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
     work.frameIsDue = true;
     point = pointOn(part);
   }
   if (!point) return null;
-  const { left, width } = part.element.getBoundingClientRect();
+  const { left, width } = boxOf(part.element);
   return { ...point, left: left - point.x, width, room: [innerWidth - point.x, innerHeight - point.y] };
 }
 
@@ -107,7 +107,7 @@ export function aimWheel(index) {
 export function choose(index, value) {
   const element = latest.parts[index]?.input;
   if (!(element instanceof HTMLElement) || !aim(index, true)) return false;
-  element.focus();
+  safe(element).focus();
   if (element instanceof HTMLSelectElement) {
     const option = [...element.options].find((each) => optionName(each) === value && !matchesSelector(each, ":disabled"));
     if (!option) return false;
@@ -117,7 +117,7 @@ export function choose(index, value) {
     // Frameworks shadow `value` on the element, and would take a write there for one of their own.
     Reflect.set(HTMLInputElement.prototype, "value", value, element);
   }
-  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
+  for (const type of ["input", "change"]) safe(element).dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
   return true;
 }
 
@@ -125,7 +125,7 @@ export function choose(index, value) {
 export function focusOn(index) {
   const part = latest.parts[index];
   if (!aim(index, true)) return false;
-  /** @type {HTMLElement} */ (part.input ?? part.element).focus();
+  safe(/** @type {HTMLElement} */ (part.input ?? part.element)).focus();
   return true;
 }
 
@@ -138,7 +138,7 @@ export function hasFocus(index) {
   let focused = document.activeElement;
   while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused)?.activeElement ?? null;
   if (!field || !focused) return false;
-  return contains(field, focused) || (isField(focused) && focused.getAttribute("type") === field.getAttribute("type"));
+  return contains(field, focused) || (isField(focused) && attributeOf(focused, "type") === attributeOf(field, "type"));
 }
 
 /**
@@ -147,9 +147,9 @@ export function hasFocus(index) {
  */
 export function outlineOf(index) {
   const element = latest.parts[index]?.element;
-  if (!element?.isConnected) return null;
-  if (!pointOn(latest.parts[index])) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  const { left, top, width, height } = element.getBoundingClientRect();
+  if (!safe(element)?.isConnected) return null;
+  if (!pointOn(latest.parts[index])) safe(element).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const { left, top, width, height } = boxOf(element);
   return [left, top, width, height, innerWidth, innerHeight];
 }
 

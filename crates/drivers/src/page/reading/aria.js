@@ -1,7 +1,7 @@
 // Reads roles, names and texts as Playwright does. Playwright goes by the ARIA rules alone and a snapshot by what a
 // person sees, so the two often give one element different names.
 
-import { UNDRAWN_TAGS, drawnChildren, matchesSelector, parentOf, tagOf } from "../core/dom.js";
+import { UNDRAWN_TAGS, attributeOf, boxOf, drawnChildren, matchesSelector, parentOf, safe, tagOf } from "../core/dom.js";
 import { native } from "../core/natives.js";
 import { referredText } from "../snapshot/names.js";
 import { roleTable } from "../snapshot/roles.js";
@@ -31,30 +31,30 @@ export function collapseSpace(text) {
  * @param {Element} element
  */
 export function ariaRole(element) {
-  const declared = element.getAttribute("role")?.trim().split(" ")[0];
+  const declared = attributeOf(element, "role")?.trim().split(" ")[0];
   if (declared) return NAMED_BY_CONTENT.has(declared) || OTHER_ROLES.has(declared) ? declared : undefined;
   if (element instanceof HTMLInputElement) {
     return element.list && element.type !== "number" ? "combobox" : (IMPLIED_INPUT_ROLES.get(element.type) ?? "textbox");
   }
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (matchesSelector(element, "a[href], area[href]")) return "link";
-  if (tagOf(element) === "img") return element.getAttribute("alt") === "" && !element.hasAttribute("title") ? undefined : "img";
+  if (tagOf(element) === "img") return attributeOf(element, "alt") === "" && !safe(element).hasAttribute("title") ? undefined : "img";
   return IMPLIED_ROLES.get(tagOf(element));
 }
 
 /** @param {Element} element */
 export function isHiddenFromAria(element) {
   for (let outer = /** @type {Element | null} */ (element); outer; outer = parentOf(outer)) {
-    if (outer.getAttribute("aria-hidden") === "true") return true;
+    if (attributeOf(outer, "aria-hidden") === "true") return true;
   }
   const isLaidOut = native.style(element).display === "contents" || tagOf(element) === "option";
-  return !isLaidOut && !element.checkVisibility({ visibilityProperty: true });
+  return !isLaidOut && !safe(element).checkVisibility({ visibilityProperty: true });
 }
 
 /** @param {Element} element */
 export function hasVisibleBox(element) {
-  const { width, height } = element.getBoundingClientRect();
-  return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+  const { width, height } = boxOf(element);
+  return width > 0 && height > 0 && safe(element).checkVisibility({ visibilityProperty: true });
 }
 
 /**
@@ -78,7 +78,7 @@ function contentName(element, named) {
     if (!(child instanceof Element)) return child instanceof Text ? child.data : "";
     if (child === named || UNDRAWN_TAGS.has(tagOf(child)) || isHiddenFromAria(child)) return tagOf(child) === "br" ? " " : "";
     const name = embeddedValue(child) ?? (explicitName(child) || contentName(child, named));
-    const piece = name.trim() ? name : (child.getAttribute("title") ?? name);
+    const piece = name.trim() ? name : (attributeOf(child, "title") ?? name);
     return native.style(child).display === "inline" ? piece : ` ${piece} `;
   });
   return styledText(element, "::before") + pieces.join("") + styledText(element, "::after");
@@ -93,10 +93,10 @@ function embeddedValue(element) {
 
 /** @param {Element} element */
 function explicitName(element) {
-  const given = collapseSpace(referredText(element, "aria-labelledby")) || collapseSpace(element.getAttribute("aria-label"));
+  const given = collapseSpace(referredText(element, "aria-labelledby")) || collapseSpace(attributeOf(element, "aria-label"));
   if (given || !matchesSelector(element, "img, input, svg")) return given;
   if (matchesSelector(element, "[type=submit], [type=reset], [type=button]")) return /** @type {HTMLInputElement} */ (element).value;
-  return element.getAttribute("alt") ?? element.querySelector(":scope > title")?.textContent ?? "";
+  return attributeOf(element, "alt") ?? safe(safe(element).querySelector(":scope > title"))?.textContent ?? "";
 }
 
 /** @param {Element} element */
@@ -108,8 +108,8 @@ export function labelsOf(element) {
 export function ariaName(element) {
   const labelled = () => collapseSpace(labelsOf(element).map((label) => contentName(label, element)).join(" "));
   const content = () => (NAMED_BY_CONTENT.has(ariaRole(element) ?? "") ? collapseSpace(contentName(element, element)) : "");
-  return collapseSpace(explicitName(element)) || labelled() || content() || collapseSpace(element.getAttribute("title"))
-    || collapseSpace(element.getAttribute("placeholder"));
+  return collapseSpace(explicitName(element)) || labelled() || content() || collapseSpace(attributeOf(element, "title"))
+    || collapseSpace(attributeOf(element, "placeholder"));
 }
 
 /**
@@ -122,8 +122,8 @@ export function wholeText(node, known) {
   if (node instanceof Text) return node.data;
   if (node instanceof Element && matchesSelector(node, "script, noscript, style, head")) return "";
   if (node instanceof HTMLInputElement) return ["submit", "button"].includes(node.type) ? node.value : "";
-  const shadow = node instanceof Element && node.shadowRoot ? [node.shadowRoot] : [];
-  const text = known.get(node) ?? [...node.childNodes, ...shadow].map((child) => wholeText(child, known)).join("");
+  const shadow = node instanceof Element ? safe(node).shadowRoot : null;
+  const text = known.get(node) ?? [...safe(node).childNodes, ...(shadow ? [shadow] : [])].map((child) => wholeText(child, known)).join("");
   known.set(node, text);
   return text;
 }

@@ -1,6 +1,6 @@
 // Finds the plainest Playwright locator that leads to a part, by trying each kind as Playwright would.
 
-import { contains, matchesSelector, tagOf } from "../core/dom.js";
+import { attributeOf, boxOf, contains, matchesSelector, safe, tagOf } from "../core/dom.js";
 import { elementAt } from "../core/geometry.js";
 import { everyPart, isControl } from "../core/widgets.js";
 import { pointOn } from "../input/targeting.js";
@@ -22,9 +22,12 @@ const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria
  * @returns {Element[]}
  */
 function elementsUnder(scope) {
-  const shadow = scope instanceof Element && scope.shadowRoot ? elementsUnder(scope.shadowRoot) : [];
-  const inner = [...scope.querySelectorAll("*")];
-  return [...shadow, ...inner, ...inner.flatMap((element) => (element.shadowRoot ? elementsUnder(element.shadowRoot) : []))];
+  const inShadowOf = (/** @type {Element} */ host) => {
+    const { shadowRoot } = safe(host);
+    return shadowRoot ? elementsUnder(shadowRoot) : [];
+  };
+  const inner = [...safe(scope).querySelectorAll("*")];
+  return [...(scope instanceof Element ? inShadowOf(scope) : []), ...inner, ...inner.flatMap(inShadowOf)];
 }
 
 /**
@@ -37,8 +40,8 @@ function matcherFor(way, name, texts) {
   const [whole, part] = [new RegExp(`^(?:${name})$`), new RegExp(name ?? "", "i")];
   const says = (/** @type {RegExp} */ pattern, /** @type {Element} */ element) => pattern.test(collapseSpace(wholeText(element, texts)));
   const saysItself = (/** @type {RegExp} */ pattern) => (/** @type {Element} */ element) =>
-    says(pattern, element) && ![...element.children].some((child) => says(pattern, child));
-  const has = (/** @type {string} */ attribute) => (/** @type {Element} */ element) => whole.test(element.getAttribute(attribute) ?? "");
+    says(pattern, element) && ![...safe(element).children].some((child) => says(pattern, child));
+  const has = (/** @type {string} */ attribute) => (/** @type {Element} */ element) => whole.test(attributeOf(element, attribute) ?? "");
   switch (way.by) {
     case "role":
       return (element) => ariaRole(element) === way.with && !isHiddenFromAria(element) && (name === null || whole.test(ariaName(element)));
@@ -52,7 +55,7 @@ function matcherFor(way, name, texts) {
     case "part-of-text":
       return saysItself(part);
     case "test-id":
-      return (element) => element.getAttribute("data-testid") === way.with;
+      return (element) => attributeOf(element, "data-testid") === way.with;
     default:
       return (element) => matchesSelector(element, way.with ?? "") && (way.by === "css" || says(part, element));
   }
@@ -77,7 +80,7 @@ function matchesOf({ dialog, row, way, visible }, patterns) {
  * @param {Element} element
  */
 function cssOf(element) {
-  const name = element.getAttribute("name");
+  const name = attributeOf(element, "name");
   const classes = classesOf(element).split(".").filter((each) => each && !/\d/.test(each));
   const detail = name ? `[name="${name.replace(/["\\\n]/g, CSS.escape)}"]` : classes.map((each) => `.${CSS.escape(each)}`).join("");
   return CSS.escape(tagOf(element)) + detail;
@@ -99,9 +102,10 @@ function groupKind(element) {
  * @returns {LocatorKind[]}
  */
 function locatorKindsFor(element, isNamed) {
-  const [role, id, css] = [ariaRole(element), element.getAttribute("data-testid"), cssOf(element)];
+  const [role, id, css] = [ariaRole(element), attributeOf(element, "data-testid"), cssOf(element)];
   const byName = isField(element) ? ["label", "placeholder", "title"] : ["text", "label", "title", "part-of-text"];
-  const outer = element.parentElement && !/[.[]/.test(css) ? `${cssOf(element.parentElement)} > ` : "";
+  const parent = safe(element).parentElement;
+  const outer = parent && !/[.[]/.test(css) ? `${cssOf(parent)} > ` : "";
   // A password, date or file field has no role of its own in ARIA.
   const hasRole = role && !matchesSelector(element, "input:is([type=password], [type=file], [type*=date], [type=time], [type=color])");
   return [
@@ -117,7 +121,7 @@ function locatorKindsFor(element, isNamed) {
  * @param {Element} element
  */
 function aboutElement(part, element) {
-  const box = element.getBoundingClientRect();
+  const box = boxOf(element);
   const middle = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
   const point = isControl(part.widget) ? pointOn(part) : undefined;
   const isOff = point && !contains(element, elementAt(middle)) !== !contains(element, elementAt(point));
@@ -131,7 +135,7 @@ function aboutElement(part, element) {
     isDisabled: matchesSelector(element, ":disabled"),
     hasBox: hasVisibleBox(element),
     hasPlainValue: isNative && /** @type {HTMLInputElement} */ (element).value === (part.widget.value ?? ""),
-    attributes: STATE_ATTRIBUTES.filter((name) => element.hasAttribute(name)).map((name) => [name, element.getAttribute(name)]),
+    attributes: STATE_ATTRIBUTES.filter((name) => safe(element).hasAttribute(name)).map((name) => [name, attributeOf(element, name)]),
   };
 }
 
@@ -142,7 +146,7 @@ function aboutElement(part, element) {
  */
 export function selectorOf(index, patterns) {
   const part = latest.parts[index];
-  if (!part?.element.isConnected) return null;
+  if (!safe(part?.element)?.isConnected) return null;
   const around = latest.parts.filter((outer) => outer !== part && everyPart(outer.parts).includes(part)).reverse();
   const enclosing = (/** @type {string} */ role) =>
     around.find((outer) => outer.widget.role === role && outer.element !== part.element);

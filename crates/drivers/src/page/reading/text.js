@@ -1,7 +1,7 @@
 // Reads all the text that a picture of this frame could show, uncut and in its order, so that the driver's caller
 // can look for secrets in it. The secrets themselves are never handed to a page.
 
-import { drawnChildren, frameIds, tagOf } from "../core/dom.js";
+import { boxOf, drawnChildren, frameIds, tagOf } from "../core/dom.js";
 import { area, overlap, viewport } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { styledText } from "./aria.js";
@@ -30,7 +30,7 @@ export function visibleText() {
     const { display, visibility } = native.style(element);
     if (display === "none") return;
     const isVisible = visibility === "visible";
-    const isInView = isVisible && area(overlap(element.getBoundingClientRect(), viewport())) > 0;
+    const isInView = isVisible && area(overlap(boxOf(element), viewport())) > 0;
     const border = display.startsWith("inline") || display === "contents" ? "" : "\n";
     const frame = frameIds.known.get(element);
     if (frame) frames.push(frame);

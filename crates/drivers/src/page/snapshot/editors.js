@@ -1,5 +1,6 @@
 // Finds code editors. They draw their text themselves, and take the keys through a field too small to be seen.
 
+import { safe } from "../core/dom.js";
 import { native } from "../core/natives.js";
 import { CAN, oneLine } from "../core/widgets.js";
 import { newPart } from "./parts.js";
@@ -25,8 +26,8 @@ export function findEditors() {
 
 /** @param {Element} field */
 function isOutOfView(field) {
-  const box = field.getClientRects()[0];
-  return Boolean(box) && (box.width <= HIDDEN_FIELD_WIDTH || field.parentElement?.clientHeight === 0 || native.style(field).opacity === "0");
+  const box = safe(field).getClientRects()[0];
+  return Boolean(box) && (box.width <= HIDDEN_FIELD_WIDTH || safe(safe(field).parentElement)?.clientHeight === 0 || native.style(field).opacity === "0");
 }
 
 /**
@@ -35,10 +36,10 @@ function isOutOfView(field) {
  */
 function surfaceNear(field) {
   const looksEditable = (/** @type {Element} */ each) =>
-    each.clientWidth > 2 * HIDDEN_FIELD_WIDTH && each.clientHeight > 0 && !isField(each) && native.style(each).cursor === "text";
-  let host = field.parentElement;
-  for (let level = 0; host && host !== document.body && level < EDITOR_LEVELS; level++, host = host.parentElement) {
-    const surface = [host, ...host.querySelectorAll("div")].slice(0, EDITOR_ELEMENTS).find(looksEditable);
+    safe(each).clientWidth > 2 * HIDDEN_FIELD_WIDTH && safe(each).clientHeight > 0 && !isField(each) && native.style(each).cursor === "text";
+  let host = safe(field).parentElement;
+  for (let level = 0; host && host !== document.body && level < EDITOR_LEVELS; level++, host = safe(host).parentElement) {
+    const surface = [host, ...safe(host).querySelectorAll("div")].slice(0, EDITOR_ELEMENTS).find(looksEditable);
     if (surface) return surface;
   }
   return undefined;
@@ -55,7 +56,7 @@ export function editorPart(surface, field, inherited) {
   const widget = { role: "textbox", can: 0, might: 0 };
   readField(widget, field);
   readState(widget, field);
-  widget.value = oneLine(surface.textContent);
+  widget.value = oneLine(safe(surface).textContent);
   widget.can |= inherited.delegated & CAN.rightClick;
   return { ...newPart(surface, widget, [], inherited), input: field };
 }

@@ -1,7 +1,7 @@
 // Collects keywords that say what a control or a form does, whatever the language of the page: the address that it
 // sends to, and its ids, classes, icons and handlers. The account guard reads them.
 
-import { matchesSelector, tagOf } from "../core/dom.js";
+import { attributeOf, matchesSelector, safe, tagOf } from "../core/dom.js";
 import { native } from "../core/natives.js";
 import { isControl, oneLine } from "../core/widgets.js";
 import { listeners, reactPropsOf } from "./listeners.js";
@@ -57,7 +57,7 @@ function keywordsInCode(code, followsCalls) {
  */
 function keywordsInHandlers(element) {
   const props = reactPropsOf(element);
-  const handlers = [element.onclick, element.onsubmit, props?.onClick, props?.onSubmit, ...(listeners.get(element)?.get("click") ?? [])];
+  const handlers = [safe(element).onclick, safe(element).onsubmit, props?.onClick, props?.onSubmit, ...(listeners.get(element)?.get("click") ?? [])];
   return handlers.filter((handler) => typeof handler === "function").flatMap((handler) => {
     const keywords = handlerKeywords.get(handler) ?? keywordsInCode(native.apply(native.source, handler, []), true);
     handlerKeywords.set(handler, keywords);
@@ -71,8 +71,8 @@ function keywordsInHandlers(element) {
  */
 function keywordsInAttributes(element) {
   const keywords = [];
-  for (const name of element.getAttributeNames()) {
-    const value = element.getAttribute(name) ?? "";
+  for (const name of safe(element).getAttributeNames()) {
+    const value = attributeOf(element, name) ?? "";
     if (name === "class") {
       if (RELEVANT.test(value)) keywords.push(...value.split(/\s+/).filter((each) => RELEVANT.test(each) && !/[:[]/.test(each)));
     } else if (ADDRESS_ATTRIBUTE.test(name) && (name !== "data-action" || value.startsWith("/"))) {
@@ -89,10 +89,10 @@ function keywordsInAttributes(element) {
  * @returns {string[]}
  */
 function keywordsInIcons(control) {
-  if (!control.firstElementChild && tagOf(control) !== "img") return [];
-  const icons = [control, ...control.querySelectorAll("i, span, svg, use, img")].slice(0, 6);
+  if (!safe(control).firstElementChild && tagOf(control) !== "img") return [];
+  const icons = [control, ...safe(control).querySelectorAll("i, span, svg, use, img")].slice(0, 6);
   return icons.flatMap((icon) => {
-    const file = matchesSelector(icon, "use, img") ? (icon.getAttribute("src") ?? icon.getAttribute("href") ?? icon.getAttribute("xlink:href")) : null;
+    const file = matchesSelector(icon, "use, img") ? (attributeOf(icon, "src") ?? attributeOf(icon, "href") ?? attributeOf(icon, "xlink:href")) : null;
     const picture = file && !file.startsWith("data:") ? file.slice(file.lastIndexOf("/") + 1) : "";
     return [picture, ...(icon === control ? [] : keywordsInAttributes(icon))].filter((keyword) => RELEVANT.test(keyword));
   });
@@ -103,7 +103,7 @@ function keywordsInIcons(control) {
  * @returns {string[]}
  */
 function keywordsOfForm(form) {
-  const hidden = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("input[type=hidden]")]);
+  const hidden = /** @type {HTMLInputElement[]} */ ([...safe(form).querySelectorAll("input[type=hidden]")]);
   const commands = hidden.filter(({ name, value }) => COMMAND_FIELD.test(name) && value && value.length < 40);
   return [...keywordsInAttributes(form), ...commands.map(({ name, value }) => `${name}=${value}`), ...keywordsInHandlers(form)];
 }

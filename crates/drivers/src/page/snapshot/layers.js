@@ -1,7 +1,7 @@
 // Works out what lies on top: which controls are covered, and whether there is a modal dialog, declared
 // or made of an overlay and a box.
 
-import { contains, matchesSelector, parentOf } from "../core/dom.js";
+import { attributeOf, boxOf, contains, matchesSelector, parentOf, safe } from "../core/dom.js";
 import { area, elementAt, floats, overlap, pointsOn, reaches, roomBelow, viewport } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { CAN, everyPart, isControl } from "../core/widgets.js";
@@ -26,7 +26,7 @@ export function layersOver(top, under) {
 
 /** @param {Element} element */
 export function shareOfWindow(element) {
-  return area(overlap(element.getBoundingClientRect(), viewport())) / area(viewport());
+  return area(overlap(boxOf(element), viewport())) / area(viewport());
 }
 
 /** @param {Element} element */
@@ -66,10 +66,10 @@ function coverOf(part) {
  */
 function scrollsFree(part, layers) {
   const pinned = (/** @type {Element} */ element) => ["fixed", "sticky"].includes(native.style(element).position);
-  const bar = layers.find(pinned)?.getBoundingClientRect();
+  const bar = safe(layers.find(pinned))?.getBoundingClientRect();
   const scroller = document.scrollingElement;
   if (!bar || !scroller || bar.height > innerHeight / 3 || layersOver(part.element, null).some(pinned)) return false;
-  return bar.top <= 1 ? scroller.scrollTop > bar.height : bar.bottom >= innerHeight - 1 && roomBelow(scroller) > bar.height;
+  return bar.top <= 1 ? safe(scroller).scrollTop > bar.height : bar.bottom >= innerHeight - 1 && roomBelow(scroller) > bar.height;
 }
 
 /**
@@ -91,7 +91,7 @@ function markCovered(parts) {
     const layers = layersOver(cover, element);
     widget.covered = !scrollsFree(part, layers) || undefined;
     const overlay = found.overlay || judged.has(cover) ? undefined : layers.findLast(isOverlay);
-    if (!judged.has(cover) && !cover.firstElementChild && floats(native.style(cover)) && dims(cover)) dimmers.set(cover, element);
+    if (!judged.has(cover) && !safe(cover).firstElementChild && floats(native.style(cover)) && dims(cover)) dimmers.set(cover, element);
     judged.add(cover);
     if (overlay) Object.assign(found, { overlay, under: element });
   }
@@ -146,7 +146,7 @@ function gatherOnOverlay(root, parts, overlay, under) {
   const shown = everyPart(top);
   const backdrop = { element: overlay, widget: { role: "backdrop", can: CAN.click, might: 0 }, parts: [], view: root.view };
   const declared = shown.findLast((part) => part.widget.role === "dialog" && !part.widget.covered);
-  const dimmed = dims(overlay) || [...overlay.children].some((each) => isOverlay(each) && dims(each));
+  const dimmed = dims(overlay) || [...safe(overlay).children].some((each) => isOverlay(each) && dims(each));
   if (!declared && !(dimmed && shown.some((part) => isControl(part.widget)))) {
     root.parts.push(...top, backdrop);
     return undefined;
@@ -171,7 +171,7 @@ export function arrangeLayers(root) {
   const dialogs = parts.filter(({ widget }) => widget.role === "dialog" && !widget.covered);
   let modal = dialogs.findLast(({ element }) => matchesSelector(element, ":modal"));
   if (!modal && overlay) modal = gatherOnOverlay(root, parts, overlay, under);
-  else modal ??= dialogs.findLast(({ element }) => element.getAttribute("aria-modal") === "true");
+  else modal ??= dialogs.findLast(({ element }) => attributeOf(element, "aria-modal") === "true");
   if (modal) {
     modal.widget.modal = true;
     coverAllBut(everyPart(root.parts), [modal]);

@@ -1,6 +1,6 @@
 // Records the events that each element listens for, and the shadow roots that the page attaches.
 
-import { shadowRoots } from "../core/dom.js";
+import { safe, shadowRoots } from "../core/dom.js";
 import { afterCall, intercept, listen, native } from "../core/natives.js";
 import { CAN } from "../core/widgets.js";
 import { work } from "../waiting/jobs.js";
@@ -58,7 +58,7 @@ export function reactPropsOf(element) {
 
 /** @param {Element | Document} root an element on which React listens */
 function findReactHandlers(root) {
-  for (const element of [...root.children].flatMap((child) => [child, ...child.children])) {
+  for (const element of [...safe(root).children].flatMap((child) => [child, ...safe(child).children])) {
     reactHandlers ||= Object.keys(element).find((key) => key.startsWith("__reactProps$")) ?? "";
   }
 }
@@ -74,7 +74,8 @@ export function listensFor(target) {
   }
   let abilities = 0;
   for (const [type, added] of listeners.get(target) ?? []) if (added.size) abilities |= ABILITY_OF_EVENT[type] ?? 0;
-  for (const { name, ability } of HANDLER_PROPERTIES) if (target[name]) abilities |= ability;
+  const own = safe(target);
+  for (const { name, ability } of HANDLER_PROPERTIES) if (own[name]) abilities |= ability;
   const props = reactPropsOf(target);
   for (const name in props || {}) {
     if (!name.startsWith("on") || !props[name]) continue;

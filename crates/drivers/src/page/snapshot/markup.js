@@ -1,7 +1,7 @@
 // Notes the tags and classes that have been drawn. Data reuses them and other code brings its own, so new ones
 // are a cheap sign that code has run for the first time, on the server too.
 
-import { tagOf } from "../core/dom.js";
+import { attributeOf, tagOf } from "../core/dom.js";
 
 const MOST_MARKUP = 20000;
 
@@ -20,7 +20,7 @@ function noteKind(kind) {
 /** @param {Element} element */
 export function noteMarkup(element) {
   noteKind(tagOf(element));
-  const classes = element.getAttribute("class");
+  const classes = attributeOf(element, "class");
   if (!classes || markup.has(` ${classes}`) || markup.size > MOST_MARKUP) return;
   markup.add(` ${classes}`);
   for (const name of classes.split(/\s+/)) noteKind(`.${name.replace(/[\da-f]{8,}|\d+/g, "").slice(0, 80)}`);

@@ -1,7 +1,7 @@
 // Works out the name of a widget. This follows the order of the accessible name computation, but takes a
 // control's content from the walk, which has already read it and knows what is visible.
 
-import { matchesSelector } from "../core/dom.js";
+import { attributeOf, matchesSelector, safe } from "../core/dom.js";
 import { everyPart, oneLine } from "../core/widgets.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
 
@@ -19,7 +19,7 @@ export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", 
 function labelText(node) {
   if (node instanceof Text) return node.data;
   if (node instanceof Element && matchesSelector(node, "select, textarea, script, style, [aria-hidden=true]")) return "";
-  return [...node.childNodes].map(labelText).join("");
+  return [...safe(node).childNodes].map(labelText).join("");
 }
 
 /**
@@ -27,9 +27,9 @@ function labelText(node) {
  * @param {string} attribute one that lists ids
  */
 export function referredText(element, attribute) {
-  const ids = element.getAttribute(attribute);
+  const ids = attributeOf(element, attribute);
   if (!ids) return "";
-  const root = /** @type {Document} */ (element.getRootNode());
+  const root = /** @type {Document} */ (safe(element).getRootNode());
   return ids.split(/\s+/).map((id) => root.getElementById(id)).map((other) => (other ? labelText(other) : "")).join(" ");
 }
 
@@ -38,14 +38,14 @@ export function referredText(element, attribute) {
  * @param {Element} element
  */
 export function givenName(element) {
-  return oneLine(referredText(element, "aria-labelledby")) || oneLine(element.getAttribute("aria-label"));
+  return oneLine(referredText(element, "aria-labelledby")) || oneLine(attributeOf(element, "aria-label"));
 }
 
 /** @param {Element} element */
 export function fieldName(element) {
-  const labels = /** @type {HTMLInputElement} */ (element).labels ?? [];
-  return givenName(element) || oneLine([...labels].map(labelText).join(" ")) || oneLine(element.getAttribute("title"))
-    || oneLine(element.getAttribute("placeholder"));
+  const labels = /** @type {HTMLInputElement} */ (safe(element)).labels ?? [];
+  return givenName(element) || oneLine([...labels].map(labelText).join(" ")) || oneLine(attributeOf(element, "title"))
+    || oneLine(attributeOf(element, "placeholder"));
 }
 
 /** @param {SnapshotPart[]} parts */
@@ -60,13 +60,13 @@ export function textOf(parts) {
  */
 export function controlName(element, content) {
   if (element instanceof HTMLInputElement) return givenName(element) || oneLine(element.value || element.alt) || element.type;
-  return givenName(element) || textOf(content) || oneLine(element.getAttribute("title"))
-    || oneLine(element.querySelector("[title]")?.getAttribute("title")) || oneLine(labelText(element));
+  return givenName(element) || textOf(content) || oneLine(attributeOf(element, "title"))
+    || oneLine(safe(safe(element).querySelector("[title]"))?.getAttribute("title")) || oneLine(labelText(element));
 }
 
 /** @param {Element | null} element */
 export function classesOf(element) {
-  return [...(element?.classList ?? [])].filter((name) => !STATE_CLASS.test(name)).slice(0, 3).join(".");
+  return [...(safe(element)?.classList ?? [])].filter((name) => !STATE_CLASS.test(name)).slice(0, 3).join(".");
 }
 
 /**
@@ -76,10 +76,10 @@ export function classesOf(element) {
  */
 export function hintOf(element, named) {
   const attributes = named ? TEST_IDS : [...TEST_IDS, "name", "id"];
-  const given = attributes.map((name) => element.getAttribute(name)).find(Boolean);
+  const given = attributes.map((name) => attributeOf(element, name)).find(Boolean);
   if (given || named) return oneLine(given);
-  const icon = [element, element.firstElementChild].flatMap((each) => [...(each?.classList ?? [])]).find((name) => ICON_CLASS.test(name));
-  return icon ?? oneLine([classesOf(element), classesOf(element.firstElementChild)].filter(Boolean).join(" "));
+  const icon = [element, safe(element).firstElementChild].flatMap((each) => [...(safe(each)?.classList ?? [])]).find((name) => ICON_CLASS.test(name));
+  return icon ?? oneLine([classesOf(element), classesOf(safe(element).firstElementChild)].filter(Boolean).join(" "));
 }
 
 /**

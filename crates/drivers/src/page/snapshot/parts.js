@@ -1,6 +1,6 @@
 // Decides which widgets an element becomes, once the walk has read its content.
 
-import { frameIdOf, tagOf } from "../core/dom.js";
+import { attributeOf, boxOf, frameIdOf, safe, tagOf } from "../core/dom.js";
 import { area, floats, isWithinReach } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { CAN, everyPart, isControl, oneLine } from "../core/widgets.js";
@@ -65,7 +65,7 @@ export function partsFor(element, widget, content, inherited) {
   if (PRESSED.has(role) || role === "slider") return [pressedPart(element, widget, content, inherited)];
   if (role === "heading") return [headingPart(element, widget, content, inherited)];
   if (role === "image") {
-    widget.name = givenName(element) || oneLine(element.getAttribute("alt"));
+    widget.name = givenName(element) || oneLine(attributeOf(element, "alt"));
     if (!widget.can) return widget.name ? [newPart(element, { ...widget, might: inherited.delegated }, [], inherited)] : [];
   }
   const reacts = isControl(widget);
@@ -75,7 +75,7 @@ export function partsFor(element, widget, content, inherited) {
     return [newPart(element, { role, can: 0, might: 0 }, parts, inherited)];
   }
   if (!content.length && !widget.can && !SELF_STANDING.has(role)) return [];
-  if (role === "row" && element.querySelector("h1")) return content;
+  if (role === "row" && safe(element).querySelector("h1")) return content;
   return [groupPart(element, widget, content, inherited)];
 }
 
@@ -84,9 +84,9 @@ export function partsFor(element, widget, content, inherited) {
  * @param {Element} element
  */
 function isSidebar(element) {
-  const { left, right, top, width, height } = element.getBoundingClientRect();
+  const { left, right, top, width, height } = boxOf(element);
   if (window !== window.top || height < 0.6 * innerHeight || top > 0.3 * innerHeight || width > 0.55 * innerWidth) return false;
-  const saysSo = /side-?(bar|nav|panel)/i.test(`${element.id} ${element.getAttribute("class")}`);
+  const saysSo = /side-?(bar|nav|panel)/i.test(`${safe(element).id} ${attributeOf(element, "class")}`);
   return saysSo || (width < 0.3 * innerWidth && (Math.abs(left) < 2 || Math.abs(right - innerWidth) < 2));
 }
 
@@ -96,7 +96,7 @@ function isSidebar(element) {
  */
 function isDropDown(element) {
   const style = native.style(element);
-  return floats(style) && Number(style.zIndex) > 0 && element.getBoundingClientRect().width < 0.35 * innerWidth;
+  return floats(style) && Number(style.zIndex) > 0 && boxOf(element).width < 0.35 * innerWidth;
 }
 
 /**
@@ -122,7 +122,7 @@ function pressedPart(element, widget, content, inherited) {
 /** @type {(element: Element, widget: Widget, content: SnapshotPart[], inherited: InheritedState) => SnapshotPart} */
 function headingPart(element, widget, content, inherited) {
   widget.name = textOf(content) || oneLine(content.map((part) => part.widget.name).join(" "));
-  widget.level = Math.min(6, Math.max(1, parseInt(element.getAttribute("aria-level") ?? tagOf(element)[1]) || 2));
+  widget.level = Math.min(6, Math.max(1, parseInt(attributeOf(element, "aria-level") ?? tagOf(element)[1]) || 2));
   widget.might |= inherited.delegated & ~widget.can;
   return named(newPart(element, widget, content.filter((part) => part.widget.role !== "text"), inherited), content);
 }
@@ -137,14 +137,14 @@ function reactingParts(element, widget, content, inherited) {
   if (content.length === 1 && (controls[0] === content[0] || content[0].widget.role === "heading") && !content[0].widget.field) {
     // A wrapper around one control is that control.
     const inner = content[0].widget;
-    if (widget.can & CAN.drop || area(element.getBoundingClientRect()) < 4 * area(content[0].element.getBoundingClientRect()) || inner.can & CAN.click) {
+    if (widget.can & CAN.drop || area(boxOf(element)) < 4 * area(boxOf(content[0].element)) || inner.can & CAN.click) {
       inner.can |= widget.can & ~CAN.scroll;
       inner.might = (inner.might | widget.might) & ~inner.can;
       return content;
     }
   }
   const texts = all.filter((part) => part.widget.name);
-  widget.name ||= givenName(element) || texts[0]?.widget.name || oneLine(element.getAttribute("title"));
+  widget.name ||= givenName(element) || texts[0]?.widget.name || oneLine(attributeOf(element, "title"));
   if (all.length > LARGEST_CONTROL) {
     widget.might |= widget.can & (DELEGATED | CAN.enter);
     widget.can &= ~(DELEGATED | CAN.enter);
@@ -160,7 +160,7 @@ function groupPart(element, widget, content, inherited) {
   widget.name = givenName(element);
   if (widget.role === "dialog") widget.name ||= headline(content);
   if (widget.role === "frame") {
-    widget.name ||= oneLine(element.getAttribute("title"));
+    widget.name ||= oneLine(attributeOf(element, "title"));
     widget.frame = frameIdOf(element);
   }
   if (widget.role === "canvas") {
@@ -179,7 +179,7 @@ function groupPart(element, widget, content, inherited) {
 
 /** @param {Element} element */
 function outline(element) {
-  return [element, ...element.children].slice(0, 12).map((each) => tagOf(each)).join();
+  return [element, ...safe(element).children].slice(0, 12).map((each) => tagOf(each)).join();
 }
 
 /**
@@ -195,7 +195,7 @@ export function groupRows(siblings) {
   const counts = new Map();
   const kinds = siblings.map((sibling) => {
     if (!sibling.element || !composite(sibling)) return null;
-    const [shape, style] = [outline(sibling.element), sibling.element.classList[0]];
+    const [shape, style] = [outline(sibling.element), safe(sibling.element).classList[0]];
     for (const key of [shape, `${style} ${shape}`]) counts.set(key, (counts.get(key) ?? 0) + 1);
     return { shape, style };
   });
@@ -205,7 +205,7 @@ export function groupRows(siblings) {
   const rowStyles = new Set(kinds.map((kind, index) => repeated[index] && kind?.style));
   return siblings.flatMap(({ element, parts }, index) => {
     const style = kinds[index]?.style;
-    const isRow = element && (repeated[index] || (style && rowStyles.has(style))) && !element.querySelector("h1");
+    const isRow = element && (repeated[index] || (style && rowStyles.has(style))) && !safe(element).querySelector("h1");
     return isRow ? [{ element, widget: { role: "row", can: 0, might: 0 }, parts, view: parts[0].view }] : parts;
   });
 }

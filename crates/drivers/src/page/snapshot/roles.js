@@ -1,6 +1,6 @@
 // Sorts elements into the roles of the `ui` crate, and reads their state.
 
-import { matchesSelector, tagOf } from "../core/dom.js";
+import { attributeOf, matchesSelector, safe, tagOf } from "../core/dom.js";
 import { CAN, oneLine } from "../core/widgets.js";
 import { fieldName, referredText } from "./names.js";
 /** @import { Widget } from "../core/widgets.js" */
@@ -38,17 +38,17 @@ export const PRESSED = new Set(["button", "link", "menuitem", "tab", "option", "
  * @returns {string | undefined}
  */
 export function roleOf(element) {
-  const declared = ARIA_ROLES.get(element.getAttribute("role")?.trim().split(" ")[0] ?? "");
+  const declared = ARIA_ROLES.get(attributeOf(element, "role")?.trim().split(" ")[0] ?? "");
   if (isField(element)) {
     const plain = (element instanceof HTMLInputElement ? INPUT_ROLES.get(element.type) : TAG_ROLES.get(tagOf(element)));
     const suggests = declared === "combobox" || matchesSelector(element, "[list], [aria-autocomplete=list], [aria-autocomplete=both]");
     return plain === "select" || tagOf(element) === "input" ? (plain ?? (suggests ? "combobox" : "textbox")) : "textbox";
   }
   if (declared) return declared;
-  if (tagOf(element) === "a") return element.hasAttribute("href") ? "link" : undefined;
+  if (tagOf(element) === "a") return safe(element).hasAttribute("href") ? "link" : undefined;
   if (tagOf(element) === "input") return "button";
   const role = TAG_ROLES.get(tagOf(element));
-  const sectioned = (role === "banner" || role === "footer") && element.parentElement?.closest("main, section, article, dialog");
+  const sectioned = (role === "banner" || role === "footer") && safe(safe(element).parentElement)?.closest("main, section, article, dialog");
   return sectioned ? undefined : role;
 }
 
@@ -59,7 +59,7 @@ export function roleOf(element) {
 export function isField(element) {
   if (element instanceof HTMLInputElement) return INPUT_ROLES.get(element.type) !== "button";
   return element instanceof HTMLSelectElement || element instanceof HTMLTextAreaElement
-    || /** @type {HTMLElement} */ (element).isContentEditable === true;
+    || safe(/** @type {HTMLElement} */ (element)).isContentEditable === true;
 }
 
 /**
@@ -67,7 +67,7 @@ export function isField(element) {
  * @param {string} attribute
  */
 function flag(element, attribute) {
-  const value = element.getAttribute(attribute);
+  const value = attributeOf(element, attribute);
   return value === null || value === "undefined" ? undefined : value !== "false";
 }
 
@@ -80,12 +80,12 @@ export function readState(widget, element) {
   widget.disabled ||= matchesSelector(element, ":disabled") || undefined;
   widget.checked ??= flag(element, "aria-checked") ?? flag(element, "aria-pressed");
   widget.selected = flag(element, "aria-selected") || flag(element, "aria-current") || undefined;
-  widget.expanded = tagOf(element) === "summary" ? element.parentElement?.hasAttribute("open") : flag(element, "aria-expanded");
+  widget.expanded = tagOf(element) === "summary" ? safe(safe(element).parentElement)?.hasAttribute("open") : flag(element, "aria-expanded");
   if (element instanceof HTMLAnchorElement && element.hasAttribute("href")) widget.link = element.href.slice(0, 500);
   if (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) {
     widget.submits = (element.form !== null && ["submit", "image"].includes(element.type)) || undefined;
   }
-  if (widget.role === "slider" && !widget.field) widget.value = element.getAttribute("aria-valuenow") ?? undefined;
+  if (widget.role === "slider" && !widget.field) widget.value = attributeOf(element, "aria-valuenow") ?? undefined;
 }
 
 /** @param {Iterable<HTMLOptionElement>} options */
@@ -104,8 +104,8 @@ export function optionName(option) {
  * @param {Element} element
  */
 export function readField(widget, element) {
-  const input = /** @type {HTMLInputElement} */ (element);
-  const attribute = (/** @type {string} */ name) => element.getAttribute(name)?.slice(0, 300) || undefined;
+  const input = /** @type {HTMLInputElement} */ (safe(element));
+  const attribute = (/** @type {string} */ name) => attributeOf(element, name)?.slice(0, 300) || undefined;
   const length = (/** @type {number | undefined} */ limit) => (limit !== undefined && limit > 0 ? limit : undefined);
   const options = element instanceof HTMLSelectElement ? element.options : input.list?.options;
   widget.name = fieldName(element);
@@ -130,7 +130,7 @@ export function readField(widget, element) {
     widget.value = input.files?.[0]?.name;
   } else {
     widget.can = widget.role === "slider" ? CAN.slide : input.readOnly ? 0 : CAN.type | CAN.enter;
-    const value = input.value ?? element.textContent;
+    const value = input.value ?? safe(element).textContent;
     widget.value = input.type === "password" ? value && "••••" : oneLine(String(value));
   }
 }

@@ -1,6 +1,6 @@
 // Finds the shortcuts that a page declares, or tells a person about.
 
-import { contains, tagOf } from "../core/dom.js";
+import { attributeOf, contains, safe, tagOf } from "../core/dom.js";
 import { everyPart, oneLine } from "../core/widgets.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
 
@@ -24,8 +24,8 @@ function chordsIn(text) {
 
 /** @param {Element} element a `kbd` */
 function keysShownBy(element) {
-  const chords = chordsIn(element.parentElement?.textContent);
-  const key = oneLine(element.textContent);
+  const chords = chordsIn(safe(safe(element).parentElement)?.textContent);
+  const key = oneLine(safe(element).textContent);
   return chords.length || !/^(\S|F\d\d?|Delete|Home|End|Insert)$/.test(key) ? chords : [normalizeChord(key)];
 }
 
@@ -35,14 +35,14 @@ function keysShownBy(element) {
  */
 export function shortcutsOf(top, declaring) {
   // A shortcut is often declared on a menu item, and works while the menu is closed.
-  const elements = [...declaring, ...top.element.querySelectorAll("[aria-keyshortcuts]"), top.element];
+  const elements = [...declaring, ...safe(top.element).querySelectorAll("[aria-keyshortcuts]"), top.element];
   const keys = elements.filter((element) => contains(top.element, element)).flatMap((element) =>
-    element.getAttribute("aria-keyshortcuts")?.split(/\s+/).filter(Boolean).map(normalizeChord)
+    attributeOf(element, "aria-keyshortcuts")?.split(/\s+/).filter(Boolean).map(normalizeChord)
       ?? (tagOf(element) === "kbd" ? keysShownBy(element) : []));
   for (const { element, widget } of everyPart([top])) {
     if (widget.covered) continue;
     if (widget.name?.includes("+")) keys.push(...chordsIn(widget.name));
-    if (widget.can) keys.push(...chordsIn(element.getAttribute("title")), ...chordsIn(element.getAttribute("placeholder")));
+    if (widget.can) keys.push(...chordsIn(attributeOf(element, "title")), ...chordsIn(attributeOf(element, "placeholder")));
   }
   return [...new Set(keys)].slice(0, 40);
 }

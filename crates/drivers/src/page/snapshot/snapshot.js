@@ -1,6 +1,6 @@
 // Takes a snapshot of this frame, and remembers its parts for the gesture that follows.
 
-import { parentOf } from "../core/dom.js";
+import { attributeOf, boxOf, parentOf, safe } from "../core/dom.js";
 import { everyPart, isControl } from "../core/widgets.js";
 import { addKeywords } from "./keywords.js";
 import { arrangeLayers } from "./layers.js";
@@ -60,7 +60,7 @@ export function takeSnapshot() {
 /** Gives the controls of the last snapshot their place on the page. */
 export function measureControls() {
   for (const { element, widget } of latest.parts.filter((part) => isControl(part.widget))) {
-    const { left, top, width, height } = element.getBoundingClientRect();
+    const { left, top, width, height } = boxOf(element);
     widget.bounds = [left + scrollX, top + scrollY, width, height].map((length) => length | 0);
   }
 }
@@ -71,9 +71,9 @@ export function measureControls() {
  */
 export function noteIds(parent) {
   for (const part of parent.parts) {
-    const ids = [part.input?.getAttribute("id")];
+    const ids = [safe(part.input)?.getAttribute("id")];
     for (let each = /** @type {Element | null} */ (part.element); each && each !== parent.element; each = parentOf(each)) {
-      ids.push(each.getAttribute("id"), ...TEST_IDS.map((name) => each?.getAttribute(name)));
+      ids.push(attributeOf(each, "id"), ...TEST_IDS.map((name) => each && attributeOf(each, name)));
     }
     part.widget.ids = [...new Set(ids)].flatMap((id) => (id ? [id] : []));
     noteIds(part);

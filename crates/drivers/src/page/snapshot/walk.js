@@ -1,7 +1,7 @@
 // Walks the document as it is drawn, and keeps what a person would notice: controls, text, and the
 // groups that give them meaning. Wrappers vanish, so restyling a page does not change its tree.
 
-import { UNDRAWN_TAGS, drawnChildren, matchesSelector, parentOf, shadowOf, tagOf } from "../core/dom.js";
+import { UNDRAWN_TAGS, attributeOf, boxOf, drawnChildren, matchesSelector, parentOf, safe, shadowOf, tagOf } from "../core/dom.js";
 import { area, innerClip, isWithinReach, overlap, roomBelow, scrolls, viewport, windowClip, windowOverflow } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { CAN, oneLine } from "../core/widgets.js";
@@ -47,16 +47,16 @@ function visitChildren(element, inherited, visible) {
   const siblings = [];
   /** @type {Widget | null} */
   let text = null;
-  const count = element.childElementCount;
+  const count = safe(element).childElementCount;
   const shadow = shadowOf(element);
   if (shadow) addHoverTargets(shadow, walk.hoverTargets);
   let seen = 0;
   for (const child of drawnChildren(element)) {
-    if (child.nodeType === Node.ELEMENT_NODE || child instanceof HTMLFormElement) {
+    if (safe(child).nodeType === Node.ELEMENT_NODE) {
       const inner = /** @type {Element} */ (child);
       const isAmid = ++seen > MOST_CHILDREN && Math.abs(count - seen) >= LAST_CHILDREN;
       const crowded = isAmid || walk.count > MOST_PARTS;
-      if (crowded && !area(overlap(inner.getBoundingClientRect(), inherited.clip.view)) && element !== document.body) continue;
+      if (crowded && !area(overlap(boxOf(inner), inherited.clip.view)) && element !== document.body) continue;
       const parts = visit(inner, inherited);
       if (parts.length) siblings.push({ element: inner, parts });
     } else if (child.nodeType === Node.TEXT_NODE && visible && !inherited.inLabel) {
@@ -90,10 +90,10 @@ function visit(element, outer) {
   if (style.opacity === "0" || style.contentVisibility === "hidden") return [];
   const editorField = walk.editors.get(element);
   if (editorField) return visible && isWithinReach(element, inherited.clip) ? [editorPart(element, editorField, inherited)] : [];
-  if (tagOf(element) === "kbd" || element.hasAttribute("aria-keyshortcuts")) walk.declaring.push(element);
+  if (tagOf(element) === "kbd" || safe(element).hasAttribute("aria-keyshortcuts")) walk.declaring.push(element);
 
   const role = roleOf(element);
-  const names = element instanceof HTMLLabelElement && element.control !== null && element.control.localName !== "button";
+  const names = element instanceof HTMLLabelElement && element.control !== null && tagOf(element.control) !== "button";
   const own = visible && !names ? abilitiesOf(element, role, style, outer) : { can: 0, might: 0 };
   const inside = { ...inherited, cursor: style.cursor, inLabel: names || (inherited.inLabel && !own.can) };
   if (!PRESSED.has(role ?? "")) inside.delegated |= own.can & DELEGATED;
@@ -116,8 +116,8 @@ function inheritedStateOf(element, style, outer) {
   const { position } = style;
   const fixed = position === "fixed" || (position === "absolute" && matchesSelector(element, ":modal"));
   const clip = fixed ? { view: viewport(), reach: viewport() } : position === "absolute" ? outer.anchor : outer.clip;
-  const inert = element.hasAttribute("inert") || (outer.inert && !matchesSelector(element, ":modal"));
-  const disabled = outer.disabled || element.getAttribute("aria-disabled") === "true";
+  const inert = safe(element).hasAttribute("inert") || (outer.inert && !matchesSelector(element, ":modal"));
+  const disabled = outer.disabled || attributeOf(element, "aria-disabled") === "true";
   return clip === outer.clip && inert === outer.inert && disabled === outer.disabled ? outer : { ...outer, clip, inert, disabled };
 }
 
@@ -135,8 +135,8 @@ function abilitiesOf(element, role, style, outer) {
   if (PRESSED.has(role ?? "") || cursor === "pointer") can |= CAN.click;
   if (role === "slider") can |= CAN.slide;
   if (walk.hoverTargets.has(element)) can |= CAN.hover;
-  if (/grab|move|resize/.test(cursor) || element.getAttribute("draggable") === "true") can |= CAN.drag;
-  if (listened & CAN.enter && !(can & CAN.click) && /** @type {HTMLElement} */ (element).tabIndex >= 0) can |= CAN.enter;
+  if (/grab|move|resize/.test(cursor) || attributeOf(element, "draggable") === "true") can |= CAN.drag;
+  if (listened & CAN.enter && !(can & CAN.click) && safe(/** @type {HTMLElement} */ (element)).tabIndex >= 0) can |= CAN.enter;
   return { can, might: (listened & CAN.drag & ~can) | (can ? outer.delegated & ~can : 0) };
 }
 
@@ -150,7 +150,7 @@ function abilitiesOf(element, role, style, outer) {
 function fieldPart(element, inherited, visible) {
   const role = roleOf(element) ?? "textbox";
   let target = element;
-  const shows = visible && isWithinReach(element, inherited.clip) && area(element.getBoundingClientRect()) > 9;
+  const shows = visible && isWithinReach(element, inherited.clip) && area(boxOf(element)) > 9;
   if (!shows) {
     const labels = ["checkbox", "radio", "file"].includes(role) ? /** @type {HTMLInputElement} */ (element).labels : null;
     const label = [...(labels ?? [])].find((each) => each.checkVisibility({ visibilityProperty: true }) && isWithinReach(each, inherited.clip));

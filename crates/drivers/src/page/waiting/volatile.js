@@ -1,5 +1,6 @@
 // Notices text that changes with no action: clocks, counters, adverts.
 
+import { safe } from "../core/dom.js";
 import { currentJob, work } from "./jobs.js";
 import { isBackground } from "./statistics.js";
 
@@ -8,7 +9,7 @@ export const volatileNodes = new WeakSet();
 
 /** @param {NodeList} nodes */
 function elementsIn(nodes) {
-  return [...nodes].flatMap((node) => (node instanceof Element ? [node, ...node.querySelectorAll("*")] : []));
+  return [...nodes].flatMap((node) => (node instanceof Element ? [node, ...safe(node).querySelectorAll("*")] : []));
 }
 
 /** @param {MutationRecord} change */
@@ -18,13 +19,13 @@ function markVolatile(change) {
     return;
   }
   const [removed, added] = [elementsIn(change.removedNodes), elementsIn(change.addedNodes)];
-  const text = (/** @type {NodeList} */ nodes) => [...nodes].map((node) => node.textContent).join("");
+  const text = (/** @type {NodeList} */ nodes) => [...nodes].map((node) => safe(node).textContent).join("");
   if (!added.length && text(change.addedNodes) !== text(change.removedNodes)) volatileNodes.add(change.target);
   // The same shape drawn again with other words. A different shape is new content, and no noise.
   if (added.length !== removed.length) return;
   added.forEach((element, index) => {
     const old = removed[index];
-    if (volatileNodes.has(old) || (!element.firstElementChild && element.textContent !== old.textContent)) volatileNodes.add(element);
+    if (volatileNodes.has(old) || (!safe(element).firstElementChild && safe(element).textContent !== safe(old).textContent)) volatileNodes.add(element);
   });
 }
 
