@@ -11,6 +11,12 @@
 //! ```
 
 use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// Matches a comment that has its lines to itself. Every frame parses the script, so these are left out.
+static COMMENT: LazyLock<Regex> = LazyLock::new(|| crate::regex(r"(?m)^ *(//.*|/\*\*([^*]|\*[^/])*\*/)\n"));
 
 /// A module's path and its source.
 pub type ScriptModule<'a> = (&'a str, &'a str);
@@ -43,7 +49,8 @@ impl ScriptLinker<'_> {
         assert!(!self.started.contains(&number), "{path} is part of an import cycle");
         self.started.push(number);
         let (mut body, mut exports) = (String::new(), Vec::new());
-        for line in self.modules[number].1.lines() {
+        let source = COMMENT.replace_all(self.modules[number].1, "");
+        for line in source.lines() {
             if let Some((names, from)) = line.strip_prefix("import ").and_then(|rest| rest.split_once('"')) {
                 let imported = self.add(&resolve(path, from.trim_end_matches("\";")));
                 if let Some(names) = names.strip_suffix(" from ") {
@@ -80,7 +87,7 @@ mod tests {
         let script = link(&[
             ("main.js", "import \"./a/b.js\";\nimport { c } from \"./c.js\";"),
             ("a/b.js", "import { c } from \"../c.js\";\nexport async function b() {}"),
-            ("c.js", "export const c = 1;"),
+            ("c.js", "// One.\n/**\n * Two.\n */\nexport const c = 1;"),
         ]);
         let expected = "(() => {'use strict';const $2 = (function () {const c = 1;return { c };})();\
             const $1 = (function () {const { c } = $2;async function b() {}return { b };})();\
