@@ -1,37 +1,48 @@
-//! What can go wrong, sorted by who can mend it.
+//! The one error type. It says whether the input or the environment is at fault.
 
+use serde::Serialize;
 use statewalk_explore::ExploreError;
 use statewalk_store::StoreError;
 use statewalk_ui::DriverError;
 
-use crate::credentials::hidden_in_addresses;
-use crate::source::Excerpt;
+use crate::files::source::ErrorExcerpt;
+use crate::settings::secrets::hidden_in_addresses;
 
 /// Its message names the cause and, where there is one, the cure.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Serialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
+    #[serde(rename = "error")]
     message: String,
+    #[serde(skip)]
     is_usage: bool,
-    pub(crate) excerpt: Option<Box<Excerpt>>,
+    #[serde(flatten)]
+    excerpt: Option<Box<ErrorExcerpt>>,
 }
 
 impl Error {
-    pub(crate) fn usage(message: impl Into<String>) -> Self {
+    /// An error in what the user gave.
+    pub fn usage(message: impl Into<String>) -> Self {
         Self { message: hidden_in_addresses(&message.into()), is_usage: true, excerpt: None }
     }
 
-    pub(crate) fn with(self, excerpt: Excerpt) -> Self {
+    pub(crate) fn with_excerpt(self, excerpt: ErrorExcerpt) -> Self {
         Self { excerpt: Some(Box::new(excerpt)), ..self }
     }
 
-    pub(crate) fn environment(message: impl Into<String>) -> Self {
+    /// An error of the browser, the server or the disk.
+    pub fn environment(message: impl Into<String>) -> Self {
         Self { is_usage: false, ..Self::usage(message) }
     }
 
     /// Whether the input was at fault, rather than the browser, the server or the disk.
     pub fn is_usage(&self) -> bool {
         self.is_usage
+    }
+
+    /// The message above the line of input that caused it, with a mark under the place.
+    pub fn with_source_line(&self) -> Option<&str> {
+        self.excerpt.as_ref().map(|excerpt| excerpt.rendered.as_str())
     }
 }
 

@@ -18,41 +18,24 @@
 //! }
 //! # Ok::<(), statewalk::Error>(())
 //! ```
+//!
+//! [`Explorer`], [`Run`] and [`Tester`] are the stable way in. Under them, [`operations`] has one function for each
+//! command of the `statewalk` program. It is meant for other frontends, and may change between versions.
 
-mod asking;
-#[doc(hidden)]
-pub mod command;
-mod config;
-mod credentials;
-mod demo;
-mod desktop;
-mod dialogue;
+mod context;
 mod error;
 mod explorer;
-mod formal_file;
-mod hooks;
-mod launch;
-mod logs;
-mod mobile;
-mod model_file;
-mod options;
-mod property;
-mod rebuilt;
-mod remote;
+mod files;
+pub mod operations;
+mod processes;
 mod run;
-mod scripts;
-mod serve;
-mod solver;
-mod source;
-mod stdio;
-mod studied;
-mod suite;
-mod target;
+pub mod settings;
+mod targets;
 mod tester;
-mod text_file;
 
-pub use asking::Verdict;
+pub use context::{Context, Frontend, Progress};
 pub use error::Error;
 pub use explorer::Explorer;
-pub use run::{Finding, Run};
+pub use run::{Finding, Run, Verdict};
+pub use statewalk_ui::Cancel;
 pub use tester::{TestFailure, Tested, Tester};

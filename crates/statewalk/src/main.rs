@@ -1,3 +1,7 @@
+//! The `statewalk` program. It reaches the library only through its public items.
+
+mod cli;
+
 fn main() -> std::process::ExitCode {
-    statewalk::command::main()
+    cli::main()
 }

@@ -1,21 +1,21 @@
-//! A stored run. All that it tells is rebuilt from its trace.
+//! A stored run, with its findings and verdicts. All of it is rebuilt from its trace.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use statewalk_explore::Settings;
 use statewalk_model::Survey;
-use statewalk_model::asking::{Question, usability};
+use statewalk_model::asking::{Answer, Question, usability};
 use statewalk_report::Account;
 use statewalk_store::{RunFolder, Trace, write_whole};
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Film, Handle, Note, Snapshot};
 
-use crate::asking::{Questioned, Verdict};
-use crate::options::About;
-use crate::property::{Property, questions};
-use crate::source::Source;
-use crate::{Error, scripts};
+use crate::Error;
+use crate::files::playwright;
+use crate::files::run::{QueriedRun, RunMetadata};
+use crate::files::source::SourceText;
+use crate::settings::property::{Property, questions};
 
 /// What exploring an app has shown.
 pub struct Run {
@@ -29,45 +29,47 @@ impl Run {
     }
 
     pub(crate) fn read(folder: RunFolder) -> Result<Self, Error> {
-        let (about, trace) = (folder.about::<About>()?, Trace::read(&folder)?);
-        let (properties, rules, end) = (questions(&about.properties()?), rules(&about), trace.end());
+        let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(&folder)?);
+        let (properties, rules, end) =
+            (questions(&metadata.properties()?), guard_settings(&metadata), trace.end());
         let forbidden = |snapshot: &Snapshot, controls: &[Handle]| {
             statewalk_explore::forbidden(snapshot, controls, &rules)
         };
-        let mut survey =
-            Survey::new(trace.records(), about.abstraction, about.checks.walks(&properties), &forbidden);
-        let mut asked = usability(&mut survey.walks, about.checks);
+        let mut survey = Survey::new(
+            trace.records(),
+            metadata.abstraction,
+            metadata.checks.walks(&properties),
+            &forbidden,
+        );
+        let mut asked = usability(&mut survey.walks, metadata.checks);
         asked.extend(
             properties
                 .into_iter()
                 .filter(|each| each.queries().all(|query| survey.walks.fault(query).is_none())),
         );
-        asked.retain(|_| !survey.walks.is_empty());
+        if survey.walks.is_empty() {
+            asked.clear();
+        }
         let answer = |question: Question| {
             let answer = question.examine(&survey.walks).answer.given(&question, &trace.findings);
             (question, answer)
         };
         let checks = asked.into_iter().map(answer).collect();
-        let setup = scripts::setup(&about.target, &about.app, |path| path.display().to_string()).ok();
+        let setup =
+            playwright::setup(&metadata.target, &metadata.app, |path| path.display().to_string()).ok();
         let test = |film: &Film| {
             let finding = trace.findings.iter().find(|finding| finding.failure.id == film.id)?;
-            Some((film.id.clone(), scripts::of_film(setup.as_ref()?, finding, film)?))
+            Some((film.id.clone(), playwright::test_of_finding(setup.as_ref()?, finding, film)?))
         };
         let tests = trace.films.iter().filter_map(test).collect();
         let (mut findings, mut notes) = (trace.findings, trace.notes);
         findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
-        notes.extend(survey.screens_without_exit().map(|screen| {
-            Note::new(
-                "no-way-out",
-                format!(
-                    "No control led away from \"{}\" ({})",
-                    one_line(&screen.name, 100),
-                    one_line(&screen.route.to_string(), 100)
-                ),
-            )
-        }));
+        for screen in survey.screens_without_exit() {
+            let (name, route) = (one_line(&screen.name, 100), one_line(&screen.route.to_string(), 100));
+            notes.push(Note::new("no-way-out", format!("No control led away from \"{name}\" ({route})")));
+        }
         notes.sort();
-        let (target, time) = (about.target.to_string(), Duration::from_millis(end.ms));
+        let (target, time) = (metadata.target.to_string(), Duration::from_millis(end.ms));
         let account = Account {
             target,
             folder: folder.path().display().to_string(),
@@ -113,20 +115,20 @@ impl Run {
 
     /// Answers a formula in CTL from what the run has seen, with no app running.
     pub fn check(&self, formula: &str) -> Result<Verdict, Error> {
-        let property = Property::new(Source::new("formula", formula), Vec::new())?;
-        let run = Questioned::read(&self.folder, std::slice::from_ref(&property))?;
+        let property = Property::new(SourceText::new("formula", formula), Vec::new())?;
+        let run = QueriedRun::read(&self.folder, std::slice::from_ref(&property))?;
         Ok(Verdict(property.question.examine(&run.walks).answer))
     }
 
-    /// The gravest first.
+    /// The most serious come first.
     pub fn findings(&self) -> impl ExactSizeIterator<Item = Finding<'_>> {
         self.account.findings.iter().map(Finding)
     }
 }
 
-/// As much of a run's settings as says what it was not to press.
-fn rules(about: &About) -> Settings {
-    let app = &about.app;
+/// The part of a run's settings that says which controls it was not to press.
+fn guard_settings(metadata: &RunMetadata) -> Settings {
+    let app = &metadata.app;
     Settings {
         avoid: app.avoid.clone(),
         account: app
@@ -169,5 +171,36 @@ impl<'a> Finding<'a> {
 
     pub fn attempts(&self) -> u32 {
         self.0.attempts
+    }
+}
+
+/// The answer to a question about a run.
+#[derive(Clone, Debug)]
+pub struct Verdict(Answer);
+
+impl Verdict {
+    /// Whether the formula is true of what the run has seen.
+    pub fn holds(&self) -> bool {
+        self.0.holds
+    }
+
+    /// Whether it stays the same whatever the untried actions do, and is not [unconfirmed](Self::is_unconfirmed).
+    pub fn is_conclusive(&self) -> bool {
+        self.0.conclusive
+    }
+
+    /// Whether it rests on a path that the app was not seen to take in one piece from a reset.
+    pub fn is_unconfirmed(&self) -> bool {
+        self.0.is_unconfirmed
+    }
+
+    /// Whether it holds only because a part of it never matters.
+    pub fn is_vacuous(&self) -> bool {
+        self.0.vacuity.is_some()
+    }
+
+    /// The steps of its counterexample or witness, in plain words.
+    pub fn steps(&self) -> Vec<String> {
+        self.0.evidence.iter().flat_map(|evidence| &evidence.steps).map(ToString::to_string).collect()
     }
 }

@@ -1,0 +1,115 @@
+//! The help with its examples, and the manual pages and shell completions that are made from it.
+
+use std::path::Path;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use statewalk::Error;
+use statewalk::operations::{TextOutput, WrittenFile};
+use statewalk_store::write_whole;
+
+use super::arguments::CommandLine;
+
+const STATUSES: &str = "Exit status: 0 nothing wrong, 1 findings, a failed test, a false property, a difference or no plan, 2 bad usage or input, 3 the environment failed.";
+
+/// Each example begins with the name of its command.
+const EXAMPLES: [&str; 29] = [
+    "explore http://127.0.0.1:3000/ --time 5m --open",
+    "explore http://127.0.0.1:3000/ --username ada --password-env APP_PASSWORD",
+    "explore --resume --out run",
+    "explore -- mousepad",
+    "record http://127.0.0.1:3000/ --out checkout",
+    "demo --open",
+    "report statewalk-out/1 --junit junit.xml",
+    "merge run-1 run-2 --out all",
+    "replay statewalk-out/1 e0939ae1 --target http://127.0.0.1:3001/",
+    "generate --out app.suite.json",
+    "generate --format playwright --out tests/app.spec.ts",
+    "test app.suite.json --jobs 4 --junit junit.xml",
+    "coverage statewalk-out/1 app.suite.json",
+    "diff statewalk-out/1 statewalk-out/2",
+    "check --formula 'AG EF home' --live",
+    "check net.pnml --formula 'AG !deadlock'",
+    "plan --goal 'enabled(\"Paste\")' --out paste.suite.json",
+    "plan --domain domain.pddl --problem problem.pddl --optimal",
+    "learn orders.csv --out orders.dot",
+    "learn --active http://127.0.0.1:3000/ --algorithm laws",
+    "verify pump.fill --target pump.html",
+    "export --view screens --format svg --out map.svg",
+    "init http://127.0.0.1:3000/",
+    "schema settings",
+    "completions bash",
+    "man --out share/man/man1",
+    "doctor",
+    "doctor --browser firefox",
+    "doctor --webdriver http://127.0.0.1:4444",
+];
+
+fn examples<'e>(lines: impl Iterator<Item = &'e &'e str>) -> String {
+    lines.fold("Examples:\n".to_owned(), |text, line| format!("{text}  statewalk {line}\n"))
+}
+
+pub fn command() -> clap::Command {
+    let first = format!("{}\n{STATUSES}", examples(["demo --open", EXAMPLES[0]].iter()));
+    CommandLine::command().after_help(first).mut_subcommands(|command| {
+        let own = examples(EXAMPLES.iter().filter(|line| line.split(' ').next() == Some(command.get_name())));
+        command.after_help(own)
+    })
+}
+
+pub fn completions(shell: Shell) -> TextOutput {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command(), "statewalk", &mut script);
+    TextOutput::Text { text: String::from_utf8_lossy(&script).into_owned() }
+}
+
+/// Gives the main page, or writes a page for each command into a folder.
+pub fn man(out: Option<&Path>) -> Result<TextOutput, Error> {
+    let mut all = command().disable_help_subcommand(true);
+    all.build();
+    let page = |command: &clap::Command| {
+        let (man, mut text) = (clap_mangen::Man::new(command.clone()), Vec::new());
+        man.render(&mut text).expect("memory takes any text");
+        (man.get_filename(), String::from_utf8_lossy(&text).into_owned())
+    };
+    let Some(out) = out else { return Ok(TextOutput::Text { text: page(&all).1 }) };
+    for (name, text) in all.get_subcommands().chain([&all]).map(page) {
+        write_whole(&out.join(name), text)?;
+    }
+    let message = format!("Wrote a page for each command into {}.", out.display());
+    Ok(TextOutput::File { out: WrittenFile(out.to_owned()), message })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example_and_every_example_is_well_formed() {
+        for command in command().get_subcommands() {
+            assert!(command.get_after_help().unwrap().to_string().contains("  statewalk "), "{command}");
+        }
+        for line in EXAMPLES {
+            let pieces = line.split('\'').enumerate();
+            let words = pieces
+                .flat_map(|(nth, piece)| piece.split(move |c| c == ' ' && nth % 2 == 0))
+                .filter(|word| !word.is_empty());
+            command()
+                .try_get_matches_from(["statewalk"].into_iter().chain(words))
+                .unwrap_or_else(|error| panic!("{line}: {error}"));
+        }
+    }
+
+    #[test]
+    fn a_flag_takes_a_value_in_every_command_or_in_none() {
+        let (all, mut seen) = (command(), std::collections::HashMap::new());
+        for flag in all
+            .get_subcommands()
+            .flat_map(|command| command.get_arguments())
+            .filter(|flag| flag.get_long().is_some())
+        {
+            let takes = flag.get_action().takes_values();
+            assert_eq!(*seen.entry(flag.get_long()).or_insert(takes), takes, "{flag:?}");
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Prints a command's result or its error, and gives the exit status.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde::Serialize;
+use statewalk::Error;
+use statewalk::operations::{OperationResult, to_json};
+use statewalk_ui::text::one_line;
+
+/// The result of any command, ready to be printed as text or as JSON.
+pub struct Output {
+    text: String,
+    json: String,
+    found_fault: bool,
+    error: Option<Error>,
+    report_to_open: Option<PathBuf>,
+}
+
+impl<T: Display + Serialize> From<OperationResult<T>> for Output {
+    fn from(result: OperationResult<T>) -> Self {
+        let (text, json) = (result.value.to_string(), to_json(&result));
+        Self { text, json, found_fault: result.found_fault, error: result.error, report_to_open: None }
+    }
+}
+
+impl Output {
+    /// Takes the result of an operation that finds no faults.
+    pub fn of(value: impl Display + Serialize) -> Self {
+        OperationResult::from(value).into()
+    }
+
+    pub fn of_json(json: &impl Serialize) -> Self {
+        Self {
+            text: to_json(json),
+            json: to_json(json),
+            found_fault: false,
+            error: None,
+            report_to_open: None,
+        }
+    }
+
+    pub fn of_error(error: Error) -> Self {
+        let json = Self::of_json(&error);
+        Self { text: String::new(), error: Some(error), ..json }
+    }
+
+    pub fn opening(self, report: Option<PathBuf>, is_wanted: bool) -> Self {
+        if is_wanted { Self { report_to_open: report, ..self } } else { self }
+    }
+
+    pub fn print(self, as_json: bool) -> ExitCode {
+        if let Some(Err(error)) = self.report_to_open.map(open::that_detached) {
+            print_message(&format!("warning: cannot open the report: {error}"));
+        }
+        let printed = print(if as_json { &self.json } else { &self.text });
+        let mut status = ExitCode::from(u8::from(self.found_fault));
+        for error in self.error.iter().chain(&printed.err()) {
+            status = print_error(error);
+        }
+        status
+    }
+}
+
+/// Prints the help, the version, or what is wrong with the command line.
+pub fn print_usage(usage: &clap::Error) -> ExitCode {
+    if !usage.use_stderr() {
+        return flush(usage.print()).map_or_else(|error| print_error(&error), |()| ExitCode::SUCCESS);
+    }
+    if std::env::args_os().any(|argument| argument == "--json") {
+        let text = usage.to_string();
+        let error = text.lines().next().map(|line| line.trim_start_matches("error: "));
+        let _ = print(&to_json(&serde_json::json!({ "error": error })));
+    }
+    usage.exit()
+}
+
+fn print_error(error: &Error) -> ExitCode {
+    match error.with_source_line() {
+        Some(lines) => drop(writeln!(io::stderr(), "{lines}")),
+        None => print_message(&format!("error: {error}")),
+    }
+    ExitCode::from(if error.is_usage() { 2 } else { 3 })
+}
+
+/// Escapes any control character that is left in the text. JSON, for one, leaves those above ASCII.
+fn print(text: &str) -> Result<(), Error> {
+    let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    let escaped = |piece: &str| match piece.chars().next_back().filter(|&last| is_unsafe(last)) {
+        Some(last) => format!("{}\\u{:04x}", piece.trim_end_matches(last), u32::from(last)),
+        None => piece.to_owned(),
+    };
+    let text: String = text.split_inclusive(is_unsafe).map(escaped).collect();
+    flush(io::stdout().write_all(text.as_bytes()))
+}
+
+/// Finishes a write to standard output. A reader that has gone, as `head` does, is no error.
+fn flush(written: io::Result<()>) -> Result<(), Error> {
+    match written.and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::environment(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints one line on standard error.
+pub fn print_message(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", one_line(text, 2000));
+}

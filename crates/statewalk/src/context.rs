@@ -1,0 +1,101 @@
+//! What every operation gets from its caller: where the settings are, how to cancel it, and whom to tell of progress.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8};
+use statewalk_ui::Cancel;
+
+use crate::Error;
+use crate::settings::SettingsFile;
+
+/// The default context reads no settings file and tells nobody anything.
+#[derive(Clone)]
+pub struct Context {
+    /// The `statewalk.toml` to read. Only the operations that need it open it.
+    pub settings_file: Option<PathBuf>,
+    /// The encoding of logs and models that have no byte order mark.
+    pub encoding: &'static Encoding,
+    /// Any thread may set this to end the operation early.
+    pub cancel: Cancel,
+    pub frontend: Arc<dyn Frontend>,
+}
+
+/// The callbacks of the program that calls an operation, such as the command line or a server.
+pub trait Frontend: Send + Sync {
+    fn progress(&self, _progress: Progress) {}
+
+    /// Receives one line for the user that is not part of the result, such as a warning.
+    fn notify(&self, _message: &str) {}
+
+    /// Whether a person is there to confirm that an app's data may be lost.
+    fn is_interactive(&self) -> bool {
+        false
+    }
+
+    /// Returns the user's reply, if there is one.
+    fn ask(&self, _question: &str) -> Option<String> {
+        None
+    }
+
+    /// Called before work that has processes to end or results to keep. From here on, it is better to set the
+    /// cancel flag than to end the process.
+    fn prefer_cancel(&self, _cancel: &Cancel) {}
+}
+
+/// How far an operation has come.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress {
+    /// Work on the app is about to begin, and more reports will follow.
+    Starting,
+    Exploring(statewalk_explore::Progress),
+    /// Tests are being made, checked or exported, or formulas are being checked on the app.
+    Job(statewalk_jobs::Progress),
+    Testing {
+        done: usize,
+        failed: usize,
+        tests: usize,
+    },
+    /// The number of the experiment that a learner is making.
+    Experiment(usize),
+}
+
+struct SilentFrontend;
+
+impl Frontend for SilentFrontend {}
+
+impl Default for Context {
+    fn default() -> Self {
+        let frontend = Arc::new(SilentFrontend);
+        Self { settings_file: None, encoding: UTF_8, cancel: Cancel::default(), frontend }
+    }
+}
+
+impl Context {
+    pub(crate) fn read_settings(&self) -> Result<SettingsFile, Error> {
+        self.settings_file.as_deref().map_or_else(|| Ok(SettingsFile::default()), SettingsFile::read)
+    }
+
+    /// The cancel flag, for work that should not be killed.
+    pub(crate) fn graceful_cancel(&self) -> &Cancel {
+        self.frontend.prefer_cancel(&self.cancel);
+        &self.cancel
+    }
+
+    pub(crate) fn progress(&self, progress: Progress) {
+        self.frontend.progress(progress);
+    }
+
+    pub(crate) fn job_progress(&self) -> impl FnMut(statewalk_jobs::Progress) {
+        |progress| self.progress(Progress::Job(progress))
+    }
+
+    pub(crate) fn notify(&self, message: impl Display) {
+        self.frontend.notify(&message.to_string());
+    }
+
+    pub(crate) fn warn(&self, warning: impl Display) {
+        self.notify(format!("warning: {warning}"));
+    }
+}

@@ -1,0 +1,23 @@
+//! Reads a model of interaction logic, or a Petri net.
+
+use std::path::Path;
+
+use statewalk_nets::fill::Model;
+use statewalk_nets::{petri, pnml};
+
+use super::source::SourceText;
+use super::text::has_extension;
+use crate::{Context, Error};
+
+/// A `.pnml` file is read as reference nets, and any other as FILL-style text.
+pub fn read_logic(file: &Path, context: &Context) -> Result<Model, Error> {
+    SourceText::read(file, context)?.parse(if has_extension(file, "pnml") {
+        pnml::read_model
+    } else {
+        Model::read
+    })
+}
+
+pub fn read_net(file: &Path, context: &Context) -> Result<petri::Net, Error> {
+    SourceText::read(file, context)?.parse(pnml::read_net)
+}

@@ -1,0 +1,136 @@
+//! Finds and creates run folders, and rebuilds from a run's trace what an operation needs of it.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use statewalk_model::asking::{Distances, Goal, Question, Walks};
+use statewalk_model::chronicle::Chronicle;
+use statewalk_model::{Abstraction, Journal, Model};
+use statewalk_store::{RunFolder, Trace};
+use statewalk_testgen::operators::Operators;
+use statewalk_ui::{Finding, Stop, is_default};
+
+use super::source::SourceText;
+use crate::Error;
+use crate::settings::AppOptions;
+use crate::settings::property::{Property, PropertyText, questions, read_stored};
+use crate::targets::Target;
+
+/// Where runs and reports go by default.
+pub const OUTPUT_FOLDER: &str = "statewalk-out";
+
+/// What `run.json` says of a run.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RunMetadata {
+    /// The version that made it.
+    pub statewalk: String,
+    pub target: Target,
+    pub seed: u64,
+    #[serde(default)]
+    pub app: AppOptions,
+    #[serde(flatten)]
+    pub abstraction: Abstraction,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub properties: Vec<PropertyText>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub checks: Distances,
+}
+
+impl RunMetadata {
+    pub fn properties(&self) -> Result<Vec<Property>, Error> {
+        read_stored(&self.properties, "the run's property")
+    }
+}
+
+/// Opens the named run, or else the latest.
+pub fn open_run(named: Option<&Path>) -> Result<RunFolder, Error> {
+    Ok(named.map_or_else(|| RunFolder::latest(Path::new(OUTPUT_FOLDER)), RunFolder::open)?)
+}
+
+/// Creates the named folder, or else the next numbered one. No secret is stored in it.
+pub fn create_run(out: Option<&Path>, metadata: &RunMetadata) -> Result<RunFolder, Error> {
+    let (target, app) = (metadata.target.without_secrets(), metadata.app.clone().without_secrets());
+    let stored = RunMetadata { target, app, ..metadata.clone() };
+    Ok(match out {
+        Some(out) => RunFolder::create(out, &stored)?,
+        None => RunFolder::create_next(Path::new(OUTPUT_FOLDER), &stored)?,
+    })
+}
+
+fn no_states(folder: &RunFolder) -> Error {
+    Error::usage(format!("{} has no states: the app never showed anything", folder.path().display()))
+}
+
+/// A run's model, with the order of its steps.
+pub struct RebuiltRun {
+    pub metadata: RunMetadata,
+    pub model: Model,
+    pub journal: Journal,
+    pub findings: Vec<Finding>,
+}
+
+impl RebuiltRun {
+    pub fn read(folder: &RunFolder) -> Result<Self, Error> {
+        let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(folder)?);
+        let (model, journal) = Model::with_journal(trace.records(), metadata.abstraction);
+        Ok(Self { metadata, model, journal, findings: trace.findings })
+    }
+}
+
+/// A run's model, with the values that the queries of some formulas had at each step.
+pub struct QueriedRun {
+    pub metadata: RunMetadata,
+    pub model: Model,
+    pub walks: Walks,
+    pub findings: Vec<Finding>,
+}
+
+impl QueriedRun {
+    /// The queries of the built-in checks are always included.
+    pub fn new(folder: &RunFolder, trace: &Trace, questions: &[Question]) -> Result<Self, Error> {
+        let metadata: RunMetadata = folder.about()?;
+        let walks = Distances::default().walks(questions);
+        let (model, walks) = Model::with_walks(trace.records(), metadata.abstraction, walks);
+        Ok(Self { metadata, model, walks, findings: trace.findings.clone() })
+    }
+
+    /// Fails if the run has no states, or a property names something that it never showed.
+    pub fn read(folder: &RunFolder, properties: &[Property]) -> Result<Self, Error> {
+        let trace = Trace::read(folder)?;
+        let run = Self::new(folder, &trace, &questions(properties))?;
+        if run.walks.is_empty() || (trace.end().stopped == Stop::Error && run.model.steps == 0) {
+            return Err(no_states(folder));
+        }
+        properties.iter().try_for_each(|property| property.check_names(&run.walks))?;
+        Ok(run)
+    }
+}
+
+/// A run, with the planning operators that are learned from it.
+pub struct RunWithOperators {
+    pub run: RebuiltRun,
+    pub chronicle: Chronicle,
+    pub operators: Operators,
+    pub goals: Vec<Goal>,
+}
+
+impl RunWithOperators {
+    /// Fails if the run has no states, or a goal names something that it never showed.
+    pub fn read(folder: &RunFolder, sources: &[SourceText]) -> Result<Self, Error> {
+        let goals = sources.iter().map(|source| source.parse(Goal::new)).collect::<Result<Vec<_>, _>>()?;
+        let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(folder)?);
+        let mut chronicle = Chronicle::new(goals.iter().flat_map(|goal| goal.formula.atoms()));
+        let (model, journal) = Model::with_chronicle(trace.records(), metadata.abstraction, &mut chronicle);
+        if chronicle.sights.is_empty() {
+            return Err(no_states(folder));
+        }
+        for (goal, source) in goals.iter().zip(sources) {
+            if let Some(fault) = goal.formula.atoms().into_iter().find_map(|query| chronicle.fault(query)) {
+                return Err(source.error(fault));
+            }
+        }
+        let operators = Operators::learn(&chronicle, journal.keeps_data);
+        let run = RebuiltRun { metadata, model, journal, findings: trace.findings };
+        Ok(Self { run, chronicle, operators, goals })
+    }
+}

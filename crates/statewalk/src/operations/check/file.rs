@@ -1,0 +1,162 @@
+//! Checks formulas on an SMV model or a labelled graph.
+
+use std::path::Path;
+
+use serde_json::Value;
+use statewalk_ctl::dot::Labelled;
+use statewalk_ctl::smv::{Machine, Program};
+use statewalk_ctl::{Expr, Formula, Proposition, State, Structure, parse};
+use statewalk_diagnostic::Fault;
+use statewalk_model::asking::Distances;
+use statewalk_report::{SMV_HEADER, UNEXPLORED};
+
+use super::{CheckResult, CheckVerdicts, FormulaVerdict, PathEntry, PathEntryKind};
+use crate::files::source::SourceText;
+use crate::files::text::has_extension;
+use crate::operations::OperationResult;
+use crate::settings::Formulas;
+use crate::{Context, Error};
+
+type FormulaResult = Result<Formula<Proposition>, Fault>;
+type FormulaBuilder = fn(&Expr, &mut dyn FnMut(&Expr) -> FormulaResult) -> FormulaResult;
+
+/// Formulas whose names have been looked up in a model.
+pub(super) struct ResolvedFormulas {
+    /// Each formula, after its text.
+    pub formulas: Vec<(String, Formula<Proposition>)>,
+    pub fairness: Vec<Formula<Proposition>>,
+}
+
+pub fn is_known(file: &Path) -> bool {
+    ["smv", "dot", "gv", "fill", "pnml"].iter().any(|extension| has_extension(file, extension))
+}
+
+pub fn check(
+    file: &Path,
+    formulas: &Formulas,
+    distances: Distances,
+    context: &Context,
+) -> Result<OperationResult<CheckResult>, Error> {
+    if !is_known(file) {
+        return Err(Error::usage(format!(
+            "{} is neither a run's folder nor an .smv, .dot or .pnml file",
+            file.display()
+        )));
+    }
+    if has_extension(file, "fill") {
+        return Err(Error::usage("interaction logic has its properties in its file; use `statewalk verify`"));
+    }
+    if has_extension(file, "pnml") {
+        return super::net::check(file, formulas, context);
+    }
+    let source = SourceText::read(file, context)?;
+    let verdicts = if has_extension(file, "smv") {
+        check_smv(&source, formulas)
+    } else {
+        check_dot(&source, formulas, distances)
+    };
+    Ok(verdicts?.into_result())
+}
+
+impl ResolvedFormulas {
+    /// `leaf` looks up a name or a comparison, and gets the text of the formula that holds it.
+    pub fn new(
+        [formulas, fairness]: [Vec<SourceText>; 2],
+        mut leaf: impl FnMut(&Expr, &str) -> FormulaResult,
+    ) -> Result<Self, Error> {
+        let mut read = |source: &SourceText, build: FormulaBuilder| {
+            source.parse(|text| build(&parse(text)?, &mut |each| leaf(each, text)))
+        };
+        let formulas =
+            formulas.iter().map(|source| Ok((source.text().to_owned(), read(source, Formula::of)?)));
+        let formulas = formulas.collect::<Result<_, Error>>()?;
+        let fairness = fairness.iter().map(|source| read(source, Formula::of_constraint));
+        Ok(Self { formulas, fairness: fairness.collect::<Result<_, _>>()? })
+    }
+
+    /// `describe` gets each state of a path, after the state before it.
+    pub fn check(
+        self,
+        structure: &Structure,
+        describe: impl Fn(Option<State>, State) -> PathEntry,
+    ) -> CheckVerdicts {
+        let verdict = |(text, formula)| {
+            FormulaVerdict::on_file(text, structure.check(&formula, &self.fairness), &describe)
+        };
+        let results = self.formulas.into_iter().map(verdict).collect();
+        CheckVerdicts { states: structure.graph().size(), results, net: None, was_live: false }
+    }
+}
+
+fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts, Error> {
+    let in_file = |fault| source.error(fault);
+    let program = Program::read(source.text()).map_err(in_file)?;
+    let mut machine = program.machine().map_err(in_file)?;
+    let mut asked = ResolvedFormulas::new(given.sources(), |leaf, text| machine.leaf(leaf, text))?;
+    asked.fairness.extend(machine.fairness().map_err(in_file)?);
+    if asked.formulas.is_empty() {
+        asked.formulas = machine.specifications().map_err(in_file)?;
+    }
+    if asked.formulas.is_empty() {
+        return Err(Error::usage("the model has no SPEC; give a --formula"));
+    }
+    let partial = if source.text().starts_with(SMV_HEADER) { as_explored(&mut machine) } else { None };
+    Ok(asked.check(partial.as_ref().unwrap_or(&machine.structure), |_, state| {
+        let values = machine.values(state);
+        let assignments: Vec<_> = values.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        let typed = |value: &str| match value {
+            "TRUE" | "FALSE" => Value::from(value == "TRUE"),
+            _ => value.parse::<i64>().map_or(value.into(), Value::from),
+        };
+        let values = values.iter().map(|(name, value)| ((*name).to_owned(), typed(value))).collect();
+        PathEntry { kind: PathEntryKind::SmvState { values }, description: assignments.join(", ") }
+    }))
+}
+
+/// Restores the partial graph of an exported run, in which an untried action may lead anywhere. A state that leads only
+/// to itself was written so because SMV needs a successor.
+fn as_explored(machine: &mut Machine<'_>) -> Option<Structure> {
+    let Formula::Atom(unexplored) = machine.leaf(&parse(UNEXPLORED).ok()?, UNEXPLORED).ok()? else {
+        return None;
+    };
+    let graph = machine.structure.graph();
+    let edges: Vec<_> = graph.edges().filter(|&(from, _)| graph.after(from) != [from]).collect();
+    Some(Structure::partial(
+        graph.size(),
+        &edges,
+        machine.structure.initial().clone(),
+        unexplored.label.yes.clone(),
+    ))
+}
+
+fn check_dot(source: &SourceText, given: &Formulas, distances: Distances) -> Result<CheckVerdicts, Error> {
+    let graph = source.parse(Labelled::read)?;
+    let [mut formulas, fairness] = given.sources();
+    let is_usual = formulas.is_empty();
+    if is_usual {
+        let near_home = format!("AG EBF 0..{} home", distances.home_within);
+        // A model of traces that end has no need to come home.
+        let usual = match graph.nodes.iter().any(|node| node.is_final) {
+            true => vec!["AG EF final"],
+            false => vec!["AG EF home", "AG (home | !deadlock)", &near_home],
+        };
+        formulas = usual.iter().map(|text| SourceText::new("formula", text)).collect();
+    }
+    let asked = ResolvedFormulas::new([formulas, fairness], |leaf, text| {
+        let word = &text[leaf.span.clone()];
+        match graph.built_in(word) {
+            Some(states) if is_usual => Ok(Formula::Atom(Proposition::new(word, states))),
+            _ => graph.leaf(leaf, text),
+        }
+    })?;
+    Ok(asked.check(&graph.structure, |before, state| {
+        let (node, edge) =
+            (&graph.nodes[state as usize], before.and_then(|before| graph.label(before, state)));
+        let name =
+            if node.label == node.id { node.id.clone() } else { format!("{} ({})", node.id, node.label) };
+        let description =
+            edge.filter(|edge| !edge.is_empty()).map_or(name.clone(), |edge| format!("{edge} -> {name}"));
+        let (state, label, edge) = (node.id.clone(), node.label.clone(), edge.map(str::to_owned));
+        PathEntry { kind: PathEntryKind::GraphNode { state, label, edge }, description }
+    }))
+}

@@ -1,0 +1,93 @@
+//! `check`: answers formulas in CTL about a run, an SMV model, a labelled graph or a Petri net.
+
+mod file;
+mod net;
+mod result;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use statewalk_jobs::Zeal;
+use statewalk_model::asking::{Question, StateGraph, usability};
+
+use super::OperationResult;
+use crate::files::run::{QueriedRun, open_run};
+use crate::settings::property::questions;
+use crate::settings::{AppOptions, Formulas, SettingsFile};
+use crate::targets::AppUnderTest;
+use crate::{Context, Error, Progress};
+pub use net::{NetStatistics, UnboundedGrowth, UnboundedNet};
+pub use result::{CheckVerdicts, FormulaVerdict, PathEntry, PathEntryKind};
+
+#[derive(Clone, Debug, Default)]
+pub struct CheckSettings {
+    /// A run's folder, or an `.smv`, `.dot` or `.pnml` file. By default it is the latest run.
+    pub model: Option<PathBuf>,
+    /// With no formula, the built-in checks and the model's own properties are checked.
+    pub formulas: Formulas,
+    /// How long to try paths and untried actions on the app. With none, no app is started.
+    pub live: Option<Duration>,
+    pub app: AppOptions,
+}
+
+one_of_results! {
+    pub enum CheckResult {
+        Verdicts(CheckVerdicts),
+        Unbounded(UnboundedNet),
+    }
+}
+
+pub fn check(settings: &CheckSettings, context: &Context) -> Result<OperationResult<CheckResult>, Error> {
+    let file = context.read_settings()?;
+    match settings
+        .model
+        .as_deref()
+        .filter(|model| !model.is_dir() && (model.exists() || file::is_known(model)))
+    {
+        Some(_) if settings.live.is_some() => {
+            Err(Error::usage("--live needs a run, and a file has no app to replay on"))
+        }
+        Some(model) => file::check(model, &settings.formulas, file.checks.unwrap_or_default(), context),
+        None => check_run(settings, &file, context),
+    }
+}
+
+fn check_run(
+    settings: &CheckSettings,
+    file: &SettingsFile,
+    context: &Context,
+) -> Result<OperationResult<CheckResult>, Error> {
+    let folder = open_run(settings.model.as_deref())?;
+    let properties = settings.formulas.properties(file, &folder.about()?)?;
+    let QueriedRun { metadata, model, mut walks, findings } = QueriedRun::read(&folder, &properties)?;
+    let mut asked = Vec::new();
+    if settings.formulas.formulas.is_empty() {
+        asked = usability(&mut walks, file.checks.unwrap_or(metadata.checks));
+    }
+    asked.extend(questions(&properties));
+    let mut error = None;
+    if let Some(time) = settings.live {
+        let app = AppUnderTest::of_run(&metadata, &settings.app, file, context)?;
+        context.progress(Progress::Starting);
+        error = app.with_session(&[], file, context, |player| {
+            player.read_with(model);
+            let done = statewalk_jobs::inquire(
+                player,
+                &mut walks,
+                &asked,
+                (Zeal::Settle, time),
+                &mut context.job_progress(),
+            );
+            Ok(done.err().filter(|error| !error.is_cancelled()).map(Error::from))
+        })?;
+    }
+    let was_live = settings.live.is_some();
+    let states = StateGraph::new(&walks, asked.iter().flat_map(|question| question.queries())).size();
+    let verdict = |question: &Question| {
+        let answer = question.examine(&walks).answer;
+        FormulaVerdict::on_run(question, if was_live { answer } else { answer.given(question, &findings) })
+    };
+    let verdicts =
+        CheckVerdicts { states, results: asked.iter().map(verdict).collect(), net: None, was_live };
+    Ok(OperationResult { error, ..verdicts.into_result() })
+}

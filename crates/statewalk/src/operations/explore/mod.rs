@@ -1,0 +1,289 @@
+//! `explore`, `record` and `demo`: use an app, write its trace to a run folder, and report on it.
+
+mod properties;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use statewalk_drivers::webdriver::Firefox;
+use statewalk_explore::Settings;
+pub use statewalk_explore::{Person, StrategyName};
+use statewalk_model::Abstraction;
+pub use statewalk_model::Equivalence;
+use statewalk_store::{RunFolder, Trace, TraceWriter};
+use statewalk_ui::Stop;
+
+use super::OperationResult;
+use super::report::{RunOutputs, RunSummary, summarize};
+use crate::files::run::{RunMetadata, create_run, open_run};
+use crate::settings::property::{Property, invariants};
+use crate::settings::{AppOptions, SettingsFile};
+use crate::targets::{AppUnderTest, Target, confirm_risk, options_from_file};
+use crate::{Context, Error, Progress, Run};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(60);
+const DEFAULT_SEED: u64 = 1;
+/// The time for confirming findings when none is shrunk.
+const BRIEF_CONFIRMING: Duration = Duration::from_secs(15);
+/// The demo stops at its bug, so this limit matters only on a very slow machine.
+const DEMO_TIME: Duration = Duration::from_secs(180);
+/// This many steps give the demo's map its dialogs too.
+const DEMO_STEPS: usize = 600;
+
+/// The fields are the flags of `statewalk explore`. The settings file gives whatever is left open.
+#[derive(Clone, Debug, Default)]
+pub struct ExploreSettings {
+    pub app: AppOptions,
+    pub out: Option<PathBuf>,
+    /// Whether to go on with the run in `out`, or else with the latest.
+    pub resume: bool,
+    pub time: Option<Duration>,
+    pub steps: Option<usize>,
+    pub seed: Option<u64>,
+    pub fail_fast: bool,
+    pub no_shrink: bool,
+    pub baseline: Option<PathBuf>,
+    pub prior: Option<PathBuf>,
+    pub strategy: Option<StrategyName>,
+    pub equivalence: Option<Equivalence>,
+    pub system_events: bool,
+    pub real_time: bool,
+    pub coverage: bool,
+    /// Whether a person assists, or takes every step as in `record`.
+    pub person: Person,
+    pub outputs: RunOutputs,
+}
+
+pub fn explore(settings: ExploreSettings, context: &Context) -> Result<OperationResult<RunSummary>, Error> {
+    Exploration::new(settings, &context.read_settings()?, context)?.run_and_summarize(context)
+}
+
+/// Explores the Notepad that is built in. Of the settings file, only the choice of browser counts.
+pub fn demo(mut settings: ExploreSettings, context: &Context) -> Result<OperationResult<RunSummary>, Error> {
+    settings.app = settings.app.over(context.read_settings()?.app().for_any_app());
+    let mut least_steps = 0;
+    if settings.time.is_none() && settings.steps.is_none() {
+        least_steps = if settings.fail_fast { 0 } else { DEMO_STEPS };
+        (settings.time, settings.fail_fast) = (Some(DEMO_TIME), true);
+    }
+    let file = SettingsFile::default();
+    Exploration { least_steps, ..Exploration::of(Target::Demo, settings, &file, context) }
+        .run_and_summarize(context)
+}
+
+/// A run that is about to be made, with its target known and its options merged.
+pub(crate) struct Exploration<'f> {
+    settings: ExploreSettings,
+    file: &'f SettingsFile,
+    app: AppUnderTest,
+    abstraction: Abstraction,
+    resumed: Option<RunFolder>,
+    least_steps: usize,
+}
+
+impl<'f> Exploration<'f> {
+    pub fn new(
+        mut settings: ExploreSettings,
+        file: &'f SettingsFile,
+        context: &Context,
+    ) -> Result<Self, Error> {
+        if settings.resume {
+            // The run says which app it is, and how states are told apart.
+            let folder = open_run(settings.out.as_deref())?.resumed()?;
+            let run: RunMetadata = folder.about()?;
+            let app = AppUnderTest::of_run(&run, &settings.app, file, context)?;
+            settings.seed.get_or_insert(run.seed);
+            return Ok(Self {
+                settings,
+                file,
+                app,
+                abstraction: run.abstraction,
+                resumed: Some(folder),
+                least_steps: 0,
+            });
+        }
+        let target = Target::choose(&settings.app, file, context)?;
+        // While a person records, statewalk presses nothing, so no target is too risky.
+        settings.app.allow_data_loss |= settings.person == Person::Records;
+        confirm_risk(&target, &mut settings.app, context);
+        Ok(Self::of(target, settings, file, context))
+    }
+
+    pub fn of(target: Target, settings: ExploreSettings, file: &'f SettingsFile, context: &Context) -> Self {
+        let abstraction = Abstraction {
+            equivalence: settings.equivalence.unwrap_or(file.equivalence),
+            weights: file.weights,
+            never_restarts: matches!(target, Target::Attached(_)),
+        };
+        let options =
+            settings.app.clone().over(options_from_file(file, &target, &target, &settings.app, context));
+        Self {
+            settings,
+            file,
+            app: AppUnderTest::new(target, options),
+            abstraction,
+            resumed: None,
+            least_steps: 0,
+        }
+    }
+
+    fn run_and_summarize(self, context: &Context) -> Result<OperationResult<RunSummary>, Error> {
+        let outputs = self.settings.outputs.clone();
+        let (mut run, error) = self.run(context)?;
+        // A trace that could not be written to its end reads like that of a run which was killed.
+        if run.account.stopped == Stop::Interrupted && error.is_some() && !context.cancel.is_set() {
+            run.account.stopped = Stop::Error;
+        }
+        Ok(summarize(run, &outputs, error))
+    }
+
+    /// Returns the run, and the error that cut it short if one did.
+    pub fn run(mut self, context: &Context) -> Result<(Run, Option<Error>), Error> {
+        context.progress(Progress::Starting);
+        context.graceful_cancel();
+        let resumed_writer = self.resumed.as_ref().map(TraceWriter::resume).transpose()?;
+        if let (None, Some(out)) = (&self.resumed, &self.settings.out) {
+            RunFolder::check_free(out)?;
+        }
+        let earlier = self.read_earlier_runs()?;
+        self.complete_options()?;
+
+        let mut shown = self.app.clone();
+        shown.needs.has_person = self.settings.person != Person::Absent;
+        shown.options.headed |= shown.needs.has_person;
+        let (app, launched, servers) = shown.launch(context)?;
+        let settings = self.session_settings(earlier, launched);
+        let folder = match &self.resumed {
+            Some(folder) => folder.clone(),
+            None => create_run(self.settings.out.as_deref(), &self.metadata(settings.seed))?,
+        };
+        let mut writer = resumed_writer.map_or_else(|| TraceWriter::create(&folder), Ok)?;
+        let show = &mut |progress| context.progress(Progress::Exploring(progress));
+        let mut error = statewalk_explore::explore(app, &settings, &mut writer, show).err().map(Error::from);
+        drop(servers);
+        if !self.file.properties.is_empty() && self.settings.person != Person::Records {
+            error = error.or(self.check_properties(&folder, &mut writer, &settings, context).err());
+        }
+
+        let run = Run::read(folder.clone())?;
+        match error {
+            Some(error) if run.screens() == 0 && run.findings().len() == 0 && self.resumed.is_none() => {
+                folder.discard();
+                Err(error)
+            }
+            error => {
+                let error = error.or(run.write_report().err());
+                Ok((run, error))
+            }
+        }
+    }
+
+    fn strategy(&self) -> StrategyName {
+        self.settings.strategy.unwrap_or(self.file.strategy)
+    }
+
+    fn read_earlier_runs(&self) -> Result<EarlierRuns, Error> {
+        let resumed = self.resumed.clone().map(Run::read).transpose()?;
+        let baseline = match self.settings.baseline.as_ref().or(self.file.baseline.as_ref()) {
+            Some(folder) => Trace::read(&RunFolder::open(folder)?)?,
+            None => Trace::default(),
+        };
+        let prior = self.settings.prior.as_ref().or(self.file.prior.as_ref());
+        if prior.is_some() && self.strategy() != StrategyName::Guided {
+            return Err(Error::usage("only the guided strategy can start from a prior run"));
+        }
+        let (found, steps) =
+            resumed.as_ref().map(|run| (run.account.findings.clone(), run.steps())).unwrap_or_default();
+        let prior = resumed.map(Ok).or_else(|| prior.map(Run::open)).transpose()?;
+        Ok(EarlierRuns {
+            baseline: baseline.findings,
+            prior: prior.map(|run| run.account.survey.model),
+            found,
+            steps,
+        })
+    }
+
+    /// Adds what the settings ask of the app and its driver, and refuses those that do not fit together.
+    fn complete_options(&mut self) -> Result<(), Error> {
+        let is_regui = self.strategy() == StrategyName::Regui;
+        let AppUnderTest { target, options, needs } = &mut self.app;
+        needs.coverage = self.settings.coverage || self.file.coverage;
+        needs.bounds = self.abstraction.equivalence.needs_bounds();
+        options.in_firefox = options.browser.as_deref().is_some_and(Firefox::is_named);
+        if is_regui && options.job_count() > 1 {
+            return Err(Error::usage(
+                "the regui strategy goes through the menus in order, and so takes only one job",
+            ));
+        }
+        if target.is_desktop() && (self.settings.system_events || self.file.system_events) {
+            return Err(Error::usage("system events are for web apps, and the target is a desktop program"));
+        }
+        if self.settings.person != Person::Absent {
+            if target.is_desktop() || target.is_on_device() {
+                return Err(Error::usage("a person's steps can be followed only in a browser"));
+            }
+            options.jobs = None;
+        }
+        Ok(())
+    }
+
+    /// Merges the caller's settings over the file's, and adds both to those that launching gave.
+    fn session_settings(&self, earlier: EarlierRuns, launched: Settings) -> Settings {
+        let (given, file) = (&self.settings, self.file);
+        let (time, steps) = match (given.time.or(file.time), given.steps.or(file.steps)) {
+            _ if given.person == Person::Records => (given.time, None),
+            (None, None) => (Some(DEFAULT_TIME), None),
+            limits => limits,
+        };
+        let shrink = !given.no_shrink && !file.no_shrink;
+        Settings {
+            time,
+            steps,
+            person: given.person,
+            // A run that goes on would otherwise make the same choices, and the same names, again.
+            seed: given.seed.or(file.seed).unwrap_or(DEFAULT_SEED).wrapping_add((earlier.steps as u64) << 32),
+            found: earlier.found,
+            fail_fast: given.fail_fast || file.fail_fast,
+            least_steps: self.least_steps,
+            shrink,
+            confirm_time: file.confirm_time.unwrap_or(if shrink {
+                launched.confirm_time
+            } else {
+                BRIEF_CONFIRMING
+            }),
+            ignore: file.ignore.clone(),
+            invariants: invariants(&file.properties),
+            baseline: earlier.baseline.into_iter().map(|finding| finding.failure).collect(),
+            abstraction: self.abstraction,
+            strategy: self.strategy(),
+            prior: earlier.prior.map(Arc::new),
+            jobs: self.app.options.job_count(),
+            system_events: given.system_events || file.system_events,
+            real_time: given.real_time || file.real_time,
+            values: file.values(),
+            ..launched
+        }
+    }
+
+    fn metadata(&self, seed: u64) -> RunMetadata {
+        RunMetadata {
+            statewalk: env!("CARGO_PKG_VERSION").to_owned(),
+            target: self.app.target.clone(),
+            seed,
+            app: self.app.options.clone(),
+            abstraction: self.abstraction,
+            properties: self.file.properties.iter().map(Property::to_text).collect(),
+            checks: self.file.checks.unwrap_or_default(),
+        }
+    }
+}
+
+/// What a run takes from its baseline, from its prior run, and from its own first part if it is resumed.
+struct EarlierRuns {
+    baseline: Vec<statewalk_ui::Finding>,
+    prior: Option<statewalk_model::Model>,
+    /// The findings and the number of steps of the first part.
+    found: Vec<statewalk_ui::Finding>,
+    steps: usize,
+}

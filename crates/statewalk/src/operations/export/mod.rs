@@ -1,0 +1,222 @@
+//! `export`: writes one view of a run or a model as a graph, or in the language of another tool.
+
+mod nets;
+mod pddl;
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display, Formatter};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+pub use statewalk_model::ViewName;
+use statewalk_model::asking::{Query, Question};
+use statewalk_model::{Model, View};
+use statewalk_store::{RunFolder, Trace};
+use statewalk_ui::text::count;
+
+use super::{TextOutput, WrittenFile, to_json};
+use crate::files::learned_model;
+use crate::files::run::{QueriedRun, RunMetadata, open_run};
+use crate::files::text::has_extension;
+use crate::settings::Formulas;
+use crate::settings::property::{Property, questions};
+use crate::{Context, Error};
+pub use pddl::{PddlExport, problem_beside};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase")]
+pub enum ExportFormat {
+    #[default]
+    Json,
+    Dot,
+    Mermaid,
+    Graphml,
+    Svg,
+    Specsharp,
+    Smv,
+    Pddl,
+    Fill,
+    Pnml,
+    Renew,
+}
+
+/// The fields are the flags of `statewalk export`.
+#[derive(Clone, Debug, Default)]
+pub struct ExportSettings {
+    /// A run's folder, or a `.dot`, `.fill` or `.pnml` file. By default it is the latest run.
+    pub model: Option<PathBuf>,
+    pub view: Option<ViewName>,
+    pub format: ExportFormat,
+    /// With no file, the result holds the text.
+    pub out: Option<PathBuf>,
+    pub goal: Option<String>,
+    pub formulas: Formulas,
+}
+
+impl ExportSettings {
+    fn has_goal_or_formula(&self) -> bool {
+        self.goal.is_some() || !self.formulas.is_empty()
+    }
+}
+
+one_of_results! {
+    pub enum ExportResult {
+        Graph(GraphExport),
+        Net(TextOutput),
+        Pddl(PddlExport),
+    }
+}
+
+#[derive(Serialize)]
+pub struct GraphExport {
+    #[serde(flatten)]
+    pub view: View,
+    /// The graph in its format, unless that is JSON or it was written to a file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip)]
+    pub out: Option<WrittenFile>,
+}
+
+impl Display for GraphExport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (nodes, edges) = (count(self.view.nodes.len(), "node"), count(self.view.edges.len(), "edge"));
+        match (&self.out, &self.text) {
+            (Some(out), _) => writeln!(f, "{nodes} and {edges}: {out}"),
+            (None, Some(text)) => f.write_str(text),
+            (None, None) => f.write_str(&to_json(&self.view)),
+        }
+    }
+}
+
+pub fn export(settings: &ExportSettings, context: &Context) -> Result<ExportResult, Error> {
+    match settings.model.as_deref() {
+        Some(file) if learned_model::is_dot_file(file) => of_learned_model(file, settings, context),
+        Some(file) if has_extension(file, "fill") || has_extension(file, "pnml") => {
+            nets::of_file(file, settings, context)
+        }
+        _ if matches!(settings.format, ExportFormat::Fill | ExportFormat::Pnml | ExportFormat::Renew) => {
+            nets::of_run(settings)
+        }
+        _ => of_run(settings, context),
+    }
+}
+
+fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult, Error> {
+    let name = match (settings.view, settings.format) {
+        (Some(ViewName::States), ExportFormat::Smv) if settings.goal.is_none() => ViewName::States,
+        _ if !settings.formulas.is_empty() => {
+            return Err(Error::usage("formulas are written only with --view states --format smv"));
+        }
+        (None, ExportFormat::Pddl) => return pddl::export(settings).map(ExportResult::Pddl),
+        (_, ExportFormat::Pddl) => {
+            return Err(Error::usage("PDDL is written of the whole run, with no --view"));
+        }
+        _ if settings.goal.is_some() => {
+            return Err(Error::usage("a goal is written only with --format pddl"));
+        }
+        (None | Some(ViewName::Navigation), ExportFormat::Specsharp | ExportFormat::Smv) => {
+            ViewName::Navigation
+        }
+        (_, ExportFormat::Smv) => {
+            return Err(Error::usage("SMV is written of the navigation and states views alone"));
+        }
+        (_, ExportFormat::Specsharp) => {
+            return Err(Error::usage("Spec# is written of the navigation view alone"));
+        }
+        (name, _) => name.unwrap_or(ViewName::Screens),
+    };
+    let folder = open_run(settings.model.as_deref())?;
+    let (trace, metadata) = (Trace::read(&folder)?, folder.about::<RunMetadata>()?);
+    let view = match (name, settings.format) {
+        (ViewName::Navigation, ExportFormat::Smv) => {
+            Model::inventory(trace.records(), metadata.abstraction).machine()
+        }
+        _ => View::of(name, trace.records(), metadata.abstraction),
+    };
+    let text = match settings.format {
+        ExportFormat::Specsharp => statewalk_report::specsharp(&view),
+        ExportFormat::Smv if view.nodes.is_empty() => {
+            return Err(Error::usage("the run has no states, and SMV needs one"));
+        }
+        ExportFormat::Smv if name == ViewName::Navigation => statewalk_report::navigation_smv(&view),
+        ExportFormat::Smv => {
+            states_smv(&folder, &view, settings.formulas.properties(&context.read_settings()?, &metadata)?)?
+        }
+        format => graph_text(&view, format)?,
+    };
+    graph_result(view, text, settings)
+}
+
+fn of_learned_model(
+    file: &Path,
+    settings: &ExportSettings,
+    context: &Context,
+) -> Result<ExportResult, Error> {
+    if !matches!(settings.view, None | Some(ViewName::States)) || settings.has_goal_or_formula() {
+        return Err(Error::usage("a learned model has only the states view, and takes no goal or formula"));
+    }
+    let diagram = learned_model::read(file, context)?.diagram;
+    let view = learned_model::view(&diagram);
+    let text = if settings.format == ExportFormat::Dot {
+        diagram.dot()
+    } else {
+        graph_text(&view, settings.format)?
+    };
+    graph_result(view, text, settings)
+}
+
+/// Writes the view in one of the formats that fit any graph.
+pub(super) fn graph_text(view: &View, format: ExportFormat) -> Result<String, Error> {
+    Ok(match format {
+        ExportFormat::Json => to_json(view),
+        ExportFormat::Dot => statewalk_report::dot(view),
+        ExportFormat::Mermaid => statewalk_report::mermaid(view),
+        ExportFormat::Graphml => statewalk_report::graphml(view),
+        ExportFormat::Svg => statewalk_report::svg(view).ok_or_else(|| {
+            let edges = view.edges.len();
+            Error::usage(format!("the view has {edges} edges, too many to draw; write it as dot or graphml"))
+        })?,
+        _ => {
+            return Err(Error::usage(
+                "this model cannot have that format; json, dot, mermaid, graphml and svg fit any",
+            ));
+        }
+    })
+}
+
+fn graph_result(view: View, text: String, settings: &ExportSettings) -> Result<ExportResult, Error> {
+    Ok(ExportResult::Graph(match &settings.out {
+        Some(file) => GraphExport { view, text: None, out: Some(WrittenFile::write(file, text)?) },
+        None => {
+            GraphExport { view, text: (settings.format != ExportFormat::Json).then_some(text), out: None }
+        }
+    }))
+}
+
+/// The file also defines a query for each screen, so that more can be asked of it.
+fn states_smv(folder: &RunFolder, view: &View, properties: Vec<Property>) -> Result<String, Error> {
+    let own = |text: &str| Question::new(text).expect("the formula is our own");
+    let screens: BTreeSet<_> = view
+        .nodes
+        .iter()
+        .filter(|node| !node.name.trim().is_empty())
+        .map(|node| Query::spell("screen", &node.name))
+        .collect();
+    let usual = ["home", "modal", "deadlock"].map(str::to_owned).into_iter().chain(screens);
+    let (mut asked, usual) = (questions(&properties), own(&usual.collect::<Vec<_>>().join(" | ")));
+    let fairness =
+        |question: &Question| question.fairness.iter().map(ToString::to_string).collect::<Vec<_>>();
+    if asked.windows(2).any(|pair| fairness(&pair[0]) != fairness(&pair[1])) {
+        return Err(Error::usage(
+            "the properties differ in their fairness, and an SMV file has one for all; give --formula",
+        ));
+    }
+    let run =
+        QueriedRun::new(folder, &Trace::read(folder)?, &[&asked[..], std::slice::from_ref(&usual)].concat())?;
+    properties.iter().try_for_each(|property| property.check_names(&run.walks))?;
+    if asked.is_empty() {
+        asked.push(own("AG EF home"));
+    }
+    Ok(statewalk_report::states_smv(&run.walks, &asked, &usual.queries().collect::<Vec<_>>()))
+}

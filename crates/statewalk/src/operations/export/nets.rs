@@ -1,0 +1,78 @@
+//! Exports interaction logic and Petri nets, from their files or from a run.
+
+use std::path::Path;
+
+use statewalk_model::{Model, View, ViewName};
+use statewalk_nets::pnml;
+use statewalk_nets::reference::Flat;
+use statewalk_store::Trace;
+
+use super::{ExportFormat, ExportResult, ExportSettings, graph_result, graph_text};
+use crate::files::nets::{read_logic, read_net};
+use crate::files::run::{RunMetadata, open_run};
+use crate::files::text::has_extension;
+use crate::operations::TextOutput;
+use crate::{Context, Error};
+
+pub fn of_file(file: &Path, settings: &ExportSettings, context: &Context) -> Result<ExportResult, Error> {
+    if settings.view.is_some() || settings.has_goal_or_formula() {
+        return Err(Error::usage("a model or a net has one view, and takes no goal or formula"));
+    }
+    let model = match has_extension(file, "pnml").then(|| read_net(file, context)) {
+        Some(Ok(net)) if settings.format == ExportFormat::Pnml => {
+            return as_text(pnml::write_net(&net), settings);
+        }
+        Some(Ok(net)) => return as_graph(statewalk_report::net_view(&net), settings),
+        Some(Err(error)) => read_logic(file, context).map_err(|_| error)?,
+        None => read_logic(file, context)?,
+    };
+    match settings.format {
+        ExportFormat::Renew => as_text(pnml::write_model(&model), settings),
+        ExportFormat::Pnml => as_text(pnml::write_net(&Flat::new(&model).stripped()), settings),
+        _ if model.drawing.elements.is_empty() => {
+            as_graph(statewalk_report::net_view(&Flat::new(&model).stripped()), settings)
+        }
+        _ => as_graph(statewalk_report::logic_view(&model), settings),
+    }
+}
+
+fn as_graph(view: View, settings: &ExportSettings) -> Result<ExportResult, Error> {
+    let text = graph_text(&view, settings.format)?;
+    graph_result(view, text, settings)
+}
+
+pub fn of_run(settings: &ExportSettings) -> Result<ExportResult, Error> {
+    let folder = open_run(settings.model.as_deref())?;
+    let (trace, metadata) = (Trace::read(&folder)?, folder.about::<RunMetadata>()?);
+    let is_net = settings.format == ExportFormat::Pnml;
+    let is_coarse = match settings.view {
+        _ if settings.has_goal_or_formula() => {
+            return Err(Error::usage("this format takes no goal or formula"));
+        }
+        Some(ViewName::Screens) if is_net => true,
+        None | Some(ViewName::States) => false,
+        Some(_) => {
+            return Err(Error::usage(
+                "a model is drafted of the states view, and a net of that or of screens",
+            ));
+        }
+    };
+    let (model, journal) = Model::with_journal(trace.records(), metadata.abstraction);
+    let Some(machine) = statewalk_report::Machine::of(&model, &journal, is_coarse) else {
+        return Err(Error::usage("the run has no states: the app never showed anything"));
+    };
+    match settings.format {
+        ExportFormat::Pnml => as_text(pnml::write_net(&machine.net()), settings),
+        ExportFormat::Fill => as_text(machine.fill(), settings),
+        _ => {
+            let model = statewalk_nets::fill::Model::read(&machine.fill());
+            let model =
+                model.map_err(|fault| Error::usage(format!("the run's draft is too large: {fault}")))?;
+            as_text(pnml::write_model(&model), settings)
+        }
+    }
+}
+
+fn as_text(text: String, settings: &ExportSettings) -> Result<ExportResult, Error> {
+    TextOutput::new(text, settings.out.as_deref(), "Written").map(ExportResult::Net)
+}

@@ -1,0 +1,198 @@
+//! Writes a suite, or a run's findings, as the files of a Playwright project.
+
+use std::fmt::{self, Display, Formatter};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use statewalk_explore::Player;
+use statewalk_jobs::{transcribe, transcribe_finding};
+use statewalk_store::{Trace, write_whole};
+use statewalk_testgen::playwright::{self, HEADER, Script, Setup};
+use statewalk_ui::{Finding, KnownFailure, Suite};
+
+use super::{GenerateSettings, IncompleteTest, SuiteFormat, SuiteProblems, SuiteSize};
+use crate::files::playwright::{DEMO_FOLDER, can_judge, setup};
+use crate::files::run::{RunMetadata, open_run};
+use crate::files::suite::{self, relative_to};
+use crate::operations::{NewFailure, OperationResult, WrittenFile};
+use crate::settings::{AppOptions, SettingsFile};
+use crate::targets::{AppUnderTest, Target, demo};
+use crate::{Context, Error, Progress};
+
+const EXTENSIONS: [&str; 3] = ["js", "mjs", "ts"];
+
+#[derive(Serialize)]
+pub struct PlaywrightExport {
+    #[serde(flatten)]
+    pub size: SuiteSize,
+    pub out: WrittenFile,
+    #[serde(flatten)]
+    pub problems: SuiteProblems,
+}
+
+impl Display for PlaywrightExport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}\n{}", self.size, self.out, self.problems)
+    }
+}
+
+/// Exports tests that exist already: those of a stored suite, or the steps of a run's findings.
+pub(super) fn convert(
+    settings: &GenerateSettings,
+    file: &SettingsFile,
+    context: &Context,
+) -> Result<OperationResult<PlaywrightExport>, Error> {
+    let chooses_tests =
+        settings.criterion.is_some() || settings.max_tests.is_some() || settings.time.is_some();
+    if settings.format != SuiteFormat::Playwright || chooses_tests {
+        let source = if settings.findings { "--findings" } else { "a suite in place of a run" };
+        return Err(Error::usage(format!(
+            "{source} needs --format playwright, and takes no flag that chooses tests"
+        )));
+    }
+    let project = PlaywrightProject::new(&settings.out)?;
+    let (target, options, suite, findings) = match &settings.model {
+        Some(file) if !settings.findings => {
+            let (header, suite) = suite::read(file)?;
+            (header.target, header.app, suite, Vec::new())
+        }
+        run => {
+            let folder = open_run(run.as_deref())?;
+            let RunMetadata { target, app, .. } = folder.about()?;
+            (target, app, Suite::default(), Trace::read(&folder)?.findings)
+        }
+    };
+    let app = AppUnderTest::stored(&target, &options, &settings.app, file, context)?;
+    context.progress(Progress::Starting);
+    let ((scripts, incomplete), new) = app.with_session(&[], file, context, |player| {
+        if settings.findings {
+            return Ok((project.write_findings(player, &app, &findings, context)?, Vec::new()));
+        }
+        let written = project.write_suite(player, &app.target, &app.options, &suite, context)?;
+        Ok((written, player.new_failures(|failure| suite.knows(failure))?))
+    })?;
+    let steps = scripts.iter().map(|script| script.stops.len().saturating_sub(1)).sum();
+    let size = SuiteSize { tests: scripts.len(), steps, coverage: Vec::new() };
+    let problems = SuiteProblems { failures: NewFailure::all(&new), incomplete };
+    let value = PlaywrightExport { size, out: WrittenFile(settings.out.clone()), problems };
+    Ok(OperationResult { found_fault: value.problems.has_fault(), value, error: None })
+}
+
+pub(in crate::operations) struct PlaywrightProject {
+    folder: PathBuf,
+    /// The one file to write, if the tests are to have no configuration beside them.
+    file: Option<PathBuf>,
+}
+
+fn incomplete(script: &Script) -> Option<IncompleteTest> {
+    Some(IncompleteTest { test: script.name.clone(), reason: script.cut.clone()? })
+}
+
+/// Only what statewalk wrote is ever replaced.
+fn check_free(file: &Path) -> Result<(), Error> {
+    match fs::read(file) {
+        Ok(old) if !old.is_empty() && !old.starts_with(HEADER.as_bytes()) => Err(Error::usage(format!(
+            "{} is there already, and statewalk did not write it; give --out another name",
+            file.display()
+        ))),
+        _ => Ok(()),
+    }
+}
+
+impl PlaywrightProject {
+    pub fn new(out: &Path) -> Result<Self, Error> {
+        let is_file = out.extension().is_some_and(|end| EXTENSIONS.iter().any(|known| end == *known));
+        if !is_file && out.is_file() {
+            return Err(Error::usage(format!(
+                "{} is a file; for Playwright, give --out a folder or a .js file",
+                out.display()
+            )));
+        }
+        let folder = if is_file { out.parent().unwrap_or(out) } else { out }.to_owned();
+        let project = Self { folder, file: is_file.then(|| out.to_owned()) };
+        check_free(&project.spec("statewalk")).map(|()| project)
+    }
+
+    fn spec(&self, name: &str) -> PathBuf {
+        self.file.clone().unwrap_or_else(|| self.folder.join(format!("{name}.spec.js")))
+    }
+
+    pub fn write_suite(
+        &self,
+        player: &mut Player<'_>,
+        target: &Target,
+        options: &AppOptions,
+        suite: &Suite,
+        context: &Context,
+    ) -> Result<(Vec<Script>, Vec<IncompleteTest>), Error> {
+        let (mut setup, mut scripts) = (self.prepare(player, target, options)?, Vec::new());
+        for (done, test) in suite.tests.iter().enumerate() {
+            context.progress(Progress::Job(statewalk_jobs::Progress::Transcribing {
+                done,
+                tests: suite.tests.len(),
+            }));
+            scripts.push(transcribe(player, test)?);
+        }
+        setup.known = suite.known_failures.iter().map(KnownFailure::failure).collect();
+        let met = player.met().iter().map(|met| met.failure.clone());
+        setup.known.extend(met.filter(|failure| player.settings().ignores(failure)));
+        write_whole(&self.spec("statewalk"), playwright::spec(&setup, &scripts))?;
+        let incomplete = scripts.iter().filter_map(incomplete).collect();
+        Ok((scripts, incomplete))
+    }
+
+    fn write_findings(
+        &self,
+        player: &mut Player<'_>,
+        app: &AppUnderTest,
+        findings: &[Finding],
+        context: &Context,
+    ) -> Result<(Vec<Script>, Vec<IncompleteTest>), Error> {
+        let (setup, mut scripts, mut left_out) =
+            (self.prepare(player, &app.target, &app.options)?, Vec::new(), Vec::new());
+        for finding in findings {
+            let id = &finding.failure.id;
+            if !can_judge(&finding.failure) {
+                context.warn(format!("finding {id} has no test, since only statewalk can judge a property"));
+                continue;
+            }
+            let script = transcribe_finding(player, finding)?;
+            if let Some(test) = incomplete(&script) {
+                left_out.push(test);
+                continue;
+            }
+            // A single file holds all of the findings. In a folder, each has a file of its own.
+            let (file, first) =
+                (self.spec(&format!("finding-{id}")), if self.file.is_some() { 0 } else { scripts.len() });
+            scripts.push(script);
+            check_free(&file)?;
+            write_whole(&file, playwright::spec(&setup, &scripts[first..]))?;
+        }
+        Ok((scripts, left_out))
+    }
+
+    /// Learns how to sign in, and writes the files that the tests need beside them.
+    fn prepare(
+        &self,
+        player: &mut Player<'_>,
+        target: &Target,
+        options: &AppOptions,
+    ) -> Result<Setup, Error> {
+        let mut setup =
+            setup(target, options, |path| relative_to(&self.spec("any"), path).display().to_string())?;
+        if *target == Target::Demo {
+            for (name, content) in demo::FILES {
+                write_whole(&self.folder.join(DEMO_FOLDER).join(name), content)?;
+            }
+        }
+        player.restore_server()?;
+        setup.sign_in = player.transcribe_start()?;
+        let has_config =
+            EXTENSIONS.iter().any(|end| self.folder.join(format!("playwright.config.{end}")).exists());
+        if self.file.is_none() && !has_config {
+            write_whole(&self.folder.join("playwright.config.js"), playwright::config(&setup))?;
+        }
+        Ok(setup)
+    }
+}

@@ -1,0 +1,130 @@
+//! How much a generated suite covers, and which requirements it leaves.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::Serialize;
+use statewalk_jobs::{Ending, Generated};
+use statewalk_testgen::{Aim, Chart, Criterion, Goals, Requirements, Walk};
+use statewalk_ui::text::count;
+
+use super::SuiteProblems;
+use crate::operations::WrittenFile;
+use crate::operations::coverage::CoveredCount;
+use crate::operations::result::{as_object, first_lines, write_lines};
+
+const MOST_LISTED: usize = 10;
+
+#[derive(Serialize)]
+pub struct SuiteSize {
+    pub tests: usize,
+    pub steps: usize,
+    /// What the suite was made for comes first.
+    #[serde(serialize_with = "as_object")]
+    pub coverage: Vec<(String, CoveredCount)>,
+}
+
+#[derive(Serialize)]
+pub struct GeneratedSuite {
+    #[serde(flatten)]
+    pub size: SuiteSize,
+    /// Why drafting ended: `exhausted`, `max-tests` or `time`.
+    pub stopped: &'static str,
+    /// The requirements that no test could meet, though every way was tried.
+    pub infeasible: Vec<String>,
+    /// The other requirements that are not met.
+    pub left: Vec<String>,
+    #[serde(flatten)]
+    pub problems: SuiteProblems,
+    /// No file is written if no test could be made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out: Option<WrittenFile>,
+    #[serde(skip)]
+    unmet: Vec<String>,
+    #[serde(skip)]
+    why_unmet: &'static str,
+    #[serde(skip)]
+    keeps_data: bool,
+}
+
+impl GeneratedSuite {
+    /// The tests of a learned model have no aim.
+    pub(super) fn new(
+        aim: Option<Aim>,
+        generated: &Generated,
+        goals: &dyn Goals,
+        chart: &Chart<'_>,
+        problems: SuiteProblems,
+        out: Option<WrittenFile>,
+    ) -> Self {
+        let Generated { suite, unmet, unsteady, ending } = generated;
+        let walks: Vec<_> = suite.tests.iter().map(|test| Walk::of_test(test, chart)).collect();
+        let measure =
+            |criterion, most_listed| Requirements::new(criterion, chart).measure(&walks, most_listed);
+        let describe =
+            |numbers: &[usize]| numbers.iter().map(|&goal| goals.describe(goal)).collect::<Vec<_>>();
+        let (own, unmet) = if let Some(Aim::Cover(criterion)) = aim {
+            let own = measure(criterion, usize::MAX);
+            (CoveredCount::of(&own), own.uncovered)
+        } else {
+            (CoveredCount::new(goals.count() - unmet.len(), goals.count()), describe(unmet))
+        };
+        let mut coverage = vec![(aim.map_or("walks".to_owned(), |aim| aim.to_string()), own)];
+        for criterion in Criterion::USUAL.into_iter().filter(|&criterion| aim != Some(Aim::Cover(criterion)))
+        {
+            coverage.push((criterion.to_string(), CoveredCount::of(&measure(criterion, 0))));
+        }
+        let (stopped, why_unmet) = match ending {
+            Ending::Exhausted => ("exhausted", "left, since no steady way was found"),
+            Ending::Tests => ("max-tests", "left at --max-tests"),
+            Ending::Time => ("time", "left when the --time was up"),
+        };
+        // The other aims ask only for what the run has done, and a draft has done what was unsteady.
+        let has_tried_all = *ending == Ending::Exhausted && matches!(aim, Some(Aim::Cover(_)));
+        let unsteady = describe(unsteady);
+        let (infeasible, left) =
+            unmet.iter().cloned().partition(|each| has_tried_all && !unsteady.contains(each));
+        let size = SuiteSize { tests: suite.tests.len(), steps: suite.steps(), coverage };
+        Self {
+            size,
+            stopped,
+            infeasible,
+            left,
+            problems,
+            out,
+            unmet,
+            why_unmet,
+            keeps_data: suite.keeps_data,
+        }
+    }
+}
+
+impl Display for SuiteSize {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} with {}", count(self.tests, "test"), count(self.steps, "step"))
+    }
+}
+
+impl Display for GeneratedSuite {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}.", self.size)?;
+        for (index, (name, covered)) in self.size.coverage.iter().enumerate() {
+            if index == 0 || *name == Criterion::Event.to_string() {
+                writeln!(f, "{name}: {covered}")?;
+            }
+        }
+        if !self.unmet.is_empty() {
+            writeln!(f, "{} {}:", count(self.unmet.len(), "requirement"), self.why_unmet)?;
+            write_lines(f, first_lines(self.unmet.iter(), MOST_LISTED))?;
+        }
+        if self.keeps_data {
+            writeln!(
+                f,
+                "The server keeps what tests do, so they expect less of its data. With --reset they would expect all of it."
+            )?;
+        }
+        match &self.out {
+            Some(out) => writeln!(f, "{}The suite: {out}", self.problems),
+            None => writeln!(f, "{}No test could be made, so no suite was written.", self.problems),
+        }
+    }
+}

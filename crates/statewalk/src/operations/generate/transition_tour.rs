@@ -1,0 +1,95 @@
+//! Makes tests from a learned model: walks that together take each of its transitions.
+
+use std::collections::HashSet;
+use std::fmt::{self, Display, Formatter};
+
+use serde::Serialize;
+use statewalk_learn::diagram::Diagram;
+use statewalk_model::Journal;
+use statewalk_testgen::{Script, Scripted};
+use statewalk_ui::text::count;
+
+use super::{GenerateSettings, SuiteFormat, SuiteSize};
+use crate::Error;
+use crate::operations::WrittenFile;
+use crate::operations::coverage::CoveredCount;
+
+/// A walk takes on no more transitions once it has this many.
+const LONG: usize = 10;
+/// Every file of walks starts with this.
+const START: &str = "{\"test\":";
+
+/// The walks of a model that has no app, written for a harness of the user's.
+#[derive(Serialize)]
+pub struct TransitionTour {
+    #[serde(flatten)]
+    pub size: SuiteSize,
+    pub out: WrittenFile,
+    #[serde(skip)]
+    covered: String,
+}
+
+impl Display for TransitionTour {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}, for {}: {}", self.size, self.covered, self.out)
+    }
+}
+
+#[derive(Serialize)]
+struct TourLine<'m> {
+    test: usize,
+    events: Vec<TourEvent<'m>>,
+}
+
+#[derive(Serialize)]
+struct TourEvent<'m> {
+    event: &'m str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<&'m str>,
+}
+
+/// Spells the walks with the events of the run from which the model was learned.
+pub fn scripts(model: &Diagram, journal: &Journal) -> Result<Vec<Script>, Error> {
+    let wishes = Scripted::wishes_by_name(journal);
+    let step = |link: usize| {
+        let link = &model.links[link];
+        let whole = link.output.as_ref().map(|output| format!("{} / {output}", link.event));
+        whole.and_then(|whole| wishes.get(&whole)).or(wishes.get(&link.event)).cloned().ok_or_else(|| {
+            Error::usage(format!("the model's event {:?} is not one of its run's; learn it with no --abstract that renames events", link.event))
+        })
+    };
+    model.tour(LONG).into_iter().map(|walk| walk.into_iter().map(step).collect()).collect()
+}
+
+/// Writes the walks as JSON Lines.
+pub fn write(model: &Diagram, settings: &GenerateSettings) -> Result<TransitionTour, Error> {
+    if settings.format != SuiteFormat::Json {
+        return Err(Error::usage(
+            "only a model that was learned from a run gives Playwright tests; name it with --run",
+        ));
+    }
+    if std::fs::read(&settings.out).is_ok_and(|old| !old.is_empty() && !old.starts_with(START.as_bytes())) {
+        return Err(Error::usage(format!(
+            "{} holds something else; choose another --out",
+            settings.out.display()
+        )));
+    }
+    let mut walks = model.tour(LONG);
+    walks.truncate(settings.max_tests.map_or(usize::MAX, Into::into));
+    let event = |&link: &usize| TourEvent {
+        event: &model.links[link].event,
+        output: model.links[link].output.as_deref(),
+    };
+    let lines =
+        (1..).zip(&walks).map(|(test, walk)| TourLine { test, events: walk.iter().map(event).collect() });
+    let text: String = lines
+        .map(|line| serde_json::to_string(&line).expect("it holds only texts and numbers") + "\n")
+        .collect();
+    let (covered, total) = (walks.iter().flatten().collect::<HashSet<_>>().len(), model.links.len());
+    let coverage = vec![("transition".to_owned(), CoveredCount::new(covered, total))];
+    Ok(TransitionTour {
+        size: SuiteSize { tests: walks.len(), steps: walks.iter().map(Vec::len).sum(), coverage },
+        out: WrittenFile::write(&settings.out, text)?,
+        covered: format!("{covered} of {}", count(total, "transition")),
+    })
+}

@@ -1,0 +1,194 @@
+//! Learns a Mealy machine by experiment, with L* or L#.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::Serialize;
+use statewalk_learn::active::{Algorithm, Dialogue, Mealy, Oracle, Outcome, Settings, Shortcuts, Stop};
+use statewalk_ui::text::count;
+
+use super::system::{SystemKind, stop_error, with_system};
+use super::{EquivalenceOracleName, ExperimentSettings, LearnSettings, size, write_model, write_text};
+use crate::operations::result::numbered;
+use crate::operations::{OperationResult, WrittenFile};
+use crate::{Context, Error};
+
+const WP_DEPTH: u8 = 2;
+
+#[derive(Serialize)]
+pub struct ActiveLearningResult {
+    pub algorithm: String,
+    pub queries: u64,
+    pub steps: u64,
+    pub rounds: usize,
+    #[serde(flatten)]
+    pub outcome: ActiveLearningOutcome,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ActiveLearningOutcome {
+    /// The same inputs gave two answers.
+    Nondeterministic { first: Vec<InputAndOutput>, second: Vec<InputAndOutput> },
+    /// The system broke an independence or a symmetry that was declared.
+    Contradiction { seen: Vec<InputAndOutput>, declared: Vec<InputAndOutput> },
+    #[serde(untagged)]
+    Hypothesis {
+        /// Whether it has passed the oracle.
+        complete: bool,
+        #[serde(flatten)]
+        machine: Option<LearnedMachine>,
+    },
+}
+
+#[derive(Serialize)]
+pub struct InputAndOutput {
+    pub input: String,
+    pub output: String,
+}
+
+#[derive(Serialize)]
+pub struct LearnedMachine {
+    pub states: usize,
+    pub transitions: usize,
+    pub inputs: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out: Option<WrittenFile>,
+}
+
+pub fn learn(
+    settings: &LearnSettings,
+    algorithm: Algorithm,
+    context: &Context,
+) -> Result<OperationResult<ActiveLearningResult>, Error> {
+    let experiments = &settings.experiments;
+    let Outcome { machine, stop, queries, steps, rounds } =
+        with_system(settings, Vec::new(), context, |system, kind| {
+            let most_states =
+                experiments.max_states.unwrap_or(if matches!(kind, SystemKind::App) { 50 } else { 1000 });
+            let (oracle, shortcuts) =
+                (oracle(experiments, kind, settings.seed)?, shortcuts(experiments, system.inputs())?);
+            Ok(statewalk_learn::active::learn(system, Settings { algorithm, oracle, shortcuts, most_states }))
+        })?;
+    let pairs = |all: &Dialogue| {
+        all.iter().cloned().map(|(input, output)| InputAndOutput { input, output }).collect()
+    };
+    let outcome = match &stop {
+        Some(Stop::Nondeterministic(first, second)) => {
+            ActiveLearningOutcome::Nondeterministic { first: pairs(first), second: pairs(second) }
+        }
+        Some(Stop::WrongShortcut(seen, declared)) => {
+            ActiveLearningOutcome::Contradiction { seen: pairs(seen), declared: pairs(declared) }
+        }
+        _ => ActiveLearningOutcome::Hypothesis {
+            complete: stop.is_none(),
+            machine: machine.as_ref().map(|machine| write_machine(machine, settings)).transpose()?,
+        },
+    };
+    let found_fault = matches!(stop, Some(Stop::Nondeterministic(..)));
+    let error = stop.and_then(|stop| match stop {
+        Stop::Nondeterministic(..) => None,
+        Stop::Time if machine.is_some() => None,
+        Stop::Time => Some(Error::usage(
+            "the time was up before the first hypothesis; give more --time, or fewer inputs",
+        )),
+        Stop::TooLarge(_) => {
+            Some(Error::usage(format!("{stop}; leave what counts out of its output, or raise --max-states")))
+        }
+        other => Some(stop_error(other)),
+    });
+    let value = ActiveLearningResult { algorithm: algorithm.to_string(), queries, steps, rounds, outcome };
+    Ok(OperationResult { value, found_fault, error })
+}
+
+fn write_machine(machine: &Mealy, settings: &LearnSettings) -> Result<LearnedMachine, Error> {
+    let diagram = machine.diagram();
+    let out = match settings.experiments.iots.as_deref() {
+        None | Some("") => write_model(&diagram, settings)?,
+        Some(separator) => write_model(&diagram.with_single_messages(separator), settings)?,
+    };
+    Ok(LearnedMachine {
+        states: machine.states(),
+        transitions: diagram.links.len(),
+        inputs: machine.inputs.clone(),
+        out,
+    })
+}
+
+impl Display for ActiveLearningResult {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let queries = if self.queries == 1 { "query" } else { "queries" };
+        let cost = format!("{} {queries}, {}", self.queries, count(self.steps as usize, "step"));
+        let list = |name: &str, pairs: &[InputAndOutput]| -> Vec<_> {
+            let pairs = numbered(pairs.iter().map(|pair| format!("{} -> {}", pair.input, pair.output)));
+            [format!("{name}:")].into_iter().chain(pairs).collect()
+        };
+        match &self.outcome {
+            ActiveLearningOutcome::Nondeterministic { first, second } => {
+                let advice = "Leave what varies out of the output, or make the reset complete.";
+                writeln!(f, "The same inputs gave two answers, after {cost}. {advice}")?;
+                write_text(f, &[list("first", first), list("second", second)].concat(), None)
+            }
+            ActiveLearningOutcome::Contradiction { seen, declared } => {
+                write_text(f, &[list("seen", seen), list("declared", declared)].concat(), None)
+            }
+            ActiveLearningOutcome::Hypothesis { machine: None, .. } => Ok(()),
+            ActiveLearningOutcome::Hypothesis { complete, machine: Some(machine) } => {
+                let doubt = if *complete { "" } else { " This hypothesis has not passed the oracle." };
+                let line = format!(
+                    "{}: {}, after {cost}.{doubt}",
+                    self.algorithm,
+                    size(machine.states, machine.transitions)
+                );
+                write_text(f, &[line], machine.out.as_ref())
+            }
+        }
+    }
+}
+
+fn oracle<'m>(settings: &ExperimentSettings, kind: SystemKind<'m>, seed: u64) -> Result<Oracle<'m>, Error> {
+    // The default is as many tests as take some seconds on a system of that speed.
+    let tests = settings.tests.unwrap_or(match kind {
+        SystemKind::File(machine) => (3 * machine.inputs.len().pow(2)).clamp(500, 2000) as u32,
+        SystemKind::Command { has_reset_line: true } => 100,
+        SystemKind::Command { has_reset_line: false } | SystemKind::App => 5,
+    });
+    Ok(match (settings.oracle, kind) {
+        (None | Some(EquivalenceOracleName::Perfect), SystemKind::File(machine)) => Oracle::Perfect(machine),
+        (Some(EquivalenceOracleName::Perfect), _) => {
+            return Err(Error::usage(
+                "only a machine in a .dot file has a perfect oracle; take wp or random-wp",
+            ));
+        }
+        (Some(EquivalenceOracleName::Wp), _) => {
+            Oracle::Wp { depth: settings.lookahead.unwrap_or(WP_DEPTH).into() }
+        }
+        (None | Some(EquivalenceOracleName::RandomWp), _) => Oracle::RandomWp { tests: tests as usize, seed },
+    })
+}
+
+fn shortcuts(settings: &ExperimentSettings, inputs: &[String]) -> Result<Shortcuts, Error> {
+    let words = |list: &String| {
+        let words: Vec<_> =
+            list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+        if words.len() < 2 {
+            Err(Error::usage(format!("{list:?} needs two words or more, parted by commas")))
+        } else {
+            Ok(words)
+        }
+    };
+    let group = |word: String| {
+        let is_whole = inputs.contains(&word);
+        let fits =
+            |input: &usize| if is_whole { inputs[*input] == word } else { inputs[*input].contains(&word) };
+        let group: Vec<_> = (0..inputs.len()).filter(fits).collect();
+        if group.is_empty() {
+            Err(Error::usage(format!("no input has {word:?} in its name")))
+        } else {
+            Ok(group)
+        }
+    };
+    let independent = settings.independent.iter().map(|list| words(list)?.into_iter().map(group).collect());
+    let independent = independent.collect::<Result<Vec<_>, Error>>()?;
+    let symmetric = settings.symmetric.iter().map(words).collect::<Result<Vec<_>, _>>()?;
+    Shortcuts::new(inputs, &independent, &symmetric).map_err(|fault| Error::usage(fault.message))
+}

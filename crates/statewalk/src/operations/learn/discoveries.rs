@@ -1,0 +1,148 @@
+//! What a passive learner found besides its automaton: invariants, scenarios or clusters.
+
+use serde::Serialize;
+use statewalk_learn::passive::{Cluster, Facts, Invariant, Learner, Scenario};
+use statewalk_learn::{Corpus, Fault, Sample, Trace};
+use statewalk_ui::text::count;
+
+use crate::Context;
+use crate::operations::result::first_lines;
+
+const MOST_LISTED: usize = 200;
+const MOST_TRACES: usize = 10;
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum LearnerDiscoveries {
+    /// The patterns are the invariants of the stricter kinds.
+    Invariants {
+        invariants: Vec<String>,
+        patterns: Vec<String>,
+    },
+    Scenarios {
+        scenarios: Vec<ScenarioSummary>,
+    },
+    Clusters {
+        clusters: Vec<TraceCluster>,
+        classified: Vec<ClassifiedTrace>,
+    },
+}
+
+#[derive(Serialize)]
+pub struct ScenarioSummary {
+    pub expression: String,
+    pub traces: usize,
+}
+
+#[derive(Serialize)]
+pub struct TraceCluster {
+    pub label: String,
+    pub traces: Vec<String>,
+}
+
+/// A trace that had no label, with that of the cluster which recognises it.
+#[derive(Serialize)]
+pub struct ClassifiedTrace {
+    pub trace: String,
+    pub label: Option<String>,
+}
+
+impl LearnerDiscoveries {
+    pub(super) fn new(facts: Facts, corpus: &Corpus, name: impl Fn(&Trace) -> String) -> Option<Self> {
+        Some(match facts {
+            Facts::None => return None,
+            Facts::Invariants(all) => {
+                let (stricter, plain): (Vec<_>, Vec<_>) =
+                    all.iter().partition(|each| each.relation.is_stricter());
+                let [invariants, patterns] = [plain, stricter].map(|some: Vec<&Invariant>| {
+                    let mut lines: Vec<_> = some.iter().map(|each| each.describe(corpus)).collect();
+                    lines.sort();
+                    lines
+                });
+                Self::Invariants { invariants, patterns }
+            }
+            Facts::Scenarios(all) => {
+                let summary = |Scenario { expression, traces }| ScenarioSummary { expression, traces };
+                Self::Scenarios { scenarios: all.into_iter().map(summary).collect() }
+            }
+            Facts::Classifier(classifier) => {
+                let has_labels = classifier.clusters.iter().any(|cluster| !cluster.label.is_empty());
+                let unlabelled =
+                    corpus.traces.iter().filter(|trace| has_labels && is_unlabelled(corpus, trace));
+                let label = |trace| classifier.classify(corpus, trace).map(|cluster| cluster.label.clone());
+                let classified = unlabelled
+                    .map(|trace| ClassifiedTrace { trace: name(trace), label: label(trace) })
+                    .collect();
+                let summary = |Cluster { label, traces, .. }| TraceCluster { label, traces };
+                Self::Clusters {
+                    clusters: classifier.clusters.into_iter().map(summary).collect(),
+                    classified,
+                }
+            }
+        })
+    }
+
+    pub(super) fn lines(&self) -> Vec<String> {
+        let section = |noun, lines: Vec<String>| headed_list(noun, "", lines, MOST_LISTED);
+        match self {
+            Self::Invariants { invariants, patterns } => {
+                [section("invariant", invariants.clone()), section("stricter pattern", patterns.clone())]
+                    .concat()
+            }
+            Self::Scenarios { scenarios } => {
+                let line =
+                    |each: &ScenarioSummary| format!("{}: {}", count(each.traces, "trace"), each.expression);
+                section("scenario", scenarios.iter().map(line).collect())
+            }
+            Self::Clusters { clusters, classified } => {
+                let clusters = clusters.iter().map(|TraceCluster { label, traces }| {
+                    let label = if label.is_empty() { String::new() } else { format!("{label:?}, ") };
+                    format!("{label}{}, such as {}", count(traces.len(), "trace"), traces[0])
+                });
+                let classified = classified.iter().map(|ClassifiedTrace { trace, label }| {
+                    format!(
+                        "{trace}: {}",
+                        label.as_deref().unwrap_or("unknown; give it a label, or add --ask")
+                    )
+                });
+                let classified = headed_list("trace", " with no label", classified.collect(), MOST_TRACES);
+                [section("cluster", clusters.collect()), classified].concat()
+            }
+        }
+    }
+}
+
+/// The first lines, under a heading that counts all of them. An empty list has no heading.
+pub(super) fn headed_list(noun: &str, after_noun: &str, lines: Vec<String>, most: usize) -> Vec<String> {
+    if lines.is_empty() {
+        return lines;
+    }
+    [vec![format!("{}{after_noun}:", count(lines.len(), noun))], first_lines(lines.iter(), most)].concat()
+}
+
+fn is_unlabelled(corpus: &Corpus, trace: &Trace) -> bool {
+    matches!(corpus.label(trace), "" | "?")
+}
+
+/// Asks the user for the class of each trace that is not recognised.
+/// Each answer is learned at once, so that similar traces are not asked about again.
+pub fn ask_for_labels(corpus: &mut Corpus, learner: &dyn Learner, context: &Context) -> Result<(), Fault> {
+    let mut next = 0;
+    loop {
+        let labelled = corpus.traces.iter().filter(|trace| !is_unlabelled(corpus, trace)).collect();
+        let Facts::Classifier(classifier) = learner.learn(&Sample { corpus, traces: labelled })?.facts else {
+            return Ok(());
+        };
+        let is_unknown =
+            |trace: &Trace| is_unlabelled(corpus, trace) && classifier.classify(corpus, trace).is_none();
+        let Some(place) = (next..corpus.traces.len()).find(|&place| is_unknown(&corpus.traces[place])) else {
+            return Ok(());
+        };
+        let trace = &corpus.traces[place];
+        let events = corpus.spell(&trace.events).join("; ");
+        let question = format!("What class is trace {}? Enter skips it. {events}", trace.name);
+        let Some(label) = context.frontend.ask(&question) else { return Ok(()) };
+        corpus.classify(place, label.trim());
+        next = place + 1;
+    }
+}

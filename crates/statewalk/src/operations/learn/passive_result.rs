@@ -1,0 +1,103 @@
+//! The result of learning from traces, as JSON and as text.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::Serialize;
+use statewalk_ui::text::count;
+
+use super::discoveries::headed_list;
+use super::{LearnerDiscoveries, size, write_text};
+use crate::operations::WrittenFile;
+use crate::operations::result::as_object;
+
+const MOST_LISTED: usize = 10;
+
+#[derive(Serialize)]
+pub struct PassiveLearningResult {
+    pub algorithm: String,
+    pub states: usize,
+    pub transitions: usize,
+    pub traces: usize,
+    pub events: usize,
+    pub alphabet: Vec<String>,
+    pub read: Vec<LogSummary>,
+    /// The share of the held-out traces that the model accepts.
+    pub fitness: Option<f64>,
+    pub held_out: usize,
+    /// How many of them it accepts.
+    #[serde(skip)]
+    pub fitting: usize,
+    pub unusual: Vec<UnusualTrace>,
+    #[serde(flatten)]
+    pub discoveries: Option<LearnerDiscoveries>,
+    #[serde(flatten)]
+    pub feedback: Option<FeedbackSummary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub out: Option<WrittenFile>,
+}
+
+/// How a log was read.
+#[derive(Clone, Serialize)]
+pub struct LogSummary {
+    pub file: String,
+    pub format: String,
+    /// The name and the role of each column.
+    #[serde(serialize_with = "as_object")]
+    pub columns: Vec<(String, String)>,
+    pub skipped: usize,
+}
+
+#[derive(Serialize)]
+pub struct UnusualTrace {
+    pub trace: String,
+    pub reason: String,
+    pub probability: f64,
+}
+
+/// The experiments that gave the learner more traces.
+#[derive(Serialize)]
+pub struct FeedbackSummary {
+    pub queries: usize,
+    pub steps: u64,
+    pub refuted: Vec<RefutingTest>,
+}
+
+/// A test on which the system did not do what an earlier model said.
+#[derive(Serialize)]
+pub struct RefutingTest {
+    pub inputs: Vec<String>,
+    pub expected: String,
+    pub seen: String,
+}
+
+impl Display for PassiveLearningResult {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (traces, events) = (count(self.traces, "trace"), count(self.events, "event"));
+        writeln!(
+            f,
+            "{}: {}, from {traces} with {events}.",
+            self.algorithm,
+            size(self.states, self.transitions)
+        )?;
+        if let Some(fitness) = self.fitness {
+            writeln!(
+                f,
+                "Fitness on held-out traces: {} of {} ({:.1}%).",
+                self.fitting,
+                self.held_out,
+                100.0 * fitness
+            )?;
+        }
+        let mut lines = self.discoveries.as_ref().map(LearnerDiscoveries::lines).unwrap_or_default();
+        let unusual = self.unusual.iter().map(|each| format!("{}: {}", each.trace, each.reason));
+        lines.extend(headed_list("unusual trace", "", unusual.collect(), MOST_LISTED));
+        if let Some(FeedbackSummary { queries, steps, refuted }) = &self.feedback {
+            lines.push(format!("{} with {}.", count(*queries, "experiment"), count(*steps as usize, "step")));
+            let refuted = refuted.iter().map(|RefutingTest { inputs, expected, seen }| {
+                format!("{}: expected {expected}, and saw {seen}", inputs.join("; "))
+            });
+            lines.extend(headed_list("test", " refuted a model on the way", refuted.collect(), MOST_LISTED));
+        }
+        write_text(f, &lines, self.out.as_ref())
+    }
+}

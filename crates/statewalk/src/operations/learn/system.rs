@@ -1,0 +1,160 @@
+//! Sets up the system that experiments are made on: a machine in a file, a command, or an app.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use statewalk_explore::ExploreError;
+use statewalk_jobs::{Interface, Subject};
+use statewalk_learn::active::{Mealy, Simulation, Stop, System};
+use statewalk_ui::Wildcard;
+
+use super::{LearnSettings, LearningAlgorithm};
+use crate::files::{learned_model, logs};
+use crate::processes::stdio::StdioSystem;
+use crate::settings::SettingsFile;
+use crate::targets::{AppUnderTest, Target, TargetName};
+use crate::{Context, Error, Progress};
+
+const APP_TIME: Duration = Duration::from_secs(300);
+
+#[derive(Clone, Copy)]
+pub enum SystemKind<'m> {
+    File(&'m Mealy),
+    /// A line that resets a command is far cheaper than starting it again.
+    Command {
+        has_reset_line: bool,
+    },
+    App,
+}
+
+pub fn stop_error(stop: Stop) -> Error {
+    let Stop::Failed(cause) = stop else { return Error::usage(stop.to_string()) };
+    match cause.downcast::<ExploreError>().map_err(|other| other.downcast::<Error>()) {
+        Ok(error) => (*error).into(),
+        Err(Ok(error)) => *error,
+        Err(Err(other)) => Error::environment(other.to_string()),
+    }
+}
+
+pub fn is_app(settings: &LearnSettings) -> bool {
+    let is_file = |target: &String| learned_model::is_dot_file(Path::new(target));
+    !settings.experiments.stdio && !settings.experiments.active.as_ref().is_some_and(is_file)
+}
+
+/// The app that the caller or the settings file names.
+pub fn named_app(
+    settings: &LearnSettings,
+    file: &SettingsFile,
+    context: &Context,
+) -> Result<AppUnderTest, Error> {
+    let mut options = settings.app.clone();
+    if let Some(target) = settings.experiments.active.clone().filter(|target| !target.is_empty()) {
+        options.target = Some(TargetName::Location(target));
+    }
+    Ok(AppUnderTest::with_file_options(Target::choose(&options, file, context)?, &options, file, context))
+}
+
+/// Starts the system, and ends it once `work` is done. `usual_inputs` are used if the settings name none.
+pub fn with_system<T>(
+    settings: &LearnSettings,
+    usual_inputs: Vec<String>,
+    context: &Context,
+    work: impl FnOnce(&mut dyn System, SystemKind<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (experiments, target) =
+        (&settings.experiments, settings.experiments.active.clone().unwrap_or_default());
+    let mut inputs = if experiments.inputs.is_empty() { usual_inputs } else { experiments.inputs.clone() };
+    let mut seen = HashSet::new();
+    inputs.retain(|input| seen.insert(input.clone()));
+    if is_app(settings) {
+        return with_app(settings, inputs, context, work);
+    }
+    if !experiments.observe.is_empty() || !experiments.leave_out.is_empty() {
+        return Err(Error::usage("--observe and --leave-out choose among an app's widgets"));
+    }
+    if experiments.stdio {
+        if inputs.is_empty() || target.is_empty() {
+            return Err(Error::usage(
+                "--stdio needs --active COMMAND, and an --input for each line that it may be sent",
+            ));
+        }
+        let (reset, deadline) =
+            (experiments.reset_line.clone(), experiments.time.map(|time| Instant::now() + time));
+        let kind = SystemKind::Command { has_reset_line: reset.is_some() };
+        return work(
+            &mut StdioSystem::new(target, inputs, reset, deadline, context.graceful_cancel().clone()),
+            kind,
+        );
+    }
+    if !experiments.inputs.is_empty() {
+        return Err(Error::usage("a machine's inputs are those of its edges; leave out --input"));
+    }
+    let file = Path::new(&target);
+    let machine = Mealy::read(&learned_model::read(file, context)?.diagram)
+        .map_err(|fault| logs::error(file, fault))?;
+    let shows_state =
+        matches!(settings.algorithm, Some(LearningAlgorithm::Passive(_) | LearningAlgorithm::Laws))
+            || !experiments.feedback.is_empty();
+    work(&mut Simulation::new(&machine, shows_state), SystemKind::File(&machine))
+}
+
+fn with_app<T>(
+    settings: &LearnSettings,
+    inputs: Vec<String>,
+    context: &Context,
+    work: impl FnOnce(&mut dyn System, SystemKind<'_>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let (experiments, file) = (&settings.experiments, context.read_settings()?);
+    let patterns = |words: &[String]| words.iter().cloned().map(Wildcard).collect();
+    let interface = Interface {
+        inputs,
+        observed: patterns(&experiments.observe),
+        left_out: patterns(&experiments.leave_out),
+    };
+    let deadline = Instant::now() + experiments.time.unwrap_or(APP_TIME);
+    let mut app = named_app(settings, &file, context)?;
+    app.needs.ids = true;
+    app.with_session(&[], &file, context, |player| {
+        let mut subject = Subject::new(player, interface, Some(deadline)).map_err(stop_error)?;
+        if subject.inputs().is_empty() {
+            return Err(Error::usage("the app's start offers nothing to do; name inputs with --input"));
+        }
+        context.notify(format!("the inputs: {}", subject.inputs().join("; ")));
+        let done = work(&mut ExperimentCounter::new(&mut subject, context), SystemKind::App);
+        for pattern in subject.idle_patterns() {
+            context.notify(format!("nothing in the app ever matched {pattern:?}"));
+        }
+        done
+    })
+}
+
+/// Wraps a slow system, and reports each of its experiments as progress.
+pub struct ExperimentCounter<'s> {
+    system: &'s mut dyn System,
+    context: &'s Context,
+    experiments: usize,
+}
+
+impl<'s> ExperimentCounter<'s> {
+    pub fn new(system: &'s mut dyn System, context: &'s Context) -> Self {
+        context.progress(Progress::Starting);
+        Self { system, context, experiments: 0 }
+    }
+}
+
+impl System for ExperimentCounter<'_> {
+    fn inputs(&self) -> &[String] {
+        self.system.inputs()
+    }
+
+    fn reset(&mut self) -> Result<Vec<String>, Stop> {
+        self.experiments += 1;
+        self.context.progress(Progress::Experiment(self.experiments));
+        self.system.reset()
+    }
+
+    fn step(&mut self, input: usize) -> Result<statewalk_learn::active::Answer, Stop> {
+        self.system.step(input)
+    }
+}

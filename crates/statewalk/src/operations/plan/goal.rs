@@ -1,0 +1,106 @@
+//! Makes tests that end at a goal, by planning with a run's operators and trying each plan on its app.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use statewalk_jobs::Planned;
+use statewalk_pddl::Domain;
+use statewalk_testgen::Chart;
+use statewalk_testgen::operators::Amendments;
+use statewalk_testgen::planning::Planner;
+
+use super::{PlannedTests, read_problem};
+use crate::files::run::{RebuiltRun, RunWithOperators, open_run};
+use crate::files::source::SourceText;
+use crate::operations::generate::{SuiteFormat, SuiteProblems, SuiteWriter};
+use crate::operations::{NewFailure, OperationResult, WrittenFile};
+use crate::settings::AppOptions;
+use crate::targets::AppUnderTest;
+use crate::{Context, Error, Progress};
+
+/// The fields are the flags of `statewalk plan --goal`.
+#[derive(Clone, Debug)]
+pub struct PlanSettings {
+    /// By default it is the latest run.
+    pub run: Option<PathBuf>,
+    pub goal: String,
+    pub from: Vec<String>,
+    pub alternatives: NonZeroUsize,
+    pub out: PathBuf,
+    pub format: SuiteFormat,
+    /// The run's exported domain and problem, as the user has corrected them.
+    pub domain: Option<PathBuf>,
+    pub problem: Option<PathBuf>,
+    pub time: Duration,
+    pub app: AppOptions,
+}
+
+pub fn plan_tests(
+    settings: &PlanSettings,
+    context: &Context,
+) -> Result<OperationResult<PlannedTests>, Error> {
+    let (file, writer) = (context.read_settings()?, SuiteWriter::new(&settings.out, settings.format)?);
+    let mut sources: Vec<_> = settings.from.iter().map(|text| SourceText::new("from", text)).collect();
+    sources.push(SourceText::new("goal", &settings.goal));
+    let learned = RunWithOperators::read(&open_run(settings.run.as_deref())?, &sources)?;
+    let corrections = read_corrections(settings, &learned, context)?;
+    let RunWithOperators {
+        run: RebuiltRun { metadata, model, journal, findings },
+        chronicle,
+        operators,
+        goals,
+    } = learned;
+    let (census, wanted) = (operators.census(&chronicle), settings.alternatives.get());
+    let planner = Planner::new(chronicle, operators, goals, journal.keeps_data, corrections);
+    let mut planner = planner.map_err(|refusal| Error::usage(refusal.to_string()))?;
+    let app = AppUnderTest::of_run(&metadata, &settings.app, &file, context)?;
+    let (header, chart) = (writer.header(&app, metadata.properties), Chart::new(&model, &journal));
+
+    context.progress(Progress::Starting);
+    let (began, properties) = (Instant::now(), header.properties(&file)?);
+    let is_late = || began.elapsed() > settings.time || context.cancel.is_set();
+    let (mut planned, mut problems, mut out) = (Planned::default(), SuiteProblems::default(), None);
+    let tried = app.with_session(&properties, &file, context, |player| {
+        player.read_with(model);
+        let limits = (wanted, &is_late as &dyn Fn() -> bool);
+        let ended = statewalk_jobs::plan(
+            player,
+            &chart,
+            &mut planner,
+            limits,
+            &mut planned,
+            &mut context.job_progress(),
+        );
+        planned.suite.know(findings.iter().map(|finding| &finding.failure));
+        if planned.suite.tests.is_empty() {
+            return Ok(ended?);
+        }
+        problems.incomplete = writer.write(player, header, &planned.suite, context)?;
+        out = Some(WrittenFile(settings.out.clone()));
+        ended?;
+        problems.failures = NewFailure::all(&player.new_failures(|failure| planned.suite.knows(failure))?);
+        Ok(())
+    });
+    match tried {
+        Err(error) if planned.suite.tests.is_empty() => Err(error),
+        tried => {
+            let value = PlannedTests::new(&planned, &planner, census, wanted, problems, out);
+            let found_fault = value.plans.is_empty() || value.problems.has_fault();
+            Ok(OperationResult { value, found_fault, error: tried.err() })
+        }
+    }
+}
+
+fn read_corrections(
+    settings: &PlanSettings,
+    run: &RunWithOperators,
+    context: &Context,
+) -> Result<Option<Amendments>, Error> {
+    let Some(file) = &settings.domain else { return Ok(None) };
+    let source = SourceText::read(file, context)?;
+    let (domain, places) = source.parse(Domain::read_with_places)?;
+    let problem = settings.problem.as_deref().map(|file| read_problem(file, &domain, context)).transpose()?;
+    let learned = run.operators.write(&run.chronicle, false);
+    Amendments::new(domain, &places, problem, &learned).map(Some).map_err(|fault| source.error(fault))
+}

@@ -1,0 +1,135 @@
+//! `report`: writes a run's reports from its trace. Exploring and merging end with the same summary.
+
+use std::fmt::{self, Display, Formatter};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+use statewalk_report::no_steps;
+use statewalk_ui::text::{count, one_line};
+use statewalk_ui::{Finding, Note, Stop};
+
+use super::OperationResult;
+use super::coverage::CoveredCount;
+use super::result::{described, numbered, write_lines};
+use crate::files::run::open_run;
+use crate::{Error, Run};
+
+/// Of a path that could not be shortened, the text shows only this many steps at the end.
+const MOST_STEPS: usize = 20;
+
+/// The files to write besides those in the run's folder.
+#[derive(Clone, Debug, Default)]
+pub struct RunOutputs {
+    pub junit: Option<PathBuf>,
+    pub markdown: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub struct RunSummary {
+    #[serde(rename = "run")]
+    pub folder: String,
+    pub steps: usize,
+    pub seconds: f64,
+    pub screens: usize,
+    pub states: usize,
+    pub transitions: usize,
+    pub accuracy: Option<f64>,
+    pub repeated_steps: usize,
+    pub code_coverage: Option<CoveredCount>,
+    pub stopped: Stop,
+    pub notes: Vec<Note>,
+    #[serde(serialize_with = "with_described_steps")]
+    pub findings: Vec<Finding>,
+    /// The HTML report, unless it could not be written.
+    #[serde(skip)]
+    pub report: Option<PathBuf>,
+    #[serde(skip)]
+    pub run: Run,
+}
+
+/// With no run named, it takes the latest.
+pub fn report(run: Option<&Path>, outputs: &RunOutputs) -> Result<OperationResult<RunSummary>, Error> {
+    let run = Run::read(open_run(run)?)?;
+    let error = run.write_report().err();
+    Ok(summarize(run, outputs, error))
+}
+
+pub(super) fn summarize(run: Run, outputs: &RunOutputs, error: Option<Error>) -> OperationResult<RunSummary> {
+    let (account, model) = (&run.account, &run.account.survey.model);
+    let junit = outputs.junit.as_deref().and_then(|file| write(file, statewalk_report::junit(account)).err());
+    let markdown = outputs
+        .markdown
+        .as_deref()
+        .and_then(|file| write(file, statewalk_report::run_markdown(account)).err());
+    // The error may or may not have kept the report from being written, and an older one may be there.
+    let has_report = error.is_none() || run.write_report().is_ok();
+    OperationResult {
+        found_fault: account.new_findings() > 0,
+        error: error.or(junit).or(markdown).or(account.error().map(Error::environment)),
+        value: RunSummary {
+            folder: account.folder.clone(),
+            steps: model.steps,
+            seconds: account.time.as_secs_f64(),
+            screens: model.screens.len(),
+            states: model.states.len(),
+            transitions: model.transitions().count(),
+            accuracy: model.accuracy().share(),
+            repeated_steps: model.accuracy().repeated,
+            code_coverage: account.coverage.as_ref().map(CoveredCount::of_code),
+            stopped: account.stopped,
+            notes: account.notes.clone(),
+            findings: account.findings.clone(),
+            report: has_report.then(|| run.report()),
+            run,
+        },
+    }
+}
+
+fn write(file: &Path, text: String) -> Result<(), Error> {
+    let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
+    let written = folder.and_then(|()| fs::write(file, text));
+    written.map_err(|error| Error::environment(format!("cannot write {}: {error}", file.display())))
+}
+
+/// Serialises findings as the trace does, but always with a `stack`, and with each step in plain words too.
+fn with_described_steps<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(findings.iter().map(|finding| {
+        let mut stored = json!(finding);
+        (stored["stack"], stored["steps"]) = (json!(finding.failure.stack), json!(described(&finding.steps)));
+        stored
+    }))
+}
+
+impl Display for RunSummary {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let account = &self.run.account;
+        writeln!(f, "{}.\n{}", account.verdict(), account.extent())?;
+        write_lines(f, account.measures().into_iter().chain(account.warnings()))?;
+        let on_properties = self.notes.iter().filter(|note| note.kind == "property");
+        write_lines(f, on_properties.map(|note| one_line(&note.message, 400)))?;
+        for finding in self.findings.iter().filter(|finding| !finding.known) {
+            let failure = &finding.failure;
+            writeln!(f, "\n[{}] {}", failure.kind, one_line(&failure.message, 400))?;
+            if let Some(frame) = failure.stack.first() {
+                writeln!(f, "    {}", one_line(&frame.to_string(), 200))?;
+            }
+            let left_out = finding.steps.len().saturating_sub(MOST_STEPS);
+            if finding.steps.is_empty() {
+                writeln!(f, "  {}", no_steps(finding))?;
+            } else if left_out > 0 {
+                writeln!(f, "  After {} that the report lists:", count(left_out, "step"))?;
+            }
+            write_lines(f, numbered(&finding.steps).skip(left_out))?;
+            writeln!(f, "  {}: {}", finding.reliability(), account.replay_command(finding))?;
+        }
+        match (&self.report, self.notes.len()) {
+            (None, _) => writeln!(f, "\nThe report could not be written."),
+            (Some(report), 0) => writeln!(f, "\nThe report, with the map: {}", report.display()),
+            (Some(report), notes) => {
+                writeln!(f, "\nThe report, with the map and {}: {}", count(notes, "note"), report.display())
+            }
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! `test`: runs a suite, and with `update` accepts what has changed.
+
+mod result;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use statewalk_explore::Player;
+use statewalk_jobs::{Results, Update};
+use statewalk_model::Model;
+use statewalk_report::{Tested, suite_html, suite_junit, suite_markdown};
+use statewalk_store::write_whole;
+use statewalk_ui::text::words;
+use statewalk_ui::{Digest, Fault, Mismatch, Outcome, Suite, Wildcard};
+
+use super::{LIVE_CHECK_TIME, OperationResult, ReportFiles};
+use crate::files::run::OUTPUT_FOLDER;
+use crate::files::suite;
+use crate::settings::AppOptions;
+use crate::settings::property::{Property, questions};
+use crate::targets::AppUnderTest;
+use crate::{Context, Error, Progress};
+pub use result::{ExpectedAndSeen, FailedTest, TestResults, UpdatedTest};
+
+/// The fields are the flags of `statewalk test`.
+#[derive(Clone, Debug, Default)]
+pub struct TestSettings {
+    pub suite: PathBuf,
+    pub app: AppOptions,
+    pub filter: Vec<String>,
+    /// The number of this shard, and how many there are.
+    pub shard: Option<(NonZeroUsize, NonZeroUsize)>,
+    pub update: bool,
+    pub coverage: bool,
+    pub junit: Option<PathBuf>,
+    pub screenshots: Option<PathBuf>,
+    pub reports: ReportFiles,
+}
+
+pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResult<TestResults>, Error> {
+    let SuiteRun { target, results, updates, mut error } = run_suite(settings, context)?;
+    let (suite, outcomes) = (settings.suite.display().to_string(), &results.outcomes);
+    let folder = settings.screenshots.clone().unwrap_or_else(|| Path::new(OUTPUT_FOLDER).join("failures"));
+    let shots: Vec<_> = outcomes.iter().map(|outcome| save_screenshot(outcome, &folder, context)).collect();
+    if let Some(file) = &settings.junit {
+        let junit = suite_junit(&suite, outcomes.iter().zip(shots.clone()));
+        error = error.or(write_whole(file, junit).err().map(Error::from));
+    }
+    let tested = Tested { suite, target, outcomes };
+    let (report, report_error) =
+        settings.reports.write("test", suite_html(&tested), suite_markdown(&tested), context);
+    let value = TestResults::new(results, shots, &updates, report);
+    Ok(OperationResult { found_fault: value.failed > 0, value, error: error.or(report_error) })
+}
+
+/// What running a suite gave, before any report is written.
+pub(crate) struct SuiteRun {
+    target: String,
+    pub results: Results,
+    updates: Vec<Update>,
+    /// The error that kept some of the tests from running.
+    pub error: Option<Error>,
+}
+
+pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<SuiteRun, Error> {
+    let (file, (header, mut suite)) = (context.read_settings()?, suite::read(&settings.suite)?);
+    let chosen = choose_tests(&suite, settings)?;
+    let mut app = AppUnderTest::stored(&header.target, &header.app, &settings.app, &file, context)?;
+    app.needs.coverage = settings.coverage;
+    if header.app.reset.is_some() && app.options.reset.is_none() {
+        context.warn(
+            "the suite was made with --reset, and this target has none; tests may meet each other's data",
+        );
+    }
+    context.progress(Progress::Starting);
+    let (mut results, mut updates, properties) = (Results::default(), Vec::new(), header.properties(&file)?);
+    let ran = app.with_session(&properties, &file, context, |player| {
+        run(player, &chosen, &mut results, context)?;
+        if settings.update {
+            updates = update(player, &mut suite, &mut results, context)?;
+        }
+        // An update may have changed the tests, or left none that fits the filter.
+        test_properties(
+            player,
+            &choose_tests(&suite, settings).unwrap_or_default(),
+            &properties,
+            &mut results,
+        )
+    });
+    let mut error = match ran {
+        Ok(()) => None,
+        Err(error) if results.outcomes.is_empty() => return Err(error),
+        Err(error) => {
+            add_unrun(&mut results.outcomes, &chosen, &updates, &error);
+            Some(error)
+        }
+    };
+    if !updates.is_empty() {
+        error = error.or(suite::rewrite(&settings.suite, header, suite).err());
+    }
+    Ok(SuiteRun { target: app.target.to_string(), results, updates, error })
+}
+
+/// A run of no test at all would pass, so it is refused. Only a shard may be empty.
+fn choose_tests(
+    suite: &Suite,
+    TestSettings { suite: file, filter, shard, .. }: &TestSettings,
+) -> Result<Suite, Error> {
+    let mut chosen = suite.clone();
+    let fits = |name: &str| filter.iter().any(|wanted| Wildcard(wanted.clone()).matches(name));
+    chosen.tests.retain(|test| filter.is_empty() || fits(&test.name));
+    if suite.tests.is_empty() {
+        return Err(Error::usage(format!("{} has no test", file.display())));
+    } else if chosen.tests.is_empty() {
+        let names = filter.join("\" or \"");
+        return Err(Error::usage(format!("{} has no test whose name has {names:?} in it", file.display())));
+    }
+    if let Some((number, of)) = shard {
+        chosen.tests = chosen.tests.into_iter().skip(number.get() - 1).step_by(of.get()).collect();
+    }
+    Ok(chosen)
+}
+
+fn run(
+    player: &mut Player<'_>,
+    suite: &Suite,
+    results: &mut Results,
+    context: &Context,
+) -> Result<(), Error> {
+    let (mut done, mut failed) = (0, 0);
+    Ok(statewalk_jobs::run(player, suite, results, &mut |outcome| {
+        (done, failed) = (done + 1, failed + usize::from(outcome.fault.is_some()));
+        context.progress(Progress::Testing { done, failed, tests: suite.tests.len() });
+    })?)
+}
+
+/// Judges the properties that no single step can break, once the tests have run.
+fn test_properties(
+    player: &mut Player<'_>,
+    suite: &Suite,
+    properties: &[Property],
+    results: &mut Results,
+) -> Result<(), Error> {
+    let mut open = questions(properties);
+    open.retain(|each| {
+        !each.is_invariant() && !suite.knows(&each.failure()) && !player.settings().ignores(&each.failure())
+    });
+    if !open.is_empty() {
+        player.read_with(Model::default());
+        results.outcomes.extend(statewalk_jobs::test_properties(player, suite, &open, LIVE_CHECK_TIME)?);
+    }
+    Ok(())
+}
+
+/// Rewrites the tests that failed, and runs them again.
+fn update(
+    player: &mut Player<'_>,
+    suite: &mut Suite,
+    results: &mut Results,
+    context: &Context,
+) -> Result<Vec<Update>, Error> {
+    let failed: Vec<_> = results
+        .outcomes
+        .iter()
+        .filter(|outcome| outcome.fault.as_ref().is_some_and(|fault| fault.failures.is_empty()))
+        .map(|outcome| &*outcome.name)
+        .collect();
+    let updates = statewalk_jobs::update(player, suite, &failed, &mut context.job_progress())?;
+    if suite.tests.is_empty() {
+        return Err(Error::usage(
+            "--update would leave no test, so the suite is left as it is; if the app has changed that much, generate a new one",
+        ));
+    }
+    let is_updated = |name: &String| updates.iter().any(|update| update.name == *name);
+    let (mut again, mut changed) = (Results::default(), suite.clone());
+    changed.tests.retain(|test| is_updated(&test.name));
+    run(player, &changed, &mut again, context)?;
+    results.outcomes.retain(|outcome| !is_updated(&outcome.name));
+    for outcome in results.outcomes.iter().filter(|outcome| outcome.fault.is_some()) {
+        context.warn(format!(
+            "{:?} is not updated, since the app fails in it, lacks an answer of its server, or opens elsewhere",
+            outcome.name
+        ));
+    }
+    results.outcomes.append(&mut again.outcomes);
+    Ok(updates)
+}
+
+/// A report must not read as a pass where an error has kept tests from running.
+fn add_unrun(outcomes: &mut Vec<Outcome>, chosen: &Suite, updates: &[Update], error: &Error) {
+    for name in chosen.tests.iter().map(|test| &test.name) {
+        if outcomes.iter().any(|outcome| outcome.name == *name)
+            || updates.iter().any(|update| update.name == *name)
+        {
+            continue;
+        }
+        let mismatches =
+            vec![Mismatch { expected: "a run of this test".to_owned(), seen: error.to_string() }];
+        let fault =
+            Fault { path: Vec::new(), mismatches, failures: Vec::new(), screenshot: None, before: None };
+        outcomes.push(Outcome { name: name.clone(), time: Duration::ZERO, fault: Some(fault), flake: None });
+    }
+}
+
+/// Returns the screenshot's path. The screenshot of an earlier failure is removed once the test passes.
+fn save_screenshot(outcome: &Outcome, folder: &Path, context: &Context) -> Option<String> {
+    let stem: String =
+        words(&outcome.name).collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect();
+    let file: PathBuf = folder.join(format!("{stem}-{:.6}.jpg", Digest::of(&outcome.name).to_string()));
+    let Some(jpeg) = outcome.fault.as_ref().and_then(|fault| fault.screenshot.as_ref()) else {
+        let _ = std::fs::remove_file(&file);
+        return None;
+    };
+    write_whole(&file, jpeg).inspect_err(|error| context.warn(error)).ok()?;
+    Some(file.display().to_string())
+}

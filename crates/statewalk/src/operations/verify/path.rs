@@ -1,0 +1,114 @@
+//! Describes a path of events through a model of interaction logic, and what the app did with the same events.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use statewalk_jobs::Replayed;
+use statewalk_nets::fill::{Event, Model, Variable};
+use statewalk_nets::reference::Simulator;
+use statewalk_ui::text::{count, one_line};
+
+#[derive(Serialize)]
+pub struct SimulatedEvent {
+    pub widget: String,
+    pub value: Value,
+    pub description: String,
+    pub taken: bool,
+    /// The value of each variable after the event.
+    pub values: Map<String, Value>,
+    /// The transitions that fired, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fired: Option<Vec<String>>,
+    /// The variables that changed, with their new values.
+    #[serde(skip)]
+    changes: String,
+}
+
+/// Returns the events with what each of them changed, and the simulator after the last.
+pub(super) fn simulate<'m>(
+    model: &'m Model,
+    events: &[Event],
+    shows_firings: bool,
+) -> (Vec<SimulatedEvent>, Simulator<'m>) {
+    let (mut simulator, mut path) = (Simulator::new(model), Vec::new());
+    for event in events {
+        let (before, taken) = (simulator.clone(), simulator.perform(event));
+        let changed = model
+            .declarations
+            .variables
+            .iter()
+            .filter(|each| simulator.value(&each.name) != before.value(&each.name));
+        path.push(SimulatedEvent {
+            widget: event.widget.clone(),
+            value: event.kind.json(&event.value),
+            description: event.to_string(),
+            taken,
+            values: values(model, &simulator),
+            fired: shows_firings.then(|| simulator.fired().collect()),
+            changes: changed.map(|each| assignment(each, &simulator)).collect::<Vec<_>>().join(", "),
+        });
+    }
+    (path, simulator)
+}
+
+pub(super) fn values(model: &Model, simulator: &Simulator<'_>) -> Map<String, Value> {
+    let value = |each: &Variable| (each.name.clone(), each.kind.json(&simulator.value(&each.name)));
+    model.declarations.variables.iter().map(value).collect()
+}
+
+pub(super) fn assignment(variable: &Variable, simulator: &Simulator<'_>) -> String {
+    format!("{} = {}", variable.name, variable.kind.spell(&simulator.value(&variable.name)))
+}
+
+pub(super) fn path_lines(path: &[SimulatedEvent]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (number, event) in (1..).zip(path) {
+        let effect = if event.taken { &event.changes } else { "not taken" };
+        let arrow = if effect.is_empty() { "" } else { "  ->  " };
+        lines.push(format!("{number:2}. {}{arrow}{effect}", event.description));
+        lines.extend(
+            event.fired.iter().flatten().map(|transition| format!("      {}", one_line(transition, 200))),
+        );
+    }
+    lines
+}
+
+/// Whether the app did what the model does on a path.
+#[derive(Serialize)]
+#[serde(tag = "outcome", rename_all = "lowercase")]
+pub enum AppConformance {
+    Same { outputs: usize },
+    Unbound { widget: String },
+    Differs { step: usize, widget: String, model: String, app: String },
+}
+
+impl From<Replayed> for AppConformance {
+    fn from(replayed: Replayed) -> Self {
+        match replayed {
+            Replayed::Same { outputs } => Self::Same { outputs },
+            Replayed::Unbound { widget } => Self::Unbound { widget },
+            Replayed::Differs { step, widget, model, app } => Self::Differs { step, widget, model, app },
+        }
+    }
+}
+
+impl Display for AppConformance {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Same { outputs } => write!(
+                f,
+                "the app took every event, and showed what the model does in {}",
+                count(*outputs, "output")
+            ),
+            Self::Unbound { widget } => {
+                write!(f, "not replayed: `{widget}` names no control; give it `at \"Name\"`")
+            }
+            Self::Differs { step, widget, model, app } => {
+                let place = if *step == 0 { "at the start".to_owned() } else { format!("at event {step}") };
+                let (model, app) = (one_line(model, 300), one_line(app, 300));
+                write!(f, "THE APP DIFFERS {place}: for `{widget}` the model has {model}, and the app {app}")
+            }
+        }
+    }
+}

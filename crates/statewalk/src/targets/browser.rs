@@ -1,0 +1,135 @@
+//! Chooses the browser that shows a web app, and reads the options that name a WebDriver or DevTools server.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use statewalk_drivers::chromium::{Chromium, Venue, find_browser};
+use statewalk_drivers::web::{Settings, is_loopback};
+use statewalk_drivers::webdriver::{Firefox, Provider, WebDriver};
+use statewalk_explore::Launcher;
+use statewalk_ui::Cancel;
+use url::Url;
+
+use super::{AppUnderTest, Target};
+use crate::Error;
+use crate::files::text;
+use crate::settings::AppOptions;
+
+/// Which browser shows the app.
+#[derive(Clone)]
+pub enum BrowserChoice {
+    Chromium(Venue),
+    WebDriver(Provider, Value),
+}
+
+/// An error does not repeat the text, since a service's address may hold its key.
+pub fn server_address(text: &str, flag: &str) -> Result<Url, Error> {
+    let whole = match text.parse::<u16>() {
+        Ok(port) => format!("http://127.0.0.1:{port}"),
+        Err(_) if text.contains("://") => text.to_owned(),
+        Err(_) => format!("http://{text}"),
+    };
+    let schemes = if flag == "--cdp" { &["http", "https", "ws", "wss"][..] } else { &["http", "https"] };
+    let url = Url::parse(&whole).ok().filter(|url| schemes.contains(&url.scheme()));
+    url.ok_or_else(|| {
+        Error::usage(format!("{flag} takes the address of a server, such as http://127.0.0.1:4444"))
+    })
+}
+
+/// The option holds JSON, or the name of a file of JSON.
+pub fn capabilities(options: &AppOptions) -> Result<Value, Error> {
+    let Some(given) = &options.capabilities else { return Ok(json!({})) };
+    let is_file = !given.trim_start().starts_with(['{', '[', '"']);
+    let (text, source) = if is_file {
+        (text::read(Path::new(given))?, given.as_str())
+    } else {
+        (given.clone(), "--capabilities")
+    };
+    match serde_json::from_str(&text) {
+        Ok(object @ Value::Object(_)) => Ok(object),
+        Ok(_) => Err(Error::usage(format!(
+            "{source}: capabilities are a JSON object, such as {{\"browserName\": \"firefox\"}}"
+        ))),
+        Err(error) => Err(Error::usage(format!("{source}: this is not JSON: {error}"))),
+    }
+}
+
+/// The package or the bundle that the capabilities name, if they ask for an app and not a browser.
+pub fn app_in(capabilities: &Value) -> Option<String> {
+    let all = capabilities.get("capabilities").unwrap_or(capabilities);
+    let places = [all, &all["alwaysMatch"], &all["firstMatch"][0]];
+    let name = ["appPackage", "bundleId", "app"]
+        .iter()
+        .find_map(|key| places.iter().find_map(|place| place[format!("appium:{key}")].as_str()));
+    name.and_then(|name| name.split('?').next()?.rsplit(['/', '\\']).next()).map(str::to_owned)
+}
+
+impl BrowserChoice {
+    pub fn new(app: &AppUnderTest) -> Result<Self, Error> {
+        let AppUnderTest { target, options, .. } = app;
+        let (browser, mut given) =
+            (options.browser.as_deref().or(options.in_firefox.then_some("firefox")), capabilities(options)?);
+        let choice = match (target, &options.cdp, &options.webdriver) {
+            (Target::OpenPage(address), cdp, _) => {
+                Self::Chromium(Venue::OpenPage(server_address(cdp.as_ref().unwrap_or(address), "--cdp")?))
+            }
+            (_, Some(address), _) => Self::Chromium(Venue::Running(server_address(address, "--cdp")?)),
+            (_, _, Some(address)) => {
+                let is_plain = ["browserName", "capabilities", "alwaysMatch", "firstMatch"]
+                    .iter()
+                    .all(|key| given.get(key).is_none());
+                if let Some(name) = browser
+                    && is_plain
+                {
+                    given["browserName"] = if name == "chromium" { "chrome" } else { name }.into();
+                }
+                Self::WebDriver(Provider::Server(server_address(address, "--webdriver")?), given)
+            }
+            _ => match browser.filter(|name| Firefox::is_named(name)) {
+                Some(name) => Self::WebDriver(Provider::Firefox(Firefox::find(name)?), given),
+                None => Self::Chromium(Venue::Own(find_browser(browser, options.headed)?)),
+            },
+        };
+        choice.conflict(app).map_or(Ok(choice), |conflict| Err(Error::usage(conflict)))
+    }
+
+    /// Names an option that this browser cannot honour.
+    fn conflict(&self, AppUnderTest { target, options, needs }: &AppUnderTest) -> Option<&'static str> {
+        Some(match self {
+            Self::Chromium(_) if options.capabilities.is_some() => {
+                "--capabilities needs --webdriver or --browser firefox"
+            }
+            Self::WebDriver(..) if needs.coverage => {
+                "--coverage needs Chromium's own protocol, and not WebDriver"
+            }
+            Self::WebDriver(..) if needs.has_person => {
+                "a person's steps can be followed only in Chromium, and not through WebDriver"
+            }
+            Self::WebDriver(Provider::Server(url), _)
+                if !is_loopback(url) && matches!(target, Target::Files(_) | Target::Demo) =>
+            {
+                "local files are served to this machine alone, and the WebDriver server is on another; serve them, and give their address"
+            }
+            Self::Chromium(Venue::OpenPage(_)) if options.job_count() > 1 => {
+                "a page that is open takes only one job"
+            }
+            Self::Chromium(Venue::OpenPage(_))
+                if options.block_third_party || options.storage_state.is_some() =>
+            {
+                "--block-third-party and a storage state need a window of statewalk's own; give a target beside --cdp"
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn launcher(self, settings: Settings, cancel: Cancel) -> Launcher {
+        Box::new(move || {
+            Ok(match self.clone() {
+                Self::Chromium(venue) => Box::new(Chromium::launch(venue, settings.clone(), cancel.clone())?),
+                Self::WebDriver(provider, given) => {
+                    Box::new(WebDriver::launch(provider, &given, settings.clone(), cancel.clone())?)
+                }
+            })
+        })
+    }
+}
