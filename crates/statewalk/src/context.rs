@@ -7,7 +7,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 use statewalk_ui::Cancel;
 
-use crate::Error;
+use crate::Result;
 use crate::settings::SettingsFile;
 
 /// The default context reads no settings file and tells nobody anything.
@@ -49,9 +49,9 @@ pub trait Frontend: Send + Sync {
 pub enum Progress {
     /// Work on the app is about to begin, and more reports will follow.
     Starting,
-    Exploring(statewalk_explore::Progress),
+    Exploring(statewalk_explore::ExploreProgress),
     /// Tests are being made, checked or exported, or formulas are being checked on the app.
-    Job(statewalk_jobs::Progress),
+    Job(statewalk_jobs::JobProgress),
     Testing {
         done: usize,
         failed: usize,
@@ -73,7 +73,7 @@ impl Default for Context {
 }
 
 impl Context {
-    pub(crate) fn read_settings(&self) -> Result<SettingsFile, Error> {
+    pub(crate) fn read_settings(&self) -> Result<SettingsFile> {
         self.settings_file.as_deref().map_or_else(|| Ok(SettingsFile::default()), SettingsFile::read)
     }
 
@@ -87,7 +87,7 @@ impl Context {
         self.frontend.progress(progress);
     }
 
-    pub(crate) fn job_progress(&self) -> impl FnMut(statewalk_jobs::Progress) {
+    pub(crate) fn job_progress(&self) -> impl FnMut(statewalk_jobs::JobProgress) {
         |progress| self.progress(Progress::Job(progress))
     }
 

@@ -1,12 +1,14 @@
 //! The one error type. It says whether the input or the environment is at fault.
 
 use serde::Serialize;
-use statewalk_explore::ExploreError;
+use statewalk_engine::EngineError;
 use statewalk_store::StoreError;
 use statewalk_ui::DriverError;
 
 use crate::files::source::ErrorExcerpt;
 use crate::settings::secrets::hidden_in_addresses;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Its message names the cause and, where there is one, the cure.
 #[derive(Debug, Serialize, thiserror::Error)]
@@ -58,8 +60,8 @@ impl From<DriverError> for Error {
     }
 }
 
-impl From<ExploreError> for Error {
-    fn from(error: ExploreError) -> Self {
-        Self { is_usage: matches!(error, ExploreError::SignIn(_)), ..Self::usage(error.to_string()) }
+impl From<EngineError> for Error {
+    fn from(error: EngineError) -> Self {
+        Self { is_usage: matches!(error, EngineError::SignIn(_)), ..Self::usage(error.to_string()) }
     }
 }

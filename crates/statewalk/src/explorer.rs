@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::operations::explore::{Exploration, ExploreSettings};
 use crate::targets::TargetName;
-use crate::{Context, Error, Run};
+use crate::{Context, Result, Run};
 
 /// Sets up a run. What is set here overrides the settings file, if one is given.
 #[derive(Clone, Debug, Default)]
@@ -72,7 +72,7 @@ impl Explorer {
     }
 
     /// Explores, confirms what was found, and writes the report.
-    pub fn run(self) -> Result<Run, Error> {
+    pub fn run(self) -> Result<Run> {
         let context = Context { settings_file: self.settings_file, ..Context::default() };
         let (run, error) =
             Exploration::new(self.settings, &context.read_settings()?, &context)?.run(&context)?;

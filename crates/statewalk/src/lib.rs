@@ -34,7 +34,7 @@ mod targets;
 mod tester;
 
 pub use context::{Context, Frontend, Progress};
-pub use error::Error;
+pub use error::{Error, Result};
 pub use explorer::Explorer;
 pub use run::{Finding, Run, Verdict};
 pub use statewalk_ui::Cancel;

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use statewalk_explore::Settings;
-use statewalk_model::Survey;
-use statewalk_model::asking::{Answer, Question, usability};
-use statewalk_report::Account;
+use statewalk_engine::Settings;
+use statewalk_model::RunAnalysis;
+use statewalk_model::queries::{CtlAnswer, CtlQuestion, usability};
+use statewalk_report::RunReport;
 use statewalk_store::{RunFolder, Trace, write_whole};
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Film, Handle, Note, Snapshot};
 
-use crate::Error;
+use crate::Result;
 use crate::files::playwright;
 use crate::files::run::{QueriedRun, RunMetadata};
 use crate::files::source::SourceText;
@@ -20,38 +20,38 @@ use crate::settings::property::{Property, questions};
 /// What exploring an app has shown.
 pub struct Run {
     folder: RunFolder,
-    pub(crate) account: Account,
+    pub(crate) report_data: RunReport,
 }
 
 impl Run {
-    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         Self::read(RunFolder::open(folder.as_ref())?)
     }
 
-    pub(crate) fn read(folder: RunFolder) -> Result<Self, Error> {
+    pub(crate) fn read(folder: RunFolder) -> Result<Self> {
         let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(&folder)?);
         let (properties, rules, end) =
             (questions(&metadata.properties()?), guard_settings(&metadata), trace.end());
         let forbidden = |snapshot: &Snapshot, controls: &[Handle]| {
-            statewalk_explore::forbidden(snapshot, controls, &rules)
+            statewalk_engine::forbidden(snapshot, controls, &rules)
         };
-        let mut survey = Survey::new(
+        let mut analysis = RunAnalysis::new(
             trace.records(),
             metadata.abstraction,
-            metadata.checks.walks(&properties),
+            metadata.checks.visits(&properties),
             &forbidden,
         );
-        let mut asked = usability(&mut survey.walks, metadata.checks);
+        let mut asked = usability(&mut analysis.visits, metadata.checks);
         asked.extend(
             properties
                 .into_iter()
-                .filter(|each| each.queries().all(|query| survey.walks.fault(query).is_none())),
+                .filter(|each| each.queries().all(|query| analysis.visits.fault(query).is_none())),
         );
-        if survey.walks.is_empty() {
+        if analysis.visits.is_empty() {
             asked.clear();
         }
-        let answer = |question: Question| {
-            let answer = question.examine(&survey.walks).answer.given(&question, &trace.findings);
+        let answer = |question: CtlQuestion| {
+            let answer = question.examine(&analysis.visits).answer.given(&question, &trace.findings);
             (question, answer)
         };
         let checks = asked.into_iter().map(answer).collect();
@@ -64,16 +64,16 @@ impl Run {
         let tests = trace.films.iter().filter_map(test).collect();
         let (mut findings, mut notes) = (trace.findings, trace.notes);
         findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
-        for screen in survey.screens_without_exit() {
+        for screen in analysis.screens_without_exit() {
             let (name, route) = (one_line(&screen.name, 100), one_line(&screen.route.to_string(), 100));
             notes.push(Note::new("no-way-out", format!("No control led away from \"{name}\" ({route})")));
         }
         notes.sort();
         let (target, time) = (metadata.target.to_string(), Duration::from_millis(end.ms));
-        let account = Account {
+        let report_data = RunReport {
             target,
             folder: folder.path().display().to_string(),
-            survey,
+            analysis,
             findings,
             films: trace.films,
             tests,
@@ -83,17 +83,17 @@ impl Run {
             coverage: trace.coverage,
             time,
         };
-        Ok(Self { folder, account })
+        Ok(Self { folder, report_data })
     }
 
-    pub(crate) fn write_report(&self) -> Result<(), Error> {
-        if let Some(coverage) = &self.account.coverage {
+    pub(crate) fn write_report(&self) -> Result<()> {
+        if let Some(coverage) = &self.report_data.coverage {
             self.folder.write_lcov(&statewalk_report::lcov(coverage))?;
         }
-        write_whole(&self.folder.summary(), statewalk_report::run_markdown(&self.account))?;
+        write_whole(&self.folder.summary(), statewalk_report::run_markdown(&self.report_data))?;
         Ok(self
             .folder
-            .write_report(&statewalk_report::html(&self.account, &|name| self.folder.shot(name)))?)
+            .write_report(&statewalk_report::html(&self.report_data, &|name| self.folder.shot(name)))?)
     }
 
     pub fn folder(&self) -> &Path {
@@ -106,23 +106,23 @@ impl Run {
     }
 
     pub fn steps(&self) -> usize {
-        self.account.survey.model.steps
+        self.report_data.analysis.model.steps
     }
 
     pub fn screens(&self) -> usize {
-        self.account.survey.model.screens.len()
+        self.report_data.analysis.model.screens.len()
     }
 
     /// Answers a formula in CTL from what the run has seen, with no app running.
-    pub fn check(&self, formula: &str) -> Result<Verdict, Error> {
+    pub fn check(&self, formula: &str) -> Result<Verdict> {
         let property = Property::new(SourceText::new("formula", formula), Vec::new())?;
         let run = QueriedRun::read(&self.folder, std::slice::from_ref(&property))?;
-        Ok(Verdict(property.question.examine(&run.walks).answer))
+        Ok(Verdict(property.question.examine(&run.visits).answer))
     }
 
     /// The most serious come first.
     pub fn findings(&self) -> impl ExactSizeIterator<Item = Finding<'_>> {
-        self.account.findings.iter().map(Finding)
+        self.report_data.findings.iter().map(Finding)
     }
 }
 
@@ -134,7 +134,7 @@ fn guard_settings(metadata: &RunMetadata) -> Settings {
         account: app
             .username
             .clone()
-            .map(|username| statewalk_explore::Account { username, ..Default::default() }),
+            .map(|username| statewalk_engine::Account { username, ..Default::default() }),
         has_given_session: app.storage_state.is_some(),
         ..Settings::default()
     }
@@ -176,7 +176,7 @@ impl<'a> Finding<'a> {
 
 /// The answer to a question about a run.
 #[derive(Clone, Debug)]
-pub struct Verdict(Answer);
+pub struct Verdict(CtlAnswer);
 
 impl Verdict {
     /// Whether the formula is true of what the run has seen.

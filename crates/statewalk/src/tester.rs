@@ -7,7 +7,7 @@ use statewalk_ui::{Fault, Outcome};
 
 use crate::operations::test::{TestSettings, run_suite};
 use crate::targets::TargetName;
-use crate::{Context, Error};
+use crate::{Context, Result};
 
 /// Sets up a run of a suite that `statewalk generate` has written. What is set here overrides the suite.
 #[derive(Clone, Debug, Default)]
@@ -44,7 +44,7 @@ impl Tester {
     }
 
     /// A test that fails is no error. No report is written.
-    pub fn run(self) -> Result<Tested, Error> {
+    pub fn run(self) -> Result<Tested> {
         let run = run_suite(&self.0, &Context::default())?;
         run.error.map_or(Ok(Tested(run.results.outcomes)), Err)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use statewalk::operations::explore::{Equivalence, ExploreSettings, Person, StrategyName};
+use statewalk::operations::explore::{Equivalence, ExploreSettings, PersonRole, StrategyName};
 use statewalk::operations::report::RunOutputs;
 use statewalk::settings::{AppOptions, parse_duration};
 
@@ -89,7 +89,7 @@ impl ExploreFlags {
             system_events: self.system_events,
             real_time: self.real_time,
             coverage: self.coverage,
-            person: if self.assist { Person::Assists } else { Person::Absent },
+            person: if self.assist { PersonRole::Assists } else { PersonRole::Absent },
             outputs: self.outputs.files(),
         }
     }

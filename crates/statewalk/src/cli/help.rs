@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
-use statewalk::Error;
+use statewalk::Result;
 use statewalk::operations::{TextOutput, WrittenFile};
 use statewalk_store::write_whole;
 
@@ -64,7 +64,7 @@ pub fn completions(shell: Shell) -> TextOutput {
 }
 
 /// Gives the main page, or writes a page for each command into a folder.
-pub fn man(out: Option<&Path>) -> Result<TextOutput, Error> {
+pub fn man(out: Option<&Path>) -> Result<TextOutput> {
     let mut all = command().disable_help_subcommand(true);
     all.build();
     let page = |command: &clap::Command| {

@@ -7,22 +7,22 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use regex::Regex;
 use statewalk::operations::learn::{
-    EquivalenceOracleName, ExperimentSettings, LearnSettings, LearningAlgorithm, LogOptions, PassiveSettings,
-    learn,
+    EquivalenceOracleName, ExperimentSettings, LearnSettings, LearningAlgorithm, LogOptions,
+    TraceLearningSettings, learn,
 };
 use statewalk::settings::parse_duration;
-use statewalk::{Context, Error};
+use statewalk::{Context, Result};
 use statewalk_learn::abstraction::Abstraction;
-use statewalk_learn::active::feedback::Feedback;
-use statewalk_learn::formats::Format;
-use statewalk_learn::{Choice, DateOrder, active, passive};
+use statewalk_learn::active::feedback::FeedbackMethod;
+use statewalk_learn::logs::formats::LogFormat;
+use statewalk_learn::{ColumnChoice, DateOrder, active, passive};
 use strum::VariantNames;
 
 use super::arguments::{AppFlags, one_of};
-use super::output::Output;
+use super::output::CommandOutput;
 
 fn algorithm() -> impl TypedValueParser<Value = LearningAlgorithm> {
-    let names = [passive::Algorithm::VARIANTS, active::Algorithm::VARIANTS, &["laws"]].concat();
+    let names = [passive::PassiveAlgorithm::VARIANTS, active::ActiveAlgorithm::VARIANTS, &["laws"]].concat();
     PossibleValuesParser::new(names).map(|name| {
         name.parse()
             .map(LearningAlgorithm::Passive)
@@ -68,15 +68,15 @@ pub struct LearnFlags {
 #[command(next_help_heading = "Reading traces")]
 struct LogFlags {
     /// [default: by the file's name and content]
-    #[arg(long, value_name = "F", value_parser = one_of::<Format>(), conflicts_with = "pattern")]
-    input_format: Option<Format>,
+    #[arg(long, value_name = "F", value_parser = one_of::<LogFormat>(), conflicts_with = "pattern")]
+    input_format: Option<LogFormat>,
     /// Read a text log: each group is a column, as in '(?<case>\S+) (?<event>\w+)'
     #[arg(long, value_name = "REGEX")]
     pattern: Option<Regex>,
     /// Say what columns are for, by name or number. Roles: case, event, time, label, output, object, argument,
     /// state, before, observer, branch, reference, ignore
     #[arg(long, value_name = "ROLE=COLUMN,...")]
-    column: Vec<Choice>,
+    column: Vec<ColumnChoice>,
     /// How to read 03/04/2024, where the file does not show it
     #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>())]
     dates: Option<DateOrder>,
@@ -159,8 +159,8 @@ struct ExperimentFlags {
     #[arg(long, value_name = "MARK", num_args = 0..=1, default_missing_value = active::AND, requires = "active")]
     iots: Option<String>,
     /// Get more traces for a passive algorithm from the target [default: frontier]
-    #[arg(long, value_name = "F", value_parser = one_of::<Feedback>(), requires = "active")]
-    feedback: Vec<Feedback>,
+    #[arg(long, value_name = "F", value_parser = one_of::<FeedbackMethod>(), requires = "active")]
+    feedback: Vec<FeedbackMethod>,
     /// Give up at this many states [default: 50 for an app, else 1000]
     #[arg(long, value_name = "N", requires = "active")]
     max_states: Option<usize>,
@@ -170,17 +170,18 @@ struct ExperimentFlags {
 }
 
 impl LearnFlags {
-    pub fn run(self, context: &Context) -> Result<Output, Error> {
+    pub fn run(self, context: &Context) -> Result<CommandOutput> {
         let Self { traces, algorithm, out, sequence, seed, .. } = self;
         let LogFlags { input_format, pattern, column, dates, prefixes, abstractions } = self.logs;
         let PassiveFlags { k, share, rare, order, distance, hold_out, test, ask } = self.passive;
         let logs = LogOptions { format: input_format, pattern, columns: column, dates };
-        let learner = passive::Settings { k: k.into(), order: order.into(), share, rare, distance };
-        let passive = PassiveSettings { prefixes, abstractions, learner, hold_out, test_traces: test, ask };
+        let learner = passive::PassiveSettings { k: k.into(), order: order.into(), share, rare, distance };
+        let passive =
+            TraceLearningSettings { prefixes, abstractions, learner, hold_out, test_traces: test, ask };
         let (experiments, app) = (self.experiments.settings(), self.app.options());
         let settings =
             LearnSettings { traces, algorithm, out, sequence, seed, logs, passive, experiments, app };
-        learn(&settings, context).map(Output::from)
+        learn(&settings, context).map(CommandOutput::from)
     }
 }
 

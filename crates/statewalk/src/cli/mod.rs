@@ -15,16 +15,16 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::FromArgMatches;
-use statewalk::operations::explore::{ExploreSettings, Person, demo, explore};
+use statewalk::operations::explore::{ExploreSettings, PersonRole, demo, explore};
 use statewalk::operations::report::{RunSummary, report};
 use statewalk::operations::{OperationResult, diff, doctor, merge, overwriting, replay, setup};
 use statewalk::settings::FILE_NAME;
-use statewalk::{Context, Error};
+use statewalk::{Context, Result};
 use tracing_subscriber::filter::LevelFilter;
 
 use arguments::{Command, CommandLine};
 use explore::RunOutputFlags;
-use output::Output;
+use output::CommandOutput;
 use terminal::Terminal;
 
 pub fn main() -> ExitCode {
@@ -49,17 +49,17 @@ pub fn main() -> ExitCode {
     let output = overwriting::check(&paths::paths_in_use(&matches), &context)
         .and_then(|()| run(line.command, &context));
     terminal.clear_progress();
-    output.unwrap_or_else(Output::of_error).print(line.json)
+    output.unwrap_or_else(CommandOutput::of_error).print(line.json)
 }
 
-fn run(command: Command, context: &Context) -> Result<Output, Error> {
+fn run(command: Command, context: &Context) -> Result<CommandOutput> {
     Ok(match command {
         Command::Explore { target, resume, exploring, app } => run_output(
             explore(exploring.settings(app.options_for(target), resume), context)?,
             &exploring.outputs,
         ),
         Command::Record { target, out, time, outputs: flags, app } => {
-            let (app, person, outputs) = (app.options_for(target), Person::Records, flags.files());
+            let (app, person, outputs) = (app.options_for(target), PersonRole::Records, flags.files());
             let settings = ExploreSettings { app, out, time, person, outputs, ..ExploreSettings::default() };
             run_output(explore(settings, context)?, &flags)
         }
@@ -83,7 +83,7 @@ fn run(command: Command, context: &Context) -> Result<Output, Error> {
         Command::Diff { before, after, reports } => {
             let result = diff::diff(&before, &after, &reports.files(), context)?;
             let report = result.value.report.as_ref().map(|report| report.0.clone());
-            Output::from(result).opening(report, reports.open)
+            CommandOutput::from(result).opening(report, reports.open)
         }
         Command::Check(flags) => flags.run(context)?,
         Command::Plan(flags) => flags.run(context)?,
@@ -92,16 +92,16 @@ fn run(command: Command, context: &Context) -> Result<Output, Error> {
         Command::Export(flags) => flags.run(context)?,
         Command::Init { target } => {
             let file = context.settings_file.as_deref().unwrap_or(Path::new(FILE_NAME));
-            Output::of(setup::init(file, target.as_deref())?)
+            CommandOutput::of(setup::init(file, target.as_deref())?)
         }
-        Command::Schema { of } => Output::of_json(&setup::schema(of)),
-        Command::Completions { shell } => Output::of(help::completions(shell)),
-        Command::Man { out } => Output::of(help::man(out.as_deref())?),
+        Command::Schema { of } => CommandOutput::of_json(&setup::schema(of)),
+        Command::Completions { shell } => CommandOutput::of(help::completions(shell)),
+        Command::Man { out } => CommandOutput::of(help::man(out.as_deref())?),
         Command::Doctor { browser } => doctor::doctor(browser.options(), context).into(),
     })
 }
 
-fn run_output(result: OperationResult<RunSummary>, flags: &RunOutputFlags) -> Output {
+fn run_output(result: OperationResult<RunSummary>, flags: &RunOutputFlags) -> CommandOutput {
     let report = result.value.report.clone();
-    Output::from(result).opening(report, flags.open)
+    CommandOutput::from(result).opening(report, flags.open)
 }

@@ -11,10 +11,10 @@ use statewalk::operations::generate::SuiteFormat;
 use statewalk::operations::plan::{PddlSettings, PlanSettings, plan_tests, solve_pddl};
 use statewalk::operations::verify::{ProofMethod, SolverName, VerifySettings, simulate, verify};
 use statewalk::settings::{Formulas, parse_duration};
-use statewalk::{Context, Error};
+use statewalk::{Context, Error, Result};
 
 use super::arguments::{AppFlags, one_of};
-use super::output::Output;
+use super::output::CommandOutput;
 
 #[derive(Args)]
 pub struct CheckFlags {
@@ -33,10 +33,10 @@ pub struct CheckFlags {
 }
 
 impl CheckFlags {
-    pub fn run(self, context: &Context) -> Result<Output, Error> {
+    pub fn run(self, context: &Context) -> Result<CommandOutput> {
         let (formulas, live) = (self.formulas.formulas(), self.live.then_some(self.time));
         check(&CheckSettings { model: self.model, formulas, live, app: self.app.options() }, context)
-            .map(Output::from)
+            .map(CommandOutput::from)
     }
 }
 
@@ -92,15 +92,15 @@ pub struct PlanFlags {
 }
 
 impl PlanFlags {
-    pub fn run(self, context: &Context) -> Result<Output, Error> {
+    pub fn run(self, context: &Context) -> Result<CommandOutput> {
         let Self { run, goal, from, alternatives, out, format, domain, problem, optimal, time, app } = self;
         if let Some((goal, out)) = goal.zip(out) {
             let app = app.options();
             let settings =
                 PlanSettings { run, goal, from, alternatives, out, format, domain, problem, time, app };
-            plan_tests(&settings, context).map(Output::from)
+            plan_tests(&settings, context).map(CommandOutput::from)
         } else if let Some((domain, problem)) = domain.zip(problem) {
-            solve_pddl(&PddlSettings { domain, problem, optimal, time }, context).map(Output::from)
+            solve_pddl(&PddlSettings { domain, problem, optimal, time }, context).map(CommandOutput::from)
         } else {
             Err(Error::usage("give --goal and --out, or --domain and --problem"))
         }
@@ -144,18 +144,18 @@ pub struct VerifyFlags {
 }
 
 impl VerifyFlags {
-    pub fn run(self, context: &Context) -> Result<Output, Error> {
+    pub fn run(self, context: &Context) -> Result<CommandOutput> {
         let Self { model, solver, time, emit, against, .. } = self;
         let (app, depth) = (self.app.options(), self.depth.into());
         if let Some(events) = &self.simulate {
-            return simulate(&model, events, emit, &app, context).map(Output::from);
+            return simulate(&model, events, emit, &app, context).map(CommandOutput::from);
         }
         let method = match self.method {
             ProofMethodFlag::Induction => ProofMethod::Induction,
             ProofMethodFlag::Sequences => ProofMethod::Sequences,
         };
         verify(&VerifySettings { model, method, solver, depth, time, emit, against, app }, context)
-            .map(Output::from)
+            .map(CommandOutput::from)
     }
 }
 
@@ -179,9 +179,9 @@ pub struct ExportFlags {
 }
 
 impl ExportFlags {
-    pub fn run(self, context: &Context) -> Result<Output, Error> {
+    pub fn run(self, context: &Context) -> Result<CommandOutput> {
         let Self { model, view, format, out, goal, formulas } = self;
         export(&ExportSettings { model, view, format, out, goal, formulas: formulas.formulas() }, context)
-            .map(Output::of)
+            .map(CommandOutput::of)
     }
 }

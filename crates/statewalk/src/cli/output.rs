@@ -6,12 +6,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::Serialize;
-use statewalk::Error;
 use statewalk::operations::{OperationResult, to_json};
+use statewalk::{Error, Result};
 use statewalk_ui::text::one_line;
 
 /// The result of any command, ready to be printed as text or as JSON.
-pub struct Output {
+pub struct CommandOutput {
     text: String,
     json: String,
     found_fault: bool,
@@ -19,14 +19,14 @@ pub struct Output {
     report_to_open: Option<PathBuf>,
 }
 
-impl<T: Display + Serialize> From<OperationResult<T>> for Output {
+impl<T: Display + Serialize> From<OperationResult<T>> for CommandOutput {
     fn from(result: OperationResult<T>) -> Self {
         let (text, json) = (result.value.to_string(), to_json(&result));
         Self { text, json, found_fault: result.found_fault, error: result.error, report_to_open: None }
     }
 }
 
-impl Output {
+impl CommandOutput {
     /// Takes the result of an operation that finds no faults.
     pub fn of(value: impl Display + Serialize) -> Self {
         OperationResult::from(value).into()
@@ -86,7 +86,7 @@ fn print_error(error: &Error) -> ExitCode {
 }
 
 /// Escapes any control character that is left in the text. JSON, for one, leaves those above ASCII.
-fn print(text: &str) -> Result<(), Error> {
+fn print(text: &str) -> Result<()> {
     let is_unsafe = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
     let escaped = |piece: &str| match piece.chars().next_back().filter(|&last| is_unsafe(last)) {
         Some(last) => format!("{}\\u{:04x}", piece.trim_end_matches(last), u32::from(last)),
@@ -97,7 +97,7 @@ fn print(text: &str) -> Result<(), Error> {
 }
 
 /// Finishes a write to standard output. A reader that has gone, as `head` does, is no error.
-fn flush(written: io::Result<()>) -> Result<(), Error> {
+fn flush(written: io::Result<()>) -> Result<()> {
     match written.and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::environment(format!("cannot write to standard output: {error}")))

@@ -7,13 +7,13 @@ use std::time::Duration;
 use clap::Args;
 use statewalk::operations::ReportFiles;
 use statewalk::operations::coverage::{CoverageSettings, Criterion, LONGEST, coverage};
-use statewalk::operations::generate::{Aim, GenerateSettings, SuiteFormat, generate};
+use statewalk::operations::generate::{GenerateSettings, SuiteFormat, SuiteKind, generate};
 use statewalk::operations::test::{TestSettings, test};
 use statewalk::settings::parse_duration;
-use statewalk::{Context, Error};
+use statewalk::{Context, Result};
 
 use super::arguments::{AppFlags, one_of};
-use super::output::Output;
+use super::output::CommandOutput;
 
 #[derive(Args)]
 pub struct GenerateFlags {
@@ -25,7 +25,7 @@ pub struct GenerateFlags {
     /// regression, event, event-interaction, length-N, invocation, invocation-termination, inter-length-N, screen,
     /// transition, edge-pair, or from a recording usage or novice [default: regression]
     #[arg(long, value_name = "C")]
-    criterion: Option<Aim>,
+    criterion: Option<SuiteKind>,
     #[arg(long, value_name = "F", default_value = "json", value_parser = one_of::<SuiteFormat>())]
     format: SuiteFormat,
     /// Write a Playwright test for each of the run's findings, in place of a suite
@@ -45,12 +45,12 @@ pub struct GenerateFlags {
 }
 
 impl GenerateFlags {
-    pub fn run(self, context: &Context) -> Result<Output, Error> {
+    pub fn run(self, context: &Context) -> Result<CommandOutput> {
         let Self { model, out, criterion, format, findings, run, max_tests, time, app } = self;
         let app = app.options();
         let settings =
             GenerateSettings { model, out, criterion, format, findings, run, max_tests, time, app };
-        generate(&settings, context).map(Output::from)
+        generate(&settings, context).map(CommandOutput::from)
     }
 }
 
@@ -83,14 +83,14 @@ pub struct TestFlags {
 }
 
 impl TestFlags {
-    pub fn run(self, context: &Context) -> Result<Output, Error> {
+    pub fn run(self, context: &Context) -> Result<CommandOutput> {
         let Self { suite, filter, shard, junit, update, screenshots, coverage, .. } = self;
         let (app, reports) = (self.app.options(), self.reports.files());
         let settings =
             TestSettings { suite, app, filter, shard, update, coverage, junit, screenshots, reports };
         let result = test(&settings, context)?;
         let report = result.value.report.as_ref().map(|report| report.0.clone());
-        Ok(Output::from(result).opening(report, self.reports.open))
+        Ok(CommandOutput::from(result).opening(report, self.reports.open))
     }
 }
 
@@ -119,13 +119,13 @@ pub struct CoverageFlags {
 }
 
 impl CoverageFlags {
-    pub fn run(self) -> Result<Output, Error> {
+    pub fn run(self) -> Result<CommandOutput> {
         let (run, suite) = match (self.run, self.suite) {
             (Some(only), None) if only.is_file() => (None, Some(only)),
             both => both,
         };
         let (criteria, most_listed, count_up_to) = (self.criterion, self.list, self.count.map(Into::into));
-        coverage(CoverageSettings { run, suite, criteria, most_listed, count_up_to }).map(Output::of)
+        coverage(CoverageSettings { run, suite, criteria, most_listed, count_up_to }).map(CommandOutput::of)
     }
 }
 

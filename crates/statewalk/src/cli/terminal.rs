@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use statewalk::{Cancel, Frontend, Progress};
-use statewalk_explore::Phase;
-use statewalk_jobs::Progress as JobProgress;
+use statewalk_explore::ExplorePhase;
+use statewalk_jobs::JobProgress;
 use statewalk_ui::text::count;
 
 use super::output::print_message;
@@ -99,12 +99,12 @@ impl ProgressLine {
         }
     }
 
-    fn instruct_person(&mut self, phase: Phase) {
+    fn instruct_person(&mut self, phase: ExplorePhase) {
         let request = match phase {
-            Phase::Recording => {
+            ExplorePhase::Recording => {
                 "Use the app in the browser. Close its window, or press Ctrl-C here, when you are done."
             }
-            Phase::Assisted => {
+            ExplorePhase::Assisted => {
                 "Exploring is stuck. Show it a way on in the browser; it takes over when you pause."
             }
             _ => "",
@@ -121,20 +121,20 @@ impl Drop for ProgressLine {
     }
 }
 
-fn describe_exploring(progress: statewalk_explore::Progress) -> String {
-    let statewalk_explore::Progress { phase, elapsed, steps, screens, findings } = progress;
+fn describe_exploring(progress: statewalk_explore::ExploreProgress) -> String {
+    let statewalk_explore::ExploreProgress { phase, elapsed, steps, screens, findings } = progress;
     match phase {
-        Phase::Recording | Phase::Assisted => {
+        ExplorePhase::Recording | ExplorePhase::Assisted => {
             format!("{}, {}", count(steps, "step"), count(screens, "screen"))
         }
-        Phase::Exploring => format!(
+        ExplorePhase::Exploring => format!(
             "{} ({:.0} a second), {}, {}",
             count(steps, "step"),
             steps as f64 / elapsed.as_secs_f64().max(0.1),
             count(screens, "screen"),
             count(findings, "finding")
         ),
-        Phase::Confirming(index) => {
+        ExplorePhase::Confirming(index) => {
             format!("replaying and shortening finding {} of {findings}", index + 1)
         }
     }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use statewalk_ctl::dot::Labelled;
-use statewalk_learn::diagram::{Diagram, Link, Outputs, Place};
-use statewalk_model::{Edge, EdgeKind, Node, NodeKind, View};
+use statewalk_ctl::dot::DotGraph;
+use statewalk_learn::automata::diagram::{DiagramEdge, DiagramState, OutputSyntax, StateDiagram};
+use statewalk_model::{EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
 
 use super::source::SourceText;
 use super::text::has_extension;
-use crate::{Context, Error};
+use crate::{Context, Result};
 
 /// The first line of a file that statewalk wrote.
 const HEADER: &str = "// Learned by statewalk.";
@@ -16,7 +16,7 @@ const HEADER: &str = "// Learned by statewalk.";
 const RUN: &str = "// Run: ";
 
 pub struct LearnedModelFile {
-    pub diagram: Diagram,
+    pub diagram: StateDiagram,
     pub run: Option<PathBuf>,
 }
 
@@ -24,62 +24,62 @@ pub fn is_dot_file(file: &Path) -> bool {
     has_extension(file, "dot") || has_extension(file, "gv")
 }
 
-pub fn read(file: &Path, context: &Context) -> Result<LearnedModelFile, Error> {
+pub fn read(file: &Path, context: &Context) -> Result<LearnedModelFile> {
     let source = SourceText::read(file, context)?;
-    let graph = source.parse(Labelled::read)?;
-    let places = graph.nodes.iter().enumerate().map(|(number, node)| Place {
+    let graph = source.parse(DotGraph::read)?;
+    let places = graph.nodes.iter().enumerate().map(|(number, node)| DiagramState {
         name: node.label.clone(),
         is_initial: graph.structure.initial().contains(number),
         is_final: node.is_final,
     });
     // Unless our own file says otherwise, a slash with no spaces is part of a name there, as in an address.
-    let is_tight = (!source.text().starts_with(HEADER) || source.text().contains(Diagram::TIGHT))
+    let is_tight = (!source.text().starts_with(HEADER) || source.text().contains(StateDiagram::TIGHT))
         && graph.edges.iter().all(|(.., label)| label.contains('/'));
     let outputs = match (graph.has_outputs, is_tight) {
-        (false, _) => Outputs::None,
-        (true, false) => Outputs::Spaced,
-        (true, true) => Outputs::Tight,
+        (false, _) => OutputSyntax::None,
+        (true, false) => OutputSyntax::Spaced,
+        (true, true) => OutputSyntax::Tight,
     };
     let links = graph
         .edges
         .iter()
-        .map(|(from, to, label)| Link::labelled(*from as usize, *to as usize, label, outputs));
+        .map(|(from, to, label)| DiagramEdge::labelled(*from as usize, *to as usize, label, outputs));
     let run = source
         .text()
         .lines()
         .take(2)
         .find_map(|line| serde_json::from_str::<PathBuf>(line.strip_prefix(RUN)?).ok());
     Ok(LearnedModelFile {
-        diagram: Diagram { places: places.collect(), links: links.collect() },
+        diagram: StateDiagram { states: places.collect(), edges: links.collect() },
         run: run.map(|run| file.with_file_name(run)),
     })
 }
 
 /// The text to write to `file`.
-pub fn text(diagram: &Diagram, file: &Path, run: Option<&Path>) -> String {
+pub fn text(diagram: &StateDiagram, file: &Path, run: Option<&Path>) -> String {
     let whole = |path: &Path| std::path::absolute(path).ok();
     let run = run.and_then(|run| pathdiff::diff_paths(whole(run)?, whole(file)?.parent()?));
     let run = run.and_then(|run| serde_json::to_string(&run).ok()).map(|run| format!("{RUN}{run}\n"));
     format!("{HEADER}\n{}{}", run.unwrap_or_default(), diagram.dot())
 }
 
-pub fn view(diagram: &Diagram) -> View {
-    let nodes = diagram.places.iter().enumerate().map(|(number, place)| {
+pub fn view(diagram: &StateDiagram) -> GraphView {
+    let nodes = diagram.states.iter().enumerate().map(|(number, place)| {
         let id = format!("s{number}");
         let marks = [(place.is_initial && place.name != "start", "start"), (place.is_final, "end")];
         let marks: Vec<_> = marks.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect();
-        Node {
+        ViewNode {
             name: if place.name.is_empty() { id.clone() } else { place.name.clone() },
             class: (!marks.is_empty()).then(|| marks.join(", ")),
             id,
             kind: NodeKind::State,
             enabled: true,
-            ..Node::default()
+            ..ViewNode::default()
         }
     });
-    let edges = diagram.links.iter().map(|link| Edge {
+    let edges = diagram.edges.iter().map(|link| ViewEdge {
         name: link.label().replace('\n', " "),
-        ..Edge::new(format!("s{}", link.from), EdgeKind::Follows, format!("s{}", link.to))
+        ..ViewEdge::new(format!("s{}", link.from), EdgeKind::Follows, format!("s{}", link.to))
     });
-    View { nodes: nodes.collect(), edges: edges.collect(), ..View::default() }
+    GraphView { nodes: nodes.collect(), edges: edges.collect(), ..GraphView::default() }
 }

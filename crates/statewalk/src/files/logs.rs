@@ -4,40 +4,40 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use regex::Regex;
-use statewalk_learn::formats::{self, Format};
-use statewalk_learn::{Choice, DateOrder, Fault, Log, Role, Sheet};
-use statewalk_model::Stand;
+use statewalk_learn::logs::formats::{self, LogFormat};
+use statewalk_learn::{ColumnChoice, ColumnRole, DateOrder, EventLog, InputError, LogTable};
+use statewalk_model::ScreenSummary;
 use statewalk_store::RunFolder;
 use statewalk_ui::Gesture;
 
 use super::run::RebuiltRun;
 use super::text;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 /// How to read a log. What is not given is guessed.
 #[derive(Clone, Debug, Default)]
 pub struct LogOptions {
-    pub format: Option<Format>,
+    pub format: Option<LogFormat>,
     /// For a text log: each named group is a column.
     pub pattern: Option<Regex>,
-    pub columns: Vec<Choice>,
+    pub columns: Vec<ColumnChoice>,
     pub dates: Option<DateOrder>,
 }
 
 pub struct LogFile {
-    pub log: Log,
+    pub log: EventLog,
     /// The name of the format that it was read as.
     pub kind: String,
     /// How many lines the pattern did not match.
     pub unmatched: usize,
 }
 
-pub fn error(path: &Path, fault: Fault) -> Error {
+pub fn error(path: &Path, fault: InputError) -> Error {
     let line = fault.line.map(|line| format!(":{line}")).unwrap_or_default();
     Error::usage(format!("{}{line}: {fault}", path.display()))
 }
 
-pub fn read(path: &Path, options: &LogOptions, context: &Context) -> Result<LogFile, Error> {
+pub fn read(path: &Path, options: &LogOptions, context: &Context) -> Result<LogFile> {
     let in_file = |fault| error(path, fault);
     let (sheet, kind, unmatched) = if path.is_dir() {
         (sheet_of_run(&RebuiltRun::read(&RunFolder::open(path)?)?), "run".to_owned(), 0)
@@ -48,21 +48,25 @@ pub fn read(path: &Path, options: &LogOptions, context: &Context) -> Result<LogF
     } else {
         let (text, name) = (text::read_log(path, context.encoding)?, path.to_string_lossy().to_lowercase());
         let ending = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
-        let format = options.format.unwrap_or_else(|| Format::of(ending, &text));
+        let format = options.format.unwrap_or_else(|| LogFormat::of(ending, &text));
         (format.read(&text).map_err(in_file)?, format.to_string(), 0)
     };
-    Ok(LogFile { log: Log::new(sheet, &options.columns, options.dates).map_err(in_file)?, kind, unmatched })
+    Ok(LogFile {
+        log: EventLog::new(sheet, &options.columns, options.dates).map_err(in_file)?,
+        kind,
+        unmatched,
+    })
 }
 
 /// Gives one trace for each episode. An episode begins at a reset, or after signing in.
-fn sheet_of_run(RebuiltRun { model, journal, .. }: &RebuiltRun) -> Sheet {
-    let mut sheet = Sheet::with_columns(&[
-        ("episode", Role::Case),
-        ("screen", Role::State),
-        ("view", Role::Ignore),
-        ("event", Role::Event),
-        ("text", Role::Argument),
-        ("effects", Role::Ignore),
+fn sheet_of_run(RebuiltRun { model, step_log, .. }: &RebuiltRun) -> LogTable {
+    let mut sheet = LogTable::with_columns(&[
+        ("episode", ColumnRole::Case),
+        ("screen", ColumnRole::State),
+        ("view", ColumnRole::Ignore),
+        ("event", ColumnRole::Event),
+        ("text", ColumnRole::Argument),
+        ("effects", ColumnRole::Ignore),
     ]);
     // Two screens may share a name.
     let mut counts = HashMap::<&str, usize>::new();
@@ -75,19 +79,20 @@ fn sheet_of_run(RebuiltRun { model, journal, .. }: &RebuiltRun) -> Sheet {
     });
     let names: HashMap<_, _> = names.collect();
     let name = |screen| names.get(&screen).cloned().unwrap_or_default();
-    for (number, episode) in (1..).zip(&journal.episodes) {
-        let place = |stand: &Stand| [number.to_string(), name(stand.screen), stand.state.0.to_string()];
+    for (number, episode) in (1..).zip(&step_log.episodes) {
+        let place =
+            |summary: &ScreenSummary| [number.to_string(), name(summary.screen), summary.state.0.to_string()];
         sheet.push(number, place(&episode.start).iter().map(String::as_str));
-        for stride in &episode.strides {
-            let text = if let Gesture::Type { text, .. } = &stride.step.gesture {
+        for logged in &episode.steps {
+            let text = if let Gesture::Type { text, .. } = &logged.step.gesture {
                 text.clone()
             } else {
                 String::new()
             };
             let effects: Vec<_> =
-                stride.effects.iter().take(3).map(|effect| effect.describe(&journal.facts, name)).collect();
-            let step = [journal.events[&stride.event].to_string(), text, effects.join(", ")];
-            sheet.push(number, place(&stride.to).iter().chain(&step).map(String::as_str));
+                logged.effects.iter().take(3).map(|effect| effect.describe(&step_log.facts, name)).collect();
+            let step = [step_log.events[&logged.event].to_string(), text, effects.join(", ")];
+            sheet.push(number, place(&logged.to).iter().chain(&step).map(String::as_str));
         }
     }
     sheet

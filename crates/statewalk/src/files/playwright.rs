@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use statewalk_drivers::web::{TRACKING, VIEWPORT};
-use statewalk_explore::{HARMLESS, HIDDEN};
-use statewalk_testgen::playwright::{self, Command, Script, Setup, Stop};
+use statewalk_engine::{HARMLESS, HIDDEN};
+use statewalk_testgen::playwright::{self, PlaywrightSetup, PlaywrightStep, PlaywrightTest, ShellCommand};
 use statewalk_ui::{Failure, FailureKind, Film, Finding, Gesture, Transcribed, WindowKind};
 
-use crate::Error;
 use crate::settings::AppOptions;
 use crate::settings::secrets::{hidden, is_incomplete};
 use crate::targets::Target;
+use crate::{Error, Result};
 
 /// Files are served by routing requests, so nothing listens there.
 const FILES_ORIGIN: &str = "http://app.localhost/";
@@ -21,7 +21,7 @@ pub fn setup(
     target: &Target,
     app: &AppOptions,
     from_spec: impl Fn(&Path) -> String + Copy,
-) -> Result<Setup, Error> {
+) -> Result<PlaywrightSetup> {
     let (start, folder) = match target {
         Target::Url(url) => (url.clone(), None),
         Target::Files(path) if path.is_dir() => (FILES_ORIGIN.to_owned(), Some(from_spec(path))),
@@ -42,10 +42,10 @@ pub fn setup(
     };
     let has_secret = |text: &str| is_incomplete(&hidden(text));
     let command = |line: &String, variable| {
-        if has_secret(line) { Command::Variable(variable) } else { Command::Line(line.clone()) }
+        if has_secret(line) { ShellCommand::Variable(variable) } else { ShellCommand::Line(line.clone()) }
     };
     let allowed = app.allow_origin.iter().filter_map(|text| url::Url::parse(text).ok());
-    Ok(Setup {
+    Ok(PlaywrightSetup {
         start: Some(start).filter(|start| !has_secret(start)),
         folder,
         start_command: app.start.as_ref().map(|line| command(line, "START_COMMAND")),
@@ -71,7 +71,7 @@ pub fn can_judge(failure: &Failure) -> bool {
 }
 
 /// Gives no test if Playwright could not find a step's control, or cannot judge the failure.
-pub fn test_of_finding(setup: &Setup, finding: &Finding, film: &Film) -> Option<String> {
+pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Film) -> Option<String> {
     let failure = &finding.failure;
     if !can_judge(failure) {
         return None;
@@ -79,7 +79,7 @@ pub fn test_of_finding(setup: &Setup, finding: &Finding, film: &Film) -> Option<
     let (mut stops, mut last) = (Vec::new(), None::<&Transcribed>);
     for (index, still) in film.stills.iter().enumerate() {
         let is_native = still.window == WindowKind::Native;
-        stops.push(Stop {
+        stops.push(PlaywrightStep {
             step: last.cloned(),
             window: still.window,
             leaves_page: still.title == "beforeunload",
@@ -98,6 +98,7 @@ pub fn test_of_finding(setup: &Setup, finding: &Finding, film: &Film) -> Option<
         _ => None,
     });
     let words = typed.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-    let script = Script { name: failure.title(), words, stops, failure: Some(failure.clone()), cut: None };
-    Some(playwright::spec(&Setup { sign_in: film.sign_in.clone(), ..setup.clone() }, &[script]))
+    let script =
+        PlaywrightTest { name: failure.title(), words, stops, failure: Some(failure.clone()), cut: None };
+    Some(playwright::spec(&PlaywrightSetup { sign_in: film.sign_in.clone(), ..setup.clone() }, &[script]))
 }

@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use statewalk_model::asking::{Distances, Goal, Question, Walks};
-use statewalk_model::chronicle::Chronicle;
-use statewalk_model::{Abstraction, Journal, Model};
+use statewalk_model::moves::MoveHistory;
+use statewalk_model::queries::{CtlQuestion, PlanGoal, StateVisits, UsabilityLimits};
+use statewalk_model::{AbstractionSettings, Model, StepLog};
 use statewalk_store::{RunFolder, Trace};
-use statewalk_testgen::operators::Operators;
+use statewalk_testgen::operators::LearnedOperators;
 use statewalk_ui::{Finding, Stop, is_default};
 
 use super::source::SourceText;
-use crate::Error;
 use crate::settings::AppOptions;
 use crate::settings::property::{Property, PropertyText, questions, read_stored};
 use crate::targets::Target;
+use crate::{Error, Result};
 
 /// Where runs and reports go by default.
 pub const OUTPUT_FOLDER: &str = "statewalk-out";
@@ -29,26 +29,26 @@ pub struct RunMetadata {
     #[serde(default)]
     pub app: AppOptions,
     #[serde(flatten)]
-    pub abstraction: Abstraction,
+    pub abstraction: AbstractionSettings,
     #[serde(default, skip_serializing_if = "is_default")]
     pub properties: Vec<PropertyText>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub checks: Distances,
+    pub checks: UsabilityLimits,
 }
 
 impl RunMetadata {
-    pub fn properties(&self) -> Result<Vec<Property>, Error> {
+    pub fn properties(&self) -> Result<Vec<Property>> {
         read_stored(&self.properties, "the run's property")
     }
 }
 
 /// Opens the named run, or else the latest.
-pub fn open_run(named: Option<&Path>) -> Result<RunFolder, Error> {
+pub fn open_run(named: Option<&Path>) -> Result<RunFolder> {
     Ok(named.map_or_else(|| RunFolder::latest(Path::new(OUTPUT_FOLDER)), RunFolder::open)?)
 }
 
 /// Creates the named folder, or else the next numbered one. No secret is stored in it.
-pub fn create_run(out: Option<&Path>, metadata: &RunMetadata) -> Result<RunFolder, Error> {
+pub fn create_run(out: Option<&Path>, metadata: &RunMetadata) -> Result<RunFolder> {
     let (target, app) = (metadata.target.without_secrets(), metadata.app.clone().without_secrets());
     let stored = RunMetadata { target, app, ..metadata.clone() };
     Ok(match out {
@@ -65,15 +65,15 @@ fn no_states(folder: &RunFolder) -> Error {
 pub struct RebuiltRun {
     pub metadata: RunMetadata,
     pub model: Model,
-    pub journal: Journal,
+    pub step_log: StepLog,
     pub findings: Vec<Finding>,
 }
 
 impl RebuiltRun {
-    pub fn read(folder: &RunFolder) -> Result<Self, Error> {
+    pub fn read(folder: &RunFolder) -> Result<Self> {
         let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(folder)?);
-        let (model, journal) = Model::with_journal(trace.records(), metadata.abstraction);
-        Ok(Self { metadata, model, journal, findings: trace.findings })
+        let (model, step_log) = Model::with_log(trace.records(), metadata.abstraction);
+        Ok(Self { metadata, model, step_log, findings: trace.findings })
     }
 }
 
@@ -81,27 +81,27 @@ impl RebuiltRun {
 pub struct QueriedRun {
     pub metadata: RunMetadata,
     pub model: Model,
-    pub walks: Walks,
+    pub visits: StateVisits,
     pub findings: Vec<Finding>,
 }
 
 impl QueriedRun {
     /// The queries of the built-in checks are always included.
-    pub fn new(folder: &RunFolder, trace: &Trace, questions: &[Question]) -> Result<Self, Error> {
+    pub fn new(folder: &RunFolder, trace: &Trace, questions: &[CtlQuestion]) -> Result<Self> {
         let metadata: RunMetadata = folder.about()?;
-        let walks = Distances::default().walks(questions);
-        let (model, walks) = Model::with_walks(trace.records(), metadata.abstraction, walks);
-        Ok(Self { metadata, model, walks, findings: trace.findings.clone() })
+        let visits = UsabilityLimits::default().visits(questions);
+        let (model, visits) = Model::with_visits(trace.records(), metadata.abstraction, visits);
+        Ok(Self { metadata, model, visits, findings: trace.findings.clone() })
     }
 
     /// Fails if the run has no states, or a property names something that it never showed.
-    pub fn read(folder: &RunFolder, properties: &[Property]) -> Result<Self, Error> {
+    pub fn read(folder: &RunFolder, properties: &[Property]) -> Result<Self> {
         let trace = Trace::read(folder)?;
         let run = Self::new(folder, &trace, &questions(properties))?;
-        if run.walks.is_empty() || (trace.end().stopped == Stop::Error && run.model.steps == 0) {
+        if run.visits.is_empty() || (trace.end().stopped == Stop::Error && run.model.steps == 0) {
             return Err(no_states(folder));
         }
-        properties.iter().try_for_each(|property| property.check_names(&run.walks))?;
+        properties.iter().try_for_each(|property| property.check_names(&run.visits))?;
         Ok(run)
     }
 }
@@ -109,28 +109,29 @@ impl QueriedRun {
 /// A run, with the planning operators that are learned from it.
 pub struct RunWithOperators {
     pub run: RebuiltRun,
-    pub chronicle: Chronicle,
-    pub operators: Operators,
-    pub goals: Vec<Goal>,
+    pub history: MoveHistory,
+    pub operators: LearnedOperators,
+    pub goals: Vec<PlanGoal>,
 }
 
 impl RunWithOperators {
     /// Fails if the run has no states, or a goal names something that it never showed.
-    pub fn read(folder: &RunFolder, sources: &[SourceText]) -> Result<Self, Error> {
-        let goals = sources.iter().map(|source| source.parse(Goal::new)).collect::<Result<Vec<_>, _>>()?;
+    pub fn read(folder: &RunFolder, sources: &[SourceText]) -> Result<Self> {
+        let goals =
+            sources.iter().map(|source| source.parse(PlanGoal::new)).collect::<Result<Vec<_>, _>>()?;
         let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(folder)?);
-        let mut chronicle = Chronicle::new(goals.iter().flat_map(|goal| goal.formula.atoms()));
-        let (model, journal) = Model::with_chronicle(trace.records(), metadata.abstraction, &mut chronicle);
-        if chronicle.sights.is_empty() {
+        let mut history = MoveHistory::new(goals.iter().flat_map(|goal| goal.formula.atoms()));
+        let (model, step_log) = Model::with_move_history(trace.records(), metadata.abstraction, &mut history);
+        if history.states.is_empty() {
             return Err(no_states(folder));
         }
         for (goal, source) in goals.iter().zip(sources) {
-            if let Some(fault) = goal.formula.atoms().into_iter().find_map(|query| chronicle.fault(query)) {
+            if let Some(fault) = goal.formula.atoms().into_iter().find_map(|query| history.fault(query)) {
                 return Err(source.error(fault));
             }
         }
-        let operators = Operators::learn(&chronicle, journal.keeps_data);
-        let run = RebuiltRun { metadata, model, journal, findings: trace.findings };
-        Ok(Self { run, chronicle, operators, goals })
+        let operators = LearnedOperators::learn(&history, step_log.keeps_data);
+        let run = RebuiltRun { metadata, model, step_log, findings: trace.findings };
+        Ok(Self { run, history, operators, goals })
     }
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
-use statewalk_diagnostic::Fault;
+use statewalk_diagnostic::Diagnostic;
 use statewalk_ui::text::one_line;
 
 use super::text;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 /// Of a longer line, this many characters are shown on each side of the fault.
 const MOST_CONTEXT: usize = 60;
@@ -33,7 +33,7 @@ pub struct ErrorExcerpt {
 }
 
 impl SourceText {
-    pub fn read(file: &Path, context: &Context) -> Result<Self, Error> {
+    pub fn read(file: &Path, context: &Context) -> Result<Self> {
         Ok(Self::new(file.display().to_string(), &text::read_model(file, context.encoding)?))
     }
 
@@ -50,7 +50,7 @@ impl SourceText {
     }
 
     /// Runs a parser on the text, and makes its error point at the place.
-    pub fn parse<'s, T>(&'s self, parser: impl FnOnce(&'s str) -> Result<T, Fault>) -> Result<T, Error> {
+    pub fn parse<'s, T>(&'s self, parser: impl FnOnce(&'s str) -> Result<T, Diagnostic>) -> Result<T> {
         parser(self.text()).map_err(|fault| self.error(fault))
     }
 
@@ -66,7 +66,7 @@ impl SourceText {
         places.find(|(own, _)| *own >= byte).map_or(end, |(_, place)| place)
     }
 
-    pub fn error(&self, fault: Fault) -> Error {
+    pub fn error(&self, fault: Diagnostic) -> Error {
         let (start, whole) = (self.place(fault.span.start), &*self.whole);
         let before = whole[..start].rsplit('\n').next().unwrap_or_default();
         let after = whole[start..].split('\n').next().unwrap_or_default();

@@ -8,10 +8,10 @@ use statewalk_store::{SuiteFile, write_whole};
 use statewalk_ui::Suite;
 
 use super::text;
-use crate::Error;
 use crate::settings::property::{Property, PropertyText, read_stored};
 use crate::settings::{AppOptions, SettingsFile};
 use crate::targets::{DesktopProgram, Target};
+use crate::{Error, Result};
 
 /// Its paths count from the suite's folder, so that the suite can be kept with the app.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -30,7 +30,7 @@ pub struct SuiteHeader {
 
 impl SuiteHeader {
     /// The properties that its tests are judged by.
-    pub fn properties(&self, file: &SettingsFile) -> Result<Vec<Property>, Error> {
+    pub fn properties(&self, file: &SettingsFile) -> Result<Vec<Property>> {
         if file.properties.is_empty() {
             read_stored(&self.properties, "the stored property")
         } else {
@@ -86,7 +86,7 @@ pub fn relative_to(file: &Path, path: &Path) -> PathBuf {
     if relative.is_empty() { ".".into() } else { relative.into() }
 }
 
-pub fn read(file: &Path) -> Result<(SuiteHeader, Suite), Error> {
+pub fn read(file: &Path) -> Result<(SuiteHeader, Suite)> {
     if file.is_dir() {
         let shown = file.display();
         return Err(Error::usage(format!(
@@ -97,19 +97,19 @@ pub fn read(file: &Path) -> Result<(SuiteHeader, Suite), Error> {
     Ok((about.with_paths(|path| real_path(&folder_of(file).join(path))), suite))
 }
 
-pub fn write(file: &Path, header: SuiteHeader, suite: Suite) -> Result<(), Error> {
+pub fn write(file: &Path, header: SuiteHeader, suite: Suite) -> Result<()> {
     let (target, app) = (header.target.without_secrets(), header.app.without_secrets());
     rewrite(file, SuiteHeader { target, app, ..header }, suite)
 }
 
 /// Keeps all that the file had, even a secret that the user has put there.
-pub fn rewrite(file: &Path, header: SuiteHeader, suite: Suite) -> Result<(), Error> {
+pub fn rewrite(file: &Path, header: SuiteHeader, suite: Suite) -> Result<()> {
     let about = header.with_paths(|path| relative_to(file, path));
     Ok(write_whole(file, SuiteFile { about, suite }.text())?)
 }
 
 /// Refuses to replace anything but a suite. Returns the `$schema` of the suite that is there.
-pub fn check_free(file: &Path) -> Result<Option<String>, Error> {
+pub fn check_free(file: &Path) -> Result<Option<String>> {
     let holds_nothing = !file.is_dir() && std::fs::metadata(file).map_or(true, |about| about.len() == 0);
     if holds_nothing {
         return Ok(None);

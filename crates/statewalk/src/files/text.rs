@@ -9,7 +9,7 @@ use std::path::Path;
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
-use crate::Error;
+use crate::{Error, Result};
 
 const MOST_BYTES: u64 = 64 << 20;
 /// A log is written by a program, and may be far longer.
@@ -24,26 +24,26 @@ pub fn has_extension(file: &Path, extension: &str) -> bool {
 }
 
 /// Reads settings or a suite. TOML and JSON are Unicode, whatever the encoding of a log beside them.
-pub fn read(path: &Path) -> Result<String, Error> {
+pub fn read(path: &Path) -> Result<String> {
     let advice = "save the file as UTF-8, since --encoding is only for logs and models";
     decode(path, read_bytes(path, MOST_BYTES)?, UTF_8, advice)
 }
 
-pub fn read_model(path: &Path, encoding: &'static Encoding) -> Result<String, Error> {
+pub fn read_model(path: &Path, encoding: &'static Encoding) -> Result<String> {
     read_encoded(path, MOST_BYTES, encoding)
 }
 
-pub fn read_log(path: &Path, encoding: &'static Encoding) -> Result<String, Error> {
+pub fn read_log(path: &Path, encoding: &'static Encoding) -> Result<String> {
     read_encoded(path, MOST_LOG_BYTES, encoding)
 }
 
-fn read_encoded(path: &Path, most: u64, encoding: &'static Encoding) -> Result<String, Error> {
+fn read_encoded(path: &Path, most: u64, encoding: &'static Encoding) -> Result<String> {
     let advice =
         "save the file as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le";
     decode(path, read_bytes(path, most)?, encoding, advice)
 }
 
-fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, Error> {
+fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     let (mut bytes, shown) = (Vec::new(), path.display());
     let read =
         File::open(path).map(BufReader::new).and_then(|mut file| match file.fill_buf()?.starts_with(GZIP) {
@@ -65,7 +65,7 @@ fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>, Error> {
     }
 }
 
-fn decode(path: &Path, bytes: Vec<u8>, encoding: &'static Encoding, advice: &str) -> Result<String, Error> {
+fn decode(path: &Path, bytes: Vec<u8>, encoding: &'static Encoding, advice: &str) -> Result<String> {
     let mut decoder = encoding.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
     let mut text = String::with_capacity(room.unwrap_or_default());

@@ -4,12 +4,14 @@ use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
-use statewalk_testgen::{BigUint, Chart, Measure, Requirements, Row, Walk};
+use statewalk_testgen::{
+    AppModel, BigUint, CoverageMeasure, CoverageRequirements, SequenceCounts, TransitionPath,
+};
 pub use statewalk_testgen::{Criterion, LONGEST};
 use statewalk_ui::text::one_line;
 
 use super::result::{as_object, write_lines};
-use crate::Error;
+use crate::Result;
 use crate::files::run::{RebuiltRun, open_run};
 use crate::files::suite;
 
@@ -32,7 +34,7 @@ pub struct CoverageResult {
     #[serde(flatten, serialize_with = "as_object")]
     pub criteria: Vec<(String, CriterionCoverage)>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub sequences: Option<Vec<SequenceCounts>>,
+    pub sequences: Option<Vec<SequenceCountRow>>,
     #[serde(skip)]
     settings: CoverageSettings,
 }
@@ -53,7 +55,7 @@ pub struct CoveredCount {
 
 /// The number of event sequences through some components, for each length.
 #[derive(Serialize)]
-pub struct SequenceCounts {
+pub struct SequenceCountRow {
     pub components: Vec<String>,
     pub counts: Vec<BigCount>,
 }
@@ -61,28 +63,31 @@ pub struct SequenceCounts {
 /// A count that does not fit in 64 bits is serialised as a string of digits.
 pub struct BigCount(pub BigUint);
 
-pub fn coverage(settings: CoverageSettings) -> Result<CoverageResult, Error> {
+pub fn coverage(settings: CoverageSettings) -> Result<CoverageResult> {
     let suite = settings.suite.as_deref().map(suite::read).transpose()?;
-    let RebuiltRun { model, journal, .. } = RebuiltRun::read(&open_run(settings.run.as_deref())?)?;
-    let chart = Chart::new(&model, &journal);
+    let RebuiltRun { model, step_log, .. } = RebuiltRun::read(&open_run(settings.run.as_deref())?)?;
+    let app_model = AppModel::new(&model, &step_log);
     let walks: Vec<_> = match suite {
-        Some((_, suite)) => suite.tests.iter().map(|test| Walk::of_test(test, &chart)).collect(),
-        None => journal.episodes.iter().map(Walk::of).collect(),
+        Some((_, suite)) => {
+            suite.tests.iter().map(|test| TransitionPath::of_test(test, &app_model)).collect()
+        }
+        None => step_log.episodes.iter().map(TransitionPath::of).collect(),
     };
     let measure = |&criterion: &Criterion| {
-        let measure = Requirements::new(criterion, &chart).measure(&walks, settings.most_listed);
+        let measure = CoverageRequirements::new(criterion, &app_model).measure(&walks, settings.most_listed);
         (
             criterion.to_string(),
             CriterionCoverage { count: CoveredCount::of(&measure), uncovered: measure.uncovered },
         )
     };
     let criteria = if settings.criteria.is_empty() { &Criterion::USUAL[..] } else { &settings.criteria };
-    let counts = |Row { components, counts }| SequenceCounts {
+    let counts = |SequenceCounts { components, counts }| SequenceCountRow {
         components,
         counts: counts.into_iter().map(BigCount).collect(),
     };
-    let sequences =
-        |longest| statewalk_testgen::table(&chart.flow, longest).into_iter().map(counts).collect();
+    let sequences = |longest| {
+        statewalk_testgen::sequence_counts(&app_model.flow, longest).into_iter().map(counts).collect()
+    };
     let (criteria, sequences) = (criteria.iter().map(measure).collect(), settings.count_up_to.map(sequences));
     Ok(CoverageResult { criteria, sequences, settings })
 }
@@ -92,7 +97,7 @@ impl CoveredCount {
         Self { covered, total: BigCount(total.into()) }
     }
 
-    pub(super) fn of(measure: &Measure) -> Self {
+    pub(super) fn of(measure: &CoverageMeasure) -> Self {
         Self { covered: measure.covered, total: BigCount(measure.total.clone()) }
     }
 
@@ -136,11 +141,11 @@ impl Display for CoverageResult {
     }
 }
 
-fn table(rows: &[SequenceCounts]) -> Vec<String> {
+fn table(rows: &[SequenceCountRow]) -> Vec<String> {
     let lengths = rows.first().map_or(0, |row| row.counts.len());
     let head = std::iter::once("Sequences of length".to_owned())
         .chain((1..=lengths).map(|length| length.to_string()));
-    let cells = |row: &SequenceCounts| {
+    let cells = |row: &SequenceCountRow| {
         let name = row.components.iter().map(|name| one_line(name, 30)).collect::<Vec<_>>().join(" + ");
         std::iter::once(name).chain(row.counts.iter().map(|count| count.0.to_string())).collect()
     };

@@ -4,15 +4,15 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use serde::Serialize;
-use statewalk_model::{Difference, Model, Subject, Verb, compare};
-use statewalk_report::{Compared, diff_html, diff_markdown};
+use statewalk_model::{Difference, DifferenceKind, DifferenceSubject, Model, compare};
+use statewalk_report::{DiffReport, diff_html, diff_markdown};
 use statewalk_store::{RunFolder, Trace};
 use statewalk_ui::text::one_line;
 
 use super::result::{described, numbered, write_lines};
 use super::{DescribedStep, OperationResult, ReportFiles, WrittenFile};
 use crate::files::run::RunMetadata;
-use crate::{Context, Error};
+use crate::{Context, Result};
 
 const MOST_DETAILS: usize = 5;
 
@@ -21,7 +21,7 @@ pub struct DiffResult {
     pub differences: Vec<RunDifference>,
     /// The share of the two runs that could be compared.
     pub compared: f64,
-    pub not_compared: BeforeAndAfter,
+    pub not_compared: OnlyInOneRun,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<WrittenFile>,
     #[serde(skip)]
@@ -30,18 +30,18 @@ pub struct DiffResult {
 
 #[derive(Serialize)]
 pub struct RunDifference {
-    pub kind: Subject,
-    pub change: Verb,
+    pub kind: DifferenceSubject,
+    pub change: DifferenceKind,
     pub name: String,
     pub screen: String,
     #[serde(flatten)]
-    pub only: BeforeAndAfter,
+    pub only: OnlyInOneRun,
     pub path: Vec<DescribedStep>,
 }
 
 /// What only the earlier run has, and what only the later one has.
 #[derive(Serialize)]
-pub struct BeforeAndAfter {
+pub struct OnlyInOneRun {
     pub before: Vec<String>,
     pub after: Vec<String>,
 }
@@ -51,22 +51,22 @@ pub fn diff(
     after: &Path,
     reports: &ReportFiles,
     context: &Context,
-) -> Result<OperationResult<DiffResult>, Error> {
+) -> Result<OperationResult<DiffResult>> {
     let runs = [RunFolder::open(before)?, RunFolder::open(after)?];
     let weights = runs[0].about::<RunMetadata>()?.abstraction.weights;
     let traces = [Trace::read(&runs[0])?, Trace::read(&runs[1])?];
-    let (model, journals) = Model::of_both(traces.each_ref().map(Trace::records), weights);
-    let comparison = compare(&model, &journals);
-    let compared = Compared {
+    let (model, step_logs) = Model::of_both(traces.each_ref().map(Trace::records), weights);
+    let comparison = compare(&model, &step_logs);
+    let compared = DiffReport {
         folders: runs.each_ref().map(|run| run.path().display().to_string()),
         comparison: &comparison,
     };
-    let shot = |run: usize, screen| runs[run].shot(journals[run].shots.get(&screen)?);
+    let shot = |run: usize, screen| runs[run].shot(step_logs[run].shots.get(&screen)?);
     let (report, error) =
         reports.write("diff", diff_html(&compared, &shot), diff_markdown(&compared), context);
 
     let (headline, share) = (format!("{}.\n{}", compared.verdict(), compared.extent()), comparison.share());
-    let sides = |[before, after]: [Vec<String>; 2]| BeforeAndAfter { before, after };
+    let sides = |[before, after]: [Vec<String>; 2]| OnlyInOneRun { before, after };
     let difference = |Difference { subject, verb, name, screen, only, path, .. }| RunDifference {
         kind: subject,
         change: verb,
@@ -85,7 +85,8 @@ impl Display for DiffResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline)?;
         for RunDifference { kind, change, name, screen, only, path } in &self.differences {
-            let place = if *kind == Subject::Screen { String::new() } else { format!(", on \"{screen}\"") };
+            let place =
+                if *kind == DifferenceSubject::Screen { String::new() } else { format!(", on \"{screen}\"") };
             writeln!(f, "\n{}", one_line(&format!("[{kind} {change}] {name}{place}"), 400))?;
             for (when, details) in [("before", &only.before), ("after", &only.after)] {
                 for detail in details.iter().take(MOST_DETAILS) {

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use serde::Serialize;
-use statewalk_drivers::chromium::{Venue, version};
+use statewalk_drivers::chromium::{BrowserSource, version};
 use statewalk_drivers::mobile::Adb;
-use statewalk_drivers::webdriver::Provider;
+use statewalk_drivers::webdriver::SessionProvider;
 use statewalk_drivers::without_credentials;
 
 use super::OperationResult;
@@ -14,7 +14,7 @@ use crate::processes::solver::InstalledSolver;
 use crate::settings::{AppOptions, FILE_NAME, SettingsFile};
 use crate::targets::browser::BrowserChoice;
 use crate::targets::{AppUnderTest, Target, desktop};
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 /// Exploring a web app needs none of these, so it is no error if they are missing.
 const OPTIONAL: [&str; 3] = ["desktop", "android", "solver"];
@@ -78,18 +78,18 @@ fn described(choice: &BrowserChoice) -> String {
         format!("{} at {}", version(path).unwrap_or("unknown version".to_owned()), path.display())
     };
     match choice {
-        BrowserChoice::Chromium(Venue::Own(path)) => at(path),
-        BrowserChoice::WebDriver(Provider::Firefox(firefox), _) => {
+        BrowserChoice::Chromium(BrowserSource::Own(path)) => at(path),
+        BrowserChoice::WebDriver(SessionProvider::Firefox(firefox), _) => {
             format!("{}, with {}", at(&firefox.browser), firefox.driver.display())
         }
-        BrowserChoice::Chromium(Venue::Running(url) | Venue::OpenPage(url))
-        | BrowserChoice::WebDriver(Provider::Server(url), _) => {
+        BrowserChoice::Chromium(BrowserSource::Running(url) | BrowserSource::OpenPage(url))
+        | BrowserChoice::WebDriver(SessionProvider::Server(url), _) => {
             format!("from {}", without_credentials(url))
         }
     }
 }
 
-fn try_driving(options: AppOptions, context: &Context) -> Result<String, Error> {
+fn try_driving(options: AppOptions, context: &Context) -> Result<String> {
     let (mut app, _, _servers) = AppUnderTest::new(Target::Demo, options).launch(context)?;
     app.driver.reset()?;
     match app.driver.observe()?.usable().count() {

@@ -8,7 +8,7 @@ use super::OperationResult;
 use super::report::{RunOutputs, RunSummary, report};
 use crate::files::run::{RunMetadata, create_run};
 use crate::targets::Target;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 /// The order of the runs does not matter. With no `out`, the joined run gets the next numbered folder.
 pub fn merge(
@@ -16,7 +16,7 @@ pub fn merge(
     out: Option<&Path>,
     outputs: &RunOutputs,
     context: &Context,
-) -> Result<OperationResult<RunSummary>, Error> {
+) -> Result<OperationResult<RunSummary>> {
     out.map(RunFolder::check_free).transpose()?;
     let (mut runs, mut metadata) = (Vec::new(), Vec::new());
     for path in folders {

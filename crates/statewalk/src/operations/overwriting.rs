@@ -8,7 +8,7 @@ use crate::files::run::{OUTPUT_FOLDER, RunMetadata};
 use crate::files::suite;
 use crate::settings::{AppOptions, SettingsFile};
 use crate::targets::Target;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 /// The paths that an operation is about to read and write.
 #[derive(Debug, Default)]
@@ -25,7 +25,7 @@ pub struct PathsInUse {
     pub run: Option<PathBuf>,
 }
 
-pub fn check(paths: &PathsInUse, context: &Context) -> Result<(), Error> {
+pub fn check(paths: &PathsInUse, context: &Context) -> Result<()> {
     let PathsInUse { outputs, writes_run, .. } = paths;
     if outputs.is_empty() {
         return Ok(());

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use serde::Serialize;
-use statewalk_explore::{Replayed, Settings, Verdict};
+use statewalk_engine::{ReplayResult, ReplayVerdict, Settings};
 use statewalk_model::Model;
-use statewalk_model::asking::Walks;
+use statewalk_model::queries::StateVisits;
 use statewalk_store::{RunFolder, Trace};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{FailureKind, Finding};
@@ -17,7 +17,7 @@ use crate::files::run::{RunMetadata, open_run};
 use crate::settings::AppOptions;
 use crate::settings::property::questions;
 use crate::targets::{AppUnderTest, unused_seed};
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -31,7 +31,7 @@ pub enum ReplayOutcome {
 }
 
 #[derive(Serialize)]
-pub struct ReplayResult {
+pub struct ReplaySummary {
     pub outcome: ReplayOutcome,
     pub id: String,
     pub attempts: u32,
@@ -49,7 +49,7 @@ pub fn replay(
     id: &str,
     app: &AppOptions,
     context: &Context,
-) -> Result<OperationResult<ReplayResult>, Error> {
+) -> Result<OperationResult<ReplaySummary>> {
     let (folder, file) = (open_run(run)?, context.read_settings()?);
     let findings = Trace::read(&folder)?.findings;
     let finding = find(&findings, &folder, id)?;
@@ -59,16 +59,16 @@ pub fn replay(
     let app = AppUnderTest::of_run(&run, app, &file, context)?;
     let mut doubt = doubt(&finding);
     let replayed = match property.first().filter(|question| !question.is_invariant()) {
-        Some(question) => app.with_session(&[], &file, context, |player| {
-            player.read_with(Model::rebuild(Trace::read(&folder)?.records(), run.abstraction));
-            let walks = Walks::new(question.queries());
+        Some(question) => app.with_session(&[], &file, context, |session| {
+            session.use_model(Model::rebuild(Trace::read(&folder)?.records(), run.abstraction));
+            let visits = StateVisits::new(question.queries());
             let verdict =
-                statewalk_jobs::ask_again(player, walks, question, &finding.steps, LIVE_CHECK_TIME)?;
+                statewalk_jobs::ask_again(session, visits, question, &finding.steps, LIVE_CHECK_TIME)?;
             if verdict.is_none() {
                 doubt = Some("The property still seems to fail, by a path that the app has not confirmed.");
             }
-            let verdict = verdict.unwrap_or(Verdict::Fixed);
-            Ok(Replayed { verdict, attempts: 1, others: Vec::new(), was_unserved: false })
+            let verdict = verdict.unwrap_or(ReplayVerdict::Fixed);
+            Ok(ReplayResult { verdict, attempts: 1, others: Vec::new(), was_unserved: false })
         })?,
         None if property.is_empty() && finding.failure.kind == FailureKind::Property => {
             return Err(Error::usage("the run's run.json no longer has the property of this finding"));
@@ -79,29 +79,29 @@ pub fn replay(
             let (seed, abstraction, ignore) = (unused_seed(), run.abstraction, file.ignore);
             let baseline = findings.into_iter().map(|known| known.failure).collect();
             let settings = Settings { seed, abstraction, invariants: property, baseline, ignore, ..settings };
-            statewalk_explore::replay(app, &settings, &finding)?
+            statewalk_engine::replay(app, &settings, &finding)?
         }
     };
     if replayed.was_unserved {
         doubt = Some("A request of the last step was turned away or got no answer, so that says nothing.");
     }
-    let value = ReplayResult::new(finding, &replayed, doubt);
+    let value = ReplaySummary::new(finding, &replayed, doubt);
     let found_fault = value.outcome != ReplayOutcome::Fixed || !value.failures.is_empty();
     Ok(OperationResult { value, found_fault, error: None })
 }
 
-impl ReplayResult {
-    fn new(finding: Finding, replayed: &Replayed, doubt: Option<&str>) -> Self {
+impl ReplaySummary {
+    fn new(finding: Finding, replayed: &ReplayResult, doubt: Option<&str>) -> Self {
         let (message, attempts) = (one_line(&finding.failure.message, 400), replayed.attempts);
         let missed =
             format!("{} took every step, and none showed {message}", count(attempts as usize, "attempt"));
         let (outcome, explanation, step) = match (replayed.verdict, doubt) {
-            (Verdict::Reproduced, _) => (ReplayOutcome::Reproduced, message, None),
-            (Verdict::Fixed, None) => (ReplayOutcome::Fixed, missed, None),
-            (Verdict::Fixed, Some(doubt)) => {
+            (ReplayVerdict::Reproduced, _) => (ReplayOutcome::Reproduced, message, None),
+            (ReplayVerdict::Fixed, None) => (ReplayOutcome::Fixed, missed, None),
+            (ReplayVerdict::Fixed, Some(doubt)) => {
                 (ReplayOutcome::Inconclusive, format!("{missed}\n{doubt}"), None)
             }
-            (Verdict::Diverged(index), _) => {
+            (ReplayVerdict::Diverged(index), _) => {
                 let explanation = format!("step {} could not be taken: {}", index + 1, finding.steps[index]);
                 (ReplayOutcome::Diverged, explanation, Some(index + 1))
             }
@@ -111,7 +111,7 @@ impl ReplayResult {
     }
 }
 
-impl Display for ReplayResult {
+impl Display for ReplaySummary {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{:?}: {}", self.outcome, self.explanation)?;
         write_lines(f, &self.failures)
@@ -131,7 +131,7 @@ fn doubt(finding: &Finding) -> Option<&'static str> {
     }
 }
 
-fn find(findings: &[Finding], folder: &RunFolder, id: &str) -> Result<Finding, Error> {
+fn find(findings: &[Finding], folder: &RunFolder, id: &str) -> Result<Finding> {
     let matching: Vec<_> = findings.iter().filter(|finding| finding.failure.id.starts_with(id)).collect();
     if let [only] = matching[..] {
         return Ok(only.clone());

@@ -14,7 +14,7 @@ use super::OperationResult;
 use super::coverage::CoveredCount;
 use super::result::{described, numbered, write_lines};
 use crate::files::run::open_run;
-use crate::{Error, Run};
+use crate::{Error, Result, Run};
 
 /// Of a path that could not be shortened, the text shows only this many steps at the end.
 const MOST_STEPS: usize = 20;
@@ -50,44 +50,42 @@ pub struct RunSummary {
 }
 
 /// With no run named, it takes the latest.
-pub fn report(run: Option<&Path>, outputs: &RunOutputs) -> Result<OperationResult<RunSummary>, Error> {
+pub fn report(run: Option<&Path>, outputs: &RunOutputs) -> Result<OperationResult<RunSummary>> {
     let run = Run::read(open_run(run)?)?;
     let error = run.write_report().err();
     Ok(summarize(run, outputs, error))
 }
 
 pub(super) fn summarize(run: Run, outputs: &RunOutputs, error: Option<Error>) -> OperationResult<RunSummary> {
-    let (account, model) = (&run.account, &run.account.survey.model);
-    let junit = outputs.junit.as_deref().and_then(|file| write(file, statewalk_report::junit(account)).err());
-    let markdown = outputs
-        .markdown
-        .as_deref()
-        .and_then(|file| write(file, statewalk_report::run_markdown(account)).err());
+    let (data, model) = (&run.report_data, &run.report_data.analysis.model);
+    let junit = outputs.junit.as_deref().and_then(|file| write(file, statewalk_report::junit(data)).err());
+    let markdown =
+        outputs.markdown.as_deref().and_then(|file| write(file, statewalk_report::run_markdown(data)).err());
     // The error may or may not have kept the report from being written, and an older one may be there.
     let has_report = error.is_none() || run.write_report().is_ok();
     OperationResult {
-        found_fault: account.new_findings() > 0,
-        error: error.or(junit).or(markdown).or(account.error().map(Error::environment)),
+        found_fault: data.new_findings() > 0,
+        error: error.or(junit).or(markdown).or(data.error().map(Error::environment)),
         value: RunSummary {
-            folder: account.folder.clone(),
+            folder: data.folder.clone(),
             steps: model.steps,
-            seconds: account.time.as_secs_f64(),
+            seconds: data.time.as_secs_f64(),
             screens: model.screens.len(),
             states: model.states.len(),
             transitions: model.transitions().count(),
             accuracy: model.accuracy().share(),
             repeated_steps: model.accuracy().repeated,
-            code_coverage: account.coverage.as_ref().map(CoveredCount::of_code),
-            stopped: account.stopped,
-            notes: account.notes.clone(),
-            findings: account.findings.clone(),
+            code_coverage: data.coverage.as_ref().map(CoveredCount::of_code),
+            stopped: data.stopped,
+            notes: data.notes.clone(),
+            findings: data.findings.clone(),
             report: has_report.then(|| run.report()),
             run,
         },
     }
 }
 
-fn write(file: &Path, text: String) -> Result<(), Error> {
+fn write(file: &Path, text: String) -> Result<()> {
     let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
     let written = folder.and_then(|()| fs::write(file, text));
     written.map_err(|error| Error::environment(format!("cannot write {}: {error}", file.display())))
@@ -104,9 +102,9 @@ fn with_described_steps<S: Serializer>(findings: &[Finding], serializer: S) -> R
 
 impl Display for RunSummary {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let account = &self.run.account;
-        writeln!(f, "{}.\n{}", account.verdict(), account.extent())?;
-        write_lines(f, account.measures().into_iter().chain(account.warnings()))?;
+        let data = &self.run.report_data;
+        writeln!(f, "{}.\n{}", data.verdict(), data.extent())?;
+        write_lines(f, data.measures().into_iter().chain(data.warnings()))?;
         let on_properties = self.notes.iter().filter(|note| note.kind == "property");
         write_lines(f, on_properties.map(|note| one_line(&note.message, 400)))?;
         for finding in self.findings.iter().filter(|finding| !finding.known) {
@@ -122,7 +120,7 @@ impl Display for RunSummary {
                 writeln!(f, "  After {} that the report lists:", count(left_out, "step"))?;
             }
             write_lines(f, numbered(&finding.steps).skip(left_out))?;
-            writeln!(f, "  {}: {}", finding.reliability(), account.replay_command(finding))?;
+            writeln!(f, "  {}: {}", finding.reliability(), data.replay_command(finding))?;
         }
         match (&self.report, self.notes.len()) {
             (None, _) => writeln!(f, "\nThe report could not be written."),

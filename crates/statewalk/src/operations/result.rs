@@ -4,13 +4,13 @@ use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
-use statewalk_explore::Met;
+use statewalk_engine::SeenFailure;
 use statewalk_store::write_whole;
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Failure, Step};
 
 use crate::files::run::OUTPUT_FOLDER;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 /// What an operation gives when it got far enough to have something to say.
 #[derive(Serialize)]
@@ -105,7 +105,7 @@ impl NewFailure {
         Self { id, kind, message, steps: steps.iter().map(Step::to_string).collect(), is_on_detour: false }
     }
 
-    pub(super) fn all(met: &[Met]) -> Vec<Self> {
+    pub(super) fn all(met: &[SeenFailure]) -> Vec<Self> {
         met.iter().map(|met| Self::new(&met.failure, &met.steps)).collect()
     }
 }
@@ -122,7 +122,7 @@ impl Display for NewFailure {
 pub struct WrittenFile(pub PathBuf);
 
 impl WrittenFile {
-    pub(super) fn write(file: &Path, content: impl AsRef<[u8]>) -> Result<Self, Error> {
+    pub(super) fn write(file: &Path, content: impl AsRef<[u8]>) -> Result<Self> {
         write_whole(file, content)?;
         Ok(Self(file.to_owned()))
     }
@@ -156,7 +156,7 @@ pub enum TextOutput {
 
 impl TextOutput {
     /// Writes the text if there is a file for it. The label then comes before the file's name.
-    pub(super) fn new(text: String, out: Option<&Path>, label: &str) -> Result<Self, Error> {
+    pub(super) fn new(text: String, out: Option<&Path>, label: &str) -> Result<Self> {
         let Some(file) = out else { return Ok(Self::Text { text }) };
         Ok(Self::File {
             out: WrittenFile::write(file, text)?,

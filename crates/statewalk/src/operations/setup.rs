@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use super::{TextOutput, WrittenFile};
-use crate::Error;
 use crate::files::suite;
 use crate::settings::{SettingsFile, TargetName};
+use crate::{Error, Result};
 
 const TEMPLATE: &str = include_str!("../settings/statewalk.toml");
 const TEMPLATE_TARGET: &str = "# target = \"http://127.0.0.1:3000/\"";
@@ -21,7 +21,7 @@ pub enum SchemaName {
 }
 
 /// Writes the usual settings as comments. A file that is already there is left alone.
-pub fn init(path: &Path, target: Option<&str>) -> Result<TextOutput, Error> {
+pub fn init(path: &Path, target: Option<&str>) -> Result<TextOutput> {
     let mut text = TEMPLATE.to_owned();
     if let Some(target) = target {
         TargetName::Location(target.to_owned()).resolve(path.parent().unwrap_or(Path::new("")))?;

@@ -5,11 +5,11 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use statewalk_nets::smt::{Solver, Trouble};
+use statewalk_nets::smt::{Solver, SolverError};
 use statewalk_ui::Cancel;
 
 use super::LineProcess;
-use crate::Error;
+use crate::{Error, Result};
 
 /// What the solver is told to say after each answer.
 const MARK: &str = "statewalk-has-an-answer";
@@ -37,7 +37,7 @@ pub struct SolverProcess {
 
 impl InstalledSolver {
     /// With no name, it takes the first solver that is on the PATH.
-    pub fn find(wanted: Option<SolverName>) -> Result<Self, Error> {
+    pub fn find(wanted: Option<SolverName>) -> Result<Self> {
         let names = wanted.map_or(vec![SolverName::Z3, SolverName::Cvc5], |name| vec![name]);
         let found =
             names.iter().find_map(|&name| Some(Self { name, path: which::which(name.to_string()).ok()? }));
@@ -50,12 +50,7 @@ impl InstalledSolver {
     }
 
     /// It gives up on any one question after `timeout`, and is not waited for past the deadline.
-    pub fn start(
-        &self,
-        timeout: Duration,
-        deadline: Instant,
-        cancel: &Cancel,
-    ) -> Result<SolverProcess, Error> {
+    pub fn start(&self, timeout: Duration, deadline: Instant, cancel: &Cancel) -> Result<SolverProcess> {
         let (mut command, ms) = (Command::new(&self.path), timeout.as_millis().clamp(1, i32::MAX as u128));
         match self.name {
             SolverName::Z3 => command.args(["-in", "-smt2", &format!("-t:{ms}")]),
@@ -73,25 +68,25 @@ impl Solver for SolverProcess {
         if self.name == SolverName::Cvc5 && logic == "ALL" { "(set-option :strings-exp true)\n" } else { "" }
     }
 
-    fn ask(&mut self, commands: &str) -> Result<String, Trouble> {
+    fn ask(&mut self, commands: &str) -> Result<String, SolverError> {
         self.process.send(&format!("{commands}(echo \"{MARK}\")"));
         let mut answer = String::new();
         while Instant::now() < self.deadline && !self.cancel.is_set() {
             match self.process.receive(POLL) {
                 Ok(line) if line.trim().trim_matches('"') == MARK => return Ok(answer),
                 Ok(line) if line.starts_with("(error") => {
-                    return Err(Trouble::Failed(format!("said {}", line.trim())));
+                    return Err(SolverError::Failed(format!("said {}", line.trim())));
                 }
                 Ok(line) => answer += &line,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Trouble::Failed(format!(
+                    return Err(SolverError::Failed(format!(
                         "ended before it answered{}",
                         self.process.exit_status()
                     )));
                 }
             }
         }
-        Err(Trouble::Time)
+        Err(SolverError::Timeout)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use statewalk_drivers::process::shell;
-use statewalk_learn::active::{Answer, Input, Stop, System};
+use statewalk_learn::active::{InputId, StopReason, SystemResponse, SystemUnderLearning};
 use statewalk_ui::{Cancel, DriverError};
 
 use super::LineProcess;
@@ -26,8 +26,8 @@ pub struct StdioSystem {
     has_answered: bool,
 }
 
-fn failed(error: impl Into<Error>) -> Stop {
-    Stop::Failed(Box::new(error.into()))
+fn failed(error: impl Into<Error>) -> StopReason {
+    StopReason::Failed(Box::new(error.into()))
 }
 
 impl StdioSystem {
@@ -41,7 +41,7 @@ impl StdioSystem {
         Self { command, inputs, reset, deadline, cancel, running: None, has_answered: false }
     }
 
-    fn start(&mut self) -> Result<(), Stop> {
+    fn start(&mut self) -> Result<(), StopReason> {
         self.running = None;
         let command = &self.command;
         let cannot = |cause| failed(Error::environment(format!("cannot start {command:?}: {cause}")));
@@ -50,7 +50,7 @@ impl StdioSystem {
     }
 
     /// Sends a line and returns the reply, or `None` once the program has ended.
-    fn exchange(&mut self, line: &str) -> Result<Option<String>, Stop> {
+    fn exchange(&mut self, line: &str) -> Result<Option<String>, StopReason> {
         let (Some(running), command) = (&mut self.running, &self.command) else { return Ok(None) };
         running.send(line);
         match running.receive(ANSWER_TIMEOUT) {
@@ -76,23 +76,23 @@ impl StdioSystem {
     }
 }
 
-fn answer(line: &str) -> Answer {
+fn answer(line: &str) -> SystemResponse {
     let mut fields = line.split('\t').map(|field| field.trim().to_owned());
     let output = fields.next().filter(|output| !output.is_empty()).unwrap_or_else(|| "nothing".to_owned());
-    Answer { is_refused: output.starts_with('!'), output, state: fields.collect() }
+    SystemResponse { is_refused: output.starts_with('!'), output, state: fields.collect() }
 }
 
-impl System for StdioSystem {
+impl SystemUnderLearning for StdioSystem {
     fn inputs(&self) -> &[String] {
         &self.inputs
     }
 
-    fn reset(&mut self) -> Result<Vec<String>, Stop> {
+    fn reset(&mut self) -> Result<Vec<String>, StopReason> {
         if self.cancel.is_set() {
             return Err(failed(DriverError::Cancelled));
         }
         if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
-            return Err(Stop::Time);
+            return Err(StopReason::Timeout);
         }
         let Some(line) = self.reset.clone() else { return self.start().map(|()| Vec::new()) };
         let mut reply = self.exchange(&line)?;
@@ -103,7 +103,7 @@ impl System for StdioSystem {
         Ok(answer(&reply.unwrap_or_default()).state)
     }
 
-    fn step(&mut self, input: Input) -> Result<Answer, Stop> {
+    fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason> {
         Ok(answer(self.exchange(&self.inputs[input].clone())?.as_deref().unwrap_or("ended")))
     }
 }

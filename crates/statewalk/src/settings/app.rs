@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use statewalk_explore::{Avoid, SignInStep};
+use statewalk_engine::{Avoid, SignInStep};
 use statewalk_ui::is_default;
 
 use super::secrets::hidden;

@@ -7,17 +7,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
 use statewalk_diagnostic::did_you_mean;
-use statewalk_explore::{Avoid, Ignore, SignInStep, StrategyName};
-use statewalk_model::asking::Distances;
-use statewalk_model::{Equivalence, Weights};
+use statewalk_engine::{Avoid, Ignore, SignInStep};
+use statewalk_explore::StrategyName;
+use statewalk_model::queries::UsabilityLimits;
+use statewalk_model::{Equivalence, SimilarityWeights};
 use statewalk_ui::Wildcard;
 
 use super::property::{Property, PropertyText};
 use super::{AppOptions, DesktopOptions};
-use crate::Error;
 use crate::files::source::SourceText;
 use crate::files::text;
 use crate::targets::{Target, TargetName};
+use crate::{Error, Result};
 
 pub const FILE_NAME: &str = "statewalk.toml";
 
@@ -39,7 +40,7 @@ pub struct SettingsFile {
     pub confirm_time: Option<Duration>,
     pub baseline: Option<PathBuf>,
     pub ignore: Vec<Ignore>,
-    pub weights: Weights,
+    pub weights: SimilarityWeights,
     pub prior: Option<PathBuf>,
     pub strategy: StrategyName,
     pub equivalence: Equivalence,
@@ -52,7 +53,7 @@ pub struct SettingsFile {
     property: Vec<PropertyText<toml::Spanned<String>>>,
     #[serde(skip)]
     pub properties: Vec<Property>,
-    pub checks: Option<Distances>,
+    pub checks: Option<UsabilityLimits>,
 
     start: Option<String>,
     reset: Option<String>,
@@ -112,11 +113,11 @@ impl FieldValues {
 }
 
 impl SettingsFile {
-    pub fn read(path: &Path) -> Result<Self, Error> {
+    pub fn read(path: &Path) -> Result<Self> {
         Self::parse(&text::read(path)?, path)
     }
 
-    fn parse(text: &str, path: &Path) -> Result<Self, Error> {
+    fn parse(text: &str, path: &Path) -> Result<Self> {
         let mut settings: Self = toml::from_str(text).map_err(|error| parse_error(&error, text, path))?;
         let is_blank =
             |pattern: &Option<Wildcard>| pattern.as_ref().is_none_or(|pattern| pattern.0.trim().is_empty());
@@ -161,7 +162,7 @@ impl SettingsFile {
     }
 
     /// The target that the file names, if it names one.
-    pub fn target(&self) -> Option<Result<Target, Error>> {
+    pub fn target(&self) -> Option<Result<Target>> {
         self.target.as_ref().map(|name| name.resolve(&self.folder))
     }
 

@@ -1,13 +1,13 @@
 //! Formulas as people give them: in `statewalk.toml`, on the command line, or stored with a run.
 
 use serde::{Deserialize, Serialize};
-use statewalk_model::asking::{Question, Walks};
+use statewalk_model::queries::{CtlQuestion, StateVisits};
 use statewalk_ui::is_default;
 
 use super::SettingsFile;
-use crate::Error;
 use crate::files::run::RunMetadata;
 use crate::files::source::SourceText;
+use crate::{Error, Result};
 
 // A property as it is written in a file. A doc comment here would show in the JSON Schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -24,13 +24,13 @@ pub struct PropertyText<T = String> {
 /// A parsed property, which remembers where it was written.
 #[derive(Clone, Debug)]
 pub struct Property {
-    pub question: Question,
+    pub question: CtlQuestion,
     /// The source of its formula, and then those of its fairness constraints.
     sources: Vec<SourceText>,
 }
 
 impl<T> PropertyText<T> {
-    pub fn read(&self, source: impl Fn(&T) -> SourceText) -> Result<Property, Error> {
+    pub fn read(&self, source: impl Fn(&T) -> SourceText) -> Result<Property> {
         let mut property = Property::new(source(&self.formula), self.fairness.iter().map(source).collect())?;
         property.question.name.clone_from(&self.name);
         Ok(property)
@@ -38,12 +38,12 @@ impl<T> PropertyText<T> {
 }
 
 impl Property {
-    pub fn new(formula: SourceText, fairness: Vec<SourceText>) -> Result<Self, Error> {
-        let question = formula.parse(Question::new)?;
+    pub fn new(formula: SourceText, fairness: Vec<SourceText>) -> Result<Self> {
+        let question = formula.parse(CtlQuestion::new)?;
         fairness.into_iter().try_fold(Self { question, sources: vec![formula] }, Self::assuming)
     }
 
-    fn assuming(mut self, constraint: SourceText) -> Result<Self, Error> {
+    fn assuming(mut self, constraint: SourceText) -> Result<Self> {
         constraint.parse(|text| self.question.assume(text))?;
         self.sources.push(constraint);
         Ok(self)
@@ -55,10 +55,10 @@ impl Property {
     }
 
     /// Fails at the first name that the run has never shown.
-    pub fn check_names(&self, walks: &Walks) -> Result<(), Error> {
+    pub fn check_names(&self, visits: &StateVisits) -> Result<()> {
         let formulas = [&self.question.formula].into_iter().chain(&self.question.fairness);
         for (formula, source) in formulas.zip(&self.sources) {
-            if let Some(fault) = formula.atoms().into_iter().find_map(|query| walks.fault(query)) {
+            if let Some(fault) = formula.atoms().into_iter().find_map(|query| visits.fault(query)) {
                 return Err(source.error(fault));
             }
         }
@@ -66,16 +66,16 @@ impl Property {
     }
 }
 
-pub fn questions(properties: &[Property]) -> Vec<Question> {
+pub fn questions(properties: &[Property]) -> Vec<CtlQuestion> {
     properties.iter().map(|property| property.question.clone()).collect()
 }
 
-pub fn invariants(properties: &[Property]) -> Vec<Question> {
-    questions(properties).into_iter().filter(Question::is_invariant).collect()
+pub fn invariants(properties: &[Property]) -> Vec<CtlQuestion> {
+    questions(properties).into_iter().filter(CtlQuestion::is_invariant).collect()
 }
 
 /// Parses the properties of a run or a suite. An error names `origin` as their place.
-pub fn read_stored(properties: &[PropertyText], origin: &str) -> Result<Vec<Property>, Error> {
+pub fn read_stored(properties: &[PropertyText], origin: &str) -> Result<Vec<Property>> {
     properties.iter().map(|property| property.read(|text| SourceText::new(origin, text))).collect()
 }
 
@@ -101,7 +101,7 @@ impl Formulas {
     }
 
     /// The properties to check: the caller's, or else the settings file's, or else the run's.
-    pub(crate) fn properties(&self, file: &SettingsFile, run: &RunMetadata) -> Result<Vec<Property>, Error> {
+    pub(crate) fn properties(&self, file: &SettingsFile, run: &RunMetadata) -> Result<Vec<Property>> {
         let [formulas, fairness] = self.sources();
         let properties = if !formulas.is_empty() {
             formulas.into_iter().map(|source| Property::new(source, Vec::new())).collect::<Result<_, _>>()?

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use statewalk_explore::HIDDEN;
+use statewalk_engine::HIDDEN;
 
 /// The end of a name that always holds a secret.
 const SECRET_NAME: &str = r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private)[-_]?key(?:_base)?|(?:\b|_)(?:pass|pw|jwt)|(?:db|sql|pg|root|admin|user)pass|(?:[_;\s]|db|sql)pwd)";

@@ -1,9 +1,10 @@
 //! A target with its merged options. Every operation that uses an app starts it through [`AppUnderTest`].
 
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use statewalk_drivers::web::is_loopback;
-use statewalk_explore::{App, Player, Settings};
+use statewalk_engine::{App, Session, SessionMode, Settings};
 use url::Url;
 
 use super::hooks::server_reset;
@@ -13,7 +14,7 @@ use crate::files::run::RunMetadata;
 use crate::settings::property::{Property, invariants};
 use crate::settings::secrets::{hidden, is_incomplete, texts_to_hide};
 use crate::settings::{AppOptions, SettingsFile};
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 #[derive(Clone)]
 pub struct AppUnderTest {
@@ -57,7 +58,7 @@ impl AppUnderTest {
         given: &AppOptions,
         file: &SettingsFile,
         context: &Context,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let mut app = Self::stored(&run.target, &run.app, given, file, context)?;
         app.needs.bounds = run.abstraction.equivalence.needs_bounds();
         Ok(app)
@@ -71,7 +72,7 @@ impl AppUnderTest {
         given: &AppOptions,
         file: &SettingsFile,
         context: &Context,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let is_stored = |target: &Target| target.without_secrets() == stored_target.without_secrets();
         let target = match Target::given(given, context)? {
             Some(target) => target,
@@ -105,7 +106,7 @@ impl AppUnderTest {
     }
 
     /// Starts the app. The settings hold what follows from its options.
-    pub fn launch(&self, context: &Context) -> Result<(App, Settings, StartedServers), Error> {
+    pub fn launch(&self, context: &Context) -> Result<(App, Settings, StartedServers)> {
         let Self { target, options, .. } = self;
         if let Some(risk) = unconfirmed_risk(target, options) {
             return Err(Error::usage(format!(
@@ -113,7 +114,8 @@ impl AppUnderTest {
             )));
         }
         let (launcher, mut settings, servers) = prepare(self, &context.cancel)?;
-        settings.warn = None; // WARN
+        let for_warnings = context.clone();
+        settings.warn = Some(Arc::new(move |warning| for_warnings.warn(warning)));
         for text in options.start.iter().chain(&options.reset).chain([&target.text()]) {
             settings.secrets.extend(texts_to_hide(text));
         }
@@ -132,8 +134,8 @@ impl AppUnderTest {
         properties: &[Property],
         file: &SettingsFile,
         context: &Context,
-        work: impl FnOnce(&mut Player<'_>) -> Result<T, Error>,
-    ) -> Result<T, Error> {
+        work: impl FnOnce(&mut Session<'_>) -> Result<T>,
+    ) -> Result<T> {
         context.graceful_cancel();
         let patient = Self { needs: DriverNeeds { patient: true, ..self.needs }, ..self.clone() };
         let (app, settings, _servers) = patient.launch(context)?;
@@ -146,7 +148,7 @@ impl AppUnderTest {
             values: file.values(),
             ..settings
         };
-        work(&mut Player::new(app, &settings))
+        work(&mut Session::new(app, &settings, SessionMode::TESTING, None))
     }
 }
 

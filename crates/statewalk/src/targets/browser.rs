@@ -3,27 +3,27 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use statewalk_drivers::chromium::{Chromium, Venue, find_browser};
+use statewalk_drivers::chromium::{BrowserSource, Chromium, find_browser};
 use statewalk_drivers::web::{Settings, is_loopback};
-use statewalk_drivers::webdriver::{Firefox, Provider, WebDriver};
-use statewalk_explore::Launcher;
+use statewalk_drivers::webdriver::{Firefox, SessionProvider, WebDriver};
+use statewalk_engine::Launcher;
 use statewalk_ui::Cancel;
 use url::Url;
 
 use super::{AppUnderTest, Target};
-use crate::Error;
 use crate::files::text;
 use crate::settings::AppOptions;
+use crate::{Error, Result};
 
 /// Which browser shows the app.
 #[derive(Clone)]
 pub enum BrowserChoice {
-    Chromium(Venue),
-    WebDriver(Provider, Value),
+    Chromium(BrowserSource),
+    WebDriver(SessionProvider, Value),
 }
 
 /// An error does not repeat the text, since a service's address may hold its key.
-pub fn server_address(text: &str, flag: &str) -> Result<Url, Error> {
+pub fn server_address(text: &str, flag: &str) -> Result<Url> {
     let whole = match text.parse::<u16>() {
         Ok(port) => format!("http://127.0.0.1:{port}"),
         Err(_) if text.contains("://") => text.to_owned(),
@@ -37,7 +37,7 @@ pub fn server_address(text: &str, flag: &str) -> Result<Url, Error> {
 }
 
 /// The option holds JSON, or the name of a file of JSON.
-pub fn capabilities(options: &AppOptions) -> Result<Value, Error> {
+pub fn capabilities(options: &AppOptions) -> Result<Value> {
     let Some(given) = &options.capabilities else { return Ok(json!({})) };
     let is_file = !given.trim_start().starts_with(['{', '[', '"']);
     let (text, source) = if is_file {
@@ -65,15 +65,18 @@ pub fn app_in(capabilities: &Value) -> Option<String> {
 }
 
 impl BrowserChoice {
-    pub fn new(app: &AppUnderTest) -> Result<Self, Error> {
+    pub fn new(app: &AppUnderTest) -> Result<Self> {
         let AppUnderTest { target, options, .. } = app;
         let (browser, mut given) =
             (options.browser.as_deref().or(options.in_firefox.then_some("firefox")), capabilities(options)?);
         let choice = match (target, &options.cdp, &options.webdriver) {
-            (Target::OpenPage(address), cdp, _) => {
-                Self::Chromium(Venue::OpenPage(server_address(cdp.as_ref().unwrap_or(address), "--cdp")?))
+            (Target::OpenPage(address), cdp, _) => Self::Chromium(BrowserSource::OpenPage(server_address(
+                cdp.as_ref().unwrap_or(address),
+                "--cdp",
+            )?)),
+            (_, Some(address), _) => {
+                Self::Chromium(BrowserSource::Running(server_address(address, "--cdp")?))
             }
-            (_, Some(address), _) => Self::Chromium(Venue::Running(server_address(address, "--cdp")?)),
             (_, _, Some(address)) => {
                 let is_plain = ["browserName", "capabilities", "alwaysMatch", "firstMatch"]
                     .iter()
@@ -83,11 +86,11 @@ impl BrowserChoice {
                 {
                     given["browserName"] = if name == "chromium" { "chrome" } else { name }.into();
                 }
-                Self::WebDriver(Provider::Server(server_address(address, "--webdriver")?), given)
+                Self::WebDriver(SessionProvider::Server(server_address(address, "--webdriver")?), given)
             }
             _ => match browser.filter(|name| Firefox::is_named(name)) {
-                Some(name) => Self::WebDriver(Provider::Firefox(Firefox::find(name)?), given),
-                None => Self::Chromium(Venue::Own(find_browser(browser, options.headed)?)),
+                Some(name) => Self::WebDriver(SessionProvider::Firefox(Firefox::find(name)?), given),
+                None => Self::Chromium(BrowserSource::Own(find_browser(browser, options.headed)?)),
             },
         };
         choice.conflict(app).map_or(Ok(choice), |conflict| Err(Error::usage(conflict)))
@@ -105,15 +108,15 @@ impl BrowserChoice {
             Self::WebDriver(..) if needs.has_person => {
                 "a person's steps can be followed only in Chromium, and not through WebDriver"
             }
-            Self::WebDriver(Provider::Server(url), _)
+            Self::WebDriver(SessionProvider::Server(url), _)
                 if !is_loopback(url) && matches!(target, Target::Files(_) | Target::Demo) =>
             {
                 "local files are served to this machine alone, and the WebDriver server is on another; serve them, and give their address"
             }
-            Self::Chromium(Venue::OpenPage(_)) if options.job_count() > 1 => {
+            Self::Chromium(BrowserSource::OpenPage(_)) if options.job_count() > 1 => {
                 "a page that is open takes only one job"
             }
-            Self::Chromium(Venue::OpenPage(_))
+            Self::Chromium(BrowserSource::OpenPage(_))
                 if options.block_third_party || options.storage_state.is_some() =>
             {
                 "--block-third-party and a storage state need a window of statewalk's own; give a target beside --cdp"

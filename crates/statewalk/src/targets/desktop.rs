@@ -7,16 +7,16 @@ pub use linux::{launcher, pick, readiness};
 mod linux {
     use std::time::Duration;
 
-    use statewalk_drivers::linux::{Desktop, Launch, Linux, Sandbox, Settings};
-    use statewalk_explore::Launcher;
+    use statewalk_drivers::linux::{Desktop, LaunchOptions, Linux, Sandbox, Settings};
+    use statewalk_engine::Launcher;
     use statewalk_ui::Cancel;
 
-    use crate::Error;
     use crate::targets::{AppUnderTest, DesktopProgram, Target};
+    use crate::{Error, Result};
 
     const HANG_AFTER: Duration = Duration::from_secs(5);
 
-    pub fn launcher(app: &AppUnderTest, cancel: &Cancel) -> Result<Launcher, Error> {
+    pub fn launcher(app: &AppUnderTest, cancel: &Cancel) -> Result<Launcher> {
         let AppUnderTest { target, options, .. } = app;
         let hang_after = options.hang_after.unwrap_or(HANG_AFTER);
         let settings = Settings { hang_after, bounds: app.needs.bounds, cancel: cancel.clone() };
@@ -31,7 +31,7 @@ mod linux {
                 path.display()
             )));
         }
-        let launch = Launch {
+        let launch = LaunchOptions {
             command,
             folder,
             has_sandbox: !options.no_sandbox,
@@ -49,12 +49,12 @@ mod linux {
         Ok(Box::new(move || Ok(Box::new(Linux::launch(launch.clone(), settings.clone())?))))
     }
 
-    pub fn pick() -> Result<String, Error> {
+    pub fn pick() -> Result<String> {
         Ok(statewalk_drivers::linux::pick()?)
     }
 
     /// Whether programs can be explored here, in words.
-    pub fn readiness() -> Result<String, Error> {
+    pub fn readiness() -> Result<String> {
         let sandbox = Sandbox::find();
         Desktop::start(sandbox.clone().ok())?;
         Ok(sandbox.map(|_| "a private desktop started in a sandbox".to_owned())?)
@@ -66,13 +66,13 @@ pub use elsewhere::{launcher, pick, readiness};
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {
-    use statewalk_explore::Launcher;
+    use statewalk_engine::Launcher;
     use statewalk_ui::Cancel;
 
-    use crate::Error;
     use crate::targets::{AppUnderTest, DesktopProgram, Target};
+    use crate::{Error, Result};
 
-    pub fn launcher(app: &AppUnderTest, cancel: &Cancel) -> Result<Launcher, Error> {
+    pub fn launcher(app: &AppUnderTest, cancel: &Cancel) -> Result<Launcher> {
         let AppUnderTest { target, options, .. } = app;
         let Target::Program(program) = target else { return Err(no_attaching()) };
         readiness()?;
@@ -90,13 +90,13 @@ mod elsewhere {
         Error::environment("--attach works only on Linux")
     }
 
-    pub fn pick() -> Result<String, Error> {
+    pub fn pick() -> Result<String> {
         Err(no_attaching())
     }
 
     #[cfg(windows)]
-    fn on_windows(program: DesktopProgram, app: &AppUnderTest, cancel: &Cancel) -> Result<Launcher, Error> {
-        use statewalk_drivers::native::{Native, Settings};
+    fn on_windows(program: DesktopProgram, app: &AppUnderTest, cancel: &Cancel) -> Result<Launcher> {
+        use statewalk_drivers::native::{NativeDriver, Settings};
         use statewalk_drivers::windows::{Uia, Windows};
         let (settings, variables) = (
             Settings { bounds: app.needs.bounds, cancel: cancel.clone() },
@@ -111,22 +111,22 @@ mod elsewhere {
                 launch.args(&command[1..]).current_dir(&folder).envs(&variables);
                 launch
             };
-            Ok(Box::new(Native::new(Windows::new(Uia::connect()?, &name, launch), settings.clone())))
+            Ok(Box::new(NativeDriver::new(Windows::new(Uia::connect()?, &name, launch), settings.clone())))
         }))
     }
 
     #[cfg(windows)]
-    pub fn readiness() -> Result<String, Error> {
+    pub fn readiness() -> Result<String> {
         Ok(statewalk_drivers::windows::Uia::connect().map(|_| "UI Automation answers".to_owned())?)
     }
 
     #[cfg(not(windows))]
-    fn on_windows(_: DesktopProgram, _: &AppUnderTest, _: &Cancel) -> Result<Launcher, Error> {
+    fn on_windows(_: DesktopProgram, _: &AppUnderTest, _: &Cancel) -> Result<Launcher> {
         Err(unsupported())
     }
 
     #[cfg(not(windows))]
-    pub fn readiness() -> Result<String, Error> {
+    pub fn readiness() -> Result<String> {
         Err(unsupported())
     }
 

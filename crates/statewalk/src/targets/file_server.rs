@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 use statewalk_ui::Cancel;
 use url::Url;
 
-use crate::Error;
+use crate::{Error, Result};
 
 /// The length of the longest address that Chromium sends.
 const LONGEST_LINE: u64 = 2 << 20;
@@ -29,7 +29,7 @@ pub struct FileServer {
 }
 
 impl FileServer {
-    pub fn start(site: StaticSite) -> Result<Self, Error> {
+    pub fn start(site: StaticSite) -> Result<Self> {
         let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
             .and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) =

@@ -8,13 +8,13 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use statewalk_drivers::process::{Ending, Supervised, shell};
-use statewalk_explore::{HIDDEN, ServerReset};
+use statewalk_engine::{HIDDEN, ServerReset};
 use statewalk_ui::Cancel;
 use statewalk_ui::text::one_line;
 use url::Url;
 
-use crate::Error;
 use crate::settings::secrets;
+use crate::{Error, Result};
 
 /// How long a server may take to listen, or a reset to end.
 const LIMIT: Duration = Duration::from_secs(120);
@@ -80,7 +80,7 @@ impl HookProcess {
 }
 
 /// Starts a server and waits for it to listen. One that is already listening is used as it is.
-pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<HookProcess>, Error> {
+pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<HookProcess>> {
     let listens = || {
         let addresses = url.socket_addrs(|| None).unwrap_or_default();
         addresses.iter().any(|address| TcpStream::connect_timeout(address, Duration::from_secs(1)).is_ok())

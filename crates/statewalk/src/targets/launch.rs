@@ -5,10 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use statewalk_drivers::chromium::{Venue, open_page};
+use statewalk_drivers::chromium::{BrowserSource, open_page};
 use statewalk_drivers::status_of;
 use statewalk_drivers::web::{self, StorageState};
-use statewalk_explore::{Account, Avoid, Launcher, Settings};
+use statewalk_engine::{Account, Avoid, Launcher, Settings};
 use statewalk_ui::{Cancel, Wildcard};
 use url::Url;
 
@@ -16,9 +16,9 @@ use super::browser::BrowserChoice;
 use super::file_server::FileServer;
 use super::hooks::{HookProcess, start_server};
 use super::{AppUnderTest, Target, desktop, mobile};
-use crate::Error;
 use crate::files::text;
 use crate::settings::AppOptions;
+use crate::{Error, Result};
 
 /// A stored value shorter than this is a preference, and hiding it would garble the app's text.
 const SHORTEST_TOKEN: usize = 12;
@@ -31,7 +31,7 @@ pub struct StartedServers {
 }
 
 /// Checks all input before it starts anything.
-pub fn prepare(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers), Error> {
+pub fn prepare(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
     if app.target.is_desktop() || app.target.is_on_device() {
         native_app(app, cancel)
     } else {
@@ -39,7 +39,7 @@ pub fn prepare(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Setting
     }
 }
 
-fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers), Error> {
+fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
     let AppUnderTest { target, options, needs } = app;
     let is_attached = matches!(target, Target::Attached(_));
     let conflicts = [
@@ -71,14 +71,14 @@ fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings
     Ok((launcher(app, cancel)?, settings, StartedServers::default()))
 }
 
-fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers), Error> {
+fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
     let AppUnderTest { target, options, needs } = app;
     let (account, headers) = (account(options)?, headers(options)?);
     let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
     let allowed = options.allow_origin.iter().map(|text| origin(text)).collect::<Result<Vec<_>, _>>()?;
     let choice = BrowserChoice::new(app)?;
     let (start, files) = match &choice {
-        BrowserChoice::Chromium(Venue::OpenPage(address)) => (open_page(address)?, None),
+        BrowserChoice::Chromium(BrowserSource::OpenPage(address)) => (open_page(address)?, None),
         _ => target.open()?,
     };
     let dev = options.start.as_ref().map(|line| start_server(line, &start, cancel)).transpose()?.flatten();
@@ -99,7 +99,7 @@ fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, S
         secrets: session_secrets(&credentials, &storage, basic.as_ref()),
         server: match files {
             Some(_) => None,
-            None => statewalk_explore::Server::at(
+            None => statewalk_engine::Server::at(
                 &start,
                 Arc::new(move |url, limit| status_of(url, is_insecure, limit)),
             ),
@@ -147,7 +147,7 @@ fn session_secrets(
     tokens.chain(whole).map(str::to_owned).chain(basic).collect()
 }
 
-fn account(options: &AppOptions) -> Result<Option<Account>, Error> {
+fn account(options: &AppOptions) -> Result<Option<Account>> {
     let password = options.password_env.as_ref().map(|name| variable(name, "--password-env")).transpose()?;
     let steps = options.sign_in.clone();
     match (options.username.clone(), password) {
@@ -164,7 +164,7 @@ fn account(options: &AppOptions) -> Result<Option<Account>, Error> {
 }
 
 /// What was given in place of a name may be the secret itself, so only a likely name is repeated.
-fn variable(name: &str, source: &str) -> Result<String, Error> {
+fn variable(name: &str, source: &str) -> Result<String> {
     env::var(name).ok().filter(|value| !value.is_empty()).ok_or_else(|| {
         let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
         let named =
@@ -173,7 +173,7 @@ fn variable(name: &str, source: &str) -> Result<String, Error> {
     })
 }
 
-fn headers(options: &AppOptions) -> Result<Vec<(String, String)>, Error> {
+fn headers(options: &AppOptions) -> Result<Vec<(String, String)>> {
     let mut headers = options.headers.clone();
     for (name, holder) in &options.header_variables {
         headers.insert(name.clone(), variable(holder, &format!("the header {name}"))?.trim().to_owned());
@@ -189,7 +189,7 @@ fn headers(options: &AppOptions) -> Result<Vec<(String, String)>, Error> {
 }
 
 /// The parser's own message is left out, since it could quote a cookie.
-fn storage_state(path: &Path) -> Result<StorageState, Error> {
+fn storage_state(path: &Path) -> Result<StorageState> {
     serde_json::from_str(&text::read(path)?).map_err(|error| {
         Error::usage(format!(
             "{}:{}:{}: this is not a Playwright storage state, which is JSON with `cookies` (each with name, value and domain) and `origins`",
@@ -200,7 +200,7 @@ fn storage_state(path: &Path) -> Result<StorageState, Error> {
     })
 }
 
-fn origin(text: &str) -> Result<Url, Error> {
+fn origin(text: &str) -> Result<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| {
         Error::usage(format!(

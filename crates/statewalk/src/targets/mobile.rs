@@ -1,15 +1,15 @@
 //! The driver of an app on a phone, or of any that Appium reaches.
 
 use statewalk_drivers::mobile::{Adb, Android, Appium};
-use statewalk_drivers::native::{Native, Settings};
+use statewalk_drivers::native::{NativeDriver, Settings};
 use statewalk_drivers::web::is_loopback;
-use statewalk_explore::Launcher;
+use statewalk_engine::Launcher;
 use statewalk_ui::Cancel;
 use url::Url;
 
 use super::browser::{app_in, capabilities, server_address};
 use super::{AppUnderTest, Target};
-use crate::Error;
+use crate::{Error, Result};
 
 /// Says why the user must confirm. The data of an emulator does not matter.
 pub fn risk(package: &str) -> Option<String> {
@@ -20,10 +20,7 @@ pub fn risk(package: &str) -> Option<String> {
         .then(|| format!("each reset clears the data of {package} on the device {serial}"))
 }
 
-pub fn launcher(
-    AppUnderTest { target, options, needs }: &AppUnderTest,
-    cancel: &Cancel,
-) -> Result<Launcher, Error> {
+pub fn launcher(AppUnderTest { target, options, needs }: &AppUnderTest, cancel: &Cancel) -> Result<Launcher> {
     let (settings, cancel) = (Settings { bounds: needs.bounds, cancel: cancel.clone() }, cancel.clone());
     let mut given = capabilities(options)?;
     match (target, &options.webdriver) {
@@ -33,7 +30,7 @@ pub fn launcher(
         (Target::Android(package), None) => {
             let (adb, package) = (Adb::find(&cancel)?, package.clone());
             Ok(Box::new(move || {
-                Ok(Box::new(Native::new(Android::connect(adb.clone(), &package)?, settings.clone())))
+                Ok(Box::new(NativeDriver::new(Android::connect(adb.clone(), &package)?, settings.clone())))
             }))
         }
         (_, Some(address)) => {
@@ -53,7 +50,7 @@ pub fn launcher(
             }
             let url = server_address(address, "--webdriver")?;
             Ok(Box::new(move || {
-                Ok(Box::new(Native::new(Appium::connect(&url, &given, &cancel)?, settings.clone())))
+                Ok(Box::new(NativeDriver::new(Appium::connect(&url, &given, &cancel)?, settings.clone())))
             }))
         }
         _ => Err(Error::usage(format!(

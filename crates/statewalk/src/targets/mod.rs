@@ -20,11 +20,11 @@ use serde::{Deserialize, Serialize};
 use statewalk_drivers::mobile::is_package;
 use statewalk_drivers::web::is_loopback;
 use statewalk_drivers::without_credentials;
-use statewalk_explore::HIDDEN;
+use statewalk_engine::HIDDEN;
 use url::Url;
 
 use crate::settings::{AppOptions, SettingsFile, secrets};
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 pub use app_under_test::{AppUnderTest, confirm_risk, options_from_file, unused_seed};
 use browser::{app_in, capabilities, server_address};
 use file_server::{FileServer, StaticSite};
@@ -73,7 +73,7 @@ pub enum TargetName {
 
 impl TargetName {
     /// A path is relative to `folder`.
-    pub(crate) fn resolve(&self, folder: &Path) -> Result<Target, Error> {
+    pub(crate) fn resolve(&self, folder: &Path) -> Result<Target> {
         match self {
             Self::Location(text) => Target::parse(text, folder),
             Self::Command(command) if command.is_empty() => Err(Error::usage("the target names no program")),
@@ -133,7 +133,7 @@ impl Target {
     }
 
     /// The target that the caller names, if any. This may wait for the user to click a window.
-    pub fn given(options: &AppOptions, context: &Context) -> Result<Option<Self>, Error> {
+    pub fn given(options: &AppOptions, context: &Context) -> Result<Option<Self>> {
         match &options.target {
             Some(TargetName::RunningProgram(name)) if name.is_empty() => {
                 context.notify("click a window of the program to use");
@@ -144,7 +144,7 @@ impl Target {
     }
 
     /// The caller's target, or else the settings file's, or else the one that `--cdp` or Appium's capabilities imply.
-    pub fn choose(options: &AppOptions, file: &SettingsFile, context: &Context) -> Result<Self, Error> {
+    pub fn choose(options: &AppOptions, file: &SettingsFile, context: &Context) -> Result<Self> {
         if let Some(target) = Self::given(options, context).transpose().or_else(|| file.target()) {
             return target;
         }
@@ -161,7 +161,7 @@ impl Target {
         ))
     }
 
-    fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
+    fn parse(text: &str, folder: &Path) -> Result<Self> {
         if let Some(package) =
             text.strip_prefix("android:").filter(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
         {
@@ -199,7 +199,7 @@ impl Target {
     }
 
     /// The address to open, and the server behind it if that is ours.
-    fn open(&self) -> Result<(Url, Option<FileServer>), Error> {
+    fn open(&self) -> Result<(Url, Option<FileServer>)> {
         let (site, page) = match self {
             Self::Url(url) => {
                 return Ok((Url::parse(url).map_err(|error| Error::usage(format!("{url}: {error}")))?, None));

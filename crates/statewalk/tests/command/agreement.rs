@@ -5,8 +5,8 @@ use std::collections::{HashSet, VecDeque};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use statewalk_nets::fill::Model;
-use statewalk_nets::reference::Simulator;
+use statewalk_nets::fill::FillModel;
+use statewalk_nets::reference::NetSimulator;
 
 use crate::program::Desk;
 
@@ -124,10 +124,10 @@ impl Author {
 }
 
 /// For each property, the fewest events that break it, or reach it if it is a goal.
-fn distances(model: &Model) -> Vec<Option<usize>> {
+fn distances(model: &FillModel) -> Vec<Option<usize>> {
     let (events, properties) = (model.events(EVENTS).unwrap(), &model.declarations.properties);
     let (mut found, mut seen, mut open) =
-        (vec![None; properties.len()], HashSet::new(), VecDeque::from([(Simulator::new(model), 0)]));
+        (vec![None; properties.len()], HashSet::new(), VecDeque::from([(NetSimulator::new(model), 0)]));
     while let Some((simulator, distance)) = open.pop_front() {
         for (found, property) in found.iter_mut().zip(properties) {
             *found = found.or((simulator.holds(&property.condition) == property.is_goal).then_some(distance));
@@ -148,7 +148,7 @@ fn both_solvers_agree_with_exhaustive_simulation() {
     let (desk, mut paths, mut proofs, mut open) = (Desk::new(), 0, 0, 0);
     for seed in 0..std::env::var("STATEWALK_MODELS").map_or(16, |count| count.parse().unwrap()) {
         let text = Author::model(seed);
-        let expected = distances(&Model::read(&text).unwrap_or_else(|fault| panic!("{fault:?}\n{text}")));
+        let expected = distances(&FillModel::read(&text).unwrap_or_else(|fault| panic!("{fault:?}\n{text}")));
         desk.write("random.fill", &text);
         for solver in ["--solver=z3", "--solver=cvc5"] {
             let said = desk.run(&["verify", "random.fill", solver, &format!("--depth={DEPTH}"), "--json"]);

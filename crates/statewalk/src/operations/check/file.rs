@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde_json::Value;
-use statewalk_ctl::dot::Labelled;
-use statewalk_ctl::smv::{Machine, Program};
-use statewalk_ctl::{Expr, Formula, Proposition, State, Structure, parse};
-use statewalk_diagnostic::Fault;
-use statewalk_model::asking::Distances;
+use statewalk_ctl::dot::DotGraph;
+use statewalk_ctl::smv::{SmvModel, SmvProgram};
+use statewalk_ctl::{Expr, Formula, KripkeStructure, Proposition, StateIndex, parse};
+use statewalk_diagnostic::Diagnostic;
+use statewalk_model::queries::UsabilityLimits;
 use statewalk_report::{SMV_HEADER, UNEXPLORED};
 
 use super::{CheckResult, CheckVerdicts, FormulaVerdict, PathEntry, PathEntryKind};
@@ -15,9 +15,9 @@ use crate::files::source::SourceText;
 use crate::files::text::has_extension;
 use crate::operations::OperationResult;
 use crate::settings::Formulas;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
-type FormulaResult = Result<Formula<Proposition>, Fault>;
+type FormulaResult = Result<Formula<Proposition>, Diagnostic>;
 type FormulaBuilder = fn(&Expr, &mut dyn FnMut(&Expr) -> FormulaResult) -> FormulaResult;
 
 /// Formulas whose names have been looked up in a model.
@@ -34,9 +34,9 @@ pub fn is_known(file: &Path) -> bool {
 pub fn check(
     file: &Path,
     formulas: &Formulas,
-    distances: Distances,
+    distances: UsabilityLimits,
     context: &Context,
-) -> Result<OperationResult<CheckResult>, Error> {
+) -> Result<OperationResult<CheckResult>> {
     if !is_known(file) {
         return Err(Error::usage(format!(
             "{} is neither a run's folder nor an .smv, .dot or .pnml file",
@@ -63,13 +63,13 @@ impl ResolvedFormulas {
     pub fn new(
         [formulas, fairness]: [Vec<SourceText>; 2],
         mut leaf: impl FnMut(&Expr, &str) -> FormulaResult,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let mut read = |source: &SourceText, build: FormulaBuilder| {
             source.parse(|text| build(&parse(text)?, &mut |each| leaf(each, text)))
         };
         let formulas =
             formulas.iter().map(|source| Ok((source.text().to_owned(), read(source, Formula::of)?)));
-        let formulas = formulas.collect::<Result<_, Error>>()?;
+        let formulas = formulas.collect::<Result<_>>()?;
         let fairness = fairness.iter().map(|source| read(source, Formula::of_constraint));
         Ok(Self { formulas, fairness: fairness.collect::<Result<_, _>>()? })
     }
@@ -77,8 +77,8 @@ impl ResolvedFormulas {
     /// `describe` gets each state of a path, after the state before it.
     pub fn check(
         self,
-        structure: &Structure,
-        describe: impl Fn(Option<State>, State) -> PathEntry,
+        structure: &KripkeStructure,
+        describe: impl Fn(Option<StateIndex>, StateIndex) -> PathEntry,
     ) -> CheckVerdicts {
         let verdict = |(text, formula)| {
             FormulaVerdict::on_file(text, structure.check(&formula, &self.fairness), &describe)
@@ -88,10 +88,10 @@ impl ResolvedFormulas {
     }
 }
 
-fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts, Error> {
+fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts> {
     let in_file = |fault| source.error(fault);
-    let program = Program::read(source.text()).map_err(in_file)?;
-    let mut machine = program.machine().map_err(in_file)?;
+    let program = SmvProgram::read(source.text()).map_err(in_file)?;
+    let mut machine = program.model().map_err(in_file)?;
     let mut asked = ResolvedFormulas::new(given.sources(), |leaf, text| machine.leaf(leaf, text))?;
     asked.fairness.extend(machine.fairness().map_err(in_file)?);
     if asked.formulas.is_empty() {
@@ -115,13 +115,13 @@ fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts, Err
 
 /// Restores the partial graph of an exported run, in which an untried action may lead anywhere. A state that leads only
 /// to itself was written so because SMV needs a successor.
-fn as_explored(machine: &mut Machine<'_>) -> Option<Structure> {
+fn as_explored(machine: &mut SmvModel<'_>) -> Option<KripkeStructure> {
     let Formula::Atom(unexplored) = machine.leaf(&parse(UNEXPLORED).ok()?, UNEXPLORED).ok()? else {
         return None;
     };
     let graph = machine.structure.graph();
-    let edges: Vec<_> = graph.edges().filter(|&(from, _)| graph.after(from) != [from]).collect();
-    Some(Structure::partial(
+    let edges: Vec<_> = graph.edges().filter(|&(from, _)| graph.successors(from) != [from]).collect();
+    Some(KripkeStructure::partial(
         graph.size(),
         &edges,
         machine.structure.initial().clone(),
@@ -129,8 +129,8 @@ fn as_explored(machine: &mut Machine<'_>) -> Option<Structure> {
     ))
 }
 
-fn check_dot(source: &SourceText, given: &Formulas, distances: Distances) -> Result<CheckVerdicts, Error> {
-    let graph = source.parse(Labelled::read)?;
+fn check_dot(source: &SourceText, given: &Formulas, distances: UsabilityLimits) -> Result<CheckVerdicts> {
+    let graph = source.parse(DotGraph::read)?;
     let [mut formulas, fairness] = given.sources();
     let is_usual = formulas.is_empty();
     if is_usual {

@@ -7,15 +7,15 @@ mod result;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use statewalk_jobs::Zeal;
-use statewalk_model::asking::{Question, StateGraph, usability};
+use statewalk_jobs::CheckDepth;
+use statewalk_model::queries::{CtlQuestion, StateGraph, usability};
 
 use super::OperationResult;
 use crate::files::run::{QueriedRun, open_run};
 use crate::settings::property::questions;
 use crate::settings::{AppOptions, Formulas, SettingsFile};
 use crate::targets::AppUnderTest;
-use crate::{Context, Error, Progress};
+use crate::{Context, Error, Progress, Result};
 pub use net::{NetStatistics, UnboundedGrowth, UnboundedNet};
 pub use result::{CheckVerdicts, FormulaVerdict, PathEntry, PathEntryKind};
 
@@ -37,7 +37,7 @@ one_of_results! {
     }
 }
 
-pub fn check(settings: &CheckSettings, context: &Context) -> Result<OperationResult<CheckResult>, Error> {
+pub fn check(settings: &CheckSettings, context: &Context) -> Result<OperationResult<CheckResult>> {
     let file = context.read_settings()?;
     match settings
         .model
@@ -56,35 +56,35 @@ fn check_run(
     settings: &CheckSettings,
     file: &SettingsFile,
     context: &Context,
-) -> Result<OperationResult<CheckResult>, Error> {
+) -> Result<OperationResult<CheckResult>> {
     let folder = open_run(settings.model.as_deref())?;
     let properties = settings.formulas.properties(file, &folder.about()?)?;
-    let QueriedRun { metadata, model, mut walks, findings } = QueriedRun::read(&folder, &properties)?;
+    let QueriedRun { metadata, model, mut visits, findings } = QueriedRun::read(&folder, &properties)?;
     let mut asked = Vec::new();
     if settings.formulas.formulas.is_empty() {
-        asked = usability(&mut walks, file.checks.unwrap_or(metadata.checks));
+        asked = usability(&mut visits, file.checks.unwrap_or(metadata.checks));
     }
     asked.extend(questions(&properties));
     let mut error = None;
     if let Some(time) = settings.live {
         let app = AppUnderTest::of_run(&metadata, &settings.app, file, context)?;
         context.progress(Progress::Starting);
-        error = app.with_session(&[], file, context, |player| {
-            player.read_with(model);
-            let done = statewalk_jobs::inquire(
-                player,
-                &mut walks,
+        error = app.with_session(&[], file, context, |session| {
+            session.use_model(model);
+            let done = statewalk_jobs::check_live(
+                session,
+                &mut visits,
                 &asked,
-                (Zeal::Settle, time),
+                (CheckDepth::Settle, time),
                 &mut context.job_progress(),
             );
             Ok(done.err().filter(|error| !error.is_cancelled()).map(Error::from))
         })?;
     }
     let was_live = settings.live.is_some();
-    let states = StateGraph::new(&walks, asked.iter().flat_map(|question| question.queries())).size();
-    let verdict = |question: &Question| {
-        let answer = question.examine(&walks).answer;
+    let states = StateGraph::new(&visits, asked.iter().flat_map(|question| question.queries())).size();
+    let verdict = |question: &CtlQuestion| {
+        let answer = question.examine(&visits).answer;
         FormulaVerdict::on_run(question, if was_live { answer } else { answer.given(question, &findings) })
     };
     let verdicts =

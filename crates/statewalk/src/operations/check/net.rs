@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
 use serde::Serialize;
-use statewalk_nets::petri::{Net, Reachability, Refusal};
+use statewalk_nets::petri::{PetriNet, ReachabilityError, ReachabilityGraph};
 
 use super::file::ResolvedFormulas;
 use super::{CheckResult, CheckVerdicts, PathEntry, PathEntryKind};
@@ -12,7 +12,7 @@ use crate::files::nets::read_net;
 use crate::files::source::SourceText;
 use crate::operations::OperationResult;
 use crate::settings::Formulas;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 #[derive(Serialize)]
 pub struct NetStatistics {
@@ -42,13 +42,9 @@ impl Display for UnboundedNet {
     }
 }
 
-pub fn check(
-    file: &Path,
-    given: &Formulas,
-    context: &Context,
-) -> Result<OperationResult<CheckResult>, Error> {
+pub fn check(file: &Path, given: &Formulas, context: &Context) -> Result<OperationResult<CheckResult>> {
     let net = read_net(file, context)?;
-    let graph = match Reachability::of(&net) {
+    let graph = match ReachabilityGraph::of(&net) {
         Ok(graph) => graph,
         Err(refusal) => return explain_refusal(file, &net, refusal),
     };
@@ -73,10 +69,14 @@ pub fn check(
     Ok(CheckVerdicts { net: Some(NetStatistics { edges, deadlocks, most_tokens }), ..verdicts }.into_result())
 }
 
-fn explain_refusal(file: &Path, net: &Net, refusal: Refusal) -> Result<OperationResult<CheckResult>, Error> {
+fn explain_refusal(
+    file: &Path,
+    net: &PetriNet,
+    refusal: ReachabilityError,
+) -> Result<OperationResult<CheckResult>> {
     let error = |cause: String| Error::usage(format!("{}: {cause}", file.display()));
     match refusal {
-        Refusal::Unbounded { places, start, pump } => {
+        ReachabilityError::Unbounded { places, start, pump } => {
             let names = |all: Vec<usize>| {
                 all.iter().map(|&each| net.transitions[each].name.clone()).collect::<Vec<_>>()
             };
@@ -93,10 +93,10 @@ fn explain_refusal(file: &Path, net: &Net, refusal: Refusal) -> Result<Operation
                 CheckResult::Unbounded(UnboundedNet { unbounded: UnboundedGrowth { places, start, pump } });
             Ok(OperationResult { value, found_fault: false, error: Some(error) })
         }
-        Refusal::Overflow { place } => {
+        ReachabilityError::Overflow { place } => {
             Err(error(format!("\"{}\" gets over {} tokens", net.places[place].name, u32::MAX)))
         }
-        Refusal::TooLarge { markings } => {
+        ReachabilityError::TooLarge { markings } => {
             Err(error(format!("the net has over {markings} markings, whose graph fills 3 GB")))
         }
     }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use statewalk_ctl::{State, Verdict};
-use statewalk_model::asking::{self, Question};
+use statewalk_ctl::{CtlVerdict, StateIndex};
+use statewalk_model::queries::{self, CtlQuestion};
 use statewalk_ui::Step;
 use statewalk_ui::text::{count, one_line};
 
@@ -94,7 +94,7 @@ impl FormulaVerdict {
         }
     }
 
-    pub(super) fn on_run(question: &Question, answer: asking::Answer) -> Self {
+    pub(super) fn on_run(question: &CtlQuestion, answer: queries::CtlAnswer) -> Self {
         let plain = Self::new(question.text.clone(), answer.holds, answer.conclusive, answer.vacuity);
         let plain = Self { name: question.name.clone(), unconfirmed: answer.is_unconfirmed, ..plain };
         let Some(evidence) = answer.evidence else { return plain };
@@ -111,8 +111,8 @@ impl FormulaVerdict {
 
     pub(super) fn on_file(
         formula: String,
-        verdict: Verdict,
-        describe: impl Fn(Option<State>, State) -> PathEntry,
+        verdict: CtlVerdict,
+        describe: impl Fn(Option<StateIndex>, StateIndex) -> PathEntry,
     ) -> Self {
         let plain = Self::new(formula, verdict.holds, verdict.conclusive, verdict.vacuity);
         let Some(mut path) = verdict.path else { return plain };

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use statewalk_drivers::webdriver::Firefox;
-use statewalk_explore::Settings;
-pub use statewalk_explore::{Person, StrategyName};
-use statewalk_model::Abstraction;
+use statewalk_engine::Settings;
+use statewalk_explore::ExploreSettings as MergedSettings;
+pub use statewalk_explore::{PersonRole, StrategyName};
+use statewalk_model::AbstractionSettings;
 pub use statewalk_model::Equivalence;
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::Stop;
@@ -20,7 +21,7 @@ use crate::files::run::{RunMetadata, create_run, open_run};
 use crate::settings::property::{Property, invariants};
 use crate::settings::{AppOptions, SettingsFile};
 use crate::targets::{AppUnderTest, Target, confirm_risk, options_from_file};
-use crate::{Context, Error, Progress, Run};
+use crate::{Context, Error, Progress, Result, Run};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(60);
 const DEFAULT_SEED: u64 = 1;
@@ -51,16 +52,16 @@ pub struct ExploreSettings {
     pub real_time: bool,
     pub coverage: bool,
     /// Whether a person assists, or takes every step as in `record`.
-    pub person: Person,
+    pub person: PersonRole,
     pub outputs: RunOutputs,
 }
 
-pub fn explore(settings: ExploreSettings, context: &Context) -> Result<OperationResult<RunSummary>, Error> {
+pub fn explore(settings: ExploreSettings, context: &Context) -> Result<OperationResult<RunSummary>> {
     Exploration::new(settings, &context.read_settings()?, context)?.run_and_summarize(context)
 }
 
 /// Explores the Notepad that is built in. Of the settings file, only the choice of browser counts.
-pub fn demo(mut settings: ExploreSettings, context: &Context) -> Result<OperationResult<RunSummary>, Error> {
+pub fn demo(mut settings: ExploreSettings, context: &Context) -> Result<OperationResult<RunSummary>> {
     settings.app = settings.app.over(context.read_settings()?.app().for_any_app());
     let mut least_steps = 0;
     if settings.time.is_none() && settings.steps.is_none() {
@@ -77,17 +78,13 @@ pub(crate) struct Exploration<'f> {
     settings: ExploreSettings,
     file: &'f SettingsFile,
     app: AppUnderTest,
-    abstraction: Abstraction,
+    abstraction: AbstractionSettings,
     resumed: Option<RunFolder>,
     least_steps: usize,
 }
 
 impl<'f> Exploration<'f> {
-    pub fn new(
-        mut settings: ExploreSettings,
-        file: &'f SettingsFile,
-        context: &Context,
-    ) -> Result<Self, Error> {
+    pub fn new(mut settings: ExploreSettings, file: &'f SettingsFile, context: &Context) -> Result<Self> {
         if settings.resume {
             // The run says which app it is, and how states are told apart.
             let folder = open_run(settings.out.as_deref())?.resumed()?;
@@ -105,13 +102,13 @@ impl<'f> Exploration<'f> {
         }
         let target = Target::choose(&settings.app, file, context)?;
         // While a person records, statewalk presses nothing, so no target is too risky.
-        settings.app.allow_data_loss |= settings.person == Person::Records;
+        settings.app.allow_data_loss |= settings.person == PersonRole::Records;
         confirm_risk(&target, &mut settings.app, context);
         Ok(Self::of(target, settings, file, context))
     }
 
     pub fn of(target: Target, settings: ExploreSettings, file: &'f SettingsFile, context: &Context) -> Self {
-        let abstraction = Abstraction {
+        let abstraction = AbstractionSettings {
             equivalence: settings.equivalence.unwrap_or(file.equivalence),
             weights: file.weights,
             never_restarts: matches!(target, Target::Attached(_)),
@@ -128,18 +125,18 @@ impl<'f> Exploration<'f> {
         }
     }
 
-    fn run_and_summarize(self, context: &Context) -> Result<OperationResult<RunSummary>, Error> {
+    fn run_and_summarize(self, context: &Context) -> Result<OperationResult<RunSummary>> {
         let outputs = self.settings.outputs.clone();
         let (mut run, error) = self.run(context)?;
         // A trace that could not be written to its end reads like that of a run which was killed.
-        if run.account.stopped == Stop::Interrupted && error.is_some() && !context.cancel.is_set() {
-            run.account.stopped = Stop::Error;
+        if run.report_data.stopped == Stop::Interrupted && error.is_some() && !context.cancel.is_set() {
+            run.report_data.stopped = Stop::Error;
         }
         Ok(summarize(run, &outputs, error))
     }
 
     /// Returns the run, and the error that cut it short if one did.
-    pub fn run(mut self, context: &Context) -> Result<(Run, Option<Error>), Error> {
+    pub fn run(mut self, context: &Context) -> Result<(Run, Option<Error>)> {
         context.progress(Progress::Starting);
         context.graceful_cancel();
         let resumed_writer = self.resumed.as_ref().map(TraceWriter::resume).transpose()?;
@@ -150,19 +147,19 @@ impl<'f> Exploration<'f> {
         self.complete_options()?;
 
         let mut shown = self.app.clone();
-        shown.needs.has_person = self.settings.person != Person::Absent;
+        shown.needs.has_person = self.settings.person != PersonRole::Absent;
         shown.options.headed |= shown.needs.has_person;
         let (app, launched, servers) = shown.launch(context)?;
-        let settings = self.session_settings(earlier, launched);
+        let settings = self.merge_settings(earlier, launched);
         let folder = match &self.resumed {
             Some(folder) => folder.clone(),
-            None => create_run(self.settings.out.as_deref(), &self.metadata(settings.seed))?,
+            None => create_run(self.settings.out.as_deref(), &self.metadata(settings.session.seed))?,
         };
         let mut writer = resumed_writer.map_or_else(|| TraceWriter::create(&folder), Ok)?;
         let show = &mut |progress| context.progress(Progress::Exploring(progress));
         let mut error = statewalk_explore::explore(app, &settings, &mut writer, show).err().map(Error::from);
         drop(servers);
-        if !self.file.properties.is_empty() && self.settings.person != Person::Records {
+        if !self.file.properties.is_empty() && self.settings.person != PersonRole::Records {
             error = error.or(self.check_properties(&folder, &mut writer, &settings, context).err());
         }
 
@@ -183,7 +180,7 @@ impl<'f> Exploration<'f> {
         self.settings.strategy.unwrap_or(self.file.strategy)
     }
 
-    fn read_earlier_runs(&self) -> Result<EarlierRuns, Error> {
+    fn read_earlier_runs(&self) -> Result<EarlierRuns> {
         let resumed = self.resumed.clone().map(Run::read).transpose()?;
         let baseline = match self.settings.baseline.as_ref().or(self.file.baseline.as_ref()) {
             Some(folder) => Trace::read(&RunFolder::open(folder)?)?,
@@ -194,18 +191,18 @@ impl<'f> Exploration<'f> {
             return Err(Error::usage("only the guided strategy can start from a prior run"));
         }
         let (found, steps) =
-            resumed.as_ref().map(|run| (run.account.findings.clone(), run.steps())).unwrap_or_default();
+            resumed.as_ref().map(|run| (run.report_data.findings.clone(), run.steps())).unwrap_or_default();
         let prior = resumed.map(Ok).or_else(|| prior.map(Run::open)).transpose()?;
         Ok(EarlierRuns {
             baseline: baseline.findings,
-            prior: prior.map(|run| run.account.survey.model),
+            prior: prior.map(|run| run.report_data.analysis.model),
             found,
             steps,
         })
     }
 
     /// Adds what the settings ask of the app and its driver, and refuses those that do not fit together.
-    fn complete_options(&mut self) -> Result<(), Error> {
+    fn complete_options(&mut self) -> Result<()> {
         let is_regui = self.strategy() == StrategyName::Regui;
         let AppUnderTest { target, options, needs } = &mut self.app;
         needs.coverage = self.settings.coverage || self.file.coverage;
@@ -219,7 +216,7 @@ impl<'f> Exploration<'f> {
         if target.is_desktop() && (self.settings.system_events || self.file.system_events) {
             return Err(Error::usage("system events are for web apps, and the target is a desktop program"));
         }
-        if self.settings.person != Person::Absent {
+        if self.settings.person != PersonRole::Absent {
             if target.is_desktop() || target.is_on_device() {
                 return Err(Error::usage("a person's steps can be followed only in a browser"));
             }
@@ -229,40 +226,40 @@ impl<'f> Exploration<'f> {
     }
 
     /// Merges the caller's settings over the file's, and adds both to those that launching gave.
-    fn session_settings(&self, earlier: EarlierRuns, launched: Settings) -> Settings {
+    fn merge_settings(&self, earlier: EarlierRuns, launched: Settings) -> MergedSettings {
         let (given, file) = (&self.settings, self.file);
         let (time, steps) = match (given.time.or(file.time), given.steps.or(file.steps)) {
-            _ if given.person == Person::Records => (given.time, None),
+            _ if given.person == PersonRole::Records => (given.time, None),
             (None, None) => (Some(DEFAULT_TIME), None),
             limits => limits,
         };
         let shrink = !given.no_shrink && !file.no_shrink;
-        Settings {
-            time,
-            steps,
-            person: given.person,
+        let session = Settings {
             // A run that goes on would otherwise make the same choices, and the same names, again.
             seed: given.seed.or(file.seed).unwrap_or(DEFAULT_SEED).wrapping_add((earlier.steps as u64) << 32),
-            found: earlier.found,
-            fail_fast: given.fail_fast || file.fail_fast,
-            least_steps: self.least_steps,
-            shrink,
-            confirm_time: file.confirm_time.unwrap_or(if shrink {
-                launched.confirm_time
-            } else {
-                BRIEF_CONFIRMING
-            }),
             ignore: file.ignore.clone(),
             invariants: invariants(&file.properties),
             baseline: earlier.baseline.into_iter().map(|finding| finding.failure).collect(),
             abstraction: self.abstraction,
-            strategy: self.strategy(),
             prior: earlier.prior.map(Arc::new),
             jobs: self.app.options.job_count(),
-            system_events: given.system_events || file.system_events,
             real_time: given.real_time || file.real_time,
             values: file.values(),
             ..launched
+        };
+        let confirm_time = if shrink { MergedSettings::default().confirm_time } else { BRIEF_CONFIRMING };
+        MergedSettings {
+            session,
+            time,
+            steps,
+            person: given.person,
+            found: earlier.found,
+            fail_fast: given.fail_fast || file.fail_fast,
+            least_steps: self.least_steps,
+            shrink,
+            confirm_time: file.confirm_time.unwrap_or(confirm_time),
+            strategy: self.strategy(),
+            system_events: given.system_events || file.system_events,
         }
     }
 

@@ -1,16 +1,16 @@
 //! Checks the properties of the settings file once exploring has ended.
 
-use statewalk_explore::Settings;
-use statewalk_jobs::Zeal;
-use statewalk_model::asking::{Answer, Question};
+use statewalk_engine::Settings;
+use statewalk_jobs::CheckDepth;
+use statewalk_model::queries::{CtlAnswer, CtlQuestion};
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::{Finding, Note, Reset, Stop};
 
-use super::Exploration;
+use super::{Exploration, MergedSettings};
 use crate::files::run::QueriedRun;
 use crate::operations::LIVE_CHECK_TIME;
 use crate::settings::property::questions;
-use crate::{Context, Error};
+use crate::{Context, Result};
 
 impl Exploration<'_> {
     /// Writes a finding or a note for each property that has no finding yet. One that is false or unconfirmed is first
@@ -19,20 +19,20 @@ impl Exploration<'_> {
         &self,
         folder: &RunFolder,
         writer: &mut TraceWriter,
-        settings: &Settings,
+        settings: &MergedSettings,
         context: &Context,
-    ) -> Result<(), Error> {
+    ) -> Result<()> {
         let (trace, properties) = (Trace::read(folder)?, &self.file.properties);
-        let QueriedRun { model, mut walks, .. } = QueriedRun::new(folder, &trace, &questions(properties))?;
-        if walks.is_empty() {
+        let QueriedRun { model, mut visits, .. } = QueriedRun::new(folder, &trace, &questions(properties))?;
+        if visits.is_empty() {
             return Ok(());
         }
-        let has_finding = |question: &Question| {
+        let has_finding = |question: &CtlQuestion| {
             trace.findings.iter().any(|finding| finding.failure.id == question.failure().id)
         };
         let (mut open, mut unknown_name) = (Vec::new(), None);
         for property in properties.iter().filter(|property| !has_finding(&property.question)) {
-            match property.check_names(&walks) {
+            match property.check_names(&visits) {
                 Ok(()) => open.push(property.question.clone()),
                 Err(error) => {
                     writer.note(&Note::new("property", format!("Not checked: {error}")))?;
@@ -41,23 +41,23 @@ impl Exploration<'_> {
             }
         }
         let stopped_early = matches!(trace.end().stopped, Stop::FailFast | Stop::Interrupted | Stop::Error);
-        let is_doubtful = |question: &&Question| {
-            let answer = question.examine(&walks).answer;
+        let is_doubtful = |question: &&CtlQuestion| {
+            let answer = question.examine(&visits).answer;
             !answer.holds || answer.is_unconfirmed
         };
         let doubtful: Vec<_> = open.iter().filter(is_doubtful).cloned().collect();
         let mut tried = Ok(());
         if !stopped_early && !doubtful.is_empty() {
-            tried = self.app.with_session(&[], self.file, context, |player| {
-                player.read_with(model);
-                let limits = (Zeal::Refute, settings.confirm_time.min(LIVE_CHECK_TIME));
-                let done = statewalk_jobs::inquire(player, &mut walks, &doubtful, limits, &mut |_| {});
+            tried = self.app.with_session(&[], self.file, context, |session| {
+                session.use_model(model);
+                let limits = (CheckDepth::Refute, settings.confirm_time.min(LIVE_CHECK_TIME));
+                let done = statewalk_jobs::check_live(session, &mut visits, &doubtful, limits, &mut |_| {});
                 done.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error.into()) })
             });
         }
         let reset = if self.app.options.reset.is_some() { Reset::Server } else { Reset::Client };
         for question in &open {
-            write_verdict(question, question.examine(&walks).answer, reset, settings, writer)?;
+            write_verdict(question, question.examine(&visits).answer, reset, &settings.session, writer)?;
         }
         match unknown_name {
             // A run that stopped early may simply not have come to that name.
@@ -68,12 +68,12 @@ impl Exploration<'_> {
 }
 
 fn write_verdict(
-    question: &Question,
-    answer: Answer,
+    question: &CtlQuestion,
+    answer: CtlAnswer,
     reset: Reset,
     settings: &Settings,
     writer: &mut TraceWriter,
-) -> Result<(), Error> {
+) -> Result<()> {
     let failure = question.failure();
     if answer.holds || !answer.conclusive {
         let vacuity = answer.vacuity.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();

@@ -8,9 +8,9 @@ use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+use statewalk_model::GraphView;
 pub use statewalk_model::ViewName;
-use statewalk_model::asking::{Query, Question};
-use statewalk_model::{Model, View};
+use statewalk_model::queries::{CtlQuestion, Query};
 use statewalk_store::{RunFolder, Trace};
 use statewalk_ui::text::count;
 
@@ -20,7 +20,7 @@ use crate::files::run::{QueriedRun, RunMetadata, open_run};
 use crate::files::text::has_extension;
 use crate::settings::Formulas;
 use crate::settings::property::{Property, questions};
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 pub use pddl::{PddlExport, problem_beside};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
@@ -70,7 +70,7 @@ one_of_results! {
 #[derive(Serialize)]
 pub struct GraphExport {
     #[serde(flatten)]
-    pub view: View,
+    pub view: GraphView,
     /// The graph in its format, unless that is JSON or it was written to a file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
@@ -89,7 +89,7 @@ impl Display for GraphExport {
     }
 }
 
-pub fn export(settings: &ExportSettings, context: &Context) -> Result<ExportResult, Error> {
+pub fn export(settings: &ExportSettings, context: &Context) -> Result<ExportResult> {
     match settings.model.as_deref() {
         Some(file) if learned_model::is_dot_file(file) => of_learned_model(file, settings, context),
         Some(file) if has_extension(file, "fill") || has_extension(file, "pnml") => {
@@ -102,7 +102,7 @@ pub fn export(settings: &ExportSettings, context: &Context) -> Result<ExportResu
     }
 }
 
-fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult, Error> {
+fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult> {
     let name = match (settings.view, settings.format) {
         (Some(ViewName::States), ExportFormat::Smv) if settings.goal.is_none() => ViewName::States,
         _ if !settings.formulas.is_empty() => {
@@ -130,9 +130,9 @@ fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult, 
     let (trace, metadata) = (Trace::read(&folder)?, folder.about::<RunMetadata>()?);
     let view = match (name, settings.format) {
         (ViewName::Navigation, ExportFormat::Smv) => {
-            Model::inventory(trace.records(), metadata.abstraction).machine()
+            GraphView::navigation_machine(trace.records(), metadata.abstraction)
         }
-        _ => View::of(name, trace.records(), metadata.abstraction),
+        _ => GraphView::of(name, trace.records(), metadata.abstraction),
     };
     let text = match settings.format {
         ExportFormat::Specsharp => statewalk_report::specsharp(&view),
@@ -148,11 +148,7 @@ fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult, 
     graph_result(view, text, settings)
 }
 
-fn of_learned_model(
-    file: &Path,
-    settings: &ExportSettings,
-    context: &Context,
-) -> Result<ExportResult, Error> {
+fn of_learned_model(file: &Path, settings: &ExportSettings, context: &Context) -> Result<ExportResult> {
     if !matches!(settings.view, None | Some(ViewName::States)) || settings.has_goal_or_formula() {
         return Err(Error::usage("a learned model has only the states view, and takes no goal or formula"));
     }
@@ -167,7 +163,7 @@ fn of_learned_model(
 }
 
 /// Writes the view in one of the formats that fit any graph.
-pub(super) fn graph_text(view: &View, format: ExportFormat) -> Result<String, Error> {
+pub(super) fn graph_text(view: &GraphView, format: ExportFormat) -> Result<String> {
     Ok(match format {
         ExportFormat::Json => to_json(view),
         ExportFormat::Dot => statewalk_report::dot(view),
@@ -185,7 +181,7 @@ pub(super) fn graph_text(view: &View, format: ExportFormat) -> Result<String, Er
     })
 }
 
-fn graph_result(view: View, text: String, settings: &ExportSettings) -> Result<ExportResult, Error> {
+fn graph_result(view: GraphView, text: String, settings: &ExportSettings) -> Result<ExportResult> {
     Ok(ExportResult::Graph(match &settings.out {
         Some(file) => GraphExport { view, text: None, out: Some(WrittenFile::write(file, text)?) },
         None => {
@@ -195,8 +191,8 @@ fn graph_result(view: View, text: String, settings: &ExportSettings) -> Result<E
 }
 
 /// The file also defines a query for each screen, so that more can be asked of it.
-fn states_smv(folder: &RunFolder, view: &View, properties: Vec<Property>) -> Result<String, Error> {
-    let own = |text: &str| Question::new(text).expect("the formula is our own");
+fn states_smv(folder: &RunFolder, view: &GraphView, properties: Vec<Property>) -> Result<String> {
+    let own = |text: &str| CtlQuestion::new(text).expect("the formula is our own");
     let screens: BTreeSet<_> = view
         .nodes
         .iter()
@@ -206,7 +202,7 @@ fn states_smv(folder: &RunFolder, view: &View, properties: Vec<Property>) -> Res
     let usual = ["home", "modal", "deadlock"].map(str::to_owned).into_iter().chain(screens);
     let (mut asked, usual) = (questions(&properties), own(&usual.collect::<Vec<_>>().join(" | ")));
     let fairness =
-        |question: &Question| question.fairness.iter().map(ToString::to_string).collect::<Vec<_>>();
+        |question: &CtlQuestion| question.fairness.iter().map(ToString::to_string).collect::<Vec<_>>();
     if asked.windows(2).any(|pair| fairness(&pair[0]) != fairness(&pair[1])) {
         return Err(Error::usage(
             "the properties differ in their fairness, and an SMV file has one for all; give --formula",
@@ -214,9 +210,9 @@ fn states_smv(folder: &RunFolder, view: &View, properties: Vec<Property>) -> Res
     }
     let run =
         QueriedRun::new(folder, &Trace::read(folder)?, &[&asked[..], std::slice::from_ref(&usual)].concat())?;
-    properties.iter().try_for_each(|property| property.check_names(&run.walks))?;
+    properties.iter().try_for_each(|property| property.check_names(&run.visits))?;
     if asked.is_empty() {
         asked.push(own("AG EF home"));
     }
-    Ok(statewalk_report::states_smv(&run.walks, &asked, &usual.queries().collect::<Vec<_>>()))
+    Ok(statewalk_report::states_smv(&run.visits, &asked, &usual.queries().collect::<Vec<_>>()))
 }

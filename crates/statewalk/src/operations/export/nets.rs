@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use statewalk_model::{Model, View, ViewName};
+use statewalk_model::{GraphView, Model, ViewName};
 use statewalk_nets::pnml;
-use statewalk_nets::reference::Flat;
+use statewalk_nets::reference::FlatNet;
 use statewalk_store::Trace;
 
 use super::{ExportFormat, ExportResult, ExportSettings, graph_result, graph_text};
@@ -12,9 +12,9 @@ use crate::files::nets::{read_logic, read_net};
 use crate::files::run::{RunMetadata, open_run};
 use crate::files::text::has_extension;
 use crate::operations::TextOutput;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
-pub fn of_file(file: &Path, settings: &ExportSettings, context: &Context) -> Result<ExportResult, Error> {
+pub fn of_file(file: &Path, settings: &ExportSettings, context: &Context) -> Result<ExportResult> {
     if settings.view.is_some() || settings.has_goal_or_formula() {
         return Err(Error::usage("a model or a net has one view, and takes no goal or formula"));
     }
@@ -28,20 +28,20 @@ pub fn of_file(file: &Path, settings: &ExportSettings, context: &Context) -> Res
     };
     match settings.format {
         ExportFormat::Renew => as_text(pnml::write_model(&model), settings),
-        ExportFormat::Pnml => as_text(pnml::write_net(&Flat::new(&model).stripped()), settings),
+        ExportFormat::Pnml => as_text(pnml::write_net(&FlatNet::new(&model).to_petri_net()), settings),
         _ if model.drawing.elements.is_empty() => {
-            as_graph(statewalk_report::net_view(&Flat::new(&model).stripped()), settings)
+            as_graph(statewalk_report::net_view(&FlatNet::new(&model).to_petri_net()), settings)
         }
         _ => as_graph(statewalk_report::logic_view(&model), settings),
     }
 }
 
-fn as_graph(view: View, settings: &ExportSettings) -> Result<ExportResult, Error> {
+fn as_graph(view: GraphView, settings: &ExportSettings) -> Result<ExportResult> {
     let text = graph_text(&view, settings.format)?;
     graph_result(view, text, settings)
 }
 
-pub fn of_run(settings: &ExportSettings) -> Result<ExportResult, Error> {
+pub fn of_run(settings: &ExportSettings) -> Result<ExportResult> {
     let folder = open_run(settings.model.as_deref())?;
     let (trace, metadata) = (Trace::read(&folder)?, folder.about::<RunMetadata>()?);
     let is_net = settings.format == ExportFormat::Pnml;
@@ -57,15 +57,15 @@ pub fn of_run(settings: &ExportSettings) -> Result<ExportResult, Error> {
             ));
         }
     };
-    let (model, journal) = Model::with_journal(trace.records(), metadata.abstraction);
-    let Some(machine) = statewalk_report::Machine::of(&model, &journal, is_coarse) else {
+    let (model, step_log) = Model::with_log(trace.records(), metadata.abstraction);
+    let Some(machine) = statewalk_report::StateMachine::of(&model, &step_log, is_coarse) else {
         return Err(Error::usage("the run has no states: the app never showed anything"));
     };
     match settings.format {
         ExportFormat::Pnml => as_text(pnml::write_net(&machine.net()), settings),
         ExportFormat::Fill => as_text(machine.fill(), settings),
         _ => {
-            let model = statewalk_nets::fill::Model::read(&machine.fill());
+            let model = statewalk_nets::fill::FillModel::read(&machine.fill());
             let model =
                 model.map_err(|fault| Error::usage(format!("the run's draft is too large: {fault}")))?;
             as_text(pnml::write_model(&model), settings)
@@ -73,6 +73,6 @@ pub fn of_run(settings: &ExportSettings) -> Result<ExportResult, Error> {
     }
 }
 
-fn as_text(text: String, settings: &ExportSettings) -> Result<ExportResult, Error> {
+fn as_text(text: String, settings: &ExportSettings) -> Result<ExportResult> {
     TextOutput::new(text, settings.out.as_deref(), "Written").map(ExportResult::Net)
 }

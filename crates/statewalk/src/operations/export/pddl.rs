@@ -7,7 +7,7 @@ use serde::Serialize;
 use statewalk_ui::text::count;
 
 use super::ExportSettings;
-use crate::Error;
+use crate::Result;
 use crate::files::run::{RunWithOperators, open_run};
 use crate::files::source::SourceText;
 use crate::operations::WrittenFile;
@@ -34,16 +34,16 @@ pub fn problem_beside(domain: &Path) -> PathBuf {
     domain.with_extension("problem.pddl")
 }
 
-pub(super) fn export(settings: &ExportSettings) -> Result<PddlExport, Error> {
+pub(super) fn export(settings: &ExportSettings) -> Result<PddlExport> {
     let goal: Vec<_> = settings.goal.iter().map(|text| SourceText::new("goal", text)).collect();
-    let RunWithOperators { chronicle, operators, goals, .. } =
+    let RunWithOperators { history, operators, goals, .. } =
         RunWithOperators::read(&open_run(settings.model.as_deref())?, &goal)?;
-    let written = operators.write(&chronicle, false);
+    let written = operators.write(&history, false);
     let (text, actions) = (written.domain.to_string(), written.domain.actions.len());
     let Some(file) = &settings.out else { return Ok(PddlExport::Text { actions, text }) };
     let goal = match goals.first() {
-        Some(goal) => operators.goal(&chronicle, &goal.formula),
-        None => operators.at(&chronicle, [chronicle.places.len() - 1]),
+        Some(goal) => operators.goal(&history, &goal.formula),
+        None => operators.at(&history, [history.places.len() - 1]),
     };
     let domain = WrittenFile::write(file, text)?;
     let problem = WrittenFile::write(&problem_beside(file), written.problem(goal).to_string())?;

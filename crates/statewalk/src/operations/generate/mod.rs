@@ -9,21 +9,21 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use statewalk_jobs::{Limits, Strayed, stray};
-use statewalk_learn::diagram::Diagram;
-pub use statewalk_testgen::Aim;
-use statewalk_testgen::{Chart, Criterion, Goals, Scripted, likeliest};
+use statewalk_jobs::{GenerateLimits, NoviceScripts, evolve_novice_scripts};
+use statewalk_learn::automata::diagram::StateDiagram;
+pub use statewalk_testgen::SuiteKind;
+use statewalk_testgen::{AppModel, Criterion, ScriptedGoals, SuiteGoals, likeliest_tests};
 
 use super::{NewFailure, OperationResult, WrittenFile};
 use crate::files::learned_model;
 use crate::files::run::{RebuiltRun, open_run};
 use crate::settings::{AppOptions, SettingsFile};
 use crate::targets::AppUnderTest;
-use crate::{Context, Error, Progress};
+use crate::{Context, Error, Progress, Result};
 pub(super) use output::SuiteWriter;
 pub use output::{IncompleteTest, SuiteFormat, SuiteProblems};
 pub use playwright::PlaywrightExport;
-pub use result::{GeneratedSuite, SuiteSize};
+pub use result::{SuiteSize, SuiteSummary};
 pub use transition_tour::TransitionTour;
 
 /// A large app has more to see than a suite that is run with each change should take.
@@ -37,7 +37,7 @@ pub struct GenerateSettings {
     /// A run's folder, a learned `.dot` file, or a suite to write for Playwright. By default it is the latest run.
     pub model: Option<PathBuf>,
     pub out: PathBuf,
-    pub criterion: Option<Aim>,
+    pub criterion: Option<SuiteKind>,
     pub format: SuiteFormat,
     pub findings: bool,
     /// The run from which the `.dot` file was learned.
@@ -49,20 +49,18 @@ pub struct GenerateSettings {
 
 one_of_results! {
     pub enum GenerateResult {
-        Suite(GeneratedSuite),
+        Suite(SuiteSummary),
         Playwright(PlaywrightExport),
         Tour(TransitionTour),
     }
 }
 
-pub fn generate(
-    settings: &GenerateSettings,
-    context: &Context,
-) -> Result<OperationResult<GenerateResult>, Error> {
+pub fn generate(settings: &GenerateSettings, context: &Context) -> Result<OperationResult<GenerateResult>> {
     let (file, model) = (context.read_settings()?, settings.model.as_deref());
     if let Some(path) = model.filter(|path| learned_model::is_dot_file(path)) {
         let learned = learned_model::read(path, context)?;
-        if settings.findings || settings.criterion.is_some_and(|aim| aim != Aim::Cover(Criterion::Transition))
+        if settings.findings
+            || settings.criterion.is_some_and(|aim| aim != SuiteKind::Cover(Criterion::Transition))
         {
             return Err(Error::usage("the tests of a learned model cover its transitions, and nothing else"));
         }
@@ -82,48 +80,48 @@ pub fn generate(
 /// Drafts tests on the run's app. They follow the learned model if there is one, and else aim at the criterion.
 fn draft(
     run: Option<&Path>,
-    learned: Option<&Diagram>,
+    learned: Option<&StateDiagram>,
     settings: &GenerateSettings,
     file: &SettingsFile,
     context: &Context,
-) -> Result<OperationResult<GenerateResult>, Error> {
+) -> Result<OperationResult<GenerateResult>> {
     let writer = SuiteWriter::new(&settings.out, settings.format)?;
-    let RebuiltRun { metadata, model, journal, findings } = RebuiltRun::read(&open_run(run)?)?;
-    let (aim, chart) =
-        (learned.is_none().then(|| settings.criterion.unwrap_or_default()), Chart::new(&model, &journal));
-    let is_regression = aim == Some(Aim::Regression);
+    let RebuiltRun { metadata, model, step_log, findings } = RebuiltRun::read(&open_run(run)?)?;
+    let (aim, app_model) =
+        (learned.is_none().then(|| settings.criterion.unwrap_or_default()), AppModel::new(&model, &step_log));
+    let is_regression = aim == Some(SuiteKind::Regression);
     let time = settings.time.or(is_regression.then_some(DRAFTING_TIME));
-    let limits = Limits { tests: settings.max_tests.map(Into::into), time, reloads: is_regression };
+    let limits = GenerateLimits { tests: settings.max_tests.map(Into::into), time, reloads: is_regression };
     let most_scripts = limits.tests.unwrap_or(USUAL_SCRIPTS);
-    let scripted = |scripts| Box::new(Scripted::new(&journal, scripts));
-    let mut goals: Box<dyn Goals> = match (learned, aim) {
-        (Some(learned), _) => scripted(transition_tour::scripts(learned, &journal)?),
-        (_, Some(Aim::Usage)) => scripted(likeliest(&journal, most_scripts)),
-        (_, Some(Aim::Novice)) => scripted(Vec::new()),
-        (_, Some(Aim::Cover(criterion))) => goals_of(Some(criterion), &chart)?,
-        _ => goals_of(None, &chart)?,
+    let scripted = |scripts| Box::new(ScriptedGoals::new(&step_log, scripts));
+    let mut goals: Box<dyn SuiteGoals> = match (learned, aim) {
+        (Some(learned), _) => scripted(transition_tour::scripts(learned, &step_log)?),
+        (_, Some(SuiteKind::Usage)) => scripted(likeliest_tests(&step_log, most_scripts)),
+        (_, Some(SuiteKind::Novice)) => scripted(Vec::new()),
+        (_, Some(SuiteKind::Cover(criterion))) => goals_of(Some(criterion), &app_model)?,
+        _ => goals_of(None, &app_model)?,
     };
     let app = AppUnderTest::of_run(&metadata, &settings.app, file, context)?;
     let header = writer.header(&app, metadata.properties);
     let (properties, mut on_detours, mut incomplete) = (header.properties(file)?, Vec::new(), Vec::new());
     context.progress(Progress::Starting);
-    let (generated, new) = app.with_session(&properties, file, context, |player| {
-        player.read_with(model);
-        if aim == Some(Aim::Novice) {
+    let (generated, new) = app.with_session(&properties, file, context, |session| {
+        session.use_model(model);
+        if aim == Some(SuiteKind::Novice) {
             let began = Instant::now();
             let is_late = || time.is_some_and(|time| began.elapsed() > time);
-            let Strayed { mut scripts, failures } =
-                stray(player, &chart, &is_late, &mut context.job_progress())?;
+            let NoviceScripts { mut scripts, failures } =
+                evolve_novice_scripts(session, &app_model, &is_late, &mut context.job_progress())?;
             scripts.truncate(most_scripts);
             (goals, on_detours) = (scripted(scripts), failures);
         }
         let mut generated =
-            statewalk_jobs::generate(player, &chart, &mut *goals, limits, &mut context.job_progress())?;
+            statewalk_jobs::generate(session, &app_model, &mut *goals, limits, &mut context.job_progress())?;
         generated.suite.know(findings.iter().map(|finding| &finding.failure));
         if !generated.suite.tests.is_empty() {
-            incomplete = writer.write(player, header, &generated.suite, context)?;
+            incomplete = writer.write(session, header, &generated.suite, context)?;
         }
-        let new = player.new_failures(|failure| generated.suite.knows(failure))?;
+        let new = statewalk_engine::new_failures(session, |failure| generated.suite.knows(failure))?;
         Ok((generated, new))
     })?;
 
@@ -134,13 +132,16 @@ fn draft(
     let problems = SuiteProblems { failures: on_detours.chain(NewFailure::all(&new)).collect(), incomplete };
     let out = (!generated.suite.tests.is_empty()).then(|| WrittenFile(settings.out.clone()));
     let found_fault = out.is_none() || problems.has_fault();
-    let suite = GeneratedSuite::new(aim, &generated, &*goals, &chart, problems, out);
+    let suite = SuiteSummary::new(aim, &generated, &*goals, &app_model, problems, out);
     Ok(OperationResult { value: GenerateResult::Suite(suite), found_fault, error: None })
 }
 
-fn goals_of<'c>(criterion: Option<Criterion>, chart: &'c Chart<'c>) -> Result<Box<dyn Goals + 'c>, Error> {
-    statewalk_testgen::goals(criterion, chart).map_err(|count| {
-        let aim = criterion.map_or(Aim::Regression, Aim::Cover);
+fn goals_of<'c>(
+    criterion: Option<Criterion>,
+    app_model: &'c AppModel<'c>,
+) -> Result<Box<dyn SuiteGoals + 'c>> {
+    statewalk_testgen::goals(criterion, app_model).map_err(|count| {
+        let aim = criterion.map_or(SuiteKind::Regression, SuiteKind::Cover);
         Error::usage(format!(
             "{aim} asks for {count} sequences, more than any suite can run; choose a shorter length (`statewalk coverage --count N` counts them)"
         ))

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_ui::Suite;
 use statewalk_ui::text::one_line;
 
@@ -14,7 +14,7 @@ use crate::operations::NewFailure;
 use crate::operations::result::write_lines;
 use crate::settings::property::PropertyText;
 use crate::targets::AppUnderTest;
-use crate::{Context, Error};
+use crate::{Context, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "lowercase")]
@@ -35,7 +35,7 @@ pub(in crate::operations) enum SuiteWriter {
 
 impl SuiteWriter {
     /// Fails if writing would replace something that statewalk did not write.
-    pub fn new(out: &Path, format: SuiteFormat) -> Result<Self, Error> {
+    pub fn new(out: &Path, format: SuiteFormat) -> Result<Self> {
         Ok(match format {
             SuiteFormat::Json => Self::Json { file: out.to_owned(), schema: suite::check_free(out)? },
             SuiteFormat::Playwright => Self::Playwright(PlaywrightProject::new(out)?),
@@ -49,15 +49,15 @@ impl SuiteWriter {
 
     pub fn write(
         &self,
-        player: &mut Player<'_>,
+        session: &mut Session<'_>,
         header: SuiteHeader,
         suite: &Suite,
         context: &Context,
-    ) -> Result<Vec<IncompleteTest>, Error> {
+    ) -> Result<Vec<IncompleteTest>> {
         match self {
             Self::Json { file, .. } => suite::write(file, header, suite.clone()).map(|()| Vec::new()),
             Self::Playwright(project) => {
-                Ok(project.write_suite(player, &header.target, &header.app, suite, context)?.1)
+                Ok(project.write_suite(session, &header.target, &header.app, suite, context)?.1)
             }
         }
     }

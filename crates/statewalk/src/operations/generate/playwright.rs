@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use statewalk_explore::Player;
+use statewalk_engine::Session;
 use statewalk_jobs::{transcribe, transcribe_finding};
 use statewalk_store::{Trace, write_whole};
-use statewalk_testgen::playwright::{self, HEADER, Script, Setup};
+use statewalk_testgen::playwright::{self, HEADER, PlaywrightSetup, PlaywrightTest};
 use statewalk_ui::{Finding, KnownFailure, Suite};
 
 use super::{GenerateSettings, IncompleteTest, SuiteFormat, SuiteProblems, SuiteSize};
@@ -18,7 +18,7 @@ use crate::files::suite::{self, relative_to};
 use crate::operations::{NewFailure, OperationResult, WrittenFile};
 use crate::settings::{AppOptions, SettingsFile};
 use crate::targets::{AppUnderTest, Target, demo};
-use crate::{Context, Error, Progress};
+use crate::{Context, Error, Progress, Result};
 
 const EXTENSIONS: [&str; 3] = ["js", "mjs", "ts"];
 
@@ -42,7 +42,7 @@ pub(super) fn convert(
     settings: &GenerateSettings,
     file: &SettingsFile,
     context: &Context,
-) -> Result<OperationResult<PlaywrightExport>, Error> {
+) -> Result<OperationResult<PlaywrightExport>> {
     let chooses_tests =
         settings.criterion.is_some() || settings.max_tests.is_some() || settings.time.is_some();
     if settings.format != SuiteFormat::Playwright || chooses_tests {
@@ -65,12 +65,12 @@ pub(super) fn convert(
     };
     let app = AppUnderTest::stored(&target, &options, &settings.app, file, context)?;
     context.progress(Progress::Starting);
-    let ((scripts, incomplete), new) = app.with_session(&[], file, context, |player| {
+    let ((scripts, incomplete), new) = app.with_session(&[], file, context, |session| {
         if settings.findings {
-            return Ok((project.write_findings(player, &app, &findings, context)?, Vec::new()));
+            return Ok((project.write_findings(session, &app, &findings, context)?, Vec::new()));
         }
-        let written = project.write_suite(player, &app.target, &app.options, &suite, context)?;
-        Ok((written, player.new_failures(|failure| suite.knows(failure))?))
+        let written = project.write_suite(session, &app.target, &app.options, &suite, context)?;
+        Ok((written, statewalk_engine::new_failures(session, |failure| suite.knows(failure))?))
     })?;
     let steps = scripts.iter().map(|script| script.stops.len().saturating_sub(1)).sum();
     let size = SuiteSize { tests: scripts.len(), steps, coverage: Vec::new() };
@@ -85,12 +85,12 @@ pub(in crate::operations) struct PlaywrightProject {
     file: Option<PathBuf>,
 }
 
-fn incomplete(script: &Script) -> Option<IncompleteTest> {
+fn incomplete(script: &PlaywrightTest) -> Option<IncompleteTest> {
     Some(IncompleteTest { test: script.name.clone(), reason: script.cut.clone()? })
 }
 
 /// Only what statewalk wrote is ever replaced.
-fn check_free(file: &Path) -> Result<(), Error> {
+fn check_free(file: &Path) -> Result<()> {
     match fs::read(file) {
         Ok(old) if !old.is_empty() && !old.starts_with(HEADER.as_bytes()) => Err(Error::usage(format!(
             "{} is there already, and statewalk did not write it; give --out another name",
@@ -101,7 +101,7 @@ fn check_free(file: &Path) -> Result<(), Error> {
 }
 
 impl PlaywrightProject {
-    pub fn new(out: &Path) -> Result<Self, Error> {
+    pub fn new(out: &Path) -> Result<Self> {
         let is_file = out.extension().is_some_and(|end| EXTENSIONS.iter().any(|known| end == *known));
         if !is_file && out.is_file() {
             return Err(Error::usage(format!(
@@ -120,23 +120,23 @@ impl PlaywrightProject {
 
     pub fn write_suite(
         &self,
-        player: &mut Player<'_>,
+        session: &mut Session<'_>,
         target: &Target,
         options: &AppOptions,
         suite: &Suite,
         context: &Context,
-    ) -> Result<(Vec<Script>, Vec<IncompleteTest>), Error> {
-        let (mut setup, mut scripts) = (self.prepare(player, target, options)?, Vec::new());
+    ) -> Result<(Vec<PlaywrightTest>, Vec<IncompleteTest>)> {
+        let (mut setup, mut scripts) = (self.prepare(session, target, options)?, Vec::new());
         for (done, test) in suite.tests.iter().enumerate() {
-            context.progress(Progress::Job(statewalk_jobs::Progress::Transcribing {
+            context.progress(Progress::Job(statewalk_jobs::JobProgress::Transcribing {
                 done,
                 tests: suite.tests.len(),
             }));
-            scripts.push(transcribe(player, test)?);
+            scripts.push(transcribe(session, test)?);
         }
         setup.known = suite.known_failures.iter().map(KnownFailure::failure).collect();
-        let met = player.met().iter().map(|met| met.failure.clone());
-        setup.known.extend(met.filter(|failure| player.settings().ignores(failure)));
+        let met = session.seen_failures().iter().map(|met| met.failure.clone());
+        setup.known.extend(met.filter(|failure| session.settings().ignores(failure)));
         write_whole(&self.spec("statewalk"), playwright::spec(&setup, &scripts))?;
         let incomplete = scripts.iter().filter_map(incomplete).collect();
         Ok((scripts, incomplete))
@@ -144,20 +144,20 @@ impl PlaywrightProject {
 
     fn write_findings(
         &self,
-        player: &mut Player<'_>,
+        session: &mut Session<'_>,
         app: &AppUnderTest,
         findings: &[Finding],
         context: &Context,
-    ) -> Result<(Vec<Script>, Vec<IncompleteTest>), Error> {
+    ) -> Result<(Vec<PlaywrightTest>, Vec<IncompleteTest>)> {
         let (setup, mut scripts, mut left_out) =
-            (self.prepare(player, &app.target, &app.options)?, Vec::new(), Vec::new());
+            (self.prepare(session, &app.target, &app.options)?, Vec::new(), Vec::new());
         for finding in findings {
             let id = &finding.failure.id;
             if !can_judge(&finding.failure) {
                 context.warn(format!("finding {id} has no test, since only statewalk can judge a property"));
                 continue;
             }
-            let script = transcribe_finding(player, finding)?;
+            let script = transcribe_finding(session, finding)?;
             if let Some(test) = incomplete(&script) {
                 left_out.push(test);
                 continue;
@@ -175,10 +175,10 @@ impl PlaywrightProject {
     /// Learns how to sign in, and writes the files that the tests need beside them.
     fn prepare(
         &self,
-        player: &mut Player<'_>,
+        session: &mut Session<'_>,
         target: &Target,
         options: &AppOptions,
-    ) -> Result<Setup, Error> {
+    ) -> Result<PlaywrightSetup> {
         let mut setup =
             setup(target, options, |path| relative_to(&self.spec("any"), path).display().to_string())?;
         if *target == Target::Demo {
@@ -186,8 +186,7 @@ impl PlaywrightProject {
                 write_whole(&self.folder.join(DEMO_FOLDER).join(name), content)?;
             }
         }
-        player.restore_server()?;
-        setup.sign_in = player.transcribe_start()?;
+        (_, setup.sign_in) = session.reset_and_transcribe()?;
         let has_config =
             EXTENSIONS.iter().any(|end| self.folder.join(format!("playwright.config.{end}")).exists());
         if self.file.is_none() && !has_config {

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_jobs::{Ending, Generated};
-use statewalk_testgen::{Aim, Chart, Criterion, Goals, Requirements, Walk};
+use statewalk_jobs::{GenerateStop, GeneratedSuite};
+use statewalk_testgen::{AppModel, CoverageRequirements, Criterion, SuiteGoals, SuiteKind, TransitionPath};
 use statewalk_ui::text::count;
 
 use super::SuiteProblems;
@@ -24,7 +24,7 @@ pub struct SuiteSize {
 }
 
 #[derive(Serialize)]
-pub struct GeneratedSuite {
+pub struct SuiteSummary {
     #[serde(flatten)]
     pub size: SuiteSize,
     /// Why drafting ended: `exhausted`, `max-tests` or `time`.
@@ -46,40 +46,42 @@ pub struct GeneratedSuite {
     keeps_data: bool,
 }
 
-impl GeneratedSuite {
+impl SuiteSummary {
     /// The tests of a learned model have no aim.
     pub(super) fn new(
-        aim: Option<Aim>,
-        generated: &Generated,
-        goals: &dyn Goals,
-        chart: &Chart<'_>,
+        aim: Option<SuiteKind>,
+        generated: &GeneratedSuite,
+        goals: &dyn SuiteGoals,
+        app_model: &AppModel<'_>,
         problems: SuiteProblems,
         out: Option<WrittenFile>,
     ) -> Self {
-        let Generated { suite, unmet, unsteady, ending } = generated;
-        let walks: Vec<_> = suite.tests.iter().map(|test| Walk::of_test(test, chart)).collect();
-        let measure =
-            |criterion, most_listed| Requirements::new(criterion, chart).measure(&walks, most_listed);
+        let GeneratedSuite { suite, unmet, unsteady, ending } = generated;
+        let walks: Vec<_> = suite.tests.iter().map(|test| TransitionPath::of_test(test, app_model)).collect();
+        let measure = |criterion, most_listed| {
+            CoverageRequirements::new(criterion, app_model).measure(&walks, most_listed)
+        };
         let describe =
             |numbers: &[usize]| numbers.iter().map(|&goal| goals.describe(goal)).collect::<Vec<_>>();
-        let (own, unmet) = if let Some(Aim::Cover(criterion)) = aim {
+        let (own, unmet) = if let Some(SuiteKind::Cover(criterion)) = aim {
             let own = measure(criterion, usize::MAX);
             (CoveredCount::of(&own), own.uncovered)
         } else {
             (CoveredCount::new(goals.count() - unmet.len(), goals.count()), describe(unmet))
         };
         let mut coverage = vec![(aim.map_or("walks".to_owned(), |aim| aim.to_string()), own)];
-        for criterion in Criterion::USUAL.into_iter().filter(|&criterion| aim != Some(Aim::Cover(criterion)))
+        for criterion in
+            Criterion::USUAL.into_iter().filter(|&criterion| aim != Some(SuiteKind::Cover(criterion)))
         {
             coverage.push((criterion.to_string(), CoveredCount::of(&measure(criterion, 0))));
         }
         let (stopped, why_unmet) = match ending {
-            Ending::Exhausted => ("exhausted", "left, since no steady way was found"),
-            Ending::Tests => ("max-tests", "left at --max-tests"),
-            Ending::Time => ("time", "left when the --time was up"),
+            GenerateStop::Exhausted => ("exhausted", "left, since no steady way was found"),
+            GenerateStop::Tests => ("max-tests", "left at --max-tests"),
+            GenerateStop::Time => ("time", "left when the --time was up"),
         };
         // The other aims ask only for what the run has done, and a draft has done what was unsteady.
-        let has_tried_all = *ending == Ending::Exhausted && matches!(aim, Some(Aim::Cover(_)));
+        let has_tried_all = *ending == GenerateStop::Exhausted && matches!(aim, Some(SuiteKind::Cover(_)));
         let unsteady = describe(unsteady);
         let (infeasible, left) =
             unmet.iter().cloned().partition(|each| has_tried_all && !unsteady.contains(each));
@@ -104,7 +106,7 @@ impl Display for SuiteSize {
     }
 }
 
-impl Display for GeneratedSuite {
+impl Display for SuiteSummary {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}.", self.size)?;
         for (index, (name, covered)) in self.size.coverage.iter().enumerate() {

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_learn::diagram::Diagram;
-use statewalk_model::Journal;
-use statewalk_testgen::{Script, Scripted};
+use statewalk_learn::automata::diagram::StateDiagram;
+use statewalk_model::StepLog;
+use statewalk_testgen::{ScriptedGoals, ScriptedTest};
 use statewalk_ui::text::count;
 
 use super::{GenerateSettings, SuiteFormat, SuiteSize};
-use crate::Error;
 use crate::operations::WrittenFile;
 use crate::operations::coverage::CoveredCount;
+use crate::{Error, Result};
 
 /// A walk takes on no more transitions once it has this many.
 const LONG: usize = 10;
@@ -49,12 +49,12 @@ struct TourEvent<'m> {
 }
 
 /// Spells the walks with the events of the run from which the model was learned.
-pub fn scripts(model: &Diagram, journal: &Journal) -> Result<Vec<Script>, Error> {
-    let wishes = Scripted::wishes_by_name(journal);
+pub fn scripts(model: &StateDiagram, step_log: &StepLog) -> Result<Vec<ScriptedTest>> {
+    let planned = ScriptedGoals::steps_by_name(step_log);
     let step = |link: usize| {
-        let link = &model.links[link];
+        let link = &model.edges[link];
         let whole = link.output.as_ref().map(|output| format!("{} / {output}", link.event));
-        whole.and_then(|whole| wishes.get(&whole)).or(wishes.get(&link.event)).cloned().ok_or_else(|| {
+        whole.and_then(|whole| planned.get(&whole)).or(planned.get(&link.event)).cloned().ok_or_else(|| {
             Error::usage(format!("the model's event {:?} is not one of its run's; learn it with no --abstract that renames events", link.event))
         })
     };
@@ -62,7 +62,7 @@ pub fn scripts(model: &Diagram, journal: &Journal) -> Result<Vec<Script>, Error>
 }
 
 /// Writes the walks as JSON Lines.
-pub fn write(model: &Diagram, settings: &GenerateSettings) -> Result<TransitionTour, Error> {
+pub fn write(model: &StateDiagram, settings: &GenerateSettings) -> Result<TransitionTour> {
     if settings.format != SuiteFormat::Json {
         return Err(Error::usage(
             "only a model that was learned from a run gives Playwright tests; name it with --run",
@@ -77,15 +77,15 @@ pub fn write(model: &Diagram, settings: &GenerateSettings) -> Result<TransitionT
     let mut walks = model.tour(LONG);
     walks.truncate(settings.max_tests.map_or(usize::MAX, Into::into));
     let event = |&link: &usize| TourEvent {
-        event: &model.links[link].event,
-        output: model.links[link].output.as_deref(),
+        event: &model.edges[link].event,
+        output: model.edges[link].output.as_deref(),
     };
     let lines =
         (1..).zip(&walks).map(|(test, walk)| TourLine { test, events: walk.iter().map(event).collect() });
     let text: String = lines
         .map(|line| serde_json::to_string(&line).expect("it holds only texts and numbers") + "\n")
         .collect();
-    let (covered, total) = (walks.iter().flatten().collect::<HashSet<_>>().len(), model.links.len());
+    let (covered, total) = (walks.iter().flatten().collect::<HashSet<_>>().len(), model.edges.len());
     let coverage = vec![("transition".to_owned(), CoveredCount::new(covered, total))];
     Ok(TransitionTour {
         size: SuiteSize { tests: walks.len(), steps: walks.iter().map(Vec::len).sum(), coverage },

@@ -3,14 +3,17 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_learn::active::{Algorithm, Dialogue, Mealy, Oracle, Outcome, Settings, Shortcuts, Stop};
+use statewalk_learn::active::{
+    ActiveAlgorithm, ActiveSettings, EquivalenceOracle, IoTrace, LearningOutcome, MealyMachine, QueryFilters,
+    StopReason,
+};
 use statewalk_ui::text::count;
 
-use super::system::{SystemKind, stop_error, with_system};
+use super::system::{LearnedSystemKind, stop_error, with_system};
 use super::{EquivalenceOracleName, ExperimentSettings, LearnSettings, size, write_model, write_text};
 use crate::operations::result::numbered;
 use crate::operations::{OperationResult, WrittenFile};
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 const WP_DEPTH: u8 = 2;
 
@@ -57,26 +60,31 @@ pub struct LearnedMachine {
 
 pub fn learn(
     settings: &LearnSettings,
-    algorithm: Algorithm,
+    algorithm: ActiveAlgorithm,
     context: &Context,
-) -> Result<OperationResult<ActiveLearningResult>, Error> {
+) -> Result<OperationResult<ActiveLearningResult>> {
     let experiments = &settings.experiments;
-    let Outcome { machine, stop, queries, steps, rounds } =
+    let LearningOutcome { machine, stop, queries, steps, rounds } =
         with_system(settings, Vec::new(), context, |system, kind| {
-            let most_states =
-                experiments.max_states.unwrap_or(if matches!(kind, SystemKind::App) { 50 } else { 1000 });
+            let max_states = experiments.max_states.unwrap_or(if matches!(kind, LearnedSystemKind::App) {
+                50
+            } else {
+                1000
+            });
             let (oracle, shortcuts) =
                 (oracle(experiments, kind, settings.seed)?, shortcuts(experiments, system.inputs())?);
-            Ok(statewalk_learn::active::learn(system, Settings { algorithm, oracle, shortcuts, most_states }))
+            Ok(statewalk_learn::active::learn(
+                system,
+                ActiveSettings { algorithm, oracle, filters: shortcuts, max_states },
+            ))
         })?;
-    let pairs = |all: &Dialogue| {
-        all.iter().cloned().map(|(input, output)| InputAndOutput { input, output }).collect()
-    };
+    let pairs =
+        |all: &IoTrace| all.iter().cloned().map(|(input, output)| InputAndOutput { input, output }).collect();
     let outcome = match &stop {
-        Some(Stop::Nondeterministic(first, second)) => {
+        Some(StopReason::Nondeterministic(first, second)) => {
             ActiveLearningOutcome::Nondeterministic { first: pairs(first), second: pairs(second) }
         }
-        Some(Stop::WrongShortcut(seen, declared)) => {
+        Some(StopReason::WrongFilter(seen, declared)) => {
             ActiveLearningOutcome::Contradiction { seen: pairs(seen), declared: pairs(declared) }
         }
         _ => ActiveLearningOutcome::Hypothesis {
@@ -84,14 +92,14 @@ pub fn learn(
             machine: machine.as_ref().map(|machine| write_machine(machine, settings)).transpose()?,
         },
     };
-    let found_fault = matches!(stop, Some(Stop::Nondeterministic(..)));
+    let found_fault = matches!(stop, Some(StopReason::Nondeterministic(..)));
     let error = stop.and_then(|stop| match stop {
-        Stop::Nondeterministic(..) => None,
-        Stop::Time if machine.is_some() => None,
-        Stop::Time => Some(Error::usage(
+        StopReason::Nondeterministic(..) => None,
+        StopReason::Timeout if machine.is_some() => None,
+        StopReason::Timeout => Some(Error::usage(
             "the time was up before the first hypothesis; give more --time, or fewer inputs",
         )),
-        Stop::TooLarge(_) => {
+        StopReason::TooLarge(_) => {
             Some(Error::usage(format!("{stop}; leave what counts out of its output, or raise --max-states")))
         }
         other => Some(stop_error(other)),
@@ -100,7 +108,7 @@ pub fn learn(
     Ok(OperationResult { value, found_fault, error })
 }
 
-fn write_machine(machine: &Mealy, settings: &LearnSettings) -> Result<LearnedMachine, Error> {
+fn write_machine(machine: &MealyMachine, settings: &LearnSettings) -> Result<LearnedMachine> {
     let diagram = machine.diagram();
     let out = match settings.experiments.iots.as_deref() {
         None | Some("") => write_model(&diagram, settings)?,
@@ -108,7 +116,7 @@ fn write_machine(machine: &Mealy, settings: &LearnSettings) -> Result<LearnedMac
     };
     Ok(LearnedMachine {
         states: machine.states(),
-        transitions: diagram.links.len(),
+        transitions: diagram.edges.len(),
         inputs: machine.inputs.clone(),
         out,
     })
@@ -145,28 +153,36 @@ impl Display for ActiveLearningResult {
     }
 }
 
-fn oracle<'m>(settings: &ExperimentSettings, kind: SystemKind<'m>, seed: u64) -> Result<Oracle<'m>, Error> {
+fn oracle<'m>(
+    settings: &ExperimentSettings,
+    kind: LearnedSystemKind<'m>,
+    seed: u64,
+) -> Result<EquivalenceOracle<'m>> {
     // The default is as many tests as take some seconds on a system of that speed.
     let tests = settings.tests.unwrap_or(match kind {
-        SystemKind::File(machine) => (3 * machine.inputs.len().pow(2)).clamp(500, 2000) as u32,
-        SystemKind::Command { has_reset_line: true } => 100,
-        SystemKind::Command { has_reset_line: false } | SystemKind::App => 5,
+        LearnedSystemKind::File(machine) => (3 * machine.inputs.len().pow(2)).clamp(500, 2000) as u32,
+        LearnedSystemKind::Command { has_reset_line: true } => 100,
+        LearnedSystemKind::Command { has_reset_line: false } | LearnedSystemKind::App => 5,
     });
     Ok(match (settings.oracle, kind) {
-        (None | Some(EquivalenceOracleName::Perfect), SystemKind::File(machine)) => Oracle::Perfect(machine),
+        (None | Some(EquivalenceOracleName::Perfect), LearnedSystemKind::File(machine)) => {
+            EquivalenceOracle::Perfect(machine)
+        }
         (Some(EquivalenceOracleName::Perfect), _) => {
             return Err(Error::usage(
                 "only a machine in a .dot file has a perfect oracle; take wp or random-wp",
             ));
         }
         (Some(EquivalenceOracleName::Wp), _) => {
-            Oracle::Wp { depth: settings.lookahead.unwrap_or(WP_DEPTH).into() }
+            EquivalenceOracle::Wp { depth: settings.lookahead.unwrap_or(WP_DEPTH).into() }
         }
-        (None | Some(EquivalenceOracleName::RandomWp), _) => Oracle::RandomWp { tests: tests as usize, seed },
+        (None | Some(EquivalenceOracleName::RandomWp), _) => {
+            EquivalenceOracle::RandomWp { tests: tests as usize, seed }
+        }
     })
 }
 
-fn shortcuts(settings: &ExperimentSettings, inputs: &[String]) -> Result<Shortcuts, Error> {
+fn shortcuts(settings: &ExperimentSettings, inputs: &[String]) -> Result<QueryFilters> {
     let words = |list: &String| {
         let words: Vec<_> =
             list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
@@ -188,7 +204,7 @@ fn shortcuts(settings: &ExperimentSettings, inputs: &[String]) -> Result<Shortcu
         }
     };
     let independent = settings.independent.iter().map(|list| words(list)?.into_iter().map(group).collect());
-    let independent = independent.collect::<Result<Vec<_>, Error>>()?;
+    let independent = independent.collect::<Result<Vec<_>>>()?;
     let symmetric = settings.symmetric.iter().map(words).collect::<Result<Vec<_>, _>>()?;
-    Shortcuts::new(inputs, &independent, &symmetric).map_err(|fault| Error::usage(fault.message))
+    QueryFilters::new(inputs, &independent, &symmetric).map_err(|fault| Error::usage(fault.message))
 }

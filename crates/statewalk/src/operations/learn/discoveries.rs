@@ -1,8 +1,8 @@
 //! What a passive learner found besides its automaton: invariants, scenarios or clusters.
 
 use serde::Serialize;
-use statewalk_learn::passive::{Cluster, Facts, Invariant, Learner, Scenario};
-use statewalk_learn::{Corpus, Fault, Sample, Trace};
+use statewalk_learn::passive::{MinedFacts, PassiveLearner, Scenario, TemporalInvariant, TraceCluster};
+use statewalk_learn::{AbstractTrace, InputError, TraceCorpus, TraceSample};
 use statewalk_ui::text::count;
 
 use crate::Context;
@@ -23,7 +23,7 @@ pub enum LearnerDiscoveries {
         scenarios: Vec<ScenarioSummary>,
     },
     Clusters {
-        clusters: Vec<TraceCluster>,
+        clusters: Vec<ClusterSummary>,
         classified: Vec<ClassifiedTrace>,
     },
 }
@@ -35,7 +35,7 @@ pub struct ScenarioSummary {
 }
 
 #[derive(Serialize)]
-pub struct TraceCluster {
+pub struct ClusterSummary {
     pub label: String,
     pub traces: Vec<String>,
 }
@@ -48,24 +48,28 @@ pub struct ClassifiedTrace {
 }
 
 impl LearnerDiscoveries {
-    pub(super) fn new(facts: Facts, corpus: &Corpus, name: impl Fn(&Trace) -> String) -> Option<Self> {
+    pub(super) fn new(
+        facts: MinedFacts,
+        corpus: &TraceCorpus,
+        name: impl Fn(&AbstractTrace) -> String,
+    ) -> Option<Self> {
         Some(match facts {
-            Facts::None => return None,
-            Facts::Invariants(all) => {
+            MinedFacts::None => return None,
+            MinedFacts::Invariants(all) => {
                 let (stricter, plain): (Vec<_>, Vec<_>) =
                     all.iter().partition(|each| each.relation.is_stricter());
-                let [invariants, patterns] = [plain, stricter].map(|some: Vec<&Invariant>| {
+                let [invariants, patterns] = [plain, stricter].map(|some: Vec<&TemporalInvariant>| {
                     let mut lines: Vec<_> = some.iter().map(|each| each.describe(corpus)).collect();
                     lines.sort();
                     lines
                 });
                 Self::Invariants { invariants, patterns }
             }
-            Facts::Scenarios(all) => {
+            MinedFacts::Scenarios(all) => {
                 let summary = |Scenario { expression, traces }| ScenarioSummary { expression, traces };
                 Self::Scenarios { scenarios: all.into_iter().map(summary).collect() }
             }
-            Facts::Classifier(classifier) => {
+            MinedFacts::Classifier(classifier) => {
                 let has_labels = classifier.clusters.iter().any(|cluster| !cluster.label.is_empty());
                 let unlabelled =
                     corpus.traces.iter().filter(|trace| has_labels && is_unlabelled(corpus, trace));
@@ -73,7 +77,7 @@ impl LearnerDiscoveries {
                 let classified = unlabelled
                     .map(|trace| ClassifiedTrace { trace: name(trace), label: label(trace) })
                     .collect();
-                let summary = |Cluster { label, traces, .. }| TraceCluster { label, traces };
+                let summary = |TraceCluster { label, traces, .. }| ClusterSummary { label, traces };
                 Self::Clusters {
                     clusters: classifier.clusters.into_iter().map(summary).collect(),
                     classified,
@@ -95,7 +99,7 @@ impl LearnerDiscoveries {
                 section("scenario", scenarios.iter().map(line).collect())
             }
             Self::Clusters { clusters, classified } => {
-                let clusters = clusters.iter().map(|TraceCluster { label, traces }| {
+                let clusters = clusters.iter().map(|ClusterSummary { label, traces }| {
                     let label = if label.is_empty() { String::new() } else { format!("{label:?}, ") };
                     format!("{label}{}, such as {}", count(traces.len(), "trace"), traces[0])
                 });
@@ -120,21 +124,28 @@ pub(super) fn headed_list(noun: &str, after_noun: &str, lines: Vec<String>, most
     [vec![format!("{}{after_noun}:", count(lines.len(), noun))], first_lines(lines.iter(), most)].concat()
 }
 
-fn is_unlabelled(corpus: &Corpus, trace: &Trace) -> bool {
+fn is_unlabelled(corpus: &TraceCorpus, trace: &AbstractTrace) -> bool {
     matches!(corpus.label(trace), "" | "?")
 }
 
 /// Asks the user for the class of each trace that is not recognised.
 /// Each answer is learned at once, so that similar traces are not asked about again.
-pub fn ask_for_labels(corpus: &mut Corpus, learner: &dyn Learner, context: &Context) -> Result<(), Fault> {
+pub fn ask_for_labels(
+    corpus: &mut TraceCorpus,
+    learner: &dyn PassiveLearner,
+    context: &Context,
+) -> Result<(), InputError> {
     let mut next = 0;
     loop {
         let labelled = corpus.traces.iter().filter(|trace| !is_unlabelled(corpus, trace)).collect();
-        let Facts::Classifier(classifier) = learner.learn(&Sample { corpus, traces: labelled })?.facts else {
+        let MinedFacts::Classifier(classifier) =
+            learner.learn(&TraceSample { corpus, traces: labelled })?.facts
+        else {
             return Ok(());
         };
-        let is_unknown =
-            |trace: &Trace| is_unlabelled(corpus, trace) && classifier.classify(corpus, trace).is_none();
+        let is_unknown = |trace: &AbstractTrace| {
+            is_unlabelled(corpus, trace) && classifier.classify(corpus, trace).is_none()
+        };
         let Some(place) = (next..corpus.traces.len()).find(|&place| is_unknown(&corpus.traces[place])) else {
             return Ok(());
         };

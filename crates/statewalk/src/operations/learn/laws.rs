@@ -4,11 +4,11 @@ use std::fmt::{self, Display, Formatter};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use statewalk_jobs::Experiments;
-use statewalk_learn::active::laws::{Breach, Law, discover, try_all};
-use statewalk_learn::active::{Input, Stop, System};
+use statewalk_jobs::LawExperiments;
+use statewalk_learn::active::laws::{LawViolation, TestedLaw, discover, try_all};
+use statewalk_learn::active::{InputId, StopReason, SystemUnderLearning};
 use statewalk_store::RunFolder;
-use statewalk_testgen::Chart;
+use statewalk_testgen::AppModel;
 use statewalk_ui::text::{count, one_line};
 
 use super::system::{ExperimentCounter, is_app, named_app, stop_error, with_system};
@@ -19,7 +19,7 @@ use crate::operations::explore::{Exploration, ExploreSettings};
 use crate::operations::result::{first_lines, numbered};
 use crate::operations::{OperationResult, WrittenFile, to_json};
 use crate::targets::AppUnderTest;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 const TIME: Duration = Duration::from_secs(60);
 /// How long an app is explored for laws to try, if no run is given.
@@ -31,7 +31,7 @@ const MOST_DIFFERENCES: usize = 4;
 pub struct LawsResult {
     /// It is always `laws`.
     pub algorithm: &'static str,
-    pub laws: Vec<TestedLaw>,
+    pub laws: Vec<LawSummary>,
     /// Whether every trial was made.
     pub complete: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,7 +41,7 @@ pub struct LawsResult {
 }
 
 #[derive(Serialize)]
-pub struct TestedLaw {
+pub struct LawSummary {
     pub law: String,
     /// In how many trials it held, and in how many it was broken.
     pub held: usize,
@@ -63,7 +63,7 @@ pub struct LawCounterexample {
     is_prefix: bool,
 }
 
-pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LawsResult>, Error> {
+pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LawsResult>> {
     let mut result = match (&settings.traces[..], is_app(settings)) {
         ([], false) => with_system(settings, Vec::new(), context, |system, _| {
             let (laws, stop) = discover(system);
@@ -81,7 +81,7 @@ pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationRes
 }
 
 /// Guesses laws from a run, which is made first if none is given, and tries them on the app.
-fn of_app(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LawsResult>, Error> {
+fn of_app(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LawsResult>> {
     let (file, time) = (context.read_settings()?, settings.experiments.time);
     let scratch = tempfile::tempdir()
         .map_err(|error| Error::environment(format!("cannot make a scratch folder: {error}")))?;
@@ -101,17 +101,17 @@ fn of_app(settings: &LearnSettings, context: &Context) -> Result<OperationResult
             return Err(error);
         }
     }
-    let RebuiltRun { metadata, model, journal, .. } = RebuiltRun::read(&RunFolder::open(&run)?)?;
-    let chart = Chart::new(&model, &journal);
+    let RebuiltRun { metadata, model, step_log, .. } = RebuiltRun::read(&RunFolder::open(&run)?)?;
+    let app_model = AppModel::new(&model, &step_log);
     let mut app = match named {
         Some(app) => AppUnderTest::new(app.target, app.options.over(metadata.app)),
         None => AppUnderTest::of_run(&metadata, &settings.app, &file, context)?,
     };
     app.needs.bounds = metadata.abstraction.equivalence.needs_bounds();
-    app.with_session(&[], &file, context, |player| {
-        player.read_with(model);
+    app.with_session(&[], &file, context, |session| {
+        session.use_model(model);
         let deadline = Instant::now() + time.unwrap_or(TIME);
-        let (mut experiments, conjectures) = Experiments::new(player, &chart, Some(deadline));
+        let (mut experiments, conjectures) = LawExperiments::new(session, &app_model, Some(deadline));
         let (laws, stop) = try_all(&mut ExperimentCounter::new(&mut experiments, context), conjectures);
         Ok(describe(laws, stop, experiments.inputs(), &|input| experiments.steps(input)))
     })
@@ -119,29 +119,35 @@ fn of_app(settings: &LearnSettings, context: &Context) -> Result<OperationResult
 
 /// `names` has the name of each input, and `steps` gives the steps that it stands for.
 fn describe(
-    laws: Vec<Law>,
-    stop: Option<Stop>,
+    laws: Vec<TestedLaw>,
+    stop: Option<StopReason>,
     names: &[String],
-    steps: &dyn Fn(Input) -> Vec<String>,
+    steps: &dyn Fn(InputId) -> Vec<String>,
 ) -> OperationResult<LawsResult> {
-    let side = |word: &[Input]| match word {
+    let side = |word: &[InputId]| match word {
         [] => "nothing".to_owned(),
         _ => word.iter().map(|&input| names[input].as_str()).collect::<Vec<_>>().join("; "),
     };
-    let path = |word: &[Input]| word.iter().flat_map(|&input| steps(input)).collect();
-    let counterexample = |breach: Breach| LawCounterexample {
+    let path = |word: &[InputId]| word.iter().flat_map(|&input| steps(input)).collect();
+    let counterexample = |breach: LawViolation| LawCounterexample {
         is_prefix: breach.path.starts_with(&breach.other_path),
         steps: path(&breach.path),
         seen: breach.seen,
         other_steps: path(&breach.other_path),
         expected: breach.expected,
     };
-    let tested = |Law { conjecture, held, broken, breach }| {
+    let tested = |TestedLaw { conjecture, held, broken, violation }| {
         let law = format!("{} = {}", side(&conjecture.left), side(&conjecture.right));
-        TestedLaw { law, held, broken, expected: conjecture.is_expected, breach: breach.map(counterexample) }
+        LawSummary {
+            law,
+            held,
+            broken,
+            expected: conjecture.is_expected,
+            breach: violation.map(counterexample),
+        }
     };
     let laws: Vec<_> = laws.into_iter().map(tested).collect();
-    let is_out_of_time = matches!(stop, Some(Stop::Time));
+    let is_out_of_time = matches!(stop, Some(StopReason::Timeout));
     OperationResult {
         found_fault: laws.iter().any(|law| law.broken > 0 && law.expected),
         value: LawsResult { algorithm: "laws", laws, complete: stop.is_none(), out: None, is_out_of_time },
@@ -161,7 +167,7 @@ impl Display for LawsResult {
         )?;
         let holding = holding.iter().map(|law| format!("{} ({})", law.law, count(law.held, "trial")));
         let mut lines = first_lines(holding, MOST_LISTED);
-        for TestedLaw { law, held, broken, expected, breach } in broken.into_iter().take(MOST_LISTED) {
+        for LawSummary { law, held, broken, expected, breach } in broken.into_iter().take(MOST_LISTED) {
             let Some(breach) = breach else { continue };
             let verdict =
                 if *expected { "Broken, though every dialog should keep it" } else { "Nearly always" };

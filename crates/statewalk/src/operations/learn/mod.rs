@@ -10,9 +10,9 @@ mod system;
 
 use std::fmt::{self, Formatter};
 
-use statewalk_learn::active::Algorithm::Lsharp;
-use statewalk_learn::diagram::Diagram;
-use statewalk_learn::passive::Algorithm::{Equivalence, KTails};
+use statewalk_learn::active::ActiveAlgorithm::Lsharp;
+use statewalk_learn::automata::diagram::StateDiagram;
+use statewalk_learn::passive::PassiveAlgorithm::{Equivalence, KTails};
 use statewalk_ui::text::count;
 
 use super::export::{ExportFormat, graph_text};
@@ -20,13 +20,15 @@ use super::result::write_lines;
 use super::{OperationResult, TextOutput, WrittenFile};
 use crate::files::learned_model;
 pub use crate::files::logs::LogOptions;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 pub use active::{ActiveLearningOutcome, ActiveLearningResult, InputAndOutput, LearnedMachine};
-pub use discoveries::{ClassifiedTrace, LearnerDiscoveries, ScenarioSummary, TraceCluster};
-pub use laws::{LawCounterexample, LawsResult, TestedLaw};
-pub use passive_result::{FeedbackSummary, LogSummary, PassiveLearningResult, RefutingTest, UnusualTrace};
+pub use discoveries::{ClassifiedTrace, ClusterSummary, LearnerDiscoveries, ScenarioSummary};
+pub use laws::{LawCounterexample, LawSummary, LawsResult};
+pub use passive_result::{
+    FeedbackSummary, LogSummary, PassiveLearningResult, RefutingTest, UnusualTraceSummary,
+};
 pub use settings::{
-    EquivalenceOracleName, ExperimentSettings, LearnSettings, LearningAlgorithm, PassiveSettings,
+    EquivalenceOracleName, ExperimentSettings, LearnSettings, LearningAlgorithm, TraceLearningSettings,
 };
 
 one_of_results! {
@@ -38,7 +40,7 @@ one_of_results! {
     }
 }
 
-pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LearnResult>, Error> {
+pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LearnResult>> {
     if let Some(out) = settings.out.as_ref().filter(|out| out.is_dir()) {
         return Err(Error::usage(format!("{} is a folder; --out names a file", out.display())));
     }
@@ -70,7 +72,7 @@ pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationRes
 }
 
 /// Writes the model if there is a file for it, in the format that the file's extension names.
-fn write_model(diagram: &Diagram, settings: &LearnSettings) -> Result<Option<WrittenFile>, Error> {
+fn write_model(diagram: &StateDiagram, settings: &LearnSettings) -> Result<Option<WrittenFile>> {
     let Some(file) = &settings.out else { return Ok(None) };
     let graph = |format| graph_text(&learned_model::view(diagram), format);
     let run = settings.traces.iter().find(|path| path.is_dir());

@@ -2,23 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use statewalk_learn::abstraction::Recipe;
-use statewalk_learn::active::Stop;
-use statewalk_learn::active::feedback::{Feedback, Laboratory, Refutation};
-use statewalk_learn::fitness::{Fitness, Unusual, held_out};
-use statewalk_learn::passive::{Algorithm, Learned, Learner};
-use statewalk_learn::{Corpus, Fault, Log, Role, Sample, sequence_diagram};
+use statewalk_learn::abstraction::AbstractionSettings;
+use statewalk_learn::active::StopReason;
+use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod, ModelRefutation};
+use statewalk_learn::passive::fitness::{ModelFitness, UnusualTrace, held_out};
+use statewalk_learn::passive::{LearnedModel, PassiveAlgorithm, PassiveLearner};
+use statewalk_learn::{ColumnRole, EventLog, InputError, TraceCorpus, TraceSample, traces::sequence_diagram};
 use statewalk_ui::text::{count, one_line};
 
 use super::discoveries::ask_for_labels;
 use super::system::{stop_error, with_system};
 use super::{
     FeedbackSummary, LearnSettings, LearnerDiscoveries, LogSummary, PassiveLearningResult, RefutingTest,
-    UnusualTrace, write_model,
+    UnusualTraceSummary, write_model,
 };
 use crate::files::logs::{self, LogFile};
 use crate::operations::TextOutput;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 /// How many times a model may be refuted and learned again.
 const MOST_ROUNDS: usize = 10;
@@ -27,14 +27,14 @@ const FRONTIER_MOVES: u8 = 8;
 /// The logs that have been read, and the learner that makes a model of them.
 struct LearningPipeline<'s> {
     settings: &'s LearnSettings,
-    algorithm: Algorithm,
-    learner: Box<dyn Learner>,
+    algorithm: PassiveAlgorithm,
+    learner: Box<dyn PassiveLearner>,
     /// First come the logs to learn from, then those to test on, and last the log of any experiments.
-    logs: Vec<Log>,
+    logs: Vec<EventLog>,
     read: Vec<LogSummary>,
 }
 
-fn usage(fault: Fault) -> Error {
+fn usage(fault: InputError) -> Error {
     Error::usage(fault.message)
 }
 
@@ -42,10 +42,11 @@ fn usage(fault: Fault) -> Error {
 fn summarize_log(path: &Path, LogFile { log, kind, unmatched }: &LogFile, context: &Context) -> LogSummary {
     let mut remarks = vec![format!("{}: read as {kind}", path.display())];
     if log.is_guessed() {
-        let guessed = log.roles().filter(|(_, role)| !matches!(role, Role::Argument | Role::Ignore));
+        let guessed =
+            log.roles().filter(|(_, role)| !matches!(role, ColumnRole::Argument | ColumnRole::Ignore));
         remarks.extend(guessed.map(|(name, role)| format!("{role}={name:?}")));
     }
-    if log.roles().all(|(_, role)| role != Role::Case) {
+    if log.roles().all(|(_, role)| role != ColumnRole::Case) {
         remarks.push("no case column, so it is one trace".to_owned());
     }
     for (number, noun, remark) in [
@@ -68,7 +69,7 @@ fn summarize_log(path: &Path, LogFile { log, kind, unmatched }: &LogFile, contex
 }
 
 impl<'s> LearningPipeline<'s> {
-    fn new(settings: &'s LearnSettings, algorithm: Algorithm, context: &Context) -> Result<Self, Error> {
+    fn new(settings: &'s LearnSettings, algorithm: PassiveAlgorithm, context: &Context) -> Result<Self> {
         let (mut logs, mut read) = (Vec::new(), Vec::new());
         for path in settings.traces.iter().chain(&settings.passive.test_traces) {
             let file = logs::read(path, &settings.logs, context)?;
@@ -82,9 +83,9 @@ impl<'s> LearningPipeline<'s> {
         self.settings.traces.iter().chain(&self.settings.passive.test_traces).nth(log)
     }
 
-    fn corpus(&self) -> Result<Corpus, Error> {
+    fn corpus(&self) -> Result<TraceCorpus> {
         let LearnSettings { traces, passive, experiments, .. } = self.settings;
-        let recipe = Recipe {
+        let recipe = AbstractionSettings {
             abstractions: passive.abstractions.clone(),
             keeps_arguments: self.algorithm.reads_arguments(),
             has_prefixes: passive.prefixes
@@ -97,11 +98,11 @@ impl<'s> LearningPipeline<'s> {
     }
 
     /// The traces to learn from, and those to test on.
-    fn split<'c>(&self, corpus: &'c Corpus) -> (Sample<'c>, Sample<'c>) {
+    fn split<'c>(&self, corpus: &'c TraceCorpus) -> (TraceSample<'c>, TraceSample<'c>) {
         let tested =
             self.settings.traces.len()..self.settings.traces.len() + self.settings.passive.test_traces.len();
         let (tests, own) = corpus.traces.iter().partition(|trace| tested.contains(&trace.log));
-        (Sample { corpus, traces: own }, Sample { corpus, traces: tests })
+        (TraceSample { corpus, traces: own }, TraceSample { corpus, traces: tests })
     }
 
     fn name(&self, log: usize, trace: &str) -> String {
@@ -111,7 +112,7 @@ impl<'s> LearningPipeline<'s> {
         }
     }
 
-    fn learn(&self, corpus: &Corpus) -> Result<(Learned, Option<Fitness>), Error> {
+    fn learn(&self, corpus: &TraceCorpus) -> Result<(LearnedModel, Option<ModelFitness>)> {
         let ((own, tests), learner, seed) = (self.split(corpus), &*self.learner, self.settings.seed);
         let share = if tests.traces.is_empty() && self.settings.experiments.active.is_none() {
             self.settings.passive.hold_out
@@ -131,25 +132,25 @@ impl<'s> LearningPipeline<'s> {
     /// Learns the model, and writes it.
     fn finish(
         &self,
-        corpus: &Corpus,
+        corpus: &TraceCorpus,
         feedback: Option<FeedbackSummary>,
         context: &Context,
-    ) -> Result<PassiveLearningResult, Error> {
+    ) -> Result<PassiveLearningResult> {
         let ((learned, fitness), (own, _)) = (self.learn(corpus)?, self.split(corpus));
         if let Some(caveat) = self.algorithm.caveat(&own) {
             context.notify(caveat);
         }
         let (diagram, (_, unusual)) = (learned.automaton.diagram(corpus), learned.judge(&corpus.all()));
-        let Fitness { traces: held_out, fitting } = fitness.unwrap_or_default();
-        let named = |Unusual { name, log, reason, probability }| UnusualTrace {
+        let ModelFitness { traces: held_out, fitting } = fitness.unwrap_or_default();
+        let named = |UnusualTrace { name, log, reason, probability }| UnusualTraceSummary {
             trace: self.name(log, name),
             reason,
             probability,
         };
         Ok(PassiveLearningResult {
             algorithm: self.algorithm.to_string(),
-            states: diagram.places.len(),
-            transitions: diagram.links.len(),
+            states: diagram.states.len(),
+            transitions: diagram.edges.len(),
             traces: own.traces.len(),
             events: own.traces.iter().map(|trace| trace.events.len()).sum(),
             alphabet: corpus.alphabet.clone(),
@@ -169,10 +170,10 @@ impl<'s> LearningPipeline<'s> {
 
 pub fn learn(
     settings: &LearnSettings,
-    algorithm: Algorithm,
+    algorithm: PassiveAlgorithm,
     context: &Context,
-) -> Result<PassiveLearningResult, Error> {
-    if settings.passive.ask && algorithm != Algorithm::MarkovClusters {
+) -> Result<PassiveLearningResult> {
+    if settings.passive.ask && algorithm != PassiveAlgorithm::MarkovClusters {
         return Err(Error::usage("--ask goes with --algorithm markov-clusters"));
     }
     let mut pipeline = LearningPipeline::new(settings, algorithm, context)?;
@@ -186,8 +187,8 @@ pub fn learn(
 }
 
 /// Draws one trace as a sequence diagram.
-pub fn draw(settings: &LearnSettings, name: &str, context: &Context) -> Result<TextOutput, Error> {
-    let pipeline = LearningPipeline::new(settings, Algorithm::KTails, context)?;
+pub fn draw(settings: &LearnSettings, name: &str, context: &Context) -> Result<TextOutput> {
+    let pipeline = LearningPipeline::new(settings, PassiveAlgorithm::KTails, context)?;
     let corpus = pipeline.corpus()?;
     let named = corpus
         .traces
@@ -206,40 +207,41 @@ pub fn draw(settings: &LearnSettings, name: &str, context: &Context) -> Result<T
 
 pub fn learn_with_feedback(
     settings: &LearnSettings,
-    algorithm: Algorithm,
+    algorithm: PassiveAlgorithm,
     context: &Context,
-) -> Result<PassiveLearningResult, Error> {
+) -> Result<PassiveLearningResult> {
     let mut pipeline = LearningPipeline::new(settings, algorithm, context)?;
     let given = pipeline.logs.len();
     let first = match given {
         0 => None,
-        _ => Some(Recipe::default().apply(&pipeline.logs).map_err(|(_, fault)| usage(fault))?),
+        _ => Some(AbstractionSettings::default().apply(&pipeline.logs).map_err(|(_, fault)| usage(fault))?),
     };
     let inputs = first.as_ref().map(|corpus| corpus.alphabet.clone()).unwrap_or_default();
     with_system(settings, inputs, context, |system, _| {
-        let (mut laboratory, mut refuted) = (Laboratory::new(system), Vec::new());
-        let seeds =
-            first.as_ref().map_or(Ok(Vec::new()), |corpus| laboratory.words(corpus)).map_err(usage)?;
+        let (mut runner, mut refuted) = (ExperimentRunner::new(system), Vec::new());
+        let seeds = first.as_ref().map_or(Ok(Vec::new()), |corpus| runner.words(corpus)).map_err(usage)?;
         // Makes one round of experiments, and says whether it refuted the model.
-        let mut gather = |pipeline: &mut LearningPipeline<'_>, feedback| -> Result<bool, Error> {
+        let mut gather = |pipeline: &mut LearningPipeline<'_>, feedback| -> Result<bool> {
             let (moves, known) =
                 (settings.experiments.lookahead.unwrap_or(FRONTIER_MOVES).into(), refuted.len());
-            let done = if feedback == Feedback::ModelTests && !pipeline.logs.is_empty() {
+            let done = if feedback == FeedbackMethod::ModelTests && !pipeline.logs.is_empty() {
                 let corpus = pipeline.corpus()?;
-                laboratory.test(&pipeline.learn(&corpus)?.0.automaton.diagram(&corpus), &mut refuted)
+                runner.test(&pipeline.learn(&corpus)?.0.automaton.diagram(&corpus), &mut refuted)
             } else {
-                laboratory.explore(&seeds, feedback, moves).map(drop)
+                runner.explore(&seeds, feedback, moves).map(drop)
             };
             match done {
-                Err(Stop::Time) => context.notify("the time was up before the experiments were done"),
+                Err(StopReason::Timeout) => {
+                    context.notify("the time was up before the experiments were done")
+                }
                 other => other.map_err(stop_error)?,
             }
             pipeline.logs.truncate(given);
-            pipeline.logs.extend(laboratory.log().ok());
+            pipeline.logs.extend(runner.log().ok());
             Ok(refuted.len() > known)
         };
         let asked = if settings.experiments.feedback.is_empty() {
-            &[Feedback::Frontier][..]
+            &[FeedbackMethod::Frontier][..]
         } else {
             &settings.experiments.feedback
         };
@@ -250,9 +252,9 @@ pub fn learn_with_feedback(
                 }
             }
         }
-        let test = |Refutation { inputs, expected, seen }| RefutingTest { inputs, expected, seen };
+        let test = |ModelRefutation { inputs, expected, seen }| RefutingTest { inputs, expected, seen };
         let refuted = refuted.into_iter().map(test).collect();
-        let feedback = FeedbackSummary { queries: laboratory.queries(), steps: laboratory.steps, refuted };
+        let feedback = FeedbackSummary { queries: runner.queries(), steps: runner.steps, refuted };
         pipeline.finish(&pipeline.corpus()?, Some(feedback), context)
     })
 }

@@ -27,7 +27,7 @@ pub struct PassiveLearningResult {
     /// How many of them it accepts.
     #[serde(skip)]
     pub fitting: usize,
-    pub unusual: Vec<UnusualTrace>,
+    pub unusual: Vec<UnusualTraceSummary>,
     #[serde(flatten)]
     pub discoveries: Option<LearnerDiscoveries>,
     #[serde(flatten)]
@@ -48,7 +48,7 @@ pub struct LogSummary {
 }
 
 #[derive(Serialize)]
-pub struct UnusualTrace {
+pub struct UnusualTraceSummary {
     pub trace: String,
     pub reason: String,
     pub probability: f64,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use statewalk_learn::abstraction::Abstraction;
-use statewalk_learn::active::feedback::Feedback;
+use statewalk_learn::active::feedback::FeedbackMethod;
 use statewalk_learn::{active, passive};
 
 use crate::files::logs::LogOptions;
@@ -20,24 +20,24 @@ pub struct LearnSettings {
     pub sequence: Option<String>,
     pub seed: u64,
     pub logs: LogOptions,
-    pub passive: PassiveSettings,
+    pub passive: TraceLearningSettings,
     pub experiments: ExperimentSettings,
     pub app: AppOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LearningAlgorithm {
-    Passive(passive::Algorithm),
-    Active(active::Algorithm),
+    Passive(passive::PassiveAlgorithm),
+    Active(active::ActiveAlgorithm),
     Laws,
 }
 
 /// How to learn from traces.
 #[derive(Clone, Debug, Default)]
-pub struct PassiveSettings {
+pub struct TraceLearningSettings {
     pub prefixes: bool,
     pub abstractions: Vec<Abstraction>,
-    pub learner: passive::Settings,
+    pub learner: passive::PassiveSettings,
     pub hold_out: f64,
     pub test_traces: Vec<PathBuf>,
     /// Whether the frontend is asked for the class of each trace that is not recognised.
@@ -60,7 +60,7 @@ pub struct ExperimentSettings {
     pub independent: Vec<String>,
     pub symmetric: Vec<String>,
     pub iots: Option<String>,
-    pub feedback: Vec<Feedback>,
+    pub feedback: Vec<FeedbackMethod>,
     pub max_states: Option<usize>,
     pub time: Option<Duration>,
 }

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use statewalk_explore::ExploreError;
-use statewalk_jobs::{Interface, Subject};
-use statewalk_learn::active::{Mealy, Simulation, Stop, System};
+use statewalk_engine::EngineError;
+use statewalk_jobs::{AppAsMealyMachine, InputsAndOutputs};
+use statewalk_learn::active::{MealyMachine, SimulatedSystem, StopReason, SystemUnderLearning};
 use statewalk_ui::Wildcard;
 
 use super::{LearnSettings, LearningAlgorithm};
@@ -14,13 +14,13 @@ use crate::files::{learned_model, logs};
 use crate::processes::stdio::StdioSystem;
 use crate::settings::SettingsFile;
 use crate::targets::{AppUnderTest, Target, TargetName};
-use crate::{Context, Error, Progress};
+use crate::{Context, Error, Progress, Result};
 
 const APP_TIME: Duration = Duration::from_secs(300);
 
 #[derive(Clone, Copy)]
-pub enum SystemKind<'m> {
-    File(&'m Mealy),
+pub enum LearnedSystemKind<'m> {
+    File(&'m MealyMachine),
     /// A line that resets a command is far cheaper than starting it again.
     Command {
         has_reset_line: bool,
@@ -28,9 +28,9 @@ pub enum SystemKind<'m> {
     App,
 }
 
-pub fn stop_error(stop: Stop) -> Error {
-    let Stop::Failed(cause) = stop else { return Error::usage(stop.to_string()) };
-    match cause.downcast::<ExploreError>().map_err(|other| other.downcast::<Error>()) {
+pub fn stop_error(stop: StopReason) -> Error {
+    let StopReason::Failed(cause) = stop else { return Error::usage(stop.to_string()) };
+    match cause.downcast::<EngineError>().map_err(|other| other.downcast::<Error>()) {
         Ok(error) => (*error).into(),
         Err(Ok(error)) => *error,
         Err(Err(other)) => Error::environment(other.to_string()),
@@ -43,11 +43,7 @@ pub fn is_app(settings: &LearnSettings) -> bool {
 }
 
 /// The app that the caller or the settings file names.
-pub fn named_app(
-    settings: &LearnSettings,
-    file: &SettingsFile,
-    context: &Context,
-) -> Result<AppUnderTest, Error> {
+pub fn named_app(settings: &LearnSettings, file: &SettingsFile, context: &Context) -> Result<AppUnderTest> {
     let mut options = settings.app.clone();
     if let Some(target) = settings.experiments.active.clone().filter(|target| !target.is_empty()) {
         options.target = Some(TargetName::Location(target));
@@ -60,8 +56,8 @@ pub fn with_system<T>(
     settings: &LearnSettings,
     usual_inputs: Vec<String>,
     context: &Context,
-    work: impl FnOnce(&mut dyn System, SystemKind<'_>) -> Result<T, Error>,
-) -> Result<T, Error> {
+    work: impl FnOnce(&mut dyn SystemUnderLearning, LearnedSystemKind<'_>) -> Result<T>,
+) -> Result<T> {
     let (experiments, target) =
         (&settings.experiments, settings.experiments.active.clone().unwrap_or_default());
     let mut inputs = if experiments.inputs.is_empty() { usual_inputs } else { experiments.inputs.clone() };
@@ -81,7 +77,7 @@ pub fn with_system<T>(
         }
         let (reset, deadline) =
             (experiments.reset_line.clone(), experiments.time.map(|time| Instant::now() + time));
-        let kind = SystemKind::Command { has_reset_line: reset.is_some() };
+        let kind = LearnedSystemKind::Command { has_reset_line: reset.is_some() };
         return work(
             &mut StdioSystem::new(target, inputs, reset, deadline, context.graceful_cancel().clone()),
             kind,
@@ -91,23 +87,23 @@ pub fn with_system<T>(
         return Err(Error::usage("a machine's inputs are those of its edges; leave out --input"));
     }
     let file = Path::new(&target);
-    let machine = Mealy::read(&learned_model::read(file, context)?.diagram)
+    let machine = MealyMachine::read(&learned_model::read(file, context)?.diagram)
         .map_err(|fault| logs::error(file, fault))?;
     let shows_state =
         matches!(settings.algorithm, Some(LearningAlgorithm::Passive(_) | LearningAlgorithm::Laws))
             || !experiments.feedback.is_empty();
-    work(&mut Simulation::new(&machine, shows_state), SystemKind::File(&machine))
+    work(&mut SimulatedSystem::new(&machine, shows_state), LearnedSystemKind::File(&machine))
 }
 
 fn with_app<T>(
     settings: &LearnSettings,
     inputs: Vec<String>,
     context: &Context,
-    work: impl FnOnce(&mut dyn System, SystemKind<'_>) -> Result<T, Error>,
-) -> Result<T, Error> {
+    work: impl FnOnce(&mut dyn SystemUnderLearning, LearnedSystemKind<'_>) -> Result<T>,
+) -> Result<T> {
     let (experiments, file) = (&settings.experiments, context.read_settings()?);
     let patterns = |words: &[String]| words.iter().cloned().map(Wildcard).collect();
-    let interface = Interface {
+    let interface = InputsAndOutputs {
         inputs,
         observed: patterns(&experiments.observe),
         left_out: patterns(&experiments.leave_out),
@@ -115,14 +111,14 @@ fn with_app<T>(
     let deadline = Instant::now() + experiments.time.unwrap_or(APP_TIME);
     let mut app = named_app(settings, &file, context)?;
     app.needs.ids = true;
-    app.with_session(&[], &file, context, |player| {
-        let mut subject = Subject::new(player, interface, Some(deadline)).map_err(stop_error)?;
-        if subject.inputs().is_empty() {
+    app.with_session(&[], &file, context, |session| {
+        let mut machine = AppAsMealyMachine::new(session, interface, Some(deadline)).map_err(stop_error)?;
+        if machine.inputs().is_empty() {
             return Err(Error::usage("the app's start offers nothing to do; name inputs with --input"));
         }
-        context.notify(format!("the inputs: {}", subject.inputs().join("; ")));
-        let done = work(&mut ExperimentCounter::new(&mut subject, context), SystemKind::App);
-        for pattern in subject.idle_patterns() {
+        context.notify(format!("the inputs: {}", machine.inputs().join("; ")));
+        let done = work(&mut ExperimentCounter::new(&mut machine, context), LearnedSystemKind::App);
+        for pattern in machine.idle_patterns() {
             context.notify(format!("nothing in the app ever matched {pattern:?}"));
         }
         done
@@ -131,30 +127,30 @@ fn with_app<T>(
 
 /// Wraps a slow system, and reports each of its experiments as progress.
 pub struct ExperimentCounter<'s> {
-    system: &'s mut dyn System,
+    system: &'s mut dyn SystemUnderLearning,
     context: &'s Context,
     experiments: usize,
 }
 
 impl<'s> ExperimentCounter<'s> {
-    pub fn new(system: &'s mut dyn System, context: &'s Context) -> Self {
+    pub fn new(system: &'s mut dyn SystemUnderLearning, context: &'s Context) -> Self {
         context.progress(Progress::Starting);
         Self { system, context, experiments: 0 }
     }
 }
 
-impl System for ExperimentCounter<'_> {
+impl SystemUnderLearning for ExperimentCounter<'_> {
     fn inputs(&self) -> &[String] {
         self.system.inputs()
     }
 
-    fn reset(&mut self) -> Result<Vec<String>, Stop> {
+    fn reset(&mut self) -> Result<Vec<String>, StopReason> {
         self.experiments += 1;
         self.context.progress(Progress::Experiment(self.experiments));
         self.system.reset()
     }
 
-    fn step(&mut self, input: usize) -> Result<statewalk_learn::active::Answer, Stop> {
+    fn step(&mut self, input: usize) -> Result<statewalk_learn::active::SystemResponse, StopReason> {
         self.system.step(input)
     }
 }

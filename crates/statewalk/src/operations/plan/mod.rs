@@ -11,10 +11,10 @@ use statewalk_pddl::search::NoPlan;
 use statewalk_pddl::{Domain, Problem};
 
 use crate::files::source::SourceText;
-use crate::{Context, Error};
+use crate::{Context, Result};
 pub use goal::{PlanSettings, plan_tests};
 pub use problem::{PddlSettings, PddlSolution, solve_pddl};
-pub use result::{OperatorCounts, PlannedTest, PlannedTests};
+pub use result::{OperatorTotals, PlanResult, PlannedTest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,6 +39,6 @@ impl UnreachableGoal {
     }
 }
 
-fn read_problem(file: &Path, domain: &Domain, context: &Context) -> Result<Problem, Error> {
+fn read_problem(file: &Path, domain: &Domain, context: &Context) -> Result<Problem> {
     SourceText::read(file, context)?.parse(|text| Problem::read(text, domain))
 }

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use statewalk_pddl::search::{NoPlan, solve};
-use statewalk_pddl::{Domain, Grounding, Refusal};
+use statewalk_pddl::{Domain, Grounding, GroundingError};
 use statewalk_ui::text::{count, one_line};
 
 use super::{PlanOutcome, UnreachableGoal, read_problem};
 use crate::files::source::SourceText;
 use crate::operations::OperationResult;
 use crate::operations::result::write_lines;
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct PddlSettings {
@@ -44,10 +44,7 @@ pub enum PddlSolution {
     },
 }
 
-pub fn solve_pddl(
-    settings: &PddlSettings,
-    context: &Context,
-) -> Result<OperationResult<PddlSolution>, Error> {
+pub fn solve_pddl(settings: &PddlSettings, context: &Context) -> Result<OperationResult<PddlSolution>> {
     let began = Instant::now();
     let is_late = || began.elapsed() > settings.time || context.cancel.is_interrupted();
     let domain = SourceText::read(&settings.domain, context)?.parse(Domain::read)?;
@@ -64,7 +61,7 @@ pub fn solve_pddl(
             }
             Err(cause) => cause,
         },
-        Err(Refusal::OutOfTime) => NoPlan::OutOfTime { states: 0 },
+        Err(GroundingError::OutOfTime) => NoPlan::OutOfTime { states: 0 },
         Err(refusal) => return Err(Error::usage(refusal.to_string())),
     };
     let outcome = match cause {

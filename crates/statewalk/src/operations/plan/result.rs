@@ -3,10 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_jobs::Planned;
+use statewalk_jobs::PlannedTests;
 use statewalk_pddl::search::NoPlan;
-use statewalk_testgen::operators::Census;
-use statewalk_testgen::planning::{Itinerary, Planner, Setback};
+use statewalk_testgen::operators::OperatorCounts;
+use statewalk_testgen::planning::{PlanFailure, Planner, StagedPlan};
 use statewalk_ui::Test;
 use statewalk_ui::text::{count, one_line};
 
@@ -16,12 +16,12 @@ use crate::operations::result::{described, write_lines};
 use crate::operations::{DescribedStep, WrittenFile};
 
 #[derive(Serialize)]
-pub struct PlannedTests {
+pub struct PlanResult {
     pub outcome: PlanOutcome,
     #[serde(flatten)]
     pub unreachable: Option<UnreachableGoal>,
     pub out: Option<WrittenFile>,
-    pub operators: OperatorCounts,
+    pub operators: OperatorTotals,
     /// Whether the run itself had been at the goal.
     pub visited: bool,
     pub failed_plans: usize,
@@ -37,7 +37,7 @@ pub struct PlannedTests {
 
 /// The number of operators before and after they are grouped into a hierarchy.
 #[derive(Serialize)]
-pub struct OperatorCounts {
+pub struct OperatorTotals {
     pub before: usize,
     pub after: usize,
     /// How many of those after stand for a dialog.
@@ -53,22 +53,22 @@ pub struct PlannedTest {
     pub steps: Vec<DescribedStep>,
 }
 
-impl PlannedTests {
+impl PlanResult {
     pub(super) fn new(
-        planned: &Planned,
+        planned: &PlannedTests,
         planner: &Planner,
-        census: Census,
+        counts: OperatorCounts,
         wanted: usize,
         problems: SuiteProblems,
         out: Option<WrittenFile>,
     ) -> Self {
-        let plan = |(test, itinerary): (&Test, &Itinerary)| PlannedTest {
+        let plan = |(test, staged): (&Test, &StagedPlan)| PlannedTest {
             name: test.name.clone(),
-            source: itinerary.source.to_string(),
-            operators: operators(itinerary, planner),
+            source: staged.source.to_string(),
+            operators: operators(staged, planner),
             steps: described(test.steps.iter().map(|each| &each.step)),
         };
-        let plans: Vec<_> = planned.suite.tests.iter().zip(&planned.itineraries).map(plan).collect();
+        let plans: Vec<_> = planned.suite.tests.iter().zip(&planned.plans).map(plan).collect();
         let (outcome, reasons) = match (plans.len(), planned.is_out_of_time) {
             (0, true) => (PlanOutcome::OutOfTime, reasons(planned, planner)),
             (0, false) => (PlanOutcome::NoPlan, reasons(planned, planner)),
@@ -76,7 +76,7 @@ impl PlannedTests {
             (_, true) => (PlanOutcome::Found, vec!["The time was up before there were more.".to_owned()]),
             (_, false) => (PlanOutcome::Found, vec!["No other plan worked.".to_owned()]),
         };
-        let Census { events, system_interaction, dialogs } = census;
+        let OperatorCounts { events, system_interaction, dialogs } = counts;
         Self {
             outcome,
             unreachable: if plans.is_empty() {
@@ -85,7 +85,7 @@ impl PlannedTests {
                 None
             },
             out,
-            operators: OperatorCounts { before: events, after: system_interaction + dialogs, dialogs },
+            operators: OperatorTotals { before: events, after: system_interaction + dialogs, dialogs },
             visited: planner.has_visited(),
             failed_plans: planned.failed_plans,
             experiments: planned.experiments,
@@ -102,9 +102,9 @@ impl PlannedTests {
 }
 
 /// Describes each operator by its moves. The operator of a dialog has several.
-fn operators(itinerary: &Itinerary, planner: &Planner) -> Vec<Vec<String>> {
-    let say = |&made: &usize| planner.chronicle.describe(&planner.chronicle.moves[made]);
-    itinerary
+fn operators(staged: &StagedPlan, planner: &Planner) -> Vec<Vec<String>> {
+    let say = |&made: &usize| planner.history.describe(&planner.history.moves[made]);
+    staged
         .stages
         .iter()
         .flat_map(|stage| &stage.operators)
@@ -113,7 +113,7 @@ fn operators(itinerary: &Itinerary, planner: &Planner) -> Vec<Vec<String>> {
 }
 
 /// Says why there is no test, and what may help.
-fn reasons(planned: &Planned, planner: &Planner) -> Vec<String> {
+fn reasons(planned: &PlannedTests, planner: &Planner) -> Vec<String> {
     let mut lines = vec![match (&planned.lack, planned.is_out_of_time) {
         (_, true) => "Out of time; a plan may exist.".to_owned(),
         (Some(lack @ NoPlan::Unreachable { .. }), _) => {
@@ -126,8 +126,8 @@ fn reasons(planned: &Planned, planner: &Planner) -> Vec<String> {
     {
         lines.push(format!("No step that was seen so far leads to {}.", one_line(goal, 1000)));
     }
-    if let Some((itinerary, Setback { stage, at })) = &planned.first_failure {
-        let moves = itinerary.stages[*stage].moves();
+    if let Some((staged, PlanFailure { stage, at })) = &planned.first_failure {
+        let moves = staged.stages[*stage].moves();
         let goal = one_line(&planner.goals[*stage].text, 300);
         lines.push(if at.is_some() {
             format!("The likeliest plan for {goal} stopped at the last of these:")
@@ -136,16 +136,16 @@ fn reasons(planned: &Planned, planner: &Planner) -> Vec<String> {
         });
         let taken = moves.iter().take(at.map_or(moves.len(), |at| at + 1));
         lines.extend(
-            taken.map(|&made| format!("  {}", planner.chronicle.describe(&planner.chronicle.moves[made]))),
+            taken.map(|&made| format!("  {}", planner.history.describe(&planner.history.moves[made]))),
         );
     }
     lines.push("If the app has a way, name a state on it with --from, explore for longer, or correct the operators (--domain).".to_owned());
     lines
 }
 
-impl Display for PlannedTests {
+impl Display for PlanResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let OperatorCounts { before, after, dialogs } = self.operators;
+        let OperatorTotals { before, after, dialogs } = self.operators;
         let (before, others) = (count(before, "operator"), after - dialogs);
         writeln!(
             f,

@@ -6,10 +6,10 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use statewalk_explore::Player;
-use statewalk_jobs::{Results, Update};
+use statewalk_engine::Session;
+use statewalk_jobs::{SuiteResults, TestUpdate};
 use statewalk_model::Model;
-use statewalk_report::{Tested, suite_html, suite_junit, suite_markdown};
+use statewalk_report::{SuiteReport, suite_html, suite_junit, suite_markdown};
 use statewalk_store::write_whole;
 use statewalk_ui::text::words;
 use statewalk_ui::{Digest, Fault, Mismatch, Outcome, Suite, Wildcard};
@@ -20,7 +20,7 @@ use crate::files::suite;
 use crate::settings::AppOptions;
 use crate::settings::property::{Property, questions};
 use crate::targets::AppUnderTest;
-use crate::{Context, Error, Progress};
+use crate::{Context, Error, Progress, Result};
 pub use result::{ExpectedAndSeen, FailedTest, TestResults, UpdatedTest};
 
 /// The fields are the flags of `statewalk test`.
@@ -38,7 +38,7 @@ pub struct TestSettings {
     pub reports: ReportFiles,
 }
 
-pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResult<TestResults>, Error> {
+pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResult<TestResults>> {
     let SuiteRun { target, results, updates, mut error } = run_suite(settings, context)?;
     let (suite, outcomes) = (settings.suite.display().to_string(), &results.outcomes);
     let folder = settings.screenshots.clone().unwrap_or_else(|| Path::new(OUTPUT_FOLDER).join("failures"));
@@ -47,7 +47,7 @@ pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResul
         let junit = suite_junit(&suite, outcomes.iter().zip(shots.clone()));
         error = error.or(write_whole(file, junit).err().map(Error::from));
     }
-    let tested = Tested { suite, target, outcomes };
+    let tested = SuiteReport { suite, target, outcomes };
     let (report, report_error) =
         settings.reports.write("test", suite_html(&tested), suite_markdown(&tested), context);
     let value = TestResults::new(results, shots, &updates, report);
@@ -57,13 +57,13 @@ pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResul
 /// What running a suite gave, before any report is written.
 pub(crate) struct SuiteRun {
     target: String,
-    pub results: Results,
-    updates: Vec<Update>,
+    pub results: SuiteResults,
+    updates: Vec<TestUpdate>,
     /// The error that kept some of the tests from running.
     pub error: Option<Error>,
 }
 
-pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<SuiteRun, Error> {
+pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<SuiteRun> {
     let (file, (header, mut suite)) = (context.read_settings()?, suite::read(&settings.suite)?);
     let chosen = choose_tests(&suite, settings)?;
     let mut app = AppUnderTest::stored(&header.target, &header.app, &settings.app, &file, context)?;
@@ -74,15 +74,16 @@ pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<Su
         );
     }
     context.progress(Progress::Starting);
-    let (mut results, mut updates, properties) = (Results::default(), Vec::new(), header.properties(&file)?);
-    let ran = app.with_session(&properties, &file, context, |player| {
-        run(player, &chosen, &mut results, context)?;
+    let (mut results, mut updates, properties) =
+        (SuiteResults::default(), Vec::new(), header.properties(&file)?);
+    let ran = app.with_session(&properties, &file, context, |session| {
+        run(session, &chosen, &mut results, context)?;
         if settings.update {
-            updates = update(player, &mut suite, &mut results, context)?;
+            updates = update(session, &mut suite, &mut results, context)?;
         }
         // An update may have changed the tests, or left none that fits the filter.
         test_properties(
-            player,
+            session,
             &choose_tests(&suite, settings).unwrap_or_default(),
             &properties,
             &mut results,
@@ -106,7 +107,7 @@ pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<Su
 fn choose_tests(
     suite: &Suite,
     TestSettings { suite: file, filter, shard, .. }: &TestSettings,
-) -> Result<Suite, Error> {
+) -> Result<Suite> {
     let mut chosen = suite.clone();
     let fits = |name: &str| filter.iter().any(|wanted| Wildcard(wanted.clone()).matches(name));
     chosen.tests.retain(|test| filter.is_empty() || fits(&test.name));
@@ -123,13 +124,13 @@ fn choose_tests(
 }
 
 fn run(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     suite: &Suite,
-    results: &mut Results,
+    results: &mut SuiteResults,
     context: &Context,
-) -> Result<(), Error> {
+) -> Result<()> {
     let (mut done, mut failed) = (0, 0);
-    Ok(statewalk_jobs::run(player, suite, results, &mut |outcome| {
+    Ok(statewalk_jobs::run(session, suite, results, &mut |outcome| {
         (done, failed) = (done + 1, failed + usize::from(outcome.fault.is_some()));
         context.progress(Progress::Testing { done, failed, tests: suite.tests.len() });
     })?)
@@ -137,45 +138,45 @@ fn run(
 
 /// Judges the properties that no single step can break, once the tests have run.
 fn test_properties(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     suite: &Suite,
     properties: &[Property],
-    results: &mut Results,
-) -> Result<(), Error> {
+    results: &mut SuiteResults,
+) -> Result<()> {
     let mut open = questions(properties);
     open.retain(|each| {
-        !each.is_invariant() && !suite.knows(&each.failure()) && !player.settings().ignores(&each.failure())
+        !each.is_invariant() && !suite.knows(&each.failure()) && !session.settings().ignores(&each.failure())
     });
     if !open.is_empty() {
-        player.read_with(Model::default());
-        results.outcomes.extend(statewalk_jobs::test_properties(player, suite, &open, LIVE_CHECK_TIME)?);
+        session.use_model(Model::default());
+        results.outcomes.extend(statewalk_jobs::test_properties(session, suite, &open, LIVE_CHECK_TIME)?);
     }
     Ok(())
 }
 
 /// Rewrites the tests that failed, and runs them again.
 fn update(
-    player: &mut Player<'_>,
+    session: &mut Session<'_>,
     suite: &mut Suite,
-    results: &mut Results,
+    results: &mut SuiteResults,
     context: &Context,
-) -> Result<Vec<Update>, Error> {
+) -> Result<Vec<TestUpdate>> {
     let failed: Vec<_> = results
         .outcomes
         .iter()
         .filter(|outcome| outcome.fault.as_ref().is_some_and(|fault| fault.failures.is_empty()))
         .map(|outcome| &*outcome.name)
         .collect();
-    let updates = statewalk_jobs::update(player, suite, &failed, &mut context.job_progress())?;
+    let updates = statewalk_jobs::update(session, suite, &failed, &mut context.job_progress())?;
     if suite.tests.is_empty() {
         return Err(Error::usage(
             "--update would leave no test, so the suite is left as it is; if the app has changed that much, generate a new one",
         ));
     }
     let is_updated = |name: &String| updates.iter().any(|update| update.name == *name);
-    let (mut again, mut changed) = (Results::default(), suite.clone());
+    let (mut again, mut changed) = (SuiteResults::default(), suite.clone());
     changed.tests.retain(|test| is_updated(&test.name));
-    run(player, &changed, &mut again, context)?;
+    run(session, &changed, &mut again, context)?;
     results.outcomes.retain(|outcome| !is_updated(&outcome.name));
     for outcome in results.outcomes.iter().filter(|outcome| outcome.fault.is_some()) {
         context.warn(format!(
@@ -188,7 +189,7 @@ fn update(
 }
 
 /// A report must not read as a pass where an error has kept tests from running.
-fn add_unrun(outcomes: &mut Vec<Outcome>, chosen: &Suite, updates: &[Update], error: &Error) {
+fn add_unrun(outcomes: &mut Vec<Outcome>, chosen: &Suite, updates: &[TestUpdate], error: &Error) {
     for name in chosen.tests.iter().map(|test| &test.name) {
         if outcomes.iter().any(|outcome| outcome.name == *name)
             || updates.iter().any(|update| update.name == *name)

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_jobs::{Results, Update};
+use statewalk_jobs::{SuiteResults, TestUpdate};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Fault, Mismatch, Outcome};
 
@@ -27,7 +27,7 @@ pub struct TestResults {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<WrittenFile>,
     #[serde(skip)]
-    results: Results,
+    results: SuiteResults,
 }
 
 #[derive(Serialize)]
@@ -58,9 +58,9 @@ pub struct UpdatedTest {
 impl TestResults {
     /// There is one entry of `screenshots` for each outcome.
     pub(super) fn new(
-        results: Results,
+        results: SuiteResults,
         screenshots: Vec<Option<String>>,
-        updates: &[Update],
+        updates: &[TestUpdate],
         report: Option<WrittenFile>,
     ) -> Self {
         let (mut failures, mut flaky) = (Vec::new(), Vec::new());
@@ -68,7 +68,7 @@ impl TestResults {
             failures.extend(fault.as_ref().map(|fault| FailedTest::new(name, fault, screenshot)));
             flaky.extend(flake.as_ref().map(|fault| FailedTest::new(name, fault, None)));
         }
-        let updated = |Update { name, dropped, is_removed }: &Update| UpdatedTest {
+        let updated = |TestUpdate { name, dropped, is_removed }: &TestUpdate| UpdatedTest {
             test: name.clone(),
             removed: *is_removed,
             dropped: described(dropped),

@@ -6,9 +6,9 @@ mod result;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use statewalk_jobs::Replayed;
-use statewalk_nets::fill::{Event, Model};
-use statewalk_nets::smt::{self, Subject, Verified};
+use statewalk_jobs::Conformance;
+use statewalk_nets::fill::{FillModel, WidgetEvent};
+use statewalk_nets::smt::{self, VerificationProblem, VerificationReport};
 
 use super::OperationResult;
 use crate::files::nets::read_logic;
@@ -17,9 +17,9 @@ use crate::processes::solver::InstalledSolver;
 pub use crate::processes::solver::SolverName;
 use crate::settings::AppOptions;
 use crate::targets::{AppUnderTest, Target};
-use crate::{Context, Error};
+use crate::{Context, Error, Result};
 pub use path::{AppConformance, SimulatedEvent};
-pub use result::{PropertyVerdict, SimulationResult, SolverStage, VerifyResult, ViolatedInvariant};
+pub use result::{SimulationResult, SolverStage, VerifiedProperty, VerifyResult, ViolatedInvariant};
 
 /// One query of the induction may take this fraction of the time, so that a hard one does not hold up the search.
 const INDUCTION_SHARE: u32 = 20;
@@ -44,19 +44,22 @@ pub struct VerifySettings {
     pub app: AppOptions,
 }
 
-pub fn verify(settings: &VerifySettings, context: &Context) -> Result<OperationResult<VerifyResult>, Error> {
+pub fn verify(settings: &VerifySettings, context: &Context) -> Result<OperationResult<VerifyResult>> {
     let model = read_logic(&settings.model, context)?;
     let old = settings.against.as_deref().map(|file| read_logic(file, context)).transpose()?;
     if old.is_none() && model.declarations.properties.is_empty() {
         return Err(Error::usage(format!("{} has no invariant and no goal", settings.model.display())));
     }
-    let subject = old.as_ref().map(|old| Subject::against(&model, old).map_err(Error::usage)).transpose()?;
+    let subject = old
+        .as_ref()
+        .map(|old| VerificationProblem::against(&model, old).map_err(Error::usage))
+        .transpose()?;
     let solver = InstalledSolver::find(settings.solver)?;
     let mut verified = solve(settings, &model, subject, &solver, context)?;
     if !settings.emit {
         verified.stages.clear();
     }
-    let paths: Vec<_> = verified.judgements.iter().map(|judgement| judgement.path.as_deref()).collect();
+    let paths: Vec<_> = verified.results.iter().map(|proof| proof.path.as_deref()).collect();
     let (on_app, error) = match replay(&model, &paths, &settings.app, context) {
         Ok(on_app) => (on_app, None),
         Err(error) => (vec![None; paths.len()], Some(error)),
@@ -74,7 +77,7 @@ pub fn simulate(
     shows_firings: bool,
     app: &AppOptions,
     context: &Context,
-) -> Result<OperationResult<SimulationResult>, Error> {
+) -> Result<OperationResult<SimulationResult>> {
     let model = read_logic(model, context)?;
     let events = SourceText::new("events", events).parse(|text| model.events(text))?;
     let on_app = replay(&model, &[Some(&events)], app, context)?.remove(0);
@@ -84,11 +87,11 @@ pub fn simulate(
 
 fn solve(
     settings: &VerifySettings,
-    model: &Model,
-    subject: Option<Subject<'_>>,
+    model: &FillModel,
+    subject: Option<VerificationProblem<'_>>,
     solver: &InstalledSolver,
     context: &Context,
-) -> Result<Verified, Error> {
+) -> Result<VerificationReport> {
     let (deadline, cancel) = (Instant::now() + settings.time, context.graceful_cancel());
     // The deadline comes before the first solver's own limit, so that it is reported as the deadline.
     let mut search = solver.start(settings.time * 2, deadline, cancel)?;
@@ -97,7 +100,7 @@ fn solve(
         ProofMethod::Induction => {
             let mut induction = solver.start(settings.time / INDUCTION_SHARE, deadline, cancel)?;
             smt::prove(
-                &subject.unwrap_or_else(|| Subject::of(model)),
+                &subject.unwrap_or_else(|| VerificationProblem::of(model)),
                 [&mut search, &mut induction],
                 settings.depth,
             )
@@ -107,11 +110,11 @@ fn solve(
 
 /// Takes each path on the app, if the options name one.
 fn replay(
-    model: &Model,
-    paths: &[Option<&[Event]>],
+    model: &FillModel,
+    paths: &[Option<&[WidgetEvent]>],
     options: &AppOptions,
     context: &Context,
-) -> Result<Vec<Option<Replayed>>, Error> {
+) -> Result<Vec<Option<Conformance>>> {
     let has_path = paths.iter().any(Option::is_some);
     let Some(target) = (if has_path { Target::given(options, context)? } else { None }) else {
         return Ok(vec![None; paths.len()]);
@@ -119,10 +122,10 @@ fn replay(
     let file = context.read_settings()?;
     let mut app = AppUnderTest::with_file_options(target, options, &file, context);
     app.needs.ids = true;
-    app.with_session(&[], &file, context, |player| {
+    app.with_session(&[], &file, context, |session| {
         let replayed = paths
             .iter()
-            .map(|path| path.map(|events| statewalk_jobs::conform(player, model, events)).transpose());
+            .map(|path| path.map(|events| statewalk_jobs::conform(session, model, events)).transpose());
         Ok(replayed.collect::<Result<_, _>>()?)
     })
 }

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use statewalk_jobs::Replayed;
-use statewalk_nets::fill::{Event, Model, Variable};
-use statewalk_nets::reference::Simulator;
+use statewalk_jobs::Conformance;
+use statewalk_nets::fill::{FillModel, ModelVariable, WidgetEvent};
+use statewalk_nets::reference::NetSimulator;
 use statewalk_ui::text::{count, one_line};
 
 #[derive(Serialize)]
@@ -27,11 +27,11 @@ pub struct SimulatedEvent {
 
 /// Returns the events with what each of them changed, and the simulator after the last.
 pub(super) fn simulate<'m>(
-    model: &'m Model,
-    events: &[Event],
+    model: &'m FillModel,
+    events: &[WidgetEvent],
     shows_firings: bool,
-) -> (Vec<SimulatedEvent>, Simulator<'m>) {
-    let (mut simulator, mut path) = (Simulator::new(model), Vec::new());
+) -> (Vec<SimulatedEvent>, NetSimulator<'m>) {
+    let (mut simulator, mut path) = (NetSimulator::new(model), Vec::new());
     for event in events {
         let (before, taken) = (simulator.clone(), simulator.perform(event));
         let changed = model
@@ -52,13 +52,13 @@ pub(super) fn simulate<'m>(
     (path, simulator)
 }
 
-pub(super) fn values(model: &Model, simulator: &Simulator<'_>) -> Map<String, Value> {
-    let value = |each: &Variable| (each.name.clone(), each.kind.json(&simulator.value(&each.name)));
+pub(super) fn values(model: &FillModel, simulator: &NetSimulator<'_>) -> Map<String, Value> {
+    let value = |each: &ModelVariable| (each.name.clone(), each.kind.json(&simulator.value(&each.name)));
     model.declarations.variables.iter().map(value).collect()
 }
 
-pub(super) fn assignment(variable: &Variable, simulator: &Simulator<'_>) -> String {
-    format!("{} = {}", variable.name, variable.kind.spell(&simulator.value(&variable.name)))
+pub(super) fn assignment(variable: &ModelVariable, simulator: &NetSimulator<'_>) -> String {
+    format!("{} = {}", variable.name, variable.kind.format(&simulator.value(&variable.name)))
 }
 
 pub(super) fn path_lines(path: &[SimulatedEvent]) -> Vec<String> {
@@ -83,12 +83,12 @@ pub enum AppConformance {
     Differs { step: usize, widget: String, model: String, app: String },
 }
 
-impl From<Replayed> for AppConformance {
-    fn from(replayed: Replayed) -> Self {
+impl From<Conformance> for AppConformance {
+    fn from(replayed: Conformance) -> Self {
         match replayed {
-            Replayed::Same { outputs } => Self::Same { outputs },
-            Replayed::Unbound { widget } => Self::Unbound { widget },
-            Replayed::Differs { step, widget, model, app } => Self::Differs { step, widget, model, app },
+            Conformance::Same { outputs } => Self::Same { outputs },
+            Conformance::Unbound { widget } => Self::Unbound { widget },
+            Conformance::Differs { step, widget, model, app } => Self::Differs { step, widget, model, app },
         }
     }
 }

@@ -4,10 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
-use statewalk_jobs::Replayed;
-use statewalk_nets::fill::{Event, Model};
-use statewalk_nets::reference::Simulator;
-use statewalk_nets::smt::{Judgement, Verdict, Verified};
+use statewalk_jobs::Conformance;
+use statewalk_nets::fill::{FillModel, WidgetEvent};
+use statewalk_nets::reference::NetSimulator;
+use statewalk_nets::smt::{PropertyResult, PropertyVerdict, VerificationReport};
 use statewalk_ui::text::{count, one_line};
 
 use super::SolverName;
@@ -16,7 +16,7 @@ use crate::operations::result::write_lines;
 
 #[derive(Serialize)]
 pub struct VerifyResult {
-    pub results: Vec<PropertyVerdict>,
+    pub results: Vec<VerifiedProperty>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<SolverStage>,
     #[serde(serialize_with = "as_text")]
@@ -24,12 +24,12 @@ pub struct VerifyResult {
 }
 
 #[derive(Serialize)]
-pub struct PropertyVerdict {
+pub struct VerifiedProperty {
     pub property: String,
     /// `goal` or `invariant`.
     pub kind: &'static str,
     #[serde(serialize_with = "as_text")]
-    pub verdict: Verdict,
+    pub verdict: PropertyVerdict,
     pub reason: String,
     pub path: Vec<SimulatedEvent>,
     /// The values that the older model has at the end of the path.
@@ -59,27 +59,32 @@ fn differs(app: &Option<AppConformance>) -> bool {
 
 impl VerifyResult {
     pub(super) fn new(
-        model: &Model,
-        old: Option<&Model>,
-        verified: Verified,
-        on_app: Vec<Option<Replayed>>,
+        model: &FillModel,
+        old: Option<&FillModel>,
+        verified: VerificationReport,
+        on_app: Vec<Option<Conformance>>,
         solver: SolverName,
     ) -> Self {
-        let results = verified.judgements.into_iter().zip(on_app);
+        let results = verified.results.into_iter().zip(on_app);
         let results =
-            results.map(|(judgement, on_app)| PropertyVerdict::new(model, old, judgement, on_app)).collect();
+            results.map(|(proof, on_app)| VerifiedProperty::new(model, old, proof, on_app)).collect();
         let stages = verified.stages.into_iter().map(|(title, text)| SolverStage { title, text }).collect();
         Self { results, stages, solver }
     }
 
     pub(super) fn has_fault(&self) -> bool {
-        self.results.iter().any(|result| result.verdict == Verdict::Violated || differs(&result.app))
+        self.results.iter().any(|result| result.verdict == PropertyVerdict::Violated || differs(&result.app))
     }
 }
 
-impl PropertyVerdict {
-    fn new(model: &Model, old: Option<&Model>, judgement: Judgement, on_app: Option<Replayed>) -> Self {
-        let Judgement { property, is_goal, verdict, reason, path: events } = judgement;
+impl VerifiedProperty {
+    fn new(
+        model: &FillModel,
+        old: Option<&FillModel>,
+        proof: PropertyResult,
+        on_app: Option<Conformance>,
+    ) -> Self {
+        let PropertyResult { property, is_goal, verdict, reason, path: events } = proof;
         let (path, end) = simulate(model, events.as_deref().unwrap_or_default(), false);
         let (mut remarks, mut before) = (Vec::new(), None);
         if events.as_ref().is_some_and(Vec::is_empty) {
@@ -103,15 +108,15 @@ impl PropertyVerdict {
 impl Display for VerifyResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_lines(f, self.stages.iter().map(|stage| format!("== {}\n{}", stage.title, stage.text)))?;
-        for PropertyVerdict { property, kind, verdict, reason, path, app, remarks, .. } in &self.results {
+        for VerifiedProperty { property, kind, verdict, reason, path, app, remarks, .. } in &self.results {
             let (mark, reason) = match verdict {
-                Verdict::Violated if *kind == "goal" => {
+                PropertyVerdict::Violated if *kind == "goal" => {
                     ("VIOLATED", format!("it cannot be reached: {reason}"))
                 }
-                Verdict::Violated => ("VIOLATED", reason.clone()),
-                Verdict::Proved => ("proved", reason.clone()),
-                Verdict::Unknown => ("unknown", reason.clone()),
-                Verdict::NoViolationUpTo(_) => ("open", format!("{verdict}: {reason}")),
+                PropertyVerdict::Violated => ("VIOLATED", reason.clone()),
+                PropertyVerdict::Proved => ("proved", reason.clone()),
+                PropertyVerdict::Unknown => ("unknown", reason.clone()),
+                PropertyVerdict::NoViolationUpTo(_) => ("open", format!("{verdict}: {reason}")),
             };
             writeln!(
                 f,
@@ -124,8 +129,8 @@ impl Display for VerifyResult {
             write_lines(f, lines.iter().map(|line| format!("          {line}")))?;
         }
         let having =
-            |verdict: Verdict| self.results.iter().filter(|result| result.verdict == verdict).count();
-        let (proved, violated) = (having(Verdict::Proved), having(Verdict::Violated));
+            |verdict: PropertyVerdict| self.results.iter().filter(|result| result.verdict == verdict).count();
+        let (proved, violated) = (having(PropertyVerdict::Proved), having(PropertyVerdict::Violated));
         writeln!(
             f,
             "\n{proved} proved, {violated} violated, {} not settled.",
@@ -155,12 +160,12 @@ pub struct ViolatedInvariant {
 
 impl SimulationResult {
     pub(super) fn new(
-        model: &Model,
-        events: &[Event],
-        on_app: Option<Replayed>,
+        model: &FillModel,
+        events: &[WidgetEvent],
+        on_app: Option<Conformance>,
         shows_firings: bool,
     ) -> Self {
-        let (mut simulator, mut violated) = (Simulator::new(model), Vec::new());
+        let (mut simulator, mut violated) = (NetSimulator::new(model), Vec::new());
         let mut holding: Vec<_> =
             model.declarations.properties.iter().filter(|property| !property.is_goal).collect();
         for step in 0..=events.len() {
