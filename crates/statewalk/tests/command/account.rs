@@ -3,7 +3,7 @@
 use serde_json::json;
 use statewalk_testkit::Site;
 
-use crate::program::{Desk, PAGES};
+use crate::program::{PAGES, TestWorkspace};
 
 const ACCOUNT: [&str; 4] = ["--username", "ada", "--password-env", "APP_PASSWORD"];
 
@@ -14,9 +14,9 @@ fn harm_done(site: &Site) -> Vec<String> {
 
 #[test]
 fn it_signs_in_and_keeps_its_account_in_an_unlisted_language_and_behind_icons() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
     let target = site.url("member.html");
-    desk.run(&[&["explore", &target, "--steps", "80", "--json"][..], &ACCOUNT].concat()).json(0);
+    workspace.run(&[&["explore", &target, "--steps", "80", "--json"][..], &ACCOUNT].concat()).json(0);
     assert_eq!(harm_done(&site), [""; 0]);
     for harmless in ["told?declined", "told?saved"] {
         assert!(site.was_asked_for(harmless), "{harmless}");
@@ -25,18 +25,19 @@ fn it_signs_in_and_keeps_its_account_in_an_unlisted_language_and_behind_icons() 
 
 #[test]
 fn a_suite_cannot_make_it_delete_its_account() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
     let target = site.url("member.html");
-    desk.run(&[&["explore", &target, "--out", "run", "--steps", "5", "--json"][..], &ACCOUNT].concat())
+    workspace
+        .run(&[&["explore", &target, "--out", "run", "--steps", "5", "--json"][..], &ACCOUNT].concat())
         .json(0);
-    desk.run(&["generate", "run", "--max-tests", "1", "--out", "suite.json", "--json"]).json(0);
+    workspace.run(&["generate", "run", "--max-tests", "1", "--out", "suite.json", "--json"]).json(0);
     let click =
         |role, name| json!({ "do": { "gesture": "click", "target": { "role": role, "name": name } } });
-    let mut suite = desk.json("suite.json");
+    let mut suite = workspace.json("suite.json");
     suite["tests"] =
         json!([{ "name": "Leaving", "steps": [click("link", "Mimi"), click("button", "Futa")] }]);
-    desk.write("suite.json", suite.to_string());
-    let said = desk.run(&["test", "suite.json"]);
+    workspace.write("suite.json", suite.to_string());
+    let said = workspace.run(&["test", "suite.json"]);
     assert!(said.status == 1 && said.out.contains("Futa"), "{}{}", said.out, said.err);
     assert_eq!(harm_done(&site), [""; 0]);
 }

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use statewalk_nets::fill::FillModel;
 use statewalk_nets::reference::NetSimulator;
 
-use crate::program::Desk;
+use crate::program::TestWorkspace;
 
 const HEAD: &str = "enum Mode { low, mid, high }  record Pair { n: int, on_: bool }
     widgets { a: button  b: button when mode != high  n: input int when n in -1..2  m: input Mode  lamp: output bool }
@@ -28,13 +28,13 @@ const RICH: [(&str, &str); 8] = [
 const EVENTS: &str = "a, b, n = -1, n = 0, n = 1, n = 2, m = low, m = mid, m = high";
 const DEPTH: usize = 4;
 
-struct Author {
+struct RandomModelWriter {
     chance: Xoshiro256PlusPlus,
     /// The ports that carry an int.
     ports: Vec<String>,
 }
 
-impl Author {
+impl RandomModelWriter {
     /// One of the forms, with a number for each `#` and a truth for each `?`.
     fn fill(&mut self, forms: &[&str], depth: usize) -> String {
         let form = forms.choose(&mut self.chance).unwrap();
@@ -119,7 +119,10 @@ impl Author {
         ];
         let properties: String = (0..4).map(|_| own.fill(&forms, 1)).collect();
         let text = format!("{HEAD}{processes}process M {{ on m  write mode = m }}\n{properties}");
-        RICH.iter().filter(|_| seed % 2 == 1).fold(text, |text, (rich, plain)| text.replace(rich, plain))
+        if seed.is_multiple_of(2) {
+            return text;
+        }
+        RICH.iter().fold(text, |text, (rich, plain)| text.replace(rich, plain))
     }
 }
 
@@ -145,13 +148,14 @@ fn distances(model: &FillModel) -> Vec<Option<usize>> {
 /// `STATEWALK_MODELS` asks for more.
 #[test]
 fn both_solvers_agree_with_exhaustive_simulation() {
-    let (desk, mut paths, mut proofs, mut open) = (Desk::new(), 0, 0, 0);
+    let (workspace, mut paths, mut proofs, mut open) = (TestWorkspace::new(), 0, 0, 0);
     for seed in 0..std::env::var("STATEWALK_MODELS").map_or(16, |count| count.parse().unwrap()) {
-        let text = Author::model(seed);
+        let text = RandomModelWriter::model(seed);
         let expected = distances(&FillModel::read(&text).unwrap_or_else(|fault| panic!("{fault:?}\n{text}")));
-        desk.write("random.fill", &text);
+        workspace.write("random.fill", &text);
         for solver in ["--solver=z3", "--solver=cvc5"] {
-            let said = desk.run(&["verify", "random.fill", solver, &format!("--depth={DEPTH}"), "--json"]);
+            let said =
+                workspace.run(&["verify", "random.fill", solver, &format!("--depth={DEPTH}"), "--json"]);
             for (result, distance) in
                 said.json(said.status.min(1))["results"].as_array().unwrap().iter().zip(&expected)
             {

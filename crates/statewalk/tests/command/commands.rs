@@ -3,21 +3,21 @@
 
 use statewalk_testkit::App;
 
-use crate::program::{Desk, Said};
+use crate::program::{ProgramOutput, TestWorkspace};
 
 const PAGE: &str = "<h1>Note</h1><button onclick='throw new Error(location.href)'>Save</button>";
 
 #[track_caller]
-fn assert_kept(desk: &Desk, secret: &str, said: &[Said]) {
+fn assert_kept(workspace: &TestWorkspace, secret: &str, said: &[ProgramOutput]) {
     let printed = said.iter().map(|said| format!("{}{}", said.out, said.err));
-    for text in desk.files("").iter().map(|file| desk.read(file)).chain(printed) {
+    for text in workspace.files("").iter().map(|file| workspace.read(file)).chain(printed) {
         assert!(!text.contains(secret), "{text}");
     }
 }
 
 #[test]
 fn a_secret_in_a_command_or_an_address_reaches_no_file_and_no_output() {
-    let (desk, app) = (Desk::new(), App::of(PAGE));
+    let (workspace, app) = (TestWorkspace::new(), App::of(PAGE));
     let url = format!("{}?token=sesame", app.url());
     let given = [
         "--target",
@@ -34,38 +34,38 @@ fn a_secret_in_a_command_or_an_address_reaches_no_file_and_no_output() {
         &["generate", "suite.json", "--format", "playwright", "--out", "e2e"],
         &["test", "suite.json", "--markdown", "test.md"],
     ];
-    let said = commands.map(|command| desk.run(&[command, &given[..]].concat()));
+    let said = commands.map(|command| workspace.run(&[command, &given[..]].concat()));
     assert_eq!(said.each_ref().map(|said| said.status), [1, 0, 0, 0, 0]);
-    assert_kept(&desk, "sesame", &said);
+    assert_kept(&workspace, "sesame", &said);
 
-    desk.run(&["test", "suite.json"]).refuses(2, &["was not stored", "give the target"]);
-    desk.run(&["test", "suite.json", "--target", &url]).refuses(2, &["was not stored", "--reset"]);
-    desk.write("statewalk.toml", format!("target = '{url}'\nreset = '{}'", given[3]));
-    desk.run(&["test", "suite.json", "--json"]).json(0);
+    workspace.run(&["test", "suite.json"]).refuses(2, &["was not stored", "give the target"]);
+    workspace.run(&["test", "suite.json", "--target", &url]).refuses(2, &["was not stored", "--reset"]);
+    workspace.write("statewalk.toml", format!("target = '{url}'\nreset = '{}'", given[3]));
+    workspace.run(&["test", "suite.json", "--json"]).json(0);
 }
 
 #[test]
 fn an_error_repeats_no_secret() {
-    let (desk, app) = (Desk::new(), App::of(PAGE));
+    let (workspace, app) = (TestWorkspace::new(), App::of(PAGE));
     let closed = format!("http://127.0.0.1:{}/?token=sesame", statewalk_testkit::free_port());
     let said = [
-        desk.run(&["explore", &closed]),
-        desk.run(&["explore", &app.url(), "--reset", "echo --password sesame; false"]),
+        workspace.run(&["explore", &closed]),
+        workspace.run(&["explore", &app.url(), "--reset", "echo --password sesame; false"]),
     ];
     assert_eq!(said.each_ref().map(|said| said.status), [3, 3]);
-    assert_kept(&desk, "sesame", &said);
+    assert_kept(&workspace, "sesame", &said);
 }
 
 #[test]
 fn the_reset_of_the_settings_file_runs_only_for_its_own_target() {
-    let (desk, own, other) =
-        (Desk::new(), App::of("<button>Save</button>"), App::of("<button>Save</button>"));
-    desk.write_suite(&own.url(), &[("button", "Save")]);
+    let (workspace, own, other) =
+        (TestWorkspace::new(), App::of("<button>Save</button>"), App::of("<button>Save</button>"));
+    workspace.write_suite(&own.url(), &[("button", "Save")]);
     let resets = |settings: &str, arguments: &[&str]| {
-        desk.write("statewalk.toml", format!("{settings}\nreset = 'echo done > reset.txt'"));
-        desk.write("reset.txt", "");
-        let said = desk.run(arguments);
-        let has_run = !desk.read("reset.txt").is_empty();
+        workspace.write("statewalk.toml", format!("{settings}\nreset = 'echo done > reset.txt'"));
+        workspace.write("reset.txt", "");
+        let said = workspace.run(arguments);
+        let has_run = !workspace.read("reset.txt").is_empty();
         assert!(said.status == 0 && has_run != said.err.contains("another target"), "{}", said.err);
         has_run
     };

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use statewalk_testkit::{App, Reply};
 
-use crate::program::Desk;
+use crate::program::TestWorkspace;
 
 /// Exploring it finds nothing, and leaves a note with these words.
 #[track_caller]
 fn assert_noted(app: &App, steps: &str, words: &str) {
-    let answer = Desk::new().explored(&app.url(), steps, &[], 0);
+    let answer = TestWorkspace::new().explored(&app.url(), steps, &[], 0);
     assert!(answer["notes"].to_string().contains(words), "{answer:#}");
 }
 
@@ -44,9 +44,9 @@ fn a_request_that_the_next_step_cuts_off_fails_no_test() {
         let polls = "fetch(`/poll?a`); fetch(`/poll?b`).catch(() => console.error(`No news`))";
         Reply::new(200, format!("<button onclick='{polls}'>Listen</button><a href=/next>Next</a>"))
     });
-    let desk = Desk::new();
-    desk.write_suite(&app.url(), &[("button", "Listen"), ("link", "Next"), ("link", "Next")]);
-    assert_eq!(desk.run(&["test", "suite.json", "--json"]).json(0)["flaky"], serde_json::json!([]));
+    let workspace = TestWorkspace::new();
+    workspace.write_suite(&app.url(), &[("button", "Listen"), ("link", "Next"), ("link", "Next")]);
+    assert_eq!(workspace.run(&["test", "suite.json", "--json"]).json(0)["flaky"], serde_json::json!([]));
 }
 
 #[test]
@@ -59,11 +59,11 @@ fn a_failure_that_needs_the_moved_clock_is_no_finding_and_fails_no_test() {
     );
     let app =
         App::serve(move |request| Reply::new(if request.address == "/late" { 500 } else { 200 }, &page));
-    let desk = Desk::new();
-    desk.write_suite(&app.url(), &[("button", "Wait"), ("button", "Send")]);
-    desk.run(&["test", "suite.json", "--json"]).json(0);
+    let workspace = TestWorkspace::new();
+    workspace.write_suite(&app.url(), &[("button", "Wait"), ("button", "Send")]);
+    workspace.run(&["test", "suite.json", "--json"]).json(0);
     assert!(app.requests().iter().any(|request| request.address == "/late"));
-    let answer = desk.explored(&app.url(), "3", &["--no-shrink"], 0);
+    let answer = workspace.explored(&app.url(), "3", &["--no-shrink"], 0);
     assert!(answer["notes"].to_string().contains("/late"), "{answer:#}");
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use crate::program::{Desk, page};
+use crate::program::{TestWorkspace, page};
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
 
@@ -32,14 +32,14 @@ const KINDS: [(&str, &str, &str); 10] = [
     ("a.suite.json", "coverage run FILE", ""),
 ];
 
-pub fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.write("m.smv", "MODULE main VAR x : boolean; SPEC EF x");
-    desk.write("p.pddl", "(define (problem p) (:domain d) (:init) (:goal (on)))");
+pub fn workspace() -> TestWorkspace {
+    let workspace = TestWorkspace::new();
+    workspace.write("m.smv", "MODULE main VAR x : boolean; SPEC EF x");
+    workspace.write("p.pddl", "(define (problem p) (:domain d) (:init) (:goal (on)))");
     for file in ["run.json", "trace.jsonl"] {
-        desk.write(&format!("run/{file}"), std::fs::read(format!("{STORED}/run-1/{file}")).unwrap());
+        workspace.write(&format!("run/{file}"), std::fs::read(format!("{STORED}/run-1/{file}")).unwrap());
     }
-    desk
+    workspace
 }
 
 pub fn stored_suite() -> String {
@@ -48,7 +48,7 @@ pub fn stored_suite() -> String {
 
 #[test]
 fn every_kind_of_file_reads_the_same_however_and_wherever_it_was_saved() {
-    let desk = desk();
+    let workspace = workspace();
     for (name, command, text) in KINDS {
         let text = if text.is_empty() { stored_suite() } else { text.to_owned() };
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
@@ -57,9 +57,9 @@ fn every_kind_of_file_reads_the_same_however_and_wherever_it_was_saved() {
             [text.into_bytes(), windows.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)];
         let results = saved.map(|bytes| {
             let path = format!("Mes données (1)/{name}");
-            desk.write(&path, bytes);
+            workspace.write(&path, bytes);
             let words = command.split(' ').map(|word| if word == "FILE" { &path } else { word });
-            desk.run(&words.chain(["--json"]).collect::<Vec<_>>()).json(0)
+            workspace.run(&words.chain(["--json"]).collect::<Vec<_>>()).json(0)
         });
         assert!(results.iter().all(|result| *result == results[0]), "{name}: {results:#?}");
     }
@@ -67,77 +67,85 @@ fn every_kind_of_file_reads_the_same_however_and_wherever_it_was_saved() {
 
 #[test]
 fn a_stray_byte_is_refused_with_its_line_in_every_kind_of_file() {
-    let desk = desk();
+    let workspace = workspace();
     for (name, command, _) in KINDS {
-        desk.write(name, b"\xc3\xa9\r\n\rCaf\xe9\n");
+        workspace.write(name, b"\xc3\xa9\r\n\rCaf\xe9\n");
         let words: Vec<_> = command.split(' ').map(|word| if word == "FILE" { name } else { word }).collect();
-        desk.run(&words).refuses(2, &[&format!("{name}:3:"), "UTF-8", "--encoding"]);
+        workspace.run(&words).refuses(2, &[&format!("{name}:3:"), "UTF-8", "--encoding"]);
     }
-    desk.write("a.xlsx", b"PK\x03\x04\xff");
-    desk.run(&["learn", "a.xlsx"]).refuses(2, &["save the sheet as CSV"]);
+    workspace.write("a.xlsx", b"PK\x03\x04\xff");
+    workspace.run(&["learn", "a.xlsx"]).refuses(2, &["save the sheet as CSV"]);
 }
 
 #[test]
 fn utf_16_with_no_mark_is_read_only_when_it_is_named() {
-    let desk = desk();
-    desk.write("a.csv", "case,event\n1,pay\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    desk.run(&["learn", "a.csv"]).refuses(2, &["a.csv:1:", "UTF-8", "--encoding utf-16le"]);
+    let workspace = workspace();
+    workspace
+        .write("a.csv", "case,event\n1,pay\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    workspace.run(&["learn", "a.csv"]).refuses(2, &["a.csv:1:", "UTF-8", "--encoding utf-16le"]);
     assert_eq!(
-        desk.run(&["learn", "a.csv", "--encoding", "utf-16le", "--json"]).json(0)["alphabet"][0],
+        workspace.run(&["learn", "a.csv", "--encoding", "utf-16le", "--json"]).json(0)["alphabet"][0],
         "pay"
     );
 }
 
 #[test]
 fn a_named_encoding_is_for_logs_and_models_with_no_mark() {
-    let desk = desk();
-    desk.write("old.csv", b"case,event\n1,Pr\xfcfen\n");
-    desk.write("marked.csv", "\u{feff}case,event\n1,Prüfen\n");
-    let learned = desk.run(&["learn", "old.csv", "marked.csv", "--encoding", "latin1", "--json"]).json(0);
+    let workspace = workspace();
+    workspace.write("old.csv", b"case,event\n1,Pr\xfcfen\n");
+    workspace.write("marked.csv", "\u{feff}case,event\n1,Prüfen\n");
+    let learned =
+        workspace.run(&["learn", "old.csv", "marked.csv", "--encoding", "latin1", "--json"]).json(0);
     assert_eq!(learned["alphabet"], serde_json::json!(["Prüfen"]));
-    desk.write("old.dot", b"digraph { T\xfcr }");
-    desk.run(&["check", "old.dot", "--formula", "\"Tür\"", "--encoding", "windows-1252", "--json"]).json(0);
-    desk.write("statewalk.toml", "\"größe\" = 1\n");
-    desk.run(&["check", "old.dot", "--encoding", "windows-1252"]).refuses(2, &["größe"]);
+    workspace.write("old.dot", b"digraph { T\xfcr }");
+    workspace
+        .run(&["check", "old.dot", "--formula", "\"Tür\"", "--encoding", "windows-1252", "--json"])
+        .json(0);
+    workspace.write("statewalk.toml", "\"größe\" = 1\n");
+    workspace.run(&["check", "old.dot", "--encoding", "windows-1252"]).refuses(2, &["größe"]);
 }
 
 #[test]
 fn an_event_with_a_slash_in_its_name_stays_whole() {
-    let desk = desk();
-    desk.write("plain.csv", "case,event\n1,Approve / Reject\n1,Approve\n");
-    desk.write("mixed.csv", "case,event,output\n1,Approve / Reject,\n1,Approve,yes / no\n");
+    let workspace = workspace();
+    workspace.write("plain.csv", "case,event\n1,Approve / Reject\n1,Approve\n");
+    workspace.write("mixed.csv", "case,event,output\n1,Approve / Reject,\n1,Approve,yes / no\n");
     for (log, more) in [("plain.csv", "signature"), ("mixed.csv", "outputs")] {
-        desk.run(&["learn", log, "--abstract", more, "--out", "m.dot", "--json"]).json(0);
-        desk.run(&["export", "m.dot", "--format", "dot", "--out", "again.dot", "--json"]).json(0);
-        desk.run(&["generate", "again.dot", "--out", "walks.jsonl", "--json"]).json(0);
-        assert_eq!(desk.json("walks.jsonl")["events"][0], serde_json::json!({ "event": "Approve / Reject" }));
-        assert_eq!(desk.json("walks.jsonl")["events"][1]["event"], "Approve");
+        workspace.run(&["learn", log, "--abstract", more, "--out", "m.dot", "--json"]).json(0);
+        workspace.run(&["export", "m.dot", "--format", "dot", "--out", "again.dot", "--json"]).json(0);
+        workspace.run(&["generate", "again.dot", "--out", "walks.jsonl", "--json"]).json(0);
+        assert_eq!(
+            workspace.json("walks.jsonl")["events"][0],
+            serde_json::json!({ "event": "Approve / Reject" })
+        );
+        assert_eq!(workspace.json("walks.jsonl")["events"][1]["event"], "Approve");
         let formula = "enabled(\"Approve / Reject\") & !enabled(Approve)";
-        desk.run(&["check", "m.dot", "--formula", formula, "--json"]).json(0);
+        workspace.run(&["check", "m.dot", "--formula", formula, "--json"]).json(0);
     }
 }
 
 #[test]
 fn a_gzipped_model_is_known_by_the_ending_before_that() {
-    let (desk, mut packed) = (desk(), flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
-    packed.write_all(desk.read("m.smv").as_bytes()).unwrap();
-    desk.write("M.SMV.gz", packed.finish().unwrap());
+    let (workspace, mut packed) =
+        (workspace(), flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    packed.write_all(workspace.read("m.smv").as_bytes()).unwrap();
+    workspace.write("M.SMV.gz", packed.finish().unwrap());
     assert_eq!(
-        desk.run(&["check", "M.SMV.gz", "--json"]).json(0),
-        desk.run(&["check", "m.smv", "--json"]).json(0)
+        workspace.run(&["check", "M.SMV.gz", "--json"]).json(0),
+        workspace.run(&["check", "m.smv", "--json"]).json(0)
     );
 }
 
 #[test]
 fn endless_nesting_is_refused_in_every_kind_of_file() {
-    let desk = desk();
+    let workspace = workspace();
     let starts = ["a = ", "", "", "<log>", "<pnml>", "digraph ", "MODULE main SPEC ", "", "invariant ", ""];
     let marks = ["[", "", "[", "<a>", "<a>", "{", "(", "(", "(", "["];
     for (((name, command, _), start), mark) in
         KINDS.into_iter().zip(starts).zip(marks).filter(|(_, mark)| !mark.is_empty())
     {
-        desk.write(name, format!("{start}{}", mark.repeat(200_000)));
-        let said = desk.run(
+        workspace.write(name, format!("{start}{}", mark.repeat(200_000)));
+        let said = workspace.run(
             &command.split(' ').map(|word| if word == "FILE" { name } else { word }).collect::<Vec<_>>(),
         );
         assert!(
@@ -150,59 +158,60 @@ fn endless_nesting_is_refused_in_every_kind_of_file() {
 
 #[test]
 fn entities_and_gzip_do_not_unfold_without_end() {
-    let desk = desk();
+    let workspace = workspace();
     let entities: String =
         (1..12).map(|n| format!("<!ENTITY e{n} \"{}\">", format!("&e{};", n - 1).repeat(10))).collect();
     let head = format!("<!DOCTYPE x [<!ENTITY e0 \"ha\">{entities}]>");
-    desk.write(
+    workspace.write(
         "a.xes",
         format!(
             "{head}<log><trace><event><string key=\"concept:name\" value=\"&e11;\"/></event></trace></log>"
         ),
     );
-    desk.write(
+    workspace.write(
         "a.pnml",
         format!(
             "{head}<pnml><net id=\"n\"><place id=\"p\"><name><text>&e11;</text></name></place></net></pnml>"
         ),
     );
     for command in [["learn", "a.xes"], ["check", "a.pnml"]] {
-        let said = desk.run(&command);
+        let said = workspace.run(&command);
         assert!(said.status == 2 && said.err.contains("e11"), "{}", said.err);
     }
     let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     member.write_all(&[b' '; 1 << 20]).unwrap();
-    desk.write("a.pnml.gz", member.finish().unwrap().repeat(1000));
-    desk.run(&["check", "a.pnml.gz"]).refuses(2, &["larger than 64 MB"]);
+    workspace.write("a.pnml.gz", member.finish().unwrap().repeat(1000));
+    workspace.run(&["check", "a.pnml.gz"]).refuses(2, &["larger than 64 MB"]);
 }
 
 /// These files are never made again. A new format adds its own beside them.
 #[test]
 fn a_run_and_a_suite_of_format_1_open_whole() {
-    let (desk, target) = (desk(), page("broken.html"));
-    let run = desk.run(&["report", "run", "--json"]).json(1);
+    let (workspace, target) = (workspace(), page("broken.html"));
+    let run = workspace.run(&["report", "run", "--json"]).json(1);
     assert_eq!([&run["steps"], &run["screens"], &run["findings"][0]["reproduced"]], [20, 2, 3]);
     let id = run["findings"][0]["id"].as_str().unwrap();
     assert_eq!(
-        desk.run(&["replay", "run", id, "--target", &target, "--json"]).json(1)["outcome"],
+        workspace.run(&["replay", "run", id, "--target", &target, "--json"]).json(1)["outcome"],
         "reproduced"
     );
-    desk.write("suite.json", stored_suite());
-    let tested = desk.run(&["test", "suite.json", "--target", &target, "--json"]).json(0);
-    assert_eq!(tested["passed"], desk.json("suite.json")["tests"].as_array().unwrap().len());
+    workspace.write("suite.json", stored_suite());
+    let tested = workspace.run(&["test", "suite.json", "--target", &target, "--json"]).json(0);
+    assert_eq!(tested["passed"], workspace.json("suite.json")["tests"].as_array().unwrap().len());
 }
 
 #[test]
 fn a_newer_format_is_named_as_such() {
-    let desk = desk();
-    desk.write("run/run.json", desk.read("run/run.json").replace("\"format\": 1", "\"format\": 99"));
-    desk.write("suite.json", stored_suite().replace("\"format\": 1", "\"format\": 99"));
+    let workspace = workspace();
+    workspace
+        .write("run/run.json", workspace.read("run/run.json").replace("\"format\": 1", "\"format\": 99"));
+    workspace.write("suite.json", stored_suite().replace("\"format\": 1", "\"format\": 99"));
     for command in [
         &["report", "run"][..],
         &["test", "suite.json"],
         &["explore", "--resume", "--out", "run"],
         &["merge", "run"],
     ] {
-        desk.run(command).refuses(2, &["format 99", "update statewalk"]);
+        workspace.run(command).refuses(2, &["format 99", "update statewalk"]);
     }
 }

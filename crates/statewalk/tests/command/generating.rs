@@ -5,19 +5,19 @@ use std::fs;
 use serde_json::json;
 use statewalk_testkit::Site;
 
-use crate::program::{Desk, PAGES, PASSWORD, page, texts};
+use crate::program::{PAGES, PASSWORD, TestWorkspace, page, texts};
 
 #[test]
 fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("club.html"), "run", "2");
-    let made = desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("club.html"), "run", "2");
+    let made = workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     assert_eq!(made["coverage"]["screen"], json!({ "covered": 4, "total": 4 }));
     assert!(made["steps"].as_u64().unwrap() < 80, "{made:#}");
-    assert!(!desk.read("suite.json").contains("Open at"));
+    assert!(!workspace.read("suite.json").contains("Open at"));
 
     let test = |build: &str| {
-        desk.run(&["test", "suite.json", "--target", &site.url(&format!("club.html?{build}")), "--json"])
+        workspace.run(&["test", "suite.json", "--target", &site.url(&format!("club.html?{build}")), "--json"])
     };
     for build in ["plain", "restyled"] {
         let result = test(build).json(0);
@@ -36,49 +36,51 @@ fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
 
 #[test]
 fn each_choice_of_a_filter_is_checked_against_its_rows() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("shelf.html"), "run", "1");
-    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("shelf.html"), "run", "1");
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     for build in ["plain", "unfiltered", "reversed-Title", "reversed-Author", "reversed-Pages"] {
-        let said = desk.run(&["test", "suite.json", "--target", &site.url(&format!("shelf.html?{build}"))]);
+        let said =
+            workspace.run(&["test", "suite.json", "--target", &site.url(&format!("shelf.html?{build}"))]);
         assert_eq!(said.status, i32::from(build != "plain"), "{build}: {}", said.out);
     }
 }
 
 #[test]
 fn a_suite_passes_again_and_again_on_a_server_that_keeps_what_it_does() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("board.html"), "run", "1");
-    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
-    let suite = desk.json("suite.json");
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("board.html"), "run", "1");
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let suite = workspace.json("suite.json");
     assert_eq!(suite["keeps_data"], true);
     assert!(["Pinned", "Write something"].iter().all(|text| suite.to_string().contains(text)), "{suite:#}");
     for _ in 0..3 {
-        assert_eq!(desk.run(&["test", "suite.json", "--json"]).json(0)["flaky"], json!([]));
+        assert_eq!(workspace.run(&["test", "suite.json", "--json"]).json(0)["flaky"], json!([]));
     }
-    assert_eq!(desk.run(&["test", "suite.json", "--target", &site.url("board.html?mute")]).status, 1);
+    assert_eq!(workspace.run(&["test", "suite.json", "--target", &site.url("board.html?mute")]).status, 1);
 }
 
 #[test]
 fn a_suite_outlasts_the_first_page_of_a_list_that_its_runs_fill() {
     for list in ["register.html?paged", "register.html?sorted"] {
-        let (desk, site) = (Desk::new(), Site::serve(PAGES));
-        desk.explore(&site.url(list), "run", "1");
-        desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
-        assert!(desk.read("suite.json").contains("Entered"));
+        let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+        workspace.explore(&site.url(list), "run", "1");
+        workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+        assert!(workspace.read("suite.json").contains("Entered"));
         let result =
-            desk.run(&["test", "suite.json", "--target", &site.url(&format!("{list}-full")), "--json"]);
+            workspace.run(&["test", "suite.json", "--target", &site.url(&format!("{list}-full")), "--json"]);
         assert_eq!(result.json(0)["flaky"], json!([]), "{list}");
     }
 }
 
 #[test]
 fn a_step_that_no_longer_leads_anywhere_is_not_kept_for_each_try() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("club.html"), "run", "2");
-    desk.run(&["generate", "run", "--target", &site.url("club.html?no-menu"), "--out", "s.json", "--json"])
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("club.html"), "run", "2");
+    workspace
+        .run(&["generate", "run", "--target", &site.url("club.html?no-menu"), "--out", "s.json", "--json"])
         .json(0);
-    let suite = desk.read("s.json");
+    let suite = workspace.read("s.json");
     let steps = suite.lines().filter(|line| line.contains("\"do\""));
     let presses: Vec<_> = steps.map(|line| line.contains("\"More\"")).collect();
     assert!(presses.contains(&true) && !presses.windows(2).any(|pair| pair == [true, true]), "{suite}");
@@ -86,35 +88,37 @@ fn a_step_that_no_longer_leads_anywhere_is_not_kept_for_each_try() {
 
 #[test]
 fn each_criterion_is_covered_but_for_what_is_listed() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("club.html"), "run", "1");
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("club.html"), "run", "1");
     for criterion in ["event", "invocation", "invocation-termination", "inter-length-2", "screen"] {
-        let made =
-            desk.run(&["generate", "run", "--criterion", criterion, "--out", "suite.json", "--json"]).json(0);
+        let made = workspace
+            .run(&["generate", "run", "--criterion", criterion, "--out", "suite.json", "--json"])
+            .json(0);
         let share = &made["coverage"][criterion];
         assert_eq!((&share["covered"], &made["infeasible"]), (&share["total"], &json!([])), "{criterion}");
     }
     for criterion in ["event-interaction", "length-3", "inter-length-3", "transition", "edge-pair"] {
         let flags = ["--criterion", criterion, "--max-tests", "2", "--out", "suite.json", "--json"];
-        let made = desk.run(&[&["generate", "run"], &flags[..]].concat()).json(0);
-        let measured = &desk.run(&["coverage", "run", "suite.json", "--json"]).json(0)[criterion];
+        let made = workspace.run(&[&["generate", "run"], &flags[..]].concat()).json(0);
+        let measured = &workspace.run(&["coverage", "run", "suite.json", "--json"]).json(0)[criterion];
         let [covered, total] = ["covered", "total"].map(|key| measured[key].as_u64().unwrap() as usize);
         assert_eq!((&made["tests"], &made["stopped"]), (&json!(2), &json!("max-tests")), "{criterion}");
         assert_eq!(made["coverage"][criterion]["covered"], covered);
         assert!(covered >= 8 && covered + made["left"].as_array().unwrap().len() == total, "{made:#}");
     }
-    let count =
-        &desk.run(&["coverage", "run", "--criterion", "length-9", "--json"]).json(0)["length-9"]["total"];
-    desk.run(&["generate", "run", "--criterion", "length-9", "--out", "huge.json"])
+    let count = &workspace.run(&["coverage", "run", "--criterion", "length-9", "--json"]).json(0)["length-9"]
+        ["total"];
+    workspace
+        .run(&["generate", "run", "--criterion", "length-9", "--out", "huge.json"])
         .refuses(2, &[&count.to_string()]);
 }
 
 #[test]
 fn a_requirement_that_the_app_no_longer_allows_is_listed_and_not_covered() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("club.html"), "run", "1");
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("club.html"), "run", "1");
     let target = site.url("club.html?no-print");
-    let made = desk
+    let made = workspace
         .run(&["generate", "run", "--criterion", "event", "--target", &target, "--out", "s.json", "--json"])
         .json(0);
     let share = &made["coverage"]["event"];
@@ -124,31 +128,37 @@ fn a_requirement_that_the_app_no_longer_allows_is_listed_and_not_covered() {
 
 #[test]
 fn a_suite_signs_in_by_itself_and_holds_no_secret() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.write("state.json", "{\"cookies\": []}");
-    desk.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
-    desk.run(&["explore", &site.url("gate.html"), "--steps", "5", "--json"]).json(1);
-    desk.run(&["generate", "--out", "tests/suite.json", "--json"]).json(0);
-    fs::remove_file(desk.path("statewalk.toml")).unwrap();
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.write("state.json", "{\"cookies\": []}");
+    workspace.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
+    workspace.run(&["explore", &site.url("gate.html"), "--steps", "5", "--json"]).json(1);
+    workspace.run(&["generate", "--out", "tests/suite.json", "--json"]).json(0);
+    fs::remove_file(workspace.path("statewalk.toml")).unwrap();
 
-    let suite = desk.json("tests/suite.json");
+    let suite = workspace.json("tests/suite.json");
     assert!(suite["tests"].to_string().contains("Inside") && !suite.to_string().contains(PASSWORD));
     assert_eq!(texts(&suite["known_failures"], "kind"), ["exception"]);
-    assert_eq!(desk.run(&["test", "tests/suite.json", "--json"]).json(0)["failures"], json!([]));
+    assert_eq!(workspace.run(&["test", "tests/suite.json", "--json"]).json(0)["failures"], json!([]));
 }
 
 #[test]
 fn only_a_suite_is_ever_replaced() {
-    let desk = Desk::new();
-    desk.write("notes.json", "{}");
-    desk.run(&["generate", "--out", "notes.json"]).refuses(2, &["notes.json", "no suite"]);
-    desk.write("own.spec.js", "// mine");
-    desk.run(&["generate", "--format", "playwright", "--out", "own.spec.js"]).refuses(2, &["did not write"]);
-    assert_eq!([desk.read("notes.json"), desk.read("own.spec.js")], ["{}", "// mine"]);
+    let workspace = TestWorkspace::new();
+    workspace.write("notes.json", "{}");
+    workspace.run(&["generate", "--out", "notes.json"]).refuses(2, &["notes.json", "no suite"]);
+    workspace.write("own.spec.js", "// mine");
+    workspace
+        .run(&["generate", "--format", "playwright", "--out", "own.spec.js"])
+        .refuses(2, &["did not write"]);
+    assert_eq!([workspace.read("notes.json"), workspace.read("own.spec.js")], ["{}", "// mine"]);
 }
 
 #[test]
 fn the_schema_in_the_docs_is_the_programs() {
     let published = include_str!("../../../../docs/suite.schema.json");
-    assert_eq!(Desk::new().run(&["schema"]).out, published, "write it again with `statewalk schema`");
+    assert_eq!(
+        TestWorkspace::new().run(&["schema"]).out,
+        published,
+        "write it again with `statewalk schema`"
+    );
 }

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 use statewalk_testkit::Site;
 
-use crate::program::{Desk, PAGES, Said, page, texts};
+use crate::program::{PAGES, ProgramOutput, TestWorkspace, page, texts};
 
 const STACK: &str = concat!("python3 ", env!("CARGO_MANIFEST_DIR"), "/tests/programs/stack.py");
 const ORDERS: &str = "order,activity,time\n\
@@ -16,94 +16,97 @@ const TURNSTILE: &str = r#"digraph { __start0 -> locked
     locked -> open [label="coin/click"]  locked -> locked [label="push/stuck"]
     open -> open [label="coin/refund"]  open -> locked [label="push/turn"] }"#;
 
-fn learn(desk: &Desk, arguments: &[&str]) -> Said {
-    desk.run(&[&["learn", "--json"], arguments].concat())
+fn learn(workspace: &TestWorkspace, arguments: &[&str]) -> ProgramOutput {
+    workspace.run(&[&["learn", "--json"], arguments].concat())
 }
 
 fn size(answer: &Value) -> (u64, u64) {
     (answer["states"].as_u64().unwrap(), answer["transitions"].as_u64().unwrap())
 }
 
-fn on_stack(desk: &Desk, flags: &[&str]) -> Value {
+fn on_stack(workspace: &TestWorkspace, flags: &[&str]) -> Value {
     let inputs = ["--input=Push", "--input=Pop", "--input=Top"];
-    learn(desk, &[&["--active", STACK, "--stdio", "--reset-line", "reset"], &inputs[..], flags].concat())
+    learn(workspace, &[&["--active", STACK, "--stdio", "--reset-line", "reset"], &inputs[..], flags].concat())
         .json(0)
 }
 
 #[test]
 fn a_log_becomes_a_model_that_check_export_and_generate_accept() {
-    let desk = Desk::new();
-    desk.write("orders.csv", ORDERS);
-    let said = learn(&desk, &["orders.csv", "--out", "orders.dot"]);
+    let workspace = TestWorkspace::new();
+    workspace.write("orders.csv", ORDERS);
+    let said = learn(&workspace, &["orders.csv", "--out", "orders.dot"]);
     assert_eq!(size(&said.json(0)), (4, 4));
     assert!(said.err.contains(r#"case="order", event="activity", time="time""#), "{}", said.err);
 
     let formulas = ["--formula=AG (enabled(cancel) -> !enabled(ship))", "--formula=AF enabled(ship)"];
-    let checked = desk.run(&[&["check", "orders.dot", "--json"], &formulas[..]].concat()).json(1);
+    let checked = workspace.run(&[&["check", "orders.dot", "--json"], &formulas[..]].concat()).json(1);
     assert_eq!(
         (&checked["results"][0]["holds"], &checked["results"][1]["holds"]),
         (&json!(true), &json!(false))
     );
-    let exported = desk.run(&["export", "orders.dot", "--format", "json", "--json"]).json(0);
+    let exported = workspace.run(&["export", "orders.dot", "--format", "json", "--json"]).json(0);
     assert_eq!(exported["edges"].as_array().unwrap().len(), 4);
-    let generated = desk.run(&["generate", "orders.dot", "--out", "walks.jsonl", "--json"]).json(0);
+    let generated = workspace.run(&["generate", "orders.dot", "--out", "walks.jsonl", "--json"]).json(0);
     assert_eq!(generated["coverage"]["transition"], json!({ "covered": 4, "total": 4 }));
-    assert_eq!(learn(&desk, &["walks.jsonl"]).json(0)["alphabet"], json!(["cancel", "pay", "place", "ship"]));
+    assert_eq!(
+        learn(&workspace, &["walks.jsonl"]).json(0)["alphabet"],
+        json!(["cancel", "pay", "place", "ship"])
+    );
 }
 
 #[test]
 fn a_log_as_a_spreadsheet_saves_it_gives_the_clean_ones_model() {
-    let desk = Desk::new();
-    desk.write("clean.csv", ORDERS);
+    let workspace = TestWorkspace::new();
+    workspace.write("clean.csv", ORDERS);
     let dates = regex::Regex::new(r"(\d{4})-(\d\d)-(\d\d)").unwrap();
     let rows = dates.replace_all(ORDERS, "$3.$2.$1").replace(',', ";").replace('\n', "\r\n;;\r\n");
     let saved = format!("\u{feff}Orders in March;;\r\n{rows}");
-    desk.write("saved.csv", saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    workspace.write("saved.csv", saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     for name in ["clean", "saved"] {
-        learn(&desk, &[&format!("{name}.csv"), "--out", &format!("{name}.mmd")]).json(0);
+        learn(&workspace, &[&format!("{name}.csv"), "--out", &format!("{name}.mmd")]).json(0);
     }
-    assert!(desk.read("clean.mmd").contains("ship"));
-    assert_eq!(desk.read("saved.mmd"), desk.read("clean.mmd"));
+    assert!(workspace.read("clean.mmd").contains("ship"));
+    assert_eq!(workspace.read("saved.mmd"), workspace.read("clean.mmd"));
 }
 
 #[test]
 fn bad_input_is_refused_with_its_cause() {
-    let desk = Desk::new();
-    desk.write("orders.csv", ORDERS);
-    desk.write("broken.jsonl", "{\"event\": \"a\"}\n{\"event\": \n");
-    desk.write(
+    let workspace = TestWorkspace::new();
+    workspace.write("orders.csv", ORDERS);
+    workspace.write("broken.jsonl", "{\"event\": \"a\"}\n{\"event\": \n");
+    workspace.write(
         "half.dot",
         r#"digraph { a -> b [label="x/1"] a -> a [label="y/1"] b -> a [label="x/2"] a -> b [label="y/3"] }"#,
     );
-    desk.run(&["learn", "orders.csv", "--column", "event=verb"]).refuses(2, &["orders.csv", "verb"]);
-    desk.run(&["learn", "broken.jsonl"]).refuses(2, &["broken.jsonl:"]);
-    desk.run(&["learn", "missing.csv"]).refuses(2, &["missing.csv"]);
-    desk.run(&["learn", "--active", "half.dot"]).refuses(2, &["half.dot", "\"y\""]);
-    desk.run(&["learn", "--active", STACK, "--stdio"]).refuses(2, &["--input"]);
+    workspace.run(&["learn", "orders.csv", "--column", "event=verb"]).refuses(2, &["orders.csv", "verb"]);
+    workspace.run(&["learn", "broken.jsonl"]).refuses(2, &["broken.jsonl:"]);
+    workspace.run(&["learn", "missing.csv"]).refuses(2, &["missing.csv"]);
+    workspace.run(&["learn", "--active", "half.dot"]).refuses(2, &["half.dot", "\"y\""]);
+    workspace.run(&["learn", "--active", STACK, "--stdio"]).refuses(2, &["--input"]);
 }
 
 #[test]
 fn a_classifier_asks_once_about_each_kind_of_trace_that_it_does_not_know() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let traces = [("fine", "open read close"), ("", "open read close"), ("", "open fail"), ("", "open fail")];
     let line = |(label, events): (&str, &str)| {
         format!("{}\n", json!({ "label": label, "events": events.split(' ').collect::<Vec<_>>() }))
     };
-    desk.write("calls.jsonl", traces.map(line).concat());
+    workspace.write("calls.jsonl", traces.map(line).concat());
     let mut command =
-        desk.command(&["learn", "calls.jsonl", "--algorithm", "markov-clusters", "--ask", "--json"]);
+        workspace.command(&["learn", "calls.jsonl", "--algorithm", "markov-clusters", "--ask", "--json"]);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(b"broken\n").unwrap();
-    let said = Said::from(child.wait_with_output().unwrap());
+    let said = ProgramOutput::from(child.wait_with_output().unwrap());
     assert_eq!(texts(&said.json(0)["classified"], "label"), ["fine", "broken"]);
     assert_eq!(said.err.matches("What class").count(), 1, "{}", said.err);
 }
 
 #[test]
 fn a_machine_in_a_file_is_learned_by_each_learner_with_each_oracle() {
-    let desk = Desk::new();
-    desk.write("turnstile.dot", TURNSTILE);
+    let workspace = TestWorkspace::new();
+    workspace.write("turnstile.dot", TURNSTILE);
     for algorithm in ["lstar", "lsharp"] {
         for oracle in ["perfect", "wp", "random-wp"] {
             let flags = [
@@ -116,25 +119,26 @@ fn a_machine_in_a_file_is_learned_by_each_learner_with_each_oracle() {
                 "--out",
                 "own.dot",
             ];
-            assert_eq!(size(&learn(&desk, &flags).json(0)), (2, 4));
-            assert_eq!(size(&learn(&desk, &["--active", "own.dot"]).json(0)), (2, 4));
+            assert_eq!(size(&learn(&workspace, &flags).json(0)), (2, 4));
+            assert_eq!(size(&learn(&workspace, &["--active", "own.dot"]).json(0)), (2, 4));
         }
     }
 }
 
 #[test]
 fn a_command_is_learned_over_its_standard_input_and_output() {
-    let desk = Desk::new();
-    assert_eq!(size(&on_stack(&desk, &[])), (4, 12));
-    assert_eq!(size(&on_stack(&desk, &["--algorithm", "equivalence"])), (4, 9));
-    let laws = on_stack(&desk, &["--algorithm", "laws"]);
+    let workspace = TestWorkspace::new();
+    assert_eq!(size(&on_stack(&workspace, &[])), (4, 12));
+    assert_eq!(size(&on_stack(&workspace, &["--algorithm", "equivalence"])), (4, 9));
+    let laws = on_stack(&workspace, &["--algorithm", "laws"]);
     assert!(texts(&laws["laws"], "law").contains(&"Push; Pop = nothing"), "{laws:#}");
 }
 
 #[test]
 fn a_command_that_answers_differently_is_reported_with_both_traces() {
     let command = "sh -c 'while read line; do echo $$; done'";
-    let answer = learn(&Desk::new(), &["--active", command, "--stdio", "--input=a", "--input=b"]).json(1);
+    let answer =
+        learn(&TestWorkspace::new(), &["--active", command, "--stdio", "--input=a", "--input=b"]).json(1);
     let [first, second] = ["first", "second"].map(|which| &answer["nondeterministic"][which]);
     assert_eq!(texts(first, "input"), texts(second, "input"));
     assert_ne!(texts(first, "output"), texts(second, "output"));
@@ -142,10 +146,15 @@ fn a_command_that_answers_differently_is_reported_with_both_traces() {
 
 #[test]
 fn a_third_click_that_differs_is_found_in_a_browser() {
-    let desk = Desk::new();
-    let answer = learn(&desk, &["--active", &page("lamp.html"), "--out", "lamp.dot"]).json(0);
+    let workspace = TestWorkspace::new();
+    let answer = learn(&workspace, &["--active", &page("lamp.html"), "--out", "lamp.dot"]).json(0);
     assert_eq!((size(&answer), &answer["complete"]), ((3, 6), &json!(true)));
-    assert_eq!(desk.read("lamp.dot").matches("It flickers").count(), 1, "{}", desk.read("lamp.dot"));
+    assert_eq!(
+        workspace.read("lamp.dot").matches("It flickers").count(),
+        1,
+        "{}",
+        workspace.read("lamp.dot")
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -153,14 +162,14 @@ fn a_third_click_that_differs_is_found_in_a_browser() {
 fn a_desktop_program_is_learned_like_a_page() {
     let ledger = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/ledger.py");
     let flags = ["--active", "--input=File", "--input=Escape", "--oracle=wp", "--lookahead=1", "--", ledger];
-    assert_eq!(size(&learn(&Desk::new(), &flags).json(0)), (2, 4));
+    assert_eq!(size(&learn(&TestWorkspace::new(), &flags).json(0)), (2, 4));
 }
 
 #[test]
 fn laws_expose_a_cancel_that_saves_and_are_not_misled_by_a_token() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("letter.html"), "run", "1");
-    let sound = learn(&desk, &["run", "--algorithm", "laws"]).json(0);
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("letter.html"), "run", "1");
+    let sound = learn(&workspace, &["run", "--algorithm", "laws"]).json(0);
     let laws = texts(&sound["laws"], "law");
     for law in ["Bold; Bold = nothing", "Address; Cancel = nothing", "Address; Escape = nothing"] {
         assert!(laws.contains(&law), "{laws:#?}");
@@ -168,7 +177,8 @@ fn laws_expose_a_cancel_that_saves_and_are_not_misled_by_a_token() {
     assert!(laws.contains(&"Bold; Italic = Italic; Bold") || laws.contains(&"Italic; Bold = Bold; Italic"));
 
     let faulty =
-        learn(&desk, &["run", "--algorithm", "laws", "--target", &site.url("letter.html?saves")]).json(1);
+        learn(&workspace, &["run", "--algorithm", "laws", "--target", &site.url("letter.html?saves")])
+            .json(1);
     let broken: Vec<_> = faulty["laws"].as_array().unwrap().iter().filter(|law| law["broken"] != 0).collect();
     let [law] = broken[..] else { panic!("{broken:#?}") };
     assert!(law["law"].as_str().unwrap().ends_with("; Cancel = nothing"), "{law:#}");

@@ -12,6 +12,7 @@ mod exploring;
 mod files;
 mod generating;
 mod learning;
+mod library;
 mod measuring;
 mod methods;
 mod other_hosts;

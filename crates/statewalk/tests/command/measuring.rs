@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use statewalk_testkit::Site;
 
-use crate::program::{Desk, PAGES, page, texts};
+use crate::program::{PAGES, TestWorkspace, page, texts};
 use crate::views::view;
 
 /// The names at both ends of each edge of a kind.
@@ -17,14 +17,14 @@ fn edges(view: &Value, kind: &str) -> Vec<[String; 2]> {
 
 #[test]
 fn a_run_gives_components_event_classes_and_counts() {
-    let desk = Desk::new();
-    desk.explore(&page("club.html"), "statewalk-out/1", "1");
+    let workspace = TestWorkspace::new();
+    workspace.explore(&page("club.html"), "statewalk-out/1", "1");
     assert_eq!(
-        edges(&view(&desk, "integration"), "gives-access"),
+        edges(&view(&workspace, "integration"), "gives-access"),
         [["Main", "Options"], ["Options", "Advanced"]]
     );
 
-    let flow = view(&desk, "event-flow");
+    let flow = view(&workspace, "event-flow");
     for (name, class, is_first) in [
         ("Options", "restricted-focus", true),
         ("Cancel", "termination", true),
@@ -42,7 +42,7 @@ fn a_run_gives_components_event_classes_and_counts() {
         follows.contains(&["More".into(), "Help".into()]) && follows.iter().all(|[from, _]| from != "Save")
     );
 
-    let counted = desk.run(&["coverage", "--count", "3", "--json"]).json(0);
+    let counted = workspace.run(&["coverage", "--count", "3", "--json"]).json(0);
     let row = |components: Value| {
         &counted["sequences"].as_array().unwrap().iter().find(|row| row["components"] == components).unwrap()
             ["counts"]
@@ -55,9 +55,9 @@ fn a_run_gives_components_event_classes_and_counts() {
 
 #[test]
 fn the_apps_text_stays_text_in_a_graph() {
-    let desk = Desk::new();
-    desk.run(&["explore", &page("markup.html"), "--steps", "5", "--no-shrink"]);
-    let export = |format| desk.run(&["export", "--view", "event-flow", "--format", format]).out;
+    let workspace = TestWorkspace::new();
+    workspace.run(&["explore", &page("markup.html"), "--steps", "5", "--no-shrink"]);
+    let export = |format| workspace.run(&["export", "--view", "event-flow", "--format", format]).out;
     let (dot, mermaid) = (export("dot"), export("mermaid"));
     assert!(dot.starts_with("digraph") && dot.contains("Click the \\\""), "{dot}");
     assert!(mermaid.contains("Click the") && !mermaid.contains('<'), "{mermaid}");
@@ -65,15 +65,15 @@ fn the_apps_text_stays_text_in_a_graph() {
 
 #[test]
 fn a_new_control_hides_no_change_of_its_neighbour() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     for (run, body) in [
         ("old", "<button onclick='d.showModal()'>Options</button>"),
         ("new", "<button>Options</button><button>News</button>"),
     ] {
-        desk.write("app.html", format!("<h1>Shop</h1>{body}<dialog id=d><h2>Choices</h2><button onclick='d.close()'>Close</button></dialog>"));
-        desk.run(&["explore", "app.html", "--out", run, "--steps", "40", "--json"]).json(0);
+        workspace.write("app.html", format!("<h1>Shop</h1>{body}<dialog id=d><h2>Choices</h2><button onclick='d.close()'>Close</button></dialog>"));
+        workspace.run(&["explore", "app.html", "--out", run, "--steps", "40", "--json"]).json(0);
     }
-    let found = &desk.run(&["diff", "old", "new", "--json"]).json(1)["differences"];
+    let found = &workspace.run(&["diff", "old", "new", "--json"]).json(1)["differences"];
     let names = texts(found, "name");
     assert!(
         names.contains(&"the \"News\" button") && names.contains(&"Click the \"Options\" button"),
@@ -83,42 +83,42 @@ fn a_new_control_hides_no_change_of_its_neighbour() {
 
 #[test]
 fn two_runs_differ_only_where_their_apps_do() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("club.html"), "base", "1");
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("club.html"), "base", "1");
     for build in ["restyled", "no-print", "takes-anything"] {
-        desk.explore(&site.url(&format!("club.html?{build}")), build, "2");
+        workspace.explore(&site.url(&format!("club.html?{build}")), build, "2");
     }
-    let same = desk.run(&["diff", "base", "restyled", "--json"]).json(0);
+    let same = workspace.run(&["diff", "base", "restyled", "--json"]).json(0);
     assert!(same["differences"] == json!([]) && same["compared"].as_f64().unwrap() >= 0.9, "{same:#}");
     for (runs, change) in [(["base", "no-print"], "removed"), (["no-print", "base"], "added")] {
-        let found = &desk.run(&["diff", runs[0], runs[1], "--json"]).json(1)["differences"];
+        let found = &workspace.run(&["diff", runs[0], runs[1], "--json"]).json(1)["differences"];
         assert_eq!(
             (texts(found, "name"), texts(found, "change")),
             (vec!["the \"Print\" button"], vec![change])
         );
     }
-    let found = &desk.run(&["diff", "base", "takes-anything", "--json"]).json(1)["differences"][0];
+    let found = &workspace.run(&["diff", "base", "takes-anything", "--json"]).json(1)["differences"][0];
     assert!(
         found["before"].to_string().contains("That is no address") && found["path"][0].is_object(),
         "{found:#}"
     );
 
-    desk.run(&["explore", &site.url("club.html"), "--out", "brief", "--steps", "3"]);
-    let brief = desk.run(&["diff", "base", "brief", "--json"]).json(0);
+    workspace.run(&["explore", &site.url("club.html"), "--out", "brief", "--steps", "3"]);
+    let brief = workspace.run(&["diff", "base", "brief", "--json"]).json(0);
     assert!(brief["compared"].as_f64().unwrap() < 0.3 && brief["not_compared"]["before"][0].is_string());
 }
 
 #[test]
 fn what_was_never_tried_stays_in_the_totals_and_has_no_class() {
-    let desk = Desk::new();
-    desk.write(
+    let workspace = TestWorkspace::new();
+    workspace.write(
         "app.html",
         "<h1>Shop</h1><button onclick='d.showModal()'>Options</button><dialog id=d><h2>Choices</h2>
         <button onclick='d.close()'>Save</button><button onclick='d.close()'>Cancel</button></dialog>",
     );
     let [short, long] = ["2", "60"].map(|steps| {
-        desk.run(&["explore", "app.html", "--out", steps, "--steps", steps, "--json"]).json(0);
-        desk.run(&["coverage", steps, "--json"]).json(0)
+        workspace.run(&["explore", "app.html", "--out", steps, "--steps", steps, "--json"]).json(0);
+        workspace.run(&["coverage", steps, "--json"]).json(0)
     });
     let share =
         |measure: &Value| measure["covered"].as_f64().unwrap() / measure["total"].as_f64().unwrap().max(1.0);
@@ -127,7 +127,7 @@ fn what_was_never_tried_stays_in_the_totals_and_has_no_class() {
     }
     assert_eq!([&short["event"]["total"], &short["invocation-termination"]["total"]], [4, 3]);
 
-    let flow = desk.run(&["export", "2", "--view", "event-flow", "--format", "json"]).json(0);
+    let flow = workspace.run(&["export", "2", "--view", "event-flow", "--format", "json"]).json(0);
     let events = flow["nodes"].as_array().unwrap().iter().filter(|node| node["kind"] != "window");
     assert_eq!(events.filter(|event| event["class"].is_null()).count(), 2);
 }

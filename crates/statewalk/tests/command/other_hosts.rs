@@ -4,29 +4,29 @@ use serde_json::{Value, json};
 use statewalk_testkit::{App, Reply, Service, Site};
 
 use crate::playwright::{assert_outcome, export};
-use crate::program::{Desk, PAGES, texts};
+use crate::program::{PAGES, TestWorkspace, texts};
 
 const RULES: &str = "--host-resolver-rules=MAP *.example 127.0.0.1";
 const WAYS: [&str; 10] =
     ["read", "fetch", "request", "beacon", "form", "socket", "worker", "shared", "service", "redirect"];
 
-fn desk() -> Desk {
-    let desk = Desk::new();
-    desk.write("statewalk.toml", format!("browser-args = ['{RULES}']"));
-    desk
+fn workspace() -> TestWorkspace {
+    let workspace = TestWorkspace::new();
+    workspace.write("statewalk.toml", format!("browser-args = ['{RULES}']"));
+    workspace
 }
 
 /// Presses each of these buttons in a test. Returns the addresses that were written to, and standard error.
 fn written(ways: &[&str], flags: impl Fn(&str) -> Vec<String>) -> (Vec<String>, String) {
-    let (desk, site, api) = (Desk::new(), Site::serve(PAGES), App::of(""));
+    let (workspace, site, api) = (TestWorkspace::new(), Site::serve(PAGES), App::of(""));
     let origin = format!("http://api.shop.example:{}", api.port());
     let clicks: Vec<_> = ways.iter().map(|way| ("button", *way)).collect();
-    desk.write_suite(&site.url(&format!("writer.html?api={origin}/")), &clicks);
-    desk.write("chromium.toml", format!("browser-args = ['{RULES}']"));
+    workspace.write_suite(&site.url(&format!("writer.html?api={origin}/")), &clicks);
+    workspace.write("chromium.toml", format!("browser-args = ['{RULES}']"));
     let flags = flags(&origin);
     let flags: Vec<_> =
         ["test", "suite.json", "--json"].into_iter().chain(flags.iter().map(String::as_str)).collect();
-    let said = desk.run(&flags);
+    let said = workspace.run(&flags);
     assert_eq!(said.json(0)["passed"], 1);
     let requests = api.requests().into_iter().filter(|request| request.method != "OPTIONS");
     let mut addresses: Vec<_> = requests.map(|request| request.address[1..].to_owned()).collect();
@@ -87,9 +87,10 @@ fn a_run_names_each_host_that_it_kept_from_and_blames_the_app_only_for_its_own_f
         )
         .replace(":1/", &format!(":{}/", statewalk_testkit::free_port())),
     );
-    let desk = desk();
-    assert_eq!(texts(&desk.explored(&app.url(), "6", &[], 1)["findings"], "message"), ["Error: broken"]);
-    for summary in [desk.run(&["report", "run"]).out, desk.read("run/summary.md").replace('\\', "")] {
+    let workspace = workspace();
+    assert_eq!(texts(&workspace.explored(&app.url(), "6", &[], 1)["findings"], "message"), ["Error: broken"]);
+    for summary in [workspace.run(&["report", "run"]).out, workspace.read("run/summary.md").replace('\\', "")]
+    {
         let names = |host: &str| summary.contains(&format!("--allow-origin http://{host}.example:"));
         assert!(names("api1") && names("api2"), "{summary}");
     }
@@ -110,7 +111,7 @@ fn a_5xx_of_an_api_is_a_finding_on_any_host_and_that_of_analytics_is_a_note() {
         ("Closed", "api.shop.example:PORT/closed"),
         ("Count", "analytics.example:PORT/hit"),
     ];
-    let answer = desk().explored(&App::of(buttons.map(button).concat()).url(), "8", &["--no-shrink"], 1);
+    let answer = workspace().explored(&App::of(buttons.map(button).concat()).url(), "8", &["--no-shrink"], 1);
     let mut messages = texts(&answer["findings"], "message");
     messages.sort_unstable();
     assert_eq!(messages, ["GET /closed answered 500", "GET /orders answered 500"]);
@@ -119,34 +120,37 @@ fn a_5xx_of_an_api_is_a_finding_on_any_host_and_that_of_analytics_is_a_note() {
 
 #[test]
 fn an_exported_test_writes_to_no_other_machine() {
-    let (desk, site, api) = (desk(), Site::serve(PAGES), App::of(""));
+    let (workspace, site, api) = (workspace(), Site::serve(PAGES), App::of(""));
     let url = site.url(&format!("writer.html?api=http://api.shop.example:{}/", api.port()));
-    desk.write_suite(&url, &["read", "fetch", "beacon", "socket"].map(|way| ("button", way)));
+    workspace.write_suite(&url, &["read", "fetch", "beacon", "socket"].map(|way| ("button", way)));
     let options = format!("{{ executablePath: process.env.CHROME, args: [{}] }}", Value::from(RULES));
-    desk.write(
+    workspace.write(
         "e2e/playwright.config.js",
         format!("export default {{ use: {{ launchOptions: {options} }} }};"),
     );
-    assert_eq!(desk.run(&["generate", "suite.json", "--format", "playwright", "--out", "e2e"]).status, 0);
-    assert_outcome(&desk, None, [1, 0]);
+    assert_eq!(
+        workspace.run(&["generate", "suite.json", "--format", "playwright", "--out", "e2e"]).status,
+        0
+    );
+    assert_outcome(&workspace, None, [1, 0]);
     let requests = api.requests().into_iter().filter(|request| request.method != "OPTIONS");
     assert_eq!(requests.map(|request| request.address).collect::<Vec<_>>(), ["/read", "/read"]);
 }
 
 #[test]
 fn the_secret_header_of_an_exported_test_follows_no_redirect_to_another_origin() {
-    let (desk, other) = (Desk::new(), App::of(""));
+    let (workspace, other) = (TestWorkspace::new(), App::of(""));
     let elsewhere = other.url();
     let app = App::serve(move |request| match request.address.as_str() {
         "/" => Reply::new(302, "").with("Location", "/home"),
         "/away" => Reply::new(302, "").with("Location", &elsewhere),
         _ => Reply::new(200, "<button onclick='fetch(`/away`)'>Load</button>"),
     });
-    desk.write("statewalk.toml", "[headers]\nX-Api-Key = { env = 'APP_PASSWORD' }");
-    desk.write_suite(&app.url(), &[("button", "Load")]);
-    export(&desk, &["suite.json"]);
+    workspace.write("statewalk.toml", "[headers]\nX-Api-Key = { env = 'APP_PASSWORD' }");
+    workspace.write_suite(&app.url(), &[("button", "Load")]);
+    export(&workspace, &["suite.json"]);
     let (own, others) = (app.requests().len(), other.requests().len());
-    assert_outcome(&desk, None, [1, 0]);
+    assert_outcome(&workspace, None, [1, 0]);
     let has_key = |request: &statewalk_testkit::Request| {
         request.headers.iter().any(|each| each.starts_with("x-api-key"))
     };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use statewalk_testkit::{App, Reply};
 
-use crate::program::{Desk, texts};
+use crate::program::{TestWorkspace, texts};
 
 const LINKS: &str = "<h1>Start</h1><a href=/a>Apples</a> <a href=/b>Pears</a> <a href=/c>Plums</a>";
 const ACCOUNT: [&str; 4] = ["--username", "ada", "--password-env", "APP_PASSWORD"];
@@ -14,8 +14,8 @@ const FOR_EVER: Duration = Duration::from_secs(600);
 
 /// The error of a run with status 3.
 #[track_caller]
-fn cause(desk: &Desk, app: &App, time: &str) -> String {
-    let answer = desk.run(&["explore", &app.url(), "--time", time, "--json"]).json(3);
+fn cause(workspace: &TestWorkspace, app: &App, time: &str) -> String {
+    let answer = workspace.run(&["explore", &app.url(), "--time", time, "--json"]).json(3);
     assert!(answer["findings"].as_array().is_none_or(Vec::is_empty), "{answer:#}");
     answer["error"].as_str().unwrap().to_owned()
 }
@@ -32,14 +32,17 @@ fn failing_later(later: impl Fn(usize) -> Option<Reply> + Send + Sync + 'static)
 #[test]
 fn a_start_page_that_refuses_is_named_and_gives_no_verdict() {
     for status in [401, 403, 404] {
-        let (desk, app) =
-            (Desk::new(), App::serve(move |_| Reply::new(status, "<h1>No</h1><a href=/>Home</a>")));
-        assert!(cause(&desk, &app, "1m").contains(&format!("answered {status}")));
-        let again = desk.run(&["report"]);
+        let (workspace, app) =
+            (TestWorkspace::new(), App::serve(move |_| Reply::new(status, "<h1>No</h1><a href=/>Home</a>")));
+        assert!(cause(&workspace, &app, "1m").contains(&format!("answered {status}")));
+        let again = workspace.run(&["report"]);
         assert!(again.status == 3 && !again.out.contains("No findings"), "{}", again.out);
-        assert_eq!(desk.run(&["check"]).status, 2);
+        assert_eq!(workspace.run(&["check"]).status, 2);
     }
-    assert!(cause(&Desk::new(), &App::serve(|_| Reply::new(429, "<h1>Later</h1>")), "2s").contains("429"));
+    assert!(
+        cause(&TestWorkspace::new(), &App::serve(|_| Reply::new(429, "<h1>Later</h1>")), "2s")
+            .contains("429")
+    );
 }
 
 #[test]
@@ -48,7 +51,7 @@ fn a_start_page_with_nothing_to_use_gives_no_verdict_and_a_likely_cause() {
         "/" => Reply::new(200, "<script src=app.js></script>"),
         _ => Reply::new(404, ""),
     });
-    let cause = cause(&Desk::new(), &app, "2s");
+    let cause = cause(&TestWorkspace::new(), &app, "2s");
     assert!(
         cause.contains("nothing that a person could use") && cause.contains("/app.js answered 404"),
         "{cause}"
@@ -61,21 +64,21 @@ fn a_server_that_stops_answering_gives_no_verdict() {
         sleep(FOR_EVER);
         None
     });
-    assert!(cause(&Desk::new(), &app, "8s").contains("stopped answering"));
+    assert!(cause(&TestWorkspace::new(), &app, "8s").contains("stopped answering"));
 }
 
 #[test]
 fn a_server_that_begins_to_refuse_everything_gives_no_verdict() {
     for status in [403, 429] {
         let app = failing_later(move |_| Some(Reply::new(status, LINKS)));
-        assert!(cause(&Desk::new(), &app, "5s").contains(&status.to_string()));
+        assert!(cause(&TestWorkspace::new(), &app, "5s").contains(&status.to_string()));
     }
 }
 
 #[test]
 fn a_spell_of_503_for_everything_is_a_note_and_no_finding() {
     let app = failing_later(|number| (number < 6).then(|| Reply::new(503, "<h1>Later</h1>")));
-    let answer = Desk::new().explored(&app.url(), "20", &[], 0);
+    let answer = TestWorkspace::new().explored(&app.url(), "20", &[], 0);
     assert!(answer["steps"] == 20 && answer["notes"].to_string().contains("answers 503"), "{answer:#}");
 }
 
@@ -85,9 +88,9 @@ fn one_page_that_never_answers_is_a_hang() {
         sleep(if request.address == "/b" { FOR_EVER } else { Duration::ZERO });
         Reply::new(200, LINKS)
     });
-    let desk = Desk::new();
-    desk.write("statewalk.toml", "hang-after = '2s'");
-    let finding = &desk.explored(&app.url(), "50", &["--fail-fast"], 1)["findings"][0];
+    let workspace = TestWorkspace::new();
+    workspace.write("statewalk.toml", "hang-after = '2s'");
+    let finding = &workspace.explored(&app.url(), "50", &["--fail-fast"], 1)["findings"][0];
     assert!(finding["message"].as_str().unwrap().ends_with("did not answer /b"), "{finding:#}");
     assert_eq!((finding["kind"].as_str(), finding["steps"].as_array().unwrap().len()), (Some("hang"), 1));
 }
@@ -96,7 +99,8 @@ fn one_page_that_never_answers_is_a_hang() {
 fn two_questions_in_a_frame_are_both_answered() {
     let asks = "confirm(`One?`); confirm(`Two?`); throw new Error(`asked`)";
     let app = App::of(format!("<iframe srcdoc=\"<button onclick='{asks}'>Ask</button>\"></iframe>"));
-    let answer = Desk::new().run(&["explore", &app.url(), "--time", "25s", "--fail-fast", "--json"]).json(1);
+    let answer =
+        TestWorkspace::new().run(&["explore", &app.url(), "--time", "25s", "--fail-fast", "--json"]).json(1);
     assert_eq!(texts(&answer["findings"], "message"), ["Error: asked"]);
 }
 
@@ -108,14 +112,16 @@ fn http_authentication_is_answered_and_a_wrong_password_is_named() {
             false => Reply::new(401, "<h1>Who?</h1>").with("WWW-Authenticate", "Basic realm=\"app\""),
         }
     });
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     for browser in [&[][..], &["--browser", "firefox"]] {
-        let answer = desk.explored(&app.url(), "3", &[&ACCOUNT[..], browser, &["--no-shrink"]].concat(), 1);
+        let answer =
+            workspace.explored(&app.url(), "3", &[&ACCOUNT[..], browser, &["--no-shrink"]].concat(), 1);
         assert_eq!(texts(&answer["findings"], "message"), ["Error: inside"]);
     }
-    let wrong = desk.explored(&app.url(), "3", &["--username", "bob", "--password-env", "APP_PASSWORD"], 2);
+    let wrong =
+        workspace.explored(&app.url(), "3", &["--username", "bob", "--password-env", "APP_PASSWORD"], 2);
     assert!(wrong["error"].as_str().unwrap().contains("401"));
-    assert!(desk.explored(&app.url(), "3", &[], 3)["error"].as_str().unwrap().contains("--username"));
+    assert!(workspace.explored(&app.url(), "3", &[], 3)["error"].as_str().unwrap().contains("--username"));
 }
 
 #[test]
@@ -128,14 +134,19 @@ fn an_update_leaves_the_suite_alone_while_the_app_is_not_there() {
         (3, _) => Reply::new(200, "<h1>Back soon</h1><a href=/>Try again</a>"),
         (status, _) => Reply::new(status as u16, "<h1>Later</h1>"),
     });
-    let desk = Desk::new();
-    desk.explored(&app.url(), "6", &[], 0);
-    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
-    let before = desk.read("suite.json");
+    let workspace = TestWorkspace::new();
+    workspace.explored(&app.url(), "6", &[], 0);
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let before = workspace.read("suite.json");
     for (mode, status) in [(1, 1), (2, 1), (3, 1), (404, 3), (503, 3)] {
         app.set_mode(mode);
-        let said = desk.run(&["test", "suite.json", "--update"]);
-        assert_eq!((said.status, desk.read("suite.json")), (status, before.clone()), "{mode}: {}", said.out);
+        let said = workspace.run(&["test", "suite.json", "--update"]);
+        assert_eq!(
+            (said.status, workspace.read("suite.json")),
+            (status, before.clone()),
+            "{mode}: {}",
+            said.out
+        );
     }
 }
 
@@ -146,14 +157,14 @@ fn the_tests_that_an_outage_keeps_from_running_do_not_pass() {
         let status = if has_ended.fetch_or(request.address == "/end", Ordering::SeqCst) { 403 } else { 200 };
         Reply::new(status, "<button onclick='fetch(`/end`)'>End</button>")
     });
-    let desk = Desk::new();
-    desk.write_suite(&app.url(), &[("button", "End")]);
-    let mut suite = desk.json("suite.json");
+    let workspace = TestWorkspace::new();
+    workspace.write_suite(&app.url(), &[("button", "End")]);
+    let mut suite = workspace.json("suite.json");
     suite["tests"].as_array_mut().unwrap().push(serde_json::json!({ "name": "Later", "steps": [] }));
-    desk.write("suite.json", suite.to_string());
-    let tested = desk.run(&["test", "suite.json", "--junit", "junit.xml", "--json"]).json(3);
+    workspace.write("suite.json", suite.to_string());
+    let tested = workspace.run(&["test", "suite.json", "--junit", "junit.xml", "--json"]).json(3);
     assert_eq!(texts(&tested["failures"], "test"), ["Later"]);
-    assert!(desk.read("junit.xml").contains("<failure"));
+    assert!(workspace.read("junit.xml").contains("<failure"));
 }
 
 #[test]
@@ -163,10 +174,10 @@ fn an_api_that_stops_serving_gives_no_verdict_and_one_refused_call_does() {
         (0, "/api/apples" | "/api/pears") | (1, "/api/pears") => Reply::new(429, ""),
         _ => Reply::new(200, page),
     });
-    let answer = Desk::new().explored(&app.url(), "6", &[], 3);
+    let answer = TestWorkspace::new().explored(&app.url(), "6", &[], 3);
     assert!(answer["error"].as_str().unwrap().contains("GET /api/apples, GET /api/pears"), "{answer:#}");
     app.set_mode(1);
-    Desk::new().explored(&app.url(), "6", &[], 0);
+    TestWorkspace::new().explored(&app.url(), "6", &[], 0);
 }
 
 #[test]
@@ -176,12 +187,12 @@ fn a_replay_that_the_server_turns_away_is_inconclusive() {
         (status, "/api") => Reply::new(status as u16, ""),
         _ => Reply::new(200, "<button onclick='fetch(`/api`)'>Save</button>"),
     });
-    let desk = Desk::new();
-    let found = desk.explored(&app.url(), "2", &[], 1);
+    let workspace = TestWorkspace::new();
+    let found = workspace.explored(&app.url(), "2", &[], 1);
     let id = found["findings"][0]["id"].as_str().unwrap();
     for (mode, outcome, status) in [(429, "inconclusive", 1), (401, "inconclusive", 1), (422, "fixed", 0)] {
         app.set_mode(mode);
-        assert_eq!(desk.run(&["replay", "run", id, "--json"]).json(status)["outcome"], outcome);
+        assert_eq!(workspace.run(&["replay", "run", id, "--json"]).json(status)["outcome"], outcome);
     }
 }
 
@@ -193,21 +204,22 @@ fn an_update_drops_no_step_while_the_app_shuts_it_out() {
         (2, _) => Reply::new(200, "<h1>Back soon</h1><a href=/>Home</a>"),
         _ => Reply::new(200, page),
     });
-    let desk = Desk::new();
-    desk.explored(&app.url(), "6", &[], 0);
-    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
-    let before = desk.read("suite.json");
+    let workspace = TestWorkspace::new();
+    workspace.explored(&app.url(), "6", &[], 0);
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let before = workspace.read("suite.json");
     for mode in [1, 2] {
         app.set_mode(mode);
-        let said = desk.run(&["test", "suite.json", "--update"]);
-        assert_eq!((said.status, desk.read("suite.json")), (1, before.clone()), "{mode}: {}", said.out);
+        let said = workspace.run(&["test", "suite.json", "--update"]);
+        assert_eq!((said.status, workspace.read("suite.json")), (1, before.clone()), "{mode}: {}", said.out);
     }
 }
 
 #[test]
 fn a_reset_that_never_ends_is_given_up_when_the_time_is() {
     let app = App::of(LINKS);
-    let said =
-        Desk::new().run(&["explore", &app.url(), "--time", "1s", "--reset", "sleep 600", "--json"]).json(3);
+    let said = TestWorkspace::new()
+        .run(&["explore", &app.url(), "--time", "1s", "--reset", "sleep 600", "--json"])
+        .json(3);
     assert!(said["error"].as_str().unwrap().contains("time was up"), "{said:#}");
 }

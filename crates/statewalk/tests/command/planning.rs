@@ -5,18 +5,18 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use statewalk_testkit::Site;
 
-use crate::program::{Desk, PAGES, Said, page, texts};
+use crate::program::{PAGES, ProgramOutput, TestWorkspace, page, texts};
 
 const BAKE: &str = "enabled(\"Bake\")";
 
-fn explored(url: &str) -> Desk {
-    let desk = Desk::new();
-    desk.explore(url, "run", "1");
-    desk
+fn explored(url: &str) -> TestWorkspace {
+    let workspace = TestWorkspace::new();
+    workspace.explore(url, "run", "1");
+    workspace
 }
 
-fn plan(desk: &Desk, goal: &str, flags: &[&str]) -> Said {
-    desk.run(&[&["plan", "run", "--goal", goal, "--out", "suite.json", "--json"], flags].concat())
+fn plan(workspace: &TestWorkspace, goal: &str, flags: &[&str]) -> ProgramOutput {
+    workspace.run(&[&["plan", "run", "--goal", goal, "--out", "suite.json", "--json"], flags].concat())
 }
 
 fn steps(plan: &Value) -> String {
@@ -26,24 +26,25 @@ fn steps(plan: &Value) -> String {
 #[test]
 fn a_goal_gives_different_tests_that_fail_once_it_cannot_be_reached() {
     let site = Site::serve(PAGES);
-    let desk = explored(&site.url("oven.html"));
-    let result = plan(&desk, BAKE, &["--alternatives", "3"]).json(0);
+    let workspace = explored(&site.url("oven.html"));
+    let result = plan(&workspace, BAKE, &["--alternatives", "3"]).json(0);
     let ways: HashSet<_> = result["plans"].as_array().unwrap().iter().map(steps).collect();
     assert_eq!(ways.len(), 3, "{result:#}");
     assert!(
         ways.iter().all(|way| ["Plug in", "Door shut", "Dish"].iter().all(|name| way.contains(name))),
         "{ways:#?}"
     );
-    assert_eq!(desk.run(&["test", "suite.json", "--json"]).json(0)["passed"], 3);
-    let broken = desk.run(&["test", "suite.json", "--json", "--target", &site.url("oven.html?dead")]).json(1);
+    assert_eq!(workspace.run(&["test", "suite.json", "--json"]).json(0)["passed"], 3);
+    let broken =
+        workspace.run(&["test", "suite.json", "--json", "--target", &site.url("oven.html?dead")]).json(1);
     assert_eq!(texts(&broken["failures"], "expected"), ["the \"Bake\" menu item is enabled"; 3]);
 }
 
 #[test]
 fn a_plan_reaches_a_state_that_the_run_never_did() {
-    let desk = explored(&page("oven.html"));
+    let workspace = explored(&page("oven.html"));
     let goal = "value(\"Name\") = \"Plum pie\" & text(\"Holds Plum pie\") & count(\"Trays\") = 40";
-    let result = plan(&desk, goal, &[]).json(0);
+    let result = plan(&workspace, goal, &[]).json(0);
     assert_eq!(result["visited"], false);
     let way = steps(&result["plans"][0]);
     assert_eq!(
@@ -51,13 +52,13 @@ fn a_plan_reaches_a_state_that_the_run_never_did() {
         (40, 1),
         "{way}"
     );
-    assert!(desk.read("suite.json").contains("Holds Plum pie"));
+    assert!(workspace.read("suite.json").contains("Holds Plum pie"));
 }
 
 #[test]
 fn menus_fold_into_their_events_and_a_dialog_into_one_operator() {
-    let desk = explored(&page("oven.html"));
-    let result = plan(&desk, "text(\"Holds\") & !modal", &["--alternatives", "2"]).json(0);
+    let workspace = explored(&page("oven.html"));
+    let result = plan(&workspace, "text(\"Holds\") & !modal", &["--alternatives", "2"]).json(0);
     let [first, second] = [0, 1].map(|place| &result["plans"][place]);
     assert_eq!(
         first["operators"],
@@ -77,65 +78,67 @@ fn menus_fold_into_their_events_and_a_dialog_into_one_operator() {
 
 #[test]
 fn steps_that_do_not_depend_on_each_other_come_in_another_order() {
-    let desk = explored(&page("oven.html"));
+    let workspace = explored(&page("oven.html"));
     let result =
-        plan(&desk, "checked(\"Door shut\") & count(\"Trays\") = 1", &["--alternatives", "3"]).json(0);
+        plan(&workspace, "checked(\"Door shut\") & count(\"Trays\") = 1", &["--alternatives", "3"]).json(0);
     assert_eq!(texts(&result["plans"], "source"), ["plan", "linearisation", "detour"]);
 }
 
 #[test]
 fn a_run_that_has_tried_next_to_nothing_is_made_up_for_by_experiments() {
-    let desk = Desk::new();
-    assert_eq!(desk.run(&["explore", &page("oven.html"), "--out", "run", "--steps", "1"]).status, 0);
-    let result = plan(&desk, "text(\"Holds\")", &[]).json(0);
+    let workspace = TestWorkspace::new();
+    assert_eq!(workspace.run(&["explore", &page("oven.html"), "--out", "run", "--steps", "1"]).status, 0);
+    let result = plan(&workspace, "text(\"Holds\")", &[]).json(0);
     assert!(result["visited"] == false && result["experiments"] != 0, "{result:#}");
 }
 
 #[test]
 fn the_state_to_start_from_is_passed_through_first() {
-    let desk = explored(&page("oven.html"));
-    let result = plan(&desk, "!checked(\"Door shut\") & used(\"Plug in\")", &["--from", BAKE]).json(0);
+    let workspace = explored(&page("oven.html"));
+    let result = plan(&workspace, "!checked(\"Door shut\") & used(\"Plug in\")", &["--from", BAKE]).json(0);
     let way = steps(&result["plans"][0]);
     assert_eq!(["Door shut", "Plug in"].map(|name| way.matches(name).count()), [2, 2], "{way}");
 }
 
 #[test]
 fn a_number_in_a_text_is_counted_up_and_nothing_is_gone_for_being_behind_a_dialog() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let add = "n.textContent = `Nights: ${++nights}`";
     let drop = "confirm('Sure?') && (n.textContent = 'Cancelled')";
-    desk.write("inn.html", format!("<p id=n>Nights: 0</p><button onclick='{add}'>More</button><button onclick=\"{drop}\">Drop</button><script>nights = 0</script>"));
-    assert_eq!(desk.run(&["explore", "inn.html", "--out", "run", "--steps", "30"]).status, 0);
-    let way = |goal: &str| steps(&plan(&desk, goal, &[]).json(0)["plans"][0]);
+    workspace.write("inn.html", format!("<p id=n>Nights: 0</p><button onclick='{add}'>More</button><button onclick=\"{drop}\">Drop</button><script>nights = 0</script>"));
+    assert_eq!(workspace.run(&["explore", "inn.html", "--out", "run", "--steps", "30"]).status, 0);
+    let way = |goal: &str| steps(&plan(&workspace, goal, &[]).json(0)["plans"][0]);
     assert_eq!(way("text(\"Nights: 35\")").matches("More").count(), 35);
     assert!(way("!text(\"Nights\")").contains("\"OK\""));
 }
 
 #[test]
 fn a_goal_out_of_reach_is_named_and_leaves_no_suite() {
-    let desk = explored(&page("oven.html"));
-    let result = plan(&desk, "checked(\"Door shut\") & enabled(\"Grill\")", &[]).json(1);
+    let workspace = explored(&page("oven.html"));
+    let result = plan(&workspace, "checked(\"Door shut\") & enabled(\"Grill\")", &[]).json(1);
     assert_eq!(
         (&result["outcome"], &result["unreachable"]),
         (&json!("no-plan"), &json!("enabled(\"Grill\")"))
     );
-    assert!(result["plans"] == json!([]) && !desk.path("suite.json").exists());
+    assert!(result["plans"] == json!([]) && !workspace.path("suite.json").exists());
     for (goal, said) in [
         ("enabled(\"Bak\")", "did you mean \"Bake\""),
         ("EF modal", "no temporal operator"),
         ("deadlock", "cannot be a goal"),
     ] {
-        assert!(plan(&desk, goal, &[]).json(2)["error"].as_str().unwrap().contains(said), "{goal}");
+        assert!(plan(&workspace, goal, &[]).json(2)["error"].as_str().unwrap().contains(said), "{goal}");
     }
 }
 
 #[test]
 fn exported_operators_can_be_solved_corrected_and_handed_back() {
-    let desk = explored(&page("oven.html"));
+    let workspace = explored(&page("oven.html"));
     let goal = "checked(\"Door shut\")";
-    desk.run(&["export", "run", "--format", "pddl", "--goal", goal, "--out", "app.pddl", "--json"]).json(0);
+    workspace
+        .run(&["export", "run", "--format", "pddl", "--goal", goal, "--out", "app.pddl", "--json"])
+        .json(0);
     let solved =
-        desk.run(&["plan", "--domain", "app.pddl", "--problem", "app.problem.pddl", "--json"]).json(0);
+        workspace.run(&["plan", "--domain", "app.pddl", "--problem", "app.problem.pddl", "--json"]).json(0);
     assert_eq!(solved["plan"], json!(["(click-door-shut)"]));
 
     let amend = |text: String, action: &str, part: &str, addition: &str| {
@@ -148,19 +151,19 @@ fn exported_operators_can_be_solved_corrected_and_handed_back() {
             text[start..].replacen(&line, &format!("{part} (and {addition} {old})"), 1)
         )
     };
-    let text = desk.read("app.pddl").replace("(:predicates", "(:predicates (powered)");
+    let text = workspace.read("app.pddl").replace("(:predicates", "(:predicates (powered)");
     let text = amend(
         amend(text, "click-door-shut", ":precondition", "(powered)"),
         "click-plug-in",
         ":effect",
         "(powered)",
     );
-    desk.write("mine.pddl", &text);
-    let way = steps(&plan(&desk, goal, &["--domain", "mine.pddl"]).json(0)["plans"][0]);
+    workspace.write("mine.pddl", &text);
+    let way = steps(&plan(&workspace, goal, &["--domain", "mine.pddl"]).json(0)["plans"][0]);
     assert_eq!(way, "Click the \"Plug in\" button\nClick the \"Door shut\" checkbox");
 
-    desk.write("mine.pddl", text.replace("click-plug-in", "click-plug-on"));
-    let error = plan(&desk, goal, &["--domain", "mine.pddl"]).json(2);
+    workspace.write("mine.pddl", text.replace("click-plug-in", "click-plug-on"));
+    let error = plan(&workspace, goal, &["--domain", "mine.pddl"]).json(2);
     assert!(
         error["error"].as_str().unwrap().contains("did you mean `click-plug-in`") && error["line"].is_u64()
     );
@@ -173,20 +176,21 @@ const SWITCHES: &str = "(define (domain switches) (:predicates (on ?s) (off ?s) 
 
 #[test]
 fn no_plan_and_no_time_are_different_answers() {
-    let desk = Desk::new();
-    desk.write("d.pddl", SWITCHES);
+    let workspace = TestWorkspace::new();
+    workspace.write("d.pddl", SWITCHES);
     let solve = |switches: usize, goal: &str, status| {
         let each = |form: &str| {
             (0..switches).map(|number| form.replace('#', &number.to_string())).collect::<String>()
         };
         let (objects, init) = (each("s# "), each("(off s#)"));
-        desk.write(
+        workspace.write(
             "p.pddl",
             format!(
                 "(define (problem p) (:domain switches) (:objects {objects}) (:init {init}) (:goal {goal}))"
             ),
         );
-        desk.run(&["plan", "--domain", "d.pddl", "--problem", "p.pddl", "--time", "1s", "--json"])
+        workspace
+            .run(&["plan", "--domain", "d.pddl", "--problem", "p.pddl", "--time", "1s", "--json"])
             .json(status)
     };
     assert_eq!(solve(2, "(on s1)", 0)["plan"], json!(["(up s1)"]));

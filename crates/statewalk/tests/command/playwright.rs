@@ -6,24 +6,28 @@ use std::process::Command;
 use serde_json::{Value, json};
 use statewalk_testkit::{App, Reply, Site};
 
-use crate::program::{Desk, PAGES, PASSWORD, Said, page};
+use crate::program::{PAGES, PASSWORD, ProgramOutput, TestWorkspace, page};
 
 const MODULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../node_modules");
 
 /// The path of the one that statewalk uses.
-pub fn browser(desk: &Desk) -> String {
-    let detail = desk.run(&["doctor", "--json"]).json(0)["checks"][1]["detail"].take();
+pub fn browser(workspace: &TestWorkspace) -> String {
+    let detail = workspace.run(&["doctor", "--json"]).json(0)["checks"][1]["detail"].take();
     detail.as_str().unwrap().split_once(" at ").unwrap().1.to_owned()
 }
 
 /// How many tests passed and how many failed, and the runner's report.
 #[track_caller]
-fn playwright(desk: &Desk, base_url: Option<String>) -> ([u64; 2], String) {
+fn playwright(workspace: &TestWorkspace, base_url: Option<String>) -> ([u64; 2], String) {
     let mut runner = Command::new("node");
     runner.arg(format!("{MODULES}/@playwright/test/cli.js")).args(["test", "--reporter=json"]);
-    runner.envs([("NODE_PATH", MODULES), ("CHROME", &browser(desk)), ("APP_PASSWORD", PASSWORD)]);
-    let said = Said::from(
-        runner.envs(base_url.map(|url| ("BASE_URL", url))).current_dir(desk.path("e2e")).output().unwrap(),
+    runner.envs([("NODE_PATH", MODULES), ("CHROME", &browser(workspace)), ("APP_PASSWORD", PASSWORD)]);
+    let said = ProgramOutput::from(
+        runner
+            .envs(base_url.map(|url| ("BASE_URL", url)))
+            .current_dir(workspace.path("e2e"))
+            .output()
+            .unwrap(),
     );
     let report: Value = serde_json::from_str(&said.out).unwrap_or_else(|_| panic!("{}", said.err));
     (["expected", "unexpected"].map(|key| report["stats"][key].as_u64().unwrap()), said.out)
@@ -31,83 +35,85 @@ fn playwright(desk: &Desk, base_url: Option<String>) -> ([u64; 2], String) {
 
 /// Returns how many tests it wrote.
 #[track_caller]
-pub fn export(desk: &Desk, flags: &[&str]) -> u64 {
-    let said = desk.run(&[&["generate", "--format", "playwright", "--out", "e2e", "--json"], flags].concat());
+pub fn export(workspace: &TestWorkspace, flags: &[&str]) -> u64 {
+    let said =
+        workspace.run(&[&["generate", "--format", "playwright", "--out", "e2e", "--json"], flags].concat());
     assert!(!said.err.contains("warning"), "{}", said.err);
     said.json(0)["tests"].as_u64().unwrap()
 }
 
 #[track_caller]
-pub fn assert_outcome(desk: &Desk, base_url: Option<String>, wanted: [u64; 2]) {
-    let (outcome, report) = playwright(desk, base_url);
-    assert_eq!(outcome, wanted, "{report}\n{}", desk.read("e2e/statewalk.spec.js"));
+pub fn assert_outcome(workspace: &TestWorkspace, base_url: Option<String>, wanted: [u64; 2]) {
+    let (outcome, report) = playwright(workspace, base_url);
+    assert_eq!(outcome, wanted, "{report}\n{}", workspace.read("e2e/statewalk.spec.js"));
 }
 
 #[test]
 fn an_exported_suite_passes_and_fails_where_the_suite_does() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    assert_eq!(export(&desk, &[&page("club.suite.json")]), 3);
-    let spec = desk.read("e2e/statewalk.spec.js");
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    assert_eq!(export(&workspace, &[&page("club.suite.json")]), 3);
+    let spec = workspace.read("e2e/statewalk.spec.js");
     assert!(spec.contains("getByRole(\"button\", { name: \"Options\"") && !spec.contains("waitForTimeout"));
-    assert_outcome(&desk, None, [3, 0]);
-    assert_outcome(&desk, Some(site.url("club.html?cancel-saves")), [2, 1]);
+    assert_outcome(&workspace, None, [3, 0]);
+    assert_outcome(&workspace, Some(site.url("club.html?cancel-saves")), [2, 1]);
 }
 
 #[test]
 fn planned_tests_are_exported_like_any_others() {
-    let desk = Desk::new();
-    desk.explore(&page("oven.html"), "run", "1");
+    let workspace = TestWorkspace::new();
+    workspace.explore(&page("oven.html"), "run", "1");
     let goal = ["--goal", "enabled(\"Bake\")", "--alternatives", "2"];
-    desk.run(&[&["plan", "run", "--format", "playwright", "--out", "e2e", "--json"], &goal[..]].concat())
+    workspace
+        .run(&[&["plan", "run", "--format", "playwright", "--out", "e2e", "--json"], &goal[..]].concat())
         .json(0);
-    assert_outcome(&desk, None, [2, 0]);
+    assert_outcome(&workspace, None, [2, 0]);
 }
 
 #[test]
 fn a_list_with_nothing_chosen_is_expected_to_be_so() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let list = |index: i8| {
         format!("<select id=days><option>One</select><script>days.selectedIndex = {index}</script>")
     };
-    desk.write("days.html", list(-1));
+    workspace.write("days.html", list(-1));
     let expect = json!([{ "value": { "of": { "role": "select" }, "is": "" } }]);
     let test = json!({ "name": "None", "expect": expect, "steps": [] });
-    desk.write(
+    workspace.write(
         "s.json",
         json!({ "format": 1, "target": { "files": "days.html" }, "tests": [test] }).to_string(),
     );
-    export(&desk, &["s.json"]);
-    assert_outcome(&desk, None, [1, 0]);
-    desk.write("days.html", list(0));
-    assert_outcome(&desk, None, [0, 1]);
+    export(&workspace, &["s.json"]);
+    assert_outcome(&workspace, None, [1, 0]);
+    workspace.write("days.html", list(0));
+    assert_outcome(&workspace, None, [0, 1]);
 }
 
 #[test]
 fn a_long_option_is_chosen_and_a_count_may_gain_a_pager() {
-    let (desk, long) = (Desk::new(), "Long".repeat(30));
+    let (workspace, long) = (TestWorkspace::new(), "Long".repeat(30));
     let list = |pager: &str| {
         format!(
             "<select onchange='said.hidden = false'><option>A<option>{long}</select><p id=said hidden>{pager} 7 users"
         )
     };
-    desk.write("users.html", list(""));
+    workspace.write("users.html", list(""));
     let choose = json!({ "gesture": "select", "option": long[..100], "target": { "role": "select" } });
     let expect = json!([{ "shows": { "role": "text", "name": { "like": "* users" } } }]);
     let test = json!({ "name": "Long", "steps": [{ "do": choose, "expect": expect }] });
-    desk.write(
+    workspace.write(
         "s.json",
         json!({ "format": 1, "target": { "files": "users.html" }, "tests": [test] }).to_string(),
     );
-    export(&desk, &["s.json"]);
-    desk.write("users.html", list("<a href=#next>Next</a>"));
-    assert_outcome(&desk, None, [1, 0]);
+    export(&workspace, &["s.json"]);
+    workspace.write("users.html", list("<a href=#next>Next</a>"));
+    assert_outcome(&workspace, None, [1, 0]);
 }
 
 #[test]
 fn a_second_choice_in_a_list_of_several_keeps_the_first() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let tell = "said.textContent = [...selectedOptions].map((each) => each.text).join(' and ')";
-    desk.write(
+    workspace.write(
         "days.html",
         format!("<select multiple onchange=\"{tell}\"><option>One<option>Two</select><p id=said>"),
     );
@@ -115,46 +121,46 @@ fn a_second_choice_in_a_list_of_several_keeps_the_first() {
     let mut second = choose("Two");
     second["expect"] = json!([{ "shows": { "role": "text", "name": "One and Two" } }]);
     let test = json!({ "name": "Both", "steps": [choose("One"), second] });
-    desk.write(
+    workspace.write(
         "s.json",
         json!({ "format": 1, "target": { "files": "days.html" }, "tests": [test] }).to_string(),
     );
-    export(&desk, &["s.json"]);
-    assert!(desk.read("e2e/statewalk.spec.js").contains("One and Two"));
-    assert_outcome(&desk, None, [1, 0]);
+    export(&workspace, &["s.json"]);
+    assert!(workspace.read("e2e/statewalk.spec.js").contains("One and Two"));
+    assert_outcome(&workspace, None, [1, 0]);
 }
 
 #[test]
 fn a_control_that_its_own_tooltip_covers_is_still_reached() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let step = |name: &str| {
         let shown = json!([{ "shows": { "role": "text", "name": format!("About {name}") } }]);
         json!({ "do": { "gesture": "hover", "target": { "role": "button", "name": name } }, "expect": shown })
     };
     let test = json!({ "name": "Tips", "steps": [step("Half"), step("Whole")] });
-    desk.write(
+    workspace.write(
         "s.json",
         json!({ "format": 1, "target": { "files": page("tips.html") }, "tests": [test] }).to_string(),
     );
-    export(&desk, &["s.json"]);
-    assert_outcome(&desk, None, [1, 0]);
+    export(&workspace, &["s.json"]);
+    assert_outcome(&workspace, None, [1, 0]);
 }
 
 #[test]
 fn dialogs_popups_frames_and_odd_names_are_exported() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.explore(&site.url("counter.html"), "run", "1");
-    let tests = export(&desk, &["run"]);
-    let spec = desk.read("e2e/statewalk.spec.js");
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.explore(&site.url("counter.html"), "run", "1");
+    let tests = export(&workspace, &["run"]);
+    let spec = workspace.read("e2e/statewalk.spec.js");
     for part in ["Lend it", "For whom", "waitForEvent(\"popup\")", "Rung", "${odd}", "selectOption"] {
         assert!(spec.contains(part), "{part}: {spec}");
     }
-    assert_outcome(&desk, None, [tests, 0]);
+    assert_outcome(&workspace, None, [tests, 0]);
 }
 
 #[test]
 fn whatever_is_thrown_fails_its_test() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let throws = [
         "throw `plain`",
         "Promise.reject(`refused`)",
@@ -165,8 +171,8 @@ fn whatever_is_thrown_fails_its_test() {
         .iter()
         .zip(["A", "B", "C", "D"])
         .map(|(code, name)| format!("<button onclick='{code}'>{name}</button>"));
-    desk.write("app.html", buttons.collect::<String>());
-    desk.run(&[
+    workspace.write("app.html", buttons.collect::<String>());
+    workspace.run(&[
         "explore",
         "app.html",
         "--steps",
@@ -176,47 +182,48 @@ fn whatever_is_thrown_fails_its_test() {
         "--password-env",
         "APP_PASSWORD",
     ]);
-    assert_eq!(export(&desk, &["--findings"]), 4);
-    assert_outcome(&desk, None, [0, 4]);
+    assert_eq!(export(&workspace, &["--findings"]), 4);
+    assert_outcome(&workspace, None, [0, 4]);
 }
 
 #[test]
 fn a_findings_test_fails_until_it_is_fixed() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.run(&["explore", &site.url("broken.html"), "--fail-fast"]);
-    assert_eq!(export(&desk, &["--findings"]), 1);
-    let (outcome, report) = playwright(&desk, None);
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.run(&["explore", &site.url("broken.html"), "--fail-fast"]);
+    assert_eq!(export(&workspace, &["--findings"]), 1);
+    let (outcome, report) = playwright(&workspace, None);
     assert!(outcome == [0, 1] && report.contains("Cannot read properties of null"), "{report}");
-    assert_outcome(&desk, Some(site.url("mended.html")), [1, 0]);
+    assert_outcome(&workspace, Some(site.url("mended.html")), [1, 0]);
 }
 
 #[cfg(unix)]
 #[test]
 fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.write("state.json", "{\"cookies\": []}");
-    desk.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
-    desk.run(&["explore", &site.url("gate.html"), "--steps", "5", "--reset", "echo done >> resets.txt"]);
-    let tests = export(&desk, &[]);
-    let spec = desk.read("e2e/statewalk.spec.js");
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.write("state.json", "{\"cookies\": []}");
+    workspace.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
+    workspace.run(&["explore", &site.url("gate.html"), "--steps", "5", "--reset", "echo done >> resets.txt"]);
+    let tests = export(&workspace, &[]);
+    let spec = workspace.read("e2e/statewalk.spec.js");
     assert!(spec.contains("Inside") && !spec.contains(PASSWORD), "{spec}");
-    assert_outcome(&desk, None, [tests, 0]);
-    assert_eq!(desk.read("e2e/resets.txt"), "done\n".repeat(tests as usize));
+    assert_outcome(&workspace, None, [tests, 0]);
+    assert_eq!(workspace.read("e2e/resets.txt"), "done\n".repeat(tests as usize));
 }
 
 #[test]
 fn a_test_that_cannot_be_exported_whole_is_named_and_fails() {
-    let (desk, app) = (
-        Desk::new(),
+    let (workspace, app) = (
+        TestWorkspace::new(),
         App::of(
             "<form onsubmit='return false'><input name=labels><input name=matches><input name=nodeType><input name=localName><button>Save</button></form>",
         ),
     );
-    desk.write_suite(&app.url(), &[("button", "Save"), ("button", "Print")]);
-    let made =
-        desk.run(&["generate", "suite.json", "--format", "playwright", "--out", "e2e", "--json"]).json(1);
+    workspace.write_suite(&app.url(), &[("button", "Save"), ("button", "Print")]);
+    let made = workspace
+        .run(&["generate", "suite.json", "--format", "playwright", "--out", "e2e", "--json"])
+        .json(1);
     assert!(made["incomplete"][0]["reason"].as_str().unwrap().contains("at step 2"), "{made:#}");
-    assert_outcome(&desk, None, [0, 1]);
+    assert_outcome(&workspace, None, [0, 1]);
 }
 
 #[test]
@@ -228,12 +235,12 @@ fn an_exported_test_fails_at_an_exception_or_a_5xx_that_is_not_known() {
         );
         Reply::new(if request.address == "/" || request.address.ends_with(".ico") { 200 } else { 500 }, page)
     });
-    let desk = Desk::new();
-    desk.explored(&app.url(), "6", &["--no-shrink"], 1);
-    assert_eq!(export(&desk, &["run"]), 1);
+    let workspace = TestWorkspace::new();
+    workspace.explored(&app.url(), "6", &["--no-shrink"], 1);
+    assert_eq!(export(&workspace, &["run"]), 1);
     for (mode, outcome) in [[1, 0], [0, 1], [0, 1]].into_iter().enumerate() {
         app.set_mode(mode);
-        assert_outcome(&desk, None, outcome);
+        assert_outcome(&workspace, None, outcome);
     }
 }
 
@@ -251,8 +258,8 @@ fn a_findings_test_fails_whatever_its_message_holds() {
         .map(|(code, name)| format!("<button onclick='{code}'>{name}</button>"));
     let trap = "<button onclick='trap.hidden = false'>E</button>
         <div id=trap hidden style='position: fixed; inset: 0; background: #0008'><div style='margin: 200px auto; width: 300px; background: white'><h2>Offer</h2><button>Close</button></div></div>";
-    let (desk, app) = (Desk::new(), App::of(buttons.collect::<String>() + trap));
-    desk.explored(&app.url(), "40", &[], 1);
-    assert_eq!(export(&desk, &["run", "--findings"]), 5);
-    assert_outcome(&desk, None, [0, 5]);
+    let (workspace, app) = (TestWorkspace::new(), App::of(buttons.collect::<String>() + trap));
+    workspace.explored(&app.url(), "40", &[], 1);
+    assert_eq!(export(&workspace, &["run", "--findings"]), 5);
+    assert_outcome(&workspace, None, [0, 5]);
 }

@@ -16,22 +16,22 @@ pub fn page(name: &str) -> String {
     format!("{PAGES}/{name}")
 }
 
-pub struct Desk(TempDir);
+pub struct TestWorkspace(TempDir);
 
-pub struct Said {
+pub struct ProgramOutput {
     pub status: i32,
     pub out: String,
     pub err: String,
 }
 
-impl From<Output> for Said {
+impl From<Output> for ProgramOutput {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
     }
 }
 
-impl Said {
+impl ProgramOutput {
     #[track_caller]
     pub fn json(&self, status: i32) -> Value {
         assert_eq!(self.status, status, "{}{}", self.out, self.err);
@@ -55,7 +55,7 @@ impl Said {
     }
 }
 
-impl Desk {
+impl TestWorkspace {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
@@ -73,7 +73,7 @@ impl Desk {
         String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_default()).into_owned()
     }
 
-    /// Every file under a folder, by its name on the desk.
+    /// Every file under a folder, by its name on the workspace.
     pub fn files(&self, folder: impl AsRef<Path>) -> Vec<String> {
         let entries = fs::read_dir(self.0.path().join(folder)).unwrap().map(|entry| entry.unwrap().path());
         let name = |path: &Path| path.strip_prefix(self.0.path()).unwrap().display().to_string();
@@ -90,12 +90,12 @@ impl Desk {
         command
     }
 
-    pub fn run(&self, arguments: &[&str]) -> Said {
+    pub fn run(&self, arguments: &[&str]) -> ProgramOutput {
         self.command(arguments).output().unwrap().into()
     }
 }
 
-impl Desk {
+impl TestWorkspace {
     /// Explores a page into a run of this name.
     #[track_caller]
     pub fn explore(&self, url: &str, run: &str, seed: &str) {

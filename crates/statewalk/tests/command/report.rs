@@ -6,18 +6,18 @@ use serde_json::json;
 use statewalk_testkit::Site;
 
 use crate::playwright::{assert_outcome, browser};
-use crate::program::{Desk, PAGES, Said, page};
+use crate::program::{PAGES, ProgramOutput, TestWorkspace, page};
 
 /// Runs a script of `tests/browser`, and returns what it printed.
 #[track_caller]
-fn in_browser(desk: &Desk, script: &str, report: &str, arguments: &[&str]) -> String {
+fn in_browser(workspace: &TestWorkspace, script: &str, report: &str, arguments: &[&str]) -> String {
     let script = format!("{}/tests/browser/{script}", env!("CARGO_MANIFEST_DIR"));
     let mut node = Command::new("node");
-    let said = Said::from(
+    let said = ProgramOutput::from(
         node.arg(script)
-            .arg(desk.path(report))
+            .arg(workspace.path(report))
             .args(arguments)
-            .env("CHROME", browser(desk))
+            .env("CHROME", browser(workspace))
             .output()
             .unwrap(),
     );
@@ -25,41 +25,42 @@ fn in_browser(desk: &Desk, script: &str, report: &str, arguments: &[&str]) -> St
     said.out
 }
 
-fn explore_bazaar(desk: &Desk, target: &str, run: &str) {
-    desk.write("statewalk.toml", "[[avoid]]\ncontrol = 'Wipe'");
-    desk.run(&[
-        "explore",
-        target,
-        "--steps",
-        "150",
-        "--coverage",
-        "--out",
-        run,
-        "--markdown",
-        "ci/run.md",
-        "--json",
-    ])
-    .json(1);
+fn explore_bazaar(workspace: &TestWorkspace, target: &str, run: &str) {
+    workspace.write("statewalk.toml", "[[avoid]]\ncontrol = 'Wipe'");
+    workspace
+        .run(&[
+            "explore",
+            target,
+            "--steps",
+            "150",
+            "--coverage",
+            "--out",
+            run,
+            "--markdown",
+            "ci/run.md",
+            "--json",
+        ])
+        .json(1);
 }
 
 #[test]
 fn every_part_of_a_runs_report_works_and_statewalk_finds_nothing_in_it() {
-    let desk = Desk::new();
-    explore_bazaar(&desk, &page("bazaar.html"), "run");
-    in_browser(&desk, "run.mjs", "run/report.html", &[]);
+    let workspace = TestWorkspace::new();
+    explore_bazaar(&workspace, &page("bazaar.html"), "run");
+    in_browser(&workspace, "run.mjs", "run/report.html", &[]);
     assert!(
-        desk.read("ci/run.md").starts_with("## statewalk: 1 finding\n")
-            && desk.read("ci/run.md") == desk.read("run/summary.md")
+        workspace.read("ci/run.md").starts_with("## statewalk: 1 finding\n")
+            && workspace.read("ci/run.md") == workspace.read("run/summary.md")
     );
 
-    let own = desk.run(&["explore", "run/report.html", "--steps", "300", "--json"]).json(0);
+    let own = workspace.run(&["explore", "run/report.html", "--steps", "300", "--json"]).json(0);
     assert!(own["screens"].as_u64() > Some(8), "{own}");
 }
 
 #[test]
 fn hard_labels_stay_text_in_every_export() {
-    let desk = Desk::new();
-    explore_bazaar(&desk, &page("bazaar.html"), "run");
+    let workspace = TestWorkspace::new();
+    explore_bazaar(&workspace, &page("bazaar.html"), "run");
     let views = [
         "screens",
         "states",
@@ -73,14 +74,16 @@ fn hard_labels_stay_text_in_every_export() {
     ];
     let drawn =
         views.iter().flat_map(|&view| ["dot", "mermaid", "graphml", "svg"].map(|format| (view, format)));
-    let mut texts = vec![("summary", "md", desk.read("run/summary.md"))];
+    let mut texts = vec![("summary", "md", workspace.read("run/summary.md"))];
     for (view, format) in drawn.chain([("navigation", "specsharp"), ("navigation", "smv"), ("states", "smv")])
     {
         let file = format!("{view}.{format}");
-        desk.run(&["export", "run", "--view", view, "--format", format, "--out", &file, "--json"]).json(0);
-        texts.push((view, format, desk.read(&file)));
+        workspace
+            .run(&["export", "run", "--view", view, "--format", format, "--out", &file, "--json"])
+            .json(0);
+        texts.push((view, format, workspace.read(&file)));
         if ["dot", "smv"].contains(&format) {
-            desk.run(&["check", &file, "--formula", "TRUE", "--json"]).json(0);
+            workspace.run(&["check", &file, "--formula", "TRUE", "--json"]).json(0);
         }
     }
     for (view, format, text) in texts {
@@ -96,40 +99,43 @@ fn hard_labels_stay_text_in_every_export() {
 
 #[test]
 fn a_failed_test_and_a_difference_show_before_and_after_side_by_side() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
     let step = json!({ "do": { "gesture": "click", "target": { "role": "button", "name": "Front" } }, "expect": [{ "shows": { "role": "text", "name": "<i>Gone</i>" } }] });
     let tests = json!([{ "name": "</script><img src=x onerror=alert(1)>", "steps": [step] }, { "name": "Opens", "steps": [] }]);
-    desk.write(
+    workspace.write(
         "s.json",
         json!({ "format": 1, "target": { "files": page("bazaar.html") }, "tests": tests }).to_string(),
     );
     assert_eq!(
-        desk.run(&["test", "s.json", "--markdown", "test.md", "--json"]).json(1)["report"],
+        workspace.run(&["test", "s.json", "--markdown", "test.md", "--json"]).json(1)["report"],
         "statewalk-out/test.html"
     );
-    in_browser(&desk, "pair.mjs", "statewalk-out/test.html", &["1 of 2 tests failed", "<i>Gone</i>"]);
-    assert!(desk.read("test.md").contains("1 of 2 tests failed") && !desk.read("test.md").contains("<img"));
-
-    explore_bazaar(&desk, &site.url("bazaar.html"), "old");
-    explore_bazaar(&desk, &site.url("bazaar.html?changed"), "new");
-    desk.run(&["diff", "old", "new", "--report", "d.html", "--markdown", "d.md", "--json"]).json(1);
-    in_browser(&desk, "pair.mjs", "d.html", &["\\d difference", "Cellar door"]);
+    in_browser(&workspace, "pair.mjs", "statewalk-out/test.html", &["1 of 2 tests failed", "<i>Gone</i>"]);
     assert!(
-        desk.read("d.md").contains("### control removed: the \"Cellar door\" button"),
+        workspace.read("test.md").contains("1 of 2 tests failed")
+            && !workspace.read("test.md").contains("<img")
+    );
+
+    explore_bazaar(&workspace, &site.url("bazaar.html"), "old");
+    explore_bazaar(&workspace, &site.url("bazaar.html?changed"), "new");
+    workspace.run(&["diff", "old", "new", "--report", "d.html", "--markdown", "d.md", "--json"]).json(1);
+    in_browser(&workspace, "pair.mjs", "d.html", &["\\d difference", "Cellar door"]);
+    assert!(
+        workspace.read("d.md").contains("### control removed: the \"Cellar door\" button"),
         "{}",
-        desk.read("d.md")
+        workspace.read("d.md")
     );
 }
 
 #[test]
 fn a_copied_playwright_test_fails_until_its_finding_is_fixed() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
-    desk.run(&["explore", &site.url("broken.html"), "--fail-fast", "--out", "run", "--json"]).json(1);
-    desk.write("e2e/copied.spec.js", in_browser(&desk, "copy.mjs", "run/report.html", &[]));
-    desk.write(
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    workspace.run(&["explore", &site.url("broken.html"), "--fail-fast", "--out", "run", "--json"]).json(1);
+    workspace.write("e2e/copied.spec.js", in_browser(&workspace, "copy.mjs", "run/report.html", &[]));
+    workspace.write(
         "e2e/playwright.config.js",
         "export default { use: { launchOptions: { executablePath: process.env.CHROME } } };",
     );
-    assert_outcome(&desk, None, [0, 1]);
-    assert_outcome(&desk, Some(site.url("mended.html")), [1, 0]);
+    assert_outcome(&workspace, None, [0, 1]);
+    assert_outcome(&workspace, Some(site.url("mended.html")), [1, 0]);
 }

@@ -5,13 +5,13 @@ use std::process::{Child, Command, Stdio};
 
 use crate::program::eventually;
 
-pub struct Screen {
+pub struct VirtualDisplay {
     server: Child,
     manager: Child,
     pub display: String,
 }
 
-impl Screen {
+impl VirtualDisplay {
     pub fn start() -> Self {
         let mut server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-noreset", "-screen", "0", "1400x1000x24"])
@@ -41,7 +41,7 @@ impl Screen {
     }
 }
 
-impl Drop for Screen {
+impl Drop for VirtualDisplay {
     fn drop(&mut self) {
         for child in [&mut self.manager, &mut self.server] {
             let _ = (child.kill(), child.wait());

@@ -2,13 +2,13 @@
 
 use statewalk_testkit::Site;
 
-use crate::program::{Desk, PAGES, PASSWORD, page};
+use crate::program::{PAGES, PASSWORD, TestWorkspace, page};
 
 const ACCOUNT: [&str; 4] = ["--username", "ada", "--password-env", "APP_PASSWORD"];
 
 #[test]
 fn a_password_and_a_cookie_that_the_app_shows_reach_no_text_and_no_picture() {
-    let (desk, cookie) = (Desk::new(), "c00k1e0123456789abcdef");
+    let (workspace, cookie) = (TestWorkspace::new(), "c00k1e0123456789abcdef");
     let target = page("leaky.html");
     let commands: [&[&str]; 4] = [
         &[&["explore", &target, "--out", "run", "--steps", "12", "--junit", "junit.xml"], &ACCOUNT[..]]
@@ -17,30 +17,33 @@ fn a_password_and_a_cookie_that_the_app_shows_reach_no_text_and_no_picture() {
         &["test", "suite.json", "--json"],
         &["export", "run", "--format", "json"],
     ];
-    let said = commands.map(|command| desk.run(command));
+    let said = commands.map(|command| workspace.run(command));
     assert!(
         said.iter().all(|said| said.status < 2) && said[0].out.contains("no •••• for ••••"),
         "{}",
         said[0].out
     );
-    for text in desk
+    for text in workspace
         .files("")
         .iter()
-        .map(|file| desk.read(file))
+        .map(|file| workspace.read(file))
         .chain(said.iter().map(|said| format!("{}{}", said.out, said.err)))
     {
         assert!(!text.contains(PASSWORD) && !text.contains(cookie), "{text}");
     }
-    assert_eq!(desk.files("run/shots").len(), 1, "only the form has a picture");
+    assert_eq!(workspace.files("run/shots").len(), 1, "only the form has a picture");
 }
 
 /// The pictures and the trace of a glance at a page that shows the password in this place.
 fn glance(place: &str, flags: &[&str]) -> (usize, String) {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
     let target = site.url(&format!("telltale.html?{place}"));
     let command = ["explore", &target, "--out", "run", "--steps", "1", "--json"];
-    desk.run(&[&command[..], &ACCOUNT, flags].concat()).json(0);
-    (desk.files("run").iter().filter(|file| file.ends_with(".jpg")).count(), desk.read("run/trace.jsonl"))
+    workspace.run(&[&command[..], &ACCOUNT, flags].concat()).json(0);
+    (
+        workspace.files("run").iter().filter(|file| file.ends_with(".jpg")).count(),
+        workspace.read("run/trace.jsonl"),
+    )
 }
 
 #[test]
@@ -64,18 +67,20 @@ fn a_secret_in_a_frame_reaches_no_picture_from_firefox() {
 
 #[test]
 fn a_film_has_no_picture_of_a_secret_far_into_a_text() {
-    let (desk, site) = (Desk::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
     let target = site.url("telltale.html?failing");
-    desk.run(&[&["explore", &target, "--out", "run", "--steps", "3", "--json"][..], &ACCOUNT].concat())
+    workspace
+        .run(&[&["explore", &target, "--out", "run", "--steps", "3", "--json"][..], &ACCOUNT].concat())
         .json(1);
-    assert!(desk.read("run/trace.jsonl").contains("\"film\""));
-    assert!(!desk.files("run").iter().any(|file| file.ends_with(".jpg")));
+    assert!(workspace.read("run/trace.jsonl").contains("\"film\""));
+    assert!(!workspace.files("run").iter().any(|file| file.ends_with(".jpg")));
 }
 
 fn keeps_to_itself(flags: &[&str]) {
-    let (desk, site, other) = (Desk::new(), Site::serve(PAGES), Site::serve(PAGES));
+    let (workspace, site, other) = (TestWorkspace::new(), Site::serve(PAGES), Site::serve(PAGES));
     let target = site.url(&format!("outward.html?other={}", other.url("")));
-    desk.run(&[&["explore", &target, "--block-third-party", "--steps", "30", "--json"], flags].concat())
+    workspace
+        .run(&[&["explore", &target, "--block-third-party", "--steps", "30", "--json"], flags].concat())
         .json(0);
     for way in ["link", "redirect", "form", "popup", "frame", "image", "beacon", "worker", "socket"] {
         assert!(site.was_asked_for(&format!("tried?{way}")), "{way} was never tried");
@@ -95,15 +100,15 @@ fn no_request_of_any_kind_reaches_a_third_party_from_firefox() {
 
 #[test]
 fn no_command_passes_on_an_escape_sequence_of_an_app_or_a_log() {
-    let (desk, marks) = (Desk::new(), "\u{1b}[2J\u{1b}]0;x\u{7}\u{9b}31m");
+    let (workspace, marks) = (TestWorkspace::new(), "\u{1b}[2J\u{1b}]0;x\u{7}\u{9b}31m");
     let page = |name: &str| {
         format!(
             "<meta charset=utf-8><title>T{marks}</title><h1>H{marks}</h1><button onclick='throw new Error(this.textContent)'>{name}{marks}</button>"
         )
     };
-    desk.write("a.html", page("Old"));
-    desk.write("b.html", page("New"));
-    desk.write("log.csv", format!("case,event\n1,a{marks}\n1,b\n"));
+    workspace.write("a.html", page("Old"));
+    workspace.write("b.html", page("New"));
+    workspace.write("log.csv", format!("case,event\n1,a{marks}\n1,b\n"));
     let commands = [
         "explore a.html --out a --steps 5",
         "explore b.html --out b --steps 5",
@@ -119,7 +124,7 @@ fn no_command_passes_on_an_escape_sequence_of_an_app_or_a_log() {
     let exports = ["dot", "mermaid", "graphml", "smv", "specsharp", "fill", "pnml", "json"]
         .map(|format| format!("export a --format {format}"));
     for command in commands.into_iter().chain(exports.iter().map(String::as_str)) {
-        let said = desk.run(&command.split(' ').collect::<Vec<_>>());
+        let said = workspace.run(&command.split(' ').collect::<Vec<_>>());
         assert!(said.status < 2, "{command}: {}", said.err);
         assert!(
             !format!("{}{}", said.out, said.err).contains(['\u{1b}', '\u{7}', '\u{9b}']),

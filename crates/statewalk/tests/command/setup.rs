@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use crate::program::{Desk, Said, page};
+use crate::program::{ProgramOutput, TestWorkspace, page};
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
@@ -12,13 +12,13 @@ fn in_project(name: &str) -> String {
 
 #[test]
 fn init_writes_settings_that_hold_with_and_without_their_comments_and_never_replaces_any() {
-    let desk = Desk::new();
-    desk.write("my \"app\".html", "<button>Hello</button>");
-    desk.run(&["init", "my \"app\".html", "--json"]).json(0);
-    desk.run(&["explore", "--steps", "3", "--json"]).json(0);
-    let written = desk.read("statewalk.toml");
-    desk.run(&["init"]).refuses(2, &["there already"]);
-    assert_eq!(desk.read("statewalk.toml"), written);
+    let workspace = TestWorkspace::new();
+    workspace.write("my \"app\".html", "<button>Hello</button>");
+    workspace.run(&["init", "my \"app\".html", "--json"]).json(0);
+    workspace.run(&["explore", "--steps", "3", "--json"]).json(0);
+    let written = workspace.read("statewalk.toml");
+    workspace.run(&["init"]).refuses(2, &["there already"]);
+    assert_eq!(workspace.read("statewalk.toml"), written);
 
     let live = written
         .lines()
@@ -26,10 +26,10 @@ fn init_writes_settings_that_hold_with_and_without_their_comments_and_never_repl
         .map(|line| line.strip_prefix("# ").unwrap_or(line))
         .collect::<Vec<_>>()
         .join("\n");
-    desk.write("all.toml", &live);
-    desk.write("m.smv", "MODULE main VAR x : boolean; SPEC EF x");
-    desk.run(&["check", "m.smv", "--config", "all.toml", "--json"]).json(0);
-    let schema = desk.run(&["schema", "settings"]);
+    workspace.write("all.toml", &live);
+    workspace.write("m.smv", "MODULE main VAR x : boolean; SPEC EF x");
+    workspace.run(&["check", "m.smv", "--config", "all.toml", "--json"]).json(0);
+    let schema = workspace.run(&["schema", "settings"]);
     assert_eq!(
         schema.out,
         in_project("docs/settings.schema.json"),
@@ -45,24 +45,26 @@ fn init_writes_settings_that_hold_with_and_without_their_comments_and_never_repl
 
 #[test]
 fn completions_complete_and_each_command_has_a_manual_page() {
-    let desk = Desk::new();
-    desk.write("own.bash", desk.run(&["completions", "bash"]).out);
+    let workspace = TestWorkspace::new();
+    workspace.write("own.bash", workspace.run(&["completions", "bash"]).out);
     let script = "source own.bash; COMP_WORDS=(statewalk explore --resu) COMP_CWORD=2; _statewalk statewalk --resu explore; echo $COMPREPLY";
     assert_eq!(
-        Said::from(Command::new("bash").args(["-c", script]).current_dir(desk.path("")).output().unwrap())
-            .out,
+        ProgramOutput::from(
+            Command::new("bash").args(["-c", script]).current_dir(workspace.path("")).output().unwrap()
+        )
+        .out,
         "--resume\n"
     );
-    desk.run(&["man", "--out", "man", "--json"]).json(0);
+    workspace.run(&["man", "--out", "man", "--json"]).json(0);
     assert!(
-        desk.read("man/statewalk.1").contains("statewalk\\-explore(1)")
-            && desk.read("man/statewalk-explore.1").contains("\\-\\-resume")
+        workspace.read("man/statewalk.1").contains("statewalk\\-explore(1)")
+            && workspace.read("man/statewalk-explore.1").contains("\\-\\-resume")
     );
 }
 
 #[test]
 fn a_closed_pipe_is_no_error() {
-    let (desk, broken) = (Desk::new(), page("broken.html"));
+    let (workspace, broken) = (TestWorkspace::new(), page("broken.html"));
     for (arguments, status) in [
         (&["schema"][..], 0),
         (&["--help"], 0),
@@ -72,7 +74,7 @@ fn a_closed_pipe_is_no_error() {
     ] {
         let [out, err] = [(); 2].map(|()| Stdio::from(std::io::pipe().unwrap().1));
         assert_eq!(
-            desk.command(arguments).stdout(out).stderr(err).status().unwrap().code(),
+            workspace.command(arguments).stdout(out).stderr(err).status().unwrap().code(),
             Some(status),
             "{arguments:?}"
         );
@@ -82,21 +84,21 @@ fn a_closed_pipe_is_no_error() {
 #[cfg(unix)]
 #[test]
 fn colour_is_for_a_terminal_that_has_not_declined_it() {
-    let (desk, colour) = (Desk::new(), regex::Regex::new("\u{1b}\\[[0-9;]*m").unwrap());
+    let (workspace, colour) = (TestWorkspace::new(), regex::Regex::new("\u{1b}\\[[0-9;]*m").unwrap());
     let at_terminal = |arguments: &[&str], no_color: &str| {
         let mut python = Command::new("python3");
         python
             .args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])", env!("CARGO_BIN_EXE_statewalk")])
             .args(arguments);
         python
-            .current_dir(desk.path(""))
+            .current_dir(workspace.path(""))
             .envs([("TERM", "xterm"), ("NO_COLOR", no_color)])
             .stdin(Stdio::null());
-        Said::from(python.output().unwrap()).out
+        ProgramOutput::from(python.output().unwrap()).out
     };
     assert!(colour.is_match(&at_terminal(&["--help"], "")));
     for arguments in [&["--help"][..], &["nonsense"], &["explore", &page("broken.html"), "--fail-fast"]] {
-        let (shown, piped) = (at_terminal(arguments, "1"), desk.run(arguments));
+        let (shown, piped) = (at_terminal(arguments, "1"), workspace.run(arguments));
         assert!(shown.contains("statewalk") && !colour.is_match(&shown), "{shown:?}");
         assert!(!format!("{}{}", piped.out, piped.err).contains(['\u{1b}', '\r']));
     }
@@ -150,16 +152,18 @@ fn every_module_that_the_page_of_papers_names_is_there() {
 #[cfg(unix)]
 #[test]
 fn the_step_of_the_action_explores_and_tests_and_takes_its_inputs_as_text() {
-    let (desk, folder) =
-        (Desk::new(), std::path::Path::new(env!("CARGO_BIN_EXE_statewalk")).parent().unwrap());
-    desk.write("a $(b).html", "<button onclick='null.x'>Fail</button>");
-    desk.write("suite.json", in_project("crates/statewalk/tests/stored/suite-1.json"));
+    let (workspace, folder) =
+        (TestWorkspace::new(), std::path::Path::new(env!("CARGO_BIN_EXE_statewalk")).parent().unwrap());
+    workspace.write("a $(b).html", "<button onclick='null.x'>Fail</button>");
+    workspace.write("suite.json", in_project("crates/statewalk/tests/stored/suite-1.json"));
     let step = |inputs: &[(&str, &str)]| {
         let mut step = Command::new(format!("{ROOT}/.github/action.sh"));
-        step.current_dir(desk.path(""))
+        step.current_dir(workspace.path(""))
             .env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()));
-        Said::from(step.env("GITHUB_STEP_SUMMARY", "page.md").envs(inputs.iter().copied()).output().unwrap())
-            .status
+        ProgramOutput::from(
+            step.env("GITHUB_STEP_SUMMARY", "page.md").envs(inputs.iter().copied()).output().unwrap(),
+        )
+        .status
     };
     assert_eq!(
         step(&[
@@ -170,7 +174,10 @@ fn the_step_of_the_action_explores_and_tests_and_takes_its_inputs_as_text() {
         ]),
         1
     );
-    assert!(desk.read("page.md").contains("TypeError") && desk.read("a run/junit.xml").contains("<failure"));
+    assert!(
+        workspace.read("page.md").contains("TypeError")
+            && workspace.read("a run/junit.xml").contains("<failure")
+    );
     assert_eq!(
         step(&[
             ("COMMAND", "test"),
@@ -180,5 +187,5 @@ fn the_step_of_the_action_explores_and_tests_and_takes_its_inputs_as_text() {
         ]),
         0
     );
-    assert!(desk.path("tested/report.html").exists() && desk.path("tested/junit.xml").exists());
+    assert!(workspace.path("tested/report.html").exists() && workspace.path("tested/junit.xml").exists());
 }

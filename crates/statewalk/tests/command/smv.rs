@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::checking::{check, flags};
-use crate::program::{Desk, page, texts};
+use crate::program::{TestWorkspace, page, texts};
 
 const RING: &str = "MODULE main\nVAR state: 1..3;\nASSIGN init(state) := 1;
     next(state) := case state = 1: 2; state = 2: {1, 3}; TRUE: 3; esac;
@@ -11,71 +11,75 @@ const RING: &str = "MODULE main\nVAR state: 1..3;\nASSIGN init(state) := 1;
 
 #[test]
 fn a_file_is_checked_by_its_own_formulas_or_by_those_given() {
-    let desk = Desk::new();
-    desk.write("ring.SMV", format!("\u{feff}{}", RING.replace('\n', "\r\n")));
-    let results = check(&desk, &["ring.SMV"], &[], 1);
+    let workspace = TestWorkspace::new();
+    workspace.write("ring.SMV", format!("\u{feff}{}", RING.replace('\n', "\r\n")));
+    let results = check(&workspace, &["ring.SMV"], &[], 1);
     assert_eq!(texts(&results.clone().into(), "formula"), ["AG EF state = 1", "EG state < 3"]);
     assert_eq!(texts(&results[0]["path"], "description"), ["state = 1", "state = 2", "state = 3"]);
     assert_eq!(
         [&results[1]["evidence"], &results[1]["loop"], &results[1]["path"][1]["values"]],
         [&json!("witness"), &json!(0), &json!({ "state": 2 })]
     );
-    check(&desk, &["ring.SMV"], &["AF state = 3"], 1);
-    check(&desk, &["ring.SMV", "--fairness", "state = 3"], &["AF state = 3"], 0);
+    check(&workspace, &["ring.SMV"], &["AF state = 3"], 1);
+    check(&workspace, &["ring.SMV", "--fairness", "state = 3"], &["AF state = 3"], 0);
 
-    desk.write(
+    workspace.write(
         "door.dot",
         "digraph { shut -> open [label=push]; open -> shut; open -> jammed; open [label=\"not home\"] }",
     );
-    let results = check(&desk, &["door.dot"], &[], 1);
+    let results = check(&workspace, &["door.dot"], &[], 1);
     assert_eq!(texts(&results[0]["path"], "description"), ["shut", "push -> open (not home)", "jammed"]);
 }
 
 #[test]
 fn bad_input_is_refused_at_its_column() {
-    let desk = Desk::new();
-    desk.write("ring.smv", RING);
-    let said = desk.run(&["check", "ring.smv", "--formula", "TRUE", "--formula", "AG (state = 1 &)"]);
+    let workspace = TestWorkspace::new();
+    workspace.write("ring.smv", RING);
+    let said = workspace.run(&["check", "ring.smv", "--formula", "TRUE", "--formula", "AG (state = 1 &)"]);
     let lines: Vec<_> = said.err.lines().collect();
     assert_eq!((said.status, lines[0]), (2, "error: formula 2:1:16: expected a formula, but found `)`"));
     assert_eq!(lines[2].find(')'), lines[3].find('^'));
 
-    desk.write("deep.smv", format!("{RING}\nSPEC {}TRUE{}", "(".repeat(100_000), ")".repeat(100_000)));
-    desk.write("trans.smv", format!("{RING}\nTRANS TRUE"));
+    workspace.write("deep.smv", format!("{RING}\nSPEC {}TRUE{}", "(".repeat(100_000), ")".repeat(100_000)));
+    workspace.write("trans.smv", format!("{RING}\nTRANS TRUE"));
     for (file, parts) in [
         ("deep.smv", ["deep.smv:8:", "nested more than"]),
         ("trans.smv", ["trans.smv:8:1", "TRANS is not supported"]),
     ] {
-        let said = desk.run(&["check", file]);
+        let said = workspace.run(&["check", file]);
         assert!(
             said.status == 2 && said.err.len() < 1000 && parts.iter().all(|part| said.err.contains(part)),
             "{}",
             said.err
         );
     }
-    desk.run(&["check", "none.smv"]).refuses(2, &["cannot read none.smv"]);
-    desk.run(&["check", "ring.smv", "--live"]).refuses(2, &["needs a run"]);
+    workspace.run(&["check", "none.smv"]).refuses(2, &["cannot read none.smv"]);
+    workspace.run(&["check", "ring.smv", "--live"]).refuses(2, &["needs a run"]);
 }
 
 #[test]
 fn the_demos_navigation_machine_has_what_the_paper_finds() {
-    let desk = Desk::new();
-    desk.run(&["demo", "--strategy", "regui", "--steps", "2000", "--no-shrink"]);
-    desk.run(&["export", "--view", "navigation", "--format", "smv", "--out", "demo.smv", "--json"]).json(0);
-    let text = desk.read("demo.smv");
+    let workspace = TestWorkspace::new();
+    workspace.run(&["demo", "--strategy", "regui", "--steps", "2000", "--no-shrink"]);
+    workspace
+        .run(&["export", "--view", "navigation", "--format", "smv", "--out", "demo.smv", "--json"])
+        .json(0);
+    let text = workspace.read("demo.smv");
     let modules: Vec<_> = text.lines().filter_map(|line| line.strip_prefix("MODULE ")).collect();
     assert_eq!(modules, ["getInfo(id)", "getNextState(id)", "main"]);
     assert!(text.contains("-- menu-item File > Open"), "{text}");
     // The way back after Exit was never tried, which is no deadlock.
-    assert_eq!(flags(&check(&desk, &["demo.smv"], &[], 0), "holds"), [true; 4]);
-    desk.run(&["export", "--view", "states", "--format", "smv", "--out", "states.smv", "--json"]).json(0);
-    assert_eq!(flags(&check(&desk, &["states.smv"], &[], 0), "conclusive"), [false]);
+    assert_eq!(flags(&check(&workspace, &["demo.smv"], &[], 0), "holds"), [true; 4]);
+    workspace
+        .run(&["export", "--view", "states", "--format", "smv", "--out", "states.smv", "--json"])
+        .json(0);
+    assert_eq!(flags(&check(&workspace, &["states.smv"], &[], 0), "conclusive"), [false]);
     let number =
         |name: &str| text.lines().find(|line| line.ends_with(name)).unwrap().split(':').next().unwrap();
     let exits = format!("{} | {}", number("File > Exit"), number("Notepad has closed"));
-    check(&desk, &["demo.smv"], &[&format!("AG ({exits} | EBF 1..3 state = 1)")], 0);
+    check(&workspace, &["demo.smv"], &[&format!("AG ({exits} | EBF 1..3 state = 1)")], 0);
     check(
-        &desk,
+        &workspace,
         &["demo.smv"],
         &["EX (moreInfo.tipo = 2 & AX (moreInfo.tipo = 1 & follow.num = 1 & 1 in follow.state))"],
         0,
@@ -84,8 +88,8 @@ fn the_demos_navigation_machine_has_what_the_paper_finds() {
 
 #[test]
 fn the_states_as_smv_give_the_verdicts_of_the_run() {
-    let desk = Desk::new();
-    desk.run(&["explore", &page("kiosk.html"), "--steps", "100"]);
+    let workspace = TestWorkspace::new();
+    workspace.run(&["explore", &page("kiosk.html"), "--steps", "100"]);
     let formulas = [
         "AG EF home",
         r#"EF (enabled("Pay") & count("Remove") < 1)"#,
@@ -97,11 +101,11 @@ fn the_states_as_smv_give_the_verdicts_of_the_run() {
         .into_iter()
         .chain(given)
         .collect();
-    desk.run(&line).json(0);
-    let verdicts = flags(&check(&desk, &["run.smv"], &[], 1), "holds");
+    workspace.run(&line).json(0);
+    let verdicts = flags(&check(&workspace, &["run.smv"], &[], 1), "holds");
     assert_eq!(
         (&verdicts, &verdicts[..3]),
-        (&flags(&check(&desk, &[], &formulas, 1), "holds"), &[false, true, false][..])
+        (&flags(&check(&workspace, &[], &formulas, 1), "holds"), &[false, true, false][..])
     );
-    check(&desk, &["run.smv"], &["EX EX screen_Annex"], 0);
+    check(&workspace, &["run.smv"], &["EX EX screen_Annex"], 0);
 }

@@ -5,24 +5,24 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 /// The value of each variable, by its namespace and name.
-type State = BTreeMap<String, u8>;
+type SpecSharpState = BTreeMap<String, u8>;
 
 #[derive(Default)]
-struct Action {
+struct SpecSharpAction {
     requires: (String, u8),
-    sets: State,
+    sets: SpecSharpState,
 }
 
 #[derive(Default)]
-struct Model {
-    start: State,
+struct SpecSharpModel {
+    start: SpecSharpState,
     /// The node that each variable's comment names.
     nodes: BTreeMap<String, String>,
-    actions: Vec<Action>,
+    actions: Vec<SpecSharpAction>,
 }
 
-fn read(text: &str) -> Model {
-    let (mut model, mut space, mut declared) = (Model::default(), "", BTreeSet::new());
+fn read(text: &str) -> SpecSharpModel {
+    let (mut model, mut space, mut declared) = (SpecSharpModel::default(), "", BTreeSet::new());
     let mut declare = |name: &str| {
         let is_valid = name.starts_with(char::is_alphabetic)
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -44,7 +44,7 @@ fn read(text: &str) -> Model {
             }
             ["[Action]", "void", name] => {
                 declare(name.strip_suffix("()").unwrap());
-                model.actions.push(Action::default());
+                model.actions.push(SpecSharpAction::default());
             }
             ["requires", name, "==", value] => {
                 model.actions.last_mut().unwrap().requires = (full(name), number(value))

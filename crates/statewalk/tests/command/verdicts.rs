@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::json;
 use statewalk_testkit::{App, Reply};
 
-use crate::program::{Desk, texts};
+use crate::program::{TestWorkspace, texts};
 
 /// Its Save button throws at the first press in each of these modes.
 fn failing_once_in(mode: usize) -> App {
@@ -22,14 +22,16 @@ fn a_known_404_hides_no_500_from_a_suite_a_baseline_or_a_replay() {
         "/terms" => Reply::new([404, 500][request.mode], "<h1>Sorry</h1><a href=/>Start</a>"),
         _ => Reply::new(200, "<h1>Start</h1><a href=/terms>Terms</a>"),
     });
-    let desk = Desk::new();
-    let id = desk.explored(&app.url(), "6", &[], 1)["findings"][0]["id"].take();
-    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
-    desk.run(&["test", "suite.json", "--json"]).json(0);
+    let workspace = TestWorkspace::new();
+    let id = workspace.explored(&app.url(), "6", &[], 1)["findings"][0]["id"].take();
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    workspace.run(&["test", "suite.json", "--json"]).json(0);
     app.set_mode(1);
-    desk.run(&["test", "suite.json", "--json"]).json(1);
-    desk.run(&["explore", &app.url(), "--steps", "6", "--baseline", "run", "--no-shrink", "--json"]).json(1);
-    let replayed = desk.run(&["replay", "run", id.as_str().unwrap(), "--json"]).json(1);
+    workspace.run(&["test", "suite.json", "--json"]).json(1);
+    workspace
+        .run(&["explore", &app.url(), "--steps", "6", "--baseline", "run", "--no-shrink", "--json"])
+        .json(1);
+    let replayed = workspace.run(&["replay", "run", id.as_str().unwrap(), "--json"]).json(1);
     assert_eq!(replayed["outcome"], "fixed");
     assert_eq!(texts(&replayed["failures"], "message"), ["GET /terms answered 500"]);
 }
@@ -46,13 +48,14 @@ fn an_exception_that_has_moved_stays_known_and_its_twin_at_another_control_is_ne
             ),
         )
     });
-    let desk = Desk::new();
-    desk.explored(&app.url(), "6", &[], 1);
-    desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let workspace = TestWorkspace::new();
+    workspace.explored(&app.url(), "6", &[], 1);
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     for (mode, status) in [(1, 0), (2, 1)] {
         app.set_mode(mode);
-        desk.run(&["test", "suite.json", "--json"]).json(status);
-        desk.run(&["explore", &app.url(), "--steps", "6", "--baseline", "run", "--no-shrink", "--json"])
+        workspace.run(&["test", "suite.json", "--json"]).json(status);
+        workspace
+            .run(&["explore", &app.url(), "--steps", "6", "--baseline", "run", "--no-shrink", "--json"])
             .json(status);
     }
 }
@@ -68,20 +71,20 @@ fn generate_reports_a_failure_that_the_run_never_showed_and_does_not_accept_it()
             ),
         )
     });
-    let desk = Desk::new();
-    desk.explored(&app.url(), "4", &[], 0);
+    let workspace = TestWorkspace::new();
+    workspace.explored(&app.url(), "4", &[], 0);
     app.set_mode(1);
-    let made = desk.run(&["generate", "run", "--out", "suite.json", "--json"]).json(1);
+    let made = workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(1);
     assert_eq!(texts(&made["failures"], "message"), ["Error: broke"]);
-    assert!(!desk.read("suite.json").contains("broke"));
-    desk.run(&["test", "suite.json", "--json"]).json(1);
+    assert!(!workspace.read("suite.json").contains("broke"));
+    workspace.run(&["test", "suite.json", "--json"]).json(1);
 }
 
 #[test]
 fn a_failure_of_the_app_in_the_first_attempt_alone_fails_the_test() {
-    let (desk, app) = (Desk::new(), failing_once_in(0));
-    desk.write_suite(&app.url(), &[("button", "Save")]);
-    let tested = desk.run(&["test", "suite.json", "--json"]).json(1);
+    let (workspace, app) = (TestWorkspace::new(), failing_once_in(0));
+    workspace.write_suite(&app.url(), &[("button", "Save")]);
+    let tested = workspace.run(&["test", "suite.json", "--json"]).json(1);
     assert_eq!(
         (&tested["failures"][0]["seen"], &tested["flaky"]),
         (&json!("[http] GET /save answered 500"), &json!([]))
@@ -90,10 +93,10 @@ fn a_failure_of_the_app_in_the_first_attempt_alone_fails_the_test() {
 
 #[test]
 fn a_failure_that_no_replay_has_shown_is_never_called_fixed() {
-    let (desk, app) = (Desk::new(), failing_once_in(0));
-    let id = desk.explored(&app.url(), "4", &[], 1)["findings"][0]["id"].take();
+    let (workspace, app) = (TestWorkspace::new(), failing_once_in(0));
+    let id = workspace.explored(&app.url(), "4", &[], 1)["findings"][0]["id"].take();
     assert_eq!(
-        desk.run(&["replay", "run", id.as_str().unwrap(), "--json"]).json(1)["outcome"],
+        workspace.run(&["replay", "run", id.as_str().unwrap(), "--json"]).json(1)["outcome"],
         "inconclusive"
     );
 }
@@ -107,14 +110,14 @@ fn a_test_fails_where_it_breaks_a_property_of_the_settings_or_of_its_run() {
             format!("<h1>Till</h1><button onclick='said.textContent = `{sum}`'>Add</button><p id=said>"),
         )
     });
-    let desk = Desk::new();
-    desk.write("rules.toml", "[[property]]\nname = 'Sums are numbers'\nformula = 'AG !text(\"NaN\")'");
-    desk.explored(&app.url(), "4", &["--config", "rules.toml"], 0);
-    desk.run(&["generate", "run", "--out", "made.json", "--json"]).json(0);
-    desk.write_suite(&app.url(), &[("button", "Add")]);
+    let workspace = TestWorkspace::new();
+    workspace.write("rules.toml", "[[property]]\nname = 'Sums are numbers'\nformula = 'AG !text(\"NaN\")'");
+    workspace.explored(&app.url(), "4", &["--config", "rules.toml"], 0);
+    workspace.run(&["generate", "run", "--out", "made.json", "--json"]).json(0);
+    workspace.write_suite(&app.url(), &[("button", "Add")]);
     app.set_mode(1);
     for flags in [&["made.json"][..], &["suite.json", "--config", "rules.toml"]] {
-        let tested = desk.run(&[&["test", "--json"], flags].concat()).json(1);
+        let tested = workspace.run(&[&["test", "--json"], flags].concat()).json(1);
         assert!(tested["failures"][0]["seen"].as_str().unwrap().contains("Sums are numbers"), "{tested:#}");
     }
 }
@@ -128,11 +131,11 @@ fn a_test_fails_where_it_opens_a_dialog_that_cannot_be_closed() {
         );
         Reply::new(200, format!("<button onclick='help.showModal()'>Help</button>{dialog}"))
     });
-    let desk = Desk::new();
-    desk.write_suite(&app.url(), &[("button", "Help")]);
-    desk.run(&["test", "suite.json", "--json"]).json(0);
+    let workspace = TestWorkspace::new();
+    workspace.write_suite(&app.url(), &[("button", "Help")]);
+    workspace.run(&["test", "suite.json", "--json"]).json(0);
     app.set_mode(1);
-    let tested = desk.run(&["test", "suite.json", "--update", "--json"]).json(1);
+    let tested = workspace.run(&["test", "suite.json", "--update", "--json"]).json(1);
     assert!(tested["failures"][0]["seen"].as_str().unwrap().starts_with("[dead-end]"), "{tested:#}");
 }
 
@@ -145,13 +148,13 @@ fn a_suite_fails_where_the_app_breaks_a_property_over_several_steps() {
             ["<h1>Terms</h1><a href=/>Start</a>", "<h1>Terms</h1><button>Agree</button>"][request.mode],
         ),
     });
-    let desk = Desk::new();
-    desk.write("statewalk.toml", "[[property]]\nformula = 'AG EF home'");
-    desk.write_suite(&app.url(), &[("link", "Terms")]);
-    desk.run(&["test", "suite.json", "--json"]).json(0);
+    let workspace = TestWorkspace::new();
+    workspace.write("statewalk.toml", "[[property]]\nformula = 'AG EF home'");
+    workspace.write_suite(&app.url(), &[("link", "Terms")]);
+    workspace.run(&["test", "suite.json", "--json"]).json(0);
     app.set_mode(1);
     assert_eq!(
-        texts(&desk.run(&["test", "suite.json", "--json"]).json(1)["failures"], "test"),
+        texts(&workspace.run(&["test", "suite.json", "--json"]).json(1)["failures"], "test"),
         ["AG EF home"]
     );
 }

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use crate::program::Desk;
+use crate::program::TestWorkspace;
 use crate::specsharp;
 
-pub fn view(desk: &Desk, name: &str) -> Value {
-    desk.run(&["export", "--view", name, "--format", "json"]).json(0)
+pub fn view(workspace: &TestWorkspace, name: &str) -> Value {
+    workspace.run(&["export", "--view", name, "--format", "json"]).json(0)
 }
 
 fn strings(list: &Value) -> Vec<String> {
@@ -40,18 +40,18 @@ pub fn links(view: &Value, kind: &str) -> Vec<String> {
 }
 
 /// Each in words, with the steps after which it was seen.
-pub fn dependencies(desk: &Desk) -> BTreeMap<String, Vec<String>> {
+pub fn dependencies(workspace: &TestWorkspace) -> BTreeMap<String, Vec<String>> {
     let said = |(from, edge, to): (String, &Value, String)| {
         (format!("{from} {} {to}", edge["effect"].as_str().unwrap()), strings(&edge["after"]))
     };
-    edges(&view(desk, "dependencies"), "updates").map(said).collect()
+    edges(&view(workspace, "dependencies"), "updates").map(said).collect()
 }
 
-fn explore_demo(flags: &[&str]) -> Desk {
-    let desk = Desk::new();
-    let said = desk.run(&[&["demo", "--no-shrink"], flags].concat());
+fn explore_demo(flags: &[&str]) -> TestWorkspace {
+    let workspace = TestWorkspace::new();
+    let said = workspace.run(&[&["demo", "--no-shrink"], flags].concat());
     assert!(said.status < 2, "{}", said.err);
-    desk
+    workspace
 }
 
 #[track_caller]
@@ -60,8 +60,8 @@ fn assert_has(all: &[String], wanted: &[&str]) {
     assert!(missing.is_empty(), "{missing:?} not in {all:#?}");
 }
 
-fn assert_section_six(desk: &Desk) {
-    let tree = view(desk, "tree");
+fn assert_section_six(workspace: &TestWorkspace) {
+    let tree = view(workspace, "tree");
     let of_file = |node: &&Value| node["path"][0] == "File" && node["path"][1].is_string();
     let file: Vec<_> =
         tree["nodes"].as_array().unwrap().iter().filter(of_file).map(|node| &node["name"]).collect();
@@ -72,7 +72,7 @@ fn assert_section_six(desk: &Desk) {
     );
 
     assert_has(
-        &links(&view(desk, "navigation"), "gives-access"),
+        &links(&view(workspace, "navigation"), "gives-access"),
         &[
             "File -> File > Save",
             "File > Save -> Save As (modal)",
@@ -81,17 +81,17 @@ fn assert_section_six(desk: &Desk) {
         ],
     );
     assert_has(
-        &links(&view(desk, "windows"), "gives-access"),
+        &links(&view(workspace, "windows"), "gives-access"),
         &["Notepad -> Open (modal)", "Notepad -> Help and Support"],
     );
 
-    let disabled = view(desk, "disabled");
+    let disabled = view(workspace, "disabled");
     let items = ["Copy", "Cut", "Delete", "Find Next", "Find…", "Paste", "Undo"];
     assert_eq!(paths(&disabled, |node| node["enabled"] == false), items.map(|item| format!("Edit > {item}")));
     assert_eq!(paths(&disabled, |node| node["enabled"] == true), ["Edit", "Notepad"]);
 
     assert_has(
-        &dependencies(desk).into_keys().collect::<Vec<_>>(),
+        &dependencies(workspace).into_keys().collect::<Vec<_>>(),
         &[
             "Format > Word Wrap disables Edit > Go To…",
             "Format > Word Wrap disables Edit > Undo",
@@ -102,18 +102,18 @@ fn assert_section_six(desk: &Desk) {
 
 #[test]
 fn the_regui_strategy_gives_the_papers_views_and_has_its_limit() {
-    let desk = explore_demo(&["--strategy", "regui", "--steps", "2000"]);
-    assert_eq!(desk.run(&["report", "--json"]).json(0)["stopped"], "exhausted");
-    assert_section_six(&desk);
+    let workspace = explore_demo(&["--strategy", "regui", "--steps", "2000"]);
+    assert_eq!(workspace.run(&["report", "--json"]).json(0)["stopped"], "exhausted");
+    assert_section_six(&workspace);
     // It comes to Select All while there is no text.
-    assert!(!dependencies(&desk).keys().any(|each| each.starts_with("Edit > Select All")));
+    assert!(!dependencies(&workspace).keys().any(|each| each.starts_with("Edit > Select All")));
 }
 
 #[test]
 fn the_default_strategy_also_finds_what_needs_another_order() {
-    let desk = explore_demo(&["--steps", "1200"]);
-    assert_section_six(&desk);
-    let found = dependencies(&desk);
+    let workspace = explore_demo(&["--steps", "1200"]);
+    assert_section_six(&workspace);
+    let found = dependencies(&workspace);
     for effect in
         ["enables Edit > Cut", "enables Edit > Copy", "enables Edit > Delete", "disables Edit > Select All"]
     {
@@ -124,13 +124,13 @@ fn the_default_strategy_also_finds_what_needs_another_order() {
         |each: &&String| ["View >", "Help >", "File > Print"].iter().any(|idle| each.starts_with(idle));
     assert_eq!(found.keys().find(is_idle), None);
 
-    let text = desk.run(&["export", "--format", "specsharp"]).out;
-    specsharp::assert_agrees(&text, &view(&desk, "navigation"));
+    let text = workspace.run(&["export", "--format", "specsharp"]).out;
+    specsharp::assert_agrees(&text, &view(&workspace, "navigation"));
     for (format, sign) in
         [("dot", "shape=circle"), ("mermaid", "-.->"), ("graphml", "<edge "), ("svg", "<circle")]
     {
         assert!(
-            desk.run(&["export", "--view", "disabled", "--format", format]).out.contains(sign),
+            workspace.run(&["export", "--view", "disabled", "--format", format]).out.contains(sign),
             "{format}"
         );
     }
@@ -138,29 +138,29 @@ fn the_default_strategy_also_finds_what_needs_another_order() {
 
 #[test]
 fn the_regui_strategy_first_closes_a_dialog_that_greets() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let opener = "<button role=menuitem aria-expanded=false onclick='ariaExpanded = true; menu.hidden = false'>File</button>";
     let menu = "<div role=menu id=menu hidden><button role=menuitem disabled>Save</button></div>";
     let tip =
         "<dialog id=tip><button onclick='tip.close()'>OK</button></dialog><script>tip.showModal()</script>";
-    desk.write("tip.html", format!("<div role=menubar>{opener}{menu}</div>{tip}"));
+    workspace.write("tip.html", format!("<div role=menubar>{opener}{menu}</div>{tip}"));
     assert_eq!(
-        desk.run(&["explore", "tip.html", "--strategy", "regui", "--json"]).json(0)["stopped"],
+        workspace.run(&["explore", "tip.html", "--strategy", "regui", "--json"]).json(0)["stopped"],
         "exhausted"
     );
-    assert_has(&paths(&view(&desk, "tree"), |_| true), &["File > Save"]);
+    assert_has(&paths(&view(&workspace, "tree"), |_| true), &["File > Save"]);
 }
 
 #[test]
 fn any_label_gives_a_valid_identifier_of_its_own() {
-    let desk = Desk::new();
+    let workspace = TestWorkspace::new();
     let dialogs = ["class", "a b", "a-b", "Привет", "你好", "9", "*/ //"].map(|name| {
         let close = "<button onclick='parentNode.close()'>var</button>";
         format!("<button onclick='nextSibling.showModal()'>{name}</button><dialog aria-label='{name}'>{close}</dialog>")
     });
-    desk.write("odd.html", format!("<meta charset=utf-8><h1>Odd</h1>{}", dialogs.concat()));
-    desk.run(&["explore", "odd.html", "--steps", "60", "--json"]).json(0);
-    let navigation = view(&desk, "navigation");
+    workspace.write("odd.html", format!("<meta charset=utf-8><h1>Odd</h1>{}", dialogs.concat()));
+    workspace.run(&["explore", "odd.html", "--steps", "60", "--json"]).json(0);
+    let navigation = view(&workspace, "navigation");
     assert_eq!(paths(&navigation, |node| node["modal"] == true).len(), dialogs.len());
-    specsharp::assert_agrees(&desk.run(&["export", "--format", "specsharp"]).out, &navigation);
+    specsharp::assert_agrees(&workspace.run(&["export", "--format", "specsharp"]).out, &navigation);
 }
