@@ -77,7 +77,7 @@ pub trait SuiteGoals {
     fn close(&mut self, attempt: &GoalAttempt, whole: bool) -> Vec<usize>;
 }
 
-/// Returns the goals of a criterion, or else of a regression suite. If they are [`TOO_MANY`], the error says how many.
+/// Returns the goals of a criterion, or else of a regression suite. If they are too many, the error says how many.
 pub fn goals<'c>(
     criterion: Option<Criterion>,
     app: &'c AppModel<'c>,
