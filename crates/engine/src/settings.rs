@@ -112,7 +112,7 @@ pub struct Avoid {
 impl Avoid {
     /// The addresses that the rule forbids outright.
     pub fn address(&self) -> Option<&Wildcard> {
-        self.url.as_ref().filter(|_| self.control.is_none())
+        if self.control.is_none() { self.url.as_ref() } else { None }
     }
 }
 

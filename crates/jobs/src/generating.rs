@@ -106,7 +106,9 @@ impl SuiteBuilder<'_> {
         self.navigator.start_test();
         let met = self.goals.note(&draft.episode);
         draft.meet(met);
-        while let Some(observed) = draft.observed().filter(|_| !self.is_late()) {
+        while !self.is_late()
+            && let Some(observed) = draft.observed()
+        {
             let next = match self.goals.sequel(&draft.episode) {
                 Some(attempt) if draft.len() < LONGEST => Some((PlannedPath::new(), attempt)),
                 _ if draft.len() >= FULL => break,

@@ -52,7 +52,9 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
     ) -> Result<Self, StopReason> {
         restart(session, None)?;
         let observed = session.observed();
-        if let Some(observed) = observed.as_ref().filter(|_| interface.inputs.is_empty()) {
+        if interface.inputs.is_empty()
+            && let Some(observed) = &observed
+        {
             let allowed = offers(observed).into_iter().filter(|offer| session.allows(&offer.action));
             for name in allowed
                 .filter(|offer| offer.action.gesture != Gesture::CloseWindow)

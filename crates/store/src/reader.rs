@@ -76,7 +76,9 @@ impl Trace {
             Line::Record(record, view) => {
                 view.as_ref().map(|view| self.size(view.root)).transpose()?;
                 self.check_handles(&record)?;
-                self.end.take_if(|_| record.purpose == Purpose::Explore);
+                if record.purpose == Purpose::Explore {
+                    self.end = None;
+                }
                 self.records.push((record.into_owned(), view));
             }
             Line::Finding(finding) => {

@@ -29,16 +29,11 @@ impl<A: Serialize + DeserializeOwned> SuiteFile<A> {
         let refusal = |reason: String| StoreError::NotASuite { path: path.to_owned(), reason };
         let damage = |error: serde_json::Error| refusal(error.to_string());
         let given: Value = serde_json::from_str(text).map_err(damage)?;
-        match given["format"].as_u64().filter(|_| given.get("tests").is_some()) {
-            None => {
-                return Err(refusal(
-                    "it needs a number under \"format\" and a list under \"tests\"".to_owned(),
-                ));
-            }
-            Some(found) if found > SUITE_FORMAT.into() => {
-                return Err(StoreError::Newer { path: path.to_owned(), found, known: SUITE_FORMAT });
-            }
-            Some(_) => {}
+        let (Some(found), Some(_)) = (given["format"].as_u64(), given.get("tests")) else {
+            return Err(refusal("it needs a number under \"format\" and a list under \"tests\"".to_owned()));
+        };
+        if found > SUITE_FORMAT.into() {
+            return Err(StoreError::Newer { path: path.to_owned(), found, known: SUITE_FORMAT });
         }
         let file = Self {
             about: serde_json::from_str(text).map_err(damage)?,

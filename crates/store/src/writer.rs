@@ -69,7 +69,9 @@ impl TraceWriter {
                 self.nodes.insert(Digest::default().bytes(&line), self.node_count);
                 self.node_count += 1;
             }
-            self.unwritten.extend((!line.ends_with(b"\n")).then_some(b'\n'));
+            if !line.ends_with(b"\n") {
+                self.unwritten.push(b'\n');
+            }
             length += std::mem::take(&mut line).len() as u64;
         }
         self.file.set_len(length).and_then(|()| self.file.seek(SeekFrom::End(0))).map(drop)

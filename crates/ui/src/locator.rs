@@ -202,7 +202,7 @@ impl Locator {
         }
         let candidates = self.candidates(snapshot);
         let Place { number, of } = self.place.unwrap_or(Place { number: 1, of: 1 });
-        candidates.get(number.checked_sub(1)?).copied().filter(|_| candidates.len() == of)
+        if candidates.len() == of { candidates.get(number.checked_sub(1)?).copied() } else { None }
     }
 
     /// The one widget that it names, if a person could use it now.

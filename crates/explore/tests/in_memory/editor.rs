@@ -79,7 +79,7 @@ impl InMemoryApp for Editor {
         let kept = if self.is_selected { String::new() } else { self.text.chars().take(40).collect() };
         match name {
             "File" | "Edit" | "Format" | "Help" => {
-                self.menu = Some(name.to_owned()).filter(|_| open.as_deref() != Some(name))
+                self.menu = if open.as_deref() == Some(name) { None } else { Some(name.to_owned()) }
             }
             "New" => self.restart(),
             "Undo" => self.change(name, self.earlier.clone().unwrap()),

@@ -43,7 +43,7 @@ impl InMemoryApp for Rooms {
 
     fn show(&mut self) -> Vec<Widget> {
         let name = self.name();
-        let doors = ["east", "west"].into_iter().filter(|_| self.way.len() < 3).chain(["lamp", "up"]);
+        let doors = ["east", "west", "lamp", "up"].into_iter().skip(if self.way.len() < 3 { 0 } else { 2 });
         let extra = (self.extra == Some(&name)).then_some("lever");
         let controls = doors.chain(extra).map(|door| button(1, &format!("{door} of {name}")));
         [plain(1, Role::Heading, &name)].into_iter().chain(controls).collect()

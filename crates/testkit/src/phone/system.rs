@@ -124,7 +124,8 @@ impl System {
             }
             ["forget"] => self.log.clear(),
             ["tap", _, y] => self.tap(y.parse().unwrap()),
-            ["swipe", x, y, to_x, to_y, _] => self.history.extend(((x, y) == (to_x, to_y)).then_some("held")),
+            ["swipe", x, y, to_x, to_y, _] if (x, y) == (to_x, to_y) => self.history.push("held"),
+            ["swipe", _, _, _, _, _] => {}
             ["text", text] if self.is_typing => self.app.name += &text.replace("%s", " "),
             ["keyevent", ref keys @ ..] => {
                 keys.iter().for_each(|key| self.press(key.trim_start_matches("KEYCODE_")))
@@ -148,7 +149,7 @@ impl System {
 
     fn tap(&mut self, y: usize) {
         let (_, top, parts) = self.window();
-        let part = y.checked_sub(top).and_then(|y| parts.get(y / ROW)).filter(|_| !self.is_typing);
+        let part = if self.is_typing { None } else { y.checked_sub(top).and_then(|y| parts.get(y / ROW)) };
         match part.map_or("", |part| &part.name) {
             "Name" => self.is_typing = true,
             "Photo" => self.front = Front::Prompt,

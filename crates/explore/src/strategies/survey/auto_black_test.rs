@@ -42,9 +42,11 @@ impl MovePolicy for QLearning {
             let (state, id) = self.made[context.random.random_range(0..self.made.len())];
             return PolicyDecision::Fetch { state, id, restart: true };
         }
-        let best = self.best(context.here).filter(|_| !context.random.random_bool(EXPLORING));
-        let any = || context.here.moves[context.random.random_range(0..context.here.moves.len())].id;
-        PolicyDecision::Make(best.map(|(_, id)| id).unwrap_or_else(any))
+        let moves = &context.here.moves;
+        PolicyDecision::Make(match self.best(context.here) {
+            Some((_, best)) if !context.random.random_bool(EXPLORING) => best,
+            _ => moves[context.random.random_range(0..moves.len())].id,
+        })
     }
 
     /// The learning rate is 1, as the app is taken to be deterministic.
