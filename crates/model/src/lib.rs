@@ -6,10 +6,11 @@
 //! from the whole trace first, and so gives the same screens and states for episodes in any order.
 //!
 //! A rebuild can also write the [`StepLog`], which says what each step did. The [`GraphView`]s, the
-//! [`EventFlowGraph`], the [comparison](compare) of two runs and the CTL [`queries`] are all read from that log.
+//! [`EventFlowGraph`], the [comparison](compare) of two runs, the coverage [`criteria`] and the CTL [`queries`] are all read from that log.
 //! A planner learns from the same pass, through [`moves`].
 
 mod abstraction;
+pub mod criteria;
 mod diff;
 mod graph;
 mod ids;

@@ -50,8 +50,10 @@ pub enum Progress {
     /// Work on the app is about to begin, and more reports will follow.
     Starting,
     Exploring(statewalk_explore::ExploreProgress),
-    /// Tests are being made, checked or exported, or formulas are being checked on the app.
-    Job(statewalk_jobs::JobProgress),
+    /// Tests are being made, checked or exported.
+    Suite(statewalk_suites::SuiteProgress),
+    /// Formulas are being checked on the app, or plans are being tried on it.
+    Inquiry(statewalk_inquiry::InquiryProgress),
     Testing {
         done: usize,
         failed: usize,
@@ -87,8 +89,12 @@ impl Context {
         self.frontend.progress(progress);
     }
 
-    pub(crate) fn job_progress(&self) -> impl FnMut(statewalk_jobs::JobProgress) {
-        |progress| self.progress(Progress::Job(progress))
+    pub(crate) fn suite_progress(&self) -> impl FnMut(statewalk_suites::SuiteProgress) {
+        |progress| self.progress(Progress::Suite(progress))
+    }
+
+    pub(crate) fn inquiry_progress(&self) -> impl FnMut(statewalk_inquiry::InquiryProgress) {
+        |progress| self.progress(Progress::Inquiry(progress))
     }
 
     pub(crate) fn notify(&self, message: impl Display) {

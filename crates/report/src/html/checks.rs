@@ -1,6 +1,6 @@
 //! Prepares the page with the verdicts on a run and its coverage.
 
-use statewalk_testgen::{AppModel, CoverageRequirements, Criterion, TransitionPath};
+use statewalk_model::criteria::{AppModel, CoverageRequirements, Criterion, TransitionPath};
 
 use super::{all_said, name, said};
 use crate::RunReport;

@@ -1,7 +1,7 @@
 //! Writes the report of a run.
 
 use askama::Template;
-use statewalk_testgen::AppModel;
+use statewalk_model::criteria::AppModel;
 
 use super::checks::ChecksPage;
 use super::finding::FindingPage;

@@ -7,7 +7,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use statewalk::{Cancel, Frontend, Progress};
 use statewalk_explore::ExplorePhase;
-use statewalk_jobs::JobProgress;
+use statewalk_inquiry::InquiryProgress;
+use statewalk_suites::SuiteProgress;
 use statewalk_ui::text::count;
 
 use super::output::print_message;
@@ -84,7 +85,8 @@ impl ProgressLine {
                 self.instruct_person(progress.phase);
                 describe_exploring(progress)
             }
-            Progress::Job(progress) => describe_job(progress),
+            Progress::Suite(progress) => describe_suite(progress),
+            Progress::Inquiry(progress) => describe_inquiry(progress),
             Progress::Testing { done, failed, tests } => {
                 format!("{done} of {} run, {failed} failed", count(tests, "test"))
             }
@@ -140,28 +142,33 @@ fn describe_exploring(progress: statewalk_explore::ExploreProgress) -> String {
     }
 }
 
-fn describe_job(progress: JobProgress) -> String {
+fn describe_suite(progress: SuiteProgress) -> String {
     match progress {
-        JobProgress::Drafting { tests, met, goals } => {
+        SuiteProgress::Drafting { tests, met, goals } => {
             format!("{} drafted, for {met} of {}", count(tests, "test"), count(goals, "requirement"))
         }
-        JobProgress::Inquiring { open } => {
+        SuiteProgress::Evolving { generation, generations } => {
+            format!("trying generation {generation} of {generations} of detours")
+        }
+        SuiteProgress::Checking { done, tests } => format!("checking test {} of {tests}", done + 1),
+        SuiteProgress::Transcribing { done, tests } => {
+            format!("writing test {} of {tests} for Playwright", done + 1)
+        }
+    }
+}
+
+fn describe_inquiry(progress: InquiryProgress) -> String {
+    match progress {
+        InquiryProgress::Checking { open } => {
             format!("asking the app, with {} left in this round", count(open, "formula"))
         }
-        JobProgress::Planning { tests, failed, experiments } => {
+        InquiryProgress::Planning { tests, failed, experiments } => {
             format!(
                 "{} made, {} failed, {}",
                 count(tests, "test"),
                 count(failed, "plan"),
                 count(experiments, "experiment")
             )
-        }
-        JobProgress::Evolving { generation, generations } => {
-            format!("trying generation {generation} of {generations} of detours")
-        }
-        JobProgress::Checking { done, tests } => format!("checking test {} of {tests}", done + 1),
-        JobProgress::Transcribing { done, tests } => {
-            format!("writing test {} of {tests} for Playwright", done + 1)
         }
     }
 }

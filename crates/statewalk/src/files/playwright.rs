@@ -4,7 +4,7 @@ use std::path::Path;
 
 use statewalk_drivers::web::{TRACKING, VIEWPORT};
 use statewalk_engine::{HARMLESS, HIDDEN};
-use statewalk_testgen::playwright::{self, PlaywrightSetup, PlaywrightStep, PlaywrightTest, ShellCommand};
+use statewalk_suites::playwright::{self, PlaywrightSetup, PlaywrightStep, PlaywrightTest, ShellCommand};
 use statewalk_ui::{Failure, FailureKind, Film, Finding, Gesture, Transcribed, WindowKind};
 
 use crate::settings::AppOptions;

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use statewalk_inquiry::operators::LearnedOperators;
 use statewalk_model::moves::MoveHistory;
 use statewalk_model::queries::{CtlQuestion, PlanGoal, StateVisits, UsabilityLimits};
 use statewalk_model::{AbstractionSettings, Model, StepLog};
 use statewalk_store::{RunFolder, Trace};
-use statewalk_testgen::operators::LearnedOperators;
 use statewalk_ui::{Finding, Stop, is_default};
 
 use super::source::SourceText;

@@ -4,10 +4,11 @@ use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
-use statewalk_testgen::{
+use statewalk_model::criteria::{
     AppModel, BigUint, CoverageMeasure, CoverageRequirements, SequenceCounts, TransitionPath,
 };
-pub use statewalk_testgen::{Criterion, LONGEST};
+
+pub use statewalk_model::criteria::{Criterion, LONGEST};
 use statewalk_ui::text::one_line;
 
 use super::result::{as_object, write_lines};
@@ -86,7 +87,7 @@ pub fn coverage(settings: CoverageSettings) -> Result<CoverageResult> {
         counts: counts.into_iter().map(BigCount).collect(),
     };
     let sequences = |longest| {
-        statewalk_testgen::sequence_counts(&app_model.flow, longest).into_iter().map(counts).collect()
+        statewalk_model::criteria::sequence_counts(&app_model.flow, longest).into_iter().map(counts).collect()
     };
     let (criteria, sequences) = (criteria.iter().map(measure).collect(), settings.count_up_to.map(sequences));
     Ok(CoverageResult { criteria, sequences, settings })

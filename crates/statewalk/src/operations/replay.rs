@@ -63,7 +63,7 @@ pub fn replay(
             session.use_model(Model::rebuild(Trace::read(&folder)?.records(), run.abstraction));
             let visits = StateVisits::new(question.queries());
             let verdict =
-                statewalk_jobs::ask_again(session, visits, question, &finding.steps, LIVE_CHECK_TIME)?;
+                statewalk_inquiry::ask_again(session, visits, question, &finding.steps, LIVE_CHECK_TIME)?;
             if verdict.is_none() {
                 doubt = Some("The property still seems to fail, by a path that the app has not confirmed.");
             }

@@ -124,7 +124,7 @@ impl System {
             }
             ["forget"] => self.log.clear(),
             ["tap", _, y] => self.tap(y.parse().unwrap()),
-            ["swipe", x, y, to_x, to_y, _] if (x, y) == (to_x, to_y) => self.history.push("held"),
+            ["swipe", x, y, to_x, to_y, _] if (x, y) == (to_x, to_y) => _ = self.history.insert("held"),
             ["swipe", _, _, _, _, _] => {}
             ["text", text] if self.is_typing => self.app.name += &text.replace("%s", " "),
             ["keyevent", ref keys @ ..] => {

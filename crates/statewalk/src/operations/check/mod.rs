@@ -7,7 +7,7 @@ mod result;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use statewalk_jobs::CheckDepth;
+use statewalk_inquiry::CheckDepth;
 use statewalk_model::queries::{CtlQuestion, StateGraph, usability};
 
 use super::OperationResult;
@@ -16,6 +16,7 @@ use crate::settings::property::questions;
 use crate::settings::{AppOptions, Formulas, SettingsFile};
 use crate::targets::AppUnderTest;
 use crate::{Context, Error, Progress, Result};
+
 pub use net::{NetStatistics, UnboundedGrowth, UnboundedNet};
 pub use result::{CheckVerdicts, FormulaVerdict, PathEntry, PathEntryKind};
 
@@ -71,12 +72,12 @@ fn check_run(
         context.progress(Progress::Starting);
         error = app.with_session(&[], file, context, |session| {
             session.use_model(model);
-            let done = statewalk_jobs::check_live(
+            let done = statewalk_inquiry::check_live(
                 session,
                 &mut visits,
                 &asked,
                 (CheckDepth::Settle, time),
-                &mut context.job_progress(),
+                &mut context.inquiry_progress(),
             );
             Ok(done.err().filter(|error| !error.is_cancelled()).map(Error::from))
         })?;

@@ -1,7 +1,7 @@
 //! Checks the properties of the settings file once exploring has ended.
 
 use statewalk_engine::Settings;
-use statewalk_jobs::CheckDepth;
+use statewalk_inquiry::CheckDepth;
 use statewalk_model::queries::{CtlAnswer, CtlQuestion};
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::{Finding, Note, Reset, Stop};
@@ -51,7 +51,8 @@ impl Exploration<'_> {
             tried = self.app.with_session(&[], self.file, context, |session| {
                 session.use_model(model);
                 let limits = (CheckDepth::Refute, settings.confirm_time.min(LIVE_CHECK_TIME));
-                let done = statewalk_jobs::check_live(session, &mut visits, &doubtful, limits, &mut |_| {});
+                let done =
+                    statewalk_inquiry::check_live(session, &mut visits, &doubtful, limits, &mut |_| {});
                 done.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error.into()) })
             });
         }

@@ -9,10 +9,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use statewalk_jobs::{GenerateLimits, NoviceScripts, evolve_novice_scripts};
 use statewalk_learn::automata::diagram::StateDiagram;
-pub use statewalk_testgen::SuiteKind;
-use statewalk_testgen::{AppModel, Criterion, ScriptedGoals, SuiteGoals, likeliest_tests};
+use statewalk_suites::{
+    GenerateLimits, NoviceScripts, ScriptedGoals, SuiteGoals, evolve_novice_scripts, likeliest_tests,
+};
+
+pub use statewalk_model::criteria::SuiteKind;
+use statewalk_model::criteria::{AppModel, Criterion};
 
 use super::{NewFailure, OperationResult, WrittenFile};
 use crate::files::learned_model;
@@ -111,12 +114,17 @@ fn draft(
             let began = Instant::now();
             let is_late = || time.is_some_and(|time| began.elapsed() > time);
             let NoviceScripts { mut scripts, failures } =
-                evolve_novice_scripts(session, &app_model, &is_late, &mut context.job_progress())?;
+                evolve_novice_scripts(session, &app_model, &is_late, &mut context.suite_progress())?;
             scripts.truncate(most_scripts);
             (goals, on_detours) = (scripted(scripts), failures);
         }
-        let mut generated =
-            statewalk_jobs::generate(session, &app_model, &mut *goals, limits, &mut context.job_progress())?;
+        let mut generated = statewalk_suites::generate(
+            session,
+            &app_model,
+            &mut *goals,
+            limits,
+            &mut context.suite_progress(),
+        )?;
         generated.suite.know(findings.iter().map(|finding| &finding.failure));
         if !generated.suite.tests.is_empty() {
             incomplete = writer.write(session, header, &generated.suite, context)?;
@@ -140,7 +148,7 @@ fn goals_of<'c>(
     criterion: Option<Criterion>,
     app_model: &'c AppModel<'c>,
 ) -> Result<Box<dyn SuiteGoals + 'c>> {
-    statewalk_testgen::goals(criterion, app_model).map_err(|count| {
+    statewalk_suites::goals(criterion, app_model).map_err(|count| {
         let aim = criterion.map_or(SuiteKind::Regression, SuiteKind::Cover);
         Error::usage(format!(
             "{aim} asks for {count} sequences, more than any suite can run; choose a shorter length (`statewalk coverage --count N` counts them)"

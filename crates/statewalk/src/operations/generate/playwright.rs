@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use statewalk_engine::Session;
-use statewalk_jobs::{transcribe, transcribe_finding};
 use statewalk_store::{Trace, write_whole};
-use statewalk_testgen::playwright::{self, HEADER, PlaywrightSetup, PlaywrightTest};
+use statewalk_suites::playwright::{
+    self, HEADER, PlaywrightSetup, PlaywrightTest, transcribe, transcribe_finding,
+};
 use statewalk_ui::{Finding, KnownFailure, Suite};
 
 use super::{GenerateSettings, IncompleteTest, SuiteFormat, SuiteProblems, SuiteSize};
@@ -128,7 +129,7 @@ impl PlaywrightProject {
     ) -> Result<(Vec<PlaywrightTest>, Vec<IncompleteTest>)> {
         let (mut setup, mut scripts) = (self.prepare(session, target, options)?, Vec::new());
         for (done, test) in suite.tests.iter().enumerate() {
-            context.progress(Progress::Job(statewalk_jobs::JobProgress::Transcribing {
+            context.progress(Progress::Suite(statewalk_suites::SuiteProgress::Transcribing {
                 done,
                 tests: suite.tests.len(),
             }));

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_jobs::{GenerateStop, GeneratedSuite};
-use statewalk_testgen::{AppModel, CoverageRequirements, Criterion, SuiteGoals, SuiteKind, TransitionPath};
+use statewalk_model::criteria::{AppModel, CoverageRequirements, Criterion, SuiteKind, TransitionPath};
+use statewalk_suites::{GenerateStop, GeneratedSuite, SuiteGoals};
 use statewalk_ui::text::count;
 
 use super::SuiteProblems;

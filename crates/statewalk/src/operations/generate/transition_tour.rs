@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::Serialize;
 use statewalk_learn::automata::diagram::StateDiagram;
 use statewalk_model::StepLog;
-use statewalk_testgen::{ScriptedGoals, ScriptedTest};
+use statewalk_suites::{ScriptedGoals, ScriptedTest};
 use statewalk_ui::text::count;
 
 use super::{GenerateSettings, SuiteFormat, SuiteSize};

@@ -4,11 +4,11 @@ use std::fmt::{self, Display, Formatter};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use statewalk_jobs::LawExperiments;
+use statewalk_inquiry::LawExperiments;
 use statewalk_learn::active::laws::{LawViolation, TestedLaw, discover, try_all};
 use statewalk_learn::active::{InputId, StopReason, SystemUnderLearning};
+use statewalk_model::criteria::AppModel;
 use statewalk_store::RunFolder;
-use statewalk_testgen::AppModel;
 use statewalk_ui::text::{count, one_line};
 
 use super::system::{ExperimentCounter, is_app, named_app, stop_error, with_system};

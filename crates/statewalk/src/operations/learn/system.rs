@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use statewalk_engine::EngineError;
-use statewalk_jobs::{AppAsMealyMachine, InputsAndOutputs};
+use statewalk_inquiry::{AppAsMealyMachine, InputsAndOutputs};
 use statewalk_learn::active::{MealyMachine, SimulatedSystem, StopReason, SystemUnderLearning};
 use statewalk_ui::Wildcard;
 

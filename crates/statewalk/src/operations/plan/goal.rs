@@ -4,11 +4,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use statewalk_jobs::PlannedTests;
+use statewalk_inquiry::operators::DomainEdits;
+use statewalk_inquiry::planning::{PlannedTests, Planner};
+use statewalk_model::criteria::AppModel;
 use statewalk_pddl::Domain;
-use statewalk_testgen::AppModel;
-use statewalk_testgen::operators::DomainEdits;
-use statewalk_testgen::planning::Planner;
 
 use super::{PlanResult, read_problem};
 use crate::files::run::{RebuiltRun, RunWithOperators, open_run};
@@ -61,13 +60,13 @@ pub fn plan_tests(settings: &PlanSettings, context: &Context) -> Result<Operatio
     let tried = app.with_session(&properties, &file, context, |session| {
         session.use_model(model);
         let limits = (wanted, &is_late as &dyn Fn() -> bool);
-        let ended = statewalk_jobs::plan(
+        let ended = statewalk_inquiry::planning::plan(
             session,
             &app_model,
             &mut planner,
             limits,
             &mut planned,
-            &mut context.job_progress(),
+            &mut context.inquiry_progress(),
         );
         planned.suite.know(findings.iter().map(|finding| &finding.failure));
         if planned.suite.tests.is_empty() {

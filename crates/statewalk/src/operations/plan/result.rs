@@ -3,10 +3,9 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_jobs::PlannedTests;
+use statewalk_inquiry::operators::OperatorCounts;
+use statewalk_inquiry::planning::{PlanFailure, PlannedTests, Planner, StagedPlan};
 use statewalk_pddl::search::NoPlan;
-use statewalk_testgen::operators::OperatorCounts;
-use statewalk_testgen::planning::{PlanFailure, Planner, StagedPlan};
 use statewalk_ui::Test;
 use statewalk_ui::text::{count, one_line};
 

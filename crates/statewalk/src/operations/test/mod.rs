@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use statewalk_engine::Session;
-use statewalk_jobs::{SuiteResults, TestUpdate};
 use statewalk_model::Model;
 use statewalk_report::{SuiteReport, suite_html, suite_junit, suite_markdown};
 use statewalk_store::write_whole;
+use statewalk_suites::{SuiteResults, TestUpdate};
 use statewalk_ui::text::words;
 use statewalk_ui::{Digest, Fault, Mismatch, Outcome, Suite, Wildcard};
 
@@ -21,6 +21,7 @@ use crate::settings::AppOptions;
 use crate::settings::property::{Property, questions};
 use crate::targets::AppUnderTest;
 use crate::{Context, Error, Progress, Result};
+
 pub use result::{ExpectedAndSeen, FailedTest, TestResults, UpdatedTest};
 
 /// The fields are the flags of `statewalk test`.
@@ -130,7 +131,7 @@ fn run(
     context: &Context,
 ) -> Result<()> {
     let (mut done, mut failed) = (0, 0);
-    Ok(statewalk_jobs::run(session, suite, results, &mut |outcome| {
+    Ok(statewalk_suites::run(session, suite, results, &mut |outcome| {
         (done, failed) = (done + 1, failed + usize::from(outcome.fault.is_some()));
         context.progress(Progress::Testing { done, failed, tests: suite.tests.len() });
     })?)
@@ -149,7 +150,7 @@ fn test_properties(
     });
     if !open.is_empty() {
         session.use_model(Model::default());
-        results.outcomes.extend(statewalk_jobs::test_properties(session, suite, &open, LIVE_CHECK_TIME)?);
+        results.outcomes.extend(statewalk_inquiry::test_properties(session, suite, &open, LIVE_CHECK_TIME)?);
     }
     Ok(())
 }
@@ -167,7 +168,7 @@ fn update(
         .filter(|outcome| outcome.fault.as_ref().is_some_and(|fault| fault.failures.is_empty()))
         .map(|outcome| &*outcome.name)
         .collect();
-    let updates = statewalk_jobs::update(session, suite, &failed, &mut context.job_progress())?;
+    let updates = statewalk_suites::update(session, suite, &failed, &mut context.suite_progress())?;
     if suite.tests.is_empty() {
         return Err(Error::usage(
             "--update would leave no test, so the suite is left as it is; if the app has changed that much, generate a new one",

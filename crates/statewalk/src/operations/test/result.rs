@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
-use statewalk_jobs::{SuiteResults, TestUpdate};
+use statewalk_suites::{SuiteResults, TestUpdate};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Fault, Mismatch, Outcome};
 

@@ -6,7 +6,7 @@ mod result;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use statewalk_jobs::Conformance;
+use statewalk_inquiry::Conformance;
 use statewalk_nets::fill::{FillModel, WidgetEvent};
 use statewalk_nets::smt::{self, VerificationProblem, VerificationReport};
 
@@ -14,6 +14,7 @@ use super::OperationResult;
 use crate::files::nets::read_logic;
 use crate::files::source::SourceText;
 use crate::processes::solver::InstalledSolver;
+
 pub use crate::processes::solver::SolverName;
 use crate::settings::AppOptions;
 use crate::targets::{AppUnderTest, Target};
@@ -125,7 +126,7 @@ fn replay(
     app.with_session(&[], &file, context, |session| {
         let replayed = paths
             .iter()
-            .map(|path| path.map(|events| statewalk_jobs::conform(session, model, events)).transpose());
+            .map(|path| path.map(|events| statewalk_inquiry::conform(session, model, events)).transpose());
         Ok(replayed.collect::<Result<_, _>>()?)
     })
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use statewalk_jobs::Conformance;
+use statewalk_inquiry::Conformance;
 use statewalk_nets::fill::{FillModel, ModelVariable, WidgetEvent};
 use statewalk_nets::reference::NetSimulator;
 use statewalk_ui::text::{count, one_line};

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
-use statewalk_jobs::Conformance;
+use statewalk_inquiry::Conformance;
 use statewalk_nets::fill::{FillModel, WidgetEvent};
 use statewalk_nets::reference::NetSimulator;
 use statewalk_nets::smt::{PropertyResult, PropertyVerdict, VerificationReport};

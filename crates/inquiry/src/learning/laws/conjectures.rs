@@ -1,0 +1,244 @@
+//! The laws that a run suggests: that leaving a dialog undoes its edits, that one operation undoes another or itself,
+//! and that two operations commute.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use statewalk_learn::active::laws::CandidateLaw;
+use statewalk_learn::active::{InputId, InputWord};
+use statewalk_model::criteria::AppModel;
+use statewalk_model::{EventId, LoggedStep, ScreenId, ScreenSummary, StateId, WeightedEdge};
+use statewalk_suites::PlannedStep;
+use statewalk_ui::{Gesture, Role, Step, ValueClass};
+
+use super::Operation;
+
+const CANCEL: [&str; 8] =
+    ["cancel", "abbrechen", "annuler", "cancelar", "annulla", "annuleren", "отмена", "取消"];
+const UNDO: [&str; 6] = ["undo", "rückgängig", "deshacer", "desfazer", "ongedaan maken", "撤销"];
+/// How many states a law is tried in: one that is expected, and any other.
+const CONTEXTS: (usize, usize) = (2, 6);
+const MOST_EDITS: usize = 8;
+/// Of one screen's operations, so many are tried in pairs.
+const MOST_PAIRED: usize = 5;
+
+/// A operation, as the run saw it on one screen.
+#[derive(Default)]
+struct OperationStats {
+    states: BTreeSet<StateId>,
+    /// The dialog that it opened, and whether that is modal.
+    opens: Option<(ScreenId, bool)>,
+    /// Whether it changed the screen's content without leaving it.
+    changes: bool,
+    /// The operations that were seen to bring back what was shown before it.
+    undone_by: BTreeSet<InputId>,
+}
+
+struct LawProposer<'c> {
+    app: &'c AppModel<'c>,
+    operations: Vec<Operation>,
+    numbers: HashMap<(Vec<EventId>, bool), InputId>,
+    seen: BTreeMap<ScreenId, BTreeMap<InputId, OperationStats>>,
+    ways: HashMap<StateId, Vec<&'c WeightedEdge>>,
+}
+
+pub fn propose<'c>(app: &'c AppModel<'c>) -> (Vec<Operation>, Vec<CandidateLaw>) {
+    let starts = app.log.episodes.iter().filter(|episode| episode.is_from_reset);
+    let mut search = app.graph.search(starts.map(|episode| (episode.start.state, 0, None)), |_, _| true);
+    let states: Vec<_> = search.by_ref().collect();
+    let ways = states.into_iter().map(|state| (state, search.path_to(state))).collect();
+    let mut proposer =
+        LawProposer { app, operations: Vec::new(), numbers: HashMap::new(), seen: BTreeMap::new(), ways };
+    proposer.read();
+    let seen = std::mem::take(&mut proposer.seen);
+    let mut conjectures = proposer.of_dialogs(&seen);
+    conjectures.extend(seen.values().flat_map(|operations| proposer.inverses(operations)));
+    conjectures.extend(seen.values().flat_map(|operations| proposer.commuting(operations)));
+    (proposer.operations, joined(conjectures))
+}
+
+/// One law for all screens on which it was proposed.
+fn joined(conjectures: Vec<CandidateLaw>) -> Vec<CandidateLaw> {
+    let mut laws: Vec<CandidateLaw> = Vec::new();
+    for conjecture in conjectures.into_iter().filter(|conjecture| !conjecture.contexts.is_empty()) {
+        match laws.iter_mut().find(|law| (&law.left, &law.right) == (&conjecture.left, &conjecture.right)) {
+            Some(law) => law.contexts.extend(conjecture.contexts),
+            None => laws.push(conjecture),
+        }
+    }
+    for law in &mut laws {
+        law.contexts.sort_by_key(Vec::len);
+        let most = if law.is_expected { CONTEXTS.0 } else { CONTEXTS.1 };
+        // The nearest, and others from near to far.
+        let logged = law.contexts.len().div_ceil(most);
+        law.contexts = law.contexts.iter().step_by(logged).cloned().collect();
+    }
+    laws
+}
+
+impl LawProposer<'_> {
+    fn number(&mut self, planned_steps: Vec<PlannedStep>, leaves: bool) -> InputId {
+        let key = (planned_steps.iter().map(|planned| planned.event).collect(), leaves);
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.operations.push(Operation { planned_steps, leaves });
+            self.operations.len() - 1
+        })
+    }
+
+    fn opens_menu(&self, logged: &LoggedStep) -> bool {
+        let event = &self.app.log.events[&logged.event];
+        event.expands && event.role() == Some(Role::MenuItem)
+    }
+
+    fn read(&mut self) {
+        let log = self.app.log;
+        for episode in &log.episodes {
+            let (mut start, mut last): (_, Option<(&ScreenSummary, InputId)>) = (0, None);
+            for (place, logged) in episode.steps.iter().enumerate() {
+                if self.opens_menu(logged) {
+                    continue;
+                }
+                let (from, to, event) = (episode.summary(start), &logged.to, &log.events[&logged.event]);
+                let menus = &episode.steps[std::mem::replace(&mut start, place + 1)..place];
+                let needed = event.path.len().saturating_sub(1);
+                if !event.is_of_the_app()
+                    || event.class != ValueClass::Valid
+                    || event.is_data
+                    || menus.len() != needed
+                {
+                    last = None;
+                    continue;
+                }
+                let operation =
+                    self.number(menus.iter().chain([logged]).map(PlannedStep::of).collect(), false);
+                let screen = self.seen.entry(from.screen).or_default();
+                if let Some((_, earlier)) =
+                    last.replace((from, operation)).filter(|(before, _)| before.shows_the_same(to))
+                {
+                    screen.entry(earlier).or_default().undone_by.insert(operation);
+                }
+                let seen = screen.entry(operation).or_default();
+                seen.states.insert(from.state);
+                seen.changes |=
+                    (from.screen, from.modeless) == (to.screen, to.modeless) && !from.shows_the_same(to);
+                if (to.is_modal && !from.is_modal) || to.modeless > from.modeless {
+                    seen.opens = Some((to.screen, to.is_modal));
+                }
+            }
+        }
+    }
+
+    fn contexts<'s>(&mut self, states: impl Iterator<Item = &'s StateId>) -> Vec<InputWord> {
+        let ways: Vec<_> = states.filter_map(|state| self.ways.get(state).cloned()).collect();
+        let planned =
+            |edge: &WeightedEdge| PlannedStep { event: edge.event, step: edge.step.clone(), ticks: None };
+        ways.into_iter()
+            .map(|way| way.into_iter().map(|edge| self.number(vec![planned(edge)], false)).collect())
+            .collect()
+    }
+
+    fn is_named(&self, operation: InputId, names: &[&str]) -> bool {
+        let event = self.operations[operation]
+            .planned_steps
+            .last()
+            .map(|planned| &self.app.log.events[&planned.event]);
+        let name =
+            event.filter(|event| event.step.gesture == Gesture::Click).and_then(|event| event.path.last());
+        name.is_some_and(|name| names.iter().any(|own| name.to_lowercase().starts_with(own)))
+    }
+
+    /// A dialog's own events, whether the run tried them or not: its edits, and its ways to cancel.
+    fn within(&mut self, dialog: ScreenId) -> (Vec<InputId>, Vec<InputId>) {
+        let log = self.app.log;
+        let states: BTreeSet<_> =
+            log.summaries().filter(|summary| summary.screen == dialog).map(|summary| summary.state).collect();
+        let typed = |id: EventId| {
+            let mut strides = log.episodes.iter().flat_map(|episode| &episode.steps);
+            strides.find(|logged| logged.event == id).map(|logged| Step::clone(&logged.step))
+        };
+        let (mut edits, mut exits, mut edited) =
+            (Vec::new(), vec![self.number(Vec::new(), true)], BTreeSet::new());
+        for (&id, event) in &log.events {
+            if event.class == ValueClass::Valid
+                && event.form.is_some()
+                && states.iter().any(|&state| log.is_offered(state, event))
+            {
+                let planned = PlannedStep {
+                    event: id,
+                    step: typed(id).unwrap_or_else(|| event.step.clone()),
+                    ticks: None,
+                };
+                let operation = self.number(vec![planned.clone()], false);
+                // One of a list's options may be the one that it already has.
+                let is_choice = matches!(event.step.gesture, Gesture::Select { .. });
+                if event.is_edit()
+                    && (edited.insert((event.control, false))
+                        || (is_choice && edited.insert((event.control, true))))
+                {
+                    edits.push(operation);
+                } else if self.is_named(operation, &CANCEL) {
+                    exits.insert(0, self.number(vec![planned], true));
+                }
+            }
+        }
+        edits.truncate(MOST_EDITS);
+        (edits, exits)
+    }
+
+    fn of_dialogs(
+        &mut self,
+        seen: &BTreeMap<ScreenId, BTreeMap<InputId, OperationStats>>,
+    ) -> Vec<CandidateLaw> {
+        let mut conjectures = Vec::new();
+        for (&opener, own) in seen.values().flatten() {
+            let Some((dialog, is_modal)) = own.opens else { continue };
+            let ((edits, exits), contexts) = (self.within(dialog), self.contexts(own.states.iter()));
+            for edit in [None].into_iter().chain(edits.into_iter().map(Some)) {
+                conjectures.extend(exits.iter().map(|&exit| CandidateLaw {
+                    left: [opener].into_iter().chain(edit).chain([exit]).collect(),
+                    contexts: contexts.clone(),
+                    is_expected: true,
+                    // A modeless dialog, such as Find, is meant to keep what was typed.
+                    may_remember: !is_modal,
+                    ..CandidateLaw::default()
+                }));
+            }
+        }
+        conjectures
+    }
+
+    fn inverses(&mut self, operations: &BTreeMap<InputId, OperationStats>) -> Vec<CandidateLaw> {
+        let undos: Vec<_> =
+            operations.keys().copied().filter(|&operation| self.is_named(operation, &UNDO)).collect();
+        let mut conjectures = Vec::new();
+        for (&operation, own) in
+            operations.iter().filter(|(operation, own)| own.changes && !undos.contains(operation))
+        {
+            let contexts = self.contexts(own.states.iter());
+            for &other in [operation].iter().chain(&undos).chain(&own.undone_by).collect::<BTreeSet<_>>() {
+                conjectures.push(CandidateLaw {
+                    left: vec![operation, other],
+                    contexts: contexts.clone(),
+                    ..CandidateLaw::default()
+                });
+            }
+        }
+        conjectures
+    }
+
+    fn commuting(&mut self, operations: &BTreeMap<InputId, OperationStats>) -> Vec<CandidateLaw> {
+        let changing: Vec<_> = operations.iter().filter(|(_, own)| own.changes).take(MOST_PAIRED).collect();
+        let mut conjectures = Vec::new();
+        for (place, &(&one, own)) in changing.iter().enumerate() {
+            for &(&other, theirs) in &changing[place + 1..] {
+                let contexts = self.contexts(own.states.intersection(&theirs.states));
+                conjectures.push(CandidateLaw {
+                    left: vec![one, other],
+                    right: vec![other, one],
+                    contexts,
+                    ..CandidateLaw::default()
+                });
+            }
+        }
+        conjectures
+    }
+}

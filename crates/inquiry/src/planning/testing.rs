@@ -1,0 +1,194 @@
+//! Makes tests that end at a goal: plans, tries the plan on the app, learns from what went wrong, and plans again.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use statewalk_engine::{Result, Session};
+use statewalk_model::criteria::AppModel;
+use statewalk_pddl::search::NoPlan;
+use statewalk_suites::{CandidateTest, ExpectationBuilder, TestPurpose, keep_stable};
+use statewalk_ui::{Suite, Test};
+
+use super::attempt::PlanAttempt;
+use crate::InquiryProgress;
+use crate::planning::{DeadlineCheck, PlanFailure, Planner, StagedPlan};
+
+/// After this many plans in a row have failed, the next comes from another source.
+const PATIENCE: usize = 8;
+/// How many new moves follow the one that an experiment is for.
+const FURTHER: usize = 10;
+
+#[derive(Default)]
+pub struct PlannedTests {
+    pub suite: Suite,
+    /// By test.
+    pub plans: Vec<StagedPlan>,
+    /// Why there are fewer tests than were wanted. With no reason, the plans that there are have all been tried.
+    pub lack: Option<NoPlan>,
+    pub is_out_of_time: bool,
+    pub failed_plans: usize,
+    /// The first of them, which was the likeliest.
+    pub first_failure: Option<(StagedPlan, PlanFailure)>,
+    pub experiments: usize,
+    /// What each call of the planner took.
+    pub times: Vec<Duration>,
+}
+
+struct PlanSearch<'q, 'a> {
+    session: &'q mut Session<'a>,
+    app: &'q AppModel<'q>,
+    planner: &'q mut Planner,
+    planned: &'q mut PlannedTests,
+    is_late: DeadlineCheck<'q>,
+}
+
+/// `planned` is filled as it goes, so that an error loses nothing.
+pub fn plan(
+    session: &mut Session<'_>,
+    app: &AppModel<'_>,
+    planner: &mut Planner,
+    (wanted, is_late): (usize, DeadlineCheck<'_>),
+    planned: &mut PlannedTests,
+    show: &mut dyn FnMut(InquiryProgress),
+) -> Result<()> {
+    planned.suite.keeps_data = app.log.keeps_data && !session.restores_server();
+    let mut search = PlanSearch { session, app, planner, planned, is_late };
+    let (mut misses, mut may_detour, mut variations) = (0, false, 0..wanted + 2 * PATIENCE);
+    while search.planned.suite.tests.len() < wanted && !is_late() {
+        let (tests, failed) = (search.planned.suite.tests.len(), search.planned.failed_plans);
+        show(InquiryProgress::Planning { tests, failed, experiments: search.planned.experiments });
+        match search.propose(may_detour, misses) {
+            Some(plan) if misses < PATIENCE => misses = if search.attempt(plan)? { 0 } else { misses + 1 },
+            _ if may_detour => match search.planner.variation() {
+                Some(plan) if variations.next().is_some() => _ = search.attempt(plan)?,
+                _ => break,
+            },
+            _ if misses < PATIENCE && search.planner.hope() => {}
+            _ if tests > 0 => {
+                (misses, may_detour) = (0, true);
+                search.planner.learn();
+            }
+            _ if let Some(stages) = search.planner.precedent() => {
+                misses = if search.retrace(&stages)? { 0 } else { misses }
+            }
+            _ if search.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
+            _ => break,
+        }
+    }
+    search.planned.is_out_of_time = search.planned.suite.tests.len() < wanted && is_late();
+    Ok(())
+}
+
+impl<'a> PlanSearch<'_, 'a> {
+    fn propose(&mut self, may_detour: bool, misses: usize) -> Option<StagedPlan> {
+        let began = Instant::now();
+        let proposal = self.planner.propose(may_detour, misses, self.is_late);
+        self.planned.times.push(began.elapsed());
+        self.planned.lack = proposal.as_ref().err().cloned();
+        proposal.ok().flatten()
+    }
+
+    /// Leaves out ever smaller parts of a way that has led to the goals. Returns whether the rest has become a test.
+    fn retrace(&mut self, whole: &[Vec<usize>]) -> Result<bool> {
+        let Some(mut stages) = self.retraced(whole)? else {
+            return Ok(false);
+        };
+        for stage in 0..stages.len() {
+            let mut size = stages[stage].len();
+            while size > 0 {
+                let mut end = stages[stage].len();
+                while end > 0 && !(self.is_late)() {
+                    let (start, mut shorter) = (end.saturating_sub(size), stages.clone());
+                    shorter[stage].drain(start..end);
+                    stages = self.retraced(&shorter)?.unwrap_or(stages);
+                    end = start.min(stages[stage].len());
+                }
+                size = if size == 3 { 2 } else { size / 2 };
+            }
+        }
+        self.planner.learn();
+        self.attempt(self.planner.staged_plan_of(&stages))
+    }
+
+    fn retraced(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
+        let made = self.plan_attempt()?.map_or(Ok(None), |mut plan_attempt| plan_attempt.retrace(stages))?;
+        tracing::debug!(moves = ?self.names(&stages.concat()), works = made.is_some(), "retraced");
+        Ok(made)
+    }
+
+    fn names(&self, moves: &[usize]) -> Vec<String> {
+        moves.iter().map(|&made| self.planner.history.describe(&self.planner.history.moves[made])).collect()
+    }
+
+    fn plan_attempt(&mut self) -> Result<Option<PlanAttempt<'_, 'a>>> {
+        PlanAttempt::begin(self.session, self.app, self.planner, self.planned.suite.keeps_data, self.is_late)
+    }
+
+    /// Returns whether there was one to make.
+    fn experiment(&mut self) -> Result<bool> {
+        let Some(moves) = self.planner.experiment(self.is_late) else { return Ok(false) };
+        tracing::debug!(moves = ?self.names(&moves), "experiment");
+        self.planned.experiments += 1;
+        self.plan_attempt()?.map_or(Ok(()), |mut plan_attempt| plan_attempt.wander(&moves, FURTHER))?;
+        self.planner.learn();
+        Ok(true)
+    }
+
+    /// Returns whether it has become a test.
+    fn attempt(&mut self, plan: StagedPlan) -> Result<bool> {
+        let moves: Vec<_> = plan.stages.iter().flat_map(|stage| stage.moves()).collect();
+        tracing::debug!(source = %plan.source, moves = ?self.names(&moves), "plan");
+        let outcome = self.test_of(&plan)?;
+        let is_test = outcome.is_ok();
+        match outcome {
+            Ok(test) => {
+                self.planner.has_worked(&plan);
+                let goal = self.planner.goals.last().map_or("", |goal| &goal.text);
+                let name = format!("{goal}, way {}", self.planned.suite.tests.len() + 1);
+                self.planned.suite.tests.push(Test { name, ..test });
+                self.planned.plans.push(plan);
+            }
+            Err(failure) => {
+                tracing::debug!(?failure, "failed");
+                self.planned.failed_plans += 1;
+                self.planned.first_failure.get_or_insert_with(|| (plan.clone(), failure));
+                self.planner.has_failed(&plan, failure);
+                if !plan.probes.is_empty() {
+                    self.plan_attempt()?
+                        .map(|mut plan_attempt| plan_attempt.follow(&plan, &plan.probes))
+                        .transpose()?;
+                }
+            }
+        }
+        self.planner.learn();
+        Ok(is_test)
+    }
+
+    /// A plan has worked once its test has shown the goal again, from another reset.
+    fn test_of(&mut self, plan: &StagedPlan) -> Result<std::result::Result<Test, PlanFailure>> {
+        let (suite, unsteady) = (&self.planned.suite, PlanFailure { stage: plan.stages.len() - 1, at: None });
+        let Some(mut plan_attempt) =
+            PlanAttempt::begin(self.session, self.app, self.planner, suite.keeps_data, self.is_late)?
+        else {
+            return Ok(Err(unsteady));
+        };
+        if let Some(failure) = plan_attempt.follow(plan, &BTreeSet::new())? {
+            return Ok(Err(failure));
+        }
+        let PlanAttempt { draft, mut proofs, .. } = plan_attempt;
+        let test = draft.test(draft.len(), &mut ExpectationBuilder::new(self.app), &mut proofs);
+        let (steps, purpose) = (test.steps.len(), TestPurpose::of_each_step(&test));
+        let checked = keep_stable(
+            self.session,
+            suite.keeps_data,
+            vec![CandidateTest::new(test, purpose)],
+            &mut |_| {},
+        )?
+        .pop();
+        let is_whole = |test: &Test| {
+            test.steps.len() == steps
+                && proofs.iter().all(|(steps, proof)| test.expected(*steps).contains(proof))
+        };
+        Ok(checked.map(|candidate| candidate.test).filter(is_whole).ok_or(unsteady))
+    }
+}

@@ -1,0 +1,132 @@
+//! Runs new tests again, and takes out whatever does not hold a second time.
+
+use std::collections::HashSet;
+
+use statewalk_engine::{Result, Session};
+use statewalk_ui::text::mask;
+use statewalk_ui::{Expectation, Pattern, Role, Test};
+
+use crate::expectations::may_leave_page;
+use crate::generating::TestPurpose;
+use crate::running::TestRun;
+use crate::{SuiteProgress, TypedWords};
+
+/// A test that still changes after this many runs is dropped.
+const MOST_ROUNDS: usize = 6;
+
+/// The texts that came in one run and not in another. They may have held elsewhere only by luck.
+type UnstableTexts = HashSet<String>;
+
+fn text_of(expectation: &Expectation) -> Option<String> {
+    let locator = expectation.locator().filter(|locator| locator.role == Role::Text)?;
+    Some(mask(locator.name.as_ref()?.text())).filter(|text| text.contains(char::is_alphabetic))
+}
+
+/// A test that is being checked.
+pub struct CandidateTest {
+    pub test: Test,
+    pub purpose: TestPurpose,
+    /// Whether its last run changed nothing of it.
+    is_steady: bool,
+}
+
+impl CandidateTest {
+    pub fn new(test: Test, purpose: TestPurpose) -> Self {
+        Self { test, purpose, is_steady: false }
+    }
+}
+
+/// Repeats each test until a run changes nothing of it, and returns those that get there.
+///
+/// Where tests share the server's data, each meets what the others have left. So all are run in every round: first
+/// backwards, and then at least twice in their own order, as they will be from then on.
+pub fn keep_stable(
+    session: &mut Session<'_>,
+    keeps_data: bool,
+    mut candidates: Vec<CandidateTest>,
+    show: &mut dyn FnMut(SuiteProgress),
+) -> Result<Vec<CandidateTest>> {
+    let (mut unstable, shares) = (UnstableTexts::new(), keeps_data);
+    for round in 0..MOST_ROUNDS {
+        let mut due: Vec<_> = candidates.iter_mut().filter(|each| shares || !each.is_steady).collect();
+        if round == 0 {
+            due.reverse();
+        }
+        let tests = due.len();
+        for (done, candidate) in due.into_iter().enumerate() {
+            show(SuiteProgress::Checking { done, tests });
+            let mut run = TestRun::begin(session, &candidate.test)?;
+            mend(&mut run, shares, &mut unstable)?;
+            run.probe()?;
+            let test = candidate.purpose.trim(run.finish());
+            candidate.is_steady = test == candidate.test;
+            candidate.test = test;
+        }
+        let is_over = candidates.iter().all(|each| each.is_steady) && (!shares || round >= 2);
+        candidates.retain(|each| !each.purpose.met.is_empty());
+        candidates.iter_mut().for_each(|each| distrust(&mut each.test, &unstable));
+        tracing::debug!(
+            round,
+            unsteady = candidates.iter().filter(|each| !each.is_steady).count(),
+            "checked"
+        );
+        if is_over {
+            break;
+        }
+    }
+    candidates.retain(|each| each.is_steady);
+    Ok(candidates)
+}
+
+fn distrust(test: &mut Test, unstable: &UnstableTexts) {
+    for steps in 0..=test.steps.len() {
+        test.expected_mut(steps).retain(|each| text_of(each).is_none_or(|text| !unstable.contains(&text)));
+    }
+}
+
+/// Takes the step, and tells whether later runs can be expected to.
+fn can_take(run: &mut TestRun<'_, '_>, index: usize, words: &TypedWords) -> Result<bool> {
+    let mut taken = run.step(index)?;
+    if taken.is_none() {
+        run.test.steps[index].step.patterns_mut().for_each(Pattern::loosen);
+        taken = run.step(index)?;
+    }
+    Ok(taken.is_some_and(|(action, observed)| {
+        !action.target.is_some_and(|target| may_leave_page(&observed, target, words))
+    }))
+}
+
+/// What fails with its exact numbers is kept without them, if it then holds. A test ends before a step that fails.
+fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableTexts) -> Result<()> {
+    let words = TypedWords { own: run.test.words(), keeps_data };
+    for steps in 0..=run.test.steps.len() {
+        let is_taken = steps == 0 || can_take(run, steps - 1, &words)?;
+        let broken = if is_taken { run.unmet_expectations(steps)? } else { Vec::new() };
+        let is_astray = steps > 0
+            && broken.iter().any(|each| matches!(each, Expectation::Screen(_) | Expectation::Dialog(_)));
+        let (Some(observed), true) = (run.session.observed(), is_taken && !is_astray) else {
+            let step = steps.checked_sub(1).map(|index| run.test.steps[index].step.to_string());
+            tracing::debug!(steps, step, is_taken, broken = broken.first().map(ToString::to_string), "cut");
+            run.test.steps.truncate(steps.saturating_sub(1));
+            break;
+        };
+        let has_wording = |pattern: &&mut Pattern| pattern.text().contains(char::is_alphabetic);
+        run.test.expected_mut(steps).retain_mut(|each| {
+            if !broken.contains(each) {
+                let seen =
+                    each.locator().map_or(Vec::new(), |locator| locator.candidates(&observed.snapshot));
+                return seen.is_empty()
+                    || !seen.iter().all(|&handle| may_leave_page(&observed, handle, &words));
+            }
+            tracing::debug!(%each, seen = each.seen(&observed.snapshot), "did not hold");
+            each.patterns_mut().into_iter().for_each(Pattern::loosen);
+            let holds = each.holds(&observed.snapshot) && each.patterns_mut().iter().all(has_wording);
+            if !holds && matches!(each, Expectation::Shows(_)) {
+                unstable.extend(text_of(each));
+            }
+            holds
+        });
+    }
+    run.test.writes |= run.log.has_written;
+    Ok(())
+}

@@ -1,0 +1,296 @@
+//! A test while it is being made: each planned step is taken on the app, and written down as it turned out.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use statewalk_engine::{Result, Session};
+use statewalk_model::criteria::{AppModel, StateTransition};
+use statewalk_model::{ControlId, Effect, Episode, EventId, ObservedScreen};
+use statewalk_ui::text::{is_made_up, words};
+use statewalk_ui::{
+    Action, Expectation, Failure, Gesture, Handle, Step, Test, TestStep, ValueClass, WindowKind,
+};
+
+use crate::generating::TestPurpose;
+use crate::{ExpectationBuilder, PlannedStep, SuiteGoals, TypedWords, step_locator};
+
+pub struct TestDraft<'d, 'a> {
+    session: &'d mut Session<'a>,
+    app: &'d AppModel<'d>,
+    pub episode: Episode,
+    pub words: TypedWords,
+    /// The start, and what each step led to.
+    screens_seen: Vec<Arc<ObservedScreen>>,
+    steps: Vec<Step>,
+    /// Each goal that it was the first to meet, after so many steps.
+    pub met: Vec<(usize, usize)>,
+    pub failures: Vec<Failure>,
+    /// The word for the form that is being filled.
+    word: String,
+    /// The last edit of each field since the screen was entered.
+    edits: HashMap<ControlId, EventId>,
+    /// Whether something was changed since the page was loaded, which a reload may lose.
+    has_changes: bool,
+    /// Whether no step has been taken, not even one that was cut again.
+    pub is_fresh: bool,
+}
+
+impl<'d, 'a> TestDraft<'d, 'a> {
+    /// Returns nothing if the app hangs or crashes as it opens.
+    pub fn begin(
+        session: &'d mut Session<'a>,
+        app: &'d AppModel<'d>,
+        keeps_data: bool,
+    ) -> Result<Option<Self>> {
+        let failures = session.reset()?.failures;
+        Ok(session.observed().map(|observed| Self {
+            word: session.new_word(),
+            session,
+            app,
+            episode: Episode::new(&observed, true),
+            words: TypedWords { own: Vec::new(), keeps_data },
+            screens_seen: vec![observed],
+            steps: Vec::new(),
+            met: Vec::new(),
+            failures,
+            edits: HashMap::new(),
+            has_changes: false,
+            is_fresh: true,
+        }))
+    }
+
+    pub fn len(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Nothing once the app has stopped.
+    pub fn observed(&self) -> Option<Arc<ObservedScreen>> {
+        self.session.observed()
+    }
+
+    pub fn meet(&mut self, goals: Vec<usize>) {
+        let steps = self.len();
+        self.met.extend(goals.into_iter().map(|goal| (steps, goal)));
+    }
+
+    /// Whether an edit, or sending its form, would change nothing.
+    pub fn is_needless(&self, planned: &PlannedStep) -> bool {
+        let (Some(observed), event) = (self.observed(), &self.app.log.events[&planned.event]) else {
+            return true;
+        };
+        let Some(target) = planned.action(event, &observed, &self.words).and_then(|action| action.target)
+        else {
+            return true;
+        };
+        let widget = &observed.snapshot[target];
+        match &planned.step.gesture {
+            Gesture::Select { option } => widget.value == *option,
+            Gesture::Type { .. } if event.class == ValueClass::Empty => widget.value.is_empty(),
+            Gesture::Type { .. } => {
+                self.edits.get(&event.control) == Some(&planned.event) && !widget.value.is_empty()
+            }
+            _ if event.sends => self.episode.steps.last().is_some_and(|last| last.event == planned.event),
+            _ => planned.ticks.is_some() && widget.checked == planned.ticks,
+        }
+    }
+
+    /// Whether the field of an edit is not as it was when its screen opened. A dialog over the screen does not close it.
+    pub fn has_changed(&self, planned: &PlannedStep) -> bool {
+        let (Some(now), control) = (self.screens_seen.last(), self.app.log.events[&planned.event].control)
+        else {
+            return false;
+        };
+        let content = |observed: &ObservedScreen| {
+            let field =
+                observed.snapshot.iter().find(|(handle, _)| observed.identity(*handle).control == control);
+            field.map(|(_, widget)| (widget.checked, widget.value.clone()))
+        };
+        let stay = self.screens_seen.iter().rev();
+        let stay =
+            stay.take_while(|observed| observed.screen == now.screen || observed.snapshot.modal().is_some());
+        let first = stay
+            .filter(|observed| observed.screen == now.screen)
+            .filter_map(|observed| content(observed))
+            .last();
+        first != content(now)
+    }
+
+    /// Returns whether the step was taken.
+    pub fn take(&mut self, planned: &PlannedStep, goals: &mut dyn SuiteGoals) -> Result<bool> {
+        let (Some(observed), event) = (self.observed(), &self.app.log.events[&planned.event]) else {
+            return Ok(false);
+        };
+        let Some(mut action) = planned.action(event, &observed, &self.words) else { return Ok(false) };
+        if let (Gesture::Type { .. }, Some(target)) = (&action.gesture, action.target) {
+            action.gesture = self.typing(&observed, target, &planned.step.gesture, event.class);
+        }
+        let is_foreign = match &action.gesture {
+            Gesture::Select { option: text } | Gesture::Open { address: text } => {
+                self.words.has_foreign(text)
+            }
+            _ => false,
+        };
+        if is_foreign || !self.perform(&observed, &action, event.class)? {
+            return Ok(false);
+        }
+        if event.is_edit() {
+            self.edits.insert(event.control, planned.event);
+        }
+        let logged = &self.episode.steps[self.len() - 1];
+        let has_arrived = logged.to.screen != observed.screen;
+        if has_arrived || logged.has(Effect::AddsRows) {
+            self.edits.clear();
+        }
+        if has_arrived || event.sends {
+            self.renew_word();
+        }
+        let met = goals.note(&self.episode);
+        self.meet(met);
+        Ok(true)
+    }
+
+    /// The next form gets a word of its own.
+    pub fn renew_word(&mut self) {
+        if self.words.own.contains(&self.word) {
+            self.word = self.session.new_word();
+        }
+    }
+
+    /// What was once typed, with this test's words, or else a new value of the class.
+    pub fn typing(
+        &mut self,
+        observed: &ObservedScreen,
+        field: Handle,
+        former: &Gesture,
+        class: ValueClass,
+    ) -> Gesture {
+        let (text, fresh) = match former {
+            Gesture::Type { text, fresh } if !text.is_empty() || class != ValueClass::Valid => (text, fresh),
+            _ => return self.session.typing(observed, field, class),
+        };
+        let new = if fresh.is_some() { &self.word } else { self.words.own.last().unwrap_or(&self.word) };
+        let old = words(text).filter(|word| is_made_up(word)).chain(fresh.as_deref());
+        let retyped = old.fold(text.clone(), |text, old| text.replace(old, new));
+        let fresh = retyped.contains(new).then(|| new.clone());
+        Gesture::Type { text: retyped, fresh }
+    }
+
+    /// Returns whether the step was taken, and the app still answers.
+    pub fn perform(&mut self, observed: &ObservedScreen, action: &Action, class: ValueClass) -> Result<bool> {
+        let step = action.map(|&handle| step_locator(observed, handle, &self.words));
+        let mut seen = self.session.act(action, class)?;
+        let (Some(after), false) = (self.observed(), seen.refused) else { return Ok(false) };
+        if let Gesture::Type { fresh: Some(word), .. } = &action.gesture
+            && !self.words.own.contains(word)
+        {
+            self.words.own.push(word.clone());
+        }
+        self.failures.append(&mut seen.failures);
+        self.episode.push(observed, action, class, &after, seen.wrote);
+        let logged = &self.episode.steps[self.len()];
+        let changes =
+            [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| logged.has(effect));
+        self.has_changes = !seen.loaded && (self.has_changes || changes);
+        self.is_fresh = false;
+        self.steps.push(step);
+        self.screens_seen.push(after);
+        Ok(true)
+    }
+
+    fn useful_steps(&self) -> Option<usize> {
+        self.met.last().map(|&(steps, _)| steps)
+    }
+
+    /// Forgets the steps since the last goal that only came back to where they began. The model often promises
+    /// another state where the app stays as it is.
+    pub fn cut_detours(&mut self) {
+        let mut start = self.useful_steps().unwrap_or(0);
+        while start < self.len() {
+            let spare = (start..self.len()).take_while(|&step| self.leaves_no_mark(step));
+            match spare.filter(|&step| self.screens_seen[start].reads_as(&self.screens_seen[step + 1])).last()
+            {
+                Some(last) => {
+                    self.steps.drain(start..=last);
+                    self.episode.steps.drain(start..=last);
+                    self.screens_seen.drain(start + 1..=last + 1);
+                }
+                None => start += 1,
+            }
+        }
+    }
+
+    /// A write that shows nothing is taken to do nothing only the second time in a row.
+    fn leaves_no_mark(&self, step: usize) -> bool {
+        let logged = &self.episode.steps[step];
+        let may_store = logged.has(Effect::Writes) && self.steps[..step].last() != Some(&self.steps[step]);
+        let is_idle = self.screens_seen[step].reads_as(&self.screens_seen[step + 1]) && !may_store;
+        is_idle || self.app.log.only_looks(logged)
+    }
+
+    /// Ends with a reload, if that shows whether the last changes were stored. Returns how many steps to keep.
+    pub fn close(&mut self, reloads: bool) -> Result<Option<usize>> {
+        let is_plain = |observed: &ObservedScreen| {
+            observed.snapshot.modal().is_none() && observed.snapshot.window == WindowKind::Main
+        };
+        let has_browser = self.screens_seen.first().is_some_and(|observed| observed.snapshot.has_browser());
+        let is_due = reloads && has_browser && self.has_changes && self.useful_steps() == Some(self.len());
+        match self.observed().filter(|observed| is_due && is_plain(observed)) {
+            Some(observed)
+                if self.perform(&observed, &Action::global(Gesture::Reload), ValueClass::Valid)? =>
+            {
+                Ok(Some(self.len() - usize::from(!is_plain(&self.screens_seen[self.len()]))))
+            }
+            _ => Ok(self.useful_steps()),
+        }
+    }
+
+    /// `musts` are expected too, each after so many steps. They are given the test's stored words.
+    pub fn test(
+        &self,
+        steps: usize,
+        expectations: &mut ExpectationBuilder<'_>,
+        musts: &mut [(usize, Expectation)],
+    ) -> Test {
+        let mut expected = |steps: usize| {
+            let mut all = expectations.after(&self.screens_seen[..=steps], &self.episode, &self.words);
+            for (_, must) in musts.iter().filter(|(own, _)| *own == steps) {
+                if !all.contains(must) {
+                    all.push(must.clone());
+                }
+            }
+            all
+        };
+        let expect = expected(0);
+        let taken = self.episode.transitions().zip(&self.steps).take(steps).enumerate();
+        let taken = taken.map(|(index, ((from, logged), step))| TestStep {
+            step: step.clone(),
+            expect: expected(index + 1),
+            model: StateTransition::of(from, logged).label(self.app),
+        });
+        let mut test = Test {
+            name: String::new(),
+            writes: self.episode.steps[..steps].iter().any(|logged| logged.has(Effect::Writes)),
+            expect,
+            model: self.episode.start.state.0.to_string(),
+            steps: taken.collect(),
+        };
+        for (number, word) in test.words().iter().enumerate() {
+            test.replace(word, &stored_word(number));
+            musts.iter_mut().for_each(|(_, must)| must.replace(word, &stored_word(number)));
+        }
+        test
+    }
+
+    pub fn purpose(self) -> TestPurpose {
+        TestPurpose {
+            met: self.met,
+            screens: self.screens_seen.iter().map(|observed| observed.screen).collect(),
+        }
+    }
+}
+
+/// A suite's own made-up words are always the same, so that two suites differ only where the app does.
+fn stored_word(number: usize) -> String {
+    let letter = |place: usize| char::from(b'a' + (number / place % 26) as u8);
+    format!("z{}{}{}x", 1 + number % 9, letter(1), letter(26))
+}

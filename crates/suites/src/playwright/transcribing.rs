@@ -1,0 +1,197 @@
+//! Takes a test on the app, and asks the page at each step how Playwright would find what it names.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+
+use statewalk_engine::{FoundStep, Result, Session};
+use statewalk_model::ObservedScreen;
+use statewalk_ui::{
+    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, Test, TestStep, Transcribed, Way, Widget,
+    WindowKind, heading,
+};
+
+use crate::playwright::{LocatedExpectation, PlaywrightStep, PlaywrightTest};
+use crate::running::TestRun;
+
+const REFUSED: &str = "the app does not take it";
+
+pub fn transcribe_finding(session: &mut Session<'_>, finding: &Finding) -> Result<PlaywrightTest> {
+    let failure = &finding.failure;
+    let name = failure.title();
+    let steps = finding.steps.iter().cloned().map(TestStep::from).collect();
+    let script = transcribe(session, &Test { name, writes: true, steps, ..Test::default() })?;
+    Ok(PlaywrightTest { failure: Some(failure.clone()), ..script })
+}
+
+/// A test that is cut short gets a second attempt at the app's own pace, as when it is run.
+pub fn transcribe(session: &mut Session<'_>, test: &Test) -> Result<PlaywrightTest> {
+    let first = attempt(session, test)?;
+    if first.cut.is_none() {
+        return Ok(first);
+    }
+    session.in_mode(session.mode().in_real_time(), |session| attempt(session, test))
+}
+
+/// It ends before a step that cannot be taken or located, or after which an expectation fails.
+fn attempt(session: &mut Session<'_>, test: &Test) -> Result<PlaywrightTest> {
+    let renews = test.writes && !session.restores_server();
+    let mut transcriber = Transcriber { run: TestRun::begin(session, test)?, seen: HashMap::new() };
+    let words = if renews { transcriber.run.test.words() } else { Vec::new() };
+    let mut script = PlaywrightTest { name: test.name.clone(), words, ..PlaywrightTest::default() };
+    for steps in 0..=test.steps.len() {
+        match transcriber.stop(steps)? {
+            Ok(stop) => script.stops.push(stop),
+            Err(reason) => {
+                let place = match steps.checked_sub(1) {
+                    Some(index) => format!("at step {steps} ({})", test.steps[index].step),
+                    None => "as the app opens".to_owned(),
+                };
+                script.cut = Some(format!("The export of this test ends {place}: {reason}"));
+                break;
+            }
+        }
+    }
+    Ok(script)
+}
+
+/// Or why the script cannot go on.
+type OrReason<T> = std::result::Result<T, String>;
+
+struct Transcriber<'p, 'a> {
+    run: TestRun<'p, 'a>,
+    /// For what is later expected to be gone, how it was found while it was there.
+    seen: HashMap<Locator, Selector>,
+}
+
+impl Transcriber<'_, '_> {
+    fn stop(&mut self, steps: usize) -> Result<OrReason<PlaywrightStep>> {
+        let step = match steps.checked_sub(1).map(|index| self.step(index)).transpose()?.transpose() {
+            Ok(step) => step,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        if let Some(broken) = self.run.unmet_expectations(steps)?.first() {
+            return Ok(Err(format!("it is not so that {broken}")));
+        }
+        let mut stop = PlaywrightStep { step, ..PlaywrightStep::default() };
+        let Some(observed) = self.run.session.observed() else { return Ok(Ok(stop)) };
+        stop.window = observed.snapshot.window;
+        stop.leaves_page = stop.window == WindowKind::Native && observed.snapshot.title() == "beforeunload";
+        for expectation in self.run.test.expected(steps).to_vec() {
+            let found = self.find(&expectation, &observed)?;
+            let is_title =
+                matches!(&expectation, Expectation::Screen(name) if name.matches(observed.snapshot.title()));
+            if found.is_some() || is_title || !matches!(expectation, Expectation::Screen(_)) {
+                stop.checks.push(LocatedExpectation { expectation, found });
+            }
+        }
+        self.look_ahead(steps, &observed)?;
+        Ok(Ok(stop))
+    }
+
+    fn step(&mut self, index: usize) -> Result<OrReason<Transcribed>> {
+        let mut transcribed = Err(REFUSED);
+        let taken = self.run.step_with(index, &mut |session, FoundStep { step, action, before, .. }| {
+            let step = session.transcribe(action, step.clone())?;
+            let is_lost = (action.target.is_some() && step.target.is_none())
+                || (action.onto.is_some() && step.onto.is_none());
+            if is_lost && before.snapshot.window != WindowKind::Native {
+                transcribed = Err("Playwright has no way to find its control");
+                return Ok(ControlFlow::Break(()));
+            }
+            transcribed = Ok(step);
+            Ok(ControlFlow::Continue(()))
+        })?;
+        let (step, loads) = match transcribed {
+            Ok(step) if taken.is_some() => (step, self.run.log.step_loaded),
+            Ok(_) => return Ok(Err(REFUSED.to_owned())),
+            Err(reason) => return Ok(Err(reason.to_owned())),
+        };
+        let covers_target = !loads && self.is_overlaid(&step)?;
+        Ok(Ok(Transcribed { loads, covers_target, ..step }))
+    }
+
+    /// Whether the middle of the step's target was free, and no longer is.
+    fn is_overlaid(&mut self, taken: &Transcribed) -> Result<bool> {
+        let observed = self.run.session.observed().filter(|observed| observed.snapshot.modal().is_none());
+        let was_free = taken.target.as_ref().is_some_and(|selector| selector.element.position.is_none());
+        let (Some(observed), Some(locator), true) = (observed, &taken.step.target, was_free) else {
+            return Ok(false);
+        };
+        let is_same = |widget: &Widget| {
+            widget.role == locator.role
+                && locator.name.as_ref().is_some_and(|name| name.matches(&widget.name))
+        };
+        Ok(match locator.find(&observed.snapshot) {
+            Some(handle) => {
+                self.run.session.selector(handle, locator)?.is_some_and(|now| now.element.position.is_some())
+            }
+            None => observed.snapshot.widgets().iter().any(|widget| widget.covered && is_same(widget)),
+        })
+    }
+
+    fn look_ahead(&mut self, steps: usize, observed: &ObservedScreen) -> Result<()> {
+        let later = self.run.test.steps[steps..].iter().flat_map(|step| &step.expect);
+        for expectation in later {
+            if let Expectation::Gone(locator) = expectation
+                && !self.seen.contains_key(locator)
+                && let Some(&handle) = locator.candidates(&observed.snapshot).first()
+                && let Some(selector) = self.run.session.selector(handle, locator)?
+            {
+                self.seen.insert(locator.clone(), selector);
+            }
+        }
+        Ok(())
+    }
+
+    fn find(
+        &mut self,
+        expectation: &Expectation,
+        observed: &ObservedScreen,
+    ) -> Result<Option<(Selector, Locator)>> {
+        let snapshot = &observed.snapshot;
+        let named = |handle: Handle, name: &Pattern| {
+            (handle, Locator::new(snapshot[handle].role, Some(name.clone())))
+        };
+        let widget = match expectation {
+            Expectation::Screen(name) => heading(snapshot, name)
+                .filter(|&handle| handle != Handle::ROOT)
+                .map(|handle| named(handle, name)),
+            Expectation::Dialog(name) => snapshot.modal().map(|handle| named(handle, name)),
+            Expectation::Shows(of) | Expectation::Count { of, .. } => {
+                of.sighted(snapshot).first().map(|&handle| (handle, of.clone()))
+            }
+            Expectation::State { of, .. } | Expectation::Value { of, .. } => {
+                of.one(snapshot).map(|handle| (handle, of.clone()))
+            }
+            Expectation::Gone(locator) => return self.absent(locator.clone()),
+            Expectation::Nowhere(word) => {
+                return self.absent(Locator::new(Role::Text, Some(Pattern::Exact(word.clone()))));
+            }
+            Expectation::Order(_) => None,
+        };
+        let Some((handle, locator)) = widget else { return Ok(None) };
+        let is_telling = |selector: &Selector| match expectation {
+            Expectation::Count { is, .. } => selector.count == *is,
+            // A tag and its classes do not show that the words are there.
+            Expectation::Shows(_) | Expectation::Screen(_) => {
+                !matches!(selector.way, Way::Css(_)) && selector.element.has_box
+            }
+            Expectation::Dialog(_) => selector.element.has_box,
+            _ => true,
+        };
+        Ok(self
+            .run
+            .session
+            .selector(handle, &locator)?
+            .filter(is_telling)
+            .map(|selector| (selector, locator)))
+    }
+
+    /// Playwright still finds what is only covered or transparent, and then nothing is said of it.
+    fn absent(&mut self, locator: Locator) -> Result<Option<(Selector, Locator)>> {
+        let known = self.seen.get(&locator).filter(|selector| !matches!(selector.way, Way::Css(_))).cloned();
+        let selector = known.unwrap_or_else(|| Selector::by(Way::PartOfText));
+        let selector = Selector { visible: !matches!(selector.way, Way::Role(_)), ..selector };
+        Ok((self.run.session.count_matches(&selector, &locator)? == Some(0)).then_some((selector, locator)))
+    }
+}

@@ -1,0 +1,121 @@
+//! Takes what the app now does as what is intended. Only what no longer holds is rewritten.
+
+use statewalk_engine::{EngineError, Result, Session, is_bare};
+use statewalk_model::criteria::AppModel;
+use statewalk_model::{Episode, Model, StepLog};
+use statewalk_ui::{Expectation, Role, Step, Suite, Test, ValueClass};
+
+use crate::generating::{CandidateTest, TestPurpose, keep_stable};
+use crate::running::TestRun;
+use crate::{ExpectationBuilder, SuiteProgress, TypedWords};
+
+/// What became of one test.
+#[derive(Debug, Default)]
+pub struct TestUpdate {
+    pub name: String,
+    /// The steps that can no longer be taken, and are gone.
+    pub dropped: Vec<Step>,
+    /// Whether none of it is left.
+    pub is_removed: bool,
+}
+
+/// Rewrites the named tests. A failure of the app, such as an exception, is never taken for intended, nor is what the
+/// app does without its server. The suite is left as it is if this fails.
+pub fn update(
+    session: &mut Session<'_>,
+    suite: &mut Suite,
+    names: &[&str],
+    show: &mut dyn FnMut(SuiteProgress),
+) -> Result<Vec<TestUpdate>> {
+    let log = StepLog::default();
+    let app = AppModel::new(&Model::default(), &log);
+    let (mut expectations, mut updates) = (ExpectationBuilder::new(&app), Vec::new());
+    let (mut changed, outages) = (Vec::new(), session.status().outages);
+    for test in suite.tests.iter().filter(|test| names.contains(&test.name.as_str())) {
+        show(SuiteProgress::Checking { done: updates.len(), tests: names.len() });
+        let Some((test, dropped)) = rewritten(session, test, suite, &mut expectations)? else {
+            continue;
+        };
+        updates.push(TestUpdate { name: test.name.clone(), dropped, is_removed: false });
+        changed.push(test);
+    }
+    let candidates =
+        changed.iter().map(|test| CandidateTest::new(test.clone(), TestPurpose::of_each_step(test)));
+    let checked = keep_stable(session, suite.keeps_data, candidates.collect(), show)?;
+    if session.status().outages > outages {
+        return Err(EngineError::Unusable("the server was out for a time, so no test is updated".to_owned()));
+    }
+    for (update, before) in updates.iter_mut().zip(changed) {
+        let Some(place) = suite.tests.iter().position(|test| test.name == update.name) else { continue };
+        let is_left =
+            |test: &&Test| test.name == update.name && (!test.steps.is_empty() || update.dropped.is_empty());
+        match checked.iter().map(|each| &each.test).find(is_left) {
+            Some(test) => {
+                update.dropped.extend(before.steps[test.steps.len()..].iter().map(|each| each.step.clone()));
+                suite.tests[place] = test.clone();
+            }
+            None => {
+                update.is_removed = true;
+                suite.tests.remove(place);
+            }
+        }
+    }
+    Ok(updates)
+}
+
+/// Whether the app opens on something else altogether, such as a notice of maintenance.
+fn is_elsewhere(expected: &[Expectation], broken: &[Expectation]) -> bool {
+    broken.iter().any(|each| matches!(each, Expectation::Screen(_))) || broken.len() == expected.len().max(1)
+}
+
+/// Nothing if the app fails, lacks an answer of its server, or has nothing in common with the test.
+fn rewritten(
+    session: &mut Session<'_>,
+    test: &Test,
+    suite: &Suite,
+    expectations: &mut ExpectationBuilder<'_>,
+) -> Result<Option<(Test, Vec<Step>)>> {
+    let mut run = TestRun::begin(session, test)?;
+    let Some(start) = run.session.observed() else { return Ok(None) };
+    let (mut episode, mut screens_seen, mut dropped) = (Episode::new(&start, true), Vec::new(), Vec::new());
+    let (words, mut taken) = (TypedWords { own: run.test.words(), keeps_data: suite.keeps_data }, None);
+    let opens_elsewhere = is_elsewhere(&test.expect, &run.unmet_expectations(0)?);
+    loop {
+        let (steps, broken) = (screens_seen.len(), run.unmet_expectations(screens_seen.len())?);
+        let Some(observed) = run.session.observed() else { return Ok(None) };
+        if let Some((action, before)) = &taken {
+            episode.push(std::sync::Arc::as_ref(before), action, ValueClass::Valid, &observed, false);
+        }
+        screens_seen.push(observed);
+        let (seen, expected) =
+            (expectations.after(&screens_seen, &episode, &words), run.test.expected_mut(steps));
+        if !broken.is_empty() {
+            expected.retain(|each| !broken.contains(each) && !seen.contains(each));
+            expected.splice(0..0, seen);
+        }
+        // The model knows nothing of where a changed app leads.
+        if !broken.is_empty() || !dropped.is_empty() {
+            run.test.steps.iter_mut().skip(steps.saturating_sub(1)).for_each(|each| each.model.clear());
+        }
+        taken = None;
+        while taken.is_none() && steps < run.test.steps.len() {
+            taken = run.step(steps)?;
+            if taken.is_none() {
+                dropped.push(run.test.steps.remove(steps).step);
+            }
+        }
+        if taken.is_none() {
+            break;
+        }
+    }
+    run.probe()?;
+    let has_failed = run.log.lacks_answer || run.log.failures.iter().any(|failure| !suite.knows(failure));
+    // A notice of maintenance may keep a link of the app's.
+    let mut found = run.test.steps.iter().filter_map(|each| each.step.target.as_ref());
+    let has_found_controls = found.any(|target| target.role != Role::Link || !is_bare(&start.snapshot));
+    let is_shut_out = run.log.lacks_session || (opens_elsewhere && !has_found_controls);
+    if has_failed || (is_shut_out && !dropped.is_empty()) {
+        return Ok(None);
+    }
+    Ok(Some((run.finish(), dropped)))
+}
