@@ -41,7 +41,7 @@ impl Area {
         Self::new((x, y, right - x, (self.y + self.height).max(other.y + other.height) - y))
     }
 
-    pub fn outline_in(self, whole: Self) -> Option<statewalk_ui::Outline> {
+    pub fn outline_in(self, whole: Self) -> Option<statewalk_ui::WidgetOutline> {
         let Self { x, y, width, height } = Some(self.within(whole)).filter(|part| !part.is_empty())?;
         let (across, down) = (whole.width as f32, whole.height as f32);
         Some([

@@ -33,7 +33,7 @@ pub use history::{EditScope, HistoryStep, PathStep, StepHistory};
 pub use make_move::make_move;
 pub use moves::{Move, MoveKind, MoveResult, drop_zones, moves};
 pub use observation::Observation;
-pub use oracles::{CompletedMove, HARMLESS, Oracle, oracle_of};
+pub use oracles::{CompletedMove, HARMLESS, KnownFailures, Oracle, SameFailure, oracle_of, rank_of};
 pub use probe::{probe, probe_all};
 pub use replay::{
     MOST_PICTURES, ReplayResult, ReplayVerdict, film, needs_moved_clock, new_failures, replay, reproduce,

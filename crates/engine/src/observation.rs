@@ -1,7 +1,7 @@
 //! What a reset, a step or a wait brought, for the code that asked for it.
 
 use statewalk_model::{ControlId, Route};
-use statewalk_ui::{Digest, Failure, Resource, Signal, Snapshot};
+use statewalk_ui::{Digest, Failure, ResourceKind, Signal, Snapshot};
 
 #[derive(Default)]
 pub struct Observation {
@@ -39,8 +39,9 @@ impl Observation {
         let status = shown.and_then(|shown| Signal::status_of(shown, signals));
         let mut seen = Self { status, ..Self::default() };
         // With third parties blocked, the user has chosen to do without their answers.
-        let is_blocked_by_choice =
-            signals.iter().any(|signal| matches!(signal, Signal::Blocked { resource: Resource::Script, .. }));
+        let is_blocked_by_choice = signals
+            .iter()
+            .any(|signal| matches!(signal, Signal::Blocked { resource: ResourceKind::Script, .. }));
         for signal in signals {
             match signal {
                 Signal::Loaded => seen.loaded = true,
@@ -55,7 +56,7 @@ impl Observation {
                 | Signal::Unanswered { third_party: false, .. }
                 | Signal::TimedOut { .. } => seen.lacks_answer = true,
                 Signal::BlockedWrite { resource, .. } => {
-                    seen.lacks_answer |= *resource != Resource::Asset && !is_blocked_by_choice;
+                    seen.lacks_answer |= *resource != ResourceKind::Asset && !is_blocked_by_choice;
                 }
                 _ => {}
             }

@@ -4,7 +4,7 @@ use std::net::{SocketAddr, TcpStream};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use statewalk_ui::{Cancel, DriverError, Resource, Signal, Snapshot};
+use statewalk_ui::{Cancel, DriverError, ResourceKind, Signal, Snapshot};
 use url::Url;
 
 /// A development server restarts when a file changes, and so may be back.
@@ -40,7 +40,7 @@ impl OutageSign {
     pub fn of(signals: &[Signal], shown: Option<&Snapshot>, has_failed: bool) -> Option<Self> {
         let is_telling = |signal: &Signal| match signal {
             Signal::Http { status, resource, third_party: false, .. } => {
-                is_out(*status) || (matches!(status, 401 | 403) && *resource == Resource::Document)
+                is_out(*status) || (matches!(status, 401 | 403) && *resource == ResourceKind::Document)
             }
             Signal::Unanswered { third_party, .. } => !third_party,
             other => matches!(other, Signal::Stalled { .. } | Signal::TimedOut { .. }),

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use statewalk_model::queries::CtlQuestion;
 use statewalk_model::{AbstractionSettings, Model};
 use statewalk_ui::{Failure, FailureKind, Wildcard};
 use url::Origin;
 
-use crate::Server;
+use crate::{SameFailure, Server, oracles};
 
 pub type Warn = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -121,10 +121,25 @@ impl Avoid {
 #[serde(deny_unknown_fields)]
 pub struct Ignore {
     pub id: Option<String>,
+    #[serde(default, deserialize_with = "registered_kind")]
+    #[schemars(schema_with = "registered_kinds")]
     pub kind: Option<FailureKind>,
     pub message: Option<Wildcard>,
     /// A file of the stack.
     pub source: Option<Wildcard>,
+}
+
+/// A rule for a misspelt kind would silently fit nothing.
+fn registered_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<FailureKind>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    oracles::kinds().find(|kind| kind.0 == name).map(Some).ok_or_else(|| {
+        let kinds: Vec<_> = oracles::kinds().map(|kind| format!("`{kind}`")).collect();
+        de::Error::custom(format!("unknown variant `{name}`, expected one of {}", kinds.join(", ")))
+    })
+}
+
+fn registered_kinds(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "string", "enum": oracles::kinds().collect::<Vec<_>>() })
 }
 
 impl Ignore {

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock};
-use statewalk_store::{End, TraceWriter};
-use statewalk_ui::{Note, Stop};
+use statewalk_store::{RunEnd, TraceWriter};
+use statewalk_ui::{Note, RunStopReason};
 
 use crate::findings::{UnconfirmedFinding, confirm};
 use crate::unusable::why_unusable;
@@ -64,22 +64,24 @@ pub fn explore(
     let mut explored = unless_cancelled(explore_together(&mut lead, show));
     let (session, ms, is_cut_short) =
         (&mut lead.session, began.elapsed().as_millis() as u64, cancel.is_overdue());
-    let mut stopped = match shared.stop_reason().unwrap_or(Stop::Interrupted) {
-        Stop::Interrupted if is_cut_short && !cancel.is_interrupted() => Stop::Time,
+    let mut stopped = match shared.stop_reason().unwrap_or(RunStopReason::Interrupted) {
+        RunStopReason::Interrupted if is_cut_short && !cancel.is_interrupted() => RunStopReason::Time,
         stop => stop,
     };
     let is_recording = settings.person == PersonRole::Records;
-    let is_complete = matches!(stopped, Stop::Time | Stop::Steps | Stop::Exhausted) && !is_recording;
+    let is_complete =
+        matches!(stopped, RunStopReason::Time | RunStopReason::Steps | RunStopReason::Exhausted)
+            && !is_recording;
     if is_complete && explored.is_ok() {
         // The last steps may have needed no server.
         explored = unless_cancelled(session.check_server());
     }
     cancel.set_deadline(None);
     if explored.is_err() {
-        stopped = Stop::Error;
+        stopped = RunStopReason::Error;
     }
     write_coverage(session)?;
-    session.recorder().write(|writer| writer.end(End { stopped, ms }))?;
+    session.recorder().write(|writer| writer.end(RunEnd { stopped, ms }))?;
     let mut found = lock(&shared.findings);
     withdraw_unfounded(session, &mut found, explored.is_err())?;
     let unusable = if is_complete { why_unusable(session, settings.time) } else { None };
@@ -88,7 +90,7 @@ pub fn explore(
         if is_recording {
             return Ok(());
         }
-        let is_interrupted = stopped == Stop::Interrupted;
+        let is_interrupted = stopped == RunStopReason::Interrupted;
         if (is_interrupted || is_cut_short) && !found.is_empty() {
             cancel.clear();
             session.recover()?;
@@ -101,7 +103,7 @@ pub fn explore(
     unless_cancelled(concluded).inspect_err(|error| {
         // These may fail too, since the error may be that the trace cannot be written.
         let _ = session.note(Note::new(Note::ERROR, session.without_secrets(error.to_string())));
-        let _ = session.recorder().write(|writer| writer.end(End { stopped: Stop::Error, ms }));
+        let _ = session.recorder().write(|writer| writer.end(RunEnd { stopped: RunStopReason::Error, ms }));
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use statewalk_ui::text::mask;
-use statewalk_ui::{Digest, Record, Snapshot};
+use statewalk_ui::{Digest, Snapshot, TraceEntry};
 
 use crate::abstraction::equivalence::StateClasses;
 use crate::abstraction::features::{ObservedFeatures, WorkerHistories};
@@ -24,9 +24,9 @@ use crate::{
 const LEAST_SHARED_HINTS: f64 = 0.5;
 
 /// The lines of a trace, each with what was shown after it.
-pub trait TraceLines<'a>: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone {}
+pub trait TraceLines<'a>: Iterator<Item = (&'a TraceEntry, Option<Snapshot>)> + Clone {}
 
-impl<'a, T: Iterator<Item = (&'a Record, Option<Snapshot>)> + Clone> TraceLines<'a> for T {}
+impl<'a, T: Iterator<Item = (&'a TraceEntry, Option<Snapshot>)> + Clone> TraceLines<'a> for T {}
 
 fn explored<'a>(lines: impl TraceLines<'a>) -> impl TraceLines<'a> {
     lines.filter(|(line, _)| is_exploring(line))
@@ -166,7 +166,7 @@ impl Model {
     fn add_all<'a>(
         &mut self,
         lines: impl TraceLines<'a>,
-        mut watch: impl FnMut(&Record, Option<Arc<ObservedScreen>>),
+        mut watch: impl FnMut(&TraceEntry, Option<Arc<ObservedScreen>>),
     ) {
         for (line, snapshot) in explored(lines) {
             watch(line, self.fold(line, snapshot).map(|change| change.observed));

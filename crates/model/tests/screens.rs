@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use statewalk_model::{AbstractionSettings, Model};
-use statewalk_ui::{Abilities, Cause, Purpose, Record, Reset, Role, Snapshot, Widget, WindowKind};
+use statewalk_ui::{
+    Abilities, ObservationCause, ResetKind, Role, Snapshot, StepPurpose, TraceEntry, Widget, WindowKind,
+};
 
 fn page(address: &str, title: &str, content: Vec<Widget>) -> Snapshot {
     let heading = Widget { level: 1, ..text(1, title) };
@@ -37,22 +39,22 @@ fn list(rows: usize) -> Snapshot {
 }
 
 fn model(snapshots: &[Snapshot]) -> Model {
-    let cause = Cause::Reset(Reset::Client);
-    let record = Record {
+    let cause = ObservationCause::Reset(ResetKind::Client);
+    let entry = TraceEntry {
         worker: 0,
         episode: 1,
         ms: 0,
-        purpose: Purpose::Explore,
+        purpose: StepPurpose::Explore,
         cause,
         signals: Vec::new(),
         shot: None,
     };
-    let waited = Record { cause: Cause::Wait, ..record.clone() };
-    let records = snapshots
+    let waited = TraceEntry { cause: ObservationCause::Wait, ..entry.clone() };
+    let entries = snapshots
         .iter()
         .enumerate()
-        .map(|(index, each)| (if index == 0 { &record } else { &waited }, Some(each.clone())));
-    Model::rebuild(records, AbstractionSettings::default())
+        .map(|(index, each)| (if index == 0 { &entry } else { &waited }, Some(each.clone())));
+    Model::rebuild(entries, AbstractionSettings::default())
 }
 
 fn screens_and_states(snapshots: &[Snapshot]) -> (usize, usize) {

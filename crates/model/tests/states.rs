@@ -4,8 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use statewalk_model::{AbstractionSettings, Equivalence, Model, PredictionAccuracy};
 use statewalk_ui::{
-    Abilities, Action, Cause, Gesture, Handle, Purpose, Record, Reset, Role, Snapshot, ValueClass, Widget,
-    WindowKind,
+    Abilities, Action, Gesture, Handle, ObservationCause, ResetKind, Role, Snapshot, StepPurpose, TraceEntry,
+    ValueClass, Widget, WindowKind,
 };
 
 /// The number of the button that is pressed, or nothing for a reset, and what is then shown.
@@ -29,22 +29,22 @@ fn view(text: &str, more: &[Widget]) -> Snapshot {
 }
 
 fn model(equivalence: Equivalence, episodes: &[Episode]) -> Model {
-    let record = |pressed: Option<usize>| Record {
+    let entry = |pressed: Option<usize>| TraceEntry {
         worker: 0,
         episode: 0,
         ms: 0,
-        purpose: Purpose::Explore,
-        cause: pressed.map_or(Cause::Reset(Reset::Client), |number| Cause::Act {
+        purpose: StepPurpose::Explore,
+        cause: pressed.map_or(ObservationCause::Reset(ResetKind::Client), |number| ObservationCause::Act {
             action: Action::on(Handle(number), Gesture::Click),
             class: ValueClass::Valid,
         }),
         signals: Vec::new(),
         shot: None,
     };
-    let records: Vec<_> =
-        episodes.iter().flatten().map(|(pressed, shown)| (record(*pressed), shown)).collect();
-    let records = records.iter().map(|(record, shown)| (record, Some((*shown).clone())));
-    Model::rebuild(records, AbstractionSettings { equivalence, ..AbstractionSettings::default() })
+    let entries: Vec<_> =
+        episodes.iter().flatten().map(|(pressed, shown)| (entry(*pressed), shown)).collect();
+    let entries = entries.iter().map(|(entry, shown)| (entry, Some((*shown).clone())));
+    Model::rebuild(entries, AbstractionSettings { equivalence, ..AbstractionSettings::default() })
 }
 
 /// "Push" opens the gate only after "Turn", which leaves `turned` as the text.

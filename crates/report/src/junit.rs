@@ -2,7 +2,7 @@
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Fault, Finding, Outcome, Step};
+use statewalk_ui::{FailedStep, Finding, Step, TestOutcome};
 
 use crate::RunReport;
 
@@ -52,17 +52,20 @@ fn case(report: &RunReport, finding: &Finding) -> TestCase {
 }
 
 /// Each outcome comes with the path of its screenshot.
-pub fn suite_junit<'o>(name: &str, outcomes: impl Iterator<Item = (&'o Outcome, Option<String>)>) -> String {
+pub fn suite_junit<'o>(
+    name: &str,
+    outcomes: impl Iterator<Item = (&'o TestOutcome, Option<String>)>,
+) -> String {
     let mut suite = TestSuite::new(name);
     suite.add_test_cases(outcomes.map(|(outcome, screenshot)| outcome_case(outcome, screenshot)));
     xml(suite)
 }
 
-fn description(fault: &Fault) -> String {
+fn description(fault: &FailedStep) -> String {
     numbered(&fault.path).chain(fault.lines()).collect::<Vec<_>>().join("\n")
 }
 
-fn outcome_case(outcome: &Outcome, screenshot: Option<String>) -> TestCase {
+fn outcome_case(outcome: &TestOutcome, screenshot: Option<String>) -> TestCase {
     let mut status = TestCaseStatus::success();
     if let Some(fault) = &outcome.fault {
         status = TestCaseStatus::non_success(NonSuccessKind::Failure);

@@ -16,7 +16,7 @@ use std::time::Duration;
 use statewalk_model::queries::{CtlAnswer, CtlQuestion};
 use statewalk_model::{RunAnalysis, RunComparison};
 use statewalk_ui::text::{count, one_line};
-use statewalk_ui::{Coverage, FailureKind, Film, Finding, Note, Outcome, Stop};
+use statewalk_ui::{CodeCoverage, FailureKind, Filmstrip, Finding, Note, RunStopReason, TestOutcome};
 
 pub use formal::smv::{SMV_HEADER, UNEXPLORED, navigation_smv, states_smv};
 pub use formal::specsharp::specsharp;
@@ -35,15 +35,15 @@ pub struct RunReport {
     pub folder: String,
     pub analysis: RunAnalysis,
     pub findings: Vec<Finding>,
-    pub films: Vec<Film>,
+    pub films: Vec<Filmstrip>,
     /// The Playwright test of each finding, by the finding's id.
     pub tests: BTreeMap<String, String>,
     pub notes: Vec<Note>,
     /// The built-in checks, and then the user's properties.
     pub checks: Vec<(CtlQuestion, CtlAnswer)>,
-    pub stopped: Stop,
+    pub stopped: RunStopReason,
     pub time: Duration,
-    pub coverage: Option<Coverage>,
+    pub coverage: Option<CodeCoverage>,
 }
 
 impl RunReport {
@@ -54,7 +54,9 @@ impl RunReport {
 
     pub fn verdict(&self) -> String {
         match (self.new_findings(), self.findings.len() - self.new_findings()) {
-            (0, _) if self.stopped == Stop::Error => "No verdict, since the run could not go on".to_owned(),
+            (0, _) if self.stopped == RunStopReason::Error => {
+                "No verdict, since the run could not go on".to_owned()
+            }
             (0, 0) => "No findings".to_owned(),
             (new, 0) => count(new, "finding"),
             (0, known) => format!("No new findings, and {known} that the baseline has"),
@@ -86,7 +88,8 @@ impl RunReport {
     /// Returns why the run could not go on, if it could not.
     pub fn error(&self) -> Option<&str> {
         let cause = self.notes.iter().find(|note| note.kind == Note::ERROR);
-        (self.stopped == Stop::Error).then(|| cause.map_or("the run could not go on", |note| &note.message))
+        (self.stopped == RunStopReason::Error)
+            .then(|| cause.map_or("the run could not go on", |note| &note.message))
     }
 
     /// Returns a sentence on the model's accuracy and one on code coverage, where each is known.
@@ -124,7 +127,7 @@ pub struct SuiteReport<'t> {
     /// The suite's file.
     pub suite: String,
     pub target: String,
-    pub outcomes: &'t [Outcome],
+    pub outcomes: &'t [TestOutcome],
 }
 
 impl SuiteReport<'_> {
@@ -177,7 +180,7 @@ fn quoted(word: &str) -> String {
 /// Returns the sentence that replaces the steps of a finding that needs none.
 pub fn no_steps(finding: &Finding) -> &'static str {
     match finding.failure.kind {
-        FailureKind::Property => "It fails from the start.",
+        FailureKind::PROPERTY => "It fails from the start.",
         _ => "It happens as the app opens.",
     }
 }

@@ -9,7 +9,7 @@ use statewalk_model::queries::{CtlAnswer, CtlQuestion, usability};
 use statewalk_report::RunReport;
 use statewalk_store::{RunFolder, Trace, write_whole};
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Film, Handle, Note, Snapshot};
+use statewalk_ui::{Filmstrip, Handle, Note, Snapshot};
 
 use crate::Result;
 use crate::files::playwright;
@@ -36,7 +36,7 @@ impl Run {
             statewalk_engine::forbidden(snapshot, controls, &rules)
         };
         let mut analysis = RunAnalysis::new(
-            trace.records(),
+            trace.entries(),
             metadata.abstraction,
             metadata.checks.visits(&properties),
             &forbidden,
@@ -57,13 +57,15 @@ impl Run {
         let checks = asked.into_iter().map(answer).collect();
         let setup =
             playwright::setup(&metadata.target, &metadata.app, |path| path.display().to_string()).ok();
-        let test = |film: &Film| {
+        let test = |film: &Filmstrip| {
             let finding = trace.findings.iter().find(|finding| finding.failure.id == film.id)?;
             Some((film.id.clone(), playwright::test_of_finding(setup.as_ref()?, finding, film)?))
         };
         let tests = trace.films.iter().filter_map(test).collect();
         let (mut findings, mut notes) = (trace.findings, trace.notes);
-        findings.sort_by_key(|finding| (finding.known, finding.reproduced == 0, finding.failure.kind));
+        findings.sort_by_key(|finding| {
+            (finding.known, finding.reproduced == 0, statewalk_engine::rank_of(finding.failure.kind))
+        });
         for screen in analysis.screens_without_exit() {
             let (name, route) = (one_line(&screen.name, 100), one_line(&screen.route.to_string(), 100));
             notes.push(Note::new("no-way-out", format!("No control led away from \"{name}\" ({route})")));

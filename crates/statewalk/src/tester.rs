@@ -3,7 +3,7 @@
 use std::num::NonZeroU8;
 use std::path::PathBuf;
 
-use statewalk_ui::{Fault, Outcome};
+use statewalk_ui::{FailedStep, TestOutcome};
 
 use crate::operations::test::{TestSettings, run_suite};
 use crate::targets::TargetName;
@@ -52,7 +52,7 @@ impl Tester {
 
 /// The results of the tests of a suite.
 #[derive(Debug)]
-pub struct Tested(Vec<Outcome>);
+pub struct Tested(Vec<TestOutcome>);
 
 impl Tested {
     pub fn passed(&self) -> usize {
@@ -69,7 +69,7 @@ impl Tested {
 #[derive(Clone, Copy, Debug)]
 pub struct TestFailure<'a> {
     name: &'a str,
-    fault: &'a Fault,
+    fault: &'a FailedStep,
 }
 
 impl<'a> TestFailure<'a> {

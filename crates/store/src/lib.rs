@@ -15,7 +15,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 pub use folder::{FORMAT_VERSION, RunFolder};
-pub use lines::End;
+pub use lines::RunEnd;
 pub use merging::merge;
 pub use reader::Trace;
 pub use suite_file::{SUITE_FORMAT, SuiteFile, write_whole};

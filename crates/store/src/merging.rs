@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use statewalk_ui::{Coverage, Digest, Film, Finding, Record};
+use statewalk_ui::{CodeCoverage, Digest, Filmstrip, Finding, TraceEntry};
 
-use crate::{End, RunFolder, StoreError, Trace, TraceWriter};
+use crate::{RunEnd, RunFolder, StoreError, Trace, TraceWriter};
 
 fn digest_of(value: &impl Serialize) -> Digest {
     Digest::default().bytes(&serde_json::to_vec(value).unwrap_or_default())
@@ -17,12 +17,12 @@ pub fn merge(runs: &[(RunFolder, Trace)], into: &RunFolder) -> Result<(), StoreE
     let mut workers = BTreeMap::new();
     for (folder, trace) in runs {
         let mut own = BTreeMap::<u16, Digest>::new();
-        for (record, snapshot) in trace.records() {
+        for (entry, snapshot) in trace.entries() {
             let (all, shown) = (
-                own.entry(record.worker).or_default(),
+                own.entry(entry.worker).or_default(),
                 snapshot.as_ref().map(|shown| (&shown.url, shown.widgets())),
             );
-            *all = all.and(digest_of(&(Record { worker: 0, ..record.clone() }, shown)));
+            *all = all.and(digest_of(&(TraceEntry { worker: 0, ..entry.clone() }, shown)));
         }
         workers.extend(own.into_iter().map(|(worker, digest)| (digest, (folder, trace, worker))));
     }
@@ -31,9 +31,9 @@ pub fn merge(runs: &[(RunFolder, Trace)], into: &RunFolder) -> Result<(), StoreE
     }
     let mut writer = TraceWriter::create(into)?;
     for (worker, (folder, trace, old)) in (0..).zip(workers.into_values()) {
-        for (record, snapshot) in trace.records().filter(|(record, _)| record.worker == old) {
-            let shot = copy(folder, &record.shot, &mut writer)?;
-            writer.record(&Record { worker, shot, ..record.clone() }, snapshot.as_ref())?;
+        for (entry, snapshot) in trace.entries().filter(|(entry, _)| entry.worker == old) {
+            let shot = copy(folder, &entry.shot, &mut writer)?;
+            writer.record(&TraceEntry { worker, shot, ..entry.clone() }, snapshot.as_ref())?;
         }
     }
     for (folder, finding, film) in best_findings(runs) {
@@ -51,15 +51,16 @@ pub fn merge(runs: &[(RunFolder, Trace)], into: &RunFolder) -> Result<(), StoreE
         .collect::<BTreeSet<_>>()
         .into_iter()
         .try_for_each(|note| writer.note(note))?;
-    let coverage = traces().filter_map(|trace| trace.coverage.clone()).reduce(|mut all: Coverage, more| {
-        all.merge(more);
-        all
-    });
+    let coverage =
+        traces().filter_map(|trace| trace.coverage.clone()).reduce(|mut all: CodeCoverage, more| {
+            all.merge(more);
+            all
+        });
     coverage.into_iter().try_for_each(|coverage| writer.coverage(coverage))?;
     // The runs are taken to have gone on side by side. The gravest reason to stop comes last in its list.
     let ends = || traces().map(Trace::end);
     let end = ends().max_by_key(|end| end.stopped as u8).zip(ends().map(|end| end.ms).max());
-    end.into_iter().try_for_each(|(end, ms)| writer.end(End { ms, ..end }))
+    end.into_iter().try_for_each(|(end, ms)| writer.end(RunEnd { ms, ..end }))
 }
 
 fn copy(
@@ -71,7 +72,7 @@ fn copy(
 }
 
 /// Of each failure, the finding whose steps are the most use: those that were replayed, from a fresh server, and few.
-fn best_findings(runs: &[(RunFolder, Trace)]) -> Vec<(&RunFolder, &Finding, Option<&Film>)> {
+fn best_findings(runs: &[(RunFolder, Trace)]) -> Vec<(&RunFolder, &Finding, Option<&Filmstrip>)> {
     let mut all = Vec::new();
     for (folder, trace) in runs {
         let film = |finding: &Finding| trace.films.iter().rfind(|film| film.id == finding.failure.id);

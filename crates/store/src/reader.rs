@@ -3,15 +3,18 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 
-use statewalk_ui::{Cause, Coverage, Film, Finding, Note, Purpose, Record, Snapshot, Stop, Widget};
+use statewalk_ui::{
+    CodeCoverage, Filmstrip, Finding, Note, ObservationCause, RunStopReason, Snapshot, StepPurpose,
+    TraceEntry, Widget,
+};
 
-use crate::lines::{End, Line, NodeId, View, bare};
+use crate::lines::{NodeId, RunEnd, StoredSnapshot, TraceLine, bare};
 use crate::{RunFolder, StoreError};
 
 /// Far above any real screen. A damaged trace could otherwise unfold into billions.
 const MOST_WIDGETS: usize = 1_000_000;
 
-struct Node {
+struct StoredWidget {
     widget: Widget,
     children: Vec<NodeId>,
     size: usize,
@@ -19,14 +22,14 @@ struct Node {
 
 #[derive(Default)]
 pub struct Trace {
-    nodes: Vec<Node>,
-    records: Vec<(Record, Option<View>)>,
-    end: Option<End>,
+    nodes: Vec<StoredWidget>,
+    entries: Vec<(TraceEntry, Option<StoredSnapshot>)>,
+    end: Option<RunEnd>,
     /// In the order in which they were first seen, each as it last stood.
     pub findings: Vec<Finding>,
-    pub films: Vec<Film>,
+    pub films: Vec<Filmstrip>,
     pub notes: Vec<Note>,
-    pub coverage: Option<Coverage>,
+    pub coverage: Option<CodeCoverage>,
 }
 
 impl Trace {
@@ -57,41 +60,41 @@ impl Trace {
                 return Err(StoreError::Damaged { path, line, reason });
             }
         }
-        if trace.records.is_empty() && trace.end.is_none() && !folder.is_starting {
+        if trace.entries.is_empty() && trace.end.is_none() && !folder.is_starting {
             return Err(StoreError::EmptyTrace(path));
         }
         Ok(trace)
     }
 
-    fn add(&mut self, line: Line<'_>) -> Result<(), String> {
+    fn add(&mut self, line: TraceLine<'_>) -> Result<(), String> {
         match line {
-            Line::Node(widget, children) => {
+            TraceLine::Node(widget, children) => {
                 let size =
                     children.iter().try_fold(1, |sum, &child| self.size(child).map(|size| sum + size))?;
                 if size > MOST_WIDGETS {
                     return Err(format!("a screen has more than {MOST_WIDGETS} widgets"));
                 }
-                self.nodes.push(Node { widget: widget.into_owned(), children, size });
+                self.nodes.push(StoredWidget { widget: widget.into_owned(), children, size });
             }
-            Line::Record(record, view) => {
+            TraceLine::Record(entry, view) => {
                 view.as_ref().map(|view| self.size(view.root)).transpose()?;
-                self.check_handles(&record)?;
-                if record.purpose == Purpose::Explore {
+                self.check_handles(&entry)?;
+                if entry.purpose == StepPurpose::Explore {
                     self.end = None;
                 }
-                self.records.push((record.into_owned(), view));
+                self.entries.push((entry.into_owned(), view));
             }
-            Line::Finding(finding) => {
+            TraceLine::Finding(finding) => {
                 match self.findings.iter_mut().find(|old| old.failure.id == finding.failure.id) {
                     Some(old) => *old = finding.into_owned(),
                     None => self.findings.push(finding.into_owned()),
                 }
             }
-            Line::Withdrawn(id) => self.findings.retain(|finding| finding.failure.id != id),
-            Line::Film(film) => self.films.push(film),
-            Line::Note(note) => self.notes.push(note.into_owned()),
-            Line::Coverage(coverage) => self.coverage.get_or_insert_default().merge(coverage),
-            Line::End(end) => self.end = Some(end),
+            TraceLine::Withdrawn(id) => self.findings.retain(|finding| finding.failure.id != id),
+            TraceLine::Film(film) => self.films.push(film),
+            TraceLine::Note(note) => self.notes.push(note.into_owned()),
+            TraceLine::Coverage(coverage) => self.coverage.get_or_insert_default().merge(coverage),
+            TraceLine::End(end) => self.end = Some(end),
         }
         Ok(())
     }
@@ -100,9 +103,9 @@ impl Trace {
         self.nodes.get(node).map(|node| node.size).ok_or_else(|| format!("node {node} is missing"))
     }
 
-    fn check_handles(&self, record: &Record) -> Result<(), String> {
-        let Cause::Act { action, .. } = &record.cause else { return Ok(()) };
-        let before = self.records.iter().rev().find(|(earlier, _)| earlier.worker == record.worker);
+    fn check_handles(&self, entry: &TraceEntry) -> Result<(), String> {
+        let ObservationCause::Act { action, .. } = &entry.cause else { return Ok(()) };
+        let before = self.entries.iter().rev().find(|(earlier, _)| earlier.worker == entry.worker);
         let size = before.and_then(|(_, view)| view.as_ref()).map_or(0, |view| self.nodes[view.root].size);
         match action.try_map(|handle| (handle.0 < size).then_some(())) {
             Some(_) => Ok(()),
@@ -111,22 +114,22 @@ impl Trace {
     }
 
     /// A run that was killed counts as interrupted at its last record.
-    pub fn end(&self) -> End {
-        let ms = self.records.last().map_or(0, |(record, _)| record.ms);
-        self.end.unwrap_or(End { stopped: Stop::Interrupted, ms })
+    pub fn end(&self) -> RunEnd {
+        let ms = self.entries.last().map_or(0, |(entry, _)| entry.ms);
+        self.end.unwrap_or(RunEnd { stopped: RunStopReason::Interrupted, ms })
     }
 
     /// The most that any worker has had.
     pub(crate) fn episodes(&self) -> u32 {
-        self.records.iter().map(|(record, _)| record.episode).max().unwrap_or(0)
+        self.entries.iter().map(|(entry, _)| entry.episode).max().unwrap_or(0)
     }
 
     /// Each record, with what was shown after it.
-    pub fn records(&self) -> impl Iterator<Item = (&Record, Option<Snapshot>)> + Clone {
-        self.records.iter().map(|(record, view)| (record, view.as_ref().map(|view| self.snapshot(view))))
+    pub fn entries(&self) -> impl Iterator<Item = (&TraceEntry, Option<Snapshot>)> + Clone {
+        self.entries.iter().map(|(entry, view)| (entry, view.as_ref().map(|view| self.snapshot(view))))
     }
 
-    fn snapshot(&self, view: &View) -> Snapshot {
+    fn snapshot(&self, view: &StoredSnapshot) -> Snapshot {
         let mut widgets = Vec::with_capacity(self.nodes[view.root].size);
         let mut open = vec![(view.root, 0u16)];
         while let Some((id, depth)) = open.pop() {

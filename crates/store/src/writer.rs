@@ -6,9 +6,9 @@ use std::collections::hash_map::Entry;
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 
-use statewalk_ui::{Coverage, Digest, Film, Finding, Handle, Note, Record, Snapshot};
+use statewalk_ui::{CodeCoverage, Digest, Filmstrip, Finding, Handle, Note, Snapshot, TraceEntry};
 
-use crate::lines::{End, Line, NodeId, View, bare};
+use crate::lines::{NodeId, RunEnd, StoredSnapshot, TraceLine, bare};
 use crate::{RunFolder, StoreError, Trace, at, write_whole};
 
 /// It holds a lock on the trace, which ends with its process.
@@ -65,7 +65,7 @@ impl TraceWriter {
             if parsed.is_err() && !line.ends_with(b"\n") {
                 break;
             }
-            if let Ok(Line::Node(..)) = parsed {
+            if let Ok(TraceLine::Node(..)) = parsed {
                 self.nodes.insert(Digest::default().bytes(&line), self.node_count);
                 self.node_count += 1;
             }
@@ -77,43 +77,43 @@ impl TraceWriter {
         self.file.set_len(length).and_then(|()| self.file.seek(SeekFrom::End(0))).map(drop)
     }
 
-    pub fn record(&mut self, record: &Record, snapshot: Option<&Snapshot>) -> Result<(), StoreError> {
-        let view = snapshot.map(|snapshot| View {
+    pub fn record(&mut self, entry: &TraceEntry, snapshot: Option<&Snapshot>) -> Result<(), StoreError> {
+        let view = snapshot.map(|snapshot| StoredSnapshot {
             url: snapshot.url.clone(),
             window: snapshot.window,
             back: snapshot.can_go_back,
             root: self.tree(snapshot),
         });
-        let mut record = Cow::Borrowed(record);
+        let mut entry = Cow::Borrowed(entry);
         if self.before != (0, 0) {
-            let own = record.to_mut();
+            let own = entry.to_mut();
             (own.episode, own.ms) = (own.episode + self.before.0, own.ms + self.before.1);
         }
-        self.write(&Line::Record(record, view))
+        self.write(&TraceLine::Record(entry, view))
     }
 
     pub fn finding(&mut self, finding: &Finding) -> Result<(), StoreError> {
-        self.write(&Line::Finding(Cow::Borrowed(finding)))
+        self.write(&TraceLine::Finding(Cow::Borrowed(finding)))
     }
 
     pub fn withdraw(&mut self, id: &str) -> Result<(), StoreError> {
-        self.write(&Line::Withdrawn(Cow::Borrowed(id)))
+        self.write(&TraceLine::Withdrawn(Cow::Borrowed(id)))
     }
 
-    pub fn film(&mut self, film: Film) -> Result<(), StoreError> {
-        self.write(&Line::Film(film))
+    pub fn film(&mut self, film: Filmstrip) -> Result<(), StoreError> {
+        self.write(&TraceLine::Film(film))
     }
 
     pub fn note(&mut self, note: &Note) -> Result<(), StoreError> {
-        self.write(&Line::Note(Cow::Borrowed(note)))
+        self.write(&TraceLine::Note(Cow::Borrowed(note)))
     }
 
-    pub fn coverage(&mut self, coverage: Coverage) -> Result<(), StoreError> {
-        self.write(&Line::Coverage(coverage))
+    pub fn coverage(&mut self, coverage: CodeCoverage) -> Result<(), StoreError> {
+        self.write(&TraceLine::Coverage(coverage))
     }
 
-    pub fn end(&mut self, end: End) -> Result<(), StoreError> {
-        self.write(&Line::End(End { ms: end.ms + self.before.1, ..end }))
+    pub fn end(&mut self, end: RunEnd) -> Result<(), StoreError> {
+        self.write(&TraceLine::End(RunEnd { ms: end.ms + self.before.1, ..end }))
     }
 
     /// Stores a screenshot and returns its name.
@@ -129,7 +129,7 @@ impl TraceWriter {
         for (handle, widget) in snapshot.iter().rev() {
             let children = snapshot.children(handle).map(|child| ids[child.0]).collect();
             let start = self.unwritten.len();
-            self.queue(&Line::Node(Cow::Borrowed(widget), children));
+            self.queue(&TraceLine::Node(Cow::Borrowed(widget), children));
             ids[handle.0] = match self.nodes.entry(Digest::default().bytes(&self.unwritten[start..])) {
                 Entry::Vacant(new) => {
                     self.node_count += 1;
@@ -144,12 +144,12 @@ impl TraceWriter {
         ids[Handle::ROOT.0]
     }
 
-    fn queue(&mut self, line: &Line<'_>) {
+    fn queue(&mut self, line: &TraceLine<'_>) {
         serde_json::to_writer(&mut self.unwritten, line).expect("a line has only string keys");
         self.unwritten.push(b'\n');
     }
 
-    fn write(&mut self, line: &Line<'_>) -> Result<(), StoreError> {
+    fn write(&mut self, line: &TraceLine<'_>) -> Result<(), StoreError> {
         self.queue(line);
         let written =
             self.failure.map_or_else(|| self.file.write_all(&self.unwritten), |kind| Err(kind.into()));

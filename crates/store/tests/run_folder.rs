@@ -4,7 +4,9 @@ use std::fs;
 
 use serde_json::json;
 use statewalk_store::{RunFolder, StoreError, Trace, TraceWriter};
-use statewalk_ui::{Abilities, Cause, Purpose, Record, Role, Snapshot, Stop, Widget, WindowKind};
+use statewalk_ui::{
+    Abilities, ObservationCause, Role, RunStopReason, Snapshot, StepPurpose, TraceEntry, Widget, WindowKind,
+};
 
 fn page(clock: &str) -> Snapshot {
     let mut widgets = vec![Widget::new(0, Role::Window, "Shop", Abilities::empty())];
@@ -18,16 +20,16 @@ fn run_of(pages: &[Snapshot]) -> (tempfile::TempDir, RunFolder) {
     let scratch = tempfile::tempdir().unwrap();
     let folder = RunFolder::create(scratch.path(), &json!({})).unwrap();
     let mut writer = TraceWriter::create(&folder).unwrap();
-    let (purpose, cause) = (Purpose::Explore, Cause::Wait);
-    let record = Record { worker: 0, episode: 0, ms: 5, purpose, cause, signals: vec![], shot: None };
+    let (purpose, cause) = (StepPurpose::Explore, ObservationCause::Wait);
+    let entry = TraceEntry { worker: 0, episode: 0, ms: 5, purpose, cause, signals: vec![], shot: None };
     for page in pages {
-        writer.record(&record, Some(page)).unwrap();
+        writer.record(&entry, Some(page)).unwrap();
     }
     (scratch, folder)
 }
 
 fn snapshots(folder: &RunFolder) -> Vec<Snapshot> {
-    Trace::read(folder).unwrap().records().filter_map(|(_, snapshot)| snapshot).collect()
+    Trace::read(folder).unwrap().entries().filter_map(|(_, snapshot)| snapshot).collect()
 }
 
 #[test]
@@ -49,7 +51,7 @@ fn a_trace_cut_anywhere_keeps_its_complete_records() {
         fs::write(&file, &whole[..whole.len() - lost]).unwrap();
         assert_eq!(snapshots(&folder), pages[..1]);
     }
-    assert_eq!(Trace::read(&folder).unwrap().end().stopped, Stop::Interrupted);
+    assert_eq!(Trace::read(&folder).unwrap().end().stopped, RunStopReason::Interrupted);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Takes what the app now does as what is intended. Only what no longer holds is rewritten.
 
-use statewalk_engine::{EngineError, Result, Session, is_bare};
+use statewalk_engine::{EngineError, KnownFailures, Result, Session, is_bare};
 use statewalk_model::criteria::AppModel;
 use statewalk_model::{Episode, Model, StepLog};
 use statewalk_ui::{Expectation, Role, Step, Suite, Test, ValueClass};

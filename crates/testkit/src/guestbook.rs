@@ -1,7 +1,7 @@
 //! The app that the simulated platforms hold. Removing the entries of a subscriber crashes it.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PartKind {
     Field,
     Box,
     Button,
@@ -9,8 +9,8 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Part {
-    pub kind: Kind,
+pub struct GuestbookPart {
+    pub kind: PartKind,
     pub name: String,
     pub is_enabled: bool,
 }
@@ -24,8 +24,8 @@ pub struct Guestbook {
     pub has_crashed: bool,
 }
 
-impl Part {
-    pub fn new(kind: Kind, name: &str) -> Self {
+impl GuestbookPart {
+    pub fn new(kind: PartKind, name: &str) -> Self {
         Self { kind, name: name.to_owned(), is_enabled: true }
     }
 }
@@ -42,20 +42,24 @@ impl Guestbook {
         file
     }
 
-    pub fn parts(&self) -> Vec<Part> {
+    pub fn parts(&self) -> Vec<GuestbookPart> {
         let controls = [
-            Part::new(Kind::Field, "Name"),
-            Part::new(Kind::Box, "Subscribe"),
-            Part::new(Kind::Button, "Sign"),
-            Part { is_enabled: !self.entries.is_empty(), ..Part::new(Kind::Button, "Remove") },
+            GuestbookPart::new(PartKind::Field, "Name"),
+            GuestbookPart::new(PartKind::Box, "Subscribe"),
+            GuestbookPart::new(PartKind::Button, "Sign"),
+            GuestbookPart {
+                is_enabled: !self.entries.is_empty(),
+                ..GuestbookPart::new(PartKind::Button, "Remove")
+            },
         ];
-        let last = self.entries.last().map(|name| Part::new(Kind::Text, &format!("Signed by {name}")));
+        let last =
+            self.entries.last().map(|name| GuestbookPart::new(PartKind::Text, &format!("Signed by {name}")));
         controls.into_iter().chain(last).collect()
     }
 
-    pub fn dialog(&self) -> Option<Vec<Part>> {
-        let parts = [(Kind::Text, "Remove all?"), (Kind::Button, "Yes"), (Kind::Button, "No")];
-        self.is_asking.then(|| parts.iter().map(|(kind, name)| Part::new(*kind, name)).collect())
+    pub fn dialog(&self) -> Option<Vec<GuestbookPart>> {
+        let parts = [(PartKind::Text, "Remove all?"), (PartKind::Button, "Yes"), (PartKind::Button, "No")];
+        self.is_asking.then(|| parts.iter().map(|(kind, name)| GuestbookPart::new(*kind, name)).collect())
     }
 
     pub fn press(&mut self, name: &str) {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use statewalk_ui::{
-    Abilities, Action, Driver, DriverError, Field, Gesture, Performed, Role, Signal, Snapshot, Widget,
+    Abilities, Action, ActionResult, Driver, DriverError, Field, Gesture, Role, Signal, Snapshot, Widget,
     WindowKind,
 };
 
@@ -60,7 +60,7 @@ impl<P: InMemoryApp> Driver for InMemoryDriver<P> {
         Ok(Snapshot::new("http://127.0.0.1/".to_owned(), WindowKind::Main, self.shown.clone()))
     }
 
-    fn perform(&mut self, action: &Action) -> Result<Performed, DriverError> {
+    fn perform(&mut self, action: &Action) -> Result<ActionResult, DriverError> {
         let target = &self.shown[action.target.map_or(0, |handle| handle.0)];
         assert!(target.is_usable(), "{:?} is disabled or covered", target.name);
         match &action.gesture {
@@ -71,7 +71,7 @@ impl<P: InMemoryApp> Driver for InMemoryDriver<P> {
             Gesture::Reload | Gesture::Home => self.reset()?,
             _ => {}
         }
-        Ok(Performed::Done)
+        Ok(ActionResult::Done)
     }
 
     fn wait(&mut self) -> Result<bool, DriverError> {

@@ -8,7 +8,7 @@ mod service;
 mod site;
 
 pub use app::{App, Reply, Request};
-pub use guestbook::{Guestbook, Kind, Part};
-pub use phone::{PACKAGE, Phone};
-pub use service::{Service, as_root, free_port};
-pub use site::{Asked, Site};
+pub use guestbook::{Guestbook, GuestbookPart, PartKind};
+pub use phone::{PACKAGE, SimulatedPhone};
+pub use service::{BackgroundService, as_root, free_port};
+pub use site::{ReceivedRequest, StaticSite};

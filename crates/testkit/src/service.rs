@@ -8,7 +8,7 @@ use statewalk_drivers::chromium::find_browser;
 use statewalk_drivers::process::{Ending, Supervised};
 use tempfile::TempDir;
 
-pub struct Service {
+pub struct BackgroundService {
     pub port: u16,
     _process: Supervised,
     _home: TempDir,
@@ -27,7 +27,7 @@ pub fn as_root() -> &'static [&'static str] {
     }
 }
 
-impl Service {
+impl BackgroundService {
     /// In the arguments, `PORT` stands for its port and `HOME` for a folder of its own.
     pub fn start(mut command: Command, arguments: &[&str]) -> Self {
         let (port, home, began) = (free_port(), tempfile::tempdir().unwrap(), Instant::now());

@@ -15,19 +15,19 @@ use tiny_http::{Header, Method, Request, Response, Server};
 use url::Url;
 
 #[derive(Clone, Debug)]
-pub struct Asked {
+pub struct ReceivedRequest {
     /// The path and the query.
     pub address: String,
     /// Each as `name: value`, with the name in lower case.
     pub headers: Vec<String>,
 }
 
-pub struct Site {
+pub struct StaticSite {
     server: Arc<Server>,
-    asked: Arc<Mutex<Vec<Asked>>>,
+    asked: Arc<Mutex<Vec<ReceivedRequest>>>,
 }
 
-impl Site {
+impl StaticSite {
     pub fn serve(folder: impl Into<PathBuf>) -> Self {
         let server = Arc::new(Server::http("127.0.0.1:0").expect("a loopback port is free"));
         let site = Self { server: Arc::clone(&server), asked: Arc::default() };
@@ -45,7 +45,7 @@ impl Site {
                 asked
                     .lock()
                     .unwrap()
-                    .push(Asked { address: request.url().to_owned(), headers: headers.collect() });
+                    .push(ReceivedRequest { address: request.url().to_owned(), headers: headers.collect() });
                 let (folder, content) = (folder.clone(), kept.get(request.url()).cloned());
                 thread::spawn(move || answer(request, &folder, content));
             }
@@ -57,7 +57,7 @@ impl Site {
         format!("http://{}/{page}", self.server.server_addr())
     }
 
-    pub fn asked(&self) -> Vec<Asked> {
+    pub fn asked(&self) -> Vec<ReceivedRequest> {
         self.asked.lock().unwrap().clone()
     }
 
@@ -66,7 +66,7 @@ impl Site {
     }
 }
 
-impl Drop for Site {
+impl Drop for StaticSite {
     fn drop(&mut self) {
         self.server.unblock();
     }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 /// Each file, with its lines of code by number from 1, and whether each has run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Coverage(pub BTreeMap<String, BTreeMap<u32, bool>>);
+pub struct CodeCoverage(pub BTreeMap<String, BTreeMap<u32, bool>>);
 
-impl Coverage {
+impl CodeCoverage {
     /// A line has run if any part of it, or any copy of its file, has.
     pub fn add(&mut self, file: &str, lines: impl IntoIterator<Item = (u32, bool)>) {
         let known = self.0.entry(file.to_owned()).or_default();

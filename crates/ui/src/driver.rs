@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
-use crate::{Action, Coverage, Handle, Outline, Selector, Signal, Snapshot, Sought};
+use crate::{Action, CodeCoverage, Handle, Selector, SelectorQuery, Signal, Snapshot, WidgetOutline};
 
 /// Uses one instance of an app. Every call has a deadline, and ends early once its [`Cancel`] is set.
 pub trait Driver {
@@ -26,7 +26,7 @@ pub trait Driver {
     fn observe(&mut self) -> Result<Snapshot, DriverError>;
 
     /// Acts on handles from the last snapshot.
-    fn perform(&mut self, action: &Action) -> Result<Performed, DriverError>;
+    fn perform(&mut self, action: &Action) -> Result<ActionResult, DriverError>;
 
     /// Waits for work that [`Driver::observe`] did not think worth it. Returns whether there was any.
     fn wait(&mut self) -> Result<bool, DriverError>;
@@ -49,7 +49,7 @@ pub trait Driver {
     }
 
     /// Brings a widget of the last snapshot into sight, and says where a screenshot would show it.
-    fn outline(&mut self, _handle: Handle) -> Result<Option<Outline>, DriverError> {
+    fn outline(&mut self, _handle: Handle) -> Result<Option<WidgetOutline>, DriverError> {
         Ok(None)
     }
 
@@ -59,12 +59,16 @@ pub trait Driver {
     }
 
     /// How a web test tool would find a widget of the last snapshot, if the app is a web app.
-    fn selector(&mut self, _handle: Handle, _sought: &Sought) -> Result<Option<Selector>, DriverError> {
+    fn selector(
+        &mut self,
+        _handle: Handle,
+        _sought: &SelectorQuery,
+    ) -> Result<Option<Selector>, DriverError> {
         Ok(None)
     }
 
     /// How many elements such a tool would find now.
-    fn count(&mut self, _selector: &Selector, _sought: &Sought) -> Result<Option<usize>, DriverError> {
+    fn count(&mut self, _selector: &Selector, _sought: &SelectorQuery) -> Result<Option<usize>, DriverError> {
         Ok(None)
     }
 
@@ -74,8 +78,8 @@ pub trait Driver {
     }
 
     /// Waits a moment for what the person does next.
-    fn follow(&mut self) -> Result<Followed, DriverError> {
-        Ok(Followed::Left)
+    fn watch_person(&mut self) -> Result<PersonActivity, DriverError> {
+        Ok(PersonActivity::Left)
     }
 
     /// How the app's API has stopped serving, if it has.
@@ -84,7 +88,7 @@ pub trait Driver {
     }
 
     /// The code that has run so far, if the driver was told to watch it.
-    fn coverage(&mut self) -> Option<Coverage> {
+    fn coverage(&mut self) -> Option<CodeCoverage> {
         None
     }
 }
@@ -99,14 +103,14 @@ pub struct Cookie {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Performed {
+pub enum ActionResult {
     Done,
     /// The target had gone, or was covered or disabled by then. Nothing was pressed.
     Refused,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Followed {
+pub enum PersonActivity {
     Nothing,
     /// They are in the middle of a gesture, such as typing.
     Busy,

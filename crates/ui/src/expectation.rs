@@ -22,7 +22,7 @@ pub enum Expectation {
     Gone(Locator),
     State {
         of: Locator,
-        is: Flag,
+        is: WidgetFlag,
     },
     Value {
         of: Locator,
@@ -40,7 +40,7 @@ pub enum Expectation {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Flag {
+pub enum WidgetFlag {
     Enabled,
     Disabled,
     Checked,
@@ -51,7 +51,7 @@ pub enum Flag {
     Unselected,
 }
 
-impl Flag {
+impl WidgetFlag {
     /// The widget's own, in a fixed order: the two flags of one pair have the same place.
     pub fn of(widget: &Widget) -> [Option<Self>; 4] {
         let either = |is: Option<bool>, yes, no| is.map(|is| if is { yes } else { no });
@@ -69,7 +69,7 @@ impl Flag {
     }
 }
 
-impl fmt::Display for Flag {
+impl fmt::Display for WidgetFlag {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
     }
@@ -83,7 +83,7 @@ impl Expectation {
             Self::Shows(locator) => !locator.sighted(snapshot).is_empty(),
             Self::Gone(locator) => locator.candidates(snapshot).is_empty(),
             Self::State { of, is } => {
-                of.one(snapshot).is_some_and(|handle| Flag::of(&snapshot[handle]).contains(&Some(*is)))
+                of.one(snapshot).is_some_and(|handle| WidgetFlag::of(&snapshot[handle]).contains(&Some(*is)))
             }
             Self::Value { of, is } => of.one(snapshot).is_some_and(|one| is.matches(&snapshot[one].value)),
             Self::Count { of, is } => of.sighted(snapshot).len() == *is,
@@ -99,7 +99,7 @@ impl Expectation {
             Self::Shows(locator) => in_place_of(locator, snapshot),
             Self::Gone(_) => "it is there".to_owned(),
             Self::State { of, is } => match of.one(snapshot) {
-                Some(handle) => Flag::of(&snapshot[handle])[*is as usize / 2]
+                Some(handle) => WidgetFlag::of(&snapshot[handle])[*is as usize / 2]
                     .map_or("it has no such state".to_owned(), |flag| format!("it is {flag}")),
                 None => in_place_of(of, snapshot),
             },

@@ -1,36 +1,47 @@
 //! Failures, and what is known about reproducing them.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::text::{mask, status_in};
-use crate::{Frame, Path, is_default};
+use crate::{Path, StackFrame, is_default};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum FailureKind {
-    Crash,
-    Hang,
-    Exception,
-    Http,
-    DeadEnd,
-    Property,
-    ConsoleError,
+/// The name of a kind of failure, such as `exception`.
+// Each oracle names its own kind. The constants are only those that code outside their oracle asks about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct FailureKind(pub &'static str);
+
+impl FailureKind {
+    pub const CRASH: Self = Self("crash");
+    pub const HANG: Self = Self("hang");
+    pub const EXCEPTION: Self = Self("exception");
+    pub const HTTP: Self = Self("http");
+    pub const DEAD_END: Self = Self("dead-end");
+    pub const PROPERTY: Self = Self("property");
+    pub const CONSOLE_ERROR: Self = Self("console-error");
 }
 
 impl fmt::Display for FailureKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Crash => "crash",
-            Self::Hang => "hang",
-            Self::Exception => "exception",
-            Self::Http => "http",
-            Self::DeadEnd => "dead-end",
-            Self::Property => "property",
-            Self::ConsoleError => "console-error",
-        })
+        f.write_str(self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for FailureKind {
+    /// Each name that is read is kept once, for the life of the program.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+        let name = String::deserialize(deserializer)?;
+        if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') {
+            return Err(de::Error::invalid_value(de::Unexpected::Str(&name), &"a kind of failure"));
+        }
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
+        names.insert(kept);
+        Ok(Self(kept))
     }
 }
 
@@ -41,32 +52,13 @@ pub struct Failure {
     pub kind: FailureKind,
     pub message: String,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub stack: Vec<Frame>,
+    pub stack: Vec<StackFrame>,
     /// The step that set it off, without its data. It is empty if that was opening the app, and absent if not known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub trigger: Option<String>,
 }
 
 impl Failure {
-    /// What "the same failure" means to findings, baselines, replays and suites.
-    ///
-    /// The id of what is thrown rests on a function and a file, which a new build may rename. Such a failure is still
-    /// the same if the same step brings the same message.
-    pub fn is_same(&self, other: &Self) -> bool {
-        let may_move =
-            matches!(self.kind, FailureKind::Exception | FailureKind::ConsoleError | FailureKind::Crash);
-        let has_same_trigger = match (&self.trigger, &other.trigger) {
-            (Some(one), Some(other)) => one == other,
-            _ => true,
-        };
-        self.id == other.id
-            || (may_move
-                && self.kind == other.kind
-                && has_same_trigger
-                && mask(&self.message) == mask(&other.message)
-                && status_in(&self.message) == status_in(&other.message))
-    }
-
     /// The name of its test.
     pub fn title(&self) -> String {
         format!("{} {}: {}", self.id, self.kind, crate::text::one_line(&self.message, 100))
@@ -76,7 +68,7 @@ impl Failure {
 /// How much is restored before an attempt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Reset {
+pub enum ResetKind {
     /// Cookies, storage and history. The server keeps what was done to it.
     Client,
     /// The server's data too, by the user's command.
@@ -91,7 +83,7 @@ pub struct Finding {
     /// How many of the `attempts` to replay `steps` failed in this way.
     pub reproduced: u32,
     pub attempts: u32,
-    pub reset: Reset,
+    pub reset: ResetKind,
     /// Whether the steps may fail only with what exploring left on the server.
     #[serde(default)]
     pub needs_data: bool,
@@ -104,8 +96,8 @@ impl Finding {
     /// How reliable the steps are, in words.
     pub fn reliability(&self) -> String {
         let from = match self.reset {
-            Reset::Client => "a fresh start",
-            Reset::Server => "a fresh start and a restored server",
+            ResetKind::Client => "a fresh start",
+            ResetKind::Server => "a fresh start and a restored server",
         };
         match self.attempts {
             0 => "not replayed".to_owned(),
@@ -133,35 +125,5 @@ impl Note {
 
     pub fn new(kind: &str, message: impl Into<String>) -> Self {
         Self { kind: kind.to_owned(), message: message.into() }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn failure(id: &str, kind: FailureKind, message: &str, trigger: &str) -> Failure {
-        Failure {
-            id: id.into(),
-            kind,
-            message: message.into(),
-            stack: Vec::new(),
-            trigger: Some(trigger.into()),
-        }
-    }
-
-    #[test]
-    fn an_exception_that_has_moved_is_the_same_only_at_the_same_step() {
-        let thrown = |id, message, trigger| failure(id, FailureKind::Exception, message, trigger);
-        let known = thrown("a", "no item 7", "Save");
-        assert!(known.is_same(&thrown("a", "no item 7", "Print")));
-        assert!(known.is_same(&thrown("b", "no item 12", "Save")));
-        assert!(!known.is_same(&thrown("b", "no item 7", "Print")));
-    }
-
-    #[test]
-    fn another_status_is_another_failure() {
-        let answer = |id, message| failure(id, FailureKind::Http, message, "Terms");
-        assert!(!answer("a", "GET /terms answered 404").is_same(&answer("b", "GET /terms answered 500")));
     }
 }

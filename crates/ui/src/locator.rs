@@ -75,7 +75,7 @@ fn with_digits(text: &str) -> String {
 
 /// Which of several widgets that nothing else tells apart. With more or fewer of them it names none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-pub struct Place {
+pub struct NthMatch {
     /// From 1.
     pub number: usize,
     pub of: usize,
@@ -96,11 +96,11 @@ pub struct Locator {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub row: Option<Pattern>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub place: Option<Place>,
+    pub place: Option<NthMatch>,
     /// Its place among the widgets that fit but for the hint. It counts once no widget has that hint, as
     /// when classes have been renamed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub unhinted: Option<Place>,
+    pub unhinted: Option<NthMatch>,
 }
 
 impl Locator {
@@ -142,9 +142,9 @@ impl Locator {
         Self { place: Some(self.place_of(snapshot, handle)).filter(|place| place.of > 1), ..self }
     }
 
-    pub fn place_of(&self, snapshot: &Snapshot, handle: Handle) -> Place {
+    pub fn place_of(&self, snapshot: &Snapshot, handle: Handle) -> NthMatch {
         let twins = self.candidates(snapshot);
-        Place { number: twins.iter().filter(|&&twin| twin < handle).count() + 1, of: twins.len() }
+        NthMatch { number: twins.iter().filter(|&&twin| twin < handle).count() + 1, of: twins.len() }
     }
 
     /// The text of the widget's row that the fewest of its twins' rows share.
@@ -201,7 +201,7 @@ impl Locator {
             return other.one(snapshot);
         }
         let candidates = self.candidates(snapshot);
-        let Place { number, of } = self.place.unwrap_or(Place { number: 1, of: 1 });
+        let NthMatch { number, of } = self.place.unwrap_or(NthMatch { number: 1, of: 1 });
         if candidates.len() == of { candidates.get(number.checked_sub(1)?).copied() } else { None }
     }
 
@@ -246,7 +246,7 @@ impl fmt::Display for Locator {
             (None, Some(hint)) => write!(f, "the {noun} [{}]", shown(hint))?,
             (None, None) => write!(f, "the {noun}")?,
         }
-        if let Some(Place { number, of }) = self.place {
+        if let Some(NthMatch { number, of }) = self.place {
             write!(f, " ({number} of {of})")?;
         }
         if let Some(row) = &self.row {

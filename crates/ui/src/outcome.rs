@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use crate::text::one_line;
-use crate::{Failure, Outline, Path};
+use crate::{Failure, Path, WidgetOutline};
 
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct TestOutcome {
     pub name: String,
     pub time: Duration,
-    pub fault: Option<Fault>,
+    pub fault: Option<FailedStep>,
     /// What was expected in vain at a first attempt, though the second passed.
-    pub flake: Option<Fault>,
+    pub flake: Option<FailedStep>,
 }
 
 #[derive(Clone, Debug)]
-pub struct Fault {
+pub struct FailedStep {
     /// The steps up to the one that failed, and that. With none, the app opened wrongly.
     pub path: Path,
     /// At least one.
@@ -25,7 +25,7 @@ pub struct Fault {
     /// A JPEG.
     pub screenshot: Option<Vec<u8>>,
     /// One from before the step, with its control. Only an attempt that knows where the last one failed takes it.
-    pub before: Option<(Vec<u8>, Option<Outline>)>,
+    pub before: Option<(Vec<u8>, Option<WidgetOutline>)>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub struct Mismatch {
     pub seen: String,
 }
 
-impl Fault {
+impl FailedStep {
     /// The step that failed, in words.
     pub fn place(&self) -> String {
         self.path

@@ -7,12 +7,12 @@ use crate::{Locator, Pattern, Step};
 
 /// What a selector looks for. The texts are regular expressions, in the syntax that JavaScript and Rust share.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Sought {
+pub struct SelectorQuery {
     pub name: Option<String>,
     pub row: Option<String>,
 }
 
-impl Sought {
+impl SelectorQuery {
     pub fn of(locator: &Locator) -> Self {
         let source = |pattern: &Option<Pattern>| {
             pattern.as_ref().filter(|pattern| !pattern.text().is_empty()).map(|pattern| pattern.regex(r"\s+"))
@@ -23,7 +23,7 @@ impl Sought {
 
 /// A step that was taken on the app, with all that a web test tool needs to take it too.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Transcribed {
+pub struct TranscribedStep {
     pub step: Step,
     pub target: Option<Selector>,
     pub onto: Option<Selector>,
@@ -35,7 +35,7 @@ pub struct Transcribed {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "by", content = "with", rename_all = "kebab-case")]
-pub enum Way {
+pub enum SelectorKind {
     /// This ARIA role, and the name if there is one.
     Role(String),
     Label,
@@ -56,22 +56,22 @@ pub struct Selector {
     #[serde(default)]
     pub frames: Vec<String>,
     /// How the dialog is found within which it is looked for.
-    pub dialog: Option<Way>,
+    pub dialog: Option<SelectorKind>,
     /// How its row is found, which also has the row's text.
-    pub row: Option<Way>,
-    pub way: Way,
+    pub row: Option<SelectorKind>,
+    pub way: SelectorKind,
     /// Whether hidden elements fit too, and must be left out.
     pub visible: bool,
     /// How many elements fit, and which of them it is, from 0.
     pub count: usize,
     pub nth: usize,
     #[serde(default)]
-    pub element: Element,
+    pub element: ElementInfo,
 }
 
 impl Selector {
     /// In the whole page.
-    pub fn by(way: Way) -> Self {
+    pub fn by(way: SelectorKind) -> Self {
         let (frames, dialog, row, element) = Default::default();
         Self { frames, dialog, row, way, visible: false, count: 0, nth: 0, element }
     }
@@ -80,7 +80,7 @@ impl Selector {
 /// What decides how an element is worked and read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Element {
+pub struct ElementInfo {
     /// Where to press, from its top left corner, if its middle will not do.
     pub position: Option<(f64, f64)>,
     /// Whether it is an input, a text area or a drop-down list.

@@ -13,11 +13,11 @@ pub enum Signal {
     /// An uncaught exception, or a rejected promise that nothing handled.
     Exception {
         message: String,
-        stack: Vec<Frame>,
+        stack: Vec<StackFrame>,
     },
     ConsoleError {
         message: String,
-        stack: Vec<Frame>,
+        stack: Vec<StackFrame>,
         /// Whether it came as a page loaded, before any input to that page.
         loading: bool,
     },
@@ -26,7 +26,7 @@ pub enum Signal {
         method: String,
         url: String,
         status: u16,
-        resource: Resource,
+        resource: ResourceKind,
         #[serde(default, skip_serializing_if = "is_default")]
         third_party: bool,
     },
@@ -58,12 +58,12 @@ pub enum Signal {
     /// A navigation or request outside the allowed origins was stopped.
     Blocked {
         origin: String,
-        resource: Resource,
+        resource: ResourceKind,
     },
     /// A write to another machine was stopped. Its resource is a script if the app itself waits for the answer.
     BlockedWrite {
         origin: String,
-        resource: Resource,
+        resource: ResourceKind,
     },
     /// An exception or a console error that came straight after the driver had blocked a request, or left the page.
     Provoked {
@@ -92,7 +92,7 @@ pub enum Signal {
         /// The end of its standard error.
         last_lines: Vec<String>,
         #[serde(default, skip_serializing_if = "is_default")]
-        stack: Vec<Frame>,
+        stack: Vec<StackFrame>,
     },
     /// Another app came to the front, and the driver went back.
     Left {
@@ -118,7 +118,9 @@ impl Signal {
         let is_shown =
             |url: &str| shown.is_error_page() || shown.url.split('#').next() == url.split('#').next();
         signals.iter().rev().find_map(|signal| match signal {
-            Self::Http { url, status, resource: Resource::Document, .. } if is_shown(url) => Some(*status),
+            Self::Http { url, status, resource: ResourceKind::Document, .. } if is_shown(url) => {
+                Some(*status)
+            }
             _ => None,
         })
     }
@@ -156,7 +158,7 @@ impl Signal {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Resource {
+pub enum ResourceKind {
     Document,
     /// A script, or a request that a script made.
     Script,
@@ -166,14 +168,14 @@ pub enum Resource {
 
 /// A line of a stack trace. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Frame {
+pub struct StackFrame {
     pub function: String,
     pub file: String,
     pub line: u32,
     pub column: u32,
 }
 
-impl fmt::Display for Frame {
+impl fmt::Display for StackFrame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let place = format!("{}:{}:{}", without_origin(&self.file), self.line, self.column);
         match self.function.as_str() {

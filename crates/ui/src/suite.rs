@@ -17,18 +17,6 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn knows(&self, failure: &Failure) -> bool {
-        self.known_failures.iter().any(|known| known.failure().is_same(failure))
-    }
-
-    pub fn know<'f>(&mut self, failures: impl IntoIterator<Item = &'f Failure>) {
-        for failure in failures {
-            if !self.knows(failure) {
-                self.known_failures.push(KnownFailure::of(failure));
-            }
-        }
-    }
-
     pub fn steps(&self) -> usize {
         self.tests.iter().map(|test| test.steps.len()).sum()
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 use serde_json::json;
 use sourcemap::DecodedMap;
-use statewalk_ui::Coverage;
+use statewalk_ui::CodeCoverage;
 use statewalk_ui::text::without_origin;
 
 use super::browser::Browser;
@@ -66,8 +66,8 @@ impl CoverageCounter {
         Ok(new_characters)
     }
 
-    pub fn coverage(&self) -> Coverage {
-        let mut coverage = Coverage::default();
+    pub fn coverage(&self) -> CodeCoverage {
+        let mut coverage = CodeCoverage::default();
         self.0.values().for_each(|script| script.report(&mut coverage));
         coverage
     }
@@ -119,7 +119,7 @@ impl CoveredScript {
     }
 
     /// A line counts as run if its first word has. A line with no word, or only a comment, is left out.
-    fn report(&self, coverage: &mut Coverage) {
+    fn report(&self, coverage: &mut CodeCoverage) {
         let lines = self.source.split(|&unit| unit == u16::from(b'\n'));
         let starts: Vec<usize> = lines
             .clone()

@@ -25,8 +25,8 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 use statewalk_ui::{
-    Action, Cancel, Coverage, Driver, Followed, Handle, Outline, Performed, Selector, Signal, Snapshot,
-    Sought,
+    Action, ActionResult, Cancel, CodeCoverage, Driver, Handle, PersonActivity, Selector, SelectorQuery,
+    Signal, Snapshot, WidgetOutline,
 };
 
 use browser::Browser;
@@ -96,7 +96,7 @@ impl Driver for Chromium {
         Ok(snapshot)
     }
 
-    fn perform(&mut self, action: &Action) -> Result<Performed> {
+    fn perform(&mut self, action: &Action) -> Result<ActionResult> {
         gestures::perform(&mut self.browser, &mut self.observer, action)
     }
 
@@ -134,7 +134,7 @@ impl Driver for Chromium {
         crate::web::visible_text(&mut self.browser)
     }
 
-    fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
+    fn outline(&mut self, handle: Handle) -> Result<Option<WidgetOutline>> {
         selectors::outline(&mut self.browser, &self.observer, handle)
     }
 
@@ -145,11 +145,11 @@ impl Driver for Chromium {
         self.sources.read_new(&mut self.browser)
     }
 
-    fn selector(&mut self, handle: Handle, sought: &Sought) -> Result<Option<Selector>> {
+    fn selector(&mut self, handle: Handle, sought: &SelectorQuery) -> Result<Option<Selector>> {
         selectors::selector(&mut self.browser, &self.observer, handle, sought)
     }
 
-    fn count(&mut self, selector: &Selector, sought: &Sought) -> Result<Option<usize>> {
+    fn count(&mut self, selector: &Selector, sought: &SelectorQuery) -> Result<Option<usize>> {
         selectors::count(&mut self.browser, selector, sought)
     }
 
@@ -158,15 +158,15 @@ impl Driver for Chromium {
         self.browser.call_in_window("Page.bringToFront", json!({})).map(|_| true)
     }
 
-    fn follow(&mut self) -> Result<Followed> {
-        recording::follow(&mut self.browser, &self.observer)
+    fn watch_person(&mut self) -> Result<PersonActivity> {
+        recording::watch_person(&mut self.browser, &self.observer)
     }
 
     fn api_outage(&mut self) -> Option<String> {
         self.browser.network.requests.api_outage()
     }
 
-    fn coverage(&mut self) -> Option<Coverage> {
+    fn coverage(&mut self) -> Option<CodeCoverage> {
         self.settings.coverage.then(|| self.coverage.coverage())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use statewalk_ui::{DriverError, Followed, Handle, Snapshot};
+use statewalk_ui::{DriverError, Handle, PersonActivity, Snapshot};
 
 use super::browser::{Browser, CLOSED};
 use super::events::recorder::{ActionRecorder, RecordedAction};
@@ -38,22 +38,24 @@ pub fn observe(browser: &mut Browser, observer: &mut PageObserver) -> Result<Sna
     last.ok_or(DriverError::Cancelled)
 }
 
-pub fn follow(browser: &mut Browser, observer: &PageObserver) -> Result<Followed> {
+pub fn watch_person(browser: &mut Browser, observer: &PageObserver) -> Result<PersonActivity> {
     let waited =
         browser.wait_until(POLL, |browser| browser.recorder.as_ref().is_none_or(ActionRecorder::has_action));
     let Some(next) = next_action(browser) else {
         return match (waited, &mut browser.recorder) {
             (Err(error), _) if !is_closed(&error) => Err(error),
             (Ok(_), Some(recorder)) if browser.targets.top().is_some() => Ok(recorder.idle_status()),
-            _ => Ok(Followed::Left),
+            _ => Ok(PersonActivity::Left),
         };
     };
     next.place(observer);
     let shown = observer.last.as_ref().map(Snapshot::widgets);
     if next.before.as_ref().is_some_and(|before| shown != Some(before.widgets())) {
-        return Ok(Followed::Changed);
+        return Ok(PersonActivity::Changed);
     }
     let taken = browser.recorder.as_mut().and_then(ActionRecorder::take_action);
     let if_shown = |handle: &Handle| shown?.get(handle.0).map(|_| *handle);
-    Ok(taken.and_then(|taken| taken.action.try_map(if_shown)).map_or(Followed::Nothing, Followed::Did))
+    Ok(taken
+        .and_then(|taken| taken.action.try_map(if_shown))
+        .map_or(PersonActivity::Nothing, PersonActivity::Did))
 }

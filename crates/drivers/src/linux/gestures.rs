@@ -1,7 +1,7 @@
 //! Performs gestures with real input, as a person would. AT-SPI's own actions are never used: they work on controls
 //! that are disabled or behind a modal dialog, and may hang the program when they open one.
 
-use statewalk_ui::{Action, Gesture, Handle, Performed, Role, WAYS_OUT, Widget};
+use statewalk_ui::{Action, ActionResult, Gesture, Handle, Role, WAYS_OUT, Widget};
 
 use super::accessibility::snapshot::{DesktopSnapshot, WidgetPlacement};
 use super::observer::ProgramObserver;
@@ -40,7 +40,7 @@ impl GesturePerformer<'_> {
         Ok(())
     }
 
-    pub fn perform(&mut self, shown: &DesktopSnapshot, action: &Action) -> Result<Performed> {
+    pub fn perform(&mut self, shown: &DesktopSnapshot, action: &Action) -> Result<ActionResult> {
         let is_done = match (action.target, &action.gesture) {
             (Some(target), _) if shown.snapshot.widgets().get(target.0).is_some_and(Widget::is_usable) => {
                 self.act_on(shown, target, action)?
@@ -53,7 +53,7 @@ impl GesturePerformer<'_> {
             (None, Gesture::CloseWindow) => self.close_top(shown)?,
             _ => false,
         };
-        Ok(if is_done { Performed::Done } else { Performed::Refused })
+        Ok(if is_done { ActionResult::Done } else { ActionResult::Refused })
     }
 
     fn act_on(&mut self, shown: &DesktopSnapshot, target: Handle, action: &Action) -> Result<bool> {

@@ -11,7 +11,7 @@ mod x11;
 
 use std::sync::Arc;
 
-use statewalk_ui::{Action, Driver, Handle, Outline, Performed, Signal, Snapshot};
+use statewalk_ui::{Action, ActionResult, Driver, Handle, Signal, Snapshot, WidgetOutline};
 
 pub use observer::Settings;
 pub use program::attach::pick;
@@ -96,8 +96,8 @@ impl Driver for Linux {
         Ok(if self.wants_bounds { with_bounds(&shown.snapshot, areas) } else { shown.snapshot.clone() })
     }
 
-    fn perform(&mut self, action: &Action) -> Result<Performed> {
-        self.shown.take().map_or(Ok(Performed::Refused), |shown| self.gestures().perform(&shown, action))
+    fn perform(&mut self, action: &Action) -> Result<ActionResult> {
+        self.shown.take().map_or(Ok(ActionResult::Refused), |shown| self.gestures().perform(&shown, action))
     }
 
     fn wait(&mut self) -> Result<bool> {
@@ -118,7 +118,7 @@ impl Driver for Linux {
         Ok(top.and_then(|area| self.display.jpeg(area)))
     }
 
-    fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
+    fn outline(&mut self, handle: Handle) -> Result<Option<WidgetOutline>> {
         let placement = self.shown.as_ref().and_then(|shown| shown.placements.get(handle.0));
         let Some(placement) = placement else { return Ok(None) };
         // The control may be in a window behind, or in a menu that reaches beyond its window.

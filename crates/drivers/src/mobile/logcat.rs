@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use statewalk_ui::text::one_line;
-use statewalk_ui::{DriverError, Frame, Signal};
+use statewalk_ui::{DriverError, Signal, StackFrame};
 
 use crate::{Result, regex};
 
@@ -47,10 +47,10 @@ pub fn check_for_crash(log: &str, package: &str, signals: &mut Vec<Signal>) -> R
 }
 
 /// The last cause is the first exception, which the framework has wrapped.
-fn thrown(lines: &[&str]) -> (String, Vec<Frame>) {
+fn thrown(lines: &[&str]) -> (String, Vec<StackFrame>) {
     let cause = lines.iter().rposition(|line| line.starts_with("Caused by: ")).unwrap_or(0);
     let message = lines.get(cause).map_or("an exception", |line| line.trim_start_matches("Caused by: "));
-    let frames = lines.iter().skip(cause).filter_map(|line| FRAME.captures(line)).map(|found| Frame {
+    let frames = lines.iter().skip(cause).filter_map(|line| FRAME.captures(line)).map(|found| StackFrame {
         function: found["function"].to_owned(),
         file: found["file"].to_owned(),
         line: found.name("line").and_then(|line| line.as_str().parse().ok()).unwrap_or(1),

@@ -7,7 +7,7 @@ pub mod source;
 use std::time::{Duration, Instant};
 
 use statewalk_ui::{
-    Action, Cancel, Driver, DriverError, Gesture, Handle, Outline, Performed, Signal, Snapshot,
+    Action, ActionResult, Cancel, Driver, DriverError, Gesture, Handle, Signal, Snapshot, WidgetOutline,
 };
 
 pub use element::{Area, Element};
@@ -128,14 +128,14 @@ impl<D: Device> Driver for NativeDriver<D> {
         Ok(snapshot)
     }
 
-    fn perform(&mut self, action: &Action) -> Result<Performed> {
-        let Some(shown) = self.shown.take() else { return Ok(Performed::Refused) };
+    fn perform(&mut self, action: &Action) -> Result<ActionResult> {
+        let Some(shown) = self.shown.take() else { return Ok(ActionResult::Refused) };
         let usable = |&Handle(index): &Handle| {
             shown.snapshot.widgets().get(index)?.is_usable().then(|| &shown.elements[index])
         };
-        let Some(aimed) = action.try_map(usable) else { return Ok(Performed::Refused) };
+        let Some(aimed) = action.try_map(usable) else { return Ok(ActionResult::Refused) };
         let is_done = self.device.act(&action.gesture, aimed.target, &mut self.signals)?;
-        Ok(if is_done { Performed::Done } else { Performed::Refused })
+        Ok(if is_done { ActionResult::Done } else { ActionResult::Refused })
     }
 
     /// A device does not report pending work, so this looks whether the screen has changed after a moment.
@@ -157,7 +157,7 @@ impl<D: Device> Driver for NativeDriver<D> {
         self.device.screenshot()
     }
 
-    fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
+    fn outline(&mut self, handle: Handle) -> Result<Option<WidgetOutline>> {
         let element = self.shown.as_ref().and_then(|shown| shown.elements.get(handle.0));
         Ok(element.and_then(|element| element.area.outline_in(self.device.extent())))
     }

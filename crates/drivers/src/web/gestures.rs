@@ -2,7 +2,7 @@
 //! covers it.
 
 use serde_json::{Value, json};
-use statewalk_ui::{Action, Gesture, Performed, Widget, WindowKind};
+use statewalk_ui::{Action, ActionResult, Gesture, Widget, WindowKind};
 
 use super::observer::PageObserver;
 use super::protocol::{BrowserInput, Navigation, PointerAction, WidgetLocation};
@@ -20,7 +20,7 @@ pub fn perform(
     browser: &mut impl BrowserInput,
     observer: &mut PageObserver,
     action: &Action,
-) -> Result<Performed> {
+) -> Result<ActionResult> {
     browser.begin_step()?;
     let is_done = match (observer.saw_dialog(), browser.dialog(), browser.top()) {
         (true, Some(dialog), _) => match dialog.answer(action) {
@@ -30,7 +30,7 @@ pub fn perform(
         (false, None, Some(window)) => GesturePerformer { browser, window }.on_page(observer, action)?,
         _ => false,
     };
-    Ok(if is_done { Performed::Done } else { Performed::Refused })
+    Ok(if is_done { ActionResult::Done } else { ActionResult::Refused })
 }
 
 struct GesturePerformer<'a, B> {

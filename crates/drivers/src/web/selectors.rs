@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
-use statewalk_ui::{Handle, Outline, Role, Selector, Sought};
+use statewalk_ui::{Handle, Role, Selector, SelectorQuery, WidgetOutline};
 
 use super::observer::PageObserver;
 use super::protocol::BrowserPages;
@@ -13,7 +13,7 @@ pub fn selector(
     browser: &mut impl BrowserPages,
     observer: &PageObserver,
     handle: Handle,
-    sought: &Sought,
+    sought: &SelectorQuery,
 ) -> Result<Option<Selector>> {
     let (Some((location, widget)), false) = (observer.find(handle), observer.saw_dialog()) else {
         return Ok(None);
@@ -38,7 +38,11 @@ pub fn selector(
 }
 
 /// Counts the elements that a selector matches. It does not look into frames.
-pub fn count(browser: &mut impl BrowserPages, selector: &Selector, sought: &Sought) -> Result<Option<usize>> {
+pub fn count(
+    browser: &mut impl BrowserPages,
+    selector: &Selector,
+    sought: &SelectorQuery,
+) -> Result<Option<usize>> {
     match (browser.top(), browser.dialog()) {
         (Some(window), None) if selector.frames.is_empty() => {
             browser.ask(&window, "countOf", json!([selector, sought]))
@@ -51,7 +55,7 @@ pub fn outline(
     browser: &mut impl BrowserPages,
     observer: &PageObserver,
     handle: Handle,
-) -> Result<Option<Outline>> {
+) -> Result<Option<WidgetOutline>> {
     /// A box's left, top, width and height, and then the width and height of its frame.
     type BoxInFrame = Option<[f32; 6]>;
     let (Some((location, _)), false) = (observer.find(handle), observer.saw_dialog()) else {

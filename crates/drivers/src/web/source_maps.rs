@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sourcemap::DecodedMap;
-use statewalk_ui::Frame;
+use statewalk_ui::StackFrame;
 use url::Url;
 
 pub struct DownloadedFile {
@@ -18,7 +18,11 @@ pub struct DownloadedFile {
 pub struct SourceMaps(HashMap<String, Option<DecodedMap>>);
 
 impl SourceMaps {
-    pub fn apply(&mut self, stack: &mut [Frame], mut download: impl FnMut(&str) -> Option<DownloadedFile>) {
+    pub fn apply(
+        &mut self,
+        stack: &mut [StackFrame],
+        mut download: impl FnMut(&str) -> Option<DownloadedFile>,
+    ) {
         // The name that a map has at a call is that of the function called, one frame further in.
         let mut called_as = None;
         for frame in stack.iter_mut().rev() {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use statewalk_ui::{Resource, Signal};
+use statewalk_ui::{ResourceKind, Signal};
 
 use super::page_status::PageError;
 use crate::web::network::{BLANK_PAGE, BLANK_PATH, HttpRequest, RequestLog, is_api_call, origin_of, writes};
@@ -159,14 +159,14 @@ impl BidiState {
                 self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
                 let request = self.requests.end(id)?;
                 let is_called_off = text(params, "errorText").to_lowercase().contains("abort");
-                if request.resource != Resource::Asset && !is_called_off {
+                if request.resource != ResourceKind::Asset && !is_called_off {
                     self.signals.push(self.requests.unanswered(request));
                 } else {
                     self.requests.abandoned(&request);
                 }
             }
             "entryAdded" if params["args"][0]["value"] == writes::MARK => {
-                self.signals.push(writes::blocked(text(&params["args"][1], "value"), Resource::Script));
+                self.signals.push(writes::blocked(text(&params["args"][1], "value"), ResourceKind::Script));
             }
             "contextCreated" if !params["parent"].is_null() => drop(self.frames.insert(context)),
             "userPromptOpened" => self.prompt = params.clone(),
@@ -220,10 +220,10 @@ impl BidiState {
             return fail;
         }
         let resource = match purpose {
-            _ if matches!(text(request, "initiatorType"), "beacon" | "ping") => Resource::Asset,
-            _ if is_window || (is_document && settings.allows(url)) => Resource::Document,
-            "" | "script" if !is_document => Resource::Script,
-            _ => Resource::Asset,
+            _ if matches!(text(request, "initiatorType"), "beacon" | "ping") => ResourceKind::Asset,
+            _ if is_window || (is_document && settings.allows(url)) => ResourceKind::Document,
+            "" | "script" if !is_document => ResourceKind::Script,
+            _ => ResourceKind::Asset,
         };
         let leaves = is_window && params["isBlocked"] == true;
         let is_blocked =
@@ -256,7 +256,7 @@ impl BidiState {
             let mut headers = request["headers"].as_array().into_iter().flatten();
             let referrer = headers.find(|header| text(header, "name").eq_ignore_ascii_case("referer"));
             let document = referrer.map_or("", |header| text(&header["value"], "value"));
-            let is_call = resource == Resource::Script && purpose.is_empty();
+            let is_call = resource == ResourceKind::Script && purpose.is_empty();
             let third_party =
                 !(settings.is_own(url) || (is_call && is_api_call(settings, url, document, &[])));
             let method = text(request, "method").to_owned();

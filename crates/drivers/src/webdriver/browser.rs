@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use statewalk_ui::{DriverError, Resource, Signal, WindowKind};
+use statewalk_ui::{DriverError, ResourceKind, Signal, WindowKind};
 use url::Url;
 
 use super::add_on;
@@ -297,9 +297,11 @@ impl Browser {
                 self.signals.push(signal);
             }
         }
-        let blocked = |url: &String| Signal::Blocked { origin: origin_of(url), resource: Resource::Document };
+        let blocked =
+            |url: &String| Signal::Blocked { origin: origin_of(url), resource: ResourceKind::Document };
         self.signals.extend(status.stopped.iter().map(blocked));
-        self.signals.extend(status.blocked_writes.iter().map(|url| writes::blocked(url, Resource::Script)));
+        self.signals
+            .extend(status.blocked_writes.iter().map(|url| writes::blocked(url, ResourceKind::Script)));
         self.pages.chooser =
             status.accept.take().map(|accept| (frame.to_owned(), accept)).or(self.pages.chooser.take());
         if is_top {
@@ -364,7 +366,7 @@ impl Browser {
         let is_void = url == "about:blank" && self.has_stayed(top);
         let is_outside = !self.settings.allows(&url);
         if is_outside {
-            self.signals.push(Signal::Blocked { origin: origin_of(&url), resource: Resource::Document });
+            self.signals.push(Signal::Blocked { origin: origin_of(&url), resource: ResourceKind::Document });
         }
         match (is_void || is_outside, self.pages.windows.len() > 1) {
             (true, true) => self.close(top)?,

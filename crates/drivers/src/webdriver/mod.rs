@@ -20,7 +20,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use statewalk_ui::{
-    Action, Cancel, Driver, DriverError, Handle, Outline, Performed, Selector, Signal, Snapshot, Sought,
+    Action, ActionResult, Cancel, Driver, DriverError, Handle, Selector, SelectorQuery, Signal, Snapshot,
+    WidgetOutline,
 };
 use url::Url;
 
@@ -137,7 +138,7 @@ impl Driver for WebDriver {
         self.observer.observe(&mut self.browser)
     }
 
-    fn perform(&mut self, action: &Action) -> Result<Performed> {
+    fn perform(&mut self, action: &Action) -> Result<ActionResult> {
         gestures::perform(&mut self.browser, &mut self.observer, action)
     }
 
@@ -184,7 +185,7 @@ impl Driver for WebDriver {
         crate::web::visible_text(&mut self.browser)
     }
 
-    fn outline(&mut self, handle: Handle) -> Result<Option<Outline>> {
+    fn outline(&mut self, handle: Handle) -> Result<Option<WidgetOutline>> {
         selectors::outline(&mut self.browser, &self.observer, handle)
     }
 
@@ -192,11 +193,11 @@ impl Driver for WebDriver {
         self.sources.read_new(&mut self.browser)
     }
 
-    fn selector(&mut self, handle: Handle, sought: &Sought) -> Result<Option<Selector>> {
+    fn selector(&mut self, handle: Handle, sought: &SelectorQuery) -> Result<Option<Selector>> {
         selectors::selector(&mut self.browser, &self.observer, handle, sought)
     }
 
-    fn count(&mut self, selector: &Selector, sought: &Sought) -> Result<Option<usize>> {
+    fn count(&mut self, selector: &Selector, sought: &SelectorQuery) -> Result<Option<usize>> {
         selectors::count(&mut self.browser, selector, sought)
     }
 }

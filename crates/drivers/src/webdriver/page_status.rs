@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Deserialize;
-use statewalk_ui::{Frame, Signal};
+use statewalk_ui::{Signal, StackFrame};
 
 use crate::page::{self, SCRIPT_URL};
 
@@ -66,7 +66,7 @@ impl From<PageError> for Signal {
 }
 
 /// A function is named as the DevTools protocol names it, so that a failure has one id in every browser.
-fn frame(line: &str) -> Option<Frame> {
+fn frame(line: &str) -> Option<StackFrame> {
     let found = FRAME.captures(line)?;
     let function = match (found.name("v8"), found.name("other")) {
         (Some(name), _) => name.as_str().rsplit('.').next().filter(|name| *name != "<anonymous>"),
@@ -74,7 +74,7 @@ fn frame(line: &str) -> Option<Frame> {
             name.and_then(|name| name.as_str().rsplit(['/', '*']).next()).filter(|name| !name.ends_with('<'))
         }
     };
-    Some(Frame {
+    Some(StackFrame {
         function: function.unwrap_or_default().to_owned(),
         file: found["file"].to_owned(),
         line: found["line"].parse().ok()?,

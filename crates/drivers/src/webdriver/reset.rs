@@ -1,7 +1,7 @@
 //! Returns the browser to the state of a first visit, and keeps its session.
 
 use serde_json::{Value, json};
-use statewalk_ui::{DriverError, Resource, Signal, SystemEvent};
+use statewalk_ui::{DriverError, ResourceKind, Signal, SystemEvent};
 use url::Url;
 
 use super::actions::{move_to, pointer};
@@ -87,7 +87,7 @@ fn open_start(browser: &mut Browser) -> Result<()> {
     let url = browser.settings().start.to_string();
     let reply = browser.navigate("url", json!({ "url": url }))?;
     browser.catch_up();
-    let is_answer = |signal: &Signal| matches!(signal, Signal::Http { resource: Resource::Document, .. });
+    let is_answer = |signal: &Signal| matches!(signal, Signal::Http { resource: ResourceKind::Document, .. });
     let has_answered = browser.signals().iter().any(is_answer);
     let reason = match (reply, redirect_advice(browser.signals())) {
         (_, Some(advice)) => advice,

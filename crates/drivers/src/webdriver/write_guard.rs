@@ -6,7 +6,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Value, json};
-use statewalk_ui::{Resource, Signal};
+use statewalk_ui::{ResourceKind, Signal};
 use url::Url;
 
 use crate::chromium::{MAY_WRITE, auto_attach, resource_of, socket_address};
@@ -94,7 +94,7 @@ fn answers(event: &str, params: &Value, settings: &Settings, blocked: &Sender<Si
             commands
         }
         "Runtime.consoleAPICalled" if params["args"][0]["value"] == writes::MARK => {
-            let _ = blocked.send(writes::blocked(text(&params["args"][1], "value"), Resource::Script));
+            let _ = blocked.send(writes::blocked(text(&params["args"][1], "value"), ResourceKind::Script));
             Vec::new()
         }
         _ => Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use statewalk_ui::{Action, Driver, DriverError, Gesture, Resource, Signal};
+use statewalk_ui::{Action, Driver, DriverError, Gesture, ResourceKind, Signal};
 
 use crate::tab::TestTab;
 
@@ -43,8 +43,11 @@ fn a_console_error_reads_as_in_the_console() {
 
 #[test]
 fn bad_answers_say_what_asked_for_them() {
-    assert!(matches!(signal_of("Order"), Signal::Http { status: 503, resource: Resource::Script, .. }));
-    assert!(matches!(signal_of("Broken"), Signal::Http { status: 404, resource: Resource::Document, .. }));
+    assert!(matches!(signal_of("Order"), Signal::Http { status: 503, resource: ResourceKind::Script, .. }));
+    assert!(matches!(
+        signal_of("Broken"),
+        Signal::Http { status: 404, resource: ResourceKind::Document, .. }
+    ));
 }
 
 fn stop_and_recover(mut tab: TestTab, name: &str) -> DriverError {

@@ -1,12 +1,12 @@
 //! What may leave the browser. The "other" site is a second server of the test's own.
 
 use statewalk_drivers::web::Settings;
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 use statewalk_ui::{Driver, Signal, Wildcard};
 
 use crate::tab::{TestTab, site};
 
-fn beside(other: &Site, adjust: impl FnOnce(&mut Settings)) -> TestTab {
+fn beside(other: &StaticSite, adjust: impl FnOnce(&mut Settings)) -> TestTab {
     TestTab::with(&format!("outside.html?other={}", other.url("")), adjust)
 }
 
@@ -42,7 +42,7 @@ fn an_allowed_origin_is_reached_without_the_headers_of_the_target() {
     tab.click("Fetch");
     tab.click("Redirect");
     assert_eq!(tab.shown.url, other.url("redirect"));
-    let has_header = |site: &Site| {
+    let has_header = |site: &StaticSite| {
         site.asked().iter().any(|asked| asked.headers.contains(&"authorization: Bearer abc".into()))
     };
     assert!(has_header(&tab.site) && !has_header(&other));

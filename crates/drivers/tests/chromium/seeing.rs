@@ -1,6 +1,6 @@
 //! Which controls are found, and when.
 
-use statewalk_ui::{Action, Driver, Gesture, Performed, Signal, WindowKind};
+use statewalk_ui::{Action, ActionResult, Driver, Gesture, Signal, WindowKind};
 
 use crate::tab::{TestTab, site};
 
@@ -21,7 +21,7 @@ fn what_is_disabled_covered_or_inert_is_not_offered() {
     for name in ["Disabled", "Grouped", "Inert", "Covered"] {
         assert_eq!(
             tab.driver.perform(&Action::on(tab.find(name), Gesture::Click)),
-            Ok(Performed::Refused),
+            Ok(ActionResult::Refused),
             "{name}"
         );
     }

@@ -2,17 +2,17 @@
 
 use statewalk_drivers::chromium::{BrowserSource, Chromium, find_browser};
 use statewalk_drivers::web::Settings;
-use statewalk_testkit::Site;
-use statewalk_ui::{Action, Cancel, Driver, DriverError, Gesture, Handle, Performed, Snapshot};
+use statewalk_testkit::StaticSite;
+use statewalk_ui::{Action, ActionResult, Cancel, Driver, DriverError, Gesture, Handle, Snapshot};
 
-pub fn site() -> Site {
-    Site::serve(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages"))
+pub fn site() -> StaticSite {
+    StaticSite::serve(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/pages"))
 }
 
 pub struct TestTab {
     pub driver: Chromium,
     pub shown: Snapshot,
-    pub site: Site,
+    pub site: StaticSite,
 }
 
 impl TestTab {
@@ -49,7 +49,7 @@ impl TestTab {
     }
 
     pub fn attempt(&mut self, action: &Action) -> Result<&str, DriverError> {
-        assert_eq!(self.driver.perform(action)?, Performed::Done, "{action:?}");
+        assert_eq!(self.driver.perform(action)?, ActionResult::Done, "{action:?}");
         self.shown = self.driver.observe()?;
         Ok(self.shown.title())
     }

@@ -60,16 +60,16 @@ fn an_address_is_opened_only_inside_the_app() {
     assert_eq!(tab.attempt(&open("/inner.html")), Ok("inner"));
     let elsewhere = crate::tab::site();
     let refused = tab.driver.perform(&open(elsewhere.url("inner.html").trim_start_matches("http:")));
-    assert!(refused == Ok(statewalk_ui::Performed::Refused) && elsewhere.asked().is_empty());
+    assert!(refused == Ok(statewalk_ui::ActionResult::Refused) && elsewhere.asked().is_empty());
 }
 
 #[test]
 fn a_person_s_click_is_reported_on_the_screen_before_it() {
-    use statewalk_ui::{Action, Followed};
+    use statewalk_ui::{Action, PersonActivity};
     let mut tab = TestTab::open("inner.html");
     let click = Action::on(tab.find("Inside"), Gesture::Click);
     tab.driver.hand_over(true).unwrap();
     // The page cannot tell the driver's input from a person's.
     tab.driver.perform(&click).unwrap();
-    assert_eq!(tab.driver.follow(), Ok(Followed::Did(click)));
+    assert_eq!(tab.driver.watch_person(), Ok(PersonActivity::Did(click)));
 }

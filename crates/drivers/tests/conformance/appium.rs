@@ -3,27 +3,27 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use quick_xml::escape::escape;
 use serde_json::{Value, json};
-use statewalk_testkit::{Guestbook, Kind, Part};
+use statewalk_testkit::{Guestbook, GuestbookPart, PartKind};
 use tiny_http::{Response, Server};
 
-fn tag(part: &Part) -> String {
+fn tag(part: &GuestbookPart) -> String {
     let kind = match part.kind {
-        Kind::Field => "TextField",
-        Kind::Box => "Switch",
-        Kind::Button => "Button",
-        Kind::Text => "StaticText",
+        PartKind::Field => "TextField",
+        PartKind::Box => "Switch",
+        PartKind::Button => "Button",
+        PartKind::Text => "StaticText",
     };
     format!("XCUIElementType{kind}")
 }
 
 fn source(app: &Guestbook) -> String {
     let place = r#"x="0" y="0" width="390" height="40""#;
-    let element = |part: &Part| {
+    let element = |part: &GuestbookPart| {
         let (name, subscribes) = (escape(&part.name), u8::from(app.subscribes));
         let own = match part.kind {
-            Kind::Field if app.name.is_empty() => format!(r#"value="{name}" placeholderValue="{name}""#),
-            Kind::Field => format!(r#"value="{}" placeholderValue="{name}""#, escape(&app.name)),
-            Kind::Box => format!(r#"name="box" label="{name}" value="{subscribes}""#),
+            PartKind::Field if app.name.is_empty() => format!(r#"value="{name}" placeholderValue="{name}""#),
+            PartKind::Field => format!(r#"value="{}" placeholderValue="{name}""#, escape(&app.name)),
+            PartKind::Box => format!(r#"name="box" label="{name}" value="{subscribes}""#),
             _ => format!(r#"name="{name}" label="{name}""#),
         };
         format!(r#"<{} {own} enabled="{}" visible="true" {place}/>"#, tag(part), part.is_enabled)

@@ -15,13 +15,13 @@ use statewalk_drivers::mobile::{Adb, Android, Appium};
 use statewalk_drivers::native::{self, NativeDriver};
 use statewalk_drivers::web::Settings;
 use statewalk_drivers::webdriver::{Firefox, SessionProvider, WebDriver};
-use statewalk_testkit::{PACKAGE, Phone, Service, Site};
+use statewalk_testkit::{BackgroundService, PACKAGE, SimulatedPhone, StaticSite};
 use statewalk_ui::{Cancel, Driver, DriverError};
 
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance");
 
 fn in_browser<D: Driver>(launch: impl FnOnce(Settings, Cancel) -> Result<D, DriverError>) {
-    let site = Site::serve(HERE);
+    let site = StaticSite::serve(HERE);
     let settings =
         Settings { block_third_party: true, ..Settings::new(site.url("guestbook.html").parse().unwrap()) };
     suite::run(&mut launch(settings, Cancel::default()).unwrap());
@@ -40,7 +40,7 @@ fn chromium() {
 
 #[test]
 fn chromium_that_is_running() {
-    let browser = Service::chromium(&[]);
+    let browser = BackgroundService::chromium(&[]);
     in_browser(|settings, cancel| {
         Chromium::launch(BrowserSource::Running(browser.url().parse().unwrap()), settings, cancel)
     });
@@ -63,7 +63,7 @@ fn firefox_with_no_bidi() {
 
 #[test]
 fn chromedriver() {
-    let server = Service::start(Command::new("chromedriver"), &["--port=PORT"]);
+    let server = BackgroundService::start(Command::new("chromedriver"), &["--port=PORT"]);
     let given =
         json!({ "browserName": "chrome", "goog:chromeOptions": { "args": statewalk_testkit::as_root() } });
     in_browser(|settings, cancel| {
@@ -91,7 +91,7 @@ fn linux() {
 
 #[test]
 fn android() {
-    let (phone, mut adb) = (Phone::start(), Adb::find(&Cancel::default()).unwrap());
+    let (phone, mut adb) = (SimulatedPhone::start(), Adb::find(&Cancel::default()).unwrap());
     adb.flags = vec!["-P".to_owned(), phone.server.port.to_string()];
     on_device(Android::connect(adb, PACKAGE).unwrap());
 }

@@ -1,6 +1,8 @@
 //! What every driver must do, on its platform's guestbook.
 
-use statewalk_ui::{Action, Driver, DriverError, Gesture, Handle, Performed, Role, Signal, Snapshot, Widget};
+use statewalk_ui::{
+    Action, ActionResult, Driver, DriverError, Gesture, Handle, Role, Signal, Snapshot, Widget,
+};
 
 /// It would run in a shell, a page or a format string that took it for more than text.
 const HOSTILE: &str = r#"<b>a'; touch x & "$(id)" `b` 100%s \n {x}"#;
@@ -31,7 +33,7 @@ impl<'d> GuestbookUser<'d> {
         self.shown.iter().any(|(_, widget)| widget.name == text)
     }
 
-    pub fn attempt(&mut self, name: &str, gesture: Gesture) -> Result<Performed, DriverError> {
+    pub fn attempt(&mut self, name: &str, gesture: Gesture) -> Result<ActionResult, DriverError> {
         let performed = self.driver.perform(&Action::on(self.find(name), gesture))?;
         self.shown = self.driver.observe()?;
         Ok(performed)
@@ -39,7 +41,7 @@ impl<'d> GuestbookUser<'d> {
 
     #[track_caller]
     pub fn act(&mut self, name: &str, gesture: Gesture) {
-        assert_eq!(self.attempt(name, gesture), Ok(Performed::Done), "{name}");
+        assert_eq!(self.attempt(name, gesture), Ok(ActionResult::Done), "{name}");
     }
 }
 
@@ -67,8 +69,8 @@ fn controls_have_roles_and_states(mut user: GuestbookUser<'_>) {
         user.act("Subscribe", Gesture::Click);
     }
     assert!(user.widget("Remove").disabled);
-    assert_eq!(user.attempt("Remove", Gesture::Click), Ok(Performed::Refused));
-    assert_eq!(user.driver.perform(&Action::on(Handle(9999), Gesture::Click)), Ok(Performed::Refused));
+    assert_eq!(user.attempt("Remove", Gesture::Click), Ok(ActionResult::Refused));
+    assert_eq!(user.driver.perform(&Action::on(Handle(9999), Gesture::Click)), Ok(ActionResult::Refused));
 }
 
 fn text_stays_text(mut user: GuestbookUser<'_>) {
@@ -80,8 +82,8 @@ fn text_stays_text(mut user: GuestbookUser<'_>) {
     assert!(user.says(&format!("Signed by {HOSTILE}")), "{:#?}", user.shown.widgets());
     // Either it is typed, or the driver says that it cannot be.
     match user.attempt("Name", Gesture::typing("Zoë 你好")).unwrap() {
-        Performed::Done => assert_eq!(user.widget("Name").value, "Zoë 你好"),
-        Performed::Refused => {
+        ActionResult::Done => assert_eq!(user.widget("Name").value, "Zoë 你好"),
+        ActionResult::Refused => {
             assert!(user.driver.signals().iter().any(|signal| matches!(signal, Signal::Limit { .. })))
         }
     }
@@ -101,7 +103,7 @@ fn a_dialog_is_modal(mut user: GuestbookUser<'_>) {
     user.act("No", Gesture::Click);
     assert!(user.shown.modal().is_none() && user.says("Signed by Ada"));
     user.act("Remove", Gesture::Click);
-    assert_eq!(user.driver.perform(&Action::global(user.shown.way_out())), Ok(Performed::Done));
+    assert_eq!(user.driver.perform(&Action::global(user.shown.way_out())), Ok(ActionResult::Done));
     assert!(user.driver.observe().unwrap().modal().is_none());
 }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use statewalk_drivers::native::{Area, Element};
 use statewalk_drivers::windows::{Automation, UiaAction, Windows};
-use statewalk_testkit::{Guestbook, Kind, Part};
+use statewalk_testkit::{Guestbook, GuestbookPart, PartKind};
 use statewalk_ui::DriverError;
 
 #[derive(Default)]
@@ -34,14 +34,14 @@ fn element(class: &str, name: &str, children: Vec<Element>) -> Element {
 }
 
 impl SimulatedAutomation {
-    fn window(&self, title: &str, parts: &[Part]) -> Element {
-        let control = |Part { kind, name, is_enabled }: &Part| match kind {
-            Kind::Field => Element { value: self.app.name.clone(), ..element("Edit", name, Vec::new()) },
-            Kind::Box => {
+    fn window(&self, title: &str, parts: &[GuestbookPart]) -> Element {
+        let control = |GuestbookPart { kind, name, is_enabled }: &GuestbookPart| match kind {
+            PartKind::Field => Element { value: self.app.name.clone(), ..element("Edit", name, Vec::new()) },
+            PartKind::Box => {
                 Element { checked: Some(self.app.subscribes), ..element("CheckBox", name, Vec::new()) }
             }
-            Kind::Button => Element { disabled: !is_enabled, ..element("Button", name, Vec::new()) },
-            Kind::Text => element("Text", name, Vec::new()),
+            PartKind::Button => Element { disabled: !is_enabled, ..element("Button", name, Vec::new()) },
+            PartKind::Text => element("Text", name, Vec::new()),
         };
         let bar = element("TitleBar", "", vec![element("Button", "Minimize", Vec::new())]);
         element("Window", title, [bar].into_iter().chain(parts.iter().map(control)).collect())

@@ -10,7 +10,7 @@ pub struct ConsoleErrorOracle;
 
 impl Oracle for ConsoleErrorOracle {
     fn kind(&self) -> FailureKind {
-        FailureKind::ConsoleError
+        FailureKind::CONSOLE_ERROR
     }
 
     fn judge_signal(&self, signal: &Signal, context: &SignalContext<'_>) -> Option<SignalVerdict> {

@@ -10,7 +10,7 @@ pub struct CrashOracle;
 
 impl Oracle for CrashOracle {
     fn kind(&self) -> FailureKind {
-        FailureKind::Crash
+        FailureKind::CRASH
     }
 
     fn judge_signal(&self, signal: &Signal, context: &SignalContext<'_>) -> Option<SignalVerdict> {

@@ -18,7 +18,8 @@ const MOST_TRIES: usize = 40;
 
 /// Whether it is a dialog that ought to have a way out. One that asks for a password need not.
 fn is_closable(observed: &ObservedScreen) -> bool {
-    let asks_for_password = |dialog| observed.snapshot.subtree(dialog).any(|(_, widget)| widget.is_password());
+    let asks_for_password =
+        |dialog| observed.snapshot.subtree(dialog).any(|(_, widget)| widget.is_password());
     observed.snapshot.window != WindowKind::Native
         && observed.snapshot.modal().is_some_and(|dialog| !asks_for_password(dialog))
 }
@@ -46,7 +47,7 @@ pub struct DeadEndOracle {
 
 impl Oracle for DeadEndOracle {
     fn kind(&self) -> FailureKind {
-        FailureKind::DeadEnd
+        FailureKind::DEAD_END
     }
 
     /// A dialog is suspected once, when every likely way out of it has failed.
@@ -82,7 +83,9 @@ fn try_to_close_dialog(app: &mut dyn ProbedApp) -> Result<Option<Failure>> {
     let Some(dialog) = app.observed().filter(|observed| is_closable(observed)) else { return Ok(None) };
     let mut tried = HashSet::new();
     while tried.len() < MOST_TRIES {
-        let Some(observed) = app.observed().filter(|observed| observed.screen == dialog.screen) else { break };
+        let Some(observed) = app.observed().filter(|observed| observed.screen == dialog.screen) else {
+            break;
+        };
         let guard = Guard::new(&observed.snapshot, app.settings());
         // A forbidden control may be the way out.
         if observed
@@ -101,7 +104,7 @@ fn try_to_close_dialog(app: &mut dyn ProbedApp) -> Result<Option<Failure>> {
             None => {
                 let name = one_line(dialog.name(), 100);
                 let message = format!("The \"{name}\" dialog cannot be closed by its controls or by Escape");
-                return Ok(Some(failure(FailureKind::DeadEnd, message, &mask(dialog.name()))));
+                return Ok(Some(failure(FailureKind::DEAD_END, message, &mask(dialog.name()))));
             }
         }
     }

@@ -10,7 +10,7 @@ pub struct ExceptionOracle;
 
 impl Oracle for ExceptionOracle {
     fn kind(&self) -> FailureKind {
-        FailureKind::Exception
+        FailureKind::EXCEPTION
     }
 
     fn judge_signal(&self, signal: &Signal, context: &SignalContext<'_>) -> Option<SignalVerdict> {

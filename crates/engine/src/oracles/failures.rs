@@ -2,7 +2,7 @@
 
 use statewalk_model::Route;
 use statewalk_ui::text::{mask, one_line, status_in};
-use statewalk_ui::{Digest, Failure, FailureKind, Frame};
+use statewalk_ui::{Digest, Failure, FailureKind, StackFrame};
 
 use crate::wording;
 
@@ -30,7 +30,7 @@ fn is_handler(function: &str) -> bool {
 }
 
 /// A failure with a stack. Lines and columns are left out of its id, since they move with every edit of the file.
-pub fn thrown(kind: FailureKind, message: &str, stack: &[Frame]) -> Failure {
+pub fn thrown(kind: FailureKind, message: &str, stack: &[StackFrame]) -> Failure {
     let place = stack.first().map(|top| {
         let is_script = top
             .file
@@ -58,6 +58,5 @@ pub fn thrown(kind: FailureKind, message: &str, stack: &[Frame]) -> Failure {
 pub fn is_same_thrown(one: &Failure, other: &Failure) -> bool {
     let has_same_trigger = one.trigger.is_none() || other.trigger.is_none() || one.trigger == other.trigger;
     let (said, other_said) = (&one.message, &other.message);
-    one.id == other.id
-        || (has_same_trigger && mask(said) == mask(other_said) && status_in(said) == status_in(other_said))
+    has_same_trigger && mask(said) == mask(other_said) && status_in(said) == status_in(other_said)
 }

@@ -11,7 +11,7 @@ pub struct HangOracle;
 
 impl Oracle for HangOracle {
     fn kind(&self) -> FailureKind {
-        FailureKind::Hang
+        FailureKind::HANG
     }
 
     fn judge_signal(&self, signal: &Signal, context: &SignalContext<'_>) -> Option<SignalVerdict> {

@@ -1,7 +1,7 @@
 //! The exceptions and console errors that are no fault of the app: those that statewalk or its browser brought about,
 //! and the log of a refusal that the app has handled.
 
-use statewalk_ui::{Note, Resource, Signal};
+use statewalk_ui::{Note, ResourceKind, Signal};
 
 use super::failures::plain;
 use crate::wording;
@@ -84,12 +84,14 @@ impl StepRequests {
         let mut requests = Self::default();
         for signal in signals {
             match signal {
-                Signal::Blocked { resource: Resource::Script, .. } => requests.were_blocked = true,
-                Signal::BlockedWrite { resource: Resource::Script, .. } => {
+                Signal::Blocked { resource: ResourceKind::Script, .. } => requests.were_blocked = true,
+                Signal::BlockedWrite { resource: ResourceKind::Script, .. } => {
                     (requests.were_blocked, requests.were_writes_blocked) = (true, true);
                 }
                 Signal::Unanswered { third_party: false, .. } => requests.have_failed = true,
-                Signal::Http { status: 400..500, resource: Resource::Script, third_party: false, .. } => {
+                Signal::Http {
+                    status: 400..500, resource: ResourceKind::Script, third_party: false, ..
+                } => {
                     requests.were_refused = true;
                 }
                 Signal::Loaded
@@ -119,8 +121,9 @@ pub struct RecentRequests {
 impl RecentRequests {
     pub fn begin_step(&mut self, signals: &[Signal]) {
         self.before = std::mem::replace(&mut self.now, StepRequests::of(signals));
-        self.has_blocked_scripts |=
-            signals.iter().any(|signal| matches!(signal, Signal::Blocked { resource: Resource::Script, .. }));
+        self.has_blocked_scripts |= signals
+            .iter()
+            .any(|signal| matches!(signal, Signal::Blocked { resource: ResourceKind::Script, .. }));
     }
 
     /// The note that stands for an uncaught exception, if that is no failure.

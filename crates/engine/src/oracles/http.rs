@@ -2,7 +2,7 @@
 
 use statewalk_model::Route;
 use statewalk_ui::text::{one_line, without_origin};
-use statewalk_ui::{FailureKind, Note, Resource, Signal};
+use statewalk_ui::{FailureKind, Note, ResourceKind, Signal};
 
 use super::failures::failure;
 use super::{Oracle, SignalContext, SignalVerdict};
@@ -12,7 +12,7 @@ pub struct HttpOracle;
 
 impl Oracle for HttpOracle {
     fn kind(&self) -> FailureKind {
-        FailureKind::Http
+        FailureKind::HTTP
     }
 
     fn judge_signal(&self, signal: &Signal, context: &SignalContext<'_>) -> Option<SignalVerdict> {
@@ -23,7 +23,7 @@ impl Oracle for HttpOracle {
         let path = url.split(['?', '#']).next().unwrap_or(url);
         let said = |address: &str| format!("{method} {} answered {status}", one_line(address, 300));
         let is_broken_link =
-            matches!(status, 404 | 410) && *resource == Resource::Document && context.followed_link();
+            matches!(status, 404 | 410) && *resource == ResourceKind::Document && context.followed_link();
         Some(if *third_party {
             SignalVerdict::Note(Note::new("http", said(path)))
         } else if *status >= 500 || is_broken_link {

@@ -7,6 +7,7 @@ mod context;
 mod failures;
 mod harmless;
 mod notes;
+mod same_failure;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,7 @@ pub use context::{CompletedMove, CompletedStep, Probe, ProbedApp, SignalContext,
 pub use failures::failure;
 pub use harmless::HARMLESS;
 use harmless::RecentRequests;
+pub use same_failure::{KnownFailures, SameFailure};
 
 /// Declares each oracle's module, and lists the oracles as they are before any step.
 macro_rules! register {
@@ -68,9 +70,9 @@ pub trait Oracle: DynClone + Send + Sync {
         None
     }
 
-    /// Whether two failures of this kind are the same, for findings, baselines, replays and suites alike.
-    fn is_same(&self, one: &Failure, other: &Failure) -> bool {
-        one.id == other.id
+    /// Whether two failures of this kind are the same although their ids differ. Equal ids always are.
+    fn is_same(&self, _one: &Failure, _other: &Failure) -> bool {
+        false
     }
 
     /// Whether the failure must not be reported yet, because its cause may lie in the user's settings.
@@ -107,6 +109,11 @@ static REGISTERED: LazyLock<Vec<Box<dyn Oracle>>> = LazyLock::new(registered);
 /// The kinds of failure, the gravest first.
 pub fn kinds() -> impl Iterator<Item = FailureKind> {
     REGISTERED.iter().map(|oracle| oracle.kind())
+}
+
+/// Reports list findings by this number, which is the kind's place in the list of oracles.
+pub fn rank_of(kind: FailureKind) -> usize {
+    kinds().take_while(|&other| other != kind).count()
 }
 
 /// The oracle of a kind, as it is before any step. A stored file may name a kind that has none.

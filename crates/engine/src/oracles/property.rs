@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use statewalk_model::queries::{HomeTracker, CtlQuestion};
+use statewalk_model::queries::{CtlQuestion, HomeTracker};
 use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::{Failure, FailureKind};
 
@@ -42,7 +42,7 @@ impl PropertyOracle {
 
 impl Oracle for PropertyOracle {
     fn kind(&self) -> FailureKind {
-        FailureKind::Property
+        FailureKind::PROPERTY
     }
 
     fn begin_episode(&mut self) {

@@ -1,6 +1,8 @@
 //! The judging of signals, by all oracles together.
 
-use statewalk_ui::{Abilities, Action, Frame, Gesture, Handle, Resource, Role, Snapshot, Widget, WindowKind};
+use statewalk_ui::{
+    Abilities, Action, Gesture, Handle, ResourceKind, Role, Snapshot, StackFrame, Widget, WindowKind,
+};
 
 use super::failures::thrown;
 use super::*;
@@ -20,7 +22,7 @@ fn kinds(signals: &[Signal], followed_link: bool) -> Vec<FailureKind> {
     Oracles::default().judge_signals(context).failures.iter().map(|failure| failure.kind).collect()
 }
 
-fn answer(status: u16, resource: Resource) -> Signal {
+fn answer(status: u16, resource: ResourceKind) -> Signal {
     Signal::Http { method: "GET".into(), url: "http://a:1/x".into(), status, resource, third_party: false }
 }
 
@@ -30,24 +32,24 @@ fn logged(loading: bool) -> Signal {
 
 #[test]
 fn a_404_fails_only_at_the_end_of_a_link() {
-    assert_eq!(kinds(&[answer(404, Resource::Document)], true), [FailureKind::Http]);
-    assert_eq!(kinds(&[answer(404, Resource::Document)], false), []);
-    assert_eq!(kinds(&[answer(404, Resource::Asset)], true), []);
+    assert_eq!(kinds(&[answer(404, ResourceKind::Document)], true), [FailureKind::HTTP]);
+    assert_eq!(kinds(&[answer(404, ResourceKind::Document)], false), []);
+    assert_eq!(kinds(&[answer(404, ResourceKind::Asset)], true), []);
 }
 
 #[test]
 fn a_console_error_fails_unless_it_comes_at_load_or_repeats_another_failure() {
-    assert_eq!(kinds(&[logged(false)], false), [FailureKind::ConsoleError]);
+    assert_eq!(kinds(&[logged(false)], false), [FailureKind::CONSOLE_ERROR]);
     assert_eq!(kinds(&[logged(true)], false), []);
-    assert_eq!(kinds(&[answer(500, Resource::Script), logged(false)], false), [FailureKind::Http]);
+    assert_eq!(kinds(&[answer(500, ResourceKind::Script), logged(false)], false), [FailureKind::HTTP]);
 }
 
 #[test]
 fn an_error_that_blocking_caused_is_no_failure() {
     let lost = Signal::Exception { message: "TypeError: Failed to fetch".into(), stack: Vec::new() };
-    let blocked = Signal::Blocked { origin: "http://b".into(), resource: Resource::Script };
+    let blocked = Signal::Blocked { origin: "http://b".into(), resource: ResourceKind::Script };
     assert_eq!(kinds(&[blocked, lost.clone()], false), []);
-    assert_eq!(kinds(&[lost], false), [FailureKind::Exception]);
+    assert_eq!(kinds(&[lost], false), [FailureKind::EXCEPTION]);
 }
 
 fn exception(message: &str) -> Signal {
@@ -60,33 +62,36 @@ fn a_request_that_leaving_the_page_cut_off_is_no_failure_and_one_that_failed_is(
     let unanswered =
         Signal::Unanswered { method: "GET".into(), url: "http://a:1/x".into(), third_party: false };
     assert_eq!(kinds(&[Signal::Loaded, lost.clone()], true), []);
-    assert_eq!(kinds(&[Signal::Loaded, unanswered, lost], true), [FailureKind::Exception]);
+    assert_eq!(kinds(&[Signal::Loaded, unanswered, lost], true), [FailureKind::EXCEPTION]);
     let own = exception("Error: Failed to fetch orders");
-    assert_eq!(kinds(&[Signal::Loaded, own], true), [FailureKind::Exception]);
+    assert_eq!(kinds(&[Signal::Loaded, own], true), [FailureKind::EXCEPTION]);
     assert_eq!(kinds(&[exception("AbortError: Transition was skipped")], false), []);
 }
 
 #[test]
 fn a_permission_that_the_browser_lacks_is_no_failure_and_one_that_the_app_lacks_is() {
     assert_eq!(kinds(&[exception("NotAllowedError: ServerWrite permission denied.")], false), []);
-    assert_eq!(kinds(&[exception("Error: Permission denied")], false), [FailureKind::Exception]);
+    assert_eq!(kinds(&[exception("Error: Permission denied")], false), [FailureKind::EXCEPTION]);
 }
 
 #[test]
 fn the_log_of_a_refusal_is_no_failure_unless_the_code_that_handles_it_breaks() {
-    let refusal = || answer(409, Resource::Script);
+    let refusal = || answer(409, ResourceKind::Script);
     let broken = "TypeError: Cannot read properties of undefined";
     let log = Signal::ConsoleError { message: broken.into(), stack: Vec::new(), loading: false };
     assert_eq!(kinds(&[refusal(), logged(false)], false), []);
-    assert_eq!(kinds(&[refusal(), log], false), [FailureKind::ConsoleError]);
-    assert_eq!(kinds(&[refusal(), exception("Error: taken")], false), [FailureKind::Exception]);
-    assert_eq!(kinds(&[answer(404, Resource::Asset), logged(false)], false), [FailureKind::ConsoleError]);
+    assert_eq!(kinds(&[refusal(), log], false), [FailureKind::CONSOLE_ERROR]);
+    assert_eq!(kinds(&[refusal(), exception("Error: taken")], false), [FailureKind::EXCEPTION]);
+    assert_eq!(
+        kinds(&[answer(404, ResourceKind::Asset), logged(false)], false),
+        [FailureKind::CONSOLE_ERROR]
+    );
 }
 
 #[test]
 fn a_status_in_a_message_tells_two_failures_apart() {
     let failed =
-        |status| thrown(FailureKind::Exception, &format!("Request failed with status code {status}"), &[]);
+        |status| thrown(FailureKind::EXCEPTION, &format!("Request failed with status code {status}"), &[]);
     assert!(failed(404).is_same(&failed(404)) && !failed(404).is_same(&failed(500)));
 }
 
@@ -95,7 +100,7 @@ fn a_bug_that_only_sounds_like_an_excuse_is_a_failure() {
     for message in
         ["TypeError: ui.showNetworkError is not a function", "ReferenceError: AbortError is not defined"]
     {
-        assert_eq!(kinds(&[Signal::Loaded, exception(message)], true), [FailureKind::Exception], "{message}");
+        assert_eq!(kinds(&[Signal::Loaded, exception(message)], true), [FailureKind::EXCEPTION], "{message}");
     }
 }
 
@@ -123,10 +128,29 @@ fn a_refusal_that_is_shown_and_logged_is_no_failure_in_other_languages_too() {
 #[test]
 fn an_id_outlasts_ports_data_and_edits() {
     let id = |message: &str, file: &str, line| {
-        let frame = Frame { function: "save".into(), file: file.into(), line, column: 1 };
-        thrown(FailureKind::Exception, message, &[frame]).id
+        let frame = StackFrame { function: "save".into(), file: file.into(), line, column: 1 };
+        thrown(FailureKind::EXCEPTION, message, &[frame]).id
     };
     let first = id("no item 7 at http://a:1/x", "http://a:1/app.3f2a.js?v=1", 10);
     assert_eq!(first, id("no item 12 at http://b:2/x", "http://b:2/app.9c1b.js", 14));
     assert_ne!(first, id("no item 7 at http://a:1/x", "http://a:1/other.js", 10));
+}
+
+fn stored(id: &str, kind: FailureKind, message: &str, trigger: &str) -> Failure {
+    Failure { id: id.into(), kind, message: message.into(), stack: Vec::new(), trigger: Some(trigger.into()) }
+}
+
+#[test]
+fn an_exception_that_has_moved_is_the_same_only_at_the_same_step() {
+    let exception = |id, message, trigger| stored(id, FailureKind::EXCEPTION, message, trigger);
+    let known = exception("a", "no item 7", "Save");
+    assert!(known.is_same(&exception("a", "no item 7", "Print")));
+    assert!(known.is_same(&exception("b", "no item 12", "Save")));
+    assert!(!known.is_same(&exception("b", "no item 7", "Print")));
+}
+
+#[test]
+fn another_status_is_another_failure() {
+    let answer = |id, message| stored(id, FailureKind::HTTP, message, "Terms");
+    assert!(!answer("a", "GET /terms answered 404").is_same(&answer("b", "GET /terms answered 500")));
 }

@@ -4,7 +4,7 @@
 
 use std::ops::ControlFlow;
 
-use statewalk_ui::{Film, Finding, Still, WindowKind};
+use statewalk_ui::{Filmstrip, FilmstripFrame, Finding, WindowKind};
 
 use super::{FailureSeeker, ReplayVerdict};
 use crate::follow::{FollowPolicy, FoundStep, ObservedAfter, PathObserver, follow};
@@ -18,7 +18,7 @@ pub fn film(session: &mut Session<'_>, finding: &Finding) -> Result<()> {
     let mut observer = FilmstripObserver {
         seeker: FailureSeeker::new(&finding.failure),
         stills: Vec::new(),
-        next: Still::default(),
+        next: FilmstripFrame::default(),
         first_pictured: finding.steps.len().saturating_sub(MOST_PICTURES),
     };
     let (opened, sign_in) = session.reset_and_transcribe()?;
@@ -31,24 +31,24 @@ pub fn film(session: &mut Session<'_>, finding: &Finding) -> Result<()> {
     }
     let last = observer.still(session, None)?;
     observer.stills.push(last);
-    let film = Film { id: finding.failure.id.clone(), sign_in, stills: observer.stills };
+    let film = Filmstrip { id: finding.failure.id.clone(), sign_in, stills: observer.stills };
     session.recorder().write(|writer| writer.film(film))
 }
 
 struct FilmstripObserver<'f> {
     seeker: FailureSeeker<'f>,
-    stills: Vec<Still>,
+    stills: Vec<FilmstripFrame>,
     /// The one from before the step that is under way.
-    next: Still,
+    next: FilmstripFrame,
     /// The index of the first step that gets a picture.
     first_pictured: usize,
 }
 
 impl FilmstripObserver<'_> {
     /// What is shown before a step, or after the last one.
-    fn still(&self, session: &mut Session<'_>, next: Option<&FoundStep>) -> Result<Still> {
-        let Some(observed) = session.observed() else { return Ok(Still::default()) };
-        let mut still = Still { window: observed.snapshot.window, ..Still::default() };
+    fn still(&self, session: &mut Session<'_>, next: Option<&FoundStep>) -> Result<FilmstripFrame> {
+        let Some(observed) = session.observed() else { return Ok(FilmstripFrame::default()) };
+        let mut still = FilmstripFrame { window: observed.snapshot.window, ..FilmstripFrame::default() };
         if still.window == WindowKind::Native {
             still.title = observed.snapshot.title().to_owned();
         }

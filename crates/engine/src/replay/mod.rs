@@ -8,7 +8,8 @@ use statewalk_ui::{Failure, Finding, Step};
 
 use crate::follow::{FollowPolicy, ObservedAfter, PathEnd, PathObserver, follow};
 use crate::{
-    App, Observation, PathStep, Result, SeenFailure, Session, SessionMode, Settings, oracle_of, probe,
+    App, Observation, PathStep, Result, SameFailure, SeenFailure, Session, SessionMode, Settings, oracle_of,
+    probe,
 };
 
 pub use film::{MOST_PICTURES, film};
@@ -205,15 +206,15 @@ impl PathObserver for FailureSeeker<'_> {
 
 #[cfg(test)]
 mod tests {
-    use statewalk_ui::{FailureKind, Reset};
+    use statewalk_ui::{FailureKind, ResetKind};
 
     use super::*;
 
     #[test]
     fn a_rare_failure_needs_as_many_replays_as_the_certainty_asks() {
         let needed = |reproduced, attempts| {
-            let failure = crate::oracles::failure(FailureKind::Exception, String::new(), "");
-            let (steps, reset) = (Vec::new(), Reset::Client);
+            let failure = crate::oracles::failure(FailureKind::EXCEPTION, String::new(), "");
+            let (steps, reset) = (Vec::new(), ResetKind::Client);
             attempts_needed(&Finding {
                 failure,
                 steps,

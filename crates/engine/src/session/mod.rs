@@ -17,8 +17,8 @@ use rand::SeedableRng;
 use statewalk_model::{Model, ObservedScreen};
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
-    Action, Cancel, Coverage, Driver, DriverError, Failure, FailureKind, Gesture, Handle, Locator, Note,
-    Outline, Path, Purpose, Reset, Selector, Sought, Step, Transcribed, ValueClass,
+    Action, Cancel, CodeCoverage, Driver, DriverError, Failure, FailureKind, Gesture, Handle, Locator, Note,
+    Path, ResetKind, Selector, SelectorQuery, Step, StepPurpose, TranscribedStep, ValueClass, WidgetOutline,
 };
 
 use crate::forms::FormValues;
@@ -27,7 +27,7 @@ use crate::history::{HistoryStep, PathStep, StepHistory};
 use crate::observation::Observation;
 use crate::oracles::{CompletedMove, CompletedStep, Probe};
 use crate::server::OutageSign;
-use crate::{App, EngineError, Launcher, Random, Result, Settings};
+use crate::{App, EngineError, Launcher, Random, Result, SameFailure, Settings};
 
 pub use person::PersonTurn;
 use recorder::TraceRecorder;
@@ -101,7 +101,7 @@ impl<'a> Session<'a> {
 
     /// Clears what the client has stored, opens the start page and signs in.
     pub fn reset_client(&mut self) -> Result<Observation> {
-        let kind = if std::mem::take(&mut self.is_restored) { Reset::Server } else { Reset::Client };
+        let kind = if std::mem::take(&mut self.is_restored) { ResetKind::Server } else { ResetKind::Client };
         (self.history, self.new_words) = Default::default();
         self.stepper.begin_episode();
         let seen = opening::open_app(&mut self.stepper, &mut self.sign_in, kind)?;
@@ -286,7 +286,7 @@ impl<'a> Session<'a> {
     /// From now on, screens have the ids of this model, and steps add to it.
     pub fn use_model(&mut self, model: Model) {
         self.recorder().model = model;
-        self.stepper.mode.purpose = Purpose::Probe;
+        self.stepper.mode.purpose = StepPurpose::Probe;
     }
 
     /// The trace and the model, which all workers share.
@@ -349,27 +349,27 @@ impl Session<'_> {
     }
 
     /// Where a screenshot would show the widget. An error is left to show at the next step.
-    pub fn outline(&mut self, widget: Handle) -> Option<Outline> {
+    pub fn outline(&mut self, widget: Handle) -> Option<WidgetOutline> {
         self.driver().outline(widget).ok().flatten()
     }
 
     /// How Playwright would find the widget.
     pub fn selector(&mut self, widget: Handle, locator: &Locator) -> Result<Option<Selector>> {
-        Ok(self.driver().selector(widget, &Sought::of(locator))?)
+        Ok(self.driver().selector(widget, &SelectorQuery::of(locator))?)
     }
 
     /// How many elements Playwright would find now.
     pub fn count_matches(&mut self, selector: &Selector, locator: &Locator) -> Result<Option<usize>> {
-        Ok(self.driver().count(selector, &Sought::of(locator))?)
+        Ok(self.driver().count(selector, &SelectorQuery::of(locator))?)
     }
 
     /// The step as Playwright would take it. Call this before the step is taken.
-    pub fn transcribe(&mut self, action: &Action, step: Step) -> Result<Transcribed> {
+    pub fn transcribe(&mut self, action: &Action, step: Step) -> Result<TranscribedStep> {
         self.stepper.transcribe(action, step)
     }
 
     /// Resets, and also returns the steps that signed in. The password in them is [`crate::HIDDEN`].
-    pub fn reset_and_transcribe(&mut self) -> Result<(Observation, Vec<Transcribed>)> {
+    pub fn reset_and_transcribe(&mut self) -> Result<(Observation, Vec<TranscribedStep>)> {
         self.sign_in.transcript = Some(Vec::new());
         let seen = self.reset();
         let transcript = self.sign_in.transcript.take().unwrap_or_default();
@@ -377,8 +377,8 @@ impl Session<'_> {
     }
 
     /// The app's code that has run so far, if the driver measures it.
-    pub fn coverage(&mut self) -> Option<Coverage> {
-        let mut coverage = Coverage::default();
+    pub fn coverage(&mut self) -> Option<CodeCoverage> {
+        let mut coverage = CodeCoverage::default();
         for (file, lines) in self.driver().coverage()?.0 {
             coverage.add(&self.without_secrets(file), lines);
         }

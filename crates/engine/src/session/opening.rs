@@ -1,6 +1,6 @@
 //! Opens the app after a reset, and fails if what comes is not the app.
 
-use statewalk_ui::{Cause, DriverError, Reset};
+use statewalk_ui::{DriverError, ObservationCause, ResetKind};
 
 use super::sign_in::SignIn;
 use super::stepper::Stepper;
@@ -12,7 +12,7 @@ use crate::{EngineError, Result};
 const MOST_OUTAGES: usize = 4;
 
 /// Opens the start page, and signs in.
-pub fn open_app(stepper: &mut Stepper<'_>, sign_in: &mut SignIn, kind: Reset) -> Result<Observation> {
+pub fn open_app(stepper: &mut Stepper<'_>, sign_in: &mut SignIn, kind: ResetKind) -> Result<Observation> {
     let mut seen = open_start_page(stepper, kind)?;
     let is_bare = stepper.observed.as_ref().is_none_or(|observed| is_bare(&observed.snapshot));
     sign_in.if_asked(stepper, &mut seen, true)?;
@@ -53,7 +53,7 @@ fn advice(stepper: &Stepper<'_>, status: u16) -> &'static str {
     }
 }
 
-fn open_start_page(stepper: &mut Stepper<'_>, kind: Reset) -> Result<Observation> {
+fn open_start_page(stepper: &mut Stepper<'_>, kind: ResetKind) -> Result<Observation> {
     let outages = stepper.status.outages;
     while stepper.status.outages - outages < MOST_OUTAGES {
         let mut opened = stepper.app.driver.reset();
@@ -68,7 +68,7 @@ fn open_start_page(stepper: &mut Stepper<'_>, kind: Reset) -> Result<Observation
         if is_unreachable && stepper.status.has_opened && stepper.wait_out_outage(OutageSign::Strong)? {
             continue;
         }
-        let seen = stepper.observe(opened, Cause::Reset(kind), stepper.mode.purpose)?;
+        let seen = stepper.observe(opened, ObservationCause::Reset(kind), stepper.mode.purpose)?;
         // After a lost browser or an outage, nothing has been seen.
         if !seen.refused {
             return Ok(seen);

@@ -1,7 +1,8 @@
 //! Records what a person does as steps like any other. A password that they type is a secret from then on.
 
 use statewalk_ui::{
-    Action, Cause, DriverError, Followed, Gesture, Purpose, Role, Snapshot, ValueClass, Widget,
+    Action, DriverError, Gesture, ObservationCause, PersonActivity, Role, Snapshot, StepPurpose, ValueClass,
+    Widget,
 };
 
 use super::stepper::Stepper;
@@ -49,20 +50,26 @@ fn is_sign_in(snapshot: &Snapshot, action: &Action) -> bool {
 
 /// Waits a moment for the person. Returns what they did, what came of it, and the step if they took one.
 pub fn watch(stepper: &mut Stepper<'_>) -> Result<(PersonTurn, Observation, Option<HistoryStep>)> {
-    let (turn, seen, taken) = match (stepper.app.driver.follow(), stepper.observed.clone()) {
-        (Ok(Followed::Nothing), _) => return Ok((PersonTurn::Idle, Observation::default(), None)),
-        (Ok(Followed::Busy), _) => return Ok((PersonTurn::Busy, Observation::default(), None)),
-        (Ok(Followed::Left), _) => return Ok((PersonTurn::Left, Observation::default(), None)),
-        (Err(error @ (DriverError::Hung | DriverError::Crashed)), _) => {
-            (PersonTurn::Left, stepper.observe(Err(error), Cause::Wait, stepper.mode.purpose)?, None)
-        }
+    let (turn, seen, taken) = match (stepper.app.driver.watch_person(), stepper.observed.clone()) {
+        (Ok(PersonActivity::Nothing), _) => return Ok((PersonTurn::Idle, Observation::default(), None)),
+        (Ok(PersonActivity::Busy), _) => return Ok((PersonTurn::Busy, Observation::default(), None)),
+        (Ok(PersonActivity::Left), _) => return Ok((PersonTurn::Left, Observation::default(), None)),
+        (Err(error @ (DriverError::Hung | DriverError::Crashed)), _) => (
+            PersonTurn::Left,
+            stepper.observe(Err(error), ObservationCause::Wait, stepper.mode.purpose)?,
+            None,
+        ),
         (Err(error), _) => return Err(error.into()),
-        (Ok(Followed::Changed), _) | (_, None) => (PersonTurn::Idle, stepper.look()?, None),
-        (Ok(Followed::Did(mut action)), Some(before)) => {
+        (Ok(PersonActivity::Changed), _) | (_, None) => (PersonTurn::Idle, stepper.look()?, None),
+        (Ok(PersonActivity::Did(mut action)), Some(before)) => {
             let class = hide_secrets(&mut action, &before.snapshot, &mut stepper.secrets);
-            let purpose =
-                if is_sign_in(&before.snapshot, &action) { Purpose::SignIn } else { stepper.mode.purpose };
-            let seen = stepper.observe(Ok(()), Cause::Act { action: action.clone(), class }, purpose)?;
+            let purpose = if is_sign_in(&before.snapshot, &action) {
+                StepPurpose::SignIn
+            } else {
+                stepper.mode.purpose
+            };
+            let seen =
+                stepper.observe(Ok(()), ObservationCause::Act { action: action.clone(), class }, purpose)?;
             let wrote = seen.wrote;
             (PersonTurn::Stepped, seen, Some(HistoryStep { before, action, class, wrote }))
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use statewalk_model::{Model, ModelUpdate};
 use statewalk_store::{StoreError, TraceWriter};
 use statewalk_ui::text::mask;
-use statewalk_ui::{Handle, Note, Record, Snapshot};
+use statewalk_ui::{Handle, Note, Snapshot, TraceEntry};
 
 use super::provenance::DataProvenance;
 use crate::settings::Warn;
@@ -44,7 +44,11 @@ impl<'a> TraceRecorder<'a> {
         self.writer.is_some()
     }
 
-    pub(super) fn add_to_model(&mut self, entry: &Record, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
+    pub(super) fn add_to_model(
+        &mut self,
+        entry: &TraceEntry,
+        snapshot: Option<Snapshot>,
+    ) -> Option<ModelUpdate> {
         if let Some(shown) = &snapshot {
             self.has_seen_controls |= shown.usable().next().is_some() || !shown[Handle::ROOT].keys.is_empty();
         }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Action, Gesture, Handle, Purpose, Role, Snapshot, Transcribed, ValueClass, Widget};
+use statewalk_ui::{
+    Action, Gesture, Handle, Role, Snapshot, StepPurpose, TranscribedStep, ValueClass, Widget,
+};
 
 use super::sign_in_form::{SignInForm, SignedOutControls, given_action};
 use super::stepper::Stepper;
@@ -25,7 +27,7 @@ pub struct SignIn {
     known: SignedOutControls,
     has_worked: bool,
     /// Where the steps of signing in are written down, if they are wanted.
-    pub transcript: Option<Vec<Transcribed>>,
+    pub transcript: Option<Vec<TranscribedStep>>,
 }
 
 impl SignIn {
@@ -196,12 +198,12 @@ impl SignInAttempt<'_, '_> {
         };
         // The steps of signing in do not count as explored ones.
         let purpose = match self.stepper.mode.purpose {
-            Purpose::Explore => Purpose::SignIn,
+            StepPurpose::Explore => StepPurpose::SignIn,
             other => other,
         };
         let done = self.stepper.perform(&action, &recorded, ValueClass::Valid, purpose)?;
         if let Some((transcript, transcribed)) = self.sign_in.transcript.as_mut().zip(transcribed) {
-            transcript.push(Transcribed { loads: done.loaded, ..transcribed });
+            transcript.push(TranscribedStep { loads: done.loaded, ..transcribed });
         }
         self.seen.failures.extend(done.failures);
         Ok(())

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use statewalk_model::ObservedScreen;
 use statewalk_store::TraceWriter;
 use statewalk_ui::{
-    Action, Cause, Driver, DriverError, Gesture, Handle, Locator, Note, Performed, Purpose, Record, Signal,
-    Snapshot, Sought, Step, SystemEvent, Transcribed, ValueClass,
+    Action, ActionResult, Driver, DriverError, Gesture, Handle, Locator, Note, ObservationCause,
+    SelectorQuery, Signal, Snapshot, Step, StepPurpose, SystemEvent, TraceEntry, TranscribedStep, ValueClass,
 };
 
 use super::recorder::TraceRecorder;
@@ -24,7 +24,7 @@ const MOST_LOSSES: usize = 3;
 #[derive(Clone, Copy)]
 pub struct SessionMode {
     /// The label that the steps get in the trace.
-    pub purpose: Purpose,
+    pub purpose: StepPurpose,
     /// Whether the app's clock is moved on where a step would only wait for a timer.
     pub moves_clock: bool,
     /// Whether the session signs in whenever the app asks. It always does after a reset.
@@ -35,12 +35,13 @@ pub struct SessionMode {
 
 impl SessionMode {
     pub const EXPLORING: Self =
-        Self { purpose: Purpose::Explore, moves_clock: true, signs_in_again: true, step_limit: None };
+        Self { purpose: StepPurpose::Explore, moves_clock: true, signs_in_again: true, step_limit: None };
     /// A finding must show at the app's own pace.
-    pub const REPLAYING: Self = Self { purpose: Purpose::Confirm, moves_clock: false, ..Self::EXPLORING };
-    pub const SHRINKING: Self = Self { purpose: Purpose::Shrink, ..Self::REPLAYING };
+    pub const REPLAYING: Self = Self { purpose: StepPurpose::Confirm, moves_clock: false, ..Self::EXPLORING };
+    pub const SHRINKING: Self = Self { purpose: StepPurpose::Shrink, ..Self::REPLAYING };
     /// A test must see where signing out leads.
-    pub const TESTING: Self = Self { purpose: Purpose::Confirm, signs_in_again: false, ..Self::EXPLORING };
+    pub const TESTING: Self =
+        Self { purpose: StepPurpose::Confirm, signs_in_again: false, ..Self::EXPLORING };
 
     pub fn in_real_time(self) -> Self {
         Self { moves_clock: false, ..self }
@@ -170,11 +171,15 @@ impl<'a> Stepper<'a> {
         action: &Action,
         recorded: &Action,
         class: ValueClass,
-        purpose: Purpose,
+        purpose: StepPurpose,
     ) -> Result<Observation> {
         match self.app.driver.perform(action) {
-            Ok(Performed::Refused) => Ok(Observation { refused: true, ..self.look()? }),
-            done => self.observe(done.map(drop), Cause::Act { action: recorded.clone(), class }, purpose),
+            Ok(ActionResult::Refused) => Ok(Observation { refused: true, ..self.look()? }),
+            done => self.observe(
+                done.map(drop),
+                ObservationCause::Act { action: recorded.clone(), class },
+                purpose,
+            ),
         }
     }
 
@@ -185,23 +190,23 @@ impl<'a> Stepper<'a> {
         }
         match self.app.driver.wait() {
             Ok(false) => Ok(None),
-            waited => self.observe(waited.map(drop), Cause::Wait, self.mode.purpose).map(Some),
+            waited => self.observe(waited.map(drop), ObservationCause::Wait, self.mode.purpose).map(Some),
         }
     }
 
     /// Observes what is shown now.
     pub fn look(&mut self) -> Result<Observation> {
-        self.observe(Ok(()), Cause::Wait, self.mode.purpose)
+        self.observe(Ok(()), ObservationCause::Wait, self.mode.purpose)
     }
 
     /// Observes, judges and records what came of `cause`. `done` is what the driver answered to it.
     pub fn observe(
         &mut self,
         done: Result<(), DriverError>,
-        cause: Cause,
-        purpose: Purpose,
+        cause: ObservationCause,
+        purpose: StepPurpose,
     ) -> Result<Observation> {
-        let action = if let Cause::Act { action, .. } = &cause { Some(action) } else { None };
+        let action = if let ObservationCause::Act { action, .. } = &cause { Some(action) } else { None };
         let before = self.observed.clone();
         if let Some(last) = before.clone().zip(action.cloned()) {
             self.status.last_action = Some(last);
@@ -227,7 +232,7 @@ impl<'a> Stepper<'a> {
         }
         let mut seen = Observation { failures, ..Observation::of(&signals, snapshot.as_ref()) };
         let (worker, ms) = (self.status.worker, self.status.began.elapsed().as_millis() as u64);
-        let entry = Record { worker, episode: self.episode, ms, purpose, cause, signals, shot: None };
+        let entry = TraceEntry { worker, episode: self.episode, ms, purpose, cause, signals, shot: None };
         self.record(entry, snapshot, &mut seen)?;
         notes.into_iter().try_for_each(|note| self.recorder().note(note))?;
         Ok(seen)
@@ -297,7 +302,7 @@ impl<'a> Stepper<'a> {
     /// Adds the entry to the model and the trace, with a picture if its screen is new.
     fn record(
         &mut self,
-        mut entry: Record,
+        mut entry: TraceEntry,
         snapshot: Option<Snapshot>,
         seen: &mut Observation,
     ) -> Result<()> {
@@ -379,12 +384,12 @@ impl<'a> Stepper<'a> {
         Ok(!self.secrets.is_empty() && self.secrets.are_in(&self.app.driver.visible_text()?))
     }
 
-    pub fn transcribe(&mut self, action: &Action, step: Step) -> Result<Transcribed> {
+    pub fn transcribe(&mut self, action: &Action, step: Step) -> Result<TranscribedStep> {
         let mut selector = |widget: Option<Handle>, locator: &Option<Locator>| match (widget, locator) {
-            (Some(widget), Some(locator)) => self.app.driver.selector(widget, &Sought::of(locator)),
+            (Some(widget), Some(locator)) => self.app.driver.selector(widget, &SelectorQuery::of(locator)),
             _ => Ok(None),
         };
         let (target, onto) = (selector(action.target, &step.target)?, selector(action.onto, &step.onto)?);
-        Ok(Transcribed { step, target, onto, loads: false, covers_target: false })
+        Ok(TranscribedStep { step, target, onto, loads: false, covers_target: false })
     }
 }

@@ -1,7 +1,7 @@
 //! A failure as exploring has seen it, before any replay.
 
 use statewalk_engine::{PathStep, Session, StepHistory};
-use statewalk_ui::{Failure, Finding, Locator, Path, Reset};
+use statewalk_ui::{Failure, Finding, Locator, Path, ResetKind};
 
 /// Of the histories that led to a failure, this many are kept.
 const MOST_HISTORIES: usize = 2;
@@ -56,7 +56,7 @@ impl UnconfirmedFinding {
             steps: path_of(session, &self.histories[0], false),
             reproduced: 0,
             attempts: 0,
-            reset: if session.restores_server() { Reset::Server } else { Reset::Client },
+            reset: if session.restores_server() { ResetKind::Server } else { ResetKind::Client },
             needs_data: false,
             known: session.settings().is_known(&self.failure),
         }

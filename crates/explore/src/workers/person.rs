@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use statewalk_engine::{
     FollowPolicy, Observation, ObservedAfter, PathObserver, PathStep, PersonTurn, Result, Session, follow,
 };
-use statewalk_ui::Stop;
+use statewalk_ui::RunStopReason;
 
 use super::shared::SharedState;
 use super::worker::Worker;
@@ -27,7 +27,7 @@ pub fn record_person<'a>(worker: &mut Worker<'a>, show: &mut dyn FnMut(&Session<
     let mut has_left = !worker.session.hand_over(true)?;
     loop {
         show(&worker.session);
-        if let Some(reason) = if has_left { Some(Stop::Closed) } else { worker.reason_to_stop() } {
+        if let Some(reason) = if has_left { Some(RunStopReason::Closed) } else { worker.reason_to_stop() } {
             worker.shared.stop(reason);
             return Ok(());
         }
@@ -65,7 +65,8 @@ impl Assistance {
             (self.known_states, self.last_new_state) = (states, steps);
         }
         let stop = worker.reason_to_stop();
-        let is_stuck = stop.map_or(steps > self.last_new_state + STUCK_STEPS, |stop| stop == Stop::Exhausted);
+        let is_stuck =
+            stop.map_or(steps > self.last_new_state + STUCK_STEPS, |stop| stop == RunStopReason::Exhausted);
         let is_repeat_due = steps > self.last_new_state.max(self.last_repeat) + REPEAT_STEPS;
         if is_stuck && !self.is_over {
             self.ask_person(worker, show)
@@ -120,7 +121,7 @@ fn watch_until_pause<'a>(worker: &mut Worker<'a>, show: &mut dyn FnMut(&Session<
             PersonTurn::Idle => {}
             PersonTurn::Stepped | PersonTurn::Busy => deadline = Instant::now() + NEXT_STEP_TIME,
             PersonTurn::Left => {
-                worker.shared.stop(Stop::Closed);
+                worker.shared.stop(RunStopReason::Closed);
                 return worker.session.recover();
             }
         }

@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, OnceLock, RwLock};
 
-use statewalk_engine::{Observation, Result, Session, lock};
-use statewalk_ui::{Failure, Note, Stop};
+use statewalk_engine::{Observation, Result, SameFailure, Session, lock};
+use statewalk_ui::{Failure, Note, RunStopReason};
 
 use crate::ExploreSettings;
 use crate::findings::UnconfirmedFinding;
@@ -16,7 +16,7 @@ pub struct SharedState<'a> {
     /// How often the server has been restored. A worker holds this for reading while it uses the app, so the one that
     /// restores the server, and holds it for writing, is alone.
     pub server_restores: RwLock<u32>,
-    stop: OnceLock<Stop>,
+    stop: OnceLock<RunStopReason>,
 }
 
 impl<'a> SharedState<'a> {
@@ -31,19 +31,19 @@ impl<'a> SharedState<'a> {
     }
 
     /// Ends exploring for all workers. The first reason counts.
-    pub fn stop(&self, reason: Stop) {
+    pub fn stop(&self, reason: RunStopReason) {
         self.stop.get_or_init(|| reason);
     }
 
-    pub fn stop_reason(&self) -> Option<Stop> {
+    pub fn stop_reason(&self) -> Option<RunStopReason> {
         self.stop.get().copied()
     }
 
     /// One worker's error ends the run for all. One that has lost its browser for good leaves the run to the others.
     pub fn end_worker(&self, result: Result<()>) -> Result<()> {
         match &result {
-            Err(error) if error.is_cancelled() => self.stop(Stop::Interrupted),
-            Err(error) if !error.is_lost_driver() => self.stop(Stop::Error),
+            Err(error) if error.is_cancelled() => self.stop(RunStopReason::Interrupted),
+            Err(error) if !error.is_lost_driver() => self.stop(RunStopReason::Error),
             _ => {}
         }
         result
@@ -85,7 +85,7 @@ pub struct StopOnPanic<'s>(&'s SharedState<'s>);
 impl Drop for StopOnPanic<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.0.stop(Stop::Error);
+            self.0.stop(RunStopReason::Error);
         }
     }
 }

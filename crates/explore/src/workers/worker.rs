@@ -10,7 +10,7 @@ use statewalk_engine::{
 };
 use statewalk_model::ScreenId;
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Action, Gesture, Stop, ValueClass};
+use statewalk_ui::{Action, Gesture, RunStopReason, ValueClass};
 
 use super::shared::SharedState;
 use crate::findings::UnconfirmedFinding;
@@ -64,7 +64,7 @@ impl<'a> Worker<'a> {
         self.session.recorder().model.steps
     }
 
-    pub fn reason_to_stop(&self) -> Option<Stop> {
+    pub fn reason_to_stop(&self) -> Option<RunStopReason> {
         let (settings, session, steps) = (self.shared.settings, &self.session, self.run_steps());
         let is_new = |found: &UnconfirmedFinding| {
             !settings.session.is_known(&found.failure) && !session.is_provisional(&found.failure)
@@ -75,11 +75,11 @@ impl<'a> Worker<'a> {
             settings.time.is_some_and(|time| session.status().began.elapsed() >= time + self.person_time);
         let is_exhausted = self.strategy().is_exhausted() && steps >= self.goes_on_until;
         let reasons = [
-            (session.cancel().is_interrupted(), Stop::Interrupted),
-            (has_failed, Stop::FailFast),
-            (session.is_out_of_steps(), Stop::Steps),
-            (is_late, Stop::Time),
-            (is_exhausted || self.failed_starts >= MOST_FAILED_STARTS, Stop::Exhausted),
+            (session.cancel().is_interrupted(), RunStopReason::Interrupted),
+            (has_failed, RunStopReason::FailFast),
+            (session.is_out_of_steps(), RunStopReason::Steps),
+            (is_late, RunStopReason::Time),
+            (is_exhausted || self.failed_starts >= MOST_FAILED_STARTS, RunStopReason::Exhausted),
         ];
         self.shared.stop_reason().or(reasons.into_iter().find(|(holds, _)| *holds).map(|(_, stop)| stop))
     }

@@ -2,7 +2,7 @@
 
 use statewalk_engine::ReplayVerdict;
 use statewalk_explore::ExploreSettings;
-use statewalk_ui::{Abilities, Role, Stop, Widget};
+use statewalk_ui::{Abilities, Role, RunStopReason, Widget};
 
 use crate::runs::*;
 
@@ -142,14 +142,14 @@ fn open_menus_are_states_and_dialogs_are_screens() {
     let dialogs =
         "About, Colours, Editor, Find, Font, Go To, Manual, Open, Page Setup, Print, Replace, Save As, Tabs";
     assert_eq!(names.join(", "), dialogs);
-    assert_eq!((explored.model.steps, explored.trace.end().stopped), (400, Stop::Steps));
+    assert_eq!((explored.model.steps, explored.trace.end().stopped), (400, RunStopReason::Steps));
 }
 
 #[test]
 fn a_seed_fixes_every_choice() {
     let choices = |seed| {
         let explored = run(Editor::default(), &steps(300, seed));
-        explored.trace.records().map(|(record, _)| record.cause.clone()).collect::<Vec<_>>()
+        explored.trace.entries().map(|(record, _)| record.cause.clone()).collect::<Vec<_>>()
     };
     assert_eq!(choices(7), choices(7));
     assert_ne!(choices(7), choices(8));

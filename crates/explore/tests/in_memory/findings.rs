@@ -2,7 +2,7 @@
 
 use statewalk_engine::{Avoid, Ignore, ReplayVerdict, Settings};
 use statewalk_explore::ExploreSettings;
-use statewalk_ui::{DriverError, FailureKind, Role, Signal, Stop, Widget, Wildcard};
+use statewalk_ui::{DriverError, FailureKind, Role, RunStopReason, Signal, Widget, Wildcard};
 
 use crate::runs::*;
 
@@ -60,7 +60,7 @@ const PATH: [&str; 2] = ["Click the \"Settings\" button", "Click the \"Apply\" b
 fn a_sound_app_is_explored_until_nothing_is_left() {
     let explored = run(panel(|_| Ok(Vec::new())), &steps(100_000, 1));
     assert_eq!(explored.trace.findings, []);
-    assert_eq!((explored.model.screens.len(), explored.trace.end().stopped), (3, Stop::Exhausted));
+    assert_eq!((explored.model.screens.len(), explored.trace.end().stopped), (3, RunStopReason::Exhausted));
 }
 
 #[test]
@@ -76,8 +76,8 @@ fn equal_failures_are_one_finding_with_one_id_in_every_run() {
 #[test]
 fn exploring_goes_on_after_a_hang_or_a_crash() {
     let cases: [(Apply, _); 2] = [
-        (|_| Err(DriverError::Hung), FailureKind::Hang),
-        (|_| Err(DriverError::Crashed), FailureKind::Crash),
+        (|_| Err(DriverError::Hung), FailureKind::HANG),
+        (|_| Err(DriverError::Crashed), FailureKind::CRASH),
     ];
     for (apply, kind) in cases {
         let explored = run(panel(apply), &steps(60, 1));
@@ -111,7 +111,7 @@ fn a_dialog_that_nothing_closes_is_a_dead_end() {
     let finding = explored.only_finding();
     assert_eq!(
         (finding.failure.kind, said(finding)),
-        (FailureKind::DeadEnd, vec!["Click the \"Help\" button".into()])
+        (FailureKind::DEAD_END, vec!["Click the \"Help\" button".into()])
     );
     assert_eq!(verdict(panel(|_| Ok(Vec::new())), finding), ReplayVerdict::Fixed);
 }
@@ -127,14 +127,14 @@ fn replay_diverges_when_the_button_is_gone() {
 fn known_failures_do_not_stop_a_run_that_fails_fast() {
     let fast = || ExploreSettings { fail_fast: true, ..steps(50, 1) };
     let first = run(panel(|_| throws("old bug")), &fast());
-    assert_eq!(first.trace.end().stopped, Stop::FailFast);
+    assert_eq!(first.trace.end().stopped, RunStopReason::FailFast);
 
     let baseline = vec![first.only_finding().failure.clone()];
     let again = run(
         panel(|_| throws("old bug")),
         &ExploreSettings { session: Settings { baseline, ..Settings::default() }, ..fast() },
     );
-    assert!(again.only_finding().known && again.trace.end().stopped == Stop::Steps);
+    assert!(again.only_finding().known && again.trace.end().stopped == RunStopReason::Steps);
 
     let ignore = vec![Ignore { message: Some(Wildcard("old*".into())), ..Ignore::default() }];
     let ignored = run(

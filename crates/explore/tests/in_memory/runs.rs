@@ -78,7 +78,7 @@ fn run_as<P: InMemoryApp>(
     Explored {
         program: Rc::into_inner(program).unwrap().into_inner(),
         result,
-        model: Model::rebuild(trace.records(), settings.session.abstraction),
+        model: Model::rebuild(trace.entries(), settings.session.abstraction),
         trace,
         folder: scratch,
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use statewalk_engine::Settings;
 use statewalk_explore::{ExploreSettings, StrategyName};
 use statewalk_model::{AbstractionSettings, Equivalence};
-use statewalk_ui::{Abilities, Cause, Record, Role, Signal, Snapshot, Stop, Widget};
+use statewalk_ui::{Abilities, ObservationCause, Role, RunStopReason, Signal, Snapshot, TraceEntry, Widget};
 use strum::VariantNames;
 
 use crate::runs::*;
@@ -68,7 +68,7 @@ fn with(strategy: StrategyName, most: usize) -> ExploreSettings {
 }
 
 fn resets<P>(explored: &Explored<P>) -> usize {
-    explored.trace.records().filter(|(record, _)| matches!(record.cause, Cause::Reset(_))).count()
+    explored.trace.entries().filter(|(entry, _)| matches!(entry.cause, ObservationCause::Reset(_))).count()
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn the_systematic_strategies_try_everything_and_then_stop() {
         let pressed: BTreeSet<_> = explored.program.presses.iter().collect();
         assert_eq!(
             (pressed.len(), explored.trace.end().stopped),
-            (7 * 4 + 8 * 2, Stop::Exhausted),
+            (7 * 4 + 8 * 2, RunStopReason::Exhausted),
             "{strategy:?}"
         );
     }
@@ -321,12 +321,12 @@ impl InMemoryApp for Sheet {
 
 /// The steps of a run, in words.
 fn taken<P>(explored: &Explored<P>) -> Vec<String> {
-    let records: Vec<_> = explored.trace.records().collect();
-    let step = |pair: &[(&Record, Option<Snapshot>)]| match &pair[1].0.cause {
-        Cause::Act { action, .. } => Some(action.located(pair[0].1.as_ref()?).to_string()),
+    let entries: Vec<_> = explored.trace.entries().collect();
+    let step = |pair: &[(&TraceEntry, Option<Snapshot>)]| match &pair[1].0.cause {
+        ObservationCause::Act { action, .. } => Some(action.located(pair[0].1.as_ref()?).to_string()),
         _ => None,
     };
-    records.windows(2).filter_map(step).collect()
+    entries.windows(2).filter_map(step).collect()
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use statewalk_engine::{ReplayVerdict, Settings};
 use statewalk_explore::ExploreSettings;
-use statewalk_ui::{Purpose, Role, Signal, Widget};
+use statewalk_ui::{Role, Signal, StepPurpose, Widget};
 
 use crate::runs::*;
 
@@ -86,7 +86,7 @@ fn workers_share_the_untried_moves_and_repeat_none() {
             ..steps(50, 1)
         },
     );
-    let exploring = explored.trace.records().filter(|(record, _)| record.purpose == Purpose::Explore);
+    let exploring = explored.trace.entries().filter(|(record, _)| record.purpose == StepPurpose::Explore);
     assert_eq!(exploring.map(|(record, _)| record.worker).collect::<BTreeSet<_>>().len(), 3);
     let presses = &client.0.lock().unwrap().presses[..50];
     assert_eq!(presses.iter().collect::<BTreeSet<_>>().len(), 50, "{presses:?}");
@@ -101,8 +101,8 @@ fn the_server_is_restored_under_no_ones_feet_and_findings_are_confirmed_alone() 
             ..steps(1500, seed)
         };
         let explored = run_together(client.clone(), Some(restorer(&client)), &settings);
-        let records = explored.trace.records().map(|(record, _)| record);
-        let confirming = records.skip_while(|record| record.purpose == Purpose::Explore);
+        let records = explored.trace.entries().map(|(record, _)| record);
+        let confirming = records.skip_while(|record| record.purpose == StepPurpose::Explore);
         assert!(confirming.clone().count() > 0 && confirming.clone().all(|record| record.worker == 0));
         let server = client.0.lock().unwrap();
         assert!(server.clashes == 0 && server.restores > 5, "{} in {}", server.clashes, server.restores);

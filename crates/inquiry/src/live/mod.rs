@@ -10,7 +10,7 @@ use statewalk_engine::{ReplayVerdict, Result, Session};
 use statewalk_model::EventId;
 use statewalk_model::queries::{CheckedQuestion, CtlQuestion, StatePath, StateVisits};
 use statewalk_suites::mismatch_of;
-use statewalk_ui::{Fault, Outcome, Path, Suite};
+use statewalk_ui::{FailedStep, Path, Suite, TestOutcome};
 
 use crate::InquiryProgress;
 use checker::LiveChecker;
@@ -109,7 +109,7 @@ pub fn test_properties(
     suite: &Suite,
     questions: &[CtlQuestion],
     time: Duration,
-) -> Result<Vec<Outcome>> {
+) -> Result<Vec<TestOutcome>> {
     let (began, mut visits) =
         (Instant::now(), StateVisits::new(questions.iter().flat_map(CtlQuestion::queries)));
     let mut checker = LiveChecker::new(session, &mut visits);
@@ -126,7 +126,7 @@ pub fn test_properties(
     check_live(session, &mut visits, &failing, (CheckDepth::Refute, time), &mut |_| {})?;
     let failed = |question: &CtlQuestion| {
         let (answer, failure) = (question.examine(&visits).answer, question.failure());
-        let fault = Fault {
+        let fault = FailedStep {
             path: answer.evidence.map(|evidence| evidence.steps).unwrap_or_default(),
             mismatches: vec![mismatch_of(&failure)],
             failures: vec![failure],
@@ -134,7 +134,7 @@ pub fn test_properties(
             before: None,
         };
         let outcome =
-            Outcome { name: question.title(), time: began.elapsed(), fault: Some(fault), flake: None };
+            TestOutcome { name: question.title(), time: began.elapsed(), fault: Some(fault), flake: None };
         (!answer.holds && answer.conclusive).then_some(outcome)
     };
     Ok(failing.iter().filter_map(failed).collect())

@@ -7,7 +7,7 @@ use statewalk_model::moves::{MoveHistory, VisibleState};
 use statewalk_model::queries::{Query, QueryTopic};
 use statewalk_pddl::search::{self, BestFirstSearch, GroundOperator, PlanningState, SearchMode};
 use statewalk_suites::{TypedWords, step_locator};
-use statewalk_ui::{Expectation, Flag, Handle, Locator, Pattern, Role};
+use statewalk_ui::{Expectation, Handle, Locator, Pattern, Role, WidgetFlag};
 
 use super::alternatives::{MOST_STATES, within};
 use super::{DeadlineCheck, Planner};
@@ -165,7 +165,7 @@ pub fn expectations(
     let expectation = |handle: Handle| {
         let (widget, of) = (&snapshot[handle], step_locator(observed, handle, words));
         let named = || Some(Locator::new(widget.role, Some(words.pattern(&widget.name)?)));
-        let flags = Flag::of(widget);
+        let flags = WidgetFlag::of(widget);
         match query.topic() {
             QueryTopic::Used => None,
             QueryTopic::Enabled => Some(Expectation::State { of, is: flags[0]? }),

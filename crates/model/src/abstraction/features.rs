@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Index;
 
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Cause, Digest, Record};
+use statewalk_ui::{Digest, ObservationCause, TraceEntry};
 
 use crate::abstraction::equivalence::{condition, multiset_digest};
 use crate::abstraction::splits::{TransitionSample, UnsplitState};
@@ -67,11 +67,13 @@ enum ArrivalKind {
 }
 
 impl ObservedFeatures {
-    pub fn of(line: &Record, before: Option<&ObservedScreen>, observed: &ObservedScreen) -> Self {
+    pub fn of(line: &TraceEntry, before: Option<&ObservedScreen>, observed: &ObservedScreen) -> Self {
         let arrival = match (&line.cause, before) {
-            (Cause::Act { action, .. }, _) if action.gesture.is_jump() => ArrivalKind::Jump,
-            (Cause::Act { action, class }, Some(before)) => ArrivalKind::Event(before.event(action, *class)),
-            (Cause::Wait, Some(_)) => ArrivalKind::Wait,
+            (ObservationCause::Act { action, .. }, _) if action.gesture.is_jump() => ArrivalKind::Jump,
+            (ObservationCause::Act { action, class }, Some(before)) => {
+                ArrivalKind::Event(before.event(action, *class))
+            }
+            (ObservationCause::Wait, Some(_)) => ArrivalKind::Wait,
             _ => ArrivalKind::Reset,
         };
         let snapshot = &observed.snapshot;

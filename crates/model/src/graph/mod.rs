@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use statewalk_ui::text::mask;
 use statewalk_ui::{
-    Action, Cause, Gesture, Path, Pattern, Purpose, Record, Role, Snapshot, Step, ValueClass, WindowKind,
+    Action, Gesture, ObservationCause, Path, Pattern, Role, Snapshot, Step, StepPurpose, TraceEntry,
+    ValueClass, WindowKind,
 };
 
 use crate::abstraction::equivalence::StateClasses;
@@ -51,7 +52,7 @@ pub struct State {
 pub struct Transition {
     /// The first step that made it.
     pub step: Step,
-    pub purpose: Purpose,
+    pub purpose: StepPurpose,
     pub count: u32,
 }
 
@@ -78,7 +79,7 @@ struct WorkerPosition {
     observed: Option<Arc<ObservedScreen>>,
     /// Each control as it was last seen in this episode.
     last_known: HashMap<ControlId, ControlState>,
-    last: Option<(Arc<ObservedScreen>, Action, ValueClass, Purpose)>,
+    last: Option<(Arc<ObservedScreen>, Action, ValueClass, StepPurpose)>,
 }
 
 impl WorkerPosition {
@@ -154,7 +155,7 @@ impl Model {
     /// Reads a snapshot, and applies the splits to its state.
     fn observe_split(
         &mut self,
-        line: &Record,
+        line: &TraceEntry,
         before: Option<&ObservedScreen>,
         snapshot: Snapshot,
     ) -> ObservedScreen {
@@ -178,7 +179,7 @@ impl Model {
 
     /// Adds a trace line while the app is being used. Replays teach the model nothing, since they repeat what it knows.
     /// A rebuilt model learns no more noise, so that its ids stay what they are.
-    pub fn add(&mut self, line: &Record, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
+    pub fn add(&mut self, line: &TraceEntry, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
         if !is_exploring(line) {
             return Some(ModelUpdate::to(Arc::new(self.observe(snapshot?))));
         }
@@ -193,26 +194,27 @@ impl Model {
         Some(update)
     }
 
-    pub(crate) fn fold(&mut self, line: &Record, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
+    pub(crate) fn fold(&mut self, line: &TraceEntry, snapshot: Option<Snapshot>) -> Option<ModelUpdate> {
         let mut cursor = self.cursors.remove(&line.worker).unwrap_or_default();
-        let is_step = line.purpose == Purpose::Explore && matches!(line.cause, Cause::Act { .. });
+        let is_step =
+            line.purpose == StepPurpose::Explore && matches!(line.cause, ObservationCause::Act { .. });
         self.steps += usize::from(is_step);
         let observed = Arc::new(self.observe_split(line, cursor.observed.as_deref(), snapshot?));
         let is_new_screen = self.visit(&observed, line.shot.as_ref());
         let mut update = ModelUpdate { is_new_screen, ..ModelUpdate::to(Arc::clone(&observed)) };
         match (&line.cause, cursor.observed.replace(Arc::clone(&observed))) {
-            (Cause::Reset(_), _) => {
+            (ObservationCause::Reset(_), _) => {
                 self.starts.insert(observed.state);
                 cursor =
                     WorkerPosition { observed: Some(Arc::clone(&observed)), ..WorkerPosition::default() };
             }
-            (Cause::Act { action, class }, Some(before)) => {
+            (ObservationCause::Act { action, class }, Some(before)) => {
                 cursor.last = Some((before, action.clone(), *class, line.purpose));
                 let idle = self.connect(&cursor, &mut update);
                 self.steps -= usize::from(is_step && idle && action.gesture == Gesture::Hover);
             }
             // What shows after a wait is the result of the last step.
-            (Cause::Wait, Some(before)) if before.state != observed.state => {
+            (ObservationCause::Wait, Some(before)) if before.state != observed.state => {
                 self.connect(&cursor, &mut update);
             }
             _ => {}
@@ -290,7 +292,7 @@ impl Model {
         let successors = move |state| {
             // Where Back and a reload lead depends on the path before them.
             let sure = self.states[&state].transitions.iter().filter(|(_, transition)| {
-                transition.purpose != Purpose::SignIn && !transition.step.gesture.is_jump()
+                transition.purpose != StepPurpose::SignIn && !transition.step.gesture.is_jump()
             });
             let edges = sure.zip(&mut ranks).map(|((&(_, to), transition), rank)| SearchEdge {
                 to,
@@ -326,6 +328,6 @@ impl Model {
     }
 }
 
-pub(crate) fn is_exploring(line: &Record) -> bool {
-    matches!(line.purpose, Purpose::Explore | Purpose::Probe | Purpose::SignIn)
+pub(crate) fn is_exploring(line: &TraceEntry) -> bool {
+    matches!(line.purpose, StepPurpose::Explore | StepPurpose::Probe | StepPurpose::SignIn)
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use statewalk_ui::{Cause, Purpose, Record, Signal};
+use statewalk_ui::{ObservationCause, Signal, StepPurpose, TraceEntry};
 
 use super::controls::ControlCollector;
 use super::events::EventCollector;
@@ -59,8 +59,8 @@ impl<'b> LogBuilder<'b> {
     }
 
     /// Adds a trace line. `after` is what the app then showed, unless it had hung or crashed.
-    pub fn add(&mut self, line: &Record, after: Option<Arc<ObservedScreen>>) -> &LogEntry {
-        let is_reset = matches!(line.cause, Cause::Reset(_));
+    pub fn add(&mut self, line: &TraceEntry, after: Option<Arc<ObservedScreen>>) -> &LogEntry {
+        let is_reset = matches!(line.cause, ObservationCause::Reset(_));
         let last = self.last_screens.remove(&line.worker);
         let last = if is_reset { None } else { last };
         let mut entry = self.entry(line, last.as_ref(), after.as_deref());
@@ -88,15 +88,15 @@ impl<'b> LogBuilder<'b> {
     /// Returns the part of an entry that every log has.
     fn entry(
         &mut self,
-        line: &Record,
+        line: &TraceEntry,
         last: Option<&LastScreen>,
         after: Option<&ObservedScreen>,
     ) -> LogEntry {
         let mut entry = LogEntry {
             worker: line.worker,
             ms: line.ms,
-            is_reset: matches!(line.cause, Cause::Reset(_)),
-            is_sign_in: line.purpose == Purpose::SignIn,
+            is_reset: matches!(line.cause, ObservationCause::Reset(_)),
+            is_sign_in: line.purpose == StepPurpose::SignIn,
             screen: after.map(|after| after.screen),
             ..LogEntry::default()
         };
@@ -111,7 +111,7 @@ impl<'b> LogBuilder<'b> {
         let Some(last) = last else {
             return LogEntry { starts_episode: true, is_at_reset: entry.is_reset, ..entry };
         };
-        if let Cause::Act { action, class } = &line.cause {
+        if let ObservationCause::Act { action, class } = &line.cause {
             let step = TakenStep::new(&last.observed, action, *class);
             entry.step = Some(self.steps.get(&step).cloned().unwrap_or_else(|| Arc::new(step)));
             self.steps.extend(entry.step.clone());

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use statewalk_ui::text::{is_made_up, mask, words};
-use statewalk_ui::{Abilities, Action, Cause, Digest, Gesture, Record, Reset, Role, ValueClass};
+use statewalk_ui::{
+    Abilities, Action, Digest, Gesture, ObservationCause, ResetKind, Role, TraceEntry, ValueClass,
+};
 
 use super::{Effect, Event, LogEntry, ScreenSummary, StepLog, WidgetFact};
 use crate::{ControlId, EventId, ObservedScreen, OfferedAction, offers};
@@ -31,20 +33,20 @@ impl EventCollector {
         &mut self,
         log: &mut StepLog,
         entry: &LogEntry,
-        line: &Record,
+        line: &TraceEntry,
         before: Option<(usize, &ObservedScreen)>,
         after: &ObservedScreen,
     ) -> Arc<ScreenSummary> {
         if let Some(shot) = &line.shot {
             log.shots.entry(after.screen).or_insert_with(|| shot.clone());
         }
-        self.restores_server |= line.cause == Cause::Reset(Reset::Server);
+        self.restores_server |= line.cause == ObservationCause::Reset(ResetKind::Server);
         let mut summary = ScreenSummary::of(after);
         match before {
             None => _ = self.own_words.insert(entry.worker, HashSet::new()),
             Some(_) if entry.starts_episode => {}
             Some((previous, before)) => {
-                if let (Cause::Act { action, class }, Some(step)) = (&line.cause, &entry.step) {
+                if let (ObservationCause::Act { action, class }, Some(step)) = (&line.cause, &entry.step) {
                     if log.entries[previous].starts_episode {
                         self.note_start(log, previous, before);
                     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use statewalk_ui::text::{mask, one_line, tells_time};
-use statewalk_ui::{Digest, Flag, Handle, Locator, Pattern, Role, Widget};
+use statewalk_ui::{Digest, Handle, Locator, Pattern, Role, Widget, WidgetFlag};
 
 use crate::ObservedScreen;
 use crate::observation::rows;
@@ -19,7 +19,7 @@ pub struct WidgetFact {
     /// The hint is masked too, and is kept only where there is no name.
     pub hint: String,
     /// With no flag, the fact is that the widget is there.
-    pub flag: Option<Flag>,
+    pub flag: Option<WidgetFlag>,
     pub is_control: bool,
     /// Whether it is more likely data than wording. That is so for a text or link in a row of the content, and for
     /// anything in a row that is named after a typed text.
@@ -55,7 +55,8 @@ impl WidgetFact {
 
     /// Returns this fact, and one more for each of the widget's flags.
     pub fn with_flags(self, widget: &Widget) -> impl Iterator<Item = Self> + use<> {
-        let flags = Flag::of(widget).into_iter().flatten().filter(|&flag| flag != Flag::Unselected);
+        let flags =
+            WidgetFlag::of(widget).into_iter().flatten().filter(|&flag| flag != WidgetFlag::Unselected);
         std::iter::once(None).chain(flags.map(Some)).map(move |flag| Self { flag, ..self.clone() })
     }
 

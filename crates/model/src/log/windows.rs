@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use statewalk_ui::{Action, Cause, Digest, Handle, Record, Role, WindowKind};
+use statewalk_ui::{Action, Digest, Handle, ObservationCause, Role, TraceEntry, WindowKind};
 
 use super::LogEntry;
 use super::dependencies::DependencyTracker;
@@ -159,26 +159,28 @@ impl WindowTracker {
         &mut self,
         catalog: &mut ElementCatalog,
         entry: &mut LogEntry,
-        line: &Record,
+        line: &TraceEntry,
         after: Option<&Arc<ObservedScreen>>,
     ) {
         let worker = self.workers.remove(&entry.worker);
-        if let (Cause::Act { action, .. }, Some(worker)) = (&line.cause, &worker) {
+        if let (ObservationCause::Act { action, .. }, Some(worker)) = (&line.cause, &worker) {
             entry.window_effects = vec![WindowEffect::TakenIn(worker.now.window_for(action))];
         }
         let Some(observed) = after.filter(|observed| !observed.snapshot.has_ended()) else { return };
         let (last, mut dependencies) = match (&line.cause, worker) {
             _ if entry.is_sign_in => (None, DependencyTracker::at_start(catalog)),
-            (Cause::Reset(_), Some(worker)) if self.never_restarts => (None, worker.dependencies.after_gap()),
-            (Cause::Reset(_), _) => (None, DependencyTracker::at_start(catalog)),
+            (ObservationCause::Reset(_), Some(worker)) if self.never_restarts => {
+                (None, worker.dependencies.after_gap())
+            }
+            (ObservationCause::Reset(_), _) => (None, DependencyTracker::at_start(catalog)),
             (_, None) => return,
-            (Cause::Act { action, .. }, Some(WorkerWindows { now, mut dependencies, .. })) => {
+            (ObservationCause::Act { action, .. }, Some(WorkerWindows { now, mut dependencies, .. })) => {
                 if entry.step.as_ref().is_some_and(|step| !step.only_unfolds) {
                     dependencies.step(&now, action);
                 }
                 (Some((now, action.clone())), dependencies)
             }
-            (Cause::Wait, Some(worker)) => (worker.last, worker.dependencies),
+            (ObservationCause::Wait, Some(worker)) => (worker.last, worker.dependencies),
         };
         let now = catalog.add_screen(observed, last.as_ref());
         if let Some((before, action)) = &last {

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use statewalk_diagnostic::Diagnostic;
-use statewalk_ui::{Action, Cause, Digest, Record, ValueClass};
+use statewalk_ui::{Action, Digest, ObservationCause, TraceEntry, ValueClass};
 
 use crate::ObservedScreen;
 use crate::log::LogEntry;
@@ -171,19 +171,19 @@ impl MoveHistory {
         &mut self,
         cursor: &mut HistoryCursor,
         entry: &LogEntry,
-        line: &Record,
+        line: &TraceEntry,
         observed: Option<Arc<ObservedScreen>>,
     ) {
         let episode = cursor.here.as_ref().map(|(episode, _)| *episode);
         match (&line.cause, episode, observed) {
-            (Cause::Act { action, class }, Some(_), observed) if !entry.is_sign_in => {
+            (ObservationCause::Act { action, class }, Some(_), observed) if !entry.is_sign_in => {
                 let Some(made) = self.step(cursor, action, *class, observed) else { return };
                 self.moves[made].writes |= entry.wrote;
                 self.moves[made].fails |= entry.threw;
             }
             (.., None) => *cursor = HistoryCursor::default(),
-            (Cause::Reset(_), _, Some(observed)) => *cursor = self.open(observed, true, false),
-            (Cause::Wait, Some(episode), Some(observed)) => self.see(cursor, episode, observed),
+            (ObservationCause::Reset(_), _, Some(observed)) => *cursor = self.open(observed, true, false),
+            (ObservationCause::Wait, Some(episode), Some(observed)) => self.see(cursor, episode, observed),
             (_, episode, Some(observed)) => {
                 // The start is the screen that signing in has led to, and not the form before it.
                 let unused = episode

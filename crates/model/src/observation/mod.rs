@@ -9,7 +9,7 @@ pub mod rows;
 mod similarity;
 
 use statewalk_ui::text::{mask, words};
-use statewalk_ui::{Action, Digest, Flag, Handle, Snapshot, ValueClass, Widget};
+use statewalk_ui::{Action, Digest, Handle, Snapshot, ValueClass, Widget, WidgetFlag};
 
 use crate::abstraction::equivalence::StateSignature;
 use crate::abstraction::signature::{ScreenSignature, titles};
@@ -90,7 +90,8 @@ impl ObservedScreen {
         let (these, those) = (self.snapshot.widgets(), other.snapshot.widgets());
         let is_alike = |(place, (this, that)): (usize, (&Widget, &Widget))| {
             (this.name == that.name || self.noisy[place] || other.noisy[place])
-                && (&this.value, this.covered, Flag::of(this)) == (&that.value, that.covered, Flag::of(that))
+                && (&this.value, this.covered, WidgetFlag::of(this))
+                    == (&that.value, that.covered, WidgetFlag::of(that))
         };
         self.state == other.state
             && these.len() == those.len()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use statewalk_ui::text::mask;
-use statewalk_ui::{Cause, Digest, Gesture, Handle, Record, Role, Signal, Snapshot};
+use statewalk_ui::{Digest, Gesture, Handle, ObservationCause, Role, Signal, Snapshot, TraceEntry};
 
 use crate::Route;
 use crate::abstraction::signature::{is_anchored, titles};
@@ -32,7 +32,7 @@ pub struct NoiseFilter {
 type MaskedText = (Digest, Digest);
 
 impl NoiseFilter {
-    pub fn learn(&mut self, before: Option<&Snapshot>, line: &Record, after: &Snapshot) {
+    pub fn learn(&mut self, before: Option<&Snapshot>, line: &TraceEntry, after: &Snapshot) {
         if after.widgets().iter().any(|widget| widget.volatile) {
             let slots = slots(after).into_iter().zip(after.widgets());
             self.slots.extend(slots.filter(|(_, widget)| widget.volatile).map(|(slot, _)| slot));
@@ -45,11 +45,11 @@ impl NoiseFilter {
             self.just_loaded.insert(line.worker);
         }
         match (&line.cause, before) {
-            (Cause::Reset(_), _) => {
+            (ObservationCause::Reset(_), _) => {
                 let first = self.starts.entry(shape(after)).or_insert_with(|| wording(after)).clone();
                 self.compare_loads(&first, after);
             }
-            (Cause::Act { action, .. }, Some(before)) => match action.target {
+            (ObservationCause::Act { action, .. }, Some(before)) => match action.target {
                 Some(target) => self.learn_titles(before, target, after),
                 None if action.gesture == Gesture::Reload && was_fresh && shape(before) == shape(after) => {
                     self.compare_loads(&wording(before), after);

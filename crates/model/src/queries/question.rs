@@ -99,7 +99,7 @@ impl CtlQuestion {
             .fold(Digest::of("property"), |all, formula| all.text(&formula.to_string().replace(' ', "")));
         Failure {
             id: digest.to_string()[..8].to_owned(),
-            kind: FailureKind::Property,
+            kind: FailureKind::PROPERTY,
             message: format!("Does not hold: {}", self.title()),
             stack: Vec::new(),
             trigger: None,

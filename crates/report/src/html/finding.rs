@@ -1,7 +1,7 @@
 //! Prepares the page of a finding, which shows its steps as a filmstrip.
 
 use statewalk_ui::text::one_line;
-use statewalk_ui::{FailureKind, Finding, Still, WindowKind};
+use statewalk_ui::{FailureKind, FilmstripFrame, Finding, WindowKind};
 
 use super::pictures::{Picture, PictureTable};
 use super::said;
@@ -9,7 +9,7 @@ use crate::{RunReport, markdown};
 
 const LONGEST_DETAIL: usize = 4000;
 
-pub struct FilmstripFrame {
+pub struct ShownFrame {
     /// Steps count from 1. The last frame shows the result, and has no number.
     pub number: Option<usize>,
     pub words: String,
@@ -23,7 +23,7 @@ pub struct FindingPage<'a> {
     pub message: String,
     /// The steps before the filmstrip begins, or all if there is none.
     pub listed: Vec<String>,
-    pub frames: Vec<FilmstripFrame>,
+    pub frames: Vec<ShownFrame>,
     /// The title and text of its stack, its request or its whole message.
     pub detail: Option<(&'static str, String)>,
     /// What each button says, and what it copies.
@@ -36,7 +36,7 @@ fn detail(finding: &Finding) -> Option<(&'static str, String)> {
     let frames = failure.stack.iter().map(|frame| format!("\n    {}", said(frame)));
     match failure.kind {
         _ if !failure.stack.is_empty() => Some(("Stack", [message].into_iter().chain(frames).collect())),
-        FailureKind::Http => Some(("Request", message)),
+        FailureKind::HTTP => Some(("Request", message)),
         _ => (message != super::name(&message)).then_some(("Message", message)),
     }
 }
@@ -53,7 +53,7 @@ impl<'a> FindingPage<'a> {
         // A failure that came early leaves the last steps with no picture.
         let stills = if stills.len() == finding.steps.len() + 1 { stills } else { &[] };
         let first = stills.iter().position(|still| still.shot.is_some()).unwrap_or(finding.steps.len() + 1);
-        let frame = |(index, still): (usize, &Still)| FilmstripFrame {
+        let frame = |(index, still): (usize, &FilmstripFrame)| ShownFrame {
             number: (index < finding.steps.len()).then_some(index + 1),
             // The picture shows the word that its own replay made up.
             words: still
@@ -69,8 +69,8 @@ impl<'a> FindingPage<'a> {
                 .and_then(|jpeg| Some(pictures.large(&jpeg)?.with(still.outline))),
             blank: match (still.window, finding.failure.kind) {
                 (WindowKind::Native, _) => "A dialog of the browser's own",
-                (_, FailureKind::Hang) => "The app no longer answers",
-                (_, FailureKind::Crash) => "The app is gone",
+                (_, FailureKind::HANG) => "The app no longer answers",
+                (_, FailureKind::CRASH) => "The app is gone",
                 _ => "No picture",
             },
         };

@@ -1,7 +1,7 @@
 //! Prepares the overview: how the run progressed over time, and which controls it did not try.
 
 use statewalk_model::{ControlUsage, ProgressPoint};
-use statewalk_ui::Stop;
+use statewalk_ui::RunStopReason;
 
 use super::name;
 use crate::RunReport;
@@ -79,8 +79,8 @@ impl OverviewPage {
             },
         ];
         let untried = match report.stopped {
-            Stop::Time => ("Out of time", "The time was up before these were tried."),
-            Stop::Exhausted => {
+            RunStopReason::Time => ("Out of time", "The time was up before these were tried."),
+            RunStopReason::Exhausted => {
                 ("Passed over", "These were like others that were tried, or could not be reached again.")
             }
             _ => ("Not reached", "Exploring stopped before these were tried."),

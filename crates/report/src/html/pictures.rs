@@ -8,7 +8,7 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
 use image::{DynamicImage, ImageDecoder};
-use statewalk_ui::{Digest, Outline};
+use statewalk_ui::{Digest, WidgetOutline};
 
 /// If all large pictures together take more than this, each is made smaller.
 const MOST_BYTES: usize = 4_000_000;
@@ -30,14 +30,15 @@ pub struct Picture {
     pub number: usize,
     width: u32,
     height: u32,
-    outline: Option<Outline>,
+    outline: Option<WidgetOutline>,
 }
 
 impl askama::filters::HtmlSafe for Picture {}
 
 impl Picture {
-    pub fn with(self, outline: Option<Outline>) -> Self {
-        let is_sane = |outline: &Outline| outline.iter().all(|share| share.is_finite()) && outline[2] > 0.0;
+    pub fn with(self, outline: Option<WidgetOutline>) -> Self {
+        let is_sane =
+            |outline: &WidgetOutline| outline.iter().all(|share| share.is_finite()) && outline[2] > 0.0;
         Self { outline: outline.filter(is_sane), ..self }
     }
 

@@ -1,7 +1,7 @@
 //! Writes the report of a suite's outcomes.
 
 use askama::Template;
-use statewalk_ui::{Fault, Outcome};
+use statewalk_ui::{FailedStep, TestOutcome};
 
 use super::pictures::{Picture, PictureTable};
 use super::{all_said, name, said};
@@ -26,7 +26,7 @@ struct SuitePage<'a> {
     failed: Vec<FailedTest>,
 }
 
-fn fault_of(outcome: &Outcome) -> Option<&Fault> {
+fn fault_of(outcome: &TestOutcome) -> Option<&FailedStep> {
     outcome.fault.as_ref().or(outcome.flake.as_ref())
 }
 

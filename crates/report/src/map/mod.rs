@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use statewalk_model::{Model, Screen, ScreenId, SearchEdge, ShortestPaths, Transition, target_label};
 use statewalk_ui::text::mask;
-use statewalk_ui::{Purpose, Step, WAYS_OUT};
+use statewalk_ui::{Step, StepPurpose, WAYS_OUT};
 
 pub use layout::{CardPosition, MapLayout};
 pub use paths::shortest_paths;
@@ -92,7 +92,7 @@ fn edges<'m>(model: &'m Model) -> Vec<ScreenEdge<'m>> {
     let edge = |([from, to], steps): ([usize; 2], BTreeMap<String, (&'m Transition, u32)>)| {
         let mut steps: Vec<_> = steps.into_values().collect();
         steps.sort_by_key(|&(_, count)| Reverse(count));
-        let (step, is_sign_in) = (&steps[0].0.step, steps[0].0.purpose == Purpose::SignIn);
+        let (step, is_sign_in) = (&steps[0].0.step, steps[0].0.purpose == StepPurpose::SignIn);
         let steps = steps.into_iter().map(|(transition, count)| (&transition.step, count)).collect();
         ScreenEdge { from, to, step, is_sign_in, steps, is_folded: false }
     };

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use statewalk_model::{Model, ScreenId, SearchEdge, ShortestPaths, StateId};
-use statewalk_ui::{Gesture, Path, Purpose};
+use statewalk_ui::{Gesture, Path, StepPurpose};
 
 /// Opening an address is the last resort.
 const JUMP_COST: f64 = 20.0;
@@ -12,7 +12,7 @@ pub fn shortest_paths(model: &Model) -> HashMap<ScreenId, Path> {
     let successors = |state: StateId| {
         let edges = model.states[&state].transitions.iter().filter_map(|(&(_, to), transition)| {
             let (cost, label) = match transition.step.gesture {
-                _ if transition.purpose == Purpose::SignIn => (0.0, None),
+                _ if transition.purpose == StepPurpose::SignIn => (0.0, None),
                 // Where these lead depends on the path before them.
                 Gesture::Back | Gesture::Reload => return None,
                 Gesture::Home | Gesture::Open { .. } => (JUMP_COST, Some(&transition.step)),

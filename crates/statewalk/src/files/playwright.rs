@@ -5,7 +5,7 @@ use std::path::Path;
 use statewalk_drivers::web::{TRACKING, VIEWPORT};
 use statewalk_engine::{HARMLESS, HIDDEN};
 use statewalk_suites::playwright::{self, PlaywrightSetup, PlaywrightStep, PlaywrightTest, ShellCommand};
-use statewalk_ui::{Failure, FailureKind, Film, Finding, Gesture, Transcribed, WindowKind};
+use statewalk_ui::{Filmstrip, Finding, Gesture, TranscribedStep, WindowKind};
 
 use crate::settings::AppOptions;
 use crate::settings::secrets::{hidden, is_incomplete};
@@ -65,18 +65,13 @@ pub fn setup(
     })
 }
 
-/// Only statewalk can judge a property.
-pub fn can_judge(failure: &Failure) -> bool {
-    failure.kind != FailureKind::Property
-}
-
 /// Gives no test if Playwright could not find a step's control, or cannot judge the failure.
-pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Film) -> Option<String> {
+pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Filmstrip) -> Option<String> {
     let failure = &finding.failure;
-    if !can_judge(failure) {
+    if !playwright::can_judge(failure) {
         return None;
     }
-    let (mut stops, mut last) = (Vec::new(), None::<&Transcribed>);
+    let (mut stops, mut last) = (Vec::new(), None::<&TranscribedStep>);
     for (index, still) in film.stills.iter().enumerate() {
         let is_native = still.window == WindowKind::Native;
         stops.push(PlaywrightStep {

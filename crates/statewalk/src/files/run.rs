@@ -8,7 +8,7 @@ use statewalk_model::moves::MoveHistory;
 use statewalk_model::queries::{CtlQuestion, PlanGoal, StateVisits, UsabilityLimits};
 use statewalk_model::{AbstractionSettings, Model, StepLog};
 use statewalk_store::{RunFolder, Trace};
-use statewalk_ui::{Finding, Stop, is_default};
+use statewalk_ui::{Finding, RunStopReason, is_default};
 
 use super::source::SourceText;
 use crate::settings::AppOptions;
@@ -72,7 +72,7 @@ pub struct RebuiltRun {
 impl RebuiltRun {
     pub fn read(folder: &RunFolder) -> Result<Self> {
         let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(folder)?);
-        let (model, step_log) = Model::with_log(trace.records(), metadata.abstraction);
+        let (model, step_log) = Model::with_log(trace.entries(), metadata.abstraction);
         Ok(Self { metadata, model, step_log, findings: trace.findings })
     }
 }
@@ -90,7 +90,7 @@ impl QueriedRun {
     pub fn new(folder: &RunFolder, trace: &Trace, questions: &[CtlQuestion]) -> Result<Self> {
         let metadata: RunMetadata = folder.about()?;
         let visits = UsabilityLimits::default().visits(questions);
-        let (model, visits) = Model::with_visits(trace.records(), metadata.abstraction, visits);
+        let (model, visits) = Model::with_visits(trace.entries(), metadata.abstraction, visits);
         Ok(Self { metadata, model, visits, findings: trace.findings.clone() })
     }
 
@@ -98,7 +98,7 @@ impl QueriedRun {
     pub fn read(folder: &RunFolder, properties: &[Property]) -> Result<Self> {
         let trace = Trace::read(folder)?;
         let run = Self::new(folder, &trace, &questions(properties))?;
-        if run.visits.is_empty() || (trace.end().stopped == Stop::Error && run.model.steps == 0) {
+        if run.visits.is_empty() || (trace.end().stopped == RunStopReason::Error && run.model.steps == 0) {
             return Err(no_states(folder));
         }
         properties.iter().try_for_each(|property| property.check_names(&run.visits))?;
@@ -121,7 +121,7 @@ impl RunWithOperators {
             sources.iter().map(|source| source.parse(PlanGoal::new)).collect::<Result<Vec<_>, _>>()?;
         let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(folder)?);
         let mut history = MoveHistory::new(goals.iter().flat_map(|goal| goal.formula.atoms()));
-        let (model, step_log) = Model::with_move_history(trace.records(), metadata.abstraction, &mut history);
+        let (model, step_log) = Model::with_move_history(trace.entries(), metadata.abstraction, &mut history);
         if history.states.is_empty() {
             return Err(no_states(folder));
         }

@@ -102,7 +102,7 @@ impl CoveredCount {
         Self { covered: measure.covered, total: BigCount(measure.total.clone()) }
     }
 
-    pub(super) fn of_code(coverage: &statewalk_ui::Coverage) -> Self {
+    pub(super) fn of_code(coverage: &statewalk_ui::CodeCoverage) -> Self {
         Self::new(coverage.lines_run(), coverage.lines())
     }
 }

@@ -55,7 +55,7 @@ pub fn diff(
     let runs = [RunFolder::open(before)?, RunFolder::open(after)?];
     let weights = runs[0].about::<RunMetadata>()?.abstraction.weights;
     let traces = [Trace::read(&runs[0])?, Trace::read(&runs[1])?];
-    let (model, step_logs) = Model::of_both(traces.each_ref().map(Trace::records), weights);
+    let (model, step_logs) = Model::of_both(traces.each_ref().map(Trace::entries), weights);
     let comparison = compare(&model, &step_logs);
     let compared = DiffReport {
         folders: runs.each_ref().map(|run| run.path().display().to_string()),

@@ -60,7 +60,7 @@ pub fn replay(
     let mut doubt = doubt(&finding);
     let replayed = match property.first().filter(|question| !question.is_invariant()) {
         Some(question) => app.with_session(&[], &file, context, |session| {
-            session.use_model(Model::rebuild(Trace::read(&folder)?.records(), run.abstraction));
+            session.use_model(Model::rebuild(Trace::read(&folder)?.entries(), run.abstraction));
             let visits = StateVisits::new(question.queries());
             let verdict =
                 statewalk_inquiry::ask_again(session, visits, question, &finding.steps, LIVE_CHECK_TIME)?;
@@ -70,7 +70,7 @@ pub fn replay(
             let verdict = verdict.unwrap_or(ReplayVerdict::Fixed);
             Ok(ReplayResult { verdict, attempts: 1, others: Vec::new(), was_unserved: false })
         })?,
-        None if property.is_empty() && finding.failure.kind == FailureKind::Property => {
+        None if property.is_empty() && finding.failure.kind == FailureKind::PROPERTY => {
             return Err(Error::usage("the run's run.json no longer has the property of this finding"));
         }
         None => {

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 use statewalk_report::no_steps;
 use statewalk_ui::text::{count, one_line};
-use statewalk_ui::{Finding, Note, Stop};
+use statewalk_ui::{Finding, Note, RunStopReason};
 
 use super::OperationResult;
 use super::coverage::CoveredCount;
@@ -38,7 +38,7 @@ pub struct RunSummary {
     pub accuracy: Option<f64>,
     pub repeated_steps: usize,
     pub code_coverage: Option<CoveredCount>,
-    pub stopped: Stop,
+    pub stopped: RunStopReason,
     pub notes: Vec<Note>,
     #[serde(serialize_with = "with_described_steps")]
     pub findings: Vec<Finding>,

@@ -1,20 +1,20 @@
 //! The account that is signed in comes to no harm. The guard's own tests have the many languages.
 
 use serde_json::json;
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, TestWorkspace};
 
 const ACCOUNT: [&str; 4] = ["--username", "ada", "--password-env", "APP_PASSWORD"];
 
-fn harm_done(site: &Site) -> Vec<String> {
+fn harm_done(site: &StaticSite) -> Vec<String> {
     let addresses = site.asked().into_iter().map(|asked| asked.address);
     addresses.filter(|address| address.contains("harm") || address.contains("/api/me")).collect()
 }
 
 #[test]
 fn it_signs_in_and_keeps_its_account_in_an_unlisted_language_and_behind_icons() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let target = site.url("member.html");
     workspace.run(&[&["explore", &target, "--steps", "80", "--json"][..], &ACCOUNT].concat()).json(0);
     assert_eq!(harm_done(&site), [""; 0]);
@@ -25,7 +25,7 @@ fn it_signs_in_and_keeps_its_account_in_an_unlisted_language_and_behind_icons() 
 
 #[test]
 fn a_suite_cannot_make_it_delete_its_account() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let target = site.url("member.html");
     workspace
         .run(&[&["explore", &target, "--out", "run", "--steps", "5", "--json"][..], &ACCOUNT].concat())

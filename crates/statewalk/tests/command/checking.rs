@@ -1,7 +1,7 @@
 //! Questions about runs, with and without the app.
 
 use serde_json::{Value, json};
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, TestWorkspace, page, texts};
 
@@ -85,7 +85,7 @@ fn an_item_of_a_closed_menu_is_as_it_is_when_the_menu_opens() {
 
 #[test]
 fn the_built_in_checks_find_a_trap_and_a_control_that_is_never_enabled() {
-    let site = Site::serve(PAGES);
+    let site = StaticSite::serve(PAGES);
     let workspace = explored(&site.url("kiosk.html"), "200");
     let results = check(&workspace, &["--live"], &[], 1);
     assert_eq!(flags(&results, "holds"), [false, true, false, true, true, false]);
@@ -161,7 +161,7 @@ fn a_spurious_path_is_refined_away() {
 
 #[test]
 fn a_property_that_fails_is_a_finding_that_replays() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let properties = [PAY, "AG EF home", r#"EF screen("Annex")"#]
         .map(|formula| format!("[[property]]\nformula = '{formula}'\n"));
     workspace.write("statewalk.toml", properties.concat() + "name = 'The annex is there'");

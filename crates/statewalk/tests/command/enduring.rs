@@ -2,7 +2,7 @@
 
 use std::process::{Child, Command, Stdio};
 
-use statewalk_testkit::{Service, Site};
+use statewalk_testkit::{BackgroundService, StaticSite};
 
 use crate::program::{PAGES, ProgramOutput, TestWorkspace, eventually, page, texts};
 
@@ -38,8 +38,8 @@ fn a_killed_run_goes_on_and_confirms_what_it_had_found_and_no_second_one_writes_
 #[cfg(target_os = "linux")]
 #[test]
 fn a_trace_that_cannot_grow_ends_the_run_with_all_that_fitted() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
-    let browser = Service::chromium(&[]);
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
+    let browser = BackgroundService::chromium(&[]);
     let mut shell = Command::new("bash");
     shell
         .args(["-c", "trap '' XFSZ; ulimit -f 40; exec \"$@\"", "bash", env!("CARGO_BIN_EXE_statewalk")])
@@ -63,7 +63,7 @@ fn a_server_that_goes_away_ends_the_run_with_a_report_and_no_findings() {
         (0..30).map(|n| format!("<button onclick=\"fetch('?{n}')\">{}</button>", "x".repeat(n + 1)));
     workspace.write("site/index.html", buttons.collect::<String>());
     let folder = workspace.path("site").display().to_string();
-    let server = Service::start(
+    let server = BackgroundService::start(
         Command::new("python3"),
         &["-m", "http.server", "--bind", "127.0.0.1", "--directory", &folder, "PORT"],
     );
@@ -80,7 +80,7 @@ fn a_server_that_goes_away_ends_the_run_with_a_report_and_no_findings() {
 }
 
 fn withstands(way: &str, steps: &str) {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let flags =
         ["explore", &site.url(&format!("crowded.html?{way}")), "--steps", steps, "--no-shrink", "--json"];
     let answer = workspace.run(&flags).json(1);

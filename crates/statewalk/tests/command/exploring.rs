@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, PASSWORD, TestWorkspace, page};
 
@@ -27,7 +27,7 @@ fn a_sound_app_gives_its_map_and_status_0() {
 
 #[test]
 fn a_finding_is_told_in_plain_words_and_replayed_on_any_build() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let said = workspace.run(&[
         "explore",
         &site.url("broken.html"),
@@ -103,7 +103,7 @@ fn the_apps_text_stays_text_in_every_output() {
 
 #[test]
 fn given_steps_headers_and_cookies_sign_in_and_reach_no_file() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let cookie = "cookie-0123456789";
     workspace.write(
         "state.json",

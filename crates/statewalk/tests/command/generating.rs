@@ -3,13 +3,13 @@
 use std::fs;
 
 use serde_json::json;
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, PASSWORD, TestWorkspace, page, texts};
 
 #[test]
 fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("club.html"), "run", "2");
     let made = workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     assert_eq!(made["coverage"]["screen"], json!({ "covered": 4, "total": 4 }));
@@ -36,7 +36,7 @@ fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
 
 #[test]
 fn each_choice_of_a_filter_is_checked_against_its_rows() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("shelf.html"), "run", "1");
     workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     for build in ["plain", "unfiltered", "reversed-Title", "reversed-Author", "reversed-Pages"] {
@@ -48,7 +48,7 @@ fn each_choice_of_a_filter_is_checked_against_its_rows() {
 
 #[test]
 fn a_suite_passes_again_and_again_on_a_server_that_keeps_what_it_does() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("board.html"), "run", "1");
     workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     let suite = workspace.json("suite.json");
@@ -63,7 +63,7 @@ fn a_suite_passes_again_and_again_on_a_server_that_keeps_what_it_does() {
 #[test]
 fn a_suite_outlasts_the_first_page_of_a_list_that_its_runs_fill() {
     for list in ["register.html?paged", "register.html?sorted"] {
-        let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+        let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
         workspace.explore(&site.url(list), "run", "1");
         workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
         assert!(workspace.read("suite.json").contains("Entered"));
@@ -75,7 +75,7 @@ fn a_suite_outlasts_the_first_page_of_a_list_that_its_runs_fill() {
 
 #[test]
 fn a_step_that_no_longer_leads_anywhere_is_not_kept_for_each_try() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("club.html"), "run", "2");
     workspace
         .run(&["generate", "run", "--target", &site.url("club.html?no-menu"), "--out", "s.json", "--json"])
@@ -88,7 +88,7 @@ fn a_step_that_no_longer_leads_anywhere_is_not_kept_for_each_try() {
 
 #[test]
 fn each_criterion_is_covered_but_for_what_is_listed() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("club.html"), "run", "1");
     for criterion in ["event", "invocation", "invocation-termination", "inter-length-2", "screen"] {
         let made = workspace
@@ -115,7 +115,7 @@ fn each_criterion_is_covered_but_for_what_is_listed() {
 
 #[test]
 fn a_requirement_that_the_app_no_longer_allows_is_listed_and_not_covered() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("club.html"), "run", "1");
     let target = site.url("club.html?no-print");
     let made = workspace
@@ -128,7 +128,7 @@ fn a_requirement_that_the_app_no_longer_allows_is_listed_and_not_covered() {
 
 #[test]
 fn a_suite_signs_in_by_itself_and_holds_no_secret() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.write("state.json", "{\"cookies\": []}");
     workspace.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
     workspace.run(&["explore", &site.url("gate.html"), "--steps", "5", "--json"]).json(1);

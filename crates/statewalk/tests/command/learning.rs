@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, ProgramOutput, TestWorkspace, page, texts};
 
@@ -167,7 +167,7 @@ fn a_desktop_program_is_learned_like_a_page() {
 
 #[test]
 fn laws_expose_a_cancel_that_saves_and_are_not_misled_by_a_token() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("letter.html"), "run", "1");
     let sound = learn(&workspace, &["run", "--algorithm", "laws"]).json(0);
     let laws = texts(&sound["laws"], "law");

@@ -6,7 +6,7 @@ use statewalk::operations::explore::{ExploreSettings, explore};
 use statewalk::operations::report::{RunOutputs, report};
 use statewalk::settings::{AppOptions, TargetName};
 use statewalk::{Cancel, Context, Frontend, Progress};
-use statewalk_ui::Stop;
+use statewalk_ui::RunStopReason;
 
 use crate::program::{TestWorkspace, page};
 
@@ -28,7 +28,7 @@ fn an_operation_reports_progress_can_be_cancelled_and_gives_what_the_command_pri
     let app = AppOptions { target: Some(TargetName::Location(page("writer.html"))), ..AppOptions::default() };
     let run = workspace.path("run");
     let settings = ExploreSettings { app, out: Some(run.clone()), ..ExploreSettings::default() };
-    assert_eq!(explore(settings, &context).unwrap().value.stopped, Stop::Interrupted);
+    assert_eq!(explore(settings, &context).unwrap().value.stopped, RunStopReason::Interrupted);
 
     let (result, run) = (report(Some(&run), &RunOutputs::default()).unwrap(), run.to_str().unwrap());
     assert_eq!(result.value.to_string(), workspace.run(&["report", run]).out);

@@ -1,7 +1,7 @@
 //! What is read from stored runs, with no app: views, coverage and differences.
 
 use serde_json::{Value, json};
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, TestWorkspace, page, texts};
 use crate::views::view;
@@ -83,7 +83,7 @@ fn a_new_control_hides_no_change_of_its_neighbour() {
 
 #[test]
 fn two_runs_differ_only_where_their_apps_do() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("club.html"), "base", "1");
     for build in ["restyled", "no-print", "takes-anything"] {
         workspace.explore(&site.url(&format!("club.html?{build}")), build, "2");

@@ -1,7 +1,7 @@
 //! The flags that choose how to explore.
 
 use serde_json::Value;
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, TestWorkspace, page};
 
@@ -17,7 +17,7 @@ fn paths(result: &Value) -> Vec<String> {
 
 #[test]
 fn targeted_opens_the_pages_that_only_the_sitemap_and_the_code_name() {
-    let site = Site::serve(format!("{PAGES}/routes"));
+    let site = StaticSite::serve(format!("{PAGES}/routes"));
     let result = TestWorkspace::new()
         .run(&["explore", &site.url(""), "--strategy", "targeted", "--steps", "40", "--json"])
         .json(1);

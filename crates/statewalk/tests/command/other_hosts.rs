@@ -1,7 +1,7 @@
 //! An app on this machine whose API has the name of another. The browser is told that the name leads back here.
 
 use serde_json::{Value, json};
-use statewalk_testkit::{App, Reply, Service, Site};
+use statewalk_testkit::{App, BackgroundService, Reply, StaticSite};
 
 use crate::playwright::{assert_outcome, export};
 use crate::program::{PAGES, TestWorkspace, texts};
@@ -18,7 +18,7 @@ fn workspace() -> TestWorkspace {
 
 /// Presses each of these buttons in a test. Returns the addresses that were written to, and standard error.
 fn written(ways: &[&str], flags: impl Fn(&str) -> Vec<String>) -> (Vec<String>, String) {
-    let (workspace, site, api) = (TestWorkspace::new(), Site::serve(PAGES), App::of(""));
+    let (workspace, site, api) = (TestWorkspace::new(), StaticSite::serve(PAGES), App::of(""));
     let origin = format!("http://api.shop.example:{}", api.port());
     let clicks: Vec<_> = ways.iter().map(|way| ("button", *way)).collect();
     workspace.write_suite(&site.url(&format!("writer.html?api={origin}/")), &clicks);
@@ -66,7 +66,7 @@ fn no_write_leaves_this_machine_from_firefox() {
 
 #[test]
 fn no_write_leaves_this_machine_through_chromedriver() {
-    let server = Service::start(std::process::Command::new("chromedriver"), &["--port=PORT"]);
+    let server = BackgroundService::start(std::process::Command::new("chromedriver"), &["--port=PORT"]);
     let wishes =
         json!({ "browserName": "chrome", "goog:chromeOptions": { "args": statewalk_testkit::as_root() } })
             .to_string();
@@ -120,7 +120,7 @@ fn a_5xx_of_an_api_is_a_finding_on_any_host_and_that_of_analytics_is_a_note() {
 
 #[test]
 fn an_exported_test_writes_to_no_other_machine() {
-    let (workspace, site, api) = (workspace(), Site::serve(PAGES), App::of(""));
+    let (workspace, site, api) = (workspace(), StaticSite::serve(PAGES), App::of(""));
     let url = site.url(&format!("writer.html?api=http://api.shop.example:{}/", api.port()));
     workspace.write_suite(&url, &["read", "fetch", "beacon", "socket"].map(|way| ("button", way)));
     let options = format!("{{ executablePath: process.env.CHROME, args: [{}] }}", Value::from(RULES));

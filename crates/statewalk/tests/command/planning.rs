@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::{Value, json};
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, ProgramOutput, TestWorkspace, page, texts};
 
@@ -25,7 +25,7 @@ fn steps(plan: &Value) -> String {
 
 #[test]
 fn a_goal_gives_different_tests_that_fail_once_it_cannot_be_reached() {
-    let site = Site::serve(PAGES);
+    let site = StaticSite::serve(PAGES);
     let workspace = explored(&site.url("oven.html"));
     let result = plan(&workspace, BAKE, &["--alternatives", "3"]).json(0);
     let ways: HashSet<_> = result["plans"].as_array().unwrap().iter().map(steps).collect();

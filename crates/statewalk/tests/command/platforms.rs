@@ -3,13 +3,13 @@
 use std::process::Command;
 
 use serde_json::Value;
-use statewalk_testkit::{PACKAGE, Phone, Service, Site, free_port};
+use statewalk_testkit::{BackgroundService, PACKAGE, SimulatedPhone, StaticSite, free_port};
 
 use crate::program::{PAGES, ProgramOutput, TestWorkspace, eventually, page, texts};
 
 const FIREFOX: [&str; 4] = ["--browser", "firefox", "--block-third-party", "--json"];
 
-fn on(phone: &Phone, workspace: &TestWorkspace, arguments: &[&str]) -> ProgramOutput {
+fn on(phone: &SimulatedPhone, workspace: &TestWorkspace, arguments: &[&str]) -> ProgramOutput {
     let mut command = workspace.command(arguments);
     command
         .env("ANDROID_ADB_SERVER_PORT", phone.server.port.to_string())
@@ -21,7 +21,8 @@ fn on(phone: &Phone, workspace: &TestWorkspace, arguments: &[&str]) -> ProgramOu
 
 #[test]
 fn an_android_app_is_explored_to_its_crash_and_gives_a_suite() {
-    let (workspace, phone, target) = (TestWorkspace::new(), Phone::start(), format!("android:{PACKAGE}"));
+    let (workspace, phone, target) =
+        (TestWorkspace::new(), SimulatedPhone::start(), format!("android:{PACKAGE}"));
     let answer =
         on(&phone, &workspace, &["explore", &target, "--steps", "250", "--out", "run", "--json"]).json(1);
     assert_eq!(
@@ -80,8 +81,8 @@ fn a_failure_has_one_id_in_both_browsers_and_a_suite_of_one_passes_in_the_other(
 
 #[test]
 fn a_page_that_is_open_is_explored_in_place_and_only_after_a_yes() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
-    let browser = Service::chromium(&[&site.url("broken.html")]);
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
+    let browser = BackgroundService::chromium(&[&site.url("broken.html")]);
     eventually("the page", || site.was_asked_for("broken.html"));
     let flags = ["explore", "--cdp", &browser.url(), "--fail-fast"];
     workspace.run(&flags).refuses(2, &["your own data", "--yes"]);
@@ -93,7 +94,7 @@ fn a_page_that_is_open_is_explored_in_place_and_only_after_a_yes() {
 
 #[test]
 fn a_server_that_cannot_be_used_is_named_without_its_key() {
-    let (workspace, site, target) = (TestWorkspace::new(), Site::serve(PAGES), page("lamp.html"));
+    let (workspace, site, target) = (TestWorkspace::new(), StaticSite::serve(PAGES), page("lamp.html"));
     let said = workspace.run(&[
         "explore",
         &target,

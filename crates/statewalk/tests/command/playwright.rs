@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use statewalk_testkit::{App, Reply, Site};
+use statewalk_testkit::{App, Reply, StaticSite};
 
 use crate::program::{PAGES, PASSWORD, ProgramOutput, TestWorkspace, page};
 
@@ -50,7 +50,7 @@ pub fn assert_outcome(workspace: &TestWorkspace, base_url: Option<String>, wante
 
 #[test]
 fn an_exported_suite_passes_and_fails_where_the_suite_does() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     assert_eq!(export(&workspace, &[&page("club.suite.json")]), 3);
     let spec = workspace.read("e2e/statewalk.spec.js");
     assert!(spec.contains("getByRole(\"button\", { name: \"Options\"") && !spec.contains("waitForTimeout"));
@@ -148,7 +148,7 @@ fn a_control_that_its_own_tooltip_covers_is_still_reached() {
 
 #[test]
 fn dialogs_popups_frames_and_odd_names_are_exported() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("counter.html"), "run", "1");
     let tests = export(&workspace, &["run"]);
     let spec = workspace.read("e2e/statewalk.spec.js");
@@ -188,7 +188,7 @@ fn whatever_is_thrown_fails_its_test() {
 
 #[test]
 fn a_findings_test_fails_until_it_is_fixed() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.run(&["explore", &site.url("broken.html"), "--fail-fast"]);
     assert_eq!(export(&workspace, &["--findings"]), 1);
     let (outcome, report) = playwright(&workspace, None);
@@ -199,7 +199,7 @@ fn a_findings_test_fails_until_it_is_fixed() {
 #[cfg(unix)]
 #[test]
 fn hooks_reset_and_sign_in_with_no_secret_in_the_file() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.write("state.json", "{\"cookies\": []}");
     workspace.write("statewalk.toml", fs::read(page("gate.toml")).unwrap());
     workspace.run(&["explore", &site.url("gate.html"), "--steps", "5", "--reset", "echo done >> resets.txt"]);

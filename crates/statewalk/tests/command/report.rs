@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use serde_json::json;
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::playwright::{assert_outcome, browser};
 use crate::program::{PAGES, ProgramOutput, TestWorkspace, page};
@@ -99,7 +99,7 @@ fn hard_labels_stay_text_in_every_export() {
 
 #[test]
 fn a_failed_test_and_a_difference_show_before_and_after_side_by_side() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let step = json!({ "do": { "gesture": "click", "target": { "role": "button", "name": "Front" } }, "expect": [{ "shows": { "role": "text", "name": "<i>Gone</i>" } }] });
     let tests = json!([{ "name": "</script><img src=x onerror=alert(1)>", "steps": [step] }, { "name": "Opens", "steps": [] }]);
     workspace.write(
@@ -129,7 +129,7 @@ fn a_failed_test_and_a_difference_show_before_and_after_side_by_side() {
 
 #[test]
 fn a_copied_playwright_test_fails_until_its_finding_is_fixed() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.run(&["explore", &site.url("broken.html"), "--fail-fast", "--out", "run", "--json"]).json(1);
     workspace.write("e2e/copied.spec.js", in_browser(&workspace, "copy.mjs", "run/report.html", &[]));
     workspace.write(

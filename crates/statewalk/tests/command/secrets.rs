@@ -1,6 +1,6 @@
 //! What must not get out: passwords, cookies, requests to third parties, and an app's escape sequences.
 
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, PASSWORD, TestWorkspace, page};
 
@@ -36,7 +36,7 @@ fn a_password_and_a_cookie_that_the_app_shows_reach_no_text_and_no_picture() {
 
 /// The pictures and the trace of a glance at a page that shows the password in this place.
 fn glance(place: &str, flags: &[&str]) -> (usize, String) {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let target = site.url(&format!("telltale.html?{place}"));
     let command = ["explore", &target, "--out", "run", "--steps", "1", "--json"];
     workspace.run(&[&command[..], &ACCOUNT, flags].concat()).json(0);
@@ -67,7 +67,7 @@ fn a_secret_in_a_frame_reaches_no_picture_from_firefox() {
 
 #[test]
 fn a_film_has_no_picture_of_a_secret_far_into_a_text() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(PAGES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     let target = site.url("telltale.html?failing");
     workspace
         .run(&[&["explore", &target, "--out", "run", "--steps", "3", "--json"][..], &ACCOUNT].concat())
@@ -77,7 +77,7 @@ fn a_film_has_no_picture_of_a_secret_far_into_a_text() {
 }
 
 fn keeps_to_itself(flags: &[&str]) {
-    let (workspace, site, other) = (TestWorkspace::new(), Site::serve(PAGES), Site::serve(PAGES));
+    let (workspace, site, other) = (TestWorkspace::new(), StaticSite::serve(PAGES), StaticSite::serve(PAGES));
     let target = site.url(&format!("outward.html?other={}", other.url("")));
     workspace
         .run(&[&["explore", &target, "--block-third-party", "--steps", "30", "--json"], flags].concat())

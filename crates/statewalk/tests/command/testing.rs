@@ -3,7 +3,7 @@
 use std::fs;
 
 use serde_json::json;
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{PAGES, TestWorkspace, page, texts};
 
@@ -38,7 +38,7 @@ fn tests_are_chosen_by_name_and_shard_and_run_side_by_side() {
 
 #[test]
 fn a_failure_shows_its_step_what_was_expected_and_seen_and_a_screenshot() {
-    let (workspace, site) = (desk_with_suite(), Site::serve(PAGES));
+    let (workspace, site) = (desk_with_suite(), StaticSite::serve(PAGES));
     let flags = ["test", SUITE, "--target", &site.url("club.html?cancel-saves"), "--junit", "junit.xml"];
     let said = workspace.run(&flags);
     for part in ["FAILED Cancel", "4. Click the \"Options\" button", "unchecked", "it is checked", "2 passed"]
@@ -56,7 +56,7 @@ fn a_failure_shows_its_step_what_was_expected_and_seen_and_a_screenshot() {
 
 #[test]
 fn an_update_accepts_a_change_and_leaves_the_rest_alone() {
-    let (workspace, site) = (desk_with_suite(), Site::serve(PAGES));
+    let (workspace, site) = (desk_with_suite(), StaticSite::serve(PAGES));
     let (before, changed) = (workspace.json(SUITE), site.url("club.html?cancel-saves"));
     let result = workspace.run(&["test", SUITE, "--target", &changed, "--update", "--json"]).json(0);
     assert_eq!(texts(&result["updated"], "test"), ["Cancel keeps the options"]);
@@ -69,7 +69,7 @@ fn an_update_accepts_a_change_and_leaves_the_rest_alone() {
 
 #[test]
 fn an_update_names_the_steps_that_it_drops_and_never_accepts_an_exception() {
-    let (workspace, site) = (desk_with_suite(), Site::serve(PAGES));
+    let (workspace, site) = (desk_with_suite(), StaticSite::serve(PAGES));
     let update = |build| workspace.run(&["test", SUITE, "--target", &site.url(build), "--update", "--json"]);
     assert_eq!(texts(&update("club.html?throws").json(1)["failures"], "test"), ["Print"]);
     let result = update("club.html?no-print").json(0);
@@ -106,7 +106,7 @@ fn a_damaged_suite_is_refused_with_the_cause() {
 
 #[test]
 fn the_library_runs_a_suite() {
-    let site = Site::serve(PAGES);
+    let site = StaticSite::serve(PAGES);
     let tested = statewalk::Tester::new(page(SUITE)).target(site.url("club.html?throws")).run().unwrap();
     let failures: Vec<_> = tested.failures().map(|each| (each.test(), each.seen())).collect();
     assert_eq!((tested.passed(), failures), (2, vec![("Print", "[exception] Error: out of paper")]));

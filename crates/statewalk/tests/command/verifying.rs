@@ -1,7 +1,7 @@
 //! `verify`, with real solvers and a real browser; and `check` and `export` of nets.
 
 use serde_json::{Value, json};
-use statewalk_testkit::Site;
+use statewalk_testkit::StaticSite;
 
 use crate::program::{TestWorkspace, page, texts};
 
@@ -33,7 +33,7 @@ fn each_mended_example_is_proved_and_each_faulty_one_gives_a_shortest_counterexa
 
 #[test]
 fn the_pumps_counterexample_replays_on_the_faulty_page_and_parts_from_the_mended_one() {
-    let (workspace, site) = (TestWorkspace::new(), Site::serve(EXAMPLES));
+    let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(EXAMPLES));
     let on = |address| {
         verify(&workspace, &[&example("pump-faulty"), "--target", &site.url(address)], 1)[0]["app"].take()
     };

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use statewalk_model::criteria::AppModel;
 use statewalk_model::{Effect, Episode, EventId, FactId, ObservedScreen, ScreenId, WidgetFact};
 use statewalk_ui::text::{is_made_up, mask, tells_time, words};
-use statewalk_ui::{Abilities, Expectation, Flag, Handle, Locator, Pattern, Role, heading, row_texts};
+use statewalk_ui::{Abilities, Expectation, Handle, Locator, Pattern, Role, WidgetFlag, heading, row_texts};
 
 use widget_groups::WidgetGroups;
 
@@ -286,11 +286,12 @@ fn conditions(context: &StepContext<'_>, checked: &mut HashSet<(ScreenId, Expect
         let is_doubtful = words.keeps_data && (context.has_arrived || old.is_none());
         let of = || step_locator(observed, handle, words);
         for (place, flag) in
-            Flag::of(widget).into_iter().enumerate().filter_map(|(place, flag)| Some((place, flag?)))
+            WidgetFlag::of(widget).into_iter().enumerate().filter_map(|(place, flag)| Some((place, flag?)))
         {
-            let has_changed = old.is_some_and(|old| Flag::of(old)[place] != Some(flag));
-            let is_telling =
-                !flag.is_usual() && flag != Flag::Collapsed && !(is_data && flag == Flag::Unchecked);
+            let has_changed = old.is_some_and(|old| WidgetFlag::of(old)[place] != Some(flag));
+            let is_telling = !flag.is_usual()
+                && flag != WidgetFlag::Collapsed
+                && !(is_data && flag == WidgetFlag::Unchecked);
             if !is_doubtful && (has_changed || (is_first && is_telling)) {
                 found.push((!has_changed, handle, Some(flag)));
             }
@@ -319,7 +320,7 @@ fn conditions(context: &StepContext<'_>, checked: &mut HashSet<(ScreenId, Expect
         }
     }
     found.sort();
-    let expectation = |(is_unchanged, handle, flag): (bool, Handle, Option<Flag>)| {
+    let expectation = |(is_unchanged, handle, flag): (bool, Handle, Option<WidgetFlag>)| {
         let (widget, of) = (&observed.snapshot[handle], step_locator(observed, handle, words));
         words.pattern(&widget.name)?;
         let expectation = match flag {

@@ -4,7 +4,7 @@ mod breeding;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_engine::{Result, Session};
+use statewalk_engine::{Result, SameFailure, Session};
 use statewalk_model::criteria::AppModel;
 use statewalk_model::{EventId, ObservedScreen};
 use statewalk_ui::{Failure, Gesture, Step};

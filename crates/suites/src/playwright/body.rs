@@ -1,7 +1,7 @@
 //! Writes the body of one test. Playwright must be told of a dialog, a popup or a page load before its step.
 
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Expectation, Failure, FailureKind, Gesture, Pattern, Transcribed, WindowKind};
+use statewalk_ui::{Expectation, Failure, FailureKind, Gesture, Pattern, TranscribedStep, WindowKind};
 
 use super::literals::{JsLiterals, string};
 use super::statements::{assertion, calls};
@@ -44,7 +44,7 @@ pub fn body(script: &PlaywrightTest) -> Vec<String> {
 }
 
 /// Signing in has no dialogs and no expectations.
-pub fn plain_steps(steps: &[Transcribed]) -> Vec<String> {
+pub fn plain_steps(steps: &[TranscribedStep]) -> Vec<String> {
     let mut body = TestBodyWriter {
         literals: JsLiterals::default(),
         lines: Vec::new(),
@@ -90,7 +90,7 @@ impl TestBodyWriter<'_> {
                 };
                 let needs_keys = !last.checks.iter().all(|check| is_inert(&check.expectation));
                 self.add_step(
-                    &Transcribed { loads: loads && !closes_popup, ..taken.clone() },
+                    &TranscribedStep { loads: loads && !closes_popup, ..taken.clone() },
                     needs_keys,
                     popup.as_deref(),
                 );
@@ -129,7 +129,7 @@ impl TestBodyWriter<'_> {
         }
     }
 
-    fn answer(&self, taken: Option<&Transcribed>) -> String {
+    fn answer(&self, taken: Option<&TranscribedStep>) -> String {
         let Some(step) = taken.map(|taken| &taken.step) else { return "false".to_owned() };
         let button = step.target.as_ref().and_then(|target| target.name.as_ref()).map(Pattern::text);
         match &step.gesture {
@@ -138,7 +138,7 @@ impl TestBodyWriter<'_> {
         }
     }
 
-    fn add_step(&mut self, taken: &Transcribed, needs_keys: bool, popup: Option<&str>) {
+    fn add_step(&mut self, taken: &TranscribedStep, needs_keys: bool, popup: Option<&str>) {
         let mut calls = calls(self.literals, &self.page, taken, needs_keys);
         let (last, page) = (calls.pop().unwrap_or_default(), self.page.clone());
         self.lines.extend(calls.into_iter().map(|call| format!("await {call};")));
@@ -162,7 +162,7 @@ impl TestBodyWriter<'_> {
             (_, Some(pattern)) => {
                 vec![format!("expect(await failures({LATEST_FAILURE_MS}, (each) => /{pattern}/.test(each))).toEqual([]);")]
             }
-            (FailureKind::DeadEnd, _) => vec![format!("expect(await closeDialog({page})).toBe(true);")],
+            (FailureKind::DEAD_END, _) => vec![format!("expect(await closeDialog({page})).toBe(true);")],
             _ => vec![
                 format!("await failures({LATEST_FAILURE_MS}, () => false);"),
                 format!("await expect({page}.locator(\"html\")).toBeAttached();"),

@@ -6,11 +6,17 @@ use statewalk_ui::{Failure, FailureKind, Pattern};
 /// This many characters of a finding's message must match. Playwright may word the rest differently.
 const TELLING: usize = 60;
 
+/// Whether Playwright can tell that this failure is there. A test for any other would pass in spite of it.
+pub fn can_judge(failure: &Failure) -> bool {
+    matches!(failure.kind, FailureKind::HANG | FailureKind::CRASH | FailureKind::DEAD_END)
+        || of_finding(failure).is_some()
+}
+
 /// The pattern is loose, since a finding's test should rather fail too often than pass while the bug is there.
 pub fn of_finding(failure: &Failure) -> Option<String> {
     Some(match failure.kind {
         // Playwright shows an object's properties in another way.
-        FailureKind::Exception | FailureKind::ConsoleError => {
+        FailureKind::EXCEPTION | FailureKind::CONSOLE_ERROR => {
             let text = mask(wording(failure).split('{').next().unwrap_or_default().trim());
             format!(
                 "^{} .*{}",
@@ -18,20 +24,20 @@ pub fn of_finding(failure: &Failure) -> Option<String> {
                 source(text.chars().take(TELLING).collect::<String>().trim_end())
             )
         }
-        FailureKind::Http => answer(failure, "|failed"),
-        FailureKind::Hang | FailureKind::Crash | FailureKind::DeadEnd | FailureKind::Property => return None,
+        FailureKind::HTTP => answer(failure, "|failed"),
+        _ => return None,
     })
 }
 
 /// The pattern is strict, since a known failure must not hide any other.
 pub fn of_known(failure: &Failure) -> Option<String> {
     match failure.kind {
-        FailureKind::Exception => Some(match wording(failure) {
+        FailureKind::EXCEPTION => Some(match wording(failure) {
             // Playwright reports no properties of a thrown object, only that it has no name.
             text if text.starts_with('{') => "^exception : ".to_owned(),
             text => format!(r"^exception (.*:\s*)?{}$", source(&mask(text))),
         }),
-        FailureKind::Http => Some(answer(failure, "")),
+        FailureKind::HTTP => Some(answer(failure, "")),
         _ => None,
     }
 }
@@ -39,7 +45,7 @@ pub fn of_known(failure: &Failure) -> Option<String> {
 /// Returns the message without the name of an exception, which Playwright may give differently.
 fn wording(failure: &Failure) -> &str {
     let message = failure.message.as_str();
-    if failure.kind == FailureKind::ConsoleError {
+    if failure.kind == FailureKind::CONSOLE_ERROR {
         return message;
     }
     let thrown = ["Uncaught (in promise) ", "Uncaught "].iter().find_map(|lead| message.strip_prefix(lead));

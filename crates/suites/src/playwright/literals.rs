@@ -1,7 +1,7 @@
 //! Writes JavaScript literals and locators. An app's text enters a Playwright file only through here.
 
 use serde_json::Value;
-use statewalk_ui::{Locator, Pattern, Selector, Way};
+use statewalk_ui::{Locator, Pattern, Selector, SelectorKind};
 
 /// Holds the made-up words of a test, each of which is written as a variable.
 #[derive(Clone, Copy, Default)]
@@ -59,7 +59,7 @@ impl JsLiterals<'_> {
         }
     }
 
-    fn way(self, way: &Way, name: Option<&Pattern>) -> String {
+    fn way(self, way: &SelectorKind, name: Option<&Pattern>) -> String {
         let exactly = |method: &str, name: &Pattern| match name {
             Pattern::Exact(text) => format!("{method}({}, {{ exact: true }})", self.text(text)),
             Pattern::Like { .. } => {
@@ -67,21 +67,23 @@ impl JsLiterals<'_> {
             }
         };
         match (way, name.filter(|name| !name.text().is_empty())) {
-            (Way::Role(role), None) => format!("getByRole({})", string(role)),
-            (Way::Role(role), Some(name)) => {
+            (SelectorKind::Role(role), None) => format!("getByRole({})", string(role)),
+            (SelectorKind::Role(role), Some(name)) => {
                 let exact = if matches!(name, Pattern::Exact(_)) { ", exact: true" } else { "" };
                 format!("getByRole({}, {{ name: {}{exact} }})", string(role), self.whole(name))
             }
-            (Way::TestId(id), _) => format!("getByTestId({})", string(id)),
-            (Way::CssWithText(css), Some(name)) => {
+            (SelectorKind::TestId(id), _) => format!("getByTestId({})", string(id)),
+            (SelectorKind::CssWithText(css), Some(name)) => {
                 format!("locator({}, {{ hasText: {} }})", string(css), self.part(name))
             }
-            (Way::Css(css) | Way::CssWithText(css), _) => format!("locator({})", string(css)),
-            (Way::Label, Some(name)) => exactly("getByLabel", name),
-            (Way::Placeholder, Some(name)) => exactly("getByPlaceholder", name),
-            (Way::Title, Some(name)) => exactly("getByTitle", name),
-            (Way::Text, Some(name)) => exactly("getByText", name),
-            (Way::PartOfText, Some(name)) => format!("getByText({})", self.part(name)),
+            (SelectorKind::Css(css) | SelectorKind::CssWithText(css), _) => {
+                format!("locator({})", string(css))
+            }
+            (SelectorKind::Label, Some(name)) => exactly("getByLabel", name),
+            (SelectorKind::Placeholder, Some(name)) => exactly("getByPlaceholder", name),
+            (SelectorKind::Title, Some(name)) => exactly("getByTitle", name),
+            (SelectorKind::Text, Some(name)) => exactly("getByText", name),
+            (SelectorKind::PartOfText, Some(name)) => format!("getByText({})", self.part(name)),
             (_, None) => "locator(\"*\")".to_owned(),
         }
     }

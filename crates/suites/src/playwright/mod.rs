@@ -9,8 +9,9 @@ mod literals;
 mod statements;
 mod transcribing;
 
-use statewalk_ui::{Expectation, Failure, Locator, Selector, Transcribed, WindowKind};
+use statewalk_ui::{Expectation, Failure, Locator, Selector, TranscribedStep, WindowKind};
 
+pub use failures::can_judge;
 use literals::string;
 pub use transcribing::{transcribe, transcribe_finding};
 
@@ -48,7 +49,7 @@ pub struct PlaywrightTest {
 
 #[derive(Clone, Debug, Default)]
 pub struct PlaywrightStep {
-    pub step: Option<Transcribed>,
+    pub step: Option<TranscribedStep>,
     /// The kind of window that is then on top.
     pub window: WindowKind,
     /// Whether that window is the browser's question before a page is left, which has no message from the app.
@@ -73,7 +74,7 @@ pub struct PlaywrightSetup {
     pub start_command: Option<ShellCommand>,
     pub reset_command: Option<ShellCommand>,
     pub username: Option<String>,
-    pub sign_in: Vec<Transcribed>,
+    pub sign_in: Vec<TranscribedStep>,
     /// What stands for the password in those steps, and the variable that holds it.
     pub password: Option<(String, String)>,
     pub header_variables: Vec<(String, String)>,

@@ -1,7 +1,8 @@
 //! Writes one step, or one expectation, as Playwright statements.
 
 use statewalk_ui::{
-    Expectation, Flag, Gesture, Locator, Pattern, Role, Selector, SystemEvent, Transcribed, Way,
+    Expectation, Gesture, Locator, Pattern, Role, Selector, SelectorKind, SystemEvent, TranscribedStep,
+    WidgetFlag,
 };
 
 use super::literals::{JsLiterals, string};
@@ -21,7 +22,7 @@ fn choice(literals: JsLiterals<'_>, list: &str, option: &str) -> String {
 }
 
 /// Returns the expressions to await, in order.
-pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &Transcribed, needs_keys: bool) -> Vec<String> {
+pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, needs_keys: bool) -> Vec<String> {
     let located = |selector: &Option<Selector>, locator: &Option<Locator>| {
         Some(literals.one(page, selector.as_ref()?, locator.as_ref()?))
     };
@@ -132,9 +133,9 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
         }
         // Other numbers may bring links into the same element, as a count does its pager.
         Expectation::Shows(Locator { role: Role::Text, name: Some(Pattern::Like { .. }), .. })
-            if let Some((selector @ Selector { way: Way::Text, .. }, locator)) = found =>
+            if let Some((selector @ Selector { way: SelectorKind::Text, .. }, locator)) = found =>
         {
-            let within = Selector { way: Way::PartOfText, visible: true, ..selector.clone() };
+            let within = Selector { way: SelectorKind::PartOfText, visible: true, ..selector.clone() };
             (format!("{}.first()", literals.all(page, &within, locator)), "toBeVisible()".to_owned())
         }
         Expectation::Screen(_) | Expectation::Dialog(_) | Expectation::Shows(_) => {
@@ -144,7 +145,7 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
         Expectation::Count { is, .. } => (all()?, format!("toHaveCount({is})")),
         Expectation::State { is, .. } => (one()?, flag_matcher(*is, &found?.0)?),
         Expectation::Value { of, is } if of.role == Role::Select => {
-            if found?.0.way == Way::Role("listbox".to_owned()) {
+            if found?.0.way == SelectorKind::Role("listbox".to_owned()) {
                 return None;
             }
             let chosen = format!("{}.locator(\"option:checked\")", one()?);
@@ -168,22 +169,26 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
     Some(format!("expect({subject}).{matcher}"))
 }
 
-fn flag_matcher(flag: Flag, selector: &Selector) -> Option<String> {
+fn flag_matcher(flag: WidgetFlag, selector: &Selector) -> Option<String> {
     let element = &selector.element;
     let attribute = |names: &[&str]| {
         let (name, value) = element.attributes.iter().find(|(name, _)| names.contains(&name.as_str()))?;
         Some(format!("toHaveAttribute({}, {})", string(name), string(value)))
     };
-    let is_plain = element.is_native || matches!(&selector.way, Way::Role(role) if role == "button");
+    let is_plain = element.is_native || matches!(&selector.way, SelectorKind::Role(role) if role == "button");
     match flag {
-        Flag::Enabled => Some("toBeEnabled()".to_owned()),
-        Flag::Disabled => {
+        WidgetFlag::Enabled => Some("toBeEnabled()".to_owned()),
+        WidgetFlag::Disabled => {
             attribute(&["aria-disabled"]).or(element.is_disabled.then(|| "toBeDisabled()".to_owned()))
         }
-        Flag::Checked | Flag::Unchecked => attribute(&["aria-checked", "aria-pressed"]).or_else(|| {
-            is_plain.then(|| format!("{}toBeChecked()", if flag == Flag::Checked { "" } else { "not." }))
-        }),
-        Flag::Expanded | Flag::Collapsed => attribute(&["aria-expanded"]),
-        Flag::Selected | Flag::Unselected => attribute(&["aria-selected", "aria-current"]),
+        WidgetFlag::Checked | WidgetFlag::Unchecked => {
+            attribute(&["aria-checked", "aria-pressed"]).or_else(|| {
+                is_plain.then(|| {
+                    format!("{}toBeChecked()", if flag == WidgetFlag::Checked { "" } else { "not." })
+                })
+            })
+        }
+        WidgetFlag::Expanded | WidgetFlag::Collapsed => attribute(&["aria-expanded"]),
+        WidgetFlag::Selected | WidgetFlag::Unselected => attribute(&["aria-selected", "aria-current"]),
     }
 }

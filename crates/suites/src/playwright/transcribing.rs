@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use statewalk_engine::{FoundStep, Result, Session};
 use statewalk_model::ObservedScreen;
 use statewalk_ui::{
-    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, Test, TestStep, Transcribed, Way, Widget,
-    WindowKind, heading,
+    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, SelectorKind, Test, TestStep,
+    TranscribedStep, Widget, WindowKind, heading,
 };
 
 use crate::playwright::{LocatedExpectation, PlaywrightStep, PlaywrightTest};
@@ -88,7 +88,7 @@ impl Transcriber<'_, '_> {
         Ok(Ok(stop))
     }
 
-    fn step(&mut self, index: usize) -> Result<OrReason<Transcribed>> {
+    fn step(&mut self, index: usize) -> Result<OrReason<TranscribedStep>> {
         let mut transcribed = Err(REFUSED);
         let taken = self.run.step_with(index, &mut |session, FoundStep { step, action, before, .. }| {
             let step = session.transcribe(action, step.clone())?;
@@ -107,11 +107,11 @@ impl Transcriber<'_, '_> {
             Err(reason) => return Ok(Err(reason.to_owned())),
         };
         let covers_target = !loads && self.is_overlaid(&step)?;
-        Ok(Ok(Transcribed { loads, covers_target, ..step }))
+        Ok(Ok(TranscribedStep { loads, covers_target, ..step }))
     }
 
     /// Whether the middle of the step's target was free, and no longer is.
-    fn is_overlaid(&mut self, taken: &Transcribed) -> Result<bool> {
+    fn is_overlaid(&mut self, taken: &TranscribedStep) -> Result<bool> {
         let observed = self.run.session.observed().filter(|observed| observed.snapshot.modal().is_none());
         let was_free = taken.target.as_ref().is_some_and(|selector| selector.element.position.is_none());
         let (Some(observed), Some(locator), true) = (observed, &taken.step.target, was_free) else {
@@ -174,7 +174,7 @@ impl Transcriber<'_, '_> {
             Expectation::Count { is, .. } => selector.count == *is,
             // A tag and its classes do not show that the words are there.
             Expectation::Shows(_) | Expectation::Screen(_) => {
-                !matches!(selector.way, Way::Css(_)) && selector.element.has_box
+                !matches!(selector.way, SelectorKind::Css(_)) && selector.element.has_box
             }
             Expectation::Dialog(_) => selector.element.has_box,
             _ => true,
@@ -189,9 +189,10 @@ impl Transcriber<'_, '_> {
 
     /// Playwright still finds what is only covered or transparent, and then nothing is said of it.
     fn absent(&mut self, locator: Locator) -> Result<Option<(Selector, Locator)>> {
-        let known = self.seen.get(&locator).filter(|selector| !matches!(selector.way, Way::Css(_))).cloned();
-        let selector = known.unwrap_or_else(|| Selector::by(Way::PartOfText));
-        let selector = Selector { visible: !matches!(selector.way, Way::Role(_)), ..selector };
+        let known =
+            self.seen.get(&locator).filter(|selector| !matches!(selector.way, SelectorKind::Css(_))).cloned();
+        let selector = known.unwrap_or_else(|| Selector::by(SelectorKind::PartOfText));
+        let selector = Selector { visible: !matches!(selector.way, SelectorKind::Role(_)), ..selector };
         Ok((self.run.session.count_matches(&selector, &locator)? == Some(0)).then_some((selector, locator)))
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Mutex;
 use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
-use statewalk_engine::{Launcher, Result, Session, needs_moved_clock};
+use statewalk_engine::{KnownFailures, Launcher, Result, Session, needs_moved_clock};
 use statewalk_ui::{
-    Coverage, Expectation, Failure, Fault, Mismatch, Outcome, Outline, Step, Suite, Test, in_place_of,
+    CodeCoverage, Expectation, FailedStep, Failure, Mismatch, Step, Suite, Test, TestOutcome, WidgetOutline,
+    in_place_of,
 };
 
 pub use test_run::TestRun;
@@ -18,8 +19,8 @@ const STOPPED: &str = "the app has stopped";
 /// The tests that were run, in the suite's order.
 #[derive(Default)]
 pub struct SuiteResults {
-    pub outcomes: Vec<Outcome>,
-    pub coverage: Option<Coverage>,
+    pub outcomes: Vec<TestOutcome>,
+    pub coverage: Option<CodeCoverage>,
 }
 
 /// `results` is filled as it goes, so that an error loses nothing. A test that fails is run once more, alone and at
@@ -28,7 +29,7 @@ pub fn run(
     session: &mut Session<'_>,
     suite: &Suite,
     results: &mut SuiteResults,
-    show: &mut dyn FnMut(&Outcome),
+    show: &mut dyn FnMut(&TestOutcome),
 ) -> Result<()> {
     let shares_data = session.restores_server() || suite.keeps_data;
     let launcher = if session.settings().jobs > 1 { session.take_launcher() } else { None };
@@ -37,12 +38,12 @@ pub fn run(
         .iter()
         .map(|test| (test, None))
         .partition(|(test, _)| launcher.is_some() && !(shares_data && test.writes));
-    let mut done = |outcome: Outcome| {
+    let mut done = |outcome: TestOutcome| {
         show(&outcome);
         results.outcomes.push(outcome);
     };
     let tests = together.into_iter().map(|(test, _)| test).collect();
-    let mut others = Coverage::default();
+    let mut others = CodeCoverage::default();
     let mut ran =
         run_together(
             session,
@@ -70,8 +71,8 @@ fn run_alone(
     session: &mut Session<'_>,
     suite: &Suite,
     test: &Test,
-    earlier: Option<Fault>,
-) -> Result<Outcome> {
+    earlier: Option<FailedStep>,
+) -> Result<TestOutcome> {
     let attempt = |session: &mut Session<'_>, suspect: usize| {
         let began = Instant::now();
         outcome(TestRun::begin(session, test)?, suite, began, suspect)
@@ -79,23 +80,23 @@ fn run_alone(
     let (first, time) = match earlier {
         Some(fault) => (fault, Duration::ZERO),
         None => match attempt(session, 0)? {
-            Outcome { fault: Some(fault), time, .. } => (fault, time),
+            TestOutcome { fault: Some(fault), time, .. } => (fault, time),
             passed => return Ok(passed),
         },
     };
     let second =
         session.in_mode(session.mode().in_real_time(), |session| attempt(session, first.path.len()))?;
-    let second = Outcome { time: time + second.time, ..second };
+    let second = TestOutcome { time: time + second.time, ..second };
     if second.fault.as_ref().is_some_and(|fault| !fault.failures.is_empty()) {
         return Ok(second);
     }
     for failure in &first.failures {
         if !needs_moved_clock(session, &first.path, failure)? {
-            return Ok(Outcome { fault: Some(first), ..second });
+            return Ok(TestOutcome { fault: Some(first), ..second });
         }
     }
     let is_flaky = second.fault.is_none() && first.failures.is_empty();
-    Ok(Outcome { flake: is_flaky.then_some(first), ..second })
+    Ok(TestOutcome { flake: is_flaky.then_some(first), ..second })
 }
 
 /// Each browser takes the next test that is left. This thread's is one of them.
@@ -104,14 +105,14 @@ fn run_together<'s>(
     launcher: Option<Launcher>,
     suite: &Suite,
     tests: Vec<&'s Test>,
-    coverage: &mut Coverage,
-    done: &mut dyn FnMut(&'s Test, Outcome),
+    coverage: &mut CodeCoverage,
+    done: &mut dyn FnMut(&'s Test, TestOutcome),
 ) -> Result<()> {
     let (Some(launch), false) = (launcher, tests.is_empty()) else { return Ok(()) };
     session.restore_server()?;
     let (jobs, renews) = (usize::from(session.settings().jobs).min(tests.len()), !session.restores_server());
     let queue = Mutex::new(tests.into_iter());
-    let work = |session: &mut Session<'_>, report: &mut dyn FnMut(&'s Test, Outcome)| -> Result<()> {
+    let work = |session: &mut Session<'_>, report: &mut dyn FnMut(&'s Test, TestOutcome)| -> Result<()> {
         while let Some(test) = queue.lock().ok().and_then(|mut queue| queue.next()) {
             let began = Instant::now();
             report(test, outcome(TestRun::begin_on_same_server(session, test, renews)?, suite, began, 0)?);
@@ -145,7 +146,7 @@ fn run_together<'s>(
 }
 
 /// It takes a picture before the step with the number `suspect`, which counts from 1.
-fn outcome(mut run: TestRun<'_, '_>, suite: &Suite, began: Instant, suspect: usize) -> Result<Outcome> {
+fn outcome(mut run: TestRun<'_, '_>, suite: &Suite, began: Instant, suspect: usize) -> Result<TestOutcome> {
     let (mut fault, last) = (None, run.test.steps.len());
     for steps in 0..=last {
         let mut before = None;
@@ -164,15 +165,15 @@ fn outcome(mut run: TestRun<'_, '_>, suite: &Suite, began: Instant, suspect: usi
             screenshot = screenshot.or_else(|| run.session.screenshot());
             let path = run.test.steps[..steps].iter().map(|each| each.step.clone()).collect();
             let mismatches = failures.iter().map(mismatch_of).chain(unmet).collect();
-            fault = Some(Fault { path, mismatches, failures, before, screenshot });
+            fault = Some(FailedStep { path, mismatches, failures, before, screenshot });
             break;
         }
     }
-    Ok(Outcome { name: run.test.name.clone(), time: began.elapsed(), fault, flake: None })
+    Ok(TestOutcome { name: run.test.name.clone(), time: began.elapsed(), fault, flake: None })
 }
 
 /// A screenshot, and where the step's control is in it.
-fn picture(session: &mut Session<'_>, step: &Step) -> Option<(Vec<u8>, Option<Outline>)> {
+fn picture(session: &mut Session<'_>, step: &Step) -> Option<(Vec<u8>, Option<WidgetOutline>)> {
     let target = step.resolve(&session.observed()?.snapshot).and_then(|action| action.target);
     let outline = target.and_then(|target| session.outline(target));
     Some((session.screenshot()?, outline))

@@ -9,20 +9,20 @@ use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::{Arc, Mutex};
 
-use crate::Service;
-use system::System;
+use crate::BackgroundService;
+use system::PhoneSystem;
 
 pub const PACKAGE: &str = "org.example.guestbook";
 const VERSION: u32 = 0x0100_0001;
 const LONGEST_MESSAGE: u32 = 1 << 20;
 
-pub struct Phone {
+pub struct SimulatedPhone {
     /// An `adb` server of its own, which looks for no other device.
-    pub server: Service,
-    system: Arc<Mutex<System>>,
+    pub server: BackgroundService,
+    system: Arc<Mutex<PhoneSystem>>,
 }
 
-impl Phone {
+impl SimulatedPhone {
     pub fn start() -> Self {
         let mut adb = Command::new("adb");
         adb.envs([
@@ -31,8 +31,9 @@ impl Phone {
             ("ADB_MDNS", "0"),
             ("ADB_USB", "0"),
         ]);
-        let server = Service::start(adb, &["-P", "PORT", "nodaemon", "server"]);
-        let (listener, system) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<System>>::default());
+        let server = BackgroundService::start(adb, &["-P", "PORT", "nodaemon", "server"]);
+        let (listener, system) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<PhoneSystem>>::default());
         let (address, shared) = (listener.local_addr().unwrap().to_string(), Arc::clone(&system));
         std::thread::spawn(move || serve(listener.accept()?.0, &shared));
         for command in [&["connect", &address][..], &["-s", &address, "wait-for-device"]] {
@@ -55,7 +56,7 @@ fn send(stream: &mut TcpStream, command: &[u8; 4], arguments: [u32; 2], data: &[
     stream.write_all(&[&head.map(u32::to_le_bytes).concat(), data].concat())
 }
 
-fn serve(mut stream: TcpStream, system: &Mutex<System>) -> io::Result<()> {
+fn serve(mut stream: TcpStream, system: &Mutex<PhoneSystem>) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let mut script = String::new();
     loop {
@@ -96,7 +97,7 @@ fn serve(mut stream: TcpStream, system: &Mutex<System>) -> io::Result<()> {
     }
 }
 
-fn run(line: &str, system: &mut System) -> io::Result<Vec<u8>> {
+fn run(line: &str, system: &mut PhoneSystem) -> io::Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     system.files().iter().try_for_each(|(name, content)| fs::write(folder.path().join(name), content))?;
     let mut shell = Command::new("sh");

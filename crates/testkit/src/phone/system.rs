@@ -6,13 +6,13 @@ use std::collections::HashSet;
 use quick_xml::escape::escape;
 
 use super::PACKAGE;
-use crate::{Guestbook, Kind, Part};
+use crate::{Guestbook, GuestbookPart, PartKind};
 
 const ROW: usize = 150;
 const DIALOG_TOP: usize = 600;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Front {
+enum ForegroundApp {
     #[default]
     Launcher,
     App,
@@ -21,10 +21,10 @@ enum Front {
 }
 
 #[derive(Default)]
-pub struct System {
+pub struct PhoneSystem {
     pub history: HashSet<&'static str>,
     app: Guestbook,
-    front: Front,
+    front: ForegroundApp,
     may_use_camera: bool,
     is_typing: bool,
     log: String,
@@ -36,19 +36,20 @@ fn node(class: &str, package: &str, rest: &str, [top, bottom]: [usize; 2], inner
     )
 }
 
-impl System {
+impl PhoneSystem {
     /// With its package and its top.
-    fn window(&self) -> (&'static str, usize, Vec<Part>) {
-        let buttons =
-            |names: &[&str]| names.iter().map(|name| Part::new(Kind::Button, name)).collect::<Vec<_>>();
+    fn window(&self) -> (&'static str, usize, Vec<GuestbookPart>) {
+        let buttons = |names: &[&str]| {
+            names.iter().map(|name| GuestbookPart::new(PartKind::Button, name)).collect::<Vec<_>>()
+        };
         match (self.front, self.app.dialog()) {
-            (Front::Launcher, _) => ("com.android.launcher3", 0, buttons(&["Settings"])),
-            (Front::Browser, _) => ("org.example.browser", 0, buttons(&["Buy"])),
-            (Front::Prompt, _) => {
+            (ForegroundApp::Launcher, _) => ("com.android.launcher3", 0, buttons(&["Settings"])),
+            (ForegroundApp::Browser, _) => ("org.example.browser", 0, buttons(&["Buy"])),
+            (ForegroundApp::Prompt, _) => {
                 ("com.android.permissioncontroller", DIALOG_TOP, buttons(&["Allow", "Deny"]))
             }
-            (Front::App, Some(dialog)) => (PACKAGE, DIALOG_TOP, dialog),
-            (Front::App, None) => {
+            (ForegroundApp::App, Some(dialog)) => (PACKAGE, DIALOG_TOP, dialog),
+            (ForegroundApp::App, None) => {
                 let camera = if self.may_use_camera { "Shoot" } else { "Photo" };
                 (PACKAGE, 0, [self.app.parts(), buttons(&[camera, "Website"])].concat())
             }
@@ -58,7 +59,7 @@ impl System {
     /// A button is built as Compose builds it.
     fn dump(&self) -> String {
         let (package, top, parts) = self.window();
-        let nodes = parts.iter().enumerate().map(|(row, Part { kind, name, is_enabled })| {
+        let nodes = parts.iter().enumerate().map(|(row, GuestbookPart { kind, name, is_enabled })| {
             let (place, name) = ([top + row * ROW, top + (row + 1) * ROW], escape(name));
             let own = |class: &str, rest: String, inner: &str| node(class, package, &rest, place, inner);
             let text = |holds: bool| {
@@ -69,12 +70,12 @@ impl System {
                 )
             };
             match kind {
-                Kind::Field => own(
+                PartKind::Field => own(
                     "widget.EditText",
                     format!(r#"hint="{name}" text="{}" clickable="true""#, escape(&self.app.name)),
                     "",
                 ),
-                Kind::Box => own(
+                PartKind::Box => own(
                     "widget.CheckBox",
                     format!(
                         r#"text="{name}" clickable="true" checkable="true" checked="{}""#,
@@ -82,8 +83,8 @@ impl System {
                     ),
                     "",
                 ),
-                Kind::Text => text(name.starts_with("Signed")),
-                Kind::Button => {
+                PartKind::Text => text(name.starts_with("Signed")),
+                PartKind::Button => {
                     let id = if name == "Deny" { "android:id/permission_deny_button" } else { "" };
                     let inner = text(false) + &own("widget.Button", r#"clickable="false""#.to_owned(), "");
                     own(
@@ -118,7 +119,7 @@ impl System {
 
     pub fn obey(&mut self, call: &[&str]) {
         match *call {
-            ["start"] => self.front = Front::App,
+            ["start"] => self.front = ForegroundApp::App,
             ["clear"] => {
                 *self = Self { history: self.history.clone(), log: self.log.clone(), ..Self::default() }
             }
@@ -139,10 +140,10 @@ impl System {
         match (key, self.front) {
             ("DEL", _) if self.is_typing => drop(self.app.name.pop()),
             ("BACK", _) if self.is_typing => self.is_typing = false,
-            ("BACK", Front::Prompt | Front::Browser) => self.front = Front::App,
-            ("BACK", Front::App) if self.app.is_asking => self.app.press("No"),
-            ("BACK", _) => self.front = Front::Launcher,
-            ("HOME", _) => (self.front, _) = (Front::Launcher, self.history.insert("paused")),
+            ("BACK", ForegroundApp::Prompt | ForegroundApp::Browser) => self.front = ForegroundApp::App,
+            ("BACK", ForegroundApp::App) if self.app.is_asking => self.app.press("No"),
+            ("BACK", _) => self.front = ForegroundApp::Launcher,
+            ("HOME", _) => (self.front, _) = (ForegroundApp::Launcher, self.history.insert("paused")),
             _ => {}
         }
     }
@@ -152,10 +153,10 @@ impl System {
         let part = if self.is_typing { None } else { y.checked_sub(top).and_then(|y| parts.get(y / ROW)) };
         match part.map_or("", |part| &part.name) {
             "Name" => self.is_typing = true,
-            "Photo" => self.front = Front::Prompt,
-            "Website" => self.front = Front::Browser,
+            "Photo" => self.front = ForegroundApp::Prompt,
+            "Website" => self.front = ForegroundApp::Browser,
             answer @ ("Allow" | "Deny") => {
-                (self.front, self.may_use_camera) = (Front::App, answer == "Allow")
+                (self.front, self.may_use_camera) = (ForegroundApp::App, answer == "Allow")
             }
             "Shoot" => drop(self.history.insert("allowed")),
             "Buy" | "Settings" => drop(self.history.insert("used outside the app")),
@@ -171,7 +172,7 @@ impl System {
             self.log.extend(
                 lines.map(|line| format!("03-04 10:00:00.123  4321  4321 E AndroidRuntime: {line}\n")),
             );
-            self.front = Front::Launcher;
+            self.front = ForegroundApp::Launcher;
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns uncaught exceptions and `console.error` calls into signals.
 
 use serde_json::Value;
-use statewalk_ui::{Frame, Resource, Signal};
+use statewalk_ui::{ResourceKind, Signal, StackFrame};
 
 use super::network::NetworkMonitor;
 use super::targets::TargetTracker;
@@ -43,9 +43,9 @@ impl ConsoleLog {
         let source = targets.context_by_id(session, &details["executionContextId"]);
         let is_foreign = source.is_some_and(|(_, context)| !settings.is_own(&context.origin));
         if params["args"][0]["value"] == writes::MARK {
-            let resource = if is_foreign { Resource::Asset } else { Resource::Script };
+            let resource = if is_foreign { ResourceKind::Asset } else { ResourceKind::Script };
             let blocked = writes::blocked(text(&params["args"][1], "value"), resource);
-            if matches!(blocked, Signal::BlockedWrite { resource: Resource::Script, .. }) {
+            if matches!(blocked, Signal::BlockedWrite { resource: ResourceKind::Script, .. }) {
                 network.set_provoked(true);
             }
             return Some(blocked);
@@ -99,14 +99,14 @@ fn exception(details: &Value) -> Signal {
     Signal::Exception { message: message.chars().take(LONGEST_MESSAGE).collect(), stack }
 }
 
-fn frames(trace: &Value) -> Vec<Frame> {
+fn frames(trace: &Value) -> Vec<StackFrame> {
     trace["callFrames"].as_array().into_iter().flatten().filter_map(frame).take(MOST_FRAMES).collect()
 }
 
-fn frame(place: &Value) -> Option<Frame> {
+fn frame(place: &Value) -> Option<StackFrame> {
     let counted =
         |key: &str| place[key].as_u64().and_then(|number| u32::try_from(number + 1).ok()).unwrap_or(0);
-    (text(place, "url") != SCRIPT_URL).then(|| Frame {
+    (text(place, "url") != SCRIPT_URL).then(|| StackFrame {
         function: text(place, "functionName").to_owned(),
         file: text(place, "url").to_owned(),
         line: counted("lineNumber"),

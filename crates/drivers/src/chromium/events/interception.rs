@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use statewalk_ui::{Resource, Signal};
+use statewalk_ui::{ResourceKind, Signal};
 
 use super::targets::TargetTracker;
 use crate::chromium::launch::BrowserSource;
@@ -18,11 +18,11 @@ pub const FAIL_REQUEST: &str = "Fetch.failRequest";
 /// The types of request that can have any method. The others go out with no pause.
 pub const MAY_WRITE: [&str; 6] = ["Document", "XHR", "Fetch", "Ping", "CSPViolationReport", "Other"];
 
-pub fn resource_of(kind: &str) -> Resource {
+pub fn resource_of(kind: &str) -> ResourceKind {
     match kind {
-        "Document" => Resource::Document,
-        "Ping" | "CSPViolationReport" => Resource::Asset,
-        _ => Resource::Script,
+        "Document" => ResourceKind::Document,
+        "Ping" | "CSPViolationReport" => ResourceKind::Asset,
+        _ => ResourceKind::Script,
     }
 }
 
@@ -110,10 +110,10 @@ impl RequestFilter {
         let resource = resource_of(text(params, "resourceType"));
         // The user's other tabs go on working. A frame of ours may ask for its first document before any event names it.
         let is_ours = matches!(self.source, BrowserSource::Own(_)) || self.our_frames.contains(frame);
-        if !is_ours && (resource != Resource::Document || self.other_tabs.contains(frame)) {
+        if !is_ours && (resource != ResourceKind::Document || self.other_tabs.contains(frame)) {
             return ("Fetch.continueRequest", json!({ "requestId": id }));
         }
-        let leaves = resource == Resource::Document && !settings.allows(url) && targets.is_page(frame);
+        let leaves = resource == ResourceKind::Document && !settings.allows(url) && targets.is_page(frame);
         let is_blocked_write = is_ours && writes::is_blocked(settings, text(request, "method"), url);
         if is_blocked_write {
             signals.push(writes::blocked(url, resource));
@@ -124,7 +124,7 @@ impl RequestFilter {
             return ("Fetch.continueRequest", with_headers(id, request, settings));
         }
         // An aborted navigation leaves the old page in place, where any other failure shows an error page.
-        let reason = if resource == Resource::Document { "Aborted" } else { "BlockedByClient" };
+        let reason = if resource == ResourceKind::Document { "Aborted" } else { "BlockedByClient" };
         (FAIL_REQUEST, json!({ "requestId": id, "errorReason": reason }))
     }
 

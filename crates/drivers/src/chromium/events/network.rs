@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use statewalk_ui::{Resource, Signal};
+use statewalk_ui::{ResourceKind, Signal};
 
 use super::targets::{LoadPhase, TargetTracker};
 use crate::text;
@@ -130,13 +130,13 @@ impl NetworkMonitor {
         }
         let resource = match kind {
             "Document" if targets.is_window(text(params, "frameId")) || self.settings.allows(url) => {
-                Resource::Document
+                ResourceKind::Document
             }
-            "Script" | "XHR" | "Fetch" | "EventSource" => Resource::Script,
-            _ => Resource::Asset,
+            "Script" | "XHR" | "Fetch" | "EventSource" => ResourceKind::Script,
+            _ => ResourceKind::Asset,
         };
         if self.settings.block_third_party && !self.settings.allows(url) {
-            if resource != Resource::Document {
+            if resource != ResourceKind::Document {
                 signals.push(Signal::Blocked { origin: origin_of(url), resource });
             }
             return;
@@ -163,7 +163,7 @@ impl NetworkMonitor {
 
     fn on_response(&mut self, id: &str, response: &Value, signals: &mut Vec<Signal>) {
         let Some(request) = self.requests.end(id) else { return };
-        if request.resource != Resource::Asset {
+        if request.resource != ResourceKind::Asset {
             self.provoked_at = None;
         }
         signals.extend(self.requests.answered(request, status_in(&response["status"])));
@@ -178,10 +178,10 @@ impl NetworkMonitor {
         let error = text(params, "errorText");
         let is_blocked = error.starts_with("net::ERR_BLOCKED_BY_CLIENT");
         if !is_blocked && error != "net::ERR_ABORTED" {
-            return (request.resource != Resource::Asset).then(|| self.requests.unanswered(request));
+            return (request.resource != ResourceKind::Asset).then(|| self.requests.unanswered(request));
         }
         self.requests.abandoned(&request);
-        let is_awaited = request.resource == Resource::Script && !request.third_party;
+        let is_awaited = request.resource == ResourceKind::Script && !request.third_party;
         let is_leaving =
             matches!(targets.phase_of_top(), Some((LoadPhase::Requested | LoadPhase::Started, _)));
         if is_awaited && (is_blocked || is_leaving) {

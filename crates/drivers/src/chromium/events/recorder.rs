@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Action, Followed, Gesture, Handle, Snapshot};
+use statewalk_ui::{Action, Gesture, Handle, PersonActivity, Snapshot};
 use url::Url;
 
 use super::targets::TargetTracker;
@@ -102,14 +102,14 @@ impl ActionRecorder {
     }
 
     /// What to report when no action is waiting.
-    pub fn idle_status(&mut self) -> Followed {
+    pub fn idle_status(&mut self) -> PersonActivity {
         if std::mem::take(&mut self.is_busy) {
             self.second_snapshot_at = None;
-            return Followed::Busy;
+            return PersonActivity::Busy;
         }
         self.second_snapshot_at
             .take_if(|due| *due < Instant::now())
-            .map_or(Followed::Nothing, |_| Followed::Changed)
+            .map_or(PersonActivity::Nothing, |_| PersonActivity::Changed)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use statewalk_ui::{Frame, Signal};
+use statewalk_ui::{Signal, StackFrame};
 
 use crate::regex;
 
@@ -26,8 +26,8 @@ static JAVA_FRAME: LazyLock<Regex> =
 const CHAINED: [&str; 2] = ["During handling of the above", "The above exception was"];
 const MOST_FRAMES: usize = 10;
 
-fn frames(pattern: &Regex, lines: &[&str]) -> impl DoubleEndedIterator<Item = Frame> {
-    lines.iter().filter_map(|line| pattern.captures(line)).map(|found| Frame {
+fn frames(pattern: &Regex, lines: &[&str]) -> impl DoubleEndedIterator<Item = StackFrame> {
+    lines.iter().filter_map(|line| pattern.captures(line)).map(|found| StackFrame {
         function: found["function"].to_owned(),
         file: found["file"].rsplit('/').next().unwrap_or_default().to_owned(),
         line: found.name("line").and_then(|line| line.as_str().parse().ok()).unwrap_or(1),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use statewalk_ui::Resource;
+use statewalk_ui::ResourceKind;
 use statewalk_ui::text::{mask, without_origin};
 
 use super::request::HttpRequest;
@@ -18,7 +18,7 @@ const MOST_NAMED: usize = 3;
 pub struct ApiHealth(BTreeSet<String>);
 
 fn is_call(request: &HttpRequest) -> bool {
-    request.resource == Resource::Script && !request.third_party && !request.is_for_code
+    request.resource == ResourceKind::Script && !request.third_party && !request.is_for_code
 }
 
 impl ApiHealth {

@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
-use statewalk_ui::Resource;
+use statewalk_ui::ResourceKind;
 use url::Url;
 
 pub struct HttpRequest {
     pub method: String,
     pub url: String,
-    pub resource: Resource,
+    pub resource: ResourceKind,
     /// Whether it is neither for an address of the app's nor a call of its API.
     pub third_party: bool,
     /// Whether it is for a script to run, and not for data.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use statewalk_ui::text::mask;
-use statewalk_ui::{Digest, Resource, Signal};
+use statewalk_ui::{Digest, ResourceKind, Signal};
 
 use super::api_health::ApiHealth;
 use super::request::{HttpRequest, is_write};
@@ -67,11 +67,11 @@ impl RequestLog {
         self.api.ended(&request, Some(status));
         let (HttpRequest { method, url, resource, third_party, .. }, mut signals) = (request, Vec::new());
         // A link that changes something, against the rules, mostly redirects afterwards.
-        let acts = is_write(&method) || (resource == Resource::Document && matches!(status, 302 | 303));
-        if method == "POST" && resource == Resource::Document && !(300..400).contains(&status) {
+        let acts = is_write(&method) || (resource == ResourceKind::Document && matches!(status, 302 | 303));
+        if method == "POST" && resource == ResourceKind::Document && !(300..400).contains(&status) {
             self.posted.insert(url.clone());
         }
-        let is_asset = resource == Resource::Asset || third_party;
+        let is_asset = resource == ResourceKind::Asset || third_party;
         if !is_asset && status < 400 && self.asked.insert(Digest::of(&method).text(&mask(&url))) {
             signals.push(Signal::Asked { method: method.clone(), url: url.clone() });
         }
@@ -93,7 +93,7 @@ impl RequestLog {
 /// Says what to do if the start page has failed because it redirects out of scope.
 pub fn redirect_advice(signals: &[Signal]) -> Option<String> {
     signals.iter().find_map(|signal| match signal {
-        Signal::Blocked { origin, resource: Resource::Document } => {
+        Signal::Blocked { origin, resource: ResourceKind::Document } => {
             Some(format!("it redirects to {origin}; add --allow-origin {origin}, or start there"))
         }
         _ => None,

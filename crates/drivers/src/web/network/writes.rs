@@ -3,7 +3,7 @@
 //! A driver stops the requests that it can. `write_blocker.js` stops the rest, and sockets, inside pages and workers.
 
 use serde_json::{Value, json};
-use statewalk_ui::{Resource, Signal};
+use statewalk_ui::{ResourceKind, Signal};
 use url::Url;
 
 use super::request::{is_write, origin_of};
@@ -35,8 +35,8 @@ pub fn script(settings: &Settings, sockets_only: bool) -> String {
 }
 
 /// The signal for a blocked write. A socket is reported under the origin that `--allow-origin` would name.
-pub fn blocked(address: &str, resource: Resource) -> Signal {
+pub fn blocked(address: &str, resource: ResourceKind) -> Signal {
     let address = address.strip_prefix("ws").map_or(address.to_owned(), |rest| format!("http{rest}"));
-    let resource = if is_tracking(&address) { Resource::Asset } else { resource };
+    let resource = if is_tracking(&address) { ResourceKind::Asset } else { resource };
     Signal::BlockedWrite { origin: origin_of(&address), resource }
 }

@@ -13,7 +13,7 @@ pub use statewalk_explore::{PersonRole, StrategyName};
 use statewalk_model::AbstractionSettings;
 pub use statewalk_model::Equivalence;
 use statewalk_store::{RunFolder, Trace, TraceWriter};
-use statewalk_ui::Stop;
+use statewalk_ui::RunStopReason;
 
 use super::OperationResult;
 use super::report::{RunOutputs, RunSummary, summarize};
@@ -129,8 +129,11 @@ impl<'f> Exploration<'f> {
         let outputs = self.settings.outputs.clone();
         let (mut run, error) = self.run(context)?;
         // A trace that could not be written to its end reads like that of a run which was killed.
-        if run.report_data.stopped == Stop::Interrupted && error.is_some() && !context.cancel.is_set() {
-            run.report_data.stopped = Stop::Error;
+        if run.report_data.stopped == RunStopReason::Interrupted
+            && error.is_some()
+            && !context.cancel.is_set()
+        {
+            run.report_data.stopped = RunStopReason::Error;
         }
         Ok(summarize(run, &outputs, error))
     }

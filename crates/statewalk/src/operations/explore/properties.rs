@@ -4,7 +4,7 @@ use statewalk_engine::Settings;
 use statewalk_inquiry::CheckDepth;
 use statewalk_model::queries::{CtlAnswer, CtlQuestion};
 use statewalk_store::{RunFolder, Trace, TraceWriter};
-use statewalk_ui::{Finding, Note, Reset, Stop};
+use statewalk_ui::{Finding, Note, ResetKind, RunStopReason};
 
 use super::{Exploration, MergedSettings};
 use crate::files::run::QueriedRun;
@@ -40,7 +40,10 @@ impl Exploration<'_> {
                 }
             }
         }
-        let stopped_early = matches!(trace.end().stopped, Stop::FailFast | Stop::Interrupted | Stop::Error);
+        let stopped_early = matches!(
+            trace.end().stopped,
+            RunStopReason::FailFast | RunStopReason::Interrupted | RunStopReason::Error
+        );
         let is_doubtful = |question: &&CtlQuestion| {
             let answer = question.examine(&visits).answer;
             !answer.holds || answer.is_unconfirmed
@@ -56,7 +59,7 @@ impl Exploration<'_> {
                 done.or_else(|error| if error.is_cancelled() { Ok(()) } else { Err(error.into()) })
             });
         }
-        let reset = if self.app.options.reset.is_some() { Reset::Server } else { Reset::Client };
+        let reset = if self.app.options.reset.is_some() { ResetKind::Server } else { ResetKind::Client };
         for question in &open {
             write_verdict(question, question.examine(&visits).answer, reset, &settings.session, writer)?;
         }
@@ -71,7 +74,7 @@ impl Exploration<'_> {
 fn write_verdict(
     question: &CtlQuestion,
     answer: CtlAnswer,
-    reset: Reset,
+    reset: ResetKind,
     settings: &Settings,
     writer: &mut TraceWriter,
 ) -> Result<()> {

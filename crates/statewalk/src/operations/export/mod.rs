@@ -130,9 +130,9 @@ fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult> 
     let (trace, metadata) = (Trace::read(&folder)?, folder.about::<RunMetadata>()?);
     let view = match (name, settings.format) {
         (ViewName::Navigation, ExportFormat::Smv) => {
-            GraphView::navigation_machine(trace.records(), metadata.abstraction)
+            GraphView::navigation_machine(trace.entries(), metadata.abstraction)
         }
-        _ => GraphView::of(name, trace.records(), metadata.abstraction),
+        _ => GraphView::of(name, trace.entries(), metadata.abstraction),
     };
     let text = match settings.format {
         ExportFormat::Specsharp => statewalk_report::specsharp(&view),

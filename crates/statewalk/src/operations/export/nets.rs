@@ -57,7 +57,7 @@ pub fn of_run(settings: &ExportSettings) -> Result<ExportResult> {
             ));
         }
     };
-    let (model, step_log) = Model::with_log(trace.records(), metadata.abstraction);
+    let (model, step_log) = Model::with_log(trace.entries(), metadata.abstraction);
     let Some(machine) = statewalk_report::StateMachine::of(&model, &step_log, is_coarse) else {
         return Err(Error::usage("the run has no states: the app never showed anything"));
     };

@@ -9,6 +9,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use statewalk_engine::{KnownFailures, SameFailure};
 use statewalk_learn::automata::diagram::StateDiagram;
 use statewalk_suites::{
     GenerateLimits, NoviceScripts, ScriptedGoals, SuiteGoals, evolve_novice_scripts, likeliest_tests,

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use statewalk_engine::Session;
+use statewalk_engine::{KnownFailures, Session};
 use statewalk_store::{Trace, write_whole};
 use statewalk_suites::playwright::{
     self, HEADER, PlaywrightSetup, PlaywrightTest, transcribe, transcribe_finding,
@@ -13,7 +13,7 @@ use statewalk_suites::playwright::{
 use statewalk_ui::{Finding, KnownFailure, Suite};
 
 use super::{GenerateSettings, IncompleteTest, SuiteFormat, SuiteProblems, SuiteSize};
-use crate::files::playwright::{DEMO_FOLDER, can_judge, setup};
+use crate::files::playwright::{DEMO_FOLDER, setup};
 use crate::files::run::{RunMetadata, open_run};
 use crate::files::suite::{self, relative_to};
 use crate::operations::{NewFailure, OperationResult, WrittenFile};
@@ -154,8 +154,11 @@ impl PlaywrightProject {
             (self.prepare(session, &app.target, &app.options)?, Vec::new(), Vec::new());
         for finding in findings {
             let id = &finding.failure.id;
-            if !can_judge(&finding.failure) {
-                context.warn(format!("finding {id} has no test, since only statewalk can judge a property"));
+            if !playwright::can_judge(&finding.failure) {
+                let kind = finding.failure.kind;
+                context.warn(format!(
+                    "finding {id} has no test, since only statewalk can judge a {kind} finding"
+                ));
                 continue;
             }
             let script = transcribe_finding(session, finding)?;

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use statewalk_engine::KnownFailures;
 use statewalk_inquiry::operators::DomainEdits;
 use statewalk_inquiry::planning::{PlannedTests, Planner};
 use statewalk_model::criteria::AppModel;

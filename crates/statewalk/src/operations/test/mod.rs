@@ -6,13 +6,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use statewalk_engine::Session;
+use statewalk_engine::{KnownFailures, Session};
 use statewalk_model::Model;
 use statewalk_report::{SuiteReport, suite_html, suite_junit, suite_markdown};
 use statewalk_store::write_whole;
 use statewalk_suites::{SuiteResults, TestUpdate};
 use statewalk_ui::text::words;
-use statewalk_ui::{Digest, Fault, Mismatch, Outcome, Suite, Wildcard};
+use statewalk_ui::{Digest, FailedStep, Mismatch, Suite, TestOutcome, Wildcard};
 
 use super::{LIVE_CHECK_TIME, OperationResult, ReportFiles};
 use crate::files::run::OUTPUT_FOLDER;
@@ -190,7 +190,7 @@ fn update(
 }
 
 /// A report must not read as a pass where an error has kept tests from running.
-fn add_unrun(outcomes: &mut Vec<Outcome>, chosen: &Suite, updates: &[TestUpdate], error: &Error) {
+fn add_unrun(outcomes: &mut Vec<TestOutcome>, chosen: &Suite, updates: &[TestUpdate], error: &Error) {
     for name in chosen.tests.iter().map(|test| &test.name) {
         if outcomes.iter().any(|outcome| outcome.name == *name)
             || updates.iter().any(|update| update.name == *name)
@@ -200,13 +200,18 @@ fn add_unrun(outcomes: &mut Vec<Outcome>, chosen: &Suite, updates: &[TestUpdate]
         let mismatches =
             vec![Mismatch { expected: "a run of this test".to_owned(), seen: error.to_string() }];
         let fault =
-            Fault { path: Vec::new(), mismatches, failures: Vec::new(), screenshot: None, before: None };
-        outcomes.push(Outcome { name: name.clone(), time: Duration::ZERO, fault: Some(fault), flake: None });
+            FailedStep { path: Vec::new(), mismatches, failures: Vec::new(), screenshot: None, before: None };
+        outcomes.push(TestOutcome {
+            name: name.clone(),
+            time: Duration::ZERO,
+            fault: Some(fault),
+            flake: None,
+        });
     }
 }
 
 /// Returns the screenshot's path. The screenshot of an earlier failure is removed once the test passes.
-fn save_screenshot(outcome: &Outcome, folder: &Path, context: &Context) -> Option<String> {
+fn save_screenshot(outcome: &TestOutcome, folder: &Path, context: &Context) -> Option<String> {
     let stem: String =
         words(&outcome.name).collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect();
     let file: PathBuf = folder.join(format!("{stem}-{:.6}.jpg", Digest::of(&outcome.name).to_string()));

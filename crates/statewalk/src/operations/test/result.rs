@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::Serialize;
 use statewalk_suites::{SuiteResults, TestUpdate};
 use statewalk_ui::text::{count, one_line};
-use statewalk_ui::{Fault, Mismatch, Outcome};
+use statewalk_ui::{FailedStep, Mismatch, TestOutcome};
 
 use crate::operations::coverage::CoveredCount;
 use crate::operations::result::{described, numbered, write_lines};
@@ -64,7 +64,7 @@ impl TestResults {
         report: Option<WrittenFile>,
     ) -> Self {
         let (mut failures, mut flaky) = (Vec::new(), Vec::new());
-        for (Outcome { name, fault, flake, .. }, screenshot) in results.outcomes.iter().zip(screenshots) {
+        for (TestOutcome { name, fault, flake, .. }, screenshot) in results.outcomes.iter().zip(screenshots) {
             failures.extend(fault.as_ref().map(|fault| FailedTest::new(name, fault, screenshot)));
             flaky.extend(flake.as_ref().map(|fault| FailedTest::new(name, fault, None)));
         }
@@ -89,7 +89,7 @@ impl TestResults {
 }
 
 impl FailedTest {
-    fn new(test: &str, fault: &Fault, screenshot: Option<String>) -> Self {
+    fn new(test: &str, fault: &FailedStep, screenshot: Option<String>) -> Self {
         let pair =
             |each: &Mismatch| ExpectedAndSeen { expected: each.expected.clone(), seen: each.seen.clone() };
         Self {
@@ -134,7 +134,7 @@ impl Display for TestResults {
     }
 }
 
-fn write_fault(f: &mut Formatter<'_>, fault: &Fault) -> fmt::Result {
+fn write_fault(f: &mut Formatter<'_>, fault: &FailedStep) -> fmt::Result {
     if fault.path.is_empty() {
         writeln!(f, "  As the app opens:")?;
     }

@@ -1,12 +1,12 @@
-//! What a trace is made of. A record holds what happened and never a conclusion, such as a state id.
+//! What a trace is made of. An entry holds what happened and never a conclusion, such as a state id.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Reset, Signal, ValueClass, is_default};
+use crate::{Action, ResetKind, Signal, ValueClass, is_default};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Purpose {
+pub enum StepPurpose {
     Explore,
     Probe,
     SignIn,
@@ -17,8 +17,8 @@ pub enum Purpose {
 /// What led to an observation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Cause {
-    Reset(Reset),
+pub enum ObservationCause {
+    Reset(ResetKind),
     /// The action's handles point into the worker's previous snapshot.
     Act {
         action: Action,
@@ -29,14 +29,14 @@ pub enum Cause {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct TraceEntry {
     pub worker: u16,
     /// Counts the worker's resets.
     pub episode: u32,
     /// Milliseconds since the run began.
     pub ms: u64,
-    pub purpose: Purpose,
-    pub cause: Cause,
+    pub purpose: StepPurpose,
+    pub cause: ObservationCause,
     #[serde(default, skip_serializing_if = "is_default")]
     pub signals: Vec<Signal>,
     /// The name of a screenshot in the run folder.
@@ -47,7 +47,7 @@ pub struct Record {
 /// Why exploring ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Stop {
+pub enum RunStopReason {
     Time,
     Steps,
     Exhausted,
@@ -59,7 +59,7 @@ pub enum Stop {
     Error,
 }
 
-impl Stop {
+impl RunStopReason {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Time => "the time was up",
