@@ -52,8 +52,10 @@ pub struct FoundStep {
 #[derive(Clone, Copy)]
 pub enum ObservedAfter<'s> {
     Reset,
-    /// A wait for late work, or a press that the app refused.
+    /// A wait for the app's late work.
     Wait,
+    /// A press that did not happen, because its control had gone or was covered by then.
+    Refusal,
     Step(&'s FoundStep),
 }
 
@@ -119,7 +121,7 @@ fn take(
 ) -> Result<ControlFlow<(), bool>> {
     let (mut presses, mut waits) = (0, 0);
     while presses < MOST_PRESSES {
-        let seen = if let Some(found) = find(session, step, policy, observer) {
+        let (after, seen) = if let Some(found) = find(session, step, policy, observer) {
             if observer.before_step(session, &found)?.is_break() {
                 return Ok(ControlFlow::Break(()));
             }
@@ -130,17 +132,17 @@ fn take(
                     .map_continue(|()| true));
             }
             presses += 1;
-            seen
+            (ObservedAfter::Refusal, seen)
         } else if policy.waits
             && waits < FollowPolicy::MOST_WAITS
             && let Some(seen) = session.wait()?
         {
             waits += 1;
-            seen
+            (ObservedAfter::Wait, seen)
         } else {
             break;
         };
-        if observer.observe(session, ObservedAfter::Wait, &seen)?.is_break() {
+        if observer.observe(session, after, &seen)?.is_break() {
             return Ok(ControlFlow::Break(()));
         }
     }

@@ -21,7 +21,7 @@ pub mod queries;
 mod rebuild;
 mod views;
 
-pub use abstraction::{AbstractionSettings, Equivalence, PredictionAccuracy};
+pub use abstraction::{AbstractionSettings, PredictionAccuracy, StateEquivalence};
 pub use diff::{Difference, DifferenceKind, DifferenceSubject, RunComparison, compare};
 pub use graph::{
     Model, ModelUpdate, Screen, SearchEdge, ShortestPaths, State, Transition, WeightedEdge, WeightedGraph,

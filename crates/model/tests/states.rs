@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use statewalk_model::{AbstractionSettings, Equivalence, Model, PredictionAccuracy};
+use statewalk_model::{AbstractionSettings, Model, PredictionAccuracy, StateEquivalence};
 use statewalk_ui::{
     Abilities, Action, Gesture, Handle, ObservationCause, ResetKind, Role, Snapshot, StepPurpose, TraceEntry,
     ValueClass, Widget, WindowKind,
@@ -28,7 +28,7 @@ fn view(text: &str, more: &[Widget]) -> Snapshot {
     Snapshot::new("http://app/".to_owned(), WindowKind::Main, [&fixed[..], more].concat())
 }
 
-fn model(equivalence: Equivalence, episodes: &[Episode]) -> Model {
+fn model(equivalence: StateEquivalence, episodes: &[Episode]) -> Model {
     let entry = |pressed: Option<usize>| TraceEntry {
         worker: 0,
         episode: 0,
@@ -64,17 +64,17 @@ fn is_deterministic(model: &Model) -> bool {
 
 #[test]
 fn a_state_is_split_by_what_shows_and_then_predicts() {
-    let split = model(Equivalence::Adaptive, &gate("Unlocked"));
+    let split = model(StateEquivalence::Adaptive, &gate("Unlocked"));
     assert!(split.states.len() == 3 && is_deterministic(&split));
     // Of 15 steps two are firsts, and the one that shows the need for a split is wrong.
     assert_eq!(split.accuracy(), PredictionAccuracy { repeated: 13, predicted: 12 });
-    let unsplit = model(Equivalence::Properties, &gate("Locked"));
+    let unsplit = model(StateEquivalence::Properties, &gate("Locked"));
     assert!(!is_deterministic(&unsplit) && unsplit.accuracy().predicted < 10);
 }
 
 #[test]
 fn a_state_is_split_by_history_where_nothing_shows() {
-    let split = model(Equivalence::Adaptive, &gate("Locked"));
+    let split = model(StateEquivalence::Adaptive, &gate("Locked"));
     assert!(is_deterministic(&split) && split.accuracy().share() > Some(0.8));
 }
 
@@ -85,13 +85,15 @@ fn a_text_that_predicts_nothing_splits_nothing() {
         let more = if number.is_multiple_of(3) { vec![button("Enter")] } else { Vec::new() };
         vec![(None, view("Locked", &[])), (Some(1), view(&text, &[])), (Some(2), view("Locked", &more))]
     };
-    let model = model(Equivalence::Adaptive, &Vec::from_iter((0..60).map(toss)));
+    let model = model(StateEquivalence::Adaptive, &Vec::from_iter((0..60).map(toss)));
     assert!(model.states.len() == 2 && model.accuracy().share() < Some(0.9));
 }
 
 /// How many states the two views make, with one step between them, which cannot call for a split.
 fn states_of([first, second]: [&[Widget]; 2]) -> usize {
-    model(Equivalence::Adaptive, &[vec![(None, view("", first)), (Some(1), view("", second))]]).states.len()
+    model(StateEquivalence::Adaptive, &[vec![(None, view("", first)), (Some(1), view("", second))]])
+        .states
+        .len()
 }
 
 #[test]
@@ -123,11 +125,11 @@ fn each_equivalence_minds_its_own_differences() {
         ("images", [vec![item()], vec![Widget::new(1, Role::Image, "", Abilities::empty()); 3]].concat()),
     ];
     for (equivalence, expected) in [
-        (Equivalence::Adaptive, "label disabled"),
-        (Equivalence::Ids, "id images"),
-        (Equivalence::Properties, "id label disabled images"),
-        (Equivalence::Cosine, "images"),
-        (Equivalence::Bounds, "disabled moved"),
+        (StateEquivalence::Adaptive, "label disabled"),
+        (StateEquivalence::Ids, "id images"),
+        (StateEquivalence::Properties, "id label disabled images"),
+        (StateEquivalence::Cosine, "images"),
+        (StateEquivalence::Bounds, "disabled moved"),
     ] {
         let tells_apart = |changed: &[Widget]| {
             let episode = vec![(None, view("", &[item()])), (Some(1), view("", changed))];
@@ -144,7 +146,7 @@ proptest! {
 
     #[test]
     fn the_order_of_episodes_changes_no_split(shuffled in Just([gate("Unlocked"), gate("Locked")].concat()).prop_shuffle()) {
-        let ours = model(Equivalence::Adaptive, &[gate("Unlocked"), gate("Locked")].concat());
-        prop_assert!(ours.states.keys().eq(model(Equivalence::Adaptive, &shuffled).states.keys()));
+        let ours = model(StateEquivalence::Adaptive, &[gate("Unlocked"), gate("Locked")].concat());
+        prop_assert!(ours.states.keys().eq(model(StateEquivalence::Adaptive, &shuffled).states.keys()));
     }
 }

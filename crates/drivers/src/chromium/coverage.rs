@@ -14,7 +14,7 @@ use crate::web::BrowserPages;
 use crate::web::source_maps::{DownloadedFile, fetch_map};
 use crate::{Result, text};
 
-struct CoveredScript {
+struct ScriptCoverage {
     hash: String,
     file: String,
     start_line: u32,
@@ -34,7 +34,7 @@ struct CodeBlock {
 
 /// The scripts that have been seen, by their file and their place in it.
 #[derive(Default)]
-pub struct CoverageCounter(HashMap<(String, u32, u32), CoveredScript>);
+pub struct CoverageCounter(HashMap<(String, u32, u32), ScriptCoverage>);
 
 impl CoverageCounter {
     /// Takes in what has run since the last call. Returns how many characters ran for the first time.
@@ -50,7 +50,7 @@ impl CoverageCounter {
             if !self.0.contains_key(&place) {
                 let id = json!({ "scriptId": counted["scriptId"] });
                 let Some(reply) = browser.call_in_window("Debugger.getScriptSource", id)? else { continue };
-                let script = CoveredScript::new(&parsed, text(&reply, "scriptSource"), &mut |url| {
+                let script = ScriptCoverage::new(&parsed, text(&reply, "scriptSource"), &mut |url| {
                     browser.download(url)
                 });
                 self.0.insert(place.clone(), script);
@@ -73,7 +73,7 @@ impl CoverageCounter {
     }
 }
 
-impl CoveredScript {
+impl ScriptCoverage {
     fn new(
         parsed: &ParsedScript,
         source: &str,

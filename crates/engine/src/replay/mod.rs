@@ -198,7 +198,7 @@ impl PathObserver for FailureSeeker<'_> {
             ObservedAfter::Step(_) => {
                 self.was_unserved = seen.lacks_answer || (seen.lacks_session && needs_session)
             }
-            ObservedAfter::Wait => {}
+            ObservedAfter::Wait | ObservedAfter::Refusal => {}
         }
         Ok(if self.is_in(seen) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }

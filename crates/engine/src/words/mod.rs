@@ -74,7 +74,7 @@ fn entries() -> Vec<(Meanings, &'static str, &'static str)> {
             all.extend(list.split(", ").map(|entry| (meaning, language, entry)));
         } else {
             let name = line.trim_matches(['[', ']']).replace('-', "_").to_uppercase();
-            meaning = Meanings::from_name(&name).expect("each section is named after an meaning");
+            meaning = Meanings::from_name(&name).expect("each section is named after a meaning");
         }
     }
     all

@@ -60,7 +60,8 @@ impl Assistance {
         worker: &mut Worker<'a>,
         show: &mut dyn FnMut(&Session<'a>),
     ) -> Result<()> {
-        let (states, steps) = (worker.session.recorder().model.states.len(), worker.run_steps());
+        let states = worker.session.recorder().model.states.len();
+        let steps = worker.run_steps();
         if states > self.known_states {
             (self.known_states, self.last_new_state) = (states, steps);
         }

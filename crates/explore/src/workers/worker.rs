@@ -177,8 +177,13 @@ impl<'a> Worker<'a> {
     }
 
     fn open(&mut self, address: String) -> Result<()> {
-        let began = Instant::now();
-        let seen = self.session.act(&Action::global(Gesture::Open { address }), ValueClass::Valid)?;
+        let (began, action) = (Instant::now(), Action::global(Gesture::Open { address }));
+        if !self.session.allows(&action) {
+            // The strategy must not take the address for a way to this screen.
+            self.strategy().learn(self.number(), &MoveResult::default(), None);
+            return self.look_again();
+        }
+        let seen = self.session.act(&action, ValueClass::Valid)?;
         let result = MoveResult { seen, steps: 1, time: began.elapsed(), ..MoveResult::default() };
         let now = self.available_moves()?;
         self.strategy().learn(self.number(), &result, now);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use statewalk_engine::Settings;
 use statewalk_explore::{ExploreSettings, StrategyName};
-use statewalk_model::{AbstractionSettings, Equivalence};
+use statewalk_model::{AbstractionSettings, StateEquivalence};
 use statewalk_ui::{Abilities, ObservationCause, Role, RunStopReason, Signal, Snapshot, TraceEntry, Widget};
 use strum::VariantNames;
 
@@ -75,7 +75,7 @@ fn resets<P>(explored: &Explored<P>) -> usize {
 fn every_strategy_under_every_equivalence_finds_a_failure_and_its_shortest_path() {
     // ReGUI uses menus only, and the rooms have none.
     for strategy in StrategyName::VARIANTS.iter().filter(|name| **name != "regui") {
-        for equivalence in Equivalence::VARIANTS {
+        for equivalence in StateEquivalence::VARIANTS {
             let abstraction = AbstractionSettings {
                 equivalence: equivalence.parse().unwrap(),
                 ..AbstractionSettings::default()

@@ -212,7 +212,9 @@ impl PathObserver for VisitRecorder<'_, '_> {
     ) -> Result<ControlFlow<()>> {
         let VisitsSoFar { visits, cursor } = self.visits;
         let ObservedAfter::Step(FoundStep { step, action, class, before }) = after else {
-            visits.look_again(cursor, session.observed());
+            if let ObservedAfter::Wait = after {
+                visits.look_again(cursor, session.observed());
+            }
             return Ok(ControlFlow::Continue(()));
         };
         let (way, is_exact) =

@@ -10,7 +10,7 @@ use statewalk_pddl::search::PlanningState;
 use statewalk_suites::{TestDraft, TypedWords, choose_among};
 use statewalk_ui::{Action, Expectation, Gesture, Handle, ValueClass};
 
-use crate::planning::{DeadlineCheck, GoalReadings, PlanFailure, Planner, StagedPlan, expectations};
+use crate::planning::{DeadlineCheck, FailedPlanStep, GoalReadings, Planner, StagedPlan, expectations};
 
 /// Menus nest no deeper.
 const MOST_ESCAPES: usize = 6;
@@ -44,19 +44,19 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
     }
 
     /// With `probes`, those menus are read after each move, so that each change has one cause.
-    pub fn follow(&mut self, plan: &StagedPlan, probes: &BTreeSet<usize>) -> Result<Option<PlanFailure>> {
+    pub fn follow(&mut self, plan: &StagedPlan, probes: &BTreeSet<usize>) -> Result<Option<FailedPlanStep>> {
         self.probe(probes)?;
         for (stage, planned) in plan.stages.iter().enumerate() {
             let mut readings = GoalReadings::default();
             for (at, made) in planned.moves().into_iter().enumerate() {
                 if !self.make(made)? {
-                    return Ok(Some(PlanFailure { stage, at: Some(at) }));
+                    return Ok(Some(FailedPlanStep { stage, at: Some(at) }));
                 }
                 readings.used.extend(self.planner.history.moves[made].action.target);
                 self.probe(probes)?;
             }
             if !self.confirm(stage, readings, planned.end.clone())? {
-                return Ok(Some(PlanFailure { stage, at: None }));
+                return Ok(Some(FailedPlanStep { stage, at: None }));
             }
         }
         Ok(None)
@@ -189,7 +189,7 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
             self.proofs.extend(
                 expectations(query, &observed, &self.draft.words, &counts)
                     .into_iter()
-                    .map(|each| (self.draft.len(), each)),
+                    .map(|each| (self.draft.step_count(), each)),
             );
         }
     }

@@ -58,7 +58,7 @@ impl PlanStage {
 
 /// Where a plan went wrong.
 #[derive(Clone, Copy, Debug)]
-pub struct PlanFailure {
+pub struct FailedPlanStep {
     pub stage: usize,
     /// The move that could not be made. If there is none, all were made and the goal did not hold.
     pub at: Option<usize>,
@@ -323,7 +323,7 @@ impl Planner {
     }
 
     /// The plan is not proposed again, and its moves cost more after the next learning.
-    pub fn has_failed(&mut self, staged: &StagedPlan, PlanFailure { stage, at }: PlanFailure) {
+    pub fn has_failed(&mut self, staged: &StagedPlan, FailedPlanStep { stage, at }: FailedPlanStep) {
         let mut moves = staged.stages[stage].moves();
         moves.truncate(at.map_or(moves.len(), |at| at + 1));
         let blamed = if at.is_some() { moves.len().saturating_sub(2) } else { 0 };

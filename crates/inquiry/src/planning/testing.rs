@@ -11,7 +11,7 @@ use statewalk_ui::{Suite, Test};
 
 use super::attempt::PlanAttempt;
 use crate::InquiryProgress;
-use crate::planning::{DeadlineCheck, PlanFailure, Planner, StagedPlan};
+use crate::planning::{DeadlineCheck, FailedPlanStep, Planner, StagedPlan};
 
 /// After this many plans in a row have failed, the next comes from another source.
 const PATIENCE: usize = 8;
@@ -28,7 +28,7 @@ pub struct PlannedTests {
     pub is_out_of_time: bool,
     pub failed_plans: usize,
     /// The first of them, which was the likeliest.
-    pub first_failure: Option<(StagedPlan, PlanFailure)>,
+    pub first_failure: Option<(StagedPlan, FailedPlanStep)>,
     pub experiments: usize,
     /// What each call of the planner took.
     pub times: Vec<Duration>,
@@ -165,8 +165,9 @@ impl<'a> PlanSearch<'_, 'a> {
     }
 
     /// A plan has worked once its test has shown the goal again, from another reset.
-    fn test_of(&mut self, plan: &StagedPlan) -> Result<std::result::Result<Test, PlanFailure>> {
-        let (suite, unsteady) = (&self.planned.suite, PlanFailure { stage: plan.stages.len() - 1, at: None });
+    fn test_of(&mut self, plan: &StagedPlan) -> Result<std::result::Result<Test, FailedPlanStep>> {
+        let (suite, unsteady) =
+            (&self.planned.suite, FailedPlanStep { stage: plan.stages.len() - 1, at: None });
         let Some(mut plan_attempt) =
             PlanAttempt::begin(self.session, self.app, self.planner, suite.keeps_data, self.is_late)?
         else {
@@ -176,7 +177,7 @@ impl<'a> PlanSearch<'_, 'a> {
             return Ok(Err(failure));
         }
         let PlanAttempt { draft, mut proofs, .. } = plan_attempt;
-        let test = draft.test(draft.len(), &mut ExpectationBuilder::new(self.app), &mut proofs);
+        let test = draft.test(draft.step_count(), &mut ExpectationBuilder::new(self.app), &mut proofs);
         let (steps, purpose) = (test.steps.len(), TestPurpose::of_each_step(&test));
         let checked = keep_stable(
             self.session,

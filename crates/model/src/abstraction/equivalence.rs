@@ -26,7 +26,7 @@ const LEAST_COSINE: f64 = 0.95;
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Equivalence {
+pub enum StateEquivalence {
     /// Equal kinds of control in equal condition, and split further where that mispredicts.
     #[default]
     Adaptive,
@@ -50,7 +50,7 @@ pub(crate) enum StateSignature {
     Vector(RoleCounts),
 }
 
-impl Equivalence {
+impl StateEquivalence {
     /// Whether the driver must tell where each control is.
     pub fn needs_bounds(self) -> bool {
         self == Self::Bounds

@@ -9,7 +9,7 @@ pub mod screens;
 pub mod signature;
 pub mod splits;
 
-pub use equivalence::Equivalence;
+pub use equivalence::StateEquivalence;
 pub use splits::PredictionAccuracy;
 
 use crate::SimilarityWeights;
@@ -18,7 +18,7 @@ use crate::SimilarityWeights;
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub struct AbstractionSettings {
-    pub equivalence: Equivalence,
+    pub equivalence: StateEquivalence,
     pub weights: SimilarityWeights,
     /// Whether a reset leaves the app as it is, which is so for an attached program.
     #[serde(skip_serializing_if = "statewalk_ui::is_default")]

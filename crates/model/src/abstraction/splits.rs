@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use statewalk_ui::Digest;
 
 use crate::abstraction::features::{FeatureValues, SplitFeature};
-use crate::{Equivalence, EventId, StateId};
+use crate::{EventId, StateEquivalence, StateId};
 
 const MOST_PARTS: usize = 12;
 const MOST_FEATURES: usize = 3;
@@ -60,17 +60,17 @@ pub(crate) struct StateSplits {
 }
 
 impl StateSplits {
-    pub fn new(equivalence: Equivalence) -> Self {
+    pub fn new(equivalence: StateEquivalence) -> Self {
         let allowed: &[SplitFeature] = match equivalence {
-            Equivalence::Adaptive => &SplitFeature::ALL,
-            Equivalence::Bounds => &SplitFeature::HISTORY,
-            Equivalence::Ids | Equivalence::Properties | Equivalence::Cosine => &[],
+            StateEquivalence::Adaptive => &SplitFeature::ALL,
+            StateEquivalence::Bounds => &SplitFeature::HISTORY,
+            StateEquivalence::Ids | StateEquivalence::Properties | StateEquivalence::Cosine => &[],
         };
         Self { allowed, ..Self::default() }
     }
 
     /// Makes the splits that all the samples call for. Only the accuracy depends on the order of the samples.
-    pub fn of(equivalence: Equivalence, samples: &[TransitionSample]) -> Self {
+    pub fn of(equivalence: StateEquivalence, samples: &[TransitionSample]) -> Self {
         let mut splits = Self::new(equivalence);
         let mut by_state: BTreeMap<StateId, BTreeSet<&TransitionSample>> = BTreeMap::new();
         for sample in samples {

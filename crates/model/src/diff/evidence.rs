@@ -45,7 +45,7 @@ impl StepSample<'_> {
 }
 
 /// A run's steps, by their screen and event.
-pub type StepSamples<'j> = BTreeMap<(ScreenId, EventId), Vec<StepSample<'j>>>;
+pub type StepsByEvent<'j> = BTreeMap<(ScreenId, EventId), Vec<StepSample<'j>>>;
 
 /// The controls that a screen always has in one of two runs, and never in the other.
 pub type ChangedControls = BTreeMap<ScreenId, BTreeSet<FactId>>;
@@ -69,8 +69,8 @@ pub fn changed_controls(logs: &[StepLog; 2]) -> ChangedControls {
 }
 
 /// A screen that has gained or lost one of the `changed_controls` still looks the same for its other steps.
-pub fn samples<'j>(log: &'j StepLog, changed_controls: &ChangedControls) -> StepSamples<'j> {
-    let mut samples = StepSamples::new();
+pub fn samples<'j>(log: &'j StepLog, changed_controls: &ChangedControls) -> StepsByEvent<'j> {
+    let mut samples = StepsByEvent::new();
     for episode in &log.episodes {
         let mut marks = (episode.is_from_reset && !log.keeps_data).then(Digest::default);
         for (from, logged) in episode.transitions() {

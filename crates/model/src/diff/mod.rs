@@ -11,7 +11,7 @@ use statewalk_ui::{Path, Role, Step};
 use crate::{
     Effect, EventId, FactId, Model, ScreenId, ScreenSummary, StateId, StepLog, WeightedGraph, WidgetFact,
 };
-use evidence::{ChangedControls, StepSample, StepSamples};
+use evidence::{ChangedControls, StepSample, StepsByEvent};
 
 /// A control counts as gone if a screen always had it in this many episodes, and then never in as many.
 const LEAST_VISITS: usize = 3;
@@ -72,7 +72,7 @@ impl RunComparison {
 
 struct ComparedRun<'j> {
     log: &'j StepLog,
-    samples: StepSamples<'j>,
+    samples: StepsByEvent<'j>,
     graph: WeightedGraph,
     /// For each screen, where each episode first met it, and every fact that ever held there.
     screens: BTreeMap<ScreenId, (Vec<&'j ScreenSummary>, BTreeSet<FactId>)>,

@@ -13,7 +13,7 @@ use statewalk_ui::{Action, Digest, Handle, Snapshot, ValueClass, Widget, WidgetF
 
 use crate::abstraction::equivalence::StateSignature;
 use crate::abstraction::signature::{ScreenSignature, titles};
-use crate::{Equivalence, EventId, ScreenId, StateId};
+use crate::{EventId, ScreenId, StateEquivalence, StateId};
 use identity::identify;
 use noise::NoiseFilter;
 
@@ -44,7 +44,7 @@ impl ObservedScreen {
     pub(crate) fn new(
         snapshot: Snapshot,
         noise: &NoiseFilter,
-        equivalence: Equivalence,
+        equivalence: StateEquivalence,
         place: impl FnOnce(ScreenSignature, StateSignature) -> (ScreenId, StateId),
     ) -> Self {
         let noisy = noise.marks(&snapshot);

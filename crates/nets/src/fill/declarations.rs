@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
-use super::syntax::{Declaration, Expr, Identifier, SourceFile};
+use super::syntax::{Expr, FillDeclaration, Identifier, SourceFile};
 use super::typing::TypeChecker;
 use super::{BindingKind, ControlBinding, FillParser, Scalar, TypedExpr, Value, ValueType};
 use crate::reference::Inscription;
@@ -107,15 +107,15 @@ impl Declarations {
         }
     }
 
-    fn declare(&mut self, declaration: &Declaration) -> Result<()> {
+    fn declare(&mut self, declaration: &FillDeclaration) -> Result<()> {
         match declaration {
-            Declaration::Enum(name, variants) => {
+            FillDeclaration::Enum(name, variants) => {
                 distinct(name, variants.iter())?;
                 let (enum_name, variants) =
                     (self.reserve_name(name, "a type")?, variants.iter().map(Identifier::to_string));
                 self.types.insert(enum_name.clone(), ValueType::Enum(enum_name.into(), variants.collect()));
             }
-            Declaration::Record(name, fields) => {
+            FillDeclaration::Record(name, fields) => {
                 distinct(name, fields.iter().map(|(name, _)| name))?;
                 let fields = fields.iter().map(|(name, kind)| Ok((name.to_string(), self.kind(Some(kind))?)));
                 let kind = ValueType::Record(name.text.as_str().into(), fields.collect::<Result<_>>()?);
@@ -124,29 +124,29 @@ impl Declarations {
                 }
                 self.reserve_name(name, "a type").map(|name| self.types.insert(name, kind))?;
             }
-            Declaration::Constant { name, kind, value } => {
+            FillDeclaration::Constant { name, kind, value } => {
                 let kind = kind.as_ref().map(|kind| self.kind(Some(kind))).transpose()?;
                 let constant = self.constant(value, kind.as_ref())?;
                 self.reserve_name(name, "a constant").map(|name| self.constants.insert(name, constant))?;
             }
-            Declaration::Variable { name, kind, initial } => {
+            FillDeclaration::Variable { name, kind, initial } => {
                 self.add_variable(name, kind, initial.as_ref(), None)?
             }
-            Declaration::Output { name, kind, initial, binding } => {
+            FillDeclaration::Output { name, kind, initial, binding } => {
                 self.add_variable(name, kind, initial.as_ref(), Some(binding))?;
             }
-            Declaration::Input { name, kind, binding, .. } => {
+            FillDeclaration::Input { name, kind, binding, .. } => {
                 let kind = self.kind(kind.as_ref())?;
                 check_binding(name, &kind, binding)?;
                 let name =
                     self.reserve_name(name, if kind == ValueType::Signal { "a button" } else { "an input" })?;
                 self.inputs.push(InputWidget { name, kind, binding: binding.clone(), when: None });
             }
-            Declaration::Channel(name, kind) => {
+            FillDeclaration::Channel(name, kind) => {
                 let kind = self.kind(kind.as_ref())?;
                 self.reserve_name(name, "a channel").map(|name| self.channels.insert(name, kind))?;
             }
-            Declaration::Property { .. } => {}
+            FillDeclaration::Property { .. } => {}
         }
         Ok(())
     }
@@ -168,7 +168,7 @@ impl Declarations {
         Ok(())
     }
 
-    fn add_condition(&mut self, declaration: &Declaration, source: &str) -> Result<()> {
+    fn add_condition(&mut self, declaration: &FillDeclaration, source: &str) -> Result<()> {
         let inscribed = |all: &Self, expr: &Expr, widget: Option<&InputWidget>| {
             let variables =
                 all.variables.iter().map(|variable| (variable.name.clone(), variable.kind.clone()));
@@ -179,13 +179,13 @@ impl Declarations {
             Ok(Inscription { text: source[expr.span.clone()].to_owned(), term })
         };
         match declaration {
-            Declaration::Input { name, when: Some(when), .. } => {
+            FillDeclaration::Input { name, when: Some(when), .. } => {
                 let when = inscribed(self, when, Some(self.input(name)?))?;
                 if let Some(widget) = self.inputs.iter_mut().find(|widget| widget.name == name.text) {
                     widget.when = Some(when);
                 }
             }
-            Declaration::Property { is_goal, name, condition } => {
+            FillDeclaration::Property { is_goal, name, condition } => {
                 let Inscription { text, term } = inscribed(self, condition, None)?;
                 let name = name.clone().unwrap_or(text);
                 self.properties.push(ModelProperty { name, is_goal: *is_goal, condition: term });

@@ -5,8 +5,8 @@ use std::ops::Range;
 use statewalk_diagnostic::{Diagnostic, Result};
 
 use super::syntax::{
-    BindingKind, ControlBinding, Declaration, Expr, Identifier, ProcessDeclaration, SourceFile, Statement,
-    StatementKind,
+    BindingKind, ControlBinding, Expr, FillDeclaration, Identifier, ProcessDeclaration, SourceFile,
+    Statement, StatementKind,
 };
 use super::tokens::{self, Token};
 
@@ -153,7 +153,11 @@ impl<'t> FillParser<'t> {
             } else if self.eat("system") {
                 file.declarations.extend(self.block(|parser| {
                     let (name, kind) = parser.typed()?;
-                    Ok(Declaration::Variable { name, kind, initial: parser.after("=", Self::expression)? })
+                    Ok(FillDeclaration::Variable {
+                        name,
+                        kind,
+                        initial: parser.after("=", Self::expression)?,
+                    })
                 })?);
             } else {
                 file.declarations.push(self.declaration()?);
@@ -163,36 +167,36 @@ impl<'t> FillParser<'t> {
         Ok(file)
     }
 
-    fn declaration(&mut self) -> Result<Declaration> {
+    fn declaration(&mut self) -> Result<FillDeclaration> {
         let is_goal = self.is_at("goal");
         if self.eat("enum") {
-            Ok(Declaration::Enum(self.name()?, self.block(Self::name)?))
+            Ok(FillDeclaration::Enum(self.name()?, self.block(Self::name)?))
         } else if self.eat("record") {
-            Ok(Declaration::Record(self.name()?, self.block(Self::typed)?))
+            Ok(FillDeclaration::Record(self.name()?, self.block(Self::typed)?))
         } else if self.eat("const") {
             let (name, kind) = (self.name()?, self.after(":", Self::name)?);
-            Ok(Declaration::Constant { name, kind, value: self.assigned()? })
+            Ok(FillDeclaration::Constant { name, kind, value: self.assigned()? })
         } else if self.eat("channel") {
-            Ok(Declaration::Channel(self.name()?, self.after(":", Self::name)?))
+            Ok(FillDeclaration::Channel(self.name()?, self.after(":", Self::name)?))
         } else if self.eat("goal") || self.eat("invariant") {
             let name = if *self.peek(1) == Token::Fixed(":") { Some(self.text()?) } else { None };
             self.eat(":");
-            Ok(Declaration::Property { is_goal, name, condition: self.expression()? })
+            Ok(FillDeclaration::Property { is_goal, name, condition: self.expression()? })
         } else {
             Err(self.unexpected("enum, record, const, widgets, system, channel, process, invariant or goal"))
         }
     }
 
-    fn widget(&mut self) -> Result<Declaration> {
+    fn widget(&mut self) -> Result<FillDeclaration> {
         let (name, class) = self.typed()?;
         match class.text.as_str() {
-            "button" | "input" => Ok(Declaration::Input {
+            "button" | "input" => Ok(FillDeclaration::Input {
                 name,
                 kind: if class.text == "input" { Some(self.name()?) } else { None },
                 binding: self.control_binding(&class.text)?,
                 when: self.after("when", Self::expression)?,
             }),
-            "output" => Ok(Declaration::Output {
+            "output" => Ok(FillDeclaration::Output {
                 name,
                 kind: self.name()?,
                 initial: self.after("=", Self::expression)?,

@@ -58,7 +58,7 @@ pub enum BindingKind {
 }
 
 #[derive(Debug)]
-pub enum Declaration {
+pub enum FillDeclaration {
     Enum(Identifier, Vec<Identifier>),
     Record(Identifier, Vec<(Identifier, Identifier)>),
     Constant { name: Identifier, kind: Option<Identifier>, value: Expr },
@@ -71,7 +71,7 @@ pub enum Declaration {
 
 #[derive(Debug, Default)]
 pub struct SourceFile {
-    pub declarations: Vec<Declaration>,
+    pub declarations: Vec<FillDeclaration>,
     pub processes: Vec<ProcessDeclaration>,
 }
 

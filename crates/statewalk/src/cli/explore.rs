@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use statewalk::operations::explore::{Equivalence, ExploreSettings, PersonRole, StrategyName};
+use statewalk::operations::explore::{ExploreSettings, PersonRole, StateEquivalence, StrategyName};
 use statewalk::operations::report::RunOutputs;
 use statewalk::settings::{AppOptions, parse_duration};
 
@@ -40,8 +40,8 @@ pub struct ExploreFlags {
     #[arg(long, value_name = "S", value_parser = one_of::<StrategyName>())]
     strategy: Option<StrategyName>,
     /// When two views of a screen are one state [default: adaptive]
-    #[arg(long, value_name = "E", value_parser = one_of::<Equivalence>())]
-    equivalence: Option<Equivalence>,
+    #[arg(long, value_name = "E", value_parser = one_of::<StateEquivalence>())]
+    equivalence: Option<StateEquivalence>,
     /// Also go offline and online, narrow the window, and hide the tab
     #[arg(long)]
     system_events: bool,

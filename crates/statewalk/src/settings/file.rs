@@ -10,7 +10,7 @@ use statewalk_diagnostic::did_you_mean;
 use statewalk_engine::{Avoid, Ignore, SignInStep};
 use statewalk_explore::StrategyName;
 use statewalk_model::queries::UsabilityLimits;
-use statewalk_model::{Equivalence, SimilarityWeights};
+use statewalk_model::{SimilarityWeights, StateEquivalence};
 use statewalk_ui::Wildcard;
 
 use super::property::{Property, PropertyText};
@@ -43,7 +43,7 @@ pub struct SettingsFile {
     pub weights: SimilarityWeights,
     pub prior: Option<PathBuf>,
     pub strategy: StrategyName,
-    pub equivalence: Equivalence,
+    pub equivalence: StateEquivalence,
     pub system_events: bool,
     pub real_time: bool,
     pub coverage: bool,

@@ -59,7 +59,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         }))
     }
 
-    pub fn len(&self) -> usize {
+    pub fn step_count(&self) -> usize {
         self.steps.len()
     }
 
@@ -69,7 +69,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     }
 
     pub fn meet(&mut self, goals: Vec<usize>) {
-        let steps = self.len();
+        let steps = self.step_count();
         self.met.extend(goals.into_iter().map(|goal| (steps, goal)));
     }
 
@@ -136,7 +136,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         if event.is_edit() {
             self.edits.insert(event.control, planned.event);
         }
-        let logged = &self.episode.steps[self.len() - 1];
+        let logged = &self.episode.steps[self.step_count() - 1];
         let has_arrived = logged.to.screen != observed.screen;
         if has_arrived || logged.has(Effect::AddsRows) {
             self.edits.clear();
@@ -187,7 +187,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         }
         self.failures.append(&mut seen.failures);
         self.episode.push(observed, action, class, &after, seen.wrote);
-        let logged = &self.episode.steps[self.len()];
+        let logged = &self.episode.steps[self.step_count()];
         let changes =
             [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| logged.has(effect));
         self.has_changes = !seen.loaded && (self.has_changes || changes);
@@ -205,8 +205,8 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     /// another state where the app stays as it is.
     pub fn cut_detours(&mut self) {
         let mut start = self.useful_steps().unwrap_or(0);
-        while start < self.len() {
-            let spare = (start..self.len()).take_while(|&step| self.leaves_no_mark(step));
+        while start < self.step_count() {
+            let spare = (start..self.step_count()).take_while(|&step| self.leaves_no_mark(step));
             match spare.filter(|&step| self.screens_seen[start].reads_as(&self.screens_seen[step + 1])).last()
             {
                 Some(last) => {
@@ -233,12 +233,13 @@ impl<'d, 'a> TestDraft<'d, 'a> {
             observed.snapshot.modal().is_none() && observed.snapshot.window == WindowKind::Main
         };
         let has_browser = self.screens_seen.first().is_some_and(|observed| observed.snapshot.has_browser());
-        let is_due = reloads && has_browser && self.has_changes && self.useful_steps() == Some(self.len());
+        let is_due =
+            reloads && has_browser && self.has_changes && self.useful_steps() == Some(self.step_count());
         match self.observed().filter(|observed| is_due && is_plain(observed)) {
             Some(observed)
                 if self.perform(&observed, &Action::global(Gesture::Reload), ValueClass::Valid)? =>
             {
-                Ok(Some(self.len() - usize::from(!is_plain(&self.screens_seen[self.len()]))))
+                Ok(Some(self.step_count() - usize::from(!is_plain(&self.screens_seen[self.step_count()]))))
             }
             _ => Ok(self.useful_steps()),
         }

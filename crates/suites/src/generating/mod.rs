@@ -80,7 +80,7 @@ pub fn generate(
             return Err(EngineError::Unusable("it hangs or crashes as it opens".to_owned()));
         };
         let goes_on = builder.fill(&mut draft)?;
-        tracing::debug!(steps = draft.len(), met = draft.met.len(), "drafted");
+        tracing::debug!(steps = draft.step_count(), met = draft.met.len(), "drafted");
         let steps = draft.close(limits.reloads)?;
         if let Some(steps) = steps {
             let test = draft.test(steps, &mut expectations, &mut []);
@@ -115,13 +115,14 @@ impl SuiteBuilder<'_> {
             && let Some(observed) = draft.observed()
         {
             let next = match self.goals.sequel(&draft.episode) {
-                Some(attempt) if draft.len() < LONGEST => Some((PlannedPath::new(), attempt)),
-                _ if draft.len() >= FULL => break,
+                Some(attempt) if draft.step_count() < LONGEST => Some((PlannedPath::new(), attempt)),
+                _ if draft.step_count() >= FULL => break,
                 _ => self.navigator.nearest(&observed, &draft.words, |state| self.goals.attempt(state)),
             };
             let (route, attempt) = match next {
                 Some((route, attempt))
-                    if draft.is_fresh || draft.len() + route.len() + attempt.moves.len() <= LONGEST =>
+                    if draft.is_fresh
+                        || draft.step_count() + route.len() + attempt.moves.len() <= LONGEST =>
                 {
                     (route, attempt)
                 }
@@ -141,7 +142,7 @@ impl SuiteBuilder<'_> {
                     moves = attempt.moves.len(),
                     whole,
                     met = draft.met.len(),
-                    "errand"
+                    "attempt"
                 );
                 let met = self.goals.close(&attempt, whole);
                 draft.meet(met);

@@ -18,7 +18,7 @@ pub struct TestRun<'s, 'a> {
     renamed: Vec<(String, String)>,
 }
 
-/// What has seen in a test so far.
+/// What has happened in a test so far.
 #[derive(Default)]
 pub struct TestLog {
     pub failures: Vec<Failure>,

@@ -21,7 +21,7 @@ const MOST_EDITS: usize = 8;
 /// Of one screen's operations, so many are tried in pairs.
 const MOST_PAIRED: usize = 5;
 
-/// A operation, as the run saw it on one screen.
+/// An operation, as the run saw it on one screen.
 #[derive(Default)]
 struct OperationStats {
     states: BTreeSet<StateId>,

@@ -33,7 +33,7 @@ pub struct LawExperiments<'e, 'a> {
 }
 
 impl<'e, 'a> LawExperiments<'e, 'a> {
-    /// The session must read with the model's model.
+    /// The session must already use the run's model.
     pub fn new(
         session: &'e mut Session<'a>,
         app: &'e AppModel<'e>,

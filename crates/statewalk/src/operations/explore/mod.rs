@@ -11,7 +11,7 @@ use statewalk_engine::Settings;
 use statewalk_explore::ExploreSettings as MergedSettings;
 pub use statewalk_explore::{PersonRole, StrategyName};
 use statewalk_model::AbstractionSettings;
-pub use statewalk_model::Equivalence;
+pub use statewalk_model::StateEquivalence;
 use statewalk_store::{RunFolder, Trace, TraceWriter};
 use statewalk_ui::RunStopReason;
 
@@ -47,7 +47,7 @@ pub struct ExploreSettings {
     pub baseline: Option<PathBuf>,
     pub prior: Option<PathBuf>,
     pub strategy: Option<StrategyName>,
-    pub equivalence: Option<Equivalence>,
+    pub equivalence: Option<StateEquivalence>,
     pub system_events: bool,
     pub real_time: bool,
     pub coverage: bool,

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 use statewalk_inquiry::operators::OperatorCounts;
-use statewalk_inquiry::planning::{PlanFailure, PlannedTests, Planner, StagedPlan};
+use statewalk_inquiry::planning::{FailedPlanStep, PlannedTests, Planner, StagedPlan};
 use statewalk_pddl::search::NoPlan;
 use statewalk_ui::Test;
 use statewalk_ui::text::{count, one_line};
@@ -125,7 +125,7 @@ fn reasons(planned: &PlannedTests, planner: &Planner) -> Vec<String> {
     {
         lines.push(format!("No step that was seen so far leads to {}.", one_line(goal, 1000)));
     }
-    if let Some((staged, PlanFailure { stage, at })) = &planned.first_failure {
+    if let Some((staged, FailedPlanStep { stage, at })) = &planned.first_failure {
         let moves = staged.stages[*stage].moves();
         let goal = one_line(&planner.goals[*stage].text, 300);
         lines.push(if at.is_some() {
