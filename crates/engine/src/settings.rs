@@ -122,7 +122,7 @@ impl Avoid {
 pub struct Ignore {
     pub id: Option<String>,
     #[serde(default, deserialize_with = "registered_kind")]
-    #[schemars(schema_with = "registered_kinds")]
+    #[schemars(schema_with = "registered_kinds", skip_serializing_if = "Option::is_none")]
     pub kind: Option<FailureKind>,
     pub message: Option<Wildcard>,
     /// A file of the stack.
