@@ -1,9 +1,10 @@
 //! From a run to a suite that is quiet on harmless change and loud on real change.
 
 use std::fs;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::json;
-use statewalk_testkit::StaticSite;
+use statewalk_testkit::{App, Reply, StaticSite};
 
 use crate::program::{PAGES, PASSWORD, TestWorkspace, page, texts};
 
@@ -32,6 +33,30 @@ fn the_default_suite_tells_changed_behaviour_from_a_changed_look() {
         let failure = &test(build).json(1)["failures"][0];
         assert!(failure["mismatches"].to_string().contains(sign), "{build}: {failure:#}");
     }
+}
+
+#[test]
+fn a_text_that_rows_show_more_or_less_often_with_each_load_is_not_expected() {
+    let loads = AtomicUsize::new(0);
+    let app = App::serve(move |request| {
+        let rows = |text: &str, count| format!("<li><a href=/>Lamp</a> {text}</li>").repeat(count);
+        Reply::new(
+            200,
+            match request.address.as_str() {
+                "/offers" => {
+                    let rows =
+                        rows("in steel", 2) + &rows("in oak", 1 + loads.fetch_add(1, Ordering::SeqCst));
+                    format!("<h1>Offers</h1><ul>{rows}</ul>")
+                }
+                _ => "<h1>Shop</h1><a href=/offers>Offers</a>".to_owned(),
+            },
+        )
+    });
+    let workspace = TestWorkspace::new();
+    workspace.run(&["explore", &app.url(), "--steps", "8", "--out", "run", "--json"]).json(0);
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    let suite = workspace.read("suite.json");
+    assert!(suite.contains("in steel") && !suite.contains("in oak"), "{suite}");
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Runs new tests again, and takes out whatever does not hold a second time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use statewalk_engine::{Result, Session};
+use statewalk_model::ObservedScreen;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Expectation, Pattern, Role, Test};
 
@@ -22,17 +23,37 @@ fn text_of(expectation: &Expectation) -> Option<String> {
     Some(mask(locator.name.as_ref()?.text())).filter(|text| text.contains(char::is_alphabetic))
 }
 
+/// How often each masked text shows in the rows of a screen.
+pub(super) type RowTexts = HashMap<String, usize>;
+
+pub(super) fn row_texts(observed: &ObservedScreen) -> RowTexts {
+    let (snapshot, mut counts) = (&observed.snapshot, RowTexts::new());
+    for (handle, widget) in snapshot.iter() {
+        if widget.role == Role::Text && snapshot.enclosing(handle, Role::Row).is_some() {
+            *counts.entry(mask(&widget.name)).or_default() += 1;
+        }
+    }
+    counts
+}
+
+/// The texts that two runs of a test show unequally often. Among random rows, such a text is there only by luck.
+fn differing_texts<'t>(one: &'t RowTexts, other: &'t RowTexts) -> impl Iterator<Item = String> {
+    one.keys().chain(other.keys()).filter(|&text| one.get(text) != other.get(text)).cloned()
+}
+
 /// A test that is being checked.
 pub struct CandidateTest {
     pub test: Test,
     pub purpose: TestPurpose,
     /// Whether its last run changed nothing of it.
     is_steady: bool,
+    /// What its last run showed at the start, and after each step.
+    pub(super) row_texts: Vec<RowTexts>,
 }
 
 impl CandidateTest {
     pub fn new(test: Test, purpose: TestPurpose) -> Self {
-        Self { test, purpose, is_steady: false }
+        Self { test, purpose, is_steady: false, row_texts: Vec::new() }
     }
 }
 
@@ -56,7 +77,13 @@ pub fn keep_stable(
         for (done, candidate) in due.into_iter().enumerate() {
             show(SuiteProgress::Checking { done, tests });
             let mut run = TestRun::begin(session, &candidate.test)?;
-            mend(&mut run, shares, &mut unstable)?;
+            let shown = mend(&mut run, shares, &mut unstable)?;
+            // Rows that the server keeps differ from run to run anyway, and only the test's own are expected.
+            if !shares {
+                let pairs = candidate.row_texts.iter().zip(&shown);
+                unstable.extend(pairs.flat_map(|(before, now)| differing_texts(before, now)));
+            }
+            candidate.row_texts = shown;
             run.probe()?;
             let test = candidate.purpose.trim(run.finish());
             candidate.is_steady = test == candidate.test;
@@ -97,7 +124,9 @@ fn can_take(run: &mut TestRun<'_, '_>, index: usize, words: &TypedWords) -> Resu
 }
 
 /// What fails with its exact numbers is kept without them, if it then holds. A test ends before a step that fails.
-fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableTexts) -> Result<()> {
+/// Returns the texts of the rows at the start, and after each step.
+fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableTexts) -> Result<Vec<RowTexts>> {
+    let mut shown = Vec::new();
     let words = TypedWords { own: run.test.words(), keeps_data };
     for steps in 0..=run.test.steps.len() {
         let is_taken = steps == 0 || can_take(run, steps - 1, &words)?;
@@ -110,6 +139,7 @@ fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableText
             run.test.steps.truncate(steps.saturating_sub(1));
             break;
         };
+        shown.push(row_texts(&observed));
         let has_wording = |pattern: &&mut Pattern| pattern.text().contains(char::is_alphabetic);
         run.test.expected_mut(steps).retain_mut(|each| {
             if !broken.contains(each) {
@@ -128,5 +158,5 @@ fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableText
         });
     }
     run.test.writes |= run.log.has_written;
-    Ok(())
+    Ok(shown)
 }

@@ -11,7 +11,8 @@ use statewalk_ui::{
     Action, Expectation, Failure, Gesture, Handle, Step, Test, TestStep, ValueClass, WindowKind,
 };
 
-use crate::generating::TestPurpose;
+use super::checking::{CandidateTest, row_texts};
+use super::purpose::TestPurpose;
 use crate::{ExpectationBuilder, PlannedStep, SuiteGoals, TypedWords, step_locator};
 
 pub struct TestDraft<'d, 'a> {
@@ -282,11 +283,12 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         test
     }
 
-    pub fn purpose(self) -> TestPurpose {
-        TestPurpose {
-            met: self.met,
-            screens: self.screens_seen.iter().map(|observed| observed.screen).collect(),
-        }
+    /// The draft's test, ready to be run again.
+    pub fn into_candidate(self, test: Test) -> CandidateTest {
+        let screens = self.screens_seen.iter().map(|observed| observed.screen).collect();
+        let mut candidate = CandidateTest::new(test, TestPurpose { met: self.met, screens });
+        candidate.row_texts = self.screens_seen.iter().map(|observed| row_texts(observed)).collect();
+        candidate
     }
 }
 

@@ -84,7 +84,7 @@ pub fn generate(
         let steps = draft.close(limits.reloads)?;
         if let Some(steps) = steps {
             let test = draft.test(steps, &mut expectations, &mut []);
-            drafted.push(CandidateTest::new(test, draft.purpose()));
+            drafted.push(draft.into_candidate(test));
         }
         if !goes_on {
             break GenerateStop::Exhausted;
