@@ -156,13 +156,13 @@ impl TimelineBuilder<'_> {
             to: pair[1].1,
         });
         let odds = self.odds(fact, &gaps.collect::<Vec<_>>());
-        let doubts = if is_kept { &[][..] } else { &firsts }.iter().map(|&gap| {
+        let guesses = if is_kept { &[][..] } else { &firsts }.iter().map(|&gap| {
             let is_likely = |(_, made)| odds.of(made, gap.from, 0.0) > LIKELY;
             let is_made = !fact.1.is_content() && self.moves(gap).any(is_likely);
             let writes = self.moves(gap).any(|(_, made)| self.history.moves[made].writes);
             (is_made, writes, writes && gap.to, gap.last - gap.first, gap.to != is_made)
         });
-        doubts.min().map(|(.., value)| value).or(seen.last().map(|&(_, value)| value)).unwrap_or(false)
+        guesses.min().map(|(.., value)| value).or(seen.last().map(|&(_, value)| value)).unwrap_or(false)
     }
 
     /// Gives each row the value that was last seen, and returns the gaps.
