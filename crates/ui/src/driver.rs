@@ -59,16 +59,12 @@ pub trait Driver {
     }
 
     /// How a web test tool would find a widget of the last snapshot, if the app is a web app.
-    fn selector(
-        &mut self,
-        _handle: Handle,
-        _sought: &SelectorQuery,
-    ) -> Result<Option<Selector>, DriverError> {
+    fn selector(&mut self, _handle: Handle, _query: &SelectorQuery) -> Result<Option<Selector>, DriverError> {
         Ok(None)
     }
 
     /// How many elements such a tool would find now.
-    fn count(&mut self, _selector: &Selector, _sought: &SelectorQuery) -> Result<Option<usize>, DriverError> {
+    fn count(&mut self, _selector: &Selector, _query: &SelectorQuery) -> Result<Option<usize>, DriverError> {
         Ok(None)
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -96,17 +97,15 @@ impl Expectation {
     pub fn seen(&self, snapshot: &Snapshot) -> String {
         match self {
             Self::Screen(_) | Self::Dialog(_) => place(snapshot),
-            Self::Shows(locator) => in_place_of(locator, snapshot),
             Self::Gone(_) => "it is there".to_owned(),
-            Self::State { of, is } => match of.one(snapshot) {
-                Some(handle) => WidgetFlag::of(&snapshot[handle])[*is as usize / 2]
-                    .map_or("it has no such state".to_owned(), |flag| format!("it is {flag}")),
-                None => in_place_of(of, snapshot),
-            },
-            Self::Value { of, .. } => match of.one(snapshot) {
-                Some(handle) => format!("it holds {}", quoted(&snapshot[handle].value)),
-                None => in_place_of(of, snapshot),
-            },
+            Self::State { of, is } if let Some(one) = of.one(snapshot) => {
+                let flag = WidgetFlag::of(&snapshot[one])[*is as usize / 2];
+                flag.map_or("it has no such state".to_owned(), |flag| format!("it is {flag}"))
+            }
+            Self::Value { of, .. } if let Some(one) = of.one(snapshot) => {
+                format!("it holds {}", quoted(&snapshot[one].value))
+            }
+            Self::Shows(of) | Self::State { of, .. } | Self::Value { of, .. } => in_place_of(of, snapshot),
             Self::Count { of, .. } => format!("it shows {}", times(of.sighted(snapshot).len())),
             Self::Order(names) => match listed(in_order(snapshot, names)) {
                 none if none.is_empty() => "none of them".to_owned(),
@@ -169,23 +168,17 @@ fn in_order<'n>(snapshot: &Snapshot, names: &'n [String]) -> Vec<&'n String> {
         let mut named = snapshot.top().filter(|(_, widget)| widget.name == *name);
         named.find(|(handle, _)| snapshot.enclosing(*handle, Role::Row).is_some()).map(|(handle, _)| handle)
     };
-    let mut shown: Vec<_> = names.iter().filter_map(|name| Some((place(name)?, name))).collect();
-    shown.sort();
-    shown.into_iter().map(|(_, name)| name).collect()
+    names.iter().filter_map(|name| Some((place(name)?, name))).sorted().map(|(_, name)| name).collect()
 }
 
 /// Where the app is, in words.
 fn place(snapshot: &Snapshot) -> String {
-    let content = |&(handle, widget): &(Handle, &Widget)| {
-        widget.role == Role::Heading && !snapshot.in_furniture(handle)
-    };
-    match snapshot.modal() {
-        Some(modal) => format!("the {} dialog", quoted(&snapshot[modal].name)),
-        None => {
-            let name = snapshot.iter().find(content).map_or(snapshot.title(), |(_, widget)| &widget.name);
-            format!("the {} screen", quoted(name))
-        }
+    if let Some(modal) = snapshot.modal() {
+        return format!("the {} dialog", quoted(&snapshot[modal].name));
     }
+    let mut headings = snapshot.iter().filter(|(_, widget)| widget.role == Role::Heading);
+    let content = headings.find(|&(handle, _)| !snapshot.in_furniture(handle));
+    format!("the {} screen", quoted(content.map_or(snapshot.title(), |(_, widget)| &widget.name)))
 }
 
 /// Why the locator names nothing that can be used.
@@ -193,11 +186,8 @@ pub fn in_place_of(locator: &Locator, snapshot: &Snapshot) -> String {
     let sighted = locator.sighted(snapshot);
     let same_role = snapshot.top().map(|(_, widget)| widget).filter(|widget| widget.role == locator.role);
     let wanted = locator.name.as_ref().map(|name| mask(name.text()));
-    let alike = listed(
-        same_role
-            .map(|widget| &widget.name)
-            .filter(|name| !name.is_empty() && Some(mask(name)) == wanted && locator.row.is_none()),
-    );
+    let is_alike = |name: &&String| !name.is_empty() && Some(mask(name)) == wanted && locator.row.is_none();
+    let alike = listed(same_role.map(|widget| &widget.name).filter(is_alike));
     match locator.one(snapshot) {
         Some(handle) if snapshot[handle].disabled => "it is disabled".to_owned(),
         Some(_) => "it is covered".to_owned(),
@@ -212,7 +202,7 @@ fn quoted(text: &str) -> String {
 }
 
 fn listed<'t>(texts: impl IntoIterator<Item = &'t String>) -> String {
-    texts.into_iter().take(MOST_QUOTED).map(|text| quoted(text)).collect::<Vec<_>>().join(", ")
+    texts.into_iter().take(MOST_QUOTED).map(|text| quoted(text)).join(", ")
 }
 
 fn times(count: usize) -> String {

@@ -95,17 +95,14 @@ pub struct Finding {
 impl Finding {
     /// How reliable the steps are, in words.
     pub fn reliability(&self) -> String {
-        let from = match self.reset {
-            ResetKind::Client => "a fresh start",
-            ResetKind::Server => "a fresh start and a restored server",
-        };
-        match self.attempts {
-            0 => "not replayed".to_owned(),
-            attempts if self.needs_data => format!(
-                "reproduced {} of {attempts} times, on a server that exploring had changed (use --reset to get steps for a fresh one)",
-                self.reproduced
-            ),
-            attempts => format!("reproduced {} of {attempts} times from {from}", self.reproduced),
+        let times = format!("reproduced {} of {} times", self.reproduced, self.attempts);
+        match self.reset {
+            _ if self.attempts == 0 => "not replayed".to_owned(),
+            _ if self.needs_data => {
+                times + ", on a server that exploring had changed (use --reset to get steps for a fresh one)"
+            }
+            ResetKind::Client => times + " from a fresh start",
+            ResetKind::Server => times + " from a fresh start and a restored server",
         }
     }
 }

@@ -163,21 +163,15 @@ impl Locator {
     /// All that fit, whatever their place and whether or not they can be used now.
     pub fn candidates(&self, snapshot: &Snapshot) -> Vec<Handle> {
         let fits = |pattern: &Option<Pattern>, text: &str| pattern.as_ref().is_none_or(|p| p.matches(text));
-        let in_dialog = |handle, name: &Pattern| {
-            snapshot
-                .enclosing(handle, Role::Dialog)
-                .is_some_and(|dialog| name.matches(&snapshot[dialog].name))
+        let is_in_place = |&handle: &Handle| {
+            let dialog = || snapshot.enclosing(handle, Role::Dialog).map(|dialog| &snapshot[dialog].name);
+            self.dialog.as_ref().is_none_or(|wanted| dialog().is_some_and(|name| wanted.matches(name)))
+                && self.row.as_ref().is_none_or(|row| row_texts(snapshot, handle).any(|t| row.matches(t)))
         };
-        snapshot
-            .top()
-            .filter(|(_, widget)| widget.role == self.role)
-            .filter(|(_, widget)| fits(&self.name, &widget.name) && fits(&self.hint, &widget.hint))
-            .map(|(handle, _)| handle)
-            .filter(|&handle| self.dialog.as_ref().is_none_or(|name| in_dialog(handle, name)))
-            .filter(|&handle| {
-                self.row.as_ref().is_none_or(|row| row_texts(snapshot, handle).any(|t| row.matches(t)))
-            })
-            .collect()
+        let alike = snapshot.top().filter(|(_, widget)| {
+            widget.role == self.role && fits(&self.name, &widget.name) && fits(&self.hint, &widget.hint)
+        });
+        alike.map(|(handle, _)| handle).filter(is_in_place).collect()
     }
 
     /// The locator that stands in for this one, if its hint is gone from the whole window.
@@ -230,11 +224,9 @@ pub fn row_texts(snapshot: &Snapshot, handle: Handle) -> impl Iterator<Item = &s
             && !widget.name.is_empty()
             && !widget.volatile
     };
-    let row = snapshot.enclosing(handle, Role::Row);
-    row.into_iter()
-        .flat_map(|row| snapshot.subtree(row))
-        .filter(move |&(other, widget)| other != handle && telling(widget))
-        .map(|(_, widget)| widget.name.as_str())
+    let row = snapshot.enclosing(handle, Role::Row).into_iter().flat_map(|row| snapshot.subtree(row));
+    let others = row.filter(move |&(other, widget)| other != handle && telling(widget));
+    others.map(|(_, widget)| widget.name.as_str())
 }
 
 impl fmt::Display for Locator {

@@ -37,9 +37,8 @@ pub struct Mismatch {
 impl FailedStep {
     /// The step that failed, in words.
     pub fn place(&self) -> String {
-        self.path
-            .last()
-            .map_or("as the app opens".to_owned(), |step| format!("step {}: {step}", self.path.len()))
+        let number = self.path.len();
+        self.path.last().map_or("as the app opens".to_owned(), |step| format!("step {number}: {step}"))
     }
 
     /// Each mismatch as two lines.

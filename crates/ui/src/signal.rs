@@ -108,9 +108,12 @@ pub enum Signal {
 
 impl Signal {
     pub fn cannot(event: SystemEvent) -> Self {
-        Self::Limit {
-            what: format!("The driver cannot do this: {}", Step::global(Gesture::System { event })),
-        }
+        let step = Step::global(Gesture::System { event });
+        Self::Limit { what: format!("The driver cannot do this: {step}") }
+    }
+
+    pub fn is_blocked_script(&self) -> bool {
+        matches!(self, Self::Blocked { resource: ResourceKind::Script, .. })
     }
 
     /// The status of 400 or more with which the page that is shown came, if these signals tell of one.
@@ -139,9 +142,7 @@ impl Signal {
             | Self::Stalled { url: text }
             | Self::Provoked { message: text }
             | Self::Limit { what: text }
-            | Self::Download { name: text } => {
-                vec![text]
-            }
+            | Self::Download { name: text } => vec![text],
             Self::Died { how, last_lines, .. } => last_lines.iter_mut().chain([how]).collect(),
             Self::Blocked { .. }
             | Self::Left { .. }

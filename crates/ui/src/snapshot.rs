@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::text::without_origin;
-use crate::{Abilities, Gesture, Role, Widget};
+use crate::{Abilities, Field, Gesture, Role, Widget};
 
 const DESKTOP: &str = "app://";
 const MOBILE: &str = "mobile://";
@@ -122,16 +122,12 @@ impl Snapshot {
     /// Every text that came from the app.
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let of_widgets = self.widgets.iter_mut().flat_map(|widget| {
-            let of_field = widget.field.iter_mut().flat_map(|field| {
-                [&mut field.key, &mut field.placeholder, &mut field.description, &mut field.pattern]
-                    .into_iter()
-                    .chain(&mut field.options)
+            let Widget { name, hint, value, link, clues, ids, field, .. } = widget;
+            let of_field = field.as_deref_mut().into_iter().flat_map(|field| {
+                let Field { key, placeholder, description, pattern, options, .. } = field;
+                [key, placeholder, description, pattern].into_iter().chain(options)
             });
-            [&mut widget.name, &mut widget.hint, &mut widget.value, &mut widget.link]
-                .into_iter()
-                .chain(&mut widget.clues)
-                .chain(&mut widget.ids)
-                .chain(of_field)
+            [name, hint, value, link].into_iter().chain(clues).chain(ids).chain(of_field)
         });
         of_widgets.chain([&mut self.url])
     }
@@ -180,10 +176,8 @@ impl Snapshot {
 
     /// Whether it lies in a header, menu, sidebar or the like.
     pub fn in_furniture(&self, handle: Handle) -> bool {
-        self.ancestors(handle)
-            .map(|ancestor| self[ancestor].role)
-            .take_while(|&role| role != Role::Dialog)
-            .any(Role::is_furniture)
+        let roles = self.ancestors(handle).map(|ancestor| self[ancestor].role);
+        roles.take_while(|&role| role != Role::Dialog).any(Role::is_furniture)
     }
 
     /// The modal dialog on top, if there is one.

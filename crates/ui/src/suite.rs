@@ -1,5 +1,6 @@
 //! Tests: paths whose steps each say what is then to be seen.
 
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -80,16 +81,11 @@ impl From<Step> for TestStep {
 impl Test {
     /// The made-up words that it types, each once.
     pub fn words(&self) -> Vec<String> {
-        let mut words = Vec::new();
-        for each in &self.steps {
-            if let Gesture::Type { fresh: Some(word), .. } = &each.step.gesture
-                && !word.is_empty()
-                && !words.contains(word)
-            {
-                words.push(word.clone());
-            }
-        }
-        words
+        let typed = self.steps.iter().filter_map(|each| match &each.step.gesture {
+            Gesture::Type { fresh, .. } => fresh.clone(),
+            _ => None,
+        });
+        typed.filter(|word| !word.is_empty()).unique().collect()
     }
 
     /// Replaces a made-up word wherever it is typed or quoted.

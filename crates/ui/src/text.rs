@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 pub const MADE_UP_LENGTH: usize = 5;
 
-const CALENDAR_WORDS: [&str; 19] = [
+const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",
@@ -19,14 +20,8 @@ const CALENDAR_WORDS: [&str; 19] = [
     "october",
     "november",
     "december",
-    "monday",
-    "tuesday",
-    "wednesday",
-    "thursday",
-    "friday",
-    "saturday",
-    "sunday",
 ];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
 /// Replaces data by `*`: each word with a digit in it and, in a text that has one, the words of a date.
 pub fn mask(text: &str) -> String {
@@ -73,7 +68,7 @@ fn is_calendar_word(word: &str) -> bool {
     let names = |full: &&str| {
         word.eq_ignore_ascii_case(full) || (word.len() == 3 && word.eq_ignore_ascii_case(&full[..3]))
     };
-    CALENDAR_WORDS.iter().any(names) || ["AM", "PM"].contains(&word)
+    MONTHS.iter().chain(&WEEKDAYS).any(names) || ["AM", "PM"].contains(&word)
 }
 
 /// Whether it may tell of the date or the time, and so read otherwise tomorrow.
@@ -128,9 +123,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 /// One line of at most `limit` characters, with nothing in it that a terminal would obey.
 pub fn one_line(text: &str, limit: usize) -> String {
     let obeyed = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let parts: Vec<_> =
-        text.split(|c: char| c.is_whitespace() || obeyed(c)).filter(|part| !part.is_empty()).collect();
-    let line = parts.join(" ");
+    let line = text.split(|c: char| c.is_whitespace() || obeyed(c)).filter(|part| !part.is_empty()).join(" ");
     if line.chars().count() <= limit {
         return line;
     }
@@ -148,6 +141,11 @@ pub fn without_origin(url: &str) -> &str {
         Some((_, rest)) => rest.find('/').map_or("/", |start| &rest[start..]),
         None => url,
     }
+}
+
+/// A URL without its query and its fragment.
+pub fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or(url)
 }
 
 #[cfg(test)]
