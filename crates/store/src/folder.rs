@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{StoreError, Trace, at, write_whole};
+use crate::{Result, StoreError, Trace, at, write_whole};
 
 /// Raised whenever an older statewalk would misread a run.
-pub const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 
 const MANIFEST: &str = "run.json";
 
@@ -34,7 +34,7 @@ impl RunFolder {
     }
 
     /// Fails as [`RunFolder::create`] would on a path that is taken, and changes nothing.
-    pub fn check_free(path: &Path) -> Result<(), StoreError> {
+    pub fn check_free(path: &Path) -> Result<()> {
         match fs::read_dir(path).map(|mut entries| entries.next().is_some()) {
             Ok(true) => Err(StoreError::Occupied(path.to_owned())),
             Ok(false) => Ok(()),
@@ -45,7 +45,7 @@ impl RunFolder {
     }
 
     /// Starts a run in a new or empty folder. `about` goes into the manifest.
-    pub fn create(path: &Path, about: &impl Serialize) -> Result<Self, StoreError> {
+    pub fn create(path: &Path, about: &impl Serialize) -> Result<Self> {
         Self::check_free(path)?;
         fs::create_dir_all(path).map_err(at(path))?;
         let manifest = path.join(MANIFEST);
@@ -56,14 +56,13 @@ impl RunFolder {
             ErrorKind::AlreadyExists => StoreError::Occupied(path.to_owned()),
             _ => at(&manifest)(error),
         })?;
-        file.write_all(text.as_bytes())
-            .inspect_err(|_| drop(fs::remove_file(&manifest)))
-            .map_err(at(&manifest))?;
+        let written = file.write_all(text.as_bytes());
+        written.inspect_err(|_| drop(fs::remove_file(&manifest))).map_err(at(&manifest))?;
         Ok(Self { path: path.to_owned(), is_starting: true })
     }
 
     /// Starts a run in the next numbered folder under `parent`.
-    pub fn create_next(parent: &Path, about: &impl Serialize) -> Result<Self, StoreError> {
+    pub fn create_next(parent: &Path, about: &impl Serialize) -> Result<Self> {
         let mut number = numbered(parent).map(|(number, _)| number).max().unwrap_or(0);
         loop {
             number += 1;
@@ -74,7 +73,7 @@ impl RunFolder {
         }
     }
 
-    pub fn open(path: &Path) -> Result<Self, StoreError> {
+    pub fn open(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
@@ -83,23 +82,22 @@ impl RunFolder {
             return Err(StoreError::NotARun(path.to_owned()));
         }
         let folder = Self::at(path);
-        match folder.about::<Version>()?.format {
-            found if found > FORMAT_VERSION => {
-                Err(StoreError::Newer { path: path.to_owned(), found: found.into(), known: FORMAT_VERSION })
-            }
-            _ => Ok(folder),
+        let found: u64 = folder.about::<Version>()?.format.into();
+        if found > FORMAT_VERSION.into() {
+            return Err(StoreError::Newer { path: path.to_owned(), found, known: FORMAT_VERSION });
         }
+        Ok(folder)
     }
 
     /// The run with the highest number under `parent`.
-    pub fn latest(parent: &Path) -> Result<Self, StoreError> {
+    pub fn latest(parent: &Path) -> Result<Self> {
         let latest = numbered(parent).filter(|(_, path)| path.join(MANIFEST).is_file()).max();
         Self::open(&latest.ok_or_else(|| StoreError::NoRuns(parent.to_owned()))?.1)
     }
 
     /// For going on with the run. One that was killed before its first line starts anew, but one that has a report
     /// once had a trace, and needs it.
-    pub fn resumed(self) -> Result<Self, StoreError> {
+    pub fn resumed(self) -> Result<Self> {
         if self.report().exists() || self.summary().exists() {
             Trace::read(&self)?;
         }
@@ -118,7 +116,7 @@ impl RunFolder {
     }
 
     /// What the run was created with.
-    pub fn about<T: DeserializeOwned>(&self) -> Result<T, StoreError> {
+    pub fn about<T: DeserializeOwned>(&self) -> Result<T> {
         let path = self.path.join(MANIFEST);
         let bytes = fs::read(&path).map_err(at(&path))?;
         serde_json::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))
@@ -133,7 +131,7 @@ impl RunFolder {
         self.path.join("report.html")
     }
 
-    pub fn write_report(&self, html: &str) -> Result<(), StoreError> {
+    pub fn write_report(&self, html: &str) -> Result<()> {
         write_whole(&self.report(), html)
     }
 
@@ -145,7 +143,7 @@ impl RunFolder {
         self.path.join("lcov.info")
     }
 
-    pub fn write_lcov(&self, text: &str) -> Result<(), StoreError> {
+    pub fn write_lcov(&self, text: &str) -> Result<()> {
         write_whole(&self.lcov(), text)
     }
 

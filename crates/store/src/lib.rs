@@ -14,11 +14,11 @@ mod writer;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use folder::{FORMAT_VERSION, RunFolder};
+pub use folder::RunFolder;
 pub use lines::RunEnd;
 pub use merging::merge;
 pub use reader::Trace;
-pub use suite_file::{SUITE_FORMAT, SuiteFile, write_whole};
+pub use suite_file::{SuiteFile, write_whole};
 pub use writer::TraceWriter;
 
 #[derive(Debug, thiserror::Error)]
@@ -50,6 +50,8 @@ pub enum StoreError {
     #[error("cannot use {}: {source}", path.display())]
     Io { path: PathBuf, source: io::Error },
 }
+
+type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 /// For `map_err`: says which file an error is about.
 fn at(path: &Path) -> impl FnOnce(io::Error) -> StoreError {

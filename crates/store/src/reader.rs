@@ -9,7 +9,7 @@ use statewalk_ui::{
 };
 
 use crate::lines::{NodeId, RunEnd, StoredSnapshot, TraceLine, bare};
-use crate::{RunFolder, StoreError};
+use crate::{Result, RunFolder, StoreError};
 
 /// Far above any real screen. A damaged trace could otherwise unfold into billions.
 const MOST_WIDGETS: usize = 1_000_000;
@@ -35,7 +35,7 @@ pub struct Trace {
 impl Trace {
     /// A last line that was cut off is passed over; damage anywhere else is an error. So is a trace that is missing or
     /// empty, which would read as a run with no findings.
-    pub fn read(folder: &RunFolder) -> Result<Self, StoreError> {
+    pub fn read(folder: &RunFolder) -> Result<Self> {
         let path = folder.trace();
         let unreadable = |source: io::Error| match source.kind() {
             io::ErrorKind::NotFound => StoreError::NoTrace(folder.path().to_owned()),

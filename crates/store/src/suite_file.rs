@@ -1,18 +1,18 @@
 //! A suite as a JSON file that people read, edit and keep under version control. `docs/suites.md` has the format.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
-use statewalk_ui::{Suite, Test};
+use statewalk_ui::Suite;
 
-use crate::{StoreError, at};
+use crate::{Result, StoreError, at};
 
 /// Raised whenever an older statewalk would misread a suite.
-pub const SUITE_FORMAT: u32 = 1;
+const SUITE_FORMAT: u32 = 1;
 
 /// The values of these keys, or the items of their lists, each take one line, so that a change shows as one.
 const ON_ONE_LINE: [&str; 6] = ["do", "expect", "known_failures", "target", "avoid", "sign-in"];
@@ -25,7 +25,7 @@ pub struct SuiteFile<A> {
 
 impl<A: Serialize + DeserializeOwned> SuiteFile<A> {
     /// `path` is only for errors.
-    pub fn parse(text: &str, path: &Path) -> Result<Self, StoreError> {
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let refusal = |reason: String| StoreError::NotASuite { path: path.to_owned(), reason };
         let damage = |error: serde_json::Error| refusal(error.to_string());
         let given: Value = serde_json::from_str(text).map_err(damage)?;
@@ -43,11 +43,10 @@ impl<A: Serialize + DeserializeOwned> SuiteFile<A> {
         if let Some(key) = unread_key(&given, &file.value()) {
             return Err(refusal(format!("the key {} means nothing there", key.trim_start_matches('.'))));
         }
-        let mut names = HashSet::new();
-        match file.suite.tests.iter().find(|Test { name, .. }| !names.insert(name)) {
-            Some(twin) => Err(refusal(format!("two tests are named {:?}", twin.name))),
-            None => Ok(file),
+        if let Some(name) = file.suite.tests.iter().map(|test| &test.name).duplicates().next() {
+            return Err(refusal(format!("two tests are named {name:?}")));
         }
+        Ok(file)
     }
 
     fn value(&self) -> Value {
@@ -62,7 +61,7 @@ impl<A: Serialize + DeserializeOwned> SuiteFile<A> {
 }
 
 /// Replaces a file in one move, so that a failed write leaves the old one.
-pub fn write_whole(path: &Path, content: impl AsRef<[u8]>) -> Result<(), StoreError> {
+pub fn write_whole(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let path = &path.canonicalize().unwrap_or_else(|_| path.to_owned());
     // A device or a pipe must not be replaced by a file.
     if path.exists() && !path.is_file() {
@@ -95,35 +94,31 @@ fn unread_key(given: &Value, read: &Value) -> Option<String> {
 
 fn laid_out(value: &Value, key: &str, depth: usize) -> String {
     let is_brief = ON_ONE_LINE.contains(&key);
-    let (lines, ends): (Vec<_>, _) = match value {
-        Value::Array(items) if !items.is_empty() => (
-            items
-                .iter()
-                .map(|item| if is_brief { inline(item) } else { laid_out(item, "", depth + 1) })
-                .collect(),
-            ['[', ']'],
-        ),
+    let (lines, [open, close]) = match value {
+        Value::Array(items) if !items.is_empty() => {
+            let line = |item| if is_brief { inline(item) } else { laid_out(item, "", depth + 1) };
+            (items.iter().map(line).collect_vec(), ['[', ']'])
+        }
         Value::Object(entries) if !is_brief && !entries.is_empty() => {
-            let line = |(key, value): (&String, _)| {
-                format!("{}: {}", Value::from(key.as_str()), laid_out(value, key, depth + 1))
-            };
-            (entries.iter().map(line).collect(), ['{', '}'])
+            let lines = entries.iter().map(|(key, value)| entry(key, &laid_out(value, key, depth + 1)));
+            (lines.collect(), ['{', '}'])
         }
         _ => return inline(value),
     };
     let indent = "  ".repeat(depth);
-    format!("{}\n{indent}  {}\n{indent}{}", ends[0], lines.join(&format!(",\n{indent}  ")), ends[1])
+    format!("{open}\n{indent}  {}\n{indent}{close}", lines.join(&format!(",\n{indent}  ")))
 }
 
 fn inline(value: &Value) -> String {
     match value {
-        Value::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => format!("[{}]", items.iter().map(inline).join(", ")),
         Value::Object(entries) => {
-            let entries = entries
-                .iter()
-                .map(|(key, value)| format!("{}: {}", Value::from(key.as_str()), inline(value)));
-            format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+            format!("{{{}}}", entries.iter().map(|(key, value)| entry(key, &inline(value))).join(", "))
         }
         _ => value.to_string(),
     }
+}
+
+fn entry(key: &str, value: &str) -> String {
+    format!("{}: {value}", Value::from(key))
 }

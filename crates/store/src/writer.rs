@@ -9,7 +9,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use statewalk_ui::{CodeCoverage, Digest, Filmstrip, Finding, Handle, Note, Snapshot, TraceEntry};
 
 use crate::lines::{NodeId, RunEnd, StoredSnapshot, TraceLine, bare};
-use crate::{RunFolder, StoreError, Trace, at, write_whole};
+use crate::{Result, RunFolder, StoreError, Trace, at, write_whole};
 
 /// It holds a lock on the trace, which ends with its process.
 pub struct TraceWriter {
@@ -26,12 +26,12 @@ pub struct TraceWriter {
 }
 
 impl TraceWriter {
-    pub fn create(folder: &RunFolder) -> Result<Self, StoreError> {
+    pub fn create(folder: &RunFolder) -> Result<Self> {
         Self::open(folder, File::options().create_new(true))
     }
 
     /// Goes on with a trace, after its last whole line.
-    pub fn resume(folder: &RunFolder) -> Result<Self, StoreError> {
+    pub fn resume(folder: &RunFolder) -> Result<Self> {
         let mut own = Self::open(folder, File::options().create(true))?;
         let trace = Trace::read(folder)?;
         own.before = (trace.episodes(), trace.end().ms);
@@ -39,23 +39,15 @@ impl TraceWriter {
         Ok(own)
     }
 
-    fn open(folder: &RunFolder, options: &mut OpenOptions) -> Result<Self, StoreError> {
+    fn open(folder: &RunFolder, options: &mut OpenOptions) -> Result<Self> {
         let file = options.read(true).write(true).open(folder.trace()).map_err(at(&folder.trace()))?;
         // On Windows a lock would keep readers out too. A file system may also have none.
         if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
             return Err(StoreError::InUse(folder.path().to_owned()));
         }
         fs::create_dir_all(folder.shots()).map_err(at(&folder.shots()))?;
-        let (nodes, unwritten) = Default::default();
-        Ok(Self {
-            folder: folder.clone(),
-            file,
-            nodes,
-            node_count: 0,
-            unwritten,
-            before: (0, 0),
-            failure: None,
-        })
+        let (nodes, node_count, unwritten, before, failure) = Default::default();
+        Ok(Self { folder: folder.clone(), file, nodes, node_count, unwritten, before, failure })
     }
 
     fn catch_up(&mut self) -> io::Result<()> {
@@ -77,7 +69,7 @@ impl TraceWriter {
         self.file.set_len(length).and_then(|()| self.file.seek(SeekFrom::End(0))).map(drop)
     }
 
-    pub fn record(&mut self, entry: &TraceEntry, snapshot: Option<&Snapshot>) -> Result<(), StoreError> {
+    pub fn record(&mut self, entry: &TraceEntry, snapshot: Option<&Snapshot>) -> Result<()> {
         let view = snapshot.map(|snapshot| StoredSnapshot {
             url: snapshot.url.clone(),
             window: snapshot.window,
@@ -92,32 +84,32 @@ impl TraceWriter {
         self.write(&TraceLine::Record(entry, view))
     }
 
-    pub fn finding(&mut self, finding: &Finding) -> Result<(), StoreError> {
+    pub fn finding(&mut self, finding: &Finding) -> Result<()> {
         self.write(&TraceLine::Finding(Cow::Borrowed(finding)))
     }
 
-    pub fn withdraw(&mut self, id: &str) -> Result<(), StoreError> {
+    pub fn withdraw(&mut self, id: &str) -> Result<()> {
         self.write(&TraceLine::Withdrawn(Cow::Borrowed(id)))
     }
 
-    pub fn film(&mut self, film: Filmstrip) -> Result<(), StoreError> {
+    pub fn film(&mut self, film: Filmstrip) -> Result<()> {
         self.write(&TraceLine::Film(film))
     }
 
-    pub fn note(&mut self, note: &Note) -> Result<(), StoreError> {
+    pub fn note(&mut self, note: &Note) -> Result<()> {
         self.write(&TraceLine::Note(Cow::Borrowed(note)))
     }
 
-    pub fn coverage(&mut self, coverage: CodeCoverage) -> Result<(), StoreError> {
+    pub fn coverage(&mut self, coverage: CodeCoverage) -> Result<()> {
         self.write(&TraceLine::Coverage(coverage))
     }
 
-    pub fn end(&mut self, end: RunEnd) -> Result<(), StoreError> {
+    pub fn end(&mut self, end: RunEnd) -> Result<()> {
         self.write(&TraceLine::End(RunEnd { ms: end.ms + self.before.1, ..end }))
     }
 
     /// Stores a screenshot and returns its name.
-    pub fn shot(&mut self, jpeg: &[u8]) -> Result<String, StoreError> {
+    pub fn shot(&mut self, jpeg: &[u8]) -> Result<String> {
         let name = format!("{}.jpg", Digest::default().bytes(jpeg));
         let path = self.folder.shots().join(&name);
         write_whole(&path, jpeg).map(|()| name)
@@ -149,7 +141,7 @@ impl TraceWriter {
         self.unwritten.push(b'\n');
     }
 
-    fn write(&mut self, line: &TraceLine<'_>) -> Result<(), StoreError> {
+    fn write(&mut self, line: &TraceLine<'_>) -> Result<()> {
         self.queue(line);
         let written =
             self.failure.map_or_else(|| self.file.write_all(&self.unwritten), |kind| Err(kind.into()));
