@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
-use std::thread;
+use std::{io, thread};
 
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Method, Response, Server};
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -13,30 +13,26 @@ pub struct Request {
     pub address: String,
     /// Each as `name: value`, with the name in lower case.
     pub headers: Vec<String>,
+    /// What a PUT has sent. Other requests have none here.
+    pub put: Option<String>,
     /// What the test has last given to [`App::set_mode`].
     pub mode: usize,
 }
 
 pub struct Reply {
-    status: u16,
-    body: String,
-    headers: Vec<(&'static str, String)>,
+    pub(crate) status: u16,
+    pub(crate) body: Vec<u8>,
+    pub(crate) headers: Vec<(&'static str, String)>,
 }
 
 impl Reply {
     /// An HTML page, which any origin may ask for.
     pub fn new(status: u16, body: impl Into<String>) -> Self {
-        let headers = [
-            ("Content-Type", "text/html; charset=utf-8"),
-            ("Cache-Control", "no-store"),
-            ("Access-Control-Allow-Origin", "*"),
-            ("Access-Control-Allow-Methods", "*"),
-        ];
-        Self {
-            status,
-            body: body.into(),
-            headers: headers.map(|(name, value)| (name, value.to_owned())).to_vec(),
-        }
+        Self { status, body: body.into().into_bytes(), headers: Vec::new() }
+            .with("Content-Type", "text/html; charset=utf-8")
+            .with("Cache-Control", "no-store")
+            .with("Access-Control-Allow-Origin", "*")
+            .with("Access-Control-Allow-Methods", "*")
     }
 
     #[must_use]
@@ -60,10 +56,12 @@ impl App {
         let app = Self { server: Arc::clone(&server), requests: Arc::default(), mode: Arc::default() };
         let (answer, requests, mode) = (Arc::new(answer), Arc::clone(&app.requests), Arc::clone(&app.mode));
         thread::spawn(move || {
-            for incoming in server.incoming_requests() {
+            for mut incoming in server.incoming_requests() {
                 let header =
                     |each: &Header| format!("{}: {}", each.field.to_string().to_lowercase(), each.value);
+                let is_put = *incoming.method() == Method::Put;
                 let request = Request {
+                    put: is_put.then(|| io::read_to_string(incoming.as_reader()).unwrap_or_default()),
                     method: incoming.method().to_string(),
                     address: incoming.url().to_owned(),
                     headers: incoming.headers().iter().map(header).collect(),

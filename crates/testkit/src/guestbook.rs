@@ -34,26 +34,20 @@ impl Guestbook {
     /// A PNG, all grey.
     pub fn picture() -> Vec<u8> {
         let mut file = Vec::new();
-        png::Encoder::new(&mut file, 54, 96)
-            .write_header()
-            .unwrap()
-            .write_image_data(&[200; 54 * 96])
-            .unwrap();
+        let encoder = png::Encoder::new(&mut file, 54, 96);
+        encoder.write_header().unwrap().write_image_data(&[200; 54 * 96]).unwrap();
         file
     }
 
     pub fn parts(&self) -> Vec<GuestbookPart> {
+        let part = GuestbookPart::new;
         let controls = [
-            GuestbookPart::new(PartKind::Field, "Name"),
-            GuestbookPart::new(PartKind::Box, "Subscribe"),
-            GuestbookPart::new(PartKind::Button, "Sign"),
-            GuestbookPart {
-                is_enabled: !self.entries.is_empty(),
-                ..GuestbookPart::new(PartKind::Button, "Remove")
-            },
+            part(PartKind::Field, "Name"),
+            part(PartKind::Box, "Subscribe"),
+            part(PartKind::Button, "Sign"),
+            GuestbookPart { is_enabled: !self.entries.is_empty(), ..part(PartKind::Button, "Remove") },
         ];
-        let last =
-            self.entries.last().map(|name| GuestbookPart::new(PartKind::Text, &format!("Signed by {name}")));
+        let last = self.entries.last().map(|name| part(PartKind::Text, &format!("Signed by {name}")));
         controls.into_iter().chain(last).collect()
     }
 

@@ -110,12 +110,8 @@ pub fn button(depth: u16, name: &str) -> Widget {
 }
 
 pub fn field(depth: u16, name: &str, kind: &str, value: &str) -> Widget {
-    let field = Field { kind: kind.to_owned(), ..Field::default() };
-    Widget {
-        value: value.to_owned(),
-        field: Some(field.into()),
-        ..Widget::new(depth, Role::Textbox, name, Abilities::TYPE)
-    }
+    let field = Some(Box::new(Field { kind: kind.to_owned(), ..Field::default() }));
+    Widget { value: value.to_owned(), field, ..Widget::new(depth, Role::Textbox, name, Abilities::TYPE) }
 }
 
 /// A page under a modal dialog.

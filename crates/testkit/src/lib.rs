@@ -11,4 +11,4 @@ pub use app::{App, Reply, Request};
 pub use guestbook::{Guestbook, GuestbookPart, PartKind};
 pub use phone::{PACKAGE, SimulatedPhone};
 pub use service::{BackgroundService, as_root, free_port};
-pub use site::{ReceivedRequest, StaticSite};
+pub use site::StaticSite;

@@ -20,11 +20,8 @@ pub fn free_port() -> u16 {
 
 /// The flags without which Chromium does not start for this user.
 pub fn as_root() -> &'static [&'static str] {
-    if Command::new("id").arg("-u").output().is_ok_and(|said| said.stdout == b"0\n") {
-        &["--no-sandbox"]
-    } else {
-        &[]
-    }
+    let is_root = Command::new("id").arg("-u").output().is_ok_and(|said| said.stdout == b"0\n");
+    if is_root { &["--no-sandbox"] } else { &[] }
 }
 
 impl BackgroundService {

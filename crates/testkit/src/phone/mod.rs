@@ -15,6 +15,7 @@ use system::PhoneSystem;
 pub const PACKAGE: &str = "org.example.guestbook";
 const VERSION: u32 = 0x0100_0001;
 const LONGEST_MESSAGE: u32 = 1 << 20;
+const BANNER: &[u8] = b"device::ro.product.model=simulated;";
 
 pub struct SimulatedPhone {
     /// An `adb` server of its own, which looks for no other device.
@@ -25,12 +26,8 @@ pub struct SimulatedPhone {
 impl SimulatedPhone {
     pub fn start() -> Self {
         let mut adb = Command::new("adb");
-        adb.envs([
-            ("ADB_LOCAL_TRANSPORT_MAX_PORT", "0"),
-            ("ADB_EMU", "0"),
-            ("ADB_MDNS", "0"),
-            ("ADB_USB", "0"),
-        ]);
+        let searches = ["ADB_LOCAL_TRANSPORT_MAX_PORT", "ADB_EMU", "ADB_MDNS", "ADB_USB"];
+        adb.envs(searches.map(|search| (search, "0")));
         let server = BackgroundService::start(adb, &["-P", "PORT", "nodaemon", "server"]);
         let (listener, system) =
             (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<PhoneSystem>>::default());
@@ -66,12 +63,7 @@ fn serve(mut stream: TcpStream, system: &Mutex<PhoneSystem>) -> io::Result<()> {
         let (mut data, ids) = (vec![0; word(3) as usize], [word(1); 2]);
         stream.read_exact(&mut data)?;
         match (&head[..4], String::from_utf8_lossy(&data).trim_end_matches('\0').strip_prefix("exec:")) {
-            (b"CNXN", _) => send(
-                &mut stream,
-                b"CNXN",
-                [VERSION, LONGEST_MESSAGE],
-                b"device::ro.product.model=simulated;",
-            )?,
+            (b"CNXN", _) => send(&mut stream, b"CNXN", [VERSION, LONGEST_MESSAGE], BANNER)?,
             (b"OPEN", Some(line)) => {
                 if line.contains("input text") {
                     system.lock().unwrap().history.insert("told a text in arguments");
@@ -103,9 +95,8 @@ fn run(line: &str, system: &mut PhoneSystem) -> io::Result<Vec<u8>> {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("{}\n{line}", include_str!("commands.sh"))]).current_dir(folder.path());
     let output = shell.env("PHONE", folder.path()).env("PACKAGE", PACKAGE).output()?;
-    for call in
-        fs::read_to_string(folder.path().join("calls")).unwrap_or_default().split_terminator("\u{1}\0")
-    {
+    let calls = fs::read_to_string(folder.path().join("calls")).unwrap_or_default();
+    for call in calls.split_terminator("\u{1}\0") {
         system.obey(&call.split_terminator('\0').collect::<Vec<_>>());
     }
     Ok([output.stdout, output.stderr].concat())

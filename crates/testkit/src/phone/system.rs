@@ -59,39 +59,29 @@ impl PhoneSystem {
     /// A button is built as Compose builds it.
     fn dump(&self) -> String {
         let (package, top, parts) = self.window();
+        let (typed, is_ticked) = (escape(&self.app.name), self.app.subscribes);
         let nodes = parts.iter().enumerate().map(|(row, GuestbookPart { kind, name, is_enabled })| {
             let (place, name) = ([top + row * ROW, top + (row + 1) * ROW], escape(name));
-            let own = |class: &str, rest: String, inner: &str| node(class, package, &rest, place, inner);
+            let own = |class: &str, rest: &str, inner: &str| node(class, package, rest, place, inner);
             let text = |holds: bool| {
-                own(
-                    "widget.TextView",
-                    format!(r#"text="{name}" clickable="false" long-clickable="{holds}""#),
-                    "",
-                )
+                let rest = format!(r#"text="{name}" clickable="false" long-clickable="{holds}""#);
+                own("widget.TextView", &rest, "")
             };
             match kind {
-                PartKind::Field => own(
-                    "widget.EditText",
-                    format!(r#"hint="{name}" text="{}" clickable="true""#, escape(&self.app.name)),
-                    "",
-                ),
-                PartKind::Box => own(
-                    "widget.CheckBox",
-                    format!(
-                        r#"text="{name}" clickable="true" checkable="true" checked="{}""#,
-                        self.app.subscribes
-                    ),
-                    "",
-                ),
+                PartKind::Field => {
+                    own("widget.EditText", &format!(r#"hint="{name}" text="{typed}" clickable="true""#), "")
+                }
+                PartKind::Box => {
+                    let rest =
+                        format!(r#"text="{name}" clickable="true" checkable="true" checked="{is_ticked}""#);
+                    own("widget.CheckBox", &rest, "")
+                }
                 PartKind::Text => text(name.starts_with("Signed")),
                 PartKind::Button => {
                     let id = if name == "Deny" { "android:id/permission_deny_button" } else { "" };
-                    let inner = text(false) + &own("widget.Button", r#"clickable="false""#.to_owned(), "");
-                    own(
-                        "view.View",
-                        format!(r#"clickable="true" enabled="{is_enabled}" resource-id="{id}""#),
-                        &inner,
-                    )
+                    let rest = format!(r#"clickable="true" enabled="{is_enabled}" resource-id="{id}""#);
+                    let inner = text(false) + &own("widget.Button", r#"clickable="false""#, "");
+                    own("view.View", &rest, &inner)
                 }
             }
         });
@@ -104,13 +94,10 @@ impl PhoneSystem {
     }
 
     pub fn files(&self) -> [(&'static str, Vec<u8>); 5] {
+        let activity = format!("{}/.MainActivity", self.window().0);
         [
             ("dump", self.dump().into()),
-            (
-                "activity",
-                format!("  mResumedActivity: ActivityRecord{{1a u0 {}/.MainActivity t7}}\n", self.window().0)
-                    .into(),
-            ),
+            ("activity", format!("  mResumedActivity: ActivityRecord{{1a u0 {activity} t7}}\n").into()),
             ("input_method", format!("  mInputShown={}\n", self.is_typing).into()),
             ("log", self.log.clone().into()),
             ("screen", Guestbook::picture()),
@@ -169,9 +156,8 @@ impl PhoneSystem {
                 "java.lang.IllegalStateException: a subscriber has no entry",
                 "\tat org.example.guestbook.Book.removeAll(Book.kt:42)",
             ];
-            self.log.extend(
-                lines.map(|line| format!("03-04 10:00:00.123  4321  4321 E AndroidRuntime: {line}\n")),
-            );
+            let logged = |line| format!("03-04 10:00:00.123  4321  4321 E AndroidRuntime: {line}\n");
+            self.log.extend(lines.map(logged));
             self.front = ForegroundApp::Launcher;
         }
     }
