@@ -53,13 +53,13 @@ pub fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Declares a regular expression that ignores letter case and is compiled once.
+/// Declares regular expressions that ignore letter case and are compiled once. Commas join the parts of a long one.
 #[macro_export]
 macro_rules! wording {
-    ($(#[$doc:meta])* $name:ident = $($pattern:expr),+) => {
+    ($($(#[$doc:meta])* $name:ident = $($pattern:expr),+);+ $(;)?) => {$(
         $(#[$doc])*
         static $name: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
-            regex::Regex::new(concat!("(?i)", $($pattern),+)).expect("the pattern is fixed")
+            regex::Regex::new(&["(?i)", $($pattern),+].concat()).expect("the pattern is fixed")
         });
-    };
+    )+};
 }

@@ -39,9 +39,7 @@ impl Observation {
         let status = shown.and_then(|shown| Signal::status_of(shown, signals));
         let mut seen = Self { status, ..Self::default() };
         // With third parties blocked, the user has chosen to do without their answers.
-        let is_blocked_by_choice = signals
-            .iter()
-            .any(|signal| matches!(signal, Signal::Blocked { resource: ResourceKind::Script, .. }));
+        let is_blocked_by_choice = signals.iter().any(Signal::is_blocked_script);
         for signal in signals {
             match signal {
                 Signal::Loaded => seen.loaded = true,

@@ -18,7 +18,7 @@ impl Oracle for ConsoleErrorOracle {
         let note = if *loading {
             Some(Note::new("console", format!("console.error as a page loaded: {}", plain(message))))
         } else {
-            context.requests.harmless_log(message, context.is_offline, || context.shows_new_text())
+            context.requests.harmless_log(message, context)
         };
         Some(match note {
             Some(note) => SignalVerdict::Note(note),

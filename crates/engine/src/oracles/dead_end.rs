@@ -6,10 +6,8 @@ use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::text::{mask, one_line};
 use statewalk_ui::{Digest, Failure, FailureKind, Gesture, Role, ValueClass, WindowKind};
 
-use super::{CompletedMove, Oracle, Probe, ProbedApp, failure};
-use crate::guard::Guard;
-use crate::moves::{Move, MoveKind, moves};
-use crate::{Result, wording};
+use super::{CompletedMove, Oracle, Probe, failure};
+use crate::{Guard, Move, MoveKind, Result, Session, make_move, moves, wording};
 
 wording!(DISMISSAL = r"^(cancel|close|dismiss|back|no|[x×✕✖]|)$");
 
@@ -27,11 +25,8 @@ fn is_closable(observed: &ObservedScreen) -> bool {
 fn may_close(observed: &ObservedScreen, each: &Move) -> bool {
     let on_field = each.action.target.is_some_and(|target| observed.snapshot[target].role.is_field());
     match &each.action.gesture {
-        Gesture::Click => {
-            each.kind != MoveKind::Sample
-                && !on_field
-                && each.filling.is_none_or(|class| class == ValueClass::Valid)
-        }
+        Gesture::Click if on_field || each.kind == MoveKind::Sample => false,
+        Gesture::Click => each.filling.is_none_or(|class| class == ValueClass::Valid),
         key @ Gesture::Key { .. } => *key == observed.snapshot.way_out(),
         Gesture::CloseWindow => observed.snapshot.is_desktop(),
         _ => false,
@@ -79,28 +74,24 @@ impl Oracle for DeadEndOracle {
 }
 
 /// Tries every control of the dialog that is shown, and Escape. Returns the failure if none closes it.
-fn try_to_close_dialog(app: &mut dyn ProbedApp) -> Result<Option<Failure>> {
-    let Some(dialog) = app.observed().filter(|observed| is_closable(observed)) else { return Ok(None) };
+fn try_to_close_dialog(session: &mut Session<'_>) -> Result<Option<Failure>> {
+    let Some(dialog) = session.observed().filter(|observed| is_closable(observed)) else { return Ok(None) };
     let mut tried = HashSet::new();
-    while tried.len() < MOST_TRIES {
-        let Some(observed) = app.observed().filter(|observed| observed.screen == dialog.screen) else {
-            break;
-        };
-        let guard = Guard::new(&observed.snapshot, app.settings());
+    while tried.len() < MOST_TRIES
+        && let Some(observed) = session.observed().filter(|observed| observed.screen == dialog.screen)
+    {
+        let guard = Guard::new(&observed.snapshot, session.settings());
+        let mut controls = observed.snapshot.usable().filter(|(_, widget)| widget.role != Role::Link);
         // A forbidden control may be the way out.
-        if observed
-            .snapshot
-            .usable()
-            .any(|(handle, widget)| widget.role != Role::Link && !guard.may_touch(handle))
-        {
+        if controls.any(|(handle, _)| !guard.may_touch(handle)) {
             break;
         }
         match next_try(&observed, &guard, &tried) {
             Some(next) => {
                 tried.insert(next.id);
-                app.make(&next)?;
+                make_move(session, &next)?;
             }
-            None if tried.insert(Digest::of("wait")) => app.wait()?,
+            None if tried.insert(Digest::of("wait")) => drop(session.wait()?),
             None => {
                 let name = one_line(dialog.name(), 100);
                 let message = format!("The \"{name}\" dialog cannot be closed by its controls or by Escape");

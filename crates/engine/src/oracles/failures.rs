@@ -1,9 +1,10 @@
-//! Makes failures, each with an id that is equal in every run and on every server.
+//! Makes failures, each with an id that is equal in every run and on every server, and tells when two are the same.
 
 use statewalk_model::Route;
-use statewalk_ui::text::{mask, one_line, status_in};
-use statewalk_ui::{Digest, Failure, FailureKind, StackFrame};
+use statewalk_ui::text::{mask, one_line, status_in, without_query};
+use statewalk_ui::{Digest, Failure, FailureKind, KnownFailure, StackFrame, Suite};
 
+use super::oracle_of;
 use crate::wording;
 
 wording!(ORIGIN = r"\bhttps?://[^/\s]+");
@@ -32,17 +33,11 @@ fn is_handler(function: &str) -> bool {
 /// A failure with a stack. Lines and columns are left out of its id, since they move with every edit of the file.
 pub fn thrown(kind: FailureKind, message: &str, stack: &[StackFrame]) -> Failure {
     let place = stack.first().map(|top| {
-        let is_script = top
-            .file
-            .split(['?', '#'])
-            .next()
-            .is_some_and(|path| path.ends_with("js") || !path.contains("://"));
+        let path = without_query(&top.file);
+        let is_script = path.ends_with("js") || !path.contains("://");
+        let address = top.file.split('?').next().unwrap_or_default();
         // The address of an inline script is that of whichever page holds it.
-        let file = if is_script {
-            Route::of(top.file.split('?').next().unwrap_or_default()).to_string()
-        } else {
-            String::new()
-        };
+        let file = if is_script { Route::of(address).to_string() } else { String::new() };
         // Each browser makes up its own name for a function that is only assigned, as a handler is.
         let is_made_up =
             is_handler(&top.function) || (top.function.contains('.') && top.file.contains("://"));
@@ -59,4 +54,38 @@ pub fn is_same_thrown(one: &Failure, other: &Failure) -> bool {
     let has_same_trigger = one.trigger.is_none() || other.trigger.is_none() || one.trigger == other.trigger;
     let (said, other_said) = (&one.message, &other.message);
     has_same_trigger && mask(said) == mask(other_said) && status_in(said) == status_in(other_said)
+}
+
+/// What "the same failure" means to findings, baselines, replays and suites. Each kind's oracle decides.
+pub trait SameFailure {
+    fn is_same(&self, other: &Self) -> bool;
+}
+
+impl SameFailure for Failure {
+    fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id
+            || (self.kind == other.kind
+                && oracle_of(self.kind).is_some_and(|oracle| oracle.is_same(self, other)))
+    }
+}
+
+/// The failures that the app had when a suite was made.
+pub trait KnownFailures {
+    fn knows(&self, failure: &Failure) -> bool;
+
+    fn know<'f>(&mut self, failures: impl IntoIterator<Item = &'f Failure>);
+}
+
+impl KnownFailures for Suite {
+    fn knows(&self, failure: &Failure) -> bool {
+        self.known_failures.iter().any(|known| known.failure().is_same(failure))
+    }
+
+    fn know<'f>(&mut self, failures: impl IntoIterator<Item = &'f Failure>) {
+        for failure in failures {
+            if !self.knows(failure) {
+                self.known_failures.push(KnownFailure::of(failure));
+            }
+        }
+    }
 }

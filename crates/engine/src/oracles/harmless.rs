@@ -3,67 +3,45 @@
 
 use statewalk_ui::{Note, ResourceKind, Signal};
 
+use super::SignalContext;
 use super::failures::plain;
 use crate::wording;
 
 /// The patterns of the browser's own errors that say nothing of the app, in any letter case. JavaScript reads them alike.
-pub const HARMLESS: [&str; 3] = [lost_request!(), interrupted!(), not_permitted!()];
+pub const HARMLESS: [&str; 3] = [LOST_REQUEST_PATTERN, INTERRUPTED_PATTERN, NOT_PERMITTED_PATTERN];
 
 /// How browsers and libraries word a request that failed with no answer.
-macro_rules! lost_request {
-    () => {
-        r"failed to fetch(\s*$|\s*[^\s\w]| dynamically)|\bnetwork ?error\b|(^|: )load failed|status(?: code)?:? 0\b"
-    };
-}
-use lost_request;
+const LOST_REQUEST_PATTERN: &str = r"failed to fetch(\s*$|\s*[^\s\w]| dynamically)|\bnetwork ?error\b|(^|: )load failed|status(?: code)?:? 0\b";
 
 /// How they word a request, a transition or a playback that was called off by what came next.
-macro_rules! interrupted {
-    () => {
-        concat!(
-            r"\b(Abort|Cancell?ed)Error(:|\s*$)|Canceled: Canceled|TransitionAborted|transition was (skipped|aborted)",
-            "|request aborted|aborted a request|operation was aborted|signal is aborted|request was interrupted",
-            "|navigation (was )?(cancell?ed|aborted)|route cancelled|abort fetching component"
-        )
-    };
-}
-use interrupted;
+const INTERRUPTED_PATTERN: &str = concat!(
+    r"\b(Abort|Cancell?ed)Error(:|\s*$)|Canceled: Canceled|TransitionAborted|transition was (skipped|aborted)",
+    "|request aborted|aborted a request|operation was aborted|signal is aborted|request was interrupted",
+    "|navigation (was )?(cancell?ed|aborted)|route cancelled|abort fetching component"
+);
 
 /// How they word a permission or a device that the browser lacks.
-macro_rules! not_permitted {
-    () => {
-        concat!(
-            r"\bNotAllowedError(:|\s*$)|GeolocationPositionError|user denied geolocation|(read|write) permission denied",
-            "|requested device not found|no notification permission|permissions check failed",
-            "|registration failed - permission denied|NotSupportedError: Not supported|is not available on this device"
-        )
-    };
-}
-use not_permitted;
+const NOT_PERMITTED_PATTERN: &str = concat!(
+    r"\bNotAllowedError(:|\s*$)|GeolocationPositionError|user denied geolocation|(read|write) permission denied",
+    "|requested device not found|no notification permission|permissions check failed",
+    "|registration failed - permission denied|NotSupportedError: Not supported|is not available on this device"
+);
 
-wording!(LOST_REQUEST = lost_request!());
-wording!(INTERRUPTED = interrupted!());
-wording!(NOT_PERMITTED = not_permitted!());
-wording!(
+wording! {
+    LOST_REQUEST = LOST_REQUEST_PATTERN;
+    INTERRUPTED = INTERRUPTED_PATTERN;
+    NOT_PERMITTED = NOT_PERMITTED_PATTERN;
     /// How apps themselves word a request that did not go out.
-    FAILED_REQUEST = "failed to (fetch|load)"
-);
-wording!(
+    FAILED_REQUEST = "failed to (fetch|load)";
     /// A log may hold only the message of a refused permission, without its name.
-    DENIED = "permission (was )?denied|denied permission"
-);
-wording!(
-    REFUSED_INPUT = concat!(
-        r"\b(invalid|required|already|must|rejected|refused|expired|taken|incorrect)\b|validation|\btoo (long|short|many)\b",
+    DENIED = "permission (was )?denied|denied permission";
+    REFUSED_INPUT = r"\b(invalid|required|already|must|rejected|refused|expired|taken|incorrect)\b|validation|\btoo (long|short|many)\b",
         r"|\b(cannot|can't|may not) be (empty|blank)|\bnot (allowed|valid)\b",
         "|inválid|invalide|ungültig|non valid|ongeldig|nieprawidłow|neplatn|érvénytelen|geçersiz|tidak valid|không hợp lệ",
-        "|неверн|некоррект|недопустим|недійсн|نامعتبر|غير صالح|無効|无效|無效|유효하지"
-    )
-);
-wording!(
+        "|неверн|некоррект|недопустим|недійсн|نامعتبر|غير صالح|無効|无效|無效|유효하지";
     PROGRAMMING_ERROR =
-        r"\b(Type|Reference|Range)Error\b|^Warning: |(?-i:\bNaN\b)|invalid hook call|\[Vue warn\]"
-);
+        r"\b(Type|Reference|Range)Error\b|^Warning: |(?-i:\bNaN\b)|invalid hook call|\[Vue warn\]";
+}
 
 /// What the requests of a step went through.
 #[derive(Clone, Copy, Default)]
@@ -89,10 +67,8 @@ impl StepRequests {
                     (requests.were_blocked, requests.were_writes_blocked) = (true, true);
                 }
                 Signal::Unanswered { third_party: false, .. } => requests.have_failed = true,
-                Signal::Http {
-                    status: 400..500, resource: ResourceKind::Script, third_party: false, ..
-                } => {
-                    requests.were_refused = true;
+                Signal::Http { status: 400..500, resource, third_party: false, .. } => {
+                    requests.were_refused |= *resource == ResourceKind::Script;
                 }
                 Signal::Loaded
                 | Signal::Download { .. }
@@ -121,9 +97,7 @@ pub struct RecentRequests {
 impl RecentRequests {
     pub fn begin_step(&mut self, signals: &[Signal]) {
         self.before = std::mem::replace(&mut self.now, StepRequests::of(signals));
-        self.has_blocked_scripts |= signals
-            .iter()
-            .any(|signal| matches!(signal, Signal::Blocked { resource: ResourceKind::Script, .. }));
+        self.has_blocked_scripts |= signals.iter().any(Signal::is_blocked_script);
     }
 
     /// The note that stands for an uncaught exception, if that is no failure.
@@ -145,22 +119,17 @@ impl RecentRequests {
 
     /// The same for a console error. Logging is a fair way to take a lost connection or a refusal, and leaving the
     /// error uncaught is not.
-    pub fn harmless_log(
-        &self,
-        message: &str,
-        is_offline: bool,
-        shows_new_text: impl Fn() -> bool,
-    ) -> Option<Note> {
+    pub fn harmless_log(&self, message: &str, context: &SignalContext<'_>) -> Option<Note> {
         let is_lost = LOST_REQUEST.is_match(message) || FAILED_REQUEST.is_match(message);
         if let Some(note) = self.harmless_exception(message) {
             Some(note)
-        } else if is_lost && is_offline {
+        } else if is_lost && context.is_offline {
             Some(provoked(message))
         } else if PROGRAMMING_ERROR.is_match(message) {
             None
         } else if self.now.were_writes_blocked {
             Some(provoked(message))
-        } else if self.now.were_refused || (REFUSED_INPUT.is_match(message) && shows_new_text()) {
+        } else if self.now.were_refused || (REFUSED_INPUT.is_match(message) && context.shows_new_text()) {
             Some(Note::new("refusal", format!("The app logged a refusal: {}", plain(message))))
         } else {
             DENIED.is_match(message).then(|| lacks_permission(message))

@@ -1,7 +1,7 @@
 //! A 5xx from the app's server or its API, or a link that leads to 404 or 410. Other bad answers are notes.
 
 use statewalk_model::Route;
-use statewalk_ui::text::{one_line, without_origin};
+use statewalk_ui::text::{one_line, without_origin, without_query};
 use statewalk_ui::{FailureKind, Note, ResourceKind, Signal};
 
 use super::failures::failure;
@@ -20,7 +20,7 @@ impl Oracle for HttpOracle {
         if url.ends_with("/favicon.ico") {
             return None;
         }
-        let path = url.split(['?', '#']).next().unwrap_or(url);
+        let path = without_query(url);
         let said = |address: &str| format!("{method} {} answered {status}", one_line(address, 300));
         let is_broken_link =
             matches!(status, 404 | 410) && *resource == ResourceKind::Document && context.followed_link();

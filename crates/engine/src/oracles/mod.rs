@@ -7,7 +7,6 @@ mod context;
 mod failures;
 mod harmless;
 mod notes;
-mod same_failure;
 #[cfg(test)]
 mod tests;
 
@@ -16,11 +15,10 @@ use std::sync::LazyLock;
 use dyn_clone::DynClone;
 use statewalk_ui::{Failure, FailureKind, Note, Signal};
 
-pub use context::{CompletedMove, CompletedStep, Probe, ProbedApp, SignalContext, describe_step};
-pub use failures::failure;
+pub use context::{CompletedMove, CompletedStep, Probe, SignalContext, describe_step};
+pub use failures::{KnownFailures, SameFailure, failure};
 pub use harmless::HARMLESS;
 use harmless::RecentRequests;
-pub use same_failure::{KnownFailures, SameFailure};
 
 /// Declares each oracle's module, and lists the oracles as they are before any step.
 macro_rules! register {

@@ -1,6 +1,6 @@
 //! The signals that are never a failure, and still worth a note.
 
-use statewalk_ui::text::{one_line, without_origin};
+use statewalk_ui::text::{one_line, without_origin, without_query};
 use statewalk_ui::{Note, Signal};
 
 use super::harmless::provoked;
@@ -9,8 +9,7 @@ pub fn note_of(signal: &Signal) -> Option<Note> {
     let (kind, message) = match signal {
         Signal::Provoked { message } => return Some(provoked(message)),
         Signal::Unanswered { method, url, .. } => {
-            let path = url.split(['?', '#']).next().unwrap_or(url);
-            ("http", format!("{method} {} got no answer", one_line(path, 300)))
+            ("http", format!("{method} {} got no answer", one_line(without_query(url), 300)))
         }
         Signal::BlockedWrite { origin, .. } => (
             Note::BLOCKED_WRITE,

@@ -66,8 +66,7 @@ impl Oracle for PropertyOracle {
     }
 
     fn is_provisional(&self, failure: &Failure) -> bool {
-        lock(&self.names)
-            .iter()
-            .any(|names| names.failure_id == failure.id && names.is_found.contains(&false))
+        let all = lock(&self.names);
+        all.iter().any(|names| names.failure_id == failure.id && names.is_found.contains(&false))
     }
 }

@@ -26,8 +26,12 @@ fn answer(status: u16, resource: ResourceKind) -> Signal {
     Signal::Http { method: "GET".into(), url: "http://a:1/x".into(), status, resource, third_party: false }
 }
 
-fn logged(loading: bool) -> Signal {
-    Signal::ConsoleError { message: "oh".into(), stack: Vec::new(), loading }
+fn logged(message: &str) -> Signal {
+    Signal::ConsoleError { message: message.into(), stack: Vec::new(), loading: false }
+}
+
+fn exception(message: &str) -> Signal {
+    Signal::Exception { message: message.into(), stack: Vec::new() }
 }
 
 #[test]
@@ -39,21 +43,18 @@ fn a_404_fails_only_at_the_end_of_a_link() {
 
 #[test]
 fn a_console_error_fails_unless_it_comes_at_load_or_repeats_another_failure() {
-    assert_eq!(kinds(&[logged(false)], false), [FailureKind::CONSOLE_ERROR]);
-    assert_eq!(kinds(&[logged(true)], false), []);
-    assert_eq!(kinds(&[answer(500, ResourceKind::Script), logged(false)], false), [FailureKind::HTTP]);
+    assert_eq!(kinds(&[logged("oh")], false), [FailureKind::CONSOLE_ERROR]);
+    let at_load = Signal::ConsoleError { message: "oh".into(), stack: Vec::new(), loading: true };
+    assert_eq!(kinds(&[at_load], false), []);
+    assert_eq!(kinds(&[answer(500, ResourceKind::Script), logged("oh")], false), [FailureKind::HTTP]);
 }
 
 #[test]
 fn an_error_that_blocking_caused_is_no_failure() {
-    let lost = Signal::Exception { message: "TypeError: Failed to fetch".into(), stack: Vec::new() };
+    let lost = exception("TypeError: Failed to fetch");
     let blocked = Signal::Blocked { origin: "http://b".into(), resource: ResourceKind::Script };
     assert_eq!(kinds(&[blocked, lost.clone()], false), []);
     assert_eq!(kinds(&[lost], false), [FailureKind::EXCEPTION]);
-}
-
-fn exception(message: &str) -> Signal {
-    Signal::Exception { message: message.into(), stack: Vec::new() }
 }
 
 #[test]
@@ -77,15 +78,11 @@ fn a_permission_that_the_browser_lacks_is_no_failure_and_one_that_the_app_lacks_
 #[test]
 fn the_log_of_a_refusal_is_no_failure_unless_the_code_that_handles_it_breaks() {
     let refusal = || answer(409, ResourceKind::Script);
-    let broken = "TypeError: Cannot read properties of undefined";
-    let log = Signal::ConsoleError { message: broken.into(), stack: Vec::new(), loading: false };
-    assert_eq!(kinds(&[refusal(), logged(false)], false), []);
+    let log = logged("TypeError: Cannot read properties of undefined");
+    assert_eq!(kinds(&[refusal(), logged("oh")], false), []);
     assert_eq!(kinds(&[refusal(), log], false), [FailureKind::CONSOLE_ERROR]);
     assert_eq!(kinds(&[refusal(), exception("Error: taken")], false), [FailureKind::EXCEPTION]);
-    assert_eq!(
-        kinds(&[answer(404, ResourceKind::Asset), logged(false)], false),
-        [FailureKind::CONSOLE_ERROR]
-    );
+    assert_eq!(kinds(&[answer(404, ResourceKind::Asset), logged("oh")], false), [FailureKind::CONSOLE_ERROR]);
 }
 
 #[test]
@@ -107,21 +104,13 @@ fn a_bug_that_only_sounds_like_an_excuse_is_a_failure() {
 #[test]
 fn a_refusal_that_is_shown_and_logged_is_no_failure_in_other_languages_too() {
     let fails = |message: &str| {
-        let log = Signal::ConsoleError { message: message.into(), stack: Vec::new(), loading: false };
         let (before, after) = (page(Role::Text, "Welcome"), page(Role::Text, message));
-        let context = SignalContext {
-            signals: &[log],
-            before: Some(&before),
-            after: Some(&after),
-            ..Default::default()
-        };
+        let (signals, before, after) = (&[logged(message)], Some(&before), Some(&after));
+        let context = SignalContext { signals, before, after, ..Default::default() };
         !Oracles::default().judge_signals(context).failures.is_empty()
     };
-    assert!(
-        !["Name cannot be empty", "Coupon rejected", "Ungültige Eingabe", "入力が無効です"]
-            .into_iter()
-            .any(fails)
-    );
+    let refusals = ["Name cannot be empty", "Coupon rejected", "Ungültige Eingabe", "入力が無効です"];
+    assert!(!refusals.into_iter().any(fails));
     assert!(["Error: Invalid hook call", "Invalid total: NaN"].into_iter().all(fails));
 }
 
