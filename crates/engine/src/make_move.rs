@@ -59,9 +59,8 @@ fn fill_form(
         if result.seen.has_failed() || session.is_out_of_steps() {
             return Ok(None);
         }
-        match session.observed().and_then(|next| Some((find_widget(&next, sender_key)?, next))) {
-            Some(found) => (sender, observed) = found,
-            None => return Ok(None),
-        }
+        let Some(next) = session.observed() else { return Ok(None) };
+        let Some(found) = find_widget(&next, sender_key) else { return Ok(None) };
+        (sender, observed) = (found, next);
     }
 }

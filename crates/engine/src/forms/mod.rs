@@ -95,15 +95,17 @@ pub fn scope_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
 
 /// The fields of a scope that a person could work, without those of another form or of the page's frame.
 pub fn fields(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = (Handle, &Widget)> + Clone {
-    let is_apart = |role: Role| role == Role::Form || role.is_furniture();
-    snapshot.subtree(scope).filter(move |&(handle, widget)| {
-        widget.role.is_field()
-            && widget.is_usable()
-            && !snapshot
-                .ancestors(handle)
-                .take_while(|&outer| outer > scope)
-                .any(|outer| is_apart(snapshot[outer].role))
-    })
+    let is_apart = move |handle| {
+        let mut between = snapshot.ancestors(handle).take_while(|&outer| outer > scope);
+        between.any(|outer| snapshot[outer].role == Role::Form || snapshot[outer].role.is_furniture())
+    };
+    let usable = snapshot.subtree(scope).filter(|(_, widget)| widget.role.is_field() && widget.is_usable());
+    usable.filter(move |&(handle, _)| !is_apart(handle))
+}
+
+/// Those of its fields that take text.
+pub fn typed_fields(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = (Handle, &Widget)> + Clone {
+    fields(snapshot, scope).filter(|(_, widget)| widget.can.contains(Abilities::TYPE))
 }
 
 /// One filling of the fields that `sender` sends.
@@ -120,12 +122,10 @@ impl FormFilling<'_> {
         values: &mut FormValues<'_>,
         is_open: impl Fn(Handle) -> bool,
     ) -> Option<(Action, ValueClass)> {
-        let fields = fields(self.snapshot, scope_of(self.snapshot, self.sender)?);
-        let empty = fields
-            .clone()
-            .filter(|(_, widget)| widget.can.contains(Abilities::TYPE) && widget.value.is_empty());
+        let scope = scope_of(self.snapshot, self.sender)?;
+        let empty = typed_fields(self.snapshot, scope).filter(|(_, widget)| widget.value.is_empty());
         let fills_all = empty.count() <= MOST_OPTIONAL;
-        fields.filter(|&(handle, _)| is_open(handle)).find_map(|(handle, widget)| {
+        fields(self.snapshot, scope).filter(|&(handle, _)| is_open(handle)).find_map(|(handle, widget)| {
             let is_needed = handle == self.sender
                 || widget.field.as_ref().is_some_and(|field| field.required || field.invalid);
             let (gesture, class) = self.gesture(handle, is_needed, values)?;
@@ -147,10 +147,7 @@ impl FormFilling<'_> {
                 ValueClass::Empty => !widget.value.is_empty(),
                 ValueClass::Wrong | ValueClass::Seen | ValueClass::Boundary | ValueClass::NonLatin => true,
                 ValueClass::Valid | ValueClass::Partial => {
-                    let is_refused = || {
-                        !widget.is_password()
-                            && !FieldRequirements::of(self.snapshot, handle).are_met_by(&widget.value)
-                    };
+                    let is_refused = || FieldRequirements::unmet(self.snapshot, handle).is_some();
                     is_lacking || handle == self.sender || values.has_other_than_shown(widget) || is_refused()
                 }
             };
@@ -164,23 +161,13 @@ impl FormFilling<'_> {
             }
             Role::File if is_lacking => Some(Gesture::Upload),
             Role::Select if is_lacking || NO_CHOICE.is_match(&widget.value) => {
-                let options = widget
-                    .field
-                    .iter()
-                    .flat_map(|field| &field.options)
-                    .filter(|option| !NO_CHOICE.is_match(option));
-                values
-                    .pick(&options.collect::<Vec<_>>())
-                    .map(|&option| Gesture::Select { option: option.clone() })
+                let options = widget.field.iter().flat_map(|field| &field.options);
+                let choices: Vec<_> = options.filter(|option| !NO_CHOICE.is_match(option)).collect();
+                values.pick(&choices).map(|&option| Gesture::Select { option: option.clone() })
             }
-            Role::Checkbox
-                if widget.checked != Some(true)
-                    && (is_needed
-                        || is_held_back
-                        || CONSENT.is_match(&widget.name)
-                        || self.row_to_pick() == Some(handle)) =>
-            {
-                Some(Gesture::Click)
+            Role::Checkbox if widget.checked != Some(true) => {
+                let is_asked_for = is_needed || is_held_back || CONSENT.is_match(&widget.name);
+                (is_asked_for || self.row_to_pick() == Some(handle)).then_some(Gesture::Click)
             }
             Role::Radio if !self.has_choice(widget) => Some(Gesture::Click),
             _ => None,
@@ -192,13 +179,12 @@ impl FormFilling<'_> {
     fn row_to_pick(&self) -> Option<Handle> {
         let snapshot = self.snapshot;
         let picks_row = |&(handle, widget): &(Handle, &Widget)| {
-            let row = snapshot
-                .enclosing(handle, Role::Row)
-                .filter(|row| widget.role == Role::Checkbox && row.0 + 1 == handle.0);
-            row.is_some_and(|row| {
-                !snapshot.span(row).contains(&self.sender.0)
-                    && snapshot.subtree(row).any(|(_, cell)| cell.role == Role::Link)
-            })
+            widget.role == Role::Checkbox
+                && snapshot.enclosing(handle, Role::Row).is_some_and(|row| {
+                    row.0 + 1 == handle.0
+                        && !snapshot.span(row).contains(&self.sender.0)
+                        && snapshot.subtree(row).any(|(_, cell)| cell.role == Role::Link)
+                })
         };
         let boxes = fields(snapshot, snapshot.enclosing(self.sender, Role::Form)?).filter(picks_row);
         let (last, _) = boxes.clone().last()?;

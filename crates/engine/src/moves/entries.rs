@@ -4,7 +4,7 @@ use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass,
 
 use super::{MoveKind, MoveList};
 use crate::forms::values::{FieldRequirements, has_limits, to_type_back};
-use crate::forms::{fields, only_filters, scope_of, searches};
+use crate::forms::{only_filters, scope_of, searches, typed_fields};
 
 const MOST_OPTIONS: usize = 40;
 
@@ -20,17 +20,10 @@ impl MoveList<'_> {
         added.looks = added.looks.number(filling as u64).and(complaints);
     }
 
-    pub(super) fn add_rarer_fillings(
-        &mut self,
-        handle: Handle,
-        gesture: &Gesture,
-        scope: Handle,
-        share: f32,
-    ) {
+    pub(super) fn add_rare_fillings(&mut self, handle: Handle, gesture: &Gesture, scope: Handle, share: f32) {
         let snapshot = &self.observed.snapshot;
-        let mut typed = fields(snapshot, scope).filter(|&(field, widget)| {
-            widget.can.contains(Abilities::TYPE) && (field == handle || !only_filters(widget))
-        });
+        let is_sent = |&(field, widget): &(Handle, &Widget)| field == handle || !only_filters(widget);
+        let mut typed = typed_fields(snapshot, scope).filter(is_sent);
         let wants_seen = |(field, widget)| searches(widget) || !to_type_back(snapshot, field).is_empty();
         let fillings = [
             (ValueClass::Seen, typed.clone().take(3).any(wants_seen), 0.7),
@@ -47,12 +40,8 @@ impl MoveList<'_> {
         let snapshot = &self.observed.snapshot;
         let Some(scope) = scope_of(snapshot, sender) else { return Digest::default() };
         *self.complaints.entry(scope).or_insert_with(|| {
-            let typed = fields(snapshot, scope)
-                .filter(|(_, field)| field.can.contains(Abilities::TYPE) && !field.value.is_empty());
-            let unmet = typed.filter_map(|(handle, field)| {
-                Some(FieldRequirements::of(snapshot, handle))
-                    .filter(|requirements| !field.is_password() && !requirements.are_met_by(&field.value))
-            });
+            let typed = typed_fields(snapshot, scope).filter(|(_, field)| !field.value.is_empty());
+            let unmet = typed.filter_map(|(handle, _)| FieldRequirements::unmet(snapshot, handle));
             unmet.fold(Digest::default(), |all, requirements| all.and(requirements.digest()))
         })
     }
@@ -91,18 +80,12 @@ impl MoveList<'_> {
         let suggests = widget.role == Role::Combobox || searches(widget);
         let may_suggest =
             matches!(field.kind.as_str(), "" | "text") && (!has_button || field.autocomplete == "off");
-        let partial = if suggests {
-            0.9
-        } else if may_suggest {
-            0.25
-        } else {
-            0.0
-        };
+        let guessed = if may_suggest { 0.25 } else { 0.0 };
         let priors = [
             (ValueClass::Valid, 0.8 * share),
             (ValueClass::Wrong, 0.15 * share),
             (ValueClass::Empty, 0.1 * share),
-            (ValueClass::Partial, partial),
+            (ValueClass::Partial, if suggests { 0.9 } else { guessed }),
         ];
         for (class, prior) in priors.into_iter().filter(|&(_, prior)| prior > 0.0) {
             self.add(Action::on(handle, Gesture::typing("")), class, MoveKind::Edit, prior);
@@ -113,7 +96,7 @@ impl MoveList<'_> {
                 (Gesture::key("Enter"), share * share * if field.kind == "multiline" { 0.4 } else { 1.0 });
             self.add_filled(handle, &enter, ValueClass::Valid, share);
             if !has_button {
-                self.add_rarer_fillings(handle, &enter, form.unwrap_or(handle), share);
+                self.add_rare_fillings(handle, &enter, form.unwrap_or(handle), share);
             }
             self.add_on(handle, enter, MoveKind::Send, 0.25 * share);
         }

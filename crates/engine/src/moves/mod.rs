@@ -13,10 +13,9 @@ use statewalk_ui::{
     Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
 };
 
-use crate::forms::{fields, scope_of};
+use crate::forms::{scope_of, typed_fields};
 use crate::guard::{Guard, signs_out};
-use crate::observation::Observation;
-use crate::wording;
+use crate::{Observation, wording};
 
 wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
 
@@ -144,25 +143,23 @@ impl<'a> MoveList<'a> {
     }
 
     fn add(&mut self, action: Action, class: ValueClass, kind: MoveKind, prior: f32) -> &mut Move {
-        let identity = self.observed.identity(action.target.unwrap_or(Handle::ROOT));
+        let target = action.target.unwrap_or(Handle::ROOT);
+        let (widget, identity) = (&self.observed.snapshot[target], self.observed.identity(target));
         let option = if let Gesture::Select { option } = &action.gesture { option.as_str() } else { "" };
         let event = self.observed.event(&action, class).0;
         let manner = match &action.gesture {
             Gesture::Select { .. } => identity.control.0,
             gesture => self.observed.event(&Action::global(gesture.clone()), class).0,
         };
-        let way = match &action.gesture {
-            Gesture::Select { .. } | Gesture::Key { .. } => Digest::default(),
-            _ => manner,
-        };
-        let widget = &self.observed.snapshot[action.target.unwrap_or(Handle::ROOT)];
+        let is_one_of_many = matches!(action.gesture, Gesture::Select { .. } | Gesture::Key { .. });
+        let way = if is_one_of_many { Digest::default() } else { manner };
         // A control with no name is an icon, and no piece of data.
         let is_endless = identity.repeats
             && kind == MoveKind::Ordinary
             && widget.role != Role::Button
             && !(widget.role == Role::Link && widget.name.is_empty());
         let looks = Digest::of(&mask(&widget.name)).text(&mask(&widget.hint)).and(manner).text(&mask(option));
-        self.moves.push(Move {
+        self.moves.push_mut(Move {
             id: event,
             event,
             looks,
@@ -175,8 +172,7 @@ impl<'a> MoveList<'a> {
             control: identity.control,
             instance: identity.instance.text(option),
             action,
-        });
-        self.moves.last_mut().expect("one was just added")
+        })
     }
 
     fn add_on(&mut self, handle: Handle, gesture: Gesture, kind: MoveKind, prior: f32) -> &mut Move {
@@ -189,8 +185,7 @@ impl<'a> MoveList<'a> {
         let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
         let scope = (!only_leads).then(|| scope_of(snapshot, handle)).flatten();
         if let Some(scope) = scope {
-            let typed =
-                fields(snapshot, scope).filter(|(_, field)| field.can.contains(Abilities::TYPE)).count();
+            let typed = typed_fields(snapshot, scope).count();
             let share = (FEW_FIELDS / typed.max(1) as f32).min(1.0);
             // Outside a form, many fields are unlikely all to belong to one button.
             let belonging =
@@ -200,7 +195,7 @@ impl<'a> MoveList<'a> {
                 let share = share * belonging;
                 self.add_filled(handle, &Gesture::Click, ValueClass::Wrong, 0.35 * share);
                 self.add_filled(handle, &Gesture::Click, ValueClass::Empty, 0.25 * share);
-                self.add_rarer_fillings(handle, &Gesture::Click, scope, share);
+                self.add_rare_fillings(handle, &Gesture::Click, scope, share);
             }
         }
         let (kind, prior) = match widget.role {
@@ -238,13 +233,10 @@ impl<'a> MoveList<'a> {
             (Abilities::ENTER, Gesture::key("Enter"), if widget.role.is_field() { 0.0 } else { 0.5 }),
         ];
         for (ability, gesture, prior) in gestures {
+            let is_for_menu = widget.role == Role::MenuItem && widget.can.contains(ability);
             let (kind, prior) = match ability {
                 // A menu's item listens for these to treat them as a click, or to swallow them.
-                Abilities::DOUBLE_CLICK | Abilities::RIGHT_CLICK
-                    if widget.role == Role::MenuItem && widget.can.contains(ability) =>
-                {
-                    (MoveKind::Sample, 0.15)
-                }
+                Abilities::DOUBLE_CLICK | Abilities::RIGHT_CLICK if is_for_menu => (MoveKind::Sample, 0.15),
                 _ if widget.can.contains(ability) => (MoveKind::Ordinary, prior),
                 _ if (widget.might | guessed).contains(ability) && signs_out(widget) => continue,
                 // What follows the pointer for dragging often counts the presses by itself.
@@ -281,12 +273,9 @@ impl<'a> MoveList<'a> {
             let zone = onto.map(|onto| *self.observed.identity(onto)).unwrap_or_default();
             let is_declared = |zone: &Handle| snapshot[*zone].can.contains(Abilities::DROP);
             let is_likely = onto.as_ref().map_or(!self.drop_zones.iter().any(is_declared), is_declared);
-            let added = self.add(
-                Action { onto, ..Action::on(handle, Gesture::Drag) },
-                ValueClass::Valid,
-                kind,
-                if is_likely { prior } else { prior / 2.0 },
-            );
+            let prior = if is_likely { prior } else { prior / 2.0 };
+            let drag = Action { onto, ..Action::on(handle, Gesture::Drag) };
+            let added = self.add(drag, ValueClass::Valid, kind, prior);
             added.family = added.family.and(zone.family);
             added.instance = added.instance.and(zone.instance);
         }
@@ -300,23 +289,15 @@ impl<'a> MoveList<'a> {
         let has_dialog = || snapshot.iter().any(|(_, widget)| widget.role == Role::Dialog);
         let is_extra = snapshot.window == WindowKind::Popup || (snapshot.is_desktop() && has_dialog());
         let is_running = !snapshot.has_ended();
+        let is_last = !is_extra && snapshot.is_desktop() && is_running;
+        let way_out_prior = if is_modal || snapshot.is_mobile() { 0.5 } else { 0.08 };
         let gestures = [
-            (
-                is_running,
-                snapshot.way_out(),
-                MoveKind::Ordinary,
-                if is_modal || snapshot.is_mobile() { 0.5 } else { 0.08 },
-            ),
+            (is_running, snapshot.way_out(), MoveKind::Ordinary, way_out_prior),
             (root.can.contains(Abilities::SCROLL) && !is_modal, Gesture::Scroll, MoveKind::Ordinary, 0.4),
             (snapshot.can_go_back && !is_native, Gesture::Back, MoveKind::Return, 0.2),
             (!is_native && has_browser, Gesture::Reload, MoveKind::Return, 0.15),
             (is_extra, Gesture::CloseWindow, MoveKind::Ordinary, 0.2),
-            (
-                !is_extra && snapshot.is_desktop() && is_running,
-                Gesture::CloseWindow,
-                MoveKind::Ordinary,
-                0.05,
-            ),
+            (is_last, Gesture::CloseWindow, MoveKind::Ordinary, 0.05),
         ];
         for (_, gesture, kind, prior) in gestures.into_iter().filter(|(applies, ..)| *applies) {
             self.moves.push(Move::on_screen(self.observed, gesture, kind, prior));

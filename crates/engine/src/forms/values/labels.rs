@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use statewalk_ui::{Field, Widget};
 
+use super::captured;
 use super::limits::moment;
 use crate::forms::label_of;
 use crate::wording;
@@ -54,10 +55,7 @@ wording!(TIME = r"\btime\b|hh:mm");
 pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
     let told = format!("{} {} {}", widget.name, field.placeholder, field.description);
     let label = format!("{} {}", field.kind, label_of(widget).replace('_', " "));
-    let dictated = DICTATED
-        .captures(&told)
-        .and_then(|found| found.iter().skip(1).flatten().next())
-        .map(|word| word.as_str().to_owned());
+    let is_line_or_json = field.kind != "multiline" || label.to_lowercase().contains("json");
     let date_format = DATE_FORMAT.find(&told).map(|found| {
         found.as_str().to_lowercase().replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d")
     });
@@ -65,7 +63,7 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
         LABELS.iter().find(|(pattern, _)| pattern.is_match(text)).map(|(_, value)| value.replace("{}", token))
     };
     let guesses = [
-        dictated,
+        DICTATED.captures(&told).and_then(captured).map(str::to_owned),
         DIGITS.captures(&told).and_then(|found| digits(&found[1])),
         (field.kind == "password" && PIN.is_match(&label)).then(|| "135790".to_owned()),
         date_format.map(|format| moment(&widget.name, &format)),
@@ -73,11 +71,7 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
         example(field),
         TIME.is_match(&widget.name).then(|| "10:30".to_owned()),
         DATE.is_match(&label).then(|| moment(&widget.name, "%Y-%m-%d")),
-        if field.kind != "multiline" || label.to_lowercase().contains("json") {
-            by_kind(&label)
-        } else {
-            None
-        },
+        if is_line_or_json { by_kind(&label) } else { None },
         Some(format!("Note {token}")),
         Some(token.to_owned()),
     ];
@@ -86,9 +80,8 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
 
 /// As many digits as `count` says, with no run in them. One alone is a rule for a password, and no length.
 fn digits(count: &str) -> Option<String> {
-    let spelled = [("four", 4), ("five", 5), ("six", 6), ("eight", 8)]
-        .into_iter()
-        .find(|(word, _)| count.eq_ignore_ascii_case(word));
+    let words = [("four", 4), ("five", 5), ("six", 6), ("eight", 8)];
+    let spelled = words.into_iter().find(|(word, _)| count.eq_ignore_ascii_case(word));
     let count = count.parse().ok().or(spelled.map(|(_, count)| count)).filter(|&count| count > 2)?;
     Some("2751938046".chars().cycle().take(count).collect())
 }

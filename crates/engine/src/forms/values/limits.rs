@@ -45,13 +45,8 @@ fn time_format(kind: &str) -> Option<&'static str> {
 
 /// A morning that suits the label: long ago for a birth, and else soon, with an end after a start.
 pub fn moment(label: &str, format: &str) -> String {
-    let days = if BIRTH.is_match(label) {
-        -12_000
-    } else if LATER.is_match(label) {
-        21
-    } else {
-        14
-    };
+    let days_ahead = if LATER.is_match(label) { 21 } else { 14 };
+    let days = if BIRTH.is_match(label) { -12_000 } else { days_ahead };
     let today = Timestamp::now().to_zoned(TimeZone::UTC).date();
     today.saturating_add(days.days()).at(10, 30, 0, 0).strftime(format).to_string()
 }
@@ -131,23 +126,17 @@ impl FieldPattern {
         let parsed =
             regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(&self.source);
         let repeats = field.min_length.unwrap_or(0).clamp(4, 200) as u32 * 2;
-        let maker = parsed
-            .ok()
-            .or_else(|| regex_syntax::parse(&self.source).ok())
-            .and_then(|hir| rand_regex::Regex::with_hir(hir, repeats).ok());
+        let parsed = parsed.ok().or_else(|| regex_syntax::parse(&self.source).ok());
+        let maker = parsed.and_then(|hir| rand_regex::Regex::with_hir(hir, repeats).ok());
         let Some(maker) = maker.filter(|maker| maker.capacity() <= LONGEST) else { return String::new() };
         let lengths = field.min_length.unwrap_or(1)..=field.max_length.unwrap_or(usize::MAX);
         let samples = (0..200).map(|_| {
             let bytes: Vec<u8> = random.sample(&maker);
             // What a negated class or a dot gave is mostly unprintable, and a letter mostly does as well.
-            let plain = |byte: &u8| {
-                if byte.is_ascii_graphic() {
-                    char::from(*byte)
-                } else if byte.is_ascii_whitespace() {
-                    ' '
-                } else {
-                    'a'
-                }
+            let plain = |byte: &u8| match byte {
+                b'!'..=b'~' => char::from(*byte),
+                _ if byte.is_ascii_whitespace() => ' ',
+                _ => 'a',
             };
             let text: String = bytes.iter().map(plain).collect();
             if self.fits(&text) { text } else { String::from_utf8_lossy(&bytes).into_owned() }

@@ -8,11 +8,13 @@ mod seen;
 use std::collections::HashMap;
 
 use rand::{RngExt, SeedableRng};
+use regex::Captures;
 use statewalk_ui::text::{MADE_UP_LENGTH, is_made_up, words};
 use statewalk_ui::{Field, Gesture, Handle, Snapshot, ValueClass, Widget, Wildcard};
 
 pub use limits::has_limits;
 pub use requirements::FieldRequirements;
+use seen::to_search_for;
 pub use seen::to_type_back;
 
 use crate::Random;
@@ -65,10 +67,8 @@ impl<'a> FormValues<'a> {
     /// The user's texts for a field: those whose pattern says most of its label, placeholder or name.
     fn all_given(&self, widget: &Widget) -> &'a [String] {
         let inner = widget.field.iter().flat_map(|field| [&field.placeholder, &field.key]);
-        let fitting = self
-            .given
-            .iter()
-            .filter(|(label, _)| inner.clone().chain([&widget.name]).any(|text| label.matches(text)));
+        let names = inner.chain([&widget.name]);
+        let fitting = self.given.iter().filter(|(label, _)| names.clone().any(|name| label.matches(name)));
         fitting.max_by_key(|(label, _)| label.0.len()).map_or(&[], |(_, texts)| texts)
     }
 
@@ -109,11 +109,8 @@ impl<'a> FormValues<'a> {
             ValueClass::Wrong => limits::beyond(&field).or(Some(format!("{AWKWARD} {}", self.token))),
             ValueClass::Partial => Some(self.fragment(&field)),
             ValueClass::Seen => {
-                let shown = if searches(widget) {
-                    seen::to_search_for(snapshot)
-                } else {
-                    to_type_back(snapshot, handle)
-                };
+                let shown =
+                    if searches(widget) { to_search_for(snapshot) } else { to_type_back(snapshot, handle) };
                 let turn = self.turns.entry(widget.name.clone()).and_modify(|turn| *turn += 1).or_default();
                 shown.get(*turn % shown.len().max(1)).cloned()
             }
@@ -134,18 +131,13 @@ impl<'a> FormValues<'a> {
     }
 
     /// A valid text, and the word that was made up for it.
-    fn entry(
-        &mut self,
-        widget: &Widget,
-        field: &Field,
-        requirements: &FieldRequirements,
-    ) -> (String, String) {
+    fn entry(&mut self, widget: &Widget, field: &Field, asked: &FieldRequirements) -> (String, String) {
         let last = self.last.take().filter(|last| {
             let is_second_password = widget.is_password() && last.token == self.token;
             last.kind == field.kind && (is_second_password || REPEATS.is_match(&widget.name))
         });
         let entry = last.unwrap_or_else(|| TypedValue {
-            text: self.given(widget).unwrap_or_else(|| requirements.fit(self.valid(widget, field))),
+            text: self.given(widget).unwrap_or_else(|| asked.fit(self.valid(widget, field))),
             kind: field.kind.clone(),
             token: self.token.clone(),
         });
@@ -154,9 +146,8 @@ impl<'a> FormValues<'a> {
     }
 
     fn valid(&mut self, widget: &Widget, field: &Field) -> String {
-        if let Some(value) =
-            self.pick(&field.options).cloned().or_else(|| limits::within(widget, field, &mut self.random))
-        {
+        let suggested = self.pick(&field.options).cloned();
+        if let Some(value) = suggested.or_else(|| limits::within(widget, field, &mut self.random)) {
             return value;
         }
         let mut guesses = labels::guesses(widget, field, &self.token);
@@ -187,6 +178,11 @@ pub fn without_tokens(text: &str) -> String {
     words(text).filter(|word| is_made_up(word)).fold(text.to_owned(), |text, token| text.replace(token, "*"))
 }
 
+/// The text of whichever group has taken part in the match.
+fn captured(found: Captures<'_>) -> Option<&str> {
+    Some(found.iter().skip(1).flatten().next()?.as_str())
+}
+
 #[cfg(test)]
 mod tests {
     use regex::Regex;
@@ -194,14 +190,14 @@ mod tests {
 
     use super::*;
 
-    fn alone(widget: Widget) -> Snapshot {
+    fn alone(name: &str, field: Option<Box<Field>>) -> Snapshot {
+        let widget = Widget { field, ..Widget::new(1, Role::Textbox, name, Abilities::TYPE) };
         Snapshot::new(String::new(), WindowKind::Main, vec![Widget::default(), widget])
     }
 
     fn typed(name: &str, field: Field, class: ValueClass, seed: u64) -> String {
-        let widget =
-            Widget { field: Some(Box::new(field)), ..Widget::new(1, Role::Textbox, name, Abilities::TYPE) };
-        match FormValues::new(Random::seed_from_u64(seed), &[]).typing(&alone(widget), Handle(1), class) {
+        let snapshot = alone(name, Some(Box::new(field)));
+        match FormValues::new(Random::seed_from_u64(seed), &[]).typing(&snapshot, Handle(1), class) {
             Gesture::Type { text, .. } => text,
             other => panic!("{other:?}"),
         }
@@ -235,12 +231,10 @@ mod tests {
             ("Title", Field { min_length: Some(30), max_length: Some(31), ..Field::default() }, ".{30,31}"),
         ];
         for (name, field, expected) in cases {
+            let expected = Regex::new(&format!("^(?:{expected})$")).unwrap();
             for seed in 0..20 {
                 let text = typed(name, field.clone(), ValueClass::Valid, seed);
-                assert!(
-                    Regex::new(&format!("^(?:{expected})$")).unwrap().is_match(&text),
-                    "{name}: {text:?}"
-                );
+                assert!(expected.is_match(&text), "{name}: {text:?}");
             }
         }
     }
@@ -250,11 +244,7 @@ mod tests {
         let mut values = FormValues::new(Random::seed_from_u64(1), &[]);
         let mut typed = |name| {
             values.renew();
-            values.typing(
-                &alone(Widget::new(1, Role::Textbox, name, Abilities::TYPE)),
-                Handle(1),
-                ValueClass::Valid,
-            )
+            values.typing(&alone(name, None), Handle(1), ValueClass::Valid)
         };
         let [first, again, other] = ["Nickname", "Once more", "Motto"].map(&mut typed);
         assert!(first == again && again != other, "{first:?} {again:?} {other:?}");

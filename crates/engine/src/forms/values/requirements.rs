@@ -1,42 +1,34 @@
 //! What an app's words ask of a field: its help, or a message after a value was turned down.
 
+use itertools::Itertools;
 use regex::{Captures, Regex};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget};
 
+use super::captured;
 use crate::wording;
 use crate::words::mentions;
 
-wording!(
-    DEMANDS = r"\b(must|should|needs? to|has to|ensure|at least|at most|too (short|long)|invalid|not (a )?valid|enter a|only)\b"
-);
-wording!(
-    AT_LEAST = r"(?:at least|minimum(?: of| is)?|no (?:less|fewer) than|(?:more|greater) than or equal to) (\d+)|(?:be|is) (?:more|greater|longer) than (\d+)|(\d+)(?: \w+)? or more"
-);
-wording!(
-    AT_MOST = r"(?:at most|maximum(?: of| is)?|no more than|not exceed|up to|less than or equal to) (\d+)|(?:be|is) (?:less|fewer|shorter) than (\d+)|(\d+)(?: \w+)? or (?:less|fewer)"
-);
-wording!(BETWEEN = r"(?:between|from|range|be|have) (\d+) ?(?:and|to|-|–) ?(\d+)");
-wording!(FORBIDS = r"(?:\bnot|n['’]t|cannot|never) (?:be|contain|include|start|begin|end|have|use)\b[^.;]*");
-wording!(COUNTS = r"\b(\d+)( or \w+)? (\w+)");
-wording!(MEASURES = r"^(char|digit|letter|and$|to$|or$|inclusive)");
-wording!(EXACTLY = r"(?:exactly|be|of) (\d+) (?:char|digit|letter)");
-wording!(OF_LENGTH = r"\d+ (?:\w+ )?(?:char|digit|letter)|length|long\b");
-wording!(
-    STARTS = r#"(?:start|begin)s? with:? (?:["“'‘]([^"”'’]+)["”'’]|(?-i:([^a-z\s][^\s,]*[^\s,.]|[^a-z\s]|https?://)))"#
-);
-wording!(ENDS = r#"ends? (?:with|in):? (?:["“'‘]([^"”'’]+)["”'’]|(?-i:([^a-z\s][^\s,]*[^\s,.]|[^a-z\s])))"#);
-wording!(CONTAINS = r#"(?:contain|include)s?(?: the \w+)? ["“'‘]([^"”'’]+)["”'’]"#);
-wording!(
-    NUMERIC = r"\d\d+ digits|[2-9] digits|only (?:contain )?(?:digits|numbers)|(?:digits|numbers) only|\bnumeric|(?:be|enter) an? (?:whole |valid )?(?:number|integer)"
-);
-wording!(LETTERS = r"only (?:contain )?(?:\w+ )?letters\b(?:\.|$)|letters only");
-wording!(CAPITALS = r"\b(?:be|in|all) (?:in )?(?:upper.?case|capitals)");
-wording!(
-    MIXED = r"(?:contain|include|least|needs?)\b.*\b(?:upper.?case|capital|special|symbol|(?:a|one|1) (?:digit|number))"
-);
-wording!(EMAIL = r"valid e-?mail");
-wording!(URL = r"valid (?:url|web|link)");
+wording! {
+    DEMANDS = r"\b(must|should|needs? to|has to|ensure|at least|at most|too (short|long)|invalid|not (a )?valid|enter a|only)\b";
+    AT_LEAST = r"(?:at least|minimum(?: of| is)?|no (?:less|fewer) than|(?:more|greater) than or equal to) (\d+)|(?:be|is) (?:more|greater|longer) than (\d+)|(\d+)(?: \w+)? or more";
+    AT_MOST = r"(?:at most|maximum(?: of| is)?|no more than|not exceed|up to|less than or equal to) (\d+)|(?:be|is) (?:less|fewer|shorter) than (\d+)|(\d+)(?: \w+)? or (?:less|fewer)";
+    BETWEEN = r"(?:between|from|range|be|have) (\d+) ?(?:and|to|-|–) ?(\d+)";
+    FORBIDS = r"(?:\bnot|n['’]t|cannot|never) (?:be|contain|include|start|begin|end|have|use)\b[^.;]*";
+    COUNTS = r"\b(\d+)( or \w+)? (\w+)";
+    MEASURES = r"^(char|digit|letter|and$|to$|or$|inclusive)";
+    EXACTLY = r"(?:exactly|be|of) (\d+) (?:char|digit|letter)";
+    OF_LENGTH = r"\d+ (?:\w+ )?(?:char|digit|letter)|length|long\b";
+    STARTS = r#"(?:start|begin)s? with:? (?:["“'‘]([^"”'’]+)["”'’]|(?-i:([^a-z\s][^\s,]*[^\s,.]|[^a-z\s]|https?://)))"#;
+    ENDS = r#"ends? (?:with|in):? (?:["“'‘]([^"”'’]+)["”'’]|(?-i:([^a-z\s][^\s,]*[^\s,.]|[^a-z\s])))"#;
+    CONTAINS = r#"(?:contain|include)s?(?: the \w+)? ["“'‘]([^"”'’]+)["”'’]"#;
+    NUMERIC = r"\d\d+ digits|[2-9] digits|only (?:contain )?(?:digits|numbers)|(?:digits|numbers) only|\bnumeric|(?:be|enter) an? (?:whole |valid )?(?:number|integer)";
+    LETTERS = r"only (?:contain )?(?:\w+ )?letters\b(?:\.|$)|letters only";
+    CAPITALS = r"\b(?:be|in|all) (?:in )?(?:upper.?case|capitals)";
+    MIXED = r"(?:contain|include|least|needs?)\b.*\b(?:upper.?case|capital|special|symbol|(?:a|one|1) (?:digit|number))";
+    EMAIL = r"valid e-?mail";
+    URL = r"valid (?:url|web|link)";
+}
 
 /// No app needs more to tell that a text is long enough.
 const LONGEST: u64 = 5000;
@@ -49,7 +41,7 @@ impl FieldRequirements {
     pub fn of(snapshot: &Snapshot, field: Handle) -> Self {
         let widget = &snapshot[field];
         let is_border = |other: &Widget| other.is_control() || other.role == Role::Heading;
-        let after = snapshot.iter().skip(field.0 + 1).take(4).take_while(|(_, other)| !is_border(other));
+        let after = snapshot.widgets()[field.0 + 1..].iter().take(4).take_while(|other| !is_border(other));
         // A message that stands before a field which is marked as wrong is about that one.
         let is_wrong = |other: &Widget| {
             other.field.as_ref().is_some_and(|field| field.invalid && !field.description.is_empty())
@@ -61,23 +53,28 @@ impl FieldRequirements {
         let top = snapshot.enclosing(field, Role::Form).or(snapshot.modal()).unwrap_or(Handle::ROOT);
         // What stands before the first field is about no field before it.
         let is_first = !snapshot.subtree(top).any(|(other, widget)| other < field && widget.role.is_field());
-        let before = (0..field.0)
-            .rev()
-            .map(|index| (Handle(index), &snapshot[Handle(index)]))
-            .take(3)
-            .take_while(|(_, other)| is_first && !is_border(other));
-        let naming = snapshot.subtree(snapshot.parent(top).unwrap_or(top)).filter(|(_, other)| {
+        let before = snapshot.widgets()[..field.0].iter().rev().take(3);
+        let before = before.take_while(|other| is_first && !is_border(other));
+        let around = &snapshot.widgets()[snapshot.span(snapshot.parent(top).unwrap_or(top))];
+        let naming = around.iter().filter(|other| {
             other.name.len() > label.len() + 8
                 && label.len() > 1
                 && mentions(&other.name.to_lowercase(), &label)
         });
         let texts =
-            after.chain(before).chain(naming).filter(|(_, other)| other.role == Role::Text && !other.covered);
-        let said =
-            texts.map(|(_, other)| &other.name).chain(widget.field.iter().map(|field| &field.description));
-        Self::in_words(
-            &said.filter(|text| DEMANDS.is_match(text)).map(String::as_str).collect::<Vec<_>>().join(". "),
-        )
+            after.chain(before).chain(naming).filter(|other| other.role == Role::Text && !other.covered);
+        let said = texts.map(|other| &other.name).chain(widget.field.iter().map(|field| &field.description));
+        Self::in_words(&said.filter(|text| DEMANDS.is_match(text)).join(". "))
+    }
+
+    /// Those of a field whose value does not meet them. A password's value cannot be read.
+    pub fn unmet(snapshot: &Snapshot, field: Handle) -> Option<Self> {
+        let widget = &snapshot[field];
+        if widget.is_password() {
+            return None;
+        }
+        let requirements = Self::of(snapshot, field);
+        (requirements.fit(widget.value.clone()) != widget.value).then_some(requirements)
     }
 
     /// What is forbidden is left out, and so is a count of anything but the text's characters: "1 digit", "5 tags".
@@ -94,17 +91,10 @@ impl FieldRequirements {
         Digest::of(&mask(&self.0))
     }
 
-    pub fn are_met_by(&self, text: &str) -> bool {
-        self.fit(text.to_owned()) == text
-    }
-
     /// The text, changed no more than the requirements need.
     pub fn fit(&self, mut text: String) -> String {
         let says = |wording: &Regex| wording.is_match(&self.0);
-        let quoted = |wording: &Regex| {
-            let found = wording.captures(&self.0);
-            found.and_then(|found| found.iter().skip(1).flatten().next()).map_or("", |part| part.as_str())
-        };
+        let quoted = |wording: &Regex| wording.captures(&self.0).and_then(captured).unwrap_or_default();
         let (least, most) = self.limits();
         let is_length = says(&OF_LENGTH);
         if !is_length && (least.is_some() || most.is_some()) {
@@ -128,7 +118,8 @@ impl FieldRequirements {
         } else if says(&MIXED) && !is_mixed(&text) {
             text.insert_str(0, "Q7!a");
         }
-        if says(&CAPITALS) {
+        let is_in_capitals = says(&CAPITALS);
+        if is_in_capitals {
             text = text.to_uppercase();
         }
         let (start, end, inner) = (quoted(&STARTS), quoted(&ENDS), quoted(&CONTAINS));
@@ -140,19 +131,10 @@ impl FieldRequirements {
         let room = |limit: u64| {
             (limit.min(LONGEST) as usize).saturating_sub(start.chars().count() + end.chars().count())
         };
-        let filler = if is_numeric {
-            '7'
-        } else if says(&CAPITALS) {
-            'X'
-        } else {
-            'x'
-        };
+        let letter = if is_in_capitals { 'X' } else { 'x' };
         let lacking = least.map_or(0, room).saturating_sub(core.chars().count());
-        let core: String = core
-            .chars()
-            .chain(std::iter::repeat_n(filler, lacking))
-            .take(most.map_or(usize::MAX, room))
-            .collect();
+        let padded = core.chars().chain(std::iter::repeat_n(if is_numeric { '7' } else { letter }, lacking));
+        let core: String = padded.take(most.map_or(usize::MAX, room)).collect();
         format!("{start}{core}{end}")
     }
 
@@ -207,7 +189,7 @@ mod tests {
         ] {
             let requirements = FieldRequirements::in_words(message);
             assert_eq!(requirements.fit("Note a1bcd".to_owned()), expected, "{message}");
-            assert!(requirements.are_met_by(expected), "{message}");
+            assert_eq!(requirements.fit(expected.to_owned()), expected, "{message}");
         }
     }
 }

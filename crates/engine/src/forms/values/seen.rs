@@ -2,6 +2,7 @@
 
 use statewalk_ui::{Handle, Role, Snapshot, Widget};
 
+use super::captured;
 use crate::wording;
 
 wording!(ASKS = r"\b(type|enter|repeat|copy|code|confirm)\b");
@@ -19,8 +20,7 @@ pub fn to_type_back(snapshot: &Snapshot, field: Handle) -> Vec<String> {
     if !texts.iter().chain([&label]).any(|text| ASKS.is_match(text)) {
         return Vec::new();
     }
-    let quoted = texts.iter().flat_map(|text| QUOTED.captures_iter(text));
-    let quoted = quoted.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str()));
+    let quoted = texts.iter().flat_map(|text| QUOTED.captures_iter(text)).filter_map(captured);
     // Emphasis makes a text of its own out of a part of a sentence.
     let apart = texts.iter().copied().filter(|text| {
         (2..LONGEST).contains(&text.len())
