@@ -9,8 +9,7 @@ use std::sync::Arc;
 use statewalk_model::ObservedScreen;
 use statewalk_ui::{Action, Step, ValueClass};
 
-use crate::history::PathStep;
-use crate::{Observation, Result, Session};
+use crate::{Observation, PathStep, Result, Session};
 
 /// A widget that is drawn anew between the look and the press is gone, but its successor is not.
 const MOST_PRESSES: usize = 2;
@@ -127,9 +126,8 @@ fn take(
             }
             let seen = session.act(&found.action, found.class)?;
             if !seen.refused {
-                return Ok(observer
-                    .observe(session, ObservedAfter::Step(&found), &seen)?
-                    .map_continue(|()| true));
+                let flow = observer.observe(session, ObservedAfter::Step(&found), &seen)?;
+                return Ok(flow.map_continue(|()| true));
             }
             presses += 1;
             (ObservedAfter::Refusal, seen)

@@ -1,10 +1,12 @@
 //! Steps as they were taken, each with the screen on which it was taken.
 
 use std::cmp::Reverse;
+use std::iter::successors;
 use std::mem::discriminant;
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use statewalk_model::{ControlId, ObservedScreen, only_unfolds};
 use statewalk_ui::{Action, Digest, Gesture, Handle, Locator, Path, Step, ValueClass};
 
@@ -80,11 +82,8 @@ pub fn widget_key(observed: &ObservedScreen, handle: Handle) -> Digest {
 
 /// The uncovered widget that has this key.
 pub fn find_widget(observed: &ObservedScreen, wanted: Digest) -> Option<Handle> {
-    observed
-        .snapshot
-        .iter()
-        .find(|(handle, widget)| !widget.covered && widget_key(observed, *handle) == wanted)
-        .map(|(handle, _)| handle)
+    let uncovered = observed.snapshot.iter().filter(|(_, widget)| !widget.covered);
+    uncovered.map(|(handle, _)| handle).find(|&handle| widget_key(observed, handle) == wanted)
 }
 
 /// Which of the entries into fields count among a step's causes.
@@ -123,26 +122,17 @@ impl StepHistory {
     /// order in which to take them.
     pub fn causes(&self, last: usize, edits: EditScope) -> Vec<usize> {
         let start = &self.0[0].before;
-        let mut chain = vec![last];
-        loop {
-            let index = chain[chain.len() - 1];
+        let cause_of = |&index: &usize| {
             let step = &self.0[index];
             let lacks = |observed: &ObservedScreen| {
                 !step.is_possible_on(observed)
                     || (edits != EditScope::None && observed.screen != step.before.screen)
             };
-            match self.0[..index].iter().rposition(|earlier| lacks(&earlier.before)) {
-                Some(cause) if lacks(start) => chain.push(cause),
-                _ => break,
-            }
-        }
-        let mut kept: Vec<usize> = Vec::new();
-        for &index in chain.iter().rev() {
-            let entered: Vec<usize> =
-                self.edits_before(index, edits).into_iter().filter(|edit| !kept.contains(edit)).collect();
-            kept.extend(entered.into_iter().chain([index]));
-        }
-        kept
+            let cause = self.0[..index].iter().rposition(|earlier| lacks(&earlier.before))?;
+            lacks(start).then_some(cause)
+        };
+        let chain = successors(Some(last), cause_of).collect_vec().into_iter().rev();
+        chain.flat_map(|index| self.edits_before(index, edits).into_iter().chain([index])).unique().collect()
     }
 
     /// The last edit of each field on the screen of step `index`.
@@ -151,16 +141,12 @@ impl StepHistory {
         let within = (0..index).rev().take_while(|earlier| {
             edits == EditScope::Ever || (edits == EditScope::ThisVisit && is_there(earlier))
         });
-        let is_kept = |earlier: &usize| {
-            self.0[*earlier].edits()
-                && (edits != EditScope::Ever || self.0[*earlier].class == ValueClass::Valid)
+        let is_kept = |&earlier: &usize| {
+            self.0[earlier].edits()
+                && (edits != EditScope::Ever || self.0[earlier].class == ValueClass::Valid)
         };
-        let mut last: Vec<usize> = Vec::new();
-        for earlier in within.filter(is_there).filter(is_kept) {
-            if last.iter().all(|&later| self.0[later].control() != self.0[earlier].control()) {
-                last.push(earlier);
-            }
-        }
+        let kept = within.filter(is_there).filter(is_kept);
+        let mut last = kept.unique_by(|&earlier| self.0[earlier].control()).collect_vec();
         last.reverse();
         last
     }
@@ -199,6 +185,6 @@ impl StepHistory {
     pub fn without_loops(&self, sameness: impl Fn(&ObservedScreen) -> Digest) -> Vec<usize> {
         let marks: Vec<Digest> = self.0.iter().map(|taken| sameness(&taken.before)).collect();
         let last_like = |index: usize| marks.iter().rposition(|mark| Some(mark) == marks.get(index));
-        std::iter::successors(last_like(0), |&index| last_like(index + 1)).collect()
+        successors(last_like(0), |&index| last_like(index + 1)).collect()
     }
 }

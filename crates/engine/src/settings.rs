@@ -144,12 +144,10 @@ fn registered_kinds(_: &mut SchemaGenerator) -> Schema {
 
 impl Ignore {
     pub fn covers(&self, failure: &Failure) -> bool {
+        let is_in_stack = |source: &Wildcard| failure.stack.iter().any(|frame| source.matches(&frame.file));
         self.id.as_ref().is_none_or(|id| *id == failure.id)
             && self.kind.is_none_or(|kind| kind == failure.kind)
             && self.message.as_ref().is_none_or(|message| message.matches(&failure.message))
-            && self
-                .source
-                .as_ref()
-                .is_none_or(|source| failure.stack.iter().any(|frame| source.matches(&frame.file)))
+            && self.source.as_ref().is_none_or(is_in_stack)
     }
 }

@@ -15,17 +15,17 @@ pub const MOST_PICTURES: usize = 16;
 
 /// Writes the filmstrip into the trace, unless the failure does not show this time.
 pub fn film(session: &mut Session<'_>, finding: &Finding) -> Result<()> {
+    let policy = FollowPolicy { resets: false, ..FollowPolicy::REPLAY };
     let mut observer = FilmstripObserver {
-        seeker: FailureSeeker::new(&finding.failure),
+        seeker: FailureSeeker::new(&finding.failure, policy),
         stills: Vec::new(),
         next: FilmstripFrame::default(),
         first_pictured: finding.steps.len().saturating_sub(MOST_PICTURES),
     };
     let (opened, sign_in) = session.reset_and_transcribe()?;
     if !observer.seeker.is_in(&opened) {
-        let policy = FollowPolicy { resets: false, ..FollowPolicy::REPLAY };
         let end = follow(session, &PathStep::all(&finding.steps), policy, &mut observer)?;
-        if observer.seeker.verdict(session, end, policy)? != ReplayVerdict::Reproduced {
+        if observer.seeker.verdict(session, end)? != ReplayVerdict::Reproduced {
             return Ok(());
         }
     }

@@ -47,8 +47,8 @@ pub fn replay(app: App, settings: &Settings, finding: &Finding) -> Result<Replay
     let mut completed = 0;
     while completed < needed && result.attempts < completed + 2 {
         result.attempts += 1;
-        let mut seeker = FailureSeeker::new(&finding.failure);
-        match seeker.seek(session, &path, FollowPolicy::REPLAY)? {
+        let mut seeker = FailureSeeker::new(&finding.failure, FollowPolicy::REPLAY);
+        match seeker.seek(session, &path)? {
             ReplayVerdict::Reproduced => {
                 return Ok(ReplayResult { verdict: ReplayVerdict::Reproduced, ..result });
             }
@@ -87,7 +87,7 @@ pub fn reproduce(
     failure: &Failure,
     policy: FollowPolicy,
 ) -> Result<ReplayVerdict> {
-    FailureSeeker::new(failure).seek(session, path, policy)
+    FailureSeeker::new(failure, policy).seek(session, path)
 }
 
 /// Whether the failure shows each time that the app's clock is moved on, and not at the app's own pace.
@@ -139,49 +139,37 @@ fn reportable_failures(session: &Session<'_>, is_known: impl Fn(&Failure) -> boo
 /// Ends a path as soon as one failure shows.
 struct FailureSeeker<'f> {
     failure: &'f Failure,
+    policy: FollowPolicy,
     /// Whether the server turned the last step away.
     was_unserved: bool,
 }
 
 impl<'f> FailureSeeker<'f> {
-    fn new(failure: &'f Failure) -> Self {
-        Self { failure, was_unserved: false }
+    fn new(failure: &'f Failure, policy: FollowPolicy) -> Self {
+        Self { failure, policy, was_unserved: false }
     }
 
     fn is_in(&self, seen: &Observation) -> bool {
         seen.all_failures().any(|each| each.is_same(self.failure))
     }
 
-    fn seek(
-        &mut self,
-        session: &mut Session<'_>,
-        path: &[PathStep],
-        policy: FollowPolicy,
-    ) -> Result<ReplayVerdict> {
-        let end = follow(session, path, policy, self)?;
-        self.verdict(session, end, policy)
+    fn seek(&mut self, session: &mut Session<'_>, path: &[PathStep]) -> Result<ReplayVerdict> {
+        let end = follow(session, path, self.policy, self)?;
+        self.verdict(session, end)
     }
 
     /// After the last step, the failure may still show in its oracle's probe, or once the app's late work is done.
-    fn verdict(
-        &self,
-        session: &mut Session<'_>,
-        end: PathEnd,
-        policy: FollowPolicy,
-    ) -> Result<ReplayVerdict> {
+    fn verdict(&self, session: &mut Session<'_>, end: PathEnd) -> Result<ReplayVerdict> {
         let late = match end {
             PathEnd::Stopped => return Ok(ReplayVerdict::Reproduced),
             PathEnd::Diverged(index) => return Ok(ReplayVerdict::Diverged(index)),
             PathEnd::Completed => match probe(session, self.failure.kind)? {
-                None if policy.waits => session.wait()?,
+                None if self.policy.waits => session.wait()?,
                 probed => probed,
             },
         };
-        Ok(if late.is_some_and(|seen| self.is_in(&seen)) {
-            ReplayVerdict::Reproduced
-        } else {
-            ReplayVerdict::Fixed
-        })
+        let shows_late = late.is_some_and(|seen| self.is_in(&seen));
+        Ok(if shows_late { ReplayVerdict::Reproduced } else { ReplayVerdict::Fixed })
     }
 }
 
@@ -215,15 +203,8 @@ mod tests {
         let needed = |reproduced, attempts| {
             let failure = crate::oracles::failure(FailureKind::EXCEPTION, String::new(), "");
             let (steps, reset) = (Vec::new(), ResetKind::Client);
-            attempts_needed(&Finding {
-                failure,
-                steps,
-                reproduced,
-                attempts,
-                reset,
-                needs_data: false,
-                known: false,
-            })
+            let (needs_data, known) = (false, false);
+            attempts_needed(&Finding { failure, steps, reproduced, attempts, reset, needs_data, known })
         };
         // After 3 of 3, five misses in a row have a chance of 1 in 126. After 1 of 8, n have 72 in (8 + n)(9 + n).
         assert_eq!((needed(3, 3), needed(1, 8)), (5, 77));

@@ -4,6 +4,7 @@ mod pieces;
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 use statewalk_ui::{Cookie, Snapshot};
@@ -52,11 +53,8 @@ impl SecretSearch {
             Some((end, _)) => format!(r"{}|{}\S*", regex::escape(spelling), regex::escape(&spelling[..end])),
             None => regex::escape(spelling),
         };
-        let patterns: Vec<String> = spellings.iter().map(pattern).collect();
-        if patterns.is_empty() {
-            return None;
-        }
-        let pattern = regex::RegexBuilder::new(&patterns.join("|")).size_limit(usize::MAX).build();
+        let any = spellings.iter().map(pattern).reduce(|all, next| all + "|" + &next)?;
+        let pattern = regex::RegexBuilder::new(&any).size_limit(usize::MAX).build();
         Some(Self { spellings, pattern: pattern.expect("the pattern is made of escaped texts") })
     }
 }
@@ -108,18 +106,11 @@ impl Secrets {
 
     /// Also where lines, boxes or invisible characters part a secret.
     pub fn are_in(&self, text: &str) -> bool {
-        let squeezed = |text: &str| {
-            text.replace(
-                |c: char| c.is_whitespace() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'),
-                "",
-            )
-        };
+        let is_invisible = |c: char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}');
+        let squeezed = |text: &str| text.replace(|c: char| c.is_whitespace() || is_invisible(c), "");
         let joined = squeezed(text);
-        self.are_whole_in(text)
-            || self
-                .spellings()
-                .map(squeezed)
-                .any(|secret| secret.len() >= SHORTEST_SPLIT && joined.contains(&secret))
+        let is_parted = |secret: String| secret.len() >= SHORTEST_SPLIT && joined.contains(&secret);
+        self.are_whole_in(text) || self.spellings().map(squeezed).any(is_parted)
     }
 
     pub fn hide<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
@@ -161,11 +152,8 @@ fn may_sign_in(cookie: &Cookie) -> bool {
             || (value.len() >= SHORTEST_COOKIE && value.contains(|c: char| c.is_ascii_digit()));
     }
     let is_token = value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.+/=%".contains(&byte));
-    let turns = decoded(value)
-        .as_bytes()
-        .windows(2)
-        .filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic())
-        .count();
+    let is_turn = |(one, next): &(u8, u8)| one.is_ascii_digit() && next.is_ascii_alphabetic();
+    let turns = decoded(value).bytes().tuple_windows().filter(is_turn).count();
     // A UUID under another name is mostly that of a cart or a project, and stands in the app's addresses.
     value.len() >= LONG_COOKIE && is_token && turns >= 2 && !UUID.is_match(value)
 }
@@ -198,13 +186,9 @@ fn spellings(secret: &str) -> Vec<String> {
         ESCAPE.replace_all(text, |found: &regex::Captures<'_>| found[0].to_lowercase()).into_owned()
     };
     in_addresses.extend(in_addresses.iter().map(in_lower_case).collect::<Vec<_>>());
-    let drawn = secret.split_whitespace().collect::<Vec<_>>().join(" ");
-    let plain = [
-        secret.to_owned(),
-        drawn,
-        decoded(secret).into_owned(),
-        secret.replace('\\', r"\\").replace('"', "\\\""),
-    ];
+    let drawn = secret.split_whitespace().join(" ");
+    let in_json = secret.replace('\\', r"\\").replace('"', "\\\"");
+    let plain = [secret.to_owned(), drawn, decoded(secret).into_owned(), in_json];
     in_addresses.into_iter().chain(plain).filter(|spelling| !spelling.is_empty()).collect()
 }
 
@@ -259,10 +243,8 @@ mod tests {
         let is_secret = |name: &str, value: &str, http_only| {
             let mut secrets = Secrets::default();
             let account = Account { username: "ada1815@example.org".into(), ..Account::default() };
-            secrets.add_cookies(
-                vec![Cookie { name: name.into(), value: value.into(), http_only }],
-                Some(&account),
-            );
+            let cookie = Cookie { name: name.into(), value: value.into(), http_only };
+            secrets.add_cookies(vec![cookie], Some(&account));
             secrets.are_in(value)
         };
         assert!(is_secret("sid", "k3j9x0qa", false) && is_secret("s", "k3j9x0qa", true));
