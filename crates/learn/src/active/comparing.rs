@@ -44,13 +44,10 @@ pub fn judge(trial: &mut dyn FnMut() -> Result<ObservationPairs>, must_repeat: b
             return Ok(TrialVerdict::Inconclusive);
         }
         if let Some(violation) = violation_in(&trials, 0) {
-            let comes_again =
-                !must_repeat || violation_in(&trials, trials.len() - 1).as_ref() == Some(&violation);
-            return Ok(if comes_again {
-                TrialVerdict::Breaks(violation)
-            } else {
-                TrialVerdict::Inconclusive
-            });
+            if must_repeat && violation_in(&trials, trials.len() - 1).as_ref() != Some(&violation) {
+                return Ok(TrialVerdict::Inconclusive);
+            }
+            return Ok(TrialVerdict::Breaks(violation));
         }
     }
     Ok(TrialVerdict::Holds)

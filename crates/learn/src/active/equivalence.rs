@@ -2,12 +2,11 @@
 
 use std::iter::repeat_n;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rand::RngExt;
 
 use super::membership::MembershipOracle;
 use super::{InputWord, MealyMachine, Result};
-use crate::traces::symbols::Symbol;
 
 pub enum EquivalenceOracle<'m> {
     /// The Wp method (Fujiwara and others, 1991). It finds a difference if the system has at most `depth` states
@@ -27,14 +26,13 @@ impl EquivalenceOracle<'_> {
         round: usize,
     ) -> Result<Option<InputWord>> {
         match *self {
-            Self::Wp { depth } => WpTests::new(hypothesis).all(oracle, depth),
+            Self::Wp { depth } => oracle.test(hypothesis, WpTests::new(hypothesis).all(depth)),
             Self::RandomWp { tests, seed } => {
                 let seed = seed.wrapping_mul(1 << 20).wrapping_add(round as u64);
-                WpTests::new(hypothesis).random(oracle, tests, seed)
+                oracle.test(hypothesis, WpTests::new(hypothesis).random(tests, seed))
             }
             Self::Perfect(target) => {
-                let same =
-                    |ours, theirs: Symbol| oracle.outputs.text(ours) == target.outputs[theirs.0 as usize];
+                let same = |ours, theirs| oracle.outputs.text(ours) == target.text(theirs);
                 let word = hypothesis.difference(target, (0, 0), same);
                 word.iter().try_for_each(|word| oracle.verify_filters_on(word))?;
                 Ok(word)
@@ -54,8 +52,8 @@ struct WpTests<'h> {
 
 impl<'h> WpTests<'h> {
     fn new(hypothesis: &'h MealyMachine) -> Self {
-        let (mut separators, mut identifiers) =
-            (Vec::<InputWord>::new(), vec![Vec::new(); hypothesis.states()]);
+        let mut separators = Vec::<InputWord>::new();
+        let mut identifiers = vec![Vec::new(); hypothesis.states()];
         for (one, chosen) in identifiers.iter_mut().enumerate() {
             for other in (0..hypothesis.states()).filter(|&other| other != one) {
                 let tells = |word: &InputWord| !hypothesis.run(one, word).eq(hypothesis.run(other, word));
@@ -63,9 +61,7 @@ impl<'h> WpTests<'h> {
                     continue;
                 }
                 chosen.extend(separators.iter().position(tells).or_else(|| {
-                    separators.push(
-                        hypothesis.difference(hypothesis, (one, other), |ours, theirs| ours == theirs)?,
-                    );
+                    separators.push(hypothesis.difference(hypothesis, (one, other), |a, b| a == b)?);
                     Some(separators.len() - 1)
                 }));
             }
@@ -77,35 +73,23 @@ impl<'h> WpTests<'h> {
         Self { hypothesis, access: hypothesis.access(), separators, identifiers }
     }
 
-    /// Runs every test. Those with a short middle come first, since most differences show early.
-    fn all(&self, oracle: &mut MembershipOracle<'_>, depth: usize) -> Result<Option<InputWord>> {
-        let (width, every) = (self.hypothesis.width(), Vec::from_iter(0..self.separators.len()));
-        for length in 1..=depth + 1 {
-            for middle in repeat_n(0..width, length).multi_cartesian_product() {
-                for access in &self.access {
-                    let start = [&access[..], &middle].concat();
-                    let identifiers = &self.identifiers[self.hypothesis.state_after(&start)];
-                    for &separator in if length <= depth { &every } else { identifiers } {
-                        let test = [&start[..], &self.separators[separator]].concat();
-                        if let Some(word) = oracle.test(self.hypothesis, &test)? {
-                            return Ok(Some(word));
-                        }
-                    }
-                }
-            }
-        }
-        Ok(None)
+    /// Lists every test. Those with a short middle come first, since most differences show early.
+    fn all(&self, depth: usize) -> impl Iterator<Item = InputWord> {
+        let of_length = |length| repeat_n(0..self.hypothesis.width(), length).multi_cartesian_product();
+        iproduct!((1..=depth + 1).flat_map(of_length), &self.access).flat_map(move |(middle, access)| {
+            let start = [&access[..], &middle].concat();
+            let chosen = match middle.len() <= depth {
+                true => (0..self.separators.len()).collect(),
+                false => self.identifiers[self.hypothesis.state_after(&start)].clone(),
+            };
+            chosen.into_iter().map(move |separator| [&start[..], &self.separators[separator]].concat())
+        })
     }
 
-    fn random(
-        &self,
-        oracle: &mut MembershipOracle<'_>,
-        tests: usize,
-        seed: u64,
-    ) -> Result<Option<InputWord>> {
+    fn random(&self, tests: usize, seed: u64) -> impl Iterator<Item = InputWord> {
         let (mut random, width) = (crate::random(seed), self.hypothesis.width());
         // A hypothesis of one or two states is the least reliable, so it gets as many tests as one of three.
-        for _ in 0..tests.saturating_mul(self.access.len().max(3) * width) {
+        (0..tests.saturating_mul(self.access.len().max(3) * width)).map(move |_| {
             let mut word = self.access[random.random_range(..self.access.len())].clone();
             let min = word.len() + 2;
             while word.len() < min || random.random_bool(0.8) {
@@ -122,10 +106,7 @@ impl<'h> WpTests<'h> {
                 false => random.random_range(..self.separators.len()),
             };
             word.extend(&self.separators[separator]);
-            if let Some(word) = oracle.test(self.hypothesis, &word)? {
-                return Ok(Some(word));
-            }
-        }
-        Ok(None)
+            word
+        })
     }
 }

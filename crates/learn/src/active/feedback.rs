@@ -141,8 +141,7 @@ impl<'s> ExperimentRunner<'s> {
 
     /// Writes the runs as a log. A refused run gives two traces: one up to the refusal, and an impossible one.
     pub fn log(&self) -> Result<EventLog, InputError> {
-        let has_states =
-            self.runs.iter().any(|run| run.answers.iter().any(|answer| !answer.state.is_empty()));
+        let has_states = self.runs.iter().flat_map(|run| &run.answers).any(|answer| !answer.state.is_empty());
         let mut table = LogTable::with_columns(&[
             ("trace", ColumnRole::Case),
             ("label", ColumnRole::Label),

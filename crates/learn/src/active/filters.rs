@@ -47,19 +47,17 @@ impl NameSymmetry {
     }
 
     fn renamed(&self, text: &str, to: impl Fn(usize) -> usize) -> String {
-        self.pattern
-            .replace_all(text, |found: &Captures<'_>| &self.names[to(self.index(&found[0]))])
-            .into_owned()
+        let rename = |found: &Captures<'_>| &self.names[to(self.index(&found[0]))];
+        self.pattern.replace_all(text, rename).into_owned()
     }
 
     fn standardise(&self, word: &mut InputWord) -> Vec<usize> {
         let used = word.iter().flat_map(|&input| self.pattern.find_iter(&self.inputs[input]));
-        let order =
-            used.map(|found| self.index(found.as_str())).chain(0..self.names.len()).unique().collect_vec();
+        let used = used.map(|found| self.index(found.as_str()));
+        let order = used.chain(0..self.names.len()).unique().collect_vec();
+        let rank = |index| order.iter().position(|&known| known == index).unwrap_or(0);
         for input in word {
-            let name = self.renamed(&self.inputs[*input], |index| {
-                order.iter().position(|&known| known == index).unwrap_or(0)
-            });
+            let name = self.renamed(&self.inputs[*input], rank);
             *input = self.inputs.iter().position(|known| *known == name).unwrap_or(*input);
         }
         order
@@ -73,12 +71,11 @@ impl QueryFilters {
         independent: &[Vec<Vec<InputId>>],
         symmetric: &[Vec<String>],
     ) -> Result<Self, InputError> {
+        let group = |groups: &[Vec<InputId>], input| groups.iter().position(|group| group.contains(&input));
         let differ = |one: InputId, other: InputId| {
-            let group =
-                |groups: &[Vec<InputId>], input| groups.iter().position(|group| group.contains(&input));
-            independent
-                .iter()
-                .any(|groups| group(groups, one).zip(group(groups, other)).is_some_and(|(a, b)| a != b))
+            let mut pairs =
+                independent.iter().filter_map(|groups| group(groups, one).zip(group(groups, other)));
+            pairs.any(|(a, b)| a != b)
         };
         let row = |one| (0..inputs.len()).map(|other| differ(one, other)).collect();
         let independent =

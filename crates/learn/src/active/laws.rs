@@ -1,8 +1,6 @@
 //! Finds algebraic laws by experiment (Henkel and Diwan, 2003; Xie and Notkin, 2006). Two sequences of inputs are equal
 //! if, from any state, no observation tells their results apart.
 
-use std::collections::BTreeSet;
-
 use itertools::{Itertools, iproduct};
 
 use super::comparing::{Observation, ObservationPairs, TrialVerdict, judge};
@@ -44,9 +42,9 @@ pub struct TestedLaw {
 }
 
 impl TestedLaw {
-    pub fn is_worth_reporting(&self) -> bool {
-        self.held + self.broken > 0
-            && (self.conjecture.is_expected || self.held >= MIN_HELD_PER_BROKEN * self.broken)
+    /// Whether it will have held often enough, if it holds in so many `more` trials.
+    fn may_be_true(&self, more: usize) -> bool {
+        self.conjecture.is_expected || self.held + more >= MIN_HELD_PER_BROKEN * self.broken
     }
 }
 
@@ -56,19 +54,13 @@ pub fn try_all(
     system: &mut dyn SystemUnderLearning,
     conjectures: Vec<CandidateLaw>,
 ) -> (Vec<TestedLaw>, Option<StopReason>) {
-    let mut laws: Vec<_> = conjectures
-        .into_iter()
-        .map(|conjecture| TestedLaw { conjecture, held: 0, broken: 0, violation: None })
-        .collect();
+    let untried = |conjecture| TestedLaw { conjecture, held: 0, broken: 0, violation: None };
+    let mut laws = conjectures.into_iter().map(untried).collect_vec();
     let rounds = laws.iter().map(|law| law.conjecture.contexts.len()).max().unwrap_or(0);
-    let tried = (0..rounds).try_for_each(|round| {
-        laws.iter_mut().try_for_each(|law| {
-            let left = law.conjecture.contexts.len().saturating_sub(round);
-            if left == 0
-                || !(law.conjecture.is_expected || law.held + left >= MIN_HELD_PER_BROKEN * law.broken)
-            {
-                return Ok(());
-            }
+    let tried = iproduct!(0..rounds, 0..laws.len()).try_for_each(|(round, index)| {
+        let law = &mut laws[index];
+        let left = law.conjecture.contexts.len().saturating_sub(round);
+        if left > 0 && law.may_be_true(left) {
             match law.conjecture.verdict(system, &law.conjecture.contexts[round])? {
                 TrialVerdict::Holds => law.held += 1,
                 TrialVerdict::Breaks(violation) => {
@@ -77,10 +69,10 @@ pub fn try_all(
                 }
                 TrialVerdict::Inconclusive => {}
             }
-            Ok(())
-        })
+        }
+        Ok(())
     });
-    laws.retain(TestedLaw::is_worth_reporting);
+    laws.retain(|law| law.held + law.broken > 0 && law.may_be_true(0));
     (laws, tried.err())
 }
 
@@ -156,9 +148,8 @@ pub fn discover(system: &mut dyn SystemUnderLearning) -> (Vec<TestedLaw>, Option
         Err(stop) => return (Vec::new(), Some(stop)),
     };
     // States that look the same may differ.
-    let known: BTreeSet<_> = contexts.iter().cloned().collect();
-    let repeated = (1..=3).flat_map(|times| all.clone().map(move |input| vec![input; times]));
-    contexts.extend(repeated.filter(|word| !known.contains(word)));
+    let repeated = iproduct!(1..=3, all.clone()).map(|(times, input)| vec![input; times]);
+    contexts.extend(repeated.filter(|word| !contexts.contains(word)).collect_vec());
     contexts.truncate(MAX_CONTEXTS);
     let singles = all.clone().map(|input| vec![input]).collect();
     let probes = if pairs.len() <= MAX_PROBES { pairs.clone() } else { singles };

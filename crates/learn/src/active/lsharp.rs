@@ -16,7 +16,6 @@ const MIN_SHARING: usize = 4;
 
 pub struct LSharp<'s> {
     oracle: MembershipOracle<'s>,
-    inputs: usize,
     max_states: usize,
     tree: ObservationTree,
     basis: Vec<NodeId>,
@@ -25,15 +24,8 @@ pub struct LSharp<'s> {
 }
 
 impl<'s> LSharp<'s> {
-    pub fn new(oracle: MembershipOracle<'s>, inputs: usize, max_states: usize) -> Self {
-        Self {
-            oracle,
-            inputs,
-            max_states,
-            tree: ObservationTree::new(),
-            basis: vec![ROOT],
-            frontier: Vec::new(),
-        }
+    pub fn new(oracle: MembershipOracle<'s>, max_states: usize) -> Self {
+        Self { oracle, max_states, tree: ObservationTree::new(), basis: vec![ROOT], frontier: Vec::new() }
     }
 
     fn extend(&mut self, node: NodeId, input: InputId) -> Result<NodeId> {
@@ -59,8 +51,8 @@ impl<'s> LSharp<'s> {
                 let looks_on = alike.len() > 1 && lookahead > 0;
                 let later = if looks_on { self.best_input(alike, lookahead - 1) } else { None };
                 // A gain that comes a step later is worth a little less.
-                alike.len() as f64
-                    * ((known.len() - alike.len()) as f64 + 0.8 * later.map_or(0.0, |(gain, _)| gain))
+                let later = 0.8 * later.map_or(0.0, |(gain, _)| gain);
+                alike.len() as f64 * ((known.len() - alike.len()) as f64 + later)
             });
             (gains.sum::<f64>() / known.len() as f64, tree.input(known[0]))
         });
@@ -112,16 +104,13 @@ impl<'s> LSharp<'s> {
         let (tree, (node, candidates)) = (&self.tree, &self.frontier[index]);
         let words = tree.leaves(*node).into_iter().map(|leaf| tree.word_between(*node, leaf));
         let pairs = words.flat_map(|word| candidates.iter().map(move |&state| (state, word.clone())));
-        let scored =
-            pairs.filter(|(state, word)| !tree.has(self.basis[*state], word)).map(|(state, word)| {
-                let waiting = self.frontier.iter().filter(|(other, states)| {
-                    states.len() > 1
-                        && states.contains(&state)
-                        && tree.has(*other, &word)
-                        && !tree.are_apart(*other, self.basis[state])
-                });
-                (waiting.count(), self.basis[state], word)
-            });
+        let lacking = pairs.filter(|(state, word)| !tree.has(self.basis[*state], word));
+        let scored = lacking.map(|(state, word)| {
+            let basis = self.basis[state];
+            let open = self.frontier.iter().filter(|(_, states)| states.len() > 1 && states.contains(&state));
+            let waiting = open.filter(|(other, _)| tree.has(*other, &word) && !tree.are_apart(*other, basis));
+            (waiting.count(), basis, word)
+        });
         scored.max().filter(|&(count, ..)| count >= MIN_SHARING).map(|(_, other, word)| (other, word))
     }
 
@@ -134,10 +123,8 @@ impl<'s> LSharp<'s> {
 
     /// How many inputs of a word lead to the frontier, if it gets that far.
     fn within_reach(&self, word: &[InputId]) -> usize {
-        let nodes = word
-            .iter()
-            .scan(ROOT, |node, &input| self.tree.child(*node, input).inspect(|&child| *node = child));
-        1 + nodes.take_while(|node| self.basis.contains(node)).count()
+        let advance = |node: &mut _, &input| self.tree.child(*node, input).inspect(|&child| *node = child);
+        1 + word.iter().scan(ROOT, advance).take_while(|node| self.basis.contains(node)).count()
     }
 }
 
@@ -147,11 +134,12 @@ impl<'s> ActiveLearner<'s> for LSharp<'s> {
     }
 
     fn hypothesis(&mut self) -> Result<MealyMachine> {
+        let inputs = self.oracle.width();
         loop {
             let (mut index, mut has_acted) = (0, false);
-            while index < self.basis.len() * self.inputs {
+            while index < self.basis.len() * inputs {
                 if index == self.frontier.len() {
-                    let child = self.extend(self.basis[index / self.inputs], index % self.inputs)?;
+                    let child = self.extend(self.basis[index / inputs], index % inputs)?;
                     self.frontier.push((child, (0..self.basis.len()).collect()));
                 }
                 has_acted |= self.identify(index)?;
@@ -161,9 +149,8 @@ impl<'s> ActiveLearner<'s> for LSharp<'s> {
                 continue;
             }
             let edge = |(node, candidates): &(NodeId, Vec<usize>)| (candidates[0], self.tree.output(*node));
-            let hypothesis = MealyMachine::of(
-                self.frontier.chunks(self.inputs).map(|row| row.iter().map(edge).collect()).collect(),
-            );
+            let moves = self.frontier.chunks(inputs).map(|row| row.iter().map(edge).collect());
+            let hypothesis = MealyMachine::of(moves.collect());
             match self.tree.counterexample(&hypothesis) {
                 Some(word) => self.refine(&hypothesis, &word)?,
                 None => return Ok(hypothesis),

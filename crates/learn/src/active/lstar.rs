@@ -10,7 +10,6 @@ use crate::traces::symbols::Symbol;
 
 pub struct LStar<'s> {
     oracle: MembershipOracle<'s>,
-    inputs: usize,
     max_states: usize,
     /// The word that leads to each state.
     access: Vec<InputWord>,
@@ -21,16 +20,9 @@ pub struct LStar<'s> {
 }
 
 impl<'s> LStar<'s> {
-    pub fn new(oracle: MembershipOracle<'s>, inputs: usize, max_states: usize) -> Self {
-        let columns = (0..inputs).map(|input| vec![input]).collect();
-        Self {
-            oracle,
-            inputs,
-            max_states,
-            access: vec![InputWord::new()],
-            columns,
-            rows: FxHashMap::default(),
-        }
+    pub fn new(oracle: MembershipOracle<'s>, max_states: usize) -> Self {
+        let columns = (0..oracle.width()).map(|input| vec![input]).collect();
+        Self { oracle, max_states, access: vec![InputWord::new()], columns, rows: FxHashMap::default() }
     }
 
     fn row(&mut self, word: &InputWord) -> Result<Vec<Symbol>> {
@@ -55,7 +47,7 @@ impl<'s> ActiveLearner<'s> for LStar<'s> {
         let mut moves = Vec::new();
         while let Some(word) = self.access.get(moves.len()).cloned() {
             let (outputs, mut row) = (self.row(&word)?, Vec::new());
-            for (input, &output) in outputs[..self.inputs].iter().enumerate() {
+            for (input, &output) in outputs[..self.oracle.width()].iter().enumerate() {
                 let longer = [&word[..], &[input]].concat();
                 let to = *states.entry(self.row(&longer)?).or_insert_with(|| {
                     self.access.push(longer);

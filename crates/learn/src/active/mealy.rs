@@ -28,27 +28,22 @@ impl MealyMachine {
     }
 
     pub fn read(diagram: &StateDiagram) -> Result<Self, InputError> {
-        let starts = diagram.states.iter().positions(|state| state.is_initial).collect_vec();
-        let [start] = starts[..] else {
-            return Err(InputError::new("a Mealy machine has exactly one start"));
-        };
+        let start = diagram.states.iter().positions(|state| state.is_initial).exactly_one();
+        let start = start.map_err(|_| InputError::new("a Mealy machine has exactly one start"))?;
         let inputs: BTreeSet<_> = diagram.edges.iter().map(|edge| edge.event.clone()).collect();
         let (inputs, mut outputs) = (Vec::from_iter(inputs), SymbolTable::default());
         let number = |state| swapped(state, 0, start);
         let mut moves = vec![vec![None; inputs.len()]; diagram.states.len()];
         for edge in &diagram.edges {
             let (event, from) = (&edge.event, &diagram.states[edge.from].name);
-            let output = edge.output.as_ref().ok_or_else(|| {
-                InputError::new(format!(
-                    "the edge {event:?} from {from} has no output; write its label as input/output"
-                ))
-            })?;
+            let lacks_output =
+                || format!("the edge {event:?} from {from} has no output; write its label as input/output");
+            let output = edge.output.as_ref().ok_or_else(|| InputError::new(lacks_output()))?;
             let target = (number(edge.to), outputs.of(output));
             let input = inputs.partition_point(|name| name < event);
             if *moves[number(edge.from)][input].get_or_insert(target) != target {
-                return Err(InputError::new(format!(
-                    "{from} has two edges for {event:?}, so it is not deterministic"
-                )));
+                let cause = format!("{from} has two edges for {event:?}, so it is not deterministic");
+                return Err(InputError::new(cause));
             }
         }
         if inputs.is_empty() {
@@ -68,6 +63,10 @@ impl MealyMachine {
 
     pub(super) fn width(&self) -> usize {
         self.moves[0].len()
+    }
+
+    pub(super) fn text(&self, output: Symbol) -> &str {
+        &self.outputs[output.0 as usize]
     }
 
     pub(super) fn state_after(&self, word: &[InputId]) -> usize {
@@ -112,21 +111,20 @@ impl MealyMachine {
     }
 
     pub fn behaves_like(&self, other: &Self) -> bool {
-        let same =
-            |ours: Symbol, theirs: Symbol| self.outputs[ours.0 as usize] == other.outputs[theirs.0 as usize];
+        let same = |ours, theirs| self.text(ours) == other.text(theirs);
         self.inputs == other.inputs && self.difference(other, (0, 0), same).is_none()
     }
 
     pub fn diagram(&self) -> StateDiagram {
-        let states = (0..self.states())
-            .map(|state| DiagramState { is_initial: state == 0, ..DiagramState::default() });
-        let edges = self.moves.iter().enumerate().flat_map(|(from, moves)| {
-            moves.iter().zip(&self.inputs).map(move |(&(to, output), input)| {
-                let output = Some(self.outputs[output.0 as usize].clone());
-                DiagramEdge { from, to, event: input.clone(), output, note: String::new() }
-            })
-        });
-        StateDiagram { states: states.collect(), edges: edges.collect() }
+        let mut diagram = StateDiagram::default();
+        for (from, moves) in self.moves.iter().enumerate() {
+            diagram.states.push(DiagramState { is_initial: from == 0, ..DiagramState::default() });
+            for (&(to, output), input) in moves.iter().zip(&self.inputs) {
+                let (event, output) = (input.clone(), Some(self.text(output).to_owned()));
+                diagram.edges.push(DiagramEdge { from, to, event, output, note: String::new() });
+            }
+        }
+        diagram
     }
 }
 
@@ -159,7 +157,7 @@ impl SystemUnderLearning for SimulatedSystem<'_> {
 
     fn step(&mut self, input: InputId) -> Result<SystemResponse> {
         let (to, output) = self.machine.moves[self.state][input];
-        let output = self.machine.outputs[output.0 as usize].clone();
+        let output = self.machine.text(output).to_owned();
         self.state = to;
         Ok(SystemResponse { is_refused: output == REFUSED, state: self.shown(), output })
     }

@@ -30,6 +30,11 @@ impl<'s> MembershipOracle<'s> {
         Self { system, filters, outputs, cache, position: None, queries: 0, steps: 0 }
     }
 
+    /// How many inputs the system has.
+    pub fn width(&self) -> usize {
+        self.system.inputs().len()
+    }
+
     /// Returns the output of a word's last input.
     pub fn output(&mut self, word: &[InputId]) -> Result<Symbol> {
         if self.filters.is_empty() {
@@ -53,11 +58,19 @@ impl<'s> MembershipOracle<'s> {
         (start..word.len()).map(|last| self.output(&word[..=last])).collect()
     }
 
-    /// Returns the word up to the first output that the hypothesis gets wrong, if there is one.
-    pub fn test(&mut self, hypothesis: &MealyMachine, word: &[InputId]) -> Result<Option<InputWord>> {
-        let outputs = self.outputs_from(word, 0)?;
-        let wrong = hypothesis.run(0, word).zip(outputs).position(|(expected, seen)| expected != seen);
-        Ok(wrong.map(|last| word[..=last].to_vec()))
+    /// Returns the first word on which the hypothesis fails, up to the first output that it gets wrong.
+    pub fn test(
+        &mut self,
+        hypothesis: &MealyMachine,
+        words: impl Iterator<Item = InputWord>,
+    ) -> Result<Option<InputWord>> {
+        for word in words {
+            let outputs = self.outputs_from(&word, 0)?;
+            if let Some(last) = hypothesis.run(0, &word).zip(outputs).position(|(ours, seen)| ours != seen) {
+                return Ok(Some(word[..=last].to_vec()));
+            }
+        }
+        Ok(None)
     }
 
     /// Finds a counterexample in the cache, which costs no query.
@@ -103,9 +116,8 @@ impl<'s> MembershipOracle<'s> {
     }
 
     fn seen(&self, node: NodeId) -> IoTrace {
-        let steps =
-            self.cache.ancestry(node, ROOT).map(|node| (self.cache.input(node), self.cache.output(node)));
-        self.dialogue(steps).into_iter().rev().collect()
+        let step = |node| (self.cache.input(node), self.cache.output(node));
+        self.dialogue(self.cache.ancestry(node, ROOT).map(step)).into_iter().rev().collect()
     }
 
     /// Runs a word without the filters, and stops if they promise other outputs.
@@ -115,13 +127,11 @@ impl<'s> MembershipOracle<'s> {
         }
         let node = self.run(word)?;
         let promised = self.outputs_from(word, 0)?;
-        let (mut seen, mut promised) = (self.seen(node), self.dialogue(word.iter().copied().zip(promised)));
-        let Some(last) = seen.iter().zip(&promised).position(|(one, other)| one != other) else {
-            return Ok(());
-        };
-        seen.truncate(last + 1);
-        promised.truncate(last + 1);
-        Err(StopReason::WrongFilter(seen, promised))
+        let (seen, promised) = (self.seen(node), self.dialogue(word.iter().copied().zip(promised)));
+        match seen.iter().zip(&promised).position(|(one, other)| one != other) {
+            Some(last) => Err(StopReason::WrongFilter(seen[..=last].to_vec(), promised[..=last].to_vec())),
+            None => Ok(()),
+        }
     }
 
     /// Checks the filters by a few random walks, since the equivalence oracle takes them on trust.

@@ -109,11 +109,10 @@ fn swapped(index: usize, one: usize, two: usize) -> usize {
 }
 
 pub fn learn(system: &mut dyn SystemUnderLearning, settings: ActiveSettings<'_>) -> LearningOutcome {
-    let (inputs, max) = (system.inputs().len(), settings.max_states);
     let membership = MembershipOracle::new(system, settings.filters);
     let learner: &mut dyn ActiveLearner<'_> = match settings.algorithm {
-        ActiveAlgorithm::Lstar => &mut lstar::LStar::new(membership, inputs, max),
-        ActiveAlgorithm::Lsharp => &mut lsharp::LSharp::new(membership, inputs, max),
+        ActiveAlgorithm::Lstar => &mut lstar::LStar::new(membership, settings.max_states),
+        ActiveAlgorithm::Lsharp => &mut lsharp::LSharp::new(membership, settings.max_states),
     };
     let (mut machine, mut rounds) = (None, 0);
     let mut run = || loop {

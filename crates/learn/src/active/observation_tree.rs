@@ -45,9 +45,8 @@ impl ObservationTree {
     }
 
     pub fn child(&self, node: NodeId, input: InputId) -> Option<NodeId> {
-        self.children(node)
-            .find(|&child| self.input(child) >= input)
-            .filter(|&child| self.input(child) == input)
+        let first = self.children(node).find(|&child| self.input(child) >= input)?;
+        (self.input(first) == input).then_some(first)
     }
 
     pub fn has(&self, node: NodeId, word: &[InputId]) -> bool {
