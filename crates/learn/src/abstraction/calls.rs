@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Abstraction, AbstractionSettings, dependencies, missing_column};
 use crate::automata::diagram::hide_slashes;
+use crate::traces::CallArguments;
+use crate::traces::symbols::SymbolTable;
 use crate::{ColumnRole, EventLog, Result};
 
 #[derive(Clone)]
@@ -19,11 +21,17 @@ pub struct LoggedCall<'l> {
     pub output: Cow<'l, str>,
 }
 
+impl LoggedCall<'_> {
+    pub fn argument_symbols(&self, texts: &mut SymbolTable) -> CallArguments {
+        self.arguments.iter().map(|(name, value)| (texts.of(name), texts.of(value))).collect()
+    }
+}
+
 pub struct CallAbstraction<'l> {
     settings: &'l AbstractionSettings,
     log: &'l EventLog,
     events: Vec<usize>,
-    outputs: Vec<usize>,
+    pub outputs: Vec<usize>,
     /// The columns of the arguments, or `None` if no abstraction reads them.
     arguments: Option<Vec<usize>>,
     shows_arguments: bool,
@@ -48,10 +56,6 @@ impl<'l> CallAbstraction<'l> {
         let (shows_arguments, shows_output) =
             (shows_arguments && !settings.has(&Signature), settings.has(&Outputs));
         Ok(Self { settings, log, events, outputs, arguments, shows_arguments, shows_output })
-    }
-
-    pub fn have_outputs(&self) -> bool {
-        !self.outputs.is_empty()
     }
 
     /// Turns the rows of one case into traces.

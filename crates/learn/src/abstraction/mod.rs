@@ -12,7 +12,7 @@ use regex::Regex;
 
 use crate::traces::symbols::{Symbol, SymbolTable};
 use crate::{AbstractTrace, ColumnRole, EventLog, InputError, Letter, Result, TraceCorpus};
-use calls::{CallAbstraction, LoggedCall};
+use calls::CallAbstraction;
 use states::StateAbstraction;
 
 #[derive(Clone, Debug)]
@@ -98,8 +98,7 @@ impl AbstractionSettings {
             TraceCorpus { has_prefixes: self.has_prefixes, names_outputs, ..TraceCorpus::default() };
         let mut names = SymbolTable::default();
         for (index, log) in logs.iter().enumerate() {
-            let reading = LogAbstraction::new(self, log).map_err(|error| (index, error))?;
-            reading.add_to(&mut corpus, &mut names, index);
+            self.add_log(log, index, &mut corpus, &mut names).map_err(|error| (index, error))?;
         }
         if corpus.traces.is_empty() || (names.len() == 1 && !self.abstractions.is_empty()) {
             return Err((0, InputError::new("no event is left after --abstract")));
@@ -114,66 +113,42 @@ impl AbstractionSettings {
         corpus.alphabet = sorted.into_iter().map(|name| names.text(name).to_owned()).collect();
         Ok(corpus)
     }
-}
 
-/// Applies the settings to one log.
-struct LogAbstraction<'l> {
-    settings: &'l AbstractionSettings,
-    log: &'l EventLog,
-    calls: CallAbstraction<'l>,
-    states: StateAbstraction<'l>,
-}
-
-impl<'l> LogAbstraction<'l> {
-    fn new(settings: &'l AbstractionSettings, log: &'l EventLog) -> Result<Self> {
-        let (calls, states) = (CallAbstraction::new(settings, log)?, StateAbstraction::new(settings, log)?);
-        Ok(Self { calls, states, settings, log })
-    }
-
-    fn add_to(&self, corpus: &mut TraceCorpus, names: &mut SymbolTable, index: usize) {
-        let labels = self.log.columns(ColumnRole::Label);
-        for case in &self.log.cases {
+    /// Adds the traces of one log. Their letters are symbols of `names` until the alphabet is sorted.
+    fn add_log(
+        &self,
+        log: &EventLog,
+        index: usize,
+        corpus: &mut TraceCorpus,
+        names: &mut SymbolTable,
+    ) -> Result<()> {
+        let (events, states) = (CallAbstraction::new(self, log)?, StateAbstraction::new(self, log)?);
+        let (labels, texts) = (log.columns(ColumnRole::Label), &mut corpus.texts);
+        for case in &log.cases {
             let rows = case.start.iter().chain(if labels.is_empty() { &[] } else { &case.rows[..] });
-            let label = rows.rev().map(|&row| self.log.joined(&labels, row)).find(|label| !label.is_empty());
-            let label = corpus.texts.of(&label.unwrap_or_default());
-            let scenarios = self.calls.of(&case.rows);
+            let label = rows.rev().map(|&row| log.joined(&labels, row)).find(|label| !label.is_empty());
+            let label = texts.of(&label.unwrap_or_default());
+            let scenarios = events.of(&case.rows);
             let is_alone = scenarios.len() == 1;
             for (number, calls) in (1..).zip(scenarios) {
                 let name = if is_alone { case.name.clone() } else { format!("{}.{number}", case.name) };
-                let events = calls.iter().map(|call| Letter(names.of(&self.calls.name(call)).0)).collect();
-                let mut trace = AbstractTrace { name, log: index, label, events, ..AbstractTrace::default() };
-                self.add_details(&mut trace, case.start, &calls, &mut corpus.texts);
+                let mut trace = AbstractTrace { name, log: index, label, ..AbstractTrace::default() };
+                trace.events = calls.iter().map(|call| Letter(names.of(&events.name(call)).0)).collect();
+                trace.states = states.along(case.start, &calls, texts);
+                if !events.outputs.is_empty() && !corpus.names_outputs {
+                    trace.outputs = calls.iter().map(|call| texts.of(&call.output)).collect();
+                }
+                if self.keeps_arguments {
+                    trace.arguments = calls.iter().map(|call| call.argument_symbols(texts)).collect();
+                }
                 corpus.traces.push(trace);
             }
         }
-    }
-
-    fn add_details(
-        &self,
-        trace: &mut AbstractTrace,
-        start: Option<usize>,
-        calls: &[LoggedCall<'_>],
-        texts: &mut SymbolTable,
-    ) {
-        if self.states.are_known() {
-            let rows = || calls.iter().map(|call| Some(call.row));
-            let gaps = [start].into_iter().chain(rows()).zip(rows().chain([None]));
-            trace.states = gaps.map(|(last, next)| texts.of(&self.states.between(last, next))).collect();
-        }
-        if self.calls.have_outputs() && !self.settings.has(&Abstraction::Outputs) {
-            trace.outputs = calls.iter().map(|call| texts.of(&call.output)).collect();
-        }
-        if self.settings.keeps_arguments {
-            let mut of = |call: &LoggedCall<'_>| {
-                call.arguments.iter().map(|(name, value)| (texts.of(name), texts.of(value))).collect()
-            };
-            trace.arguments = calls.iter().map(&mut of).collect();
-        }
+        Ok(())
     }
 }
 
 fn missing_column(abstraction: &str, role: ColumnRole) -> InputError {
-    InputError::new(format!(
-        "--abstract {abstraction} needs a column for it; name one with --column {role}=COLUMN"
-    ))
+    let hint = format!("name one with --column {role}=COLUMN");
+    InputError::new(format!("--abstract {abstraction} needs a column for it; {hint}"))
 }

@@ -26,10 +26,9 @@ pub fn of_rows(log: &EventLog) -> Vec<String> {
         let former = heap.insert(subject, held.clone()).unwrap_or_default();
         for (is_new, targets) in [(false, &former), (true, &held)] {
             for (&field, target) in fields.iter().zip(targets) {
-                if let Some(target) = target {
-                    let count = holders.entry(*target).or_default().entry(field).or_default();
-                    *count = if is_new { *count + 1 } else { *count - 1 };
-                }
+                let Some(target) = target else { continue };
+                let count = holders.entry(*target).or_default().entry(field).or_default();
+                *count = if is_new { *count + 1 } else { *count - 1 };
             }
         }
         let mut traits = Vec::new();

@@ -2,8 +2,10 @@
 
 use itertools::Itertools;
 
+use super::calls::LoggedCall;
 use super::{Abstraction, AbstractionSettings, missing_column, roles};
 use crate::logs::columns::is_heading;
+use crate::traces::symbols::{Symbol, SymbolTable};
 use crate::{ColumnRole, EventLog, InputError, Result};
 
 enum StatePart {
@@ -35,12 +37,23 @@ impl<'l> StateAbstraction<'l> {
         Ok(Self { log, parts, before })
     }
 
-    pub fn are_known(&self) -> bool {
-        !self.parts.is_empty() || !self.before.is_empty()
+    /// The state at the start and after each call. There are none if the log has no states.
+    pub fn along(
+        &self,
+        start: Option<usize>,
+        calls: &[LoggedCall<'_>],
+        texts: &mut SymbolTable,
+    ) -> Vec<Symbol> {
+        if self.parts.is_empty() && self.before.is_empty() {
+            return Vec::new();
+        }
+        let rows = || calls.iter().map(|call| Some(call.row));
+        let gaps = [start].into_iter().chain(rows()).zip(rows().chain([None]));
+        gaps.map(|(last, next)| texts.of(&self.between(last, next))).collect()
     }
 
     /// The state after one row and before the next. It is empty if unknown.
-    pub fn between(&self, last: Option<usize>, next: Option<usize>) -> String {
+    fn between(&self, last: Option<usize>, next: Option<usize>) -> String {
         let after = last.map(|row| self.at(row)).filter(|state| !state.is_empty());
         after.or_else(|| next.map(|row| self.cells(&self.before, row))).unwrap_or_default()
     }
@@ -77,8 +90,8 @@ impl StatePart {
                 [whole, log.name(column)].iter().any(|known| known.eq_ignore_ascii_case(name))
             };
             log.roles().enumerate().position(fits).ok_or_else(|| {
-                let names: Vec<_> = log.roles().map(|(name, _)| name).collect();
-                InputError::new(format!("no column is named {name:?}; the columns are {}", names.join(", ")))
+                let names = log.roles().map(|(name, _)| name).join(", ");
+                InputError::new(format!("no column is named {name:?}; the columns are {names}"))
             })
         };
         Ok(Some(match abstraction {

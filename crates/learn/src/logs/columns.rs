@@ -197,14 +197,13 @@ fn join_date_and_time(table: &LogTable, roles: &mut [Option<ColumnRole>]) {
     let names: Vec<_> = table.columns.iter().map(|column| plain(&column.name)).collect();
     let scale_of = |column| (0..table.len().min(SAMPLE_ROWS)).find_map(|row| scale(table.text(column, row)));
     for (date, name) in names.iter().enumerate() {
-        let partners = DAYS_AND_TIMES
-            .iter()
-            .filter_map(|(day, time)| Some(format!("{}{time}", name.strip_suffix(day)?)));
+        let partner = |(day, time): &(&str, &str)| Some(format!("{}{time}", name.strip_suffix(day)?));
+        let partners = DAYS_AND_TIMES.iter().filter_map(partner);
         for time in partners.filter_map(|partner| names.iter().position(|name| *name == partner)) {
-            if matches!(
-                (roles[date], roles[time]),
-                (None, Some(ColumnRole::Time)) | (Some(ColumnRole::Time), None)
-            ) && scale_of(date).is_some_and(|scale| scale != TimeScale::Day)
+            let pair = [roles[date], roles[time]];
+            let is_half_known = pair.contains(&None) && pair.contains(&Some(ColumnRole::Time));
+            if is_half_known
+                && scale_of(date).is_some_and(|scale| scale != TimeScale::Day)
                 && scale_of(time) == Some(TimeScale::Day)
             {
                 (roles[date], roles[time]) = (Some(ColumnRole::Time), Some(ColumnRole::Time));
@@ -215,7 +214,8 @@ fn join_date_and_time(table: &LogTable, roles: &mut [Option<ColumnRole>]) {
 
 /// What a column's first cells look like.
 struct ColumnProfile {
-    filled: usize,
+    /// Whether some cell comes more than once.
+    recurs: bool,
     distinct: usize,
     are_dates: bool,
     may_be_times: bool,
@@ -231,23 +231,18 @@ impl ColumnProfile {
             2 * distinct.iter().filter(|cell| test(cell)).count() > distinct.len()
         };
         let are_dates = mostly(&is_date);
-        Self {
-            filled: cells.len(),
-            distinct: distinct.len(),
-            are_dates,
-            may_be_times: mostly(&|cell| cell.contains(char::is_numeric)),
-            have_words: !are_dates
-                && mostly(&|cell| number(cell).is_none() && !cell.ends_with(|c: char| c.is_ascii_digit())),
-        }
+        let may_be_times = mostly(&|cell| cell.contains(char::is_numeric));
+        let is_word = |cell: &str| number(cell).is_none() && !cell.ends_with(|c: char| c.is_ascii_digit());
+        let (recurs, have_words) = (distinct.len() < cells.len(), !are_dates && mostly(&is_word));
+        Self { recurs, distinct: distinct.len(), are_dates, may_be_times, have_words }
     }
 
     /// Scores the column for a role. A higher score is better.
     fn fitness(&self, role: ColumnRole) -> Option<(bool, usize)> {
-        let recurs = self.distinct < self.filled;
         match role {
             ColumnRole::Time => self.are_dates.then_some((true, 0)),
-            ColumnRole::Event => (self.have_words).then_some((recurs, self.distinct)),
-            _ => (recurs && !self.are_dates).then_some((true, self.distinct)),
+            ColumnRole::Event => self.have_words.then_some((self.recurs, self.distinct)),
+            _ => (self.recurs && !self.are_dates).then_some((true, self.distinct)),
         }
     }
 }

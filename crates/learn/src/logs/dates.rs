@@ -87,13 +87,11 @@ pub struct Timestamp {
 
 /// Reads a number, which may have a decimal point or a decimal comma.
 pub fn number(text: &str) -> Option<f64> {
-    let starts_well = text.starts_with(|c: char| c.is_ascii_digit() || "-+.".contains(c));
-    let value = match text.contains(',') {
-        _ if !starts_well => None,
-        true => text.replace(',', ".").parse().ok(),
-        false => text.parse().ok(),
-    };
-    value.filter(|value: &f64| value.is_finite())
+    if !text.starts_with(|c: char| c.is_ascii_digit() || "-+.".contains(c)) {
+        return None;
+    }
+    let value = if text.contains(',') { text.replace(',', ".").parse() } else { text.parse() };
+    value.ok().filter(|value: &f64| value.is_finite())
 }
 
 pub fn scale(text: &str) -> Option<TimeScale> {
@@ -209,15 +207,12 @@ impl<'t> DateParts<'t> {
     }
 
     fn read_word(&mut self, word: &str) {
+        let ends_with = |ends: [&str; 3]| ends.iter().any(|end| word.ends_with(end));
         match word {
             "am" | "a" if self.clock.is_some() => self.is_after_noon = Some(false),
             "pm" | "p" if self.clock.is_some() => self.is_after_noon = Some(true),
-            _ if ["午前", "上午", "오전"].iter().any(|end| word.ends_with(end)) => {
-                self.is_after_noon = Some(false)
-            }
-            _ if ["午後", "下午", "오후"].iter().any(|end| word.ends_with(end)) => {
-                self.is_after_noon = Some(true)
-            }
+            _ if ends_with(["午前", "上午", "오전"]) => self.is_after_noon = Some(false),
+            _ if ends_with(["午後", "下午", "오후"]) => self.is_after_noon = Some(true),
             _ => {
                 let month =
                     MONTHS.iter().position(|starts| starts.iter().any(|start| word.starts_with(start)));

@@ -53,11 +53,8 @@ impl EventLog {
             let start = Some(rows[0]).filter(|&row| log.is_blank(&events, row));
             rows.retain(|&row| !log.is_blank(&events, row));
             log.skipped += count - rows.len() - usize::from(start.is_some());
-            log.cases.push(LogCase {
-                name: if name.is_empty() { "1".to_owned() } else { name },
-                start,
-                rows,
-            });
+            let name = if name.is_empty() { "1".to_owned() } else { name };
+            log.cases.push(LogCase { name, start, rows });
         }
         Ok(log)
     }
@@ -113,9 +110,8 @@ impl EventLog {
             cases[index].push(row);
         }
         if cases.is_empty() {
-            Err(InputError::new("it holds no events"))
-        } else {
-            Ok(cases.into_values().collect())
+            return Err(InputError::new("it holds no events"));
         }
+        Ok(cases.into_values().collect())
     }
 }

@@ -22,9 +22,8 @@ pub fn by_time(log: &EventLog, cases: &RowsByCase, dates: Option<DateOrder>) -> 
         return day_first;
     }
     let unsure = |parts: &str, orders: &str| {
-        InputError::new(format!(
-            "in {sample:?} {parts} may come first, and the order of events depends on it; add {orders}"
-        ))
+        let cause = format!("in {sample:?} {parts} may come first, and the order of events depends on it");
+        InputError::new(format!("{cause}; add {orders}"))
     };
     let chosen = match (day_first, sorted(log, cases, DateOrder::MonthFirst)) {
         (Ok(one), Ok(other)) if one == other || other == *cases => other,
@@ -124,10 +123,8 @@ fn next_or_earlier(log: &EventLog, before: usize, (row, time): (usize, Timestamp
     let (lacking, next) = if time.scale == TimeScale::Day { ("date", "day") } else { ("year", "year") };
     let (text, before) = (written(log, row), written(log, before));
     let cause = format!("{text:?} has no {lacking}, so it may be before {before:?} or in the next {next}");
-    InputError::at(
-        log.table.line(row),
-        format!("{cause}; add the {lacking} or sort the rows, or else {KEEP_ORDER_HINT}"),
-    )
+    let hint = format!("add the {lacking} or sort the rows, or else {KEEP_ORDER_HINT}");
+    InputError::at(log.table.line(row), format!("{cause}; {hint}"))
 }
 
 /// Whether the newest row comes first, so that rows with one time are in reverse too.

@@ -73,11 +73,8 @@ impl LogTable {
             Some(&column) => column,
             None if self.columns.len() < MAX_COLUMNS => self.add_column(name, None),
             None => {
-                let line = self.line(self.len() - 1);
-                return Err(InputError::at(
-                    line,
-                    format!("the events have over {MAX_COLUMNS} different keys"),
-                ));
+                let cause = format!("the events have over {MAX_COLUMNS} different keys");
+                return Err(InputError::at(self.line(self.len() - 1), cause));
             }
         };
         self.set(column, text);

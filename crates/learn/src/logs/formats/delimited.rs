@@ -31,6 +31,11 @@ fn filled(row: &StringRecord) -> usize {
     cells(row).filter(|cell| !cell.is_empty()).count()
 }
 
+/// How many cells read like a column's name.
+fn names(row: &StringRecord) -> usize {
+    cells(row).filter(|cell| is_heading(cell)).count()
+}
+
 fn is_value(cell: &str) -> bool {
     number(cell).is_some() || is_date(cell)
 }
@@ -47,8 +52,8 @@ impl TableLayout {
 
     fn of(text: &str) -> Self {
         let score = |layout: &Self| {
-            let names = layout.top().map(|row| cells(row).filter(|cell| is_heading(cell)).count()).max();
-            (layout.width > 1, names, layout.rows.iter().filter(|row| row.len() == layout.width).count())
+            let regular = layout.rows.iter().filter(|row| row.len() == layout.width).count();
+            (layout.width > 1, layout.top().map(names).max(), regular)
         };
         let others = [b'|', b';', b'\t'].map(|delimiter| Self::with(text, delimiter));
         others.into_iter().fold(Self::with(text, b','), |best, other| {
@@ -65,24 +70,20 @@ impl TableLayout {
         let row = &self.rows[index];
         let below = || self.rows[index + 1..].iter().filter(|other| !cells(other).eq(cells(row)));
         let recurs = |column, cell| below().any(|other| other.get(column).map(str::trim) == Some(cell));
-        cells(row)
-            .enumerate()
-            .all(|(column, cell)| cell.is_empty() || !(is_value(cell) || recurs(column, cell)))
+        let mut filled = cells(row).enumerate().filter(|(_, cell)| !cell.is_empty());
+        !filled.any(|(column, cell)| is_value(cell) || recurs(column, cell))
     }
 
     /// Finds the index of the table's first row, and says whether that is a header.
     fn start(&self) -> (usize, bool) {
         let fullest = self.rows.iter().map(filled).max().unwrap_or(0).min(self.width);
         let is_full = |row: &StringRecord| row.len() >= self.width && 2 * filled(row) > fullest;
-        let names = |row: &StringRecord| cells(row).filter(|cell| is_heading(cell)).count();
         let named = self.top().enumerate().filter(|&(index, row)| is_full(row) && self.stands_out(index));
         let first = self.top().position(is_full).unwrap_or(0);
         // Below the first full row, one name may be chance: an event can be called "start".
         let named = named.filter(|&(index, row)| index == first || names(row) > 1);
-        match named.min_by_key(|&(_, row)| std::cmp::Reverse(names(row))) {
-            Some((index, _)) => (index, true),
-            None => (first, false),
-        }
+        let header = named.min_by_key(|&(_, row)| std::cmp::Reverse(names(row)));
+        header.map_or((first, false), |(index, _)| (index, true))
     }
 }
 
@@ -96,7 +97,7 @@ pub fn fits(text: &str) -> bool {
     let body = &layout.rows[start + usize::from(has_header)..];
     let has_values =
         |column| body.iter().all(|row| row.get(column).is_some_and(|cell| is_value(cell.trim())));
-    let is_named = has_header && cells(&layout.rows[start]).filter(|cell| is_heading(cell)).count() > 1;
+    let is_named = has_header && names(&layout.rows[start]) > 1;
     let valued = (0..layout.width).filter(|&column| has_values(column)).count();
     is_named || (body.iter().all(|row| row.len() == layout.width) && (1..layout.width).contains(&valued))
 }
@@ -124,11 +125,8 @@ pub fn read(text: &str) -> Result<LogTable> {
         }
         if cells(&row).skip(first.len()).any(|cell| !cell.is_empty()) {
             let counts = format!("this row has {} cells, and the first has {}", row.len(), first.len());
-            let delimiter = layout.delimiter as char;
-            return Err(InputError::at(
-                line,
-                format!("{counts}; a cell that holds {delimiter:?} needs quotes"),
-            ));
+            let hint = format!("a cell that holds {:?} needs quotes", layout.delimiter as char);
+            return Err(InputError::at(line, format!("{counts}; {hint}")));
         }
         // After a delimiter and a space, the reader leaves a cell's quotes on.
         let unquoted = row.iter().map(|cell| {

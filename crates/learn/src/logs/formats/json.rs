@@ -8,23 +8,20 @@ use crate::{InputError, LogTable, Result};
 const LISTS: [&str; 4] = ["events", "trace", "steps", "calls"];
 
 pub fn read(text: &str) -> Result<LogTable> {
-    let (mut table, mut values) = (LogTable::default(), Deserializer::from_str(text).into_iter::<Value>());
-    let (mut line, mut counted, mut traces) = (1, 0, 0);
+    let (mut rows, mut counted) = (JsonRows { table: LogTable::default(), line: 1, traces: 0 }, 0);
+    let mut values = Deserializer::from_str(text).into_iter::<Value>();
     loop {
         let start = text.len() - text[values.byte_offset()..].trim_start().len();
-        line += text[counted..start].matches('\n').count();
+        rows.line += text[counted..start].matches('\n').count();
         counted = start;
-        let Some(value) = values.next() else { return Ok(table) };
+        let Some(value) = values.next() else { return Ok(rows.table) };
         let value = value.map_err(|error| {
             let message = error.to_string();
             let cause = message.split(" at line ").next().unwrap_or_default();
-            InputError::at(
-                if error.is_eof() { line } else { error.line() },
-                format!("this is not JSON: {cause}"),
-            )
+            let line = if error.is_eof() { rows.line } else { error.line() };
+            InputError::at(line, format!("this is not JSON: {cause}"))
         })?;
-        let is_whole_file = table.len() == 0 && text[values.byte_offset()..].trim().is_empty();
-        let mut rows = JsonRows { table: &mut table, line, traces: &mut traces };
+        let is_whole_file = rows.table.len() == 0 && text[values.byte_offset()..].trim().is_empty();
         match &value {
             Value::Array(items) if is_whole_file && !items.iter().any(Value::is_string) => {
                 items.iter().try_for_each(|item| rows.add(item))?;
@@ -34,13 +31,13 @@ pub fn read(text: &str) -> Result<LogTable> {
     }
 }
 
-struct JsonRows<'s> {
-    table: &'s mut LogTable,
+struct JsonRows {
+    table: LogTable,
     line: usize,
-    traces: &'s mut usize,
+    traces: usize,
 }
 
-impl JsonRows<'_> {
+impl JsonRows {
     fn add(&mut self, value: &Value) -> Result<()> {
         let list = LISTS.into_iter().find_map(|key| Some((key, value.get(key)?.as_array()?)));
         match (value, list) {
@@ -58,7 +55,7 @@ impl JsonRows<'_> {
     }
 
     fn add_trace(&mut self, events: &[Value], shared: &Map<String, Value>) -> Result<()> {
-        *self.traces += 1;
+        self.traces += 1;
         self.table.is_ordered = true;
         for event in [&Value::String(String::new())].into_iter().chain(events) {
             self.table.push(self.line, []);

@@ -10,10 +10,11 @@ mod xes;
 use std::borrow::Cow;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
-use regex::Regex;
 use strum::{Display, EnumString, VariantNames};
 
 use crate::{LogTable, Result};
+
+pub use pattern::read_matching;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -60,11 +61,6 @@ impl LogFormat {
             Self::Events => Ok(lines::read_events(text)),
         }
     }
-}
-
-/// Reads a text log whose lines match a pattern, and also returns how many lines did not match.
-pub fn read_matching(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
-    pattern::read(&composed(text), pattern)
 }
 
 /// Normalises accents, which may be saved as part of their letter or after it.

@@ -3,11 +3,12 @@
 use regex::Regex;
 
 use super::lines::is_rule;
-use super::numbered;
+use super::{composed, numbered};
 use crate::{ColumnRole, InputError, LogTable, Result};
 
-pub fn read(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
-    let mut table = LogTable::default();
+/// Reads a text log whose lines match a pattern, and also returns how many lines did not match.
+pub fn read_matching(text: &str, pattern: &Regex) -> Result<(LogTable, usize)> {
+    let (text, mut table) = (&*composed(text), LogTable::default());
     let groups = usize::from(pattern.captures_len() > 1)..pattern.captures_len();
     for (group, name) in pattern.capture_names().enumerate().skip(groups.start) {
         let role =

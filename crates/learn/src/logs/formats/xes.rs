@@ -94,9 +94,8 @@ impl XesRows {
             return Ok(());
         }
         self.table.push(line, [self.name.as_str()]);
-        self.attributes
-            .iter()
-            .try_for_each(|(key, value)| self.table.set_named(&format!("case:{key}"), value))
+        let set = |(key, value): &(String, String)| self.table.set_named(&format!("case:{key}"), value);
+        self.attributes.iter().try_for_each(set)
     }
 
     fn open_event(&mut self, line: usize) -> Result<XesElement> {
