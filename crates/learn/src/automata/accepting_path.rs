@@ -38,9 +38,8 @@ impl<'a> AcceptingPathSearch<'a> {
         if !self.dead.is_empty() {
             self.dead = FxHashSet::default();
         }
-        (0..self.initial.len())
-            .any(|start| self.search(self.initial[start], events, &admits))
-            .then_some(&self.path)
+        let is_found = (0..self.initial.len()).any(|start| self.search(self.initial[start], events, &admits));
+        is_found.then_some(&self.path)
     }
 
     fn search(&mut self, start: usize, events: &[Letter], admits: &impl Fn(usize, usize) -> bool) -> bool {

@@ -23,11 +23,11 @@ enum ObservedValues {
 
 #[derive(Clone, Debug, Default)]
 pub struct ArgumentGuard {
-    calls: usize,
+    pub calls: usize,
     /// The values of each argument that every call had.
     values: Vec<(Symbol, ObservedValues)>,
     /// For each pair of arguments, the least and the greatest result of comparing them.
-    orders: Vec<((Symbol, Symbol), Ordering, Ordering)>,
+    orders: Vec<((Symbol, Symbol), (Ordering, Ordering))>,
 }
 
 impl ObservedValues {
@@ -35,8 +35,8 @@ impl ObservedValues {
         match (self, other) {
             (Self::Range(low, high), Self::Range(from, to)) => Self::Range(low.min(*from), high.max(*to)),
             (Self::OneOf(ours), Self::OneOf(others)) => {
-                let all: Vec<_> =
-                    ours.iter().chain(others.iter().filter(|value| !ours.contains(value))).copied().collect();
+                let all = ours.iter().chain(others.iter().filter(|value| !ours.contains(value)));
+                let all = all.copied().collect_vec();
                 if all.len() > MAX_VALUES { Self::Any } else { Self::OneOf(all) }
             }
             _ => Self::Any,
@@ -62,25 +62,19 @@ impl ArgumentGuard {
     pub fn of(arguments: &[(Symbol, Symbol)], texts: &SymbolTable) -> Self {
         let (mut guard, mut numbers) = (Self { calls: 1, ..Self::default() }, Vec::<(Symbol, f64)>::new());
         for &(name, text) in arguments {
-            let value = number(texts.text(text));
-            guard.values.push((
-                name,
-                value.map_or(ObservedValues::OneOf(vec![text]), |value| ObservedValues::Range(value, value)),
-            ));
-            if let Some(value) = value
-                && numbers.len() < MAX_COMPARED
-            {
+            let Some(value) = number(texts.text(text)) else {
+                guard.values.push((name, ObservedValues::OneOf(vec![text])));
+                continue;
+            };
+            guard.values.push((name, ObservedValues::Range(value, value)));
+            if numbers.len() < MAX_COMPARED {
                 for &(earlier, other) in &numbers {
-                    guard.orders.push(((earlier, name), other.total_cmp(&value), other.total_cmp(&value)));
+                    guard.orders.push(((earlier, name), (other.total_cmp(&value), other.total_cmp(&value))));
                 }
                 numbers.push((name, value));
             }
         }
         guard
-    }
-
-    pub fn calls(&self) -> usize {
-        self.calls
     }
 
     /// Widens it so that it admits the other's calls too.
@@ -92,19 +86,19 @@ impl ArgumentGuard {
         self.values.retain_mut(|(name, ours)| {
             find(&other.values, name).map(|more| *ours = ours.joined(more)).is_some()
         });
-        self.orders.retain_mut(|(pair, min, max)| {
-            let more = other.orders.iter().find(|order| order.0 == *pair);
-            more.map(|&(_, from, to)| (*min, *max) = (from.min(*min), to.max(*max))).is_some()
+        self.orders.retain_mut(|(pair, (min, max))| {
+            let more = find(&other.orders, pair);
+            more.map(|&(from, to)| (*min, *max) = (from.min(*min), to.max(*max))).is_some()
         });
     }
 
     /// Whether no call can meet both.
     pub fn excludes(&self, other: &Self) -> bool {
-        self.values
-            .iter()
-            .any(|(name, ours)| find(&other.values, name).is_some_and(|more| ours.excludes(more)))
-            || self.orders.iter().any(|&(pair, min, max)| {
-                other.orders.iter().any(|&(same, from, to)| same == pair && (max < from || to < min))
+        let mut values =
+            self.values.iter().filter_map(|(name, ours)| Some((ours, find(&other.values, name)?)));
+        values.any(|(ours, theirs)| ours.excludes(theirs))
+            || self.orders.iter().any(|&(pair, (min, max))| {
+                other.orders.iter().any(|&(same, (from, to))| same == pair && (max < from || to < min))
             })
     }
 
@@ -129,7 +123,7 @@ impl ArgumentGuard {
                 }
             })
         });
-        let orders = self.orders.iter().filter_map(|&((one, other), min, max)| {
+        let orders = self.orders.iter().filter_map(|&((one, other), (min, max))| {
             let is_implied = find(&self.values, &one)?.excludes(find(&self.values, &other)?);
             let sign = match (min, max) {
                 _ if is_implied => return None,

@@ -112,7 +112,7 @@ impl Automaton {
     }
 
     pub(crate) fn initial(&self) -> impl Iterator<Item = usize> {
-        (0..self.states.len()).filter(|&state| self.states[state].is_initial)
+        self.states.iter().positions(|state| state.is_initial)
     }
 
     pub(crate) fn leaving(&self, state: usize) -> &[Edge] {
@@ -140,13 +140,6 @@ impl Automaton {
         }
     }
 
-    pub(crate) fn recounted(mut self, sample: &TraceSample<'_>) -> Self {
-        let mut counts = vec![0; self.edges.len()];
-        self.replay(sample, |edge, _, _| counts[edge] += 1);
-        self.edges.iter_mut().zip(counts).for_each(|(edge, count)| edge.count = count);
-        self
-    }
-
     /// For each edge, its share of all departures from its state.
     pub(crate) fn shares(&self) -> Vec<f64> {
         let of_state = |state| {
@@ -154,6 +147,13 @@ impl Automaton {
             self.leaving(state).iter().map(move |edge| edge.count as f64 / total as f64)
         };
         (0..self.states.len()).flat_map(of_state).collect()
+    }
+
+    /// Takes the counts as probabilities, and drops the edges that have under this share of their state's departures.
+    pub(crate) fn stochastic(self, rare: f64) -> Self {
+        let shares = self.shares();
+        let kept = self.edges.into_iter().zip(shares).filter(|&(_, share)| share >= rare);
+        Self { is_stochastic: true, ..Self::new(self.states, kept.map(|(edge, _)| edge).collect()) }
     }
 }
 

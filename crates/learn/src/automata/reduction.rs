@@ -23,7 +23,11 @@ impl Automaton {
         }
         let minimal = self.minimised();
         let other = minimal.determinised(4 * minimal.states() + 1000).map(Self::minimised);
-        other.filter(|other| other.states() <= minimal.states()).unwrap_or(minimal).recounted(sample)
+        let mut best = other.filter(|other| other.states() <= minimal.states()).unwrap_or(minimal);
+        let mut counts = vec![0; best.transitions()];
+        best.replay(sample, |edge, _, _| counts[edge] += 1);
+        best.edges.iter_mut().zip(counts).for_each(|(edge, count)| edge.count = count);
+        best
     }
 
     /// Runs the subset construction, and gives up beyond `max` states.

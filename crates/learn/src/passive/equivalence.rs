@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::LearnedModel;
-use crate::automata::AutomatonBuilder;
+use crate::automata::{AutomatonBuilder, Edge};
 use crate::traces::symbols::Symbol;
 use crate::{Automaton, InputError, Result, TraceSample};
 
@@ -57,17 +57,14 @@ fn with_known_start(mut automaton: Automaton) -> Automaton {
         automaton.initial().find(|&state| automaton.states[state].name == START && !is_entered(state));
     let Some(start) = start else { return automaton };
     let first = automaton.leaving(start);
-    let has_all = |&state: &usize| {
-        first
-            .iter()
-            .all(|edge| automaton.by(state, edge.letter).any(|same| automaton.edges[same].to == edge.to))
-    };
-    let alike: Vec<_> = (0..automaton.states()).filter(|&state| state != start).filter(has_all).collect();
-    let same: Vec<_> =
-        alike.iter().copied().filter(|&state| automaton.leaving(state).len() == first.len()).collect();
-    let ((&[twin], _) | (_, &[twin])) = (&same[..], &alike[..]) else { return automaton };
-    let classes: Vec<_> =
-        (0..automaton.states()).map(|state| if state == start { twin } else { state }).collect();
+    let has_edge =
+        |state, edge: &Edge| automaton.by(state, edge.letter).any(|same| automaton.edges[same].to == edge.to);
+    let has_all = |&state: &usize| state != start && first.iter().all(|edge| has_edge(state, edge));
+    let alike: Vec<_> = (0..automaton.states()).filter(has_all).collect();
+    let same: Vec<_> = alike.iter().filter(|&&state| automaton.leaving(state).len() == first.len()).collect();
+    let ((&[&twin], _) | (_, &[twin])) = (&same[..], &alike[..]) else { return automaton };
+    let mut classes: Vec<_> = (0..automaton.states()).collect();
+    classes[start] = twin;
     automaton.states[start].name.clear();
     automaton.quotient(&classes)
 }

@@ -29,12 +29,6 @@ pub struct UnusualTrace<'c> {
 /// The share of the rarest step on the likeliest path to a state, and that step's index in the trace.
 type RarestStep = (f64, usize);
 
-enum ReplayResult {
-    /// The model lacks the event at this index, or cannot end there.
-    Stuck(usize),
-    Accepted(RarestStep),
-}
-
 struct FitnessChecker<'m> {
     automaton: &'m Automaton,
     corpus: &'m TraceCorpus,
@@ -48,11 +42,11 @@ impl<'m> FitnessChecker<'m> {
     fn new(automaton: &'m Automaton, corpus: &'m TraceCorpus) -> Self {
         // Edges that differ only in where they lead are one step.
         let shares = (0..automaton.states()).flat_map(|state| {
-            let steps = automaton
-                .leaving(state)
-                .chunk_by(|one, other| (one.letter, one.output) == (other.letter, other.output));
+            let leaving = automaton.leaving(state);
+            let steps =
+                leaving.chunk_by(|one, other| (one.letter, one.output) == (other.letter, other.output));
             let count = |edges: &[Edge]| edges.iter().map(|edge| edge.count).sum::<u64>() as f64;
-            let (total, even) = (count(automaton.leaving(state)), 1.0 / steps.clone().count() as f64);
+            let (total, even) = (count(leaving), 1.0 / steps.clone().count() as f64);
             steps.flat_map(move |edges| {
                 let share =
                     Some(count(edges) / total).filter(|&share| share > 0.0 && share < RARE.min(even / 5.0));
@@ -64,7 +58,8 @@ impl<'m> FitnessChecker<'m> {
         Self { automaton, corpus, initial, shares: shares.collect(), search }
     }
 
-    fn read(&mut self, trace: &AbstractTrace) -> ReplayResult {
+    /// Fails with the index of the event that the model lacks, or at which it cannot end.
+    fn read(&mut self, trace: &AbstractTrace) -> Result<RarestStep, usize> {
         let admits = |number: usize, index: usize| {
             let edge = &self.automaton.edges[number];
             let (output, arguments) = (trace.output(index), trace.arguments.get(index));
@@ -73,7 +68,7 @@ impl<'m> FitnessChecker<'m> {
         };
         let is_usual = |edge: usize, index| self.shares[edge] == 1.0 && admits(edge, index);
         if self.search.find(&trace.events, is_usual).is_some() {
-            return ReplayResult::Accepted((1.0, 0));
+            return Ok((1.0, 0));
         }
         let (mut here, mut next) = (self.initial.clone(), Vec::new());
         for (index, &letter) in trace.events.iter().enumerate() {
@@ -86,15 +81,15 @@ impl<'m> FitnessChecker<'m> {
                 }
             }
             if next.is_empty() {
-                return ReplayResult::Stuck(index);
+                return Err(index);
             }
             next.sort_unstable_by(|one, other| one.0.cmp(&other.0).then(other.1.0.total_cmp(&one.1.0)));
             next.dedup_by_key(|(state, _)| *state);
             std::mem::swap(&mut here, &mut next);
         }
         let ends = here.into_iter().filter(|&(state, _)| self.automaton.states[state].is_final);
-        let best = ends.map(|(_, rarest)| rarest).max_by(|one, other| one.0.total_cmp(&other.0));
-        best.map_or(ReplayResult::Stuck(trace.events.len()), ReplayResult::Accepted)
+        let rarest = ends.map(|(_, rarest)| rarest);
+        rarest.max_by(|one, other| one.0.total_cmp(&other.0)).ok_or(trace.events.len())
     }
 
     fn step(&self, trace: &AbstractTrace, index: usize) -> String {
@@ -118,10 +113,8 @@ impl LearnedModel {
             let (rejection, rarest) = match self.facts.rejection(sample.corpus, trace) {
                 Some(reason) => (reason, None),
                 None => match judge.read(trace) {
-                    ReplayResult::Stuck(index) => {
-                        (Some(format!("the model lacks {}", judge.step(trace, index))), None)
-                    }
-                    ReplayResult::Accepted(rarest) => (None, Some(rarest).filter(|&(share, _)| share < 1.0)),
+                    Err(index) => (Some(format!("the model lacks {}", judge.step(trace, index))), None),
+                    Ok(rarest) => (None, Some(rarest).filter(|&(share, _)| share < 1.0)),
                 },
             };
             fitness.traces += 1;

@@ -1,16 +1,9 @@
 //! Learns models whose state is the last event or two: methods as states (Whaley, Martin and Lam, 2002), and Markov
 //! chains (Cook and Wolf, 1998).
 
-use super::without_rare_edges;
 use crate::automata::AutomatonBuilder;
 use crate::traces::symbols::Symbol;
 use crate::{Automaton, TraceSample};
-
-pub fn learn(sample: &TraceSample<'_>, order: usize, rare: f64) -> Automaton {
-    let mut automaton = without_rare_edges(chain(sample, order), rare);
-    automaton.is_stochastic = true;
-    automaton
-}
 
 pub fn chain(sample: &TraceSample<'_>, order: usize) -> Automaton {
     let mut builder = AutomatonBuilder::new();

@@ -105,7 +105,7 @@ impl PassiveLearner for ConfiguredLearner {
             GkTails => Ok(gk_tails::learn(sample, k).into()),
             Rpni => rpni::learn(sample),
             Edsm => edsm::learn(sample),
-            Markov => Ok(markov::learn(sample, order, rare.unwrap_or(0.0)).into()),
+            Markov => Ok(markov::chain(sample, order).stochastic(rare.unwrap_or(0.0)).into()),
             MarkovClusters => markov_clusters::learn(sample, distance),
             Scenarios => scenarios::learn(sample, distance.unwrap_or(0.5)),
             Temporal => temporal::learn(sample),
@@ -139,12 +139,4 @@ impl PassiveAlgorithm {
             _ => return None,
         })
     }
-}
-
-/// Drops the edges that have under this share of their state's departures.
-fn without_rare_edges(automaton: Automaton, rare: f64) -> Automaton {
-    let shares = automaton.shares();
-    let kept =
-        automaton.edges.into_iter().zip(shares).filter(|&(_, share)| share >= rare).map(|(edge, _)| edge);
-    Automaton::new(automaton.states, kept.collect())
 }

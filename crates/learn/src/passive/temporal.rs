@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use fixedbitset::FixedBitSet;
 use itertools::{Itertools, iproduct};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use strum::Display;
 
 use self::TemporalRelation::*;
@@ -62,9 +62,7 @@ struct EventPositions(FxHashMap<Letter, Vec<usize>>);
 
 impl EventPositions {
     fn of(events: &[Letter]) -> Self {
-        let mut indices = FxHashMap::<_, Vec<_>>::default();
-        events.iter().enumerate().for_each(|(index, &event)| indices.entry(event).or_default().push(index));
-        Self(indices)
+        Self(events.iter().copied().zip(0..).into_group_map_with_hasher(FxBuildHasher))
     }
 
     fn at(&self, event: Letter) -> &[usize] {
@@ -119,9 +117,8 @@ pub fn learn(sample: &TraceSample<'_>) -> Result<LearnedModel> {
     let kinds = sample.corpus.alphabet.len();
     if kinds > MAX_EVENTS {
         let hint = "make them fewer with --abstract signature or --abstract filter:REGEX";
-        return Err(InputError::new(format!(
-            "{kinds} kinds of event are too many for temporal ({MAX_EVENTS}); {hint}"
-        )));
+        let cause = format!("{kinds} kinds of event are too many for temporal ({MAX_EVENTS})");
+        return Err(InputError::new(format!("{cause}; {hint}")));
     }
     let words: BTreeSet<_> = sample.possible().map(|trace| &trace.events[..]).collect();
     let letters: BTreeSet<_> = words.iter().copied().flatten().copied().collect();
@@ -144,12 +141,11 @@ pub fn learn(sample: &TraceSample<'_>) -> Result<LearnedModel> {
             indices.keep(invariant)
         });
     }
-    for (invariant, bits) in invariants.clone() {
-        if invariant.first.is_some() && invariant.relation == AlwaysFollowedBy && bits > 0 {
-            invariants.push((TemporalInvariant { relation: STRICTER[bits], ..invariant }, bits));
-        }
-    }
-    let mut invariants = invariants.into_iter().map(|(invariant, _)| invariant).collect_vec();
+    let stricter = invariants.iter().filter_map(|&(known, bits)| {
+        let is_response = known.first.is_some() && known.relation == AlwaysFollowedBy;
+        (is_response && bits > 0).then_some(TemporalInvariant { relation: STRICTER[bits], ..known })
+    });
+    let mut invariants = invariants.iter().map(|&(invariant, _)| invariant).chain(stricter).collect_vec();
     invariants.sort_by_key(|&invariant| (invariant.relation.is_stricter(), invariant));
     Ok(LearnedModel { automaton: automaton(sample, &invariants), facts: MinedFacts::Invariants(invariants) })
 }

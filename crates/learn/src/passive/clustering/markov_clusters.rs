@@ -19,6 +19,7 @@ const EDGE: u32 = u32::MAX;
 
 type MarkovStep = (u32, u32);
 
+#[derive(Default)]
 pub struct TraceCluster {
     /// It is empty if no trace has a label.
     pub label: String,
@@ -88,8 +89,7 @@ pub fn learn(sample: &TraceSample<'_>, max_distance: Option<f64>) -> Result<Lear
 
 impl TraceCluster {
     fn of<'t>(corpus: &TraceCorpus, label: &str, traces: impl Iterator<Item = &'t AbstractTrace>) -> Self {
-        let (counts, departures) = Default::default();
-        let mut cluster = Self { label: label.to_owned(), traces: Vec::new(), counts, departures };
+        let mut cluster = Self { label: label.to_owned(), ..Self::default() };
         for trace in traces {
             cluster.traces.push(trace.name.clone());
             for pair in pairs(corpus, trace) {

@@ -43,25 +43,25 @@ pub fn learn(sample: &TraceSample<'_>, max_distance: f64) -> Result<LearnedModel
                 traces[indices[0]].name
             )));
         }
-        outlines
-            .push(repetitions.iter().flat_map(|part| part.body).take(COMPARED).copied().collect::<Vec<_>>());
+        outlines.push(repetitions.iter().flat_map(|part| part.body).take(COMPARED).copied().collect_vec());
     }
     let distance = |one: usize, other: usize| {
         let (one, other) = (&outlines[one], &outlines[other]);
         strsim::generic_levenshtein(one, other) as f64 / one.len().max(other.len()).max(1) as f64
     };
-    let mut builder = ScenarioAutomaton::new(sample.corpus.has_prefixes);
+    let has_prefixes = sample.corpus.has_prefixes;
+    let (mut states, mut edges) = (vec![State { is_initial: true, ..State::default() }], Vec::new());
     let mut scenarios = Vec::new();
-    for group in
-        groups(words.len(), distance, |heights| heights.partition_point(|&height| height <= max_distance))
-    {
+    let joins = |heights: &[f64]| heights.partition_point(|&height| height <= max_distance);
+    for group in groups(words.len(), distance, joins) {
         let slots = expression(&group.iter().map(|&variant| words[variant].0).collect::<Vec<_>>());
-        builder.add(&slots);
+        add_alternative(&slots, &mut states, &mut edges);
         let traces = group.iter().map(|&variant| words[variant].1.len()).sum();
         scenarios.push(Scenario { expression: written(&slots, sample.corpus), traces });
     }
     scenarios.sort_by_key(|scenario| Reverse(scenario.traces));
-    let automaton = Automaton::new(builder.states, builder.edges).reduced(sample);
+    states.iter_mut().for_each(|state| state.is_final |= has_prefixes);
+    let automaton = Automaton::new(states, edges).reduced(sample);
     Ok(LearnedModel { automaton, facts: MinedFacts::Scenarios(scenarios) })
 }
 
@@ -103,14 +103,13 @@ fn aligned<'t>(mut old: Vec<RegexTerm<'t>>, mut new: Vec<RegexTerm<'t>>) -> Vec<
         ]
     };
     for at in 1..costs.len() {
-        costs[at] =
-            moves(&costs, &old[..at / width], &new[..at % width]).into_iter().flatten().min().unwrap_or(0);
+        let ways = moves(&costs, &old[..at / width], &new[..at % width]);
+        costs[at] = ways.into_iter().flatten().min().unwrap_or(0);
     }
     let mut joint = Vec::new();
     while !(old.is_empty() && new.is_empty()) {
-        let step = moves(&costs, &old, &new)
-            .iter()
-            .position(|&cost| cost == Some(costs[old.len() * width + new.len()]));
+        let least = costs[old.len() * width + new.len()];
+        let step = moves(&costs, &old, &new).iter().position(|&cost| cost == Some(least));
         let (slot, other) = (old.pop_if(|_| step != Some(2)), new.pop_if(|_| step != Some(1)));
         let is_optional = slot.as_ref().is_none_or(|slot| slot.is_optional) || other.is_none();
         let (mut slot, other) = (slot.unwrap_or_default(), other.unwrap_or_default());
@@ -138,45 +137,30 @@ fn written(slots: &[RegexTerm<'_>], corpus: &TraceCorpus) -> String {
     slots.iter().map(slot).join(" ")
 }
 
-/// An automaton for the choice between expressions.
-struct ScenarioAutomaton {
-    states: Vec<State>,
-    edges: Vec<Edge>,
-    has_prefixes: bool,
-}
-
-impl ScenarioAutomaton {
-    fn new(has_prefixes: bool) -> Self {
-        let start = State { is_initial: true, is_final: has_prefixes, ..State::default() };
-        Self { states: vec![start], edges: Vec::new(), has_prefixes }
-    }
-
-    fn state(&mut self) -> usize {
-        self.states.push(State { is_final: self.has_prefixes, ..State::default() });
-        self.states.len() - 1
-    }
-
-    fn add(&mut self, slots: &[RegexTerm<'_>]) {
-        let mut open = vec![0];
-        for slot in slots {
-            let end = self.state();
-            for body in &slot.choices {
-                let mut sources = open.clone();
-                if slot.repeats {
-                    sources.push(end);
-                }
-                for (index, &letter) in body.iter().enumerate() {
-                    let to = if index + 1 == body.len() { end } else { self.state() };
-                    let edge = |&from| Edge { from, letter, to, ..Edge::default() };
-                    self.edges.extend(sources.iter().map(edge));
-                    sources = vec![to];
-                }
+/// Adds the paths of an expression to an automaton that starts in state 0.
+fn add_alternative(slots: &[RegexTerm<'_>], states: &mut Vec<State>, edges: &mut Vec<Edge>) {
+    let mut new_state = || {
+        states.push(State::default());
+        states.len() - 1
+    };
+    let mut open = vec![0];
+    for slot in slots {
+        let end = new_state();
+        for body in &slot.choices {
+            let mut sources = open.clone();
+            if slot.repeats {
+                sources.push(end);
             }
-            if !slot.is_optional {
-                open.clear();
+            for (index, &letter) in body.iter().enumerate() {
+                let to = if index + 1 == body.len() { end } else { new_state() };
+                edges.extend(sources.iter().map(|&from| Edge { from, letter, to, ..Edge::default() }));
+                sources = vec![to];
             }
-            open.push(end);
         }
-        open.into_iter().for_each(|state| self.states[state].is_final = true);
+        if !slot.is_optional {
+            open.clear();
+        }
+        open.push(end);
     }
+    open.into_iter().for_each(|state| states[state].is_final = true);
 }

@@ -31,9 +31,7 @@ fn best_merge(merger: &mut RedBlueMerger, clashes: &mut FxHashSet<(u32, u32)>) -
                     continue;
                 }
                 match merger.evidence(red, blue) {
-                    Some(evidence) if best.is_none_or(|(max, _)| evidence > max) => {
-                        *best = Some((evidence, red))
-                    }
+                    Some(score) if best.is_none_or(|(max, _)| score > max) => *best = Some((score, red)),
                     Some(_) => {}
                     None => drop(clashes.insert((red, blue))),
                 }

@@ -59,21 +59,19 @@ pub fn learn(sample: &TraceSample<'_>, k: usize) -> Automaton {
         (edge.letter, edge.guard) = (events[edge.letter.index()], guard);
     }
     // An edge that no trace needs has no guard, and would let anything pass.
-    automaton.edges.retain(|edge| edge.guard.calls() > 0);
+    automaton.edges.retain(|edge| edge.guard.calls > 0);
     Automaton::new(automaton.states, automaton.edges)
 }
 
 /// Joins groups until each has enough calls, and a guard that excludes all others.
 fn groups(guards: BTreeMap<OutputAndNextEvent, ArgumentGuard>) -> Vec<GuardedGroup> {
-    let mut open: Vec<_> = guards
-        .into_iter()
-        .map(|(continuation, guard)| GuardedGroup { continuations: vec![continuation], guard })
-        .collect();
-    open.sort_by_key(|group| group.guard.calls());
+    let alone = |(continuation, guard)| GuardedGroup { continuations: vec![continuation], guard };
+    let mut open: Vec<_> = guards.into_iter().map(alone).collect();
+    open.sort_by_key(|group| group.guard.calls);
     let mut apart: Vec<GuardedGroup> = Vec::new();
     while let Some(mut group) = open.pop() {
         let overlapping = apart.iter().position(|other| !other.guard.excludes(&group.guard));
-        let is_too_small = group.guard.calls() < MIN_CALLS && !apart.is_empty();
+        let is_too_small = group.guard.calls < MIN_CALLS && !apart.is_empty();
         match if is_too_small { overlapping.or(Some(0)) } else { overlapping } {
             Some(index) => {
                 let mut other = apart.remove(index);

@@ -10,7 +10,7 @@ use crate::{AbstractTrace, Automaton, InputError, Letter, Result, TraceSample};
 
 const NONE: u32 = u32::MAX;
 /// The marks of an acceptor.
-pub const ACCEPTS: Symbol = Symbol(1);
+const ACCEPTS: Symbol = Symbol(1);
 const REJECTS: Symbol = Symbol(2);
 
 /// A node of the tree, and the edge that entered it there.
@@ -29,6 +29,7 @@ pub struct MergeNode {
     next_edge: u32,
 }
 
+#[derive(Default)]
 pub struct RedBlueMerger {
     pub cells: Vec<MergeNode>,
     /// The red nodes, in the order in which they were settled.
@@ -63,12 +64,9 @@ impl RedBlueMerger {
             next_edge: node as u32 + 1,
         };
         let mut cells: Vec<_> = (0..tree.len()).map(cell).collect();
-        (0..tree.len())
-            .filter_map(|node| tree.children(node).last())
-            .for_each(|last| cells[last].next_edge = NONE);
-        let (is_red, blues) = (vec![false; tree.len()], BTreeMap::new());
-        let mut merger =
-            Self { cells, reds: vec![], is_red, blues, log: vec![], moved: vec![], pairs: vec![] };
+        let lasts = (0..tree.len()).filter_map(|node| tree.children(node).last());
+        lasts.for_each(|last| cells[last].next_edge = NONE);
+        let mut merger = Self { cells, is_red: vec![false; tree.len()], ..Self::default() };
         merger.promote(0);
         merger
     }
@@ -90,12 +88,11 @@ impl RedBlueMerger {
                 let mut known =
                     words.iter().map(|&word| traces[word as usize]).filter(|trace| !value(trace).is_blank());
                 let Some(first) = known.next() else { return Ok(Symbol::BLANK) };
-                known.find(|other| value(other) != value(first)).map_or(Ok(value(first)), |other| {
-                    let (one, other) = (&first.name, &other.name);
-                    Err(InputError::new(format!(
-                        "traces {one} and {other} have the same first {depth} events, {clash}"
-                    )))
-                })
+                let Some(other) = known.find(|other| value(other) != value(first)) else {
+                    return Ok(value(first));
+                };
+                let both = format!("traces {} and {}", first.name, other.name);
+                Err(InputError::new(format!("{both} have the same first {depth} events, {clash}")))
             };
             let mark = |trace: &AbstractTrace| match is_possible(trace) {
                 true => ACCEPTS,

@@ -4,9 +4,8 @@
 //! A string counts against a state only if the state was seen often enough to have shown it.
 
 use super::prefix_tree::PrefixTree;
-use super::red_blue::RedBlueMerger;
+use super::red_blue::{MergeNode, RedBlueMerger};
 use crate::automata::State;
-use crate::passive::without_rare_edges;
 use crate::{Automaton, Letter, TraceSample};
 
 /// A string counts as missing if it was expected this many times and never came.
@@ -26,17 +25,13 @@ pub fn learn(sample: &TraceSample<'_>, k: usize, share: f64, rare: f64) -> Autom
     merger.merge_in_order(|merger, red, blue| {
         let reader = StringProbabilities { merger, has_prefixes };
         let has_all = |node, other, seen: f64| {
-            reader
-                .likeliest(other, k, share)
-                .all(|string| seen * string.2 < EXPECTED || reader.has(node, &string))
+            let mut strings = reader.likeliest(other, k, share);
+            strings.all(|string| seen * string.2 < EXPECTED || reader.has(node, &string))
         };
         has_all(red, blue, f64::MAX) && has_all(blue, red, reader.departures(blue))
     });
-    let automaton =
-        merger.automaton(|cell| State { is_final: has_prefixes || cell.ends > 0, ..State::default() });
-    let mut automaton = without_rare_edges(automaton, rare);
-    automaton.is_stochastic = true;
-    automaton
+    let state = |cell: &MergeNode| State { is_final: has_prefixes || cell.ends > 0, ..State::default() };
+    merger.automaton(state).stochastic(rare)
 }
 
 impl StringProbabilities<'_> {
