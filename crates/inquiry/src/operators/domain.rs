@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use statewalk_model::moves::{MoveHistory, PlannerMove, option_key};
 use statewalk_model::queries::QueryTopic;
 use statewalk_pddl::{Action, Atom, Condition, Domain, Effect, OBJECT, Predicate, Problem, TypedName};
 use statewalk_ui::text::count;
-use statewalk_ui::{Gesture, ValueClass};
+use statewalk_ui::{Gesture, Role, ValueClass};
 
 use super::goals::flag;
 use super::induction::{Conjunction, Destination, MoveEffect, MoveRules};
@@ -52,13 +53,8 @@ pub struct ActionOrigin {
 
 impl LearnedDomain {
     pub fn problem(&self, goal: Condition) -> Problem {
-        Problem {
-            name: "goal".to_owned(),
-            domain: self.domain.name.clone(),
-            objects: Vec::new(),
-            init: self.init.clone(),
-            goal,
-        }
+        let (name, domain) = ("goal".to_owned(), self.domain.name.clone());
+        Problem { name, domain, objects: Vec::new(), init: self.init.clone(), goal }
     }
 }
 
@@ -76,20 +72,14 @@ impl LearnedOperators {
             let hopes = if with_hopes { &learned.hopes[..] } else { &[] }.iter().map(Some);
             for (number, hope) in [None].into_iter().chain(hopes).enumerate() {
                 let (effects, of_goal) = self.effects(history, &history.moves[made], &hoping(learned, hope));
-                let name = if hope.is_some() {
-                    format!("{}{VARIANT}hope-{number}", self.name(made))
-                } else {
-                    self.name(made).to_owned()
-                };
+                let mut name = self.name(made).to_owned();
+                if hope.is_some() {
+                    name += &format!("{VARIANT}hope-{number}");
+                }
                 let cases = effects.iter().filter(|effect| matches!(effect, Effect::When(..))).count();
                 let remarks = vec![remark(history, &history.moves[made], learned)];
-                actions.push(Action {
-                    name,
-                    parameters: Vec::new(),
-                    precondition: precondition.clone(),
-                    effect: Effect::And(effects),
-                    remarks,
-                });
+                let (precondition, effect) = (precondition.clone(), Effect::And(effects));
+                actions.push(Action { name, parameters: Vec::new(), precondition, effect, remarks });
                 origins.push(ActionOrigin { made, is_hope: hope.is_some(), cases, of_goal });
             }
         }
@@ -100,17 +90,13 @@ impl LearnedOperators {
         };
         let types = ["place", "control", "option", "query"].map(|kind| TypedName::new(kind, OBJECT)).to_vec();
         let (constants, predicates) = (self.constants(history), PREDICATES.iter().map(predicate).collect());
-        LearnedDomain {
-            domain: Domain { name: "app".to_owned(), types, constants, predicates, actions },
-            init: self.init(history),
-            origins,
-        }
+        let domain = Domain { name: "app".to_owned(), types, constants, predicates, actions };
+        LearnedDomain { domain, init: self.init(history), origins }
     }
 
     fn constants(&self, history: &MoveHistory) -> Vec<TypedName> {
         let places = self.names.places.iter().map(|name| TypedName::new(name, "place"));
-        let controls = self.names.controls.iter().zip(&history.controls);
-        let controls = controls.filter(|(_, control)| control.role != statewalk_ui::Role::Window);
+        let controls = proper_controls(history).map(|control| &self.names.controls[control]);
         let others = self.kinds().iter().filter_map(|&kind| match kind {
             FactKind::Chosen(..) => Some((self.atom(kind).terms.pop()?, "option")),
             FactKind::Meets(..) | FactKind::Holds(..) => Some((self.atom(kind).terms.pop()?, "query")),
@@ -118,16 +104,14 @@ impl LearnedOperators {
         });
         let others =
             others.collect::<BTreeSet<_>>().into_iter().map(|(name, kind)| TypedName::new(&name, kind));
-        places.chain(controls.map(|(name, _)| TypedName::new(name, "control"))).chain(others).collect()
+        places.chain(controls.map(|name| TypedName::new(name, "control"))).chain(others).collect()
     }
 
     /// The start also lists what always held, in case a person adds a condition on that.
     fn init(&self, history: &MoveHistory) -> Vec<Atom> {
         let held = self.start.ones().map(|fact| self.kinds()[fact]);
         let is_modal = held.clone().any(|kind| matches!(kind, FactKind::Dialog(_)));
-        let controls = (0..history.controls.len())
-            .filter(|&control| history.controls[control].role != statewalk_ui::Role::Window);
-        let always = controls
+        let always = proper_controls(history)
             .flat_map(|control| [FactKind::Shown(control), FactKind::Enabled(control)])
             .filter(|&kind| self.facts.number(kind).is_none());
         let mut atoms: Vec<_> = held.chain(always).map(|kind| self.atom(kind)).collect();
@@ -140,14 +124,11 @@ impl LearnedOperators {
     pub(crate) fn precondition(&self, history: &MoveHistory, number: usize) -> Condition {
         let (made, learned) = (&history.moves[number], self.move_rules[number].as_ref());
         let mut clauses = vec![self.at(history, made.places.iter().copied())];
-        clauses.extend(
-            made.action.target.iter().chain(&made.action.onto).map(|&control| self.usable(history, control)),
-        );
+        let controls = made.action.target.iter().chain(&made.action.onto);
+        clauses.extend(controls.map(|&control| self.usable(history, control)));
         for &field in learned.iter().flat_map(|learned| &learned.needs) {
-            clauses.push(Condition::any([
-                self.condition(FactKind::Filled(field)),
-                self.condition(FactKind::Shown(field)).is(false),
-            ]));
+            let is_missing = self.condition(FactKind::Shown(field)).is(false);
+            clauses.push(Condition::any([self.condition(FactKind::Filled(field)), is_missing]));
         }
         let already = match (&made.action.gesture, made.action.target) {
             (Gesture::Type { .. }, Some(control)) if made.class == ValueClass::Empty => {
@@ -163,9 +144,8 @@ impl LearnedOperators {
         clauses.extend(already.map(|kind| self.condition(kind).is(false)));
         // Some dialogs show an edit again after Cancel, and yet have not acted on it.
         let confirms = |(other, learned): (usize, &MoveRules)| {
-            !learned.stays()
-                && !history.moves[other].cancels
-                && !history.moves[other].places.is_disjoint(&made.places)
+            let other = &history.moves[other];
+            !learned.stays() && !other.cancels && !other.places.is_disjoint(&made.places)
         };
         if made.cancels && is_in_dialog(history, made) && self.known().any(confirms) {
             clauses.push(Condition::Atom(flag("edited")).is(false));
@@ -181,12 +161,13 @@ impl LearnedOperators {
         rules: &[(Conjunction, MoveEffect)],
     ) -> (Vec<Effect>, usize) {
         let mut groups = BTreeMap::<(bool, Conjunction), Vec<Effect>>::new();
+        let mut add =
+            |is_of_goal, when, effects| groups.entry((is_of_goal, when)).or_default().extend(effects);
         for (when, result) in rules {
             match *result {
-                MoveEffect::Goes(ref destination) => groups
-                    .entry((false, when.clone()))
-                    .or_default()
-                    .extend(self.arriving(history, made, destination)),
+                MoveEffect::Goes(ref destination) => {
+                    add(false, when.clone(), self.arriving(history, made, destination))
+                }
                 MoveEffect::Spares(_) => {}
                 MoveEffect::Sets(fact, value) => {
                     // In PDDL adding wins over deleting, so a fact that is toggled is added only if it is false.
@@ -194,35 +175,24 @@ impl LearnedOperators {
                         value && rules.iter().any(|(_, other)| *other == MoveEffect::Sets(fact, false));
                     let when = if is_turned { [&when[..], &[(fact, false)]].concat() } else { when.clone() };
                     let kind = self.kinds()[fact];
-                    groups
-                        .entry((kind.is_of_goal(), when))
-                        .or_default()
-                        .push(Effect::Set(self.atom(kind), value));
+                    add(kind.is_of_goal(), when, vec![Effect::Set(self.atom(kind), value)]);
                 }
             }
         }
         if made.edits && is_in_dialog(history, made) {
-            groups.entry((false, Vec::new())).or_default().push(Effect::Set(flag("edited"), true));
+            add(false, Vec::new(), vec![Effect::Set(flag("edited"), true)]);
         }
-        let is_watched = |control: &usize| {
-            history
-                .queries
-                .iter()
-                .any(|asked| asked.query.topic() == QueryTopic::Used && asked.controls.contains(control))
-        };
-        groups.entry((true, Vec::new())).or_default().extend(
-            made.action.target.filter(is_watched).map(|control| Effect::Set(self.used(control), true)),
-        );
+        let of_use = history.queries.iter().filter(|asked| asked.query.topic() == QueryTopic::Used);
+        let mut watched = of_use.flat_map(|asked| &asked.controls);
+        if let Some(&control) = watched.find(|&&control| made.action.target == Some(control)) {
+            add(true, Vec::new(), vec![Effect::Set(self.used(control), true)]);
+        }
         let (mut all, mut of_goal) = (Vec::new(), 0);
-        for ((is_of_goal, when), effects) in groups {
-            let condition = Condition::all(
-                when.iter().map(|&(fact, value)| self.condition(self.kinds()[fact]).is(value)),
-            );
-            let effects = if when.is_empty() {
-                effects
-            } else {
-                vec![Effect::When(condition, Box::new(Effect::all(effects)))]
-            };
+        for ((is_of_goal, when), mut effects) in groups {
+            if !when.is_empty() {
+                let clauses = when.iter().map(|&(fact, value)| self.condition(self.kinds()[fact]).is(value));
+                effects = vec![Effect::When(Condition::all(clauses), Box::new(Effect::all(effects)))];
+            }
             of_goal += if is_of_goal { effects.len() } else { 0 };
             all.extend(effects);
         }
@@ -231,17 +201,14 @@ impl LearnedOperators {
 
     fn arriving(&self, history: &MoveHistory, made: &PlannerMove, destination: &Destination) -> Vec<Effect> {
         let set = |kind: FactKind, value| Effect::Set(self.atom(kind), value);
-        let mut effects = Vec::new();
+        let (mut effects, in_dialog) = (Vec::new(), is_in_dialog(history, made));
         if let Some(page) = destination.page {
-            let pages = self.kinds().iter().filter(|kind| match kind {
-                FactKind::Page(other) => {
-                    *other != page && (is_in_dialog(history, made) || made.places.contains(other))
-                }
+            let left = self.kinds().iter().filter(|kind| match kind {
+                FactKind::Page(other) => *other != page && (in_dialog || made.places.contains(other)),
                 _ => false,
             });
-            effects.extend(
-                [set(FactKind::Page(page), true)].into_iter().chain(pages.map(|&kind| set(kind, false))),
-            );
+            effects.push(set(FactKind::Page(page), true));
+            effects.extend(left.map(|&kind| set(kind, false)));
         }
         let Some(dialogs) = &destination.dialogs else { return effects };
         effects.extend(dialogs.iter().rev().enumerate().map(|(depth, &dialog)| {
@@ -250,9 +217,7 @@ impl LearnedOperators {
         effects.push(Effect::Set(flag("modal"), !dialogs.is_empty()));
         let left = self.kinds().iter().filter(|kind| match kind {
             FactKind::Dialog(other) => made.places.contains(other) && dialogs.last() != Some(other),
-            FactKind::Beneath(other) => {
-                is_in_dialog(history, made) && !dialogs.iter().rev().skip(1).any(|kept| kept == other)
-            }
+            FactKind::Beneath(other) => in_dialog && !dialogs.iter().rev().skip(1).any(|kept| kept == other),
             _ => false,
         });
         effects.extend(left.map(|&kind| set(kind, false)));
@@ -261,6 +226,11 @@ impl LearnedOperators {
         }
         effects
     }
+}
+
+/// The controls that are no windows.
+fn proper_controls(history: &MoveHistory) -> impl Iterator<Item = usize> {
+    history.controls.iter().positions(|control| control.role != Role::Window)
 }
 
 fn is_in_dialog(history: &MoveHistory, made: &PlannerMove) -> bool {
@@ -283,10 +253,9 @@ fn hoping(learned: &MoveRules, hope: Option<&MoveEffect>) -> Vec<(Conjunction, M
 fn remark(history: &MoveHistory, made: &PlannerMove, learned: &MoveRules) -> String {
     let dialog = made.places.first().map(|&place| &history.places[place]).filter(|place| place.is_dialog);
     let within = dialog.map_or(String::new(), |dialog| format!("In the \"{}\" dialog: ", dialog.name));
-    let tries = if learned.tries == 0 {
-        "never tried".to_owned()
-    } else {
-        format!("seen {}", count(learned.tries, "time"))
+    let tries = match learned.tries {
+        0 => "never tried".to_owned(),
+        tries => format!("seen {}", count(tries, "time")),
     };
     format!("{within}{} ({tries})", history.describe(made))
 }

@@ -41,17 +41,11 @@ impl DomainEdits {
     ) -> Result<Self, Diagnostic> {
         let actions = learned.domain.actions.iter().zip(&learned.origins);
         let own: HashMap<_, _> = actions.map(|each| (each.0.name.as_str(), each)).collect();
-        if let Some((action, place)) =
-            domain.actions.iter().zip(places).find(|(action, _)| !own.contains_key(stem(&action.name)))
-        {
-            let likely = did_you_mean(stem(&action.name), own.keys().copied(), '`');
-            return Err(Diagnostic::new(
-                place.clone(),
-                format!(
-                    "the run has no event `{}`, so the action cannot be taken on the app{likely}",
-                    stem(&action.name)
-                ),
-            ));
+        let mut stems = domain.actions.iter().map(|action| stem(&action.name)).zip(places);
+        if let Some((name, place)) = stems.find(|(name, _)| !own.contains_key(name)) {
+            let likely = did_you_mean(name, own.keys().copied(), '`');
+            let cause = format!("the run has no event `{name}`, so the action cannot be taken on the app");
+            return Err(Diagnostic::new(place.clone(), cause + &likely));
         }
         let is_as_learned = |action: &Action| {
             own.get(action.name.as_str()).is_some_and(|(learned, origin)| {
@@ -73,10 +67,8 @@ impl DomainEdits {
         let mut all = learned.clone();
         all.retain(|(action, _)| !self.replaced.contains(stem(&action.name)));
         for given in &self.domain.actions {
-            for (action, origin) in learned
-                .iter()
-                .filter(|(action, origin)| !origin.is_hope && stem(&action.name) == stem(&given.name))
-            {
+            let same = learned.iter().filter(|(action, _)| stem(&action.name) == stem(&given.name));
+            for (action, origin) in same.filter(|(_, origin)| !origin.is_hope) {
                 let of_goal = &effects(action)[effects(action).len() - origin.of_goal..];
                 let effect = Effect::And([effects(given), of_goal].concat());
                 all.push((Action { effect, ..given.clone() }, ActionOrigin { of_goal: 0, ..*origin }));

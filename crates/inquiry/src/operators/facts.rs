@@ -34,11 +34,8 @@ pub enum FactKind {
 impl FactKind {
     pub fn control(self) -> Option<usize> {
         match self {
-            Self::Filled(control)
-            | Self::Empty(control)
-            | Self::Checked(control)
-            | Self::Enabled(control)
-            | Self::Shown(control) => Some(control),
+            Self::Filled(control) | Self::Empty(control) | Self::Checked(control) => Some(control),
+            Self::Enabled(control) | Self::Shown(control) => Some(control),
             Self::Chosen(control, _) | Self::Meets(control, _) => Some(control),
             _ => None,
         }
@@ -76,10 +73,9 @@ pub struct FactTable {
 
 fn scope(history: &MoveHistory, asked: usize) -> QueryPlaces {
     let mut readings = BTreeMap::<usize, (BTreeSet<usize>, usize)>::new();
-    let states =
-        history.episodes.iter().flat_map(|episode| &episode.results).flat_map(|result| &result.states);
-    for visible in states.map(|&visible| &history.states[visible]).filter(|visible| visible.menus.is_empty())
-    {
+    let results = history.episodes.iter().flat_map(|episode| &episode.results);
+    let states = results.flat_map(|result| &result.states).map(|&visible| &history.states[visible]);
+    for visible in states.filter(|visible| visible.menus.is_empty()) {
         let (values, times) = readings.entry(visible.place()).or_default();
         values.insert(visible.readings[asked]);
         *times += 1;
@@ -104,11 +100,9 @@ fn scope(history: &MoveHistory, asked: usize) -> QueryPlaces {
 fn silent_controls(history: &MoveHistory) -> impl Iterator<Item = usize> {
     let mut is_silent = BTreeMap::new();
     for pair in history.episodes.iter().flat_map(|episode| episode.results.windows(2)) {
-        let made = pair[1]
-            .made
-            .map(|made| &history.moves[made])
-            .filter(|made| made.is_sound && made.action.gesture == Gesture::Click);
-        let Some(control) = made.and_then(|made| made.action.target) else { continue };
+        let made = pair[1].made.map(|made| &history.moves[made]);
+        let click = made.filter(|made| made.is_sound && made.action.gesture == Gesture::Click);
+        let Some(control) = click.and_then(|made| made.action.target) else { continue };
         let [before, after] = [&pair[0], &pair[1]].map(|result| &history.states[result.states[0]]);
         *is_silent.entry(control).or_insert(true) &=
             (before.place(), &before.controls) == (after.place(), &after.controls);
@@ -121,11 +115,8 @@ impl FactTable {
         let places_of_query = |asked| {
             if history.is_of_controls(asked) { QueryPlaces::default() } else { scope(history, asked) }
         };
-        let mut facts = Self {
-            kinds: Vec::new(),
-            numbers: HashMap::new(),
-            scopes: (0..history.queries.len()).map(places_of_query).collect(),
-        };
+        let scopes = (0..history.queries.len()).map(places_of_query).collect();
+        let mut facts = Self { kinds: Vec::new(), numbers: HashMap::new(), scopes };
         let mut kinds = BTreeSet::new();
         for visible in &history.states {
             kinds.insert(FactKind::Page(visible.page));
@@ -141,11 +132,9 @@ impl FactTable {
             }
         }
         for (number, control) in history.controls.iter().enumerate() {
-            let is_missed =
-                |visible: &&_| facts.read(history, FactKind::Shown(number), visible) == Some(false);
-            let can_miss = control.role != Role::Window
-                && history.states.iter().map(|visible| &**visible).any(|visible| is_missed(&visible));
-            if can_miss {
+            let mut sightings =
+                history.states.iter().map(|visible| facts.read(history, FactKind::Shown(number), visible));
+            if control.role != Role::Window && sightings.any(|is_shown| is_shown == Some(false)) {
                 kinds.insert(FactKind::Shown(number));
             }
             if control.takes_text {
@@ -213,17 +202,14 @@ impl FactTable {
             Gesture::Type { .. } => {
                 let is_blank = made.class == ValueClass::Empty;
                 let is_odd = matches!(made.class, ValueClass::Wrong | ValueClass::Partial);
-                kinds.extend([
-                    (FactKind::Empty(own), is_blank),
-                    (FactKind::Filled(own), !is_blank && !is_odd),
-                ]);
+                kinds.push((FactKind::Empty(own), is_blank));
+                kinds.push((FactKind::Filled(own), !is_blank && !is_odd));
                 if made.class == ValueClass::Valid { control.wanted.get(made.text).cloned() } else { None }
             }
             Gesture::Select { option } => {
-                let values = control.values.iter().enumerate();
-                let chosen =
-                    values.map(|(value, text)| (FactKind::Chosen(own, value), *text == option_key(option)));
-                kinds.extend(chosen);
+                for (value, text) in control.values.iter().enumerate() {
+                    kinds.push((FactKind::Chosen(own, value), *text == option_key(option)));
+                }
                 Some(option.clone())
             }
             Gesture::Click => {
@@ -237,10 +223,8 @@ impl FactTable {
         };
         let queries = if made.action.gesture == Gesture::Click { &[][..] } else { &history.queries };
         for (number, asked) in queries.iter().enumerate() {
-            kinds.push((
-                FactKind::Meets(own, number),
-                entered.clone().map(QueryTopic::Value) == Some(asked.query.topic()),
-            ));
+            let meets = entered.clone().map(QueryTopic::Value) == Some(asked.query.topic());
+            kinds.push((FactKind::Meets(own, number), meets));
         }
         kinds.into_iter().filter_map(|(kind, value)| Some((self.number(kind)?, value))).collect()
     }
@@ -248,10 +232,8 @@ impl FactTable {
 
 /// Returns the fact that a query about a value stands for on one control.
 pub fn of_value(history: &MoveHistory, control: usize, asked: usize) -> Option<FactKind> {
-    let (QueryTopic::Value(text), own) = (history.queries[asked].query.topic(), &history.controls[control])
-    else {
-        return None;
-    };
+    let QueryTopic::Value(text) = history.queries[asked].query.topic() else { return None };
+    let own = &history.controls[control];
     Some(match own.values.iter().position(|value| *value == text) {
         _ if text.is_empty() && own.takes_text => FactKind::Empty(control),
         Some(value) if text.parse::<f64>().is_err() => FactKind::Chosen(control, value),

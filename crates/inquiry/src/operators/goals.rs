@@ -9,32 +9,35 @@ use statewalk_model::queries::{Query, QueryTopic};
 use statewalk_pddl::{Atom, Condition};
 
 use super::facts::of_value;
-use super::{FactKind, LearnedOperators};
+use super::{FactKind, LearnedOperators, PddlNames};
 
 pub fn flag(name: &str) -> Atom {
     Atom::new(name, &[])
 }
 
+/// The parts of a goal that must all hold.
+pub fn clauses(formula: &Formula<Query>) -> &[Formula<Query>] {
+    if let Formula::All(clauses) = formula { clauses } else { std::slice::from_ref(formula) }
+}
+
 impl LearnedOperators {
     pub(crate) fn atom(&self, kind: FactKind) -> Atom {
-        let names = &self.names;
+        let PddlNames { places, controls, values, queries, .. } = &self.names;
         match kind {
-            FactKind::Page(place) => Atom::new("page", &[&names.places[place]]),
-            FactKind::Dialog(place) => Atom::new("dialog", &[&names.places[place]]),
-            FactKind::Beneath(place) => Atom::new("beneath", &[&names.places[place]]),
-            FactKind::Filled(control) => Atom::new("filled", &[&names.controls[control]]),
-            FactKind::Empty(control) => Atom::new("empty", &[&names.controls[control]]),
-            FactKind::Checked(control) => Atom::new("checked", &[&names.controls[control]]),
-            FactKind::Chosen(control, value) => Atom::new("chosen", &[&names.values[control][value]]),
-            FactKind::Enabled(control) => Atom::new("enabled", &[&names.controls[control]]),
-            FactKind::Shown(control) => Atom::new("shown", &[&names.controls[control]]),
-            FactKind::Done(control) => Atom::new("done", &[&names.controls[control]]),
-            FactKind::Meets(control, asked) => {
-                Atom::new("meets", &[&names.controls[control], &names.queries[asked]])
-            }
-            FactKind::Holds(asked, 1) => Atom::new("holds", &[&names.queries[asked]]),
+            FactKind::Page(place) => Atom::new("page", &[&places[place]]),
+            FactKind::Dialog(place) => Atom::new("dialog", &[&places[place]]),
+            FactKind::Beneath(place) => Atom::new("beneath", &[&places[place]]),
+            FactKind::Filled(control) => Atom::new("filled", &[&controls[control]]),
+            FactKind::Empty(control) => Atom::new("empty", &[&controls[control]]),
+            FactKind::Checked(control) => Atom::new("checked", &[&controls[control]]),
+            FactKind::Chosen(control, value) => Atom::new("chosen", &[&values[control][value]]),
+            FactKind::Enabled(control) => Atom::new("enabled", &[&controls[control]]),
+            FactKind::Shown(control) => Atom::new("shown", &[&controls[control]]),
+            FactKind::Done(control) => Atom::new("done", &[&controls[control]]),
+            FactKind::Meets(control, asked) => Atom::new("meets", &[&controls[control], &queries[asked]]),
+            FactKind::Holds(asked, 1) => Atom::new("holds", &[&queries[asked]]),
             FactKind::Holds(asked, level) => {
-                Atom::new("holds", &[&format!("{}_{level}-or-more", names.queries[asked])])
+                Atom::new("holds", &[&format!("{}_{level}-or-more", queries[asked])])
             }
         }
     }
@@ -58,33 +61,24 @@ impl LearnedOperators {
         let is_anywhere =
             pages.len() > 1 && pages.len() == history.places.iter().filter(|place| !place.is_dialog).count();
         let on_page = Condition::any(pages.into_iter().map(|page| self.condition(FactKind::Page(page))));
-        let free = Condition::all([
-            Condition::Atom(flag("modal")).is(false),
-            if is_anywhere { Condition::TRUE } else { on_page },
-        ]);
-        Condition::any(
-            [free]
-                .into_iter()
-                .chain(dialogs.into_iter().map(|dialog| self.condition(FactKind::Dialog(dialog)))),
-        )
+        let on_page = if is_anywhere { Condition::TRUE } else { on_page };
+        let free = Condition::all([Condition::Atom(flag("modal")).is(false), on_page]);
+        let dialogs = dialogs.into_iter().map(|dialog| self.condition(FactKind::Dialog(dialog)));
+        Condition::any([free].into_iter().chain(dialogs))
     }
 
     /// Returns the condition that the control and its menus can be used, once its place is on top.
     pub(super) fn usable(&self, history: &MoveHistory, control: usize) -> Condition {
         let controls = history.menu_openers(control).into_iter().chain([control]);
-        Condition::all(
-            controls
-                .flat_map(|control| [FactKind::Shown(control), FactKind::Enabled(control)])
-                .map(|kind| self.condition(kind)),
-        )
+        let kinds = controls.flat_map(|control| [FactKind::Shown(control), FactKind::Enabled(control)]);
+        Condition::all(kinds.map(|kind| self.condition(kind)))
     }
 
     /// A missing text or a low count proves nothing under a dialog or on another page. So unless a goal names its
     /// place, it must end in one place of each returned set. These are the places where its queries were seen to
     /// change.
     pub(crate) fn scopes(&self, history: &MoveHistory, formula: &Formula<Query>) -> Vec<&BTreeSet<usize>> {
-        let clauses =
-            if let Formula::All(clauses) = formula { &clauses[..] } else { std::slice::from_ref(formula) };
+        let clauses = clauses(formula);
         let says_where = |clause: &Formula<Query>| matches!(clause, Formula::Atom(query) if matches!(query.topic(), QueryTopic::Place | QueryTopic::Window));
         let subject = |clause: &'_ Formula<Query>| match clause {
             Formula::Not(inner) if let Formula::Atom(query) = &**inner => Some(history.number_of(query)),
@@ -118,9 +112,8 @@ impl LearnedOperators {
     /// Returns the condition that a query about controls holds of this control.
     pub(crate) fn of_control(&self, history: &MoveHistory, asked: usize, control: usize) -> Condition {
         let shown_and = |kind: Option<FactKind>| {
-            Condition::all(
-                [FactKind::Shown(control)].into_iter().chain(kind).map(|kind| self.condition(kind)),
-            )
+            let kinds = [FactKind::Shown(control)].into_iter().chain(kind);
+            Condition::all(kinds.map(|kind| self.condition(kind)))
         };
         match history.queries[asked].query.topic() {
             // A person may have added an effect on a fact that has never changed.
@@ -136,25 +129,16 @@ impl LearnedOperators {
 
     fn query(&self, history: &MoveHistory, asked: usize) -> Condition {
         if history.is_of_controls(asked) {
-            return Condition::any(
-                history.queries[asked]
-                    .controls
-                    .iter()
-                    .map(|&control| self.of_control(history, asked, control)),
-            );
+            let controls = history.queries[asked].controls.iter();
+            return Condition::any(controls.map(|&control| self.of_control(history, asked, control)));
         }
         let scope = &self.facts.scopes[asked];
         let at_least = |level: i64| {
-            let Some(level) = usize::try_from(level).ok().filter(|&level| level > 0) else {
-                return Condition::TRUE;
-            };
-            let steady =
-                scope.steady.iter().filter(|(_, reading)| **reading >= level).map(|(&place, _)| place);
-            let varying = [
-                self.at(history, scope.varying.iter().copied()),
-                self.condition(FactKind::Holds(asked, level)),
-            ];
-            Condition::any([self.at(history, steady), Condition::all(varying)])
+            let Ok(level @ 1..) = usize::try_from(level) else { return Condition::TRUE };
+            let steady = scope.steady.iter().filter(|(_, reading)| **reading >= level);
+            let steady = self.at(history, steady.map(|(&place, _)| place));
+            let varying = self.at(history, scope.varying.iter().copied());
+            Condition::any([steady, Condition::all([varying, self.condition(FactKind::Holds(asked, level))])])
         };
         let QueryTopic::Count(operator, number) = history.queries[asked].query.topic() else {
             return at_least(1);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use statewalk_model::moves::{MoveHistory, PlannerMove};
 
 use super::facts::{FactKind, FactTable};
@@ -43,11 +44,9 @@ pub struct MoveRules {
 
 impl MoveRules {
     pub fn invokes(&self) -> bool {
-        let opens = |destination: &Destination| {
-            destination.dialogs.as_ref().is_some_and(|dialogs| !dialogs.is_empty())
-        };
-        self.rules.iter().any(|(when, result)| {
-            when.is_empty() && matches!(result, MoveEffect::Goes(destination) if opens(destination))
+        self.rules.iter().any(|(when, result)| match result {
+            MoveEffect::Goes(Destination { dialogs: Some(open), .. }) => when.is_empty() && !open.is_empty(),
+            _ => false,
         })
     }
 
@@ -80,16 +79,13 @@ pub fn induce(history: &MoveHistory, facts: &FactTable, timeline: &FactTimeline)
             return None;
         }
         let form = if made.sends { own.and_then(|control| control.form) } else { None };
-        let needed = history.controls.iter().enumerate().filter(|(_, control)| {
-            form.is_some()
-                && control.form == form
-                && control.is_required
-                && control.takes_text
-                && !control.places.is_disjoint(&made.places)
+        let needed = history.controls.iter().positions(|control| {
+            let is_near = form.is_some() && control.form == form && !control.places.is_disjoint(&made.places);
+            is_near && control.is_required && control.takes_text
         });
         let is_lone_field = own.is_some_and(|control| control.takes_text && control.form.is_none());
         let entered = if made.sends && is_lone_field { made.action.target } else { None };
-        let needs: Vec<_> = needed.map(|(number, _)| number).chain(entered).collect();
+        let needs: Vec<_> = needed.chain(entered).collect();
         let is_lacking = |row: &TimelineRow, control: &usize| {
             history.states[row.visible].controls.get(control).is_some_and(|field| !field.is_filled)
         };
@@ -135,11 +131,8 @@ impl<'c> RuleLearner<'c> {
     }
 
     fn sample((before, after): (&'c TimelineRow, &'c TimelineRow), outcome: usize) -> TrainingSample<'c> {
-        TrainingSample {
-            before: &before.values,
-            outcome,
-            weight: if after.is_live { LIVE_WEIGHT } else { 1 },
-        }
+        let weight = if after.is_live { LIVE_WEIGHT } else { 1 };
+        TrainingSample { before: &before.values, outcome, weight }
     }
 
     fn learn_destinations(&mut self) {
@@ -164,10 +157,9 @@ impl<'c> RuleLearner<'c> {
         let found = branches(&samples, &|fact| self.price(fact, false));
         let unsure = (1..destinations.len()).filter(|&outcome| found != [(Vec::new(), outcome)]);
         self.learned.hopes.extend(unsure.map(|outcome| MoveEffect::Goes(destinations[outcome].clone())));
-        let moving = found.into_iter().filter(|(_, outcome)| *outcome > 0);
-        self.learned
-            .rules
-            .extend(moving.map(|(when, outcome)| (when, MoveEffect::Goes(destinations[outcome].clone()))));
+        for (when, outcome) in found.into_iter().filter(|(_, outcome)| *outcome > 0) {
+            self.learned.rules.push((when, MoveEffect::Goes(destinations[outcome].clone())));
+        }
     }
 
     fn learn_change(&mut self, fact: usize, value: bool, is_presumed: bool) {
@@ -183,13 +175,8 @@ impl<'c> RuleLearner<'c> {
         if found != [(Vec::new(), 1)] && samples.iter().any(|sample| sample.outcome == 1) {
             self.learned.hopes.push(MoveEffect::Sets(fact, value));
         }
-        let kind = self.facts.kinds[fact];
-        let is_asked = kind.is_of_goal()
-            || self
-                .history
-                .queries
-                .iter()
-                .any(|asked| kind.control().is_some_and(|control| asked.controls.contains(&control)));
+        let is_named = |control| self.history.queries.iter().any(|asked| asked.controls.contains(&control));
+        let is_asked = is_for_goal || self.facts.kinds[fact].control().is_some_and(is_named);
         let is_shaky =
             !is_presumed && (samples.len() < TRUSTED || samples.iter().any(|sample| sample.outcome == 0));
         if is_asked && is_shaky && found.iter().any(|(_, outcome)| *outcome == 1) {
@@ -227,24 +214,17 @@ impl<'c> RuleLearner<'c> {
             return self.learned.hopes.extend(replaced.into_iter().map(|(_, result)| result));
         }
         // At the highest level, the count may be any that is higher still.
-        let chances = steps
-            .iter()
-            .filter(|&&(_, from, now)| from != now || (from < levels.len() && (rises || from > 0)));
-        let samples: Vec<_> =
-            chances.map(|&(time, from, to)| Self::sample(time, usize::from(from != to))).collect();
-        let acting = branches(&samples, &|fact| self.price(fact, false))
-            .into_iter()
-            .filter(|(_, outcome)| *outcome == 1);
+        let can_change = |from: usize| from < levels.len() && (rises || from > 0);
+        let chances = steps.iter().filter(|&&(_, from, now)| from != now || can_change(from));
+        let samples = chances.map(|&(time, from, to)| Self::sample(time, usize::from(from != to)));
+        let found = branches(&samples.collect_vec(), &|fact| self.price(fact, false));
+        let acting = found.into_iter().filter(|(_, outcome)| *outcome == 1);
         let mut conditions: Vec<_> = acting.map(|(when, _)| when).collect();
         if conditions.is_empty() {
             conditions.push(Vec::new());
         }
         for (place, &level) in levels.iter().enumerate().filter(|(place, _)| is_by_one || *place >= to) {
-            let neighbour = if rises {
-                place.checked_sub(1).map(|below| levels[below])
-            } else {
-                levels.get(place + 1).copied()
-            };
+            let neighbour = if rises { levels[..place].last() } else { levels.get(place + 1) }.copied();
             let guard = if is_by_one { neighbour.map(|neighbour| (neighbour, rises)) } else { None };
             let rule = |when: &Conjunction| {
                 (when.iter().copied().chain(guard).collect(), MoveEffect::Sets(level, rises))

@@ -20,6 +20,7 @@ pub use domain::LearnedDomain;
 pub use edits::DomainEdits;
 pub(crate) use facts::FactKind;
 use facts::FactTable;
+pub(crate) use goals::clauses;
 use induction::MoveRules;
 use names::PddlNames;
 use timeline::FactTimeline;
@@ -57,12 +58,9 @@ impl LearnedOperators {
             history.moves[*made].places.iter().any(|&place| !history.places[place].is_dialog)
                 && !learned.invokes()
         });
-        OperatorCounts {
-            events: self.known().count()
-                + history.controls.iter().filter(|control| control.opens_menu).count(),
-            system_interaction: of_pages.count(),
-            dialogs: history.places.iter().filter(|place| place.is_dialog).count(),
-        }
+        let menus = history.controls.iter().filter(|control| control.opens_menu).count();
+        let dialogs = history.places.iter().filter(|place| place.is_dialog).count();
+        OperatorCounts { events: self.known().count() + menus, system_interaction: of_pages.count(), dialogs }
     }
 
     fn known(&self) -> impl Iterator<Item = (usize, &MoveRules)> {

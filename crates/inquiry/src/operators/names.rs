@@ -1,8 +1,9 @@
 //! Gives PDDL names to places, controls and moves. A name depends only on earlier ones, so learning changes none.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use statewalk_model::moves::{MoveHistory, PlannerMove, option_key};
+use itertools::Itertools;
+use statewalk_model::moves::{MoveHistory, PlannerControl, PlannerMove, option_key};
 use statewalk_ui::{Gesture, Role, ValueClass};
 
 const LONGEST: usize = 60;
@@ -31,8 +32,7 @@ fn slug(text: &str) -> String {
         '+' => " plus ".to_owned(),
         _ => " ".to_owned(),
     };
-    let mut slug =
-        text.chars().map(spelled).collect::<String>().split_whitespace().collect::<Vec<_>>().join("-");
+    let mut slug = text.chars().map(spelled).collect::<String>().split_whitespace().join("-");
     slug.truncate(LONGEST);
     slug.trim_end_matches('-').to_owned()
 }
@@ -68,20 +68,17 @@ impl PddlNames {
         let controls: Vec<_> =
             (0..history.controls.len()).map(|control| constants.give(&of_control(control))).collect();
         let places = history.places.iter().map(|place| {
-            format!(
-                "{}_{}",
-                UniqueNames::new().give(&place.name),
-                if place.is_dialog { "dialog" } else { "page" }
-            )
+            let kind = if place.is_dialog { "dialog" } else { "page" };
+            format!("{}_{kind}", UniqueNames::new().give(&place.name))
         });
-        let mut counted = std::collections::HashMap::<String, usize>::new();
+        let mut counted = HashMap::<String, usize>::new();
         let mut numbered =
             |name: String| match *counted.entry(name.clone()).and_modify(|times| *times += 1).or_insert(1) {
                 1 => name,
                 times => format!("{name}_{times}"),
             };
         let places: Vec<_> = places.map(&mut numbered).collect();
-        let of_values = |(control, name): (&statewalk_model::moves::PlannerControl, &String)| {
+        let of_values = |(control, name): (&PlannerControl, &String)| {
             control.values.iter().map(|value| numbered(format!("{name}_is_{}", slug(value)))).collect()
         };
         let values = history.controls.iter().zip(&controls).map(of_values).collect();
@@ -90,21 +87,16 @@ impl PddlNames {
         let mut moves = Vec::<String>::new();
         for (number, made) in history.moves.iter().enumerate() {
             let is_first_text = |other: &PlannerMove| {
-                other.action.target == made.action.target
-                    && other.class == made.class
-                    && other.text == 0
-                    && matches!(other.action.gesture, Gesture::Type { .. })
+                let is_alike = other.action.target == made.action.target && other.class == made.class;
+                is_alike && other.text == 0 && matches!(other.action.gesture, Gesture::Type { .. })
             };
-            moves.push(
-                match (made.text > 0)
-                    .then(|| history.moves[..number].iter().position(is_first_text))
-                    .flatten()
-                {
-                    _ if !made.is_sound => String::new(),
-                    Some(first) => format!("{}{VARIANT}text-{}", moves[first], made.text + 1),
-                    None => actions.give(&of_move(made, &controls, &places)),
-                },
-            );
+            let first =
+                if made.text > 0 { history.moves[..number].iter().position(is_first_text) } else { None };
+            moves.push(match first {
+                _ if !made.is_sound => String::new(),
+                Some(first) => format!("{}{VARIANT}text-{}", moves[first], made.text + 1),
+                None => actions.give(&of_move(made, &controls, &places)),
+            });
         }
         Self { places, controls, values, queries, moves }
     }
@@ -112,10 +104,8 @@ impl PddlNames {
 
 fn of_move(made: &PlannerMove, controls: &[String], places: &[String]) -> String {
     let place = made.places.first().map_or("", |&place| &places[place]);
-    let (target, onto) = (
-        made.action.target.map_or(place, |control| &controls[control]),
-        made.action.onto.map(|control| &controls[control]),
-    );
+    let target = made.action.target.map_or(place, |control| &controls[control]);
+    let onto = made.action.onto.map_or(String::new(), |control| format!("onto {}", controls[control]));
     match &made.action.gesture {
         Gesture::Click => format!("click {target}"),
         Gesture::DoubleClick => format!("double-click {target}"),
@@ -127,9 +117,7 @@ fn of_move(made: &PlannerMove, controls: &[String], places: &[String]) -> String
         Gesture::Key { key } => format!("press {key} in {target}"),
         Gesture::Select { option } => format!("choose {} in {target}", option_key(option)),
         Gesture::Slide { percent } => format!("slide {target} to {percent}"),
-        Gesture::Drag => {
-            format!("drag {target} {}", onto.map_or(String::new(), |onto| format!("onto {onto}")))
-        }
+        Gesture::Drag => format!("drag {target} {onto}"),
         Gesture::Scroll => format!("scroll {target}"),
         Gesture::Upload => format!("upload {target}"),
         _ => format!("close {target}"),

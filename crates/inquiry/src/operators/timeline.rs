@@ -4,7 +4,8 @@
 //! move that best explains all such changes, which a few rounds of expectation maximisation find.
 
 use fixedbitset::FixedBitSet;
-use statewalk_model::moves::{MoveHistory, PlannerMove};
+use itertools::{Either, Itertools};
+use statewalk_model::moves::MoveHistory;
 use statewalk_ui::Role;
 
 use super::facts::{FactKind, FactTable};
@@ -38,6 +39,13 @@ struct UnseenInterval {
     to: bool,
 }
 
+impl UnseenInterval {
+    /// Each sighting is a row and a value.
+    fn between((first, from): (usize, bool), (last, to): (usize, bool)) -> Self {
+        Self { first, last, from, to }
+    }
+}
+
 /// Counts for one fact, by move and by old value, how often it could have changed and how often it did.
 #[derive(Clone)]
 struct ChangeOdds(Vec<[(f64, f64); 2]>);
@@ -57,6 +65,8 @@ impl ChangeOdds {
 
 struct TimelineBuilder<'c> {
     history: &'c MoveHistory,
+    kinds: &'c [FactKind],
+    spans: &'c [EpisodeRows],
     /// The presumed effects of each move.
     presumed: Vec<Vec<(usize, bool)>>,
     rows: Vec<TimelineRow>,
@@ -81,37 +91,29 @@ impl FactTimeline {
             for result in &episode.results {
                 let mut told = blank.clone();
                 for [known, values] in result.states.iter().rev().map(|&visible| &read[visible]) {
-                    known
-                        .ones()
-                        .filter(|&fact| !told.put(fact))
-                        .for_each(|fact| seen[fact].push((rows.len(), values[fact])));
+                    for fact in known.ones().filter(|&fact| !told.put(fact)) {
+                        seen[fact].push((rows.len(), values[fact]));
+                    }
                 }
-                let (made, visible, discards) =
-                    (result.made, result.states[result.states.len() - 1], result.discards);
-                rows.push(TimelineRow {
-                    made,
-                    visible,
-                    discards,
-                    is_live: episode.is_live,
-                    values: blank.clone(),
-                    is_sure: blank.clone(),
-                });
+                let (made, discards, is_live) = (result.made, result.discards, episode.is_live);
+                let visible = result.states[result.states.len() - 1];
+                let (values, is_sure) = (blank.clone(), blank.clone());
+                rows.push(TimelineRow { made, visible, is_live, discards, values, is_sure });
             }
         }
         let presumed = history.moves.iter().map(|made| facts.presumed(history, made)).collect();
-        let mut builder = TimelineBuilder { history, presumed, rows, start: blank };
-        for (fact, seen) in seen.iter().enumerate() {
-            let kind = facts.kinds[fact];
+        let (kinds, spans) = (&facts.kinds, &spans);
+        let mut builder = TimelineBuilder { history, kinds, spans, presumed, rows, start: blank };
+        for (fact, (kind, seen)) in kinds.iter().zip(&seen).enumerate() {
             if let FactKind::Done(_) = kind {
-                builder.follow(fact, &spans);
+                builder.follow(fact);
                 continue;
             }
             let is_kept = keeps_data && matches!(kind, FactKind::Shown(_) | FactKind::Holds(..));
-            let start = builder.at_start((fact, kind), seen, &spans, is_kept);
-            builder.start.set(fact, start);
-            let gaps = builder.fill(fact, seen, &spans, (start, is_kept));
+            builder.start.set(fact, builder.at_start(fact, seen, is_kept));
+            let gaps = builder.fill(fact, seen, is_kept);
             if !kind.is_location() {
-                builder.settle(fact, kind, &gaps);
+                builder.settle(fact, &gaps);
             }
         }
         Self { rows: builder.rows, start: builder.start }
@@ -128,37 +130,21 @@ fn within(seen: &[(usize, bool)], (first, end, _): EpisodeRows) -> &[(usize, boo
 impl TimelineBuilder<'_> {
     /// Returns the value that was seen soonest after a reset, with no move before it that could have caused it. If
     /// there always was such a move, it returns the opposite. What the server keeps is as it was last seen.
-    fn at_start(
-        &self,
-        fact: (usize, FactKind),
-        seen: &[(usize, bool)],
-        spans: &[EpisodeRows],
-        is_kept: bool,
-    ) -> bool {
-        let of_resets = spans.iter().rev().filter(|span| span.2);
+    fn at_start(&self, fact: usize, seen: &[(usize, bool)], is_kept: bool) -> bool {
+        let of_resets = self.spans.iter().rev().filter(|span| span.2);
         let first = |&span: &EpisodeRows| {
-            within(seen, span).first().map(|&(last, to)| UnseenInterval {
-                first: span.0,
-                last,
-                from: !to,
-                to,
-            })
+            within(seen, span).first().map(|&(last, to)| UnseenInterval::between((span.0, !to), (last, to)))
         };
         let firsts: Vec<_> = of_resets.filter_map(first).collect();
         if let Some(at_once) = firsts.iter().find(|gap| gap.first == gap.last) {
             return at_once.to;
         }
-        let pairs = spans.iter().flat_map(|&span| within(seen, span).windows(2));
-        let gaps = pairs.map(|pair| UnseenInterval {
-            first: pair[0].0,
-            last: pair[1].0,
-            from: pair[0].1,
-            to: pair[1].1,
-        });
+        let pairs = self.spans.iter().flat_map(|&span| within(seen, span).windows(2));
+        let gaps = pairs.map(|pair| UnseenInterval::between(pair[0], pair[1]));
         let odds = self.odds(fact, &gaps.collect::<Vec<_>>());
         let guesses = if is_kept { &[][..] } else { &firsts }.iter().map(|&gap| {
             let is_likely = |(_, made)| odds.of(made, gap.from, 0.0) > LIKELY;
-            let is_made = !fact.1.is_content() && self.moves(gap).any(is_likely);
+            let is_made = !self.kinds[fact].is_content() && self.moves(gap).any(is_likely);
             let writes = self.moves(gap).any(|(_, made)| self.history.moves[made].writes);
             (is_made, writes, writes && gap.to, gap.last - gap.first, gap.to != is_made)
         });
@@ -166,21 +152,15 @@ impl TimelineBuilder<'_> {
     }
 
     /// Gives each row the value that was last seen, and returns the gaps.
-    fn fill(
-        &mut self,
-        fact: usize,
-        seen: &[(usize, bool)],
-        spans: &[EpisodeRows],
-        (start, is_kept): (bool, bool),
-    ) -> Vec<UnseenInterval> {
-        let mut gaps = Vec::new();
-        for &span @ (first, end, is_from_reset) in spans {
+    fn fill(&mut self, fact: usize, seen: &[(usize, bool)], is_kept: bool) -> Vec<UnseenInterval> {
+        let (start, mut gaps) = (self.start[fact], Vec::new());
+        for &span @ (first, end, is_from_reset) in self.spans {
             let own = within(seen, span);
             let is_known = is_from_reset && !is_kept && own.first().is_none_or(|&(row, _)| row > first);
             let mut last = is_known.then_some((first, start));
             let mut from = (first, last.or(own.first().copied()).map_or(start, |(_, value)| value));
             for &(row, value) in own {
-                gaps.extend(last.map(|(first, from)| UnseenInterval { first, last: row, from, to: value }));
+                gaps.extend(last.map(|last| UnseenInterval::between(last, (row, value))));
                 self.set(fact, from.0..row, from.1);
                 (last, from) = (Some((row, value)), (row, value));
             }
@@ -190,8 +170,8 @@ impl TimelineBuilder<'_> {
     }
 
     /// Fills in a fact that its own move makes true, and that is never visible.
-    fn follow(&mut self, fact: usize, spans: &[EpisodeRows]) {
-        for &(first, end, _) in spans {
+    fn follow(&mut self, fact: usize) {
+        for &(first, end, _) in self.spans {
             let is_own = |row: &usize| {
                 self.rows[*row].made.is_some_and(|made| self.presumed[made].contains(&(fact, true)))
             };
@@ -208,12 +188,12 @@ impl TimelineBuilder<'_> {
     }
 
     /// Returns how likely a move is to have caused a change, before anything is counted.
-    fn prior(&self, (fact, kind): (usize, FactKind), made: usize, gap: UnseenInterval) -> f64 {
+    fn prior(&self, fact: usize, made: usize, gap: UnseenInterval) -> f64 {
         if self.presumed[made].contains(&(fact, gap.to)) {
             return 2.0;
         }
-        let (own @ PlannerMove { action, places, .. }, controls) =
-            (&self.history.moves[made], &self.history.controls);
+        let (own, controls) = (&self.history.moves[made], &self.history.controls);
+        let (kind, action, places) = (self.kinds[fact], &own.action, &own.places);
         let signs = [
             (own.writes, 4.0),
             (own.sends, 3.0),
@@ -228,12 +208,13 @@ impl TimelineBuilder<'_> {
         signs.into_iter().filter(|(applies, _)| *applies).fold(0.02, |prior, (_, factor)| prior * factor)
     }
 
-    fn settle(&mut self, fact: usize, kind: FactKind, gaps: &[UnseenInterval]) {
+    fn settle(&mut self, fact: usize, gaps: &[UnseenInterval]) {
         if gaps.iter().all(|gap| gap.from == gap.to) {
             return gaps.iter().for_each(|gap| {
                 self.rows[gap.first + 1..=gap.last].iter_mut().for_each(|row| row.is_sure.insert(fact))
             });
         }
+        let kind = self.kinds[fact];
         let in_dialog = kind.control().is_some_and(|control| {
             self.history.controls[control].places.iter().all(|&place| self.history.places[place].is_dialog)
         });
@@ -246,18 +227,18 @@ impl TimelineBuilder<'_> {
                 (in_dialog && self.rows[row].discards) || (kind.is_content() && is_jump(&self.rows[row]))
             })
         };
-        let (dropped, gaps): (Vec<UnseenInterval>, Vec<UnseenInterval>) =
-            gaps.iter().partition(|gap| discard(gap).is_some());
-        let dropped: Vec<_> =
-            dropped.iter().filter_map(|gap| Some((discard(gap)?..gap.last, gap.to))).collect();
+        let (dropped, gaps): (Vec<_>, Vec<_>) = gaps.iter().partition_map(|&gap| match discard(&gap) {
+            Some(row) => Either::Left((row..gap.last, gap.to)),
+            None => Either::Right(gap),
+        });
         dropped.into_iter().for_each(|(rows, value)| self.set(fact, rows, value));
-        let odds = self.odds((fact, kind), &gaps);
+        let odds = self.odds(fact, &gaps);
         for gap in gaps {
             let can = |made: usize, from: bool| {
                 odds.of(made, from, 0.0) > LIKELY || self.presumed[made].contains(&(fact, !from))
             };
             let likelihood =
-                |&(_, made): &(usize, usize)| odds.of(made, gap.from, self.prior((fact, kind), made, gap));
+                |&(_, made): &(usize, usize)| odds.of(made, gap.from, self.prior(fact, made, gap));
             let likeliest = || self.moves(gap).max_by(|a, b| likelihood(a).total_cmp(&likelihood(b)));
             let culprit = if gap.from == gap.to { None } else { likeliest().map(|(row, _)| row) };
             let others = self.moves(gap).filter(|&(row, _)| Some(row) != culprit);
@@ -270,22 +251,18 @@ impl TimelineBuilder<'_> {
         }
     }
 
-    fn odds(&self, fact: (usize, FactKind), gaps: &[UnseenInterval]) -> ChangeOdds {
-        let (mut plain, mut open) =
-            (ChangeOdds(vec![Default::default(); self.history.moves.len()]), Vec::new());
+    fn odds(&self, fact: usize, gaps: &[UnseenInterval]) -> ChangeOdds {
+        let mut plain = ChangeOdds(vec![Default::default(); self.history.moves.len()]);
+        let mut open = Vec::new();
         for &gap in gaps {
+            let moves = self.moves(gap).map(|(_, made)| made);
             match gap.last - gap.first {
-                1 => self
-                    .moves(gap)
-                    .for_each(|(_, made)| plain.add(made, gap.from, 1.0, f64::from(gap.from != gap.to))),
+                1 => moves.for_each(|made| plain.add(made, gap.from, 1.0, f64::from(gap.from != gap.to))),
                 // It may have changed, and changed back.
-                _ if gap.from == gap.to => {
-                    self.moves(gap).for_each(|(_, made)| plain.add(made, gap.from, 0.5, 0.0))
+                _ if gap.from == gap.to => moves.for_each(|made| plain.add(made, gap.from, 0.5, 0.0)),
+                _ => {
+                    open.push((gap.from, moves.map(|made| (made, self.prior(fact, made, gap))).collect_vec()))
                 }
-                _ => open.push((
-                    gap.from,
-                    self.moves(gap).map(|(_, made)| (made, self.prior(fact, made, gap))).collect::<Vec<_>>(),
-                )),
             }
         }
         (0..if open.is_empty() { 0 } else { ROUNDS }).fold(plain.clone(), |odds, _| {

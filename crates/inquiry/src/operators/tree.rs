@@ -54,18 +54,15 @@ impl TreeBuilder<'_> {
         samples.iter().for_each(|sample| counts[sample.outcome] += sample.weight);
         let leaf = vec![(Vec::new(), (0..self.outcomes).max_by_key(|&outcome| counts[outcome]).unwrap_or(0))];
         let is_mixed = counts.iter().filter(|&&count| count > 0).count() > 1;
-        let Some(fact) =
-            (is_mixed && depth < MOST_DEPTH).then(|| self.best_split(&samples, &counts)).flatten()
-        else {
-            return leaf;
-        };
+        let split = if is_mixed && depth < MOST_DEPTH { self.best_split(&samples, &counts) } else { None };
+        let Some(fact) = split else { return leaf };
         let (with, without) = samples.into_iter().partition(|sample| sample.before[fact]);
-        let sides = [(with, true), (without, false)].map(|(side, value)| {
-            self.grow(side, depth + 1)
-                .into_iter()
-                .map(move |(rest, outcome)| ([vec![(fact, value)], rest].concat(), outcome))
-        });
-        let all: Vec<TreeBranch> = sides.into_iter().flatten().collect();
+        let mut all = Vec::new();
+        for (side, value) in [(with, true), (without, false)] {
+            for (rest, outcome) in self.grow(side, depth + 1) {
+                all.push(([vec![(fact, value)], rest].concat(), outcome));
+            }
+        }
         if all.iter().all(|(_, outcome)| *outcome == all[0].1) { vec![(Vec::new(), all[0].1)] } else { all }
     }
 
