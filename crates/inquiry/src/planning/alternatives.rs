@@ -1,10 +1,12 @@
 //! Finds other plans for one goal, from the three sources of Memon, Pollack and Soffa, and picks the next to try.
 
 use std::cell::Cell;
-use std::collections::{BTreeSet, BinaryHeap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
+use itertools::{Itertools, iproduct};
 use statewalk_pddl::search::{
-    BestFirstSearch, FactId, NoPlan, Plan, PlanningState, PlanningTask, SearchMode, Subgoal, explain_no_plan,
+    BestFirstSearch, FactId, GroundCondition, NoPlan, Plan, PlanningState, PlanningTask, SearchMode, Subgoal,
+    explain_no_plan,
 };
 
 use super::DeadlineCheck;
@@ -20,9 +22,11 @@ const REPEAT_COST: f64 = 5.0;
 /// How much of its difference from the tests a plan loses for each unit of cost.
 const THRIFT: f64 = 0.015;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum PlanSource {
     /// The planner has chosen other operators.
+    #[default]
     Plan,
     /// A dialog has another sub-plan.
     Decomposition,
@@ -30,12 +34,6 @@ pub enum PlanSource {
     Linearisation,
     /// It passes through a state that the goal does not need.
     Detour,
-}
-
-impl std::fmt::Display for PlanSource {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
 }
 
 /// How far to look for the next plan.
@@ -50,6 +48,11 @@ pub enum SearchBreadth {
 pub fn within(states: usize, is_late: DeadlineCheck<'_>) -> impl Fn() -> bool {
     let asked = Cell::new(0);
     move || asked.replace(asked.get() + 1) > states || is_late()
+}
+
+/// A goal for a search whose failure nobody is told of.
+pub fn unnamed_goal(test: GroundCondition) -> Subgoal {
+    Subgoal { name: String::new(), test }
 }
 
 /// A plan in the operators of the whole task.
@@ -67,6 +70,8 @@ pub struct PlanFinder<'f> {
     pub moves: &'f [usize],
     /// The facts that say which page and dialog are on top.
     pub located: &'f HashSet<FactId>,
+    /// The moves of each test so far.
+    pub tests: &'f [Vec<usize>],
     /// The tests so far, as far as the operators allow them.
     pub worked: &'f [Plan],
     /// What a difference from the tests is worth. It is at most 1, and may be below 0.
@@ -88,6 +93,11 @@ pub fn fold<'p>(task: &PlanningTask, start: &PlanningState, plan: &'p [usize]) -
     units
 }
 
+/// The first step of each abstract operator.
+fn tops(task: &PlanningTask, start: &PlanningState, plan: &[usize]) -> Vec<usize> {
+    fold(task, start, plan).iter().map(|unit| unit[0]).collect()
+}
+
 /// Returns a distance from 0 to 1. It depends mostly on the moves, and a little on their order.
 fn distance(one: &[usize], other: &[usize]) -> f64 {
     let apart = |length: usize| {
@@ -98,12 +108,7 @@ fn distance(one: &[usize], other: &[usize]) -> f64 {
 }
 
 impl PlanFinder<'_> {
-    /// `tests` has the moves of each test so far.
-    pub fn next(
-        &self,
-        tests: &[Vec<usize>],
-        breadth: SearchBreadth,
-    ) -> Result<Option<CandidatePlan>, NoPlan> {
+    pub fn next(&self, breadth: SearchBreadth) -> Result<Option<CandidatePlan>, NoPlan> {
         let mut searcher = BestFirstSearch::new(self.narrow);
         let limit = || within(MOST_STATES, self.is_late);
         let best = searcher
@@ -113,30 +118,35 @@ impl PlanFinder<'_> {
         let best = self.narrow.without_redundant_steps(best);
         let pool = match breadth {
             SearchBreadth::Best => vec![self.candidate(&best)],
-            SearchBreadth::Alternatives => self.alternatives(&mut searcher, best, tests),
-            SearchBreadth::Detours => {
-                self.detours(self.worked.first().unwrap_or(&self.candidate(&best).plan))
-            }
+            SearchBreadth::Alternatives => self.alternatives(&mut searcher, best),
+            SearchBreadth::Detours => self.detours(self.worked.first().unwrap_or(&self.widened(&best))),
         };
         let worth = |CandidatePlan { plan, .. }: &CandidatePlan| {
             let (moves, cost) =
                 (self.moves_of(plan), plan.iter().map(|&step| self.whole.operators[step].cost).sum::<u32>());
             let repeats = moves.len() - moves.iter().collect::<BTreeSet<_>>().len();
-            let apart = tests.iter().map(|test| distance(test, &moves)).fold(1.0, f64::min);
+            let apart = self.tests.iter().map(|test| distance(test, &moves)).fold(1.0, f64::min);
             self.daring * apart - THRIFT * (f64::from(cost) + REPEAT_COST * repeats as f64)
         };
         let open = pool.into_iter().filter(|candidate| (self.is_open)(&self.moves_of(&candidate.plan)));
         Ok(open.min_by(|a, b| worth(b).total_cmp(&worth(a))))
     }
 
+    /// Turns a plan of the narrow task into one of the whole task.
+    fn widened(&self, plan: &Plan) -> Plan {
+        plan.iter().map(|&step| self.narrow.operators[step].id).collect()
+    }
+
+    /// The move of an operator of the narrow task.
+    fn move_of(&self, step: usize) -> usize {
+        self.moves[self.narrow.operators[step].id]
+    }
+
     /// The candidate's source says how it differs from the most similar test.
     fn candidate(&self, plan: &Plan) -> CandidatePlan {
-        let plan: Plan = plan.iter().map(|&step| self.narrow.operators[step].id).collect();
-        let sorted =
-            |plan: &Plan| self.moves_of(plan).into_iter().collect::<BinaryHeap<_>>().into_sorted_vec();
-        let tops = |plan: &Plan| {
-            fold(self.whole, self.start, plan).iter().map(|unit| self.moves[unit[0]]).collect::<Vec<_>>()
-        };
+        let plan = self.widened(plan);
+        let sorted = |plan: &Plan| self.moves_of(plan).into_iter().sorted().collect_vec();
+        let tops = |plan: &Plan| self.moves_of(&tops(self.whole, self.start, plan));
         let source = match self.worked {
             tests if tests.iter().any(|test| sorted(test) == sorted(&plan)) => PlanSource::Linearisation,
             tests if tests.iter().any(|test| tops(test) == tops(&plan)) => PlanSource::Decomposition,
@@ -149,23 +159,14 @@ impl PlanFinder<'_> {
         plan.iter().map(|&step| self.moves[step]).collect()
     }
 
-    fn alternatives(
-        &self,
-        searcher: &mut BestFirstSearch<'_>,
-        best: Plan,
-        tests: &[Vec<usize>],
-    ) -> Vec<CandidatePlan> {
-        let mut plans = self.forbidding(searcher, best, Vec::new(), &|plan| self.tops(plan));
-        let narrowed = |plan: &Plan| {
-            plan.iter()
-                .map(|&id| self.narrow.operators.iter().position(|operator| operator.id == id))
-                .collect::<Option<Plan>>()
-        };
-        plans.extend(
-            self.worked.iter().filter_map(narrowed).filter(|plan| !plans.contains(plan)).collect::<Vec<_>>(),
-        );
-        plans.extend(plans.iter().flat_map(|plan| self.substitutions(plan)).collect::<Vec<_>>());
-        let is_test = |plan: &Plan| tests.contains(&self.moves_of(&self.candidate(plan).plan));
+    fn alternatives(&self, searcher: &mut BestFirstSearch<'_>, best: Plan) -> Vec<CandidatePlan> {
+        let top_steps = |plan: &Plan| tops(self.narrow, &self.narrow.start, plan);
+        let mut plans = self.forbidding(searcher, best, Vec::new(), &top_steps);
+        let narrow_step = |&id: &usize| self.narrow.operators.iter().position(|operator| operator.id == id);
+        let worked = self.worked.iter().filter_map(|plan| plan.iter().map(narrow_step).collect());
+        plans.extend(worked.filter(|plan| !plans.contains(plan)).collect_vec());
+        plans.extend(plans.iter().flat_map(|plan| self.substitutions(plan)).collect_vec());
+        let is_test = |plan: &Plan| self.tests.contains(&self.moves_of(&self.widened(plan)));
         let mut others = Vec::new();
         for (_, plan) in plans.iter().enumerate().filter(|(rank, plan)| *rank < 2 || is_test(plan)) {
             others.extend([self.decompositions(searcher, plan), self.linearisations(plan)].concat());
@@ -174,10 +175,9 @@ impl PlanFinder<'_> {
     }
 
     fn search(&self, searcher: &mut BestFirstSearch<'_>, banned: &[usize]) -> Option<Plan> {
-        let made = |step: usize| self.moves[self.narrow.operators[step].id];
-        let banned: BTreeSet<_> = banned.iter().map(|&step| made(step)).collect();
-        let banned: Vec<_> =
-            (0..self.narrow.operators.len()).filter(|&step| banned.contains(&made(step))).collect();
+        let moves: BTreeSet<_> = banned.iter().map(|&step| self.move_of(step)).collect();
+        let steps = 0..self.narrow.operators.len();
+        let banned = steps.filter(|&step| moves.contains(&self.move_of(step))).collect_vec();
         let found = searcher.search(SearchMode::WeightedAStar, &banned, &within(MOST_OTHER, self.is_late));
         Some(self.narrow.without_redundant_steps(found.ok()??))
     }
@@ -191,6 +191,7 @@ impl PlanFinder<'_> {
         let others = (0..plan.len()).rev().flat_map(exchanged);
         others.filter(|other| self.is_minimal_plan(other)).take(MOST_ORDERS).collect()
     }
+
     fn is_minimal_plan(&self, plan: &Plan) -> bool {
         self.narrow.is_plan(plan) && self.narrow.without_redundant_steps(plan.clone()) == *plan
     }
@@ -219,24 +220,14 @@ impl PlanFinder<'_> {
         found
     }
 
-    fn tops(&self, plan: &Plan) -> Vec<usize> {
-        fold(self.narrow, &self.narrow.start, plan).iter().map(|unit| unit[0]).collect()
-    }
-
     /// Keeps the plan's top-level operators, and varies the steps inside its dialogs.
     fn decompositions(&self, searcher: &mut BestFirstSearch<'_>, plan: &Plan) -> Vec<Plan> {
-        let (tops, outside) = (self.tops(plan), self.narrow.inside.map(|inside| !inside));
-        let is_outer = |step: &usize| {
-            outside
-                .is_none_or(|outside| self.narrow.operators[*step].precondition.literals.contains(&outside))
+        let (operators, tops) = (&self.narrow.operators, tops(self.narrow, &self.narrow.start, plan));
+        let is_outer = |&step: &usize| {
+            self.narrow.inside.is_none_or(|inside| operators[step].precondition.literals.contains(&!inside))
         };
-        let is_own = |step: &usize| {
-            tops.iter().any(|&top| {
-                self.moves[self.narrow.operators[top].id] == self.moves[self.narrow.operators[*step].id]
-            })
-        };
-        let others =
-            (0..self.narrow.operators.len()).filter(|step| is_outer(step) && !is_own(step)).collect();
+        let is_own = |&step: &usize| tops.iter().any(|&top| self.move_of(top) == self.move_of(step));
+        let others = (0..operators.len()).filter(|step| is_outer(step) && !is_own(step)).collect();
         let inner = |plan: &Plan| plan.iter().copied().filter(|step| !is_outer(step)).collect();
         self.forbidding(searcher, plan.clone(), others, &inner).split_off(1)
     }
@@ -249,8 +240,7 @@ impl PlanFinder<'_> {
             && let Some(plan) = found.get(done).cloned()
         {
             for units in [fold(self.narrow, &self.narrow.start, &plan), plan.chunks(1).collect()] {
-                for (from, to) in (0..units.len()).flat_map(|from| (0..units.len()).map(move |to| (from, to)))
-                {
+                for (from, to) in iproduct!(0..units.len(), 0..units.len()) {
                     let mut order = units.clone();
                     let unit = order.remove(from);
                     order.insert(to, unit);

@@ -1,16 +1,18 @@
 //! One try of a plan on the app, from a reset. The move history is told every step, and a draft writes them down.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use statewalk_engine::{Result, Session};
+use statewalk_engine::Result;
 use statewalk_model::ObservedScreen;
-use statewalk_model::criteria::AppModel;
-use statewalk_model::moves::{HistoryCursor, option_key};
+use statewalk_model::moves::{HistoryCursor, VisibleState, option_key};
 use statewalk_pddl::search::PlanningState;
 use statewalk_suites::{TestDraft, TypedWords, choose_among};
 use statewalk_ui::{Action, Expectation, Gesture, Handle, ValueClass};
 
-use crate::planning::{DeadlineCheck, FailedPlanStep, GoalReadings, Planner, StagedPlan, expectations};
+use super::checking::{GoalReadings, expectation};
+use super::testing::PlanSearch;
+use super::{DeadlineCheck, FailedPlanStep, Planner, StagedPlan};
 
 /// Menus nest no deeper.
 const MOST_ESCAPES: usize = 6;
@@ -26,36 +28,25 @@ pub struct PlanAttempt<'j, 'a> {
 
 impl<'j, 'a> PlanAttempt<'j, 'a> {
     /// Returns nothing if the app hangs or crashes as it opens.
-    pub fn begin(
-        session: &'j mut Session<'a>,
-        app: &'j AppModel<'j>,
-        planner: &'j mut Planner,
-        keeps_data: bool,
-        is_late: DeadlineCheck<'j>,
-    ) -> Result<Option<Self>> {
-        let Some(draft) = TestDraft::begin(session, app, keeps_data)? else { return Ok(None) };
-        Ok(draft.observed().map(|observed| Self {
-            cursor: planner.history.begin(observed),
-            draft,
-            planner,
-            proofs: Vec::new(),
-            is_late,
-        }))
+    pub fn begin(search: &'j mut PlanSearch<'_, 'a>) -> Result<Option<Self>> {
+        let PlanSearch { session, app, planner, planned, is_late } = search;
+        let Some(draft) = TestDraft::begin(session, app, planned.suite.keeps_data)? else { return Ok(None) };
+        let Some(observed) = draft.observed() else { return Ok(None) };
+        let cursor = planner.history.begin(observed);
+        Ok(Some(Self { draft, planner, cursor, proofs: Vec::new(), is_late: *is_late }))
     }
 
     /// With `probes`, those menus are read after each move, so that each change has one cause.
     pub fn follow(&mut self, plan: &StagedPlan, probes: &BTreeSet<usize>) -> Result<Option<FailedPlanStep>> {
         self.probe(probes)?;
         for (stage, planned) in plan.stages.iter().enumerate() {
-            let mut readings = GoalReadings::default();
             for (at, made) in planned.moves().into_iter().enumerate() {
                 if !self.make(made)? {
                     return Ok(Some(FailedPlanStep { stage, at: Some(at) }));
                 }
-                readings.used.extend(self.planner.history.moves[made].action.target);
                 self.probe(probes)?;
             }
-            if !self.confirm(stage, readings, planned.end.clone())? {
+            if !self.confirm(stage, &planned.moves(), planned.end.clone())? {
                 return Ok(Some(FailedPlanStep { stage, at: None }));
             }
         }
@@ -66,15 +57,14 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
     pub fn retrace(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
         let mut made = Vec::new();
         for (stage, moves) in stages.iter().enumerate() {
-            let mut readings = GoalReadings::default();
             made.push(Vec::new());
             for &each in moves {
                 if self.make(each)? {
                     made[stage].push(each);
-                    readings.used.extend(self.planner.history.moves[each].action.target);
                 }
             }
-            if !self.confirm(stage, readings, self.planner.staged_plan_of(&made).stages.remove(stage).end)? {
+            let end = self.planner.staged_plan_of(&made).stages.remove(stage).end;
+            if !self.confirm(stage, &made[stage], end)? {
                 return Ok(None);
             }
         }
@@ -96,8 +86,7 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
             if (self.is_late)() {
                 break;
             }
-            let visible = self.planner.history.visible_state(&self.cursor);
-            let Some(made) = visible.and_then(|visible| self.planner.sequel(&visible)) else { break };
+            let Some(made) = self.visible().and_then(|visible| self.planner.sequel(&visible)) else { break };
             self.make(made)?;
         }
         self.probe(&watched)
@@ -105,35 +94,32 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
 
     fn probe(&mut self, menus: &BTreeSet<usize>) -> Result<()> {
         for &opener in menus {
-            if self.place().is_some_and(|place| self.planner.history.controls[opener].places.contains(&place))
-            {
+            let places = &self.planner.history.controls[opener].places;
+            if self.place().is_some_and(|place| places.contains(&place)) {
                 self.open(Some(opener))?;
             }
         }
         Ok(())
     }
 
-    fn place(&self) -> Option<usize> {
-        self.planner.history.visible_state(&self.cursor).map(|visible| visible.place())
+    fn visible(&self) -> Option<Arc<VisibleState>> {
+        self.planner.history.visible_state(&self.cursor)
     }
 
-    /// Whether the stage's goal holds. After looking at a control in another place, it comes back.
-    fn confirm(
-        &mut self,
-        stage: usize,
-        mut readings: GoalReadings,
-        mut state: PlanningState,
-    ) -> Result<bool> {
+    fn place(&self) -> Option<usize> {
+        self.visible().map(|visible| visible.place())
+    }
+
+    /// Whether the stage's goal holds after its `moves`. After looking at a control in another place, it comes back.
+    fn confirm(&mut self, stage: usize, moves: &[usize], mut state: PlanningState) -> Result<bool> {
+        let mut readings = GoalReadings::default();
+        readings.used.extend(moves.iter().filter_map(|&made| self.planner.history.moves[made].action.target));
         self.open(None)?;
         self.read(stage, &mut readings, true);
         let Some(first) = self.place() else { return Ok(false) };
         while self.planner.verdict(stage, &readings).is_none() {
-            let Some((place, part)) = self
-                .place()
-                .and_then(|place| Some((place, self.planner.unseen(stage, &readings, &state, place)?)))
-            else {
-                return Ok(false);
-            };
+            let Some(place) = self.place() else { return Ok(false) };
+            let Some(part) = self.planner.unseen(stage, &readings, &state, place) else { return Ok(false) };
             if !self.planner.history.controls[part].places.contains(&place)
                 && !self.travel(stage, &mut state, Some(part), place)?
             {
@@ -167,11 +153,7 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
 
     /// Takes in what is in sight, and notes what a test is to expect of it.
     fn read(&mut self, stage: usize, readings: &mut GoalReadings, with_view: bool) {
-        let Some((observed, visible)) =
-            self.draft.observed().zip(self.planner.history.visible_state(&self.cursor))
-        else {
-            return;
-        };
+        let Some((observed, visible)) = self.draft.observed().zip(self.visible()) else { return };
         if with_view {
             readings.take_view(&visible);
         }
@@ -179,33 +161,18 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
         let history = &self.planner.history;
         for query in self.planner.goals[stage].formula.atoms() {
             let is_of_parts = history.is_of_controls(history.number_of(query));
-            let counts = |handle| {
-                if is_of_parts {
-                    layout.control(handle).is_some_and(|part| new.contains(&part))
-                } else {
-                    with_view
-                }
-            };
-            self.proofs.extend(
-                expectations(query, &observed, &self.draft.words, &counts)
-                    .into_iter()
-                    .map(|each| (self.draft.step_count(), each)),
-            );
+            let is_new = |handle| layout.control(handle).is_some_and(|part| new.contains(&part));
+            let counts = |handle| if is_of_parts { is_new(handle) } else { with_view };
+            let proof = expectation(query, &observed, &self.draft.words, &counts);
+            self.proofs.extend(proof.map(|proof| (self.draft.step_count(), proof)));
         }
     }
 
     /// Leaves just this part's menu open, with those that lead to it. Returns whether it could.
     fn open(&mut self, opener: Option<usize>) -> Result<bool> {
-        let way: Vec<_> = opener
-            .into_iter()
-            .flat_map(|opener| self.planner.history.menu_openers(opener).into_iter().chain([opener]))
-            .collect();
-        let open = |this: &Self| {
-            this.planner
-                .history
-                .visible_state(&this.cursor)
-                .map_or(Vec::new(), |visible| visible.menus.clone())
-        };
+        let mut way = opener.map_or(Vec::new(), |opener| self.planner.history.menu_openers(opener));
+        way.extend(opener);
+        let open = |this: &Self| this.visible().map_or(Vec::new(), |visible| visible.menus.clone());
         for _ in 0..MOST_ESCAPES {
             if open(self).iter().all(|menu| way.contains(menu))
                 || !self.step(Action::global(Gesture::key("Escape")), ValueClass::Valid)?
@@ -243,18 +210,19 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
         else {
             return Ok(false);
         };
-        let gesture = match (&action.gesture, action.target) {
-            (Gesture::Type { .. }, Some(target)) => Some(text.map_or_else(
-                || self.draft.typing(&observed, target, &action.gesture, class),
-                Gesture::typing,
-            )),
-            (Gesture::Select { option }, Some(target)) => {
-                choice(&observed, target, option, &self.draft.words)
+        if let Some(target) = action.target {
+            match &action.gesture {
+                Gesture::Type { .. } => {
+                    let free = || self.draft.typing(&observed, target, &action.gesture, class);
+                    action.gesture = text.map_or_else(free, Gesture::typing);
+                }
+                Gesture::Select { option } => match choice(&observed, target, option, &self.draft.words) {
+                    Some(gesture) => action.gesture = gesture,
+                    None => return Ok(false),
+                },
+                _ => {}
             }
-            (other, _) => Some(other.clone()),
-        };
-        let Some(gesture) = gesture else { return Ok(false) };
-        action.gesture = gesture;
+        }
         self.step(action, class)
     }
 

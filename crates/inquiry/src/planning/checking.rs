@@ -5,12 +5,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use statewalk_model::ObservedScreen;
 use statewalk_model::moves::{MoveHistory, VisibleState};
 use statewalk_model::queries::{Query, QueryTopic};
-use statewalk_pddl::search::{self, BestFirstSearch, GroundOperator, PlanningState, SearchMode};
+use statewalk_pddl::search::{BestFirstSearch, GroundOperator, PlanningState, SearchMode};
 use statewalk_suites::{TypedWords, step_locator};
 use statewalk_ui::{Expectation, Handle, Locator, Pattern, Role, WidgetFlag};
 
-use super::alternatives::{MOST_STATES, within};
-use super::{DeadlineCheck, Planner};
+use super::alternatives::{MOST_STATES, unnamed_goal, within};
+use super::{DeadlineCheck, GroundedOperators, Planner};
 
 /// What has been seen of the goals' queries since the last move that could have changed it.
 #[derive(Default)]
@@ -48,18 +48,14 @@ impl GoalReadings {
     fn of(&self, history: &MoveHistory, query: &Query) -> Option<bool> {
         let number = history.number_of(query);
         let controls = &history.queries[number].controls;
+        let meets = |control| self.controls.get(control).is_some_and(|met| met.contains(&number));
         match query.topic() {
             QueryTopic::Used => Some(!controls.is_disjoint(&self.used)),
             QueryTopic::Count(operator, limit) => {
                 operator.accepts((*self.view.get(number)? as i64).cmp(&limit))
             }
             _ if !history.is_of_controls(number) => Some(*self.view.get(number)? > 0),
-            _ if controls
-                .iter()
-                .any(|control| self.controls.get(control).is_some_and(|met| met.contains(&number))) =>
-            {
-                Some(true)
-            }
+            _ if controls.iter().any(meets) => Some(true),
             _ => controls.iter().all(|control| self.controls.contains_key(control)).then_some(false),
         }
     }
@@ -87,22 +83,18 @@ impl Planner {
         state: &PlanningState,
         place: usize,
     ) -> Option<usize> {
-        let (history, known) = (&self.history, &mut self.known);
+        let (history, GroundedOperators { operators, grounding, .. }) = (&self.history, &mut self.known);
         let atoms = self.goals[stage].formula.atoms();
         let open = atoms.into_iter().filter(|query| readings.of(history, query).is_none());
         let controls = open
             .map(|query| history.number_of(query))
             .flat_map(|asked| history.queries[asked].controls.iter().map(move |&control| (asked, control)));
-        let best = controls.filter(|(_, control)| !readings.controls.contains_key(control)).min_by_key(
-            |&(asked, control)| {
-                let is_expected = known.operators.knows(control)
-                    && known
-                        .grounding
-                        .condition(&known.operators.of_control(history, asked, control))
-                        .holds(state);
-                (!history.controls[control].places.contains(&place), !is_expected)
-            },
-        );
+        let unread = controls.filter(|(_, control)| !readings.controls.contains_key(control));
+        let best = unread.min_by_key(|&(asked, control)| {
+            let is_expected = operators.knows(control)
+                && grounding.condition(&operators.of_control(history, asked, control)).holds(state);
+            (!history.controls[control].places.contains(&place), !is_expected)
+        });
         best.map(|(_, control)| control)
     }
 
@@ -116,51 +108,45 @@ impl Planner {
         is_late: DeadlineCheck<'_>,
     ) -> Option<Vec<usize>> {
         let own = self.clauses_of(stage);
-        let (operators, grounding) = (&self.known.operators, &mut self.known.grounding);
-        let free = &self.known.located;
+        let GroundedOperators { operators, grounding, moves, located, .. } = &mut self.known;
         let mut kept = HashSet::new();
         own.iter().for_each(|goal| goal.test.for_each(&mut |lit| _ = kept.insert(lit)));
-        kept.retain(|lit| !free.contains(&lit.fact()));
+        kept.retain(|lit| !located.contains(&lit.fact()));
         let places =
             control.map_or(BTreeSet::from([place]), |control| self.history.controls[control].places.clone());
 
-        let goals = [search::Subgoal {
-            name: String::new(),
-            test: grounding.condition(&operators.at(&self.history, places)),
-        }];
+        let goals = [unnamed_goal(grounding.condition(&operators.at(&self.history, places)))];
         let is_harmless = |operator: &GroundOperator| {
             let mut changed = operator.changes.iter().flat_map(|change| &change.literals);
-            let made = &self.history.moves[self.known.moves[operator.id]];
-            !made.edits
+            !self.history.moves[moves[operator.id]].edits
                 && !changed.any(|&lit| !lit.holds(state) && (kept.contains(&lit) || kept.contains(&!lit)))
         };
         // The operators may be wrong about what a mere step from place to place changes.
         let only_walks = |operator: &GroundOperator| {
-            let made = &self.history.moves[self.known.moves[operator.id]];
-            !made.edits && !made.sends && !made.writes && !operators.stays(self.known.moves[operator.id])
+            let made = &self.history.moves[moves[operator.id]];
+            !made.edits && !made.sends && !made.writes && !operators.stays(moves[operator.id])
         };
         let narrowed =
             |keeps: &dyn Fn(&GroundOperator) -> bool| grounding.task.pruned(state, &goals, Some(keeps)).ok();
         let task = narrowed(&is_harmless).or_else(|| narrowed(&only_walks))?;
-        let plan = BestFirstSearch::new(&task)
-            .search(SearchMode::UniformCost, &[], &within(MOST_STATES, is_late))
-            .ok()??;
+        let limit = within(MOST_STATES, is_late);
+        let plan = BestFirstSearch::new(&task).search(SearchMode::UniformCost, &[], &limit).ok()??;
         let plan: Vec<_> = plan.iter().map(|&step| task.operators[step].id).collect();
         *state = grounding.task.after(state, &plan)?;
-        Some(plan.iter().map(|&step| self.known.moves[step]).collect())
+        Some(plan.iter().map(|&step| moves[step]).collect())
     }
 }
 
 /// Returns what a test should expect of a query on this screen, among the widgets that `counts` allows.
-pub fn expectations(
+pub fn expectation(
     query: &Query,
     observed: &ObservedScreen,
     words: &TypedWords,
     counts: &dyn Fn(Handle) -> bool,
-) -> Vec<Expectation> {
+) -> Option<Expectation> {
     let snapshot = &observed.snapshot;
-    let mut witnesses: Vec<_> =
-        query.witnesses(snapshot).into_iter().filter(|&handle| counts(handle)).collect();
+    let mut witnesses = query.witnesses(snapshot);
+    witnesses.retain(|&handle| counts(handle));
     witnesses.sort_by_key(|&handle| !query.holds_of(&snapshot[handle]));
     let expectation = |handle: Handle| {
         let (widget, of) = (&snapshot[handle], step_locator(observed, handle, words));
@@ -184,5 +170,5 @@ pub fn expectations(
             _ => named().map(Expectation::Shows),
         }
     };
-    witnesses.into_iter().filter_map(expectation).filter(|each| each.holds(snapshot)).take(1).collect()
+    witnesses.into_iter().filter_map(expectation).find(|each| each.holds(snapshot))
 }

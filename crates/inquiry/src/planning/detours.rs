@@ -9,7 +9,7 @@ use statewalk_pddl::search::{
     BestFirstSearch, GroundLiteral, Plan, PlanningState, PlanningTask, SearchMode, Subgoal,
 };
 
-use super::alternatives::{CandidatePlan, MOST_OTHER, PlanFinder, PlanSource, within};
+use super::alternatives::{CandidatePlan, MOST_OTHER, PlanFinder, PlanSource, unnamed_goal, within};
 
 const MOST_DETOURS: usize = 6;
 const MOST_TRIES: usize = 24;
@@ -29,34 +29,26 @@ pub fn cheap_plan(
 impl PlanFinder<'_> {
     pub(super) fn detours(&self, best: &Plan) -> Vec<CandidatePlan> {
         let (task, mut needed) = (self.whole, HashSet::new());
-        let tests = best
-            .iter()
-            .map(|&step| &task.operators[step].precondition)
-            .chain(self.goals.iter().map(|goal| &goal.test));
+        let preconditions = best.iter().map(|&step| &task.operators[step].precondition);
+        let tests = preconditions.chain(self.goals.iter().map(|goal| &goal.test));
         tests.for_each(|test| test.for_each(&mut |lit| _ = needed.insert(lit.fact())));
         needed.retain(|fact| !self.located.contains(fact));
         let mut turns = BTreeSet::new();
         for place in 0..best.len().max(1) {
             let Some(state) = task.after(self.start, &best[..place]) else { break };
-            for (step, operator) in
-                task.operators.iter().enumerate().filter(|(step, _)| best.get(place) != Some(step))
-            {
+            let others = task.operators.iter().enumerate().filter(|(step, _)| best.get(place) != Some(step));
+            for (step, operator) in others {
                 let Some(next) = operator.after(&state).filter(|next| *next != state) else { continue };
                 let literals = operator.changes.iter().flat_map(|change| &change.literals);
                 let changed = literals.filter(|lit| lit.holds(&next) && !lit.holds(&state));
-                let rank = |lit: &GroundLiteral| {
-                    if needed.contains(&lit.fact()) {
-                        0
-                    } else {
-                        1 + usize::from(self.located.contains(&lit.fact()))
-                    }
+                let rank = |lit: &GroundLiteral| match needed.contains(&lit.fact()) {
+                    true => 0,
+                    false => 1 + usize::from(self.located.contains(&lit.fact())),
                 };
                 let rank = changed.map(rank).min().unwrap_or(2);
-                turns.insert(if self.daring > 0.0 {
-                    (rank, best.len() - place, place, step)
-                } else {
-                    (2 - rank, place, place, step)
-                });
+                let (rank, order) =
+                    if self.daring > 0.0 { (rank, best.len() - place) } else { (2 - rank, place) };
+                turns.insert((rank, order, place, step));
             }
         }
         let (mut found, mut first_rank) = (Vec::new(), None);
@@ -65,10 +57,10 @@ impl PlanFinder<'_> {
                 break;
             }
             let stem = [&best[..place], &[step]].concat();
-            let rest = task.after(self.start, &stem).and_then(|state| self.path_back(&state, best, place));
-            if let Some(plan) =
-                rest.map(|rest| [stem, rest].concat()).filter(|plan| (self.is_open)(&self.moves_of(plan)))
-            {
+            let Some(state) = task.after(self.start, &stem) else { continue };
+            let Some(rest) = self.path_back(&state, best, place) else { continue };
+            let plan = [stem, rest].concat();
+            if (self.is_open)(&self.moves_of(&plan)) {
                 first_rank = Some(rank);
                 found.push(CandidatePlan { plan, source: PlanSource::Detour });
             }
@@ -83,9 +75,7 @@ impl PlanFinder<'_> {
             task.after(state, plan).is_some_and(|end| self.goals.iter().all(|goal| goal.test.holds(&end)))
         };
         let search = |goals: &[Subgoal]| cheap_plan(task, state, goals, &within(MOST_OTHER, self.is_late));
-        let next = rest
-            .first()
-            .map(|&step| Subgoal { name: String::new(), test: task.operators[step].precondition.clone() });
+        let next = rest.first().map(|&step| unnamed_goal(task.operators[step].precondition.clone()));
         let back = next.and_then(|goal| search(&[goal])).map(|back| [&back, rest].concat());
         back.filter(ends_well).or_else(|| search(self.goals))
     }

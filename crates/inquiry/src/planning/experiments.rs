@@ -3,12 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 
 use statewalk_model::moves::VisibleState;
-use statewalk_pddl::search::Subgoal;
 use statewalk_pddl::{Condition, Grounding};
 use statewalk_ui::text::words;
 use statewalk_ui::{Gesture, Role, ValueClass};
 
-use super::alternatives::{MOST_STATES, within};
+use super::alternatives::{MOST_STATES, unnamed_goal, within};
 use super::detours::cheap_plan;
 use super::{DeadlineCheck, GroundedOperators, Planner};
 use crate::operators::FactKind;
@@ -26,31 +25,22 @@ impl Planner {
         let wanted: HashSet<_> = self.goals.iter().flat_map(|goal| spoken(&goal.text)).collect();
         let rank = |number: usize| {
             let (made, (tries, acts)) = (&self.history.moves[number], self.operators().experience(number)?);
-            let is_button = made.action.gesture == Gesture::Click
-                && made
-                    .action
-                    .target
-                    .is_some_and(|control| self.history.controls[control].role == Role::Button);
-            let first = self.experiments.get(&number).copied().unwrap_or(0);
+            let role = made.action.target.map(|control| self.history.controls[control].role);
+            let is_button = made.action.gesture == Gesture::Click && role == Some(Role::Button);
+            let first = self.record.experiments.get(&number).copied().unwrap_or(0);
             let round = (first..3).find(|&round| {
                 [tries == 0, !acts, is_button && self.operators().stays(number)][round] && self.allows(number)
             })?;
             let shared =
                 spoken(self.operators().name(number)).iter().filter(|word| wanted.contains(*word)).count();
-            Some((
-                shared == 0,
-                round,
-                made.class == ValueClass::Empty || made.cancels,
-                !made.sends,
-                usize::MAX - shared,
-                number,
-            ))
+            let is_destructive = made.class == ValueClass::Empty || made.cancels;
+            Some((shared == 0, round, is_destructive, !made.sends, usize::MAX - shared, number))
         };
         let due: BTreeSet<_> = (0..self.history.moves.len()).filter_map(rank).collect();
         let mut due = due.into_iter().take_while(|_| !is_late());
         let (path, round, number) =
             due.find_map(|(_, round, .., number)| Some((self.path_to(number, is_late)?, round, number)))?;
-        self.experiments.insert(number, round + 1);
+        self.record.experiments.insert(number, round + 1);
         Some([path, vec![number; if round == 2 { REPEATS } else { 1 }]].concat())
     }
 
@@ -61,7 +51,7 @@ impl Planner {
         let (made, start) = (&history.moves[number], grounding.task.start.clone());
         let ready = operators.precondition(history, number);
         let search = |grounding: &mut Grounding, condition: &Condition| {
-            let goal = Subgoal { name: String::new(), test: grounding.condition(condition) };
+            let goal = unnamed_goal(grounding.condition(condition));
             cheap_plan(&grounding.task, &start, &[goal], &within(MOST_STATES, is_late))
         };
         let plain = search(grounding, &ready)?;
@@ -70,9 +60,8 @@ impl Planner {
             let is_near = !made.edits && own.takes_text && !own.places.is_disjoint(&made.places);
             is_near && grounding.condition(&operators.condition(FactKind::Shown(*control))).holds(&there)
         });
-        let filled = Condition::all(
-            fields.map(|(control, _)| operators.condition(FactKind::Filled(control))).chain([ready]),
-        );
+        let filled = fields.map(|(control, _)| operators.condition(FactKind::Filled(control)));
+        let filled = Condition::all(filled.chain([ready]));
         Some(search(grounding, &filled).unwrap_or(plain).iter().map(|&step| moves[step]).collect())
     }
 
@@ -84,15 +73,12 @@ impl Planner {
                 !history.controls[control].opens_menu
                     && visible.controls.get(&control).is_some_and(|own| own.is_enabled)
             };
-            let is_new = made.is_sound && !made.is_tried && !self.experiments.contains_key(number);
-            is_new
-                && self.allows(*number)
-                && made.class == ValueClass::Valid
-                && !made.cancels
-                && made.action.target.is_some_and(is_there)
+            let is_new = made.is_sound && !made.is_tried && !self.record.experiments.contains_key(number);
+            let is_constructive = made.class == ValueClass::Valid && !made.cancels;
+            is_new && self.allows(*number) && is_constructive && made.action.target.is_some_and(is_there)
         });
         let (number, _) = new.min_by_key(|(_, made)| (!made.edits, !made.sends))?;
-        self.experiments.insert(number, 1);
+        self.record.experiments.insert(number, 1);
         Some(number)
     }
 
@@ -102,11 +88,7 @@ impl Planner {
         let named = self.history.queries.iter().flat_map(|asked| &asked.controls);
         let of_goals = named.filter_map(|&control| controls[control].opener);
         let opened: HashSet<_> = controls.iter().filter_map(|control| control.opener).collect();
-        [
-            of_goals.collect(),
-            (0..controls.len())
-                .filter(|control| controls[*control].opens_menu && !opened.contains(control))
-                .collect(),
-        ]
+        let is_unopened = |control: &usize| controls[*control].opens_menu && !opened.contains(control);
+        [of_goals.collect(), (0..controls.len()).filter(is_unopened).collect()]
     }
 }

@@ -11,19 +11,17 @@ mod testing;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use statewalk_ctl::Formula;
 use statewalk_model::moves::MoveHistory;
 use statewalk_model::queries::PlanGoal;
+use statewalk_pddl::search::{FactId, GroundLiteral, NoPlan, Plan, PlanningState, PlanningTask, Subgoal};
+use statewalk_pddl::{Atom, Condition, Grounding, GroundingError};
 use statewalk_ui::Gesture;
 
-use crate::operators::{DomainEdits, LearnedDomain, LearnedOperators};
-pub use testing::{PlannedTests, plan};
+use crate::operators::{DomainEdits, FactKind, LearnedOperators, clauses};
+use alternatives::{CandidatePlan, PlanFinder, SearchBreadth};
 
 pub use alternatives::PlanSource;
-use alternatives::{CandidatePlan, PlanFinder, SearchBreadth};
-pub use checking::{GoalReadings, expectations};
-use statewalk_pddl::search::{self, FactId, GroundLiteral, NoPlan, Plan, PlanningState, PlanningTask};
-use statewalk_pddl::{Atom, Grounding, GroundingError};
+pub use testing::{PlannedTests, plan};
 
 /// A move costs this much more for each plan that has failed at it, and more again if it counts on luck.
 const FAILURE_COST: u32 = 2;
@@ -34,7 +32,7 @@ const CAUTIOUS: f64 = 2.5;
 pub type DeadlineCheck<'l> = &'l dyn Fn() -> bool;
 
 /// A plan with one stage for each goal in turn.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct StagedPlan {
     pub stages: Vec<PlanStage>,
     pub source: PlanSource,
@@ -81,6 +79,12 @@ pub struct Planner {
     keeps_data: bool,
     domain_edits: Option<DomainEdits>,
     known: GroundedOperators,
+    record: PlanRecord,
+}
+
+/// What has been tried on the app so far.
+#[derive(Default)]
+struct PlanRecord {
     /// For each stage, the moves of each failed plan, and whether any plan that starts with them is ruled out too.
     spent: Vec<Vec<(Vec<usize>, bool)>>,
     /// The last stages of the tests so far.
@@ -101,13 +105,11 @@ impl GroundedOperators {
         domain_edits: Option<&DomainEdits>,
         has_hopes: bool,
     ) -> Result<Self, GroundingError> {
-        let learned = operators.write(history, has_hopes);
-        let written: LearnedDomain = match domain_edits {
-            Some(domain_edits) => domain_edits.apply(learned),
-            None => learned,
-        };
-        let mut grounding =
-            Grounding::new(&written.domain, &written.problem(statewalk_pddl::Condition::TRUE), &|| false)?;
+        let mut written = operators.write(history, has_hopes);
+        if let Some(domain_edits) = domain_edits {
+            written = domain_edits.apply(written);
+        }
+        let mut grounding = Grounding::new(&written.domain, &written.problem(Condition::TRUE), &|| false)?;
         grounding.task.inside =
             grounding.fact(&Atom::new("modal", &[])).map(|fact| GroundLiteral::new(fact, true));
         let mut moves = Vec::new();
@@ -127,12 +129,10 @@ impl GroundedOperators {
                 2 + extras.iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum::<u32>();
             moves.push(origin.made);
         }
-        let places =
-            operators.kinds().iter().filter(|kind| kind.is_location()).map(|&kind| operators.atom(kind));
-        let located = places
-            .chain(["modal", "edited"].map(|flag| Atom::new(flag, &[])))
-            .filter_map(|atom| grounding.fact(&atom))
-            .collect();
+        let places = operators.kinds().iter().filter(|kind| kind.is_location());
+        let flags = ["modal", "edited"].map(|flag| Atom::new(flag, &[]));
+        let atoms = places.map(|&kind| operators.atom(kind)).chain(flags);
+        let located = atoms.filter_map(|atom| grounding.fact(&atom)).collect();
         Ok(Self { operators, grounding, moves, located, has_hopes })
     }
 }
@@ -147,21 +147,8 @@ impl Planner {
         domain_edits: Option<DomainEdits>,
     ) -> Result<Self, GroundingError> {
         let known = GroundedOperators::new(&history, operators, domain_edits.as_ref(), false)?;
-        let (spent, (worked, stem, failures, experiments, retraced)) =
-            (vec![Vec::new(); goals.len()], Default::default());
-        Ok(Self {
-            history,
-            goals,
-            keeps_data,
-            domain_edits,
-            known,
-            spent,
-            worked,
-            stem,
-            failures,
-            experiments,
-            retraced,
-        })
+        let record = PlanRecord { spent: vec![Vec::new(); goals.len()], ..PlanRecord::default() };
+        Ok(Self { history, goals, keeps_data, domain_edits, known, record })
     }
 
     /// Learns the operators again from the whole history.
@@ -177,14 +164,11 @@ impl Planner {
     /// The old operators are kept if the new ones are too large to ground.
     fn learn_with(&mut self, has_hopes: bool) -> bool {
         let operators = LearnedOperators::learn(&self.history, self.keeps_data);
-        let Ok(known) =
-            GroundedOperators::new(&self.history, operators, self.domain_edits.as_ref(), has_hopes)
-        else {
-            return false;
-        };
+        let known = GroundedOperators::new(&self.history, operators, self.domain_edits.as_ref(), has_hopes);
+        let Ok(known) = known else { return false };
         self.known = known;
         for (operator, made) in self.known.grounding.task.operators.iter_mut().zip(&self.known.moves) {
-            operator.cost += self.failures.get(made).copied().unwrap_or(0);
+            operator.cost += self.record.failures.get(made).copied().unwrap_or(0);
         }
         true
     }
@@ -203,19 +187,17 @@ impl Planner {
     }
 
     /// Returns the clauses of a goal, each named as it was written.
-    fn clauses_of(&mut self, stage: usize) -> Vec<search::Subgoal> {
+    fn clauses_of(&mut self, stage: usize) -> Vec<Subgoal> {
         let whole = &self.goals[stage].formula;
-        let clauses =
-            if let Formula::All(clauses) = whole { &clauses[..] } else { std::slice::from_ref(whole) };
         let GroundedOperators { operators, grounding, .. } = &mut self.known;
-        let goal = |clause| search::Subgoal {
-            name: Formula::to_string(clause),
-            test: grounding.condition(&operators.goal(&self.history, clause)),
-        };
-        let mut goals: Vec<_> = clauses.iter().map(goal).collect();
+        let mut goals = Vec::new();
+        for clause in clauses(whole) {
+            let test = grounding.condition(&operators.goal(&self.history, clause));
+            goals.push(Subgoal { name: clause.to_string(), test });
+        }
         for places in operators.scopes(&self.history, whole) {
             let test = grounding.condition(&operators.at(&self.history, places.iter().copied()));
-            goals.push(search::Subgoal { name: "a place where that shows".to_owned(), test });
+            goals.push(Subgoal { name: "a place where that shows".to_owned(), test });
         }
         goals
     }
@@ -229,12 +211,11 @@ impl Planner {
         misses: usize,
         is_late: DeadlineCheck<'_>,
     ) -> Result<Option<StagedPlan>, NoPlan> {
-        let mut staged = StagedPlan { stages: Vec::new(), source: PlanSource::Plan, probes: BTreeSet::new() };
-        let mut start = self.task().start.clone();
+        let (mut staged, mut start) = (StagedPlan::default(), self.task().start.clone());
         for stage in 0..self.goals.len() {
             let goals = self.clauses_of(stage);
             let narrow = self.task().pruned(&start, &goals, None)?;
-            let worked = if stage + 1 == self.goals.len() { &self.worked[..] } else { &[] };
+            let worked = if stage + 1 == self.goals.len() { &self.record.worked[..] } else { &[] };
             let is_open = |moves: &[usize]| self.is_open(stage, moves);
             let plans: Vec<_> = worked.iter().filter_map(|moves| self.as_plan(&start, moves)).collect();
             let finder = PlanFinder {
@@ -245,22 +226,24 @@ impl Planner {
                 moves: &self.known.moves,
                 located: &self.known.located,
                 is_open: &is_open,
+                tests: worked,
                 worked: &plans,
                 daring: 1.0 - misses as f64 / CAUTIOUS,
                 is_late,
             };
             let breadth = match worked {
-                [] if self.spent[stage].is_empty() => SearchBreadth::Best,
+                [] if self.record.spent[stage].is_empty() => SearchBreadth::Best,
                 [_, ..] if may_detour => SearchBreadth::Detours,
                 _ => SearchBreadth::Alternatives,
             };
-            let known = self.stem.get(stage).and_then(|moves| self.as_plan(&start, moves));
-            let found = known.map_or_else(
-                || finder.next(worked, breadth),
-                |plan| Ok(Some(CandidatePlan { plan, source: PlanSource::Plan })),
-            )?;
+            let found = match self.record.stem.get(stage).and_then(|moves| self.as_plan(&start, moves)) {
+                Some(plan) => Some(CandidatePlan { plan, source: PlanSource::Plan }),
+                None => finder.next(breadth)?,
+            };
             let Some(CandidatePlan { plan, source }) = found else { return Ok(None) };
-            let planned = self.stage(&start, &plan);
+            let end = self.task().after(&start, &plan).unwrap_or_else(|| start.clone());
+            let units = alternatives::fold(self.task(), &start, &plan).into_iter();
+            let planned = PlanStage { operators: units.map(|steps| finder.moves_of(steps)).collect(), end };
             start.clone_from(&planned.end);
             for control in 0..self.history.controls.len() {
                 let used = self.known.grounding.fact(&self.known.operators.used(control));
@@ -278,8 +261,8 @@ impl Planner {
         let is_spent = |(spent, is_stem): &(Vec<usize>, bool)| {
             if *is_stem { moves.starts_with(spent) } else { moves == spent }
         };
-        let is_test = stage + 1 == self.goals.len() && self.worked.iter().any(|test| test == moves);
-        !is_test && !self.spent[stage].iter().any(is_spent)
+        let is_test = stage + 1 == self.goals.len() && self.record.worked.iter().any(|test| test == moves);
+        !is_test && !self.record.spent[stage].iter().any(is_spent)
     }
 
     /// Returns nothing if the operators no longer allow these moves.
@@ -295,41 +278,27 @@ impl Planner {
         moves.iter().map(step).collect()
     }
 
-    fn stage(&self, start: &PlanningState, plan: &Plan) -> PlanStage {
-        let operators = alternatives::fold(self.task(), start, plan).into_iter();
-        PlanStage {
-            operators: operators
-                .map(|steps| steps.iter().map(|&step| self.known.moves[step]).collect())
-                .collect(),
-            end: self.task().after(start, plan).unwrap_or_else(|| start.clone()),
-        }
-    }
-
     fn menus_of(&self, narrow: &PlanningTask) -> Vec<usize> {
         let (operators, names) = (self.operators(), narrow.facts.iter().collect::<BTreeSet<_>>());
-        let in_menus = operators
-            .kinds()
-            .iter()
-            .filter_map(|&kind| Some((kind, self.history.controls[kind.control()?].opener?)));
-        in_menus
-            .filter(|&(kind, _)| names.contains(&operators.atom(kind).to_string()))
-            .map(|(_, opener)| opener)
-            .collect()
+        let opener = |&kind: &FactKind| {
+            let opener = self.history.controls[kind.control()?].opener?;
+            names.contains(&operators.atom(kind).to_string()).then_some(opener)
+        };
+        operators.kinds().iter().filter_map(opener).collect()
     }
 
     pub fn has_worked(&mut self, staged: &StagedPlan) {
-        self.stem = staged.stages.iter().map(PlanStage::moves).collect();
-        self.worked.extend(self.stem.pop());
+        self.record.stem = staged.stages.iter().map(PlanStage::moves).collect();
+        self.record.worked.extend(self.record.stem.pop());
     }
 
     /// The plan is not proposed again, and its moves cost more after the next learning.
     pub fn has_failed(&mut self, staged: &StagedPlan, FailedPlanStep { stage, at }: FailedPlanStep) {
         let mut moves = staged.stages[stage].moves();
         moves.truncate(at.map_or(moves.len(), |at| at + 1));
-        let blamed = if at.is_some() { moves.len().saturating_sub(2) } else { 0 };
-        moves[blamed..].iter().for_each(|&made| {
-            *self.failures.entry(made).or_default() += if at.is_some() { FAILURE_COST } else { 1 }
-        });
-        self.spent[stage].push((moves, at.is_some()));
+        let (blamed, cost) =
+            if at.is_some() { (moves.len().saturating_sub(2), FAILURE_COST) } else { (0, 1) };
+        moves[blamed..].iter().for_each(|&made| *self.record.failures.entry(made).or_default() += cost);
+        self.record.spent[stage].push((moves, at.is_some()));
     }
 }

@@ -3,7 +3,8 @@
 
 use statewalk_model::moves::MoveEpisode;
 
-use super::{GoalReadings, PlanSource, PlanStage, Planner, StagedPlan};
+use super::checking::GoalReadings;
+use super::{PlanSource, PlanStage, Planner, StagedPlan};
 
 const MOST_VISITS: usize = 8;
 
@@ -24,9 +25,10 @@ impl Planner {
                 jump.map(|jump| ((number, true), [&[stages[0][jump..].to_vec()], &stages[1..]].concat()));
             since.into_iter().chain([((number, false), stages)])
         });
-        let new = paths.filter(|(key, _)| !self.retraced.contains(key) && self.retraced.len() < MOST_VISITS);
+        let retraced = &self.record.retraced;
+        let new = paths.filter(|(key, _)| !retraced.contains(key) && retraced.len() < MOST_VISITS);
         let (key, stages) = new.min_by_key(|(_, stages)| stages.concat().len())?;
-        self.retraced.insert(key);
+        self.record.retraced.insert(key);
         let sound = |moves: &Vec<usize>| {
             let versions = moves.iter().filter_map(|&made| self.history.sound_version(made));
             versions.filter(|made| self.allows(*made)).collect()
@@ -57,8 +59,8 @@ impl Planner {
 
     /// Varies the first test where the operators cannot say why it works. It moves one operator, or adds a round trip.
     pub fn variation(&self) -> Option<StagedPlan> {
-        let (first, stage) = (self.worked.first()?, self.goals.len() - 1);
-        let with = |last: Vec<usize>| self.staged_plan_of(&[&self.stem[..], &[last]].concat());
+        let (first, stage) = (self.record.worked.first()?, self.goals.len() - 1);
+        let with = |last: Vec<usize>| self.staged_plan_of(&[&self.record.stem[..], &[last]].concat());
         let mut own = with(first.clone()).stages;
         let units = own.pop()?.operators;
         let start = own.last().map_or(&self.task().start, |stage| &stage.end);
@@ -67,20 +69,12 @@ impl Planner {
             order.swap(place - 1, place);
             (order.concat(), PlanSource::Linearisation)
         });
-        let operators = &self.task().operators;
-        let trips = operators
-            .iter()
-            .filter_map(|out| Some((out, out.after(start).filter(|there| there != start)?)))
-            .flat_map(|(out, there)| {
-                let backs =
-                    operators.iter().filter(move |back| back.after(&there).as_ref() == Some(start)).take(1);
-                backs.map(|back| {
-                    (
-                        [&[self.known.moves[out.id], self.known.moves[back.id]], &first[..]].concat(),
-                        PlanSource::Detour,
-                    )
-                })
-            });
+        let (operators, moves) = (&self.task().operators, &self.known.moves);
+        let trips = operators.iter().filter_map(|out| {
+            let there = out.after(start).filter(|there| there != start)?;
+            let back = operators.iter().find(|back| back.after(&there).as_ref() == Some(start))?;
+            Some(([&[moves[out.id], moves[back.id]], &first[..]].concat(), PlanSource::Detour))
+        });
         let is_possible =
             |moves: &[usize]| self.as_plan(start, moves).is_some() || self.as_plan(start, first).is_none();
         let (moves, source) =
@@ -98,15 +92,9 @@ impl Planner {
                 let plan = self.as_plan(&state, &[made]).unwrap_or_default();
                 state = self.task().after(&state, &plan).unwrap_or_default();
             }
-            PlanStage {
-                operators: moves.chunk_by(|_, next| is_inner(next)).map(<[usize]>::to_vec).collect(),
-                end: state.clone(),
-            }
+            let operators = moves.chunk_by(|_, next| is_inner(next)).map(<[usize]>::to_vec).collect();
+            PlanStage { operators, end: state.clone() }
         };
-        StagedPlan {
-            stages: stages.iter().map(stage).collect(),
-            source: PlanSource::Plan,
-            probes: Default::default(),
-        }
+        StagedPlan { stages: stages.iter().map(stage).collect(), ..StagedPlan::default() }
     }
 }

@@ -34,12 +34,12 @@ pub struct PlannedTests {
     pub times: Vec<Duration>,
 }
 
-struct PlanSearch<'q, 'a> {
-    session: &'q mut Session<'a>,
-    app: &'q AppModel<'q>,
-    planner: &'q mut Planner,
-    planned: &'q mut PlannedTests,
-    is_late: DeadlineCheck<'q>,
+pub struct PlanSearch<'q, 'a> {
+    pub session: &'q mut Session<'a>,
+    pub app: &'q AppModel<'q>,
+    pub planner: &'q mut Planner,
+    pub planned: &'q mut PlannedTests,
+    pub is_late: DeadlineCheck<'q>,
 }
 
 /// `planned` is filled as it goes, so that an error loses nothing.
@@ -79,7 +79,7 @@ pub fn plan(
     Ok(())
 }
 
-impl<'a> PlanSearch<'_, 'a> {
+impl PlanSearch<'_, '_> {
     fn propose(&mut self, may_detour: bool, misses: usize) -> Option<StagedPlan> {
         let began = Instant::now();
         let proposal = self.planner.propose(may_detour, misses, self.is_late);
@@ -90,9 +90,7 @@ impl<'a> PlanSearch<'_, 'a> {
 
     /// Leaves out ever smaller parts of a way that has led to the goals. Returns whether the rest has become a test.
     fn retrace(&mut self, whole: &[Vec<usize>]) -> Result<bool> {
-        let Some(mut stages) = self.retraced(whole)? else {
-            return Ok(false);
-        };
+        let Some(mut stages) = self.retraced(whole)? else { return Ok(false) };
         for stage in 0..stages.len() {
             let mut size = stages[stage].len();
             while size > 0 {
@@ -111,7 +109,7 @@ impl<'a> PlanSearch<'_, 'a> {
     }
 
     fn retraced(&mut self, stages: &[Vec<usize>]) -> Result<Option<Vec<Vec<usize>>>> {
-        let made = self.plan_attempt()?.map_or(Ok(None), |mut plan_attempt| plan_attempt.retrace(stages))?;
+        let made = PlanAttempt::begin(self)?.map_or(Ok(None), |mut attempt| attempt.retrace(stages))?;
         tracing::debug!(moves = ?self.names(&stages.concat()), works = made.is_some(), "retraced");
         Ok(made)
     }
@@ -120,16 +118,12 @@ impl<'a> PlanSearch<'_, 'a> {
         moves.iter().map(|&made| self.planner.history.describe(&self.planner.history.moves[made])).collect()
     }
 
-    fn plan_attempt(&mut self) -> Result<Option<PlanAttempt<'_, 'a>>> {
-        PlanAttempt::begin(self.session, self.app, self.planner, self.planned.suite.keeps_data, self.is_late)
-    }
-
     /// Returns whether there was one to make.
     fn experiment(&mut self) -> Result<bool> {
         let Some(moves) = self.planner.experiment(self.is_late) else { return Ok(false) };
         tracing::debug!(moves = ?self.names(&moves), "experiment");
         self.planned.experiments += 1;
-        self.plan_attempt()?.map_or(Ok(()), |mut plan_attempt| plan_attempt.wander(&moves, FURTHER))?;
+        PlanAttempt::begin(self)?.map_or(Ok(()), |mut attempt| attempt.wander(&moves, FURTHER))?;
         self.planner.learn();
         Ok(true)
     }
@@ -153,10 +147,10 @@ impl<'a> PlanSearch<'_, 'a> {
                 self.planned.failed_plans += 1;
                 self.planned.first_failure.get_or_insert_with(|| (plan.clone(), failure));
                 self.planner.has_failed(&plan, failure);
-                if !plan.probes.is_empty() {
-                    self.plan_attempt()?
-                        .map(|mut plan_attempt| plan_attempt.follow(&plan, &plan.probes))
-                        .transpose()?;
+                if !plan.probes.is_empty()
+                    && let Some(mut attempt) = PlanAttempt::begin(self)?
+                {
+                    attempt.follow(&plan, &plan.probes)?;
                 }
             }
         }
@@ -166,26 +160,17 @@ impl<'a> PlanSearch<'_, 'a> {
 
     /// A plan has worked once its test has shown the goal again, from another reset.
     fn test_of(&mut self, plan: &StagedPlan) -> Result<std::result::Result<Test, FailedPlanStep>> {
-        let (suite, unsteady) =
-            (&self.planned.suite, FailedPlanStep { stage: plan.stages.len() - 1, at: None });
-        let Some(mut plan_attempt) =
-            PlanAttempt::begin(self.session, self.app, self.planner, suite.keeps_data, self.is_late)?
-        else {
-            return Ok(Err(unsteady));
-        };
-        if let Some(failure) = plan_attempt.follow(plan, &BTreeSet::new())? {
+        let (app, keeps_data) = (self.app, self.planned.suite.keeps_data);
+        let unsteady = FailedPlanStep { stage: plan.stages.len() - 1, at: None };
+        let Some(mut attempt) = PlanAttempt::begin(self)? else { return Ok(Err(unsteady)) };
+        if let Some(failure) = attempt.follow(plan, &BTreeSet::new())? {
             return Ok(Err(failure));
         }
-        let PlanAttempt { draft, mut proofs, .. } = plan_attempt;
-        let test = draft.test(draft.step_count(), &mut ExpectationBuilder::new(self.app), &mut proofs);
+        let PlanAttempt { draft, mut proofs, .. } = attempt;
+        let test = draft.test(draft.step_count(), &mut ExpectationBuilder::new(app), &mut proofs);
         let (steps, purpose) = (test.steps.len(), TestPurpose::of_each_step(&test));
-        let checked = keep_stable(
-            self.session,
-            suite.keeps_data,
-            vec![CandidateTest::new(test, purpose)],
-            &mut |_| {},
-        )?
-        .pop();
+        let candidates = vec![CandidateTest::new(test, purpose)];
+        let checked = keep_stable(self.session, keeps_data, candidates, &mut |_| {})?.pop();
         let is_whole = |test: &Test| {
             test.steps.len() == steps
                 && proofs.iter().all(|(steps, proof)| test.expected(*steps).contains(proof))
