@@ -1,5 +1,6 @@
 //! Takes a model's events on the app that it is bound to, and compares the outputs after each.
 
+use itertools::Itertools;
 use statewalk_engine::{Result, Session};
 use statewalk_model::ObservedScreen;
 use statewalk_model::queries::NamePattern;
@@ -38,28 +39,22 @@ pub fn conform(session: &mut Session<'_>, model: &FillModel, events: &[WidgetEve
     let mut simulator = NetSimulator::new(model);
     session.reset()?;
     for step in 0..=events.len() {
+        let differs =
+            |widget: &str, model, app| Conformance::Differs { step, widget: widget.to_owned(), model, app };
         if let Some(&(event, binding)) = step.checked_sub(1).map(|index| &bound[index])
             && simulator.perform(event)
             && let Some(app) = hindrance(session, event, binding)?
         {
-            return Ok(Conformance::Differs {
-                step,
-                widget: event.widget.clone(),
-                model: format!("the event {event}"),
-                app,
-            });
+            return Ok(differs(&event.widget, format!("the event {event}"), app));
         }
         let difference = |session: &Session<'_>| {
             outputs.iter().find_map(|output| {
-                let (value, observed) = (simulator.value(&output.name), session.observed());
-                let app = observed
-                    .map_or(Some("has stopped".to_owned()), |observed| mismatch(&observed, output, &value))?;
-                Some(Conformance::Differs {
-                    step,
-                    widget: output.name.clone(),
-                    model: output.kind.format(&value),
-                    app,
-                })
+                let value = simulator.value(&output.name);
+                let app = match session.observed() {
+                    Some(observed) => mismatch(&observed, output, &value)?,
+                    None => "has stopped".to_owned(),
+                };
+                Some(differs(&output.name, output.kind.format(&value), app))
             })
         };
         if difference(session).is_some() {
@@ -80,9 +75,8 @@ fn has_id(widget: &Widget, control: &str) -> bool {
 fn named(snapshot: &Snapshot, control: &str, fits: impl Fn(&Widget) -> bool) -> Option<Handle> {
     let name = NamePattern::new(control);
     let is_named = |handle: Handle| has_id(&snapshot[handle], control) || name.names(snapshot, handle);
-    let all = snapshot
-        .iter()
-        .filter(|&(handle, widget)| handle != Handle::ROOT && fits(widget) && is_named(handle));
+    let all = snapshot.iter().filter(|&(handle, widget)| handle != Handle::ROOT && fits(widget));
+    let all = all.filter(|&(handle, _)| is_named(handle));
     all.min_by_key(|(_, widget)| (!widget.is_usable(), widget.role == Role::Text)).map(|(handle, _)| handle)
 }
 
@@ -146,9 +140,8 @@ fn action(
         (_, Some(field)) if field.can.contains(Abilities::SELECT) => {
             let mut options = field.field.iter().flat_map(|own| &own.options);
             let option = options.find(|option| NamePattern::new(&text).is_among(&[option]));
-            Gesture::Select {
-                option: option.ok_or_else(|| format!("has no option {}", quoted(&text)))?.clone(),
-            }
+            let option = option.ok_or_else(|| format!("has no option {}", quoted(&text)))?;
+            Gesture::Select { option: option.clone() }
         }
         (_, Some(field)) if field.can.contains(Abilities::TYPE) => Gesture::typing(text),
         (_, Some(field)) => {
@@ -181,8 +174,7 @@ fn mismatch(observed: &ObservedScreen, output: &ModelVariable, value: &[Scalar])
         return (value != [Scalar::Bool(false)] && !wanted.is_empty())
             .then(|| format!("has no {}", quoted(control)));
     };
-    let (widget, words) =
-        (&snapshot[handle], |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let (widget, words) = (&snapshot[handle], |text: &str| text.split_whitespace().join(" "));
     // An id may be that of a wrapper, around several widgets.
     let wrapped: Vec<_> = snapshot.widgets().iter().filter(|own| has_id(own, control)).collect();
     let inner = match wrapped.len() {
@@ -197,13 +189,9 @@ fn mismatch(observed: &ObservedScreen, output: &ModelVariable, value: &[Scalar])
     };
     let is_same = match &output.kind {
         ValueType::Bool => {
-            let truth = widget.checked.unwrap_or(true);
-            return (value != [Scalar::Bool(truth)]).then(|| {
-                format!(
-                    "has it {}",
-                    if widget.checked.is_none() { "shown".to_owned() } else { truth.to_string() }
-                )
-            });
+            let shown = widget.checked.map_or("shown".to_owned(), |truth| truth.to_string());
+            let is_same = value == [Scalar::Bool(widget.checked.unwrap_or(true))];
+            return (!is_same).then(|| format!("has it {shown}"));
         }
         ValueType::Int | ValueType::Real => number_in(&shown).as_slice() == value,
         ValueType::Text => shown == words(&wanted),

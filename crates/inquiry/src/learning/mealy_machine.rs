@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use itertools::Itertools;
 use statewalk_engine::Session;
 use statewalk_learn::active::{AND, InputId, StopReason, SystemResponse, SystemUnderLearning};
 use statewalk_model::{Event, ObservedScreen, OfferedAction, offers};
@@ -55,14 +56,8 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
             && let Some(observed) = &observed
         {
             let allowed = offers(observed).into_iter().filter(|offer| session.allows(&offer.action));
-            for name in allowed
-                .filter(|offer| offer.action.gesture != Gesture::CloseWindow)
-                .map(|offer| name(observed, &offer))
-            {
-                if !interface.inputs.contains(&name) {
-                    interface.inputs.push(name);
-                }
-            }
+            let usable = allowed.filter(|offer| offer.action.gesture != Gesture::CloseWindow);
+            interface.inputs = usable.map(|offer| name(observed, &offer)).unique().collect();
         }
         let mut subject = Self {
             start_name: observed.map(|observed| mask(observed.name())).unwrap_or_default(),
@@ -115,10 +110,8 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
         if is_elsewhere {
             parts.push(format!("on \"{name}\""));
         }
-        let (new, gone) = (
-            state.iter().filter(|part| !self.start.contains(part)),
-            self.start.iter().filter(|part| !state.contains(part)),
-        );
+        let new = state.iter().filter(|part| !self.start.contains(part));
+        let gone = self.start.iter().filter(|part| !state.contains(part));
         let is_replaced =
             |part: &str| new.clone().any(|other| other.starts_with(part) || part.starts_with(other));
         let gone = gone.filter(|part| !is_elsewhere && !is_replaced(part)).map(|part| format!("no {part}"));
@@ -136,9 +129,8 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
 
     /// Returns the failures, or nothing if the input is not on offer.
     fn take(&mut self, input: InputId) -> Result<Option<Vec<Failure>>, StopReason> {
-        let (Some(observed), wanted) = (self.session.observed(), &self.interface.inputs[input]) else {
-            return Ok(None);
-        };
+        let Some(observed) = self.session.observed() else { return Ok(None) };
+        let wanted = &self.interface.inputs[input];
         let pattern = Wildcard(wanted.clone());
         let rank = |offer: &OfferedAction| {
             let (name, target) = (name(&observed, offer), offer.action.target);
@@ -148,17 +140,12 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
             });
             [name == *wanted, is_named, pattern.matches(&name)].iter().position(|&fits| fits)
         };
-        let best = offers(&observed)
-            .into_iter()
-            .filter_map(|offer| Some((rank(&offer)?, offer)))
-            .min_by_key(|(rank, _)| *rank);
+        let ranked = offers(&observed).into_iter().filter_map(|offer| Some((rank(&offer)?, offer)));
+        let best = ranked.min_by_key(|(rank, _)| *rank);
         let Some((_, OfferedAction { mut action, class, .. })) = best else { return Ok(None) };
         if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
-            action.gesture = self
-                .typed
-                .entry(input)
-                .or_insert_with(|| self.session.typing(&observed, field, class))
-                .clone();
+            let typing = || self.session.typing(&observed, field, class);
+            action.gesture = self.typed.entry(input).or_insert_with(typing).clone();
         }
         self.was_offered[input] = true;
         let seen = self.session.act(&action, class).map_err(failed)?;
@@ -181,11 +168,8 @@ impl SystemUnderLearning for AppAsMealyMachine<'_, '_> {
         let (failures, shown) = (self.take(input)?, self.shown());
         let output =
             failures.as_ref().map_or(UNAVAILABLE.to_owned(), |failures| self.output(&shown, failures));
-        Ok(SystemResponse {
-            output,
-            state: vec![as_state(self.output(&shown, &[]))],
-            is_refused: failures.is_none(),
-        })
+        let state = vec![as_state(self.output(&shown, &[]))];
+        Ok(SystemResponse { output, state, is_refused: failures.is_none() })
     }
 }
 

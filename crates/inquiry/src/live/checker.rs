@@ -88,10 +88,7 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
             strayed = (!self.lands(graph, first)?).then_some(0);
         }
         for (index, edge) in edges.iter().enumerate() {
-            let is_taken = match &edge.taken {
-                Some(way) => self.take(way)?,
-                None => true,
-            };
+            let is_taken = edge.taken.as_ref().map_or(Ok(true), |way| self.take(way))?;
             if strayed.is_none() && !(is_taken && self.lands(graph, edge.to)?) {
                 strayed = Some(index + 1);
             }
@@ -112,10 +109,8 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
     fn take_all(&mut self, steps: &[Step]) -> Result<Option<usize>> {
         let mut observer = VisitRecorder { visits: &mut self.visits, controls: None, signs_in: true };
         let policy = policy(self.session);
-        Ok(match follow(self.session, &PathStep::all(steps), policy, &mut observer)? {
-            PathEnd::Diverged(index) => Some(index),
-            _ => None,
-        })
+        let end = follow(self.session, &PathStep::all(steps), policy, &mut observer)?;
+        Ok(if let PathEnd::Diverged(index) = end { Some(index) } else { None })
     }
 
     /// Those among the `likely` go first. What may not be tried, or is not on offer now, is passed over for good.
@@ -161,11 +156,8 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
     fn perform(&mut self, observed: &ObservedScreen, action: &Action, class: ValueClass) -> Result<bool> {
         let is_taken = !self.session.act(action, class)?.refused;
         if is_taken {
-            self.visits.visits.step(
-                &mut self.visits.cursor,
-                TakenStep::new(observed, action, class),
-                self.session.observed(),
-            );
+            let step = TakenStep::new(observed, action, class);
+            self.visits.visits.step(&mut self.visits.cursor, step, self.session.observed());
         }
         Ok(is_taken)
     }
@@ -211,17 +203,19 @@ impl PathObserver for VisitRecorder<'_, '_> {
         _: &Observation,
     ) -> Result<ControlFlow<()>> {
         let VisitsSoFar { visits, cursor } = self.visits;
-        let ObservedAfter::Step(FoundStep { step, action, class, before }) = after else {
-            if let ObservedAfter::Wait = after {
-                visits.look_again(cursor, session.observed());
+        match after {
+            ObservedAfter::Step(FoundStep { step, action, class, before }) => {
+                let mut way = TakenStep::new(before, action, *class);
+                if step.resolve(&before.snapshot).is_some() {
+                    way = way.with_locators(step.clone());
+                }
+                visits.step(cursor, way, session.observed());
+                if self.signs_in {
+                    self.visits.sign_in_if_asked(session)?;
+                }
             }
-            return Ok(ControlFlow::Continue(()));
-        };
-        let (way, is_exact) =
-            (TakenStep::new(before, action, *class), step.resolve(&before.snapshot).is_some());
-        visits.step(cursor, if is_exact { way.with_locators(step.clone()) } else { way }, session.observed());
-        if self.signs_in {
-            self.visits.sign_in_if_asked(session)?;
+            ObservedAfter::Wait => visits.look_again(cursor, session.observed()),
+            _ => {}
         }
         Ok(ControlFlow::Continue(()))
     }

@@ -5,7 +5,7 @@ mod checker;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use statewalk_ctl::{StateIndex, StateSet, set_of};
+use statewalk_ctl::{StateIndex, set_of};
 use statewalk_engine::{ReplayVerdict, Result, Session};
 use statewalk_model::EventId;
 use statewalk_model::queries::{CheckedQuestion, CtlQuestion, StatePath, StateVisits};
@@ -46,21 +46,20 @@ pub fn check_live(
     let (began, mut checker) = (Instant::now(), LiveChecker::new(session, visits));
     let mut replays = ReplayCounts::default();
     let until = |share: f32| began + time.mul_f32(share);
-    let mut round =
-        |checker: &mut LiveChecker<'_, '_>, depth: CheckDepth, deadline: Instant| -> Result<bool> {
-            let visits = &*checker.visits();
-            let has_work = |question: &&CtlQuestion| {
-                let examined = question.examine(visits);
-                wants_tries(&examined, depth) || replays.next(&examined, depth).is_some()
-            };
-            let (open, mut has_worked): (Vec<_>, _) = (questions.iter().filter(has_work).collect(), false);
-            for (index, question) in open.iter().enumerate() {
-                show(InquiryProgress::Checking { open: open.len() - index });
-                let share = deadline.saturating_duration_since(Instant::now()) / (open.len() - index) as u32;
-                has_worked |= pursue(checker, &mut replays, question, depth, Instant::now() + share)?;
-            }
-            Ok(has_worked)
+    let mut round = |checker: &mut LiveChecker<'_, '_>, depth, deadline: Instant| -> Result<bool> {
+        let visits = &*checker.visits();
+        let has_work = |question: &&CtlQuestion| {
+            let examined = question.examine(visits);
+            wants_tries(&examined, depth) || replays.next(&examined, depth).is_some()
         };
+        let (open, mut has_worked): (Vec<_>, _) = (questions.iter().filter(has_work).collect(), false);
+        for (index, question) in open.iter().enumerate() {
+            show(InquiryProgress::Checking { open: open.len() - index });
+            let share = deadline.saturating_duration_since(Instant::now()) / (open.len() - index) as u32;
+            has_worked |= pursue(checker, &mut replays, question, depth, Instant::now() + share)?;
+        }
+        Ok(has_worked)
+    };
     round(&mut checker, CheckDepth::Refute, until(0.5))?;
     questions.iter().try_for_each(|question| shorten(&mut checker, question, until(0.7)))?;
     // What is tried for one question may unsettle another.
@@ -126,13 +125,9 @@ pub fn test_properties(
     check_live(session, &mut visits, &failing, (CheckDepth::Refute, time), &mut |_| {})?;
     let failed = |question: &CtlQuestion| {
         let (answer, failure) = (question.examine(&visits).answer, question.failure());
-        let fault = FailedStep {
-            path: answer.evidence.map(|evidence| evidence.steps).unwrap_or_default(),
-            mismatches: vec![mismatch_of(&failure)],
-            failures: vec![failure],
-            screenshot: None,
-            before: None,
-        };
+        let path = answer.evidence.map(|evidence| evidence.steps).unwrap_or_default();
+        let mismatches = vec![mismatch_of(&failure)];
+        let fault = FailedStep { path, mismatches, failures: vec![failure], screenshot: None, before: None };
         let outcome =
             TestOutcome { name: question.title(), time: began.elapsed(), fault: Some(fault), flake: None };
         (!answer.holds && answer.conclusive).then_some(outcome)
@@ -206,9 +201,8 @@ fn shorten(checker: &mut LiveChecker<'_, '_>, question: &CtlQuestion, deadline: 
     'anew: loop {
         let steps = counterexample(checker.visits());
         let starts = (1..steps.len()).rev().map(|end| 0..end);
-        let inner = [2, 1]
-            .into_iter()
-            .flat_map(|size| (1..steps.len().saturating_sub(size)).map(move |start| start..start + size));
+        let of_size = |size| (1..steps.len().saturating_sub(size)).map(move |start| start..start + size);
+        let inner = of_size(2).chain(of_size(1));
         for cut in starts.chain(inner).take_while(|_| Instant::now() < deadline) {
             let is_whole = checker.retrace(&[&steps[..cut.start], &steps[cut.end..]].concat())?.is_none();
             if is_whole && counterexample(checker.visits()).len() < steps.len() {
@@ -226,32 +220,24 @@ fn try_more(
     misses: &mut HashMap<StateIndex, u8>,
 ) -> Result<bool> {
     let (graph, edges) = (&examined.graph, examined.graph.structure.graph());
-    let mut targets = set_of(graph.size(), |node| {
-        examined.hinges.contains(node) && !graph.untried(node as StateIndex).is_empty()
-    });
-    misses
-        .iter()
-        .filter(|&(_, &count)| count >= MOST_MISSES)
-        .for_each(|(&node, _)| targets.remove(node as usize));
+    let is_given_up = |node| misses.get(&node).is_some_and(|&count| count >= MOST_MISSES);
+    let is_open = |node| !graph.untried(node).is_empty() && !is_given_up(node);
+    let mut targets =
+        set_of(graph.size(), |node| examined.hinges.contains(node) && is_open(node as StateIndex));
     // One state that is shown to fail is enough, so what lies beyond the counterexample comes first.
     let end = if examined.answer.holds { None } else { examined.end };
     if let Some(end) = end {
-        let all: StateSet = set_of(graph.size(), |_| true);
-        let beyond =
-            &edges.reachable(set_of(graph.size(), |node| node == end as usize), &all, u64::MAX) & &targets;
+        let from = set_of(graph.size(), |node| node == end as usize);
+        let beyond = &edges.reachable(from, &set_of(graph.size(), |_| true), u64::MAX) & &targets;
         targets = if beyond.is_clear() { targets } else { beyond };
     }
     let nearest = |sources: Vec<StateIndex>| {
         edges.shortest_path(sources, |_| true, |node| targets.contains(node as usize))
     };
-    let Some(afresh) = nearest(graph.structure.initial().ones().map(|node| node as StateIndex).collect())
-    else {
-        return Ok(false);
-    };
-    let onward = checker
-        .node(graph)
-        .and_then(|here| nearest(vec![here]))
-        .filter(|way| way.len() <= afresh.len() + RESET_STEPS);
+    let starts = graph.structure.initial().ones().map(|node| node as StateIndex);
+    let Some(afresh) = nearest(starts.collect()) else { return Ok(false) };
+    let onward = checker.node(graph).and_then(|here| nearest(vec![here]));
+    let onward = onward.filter(|way| way.len() <= afresh.len() + RESET_STEPS);
     let way = onward.as_ref().unwrap_or(&afresh);
     let edges = graph.edges(checker.visits(), way);
     if checker.follow_edges(graph, way[0], &edges, onward.is_none())?.is_some() {

@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
 use statewalk_learn::active::laws::CandidateLaw;
 use statewalk_learn::active::{InputId, InputWord};
 use statewalk_model::criteria::AppModel;
@@ -33,11 +34,13 @@ struct OperationStats {
     undone_by: BTreeSet<InputId>,
 }
 
+/// The operations of one screen.
+type ScreenOperations = BTreeMap<InputId, OperationStats>;
+
 struct LawProposer<'c> {
     app: &'c AppModel<'c>,
     operations: Vec<Operation>,
     numbers: HashMap<(Vec<EventId>, bool), InputId>,
-    seen: BTreeMap<ScreenId, BTreeMap<InputId, OperationStats>>,
     ways: HashMap<StateId, Vec<&'c WeightedEdge>>,
 }
 
@@ -46,10 +49,8 @@ pub fn propose<'c>(app: &'c AppModel<'c>) -> (Vec<Operation>, Vec<CandidateLaw>)
     let mut search = app.graph.search(starts.map(|episode| (episode.start.state, 0, None)), |_, _| true);
     let states: Vec<_> = search.by_ref().collect();
     let ways = states.into_iter().map(|state| (state, search.path_to(state))).collect();
-    let mut proposer =
-        LawProposer { app, operations: Vec::new(), numbers: HashMap::new(), seen: BTreeMap::new(), ways };
-    proposer.read();
-    let seen = std::mem::take(&mut proposer.seen);
+    let mut proposer = LawProposer { app, operations: Vec::new(), numbers: HashMap::new(), ways };
+    let seen = proposer.read();
     let mut conjectures = proposer.of_dialogs(&seen);
     conjectures.extend(seen.values().flat_map(|operations| proposer.inverses(operations)));
     conjectures.extend(seen.values().flat_map(|operations| proposer.commuting(operations)));
@@ -89,8 +90,8 @@ impl LawProposer<'_> {
         event.expands && event.role() == Some(Role::MenuItem)
     }
 
-    fn read(&mut self) {
-        let log = self.app.log;
+    fn read(&mut self) -> BTreeMap<ScreenId, ScreenOperations> {
+        let (log, mut screens) = (self.app.log, BTreeMap::<_, ScreenOperations>::new());
         for episode in &log.episodes {
             let (mut start, mut last): (_, Option<(&ScreenSummary, InputId)>) = (0, None);
             for (place, logged) in episode.steps.iter().enumerate() {
@@ -99,21 +100,16 @@ impl LawProposer<'_> {
                 }
                 let (from, to, event) = (episode.summary(start), &logged.to, &log.events[&logged.event]);
                 let menus = &episode.steps[std::mem::replace(&mut start, place + 1)..place];
-                let needed = event.path.len().saturating_sub(1);
-                if !event.is_of_the_app()
-                    || event.class != ValueClass::Valid
-                    || event.is_data
-                    || menus.len() != needed
-                {
+                let is_usual = event.is_of_the_app() && event.class == ValueClass::Valid && !event.is_data;
+                if !is_usual || menus.len() != event.path.len().saturating_sub(1) {
                     last = None;
                     continue;
                 }
                 let operation =
                     self.number(menus.iter().chain([logged]).map(PlannedStep::of).collect(), false);
-                let screen = self.seen.entry(from.screen).or_default();
-                if let Some((_, earlier)) =
-                    last.replace((from, operation)).filter(|(before, _)| before.shows_the_same(to))
-                {
+                let screen = screens.entry(from.screen).or_default();
+                let previous = last.replace((from, operation));
+                if let Some((_, earlier)) = previous.filter(|(before, _)| before.shows_the_same(to)) {
                     screen.entry(earlier).or_default().undone_by.insert(operation);
                 }
                 let seen = screen.entry(operation).or_default();
@@ -125,25 +121,22 @@ impl LawProposer<'_> {
                 }
             }
         }
+        screens
     }
 
     fn contexts<'s>(&mut self, states: impl Iterator<Item = &'s StateId>) -> Vec<InputWord> {
         let ways: Vec<_> = states.filter_map(|state| self.ways.get(state).cloned()).collect();
         let planned =
             |edge: &WeightedEdge| PlannedStep { event: edge.event, step: edge.step.clone(), ticks: None };
-        ways.into_iter()
-            .map(|way| way.into_iter().map(|edge| self.number(vec![planned(edge)], false)).collect())
-            .collect()
+        let mut number = |edge| self.number(vec![planned(edge)], false);
+        ways.into_iter().map(|way| way.into_iter().map(&mut number).collect()).collect()
     }
 
     fn is_named(&self, operation: InputId, names: &[&str]) -> bool {
-        let event = self.operations[operation]
-            .planned_steps
-            .last()
-            .map(|planned| &self.app.log.events[&planned.event]);
-        let name =
-            event.filter(|event| event.step.gesture == Gesture::Click).and_then(|event| event.path.last());
-        name.is_some_and(|name| names.iter().any(|own| name.to_lowercase().starts_with(own)))
+        let Some(last) = self.operations[operation].planned_steps.last() else { return false };
+        let event = &self.app.log.events[&last.event];
+        let fits = |name: &String| names.iter().any(|own| name.to_lowercase().starts_with(own));
+        event.step.gesture == Gesture::Click && event.path.last().is_some_and(fits)
     }
 
     /// A dialog's own events, whether the run tried them or not: its edits, and its ways to cancel.
@@ -158,36 +151,27 @@ impl LawProposer<'_> {
         let (mut edits, mut exits, mut edited) =
             (Vec::new(), vec![self.number(Vec::new(), true)], BTreeSet::new());
         for (&id, event) in &log.events {
-            if event.class == ValueClass::Valid
-                && event.form.is_some()
-                && states.iter().any(|&state| log.is_offered(state, event))
-            {
-                let planned = PlannedStep {
-                    event: id,
-                    step: typed(id).unwrap_or_else(|| event.step.clone()),
-                    ticks: None,
-                };
-                let operation = self.number(vec![planned.clone()], false);
-                // One of a list's options may be the one that it already has.
-                let is_choice = matches!(event.step.gesture, Gesture::Select { .. });
-                if event.is_edit()
-                    && (edited.insert((event.control, false))
-                        || (is_choice && edited.insert((event.control, true))))
-                {
-                    edits.push(operation);
-                } else if self.is_named(operation, &CANCEL) {
-                    exits.insert(0, self.number(vec![planned], true));
-                }
+            let is_of_form = event.class == ValueClass::Valid && event.form.is_some();
+            if !is_of_form || !states.iter().any(|&state| log.is_offered(state, event)) {
+                continue;
+            }
+            let step = typed(id).unwrap_or_else(|| event.step.clone());
+            let planned = PlannedStep { event: id, step, ticks: None };
+            let operation = self.number(vec![planned.clone()], false);
+            // One of a list's options may be the one that it already has.
+            let is_choice = matches!(event.step.gesture, Gesture::Select { .. });
+            let mut is_new = |is_second| edited.insert((event.control, is_second));
+            if event.is_edit() && (is_new(false) || (is_choice && is_new(true))) {
+                edits.push(operation);
+            } else if self.is_named(operation, &CANCEL) {
+                exits.insert(0, self.number(vec![planned], true));
             }
         }
         edits.truncate(MOST_EDITS);
         (edits, exits)
     }
 
-    fn of_dialogs(
-        &mut self,
-        seen: &BTreeMap<ScreenId, BTreeMap<InputId, OperationStats>>,
-    ) -> Vec<CandidateLaw> {
+    fn of_dialogs(&mut self, seen: &BTreeMap<ScreenId, ScreenOperations>) -> Vec<CandidateLaw> {
         let mut conjectures = Vec::new();
         for (&opener, own) in seen.values().flatten() {
             let Some((dialog, is_modal)) = own.opens else { continue };
@@ -206,39 +190,27 @@ impl LawProposer<'_> {
         conjectures
     }
 
-    fn inverses(&mut self, operations: &BTreeMap<InputId, OperationStats>) -> Vec<CandidateLaw> {
-        let undos: Vec<_> =
-            operations.keys().copied().filter(|&operation| self.is_named(operation, &UNDO)).collect();
+    fn inverses(&mut self, operations: &ScreenOperations) -> Vec<CandidateLaw> {
+        let undos = operations.keys().copied().filter(|&each| self.is_named(each, &UNDO)).collect_vec();
         let mut conjectures = Vec::new();
-        for (&operation, own) in
-            operations.iter().filter(|(operation, own)| own.changes && !undos.contains(operation))
+        for (&operation, own) in operations.iter().filter(|(each, own)| own.changes && !undos.contains(each))
         {
             let contexts = self.contexts(own.states.iter());
             for &other in [operation].iter().chain(&undos).chain(&own.undone_by).collect::<BTreeSet<_>>() {
-                conjectures.push(CandidateLaw {
-                    left: vec![operation, other],
-                    contexts: contexts.clone(),
-                    ..CandidateLaw::default()
-                });
+                let (left, contexts) = (vec![operation, other], contexts.clone());
+                conjectures.push(CandidateLaw { left, contexts, ..CandidateLaw::default() });
             }
         }
         conjectures
     }
 
-    fn commuting(&mut self, operations: &BTreeMap<InputId, OperationStats>) -> Vec<CandidateLaw> {
-        let changing: Vec<_> = operations.iter().filter(|(_, own)| own.changes).take(MOST_PAIRED).collect();
-        let mut conjectures = Vec::new();
-        for (place, &(&one, own)) in changing.iter().enumerate() {
-            for &(&other, theirs) in &changing[place + 1..] {
-                let contexts = self.contexts(own.states.intersection(&theirs.states));
-                conjectures.push(CandidateLaw {
-                    left: vec![one, other],
-                    right: vec![other, one],
-                    contexts,
-                    ..CandidateLaw::default()
-                });
-            }
-        }
-        conjectures
+    fn commuting(&mut self, operations: &ScreenOperations) -> Vec<CandidateLaw> {
+        let changing = operations.iter().filter(|(_, own)| own.changes).take(MOST_PAIRED);
+        let laws = changing.array_combinations().map(|[(&one, own), (&other, theirs)]| {
+            let contexts = self.contexts(own.states.intersection(&theirs.states));
+            let (left, right) = (vec![one, other], vec![other, one]);
+            CandidateLaw { left, right, contexts, ..CandidateLaw::default() }
+        });
+        laws.collect()
     }
 }

@@ -74,9 +74,8 @@ impl<'e, 'a> LawExperiments<'e, 'a> {
 
     fn perform(&mut self, operation: &Operation) -> Result<bool, StopReason> {
         let dialogs = self.dialogs();
-        if operation.planned_steps.is_empty()
-            && !self.take(Some(Action::global(Gesture::key("Escape"))), ValueClass::Valid)?
-        {
+        let escape = Action::global(Gesture::key("Escape"));
+        if operation.planned_steps.is_empty() && !self.take(Some(escape), ValueClass::Valid)? {
             return Ok(false);
         }
         for planned in &operation.planned_steps {
@@ -97,10 +96,9 @@ impl Operation {
     fn name(&self, app: &AppModel<'_>) -> String {
         let Some(last) = self.planned_steps.last() else { return "Escape".to_owned() };
         let event = &app.log.events[&last.event];
+        let is_named = event.path.last().is_some_and(|name| !name.is_empty());
         match event.step.gesture {
-            Gesture::Click if event.path.last().is_some_and(|name| !name.is_empty()) => {
-                event.path.join(" > ")
-            }
+            Gesture::Click if is_named => event.path.join(" > "),
             _ => event.to_string(),
         }
     }
