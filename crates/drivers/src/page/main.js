@@ -54,15 +54,9 @@ intercept(window, "print", () => {});
 
 Object.defineProperty(window, "__statewalk", {
   value: {
-    /**
-     * @param {keyof typeof calls} name
-     * @param {unknown[]} args
-     */
+    /** @type {(name: keyof typeof calls, args: unknown[]) => Promise<string>} */
     call: (name, args) => withWorkingMethods(async () => encode((await native.apply(calls[name], undefined, args)) ?? null)),
-    /**
-     * @param {Element} element
-     * @param {string} id
-     */
+    /** @type {(element: Element, id: string) => void} */
     nameFrame: (element, id) => void frameIds.known.set(element, id),
     /** @param {string} id */
     frameOf: (id) => latest.parts.find(({ widget, element }) => widget.frame === id && safe(element).isConnected)?.element,

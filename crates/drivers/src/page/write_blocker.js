@@ -21,10 +21,7 @@ export function blockWrites({ hosts, socketsOnly, nowhere, mark }) {
     return url && /^(http|ws)s?:$/.test(url.protocol) && !isLocal && !hosts.includes(url.hostname) ? url.href : null;
   }
 
-  /**
-   * @param {unknown} method
-   * @param {unknown} address
-   */
+  /** @type {(method: unknown, address: unknown) => boolean} */
   function blocks(method, address) {
     const url = /^(GET|HEAD|OPTIONS)$/i.test(String(method)) ? null : remote(address);
     if (url) tell(url);

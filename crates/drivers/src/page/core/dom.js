@@ -35,10 +35,7 @@ export function safe(node) {
   return node instanceof HTMLFormElement ? /** @type {T} */ (new Proxy(node, BYPASS_FIELDS)) : node;
 }
 
-/**
- * @param {Element} element
- * @param {string} name
- */
+/** @type {(element: Element, name: string) => string | null} */
 export function attributeOf(element, name) {
   return safe(element).getAttribute(name);
 }
@@ -53,29 +50,21 @@ export function tagOf(element) {
   return safe(element).localName;
 }
 
-/**
- * @param {Element} element
- * @param {string} selector
- * @returns {boolean}
- */
+/** @type {(element: Element, selector: string) => boolean} */
 export function matchesSelector(element, selector) {
   return native.apply(native.matches, element, [selector]);
 }
 
 /**
  * The parent as drawn, across slots and shadow roots.
- * @param {Element} element
- * @returns {Element | null}
+ * @type {(element: Element) => Element | null}
  */
 export function parentOf(element) {
   const own = safe(element);
   return own.assignedSlot ?? own.parentElement ?? /** @type {ShadowRoot | null} */ (own.parentNode)?.host ?? null;
 }
 
-/**
- * @param {Element} outer
- * @param {Element | null} inner
- */
+/** @type {(outer: Element, inner: Element | null) => boolean} */
 export function contains(outer, inner) {
   while (inner && inner !== outer) inner = parentOf(inner);
   return inner === outer;
@@ -86,10 +75,7 @@ export function shadowOf(element) {
   return safe(element).shadowRoot ?? shadowRoots.get(element);
 }
 
-/**
- * @param {Element} element
- * @returns {Iterable<Node>}
- */
+/** @type {(element: Element) => Iterable<Node>} */
 export function drawnChildren(element) {
   const shadow = shadowOf(element);
   if (shadow) return shadow.childNodes;

@@ -14,11 +14,7 @@ export function viewport() {
   return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
 }
 
-/**
- * @param {Box} a
- * @param {Box} b
- * @returns {Box}
- */
+/** @type {(a: Box, b: Box) => Box} */
 export function overlap(a, b) {
   return {
     left: Math.max(a.left, b.left), top: Math.max(a.top, b.top),
@@ -38,12 +34,7 @@ export function scrolls(overflow) {
 
 /**
  * `reach`, widened to all of a scroller's content along the axes on which it scrolls.
- * @param {Element} scroller
- * @param {Box} box
- * @param {Box} reach
- * @param {boolean} across
- * @param {boolean} down
- * @returns {Box}
+ * @type {(scroller: Element, box: Box, reach: Box, across: boolean, down: boolean) => Box}
  */
 function scrollReach(scroller, box, reach, across, down) {
   const { scrollLeft, scrollTop, scrollWidth, scrollHeight, clientWidth } = safe(scroller);
@@ -74,10 +65,7 @@ export function windowClip() {
 
 /**
  * What clips the content of an element whose overflow is not visible.
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {ClipAreas} outer
- * @returns {ClipAreas}
+ * @type {(element: Element, style: CSSStyleDeclaration, outer: ClipAreas) => ClipAreas}
  */
 export function innerClip(element, style, outer) {
   const box = boxOf(element);
@@ -107,8 +95,7 @@ export function elementAt({ x, y }) {
 
 /**
  * Whether a press on `hit` counts as one on `element`.
- * @param {Element} element
- * @param {Element | null} hit
+ * @type {(element: Element, hit: Element | null) => boolean}
  */
 export function reaches(element, hit) {
   if (!hit) return false;
@@ -119,9 +106,7 @@ export function reaches(element, hit) {
 
 /**
  * Points of the element that lie in `view`, best first.
- * @param {Element} element
- * @param {Box} view
- * @returns {Point[]}
+ * @type {(element: Element, view: Box) => Point[]}
  */
 export function pointsOn(element, view) {
   const boxes = [...safe(element).getClientRects()].slice(0, 3);
@@ -132,11 +117,7 @@ export function pointsOn(element, view) {
     PROBE_POINTS.map(([across, down]) => ({ x: box.left + (box.right - box.left) * across, y: box.top + (box.bottom - box.top) * down })));
 }
 
-/**
- * @param {Element} element
- * @param {ClipAreas} clip
- * @returns {boolean}
- */
+/** @type {(element: Element, clip: ClipAreas) => boolean} */
 export function isWithinReach(element, clip) {
   const box = boxOf(element);
   if (area(box)) return area(overlap(box, clip.reach)) > 0;

@@ -21,9 +21,7 @@ export const hasNoScripting = matchMedia("(scripting: none)").matches;
 
 /**
  * Replaces a method. A proxy keeps its name, length and "native code" look, which libraries test.
- * @param {any} owner
- * @param {string} name
- * @param {(original: Function, self: any, args: any[]) => any} apply
+ * @type {(owner: any, name: string, apply: (original: Function, self: any, args: any[]) => any) => void}
  */
 export function intercept(owner, name, apply) {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply });
@@ -31,20 +29,13 @@ export function intercept(owner, name, apply) {
 
 /**
  * Listens without being counted as one of the page's listeners.
- * @param {EventTarget} target
- * @param {string} type
- * @param {(event: Event) => void} listener
- * @param {AddEventListenerOptions} [options]
+ * @type {(target: EventTarget, type: string, listener: (event: Event) => void, options?: AddEventListenerOptions) => void}
  */
 export function listen(target, type, listener, options) {
   native.apply(native.listen, target, [type, listener, options]);
 }
 
-/**
- * @param {object} owner
- * @param {string} name
- * @param {(self: any, result: any) => void} follow
- */
+/** @type {(owner: object, name: string, follow: (self: any, result: any) => void) => void} */
 export function afterCall(owner, name, follow) {
   intercept(owner, name, (original, self, args) => {
     const result = native.apply(original, self, args);

@@ -156,11 +156,7 @@ export function pageStatus() {
   };
 }
 
-/**
- * @param {string} name
- * @param {string} type
- * @param {number[]} bytes
- */
+/** @type {(name: string, type: string, bytes: number[]) => void} */
 export function chooseFile(name, type, bytes) {
   const [input, chosen] = [bridge.chooser, new DataTransfer()];
   bridge.chooser = null;
@@ -177,8 +173,7 @@ export function insertText(text) {
 
 /**
  * Pointer actions begin no HTML drag, so its events are made up. Returns whether the part is dragged in that way.
- * @param {number} index
- * @param {Point} by
+ * @type {(index: number, by: Point) => boolean}
  */
 export function dragAsHtml(index, by) {
   const [from, dataTransfer] = [aim(index, false), new DataTransfer()];

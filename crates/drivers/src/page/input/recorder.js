@@ -38,9 +38,7 @@ function currentScreen(parts = readParts()) {
 
 /**
  * The innermost widget around an element that takes a gesture, or may.
- * @param {RecordedScreen} screen
- * @param {Element | null} element
- * @param {number} ability
+ * @type {(screen: RecordedScreen, element: Element | null, ability: number) => number | undefined}
  */
 function widgetAround({ parts }, element, ability) {
   /** @type {number | undefined} */
@@ -84,10 +82,7 @@ function endTyping() {
   reportOn(screen, field, CAN.type, { gesture: "type", text });
 }
 
-/**
- * @param {string} type
- * @param {(event: any, element: Element) => void} listener
- */
+/** @type {(type: string, listener: (event: any, element: Element) => void) => void} */
 function onGesture(type, listener) {
   listen(window, type, (event) => {
     if (event.isTrusted && "__statewalkReport" in window) listener(event, /** @type {Element} */ (event.composedPath()[0]));

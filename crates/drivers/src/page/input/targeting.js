@@ -53,8 +53,7 @@ export function aim(index, mayScroll) {
 
 /**
  * Carries a point from inside a frame out to this document.
- * @param {string} frameId
- * @param {Point} inner
+ * @type {(frameId: string, inner: Point) => Point | null}
  */
 export function throughFrame(frameId, inner) {
   const frame = latest.parts.find((part) => part.widget.frame === frameId)?.element;
@@ -101,8 +100,7 @@ export function aimWheel(index) {
 
 /**
  * Chooses an option, or sets a date, time or colour, with the events that a person's choice fires.
- * @param {number} index
- * @param {string} value
+ * @type {(index: number, value: string) => boolean}
  */
 export function choose(index, value) {
   const element = latest.parts[index]?.input;

@@ -57,10 +57,7 @@ export function hasVisibleBox(element) {
   return width > 0 && height > 0 && safe(element).checkVisibility({ visibilityProperty: true });
 }
 
-/**
- * @param {Element} element
- * @param {string} pseudo
- */
+/** @type {(element: Element, pseudo: string) => string} */
 export function styledText(element, pseudo) {
   const style = native.style(element, pseudo);
   const strings = style.display === "none" ? "" : (style.content.split('" / ').at(-1) ?? "");
@@ -114,9 +111,7 @@ export function ariaName(element) {
 
 /**
  * All of a node's text, hidden or not.
- * @param {Node} node
- * @param {Map<Node, string>} known
- * @returns {string}
+ * @type {(node: Node, known: Map<Node, string>) => string}
  */
 export function wholeText(node, known) {
   if (node instanceof Text) return node.data;

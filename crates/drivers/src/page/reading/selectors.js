@@ -18,8 +18,7 @@ const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria
 
 /**
  * The elements inside a node, those of open shadow roots too.
- * @param {Document | Element | ShadowRoot} scope
- * @returns {Element[]}
+ * @type {(scope: Document | Element | ShadowRoot) => Element[]}
  */
 function elementsUnder(scope) {
   const inShadowOf = (/** @type {Element} */ host) => {
@@ -30,12 +29,7 @@ function elementsUnder(scope) {
   return [...(scope instanceof Element ? inShadowOf(scope) : []), ...inner, ...inner.flatMap(inShadowOf)];
 }
 
-/**
- * @param {LocatorKind} way
- * @param {string | null} name
- * @param {Map<Node, string>} texts
- * @returns {(element: Element) => boolean}
- */
+/** @type {(way: LocatorKind, name: string | null, texts: Map<Node, string>) => (element: Element) => boolean} */
 function matcherFor(way, name, texts) {
   const [whole, part] = [new RegExp(`^(?:${name})$`), new RegExp(name ?? "", "i")];
   const says = (/** @type {RegExp} */ pattern, /** @type {Element} */ element) => pattern.test(collapseSpace(wholeText(element, texts)));
@@ -61,10 +55,7 @@ function matcherFor(way, name, texts) {
   }
 }
 
-/**
- * @param {Selector} selector
- * @param {NamePatterns} patterns
- */
+/** @type {(selector: Selector, patterns: NamePatterns) => Element[]} */
 function matchesOf({ dialog, row, way, visible }, patterns) {
   const texts = new Map();
   /** @type {(scopes: (Document | Element)[], fits: (element: Element) => boolean) => Element[]} */
@@ -86,10 +77,7 @@ function cssOf(element) {
   return CSS.escape(tagOf(element)) + detail;
 }
 
-/**
- * @param {Element} element
- * @returns {LocatorKind}
- */
+/** @type {(element: Element) => LocatorKind} */
 function groupKind(element) {
   const role = ariaRole(element);
   return role && !isHiddenFromAria(element) ? { by: "role", with: role } : { by: "css", with: cssOf(element) };
@@ -97,9 +85,7 @@ function groupKind(element) {
 
 /**
  * The kinds of locator that may lead to an element, the most readable first.
- * @param {Element} element
- * @param {boolean} isNamed
- * @returns {LocatorKind[]}
+ * @type {(element: Element, isNamed: boolean) => LocatorKind[]}
  */
 function locatorKindsFor(element, isNamed) {
   const [role, id, css] = [ariaRole(element), attributeOf(element, "data-testid"), cssOf(element)];
@@ -178,10 +164,7 @@ export function frameSelector(id) {
   return alike.length > 1 ? `${css} >> nth=${alike.indexOf(frame)}` : css;
 }
 
-/**
- * @param {Selector} selector
- * @param {NamePatterns} patterns
- */
+/** @type {(selector: Selector, patterns: NamePatterns) => number} */
 export function countOf(selector, patterns) {
   return matchesOf(selector, patterns).length;
 }

@@ -45,12 +45,7 @@ function surfaceNear(field) {
   return undefined;
 }
 
-/**
- * @param {Element} surface
- * @param {Element} field
- * @param {InheritedState} inherited
- * @returns {SnapshotPart}
- */
+/** @type {(surface: Element, field: Element, inherited: InheritedState) => SnapshotPart} */
 export function editorPart(surface, field, inherited) {
   /** @type {Widget} */
   const widget = { role: "textbox", can: 0, might: 0 };

@@ -63,10 +63,7 @@ function hoveredBySheet(sheet) {
   return known.selectors;
 }
 
-/**
- * @param {Document | ShadowRoot} root
- * @param {Set<Element>} found
- */
+/** @type {(root: Document | ShadowRoot, found: Set<Element>) => void} */
 export function addHoverTargets(root, found) {
   const selectors = new Set([...root.styleSheets, ...root.adoptedStyleSheets].flatMap(hoveredBySheet));
   if (selectors.size) for (const element of root.querySelectorAll([...selectors].join(","))) found.add(element);

@@ -51,10 +51,7 @@ function keywordsInCode(code, followsCalls) {
   return keywords;
 }
 
-/**
- * @param {any} element
- * @returns {string[]}
- */
+/** @type {(element: any) => string[]} */
 function keywordsInHandlers(element) {
   const props = reactPropsOf(element);
   const handlers = [safe(element).onclick, safe(element).onsubmit, props?.onClick, props?.onSubmit, ...(listeners.get(element)?.get("click") ?? [])];
@@ -65,10 +62,7 @@ function keywordsInHandlers(element) {
   });
 }
 
-/**
- * @param {Element} element
- * @returns {string[]}
- */
+/** @type {(element: Element) => string[]} */
 function keywordsInAttributes(element) {
   const keywords = [];
   for (const name of safe(element).getAttributeNames()) {
@@ -84,10 +78,7 @@ function keywordsInAttributes(element) {
   return keywords;
 }
 
-/**
- * @param {Element} control
- * @returns {string[]}
- */
+/** @type {(control: Element) => string[]} */
 function keywordsInIcons(control) {
   if (!safe(control).firstElementChild && tagOf(control) !== "img") return [];
   const icons = [control, ...safe(control).querySelectorAll("i, span, svg, use, img")].slice(0, 6);
@@ -98,10 +89,7 @@ function keywordsInIcons(control) {
   });
 }
 
-/**
- * @param {Element} form
- * @returns {string[]}
- */
+/** @type {(form: Element) => string[]} */
 function keywordsOfForm(form) {
   const hidden = /** @type {HTMLInputElement[]} */ ([...safe(form).querySelectorAll("input[type=hidden]")]);
   const commands = hidden.filter(({ name, value }) => COMMAND_FIELD.test(name) && value && value.length < 40);

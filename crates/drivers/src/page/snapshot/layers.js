@@ -15,8 +15,7 @@ const DIMMERS_SHARE = 0.5;
 
 /**
  * The ancestors of `top`, itself first, that do not hold `under`.
- * @param {Element | null} top
- * @param {Element | null} under
+ * @type {(top: Element | null, under: Element | null) => Element[]}
  */
 export function layersOver(top, under) {
   const layers = [];
@@ -61,8 +60,7 @@ function coverOf(part) {
 
 /**
  * Whether scrolling would bring the part out from under a bar that is fixed to the window's edge.
- * @param {SnapshotPart} part
- * @param {Element[]} layers
+ * @type {(part: SnapshotPart, layers: Element[]) => boolean}
  */
 function scrollsFree(part, layers) {
   const pinned = (/** @type {Element} */ element) => ["fixed", "sticky"].includes(native.style(element).position);
@@ -105,9 +103,7 @@ function markCovered(parts) {
 
 /**
  * Takes the parts that lie in any of `layers` out of the tree.
- * @param {SnapshotPart} parent
- * @param {Element[]} layers
- * @returns {SnapshotPart[]}
+ * @type {(parent: SnapshotPart, layers: Element[]) => SnapshotPart[]}
  */
 function lift(parent, layers) {
   /** @type {SnapshotPart[]} */
@@ -120,10 +116,7 @@ function lift(parent, layers) {
   return lifted;
 }
 
-/**
- * @param {SnapshotPart[]} parts
- * @param {SnapshotPart[]} top
- */
+/** @type {(parts: SnapshotPart[], top: SnapshotPart[]) => void} */
 function coverAllBut(parts, top) {
   const free = new Set(everyPart(top));
   for (const part of parts) if (!free.has(part)) part.widget.covered = true;
@@ -131,10 +124,7 @@ function coverAllBut(parts, top) {
 
 /**
  * Gathers what lies on an overlay. That is a dialog if it says so or dims the page, and else a menu or a page.
- * @param {SnapshotPart} root
- * @param {SnapshotPart[]} parts
- * @param {Element} overlay
- * @param {Element | null} under
+ * @type {(root: SnapshotPart, parts: SnapshotPart[], overlay: Element, under: Element | null) => SnapshotPart | undefined}
  */
 function gatherOnOverlay(root, parts, overlay, under) {
   const layerOf = (/** @type {SnapshotPart} */ { element }) => layersOver(element, under).findLast((each) => floats(native.style(each))) ?? element;

@@ -13,8 +13,7 @@ export const TEST_IDS = ["data-testid", "data-test-id", "data-test", "data-cy", 
 
 /**
  * The text of a label, without that of the fields inside it.
- * @param {Node} node
- * @returns {string}
+ * @type {(node: Node) => string}
  */
 function labelText(node) {
   if (node instanceof Text) return node.data;
@@ -54,10 +53,7 @@ export function textOf(parts) {
   return oneLine(labelling.slice(0, 8).map(({ widget }) => widget.name).join(" "));
 }
 
-/**
- * @param {Element} element
- * @param {SnapshotPart[]} content
- */
+/** @type {(element: Element, content: SnapshotPart[]) => string} */
 export function controlName(element, content) {
   if (element instanceof HTMLInputElement) return givenName(element) || oneLine(element.value || element.alt) || element.type;
   return givenName(element) || textOf(content) || oneLine(attributeOf(element, "title"))
@@ -71,8 +67,7 @@ export function classesOf(element) {
 
 /**
  * What the developer calls an element. One that has a name gives only its test id.
- * @param {Element} element
- * @param {boolean} named
+ * @type {(element: Element, named: boolean) => string}
  */
 export function hintOf(element, named) {
   const attributes = named ? TEST_IDS : [...TEST_IDS, "name", "id"];

@@ -32,13 +32,7 @@ export const walk = {
   windowOverflow: null,
 };
 
-/**
- * @param {Element} element
- * @param {Widget} widget
- * @param {SnapshotPart[]} parts
- * @param {InheritedState} inherited
- * @returns {SnapshotPart}
- */
+/** @type {(element: Element, widget: Widget, parts: SnapshotPart[], inherited: InheritedState) => SnapshotPart} */
 export function newPart(element, widget, parts, inherited) {
   walk.count++;
   if (inherited.inert) widget.covered = true;
@@ -99,10 +93,7 @@ function isDropDown(element) {
   return floats(style) && Number(style.zIndex) > 0 && boxOf(element).width < 0.35 * innerWidth;
 }
 
-/**
- * @param {SnapshotPart} part
- * @param {SnapshotPart[]} content
- */
+/** @type {(part: SnapshotPart, content: SnapshotPart[]) => SnapshotPart} */
 function named(part, content) {
   part.widget.hint = hintOf(part.element, Boolean(part.widget.name)) || undefined;
   part.widget.volatile = content.some(({ widget }) => widget.volatile) || undefined;
@@ -184,8 +175,7 @@ function outline(element) {
 
 /**
  * Wraps siblings that are built alike in rows, as if they had been marked up as a list.
- * @param {SiblingParts[]} siblings
- * @returns {SnapshotPart[]}
+ * @type {(siblings: SiblingParts[]) => SnapshotPart[]}
  */
 export function groupRows(siblings) {
   if (siblings.length === 1) return siblings[0].parts;

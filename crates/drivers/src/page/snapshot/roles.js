@@ -33,10 +33,7 @@ const INPUT_ROLES = roleTable({
 /** Roles that are pressed, and that take their name from their content. */
 export const PRESSED = new Set(["button", "link", "menuitem", "tab", "option", "checkbox", "radio", "combobox"]);
 
-/**
- * @param {Element} element
- * @returns {string | undefined}
- */
+/** @type {(element: Element) => string | undefined} */
 export function roleOf(element) {
   const declared = ARIA_ROLES.get(attributeOf(element, "role")?.trim().split(" ")[0] ?? "");
   if (isField(element)) {
@@ -62,10 +59,7 @@ export function isField(element) {
     || safe(/** @type {HTMLElement} */ (element)).isContentEditable === true;
 }
 
-/**
- * @param {Element} element
- * @param {string} attribute
- */
+/** @type {(element: Element, attribute: string) => boolean | undefined} */
 function flag(element, attribute) {
   const value = attributeOf(element, attribute);
   return value === null || value === "undefined" ? undefined : value !== "false";
@@ -73,8 +67,7 @@ function flag(element, attribute) {
 
 /**
  * Adds the state that any control may have.
- * @param {Widget} widget
- * @param {Element} element
+ * @type {(widget: Widget, element: Element) => void}
  */
 export function readState(widget, element) {
   widget.disabled ||= matchesSelector(element, ":disabled") || undefined;
@@ -100,8 +93,7 @@ export function optionName(option) {
 
 /**
  * Adds a field's name, value, abilities and limits.
- * @param {Widget} widget
- * @param {Element} element
+ * @type {(widget: Widget, element: Element) => void}
  */
 export function readField(widget, element) {
   const input = /** @type {HTMLInputElement} */ (safe(element));

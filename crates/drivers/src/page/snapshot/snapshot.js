@@ -30,10 +30,7 @@ function nameByNeighbours(parent) {
   });
 }
 
-/**
- * @param {SnapshotPart} part
- * @param {number} depth
- */
+/** @type {(part: SnapshotPart, depth: number) => void} */
 function setDepths(part, depth) {
   part.widget.depth = depth;
   for (const inner of part.parts) setDepths(inner, depth + 1);

@@ -36,12 +36,7 @@ export function walkDocument() {
   return { element, widget, parts: visitChildren(element, inherited, true), view: clip.view };
 }
 
-/**
- * @param {Element} element
- * @param {InheritedState} inherited
- * @param {boolean} visible
- * @returns {SnapshotPart[]}
- */
+/** @type {(element: Element, inherited: InheritedState, visible: boolean) => SnapshotPart[]} */
 function visitChildren(element, inherited, visible) {
   /** @type {SiblingParts[]} */
   const siblings = [];
@@ -74,11 +69,7 @@ function visitChildren(element, inherited, visible) {
   return groupRows(siblings);
 }
 
-/**
- * @param {Element} element
- * @param {InheritedState} outer
- * @returns {SnapshotPart[]}
- */
+/** @type {(element: Element, outer: InheritedState) => SnapshotPart[]} */
 function visit(element, outer) {
   if (UNDRAWN_TAGS.has(tagOf(element))) return [];
   const style = native.style(element);
@@ -106,12 +97,7 @@ function visit(element, outer) {
   return visible ? partsFor(element, { role: role ?? "element", ...own }, parts, inherited) : parts;
 }
 
-/**
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {InheritedState} outer
- * @returns {InheritedState}
- */
+/** @type {(element: Element, style: CSSStyleDeclaration, outer: InheritedState) => InheritedState} */
 function inheritedStateOf(element, style, outer) {
   const { position } = style;
   const fixed = position === "fixed" || (position === "absolute" && matchesSelector(element, ":modal"));
@@ -142,10 +128,7 @@ function abilitiesOf(element, role, style, outer) {
 
 /**
  * A field, or its label where the page hides a box or file input and draws its own.
- * @param {Element} element
- * @param {InheritedState} inherited
- * @param {boolean} visible
- * @returns {SnapshotPart[]}
+ * @type {(element: Element, inherited: InheritedState, visible: boolean) => SnapshotPart[]}
  */
 function fieldPart(element, inherited, visible) {
   const role = roleOf(element) ?? "textbox";

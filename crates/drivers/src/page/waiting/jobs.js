@@ -116,9 +116,7 @@ export function addressSite(address) {
 
 /**
  * Follows work that is over when `source` fires one of `endings`.
- * @param {EventTarget} source
- * @param {PendingJob} job
- * @param {string[]} endings
+ * @type {(source: EventTarget, job: PendingJob, endings: string[]) => void}
  */
 export function followEvents(source, job, endings) {
   endJob(owners.get(source), false);

@@ -6,9 +6,7 @@ import { noteMessageReceived, noteMessageSent } from "./statistics.js";
 
 /**
  * Follows a method that returns a promise. A rejection is passed on, so it is still unhandled if it was.
- * @param {object} owner
- * @param {string} name
- * @param {(self: any, args: any[]) => string} site
+ * @type {(owner: object, name: string, site: (self: any, args: any[]) => string) => void}
  */
 function followPromise(owner, name, site) {
   intercept(owner, name, (original, self, args) => {

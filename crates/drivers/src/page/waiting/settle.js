@@ -181,8 +181,7 @@ let paused = null;
  *
  * Only the driver knows whether code or a frame is still loading, which a timer may be meant to outlast. So at the
  * pace "ask" this returns nothing where it would skip ahead, and a call at "skip" goes on from there.
- * @param {"real" | "ask" | "skip"} pace
- * @returns {Promise<Widget[] | null>}
+ * @type {(pace: "real" | "ask" | "skip") => Promise<Widget[] | null>}
  */
 export async function settle(pace) {
   if (hasNoScripting) return takeSnapshot();
@@ -250,10 +249,7 @@ function updateAwaited(wait) {
   return Math.min(...wait.awaited.map(left));
 }
 
-/**
- * @param {WaitState} wait
- * @param {Widget[]} widgets
- */
+/** @type {(wait: WaitState, widgets: Widget[]) => void} */
 function creditEnded(wait, widgets) {
   const shown = summaryOf(widgets);
   for (const job of wait.ended.splice(0)) if (wait.before) updateCredit(job, gain(wait.before, shown));
@@ -274,8 +270,7 @@ export async function awaitLeftovers(limit) {
 
 /**
  * Waits until the document changes. Returns whether it did, or nothing if it never can.
- * @param {number} limit
- * @returns {Promise<boolean | null>}
+ * @type {(limit: number) => Promise<boolean | null>}
  */
 export function awaitChange(limit) {
   if (hasNoScripting) return native.Promise.resolve(null);
@@ -292,8 +287,7 @@ export function awaitChange(limit) {
 
 /**
  * Waits until the page has been told that it is shown, or hidden.
- * @param {boolean} shown
- * @returns {Promise<void>}
+ * @type {(shown: boolean) => Promise<void>}
  */
 export function awaitVisibility(shown) {
   return new native.Promise((resolve) => {

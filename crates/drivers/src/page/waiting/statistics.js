@@ -24,10 +24,7 @@ export const waitSettings = { isPatient: false };
 /** @type {Set<string>} The sites whose statistics the driver has not been sent yet. */
 export const unreported = new Set();
 
-/**
- * @param {string} site
- * @param {(stats: WaitStats) => void} change
- */
+/** @type {(site: string, change: (stats: WaitStats) => void) => WaitStats} */
 function updateStats(site, change) {
   const stats = waitStats.get(site) ?? { credit: 0, skips: 0, endless: false, unanswered: 0 };
   change(stats);

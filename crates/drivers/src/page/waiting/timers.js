@@ -8,10 +8,7 @@ import { endJob, enterJob, startJob, work } from "./jobs.js";
 /** @type {Map<unknown, { job: PendingJob, handle: number }>} By the id that the page holds. Timeouts and intervals share their ids. */
 const timers = new Map();
 
-/**
- * @param {Function} callback
- * @param {number} delay
- */
+/** @type {(callback: Function, delay: number) => string} */
 function timerSite(callback, delay) {
   const source = /** @type {string} */ (native.apply(native.source, callback, []));
   // Every `await sleep(n)` has the same native callback, and only its callers differ.
