@@ -21,10 +21,10 @@ pub mod web;
 pub mod webdriver;
 pub mod windows;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use statewalk_ui::DriverError;
+use statewalk_ui::{DriverError, StackFrame};
 
 pub use http::{status_of, without_credentials};
 
@@ -45,6 +45,17 @@ fn text<'a>(value: &'a Value, key: &str) -> &'a str {
     value[key].as_str().unwrap_or_default()
 }
 
+/// Returns the items of a list in a message. Any other value has none.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is fixed")
+}
+
+/// Reads a line of a printed stack, from the groups `function`, `file` and perhaps `line`.
+fn stack_frame(found: Captures<'_>) -> StackFrame {
+    let line = found.name("line").and_then(|line| line.as_str().parse().ok()).unwrap_or(1);
+    StackFrame { function: found["function"].to_owned(), file: found["file"].to_owned(), line, column: 1 }
 }
