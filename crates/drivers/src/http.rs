@@ -49,14 +49,9 @@ pub fn ask(
         None => agent.run(agent.configure_request(request.body(())?).timeout_global(Some(limit)).build()),
     }?;
     let bytes = response.body_mut().with_config().limit(MOST_BYTES).read_to_vec()?;
-    Ok(HttpResponse {
-        status: response.status().as_u16(),
-        text: String::from_utf8_lossy(&bytes).into_owned(),
-        source_map: response
-            .headers()
-            .get("sourcemap")
-            .and_then(|value| Some(value.to_str().ok()?.to_owned())),
-    })
+    let source_map = response.headers().get("sourcemap").and_then(|value| value.to_str().ok());
+    let (status, text) = (response.status().as_u16(), String::from_utf8_lossy(&bytes).into_owned());
+    Ok(HttpResponse { status, text, source_map: source_map.map(str::to_owned) })
 }
 
 /// The status with which a page is answered, when it is asked for with no cookie. Its content is not read.

@@ -1,7 +1,6 @@
 //! A running browser: calls to it, the loop that hands its events to the modules in `events/`, and the watch for hangs.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
@@ -39,13 +38,14 @@ pub struct Browser {
     pub scripts: HashMap<String, ParsedScript>,
     /// There is a recorder while a person uses the browser.
     pub recorder: Option<ActionRecorder>,
+    pub stage: EpisodeStage,
+    /// Whether a system event has been emulated since the last reset.
+    pub is_emulating: bool,
     connection: DevToolsConnection,
-    process: BrowserProcess,
+    pub process: BrowserProcess,
     filter: RequestFilter,
     console: ConsoleLog,
     sessions: HashSet<String>,
-    stage: EpisodeStage,
-    is_emulating: bool,
     cancel: Cancel,
     /// The calls that someone waits for, and their replies once they are in.
     replies: HashMap<CallId, Option<Option<Value>>>,
@@ -84,7 +84,7 @@ impl Browser {
             settings: Arc::clone(&settings),
             source: source.clone(),
             targets: TargetTracker::default(),
-            network: NetworkMonitor::new(Arc::clone(&settings)),
+            network: NetworkMonitor::default(),
             signals: Vec::new(),
             scripts: HashMap::new(),
             recorder: None,
@@ -112,31 +112,20 @@ impl Browser {
         }
     }
 
-    /// In a browser that someone else has started, only the page is stopped.
-    pub fn kill(&mut self) {
+    /// Starts a new browser, since popups and frames may share the stuck process, and the profile holds nothing. In a
+    /// browser that someone else has started, only the page is stopped.
+    pub fn relaunch(&mut self) -> Result<()> {
         if let (BrowserSource::OpenPage(_), Some(window)) =
-            (&self.source, self.targets.windows().first().cloned())
+            (&self.source, self.targets.windows.first().cloned())
         {
             self.targets.pending.has_crashed = false;
             self.send(&window.session, "Runtime.terminateExecution", json!({}));
             let start = json!({ "url": self.settings.start.as_str() });
             let _ = self.call(&window.session, "Page.navigate", start);
         }
-        self.process.kill();
-    }
-
-    /// A folder that is removed when the browser ends.
-    pub fn scratch(&self) -> &Path {
-        self.process.scratch()
-    }
-
-    pub fn set_stage(&mut self, stage: EpisodeStage) {
-        self.stage = stage;
-    }
-
-    /// Notes whether a system event is being emulated, and returns whether one was.
-    pub fn set_emulating(&mut self, is_emulating: bool) -> bool {
-        std::mem::replace(&mut self.is_emulating, is_emulating)
+        self.process.child = None;
+        *self = Self::launch(self.source.clone(), Arc::clone(&self.settings), self.cancel.clone())?;
+        Ok(())
     }
 
     pub fn set_recording(&mut self, is_on: bool) {
@@ -167,14 +156,14 @@ impl Browser {
                 return Ok(false);
             };
             let profile = &reply["browserContextId"];
-            self.filter.set_profile(profile.clone());
+            self.filter.profile = profile.clone();
             let downloads = json!({ "behavior": "deny", "eventsEnabled": true, "browserContextId": profile });
             self.send(BROWSER, "Browser.setDownloadBehavior", downloads);
             let target = json!({ "url": "about:blank", "browserContextId": profile });
             self.call(BROWSER, "Target.createTarget", target)?;
         }
         self.wait_until(CALL_LIMIT, |Self { targets, .. }| {
-            targets.top().is_some_and(|top| targets.context(&top.frame).is_some())
+            targets.top().is_some_and(|top| targets.contexts.contains_key(&top.frame))
         })
     }
 
@@ -219,10 +208,10 @@ impl Browser {
     ) -> Result<Option<Value>> {
         let id = self.connection.send(session, method, params);
         self.replies.insert(id, None);
-        let dialogs = self.targets.dialogs_opened();
+        let dialogs = self.targets.dialogs_opened;
         let waited = self.wait_until(limit, |browser| {
             browser.replies[&id].is_some()
-                || browser.targets.dialogs_opened() != dialogs
+                || browser.targets.dialogs_opened != dialogs
                 || !(session == BROWSER || browser.sessions.contains(session))
         });
         let reply = self.replies.remove(&id).flatten().flatten();
@@ -232,7 +221,7 @@ impl Browser {
     /// Evaluates an expression in a frame, and returns the protocol's description of the result.
     pub fn evaluate(&mut self, frame: &str, expression: &str) -> Result<Option<Value>> {
         // Behind a dialog no script runs, so no answer would come.
-        let (Some(context), None) = (self.targets.context(frame), self.targets.dialog()) else {
+        let (Some(context), None) = (self.targets.contexts.get(frame), &self.targets.dialog) else {
             return Ok(None);
         };
         let params =
@@ -312,7 +301,9 @@ impl Browser {
         }
         match method.split_once('.').unwrap_or_default() {
             ("Fetch" | "Browser", event) => self.on_interception(session, event, params),
-            ("Network", event) => self.network.on_event(event, params, &self.targets, &mut self.signals),
+            ("Network", event) => {
+                self.signals.extend(self.network.on_event(event, params, &self.targets, &self.settings));
+            }
             ("Runtime", event @ ("exceptionThrown" | "exceptionRevoked" | "consoleAPICalled")) => {
                 let Self { console, settings, targets, network, .. } = self;
                 self.signals.extend(console.on_event((session, event, params), settings, targets, network));
@@ -343,7 +334,7 @@ impl Browser {
 
     /// Closes a popup whose first page will never come.
     fn close_if_blank(&mut self, frame: &str) {
-        if self.targets.windows().iter().skip(1).any(|popup| popup.frame == frame && popup.blank) {
+        if self.targets.windows.iter().skip(1).any(|popup| popup.frame == frame && popup.blank) {
             self.send(BROWSER, "Target.closeTarget", json!({ "targetId": frame }));
             self.targets.advance(frame, LoadPhase::Requested);
         }
@@ -396,7 +387,7 @@ impl Browser {
             if let Some(top) = self.targets.top() {
                 self.connection.send(&top.session, "Page.bringToFront", json!({}));
             }
-            self.network.forget_awaited();
+            self.network.awaited.clear();
             // A window that has closed will never answer.
             self.ping = None;
         }
@@ -408,7 +399,7 @@ impl Browser {
         if self.recorder.is_none() {
             self.move_pointer_away(&session);
         }
-        self.network.forget_awaited();
+        self.network.awaited.clear();
         self.network.set_provoked(false);
         self.signals.push(Signal::Loaded);
         self.ping = None;
@@ -417,13 +408,13 @@ impl Browser {
     /// Stops a page that a step has asked for once it has taken too long, since every call to its window waits for it.
     fn stop_slow_page(&mut self) {
         if let (EpisodeStage::Acting, Some(top), None) =
-            (self.stage, self.targets.top(), self.targets.dialog())
+            (self.stage, self.targets.top(), &self.targets.dialog)
             && let Some((phase @ (LoadPhase::Started | LoadPhase::Committed), since)) =
                 self.targets.phase_of_top()
-            && let Some(url) = self.network.overdue_page(since)
+            && let Some(url) = self.network.overdue_page(since, &self.settings)
         {
             self.connection.send(&top.session, "Page.stopLoading", json!({}));
-            self.targets.end_all_loading();
+            self.targets.loading.clear();
             let has_begun = phase == LoadPhase::Committed;
             self.signals.push(if has_begun { Signal::TimedOut { url } } else { Signal::Stalled { url } });
         }
@@ -439,8 +430,8 @@ impl Browser {
         match self.ping {
             Some((_, sent)) if sent.elapsed() > self.settings.hang_after => return Err(DriverError::Hung),
             None if self.last_pong.elapsed() > SUSPICIOUS => {
-                let id =
-                    self.connection.send(&window.session, "Runtime.evaluate", json!({ "expression": "0" }));
+                let simplest = json!({ "expression": "0" });
+                let id = self.connection.send(&window.session, "Runtime.evaluate", simplest);
                 self.ping = Some((id, Instant::now()));
             }
             _ => {}

@@ -1,5 +1,6 @@
 //! Sends and receives DevTools messages. They are JSON objects, on a WebSocket or each ended by a zero byte on a pipe.
 
+use std::error::Error;
 use std::io::{BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -45,7 +46,7 @@ impl DevToolsConnection {
         Self { write: Box::new(write), messages, calls: 0 }
     }
 
-    pub fn over_socket(address: &str) -> Result<Self, String> {
+    pub fn over_socket(address: &str) -> Result<Self, Box<dyn Error>> {
         let (sender, messages) = mpsc::channel();
         let commands =
             socket::connect(address, move |text| sender.send(json_of(text.as_bytes())?).ok().and(None))?;
@@ -56,16 +57,21 @@ impl DevToolsConnection {
     pub fn send(&mut self, session: &str, method: &str, params: Value) -> CallId {
         self.calls += 1;
         tracing::trace!(id = self.calls, method, "send");
-        let mut message = json!({ "id": self.calls, "method": method });
-        message["params"] = params;
-        if session != BROWSER {
-            message["sessionId"] = session.into();
-        }
-        (self.write)(message.to_string());
+        (self.write)(command(self.calls, session, method, params));
         CallId(self.calls)
     }
 
     pub fn receive(&self, limit: Duration) -> Result<ProtocolMessage, RecvTimeoutError> {
         self.messages.recv_timeout(limit)
     }
+}
+
+/// The text of a command.
+pub fn command(id: u64, session: &str, method: &str, params: Value) -> String {
+    let mut message = json!({ "id": id, "method": method });
+    message["params"] = params;
+    if session != BROWSER {
+        message["sessionId"] = session.into();
+    }
+    message.to_string()
 }

@@ -3,16 +3,15 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use sourcemap::DecodedMap;
 use statewalk_ui::CodeCoverage;
 use statewalk_ui::text::without_origin;
 
 use super::browser::Browser;
 use super::events::scripts::ParsedScript;
-use crate::web::BrowserPages;
-use crate::web::source_maps::{DownloadedFile, fetch_map};
-use crate::{Result, text};
+use crate::web::fetch_map;
+use crate::{Result, items, text};
 
 struct ScriptCoverage {
     hash: String,
@@ -43,21 +42,18 @@ impl CoverageCounter {
             return Ok(0);
         };
         let mut new_characters = 0;
-        for counted in taken["result"].as_array().into_iter().flatten() {
+        for counted in items(&taken["result"]) {
             let Some(parsed) = browser.scripts.get(text(counted, "scriptId")).cloned() else { continue };
             let file = parsed.url.split(['?', '#']).next().unwrap_or_default();
             let place = (file.to_owned(), parsed.start_line, parsed.start_column);
             if !self.0.contains_key(&place) {
                 let id = json!({ "scriptId": counted["scriptId"] });
                 let Some(reply) = browser.call_in_window("Debugger.getScriptSource", id)? else { continue };
-                let script = ScriptCoverage::new(&parsed, text(&reply, "scriptSource"), &mut |url| {
-                    browser.download(url)
-                });
+                let script = ScriptCoverage::new(&parsed, text(&reply, "scriptSource"), browser);
                 self.0.insert(place.clone(), script);
             }
-            let functions = counted["functions"].as_array().into_iter().flatten();
-            let blocks = functions
-                .flat_map(|function| Vec::<CodeBlock>::deserialize(&function["ranges"]).unwrap_or_default());
+            let blocks_of = |function: &Value| Vec::<CodeBlock>::deserialize(&function["ranges"]);
+            let blocks = items(&counted["functions"]).iter().flat_map(blocks_of).flatten();
             // A script with a token in it is new with every load, so only the first text in a place counts.
             if let Some(script) = self.0.get_mut(&place).filter(|script| script.hash == parsed.hash) {
                 new_characters += script.mark(blocks.collect());
@@ -74,11 +70,7 @@ impl CoverageCounter {
 }
 
 impl ScriptCoverage {
-    fn new(
-        parsed: &ParsedScript,
-        source: &str,
-        download: &mut impl FnMut(&str) -> Option<DownloadedFile>,
-    ) -> Self {
+    fn new(parsed: &ParsedScript, source: &str, browser: &mut Browser) -> Self {
         let source: Vec<u16> = source.encode_utf16().collect();
         let has_map = !parsed.source_map_url.is_empty();
         let file = without_origin(&parsed.url).split(['?', '#']).next().unwrap_or_default();
@@ -89,7 +81,7 @@ impl ScriptCoverage {
             start_line: parsed.start_line,
             has_run: vec![false; source.len()],
             source,
-            map: if has_map { fetch_map(&parsed.url, &parsed.source_map_url, download) } else { None },
+            map: if has_map { fetch_map(&parsed.url, &parsed.source_map_url, browser) } else { None },
         }
     }
 
@@ -121,10 +113,8 @@ impl ScriptCoverage {
     /// A line counts as run if its first word has. A line with no word, or only a comment, is left out.
     fn report(&self, coverage: &mut CodeCoverage) {
         let lines = self.source.split(|&unit| unit == u16::from(b'\n'));
-        let starts: Vec<usize> = lines
-            .clone()
-            .scan(0, |next, line| Some(std::mem::replace(next, *next + line.len() + 1)))
-            .collect();
+        let start_of = |next: &mut usize, line: &[u16]| Some(std::mem::replace(next, *next + line.len() + 1));
+        let starts: Vec<usize> = lines.clone().scan(0, start_of).collect();
         let Some(DecodedMap::Regular(map)) = &self.map else {
             let is_word = |&unit: &u16| char::from_u32(unit.into()).is_some_and(char::is_alphanumeric);
             let numbered = lines.zip(starts).zip(self.start_line + 1..);
@@ -137,15 +127,14 @@ impl ScriptCoverage {
         };
         let mut first_tokens: HashMap<(&str, u32), (u32, bool)> = HashMap::new();
         for token in map.tokens() {
-            let offset =
-                starts.get(token.get_dst_line() as usize).map(|start| start + token.get_dst_col() as usize);
-            if let (Some(file), Some(&has_run)) =
-                (token.get_source(), offset.and_then(|offset| self.has_run.get(offset)))
-            {
-                let here = (token.get_src_col(), has_run);
-                let first = first_tokens.entry((file, token.get_src_line())).or_insert(here);
-                *first = here.min(*first);
-            }
+            let (Some(file), Some(start)) = (token.get_source(), starts.get(token.get_dst_line() as usize))
+            else {
+                continue;
+            };
+            let Some(&has_run) = self.has_run.get(start + token.get_dst_col() as usize) else { continue };
+            let here = (token.get_src_col(), has_run);
+            let first = first_tokens.entry((file, token.get_src_line())).or_insert(here);
+            *first = here.min(*first);
         }
         for ((file, line), (_, has_run)) in first_tokens {
             coverage.add(file, [(line.saturating_add(1), has_run)]);

@@ -1,4 +1,4 @@
-//! Sends input events, and presses the browser's own buttons.
+//! Sends input events, presses the browser's own buttons, and emulates system events such as going offline.
 //!
 //! Events are sent in one go, and only the last is awaited: Chromium acknowledges a mouse move only on the next frame.
 
@@ -8,13 +8,15 @@ use serde_json::{Value, json};
 use statewalk_ui::SystemEvent;
 
 use super::browser::{Browser, EpisodeStage};
-use super::events::targets::LoadPhase;
-use super::{emulation, keys, pages};
+use super::connection::BROWSER;
+use super::events::targets::{BrowserWindow, LoadPhase};
+use super::setup::metrics;
+use super::{keys, pages};
 use crate::Result;
 use crate::page::TargetPoint;
 use crate::web::gestures::drag_path;
 use crate::web::protocol::{Navigation, PointerAction, ProtocolCommand, WidgetLocation};
-use crate::web::{BrowserInput, BrowserPages, CALL_LIMIT};
+use crate::web::{BrowserInput, BrowserPages, CALL_LIMIT, NARROW_WIDTH, VIEWPORT};
 
 fn mouse(kind: &str, at: TargetPoint, button: &str, clicks: u8) -> ProtocolCommand {
     let buttons = match (kind, button) {
@@ -30,10 +32,6 @@ fn clicks(at: TargetPoint, button: &str, count: u8) -> Vec<ProtocolCommand> {
     let presses = (1..=count)
         .flat_map(|nth| [mouse("mousePressed", at, button, nth), mouse("mouseReleased", at, button, nth)]);
     std::iter::once(mouse("mouseMoved", at, "none", 0)).chain(presses).collect()
-}
-
-fn key_events(events: [Value; 2]) -> [ProtocolCommand; 2] {
-    events.map(|event| ("Input.dispatchKeyEvent", event))
 }
 
 fn dispatch(browser: &mut Browser, events: impl IntoIterator<Item = ProtocolCommand>) -> Result<bool> {
@@ -52,10 +50,10 @@ fn dispatch(browser: &mut Browser, events: impl IntoIterator<Item = ProtocolComm
 impl BrowserInput for Browser {
     fn begin_step(&mut self) -> Result<()> {
         self.catch_up()?;
-        self.set_stage(EpisodeStage::Acting);
+        self.stage = EpisodeStage::Acting;
         self.network.set_provoked(false);
         if self.dialog().is_none()
-            && let Some(window) = self.targets.top_mut()
+            && let Some(window) = self.targets.windows.last_mut()
         {
             window.touched = true;
         }
@@ -75,17 +73,17 @@ impl BrowserInput for Browser {
     }
 
     fn press(&mut self, key: &str) -> Result<bool> {
-        dispatch(self, key_events(keys::chord(key)))
+        dispatch(self, keys::chord(key))
     }
 
     fn replace_text(&mut self, _: &str, pasted: &str, last: Option<char>) -> Result<bool> {
-        let mut events = Vec::from(key_events(keys::select_all()));
+        let mut events = Vec::from(keys::select_all());
         if !pasted.is_empty() {
             events.push(("Input.insertText", json!({ "text": pasted })));
         }
         match last {
-            Some(last) => events.extend(key_events(keys::character(last))),
-            None if pasted.is_empty() => events.extend(key_events(keys::chord("Delete"))),
+            Some(last) => events.extend(keys::character(last)),
+            None if pasted.is_empty() => events.extend(keys::chord("Delete")),
             None => {}
         }
         dispatch(self, events)
@@ -127,7 +125,7 @@ impl BrowserInput for Browser {
     }
 
     fn emulate(&mut self, event: SystemEvent) -> Result<bool> {
-        self.targets.top().cloned().map_or(Ok(false), |window| emulation::emulate(self, event, &window))
+        self.targets.top().cloned().map_or(Ok(false), |window| emulate(self, event, &window))
     }
 
     fn close_top(&mut self) -> Result<bool> {
@@ -135,22 +133,53 @@ impl BrowserInput for Browser {
     }
 
     fn answer_dialog(&mut self, accepts: bool, answer: &str) -> Result<bool> {
-        let Some((session, dialog)) = self.targets.dialog() else { return Ok(false) };
+        let Some((session, dialog)) = &self.targets.dialog else { return Ok(false) };
         let (session, leaves_page) = (session.clone(), dialog.leaves_page());
-        self.send(
-            &session,
-            "Page.handleJavaScriptDialog",
-            json!({ "accept": accepts, "promptText": answer }),
-        );
+        let answer = json!({ "accept": accepts, "promptText": answer });
+        self.send(&session, "Page.handleJavaScriptDialog", answer);
         if leaves_page && let Some(frame) = self.top() {
-            self.targets.end_loading(&frame);
+            self.targets.loading.remove(&frame);
             if accepts {
                 self.targets.advance(&frame, LoadPhase::Requested);
             }
         }
-        let opened = self.targets.dialogs_opened();
+        let opened = self.targets.dialogs_opened;
         let is_closed =
-            |browser: &Self| browser.targets.dialog().is_none() || browser.targets.dialogs_opened() != opened;
+            |browser: &Self| browser.targets.dialog.is_none() || browser.targets.dialogs_opened != opened;
         self.wait_until(CALL_LIMIT, is_closed).map(|_| true)
     }
+}
+
+pub fn emulate(browser: &mut Browser, event: SystemEvent, window: &BrowserWindow) -> Result<bool> {
+    let (method, params) = match event {
+        SystemEvent::Offline | SystemEvent::Online => {
+            let offline = event == SystemEvent::Offline;
+            let conditions =
+                json!({ "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
+            ("Network.emulateNetworkConditions", conditions)
+        }
+        SystemEvent::Narrow => ("Emulation.setDeviceMetricsOverride", metrics(NARROW_WIDTH)),
+        SystemEvent::Wide => ("Emulation.setDeviceMetricsOverride", metrics(VIEWPORT.0)),
+        SystemEvent::Hide => return hide_and_show(browser, window).map(|()| true),
+        SystemEvent::Landscape | SystemEvent::Portrait => return Ok(false),
+    };
+    browser.is_emulating = true;
+    browser.call(&window.session, method, params)?;
+    browser.ask::<Value>(&window.frame, "expectFrame", json!([])).map(|_| true)
+}
+
+/// A page whose focus is emulated is never hidden.
+fn hide_and_show(browser: &mut Browser, window: &BrowserWindow) -> Result<()> {
+    let found = browser.call(BROWSER, "Browser.getWindowForTarget", json!({ "targetId": window.frame }))?;
+    let Some(found) = found else { return Ok(()) };
+    for (is_shown, state) in [(false, "minimized"), (true, "normal")] {
+        let focus = json!({ "enabled": is_shown });
+        browser.call(&window.session, "Emulation.setFocusEmulationEnabled", focus)?;
+        let bounds = json!({ "windowId": found["windowId"], "bounds": { "windowState": state } });
+        browser.call(BROWSER, "Browser.setWindowBounds", bounds)?;
+        if browser.targets.dialog.is_none() {
+            browser.ask::<Value>(&window.frame, "awaitVisibility", json!([is_shown]))?;
+        }
+    }
+    Ok(())
 }

@@ -1,8 +1,9 @@
 //! Builds the key events for a chord or a character, as a US keyboard sends them.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::keyboard::{function_key, named_key};
+use crate::web::protocol::ProtocolCommand;
 
 const MODIFIERS: [(&str, u8); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", 8)];
 const SHIFT: u8 = 8;
@@ -21,7 +22,7 @@ const PUNCTUATION: [(&str, &str, u32); 9] = [
 ];
 
 /// The down and up events for a chord such as `Control+Shift+K`. A letter is a capital only with Shift.
-pub fn chord(chord: &str) -> [Value; 2] {
+pub fn chord(chord: &str) -> [ProtocolCommand; 2] {
     let (mut key, mut modifiers) = (chord, 0);
     while let Some((rest, bit)) =
         MODIFIERS.iter().find_map(|(name, bit)| Some((key.strip_prefix(name)?.strip_prefix('+')?, bit)))
@@ -36,18 +37,18 @@ pub fn chord(chord: &str) -> [Value; 2] {
     }
 }
 
-pub fn character(character: char) -> [Value; 2] {
+pub fn character(character: char) -> [ProtocolCommand; 2] {
     events(&character.to_string(), if character.is_uppercase() { SHIFT } else { 0 })
 }
 
 /// Selects a field's content. On macOS the keys alone would not, so the editing command goes with them.
-pub fn select_all() -> [Value; 2] {
+pub fn select_all() -> [ProtocolCommand; 2] {
     let mut events = chord(if cfg!(target_os = "macos") { "Meta+A" } else { "Control+A" });
-    events[0]["commands"] = json!(["selectAll"]);
+    events[0].1["commands"] = json!(["selectAll"]);
     events
 }
 
-fn events(key: &str, modifiers: u8) -> [Value; 2] {
+fn events(key: &str, modifiers: u8) -> [ProtocolCommand; 2] {
     let (code, number) = code_of(key);
     let event = |kind: &str| json!({ "type": kind, "key": key, "code": code, "windowsVirtualKeyCode": number, "modifiers": modifiers });
     let typed = match key {
@@ -59,7 +60,7 @@ fn events(key: &str, modifiers: u8) -> [Value; 2] {
     if let Some(text) = typed {
         down["text"] = text.into();
     }
-    [down, event("keyUp")]
+    [down, event("keyUp")].map(|event| ("Input.dispatchKeyEvent", event))
 }
 
 fn code_of(key: &str) -> (String, u32) {

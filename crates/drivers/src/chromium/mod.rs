@@ -9,7 +9,6 @@
 mod browser;
 mod connection;
 mod coverage;
-mod emulation;
 mod events;
 mod input;
 mod keys;
@@ -30,6 +29,7 @@ use statewalk_ui::{
 };
 
 use browser::Browser;
+pub(crate) use connection::{BROWSER, command};
 use coverage::CoverageCounter;
 pub(crate) use events::interception::{MAY_WRITE, resource_of};
 pub(crate) use launch::socket_address;
@@ -42,8 +42,6 @@ use crate::{Result, text};
 const SCREENSHOT_LIMIT: Duration = Duration::from_secs(3);
 
 pub struct Chromium {
-    settings: Arc<Settings>,
-    cancel: Cancel,
     browser: Browser,
     observer: PageObserver,
     sources: SourceReader,
@@ -53,16 +51,15 @@ pub struct Chromium {
 
 impl Chromium {
     pub fn launch(source: BrowserSource, settings: Settings, cancel: Cancel) -> Result<Self> {
-        let settings = Arc::new(settings);
-        let browser = Browser::launch(source, Arc::clone(&settings), cancel.clone())?;
+        let browser = Browser::launch(source, Arc::new(settings), cancel)?;
         let (observer, sources, coverage) = Default::default();
-        Ok(Self { settings, cancel, browser, observer, sources, coverage, saved_cookies: None })
+        Ok(Self { browser, observer, sources, coverage, saved_cookies: None })
     }
 }
 
 impl Driver for Chromium {
     fn reset(&mut self) -> Result<()> {
-        self.observer.expect_start();
+        self.observer.at_start = true;
         reset::reset(&mut self.browser)
     }
 
@@ -87,7 +84,7 @@ impl Driver for Chromium {
             Some(_) => recording::observe(&mut self.browser, &mut self.observer)?,
             None => self.observer.observe(&mut self.browser)?,
         };
-        if self.settings.coverage {
+        if self.browser.settings.coverage {
             let characters = self.coverage.update(&mut self.browser)?;
             if characters > 0 {
                 self.browser.signals.push(Signal::Ran { characters });
@@ -114,12 +111,8 @@ impl Driver for Chromium {
         signals
     }
 
-    /// Starts a new browser: popups and frames may share the stuck process, and the profile holds nothing.
     fn recover(&mut self) -> Result<()> {
-        self.browser.kill();
-        self.browser =
-            Browser::launch(self.browser.source.clone(), Arc::clone(&self.settings), self.cancel.clone())?;
-        Ok(())
+        self.browser.relaunch()
     }
 
     fn screenshot(&mut self) -> Result<Option<Vec<u8>>> {
@@ -167,6 +160,6 @@ impl Driver for Chromium {
     }
 
     fn coverage(&mut self) -> Option<CodeCoverage> {
-        self.settings.coverage.then(|| self.coverage.coverage())
+        self.browser.settings.coverage.then(|| self.coverage.coverage())
     }
 }

@@ -9,9 +9,9 @@ use statewalk_ui::{Signal, WindowKind};
 
 use super::browser::Browser;
 use super::events::targets::BrowserWindow;
-use crate::web::source_maps::DownloadedFile;
+use crate::web::protocol::DownloadedFile;
 use crate::web::{BrowserPages, CALL_LIMIT, CODE_LIMIT, NativeDialog, Settings, sample_files};
-use crate::{Result, failed, page, text};
+use crate::{Result, failed, items, page, text};
 
 const MOST_NAMED_FRAMES: usize = 20;
 const MOST_DOWNLOADED_BYTES: usize = 64 << 20;
@@ -34,7 +34,7 @@ impl BrowserPages for Browser {
     }
 
     fn dialog(&self) -> Option<&NativeDialog> {
-        self.targets.dialog().map(|(_, dialog)| dialog)
+        self.targets.dialog.as_ref().map(|(_, dialog)| dialog)
     }
 
     fn call_page(&mut self, frame: &str, name: &str, arguments: Value) -> Result<Option<String>> {
@@ -43,7 +43,7 @@ impl BrowserPages for Browser {
     }
 
     fn is_own(&mut self, frame: &str, _: &str) -> Result<bool> {
-        Ok(self.targets.context(frame).is_some_and(|context| self.settings.is_own(&context.origin)))
+        Ok(self.targets.contexts.get(frame).is_some_and(|context| self.settings.is_own(&context.origin)))
     }
 
     fn is_new_document(&mut self, frame: &str) -> bool {
@@ -56,13 +56,13 @@ impl BrowserPages for Browser {
             choose_file(self, &session, node)?;
         }
         let arrived = self.wait_until(CALL_LIMIT.max(self.settings.page_limit(false)), |browser| {
-            browser.targets.dialog().is_some()
+            browser.targets.dialog.is_some()
                 || !(browser.targets.is_loading() || browser.network.is_loading_code())
         })?;
         if !arrived && let Some(window) = self.targets.top() {
             self.call(&window.session.clone(), "Page.stopLoading", json!({}))?;
-            self.targets.end_all_loading();
-            self.signals.push(Signal::TimedOut { url: self.network.page() });
+            self.targets.loading.clear();
+            self.signals.push(Signal::TimedOut { url: self.network.page.clone() });
         }
         Ok(())
     }
@@ -70,11 +70,10 @@ impl BrowserPages for Browser {
     fn name_frames(&mut self) -> Result<()> {
         let unnamed = std::mem::take(&mut self.targets.pending.unnamed_frames);
         for (frame, parent) in unnamed.into_iter().rev().take(MOST_NAMED_FRAMES) {
-            let (Some(context), None) = (self.targets.context(&parent), self.dialog()) else { continue };
+            let (Some(context), None) = (self.targets.contexts.get(&parent), self.dialog()) else { continue };
             let (session, context) = (context.session.clone(), context.id);
-            let Some(owner) = self.call(&session, "DOM.getFrameOwner", json!({ "frameId": frame }))? else {
-                continue;
-            };
+            let owner = self.call(&session, "DOM.getFrameOwner", json!({ "frameId": frame }))?;
+            let Some(owner) = owner else { continue };
             let node = json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": context });
             let Some(element) = self.call(&session, "DOM.resolveNode", node)? else { continue };
             let naming = json!({
@@ -88,7 +87,7 @@ impl BrowserPages for Browser {
     }
 
     fn changes(&self) -> u64 {
-        self.targets.changes() + self.network.code_requests()
+        self.targets.changes + self.network.code_requests
     }
 
     fn is_at_rest(&mut self, changes: u64, saw_page: bool) -> Result<bool> {
@@ -142,35 +141,30 @@ pub fn previous_entry(browser: &mut Browser) -> Result<Option<i64>> {
     if let Some(known) = window.previous {
         return Ok(known);
     }
-    let Some(history) = browser.call(&window.session.clone(), "Page.getNavigationHistory", json!({}))? else {
-        return Ok(None);
-    };
-    let index =
-        history["currentIndex"].as_u64().and_then(|index| usize::try_from(index).ok()?.checked_sub(1));
-    let entry = index.map(|index| &history["entries"][index]);
+    let history = browser.call(&window.session.clone(), "Page.getNavigationHistory", json!({}))?;
+    let Some(history) = history else { return Ok(None) };
+    let index = history["currentIndex"].as_u64().and_then(|index| index.checked_sub(1));
+    let entry = index.map(|index| &history["entries"][index as usize]);
     let entry = entry.filter(|entry| browser.network.requests.may_return_to(text(entry, "url")));
     let previous = entry.and_then(|entry| entry["id"].as_i64());
-    if let Some(window) = browser.targets.top_mut() {
+    if let Some(window) = browser.targets.windows.last_mut() {
         window.previous = Some(previous);
     }
     Ok(previous)
 }
 
 fn choose_file(browser: &mut Browser, session: &str, node: i64) -> Result<()> {
-    let Some(input) = browser.call(session, "DOM.describeNode", json!({ "backendNodeId": node }))? else {
-        return Ok(());
-    };
-    let attributes = input["node"]["attributes"].as_array().map_or(&[][..], Vec::as_slice);
-    let accept =
-        attributes.chunks_exact(2).find(|pair| pair[0] == "accept").and_then(|pair| pair[1].as_str());
+    let input = browser.call(session, "DOM.describeNode", json!({ "backendNodeId": node }))?;
+    let Some(input) = input else { return Ok(()) };
+    let mut attributes = items(&input["node"]["attributes"]).chunks_exact(2);
+    let accept = attributes.find(|pair| pair[0] == "accept").and_then(|pair| pair[1].as_str());
     let (name, content) = sample_files::sample(accept.unwrap_or_default());
-    let path = browser.scratch().join(name);
+    let path = browser.process.scratch.path().join(name);
     // The browser will not read a file that has changed since it was chosen.
     if !path.exists() {
         fs::write(&path, content)
             .map_err(|error| failed(format!("cannot write {}: {error}", path.display())))?;
     }
-    browser
-        .call(session, "DOM.setFileInputFiles", json!({ "backendNodeId": node, "files": [path] }))
-        .map(drop)
+    let files = json!({ "backendNodeId": node, "files": [path] });
+    browser.call(session, "DOM.setFileInputFiles", files).map(drop)
 }

@@ -13,7 +13,7 @@ use crate::web::PageObserver;
 const POLL: Duration = Duration::from_millis(150);
 
 fn next_action(browser: &mut Browser) -> Option<&mut RecordedAction> {
-    browser.recorder.as_mut()?.next_action()
+    browser.recorder.as_mut()?.actions.front_mut()
 }
 
 fn is_closed(error: &DriverError) -> bool {
@@ -39,8 +39,8 @@ pub fn observe(browser: &mut Browser, observer: &mut PageObserver) -> Result<Sna
 }
 
 pub fn watch_person(browser: &mut Browser, observer: &PageObserver) -> Result<PersonActivity> {
-    let waited =
-        browser.wait_until(POLL, |browser| browser.recorder.as_ref().is_none_or(ActionRecorder::has_action));
+    let has_action = |browser: &Browser| browser.recorder.as_ref().is_none_or(|own| !own.actions.is_empty());
+    let waited = browser.wait_until(POLL, has_action);
     let Some(next) = next_action(browser) else {
         return match (waited, &mut browser.recorder) {
             (Err(error), _) if !is_closed(&error) => Err(error),
@@ -55,7 +55,6 @@ pub fn watch_person(browser: &mut Browser, observer: &PageObserver) -> Result<Pe
     }
     let taken = browser.recorder.as_mut().and_then(ActionRecorder::take_action);
     let if_shown = |handle: &Handle| shown?.get(handle.0).map(|_| *handle);
-    Ok(taken
-        .and_then(|taken| taken.action.try_map(if_shown))
-        .map_or(PersonActivity::Nothing, PersonActivity::Did))
+    let action = taken.and_then(|taken| taken.action.try_map(if_shown));
+    Ok(action.map_or(PersonActivity::Nothing, PersonActivity::Did))
 }

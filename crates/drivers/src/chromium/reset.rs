@@ -5,8 +5,8 @@ use serde_json::json;
 use statewalk_ui::{DriverError, SystemEvent};
 
 use super::browser::{Browser, EpisodeStage};
-use super::emulation::emulate;
 use super::events::targets::BrowserWindow;
+use super::input::emulate;
 use super::launch::BrowserSource;
 use crate::web::CALL_LIMIT;
 use crate::web::network::{BLANK_PATH, redirect_advice};
@@ -16,9 +16,9 @@ const STORAGE: &str = "local_storage,indexeddb,cache_storage,service_workers,fil
 const COOKIES_REFUSED: &str = "the browser refused the storage state's cookies; one has a name, value or domain that HTTP does not allow";
 
 pub fn reset(browser: &mut Browser) -> Result<()> {
-    browser.set_stage(EpisodeStage::Resetting { dialogs: 0 });
+    browser.stage = EpisodeStage::Resetting { dialogs: 0 };
     let cleared = close_popups(browser).and_then(|window| clear(browser, &window).map(|()| window));
-    browser.set_stage(EpisodeStage::Starting);
+    browser.stage = EpisodeStage::Starting;
     open_start(browser, &cleared?)
 }
 
@@ -26,26 +26,26 @@ pub fn reset(browser: &mut Browser) -> Result<()> {
 fn close_popups(browser: &mut Browser) -> Result<BrowserWindow> {
     browser.catch_up()?;
     // Closing a window while its dialog is open can take the whole browser down.
-    if let Some((session, _)) = browser.targets.take_dialog() {
+    if let Some((session, _)) = browser.targets.dialog.take() {
         browser.call(&session, "Page.handleJavaScriptDialog", json!({ "accept": false }))?;
     }
-    for popup in browser.targets.windows().to_vec().into_iter().skip(1) {
+    for popup in browser.targets.windows.clone().into_iter().skip(1) {
         browser.close_window(&popup.frame)?;
     }
-    if browser.targets.windows().is_empty() {
+    if browser.targets.windows.is_empty() {
         browser.open_main_window()?;
     }
-    let main = browser.targets.windows().first().cloned();
+    let main = browser.targets.windows.first().cloned();
     main.ok_or_else(|| failed("the browser opens no window"))
 }
 
 /// Leaves the app before clearing, since a page may save its state as it goes.
 fn clear(browser: &mut Browser, window: &BrowserWindow) -> Result<()> {
     let session = &window.session;
-    if browser.set_emulating(false) {
+    if browser.is_emulating {
         emulate(browser, SystemEvent::Online, window)?;
         emulate(browser, SystemEvent::Wide, window)?;
-        browser.set_emulating(false);
+        browser.is_emulating = false;
     }
     browser.move_pointer_away(session);
     // What a page that was already open has stored is the user's, and stays.
@@ -106,7 +106,7 @@ fn open_start(browser: &mut Browser, window: &BrowserWindow) -> Result<()> {
         match (reply.as_ref().map(|reply| text(reply, "errorText")), redirect_advice(&browser.signals)) {
             // An error status with no body is still the app's answer.
             (Some("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE"), _) => return Ok(()),
-            (None, _) if browser.targets.dialog().is_some() => return Ok(()),
+            (None, _) if browser.targets.dialog.is_some() => return Ok(()),
             (_, Some(advice)) => advice,
             (None, _) => format!("no answer came in {} s", CALL_LIMIT.as_secs()),
             (Some(error), _) => explained(error),

@@ -21,18 +21,14 @@ pub fn metrics(width: u32) -> Value {
 pub fn prepare_target(connection: &mut DevToolsConnection, session: &str, kind: &str, settings: &Settings) {
     let mut send = |method, params| connection.send(session, method, params);
     send("Runtime.enable", json!({}));
-    send(
-        "Network.enable",
-        json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 }),
-    );
+    let no_buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 0 });
+    send("Network.enable", no_buffers);
     let guard = writes::script(settings, true);
     if kind == "page" || kind == "iframe" {
         send("Page.enable", json!({}));
         for source in [&guard, &*page::SCRIPT] {
-            send(
-                "Page.addScriptToEvaluateOnNewDocument",
-                json!({ "source": source, "runImmediately": true }),
-            );
+            let script = json!({ "source": source, "runImmediately": true });
+            send("Page.addScriptToEvaluateOnNewDocument", script);
         }
         send("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
     } else {

@@ -72,18 +72,15 @@ impl Adb {
         command.stdout(files[0].try_clone().map_err(cannot)?).stderr(files[1].try_clone().map_err(cannot)?);
         let (mut child, began) = (command.spawn().map_err(cannot)?, Instant::now());
         let status = loop {
-            match child.try_wait().map_err(cannot)? {
-                Some(status) => break status,
-                None if !self.cancel.is_set() && began.elapsed() < LIMIT => {
-                    std::thread::sleep(Duration::from_millis(1))
-                }
-                None => {
-                    let _ = child.kill().and_then(|()| child.wait());
-                    let late =
-                        DriverError::Lost(format!("the device gave no answer in {} s", LIMIT.as_secs()));
-                    return Err(if self.cancel.is_set() { DriverError::Cancelled } else { late });
-                }
+            if let Some(status) = child.try_wait().map_err(cannot)? {
+                break status;
             }
+            if self.cancel.is_set() || began.elapsed() >= LIMIT {
+                let _ = child.kill().and_then(|()| child.wait());
+                let late = DriverError::Lost(format!("the device gave no answer in {} s", LIMIT.as_secs()));
+                return Err(if self.cancel.is_set() { DriverError::Cancelled } else { late });
+            }
+            std::thread::sleep(Duration::from_millis(1));
         };
         let [output, errors] = files.map(|mut file| {
             let mut bytes = Vec::new();
@@ -98,9 +95,7 @@ impl Adb {
         }
         let errors = String::from_utf8_lossy(&errors?).into_owned();
         let output = errors.lines().find(|line| !line.starts_with('*')).unwrap_or_default();
-        Err(DriverError::Lost(format!(
-            "adb says: {}",
-            one_line(output.trim_start_matches("adb: ").trim_start_matches("error: "), 300)
-        )))
+        let reason = one_line(output.trim_start_matches("adb: ").trim_start_matches("error: "), 300);
+        Err(DriverError::Lost(format!("adb says: {reason}")))
     }
 }

@@ -44,9 +44,8 @@ impl Android {
     pub fn connect(adb: Adb, package: &str) -> Result<Self> {
         let serial = adb.serial()?;
         if !adb.shell(&format!("pm path {}", quoted(package)))?.starts_with("package:") {
-            return Err(failed(format!(
-                "{package} is not installed on {serial}; install it with `adb install`"
-            )));
+            let advice = "install it with `adb install`";
+            return Err(failed(format!("{package} is not installed on {serial}; {advice}")));
         }
         // The last size is the one in force.
         let sizes = adb.shell("wm size")?;
@@ -60,15 +59,12 @@ impl Android {
 
     /// Brings the app back as it was left, as a tap on its icon does.
     fn open(&self) -> Result<()> {
-        let output = self.adb.shell(&format!(
-            "cmd package resolve-activity --brief -c android.intent.category.LAUNCHER {}",
-            self.package
-        ))?;
-        let activity =
-            output.lines().map(str::trim).rfind(|line| line.starts_with(&format!("{}/", self.package)));
-        let activity = activity.ok_or_else(|| {
-            failed(format!("{} has no activity to launch: {}", self.package, one_line(&output, 200)))
-        })?;
+        let (package, own) = (&self.package, format!("{}/", self.package));
+        let resolve = "cmd package resolve-activity --brief -c android.intent.category.LAUNCHER";
+        let output = self.adb.shell(&format!("{resolve} {package}"))?;
+        let Some(activity) = output.lines().map(str::trim).rfind(|line| line.starts_with(&own)) else {
+            return Err(failed(format!("{package} has no activity to launch: {}", one_line(&output, 200))));
+        };
         let intent = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER -f 0x10200000";
         self.adb.shell(&format!("am start -W {intent} -n {}", quoted(activity))).map(drop)
     }
@@ -79,10 +75,9 @@ impl Android {
 
     /// The keyboard is in no dump. It would take the taps that are meant for what lies under it, and it moves the rest.
     fn hide_keyboard(&self) -> Result<()> {
-        match self.adb.shell("dumpsys input_method | grep mInputShown")?.contains("mInputShown=true") {
-            true => self.press("BACK"),
-            false => Ok(()),
-        }
+        let is_shown =
+            self.adb.shell("dumpsys input_method | grep mInputShown")?.contains("mInputShown=true");
+        if is_shown { self.press("BACK") } else { Ok(()) }
     }
 
     fn turn(&mut self, is_turned: bool) -> Result<()> {
@@ -95,11 +90,10 @@ impl Android {
     }
 
     fn put_rotation(&self, values: [&str; 2]) -> Result<()> {
-        let lines = ROTATION
-            .iter()
-            .zip(values)
-            .map(|(name, value)| format!("settings put system {name} {}", value.trim().parse().unwrap_or(0)));
-        self.adb.shell(&lines.collect::<Vec<_>>().join("; ")).map(drop)
+        let put = |(name, value): (&str, &str)| {
+            format!("settings put system {name} {}", value.trim().parse().unwrap_or(0))
+        };
+        self.adb.shell(&ROTATION.into_iter().zip(values).map(put).collect::<Vec<_>>().join("; ")).map(drop)
     }
 
     fn emulate(&mut self, event: SystemEvent) -> Result<bool> {
@@ -127,16 +121,12 @@ impl Device for Android {
         if self.is_turned {
             self.turn(false)?;
         }
-        let output = self.adb.shell(&format!(
-            "input keyevent KEYCODE_WAKEUP; pm clear {}; logcat -b crash -b system -b main -c",
-            self.package
-        ))?;
+        let (package, clear_log) = (&self.package, "logcat -b crash -b system -b main -c");
+        let output =
+            self.adb.shell(&format!("input keyevent KEYCODE_WAKEUP; pm clear {package}; {clear_log}"))?;
         if !output.contains("Success") {
-            return Err(failed(format!(
-                "the device does not let the data of {} be cleared: {}",
-                self.package,
-                one_line(&output, 200)
-            )));
+            let said = one_line(&output, 200);
+            return Err(failed(format!("the device does not let the data of {package} be cleared: {said}")));
         }
         self.open()
     }
@@ -193,17 +183,13 @@ impl Device for Android {
             Gesture::LongPress => lines.push(slide([area.centre(); 2], LONG_PRESS_MS)),
             Gesture::Scroll => lines.push(slide(swipe(area), SWIPE_MS)),
             Gesture::Type { text, .. } if text.chars().any(|c| c != ' ' && !c.is_ascii_graphic()) => {
-                signals.push(Signal::Limit {
-                    what: "adb types only ASCII on one line; Appium types any text".to_owned(),
-                });
+                let what = "adb types only ASCII on one line; Appium types any text";
+                signals.push(Signal::Limit { what: what.to_owned() });
                 return Ok(false);
             }
             Gesture::Type { text, .. } => {
-                let held = target.map_or(0, |target| target.value.chars().count());
-                lines.push(format!(
-                    "input keyevent KEYCODE_MOVE_END{}",
-                    " KEYCODE_DEL".repeat(held.min(2000))
-                ));
+                let held = target.map_or(0, |target| target.value.chars().count()).min(2000);
+                lines.push(format!("input keyevent KEYCODE_MOVE_END{}", " KEYCODE_DEL".repeat(held)));
                 lines.extend(typing(text));
                 return self.adb.shell_privately(&lines.join("; ")).map(|()| true);
             }

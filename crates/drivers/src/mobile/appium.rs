@@ -12,7 +12,7 @@ use crate::native::{AppWindow, Area, Device, Element, source};
 use crate::webdriver::actions::{button, chord, move_to, pointer};
 use crate::webdriver::capabilities::merge;
 use crate::webdriver::client::{ELEMENT, RECOVERY_LIMIT, SESSION_LIMIT, WebDriverSession};
-use crate::{Result, failed, text};
+use crate::{Result, failed, items, text};
 
 const LIMIT: Duration = Duration::from_secs(90);
 /// The answers of `queryAppState`.
@@ -20,9 +20,6 @@ const NOT_RUNNING: u64 = 1;
 const IN_FRONT: u64 = 4;
 
 pub struct Appium {
-    server: Url,
-    capabilities: Value,
-    cancel: Cancel,
     session: WebDriverSession,
     /// A package or a bundle id, if the capabilities give one.
     app: Option<String>,
@@ -43,25 +40,13 @@ impl Appium {
         };
         let app = granted("appPackage").or(granted("bundleId"));
         let platform = granted("platformName").unwrap_or_default().to_lowercase();
-        let (server, cancel, screen) = (server.clone(), cancel.clone(), Area::default());
-        let mut own = Self {
-            server,
-            capabilities,
-            cancel,
-            session,
-            app,
-            platform,
-            screen,
-            is_used: false,
-            is_turned: false,
-        };
+        let (screen, is_used, is_turned) = Default::default();
+        let mut own = Self { session, app, platform, screen, is_used, is_turned };
         // Without its id, neither a crash nor another app in front could be told.
         if own.app.is_none() && own.platform == "ios" {
             let active = own.extension("activeAppInfo", json!({}))?.unwrap_or_default();
-            let id = active["bundleId"]
-                .as_str()
-                .ok_or_else(|| failed("Appium does not name the app; give appium:bundleId"))?;
-            own.app = Some(id.to_owned());
+            let unnamed = || failed("Appium does not name the app; give appium:bundleId");
+            own.app = Some(active["bundleId"].as_str().ok_or_else(unnamed)?.to_owned());
         }
         Ok(own)
     }
@@ -81,9 +66,8 @@ impl Appium {
     }
 
     fn on_element(&mut self, element: &Element, commands: &[(&str, Value)]) -> Result<bool> {
-        let found = self
-            .send("POST", "element", json!({ "using": "xpath", "value": element.key }))?
-            .unwrap_or_default();
+        let query = json!({ "using": "xpath", "value": element.key });
+        let found = self.send("POST", "element", query)?.unwrap_or_default();
         let Some(id) = found[ELEMENT].as_str().or(found["ELEMENT"].as_str()) else { return Ok(false) };
         for (command, body) in commands {
             if self.send("POST", &format!("element/{id}/{command}"), body.clone())?.is_none() {
@@ -115,8 +99,7 @@ impl Appium {
             return Ok(String::new());
         }
         let entries = self.send("POST", "se/log", json!({ "type": "logcat" }))?.unwrap_or_default();
-        let entries = entries.as_array().into_iter().flatten();
-        Ok(entries.flat_map(|entry| [text(entry, "message"), "\n"]).collect())
+        Ok(items(&entries).iter().flat_map(|entry| [text(entry, "message"), "\n"]).collect())
     }
 
     fn is_on_desktop(&self) -> bool {
@@ -135,9 +118,7 @@ impl Device for Appium {
             return self.on_app("activateApp").map(drop);
         }
         if std::mem::replace(&mut self.is_used, true) || self.app.is_some() {
-            self.session.end();
-            self.session =
-                WebDriverSession::open(&self.server, &self.capabilities, SESSION_LIMIT, &self.cancel)?;
+            self.session.renew()?;
         }
         Ok(())
     }
@@ -229,11 +210,8 @@ impl Device for Appium {
 
     fn recover(&mut self) -> Result<()> {
         if !matches!(self.session.send("GET", "window/rect", Value::Null, RECOVERY_LIMIT), Ok(Ok(_))) {
-            self.session.end();
-            (self.session, self.is_used) = (
-                WebDriverSession::open(&self.server, &self.capabilities, SESSION_LIMIT, &self.cancel)?,
-                false,
-            );
+            self.session.renew()?;
+            self.is_used = false;
         }
         Ok(())
     }

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use statewalk_ui::text::one_line;
 use statewalk_ui::{DriverError, Signal, StackFrame};
 
-use crate::{Result, regex};
+use crate::{Result, regex, stack_frame};
 
 const MOST_FRAMES: usize = 12;
 
@@ -25,10 +25,9 @@ pub fn check_for_crash(log: &str, package: &str, signals: &mut Vec<Signal>) -> R
     };
     for (index, line) in lines.iter().enumerate() {
         let names = |before: &str| line["text"].split_once(before).is_some_and(|(_, rest)| is_named(rest));
-        let own = lines[index + 1..]
-            .iter()
-            .filter(|other| other["process"] == line["process"] && other["tag"] == line["tag"]);
-        let mut rest = own.map(|other| other["text"].trim_end());
+        let is_own =
+            |other: &&Captures<'_>| other["process"] == line["process"] && other["tag"] == line["tag"];
+        let mut rest = lines[index + 1..].iter().filter(is_own).map(|other| other["text"].trim_end());
         let (how, stack) = match &line["tag"] {
             "ActivityManager" if names("ANR in ") => return Err(DriverError::Hung),
             "AndroidRuntime" if names("Process: ") => {
@@ -50,12 +49,7 @@ pub fn check_for_crash(log: &str, package: &str, signals: &mut Vec<Signal>) -> R
 fn thrown(lines: &[&str]) -> (String, Vec<StackFrame>) {
     let cause = lines.iter().rposition(|line| line.starts_with("Caused by: ")).unwrap_or(0);
     let message = lines.get(cause).map_or("an exception", |line| line.trim_start_matches("Caused by: "));
-    let frames = lines.iter().skip(cause).filter_map(|line| FRAME.captures(line)).map(|found| StackFrame {
-        function: found["function"].to_owned(),
-        file: found["file"].to_owned(),
-        line: found.name("line").and_then(|line| line.as_str().parse().ok()).unwrap_or(1),
-        column: 1,
-    });
+    let frames = lines.iter().skip(cause).filter_map(|line| FRAME.captures(line)).map(stack_frame);
     (format!("died of {}", one_line(message, 300)), frames.take(MOST_FRAMES).collect())
 }
 
@@ -79,36 +73,27 @@ mod tests {
             "Caused by: java.lang.NullPointerException: no note",
             "\tat org.notes.Editor.open(Editor.kt:42)",
         ];
-        let (Err(DriverError::Crashed), signals) = checked("AndroidRuntime", &log) else {
-            panic!("no crash")
-        };
+        let (result, signals) = checked("AndroidRuntime", &log);
+        assert_eq!(result, Err(DriverError::Crashed));
         let [Signal::Died { how, stack, .. }] = &signals[..] else { panic!("{signals:?}") };
         assert_eq!(how, "died of java.lang.NullPointerException: no note");
-        assert_eq!(
-            stack.iter().map(|frame| (&*frame.file, frame.line)).collect::<Vec<_>>(),
-            [("Editor.kt", 42)]
-        );
+        let places: Vec<_> = stack.iter().map(|frame| (&*frame.file, frame.line)).collect();
+        assert_eq!(places, [("Editor.kt", 42)]);
     }
 
     #[test]
     fn a_native_crash_names_its_signal_and_an_anr_is_a_hang() {
-        let (_, signals) = checked(
-            "DEBUG",
-            &["pid: 7, tid: 7, name: main  >>> org.notes <<<", "signal 11 (SIGSEGV), code 1"],
-        );
+        let log = ["pid: 7, tid: 7, name: main  >>> org.notes <<<", "signal 11 (SIGSEGV), code 1"];
+        let (_, signals) = checked("DEBUG", &log);
         assert!(matches!(&signals[..], [Signal::Died { how, .. }] if how == "died of SIGSEGV"));
-        assert_eq!(
-            checked("ActivityManager", &["ANR in org.notes (org.notes/.Main)"]).0,
-            Err(DriverError::Hung)
-        );
+        let (result, _) = checked("ActivityManager", &["ANR in org.notes (org.notes/.Main)"]);
+        assert_eq!(result, Err(DriverError::Hung));
     }
 
     #[test]
     fn the_failures_of_other_apps_are_passed_over() {
-        assert_eq!(
-            checked("AndroidRuntime", &["Process: org.notes.pro, PID: 1", "java.lang.Error"]).0,
-            Ok(())
-        );
+        let log = ["Process: org.notes.pro, PID: 1", "java.lang.Error"];
+        assert_eq!(checked("AndroidRuntime", &log).0, Ok(()));
         assert_eq!(checked("ActivityManager", &["ANR in org.notesync"]).0, Ok(()));
     }
 }

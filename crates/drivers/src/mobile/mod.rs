@@ -27,10 +27,9 @@ fn swipe(area: Area) -> [Point; 2] {
 
 /// The same packages ask whether to uninstall an app or to make it a default, which no reset would undo.
 fn is_permission_prompt(PageSource { root, package }: &PageSource) -> bool {
+    let is_answer = |id: &str| id.starts_with("permission_deny") || id.starts_with("permission_allow");
     [".permissioncontroller", ".packageinstaller"].iter().any(|end| package.ends_with(end))
-        && root.all().any(|element| {
-            element.id.starts_with("permission_deny") || element.id.starts_with("permission_allow")
-        })
+        && root.all().any(|element| is_answer(&element.id))
 }
 
 /// Android gives only the window in front. One that leaves much of the screen free lies over another.

@@ -10,7 +10,6 @@
 //! export function name(...   export async function name(...   export const name = ...
 //! ```
 
-use std::fmt::Write;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -25,12 +24,12 @@ pub type ScriptModule<'a> = (&'a str, &'a str);
 ///
 /// The modules are fixed when the crate is built, so a missing one or an import cycle is a panic.
 pub fn link(modules: &[ScriptModule<'_>]) -> String {
-    let mut linker =
-        ScriptLinker { modules, started: Vec::new(), finished: Vec::new(), script: String::new() };
+    let mut linker = ScriptLinker { modules, ..ScriptLinker::default() };
     linker.add(modules[0].0);
     format!("(() => {{'use strict';\n{}return $0;}})()", linker.script)
 }
 
+#[derive(Default)]
 struct ScriptLinker<'a> {
     modules: &'a [ScriptModule<'a>],
     started: Vec<usize>,
@@ -54,7 +53,7 @@ impl ScriptLinker<'_> {
             if let Some((names, from)) = line.strip_prefix("import ").and_then(|rest| rest.split_once('"')) {
                 let imported = self.add(&resolve(path, from.trim_end_matches("\";")));
                 if let Some(names) = names.strip_suffix(" from ") {
-                    let _ = write!(body, "const {names} = ${imported};");
+                    body += &format!("const {names} = ${imported};");
                 }
             } else if let Some(declaration) = line.strip_prefix("export ") {
                 exports.extend(declaration.trim_start_matches("async ").split([' ', '(']).nth(1));
@@ -65,8 +64,7 @@ impl ScriptLinker<'_> {
             body.push('\n');
         }
         let exports = exports.join(", ");
-        let _ =
-            writeln!(self.script, "const ${number} = (function () {{\n{body}return {{ {exports} }};}})();");
+        self.script += &format!("const ${number} = (function () {{\n{body}return {{ {exports} }};}})();\n");
         self.finished.push(number);
         number
     }

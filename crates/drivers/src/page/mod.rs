@@ -65,16 +65,14 @@ pub fn call(name: &str, arguments: &Value) -> String {
 /// too, but reads otherwise.
 pub fn is_own_fault(message: &str, top_file: &str) -> bool {
     let signs = ["is not a function", "is not iterable", "Cannot read prop", "can't access prop", "convert"];
-    top_file == SCRIPT_URL
-        && !message.contains("Failed to")
-        && signs.iter().any(|sign| message.contains(sign))
+    let reads_so = signs.iter().any(|sign| message.contains(sign)) && !message.contains("Failed to");
+    top_file == SCRIPT_URL && reads_so
 }
 
 pub fn own_fault(message: &str) -> Signal {
     let message = one_line(message.lines().next().unwrap_or_default(), 200);
-    Signal::Limit {
-        what: format!("statewalk's own script failed in a page, so it may have missed something: {message}"),
-    }
+    let what = "statewalk's own script failed in a page, so it may have missed something";
+    Signal::Limit { what: format!("{what}: {message}") }
 }
 
 /// What one frame shows. It is the answer of `settle`.

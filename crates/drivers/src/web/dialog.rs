@@ -24,11 +24,8 @@ impl NativeDialog {
             Widget { modal: true, ..Widget::new(1, Role::Dialog, &message, Abilities::empty()) },
         ];
         if kind == "prompt" {
-            let field = Field { description: message, ..Field::default() };
-            widgets.push(Widget {
-                field: Some(Box::new(field)),
-                ..Widget::new(2, Role::Textbox, "Answer", Abilities::TYPE)
-            });
+            let field = Some(Box::new(Field { description: message, ..Field::default() }));
+            widgets.push(Widget { field, ..Widget::new(2, Role::Textbox, "Answer", Abilities::TYPE) });
         }
         widgets.extend(buttons.iter().map(|name| Widget::new(2, Role::Button, name, Abilities::CLICK)));
         let snapshot = Snapshot::new(url.to_owned(), WindowKind::Native, widgets);

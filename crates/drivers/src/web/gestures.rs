@@ -117,16 +117,12 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
 
     /// The point in the window at which the pointer reaches a widget.
     fn aim(&mut self, location: &WidgetLocation, how: &str, may_scroll: bool) -> Result<Option<TargetPoint>> {
-        let Some(mut aim) =
-            self.browser.ask::<TargetPoint>(&location.frames[0], how, json!([location.index, may_scroll]))?
-        else {
-            return Ok(None);
-        };
+        let asked = self.browser.ask(&location.frames[0], how, json!([location.index, may_scroll]))?;
+        let Some(mut aim): Option<TargetPoint> = asked else { return Ok(None) };
         for pair in location.frames.windows(2) {
             let inner = json!([pair[0], { "x": aim.x, "y": aim.y }]);
-            let Some(outer) = self.browser.ask::<TargetPoint>(&pair[1], "throughFrame", inner)? else {
-                return Ok(None);
-            };
+            let outer: Option<TargetPoint> = self.browser.ask(&pair[1], "throughFrame", inner)?;
+            let Some(outer) = outer else { return Ok(None) };
             (aim.x, aim.y) = (outer.x, outer.y);
         }
         Ok(Some(aim))
@@ -149,12 +145,9 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
         if self.browser.dialog().is_some() || !self.ask_to(location, "hasFocus", json!([location.index]))? {
             return Ok(true);
         }
-        match text.char_indices().last() {
-            Some((index, last)) if last.is_ascii_graphic() => {
-                self.browser.replace_text(&location.frames[0], &text[..index], Some(last))
-            }
-            _ => self.browser.replace_text(&location.frames[0], text, None),
-        }
+        let last = text.chars().last().filter(char::is_ascii_graphic);
+        let pasted = &text[..text.len() - last.map_or(0, char::len_utf8)];
+        self.browser.replace_text(&location.frames[0], pasted, last)
     }
 
     fn scroll(&mut self, location: &WidgetLocation) -> Result<bool> {

@@ -12,7 +12,6 @@ pub(crate) mod sample_files;
 pub(crate) mod selectors;
 mod settings;
 pub(crate) mod socket;
-pub(crate) mod source_maps;
 mod sources;
 
 pub(crate) use dialog::NativeDialog;
@@ -21,4 +20,4 @@ pub(crate) use observer::PageObserver;
 pub(crate) use protocol::{BrowserInput, BrowserPages};
 pub(crate) use settings::{CALL_LIMIT, CODE_LIMIT, MOST_WINDOWS, NARROW_WIDTH};
 pub use settings::{Cookie, Settings, StorageState, VIEWPORT, is_loopback};
-pub(crate) use sources::{SourceReader, visible_text};
+pub(crate) use sources::{SourceReader, fetch_map, visible_text};

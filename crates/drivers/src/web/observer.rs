@@ -37,15 +37,12 @@ pub struct PageObserver {
     pub acted_in: Option<String>,
     /// Whether the page may skip ahead to its next timer.
     pub hurries: bool,
-    at_start: bool,
+    /// Whether the next snapshot is the first after a reset.
+    pub at_start: bool,
     start_stays_empty: bool,
 }
 
 impl PageObserver {
-    pub fn expect_start(&mut self) {
-        self.at_start = true;
-    }
-
     /// Finds a widget of the last snapshot.
     pub fn find(&self, handle: Handle) -> Option<(WidgetLocation, &Widget)> {
         let &(frame, index) = self.locations.get(handle.0)?;
@@ -125,9 +122,8 @@ impl PageObserver {
         self.frames.clear();
         self.locations.clear();
         let mut widgets = Vec::new();
-        let Some(url) = self.add_frame(browser, vec![window.to_owned()], 0, &mut widgets)? else {
-            return Ok(None);
-        };
+        let url = self.add_frame(browser, vec![window.to_owned()], 0, &mut widgets)?;
+        let Some(url) = url else { return Ok(None) };
         if url.starts_with(Snapshot::ERROR_PAGE) {
             widgets = vec![Widget::new(0, Role::Window, "The browser's error page", Abilities::empty())];
         }
@@ -175,8 +171,20 @@ impl PageObserver {
     }
 
     fn settle(&mut self, browser: &mut impl BrowserPages, frame: &str) -> Result<Option<FrameSnapshot>> {
-        let mut shown = self.ask_to_settle(browser, frame, if self.hurries { "ask" } else { "real" })?;
-        while shown.as_ref().is_some_and(|shown| shown.widgets.is_none()) {
+        let own = browser.settings();
+        let settings = json!({ "withBounds": own.bounds, "withIds": own.ids, "isPatient": own.patient });
+        let mut pace = if self.hurries { "ask" } else { "real" };
+        loop {
+            let is_new = browser.is_new_document(frame);
+            let wait_stats = if is_new { Vec::from_iter(&self.wait_stats) } else { Vec::new() };
+            let shown = browser.ask::<FrameSnapshot>(frame, "settle", json!([wait_stats, settings, pace]))?;
+            let Some(mut shown) = shown else { return Ok(None) };
+            tracing::debug!(learned = ?shown.learned, "settled");
+            self.wait_stats.extend(shown.learned.drain(..));
+            self.markup.extend(shown.markup.iter().map(|kind| Digest::of(kind)));
+            if shown.widgets.is_some() {
+                return Ok(Some(shown));
+            }
             browser.await_loading()?;
             if browser.dialog().is_some() {
                 return Ok(None);
@@ -184,27 +192,8 @@ impl PageObserver {
             if !browser.signals().contains(&Signal::Hurried) {
                 browser.signals().push(Signal::Hurried);
             }
-            shown = self.ask_to_settle(browser, frame, "skip")?;
+            pace = "skip";
         }
-        Ok(shown)
-    }
-
-    fn ask_to_settle(
-        &mut self,
-        browser: &mut impl BrowserPages,
-        frame: &str,
-        pace: &str,
-    ) -> Result<Option<FrameSnapshot>> {
-        let wait_stats =
-            if browser.is_new_document(frame) { Vec::from_iter(&self.wait_stats) } else { Vec::new() };
-        let settings = json!({ "withBounds": browser.settings().bounds, "withIds": browser.settings().ids, "isPatient": browser.settings().patient });
-        let mut shown = browser.ask::<FrameSnapshot>(frame, "settle", json!([wait_stats, settings, pace]))?;
-        if let Some(shown) = &mut shown {
-            tracing::debug!(learned = ?shown.learned, "settled");
-            self.wait_stats.extend(shown.learned.drain(..));
-            self.markup.extend(shown.markup.iter().map(|kind| Digest::of(kind)));
-        }
-        Ok(shown)
     }
 }
 

@@ -7,7 +7,6 @@ use url::Url;
 
 use super::dialog::NativeDialog;
 use super::settings::Settings;
-use super::source_maps::DownloadedFile;
 use crate::Result;
 use crate::page::TargetPoint;
 
@@ -110,6 +109,12 @@ pub enum PointerAction {
     Clicks(u8),
     RightClick,
     Wheel,
+}
+
+pub struct DownloadedFile {
+    pub text: String,
+    /// The value of its `SourceMap` header.
+    pub source_map: Option<String>,
 }
 
 pub enum Navigation {

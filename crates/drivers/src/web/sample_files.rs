@@ -38,13 +38,10 @@ pub fn sample(accept: &str) -> (String, Vec<u8>) {
             || wanted == media
             || wanted.strip_suffix('*').is_some_and(|start| media.starts_with(start))
     };
-    let known = accepted
-        .iter()
-        .find_map(|wanted| SAMPLES.iter().find(|(extension, media, _)| fits(wanted, extension, media)));
-    let other = accepted
-        .iter()
-        .filter_map(|wanted| wanted.rsplit(['.', '/']).next())
-        .find(|end| !end.is_empty() && end.chars().all(char::is_alphanumeric));
+    let sample_for = |wanted| SAMPLES.iter().find(|(extension, media, _)| fits(wanted, extension, media));
+    let known = accepted.iter().copied().find_map(sample_for);
+    let mut ends = accepted.iter().filter_map(|wanted| wanted.rsplit(['.', '/']).next());
+    let other = ends.find(|end| !end.is_empty() && end.chars().all(char::is_alphanumeric));
     let (extension, _, content) = known.unwrap_or(&SAMPLES[0]);
     let extension = if known.is_some() { extension } else { other.unwrap_or(extension) };
     let bytes = match content {
@@ -56,10 +53,8 @@ pub fn sample(accept: &str) -> (String, Vec<u8>) {
 
 /// Returns the media type of a file that [`sample`] has named.
 pub fn media_type(name: &str) -> &'static str {
-    SAMPLES
-        .iter()
-        .find(|(extension, ..)| name.strip_prefix("sample.") == Some(extension))
-        .map_or("", |(_, media, _)| media)
+    let sample = SAMPLES.iter().find(|(extension, ..)| name.strip_prefix("sample.") == Some(extension));
+    sample.map_or("", |(_, media, _)| media)
 }
 
 #[cfg(test)]

@@ -18,11 +18,8 @@ pub fn selector(
     let (Some((location, widget)), false) = (observer.find(handle), observer.saw_dialog()) else {
         return Ok(None);
     };
-    let asked = browser.ask::<Option<Selector>>(
-        &location.frames[0],
-        "selectorOf",
-        json!([location.index, sought]),
-    )?;
+    let arguments = json!([location.index, sought]);
+    let asked = browser.ask::<Option<Selector>>(&location.frames[0], "selectorOf", arguments)?;
     let Some(mut selector) = asked.flatten() else { return Ok(None) };
     for pair in location.frames.windows(2).rev() {
         let frame = browser.ask::<Option<String>>(&pair[1], "frameSelector", json!([pair[0]]))?;
@@ -43,12 +40,10 @@ pub fn count(
     selector: &Selector,
     sought: &SelectorQuery,
 ) -> Result<Option<usize>> {
-    match (browser.top(), browser.dialog()) {
-        (Some(window), None) if selector.frames.is_empty() => {
-            browser.ask(&window, "countOf", json!([selector, sought]))
-        }
-        _ => Ok(None),
-    }
+    let (Some(window), None, []) = (browser.top(), browser.dialog(), &selector.frames[..]) else {
+        return Ok(None);
+    };
+    browser.ask(&window, "countOf", json!([selector, sought]))
 }
 
 pub fn outline(

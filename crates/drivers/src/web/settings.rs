@@ -76,9 +76,8 @@ impl Settings {
 
     /// Returns each origin as `host:port`.
     pub(crate) fn hosts(&self) -> Vec<String> {
-        self.origins()
-            .filter_map(|url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?)))
-            .collect()
+        let host = |url: &Url| Some(format!("{}:{}", url.host()?, url.port_or_known_default()?));
+        self.origins().filter_map(host).collect()
     }
 
     pub(crate) fn avoids(&self, address: &str) -> bool {
@@ -116,10 +115,9 @@ impl Settings {
 
     /// Whether the address belongs to the app. A frame there is explored, and its errors count.
     pub(crate) fn is_own(&self, address: &str) -> bool {
-        self.allows(address)
-            || Url::parse(address).is_ok_and(|url| {
-                url.host() == self.start.host() || (is_loopback(&url) && is_loopback(&self.start))
-            })
+        let is_near =
+            |url: Url| url.host() == self.start.host() || (is_loopback(&url) && is_loopback(&self.start));
+        self.allows(address) || Url::parse(address).is_ok_and(is_near)
     }
 }
 

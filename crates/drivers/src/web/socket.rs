@@ -18,18 +18,17 @@ const HANDSHAKE: Duration = Duration::from_secs(10);
 pub fn connect(
     address: &str,
     mut on_message: impl FnMut(&str) -> Option<String> + Send + 'static,
-) -> Result<Sender<String>, String> {
-    let places = Url::parse(address).map_err(describe)?.socket_addrs(|| None).map_err(describe)?;
-    let mut attempts =
-        places.iter().map(|place| TcpStream::connect_timeout(place, HANDSHAKE).map_err(describe));
+) -> Result<Sender<String>, Box<dyn std::error::Error>> {
+    let places = Url::parse(address)?.socket_addrs(|| None)?;
+    let mut attempts = places.iter().map(|place| TcpStream::connect_timeout(place, HANDSHAKE));
     let first = attempts.next().ok_or("there is no such host")?;
     let stream = first.or_else(|error| attempts.find(Result::is_ok).unwrap_or(Err(error)))?;
-    let raw = stream.try_clone().map_err(describe)?;
-    raw.set_nodelay(true).and_then(|()| raw.set_read_timeout(Some(HANDSHAKE))).map_err(describe)?;
+    let raw = stream.try_clone()?;
+    raw.set_nodelay(true)?;
+    raw.set_read_timeout(Some(HANDSHAKE))?;
     let config = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
-    let (mut socket, _) =
-        tungstenite::client_tls_with_config(address, stream, Some(config), None).map_err(describe)?;
-    raw.set_read_timeout(Some(POLL)).map_err(describe)?;
+    let (mut socket, _) = tungstenite::client_tls_with_config(address, stream, Some(config), None)?;
+    raw.set_read_timeout(Some(POLL))?;
     let (sender, outbox) = channel::<String>();
     std::thread::spawn(move || -> Option<()> {
         loop {
@@ -48,8 +47,4 @@ pub fn connect(
         }
     });
     Ok(sender)
-}
-
-fn describe(error: impl ToString) -> String {
-    error.to_string()
 }

@@ -14,7 +14,7 @@ use super::page_status::PageError;
 use crate::web::network::{BLANK_PAGE, BLANK_PATH, HttpRequest, RequestLog, is_api_call, origin_of, writes};
 use crate::web::protocol::ProtocolCommand;
 use crate::web::{CALL_LIMIT, CODE_LIMIT, Settings, socket};
-use crate::{json_of, page, text};
+use crate::{items, json_of, page, text};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const EVENTS: [&str; 7] = [
@@ -76,9 +76,8 @@ impl BidiConnection {
                 lock(&shared).on_event(text(&message, "method"), &message["params"], &settings)?;
             Some(json!({ "id": 0, "method": method, "params": params }).to_string())
         };
-        let commands = socket::connect(address, on_message)
-            .inspect_err(|error| tracing::warn!(error, "no BiDi"))
-            .ok()?;
+        let commands = socket::connect(address, on_message);
+        let commands = commands.inspect_err(|error| tracing::warn!(%error, "no BiDi")).ok()?;
         let mut own = Self { commands, replies, state, calls: 0 };
         let script = format!(
             "(report) => {{{}\n__statewalk.call('openBridge', [{origins}, report]);\n{guard}}}",
@@ -105,9 +104,8 @@ impl BidiConnection {
     /// Returns `None` if the command failed. By then, the events that came before the reply have been handled.
     pub fn call(&mut self, method: &str, params: Value) -> Option<Value> {
         self.calls += 1;
-        self.commands
-            .send(json!({ "id": self.calls, "method": method, "params": params }).to_string())
-            .ok()?;
+        let command = json!({ "id": self.calls, "method": method, "params": params });
+        self.commands.send(command.to_string()).ok()?;
         let mut replies = std::iter::from_fn(|| self.replies.recv_timeout(TIMEOUT).ok());
         let mut reply = replies.find(|reply| reply["id"] == self.calls)?;
         tracing::trace!(method, error = text(&reply, "message"));
@@ -206,8 +204,7 @@ impl BidiState {
         let (origin, is_document) = (origin_of(url), !params["navigation"].is_null());
         let is_window = is_document && !self.frames.contains(context);
         let answer = |status: u16, body: &str| {
-            let headers =
-                json!([{ "name": "Content-Type", "value": { "type": "string", "value": "text/html" } }]);
+            let headers = [header("Content-Type", "text/html")];
             let body = json!({ "type": "string", "value": body });
             let response = json!({ "request": id, "statusCode": status, "headers": headers, "body": body });
             ("network.provideResponse", response)
@@ -253,7 +250,7 @@ impl BidiState {
             if is_window {
                 self.unanswered_page = Some(url.to_owned());
             }
-            let mut headers = request["headers"].as_array().into_iter().flatten();
+            let mut headers = items(&request["headers"]).iter();
             let referrer = headers.find(|header| text(header, "name").eq_ignore_ascii_case("referer"));
             let document = referrer.map_or("", |header| text(&header["value"], "value"));
             let is_call = resource == ResourceKind::Script && purpose.is_empty();
@@ -265,14 +262,16 @@ impl BidiState {
         }
         let (mut continuation, extra) = (json!({ "request": id }), settings.headers_for(url));
         if !extra.is_empty() {
-            let given = request["headers"].as_array().into_iter().flatten();
-            let kept = given
-                .filter(|own| !extra.iter().any(|(ours, _)| ours.eq_ignore_ascii_case(text(own, "name"))));
-            let ours = extra
-                .iter()
-                .map(|(name, value)| json!({ "name": name, "value": { "type": "string", "value": value } }));
-            continuation["headers"] = kept.cloned().chain(ours).collect();
+            let is_kept =
+                |own: &&Value| !extra.iter().any(|(ours, _)| ours.eq_ignore_ascii_case(text(own, "name")));
+            let kept = items(&request["headers"]).iter().filter(is_kept).cloned();
+            continuation["headers"] =
+                kept.chain(extra.iter().map(|(name, value)| header(name, value))).collect();
         }
         ("network.continueRequest", continuation)
     }
+}
+
+fn header(name: &str, value: &str) -> Value {
+    json!({ "name": name, "value": { "type": "string", "value": value } })
 }

@@ -18,7 +18,7 @@ use super::client::{CommandError, CommandReply, WebDriverSession};
 use super::page_status::PageStatus;
 use super::write_guard::WriteGuard;
 use crate::web::network::{RequestLog, origin_of, writes};
-use crate::web::source_maps::DownloadedFile;
+use crate::web::protocol::DownloadedFile;
 use crate::web::{BrowserPages, CALL_LIMIT, CODE_LIMIT, MOST_WINDOWS, NativeDialog, Settings, sample_files};
 use crate::{Result, failed, http, page, text};
 
@@ -42,27 +42,28 @@ fn is_within(milliseconds: f64, time: Duration) -> bool {
 
 pub struct Browser {
     settings: Arc<Settings>,
-    session: WebDriverSession,
+    pub session: WebDriverSession,
     bidi: Option<BidiConnection>,
     /// Whether the server does one thing at a time, as chromedriver does. Any command then waits for a document that
     /// is loading, and a paused request cannot be let go while a command waits for it.
     is_serial: bool,
     write_guard: Option<WriteGuard>,
     signals: Vec<Signal>,
-    is_emulating: bool,
-    /// Whether a step has been taken since the last reset.
-    has_had_step: bool,
-    pages: KnownPages,
+    pub pages: PageState,
 }
 
-/// What the answers so far have shown of the browser's windows and frames.
+/// What has been done to the browser's windows and frames, and what the answers so far have shown of them.
 #[derive(Default)]
-struct KnownPages {
+pub struct PageState {
+    /// Whether a system event has been emulated since the last reset.
+    pub is_emulating: bool,
+    /// Whether a step has been taken since the last reset.
+    pub has_had_step: bool,
     /// The main window's handle, followed by those of its popups in the order in which they opened.
-    windows: Vec<String>,
+    pub windows: Vec<String>,
     /// Until when the top window may yet get its first document.
     blank_until: Option<Instant>,
-    dialog: Option<NativeDialog>,
+    pub dialog: Option<NativeDialog>,
     /// The status of the top window's document, unless it did not answer.
     status: Option<PageStatus>,
     /// The frame whose file chooser is open, and the chooser's `accept` attribute.
@@ -87,18 +88,8 @@ impl Browser {
         let is_serial = session.capabilities["browserName"] != "firefox";
         let bidi =
             address.and_then(|address| BidiConnection::connect(address, !is_serial, Arc::clone(&settings)));
-        let (write_guard, signals, is_emulating, has_had_step, pages) = Default::default();
-        let mut own = Self {
-            settings,
-            session,
-            bidi,
-            is_serial,
-            write_guard,
-            signals,
-            is_emulating,
-            has_had_step,
-            pages,
-        };
+        let (write_guard, signals, pages) = Default::default();
+        let mut own = Self { settings, session, bidi, is_serial, write_guard, signals, pages };
         let needs = [
             (!own.settings.headers.is_empty(), "headers"),
             (!own.settings.avoided.is_empty(), "a rule that avoids an address"),
@@ -112,7 +103,8 @@ impl Browser {
         }
         own.find_windows()?;
         if is_serial {
-            own.write_guard = WriteGuard::connect(own.capabilities(), server, Arc::clone(&own.settings));
+            own.write_guard =
+                WriteGuard::connect(&own.session.capabilities, server, Arc::clone(&own.settings));
         } else {
             add_on::install(&mut own.session, &own.settings)?;
         }
@@ -134,14 +126,6 @@ impl Browser {
         self.bidi = None;
     }
 
-    pub fn capabilities(&self) -> &Value {
-        &self.session.capabilities
-    }
-
-    pub fn windows(&self) -> &[String] {
-        &self.pages.windows
-    }
-
     /// Whether requests can be stopped, changed and answered.
     pub fn intercepts(&self) -> bool {
         self.bidi.is_some() && !self.is_serial
@@ -156,19 +140,9 @@ impl Browser {
         self.bidi.as_mut()?.call(method, params)
     }
 
-    /// Notes whether a system event is being emulated, and returns whether one was.
-    pub fn set_emulating(&mut self, is_emulating: bool) -> bool {
-        std::mem::replace(&mut self.is_emulating, is_emulating)
-    }
-
-    pub fn note_step(&mut self) {
-        self.has_had_step = true;
-        self.bidi_state().iter_mut().for_each(|state| state.stayed.clear());
-    }
-
     /// Returns whether this is the session's first reset.
     pub fn begin_reset(&mut self) -> bool {
-        self.has_had_step = false;
+        self.pages.has_had_step = false;
         self.pages.documents.is_empty()
     }
 
@@ -179,14 +153,10 @@ impl Browser {
         (self.pages.parents, self.pages.known_documents, self.pages.chooser) = Default::default();
     }
 
-    pub fn take_dialog(&mut self) -> Option<NativeDialog> {
-        self.pages.dialog.take()
-    }
-
     pub fn take_signals(&mut self) -> Vec<Signal> {
         let mut signals = std::mem::take(&mut self.signals);
         self.bidi_state().iter_mut().for_each(|state| signals.append(&mut state.signals));
-        signals.extend(self.write_guard.iter().flat_map(WriteGuard::take_signals));
+        signals.extend(self.write_guard.iter().flat_map(|guard| guard.blocked.try_iter()));
         signals
     }
 
@@ -414,10 +384,8 @@ impl BrowserPages for Browser {
         let call = page::call("relay", &json!([name, arguments]));
         let mut answer = self.run(time, &format!("return window.__statewalk ? {call} : false"))?;
         if answer == Some(false.into()) {
-            let opening = page::call(
-                "openBridge",
-                &json!([(!self.intercepts()).then(|| self.settings.origin_names())]),
-            );
+            let origins = (!self.intercepts()).then(|| self.settings.origin_names());
+            let opening = page::call("openBridge", &json!([origins]));
             let guard = writes::script(&self.settings, self.intercepts());
             answer = self.run(time, &format!("{}\n{opening};\n{guard}return {call}", *page::SCRIPT))?;
         }
@@ -444,23 +412,18 @@ impl BrowserPages for Browser {
     }
 
     fn is_new_document(&mut self, frame: &str) -> bool {
-        self.pages
-            .documents
-            .get(frame)
-            .is_none_or(|(document, _)| self.pages.known_documents.insert(document.clone()))
+        let known = self.pages.documents.get(frame);
+        known.is_none_or(|(document, _)| self.pages.known_documents.insert(document.clone()))
     }
 
     fn await_loading(&mut self) -> Result<()> {
         let (began, mut answered) = (Instant::now(), Instant::now());
-        let limit = if self.has_had_step { self.settings.page_limit(false) } else { CALL_LIMIT };
+        let limit = if self.pages.has_had_step { self.settings.page_limit(false) } else { CALL_LIMIT };
         while began.elapsed() < limit {
             if let Some((frame, accept)) = self.pages.chooser.take() {
                 let (name, content) = sample_files::sample(&accept);
-                self.call_page(
-                    &frame,
-                    "chooseFile",
-                    json!([name, sample_files::media_type(&name), content]),
-                )?;
+                let file = json!([name, sample_files::media_type(&name), content]);
+                self.call_page(&frame, "chooseFile", file)?;
             }
             self.find_windows()?;
             let top = self.top().unwrap_or_default();
@@ -478,7 +441,7 @@ impl BrowserPages for Browser {
         let unanswered = self.bidi.as_ref().and_then(|bidi| bidi.state().unanswered_page.take());
         let shown = self.pages.status.as_ref().map(|status| status.url.clone()).unwrap_or_default();
         self.signals.push(unanswered.map_or(Signal::TimedOut { url: shown }, |url| Signal::Stalled { url }));
-        self.send("POST", "execute/sync", json!({ "script": "stop()", "args": [] })).map(drop)
+        self.run(Duration::ZERO, "stop()").map(drop)
     }
 
     fn changes(&self) -> u64 {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::web::network::dead_end_port;
 use crate::web::{CALL_LIMIT, Settings, VIEWPORT};
-use crate::{Result, failed, text};
+use crate::{Result, failed, items, text};
 
 pub fn for_browser(given: &Value, settings: &Settings) -> Result<Value> {
     let name = text(&merge(given, json!({}))["alwaysMatch"], "browserName").to_lowercase();
@@ -81,8 +81,7 @@ pub fn merge(given: &Value, mut defaults: Value) -> Value {
     let is_plain = given.get("alwaysMatch").or(given.get("firstMatch")).is_none();
     let choices = given.get("firstMatch").cloned().unwrap_or(json!([{}]));
     // A server refuses a key that stands in both.
-    let is_chosen =
-        |key: &str| choices.as_array().into_iter().flatten().any(|choice| choice.get(key).is_some());
+    let is_chosen = |key: &str| items(&choices).iter().any(|choice| choice.get(key).is_some());
     defaults.as_object_mut().into_iter().for_each(|defaults| defaults.retain(|key, _| !is_chosen(key)));
     overlay(&mut defaults, if is_plain { given } else { &given["alwaysMatch"] });
     json!({ "alwaysMatch": defaults, "firstMatch": choices })

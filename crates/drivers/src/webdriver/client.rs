@@ -60,6 +60,8 @@ pub struct WebDriverSession {
     id: String,
     /// The capabilities that the server has granted.
     pub capabilities: Value,
+    /// Those that it was asked for.
+    wanted: Value,
     cancel: Cancel,
     is_lost: bool,
 }
@@ -115,26 +117,30 @@ impl WebDriverSession {
     /// `capabilities` has `alwaysMatch`, and may have `firstMatch`.
     pub fn open(url: &Url, capabilities: &Value, timeout: Duration, cancel: &Cancel) -> Result<Self> {
         let server = WebDriverServer { agent: http::agent(url, false), url: url.clone() };
-        let (wanted, flag) = (json!({ "capabilities": capabilities }), cancel.clone());
+        let (wanted, flag) = (capabilities.clone(), cancel.clone());
         let opened = within(timeout, cancel, move || {
             let mut granted = server
-                .ask("POST", "session", &wanted, LONGEST_QUEUE)?
+                .ask("POST", "session", &json!({ "capabilities": wanted }), LONGEST_QUEUE)?
                 .map_err(|CommandError { code, message }| DriverError::Lost(format!("{code}: {message}")))?;
             let (id, capabilities) = (text(&granted, "sessionId").to_owned(), granted["capabilities"].take());
-            Ok(Self { server, id, capabilities, cancel: flag, is_lost: false })
+            Ok(Self { server, id, capabilities, wanted, cancel: flag, is_lost: false })
         });
-        let none = |reason: String| {
-            let server = without_credentials(url);
-            DriverError::Lost(format!("the WebDriver server {server} gave no session: {reason}"))
+        let (server, seconds) = (without_credentials(url), timeout.as_secs());
+        let reason = match opened {
+            Err(DriverError::Hung) => {
+                format!("none came in {seconds} s; no node may be free, or have such a browser")
+            }
+            Err(DriverError::Lost(reason)) => reason,
+            other => return other,
         };
-        opened.map_err(|error| match error {
-            DriverError::Hung => none(format!(
-                "none came in {} s; no node may be free, or have such a browser",
-                timeout.as_secs()
-            )),
-            DriverError::Lost(reason) => none(reason),
-            other => other,
-        })
+        Err(DriverError::Lost(format!("the WebDriver server {server} gave no session: {reason}")))
+    }
+
+    /// Ends the session, and opens another like it.
+    pub fn renew(&mut self) -> Result<()> {
+        self.end();
+        *self = Self::open(&self.server.url, &self.wanted, SESSION_LIMIT, &self.cancel)?;
+        Ok(())
     }
 
     /// With no answer within the limit, the app counts as hung.
@@ -193,17 +199,12 @@ impl Drop for WebDriverSession {
 fn raise_if_fatal(reply: CommandReply) -> Result<CommandReply> {
     let Err(CommandError { code, message }) = &reply else { return Ok(reply) };
     let lowercase = message.to_lowercase();
+    let says = |words: &str| lowercase.contains(words);
+    let is_gone = code == "unknown error" && !says("net::") && GONE.into_iter().any(says);
     match code.as_str() {
         "javascript error" | "unexpected alert open" => Ok(reply),
-        _ if lowercase.contains("tab crashed") || lowercase.contains("page crash") => {
-            Err(DriverError::Crashed)
-        }
-        "invalid session id" => Err(DriverError::Lost(message.clone())),
-        "unknown error"
-            if !lowercase.contains("net::") && GONE.iter().any(|words| lowercase.contains(words)) =>
-        {
-            Err(DriverError::Lost(message.clone()))
-        }
+        _ if says("tab crashed") || says("page crash") => Err(DriverError::Crashed),
+        _ if code == "invalid session id" || is_gone => Err(DriverError::Lost(message.clone())),
         _ => Ok(reply),
     }
 }
@@ -218,9 +219,8 @@ mod tests {
             raise_if_fatal(Err(CommandError { code: code.into(), message: message.into() })).is_err()
         };
         assert!(is_fatal("invalid session id", "") && is_fatal("unknown error", "Connection refused"));
-        assert!(
-            !is_fatal("unexpected alert open", "tab crashed") && !is_fatal("stale element reference", "")
-        );
+        assert!(!is_fatal("unexpected alert open", "tab crashed"));
+        assert!(!is_fatal("stale element reference", ""));
         assert!(!is_fatal("unknown error", "net::ERR_INTERNET_DISCONNECTED"));
     }
 }

@@ -37,18 +37,15 @@ pub struct Geckodriver {
 impl Firefox {
     /// Whether a name or a path means Firefox.
     pub fn is_named(setting: &str) -> bool {
-        Path::new(setting)
-            .file_name()
-            .is_some_and(|name| name.to_string_lossy().to_lowercase().contains("firefox"))
+        let name = Path::new(setting).file_name().unwrap_or_default();
+        name.to_string_lossy().to_lowercase().contains("firefox")
     }
 
     pub fn find(setting: &str) -> Result<Self> {
         let places = if setting.eq_ignore_ascii_case("firefox") { &PLACES[..] } else { &[setting] };
-        let browser = places.iter().find_map(|place| which::which(place).ok()).ok_or_else(|| {
-            failed(format!(
-                "the browser {setting} is missing or cannot be run; install Firefox, or give its path"
-            ))
-        })?;
+        let browser = places.iter().find_map(|place| which::which(place).ok());
+        let advice = "is missing or cannot be run; install Firefox, or give its path";
+        let browser = browser.ok_or_else(|| failed(format!("the browser {setting} {advice}")))?;
         let name =
             std::env::var_os("GECKODRIVER").filter(|name| !name.is_empty()).unwrap_or("geckodriver".into());
         let driver = which::which(&name).map_err(|_| {

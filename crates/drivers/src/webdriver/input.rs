@@ -40,7 +40,8 @@ fn hide_and_show(browser: &mut Browser) -> Result<bool> {
 
 impl BrowserInput for Browser {
     fn begin_step(&mut self) -> Result<()> {
-        self.note_step();
+        self.pages.has_had_step = true;
+        self.bidi_state().iter_mut().for_each(|state| state.stayed.clear());
         Ok(())
     }
 
@@ -63,7 +64,7 @@ impl BrowserInput for Browser {
     }
 
     fn replace_text(&mut self, frame: &str, pasted: &str, last: Option<char>) -> Result<bool> {
-        let is_mac = text(self.capabilities(), "platformName").to_lowercase().starts_with("mac");
+        let is_mac = text(&self.session.capabilities, "platformName").to_lowercase().starts_with("mac");
         self.press(if is_mac { "Meta+A" } else { "Control+A" })?;
         if !pasted.is_empty() {
             self.call_page(frame, "insertText", json!([pasted]))?;
@@ -103,7 +104,7 @@ impl BrowserInput for Browser {
     }
 
     fn emulate(&mut self, event: SystemEvent) -> Result<bool> {
-        self.set_emulating(true);
+        self.pages.is_emulating = true;
         let done = match event {
             SystemEvent::Narrow => set_width(self, NARROW_WIDTH)?,
             SystemEvent::Wide => set_width(self, VIEWPORT.0)?,
@@ -126,7 +127,7 @@ impl BrowserInput for Browser {
     }
 
     fn answer_dialog(&mut self, accepts: bool, answer: &str) -> Result<bool> {
-        if self.take_dialog().is_some_and(|dialog| dialog.takes_text()) && accepts {
+        if self.pages.dialog.take().is_some_and(|dialog| dialog.takes_text()) && accepts {
             self.send("POST", "alert/text", json!({ "text": answer }))?;
         }
         Ok(self.send("POST", if accepts { "alert/accept" } else { "alert/dismiss" }, json!({}))?.is_some())

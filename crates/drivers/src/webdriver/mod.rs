@@ -77,13 +77,11 @@ impl WebDriver {
         settings: Settings,
         cancel: Cancel,
     ) -> Result<Self> {
-        let given = match &provider {
-            SessionProvider::Firefox(firefox) => capabilities::merge(
-                given,
-                json!({ "browserName": "firefox", "moz:firefoxOptions": { "binary": firefox.browser } }),
-            ),
-            SessionProvider::Server(_) => given.clone(),
-        };
+        let mut given = given.clone();
+        if let SessionProvider::Firefox(Firefox { browser, .. }) = &provider {
+            let local = json!({ "browserName": "firefox", "moz:firefoxOptions": { "binary": browser } });
+            given = capabilities::merge(&given, local);
+        }
         let capabilities = capabilities::for_browser(&given, &settings)?;
         let (browser, local) = provider.open(&capabilities, Arc::new(settings), SESSION_LIMIT, &cancel)?;
         let (observer, sources) = Default::default();
@@ -110,16 +108,16 @@ impl Drop for WebDriver {
 
 impl Driver for WebDriver {
     fn reset(&mut self) -> Result<()> {
-        self.observer.expect_start();
+        self.observer.at_start = true;
         reset::reset(&mut self.browser)
     }
 
     fn restore_session(&mut self) -> Result<bool> {
         let Some(Value::Array(cookies)) = &self.saved_cookies else { return Ok(false) };
         self.browser.enter_top()?;
-        cookies.iter().try_for_each(|cookie| {
-            self.browser.send("POST", "cookie", json!({ "cookie": cookie })).map(drop)
-        })?;
+        for cookie in cookies {
+            self.browser.send("POST", "cookie", json!({ "cookie": cookie }))?;
+        }
         Ok(true)
     }
 

@@ -50,10 +50,8 @@ pub struct PageError {
 impl From<PageError> for Signal {
     fn from(PageError { is_thrown, message, stack, loading }: PageError) -> Self {
         let top = stack.lines().find(|line| line.contains(SCRIPT_URL) || frame(line).is_some());
-        if is_thrown
-            && top.is_some_and(|top| top.contains(SCRIPT_URL))
-            && page::is_own_fault(&message, SCRIPT_URL)
-        {
+        let is_of_script = top.is_some_and(|top| top.contains(SCRIPT_URL));
+        if is_thrown && is_of_script && page::is_own_fault(&message, SCRIPT_URL) {
             return page::own_fault(&message);
         }
         let stack = stack.lines().filter_map(frame).take(MOST_FRAMES).collect();

@@ -18,10 +18,10 @@ const MOST_DIALOGS: usize = 10;
 pub fn reset(browser: &mut Browser) -> Result<()> {
     let is_first = browser.begin_reset();
     close_popups(browser)?;
-    if browser.set_emulating(false) {
+    if browser.pages.is_emulating {
         browser.emulate(SystemEvent::Online)?;
         set_width(browser, VIEWPORT.0)?;
-        browser.set_emulating(false);
+        browser.pages.is_emulating = false;
     }
     // A pointer left where it was would hover over whatever the next page puts there.
     act(browser, pointer("mouse", [move_to(0.0, 0.0)]))?;
@@ -37,7 +37,7 @@ pub fn reset(browser: &mut Browser) -> Result<()> {
 
 fn close_popups(browser: &mut Browser) -> Result<()> {
     browser.find_windows()?;
-    for window in browser.windows().to_vec().iter().rev() {
+    for window in browser.pages.windows.clone().iter().rev() {
         for _ in 0..MOST_DIALOGS {
             browser.call_page(window, "nothing", json!([]))?;
             if browser.dialog().is_none() {
@@ -47,7 +47,7 @@ fn close_popups(browser: &mut Browser) -> Result<()> {
         }
         if browser.dialog().is_some() {
             return Err(DriverError::Hung);
-        } else if *window != browser.windows()[0] {
+        } else if *window != browser.pages.windows[0] {
             browser.close(window)?;
         }
     }
@@ -56,7 +56,7 @@ fn close_popups(browser: &mut Browser) -> Result<()> {
 
 /// Leaves the app before clearing, since a page may save its state as it goes.
 fn clear(browser: &mut Browser) -> Result<()> {
-    let (settings, window) = (browser.settings().clone(), browser.windows()[0].clone());
+    let (settings, window) = (browser.settings().clone(), browser.pages.windows[0].clone());
     // Where the server answers for the blank page, that may be an error page with no origin.
     if !browser.intercepts() {
         browser.call_page(&window, "clearStorage", json!([[]]))?;
@@ -93,16 +93,14 @@ fn open_start(browser: &mut Browser) -> Result<()> {
         (_, Some(advice)) => advice,
         (Ok(_), _) => return Ok(()),
         _ if has_answered || browser.dialog().is_some() => return Ok(()),
-        (Err(CommandError { code, .. }), _) if code == "timeout" => {
-            format!("no answer came in {} s", CALL_LIMIT.as_secs())
-        }
-        (Err(CommandError { code, .. }), _) if code == "insecure certificate" => {
-            "its certificate is not trusted; --insecure accepts it".to_owned()
-        }
-        (Err(CommandError { message, .. }), _) => format!(
-            "the page did not load; the app must run, and the browser's machine must reach it ({})",
-            message.split('&').next().unwrap_or_default()
-        ),
+        (Err(CommandError { code, message }), _) => match code.as_str() {
+            "timeout" => format!("no answer came in {} s", CALL_LIMIT.as_secs()),
+            "insecure certificate" => "its certificate is not trusted; --insecure accepts it".to_owned(),
+            _ => format!(
+                "the page did not load; the app must run, and the browser's machine must reach it ({})",
+                message.split('&').next().unwrap_or_default()
+            ),
+        },
     };
     Err(DriverError::Unreachable { url, reason })
 }

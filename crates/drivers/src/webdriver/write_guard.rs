@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use statewalk_ui::{ResourceKind, Signal};
 use url::Url;
 
-use crate::chromium::{MAY_WRITE, auto_attach, resource_of, socket_address};
+use crate::chromium::{self, BROWSER, MAY_WRITE, auto_attach, resource_of, socket_address};
 use crate::web::network::writes;
 use crate::web::{Settings, is_loopback, socket};
 use crate::{json_of, text};
@@ -17,7 +17,7 @@ use crate::{json_of, text};
 pub struct WriteGuard {
     /// Dropping it closes the connection.
     _connection: Arc<OnceLock<Sender<String>>>,
-    blocked: Receiver<Signal>,
+    pub blocked: Receiver<Signal>,
 }
 
 /// A Grid passes the protocol on. A driver names the browser's own port, which is of use only on its machine.
@@ -31,16 +31,13 @@ fn address(capabilities: &Value, server: &Url) -> Option<String> {
     if is_loopback(server) { socket_address(&port).ok() } else { None }
 }
 
-fn command(session: &Value, method: &str, params: Value) -> String {
-    let mut command = json!({ "id": 0, "method": method, "params": params });
-    if !session.is_null() {
-        command["sessionId"] = session.clone();
-    }
-    command.to_string()
+/// No reply is read, so all commands have the same id.
+fn command(session: &str, method: &str, params: Value) -> String {
+    chromium::command(0, session, method, params)
 }
 
 /// Holds each new target of these types until it is told to run.
-fn attach_to(session: &Value, types: &[&str]) -> String {
+fn attach_to(session: &str, types: &[&str]) -> String {
     let mut params = auto_attach();
     params["filter"] = types.iter().map(|kind| json!({ "type": kind })).collect();
     command(session, "Target.setAutoAttach", params)
@@ -61,27 +58,23 @@ impl WriteGuard {
         let commands = socket::connect(&address(capabilities, server)?, on_message).ok()?;
         let commands = connection.get_or_init(|| commands);
         let patterns = MAY_WRITE.map(|kind| json!({ "resourceType": kind }));
-        commands.send(command(&Value::Null, "Fetch.enable", json!({ "patterns": patterns }))).ok()?;
-        commands.send(attach_to(&Value::Null, &["page", "shared_worker", "service_worker"])).ok()?;
+        commands.send(command(BROWSER, "Fetch.enable", json!({ "patterns": patterns }))).ok()?;
+        commands.send(attach_to(BROWSER, &["page", "shared_worker", "service_worker"])).ok()?;
         Some(Self { _connection: connection, blocked })
-    }
-
-    pub fn take_signals(&self) -> impl Iterator<Item = Signal> {
-        self.blocked.try_iter()
     }
 }
 
 fn answers(event: &str, params: &Value, settings: &Settings, blocked: &Sender<Signal>) -> Vec<String> {
-    let (id, request, session) = (&params["requestId"], &params["request"], &params["sessionId"]);
+    let (id, request, session) = (&params["requestId"], &params["request"], text(params, "sessionId"));
+    let url = text(request, "url");
     match event {
-        "Fetch.requestPaused"
-            if writes::is_blocked(settings, text(request, "method"), text(request, "url")) =>
-        {
-            let _ = blocked
-                .send(writes::blocked(text(request, "url"), resource_of(text(params, "resourceType"))));
+        "Fetch.requestPaused" if writes::is_blocked(settings, text(request, "method"), url) => {
+            let _ = blocked.send(writes::blocked(url, resource_of(text(params, "resourceType"))));
             vec![command(session, "Fetch.failRequest", json!({ "requestId": id, "errorReason": "Aborted" }))]
         }
-        "Fetch.requestPaused" => vec![command(session, "Fetch.continueRequest", json!({ "requestId": id }))],
+        "Fetch.requestPaused" => {
+            vec![command(session, "Fetch.continueRequest", json!({ "requestId": id }))]
+        }
         "Target.attachedToTarget" => {
             let mut commands = vec![attach_to(session, &["worker"])];
             // A page gets the script from the driver.

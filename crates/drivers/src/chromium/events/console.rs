@@ -6,9 +6,9 @@ use statewalk_ui::{ResourceKind, Signal, StackFrame};
 use super::network::NetworkMonitor;
 use super::targets::TargetTracker;
 use crate::page::{self, SCRIPT_URL};
-use crate::text;
 use crate::web::Settings;
 use crate::web::network::writes;
+use crate::{items, text};
 
 /// A page that fails in a loop says nothing new after this many times in one step.
 const MOST_PER_STEP: usize = 20;
@@ -22,13 +22,6 @@ pub struct ConsoleLog(Vec<(Option<i64>, Signal)>);
 impl ConsoleLog {
     pub fn take(&mut self) -> impl Iterator<Item = Signal> {
         self.0.drain(..).map(|(_, signal)| signal)
-    }
-
-    fn add(&mut self, id: Option<i64>, signal: Signal) {
-        let of_its_kind = self.0.iter().filter(|(other, _)| other.is_some() == id.is_some());
-        if of_its_kind.count() < MOST_PER_STEP && !self.0.iter().any(|(_, other)| *other == signal) {
-            self.0.push((id, signal));
-        }
     }
 
     /// Returns the signal of a blocked write, which the page reports through the console too.
@@ -59,19 +52,23 @@ impl ConsoleLog {
                 return None;
             }
             "consoleAPICalled" if params["type"] == "error" || params["type"] == "assert" => {
-                let message = formatted(params["args"].as_array().map_or(&[], Vec::as_slice));
+                let message = formatted(items(&params["args"]));
                 let loading = targets.top().is_none_or(|window| !window.touched);
                 Signal::ConsoleError { message, stack: frames(&params["stackTrace"]), loading }
             }
             _ => return None,
         };
-        match signal {
+        let signal = match signal {
             Signal::Exception { message, .. } | Signal::ConsoleError { message, .. }
                 if network.is_provoked() =>
             {
-                self.add(id, Signal::Provoked { message });
+                Signal::Provoked { message }
             }
-            signal => self.add(id, signal),
+            signal => signal,
+        };
+        let of_its_kind = self.0.iter().filter(|(other, _)| other.is_some() == id.is_some());
+        if of_its_kind.count() < MOST_PER_STEP && !self.0.iter().any(|(_, other)| *other == signal) {
+            self.0.push((id, signal));
         }
         None
     }
@@ -79,7 +76,7 @@ impl ConsoleLog {
 
 /// Whether an exception has only frames of the page script, and none of the app's.
 fn is_of_page_script(details: &Value) -> bool {
-    let frames = details["stackTrace"]["callFrames"].as_array().map_or(&[][..], Vec::as_slice);
+    let frames = items(&details["stackTrace"]["callFrames"]);
     !frames.is_empty() && frames.iter().all(|frame| frame["url"] == SCRIPT_URL)
 }
 
@@ -100,7 +97,7 @@ fn exception(details: &Value) -> Signal {
 }
 
 fn frames(trace: &Value) -> Vec<StackFrame> {
-    trace["callFrames"].as_array().into_iter().flatten().filter_map(frame).take(MOST_FRAMES).collect()
+    items(&trace["callFrames"]).iter().filter_map(frame).take(MOST_FRAMES).collect()
 }
 
 fn frame(place: &Value) -> Option<StackFrame> {

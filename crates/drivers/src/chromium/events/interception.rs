@@ -43,7 +43,7 @@ pub struct RequestFilter {
     settings: Arc<Settings>,
     source: BrowserSource,
     /// The browser context in which our windows open.
-    profile: Value,
+    pub profile: Value,
     /// The frames and workers that are or were ours. In a browser of our own all are, and the set stays empty.
     our_frames: HashSet<String>,
     /// The main frames of the user's own tabs.
@@ -52,17 +52,8 @@ pub struct RequestFilter {
 
 impl RequestFilter {
     pub fn new(source: BrowserSource, settings: Arc<Settings>) -> Self {
-        Self {
-            settings,
-            source,
-            profile: Value::Null,
-            our_frames: HashSet::new(),
-            other_tabs: HashSet::new(),
-        }
-    }
-
-    pub fn set_profile(&mut self, profile: Value) {
-        self.profile = profile;
+        let (profile, our_frames, other_tabs) = Default::default();
+        Self { settings, source, profile, our_frames, other_tabs }
     }
 
     pub fn claim_frame(&mut self, frame: &str) {
@@ -79,7 +70,7 @@ impl RequestFilter {
             BrowserSource::Own(_) => true,
             BrowserSource::Running(_) => info["browserContextId"] == self.profile,
             BrowserSource::OpenPage(_) if kind != "page" => origin_of(text(info, "url")) == origin_of(start),
-            BrowserSource::OpenPage(_) if targets.windows().is_empty() => start == info["url"],
+            BrowserSource::OpenPage(_) if targets.windows.is_empty() => start == info["url"],
             BrowserSource::OpenPage(_) => targets.is_window(text(info, "openerId")),
         };
         if is_ours {
@@ -113,7 +104,8 @@ impl RequestFilter {
         if !is_ours && (resource != ResourceKind::Document || self.other_tabs.contains(frame)) {
             return ("Fetch.continueRequest", json!({ "requestId": id }));
         }
-        let leaves = resource == ResourceKind::Document && !settings.allows(url) && targets.is_page(frame);
+        let leaves =
+            resource == ResourceKind::Document && !settings.allows(url) && targets.pages.contains(frame);
         let is_blocked_write = is_ours && writes::is_blocked(settings, text(request, "method"), url);
         if is_blocked_write {
             signals.push(writes::blocked(url, resource));
@@ -137,10 +129,8 @@ impl RequestFilter {
             }
             _ => json!({ "response": "CancelAuth" }),
         };
-        (
-            "Fetch.continueWithAuth",
-            json!({ "requestId": params["requestId"], "authChallengeResponse": response }),
-        )
+        let answer = json!({ "requestId": params["requestId"], "authChallengeResponse": response });
+        ("Fetch.continueWithAuth", answer)
     }
 }
 

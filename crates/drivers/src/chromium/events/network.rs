@@ -1,30 +1,30 @@
 //! Watches requests, and turns their answers, or the lack of one, into signals.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use statewalk_ui::{ResourceKind, Signal};
 
 use super::targets::{LoadPhase, TargetTracker};
-use crate::text;
 use crate::web::network::{HttpRequest, RequestLog, is_api_call, origin_of};
 use crate::web::{CODE_LIMIT, Settings};
+use crate::{items, text};
 
 /// An error that comes this soon after the driver has made a request fail is taken to follow from that.
 const REACTION: Duration = Duration::from_millis(250);
 
+#[derive(Default)]
 pub struct NetworkMonitor {
-    settings: Arc<Settings>,
     pub requests: RequestLog,
     /// The scripts and style sheets that are loading. The page script cannot see `import()`.
-    awaited: HashMap<String, Instant>,
-    code_requests: u64,
+    pub awaited: HashMap<String, Instant>,
+    /// How many scripts and style sheets have been asked for.
+    pub code_requests: u64,
     /// The 5xx statuses of open requests. An answer with no CORS headers is kept from the page, and shows only here.
     server_errors: HashMap<String, u16>,
     /// The address that a window has last asked for.
-    page: String,
+    pub page: String,
     /// The pages that have once taken too long.
     too_slow: HashSet<String>,
     /// When the driver blocked a request that the app waited for, or cut it off by leaving the page, if nothing else
@@ -37,41 +37,17 @@ fn status_in(number: &Value) -> u16 {
 }
 
 impl NetworkMonitor {
-    pub fn new(settings: Arc<Settings>) -> Self {
-        let (requests, awaited, server_errors, page, too_slow) = Default::default();
-        Self {
-            settings,
-            requests,
-            awaited,
-            code_requests: 0,
-            server_errors,
-            page,
-            too_slow,
-            provoked_at: None,
-        }
-    }
-
     pub fn is_loading_code(&self) -> bool {
         self.awaited.values().any(|since| since.elapsed() < CODE_LIMIT)
     }
 
-    /// How many scripts and style sheets have been asked for.
-    pub fn code_requests(&self) -> u64 {
-        self.code_requests
-    }
-
-    /// The address that a window has last asked for.
-    pub fn page(&self) -> String {
-        self.page.clone()
-    }
-
-    /// Returns that address if it has taken too long since this time. It then gets less time in future.
-    pub fn overdue_page(&mut self, since: Instant) -> Option<String> {
-        if since.elapsed() < self.settings.page_limit(self.too_slow.contains(&self.page)) {
+    /// Returns the last page asked for if it has taken too long since this time. It then gets less time in future.
+    pub fn overdue_page(&mut self, since: Instant, settings: &Settings) -> Option<String> {
+        if since.elapsed() < settings.page_limit(self.too_slow.contains(&self.page)) {
             return None;
         }
-        self.too_slow.insert(self.page());
-        Some(self.page())
+        self.too_slow.insert(self.page.clone());
+        Some(self.page.clone())
     }
 
     /// Whether an error that comes now follows from a request that the driver has made fail.
@@ -81,10 +57,6 @@ impl NetworkMonitor {
 
     pub fn set_provoked(&mut self, is_provoked: bool) {
         self.provoked_at = is_provoked.then(Instant::now);
-    }
-
-    pub fn forget_awaited(&mut self) {
-        self.awaited.clear();
     }
 
     pub fn reset(&mut self) {
@@ -98,12 +70,17 @@ impl NetworkMonitor {
         event: &str,
         params: &Value,
         targets: &TargetTracker,
-        signals: &mut Vec<Signal>,
-    ) {
-        let id = text(params, "requestId");
+        settings: &Settings,
+    ) -> Vec<Signal> {
+        let (id, mut signals) = (text(params, "requestId"), Vec::new());
         match event {
-            "requestWillBeSent" => self.on_request(id, params, targets, signals),
-            "responseReceived" => self.on_response(id, &params["response"], signals),
+            "requestWillBeSent" => {
+                if let Some(redirect) = params.get("redirectResponse") {
+                    signals = self.on_response(id, redirect);
+                }
+                signals.extend(self.on_request(params, targets, settings));
+            }
+            "responseReceived" => signals = self.on_response(id, &params["response"]),
             "responseReceivedExtraInfo" if let status @ 500.. = status_in(&params["statusCode"]) => {
                 self.server_errors.insert(id.to_owned(), status);
             }
@@ -111,62 +88,60 @@ impl NetworkMonitor {
                 self.awaited.remove(id);
                 match (self.requests.end(id), self.server_errors.remove(id)) {
                     _ if event == "loadingFinished" => {}
-                    (Some(request), Some(status)) => signals.extend(self.requests.answered(request, status)),
+                    (Some(request), Some(status)) => signals = self.requests.answered(request, status),
                     (Some(request), None) => signals.extend(self.on_failure(request, params, targets)),
                     (None, _) => {}
                 }
             }
             _ => {}
         }
+        signals
     }
 
-    fn on_request(&mut self, id: &str, params: &Value, targets: &TargetTracker, signals: &mut Vec<Signal>) {
-        if let Some(redirect) = params.get("redirectResponse") {
-            self.on_response(id, redirect, signals);
-        }
-        let (kind, url) = (text(params, "type"), text(&params["request"], "url"));
+    /// Returns a signal if the request is for a third party that is blocked.
+    fn on_request(&mut self, params: &Value, targets: &TargetTracker, settings: &Settings) -> Option<Signal> {
+        let (id, kind, url) =
+            (text(params, "requestId"), text(params, "type"), text(&params["request"], "url"));
         if !url.starts_with("http") {
-            return;
+            return None;
         }
+        let is_window = targets.is_window(text(params, "frameId"));
         let resource = match kind {
-            "Document" if targets.is_window(text(params, "frameId")) || self.settings.allows(url) => {
-                ResourceKind::Document
-            }
+            "Document" if is_window || settings.allows(url) => ResourceKind::Document,
             "Script" | "XHR" | "Fetch" | "EventSource" => ResourceKind::Script,
             _ => ResourceKind::Asset,
         };
-        if self.settings.block_third_party && !self.settings.allows(url) {
-            if resource != ResourceKind::Document {
-                signals.push(Signal::Blocked { origin: origin_of(url), resource });
-            }
-            return;
+        if settings.block_third_party && !settings.allows(url) {
+            let origin = origin_of(url);
+            return (resource != ResourceKind::Document).then_some(Signal::Blocked { origin, resource });
         }
         // A worker's script is asked for by the page, and its end is told to the worker.
         if matches!(kind, "Script" | "Stylesheet") && !text(params, "loaderId").is_empty() {
             self.awaited.insert(id.to_owned(), Instant::now());
             self.code_requests += 1;
         }
-        if kind == "Document" && targets.is_window(text(params, "frameId")) {
+        if kind == "Document" && is_window {
             url.clone_into(&mut self.page);
         }
         let is_own_api = || {
-            let frames = params["initiator"]["stack"]["callFrames"].as_array().into_iter().flatten();
+            let frames = items(&params["initiator"]["stack"]["callFrames"]).iter();
             let callers: Vec<_> = frames.map(|frame| text(frame, "url")).collect();
             matches!(kind, "XHR" | "Fetch" | "EventSource")
-                && is_api_call(&self.settings, url, text(params, "documentURL"), &callers)
+                && is_api_call(settings, url, text(params, "documentURL"), &callers)
         };
-        let third_party = !self.settings.is_own(url) && !is_own_api();
+        let third_party = !settings.is_own(url) && !is_own_api();
         let method = text(&params["request"], "method").to_owned();
         let (url, is_for_code, began) = (url.to_owned(), kind == "Script", Instant::now());
         self.requests.begin(id, HttpRequest { method, url, resource, third_party, is_for_code, began });
+        None
     }
 
-    fn on_response(&mut self, id: &str, response: &Value, signals: &mut Vec<Signal>) {
-        let Some(request) = self.requests.end(id) else { return };
+    fn on_response(&mut self, id: &str, response: &Value) -> Vec<Signal> {
+        let Some(request) = self.requests.end(id) else { return Vec::new() };
         if request.resource != ResourceKind::Asset {
             self.provoked_at = None;
         }
-        signals.extend(self.requests.answered(request, status_in(&response["status"])));
+        self.requests.answered(request, status_in(&response["status"]))
     }
 
     fn on_failure(

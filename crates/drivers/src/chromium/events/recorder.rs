@@ -19,7 +19,7 @@ const SECOND_SNAPSHOT_AFTER: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct ActionRecorder {
-    actions: VecDeque<RecordedAction>,
+    pub actions: VecDeque<RecordedAction>,
     /// Whether the person has typed since the driver last asked.
     is_busy: bool,
     second_snapshot_at: Option<Instant>,
@@ -56,7 +56,7 @@ impl ActionRecorder {
                     self.actions.push_back(RecordedAction { before, frame, action });
                 }
             }
-            "Page.javascriptDialogClosed" if let Some((_, dialog)) = targets.dialog() => {
+            "Page.javascriptDialogClosed" if let Some((_, dialog)) = &targets.dialog => {
                 let action = dialog.closed_by(params["result"] == true, text(params, "userInput"));
                 let before = Some(dialog.snapshot.clone());
                 self.actions.push_back(RecordedAction { before, frame: None, action });
@@ -76,7 +76,7 @@ impl ActionRecorder {
                 }
             }
             "Target.detachedFromTarget"
-                if targets.windows().iter().skip(1).any(|popup| params["sessionId"] == popup.session) =>
+                if targets.windows.iter().skip(1).any(|popup| params["sessionId"] == popup.session) =>
             {
                 self.add(Gesture::CloseWindow);
             }
@@ -86,14 +86,6 @@ impl ActionRecorder {
 
     fn add(&mut self, gesture: Gesture) {
         self.actions.push_back(RecordedAction { before: None, frame: None, action: Action::global(gesture) });
-    }
-
-    pub fn has_action(&self) -> bool {
-        !self.actions.is_empty()
-    }
-
-    pub fn next_action(&mut self) -> Option<&mut RecordedAction> {
-        self.actions.front_mut()
     }
 
     pub fn take_action(&mut self) -> Option<RecordedAction> {

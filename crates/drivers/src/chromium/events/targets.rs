@@ -59,30 +59,24 @@ pub struct UnhandledEvents {
 pub struct TargetTracker {
     pub pending: UnhandledEvents,
     /// The main window, followed by its popups in the order in which they opened.
-    windows: Vec<BrowserWindow>,
+    pub windows: Vec<BrowserWindow>,
     /// The main frames of all pages, including those that are being closed as one window too many.
-    pages: HashSet<String>,
-    contexts: HashMap<String, ScriptContext>,
-    loading: HashMap<String, (LoadPhase, Instant)>,
+    pub pages: HashSet<String>,
+    /// The context of each frame.
+    pub contexts: HashMap<String, ScriptContext>,
+    pub loading: HashMap<String, (LoadPhase, Instant)>,
     /// When a page asked for a window that has not appeared yet.
     opening: Option<Instant>,
     /// The open native dialog, with the session of its window.
-    dialog: Option<(String, NativeDialog)>,
-    dialogs_opened: u64,
-    changes: u64,
+    pub dialog: Option<(String, NativeDialog)>,
+    pub dialogs_opened: u64,
+    /// A count that rises whenever a window or a document comes or goes.
+    pub changes: u64,
 }
 
 impl TargetTracker {
-    pub fn windows(&self) -> &[BrowserWindow] {
-        &self.windows
-    }
-
     pub fn top(&self) -> Option<&BrowserWindow> {
         self.windows.last()
-    }
-
-    pub fn top_mut(&mut self) -> Option<&mut BrowserWindow> {
-        self.windows.last_mut()
     }
 
     pub fn kind_of_top(&self) -> WindowKind {
@@ -99,16 +93,8 @@ impl TargetTracker {
         self.windows.iter().any(|window| window.frame == frame)
     }
 
-    pub fn is_page(&self, frame: &str) -> bool {
-        self.pages.contains(frame)
-    }
-
     pub fn has_inner_frames(&self) -> bool {
         self.contexts.len() > self.windows.len()
-    }
-
-    pub fn context(&self, frame: &str) -> Option<&ScriptContext> {
-        self.contexts.get(frame)
     }
 
     /// Finds the context that an event names, and its frame.
@@ -119,24 +105,6 @@ impl TargetTracker {
     /// Returns true the first time that it is called for each document.
     pub fn is_new_document(&mut self, frame: &str) -> bool {
         self.contexts.get_mut(frame).is_some_and(|context| !std::mem::replace(&mut context.is_known, true))
-    }
-
-    /// The open native dialog, with the session of its window.
-    pub fn dialog(&self) -> Option<&(String, NativeDialog)> {
-        self.dialog.as_ref()
-    }
-
-    pub fn take_dialog(&mut self) -> Option<(String, NativeDialog)> {
-        self.dialog.take()
-    }
-
-    pub fn dialogs_opened(&self) -> u64 {
-        self.dialogs_opened
-    }
-
-    /// A count that rises whenever a window or a document comes or goes.
-    pub fn changes(&self) -> u64 {
-        self.changes
     }
 
     /// How far the top window's navigation has come, and since when.
@@ -164,14 +132,6 @@ impl TargetTracker {
         self.loading.insert(frame.to_owned(), (phase, Instant::now()));
     }
 
-    pub fn end_loading(&mut self, frame: &str) {
-        self.loading.remove(frame);
-    }
-
-    pub fn end_all_loading(&mut self) {
-        self.loading.clear();
-    }
-
     /// Handles the events that concern nothing but the tracker.
     pub fn on_event(&mut self, session: &str, event: &str, params: &Value) {
         let frame = text(params, "frameId");
@@ -180,15 +140,14 @@ impl TargetTracker {
             "targetCrashed" => self.pending.has_crashed |= window().is_some(),
             "executionContextCreated" => self.add_context(session, &params["context"]),
             "executionContextDestroyed" => {
-                self.contexts
-                    .retain(|_, context| context.unique_id != text(params, "executionContextUniqueId"));
+                let gone = text(params, "executionContextUniqueId");
+                self.contexts.retain(|_, context| context.unique_id != gone);
             }
             "executionContextsCleared" => self.contexts.retain(|_, context| context.session != session),
             "windowOpen" => self.opening = Some(Instant::now()),
             "frameAttached" => {
-                self.pending
-                    .unnamed_frames
-                    .push((frame.to_owned(), text(params, "parentFrameId").to_owned()));
+                let parent = text(params, "parentFrameId");
+                self.pending.unnamed_frames.push((frame.to_owned(), parent.to_owned()));
             }
             "frameRequestedNavigation" if params["disposition"] == "currentTab" => {
                 self.loading.entry(frame.to_owned()).or_insert((LoadPhase::Requested, Instant::now()));
@@ -201,7 +160,7 @@ impl TargetTracker {
             "domContentEventFired" if let Some(window) = window() => {
                 self.advance(&window.frame.clone(), LoadPhase::Parsed);
             }
-            "frameStoppedLoading" | "frameDetached" => self.end_loading(frame),
+            "frameStoppedLoading" | "frameDetached" => drop(self.loading.remove(frame)),
             "javascriptDialogClosed" => drop(self.dialog.take_if(|(own, _)| own == session)),
             "fileChooserOpened" => {
                 self.pending.chooser =

@@ -31,12 +31,8 @@ const WINDOWS_PLACES: [&str; 3] = [
 /// that is named and missing is an error, and never a reason to use another.
 pub fn find_browser(setting: Option<&str>, headed: bool) -> Result<PathBuf> {
     let named = |name: &OsStr, source: &str| {
-        which::which(name).map_err(|_| {
-            failed(format!(
-                "the browser {} ({source}) is missing or cannot be run; give the path of Chromium, Chrome or Edge",
-                name.display()
-            ))
-        })
+        let advice = "is missing or cannot be run; give the path of Chromium, Chrome or Edge";
+        which::which(name).map_err(|_| failed(format!("the browser {} ({source}) {advice}", name.display())))
     };
     if let Some(name) = setting.filter(|name| !["chromium", "chrome"].contains(name)) {
         return named(name.as_ref(), "from --browser or statewalk.toml");

@@ -53,8 +53,10 @@ const PREFERENCES: &str = r#"{"credentials_enable_service": false, "net": {"netw
     "autofill": {"profile_enabled": false, "credit_card_enabled": false}}"#;
 
 pub struct BrowserProcess {
-    child: Option<Supervised>,
-    scratch: TempDir,
+    /// Dropping it ends the browser.
+    pub child: Option<Supervised>,
+    /// A folder that is removed when the browser ends.
+    pub scratch: TempDir,
 }
 
 impl BrowserProcess {
@@ -79,18 +81,9 @@ impl BrowserProcess {
         Ok((Self { child: Some(child), scratch }, DevToolsConnection::over_pipes(commands, replies)))
     }
 
-    pub fn kill(&mut self) {
-        self.child = None;
-    }
-
-    /// A folder that is removed when the browser ends.
-    pub fn scratch(&self) -> &Path {
-        self.scratch.path()
-    }
-
     /// The last thing that the browser wrote to its standard error.
     pub fn last_error(&self) -> String {
-        let log = fs::read(self.scratch().join("log")).unwrap_or_default();
+        let log = fs::read(self.scratch.path().join("log")).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
         let mut lines = log.lines().rev().filter(|line| !line.trim().is_empty());
         let cause = lines.clone().find(|line| line.contains("FATAL") || line.contains("X server"));
@@ -121,10 +114,8 @@ fn chosen_flags(settings: &Settings) -> io::Result<Vec<String>> {
 
 /// The proxy that leads nowhere, and the hosts that go round it.
 pub fn proxy(settings: &Settings) -> io::Result<[String; 2]> {
-    Ok([
-        format!("http://127.0.0.1:{}", dead_end_port()?),
-        format!("<-loopback>;{}", settings.hosts().join(";")),
-    ])
+    let server = format!("http://127.0.0.1:{}", dead_end_port()?);
+    Ok([server, format!("<-loopback>;{}", settings.hosts().join(";"))])
 }
 
 /// Gives the browser its ends of the pipes, as descriptors 3 and 4.
