@@ -44,12 +44,8 @@ impl Area {
     pub fn outline_in(self, whole: Self) -> Option<statewalk_ui::WidgetOutline> {
         let Self { x, y, width, height } = Some(self.within(whole)).filter(|part| !part.is_empty())?;
         let (across, down) = (whole.width as f32, whole.height as f32);
-        Some([
-            (x - whole.x) as f32 / across,
-            (y - whole.y) as f32 / down,
-            width as f32 / across,
-            height as f32 / down,
-        ])
+        let (left, top) = ((x - whole.x) as f32, (y - whole.y) as f32);
+        Some([left / across, top / down, width as f32 / across, height as f32 / down])
     }
 
     pub fn holds(self, (x, y): Point) -> bool {

@@ -3,11 +3,11 @@
 
 use statewalk_ui::{Action, ActionResult, Gesture, Handle, Role, WAYS_OUT, Widget};
 
+use super::Linux;
 use super::accessibility::snapshot::{DesktopSnapshot, WidgetPlacement};
-use super::observer::ProgramObserver;
 use super::waiting::{FRAME, MOMENT};
-use super::x11::X11Display;
-use super::x11::input::{InputInjector, LEFT, RIGHT, WHEEL_DOWN, chord, keysym_of};
+use super::x11::X11Window;
+use super::x11::input::{LEFT, RIGHT, WHEEL_DOWN, chord, keysym_of};
 use crate::Result;
 use crate::area::Point;
 
@@ -20,15 +20,9 @@ const WHEEL_TURNS: usize = 30;
 const DRAG_STEPS: i32 = 6;
 const MOST_DIALOGS: usize = 5;
 
-pub struct GesturePerformer<'a> {
-    pub display: &'a X11Display,
-    pub input: &'a mut InputInjector,
-    pub observer: &'a mut ProgramObserver,
-}
-
-impl GesturePerformer<'_> {
+impl Linux {
     /// Closes the menus and dialogs of a program that cannot be started anew.
-    pub fn close_dialogs(&mut self) -> Result<()> {
+    pub(super) fn close_dialogs(&mut self) -> Result<()> {
         for _ in 0..MOST_DIALOGS {
             let Some(shown) = self.observer.read()?.0 else { break };
             self.close_popups(&shown)?;
@@ -40,7 +34,7 @@ impl GesturePerformer<'_> {
         Ok(())
     }
 
-    pub fn perform(&mut self, shown: &DesktopSnapshot, action: &Action) -> Result<ActionResult> {
+    pub(super) fn act(&mut self, shown: &DesktopSnapshot, action: &Action) -> Result<ActionResult> {
         let is_done = match (action.target, &action.gesture) {
             (Some(target), _) if shown.snapshot.widgets().get(target.0).is_some_and(Widget::is_usable) => {
                 self.act_on(shown, target, action)?
@@ -140,18 +134,10 @@ impl GesturePerformer<'_> {
                 if placement.is_in_popup { self.is_ours(at) } else { self.display.frame_at(at) == frame }
             });
             if let Some(at) = free.min_by_key(|&at| self.input.pause_before(at)) {
-                return self.observer.pause(self.input.pause_before(at)).map(|()| Some(at));
+                return self.observer.waiter.pause(self.input.pause_before(at)).map(|()| Some(at));
             }
-            let (covering, (x, y)) =
-                (self.display.frame_at(placement.area.centre()), placement.area.centre());
-            let Some(client) = self
-                .observer
-                .clients()
-                .into_iter()
-                .find(|client| self.display.frame_of(client.id) == covering)
-            else {
-                break;
-            };
+            let (x, y) = placement.area.centre();
+            let Some(client) = self.client_at((x, y)) else { break };
             let (screen, window) = (self.display.area, client.area);
             let away = |at: i32, whole: i32, size: i32| if 2 * at < whole { whole - size } else { 0 };
             let corner = (away(x, screen.width, window.width), away(y, screen.height, window.height));
@@ -161,12 +147,16 @@ impl GesturePerformer<'_> {
         Ok(None)
     }
 
+    /// The program's own window that a press there would reach.
+    fn client_at(&self, at: Point) -> Option<X11Window> {
+        let frame = self.display.frame_at(at);
+        self.observer.clients().into_iter().find(|client| self.display.frame_of(client.id) == frame)
+    }
+
     /// Whether a press there reaches the program, on a desktop that it may share with others.
     fn is_ours(&self, at: Point) -> bool {
         let Some(process) = self.observer.shared_process() else { return true };
-        let frame = self.display.frame_at(at);
-        self.display.popups(Some(process)).iter().any(|popup| popup.holds(at))
-            || self.observer.clients().iter().any(|client| self.display.frame_of(client.id) == frame)
+        self.display.popups(Some(process)).iter().any(|popup| popup.holds(at)) || self.client_at(at).is_some()
     }
 
     /// Presses keys only if they would reach the program. Returns whether they were pressed.
@@ -253,14 +243,11 @@ impl GesturePerformer<'_> {
         if self.display.close(shown.top)? {
             return Ok(true);
         }
-        let way_out = WAYS_OUT.iter().find_map(|name| {
-            shown.snapshot.usable().find(|(handle, widget)| {
-                shown.placements[handle.0].window == shown.top
-                    && widget.role == Role::Button
-                    && widget.name.eq_ignore_ascii_case(name)
-            })
-        });
-        way_out
-            .map_or(Ok(false), |(button, _)| self.act_on(shown, button, &Action::on(button, Gesture::Click)))
+        let in_top =
+            shown.snapshot.usable().filter(|(handle, _)| shown.placements[handle.0].window == shown.top);
+        let buttons = in_top.filter(|(_, widget)| widget.role == Role::Button);
+        let named = |name| buttons.clone().find(|(_, widget)| widget.name.eq_ignore_ascii_case(name));
+        let Some((way_out, _)) = WAYS_OUT.into_iter().find_map(named) else { return Ok(false) };
+        self.act_on(shown, way_out, &Action::on(way_out, Gesture::Click))
     }
 }

@@ -21,7 +21,6 @@ pub use program::sandbox::Sandbox;
 
 use accessibility::bus::AccessibilityBus;
 use accessibility::snapshot::DesktopSnapshot;
-use gestures::GesturePerformer;
 use observer::ProgramObserver;
 use program::{TestedProgram, attach};
 use x11::X11Display;
@@ -67,17 +66,13 @@ impl Linux {
     pub fn glance(&mut self) -> Result<Option<Snapshot>> {
         Ok(self.observer.read()?.0.map(|shown| shown.snapshot))
     }
-
-    fn gestures(&mut self) -> GesturePerformer<'_> {
-        GesturePerformer { display: &self.display, input: &mut self.input, observer: &mut self.observer }
-    }
 }
 
 impl Driver for Linux {
     fn reset(&mut self) -> Result<()> {
         self.shown = None;
         let has_restarted = self.observer.restart(|| self.input.point(self.display.area.at(100, 100)))?;
-        if has_restarted { Ok(()) } else { self.gestures().close_dialogs() }
+        if has_restarted { Ok(()) } else { self.close_dialogs() }
     }
 
     fn restore_session(&mut self) -> Result<bool> {
@@ -91,13 +86,13 @@ impl Driver for Linux {
     fn observe(&mut self) -> Result<Snapshot> {
         self.shown = None;
         self.shown = self.observer.settled_snapshot()?;
-        let Some(shown) = &self.shown else { return Ok(Snapshot::ended(self.observer.name())) };
+        let Some(shown) = &self.shown else { return Ok(Snapshot::ended(self.observer.program.name())) };
         let areas = shown.placements.iter().map(|placement| placement.area);
         Ok(if self.wants_bounds { with_bounds(&shown.snapshot, areas) } else { shown.snapshot.clone() })
     }
 
     fn perform(&mut self, action: &Action) -> Result<ActionResult> {
-        self.shown.take().map_or(Ok(ActionResult::Refused), |shown| self.gestures().perform(&shown, action))
+        self.shown.take().map_or(Ok(ActionResult::Refused), |shown| self.act(&shown, action))
     }
 
     fn wait(&mut self) -> Result<bool> {
@@ -105,11 +100,11 @@ impl Driver for Linux {
     }
 
     fn signals(&mut self) -> Vec<Signal> {
-        self.observer.take_signals()
+        std::mem::take(&mut self.observer.signals)
     }
 
     fn recover(&mut self) -> Result<()> {
-        self.observer.recover();
+        self.observer.bus.is_stuck.set(false);
         Ok(())
     }
 

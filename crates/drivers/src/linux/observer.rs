@@ -12,8 +12,8 @@ use super::accessibility::bus::{AccessibilityBus, EventCounter};
 use super::accessibility::snapshot::{DesktopSnapshot, WindowAddresses};
 use super::accessibility::windows;
 use super::program::launch::ProgramProcess;
-use super::program::{TestedProgram, activity, stderr};
-use super::waiting::{FRAME, IdleWaiter};
+use super::program::{TestedProgram, stderr};
+use super::waiting::{FRAME, IdleWaiter, process_tree};
 use super::x11::{X11Display, X11Window};
 use crate::area::Area;
 use crate::{Result, failed};
@@ -37,10 +37,10 @@ pub struct Settings {
 
 pub struct ProgramObserver {
     display: Arc<X11Display>,
-    bus: AccessibilityBus,
-    waiter: IdleWaiter,
-    program: TestedProgram,
-    signals: Vec<Signal>,
+    pub bus: AccessibilityBus,
+    pub waiter: IdleWaiter,
+    pub program: TestedProgram,
+    pub signals: Vec<Signal>,
     /// The count of events when the program was last read.
     events_seen: usize,
     has_ever_started: bool,
@@ -69,13 +69,13 @@ impl ProgramObserver {
     ) -> Result<Self> {
         let (sender, desktop_processes) = match &program {
             TestedProgram::Started { desktop, .. } => {
-                (None, desktop.processes().flat_map(activity::process_tree).collect())
+                (None, desktop.processes().flat_map(process_tree).collect())
             }
             TestedProgram::Attached(running) => (Some(&running.application), Vec::new()),
         };
         let bus = AccessibilityBus::connect(address, settings.hang_after)?;
         let events = EventCounter::listen(address, sender, settings.hang_after)?;
-        let waiter = IdleWaiter::new(events, desktop_processes, settings.cancel);
+        let waiter = IdleWaiter { events, desktop_processes, cancel: settings.cancel, timeouts: 0 };
         let (signals, events_seen, has_ever_started, run) = Default::default();
         Ok(Self { display, bus, waiter, program, signals, events_seen, has_ever_started, run })
     }
@@ -103,14 +103,6 @@ impl ProgramObserver {
         Ok(true)
     }
 
-    pub fn recover(&mut self) {
-        self.bus.is_stuck.set(false);
-    }
-
-    pub fn take_signals(&mut self) -> Vec<Signal> {
-        std::mem::take(&mut self.signals)
-    }
-
     pub fn expect_menu(&mut self, name: Option<String>) {
         self.run.opening = name;
     }
@@ -120,20 +112,16 @@ impl ProgramObserver {
         self.waiter.settle(self.program.process(), quiet)
     }
 
-    pub fn pause(&self, time: Duration) -> Result<()> {
-        self.waiter.pause(time)
-    }
-
     /// Waits a little for work that starts late. Returns whether the program did anything.
     pub fn await_late_work(&mut self) -> Result<bool> {
         let began = Instant::now();
         while began.elapsed() < LATE {
             self.read_errors();
-            let had_event = self.waiter.event_count() != self.events_seen;
+            let had_event = self.waiter.events.count() != self.events_seen;
             if had_event || !self.signals.is_empty() || self.program.ending().is_some() {
                 return Ok(true);
             }
-            self.pause(FRAME)?;
+            self.waiter.pause(FRAME)?;
         }
         Ok(false)
     }
@@ -144,7 +132,7 @@ impl ProgramObserver {
         loop {
             self.settle(FRAME)?;
             self.read_errors();
-            self.events_seen = self.waiter.event_count();
+            self.events_seen = self.waiter.events.count();
             let is_late = began.elapsed() > if self.run.is_starting { START_TIME } else { WINDOWLESS_TIME };
             // A program that is still starting does not answer, and has not hung.
             let is_up = !self.run.is_starting || is_late || !self.clients().is_empty();
@@ -165,10 +153,6 @@ impl ProgramObserver {
                 None => {}
             }
         }
-    }
-
-    pub fn name(&self) -> &str {
-        self.program.name()
     }
 
     pub fn area_of(&self, window: u32) -> Option<Area> {
@@ -194,17 +178,15 @@ impl ProgramObserver {
         // A critical that comes while a program at rest is read has been set off by the reading.
         let known = self.signals.len();
         self.read_errors();
-        if self.waiter.event_count() == self.events_seen {
+        if self.waiter.events.count() == self.events_seen {
             let is_critical = |signal: &mut Signal| matches!(signal, Signal::ConsoleError { .. });
             self.signals.extract_if(known.., is_critical).for_each(drop);
         }
         if self.bus.is_stuck.replace(false) {
             return Err(DriverError::Hung);
         }
-        Ok((
-            DesktopSnapshot::of(&windows, self.program.name(), self.display.area, &mut self.run.addresses),
-            windows.unknown,
-        ))
+        let (name, screen) = (self.program.name(), self.display.area);
+        Ok((DesktopSnapshot::of(&windows, name, screen, &mut self.run.addresses), windows.unknown))
     }
 
     /// Reads what the program has written to standard error.
@@ -227,13 +209,9 @@ impl ProgramObserver {
     fn ended(&mut self, failure: Option<String>) -> Result<Option<DesktopSnapshot>> {
         self.read_errors();
         if !self.has_ever_started {
-            let how = failure.as_deref().unwrap_or("ended");
-            let output = if self.run.last_lines.is_empty() {
-                "nothing".to_owned()
-            } else {
-                self.run.last_lines.join(" | ")
-            };
-            let name = self.program.name();
+            let (name, how) = (self.program.name(), failure.as_deref().unwrap_or("ended"));
+            let lines = &self.run.last_lines;
+            let output = if lines.is_empty() { "nothing".to_owned() } else { lines.join(" | ") };
             return Err(failed(format!("{name} {how} before it showed a window, and said: {output}")));
         }
         let Some(how) = failure else { return Ok(None) };
@@ -242,20 +220,16 @@ impl ProgramObserver {
     }
 
     fn without_window(&mut self, unknown: &[X11Window]) -> Result<Option<DesktopSnapshot>> {
-        let name = self.program.name();
-        match &self.program {
-            TestedProgram::Attached(_) => {
-                Err(failed(format!("{name} has no window any more, and statewalk cannot start it again")))
+        let problem = match &self.program {
+            TestedProgram::Attached(_) => "has no window any more, and statewalk cannot start it again",
+            _ if self.has_ever_started && self.run.is_starting => return Err(DriverError::Hung),
+            _ if self.has_ever_started => return Ok(None),
+            _ if unknown.is_empty() => &format!("showed no window in {} s", START_TIME.as_secs()),
+            _ => {
+                "shows a window, but tells nothing through accessibility; GTK and Qt do, and Swing with libatk-wrapper-java-jni"
             }
-            _ if self.has_ever_started && self.run.is_starting => Err(DriverError::Hung),
-            _ if self.has_ever_started => Ok(None),
-            _ if unknown.is_empty() => {
-                Err(failed(format!("{name} showed no window in {} s", START_TIME.as_secs())))
-            }
-            _ => Err(failed(format!(
-                "{name} shows a window, but tells nothing through accessibility; GTK and Qt do, and Swing with libatk-wrapper-java-jni"
-            ))),
-        }
+        };
+        Err(failed(format!("{} {problem}", self.program.name())))
     }
 
     fn is_complete(&self, shown: &DesktopSnapshot, unknown: &[X11Window]) -> bool {
@@ -264,6 +238,6 @@ impl ProgramObserver {
         };
         unknown.iter().all(|client| self.run.silent_windows.contains(&client.id))
             && self.run.opening.as_ref().is_none_or(is_open)
-            && (self.waiter.event_count() == self.events_seen || self.waiter.timeouts > 0)
+            && (self.waiter.events.count() == self.events_seen || self.waiter.timeouts > 0)
     }
 }

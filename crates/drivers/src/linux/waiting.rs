@@ -1,12 +1,13 @@
 //! Waits until a program has done what an input caused. That is when it has sent no event, and neither it nor the
 //! desktop has had anything to compute, for the time of a frame.
 
+use std::fs;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use statewalk_ui::{Cancel, DriverError};
 
 use super::accessibility::bus::EventCounter;
-use super::program::activity::{is_working, process_tree};
 use crate::Result;
 
 /// A toolkit lays out and draws on a clock of 60 frames a second.
@@ -17,25 +18,19 @@ const POLL: Duration = Duration::from_millis(2);
 /// The limit of a wait halves with each one in a row that runs out, from the longest to the shortest.
 const LONGEST: Duration = Duration::from_secs(3);
 const SHORTEST: Duration = Duration::from_millis(150);
+/// Java compiles and collects beside the program, and nothing that is shown waits for that.
+const BACKGROUND: [&str; 4] = ["(C1 Compiler", "(C2 Compiler", "(G1 ", "(VM Periodic"];
 
 pub struct IdleWaiter {
-    events: EventCounter,
+    pub events: EventCounter,
     /// The processes of a private desktop.
-    desktop_processes: Vec<String>,
-    cancel: Cancel,
+    pub desktop_processes: Vec<String>,
+    pub cancel: Cancel,
     /// How many waits in a row have ended with the program still at work.
     pub timeouts: u32,
 }
 
 impl IdleWaiter {
-    pub fn new(events: EventCounter, desktop_processes: Vec<String>, cancel: Cancel) -> Self {
-        Self { events, desktop_processes, cancel, timeouts: 0 }
-    }
-
-    pub fn event_count(&self) -> usize {
-        self.events.count()
-    }
-
     /// Waits until the program with this process id has been idle for the time `quiet`.
     pub fn settle(&mut self, process: Option<u32>, quiet: Duration) -> Result<()> {
         let limit = (LONGEST / 2_u32.pow(self.timeouts.min(8))).max(SHORTEST);
@@ -60,4 +55,30 @@ impl IdleWaiter {
         std::thread::sleep(time);
         if self.cancel.is_set() { Err(DriverError::Cancelled) } else { Ok(()) }
     }
+}
+
+fn threads(process: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten().map(|thread| thread.path())
+}
+
+/// The process and all below it.
+pub fn process_tree(process: u32) -> Vec<String> {
+    let (mut all, mut searched) = (vec![process.to_string()], 0);
+    while searched < all.len() {
+        let lists = threads(&all[searched]).map(|thread| fs::read_to_string(thread.join("children")));
+        for children in lists.flatten() {
+            all.extend(children.split_whitespace().map(str::to_owned));
+        }
+        searched += 1;
+    }
+    all
+}
+
+/// Whether a process has work to do right now. A thread that waits for the processor or the disk counts, so a busy
+/// machine only makes the wait longer.
+fn is_working(process: &str) -> bool {
+    threads(process).filter_map(|thread| fs::read_to_string(thread.join("stat")).ok()).any(|stat| {
+        let is_running = stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with(['R', 'D']));
+        is_running && !BACKGROUND.iter().any(|name| stat.contains(name))
+    })
 }

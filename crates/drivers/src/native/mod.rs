@@ -88,13 +88,11 @@ impl<D: Device> NativeDriver<D> {
             if is_busy && (has_time || (shown.is_none() && reads < MOST_RETURNS)) {
                 std::thread::sleep(Duration::from_millis(50));
             } else if is_busy || window == last || reads >= MOST_READS || !self.device.may_have_changed() {
-                let shown = shown.ok_or_else(|| {
-                    if is_starting {
-                        crate::failed("the app showed no window")
-                    } else {
-                        DriverError::Lost("the app shows no window".to_owned())
-                    }
-                })?;
+                let shown = match shown {
+                    Some(shown) => shown,
+                    None if is_starting => return Err(crate::failed("the app showed no window")),
+                    None => return Err(DriverError::Lost("the app shows no window".to_owned())),
+                };
                 if is_busy {
                     self.ever_busy.push(shown.snapshot.url.clone());
                 }

@@ -59,17 +59,12 @@ impl DeviceSnapshot {
         builder.children(&window.root, inside);
         let SnapshotBuilder { mut widgets, elements, is_busy } = builder;
         if let Some(dialog) = widgets.iter().rposition(|widget| widget.modal) {
-            let end = (dialog + 1..widgets.len())
-                .find(|&next| widgets[next].depth <= widgets[dialog].depth)
-                .unwrap_or(widgets.len());
-            // A menu that is open is a window of its own, which follows the dialog.
-            let is_free = |index: usize, widget: &Widget| {
-                index == 0
-                    || (dialog..end).contains(&index)
-                    || (index >= end && matches!(widget.role, Role::Menu | Role::MenuItem))
-            };
-            for (index, widget) in widgets.iter_mut().enumerate() {
-                widget.covered = !is_free(index, widget);
+            let end = (dialog + 1..widgets.len()).find(|&next| widgets[next].depth <= widgets[dialog].depth);
+            let end = end.unwrap_or(widgets.len());
+            for (index, widget) in widgets.iter_mut().enumerate().skip(1) {
+                // A menu that is open is a window of its own, which follows the dialog.
+                let is_menu = matches!(widget.role, Role::Menu | Role::MenuItem);
+                widget.covered = index < dialog || (index >= end && !is_menu);
             }
         }
         Self { snapshot: Snapshot::new(window.url.clone(), window.kind, widgets), elements, is_busy }
@@ -82,28 +77,24 @@ fn passive(role: Role, name: &str) -> Widget {
 }
 
 fn words_of(element: &Element) -> &str {
-    let is_data = element.role() == Role::Textbox || element.role() == Role::Slider;
-    if element.value.trim().is_empty() || is_data || element.takes_press.is_none() && !element.name.is_empty()
-    {
-        &element.name
+    let is_data = matches!(element.role(), Role::Textbox | Role::Slider);
+    let is_named = element.takes_press.is_none() && !element.name.is_empty();
+    if element.value.trim().is_empty() || is_data || is_named {
+        element.name.trim()
     } else {
-        &element.value
+        element.value.trim()
     }
-    .trim()
 }
 
 fn takes_press(element: &Element) -> bool {
     use Role::{Button, Checkbox, Link, MenuItem, Option, Radio, Tab};
-    element
-        .takes_press
-        .unwrap_or(matches!(element.role(), Button | Checkbox | Link | MenuItem | Option | Radio | Tab))
+    let by_role = matches!(element.role(), Button | Checkbox | Link | MenuItem | Option | Radio | Tab);
+    element.takes_press.unwrap_or(by_role)
 }
 
 fn is_control(element: &Element) -> bool {
-    !element.hidden
-        && (takes_press(element)
-            || element.takes_long_press
-            || matches!(element.role(), Role::Textbox | Role::Slider))
+    let is_field = matches!(element.role(), Role::Textbox | Role::Slider);
+    !element.hidden && (takes_press(element) || element.takes_long_press || is_field)
 }
 
 /// Collects the descendants that are shown, and are neither a control nor inside one.
@@ -139,15 +130,13 @@ impl SnapshotBuilder {
         let (role, inherited) = (element.role(), InheritedState { is_pressed_by_list: false, ..outer });
         let is_clipped =
             !element.area.is_empty() && outer.clip.is_some_and(|clip| element.area.within(clip).is_empty());
+        let is_inner_window = role == Role::Window && element.takes_press.is_some();
         match role {
             Role::Backdrop => {}
             // iOS calls many a container invisible, though what it holds is not.
             _ if element.hidden || is_clipped => self.children(element, inherited),
             Role::Alert => self.is_busy = true,
-            _ if role == Role::Dialog
-                || element.is_modal
-                || (role == Role::Window && element.takes_press.is_some()) =>
-            {
+            _ if role == Role::Dialog || element.is_modal || is_inner_window => {
                 self.dialog(element, inherited)
             }
             Role::Textbox | Role::Slider if !element.is_read_only => self.field(element, inherited),
@@ -172,10 +161,8 @@ impl SnapshotBuilder {
                     self.add(passive(role, words), element, inherited);
                 }
                 let disables = element.disabled && role != Role::Window && element.takes_press.is_none();
-                self.children(
-                    element,
-                    InheritedState { disabled: inherited.disabled || disables, ..inherited },
-                );
+                let disabled = inherited.disabled || disables;
+                self.children(element, InheritedState { disabled, ..inherited });
             }
         }
     }
@@ -187,12 +174,8 @@ impl SnapshotBuilder {
         }
         let title =
             element.all().filter(|inner| !is_control(inner)).map(words_of).find(|words| !words.is_empty());
-        let dialog = passive(Role::Dialog, title.unwrap_or_default());
-        let inside = self.add(
-            Widget { modal: is_modal, ..dialog },
-            element,
-            InheritedState { clip: None, ..inherited },
-        );
+        let dialog = Widget { modal: is_modal, ..passive(Role::Dialog, title.unwrap_or_default()) };
+        let inside = self.add(dialog, element, InheritedState { clip: None, ..inherited });
         self.children(element, InheritedState { disabled: false, is_in_dialog: true, ..inside });
     }
 
@@ -217,18 +200,12 @@ impl SnapshotBuilder {
         let (role, mut parts) = (element.role(), Vec::new());
         plain_parts(element, &mut parts);
         let before = self.widgets.last().filter(|last| last.role == Role::Text && last.name.len() <= 40);
-        let names =
-            [element.name.as_str(), &element.placeholder].into_iter().chain(parts.into_iter().map(words_of));
-        let name = names
-            .chain(before.map(|last| last.name.as_str()))
-            .find(|name| !name.trim().is_empty() && *name != element.value);
-        let kind = if element.is_password { "password" } else { "text" };
-        let field = Field {
-            kind: kind.to_owned(),
-            key: element.id.clone(),
-            placeholder: element.placeholder.clone(),
-            ..Field::default()
-        };
+        let mut names = vec![element.name.as_str(), &element.placeholder];
+        names.extend(parts.into_iter().map(words_of).chain(before.map(|last| last.name.as_str())));
+        let name = names.into_iter().find(|name| !name.trim().is_empty() && *name != element.value);
+        let kind = if element.is_password { "password" } else { "text" }.to_owned();
+        let (key, placeholder) = (element.id.clone(), element.placeholder.clone());
+        let field = Field { kind, key, placeholder, ..Field::default() };
         let can = if role == Role::Slider { Abilities::SLIDE } else { Abilities::TYPE | Abilities::ENTER };
         let is_masked = element.is_password && !element.value.is_empty();
         let name = one_line(name.unwrap_or_default(), LONGEST_NAME);
@@ -247,10 +224,9 @@ impl SnapshotBuilder {
         let mut words = parts.iter().map(|part| words_of(part)).filter(|words| !words.is_empty());
         let (name, checked) = (words.next().unwrap_or_default(), parts.iter().find_map(|part| part.checked));
         // Compose tells a role by an empty child of the matching class.
-        let declared = parts
-            .iter()
-            .map(|part| part.role())
-            .find(|role| matches!(role, Role::Button | Role::Checkbox | Role::Radio | Role::Tab));
+        let mut roles = parts.iter().map(|part| part.role());
+        let declared =
+            roles.find(|role| matches!(role, Role::Button | Role::Checkbox | Role::Radio | Role::Tab));
         let role = match element.role() {
             role @ (Role::MenuItem | Role::Link | Role::Option) => role,
             _ => declared.unwrap_or(if checked.is_some() { Role::Checkbox } else { Role::Button }),
@@ -259,12 +235,8 @@ impl SnapshotBuilder {
         can.set(Abilities::CLICK, takes_press(element) || outer.is_pressed_by_list);
         can.set(Abilities::LONG_PRESS, element.takes_long_press);
         let checked = checked.or((role == Role::Radio).then_some(element.selected));
-        let widget = Widget {
-            checked,
-            expanded: element.expanded,
-            selected: element.selected,
-            ..Widget::new(0, role, &one_line(name, LONGEST_NAME), can)
-        };
+        let widget = Widget::new(0, role, &one_line(name, LONGEST_NAME), can);
+        let widget = Widget { checked, expanded: element.expanded, selected: element.selected, ..widget };
         let inside = self.add(widget, element, inherited);
         for words in words.filter(|words| *words != name) {
             self.add(passive(Role::Text, words), &Element::default(), inside);

@@ -55,9 +55,8 @@ impl XmlAttributes {
     fn of(tag: &BytesStart<'_>) -> Self {
         let mut all = tag.attributes();
         let pairs = all.with_checks(false).flatten().map(|each| {
-            let value = each
-                .normalized_value(XmlVersion::Implicit1_0)
-                .unwrap_or_else(|_| String::from_utf8_lossy(&each.value).into_owned().into());
+            let raw = |_| String::from_utf8_lossy(&each.value).into_owned().into();
+            let value = each.normalized_value(XmlVersion::Implicit1_0).unwrap_or_else(raw);
             (String::from_utf8_lossy(each.key.as_ref()).to_lowercase(), value.into_owned())
         });
         Self(pairs.collect())

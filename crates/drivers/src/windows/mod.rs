@@ -160,10 +160,8 @@ impl<A: Automation> Device for Windows<A> {
                 return Ok(Some(AppWindow::main(ended.url.clone(), ended.title(), Element::default())));
             }
             Some(status) if status.success() => {
-                return Err(failed(format!(
-                    "{} ended before it showed a window; if it only starts another program, name that",
-                    self.name
-                )));
+                let advice = "if it only starts another program, name that";
+                return Err(failed(format!("{} ended before it showed a window; {advice}", self.name)));
             }
             Some(status) => {
                 let how = format!("ended with {status}");
@@ -191,9 +189,8 @@ impl<A: Automation> Device for Windows<A> {
         let (window, seen) =
             (Element { key: self.top.0.clone(), ..Element::default() }, self.automation.events());
         let target = target.unwrap_or(&window);
-        let is_done = alternatives(gesture, target)
-            .iter()
-            .any(|way| way.iter().all(|action| self.automation.call(&target.key, action)));
+        let mut works = |action: &UiaAction| self.automation.call(&target.key, action);
+        let is_done = alternatives(gesture, target).iter().any(|way| way.iter().all(&mut works));
         if is_done {
             self.await_rest(seen);
         }

@@ -78,13 +78,8 @@ impl Uia {
         for event in EVENTS {
             let count = count.clone();
             let handler: Box<CustomEventHandlerFn> = Box::new(move |_, _| count());
-            automation.add_automation_event_handler(
-                event,
-                &root,
-                TreeScope::Subtree,
-                None,
-                &handler.into(),
-            )?;
+            let handler = handler.into();
+            automation.add_automation_event_handler(event, &root, TreeScope::Subtree, None, &handler)?;
         }
         let handler: Box<CustomStructureChangedEventHandlerFn> = Box::new(move |_, _, _| count());
         automation.add_structure_changed_event_handler(&root, TreeScope::Subtree, None, &handler.into())?;
@@ -101,7 +96,10 @@ impl Uia {
         let rect = cached.get_cached_bounding_rectangle().unwrap_or_default();
         let has_value = is(Property::IsValuePatternAvailable);
         let text = if has_value { value(Property::ValueValue) } else { None };
-        let element = Element {
+        let toggle = state(Property::IsTogglePatternAvailable, Property::ToggleToggleState);
+        let expansion =
+            state(Property::IsExpandCollapsePatternAvailable, Property::ExpandCollapseExpandCollapseState);
+        let mut element = Element {
             class: cached.get_cached_control_type().map(|kind| format!("{kind:?}")).unwrap_or_default(),
             key: self.elements.len().to_string(),
             name: cached.get_cached_name().unwrap_or_default(),
@@ -110,14 +108,8 @@ impl Uia {
             area: Area::new((rect.get_left(), rect.get_top(), rect.get_width(), rect.get_height())),
             disabled: !is(Property::IsEnabled),
             hidden: is(Property::IsOffscreen),
-            checked: state(Property::IsTogglePatternAvailable, Property::ToggleToggleState)
-                .map(|state| state == 1),
-            expanded: state(
-                Property::IsExpandCollapsePatternAvailable,
-                Property::ExpandCollapseExpandCollapseState,
-            )
-            .filter(|&state| state != LEAF)
-            .map(|state| state != 0),
+            checked: toggle.map(|state| state == 1),
+            expanded: expansion.filter(|&state| state != LEAF).map(|state| state != 0),
             selected: is(Property::SelectionItemIsSelected),
             is_password: is(Property::IsPassword),
             is_read_only: has_value && is(Property::ValueIsReadOnly),
@@ -128,10 +120,8 @@ impl Uia {
         let children =
             if depth < MOST_DEPTH { cached.get_cached_children().unwrap_or_default() } else { Vec::new() };
         self.elements.push(cached);
-        Element {
-            children: children.into_iter().map(|child| self.element(child, depth + 1)).collect(),
-            ..element
-        }
+        element.children = children.into_iter().map(|child| self.element(child, depth + 1)).collect();
+        element
     }
 }
 
@@ -163,11 +153,8 @@ fn call(element: &UIElement, action: &UiaAction) -> uiautomation::Result<()> {
 impl Automation for Uia {
     fn windows(&mut self, process: u32) -> Result<Vec<Element>> {
         let read = || {
-            let own = self.automation.create_property_condition(
-                Property::ProcessId,
-                Variant::from(process as i32),
-                None,
-            )?;
+            let id = Variant::from(process as i32);
+            let own = self.automation.create_property_condition(Property::ProcessId, id, None)?;
             self.automation.get_root_element()?.find_all_build_cache(TreeScope::Children, &own, &self.cache)
         };
         let windows = match read() {

@@ -37,6 +37,8 @@ fn is_button(kind: AtspiRole) -> bool {
 
 /// Returns `None` for a node that only holds others. `before` is the text that comes right before it.
 pub fn control(node: &AccessibleNode, before: &str) -> Option<Widget> {
+    use AtspiRole::{Button, ColumnHeader, PushButtonMenu, TableColumnHeader};
+    use AtspiRole::{Heading, Label, ListItem, Static, TableCell, TreeItem};
     let has = |state| node.states.has(state);
     let holds = |fits: fn(AtspiRole) -> bool| node.all().skip(1).any(|inner| fits(inner.role));
     let pressed = |role| Widget::new(0, role, &name_of(node), Abilities::CLICK);
@@ -49,10 +51,7 @@ pub fn control(node: &AccessibleNode, before: &str) -> Option<Widget> {
         AtspiRole::ToggleButton => {
             Widget { checked: Some(has(State::Checked) || has(State::Pressed)), ..pressed(Role::Button) }
         }
-        AtspiRole::Button
-        | AtspiRole::PushButtonMenu
-        | AtspiRole::TableColumnHeader
-        | AtspiRole::ColumnHeader => pressed(Role::Button),
+        Button | PushButtonMenu | TableColumnHeader | ColumnHeader => pressed(Role::Button),
         AtspiRole::MenuItem => pressed(Role::MenuItem),
         AtspiRole::Link => pressed(Role::Link),
         AtspiRole::CheckBox => Widget { checked: Some(has(State::Checked)), ..pressed(Role::Checkbox) },
@@ -67,14 +66,7 @@ pub fn control(node: &AccessibleNode, before: &str) -> Option<Widget> {
             Widget::new(0, Role::Canvas, &name_of(node), Abilities::CLICK | Abilities::DRAG)
         }
         AtspiRole::Text | AtspiRole::Entry => return text(&node.text),
-        AtspiRole::Label
-        | AtspiRole::Static
-        | AtspiRole::Heading
-        | AtspiRole::TableCell
-        | AtspiRole::ListItem
-        | AtspiRole::TreeItem
-            if node.children.is_empty() =>
-        {
+        Label | Static | Heading | TableCell | ListItem | TreeItem if node.children.is_empty() => {
             return text(&node.name);
         }
         _ => return None,

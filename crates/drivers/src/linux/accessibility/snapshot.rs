@@ -58,12 +58,7 @@ struct InheritedState {
     placement: WidgetPlacement,
 }
 
-impl InheritedState {
-    fn deeper(self) -> Self {
-        Self { depth: self.depth + 1, ..self }
-    }
-}
-
+#[derive(Default)]
 struct SnapshotBuilder<'w> {
     widgets: Vec<Widget>,
     placements: Vec<WidgetPlacement>,
@@ -112,49 +107,28 @@ impl DesktopSnapshot {
     }
 
     pub fn has_open_menu(&self) -> bool {
-        self.snapshot
-            .iter()
-            .any(|(handle, widget)| widget.role == Role::MenuItem && self.placements[handle.0].is_in_popup)
+        let mut placed = self.snapshot.widgets().iter().zip(&self.placements);
+        placed.any(|(widget, placement)| widget.role == Role::MenuItem && placement.is_in_popup)
     }
 }
 
 impl<'w> SnapshotBuilder<'w> {
     fn new(windows: &'w OpenWindows, screen: Area) -> Self {
-        let all = || {
-            windows
-                .managed
-                .iter()
-                .map(|window| &window.node)
-                .chain(&windows.popups)
-                .flat_map(AccessibleNode::all)
-        };
-        let of_openers = all()
-            .filter(|node| node.role == AtspiRole::MenuBar)
-            .flat_map(AccessibleNode::all)
-            .filter(|node| node.role == AtspiRole::Menu);
-        let in_menus: HashSet<&AccessibleRef> =
-            of_openers.flat_map(|menu| &menu.children).map(|item| &item.object).collect();
-        let popups = all().filter(|node| node.role == AtspiRole::PopupMenu);
+        let roots = windows.managed.iter().map(|window| &window.node).chain(&windows.popups);
+        let all = |role| roots.clone().flat_map(AccessibleNode::all).filter(move |node| node.role == role);
+        let in_bars = all(AtspiRole::MenuBar).flat_map(AccessibleNode::all);
+        let openers = in_bars.filter(|node| node.role == AtspiRole::Menu);
+        let in_menus = openers.flat_map(|menu| &menu.children).map(|item| &item.object).collect();
+        let popups = all(AtspiRole::PopupMenu);
         let drawn_in =
             popups.filter_map(|popup| Some((&popup.children.first()?.object, popup.area))).collect();
-        Self {
-            widgets: Vec::new(),
-            placements: Vec::new(),
-            screen,
-            drawn_in,
-            in_menus,
-            last_text: String::new(),
-        }
+        Self { screen, drawn_in, in_menus, ..Self::default() }
     }
 
     fn add(&mut self, widget: Widget, node: &AccessibleNode, inherited: InheritedState) {
-        let area = node.area.within(inherited.placement.area);
+        let (area, has_focus) = (node.area.within(inherited.placement.area), node.states.has(State::Focused));
         self.widgets.push(Widget { depth: inherited.depth, ..widget });
-        self.placements.push(WidgetPlacement {
-            area,
-            has_focus: node.states.has(State::Focused),
-            ..inherited.placement
-        });
+        self.placements.push(WidgetPlacement { area, has_focus, ..inherited.placement });
     }
 
     /// Returns the state that its content inherits.
@@ -166,21 +140,16 @@ impl<'w> SnapshotBuilder<'w> {
         inherited: InheritedState,
     ) -> InheritedState {
         self.add(Widget::new(0, role, name, Abilities::empty()), node, inherited);
-        inherited.deeper()
+        InheritedState { depth: inherited.depth + 1, ..inherited }
     }
 
     /// Returns the state that its content inherits.
     fn frame(&mut self, client: &X11Window, title: &str, role: Role, is_modal: bool) -> InheritedState {
-        let placement = WidgetPlacement {
-            area: client.area.within(self.screen),
-            window: client.id,
-            ..WidgetPlacement::default()
-        };
+        let area = client.area.within(self.screen);
+        let placement = WidgetPlacement { area, window: client.id, ..WidgetPlacement::default() };
         let depth = u16::from(role == Role::Dialog);
-        self.widgets.push(Widget {
-            modal: depth > 0 && is_modal,
-            ..Widget::new(depth, role, title.trim(), Abilities::empty())
-        });
+        let widget = Widget::new(depth, role, title.trim(), Abilities::empty());
+        self.widgets.push(Widget { modal: depth > 0 && is_modal, ..widget });
         self.placements.push(placement);
         self.last_text.clear();
         InheritedState { depth: depth + 1, placement }
@@ -215,9 +184,9 @@ impl<'w> SnapshotBuilder<'w> {
             }
             AtspiRole::PageTabList => self.tabs(node, inherited),
             AtspiRole::ScrollPane => self.scrolled(node, inherited),
-            AtspiRole::ToolBar | AtspiRole::StatusBar | AtspiRole::InfoBar | AtspiRole::Notification => {
-                self.bar(node, inherited)
-            }
+            AtspiRole::ToolBar => self.bar(Role::Toolbar, node, inherited),
+            AtspiRole::StatusBar => self.bar(Role::Footer, node, inherited),
+            AtspiRole::InfoBar | AtspiRole::Notification => self.bar(Role::Alert, node, inherited),
             kind if is_list(kind) => self.list(node, inherited),
             _ => match control(node, &self.last_text) {
                 Some(widget) if !node.area.within(inherited.placement.area).is_empty() => {
@@ -235,23 +204,15 @@ impl<'w> SnapshotBuilder<'w> {
         }
     }
 
-    fn bar(&mut self, node: &AccessibleNode, inherited: InheritedState) {
-        let role = match node.role {
-            AtspiRole::ToolBar => Role::Toolbar,
-            AtspiRole::StatusBar => Role::Footer,
-            _ => Role::Alert,
-        };
+    fn bar(&mut self, role: Role, node: &AccessibleNode, inherited: InheritedState) {
         let inside = self.open(role, "", node, inherited);
         self.children(node, inside);
         self.last_text.clear();
     }
 
     fn menu(&mut self, name: &str, holder: &AccessibleNode, inherited: InheritedState) {
-        let inherited = InheritedState {
-            placement: WidgetPlacement { area: self.screen, is_in_popup: true, ..inherited.placement },
-            ..inherited
-        };
-        let inside = self.open(Role::Menu, name, holder, inherited);
+        let placement = WidgetPlacement { area: self.screen, is_in_popup: true, ..inherited.placement };
+        let inside = self.open(Role::Menu, name, holder, InheritedState { placement, ..inherited });
         let shift = self.swing_offset(&holder.children).unwrap_or_default();
         for run in holder.children.split(|item| item.role == AtspiRole::Separator) {
             let is_long = run.iter().filter(|item| !item.area.is_empty()).count() > MOST_COMMANDS;
@@ -269,14 +230,9 @@ impl<'w> SnapshotBuilder<'w> {
     }
 
     fn menu_item(&mut self, item: &AccessibleNode, shift: (i32, i32), inherited: InheritedState) {
-        let is_choice = matches!(
-            item.role,
-            AtspiRole::CheckMenuItem
-                | AtspiRole::RadioMenuItem
-                | AtspiRole::CheckBox
-                | AtspiRole::RadioButton
-        );
-        if !is_choice && !matches!(item.role, AtspiRole::Menu | AtspiRole::MenuItem) {
+        use AtspiRole::{CheckBox, CheckMenuItem, Menu, MenuItem, PopupMenu, RadioButton, RadioMenuItem};
+        let is_choice = matches!(item.role, CheckMenuItem | RadioMenuItem | CheckBox | RadioButton);
+        if !is_choice && !matches!(item.role, Menu | MenuItem) {
             return match item.role {
                 AtspiRole::Panel | AtspiRole::Filler | AtspiRole::ScrollPane | AtspiRole::Viewport => {
                     item.children.iter().for_each(|inner| self.menu_item(inner, shift, inherited));
@@ -289,14 +245,10 @@ impl<'w> SnapshotBuilder<'w> {
             return;
         }
         // Qt and GTK 4 put a menu under the item, where the others put its items.
-        let own = Some(item).filter(|item| item.role == AtspiRole::Menu);
-        let holder = own.or_else(|| {
-            item.all().find(|inner| matches!(inner.role, AtspiRole::PopupMenu | AtspiRole::Menu))
-        });
-        let holder = holder.filter(|holder| !holder.children.is_empty());
-        let is_drawn_by_parts =
-            item.children.iter().any(|part| !matches!(part.role, AtspiRole::PopupMenu | AtspiRole::Menu));
-        let opens = own.is_some() || holder.is_some() || (item.has_children && !is_drawn_by_parts);
+        let is_menu = |node: &AccessibleNode| matches!(node.role, PopupMenu | Menu);
+        let holder = item.all().find(|inner| is_menu(inner)).filter(|holder| !holder.children.is_empty());
+        let is_drawn_by_parts = !item.children.iter().all(is_menu);
+        let opens = item.role == Menu || holder.is_some() || (item.has_children && !is_drawn_by_parts);
         let is_checked = item.states.has(State::Checked);
         let name = name_of(item);
         let widget = Widget {
@@ -307,10 +259,8 @@ impl<'w> SnapshotBuilder<'w> {
             ..Widget::new(inherited.depth, Role::MenuItem, &name, Abilities::CLICK)
         };
         self.widgets.push(widget);
-        self.placements.push(WidgetPlacement {
-            area: item.area.moved(shift).within(self.screen),
-            ..inherited.placement
-        });
+        let area = item.area.moved(shift).within(self.screen);
+        self.placements.push(WidgetPlacement { area, ..inherited.placement });
         holder.into_iter().for_each(|holder| self.menu(&name, holder, inherited));
     }
 
@@ -333,13 +283,12 @@ impl<'w> SnapshotBuilder<'w> {
     }
 
     fn scrolled(&mut self, node: &AccessibleNode, mut inherited: InheritedState) {
-        let has_bar = node
-            .children
-            .iter()
-            .any(|bar| bar.role == AtspiRole::ScrollBar && bar.area.height > bar.area.width);
+        let is_upright_bar =
+            |bar: &AccessibleNode| bar.role == AtspiRole::ScrollBar && bar.area.height > bar.area.width;
+        let has_bar = node.children.iter().any(is_upright_bar);
         if has_bar && !node.children.iter().any(|child| child.role == AtspiRole::Text) {
             self.add(Widget::new(0, Role::Region, "", Abilities::SCROLL), node, inherited);
-            inherited = inherited.deeper();
+            inherited.depth += 1;
         }
         inherited.placement.area = node.area.within(inherited.placement.area);
         self.children(node, inherited);

@@ -5,8 +5,8 @@
 use std::cell::Cell;
 
 use atspi_common::{Role, State};
-use futures_util::future::{LocalBoxFuture, OptionFuture, join_all};
-use futures_util::{FutureExt, join};
+use futures_util::future::{OptionFuture, join_all};
+use futures_util::join;
 
 use super::bus::{AccessibilityBus, AccessibleRef};
 use crate::area::Area;
@@ -73,16 +73,14 @@ pub fn is_list(role: Role) -> bool {
 
 fn is_layout(role: Role) -> bool {
     use Role::{Filler, LayeredPane, Panel, RootPane, ScrollBar, ScrollPane, Separator, SplitPane, Viewport};
-    matches!(
-        role,
-        Filler | Panel | LayeredPane | RootPane | ScrollBar | ScrollPane | Separator | SplitPane | Viewport
-    )
+    [Filler, Panel, LayeredPane, RootPane, ScrollBar, ScrollPane, Separator, SplitPane, Viewport]
+        .contains(&role)
 }
 
 pub struct TreeReader<'b> {
     bus: &'b AccessibilityBus,
     /// GTK 4 says `visible` for `showing`, and knows places only within their window.
-    is_gtk4: bool,
+    pub is_gtk4: bool,
     left: Cell<usize>,
 }
 
@@ -98,17 +96,13 @@ impl<'b> TreeReader<'b> {
         Self { bus, is_gtk4, left: Cell::new(MOST_NODES) }
     }
 
-    pub fn has_screen_places(&self) -> bool {
-        !self.is_gtk4
-    }
-
     pub async fn windows(&self, application: &AccessibleRef) -> Vec<AccessibleNode> {
         self.nodes(self.bus.children(application).await, Role::Application, 0).await
     }
 
     async fn nodes(&self, objects: Vec<AccessibleRef>, parent: Role, depth: usize) -> Vec<AccessibleNode> {
         let nodes = objects.into_iter().take(MOST_CHILDREN).map(|object| self.node(object, parent, depth));
-        join_all(nodes).await.into_iter().flatten().collect()
+        join_all(nodes.map(Box::pin)).await.into_iter().flatten().collect()
     }
 
     async fn basics(&self, object: &AccessibleRef) -> Option<(Role, StateSet)> {
@@ -120,57 +114,49 @@ impl<'b> TreeReader<'b> {
         Some((Role::try_from(role?).unwrap_or(Role::Unknown), StateSet(states)))
     }
 
-    fn node(
-        &self,
-        object: AccessibleRef,
-        parent: Role,
-        depth: usize,
-    ) -> LocalBoxFuture<'_, Option<AccessibleNode>> {
-        async move {
-            if depth >= DEEPEST {
-                return None;
-            }
-            self.left.set(self.left.get().checked_sub(1)?);
-            let (role, states) = self.basics(&object).await?;
-            let is_shown = states.has(if self.is_gtk4 { State::Visible } else { State::Showing });
-            if !is_shown || role == Role::ToolTip {
-                return None;
-            }
-            let is_named = !is_layout(role) || depth == 0;
-            let is_field = is_text(role)
-                || matches!(role, Role::ComboBox | Role::Slider | Role::CheckBox | Role::ToggleButton);
-            let (area, name, description, label, text, limits) = join!(
-                self.area(&object),
-                only(is_named, self.bus.name(&object)),
-                only(is_named && role != Role::Label, self.bus.get(&object, "Accessible", "Description")),
-                only(is_field, self.label(&object)),
-                only(is_text(role), self.text(&object)),
-                only(matches!(role, Role::SpinButton | Role::Slider), self.limits(&object)),
-            );
-            let mut node = AccessibleNode {
-                object,
-                role,
-                states,
-                area,
-                name,
-                description: description.unwrap_or_default(),
-                label: label.unwrap_or_default(),
-                text: text.unwrap_or_default(),
-                limits,
-                options: Vec::new(),
-                has_children: false,
-                is_popover: false,
-                children: Vec::new(),
-            };
-            let objects = self.inside(&node, parent).await;
-            node.has_children = !objects.is_empty();
-            if role == Role::ComboBox {
-                self.choices(&mut node, &objects).await;
-            }
-            node.children = self.nodes(objects, role, depth + 1).await;
-            Some(node)
+    async fn node(&self, object: AccessibleRef, parent: Role, depth: usize) -> Option<AccessibleNode> {
+        if depth >= DEEPEST {
+            return None;
         }
-        .boxed_local()
+        self.left.set(self.left.get().checked_sub(1)?);
+        let (role, states) = self.basics(&object).await?;
+        let is_shown = states.has(if self.is_gtk4 { State::Visible } else { State::Showing });
+        if !is_shown || role == Role::ToolTip {
+            return None;
+        }
+        let is_named = !is_layout(role) || depth == 0;
+        let is_field = is_text(role)
+            || matches!(role, Role::ComboBox | Role::Slider | Role::CheckBox | Role::ToggleButton);
+        let (area, name, description, label, text, limits) = join!(
+            self.area(&object),
+            only(is_named, self.bus.name(&object)),
+            only(is_named && role != Role::Label, self.bus.get(&object, "Accessible", "Description")),
+            only(is_field, self.label(&object)),
+            only(is_text(role), self.text(&object)),
+            only(matches!(role, Role::SpinButton | Role::Slider), self.limits(&object)),
+        );
+        let mut node = AccessibleNode {
+            object,
+            role,
+            states,
+            area,
+            name,
+            description: description.unwrap_or_default(),
+            label: label.unwrap_or_default(),
+            text: text.unwrap_or_default(),
+            limits,
+            options: Vec::new(),
+            has_children: false,
+            is_popover: false,
+            children: Vec::new(),
+        };
+        let objects = self.inside(&node, parent).await;
+        node.has_children = !objects.is_empty();
+        if role == Role::ComboBox {
+            self.choices(&mut node, &objects).await;
+        }
+        node.children = self.nodes(objects, role, depth + 1).await;
+        Some(node)
     }
 
     async fn area(&self, object: &AccessibleRef) -> Area {
@@ -192,10 +178,8 @@ impl<'b> TreeReader<'b> {
     }
 
     async fn limits(&self, object: &AccessibleRef) -> Option<(f64, f64)> {
-        let (least, most) = join!(
-            self.bus.get(object, "Value", "MinimumValue"),
-            self.bus.get(object, "Value", "MaximumValue")
-        );
+        let limit = |name| self.bus.get(object, "Value", name);
+        let (least, most) = join!(limit("MinimumValue"), limit("MaximumValue"));
         least.zip(most).filter(|(least, most)| least < most)
     }
 
@@ -243,11 +227,8 @@ impl<'b> TreeReader<'b> {
                 holder = self.bus.children(&object).await.into_iter().next();
             }
         }
-        let chosen = only(
-            !combo.options.contains(&combo.name),
-            self.bus.call(&combo.object, "Selection", "GetSelectedChild", &0),
-        );
-        combo.text = match chosen.await {
+        let chosen = self.bus.call(&combo.object, "Selection", "GetSelectedChild", &0);
+        combo.text = match only(!combo.options.contains(&combo.name), chosen).await {
             Some(chosen) => self.bus.name(&chosen).await,
             None => combo.name.clone(),
         };

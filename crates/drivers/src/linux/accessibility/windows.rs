@@ -71,27 +71,25 @@ pub async fn read(
 ) -> OpenWindows {
     let of_each = applications.iter().map(async |application| {
         let reader = TreeReader::of(bus, application).await;
-        let has_places = reader.has_screen_places();
+        let has_places = !reader.is_gtk4;
         reader.windows(application).await.into_iter().map(move |node| Some((node, has_places)))
     });
     let mut nodes: Vec<_> = join_all(of_each).await.into_iter().flatten().collect();
     let (clients, drawn) = shown();
     let mut pairs = Vec::new();
     for (index, (node, _)) in nodes.iter().flatten().enumerate() {
-        pairs.extend(
-            clients.iter().enumerate().map(|(place, client)| (match_score(node, client), place, index)),
-        );
+        for (place, client) in clients.iter().enumerate() {
+            pairs.push((match_score(node, client), place, index));
+        }
     }
     pairs.sort_unstable();
     let mut found: Vec<Option<(AccessibleNode, bool)>> = clients.iter().map(|_| None).collect();
     for (_, place, index) in pairs.into_iter().rev().filter(|&(match_score, ..)| match_score > 0) {
         found[place] = found[place].take().or_else(|| nodes[index].take());
     }
-    let popups = nodes.into_iter().flatten().map(|(node, _)| node);
-    let mut windows = OpenWindows {
-        popups: popups.filter(|node| matches!(node.role, Role::Window | Role::PopupMenu)).collect(),
-        ..OpenWindows::default()
-    };
+    let mut popups: Vec<_> = nodes.into_iter().flatten().map(|(node, _)| node).collect();
+    popups.retain(|node| matches!(node.role, Role::Window | Role::PopupMenu));
+    let mut windows = OpenWindows { popups, ..OpenWindows::default() };
     for (client, node) in clients.into_iter().zip(found) {
         match node {
             Some((mut node, has_places)) => {

@@ -44,14 +44,12 @@ pub fn find(bus: &AccessibilityBus, wanted: &str) -> Result<RunningProgram> {
         let names: Vec<String> = all.iter().map(|each| format!("{} ({})", each.name, each.process)).collect();
         if names.is_empty() { "none".to_owned() } else { names.join(", ") }
     };
-    match fitting.len() {
-        1 => Ok(fitting.remove(0)),
-        0 => Err(failed(format!(
-            "no program {wanted:?} is running; those that can be attached to: {}",
-            listed(&others)
-        ))),
-        _ => Err(failed(format!("give --attach the number of one of these: {}", listed(&fitting)))),
-    }
+    let problem = match fitting.len() {
+        1 => return Ok(fitting.remove(0)),
+        0 => format!("no program {wanted:?} is running; those that can be attached to: {}", listed(&others)),
+        _ => format!("give --attach the number of one of these: {}", listed(&fitting)),
+    };
+    Err(failed(problem))
 }
 
 /// Waits for a click on a window, and returns what names its program.
@@ -61,10 +59,8 @@ pub fn pick() -> Result<String> {
     let client = display.pointed_at()?.ok_or_else(|| failed("the click was on no program's window"))?;
     let all = running(&bus);
     let Some(picked) = all.iter().find(|each| Some(each.process) == client.process) else {
-        return Err(failed(format!(
-            "the window {:?} tells nothing through accessibility",
-            one_line(&client.title, 80)
-        )));
+        let title = one_line(&client.title, 80);
+        return Err(failed(format!("the window {title:?} tells nothing through accessibility")));
     };
     let has_twin = all.iter().filter(|each| each.name == picked.name).count() > 1;
     Ok(if has_twin || picked.name.is_empty() { picked.process.to_string() } else { picked.name.clone() })

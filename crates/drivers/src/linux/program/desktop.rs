@@ -40,19 +40,18 @@ pub fn missing_packages() -> Vec<&'static str> {
 
 pub struct Desktop {
     services: Vec<Supervised>,
-    sandbox: Option<Sandbox>,
+    /// A sandbox from which the desktop can be reached.
+    pub(in crate::linux) sandbox: Option<Sandbox>,
     display_name: String,
     scratch: TempDir,
 }
 
 impl Desktop {
     pub fn start(sandbox: Option<Sandbox>) -> Result<Self> {
-        let missing = missing_packages();
+        let missing = missing_packages().join(" ");
         if !missing.is_empty() {
-            return Err(failed(format!(
-                "a desktop needs more packages; on Debian or Ubuntu, run: apt-get install {}",
-                missing.join(" ")
-            )));
+            let advice = format!("on Debian or Ubuntu, run: apt-get install {missing}");
+            return Err(failed(format!("a desktop needs more packages; {advice}")));
         }
         let scratch = tempfile::Builder::new().prefix("statewalk-").tempdir().map_err(failed)?;
         let (sockets, runtime) = (scratch.path().join("x"), scratch.path().join("run"));
@@ -88,7 +87,7 @@ impl Desktop {
 
     fn spawn(&mut self, name: &str, arguments: &[&str]) -> Result<()> {
         let (program, runtime) = (find(name).unwrap_or_else(|| name.into()), self.runtime());
-        let mut command = match self.sandbox() {
+        let mut command = match self.sandbox.clone() {
             Some(sandbox) => sandbox.offline().reading(&program).command(&runtime, &program),
             None => Command::new(program),
         };
@@ -125,11 +124,6 @@ impl Desktop {
 
     fn runtime(&self) -> PathBuf {
         self.scratch().join("run")
-    }
-
-    /// A sandbox from which the desktop can be reached.
-    pub(in crate::linux) fn sandbox(&self) -> Option<Sandbox> {
-        self.sandbox.clone()
     }
 
     pub(in crate::linux) fn processes(&self) -> impl Iterator<Item = u32> {

@@ -97,7 +97,7 @@ impl LaunchOptions {
 }
 
 pub struct ProgramProcess {
-    process: Supervised,
+    pub process: Supervised,
     errors: File,
     /// The start of a line that has no end yet.
     unfinished: Vec<u8>,
@@ -112,7 +112,7 @@ impl ProgramProcess {
         let scratch = tempfile::tempdir_in(desktop.scratch()).map_err(failed)?.keep();
         let (home, log) = (scratch.join("home"), scratch.join("errors"));
         home::prepare(&home, &launch.fixtures).map_err(failed)?;
-        let (mut command, seen_home) = match desktop.sandbox() {
+        let (mut command, seen_home) = match desktop.sandbox.clone() {
             Some(sandbox) => {
                 let inside = Path::new(SANDBOXED_HOME);
                 let sandbox = launch.open_paths(sandbox.writing(&home, inside), &executable);
@@ -131,12 +131,8 @@ impl ProgramProcess {
             errors: File::open(log).map_err(failed)?,
             process: Supervised::spawn(&mut command, Ending::Kill { scratch: &scratch }).map_err(failed)?,
             unfinished: Vec::new(),
-            is_sandboxed: desktop.sandbox().is_some(),
+            is_sandboxed: desktop.sandbox.is_some(),
         })
-    }
-
-    pub fn id(&self) -> u32 {
-        self.process.id()
     }
 
     /// Returns `Some` once the process has ended, with a description if that was a failure.

@@ -1,6 +1,5 @@
 //! The program under test, which the driver either starts on a private desktop or attaches to.
 
-pub mod activity;
 pub mod attach;
 pub mod desktop;
 mod home;
@@ -32,7 +31,7 @@ impl TestedProgram {
 
     pub fn process(&self) -> Option<u32> {
         match self {
-            Self::Started { process, .. } => process.as_ref().map(ProgramProcess::id),
+            Self::Started { process, .. } => process.as_ref().map(|started| started.process.id()),
             Self::Attached(running) => Some(running.process),
         }
     }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use statewalk_ui::{Signal, StackFrame};
 
-use crate::regex;
+use crate::{regex, stack_frame};
 
 static CRITICAL: LazyLock<Regex> =
     LazyLock::new(|| regex(r"([\w-]*CRITICAL) \*\*: (?:[\d:.]+: )?(.*)|^(Qt-critical): (.*)"));
@@ -27,11 +27,10 @@ const CHAINED: [&str; 2] = ["During handling of the above", "The above exception
 const MOST_FRAMES: usize = 10;
 
 fn frames(pattern: &Regex, lines: &[&str]) -> impl DoubleEndedIterator<Item = StackFrame> {
-    lines.iter().filter_map(|line| pattern.captures(line)).map(|found| StackFrame {
-        function: found["function"].to_owned(),
-        file: found["file"].rsplit('/').next().unwrap_or_default().to_owned(),
-        line: found.name("line").and_then(|line| line.as_str().parse().ok()).unwrap_or(1),
-        column: 1,
+    let frames = lines.iter().filter_map(|line| pattern.captures(line)).map(stack_frame);
+    frames.map(|frame| StackFrame {
+        file: frame.file.rsplit('/').next().unwrap_or_default().to_owned(),
+        ..frame
     })
 }
 
@@ -86,10 +85,8 @@ mod tests {
         let python = "Traceback (most recent call last):\n  File \"/a/b.py\", line 3, in outer\n    inner()\n  \
             File \"/a/b.py\", line 9, in inner\n    1 / 0\nZeroDivisionError: by zero\n";
         assert_eq!(messages(python), ["ZeroDivisionError: by zero at inner (b.py:9:1)"]);
-        let chained = format!(
-            "{}\nDuring handling of the above exception, another:\n\n{python}",
-            python.replace("Zero", "Other")
-        );
+        let first = python.replace("Zero", "Other");
+        let chained = format!("{first}\nDuring handling of the above exception, another:\n\n{python}");
         assert_eq!(messages(&chained), messages(python));
         let java =
             "Exception in thread \"AWT-EventQueue-0\" java.lang.Error: no\n\tat Pad.save(Pad.java:7)\n";

@@ -107,6 +107,10 @@ impl X11Display {
         self.bytes(window, name).as_chunks().0.iter().map(|&number| u32::from_ne_bytes(number)).collect()
     }
 
+    fn lists(&self, window: Window, name: Atom, item: Atom) -> bool {
+        self.numbers(window, name).contains(&item)
+    }
+
     fn text(&self, window: Window, name: impl Into<Atom>) -> Option<String> {
         Some(String::from_utf8_lossy(&self.bytes(window, name)).into_owned()).filter(|text| !text.is_empty())
     }
@@ -143,8 +147,7 @@ impl X11Display {
         let client = |id: Window| {
             let area = self.shown(id)?;
             let title = self.text(id, self.atoms._NET_WM_NAME).or_else(|| self.text(id, AtomEnum::WM_NAME));
-            let is_modal =
-                self.numbers(id, self.atoms._NET_WM_STATE).contains(&self.atoms._NET_WM_STATE_MODAL);
+            let is_modal = self.lists(id, self.atoms._NET_WM_STATE, self.atoms._NET_WM_STATE_MODAL);
             let has_owner = !self.numbers(id, AtomEnum::WM_TRANSIENT_FOR).is_empty();
             let (title, process) = (title.unwrap_or_default(), self.process_of(id));
             Some(X11Window { id, area, title, is_modal, has_owner, process })
@@ -163,13 +166,11 @@ impl X11Display {
         let asked: Vec<_> =
             windows.iter().map(|&window| (window, self.connection.get_window_attributes(window))).collect();
         let popup = |window: Window| {
-            let kinds = self.numbers(window, self.atoms._NET_WM_WINDOW_TYPE);
+            let is_tooltip =
+                self.lists(window, self.atoms._NET_WM_WINDOW_TYPE, self.atoms._NET_WM_WINDOW_TYPE_TOOLTIP);
             let area = self.shown(window)?.within(self.area);
             let is_ours = process.is_none() || self.process_of(window) == process;
-            (area.width.min(area.height) >= SMALLEST_POPUP
-                && is_ours
-                && !kinds.contains(&self.atoms._NET_WM_WINDOW_TYPE_TOOLTIP))
-            .then_some(area)
+            (area.width.min(area.height) >= SMALLEST_POPUP && is_ours && !is_tooltip).then_some(area)
         };
         let unmanaged = asked.into_iter().filter_map(|(window, asked)| {
             let attributes = asked.ok()?.reply().ok()?;
@@ -210,10 +211,8 @@ impl X11Display {
 
     /// Returns whether it has a close button. Without the protocol for that, the window manager would kill it.
     pub fn close(&self, window: Window) -> Result<bool> {
-        let can = self.numbers(window, self.atoms.WM_PROTOCOLS).contains(&self.atoms.WM_DELETE_WINDOW)
-            && self
-                .numbers(window, self.atoms._NET_WM_ALLOWED_ACTIONS)
-                .contains(&self.atoms._NET_WM_ACTION_CLOSE);
+        let can = self.lists(window, self.atoms.WM_PROTOCOLS, self.atoms.WM_DELETE_WINDOW)
+            && self.lists(window, self.atoms._NET_WM_ALLOWED_ACTIONS, self.atoms._NET_WM_ACTION_CLOSE);
         if can {
             self.ask(window, self.atoms._NET_CLOSE_WINDOW, [CURRENT_TIME, AS_PAGER, 0, 0, 0])?;
         }
@@ -258,9 +257,8 @@ impl X11Display {
         let (x, y, width, height) = (x as i16, y as i16, width as u16, height as u16);
         let asked = self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, width, height, !0);
         let (pixels, mut jpeg) = (asked.ok()?.reply().ok()?.data, Vec::new());
-        jpeg_encoder::Encoder::new(&mut jpeg, 70)
-            .encode(&pixels, width, height, jpeg_encoder::ColorType::Bgra)
-            .ok()?;
+        let encoder = jpeg_encoder::Encoder::new(&mut jpeg, 70);
+        encoder.encode(&pixels, width, height, jpeg_encoder::ColorType::Bgra).ok()?;
         Some(jpeg)
     }
 }
