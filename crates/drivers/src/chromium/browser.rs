@@ -297,7 +297,7 @@ impl Browser {
         }
         let ProtocolMessage { session_id: session, method, params, .. } = &message;
         if let Some(recorder) = &mut self.recorder {
-            recorder.on_event((session, method, params), &self.targets, &self.settings.start);
+            recorder.on_event(&message, &self.targets, &self.settings.start);
         }
         match method.split_once('.').unwrap_or_default() {
             ("Fetch" | "Browser", event) => self.on_interception(session, event, params),

@@ -45,8 +45,10 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
         if !widget.is_usable() || location.frames.last() != Some(&self.window) {
             return Ok(false);
         }
-        let outcome =
-            self.on_widget(&action.gesture, &location, widget, located.onto.as_ref().map(|(onto, _)| onto));
+        let outcome = match action.gesture {
+            Gesture::Drag => self.drag(&location, located.onto.as_ref().map(|(onto, _)| onto)),
+            _ => self.on_widget(&action.gesture, &location, widget),
+        };
         observer.acted_in = (location.frames.len() > 1).then(|| location.frames[0].clone());
         outcome
     }
@@ -71,13 +73,7 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
         }
     }
 
-    fn on_widget(
-        &mut self,
-        gesture: &Gesture,
-        location: &WidgetLocation,
-        widget: &Widget,
-        onto: Option<&WidgetLocation>,
-    ) -> Result<bool> {
+    fn on_widget(&mut self, gesture: &Gesture, location: &WidgetLocation, widget: &Widget) -> Result<bool> {
         let has_picker =
             widget.field.as_ref().is_some_and(|field| PICKER_TYPES.contains(&field.kind.as_str()));
         match gesture {
@@ -89,7 +85,6 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
             }
             Gesture::Key { key } => return self.press_in(location, key),
             Gesture::Scroll => return self.scroll(location),
-            Gesture::Drag => return self.drag(location, onto),
             Gesture::Slide { percent } if widget.field.is_none() => {
                 let key = ["Home", "ArrowUp", "End"][usize::from(*percent).min(100).div_ceil(99)];
                 return self.press_in(location, key);

@@ -85,11 +85,12 @@ impl NetworkMonitor {
                 self.server_errors.insert(id.to_owned(), status);
             }
             "loadingFinished" | "loadingFailed" => {
+                let error = text(params, "errorText");
                 self.awaited.remove(id);
                 match (self.requests.end(id), self.server_errors.remove(id)) {
                     _ if event == "loadingFinished" => {}
                     (Some(request), Some(status)) => signals = self.requests.answered(request, status),
-                    (Some(request), None) => signals.extend(self.on_failure(request, params, targets)),
+                    (Some(request), None) => signals.extend(self.on_failure(request, error, targets)),
                     (None, _) => {}
                 }
             }
@@ -144,13 +145,7 @@ impl NetworkMonitor {
         self.requests.answered(request, status_in(&response["status"]))
     }
 
-    fn on_failure(
-        &mut self,
-        request: HttpRequest,
-        params: &Value,
-        targets: &TargetTracker,
-    ) -> Option<Signal> {
-        let error = text(params, "errorText");
+    fn on_failure(&mut self, request: HttpRequest, error: &str, targets: &TargetTracker) -> Option<Signal> {
         let is_blocked = error.starts_with("net::ERR_BLOCKED_BY_CLIENT");
         if !is_blocked && error != "net::ERR_ABORTED" {
             return (request.resource != ResourceKind::Asset).then(|| self.requests.unanswered(request));

@@ -4,12 +4,12 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Action, Gesture, Handle, PersonActivity, Snapshot};
 use url::Url;
 
 use super::targets::TargetTracker;
+use crate::chromium::connection::ProtocolMessage;
 use crate::page::{GestureReport, REPORT};
 use crate::text;
 use crate::web::PageObserver;
@@ -37,14 +37,10 @@ pub struct RecordedAction {
 
 impl ActionRecorder {
     /// It must get each event before the tracker does.
-    pub fn on_event(
-        &mut self,
-        (session, method, params): (&str, &str, &Value),
-        targets: &TargetTracker,
-        start: &Url,
-    ) {
+    pub fn on_event(&mut self, event: &ProtocolMessage, targets: &TargetTracker, start: &Url) {
+        let ProtocolMessage { session_id: session, method, params, .. } = event;
         let is_window = targets.is_window(text(params, "frameId"));
-        match method {
+        match method.as_str() {
             "Runtime.bindingCalled" if params["name"] == REPORT => {
                 self.is_busy = true;
                 if let Ok(GestureReport { url, widgets, action }) =
@@ -99,9 +95,8 @@ impl ActionRecorder {
             self.second_snapshot_at = None;
             return PersonActivity::Busy;
         }
-        self.second_snapshot_at
-            .take_if(|due| *due < Instant::now())
-            .map_or(PersonActivity::Nothing, |_| PersonActivity::Changed)
+        let is_due = self.second_snapshot_at.take_if(|due| *due < Instant::now()).is_some();
+        if is_due { PersonActivity::Changed } else { PersonActivity::Nothing }
     }
 }
 

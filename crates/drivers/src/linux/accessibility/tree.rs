@@ -73,8 +73,8 @@ pub fn is_list(role: Role) -> bool {
 
 fn is_layout(role: Role) -> bool {
     use Role::{Filler, LayeredPane, Panel, RootPane, ScrollBar, ScrollPane, Separator, SplitPane, Viewport};
-    [Filler, Panel, LayeredPane, RootPane, ScrollBar, ScrollPane, Separator, SplitPane, Viewport]
-        .contains(&role)
+    let is_pane = matches!(role, LayeredPane | RootPane | ScrollPane | SplitPane);
+    is_pane || matches!(role, Filler | Panel | ScrollBar | Separator | Viewport)
 }
 
 pub struct TreeReader<'b> {
