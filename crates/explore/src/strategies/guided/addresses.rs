@@ -36,9 +36,8 @@ pub struct AddressPart {
 #[derive(Default)]
 pub struct AddressStats {
     known: HashSet<Digest>,
-    axes: HashMap<Digest, f32>,
-    /// How many new parts of each axis have been followed.
-    followed: HashMap<Digest, u32>,
+    /// What each axis has lately brought, and how many of its new parts have been followed.
+    axes: HashMap<Digest, (f32, u32)>,
 }
 
 /// There are none if the link leads nowhere, and only a script gives it a meaning.
@@ -76,21 +75,21 @@ pub fn address_parts(link: &str) -> Vec<AddressPart> {
 impl AddressStats {
     /// From [`FAMILIAR`] to 1.
     pub fn promise(&self, address_parts: &[AddressPart]) -> f32 {
-        self.telling(address_parts).map(|part| part.weight * self.rate(part.axis)).fold(FAMILIAR, f32::max)
+        self.telling(address_parts).map(|part| part.weight * self.axis(part).0).fold(FAMILIAR, f32::max)
     }
 
     /// The least that a link promises. It is nothing unless it leads to a page that has not been seen.
     pub fn least_promise(&self, address_parts: &[AddressPart]) -> f32 {
-        let followed = |part: &AddressPart| self.followed.get(&part.axis).map_or(0.0, |&count| count as f32);
+        let followed = |part: &AddressPart| self.axis(part).1 as f32;
         let pages = self.telling(address_parts).filter(|part| part.names_page);
         pages.map(|part| part.weight * UNSEEN / (1.0 + followed(part) / HALVING_PAGES)).fold(0.0, f32::max)
     }
 
     /// A link with these parts has brought this much.
     pub fn follow(&mut self, address_parts: &[AddressPart], novelty: f32) {
-        for axis in self.telling(address_parts).map(|part| part.axis).collect::<Vec<_>>() {
-            self.axes.insert(axis, self.rate(axis) * (1.0 - RECENCY) + novelty * RECENCY);
-            *self.followed.entry(axis).or_default() += 1;
+        for part in self.telling(address_parts).collect::<Vec<_>>() {
+            let (rate, followed) = self.axis(part);
+            self.axes.insert(part.axis, (rate * (1.0 - RECENCY) + novelty * RECENCY, followed + 1));
         }
     }
 
@@ -98,8 +97,8 @@ impl AddressStats {
         self.known.extend(address_parts.iter().map(|part| part.id));
     }
 
-    fn rate(&self, axis: Digest) -> f32 {
-        self.axes.get(&axis).copied().unwrap_or(1.0)
+    fn axis(&self, part: &AddressPart) -> (f32, u32) {
+        self.axes.get(&part.axis).copied().unwrap_or((1.0, 0))
     }
 
     fn telling<'c>(&self, address_parts: &'c [AddressPart]) -> impl Iterator<Item = &'c AddressPart> {
@@ -113,54 +112,48 @@ impl AddressStats {
 mod tests {
     use super::*;
 
-    fn after(followed: &[(&str, f32)], link: &str) -> f32 {
-        let of = |link: &str| address_parts(&format!("http://a{link}"));
-        let mut leads = AddressStats::default();
+    fn parts(link: &str) -> Vec<AddressPart> {
+        address_parts(&format!("http://a{link}"))
+    }
+
+    fn after(followed: impl IntoIterator<Item = (impl AsRef<str>, f32)>) -> AddressStats {
+        let mut stats = AddressStats::default();
         for (link, novelty) in followed {
-            leads.follow(&of(link), *novelty);
-            leads.visit(&of(link));
+            stats.follow(&parts(link.as_ref()), novelty);
+            stats.visit(&parts(link.as_ref()));
         }
-        leads.promise(&of(link))
+        stats
     }
 
     #[test]
     fn a_key_that_names_pages_is_told_from_one_that_names_data() {
-        let followed = [
-            ("/?id=tea&do=edit", 1.0),
-            ("/?id=tea&do=history", 1.0),
-            ("/?id=milk&do=edit", 0.0),
-            ("/?id=rice&do=edit", 0.0),
-        ];
-        assert_eq!(after(&followed, "/?id=milk&do=export"), 1.0);
-        assert!(after(&followed, "/?id=salt&do=edit") < 0.5);
-        assert_eq!(after(&followed, "/?id=milk&do=history"), FAMILIAR);
+        let pages = [("/?id=tea&do=edit", 1.0), ("/?id=tea&do=history", 1.0)];
+        let data = [("/?id=milk&do=edit", 0.0), ("/?id=rice&do=edit", 0.0)];
+        let stats = after([pages, data].concat());
+        assert_eq!(stats.promise(&parts("/?id=milk&do=export")), 1.0);
+        assert!(stats.promise(&parts("/?id=salt&do=edit")) < 0.5);
+        assert_eq!(stats.promise(&parts("/?id=milk&do=history")), FAMILIAR);
     }
 
     #[test]
     fn the_things_under_a_path_wear_out_together() {
-        let followed =
-            [("/birds/robin", 1.0), ("/birds/wren", 0.0), ("/birds/owl", 0.0), ("/birds/jay", 0.0)];
-        assert!(after(&followed, "/birds/lark") < 0.3);
-        assert!(after(&followed, "/birds/lark/photos") < after(&followed, "/birds/owl/photos"));
-        assert_eq!(after(&followed, "/settings"), 1.0);
+        let stats =
+            after([("/birds/robin", 1.0), ("/birds/wren", 0.0), ("/birds/owl", 0.0), ("/birds/jay", 0.0)]);
+        assert!(stats.promise(&parts("/birds/lark")) < 0.3);
+        assert!(stats.promise(&parts("/birds/lark/photos")) < stats.promise(&parts("/birds/owl/photos")));
+        assert_eq!(stats.promise(&parts("/settings")), 1.0);
     }
 
     #[test]
     fn an_unseen_page_keeps_some_promise_until_there_have_been_very_many() {
-        let of = |link: &str| address_parts(&format!("http://a/?id={link}"));
-        let mut leads = AddressStats::default();
-        let mut names =
-            ('a'..='z').flat_map(|first| ('a'..='z').map(move |second| format!("{first}{second}")));
-        let mut least_after = |count: usize| {
-            for name in names.by_ref().take(count) {
-                leads.follow(&of(&name), 0.0);
-                leads.visit(&of(&name));
-            }
-            ["tea", "aa", "aa#top"].map(|link| leads.least_promise(&of(link)))
+        let least_after = |count: usize| {
+            let names = itertools::iproduct!('a'..='z', 'a'..='z').take(count);
+            let stats = after(names.map(|(first, second)| (format!("/?id={first}{second}"), 0.0)));
+            ["/?id=tea", "/?id=aa", "/?id=aa#top"].map(|link| stats.least_promise(&parts(link)))
         };
         let [unseen, seen, anchor] = least_after(8);
         assert!(unseen > 0.4 && seen == 0.0 && anchor == 0.0);
-        assert!(least_after(200)[0] < 0.05);
+        assert!(least_after(208)[0] < 0.05);
     }
 
     #[test]

@@ -14,21 +14,19 @@ const MOST_PATHS: usize = 50;
 const MOST_RETURNS: usize = 8;
 
 #[derive(Default)]
-pub struct PathArchive(VecDeque<(Vec<RouteStep>, Vec<ScreenMoveId>)>);
+pub struct PathArchive(VecDeque<(Vec<RouteStep>, VecDeque<ScreenMoveId>)>);
 
 impl PathArchive {
     /// `next` has the moves at the path's end, the most promising first.
     pub fn keep(&mut self, path: &[RouteStep], next: impl Iterator<Item = ScreenMoveId>) {
-        let mut next: Vec<ScreenMoveId> = next.take(MOST_RETURNS).collect();
-        next.reverse();
-        self.0.push_front((path.to_vec(), next));
+        self.0.push_front((path.to_vec(), next.take(MOST_RETURNS).collect()));
         self.0.truncate(MOST_PATHS);
     }
 
     /// What follows a reset: the newest path that has a move left to try, and that move.
     pub fn next_return(&mut self) -> Option<VecDeque<RouteStep>> {
         self.0.iter_mut().find_map(|(path, next)| {
-            Some(path.iter().copied().chain([RouteStep::Move(next.pop()?)]).collect())
+            Some(path.iter().copied().chain([RouteStep::Move(next.pop_front()?)]).collect())
         })
     }
 }

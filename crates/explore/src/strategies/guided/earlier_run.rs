@@ -25,8 +25,7 @@ impl EarlierRun {
         for state in model.states.values() {
             for (event, to) in state.transitions.keys() {
                 let screen = Some(model.states[to].screen).filter(|&screen| screen != state.screen);
-                let known = events.entry(event.0).or_default();
-                *known = known.or(screen);
+                events.entry(event.0).and_modify(|known| *known = known.or(screen)).or_insert(screen);
             }
         }
         let controls = model.states.values().flat_map(|state| state.usable.iter().copied()).collect();

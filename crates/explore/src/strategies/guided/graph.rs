@@ -5,8 +5,10 @@
 //! that screen, or from any screen.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 use statewalk_engine::{Move, MoveKind};
 use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::Digest;
@@ -22,8 +24,11 @@ const NEAR: usize = 40;
 pub struct NodeId(usize);
 
 /// A move on one screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ScreenMoveId(usize);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ScreenMoveId {
+    number: usize,
+    pub move_id: MoveId,
+}
 
 /// A move on any screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,8 +72,8 @@ pub struct MoveStats {
 }
 
 /// What is known of one move on one screen.
+#[derive(Default)]
 pub struct ScreenMoveStats {
-    pub id: MoveId,
     looks: usize,
     /// Its number among the looks of all screens.
     appearance: usize,
@@ -96,10 +101,6 @@ pub struct NoveltyStats {
 }
 
 impl NoveltyStats {
-    fn add(&mut self, novelty: f32) {
-        *self = Self { tries: self.tries + 1, novelty: self.novelty + novelty };
-    }
-
     /// The novelty per try, as if there had been `weight` more tries that each brought `expected`.
     pub fn rate(self, expected: f32, weight: f32) -> f32 {
         (self.novelty + expected * weight) / (self.tries as f32 + weight)
@@ -130,42 +131,29 @@ impl RouteStep {
 
 #[derive(Default)]
 pub struct NavigationGraph {
-    moves: Interner<Digest, MoveStats>,
-    screen_moves: Interner<(ScreenId, MoveId), ScreenMoveStats>,
-    families: Interner<Digest, FamilyStats>,
+    moves: IndexMap<Digest, MoveStats>,
+    screen_moves: IndexMap<(ScreenId, MoveId), ScreenMoveStats>,
+    families: IndexMap<Digest, FamilyStats>,
     /// The tries of the moves that look alike on a screen.
-    looks: Interner<(ScreenId, Digest), u32>,
+    looks: IndexMap<(ScreenId, Digest), u32>,
     /// Of the moves that look alike on any screen. The novelty of the very first is left out: it says nothing of the rest.
-    appearances: Interner<Digest, NoveltyStats>,
+    appearances: IndexMap<Digest, NoveltyStats>,
     /// Of the first try of each move: by its sort, and in all.
-    sorts: Interner<Digest, NoveltyStats>,
+    sorts: IndexMap<Digest, NoveltyStats>,
     first_tries: NoveltyStats,
-    nodes: Interner<Digest, GraphNode>,
+    nodes: IndexMap<Digest, GraphNode>,
     /// An address of each screen that can be opened, and where it led. One that failed leads nowhere.
-    addresses: Interner<ScreenId, (String, Option<GraphEdge>)>,
+    addresses: IndexMap<ScreenId, (String, Option<GraphEdge>)>,
     /// Where a reset last led.
     pub start: Option<GraphEdge>,
 }
 
-/// Values that are found by a key once, and by their number from then on.
-struct Interner<K, V> {
-    numbers: HashMap<K, usize>,
-    values: Vec<V>,
-}
-
-impl<K, V> Default for Interner<K, V> {
-    fn default() -> Self {
-        Self { numbers: HashMap::new(), values: Vec::new() }
-    }
-}
-
-impl<K: std::hash::Hash + Eq, V> Interner<K, V> {
-    fn intern(&mut self, key: K, make: impl FnOnce() -> V) -> usize {
-        *self.numbers.entry(key).or_insert_with(|| {
-            self.values.push(make());
-            self.values.len() - 1
-        })
-    }
+/// Returns the key's number, by which its value is found from then on.
+fn intern<K: std::hash::Hash + Eq, V>(map: &mut IndexMap<K, V>, key: K, make: impl FnOnce() -> V) -> usize {
+    let entry = map.entry(key);
+    let number = entry.index();
+    entry.or_insert_with(make);
+    number
 }
 
 /// A screen as the graph has it.
@@ -192,15 +180,14 @@ impl NavigationGraph {
     ) -> GraphPosition {
         let screen = observed.screen;
         let depth = by.map_or(0, |by| self.stats(by).depth + 1);
-        let first_unseen = MoveId(self.moves.values.len());
+        let first_unseen = MoveId(self.moves.len());
         let (mut has_new_move, mut looks_new) = (false, false);
         let mut screen_moves = Vec::with_capacity(moves.len());
         for each in moves {
-            let known_families = self.families.values.len();
-            let known_appearances = self.appearances.values.len();
-            let appearance = self.appearances.intern(each.looks, NoveltyStats::default);
-            let family = self.families.intern(each.family, FamilyStats::default);
-            let id = MoveId(self.moves.intern(each.id, || {
+            let (known_families, known_appearances) = (self.families.len(), self.appearances.len());
+            let appearance = intern(&mut self.appearances, each.looks, NoveltyStats::default);
+            let family = intern(&mut self.families, each.family, FamilyStats::default);
+            let move_id = MoveId(intern(&mut self.moves, each.id, || {
                 let is_new = each.kind != MoveKind::Return
                     && (each.kind != MoveKind::Sample || family == known_families);
                 has_new_move |= is_new;
@@ -209,7 +196,7 @@ impl NavigationGraph {
                     kind: each.kind,
                     prior: prior(each),
                     family,
-                    sort: self.sorts.intern(each.sort, NoveltyStats::default),
+                    sort: intern(&mut self.sorts, each.sort, NoveltyStats::default),
                     address_parts: address_parts(each.link(&observed.snapshot)),
                     is_in_frame: matches!(each.kind, MoveKind::Edit | MoveKind::Send)
                         && each.action.target.is_some_and(|target| observed.snapshot.in_furniture(target)),
@@ -224,106 +211,81 @@ impl NavigationGraph {
                     edge: None,
                 }
             }));
-            let looks = self.looks.intern((screen, each.looks), || 0);
-            let screen_move = || ScreenMoveStats {
-                id,
-                looks,
-                appearance,
-                tries: 0,
-                missed: 0,
-                after: HashSet::new(),
-                edge: None,
-            };
-            screen_moves.push(ScreenMoveId(self.screen_moves.intern((screen, id), screen_move)));
+            let looks = intern(&mut self.looks, (screen, each.looks), || 0);
+            let untried = || ScreenMoveStats { looks, appearance, ..ScreenMoveStats::default() };
+            let number = intern(&mut self.screen_moves, (screen, move_id), untried);
+            screen_moves.push(ScreenMoveId { number, move_id });
         }
-        let mut distinct: Vec<usize> = screen_moves.iter().map(|screen_move| screen_move.0).collect();
-        distinct.sort_unstable();
-        distinct.dedup();
-        let key = distinct.iter().fold(screen.0, |key, &screen_move| key.number(screen_move as u64));
-        let node = || GraphNode {
-            screen,
-            screen_moves: distinct.into_iter().map(|screen_move| (ScreenMoveId(screen_move), None)).collect(),
-        };
-        GraphPosition {
-            node: NodeId(self.nodes.intern(key, node)),
-            screen_moves,
-            has_new_move,
-            looks_new,
-            first_unseen,
-        }
+        let distinct = screen_moves.iter().copied().sorted_unstable().dedup().collect_vec();
+        let key = distinct.iter().fold(screen.0, |key, id| key.number(id.number as u64));
+        let node = || GraphNode { screen, screen_moves: distinct.iter().map(|&id| (id, None)).collect() };
+        let node = NodeId(intern(&mut self.nodes, key, node));
+        GraphPosition { node, screen_moves, has_new_move, looks_new, first_unseen }
     }
 
-    pub fn screen_move(&self, screen_move: ScreenMoveId) -> (&ScreenMoveStats, &MoveStats, &FamilyStats) {
-        let screen_move = &self.screen_moves.values[screen_move.0];
-        let stats = &self.moves.values[screen_move.id.0];
-        (screen_move, stats, &self.families.values[stats.family])
+    pub fn screen_move(&self, id: ScreenMoveId) -> (&ScreenMoveStats, &MoveStats) {
+        (&self.screen_moves[id.number], self.stats(id.move_id))
     }
 
-    pub fn screen_move_mut(
-        &mut self,
-        screen_move: ScreenMoveId,
-    ) -> (&mut ScreenMoveStats, &mut MoveStats, &mut FamilyStats) {
-        let screen_move = &mut self.screen_moves.values[screen_move.0];
-        let stats = &mut self.moves.values[screen_move.id.0];
-        let family = &mut self.families.values[stats.family];
-        (screen_move, stats, family)
+    pub fn screen_move_mut(&mut self, id: ScreenMoveId) -> (&mut ScreenMoveStats, &mut MoveStats) {
+        (&mut self.screen_moves[id.number], &mut self.moves[id.move_id.0])
     }
 
-    pub fn tries_of_look_alikes(&self, screen_move: ScreenMoveId) -> u32 {
-        self.looks.values[self.screen_moves.values[screen_move.0].looks]
+    pub fn family(&self, stats: &MoveStats) -> &FamilyStats {
+        &self.families[stats.family]
     }
 
-    pub fn novelty_of_look_alikes(&self, screen_move: ScreenMoveId) -> NoveltyStats {
-        self.appearances.values[self.screen_moves.values[screen_move.0].appearance]
+    /// The tries of the move's look-alikes on its screen, and what they have brought on any screen.
+    pub fn look_alikes(&self, screen_move: &ScreenMoveStats) -> (u32, NoveltyStats) {
+        (self.looks[screen_move.looks], self.appearances[screen_move.appearance])
     }
 
     /// What first tries of the move's sort have brought, over what all have.
     pub fn standing_of_sort(&self, stats: &MoveStats) -> f32 {
         let usual = self.first_tries.rate(0.5, 2.0);
-        self.sorts.values[stats.sort].rate(usual, 4.0) / usual
+        self.sorts[stats.sort].rate(usual, 4.0) / usual
     }
 
-    /// Credits a try to all that the move is one of.
-    pub fn credit_try(&mut self, screen_move: ScreenMoveId, novelty: f32) {
-        let screen_move = &self.screen_moves.values[screen_move.0];
-        let stats = &self.moves.values[screen_move.id.0];
-        self.looks.values[screen_move.looks] += 1;
-        let appearance = &mut self.appearances.values[screen_move.appearance];
+    /// Credits a try to all that the move is one of. Each of its steps took as long as `relative_cost` ordinary ones.
+    pub fn credit_try(&mut self, id: ScreenMoveId, novelty: f32, relative_cost: f32) {
+        let (screen_move, stats) = (&self.screen_moves[id.number], &mut self.moves[id.move_id.0]);
+        let family = &mut self.families[stats.family];
+        stats.relative_cost = relative_cost;
+        family.relative_cost = f32::midpoint(family.relative_cost, relative_cost);
+        self.looks[screen_move.looks] += 1;
+        let appearance = &mut self.appearances[screen_move.appearance];
         if screen_move.tries == 0 {
-            appearance.add(if appearance.tries == 0 { 0.0 } else { novelty });
+            appearance.novelty += if appearance.tries == 0 { 0.0 } else { novelty };
+            appearance.tries += 1;
         }
         if stats.tries == 0 {
-            self.families.values[stats.family].first_tries.add(novelty);
-            self.sorts.values[stats.sort].add(novelty);
-            self.first_tries.add(novelty);
+            self.credit_first_try(id.move_id, 1, novelty);
         }
     }
 
-    /// Adds to the novelty of a move's first try, which has shown a move that brought more.
-    pub fn credit_revealer(&mut self, id: MoveId, novelty: f32) {
-        let stats = &self.moves.values[id.0];
-        self.families.values[stats.family].first_tries.novelty += novelty;
-        self.sorts.values[stats.sort].novelty += novelty;
-        self.first_tries.novelty += novelty;
+    /// With no `tries`, this adds to the novelty of a first try, which has shown a move that brought more.
+    pub fn credit_first_try(&mut self, id: MoveId, tries: u32, novelty: f32) {
+        let MoveStats { family, sort, .. } = self.moves[id.0];
+        for each in [&mut self.families[family].first_tries, &mut self.sorts[sort], &mut self.first_tries] {
+            (each.tries, each.novelty) = (each.tries + tries, each.novelty + novelty);
+        }
     }
 
     pub fn stats(&self, id: MoveId) -> &MoveStats {
-        &self.moves.values[id.0]
+        &self.moves[id.0]
     }
 
     pub fn stats_mut(&mut self, id: MoveId) -> &mut MoveStats {
-        &mut self.moves.values[id.0]
+        &mut self.moves[id.0]
     }
 
     /// Remembers where a move led, in place of where it led before.
     pub fn connect(&mut self, from: NodeId, by: ScreenMoveId, edge: GraphEdge) {
-        let changes_screen = self.nodes.values[from.0].screen != self.nodes.values[edge.to.0].screen;
-        if let Some((_, known)) =
-            self.nodes.values[from.0].screen_moves.iter_mut().find(|(screen_move, _)| *screen_move == by)
-        {
+        let changes_screen = self.nodes[from.0].screen != self.nodes[edge.to.0].screen;
+        if let Some((_, known)) = self.nodes[from.0].screen_moves.iter_mut().find(|(id, _)| *id == by) {
             *known = Some(edge);
         }
-        let (screen_move, stats, _) = self.screen_move_mut(by);
+        let (screen_move, stats) = self.screen_move_mut(by);
         // A move that stays on its screen changes a part of it, and says little about another node.
         screen_move.edge = (changes_screen || (from != edge.to && !edge.is_real))
             .then_some(GraphEdge { cost: edge.cost + 1, ..edge });
@@ -333,22 +295,20 @@ impl NavigationGraph {
     }
 
     pub fn address(&self, address: AddressId) -> &str {
-        &self.addresses.values[address.0].0
+        &self.addresses[address.0].0
     }
 
     /// A link to the address has led along the edge. The shortest address of a screen is its plainest.
     pub fn add_address(&mut self, address: String, edge: GraphEdge) {
-        let (screen, edge) =
-            (self.nodes.values[edge.to.0].screen, Some(GraphEdge { cost: edge.cost + 1, ..edge }));
-        let number = self.addresses.intern(screen, || (address.clone(), edge));
-        let known = &mut self.addresses.values[number];
+        let (screen, edge) = (self.nodes[edge.to.0].screen, Some(GraphEdge { cost: edge.cost + 1, ..edge }));
+        let known = self.addresses.entry(screen).or_insert_with(|| (address.clone(), edge));
         if address.len() < known.0.len() || (address == known.0 && known.1.is_some()) {
             *known = (address, edge);
         }
     }
 
     pub fn connect_address(&mut self, address: AddressId, edge: Option<GraphEdge>) {
-        self.addresses.values[address.0].1 = edge.map(|edge| GraphEdge { cost: edge.cost + 1, ..edge });
+        self.addresses[address.0].1 = edge.map(|edge| GraphEdge { cost: edge.cost + 1, ..edge });
     }
 
     /// The route to the move with the highest `score`, which is given the cost of getting there and the
@@ -362,12 +322,11 @@ impl NavigationGraph {
         last_real: Option<MoveId>,
         mut score: impl FnMut(ScreenMoveId, u32, Option<MoveId>) -> f32,
         is_hopeless: impl Fn(u32, f32) -> bool,
-    ) -> Option<(f32, Vec<RouteStep>)> {
-        let mut reached: HashMap<NodeId, CheapestArrival> =
-            HashMap::from([(from, CheapestArrival { cost: 0, by: None, last_real })]);
+    ) -> Option<(f32, VecDeque<RouteStep>)> {
+        let mut reached = HashMap::from([(from, CheapestArrival { cost: 0, by: None, last_real })]);
         let mut open = BinaryHeap::from([Reverse((0, from))]);
         let mut best: Option<(f32, NodeId, ScreenMoveId)> = None;
-        let (mut searched, mut weighed) = (0, vec![false; self.screen_moves.values.len()]);
+        let (mut searched, mut weighed) = (0, vec![false; self.screen_moves.len()]);
         while searched < MOST_SEARCHED
             && let Some(Reverse((cost, node))) = open.pop()
         {
@@ -379,25 +338,25 @@ impl NavigationGraph {
                 break;
             }
             searched += 1;
-            let mut follow = |edge: GraphEdge, route_step: RouteStep, last_real| {
+            let mut follow = |edge: GraphEdge, step: RouteStep, last_real| {
                 let cost = cost + edge.cost;
                 if reached.get(&edge.to).is_none_or(|known| cost < known.cost) {
-                    reached
-                        .insert(edge.to, CheapestArrival { cost, by: Some((node, route_step)), last_real });
+                    reached.insert(edge.to, CheapestArrival { cost, by: Some((node, step)), last_real });
                     open.push(Reverse((cost, edge.to)));
                 }
             };
             if node == from {
                 self.start.into_iter().for_each(|edge| follow(edge, RouteStep::Reset, None));
-                let addresses = if may_open { &self.addresses.values[..] } else { &[] };
-                for (number, (_, edge)) in addresses.iter().enumerate() {
+            }
+            if node == from && may_open {
+                for (number, (_, edge)) in self.addresses.values().enumerate() {
                     edge.iter().for_each(|&edge| follow(edge, RouteStep::Open(AddressId(number)), None));
                 }
             }
-            for &(id, exact) in &self.nodes.values[node.0].screen_moves {
-                let (screen_move, stats, _) = self.screen_move(id);
+            for &(id, exact) in &self.nodes[node.0].screen_moves {
+                let (screen_move, stats) = self.screen_move(id);
                 let is_open =
-                    node != from && !(std::mem::replace(&mut weighed[id.0], true) && searched > NEAR);
+                    node != from && !(std::mem::replace(&mut weighed[id.number], true) && searched > NEAR);
                 let value = if is_open { score(id, cost, arrival.last_real) } else { 0.0 };
                 if value > best.map_or(0.0, |(best, ..)| best) {
                     best = Some((value, node, id));
@@ -407,21 +366,16 @@ impl NavigationGraph {
                 if !matches!(stats.kind, MoveKind::Return | MoveKind::SignOut)
                     && let Some(edge) = expected
                 {
-                    follow(
-                        edge,
-                        RouteStep::Move(id),
-                        if edge.is_real { Some(screen_move.id) } else { arrival.last_real },
-                    );
+                    let last_real = if edge.is_real { Some(id.move_id) } else { arrival.last_real };
+                    follow(edge, RouteStep::Move(id), last_real);
                 }
             }
         }
         let (value, node, goal) = best?;
-        let backwards = std::iter::successors(reached[&node].by, |(node, _)| reached[node].by)
-            .map(|(_, route_step)| route_step);
-        let mut route_steps: Vec<RouteStep> =
-            std::iter::once(RouteStep::Move(goal)).chain(backwards).collect();
-        route_steps.reverse();
-        Some((value, route_steps))
+        let mut route = VecDeque::from([RouteStep::Move(goal)]);
+        let backwards = std::iter::successors(reached[&node].by, |(node, _)| reached[node].by);
+        backwards.for_each(|(_, step)| route.push_front(step));
+        Some((value, route))
     }
 }
 

@@ -55,33 +55,24 @@ impl MoveInteractions {
         changers.push((by, made));
         let pairs = changers.iter().flat_map(|&(other, its)| [(made, its, other), (its, made, by)]);
         // Editing the control only takes the place of what was there.
-        let pairs: Vec<MovePair> =
-            pairs.filter(|&(.., last)| last != control).map(|(a, b, _)| (a, b)).collect();
-        pairs.into_iter().for_each(|pair| self.propose(pair));
+        let pairs = pairs.filter(|&(.., last)| last != control).map(|(first, second, _)| (first, second));
+        pairs.collect::<Vec<_>>().into_iter().for_each(|pair| self.propose(pair));
     }
 
     pub fn filled(&mut self, screen: ScreenId, made: MoveId) {
         let fillers = self.fillers.entry(screen).or_default();
         if fillers.len() < MOST_FILLERS && !fillers.contains(&made) {
             fillers.push(made);
-            self.idlers
-                .get(&screen)
-                .cloned()
-                .into_iter()
-                .flatten()
-                .for_each(|idler| self.propose((made, idler)));
+            let idlers = self.idlers.get(&screen).cloned().unwrap_or_default();
+            idlers.into_iter().for_each(|idler| self.propose((made, idler)));
         }
     }
 
     /// It may want something to work on: Select All needs a text.
     pub fn did_nothing(&mut self, screen: ScreenId, made: MoveId) {
         self.idlers.entry(screen).or_default().push(made);
-        self.fillers
-            .get(&screen)
-            .cloned()
-            .into_iter()
-            .flatten()
-            .for_each(|filler| self.propose((filler, made)));
+        let fillers = self.fillers.get(&screen).cloned().unwrap_or_default();
+        fillers.into_iter().for_each(|filler| self.propose((filler, made)));
     }
 
     /// The move was disabled until now.

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use statewalk_engine::MoveResult;
-use statewalk_engine::{Move, MoveKind};
+use statewalk_engine::{Move, MoveKind, MoveResult};
 use statewalk_model::Route;
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Digest, Gesture, WindowKind};
@@ -27,44 +26,29 @@ const LOAD_COST: u32 = 2;
 const RESET_COST: u32 = 10;
 
 impl GuidedStrategy {
-    pub(super) fn locate(
-        &mut self,
-        now: Option<AvailableMoves>,
-        by: Option<MoveId>,
-    ) -> Option<CurrentScreen> {
-        let AvailableMoves { observed, moves, may_open, may_return, .. } = now?;
+    pub(super) fn locate(&mut self, now: AvailableMoves, by: Option<MoveId>) -> CurrentScreen {
+        let AvailableMoves { observed, moves, may_open, may_return, .. } = now;
         let prior = |each: &Move| {
             let is_control = each.action.target.is_some_and(|target| observed.snapshot[target].is_control());
             each.prior * self.earlier_run.as_mut().map_or(1.0, |prior| prior.factor(each, is_control))
         };
-        Some(CurrentScreen {
-            position: self.graph.locate(&observed, &moves, by, prior),
-            observed,
-            moves,
-            may_open,
-            may_return,
-        })
+        let position = self.graph.locate(&observed, &moves, by, prior);
+        CurrentScreen { observed, moves, position, may_open, may_return }
     }
 
     pub(super) fn learn_reset(&mut self, result: &MoveResult, now: Option<AvailableMoves>) {
-        let here = self.locate(now, None);
+        let here = now.map(|now| self.locate(now, None));
         let cost = (RESET_COST * (1 + u32::from(result.seen.signed_in)))
             .max(self.timing.in_steps(result.time) as u32);
         self.graph.start =
             here.as_ref().map(|here| GraphEdge { to: here.position.node, cost, is_real: true });
         self.measure_novelty(here.as_ref(), result);
-        let old = std::mem::take(&mut self.current);
-        let route = if old.pending == Some(PendingChoice::Reset) { old.route } else { Default::default() };
-        let own = self.experiments.begin_episode(&old.own, here.as_ref());
-        self.current = WorkerState {
-            here,
-            route,
-            own,
-            reals: old.reals,
-            pair_plan_debt: old.pair_plan_debt,
-            ..WorkerState::default()
-        };
-        self.note_address();
+        let WorkerState { pending, route, mut own, reals, pair_plan_debt, .. } =
+            std::mem::take(&mut self.current);
+        let route = if pending == Some(PendingChoice::Reset) { route } else { Default::default() };
+        self.experiments.begin_episode(&mut own, here.as_ref());
+        self.current = WorkerState { route, own, reals, pair_plan_debt, ..WorkerState::default() };
+        self.arrive(here);
     }
 
     /// Returns how likely it is that the app did something for the first time, from 0 to 1.
@@ -85,88 +69,65 @@ impl GuidedStrategy {
         1.0 - doubt * (1.0 - NEW_MARKUP).powi(seen.new_markup.min(20) as i32)
     }
 
-    /// Its address is no longer new to any link.
-    fn note_address(&mut self) {
-        if let Some(here) = &self.current.here {
-            self.address_stats.visit(&address_parts(&here.observed.snapshot.url));
-        }
+    /// The screen's address is then no longer new to any link.
+    fn arrive(&mut self, here: Option<CurrentScreen>) {
+        here.iter().for_each(|here| self.address_stats.visit(&address_parts(&here.observed.snapshot.url)));
+        self.current.here = here;
     }
 
     pub(super) fn learn_move(&mut self, result: &MoveResult, now: Option<AvailableMoves>) {
-        let (before, pending) = (self.current.here.take(), self.current.pending.take());
-        let made = match pending {
-            Some(PendingChoice::Move(index)) => before.map(|before| (before, index)),
-            _ => None,
+        let (before, pending, seen) = (self.current.here.take(), self.current.pending.take(), &result.seen);
+        let (made, route_step) = match (before, pending) {
+            (Some(before), Some(PendingChoice::Move(index))) => {
+                let step = RouteStep::Move(before.position.screen_moves[index]);
+                (Some((before, index)), Some(step))
+            }
+            (_, Some(PendingChoice::Open(address))) => (None, Some(RouteStep::Open(address))),
+            _ => (None, None),
         };
-        let by = made
-            .as_ref()
-            .map(|(before, index)| self.graph.screen_move(before.position.screen_moves[*index]).0.id);
-        let here = self.locate(now, by);
+        let here =
+            now.map(|now| self.locate(now, route_step.and_then(RouteStep::screen_move).map(|id| id.move_id)));
         let novelty = self.measure_novelty(here.as_ref(), result);
-        // A script may take a link's click for something else, and then its page is still unseen.
-        let has_left = |before: &CurrentScreen| {
-            result.seen.loaded
-                || here.as_ref().is_none_or(|here| here.observed.snapshot.url != before.observed.snapshot.url)
-        };
         if let Some((before, index)) = &made {
-            let address_parts = address_parts(before.moves[*index].link(&before.observed.snapshot));
+            let snapshot = &before.observed.snapshot;
+            let address_parts = address_parts(before.moves[*index].link(snapshot));
             self.address_stats.follow(&address_parts, novelty);
-            if has_left(before) {
+            // A script may take a link's click for something else, and then its page is still unseen.
+            if seen.loaded || here.as_ref().is_none_or(|here| here.observed.snapshot.url != snapshot.url) {
                 self.address_stats.visit(&address_parts);
             }
         }
-        let route_step = match (&made, pending) {
-            (Some((before, index)), _) => Some(RouteStep::Move(before.position.screen_moves[*index])),
-            (_, Some(PendingChoice::Open(address))) => Some(RouteStep::Open(address)),
-            _ => None,
-        };
-        self.extend_path(
-            route_step,
-            here.as_ref().filter(|here| {
-                novelty > 0.0
-                    && !(here.position.has_new_move || result.seen.is_new_screen || result.seen.loaded)
-            }),
-        );
+        let is_hidden = novelty > 0.0 && !seen.is_new_screen && !seen.loaded;
+        self.extend_path(route_step, here.as_ref().filter(|here| is_hidden && !here.position.has_new_move));
         let relative_cost = self.timing.add(result.time, result.steps);
-        let cost =
-            (result.steps.max(1) + LOAD_COST * u32::from(result.seen.loaded)).max(relative_cost as u32);
+        let cost = (result.steps.max(1) + LOAD_COST * u32::from(seen.loaded)).max(relative_cost as u32);
         // Where a session ran out, the move did not lead there.
-        let reached = if result.seen.signed_in { None } else { here.as_ref() };
-        let edge = reached.map(|here| GraphEdge {
-            to: here.position.node,
-            cost,
-            is_real: !result.seen.only_reveals,
-        });
-        self.current.here = here;
-        self.note_address();
+        let reached = if seen.signed_in { None } else { here.as_ref() };
+        let edge =
+            reached.map(|here| GraphEdge { to: here.position.node, cost, is_real: !seen.only_reveals });
+        self.arrive(here);
         let Some((before, index)) = made else {
             if let Some(PendingChoice::Open(address)) = pending {
-                self.graph.connect_address(address, if result.seen.has_failed() { None } else { edge });
+                self.graph.connect_address(address, if seen.has_failed() { None } else { edge });
             }
             (self.current.last_real, self.current.enabled, self.current.revealed, self.current.opened) =
                 Default::default();
             return;
         };
-        let id = before.position.screen_moves[index];
+        let (id, made, from) =
+            (before.position.screen_moves[index], &before.moves[index], before.position.node);
+        self.graph.credit_try(id, novelty, relative_cost / result.steps.max(1) as f32);
         self.count(&before, index, result, novelty);
-        let widgets = before.observed.snapshot.widgets().len();
-        self.current.slowdown.add(before.observed.screen, widgets, result.steps, relative_cost);
-        let (screen_move, stats, family) = self.graph.screen_move_mut(id);
-        stats.relative_cost = relative_cost / result.steps.max(1) as f32;
-        family.relative_cost = f32::midpoint(family.relative_cost, stats.relative_cost);
-        let (move_id, kind) = (screen_move.id, stats.kind);
-        let stopped = self.current.here.is_none().then_some(GraphEdge {
-            to: before.position.node,
-            cost,
-            is_real: true,
-        });
+        self.current.slowdown.add(before.observed.screen, before.size(), result.steps, relative_cost);
+        let stopped = self.current.here.is_none().then_some(GraphEdge { to: from, cost, is_real: true });
         if let Some(edge) = edge.or(stopped) {
-            self.graph.connect(before.position.node, id, edge);
+            self.graph.connect(from, id, edge);
         }
-        if let Some((address, edge)) = self.address_reached(&before, index, result).zip(edge) {
+        if let Some((address, edge)) = self.address_reached(&before, made, result).zip(edge) {
             self.graph.add_address(address, edge);
         }
-        if !result.seen.only_reveals || kind == MoveKind::Edit {
+        let move_id = id.move_id;
+        if !seen.only_reveals || self.graph.stats(move_id).kind == MoveKind::Edit {
             if let Some(last) = self.current.last_real {
                 self.interactions.close((last, move_id));
             }
@@ -174,15 +135,15 @@ impl GuidedStrategy {
             (self.current.last_real, self.current.enabled, self.current.opened) =
                 (Some(move_id), Vec::new(), Vec::new());
         }
-        self.current.enabled.extend(&result.seen.enabled);
+        self.current.enabled.extend(&seen.enabled);
         let known: HashSet<Digest> = before.moves.iter().map(|each| each.id).collect();
         let shown = self.current.here.iter().flat_map(|here| &here.moves).map(|each| each.id);
         self.current.revealed = shown.filter(|id| !known.contains(id)).collect();
-        self.current.has_dragged = before.moves[index].action.gesture == Gesture::Drag;
+        self.current.has_dragged = made.action.gesture == Gesture::Drag;
         self.learn_effects(&before, index, result);
         self.tick_off(move_id);
         let WorkerState { own, here, route, .. } = &mut self.current;
-        self.experiments.learn(own, &before, &before.moves[index], here.as_ref(), route.is_empty());
+        self.experiments.learn(own, &before, made, here.as_ref(), route.is_empty());
     }
 
     /// `hidden_novelty` is the screen, if the step brought something new that it does not show.
@@ -200,11 +161,9 @@ impl GuidedStrategy {
 
     /// The address, if a plain link has loaded it: opening it does the same. One with an id names data, which a
     /// fresh server may lack.
-    fn address_reached(&self, before: &CurrentScreen, index: usize, result: &MoveResult) -> Option<String> {
-        let (link, now) = (
-            &before.observed.snapshot[before.moves[index].action.target?].link,
-            &self.current.here.as_ref().filter(|here| here.may_return)?.observed.snapshot,
-        );
+    fn address_reached(&self, before: &CurrentScreen, made: &Move, result: &MoveResult) -> Option<String> {
+        let link = &before.observed.snapshot[made.action.target?].link;
+        let now = &self.current.here.as_ref().filter(|here| here.may_return)?.observed.snapshot;
         let is_plain =
             result.seen.loaded && !result.seen.wrote && !result.seen.has_failed() && *link == now.url;
         (is_plain && now.window == WindowKind::Main && !Route::of(link).has_id())
@@ -212,36 +171,27 @@ impl GuidedStrategy {
     }
 
     fn count(&mut self, before: &CurrentScreen, index: usize, result: &MoveResult, novelty: f32) {
-        let size = |here: &CurrentScreen| here.observed.snapshot.widgets().len();
+        let (id, made) = (before.position.screen_moves[index], &before.moves[index]);
         let grew = self.current.here.as_ref().is_some_and(|now| {
             now.observed.screen == before.observed.screen
-                && size(now) > size(before) + 3
-                && now.moves.iter().any(|each| each.id == before.moves[index].id)
+                && now.size() > before.size() + 3
+                && now.moves.iter().any(|each| each.id == made.id)
         });
-        self.contexts.extend(contexts(&before.observed, &before.moves[index]));
-        self.graph.credit_try(before.position.screen_moves[index], novelty);
-        let (screen_move, stats, _) = self.graph.screen_move(before.position.screen_moves[index]);
-        let first_try = (stats.tries == 0).then_some((screen_move.id, novelty));
+        self.contexts.extend(contexts(&before.observed, made));
+        let first_try = (self.graph.stats(id.move_id).tries == 0).then_some((id.move_id, novelty));
         if let Some((shower, own_novelty)) = std::mem::replace(&mut self.current.first_try, first_try)
-            && self.current.revealed.contains(&before.moves[index].id)
+            && self.current.revealed.contains(&made.id)
         {
-            self.graph.credit_revealer(shower, (novelty - own_novelty).max(0.0));
+            self.graph.credit_first_try(shower, 0, (novelty - own_novelty).max(0.0));
         }
-        let (screen_move, stats, _) = self.graph.screen_move_mut(before.position.screen_moves[index]);
+        let (screen_move, stats) = self.graph.screen_move_mut(id);
         let is_new_pair = self.current.last_real.is_some_and(|last| screen_move.after.insert(last));
         if screen_move.tries == 0 || is_new_pair {
             self.repeats_in_a_row = 0;
         }
         stats.tries_without_novelty = if novelty > 0.0 { 0 } else { stats.tries_without_novelty + 1 };
-        stats.growth = if grew
-            && before.moves[index].action.gesture != Gesture::Drag
-            && stats.kind != MoveKind::Send
-            && stats.growth == stats.tries
-        {
-            stats.growth + 1
-        } else {
-            0
-        };
+        let may_feed = made.action.gesture != Gesture::Drag && stats.kind != MoveKind::Send;
+        stats.growth = if grew && may_feed && stats.growth == stats.tries { stats.growth + 1 } else { 0 };
         (screen_move.tries, stats.tries, screen_move.missed) = (screen_move.tries + 1, stats.tries + 1, 0);
         // A move that stops the app costs a reset, and has nothing more to show.
         if self.current.here.is_none() {
@@ -249,7 +199,7 @@ impl GuidedStrategy {
         }
         for (each, &id) in before.moves.iter().zip(&before.position.screen_moves) {
             if result.events.contains(&each.id) {
-                let (screen_move, stats, _) = self.graph.screen_move_mut(id);
+                let (screen_move, stats) = self.graph.screen_move_mut(id);
                 (screen_move.tries, stats.tries) = (screen_move.tries.max(1), stats.tries.max(1));
             }
         }

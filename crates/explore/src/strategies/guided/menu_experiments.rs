@@ -6,6 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use indexmap::IndexSet;
+use itertools::Itertools;
 use statewalk_engine::{Move, MoveKind};
 use statewalk_model::{ControlId, only_unfolds};
 use statewalk_ui::{Digest, Gesture, Handle, Role};
@@ -56,7 +58,7 @@ pub struct MenuExperiments {
     menus: KnownMenus,
     toggled_items: BTreeMap<ControlId, ToggledItem>,
     /// The menus that are read for them.
-    watched: Vec<MenuPath>,
+    watched: IndexSet<MenuPath>,
     /// The items that are disabled after a reset, once that is known.
     at_start: Option<BTreeSet<ControlId>>,
     studied_moves: Vec<StudiedMove>,
@@ -104,18 +106,13 @@ impl StudiedMove {
 }
 
 impl MenuExperiments {
-    pub fn begin_episode(
-        &mut self,
-        old: &WorkerExperiments,
-        here: Option<&CurrentScreen>,
-    ) -> WorkerExperiments {
-        let mut own = WorkerExperiments { debt: old.debt, ..WorkerExperiments::default() };
+    pub fn begin_episode(&mut self, own: &mut WorkerExperiments, now: Option<&CurrentScreen>) {
+        *own = WorkerExperiments { debt: own.debt, ..WorkerExperiments::default() };
         match &self.at_start {
             Some(disabled) => (own.disabled, own.is_read) = (disabled.clone(), true),
             None => own.tour = MenuTour::of(self.menus.ways.clone()),
         }
-        here.into_iter().for_each(|here| self.see(&mut own, here));
-        own
+        now.into_iter().for_each(|now| self.see(own, now));
     }
 
     fn see(&mut self, own: &mut WorkerExperiments, here: &CurrentScreen) {
@@ -134,9 +131,7 @@ impl MenuExperiments {
             let way = if has_flipped { menu_path_of(observed, handle) } else { MenuPath::new() };
             // A submenu's disabled item mostly only says that the menu is empty.
             if way.len() == 1 && self.menus.ways.contains(&way) {
-                if !self.watched.contains(&way) {
-                    self.watched.push(way.clone());
-                }
+                self.watched.insert(way.clone());
                 self.toggled_items.entry(control).or_insert(ToggledItem { way, readings: [0; 2] });
             }
         }
@@ -146,22 +141,16 @@ impl MenuExperiments {
         for each in &here.moves {
             let item =
                 target_of(here, each).filter(|&target| observed.snapshot[target].role == Role::MenuItem);
-            if let Some(way) =
-                item.map(|item| menu_path_of(observed, item)).filter(|way| self.watched.contains(way))
-            {
+            let way = item.map(|item| menu_path_of(observed, item));
+            if let Some(way) = way.filter(|way| self.watched.contains(way)) {
                 self.studied(here, each, way);
             }
         }
     }
 
     /// The index of a move that reads a menu or, if `is_free`, makes an experiment.
-    pub fn next(
-        &mut self,
-        own: &mut WorkerExperiments,
-        here: &CurrentScreen,
-        is_free: bool,
-    ) -> Option<usize> {
-        let next = self.next_on(own, here, is_free);
+    pub fn next(&mut self, own: &mut WorkerExperiments, now: &CurrentScreen, is_free: bool) -> Option<usize> {
+        let next = self.next_on(own, now, is_free);
         own.is_trying &= next.is_some();
         own.debt = (own.debt + if own.is_trying { 1 } else { -1 }).max(0);
         next
@@ -177,18 +166,17 @@ impl MenuExperiments {
             }
             self.conclude(own);
             if let Some(studied) = own.experiment.take() {
-                if let Some(index) =
-                    here.moves.iter().position(|each| each.id == self.studied_moves[studied].id)
-                {
+                let id = self.studied_moves[studied].id;
+                if let Some(index) = here.moves.iter().position(|each| each.id == id) {
                     return Some(index);
                 }
                 self.spend(studied, own, MOST_TRIES);
             }
             let is_under_way = own.is_trying || own.last.is_some();
             let may_try = is_free && own.is_read && own.debt <= if is_under_way { MOST_DEBT } else { 0 };
-            let studied = self
-                .setup(own, here, may_try)
-                .or_else(|| if may_try { self.best_experiment(own, here) } else { None })?;
+            let repeated = self.setup(own, here, may_try);
+            let studied =
+                repeated.or_else(|| if may_try { self.best_experiment(own, here) } else { None })?;
             (own.tour, own.experiment, own.is_trying) =
                 (MenuTour::of([self.studied_moves[studied].way.clone()]), Some(studied), true);
         }
@@ -216,21 +204,19 @@ impl MenuExperiments {
     fn conclude(&mut self, own: &mut WorkerExperiments) {
         let Some((studied, before)) = own.reading.take() else { return };
         let differing = before.iter().flat_map(|before| before.symmetric_difference(&own.disabled));
-        let effects: Vec<ItemCondition> = differing
-            .filter(|item| self.toggled_items.contains_key(item))
-            .map(|&item| own.condition(item))
-            .collect();
-        self.toggled_items
-            .iter_mut()
-            .for_each(|(item, toggled)| toggled.readings[usize::from(own.disabled.contains(item))] += 1);
+        let toggled = differing.filter(|item| self.toggled_items.contains_key(item));
+        let effects: Vec<ItemCondition> = toggled.map(|&item| own.condition(item)).collect();
+        for (item, toggled) in &mut self.toggled_items {
+            toggled.readings[usize::from(own.disabled.contains(item))] += 1;
+        }
         self.studied_moves[studied].effects.extend(&effects);
         self.studied_moves[studied].fruitless_readings += u32::from(effects.is_empty());
         match before {
             Some(before) if !effects.is_empty() => own.history.push((studied, before)),
             _ => own.setup.clear(),
         }
-        let enabled = |other: &usize| effects.contains(&(self.studied_moves[*other].control, false));
-        let enabled: Vec<usize> = (0..self.studied_moves.len()).filter(enabled).collect();
+        let enabled = self.studied_moves.iter().positions(|other| effects.contains(&(other.control, false)));
+        let enabled = enabled.collect_vec();
         (own.last, own.is_read) = ((!effects.is_empty()).then_some((studied, effects)), true);
         for other in enabled {
             if let Some(context) = self.sequel(&self.studied_moves[other], own) {
@@ -241,8 +227,8 @@ impl MenuExperiments {
 
     /// The context of a toggled item that comes right after another. Redo takes back what Undo has just done, which varies.
     fn sequel(&self, studied: &StudiedMove, own: &WorkerExperiments) -> Option<Digest> {
-        let (last, effects) =
-            own.last.as_ref().map(|(last, effects)| (&self.studied_moves[*last], effects))?;
+        let (last, effects) = own.last.as_ref()?;
+        let last = &self.studied_moves[*last];
         let are_gates = [studied, last].iter().all(|each| self.toggled_items.contains_key(&each.control));
         are_gates.then(|| effects.iter().fold(last.id, |all, &result| all.and(studied.with(result))))
     }
@@ -266,11 +252,8 @@ impl MenuExperiments {
             contexts.extend(self.sequel(studied, own).map(|context| (context, URGENT)));
         }
         let effects = own.last.iter().flat_map(|(_, effects)| effects);
-        contexts.extend(
-            effects
-                .filter_map(|&result| self.second_chance(studied, result))
-                .map(|context| (context, URGENT)),
-        );
+        let second_chances = effects.filter_map(|&result| self.second_chance(studied, result));
+        contexts.extend(second_chances.map(|context| (context, URGENT)));
         contexts.retain(|(context, _)| self.is_open(*context));
         contexts
     }
@@ -309,21 +292,18 @@ impl MenuExperiments {
             return 0.0;
         }
         let is_wanted = |&result: &ItemCondition| {
-            let is_waiting = |other: &StudiedMove| {
-                self.weight(other) > 0.0
-                    && (other.control, true) != result
-                    && self.is_open(other.with(result))
-            };
-            own.condition(result.0) != result && self.studied_moves.iter().any(is_waiting)
+            let mut others = self.studied_moves.iter().filter(|other| (other.control, true) != result);
+            others.any(|other| self.weight(other) > 0.0 && self.is_open(other.with(result)))
         };
         let is_urgent = |&result: &ItemCondition| {
             let mut chances = self.studied_moves.iter().filter_map(|other| self.second_chance(other, result));
-            own.condition(result.0) != result && chances.any(|context| self.is_open(context))
+            chances.any(|context| self.is_open(context))
         };
-        let prepares = match &studied.effects {
-            _ if studied.preparations >= MOST_PREPARATIONS => 0.0,
-            effects if effects.iter().any(is_urgent) => URGENT / 4.0,
-            effects => f32::from(effects.iter().any(is_wanted)),
+        let changes = || studied.effects.iter().filter(|&&result| own.condition(result.0) != result);
+        let prepares = match studied.preparations {
+            MOST_PREPARATIONS.. => 0.0,
+            _ if changes().any(is_urgent) => URGENT / 4.0,
+            _ => f32::from(changes().any(is_wanted)),
         };
         let own: f32 = self.new_contexts(index, own).iter().map(|(_, score)| score).sum();
         self.weight(studied) * (own + prepares / (1 + studied.preparations) as f32)
@@ -340,22 +320,17 @@ impl MenuExperiments {
     ) {
         if !self.watched.is_empty() && !only_unfolds(&before.observed.snapshot, &made.action) {
             if let Some(target) = target_of(before, made) {
-                let studied = self.studied(before, made, menu_path_of(&before.observed, target));
-                self.used(studied, own, now, may_read);
+                let index = self.studied(before, made, menu_path_of(&before.observed, target));
+                let first_menu = self.watched[0][0];
+                let can_read = now.is_some_and(|now| now.moves.iter().any(|each| each.control == first_menu));
+                self.used(index, own, can_read, may_read);
             }
             (own.is_read, own.last) = (false, None);
         }
         now.into_iter().for_each(|now| self.see(own, now));
     }
 
-    fn used(
-        &mut self,
-        index: usize,
-        own: &mut WorkerExperiments,
-        now: Option<&CurrentScreen>,
-        may_read: bool,
-    ) {
-        let can_read = now.is_some_and(|now| now.moves.iter().any(|each| each.control == self.watched[0][0]));
+    fn used(&mut self, index: usize, own: &mut WorkerExperiments, can_read: bool, may_read: bool) {
         let studied = &mut self.studied_moves[index];
         studied.has_left_menus |= !can_read;
         let is_telling =
@@ -374,13 +349,8 @@ impl MenuExperiments {
         self.studied_moves.iter().position(|studied| studied.id == made.id).unwrap_or_else(|| {
             let name = made.action.target.map_or("", |target| &here.observed.snapshot[target].name);
             let announces_dialog = name.ends_with("...") || name.ends_with('…');
-            self.studied_moves.push(StudiedMove {
-                id: made.id,
-                control: made.control,
-                way,
-                announces_dialog,
-                ..StudiedMove::default()
-            });
+            let (id, control) = (made.id, made.control);
+            self.studied_moves.push(StudiedMove { id, control, way, announces_dialog, ..Default::default() });
             self.studied_moves.len() - 1
         })
     }

@@ -32,9 +32,7 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use rand::RngExt;
-use statewalk_engine::Move;
-use statewalk_engine::MoveResult;
-use statewalk_engine::Random;
+use statewalk_engine::{Move, MoveResult, Random};
 use statewalk_model::{ControlId, ObservedScreen, StateId};
 use statewalk_ui::Digest;
 
@@ -43,7 +41,7 @@ use crate::strategies::{AvailableMoves, Strategy, StrategyChoice};
 use addresses::AddressStats;
 use archive::PathArchive;
 use earlier_run::EarlierRun;
-use graph::{AddressId, GraphPosition, MoveId, NavigationGraph, RouteStep, ScreenMoveId};
+use graph::{AddressId, GraphPosition, MoveId, NavigationGraph, RouteStep};
 use interactions::{MoveInteractions, PairPlan};
 use menu_experiments::{MenuExperiments, WorkerExperiments};
 use scoring::{AFFECTED, UNTRIED};
@@ -69,6 +67,17 @@ struct CurrentScreen {
     position: GraphPosition,
     may_open: bool,
     may_return: bool,
+}
+
+impl CurrentScreen {
+    fn size(&self) -> usize {
+        self.observed.snapshot.widgets().len()
+    }
+
+    /// The index of the move, if it is shown.
+    fn index_of(&self, wanted: MoveId) -> Option<usize> {
+        self.position.screen_moves.iter().position(|id| id.move_id == wanted)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,6 +116,19 @@ struct WorkerState {
     opened: Vec<MoveId>,
 }
 
+impl WorkerState {
+    /// The move that it is making or heading for.
+    fn goal(&self) -> Option<MoveId> {
+        match (self.route.back(), self.pending?) {
+            (Some(last), _) => Some(last.screen_move()?.move_id),
+            (None, PendingChoice::Move(index)) => {
+                Some(self.here.as_ref()?.position.screen_moves[index].move_id)
+            }
+            _ => None,
+        }
+    }
+}
+
 pub struct GuidedStrategy {
     graph: NavigationGraph,
     interactions: MoveInteractions,
@@ -136,18 +158,16 @@ impl Strategy for GuidedStrategy {
     }
 
     fn choose(&mut self, worker: usize, episode_steps: usize) -> StrategyChoice {
-        self.as_worker(worker, |guided| {
-            guided.claims = guided.workers.iter().filter_map(|other| guided.goal_of(other)).collect();
-            let pending = guided.next(episode_steps);
-            guided.current.pending = Some(pending);
-            match (pending, &guided.current.here) {
-                (PendingChoice::Move(index), Some(here)) => StrategyChoice::Move(here.moves[index].clone()),
-                (PendingChoice::Open(address), _) => {
-                    StrategyChoice::Open(guided.graph.address(address).to_owned())
-                }
-                _ => StrategyChoice::Reset,
-            }
-        })
+        let pending = self.as_worker(worker, |guided| {
+            guided.claims = guided.workers.iter().filter_map(WorkerState::goal).collect();
+            guided.next(episode_steps)
+        });
+        self.workers[worker].pending = Some(pending);
+        match (pending, &self.workers[worker].here) {
+            (PendingChoice::Move(index), Some(here)) => StrategyChoice::Move(here.moves[index].clone()),
+            (PendingChoice::Open(address), _) => StrategyChoice::Open(self.graph.address(address).to_owned()),
+            _ => StrategyChoice::Reset,
+        }
     }
 
     fn learn(&mut self, worker: usize, result: &MoveResult, now: Option<AvailableMoves>) {
@@ -155,7 +175,7 @@ impl Strategy for GuidedStrategy {
     }
 
     fn look_again(&mut self, worker: usize, now: Option<AvailableMoves>) {
-        self.as_worker(worker, |guided| guided.current.here = guided.locate(now, guided.current.last_real));
+        self.workers[worker].here = now.map(|now| self.locate(now, self.workers[worker].last_real));
     }
 
     fn is_stalled(&self) -> bool {
@@ -195,26 +215,14 @@ impl GuidedStrategy {
         result
     }
 
-    fn goal_of(&self, current: &WorkerState) -> Option<MoveId> {
-        let screen_move = match (current.route.back(), current.pending?) {
-            (Some(last), _) => last.screen_move()?,
-            (None, PendingChoice::Move(index)) => current.here.as_ref()?.position.screen_moves[index],
-            _ => return None,
-        };
-        Some(self.graph.screen_move(screen_move).0.id)
-    }
-
     fn next(&mut self, episode_steps: usize) -> PendingChoice {
         if self.graph.start.is_some_and(|reset| self.current.slowdown.outweighs(reset.cost)) {
             self.current.route.clear();
             return PendingChoice::Reset;
         }
-        let current = &mut self.current;
-        let is_free =
-            current.pair_plan.is_none() && current.route.is_empty() && episode_steps < EPISODE_STEPS;
-        if let Some(index) =
-            current.here.as_ref().and_then(|here| self.experiments.next(&mut current.own, here, is_free))
-        {
+        let WorkerState { here, own, pair_plan, route, .. } = &mut self.current;
+        let is_free = pair_plan.is_none() && route.is_empty() && episode_steps < EPISODE_STEPS;
+        if let Some(index) = here.as_ref().and_then(|here| self.experiments.next(own, here, is_free)) {
             return PendingChoice::Move(index);
         }
         let next = self.pair_plan_move().map(PendingChoice::Move).unwrap_or_else(|| {
@@ -232,71 +240,53 @@ impl GuidedStrategy {
             }
             self.pair_plan_move().inspect(|_| self.current.route.clear()).map_or(best, PendingChoice::Move)
         });
-        let current = &mut self.current;
-        current.pair_plan_debt =
-            (current.pair_plan_debt + if current.pair_plan.is_some() { 1 } else { -PAIR_PLAN_SHARE }).max(0);
+        let change = if self.current.pair_plan.is_some() { 1 } else { -PAIR_PLAN_SHARE };
+        self.current.pair_plan_debt = (self.current.pair_plan_debt + change).max(0);
         next
     }
 
     /// The first step of the best route, and what that leads to is worth.
     fn best(&mut self, episode_steps: usize) -> Option<(PendingChoice, f32)> {
+        let (here, old) = (self.current.here.as_ref()?, &self.current.route);
         let mut random = self.random.clone();
-        let here = self.current.here.as_ref()?;
-        let scores: Vec<f32> = (0..here.moves.len())
-            .map(|index| self.score_here(here, index) * random.random_range(0.85..1.0))
-            .collect();
-        let best_of = |wanted: Option<ScreenMoveId>| {
-            let fitting = (0..scores.len()).filter(|&index| {
-                wanted.is_none_or(|screen_move| {
-                    self.is_same_move(here.position.screen_moves[index], screen_move)
-                })
-            });
+        let score = |index| self.score_here(here, index) * random.random_range(0.85..1.0);
+        let scores: Vec<f32> = (0..here.moves.len()).map(score).collect();
+        let move_id = |index: usize| here.position.screen_moves[index].move_id;
+        let best_of = |wanted: Option<MoveId>| {
+            let fitting = (0..scores.len()).filter(|&index| wanted.is_none_or(|id| id == move_id(index)));
             fitting.max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
         };
         let pending = |route_step: RouteStep| match route_step {
-            RouteStep::Move(screen_move) => best_of(Some(screen_move)).map(PendingChoice::Move),
+            RouteStep::Move(id) => best_of(Some(id.move_id)).map(PendingChoice::Move),
             RouteStep::Open(address) => here.may_open.then_some(PendingChoice::Open(address)),
             RouteStep::Reset => Some(PendingChoice::Reset),
         };
         let local = best_of(None).filter(|&index| scores[index] > 0.0);
         let local_score = local.map_or(0.0, |index| scores[index]);
         let is_rich = local_score > UNTRIED * 0.7;
-        let old = &self.current.route;
-        if episode_steps > EPISODE_STEPS
-            && old.is_empty()
-            && (local_score < AFFECTED || episode_steps > 3 * EPISODE_STEPS)
-        {
+        let may_end = local_score < AFFECTED || episode_steps > 3 * EPISODE_STEPS;
+        if episode_steps > EPISODE_STEPS && old.is_empty() && may_end {
             return None;
         }
         let goes_on = old.front().is_some_and(|&route_step| pending(route_step).is_some());
         let goal = old.back().and_then(|route_step| route_step.screen_move());
         let missed_goal = if goes_on { None } else { goal };
         // A route may pass through a node that is hard to reach, and has more to offer than its goal.
-        let is_untried =
-            local.is_some_and(|index| self.graph.screen_move(here.position.screen_moves[index]).1.tries == 0);
+        let is_untried = local.is_some_and(|index| self.graph.stats(move_id(index)).tries == 0);
         let goal_score = goal.map_or(0.0, |goal| self.score(goal, None, 0.0));
         let is_diverted = is_rich || (is_untried && local_score > goal_score.max(PAIR_PLAN_SCORE));
         let mut route = if goes_on && !is_diverted { old.clone() } else { VecDeque::new() };
         let mut prospect = if route.is_empty() { local_score } else { UNTRIED };
         if route.is_empty() && !is_rich {
             let discount = |cost: u32| 1.0 / (1.0 + cost as f32 / HALVING_COST);
-            let score = |screen_move, cost, last_real| {
-                if Some(screen_move) == missed_goal {
-                    0.0
-                } else {
-                    self.score(screen_move, last_real, 0.0) * discount(cost)
-                }
+            let score = |id, cost, last_real| {
+                if Some(id) == missed_goal { 0.0 } else { self.score(id, last_real, 0.0) * discount(cost) }
             };
             let is_hopeless = |cost, best: f32| UNTRIED * discount(cost) <= best.max(local_score);
-            let found = self.graph.best_route(
-                here.position.node,
-                here.may_open,
-                self.current.last_real,
-                score,
-                is_hopeless,
-            );
-            if let Some((score, route_steps)) = found.filter(|(score, _)| score * 0.9 > local_score) {
-                (prospect, route) = (score, route_steps.into());
+            let (node, last_real) = (here.position.node, self.current.last_real);
+            let found = self.graph.best_route(node, here.may_open, last_real, score, is_hopeless);
+            if let Some(better) = found.filter(|(score, _)| score * 0.9 > local_score) {
+                (prospect, route) = better;
             }
         }
         let next = route.pop_front().map_or(local.map(PendingChoice::Move), pending);
@@ -305,9 +295,5 @@ impl GuidedStrategy {
         }
         (self.current.route, self.random) = (route, random);
         next.map(|next| (next, prospect))
-    }
-
-    fn is_same_move(&self, a: ScreenMoveId, b: ScreenMoveId) -> bool {
-        self.graph.screen_move(a).0.id == self.graph.screen_move(b).0.id
     }
 }

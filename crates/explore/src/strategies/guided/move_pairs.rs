@@ -1,7 +1,6 @@
 //! Finds out what moves do to controls that are out of sight, and runs the pair plans that this suggests.
 
-use statewalk_engine::MoveKind;
-use statewalk_engine::MoveResult;
+use statewalk_engine::{MoveKind, MoveResult};
 use statewalk_ui::{Gesture, Widget};
 
 use super::graph::{MoveId, ScreenMoveId};
@@ -18,34 +17,22 @@ const FARTHEST: u32 = 8;
 impl GuidedStrategy {
     /// What a move is worth for the effects that it may bring to light.
     pub(super) fn score_for_reading_menu(&self, here: &CurrentScreen, index: usize) -> f32 {
-        let (screen_move, stats, _) = self.graph.screen_move(here.position.screen_moves[index]);
-
-        match stats.fruitless_readings {
-            Some(vain)
-                if self.current.last_real.is_some() && !self.current.opened.contains(&screen_move.id) =>
-            {
-                let is_new = !self.menu_readings.contains(&(
-                    self.current.last_real,
-                    here.observed.state,
-                    screen_move.id,
-                ));
-                let score = if self.current.was_idle { URGENT_MENU_READING } else { MENU_READING };
-                f32::from(is_new) * score / (1.0 + vain as f32 / 20.0)
-            }
-
-            _ => 0.0,
-        }
+        let (id, last_real) = (here.position.screen_moves[index].move_id, self.current.last_real);
+        let Some(vain) = self.graph.stats(id).fruitless_readings else { return 0.0 };
+        let is_due = last_real.is_some()
+            && !self.current.opened.contains(&id)
+            && !self.menu_readings.contains(&(last_real, here.observed.state, id));
+        let score = if self.current.was_idle { URGENT_MENU_READING } else { MENU_READING };
+        f32::from(is_due) * score / (1.0 + vain as f32 / 20.0)
     }
 
     /// Takes in a move from `before`, once it is known which real move was the last.
     pub(super) fn learn_effects(&mut self, before: &CurrentScreen, index: usize, result: &MoveResult) {
         let (Some(here), seen) = (&self.current.here, &result.seen) else { return };
-        let id = self.graph.screen_move(before.position.screen_moves[index]).0.id;
-        let (size, size_before) =
-            (here.observed.snapshot.widgets().len(), before.observed.snapshot.widgets().len());
+        let id = before.position.screen_moves[index].move_id;
         let shows_more = here.observed.screen != before.observed.screen
-            || size > size_before
-            || (size == size_before && here.observed.text != before.observed.text);
+            || here.size() > before.size()
+            || (here.size() == before.size() && here.observed.text != before.observed.text);
         let count = |here: &CurrentScreen, fits: fn(&Widget) -> bool| {
             here.observed.snapshot.widgets().iter().filter(|widget| !widget.covered && fits(widget)).count()
         };
@@ -84,8 +71,8 @@ impl GuidedStrategy {
         if filled(here) > filled(before) && here.observed.screen == screen {
             self.interactions.filled(screen, id);
         }
-        for (each, &screen_move) in here.moves.iter().zip(&here.position.screen_moves) {
-            let shown = self.graph.screen_move(screen_move).0.id;
+        for (each, &ScreenMoveId { move_id: shown, .. }) in here.moves.iter().zip(&here.position.screen_moves)
+        {
             if seen.enabled.contains(&each.control) {
                 if self.graph.stats(shown).tries == 0 {
                     self.interactions.toggled(shown);
@@ -102,31 +89,25 @@ impl GuidedStrategy {
 
     /// Takes a move that was made off the pair plan.
     pub(super) fn tick_off(&mut self, id: MoveId) {
-        let Some(pair_plan) =
-            self.current.pair_plan.as_mut().filter(|pair_plan| pair_plan.left.front() == Some(&id))
-        else {
-            return;
-        };
-        pair_plan.left.pop_front();
-        pair_plan.detours.clear();
-        if pair_plan.left.is_empty() {
-            self.interactions.close(pair_plan.pair);
-            self.current.pair_plan = None;
+        if let Some(plan) = self.current.pair_plan.as_mut().filter(|plan| plan.left.front() == Some(&id)) {
+            plan.left.pop_front();
+            plan.detours.clear();
+        }
+        if let Some(done) = self.current.pair_plan.take_if(|plan| plan.left.is_empty()) {
+            self.interactions.close(done.pair);
         }
     }
 
     /// The index of the pair plan's next move. A pair plan that cannot go on is dropped.
     pub(super) fn pair_plan_move(&mut self) -> Option<usize> {
-        let mut pair_plan = self.current.pair_plan.take()?;
+        let (mut pair_plan, here) = (self.current.pair_plan.take()?, self.current.here.as_ref()?);
         loop {
-            let next = self.move_towards(pair_plan.left[0]).zip(self.current.here.as_ref());
             // A move that did not lead there once will not do so now, and may pile up data.
-            if let Some((index, screen_move)) =
-                next.map(|(index, here)| (index, here.position.screen_moves[index]))
+            if let Some(index) = self.move_towards(here, pair_plan.left[0])
                 && pair_plan.detours.len() < FARTHEST as usize
-                && !pair_plan.detours.contains(&screen_move)
+                && !pair_plan.detours.contains(&here.position.screen_moves[index])
             {
-                pair_plan.detours.push(screen_move);
+                pair_plan.detours.push(here.position.screen_moves[index]);
                 self.current.pair_plan = Some(pair_plan);
                 return Some(index);
             }
@@ -138,21 +119,17 @@ impl GuidedStrategy {
         }
     }
 
-    fn move_towards(&self, wanted: MoveId) -> Option<usize> {
-        let here = self.current.here.as_ref()?;
-        let is = |screen_move: ScreenMoveId, id: MoveId| self.graph.screen_move(screen_move).0.id == id;
-        let index_of =
-            |id: MoveId| here.position.screen_moves.iter().position(|&screen_move| is(screen_move, id));
-        let menu = self.graph.stats(wanted).shown_by;
+    fn move_towards(&self, here: &CurrentScreen, wanted: MoveId) -> Option<usize> {
+        let (index, menu) = (here.index_of(wanted), self.graph.stats(wanted).shown_by);
         // If it is not in its open menu, it is disabled.
-        if index_of(wanted).is_some() || menu.is_some_and(|menu| self.current.opened.last() == Some(&menu)) {
-            return index_of(wanted);
+        if index.is_some() || menu.is_some_and(|menu| self.current.opened.last() == Some(&menu)) {
+            return index;
         }
-        menu.and_then(index_of).or_else(|| {
-            let score = |screen_move, cost, _| f32::from(is(screen_move, wanted) && cost <= FARTHEST);
+        menu.and_then(|menu| here.index_of(menu)).or_else(|| {
+            let score = |id: ScreenMoveId, cost, _| f32::from(id.move_id == wanted && cost <= FARTHEST);
             let is_over = |_, _| true;
-            let (_, route_steps) = self.graph.best_route(here.position.node, false, None, score, is_over)?;
-            index_of(self.graph.screen_move(route_steps[0].screen_move()?).0.id)
+            let (_, route) = self.graph.best_route(here.position.node, false, None, score, is_over)?;
+            here.index_of(route[0].screen_move()?.move_id)
         })
     }
 }

@@ -38,11 +38,9 @@ impl RepeatedSetups {
 
     /// The studied moves of one that can begin now, the first one last.
     pub fn take(&mut self, disabled: &BTreeSet<ControlId>, is_open: impl Fn(Digest) -> bool) -> Vec<usize> {
-        let fitting = self
-            .0
-            .iter_mut()
-            .filter(|each| each.tries < MOST_TRIES && each.disabled == *disabled && is_open(each.context));
-        let Some(setup) = fitting.min_by_key(|each| each.tries) else { return Vec::new() };
+        let fitting = self.0.iter_mut().filter(|each| each.disabled == *disabled && is_open(each.context));
+        let least_tried = fitting.min_by_key(|each| each.tries);
+        let Some(setup) = least_tried.filter(|each| each.tries < MOST_TRIES) else { return Vec::new() };
         setup.tries += 1;
         setup.studied_moves.clone()
     }

@@ -6,7 +6,7 @@ use statewalk_model::ObservedScreen;
 use statewalk_ui::{Digest, Gesture, Handle, Role};
 
 use super::addresses::FAMILIAR;
-use super::graph::{MoveId, ScreenMoveId};
+use super::graph::{MoveId, MoveStats, ScreenMoveId};
 use super::{CurrentScreen, GuidedStrategy};
 
 // Before its prior.
@@ -39,27 +39,20 @@ impl GuidedStrategy {
         let (each, id) = (&here.moves[index], here.position.screen_moves[index]);
         let [in_state, as_instance] =
             contexts(&here.observed, each).map(|context| !self.contexts.contains(&context));
-        let (screen_move, stats, _) = self.graph.screen_move(id);
+        let (screen_move, stats) = self.graph.screen_move(id);
         let is_new_pair = self.current.last_real.is_some_and(|last| !screen_move.after.contains(&last));
-        let mut score = self.score(
-            id,
-            self.current.last_real,
-            f32::from(in_state) * NEW_STATE + f32::from(as_instance) * NEW_INSTANCE,
-        );
+        let context = f32::from(in_state) * NEW_STATE + f32::from(as_instance) * NEW_INSTANCE;
+        let mut score = self.score(id, self.current.last_real, context);
         score *= missed_factor(screen_move.missed).recip();
         if is_new_pair && self.current.enabled.contains(&each.control) && each.kind != MoveKind::SignOut {
             score = score.max(AFFECTED * stats.prior);
         }
         score = score.max(self.score_for_reading_menu(here, index));
         // What has just appeared may be gone after any other move.
-        let is_menu_item = stats.tries == 0
-            && stats.shown_by.is_some()
-            && here
-                .observed
-                .snapshot
-                .enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu)
-                .is_some();
-        let is_made_by_drag = self.current.has_dragged && screen_move.id >= here.position.first_unseen;
+        let menu =
+            || here.observed.snapshot.enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu);
+        let is_menu_item = stats.tries == 0 && stats.shown_by.is_some() && menu().is_some();
+        let is_made_by_drag = self.current.has_dragged && id.move_id >= here.position.first_unseen;
         match self.current.revealed.contains(&each.id) {
             true if is_menu_item => score * 2.0,
             // What a drag has just made is there to be opened.
@@ -72,18 +65,18 @@ impl GuidedStrategy {
     }
 
     pub(super) fn score(&self, id: ScreenMoveId, last_real: Option<MoveId>, context: f32) -> f32 {
-        let (screen_move, stats, family) = self.graph.screen_move(id);
-        if self.claims.contains(&screen_move.id) {
+        let (screen_move, stats) = self.graph.screen_move(id);
+        if self.claims.contains(&id.move_id) {
             return 0.0;
         }
         // A link, or the search box in a header, does the same on every screen.
         let is_everywhere = !stats.address_parts.is_empty() || stats.is_in_frame;
-        let (tries_without_novelty, tries) = (
-            stats.tries_without_novelty as f32,
-            if is_everywhere { stats.tries } else { screen_move.tries } as f32,
-        );
+        let tries_without_novelty = stats.tries_without_novelty as f32;
+        let tries = if is_everywhere { stats.tries } else { screen_move.tries } as f32;
         let new_pair =
             last_real.filter(|last| !screen_move.after.contains(last)).map(|last| self.graph.stats(last));
+        let is_own_edit =
+            |last: &MoveStats| last.kind == MoveKind::Edit && (last.is_in_frame || !stats.is_in_frame);
         let for_novelty = match stats.kind {
             MoveKind::SignOut if stats.tries > 0 => return 0.0,
             // What lies near the start opens up most, and would else wait until every corner had been tried.
@@ -93,11 +86,7 @@ impl GuidedStrategy {
                 let elsewhere = if is_everywhere { FAMILIAR } else { 1.0 };
                 UNTRIED_ON_SCREEN * elsewhere / (1.0 + tries_without_novelty).powi(2)
             }
-            MoveKind::Send
-                if new_pair.is_some_and(|last| {
-                    last.kind == MoveKind::Edit && (last.is_in_frame || !stats.is_in_frame)
-                }) =>
-            {
+            MoveKind::Send if new_pair.is_some_and(is_own_edit) => {
                 AFFECTED / (1.0 + tries_without_novelty / 30.0)
             }
             _ => 0.0,
@@ -105,26 +94,28 @@ impl GuidedStrategy {
         let wear = 1.0 + tries + tries_without_novelty / 4.0;
         let in_context = (context + f32::from(new_pair.is_some()) * NEW_PAIR) / wear.sqrt() + 2.0 / wear;
         // A move that takes longer than most has to be worth more.
-        let cost_factor =
-            1.0 / if stats.tries == 0 { family.relative_cost } else { stats.relative_cost }.max(1.0).sqrt();
+        let cost =
+            if stats.tries == 0 { self.graph.family(stats).relative_cost } else { stats.relative_cost };
+        let cost_factor = 1.0 / cost.max(1.0).sqrt();
         stats.prior * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
     }
 
     /// How likely an untried move is to bring novelty, by what those like it have brought.
     fn promise(&self, id: ScreenMoveId) -> f32 {
-        let (_, stats, family) = self.graph.screen_move(id);
+        let (screen_move, stats) = self.graph.screen_move(id);
+        let family = self.graph.family(stats);
         let of_family = family.first_tries.rate(1.0, 1.0).max(match stats.kind {
             MoveKind::Sample | MoveKind::Return => 0.08,
             _ if family.first_tries.tries < LARGE_FAMILY => 0.5,
             _ => 0.25,
         });
-        let alike = self.graph.novelty_of_look_alikes(id);
+        let (tries_here, alike) = self.graph.look_alikes(screen_move);
         let of_looks = match alike.tries {
             0 => 1.0,
             tries => {
                 let anywhere = (alike.novelty + SEEN_BEFORE) / tries as f32;
                 let is_first = family.first_tries.tries == 0;
-                let here = 1.0 / (1.0 + self.graph.tries_of_look_alikes(id) as f32);
+                let here = 1.0 / (1.0 + tries_here as f32);
                 anywhere.max(if is_first { FIRST_OF_FAMILY } else { 0.0 }).min(here).max(FAMILIAR)
             }
         };
