@@ -10,10 +10,8 @@ use statewalk_ui::{Gesture, Handle, Role};
 pub type MenuPath = Vec<ControlId>;
 
 pub fn menu_path_of(observed: &ObservedScreen, item: Handle) -> MenuPath {
-    menu_openers(&observed.snapshot, item)
-        .into_iter()
-        .map(|opener| observed.identity(opener).control)
-        .collect()
+    let openers = menu_openers(&observed.snapshot, item).into_iter();
+    openers.map(|opener| observed.identity(opener).control).collect()
 }
 
 pub fn click_on(moves: &[Move], control: ControlId) -> Option<usize> {
@@ -32,19 +30,16 @@ pub struct KnownMenus {
 impl KnownMenus {
     /// Returns those that are new.
     pub fn note(&mut self, observed: &ObservedScreen) -> Vec<MenuPath> {
-        let openers = observed
-            .snapshot
-            .usable()
-            .filter(|(_, item)| item.role == Role::MenuItem && item.expanded.is_some());
-        let unseen = openers.filter(|(handle, _)| self.openers.insert(observed.identity(*handle).control));
-        let new: Vec<MenuPath> = unseen
-            .map(|(handle, _)| {
-                [menu_path_of(observed, handle), vec![observed.identity(handle).control]].concat()
-            })
-            .collect();
-        for way in &new {
-            let last_of_menu = self.ways.iter().rposition(|other| other.starts_with(&way[..way.len() - 1]));
-            self.ways.insert(last_of_menu.map_or(self.ways.len(), |last| last + 1), way.clone());
+        let mut new = Vec::new();
+        for (handle, item) in observed.snapshot.usable() {
+            let control = observed.identity(handle).control;
+            if item.role == Role::MenuItem && item.expanded.is_some() && self.openers.insert(control) {
+                let mut way = menu_path_of(observed, handle);
+                let last_of_menu = self.ways.iter().rposition(|other| other.starts_with(&way));
+                way.push(control);
+                self.ways.insert(last_of_menu.map_or(self.ways.len(), |last| last + 1), way.clone());
+                new.push(way);
+            }
         }
         new
     }
@@ -72,14 +67,11 @@ impl MenuTour {
     /// The index of the next move, until the last menu is open.
     pub fn next(&mut self, observed: &ObservedScreen, moves: &[Move]) -> Option<usize> {
         while let Some(way) = self.left.front() {
-            let deepest = way.iter().rev().find_map(|&opener| click_on(moves, opener));
-            let is_closed = |index: &usize| {
-                moves[*index]
-                    .action
-                    .target
-                    .is_some_and(|opener| observed.snapshot[opener].expanded != Some(true))
-            };
-            if let Some(index) = deepest.filter(|index| is_closed(index) && self.clicks <= way.len()) {
+            if let Some(index) = way.iter().rev().find_map(|&opener| click_on(moves, opener))
+                && let Some(opener) = moves[index].action.target
+                && observed.snapshot[opener].expanded != Some(true)
+                && self.clicks <= way.len()
+            {
                 self.clicks += 1;
                 return Some(index);
             }

@@ -11,28 +11,19 @@ pub mod system_events;
 use std::sync::Arc;
 
 use rand::SeedableRng;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use statewalk_engine::{Move, MoveResult, Random};
 use statewalk_model::ObservedScreen;
 use statewalk_ui::Gesture;
+use strum::{EnumString, VariantNames};
 
 use crate::ExploreSettings;
 use guided::GuidedStrategy;
 use regui::ReguiStrategy;
-use survey::PolicyStrategy;
+use survey::{PolicyStrategy, a3e, auto_black_test, dynodroid, mobiguitar, puma, swifthand};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Deserialize,
-    schemars::JsonSchema,
-    strum::EnumString,
-    strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, EnumString, VariantNames)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum StrategyName {
@@ -51,27 +42,21 @@ pub enum StrategyName {
     Regui,
 }
 
-impl StrategyName {
-    pub(crate) fn reads_addresses(self) -> bool {
-        self == Self::Targeted
-    }
-}
-
 pub fn make(settings: &ExploreSettings) -> Box<dyn Strategy> {
     let random = Random::seed_from_u64(!settings.session.seed);
     let policy: Box<dyn survey::MovePolicy> = match settings.strategy {
         StrategyName::Guided => return Box::new(GuidedStrategy::new(random, settings)),
         StrategyName::Regui => return Box::<ReguiStrategy>::default(),
-        StrategyName::Random => Box::new(survey::Uniform),
-        StrategyName::Frequency => Box::<survey::Frequency>::default(),
-        StrategyName::BiasedRandom => Box::<survey::BiasedRandom>::default(),
-        StrategyName::Bfs => Box::new(survey::BreadthFirst),
-        StrategyName::Dfs => Box::<survey::DepthFirst>::default(),
-        StrategyName::Targeted => Box::<survey::Targeted>::default(),
-        StrategyName::Swifthand => Box::new(survey::SwiftHand),
-        StrategyName::QLearning => Box::<survey::QLearning>::default(),
-        StrategyName::Sequential => Box::new(survey::Sequential),
-        StrategyName::WidgetTypes => Box::<survey::WidgetTypes>::default(),
+        StrategyName::Random => Box::new(dynodroid::uniform),
+        StrategyName::Frequency => Box::<dynodroid::Frequency>::default(),
+        StrategyName::BiasedRandom => Box::<dynodroid::BiasedRandom>::default(),
+        StrategyName::Bfs => Box::new(mobiguitar::breadth_first),
+        StrategyName::Dfs => Box::<a3e::DepthFirst>::default(),
+        StrategyName::Targeted => Box::<a3e::Targeted>::default(),
+        StrategyName::Swifthand => Box::new(swifthand::random_untried),
+        StrategyName::QLearning => Box::<auto_black_test::QLearning>::default(),
+        StrategyName::Sequential => Box::new(puma::sequential),
+        StrategyName::WidgetTypes => Box::<puma::WidgetTypes>::default(),
     };
     Box::new(PolicyStrategy::new(policy, random, settings.session.jobs.into()))
 }
@@ -84,13 +69,17 @@ pub trait Strategy: Send {
     fn choose(&mut self, worker: usize, episode_steps: usize) -> StrategyChoice;
 
     /// Takes in what came of the worker's last choice.
-    fn learn(&mut self, worker: usize, result: &MoveResult, now: Option<AvailableMoves>);
+    fn learn(&mut self, worker: usize, _result: &MoveResult, now: Option<AvailableMoves>) {
+        self.look_again(worker, now);
+    }
 
     /// Takes in a screen that came with no move.
     fn look_again(&mut self, worker: usize, now: Option<AvailableMoves>);
 
     /// Whether the last few moves were all repeats.
-    fn is_stalled(&self) -> bool;
+    fn is_stalled(&self) -> bool {
+        false
+    }
 
     fn is_exhausted(&self) -> bool;
 }
@@ -116,8 +105,7 @@ pub struct AvailableMoves {
 impl AvailableMoves {
     /// The end of a system event, once nothing else is offered.
     pub fn forced(&self) -> Option<&Move> {
-        self.moves
-            .first()
-            .filter(|only| self.moves.len() == 1 && matches!(only.action.gesture, Gesture::System { .. }))
+        let [only] = &self.moves[..] else { return None };
+        matches!(only.action.gesture, Gesture::System { .. }).then_some(only)
     }
 }

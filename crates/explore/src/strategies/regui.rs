@@ -1,10 +1,8 @@
 //! ReGUI's two phases (Morgado, Paiva and Faria). First every menu is read. Then each item that is enabled at its turn
 //! is used, the window that it opens is closed, and every menu is read again.
 
-use std::collections::HashSet;
-
-use statewalk_engine::MoveResult;
-use statewalk_engine::{Move, MoveKind};
+use indexmap::IndexMap;
+use statewalk_engine::{Move, MoveKind, MoveResult};
 use statewalk_model::{ControlId, ObservedScreen};
 use statewalk_ui::{Gesture, Handle, Role, WAYS_OUT, WindowKind};
 
@@ -20,8 +18,7 @@ pub struct ReguiStrategy {
     menus: KnownMenus,
     tour: MenuTour,
     /// The items that open no menu, in the order in which they were seen.
-    items: Vec<(MenuPath, ControlId)>,
-    known: HashSet<ControlId>,
+    items: IndexMap<ControlId, MenuPath>,
     used: usize,
     /// The item to whose menu the tour leads.
     goal: Option<ControlId>,
@@ -43,10 +40,9 @@ fn way_out(here: &AvailableMoves, tries: usize) -> Option<&Move> {
     let snapshot = &here.observed.snapshot;
     let dialog = snapshot.iter().rfind(|(_, widget)| widget.role == Role::Dialog && !widget.covered);
     let inside = snapshot.subtree(dialog.map_or(Handle::ROOT, |(dialog, _)| dialog));
+    let buttons = inside.filter(|(_, widget)| widget.role == Role::Button);
     let named = WAYS_OUT.iter().filter_map(|name| {
-        let (button, _) = inside
-            .clone()
-            .find(|(_, widget)| widget.role == Role::Button && widget.name.eq_ignore_ascii_case(name))?;
+        let (button, _) = buttons.clone().find(|(_, button)| button.name.eq_ignore_ascii_case(name))?;
         click_on(&here.moves, here.observed.identity(button).control)
     });
     let global = |gesture| {
@@ -65,10 +61,10 @@ impl ReguiStrategy {
         }
         if windows(&here.observed) > self.windows {
             self.closings += 1;
-            return if self.closings <= MOST_CLOSINGS {
-                way_out(here, self.closings - 1).cloned()
-            } else {
+            return if self.closings > MOST_CLOSINGS {
                 None
+            } else {
+                way_out(here, self.closings - 1).cloned()
             };
         }
         self.closings = 0;
@@ -86,23 +82,17 @@ impl ReguiStrategy {
                 return Some(here.moves[index].clone());
             }
             self.is_done = self.used == self.items.len();
-            let (way, item) = self.items.get(self.used)?;
+            let (item, way) = self.items.get_index(self.used)?;
             (self.tour, self.goal, self.used) = (MenuTour::of([way.clone()]), Some(*item), self.used + 1);
         }
     }
 
     fn note_items(&mut self, now: &AvailableMoves) {
-        let observed = &now.observed;
-        for (handle, _) in observed
-            .snapshot
-            .iter()
-            .filter(|(_, item)| item.role == Role::MenuItem && item.expanded.is_none())
-        {
-            let control = observed.identity(handle).control;
-            let is_spare =
-                click_on(&now.moves, control).is_some_and(|index| now.moves[index].kind == MoveKind::Sample);
-            if !is_spare && self.known.insert(control) {
-                self.items.push((menu_path_of(observed, handle), control));
+        let items = now.observed.snapshot.iter().filter(|(_, item)| item.role == Role::MenuItem);
+        for (handle, _) in items.filter(|(_, item)| item.expanded.is_none()) {
+            let control = now.observed.identity(handle).control;
+            if click_on(&now.moves, control).is_none_or(|index| now.moves[index].kind != MoveKind::Sample) {
+                self.items.entry(control).or_insert_with(|| menu_path_of(&now.observed, handle));
             }
         }
     }
@@ -110,13 +100,10 @@ impl ReguiStrategy {
 
 impl Strategy for ReguiStrategy {
     fn begin_episode(&mut self, worker: usize, _: &MoveResult, now: Option<AvailableMoves>) {
-        (self.windows, self.closings) = (
-            now.as_ref().map_or(0, |now| {
-                windows(&now.observed).saturating_sub(now.observed.snapshot.modal().iter().count())
-            }),
-            0,
-        );
-
+        let is_greeting = now.as_ref().is_some_and(|now| now.observed.snapshot.modal().is_some());
+        self.windows =
+            now.as_ref().map_or(0, |now| windows(&now.observed)).saturating_sub(is_greeting.into());
+        self.closings = 0;
         self.is_done |= self.is_stuck;
         self.is_stuck = true;
         self.look_again(worker, now);
@@ -126,10 +113,6 @@ impl Strategy for ReguiStrategy {
         self.next().map_or(StrategyChoice::Reset, StrategyChoice::Move)
     }
 
-    fn learn(&mut self, worker: usize, _: &MoveResult, now: Option<AvailableMoves>) {
-        self.look_again(worker, now);
-    }
-
     fn look_again(&mut self, _: usize, now: Option<AvailableMoves>) {
         if let Some(now) = now.as_ref().filter(|now| windows(&now.observed) <= self.windows) {
             self.tour.put_first(self.menus.note(&now.observed));
@@ -137,10 +120,6 @@ impl Strategy for ReguiStrategy {
             self.is_stuck &= self.menus.ways.iter().all(|way| click_on(&now.moves, way[0]).is_none());
         }
         self.here = now;
-    }
-
-    fn is_stalled(&self) -> bool {
-        false
     }
 
     fn is_exhausted(&self) -> bool {

@@ -15,12 +15,9 @@ const PRIOR: f32 = 0.5;
 
 /// How many steps have followed the event, if it has not been undone.
 fn steps_since(history: &StepHistory, begun: SystemEvent, undone: SystemEvent) -> Option<usize> {
-    let mut events =
-        history.0.iter().rev().enumerate().filter_map(|(since, taken)| match taken.action.gesture {
-            Gesture::System { event } if event == begun || event == undone => Some((event, since)),
-            _ => None,
-        });
-    events.next().filter(|&(event, _)| event == begun).map(|(_, since)| since)
+    let gestures = history.0.iter().rev().map(|taken| &taken.action.gesture);
+    let mut lasting = gestures.take_while(|gesture| **gesture != Gesture::System { event: undone });
+    lasting.position(|gesture| *gesture == Gesture::System { event: begun })
 }
 
 /// Adds the system events that may come now to the moves. Once one must be undone, that is the only move.

@@ -13,6 +13,7 @@ use statewalk_ui::text::without_origin;
 use statewalk_ui::{Action, Gesture, RunStopReason, ValueClass};
 
 use super::shared::SharedState;
+use crate::StrategyName;
 use crate::findings::UnconfirmedFinding;
 use crate::strategies::{AvailableMoves, Strategy, StrategyChoice, addresses, system_events};
 
@@ -210,7 +211,7 @@ impl<'a> Worker<'a> {
             system_events::offer(&observed, self.session.history(), settings.strategy, &mut moves);
         }
         let mut addresses = Vec::new();
-        if settings.strategy.reads_addresses() {
+        if settings.strategy == StrategyName::Targeted {
             addresses = addresses::read(&observed.snapshot, &self.session.sources()?, &guard);
         }
         let may_open = guard.may_open() && !self.session.status().is_offline;

@@ -68,10 +68,9 @@ impl MovePolicy for Targeted {
         *moves += 1;
         let is_through = *moves > MOVES_ON_A_PAGE || context.graph.untried(context.at()).is_empty();
         let opens_next = is_through && context.here.may_open && !self.unopened.is_empty();
+        let is_shut_in = !context.here.may_open && !self.unopened.is_empty();
         match if opens_next { PolicyDecision::Done } else { self.within.decide(context) } {
-            PolicyDecision::Done if !context.here.may_open && !self.unopened.is_empty() => {
-                PolicyDecision::Reset
-            }
+            PolicyDecision::Done if is_shut_in => PolicyDecision::Reset,
             PolicyDecision::Done => {
                 *moves = 0;
                 self.unopened.pop_front().map_or(PolicyDecision::Done, PolicyDecision::Open)

@@ -3,10 +3,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use rand::RngExt;
 use statewalk_model::StateId;
-use statewalk_ui::{Digest, Snapshot};
+use statewalk_ui::{Digest, Snapshot, Widget};
 
+use super::dynodroid::uniform;
 use super::{DecisionContext, MovePolicy, PolicyDecision};
 use crate::strategies::AvailableMoves;
 
@@ -17,19 +19,15 @@ const EPISODE_MOVES: u32 = 30;
 
 #[derive(Default)]
 pub struct QLearning {
-    values: HashMap<(StateId, Digest), f32>,
-    /// The keys of `values`, in the order in which they came.
-    made: Vec<(StateId, Digest)>,
+    values: IndexMap<(StateId, Digest), f32>,
     /// For each worker, its moves in this episode.
     moves: HashMap<usize, u32>,
 }
 
 impl QLearning {
     fn best(&self, available: &AvailableMoves) -> Option<(f32, Digest)> {
-        let valued = available
-            .moves
-            .iter()
-            .filter_map(|each| Some((*self.values.get(&(available.observed.part, each.id))?, each.id)));
+        let ids = available.moves.iter().map(|each| each.id);
+        let valued = ids.filter_map(|id| Some((*self.values.get(&(available.observed.part, id))?, id)));
         valued.max_by(|a, b| a.0.total_cmp(&b.0))
     }
 }
@@ -38,15 +36,14 @@ impl MovePolicy for QLearning {
     fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision {
         let moves = self.moves.entry(context.worker).or_default();
         *moves = (*moves + 1) % EPISODE_MOVES;
-        if *moves == 0 && !self.made.is_empty() {
-            let (state, id) = self.made[context.random.random_range(0..self.made.len())];
+        if *moves == 0 && !self.values.is_empty() {
+            let (state, id) = self.values.keys()[context.random.random_range(0..self.values.len())];
             return PolicyDecision::Fetch { state, id, restart: true };
         }
-        let moves = &context.here.moves;
-        PolicyDecision::Make(match self.best(context.here) {
-            Some((_, best)) if !context.random.random_bool(EXPLORING) => best,
-            _ => moves[context.random.random_range(0..moves.len())].id,
-        })
+        match self.best(context.here) {
+            Some((_, best)) if !context.random.random_bool(EXPLORING) => PolicyDecision::Make(best),
+            _ => uniform(context),
+        }
     }
 
     /// The learning rate is 1, as the app is taken to be deterministic.
@@ -54,19 +51,14 @@ impl MovePolicy for QLearning {
         let (old, new) = (traits(&before.observed.snapshot), traits(&after.observed.snapshot));
         let reward = new.difference(&old).count() as f32 / new.len().max(1) as f32;
         let future = self.best(after).map_or(0.0, |(value, _)| value);
-        let key = (before.observed.part, before.moves[index].id);
-        if self.values.insert(key, reward + DISCOUNT * future).is_none() {
-            self.made.push(key);
-        }
+        self.values.insert((before.observed.part, before.moves[index].id), reward + DISCOUNT * future);
     }
 }
 
 fn traits(snapshot: &Snapshot) -> HashSet<Digest> {
-    let shown = snapshot.widgets().iter().filter(|widget| !widget.covered && !widget.volatile);
-    shown
-        .map(|widget| {
-            let flags = [widget.disabled, widget.checked == Some(true), widget.selected];
-            Digest::of(widget.role.noun()).text(&widget.name).text(&widget.value).bytes(&flags.map(u8::from))
-        })
-        .collect()
+    let traits = |widget: &Widget| {
+        let flags = [widget.disabled, widget.checked == Some(true), widget.selected];
+        Digest::of(widget.role.noun()).text(&widget.name).text(&widget.value).bytes(&flags.map(u8::from))
+    };
+    snapshot.widgets().iter().filter(|widget| !widget.covered && !widget.volatile).map(traits).collect()
 }

@@ -1,7 +1,8 @@
 //! States, the moves that are untried in each, and where the others last led.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use pathfinding::prelude::{bfs, bfs_reach};
 use statewalk_model::{ScreenId, StateId};
 use statewalk_ui::{Digest, Gesture};
@@ -39,19 +40,11 @@ pub struct StateGraph {
 
 impl StateGraph {
     pub fn visit(&mut self, available: &AvailableMoves) {
-        let (state, number) = (available.observed.part, self.nodes.len());
-        let blank = || StateNode {
-            number,
-            screen: available.observed.screen,
-            is_read: false,
-            untried: Vec::new(),
-            edges: BTreeMap::new(),
-        };
-        let node = self.nodes.entry(state).or_insert_with(blank);
+        let (state, screen, number) = (available.observed.part, available.observed.screen, self.nodes.len());
+        let unread = StateNode { number, screen, is_read: false, untried: vec![], edges: BTreeMap::new() };
+        let node = self.nodes.entry(state).or_insert(unread);
         if available.forced().is_none() && !std::mem::replace(&mut node.is_read, true) {
-            let mut distinct = HashSet::new();
-            node.untried =
-                available.moves.iter().map(|each| each.id).filter(|&id| distinct.insert(id)).collect();
+            node.untried = available.moves.iter().map(|each| each.id).unique().collect();
             if !node.untried.is_empty() {
                 self.frontier.insert(node.number, state);
             }
@@ -88,8 +81,7 @@ impl StateGraph {
 
     /// Claims the first untried move of a state.
     pub fn claim_first(&mut self, state: StateId) -> Option<Digest> {
-        let id = *self.untried(state).first()?;
-        Some(self.claim(state, id))
+        self.untried(state).first().copied().map(|id| self.claim(state, id))
     }
 
     /// The states with untried moves, from the oldest.
@@ -112,17 +104,15 @@ impl StateGraph {
     pub fn way(&self, here: Option<StateId>, to: StateId) -> Option<Vec<RouteStep>> {
         let from = |from: StateId| {
             let states = bfs(&from, |&state| self.edges(state).map(|(_, to)| to), |&state| state == to)?;
-            let step = |pair: &[StateId]| {
-                self.edges(pair[0]).find(|&(_, to)| to == pair[1]).map(|(id, _)| RouteStep::Make(id))
+            let step = |(&from, &next)| {
+                self.edges(from).find(|&(_, to)| to == next).map(|(id, _)| RouteStep::Make(id))
             };
-            states.windows(2).map(step).collect::<Option<Vec<_>>>()
+            states.iter().tuple_windows().map(step).collect::<Option<Vec<_>>>()
         };
         let by_reset = || Some([vec![RouteStep::Reset], from(self.start?)?].concat());
-        let by_address = || {
-            self.openings.iter().find_map(|(&state, address)| {
-                Some([vec![RouteStep::Open(address.clone())], from(state)?].concat())
-            })
+        let by_address = |(&state, address): (_, &String)| {
+            Some([vec![RouteStep::Open(address.clone())], from(state)?].concat())
         };
-        here.and_then(from).or_else(by_reset).or_else(by_address)
+        here.and_then(from).or_else(by_reset).or_else(|| self.openings.iter().find_map(by_address))
     }
 }

@@ -3,30 +3,22 @@
 //!
 //! They choose among the same moves as the default strategy, and know nothing of their priors.
 
-mod a3e;
-mod auto_black_test;
-mod dynodroid;
+pub mod a3e;
+pub mod auto_black_test;
+pub mod dynodroid;
 mod graph;
-mod mobiguitar;
-mod puma;
-mod swifthand;
+pub mod mobiguitar;
+pub mod puma;
+pub mod swifthand;
 
 use std::collections::VecDeque;
 
+use statewalk_engine::{MoveResult, Random};
 use statewalk_model::StateId;
 use statewalk_ui::Digest;
 
-pub use a3e::{DepthFirst, Targeted};
-pub use auto_black_test::QLearning;
-pub use dynodroid::{BiasedRandom, Frequency, Uniform};
-use graph::{RouteStep, StateGraph};
-pub use mobiguitar::BreadthFirst;
-pub use puma::{Sequential, WidgetTypes};
-pub use swifthand::SwiftHand;
-
 use crate::strategies::{AvailableMoves, Strategy, StrategyChoice};
-use statewalk_engine::MoveResult;
-use statewalk_engine::Random;
+use graph::{RouteStep, StateGraph};
 
 /// An episode ends after this many steps whatever the policy, so that a path to a failure can be shrunk.
 const LONGEST_EPISODE: usize = 450;
@@ -38,6 +30,13 @@ pub trait MovePolicy: Send {
 
     /// Takes in a move that was made, by its index in `before`.
     fn observe(&mut self, _before: &AvailableMoves, _index: usize, _after: &AvailableMoves) {}
+}
+
+/// A policy that remembers nothing is a plain function.
+impl<F: Fn(&mut DecisionContext<'_>) -> PolicyDecision + Send> MovePolicy for F {
+    fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision {
+        self(context)
+    }
 }
 
 /// All that a policy decides by.
@@ -150,28 +149,20 @@ impl Strategy for PolicyStrategy {
                 None if episode_steps >= LONGEST_EPISODE => break,
                 None => {}
             }
-            let mut context = DecisionContext {
-                worker,
-                here,
-                graph: &mut self.graph,
-                random: &mut self.random,
-                episode_steps,
-            };
-            let decision = self.policy.decide(&mut context);
+            let (graph, random) = (&mut self.graph, &mut self.random);
+            let decision =
+                self.policy.decide(&mut DecisionContext { worker, here, graph, random, episode_steps });
             own.is_done = matches!(decision, PolicyDecision::Done);
-            match decision {
-                PolicyDecision::Make(id) => (own.route, own.goal) = ([RouteStep::Make(id)].into(), None),
+            (own.route, own.goal) = match decision {
+                PolicyDecision::Make(id) => ([RouteStep::Make(id)].into(), None),
                 PolicyDecision::Fetch { state, id, restart } => {
                     let way = self.graph.way((!restart).then_some(here.observed.part), state);
-                    own.route
-                        .extend(way.into_iter().flat_map(|way| way.into_iter().chain([RouteStep::Make(id)])));
-                    own.goal = Some(state);
+                    let route = way.into_iter().flat_map(|way| way.into_iter().chain([RouteStep::Make(id)]));
+                    (route.collect(), Some(state))
                 }
-                PolicyDecision::Open(address) => {
-                    (own.route, own.goal) = ([RouteStep::Open(address)].into(), None)
-                }
+                PolicyDecision::Open(address) => ([RouteStep::Open(address)].into(), None),
                 PolicyDecision::Reset | PolicyDecision::Done => break,
-            }
+            };
         }
         StrategyChoice::Reset
     }

@@ -9,19 +9,14 @@ use super::{DecisionContext, MovePolicy, PolicyDecision};
 
 /// This state if it has untried moves, and else the newest that has.
 pub fn deepest(context: &DecisionContext<'_>) -> Option<StateId> {
-    Some(context.at())
-        .filter(|&here| !context.graph.untried(here).is_empty())
-        .or(context.graph.frontier().next_back())
+    let is_through = context.graph.untried(context.at()).is_empty();
+    if is_through { context.graph.frontier().next_back() } else { Some(context.at()) }
 }
 
 /// From the top of the screen to its bottom.
-pub struct Sequential;
-
-impl MovePolicy for Sequential {
-    fn decide(&mut self, context: &mut DecisionContext<'_>) -> PolicyDecision {
-        let task = deepest(context).and_then(|state| Some((state, context.graph.claim_first(state)?)));
-        task.map_or(PolicyDecision::Done, |(state, id)| PolicyDecision::Fetch { state, id, restart: false })
-    }
+pub fn sequential(context: &mut DecisionContext<'_>) -> PolicyDecision {
+    let task = deepest(context).and_then(|state| Some((state, context.graph.claim_first(state)?)));
+    task.map_or(PolicyDecision::Done, |(state, id)| PolicyDecision::Fetch { state, id, restart: false })
 }
 
 /// The type of widget that has been used least comes first.
@@ -39,11 +34,9 @@ impl MovePolicy for WidgetTypes {
             self.types.insert(each.id, Digest::of(widget.role.noun()).text(input));
         }
         let type_of = |id: &Digest| self.types.get(id).copied().unwrap_or_default();
-        let rarest =
-            |state| context.graph.untried(state).iter().copied().min_by_key(|id| self.uses.get(&type_of(id)));
-        let Some((state, id)) = deepest(context).and_then(|state| Some((state, rarest(state)?))) else {
-            return PolicyDecision::Done;
-        };
+        let Some(state) = deepest(context) else { return PolicyDecision::Done };
+        let rarest = context.graph.untried(state).iter().min_by_key(|id| self.uses.get(&type_of(id)));
+        let Some(&id) = rarest else { return PolicyDecision::Done };
         *self.uses.entry(type_of(&id)).or_default() += 1;
         PolicyDecision::Fetch { state, id: context.graph.claim(state, id), restart: false }
     }
