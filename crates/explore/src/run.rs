@@ -1,10 +1,12 @@
 //! A whole run. The workers explore until there is a reason to stop, and then the first one confirms what was found.
 
+use std::panic::resume_unwind;
 use std::time::{Duration, Instant};
 
 use statewalk_engine::{App, EngineError, Result, Session, SessionMode, lock};
 use statewalk_store::{RunEnd, TraceWriter};
-use statewalk_ui::{Note, RunStopReason};
+use statewalk_ui::Note;
+use statewalk_ui::RunStopReason::{Error, Exhausted, Interrupted, Steps, Time};
 
 use crate::findings::{UnconfirmedFinding, confirm};
 use crate::unusable::why_unusable;
@@ -52,9 +54,8 @@ pub fn explore(
     writer: &mut TraceWriter,
     show: &mut dyn FnMut(ExploreProgress),
 ) -> Result<()> {
-    let (cancel, mode) =
-        (app.cancel.clone(), SessionMode { step_limit: settings.steps, ..SessionMode::EXPLORING });
-    let shared = SharedState::new(settings);
+    let mode = SessionMode { step_limit: settings.steps, ..SessionMode::EXPLORING };
+    let (cancel, shared) = (app.cancel.clone(), SharedState::new(settings));
     let mut lead = Worker::new(Session::new(app, &settings.session, mode, Some(writer)), &shared);
     let began = lead.session.status().began;
     // The time that a person takes does not count.
@@ -64,33 +65,35 @@ pub fn explore(
     let mut explored = unless_cancelled(explore_together(&mut lead, show));
     let (session, ms, is_cut_short) =
         (&mut lead.session, began.elapsed().as_millis() as u64, cancel.is_overdue());
-    let mut stopped = match shared.stop_reason().unwrap_or(RunStopReason::Interrupted) {
-        RunStopReason::Interrupted if is_cut_short && !cancel.is_interrupted() => RunStopReason::Time,
+    let stopped = match shared.stop_reason().unwrap_or(Interrupted) {
+        Interrupted if is_cut_short && !cancel.is_interrupted() => Time,
         stop => stop,
     };
     let is_recording = settings.person == PersonRole::Records;
-    let is_complete =
-        matches!(stopped, RunStopReason::Time | RunStopReason::Steps | RunStopReason::Exhausted)
-            && !is_recording;
+    let is_complete = matches!(stopped, Time | Steps | Exhausted) && !is_recording;
     if is_complete && explored.is_ok() {
         // The last steps may have needed no server.
         explored = unless_cancelled(session.check_server());
     }
     cancel.set_deadline(None);
-    if explored.is_err() {
-        stopped = RunStopReason::Error;
-    }
+    let stopped = if explored.is_ok() { stopped } else { Error };
     write_coverage(session)?;
     session.recorder().write(|writer| writer.end(RunEnd { stopped, ms }))?;
     let mut found = lock(&shared.findings);
-    withdraw_unfounded(session, &mut found, explored.is_err())?;
+    // Some failures their oracle still does not trust, and after an error no replay can settle a suspicion.
+    let is_unfounded = |each: &mut UnconfirmedFinding| {
+        session.is_provisional(&each.failure) || (each.is_cut_short && explored.is_err())
+    };
+    for unfounded in found.extract_if(.., is_unfounded) {
+        session.recorder().write(|writer| writer.withdraw(&unfounded.failure.id))?;
+    }
     let unusable = if is_complete { why_unusable(session, settings.time) } else { None };
     let concluded = explored.and_then(|()| {
         // The window may be gone, and steps that a person took need no replay to be believed.
         if is_recording {
             return Ok(());
         }
-        let is_interrupted = stopped == RunStopReason::Interrupted;
+        let is_interrupted = stopped == Interrupted;
         if (is_interrupted || is_cut_short) && !found.is_empty() {
             cancel.clear();
             session.recover()?;
@@ -103,7 +106,7 @@ pub fn explore(
     unless_cancelled(concluded).inspect_err(|error| {
         // These may fail too, since the error may be that the trace cannot be written.
         let _ = session.note(Note::new(Note::ERROR, session.without_secrets(error.to_string())));
-        let _ = session.recorder().write(|writer| writer.end(RunEnd { stopped: RunStopReason::Error, ms }));
+        let _ = session.recorder().write(|writer| writer.end(RunEnd { stopped: Error, ms }));
     })
 }
 
@@ -114,19 +117,6 @@ fn unless_cancelled(result: Result<()>) -> Result<()> {
 fn write_coverage(session: &mut Session<'_>) -> Result<()> {
     let Some(coverage) = session.coverage() else { return Ok(()) };
     session.recorder().write(|writer| writer.coverage(coverage))
-}
-
-/// Withdraws the failures that their oracle still does not trust, and the suspicions that no replay can now settle.
-fn withdraw_unfounded(
-    session: &Session<'_>,
-    found: &mut Vec<UnconfirmedFinding>,
-    has_error: bool,
-) -> Result<()> {
-    let is_unfounded = |each: &mut UnconfirmedFinding| {
-        session.is_provisional(&each.failure) || (each.is_cut_short && has_error)
-    };
-    let mut unfounded = found.extract_if(.., is_unfounded);
-    unfounded.try_for_each(|each| session.recorder().write(|writer| writer.withdraw(&each.failure.id)))
 }
 
 /// The other workers start once the lead has shown that the app can be reached and signed in to.
@@ -155,9 +145,8 @@ fn explore_together(lead: &mut Worker<'_>, show: &mut dyn FnMut(ExploreProgress)
             show(ExploreProgress::of(session, phase, findings));
         }));
         let lead_is_lost = led.is_err();
-        let joined = others
-            .into_iter()
-            .map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        let joined =
+            others.into_iter().map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
         let (lost, ended): (Vec<_>, Vec<_>) =
             joined.chain([led]).partition(|ended| ended.as_ref().is_err_and(EngineError::is_lost_driver));
         if ended.is_empty() {
@@ -192,11 +181,8 @@ fn confirm_all(
         show(ExploreProgress::of(session, ExplorePhase::Confirming(index), found.len()));
         // Most findings need far less than their share of the time, so each may take more.
         let share = left.mul_f32((1.5 / (found.len() - index) as f32).min(1.0));
-        if !session
-            .in_mode(SessionMode::REPLAYING, |session| confirm(session, each, share, settings.shrink))?
-        {
-            standing -= 1;
-        }
+        let confirm = |session: &mut Session<'_>| confirm(session, each, share, settings.shrink);
+        standing -= usize::from(!session.in_mode(SessionMode::REPLAYING, confirm)?);
     }
     Ok(standing)
 }

@@ -18,11 +18,8 @@ pub fn why_unusable(session: &mut Session<'_>, time: Option<Duration>) -> Option
     let (status, recorder) = (session.status(), session.recorder());
     let reason = match status.cut_short_after {
         Some(lasted) if is_too_long(lasted) => {
-            format!(
-                "one step was stuck for {} s, until the time was up: {}",
-                lasted.as_secs(),
-                status.last_step()
-            )
+            let (seconds, step) = (lasted.as_secs(), status.last_step());
+            format!("one step was stuck for {seconds} s, until the time was up: {step}")
         }
         _ if is_too_long(status.lost_time) => {
             format!("steps were stuck for {} s, which is most of the time", status.lost_time.as_secs())

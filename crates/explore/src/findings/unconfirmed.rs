@@ -39,13 +39,10 @@ impl UnconfirmedFinding {
 
     /// The session's last step has shown the failure again.
     pub fn add_occurrence(&mut self, session: &Session<'_>) {
-        let history = session.history();
         self.moved_clock &= session.status().step_moved_clock;
-        if self.histories.len() < MOST_HISTORIES
-            || self.histories.iter().any(|known| history.len() < known.len())
-        {
-            self.histories.push(history.clone());
-            self.histories.sort_by_key(StepHistory::len);
+        let place = self.histories.partition_point(|known| known.len() <= session.history().len());
+        if place < MOST_HISTORIES {
+            self.histories.insert(place, session.history().clone());
             self.histories.truncate(MOST_HISTORIES);
         }
     }

@@ -5,6 +5,7 @@ mod shared;
 mod worker;
 
 use statewalk_engine::{Result, Session};
+use statewalk_ui::RunStopReason;
 
 use crate::PersonRole;
 use person::{Assistance, record_person};
@@ -13,8 +14,8 @@ pub use shared::SharedState;
 pub use worker::Worker;
 
 /// Uses the app until there is a reason to stop. `show` is called before each move.
-pub fn work<'a>(worker: &mut Worker<'a>, show: &mut dyn FnMut(&Session<'a>)) -> Result<()> {
-    let _guard = worker.shared.stop_on_panic();
+pub fn work(worker: &mut Worker<'_>, show: &mut dyn FnMut(&Session)) -> Result<()> {
+    let _guard = StopOnPanic(worker.shared);
     let mut assistance = match worker.shared.settings.person {
         PersonRole::Records => return record_person(worker, show),
         PersonRole::Assists => Some(Assistance::default()),
@@ -34,6 +35,17 @@ pub fn work<'a>(worker: &mut Worker<'a>, show: &mut dyn FnMut(&Session<'a>)) -> 
             if let Some(assistance) = &mut assistance {
                 assistance.after_reset(worker)?;
             }
+        }
+    }
+}
+
+/// Without this guard, the other workers would use up the run's time before a panic showed.
+struct StopOnPanic<'s>(&'s SharedState<'s>);
+
+impl Drop for StopOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.stop(RunStopReason::Error);
         }
     }
 }

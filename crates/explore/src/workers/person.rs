@@ -23,7 +23,7 @@ const FIRST_STEP_TIME: Duration = Duration::from_secs(60);
 const NEXT_STEP_TIME: Duration = Duration::from_secs(8);
 
 /// Records a person's steps until they close the app, or there is another reason to stop.
-pub fn record_person<'a>(worker: &mut Worker<'a>, show: &mut dyn FnMut(&Session<'a>)) -> Result<()> {
+pub fn record_person(worker: &mut Worker<'_>, show: &mut dyn FnMut(&Session)) -> Result<()> {
     let mut has_left = !worker.session.hand_over(true)?;
     loop {
         show(&worker.session);
@@ -55,11 +55,7 @@ pub struct Assistance {
 }
 
 impl Assistance {
-    pub fn help_if_stuck<'a>(
-        &mut self,
-        worker: &mut Worker<'a>,
-        show: &mut dyn FnMut(&Session<'a>),
-    ) -> Result<()> {
+    pub fn help_if_stuck(&mut self, worker: &mut Worker<'_>, show: &mut dyn FnMut(&Session)) -> Result<()> {
         let states = worker.session.recorder().model.states.len();
         let steps = worker.run_steps();
         if states > self.known_states {
@@ -70,13 +66,12 @@ impl Assistance {
             stop.map_or(steps > self.last_new_state + STUCK_STEPS, |stop| stop == RunStopReason::Exhausted);
         let is_repeat_due = steps > self.last_new_state.max(self.last_repeat) + REPEAT_STEPS;
         if is_stuck && !self.is_over {
-            self.ask_person(worker, show)
+            self.ask_person(worker, show)?;
         } else if is_repeat_due && stop.is_none() && !self.demonstrations.is_empty() {
             worker.reset()?;
-            self.repeat(worker)
-        } else {
-            Ok(())
+            self.repeat(worker)?;
         }
+        Ok(())
     }
 
     pub fn after_reset(&mut self, worker: &mut Worker<'_>) -> Result<()> {
@@ -84,7 +79,7 @@ impl Assistance {
         if self.resets % 2 == 1 { self.repeat(worker) } else { Ok(()) }
     }
 
-    fn ask_person<'a>(&mut self, worker: &mut Worker<'a>, show: &mut dyn FnMut(&Session<'a>)) -> Result<()> {
+    fn ask_person(&mut self, worker: &mut Worker<'_>, show: &mut dyn FnMut(&Session)) -> Result<()> {
         let began = Instant::now();
         worker.reset()?;
         watch_until_pause(worker, show)?;
@@ -113,7 +108,7 @@ impl Assistance {
 }
 
 /// If the person closes the window, the run ends.
-fn watch_until_pause<'a>(worker: &mut Worker<'a>, show: &mut dyn FnMut(&Session<'a>)) -> Result<()> {
+fn watch_until_pause(worker: &mut Worker<'_>, show: &mut dyn FnMut(&Session)) -> Result<()> {
     let mut deadline = Instant::now() + FIRST_STEP_TIME;
     worker.session.hand_over(true)?;
     while Instant::now() < deadline {

@@ -49,11 +49,6 @@ impl<'a> SharedState<'a> {
         result
     }
 
-    /// Without this guard, the other workers would use up the run's time before a panic showed.
-    pub fn stop_on_panic(&self) -> StopOnPanic<'_> {
-        StopOnPanic(self)
-    }
-
     /// Takes in the failures of the session's last step.
     pub fn add_failures(&self, session: &Session<'_>, seen: &Observation) -> Result<()> {
         for ignored in &seen.ignored {
@@ -77,15 +72,5 @@ impl<'a> SharedState<'a> {
             findings.push(new);
         }
         Ok(())
-    }
-}
-
-pub struct StopOnPanic<'s>(&'s SharedState<'s>);
-
-impl Drop for StopOnPanic<'_> {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.0.stop(RunStopReason::Error);
-        }
     }
 }

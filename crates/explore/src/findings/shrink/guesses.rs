@@ -1,5 +1,8 @@
 //! Paths that may show a failure in fewer steps, and which no cutting of steps would give.
 
+use std::ops::Range;
+
+use itertools::Itertools;
 use statewalk_engine::{EditScope, PathStep, StepHistory, drop_zones};
 use statewalk_model::{Model, ObservedScreen};
 use statewalk_ui::{Abilities, Action, Gesture, Path, Step};
@@ -26,14 +29,13 @@ pub fn short_cuts(model: &Model, history: &StepHistory) -> Vec<CandidatePath> {
     ];
     let mut cuts: Vec<CandidatePath> = picks.into_iter().map(|indices| history.path_steps(indices)).collect();
     for from in (0..).map(|power| 1 << power).map_while(|stretch| history.len().checked_sub(stretch)) {
-        let way = model_path(model, &history.0[0].before, &history.0[from].before).unwrap_or_else(|| {
-            history
-                .path_steps(history.causes(from, EditScope::Ever).into_iter().filter(|&index| index < from))
-        });
-        cuts.push([way, history.path_steps(from..history.len())].concat());
+        let causes = || history.causes(from, EditScope::Ever).into_iter().filter(|&index| index < from);
+        let way = model_path(model, &history.0[0].before, &history.0[from].before);
+        let stretch = history.path_steps(from..history.len());
+        cuts.push([&way.unwrap_or_else(|| history.path_steps(causes()))[..], &stretch].concat());
         // What was done on one page of many may do as well on the first.
-        if history.len() - from <= SHORT && history.0[from].is_possible_on(&history.0[0].before) {
-            cuts.push(history.path_steps(from..history.len()));
+        if stretch.len() <= SHORT && history.0[from].is_possible_on(&history.0[0].before) {
+            cuts.push(stretch);
         }
     }
     cuts.extend(aimed_drags(history));
@@ -46,42 +48,38 @@ pub fn short_cuts(model: &Model, history: &StepHistory) -> Vec<CandidatePath> {
 pub fn detours(model: &Model, history: &StepHistory, all: &[PathStep]) -> Vec<CandidatePath> {
     let ends = if all.len() <= SHORT { all.len() } else { 0 };
     let stretches = (0..ends).flat_map(|from| (from + 2..ends).rev().map(move |to| (from, to)));
-    let replaced = stretches.filter_map(|(from, to)| {
-        let way = model_path(model, &history.0[from].before, &history.0[to].before)?;
-        (way.len() < to - from).then(|| [&all[..from], &way, &all[to..]].concat())
-    });
-    let controls = (2..ends).rev().filter_map(|to| Some((to, history.0[to].control()?)));
-    let prepared_otherwise = controls.flat_map(|(to, control)| {
-        let ways: Vec<Path> =
-            model.paths_to_control(history.0[0].before.state, control).take(OTHER_WAYS).collect();
-        ways.into_iter()
-            .filter(move |way| way.len() < to)
-            .map(move |way| [&candidate_of(model, way), &all[to..]].concat())
-    });
-    replaced.chain(prepared_otherwise).chain(typed_instead(history, all)).collect()
+    let mut detours = Vec::new();
+    for (from, to) in stretches {
+        let way = model_path(model, &history.0[from].before, &history.0[to].before);
+        if let Some(way) = way.filter(|way| way.len() < to - from) {
+            detours.push([&all[..from], &way, &all[to..]].concat());
+        }
+    }
+    for (to, control) in (2..ends).rev().filter_map(|to| Some((to, history.0[to].control()?))) {
+        let ways = model.paths_to_control(history.0[0].before.state, control).take(OTHER_WAYS);
+        let shorter = ways.filter(|way| way.len() < to);
+        detours.extend(shorter.map(|way| [&candidate_of(model, way), &all[to..]].concat()));
+    }
+    detours.into_iter().chain(typed_instead(history, all)).collect()
 }
 
 /// The history with typing in place of a visit to a dialog, which may only have filled the screen's one field.
 fn typed_instead(history: &StepHistory, all: &[PathStep]) -> Vec<CandidatePath> {
+    let visits_dialog =
+        |trip: &Range<usize>| trip.clone().any(|step| history.0[step].before.snapshot.modal().is_some());
     let trips = if all.len() <= SHORT { history.round_trips() } else { Vec::new() };
-    let typed = trips.into_iter().filter_map(|trip| {
-        let observed = &history.0[trip.start].before;
-        let visits_dialog =
-            history.0[trip.clone()].iter().any(|taken| taken.before.snapshot.modal().is_some());
-        let mut fields =
-            observed.snapshot.usable().filter(|(_, widget)| widget.can.contains(Abilities::TYPE));
-        let (Some((field, _)), None, true) = (fields.next(), fields.next(), visits_dialog) else {
-            return None;
-        };
-        let typing = Action::on(field, Gesture::typing("Text")).located(&observed.snapshot);
+    let typed = trips.into_iter().filter(visits_dialog).filter_map(|trip| {
+        let snapshot = &history.0[trip.start].before.snapshot;
+        let fields = snapshot.usable().filter(|(_, widget)| widget.can.contains(Abilities::TYPE));
+        let (field, _) = fields.exactly_one().ok()?;
+        let typing = Action::on(field, Gesture::typing("Text")).located(snapshot);
         Some([&all[..trip.start], &[typing.into()], &all[trip.end..]].concat())
     });
     typed.collect()
 }
 
 fn model_path(model: &Model, from: &ObservedScreen, to: &ObservedScreen) -> Option<CandidatePath> {
-    let path = model.shortest_path(from.state, to.state)?;
-    Some(candidate_of(model, path))
+    model.shortest_path(from.state, to.state).map(|path| candidate_of(model, path))
 }
 
 fn candidate_of(model: &Model, path: Path) -> CandidatePath {

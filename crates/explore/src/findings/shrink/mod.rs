@@ -12,7 +12,7 @@ use statewalk_engine::{
 };
 use statewalk_ui::{Action, Digest, Failure, Gesture};
 
-use guesses::{CandidatePath, SHORT};
+use guesses::{CandidatePath, SHORT, detours, short_cuts};
 use probabilities::StepProbabilities;
 
 /// A path may rely on data that relies on other data, this many times over.
@@ -42,7 +42,7 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             for history in histories {
                 let whole = history.path_steps(0..history.len());
                 // Waiting is slow, so few candidates get it.
-                let cuts = guesses::short_cuts(&self.session.recorder().model, history);
+                let cuts = short_cuts(&self.session.recorder().model, history);
                 let cuts = cuts.into_iter().take(if waits { 2 } else { usize::MAX });
                 if let Some(found) = self.first_that_fails(cuts.chain([whole]), usize::MAX)? {
                     return Ok(Some(found));
@@ -84,13 +84,12 @@ impl<'s, 'a> Shrinker<'s, 'a> {
     /// The history after the first way that really makes this write. On a used server it fails after any.
     fn after_write(&mut self, write: usize, history: &StepHistory) -> Result<Option<StepHistory>> {
         let ways = self.session.recorder().provenance.ways_to(write);
+        let steps = history.path_steps(0..history.len());
         for way in ways {
-            let longer = self
-                .first_that_fails([joined_paths(&way, &history.path_steps(0..history.len()))], usize::MAX)?;
-            let still_lacks =
-                |longer: &StepHistory| self.session.recorder().provenance.lacking(longer) == Some(write);
-            if longer.as_ref().is_some_and(|longer| !still_lacks(longer)) {
-                return Ok(longer);
+            if let Some(longer) = self.first_that_fails([joined_paths(&way, &steps)], usize::MAX)?
+                && self.session.recorder().provenance.lacking(&longer) != Some(write)
+            {
+                return Ok(Some(longer));
             }
         }
         Ok(None)
@@ -118,9 +117,8 @@ impl<'s, 'a> Shrinker<'s, 'a> {
         if suspects.len() > MOST_MAKERS || history.is_empty() {
             return Ok(None);
         }
-        let joined = suspects
-            .iter()
-            .fold(history.path_steps(0..history.len()), |later, earlier| joined_paths(earlier, &later));
+        let steps = history.path_steps(0..history.len());
+        let joined = suspects.iter().fold(steps, |later, earlier| joined_paths(earlier, &later));
         let longer = self.first_that_fails([joined], usize::MAX)?;
         Ok(longer.filter(|longer| longer.0.iter().any(|taken| taken.wrote)))
     }
@@ -138,36 +136,29 @@ impl<'s, 'a> Shrinker<'s, 'a> {
             // Steps that could no longer be taken have gone too.
             let kept: Option<Vec<usize>> =
                 shorter.0.iter().map(|taken| left.find(|&index| best.0[index].is_like(taken))).collect();
-            match kept {
-                Some(kept) => probabilities.keep(kept),
-                None => probabilities = StepProbabilities::new(shorter.len()),
-            }
+            probabilities =
+                kept.map_or_else(|| StepProbabilities::new(shorter.len()), |kept| probabilities.only(kept));
             best = shorter;
         }
         Ok(best)
     }
 
     fn minimise(&mut self, history: StepHistory) -> Result<StepHistory> {
-        let cuts = guesses::short_cuts(&self.session.recorder().model, &history);
+        let cuts = short_cuts(&self.session.recorder().model, &history);
         let bold = self.first_that_fails(cuts, history.len())?;
         let mut best = self.thin_out(bold.unwrap_or(history))?;
         // A cut that failed will mostly fail again after other cuts, so each waits for the next round.
-        let mut failed = HashSet::new();
-        let mut has_shrunk = false;
+        let (mut failed, mut has_shrunk) = (HashSet::new(), false);
         loop {
             let all = best.path_steps(0..best.len());
-            let bold = if has_shrunk {
-                Vec::new()
-            } else {
-                guesses::short_cuts(&self.session.recorder().model, &best)
-            };
+            let bold =
+                if has_shrunk { Vec::new() } else { short_cuts(&self.session.recorder().model, &best) };
             let words: Vec<String> = all.iter().map(in_words).collect();
             let cuts = best.round_trips().into_iter().chain(removals(all.len()));
             let untried = cuts.filter(|gone| failed.insert(words[gone.start..=gone.end].to_vec()));
             let cut = untried.map(|gone| [&all[..gone.start], &all[gone.end..]].concat());
-            let detours = guesses::detours(&self.session.recorder().model, &best, &all);
-            let candidates = bold.into_iter().chain(cut).chain(detours);
-            match self.first_that_fails(candidates, best.len())? {
+            let detours = detours(&self.session.recorder().model, &best, &all);
+            match self.first_that_fails(bold.into_iter().chain(cut).chain(detours), best.len())? {
                 Some(shorter) => (best, has_shrunk) = (shorter, true),
                 None if has_shrunk => (failed, has_shrunk) = (HashSet::new(), false),
                 None => return Ok(best),

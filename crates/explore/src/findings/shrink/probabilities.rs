@@ -40,9 +40,9 @@ impl StepProbabilities {
         self.0[cut].iter_mut().for_each(|chance| *chance = (*chance / any).min(1.0));
     }
 
-    /// Only the steps with these indices are left.
-    pub fn keep(&mut self, indices: impl IntoIterator<Item = usize>) {
-        self.0 = indices.into_iter().map(|index| self.0[index]).collect();
+    /// The probabilities of the steps with these indices.
+    pub fn only(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        Self(indices.into_iter().map(|index| self.0[index]).collect())
     }
 }
 
@@ -60,7 +60,7 @@ mod tests {
             if path[cut.clone()].iter().any(|step| needed.contains(step)) {
                 probabilities.needed(cut);
             } else {
-                probabilities.keep((0..path.len()).filter(|index| !cut.contains(index)));
+                probabilities = probabilities.only((0..path.len()).filter(|index| !cut.contains(index)));
                 path.drain(cut);
             }
         }
