@@ -29,9 +29,10 @@ fn narrowed(mut locator: Locator, observed: &ObservedScreen, handle: Handle, wor
     if let Some(text) = telling {
         locator = in_row(text);
     }
-    let dialog = snapshot.enclosing(handle, Role::Dialog).map(|dialog| &snapshot[dialog]);
-    if let Some(dialog) =
-        dialog.filter(|dialog| !dialog.modal && !dialog.name.is_empty() && twins(&locator) > 1)
+    if let Some(dialog) = snapshot.enclosing(handle, Role::Dialog).map(|dialog| &snapshot[dialog])
+        && !dialog.modal
+        && !dialog.name.is_empty()
+        && twins(&locator) > 1
     {
         locator.dialog = Some(Pattern::like(&dialog.name));
     }

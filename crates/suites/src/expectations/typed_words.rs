@@ -58,9 +58,8 @@ mod tests {
 
     #[test]
     fn a_stretched_text_without_an_own_word_is_foreign() {
-        let (words, padding) =
-            (TypedWords { own: vec!["a1bcd".to_owned()], keeps_data: true }, "x".repeat(95));
-        let is_foreign = |end: &str| words.has_foreign(&format!("{padding}{end}"));
+        let words = TypedWords { own: vec!["a1bcd".to_owned()], keeps_data: true };
+        let is_foreign = |end: &str| words.has_foreign(&("x".repeat(95) + end));
         assert_eq!([is_foreign(""), is_foreign("b2cde"), is_foreign("a1bcd")], [true, true, false]);
     }
 }

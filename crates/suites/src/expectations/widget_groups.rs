@@ -1,80 +1,100 @@
 //! Groups the widgets of a screen by locator, and ranks the groups by how much they deserve an expectation.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use statewalk_model::{ObservedScreen, WidgetFact};
-use statewalk_ui::{Handle, Locator, Role, Widget};
+use indexmap::IndexMap;
+use statewalk_model::{FactId, ObservedScreen, WidgetFact};
+use statewalk_ui::{Expectation, Handle, Locator, Pattern, Role, Widget};
 
 use crate::TypedWords;
 
 /// A screen's data and prose get this many expectations at a time, since they change more often than its controls.
 const MOST_TEXTS: usize = 5;
 
-/// The widgets of a screen, grouped by the locator that matches them, in the order of their first widgets.
+/// The widgets that one locator matches. The first stands for all.
+pub struct WidgetGroup<'s> {
+    pub observed: &'s ObservedScreen,
+    pub name: Pattern,
+    pub count: usize,
+    pub first: Handle,
+    pub widget: &'s Widget,
+    pub fact: FactId,
+    pub is_data: bool,
+    /// The lower it is, the sooner a person would notice the widget.
+    pub rank: u8,
+}
+
+impl WidgetGroup<'_> {
+    pub fn locator(&self) -> Locator {
+        Locator::new(self.widget.role, Some(self.name.clone()))
+    }
+
+    pub fn is_unnamed(&self) -> bool {
+        self.name.text().is_empty()
+    }
+
+    pub fn is_loose(&self) -> bool {
+        matches!(self.name, Pattern::Like { .. })
+    }
+
+    pub fn is_furniture(&self) -> bool {
+        self.observed.snapshot.in_furniture(self.first)
+    }
+
+    pub fn expect_count(&self) -> Expectation {
+        Expectation::Count {
+            of: self.locator(),
+            is: self.locator().candidates(&self.observed.snapshot).len(),
+        }
+    }
+}
+
+/// The groups of a screen, in the order of their first widgets.
 pub struct WidgetGroups<'s> {
     pub observed: &'s ObservedScreen,
-    pub groups: Vec<(Locator, Vec<Handle>)>,
-    places: HashMap<Locator, usize>,
+    groups: IndexMap<(Role, Pattern), WidgetGroup<'s>>,
 }
 
 impl<'s> WidgetGroups<'s> {
     pub fn of(observed: &'s ObservedScreen, words: &TypedWords) -> Self {
-        let mut groups = Self { observed, groups: Vec::new(), places: HashMap::new() };
-        for (handle, widget) in
-            observed.snapshot.top().filter(|(handle, _)| WidgetFact::of(observed, *handle).is_some())
+        let (snapshot, mut groups) = (&observed.snapshot, IndexMap::new());
+        // A button with no name is often one that shows only under the pointer.
+        for (first, widget) in
+            snapshot.top().filter(|(_, each)| !each.name.is_empty() || each.role.is_field())
         {
+            let Some(fact) = WidgetFact::of(observed, first).map(|fact| fact.id()) else { continue };
             let Some(name) = words.pattern(&widget.name) else { continue };
-            // A button with no name is often one that shows only under the pointer.
-            if widget.name.is_empty() && !widget.role.is_field() {
-                continue;
-            }
-            let locator = Locator::new(widget.role, Some(name));
-            let place = *groups.places.entry(locator.clone()).or_insert(groups.groups.len());
-            if place == groups.groups.len() {
-                groups.groups.push((locator, Vec::new()));
-            }
-            groups.groups[place].1.push(handle);
+            let is_data = observed.identity(first).repeats;
+            let rank = match widget.role {
+                _ if words.has_own(&widget.name) || snapshot.enclosing(first, Role::Alert).is_some() => 0,
+                _ if is_data => 4,
+                _ if widget.name.contains(char::is_numeric) => 1,
+                _ if widget.is_control() || widget.role == Role::Heading => 2,
+                _ => 3,
+            };
+            let group = WidgetGroup { observed, name, count: 0, first, widget, fact, is_data, rank };
+            groups.entry((widget.role, group.name.clone())).or_insert(group).count += 1;
         }
-        groups
+        Self { observed, groups }
     }
 
-    pub fn handles(&self, locator: &Locator) -> &[Handle] {
-        self.places.get(locator).map_or(&[], |&place| &self.groups[place].1)
+    pub fn iter(&self) -> impl Iterator<Item = &WidgetGroup<'s>> {
+        self.groups.values()
     }
 
-    pub fn widget(&self, handle: Handle) -> &'s Widget {
-        &self.observed.snapshot[handle]
-    }
-
-    /// Ranks a widget by how soon a person would notice it.
-    pub fn rank(&self, handle: Handle, words: &TypedWords) -> u8 {
-        let (widget, snapshot) = (self.widget(handle), &self.observed.snapshot);
-        match widget.role {
-            _ if words.has_own(&widget.name) || snapshot.enclosing(handle, Role::Alert).is_some() => 0,
-            _ if self.observed.identity(handle).repeats => 4,
-            _ if widget.name.contains(char::is_numeric) => 1,
-            _ if widget.is_control() || widget.role == Role::Heading => 2,
-            _ => 3,
-        }
+    /// How many widgets it has of another screen's group.
+    pub fn count_of(&self, other: &WidgetGroup<'_>) -> usize {
+        self.groups.get(&(other.widget.role, other.name.clone())).map_or(0, |group| group.count)
     }
 
     /// Returns at most `most` of the wanted groups, the most noticeable first.
-    pub fn chosen(
-        &self,
-        words: &TypedWords,
-        most: usize,
-        is_wanted: impl Fn(&Locator, &[Handle]) -> bool,
-    ) -> Vec<&(Locator, Vec<Handle>)> {
-        let mut wanted: Vec<_> =
-            self.groups.iter().filter(|(locator, handles)| is_wanted(locator, handles)).collect();
-        wanted.sort_by_key(|(_, handles)| self.rank(handles[0], words));
+    pub fn chosen(&self, most: usize, is_wanted: impl Fn(&WidgetGroup<'s>) -> bool) -> Vec<&WidgetGroup<'s>> {
+        let mut wanted: Vec<_> = self.iter().filter(|group| is_wanted(group)).collect();
+        wanted.sort_by_key(|group| group.rank);
         // A row's box, its label and the row itself often go by one name.
-        let mut names = HashSet::new();
-        wanted.retain(|(locator, handles)| {
-            !self.observed.identity(handles[0]).repeats || names.insert(&locator.name)
-        });
-        let mut texts = 0..MOST_TEXTS;
-        wanted.retain(|(_, handles)| self.rank(handles[0], words) < 3 || texts.next().is_some());
+        let (mut names, mut texts) = (HashSet::new(), 0..MOST_TEXTS);
+        wanted.retain(|group| !group.is_data || names.insert(&group.name));
+        wanted.retain(|group| group.rank < 3 || texts.next().is_some());
         wanted.truncate(most);
         wanted
     }
