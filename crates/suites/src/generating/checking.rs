@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use statewalk_engine::{Result, Session};
 use statewalk_model::ObservedScreen;
 use statewalk_ui::text::mask;
@@ -27,13 +28,10 @@ fn text_of(expectation: &Expectation) -> Option<String> {
 pub(super) type RowTexts = HashMap<String, usize>;
 
 pub(super) fn row_texts(observed: &ObservedScreen) -> RowTexts {
-    let (snapshot, mut counts) = (&observed.snapshot, RowTexts::new());
-    for (handle, widget) in snapshot.iter() {
-        if widget.role == Role::Text && snapshot.enclosing(handle, Role::Row).is_some() {
-            *counts.entry(mask(&widget.name)).or_default() += 1;
-        }
-    }
-    counts
+    let in_rows = observed.snapshot.iter().filter(|&(handle, widget)| {
+        widget.role == Role::Text && observed.snapshot.enclosing(handle, Role::Row).is_some()
+    });
+    in_rows.counts_by(|(_, widget)| mask(&widget.name))
 }
 
 /// The texts that two runs of a test show unequally often. Among random rows, such a text is there only by luck.
@@ -46,7 +44,7 @@ pub struct CandidateTest {
     pub test: Test,
     pub purpose: TestPurpose,
     /// Whether its last run changed nothing of it.
-    is_steady: bool,
+    pub(super) is_steady: bool,
     /// What its last run showed at the start, and after each step.
     pub(super) row_texts: Vec<RowTexts>,
 }
@@ -67,9 +65,9 @@ pub fn keep_stable(
     mut candidates: Vec<CandidateTest>,
     show: &mut dyn FnMut(SuiteProgress),
 ) -> Result<Vec<CandidateTest>> {
-    let (mut unstable, shares) = (UnstableTexts::new(), keeps_data);
+    let mut unstable = UnstableTexts::new();
     for round in 0..MOST_ROUNDS {
-        let mut due: Vec<_> = candidates.iter_mut().filter(|each| shares || !each.is_steady).collect();
+        let mut due: Vec<_> = candidates.iter_mut().filter(|each| keeps_data || !each.is_steady).collect();
         if round == 0 {
             due.reverse();
         }
@@ -77,9 +75,9 @@ pub fn keep_stable(
         for (done, candidate) in due.into_iter().enumerate() {
             show(SuiteProgress::Checking { done, tests });
             let mut run = TestRun::begin(session, &candidate.test)?;
-            let shown = mend(&mut run, shares, &mut unstable)?;
+            let shown = mend(&mut run, keeps_data, &mut unstable)?;
             // Rows that the server keeps differ from run to run anyway, and only the test's own are expected.
-            if !shares {
+            if !keeps_data {
                 let pairs = candidate.row_texts.iter().zip(&shown);
                 unstable.extend(pairs.flat_map(|(before, now)| differing_texts(before, now)));
             }
@@ -89,15 +87,11 @@ pub fn keep_stable(
             candidate.is_steady = test == candidate.test;
             candidate.test = test;
         }
-        let is_over = candidates.iter().all(|each| each.is_steady) && (!shares || round >= 2);
+        let unsteady = candidates.iter().filter(|each| !each.is_steady).count();
         candidates.retain(|each| !each.purpose.met.is_empty());
         candidates.iter_mut().for_each(|each| distrust(&mut each.test, &unstable));
-        tracing::debug!(
-            round,
-            unsteady = candidates.iter().filter(|each| !each.is_steady).count(),
-            "checked"
-        );
-        if is_over {
+        tracing::debug!(round, unsteady, "checked");
+        if unsteady == 0 && (!keeps_data || round >= 2) {
             break;
         }
     }
@@ -118,9 +112,8 @@ fn can_take(run: &mut TestRun<'_, '_>, index: usize, words: &TypedWords) -> Resu
         run.test.steps[index].step.patterns_mut().for_each(Pattern::loosen);
         taken = run.step(index)?;
     }
-    Ok(taken.is_some_and(|(action, observed)| {
-        !action.target.is_some_and(|target| may_leave_page(&observed, target, words))
-    }))
+    let Some((action, observed)) = taken else { return Ok(false) };
+    Ok(!action.target.is_some_and(|target| may_leave_page(&observed, target, words)))
 }
 
 /// What fails with its exact numbers is kept without them, if it then holds. A test ends before a step that fails.
@@ -144,7 +137,7 @@ fn mend(run: &mut TestRun<'_, '_>, keeps_data: bool, unstable: &mut UnstableText
         run.test.expected_mut(steps).retain_mut(|each| {
             if !broken.contains(each) {
                 let seen =
-                    each.locator().map_or(Vec::new(), |locator| locator.candidates(&observed.snapshot));
+                    each.locator().map(|locator| locator.candidates(&observed.snapshot)).unwrap_or_default();
                 return seen.is_empty()
                     || !seen.iter().all(|&handle| may_leave_page(&observed, handle, &words));
             }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use statewalk_engine::{Result, Session};
 use statewalk_model::criteria::{AppModel, StateTransition};
 use statewalk_model::{ControlId, Effect, Episode, EventId, ObservedScreen};
@@ -74,15 +75,16 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         self.met.extend(goals.into_iter().map(|goal| (steps, goal)));
     }
 
+    /// The screen that is shown and the step's action on it, if it can be taken there.
+    pub(crate) fn action(&self, planned: &PlannedStep) -> Option<(Arc<ObservedScreen>, Action)> {
+        let (observed, event) = (self.observed()?, &self.app.log.events[&planned.event]);
+        planned.action(event, &observed, &self.words).map(|action| (observed, action))
+    }
+
     /// Whether an edit, or sending its form, would change nothing.
     pub fn is_needless(&self, planned: &PlannedStep) -> bool {
-        let (Some(observed), event) = (self.observed(), &self.app.log.events[&planned.event]) else {
-            return true;
-        };
-        let Some(target) = planned.action(event, &observed, &self.words).and_then(|action| action.target)
-        else {
-            return true;
-        };
+        let event = &self.app.log.events[&planned.event];
+        let Some((observed, Action { target: Some(target), .. })) = self.action(planned) else { return true };
         let widget = &observed.snapshot[target];
         match &planned.step.gesture {
             Gesture::Select { option } => widget.value == *option,
@@ -97,41 +99,31 @@ impl<'d, 'a> TestDraft<'d, 'a> {
 
     /// Whether the field of an edit is not as it was when its screen opened. A dialog over the screen does not close it.
     pub fn has_changed(&self, planned: &PlannedStep) -> bool {
-        let (Some(now), control) = (self.screens_seen.last(), self.app.log.events[&planned.event].control)
-        else {
-            return false;
+        let (now, control) =
+            (&self.screens_seen[self.step_count()], self.app.log.events[&planned.event].control);
+        let content = |observed: &Arc<ObservedScreen>| {
+            let (_, field) =
+                observed.snapshot.iter().find(|(each, _)| observed.identity(*each).control == control)?;
+            Some((field.checked, field.value.clone()))
         };
-        let content = |observed: &ObservedScreen| {
-            let field =
-                observed.snapshot.iter().find(|(handle, _)| observed.identity(*handle).control == control);
-            field.map(|(_, widget)| (widget.checked, widget.value.clone()))
-        };
-        let stay = self.screens_seen.iter().rev();
-        let stay =
-            stay.take_while(|observed| observed.screen == now.screen || observed.snapshot.modal().is_some());
-        let first = stay
-            .filter(|observed| observed.screen == now.screen)
-            .filter_map(|observed| content(observed))
-            .last();
-        first != content(now)
+        let backwards = self.screens_seen.iter().rev();
+        let stay = backwards.take_while(|seen| seen.screen == now.screen || seen.snapshot.modal().is_some());
+        stay.filter(|seen| seen.screen == now.screen).filter_map(content).last() != content(now)
     }
 
     /// Returns whether the step was taken.
     pub fn take(&mut self, planned: &PlannedStep, goals: &mut dyn SuiteGoals) -> Result<bool> {
-        let (Some(observed), event) = (self.observed(), &self.app.log.events[&planned.event]) else {
-            return Ok(false);
-        };
-        let Some(mut action) = planned.action(event, &observed, &self.words) else { return Ok(false) };
+        let event = &self.app.log.events[&planned.event];
+        let Some((observed, mut action)) = self.action(planned) else { return Ok(false) };
         if let (Gesture::Type { .. }, Some(target)) = (&action.gesture, action.target) {
             action.gesture = self.typing(&observed, target, &planned.step.gesture, event.class);
         }
-        let is_foreign = match &action.gesture {
-            Gesture::Select { option: text } | Gesture::Open { address: text } => {
-                self.words.has_foreign(text)
-            }
-            _ => false,
-        };
-        if is_foreign || !self.perform(&observed, &action, event.class)? {
+        if let Gesture::Select { option: text } | Gesture::Open { address: text } = &action.gesture
+            && self.words.has_foreign(text)
+        {
+            return Ok(false);
+        }
+        if !self.perform(&observed, &action, event.class)? {
             return Ok(false);
         }
         if event.is_edit() {
@@ -145,8 +137,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         if has_arrived || event.sends {
             self.renew_word();
         }
-        let met = goals.note(&self.episode);
-        self.meet(met);
+        self.meet(goals.note(&self.episode));
         Ok(true)
     }
 
@@ -190,7 +181,7 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         self.episode.push(observed, action, class, &after, seen.wrote);
         let logged = &self.episode.steps[self.step_count()];
         let changes =
-            [Effect::Writes, Effect::AddsRows, Effect::RemovesRows].iter().any(|&effect| logged.has(effect));
+            logged.has(Effect::Writes) || logged.has(Effect::AddsRows) || logged.has(Effect::RemovesRows);
         self.has_changes = !seen.loaded && (self.has_changes || changes);
         self.is_fresh = false;
         self.steps.push(step);
@@ -208,14 +199,14 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         let mut start = self.useful_steps().unwrap_or(0);
         while start < self.step_count() {
             let spare = (start..self.step_count()).take_while(|&step| self.leaves_no_mark(step));
-            match spare.filter(|&step| self.screens_seen[start].reads_as(&self.screens_seen[step + 1])).last()
-            {
-                Some(last) => {
-                    self.steps.drain(start..=last);
-                    self.episode.steps.drain(start..=last);
-                    self.screens_seen.drain(start + 1..=last + 1);
-                }
-                None => start += 1,
+            let returns =
+                spare.filter(|&step| self.screens_seen[start].reads_as(&self.screens_seen[step + 1]));
+            if let Some(last) = returns.last() {
+                self.steps.drain(start..=last);
+                self.episode.steps.drain(start..=last);
+                self.screens_seen.drain(start + 1..=last + 1);
+            } else {
+                start += 1;
             }
         }
     }
@@ -233,17 +224,15 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         let is_plain = |observed: &ObservedScreen| {
             observed.snapshot.modal().is_none() && observed.snapshot.window == WindowKind::Main
         };
-        let has_browser = self.screens_seen.first().is_some_and(|observed| observed.snapshot.has_browser());
-        let is_due =
-            reloads && has_browser && self.has_changes && self.useful_steps() == Some(self.step_count());
-        match self.observed().filter(|observed| is_due && is_plain(observed)) {
-            Some(observed)
-                if self.perform(&observed, &Action::global(Gesture::Reload), ValueClass::Valid)? =>
-            {
-                Ok(Some(self.step_count() - usize::from(!is_plain(&self.screens_seen[self.step_count()]))))
-            }
-            _ => Ok(self.useful_steps()),
+        let is_due = reloads && self.has_changes && self.screens_seen[0].snapshot.has_browser();
+        if let Some(observed) = self.observed().filter(|observed| is_due && is_plain(observed))
+            && self.useful_steps() == Some(self.step_count())
+            && self.perform(&observed, &Action::global(Gesture::Reload), ValueClass::Valid)?
+        {
+            let steps = self.step_count();
+            return Ok(Some(if is_plain(&self.screens_seen[steps]) { steps } else { steps - 1 }));
         }
+        Ok(self.useful_steps())
     }
 
     /// `musts` are expected too, each after so many steps. They are given the test's stored words.
@@ -254,13 +243,9 @@ impl<'d, 'a> TestDraft<'d, 'a> {
         musts: &mut [(usize, Expectation)],
     ) -> Test {
         let mut expected = |steps: usize| {
-            let mut all = expectations.after(&self.screens_seen[..=steps], &self.episode, &self.words);
-            for (_, must) in musts.iter().filter(|(own, _)| *own == steps) {
-                if !all.contains(must) {
-                    all.push(must.clone());
-                }
-            }
-            all
+            let chosen = expectations.after(&self.screens_seen[..=steps], &self.episode, &self.words);
+            let musts = musts.iter().filter(|(own, _)| *own == steps).map(|(_, must)| must.clone());
+            chosen.into_iter().chain(musts).unique().collect()
         };
         let expect = expected(0);
         let taken = self.episode.transitions().zip(&self.steps).take(steps).enumerate();
@@ -286,9 +271,8 @@ impl<'d, 'a> TestDraft<'d, 'a> {
     /// The draft's test, ready to be run again.
     pub fn into_candidate(self, test: Test) -> CandidateTest {
         let screens = self.screens_seen.iter().map(|observed| observed.screen).collect();
-        let mut candidate = CandidateTest::new(test, TestPurpose { met: self.met, screens });
-        candidate.row_texts = self.screens_seen.iter().map(|observed| row_texts(observed)).collect();
-        candidate
+        let row_texts = self.screens_seen.iter().map(|observed| row_texts(observed)).collect();
+        CandidateTest { test, purpose: TestPurpose { met: self.met, screens }, is_steady: false, row_texts }
     }
 }
 

@@ -81,8 +81,7 @@ pub fn generate(
         };
         let goes_on = builder.fill(&mut draft)?;
         tracing::debug!(steps = draft.step_count(), met = draft.met.len(), "drafted");
-        let steps = draft.close(limits.reloads)?;
-        if let Some(steps) = steps {
+        if let Some(steps) = draft.close(limits.reloads)? {
             let test = draft.test(steps, &mut expectations, &mut []);
             drafted.push(draft.into_candidate(test));
         }
@@ -109,23 +108,16 @@ impl SuiteBuilder<'_> {
     /// Runs attempts at goals until the test is long enough. Returns whether another test may find more to do.
     fn fill(&mut self, draft: &mut TestDraft<'_, '_>) -> Result<bool> {
         self.navigator.start_test();
-        let met = self.goals.note(&draft.episode);
-        draft.meet(met);
-        while !self.is_late()
-            && let Some(observed) = draft.observed()
-        {
+        draft.meet(self.goals.note(&draft.episode));
+        while !self.is_late() && draft.observed().is_some() {
             let next = match self.goals.sequel(&draft.episode) {
                 Some(attempt) if draft.step_count() < LONGEST => Some((PlannedPath::new(), attempt)),
                 _ if draft.step_count() >= FULL => break,
-                _ => self.navigator.nearest(&observed, &draft.words, |state| self.goals.attempt(state)),
+                _ => self.navigator.nearest(draft, |state| self.goals.attempt(state)),
             };
+            let room = if draft.is_fresh { usize::MAX } else { LONGEST.saturating_sub(draft.step_count()) };
             let (route, attempt) = match next {
-                Some((route, attempt))
-                    if draft.is_fresh
-                        || draft.step_count() + route.len() + attempt.moves.len() <= LONGEST =>
-                {
-                    (route, attempt)
-                }
+                Some((route, attempt)) if route.len() + attempt.moves.len() <= room => (route, attempt),
                 _ if !draft.is_fresh => break,
                 _ if self.goals.try_harder() => continue,
                 _ => match self.goals.replay() {
@@ -137,15 +129,9 @@ impl SuiteBuilder<'_> {
             draft.cut_detours();
             if has_arrived {
                 let whole = self.run(draft, &attempt)?;
-                tracing::trace!(
-                    route = route.len(),
-                    moves = attempt.moves.len(),
-                    whole,
-                    met = draft.met.len(),
-                    "attempt"
-                );
-                let met = self.goals.close(&attempt, whole);
-                draft.meet(met);
+                let (route, moves) = (route.len(), attempt.moves.len());
+                tracing::trace!(route, moves, whole, met = draft.met.len(), "attempt");
+                draft.meet(self.goals.close(&attempt, whole));
                 draft.cut_detours();
             }
         }
@@ -158,10 +144,9 @@ impl SuiteBuilder<'_> {
             if !draft.take(planned, self.goals)? {
                 self.navigator.close(*state, planned.event);
                 // The step before may be the one that went astray.
-                route[..place]
-                    .last()
-                    .into_iter()
-                    .for_each(|(state, planned)| self.navigator.doubt(*state, planned.event));
+                if let Some((state, planned)) = route[..place].last() {
+                    self.navigator.doubt(*state, planned.event);
+                }
                 return Ok(false);
             }
         }
@@ -179,23 +164,18 @@ impl SuiteBuilder<'_> {
                 AttemptStep::Prepare(planned) | AttemptStep::Do(planned) => {
                     draft.take(planned, self.goals)?
                 }
-                AttemptStep::OneOf(planned_steps) => {
-                    let mut tries = planned_steps.iter().map(|planned| draft.take(planned, self.goals));
+                AttemptStep::OneOf(alternatives) => {
+                    let mut tries = alternatives.iter().map(|planned| draft.take(planned, self.goals));
                     tries.find(|taken| !matches!(taken, Ok(false))).unwrap_or(Ok(false))?
                 }
-                AttemptStep::Change(planned_steps) => {
-                    let planned = planned_steps
-                        .iter()
-                        .find(|planned| !draft.has_changed(planned) && !draft.is_needless(planned));
-                    planned.map_or(Ok(true), |planned| draft.take(planned, self.goals))?
+                AttemptStep::Change(edits) => {
+                    let edit = edits.iter().find(|edit| !draft.has_changed(edit) && !draft.is_needless(edit));
+                    edit.map_or(Ok(true), |edit| draft.take(edit, self.goals))?
                 }
                 AttemptStep::Return(screen) => {
                     let is_there = |state| (self.app.screen(state) == Some(*screen)).then_some(());
-                    let way = draft
-                        .observed()
-                        .and_then(|observed| self.navigator.nearest(&observed, &draft.words, is_there));
-                    way.map_or(Ok(false), |(route, ())| self.travel(draft, &route))?
-                        && draft.episode.end().screen == *screen
+                    let Some((route, ())) = self.navigator.nearest(draft, is_there) else { return Ok(false) };
+                    self.travel(draft, &route)? && draft.episode.end().screen == *screen
                 }
             };
             if !is_done {

@@ -1,5 +1,6 @@
 //! What a new test is for, which decides how much of it is worth keeping, and what it is called.
 
+use itertools::Itertools;
 use statewalk_model::ScreenId;
 use statewalk_model::criteria::AppModel;
 use statewalk_ui::Test;
@@ -33,21 +34,16 @@ impl TestPurpose {
 
     /// The screen on which the test does most that is new, and what it uses there. No test of `others` has that name.
     pub fn name(&self, test: &Test, app: &AppModel<'_>, others: &[Test]) -> String {
-        let mut useful: Vec<usize> = self.met.iter().filter_map(|&(steps, _)| steps.checked_sub(1)).collect();
-        useful.dedup();
+        let useful = self.met.iter().filter_map(|&(steps, _)| steps.checked_sub(1)).dedup().collect_vec();
         let on = |screen: ScreenId| useful.iter().filter(move |&&step| self.screens[step] == screen);
         let screens = useful.iter().rev().map(|&step| self.screens[step]);
         let main = screens.max_by_key(|&screen| on(screen).count()).unwrap_or(self.screens[0]);
-        let mut names: Vec<String> = Vec::new();
-        for locator in on(main).filter_map(|&step| test.steps[step].step.target.as_ref()) {
-            let name = one_line(locator.name.as_ref().map_or("", |name| name.text()), 30);
-            if !name.is_empty() && !words(&name).any(is_made_up) && !names.contains(&name) {
-                names.push(name);
-            }
-        }
-        names.truncate(MOST_NAMED);
+        let targets = on(main).filter_map(|&step| test.steps[step].step.target.as_ref());
+        let names = targets.filter_map(|target| Some(one_line(target.name.as_ref()?.text(), 30)));
+        let names = names.filter(|name| !name.is_empty() && !words(name).any(is_made_up));
+        let names = names.unique().take(MOST_NAMED).join(", ");
         let place = Some(app.name(main)).filter(|name| !name.is_empty()).unwrap_or("The app");
-        let name = if names.is_empty() { place.to_owned() } else { format!("{place}: {}", names.join(", ")) };
+        let name = if names.is_empty() { place.to_owned() } else { format!("{place}: {names}") };
         let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name} ({number})")));
         names.find(|name| others.iter().all(|other| other.name != *name)).unwrap_or_default()
     }

@@ -7,8 +7,7 @@ mod scripted;
 mod sequences;
 mod usage;
 
-use statewalk_model::criteria::BigUint;
-use statewalk_model::criteria::{AppModel, CoverageRequirements, Criterion};
+use statewalk_model::criteria::{AppModel, BigUint, CoverageRequirements, Criterion};
 use statewalk_model::{Episode, LoggedStep, ScreenId, StateId, StepLog};
 use statewalk_ui::Gesture;
 
@@ -22,8 +21,6 @@ pub use usage::likeliest_tests;
 
 /// With this many requirements, a suite would take weeks to run.
 pub const TOO_MANY: u32 = 1_000_000;
-/// No longer path from a reset is copied from an episode.
-pub(crate) const LONGEST_REPLAY: usize = 40;
 
 #[derive(Clone, Debug)]
 pub enum AttemptStep {
@@ -57,7 +54,9 @@ pub trait SuiteGoals {
     }
 
     /// Returns the goals that the episode's last step, or its start, is the first to meet.
-    fn note(&mut self, episode: &Episode) -> Vec<usize>;
+    fn note(&mut self, _episode: &Episode) -> Vec<usize> {
+        Vec::new()
+    }
 
     /// Returns an attempt that builds on the episode's last steps.
     fn sequel(&mut self, _episode: &Episode) -> Option<GoalAttempt> {
@@ -65,10 +64,14 @@ pub trait SuiteGoals {
     }
 
     /// Returns an attempt that starts in this state.
-    fn attempt(&mut self, state: StateId) -> Option<GoalAttempt>;
+    fn attempt(&mut self, _state: StateId) -> Option<GoalAttempt> {
+        None
+    }
 
     /// This is called once no attempt can be reached. Returns whether there are now other, less promising ones.
-    fn try_harder(&mut self) -> bool;
+    fn try_harder(&mut self) -> bool {
+        false
+    }
 
     /// Returns an attempt that repeats an episode from its reset, which is the last resort.
     fn replay(&mut self) -> Option<GoalAttempt>;
@@ -96,11 +99,10 @@ pub(crate) fn lead_up(log: &StepLog, episode: &Episode, end: usize) -> Vec<usize
     for (index, logged) in episode.steps[..end].iter().enumerate() {
         kept.push(index);
         let looks = kept.iter().rev().take_while(|&&step| log.only_looks(&episode.steps[step]));
-        let detour = looks
-            .filter(|&&step| episode.summary(step).unsplit_state == logged.to.unsplit_state)
-            .last()
-            .copied();
-        kept.retain(|&step| detour.is_none_or(|start| step < start));
+        let starts = looks.filter(|&&step| episode.summary(step).unsplit_state == logged.to.unsplit_state);
+        if let Some(&start) = starts.last() {
+            kept.retain(|&step| step < start);
+        }
     }
     kept
 }

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use statewalk_model::criteria::AppModel;
-use statewalk_model::{EventId, ObservedScreen, StateId, WeightedEdge};
+use statewalk_model::{EventId, StateId, WeightedEdge};
 
-use crate::{PlannedStep, SuiteGoals, TypedWords};
+use crate::{PlannedStep, SuiteGoals, TestDraft};
 
 /// An edge is given up once it has failed in this many tests.
 const MOST_CLOSURES: u32 = 2;
@@ -49,27 +49,23 @@ impl<'c> Navigator<'c> {
     /// borrows the edges of the screen's other states.
     pub fn nearest<T>(
         &self,
-        observed: &ObservedScreen,
-        words: &TypedWords,
+        draft: &TestDraft,
         mut find: impl FnMut(StateId) -> Option<T>,
     ) -> Option<(PlannedPath, T)> {
-        let (graph, here) = (&self.app.graph, observed.state);
-        let planned =
-            |edge: &WeightedEdge| PlannedStep { event: edge.event, step: edge.step.clone(), ticks: None };
-        let mut is_possible = HashMap::new();
-        let borrowed = graph
-            .states_of(observed.screen)
-            .flat_map(|state| graph.from(state).map(move |edge| (state, edge)));
-        let borrowed = borrowed.filter(|&(_, edge)| {
-            let event = &self.app.log.events[&edge.event];
-            (graph.from(here).next().is_none() || (edge.screen != observed.screen && !self.is_exact))
-                && self.is_open(here, edge)
-                && *is_possible
-                    .entry(edge.event)
-                    .or_insert_with(|| planned(edge).action(event, observed, words).is_some())
-        });
-        let borrowed = borrowed.map(|(state, edge)| (edge.to, 2 * graph.cost(state, edge), Some(edge)));
-        let start: Vec<_> = std::iter::once((here, 0, None)).chain(borrowed).collect();
+        let (graph, observed) = (&self.app.graph, draft.observed()?);
+        let (here, mut possible) = (observed.state, HashMap::new());
+        let planned = |edge: &WeightedEdge| PlannedStep::new(edge.event, &edge.step);
+        let (mut start, is_unexplored) = (vec![(here, 0, None)], graph.from(here).next().is_none());
+        for state in graph.states_of(observed.screen) {
+            for edge in graph.from(state) {
+                let may_borrow = is_unexplored || (edge.screen != observed.screen && !self.is_exact);
+                let fits = || draft.action(&planned(edge)).is_some();
+                if may_borrow && self.is_open(here, edge) && *possible.entry(edge.event).or_insert_with(fits)
+                {
+                    start.push((edge.to, 2 * graph.cost(state, edge), Some(edge)));
+                }
+            }
+        }
         let mut search = graph.search(start, |state, edge| self.is_open(state, edge));
         let (state, found) = search.find_map(|state| Some((state, find(state)?)))?;
         let path = search.path_to(state);

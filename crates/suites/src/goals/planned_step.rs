@@ -45,6 +45,10 @@ pub fn choose_among(
 }
 
 impl PlannedStep {
+    pub fn new(event: EventId, step: &Step) -> Self {
+        Self { event, step: step.clone(), ticks: None }
+    }
+
     pub fn of(logged: &LoggedStep) -> Self {
         Self { event: logged.event, step: Step::clone(&logged.step), ticks: logged.ticks }
     }
@@ -55,16 +59,12 @@ impl PlannedStep {
         let snapshot = &observed.snapshot;
         let choose = |control: ControlId, former: &Locator, other: Option<Handle>| {
             let former = former.candidates(snapshot);
-            let fitting = snapshot.iter().filter(|&(handle, _)| {
-                observed.identity(handle).control == control
-                    && Some(handle) != other
-                    && may_use(observed, handle, words)
-            });
-            let best = fitting.min_by_key(|&(handle, widget)| {
-                let is_done = self.ticks.is_some() && widget.checked == self.ticks;
+            let handles = snapshot.iter().map(|(handle, _)| handle).filter(|&handle| Some(handle) != other);
+            let fitting = handles.filter(|&handle| observed.identity(handle).control == control);
+            fitting.filter(|&handle| may_use(observed, handle, words)).min_by_key(|&handle| {
+                let is_done = self.ticks.is_some() && snapshot[handle].checked == self.ticks;
                 (is_done, !is_own(observed, handle, words), !former.contains(&handle))
-            });
-            best.map(|(handle, _)| handle)
+            })
         };
         let mut action = Action::global(self.step.gesture.clone());
         if let Some(former) = &self.step.target {

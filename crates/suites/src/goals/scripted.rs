@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use statewalk_model::{Episode, StateId, StepLog};
+use itertools::Itertools;
+use statewalk_model::StepLog;
 
 use crate::goals::{AttemptStep, GoalAttempt};
 use crate::{PlannedStep, SuiteGoals};
@@ -23,11 +24,10 @@ impl<'j> ScriptedGoals<'j> {
 
     /// Returns the steps that were tried, by the names that they have in a learned model.
     pub fn steps_by_name(log: &StepLog) -> BTreeMap<String, Vec<PlannedStep>> {
-        let steps = log.episodes.iter().rev().flat_map(|episode| episode.steps.iter().rev());
-        let firsts: BTreeMap<_, _> = steps.map(|logged| (logged.event, logged)).collect();
+        let steps = log.episodes.iter().flat_map(|episode| &episode.steps);
         let mut planned_steps = BTreeMap::<_, Vec<_>>::new();
-        for (event, logged) in firsts {
-            let planned = PlannedStep { ticks: None, ..PlannedStep::of(logged) };
+        for logged in steps.unique_by(|logged| logged.event).sorted_by_key(|logged| logged.event) {
+            let (event, planned) = (logged.event, PlannedStep::new(logged.event, &logged.step));
             planned_steps.entry(log.events[&event].to_string()).or_default().push(planned);
         }
         planned_steps
@@ -41,19 +41,7 @@ impl SuiteGoals for ScriptedGoals<'_> {
 
     fn describe(&self, goal: usize) -> String {
         let firsts = self.scripts[goal].iter().filter_map(|planned_steps| planned_steps.first());
-        firsts.map(|planned| self.log.events[&planned.event].to_string()).collect::<Vec<_>>().join("; ")
-    }
-
-    fn note(&mut self, _: &Episode) -> Vec<usize> {
-        Vec::new()
-    }
-
-    fn attempt(&mut self, _: StateId) -> Option<GoalAttempt> {
-        None
-    }
-
-    fn try_harder(&mut self) -> bool {
-        false
+        firsts.map(|planned| &self.log.events[&planned.event]).join("; ")
     }
 
     fn replay(&mut self) -> Option<GoalAttempt> {
@@ -63,6 +51,6 @@ impl SuiteGoals for ScriptedGoals<'_> {
     }
 
     fn close(&mut self, attempt: &GoalAttempt, whole: bool) -> Vec<usize> {
-        whole.then_some(attempt.id).into_iter().collect()
+        if whole { vec![attempt.id] } else { Vec::new() }
     }
 }

@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
 use statewalk_model::criteria::requirements::CoverageItem;
 use statewalk_model::criteria::{AppModel, CoverageRequirements, StateTransition, TransitionPath};
 use statewalk_model::{Episode, EventId, LoggedStep, StateId};
 
-use crate::goals::{AttemptStep, GoalAttempt, LONGEST_REPLAY, is_repeatable, lead_up};
+use crate::goals::{AttemptStep, GoalAttempt, is_repeatable, lead_up};
 use crate::{PlannedStep, SuiteGoals};
 
 const MOST_TRIES: u8 = 2;
+/// No longer path from a reset is copied from an episode.
+const LONGEST_REPLAY: usize = 40;
 
 pub struct SequenceGoals<'c> {
     app: &'c AppModel<'c>,
@@ -61,24 +64,21 @@ impl<'c> SequenceGoals<'c> {
         };
         let mut ends = app.graph.by(state, event).map(|edge| (edge.to, edge.screen)).peekable();
         let is_plain = item == CoverageItem::Event(event);
-        match ends.peek() {
-            None => {
-                (self.is_hopeful || (is_plain && rest.is_empty()))
-                    && app.log.is_offered(state, &app.log.events[&event])
-            }
-            _ => ends.any(|(to, screen)| {
-                (is_plain || app.opens_dialog(StateTransition { from: state, event, to, screen }))
-                    && self.is_feasible(to, rest)
-            }),
+        if ends.peek().is_none() {
+            let may_try = self.is_hopeful || (is_plain && rest.is_empty());
+            return may_try && app.log.is_offered(state, &app.log.events[&event]);
         }
+        let fits =
+            |to, screen| is_plain || app.opens_dialog(StateTransition { from: state, event, to, screen });
+        ends.any(|(to, screen)| fits(to, screen) && self.is_feasible(to, rest))
     }
 
     fn moves(&self, state: StateId, nodes: &[usize]) -> Vec<AttemptStep> {
         let planned = |event: EventId| {
             let here = self.app.graph.by(state, event).next().map(|edge| &edge.step);
             let anywhere = self.examples.get(&event).map(|logged| &*logged.step);
-            let step = here.or(anywhere).unwrap_or(&self.app.log.events[&event].step).clone();
-            AttemptStep::Do(PlannedStep { event, step, ticks: None })
+            let step = here.or(anywhere).unwrap_or(&self.app.log.events[&event].step);
+            AttemptStep::Do(PlannedStep::new(event, step))
         };
         nodes.iter().filter_map(|&node| self.requirements.items[node].event()).map(planned).collect()
     }
@@ -107,27 +107,22 @@ impl<'c> SequenceGoals<'c> {
             is_fit.then_some((steps, episode.summary(done).state))
         });
         let (steps, state) = starts.min_by_key(|(steps, _)| steps.len())?;
-        let moves =
-            steps.into_iter().map(PlannedStep::of).map(AttemptStep::Do).chain(self.moves(state, last));
-        Some(GoalAttempt { id, moves: moves.collect() })
+        let repeated = steps.into_iter().map(PlannedStep::of).map(AttemptStep::Do);
+        Some(GoalAttempt { id, moves: repeated.chain(self.moves(state, last)).collect() })
     }
 
     /// Returns the nodes of the episode's last steps, back to a step that has none.
     fn tail(&self, episode: &Episode) -> Vec<usize> {
         let trace = self.requirements.trace(&TransitionPath::of(episode));
-        let mut tail: Vec<_> =
-            trace.into_iter().rev().map_while(|node| node).take(self.requirements.paths.length).collect();
-        tail.reverse();
-        tail
+        let last = trace.rsplit(Option::is_none).next().unwrap_or_default();
+        last.iter().flatten().copied().tail(self.requirements.paths.length).collect()
     }
 }
 
 impl SuiteGoals for SequenceGoals<'_> {
     fn are_of_states(&self) -> bool {
-        matches!(
-            self.requirements.items.first(),
-            Some(CoverageItem::Transition(_) | CoverageItem::Untried(..))
-        )
+        let first = self.requirements.items.first();
+        matches!(first, Some(CoverageItem::Transition(_) | CoverageItem::Untried(..)))
     }
 
     fn count(&self) -> usize {
@@ -147,9 +142,8 @@ impl SuiteGoals for SequenceGoals<'_> {
     fn sequel(&mut self, episode: &Episode) -> Option<GoalAttempt> {
         let tail = self.tail(episode);
         let longest = tail.len().min(self.requirements.paths.length - 1);
-        (1..=longest)
-            .rev()
-            .find_map(|done| self.continuation(episode.end().state, &tail[tail.len() - done..], done))
+        let end = episode.end().state;
+        (1..=longest).rev().find_map(|done| self.continuation(end, &tail[tail.len() - done..], done))
     }
 
     fn attempt(&mut self, state: StateId) -> Option<GoalAttempt> {

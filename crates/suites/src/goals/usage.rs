@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 
-use statewalk_model::{EventId, ScreenId, SearchEdge, ShortestPaths, StepLog};
+use itertools::Itertools;
+use statewalk_model::{EventId, LoggedStep, ScreenId, SearchEdge, ShortestPaths, StepLog};
 
 use crate::{PlannedStep, ScriptedTest};
 
@@ -19,23 +20,24 @@ struct UsageProfile<T>(BTreeMap<Option<T>, BTreeMap<Option<T>, u32>>);
 
 /// Signing in begins a session, as it begins a test.
 pub fn likeliest_tests(log: &StepLog, most: usize) -> Vec<ScriptedTest> {
-    let (mut sessions, mut planned_steps) = (Vec::new(), BTreeMap::<EventOutcome, PlannedStep>::new());
-    for episode in &log.episodes {
-        sessions.push(episode.steps.iter().map(|logged| (logged.event, logged.to.screen)).collect());
-        for logged in &episode.steps {
-            planned_steps.entry((logged.event, logged.to.screen)).or_insert_with(|| PlannedStep::of(logged));
-        }
-    }
-    let script = |path: Vec<EventOutcome>| path.iter().map(|own| vec![planned_steps[own].clone()]).collect();
+    let outcome = |logged: &LoggedStep| -> EventOutcome { (logged.event, logged.to.screen) };
+    let episodes = log.episodes.iter().map(|episode| &episode.steps);
+    let sessions = episodes.clone().map(|steps| steps.iter().map(outcome).collect()).collect_vec();
+    let firsts: BTreeMap<_, _> = episodes.flatten().rev().map(|logged| (outcome(logged), logged)).collect();
+    let script = |path: Vec<_>| path.iter().map(|own| vec![PlannedStep::of(firsts[own])]).collect();
     UsageProfile::of(&sessions).paths(most).into_iter().map(script).collect()
+}
+
+/// Each outcome with the next, from the start to the end.
+fn pairs<T: Copy>(path: &[T]) -> impl Iterator<Item = (Option<T>, Option<T>)> {
+    [None].into_iter().chain(path.iter().copied().map(Some)).chain([None]).tuple_windows()
 }
 
 impl<T: Copy + Ord + Hash> UsageProfile<T> {
     fn of(sessions: &[Vec<T>]) -> Self {
         let mut counts = BTreeMap::<_, BTreeMap<_, u32>>::new();
         for session in sessions {
-            let uses = || session.iter().copied().map(Some);
-            for (last, next) in [None].into_iter().chain(uses()).zip(uses().chain([None])) {
+            for (last, next) in pairs(session) {
                 *counts.entry(last).or_default().entry(next).or_default() += 1;
             }
         }
@@ -43,20 +45,15 @@ impl<T: Copy + Ord + Hash> UsageProfile<T> {
     }
 
     fn paths(&self, most: usize) -> Vec<Vec<T>> {
-        let pairs = self.0.iter().flat_map(|(&last, all)| {
-            all.iter().filter_map(move |(&next, &count)| Some((count, last, next?)))
-        });
-        let (mut pairs, likeliest): (Vec<_>, _) = (pairs.collect(), self.likeliest_paths());
-        pairs.sort_by_key(|&(count, ..)| Reverse(count));
-        let (mut covered, mut paths) = (BTreeSet::new(), Vec::new());
-        for (_, last, next) in pairs {
-            if paths.len() < most && !covered.contains(&(last, next)) {
+        let all =
+            self.0.iter().flat_map(|(&last, all)| all.iter().map(move |(&next, count)| (count, last, next)));
+        let (mut covered, mut paths, likeliest) = (BTreeSet::new(), Vec::new(), self.likeliest_paths());
+        for (_, last, next) in all.sorted_by_key(|&(count, ..)| Reverse(count)) {
+            if paths.len() < most && next.is_some() && !covered.contains(&(last, next)) {
                 let mut path = likeliest.path_to(last);
-                path.push(next);
+                path.extend(next);
                 self.go_on(&mut path);
-                covered.extend(
-                    [None].into_iter().chain(path.iter().copied().map(Some)).zip(path.iter().copied()),
-                );
+                covered.extend(pairs(&path));
                 paths.push(path);
             }
         }
@@ -68,11 +65,9 @@ impl<T: Copy + Ord + Hash> UsageProfile<T> {
         while path.len() < LONGEST
             && let Some(&last) = path.last()
         {
-            let is_new =
-                |next: Option<T>| next.is_none_or(|next| !path.windows(2).any(|pair| pair == [last, next]));
+            let is_new = |next: Option<T>| next.is_none() || !pairs(path).contains(&(Some(last), next));
             let new = self.0[&Some(last)].iter().filter(|(next, _)| is_new(**next));
-            let best = new.max_by_key(|(_, count)| **count);
-            let Some((&Some(next), _)) = best else { return };
+            let Some((&Some(next), _)) = new.max_by_key(|(_, count)| **count) else { return };
             path.push(next);
         }
     }
@@ -82,13 +77,10 @@ impl<T: Copy + Ord + Hash> UsageProfile<T> {
         let mut search = ShortestPaths::new([SearchEdge::start(None, Reverse((None, None)))], |last| {
             let counts = self.0.get(&last).into_iter().flatten();
             let total = f64::from(counts.clone().map(|(_, count)| count).sum::<u32>());
-            let edges = counts.map(|(&to, &count)| SearchEdge {
-                to,
-                cost: (total / f64::from(count)).ln(),
-                rank: Reverse((to, last)),
-                label: to,
-            });
-            edges.collect()
+            let cost = |count: u32| (total / f64::from(count)).ln();
+            let edge =
+                |(&to, &count)| SearchEdge { to, cost: cost(count), rank: Reverse((to, last)), label: to };
+            counts.map(edge).collect()
         });
         search.by_ref().for_each(drop);
         search
@@ -102,9 +94,8 @@ mod tests {
     #[test]
     fn the_usual_path_comes_first_and_each_rare_pair_is_reached_the_usual_way() {
         let sessions = ["abcd", "abcd", "abcd", "xbcd", "abed"].map(|session| session.chars().collect());
-        let paths = |most| {
-            UsageProfile::of(&sessions).paths(most).into_iter().map(String::from_iter).collect::<Vec<_>>()
-        };
+        let profile = UsageProfile::of(&sessions);
+        let paths = |most| profile.paths(most).iter().map(String::from_iter).collect::<Vec<_>>();
         assert_eq!(paths(9), ["abcd", "xbcd", "abed"]);
         assert_eq!(paths(1), ["abcd"]);
     }

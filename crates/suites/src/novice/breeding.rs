@@ -54,17 +54,14 @@ impl DetourBreeder {
     pub fn child(&mut self, parents: &[(usize, DetourGenome)]) -> DetourGenome {
         let mut pick = || &parents[self.random.random_range(..parents.len())];
         let [(_, mother), (_, father)] = [pick().max(pick()), pick().max(pick())];
-        let (mut child, stranger, cut) =
-            (mother.clone(), self.founder(), self.random.random_range(1..ALLELES));
+        let (mut child, stranger) = (mother.clone(), self.founder());
+        let cut = self.random.random_range(1..ALLELES);
         child.alleles[cut..].copy_from_slice(&father.alleles[cut..]);
         for (own, other) in child.alleles.iter_mut().zip(stranger.alleles) {
             *own = if self.random.random_bool(MUTATION) { other } else { *own };
         }
-        if self.random.random_bool(MUTATION) {
-            DetourGenome { alleles: child.alleles, ..stranger }
-        } else {
-            child
-        }
+        let moves_elsewhere = self.random.random_bool(MUTATION);
+        if moves_elsewhere { DetourGenome { alleles: child.alleles, ..stranger } } else { child }
     }
 }
 

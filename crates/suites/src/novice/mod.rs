@@ -4,9 +4,10 @@ mod breeding;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use statewalk_engine::{Result, SameFailure, Session};
 use statewalk_model::criteria::AppModel;
-use statewalk_model::{EventId, ObservedScreen};
+use statewalk_model::{Episode, EventId};
 use statewalk_ui::{Failure, Gesture, Step};
 
 use crate::generating::TestDraft;
@@ -31,15 +32,14 @@ pub fn evolve_novice_scripts(
     is_late: &dyn Fn() -> bool,
     show: &mut dyn FnMut(SuiteProgress),
 ) -> Result<NoviceScripts> {
-    let episodes = app.log.episodes.iter();
-    let sessions: Vec<Vec<_>> =
-        episodes.map(|episode| episode.steps.iter().map(PlannedStep::of).collect()).collect();
+    let planned = |episode: &Episode| episode.steps.iter().map(PlannedStep::of).collect_vec();
+    let sessions = app.log.episodes.iter().map(planned).collect_vec();
     let (mut evolved, mut parents) = (NoviceScripts::default(), Vec::new());
     if sessions.is_empty() {
         return Ok(evolved);
     }
     let mut breeder = DetourBreeder::new(sessions.iter().map(Vec::len).collect(), 1);
-    let mut visits = BTreeMap::<Vec<EventId>, (usize, Vec<PlannedStep>)>::new();
+    let mut visits = BTreeMap::<Vec<EventId>, (usize, ScriptedTest)>::new();
     for generation in 1..=GENERATIONS {
         show(SuiteProgress::Evolving { generation, generations: GENERATIONS });
         for _ in (0..POPULATION).take_while(|_| !is_late()) {
@@ -48,21 +48,17 @@ pub fn evolve_novice_scripts(
             let mut novice = NoviceWalk { draft, app, taken: Vec::new(), failures: &mut evolved.failures };
             let detour = novice.walk(&sessions[genome.session], &genome)?;
             if detour.new_events > 0 {
-                visits.insert(
-                    novice.taken.iter().map(|planned| planned.event).collect(),
-                    (detour.reward(), novice.taken),
-                );
+                let events = novice.taken.iter().map(|planned| planned.event).collect();
+                let script = novice.taken.into_iter().map(|planned| vec![planned]).collect();
+                visits.insert(events, (detour.reward(), script));
             }
             parents.push((detour.reward(), genome));
         }
         parents.sort_by(|one, other| other.cmp(one));
         parents.truncate(POPULATION);
     }
-    let mut visits: Vec<_> = visits.into_values().collect();
-    visits.sort_by_key(|&(reward, _)| std::cmp::Reverse(reward));
-    evolved.scripts =
-        visits.into_iter().map(|(_, walk)| walk.into_iter().map(|planned| vec![planned]).collect()).collect();
-    Ok(evolved)
+    let best_first = visits.into_values().sorted_by_key(|&(reward, _)| std::cmp::Reverse(reward));
+    Ok(NoviceScripts { scripts: best_first.map(|(_, script)| script).collect(), ..evolved })
 }
 
 struct NoviceWalk<'w, 'a> {
@@ -81,7 +77,7 @@ impl NoviceWalk<'_, '_> {
         }
         for allele in genome.alleles {
             let Some(observed) = self.draft.observed() else { break };
-            let offered = self.offered(&observed);
+            let offered = self.offered();
             let Some(planned) = offered.get(usize::from(allele) % offered.len().max(1)) else { break };
             if self.take_all(std::slice::from_ref(planned))? {
                 detour.steps_in_same_window +=
@@ -104,15 +100,11 @@ impl NoviceWalk<'_, '_> {
         Ok(false)
     }
 
-    fn offered(&self, observed: &ObservedScreen) -> Vec<PlannedStep> {
+    fn offered(&self) -> Vec<PlannedStep> {
         let events = self.app.log.events.iter().filter(|(_, event)| event.is_of_the_app());
-        let planned_steps = events
-            .filter(|(_, event)| event.step.gesture != Gesture::CloseWindow)
-            .filter_map(|(&id, event)| {
-                let planned = PlannedStep { event: id, step: event.step.clone(), ticks: None };
-                planned.action(event, observed, &self.draft.words).map(|_| planned)
-            });
-        planned_steps.collect()
+        let steps = events.map(|(&id, event)| PlannedStep::new(id, &event.step));
+        let staying = steps.filter(|planned| planned.step.gesture != Gesture::CloseWindow);
+        staying.filter(|planned| self.draft.action(planned).is_some()).collect()
     }
 
     fn take_all(&mut self, planned_steps: &[PlannedStep]) -> Result<bool> {

@@ -10,6 +10,7 @@ use statewalk_ui::text::{may_be_id, quoting, words};
 use statewalk_ui::{Action, Digest, Role, ValueClass};
 
 use crate::goals::is_repeatable;
+use ObservedBehaviour::{Causes, Does, Hides, Sends, Shows, Visits};
 
 const SELDOM: f64 = 0.3;
 
@@ -58,11 +59,11 @@ fn wordings(log: &StepLog) -> BTreeMap<FactId, FactId> {
     let names: BTreeSet<_> = things.map(|fact| fact.name.as_str()).collect();
     let mut firsts = BTreeMap::new();
     let told = log.facts.iter().filter(|(_, fact)| !fact.is_data && !words(&fact.name).any(may_be_id));
-    told.map(|(&id, fact)| {
-        let wording = (fact.role == Role::Text).then(|| quoting(&fact.name, names.iter().copied())).flatten();
+    let worded = told.map(|(&id, fact)| {
+        let wording = if fact.role == Role::Text { quoting(&fact.name, names.iter().copied()) } else { None };
         (id, wording.map_or(id, |wording| *firsts.entry(wording).or_insert(id)))
-    })
-    .collect()
+    });
+    worded.collect()
 }
 
 impl<'c> BehaviourFinder<'c> {
@@ -70,47 +71,32 @@ impl<'c> BehaviourFinder<'c> {
         Self { app, fixed: app.log.fixed_facts(), wordings: wordings(app.log) }
     }
 
-    fn wording(&self, fact: FactId) -> Option<FactId> {
-        self.wordings.get(&fact).copied()
-    }
-
     pub fn of_summary(&self, summary: &ScreenSummary) -> impl Iterator<Item = ObservedBehaviour> {
         let fixed = self.fixed.get(&summary.screen);
-        let varies = move |fact: &FactId| fixed.is_some_and(|fixed| !fixed.contains(fact));
-        let shown = summary.facts.iter().copied().filter(varies).filter_map(|fact| self.wording(fact));
-        let screen = |fact: FactId| (!self.app.log.facts[&fact].is_furniture).then_some(summary.screen);
-        shown
-            .map(move |fact| ObservedBehaviour::Shows(screen(fact), fact))
-            .chain([ObservedBehaviour::Visits(summary.screen)])
+        let varying =
+            summary.facts.iter().filter(move |fact| fixed.is_some_and(|fixed| !fixed.contains(fact)));
+        let shows = |&fact| Shows((!self.app.log.facts[&fact].is_furniture).then_some(summary.screen), fact);
+        varying.filter_map(|fact| self.wordings.get(fact)).map(shows).chain([Visits(summary.screen)])
     }
 
     pub fn of_step(&self, from: &ScreenSummary, logged: &LoggedStep) -> Vec<ObservedBehaviour> {
-        let old: BTreeSet<_> =
-            if from.screen == logged.to.screen { self.of_summary(from).collect() } else { [].into() };
-        let mut behaviours: Vec<_> =
-            self.of_summary(&logged.to).filter(|behaviour| !old.contains(behaviour)).collect();
+        let (stays, writes) = (from.screen == logged.to.screen, logged.has(Effect::Writes));
+        let old: BTreeSet<_> = if stays { self.of_summary(from).collect() } else { [].into() };
+        let mut behaviours: Vec<_> = self.of_summary(&logged.to).filter(|each| !old.contains(each)).collect();
         let Some(event) = self.app.log.events.get(&logged.event).filter(|event| event.is_of_the_app()) else {
             return behaviours;
         };
-        let (gesture, stays) = (ControlGesture::of(event), from.screen == logged.to.screen);
-        behaviours.push(ObservedBehaviour::Does(gesture));
-        behaviours.extend(logged.effects.iter().filter_map(|&effect| {
-            match effect {
-                Effect::Shows(_) if !stays => None,
-                Effect::Shows(fact) => {
-                    Some(ObservedBehaviour::Causes(gesture, Effect::Shows(self.wording(fact)?)))
-                }
-                Effect::Hides(_) => {
-                    (stays && !event.is_furniture).then_some(ObservedBehaviour::Hides(gesture))
-                }
-                Effect::Writes => Some(ObservedBehaviour::Sends(gesture, from.screen)),
-                // Leaving a dialog leads to whatever lies beneath.
-                Effect::LeadsTo(_) if from.is_modal && !logged.to.is_modal && !logged.has(Effect::Writes) => {
-                    None
-                }
-                Effect::ChangesNumber(_) if !stays && !logged.has(Effect::Writes) => None,
-                _ => Some(ObservedBehaviour::Causes(gesture, effect)),
-            }
+        let gesture = ControlGesture::of(event);
+        behaviours.push(Does(gesture));
+        behaviours.extend(logged.effects.iter().filter_map(|&effect| match effect {
+            Effect::Shows(_) if !stays => None,
+            Effect::Shows(fact) => Some(Causes(gesture, Effect::Shows(*self.wordings.get(&fact)?))),
+            Effect::Hides(_) => (stays && !event.is_furniture).then_some(Hides(gesture)),
+            Effect::Writes => Some(Sends(gesture, from.screen)),
+            // Leaving a dialog leads to whatever lies beneath.
+            Effect::LeadsTo(_) if from.is_modal && !logged.to.is_modal && !writes => None,
+            Effect::ChangesNumber(_) if !stays && !writes => None,
+            _ => Some(Causes(gesture, effect)),
         }));
         behaviours
     }
@@ -119,33 +105,25 @@ impl<'c> BehaviourFinder<'c> {
     pub fn positions(&self) -> BTreeMap<ObservedBehaviour, Vec<StepPosition>> {
         let mut all = BTreeMap::<ObservedBehaviour, Vec<StepPosition>>::new();
         for (number, episode) in self.app.log.episodes.iter().enumerate() {
-            for (step, (from, logged)) in
-                episode.transitions().enumerate().filter(|(_, (_, logged))| is_repeatable(logged))
-            {
-                self.of_step(from, logged)
-                    .into_iter()
-                    .for_each(|behaviour| all.entry(behaviour).or_default().push((number, step)));
-            }
-        }
-        let shares: BTreeMap<ObservedBehaviour, f64> = all
-            .iter()
-            .filter_map(|(&behaviour, seen)| match behaviour {
-                ObservedBehaviour::Causes(gesture, _) | ObservedBehaviour::Hides(gesture) => {
-                    Some((behaviour, seen.len() as f64 / all[&ObservedBehaviour::Does(gesture)].len() as f64))
+            let steps = episode.transitions().enumerate();
+            for (step, (from, logged)) in steps.filter(|(_, (_, logged))| is_repeatable(logged)) {
+                for behaviour in self.of_step(from, logged) {
+                    all.entry(behaviour).or_default().push((number, step));
                 }
-                _ => None,
-            })
-            .collect();
-        let mut greatest = BTreeMap::<Effect, f64>::new();
-        for (behaviour, &share) in &shares {
-            if let ObservedBehaviour::Causes(_, effect) = behaviour {
-                greatest.entry(*effect).and_modify(|most| *most = most.max(share)).or_insert(share);
             }
         }
-        all.retain(|behaviour, _| match behaviour {
-            ObservedBehaviour::Causes(_, Effect::LeadsTo(_)) => true,
-            ObservedBehaviour::Causes(_, effect) => shares[behaviour] >= SELDOM.min(greatest[effect]),
-            ObservedBehaviour::Hides(_) => shares[behaviour] >= SELDOM,
+        let counts: BTreeMap<_, _> = all.iter().map(|(&each, seen)| (each, seen.len() as f64)).collect();
+        let mut greatest = BTreeMap::<Effect, f64>::new();
+        for (&behaviour, count) in &counts {
+            if let Causes(gesture, effect) = behaviour {
+                let most = greatest.entry(effect).or_default();
+                *most = most.max(count / counts[&Does(gesture)]);
+            }
+        }
+        all.retain(|behaviour, _| match *behaviour {
+            Causes(_, Effect::LeadsTo(_)) => true,
+            Causes(by, effect) => counts[behaviour] / counts[&Does(by)] >= SELDOM.min(greatest[&effect]),
+            Hides(by) => counts[behaviour] / counts[&Does(by)] >= SELDOM,
             _ => true,
         });
         all
@@ -154,17 +132,13 @@ impl<'c> BehaviourFinder<'c> {
     pub fn describe(&self, behaviour: ObservedBehaviour, event: &Event) -> String {
         let (app, facts) = (self.app, &self.app.log.facts);
         let effect = match behaviour {
-            ObservedBehaviour::Does(_) => return event.to_string(),
-            ObservedBehaviour::Visits(screen) => return format!("The \"{}\" screen", app.name(screen)),
-            ObservedBehaviour::Shows(None, fact) => return format!("The app shows {}", facts[&fact]),
-            ObservedBehaviour::Shows(Some(screen), fact) => {
-                return format!("\"{}\" shows {}", app.name(screen), facts[&fact]);
-            }
-            ObservedBehaviour::Hides(_) => "takes something away".to_owned(),
-            ObservedBehaviour::Sends(_, screen) => format!("sends data from \"{}\"", app.name(screen)),
-            ObservedBehaviour::Causes(_, effect) => {
-                effect.describe(facts, |screen| app.name(screen).to_owned())
-            }
+            Does(_) => return event.to_string(),
+            Visits(screen) => return format!("The \"{}\" screen", app.name(screen)),
+            Shows(None, fact) => return format!("The app shows {}", facts[&fact]),
+            Shows(Some(screen), fact) => return format!("\"{}\" shows {}", app.name(screen), facts[&fact]),
+            Hides(_) => "takes something away".to_owned(),
+            Sends(_, screen) => format!("sends data from \"{}\"", app.name(screen)),
+            Causes(_, effect) => effect.describe(facts, |screen| app.name(screen).to_owned()),
         };
         format!("{event}, which {effect}")
     }

@@ -1,4 +1,4 @@
-//! Makes the default goals, which are each [`ObservedBehaviour`] of the run and the [`form_checks`].
+//! Makes the default goals, which are each [`ObservedBehaviour`] of the run and each [`FormCheck`].
 //!
 //! A behaviour is sought where it was seen. First only its step is repeated, with the edits of its form. Then the steps
 //! that led up to it are, since it may depend on something that no screen shows, such as a clipboard. Last, the whole
@@ -7,8 +7,10 @@
 mod behaviours;
 mod form_checks;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
 use statewalk_model::criteria::AppModel;
 use statewalk_model::{Episode, EventId, LoggedStep, ScreenSummary, StateId, target_label};
 use statewalk_ui::ValueClass;
@@ -16,6 +18,7 @@ use statewalk_ui::ValueClass;
 use crate::goals::{AttemptStep, GoalAttempt, is_repeatable, lead_up};
 use crate::{PlannedStep, SuiteGoals};
 use behaviours::{BehaviourFinder, ObservedBehaviour, StepPosition};
+use form_checks::{FormCheck, form_checks, preparing_edits};
 
 /// A behaviour is sought in at most this many states.
 const MOST_PLACES: usize = 12;
@@ -24,6 +27,7 @@ const LONGEST_REPLAY: usize = 20;
 /// A behaviour that was seen less often may have been an accident, and gets only one short attempt.
 const LEAST_OCCURRENCES: usize = 2;
 
+#[derive(Default)]
 struct RegressionGoal {
     name: String,
     positions: Vec<StepPosition>,
@@ -33,6 +37,13 @@ struct RegressionGoal {
     tries: u8,
 }
 
+impl RegressionGoal {
+    fn is_worth_more(&self) -> bool {
+        !self.is_met && (self.is_essential || self.positions.len() >= LEAST_OCCURRENCES)
+    }
+}
+
+#[derive(Default)]
 struct GoalPlan {
     moves: Vec<AttemptStep>,
     goals: BTreeSet<usize>,
@@ -62,42 +73,28 @@ impl<'c> RegressionGoals<'c> {
         for (behaviour, positions) in all.finder.positions() {
             let (episode, step) = positions[0];
             let event = &app.log.events[&app.log.episodes[episode].steps[step].event];
-            let goal = all.add_goal(all.finder.describe(behaviour, event));
-            all.goals[goal].positions = positions;
-            all.goals[goal].is_essential =
-                matches!(behaviour, ObservedBehaviour::Does(_) | ObservedBehaviour::Visits(_));
-            all.numbers.insert(behaviour, goal);
+            let name = all.finder.describe(behaviour, event);
+            let is_essential = matches!(behaviour, ObservedBehaviour::Does(_) | ObservedBehaviour::Visits(_));
+            all.numbers.insert(behaviour, all.goals.len());
+            all.goals.push(RegressionGoal { name, positions, is_essential, ..RegressionGoal::default() });
         }
         all.plan_steps();
-        for check in form_checks::form_checks(app) {
-            let goals = BTreeSet::from([all.add_goal(check.name)]);
-            let plan = GoalPlan {
-                moves: check.moves,
-                goals,
-                is_form_check: true,
-                leaves_screen: false,
-                is_spent: false,
-            };
-            all.add_plan(plan, check.starts);
+        for FormCheck { name, starts, moves } in form_checks(app) {
+            let goals = BTreeSet::from([all.goals.len()]);
+            all.goals.push(RegressionGoal { name, ..RegressionGoal::default() });
+            all.add_plan(GoalPlan { moves, goals, is_form_check: true, ..GoalPlan::default() }, starts);
         }
         all
     }
 
-    fn add_goal(&mut self, name: String) -> usize {
-        self.goals.push(RegressionGoal {
-            name,
-            positions: Vec::new(),
-            is_essential: false,
-            is_met: false,
-            tries: 0,
-        });
-        self.goals.len() - 1
+    fn goals_of(&self, behaviours: Vec<ObservedBehaviour>) -> Vec<usize> {
+        behaviours.iter().filter_map(|behaviour| self.numbers.get(behaviour).copied()).collect()
     }
 
     fn add_plan(&mut self, plan: GoalPlan, starts: impl IntoIterator<Item = StateId>) -> usize {
-        starts
-            .into_iter()
-            .for_each(|state| self.plans_by_start.entry(state).or_default().push(self.plans.len()));
+        for state in starts {
+            self.plans_by_start.entry(state).or_default().push(self.plans.len());
+        }
         self.plans.push(plan);
         self.plans.len() - 1
     }
@@ -114,9 +111,11 @@ impl<'c> RegressionGoals<'c> {
             (place(from), logged.event, target_label(&logged.step))
         };
         let mut uses = BTreeMap::<_, usize>::new();
-        for (from, logged) in log.transitions() {
-            *uses.entry(key(from, logged)).or_default() += 1;
-        }
+        log.transitions().for_each(|(from, logged)| *uses.entry(key(from, logged)).or_default() += 1);
+        let is_plain = |id: &EventId| log.events[id].class == ValueClass::Valid && log.events[id].is_real;
+        let is_plainly_filled = |&&(episode, step): &&StepPosition| {
+            preparing_edits(log, &log.episodes[episode], step).1.iter().all(|edit| is_plain(&edit.event))
+        };
         let mut served = BTreeMap::<_, BTreeSet<_>>::new();
         for (number, goal) in self.goals.iter().enumerate() {
             let mut places = BTreeMap::<_, Vec<StepPosition>>::new();
@@ -127,22 +126,11 @@ impl<'c> RegressionGoals<'c> {
                     places.entry(key(from, logged)).or_default().push((episode, step));
                 }
             }
-            let mut places: Vec<_> = places
-                .into_iter()
-                .filter(|(key, seen)| seen.len() as f64 >= share * uses[key] as f64)
-                .collect();
-            let is_plain =
-                |event: &EventId| log.events[event].class == ValueClass::Valid && log.events[event].is_real;
-            places.sort_by_key(|((_, event, _), seen)| std::cmp::Reverse((is_plain(event), seen.len())));
-            for (_, seen) in places.into_iter().take(MOST_PLACES) {
-                let is_plainly_filled = |&&(episode, step): &&StepPosition| {
-                    let edits = form_checks::preparing_edits(log, &log.episodes[episode], step).1;
-                    edits.iter().all(|planned| is_plain(&planned.event))
-                };
-                served
-                    .entry(*seen.iter().find(is_plainly_filled).unwrap_or(&seen[0]))
-                    .or_default()
-                    .insert(number);
+            places.retain(|key, seen| seen.len() as f64 >= share * uses[key] as f64);
+            let best = places.iter().sorted_by_key(|((_, id, _), seen)| Reverse((is_plain(id), seen.len())));
+            for (_, seen) in best.take(MOST_PLACES) {
+                let position = seen.iter().find(is_plainly_filled).unwrap_or(&seen[0]);
+                served.entry(*position).or_default().insert(number);
             }
         }
         served
@@ -155,43 +143,32 @@ impl<'c> RegressionGoals<'c> {
         let in_place = self.reliable(0.5, |summary| summary.state).into_iter().map(|each| (each, false));
         for (((episode, step), goals), is_anywhere) in in_place.chain(anywhere) {
             let (episode, logged) = (&log.episodes[episode], &log.episodes[episode].steps[step]);
-            let (start, edits) = form_checks::preparing_edits(log, episode, step);
-            let planned_steps: Vec<_> =
-                edits.iter().map(|planned| planned.event).chain([logged.event]).collect();
-            let offers_first =
-                |&state: &StateId| is_anywhere && log.is_offered(state, &log.events[&planned_steps[0]]);
+            let (start, edits) = preparing_edits(log, episode, step);
+            let first = &log.events[&edits.first().map_or(logged.event, |edit| edit.event)];
+            let offers_first = |&state: &StateId| is_anywhere && log.is_offered(state, first);
             let others = app.graph.states_of(episode.summary(step).screen).filter(offers_first);
             let starts: BTreeSet<_> = others.chain([episode.summary(start).state]).collect();
             let mut moves: Vec<_> = edits.into_iter().map(AttemptStep::Prepare).collect();
             moves.push(AttemptStep::Do(PlannedStep::of(logged)));
             let leaves_screen = episode.summary(step).screen != logged.to.screen;
-            self.add_plan(
-                GoalPlan { moves, goals, is_form_check: false, leaves_screen, is_spent: false },
-                starts,
-            );
+            self.add_plan(GoalPlan { moves, goals, leaves_screen, ..GoalPlan::default() }, starts);
         }
     }
 
     /// Repeats a step with up to `most` steps before it. Returns the plan, and the index of its first step.
     fn repetition(&self, (episode, step): StepPosition, most: usize) -> Option<(GoalPlan, usize)> {
         let (log, episode) = (self.app.log, &self.app.log.episodes[episode]);
-        let before = lead_up(log, episode, step);
-        let steps: Vec<_> =
-            before[before.len().saturating_sub(most)..].iter().copied().chain([step]).collect();
-        let logged = steps.iter().map(|&step| &episode.steps[step]);
-        let behaviours = self.finder.of_step(episode.summary(step), &episode.steps[step]);
+        let steps = lead_up(log, episode, step).into_iter().tail(most).chain([step]).collect_vec();
+        let mut logged = steps.iter().map(|&step| &episode.steps[step]);
+        let moves = logged.clone().map(PlannedStep::of).map(AttemptStep::Do).collect();
+        let goals = self.goals_of(self.finder.of_step(episode.summary(step), &episode.steps[step]));
         let plan = GoalPlan {
-            moves: logged.clone().map(PlannedStep::of).map(AttemptStep::Do).collect(),
-            goals: behaviours.iter().filter_map(|behaviour| self.numbers.get(behaviour).copied()).collect(),
-            is_form_check: false,
+            moves,
+            goals: goals.into_iter().collect(),
             leaves_screen: true,
-            is_spent: false,
+            ..GoalPlan::default()
         };
-        logged.into_iter().all(is_repeatable).then_some((plan, steps[0]))
-    }
-
-    fn is_worth_more(goal: &RegressionGoal) -> bool {
-        !goal.is_met && (goal.is_essential || goal.positions.len() >= LEAST_OCCURRENCES)
+        logged.all(is_repeatable).then_some((plan, steps[0]))
     }
 
     fn open_goals(&self, plan: &GoalPlan) -> usize {
@@ -219,9 +196,7 @@ impl SuiteGoals for RegressionGoals<'_> {
             Some((from, logged)) => self.finder.of_step(from, logged),
             None => self.finder.of_summary(&episode.start).collect(),
         };
-        let goals: Vec<_> =
-            behaviours.iter().filter_map(|behaviour| self.numbers.get(behaviour).copied()).collect();
-        self.meet(goals)
+        self.meet(self.goals_of(behaviours))
     }
 
     /// A screen is finished before it is left.
@@ -239,7 +214,7 @@ impl SuiteGoals for RegressionGoals<'_> {
         }
         self.plans_by_start.clear();
         self.goals.iter_mut().for_each(|goal| goal.tries = 0);
-        let unmet = self.goals.iter().filter(|goal| Self::is_worth_more(goal));
+        let unmet = self.goals.iter().filter(|goal| goal.is_worth_more());
         let positions: BTreeSet<_> =
             unmet.flat_map(|goal| goal.positions.iter().take(MOST_PLACES)).copied().collect();
         for position in positions {
@@ -253,7 +228,7 @@ impl SuiteGoals for RegressionGoals<'_> {
     fn replay(&mut self) -> Option<GoalAttempt> {
         while let Some(goal) = self.goals.get(self.replayed) {
             self.replayed += 1;
-            let positions = if Self::is_worth_more(goal) { goal.positions.iter() } else { continue };
+            let positions = if goal.is_worth_more() { goal.positions.iter() } else { continue };
             let from_reset = positions.filter(|(episode, _)| self.app.log.episodes[*episode].is_from_reset);
             let plans =
                 from_reset.take(MOST_PLACES).filter_map(|&position| self.repetition(position, usize::MAX));
