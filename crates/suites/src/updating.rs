@@ -33,11 +33,10 @@ pub fn update(
     let (mut changed, outages) = (Vec::new(), session.status().outages);
     for test in suite.tests.iter().filter(|test| names.contains(&test.name.as_str())) {
         show(SuiteProgress::Checking { done: updates.len(), tests: names.len() });
-        let Some((test, dropped)) = rewritten(session, test, suite, &mut expectations)? else {
-            continue;
-        };
-        updates.push(TestUpdate { name: test.name.clone(), dropped, is_removed: false });
-        changed.push(test);
+        if let Some((test, dropped)) = rewritten(session, test, suite, &mut expectations)? {
+            updates.push(TestUpdate { name: test.name.clone(), dropped, is_removed: false });
+            changed.push(test);
+        }
     }
     let candidates =
         changed.iter().map(|test| CandidateTest::new(test.clone(), TestPurpose::of_each_step(test)));
@@ -49,15 +48,12 @@ pub fn update(
         let Some(place) = suite.tests.iter().position(|test| test.name == update.name) else { continue };
         let is_left =
             |test: &&Test| test.name == update.name && (!test.steps.is_empty() || update.dropped.is_empty());
-        match checked.iter().map(|each| &each.test).find(is_left) {
-            Some(test) => {
-                update.dropped.extend(before.steps[test.steps.len()..].iter().map(|each| each.step.clone()));
-                suite.tests[place] = test.clone();
-            }
-            None => {
-                update.is_removed = true;
-                suite.tests.remove(place);
-            }
+        if let Some(test) = checked.iter().map(|each| &each.test).find(is_left) {
+            update.dropped.extend(before.steps[test.steps.len()..].iter().map(|each| each.step.clone()));
+            suite.tests[place] = test.clone();
+        } else {
+            update.is_removed = true;
+            suite.tests.remove(place);
         }
     }
     Ok(updates)
@@ -114,8 +110,6 @@ fn rewritten(
     let mut found = run.test.steps.iter().filter_map(|each| each.step.target.as_ref());
     let has_found_controls = found.any(|target| target.role != Role::Link || !is_bare(&start.snapshot));
     let is_shut_out = run.log.lacks_session || (opens_elsewhere && !has_found_controls);
-    if has_failed || (is_shut_out && !dropped.is_empty()) {
-        return Ok(None);
-    }
-    Ok(Some((run.finish(), dropped)))
+    let is_intended = !has_failed && (!is_shut_out || dropped.is_empty());
+    Ok(is_intended.then(|| (run.finish(), dropped)))
 }

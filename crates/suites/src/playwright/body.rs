@@ -1,5 +1,6 @@
 //! Writes the body of one test. Playwright must be told of a dialog, a popup or a page load before its step.
 
+use itertools::Itertools;
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Expectation, Failure, FailureKind, Gesture, Pattern, TranscribedStep, WindowKind};
 
@@ -10,31 +11,22 @@ use super::{PlaywrightStep, PlaywrightTest, failures};
 /// A failure may follow from a timer, and statewalk waits for those up to this long.
 const LATEST_FAILURE_MS: u32 = 3500;
 
+#[derive(Default)]
 struct TestBodyWriter<'s> {
     literals: JsLiterals<'s>,
     lines: Vec<String>,
-    /// The variable of the window that is on top.
-    page: String,
+    /// The variable of the popup that is on top.
+    popup: Option<String>,
     /// How many variables have been declared.
     variables: usize,
 }
 
 pub fn body(script: &PlaywrightTest) -> Vec<String> {
-    let mut body = TestBodyWriter {
-        literals: JsLiterals(&script.words),
-        lines: Vec::new(),
-        page: "page".to_owned(),
-        variables: 0,
-    };
-    let words =
-        (0..script.words.len()).map(|place| format!("const {} = freshWord();", JsLiterals::variable(place)));
-    body.lines.extend(words);
-    let mut rest = &script.stops[..];
-    while !rest.is_empty() {
-        let dialogs = rest.iter().take_while(|stop| stop.window == WindowKind::Native).count();
-        let (group, later) = rest.split_at(rest.len().min(dialogs + 1));
-        body.add(group, dialogs);
-        rest = later;
+    let mut body = TestBodyWriter { literals: JsLiterals(&script.words), ..TestBodyWriter::default() };
+    let words = (0..script.words.len()).map(JsLiterals::variable);
+    body.lines.extend(words.map(|word| format!("const {word} = freshWord();")));
+    for group in script.stops.split_inclusive(|stop| stop.window != WindowKind::Native) {
+        body.add(group);
     }
     if let Some(reason) = &script.cut {
         body.lines.push(format!("throw new Error({});", string(reason)));
@@ -45,92 +37,74 @@ pub fn body(script: &PlaywrightTest) -> Vec<String> {
 
 /// Signing in has no dialogs and no expectations.
 pub fn plain_steps(steps: &[TranscribedStep]) -> Vec<String> {
-    let mut body = TestBodyWriter {
-        literals: JsLiterals::default(),
-        lines: Vec::new(),
-        page: "page".to_owned(),
-        variables: 0,
-    };
+    let mut body = TestBodyWriter::default();
     steps.iter().for_each(|taken| body.add_step(taken, false, None));
     body.lines
 }
 
 impl TestBodyWriter<'_> {
+    /// The variable of the window that is on top.
+    fn page(&self) -> &str {
+        self.popup.as_deref().unwrap_or("page")
+    }
+
     fn variable(&mut self, name: &str) -> String {
         self.variables += 1;
         format!("{name}{}", self.variables)
     }
 
     /// Writes a step, the native dialogs that follow it with their answers, and what is then expected.
-    fn add(&mut self, group: &[PlaywrightStep], dialogs: usize) {
+    fn add(&mut self, group: &[PlaywrightStep]) {
         let (first, last) = (&group[0], &group[group.len() - 1]);
-        let messages = (dialogs > 0).then(|| self.variable("messages"));
-        if let Some(messages) = &messages {
-            let answers =
-                (1..=dialogs).map(|place| self.answer(group.get(place).and_then(|stop| stop.step.as_ref())));
-            let answers = answers.collect::<Vec<_>>().join(", ");
-            self.lines.push(format!("const {messages} = answerDialogs({}, [{answers}]);", self.page));
+        let dialogs = &group[..group.len() - usize::from(last.window != WindowKind::Native)];
+        let mut messages = String::new();
+        if !dialogs.is_empty() {
+            messages = self.variable("messages");
+            let answers = (1..=dialogs.len()).map(|place| self.answer(group.get(place))).join(", ");
+            self.lines.push(format!("const {messages} = answerDialogs({}, [{answers}]);", self.page()));
         }
-        let opens_popup = last.window == WindowKind::Popup && self.page == "page";
-        let popup = opens_popup.then(|| self.variable("popup"));
-        let loads = group.iter().filter_map(|stop| stop.step.as_ref()).any(|taken| taken.loads);
-        let closes_popup = last.window == WindowKind::Main && self.page != "page";
-        match &first.step {
-            Some(taken) => {
-                // `fill` sends no keys, which a page that answers while one types may need.
-                let is_own_value = |each: &Expectation| {
-                    matches!(each, Expectation::Value { .. }) && each.locator() == taken.step.target.as_ref()
-                };
-                let is_inert = |each: &Expectation| {
-                    is_own_value(each)
-                        || matches!(
-                            each,
-                            Expectation::Nowhere(_) | Expectation::Screen(_) | Expectation::Dialog(_)
-                        )
-                };
-                let needs_keys = !last.checks.iter().all(|check| is_inert(&check.expectation));
-                self.add_step(
-                    &TranscribedStep { loads: loads && !closes_popup, ..taken.clone() },
-                    needs_keys,
-                    popup.as_deref(),
-                );
-            }
-            None if dialogs > 0 => self.lines.push("await page.reload();".to_owned()),
-            None => {}
+        let popup =
+            (last.window == WindowKind::Popup && self.popup.is_none()).then(|| self.variable("popup"));
+        let closes_popup = last.window == WindowKind::Main && self.popup.is_some();
+        if let Some(taken) = &first.step {
+            // `fill` sends no keys, which a page that answers while one types may need.
+            let needs_keys = last.checks.iter().any(|check| match &check.expectation {
+                Expectation::Value { of, .. } => Some(of) != taken.step.target.as_ref(),
+                Expectation::Nowhere(_) | Expectation::Screen(_) | Expectation::Dialog(_) => false,
+                _ => true,
+            });
+            let loads = !closes_popup && group.iter().flat_map(|stop| &stop.step).any(|taken| taken.loads);
+            self.add_step(&TranscribedStep { loads, ..taken.clone() }, needs_keys, popup);
+        } else if !dialogs.is_empty() {
+            self.lines.push("await page.reload();".to_owned());
         }
-        for (place, stop) in group.iter().take(dialogs).enumerate() {
-            let mut names = stop.checks.iter().filter_map(|check| match &check.expectation {
-                Expectation::Dialog(name) if !stop.leaves_page => {
-                    Some(name.regex(" ").trim_end_matches('…').to_owned())
-                }
+        for (place, stop) in dialogs.iter().enumerate() {
+            let pattern = stop.checks.iter().find_map(|check| match &check.expectation {
+                Expectation::Dialog(name) if !stop.leaves_page => Some(name.regex(" ")),
                 _ => None,
             });
-            let messages = messages.as_deref().unwrap_or_default();
-            self.lines.push(match names.next() {
-                Some(name) => format!(
-                    "expect((await {messages})[{place}]).toMatch({});",
-                    self.literals.regex(&name, "")
-                ),
+            let regex = pattern.map(|pattern| self.literals.regex(pattern.trim_end_matches('…'), ""));
+            self.lines.push(match regex {
+                Some(regex) => format!("expect((await {messages})[{place}]).toMatch({regex});"),
                 None => format!("await {messages};"),
             });
         }
         if closes_popup {
-            self.page = "page".to_owned();
+            self.popup = None;
         }
-        let checks = if last.window == WindowKind::Native { &[][..] } else { &last.checks };
-        for check in checks {
-            self.lines.push(match assertion(self.literals, &self.page, check) {
+        for check in if last.window == WindowKind::Native { &[][..] } else { &last.checks } {
+            let in_words = one_line(&check.expectation.to_string(), 200);
+            self.lines.push(match assertion(self.literals, self.page(), check) {
                 Some(assertion) => format!("await {assertion};"),
-                None => format!(
-                    "// Playwright cannot see whether {}",
-                    one_line(&check.expectation.to_string(), 200)
-                ),
+                None => format!("// Playwright cannot see whether {in_words}"),
             });
         }
     }
 
-    fn answer(&self, taken: Option<&TranscribedStep>) -> String {
-        let Some(step) = taken.map(|taken| &taken.step) else { return "false".to_owned() };
+    fn answer(&self, stop: Option<&PlaywrightStep>) -> String {
+        let Some(step) = stop.and_then(|stop| Some(&stop.step.as_ref()?.step)) else {
+            return "false".to_owned();
+        };
         let button = step.target.as_ref().and_then(|target| target.name.as_ref()).map(Pattern::text);
         match &step.gesture {
             Gesture::Type { text, .. } => self.literals.text(text),
@@ -138,17 +112,16 @@ impl TestBodyWriter<'_> {
         }
     }
 
-    fn add_step(&mut self, taken: &TranscribedStep, needs_keys: bool, popup: Option<&str>) {
-        let mut calls = calls(self.literals, &self.page, taken, needs_keys);
-        let (last, page) = (calls.pop().unwrap_or_default(), self.page.clone());
+    fn add_step(&mut self, taken: &TranscribedStep, needs_keys: bool, popup: Option<String>) {
+        let mut calls = calls(self.literals, self.page(), taken, needs_keys);
+        let (last, page) = (calls.pop().unwrap_or_default(), self.page().to_owned());
         self.lines.extend(calls.into_iter().map(|call| format!("await {call};")));
         match popup {
             Some(popup) => {
-                self.lines.push(format!(
-                    "const [{popup}] = await Promise.all([{page}.waitForEvent(\"popup\"), {last}]);"
-                ));
+                let both = format!("Promise.all([{page}.waitForEvent(\"popup\"), {last}])");
+                self.lines.push(format!("const [{popup}] = await {both};"));
                 self.lines.push(format!("await {popup}.waitForLoadState();"));
-                self.page = popup.to_owned();
+                self.popup = Some(popup);
             }
             None if taken.loads => self.lines.push(format!("await loadPage({page}, {last});")),
             None => self.lines.push(format!("await {last};")),
@@ -157,16 +130,17 @@ impl TestBodyWriter<'_> {
 
     /// The test fails for as long as the failure is there.
     fn add_verdict(&mut self, failure: &Failure) {
-        let page = &self.page;
-        self.lines.extend(match (failure.kind, failures::of_finding(failure)) {
+        let (page, ms) = (self.page(), LATEST_FAILURE_MS);
+        let lines = match (failure.kind, failures::of_finding(failure)) {
             (_, Some(pattern)) => {
-                vec![format!("expect(await failures({LATEST_FAILURE_MS}, (each) => /{pattern}/.test(each))).toEqual([]);")]
+                vec![format!("expect(await failures({ms}, (each) => /{pattern}/.test(each))).toEqual([]);")]
             }
             (FailureKind::DEAD_END, _) => vec![format!("expect(await closeDialog({page})).toBe(true);")],
             _ => vec![
-                format!("await failures({LATEST_FAILURE_MS}, () => false);"),
+                format!("await failures({ms}, () => false);"),
                 format!("await expect({page}.locator(\"html\")).toBeAttached();"),
             ],
-        });
+        };
+        self.lines.extend(lines);
     }
 }

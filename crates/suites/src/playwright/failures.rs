@@ -18,11 +18,8 @@ pub fn of_finding(failure: &Failure) -> Option<String> {
         // Playwright shows an object's properties in another way.
         FailureKind::EXCEPTION | FailureKind::CONSOLE_ERROR => {
             let text = mask(wording(failure).split('{').next().unwrap_or_default().trim());
-            format!(
-                "^{} .*{}",
-                failure.kind,
-                source(text.chars().take(TELLING).collect::<String>().trim_end())
-            )
+            let start: String = text.chars().take(TELLING).collect();
+            format!("^{} .*{}", failure.kind, source(start.trim_end()))
         }
         FailureKind::HTTP => answer(failure, "|failed"),
         _ => return None,

@@ -62,9 +62,7 @@ impl JsLiterals<'_> {
     fn way(self, way: &SelectorKind, name: Option<&Pattern>) -> String {
         let exactly = |method: &str, name: &Pattern| match name {
             Pattern::Exact(text) => format!("{method}({}, {{ exact: true }})", self.text(text)),
-            Pattern::Like { .. } => {
-                format!("{method}({})", self.regex(&format!(r"^\s*{}\s*$", name.regex(r"\s+")), ""))
-            }
+            like => format!("{method}({})", self.regex(&format!(r"^\s*{}\s*$", like.regex(r"\s+")), "")),
         };
         match (way, name.filter(|name| !name.text().is_empty())) {
             (SelectorKind::Role(role), None) => format!("getByRole({})", string(role)),

@@ -9,6 +9,7 @@ mod literals;
 mod statements;
 mod transcribing;
 
+use itertools::Itertools;
 use statewalk_ui::{Expectation, Failure, Locator, Selector, TranscribedStep, WindowKind};
 
 pub use failures::can_judge;
@@ -61,8 +62,10 @@ pub struct PlaywrightStep {
 pub struct LocatedExpectation {
     pub expectation: Expectation,
     /// The widget that it is about.
-    pub found: Option<(Selector, Locator)>,
+    pub found: Option<LocatedWidget>,
 }
+
+type LocatedWidget = (Selector, Locator);
 
 /// How the app is reached. Secrets are given by the names of their environment variables.
 #[derive(Clone, Debug, Default)]
@@ -101,6 +104,20 @@ pub enum ShellCommand {
     Variable(&'static str),
 }
 
+impl ShellCommand {
+    /// The command as an expression. `read` gives that for a variable.
+    fn expression(&self, read: fn(&str) -> String) -> String {
+        match self {
+            Self::Line(line) => string(line),
+            Self::Variable(name) => read(name),
+        }
+    }
+}
+
+fn from_environment(variable: &str) -> String {
+    format!("fromEnvironment({})", string(variable))
+}
+
 fn block(head: &str, lines: &[String], end: &str) -> String {
     let indented: String = lines.iter().map(|line| format!("  {line}\n")).collect();
     format!("{head} {{\n{indented}{end}\n")
@@ -126,38 +143,32 @@ pub fn spec(setup: &PlaywrightSetup, scripts: &[PlaywrightTest]) -> String {
     let mut helpers = String::new();
     for (_, source) in HELPERS.iter().filter(|(call, _)| code.contains(call)) {
         let (own, lines): (Vec<_>, Vec<_>) = source.lines().partition(|line| line.starts_with("import "));
-        imports.extend(own.into_iter().filter(|line| !imports.contains(line)).collect::<Vec<_>>());
+        imports.extend(own);
         helpers += &format!("\n{}\n", lines.join("\n").trim().replace("export ", ""));
     }
-    format!("{HEADER} Set BASE_URL to test another server.\n{}\n\n{code}{helpers}", imports.join("\n"))
+    let imports = imports.iter().unique().join("\n");
+    format!("{HEADER} Set BASE_URL to test another server.\n{imports}\n\n{code}{helpers}")
 }
 
 fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
     let (width, height) = setup.viewport;
-    let mut options = vec!["viewport: VIEWPORT,".to_owned()];
+    let mut options = vec!["viewport: VIEWPORT".to_owned()];
     if setup.insecure {
-        options.push("ignoreHTTPSErrors: true,".to_owned());
+        options.push("ignoreHTTPSErrors: true".to_owned());
     }
-    if let (Some(username), Some((_, variable))) = (&setup.username, &setup.password) {
-        let (username, variable) = (string(username), string(variable));
-        options.push(format!(
-            "httpCredentials: {{ username: {username}, password: process.env[{variable}] ?? \"\", origin: ORIGIN }},"
-        ));
+    let password = setup.password.as_ref().map(|(_, name)| format!("process.env[{}] ?? \"\"", string(name)));
+    if let (Some(username), Some(password)) = (setup.username.as_deref().map(string), &password) {
+        let credentials = format!("username: {username}, password: {password}, origin: ORIGIN");
+        options.push(format!("httpCredentials: {{ {credentials} }}"));
     }
     let beside = |name: &String| format!("path.resolve(path.dirname(test.info().file), {})", string(name));
-    options.extend(
-        setup.storage_state.iter().map(|file| format!("storageState: ({{}}, use) => use({}),", beside(file))),
-    );
-    let mut hook = vec![format!(
-        "failures = watchFailures(context, isOwn, new RegExp({}, \"i\"));",
-        string(&setup.tracking)
-    )];
+    if let Some(file) = setup.storage_state.as_ref().map(beside) {
+        options.push(format!("storageState: ({{}}, use) => use({file})"));
+    }
+    let tracking = string(&setup.tracking);
+    let mut hook = vec![format!("failures = watchFailures(context, isOwn, new RegExp({tracking}, \"i\"));")];
     if let Some(command) = &setup.reset_command {
-        let command = match command {
-            ShellCommand::Line(line) => string(line),
-            ShellCommand::Variable(name) => format!("fromEnvironment({})", string(name)),
-        };
-        hook.push(format!("execSync({command}, {{ stdio: \"ignore\" }});"));
+        hook.push(format!("execSync({}, {{ stdio: \"ignore\" }});", command.expression(from_environment)));
     }
     let others: String = setup.allowed.iter().map(|origin| format!(", {}", string(origin))).collect();
     hook.push("await blockWrites(context, isOwn);".to_owned());
@@ -167,22 +178,21 @@ fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
         ));
     }
     if !setup.header_variables.is_empty() {
-        let header = |(name, variable): &(String, String)| {
-            format!("{}: fromEnvironment({})", string(name), string(variable))
-        };
-        let headers: Vec<_> = setup.header_variables.iter().map(header).collect();
+        let headers = setup.header_variables.iter();
+        let mut headers =
+            headers.map(|(name, variable)| format!("{}: {}", string(name), from_environment(variable)));
         hook.push(format!("await addHeaders(context, ORIGIN, {{ {} }});", headers.join(", ")));
     }
-    hook.extend(setup.folder.iter().map(|folder| {
-        format!("if (!process.env.BASE_URL) await serveFolder(context, ORIGIN, {});", beside(folder))
-    }));
+    if let Some(folder) = setup.folder.as_ref().map(beside) {
+        hook.push(format!("if (!process.env.BASE_URL) await serveFolder(context, ORIGIN, {folder});"));
+    }
     hook.push("await page.goto(START);".to_owned());
     if !setup.sign_in.is_empty() {
         hook.push("await signIn(page);".to_owned());
     }
     let start = match &setup.start {
         Some(start) => format!("process.env.BASE_URL ?? {}", string(start)),
-        None => "fromEnvironment(\"BASE_URL\")".to_owned(),
+        None => from_environment("BASE_URL"),
     };
     let constants = [
         format!("const START = {start};"),
@@ -193,23 +203,18 @@ fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
     ];
     let mut parts = vec![
         constants.join("\n"),
-        format!("test.use({{ {} }});\n", options.join(" ").trim_end_matches(',')),
+        format!("test.use({{ {} }});\n", options.join(", ")),
         block("test.beforeEach(async ({ context, page }) =>", &hook, "});"),
     ];
     if !setup.sign_in.is_empty() {
         let mut lines = body::plain_steps(&setup.sign_in);
-        if let Some((hidden, variable)) = &setup.password {
-            let password = format!("process.env[{}] ?? \"\"", string(variable));
-            let filled = |line: &String| {
-                line.replace(&string(hidden), &password).replace(hidden, &format!("\" + ({password}) + \""))
-            };
-            lines = lines.iter().map(filled).collect();
+        if let (Some((hidden, _)), Some(password)) = (&setup.password, &password) {
+            let (literal, spliced) = (string(hidden), format!("\" + ({password}) + \""));
+            lines =
+                lines.iter().map(|line| line.replace(&literal, password).replace(hidden, &spliced)).collect();
         }
-        parts.push(block(
-            "/** @param {import(\"@playwright/test\").Page} page */\nasync function signIn(page)",
-            &lines,
-            "}",
-        ));
+        let head = "/** @param {import(\"@playwright/test\").Page} page */\nasync function signIn(page)";
+        parts.push(block(head, &lines, "}"));
     }
     parts
 }
@@ -217,10 +222,8 @@ fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
 /// Returns the hook that fails a test at an uncaught exception or a 5xx.
 fn verdict(setup: &PlaywrightSetup) -> String {
     let known = setup.known.iter().filter_map(failures::of_known).map(|pattern| format!("/{pattern}/,"));
-    let harmless = setup
-        .harmless
-        .iter()
-        .map(|pattern| format!("new RegExp({}, \"i\"),", string(&format!("^exception.*({pattern})"))));
+    let harmless = setup.harmless.iter().map(|pattern| string(&format!("^exception.*({pattern})")));
+    let harmless = harmless.map(|source| format!("new RegExp({source}, \"i\"),"));
     let patterns: String = known.chain(harmless).map(|line| format!("  {line}\n")).collect();
     let check = [
         r"const isNew = (each) => /^exception |^http .* 5\d\d$/.test(each) && !KNOWN.some((known) => known.test(each));".to_owned(),
@@ -240,16 +243,13 @@ pub fn config(setup: &PlaywrightSetup) -> String {
         "timeout: 60_000,".to_owned(),
         "use: { launchOptions: { executablePath: process.env.CHROME }, actionTimeout: 10_000 },".to_owned(),
     ];
-    lines.extend(setup.start_command.iter().map(|command| {
-        let command = match command {
-            ShellCommand::Line(line) => string(line),
-            ShellCommand::Variable(name) => format!("process.env.{name}"),
-        };
+    if let Some(command) = &setup.start_command {
+        let command = command.expression(|name| format!("process.env.{name}"));
         let url = setup.start.as_deref().map_or("process.env.BASE_URL".to_owned(), string);
-        format!(
-            "webServer: {{ command: {command}, cwd: process.cwd(), url: {url}, reuseExistingServer: true }},"
-        )
-    }));
+        let options =
+            format!("command: {command}, cwd: process.cwd(), url: {url}, reuseExistingServer: true");
+        lines.push(format!("webServer: {{ {options} }},"));
+    }
     let head = "import { defineConfig } from \"@playwright/test\";\n\n// Set CHROME to the path of a browser other than Playwright's own.\nexport default defineConfig(";
     block(head, &lines, "});").replace("( {", "({")
 }

@@ -1,5 +1,6 @@
 //! Writes one step, or one expectation, as Playwright statements.
 
+use itertools::Itertools;
 use statewalk_ui::{
     Expectation, Gesture, Locator, Pattern, Role, Selector, SelectorKind, SystemEvent, TranscribedStep,
     WidgetFlag,
@@ -13,12 +14,10 @@ const LONGEST_NAME: usize = 100;
 /// Playwright takes an option by its whole label, or by its value.
 fn choice(literals: JsLiterals<'_>, list: &str, option: &str) -> String {
     let text = literals.text(option);
-    match option.encode_utf16().count() < LONGEST_NAME {
-        true => text,
-        false => format!(
-            "await {list}.locator(\"option\", {{ hasText: {text} }}).first().evaluate((each) => each.value)"
-        ),
+    if option.encode_utf16().count() < LONGEST_NAME {
+        return text;
     }
+    format!("await {list}.locator(\"option\", {{ hasText: {text} }}).first().evaluate((each) => each.value)")
 }
 
 /// Returns the expressions to await, in order.
@@ -31,7 +30,7 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
             let reason = format!("Playwright has no way to take this step: {}", taken.step);
             return vec![format!("Promise.reject(new Error({}))", string(&reason))];
         }
-        return vec![on_page(literals, page, &taken.step.gesture)];
+        return vec![format!("{page}.{}", on_page(literals, &taken.step.gesture))];
     };
     let element = &selector.element;
     let position = element.position.map(|(x, y)| format!("position: {{ x: {x}, y: {y} }}"));
@@ -39,10 +38,11 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
     let is_backdrop = taken.step.target.as_ref().is_some_and(|locator| locator.role == Role::Backdrop);
     let force = (is_backdrop || taken.covers_target).then_some("force: true");
     let pointer = |method: &str, option: Option<&str>| {
-        let options: Vec<_> = option.into_iter().chain(force).chain(position.as_deref()).collect();
-        match options.is_empty() {
-            true => format!("{target}.{method}()"),
-            false => format!("{target}.{method}({{ {} }})", options.join(", ")),
+        let options = option.into_iter().chain(force).chain(position.as_deref()).join(", ");
+        if options.is_empty() {
+            format!("{target}.{method}()")
+        } else {
+            format!("{target}.{method}({{ {options} }})")
         }
     };
     vec![match &taken.step.gesture {
@@ -62,17 +62,14 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
         Gesture::Select { option } if let Some(chosen) = &element.chosen => {
             let added = Some(option).filter(|option| !chosen.contains(option));
             let options = chosen.iter().filter(|other| *other != option).chain(added);
-            let options: Vec<_> = options.map(|each| choice(literals, &target, each)).collect();
-            format!("{target}.selectOption([{}])", options.join(", "))
+            let options = options.map(|each| choice(literals, &target, each)).join(", ");
+            format!("{target}.selectOption([{options}])")
         }
         Gesture::Select { option } => format!("{target}.selectOption({})", choice(literals, &target, option)),
         Gesture::Slide { percent } if element.is_native => format!("slideTo({target}, {percent})"),
-        Gesture::Slide { percent } => {
-            format!(
-                "{target}.press({})",
-                string(["Home", "ArrowUp", "End"][usize::from(*percent).min(100).div_ceil(99)])
-            )
-        }
+        Gesture::Slide { percent: 0 } => format!("{target}.press(\"Home\")"),
+        Gesture::Slide { percent: 100.. } => format!("{target}.press(\"End\")"),
+        Gesture::Slide { .. } => format!("{target}.press(\"ArrowUp\")"),
         Gesture::Drag => match located(&taken.onto, &taken.step.onto) {
             Some(onto) => format!("{target}.dragTo({onto}, {{ steps: 4 }})"),
             None => format!("dragAway({target})"),
@@ -83,33 +80,32 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
         Gesture::Upload => {
             let (name, content) = element.file.clone().unwrap_or_default();
             let (name, content) = (string(&name), string(&content));
-            format!(
-                "{target}.setInputFiles({{ name: {name}, mimeType: \"\", buffer: Buffer.from({content}, \"base64\") }})"
-            )
+            let file = format!("name: {name}, mimeType: \"\", buffer: Buffer.from({content}, \"base64\")");
+            format!("{target}.setInputFiles({{ {file} }})")
         }
         _ => pointer("click", None),
     }]
 }
 
-fn on_page(literals: JsLiterals<'_>, page: &str, gesture: &Gesture) -> String {
-    match gesture {
-        Gesture::Key { key } => format!("{page}.keyboard.press({})", chord(key)),
-        Gesture::Back => format!("{page}.goBack()"),
-        Gesture::Reload => format!("{page}.reload()"),
-        Gesture::Home => format!("{page}.goto(START)"),
-        Gesture::Open { address } => format!("{page}.goto(new URL({}, START).href)", literals.text(address)),
-        Gesture::CloseWindow => format!("{page}.close()"),
+/// Returns the call on the page for a gesture that has no target.
+fn on_page(literals: JsLiterals<'_>, gesture: &Gesture) -> String {
+    let call = match gesture {
+        Gesture::Key { key } => &format!("keyboard.press({})", chord(key)),
+        Gesture::Back => "goBack()",
+        Gesture::Reload => "reload()",
+        Gesture::Home => "goto(START)",
+        Gesture::Open { address } => &format!("goto(new URL({}, START).href)", literals.text(address)),
+        Gesture::CloseWindow => "close()",
         Gesture::System { event } => match event {
-            SystemEvent::Offline => format!("{page}.context().setOffline(true)"),
-            SystemEvent::Online => format!("{page}.context().setOffline(false)"),
-            SystemEvent::Narrow | SystemEvent::Portrait => {
-                format!("{page}.setViewportSize({{ ...VIEWPORT, width: 390 }})")
-            }
-            SystemEvent::Wide | SystemEvent::Landscape => format!("{page}.setViewportSize(VIEWPORT)"),
-            SystemEvent::Hide => format!("{page}.dispatchEvent(\"html\", \"visibilitychange\")"),
+            SystemEvent::Offline => "context().setOffline(true)",
+            SystemEvent::Online => "context().setOffline(false)",
+            SystemEvent::Narrow | SystemEvent::Portrait => "setViewportSize({ ...VIEWPORT, width: 390 })",
+            SystemEvent::Wide | SystemEvent::Landscape => "setViewportSize(VIEWPORT)",
+            SystemEvent::Hide => "dispatchEvent(\"html\", \"visibilitychange\")",
         },
-        _ => format!("{page}.evaluate(() => scrollTo(0, document.documentElement.scrollHeight))"),
-    }
+        _ => "evaluate(() => scrollTo(0, document.documentElement.scrollHeight))",
+    };
+    call.to_owned()
 }
 
 /// Playwright takes a capital letter to mean Shift.
@@ -129,41 +125,34 @@ pub fn assertion(literals: JsLiterals<'_>, page: &str, check: &super::LocatedExp
     let all = || found.map(|(selector, locator)| literals.all(page, selector, locator));
     let (subject, matcher) = match &check.expectation {
         Expectation::Screen(name) if found.is_none() => {
-            (page.to_owned(), format!("toHaveTitle({})", literals.whole(name)))
+            (page.to_owned(), &*format!("toHaveTitle({})", literals.whole(name)))
         }
         // Other numbers may bring links into the same element, as a count does its pager.
         Expectation::Shows(Locator { role: Role::Text, name: Some(Pattern::Like { .. }), .. })
             if let Some((selector @ Selector { way: SelectorKind::Text, .. }, locator)) = found =>
         {
             let within = Selector { way: SelectorKind::PartOfText, visible: true, ..selector.clone() };
-            (format!("{}.first()", literals.all(page, &within, locator)), "toBeVisible()".to_owned())
+            (format!("{}.first()", literals.all(page, &within, locator)), "toBeVisible()")
         }
-        Expectation::Screen(_) | Expectation::Dialog(_) | Expectation::Shows(_) => {
-            (one()?, "toBeVisible()".to_owned())
-        }
-        Expectation::Gone(_) | Expectation::Nowhere(_) => (all()?, "toHaveCount(0)".to_owned()),
-        Expectation::Count { is, .. } => (all()?, format!("toHaveCount({is})")),
-        Expectation::State { is, .. } => (one()?, flag_matcher(*is, &found?.0)?),
+        Expectation::Screen(_) | Expectation::Dialog(_) | Expectation::Shows(_) => (one()?, "toBeVisible()"),
+        Expectation::Gone(_) | Expectation::Nowhere(_) => (all()?, "toHaveCount(0)"),
+        Expectation::Count { is, .. } => (all()?, &*format!("toHaveCount({is})")),
+        Expectation::State { is, .. } => (one()?, &*flag_matcher(*is, &found?.0)?),
         Expectation::Value { of, is } if of.role == Role::Select => {
-            if found?.0.way == SelectorKind::Role("listbox".to_owned()) {
-                return None;
-            }
             let chosen = format!("{}.locator(\"option:checked\")", one()?);
             match is.text() {
+                _ if found?.0.way == SelectorKind::Role("listbox".to_owned()) => return None,
                 // No option is chosen, or a blank one.
-                "" => (format!(r"{chosen}.filter({{ hasText: /\S/ }})"), "toHaveCount(0)".to_owned()),
-                _ => (format!("{chosen}.first()"), format!("toContainText({})", literals.part(is))),
+                "" => (format!(r"{chosen}.filter({{ hasText: /\S/ }})"), "toHaveCount(0)"),
+                _ => (format!("{chosen}.first()"), &*format!("toContainText({})", literals.part(is))),
             }
         }
         Expectation::Value { .. } if !found?.0.element.has_plain_value => return None,
-        Expectation::Value { is, .. } => (one()?, format!("toHaveValue({})", literals.whole(is))),
+        Expectation::Value { is, .. } => (one()?, &*format!("toHaveValue({})", literals.whole(is))),
         Expectation::Order(names) => {
-            let sources: Vec<_> =
-                names.iter().map(|name| Pattern::Exact(name.clone()).regex(r"\s+")).collect();
-            (
-                format!("{page}.locator(\"body\")"),
-                format!("toContainText({})", literals.regex(&sources.join(".*"), "s")),
-            )
+            let source = names.iter().map(|name| Pattern::Exact(name.clone()).regex(r"\s+")).join(".*");
+            let regex = literals.regex(&source, "s");
+            (format!("{page}.locator(\"body\")"), &*format!("toContainText({regex})"))
         }
     };
     Some(format!("expect({subject}).{matcher}"))
@@ -176,18 +165,15 @@ fn flag_matcher(flag: WidgetFlag, selector: &Selector) -> Option<String> {
         Some(format!("toHaveAttribute({}, {})", string(name), string(value)))
     };
     let is_plain = element.is_native || matches!(&selector.way, SelectorKind::Role(role) if role == "button");
+    let checked =
+        |matcher: &str| attribute(&["aria-checked", "aria-pressed"]).or(is_plain.then(|| matcher.to_owned()));
     match flag {
         WidgetFlag::Enabled => Some("toBeEnabled()".to_owned()),
         WidgetFlag::Disabled => {
             attribute(&["aria-disabled"]).or(element.is_disabled.then(|| "toBeDisabled()".to_owned()))
         }
-        WidgetFlag::Checked | WidgetFlag::Unchecked => {
-            attribute(&["aria-checked", "aria-pressed"]).or_else(|| {
-                is_plain.then(|| {
-                    format!("{}toBeChecked()", if flag == WidgetFlag::Checked { "" } else { "not." })
-                })
-            })
-        }
+        WidgetFlag::Checked => checked("toBeChecked()"),
+        WidgetFlag::Unchecked => checked("not.toBeChecked()"),
         WidgetFlag::Expanded | WidgetFlag::Collapsed => attribute(&["aria-expanded"]),
         WidgetFlag::Selected | WidgetFlag::Unselected => attribute(&["aria-selected", "aria-current"]),
     }

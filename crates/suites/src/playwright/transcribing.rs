@@ -4,23 +4,20 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use statewalk_engine::{FoundStep, Result, Session};
-use statewalk_model::ObservedScreen;
 use statewalk_ui::{
-    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, SelectorKind, Test, TestStep,
+    Expectation, Finding, Handle, Locator, Pattern, Role, Selector, SelectorKind, Snapshot, Test, TestStep,
     TranscribedStep, Widget, WindowKind, heading,
 };
 
-use crate::playwright::{LocatedExpectation, PlaywrightStep, PlaywrightTest};
+use crate::playwright::{LocatedExpectation, LocatedWidget, PlaywrightStep, PlaywrightTest};
 use crate::running::TestRun;
 
 const REFUSED: &str = "the app does not take it";
 
 pub fn transcribe_finding(session: &mut Session<'_>, finding: &Finding) -> Result<PlaywrightTest> {
-    let failure = &finding.failure;
-    let name = failure.title();
     let steps = finding.steps.iter().cloned().map(TestStep::from).collect();
-    let script = transcribe(session, &Test { name, writes: true, steps, ..Test::default() })?;
-    Ok(PlaywrightTest { failure: Some(failure.clone()), ..script })
+    let test = Test { name: finding.failure.title(), writes: true, steps, ..Test::default() };
+    Ok(PlaywrightTest { failure: Some(finding.failure.clone()), ..transcribe(session, &test)? })
 }
 
 /// A test that is cut short gets a second attempt at the app's own pace, as when it is run.
@@ -74,17 +71,18 @@ impl Transcriber<'_, '_> {
         }
         let mut stop = PlaywrightStep { step, ..PlaywrightStep::default() };
         let Some(observed) = self.run.session.observed() else { return Ok(Ok(stop)) };
-        stop.window = observed.snapshot.window;
-        stop.leaves_page = stop.window == WindowKind::Native && observed.snapshot.title() == "beforeunload";
+        let snapshot = &observed.snapshot;
+        stop.window = snapshot.window;
+        stop.leaves_page = stop.window == WindowKind::Native && snapshot.title() == "beforeunload";
         for expectation in self.run.test.expected(steps).to_vec() {
-            let found = self.find(&expectation, &observed)?;
-            let is_title =
-                matches!(&expectation, Expectation::Screen(name) if name.matches(observed.snapshot.title()));
-            if found.is_some() || is_title || !matches!(expectation, Expectation::Screen(_)) {
+            let found = self.find(&expectation, snapshot)?;
+            let needs_widget =
+                matches!(&expectation, Expectation::Screen(name) if !name.matches(snapshot.title()));
+            if found.is_some() || !needs_widget {
                 stop.checks.push(LocatedExpectation { expectation, found });
             }
         }
-        self.look_ahead(steps, &observed)?;
+        self.look_ahead(steps, snapshot)?;
         Ok(Ok(stop))
     }
 
@@ -94,17 +92,13 @@ impl Transcriber<'_, '_> {
             let step = session.transcribe(action, step.clone())?;
             let is_lost = (action.target.is_some() && step.target.is_none())
                 || (action.onto.is_some() && step.onto.is_none());
-            if is_lost && before.snapshot.window != WindowKind::Native {
-                transcribed = Err("Playwright has no way to find its control");
-                return Ok(ControlFlow::Break(()));
-            }
-            transcribed = Ok(step);
-            Ok(ControlFlow::Continue(()))
+            let can_take = !is_lost || before.snapshot.window == WindowKind::Native;
+            transcribed = if can_take { Ok(step) } else { Err("Playwright has no way to find its control") };
+            Ok(if can_take { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;
         let (step, loads) = match transcribed {
             Ok(step) if taken.is_some() => (step, self.run.log.step_loaded),
-            Ok(_) => return Ok(Err(REFUSED.to_owned())),
-            Err(reason) => return Ok(Err(reason.to_owned())),
+            other => return Ok(Err(other.err().unwrap_or(REFUSED).to_owned())),
         };
         let covers_target = !loads && self.is_overlaid(&step)?;
         Ok(Ok(TranscribedStep { loads, covers_target, ..step }))
@@ -117,24 +111,20 @@ impl Transcriber<'_, '_> {
         let (Some(observed), Some(locator), true) = (observed, &taken.step.target, was_free) else {
             return Ok(false);
         };
-        let is_same = |widget: &Widget| {
-            widget.role == locator.role
-                && locator.name.as_ref().is_some_and(|name| name.matches(&widget.name))
+        let Some(handle) = locator.find(&observed.snapshot) else {
+            let is_named =
+                |widget: &Widget| locator.name.as_ref().is_some_and(|name| name.matches(&widget.name));
+            let mut covered = observed.snapshot.widgets().iter().filter(|widget| widget.covered);
+            return Ok(covered.any(|widget| widget.role == locator.role && is_named(widget)));
         };
-        Ok(match locator.find(&observed.snapshot) {
-            Some(handle) => {
-                self.run.session.selector(handle, locator)?.is_some_and(|now| now.element.position.is_some())
-            }
-            None => observed.snapshot.widgets().iter().any(|widget| widget.covered && is_same(widget)),
-        })
+        Ok(self.run.session.selector(handle, locator)?.is_some_and(|now| now.element.position.is_some()))
     }
 
-    fn look_ahead(&mut self, steps: usize, observed: &ObservedScreen) -> Result<()> {
-        let later = self.run.test.steps[steps..].iter().flat_map(|step| &step.expect);
-        for expectation in later {
+    fn look_ahead(&mut self, steps: usize, snapshot: &Snapshot) -> Result<()> {
+        for expectation in self.run.test.steps[steps..].iter().flat_map(|step| &step.expect) {
             if let Expectation::Gone(locator) = expectation
                 && !self.seen.contains_key(locator)
-                && let Some(&handle) = locator.candidates(&observed.snapshot).first()
+                && let Some(&handle) = locator.candidates(snapshot).first()
                 && let Some(selector) = self.run.session.selector(handle, locator)?
             {
                 self.seen.insert(locator.clone(), selector);
@@ -143,19 +133,14 @@ impl Transcriber<'_, '_> {
         Ok(())
     }
 
-    fn find(
-        &mut self,
-        expectation: &Expectation,
-        observed: &ObservedScreen,
-    ) -> Result<Option<(Selector, Locator)>> {
-        let snapshot = &observed.snapshot;
+    fn find(&mut self, expectation: &Expectation, snapshot: &Snapshot) -> Result<Option<LocatedWidget>> {
         let named = |handle: Handle, name: &Pattern| {
             (handle, Locator::new(snapshot[handle].role, Some(name.clone())))
         };
         let widget = match expectation {
-            Expectation::Screen(name) => heading(snapshot, name)
-                .filter(|&handle| handle != Handle::ROOT)
-                .map(|handle| named(handle, name)),
+            Expectation::Screen(name) => {
+                heading(snapshot, name).filter(|&each| each != Handle::ROOT).map(|each| named(each, name))
+            }
             Expectation::Dialog(name) => snapshot.modal().map(|handle| named(handle, name)),
             Expectation::Shows(of) | Expectation::Count { of, .. } => {
                 of.sighted(snapshot).first().map(|&handle| (handle, of.clone()))
@@ -179,19 +164,14 @@ impl Transcriber<'_, '_> {
             Expectation::Dialog(_) => selector.element.has_box,
             _ => true,
         };
-        Ok(self
-            .run
-            .session
-            .selector(handle, &locator)?
-            .filter(is_telling)
-            .map(|selector| (selector, locator)))
+        let selector = self.run.session.selector(handle, &locator)?;
+        Ok(selector.filter(is_telling).map(|selector| (selector, locator)))
     }
 
     /// Playwright still finds what is only covered or transparent, and then nothing is said of it.
-    fn absent(&mut self, locator: Locator) -> Result<Option<(Selector, Locator)>> {
-        let known =
-            self.seen.get(&locator).filter(|selector| !matches!(selector.way, SelectorKind::Css(_))).cloned();
-        let selector = known.unwrap_or_else(|| Selector::by(SelectorKind::PartOfText));
+    fn absent(&mut self, locator: Locator) -> Result<Option<LocatedWidget>> {
+        let known = self.seen.get(&locator).filter(|selector| !matches!(selector.way, SelectorKind::Css(_)));
+        let selector = known.cloned().unwrap_or_else(|| Selector::by(SelectorKind::PartOfText));
         let selector = Selector { visible: !matches!(selector.way, SelectorKind::Role(_)), ..selector };
         Ok((self.run.session.count_matches(&selector, &locator)? == Some(0)).then_some((selector, locator)))
     }

@@ -33,34 +33,21 @@ pub fn run(
 ) -> Result<()> {
     let shares_data = session.restores_server() || suite.keeps_data;
     let launcher = if session.settings().jobs > 1 { session.take_launcher() } else { None };
-    let (together, mut alone): (Vec<_>, Vec<_>) = suite
-        .tests
-        .iter()
-        .map(|test| (test, None))
-        .partition(|(test, _)| launcher.is_some() && !(shares_data && test.writes));
+    let may_run_together = |test: &&Test| launcher.is_some() && !(shares_data && test.writes);
+    let (together, alone): (Vec<_>, Vec<_>) = suite.tests.iter().partition(may_run_together);
+    let mut alone: Vec<_> = alone.into_iter().map(|test| (test, None)).collect();
     let mut done = |outcome: TestOutcome| {
         show(&outcome);
         results.outcomes.push(outcome);
     };
-    let tests = together.into_iter().map(|(test, _)| test).collect();
+    let mut done_unless_failed = |test, outcome: TestOutcome| match outcome.fault {
+        Some(fault) => alone.push((test, Some(fault))),
+        None => done(outcome),
+    };
     let mut others = CodeCoverage::default();
-    let mut ran =
-        run_together(
-            session,
-            launcher,
-            suite,
-            tests,
-            &mut others,
-            &mut |test, outcome| match outcome.fault {
-                Some(fault) => alone.push((test, Some(fault))),
-                None => done(outcome),
-            },
-        );
-    if ran.is_ok() {
-        ran = alone
-            .into_iter()
-            .try_for_each(|(test, fault)| run_alone(session, suite, test, fault).map(&mut done));
-    }
+    let ran = run_together(session, launcher, suite, together, &mut others, &mut done_unless_failed);
+    let finish = |(test, fault)| run_alone(session, suite, test, fault).map(&mut done);
+    let ran = ran.and_then(|()| alone.into_iter().try_for_each(finish));
     results.outcomes.sort_by_key(|outcome| suite.tests.iter().position(|test| test.name == outcome.name));
     results.coverage = session.coverage();
     results.coverage.iter_mut().for_each(|own| own.merge(others.clone()));
@@ -149,20 +136,18 @@ fn run_together<'s>(
 fn outcome(mut run: TestRun<'_, '_>, suite: &Suite, began: Instant, suspect: usize) -> Result<TestOutcome> {
     let (mut fault, last) = (None, run.test.steps.len());
     for steps in 0..=last {
-        let mut before = None;
-        if steps > 0 && steps == suspect {
-            before = picture(run.session, &run.test.steps[steps - 1].step);
-        }
+        let is_suspect = steps > 0 && steps == suspect;
+        let before = if is_suspect { picture(run.session, &run.test.steps[steps - 1].step) } else { None };
         let unmet = unmet_expectations(&mut run, steps)?;
         let mut failures = new_failures(&mut run, suite);
         let has_failed = !unmet.is_empty() || !failures.is_empty();
-        let mut screenshot = if has_failed { run.session.screenshot() } else { None };
+        let screenshot = if has_failed { run.session.screenshot() } else { None };
         if failures.is_empty() && (has_failed || steps == last) {
             run.probe()?;
             failures = new_failures(&mut run, suite);
         }
         if !unmet.is_empty() || !failures.is_empty() {
-            screenshot = screenshot.or_else(|| run.session.screenshot());
+            let screenshot = screenshot.or_else(|| run.session.screenshot());
             let path = run.test.steps[..steps].iter().map(|each| each.step.clone()).collect();
             let mismatches = failures.iter().map(mismatch_of).chain(unmet).collect();
             fault = Some(FailedStep { path, mismatches, failures, before, screenshot });
@@ -185,13 +170,10 @@ fn unmet_expectations(run: &mut TestRun<'_, '_>, steps: usize) -> Result<Vec<Mis
         let seen = hindrance(&run.test.steps[steps - 1].step, run.session);
         return Ok(vec![Mismatch { expected: "a step that can be taken".to_owned(), seen }]);
     }
-    let broken = run.unmet_expectations(steps)?;
-    let mismatch = |each: &Expectation| {
-        let observed = run.session.observed();
-        let seen = observed.map_or(STOPPED.to_owned(), |observed| each.seen(&observed.snapshot));
-        Mismatch { expected: each.to_string(), seen }
-    };
-    Ok(broken.iter().map(mismatch).collect())
+    let (broken, observed) = (run.unmet_expectations(steps)?, run.session.observed());
+    let seen =
+        |each: &Expectation| observed.as_ref().map_or(STOPPED.to_owned(), |now| each.seen(&now.snapshot));
+    Ok(broken.iter().map(|each| Mismatch { expected: each.to_string(), seen: seen(each) }).collect())
 }
 
 /// Those since the last call. One that has stopped the app counts even if it is known.

@@ -40,13 +40,16 @@ impl TestLog {
     }
 }
 
+/// An action, and the screen that it was taken on.
+pub type TakenAction = (Action, Arc<ObservedScreen>);
+
 /// Is called once a step's control is found. It keeps the step from being taken by returning `Break`.
 pub type BeforeStep<'f> = &'f mut dyn FnMut(&mut Session<'_>, &FoundStep) -> Result<ControlFlow<()>>;
 
 struct StepObserver<'o, 'f> {
     log: &'o mut TestLog,
     before_step: BeforeStep<'f>,
-    taken: Option<(Action, Arc<ObservedScreen>)>,
+    taken: Option<TakenAction>,
 }
 
 impl PathObserver for StepObserver<'_, '_> {
@@ -62,8 +65,8 @@ impl PathObserver for StepObserver<'_, '_> {
     ) -> Result<ControlFlow<()>> {
         self.log.add(seen);
         if let ObservedAfter::Step(step) = after {
-            (self.taken, self.log.step_loaded) =
-                (Some((step.action.clone(), step.before.clone())), seen.loaded);
+            self.taken = Some((step.action.clone(), step.before.clone()));
+            self.log.step_loaded = seen.loaded;
         }
         Ok(ControlFlow::Continue(()))
     }
@@ -77,14 +80,10 @@ impl<'s, 'a> TestRun<'s, 'a> {
         Self::begin_on_same_server(session, test, renews_words)
     }
 
-    /// Resets only the client. With `renews_words`, a test that writes types words that the server has not seen.
-    pub fn begin_on_same_server(
-        session: &'s mut Session<'a>,
-        test: &Test,
-        renews_words: bool,
-    ) -> Result<Self> {
+    /// Resets only the client. If it `renews` words, a test that writes types some that the server has not seen.
+    pub fn begin_on_same_server(session: &'s mut Session<'a>, test: &Test, renews: bool) -> Result<Self> {
         let (mut test, mut renamed, mut log) = (test.clone(), Vec::new(), TestLog::default());
-        if renews_words && test.writes {
+        if renews && test.writes {
             renamed.extend(test.words().into_iter().map(|old| (old, session.new_word())));
             renamed.iter().for_each(|(old, new)| test.replace(old, new));
         }
@@ -100,23 +99,15 @@ impl<'s, 'a> TestRun<'s, 'a> {
         self.test
     }
 
-    /// Returns the action and the screen that it was taken on, unless the step could not be taken.
-    pub fn step(&mut self, index: usize) -> Result<Option<(Action, Arc<ObservedScreen>)>> {
+    /// Returns nothing if the step could not be taken.
+    pub fn step(&mut self, index: usize) -> Result<Option<TakenAction>> {
         self.step_with(index, &mut |_, _| Ok(ControlFlow::Continue(())))
     }
 
-    pub fn step_with(
-        &mut self,
-        index: usize,
-        before_step: BeforeStep<'_>,
-    ) -> Result<Option<(Action, Arc<ObservedScreen>)>> {
+    pub fn step_with(&mut self, index: usize, before_step: BeforeStep<'_>) -> Result<Option<TakenAction>> {
         let mut observer = StepObserver { log: &mut self.log, before_step, taken: None };
-        follow(
-            self.session,
-            &[self.test.steps[index].step.clone().into()],
-            FollowPolicy::CONTINUE,
-            &mut observer,
-        )?;
+        let path = [self.test.steps[index].step.clone().into()];
+        follow(self.session, &path, FollowPolicy::CONTINUE, &mut observer)?;
         Ok(observer.taken)
     }
 
