@@ -80,7 +80,7 @@ pub fn explore(
     write_coverage(session)?;
     session.recorder().write(|writer| writer.end(RunEnd { stopped, ms }))?;
     let mut found = lock(&shared.findings);
-    // Some failures their oracle still does not trust, and after an error no replay can settle a suspicion.
+    // A failure is withdrawn if its oracle still does not trust it, or if no replay can now settle a suspicion.
     let is_unfounded = |each: &mut UnconfirmedFinding| {
         session.is_provisional(&each.failure) || (each.is_cut_short && explored.is_err())
     };
@@ -182,7 +182,9 @@ fn confirm_all(
         // Most findings need far less than their share of the time, so each may take more.
         let share = left.mul_f32((1.5 / (found.len() - index) as f32).min(1.0));
         let confirm = |session: &mut Session<'_>| confirm(session, each, share, settings.shrink);
-        standing -= usize::from(!session.in_mode(SessionMode::REPLAYING, confirm)?);
+        if !session.in_mode(SessionMode::REPLAYING, confirm)? {
+            standing -= 1;
+        }
     }
     Ok(standing)
 }

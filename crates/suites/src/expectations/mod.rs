@@ -147,9 +147,8 @@ impl<'c> ExpectationBuilder<'c> {
         });
         self.checked.extend(chosen.iter().map(|group| key(group)));
         let expectations = chosen.into_iter().filter_map(|group| {
-            match count_earlier(group).is_some_and(|count| count > 0)
-                || (group.count > 1 && group.is_unnamed())
-            {
+            let was_there = count_earlier(group).is_some_and(|count| count > 0);
+            match was_there || (group.count > 1 && group.is_unnamed()) {
                 true => (!context.words.keeps_data).then(|| group.expect_count()),
                 false => (!group.is_unnamed()).then(|| Expectation::Shows(group.locator())),
             }

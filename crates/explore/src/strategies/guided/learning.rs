@@ -190,8 +190,8 @@ impl GuidedStrategy {
             self.repeats_in_a_row = 0;
         }
         stats.tries_without_novelty = if novelty > 0.0 { 0 } else { stats.tries_without_novelty + 1 };
-        let may_feed = made.action.gesture != Gesture::Drag && stats.kind != MoveKind::Send;
-        stats.growth = if grew && may_feed && stats.growth == stats.tries { stats.growth + 1 } else { 0 };
+        let may_be_feed = made.action.gesture != Gesture::Drag && stats.kind != MoveKind::Send;
+        stats.growth = if grew && may_be_feed && stats.growth == stats.tries { stats.growth + 1 } else { 0 };
         (screen_move.tries, stats.tries, screen_move.missed) = (screen_move.tries + 1, stats.tries + 1, 0);
         // A move that stops the app costs a reset, and has nothing more to show.
         if self.current.here.is_none() {
