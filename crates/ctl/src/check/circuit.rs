@@ -5,6 +5,8 @@
 
 use std::fmt::Display;
 
+use crate::PathQuantifier::{Exists, ForAll};
+use crate::TemporalOperator::{Finally, Globally, Next};
 use crate::check::operators::FairPaths;
 use crate::graph::{StateSet, complement};
 use crate::{Formula, PathQuantifier, StepBounds, TemporalOperator, TruthSets};
@@ -21,12 +23,6 @@ pub enum FormulaGate {
     Next(GateId),
     Until { hold: GateId, goal: GateId, bounds: Option<StepBounds> },
     Release { stop: GateId, keep: GateId, bounds: Option<StepBounds> },
-}
-
-impl FormulaGate {
-    pub fn is_truth(&self) -> bool {
-        matches!(self, Self::All(parts) if parts.is_empty())
-    }
 }
 
 /// A part of the formula that may make no difference to it.
@@ -52,22 +48,10 @@ pub enum GateSemantics<'p> {
     ThreeValued { must: &'p FairPaths<'p>, may: &'p FairPaths<'p> },
 }
 
-impl<'p> GateSemantics<'p> {
-    /// The paths that can show a gate to be true.
-    pub fn paths(self) -> &'p FairPaths<'p> {
-        match self {
-            Self::TwoValued(paths) | Self::ThreeValued { must: paths, .. } => paths,
-        }
-    }
-}
-
 impl<'f> FormulaCircuit<'f> {
     pub fn new<A: Display>(formula: &'f Formula<A>, size: usize, label: &dyn Fn(&A) -> TruthSets) -> Self {
-        let mut builder = CircuitBuilder {
-            circuit: Self { gates: Vec::new(), vacuity_candidates: Vec::new() },
-            size,
-            label,
-        };
+        let circuit = Self { gates: Vec::new(), vacuity_candidates: Vec::new() };
+        let mut builder = CircuitBuilder { circuit, size, label };
         builder.add(formula, Some(true));
         builder.circuit.vacuity_candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.id));
         builder.circuit
@@ -77,18 +61,18 @@ impl<'f> FormulaCircuit<'f> {
         self.gates.len() - 1
     }
 
-    /// Whether the gate, or one that it reads, speaks of more than one state.
-    pub fn is_temporal(&self, id: GateId) -> bool {
-        let mut all: Vec<bool> = Vec::new();
-        for gate in &self.gates[..=id] {
+    /// Says of each gate whether a path can show it to be false, and whether a path can show it to be true.
+    pub fn has_path(&self) -> Vec<[bool; 2]> {
+        let mut all: Vec<[bool; 2]> = Vec::new();
+        for gate in &self.gates {
             all.push(match gate {
-                FormulaGate::Given(_) => false,
-                FormulaGate::Not(inner) => all[*inner],
-                FormulaGate::All(parts) => parts.iter().any(|&part| all[part]),
-                _ => true,
+                FormulaGate::Given(_) => [false; 2],
+                FormulaGate::Not(inner) => [all[*inner][1], all[*inner][0]],
+                FormulaGate::All(parts) => [0, 1].map(|value| parts.iter().any(|&part| all[part][value])),
+                _ => [false, true],
             });
         }
-        all[id]
+        all
     }
 
     /// Computes the values of all gates, given those of the first gates in `known`.
@@ -123,7 +107,8 @@ impl<'f> FormulaCircuit<'f> {
 }
 
 pub fn value(gate: &FormulaGate, values: &[TruthSets], logic: GateSemantics<'_>) -> TruthSets {
-    let size = logic.paths().graph.size();
+    let (GateSemantics::TwoValued(paths) | GateSemantics::ThreeValued { must: paths, .. }) = logic;
+    let size = paths.graph.size();
     match *gate {
         FormulaGate::Given(ref label) => {
             let mut label = label.clone();
@@ -138,7 +123,7 @@ pub fn value(gate: &FormulaGate, values: &[TruthSets], logic: GateSemantics<'_>)
             all
         }),
         _ => {
-            let yes = temporal(gate, logic.paths(), |id| values[id].yes.clone());
+            let yes = temporal(gate, paths, |id| values[id].yes.clone());
             let GateSemantics::ThreeValued { may, .. } = logic else { return TruthSets::from(yes) };
             TruthSets { yes, no: complement(&temporal(gate, may, |id| complement(&values[id].no))) }
         }
@@ -237,28 +222,19 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
     }
 
     fn temporal(&mut self, quantifier: PathQuantifier, operator: TemporalOperator, inner: GateId) -> GateId {
-        let dual = if quantifier == PathQuantifier::Exists {
-            PathQuantifier::ForAll
-        } else {
-            PathQuantifier::Exists
-        };
-        match (quantifier, operator) {
-            (PathQuantifier::Exists, TemporalOperator::Next) => self.push(FormulaGate::Next(inner)),
-            (_, TemporalOperator::Finally(bounds)) => {
+        let (dual_quantifier, dual_operator) = match (quantifier, operator) {
+            (Exists, Next) => return self.push(FormulaGate::Next(inner)),
+            (_, Finally(bounds)) => {
                 let hold = self.constant(true);
-                self.until(quantifier, hold, inner, bounds)
+                return self.until(quantifier, hold, inner, bounds);
             }
-            (_, TemporalOperator::Next | TemporalOperator::Globally(_)) => {
-                let operator = if let TemporalOperator::Globally(bounds) = operator {
-                    TemporalOperator::Finally(bounds)
-                } else {
-                    operator
-                };
-                let negated = self.not(inner);
-                let opposite = self.temporal(dual, operator, negated);
-                self.not(opposite)
-            }
-        }
+            (ForAll, Next) => (Exists, Next),
+            (ForAll, Globally(bounds)) => (Exists, Finally(bounds)),
+            (Exists, Globally(bounds)) => (ForAll, Finally(bounds)),
+        };
+        let negated = self.not(inner);
+        let opposite = self.temporal(dual_quantifier, dual_operator, negated);
+        self.not(opposite)
     }
 
     fn until(
@@ -268,7 +244,7 @@ impl<'f, A: Display> CircuitBuilder<'f, '_, A> {
         goal: GateId,
         bounds: Option<StepBounds>,
     ) -> GateId {
-        if quantifier == PathQuantifier::Exists {
+        if quantifier == Exists {
             return self.push(FormulaGate::Until { hold, goal, bounds });
         }
         let (stop, keep) = (self.not(hold), self.not(goal));

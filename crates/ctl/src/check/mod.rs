@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use crate::check::circuit::{FormulaCircuit, GateSemantics};
 use crate::check::operators::FairPaths;
-use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, everything, set_of};
+use crate::graph::{StateIndex, StateSet, TransitionGraph, complement, everything, set_of, states};
 use crate::{Formula, WitnessPath};
 use witness::WitnessSearch;
 
@@ -108,19 +108,17 @@ impl KripkeStructure {
     ) -> Self {
         let mut ends = everything(size);
         edges.iter().for_each(|&(from, _)| ends.remove(from as usize));
-        let stays = |set: StateSet| {
-            set.ones().map(|state| (state as StateIndex, state as StateIndex)).collect::<Vec<_>>()
-        };
+        let stays = |set: &StateSet| states(set).map(|state| (state, state)).collect::<Vec<_>>();
         let with = |size, more: &[(StateIndex, StateIndex)]| {
             TransitionGraph::new(size, edges.iter().chain(more).copied())
         };
         let terminal = &ends & &complement(&open);
         let bounds = (!open.is_clear()).then(|| {
             let exits = open.ones().chain([size]).map(|state| (state as StateIndex, size as StateIndex));
-            let may: Vec<_> = stays(ends.clone()).into_iter().chain(exits).collect();
-            [with(size + 1, &stays(terminal.clone())), with(size + 1, &may)]
+            let may: Vec<_> = stays(&ends).into_iter().chain(exits).collect();
+            [with(size + 1, &stays(&terminal)), with(size + 1, &may)]
         });
-        Self { graph: with(size, &stays(ends)), initial, open, terminal, bounds }
+        Self { graph: with(size, &stays(&ends)), initial, open, terminal, bounds }
     }
 
     pub fn graph(&self) -> &TransitionGraph {
@@ -170,10 +168,8 @@ impl KripkeStructure {
 
     pub(crate) fn constraints(&self, fairness: &[Formula<Proposition>]) -> Vec<TruthSets> {
         let paths = FairPaths::new(&self.graph, Vec::new());
-        let values = fairness
-            .iter()
-            .map(|formula| self.circuit(formula).values(Vec::new(), GateSemantics::TwoValued(&paths)));
-        values.filter_map(|mut values| values.pop()).collect()
+        let values = |formula| self.circuit(formula).values(Vec::new(), GateSemantics::TwoValued(&paths));
+        fairness.iter().filter_map(|formula| values(formula).pop()).collect()
     }
 
     /// Drops the extra state that stands for all unknown states.

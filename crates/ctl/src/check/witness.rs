@@ -41,20 +41,6 @@ pub struct RunTreePaths<'t> {
     pub lap: &'t dyn Fn(GateId, StateIndex) -> Option<Vec<StateIndex>>,
 }
 
-/// Says of each gate whether a path can show it to be false, and whether a path can show it to be true.
-fn has_path(gates: &[FormulaGate]) -> Vec<[bool; 2]> {
-    let mut all: Vec<[bool; 2]> = Vec::new();
-    for gate in gates {
-        all.push(match gate {
-            FormulaGate::Given(_) => [false; 2],
-            FormulaGate::Not(inner) => [all[*inner][1], all[*inner][0]],
-            FormulaGate::All(parts) => [0, 1].map(|value| parts.iter().any(|&part| all[part][value])),
-            _ => [false, true],
-        });
-    }
-    all
-}
-
 pub struct WitnessSearch<'s> {
     gates: &'s [FormulaGate],
     values: &'s [TruthSets],
@@ -103,7 +89,7 @@ fn claim_of((number, _): SearchNode) -> GateClaim {
 
 impl<'s> WitnessSearch<'s> {
     pub fn new(circuit: &'s FormulaCircuit<'_>, values: &'s [TruthSets], paths: &'s FairPaths<'s>) -> Self {
-        Self { gates: &circuit.gates, values, paths, has_path: has_path(&circuit.gates), run_tree: None }
+        Self { gates: &circuit.gates, values, paths, has_path: circuit.has_path(), run_tree: None }
     }
 
     /// Finds the path that shows a verdict, if one path can show it.
@@ -145,7 +131,7 @@ impl<'s> WitnessSearch<'s> {
 
     /// Adds the steps for a claim, and returns the claim that is left to show where they end.
     fn extend(&self, path: &mut WitnessPath, first: GateClaim, sources: &[StateIndex]) -> NextClaim {
-        let graph = self.paths.graph;
+        let FairPaths { graph, constraints, .. } = self.paths;
         let mut frontier = SearchFrontier {
             size: graph.size(),
             parents: vec![Vec::new(); 2 * self.gates.len()],
@@ -167,26 +153,21 @@ impl<'s> WitnessSearch<'s> {
                 FormulaGate::Until { hold, goal, bounds: None } => {
                     (vec![(goal, true)], self.is_true((hold, true), state).then_some(claim))
                 }
-                FormulaGate::Release { stop, keep, bounds: None } => {
-                    let within = &self.values[keep].yes;
-                    let new = || FairCycles::new(graph, within, &self.paths.constraints);
-                    if self.is_true((stop, true), state) {
-                        (vec![self.at_stop(stop, keep)], None)
+                FormulaGate::Release { stop, keep, bounds: None } if self.is_true((stop, true), state) => {
+                    (vec![self.at_stop(stop, keep)], None)
+                }
+                FormulaGate::Release { keep, bounds: None, .. } => {
+                    lap = if let Some(run_tree) = &self.run_tree {
+                        (run_tree.lap)(claim.0, state)
                     } else {
-                        lap = match &self.run_tree {
-                            Some(run_tree) => (run_tree.lap)(claim.0, state),
-                            None => {
-                                let cycles = cycles.entry(claim.0).or_insert_with(new);
-                                cycles
-                                    .has(state)
-                                    .then(|| cycles.fair_loop(graph, state, &self.paths.constraints))
-                            }
-                        };
-                        if lap.is_some() {
-                            break here;
-                        }
-                        (Vec::new(), Some(claim))
+                        let new = || FairCycles::new(graph, &self.values[keep].yes, constraints);
+                        let cycles = cycles.entry(claim.0).or_insert_with(new);
+                        cycles.has(state).then(|| cycles.fair_loop(graph, state, constraints))
+                    };
+                    if lap.is_some() {
+                        break here;
                     }
+                    (Vec::new(), Some(claim))
                 }
                 _ => break here,
             };
@@ -265,8 +246,7 @@ impl<'s> WitnessSearch<'s> {
     /// Adds the steps of a bounded release. If its span is too long to list, the release must also hold unbounded.
     fn release(&self, path: &mut WitnessPath, stop: GateId, keep: GateId, bounds: StepBounds) -> NextClaim {
         let (graph, mut layers) = (self.paths.graph, self.start_of_layers(path)?);
-        let (stops, keeps) =
-            (&self.values[stop].yes & &self.paths.fair, &self.values[keep].yes & &self.paths.fair);
+        let [stops, keeps] = [stop, keep].map(|id| &self.values[id].yes & &self.paths.fair);
         let is_endless = bounds.span() >= StepBounds::LATEST_FIRST.min(graph.size() as u64);
         for step in 0..=bounds.last {
             let layer = layers.last_mut()?;

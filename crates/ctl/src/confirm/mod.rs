@@ -88,15 +88,14 @@ impl ConfirmationInputs<'_> {
     /// Finds the outermost `EF` and `AG` gates. They cover all that a run can reach, even by a jump.
     fn jump_gates(&self) -> Vec<GateId> {
         let (gates, mut jump_gates) = (&self.circuit.gates, Vec::new());
+        let is_truth = |id: GateId| matches!(&gates[id], FormulaGate::All(parts) if parts.is_empty());
         let mut outer = set_of(gates.len(), |id| id == self.circuit.root());
         for (id, gate) in gates.iter().enumerate().rev() {
             match gate {
                 _ if !outer.contains(id) => {}
                 FormulaGate::Not(inner) => outer.insert(*inner),
                 FormulaGate::All(parts) => outer.extend(parts.iter().copied()),
-                FormulaGate::Until { hold, bounds: None, .. } if gates[*hold].is_truth() => {
-                    jump_gates.push(id)
-                }
+                FormulaGate::Until { hold, bounds: None, .. } if is_truth(*hold) => jump_gates.push(id),
                 _ => {}
             }
         }
@@ -142,9 +141,8 @@ impl<'p> ConfirmedValues<'p> {
                 ),
                 _ => {
                     let yes = confirmed.confirmed_points(id);
-                    let no = complement(&temporal(gate, &context.may, |input| {
-                        complement(&confirmed.at_states[input].no)
-                    }));
+                    let may_hold = |input: GateId| complement(&confirmed.at_states[input].no);
+                    let no = complement(&temporal(gate, &context.may, may_hold));
                     let at_points = TruthSets { no: &context.runs.points(&no) & &complement(&yes), yes };
                     let yes = context.runs.states(&at_points.yes, no.len());
                     (at_points, TruthSets { yes, no })
@@ -165,11 +163,8 @@ impl<'p> ConfirmedValues<'p> {
                 let all = everything(runs.size());
                 let reaching = with_jumps.reversed().reachable(yes(goal) & &steps.fair, &all, u64::MAX);
                 // A goal about one state needs no structure. For a temporal goal, jumps only confirm the structure.
-                if circuit.is_temporal(goal) {
-                    &reaching & &(&agreed | &complement(&runs.roots()))
-                } else {
-                    reaching
-                }
+                let is_temporal = circuit.has_path()[goal].contains(&true);
+                if is_temporal { &reaching & &(&agreed | &complement(&runs.roots())) } else { reaching }
             }
             FormulaGate::Release { stop, keep, bounds: None } => {
                 let within = yes(keep) & &steps.fair;
@@ -187,9 +182,8 @@ impl<'p> ConfirmedValues<'p> {
 
     /// The roots that count for a verdict.
     fn roots(&self, holds: bool) -> StateSet {
-        let context = self.context;
-        &context.runs.roots()
-            & &context.runs.points(if holds { &context.may.fair } else { &context.must.fair })
+        let ConfirmationInputs { runs, must, may, .. } = self.context;
+        &runs.roots() & &runs.points(if holds { &may.fair } else { &must.fair })
     }
 
     fn verdict(&self) -> Option<bool> {
@@ -207,9 +201,8 @@ impl<'p> ConfirmedValues<'p> {
             let last = *self.loops[&id].get(&point)?;
             Some(runs.between(point, last).split_off(1))
         };
-        let run_tree = RunTreePaths { jump_gates: &self.jump_gates, with_jumps, lap: &lap };
         let mut search = WitnessSearch::new(circuit, &self.at_points, steps);
-        search.run_tree = Some(run_tree);
+        search.run_tree = Some(RunTreePaths { jump_gates: &self.jump_gates, with_jumps, lap: &lap });
         let path = search.find(&self.roots(holds), holds)?;
         Some(ObservedPath {
             visit: runs.visit(*path.states.last()?),
@@ -222,10 +215,8 @@ impl<'p> ConfirmedValues<'p> {
         let lacking = [false, true].into_iter().find_map(|holds| {
             states(&self.roots(holds)).find_map(|root| self.missing_run_at((circuit.root(), holds), root))
         });
-        lacking.map_or(VerdictConfirmation::Undecided, |(point, states)| VerdictConfirmation::NeedsRun {
-            visit: runs.visit(point),
-            states,
-        })
+        let Some((point, states)) = lacking else { return VerdictConfirmation::Undecided };
+        VerdictConfirmation::NeedsRun { visit: runs.visit(point), states }
     }
 
     /// Says where and how a run should go on, to confirm a claim that so far only the structure makes of a point.
@@ -273,12 +264,10 @@ impl<'p> ConfirmedValues<'p> {
 
     /// Finds a path to the nearest state where one of these gates is false, although no run has shown that.
     fn path_to_unconfirmed(&self, inputs: &[GateId], state: StateIndex) -> Option<Vec<StateIndex>> {
-        let lacks = |state: StateIndex| {
-            inputs.iter().any(|&input| {
-                self.context.is_sure((input, false), state)
-                    && !self.at_states[input].no.contains(state as usize)
-            })
+        let lacks = |input: GateId, state: StateIndex| {
+            self.context.is_sure((input, false), state) && !self.at_states[input].no.contains(state as usize)
         };
-        self.context.must.graph.shortest_path([state], |_| true, lacks)
+        let is_goal = |state| inputs.iter().any(|&input| lacks(input, state));
+        self.context.must.graph.shortest_path([state], |_| true, is_goal)
     }
 }
