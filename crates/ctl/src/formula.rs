@@ -59,8 +59,8 @@ impl<A> Formula<A> {
         Ok(match &expr.kind {
             ExprKind::Boolean(value) => Self::Constant(*value),
             ExprKind::Not(inner) => !Self::of(inner, leaf)?,
-            ExprKind::All(parts) => Self::All(Self::of_each(parts, leaf)?),
-            ExprKind::Any(parts) => Self::Any(Self::of_each(parts, leaf)?),
+            ExprKind::All(parts) => Self::All(parts.iter().map(|part| Self::of(part, leaf)).try_collect()?),
+            ExprKind::Any(parts) => Self::Any(parts.iter().map(|part| Self::of(part, leaf)).try_collect()?),
             ExprKind::Binary(BinaryOperator::Implies, sides) => Self::Implies(pair(sides)?),
             ExprKind::Binary(BinaryOperator::Iff, sides) => Self::Iff(pair(sides)?),
             ExprKind::Binary(BinaryOperator::Xor, sides) => !Self::Iff(pair(sides)?),
@@ -70,10 +70,6 @@ impl<A> Formula<A> {
             }
             _ => leaf(expr)?,
         })
-    }
-
-    fn of_each(parts: &[Expr], leaf: &mut dyn FnMut(&Expr) -> Result<Self>) -> Result<Vec<Self>> {
-        parts.iter().map(|part| Self::of(part, leaf)).collect()
     }
 
     /// Does what [`Formula::of`] does, for a fairness constraint.
@@ -195,18 +191,17 @@ impl<A: fmt::Display> fmt::Display for Formula<A> {
             Self::Until(quantifier, Some(bounds), _) => {
                 write!(f, "{quantifier} [{}]", joined(&format!(" BU {bounds} ")))
             }
-            Self::Temporal(quantifier, operator, inner) => {
-                let word = match operator {
-                    TemporalOperator::Next => "X".to_owned(),
-                    TemporalOperator::Finally(bounds) => {
-                        bounds.map_or("F".to_owned(), |bounds| format!("BF {bounds}"))
-                    }
-                    TemporalOperator::Globally(bounds) => {
-                        bounds.map_or("G".to_owned(), |bounds| format!("BG {bounds}"))
-                    }
-                };
-                write!(f, "{quantifier}{word} {}", operand(inner))
-            }
+            Self::Temporal(quantifier, operator, inner) => match (operator, operand(inner)) {
+                (TemporalOperator::Next, inner) => write!(f, "{quantifier}X {inner}"),
+                (TemporalOperator::Finally(None), inner) => write!(f, "{quantifier}F {inner}"),
+                (TemporalOperator::Globally(None), inner) => write!(f, "{quantifier}G {inner}"),
+                (TemporalOperator::Finally(Some(steps)), inner) => {
+                    write!(f, "{quantifier}BF {steps} {inner}")
+                }
+                (TemporalOperator::Globally(Some(steps)), inner) => {
+                    write!(f, "{quantifier}BG {steps} {inner}")
+                }
+            },
         }
     }
 }

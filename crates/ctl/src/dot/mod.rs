@@ -8,12 +8,11 @@ mod statements;
 use itertools::{Itertools, chain};
 use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
-use crate::{
-    BinaryOperator, Expr, ExprKind, Formula, KripkeStructure, Proposition, StateIndex, StateSet, set_of,
-};
+use crate::BinaryOperator::{Equal, Unequal};
+use crate::{Expr, ExprKind, Formula, KripkeStructure, Proposition, StateIndex, StateSet, set_of};
 use statements::DotAttributes;
 
-const FUNCTIONS: [&str; 5] = ["state", "screen", "window", "enabled", "visible"];
+const QUERIES: &str = "a graph has these queries, each of one name: state, screen, window, enabled, visible";
 
 pub struct DotNode {
     pub id: String,
@@ -62,8 +61,7 @@ impl DotGraph {
     pub fn read(source: &str) -> Result<Self> {
         let parsed = statements::read(source)?;
         let has_outputs = parsed.settings.get("outputs").is_none_or(|value| value != "none");
-        let markers = parsed.nodes.iter().map(|(id, attributes)| is_marker(id, attributes));
-        let mut markers = markers.collect_vec();
+        let mut markers = parsed.nodes.iter().map(|(id, attributes)| is_marker(id, attributes)).collect_vec();
         parsed.edges.iter().for_each(|(_, to, _)| markers[*to as usize] = false);
         let (mut nodes, mut numbers, mut declared) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (id, mut attributes)) in parsed.nodes.into_iter().enumerate() {
@@ -106,29 +104,24 @@ impl DotGraph {
 
     /// Turns a leaf of a formula into an atom. `source` is the text of the formula.
     pub fn leaf(&self, leaf: &Expr, source: &str) -> Result<Formula<Proposition>> {
-        let atom = |states: StateSet| Formula::Atom(Proposition::new(&source[leaf.span.clone()], states));
-        match &leaf.kind {
+        let is_state = |side: &Expr| matches!(&side.kind, ExprKind::Name(name) if name == "state");
+        let states = match &leaf.kind {
             ExprKind::Name(name) => {
-                self.nodes_named(name, leaf).or_else(|error| self.built_in(name).ok_or(error)).map(atom)
+                self.nodes_named(name, leaf).or_else(|error| self.built_in(name).ok_or(error))?
             }
-            ExprKind::Text(name) => self.nodes_named(name, leaf).map(atom),
+            ExprKind::Text(name) => self.nodes_named(name, leaf)?,
             ExprKind::Call(function, arguments) => match (function.as_str(), &arguments[..]) {
-                ("state" | "screen" | "window", [name]) => {
-                    self.nodes_named(&name_text(name)?, name).map(atom)
-                }
-                ("enabled" | "visible", [name]) => self.sources_of(&name_text(name)?, name).map(atom),
-                _ => Err(leaf
-                    .error(format!("a graph has these queries, each of one name: {}", FUNCTIONS.join(", ")))),
+                ("state" | "screen" | "window", [name]) => self.nodes_named(&name_text(name)?, name)?,
+                ("enabled" | "visible", [name]) => self.sources_of(&name_text(name)?, name)?,
+                _ => return Err(leaf.error(QUERIES)),
             },
-            ExprKind::Binary(operator @ (BinaryOperator::Equal | BinaryOperator::Unequal), sides) if matches!(&sides[0].kind, ExprKind::Name(name) if name == "state") =>
-            {
+            ExprKind::Binary(operator @ (Equal | Unequal), sides) if is_state(&sides[0]) => {
                 let named = self.nodes_named(&name_text(&sides[1])?, &sides[1])?;
-                Ok(atom(set_of(named.len(), |node| {
-                    named.contains(node) == (*operator == BinaryOperator::Equal)
-                })))
+                set_of(named.len(), |node| named.contains(node) == (*operator == Equal))
             }
-            _ => Err(leaf.error("expected a node's name, or a word of its label")),
-        }
+            _ => return Err(leaf.error("expected a node's name, or a word of its label")),
+        };
+        Ok(Formula::Atom(Proposition::new(&source[leaf.span.clone()], states)))
     }
 
     /// The states of `home`, `deadlock`, `modal` or `final`.
@@ -147,15 +140,14 @@ impl DotGraph {
 
     fn nodes_named(&self, name: &str, at: &Expr) -> Result<StateSet> {
         let named = set_of(self.nodes.len(), |node| self.nodes[node].names().any(|known| known == name));
-        let suggestion = || match self.sources_of(name, at) {
+        if !named.is_clear() {
+            return Ok(named);
+        }
+        let suggestion = match self.sources_of(name, at) {
             Ok(_) => format!("; an edge is, and enabled({name:?}) holds where it leaves"),
             Err(_) => did_you_mean(name, self.nodes.iter().flat_map(DotNode::names), '"'),
         };
-        if named.is_clear() {
-            Err(at.error(format!("no node is named {name:?}{}", suggestion())))
-        } else {
-            Ok(named)
-        }
+        Err(at.error(format!("no node is named {name:?}{suggestion}")))
     }
 
     fn sources_of(&self, name: &str, at: &Expr) -> Result<StateSet> {
@@ -166,14 +158,11 @@ impl DotGraph {
         let mut sources = StateSet::with_capacity(self.nodes.len());
         let named = self.edges.iter().filter(|edge| names_of(&edge.2, self.has_outputs).any(is_named));
         sources.extend(named.map(|edge| edge.0 as usize));
-        let suggestion = || {
-            did_you_mean(name, self.edges.iter().flat_map(|edge| names_of(&edge.2, self.has_outputs)), '"')
-        };
-        if sources.is_clear() {
-            Err(at.error(format!("no edge is named {name:?}{}", suggestion())))
-        } else {
-            Ok(sources)
+        if !sources.is_clear() {
+            return Ok(sources);
         }
+        let known = self.edges.iter().flat_map(|edge| names_of(&edge.2, self.has_outputs));
+        Err(at.error(format!("no edge is named {name:?}{}", did_you_mean(name, known, '"'))))
     }
 }
 

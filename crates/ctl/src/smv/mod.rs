@@ -39,7 +39,7 @@ impl<'t> SmvProgram<'t> {
 
     pub fn model(&self) -> Result<SmvModel<'_>> {
         let mut table = SymbolTable::new(&self.modules)?;
-        let (space, structure) = StateSpace::explore(&mut table)?;
+        let (space, structure) = space::explore(&mut table)?;
         Ok(SmvModel { source: self.source, table, space, structure })
     }
 }
@@ -74,13 +74,13 @@ impl SmvModel<'_> {
 
     fn atom(&mut self, leaf: &Expr, scope: usize, source: &str) -> Result<Formula<Proposition>> {
         let term = self.table.compile(leaf, ExprContext { scope, is_next: false })?;
-        let states = self.space.states_where(&term, &self.table)?;
+        let states = space::states_where(&term, &self.space, &self.table)?;
         Ok(Formula::Atom(Proposition::new(in_one_line(&source[leaf.span.clone()]), states)))
     }
 
     /// Each variable, with its value in a state.
     pub fn values(&self, state: StateIndex) -> Vec<(&str, String)> {
-        let values = self.table.variables.iter().zip(self.space.state(state));
+        let values = self.table.variables.iter().zip(&self.space[state as usize]);
         values.map(|(variable, &value)| (variable.name.as_str(), self.table.show(value))).collect()
     }
 }

@@ -2,30 +2,15 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use statewalk_diagnostic::{Identifier, Result};
 
 use crate::syntax::{SmvParser, Token};
 use crate::{Expr, ExprKind};
 
 const SECTIONS: [&str; 8] = ["MODULE", "VAR", "ASSIGN", "DEFINE", "SPEC", "CTLSPEC", "FAIRNESS", "JUSTICE"];
-const OTHER_SECTIONS: [&str; 16] = [
-    "IVAR",
-    "FROZENVAR",
-    "INIT",
-    "INVAR",
-    "TRANS",
-    "COMPASSION",
-    "LTLSPEC",
-    "INVARSPEC",
-    "PSLSPEC",
-    "COMPUTE",
-    "CONSTANTS",
-    "ISA",
-    "MDEFINE",
-    "PRED",
-    "MIRROR",
-    "FUN",
-];
+const OTHER_SECTIONS: &str = "IVAR FROZENVAR INIT INVAR TRANS COMPASSION LTLSPEC INVARSPEC PSLSPEC COMPUTE \
+    CONSTANTS ISA MDEFINE PRED MIRROR FUN";
 const OTHER_TYPES: [&str; 8] = ["process", "array", "word", "unsigned", "signed", "integer", "real", "clock"];
 
 pub enum VariableType {
@@ -84,15 +69,15 @@ fn name(parser: &mut SmvParser<'_>) -> Result<Identifier> {
 fn section(parser: &mut SmvParser<'_>, module: &mut SmvModule) -> Result<()> {
     let heading = match parser.token {
         Token::Word(word) if SECTIONS.contains(&word) => word,
-        Token::Word(word) if OTHER_SECTIONS.contains(&word) => {
-            return Err(parser
-                .error(format!("{word} is not supported; a module may have {}", SECTIONS[1..].join(", "))));
+        Token::Word(word) if OTHER_SECTIONS.split(' ').contains(word) => {
+            let supported = SECTIONS[1..].join(", ");
+            return Err(parser.error(format!("{word} is not supported; a module may have {supported}")));
         }
         _ => return Err(parser.unexpected("a section, such as VAR, ASSIGN or SPEC")),
     };
     parser.advance()?;
     let has_entry = |parser: &SmvParser<'_>| match parser.token {
-        Token::Word(word) => !SECTIONS.contains(&word) && !OTHER_SECTIONS.contains(&word),
+        Token::Word(word) => !SECTIONS.contains(&word) && !OTHER_SECTIONS.split(' ').contains(word),
         _ => parser.token != Token::End,
     };
     match heading {
@@ -152,14 +137,13 @@ fn type_of(parser: &mut SmvParser<'_>) -> Result<VariableType> {
             let module = name(parser)?;
             Ok(VariableType::Instance(module, if parser.eat("(")? { parser.list(")")? } else { Vec::new() }))
         }
-        _ => match parser.expression()? {
-            Expr { kind: ExprKind::Range(min, max), .. } if min <= max => Ok(VariableType::Range(min, max)),
-            Expr { kind: ExprKind::Set(values), .. } if !values.is_empty() => {
-                Ok(VariableType::Enumeration(values))
+        _ => {
+            let expr = parser.expression()?;
+            match expr.kind {
+                ExprKind::Range(min, max) if min <= max => Ok(VariableType::Range(min, max)),
+                ExprKind::Set(values) if !values.is_empty() => Ok(VariableType::Enumeration(values)),
+                _ => Err(expr.error("expected a type with values: boolean, a range such as 1..9, or {a, b}")),
             }
-            other => {
-                Err(other.error("expected a type with values: boolean, a range such as 1..9, or {a, b}"))
-            }
-        },
+        }
     }
 }

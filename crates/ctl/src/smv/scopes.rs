@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use statewalk_diagnostic::{Identifier, Result, did_you_mean};
 
 use super::compiling::ExprContext;
@@ -13,10 +14,10 @@ use crate::{Expr, ExprKind};
 
 const MAX_INSTANCES: usize = 10_000;
 
+#[derive(Clone)]
 pub enum VariableDomain {
     Range(i64, i64),
-    /// The values are sorted.
-    Values(Vec<Scalar>),
+    Values(ValueSet),
 }
 
 pub struct StateVariable {
@@ -84,14 +85,14 @@ impl<'p> SymbolTable<'p> {
                     self.declare(scope, name, ResolvedName::Instance(instance))?;
                     continue;
                 }
-                VariableType::Boolean => {
-                    VariableDomain::Values(vec![Scalar::Boolean(false), Scalar::Boolean(true)])
-                }
+                VariableType::Boolean => VariableDomain::Values(ValueSet::any_of(vec![
+                    Scalar::Boolean(false),
+                    Scalar::Boolean(true),
+                ])),
                 VariableType::Range(min, max) => VariableDomain::Range(*min, *max),
                 VariableType::Enumeration(values) => {
-                    let values =
-                        values.iter().map(|value| self.enumerated(value)).collect::<Result<_, _>>()?;
-                    VariableDomain::Values(ValueSet::any_of(values).members().to_vec())
+                    let values = values.iter().map(|value| self.enumerated(value)).try_collect()?;
+                    VariableDomain::Values(ValueSet::any_of(values))
                 }
             };
             self.declare(scope, name, ResolvedName::Variable(self.variables.len()))?;
@@ -113,16 +114,16 @@ impl<'p> SymbolTable<'p> {
     ) -> Result<usize> {
         let Some(&module) = modules.get(of.text.as_str()) else {
             let suggestion = did_you_mean(&of.text, modules.keys().copied(), '`');
-            return Err(of.error(format!("there is no module `{}`{suggestion}", of.text)));
+            return Err(of.error(format!("there is no module `{of}`{suggestion}")));
         };
         let mut around = std::iter::successors(Some(parent), |&scope| self.instances[scope].parent);
         if around.any(|scope| std::ptr::eq(self.instances[scope].module, module)) {
-            return Err(of.error(format!("the module `{}` holds itself", of.text)));
+            return Err(of.error(format!("the module `{of}` holds itself")));
         } else if self.instances.len() == MAX_INSTANCES {
             return Err(of.error(format!("there are more than {MAX_INSTANCES} instances of modules")));
         } else if arguments.len() != module.parameters.len() {
             let (wanted, given) = (module.parameters.len(), arguments.len());
-            return Err(of.error(format!("`{}` takes {wanted} parameters, and is given {given}", of.text)));
+            return Err(of.error(format!("`{of}` takes {wanted} parameters, and is given {given}")));
         }
         let scope = self.add_instance(module, name + ".", Some(parent));
         for (parameter, argument) in module.parameters.iter().zip(arguments) {
@@ -133,7 +134,7 @@ impl<'p> SymbolTable<'p> {
 
     fn declare(&mut self, scope: usize, name: &'p Identifier, resolved: ResolvedName<'p>) -> Result<()> {
         match self.instances[scope].names.insert(&name.text, resolved) {
-            Some(_) => Err(name.error(format!("`{}` is declared twice", name.text))),
+            Some(_) => Err(name.error(format!("`{name}` is declared twice"))),
             None => Ok(()),
         }
     }
@@ -157,10 +158,8 @@ impl<'p> SymbolTable<'p> {
 
     /// The entries of one kind of section, each with its scope.
     pub fn each<T>(&self, section: impl Fn(&'p SmvModule) -> &'p Vec<T>) -> Vec<(usize, &'p T)> {
-        let instances = self.instances.iter().enumerate();
-        instances
-            .flat_map(|(index, scope)| section(scope.module).iter().map(move |entry| (index, entry)))
-            .collect()
+        let sections = self.instances.iter().map(|instance| section(instance.module)).enumerate();
+        sections.flat_map(|(scope, entries)| entries.iter().map(move |entry| (scope, entry))).collect()
     }
 
     /// Finds what a name means, and looks through parameters that only pass a name on.
@@ -183,21 +182,17 @@ impl<'p> SymbolTable<'p> {
     pub fn variable(&self, name: &Identifier, scope: usize) -> Result<usize> {
         match self.resolve(&name.text, scope, MAX_DEPTH) {
             Some(ResolvedName::Variable(index)) => Ok(index),
-            _ => Err(name.error(format!(
-                "`{}` is no variable{}",
-                name.text,
-                self.suggestion(&name.text, scope)
-            ))),
+            _ => Err(name.error(format!("`{name}` is no variable{}", self.suggestion(&name.text, scope)))),
         }
     }
 
     pub fn suggestion(&self, name: &str, scope: usize) -> String {
         let prefix = &self.instances[scope].prefix;
-        let below =
-            self.instances.iter().filter_map(|inner| Some((inner.prefix.strip_prefix(prefix)?, inner)));
-        let names: Vec<String> = below
-            .flat_map(|(path, inner)| inner.names.keys().map(move |name| format!("{path}{name}")))
-            .collect();
+        let mut names = Vec::new();
+        for inner in &self.instances {
+            let Some(path) = inner.prefix.strip_prefix(prefix) else { continue };
+            names.extend(inner.names.keys().map(|name| format!("{path}{name}")));
+        }
         did_you_mean(name, names.iter().map(String::as_str).chain(self.symbols.iter().copied()), '`')
     }
 }

@@ -7,7 +7,7 @@ use statewalk_diagnostic::{Diagnostic, Identifier, Result};
 use super::compiling::ExprContext;
 use super::modules::AssignmentKind;
 use super::scopes::{StateVariable, SymbolTable, VariableDomain};
-use super::terms::{CompiledExpr, Scalar, ValueSet};
+use super::terms::{CompiledExpr, Scalar};
 use crate::{KripkeStructure, StateIndex, StateSet, set_of};
 
 const MAX_STATES: usize = 2_000_000;
@@ -15,10 +15,8 @@ const MAX_STATES: usize = 2_000_000;
 const MAX_VALUES: usize = 50_000_000;
 const MAX_EDGES: usize = 30_000_000;
 
-#[derive(Default)]
-pub struct StateSpace {
-    states: IndexSet<Box<[Scalar]>>,
-}
+/// Each state holds a value for each variable.
+pub type StateSpace = IndexSet<Box<[Scalar]>>;
 
 /// How one variable gets its value in a new state. With no term it may take any value.
 struct AssignmentRule {
@@ -26,57 +24,47 @@ struct AssignmentRule {
     term: Option<CompiledExpr>,
 }
 
-impl StateSpace {
-    pub fn explore(table: &mut SymbolTable<'_>) -> Result<(Self, KripkeStructure)> {
-        let (first, later) = (rules(table, AssignmentKind::Init)?, rules(table, AssignmentKind::Next)?);
-        let (width, mut space, mut edges) = (table.variables.len(), Self::default(), Vec::new());
+pub fn explore(table: &mut SymbolTable<'_>) -> Result<(StateSpace, KripkeStructure)> {
+    let (first, later) = (rules(table, AssignmentKind::Init)?, rules(table, AssignmentKind::Next)?);
+    let (width, mut states, mut edges) = (table.variables.len(), StateSpace::new(), Vec::new());
 
-        let mut slots = vec![Scalar::Number(0); 2 * width];
-        let number = |space: &mut Self, values: &[Scalar], edges: usize| {
-            let max_states = MAX_STATES.min(MAX_VALUES / width.max(1));
-            if space.states.len() > max_states || edges > MAX_EDGES {
-                let message =
-                    format!("the model has more than {max_states} states or {MAX_EDGES} transitions");
-                return Err(table.variables[0].declared.error(message + ", too many to list"));
-            }
-            let known = space.states.get_index_of(values);
-            Ok(known.unwrap_or_else(|| space.states.insert_full(values.into()).0) as StateIndex)
-        };
-        each_outcome(&first, table, &mut slots, &mut |values| number(&mut space, values, 0).map(drop))?;
-        let (initial, mut from) = (space.states.len(), 0);
-        while from < space.states.len() {
-            slots[..width].copy_from_slice(&space.states[from]);
-            each_outcome(&later, table, &mut slots, &mut |values| {
-                number(&mut space, values, edges.len()).map(|to| edges.push((from as StateIndex, to)))
-            })
-            .map_err(|error| space.with_state(error, from, table))?;
-            from += 1;
+    let mut slots = vec![Scalar::Number(0); 2 * width];
+    let number = |states: &mut StateSpace, values: &[Scalar], edges: usize| {
+        let max_states = MAX_STATES.min(MAX_VALUES / width.max(1));
+        if states.len() > max_states || edges > MAX_EDGES {
+            let message = format!("the model has more than {max_states} states or {MAX_EDGES} transitions");
+            return Err(table.variables[0].declared.error(message + ", too many to list"));
         }
-        let structure = KripkeStructure::new(from, &edges, set_of(from, |state| state < initial));
-        Ok((space, structure))
+        Ok(states.get_index_of(values).unwrap_or_else(|| states.insert_full(values.into()).0) as StateIndex)
+    };
+    each_outcome(&first, table, &mut slots, &mut |values| number(&mut states, values, 0).map(drop))?;
+    let (initial, mut from) = (states.len(), 0);
+    while from < states.len() {
+        slots[..width].copy_from_slice(&states[from]);
+        each_outcome(&later, table, &mut slots, &mut |values| {
+            number(&mut states, values, edges.len()).map(|to| edges.push((from as StateIndex, to)))
+        })
+        .map_err(|error| with_state(error, &states[from], table))?;
+        from += 1;
     }
+    Ok((states, KripkeStructure::new(from, &edges, set_of(from, |state| state < initial))))
+}
 
-    pub fn state(&self, state: StateIndex) -> &[Scalar] {
-        &self.states[state as usize]
+pub fn states_where(term: &CompiledExpr, states: &StateSpace, table: &SymbolTable<'_>) -> Result<StateSet> {
+    if term.reads().last().is_some_and(|&slot| slot >= table.variables.len()) {
+        return Err(term.error("`next` stands only in a `next` assignment"));
     }
+    let mut set = StateSet::with_capacity(states.len());
+    for (state, values) in states.iter().enumerate() {
+        set.set(state, term.is_true(values).map_err(|error| with_state(error, values, table))?);
+    }
+    Ok(set)
+}
 
-    pub fn states_where(&self, term: &CompiledExpr, table: &SymbolTable<'_>) -> Result<StateSet> {
-        if term.reads().last().is_some_and(|&slot| slot >= table.variables.len()) {
-            return Err(Diagnostic::new(term.span.clone(), "`next` stands only in a `next` assignment"));
-        }
-        let mut set = StateSet::with_capacity(self.states.len());
-        for (state, values) in self.states.iter().enumerate() {
-            set.set(state, term.is_true(values).map_err(|error| self.with_state(error, state, table))?);
-        }
-        Ok(set)
-    }
-
-    fn with_state(&self, error: Diagnostic, state: usize, table: &SymbolTable<'_>) -> Diagnostic {
-        let values = table.variables.iter().zip(&*self.states[state]).take(8);
-        let mut values =
-            values.map(|(variable, &value)| format!("{} = {}", variable.name, table.show(value)));
-        Diagnostic { message: format!("{} (where {})", error.message, values.join(", ")), ..error }
-    }
+fn with_state(error: Diagnostic, state: &[Scalar], table: &SymbolTable<'_>) -> Diagnostic {
+    let values = table.variables.iter().zip(state).take(8);
+    let mut values = values.map(|(variable, &value)| format!("{} = {}", variable.name, table.show(value)));
+    Diagnostic { message: format!("{} (where {})", error.message, values.join(", ")), ..error }
 }
 
 /// Makes a rule for each variable, after the rules that it reads. Every rule sets a slot of the next state.
@@ -118,39 +106,31 @@ fn rules(table: &mut SymbolTable<'_>, when: AssignmentKind) -> Result<Vec<Assign
     }
 }
 
-/// The values that a variable can take.
-enum PossibleValues<'v> {
-    Any(&'v VariableDomain),
-    Given(ValueSet),
-}
-
-impl PossibleValues<'_> {
+impl VariableDomain {
     fn get(&self, index: usize) -> Option<Scalar> {
         match self {
-            Self::Given(value) => value.members().get(index).copied(),
-            Self::Any(VariableDomain::Values(values)) => values.get(index).copied(),
-            Self::Any(VariableDomain::Range(min, max)) => {
-                min.checked_add(index as i64).filter(|number| number <= max).map(Scalar::Number)
+            Self::Values(values) => values.members().get(index).copied(),
+            Self::Range(min, max) => {
+                min.checked_add(index as i64).filter(|sum| sum <= max).map(Scalar::Number)
             }
         }
     }
 }
 
 impl AssignmentRule {
-    fn choices<'v>(&self, table: &'v SymbolTable<'_>, slots: &[Scalar]) -> Result<PossibleValues<'v>> {
+    /// The values that the variable can take.
+    fn choices(&self, table: &SymbolTable<'_>, slots: &[Scalar]) -> Result<VariableDomain> {
         let StateVariable { name, domain, .. } = &table.variables[self.variable];
-        let Some(term) = &self.term else { return Ok(PossibleValues::Any(domain)) };
+        let Some(term) = &self.term else { return Ok(domain.clone()) };
         let value = term.value(slots)?;
         let fits = |member: &Scalar| match (domain, member) {
             (VariableDomain::Range(min, max), Scalar::Number(number)) => (min..=max).contains(&number),
-            (VariableDomain::Values(values), _) => values.binary_search(member).is_ok(),
+            (VariableDomain::Values(values), _) => values.members().binary_search(member).is_ok(),
             _ => false,
         };
         match value.members().iter().find(|member| !fits(member)) {
-            Some(&misfit) => {
-                Err(Diagnostic::new(term.span.clone(), format!("`{name}` cannot be {}", table.show(misfit))))
-            }
-            None => Ok(PossibleValues::Given(value)),
+            Some(&misfit) => Err(term.error(&format!("`{name}` cannot be {}", table.show(misfit)))),
+            None => Ok(VariableDomain::Values(value)),
         }
     }
 }
@@ -162,7 +142,7 @@ fn each_outcome(
     slots: &mut [Scalar],
     take: &mut dyn FnMut(&[Scalar]) -> Result<()>,
 ) -> Result<()> {
-    let mut digits: Vec<(PossibleValues<'_>, usize)> = Vec::with_capacity(rules.len());
+    let mut digits: Vec<(VariableDomain, usize)> = Vec::with_capacity(rules.len());
     loop {
         match rules.get(digits.len()) {
             Some(rule) => digits.push((rule.choices(table, slots)?, 0)),

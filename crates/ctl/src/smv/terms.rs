@@ -52,8 +52,7 @@ pub enum CompiledKind {
     Slot(usize),
     Shared(Rc<CachedDefinition>),
     Not(Box<CompiledExpr>),
-    /// This is `&` if the deciding value is FALSE, and `
-    /// ` if it is TRUE.
+    /// This is `&` if the deciding value is FALSE, and `|` if it is TRUE.
     DecidedBy(bool, Vec<CompiledExpr>),
     Binary(BinaryOperator, Box<[CompiledExpr; 2]>),
     Set(Vec<CompiledExpr>),
@@ -90,10 +89,10 @@ impl CaseExpr {
     }
 
     fn choose(&self, slots: &[Scalar]) -> Result<Option<&CompiledExpr>> {
-        let first = self
-            .table
-            .as_ref()
-            .map_or(0, |(slot, count, indices)| *indices.get(&slots[*slot]).unwrap_or(count));
+        let first = match &self.table {
+            Some((slot, count, indices)) => *indices.get(&slots[*slot]).unwrap_or(count),
+            None => 0,
+        };
         for [condition, value] in &self.branches[first..] {
             if condition.is_true(slots)? {
                 return Ok(Some(value));
@@ -104,7 +103,7 @@ impl CaseExpr {
 }
 
 impl CompiledExpr {
-    fn error(&self, message: &str) -> Diagnostic {
+    pub fn error(&self, message: &str) -> Diagnostic {
         Diagnostic::new(self.span.clone(), message)
     }
 
@@ -171,9 +170,8 @@ impl CompiledExpr {
             CompiledKind::Binary(BinaryOperator::Union, sides) => union(&sides[..], slots)?,
             CompiledKind::Binary(operator, sides) => ValueSet::One(self.operation(*operator, sides, slots)?),
             CompiledKind::Case(case) => {
-                let none = || {
-                    Diagnostic::new(self.span.start..self.span.start + 4, "no condition of this case is true")
-                };
+                let keyword = self.span.start..self.span.start + 4;
+                let none = || Diagnostic::new(keyword, "no condition of this case is true");
                 case.choose(slots)?.ok_or_else(none)?.value(slots)?
             }
         })

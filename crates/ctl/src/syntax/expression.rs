@@ -173,11 +173,7 @@ impl<'t> SmvParser<'t> {
         self.advance()?;
         Ok(match operator {
             InfixOperator::Binary(operator) => {
-                let right = self.expression_above(if operator == BinaryOperator::Implies {
-                    level
-                } else {
-                    level + 1
-                })?;
+                let right = self.expression_above(level + u8::from(operator != BinaryOperator::Implies))?;
                 ExprKind::Binary(operator, Box::new([left, right]))
             }
             InfixOperator::Choice => {

@@ -7,7 +7,7 @@ use winnow::ascii::{digit1, till_line_ending};
 use winnow::combinator::{alt, not, repeat, terminated};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
-use winnow::token::{any, none_of, one_of, take_until, take_while};
+use winnow::token::{none_of, one_of, take_until, take_while};
 
 use super::Diagnostic;
 
@@ -60,18 +60,16 @@ pub fn next(source: &str, from: usize) -> Result<(Token<'_>, Range<usize>)> {
     let input = &mut &source[from..];
     let _ = blank(input);
     let (rest, start) = (*input, source.len() - input.len());
-    let Ok(first) = any::<_, EmptyError>.parse_peek(rest).map(|(_, first)| first) else {
+    let Some(first) = rest.chars().next() else {
         let end = source.trim_end().len();
         return Ok((Token::End, end..end));
     };
+    let comes_next = |sign: &str| sign.as_bytes()[0] == rest.as_bytes()[0] && rest.starts_with(sign);
     let token = match first {
         '"' | '\'' => text(input).map(Token::Text).map_err(|_| "this text has no closing quote".to_owned()),
         '0'..='9' => number(input).map(Token::Number),
         '“' | '”' | '‘' | '’' => Err("write a text between straight quotes".to_owned()),
-        _ => match SIGNS
-            .iter()
-            .find(|sign| sign.as_bytes()[0] == rest.as_bytes()[0] && rest.starts_with(*sign))
-        {
+        _ => match SIGNS.iter().find(|sign| comes_next(sign)) {
             Some(sign) => return Ok((Token::Sign(sign), start..start + sign.len())),
             None => word(input).map(Token::Word).map_err(|_| format!("{first:?} has no meaning here")),
         },
