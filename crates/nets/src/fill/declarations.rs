@@ -8,7 +8,7 @@ use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 use super::syntax::{Expr, FillDeclaration, Identifier, SourceFile};
 use super::typing::TypeChecker;
 use super::{BindingKind, ControlBinding, FillParser, Scalar, TypedExpr, Value, ValueType};
-use crate::reference::Inscription;
+use crate::reference::{Inscription, SYSTEM};
 
 const MAX_SCALARS: usize = 1000;
 const MAX_CONSTANT_BYTES: usize = 10_000;
@@ -48,10 +48,10 @@ pub struct Declarations {
     pub properties: Vec<ModelProperty>,
     /// The model's text without its processes.
     pub text: String,
-    pub(super) types: BTreeMap<String, ValueType>,
+    pub(crate) types: BTreeMap<String, ValueType>,
     pub(super) constants: BTreeMap<String, (ValueType, Value)>,
     /// What each name is, in words.
-    names: BTreeMap<String, &'static str>,
+    pub(super) names: BTreeMap<String, &'static str>,
 }
 
 fn not_found<'k>(name: &Identifier, what: &str, known: impl IntoIterator<Item = &'k String>) -> Diagnostic {
@@ -99,9 +99,7 @@ impl Declarations {
 
     fn reserve_name(&mut self, name: &Identifier, what: &'static str) -> Result<String> {
         match self.names.insert(name.text.clone(), what) {
-            _ if name.text == crate::reference::SYSTEM => {
-                Err(name.error("`system` is the name of the system's net"))
-            }
+            _ if name.text == SYSTEM => Err(name.error("`system` is the name of the system's net")),
             Some(earlier) => Err(name.error(format!("`{name}` is {earlier} already"))),
             None => Ok(name.text.clone()),
         }
@@ -129,11 +127,16 @@ impl Declarations {
                 let constant = self.constant(value, kind.as_ref())?;
                 self.reserve_name(name, "a constant").map(|name| self.constants.insert(name, constant))?;
             }
-            FillDeclaration::Variable { name, kind, initial } => {
-                self.add_variable(name, kind, initial.as_ref(), None)?
-            }
-            FillDeclaration::Output { name, kind, initial, binding } => {
-                self.add_variable(name, kind, initial.as_ref(), Some(binding))?;
+            FillDeclaration::Variable { name, kind, initial, binding } => {
+                let kind = self.kind(Some(kind))?;
+                binding.iter().try_for_each(|binding| check_binding(name, &kind, binding))?;
+                let initial = match initial {
+                    Some(expr) => self.constant(expr, Some(&kind))?.1,
+                    None => kind.default_value(),
+                };
+                let what = if binding.is_some() { "an output" } else { "a variable of the system" };
+                let name = self.reserve_name(name, what)?;
+                self.variables.push(ModelVariable { name, kind, initial, binding: binding.clone() });
             }
             FillDeclaration::Input { name, kind, binding, .. } => {
                 let kind = self.kind(kind.as_ref())?;
@@ -151,31 +154,12 @@ impl Declarations {
         Ok(())
     }
 
-    fn add_variable(
-        &mut self,
-        name: &Identifier,
-        kind: &Identifier,
-        initial: Option<&Expr>,
-        binding: Option<&ControlBinding>,
-    ) -> Result<()> {
-        let kind = self.kind(Some(kind))?;
-        binding.iter().try_for_each(|binding| check_binding(name, &kind, binding))?;
-        let initial = initial
-            .map_or(Ok(kind.default_value()), |expr| self.constant(expr, Some(&kind)).map(|pair| pair.1))?;
-        let name = self
-            .reserve_name(name, if binding.is_some() { "an output" } else { "a variable of the system" })?;
-        self.variables.push(ModelVariable { name, kind, initial, binding: binding.cloned() });
-        Ok(())
-    }
-
     fn add_condition(&mut self, declaration: &FillDeclaration, source: &str) -> Result<()> {
         let inscribed = |all: &Self, expr: &Expr, widget: Option<&InputWidget>| {
-            let variables =
-                all.variables.iter().map(|variable| (variable.name.clone(), variable.kind.clone()));
-            let variables =
-                variables.chain(widget.map(|widget| (widget.name.clone(), widget.kind.clone()))).collect();
-            let term =
-                TypeChecker { declarations: all, variables: &variables }.check_as(expr, &ValueType::Bool)?;
+            let variables = all.variables.iter().map(|variable| (&variable.name, &variable.kind));
+            let variables = variables.chain(widget.map(|widget| (&widget.name, &widget.kind)));
+            let variables = &variables.map(|(name, kind)| (name.clone(), kind.clone())).collect();
+            let term = TypeChecker { declarations: all, variables }.check_as(expr, &ValueType::Bool)?;
             Ok(Inscription { text: source[expr.span.clone()].to_owned(), term })
         };
         match declaration {
@@ -195,18 +179,10 @@ impl Declarations {
         Ok(())
     }
 
-    pub(super) fn describe_name(&self, name: &str) -> Option<&'static str> {
-        self.names.get(name).copied()
-    }
-
     /// Looks up a type. With no name, it is the type of a signal.
     fn kind(&self, name: Option<&Identifier>) -> Result<ValueType> {
         let Some(name) = name else { return Ok(ValueType::Signal) };
         self.types.get(&name.text).cloned().ok_or_else(|| not_found(name, "earlier type", self.types.keys()))
-    }
-
-    pub(crate) fn type_named(&self, name: &str) -> Option<ValueType> {
-        self.types.get(name).cloned()
     }
 
     pub(crate) fn constant(&self, expr: &Expr, wanted: Option<&ValueType>) -> Result<(ValueType, Value)> {
@@ -260,13 +236,10 @@ fn size(kind: &ValueType) -> usize {
 }
 
 fn check_binding(name: &Identifier, kind: &ValueType, binding: &ControlBinding) -> Result<()> {
-    match kind {
-        ValueType::Record(..) if binding.control.is_some() => {
-            Err(name.error("no one control holds a record"))
-        }
-        _ if binding.kind == BindingKind::Screen && *kind != ValueType::Text => {
-            Err(name.error("a screen's name is a string"))
-        }
-        _ => Ok(()),
+    if matches!(kind, ValueType::Record(..)) && binding.control.is_some() {
+        return Err(name.error("no one control holds a record"));
+    } else if binding.kind == BindingKind::Screen && *kind != ValueType::Text {
+        return Err(name.error("a screen's name is a string"));
     }
+    Ok(())
 }

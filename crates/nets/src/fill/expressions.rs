@@ -48,10 +48,9 @@ impl FillParser<'_> {
         };
         let depth = deepest.map_or(0, |depth| depth + 1);
         if depth > MAX_DEPTH {
-            Err(self.too_deep())
-        } else {
-            Ok(Expr { kind, span: start..self.end(), depth })
+            return Err(self.too_deep());
         }
+        Ok(Expr { kind, span: start..self.end(), depth })
     }
 
     /// Finds the operator that comes next. `or port {` is none, because it starts a statement.
@@ -105,12 +104,14 @@ impl FillParser<'_> {
                     if sign == "-" { (Builtin::Negative, NEGATIVE) } else { (Builtin::Not, NOT) };
                 ExprKind::Apply(function, vec![self.expression_above(level)?])
             }
-            token => {
-                let (literal_type, scalar) =
-                    literal(token).ok_or_else(|| self.unexpected("an expression"))?;
-                self.advance();
-                ExprKind::Literal(literal_type, vec![scalar])
+            Token::Fixed("true") => self.literal(ValueType::Bool, Scalar::Bool(true)),
+            Token::Fixed("false") => self.literal(ValueType::Bool, Scalar::Bool(false)),
+            Token::Text(text) => self.literal(ValueType::Text, Scalar::Text(text)),
+            Token::Number(digits) if let Some(number) = Scalar::decimal(digits) => {
+                let kind = if digits.contains('.') { ValueType::Real } else { ValueType::Int };
+                self.literal(kind, Scalar::Number(number))
             }
+            _ => return Err(self.unexpected("an expression")),
         };
         let mut operand = self.finish_expr(start, kind)?;
         while self.eat(".") {
@@ -118,6 +119,11 @@ impl FillParser<'_> {
             operand = self.finish_expr(start, ExprKind::Field(Box::new(operand), field))?;
         }
         Ok(operand)
+    }
+
+    fn literal(&mut self, kind: ValueType, scalar: Scalar) -> ExprKind {
+        self.advance();
+        ExprKind::Literal(kind, vec![scalar])
     }
 
     fn after_name(&mut self, name: Identifier) -> Result<ExprKind> {
@@ -143,17 +149,5 @@ impl FillParser<'_> {
         }
         parts.push(self.expression()?);
         Ok(ExprKind::Apply(Builtin::If, parts))
-    }
-}
-
-fn literal(token: Token<'_>) -> Option<(ValueType, Scalar)> {
-    match token {
-        Token::Fixed(word @ ("true" | "false")) => Some((ValueType::Bool, Scalar::Bool(word == "true"))),
-        Token::Text(text) => Some((ValueType::Text, Scalar::Text(text))),
-        Token::Number(digits) => Some((
-            if digits.contains('.') { ValueType::Real } else { ValueType::Int },
-            Scalar::Number(Scalar::decimal(digits)?),
-        )),
-        _ => None,
     }
 }

@@ -74,11 +74,9 @@ impl FillModel {
     pub fn read(text: &str) -> Result<Self> {
         let file = FillParser::new(text)?.file()?;
         let (declarations, mut drawing) = (Declarations::new(&file, text)?, ProcessDiagram::default());
-        let processes = file
-            .processes
-            .iter()
-            .map(|process| process::translate(process, &declarations, text, &mut drawing));
-        let nets = system::assemble(&file, &declarations, processes.collect::<Result<_, _>>()?)?;
+        let translate = |process| process::translate(process, &declarations, text, &mut drawing);
+        let processes = file.processes.iter().map(translate).collect::<Result<_>>()?;
+        let nets = system::assemble(&file, &declarations, processes)?;
         Ok(Self { declarations, nets, drawing })
     }
 
@@ -86,13 +84,11 @@ impl FillModel {
     pub fn events(&self, text: &str) -> Result<Vec<WidgetEvent>> {
         let event = |(name, value): (syntax::Identifier, Option<syntax::Expr>)| {
             let kind = self.declarations.input(&name)?.kind.clone();
-            let value = match value {
-                Some(value) if kind == ValueType::Signal => {
-                    return Err(value.error("a button takes no value"));
-                }
-                Some(value) => self.declarations.constant(&value, Some(&kind))?.1,
-                None if kind == ValueType::Signal => Value::new(),
-                None => return Err(name.error(format!("`{name}` needs a value: `{name} = ...`"))),
+            let value = match (&kind, value) {
+                (ValueType::Signal, None) => Value::new(),
+                (ValueType::Signal, Some(value)) => return Err(value.error("a button takes no value")),
+                (_, Some(value)) => self.declarations.constant(&value, Some(&kind))?.1,
+                (_, None) => return Err(name.error(format!("`{name}` needs a value: `{name} = ...`"))),
             };
             Ok(WidgetEvent { widget: name.text, kind, value })
         };

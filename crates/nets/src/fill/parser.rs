@@ -10,6 +10,8 @@ use super::syntax::{
 };
 use super::tokens::{self, Token};
 
+const STATEMENTS: &[&str] = &["on", "receive", "read", "write", "show", "send", "and", "xor", "or", "drop"];
+
 pub struct FillParser<'t> {
     source: &'t str,
     tokens: Vec<(Token<'t>, Range<usize>)>,
@@ -152,12 +154,8 @@ impl<'t> FillParser<'t> {
                 file.declarations.extend(self.block(Self::widget)?);
             } else if self.eat("system") {
                 file.declarations.extend(self.block(|parser| {
-                    let (name, kind) = parser.typed()?;
-                    Ok(FillDeclaration::Variable {
-                        name,
-                        kind,
-                        initial: parser.after("=", Self::expression)?,
-                    })
+                    let ((name, kind), initial) = (parser.typed()?, parser.after("=", Self::expression)?);
+                    Ok(FillDeclaration::Variable { name, kind, initial, binding: None })
                 })?);
             } else {
                 file.declarations.push(self.declaration()?);
@@ -196,11 +194,11 @@ impl<'t> FillParser<'t> {
                 binding: self.control_binding(&class.text)?,
                 when: self.after("when", Self::expression)?,
             }),
-            "output" => Ok(FillDeclaration::Output {
+            "output" => Ok(FillDeclaration::Variable {
                 name,
                 kind: self.name()?,
                 initial: self.after("=", Self::expression)?,
-                binding: self.control_binding("output")?,
+                binding: Some(self.control_binding("output")?),
             }),
             _ => Err(class.error("a widget is a `button`, an `input TYPE` or an `output TYPE`")),
         }
@@ -219,9 +217,8 @@ impl<'t> FillParser<'t> {
             ("button", "choosing") => BindingKind::Choose(self.text()?),
             ("button", "key") => BindingKind::Key(self.text()?),
             ("button", _) => {
-                return Err(
-                    word.error("a button goes by double_click, right_click, hover, typing, choosing or key")
-                );
+                let message = "a button goes by double_click, right_click, hover, typing, choosing or key";
+                return Err(word.error(message));
             }
             ("output", "screen") => BindingKind::Screen,
             _ => return Err(word.error("`by` is for a button, or is `by screen` for an output")),
@@ -245,10 +242,7 @@ impl<'t> FillParser<'t> {
 
     fn action(&mut self, has_outputs: bool) -> Result<StatementKind> {
         let word = match *self.peek(0) {
-            Token::Fixed(
-                word
-                @ ("on" | "receive" | "read" | "write" | "show" | "send" | "and" | "xor" | "or" | "drop"),
-            ) => word,
+            Token::Fixed(word) if STATEMENTS.contains(&word) => word,
             _ if has_outputs => return self.expression().map(StatementKind::Compute),
             _ => return Err(self.unexpected("on, receive, write, show, send, xor, or, drop or `NAME =`")),
         };

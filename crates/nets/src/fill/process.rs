@@ -113,9 +113,8 @@ impl ProcessTranslator<'_> {
         let is_taken =
             declared.constants.contains_key(&name.text) || [SYSTEM, RESULT].contains(&name.text.as_str());
         if is_variant || is_taken || self.types.insert(name.text.clone(), port.kind.clone()).is_some() {
-            return Err(
-                name.error(format!("`{name}` has a meaning here already; to change a variable, `write` it"))
-            );
+            let message = format!("`{name}` has a meaning here already; to change a variable, `write` it");
+            return Err(name.error(message));
         }
         self.ports.insert(name.text.clone(), port);
         Ok(())
@@ -202,7 +201,7 @@ impl ProcessTranslator<'_> {
         let put = self.wiring.put(&name.text, kind, &name.text);
         let (place, uplink) =
             (put.place, Uplink { channel: format!("on_{source}"), variable: put.variable.clone() });
-        self.wiring.add(Transition { uplink: Some(uplink), arcs: vec![put], ..Transition::named(&label) });
+        self.wiring.add(Transition { uplink: Some(uplink), ..Transition::new(&label, vec![put]) });
         let port = self.wiring.output(place, &name.text, BTreeSet::from([self.starts.len()]));
         self.starts.push((source.text.clone(), port.clone()));
         self.name(name, port)
@@ -221,7 +220,7 @@ impl ProcessTranslator<'_> {
         let label = value.text.split_whitespace().join(" ");
         self.wiring.element(label.clone(), None, None);
         let (arcs, lets) = (self.takes(&inputs), vec![(RESULT.to_owned(), value)]);
-        let call = Transition { arcs, lets, ..Transition::named(&label) };
+        let call = Transition { lets, ..Transition::new(&label, arcs) };
         let place = self.wiring.operation(call, RESULT, &kind, name);
         Ok(self.wiring.output(place, name, inputs[0].starts.clone()))
     }
@@ -286,7 +285,7 @@ impl ProcessTranslator<'_> {
             arcs.push(self.wiring.put(&output.text, &from.kind, &from.name));
         }
         let places: Vec<_> = arcs[ports.len()..].iter().map(|arc| arc.place).collect();
-        self.wiring.add(Transition { arcs, ..Transition::named("and") });
+        self.wiring.add(Transition::new("and", arcs));
         outputs.iter().zip(places).try_for_each(|(name, place)| {
             let port = self.wiring.output(place, &name.text, starts.clone());
             self.name(name, port)
@@ -303,7 +302,7 @@ impl ProcessTranslator<'_> {
         for (index, port) in ports.iter().enumerate() {
             let mut arcs = vec![takes[index].clone(), Arc::carrying(ArcKind::Put, place, &kind, &port.name)];
             arcs.extend(takes[index + 1..].iter().map(|later| Arc::plain(ArcKind::Clear, later.place)));
-            self.wiring.add(Transition { arcs, ..Transition::named(&format!("merge {}", port.name)) });
+            self.wiring.add(Transition::new(&format!("merge {}", port.name), arcs));
         }
         Ok(self.wiring.output(place, name, starts))
     }
@@ -325,19 +324,19 @@ impl ProcessTranslator<'_> {
         let terms: Vec<_> = guards.iter().flatten().map(|guard| &guard.term).collect();
         let inputs = self.inputs(statement, &terms, Some(input))?;
         self.wiring.element(if is_exclusive { "XOR" } else { "OR" }.to_owned(), None, None);
-        let (mut takes, mut earlier, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut takes, mut earlier, mut places) = (Vec::<Arc>::new(), Vec::new(), Vec::new());
         for (index, ((name, _), guard)) in branches.iter().zip(&guards).enumerate() {
             if index == 0 || !is_exclusive {
                 (takes, earlier) = (self.takes(&inputs), Vec::new());
             }
             let put = self.wiring.put(&name.text, &inputs[0].kind, &input.text);
             places.push(put.place);
-            let (arcs, taken) = ([&takes[..], &[put]].concat(), Transition::named(&format!("take {name}")));
-            self.wiring.add(Transition { arcs, guard: all_of(earlier.iter().chain(guard)), ..taken });
+            let taken = Transition::new(&format!("take {name}"), [&takes[..], &[put]].concat());
+            self.wiring.add(Transition { guard: all_of(earlier.iter().chain(guard)), ..taken });
             earlier.extend(guard.as_ref().map(negated));
             if guard.is_some() && (!is_exclusive || index + 1 == branches.len()) {
-                let skip = Transition::named(&format!("skip {name}"));
-                self.wiring.add(Transition { arcs: takes.clone(), guard: all_of(earlier.iter()), ..skip });
+                let skip = Transition::new(&format!("skip {name}"), takes.clone());
+                self.wiring.add(Transition { guard: all_of(earlier.iter()), ..skip });
             }
         }
         branches.iter().zip(places).try_for_each(|((name, _), place)| {
@@ -350,23 +349,19 @@ impl ProcessTranslator<'_> {
         let port = self.port(input)?;
         self.wiring.element("drop".to_owned(), None, None);
         let arcs = self.takes(&[port]);
-        self.wiring.add(Transition { arcs, ..Transition::named(&format!("drop {input}")) });
+        self.wiring.add(Transition::new(&format!("drop {input}"), arcs));
         Ok(())
     }
 }
 
 fn negated(guard: &Inscription) -> Inscription {
-    Inscription {
-        text: format!("not ({})", guard.text),
-        term: TypedExpr::apply(ValueType::Bool, Builtin::Not, vec![guard.term.clone()]),
-    }
+    let term = TypedExpr::apply(ValueType::Bool, Builtin::Not, vec![guard.term.clone()]);
+    Inscription { text: format!("not ({})", guard.text), term }
 }
 
 fn all_of<'g>(guards: impl Iterator<Item = &'g Inscription>) -> Option<Inscription> {
     let (texts, terms): (Vec<_>, Vec<_>) =
         guards.map(|guard| (format!("({})", guard.text), guard.term.clone())).unzip();
-    (!terms.is_empty()).then(|| Inscription {
-        text: texts.join(" and "),
-        term: TypedExpr::apply(ValueType::Bool, Builtin::And, terms),
-    })
+    let term = TypedExpr::apply(ValueType::Bool, Builtin::And, terms);
+    (!texts.is_empty()).then(|| Inscription { text: texts.join(" and "), term })
 }

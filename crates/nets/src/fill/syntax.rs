@@ -30,7 +30,6 @@ pub enum ExprKind {
     Literal(ValueType, Value),
     Name(Identifier),
     Field(Box<Expr>, Identifier),
-
     Call(Identifier, Vec<CallArgument>),
     Apply(Builtin, Vec<Expr>),
 }
@@ -57,14 +56,14 @@ pub enum BindingKind {
     Screen,
 }
 
+/// An output is a variable with a binding.
 #[derive(Debug)]
 pub enum FillDeclaration {
     Enum(Identifier, Vec<Identifier>),
     Record(Identifier, Vec<(Identifier, Identifier)>),
     Constant { name: Identifier, kind: Option<Identifier>, value: Expr },
-    Variable { name: Identifier, kind: Identifier, initial: Option<Expr> },
+    Variable { name: Identifier, kind: Identifier, initial: Option<Expr>, binding: Option<ControlBinding> },
     Input { name: Identifier, kind: Option<Identifier>, binding: ControlBinding, when: Option<Expr> },
-    Output { name: Identifier, kind: Identifier, initial: Option<Expr>, binding: ControlBinding },
     Channel(Identifier, Option<Identifier>),
     Property { is_goal: bool, name: Option<String>, condition: Expr },
 }

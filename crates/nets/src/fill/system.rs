@@ -4,7 +4,7 @@ use statewalk_diagnostic::{Diagnostic, Result};
 
 use super::syntax::{SourceFile, StatementKind};
 use super::wiring::ATTACH;
-use super::{Declarations, ValueType};
+use super::{Declarations, ModelVariable, ValueType};
 use crate::reference::ArcKind::{Put, Take, Test};
 use crate::reference::{
     Arc, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, find_call_cycle,
@@ -25,8 +25,7 @@ pub fn assemble(
         .extend(processes.iter().map(|net| Place::new(&net.name, ValueType::Net(net.name.as_str().into()))));
     places.push(Place { initial: Some(Vec::new()), ..Place::new("not started", ValueType::Signal) });
 
-    let mut start =
-        Transition { arcs: vec![Arc::plain(Take, places.len() - 1)], ..Transition::named("start") };
+    let mut start = Transition::new("start", vec![Arc::plain(Take, places.len() - 1)]);
     for (index, net) in processes.iter().enumerate() {
         start.creates.push((net.name.clone(), index + 1));
         start.downlinks.push(link(net, ATTACH.to_owned(), Some(THIS.to_owned())));
@@ -36,7 +35,7 @@ pub fn assemble(
         let (channel, variable) =
             (format!("on_{name}"), (*kind != ValueType::Signal).then(|| name.to_owned()));
         let listeners = processes.iter().enumerate().filter(|(_, net)| net.listener(&channel).is_some());
-        let mut transition = Transition::named(name);
+        let mut transition = Transition::new(name, Vec::new());
         for (index, net) in listeners {
             transition.arcs.push(Arc::new(Test, variables.len() + index, &net.name));
             transition.downlinks.push(link(net, channel.clone(), variable.clone()));
@@ -56,15 +55,14 @@ pub fn assemble(
     transitions.extend(
         declarations.channels.iter().map(|(name, kind)| forwarding(name, format!("send_{name}"), kind)),
     );
-    for (place, variable) in variables.iter().enumerate() {
+    for (place, ModelVariable { name, binding, .. }) in variables.iter().enumerate() {
         let mut access = |word: &str, arcs: Vec<Arc>| {
-            let channel = format!("{word}_{}", variable.name);
+            let channel = format!("{word}_{name}");
             let uplink = Some(Uplink { channel, variable: Some("value".to_owned()) });
-            let name = format!("{word} {}", variable.name);
-            transitions.push(Transition { name, uplink, arcs, ..Transition::default() });
+            transitions.push(Transition { uplink, ..Transition::new(&format!("{word} {name}"), arcs) });
         };
         let replace = vec![Arc::new(Take, place, "old"), Arc::new(Put, place, "value")];
-        if variable.binding.is_some() {
+        if binding.is_some() {
             access("show", replace);
         } else {
             access("read", vec![Arc::new(Test, place, "value")]);

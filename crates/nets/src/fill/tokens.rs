@@ -12,9 +12,9 @@ use winnow::token::{none_of, one_of, take_while};
 
 const MAX_DIGITS: usize = 400;
 /// A sign comes before any shorter sign that it starts with.
-const SIGNS: [&str; 26] = [
+const SIGNS: [&str; 27] = [
     "->", "..", "!=", "==", "<=", ">=", "&&", "||", "(", ")", "{", "}", ",", ";", ":", ".", "!", "&", "|",
-    "=", "<", ">", "+", "-", "*", "/",
+    "=", "<", ">", "+", "-", "*", "/", "%",
 ];
 /// How other languages write the same operators.
 const SYNONYMS: [(&str, &str); 7] =
@@ -62,13 +62,12 @@ pub fn all(source: &str) -> Result<Vec<(Token<'_>, Range<usize>)>> {
     let (mut tokens, input) = (Vec::new(), &mut &*source);
     while let Some(first) = blank(input).ok().and(input.chars().next()) {
         let start = source.len() - input.len();
-        let sign = SIGNS.iter().chain(&["%"]).find(|sign| input.starts_with(**sign));
+        let sign = SIGNS.iter().find(|sign| input.starts_with(**sign));
         let token = match (first, sign) {
             (_, Some(sign)) => {
                 *input = &input[sign.len()..];
-                Ok(Token::Fixed(
-                    SYNONYMS.iter().find(|(other, _)| other == sign).map_or(sign, |(_, usual)| usual),
-                ))
+                let synonym = SYNONYMS.iter().find(|(other, _)| other == sign);
+                Ok(Token::Fixed(synonym.map_or(sign, |(_, usual)| usual)))
             }
             ('"', _) => text(input).map(Token::Text).map_err(|_| {
                 r#"this text has no closing quote, or a backslash that is none of \" \\ \n \u{..}"#.to_owned()
@@ -106,9 +105,6 @@ pub fn name_for(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let name: String = words.take(6).join("_").chars().take(60).collect();
     let name = name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
-    if name.starts_with(char::is_alphabetic) && !KEYWORDS.contains(&name.as_str()) {
-        name
-    } else {
-        format!("_{name}")
-    }
+    let is_valid = name.starts_with(char::is_alphabetic) && !KEYWORDS.contains(&name.as_str());
+    if is_valid { name } else { format!("_{name}") }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use itertools::chain;
+use itertools::{Itertools, chain};
 use statewalk_diagnostic::{Result, did_you_mean};
 
 use super::ValueType::{Bool, Int, Real, Text};
@@ -56,26 +56,19 @@ impl TypeChecker<'_> {
                 _ => self.call(expr, name, arguments),
             },
             ExprKind::Apply(function, parts) => {
-                self.apply(expr, *function, &parts.iter().collect::<Vec<_>>(), hint)
+                self.apply(expr, *function, &parts.iter().collect_vec(), hint)
             }
         }
     }
 
     fn named(&self, name: &Identifier, hint: Option<&ValueType>) -> Result<TypedExpr> {
         let declared = self.declarations;
-        match self.variables.get(&name.text) {
-            Some(ValueType::Signal) => {
-                return Err(
-                    name.error(format!("`{name}` carries no value; to wait for it, write `after {name}`"))
-                );
+        if let Some(kind) = self.variables.get(&name.text) {
+            if *kind == ValueType::Signal {
+                let message = format!("`{name}` carries no value; to wait for it, write `after {name}`");
+                return Err(name.error(message));
             }
-            Some(kind) => {
-                return Ok(TypedExpr {
-                    kind: kind.clone(),
-                    form: TypedExprKind::Variable(name.text.clone()),
-                });
-            }
-            None => {}
+            return Ok(TypedExpr { kind: kind.clone(), form: TypedExprKind::Variable(name.text.clone()) });
         }
         if let Some((kind, value)) = declared.constants.get(&name.text) {
             return Ok(TypedExpr { kind: kind.clone(), form: TypedExprKind::Literal(value.clone()) });
@@ -86,7 +79,7 @@ impl TypeChecker<'_> {
             (_, Some(one), Some(other)) => {
                 Err(name.error(format!("write `{}.{name}` or `{}.{name}`", one.kind, other.kind)))
             }
-            _ => Err(name.error(match declared.describe_name(&name.text) {
+            _ => Err(name.error(match declared.names.get(&name.text) {
                 Some(what) => format!("`{name}` is {what}, and has no value here"),
                 None => {
                     let variants = declared.types.values().flat_map(variants_of);
@@ -120,10 +113,8 @@ impl TypeChecker<'_> {
         let field = |(field, wanted, _): (&str, &ValueType, _)| {
             let given =
                 arguments.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.text == field));
-            self.check_as(
-                &given.ok_or_else(|| whole.error(format!("this {kind} lacks `{field}: ...`")))?.1,
-                wanted,
-            )
+            let (_, value) = given.ok_or_else(|| whole.error(format!("this {kind} lacks `{field}: ...`")))?;
+            self.check_as(value, wanted)
         };
         let fields = kind.fields().map(field).collect::<Result<Vec<_>>>()?;
         if arguments.len() > fields.len() {
@@ -172,13 +163,13 @@ impl TypeChecker<'_> {
             let terms = parts.iter().zip(wanted).map(|(part, kind)| self.check_as(part, kind));
             Ok(TypedExpr::apply(result, function, terms.collect::<Result<_, _>>()?))
         };
-        let numeric = |wanted: usize, result: Option<ValueType>| match counted(wanted)
-            .and_then(|()| self.unify(parts, None))?
-        {
-            (kind, terms) if kind.is_number() || (function, &kind) == (F::Plus, &Text) => {
-                Ok(TypedExpr::apply(result.unwrap_or(kind), function, terms))
+        let numeric = |wanted: usize, result: Option<ValueType>| {
+            counted(wanted)?;
+            let (kind, terms) = self.unify(parts, None)?;
+            if !(matches!(kind, Int | Real) || (function, &kind) == (F::Plus, &Text)) {
+                return Err(parts[0].error(format!("this is of type {kind}, where a number is needed")));
             }
-            (kind, _) => Err(parts[0].error(format!("this is of type {kind}, where a number is needed"))),
+            Ok(TypedExpr::apply(result.unwrap_or(kind), function, terms))
         };
         match function {
             F::Not | F::And | F::Or | F::Implies => fixed(&vec![Bool; parts.len()], Bool),

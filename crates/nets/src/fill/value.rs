@@ -93,10 +93,6 @@ impl ValueType {
         matches!(self, Self::Net(_))
     }
 
-    pub fn is_number(&self) -> bool {
-        matches!(self, Self::Int | Self::Real)
-    }
-
     /// Lists the sorts of the scalars that make up a value of this type.
     pub fn sorts(&self) -> Vec<SmtSort> {
         match self {

@@ -30,11 +30,9 @@ pub struct ProcessNetBuilder<'d> {
 
 impl<'d> ProcessNetBuilder<'d> {
     pub fn new(name: &str, drawing: &'d mut ProcessDiagram) -> Self {
-        let attach = Transition {
-            uplink: Some(Uplink { channel: ATTACH.to_owned(), variable: Some(SYSTEM.to_owned()) }),
-            arcs: vec![Arc::new(ArcKind::Put, 0, SYSTEM)],
-            ..Transition::named(ATTACH)
-        };
+        let uplink = Some(Uplink { channel: ATTACH.to_owned(), variable: Some(SYSTEM.to_owned()) });
+        let attach =
+            Transition { uplink, ..Transition::new(ATTACH, vec![Arc::new(ArcKind::Put, 0, SYSTEM)]) };
         let places = vec![Place::new(SYSTEM, ValueType::Net(SYSTEM.into()))];
         let net = ReferenceNet { name: name.to_owned(), places, transitions: vec![attach] };
         Self { net, drawing, edges: Vec::new(), lasting: BTreeSet::from([0]), uses: BTreeMap::new() }
@@ -80,22 +78,17 @@ impl<'d> ProcessNetBuilder<'d> {
     pub fn output(&mut self, place: usize, name: &str, starts: BTreeSet<usize>) -> OutputPort {
         let (kind, edge) = (self.net.places[place].kind.clone(), self.net.transitions.len());
         self.edges.push(edge);
-        self.add(Transition {
-            arcs: vec![Arc::carrying(ArcKind::Take, place, &kind, name)],
-            ..Transition::named(name)
-        });
+        self.add(Transition::new(name, vec![Arc::carrying(ArcKind::Take, place, &kind, name)]));
         OutputPort { name: name.to_owned(), kind, starts, element: self.drawing.elements.len() - 1, edge }
     }
 
     /// Adds an operation's call, which binds `result`, and its return.
     pub fn operation(&mut self, mut call: Transition, result: &str, kind: &ValueType, name: &str) -> usize {
         let (busy, output) = (self.place(&format!("{name} due"), kind), self.place(name, kind));
-        let arcs = [(ArcKind::Take, busy), (ArcKind::Put, output)];
-        let back = Transition {
-            arcs: arcs.map(|(effect, place)| Arc::carrying(effect, place, kind, result)).into(),
-            ..Transition::named(&format!("{} (return)", call.name))
-        };
-        call.arcs.push(Arc::carrying(ArcKind::Put, busy, kind, result));
+        let arc = |effect, place| Arc::carrying(effect, place, kind, result);
+        let arcs = vec![arc(ArcKind::Take, busy), arc(ArcKind::Put, output)];
+        let back = Transition::new(&format!("{} (return)", call.name), arcs);
+        call.arcs.push(arc(ArcKind::Put, busy));
         call.name += " (call)";
         self.net.transitions.extend([call, back]);
         output
@@ -110,7 +103,7 @@ impl<'d> ProcessNetBuilder<'d> {
         }
         let left = (0..self.net.places.len()).filter(|place| !self.lasting.contains(place));
         let arcs = left.map(|place| Arc::plain(ArcKind::Clear, place)).collect();
-        self.net.transitions.push(Transition { arcs, ..Transition::named("rest") });
+        self.net.transitions.push(Transition::new("rest", arcs));
         self.net
     }
 }
@@ -119,5 +112,5 @@ impl<'d> ProcessNetBuilder<'d> {
 pub fn system_call(name: &str, mut arcs: Vec<Arc>, channel: String, variable: Option<&str>) -> Transition {
     arcs.push(Arc::new(ArcKind::Test, 0, SYSTEM));
     let downlink = Downlink { target: SYSTEM.to_owned(), channel, variable: variable.map(str::to_owned) };
-    Transition { arcs, downlinks: vec![downlink], ..Transition::named(name) }
+    Transition { downlinks: vec![downlink], ..Transition::new(name, arcs) }
 }

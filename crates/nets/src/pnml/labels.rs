@@ -50,7 +50,7 @@ pub fn check(element: &XmlElement, read: &[&str]) -> Result<()> {
     let unsupported = |what: String| {
         format!("{what} is not supported in a <{}>, and it may change what fires", element.name)
     };
-    for (key, value) in element.attributes() {
+    for (key, value) in &element.attributes {
         let (name, is_of_xml) = (format!("@{key}"), key.starts_with("xml") || key.starts_with("xsi:"));
         if !(is_of_xml || read.contains(&name.as_str()) || is_ignorable(&name, value)) {
             return Err(element.error(unsupported(format!("{key}={value:?}"))));
@@ -97,7 +97,7 @@ pub fn check_with_labels(element: &XmlElement, read: &[&str]) -> Result<()> {
 /// Finds a word that hints at behaviour, with its element. Values are searched only on arcs and in keys.
 fn behaviour_in(element: &XmlElement, is_of_arc: bool) -> Option<(&XmlElement, &str)> {
     let mut words = vec![element.name.as_str()];
-    for (key, value) in element.attributes() {
+    for (key, value) in &element.attributes {
         words.push(key);
         if is_of_arc || key == "key" {
             words.push(value);

@@ -35,20 +35,17 @@ pub fn read_net(text: &str) -> Result<PetriNet> {
     }
     for arc in &page.arcs {
         let target = &mut net.transitions[arc.transition];
-        let weight = (arc.place, weight(arc.element)?);
+        let (element, weight) = (arc.element, (arc.place, weight(arc.element)?));
         match arc.kind() {
             "ordinary" if arc.is_input => target.takes.push(weight),
             "ordinary" => target.puts.push(weight),
             "test" | "read" | "both" => {
-                [&mut target.takes, &mut target.puts].into_iter().for_each(|side| side.push(weight))
+                target.takes.push(weight);
+                target.puts.push(weight);
             }
-            "inhibitor" if weight.1 == 0 => {
-                return Err(arc.element.error("an inhibitor arc needs a weight of 1 or more"));
-            }
-            "inhibitor" => target.inhibitors.push(weight),
-            other => {
-                return Err(arc.element.error(format!("a place/transition net has no \"{other}\" arcs")));
-            }
+            "inhibitor" if weight.1 > 0 => target.inhibitors.push(weight),
+            "inhibitor" => return Err(element.error("an inhibitor arc needs a weight of 1 or more")),
+            other => return Err(element.error(format!("a place/transition net has no \"{other}\" arcs"))),
         }
     }
     net.transitions.iter_mut().for_each(Transition::merge_arcs);

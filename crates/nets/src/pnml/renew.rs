@@ -11,7 +11,7 @@ use statewalk_diagnostic::Result;
 use super::labels::SupportedLabels;
 use super::page::{PnmlNet, name, nets};
 use super::xml::XmlElement;
-use crate::fill::{Declarations, FillModel, FillParser, ProcessDiagram, ValueType};
+use crate::fill::{Declarations, FillModel, FillParser, ModelVariable, ProcessDiagram, ValueType};
 use crate::reference::{
     Arc, ArcKind, Downlink, Place, ReferenceNet, SYSTEM, THIS, Transition, Uplink, callee, find_call_cycle,
 };
@@ -84,7 +84,7 @@ impl RenewReader<'_> {
         let kind = match element.label("placeType") {
             None | Some("signal") => Some(ValueType::Signal),
             Some(net) if self.names.contains(&net) => Some(ValueType::Net(net.into())),
-            Some(other) => self.declarations.type_named(other),
+            Some(other) => self.declarations.types.get(other).cloned(),
         };
         let mut place =
             Place::new(name(element), kind.ok_or_else(|| element.error("its placeType is not declared"))?);
@@ -105,7 +105,7 @@ impl RenewReader<'_> {
     fn net(&self, net_name: &str, page: &PnmlNet<'_>) -> Result<(ReferenceNet, Vec<VariableTypes>)> {
         let places = page.places.iter().map(|place| self.place(place)).collect::<Result<Vec<_>>>()?;
         let mut transitions: Vec<_> =
-            page.transitions.iter().map(|node| Transition::named(name(node))).collect();
+            page.transitions.iter().map(|node| Transition::new(name(node), Vec::new())).collect();
         let mut types = vec![VariableTypes::new(); transitions.len()];
         for arc in &page.arcs {
             if let Some(second) = arc.element.all("inscription").nth(1) {
@@ -183,14 +183,7 @@ impl RenewReader<'_> {
                     transition.lets.push((name.to_owned(), value));
                 }
                 "create" => {
-                    let made = written.split_once(':').and_then(|(name, rest)| {
-                        Some((name.trim(), rest.trim().strip_prefix("new ")?.trim()))
-                    });
-                    let made =
-                        made.filter(|(name, net)| types.get(*name) == Some(&ValueType::Net((*net).into())));
-                    let made = made.and_then(|(name, net)| {
-                        Some((name.to_owned(), self.names.iter().position(|text| *text == net)?))
-                    });
+                    let made = self.creation(written, types);
                     transition.creates.push(made.ok_or_else(|| wrong("variable of an output arc: new Net"))?);
                 }
                 "downlink" => transition.downlinks.push(link(label)?),
@@ -198,6 +191,14 @@ impl RenewReader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Reads `variable: new Net`, and gives the net by its number.
+    fn creation(&self, text: &str, types: &VariableTypes) -> Option<(String, usize)> {
+        let (variable, rest) = text.split_once(':')?;
+        let (variable, net) = (variable.trim(), rest.trim().strip_prefix("new ")?.trim());
+        let number = self.names.iter().position(|name| *name == net)?;
+        (*types.get(variable)? == ValueType::Net(net.into())).then(|| (variable.to_owned(), number))
     }
 
     fn check_system(&self, nets: &[ReferenceNet]) -> Result<(), String> {
@@ -210,16 +211,13 @@ impl RenewReader<'_> {
         if !created.eq(1..nets.len()) || system.spontaneous().count() > 1 {
             return Err("its first transition must create one instance of each other net, and all others need an uplink".to_owned());
         }
-        let is_kept = |name: &str, kind: &ValueType| {
-            system
-                .place_named(name)
-                .is_some_and(|place| system.places[place].kind == *kind && is_lasting(system, place))
-        };
-        let missing =
-            self.declarations.variables.iter().find(|variable| !is_kept(&variable.name, &variable.kind));
-        missing.map_or(Ok(()), |variable| {
-            Err(format!("it needs a place \"{}\" that always holds one {}", variable.name, variable.kind))
-        })
+        for ModelVariable { name, kind, .. } in &self.declarations.variables {
+            let is_kept = |place: usize| system.places[place].kind == *kind && is_lasting(system, place);
+            if !system.place_named(name).is_some_and(is_kept) {
+                return Err(format!("it needs a place \"{name}\" that always holds one {kind}"));
+            }
+        }
+        Ok(())
     }
 }
 

@@ -13,7 +13,7 @@ const MAX_DEPTH: usize = 200;
 pub struct XmlElement {
     /// The name has no namespace prefix.
     pub name: String,
-    attributes: Vec<(String, String)>,
+    pub attributes: Vec<(String, String)>,
     pub children: Vec<Self>,
     text: String,
     /// The span of the opening tag.
@@ -35,10 +35,8 @@ impl XmlElement {
             let depth = open.len() - 1;
             match event.map_err(|error| wrong(&error))? {
                 Event::Start(_) if depth == MAX_DEPTH => {
-                    return Err(Diagnostic::new(
-                        span,
-                        format!("elements are nested more than {MAX_DEPTH} deep"),
-                    ));
+                    let message = format!("elements are nested more than {MAX_DEPTH} deep");
+                    return Err(Diagnostic::new(span, message));
                 }
                 Event::Start(_) if depth == 0 && !open[0].children.is_empty() => {
                     return Err(wrong(&"the document has ended before this element"));
@@ -80,10 +78,6 @@ impl XmlElement {
 
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(self.span.clone(), message)
-    }
-
-    pub fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {

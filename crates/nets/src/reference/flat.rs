@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use super::{ArcKind, Inscription, NetSimulator, ReferenceNet, Transition, callee};
+use super::{Arc, ArcKind, Inscription, NetSimulator, ReferenceNet, Transition, callee};
 use crate::fill::{FillModel, InputWidget, Value, ValueType};
 use crate::petri;
 
@@ -26,13 +26,8 @@ pub struct FlatPlace<'m> {
     pub occupancy: PlaceOccupancy,
 }
 
-#[derive(Clone, Copy)]
-pub struct FlatArc {
-    pub effect: ArcKind,
-    pub place: usize,
-    /// The number of its variable.
-    pub variable: Option<usize>,
-}
+/// Its variable goes by number.
+pub type FlatArc = Arc<usize>;
 
 /// One call of a transition, or the part of a transition that follows its own calls.
 #[derive(Clone, Default)]
@@ -81,11 +76,10 @@ fn occupancy(net: &ReferenceNet, place: usize, is_marked: bool, is_process: bool
     let keeps = |step: &Transition| {
         has(step, ArcKind::Put) || !(has(step, ArcKind::Take) || has(step, ArcKind::Clear))
     };
+    let is_filled = || net.transitions.iter().any(|step| has(step, ArcKind::Put));
     match is_marked {
         true if net.transitions.iter().all(keeps) => PlaceOccupancy::Always,
-        false if is_swept || !net.transitions.iter().any(|step| has(step, ArcKind::Put)) => {
-            PlaceOccupancy::Never
-        }
+        false if is_swept || !is_filled() => PlaceOccupancy::Never,
         _ => PlaceOccupancy::Sometimes,
     }
 }

@@ -52,11 +52,11 @@ pub enum ArcKind {
     Put,
 }
 
-#[derive(Clone, Debug)]
-pub struct Arc {
+#[derive(Clone, Copy, Debug)]
+pub struct Arc<Variable = String> {
     pub effect: ArcKind,
     pub place: usize,
-    pub variable: Option<String>,
+    pub variable: Option<Variable>,
 }
 
 /// A transition with an uplink fires only when it is called.
@@ -94,9 +94,7 @@ impl ReferenceNet {
     }
 
     pub fn listener(&self, channel: &str) -> Option<&Transition> {
-        self.transitions
-            .iter()
-            .find(|step| step.uplink.as_ref().is_some_and(|uplink| uplink.channel == channel))
+        self.transitions.iter().find(|transition| transition.channel() == Some(channel))
     }
 
     /// The transitions that fire by themselves.
@@ -142,18 +140,20 @@ impl Arc {
 }
 
 impl Transition {
-    pub fn named(name: &str) -> Self {
-        Self { name: name.to_owned(), ..Self::default() }
+    pub fn new(name: &str, arcs: Vec<Arc>) -> Self {
+        Self { name: name.to_owned(), arcs, ..Self::default() }
     }
 
     pub fn uplink_variable(&self) -> Option<&str> {
         self.uplink.as_ref()?.variable.as_deref()
     }
 
+    fn channel(&self) -> Option<&str> {
+        Some(&self.uplink.as_ref()?.channel)
+    }
+
     pub fn is_user_event(&self) -> bool {
-        self.uplink
-            .as_ref()
-            .is_some_and(|uplink| uplink.channel.starts_with(&ReferenceNet::event_channel("")))
+        self.channel().is_some_and(|channel| channel.starts_with(&ReferenceNet::event_channel("")))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Arc> {

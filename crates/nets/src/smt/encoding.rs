@@ -21,10 +21,8 @@ pub fn initial(flat: &FlatNet<'_>) -> SymbolicMarking {
     let token = |(index, place): (usize, &FlatPlace<'_>)| {
         let initial = if flat.is_state(index) { place.initial.clone() } else { None };
         let is_there = initial.is_some().to_string();
-        SymbolicToken {
-            is_there,
-            value: literals(&initial.unwrap_or_else(|| place.kind.default_value()), place.kind),
-        }
+        let value = literals(&initial.unwrap_or_else(|| place.kind.default_value()), place.kind);
+        SymbolicToken { is_there, value }
     };
     flat.places.iter().enumerate().map(token).collect()
 }

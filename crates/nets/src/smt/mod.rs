@@ -19,9 +19,7 @@ pub use sequences::by_sequences;
 /// A solver that reads SMT-LIB 2, and keeps what it was told.
 pub trait Solver {
     /// The options that this solver needs for a logic.
-    fn options(&self, _logic: &str) -> &str {
-        ""
-    }
+    fn options(&self, logic: &str) -> &str;
 
     /// Returns all that it says to these commands.
     fn ask(&mut self, commands: &str) -> Result<String>;

@@ -57,16 +57,13 @@ impl<'s> SolverSession<'s> {
         symbols.iter().zip(sorts).map(scalar).collect()
     }
 
-    pub fn events<'i>(
-        &mut self,
-        inputs: impl IntoIterator<Item = &'i SymbolicEvent>,
-    ) -> Result<Option<Vec<WidgetEvent>>> {
+    fn events(&mut self, inputs: &[SymbolicEvent]) -> Result<Option<Vec<WidgetEvent>>> {
         let event = |input: &SymbolicEvent| {
             let value = self.value(&input.symbols, &input.kind.sorts())?;
             let (widget, kind) = (input.widget.clone(), input.kind.clone());
             Ok(value.map(|value| WidgetEvent { widget, kind, value }))
         };
-        inputs.into_iter().map(event).collect()
+        inputs.iter().map(event).collect()
     }
 
     /// Reads the events after `sat`, and prefers values that a person could type. `pinned` keeps the rest of the
