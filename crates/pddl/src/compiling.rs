@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::{Atom, Condition, Domain, EQUALS, Effect, Problem, TypedName};
 
@@ -146,11 +146,7 @@ impl SchemaCompiler {
             Some(&(_, slot)) => CompiledTerm::Bound(slot),
             None => CompiledTerm::Fixed(self.symbol(name)),
         };
-        LiftedLiteral {
-            terms: [&atom.predicate].into_iter().chain(&atom.terms).map(term).collect(),
-            value,
-            kind,
-        }
+        LiftedLiteral { terms: chain([&atom.predicate], &atom.terms).map(term).collect(), value, kind }
     }
 
     /// Compiles the statement that the condition has this value.

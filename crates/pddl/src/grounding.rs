@@ -56,8 +56,6 @@ pub struct Grounding {
     rounds: usize,
 }
 
-type BindingVisitor<'v> = &'v mut dyn FnMut(&mut Grounding);
-
 impl Grounding {
     pub fn new(
         domain: &Domain,
@@ -140,9 +138,8 @@ impl Grounding {
             };
             let (copies, so_far) = (product(&schema.levels[checked..]), std::cell::Cell::new(0.0));
             let ends = || so_far.get() > MAX_OPERATORS || is_late();
-            let count = match self
-                .bind(&schema.levels[..checked], &ends, &mut |_| so_far.set(so_far.get() + copies))
-            {
+            let mut add_copies = |_: &mut Self| so_far.set(so_far.get() + copies);
+            let count = match self.bind(&schema.levels[..checked], &ends, &mut add_copies) {
                 ControlFlow::Continue(()) => so_far.get(),
                 ControlFlow::Break(()) if is_late() => return Err(GroundingError::OutOfTime),
                 ControlFlow::Break(()) => product(&schema.levels),
@@ -159,7 +156,7 @@ impl Grounding {
         &mut self,
         levels: &[(usize, ObjectList, Vec<LiftedLiteral>)],
         ends: &dyn Fn() -> bool,
-        visit: BindingVisitor<'_>,
+        visit: &mut dyn FnMut(&mut Self),
     ) -> ControlFlow<()> {
         let Some(((slot, range, checks), deeper)) = levels.split_first() else {
             visit(self);
@@ -225,9 +222,8 @@ impl Grounding {
             Some(&fact) => fact,
             None if self.is_closed || literal.kind != PredicateKind::Fluent => return Err(holds),
             None => {
-                self.task
-                    .facts
-                    .push(self.format_call(&self.compiler.names[self.key[0] as usize], &self.key[1..]));
+                let name = self.format_call(&self.compiler.names[self.key[0] as usize], &self.key[1..]);
+                self.task.facts.push(name);
                 self.facts.insert(self.key.clone(), self.facts.len() as FactId);
                 self.facts.len() as FactId - 1
             }

@@ -87,10 +87,9 @@ impl PlanningTask {
         });
         let renumbering = FactRenumbering(renumbering.collect());
         pruned.start = PlanningState::new(pruned.facts.len());
-        let held = (0..self.facts.len() as FactId)
-            .map(|fact| GroundLiteral::new(fact, true))
-            .filter(|lit| lit.holds(start));
-        held.filter_map(|lit| renumbering.lit(lit).ok()).for_each(|lit| pruned.start.set(lit));
+        let facts = (0..self.facts.len() as FactId).map(|fact| GroundLiteral::new(fact, true));
+        let held = facts.filter(|lit| lit.holds(start)).filter_map(|lit| renumbering.lit(lit).ok());
+        held.for_each(|lit| pruned.start.set(lit));
         let useful = self.operators.iter().zip(is_useful).filter(|(_, is_useful)| *is_useful);
         pruned.operators = useful.filter_map(|(operator, _)| renumbering.operator(operator)).collect();
         pruned.operators.retain(|operator| !operator.changes.is_empty());

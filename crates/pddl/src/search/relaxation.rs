@@ -105,15 +105,14 @@ impl DeleteRelaxation {
             ready.push(node as u32);
         }
         while !stops_at_goal || marks[self.whole as usize].waiting > 0 {
-            let from = match ready.pop() {
-                Some(node) => node,
-                None => match queue.pop() {
-                    Some(Reverse((_, node))) if std::mem::take(&mut marks[node as usize].waiting) == 0 => {
-                        continue;
-                    }
-                    Some(Reverse((_, node))) => node,
-                    None => break,
-                },
+            let from = if let Some(node) = ready.pop() {
+                node
+            } else {
+                let Some(Reverse((_, node))) = queue.pop() else { break };
+                if std::mem::take(&mut marks[node as usize].waiting) == 0 {
+                    continue;
+                }
+                node
             };
             let cost = match nodes[from as usize].operator {
                 Some((index, _)) if banned.get(index) == Some(&true) => continue,

@@ -5,12 +5,13 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
-use super::sexpr::{SExpr, exactly};
+use super::sexpr::{SExpr, exactly, only};
 use crate::{Atom, Condition, Domain, EQUALS, Effect, OBJECT, TypedName};
 
 const NUMERIC: [&str; 9] = ["increase", "decrease", "assign", "scale-up", "scale-down", "<", ">", "<=", ">="];
 const NO_NUMBERS: &str = "numeric fluents and action costs are not supported";
 const CONNECTIVES: [&str; 7] = ["and", "or", "not", "imply", "exists", "forall", "when"];
+const EXTENSIONS: [&str; 3] = ["preference", "oneof", "probabilistic"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum TypedListKind {
@@ -56,27 +57,21 @@ impl DeclaredNames {
 
     pub fn typed(&self, items: &[SExpr], listed: TypedListKind) -> Result<Vec<TypedName>> {
         let (mut all, mut settled, mut items) = (Vec::<TypedName>::new(), 0, items.iter());
+        let are_variables = listed == TypedListKind::Variables;
+        let wanted = if are_variables { "a variable such as `?x`" } else { "a name" };
         while let Some(item) = items.next() {
-            let wanted =
-                if listed == TypedListKind::Variables { "a variable such as `?x`" } else { "a name" };
             let word = item.word(wanted)?;
-            let types = match word.strip_prefix('-') {
-                Some(_) if settled == all.len() => {
-                    return Err(item.error("a type follows the names that have it"));
+            let Some(joined) = word.strip_prefix('-') else {
+                if are_variables && !(word.len() > 1 && word.starts_with('?')) {
+                    return Err(item.unexpected(wanted));
                 }
-                Some("") => {
-                    self.either(items.next().ok_or_else(|| item.error("a type must follow"))?, listed)?
-                }
-                Some(joined) => vec![self.kind(item, joined, listed)?],
-                None if listed != TypedListKind::Variables => {
-                    all.push(TypedName::new(item.name(wanted)?, OBJECT));
-                    continue;
-                }
-                None if word.len() > 1 && word.starts_with('?') => {
-                    all.push(TypedName::new(word, OBJECT));
-                    continue;
-                }
-                None => return Err(item.unexpected(wanted)),
+                all.push(TypedName::new(if are_variables { word } else { item.name(wanted)? }, OBJECT));
+                continue;
+            };
+            let types = match joined {
+                _ if settled == all.len() => return Err(item.error("a type follows the names that have it")),
+                "" => self.either(items.next().ok_or_else(|| item.error("a type must follow"))?, listed)?,
+                _ => vec![self.kind(item, joined, listed)?],
             };
             all[settled..].iter_mut().for_each(|typed| typed.types.clone_from(&types));
             settled = all.len();
@@ -122,16 +117,13 @@ impl DeclaredNames {
     pub fn atom(&self, node: &SExpr) -> Result<Atom> {
         let (predicate, head, terms) = node.form("a fact such as `(at a b)`")?;
         let any_two = [TypedName::new("?a", OBJECT), TypedName::new("?b", OBJECT)];
+        let refused = |why: &str| Err(head.error(format!("`{predicate}` {why}")));
         let parameters = match self.predicates.get(predicate) {
             Some(parameters) => &parameters[..],
             None if predicate == EQUALS && terms.iter().all(|term| term.as_word().is_some()) => &any_two,
             None if predicate == EQUALS || NUMERIC.contains(&predicate) => return Err(head.error(NO_NUMBERS)),
-            None if CONNECTIVES.contains(&predicate) => {
-                return Err(head.error(format!("`{predicate}` cannot stand here")));
-            }
-            None if ["preference", "oneof", "probabilistic"].contains(&predicate) => {
-                return Err(head.error(format!("`{predicate}` is not supported")));
-            }
+            None if CONNECTIVES.contains(&predicate) => return refused("cannot stand here"),
+            None if EXTENSIONS.contains(&predicate) => return refused("is not supported"),
             None => return Err(unknown(head, "predicate", predicate, self.predicates.keys())),
         };
         if terms.len() != parameters.len() {
@@ -174,14 +166,10 @@ impl DeclaredNames {
             return Ok(Condition::TRUE);
         }
         let (word, head, parts) = node.form("a condition")?;
-        let mut each =
-            |parts: &[SExpr]| parts.iter().map(|part| self.condition(part)).collect::<Result<Vec<_>>>();
         Ok(match word {
-            "and" => Condition::And(each(parts)?),
-            "or" => Condition::Or(each(parts)?),
-            "not" => {
-                Condition::Not(Box::new(self.condition(&exactly::<1>(head, parts, "one condition")?[0])?))
-            }
+            "and" => Condition::And(parts.iter().map(|part| self.condition(part)).try_collect()?),
+            "or" => Condition::Or(parts.iter().map(|part| self.condition(part)).try_collect()?),
+            "not" => Condition::Not(Box::new(self.condition(only(head, parts, "one condition")?)?)),
             "imply" => {
                 let [given, then] = exactly(head, parts, "two conditions")?;
                 Condition::Imply(Box::new([self.condition(given)?, self.condition(then)?]))
@@ -204,7 +192,7 @@ impl DeclaredNames {
         let (word, head, parts) = node.form("an effect")?;
         Ok(match word {
             "and" => Effect::And(parts.iter().map(|part| self.effect(part)).collect::<Result<_>>()?),
-            "not" => Effect::Set(self.fact(&exactly::<1>(head, parts, "one fact")?[0])?, false),
+            "not" => Effect::Set(self.fact(only(head, parts, "one fact")?)?, false),
             "when" => {
                 let [condition, effect] = exactly(head, parts, "a condition and one effect")?;
                 Effect::When(self.condition(condition)?, Box::new(self.effect(effect)?))

@@ -6,22 +6,12 @@ use std::ops::Range;
 use statewalk_diagnostic::{Diagnostic, Result, did_you_mean};
 
 use super::formulas::{DeclaredNames, TypedListKind};
-use super::sexpr::{self, SExpr, exactly};
+use super::sexpr::{self, SExpr, only};
 use crate::{Action, Condition, Domain, Effect, Predicate, Problem};
 
 /// A feature may be used whether or not it is asked for.
-const REQUIREMENTS: [&str; 10] = [
-    ":strips",
-    ":typing",
-    ":adl",
-    ":equality",
-    ":negative-preconditions",
-    ":disjunctive-preconditions",
-    ":existential-preconditions",
-    ":universal-preconditions",
-    ":quantified-preconditions",
-    ":conditional-effects",
-];
+const REQUIREMENTS: &str = ":strips :typing :adl :equality :negative-preconditions :disjunctive-preconditions \
+    :existential-preconditions :universal-preconditions :quantified-preconditions :conditional-effects";
 const UNSUPPORTED_SECTIONS: [&str; 8] =
     [":functions", ":derived", ":axiom", ":durative-action", ":process", ":event", ":constraints", ":metric"];
 const OF_DOMAIN: [&str; 5] = [":requirements", ":types", ":constants", ":predicates", ":action"];
@@ -39,14 +29,13 @@ impl<'n> DefineForm<'n> {
         let wanted = format!("`(define ({kind} NAME) ...)`");
         // Files of the first competitions open with a form for Lisp.
         let mut nodes = nodes.iter().filter(|node| !matches!(node.form(""), Ok(("in-package", ..))));
-        let whole = nodes
-            .next()
-            .ok_or_else(|| Diagnostic::new(0..0, format!("the file is empty; expected {wanted}")))?;
+        let empty_file = || Diagnostic::new(0..0, format!("the file is empty; expected {wanted}"));
+        let whole = nodes.next().ok_or_else(empty_file)?;
         let ("define", _, [title, sections @ ..]) = whole.form(&wanted)? else {
             return Err(whole.unexpected(&wanted));
         };
         let name = match title.form(&format!("`({kind} NAME)`"))? {
-            (found, head, parts) if found == kind => &exactly::<1>(head, parts, "one name")?[0],
+            (found, head, parts) if found == kind => only(head, parts, "one name")?,
             (other @ ("domain" | "problem"), head, _) => {
                 return Err(head.error(format!("this is a {other}, and a {kind} is wanted")));
             }
@@ -63,11 +52,9 @@ impl<'n> DefineForm<'n> {
     fn check(&self, kind: &str, allowed: &[&str]) -> Result<()> {
         for node in self.section(":requirements") {
             let word = node.word("a requirement such as `:typing`")?;
-            if !REQUIREMENTS.contains(&word) {
-                let all = REQUIREMENTS.join(" ");
-                return Err(
-                    node.error(format!("the requirement `{word}` is not supported; these are: {all}"))
-                );
+            if !REQUIREMENTS.split(' ').any(|known| known == word) {
+                let message = format!("the requirement `{word}` is not supported; these are: {REQUIREMENTS}");
+                return Err(node.error(message));
             }
         }
         let mut seen = HashSet::new();
@@ -95,7 +82,7 @@ impl<'n> DefineForm<'n> {
     fn single(&self, keyword: &str, wanted: &str) -> Result<&'n SExpr> {
         let (head, parts) =
             self.find(keyword).ok_or_else(|| self.name.error(format!("it has no `{keyword}`")))?;
-        Ok(&exactly::<1>(head, parts, wanted)?[0])
+        only(head, parts, wanted)
     }
 }
 
@@ -174,7 +161,7 @@ impl Problem {
         for node in definition.section(":init") {
             match node.form("a fact such as `(at a b)`")? {
                 // What is not listed is false anyway.
-                ("not", head, parts) => drop(scope.fact(&exactly::<1>(head, parts, "one fact")?[0])?),
+                ("not", head, parts) => drop(scope.fact(only(head, parts, "one fact")?)?),
                 _ => init.push(scope.fact(node)?),
             }
         }

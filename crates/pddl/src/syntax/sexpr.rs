@@ -65,12 +65,8 @@ impl SExpr {
     }
 
     pub fn unexpected(&self, wanted: &str) -> Diagnostic {
-        match &self.content {
-            SExprKind::Word(word) => {
-                self.error(format!("expected {wanted}, and not `{}`", one_line(word, 60)))
-            }
-            SExprKind::List(_) => self.error(format!("expected {wanted}, and not this list")),
-        }
+        let found = self.as_word().map_or("this list".to_owned(), |word| format!("`{}`", one_line(word, 60)));
+        self.error(format!("expected {wanted}, and not {found}"))
     }
 
     pub fn as_word(&self) -> Option<&str> {
@@ -85,9 +81,8 @@ impl SExpr {
     }
 
     pub fn name(&self, wanted: &str) -> Result<&str> {
-        self.as_word()
-            .filter(|word| word.starts_with(char::is_alphanumeric))
-            .ok_or_else(|| self.unexpected(wanted))
+        let name = self.as_word().filter(|word| word.starts_with(char::is_alphanumeric));
+        name.ok_or_else(|| self.unexpected(wanted))
     }
 
     pub fn list(&self, wanted: &str) -> Result<&[SExpr]> {
@@ -117,4 +112,8 @@ impl SExpr {
 pub fn exactly<'n, const N: usize>(head: &SExpr, parts: &'n [SExpr], wanted: &str) -> Result<&'n [SExpr; N]> {
     let word = head.as_word().unwrap_or_default();
     parts.try_into().map_err(|_| parts.get(N).unwrap_or(head).error(format!("`{word}` takes {wanted}")))
+}
+
+pub fn only<'n>(head: &SExpr, parts: &'n [SExpr], wanted: &str) -> Result<&'n SExpr> {
+    exactly(head, parts, wanted).map(|[part]| part)
 }
