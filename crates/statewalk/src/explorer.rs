@@ -61,7 +61,7 @@ impl Explorer {
 
     /// How many browsers explore at once.
     pub fn jobs(mut self, jobs: NonZeroU8) -> Self {
-        self.settings.app.jobs = Some(jobs);
+        self.settings.app.browser.jobs = Some(jobs);
         self
     }
 

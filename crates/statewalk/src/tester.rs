@@ -33,7 +33,7 @@ impl Tester {
 
     /// How many browsers run tests at once.
     pub fn jobs(mut self, jobs: NonZeroU8) -> Self {
-        self.0.app.jobs = Some(jobs);
+        self.0.app.browser.jobs = Some(jobs);
         self
     }
 

@@ -101,6 +101,12 @@ mod tests {
     }
 
     #[test]
+    fn the_default_settings_are_those_of_the_flags() {
+        let settings = statewalk::operations::learn::LearnSettings::default();
+        assert_eq!((settings.seed, settings.passive.k, settings.passive.hold_out), (1, 2, 0.2));
+    }
+
+    #[test]
     fn a_flag_takes_a_value_in_every_command_or_in_none() {
         let (all, mut seen) = (command(), std::collections::HashMap::new());
         for flag in all

@@ -1,13 +1,9 @@
 //! The command line. It parses the arguments, calls one operation of the library, and prints the result.
 
 mod arguments;
-mod explore;
 mod help;
-mod learn;
-mod models;
 mod output;
 mod paths;
-mod suites;
 mod terminal;
 
 use std::path::{Path, PathBuf};
@@ -16,27 +12,26 @@ use std::sync::Arc;
 
 use clap::FromArgMatches;
 use statewalk::operations::explore::{ExploreSettings, PersonRole, demo, explore};
-use statewalk::operations::report::{RunSummary, report};
-use statewalk::operations::{OperationResult, diff, doctor, merge, overwriting, replay, setup};
-use statewalk::settings::FILE_NAME;
+use statewalk::operations::{
+    check, coverage, diff, doctor, export, generate, learn, merge, overwriting, plan, replay, report, setup,
+    test, verify,
+};
+use statewalk::settings::{AppOptions, FILE_NAME};
 use statewalk::{Context, Result};
 use tracing_subscriber::filter::LevelFilter;
 
 use arguments::{Command, CommandLine};
-use explore::RunOutputFlags;
-use output::CommandOutput;
+use output::{CommandOutput, with_report};
 use terminal::Terminal;
 
 pub fn main() -> ExitCode {
     let parsed = help::command().try_get_matches();
-    let (line, matches) =
-        match parsed.and_then(|matches| Ok((CommandLine::from_arg_matches(&matches)?, matches))) {
-            Ok(both) => both,
-            Err(usage) => return output::print_usage(&usage),
-        };
-    if let Some(level) =
-        std::env::var("STATEWALK_LOG").ok().and_then(|level| level.parse::<LevelFilter>().ok())
-    {
+    let parsed = parsed.and_then(|matches| Ok((CommandLine::from_arg_matches(&matches)?, matches)));
+    let (line, matches) = match parsed {
+        Ok(both) => both,
+        Err(usage) => return output::print_usage(&usage),
+    };
+    if let Ok(Ok(level)) = std::env::var("STATEWALK_LOG").map(|level| level.parse::<LevelFilter>()) {
         tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
     }
     let terminal = Arc::new(Terminal::default());
@@ -49,47 +44,60 @@ pub fn main() -> ExitCode {
     let output = overwriting::check(&paths::paths_in_use(&matches), &context)
         .and_then(|()| run(line.command, &context));
     terminal.clear_progress();
-    output.unwrap_or_else(CommandOutput::of_error).print(line.json)
+    let opens_report =
+        matches.subcommand().is_some_and(|(_, flags)| matches!(flags.try_get_one("open"), Ok(Some(true))));
+    output.unwrap_or_else(CommandOutput::of_error).print(line.json, opens_report)
 }
 
 fn run(command: Command, context: &Context) -> Result<CommandOutput> {
+    let run_report = |summary: &report::RunSummary| summary.report.clone();
     Ok(match command {
-        Command::Explore { target, resume, exploring, app } => run_output(
-            explore(exploring.settings(app.options_for(target), resume), context)?,
-            &exploring.outputs,
-        ),
-        Command::Record { target, out, time, outputs: flags, app } => {
-            let (app, person, outputs) = (app.options_for(target), PersonRole::Records, flags.files());
+        Command::Explore { target, resume, exploring, mut app } => {
+            app.target = target.or(app.target);
+            with_report(explore(ExploreSettings { app, resume, ..exploring }, context)?, run_report)
+        }
+        Command::Record { target, out, time, outputs, mut app } => {
+            app.target = target.or(app.target);
+            let person = PersonRole::Records;
             let settings = ExploreSettings { app, out, time, person, outputs, ..ExploreSettings::default() };
-            run_output(explore(settings, context)?, &flags)
+            with_report(explore(settings, context)?, run_report)
         }
         Command::Demo { exploring, browser } => {
-            run_output(demo(exploring.settings(browser.options(), false), context)?, &exploring.outputs)
+            let app = AppOptions { browser, ..AppOptions::default() };
+            with_report(demo(ExploreSettings { app, ..exploring }, context)?, run_report)
         }
-        Command::Report { run, outputs } => run_output(report(run.as_deref(), &outputs.files())?, &outputs),
+        Command::Report { run, outputs } => {
+            with_report(report::report(run.as_deref(), &outputs)?, run_report)
+        }
         Command::Merge { runs, out, outputs } => {
-            run_output(merge::merge(&runs, out.as_deref(), &outputs.files(), context)?, &outputs)
+            with_report(merge::merge(&runs, out.as_deref(), &outputs, context)?, run_report)
         }
         Command::Replay { first, second, app } => {
             let (run, id) = match second {
                 Some(id) => (Some(first), id),
                 None => (None, first.to_string_lossy().into_owned()),
             };
-            replay::replay(run.as_deref(), &id, &app.options(), context)?.into()
+            replay::replay(run.as_deref(), &id, &app, context)?.into()
         }
-        Command::Generate(flags) => flags.run(context)?,
-        Command::Test(flags) => flags.run(context)?,
-        Command::Coverage(flags) => flags.run()?,
+        Command::Generate(settings) => generate::generate(&settings, context)?.into(),
+        Command::Test(settings) => {
+            with_report(test::test(&settings, context)?, |tested| tested.report.clone())
+        }
+        Command::Coverage(mut settings) => {
+            // A file that is given alone is the suite.
+            if settings.suite.is_none() {
+                settings.suite = settings.run.take_if(|only| only.is_file());
+            }
+            CommandOutput::of(coverage::coverage(settings)?)
+        }
         Command::Diff { before, after, reports } => {
-            let result = diff::diff(&before, &after, &reports.files(), context)?;
-            let report = result.value.report.as_ref().map(|report| report.0.clone());
-            CommandOutput::from(result).opening(report, reports.open)
+            with_report(diff::diff(&before, &after, &reports, context)?, |diff| diff.report.clone())
         }
-        Command::Check(flags) => flags.run(context)?,
-        Command::Plan(flags) => flags.run(context)?,
-        Command::Learn(flags) => flags.run(context)?,
-        Command::Verify(flags) => flags.run(context)?,
-        Command::Export(flags) => flags.run(context)?,
+        Command::Check(settings) => check::check(&settings, context)?.into(),
+        Command::Plan(settings) => plan::plan(&settings, context)?.into(),
+        Command::Learn(settings) => learn::learn(&settings, context)?.into(),
+        Command::Verify(settings) => verify::verify(&settings, context)?.into(),
+        Command::Export(settings) => CommandOutput::of(export::export(&settings, context)?),
         Command::Init { target } => {
             let file = context.settings_file.as_deref().unwrap_or(Path::new(FILE_NAME));
             CommandOutput::of(setup::init(file, target.as_deref())?)
@@ -97,11 +105,6 @@ fn run(command: Command, context: &Context) -> Result<CommandOutput> {
         Command::Schema { of } => CommandOutput::of_json(&setup::schema(of)),
         Command::Completions { shell } => CommandOutput::of(help::completions(shell)),
         Command::Man { out } => CommandOutput::of(help::man(out.as_deref())?),
-        Command::Doctor { browser } => doctor::doctor(browser.options(), context).into(),
+        Command::Doctor(browser) => doctor::doctor(browser, context).into(),
     })
-}
-
-fn run_output(result: OperationResult<RunSummary>, flags: &RunOutputFlags) -> CommandOutput {
-    let report = result.value.report.clone();
-    CommandOutput::from(result).opening(report, flags.open)
 }

@@ -2,28 +2,36 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use serde::Serialize;
-use statewalk::operations::{OperationResult, to_json};
+use statewalk::operations::{OperationResult, WrittenFile, to_json};
 use statewalk::{Error, Result};
 use statewalk_ui::text::one_line;
 
 /// The result of any command, ready to be printed as text or as JSON.
+#[derive(Default)]
 pub struct CommandOutput {
     text: String,
     json: String,
     found_fault: bool,
     error: Option<Error>,
-    report_to_open: Option<PathBuf>,
+    report: Option<WrittenFile>,
 }
 
 impl<T: Display + Serialize> From<OperationResult<T>> for CommandOutput {
     fn from(result: OperationResult<T>) -> Self {
         let (text, json) = (result.value.to_string(), to_json(&result));
-        Self { text, json, found_fault: result.found_fault, error: result.error, report_to_open: None }
+        Self { text, json, found_fault: result.found_fault, error: result.error, report: None }
     }
+}
+
+/// Takes a result that names an HTML report, which `--open` shows.
+pub fn with_report<T: Display + Serialize>(
+    result: OperationResult<T>,
+    report: fn(&T) -> Option<WrittenFile>,
+) -> CommandOutput {
+    CommandOutput { report: report(&result.value), ..result.into() }
 }
 
 impl CommandOutput {
@@ -33,26 +41,15 @@ impl CommandOutput {
     }
 
     pub fn of_json(json: &impl Serialize) -> Self {
-        Self {
-            text: to_json(json),
-            json: to_json(json),
-            found_fault: false,
-            error: None,
-            report_to_open: None,
-        }
+        Self { text: to_json(json), json: to_json(json), ..Self::default() }
     }
 
     pub fn of_error(error: Error) -> Self {
-        let json = Self::of_json(&error);
-        Self { text: String::new(), error: Some(error), ..json }
+        Self { json: to_json(&error), error: Some(error), ..Self::default() }
     }
 
-    pub fn opening(self, report: Option<PathBuf>, is_wanted: bool) -> Self {
-        if is_wanted { Self { report_to_open: report, ..self } } else { self }
-    }
-
-    pub fn print(self, as_json: bool) -> ExitCode {
-        if let Some(Err(error)) = self.report_to_open.map(open::that_detached) {
+    pub fn print(self, as_json: bool, opens_report: bool) -> ExitCode {
+        if opens_report && let Some(Err(error)) = self.report.map(|report| open::that_detached(report.0)) {
             print_message(&format!("warning: cannot open the report: {error}"));
         }
         let printed = print(if as_json { &self.json } else { &self.text });

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use regex::Regex;
+use statewalk_learn::abstraction::Abstraction;
 use statewalk_learn::logs::formats::{self, LogFormat};
 use statewalk_learn::{ColumnChoice, ColumnRole, DateOrder, EventLog, InputError, LogTable};
 use statewalk_model::ScreenSummary;
@@ -12,16 +13,34 @@ use statewalk_ui::Gesture;
 
 use super::run::RebuiltRun;
 use super::text;
+use crate::settings::one_of;
 use crate::{Context, Error, Result};
 
 /// How to read a log. What is not given is guessed.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
+#[allow(rustdoc::invalid_html_tags, rustdoc::broken_intra_doc_links, reason = "these comments are the help")]
+#[command(next_help_heading = "Reading traces")]
 pub struct LogOptions {
-    pub format: Option<LogFormat>,
-    /// For a text log: each named group is a column.
+    /// [default: by the file's name and content]
+    #[arg(long, value_name = "F", value_parser = one_of::<LogFormat>(), conflicts_with = "pattern")]
+    pub input_format: Option<LogFormat>,
+    /// Read a text log: each group is a column, as in '(?<case>\S+) (?<event>\w+)'
+    #[arg(long, value_name = "REGEX")]
     pub pattern: Option<Regex>,
+    /// Say what columns are for, by name or number. Roles: case, event, time, label, output, object, argument,
+    /// state, before, observer, branch, reference, ignore
+    #[arg(long = "column", value_name = "ROLE=COLUMN,...")]
     pub columns: Vec<ColumnChoice>,
+    /// How to read 03/04/2024, where the file does not show it
+    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>())]
     pub dates: Option<DateOrder>,
+    /// Traces were cut off anywhere, so where one ends means nothing; so it is for runs
+    #[arg(long)]
+    pub prefixes: bool,
+    /// Of states: whole, hash, slice:COLUMN,..., observers, branches, roles. Of events: signature, calls, outputs,
+    /// filter:REGEX, drop:REGEX, depends:REGEX[:N], standardise, origins
+    #[arg(long = "abstract", value_name = "HOW")]
+    pub abstractions: Vec<Abstraction>,
 }
 
 pub struct LogFile {
@@ -48,7 +67,7 @@ pub fn read(path: &Path, options: &LogOptions, context: &Context) -> Result<LogF
     } else {
         let (text, name) = (text::read_log(path, context.encoding)?, path.to_string_lossy().to_lowercase());
         let ending = name.trim_end_matches(".gz").rsplit('.').next().unwrap_or_default();
-        let format = options.format.unwrap_or_else(|| LogFormat::of(ending, &text));
+        let format = options.input_format.unwrap_or_else(|| LogFormat::of(ending, &text));
         (format.read(&text).map_err(in_file)?, format.to_string(), 0)
     };
     Ok(LogFile {

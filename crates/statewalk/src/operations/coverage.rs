@@ -16,18 +16,21 @@ use crate::Result;
 use crate::files::run::{RebuiltRun, open_run};
 use crate::files::suite;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct CoverageSettings {
-    /// By default it is the latest run.
+    /// The run's folder [default: the latest]
     pub run: Option<PathBuf>,
-    /// With no suite, the run's own steps are measured.
+    /// The suite to measure [default: the run's own steps]
     pub suite: Option<PathBuf>,
-    /// With none, the usual ten are measured.
+    /// Measure this criterion, in place of the usual ten
+    #[arg(long = "criterion", value_name = "C")]
     pub criteria: Vec<Criterion>,
-    /// How many of a criterion's uncovered requirements to list.
+    /// How many of a criterion's uncovered requirements to list
+    #[arg(long = "list", value_name = "N", default_value = "5")]
     pub most_listed: usize,
-    /// Asks for the number of event sequences of each length up to this one.
-    pub count_up_to: Option<usize>,
+    /// Count the event sequences of each component, for each length up to this
+    #[arg(long = "count", value_name = "N", value_parser = clap::value_parser!(u8).range(1..=LONGEST as i64))]
+    pub count_up_to: Option<u8>,
 }
 
 #[derive(Serialize)]
@@ -86,8 +89,11 @@ pub fn coverage(settings: CoverageSettings) -> Result<CoverageResult> {
         components,
         counts: counts.into_iter().map(BigCount).collect(),
     };
-    let sequences = |longest| {
-        statewalk_model::criteria::sequence_counts(&app_model.flow, longest).into_iter().map(counts).collect()
+    let sequences = |longest: u8| {
+        statewalk_model::criteria::sequence_counts(&app_model.flow, longest.into())
+            .into_iter()
+            .map(counts)
+            .collect()
     };
     let (criteria, sequences) = (criteria.iter().map(measure).collect(), settings.count_up_to.map(sequences));
     Ok(CoverageResult { criteria, sequences, settings })

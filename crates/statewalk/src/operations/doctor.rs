@@ -11,7 +11,7 @@ use statewalk_drivers::without_credentials;
 
 use super::OperationResult;
 use crate::processes::solver::InstalledSolver;
-use crate::settings::{AppOptions, FILE_NAME, SettingsFile};
+use crate::settings::{AppOptions, BrowserOptions, FILE_NAME};
 use crate::targets::browser::BrowserChoice;
 use crate::targets::{AppUnderTest, Target, desktop};
 use crate::{Context, Error, Result};
@@ -31,10 +31,10 @@ pub struct InstallationCheck {
     pub detail: String,
 }
 
-/// Of the options, only the choice of browser counts.
-pub fn doctor(browser: AppOptions, context: &Context) -> OperationResult<DoctorResult> {
+pub fn doctor(browser: BrowserOptions, context: &Context) -> OperationResult<DoctorResult> {
     let file = context.read_settings();
-    let options = browser.over(file.as_ref().map(SettingsFile::app).unwrap_or_default().for_any_app());
+    let browser = browser.over(file.as_ref().map(|file| file.app().browser).unwrap_or_default());
+    let options = AppOptions { browser, ..AppOptions::default() };
     let settings = file.map(|_| match &context.settings_file {
         Some(file) => format!("{} is valid", file.display()),
         None => format!("no {FILE_NAME} here; none is needed"),

@@ -4,6 +4,8 @@
 //! command's JSON, and displays as the command's text. A frontend that takes paths from a user should pass them to
 //! [`overwriting::check`] first.
 //!
+//! The fields of the settings are also the command's flags. Each has its help and its default there, and nowhere else.
+//!
 //! ```no_run
 //! use statewalk::operations::check::{CheckSettings, check};
 //! use statewalk::settings::Formulas;

@@ -10,9 +10,9 @@ use statewalk_report::no_steps;
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Finding, Note, RunStopReason};
 
-use super::OperationResult;
 use super::coverage::CoveredCount;
 use super::result::{described, numbered, write_lines};
+use super::{OperationResult, WrittenFile};
 use crate::files::run::open_run;
 use crate::{Error, Result, Run};
 
@@ -20,10 +20,18 @@ use crate::{Error, Result, Run};
 const MOST_STEPS: usize = 20;
 
 /// The files to write besides those in the run's folder.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct RunOutputs {
+    /// Also write the findings as JUnit XML
+    #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Also write a summary in Markdown, as for a pull request; the run's folder always has one
+    #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    // The frontend does this.
+    /// Open the report in the browser
+    #[arg(long)]
+    pub open: bool,
 }
 
 #[derive(Serialize)]
@@ -44,7 +52,7 @@ pub struct RunSummary {
     pub findings: Vec<Finding>,
     /// The HTML report, unless it could not be written.
     #[serde(skip)]
-    pub report: Option<PathBuf>,
+    pub report: Option<WrittenFile>,
     #[serde(skip)]
     pub run: Run,
 }
@@ -79,7 +87,7 @@ pub(super) fn summarize(run: Run, outputs: &RunOutputs, error: Option<Error>) ->
             stopped: data.stopped,
             notes: data.notes.clone(),
             findings: data.findings.clone(),
-            report: has_report.then(|| run.report()),
+            report: has_report.then(|| WrittenFile(run.report())),
             run,
         },
     }
@@ -124,9 +132,9 @@ impl Display for RunSummary {
         }
         match (&self.report, self.notes.len()) {
             (None, _) => writeln!(f, "\nThe report could not be written."),
-            (Some(report), 0) => writeln!(f, "\nThe report, with the map: {}", report.display()),
+            (Some(report), 0) => writeln!(f, "\nThe report, with the map: {report}"),
             (Some(report), notes) => {
-                writeln!(f, "\nThe report, with the map and {}: {}", count(notes, "note"), report.display())
+                writeln!(f, "\nThe report, with the map and {}: {report}", count(notes, "note"))
             }
         }
     }

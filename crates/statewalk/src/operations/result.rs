@@ -32,6 +32,10 @@ impl<T> From<T> for OperationResult<T> {
 }
 
 impl<T> OperationResult<T> {
+    pub(super) fn new(found_fault: bool, value: T) -> Self {
+        Self { value, found_fault, error: None }
+    }
+
     pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> OperationResult<U> {
         OperationResult { value: change(self.value), found_fault: self.found_fault, error: self.error }
     }
@@ -119,6 +123,7 @@ impl Display for NewFailure {
 }
 
 /// The path of a file or a folder that an operation wrote.
+#[derive(Clone)]
 pub struct WrittenFile(pub PathBuf);
 
 impl WrittenFile {
@@ -175,11 +180,18 @@ impl Display for TextOutput {
 }
 
 /// Where `test` and `diff` write their reports.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct ReportFiles {
-    /// By default it is `statewalk-out/COMMAND.html`.
-    pub html: Option<PathBuf>,
+    /// Where the HTML report goes [default: statewalk-out/COMMAND.html]
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Also write a summary in Markdown, as for a pull request
+    #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    // The frontend does this.
+    /// Open the report in the browser
+    #[arg(long)]
+    pub open: bool,
 }
 
 impl ReportFiles {
@@ -192,13 +204,13 @@ impl ReportFiles {
         context: &Context,
     ) -> (Option<WrittenFile>, Option<Error>) {
         let file =
-            self.html.clone().unwrap_or_else(|| Path::new(OUTPUT_FOLDER).join(format!("{command}.html")));
+            self.report.clone().unwrap_or_else(|| Path::new(OUTPUT_FOLDER).join(format!("{command}.html")));
         let report = WrittenFile::write(&file, html);
         let markdown_error =
             self.markdown.as_deref().and_then(|file| WrittenFile::write(file, markdown).err());
         match report {
             Ok(report) => (Some(report), markdown_error),
-            Err(error) if self.html.is_some() => (None, Some(error)),
+            Err(error) if self.report.is_some() => (None, Some(error)),
             Err(error) => {
                 context.warn(error);
                 (None, markdown_error)

@@ -13,8 +13,7 @@ const TEMPLATE: &str = include_str!("../settings/statewalk.toml");
 const TEMPLATE_TARGET: &str = "# target = \"http://127.0.0.1:3000/\"";
 
 /// The files that have a JSON Schema.
-#[derive(Clone, Copy, Debug, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum SchemaName {
     Suite,
     Settings,

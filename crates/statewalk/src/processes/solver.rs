@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const MARK: &str = "statewalk-has-an-answer";
 const POLL: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, clap::ValueEnum)]
 #[strum(serialize_all = "lowercase")]
 pub enum SolverName {
     Z3,

@@ -5,6 +5,7 @@ use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::TypedValueParser;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use statewalk_engine::{Avoid, SignInStep};
@@ -13,83 +14,95 @@ use statewalk_ui::is_default;
 use super::secrets::hidden;
 use crate::targets::TargetName;
 
+// The doc comment of a serialised field shows in the JSON Schema, so such a flag has its help in `help`.
 /// A run remembers all that is serialised, once [`AppOptions::without_secrets`] has been through the commands.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema, clap::Args)]
 #[serde(default, rename_all = "kebab-case")]
+#[command(next_help_heading = "The app")]
 pub struct AppOptions {
-    /// The app to use, in place of the one that the run, the suite or the settings file names.
+    /// The app's address, a local HTML file or folder, or android:PACKAGE
+    #[arg(long)]
     #[serde(skip)]
     pub target: Option<TargetName>,
+    /// A desktop program and its arguments, in place of a web app
+    #[arg(last = true, value_name = "PROGRAM", conflicts_with = "target")]
+    #[serde(skip)]
+    pub program: Vec<String>,
+    /// Use a program that is running on your desktop; with no name, the one whose window you click
+    #[arg(long, value_name = "NAME", num_args = 0..=1, default_missing_value = "", conflicts_with_all = ["target", "program"])]
+    #[serde(skip)]
+    pub attach: Option<String>,
+    /// Run a desktop program with no sandbox, so that it can change or delete your files
+    #[arg(long)]
+    #[serde(skip)]
+    pub no_sandbox: bool,
+    #[arg(long, value_name = "CMD", help = "A command that serves the app; it is stopped at the end")]
     #[serde(skip_serializing_if = "is_default")]
     pub start: Option<String>,
+    #[arg(long, value_name = "CMD", help = "A command that restores the server's data before each attempt")]
     #[serde(skip_serializing_if = "is_default")]
     pub reset: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    #[arg(help = "Sign in as this user whenever the app asks, by a form or by HTTP authentication")]
     #[serde(skip_serializing_if = "is_default")]
     pub username: Option<String>,
+    #[arg(long, value_name = "VAR", help = "The environment variable that holds the password")]
     #[serde(skip_serializing_if = "is_default")]
     pub password_env: Option<String>,
+    #[arg(skip)]
     #[serde(skip_serializing_if = "is_default")]
     pub sign_in: Vec<SignInStep>,
     /// Each header's name, and the variable that holds its value.
+    #[arg(skip)]
     #[serde(skip_serializing_if = "is_default")]
     pub header_variables: BTreeMap<String, String>,
+    #[arg(skip)]
     #[serde(skip)]
     pub headers: BTreeMap<String, String>,
+    #[arg(skip)]
     #[serde(skip_serializing_if = "is_default")]
     pub storage_state: Option<PathBuf>,
+    #[arg(long, help = "Stop every request to another origin, and not only navigation")]
     #[serde(skip_serializing_if = "is_default")]
     pub block_third_party: bool,
+    #[arg(long, value_name = "ORIGIN")]
+    #[arg(help = "Another origin to which the app may lead and write, as for single sign-on or an API")]
     #[serde(skip_serializing_if = "is_default")]
     pub allow_origin: Vec<String>,
+    #[arg(long, help = "Accept TLS certificates that are not trusted")]
     #[serde(skip_serializing_if = "is_default")]
     pub insecure: bool,
+    #[arg(skip)]
     #[serde(skip_serializing_if = "is_default")]
     pub avoid: Vec<Avoid>,
+    #[arg(skip)]
     #[serde(skip_serializing_if = "is_default")]
     pub hang_after: Option<Duration>,
+    #[arg(skip)]
     #[serde(skip_serializing_if = "is_default")]
     pub desktop: DesktopOptions,
     /// Whether Firefox is used where no browser is named.
+    #[arg(skip)]
     #[serde(skip_serializing_if = "is_default")]
     pub in_firefox: bool,
-    #[serde(skip)]
-    pub no_sandbox: bool,
-    #[serde(skip)]
-    pub headed: bool,
-    #[serde(skip)]
-    pub browser: Option<String>,
-    /// This and the next two belong to one machine, and may hold a service's key.
-    #[serde(skip)]
-    pub webdriver: Option<String>,
-    #[serde(skip)]
-    pub capabilities: Option<String>,
-    #[serde(skip)]
-    pub cdp: Option<String>,
-    #[serde(skip)]
-    pub browser_args: Vec<String>,
-    #[serde(skip)]
-    pub jobs: Option<NonZeroU8>,
-    /// Whether an app may be used although its data may matter, as on another machine.
+    /// Use a target on another machine, a phone or an attached program without asking
+    #[arg(long = "yes", short = 'y')]
     #[serde(skip)]
     pub allow_data_loss: bool,
+    #[command(flatten)]
+    #[serde(skip)]
+    pub browser: BrowserOptions,
 }
 
 impl AppOptions {
     /// Merges two layers: `lower` gives whatever these options leave open. Lists and tables add up.
-    pub fn over(self, mut lower: Self) -> Self {
+    pub fn over(self, lower: Self) -> Self {
         fn joined<T: PartialEq>(mut ours: Vec<T>, theirs: Vec<T>) -> Vec<T> {
             ours.retain(|each| !theirs.contains(each));
             ours.extend(theirs);
             ours
         }
-        // A choice of browser replaces the lower one whole.
-        if self.browser.is_some() || self.webdriver.is_some() || self.cdp.is_some() {
-            (lower.browser, lower.webdriver, lower.cdp, lower.capabilities) = (None, None, None, None);
-        }
         Self {
-            webdriver: self.webdriver.or(lower.webdriver),
-            cdp: self.cdp.or(lower.cdp),
-            capabilities: self.capabilities.or(lower.capabilities),
             in_firefox: self.in_firefox || lower.in_firefox,
             start: self.start.or(lower.start),
             reset: self.reset.or(lower.reset),
@@ -110,34 +123,60 @@ impl AppOptions {
                 network: self.desktop.network || lower.desktop.network,
                 variables: lower.desktop.variables.into_iter().chain(self.desktop.variables).collect(),
             },
-            headed: self.headed || lower.headed,
-            browser: self.browser.or(lower.browser),
-            browser_args: [lower.browser_args, self.browser_args].concat(),
-            jobs: self.jobs.or(lower.jobs),
+            browser: self.browser.over(lower.browser),
             // Only the caller gives the rest.
             ..self
         }
     }
 
     pub(crate) fn job_count(&self) -> u16 {
-        self.jobs.map_or(1, |jobs| jobs.get().into())
+        self.browser.jobs.map_or(1, |jobs| jobs.get().into())
     }
 
     pub fn without_secrets(self) -> Self {
         Self { start: self.start.as_deref().map(hidden), reset: self.reset.as_deref().map(hidden), ..self }
     }
+}
 
-    /// Keeps only the choice of browser, which does not belong to any one app.
-    pub fn for_any_app(self) -> Self {
+/// The choice of browser. It belongs to one machine and not to an app, and may hold a service's key, so it is not stored.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct BrowserOptions {
+    /// The path or name of Chromium, Chrome, Edge or Firefox [default: $CHROME, else the first Chromium that is found]
+    #[arg(long = "browser", value_name = "BROWSER")]
+    pub name: Option<String>,
+    /// Get the browser or the app from this WebDriver server, Selenium Grid or Appium
+    #[arg(long, value_name = "URL")]
+    pub webdriver: Option<String>,
+    /// What to ask that server for, as JSON or a file of it
+    #[arg(long, value_name = "JSON")]
+    pub capabilities: Option<String>,
+    /// Use the Chromium or Electron app that listens here; with no target, the page that is open in it
+    #[arg(long, value_name = "URL", conflicts_with_all = ["name", "webdriver", "capabilities"])]
+    pub cdp: Option<String>,
+    /// Show the browser
+    #[arg(long)]
+    pub headed: bool,
+    /// How many browsers explore, or run tests, at once [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..).try_map(NonZeroU8::try_from))]
+    pub jobs: Option<NonZeroU8>,
+    #[arg(skip)]
+    pub arguments: Vec<String>,
+}
+
+impl BrowserOptions {
+    pub fn over(self, mut lower: Self) -> Self {
+        // A choice of browser replaces the lower one whole.
+        if self.name.is_some() || self.webdriver.is_some() || self.cdp.is_some() {
+            (lower.name, lower.webdriver, lower.cdp, lower.capabilities) = (None, None, None, None);
+        }
         Self {
-            headed: self.headed,
-            browser: self.browser,
-            webdriver: self.webdriver,
-            capabilities: self.capabilities,
-            cdp: self.cdp,
-            browser_args: self.browser_args,
-            jobs: self.jobs,
-            ..Self::default()
+            name: self.name.or(lower.name),
+            webdriver: self.webdriver.or(lower.webdriver),
+            capabilities: self.capabilities.or(lower.capabilities),
+            cdp: self.cdp.or(lower.cdp),
+            headed: self.headed || lower.headed,
+            jobs: self.jobs.or(lower.jobs),
+            arguments: [lower.arguments, self.arguments].concat(),
         }
     }
 }

@@ -14,7 +14,7 @@ use statewalk_model::{SimilarityWeights, StateEquivalence};
 use statewalk_ui::Wildcard;
 
 use super::property::{Property, PropertyText};
-use super::{AppOptions, DesktopOptions};
+use super::{AppOptions, BrowserOptions, DesktopOptions};
 use crate::files::source::SourceText;
 use crate::files::text;
 use crate::targets::{Target, TargetName};
@@ -187,13 +187,15 @@ impl SettingsFile {
             avoid: self.avoid.clone(),
             hang_after: self.hang_after,
             desktop: self.desktop.clone(),
-            headed: self.headed,
-            browser: self.browser.clone(),
-            browser_args: self.browser_args.clone(),
-            webdriver: self.webdriver.clone(),
-            capabilities: self.capabilities.clone().map(|table| serde_json::Value::from(table).to_string()),
-            cdp: self.cdp.clone(),
-            jobs: self.jobs,
+            browser: BrowserOptions {
+                name: self.browser.clone(),
+                webdriver: self.webdriver.clone(),
+                capabilities: self.capabilities.as_ref().map(|table| serde_json::json!(table).to_string()),
+                cdp: self.cdp.clone(),
+                headed: self.headed,
+                jobs: self.jobs,
+                arguments: self.browser_args.clone(),
+            },
             ..AppOptions::default()
         };
         for (name, header) in &self.headers {

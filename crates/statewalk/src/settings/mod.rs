@@ -9,9 +9,26 @@ mod file;
 pub(crate) mod property;
 pub(crate) mod secrets;
 
-pub use app::{AppOptions, DesktopOptions};
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+pub use crate::targets::TargetName;
+pub use app::{AppOptions, BrowserOptions, DesktopOptions};
 pub(crate) use file::SettingsFile;
 pub use file::{FILE_NAME, parse_duration};
 pub use property::Formulas;
 
-pub use crate::targets::TargetName;
+/// Parses a flag whose values are the variants of a lower crate's enum.
+pub(crate) fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
+}
+
+/// The settings that no flag has changed.
+pub(crate) fn flag_defaults<T: clap::Args>() -> T {
+    let command = T::augment_args(clap::Command::new("defaults")).ignore_errors(true);
+    T::from_arg_matches(&command.get_matches_from(["defaults"])).expect("every field has a default")
+}

@@ -80,10 +80,13 @@ pub fn read_stored(properties: &[PropertyText], origin: &str) -> Result<Vec<Prop
 }
 
 /// The formulas in CTL that a caller gives.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct Formulas {
+    /// A formula in CTL, such as 'AG EF screen("Cart")'; it may be given several times
+    #[arg(long = "formula", value_name = "F", allow_hyphen_values = true)]
     pub formulas: Vec<String>,
-    /// Only the paths on which each of these holds again and again are counted.
+    /// Count only the paths on which this holds again and again
+    #[arg(long, value_name = "F")]
     pub fairness: Vec<String>,
 }
 

@@ -163,7 +163,7 @@ pub fn options_from_file(
 ) -> AppOptions {
     let options = file.app();
     if *target == Target::Demo {
-        return options.for_any_app();
+        return AppOptions { browser: options.browser, ..AppOptions::default() };
     } else if file
         .target()
         .unwrap_or_else(|| Ok(usual.clone()))
@@ -203,7 +203,7 @@ fn unconfirmed_risk(target: &Target, options: &AppOptions) -> Option<String> {
         }
         Target::Attached(name) => Some(format!("{name} runs with your own files and no sandbox")),
         Target::OpenPage(_) => Some(format!("{target} has your own data")),
-        Target::Android(package) if options.webdriver.is_none() => mobile::risk(package),
+        Target::Android(package) if options.browser.webdriver.is_none() => mobile::risk(package),
         Target::Android(_) | Target::Appium(_) => {
             Some(format!("Appium clears the data of {target} on whichever device it has"))
         }

@@ -38,7 +38,7 @@ pub fn server_address(text: &str, flag: &str) -> Result<Url> {
 
 /// The option holds JSON, or the name of a file of JSON.
 pub fn capabilities(options: &AppOptions) -> Result<Value> {
-    let Some(given) = &options.capabilities else { return Ok(json!({})) };
+    let Some(given) = &options.browser.capabilities else { return Ok(json!({})) };
     let is_file = !given.trim_start().starts_with(['{', '[', '"']);
     let (text, source) = if is_file {
         (text::read(Path::new(given))?, given.as_str())
@@ -67,9 +67,11 @@ pub fn app_in(capabilities: &Value) -> Option<String> {
 impl BrowserChoice {
     pub fn new(app: &AppUnderTest) -> Result<Self> {
         let AppUnderTest { target, options, .. } = app;
-        let (browser, mut given) =
-            (options.browser.as_deref().or(options.in_firefox.then_some("firefox")), capabilities(options)?);
-        let choice = match (target, &options.cdp, &options.webdriver) {
+        let (browser, mut given) = (
+            options.browser.name.as_deref().or(options.in_firefox.then_some("firefox")),
+            capabilities(options)?,
+        );
+        let choice = match (target, &options.browser.cdp, &options.browser.webdriver) {
             (Target::OpenPage(address), cdp, _) => Self::Chromium(BrowserSource::OpenPage(server_address(
                 cdp.as_ref().unwrap_or(address),
                 "--cdp",
@@ -90,7 +92,7 @@ impl BrowserChoice {
             }
             _ => match browser.filter(|name| Firefox::is_named(name)) {
                 Some(name) => Self::WebDriver(SessionProvider::Firefox(Firefox::find(name)?), given),
-                None => Self::Chromium(BrowserSource::Own(find_browser(browser, options.headed)?)),
+                None => Self::Chromium(BrowserSource::Own(find_browser(browser, options.browser.headed)?)),
             },
         };
         choice.conflict(app).map_or(Ok(choice), |conflict| Err(Error::usage(conflict)))
@@ -99,7 +101,7 @@ impl BrowserChoice {
     /// Names an option that this browser cannot honour.
     fn conflict(&self, AppUnderTest { target, options, needs }: &AppUnderTest) -> Option<&'static str> {
         Some(match self {
-            Self::Chromium(_) if options.capabilities.is_some() => {
+            Self::Chromium(_) if options.browser.capabilities.is_some() => {
                 "--capabilities needs --webdriver or --browser firefox"
             }
             Self::WebDriver(..) if needs.coverage => {

@@ -45,12 +45,12 @@ fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings
     let conflicts = [
         (options.start.is_some(), "--start is for web apps, and the target is a program"),
         (
-            target.is_desktop() && options.webdriver.is_some(),
+            target.is_desktop() && options.browser.webdriver.is_some(),
             "a program on this machine takes no --webdriver; for Appium, name it in --capabilities",
         ),
         (needs.coverage, "--coverage counts JavaScript, and the target is a program"),
         (
-            options.headed && cfg!(target_os = "linux") && matches!(target, Target::Program(_)),
+            options.browser.headed && cfg!(target_os = "linux") && matches!(target, Target::Program(_)),
             "a private desktop has no screen; to watch, start the program yourself and use --attach",
         ),
         (is_attached && options.job_count() > 1, "an attached program takes only one job"),
@@ -110,11 +110,11 @@ fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, S
     };
     let defaults = web::Settings::new(start);
     let browser = web::Settings {
-        arguments: options.browser_args.clone(),
+        arguments: options.browser.arguments.clone(),
         allowed,
         avoided: options.avoid.iter().filter_map(|rule| rule.address().cloned()).collect(),
         block_third_party: options.block_third_party,
-        headed: options.headed,
+        headed: options.browser.headed,
         insecure: options.insecure,
         headers,
         credentials: basic,

@@ -23,7 +23,7 @@ pub fn risk(package: &str) -> Option<String> {
 pub fn launcher(AppUnderTest { target, options, needs }: &AppUnderTest, cancel: &Cancel) -> Result<Launcher> {
     let (settings, cancel) = (Settings { bounds: needs.bounds, cancel: cancel.clone() }, cancel.clone());
     let mut given = capabilities(options)?;
-    match (target, &options.webdriver) {
+    match (target, &options.browser.webdriver) {
         (Target::Android(_), None) if options.job_count() > 1 => Err(Error::usage(
             "a device takes only one job; explore on each device, and join the runs with `merge`",
         )),

@@ -66,9 +66,12 @@ pub struct DesktopProgram {
 pub enum TargetName {
     Location(String),
     Command(Vec<String>),
-    /// A running program's name or process id. If it is empty, the user is asked to click one of its windows.
-    #[serde(skip)]
-    RunningProgram(String),
+}
+
+impl From<String> for TargetName {
+    fn from(location: String) -> Self {
+        Self::Location(location)
+    }
 }
 
 impl TargetName {
@@ -83,7 +86,6 @@ impl TargetName {
                 })?;
                 Ok(Target::Program(DesktopProgram { command: command.clone(), folder }))
             }
-            Self::RunningProgram(name) => Ok(Target::Attached(name.clone())),
         }
     }
 }
@@ -134,12 +136,14 @@ impl Target {
 
     /// The target that the caller names, if any. This may wait for the user to click a window.
     pub fn given(options: &AppOptions, context: &Context) -> Result<Option<Self>> {
-        match &options.target {
-            Some(TargetName::RunningProgram(name)) if name.is_empty() => {
+        let program = (!options.program.is_empty()).then(|| TargetName::Command(options.program.clone()));
+        match (options.target.clone().or(program), options.attach.as_deref()) {
+            (Some(name), _) => name.resolve(Path::new("")).map(Some),
+            (None, Some("")) => {
                 context.notify("click a window of the program to use");
                 Ok(Some(Self::Attached(desktop::pick()?)))
             }
-            name => name.as_ref().map(|name| name.resolve(Path::new(""))).transpose(),
+            (None, running) => Ok(running.map(|name| Self::Attached(name.to_owned()))),
         }
     }
 
@@ -149,7 +153,7 @@ impl Target {
             return target;
         }
         let options = options.clone().over(file.app());
-        let implied = match (&options.cdp, &options.webdriver) {
+        let implied = match (&options.browser.cdp, &options.browser.webdriver) {
             (Some(address), _) => {
                 Some(Self::OpenPage(without_credentials(&server_address(address, "--cdp")?)))
             }

@@ -13,22 +13,34 @@ use statewalk_model::queries::{CtlQuestion, StateGraph, usability};
 use super::OperationResult;
 use crate::files::run::{QueriedRun, open_run};
 use crate::settings::property::questions;
-use crate::settings::{AppOptions, Formulas, SettingsFile};
+use crate::settings::{AppOptions, Formulas, SettingsFile, flag_defaults, parse_duration};
 use crate::targets::AppUnderTest;
 use crate::{Context, Error, Progress, Result};
 
 pub use net::{NetStatistics, UnboundedGrowth, UnboundedNet};
 pub use result::{CheckVerdicts, FormulaVerdict, PathEntry, PathEntryKind};
 
-#[derive(Clone, Debug, Default)]
+/// With no formula, the built-in checks and the model's own properties are checked.
+#[derive(Clone, Debug, clap::Args)]
 pub struct CheckSettings {
-    /// A run's folder, or an `.smv`, `.dot` or `.pnml` file. By default it is the latest run.
+    /// A run's folder, or an .smv, .dot or .pnml file [default: the latest run]
     pub model: Option<PathBuf>,
-    /// With no formula, the built-in checks and the model's own properties are checked.
+    #[command(flatten)]
     pub formulas: Formulas,
-    /// How long to try paths and untried actions on the app. With none, no app is started.
-    pub live: Option<Duration>,
+    /// Replay each path on the app, and try the actions that a verdict hangs on
+    #[arg(long)]
+    pub live: bool,
+    /// How long --live may take
+    #[arg(long, value_parser = parse_duration, default_value = "60s")]
+    pub time: Duration,
+    #[command(flatten)]
     pub app: AppOptions,
+}
+
+impl Default for CheckSettings {
+    fn default() -> Self {
+        flag_defaults()
+    }
 }
 
 one_of_results! {
@@ -45,7 +57,7 @@ pub fn check(settings: &CheckSettings, context: &Context) -> Result<OperationRes
         .as_deref()
         .filter(|model| !model.is_dir() && (model.exists() || file::is_known(model)))
     {
-        Some(_) if settings.live.is_some() => {
+        Some(_) if settings.live => {
             Err(Error::usage("--live needs a run, and a file has no app to replay on"))
         }
         Some(model) => file::check(model, &settings.formulas, file.checks.unwrap_or_default(), context),
@@ -67,7 +79,7 @@ fn check_run(
     }
     asked.extend(questions(&properties));
     let mut error = None;
-    if let Some(time) = settings.live {
+    if settings.live {
         let app = AppUnderTest::of_run(&metadata, &settings.app, file, context)?;
         context.progress(Progress::Starting);
         error = app.with_session(&[], file, context, |session| {
@@ -76,13 +88,13 @@ fn check_run(
                 session,
                 &mut visits,
                 &asked,
-                (CheckDepth::Settle, time),
+                (CheckDepth::Settle, settings.time),
                 &mut context.inquiry_progress(),
             );
             Ok(done.err().filter(|error| !error.is_cancelled()).map(Error::from))
         })?;
     }
-    let was_live = settings.live.is_some();
+    let was_live = settings.live;
     let states = StateGraph::new(&visits, asked.iter().flat_map(|question| question.queries())).size();
     let verdict = |question: &CtlQuestion| {
         let answer = question.examine(&visits).answer;

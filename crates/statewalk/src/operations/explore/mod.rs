@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clap::builder::{BoolValueParser, TypedValueParser};
 use statewalk_drivers::webdriver::Firefox;
 use statewalk_engine::Settings;
 use statewalk_explore::ExploreSettings as MergedSettings;
@@ -19,7 +20,7 @@ use super::OperationResult;
 use super::report::{RunOutputs, RunSummary, summarize};
 use crate::files::run::{RunMetadata, create_run, open_run};
 use crate::settings::property::{Property, invariants};
-use crate::settings::{AppOptions, SettingsFile};
+use crate::settings::{AppOptions, SettingsFile, one_of, parse_duration};
 use crate::targets::{AppUnderTest, Target, confirm_risk, options_from_file};
 use crate::{Context, Error, Progress, Result, Run};
 
@@ -32,27 +33,58 @@ const DEMO_TIME: Duration = Duration::from_secs(180);
 /// This many steps give the demo's map its dialogs too.
 const DEMO_STEPS: usize = 600;
 
-/// The fields are the flags of `statewalk explore`. The settings file gives whatever is left open.
-#[derive(Clone, Debug, Default)]
+/// The settings file gives whatever is left open.
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct ExploreSettings {
+    #[arg(skip)]
     pub app: AppOptions,
-    pub out: Option<PathBuf>,
     /// Whether to go on with the run in `out`, or else with the latest.
+    #[arg(skip)]
     pub resume: bool,
+    /// A new or empty folder for the run [default: statewalk-out/N]
+    #[arg(long, value_name = "RUN")]
+    pub out: Option<PathBuf>,
+    /// How long to explore; confirming and shrinking follow [default: 60s, unless --steps is given]
+    #[arg(long, value_parser = parse_duration)]
     pub time: Option<Duration>,
+    /// Stop exploring after this many steps
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..).map(|steps| steps as usize))]
     pub steps: Option<usize>,
+    /// The source of all random choices [default: 1]
+    #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Stop exploring at the first finding
+    #[arg(long)]
     pub fail_fast: bool,
+    /// Replay findings, but do not shorten their steps
+    #[arg(long)]
     pub no_shrink: bool,
+    /// An earlier run, whose findings do not count as new
+    #[arg(long, value_name = "RUN")]
     pub baseline: Option<PathBuf>,
+    /// An earlier run of the app: what has changed since is tried first
+    #[arg(long, value_name = "RUN")]
     pub prior: Option<PathBuf>,
+    /// How the next move is chosen [default: guided]
+    #[arg(long, value_name = "S", value_parser = one_of::<StrategyName>())]
     pub strategy: Option<StrategyName>,
+    /// When two views of a screen are one state [default: adaptive]
+    #[arg(long, value_name = "E", value_parser = one_of::<StateEquivalence>())]
     pub equivalence: Option<StateEquivalence>,
+    /// Also go offline and online, narrow the window, and hide the tab
+    #[arg(long)]
     pub system_events: bool,
+    /// Sit out the app's timers, in place of moving its clock on
+    #[arg(long)]
     pub real_time: bool,
-    pub coverage: bool,
-    /// Whether a person assists, or takes every step as in `record`.
+    /// Show the browser, and hand it to you when exploring is stuck
+    #[arg(long = "assist", action = clap::ArgAction::SetTrue, conflicts_with = "jobs")]
+    #[arg(value_parser = BoolValueParser::new().map(|assists| if assists { PersonRole::Assists } else { PersonRole::Absent }))]
     pub person: PersonRole,
+    /// Measure which of the app's JavaScript runs, and write RUN/lcov.info
+    #[arg(long)]
+    pub coverage: bool,
+    #[command(flatten)]
     pub outputs: RunOutputs,
 }
 
@@ -62,7 +94,7 @@ pub fn explore(settings: ExploreSettings, context: &Context) -> Result<Operation
 
 /// Explores the Notepad that is built in. Of the settings file, only the choice of browser counts.
 pub fn demo(mut settings: ExploreSettings, context: &Context) -> Result<OperationResult<RunSummary>> {
-    settings.app = settings.app.over(context.read_settings()?.app().for_any_app());
+    settings.app.browser = settings.app.browser.over(context.read_settings()?.app().browser);
     let mut least_steps = 0;
     if settings.time.is_none() && settings.steps.is_none() {
         least_steps = if settings.fail_fast { 0 } else { DEMO_STEPS };
@@ -151,7 +183,7 @@ impl<'f> Exploration<'f> {
 
         let mut shown = self.app.clone();
         shown.needs.has_person = self.settings.person != PersonRole::Absent;
-        shown.options.headed |= shown.needs.has_person;
+        shown.options.browser.headed |= shown.needs.has_person;
         let (app, launched, servers) = shown.launch(context)?;
         let settings = self.merge_settings(earlier, launched);
         let folder = match &self.resumed {
@@ -210,7 +242,7 @@ impl<'f> Exploration<'f> {
         let AppUnderTest { target, options, needs } = &mut self.app;
         needs.coverage = self.settings.coverage || self.file.coverage;
         needs.bounds = self.abstraction.equivalence.needs_bounds();
-        options.in_firefox = options.browser.as_deref().is_some_and(Firefox::is_named);
+        options.in_firefox = options.browser.name.as_deref().is_some_and(Firefox::is_named);
         if is_regui && options.job_count() > 1 {
             return Err(Error::usage(
                 "the regui strategy goes through the menus in order, and so takes only one job",
@@ -223,7 +255,7 @@ impl<'f> Exploration<'f> {
             if target.is_desktop() || target.is_on_device() {
                 return Err(Error::usage("a person's steps can be followed only in a browser"));
             }
-            options.jobs = None;
+            options.browser.jobs = None;
         }
         Ok(())
     }

@@ -18,15 +18,13 @@ use super::{TextOutput, WrittenFile, to_json};
 use crate::files::learned_model;
 use crate::files::run::{QueriedRun, RunMetadata, open_run};
 use crate::files::text::has_extension;
-use crate::settings::Formulas;
 use crate::settings::property::{Property, questions};
+use crate::settings::{Formulas, one_of};
 use crate::{Context, Error, Result};
 pub use pddl::{PddlExport, problem_beside};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ExportFormat {
-    #[default]
     Json,
     Dot,
     Mermaid,
@@ -40,16 +38,23 @@ pub enum ExportFormat {
     Renew,
 }
 
-/// The fields are the flags of `statewalk export`.
-#[derive(Clone, Debug, Default)]
+/// With no `out`, the result holds the text.
+#[derive(Clone, Debug, clap::Args)]
 pub struct ExportSettings {
-    /// A run's folder, or a `.dot`, `.fill` or `.pnml` file. By default it is the latest run.
+    /// A run's folder, or a .dot, .fill or .pnml file [default: the latest run]
     pub model: Option<PathBuf>,
+    /// [default: screens, or navigation for specsharp and smv]
+    #[arg(long, value_name = "V", value_parser = one_of::<ViewName>())]
     pub view: Option<ViewName>,
+    #[arg(long, value_name = "F")]
     pub format: ExportFormat,
-    /// With no file, the result holds the text.
+    /// Write to this file, and not to standard output
+    #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
+    /// For PDDL, the goal of the problem that is written beside the domain [default: the last screen that was found]
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true, requires = "out")]
     pub goal: Option<String>,
+    #[command(flatten, next_help_heading = "For the states as SMV")]
     pub formulas: Formulas,
 }
 

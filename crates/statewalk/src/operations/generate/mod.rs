@@ -21,7 +21,7 @@ use statewalk_model::criteria::{AppModel, Criterion};
 use super::{NewFailure, OperationResult, WrittenFile};
 use crate::files::learned_model;
 use crate::files::run::{RebuiltRun, open_run};
-use crate::settings::{AppOptions, SettingsFile};
+use crate::settings::{AppOptions, SettingsFile, parse_duration};
 use crate::targets::AppUnderTest;
 use crate::{Context, Error, Progress, Result};
 pub(super) use output::SuiteWriter;
@@ -35,19 +35,32 @@ const DRAFTING_TIME: Duration = Duration::from_secs(180);
 /// How many tests are drawn from recorded use, unless `max_tests` says.
 const USUAL_SCRIPTS: usize = 20;
 
-/// The fields are the flags of `statewalk generate`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, clap::Args)]
 pub struct GenerateSettings {
-    /// A run's folder, a learned `.dot` file, or a suite to write for Playwright. By default it is the latest run.
+    /// A run's folder, a learned .dot file, or a suite to write for Playwright [default: the latest run]
     pub model: Option<PathBuf>,
+    /// The suite's file; for Playwright, a folder, or a .js, .mjs or .ts file
+    #[arg(long, value_name = "SUITE")]
     pub out: PathBuf,
+    /// regression, event, event-interaction, length-N, invocation, invocation-termination, inter-length-N, screen,
+    /// transition, edge-pair, or from a recording usage or novice [default: regression]
+    #[arg(long, value_name = "C")]
     pub criterion: Option<SuiteKind>,
+    #[arg(long, value_name = "F", default_value = "json")]
     pub format: SuiteFormat,
+    /// Write a Playwright test for each of the run's findings, in place of a suite
+    #[arg(long, conflicts_with_all = ["criterion", "max_tests", "time"])]
     pub findings: bool,
-    /// The run from which the `.dot` file was learned.
+    /// For a model that was learned from a run, that run: the model's walks then become a suite for its app
+    #[arg(long, value_name = "RUN", conflicts_with_all = ["criterion", "findings"])]
     pub run: Option<PathBuf>,
+    /// Stop at this many tests
+    #[arg(long, value_name = "N")]
     pub max_tests: Option<NonZeroUsize>,
+    /// How long to draft tests; checking them follows [default: 3m for regression, else no limit]
+    #[arg(long, value_parser = parse_duration)]
     pub time: Option<Duration>,
+    #[command(flatten)]
     pub app: AppOptions,
 }
 

@@ -16,10 +16,8 @@ use crate::settings::property::PropertyText;
 use crate::targets::AppUnderTest;
 use crate::{Context, Result};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum SuiteFormat {
-    #[default]
     Json,
     Playwright,
 }

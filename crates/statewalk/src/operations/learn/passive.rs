@@ -6,7 +6,7 @@ use statewalk_learn::abstraction::AbstractionSettings;
 use statewalk_learn::active::StopReason;
 use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod, ModelRefutation};
 use statewalk_learn::passive::fitness::{ModelFitness, UnusualTrace, held_out};
-use statewalk_learn::passive::{LearnedModel, PassiveAlgorithm, PassiveLearner};
+use statewalk_learn::passive::{LearnedModel, PassiveAlgorithm, PassiveLearner, PassiveSettings};
 use statewalk_learn::{ColumnRole, EventLog, InputError, TraceCorpus, TraceSample, traces::sequence_diagram};
 use statewalk_ui::text::{count, one_line};
 
@@ -14,7 +14,7 @@ use super::discoveries::ask_for_labels;
 use super::system::{stop_error, with_system};
 use super::{
     FeedbackSummary, LearnSettings, LearnerDiscoveries, LogSummary, PassiveLearningResult, RefutingTest,
-    UnusualTraceSummary, write_model,
+    TraceLearningSettings, UnusualTraceSummary, write_model,
 };
 use crate::files::logs::{self, LogFile};
 use crate::operations::TextOutput;
@@ -76,7 +76,10 @@ impl<'s> LearningPipeline<'s> {
             read.push(summarize_log(path, &file, context));
             logs.push(file.log);
         }
-        Ok(Self { settings, algorithm, learner: algorithm.learner(settings.passive.learner), logs, read })
+        let TraceLearningSettings { k, order, share, rare, distance, .. } = settings.passive;
+        let learner =
+            algorithm.learner(PassiveSettings { k: k.into(), order: order.into(), share, rare, distance });
+        Ok(Self { settings, algorithm, learner, logs, read })
     }
 
     fn path(&self, log: usize) -> Option<&PathBuf> {
@@ -84,11 +87,11 @@ impl<'s> LearningPipeline<'s> {
     }
 
     fn corpus(&self) -> Result<TraceCorpus> {
-        let LearnSettings { traces, passive, experiments, .. } = self.settings;
+        let LearnSettings { traces, logs, experiments, .. } = self.settings;
         let recipe = AbstractionSettings {
-            abstractions: passive.abstractions.clone(),
+            abstractions: logs.abstractions.clone(),
             keeps_arguments: self.algorithm.reads_arguments(),
-            has_prefixes: passive.prefixes
+            has_prefixes: logs.prefixes
                 || experiments.active.is_some()
                 || traces.iter().any(|path| path.is_dir()),
         };

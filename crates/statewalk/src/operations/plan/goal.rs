@@ -1,8 +1,7 @@
 //! Makes tests that end at a goal, by planning with a run's operators and trying each plan on its app.
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Instant;
 
 use statewalk_engine::KnownFailures;
 use statewalk_inquiry::operators::DomainEdits;
@@ -10,36 +9,23 @@ use statewalk_inquiry::planning::{PlannedTests, Planner};
 use statewalk_model::criteria::AppModel;
 use statewalk_pddl::Domain;
 
-use super::{PlanResult, read_problem};
+use super::{GoalTests, PlanSettings, read_problem};
 use crate::files::run::{RebuiltRun, RunWithOperators, open_run};
 use crate::files::source::SourceText;
-use crate::operations::generate::{SuiteFormat, SuiteProblems, SuiteWriter};
+use crate::operations::generate::{SuiteProblems, SuiteWriter};
 use crate::operations::{NewFailure, OperationResult, WrittenFile};
-use crate::settings::AppOptions;
 use crate::targets::AppUnderTest;
 use crate::{Context, Error, Progress, Result};
 
-/// The fields are the flags of `statewalk plan --goal`.
-#[derive(Clone, Debug)]
-pub struct PlanSettings {
-    /// By default it is the latest run.
-    pub run: Option<PathBuf>,
-    pub goal: String,
-    pub from: Vec<String>,
-    pub alternatives: NonZeroUsize,
-    pub out: PathBuf,
-    pub format: SuiteFormat,
-    /// The run's exported domain and problem, as the user has corrected them.
-    pub domain: Option<PathBuf>,
-    pub problem: Option<PathBuf>,
-    pub time: Duration,
-    pub app: AppOptions,
-}
-
-pub fn plan_tests(settings: &PlanSettings, context: &Context) -> Result<OperationResult<PlanResult>> {
-    let (file, writer) = (context.read_settings()?, SuiteWriter::new(&settings.out, settings.format)?);
+pub(super) fn plan_tests(
+    goal: &str,
+    out: &Path,
+    settings: &PlanSettings,
+    context: &Context,
+) -> Result<OperationResult<GoalTests>> {
+    let (file, writer) = (context.read_settings()?, SuiteWriter::new(out, settings.format)?);
     let mut sources: Vec<_> = settings.from.iter().map(|text| SourceText::new("from", text)).collect();
-    sources.push(SourceText::new("goal", &settings.goal));
+    sources.push(SourceText::new("goal", goal));
     let learned = RunWithOperators::read(&open_run(settings.run.as_deref())?, &sources)?;
     let corrections = read_corrections(settings, &learned, context)?;
     let RunWithOperators {
@@ -57,7 +43,7 @@ pub fn plan_tests(settings: &PlanSettings, context: &Context) -> Result<Operatio
     context.progress(Progress::Starting);
     let (began, properties) = (Instant::now(), header.properties(&file)?);
     let is_late = || began.elapsed() > settings.time || context.cancel.is_set();
-    let (mut planned, mut problems, mut out) = (PlannedTests::default(), SuiteProblems::default(), None);
+    let (mut planned, mut problems, mut written) = (PlannedTests::default(), SuiteProblems::default(), None);
     let tried = app.with_session(&properties, &file, context, |session| {
         session.use_model(model);
         let limits = (wanted, &is_late as &dyn Fn() -> bool);
@@ -74,7 +60,7 @@ pub fn plan_tests(settings: &PlanSettings, context: &Context) -> Result<Operatio
             return Ok(ended?);
         }
         problems.incomplete = writer.write(session, header, &planned.suite, context)?;
-        out = Some(WrittenFile(settings.out.clone()));
+        written = Some(WrittenFile(out.to_owned()));
         ended?;
         problems.failures = NewFailure::all(&statewalk_engine::new_failures(session, |failure| {
             planned.suite.knows(failure)
@@ -84,7 +70,7 @@ pub fn plan_tests(settings: &PlanSettings, context: &Context) -> Result<Operatio
     match tried {
         Err(error) if planned.suite.tests.is_empty() => Err(error),
         tried => {
-            let value = PlanResult::new(&planned, &planner, counts, wanted, problems, out);
+            let value = GoalTests::new(&planned, &planner, counts, wanted, problems, written);
             let found_fault = value.plans.is_empty() || value.problems.has_fault();
             Ok(OperationResult { value, found_fault, error: tried.err() })
         }

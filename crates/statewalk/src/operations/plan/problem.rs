@@ -1,28 +1,19 @@
 //! Solves a problem in PDDL. No app is involved.
 
 use std::fmt::{self, Display, Formatter};
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Instant;
 
 use serde::Serialize;
 use statewalk_pddl::search::{NoPlan, solve};
 use statewalk_pddl::{Domain, Grounding, GroundingError};
 use statewalk_ui::text::{count, one_line};
 
-use super::{PlanOutcome, UnreachableGoal, read_problem};
+use super::{PlanOutcome, PlanSettings, UnreachableGoal, read_problem};
 use crate::files::source::SourceText;
 use crate::operations::OperationResult;
 use crate::operations::result::write_lines;
 use crate::{Context, Error, Result};
-
-#[derive(Clone, Debug)]
-pub struct PddlSettings {
-    pub domain: PathBuf,
-    pub problem: PathBuf,
-    /// Whether the plan must be a shortest one.
-    pub optimal: bool,
-    pub time: Duration,
-}
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -44,11 +35,16 @@ pub enum PddlSolution {
     },
 }
 
-pub fn solve_pddl(settings: &PddlSettings, context: &Context) -> Result<OperationResult<PddlSolution>> {
+pub(super) fn solve_pddl(
+    domain: &Path,
+    problem: &Path,
+    settings: &PlanSettings,
+    context: &Context,
+) -> Result<OperationResult<PddlSolution>> {
     let began = Instant::now();
     let is_late = || began.elapsed() > settings.time || context.cancel.is_interrupted();
-    let domain = SourceText::read(&settings.domain, context)?.parse(Domain::read)?;
-    let cause = match Grounding::new(&domain, &read_problem(&settings.problem, &domain, context)?, &is_late) {
+    let domain = SourceText::read(domain, context)?.parse(Domain::read)?;
+    let cause = match Grounding::new(&domain, &read_problem(problem, &domain, context)?, &is_late) {
         Ok(Grounding { task, .. }) => match solve(&task, settings.optimal, &is_late) {
             Ok(plan) => {
                 let plan = plan.iter().map(|&step| task.operators[step].name.clone()).collect();

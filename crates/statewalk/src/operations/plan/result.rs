@@ -15,7 +15,7 @@ use crate::operations::result::{described, write_lines};
 use crate::operations::{DescribedStep, WrittenFile};
 
 #[derive(Serialize)]
-pub struct PlanResult {
+pub struct GoalTests {
     pub outcome: PlanOutcome,
     #[serde(flatten)]
     pub unreachable: Option<UnreachableGoal>,
@@ -52,7 +52,7 @@ pub struct PlannedTest {
     pub steps: Vec<DescribedStep>,
 }
 
-impl PlanResult {
+impl GoalTests {
     pub(super) fn new(
         planned: &PlannedTests,
         planner: &Planner,
@@ -142,7 +142,7 @@ fn reasons(planned: &PlannedTests, planner: &Planner) -> Vec<String> {
     lines
 }
 
-impl Display for PlanResult {
+impl Display for GoalTests {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let OperatorTotals { before, after, dialogs } = self.operators;
         let (before, others) = (count(before, "operator"), after - dialogs);

@@ -24,19 +24,39 @@ use crate::{Context, Error, Progress, Result};
 
 pub use result::{ExpectedAndSeen, FailedTest, TestResults, UpdatedTest};
 
-/// The fields are the flags of `statewalk test`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, clap::Args)]
 pub struct TestSettings {
+    /// The suite's file
     pub suite: PathBuf,
-    pub app: AppOptions,
+    /// Run only the tests whose names contain this; * stands for anything
+    #[arg(long, value_name = "NAME")]
     pub filter: Vec<String>,
-    /// The number of this shard, and how many there are.
+    /// Run only every Nth test, from the Ith on
+    #[arg(long, value_name = "I/N", value_parser = shard)]
     pub shard: Option<(NonZeroUsize, NonZeroUsize)>,
-    pub update: bool,
-    pub coverage: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    /// Rewrite the tests that fail, so that they expect what the app now does
+    #[arg(long)]
+    pub update: bool,
+    /// Where the screenshots of failures go [default: statewalk-out/failures]
+    #[arg(long, value_name = "FOLDER")]
     pub screenshots: Option<PathBuf>,
+    /// Measure how much of the app's JavaScript the tests run
+    #[arg(long)]
+    pub coverage: bool,
+    #[command(flatten)]
     pub reports: ReportFiles,
+    #[command(flatten)]
+    pub app: AppOptions,
+}
+
+fn shard(text: &str) -> Result<(NonZeroUsize, NonZeroUsize), &'static str> {
+    let numbers = text.split_once('/').and_then(|(number, of)| number.parse().ok().zip(of.parse().ok()));
+    numbers
+        .filter(|(number, of)| number <= of)
+        .ok_or("a shard reads like 2/5, with its first number from 1 to the second")
 }
 
 pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResult<TestResults>> {

@@ -3,7 +3,7 @@
 mod path;
 mod result;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use statewalk_inquiry::Conformance;
@@ -14,39 +14,68 @@ use super::OperationResult;
 use crate::files::nets::read_logic;
 use crate::files::source::SourceText;
 use crate::processes::solver::InstalledSolver;
-
 pub use crate::processes::solver::SolverName;
-use crate::settings::AppOptions;
+use crate::settings::{AppOptions, parse_duration};
 use crate::targets::{AppUnderTest, Target};
 use crate::{Context, Error, Result};
 pub use path::{AppConformance, SimulatedEvent};
-pub use result::{SimulationResult, SolverStage, VerifiedProperty, VerifyResult, ViolatedInvariant};
+pub use result::{ProofResults, SimulationResult, SolverStage, VerifiedProperty, ViolatedInvariant};
 
 /// One query of the induction may take this fraction of the time, so that a hard one does not hold up the search.
 const INDUCTION_SHARE: u32 = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum ProofMethod {
+    /// Bounded model checking and k-induction
     Induction,
+    /// The paper's algorithm, which proves no invariant
     Sequences,
 }
 
-/// The fields are the flags of `statewalk verify`.
-#[derive(Clone, Debug)]
+/// If the app options name a target, each path is replayed on it.
+#[derive(Clone, Debug, clap::Args)]
 pub struct VerifySettings {
+    /// A .fill file, or reference nets in a .pnml file
     pub model: PathBuf,
+    #[arg(long, value_name = "M", default_value = "induction")]
     pub method: ProofMethod,
+    /// [default: z3, else cvc5]
+    #[arg(long, value_name = "S")]
     pub solver: Option<SolverName>,
-    pub depth: usize,
+    /// The most user events on a path
+    #[arg(long, value_name = "N", default_value = "30", value_parser = clap::value_parser!(u16).range(..=10_000))]
+    pub depth: u16,
+    /// How long the solver may take
+    #[arg(long, value_parser = parse_duration, default_value = "60s")]
     pub time: Duration,
+    /// Show each stage, with the text that the solver gets
+    #[arg(long)]
     pub emit: bool,
+    /// Look for events on which the model and this older one differ, in place of its properties
+    #[arg(long, value_name = "OLD", conflicts_with = "method")]
     pub against: Option<PathBuf>,
-    /// If these name a target, each path that is found is replayed on it.
+    /// Step through these events with no solver, as in 'up, up, amount = 12'
+    #[arg(long, value_name = "EVENTS", conflicts_with_all = ["method", "solver", "depth", "time", "against"])]
+    pub simulate: Option<String>,
+    #[command(flatten)]
     pub app: AppOptions,
+}
+
+one_of_results! {
+    pub enum VerifyResult {
+        Proofs(ProofResults),
+        Simulation(SimulationResult),
+    }
 }
 
 pub fn verify(settings: &VerifySettings, context: &Context) -> Result<OperationResult<VerifyResult>> {
     let model = read_logic(&settings.model, context)?;
+    if let Some(events) = &settings.simulate {
+        let events = SourceText::new("events", events).parse(|text| model.events(text))?;
+        let on_app = replay(&model, &[Some(&events)], &settings.app, context)?.remove(0);
+        let simulated = SimulationResult::new(&model, &events, on_app, settings.emit);
+        return Ok(OperationResult::new(simulated.has_fault(), VerifyResult::Simulation(simulated)));
+    }
     let old = settings.against.as_deref().map(|file| read_logic(file, context)).transpose()?;
     if old.is_none() && model.declarations.properties.is_empty() {
         return Err(Error::usage(format!("{} has no invariant and no goal", settings.model.display())));
@@ -67,23 +96,9 @@ pub fn verify(settings: &VerifySettings, context: &Context) -> Result<OperationR
     };
     let solver_error =
         verified.failure.take().map(|cause| Error::environment(format!("{} {cause}", solver.name)));
-    let value = VerifyResult::new(&model, old.as_ref(), verified, on_app, solver.name);
-    Ok(OperationResult { found_fault: value.has_fault(), value, error: solver_error.or(error) })
-}
-
-/// Steps through events such as `up, up, amount = 12` with no solver, and on the app too if `app` names one.
-pub fn simulate(
-    model: &Path,
-    events: &str,
-    shows_firings: bool,
-    app: &AppOptions,
-    context: &Context,
-) -> Result<OperationResult<SimulationResult>> {
-    let model = read_logic(model, context)?;
-    let events = SourceText::new("events", events).parse(|text| model.events(text))?;
-    let on_app = replay(&model, &[Some(&events)], app, context)?.remove(0);
-    let value = SimulationResult::new(&model, &events, on_app, shows_firings);
-    Ok(OperationResult { found_fault: value.has_fault(), value, error: None })
+    let proofs = ProofResults::new(&model, old.as_ref(), verified, on_app, solver.name);
+    let found_fault = proofs.has_fault();
+    Ok(OperationResult { value: VerifyResult::Proofs(proofs), found_fault, error: solver_error.or(error) })
 }
 
 fn solve(
@@ -96,17 +111,12 @@ fn solve(
     let (deadline, cancel) = (Instant::now() + settings.time, context.graceful_cancel());
     // The deadline comes before the first solver's own limit, so that it is reported as the deadline.
     let mut search = solver.start(settings.time * 2, deadline, cancel)?;
-    Ok(match settings.method {
-        ProofMethod::Sequences => smt::by_sequences(model, &mut search, settings.depth),
-        ProofMethod::Induction => {
-            let mut induction = solver.start(settings.time / INDUCTION_SHARE, deadline, cancel)?;
-            smt::prove(
-                &subject.unwrap_or_else(|| VerificationProblem::of(model)),
-                [&mut search, &mut induction],
-                settings.depth,
-            )
-        }
-    })
+    if settings.method == ProofMethod::Sequences {
+        return Ok(smt::by_sequences(model, &mut search, settings.depth.into()));
+    }
+    let mut induction = solver.start(settings.time / INDUCTION_SHARE, deadline, cancel)?;
+    let subject = subject.unwrap_or_else(|| VerificationProblem::of(model));
+    Ok(smt::prove(&subject, [&mut search, &mut induction], settings.depth.into()))
 }
 
 /// Takes each path on the app, if the options name one.

@@ -15,7 +15,7 @@ use super::path::{AppConformance, SimulatedEvent, assignment, path_lines, simula
 use crate::operations::result::write_lines;
 
 #[derive(Serialize)]
-pub struct VerifyResult {
+pub struct ProofResults {
     pub results: Vec<VerifiedProperty>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<SolverStage>,
@@ -57,7 +57,7 @@ fn differs(app: &Option<AppConformance>) -> bool {
     matches!(app, Some(AppConformance::Differs { .. }))
 }
 
-impl VerifyResult {
+impl ProofResults {
     pub(super) fn new(
         model: &FillModel,
         old: Option<&FillModel>,
@@ -105,7 +105,7 @@ impl VerifiedProperty {
     }
 }
 
-impl Display for VerifyResult {
+impl Display for ProofResults {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_lines(f, self.stages.iter().map(|stage| format!("== {}\n{}", stage.title, stage.text)))?;
         for VerifiedProperty { property, kind, verdict, reason, path, app, remarks, .. } in &self.results {
