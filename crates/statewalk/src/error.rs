@@ -8,6 +8,16 @@ use statewalk_ui::DriverError;
 use crate::files::source::ErrorExcerpt;
 use crate::settings::secrets::hidden_in_addresses;
 
+/// Formats an [`Error::usage`].
+macro_rules! usage {
+    ($($message:tt)+) => { $crate::Error::usage(format!($($message)+)) };
+}
+
+/// Formats an [`Error::environment`].
+macro_rules! environment {
+    ($($message:tt)+) => { $crate::Error::environment(format!($($message)+)) };
+}
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Its message names the cause and, where there is one, the cure.

@@ -22,8 +22,10 @@
 //! [`Explorer`], [`Run`] and [`Tester`] are the stable way in. Under them, [`operations`] has one function for each
 //! command of the `statewalk` program. It is meant for other frontends, and may change between versions.
 
-mod context;
+#[macro_use]
 mod error;
+
+mod context;
 mod explorer;
 mod files;
 pub mod operations;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use statewalk_engine::Settings;
+use statewalk_engine::{Account, Settings};
 use statewalk_model::RunAnalysis;
 use statewalk_model::queries::{CtlAnswer, CtlQuestion, usability};
 use statewalk_report::RunReport;
@@ -35,18 +35,11 @@ impl Run {
         let forbidden = |snapshot: &Snapshot, controls: &[Handle]| {
             statewalk_engine::forbidden(snapshot, controls, &rules)
         };
-        let mut analysis = RunAnalysis::new(
-            trace.entries(),
-            metadata.abstraction,
-            metadata.checks.visits(&properties),
-            &forbidden,
-        );
+        let visits = metadata.checks.visits(&properties);
+        let mut analysis = RunAnalysis::new(trace.entries(), metadata.abstraction, visits, &forbidden);
         let mut asked = usability(&mut analysis.visits, metadata.checks);
-        asked.extend(
-            properties
-                .into_iter()
-                .filter(|each| each.queries().all(|query| analysis.visits.fault(query).is_none())),
-        );
+        let is_known = |each: &CtlQuestion| each.queries().all(|it| analysis.visits.fault(it).is_none());
+        asked.extend(properties.into_iter().filter(is_known));
         if analysis.visits.is_empty() {
             asked.clear();
         }
@@ -93,9 +86,8 @@ impl Run {
             self.folder.write_lcov(&statewalk_report::lcov(coverage))?;
         }
         write_whole(&self.folder.summary(), statewalk_report::run_markdown(&self.report_data))?;
-        Ok(self
-            .folder
-            .write_report(&statewalk_report::html(&self.report_data, &|name| self.folder.shot(name)))?)
+        let html = statewalk_report::html(&self.report_data, &|name| self.folder.shot(name));
+        Ok(self.folder.write_report(&html)?)
     }
 
     pub fn folder(&self) -> &Path {
@@ -131,15 +123,9 @@ impl Run {
 /// The part of a run's settings that says which controls it was not to press.
 fn guard_settings(metadata: &RunMetadata) -> Settings {
     let app = &metadata.app;
-    Settings {
-        avoid: app.avoid.clone(),
-        account: app
-            .username
-            .clone()
-            .map(|username| statewalk_engine::Account { username, ..Default::default() }),
-        has_given_session: app.storage_state.is_some(),
-        ..Settings::default()
-    }
+    let account = app.username.clone().map(|username| Account { username, ..Account::default() });
+    let has_given_session = app.storage_state.is_some();
+    Settings { avoid: app.avoid.clone(), account, has_given_session, ..Settings::default() }
 }
 
 /// A failure, and the steps that lead to it.

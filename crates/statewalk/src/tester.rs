@@ -60,9 +60,7 @@ impl Tested {
     }
 
     pub fn failures(&self) -> impl Iterator<Item = TestFailure<'_>> {
-        self.0
-            .iter()
-            .filter_map(|outcome| Some(TestFailure { name: &outcome.name, fault: outcome.fault.as_ref()? }))
+        self.0.iter().filter_map(|test| Some(TestFailure { name: &test.name, fault: test.fault.as_ref()? }))
     }
 }
 

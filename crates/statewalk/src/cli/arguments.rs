@@ -35,6 +35,7 @@ fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is only one")]
 pub enum Command {
     /// Explore an app, and report its map and its failures
     Explore {
@@ -124,7 +125,7 @@ pub enum Command {
     /// Make tests that end at a goal, or solve a problem in PDDL
     Plan(plan::PlanSettings),
     /// Learn a state model from logs or runs, or by experiment
-    Learn(Box<learn::LearnSettings>),
+    Learn(learn::LearnSettings),
     /// Prove the invariants of a model of interaction logic for every input, or find events that break them
     Verify(verify::VerifySettings),
     /// Write a run or a model as a graph, or as Spec#, SMV, PDDL, a net or interaction logic

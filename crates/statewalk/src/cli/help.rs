@@ -94,9 +94,8 @@ mod tests {
             let words = pieces
                 .flat_map(|(nth, piece)| piece.split(move |c| c == ' ' && nth % 2 == 0))
                 .filter(|word| !word.is_empty());
-            command()
-                .try_get_matches_from(["statewalk"].into_iter().chain(words))
-                .unwrap_or_else(|error| panic!("{line}: {error}"));
+            let parsed = command().try_get_matches_from(["statewalk"].into_iter().chain(words));
+            parsed.unwrap_or_else(|error| panic!("{line}: {error}"));
         }
     }
 
@@ -109,11 +108,8 @@ mod tests {
     #[test]
     fn a_flag_takes_a_value_in_every_command_or_in_none() {
         let (all, mut seen) = (command(), std::collections::HashMap::new());
-        for flag in all
-            .get_subcommands()
-            .flat_map(|command| command.get_arguments())
-            .filter(|flag| flag.get_long().is_some())
-        {
+        let flags = all.get_subcommands().flat_map(|command| command.get_arguments());
+        for flag in flags.filter(|flag| flag.get_long().is_some()) {
             let takes = flag.get_action().takes_values();
             assert_eq!(*seen.entry(flag.get_long()).or_insert(takes), takes, "{flag:?}");
         }

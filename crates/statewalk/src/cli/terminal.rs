@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use statewalk::{Cancel, Frontend, Progress};
-use statewalk_explore::ExplorePhase;
+use statewalk_explore::{ExplorePhase, ExploreProgress};
 use statewalk_inquiry::InquiryProgress;
 use statewalk_suites::SuiteProgress;
 use statewalk_ui::text::count;
@@ -123,19 +123,15 @@ impl Drop for ProgressLine {
     }
 }
 
-fn describe_exploring(progress: statewalk_explore::ExploreProgress) -> String {
-    let statewalk_explore::ExploreProgress { phase, elapsed, steps, screens, findings } = progress;
+fn describe_exploring(progress: ExploreProgress) -> String {
+    let ExploreProgress { phase, elapsed, steps, screens, findings } = progress;
+    let speed = steps as f64 / elapsed.as_secs_f64().max(0.1);
+    let (steps, screens) = (count(steps, "step"), count(screens, "screen"));
     match phase {
-        ExplorePhase::Recording | ExplorePhase::Assisted => {
-            format!("{}, {}", count(steps, "step"), count(screens, "screen"))
+        ExplorePhase::Recording | ExplorePhase::Assisted => format!("{steps}, {screens}"),
+        ExplorePhase::Exploring => {
+            format!("{steps} ({speed:.0} a second), {screens}, {}", count(findings, "finding"))
         }
-        ExplorePhase::Exploring => format!(
-            "{} ({:.0} a second), {}, {}",
-            count(steps, "step"),
-            steps as f64 / elapsed.as_secs_f64().max(0.1),
-            count(screens, "screen"),
-            count(findings, "finding")
-        ),
         ExplorePhase::Confirming(index) => {
             format!("replaying and shortening finding {} of {findings}", index + 1)
         }
@@ -163,12 +159,8 @@ fn describe_inquiry(progress: InquiryProgress) -> String {
             format!("asking the app, with {} left in this round", count(open, "formula"))
         }
         InquiryProgress::Planning { tests, failed, experiments } => {
-            format!(
-                "{} made, {} failed, {}",
-                count(tests, "test"),
-                count(failed, "plan"),
-                count(experiments, "experiment")
-            )
+            let (tests, failed) = (count(tests, "test"), count(failed, "plan"));
+            format!("{tests} made, {failed} failed, {}", count(experiments, "experiment"))
         }
     }
 }

@@ -40,19 +40,13 @@ pub fn read(file: &Path, context: &Context) -> Result<LearnedModelFile> {
         (true, false) => OutputSyntax::Spaced,
         (true, true) => OutputSyntax::Tight,
     };
-    let links = graph
-        .edges
-        .iter()
-        .map(|(from, to, label)| DiagramEdge::labelled(*from as usize, *to as usize, label, outputs));
-    let run = source
-        .text()
-        .lines()
-        .take(2)
-        .find_map(|line| serde_json::from_str::<PathBuf>(line.strip_prefix(RUN)?).ok());
-    Ok(LearnedModelFile {
-        diagram: StateDiagram { states: places.collect(), edges: links.collect() },
-        run: run.map(|run| file.with_file_name(run)),
-    })
+    let edges = graph.edges.iter();
+    let edges =
+        edges.map(|(from, to, label)| DiagramEdge::labelled(*from as usize, *to as usize, label, outputs));
+    let diagram = StateDiagram { states: places.collect(), edges: edges.collect() };
+    let named_run = |line: &str| serde_json::from_str::<PathBuf>(line.strip_prefix(RUN)?).ok();
+    let run = source.text().lines().take(2).find_map(named_run);
+    Ok(LearnedModelFile { diagram, run: run.map(|run| file.with_file_name(run)) })
 }
 
 /// The text to write to `file`.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use itertools::Itertools;
 use regex::Regex;
 use statewalk_learn::abstraction::Abstraction;
 use statewalk_learn::logs::formats::{self, LogFormat};
@@ -10,6 +11,7 @@ use statewalk_learn::{ColumnChoice, ColumnRole, DateOrder, EventLog, InputError,
 use statewalk_model::ScreenSummary;
 use statewalk_store::RunFolder;
 use statewalk_ui::Gesture;
+use statewalk_ui::text::count;
 
 use super::run::RebuiltRun;
 use super::text;
@@ -43,20 +45,22 @@ pub struct LogOptions {
     pub abstractions: Vec<Abstraction>,
 }
 
-pub struct LogFile {
-    pub log: EventLog,
-    /// The name of the format that it was read as.
-    pub kind: String,
-    /// How many lines the pattern did not match.
-    pub unmatched: usize,
+/// How a log was read.
+#[derive(Clone, serde::Serialize)]
+pub struct LogSummary {
+    pub file: String,
+    pub format: String,
+    /// The role of each column, by its name.
+    pub columns: serde_json::Map<String, serde_json::Value>,
+    pub skipped: usize,
 }
 
 pub fn error(path: &Path, fault: InputError) -> Error {
     let line = fault.line.map(|line| format!(":{line}")).unwrap_or_default();
-    Error::usage(format!("{}{line}: {fault}", path.display()))
+    usage!("{}{line}: {fault}", path.display())
 }
 
-pub fn read(path: &Path, options: &LogOptions, context: &Context) -> Result<LogFile> {
+pub fn read(path: &Path, options: &LogOptions, context: &Context) -> Result<(EventLog, LogSummary)> {
     let in_file = |fault| error(path, fault);
     let (sheet, kind, unmatched) = if path.is_dir() {
         (sheet_of_run(&RebuiltRun::read(&RunFolder::open(path)?)?), "run".to_owned(), 0)
@@ -70,11 +74,35 @@ pub fn read(path: &Path, options: &LogOptions, context: &Context) -> Result<LogF
         let format = options.input_format.unwrap_or_else(|| LogFormat::of(ending, &text));
         (format.read(&text).map_err(in_file)?, format.to_string(), 0)
     };
-    Ok(LogFile {
-        log: EventLog::new(sheet, &options.columns, options.dates).map_err(in_file)?,
-        kind,
-        unmatched,
-    })
+    let log = EventLog::new(sheet, &options.columns, options.dates).map_err(in_file)?;
+    let summary = summarize(path, &log, kind, unmatched, context);
+    Ok((log, summary))
+}
+
+/// Also tells the user what was guessed and what was left out. `unmatched` counts lines that the pattern missed.
+fn summarize(path: &Path, log: &EventLog, format: String, unmatched: usize, context: &Context) -> LogSummary {
+    let mut remarks = vec![format!("{}: read as {format}", path.display())];
+    if log.is_guessed() {
+        let guessed =
+            log.roles().filter(|(_, role)| !matches!(role, ColumnRole::Argument | ColumnRole::Ignore));
+        remarks.extend(guessed.map(|(name, role)| format!("{role}={name:?}")));
+    }
+    if log.roles().all(|(_, role)| role != ColumnRole::Case) {
+        remarks.push("no case column, so it is one trace".to_owned());
+    }
+    for (number, noun, remark) in [
+        (log.skipped, "row", "with no event left out"),
+        (unmatched, "line", "not matched"),
+        (log.reordered, "trace", "put in the order of the times"),
+    ] {
+        if number > 0 {
+            remarks.push(format!("{} {remark}", count(number, noun)));
+        }
+    }
+    context.notify(remarks.join(", "));
+    let columns = log.roles().map(|(name, role)| (name.to_owned(), role.to_string().into())).collect();
+    let (file, skipped) = (path.display().to_string(), log.skipped + unmatched);
+    LogSummary { file, format, columns, skipped }
 }
 
 /// Gives one trace for each episode. An episode begins at a reset, or after signing in.
@@ -103,14 +131,9 @@ fn sheet_of_run(RebuiltRun { model, step_log, .. }: &RebuiltRun) -> LogTable {
             |summary: &ScreenSummary| [number.to_string(), name(summary.screen), summary.state.0.to_string()];
         sheet.push(number, place(&episode.start).iter().map(String::as_str));
         for logged in &episode.steps {
-            let text = if let Gesture::Type { text, .. } = &logged.step.gesture {
-                text.clone()
-            } else {
-                String::new()
-            };
-            let effects: Vec<_> =
-                logged.effects.iter().take(3).map(|effect| effect.describe(&step_log.facts, name)).collect();
-            let step = [step_log.events[&logged.event].to_string(), text, effects.join(", ")];
+            let text = if let Gesture::Type { text, .. } = &logged.step.gesture { text } else { "" };
+            let mut effects = logged.effects.iter().take(3).map(|it| it.describe(&step_log.facts, name));
+            let step = [step_log.events[&logged.event].to_string(), text.to_owned(), effects.join(", ")];
             sheet.push(number, place(&logged.to).iter().chain(&step).map(String::as_str));
         }
     }

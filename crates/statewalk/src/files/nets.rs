@@ -11,11 +11,8 @@ use crate::{Context, Result};
 
 /// A `.pnml` file is read as reference nets, and any other as FILL-style text.
 pub fn read_logic(file: &Path, context: &Context) -> Result<FillModel> {
-    SourceText::read(file, context)?.parse(if has_extension(file, "pnml") {
-        pnml::read_model
-    } else {
-        FillModel::read
-    })
+    let parser = if has_extension(file, "pnml") { pnml::read_model } else { FillModel::read };
+    SourceText::read(file, context)?.parse(parser)
 }
 
 pub fn read_net(file: &Path, context: &Context) -> Result<petri::PetriNet> {

@@ -2,15 +2,16 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use statewalk_drivers::web::{TRACKING, VIEWPORT};
 use statewalk_engine::{HARMLESS, HIDDEN};
 use statewalk_suites::playwright::{self, PlaywrightSetup, PlaywrightStep, PlaywrightTest, ShellCommand};
 use statewalk_ui::{Filmstrip, Finding, Gesture, TranscribedStep, WindowKind};
 
+use crate::Result;
 use crate::settings::AppOptions;
 use crate::settings::secrets::{hidden, is_incomplete};
 use crate::targets::Target;
-use crate::{Error, Result};
 
 /// Files are served by routing requests, so nothing listens there.
 const FILES_ORIGIN: &str = "http://app.localhost/";
@@ -31,12 +32,10 @@ pub fn setup(
             (format!("{FILES_ORIGIN}{name}").replace("%2E", "."), path.parent().map(from_spec))
         }
         Target::Program(_) | Target::Attached(_) => {
-            return Err(Error::usage("Playwright drives web apps, and the target is a desktop program"));
+            return Err(usage!("Playwright drives web apps, and the target is a desktop program"));
         }
         Target::Android(_) | Target::Appium(_) | Target::OpenPage(_) => {
-            return Err(Error::usage(format!(
-                "Playwright needs an address to open, and the target is {target}"
-            )));
+            return Err(usage!("Playwright needs an address to open, and the target is {target}"));
         }
         Target::Demo => (FILES_ORIGIN.to_owned(), Some(DEMO_FOLDER.to_owned())),
     };
@@ -74,16 +73,9 @@ pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Filmst
     let (mut stops, mut last) = (Vec::new(), None::<&TranscribedStep>);
     for (index, still) in film.stills.iter().enumerate() {
         let is_native = still.window == WindowKind::Native;
-        stops.push(PlaywrightStep {
-            step: last.cloned(),
-            window: still.window,
-            leaves_page: still.title == "beforeunload",
-            checks: Vec::new(),
-        });
-        last = still
-            .step
-            .as_ref()
-            .filter(|taken| taken.step.target.is_none() || taken.target.is_some() || is_native);
+        let (window, leaves_page) = (still.window, still.title == "beforeunload");
+        stops.push(PlaywrightStep { step: last.cloned(), window, leaves_page, checks: Vec::new() });
+        last = still.step.as_ref().filter(|it| it.step.target.is_none() || it.target.is_some() || is_native);
         if last.is_none() && index + 1 < film.stills.len() {
             return None;
         }
@@ -92,7 +84,7 @@ pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Filmst
         Gesture::Type { fresh, .. } if setup.reset_command.is_none() => fresh.clone(),
         _ => None,
     });
-    let words = typed.collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    let words = typed.sorted().dedup().collect();
     let script =
         PlaywrightTest { name: failure.title(), words, stops, failure: Some(failure.clone()), cut: None };
     Some(playwright::spec(&PlaywrightSetup { sign_in: film.sign_in.clone(), ..setup.clone() }, &[script]))

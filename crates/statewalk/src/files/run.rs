@@ -58,7 +58,7 @@ pub fn create_run(out: Option<&Path>, metadata: &RunMetadata) -> Result<RunFolde
 }
 
 fn no_states(folder: &RunFolder) -> Error {
-    Error::usage(format!("{} has no states: the app never showed anything", folder.path().display()))
+    usage!("{} has no states: the app never showed anything", folder.path().display())
 }
 
 /// A run's model, with the order of its steps.
@@ -117,8 +117,7 @@ pub struct RunWithOperators {
 impl RunWithOperators {
     /// Fails if the run has no states, or a goal names something that it never showed.
     pub fn read(folder: &RunFolder, sources: &[SourceText]) -> Result<Self> {
-        let goals =
-            sources.iter().map(|source| source.parse(PlanGoal::new)).collect::<Result<Vec<_>, _>>()?;
+        let goals: Vec<_> = sources.iter().map(|text| text.parse(PlanGoal::new)).collect::<Result<_>>()?;
         let (metadata, trace) = (folder.about::<RunMetadata>()?, Trace::read(folder)?);
         let mut history = MoveHistory::new(goals.iter().flat_map(|goal| goal.formula.atoms()));
         let (model, step_log) = Model::with_move_history(trace.entries(), metadata.abstraction, &mut history);

@@ -85,6 +85,6 @@ impl SourceText {
         let snippet = Snippet::source(before + &shown(after)).line_start(line).annotation(mark);
         let report = Level::ERROR.primary_title(format!("{place}: {message}")).element(snippet);
         let rendered = Renderer::plain().render(&[report]);
-        Error::usage(format!("{place}: {message}")).with_excerpt(ErrorExcerpt { line, column, rendered })
+        usage!("{place}: {message}").with_excerpt(ErrorExcerpt { line, column, rendered })
     }
 }

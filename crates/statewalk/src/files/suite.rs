@@ -8,10 +8,10 @@ use statewalk_store::{SuiteFile, write_whole};
 use statewalk_ui::Suite;
 
 use super::text;
+use crate::Result;
 use crate::settings::property::{Property, PropertyText, read_stored};
 use crate::settings::{AppOptions, SettingsFile};
 use crate::targets::{DesktopProgram, Target};
-use crate::{Error, Result};
 
 /// Its paths count from the suite's folder, so that the suite can be kept with the app.
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -89,9 +89,9 @@ pub fn relative_to(file: &Path, path: &Path) -> PathBuf {
 pub fn read(file: &Path) -> Result<(SuiteHeader, Suite)> {
     if file.is_dir() {
         let shown = file.display();
-        return Err(Error::usage(format!(
+        return Err(usage!(
             "{shown} is a folder, and no suite; `statewalk generate {shown} --out FILE` makes one of a run"
-        )));
+        ));
     }
     let SuiteFile::<SuiteHeader> { about, suite } = SuiteFile::parse(&text::read(file)?, file)?;
     Ok((about.with_paths(|path| real_path(&folder_of(file).join(path))), suite))
@@ -114,8 +114,6 @@ pub fn check_free(file: &Path) -> Result<Option<String>> {
     if holds_nothing {
         return Ok(None);
     }
-    let taken = |_| {
-        Error::usage(format!("{} is there already, and is no suite; give --out another name", file.display()))
-    };
+    let taken = |_| usage!("{} is there already, and is no suite; give --out another name", file.display());
     Ok(read(file).map_err(taken)?.0.schema)
 }

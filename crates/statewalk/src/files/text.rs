@@ -9,11 +9,13 @@ use std::path::Path;
 use encoding_rs::{DecoderResult, Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
-use crate::{Error, Result};
+use crate::Result;
 
 const MOST_BYTES: u64 = 64 << 20;
 /// A log is written by a program, and may be far longer.
 const MOST_LOG_BYTES: u64 = 1 << 30;
+const ENCODING_ADVICE: &str =
+    "save the file as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le";
 const GZIP: &[u8] = &[0x1f, 0x8b];
 const ZIP: &[u8] = b"PK\x03\x04";
 
@@ -30,36 +32,27 @@ pub fn read(path: &Path) -> Result<String> {
 }
 
 pub fn read_model(path: &Path, encoding: &'static Encoding) -> Result<String> {
-    read_encoded(path, MOST_BYTES, encoding)
+    decode(path, read_bytes(path, MOST_BYTES)?, encoding, ENCODING_ADVICE)
 }
 
 pub fn read_log(path: &Path, encoding: &'static Encoding) -> Result<String> {
-    read_encoded(path, MOST_LOG_BYTES, encoding)
-}
-
-fn read_encoded(path: &Path, most: u64, encoding: &'static Encoding) -> Result<String> {
-    let advice =
-        "save the file as UTF-8, or name its encoding, as in --encoding windows-1252 or --encoding utf-16le";
-    decode(path, read_bytes(path, most)?, encoding, advice)
+    decode(path, read_bytes(path, MOST_LOG_BYTES)?, encoding, ENCODING_ADVICE)
 }
 
 fn read_bytes(path: &Path, most: u64) -> Result<Vec<u8>> {
     let (mut bytes, shown) = (Vec::new(), path.display());
-    let read =
-        File::open(path).map(BufReader::new).and_then(|mut file| match file.fill_buf()?.starts_with(GZIP) {
-            true => MultiGzDecoder::new(file)
-                .take(most + 1)
-                .read_to_end(&mut bytes)
-                .map_err(|error| io::Error::other(format!("its gzip data is damaged or cut off ({error})"))),
-            false => file.take(most + 1).read_to_end(&mut bytes),
-        });
-    read.map_err(|error| Error::usage(format!("cannot read {shown}: {error}")))?;
+    let damaged = |error| io::Error::other(format!("its gzip data is damaged or cut off ({error})"));
+    let read = File::open(path).map(BufReader::new).and_then(|mut file| {
+        if file.fill_buf()?.starts_with(GZIP) {
+            return MultiGzDecoder::new(file).take(most + 1).read_to_end(&mut bytes).map_err(damaged);
+        }
+        file.take(most + 1).read_to_end(&mut bytes)
+    });
+    read.map_err(|error| usage!("cannot read {shown}: {error}"))?;
     if bytes.len() as u64 > most {
-        Err(Error::usage(format!("{shown} is larger than {} MB", most >> 20)))
+        Err(usage!("{shown} is larger than {} MB", most >> 20))
     } else if bytes.starts_with(ZIP) {
-        Err(Error::usage(format!(
-            "{shown} is a zip archive or a workbook; unpack it, or save the sheet as CSV"
-        )))
+        Err(usage!("{shown} is a zip archive or a workbook; unpack it, or save the sheet as CSV"))
     } else {
         Ok(bytes)
     }
@@ -82,10 +75,7 @@ fn decode(path: &Path, bytes: Vec<u8>, encoding: &'static Encoding, advice: &str
         let line = text[..nul.unwrap_or(text.len())].matches('\n').count() + 1;
         let cause = if nul.is_some() { "has a NUL, so it is not" } else { "is not" };
         let name = decoder.encoding().name();
-        return Err(Error::usage(format!(
-            "{}:{line}: line {line} {cause} {name} text; {advice}",
-            path.display()
-        )));
+        return Err(usage!("{}:{line}: line {line} {cause} {name} text; {advice}", path.display()));
     }
     text.truncate(text.trim_end_matches('\x1a').len());
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());

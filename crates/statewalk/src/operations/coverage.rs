@@ -3,15 +3,16 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::PathBuf;
 
+use itertools::{Itertools, chain};
 use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 use statewalk_model::criteria::{
-    AppModel, BigUint, CoverageMeasure, CoverageRequirements, SequenceCounts, TransitionPath,
+    AppModel, BigUint, CoverageMeasure, CoverageRequirements, SequenceCounts, TransitionPath, sequence_counts,
 };
-
 pub use statewalk_model::criteria::{Criterion, LONGEST};
 use statewalk_ui::text::one_line;
 
-use super::result::{as_object, write_lines};
+use super::result::write_lines;
 use crate::Result;
 use crate::files::run::{RebuiltRun, open_run};
 use crate::files::suite;
@@ -33,39 +34,18 @@ pub struct CoverageSettings {
     pub count_up_to: Option<u8>,
 }
 
-#[derive(Serialize)]
 pub struct CoverageResult {
-    #[serde(flatten, serialize_with = "as_object")]
-    pub criteria: Vec<(String, CriterionCoverage)>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sequences: Option<Vec<SequenceCountRow>>,
-    #[serde(skip)]
+    pub criteria: Vec<(Criterion, CoverageMeasure)>,
+    /// The number of event sequences through some components, for each length.
+    pub sequences: Option<Vec<SequenceCounts>>,
     settings: CoverageSettings,
 }
 
-#[derive(Serialize)]
-pub struct CriterionCoverage {
-    #[serde(flatten)]
-    pub count: CoveredCount,
-    pub uncovered: Vec<String>,
-}
-
 /// How many requirements, or lines of code, are covered out of all.
-#[derive(Serialize)]
 pub struct CoveredCount {
     pub covered: usize,
-    pub total: BigCount,
+    pub total: BigUint,
 }
-
-/// The number of event sequences through some components, for each length.
-#[derive(Serialize)]
-pub struct SequenceCountRow {
-    pub components: Vec<String>,
-    pub counts: Vec<BigCount>,
-}
-
-/// A count that does not fit in 64 bits is serialised as a string of digits.
-pub struct BigCount(pub BigUint);
 
 pub fn coverage(settings: CoverageSettings) -> Result<CoverageResult> {
     let suite = settings.suite.as_deref().map(suite::read).transpose()?;
@@ -77,35 +57,21 @@ pub fn coverage(settings: CoverageSettings) -> Result<CoverageResult> {
         }
         None => step_log.episodes.iter().map(TransitionPath::of).collect(),
     };
-    let measure = |&criterion: &Criterion| {
-        let measure = CoverageRequirements::new(criterion, &app_model).measure(&walks, settings.most_listed);
-        (
-            criterion.to_string(),
-            CriterionCoverage { count: CoveredCount::of(&measure), uncovered: measure.uncovered },
-        )
-    };
+    let measure =
+        |criterion| CoverageRequirements::new(criterion, &app_model).measure(&walks, settings.most_listed);
     let criteria = if settings.criteria.is_empty() { &Criterion::USUAL[..] } else { &settings.criteria };
-    let counts = |SequenceCounts { components, counts }| SequenceCountRow {
-        components,
-        counts: counts.into_iter().map(BigCount).collect(),
-    };
-    let sequences = |longest: u8| {
-        statewalk_model::criteria::sequence_counts(&app_model.flow, longest.into())
-            .into_iter()
-            .map(counts)
-            .collect()
-    };
-    let (criteria, sequences) = (criteria.iter().map(measure).collect(), settings.count_up_to.map(sequences));
+    let criteria = criteria.iter().map(|&criterion| (criterion, measure(criterion))).collect();
+    let sequences = settings.count_up_to.map(|longest| sequence_counts(&app_model.flow, longest.into()));
     Ok(CoverageResult { criteria, sequences, settings })
 }
 
 impl CoveredCount {
     pub(super) fn new(covered: usize, total: usize) -> Self {
-        Self { covered, total: BigCount(total.into()) }
+        Self { covered, total: total.into() }
     }
 
     pub(super) fn of(measure: &CoverageMeasure) -> Self {
-        Self { covered: measure.covered, total: BigCount(measure.total.clone()) }
+        Self { covered: measure.covered, total: measure.total.clone() }
     }
 
     pub(super) fn of_code(coverage: &statewalk_ui::CodeCoverage) -> Self {
@@ -113,18 +79,38 @@ impl CoveredCount {
     }
 }
 
-impl Serialize for BigCount {
+/// A count that does not fit in 64 bits is a string of digits.
+fn count_json(count: &BigUint) -> Value {
+    u64::try_from(count).map_or_else(|_| count.to_string().into(), Value::from)
+}
+
+impl Serialize for CoveredCount {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match u64::try_from(&self.0) {
-            Ok(count) => serializer.serialize_u64(count),
-            Err(_) => serializer.collect_str(&self.0),
+        json!({ "covered": self.covered, "total": count_json(&self.total) }).serialize(serializer)
+    }
+}
+
+impl Serialize for CoverageResult {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut all = json!({});
+        for (criterion, CoverageMeasure { covered, total, uncovered }) in &self.criteria {
+            all[criterion.to_string()] =
+                json!({ "covered": covered, "total": count_json(total), "uncovered": uncovered });
         }
+        if let Some(rows) = &self.sequences {
+            let counts = |row: &SequenceCounts| row.counts.iter().map(count_json).collect_vec();
+            all["sequences"] = rows
+                .iter()
+                .map(|row| json!({ "components": row.components, "counts": counts(row) }))
+                .collect();
+        }
+        all.serialize(serializer)
     }
 }
 
 impl Display for CoveredCount {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let Self { covered, total: BigCount(total) } = self;
+        let Self { covered, total } = self;
         if *total == BigUint::ZERO {
             return write!(f, "{covered} of 0");
         }
@@ -135,10 +121,10 @@ impl Display for CoveredCount {
 impl Display for CoverageResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if self.sequences.is_none() || !self.settings.criteria.is_empty() {
-            for (criterion, CriterionCoverage { count, uncovered }) in &self.criteria {
-                writeln!(f, "{criterion}: {count}")?;
+            for (criterion, measure @ CoverageMeasure { covered, total, uncovered }) in &self.criteria {
+                writeln!(f, "{criterion}: {}", CoveredCount::of(measure))?;
                 write_lines(f, uncovered.iter().map(|requirement| format!("  not covered: {requirement}")))?;
-                let more = &count.total.0 - count.covered - uncovered.len();
+                let more = total - covered - uncovered.len();
                 if more != BigUint::ZERO && self.settings.most_listed > 0 {
                     writeln!(f, "  and {more} more")?;
                 }
@@ -148,15 +134,14 @@ impl Display for CoverageResult {
     }
 }
 
-fn table(rows: &[SequenceCountRow]) -> Vec<String> {
+fn table(rows: &[SequenceCounts]) -> Vec<String> {
     let lengths = rows.first().map_or(0, |row| row.counts.len());
-    let head = std::iter::once("Sequences of length".to_owned())
-        .chain((1..=lengths).map(|length| length.to_string()));
-    let cells = |row: &SequenceCountRow| {
-        let name = row.components.iter().map(|name| one_line(name, 30)).collect::<Vec<_>>().join(" + ");
-        std::iter::once(name).chain(row.counts.iter().map(|count| count.0.to_string())).collect()
+    let head = chain(["Sequences of length".to_owned()], (1..=lengths).map(|length| length.to_string()));
+    let cells = |row: &SequenceCounts| {
+        let name = row.components.iter().map(|name| one_line(name, 30)).join(" + ");
+        chain([name], row.counts.iter().map(BigUint::to_string)).collect()
     };
-    let lines: Vec<Vec<String>> = std::iter::once(head.collect()).chain(rows.iter().map(cells)).collect();
+    let lines: Vec<Vec<String>> = chain([head.collect()], rows.iter().map(cells)).collect();
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..=lengths).map(width).collect();
     let aligned = |line: &Vec<String>| {

@@ -3,14 +3,15 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use serde::Serialize;
-use statewalk_model::{Difference, DifferenceKind, DifferenceSubject, Model, compare};
+use serde::{Serialize, Serializer};
+use serde_json::json;
+use statewalk_model::{Difference, DifferenceSubject, Model, RunComparison, compare};
 use statewalk_report::{DiffReport, diff_html, diff_markdown};
 use statewalk_store::{RunFolder, Trace};
 use statewalk_ui::text::one_line;
 
 use super::result::{described, numbered, write_lines};
-use super::{DescribedStep, OperationResult, ReportFiles, WrittenFile};
+use super::{OperationResult, ReportFiles, WrittenFile};
 use crate::files::run::RunMetadata;
 use crate::{Context, Result};
 
@@ -18,32 +19,25 @@ const MOST_DETAILS: usize = 5;
 
 #[derive(Serialize)]
 pub struct DiffResult {
-    pub differences: Vec<RunDifference>,
-    /// The share of the two runs that could be compared.
-    pub compared: f64,
-    pub not_compared: OnlyInOneRun,
+    #[serde(flatten, serialize_with = "comparison_json")]
+    pub comparison: RunComparison,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<WrittenFile>,
     #[serde(skip)]
     headline: String,
 }
 
-#[derive(Serialize)]
-pub struct RunDifference {
-    pub kind: DifferenceSubject,
-    pub change: DifferenceKind,
-    pub name: String,
-    pub screen: String,
-    #[serde(flatten)]
-    pub only: OnlyInOneRun,
-    pub path: Vec<DescribedStep>,
-}
-
-/// What only the earlier run has, and what only the later one has.
-#[derive(Serialize)]
-pub struct OnlyInOneRun {
-    pub before: Vec<String>,
-    pub after: Vec<String>,
+fn comparison_json<S: Serializer>(comparison: &RunComparison, serializer: S) -> Result<S::Ok, S::Error> {
+    let difference = |Difference { subject, verb, name, screen, only: [before, after], path, .. }: &_| {
+        json!({
+            "kind": subject, "change": verb, "name": name, "screen": screen,
+            "before": before, "after": after, "path": described(path),
+        })
+    };
+    let differences: Vec<_> = comparison.differences.iter().map(difference).collect();
+    let not_compared = json!({ "before": comparison.not_compared[0], "after": comparison.not_compared[1] });
+    json!({ "differences": differences, "compared": comparison.share(), "not_compared": not_compared })
+        .serialize(serializer)
 }
 
 pub fn diff(
@@ -57,38 +51,24 @@ pub fn diff(
     let traces = [Trace::read(&runs[0])?, Trace::read(&runs[1])?];
     let (model, step_logs) = Model::of_both(traces.each_ref().map(Trace::entries), weights);
     let comparison = compare(&model, &step_logs);
-    let compared = DiffReport {
-        folders: runs.each_ref().map(|run| run.path().display().to_string()),
-        comparison: &comparison,
-    };
+    let folders = runs.each_ref().map(|run| run.path().display().to_string());
+    let compared = DiffReport { folders, comparison: &comparison };
     let shot = |run: usize, screen| runs[run].shot(step_logs[run].shots.get(&screen)?);
     let (report, error) =
         reports.write("diff", diff_html(&compared, &shot), diff_markdown(&compared), context);
-
-    let (headline, share) = (format!("{}.\n{}", compared.verdict(), compared.extent()), comparison.share());
-    let sides = |[before, after]: [Vec<String>; 2]| OnlyInOneRun { before, after };
-    let difference = |Difference { subject, verb, name, screen, only, path, .. }| RunDifference {
-        kind: subject,
-        change: verb,
-        name,
-        screen,
-        only: sides(only),
-        path: described(&path),
-    };
-    let differences: Vec<_> = comparison.differences.into_iter().map(difference).collect();
-    let (found_fault, not_compared) = (!differences.is_empty(), sides(comparison.not_compared));
-    let value = DiffResult { differences, compared: share, not_compared, report, headline };
-    Ok(OperationResult { value, found_fault, error })
+    let headline = format!("{}.\n{}", compared.verdict(), compared.extent());
+    let found_fault = !comparison.differences.is_empty();
+    Ok(OperationResult { value: DiffResult { comparison, report, headline }, found_fault, error })
 }
 
 impl Display for DiffResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline)?;
-        for RunDifference { kind, change, name, screen, only, path } in &self.differences {
+        for Difference { subject: kind, verb, name, screen, only, path, .. } in &self.comparison.differences {
             let place =
                 if *kind == DifferenceSubject::Screen { String::new() } else { format!(", on \"{screen}\"") };
-            writeln!(f, "\n{}", one_line(&format!("[{kind} {change}] {name}{place}"), 400))?;
-            for (when, details) in [("before", &only.before), ("after", &only.after)] {
+            writeln!(f, "\n{}", one_line(&format!("[{kind} {verb}] {name}{place}"), 400))?;
+            for (when, details) in ["before", "after"].into_iter().zip(only) {
                 for detail in details.iter().take(MOST_DETAILS) {
                     writeln!(f, "  only {when}: it {}", one_line(detail, 300))?;
                 }
@@ -96,7 +76,7 @@ impl Display for DiffResult {
                     writeln!(f, "  and {} more", details.len() - MOST_DETAILS)?;
                 }
             }
-            write_lines(f, numbered(path.iter().map(|step| &step.description)))?;
+            write_lines(f, numbered(path))?;
         }
         write_lines(f, self.report.iter().map(|report| format!("The report: {report}")))
     }

@@ -93,7 +93,7 @@ fn try_driving(options: AppOptions, context: &Context) -> Result<String> {
     let (mut app, _, _servers) = AppUnderTest::new(Target::Demo, options).launch(context)?;
     app.driver.reset()?;
     match app.driver.observe()?.usable().count() {
-        0 => Err(Error::environment("the browser started, but showed no control of the demo page")),
+        0 => Err(environment!("the browser started, but showed no control of the demo page")),
         controls => Ok(format!("the browser opened the demo page and showed {controls} controls")),
     }
 }

@@ -8,7 +8,7 @@ use super::OperationResult;
 use super::report::{RunOutputs, RunSummary, report};
 use crate::files::run::{RunMetadata, create_run};
 use crate::targets::Target;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 /// The order of the runs does not matter. With no `out`, the joined run gets the next numbered folder.
 pub fn merge(
@@ -25,17 +25,12 @@ pub fn merge(
         runs.push((folder.clone(), Trace::read(&folder)?));
     }
     metadata.sort_by_cached_key(|(run, _)| (run.seed, serde_json::to_string(run).unwrap_or_default()));
-    let (first, one) = metadata.first().ok_or_else(|| Error::usage("name a run to merge"))?;
+    let (first, one) = metadata.first().ok_or_else(|| usage!("name a run to merge"))?;
     for (other, another) in &metadata {
         if !may_be_one_app(&first.target, &other.target) {
-            return Err(Error::usage(format!(
-                "{one} is a run of {}, and {another} one of {}",
-                first.target, other.target
-            )));
+            return Err(usage!("{one} is a run of {}, and {another} one of {}", first.target, other.target));
         } else if first.abstraction.equivalence != other.abstraction.equivalence {
-            return Err(Error::usage(format!(
-                "{one} and {another} were made with different values of --equivalence"
-            )));
+            return Err(usage!("{one} and {another} were made with different values of --equivalence"));
         }
     }
     if metadata.iter().any(|(other, _)| other.target != first.target) {
@@ -48,10 +43,10 @@ pub fn merge(
 
 /// Each machine may have its own address or path for an app.
 fn may_be_one_app(one: &Target, other: &Target) -> bool {
-    match (one, other) {
-        (Target::Android(_) | Target::Appium(_), _) | (_, Target::Android(_) | Target::Appium(_)) => {
-            one == other
-        }
-        _ => one.is_desktop() == other.is_desktop(),
+    let is_on_device = |target: &Target| matches!(target, Target::Android(_) | Target::Appium(_));
+    if is_on_device(one) || is_on_device(other) {
+        one == other
+    } else {
+        one.is_desktop() == other.is_desktop()
     }
 }

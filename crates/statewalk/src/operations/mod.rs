@@ -20,16 +20,10 @@
 /// Declares a result that is one of several kinds. It serialises and displays as the kind that it holds.
 macro_rules! one_of_results {
     (pub enum $name:ident { $($variant:ident($result:ty),)+ }) => {
-        #[derive(serde::Serialize)]
+        #[derive(serde::Serialize, strum::Display)]
         #[serde(untagged)]
         #[allow(clippy::large_enum_variant, reason = "an operation makes only one")]
-        pub enum $name { $($variant($result),)+ }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                match self { $(Self::$variant(result) => result.fmt(f),)+ }
-            }
-        }
+        pub enum $name { $(#[strum(transparent)] $variant($result),)+ }
     };
 }
 

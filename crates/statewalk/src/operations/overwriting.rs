@@ -8,7 +8,7 @@ use crate::files::run::{OUTPUT_FOLDER, RunMetadata};
 use crate::files::suite;
 use crate::settings::{AppOptions, SettingsFile};
 use crate::targets::Target;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 /// The paths that an operation is about to read and write.
 #[derive(Debug, Default)]
@@ -37,9 +37,8 @@ pub fn check(paths: &PathsInUse, context: &Context) -> Result<()> {
     };
     for (index, (flag, output)) in outputs.iter().enumerate() {
         let file = resolved(output);
-        let refuse = |path: &Path, cause: &str| {
-            Err(Error::usage(format!("{} {cause}; choose another --{flag}", path.display())))
-        };
+        let refuse =
+            |path: &Path, cause: &str| Err(usage!("{} {cause}; choose another --{flag}", path.display()));
         // A device or a pipe keeps nothing that could be lost.
         if file.exists() && !file.is_file() && !file.is_dir() {
             continue;

@@ -17,7 +17,7 @@ use crate::files::run::{RunMetadata, open_run};
 use crate::settings::AppOptions;
 use crate::settings::property::questions;
 use crate::targets::{AppUnderTest, unused_seed};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +71,7 @@ pub fn replay(
             Ok(ReplayResult { verdict, attempts: 1, others: Vec::new(), was_unserved: false })
         })?,
         None if property.is_empty() && finding.failure.kind == FailureKind::PROPERTY => {
-            return Err(Error::usage("the run's run.json no longer has the property of this finding"));
+            return Err(usage!("the run's run.json no longer has the property of this finding"));
         }
         None => {
             context.graceful_cancel();
@@ -87,7 +87,7 @@ pub fn replay(
     }
     let value = ReplaySummary::new(finding, &replayed, doubt);
     let found_fault = value.outcome != ReplayOutcome::Fixed || !value.failures.is_empty();
-    Ok(OperationResult { value, found_fault, error: None })
+    Ok(OperationResult::new(found_fault, value))
 }
 
 impl ReplaySummary {
@@ -121,14 +121,11 @@ impl Display for ReplaySummary {
 /// Says why a replay that does not show the failure would prove nothing, if that is so.
 fn doubt(finding: &Finding) -> Option<&'static str> {
     if finding.reproduced == 0 {
-        Some("No replay of these steps has ever shown it, so that says nothing.")
-    } else if finding.needs_data {
-        Some(
-            "They may show it only with the data that exploring left on the server; explore with --reset for steps that need none.",
-        )
-    } else {
-        None
+        return Some("No replay of these steps has ever shown it, so that says nothing.");
     }
+    finding.needs_data.then_some(
+        "They may show it only with the data that exploring left on the server; explore with --reset for steps that need none.",
+    )
 }
 
 fn find(findings: &[Finding], folder: &RunFolder, id: &str) -> Result<Finding> {
@@ -139,8 +136,5 @@ fn find(findings: &[Finding], folder: &RunFolder, id: &str) -> Result<Finding> {
     let ids: Vec<_> = findings.iter().map(|finding| finding.failure.id.as_str()).collect();
     let has = if ids.is_empty() { "none".to_owned() } else { ids.join(", ") };
     let how_many = if matching.is_empty() { "no" } else { "more than one" };
-    Err(Error::usage(format!(
-        "{id:?} names {how_many} finding of {}, which has {has}",
-        folder.path().display()
-    )))
+    Err(usage!("{id:?} names {how_many} finding of {}, which has {has}", folder.path().display()))
 }

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
-use serde_json::json;
-use statewalk_report::no_steps;
+use serde_json::{Value, json};
+use statewalk_report::{junit, no_steps, run_markdown};
 use statewalk_ui::text::{count, one_line};
-use statewalk_ui::{Finding, Note, RunStopReason};
+use statewalk_ui::{Finding, RunStopReason};
 
 use super::coverage::CoveredCount;
 use super::result::{described, numbered, write_lines};
@@ -19,7 +19,7 @@ use crate::{Error, Result, Run};
 /// Of a path that could not be shortened, the text shows only this many steps at the end.
 const MOST_STEPS: usize = 20;
 
-/// The files to write besides those in the run's folder.
+/// The files to write besides those in the run's folder. To `open` the report is left to the frontend.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct RunOutputs {
     /// Also write the findings as JUnit XML
@@ -28,33 +28,16 @@ pub struct RunOutputs {
     /// Also write a summary in Markdown, as for a pull request; the run's folder always has one
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
-    // The frontend does this.
     /// Open the report in the browser
     #[arg(long)]
     pub open: bool,
 }
 
-#[derive(Serialize)]
 pub struct RunSummary {
-    #[serde(rename = "run")]
-    pub folder: String,
-    pub steps: usize,
-    pub seconds: f64,
-    pub screens: usize,
-    pub states: usize,
-    pub transitions: usize,
-    pub accuracy: Option<f64>,
-    pub repeated_steps: usize,
-    pub code_coverage: Option<CoveredCount>,
-    pub stopped: RunStopReason,
-    pub notes: Vec<Note>,
-    #[serde(serialize_with = "with_described_steps")]
-    pub findings: Vec<Finding>,
-    /// The HTML report, unless it could not be written.
-    #[serde(skip)]
-    pub report: Option<WrittenFile>,
-    #[serde(skip)]
     pub run: Run,
+    pub stopped: RunStopReason,
+    /// The HTML report, unless it could not be written.
+    pub report: Option<WrittenFile>,
 }
 
 /// With no run named, it takes the latest.
@@ -65,28 +48,16 @@ pub fn report(run: Option<&Path>, outputs: &RunOutputs) -> Result<OperationResul
 }
 
 pub(super) fn summarize(run: Run, outputs: &RunOutputs, error: Option<Error>) -> OperationResult<RunSummary> {
-    let (data, model) = (&run.report_data, &run.report_data.analysis.model);
-    let junit = outputs.junit.as_deref().and_then(|file| write(file, statewalk_report::junit(data)).err());
-    let markdown =
-        outputs.markdown.as_deref().and_then(|file| write(file, statewalk_report::run_markdown(data)).err());
+    let data = &run.report_data;
+    let junit = outputs.junit.as_deref().and_then(|file| write(file, junit(data)).err());
+    let markdown = outputs.markdown.as_deref().and_then(|file| write(file, run_markdown(data)).err());
     // The error may or may not have kept the report from being written, and an older one may be there.
     let has_report = error.is_none() || run.write_report().is_ok();
     OperationResult {
         found_fault: data.new_findings() > 0,
         error: error.or(junit).or(markdown).or(data.error().map(Error::environment)),
         value: RunSummary {
-            folder: data.folder.clone(),
-            steps: model.steps,
-            seconds: data.time.as_secs_f64(),
-            screens: model.screens.len(),
-            states: model.states.len(),
-            transitions: model.transitions().count(),
-            accuracy: model.accuracy().share(),
-            repeated_steps: model.accuracy().repeated,
-            code_coverage: data.coverage.as_ref().map(CoveredCount::of_code),
             stopped: data.stopped,
-            notes: data.notes.clone(),
-            findings: data.findings.clone(),
             report: has_report.then(|| WrittenFile(run.report())),
             run,
         },
@@ -96,16 +67,28 @@ pub(super) fn summarize(run: Run, outputs: &RunOutputs, error: Option<Error>) ->
 fn write(file: &Path, text: String) -> Result<()> {
     let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
     let written = folder.and_then(|()| fs::write(file, text));
-    written.map_err(|error| Error::environment(format!("cannot write {}: {error}", file.display())))
+    written.map_err(|error| environment!("cannot write {}: {error}", file.display()))
 }
 
-/// Serialises findings as the trace does, but always with a `stack`, and with each step in plain words too.
-fn with_described_steps<S: Serializer>(findings: &[Finding], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(findings.iter().map(|finding| {
-        let mut stored = json!(finding);
-        (stored["stack"], stored["steps"]) = (json!(finding.failure.stack), json!(described(&finding.steps)));
-        stored
-    }))
+impl Serialize for RunSummary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (data, model) = (&self.run.report_data, &self.run.report_data.analysis.model);
+        let summary = json!({
+            "run": data.folder, "steps": model.steps, "seconds": data.time.as_secs_f64(),
+            "screens": model.screens.len(), "states": model.states.len(), "transitions": model.transitions().count(),
+            "accuracy": model.accuracy().share(), "repeated_steps": model.accuracy().repeated,
+            "code_coverage": data.coverage.as_ref().map(CoveredCount::of_code), "stopped": self.stopped,
+            "notes": data.notes, "findings": data.findings.iter().map(finding_json).collect::<Value>(),
+        });
+        summary.serialize(serializer)
+    }
+}
+
+/// A finding as the trace has it, but always with a `stack`, and with each step in plain words too.
+fn finding_json(finding: &Finding) -> Value {
+    let mut stored = json!(finding);
+    (stored["stack"], stored["steps"]) = (json!(finding.failure.stack), json!(described(&finding.steps)));
+    stored
 }
 
 impl Display for RunSummary {
@@ -113,9 +96,9 @@ impl Display for RunSummary {
         let data = &self.run.report_data;
         writeln!(f, "{}.\n{}", data.verdict(), data.extent())?;
         write_lines(f, data.measures().into_iter().chain(data.warnings()))?;
-        let on_properties = self.notes.iter().filter(|note| note.kind == "property");
+        let on_properties = data.notes.iter().filter(|note| note.kind == "property");
         write_lines(f, on_properties.map(|note| one_line(&note.message, 400)))?;
-        for finding in self.findings.iter().filter(|finding| !finding.known) {
+        for finding in data.findings.iter().filter(|finding| !finding.known) {
             let failure = &finding.failure;
             writeln!(f, "\n[{}] {}", failure.kind, one_line(&failure.message, 400))?;
             if let Some(frame) = failure.stack.first() {
@@ -130,7 +113,7 @@ impl Display for RunSummary {
             write_lines(f, numbered(&finding.steps).skip(left_out))?;
             writeln!(f, "  {}: {}", finding.reliability(), data.replay_command(finding))?;
         }
-        match (&self.report, self.notes.len()) {
+        match (&self.report, data.notes.len()) {
             (None, _) => writeln!(f, "\nThe report could not be written."),
             (Some(report), 0) => writeln!(f, "\nThe report, with the map: {report}"),
             (Some(report), notes) => {

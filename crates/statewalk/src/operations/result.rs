@@ -27,7 +27,7 @@ pub struct OperationResult<T> {
 
 impl<T> From<T> for OperationResult<T> {
     fn from(value: T) -> Self {
-        Self { value, found_fault: false, error: None }
+        Self::new(false, value)
     }
 }
 
@@ -47,11 +47,8 @@ pub fn to_json(value: &impl Serialize) -> String {
 }
 
 /// Serialises pairs as an object whose keys keep their order.
-pub(super) fn as_object<S: Serializer>(
-    pairs: &[(String, impl Serialize)],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+pub(super) fn as_object<S: Serializer>(pairs: &[(String, impl Serialize)], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }
 
 /// Numbers the items from 1, and indents them.
@@ -69,10 +66,7 @@ pub(super) fn first_lines(lines: impl ExactSizeIterator<Item = impl Display>, mo
     lines
 }
 
-pub(super) fn write_lines(
-    f: &mut Formatter<'_>,
-    lines: impl IntoIterator<Item = impl Display>,
-) -> fmt::Result {
+pub(super) fn write_lines(f: &mut Formatter, lines: impl IntoIterator<Item: Display>) -> fmt::Result {
     lines.into_iter().try_for_each(|line| writeln!(f, "{line}"))
 }
 
@@ -85,10 +79,8 @@ pub struct DescribedStep {
 }
 
 pub(super) fn described<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Vec<DescribedStep> {
-    steps
-        .into_iter()
-        .map(|step| DescribedStep { step: step.clone(), description: step.to_string() })
-        .collect()
+    let describe = |step: &Step| DescribedStep { step: step.clone(), description: step.to_string() };
+    steps.into_iter().map(describe).collect()
 }
 
 /// A failure that an operation met on its way, and that neither the run nor the suite knew of.
@@ -146,12 +138,12 @@ impl Serialize for WrittenFile {
 }
 
 /// A text that an operation made, or the file that it was written to.
-#[derive(Serialize)]
+#[derive(Serialize, strum::Display)]
 #[serde(untagged)]
 pub enum TextOutput {
-    Text {
-        text: String,
-    },
+    #[strum(to_string = "{text}")]
+    Text { text: String },
+    #[strum(to_string = "{message}\n")]
     File {
         out: WrittenFile,
         #[serde(skip)]
@@ -163,23 +155,12 @@ impl TextOutput {
     /// Writes the text if there is a file for it. The label then comes before the file's name.
     pub(super) fn new(text: String, out: Option<&Path>, label: &str) -> Result<Self> {
         let Some(file) = out else { return Ok(Self::Text { text }) };
-        Ok(Self::File {
-            out: WrittenFile::write(file, text)?,
-            message: format!("{label}: {}", file.display()),
-        })
+        let out = WrittenFile::write(file, text)?;
+        Ok(Self::File { message: format!("{label}: {out}"), out })
     }
 }
 
-impl Display for TextOutput {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text { text } => f.write_str(text),
-            Self::File { message, .. } => writeln!(f, "{message}"),
-        }
-    }
-}
-
-/// Where `test` and `diff` write their reports.
+/// Where `test` and `diff` write their reports. To `open` one is left to the frontend.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct ReportFiles {
     /// Where the HTML report goes [default: statewalk-out/COMMAND.html]
@@ -188,7 +169,6 @@ pub struct ReportFiles {
     /// Also write a summary in Markdown, as for a pull request
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
-    // The frontend does this.
     /// Open the report in the browser
     #[arg(long)]
     pub open: bool,
@@ -203,11 +183,9 @@ impl ReportFiles {
         markdown: String,
         context: &Context,
     ) -> (Option<WrittenFile>, Option<Error>) {
-        let file =
-            self.report.clone().unwrap_or_else(|| Path::new(OUTPUT_FOLDER).join(format!("{command}.html")));
-        let report = WrittenFile::write(&file, html);
-        let markdown_error =
-            self.markdown.as_deref().and_then(|file| WrittenFile::write(file, markdown).err());
+        let usual = Path::new(OUTPUT_FOLDER).join(format!("{command}.html"));
+        let report = WrittenFile::write(self.report.as_ref().unwrap_or(&usual), html);
+        let markdown_error = self.markdown.as_ref().and_then(|file| WrittenFile::write(file, markdown).err());
         match report {
             Ok(report) => (Some(report), markdown_error),
             Err(error) if self.report.is_some() => (None, Some(error)),

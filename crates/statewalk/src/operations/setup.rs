@@ -5,9 +5,9 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use super::{TextOutput, WrittenFile};
+use crate::Result;
 use crate::files::suite;
 use crate::settings::{SettingsFile, TargetName};
-use crate::{Error, Result};
 
 const TEMPLATE: &str = include_str!("../settings/statewalk.toml");
 const TEMPLATE_TARGET: &str = "# target = \"http://127.0.0.1:3000/\"";
@@ -32,9 +32,9 @@ pub fn init(path: &Path, target: Option<&str>) -> Result<TextOutput> {
             Ok(TextOutput::File { message: format!("Wrote {out}. `statewalk explore` reads it."), out })
         }
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {
-            Err(Error::usage(format!("{out} is there already, and is left as it is")))
+            Err(usage!("{out} is there already, and is left as it is"))
         }
-        Err(error) => Err(Error::environment(format!("cannot write {out}: {error}"))),
+        Err(error) => Err(environment!("cannot write {out}: {error}")),
     }
 }
 

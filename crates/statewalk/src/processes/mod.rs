@@ -34,11 +34,7 @@ impl LineProcess {
         std::thread::spawn(move || texts.iter().try_for_each(|text| pipe.write_all(text.as_bytes())));
         std::thread::spawn(move || {
             let (mut output, mut line) = (BufReader::new(output), Vec::new());
-            while output
-                .by_ref()
-                .take(LONGEST_LINE)
-                .read_until(b'\n', &mut line)
-                .is_ok_and(|length| length > 0)
+            while let Ok(1..) = output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)
                 && sender.send(escaped(&line)).is_ok()
             {
                 line.clear();
@@ -58,13 +54,13 @@ impl LineProcess {
 
     /// Waits briefly for the process to end, and gives its status for a message, as in ` (exit status: 1)`.
     pub fn exit_status(&mut self) -> String {
-        let status = (0..100).find_map(|_| {
-            self.process.status().or_else(|| {
-                std::thread::sleep(Duration::from_millis(5));
-                None
-            })
-        });
-        status.map(|status| format!(" ({status})")).unwrap_or_default()
+        for _ in 0..100 {
+            match self.process.status() {
+                Some(status) => return format!(" ({status})"),
+                None => std::thread::sleep(Duration::from_millis(5)),
+            }
+        }
+        String::new()
     }
 }
 

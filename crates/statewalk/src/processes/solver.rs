@@ -5,11 +5,12 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use statewalk_nets::smt::{Solver, SolverError};
 use statewalk_ui::Cancel;
 
 use super::LineProcess;
-use crate::{Error, Result};
+use crate::Result;
 
 /// What the solver is told to say after each answer.
 const MARK: &str = "statewalk-has-an-answer";
@@ -39,13 +40,12 @@ impl InstalledSolver {
     /// With no name, it takes the first solver that is on the PATH.
     pub fn find(wanted: Option<SolverName>) -> Result<Self> {
         let names = wanted.map_or(vec![SolverName::Z3, SolverName::Cvc5], |name| vec![name]);
-        let found =
-            names.iter().find_map(|&name| Some(Self { name, path: which::which(name.to_string()).ok()? }));
-        found.ok_or_else(|| {
-            let (what, package) = (wanted.map_or("z3 or cvc5".to_owned(), |name| name.to_string()), names[0]);
-            Error::environment(format!(
+        let installed = |&name: &SolverName| Some(Self { name, path: which::which(name.to_string()).ok()? });
+        names.iter().find_map(installed).ok_or_else(|| {
+            let (what, package) = (names.iter().join(" or "), names[0]);
+            environment!(
                 "`verify` needs the solver {what} on the PATH; on Debian, `apt-get install {package}`"
-            ))
+            )
         })
     }
 
@@ -57,7 +57,7 @@ impl InstalledSolver {
             SolverName::Cvc5 => command.args(["--lang=smt2", "--incremental", &format!("--tlimit-per={ms}")]),
         };
         let process = LineProcess::start(command.stderr(Stdio::null()))
-            .map_err(|error| Error::environment(format!("cannot start {}: {error}", self.path.display())))?;
+            .map_err(|error| environment!("cannot start {}: {error}", self.path.display()))?;
         Ok(SolverProcess { name: self.name, process, deadline, cancel: cancel.clone() })
     }
 }
@@ -80,10 +80,8 @@ impl Solver for SolverProcess {
                 Ok(line) => answer += &line,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(SolverError::Failed(format!(
-                        "ended before it answered{}",
-                        self.process.exit_status()
-                    )));
+                    let status = self.process.exit_status();
+                    return Err(SolverError::Failed(format!("ended before it answered{status}")));
                 }
             }
         }

@@ -12,6 +12,7 @@ use statewalk_ui::{Cancel, DriverError};
 
 use super::LineProcess;
 use crate::Error;
+use crate::operations::learn::ExperimentSettings;
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -31,20 +32,16 @@ fn failed(error: impl Into<Error>) -> StopReason {
 }
 
 impl StdioSystem {
-    pub fn new(
-        command: String,
-        inputs: Vec<String>,
-        reset: Option<String>,
-        deadline: Option<Instant>,
-        cancel: Cancel,
-    ) -> Self {
-        Self { command, inputs, reset, deadline, cancel, running: None, has_answered: false }
+    pub fn new(command: String, inputs: Vec<String>, settings: &ExperimentSettings, cancel: &Cancel) -> Self {
+        let (reset, deadline) =
+            (settings.reset_line.clone(), settings.time.map(|time| Instant::now() + time));
+        Self { command, inputs, reset, deadline, cancel: cancel.clone(), running: None, has_answered: false }
     }
 
     fn start(&mut self) -> Result<(), StopReason> {
         self.running = None;
         let command = &self.command;
-        let cannot = |cause| failed(Error::environment(format!("cannot start {command:?}: {cause}")));
+        let cannot = |cause| failed(environment!("cannot start {command:?}: {cause}"));
         self.running = Some(LineProcess::start(&mut shell(command)).map_err(cannot)?);
         Ok(())
     }
@@ -58,19 +55,17 @@ impl StdioSystem {
                 self.has_answered = true;
                 Ok(Some(answer))
             }
-            Err(RecvTimeoutError::Timeout) => Err(failed(Error::environment(format!(
+            Err(RecvTimeoutError::Timeout) => Err(failed(environment!(
                 "{command:?} did not answer {line:?} within {} s; it must write and flush one line for each that it reads",
                 ANSWER_TIMEOUT.as_secs()
-            )))),
+            ))),
             Err(RecvTimeoutError::Disconnected) if self.has_answered => {
                 self.running = None;
                 Ok(None)
             }
             Err(RecvTimeoutError::Disconnected) => {
                 let status = running.exit_status();
-                Err(failed(Error::environment(format!(
-                    "{command:?} ended before it answered {line:?}{status}"
-                ))))
+                Err(failed(environment!("{command:?} ended before it answered {line:?}{status}")))
             }
         }
     }

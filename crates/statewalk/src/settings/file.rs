@@ -119,46 +119,36 @@ impl SettingsFile {
 
     fn parse(text: &str, path: &Path) -> Result<Self> {
         let mut settings: Self = toml::from_str(text).map_err(|error| parse_error(&error, text, path))?;
-        let is_blank =
-            |pattern: &Option<Wildcard>| pattern.as_ref().is_none_or(|pattern| pattern.0.trim().is_empty());
-        let faults = [
-            (
-                settings.avoid.iter().any(|rule| is_blank(&rule.control) && is_blank(&rule.url)),
-                "an [[avoid]] rule needs `control` or `url`",
-            ),
-            (
-                settings.ignore.iter().any(|rule| {
-                    rule.id.is_none()
-                        && rule.kind.is_none()
-                        && is_blank(&rule.message)
-                        && is_blank(&rule.source)
-                }),
-                "an [[ignore]] rule needs `id`, `kind`, `message` or `source`",
-            ),
-            (
-                settings
-                    .values
-                    .iter()
-                    .any(|(label, texts)| label.trim().is_empty() || texts.texts().is_empty()),
-                "each entry of [values] needs a label and at least one value",
-            ),
-            (settings.steps == Some(0), "`steps` must be 1 or more"),
-        ];
-        if let Some((_, fault)) = faults.iter().find(|(holds, _)| *holds) {
-            return Err(Error::usage(format!("{}: {fault}", path.display())));
+        if let Some(fault) = settings.fault() {
+            return Err(usage!("{}: {fault}", path.display()));
         }
         let file = SourceText::new(path.display().to_string(), text);
         let properties = settings.property.iter().map(|written| written.read(|string| file.string(string)));
         settings.properties = properties.collect::<Result<_, _>>()?;
         settings.folder = path.parent().map(Path::to_owned).unwrap_or_default();
-        for path in settings.baseline.iter_mut().chain(&mut settings.prior).chain(&mut settings.storage_state)
-        {
+        for path in settings.baseline.iter_mut().chain(&mut settings.prior) {
             *path = settings.folder.join(&*path);
         }
-        for path in settings.desktop.paths_mut() {
+        for path in settings.desktop.paths_mut().chain(&mut settings.storage_state) {
             *path = std::path::absolute(settings.folder.join(&*path)).unwrap_or(path.clone());
         }
         Ok(settings)
+    }
+
+    fn fault(&self) -> Option<&'static str> {
+        let is_blank = |pattern: &Option<Wildcard>| pattern.as_ref().is_none_or(|it| it.0.trim().is_empty());
+        let ignores_all = |rule: &Ignore| {
+            rule.id.is_none() && rule.kind.is_none() && is_blank(&rule.message) && is_blank(&rule.source)
+        };
+        if self.avoid.iter().any(|rule| is_blank(&rule.control) && is_blank(&rule.url)) {
+            Some("an [[avoid]] rule needs `control` or `url`")
+        } else if self.ignore.iter().any(ignores_all) {
+            Some("an [[ignore]] rule needs `id`, `kind`, `message` or `source`")
+        } else if self.values().iter().any(|(label, texts)| label.0.trim().is_empty() || texts.is_empty()) {
+            Some("each entry of [values] needs a label and at least one value")
+        } else {
+            (self.steps == Some(0)).then_some("`steps` must be 1 or more")
+        }
     }
 
     /// The target that the file names, if it names one.
@@ -177,10 +167,7 @@ impl SettingsFile {
             username: self.username.clone(),
             password_env: self.password_env.clone(),
             sign_in: self.sign_in.clone(),
-            storage_state: self
-                .storage_state
-                .as_ref()
-                .map(|path| std::path::absolute(path).unwrap_or(path.clone())),
+            storage_state: self.storage_state.clone(),
             block_third_party: self.block_third_party,
             allow_origin: self.allow_origin.clone(),
             insecure: self.insecure,
@@ -247,7 +234,7 @@ fn parse_error(error: &toml::de::Error, text: &str, path: &Path) -> Error {
         Some(key) if is_unknown_key => format!("unknown key `{key}`{}", did_you_mean(key, names, '`')),
         _ => error.message().to_owned(),
     };
-    Error::usage(format!("{}:{line}:{column}: {message}", path.display()))
+    usage!("{}:{line}:{column}: {message}", path.display())
 }
 
 #[cfg(test)]
@@ -278,10 +265,8 @@ mod tests {
 
     #[test]
     fn times_take_units_or_seconds() {
-        assert_eq!(
-            SettingsFile::parse("time = 90", Path::new("s")).unwrap().time,
-            parse_duration("1m 30s").ok()
-        );
+        let settings = SettingsFile::parse("time = 90", Path::new("s")).unwrap();
+        assert_eq!(settings.time, parse_duration("1m 30s").ok());
         assert!(error_of("time = 'soon'").contains("not a length of time"));
         assert!(parse_duration("-1").is_err());
     }

@@ -5,9 +5,9 @@ use statewalk_model::queries::{CtlQuestion, StateVisits};
 use statewalk_ui::is_default;
 
 use super::SettingsFile;
+use crate::Result;
 use crate::files::run::RunMetadata;
 use crate::files::source::SourceText;
-use crate::{Error, Result};
 
 // A property as it is written in a file. A doc comment here would show in the JSON Schema.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -114,7 +114,7 @@ impl Formulas {
             run.properties()?
         };
         if properties.is_empty() && !fairness.is_empty() {
-            return Err(Error::usage("--fairness needs a formula; the built-in checks take none"));
+            return Err(usage!("--fairness needs a formula; the built-in checks take none"));
         }
         let with_fairness = |property| fairness.iter().cloned().try_fold(property, Property::assuming);
         properties.into_iter().map(with_fairness).collect()

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 use statewalk_engine::HIDDEN;
 
@@ -50,10 +51,8 @@ fn values_of(name: &str) -> Vec<Regex> {
 }
 
 fn compiled(patterns: &[&str]) -> Vec<Regex> {
-    patterns
-        .iter()
-        .map(|pattern| Regex::new(&format!("(?i){pattern}")).expect("the pattern is fixed"))
-        .collect()
+    let compile = |pattern| Regex::new(&format!("(?i){pattern}")).expect("the pattern is fixed");
+    patterns.iter().map(compile).collect()
 }
 
 fn groups<'t>(patterns: &'t [Regex], text: &'t str) -> impl Iterator<Item = Range<usize>> + 't {
@@ -104,11 +103,8 @@ fn secret_ranges(text: &str) -> Vec<Range<usize>> {
     let mut places: Vec<_> = groups(&NAMED, text).collect();
     places.extend(groups(&KEYS, text).filter(|range| is_key(&text[range.clone()])));
     places.extend(groups(&LIKELY, text).filter(|range| looks_random(&text[range.clone()])));
-    places.extend(
-        text.split([' ', '"', '\'', '=', '&', '?', '#', ';'])
-            .filter(|word| is_token(word) || is_strong_password(word))
-            .map(place),
-    );
+    let words = text.split([' ', '"', '\'', '=', '&', '?', '#', ';']);
+    places.extend(words.filter(|word| is_token(word) || is_strong_password(word)).map(place));
     for secret in in_environment() {
         places.extend(text.matches(&secret).map(place));
     }
@@ -118,14 +114,10 @@ fn secret_ranges(text: &str) -> Vec<Range<usize>> {
         !is_variable && !["", "true", "false", "none", "0", "1", HIDDEN].contains(&value)
     });
     places.sort_by_key(|range| range.start);
-    places.dedup_by(|next, kept| {
-        let overlaps = next.start <= kept.end;
-        if overlaps {
-            kept.end = kept.end.max(next.end);
-        }
-        overlaps
-    });
-    places
+    let join_overlapping = |one: Range<usize>, next: Range<usize>| {
+        if next.start <= one.end { Ok(one.start..one.end.max(next.end)) } else { Err((one, next)) }
+    };
+    places.into_iter().coalesce(join_overlapping).collect()
 }
 
 /// The command or the address, with dots for its secrets.
@@ -163,7 +155,7 @@ pub fn texts_to_hide(text: &str) -> Vec<String> {
 /// A message, with dots for the secrets of the addresses in it.
 pub fn hidden_in_addresses(message: &str) -> String {
     let word = |word: &str| if word.contains("://") { hidden(word) } else { word.to_owned() };
-    message.split(' ').map(word).collect::<Vec<_>>().join(" ")
+    message.split(' ').map(word).join(" ")
 }
 
 #[cfg(test)]

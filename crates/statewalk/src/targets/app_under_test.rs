@@ -8,13 +8,13 @@ use statewalk_engine::{App, Session, SessionMode, Settings};
 use url::Url;
 
 use super::hooks::server_reset;
-use super::launch::{StartedServers, prepare};
+use super::launch::{StartedServers, native_app, web_app};
 use super::{Target, mobile};
 use crate::files::run::RunMetadata;
 use crate::settings::property::{Property, invariants};
 use crate::settings::secrets::{hidden, is_incomplete, texts_to_hide};
 use crate::settings::{AppOptions, SettingsFile};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 #[derive(Clone)]
 pub struct AppUnderTest {
@@ -78,9 +78,7 @@ impl AppUnderTest {
             Some(target) => target,
             None if is_incomplete(&stored_target.text()) => {
                 file.target().and_then(Result::ok).filter(is_stored).ok_or_else(|| {
-                    Error::usage(format!(
-                        "the secret in {stored_target} was not stored; give the target again"
-                    ))
+                    usage!("the secret in {stored_target} was not stored; give the target again")
                 })?
             }
             None => stored_target.clone(),
@@ -94,9 +92,9 @@ impl AppUnderTest {
         }
         let mut options = given.clone().over(stored).over(from_file);
         if let Some(reset) = options.reset.as_ref().filter(|reset| is_incomplete(reset)) {
-            return Err(Error::usage(format!(
+            return Err(usage!(
                 "the secret in the reset command ({reset}) was not stored; give --reset again, or have the command read a variable"
-            )));
+            ));
         }
         confirm_risk(&target, &mut options, context);
         for line in options.start.iter().chain(&options.reset) {
@@ -109,10 +107,11 @@ impl AppUnderTest {
     pub fn launch(&self, context: &Context) -> Result<(App, Settings, StartedServers)> {
         let Self { target, options, .. } = self;
         if let Some(risk) = unconfirmed_risk(target, options) {
-            return Err(Error::usage(format!(
+            return Err(usage!(
                 "{risk}, and statewalk presses every button, Delete too; add --yes if its data can be lost"
-            )));
+            ));
         }
+        let prepare = if target.is_native() { native_app } else { web_app };
         let (launcher, mut settings, servers) = prepare(self, &context.cancel)?;
         let for_warnings = context.clone();
         settings.warn = Some(Arc::new(move |warning| for_warnings.warn(warning)));
@@ -164,16 +163,13 @@ pub fn options_from_file(
     let options = file.app();
     if *target == Target::Demo {
         return AppOptions { browser: options.browser, ..AppOptions::default() };
-    } else if file
-        .target()
-        .unwrap_or_else(|| Ok(usual.clone()))
-        .is_ok_and(|meant| meant.has_server_of(target))
-    {
+    }
+    let meant = file.target().unwrap_or_else(|| Ok(usual.clone()));
+    if meant.is_ok_and(|meant| meant.has_server_of(target)) {
         return options;
     }
-    if (options.start.is_some() && given.start.is_none())
-        || (options.reset.is_some() && given.reset.is_none())
-    {
+    let is_lost = |from_file: &Option<String>, given: &Option<String>| from_file.is_some() && given.is_none();
+    if is_lost(&options.start, &given.start) || is_lost(&options.reset, &given.reset) {
         context.warn(
             "the `start` and `reset` of the settings file are for another target, and are not run; --start and --reset give them for this one",
         );
@@ -186,11 +182,9 @@ pub fn confirm_risk(target: &Target, options: &mut AppOptions, context: &Context
     if context.frontend.is_interactive()
         && let Some(risk) = unconfirmed_risk(target, options)
     {
-        let reply = context
-            .frontend
-            .ask(&format!("{risk}. statewalk presses every button, Delete too. Go on? [y/N]"));
-        options.allow_data_loss =
-            matches!(reply.unwrap_or_default().trim().to_lowercase().as_str(), "y" | "yes");
+        let question = format!("{risk}. statewalk presses every button, Delete too. Go on? [y/N]");
+        let reply = context.frontend.ask(&question).unwrap_or_default();
+        options.allow_data_loss = matches!(reply.trim().to_lowercase().as_str(), "y" | "yes");
     }
 }
 

@@ -31,26 +31,21 @@ pub fn server_address(text: &str, flag: &str) -> Result<Url> {
     };
     let schemes = if flag == "--cdp" { &["http", "https", "ws", "wss"][..] } else { &["http", "https"] };
     let url = Url::parse(&whole).ok().filter(|url| schemes.contains(&url.scheme()));
-    url.ok_or_else(|| {
-        Error::usage(format!("{flag} takes the address of a server, such as http://127.0.0.1:4444"))
-    })
+    url.ok_or_else(|| usage!("{flag} takes the address of a server, such as http://127.0.0.1:4444"))
 }
 
 /// The option holds JSON, or the name of a file of JSON.
 pub fn capabilities(options: &AppOptions) -> Result<Value> {
     let Some(given) = &options.browser.capabilities else { return Ok(json!({})) };
     let is_file = !given.trim_start().starts_with(['{', '[', '"']);
-    let (text, source) = if is_file {
-        (text::read(Path::new(given))?, given.as_str())
-    } else {
-        (given.clone(), "--capabilities")
-    };
+    let text = if is_file { text::read(Path::new(given))? } else { given.clone() };
+    let source = if is_file { given } else { "--capabilities" };
     match serde_json::from_str(&text) {
         Ok(object @ Value::Object(_)) => Ok(object),
-        Ok(_) => Err(Error::usage(format!(
-            "{source}: capabilities are a JSON object, such as {{\"browserName\": \"firefox\"}}"
-        ))),
-        Err(error) => Err(Error::usage(format!("{source}: this is not JSON: {error}"))),
+        Ok(_) => {
+            Err(usage!("{source}: capabilities are a JSON object, such as {{\"browserName\": \"firefox\"}}"))
+        }
+        Err(error) => Err(usage!("{source}: this is not JSON: {error}")),
     }
 }
 
@@ -58,9 +53,8 @@ pub fn capabilities(options: &AppOptions) -> Result<Value> {
 pub fn app_in(capabilities: &Value) -> Option<String> {
     let all = capabilities.get("capabilities").unwrap_or(capabilities);
     let places = [all, &all["alwaysMatch"], &all["firstMatch"][0]];
-    let name = ["appPackage", "bundleId", "app"]
-        .iter()
-        .find_map(|key| places.iter().find_map(|place| place[format!("appium:{key}")].as_str()));
+    let value = |key| places.iter().find_map(|place| place[format!("appium:{key}")].as_str());
+    let name = ["appPackage", "bundleId", "app"].into_iter().find_map(value);
     name.and_then(|name| name.split('?').next()?.rsplit(['/', '\\']).next()).map(str::to_owned)
 }
 
@@ -72,20 +66,17 @@ impl BrowserChoice {
             capabilities(options)?,
         );
         let choice = match (target, &options.browser.cdp, &options.browser.webdriver) {
-            (Target::OpenPage(address), cdp, _) => Self::Chromium(BrowserSource::OpenPage(server_address(
-                cdp.as_ref().unwrap_or(address),
-                "--cdp",
-            )?)),
+            (Target::OpenPage(address), cdp, _) => {
+                let url = server_address(cdp.as_ref().unwrap_or(address), "--cdp")?;
+                Self::Chromium(BrowserSource::OpenPage(url))
+            }
             (_, Some(address), _) => {
                 Self::Chromium(BrowserSource::Running(server_address(address, "--cdp")?))
             }
             (_, _, Some(address)) => {
-                let is_plain = ["browserName", "capabilities", "alwaysMatch", "firstMatch"]
-                    .iter()
-                    .all(|key| given.get(key).is_none());
-                if let Some(name) = browser
-                    && is_plain
-                {
+                let choosing_keys = ["browserName", "capabilities", "alwaysMatch", "firstMatch"];
+                let is_plain = choosing_keys.iter().all(|key| given.get(key).is_none());
+                if is_plain && let Some(name) = browser {
                     given["browserName"] = if name == "chromium" { "chrome" } else { name }.into();
                 }
                 Self::WebDriver(SessionProvider::Server(server_address(address, "--webdriver")?), given)

@@ -7,12 +7,13 @@ pub use linux::{launcher, pick, readiness};
 mod linux {
     use std::time::Duration;
 
+    pub use statewalk_drivers::linux::pick;
     use statewalk_drivers::linux::{Desktop, LaunchOptions, Linux, Sandbox, Settings};
     use statewalk_engine::Launcher;
     use statewalk_ui::Cancel;
 
+    use crate::Result;
     use crate::targets::{AppUnderTest, DesktopProgram, Target};
-    use crate::{Error, Result};
 
     const HANG_AFTER: Duration = Duration::from_secs(5);
 
@@ -26,10 +27,7 @@ mod linux {
         };
         let desktop = options.desktop.clone();
         if let Some(path) = desktop.fixtures.iter().chain(&desktop.readable).find(|path| !path.exists()) {
-            return Err(Error::usage(format!(
-                "the desktop settings name {}, which is not there",
-                path.display()
-            )));
+            return Err(usage!("the desktop settings name {}, which is not there", path.display()));
         }
         let launch = LaunchOptions {
             command,
@@ -42,15 +40,9 @@ mod linux {
         };
         if launch.executable().is_none() {
             let name = launch.command.first().map_or("", String::as_str);
-            return Err(Error::usage(format!(
-                "{name:?} is neither a program on the PATH nor a file that can be run"
-            )));
+            return Err(usage!("{name:?} is neither a program on the PATH nor a file that can be run"));
         }
         Ok(Box::new(move || Ok(Box::new(Linux::launch(launch.clone(), settings.clone())?))))
-    }
-
-    pub fn pick() -> Result<String> {
-        Ok(statewalk_drivers::linux::pick()?)
     }
 
     /// Whether programs can be explored here, in words.
@@ -77,17 +69,17 @@ mod elsewhere {
         let Target::Program(program) = target else { return Err(no_attaching()) };
         readiness()?;
         if !options.no_sandbox {
-            return Err(Error::usage(
-                "there is no sandbox here, and the program could change or delete your files; add --no-sandbox",
+            return Err(usage!(
+                "there is no sandbox here, and the program could change or delete your files; add --no-sandbox"
             ));
         } else if options.job_count() > 1 {
-            return Err(Error::usage("a desktop has one keyboard, and so takes only one job"));
+            return Err(usage!("a desktop has one keyboard, and so takes only one job"));
         }
         on_windows(program.clone(), app, cancel)
     }
 
     fn no_attaching() -> Error {
-        Error::environment("--attach works only on Linux")
+        environment!("--attach works only on Linux")
     }
 
     pub fn pick() -> Result<String> {
@@ -102,8 +94,7 @@ mod elsewhere {
             Settings { bounds: app.needs.bounds, cancel: cancel.clone() },
             app.options.desktop.variables.clone(),
         );
-        let name =
-            program.command.first().ok_or_else(|| Error::usage("the target names no program"))?.clone();
+        let name = program.command.first().ok_or_else(|| usage!("the target names no program"))?.clone();
         Ok(Box::new(move || {
             let (DesktopProgram { command, folder }, variables) = (program.clone(), variables.clone());
             let launch = move || {
@@ -132,6 +123,6 @@ mod elsewhere {
 
     #[cfg(not(windows))]
     fn unsupported() -> Error {
-        Error::environment("desktop programs can be explored on Linux and Windows, or through Appium")
+        environment!("desktop programs can be explored on Linux and Windows, or through Appium")
     }
 }

@@ -11,7 +11,7 @@ use percent_encoding::percent_decode_str;
 use statewalk_ui::Cancel;
 use url::Url;
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// The length of the longest address that Chromium sends.
 const LONGEST_LINE: u64 = 2 << 20;
@@ -33,7 +33,7 @@ impl FileServer {
         let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
             .and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) =
-            bound.map_err(|error| Error::environment(format!("cannot serve on 127.0.0.1: {error}")))?;
+            bound.map_err(|error| environment!("cannot serve on 127.0.0.1: {error}"))?;
         let (site, stop) = (Arc::new(site), Cancel::default());
         let stopped = stop.clone();
         thread::spawn(move || {
@@ -82,10 +82,8 @@ impl StaticSite {
             Some(bytes) => {
                 let kind = mime_guess::from_path(&name).first_or_octet_stream();
                 let is_utf8 = kind.type_() == "text" && str::from_utf8(&bytes).is_ok() && !bytes.contains(&0);
-                (
-                    format!("200 OK\r\nContent-Type: {kind}{}", if is_utf8 { "; charset=utf-8" } else { "" }),
-                    bytes,
-                )
+                let charset = if is_utf8 { "; charset=utf-8" } else { "" };
+                (format!("200 OK\r\nContent-Type: {kind}{charset}"), bytes)
             }
             None if self.read(&format!("{name}/index.html")).is_some() => {
                 (format!("301 Moved\r\nLocation: /{}/{query}", address.trim_start_matches('/')), Vec::new())

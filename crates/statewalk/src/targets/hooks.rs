@@ -13,8 +13,8 @@ use statewalk_ui::Cancel;
 use statewalk_ui::text::one_line;
 use url::Url;
 
+use crate::Result;
 use crate::settings::secrets;
-use crate::{Error, Result};
 
 /// How long a server may take to listen, or a reset to end.
 const LIMIT: Duration = Duration::from_secs(120);
@@ -88,16 +88,14 @@ pub fn start_server(line: &str, url: &Url, cancel: &Cancel) -> Result<Option<Hoo
     if listens() {
         return Ok(None);
     } else if secrets::is_incomplete(line) {
-        return Err(Error::usage(
-            "the start command has a secret in it, and so was not stored; give --start again, or start the app",
+        return Err(usage!(
+            "the start command has a secret in it, and so was not stored; give --start again, or start the app"
         ));
     }
     let started = HookProcess::spawn(line)
         .map_err(|error| error.to_string())
         .and_then(|mut hook| hook.wait(cancel, LIMIT, |_| listens()).map(|()| hook));
-    started
-        .map(Some)
-        .map_err(|reason| Error::environment(format!("the start command did not serve {url}: {reason}")))
+    started.map(Some).map_err(|reason| environment!("the start command did not serve {url}: {reason}"))
 }
 
 /// A reset may restart the server, so what it leaves running lives until the next one has ended.

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use statewalk_drivers::chromium::{BrowserSource, open_page};
 use statewalk_drivers::status_of;
 use statewalk_drivers::web::{self, StorageState};
-use statewalk_engine::{Account, Avoid, Launcher, Settings};
+use statewalk_engine::{Account, Avoid, Launcher, Server, Settings};
 use statewalk_ui::{Cancel, Wildcard};
 use url::Url;
 
@@ -30,16 +30,8 @@ pub struct StartedServers {
     _dev: Option<HookProcess>,
 }
 
-/// Checks all input before it starts anything.
-pub fn prepare(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
-    if app.target.is_desktop() || app.target.is_on_device() {
-        native_app(app, cancel)
-    } else {
-        web_app(app, cancel)
-    }
-}
-
-fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
+/// Checks all input before it starts anything, as [`web_app`] does.
+pub fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
     let AppUnderTest { target, options, needs } = app;
     let is_attached = matches!(target, Target::Attached(_));
     let conflicts = [
@@ -58,20 +50,16 @@ fn native_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings
     if let Some((_, conflict)) = conflicts.iter().find(|(holds, _)| *holds) {
         return Err(Error::usage(*conflict));
     }
-    let mut avoid = Vec::new();
-    if is_attached {
-        // statewalk could not start it again.
-        avoid.extend(
-            ["quit", "exit"].map(|name| Avoid { control: Some(Wildcard(name.to_owned())), url: None }),
-        );
-    }
-    avoid.extend(options.avoid.clone());
+    // statewalk could not start an attached program again.
+    let exits: &[&str] = if is_attached { &["quit", "exit"] } else { &[] };
+    let exits = exits.iter().map(|&name| Avoid { control: Some(Wildcard(name.to_owned())), url: None });
+    let avoid = exits.chain(options.avoid.clone()).collect();
     let settings = Settings { account: account(options)?, avoid, ..Settings::default() };
     let launcher = if target.is_desktop() { desktop::launcher } else { mobile::launcher };
     Ok((launcher(app, cancel)?, settings, StartedServers::default()))
 }
 
-fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
+pub fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, StartedServers)> {
     let AppUnderTest { target, options, needs } = app;
     let (account, headers) = (account(options)?, headers(options)?);
     let storage = options.storage_state.as_deref().map(storage_state).transpose()?.unwrap_or_default();
@@ -93,17 +81,12 @@ fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, S
     let basic = account.as_ref().map(|account| (account.username.clone(), account.password.clone()));
     let basic = basic.filter(|(_, password)| !password.is_empty());
     let is_insecure = options.insecure;
+    let status = move |url: &_, limit| status_of(url, is_insecure, limit);
     let settings = Settings {
         account,
         has_given_session: !credentials.is_empty() || options.storage_state.is_some(),
         secrets: session_secrets(&credentials, &storage, basic.as_ref()),
-        server: match files {
-            Some(_) => None,
-            None => statewalk_engine::Server::at(
-                &start,
-                Arc::new(move |url, limit| status_of(url, is_insecure, limit)),
-            ),
-        },
+        server: if files.is_some() { None } else { Server::at(&start, Arc::new(status)) },
         origins: allowed.iter().chain([&start]).map(Url::origin).collect(),
         avoid: options.avoid.clone(),
         ..Settings::default()
@@ -127,22 +110,21 @@ fn web_app(app: &AppUnderTest, cancel: &Cancel) -> Result<(Launcher, Settings, S
         ..defaults
     };
     if let Some(pattern) = browser.avoided.iter().find(|pattern| pattern.matches(browser.start.as_str())) {
-        return Err(Error::usage(format!("the avoid rule for {:?} forbids the target itself", pattern.0)));
+        return Err(usage!("the avoid rule for {:?} forbids the target itself", pattern.0));
     }
     Ok((choice.launcher(browser, cancel.clone()), settings, StartedServers { _files: files, _dev: dev }))
 }
 
 /// The texts that would give the session away if the app showed them.
 fn session_secrets(
-    credentials: &[&str],
+    headers: &[&str],
     storage: &StorageState,
     basic: Option<&(String, String)>,
 ) -> Vec<String> {
-    let values = credentials.iter().copied().chain(storage.values());
-    let tokens = values
-        .flat_map(|value| value.split([' ', ';', '=', '"']))
-        .filter(|token| token.len() >= SHORTEST_TOKEN);
-    let whole = credentials.iter().copied().filter(|value| value.len() > 3);
+    let values = headers.iter().copied().chain(storage.values());
+    let words = values.flat_map(|value| value.split([' ', ';', '=', '"']));
+    let tokens = words.filter(|token| token.len() >= SHORTEST_TOKEN);
+    let whole = headers.iter().copied().filter(|value| value.len() > 3);
     let basic = basic.map(|(username, password)| BASE64_STANDARD.encode(format!("{username}:{password}")));
     tokens.chain(whole).map(str::to_owned).chain(basic).collect()
 }
@@ -150,17 +132,12 @@ fn session_secrets(
 fn account(options: &AppOptions) -> Result<Option<Account>> {
     let password = options.password_env.as_ref().map(|name| variable(name, "--password-env")).transpose()?;
     let steps = options.sign_in.clone();
-    match (options.username.clone(), password) {
-        (None, None) if steps.is_empty() => Ok(None),
-        (Some(_), None) if steps.is_empty() => Err(Error::usage(
-            "--username needs --password-env, the name of a variable that holds the password",
-        )),
-        (username, password) => Ok(Some(Account {
-            username: username.unwrap_or_default(),
-            password: password.unwrap_or_default(),
-            steps,
-        })),
+    if password.is_none() && steps.is_empty() {
+        let lack = "--username needs --password-env, the name of a variable that holds the password";
+        return if options.username.is_some() { Err(Error::usage(lack)) } else { Ok(None) };
     }
+    let username = options.username.clone().unwrap_or_default();
+    Ok(Some(Account { username, password: password.unwrap_or_default(), steps }))
 }
 
 /// What was given in place of a name may be the secret itself, so only a likely name is repeated.
@@ -169,7 +146,7 @@ fn variable(name: &str, source: &str) -> Result<String> {
         let is_name = name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
         let named =
             if is_name { format!("${name}, which {source} names,") } else { format!("that {source} names") };
-        Error::usage(format!("the environment variable {named} is not set"))
+        usage!("the environment variable {named} is not set")
     })
 }
 
@@ -181,9 +158,7 @@ fn headers(options: &AppOptions) -> Result<Vec<(String, String)>> {
     let is_name =
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     match headers.iter().find(|(name, value)| !is_name(name) || value.contains(char::is_control)) {
-        Some((name, _)) => {
-            Err(Error::usage(format!("the header {name:?} has a character that HTTP does not allow")))
-        }
+        Some((name, _)) => Err(usage!("the header {name:?} has a character that HTTP does not allow")),
         None => Ok(headers.into_iter().collect()),
     }
 }
@@ -191,20 +166,16 @@ fn headers(options: &AppOptions) -> Result<Vec<(String, String)>> {
 /// The parser's own message is left out, since it could quote a cookie.
 fn storage_state(path: &Path) -> Result<StorageState> {
     serde_json::from_str(&text::read(path)?).map_err(|error| {
-        Error::usage(format!(
-            "{}:{}:{}: this is not a Playwright storage state, which is JSON with `cookies` (each with name, value and domain) and `origins`",
+        usage!("{}:{}:{}: this is not a Playwright storage state, which is JSON with `cookies` (each with name, value and domain) and `origins`",
             path.display(),
             error.line(),
-            error.column()
-        ))
+            error.column())
     })
 }
 
 fn origin(text: &str) -> Result<Url> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| {
-        Error::usage(format!(
-            "{text:?} is not an origin; --allow-origin takes one such as https://login.example.com"
-        ))
+        usage!("{text:?} is not an origin; --allow-origin takes one such as https://login.example.com")
     })
 }

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::browser::{app_in, capabilities, server_address};
 use super::{AppUnderTest, Target};
-use crate::{Error, Result};
+use crate::Result;
 
 /// Says why the user must confirm. The data of an emulator does not matter.
 pub fn risk(package: &str) -> Option<String> {
@@ -24,9 +24,9 @@ pub fn launcher(AppUnderTest { target, options, needs }: &AppUnderTest, cancel: 
     let (settings, cancel) = (Settings { bounds: needs.bounds, cancel: cancel.clone() }, cancel.clone());
     let mut given = capabilities(options)?;
     match (target, &options.browser.webdriver) {
-        (Target::Android(_), None) if options.job_count() > 1 => Err(Error::usage(
-            "a device takes only one job; explore on each device, and join the runs with `merge`",
-        )),
+        (Target::Android(_), None) if options.job_count() > 1 => {
+            Err(usage!("a device takes only one job; explore on each device, and join the runs with `merge`"))
+        }
         (Target::Android(package), None) => {
             let (adb, package) = (Adb::find(&cancel)?, package.clone());
             Ok(Box::new(move || {
@@ -34,9 +34,8 @@ pub fn launcher(AppUnderTest { target, options, needs }: &AppUnderTest, cancel: 
             }))
         }
         (_, Some(address)) => {
-            if let (Target::Android(package), Some(plain)) =
-                (target, given.as_object_mut().filter(|all| !all.contains_key("alwaysMatch")))
-            {
+            let plain = given.as_object_mut().filter(|all| !all.contains_key("alwaysMatch"));
+            if let (Target::Android(package), Some(plain)) = (target, plain) {
                 let usual = [
                     ("platformName", "Android"),
                     ("appium:automationName", "UiAutomator2"),
@@ -46,15 +45,13 @@ pub fn launcher(AppUnderTest { target, options, needs }: &AppUnderTest, cancel: 
                     plain.entry(key).or_insert(value.into());
                 }
             } else if app_in(&given).is_none() {
-                return Err(Error::usage(format!("{target} needs --capabilities that name it")));
+                return Err(usage!("{target} needs --capabilities that name it"));
             }
             let url = server_address(address, "--webdriver")?;
             Ok(Box::new(move || {
                 Ok(Box::new(NativeDriver::new(Appium::connect(&url, &given, &cancel)?, settings.clone())))
             }))
         }
-        _ => Err(Error::usage(format!(
-            "{target} is reached through Appium; give --webdriver and --capabilities"
-        ))),
+        _ => Err(usage!("{target} is reached through Appium; give --webdriver and --capabilities")),
     }
 }

@@ -24,7 +24,7 @@ use statewalk_engine::HIDDEN;
 use url::Url;
 
 use crate::settings::{AppOptions, SettingsFile, secrets};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 pub use app_under_test::{AppUnderTest, confirm_risk, options_from_file, unused_seed};
 use browser::{app_in, capabilities, server_address};
 use file_server::{FileServer, StaticSite};
@@ -79,11 +79,11 @@ impl TargetName {
     pub(crate) fn resolve(&self, folder: &Path) -> Result<Target> {
         match self {
             Self::Location(text) => Target::parse(text, folder),
-            Self::Command(command) if command.is_empty() => Err(Error::usage("the target names no program")),
+            Self::Command(command) if command.is_empty() => Err(usage!("the target names no program")),
             Self::Command(command) => {
-                let folder = folder.join(".").canonicalize().map_err(|error| {
-                    Error::environment(format!("cannot find the working folder: {error}"))
-                })?;
+                let folder = folder.join(".").canonicalize();
+                let folder =
+                    folder.map_err(|error| environment!("cannot find the working folder: {error}"))?;
                 Ok(Target::Program(DesktopProgram { command: command.clone(), folder }))
             }
         }
@@ -95,8 +95,9 @@ impl Target {
         matches!(self, Self::Program(_) | Self::Attached(_))
     }
 
-    pub fn is_on_device(&self) -> bool {
-        matches!(self, Self::Android(_) | Self::Appium(_))
+    /// Whether it is no web app.
+    pub fn is_native(&self) -> bool {
+        self.is_desktop() || matches!(self, Self::Android(_) | Self::Appium(_))
     }
 
     /// The target as it may be stored.
@@ -160,18 +161,14 @@ impl Target {
             (_, Some(_)) => app_in(&capabilities(&options)?).map(Self::Appium),
             _ => None,
         };
-        implied.ok_or_else(|| Error::usage(
-            "give a target: an address such as http://127.0.0.1:3000/, an HTML file or folder, android:PACKAGE, or -- PROGRAM",
-        ))
+        implied.ok_or_else(|| usage!("give a target: an address such as http://127.0.0.1:3000/, an HTML file or folder, android:PACKAGE, or -- PROGRAM"))
     }
 
     fn parse(text: &str, folder: &Path) -> Result<Self> {
         if let Some(package) =
             text.strip_prefix("android:").filter(|rest| !rest.starts_with(|c: char| c.is_ascii_digit()))
         {
-            let refusal = || {
-                Error::usage(format!("{package:?} is not the name of a package, such as org.example.notes"))
-            };
+            let refusal = || usage!("{package:?} is not the name of a package, such as org.example.notes");
             return if is_package(package) { Ok(Self::Android(package.to_owned())) } else { Err(refusal()) };
         }
         let as_url = Url::parse(text).ok();
@@ -179,26 +176,21 @@ impl Target {
             as_url.as_ref().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
         if let Ok(path) = path.unwrap_or_else(|| folder.join(text)).canonicalize() {
             if path.is_dir() && !path.join("index.html").is_file() {
-                return Err(Error::usage(format!(
-                    "the folder {text} has no index.html; name the HTML file to start from"
-                )));
+                return Err(usage!("the folder {text} has no index.html; name the HTML file to start from"));
             }
             return Ok(Self::Files(path));
         }
-        let has_port = text
-            .split('/')
-            .next()
-            .and_then(|host| host.rsplit_once(':'))
-            .is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+        let host = text.split('/').next().unwrap_or_default();
+        let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
         let url = if has_port { Url::parse(&format!("http://{text}")).ok() } else { as_url };
         match url.filter(|url| matches!(url.scheme(), "http" | "https")) {
-            Some(url) if url.password().is_some() => Err(Error::usage(
-                "the address has a password in it, which a run would store; give --username and --password-env instead",
+            Some(url) if url.password().is_some() => Err(usage!(
+                "the address has a password in it, which a run would store; give --username and --password-env instead"
             )),
             Some(url) => Ok(Self::Url(url.into())),
-            None => Err(Error::usage(format!(
+            None => Err(usage!(
                 "{text:?} is neither an http:// or https:// address nor a file or folder; a desktop program goes after --"
-            ))),
+            )),
         }
     }
 
@@ -206,17 +198,17 @@ impl Target {
     fn open(&self) -> Result<(Url, Option<FileServer>)> {
         let (site, page) = match self {
             Self::Url(url) => {
-                return Ok((Url::parse(url).map_err(|error| Error::usage(format!("{url}: {error}")))?, None));
+                return Ok((Url::parse(url).map_err(|error| usage!("{url}: {error}"))?, None));
             }
             Self::Files(path) if !path.exists() => {
-                return Err(Error::usage(format!("{} is gone; give --target", path.display())));
+                return Err(usage!("{} is gone; give --target", path.display()));
             }
             Self::Files(path) if path.is_dir() => (StaticSite::Folder(path.clone()), None),
             Self::Files(path) => {
                 (StaticSite::Folder(path.parent().unwrap_or(path).to_owned()), path.file_name())
             }
             Self::Program(_) | Self::Attached(_) | Self::Android(_) | Self::Appium(_) | Self::OpenPage(_) => {
-                return Err(Error::usage(format!("{self} has no address")));
+                return Err(usage!("{self} has no address"));
             }
             Self::Demo => (StaticSite::Embedded(demo::FILES), None),
         };

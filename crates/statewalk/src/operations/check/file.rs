@@ -15,7 +15,7 @@ use crate::files::source::SourceText;
 use crate::files::text::has_extension;
 use crate::operations::OperationResult;
 use crate::settings::Formulas;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 type FormulaResult = Result<Formula<Proposition>, Diagnostic>;
 type FormulaBuilder = fn(&Expr, &mut dyn FnMut(&Expr) -> FormulaResult) -> FormulaResult;
@@ -38,13 +38,10 @@ pub fn check(
     context: &Context,
 ) -> Result<OperationResult<CheckResult>> {
     if !is_known(file) {
-        return Err(Error::usage(format!(
-            "{} is neither a run's folder nor an .smv, .dot or .pnml file",
-            file.display()
-        )));
+        return Err(usage!("{} is neither a run's folder nor an .smv, .dot or .pnml file", file.display()));
     }
     if has_extension(file, "fill") {
-        return Err(Error::usage("interaction logic has its properties in its file; use `statewalk verify`"));
+        return Err(usage!("interaction logic has its properties in its file; use `statewalk verify`"));
     }
     if has_extension(file, "pnml") {
         return super::net::check(file, formulas, context);
@@ -98,7 +95,7 @@ fn check_smv(source: &SourceText, given: &Formulas) -> Result<CheckVerdicts> {
         asked.formulas = machine.specifications().map_err(in_file)?;
     }
     if asked.formulas.is_empty() {
-        return Err(Error::usage("the model has no SPEC; give a --formula"));
+        return Err(usage!("the model has no SPEC; give a --formula"));
     }
     let partial = if source.text().starts_with(SMV_HEADER) { as_explored(&mut machine) } else { None };
     Ok(asked.check(partial.as_ref().unwrap_or(&machine.structure), |_, state| {
@@ -121,12 +118,8 @@ fn as_explored(machine: &mut SmvModel<'_>) -> Option<KripkeStructure> {
     };
     let graph = machine.structure.graph();
     let edges: Vec<_> = graph.edges().filter(|&(from, _)| graph.successors(from) != [from]).collect();
-    Some(KripkeStructure::partial(
-        graph.size(),
-        &edges,
-        machine.structure.initial().clone(),
-        unexplored.label.yes.clone(),
-    ))
+    let initial = machine.structure.initial().clone();
+    Some(KripkeStructure::partial(graph.size(), &edges, initial, unexplored.label.yes.clone()))
 }
 
 fn check_dot(source: &SourceText, given: &Formulas, distances: UsabilityLimits) -> Result<CheckVerdicts> {

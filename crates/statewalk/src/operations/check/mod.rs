@@ -4,7 +4,7 @@ mod file;
 mod net;
 mod result;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use statewalk_inquiry::CheckDepth;
@@ -13,11 +13,11 @@ use statewalk_model::queries::{CtlQuestion, StateGraph, usability};
 use super::OperationResult;
 use crate::files::run::{QueriedRun, open_run};
 use crate::settings::property::questions;
-use crate::settings::{AppOptions, Formulas, SettingsFile, flag_defaults, parse_duration};
+use crate::settings::{AppOptions, Formulas, flag_defaults, parse_duration};
 use crate::targets::AppUnderTest;
 use crate::{Context, Error, Progress, Result};
 
-pub use net::{NetStatistics, UnboundedGrowth, UnboundedNet};
+pub use net::{NetStatistics, UnboundedNet};
 pub use result::{CheckVerdicts, FormulaVerdict, PathEntry, PathEntryKind};
 
 /// With no formula, the built-in checks and the model's own properties are checked.
@@ -52,26 +52,16 @@ one_of_results! {
 
 pub fn check(settings: &CheckSettings, context: &Context) -> Result<OperationResult<CheckResult>> {
     let file = context.read_settings()?;
-    match settings
-        .model
-        .as_deref()
-        .filter(|model| !model.is_dir() && (model.exists() || file::is_known(model)))
-    {
-        Some(_) if settings.live => {
-            Err(Error::usage("--live needs a run, and a file has no app to replay on"))
+    let is_file = |model: &&Path| !model.is_dir() && (model.exists() || file::is_known(model));
+    if let Some(model) = settings.model.as_deref().filter(is_file) {
+        if settings.live {
+            return Err(usage!("--live needs a run, and a file has no app to replay on"));
         }
-        Some(model) => file::check(model, &settings.formulas, file.checks.unwrap_or_default(), context),
-        None => check_run(settings, &file, context),
+        return file::check(model, &settings.formulas, file.checks.unwrap_or_default(), context);
     }
-}
 
-fn check_run(
-    settings: &CheckSettings,
-    file: &SettingsFile,
-    context: &Context,
-) -> Result<OperationResult<CheckResult>> {
     let folder = open_run(settings.model.as_deref())?;
-    let properties = settings.formulas.properties(file, &folder.about()?)?;
+    let properties = settings.formulas.properties(&file, &folder.about()?)?;
     let QueriedRun { metadata, model, mut visits, findings } = QueriedRun::read(&folder, &properties)?;
     let mut asked = Vec::new();
     if settings.formulas.formulas.is_empty() {
@@ -80,17 +70,12 @@ fn check_run(
     asked.extend(questions(&properties));
     let mut error = None;
     if settings.live {
-        let app = AppUnderTest::of_run(&metadata, &settings.app, file, context)?;
+        let app = AppUnderTest::of_run(&metadata, &settings.app, &file, context)?;
         context.progress(Progress::Starting);
-        error = app.with_session(&[], file, context, |session| {
+        error = app.with_session(&[], &file, context, |session| {
             session.use_model(model);
-            let done = statewalk_inquiry::check_live(
-                session,
-                &mut visits,
-                &asked,
-                (CheckDepth::Settle, settings.time),
-                &mut context.inquiry_progress(),
-            );
+            let (limits, progress) = ((CheckDepth::Settle, settings.time), &mut context.inquiry_progress());
+            let done = statewalk_inquiry::check_live(session, &mut visits, &asked, limits, progress);
             Ok(done.err().filter(|error| !error.is_cancelled()).map(Error::from))
         })?;
     }

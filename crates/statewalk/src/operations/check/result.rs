@@ -11,7 +11,6 @@ use statewalk_ui::text::{count, one_line};
 
 use super::{CheckResult, NetStatistics};
 use crate::operations::OperationResult;
-use crate::operations::result::as_object;
 
 /// Of a longer path, the text shows only the start and the end.
 const MOST_STEPS: usize = 40;
@@ -38,19 +37,9 @@ pub struct PathEntry {
 #[serde(untagged)]
 pub enum PathEntryKind {
     Step(Box<Step>),
-    SmvState {
-        values: Map<String, Value>,
-    },
-    GraphNode {
-        state: String,
-        label: String,
-        edge: Option<String>,
-    },
-    NetMarking {
-        #[serde(serialize_with = "as_object")]
-        marking: Vec<(String, u32)>,
-        edge: Option<String>,
-    },
+    SmvState { values: Map<String, Value> },
+    GraphNode { state: String, label: String, edge: Option<String> },
+    NetMarking { marking: Map<String, Value>, edge: Option<String> },
 }
 
 #[derive(Default, Serialize)]
@@ -86,12 +75,8 @@ impl FormulaVerdict {
     }
 
     fn with_path(self, path: Vec<PathEntry>, loop_start: Option<usize>) -> Self {
-        Self {
-            evidence: Some(if self.holds { "witness" } else { "counterexample" }),
-            path,
-            loop_start,
-            ..self
-        }
+        let evidence = Some(if self.holds { "witness" } else { "counterexample" });
+        Self { evidence, path, loop_start, ..self }
     }
 
     pub(super) fn on_run(question: &CtlQuestion, answer: queries::CtlAnswer) -> Self {
@@ -170,7 +155,7 @@ impl FormulaVerdict {
 impl CheckVerdicts {
     pub(super) fn into_result(self) -> OperationResult<CheckResult> {
         let found_fault = self.results.iter().any(|result| !result.holds && result.conclusive);
-        OperationResult { value: CheckResult::Verdicts(self), found_fault, error: None }
+        OperationResult::new(found_fault, CheckResult::Verdicts(self))
     }
 }
 
@@ -196,11 +181,8 @@ impl Display for CheckVerdicts {
             )?;
         }
         if let Some(NetStatistics { edges, deadlocks, most_tokens }) = self.net {
-            let (edges, dead, tokens) = (
-                count(edges, "edge"),
-                count(deadlocks, "dead marking"),
-                count(most_tokens as usize, "token"),
-            );
+            let (edges, dead) = (count(edges, "edge"), count(deadlocks, "dead marking"));
+            let tokens = count(most_tokens as usize, "token");
             writeln!(f, "The graph has {edges} and {dead}, and a place holds {tokens} at most.")?;
         }
         Ok(())

@@ -123,14 +123,8 @@ impl<'f> Exploration<'f> {
             let run: RunMetadata = folder.about()?;
             let app = AppUnderTest::of_run(&run, &settings.app, file, context)?;
             settings.seed.get_or_insert(run.seed);
-            return Ok(Self {
-                settings,
-                file,
-                app,
-                abstraction: run.abstraction,
-                resumed: Some(folder),
-                least_steps: 0,
-            });
+            let (abstraction, resumed) = (run.abstraction, Some(folder));
+            return Ok(Self { settings, file, app, abstraction, resumed, least_steps: 0 });
         }
         let target = Target::choose(&settings.app, file, context)?;
         // While a person records, statewalk presses nothing, so no target is too risky.
@@ -145,26 +139,17 @@ impl<'f> Exploration<'f> {
             weights: file.weights,
             never_restarts: matches!(target, Target::Attached(_)),
         };
-        let options =
-            settings.app.clone().over(options_from_file(file, &target, &target, &settings.app, context));
-        Self {
-            settings,
-            file,
-            app: AppUnderTest::new(target, options),
-            abstraction,
-            resumed: None,
-            least_steps: 0,
-        }
+        let from_file = options_from_file(file, &target, &target, &settings.app, context);
+        let app = AppUnderTest::new(target, settings.app.clone().over(from_file));
+        Self { settings, file, app, abstraction, resumed: None, least_steps: 0 }
     }
 
     fn run_and_summarize(self, context: &Context) -> Result<OperationResult<RunSummary>> {
         let outputs = self.settings.outputs.clone();
         let (mut run, error) = self.run(context)?;
         // A trace that could not be written to its end reads like that of a run which was killed.
-        if run.report_data.stopped == RunStopReason::Interrupted
-            && error.is_some()
-            && !context.cancel.is_set()
-        {
+        let has_failed = error.is_some() && !context.cancel.is_set();
+        if has_failed && run.report_data.stopped == RunStopReason::Interrupted {
             run.report_data.stopped = RunStopReason::Error;
         }
         Ok(summarize(run, &outputs, error))
@@ -199,16 +184,13 @@ impl<'f> Exploration<'f> {
         }
 
         let run = Run::read(folder.clone())?;
-        match error {
-            Some(error) if run.screens() == 0 && run.findings().len() == 0 && self.resumed.is_none() => {
-                folder.discard();
-                Err(error)
-            }
-            error => {
-                let error = error.or(run.write_report().err());
-                Ok((run, error))
-            }
+        let is_empty = run.screens() == 0 && run.findings().len() == 0 && self.resumed.is_none();
+        if is_empty && let Some(error) = error {
+            folder.discard();
+            return Err(error);
         }
+        let error = error.or(run.write_report().err());
+        Ok((run, error))
     }
 
     fn strategy(&self) -> StrategyName {
@@ -223,17 +205,13 @@ impl<'f> Exploration<'f> {
         };
         let prior = self.settings.prior.as_ref().or(self.file.prior.as_ref());
         if prior.is_some() && self.strategy() != StrategyName::Guided {
-            return Err(Error::usage("only the guided strategy can start from a prior run"));
+            return Err(usage!("only the guided strategy can start from a prior run"));
         }
         let (found, steps) =
             resumed.as_ref().map(|run| (run.report_data.findings.clone(), run.steps())).unwrap_or_default();
         let prior = resumed.map(Ok).or_else(|| prior.map(Run::open)).transpose()?;
-        Ok(EarlierRuns {
-            baseline: baseline.findings,
-            prior: prior.map(|run| run.report_data.analysis.model),
-            found,
-            steps,
-        })
+        let prior = prior.map(|run| run.report_data.analysis.model);
+        Ok(EarlierRuns { baseline: baseline.findings, prior, found, steps })
     }
 
     /// Adds what the settings ask of the app and its driver, and refuses those that do not fit together.
@@ -244,16 +222,16 @@ impl<'f> Exploration<'f> {
         needs.bounds = self.abstraction.equivalence.needs_bounds();
         options.in_firefox = options.browser.name.as_deref().is_some_and(Firefox::is_named);
         if is_regui && options.job_count() > 1 {
-            return Err(Error::usage(
-                "the regui strategy goes through the menus in order, and so takes only one job",
+            return Err(usage!(
+                "the regui strategy goes through the menus in order, and so takes only one job"
             ));
         }
         if target.is_desktop() && (self.settings.system_events || self.file.system_events) {
-            return Err(Error::usage("system events are for web apps, and the target is a desktop program"));
+            return Err(usage!("system events are for web apps, and the target is a desktop program"));
         }
         if self.settings.person != PersonRole::Absent {
-            if target.is_desktop() || target.is_on_device() {
-                return Err(Error::usage("a person's steps can be followed only in a browser"));
+            if target.is_native() {
+                return Err(usage!("a person's steps can be followed only in a browser"));
             }
             options.browser.jobs = None;
         }

@@ -40,10 +40,8 @@ impl Exploration<'_> {
                 }
             }
         }
-        let stopped_early = matches!(
-            trace.end().stopped,
-            RunStopReason::FailFast | RunStopReason::Interrupted | RunStopReason::Error
-        );
+        use RunStopReason::{Error, FailFast, Interrupted};
+        let stopped_early = matches!(trace.end().stopped, FailFast | Interrupted | Error);
         let is_doubtful = |question: &&CtlQuestion| {
             let answer = question.examine(&visits).answer;
             !answer.holds || answer.is_unconfirmed
@@ -81,8 +79,8 @@ fn write_verdict(
     let failure = question.failure();
     if answer.holds || !answer.conclusive {
         let vacuity = answer.vacuity.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-        return Ok(writer
-            .note(&Note::new("property", format!("{}: {}{vacuity}", answer.verdict(), question.title())))?);
+        let message = format!("{}: {}{vacuity}", answer.verdict(), question.title());
+        return Ok(writer.note(&Note::new("property", message))?);
     } else if settings.ignores(&failure) {
         return Ok(writer.note(&Note::new("ignored", format!("Ignored by a rule: {}", failure.message)))?);
     }

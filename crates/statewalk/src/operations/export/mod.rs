@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use serde::Serialize;
 use statewalk_model::GraphView;
 pub use statewalk_model::ViewName;
@@ -108,41 +109,33 @@ pub fn export(settings: &ExportSettings, context: &Context) -> Result<ExportResu
 }
 
 fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult> {
+    let refuse = |reason| Err(Error::usage(reason));
     let name = match (settings.view, settings.format) {
         (Some(ViewName::States), ExportFormat::Smv) if settings.goal.is_none() => ViewName::States,
         _ if !settings.formulas.is_empty() => {
-            return Err(Error::usage("formulas are written only with --view states --format smv"));
+            return refuse("formulas are written only with --view states --format smv");
         }
         (None, ExportFormat::Pddl) => return pddl::export(settings).map(ExportResult::Pddl),
-        (_, ExportFormat::Pddl) => {
-            return Err(Error::usage("PDDL is written of the whole run, with no --view"));
-        }
-        _ if settings.goal.is_some() => {
-            return Err(Error::usage("a goal is written only with --format pddl"));
-        }
+        (_, ExportFormat::Pddl) => return refuse("PDDL is written of the whole run, with no --view"),
+        _ if settings.goal.is_some() => return refuse("a goal is written only with --format pddl"),
         (None | Some(ViewName::Navigation), ExportFormat::Specsharp | ExportFormat::Smv) => {
             ViewName::Navigation
         }
-        (_, ExportFormat::Smv) => {
-            return Err(Error::usage("SMV is written of the navigation and states views alone"));
-        }
-        (_, ExportFormat::Specsharp) => {
-            return Err(Error::usage("Spec# is written of the navigation view alone"));
-        }
+        (_, ExportFormat::Smv) => return refuse("SMV is written of the navigation and states views alone"),
+        (_, ExportFormat::Specsharp) => return refuse("Spec# is written of the navigation view alone"),
         (name, _) => name.unwrap_or(ViewName::Screens),
     };
     let folder = open_run(settings.model.as_deref())?;
     let (trace, metadata) = (Trace::read(&folder)?, folder.about::<RunMetadata>()?);
-    let view = match (name, settings.format) {
-        (ViewName::Navigation, ExportFormat::Smv) => {
-            GraphView::navigation_machine(trace.entries(), metadata.abstraction)
-        }
-        _ => GraphView::of(name, trace.entries(), metadata.abstraction),
+    let view = if (name, settings.format) == (ViewName::Navigation, ExportFormat::Smv) {
+        GraphView::navigation_machine(trace.entries(), metadata.abstraction)
+    } else {
+        GraphView::of(name, trace.entries(), metadata.abstraction)
     };
     let text = match settings.format {
         ExportFormat::Specsharp => statewalk_report::specsharp(&view),
         ExportFormat::Smv if view.nodes.is_empty() => {
-            return Err(Error::usage("the run has no states, and SMV needs one"));
+            return refuse("the run has no states, and SMV needs one");
         }
         ExportFormat::Smv if name == ViewName::Navigation => statewalk_report::navigation_smv(&view),
         ExportFormat::Smv => {
@@ -155,15 +148,18 @@ fn of_run(settings: &ExportSettings, context: &Context) -> Result<ExportResult> 
 
 fn of_learned_model(file: &Path, settings: &ExportSettings, context: &Context) -> Result<ExportResult> {
     if !matches!(settings.view, None | Some(ViewName::States)) || settings.has_goal_or_formula() {
-        return Err(Error::usage("a learned model has only the states view, and takes no goal or formula"));
+        return Err(usage!("a learned model has only the states view, and takes no goal or formula"));
     }
     let diagram = learned_model::read(file, context)?.diagram;
     let view = learned_model::view(&diagram);
-    let text = if settings.format == ExportFormat::Dot {
-        diagram.dot()
-    } else {
-        graph_text(&view, settings.format)?
-    };
+    if settings.format == ExportFormat::Dot {
+        return graph_result(view, diagram.dot(), settings);
+    }
+    as_graph(view, settings)
+}
+
+fn as_graph(view: GraphView, settings: &ExportSettings) -> Result<ExportResult> {
+    let text = graph_text(&view, settings.format)?;
     graph_result(view, text, settings)
 }
 
@@ -176,41 +172,33 @@ pub(super) fn graph_text(view: &GraphView, format: ExportFormat) -> Result<Strin
         ExportFormat::Graphml => statewalk_report::graphml(view),
         ExportFormat::Svg => statewalk_report::svg(view).ok_or_else(|| {
             let edges = view.edges.len();
-            Error::usage(format!("the view has {edges} edges, too many to draw; write it as dot or graphml"))
+            usage!("the view has {edges} edges, too many to draw; write it as dot or graphml")
         })?,
         _ => {
-            return Err(Error::usage(
-                "this model cannot have that format; json, dot, mermaid, graphml and svg fit any",
+            return Err(usage!(
+                "this model cannot have that format; json, dot, mermaid, graphml and svg fit any"
             ));
         }
     })
 }
 
 fn graph_result(view: GraphView, text: String, settings: &ExportSettings) -> Result<ExportResult> {
-    Ok(ExportResult::Graph(match &settings.out {
-        Some(file) => GraphExport { view, text: None, out: Some(WrittenFile::write(file, text)?) },
-        None => {
-            GraphExport { view, text: (settings.format != ExportFormat::Json).then_some(text), out: None }
-        }
-    }))
+    let out = settings.out.as_ref().map(|file| WrittenFile::write(file, &text)).transpose()?;
+    let text = (out.is_none() && settings.format != ExportFormat::Json).then_some(text);
+    Ok(ExportResult::Graph(GraphExport { view, text, out }))
 }
 
 /// The file also defines a query for each screen, so that more can be asked of it.
 fn states_smv(folder: &RunFolder, view: &GraphView, properties: Vec<Property>) -> Result<String> {
     let own = |text: &str| CtlQuestion::new(text).expect("the formula is our own");
-    let screens: BTreeSet<_> = view
-        .nodes
-        .iter()
-        .filter(|node| !node.name.trim().is_empty())
-        .map(|node| Query::spell("screen", &node.name))
-        .collect();
-    let usual = ["home", "modal", "deadlock"].map(str::to_owned).into_iter().chain(screens);
-    let (mut asked, usual) = (questions(&properties), own(&usual.collect::<Vec<_>>().join(" | ")));
-    let fairness =
-        |question: &CtlQuestion| question.fairness.iter().map(ToString::to_string).collect::<Vec<_>>();
-    if asked.windows(2).any(|pair| fairness(&pair[0]) != fairness(&pair[1])) {
-        return Err(Error::usage(
-            "the properties differ in their fairness, and an SMV file has one for all; give --formula",
+    let named = view.nodes.iter().filter(|node| !node.name.trim().is_empty());
+    let screens: BTreeSet<_> = named.map(|node| Query::spell("screen", &node.name)).collect();
+    let mut usual = ["home", "modal", "deadlock"].map(str::to_owned).into_iter().chain(screens);
+    let (mut asked, usual) = (questions(&properties), own(&usual.join(" | ")));
+    let fairness = |question: &CtlQuestion| question.fairness.iter().map(ToString::to_string).collect_vec();
+    if !asked.iter().map(fairness).all_equal() {
+        return Err(usage!(
+            "the properties differ in their fairness, and an SMV file has one for all; give --formula"
         ));
     }
     let run =

@@ -11,19 +11,18 @@ use std::time::{Duration, Instant};
 
 use statewalk_engine::{KnownFailures, SameFailure};
 use statewalk_learn::automata::diagram::StateDiagram;
+pub use statewalk_model::criteria::SuiteKind;
+use statewalk_model::criteria::{AppModel, Criterion};
 use statewalk_suites::{
     GenerateLimits, NoviceScripts, ScriptedGoals, SuiteGoals, evolve_novice_scripts, likeliest_tests,
 };
-
-pub use statewalk_model::criteria::SuiteKind;
-use statewalk_model::criteria::{AppModel, Criterion};
 
 use super::{NewFailure, OperationResult, WrittenFile};
 use crate::files::learned_model;
 use crate::files::run::{RebuiltRun, open_run};
 use crate::settings::{AppOptions, SettingsFile, parse_duration};
 use crate::targets::AppUnderTest;
-use crate::{Context, Error, Progress, Result};
+use crate::{Context, Progress, Result};
 pub(super) use output::SuiteWriter;
 pub use output::{IncompleteTest, SuiteFormat, SuiteProblems};
 pub use playwright::PlaywrightExport;
@@ -76,17 +75,16 @@ pub fn generate(settings: &GenerateSettings, context: &Context) -> Result<Operat
     let (file, model) = (context.read_settings()?, settings.model.as_deref());
     if let Some(path) = model.filter(|path| learned_model::is_dot_file(path)) {
         let learned = learned_model::read(path, context)?;
-        if settings.findings
-            || settings.criterion.is_some_and(|aim| aim != SuiteKind::Cover(Criterion::Transition))
-        {
-            return Err(Error::usage("the tests of a learned model cover its transitions, and nothing else"));
+        let transitions = SuiteKind::Cover(Criterion::Transition);
+        if settings.findings || settings.criterion.is_some_and(|aim| aim != transitions) {
+            return Err(usage!("the tests of a learned model cover its transitions, and nothing else"));
         }
         match settings.run.as_ref().or(learned.run.as_ref()) {
             Some(run) => draft(Some(run), Some(&learned.diagram), settings, &file, context),
             None => Ok(GenerateResult::Tour(transition_tour::write(&learned.diagram, settings)?).into()),
         }
     } else if settings.run.is_some() {
-        Err(Error::usage("--run goes with a learned .dot file"))
+        Err(usage!("--run goes with a learned .dot file"))
     } else if settings.findings || model.is_some_and(Path::is_file) {
         Ok(playwright::convert(settings, &file, context)?.map(GenerateResult::Playwright))
     } else {
@@ -132,13 +130,8 @@ fn draft(
             scripts.truncate(most_scripts);
             (goals, on_detours) = (scripted(scripts), failures);
         }
-        let mut generated = statewalk_suites::generate(
-            session,
-            &app_model,
-            &mut *goals,
-            limits,
-            &mut context.suite_progress(),
-        )?;
+        let progress = &mut context.suite_progress();
+        let mut generated = statewalk_suites::generate(session, &app_model, &mut *goals, limits, progress)?;
         generated.suite.know(findings.iter().map(|finding| &finding.failure));
         if !generated.suite.tests.is_empty() {
             incomplete = writer.write(session, header, &generated.suite, context)?;
@@ -148,24 +141,18 @@ fn draft(
     })?;
 
     on_detours.retain(|(failure, _)| !new.iter().any(|new| new.failure.is_same(failure)));
-    let on_detours = on_detours
-        .iter()
-        .map(|(failure, steps)| NewFailure { is_on_detour: true, ..NewFailure::new(failure, steps) });
+    let on_detours = on_detours.iter().map(|(failure, steps)| NewFailure::new(failure, steps));
+    let on_detours = on_detours.map(|failure| NewFailure { is_on_detour: true, ..failure });
     let problems = SuiteProblems { failures: on_detours.chain(NewFailure::all(&new)).collect(), incomplete };
     let out = (!generated.suite.tests.is_empty()).then(|| WrittenFile(settings.out.clone()));
     let found_fault = out.is_none() || problems.has_fault();
     let suite = SuiteSummary::new(aim, &generated, &*goals, &app_model, problems, out);
-    Ok(OperationResult { value: GenerateResult::Suite(suite), found_fault, error: None })
+    Ok(OperationResult::new(found_fault, GenerateResult::Suite(suite)))
 }
 
-fn goals_of<'c>(
-    criterion: Option<Criterion>,
-    app_model: &'c AppModel<'c>,
-) -> Result<Box<dyn SuiteGoals + 'c>> {
-    statewalk_suites::goals(criterion, app_model).map_err(|count| {
+fn goals_of<'c>(criterion: Option<Criterion>, model: &'c AppModel<'c>) -> Result<Box<dyn SuiteGoals + 'c>> {
+    statewalk_suites::goals(criterion, model).map_err(|count| {
         let aim = criterion.map_or(SuiteKind::Regression, SuiteKind::Cover);
-        Error::usage(format!(
-            "{aim} asks for {count} sequences, more than any suite can run; choose a shorter length (`statewalk coverage --count N` counts them)"
-        ))
+        usage!("{aim} asks for {count} sequences, more than any suite can run; choose a shorter length (`statewalk coverage --count N` counts them)")
     })
 }

@@ -22,12 +22,9 @@ pub enum SuiteFormat {
     Playwright,
 }
 
+/// `schema` is the `$schema` of the suite that is being replaced.
 pub(in crate::operations) enum SuiteWriter {
-    /// `schema` is the `$schema` of the suite that is being replaced.
-    Json {
-        file: PathBuf,
-        schema: Option<String>,
-    },
+    Json { file: PathBuf, schema: Option<String> },
     Playwright(PlaywrightProject),
 }
 
@@ -55,7 +52,8 @@ impl SuiteWriter {
         match self {
             Self::Json { file, .. } => suite::write(file, header, suite.clone()).map(|()| Vec::new()),
             Self::Playwright(project) => {
-                Ok(project.write_suite(session, &header.target, &header.app, suite, context)?.1)
+                let app = AppUnderTest::new(header.target, header.app);
+                Ok(project.write_suite(session, &app, suite, context)?.1)
             }
         }
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use statewalk_engine::{KnownFailures, Session};
 use statewalk_store::{Trace, write_whole};
+use statewalk_suites::SuiteProgress;
 use statewalk_suites::playwright::{
     self, HEADER, PlaywrightSetup, PlaywrightTest, transcribe, transcribe_finding,
 };
@@ -17,9 +18,9 @@ use crate::files::playwright::{DEMO_FOLDER, setup};
 use crate::files::run::{RunMetadata, open_run};
 use crate::files::suite::{self, relative_to};
 use crate::operations::{NewFailure, OperationResult, WrittenFile};
-use crate::settings::{AppOptions, SettingsFile};
+use crate::settings::SettingsFile;
 use crate::targets::{AppUnderTest, Target, demo};
-use crate::{Context, Error, Progress, Result};
+use crate::{Context, Progress, Result};
 
 const EXTENSIONS: [&str; 3] = ["js", "mjs", "ts"];
 
@@ -48,9 +49,7 @@ pub(super) fn convert(
         settings.criterion.is_some() || settings.max_tests.is_some() || settings.time.is_some();
     if settings.format != SuiteFormat::Playwright || chooses_tests {
         let source = if settings.findings { "--findings" } else { "a suite in place of a run" };
-        return Err(Error::usage(format!(
-            "{source} needs --format playwright, and takes no flag that chooses tests"
-        )));
+        return Err(usage!("{source} needs --format playwright, and takes no flag that chooses tests"));
     }
     let project = PlaywrightProject::new(&settings.out)?;
     let (target, options, suite, findings) = match &settings.model {
@@ -70,14 +69,14 @@ pub(super) fn convert(
         if settings.findings {
             return Ok((project.write_findings(session, &app, &findings, context)?, Vec::new()));
         }
-        let written = project.write_suite(session, &app.target, &app.options, &suite, context)?;
+        let written = project.write_suite(session, &app, &suite, context)?;
         Ok((written, statewalk_engine::new_failures(session, |failure| suite.knows(failure))?))
     })?;
     let steps = scripts.iter().map(|script| script.stops.len().saturating_sub(1)).sum();
     let size = SuiteSize { tests: scripts.len(), steps, coverage: Vec::new() };
     let problems = SuiteProblems { failures: NewFailure::all(&new), incomplete };
     let value = PlaywrightExport { size, out: WrittenFile(settings.out.clone()), problems };
-    Ok(OperationResult { found_fault: value.problems.has_fault(), value, error: None })
+    Ok(OperationResult::new(value.problems.has_fault(), value))
 }
 
 pub(in crate::operations) struct PlaywrightProject {
@@ -93,10 +92,10 @@ fn incomplete(script: &PlaywrightTest) -> Option<IncompleteTest> {
 /// Only what statewalk wrote is ever replaced.
 fn check_free(file: &Path) -> Result<()> {
     match fs::read(file) {
-        Ok(old) if !old.is_empty() && !old.starts_with(HEADER.as_bytes()) => Err(Error::usage(format!(
+        Ok(old) if !old.is_empty() && !old.starts_with(HEADER.as_bytes()) => Err(usage!(
             "{} is there already, and statewalk did not write it; give --out another name",
             file.display()
-        ))),
+        )),
         _ => Ok(()),
     }
 }
@@ -105,10 +104,10 @@ impl PlaywrightProject {
     pub fn new(out: &Path) -> Result<Self> {
         let is_file = out.extension().is_some_and(|end| EXTENSIONS.iter().any(|known| end == *known));
         if !is_file && out.is_file() {
-            return Err(Error::usage(format!(
+            return Err(usage!(
                 "{} is a file; for Playwright, give --out a folder or a .js file",
                 out.display()
-            )));
+            ));
         }
         let folder = if is_file { out.parent().unwrap_or(out) } else { out }.to_owned();
         let project = Self { folder, file: is_file.then(|| out.to_owned()) };
@@ -122,17 +121,13 @@ impl PlaywrightProject {
     pub fn write_suite(
         &self,
         session: &mut Session<'_>,
-        target: &Target,
-        options: &AppOptions,
+        app: &AppUnderTest,
         suite: &Suite,
         context: &Context,
     ) -> Result<(Vec<PlaywrightTest>, Vec<IncompleteTest>)> {
-        let (mut setup, mut scripts) = (self.prepare(session, target, options)?, Vec::new());
+        let (mut setup, mut scripts) = (self.prepare(session, app)?, Vec::new());
         for (done, test) in suite.tests.iter().enumerate() {
-            context.progress(Progress::Suite(statewalk_suites::SuiteProgress::Transcribing {
-                done,
-                tests: suite.tests.len(),
-            }));
+            context.progress(Progress::Suite(SuiteProgress::Transcribing { done, tests: suite.tests.len() }));
             scripts.push(transcribe(session, test)?);
         }
         setup.known = suite.known_failures.iter().map(KnownFailure::failure).collect();
@@ -150,8 +145,7 @@ impl PlaywrightProject {
         findings: &[Finding],
         context: &Context,
     ) -> Result<(Vec<PlaywrightTest>, Vec<IncompleteTest>)> {
-        let (setup, mut scripts, mut left_out) =
-            (self.prepare(session, &app.target, &app.options)?, Vec::new(), Vec::new());
+        let (setup, mut scripts, mut left_out) = (self.prepare(session, app)?, Vec::new(), Vec::new());
         for finding in findings {
             let id = &finding.failure.id;
             if !playwright::can_judge(&finding.failure) {
@@ -177,15 +171,10 @@ impl PlaywrightProject {
     }
 
     /// Learns how to sign in, and writes the files that the tests need beside them.
-    fn prepare(
-        &self,
-        session: &mut Session<'_>,
-        target: &Target,
-        options: &AppOptions,
-    ) -> Result<PlaywrightSetup> {
-        let mut setup =
-            setup(target, options, |path| relative_to(&self.spec("any"), path).display().to_string())?;
-        if *target == Target::Demo {
+    fn prepare(&self, session: &mut Session<'_>, app: &AppUnderTest) -> Result<PlaywrightSetup> {
+        let from_spec = |path: &Path| relative_to(&self.spec("any"), path).display().to_string();
+        let mut setup = setup(&app.target, &app.options, from_spec)?;
+        if app.target == Target::Demo {
             for (name, content) in demo::FILES {
                 write_whole(&self.folder.join(DEMO_FOLDER).join(name), content)?;
             }

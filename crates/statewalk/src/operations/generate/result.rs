@@ -70,11 +70,8 @@ impl SuiteSummary {
             (CoveredCount::new(goals.count() - unmet.len(), goals.count()), describe(unmet))
         };
         let mut coverage = vec![(aim.map_or("walks".to_owned(), |aim| aim.to_string()), own)];
-        for criterion in
-            Criterion::USUAL.into_iter().filter(|&criterion| aim != Some(SuiteKind::Cover(criterion)))
-        {
-            coverage.push((criterion.to_string(), CoveredCount::of(&measure(criterion, 0))));
-        }
+        let others = Criterion::USUAL.into_iter().filter(|&other| aim != Some(SuiteKind::Cover(other)));
+        coverage.extend(others.map(|other| (other.to_string(), CoveredCount::of(&measure(other, 0)))));
         let (stopped, why_unmet) = match ending {
             GenerateStop::Exhausted => ("exhausted", "left, since no steady way was found"),
             GenerateStop::Tests => ("max-tests", "left at --max-tests"),
@@ -86,17 +83,8 @@ impl SuiteSummary {
         let (infeasible, left) =
             unmet.iter().cloned().partition(|each| has_tried_all && !unsteady.contains(each));
         let size = SuiteSize { tests: suite.tests.len(), steps: suite.steps(), coverage };
-        Self {
-            size,
-            stopped,
-            infeasible,
-            left,
-            problems,
-            out,
-            unmet,
-            why_unmet,
-            keeps_data: suite.keeps_data,
-        }
+        let keeps_data = suite.keeps_data;
+        Self { size, stopped, infeasible, left, problems, out, unmet, why_unmet, keeps_data }
     }
 }
 

@@ -1,18 +1,19 @@
 //! Makes tests from a learned model: walks that together take each of its transitions.
 
-use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
+use itertools::Itertools;
 use serde::Serialize;
-use statewalk_learn::automata::diagram::StateDiagram;
+use serde_json::json;
+use statewalk_learn::automata::diagram::{DiagramEdge, StateDiagram};
 use statewalk_model::StepLog;
 use statewalk_suites::{ScriptedGoals, ScriptedTest};
 use statewalk_ui::text::count;
 
 use super::{GenerateSettings, SuiteFormat, SuiteSize};
+use crate::Result;
 use crate::operations::WrittenFile;
 use crate::operations::coverage::CoveredCount;
-use crate::{Error, Result};
 
 /// A walk takes on no more transitions once it has this many.
 const LONG: usize = 10;
@@ -35,19 +36,6 @@ impl Display for TransitionTour {
     }
 }
 
-#[derive(Serialize)]
-struct TourLine<'m> {
-    test: usize,
-    events: Vec<TourEvent<'m>>,
-}
-
-#[derive(Serialize)]
-struct TourEvent<'m> {
-    event: &'m str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    output: Option<&'m str>,
-}
-
 /// Spells the walks with the events of the run from which the model was learned.
 pub fn scripts(model: &StateDiagram, step_log: &StepLog) -> Result<Vec<ScriptedTest>> {
     let planned = ScriptedGoals::steps_by_name(step_log);
@@ -55,7 +43,7 @@ pub fn scripts(model: &StateDiagram, step_log: &StepLog) -> Result<Vec<ScriptedT
         let link = &model.edges[link];
         let whole = link.output.as_ref().map(|output| format!("{} / {output}", link.event));
         whole.and_then(|whole| planned.get(&whole)).or(planned.get(&link.event)).cloned().ok_or_else(|| {
-            Error::usage(format!("the model's event {:?} is not one of its run's; learn it with no --abstract that renames events", link.event))
+            usage!("the model's event {:?} is not one of its run's; learn it with no --abstract that renames events", link.event)
         })
     };
     model.tour(LONG).into_iter().map(|walk| walk.into_iter().map(step).collect()).collect()
@@ -64,28 +52,22 @@ pub fn scripts(model: &StateDiagram, step_log: &StepLog) -> Result<Vec<ScriptedT
 /// Writes the walks as JSON Lines.
 pub fn write(model: &StateDiagram, settings: &GenerateSettings) -> Result<TransitionTour> {
     if settings.format != SuiteFormat::Json {
-        return Err(Error::usage(
-            "only a model that was learned from a run gives Playwright tests; name it with --run",
+        return Err(usage!(
+            "only a model that was learned from a run gives Playwright tests; name it with --run"
         ));
     }
     if std::fs::read(&settings.out).is_ok_and(|old| !old.is_empty() && !old.starts_with(START.as_bytes())) {
-        return Err(Error::usage(format!(
-            "{} holds something else; choose another --out",
-            settings.out.display()
-        )));
+        return Err(usage!("{} holds something else; choose another --out", settings.out.display()));
     }
     let mut walks = model.tour(LONG);
     walks.truncate(settings.max_tests.map_or(usize::MAX, Into::into));
-    let event = |&link: &usize| TourEvent {
-        event: &model.edges[link].event,
-        output: model.edges[link].output.as_deref(),
+    let event = |&link: &usize| match &model.edges[link] {
+        DiagramEdge { event, output: Some(output), .. } => json!({ "event": event, "output": output }),
+        DiagramEdge { event, .. } => json!({ "event": event }),
     };
-    let lines =
-        (1..).zip(&walks).map(|(test, walk)| TourLine { test, events: walk.iter().map(event).collect() });
-    let text: String = lines
-        .map(|line| serde_json::to_string(&line).expect("it holds only texts and numbers") + "\n")
-        .collect();
-    let (covered, total) = (walks.iter().flatten().collect::<HashSet<_>>().len(), model.edges.len());
+    let line = |(test, walk): (usize, &Vec<_>)| json!({ "test": test, "events": walk.iter().map(event).collect_vec() });
+    let text: String = (1..).zip(&walks).map(|walk| format!("{}\n", line(walk))).collect();
+    let (covered, total) = (walks.iter().flatten().unique().count(), model.edges.len());
     let coverage = vec![("transition".to_owned(), CoveredCount::new(covered, total))];
     Ok(TransitionTour {
         size: SuiteSize { tests: walks.len(), steps: walks.iter().map(Vec::len).sum(), coverage },

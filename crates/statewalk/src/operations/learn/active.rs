@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use itertools::Itertools;
 use serde::Serialize;
 use statewalk_learn::active::{
     ActiveAlgorithm, ActiveSettings, EquivalenceOracle, IoTrace, LearningOutcome, MealyMachine, QueryFilters,
@@ -9,11 +10,12 @@ use statewalk_learn::active::{
 };
 use statewalk_ui::text::count;
 
+use super::EquivalenceOracleName::{Perfect, RandomWp, Wp};
 use super::system::{LearnedSystemKind, stop_error, with_system};
-use super::{EquivalenceOracleName, ExperimentSettings, LearnSettings, size, write_model, write_text};
+use super::{ExperimentSettings, LearnSettings, size, write_model, write_text};
 use crate::operations::result::numbered;
 use crate::operations::{OperationResult, WrittenFile};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 const WP_DEPTH: u8 = 2;
 
@@ -64,20 +66,14 @@ pub fn learn(
     context: &Context,
 ) -> Result<OperationResult<ActiveLearningResult>> {
     let experiments = &settings.experiments;
-    let LearningOutcome { machine, stop, queries, steps, rounds } =
-        with_system(settings, Vec::new(), context, |system, kind| {
-            let max_states = experiments.max_states.unwrap_or(if matches!(kind, LearnedSystemKind::App) {
-                50
-            } else {
-                1000
-            });
-            let (oracle, shortcuts) =
-                (oracle(experiments, kind, settings.seed)?, shortcuts(experiments, system.inputs())?);
-            Ok(statewalk_learn::active::learn(
-                system,
-                ActiveSettings { algorithm, oracle, filters: shortcuts, max_states },
-            ))
-        })?;
+    let learned = with_system(settings, Vec::new(), context, |system, kind| {
+        let usual_limit = if matches!(kind, LearnedSystemKind::App) { 50 } else { 1000 };
+        let max_states = experiments.max_states.unwrap_or(usual_limit);
+        let oracle = oracle(settings, kind)?;
+        let filters = filters(experiments, system.inputs())?;
+        Ok(statewalk_learn::active::learn(system, ActiveSettings { algorithm, oracle, filters, max_states }))
+    });
+    let LearningOutcome { machine, stop, queries, steps, rounds } = learned?;
     let pairs =
         |all: &IoTrace| all.iter().cloned().map(|(input, output)| InputAndOutput { input, output }).collect();
     let outcome = match &stop {
@@ -96,11 +92,11 @@ pub fn learn(
     let error = stop.and_then(|stop| match stop {
         StopReason::Nondeterministic(..) => None,
         StopReason::Timeout if machine.is_some() => None,
-        StopReason::Timeout => Some(Error::usage(
-            "the time was up before the first hypothesis; give more --time, or fewer inputs",
-        )),
+        StopReason::Timeout => {
+            Some(usage!("the time was up before the first hypothesis; give more --time, or fewer inputs"))
+        }
         StopReason::TooLarge(_) => {
-            Some(Error::usage(format!("{stop}; leave what counts out of its output, or raise --max-states")))
+            Some(usage!("{stop}; leave what counts out of its output, or raise --max-states"))
         }
         other => Some(stop_error(other)),
     });
@@ -114,12 +110,8 @@ fn write_machine(machine: &MealyMachine, settings: &LearnSettings) -> Result<Lea
         None | Some("") => write_model(&diagram, settings)?,
         Some(separator) => write_model(&diagram.with_single_messages(separator), settings)?,
     };
-    Ok(LearnedMachine {
-        states: machine.states(),
-        transitions: diagram.edges.len(),
-        inputs: machine.inputs.clone(),
-        out,
-    })
+    let (states, transitions) = (machine.states(), diagram.edges.len());
+    Ok(LearnedMachine { states, transitions, inputs: machine.inputs.clone(), out })
 }
 
 impl Display for ActiveLearningResult {
@@ -142,69 +134,49 @@ impl Display for ActiveLearningResult {
             ActiveLearningOutcome::Hypothesis { machine: None, .. } => Ok(()),
             ActiveLearningOutcome::Hypothesis { complete, machine: Some(machine) } => {
                 let doubt = if *complete { "" } else { " This hypothesis has not passed the oracle." };
-                let line = format!(
-                    "{}: {}, after {cost}.{doubt}",
-                    self.algorithm,
-                    size(machine.states, machine.transitions)
-                );
-                write_text(f, &[line], machine.out.as_ref())
+                let (algorithm, size) = (&self.algorithm, size(machine.states, machine.transitions));
+                write_text(f, &[format!("{algorithm}: {size}, after {cost}.{doubt}")], machine.out.as_ref())
             }
         }
     }
 }
 
-fn oracle<'m>(
-    settings: &ExperimentSettings,
-    kind: LearnedSystemKind<'m>,
-    seed: u64,
-) -> Result<EquivalenceOracle<'m>> {
+fn oracle<'m>(settings: &LearnSettings, kind: LearnedSystemKind<'m>) -> Result<EquivalenceOracle<'m>> {
+    let (seed, settings) = (settings.seed, &settings.experiments);
     // The default is as many tests as take some seconds on a system of that speed.
     let tests = settings.tests.unwrap_or(match kind {
         LearnedSystemKind::File(machine) => (3 * machine.inputs.len().pow(2)).clamp(500, 2000) as u32,
         LearnedSystemKind::Command { has_reset_line: true } => 100,
         LearnedSystemKind::Command { has_reset_line: false } | LearnedSystemKind::App => 5,
     });
-    Ok(match (settings.oracle, kind) {
-        (None | Some(EquivalenceOracleName::Perfect), LearnedSystemKind::File(machine)) => {
-            EquivalenceOracle::Perfect(machine)
+    let depth = settings.lookahead.unwrap_or(WP_DEPTH).into();
+    match (settings.oracle, kind) {
+        (None | Some(Perfect), LearnedSystemKind::File(machine)) => Ok(EquivalenceOracle::Perfect(machine)),
+        (Some(Perfect), _) => {
+            Err(usage!("only a machine in a .dot file has a perfect oracle; take wp or random-wp"))
         }
-        (Some(EquivalenceOracleName::Perfect), _) => {
-            return Err(Error::usage(
-                "only a machine in a .dot file has a perfect oracle; take wp or random-wp",
-            ));
-        }
-        (Some(EquivalenceOracleName::Wp), _) => {
-            EquivalenceOracle::Wp { depth: settings.lookahead.unwrap_or(WP_DEPTH).into() }
-        }
-        (None | Some(EquivalenceOracleName::RandomWp), _) => {
-            EquivalenceOracle::RandomWp { tests: tests as usize, seed }
-        }
-    })
+        (Some(Wp), _) => Ok(EquivalenceOracle::Wp { depth }),
+        (None | Some(RandomWp), _) => Ok(EquivalenceOracle::RandomWp { tests: tests as usize, seed }),
+    }
 }
 
-fn shortcuts(settings: &ExperimentSettings, inputs: &[String]) -> Result<QueryFilters> {
+fn filters(settings: &ExperimentSettings, inputs: &[String]) -> Result<QueryFilters> {
     let words = |list: &String| {
         let words: Vec<_> =
             list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
         if words.len() < 2 {
-            Err(Error::usage(format!("{list:?} needs two words or more, parted by commas")))
-        } else {
-            Ok(words)
+            return Err(usage!("{list:?} needs two words or more, parted by commas"));
         }
+        Ok(words)
     };
     let group = |word: String| {
         let is_whole = inputs.contains(&word);
-        let fits =
-            |input: &usize| if is_whole { inputs[*input] == word } else { inputs[*input].contains(&word) };
-        let group: Vec<_> = (0..inputs.len()).filter(fits).collect();
-        if group.is_empty() {
-            Err(Error::usage(format!("no input has {word:?} in its name")))
-        } else {
-            Ok(group)
-        }
+        let fits = |input: &String| if is_whole { *input == word } else { input.contains(&word) };
+        let group: Vec<_> = inputs.iter().positions(fits).collect();
+        if group.is_empty() { Err(usage!("no input has {word:?} in its name")) } else { Ok(group) }
     };
     let independent = settings.independent.iter().map(|list| words(list)?.into_iter().map(group).collect());
     let independent = independent.collect::<Result<Vec<_>>>()?;
     let symmetric = settings.symmetric.iter().map(words).collect::<Result<Vec<_>, _>>()?;
-    QueryFilters::new(inputs, &independent, &symmetric).map_err(|fault| Error::usage(fault.message))
+    QueryFilters::new(inputs, &independent, &symmetric).map_err(|fault| usage!("{}", fault.message))
 }

@@ -1,5 +1,6 @@
 //! What a passive learner found besides its automaton: invariants, scenarios or clusters.
 
+use itertools::Itertools;
 use serde::Serialize;
 use statewalk_learn::passive::{MinedFacts, PassiveLearner, Scenario, TemporalInvariant, TraceCluster};
 use statewalk_learn::{AbstractTrace, InputError, TraceCorpus, TraceSample};
@@ -11,21 +12,13 @@ use crate::operations::result::first_lines;
 const MOST_LISTED: usize = 200;
 const MOST_TRACES: usize = 10;
 
+/// The patterns are the invariants of the stricter kinds.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum LearnerDiscoveries {
-    /// The patterns are the invariants of the stricter kinds.
-    Invariants {
-        invariants: Vec<String>,
-        patterns: Vec<String>,
-    },
-    Scenarios {
-        scenarios: Vec<ScenarioSummary>,
-    },
-    Clusters {
-        clusters: Vec<ClusterSummary>,
-        classified: Vec<ClassifiedTrace>,
-    },
+    Invariants { invariants: Vec<String>, patterns: Vec<String> },
+    Scenarios { scenarios: Vec<ScenarioSummary> },
+    Clusters { clusters: Vec<ClusterSummary>, classified: Vec<ClassifiedTrace> },
 }
 
 #[derive(Serialize)]
@@ -58,12 +51,9 @@ impl LearnerDiscoveries {
             MinedFacts::Invariants(all) => {
                 let (stricter, plain): (Vec<_>, Vec<_>) =
                     all.iter().partition(|each| each.relation.is_stricter());
-                let [invariants, patterns] = [plain, stricter].map(|some: Vec<&TemporalInvariant>| {
-                    let mut lines: Vec<_> = some.iter().map(|each| each.describe(corpus)).collect();
-                    lines.sort();
-                    lines
-                });
-                Self::Invariants { invariants, patterns }
+                let describe = |invariant: &TemporalInvariant| invariant.describe(corpus);
+                let lines = |some: Vec<_>| some.into_iter().map(describe).sorted().collect();
+                Self::Invariants { invariants: lines(plain), patterns: lines(stricter) }
             }
             MinedFacts::Scenarios(all) => {
                 let summary = |Scenario { expression, traces }| ScenarioSummary { expression, traces };
@@ -74,14 +64,11 @@ impl LearnerDiscoveries {
                 let unlabelled =
                     corpus.traces.iter().filter(|trace| has_labels && is_unlabelled(corpus, trace));
                 let label = |trace| classifier.classify(corpus, trace).map(|cluster| cluster.label.clone());
-                let classified = unlabelled
-                    .map(|trace| ClassifiedTrace { trace: name(trace), label: label(trace) })
-                    .collect();
+                let classify = |trace| ClassifiedTrace { trace: name(trace), label: label(trace) };
+                let classified = unlabelled.map(classify).collect();
                 let summary = |TraceCluster { label, traces, .. }| ClusterSummary { label, traces };
-                Self::Clusters {
-                    clusters: classifier.clusters.into_iter().map(summary).collect(),
-                    classified,
-                }
+                let clusters = classifier.clusters.into_iter().map(summary).collect();
+                Self::Clusters { clusters, classified }
             }
         })
     }
@@ -104,10 +91,8 @@ impl LearnerDiscoveries {
                     format!("{label}{}, such as {}", count(traces.len(), "trace"), traces[0])
                 });
                 let classified = classified.iter().map(|ClassifiedTrace { trace, label }| {
-                    format!(
-                        "{trace}: {}",
-                        label.as_deref().unwrap_or("unknown; give it a label, or add --ask")
-                    )
+                    let label = label.as_deref().unwrap_or("unknown; give it a label, or add --ask");
+                    format!("{trace}: {label}")
                 });
                 let classified = headed_list("trace", " with no label", classified.collect(), MOST_TRACES);
                 [section("cluster", clusters.collect()), classified].concat()
@@ -138,11 +123,8 @@ pub fn ask_for_labels(
     let mut next = 0;
     loop {
         let labelled = corpus.traces.iter().filter(|trace| !is_unlabelled(corpus, trace)).collect();
-        let MinedFacts::Classifier(classifier) =
-            learner.learn(&TraceSample { corpus, traces: labelled })?.facts
-        else {
-            return Ok(());
-        };
+        let facts = learner.learn(&TraceSample { corpus, traces: labelled })?.facts;
+        let MinedFacts::Classifier(classifier) = facts else { return Ok(()) };
         let is_unknown = |trace: &AbstractTrace| {
             is_unlabelled(corpus, trace) && classifier.classify(corpus, trace).is_none()
         };

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use serde::Serialize;
 use statewalk_inquiry::LawExperiments;
 use statewalk_learn::active::laws::{LawViolation, TestedLaw, discover, try_all};
@@ -19,7 +20,7 @@ use crate::operations::explore::{Exploration, ExploreSettings};
 use crate::operations::result::{first_lines, numbered};
 use crate::operations::{OperationResult, WrittenFile, to_json};
 use crate::targets::AppUnderTest;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
 const TIME: Duration = Duration::from_secs(60);
 /// How long an app is explored for laws to try, if no run is given.
@@ -70,7 +71,7 @@ pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationRes
             Ok(describe(laws, stop, system.inputs(), &|input| vec![system.inputs()[input].clone()]))
         }),
         ([] | [_], true) if settings.traces.iter().all(|run| run.is_dir()) => of_app(settings, context),
-        _ => Err(Error::usage("laws are found by experiment: give one run's folder, or --active TARGET")),
+        _ => Err(usage!("laws are found by experiment: give one run's folder, or --active TARGET")),
     }?;
     if let Some(file) = &settings.out {
         let text =
@@ -83,8 +84,8 @@ pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationRes
 /// Guesses laws from a run, which is made first if none is given, and tries them on the app.
 fn of_app(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LawsResult>> {
     let (file, time) = (context.read_settings()?, settings.experiments.time);
-    let scratch = tempfile::tempdir()
-        .map_err(|error| Error::environment(format!("cannot make a scratch folder: {error}")))?;
+    let scratch =
+        tempfile::tempdir().map_err(|error| environment!("cannot make a scratch folder: {error}"))?;
     let run = settings.traces.first().cloned().unwrap_or_else(|| scratch.path().join("run"));
     let is_named = settings.traces.is_empty() || settings.experiments.active.is_some();
     let named = if is_named { Some(named_app(settings, &file, context)?) } else { None };
@@ -126,7 +127,7 @@ fn describe(
 ) -> OperationResult<LawsResult> {
     let side = |word: &[InputId]| match word {
         [] => "nothing".to_owned(),
-        _ => word.iter().map(|&input| names[input].as_str()).collect::<Vec<_>>().join("; "),
+        _ => word.iter().map(|&input| names[input].as_str()).join("; "),
     };
     let path = |word: &[InputId]| word.iter().flat_map(|&input| steps(input)).collect();
     let counterexample = |breach: LawViolation| LawCounterexample {
@@ -138,13 +139,8 @@ fn describe(
     };
     let tested = |TestedLaw { conjecture, held, broken, violation }| {
         let law = format!("{} = {}", side(&conjecture.left), side(&conjecture.right));
-        LawSummary {
-            law,
-            held,
-            broken,
-            expected: conjecture.is_expected,
-            breach: violation.map(counterexample),
-        }
+        let breach = violation.map(counterexample);
+        LawSummary { law, held, broken, expected: conjecture.is_expected, breach }
     };
     let laws: Vec<_> = laws.into_iter().map(tested).collect();
     let is_out_of_time = matches!(stop, Some(StopReason::Timeout));
@@ -159,12 +155,8 @@ impl Display for LawsResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (holding, mut broken): (Vec<_>, Vec<_>) = self.laws.iter().partition(|law| law.broken == 0);
         broken.sort_by_key(|law| !law.expected);
-        writeln!(
-            f,
-            "{} held in every trial{}",
-            count(holding.len(), "law"),
-            if holding.is_empty() { "." } else { ":" }
-        )?;
+        let end = if holding.is_empty() { "." } else { ":" };
+        writeln!(f, "{} held in every trial{end}", count(holding.len(), "law"))?;
         let holding = holding.iter().map(|law| format!("{} ({})", law.law, count(law.held, "trial")));
         let mut lines = first_lines(holding, MOST_LISTED);
         for LawSummary { law, held, broken, expected, breach } in broken.into_iter().take(MOST_LISTED) {

@@ -19,14 +19,12 @@ use super::export::{ExportFormat, graph_text};
 use super::result::write_lines;
 use super::{OperationResult, TextOutput, WrittenFile};
 use crate::files::learned_model;
-pub use crate::files::logs::LogOptions;
-use crate::{Context, Error, Result};
+pub use crate::files::logs::{LogOptions, LogSummary};
+use crate::{Context, Result};
 pub use active::{ActiveLearningOutcome, ActiveLearningResult, InputAndOutput, LearnedMachine};
 pub use discoveries::{ClassifiedTrace, ClusterSummary, LearnerDiscoveries, ScenarioSummary};
 pub use laws::{LawCounterexample, LawSummary, LawsResult};
-pub use passive_result::{
-    FeedbackSummary, LogSummary, PassiveLearningResult, RefutingTest, UnusualTraceSummary,
-};
+pub use passive_result::{FeedbackSummary, PassiveLearningResult, RefutingTest, UnusualTraceSummary};
 pub use settings::{
     EquivalenceOracleName, ExperimentSettings, LearnSettings, LearningAlgorithm, TraceLearningSettings,
 };
@@ -42,7 +40,7 @@ one_of_results! {
 
 pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationResult<LearnResult>> {
     if let Some(out) = settings.out.as_ref().filter(|out| out.is_dir()) {
-        return Err(Error::usage(format!("{} is a folder; --out names a file", out.display())));
+        return Err(usage!("{} is a folder; --out names a file", out.display()));
     }
     if let Some(trace) = &settings.sequence {
         return Ok(LearnResult::SequenceDiagram(passive::draw(settings, trace, context)?).into());
@@ -56,13 +54,10 @@ pub fn learn(settings: &LearnSettings, context: &Context) -> Result<OperationRes
     };
     match settings.algorithm.unwrap_or(usual) {
         LearningAlgorithm::Passive(algorithm) => {
-            let learn = if is_active { passive::learn_with_feedback } else { passive::learn };
-            Ok(LearnResult::Passive(learn(settings, algorithm, context)?).into())
+            Ok(LearnResult::Passive(passive::learn(settings, algorithm, context)?).into())
         }
         LearningAlgorithm::Active(algorithm) if !is_active || has_traces || has_feedback => {
-            Err(Error::usage(format!(
-                "{algorithm} experiments on --active TARGET, and takes no traces or --feedback"
-            )))
+            Err(usage!("{algorithm} experiments on --active TARGET, and takes no traces or --feedback"))
         }
         LearningAlgorithm::Active(algorithm) => {
             Ok(active::learn(settings, algorithm, context)?.map(LearnResult::Active))

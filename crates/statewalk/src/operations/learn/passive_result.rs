@@ -6,9 +6,8 @@ use serde::Serialize;
 use statewalk_ui::text::count;
 
 use super::discoveries::headed_list;
-use super::{LearnerDiscoveries, size, write_text};
+use super::{LearnerDiscoveries, LogSummary, size, write_text};
 use crate::operations::WrittenFile;
-use crate::operations::result::as_object;
 
 const MOST_LISTED: usize = 10;
 
@@ -34,17 +33,6 @@ pub struct PassiveLearningResult {
     pub feedback: Option<FeedbackSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub out: Option<WrittenFile>,
-}
-
-/// How a log was read.
-#[derive(Clone, Serialize)]
-pub struct LogSummary {
-    pub file: String,
-    pub format: String,
-    /// The name and the role of each column.
-    #[serde(serialize_with = "as_object")]
-    pub columns: Vec<(String, String)>,
-    pub skipped: usize,
 }
 
 #[derive(Serialize)]
@@ -73,20 +61,10 @@ pub struct RefutingTest {
 impl Display for PassiveLearningResult {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (traces, events) = (count(self.traces, "trace"), count(self.events, "event"));
-        writeln!(
-            f,
-            "{}: {}, from {traces} with {events}.",
-            self.algorithm,
-            size(self.states, self.transitions)
-        )?;
-        if let Some(fitness) = self.fitness {
-            writeln!(
-                f,
-                "Fitness on held-out traces: {} of {} ({:.1}%).",
-                self.fitting,
-                self.held_out,
-                100.0 * fitness
-            )?;
+        let size = size(self.states, self.transitions);
+        writeln!(f, "{}: {size}, from {traces} with {events}.", self.algorithm)?;
+        if let Self { fitness: Some(fitness), fitting, held_out, .. } = self {
+            writeln!(f, "Fitness on held-out traces: {fitting} of {held_out} ({:.1}%).", 100.0 * fitness)?;
         }
         let mut lines = self.discoveries.as_ref().map(LearnerDiscoveries::lines).unwrap_or_default();
         let unusual = self.unusual.iter().map(|each| format!("{}: {}", each.trace, each.reason));

@@ -1,9 +1,9 @@
 //! Sets up the system that experiments are made on: a machine in a file, a command, or an app.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use statewalk_engine::EngineError;
 use statewalk_inquiry::{AppAsMealyMachine, InputsAndOutputs};
 use statewalk_learn::active::{MealyMachine, SimulatedSystem, StopReason, SystemUnderLearning};
@@ -18,13 +18,11 @@ use crate::{Context, Error, Progress, Result};
 
 const APP_TIME: Duration = Duration::from_secs(300);
 
+/// A line that resets a command is far cheaper than starting it again.
 #[derive(Clone, Copy)]
 pub enum LearnedSystemKind<'m> {
     File(&'m MealyMachine),
-    /// A line that resets a command is far cheaper than starting it again.
-    Command {
-        has_reset_line: bool,
-    },
+    Command { has_reset_line: bool },
     App,
 }
 
@@ -58,33 +56,27 @@ pub fn with_system<T>(
     context: &Context,
     work: impl FnOnce(&mut dyn SystemUnderLearning, LearnedSystemKind<'_>) -> Result<T>,
 ) -> Result<T> {
-    let (experiments, target) =
-        (&settings.experiments, settings.experiments.active.clone().unwrap_or_default());
-    let mut inputs = if experiments.inputs.is_empty() { usual_inputs } else { experiments.inputs.clone() };
-    let mut seen = HashSet::new();
-    inputs.retain(|input| seen.insert(input.clone()));
+    let experiments = &settings.experiments;
+    let target = experiments.active.clone().unwrap_or_default();
+    let inputs = if experiments.inputs.is_empty() { &usual_inputs } else { &experiments.inputs };
+    let inputs: Vec<_> = inputs.iter().unique().cloned().collect();
     if is_app(settings) {
         return with_app(settings, inputs, context, work);
     }
     if !experiments.observe.is_empty() || !experiments.leave_out.is_empty() {
-        return Err(Error::usage("--observe and --leave-out choose among an app's widgets"));
+        return Err(usage!("--observe and --leave-out choose among an app's widgets"));
     }
     if experiments.stdio {
         if inputs.is_empty() || target.is_empty() {
-            return Err(Error::usage(
-                "--stdio needs --active COMMAND, and an --input for each line that it may be sent",
+            return Err(usage!(
+                "--stdio needs --active COMMAND, and an --input for each line that it may be sent"
             ));
         }
-        let (reset, deadline) =
-            (experiments.reset_line.clone(), experiments.time.map(|time| Instant::now() + time));
-        let kind = LearnedSystemKind::Command { has_reset_line: reset.is_some() };
-        return work(
-            &mut StdioSystem::new(target, inputs, reset, deadline, context.graceful_cancel().clone()),
-            kind,
-        );
+        let kind = LearnedSystemKind::Command { has_reset_line: experiments.reset_line.is_some() };
+        return work(&mut StdioSystem::new(target, inputs, experiments, context.graceful_cancel()), kind);
     }
     if !experiments.inputs.is_empty() {
-        return Err(Error::usage("a machine's inputs are those of its edges; leave out --input"));
+        return Err(usage!("a machine's inputs are those of its edges; leave out --input"));
     }
     let file = Path::new(&target);
     let machine = MealyMachine::read(&learned_model::read(file, context)?.diagram)
@@ -103,18 +95,15 @@ fn with_app<T>(
 ) -> Result<T> {
     let (experiments, file) = (&settings.experiments, context.read_settings()?);
     let patterns = |words: &[String]| words.iter().cloned().map(Wildcard).collect();
-    let interface = InputsAndOutputs {
-        inputs,
-        observed: patterns(&experiments.observe),
-        left_out: patterns(&experiments.leave_out),
-    };
+    let (observed, left_out) = (patterns(&experiments.observe), patterns(&experiments.leave_out));
+    let interface = InputsAndOutputs { inputs, observed, left_out };
     let deadline = Instant::now() + experiments.time.unwrap_or(APP_TIME);
     let mut app = named_app(settings, &file, context)?;
     app.needs.ids = true;
     app.with_session(&[], &file, context, |session| {
         let mut machine = AppAsMealyMachine::new(session, interface, Some(deadline)).map_err(stop_error)?;
         if machine.inputs().is_empty() {
-            return Err(Error::usage("the app's start offers nothing to do; name inputs with --input"));
+            return Err(usage!("the app's start offers nothing to do; name inputs with --input"));
         }
         context.notify(format!("the inputs: {}", machine.inputs().join("; ")));
         let done = work(&mut ExperimentCounter::new(&mut machine, context), LearnedSystemKind::App);

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use statewalk_engine::KnownFailures;
 use statewalk_inquiry::operators::DomainEdits;
-use statewalk_inquiry::planning::{PlannedTests, Planner};
+use statewalk_inquiry::planning::{PlannedTests, Planner, plan};
 use statewalk_model::criteria::AppModel;
 use statewalk_pddl::Domain;
 
@@ -15,7 +15,7 @@ use crate::files::source::SourceText;
 use crate::operations::generate::{SuiteProblems, SuiteWriter};
 use crate::operations::{NewFailure, OperationResult, WrittenFile};
 use crate::targets::AppUnderTest;
-use crate::{Context, Error, Progress, Result};
+use crate::{Context, Progress, Result};
 
 pub(super) fn plan_tests(
     goal: &str,
@@ -28,15 +28,11 @@ pub(super) fn plan_tests(
     sources.push(SourceText::new("goal", goal));
     let learned = RunWithOperators::read(&open_run(settings.run.as_deref())?, &sources)?;
     let corrections = read_corrections(settings, &learned, context)?;
-    let RunWithOperators {
-        run: RebuiltRun { metadata, model, step_log, findings },
-        history,
-        operators,
-        goals,
-    } = learned;
+    let RunWithOperators { run, history, operators, goals } = learned;
+    let RebuiltRun { metadata, model, step_log, findings } = run;
     let (counts, wanted) = (operators.census(&history), settings.alternatives.get());
     let planner = Planner::new(history, operators, goals, step_log.keeps_data, corrections);
-    let mut planner = planner.map_err(|refusal| Error::usage(refusal.to_string()))?;
+    let mut planner = planner.map_err(|refusal| usage!("{refusal}"))?;
     let app = AppUnderTest::of_run(&metadata, &settings.app, &file, context)?;
     let (header, app_model) = (writer.header(&app, metadata.properties), AppModel::new(&model, &step_log));
 
@@ -46,15 +42,8 @@ pub(super) fn plan_tests(
     let (mut planned, mut problems, mut written) = (PlannedTests::default(), SuiteProblems::default(), None);
     let tried = app.with_session(&properties, &file, context, |session| {
         session.use_model(model);
-        let limits = (wanted, &is_late as &dyn Fn() -> bool);
-        let ended = statewalk_inquiry::planning::plan(
-            session,
-            &app_model,
-            &mut planner,
-            limits,
-            &mut planned,
-            &mut context.inquiry_progress(),
-        );
+        let (limits, progress) = ((wanted, &is_late as &dyn Fn() -> bool), &mut context.inquiry_progress());
+        let ended = plan(session, &app_model, &mut planner, limits, &mut planned, progress);
         planned.suite.know(findings.iter().map(|finding| &finding.failure));
         if planned.suite.tests.is_empty() {
             return Ok(ended?);
@@ -62,19 +51,13 @@ pub(super) fn plan_tests(
         problems.incomplete = writer.write(session, header, &planned.suite, context)?;
         written = Some(WrittenFile(out.to_owned()));
         ended?;
-        problems.failures = NewFailure::all(&statewalk_engine::new_failures(session, |failure| {
-            planned.suite.knows(failure)
-        })?);
+        let new = statewalk_engine::new_failures(session, |failure| planned.suite.knows(failure))?;
+        problems.failures = NewFailure::all(&new);
         Ok(())
     });
-    match tried {
-        Err(error) if planned.suite.tests.is_empty() => Err(error),
-        tried => {
-            let value = GoalTests::new(&planned, &planner, counts, wanted, problems, written);
-            let found_fault = value.plans.is_empty() || value.problems.has_fault();
-            Ok(OperationResult { value, found_fault, error: tried.err() })
-        }
-    }
+    let error = if planned.suite.tests.is_empty() { tried.map(|()| None)? } else { tried.err() };
+    let value = GoalTests::new(&planned, &planner, counts, wanted, problems, written);
+    Ok(OperationResult { found_fault: value.plans.is_empty() || value.problems.has_fault(), value, error })
 }
 
 fn read_corrections(

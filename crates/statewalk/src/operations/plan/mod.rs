@@ -8,17 +8,15 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Serialize;
-use statewalk_pddl::search::NoPlan;
 use statewalk_pddl::{Domain, Problem};
 
 use super::OperationResult;
 use super::generate::SuiteFormat;
 use crate::files::source::SourceText;
 use crate::settings::{AppOptions, parse_duration};
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 pub use problem::PddlSolution;
-pub use result::{GoalTests, OperatorTotals, PlannedTest};
+pub use result::{GoalTests, OperatorTotals, PlanOutcome, PlannedTest, UnreachableGoal};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct PlanSettings {
@@ -68,30 +66,7 @@ pub fn plan(settings: &PlanSettings, context: &Context) -> Result<OperationResul
     } else if let (Some(domain), Some(problem)) = (&settings.domain, &settings.problem) {
         Ok(problem::solve_pddl(domain, problem, settings, context)?.map(PlanResult::Pddl))
     } else {
-        Err(Error::usage("give --goal and --out, or --domain and --problem"))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum PlanOutcome {
-    Found,
-    NoPlan,
-    OutOfTime,
-    OutOfMemory,
-}
-
-/// A part of the goal that no step leads to, alone or together with some other parts.
-#[derive(Serialize)]
-pub struct UnreachableGoal {
-    pub unreachable: String,
-    pub together_with: Vec<String>,
-}
-
-impl UnreachableGoal {
-    fn of(cause: &NoPlan) -> Option<Self> {
-        let NoPlan::Unreachable { goal, with } = cause else { return None };
-        Some(Self { unreachable: goal.clone(), together_with: with.clone() })
+        Err(usage!("give --goal and --out, or --domain and --problem"))
     }
 }
 

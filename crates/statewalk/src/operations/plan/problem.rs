@@ -4,35 +4,22 @@ use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 use std::time::Instant;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::json;
 use statewalk_pddl::search::{NoPlan, solve};
 use statewalk_pddl::{Domain, Grounding, GroundingError};
 use statewalk_ui::text::{count, one_line};
 
-use super::{PlanOutcome, PlanSettings, UnreachableGoal, read_problem};
+use super::{PlanSettings, read_problem};
 use crate::files::source::SourceText;
 use crate::operations::OperationResult;
 use crate::operations::result::write_lines;
-use crate::{Context, Error, Result};
+use crate::{Context, Result};
 
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum PddlSolution {
-    Found {
-        plan: Vec<String>,
-        outcome: PlanOutcome,
-        #[serde(skip)]
-        is_optimal: bool,
-    },
-    NotFound {
-        outcome: PlanOutcome,
-        #[serde(flatten)]
-        unreachable: Option<UnreachableGoal>,
-        /// It is serialised as `null`.
-        plan: (),
-        #[serde(skip)]
-        cause: NoPlan,
-    },
+pub struct PddlSolution {
+    /// The names of the steps, or why there are none.
+    pub plan: Result<Vec<String>, NoPlan>,
+    pub is_optimal: bool,
 }
 
 pub(super) fn solve_pddl(
@@ -44,44 +31,38 @@ pub(super) fn solve_pddl(
     let began = Instant::now();
     let is_late = || began.elapsed() > settings.time || context.cancel.is_interrupted();
     let domain = SourceText::read(domain, context)?.parse(Domain::read)?;
-    let cause = match Grounding::new(&domain, &read_problem(problem, &domain, context)?, &is_late) {
-        Ok(Grounding { task, .. }) => match solve(&task, settings.optimal, &is_late) {
-            Ok(plan) => {
-                let plan = plan.iter().map(|&step| task.operators[step].name.clone()).collect();
-                return Ok(PddlSolution::Found {
-                    plan,
-                    outcome: PlanOutcome::Found,
-                    is_optimal: settings.optimal,
-                }
-                .into());
+    let plan = match Grounding::new(&domain, &read_problem(problem, &domain, context)?, &is_late) {
+        Ok(Grounding { task, .. }) => solve(&task, settings.optimal, &is_late)
+            .map(|plan| plan.iter().map(|&step| task.operators[step].name.clone()).collect()),
+        Err(GroundingError::OutOfTime) => Err(NoPlan::OutOfTime { states: 0 }),
+        Err(refusal) => return Err(usage!("{refusal}")),
+    };
+    Ok(OperationResult::new(plan.is_err(), PddlSolution { plan, is_optimal: settings.optimal }))
+}
+
+impl Serialize for PddlSolution {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let solution = match &self.plan {
+            Ok(plan) => json!({ "plan": plan, "outcome": "found" }),
+            Err(NoPlan::Unreachable { goal, with }) => {
+                json!({ "outcome": "no-plan", "unreachable": goal, "together_with": with, "plan": null })
             }
-            Err(cause) => cause,
-        },
-        Err(GroundingError::OutOfTime) => NoPlan::OutOfTime { states: 0 },
-        Err(refusal) => return Err(Error::usage(refusal.to_string())),
-    };
-    let outcome = match cause {
-        NoPlan::Unreachable { .. } => PlanOutcome::NoPlan,
-        NoPlan::OutOfTime { .. } => PlanOutcome::OutOfTime,
-        NoPlan::OutOfMemory { .. } => PlanOutcome::OutOfMemory,
-    };
-    let value = PddlSolution::NotFound { outcome, unreachable: UnreachableGoal::of(&cause), plan: (), cause };
-    Ok(OperationResult { value, found_fault: true, error: None })
+            Err(NoPlan::OutOfTime { .. }) => json!({ "outcome": "out-of-time", "plan": null }),
+            Err(NoPlan::OutOfMemory { .. }) => json!({ "outcome": "out-of-memory", "plan": null }),
+        };
+        solution.serialize(serializer)
+    }
 }
 
 impl Display for PddlSolution {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Found { plan, is_optimal, .. } => {
+        match &self.plan {
+            Ok(plan) => {
                 write_lines(f, plan.iter().map(|step| one_line(step, 10_000)))?;
-                writeln!(
-                    f,
-                    "; {}{}",
-                    count(plan.len(), "step"),
-                    if *is_optimal { ", and no plan has fewer" } else { "" }
-                )
+                let claim = if self.is_optimal { ", and no plan has fewer" } else { "" };
+                writeln!(f, "; {}{claim}", count(plan.len(), "step"))
             }
-            Self::NotFound { cause, .. } => writeln!(f, "{}.", one_line(&cause.to_string(), 2000)),
+            Err(cause) => writeln!(f, "{}.", one_line(&cause.to_string(), 2000)),
         }
     }
 }

@@ -9,7 +9,6 @@ use statewalk_pddl::search::NoPlan;
 use statewalk_ui::Test;
 use statewalk_ui::text::{count, one_line};
 
-use super::{PlanOutcome, UnreachableGoal};
 use crate::operations::generate::SuiteProblems;
 use crate::operations::result::{described, write_lines};
 use crate::operations::{DescribedStep, WrittenFile};
@@ -32,6 +31,21 @@ pub struct GoalTests {
     /// Why there are fewer tests than were asked for.
     #[serde(skip)]
     pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PlanOutcome {
+    Found,
+    NoPlan,
+    OutOfTime,
+}
+
+/// A part of the goal that no step leads to, alone or together with some other parts.
+#[derive(Serialize)]
+pub struct UnreachableGoal {
+    pub unreachable: String,
+    pub together_with: Vec<String>,
 }
 
 /// The number of operators before and after they are grouped into a hierarchy.
@@ -75,24 +89,22 @@ impl GoalTests {
             (_, true) => (PlanOutcome::Found, vec!["The time was up before there were more.".to_owned()]),
             (_, false) => (PlanOutcome::Found, vec!["No other plan worked.".to_owned()]),
         };
+        let milliseconds = planned.times.iter().map(|time| (time.as_secs_f64() * 1e5).round() / 100.0);
         let OperatorCounts { events, system_interaction, dialogs } = counts;
         Self {
             outcome,
-            unreachable: if plans.is_empty() {
-                planned.lack.as_ref().and_then(UnreachableGoal::of)
-            } else {
-                None
+            unreachable: match planned.lack.clone() {
+                Some(NoPlan::Unreachable { goal, with }) if plans.is_empty() => {
+                    Some(UnreachableGoal { unreachable: goal, together_with: with })
+                }
+                _ => None,
             },
             out,
             operators: OperatorTotals { before: events, after: system_interaction + dialogs, dialogs },
             visited: planner.has_visited(),
             failed_plans: planned.failed_plans,
             experiments: planned.experiments,
-            planning_ms: planned
-                .times
-                .iter()
-                .map(|time| (time.as_secs_f64() * 1e5).round() / 100.0)
-                .collect(),
+            planning_ms: milliseconds.collect(),
             plans,
             problems,
             reasons,
@@ -103,12 +115,8 @@ impl GoalTests {
 /// Describes each operator by its moves. The operator of a dialog has several.
 fn operators(staged: &StagedPlan, planner: &Planner) -> Vec<Vec<String>> {
     let say = |&made: &usize| planner.history.describe(&planner.history.moves[made]);
-    staged
-        .stages
-        .iter()
-        .flat_map(|stage| &stage.operators)
-        .map(|moves| moves.iter().map(say).collect())
-        .collect()
+    let operators = staged.stages.iter().flat_map(|stage| &stage.operators);
+    operators.map(|moves| moves.iter().map(say).collect()).collect()
 }
 
 /// Says why there is no test, and what may help.
@@ -133,10 +141,9 @@ fn reasons(planned: &PlannedTests, planner: &Planner) -> Vec<String> {
         } else {
             format!("After the likeliest plan, {goal} did not hold:")
         });
-        let taken = moves.iter().take(at.map_or(moves.len(), |at| at + 1));
-        lines.extend(
-            taken.map(|&made| format!("  {}", planner.history.describe(&planner.history.moves[made]))),
-        );
+        for &made in moves.iter().take(at.map_or(moves.len(), |at| at + 1)) {
+            lines.push(format!("  {}", planner.history.describe(&planner.history.moves[made])));
+        }
     }
     lines.push("If the app has a way, name a state on it with --from, explore for longer, or correct the operators (--domain).".to_owned());
     lines

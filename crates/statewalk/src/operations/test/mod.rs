@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
 use statewalk_engine::{KnownFailures, Session};
 use statewalk_model::Model;
 use statewalk_report::{SuiteReport, suite_html, suite_junit, suite_markdown};
@@ -22,7 +23,7 @@ use crate::settings::property::{Property, questions};
 use crate::targets::AppUnderTest;
 use crate::{Context, Error, Progress, Result};
 
-pub use result::{ExpectedAndSeen, FailedTest, TestResults, UpdatedTest};
+pub use result::TestResults;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct TestSettings {
@@ -71,8 +72,8 @@ pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResul
     let tested = SuiteReport { suite, target, outcomes };
     let (report, report_error) =
         settings.reports.write("test", suite_html(&tested), suite_markdown(&tested), context);
-    let value = TestResults::new(results, shots, &updates, report);
-    Ok(OperationResult { found_fault: value.failed > 0, value, error: error.or(report_error) })
+    let value = TestResults { results, screenshots: shots, updates, report };
+    Ok(OperationResult { found_fault: value.failed() > 0, value, error: error.or(report_error) })
 }
 
 /// What running a suite gave, before any report is written.
@@ -95,29 +96,24 @@ pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<Su
         );
     }
     context.progress(Progress::Starting);
-    let (mut results, mut updates, properties) =
-        (SuiteResults::default(), Vec::new(), header.properties(&file)?);
+    let (mut results, mut updates) = (SuiteResults::default(), Vec::new());
+    let properties = header.properties(&file)?;
     let ran = app.with_session(&properties, &file, context, |session| {
         run(session, &chosen, &mut results, context)?;
         if settings.update {
             updates = update(session, &mut suite, &mut results, context)?;
         }
         // An update may have changed the tests, or left none that fits the filter.
-        test_properties(
-            session,
-            &choose_tests(&suite, settings).unwrap_or_default(),
-            &properties,
-            &mut results,
-        )
+        let chosen = choose_tests(&suite, settings).unwrap_or_default();
+        results.outcomes.extend(test_properties(session, &chosen, &properties)?);
+        Ok(())
     });
-    let mut error = match ran {
-        Ok(()) => None,
-        Err(error) if results.outcomes.is_empty() => return Err(error),
-        Err(error) => {
-            add_unrun(&mut results.outcomes, &chosen, &updates, &error);
-            Some(error)
-        }
-    };
+    let mut error = ran.err();
+    match error {
+        Some(error) if results.outcomes.is_empty() => return Err(error),
+        Some(ref error) => add_unrun(&mut results.outcomes, &chosen, &updates, error),
+        None => {}
+    }
     if !updates.is_empty() {
         error = error.or(suite::rewrite(&settings.suite, header, suite).err());
     }
@@ -125,18 +121,16 @@ pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<Su
 }
 
 /// A run of no test at all would pass, so it is refused. Only a shard may be empty.
-fn choose_tests(
-    suite: &Suite,
-    TestSettings { suite: file, filter, shard, .. }: &TestSettings,
-) -> Result<Suite> {
+fn choose_tests(suite: &Suite, settings: &TestSettings) -> Result<Suite> {
+    let TestSettings { suite: file, filter, shard, .. } = settings;
     let mut chosen = suite.clone();
     let fits = |name: &str| filter.iter().any(|wanted| Wildcard(wanted.clone()).matches(name));
     chosen.tests.retain(|test| filter.is_empty() || fits(&test.name));
     if suite.tests.is_empty() {
-        return Err(Error::usage(format!("{} has no test", file.display())));
+        return Err(usage!("{} has no test", file.display()));
     } else if chosen.tests.is_empty() {
         let names = filter.join("\" or \"");
-        return Err(Error::usage(format!("{} has no test whose name has {names:?} in it", file.display())));
+        return Err(usage!("{} has no test whose name has {names:?} in it", file.display()));
     }
     if let Some((number, of)) = shard {
         chosen.tests = chosen.tests.into_iter().skip(number.get() - 1).step_by(of.get()).collect();
@@ -144,12 +138,7 @@ fn choose_tests(
     Ok(chosen)
 }
 
-fn run(
-    session: &mut Session<'_>,
-    suite: &Suite,
-    results: &mut SuiteResults,
-    context: &Context,
-) -> Result<()> {
+fn run(session: &mut Session, suite: &Suite, results: &mut SuiteResults, context: &Context) -> Result<()> {
     let (mut done, mut failed) = (0, 0);
     Ok(statewalk_suites::run(session, suite, results, &mut |outcome| {
         (done, failed) = (done + 1, failed + usize::from(outcome.fault.is_some()));
@@ -158,21 +147,16 @@ fn run(
 }
 
 /// Judges the properties that no single step can break, once the tests have run.
-fn test_properties(
-    session: &mut Session<'_>,
-    suite: &Suite,
-    properties: &[Property],
-    results: &mut SuiteResults,
-) -> Result<()> {
-    let mut open = questions(properties);
+fn test_properties(session: &mut Session, suite: &Suite, all: &[Property]) -> Result<Vec<TestOutcome>> {
+    let mut open = questions(all);
     open.retain(|each| {
         !each.is_invariant() && !suite.knows(&each.failure()) && !session.settings().ignores(&each.failure())
     });
-    if !open.is_empty() {
-        session.use_model(Model::default());
-        results.outcomes.extend(statewalk_inquiry::test_properties(session, suite, &open, LIVE_CHECK_TIME)?);
+    if open.is_empty() {
+        return Ok(Vec::new());
     }
-    Ok(())
+    session.use_model(Model::default());
+    Ok(statewalk_inquiry::test_properties(session, suite, &open, LIVE_CHECK_TIME)?)
 }
 
 /// Rewrites the tests that failed, and runs them again.
@@ -182,16 +166,12 @@ fn update(
     results: &mut SuiteResults,
     context: &Context,
 ) -> Result<Vec<TestUpdate>> {
-    let failed: Vec<_> = results
-        .outcomes
-        .iter()
-        .filter(|outcome| outcome.fault.as_ref().is_some_and(|fault| fault.failures.is_empty()))
-        .map(|outcome| &*outcome.name)
-        .collect();
+    let is_stale = |outcome: &&TestOutcome| outcome.fault.as_ref().is_some_and(|it| it.failures.is_empty());
+    let failed: Vec<_> = results.outcomes.iter().filter(is_stale).map(|outcome| &*outcome.name).collect();
     let updates = statewalk_suites::update(session, suite, &failed, &mut context.suite_progress())?;
     if suite.tests.is_empty() {
-        return Err(Error::usage(
-            "--update would leave no test, so the suite is left as it is; if the app has changed that much, generate a new one",
+        return Err(usage!(
+            "--update would leave no test, so the suite is left as it is; if the app has changed that much, generate a new one"
         ));
     }
     let is_updated = |name: &String| updates.iter().any(|update| update.name == *name);
@@ -211,29 +191,24 @@ fn update(
 
 /// A report must not read as a pass where an error has kept tests from running.
 fn add_unrun(outcomes: &mut Vec<TestOutcome>, chosen: &Suite, updates: &[TestUpdate], error: &Error) {
-    for name in chosen.tests.iter().map(|test| &test.name) {
-        if outcomes.iter().any(|outcome| outcome.name == *name)
-            || updates.iter().any(|update| update.name == *name)
-        {
-            continue;
+    let mismatches = vec![Mismatch { expected: "a run of this test".to_owned(), seen: error.to_string() }];
+    let unrun =
+        FailedStep { path: Vec::new(), mismatches, failures: Vec::new(), screenshot: None, before: None };
+    for name in chosen.tests.iter().map(|test| test.name.clone()) {
+        if outcomes.iter().all(|each| each.name != name) && updates.iter().all(|each| each.name != name) {
+            outcomes.push(TestOutcome {
+                name,
+                time: Duration::ZERO,
+                fault: Some(unrun.clone()),
+                flake: None,
+            });
         }
-        let mismatches =
-            vec![Mismatch { expected: "a run of this test".to_owned(), seen: error.to_string() }];
-        let fault =
-            FailedStep { path: Vec::new(), mismatches, failures: Vec::new(), screenshot: None, before: None };
-        outcomes.push(TestOutcome {
-            name: name.clone(),
-            time: Duration::ZERO,
-            fault: Some(fault),
-            flake: None,
-        });
     }
 }
 
 /// Returns the screenshot's path. The screenshot of an earlier failure is removed once the test passes.
 fn save_screenshot(outcome: &TestOutcome, folder: &Path, context: &Context) -> Option<String> {
-    let stem: String =
-        words(&outcome.name).collect::<Vec<_>>().join("-").to_lowercase().chars().take(40).collect();
+    let stem: String = words(&outcome.name).join("-").to_lowercase().chars().take(40).collect();
     let file: PathBuf = folder.join(format!("{stem}-{:.6}.jpg", Digest::of(&outcome.name).to_string()));
     let Some(jpeg) = outcome.fault.as_ref().and_then(|fault| fault.screenshot.as_ref()) else {
         let _ = std::fs::remove_file(&file);

@@ -2,131 +2,86 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 use statewalk_suites::{SuiteResults, TestUpdate};
+use statewalk_ui::FailedStep;
 use statewalk_ui::text::{count, one_line};
-use statewalk_ui::{FailedStep, Mismatch, TestOutcome};
 
+use crate::operations::WrittenFile;
 use crate::operations::coverage::CoveredCount;
 use crate::operations::result::{described, numbered, write_lines};
-use crate::operations::{DescribedStep, WrittenFile};
 
 /// The text shows this many of the steps up to the one that failed.
 const MOST_STEPS: usize = 5;
 const MOST_MISMATCHES: usize = 4;
 
-#[derive(Serialize)]
 pub struct TestResults {
-    pub passed: usize,
-    pub failed: usize,
-    pub failures: Vec<FailedTest>,
-    /// The tests that passed only at their second attempt.
-    pub flaky: Vec<FailedTest>,
-    pub updated: Vec<UpdatedTest>,
-    pub code_coverage: Option<CoveredCount>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub results: SuiteResults,
+    /// For each outcome, the file of its screenshot.
+    pub screenshots: Vec<Option<String>>,
+    pub updates: Vec<TestUpdate>,
     pub report: Option<WrittenFile>,
-    #[serde(skip)]
-    results: SuiteResults,
-}
-
-#[derive(Serialize)]
-pub struct FailedTest {
-    pub test: String,
-    /// The number of the step that failed, or 0 if the app did not open as expected.
-    pub step: usize,
-    pub steps: Vec<DescribedStep>,
-    #[serde(flatten)]
-    pub first_mismatch: ExpectedAndSeen,
-    pub mismatches: Vec<ExpectedAndSeen>,
-    pub screenshot: Option<String>,
-}
-
-#[derive(Serialize)]
-pub struct ExpectedAndSeen {
-    pub expected: String,
-    pub seen: String,
-}
-
-#[derive(Serialize)]
-pub struct UpdatedTest {
-    pub test: String,
-    pub removed: bool,
-    pub dropped: Vec<DescribedStep>,
 }
 
 impl TestResults {
-    /// There is one entry of `screenshots` for each outcome.
-    pub(super) fn new(
-        results: SuiteResults,
-        screenshots: Vec<Option<String>>,
-        updates: &[TestUpdate],
-        report: Option<WrittenFile>,
-    ) -> Self {
-        let (mut failures, mut flaky) = (Vec::new(), Vec::new());
-        for (TestOutcome { name, fault, flake, .. }, screenshot) in results.outcomes.iter().zip(screenshots) {
-            failures.extend(fault.as_ref().map(|fault| FailedTest::new(name, fault, screenshot)));
-            flaky.extend(flake.as_ref().map(|fault| FailedTest::new(name, fault, None)));
-        }
-        let updated = |TestUpdate { name, dropped, is_removed }: &TestUpdate| UpdatedTest {
-            test: name.clone(),
-            removed: *is_removed,
-            dropped: described(dropped),
-        };
-        let (failed, updated) = (failures.len(), updates.iter().map(updated).collect());
-        let code_coverage = results.coverage.as_ref().map(CoveredCount::of_code);
-        Self {
-            passed: results.outcomes.len() - failed,
-            failed,
-            failures,
-            flaky,
-            updated,
-            code_coverage,
-            report,
-            results,
-        }
+    pub fn failed(&self) -> usize {
+        self.results.outcomes.iter().filter(|outcome| outcome.fault.is_some()).count()
     }
 }
 
-impl FailedTest {
-    fn new(test: &str, fault: &FailedStep, screenshot: Option<String>) -> Self {
-        let pair =
-            |each: &Mismatch| ExpectedAndSeen { expected: each.expected.clone(), seen: each.seen.clone() };
-        Self {
-            test: test.to_owned(),
-            step: fault.path.len(),
-            steps: described(&fault.path),
-            first_mismatch: pair(&fault.mismatches[0]),
-            mismatches: fault.mismatches.iter().map(pair).collect(),
-            screenshot,
+impl Serialize for TestResults {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut failures, mut flaky) = (Vec::new(), Vec::new());
+        for (outcome, screenshot) in self.results.outcomes.iter().zip(&self.screenshots) {
+            failures.extend(outcome.fault.iter().map(|fault| fault_json(&outcome.name, fault, screenshot)));
+            flaky.extend(outcome.flake.iter().map(|fault| fault_json(&outcome.name, fault, &None)));
         }
+        let updated = self.updates.iter().map(|TestUpdate { name, dropped, is_removed }| {
+            json!({ "test": name, "removed": is_removed, "dropped": described(dropped) })
+        });
+        let mut all = json!({
+            "passed": self.results.outcomes.len() - failures.len(), "failed": failures.len(),
+            "failures": failures, "flaky": flaky, "updated": updated.collect::<Value>(),
+            "code_coverage": self.results.coverage.as_ref().map(CoveredCount::of_code),
+        });
+        if let Some(report) = &self.report {
+            all["report"] = json!(report);
+        }
+        all.serialize(serializer)
     }
+}
+
+/// `step` is the number of the step that failed, or 0 if the app did not open as expected.
+fn fault_json(test: &str, fault: &FailedStep, screenshot: &Option<String>) -> Value {
+    let FailedStep { path, mismatches, .. } = fault;
+    let pairs = mismatches.iter().map(|each| json!({ "expected": each.expected, "seen": each.seen }));
+    json!({
+        "test": test, "step": path.len(), "steps": described(path),
+        "expected": mismatches[0].expected, "seen": mismatches[0].seen,
+        "mismatches": pairs.collect::<Value>(), "screenshot": screenshot,
+    })
 }
 
 impl Display for TestResults {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut screenshots = self.failures.iter().map(|failure| failure.screenshot.as_ref());
-        for outcome in &self.results.outcomes {
+        for (outcome, screenshot) in self.results.outcomes.iter().zip(&self.screenshots) {
             let name = one_line(&outcome.name, 200);
             if let Some(fault) = &outcome.fault {
                 writeln!(f, "FAILED {name}")?;
                 write_fault(f, fault)?;
-                write_lines(f, screenshots.next().flatten().map(|file| format!("  screenshot: {file}")))?;
+                write_lines(f, screenshot.iter().map(|file| format!("  screenshot: {file}")))?;
                 writeln!(f)?;
             }
-            if let Some(flake) = &outcome.flake {
-                writeln!(
-                    f,
-                    "flaky: {name} passed only at its second attempt, after failing at {}",
-                    flake.place()
-                )?;
+            if let Some(place) = outcome.flake.as_ref().map(FailedStep::place) {
+                writeln!(f, "flaky: {name} passed only at its second attempt, after failing at {place}")?;
             }
         }
-        for UpdatedTest { test, removed, dropped } in &self.updated {
-            writeln!(f, "{}: {}", if *removed { "removed" } else { "updated" }, one_line(test, 200))?;
-            write_lines(f, dropped.iter().map(|step| format!("  dropped: {}", step.description)))?;
+        for TestUpdate { name, dropped, is_removed } in &self.updates {
+            writeln!(f, "{}: {}", if *is_removed { "removed" } else { "updated" }, one_line(name, 200))?;
+            write_lines(f, dropped.iter().map(|step| format!("  dropped: {step}")))?;
         }
-        writeln!(f, "{} passed, {} failed.", self.passed, self.failed)?;
+        writeln!(f, "{} passed, {} failed.", self.results.outcomes.len() - self.failed(), self.failed())?;
         if let Some(code) = &self.results.coverage {
             writeln!(f, "{} of {} of JavaScript ran.", code.lines_run(), count(code.lines(), "line"))?;
         }

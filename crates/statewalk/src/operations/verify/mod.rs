@@ -6,7 +6,6 @@ mod result;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use statewalk_inquiry::Conformance;
 use statewalk_nets::fill::{FillModel, WidgetEvent};
 use statewalk_nets::smt::{self, VerificationProblem, VerificationReport};
 
@@ -78,25 +77,25 @@ pub fn verify(settings: &VerifySettings, context: &Context) -> Result<OperationR
     }
     let old = settings.against.as_deref().map(|file| read_logic(file, context)).transpose()?;
     if old.is_none() && model.declarations.properties.is_empty() {
-        return Err(Error::usage(format!("{} has no invariant and no goal", settings.model.display())));
+        return Err(usage!("{} has no invariant and no goal", settings.model.display()));
     }
-    let subject = old
-        .as_ref()
-        .map(|old| VerificationProblem::against(&model, old).map_err(Error::usage))
-        .transpose()?;
+    let subject = old.as_ref().map(|old| VerificationProblem::against(&model, old));
+    let subject = subject.transpose().map_err(Error::usage)?;
     let solver = InstalledSolver::find(settings.solver)?;
-    let mut verified = solve(settings, &model, subject, &solver, context)?;
-    if !settings.emit {
-        verified.stages.clear();
-    }
-    let paths: Vec<_> = verified.results.iter().map(|proof| proof.path.as_deref()).collect();
+    let VerificationReport { results, stages, failure, .. } =
+        solve(settings, &model, subject, &solver, context)?;
+    let paths: Vec<_> = results.iter().map(|proof| proof.path.as_deref()).collect();
     let (on_app, error) = match replay(&model, &paths, &settings.app, context) {
         Ok(on_app) => (on_app, None),
         Err(error) => (vec![None; paths.len()], Some(error)),
     };
-    let solver_error =
-        verified.failure.take().map(|cause| Error::environment(format!("{} {cause}", solver.name)));
-    let proofs = ProofResults::new(&model, old.as_ref(), verified, on_app, solver.name);
+    let solver_error = failure.map(|cause| environment!("{} {cause}", solver.name));
+    let describe = |proof| VerifiedProperty::new(&model, old.as_ref(), proof);
+    let mut results: Vec<_> = results.into_iter().map(describe).collect();
+    results.iter_mut().zip(on_app).for_each(|(result, app)| result.app = app);
+    let stages = if settings.emit { stages } else { Vec::new() };
+    let stages = stages.into_iter().map(|(title, text)| SolverStage { title, text }).collect();
+    let proofs = ProofResults { results, stages, solver: solver.name };
     let found_fault = proofs.has_fault();
     Ok(OperationResult { value: VerifyResult::Proofs(proofs), found_fault, error: solver_error.or(error) })
 }
@@ -125,7 +124,7 @@ fn replay(
     paths: &[Option<&[WidgetEvent]>],
     options: &AppOptions,
     context: &Context,
-) -> Result<Vec<Option<Conformance>>> {
+) -> Result<Vec<Option<AppConformance>>> {
     let has_path = paths.iter().any(Option::is_some);
     let Some(target) = (if has_path { Target::given(options, context)? } else { None }) else {
         return Ok(vec![None; paths.len()]);
@@ -134,9 +133,7 @@ fn replay(
     let mut app = AppUnderTest::with_file_options(target, options, &file, context);
     app.needs.ids = true;
     app.with_session(&[], &file, context, |session| {
-        let replayed = paths
-            .iter()
-            .map(|path| path.map(|events| statewalk_inquiry::conform(session, model, events)).transpose());
-        Ok(replayed.collect::<Result<_, _>>()?)
+        let mut conform = |events| statewalk_inquiry::conform(session, model, events).map(AppConformance);
+        paths.iter().map(|path| Ok(path.map(&mut conform).transpose()?)).collect()
     })
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use statewalk_inquiry::Conformance;
@@ -34,11 +35,8 @@ pub(super) fn simulate<'m>(
     let (mut simulator, mut path) = (NetSimulator::new(model), Vec::new());
     for event in events {
         let (before, taken) = (simulator.clone(), simulator.perform(event));
-        let changed = model
-            .declarations
-            .variables
-            .iter()
-            .filter(|each| simulator.value(&each.name) != before.value(&each.name));
+        let variables = model.declarations.variables.iter();
+        let changed = variables.filter(|each| simulator.value(&each.name) != before.value(&each.name));
         path.push(SimulatedEvent {
             widget: event.widget.clone(),
             value: event.kind.json(&event.value),
@@ -46,7 +44,7 @@ pub(super) fn simulate<'m>(
             taken,
             values: values(model, &simulator),
             fired: shows_firings.then(|| simulator.fired().collect()),
-            changes: changed.map(|each| assignment(each, &simulator)).collect::<Vec<_>>().join(", "),
+            changes: changed.map(|each| assignment(each, &simulator)).join(", "),
         });
     }
     (path, simulator)
@@ -67,44 +65,34 @@ pub(super) fn path_lines(path: &[SimulatedEvent]) -> Vec<String> {
         let effect = if event.taken { &event.changes } else { "not taken" };
         let arrow = if effect.is_empty() { "" } else { "  ->  " };
         lines.push(format!("{number:2}. {}{arrow}{effect}", event.description));
-        lines.extend(
-            event.fired.iter().flatten().map(|transition| format!("      {}", one_line(transition, 200))),
-        );
+        lines.extend(event.fired.iter().flatten().map(|fired| format!("      {}", one_line(fired, 200))));
     }
     lines
 }
 
 /// Whether the app did what the model does on a path.
+#[derive(Clone, Serialize)]
+pub struct AppConformance(#[serde(with = "ConformanceJson")] pub Conformance);
+
 #[derive(Serialize)]
-#[serde(tag = "outcome", rename_all = "lowercase")]
-pub enum AppConformance {
+#[serde(remote = "Conformance", tag = "outcome", rename_all = "lowercase")]
+enum ConformanceJson {
     Same { outputs: usize },
     Unbound { widget: String },
     Differs { step: usize, widget: String, model: String, app: String },
 }
 
-impl From<Conformance> for AppConformance {
-    fn from(replayed: Conformance) -> Self {
-        match replayed {
-            Conformance::Same { outputs } => Self::Same { outputs },
-            Conformance::Unbound { widget } => Self::Unbound { widget },
-            Conformance::Differs { step, widget, model, app } => Self::Differs { step, widget, model, app },
-        }
-    }
-}
-
 impl Display for AppConformance {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Same { outputs } => write!(
-                f,
-                "the app took every event, and showed what the model does in {}",
-                count(*outputs, "output")
-            ),
-            Self::Unbound { widget } => {
+        match &self.0 {
+            Conformance::Same { outputs } => {
+                let outputs = count(*outputs, "output");
+                write!(f, "the app took every event, and showed what the model does in {outputs}")
+            }
+            Conformance::Unbound { widget } => {
                 write!(f, "not replayed: `{widget}` names no control; give it `at \"Name\"`")
             }
-            Self::Differs { step, widget, model, app } => {
+            Conformance::Differs { step, widget, model, app } => {
                 let place = if *step == 0 { "at the start".to_owned() } else { format!("at event {step}") };
                 let (model, app) = (one_line(model, 300), one_line(app, 300));
                 write!(f, "THE APP DIFFERS {place}: for `{widget}` the model has {model}, and the app {app}")

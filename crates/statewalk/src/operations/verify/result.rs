@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use statewalk_inquiry::Conformance;
 use statewalk_nets::fill::{FillModel, WidgetEvent};
 use statewalk_nets::reference::NetSimulator;
-use statewalk_nets::smt::{PropertyResult, PropertyVerdict, VerificationReport};
+use statewalk_nets::smt::{PropertyResult, PropertyVerdict};
 use statewalk_ui::text::{count, one_line};
 
 use super::SolverName;
@@ -54,36 +54,17 @@ fn as_text<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, 
 }
 
 fn differs(app: &Option<AppConformance>) -> bool {
-    matches!(app, Some(AppConformance::Differs { .. }))
+    matches!(app, Some(AppConformance(Conformance::Differs { .. })))
 }
 
 impl ProofResults {
-    pub(super) fn new(
-        model: &FillModel,
-        old: Option<&FillModel>,
-        verified: VerificationReport,
-        on_app: Vec<Option<Conformance>>,
-        solver: SolverName,
-    ) -> Self {
-        let results = verified.results.into_iter().zip(on_app);
-        let results =
-            results.map(|(proof, on_app)| VerifiedProperty::new(model, old, proof, on_app)).collect();
-        let stages = verified.stages.into_iter().map(|(title, text)| SolverStage { title, text }).collect();
-        Self { results, stages, solver }
-    }
-
     pub(super) fn has_fault(&self) -> bool {
         self.results.iter().any(|result| result.verdict == PropertyVerdict::Violated || differs(&result.app))
     }
 }
 
 impl VerifiedProperty {
-    fn new(
-        model: &FillModel,
-        old: Option<&FillModel>,
-        proof: PropertyResult,
-        on_app: Option<Conformance>,
-    ) -> Self {
+    pub(super) fn new(model: &FillModel, old: Option<&FillModel>, proof: PropertyResult) -> Self {
         let PropertyResult { property, is_goal, verdict, reason, path: events } = proof;
         let (path, end) = simulate(model, events.as_deref().unwrap_or_default(), false);
         let (mut remarks, mut before) = (Vec::new(), None);
@@ -101,7 +82,7 @@ impl VerifiedProperty {
             before = Some(values(old, &old_end));
         }
         let kind = if is_goal { "goal" } else { "invariant" };
-        Self { property, kind, verdict, reason, path, before, app: on_app.map(Into::into), remarks }
+        Self { property, kind, verdict, reason, path, before, app: None, remarks }
     }
 }
 
@@ -118,12 +99,8 @@ impl Display for ProofResults {
                 PropertyVerdict::Unknown => ("unknown", reason.clone()),
                 PropertyVerdict::NoViolationUpTo(_) => ("open", format!("{verdict}: {reason}")),
             };
-            writeln!(
-                f,
-                "{mark:<10}{}{}",
-                if *kind == "goal" { "goal: " } else { "" },
-                one_line(property, 400)
-            )?;
+            let lead = if *kind == "goal" { "goal: " } else { "" };
+            writeln!(f, "{mark:<10}{lead}{}", one_line(property, 400))?;
             let mut lines = [vec![reason], path_lines(path), remarks.clone()].concat();
             lines.extend(app.as_ref().map(ToString::to_string));
             write_lines(f, lines.iter().map(|line| format!("          {line}")))?;
@@ -131,11 +108,8 @@ impl Display for ProofResults {
         let having =
             |verdict: PropertyVerdict| self.results.iter().filter(|result| result.verdict == verdict).count();
         let (proved, violated) = (having(PropertyVerdict::Proved), having(PropertyVerdict::Violated));
-        writeln!(
-            f,
-            "\n{proved} proved, {violated} violated, {} not settled.",
-            self.results.len() - proved - violated
-        )
+        let open = self.results.len() - proved - violated;
+        writeln!(f, "\n{proved} proved, {violated} violated, {open} not settled.")
     }
 }
 
@@ -162,7 +136,7 @@ impl SimulationResult {
     pub(super) fn new(
         model: &FillModel,
         events: &[WidgetEvent],
-        on_app: Option<Conformance>,
+        app: Option<AppConformance>,
         shows_firings: bool,
     ) -> Self {
         let (mut simulator, mut violated) = (NetSimulator::new(model), Vec::new());
@@ -178,7 +152,7 @@ impl SimulationResult {
         }
         let (path, end) = simulate(model, events, shows_firings);
         let assignments = model.declarations.variables.iter().map(|each| assignment(each, &end)).collect();
-        Self { path, values: values(model, &end), violated, app: on_app.map(Into::into), assignments }
+        Self { path, values: values(model, &end), violated, app, assignments }
     }
 
     /// An event that its widget does not take is a fault too.
