@@ -1,5 +1,6 @@
 //! Writes runs and the outcomes of suites as JUnit XML.
 
+use itertools::Itertools;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 use statewalk_ui::text::one_line;
 use statewalk_ui::{FailedStep, Finding, Step, TestOutcome};
@@ -16,9 +17,8 @@ pub fn junit(report: &RunReport) -> String {
     let mut exploring = TestCase::new("explore", status);
     exploring.set_classname("statewalk").set_time(report.time).set_system_out(report.extent());
     let mut suite = TestSuite::new(report.target.as_str());
-    suite
-        .add_test_case(exploring)
-        .add_test_cases(report.findings.iter().map(|finding| case(report, finding)));
+    suite.add_test_case(exploring);
+    suite.add_test_cases(report.findings.iter().map(|finding| case(report, finding)));
     xml(suite)
 }
 
@@ -33,19 +33,14 @@ fn numbered(steps: &[Step]) -> impl Iterator<Item = String> {
 /// A finding that the baseline has is a skipped case.
 fn case(report: &RunReport, finding: &Finding) -> TestCase {
     let failure = &finding.failure;
-    let steps = numbered(&finding.steps);
     let stack = failure.stack.iter().map(|frame| one_line(&frame.to_string(), 300));
-    let lines: Vec<String> =
-        steps.chain(stack).chain([finding.reliability(), report.replay_command(finding)]).collect();
-    let mut status = if finding.known {
-        TestCaseStatus::skipped()
-    } else {
-        TestCaseStatus::non_success(NonSuccessKind::Failure)
+    let ending = [finding.reliability(), report.replay_command(finding)];
+    let mut status = match finding.known {
+        true => TestCaseStatus::skipped(),
+        false => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
-    status
-        .set_type(failure.kind.to_string())
-        .set_message(failure.message.as_str())
-        .set_description(lines.join("\n"));
+    status.set_type(failure.kind.to_string()).set_message(failure.message.as_str());
+    status.set_description(numbered(&finding.steps).chain(stack).chain(ending).join("\n"));
     let mut case = TestCase::new(format!("{} {}", failure.id, one_line(&failure.message, 100)), status);
     case.set_classname(format!("statewalk.{}", failure.kind));
     case
@@ -62,7 +57,7 @@ pub fn suite_junit<'o>(
 }
 
 fn description(fault: &FailedStep) -> String {
-    numbered(&fault.path).chain(fault.lines()).collect::<Vec<_>>().join("\n")
+    numbered(&fault.path).chain(fault.lines()).join("\n")
 }
 
 fn outcome_case(outcome: &TestOutcome, screenshot: Option<String>) -> TestCase {

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use statewalk_model::queries::{CtlAnswer, CtlQuestion};
-use statewalk_model::{RunAnalysis, RunComparison};
+use statewalk_model::{PredictionAccuracy, RunAnalysis, RunComparison};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{CodeCoverage, FailureKind, Filmstrip, Finding, Note, RunStopReason, TestOutcome};
 
@@ -78,10 +78,8 @@ impl RunReport {
 
     /// Returns the notes on what the run could not see, such as blocked hosts and the server's outages.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let notes = self
-            .notes
-            .iter()
-            .filter(|note| matches!(note.kind.as_str(), Note::BLOCKED_WRITE | "server" | "lost"));
+        let is_warning = |kind: &str| matches!(kind, Note::BLOCKED_WRITE | "server" | "lost");
+        let notes = self.notes.iter().filter(move |note| is_warning(&note.kind));
         notes.map(|note| format!("{}.", one_line(&note.message, 400)))
     }
 
@@ -94,23 +92,18 @@ impl RunReport {
 
     /// Returns a sentence on the model's accuracy and one on code coverage, where each is known.
     pub fn measures(&self) -> Vec<String> {
-        let accuracy = self.analysis.model.accuracy();
-        let percent = |part: usize, whole: usize| 100 * part / whole.max(1);
-        let predicted = (accuracy.repeated > 0).then(|| {
-            format!(
-                "The model predicted {}% of {}.",
-                percent(accuracy.predicted, accuracy.repeated),
-                count(accuracy.repeated, "repeated step")
-            )
-        });
-        let covered = self.coverage.as_ref().map(|coverage| {
-            format!(
-                "{}% of {} of JavaScript ran; lcov.info has them.",
-                percent(coverage.lines_run(), coverage.lines()),
-                count(coverage.lines(), "line")
-            )
-        });
-        predicted.into_iter().chain(covered).collect()
+        let PredictionAccuracy { predicted, repeated } = self.analysis.model.accuracy();
+        let mut sentences = Vec::new();
+        if repeated > 0 {
+            let (share, steps) = (percent(predicted, repeated), count(repeated, "repeated step"));
+            sentences.push(format!("The model predicted {share} of {steps}."));
+        }
+        if let Some(coverage) = &self.coverage {
+            let (share, lines) = (percent(coverage.lines_run(), coverage.lines()), coverage.lines());
+            sentences
+                .push(format!("{share} of {} of JavaScript ran; lcov.info has them.", count(lines, "line")));
+        }
+        sentences
     }
 
     pub fn check_command(&self) -> String {
@@ -158,8 +151,8 @@ impl DiffReport<'_> {
     }
 
     pub fn extent(&self) -> String {
-        let (comparison, [first, second]) =
-            (self.comparison, self.comparison.not_compared.each_ref().map(Vec::len));
+        let comparison = self.comparison;
+        let [first, second] = comparison.not_compared.each_ref().map(Vec::len);
         format!(
             "Both runs tried {} of {} ({}%). Not compared: {first} that only the first tried, and {second} that only the second did.",
             comparison.compared,
@@ -167,6 +160,10 @@ impl DiffReport<'_> {
             (100.0 * comparison.share()) as usize,
         )
     }
+}
+
+fn percent(part: usize, whole: usize) -> String {
+    format!("{}%", 100 * part / whole.max(1))
 }
 
 /// Quotes a word for a POSIX shell.

@@ -1,5 +1,6 @@
 //! Writes Markdown for a pull request or a bug tracker. An app's text is escaped, and cannot mention anyone.
 
+use itertools::Itertools;
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Finding, Step};
 
@@ -50,15 +51,10 @@ fn joined(head: String, sections: impl Iterator<Item = String>) -> String {
 
 pub fn bug_report(report: &RunReport, finding: &Finding) -> String {
     let failure = &finding.failure;
-    let mut parts = vec![
-        format!("### {}: {}\n", failure.kind, text(&failure.message)),
-        format!("In {}:\n", text(&report.target)),
-    ];
-    parts.push(if finding.steps.is_empty() {
-        format!("{}\n", no_steps(finding))
-    } else {
-        steps(&finding.steps)
-    });
+    let path =
+        if finding.steps.is_empty() { format!("{}\n", no_steps(finding)) } else { steps(&finding.steps) };
+    let title = format!("### {}: {}\n", failure.kind, text(&failure.message));
+    let mut parts = vec![title, format!("In {}:\n", text(&report.target)), path];
     if !failure.stack.is_empty() {
         parts.push(fenced("", failure.stack.iter().take(MOST_FRAMES).map(ToString::to_string)));
     }
@@ -68,29 +64,20 @@ pub fn bug_report(report: &RunReport, finding: &Finding) -> String {
 }
 
 pub fn run_markdown(report: &RunReport) -> String {
-    let head = format!(
-        "## statewalk: {}\n\n{}\n",
-        report.verdict(),
-        [report.extent()].into_iter().chain(report.measures()).collect::<Vec<_>>().join(" ")
-    );
-    let head = report
-        .warnings()
-        .chain(report.error().map(str::to_owned))
-        .fold(head, |head, warning| format!("{head}\n{}\n", text(&warning)));
+    let extent = [report.extent()].into_iter().chain(report.measures()).join(" ");
+    let mut head = format!("## statewalk: {}\n\n{extent}\n", report.verdict());
+    for warning in report.warnings().chain(report.error().map(str::to_owned)) {
+        head += &format!("\n{}\n", text(&warning));
+    }
     let findings =
         report.findings.iter().filter(|finding| !finding.known).map(|finding| bug_report(report, finding));
-    let failing = report.checks.iter().filter(|(_, answer)| !answer.holds);
-    let checks: String = failing
-        .map(|(question, answer)| {
-            let doubt =
-                if answer.is_unconfirmed { " (the app was not seen to do this in one piece)" } else { "" };
-            format!(
-                "- {}: {}{doubt}\n",
-                answer.verdict(),
-                text(question.name.as_ref().unwrap_or(&question.text))
-            )
-        })
-        .collect();
+    let mut checks = String::new();
+    for (question, answer) in report.checks.iter().filter(|(_, answer)| !answer.holds) {
+        let doubt =
+            if answer.is_unconfirmed { " (the app was not seen to do this in one piece)" } else { "" };
+        let name = text(question.name.as_ref().unwrap_or(&question.text));
+        checks += &format!("- {}: {name}{doubt}\n", answer.verdict());
+    }
     let checks = if checks.is_empty() { None } else { Some(format!("### Checks\n\n{checks}")) };
     joined(head, findings.chain(checks))
 }
@@ -115,16 +102,9 @@ pub fn diff_markdown(report: &DiffReport<'_>) -> String {
         let told = ["before", "after"].into_iter().zip(&each.only).flat_map(|(when, told)| {
             told.iter().take(MOST_FRAMES).map(move |said| format!("- Only {when}: it {}\n", text(said)))
         });
-        let title = format!(
-            "### {} {}: {}\n\nOn \"{}\".\n",
-            each.subject,
-            each.verb,
-            text(&each.name),
-            text(&each.screen)
-        );
-        let mut parts = vec![title, told.collect(), steps(&each.path)];
-        parts.retain(|part| !part.is_empty());
-        parts.join("\n")
+        let (name, screen) = (text(&each.name), text(&each.screen));
+        let title = format!("### {} {}: {name}\n\nOn \"{screen}\".\n", each.subject, each.verb);
+        [title, told.collect(), steps(&each.path)].iter().filter(|part| !part.is_empty()).join("\n")
     });
     joined(format!("## statewalk: {}\n\n{}\n", report.verdict(), report.extent()), differences)
 }

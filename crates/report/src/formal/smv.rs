@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
 use statewalk_model::queries::{CtlQuestion, Query, StateGraph, StateVisits};
 use statewalk_model::{GraphView, NodeKind};
 use statewalk_ui::text::one_line;
@@ -22,17 +23,12 @@ fn usability(has_unexplored: bool) -> [(&'static str, String); 4] {
         true => (format!("(state = 1 | {UNEXPLORED})"), format!("state != 1 & !{UNEXPLORED}")),
         false => ("state = 1".to_owned(), "state != 1".to_owned()),
     };
+    let (is_trap, is_near) = ("follow.num = 1 & state in follow.state", "ABF 1..3 moreInfo.tipo = 1");
     [
         ("The main window can always be reached", format!("AG EF {home}")),
-        (
-            "No state leads only to itself",
-            format!("AG ({away} -> !(follow.num = 1 & state in follow.state))"),
-        ),
+        ("No state leads only to itself", format!("AG ({away} -> !({is_trap}))")),
         ("The main window is always within three steps", format!("AG EBF 0..3 {home}")),
-        (
-            "From the main window, a window is within three steps",
-            "AG (state = 1 -> ABF 1..3 moreInfo.tipo = 1)".to_owned(),
-        ),
+        ("From the main window, a window is within three steps", format!("AG (state = 1 -> {is_near})")),
     ]
 }
 
@@ -41,8 +37,11 @@ fn definition(name: &str, states: Vec<usize>, meaning: &str) -> String {
     format!("  {name} := {value}; {}", comment(meaning))
 }
 
-fn unexplored(states: Vec<usize>) -> String {
-    definition(UNEXPLORED, states, "an action was never tried here, or the browser shows a file")
+/// Writes each state's set of successors with a comment, and then defines which states may have more.
+fn transitions(states: impl Iterator<Item = (String, String)>, open: Vec<usize>) -> String {
+    let next = case("state", states.map(|(set, comment)| format!("{set}; {comment}")));
+    let meaning = "an action was never tried here, or the browser shows a file";
+    format!("  next(state) := {next}\nDEFINE\n{}", definition(UNEXPLORED, open, meaning))
 }
 
 fn comment(text: &str) -> String {
@@ -51,15 +50,15 @@ fn comment(text: &str) -> String {
 
 /// States count from 1.
 fn set(states: impl IntoIterator<Item = usize>) -> String {
-    format!("{{{}}}", states.into_iter().map(|state| (state + 1).to_string()).collect::<Vec<_>>().join(", "))
+    format!("{{{}}}", states.into_iter().map(|state| state + 1).format(", "))
 }
 
-fn case(name: &str, branches: impl Iterator<Item = String>) -> Vec<String> {
+/// Writes an expression with one value for each state.
+fn case(name: &str, branches: impl Iterator<Item = String>) -> String {
     let mut values: Vec<_> = branches.collect();
     values.resize(range(values.len()), values[0].clone());
-    let branches =
-        values.iter().enumerate().map(|(state, value)| format!("    {name} = {}: {value}", state + 1));
-    branches.chain(["  esac;".to_owned()]).collect()
+    let branches = (1..).zip(values).map(|(state, value)| format!("    {name} = {state}: {value}\n"));
+    format!("case\n{}  esac;", branches.format(""))
 }
 
 /// NuSMV takes a variable with one value for a constant, so a lone state gets a twin that nothing reaches.
@@ -72,50 +71,35 @@ pub fn navigation_smv(view: &GraphView) -> String {
     let numbers: HashMap<&str, usize> =
         view.nodes.iter().enumerate().map(|(index, node)| (node.id.as_str(), index)).collect();
     let mut next = vec![BTreeSet::new(); view.nodes.len()];
-    view.edges
-        .iter()
-        .for_each(|edge| _ = next[numbers[edge.from.as_str()]].insert(numbers[edge.to.as_str()]));
-    next.iter_mut()
-        .enumerate()
-        .filter(|(_, next)| next.is_empty())
-        .for_each(|(state, next)| _ = next.insert(state));
+    for edge in &view.edges {
+        next[numbers[edge.from.as_str()]].insert(numbers[edge.to.as_str()]);
+    }
+    for (state, next) in next.iter_mut().enumerate().filter(|(_, next)| next.is_empty()) {
+        next.insert(state);
+    }
     let kind = |kind| match kind {
         NodeKind::Window => 1,
         NodeKind::MenuItem => 2,
         _ => 3,
     };
-    let described = view.nodes.iter().zip(&next).map(|(node, next)| {
-        format!(
-            "{}; {}",
-            set(next.iter().copied()),
-            comment(&format!("{} {}", node.kind, node.path.join(" > ")))
-        )
-    });
-    let text = |text: &str| text.lines().map(str::to_owned).collect::<Vec<_>>();
-    let open: Vec<_> = (0..view.nodes.len()).filter(|&state| view.nodes[state].is_unexplored).collect();
+    let sets = next.iter().map(|next| set(next.iter().copied()));
+    let names = view.nodes.iter().map(|node| comment(&format!("{} {}", node.kind, node.path.join(" > "))));
+    let open = view.nodes.iter().positions(|node| node.is_unexplored).collect_vec();
     let specifications = usability(open.iter().any(|&state| state > 0));
     let parts = [
-        text(SMV_HEADER),
-        text(
-            "-- tipo is 1 for a window, 2 for a menu item and 3 for another control\nMODULE getInfo(id)\nDEFINE\n  tipo := case",
-        ),
-        case("id", view.nodes.iter().map(|node| format!("{};", kind(node.kind)))),
-        text("\nMODULE getNextState(id)\nDEFINE\n  state := case"),
-        case("id", next.iter().map(|next| format!("{};", set(next.iter().copied())))),
-        text("  num := case"),
-        case("id", next.iter().map(|next| format!("{};", next.len()))),
-        text(&format!("\nMODULE main\nVAR\n  state: 1..{};", range(next.len()))),
-        text(
-            "  follow: getNextState(state);\n  moreInfo: getInfo(state);\nASSIGN\n  init(state) := 1;\n  next(state) := case",
-        ),
-        case("state", described),
-        vec!["DEFINE".to_owned(), unexplored(open)],
-        specifications
-            .iter()
-            .map(|(meaning, formula)| format!("\n{}\nSPEC {formula}", comment(meaning)))
-            .collect(),
+        format!("{SMV_HEADER}\n-- tipo is 1 for a window, 2 for a menu item and 3 for another control"),
+        "MODULE getInfo(id)\nDEFINE".to_owned(),
+        format!("  tipo := {}", case("id", view.nodes.iter().map(|node| format!("{};", kind(node.kind))))),
+        "\nMODULE getNextState(id)\nDEFINE".to_owned(),
+        format!("  state := {}", case("id", sets.clone().map(|set| set + ";"))),
+        format!("  num := {}", case("id", next.iter().map(|next| format!("{};", next.len())))),
+        format!("\nMODULE main\nVAR\n  state: 1..{};", range(next.len())),
+        "  follow: getNextState(state);\n  moreInfo: getInfo(state);\nASSIGN\n  init(state) := 1;".to_owned(),
+        transitions(sets.zip(names), open),
     ];
-    parts.concat().join("\n") + "\n"
+    let specifications =
+        specifications.map(|(meaning, formula)| format!("\n{}\nSPEC {formula}", comment(meaning)));
+    parts.iter().chain(&specifications).join("\n") + "\n"
 }
 
 /// Each query is a definition, and each question a specification. All have the fairness of the first.
@@ -123,39 +107,29 @@ pub fn states_smv(visits: &StateVisits, questions: &[CtlQuestion], also: &[&Quer
     let queries: Vec<&Query> =
         also.iter().copied().chain(questions.iter().flat_map(CtlQuestion::queries)).collect();
     let graph = StateGraph::new(visits, queries.iter().copied());
-    let mut lines =
-        vec![format!("{SMV_HEADER}\nMODULE main\nVAR\n  state: 1..{};\nASSIGN", range(graph.size()))];
-    lines.push(format!("  init(state) := {};\n  next(state) := case", set(graph.structure.initial().ones())));
-    lines.extend(case(
-        "state",
-        (0..graph.size() as u32).map(|state| {
-            let next = graph.structure.graph().successors(state).iter().map(|&next| next as usize);
-            format!("{}; {}", set(next), comment(graph.name(visits, state)))
-        }),
-    ));
-    lines.extend(["DEFINE".to_owned(), unexplored(graph.unexplored(visits).ones().collect())]);
+    let states = (0..graph.size() as u32).map(|state| {
+        let next = graph.structure.graph().successors(state).iter().map(|&next| next as usize);
+        (set(next), comment(graph.name(visits, state)))
+    });
+    let mut lines = vec![
+        format!("{SMV_HEADER}\nMODULE main\nVAR\n  state: 1..{};\nASSIGN", range(graph.size())),
+        format!("  init(state) := {};", set(graph.structure.initial().ones())),
+        transitions(states, graph.unexplored(visits).ones().collect()),
+    ];
     let mut identifiers = BTreeMap::<String, String>::new();
-    for query in queries {
-        if !identifiers.contains_key(&query.to_string()) {
-            let name = identifier(&query.to_string(), |name| identifiers.values().any(|taken| taken == name));
-            lines.push(definition(
-                &name,
-                graph.label(visits, query).yes.ones().collect(),
-                &query.to_string(),
-            ));
-            identifiers.insert(query.to_string(), name);
-        }
+    for query in queries.into_iter().unique_by(ToString::to_string) {
+        let text = query.to_string();
+        let name = identifier(&text, |name| identifiers.values().any(|taken| taken == name));
+        lines.push(definition(&name, graph.label(visits, query).yes.ones().collect(), &text));
+        identifiers.insert(text, name);
     }
     let mut named = |query: &Query| identifiers[&query.to_string()].clone();
     let fairness = questions.first().into_iter().flat_map(|question| &question.fairness);
     lines.extend(fairness.map(|constraint| format!("FAIRNESS {}", constraint.map(&mut named))));
     for question in questions {
         let on_run = comment(&format!("On the run: {}", question.examine(visits).answer.verdict()));
-        lines.push(format!(
-            "\n{}\n{on_run}\nSPEC {}",
-            comment(&question.title()),
-            question.formula.map(&mut named)
-        ));
+        let formula = question.formula.map(&mut named);
+        lines.push(format!("\n{}\n{on_run}\nSPEC {formula}", comment(&question.title())));
     }
     lines.join("\n") + "\n"
 }

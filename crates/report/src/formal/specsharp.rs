@@ -16,10 +16,6 @@ fn unique(wanted: &str, used: &mut HashSet<String>) -> String {
     super::unique_name(wanted, |name| used.insert(name.to_owned()))
 }
 
-fn capital(name: &str) -> String {
-    name[..1].to_uppercase() + &name[1..]
-}
-
 struct SpecSharpModel<'v> {
     view: &'v GraphView,
     nodes: HashMap<&'v str, &'v ViewNode>,
@@ -34,6 +30,11 @@ fn window_of(node: &ViewNode) -> &str {
 }
 
 impl<'v> SpecSharpModel<'v> {
+    /// Returns the element's variable with a capital, which names its namespace or its action.
+    fn title(&self, id: &str) -> String {
+        self.variables[id][..1].to_uppercase() + &self.variables[id][1..]
+    }
+
     fn held_by(&self, window: &str) -> impl Iterator<Item = &'v str> {
         let edges =
             self.view.edges.iter().filter(move |edge| edge.kind == EdgeKind::Contains && edge.from == window);
@@ -62,37 +63,26 @@ impl<'v> SpecSharpModel<'v> {
     fn action(&self, name: &str, source: &ViewNode, needs: u8, values: &ElementValues<'_>) -> String {
         let changed = self.view.nodes.iter().filter_map(|node| Some((node, values.get(node.id.as_str())?)));
         let lines = changed.map(|(node, value)| {
-            let space = if window_of(node) == window_of(source) {
-                String::new()
-            } else {
-                capital(&self.variables[window_of(node)]) + "."
-            };
-            format!("  {space}{} = {value};\n", self.variables[node.id.as_str()])
+            let (window, variable) = (window_of(node), &self.variables[node.id.as_str()]);
+            let space = if window == window_of(source) { String::new() } else { self.title(window) + "." };
+            format!("  {space}{variable} = {value};\n")
         });
-        let variable = &self.variables[source.id.as_str()];
-        format!(
-            "\n[Action] void {name}()\n  requires {variable} == {needs};\n{{\n{}}}\n",
-            lines.collect::<String>()
-        )
+        let (variable, body) = (&self.variables[source.id.as_str()], lines.collect::<String>());
+        format!("\n[Action] void {name}()\n  requires {variable} == {needs};\n{{\n{body}}}\n")
     }
 
     fn actions(&self, control: &'v ViewNode, names: &mut HashSet<String>) -> String {
         let is_own = |edge: &&ViewEdge| edge.kind == EdgeKind::GivesAccess && edge.from == control.id;
-        let edges = self.view.edges.iter().filter(is_own);
-        let (edges, own): (Vec<&ViewEdge>, _) =
-            (edges.collect(), capital(&self.variables[control.id.as_str()]));
-        let mut text = String::new();
+        let edges: Vec<_> = self.view.edges.iter().filter(is_own).collect();
+        let (own, mut text) = (self.title(&control.id), String::new());
         // The control was used, so something enables it. The navigation view does not say what.
         if !control.enabled {
             let name = unique(&format!("Enable{own}"), names);
             text += &self.action(&name, control, DISABLED, &[(control.id.as_str(), ENABLED)].into());
         }
         for &edge in &edges {
-            let name = if edges.len() == 1 {
-                own.clone()
-            } else {
-                format!("{own}_to_{}", self.variables[edge.to.as_str()])
-            };
+            let target = &self.variables[edge.to.as_str()];
+            let name = if edges.len() == 1 { own.clone() } else { format!("{own}_to_{target}") };
             text += &self.action(&unique(&name, names), control, ENABLED, &self.effects(edge));
         }
         text
@@ -118,15 +108,12 @@ pub fn specsharp(navigation: &GraphView) -> String {
     let mut text =
         "// 1 is accessible and enabled, 2 is accessible and disabled, 3 is not accessible.\n".to_owned();
     for window in navigation.nodes.iter().filter(|node| node.kind == NodeKind::Window) {
-        text += &format!("\nnamespace {};\n\n", capital(&model.variables[window.id.as_str()]));
+        text += &format!("\nnamespace {};\n\n", model.title(&window.id));
         let own = || navigation.nodes.iter().filter(|node| window_of(node) == window.id);
         for node in own() {
             let (id, label) = (node.id.as_str(), one_line(&node.path.join(" > "), 100));
-            text += &format!(
-                "var {} = {}; // {id} {label}\n",
-                model.variables[id],
-                start.get(id).unwrap_or(&OUT_OF_REACH)
-            );
+            let value = start.get(id).unwrap_or(&OUT_OF_REACH);
+            text += &format!("var {} = {value}; // {id} {label}\n", model.variables[id]);
         }
         own().for_each(|control| text += &model.actions(control, &mut names));
     }

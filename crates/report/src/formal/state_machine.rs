@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 use statewalk_model::{Event, EventId, Model, ScreenSummary, StepLog};
 use statewalk_nets::fill::{name_for, quoted};
 use statewalk_nets::petri::{PetriNet, Place, Transition};
@@ -13,16 +15,13 @@ const HEADER: &str = "# Drafted by statewalk from a run. It has only the steps t
 /// These names already have a meaning in the language or in the draft.
 const TAKEN: [&str; 9] = ["system", "state", "screen", "bool", "int", "real", "string", "result_", "_"];
 
-struct MachineEvent<'j> {
-    event: &'j Event,
-    /// For each state, how often the event led from there to each other state.
-    outcomes: BTreeMap<usize, BTreeMap<usize, usize>>,
-}
+/// For each state, how often an event led from there to each other state.
+type Outcomes = BTreeMap<usize, BTreeMap<usize, usize>>;
 
 pub struct StateMachine<'j> {
     /// The name of each state's screen. The first state is the start.
     screens: Vec<&'j str>,
-    events: Vec<MachineEvent<'j>>,
+    events: Vec<(&'j Event, Outcomes)>,
 }
 
 fn unique(text: &str, used: &mut HashSet<String>) -> String {
@@ -32,27 +31,20 @@ fn unique(text: &str, used: &mut HashSet<String>) -> String {
 impl<'j> StateMachine<'j> {
     /// In a coarse machine, each screen is one state.
     pub fn of(model: &'j Model, log: &'j StepLog, is_coarse: bool) -> Option<Self> {
-        let (mut screens, mut numbers, mut events) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let (mut screens, mut events) = (IndexMap::new(), IndexMap::<EventId, (_, Outcomes)>::new());
         let mut number = |summary: &ScreenSummary| {
-            *numbers.entry(if is_coarse { summary.screen.0 } else { summary.state.0 }).or_insert_with(|| {
-                screens.push(model.screens[&summary.screen].name.as_str());
-                screens.len() - 1
-            })
+            let id = if is_coarse { summary.screen.0 } else { summary.state.0 };
+            screens.insert_full(id, model.screens[&summary.screen].name.as_str()).0
         };
         number(&log.episodes.iter().min_by_key(|episode| !episode.is_from_reset)?.start);
-        let mut places = BTreeMap::<EventId, usize>::new();
         for (from, logged) in log.transitions() {
             let event = &log.events[&logged.event];
             if event.is_of_the_app() {
-                let place = *places.entry(logged.event).or_insert_with(|| {
-                    events.push(MachineEvent { event, outcomes: BTreeMap::new() });
-                    events.len() - 1
-                });
-                let outcomes = events[place].outcomes.entry(number(from)).or_default();
-                *outcomes.entry(number(&logged.to)).or_default() += 1;
+                let (_, outcomes) = events.entry(logged.event).or_insert((event, Outcomes::new()));
+                *outcomes.entry(number(from)).or_default().entry(number(&logged.to)).or_default() += 1;
             }
         }
-        Some(Self { screens, events })
+        Some(Self { screens: screens.into_values().collect(), events: events.into_values().collect() })
     }
 
     fn state_names(&self, used: &mut HashSet<String>) -> Vec<String> {
@@ -64,10 +56,10 @@ impl<'j> StateMachine<'j> {
         let names = self.state_names(&mut HashSet::new()).into_iter().enumerate();
         let places =
             names.map(|(state, name)| Place { name, tokens: (state == 0).into(), ..Place::default() });
-        let transitions = self.events.iter().flat_map(|own| {
-            let pairs = own.outcomes.iter().flat_map(|(&from, all)| all.keys().map(move |&to| (from, to)));
+        let transitions = self.events.iter().flat_map(|(event, outcomes)| {
+            let pairs = outcomes.iter().flat_map(|(&from, all)| all.keys().map(move |&to| (from, to)));
             pairs.map(|(from, to)| Transition {
-                name: own.event.to_string(),
+                name: event.to_string(),
                 takes: vec![(from, 1)],
                 puts: vec![(to, 1)],
                 ..Transition::default()
@@ -79,19 +71,15 @@ impl<'j> StateMachine<'j> {
     pub fn fill(&self) -> String {
         let mut used = HashSet::new();
         let states = self.state_names(&mut used);
-        let is_in = |all: &mut dyn Iterator<Item = usize>| {
-            all.map(|state| format!("state = {}", states[state])).collect::<Vec<_>>().join(" or ")
-        };
         let (mut widgets, mut processes, mut goals) = (String::new(), String::new(), String::new());
-        for own in &self.events {
-            let name =
-                unique(&own.event.to_string().replace("Click the ", "").replace(" the ", " "), &mut used);
-            let when = is_in(&mut own.outcomes.keys().copied());
-            let _ = writeln!(widgets, "  {name}: button{}\n    when {when}", binding(own.event));
+        for (event, outcomes) in &self.events {
+            let name = unique(&event.to_string().replace("Click the ", "").replace(" the ", " "), &mut used);
+            let when = outcomes.keys().map(|&state| format!("state = {}", states[state])).join(" or ");
+            let _ = writeln!(widgets, "  {name}: button{}\n    when {when}", binding(event));
             let likeliest = |(&from, all): (&usize, &BTreeMap<usize, usize>)| {
                 Some((from, *all.iter().max_by_key(|(_, times)| **times)?.0))
             };
-            let ends: Vec<_> = own.outcomes.iter().filter_map(likeliest).collect();
+            let ends: Vec<_> = outcomes.iter().filter_map(likeliest).collect();
             // The widget takes an event in no other state, so the last case needs no condition.
             let cases = |said: &dyn Fn(usize) -> String| {
                 let otherwise = said(ends[ends.len() - 1].1);
@@ -108,8 +96,7 @@ impl<'j> StateMachine<'j> {
                 let _ = writeln!(processes, "  write state = {}\n}}", cases(&|to| states[to].clone()));
             }
         }
-        let mut seen = HashSet::new();
-        for screen in self.screens.iter().filter(|screen| seen.insert(**screen)).skip(1) {
+        for screen in self.screens.iter().unique().skip(1) {
             let _ = writeln!(goals, "goal {0}: screen = {0}", quoted(screen));
         }
         format!(

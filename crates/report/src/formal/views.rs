@@ -21,12 +21,9 @@ pub fn logic_view(model: &FillModel) -> GraphView {
         if *kind == ValueType::Signal { word.replace("input", "button") } else { format!("{word} {kind}") }
     };
     let inputs = declared.inputs.iter().map(|own| (&own.name, class("input", &own.kind), true));
-    let variables = declared.variables.iter().map(|own| {
-        (
-            &own.name,
-            class(if own.binding.is_some() { "output" } else { "system" }, &own.kind),
-            own.binding.is_some(),
-        )
+    let variables = declared.variables.iter().map(|own| match own.binding {
+        Some(_) => (&own.name, class("output", &own.kind), true),
+        None => (&own.name, class("system", &own.kind), false),
     });
     let channels = declared.channels.iter().map(|(name, kind)| (name, class("channel", kind), false));
     for (number, (name, class, modal)) in inputs.chain(variables).chain(channels).enumerate() {

@@ -21,11 +21,8 @@ pub fn dot(view: &GraphView) -> String {
             NodeShape::Triangle => (r"\n\n", "triangle, fixedsize=shape, width=0.25, height=0.25"),
         };
         let fill = if node.enabled { "" } else { ", style=filled, fillcolor=black" };
-        lines.push(format!(
-            "  {} [label=\"{above}{}\", shape={look}{fill}];",
-            node.id,
-            escaped(&caption(node))
-        ));
+        let label = escaped(&caption(node));
+        lines.push(format!("  {} [label=\"{above}{label}\", shape={look}{fill}];", node.id));
         let held: String = contents(view, node).iter().map(|inner| format!(" {};", inner.id)).collect();
         if !held.is_empty() {
             lines.push(format!("  subgraph cluster_{0} {{ {0};{held} }}", node.id));

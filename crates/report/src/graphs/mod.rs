@@ -1,17 +1,16 @@
 //! Writes a view as a drawing or in a graph language. The ids are ours, and every text of the app is escaped.
 
 mod dot;
-mod graphml;
 mod mermaid;
 mod svg;
 
 use std::collections::HashSet;
 
+use askama::Template;
 use statewalk_model::{DiagramNotation, EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
 use statewalk_ui::text::one_line;
 
 pub use dot::dot;
-pub use graphml::graphml;
 pub use mermaid::mermaid;
 pub use svg::svg;
 
@@ -46,10 +45,8 @@ fn plain(text: &str, limit: usize) -> String {
 
 fn caption(node: &ViewNode) -> String {
     let name = plain(if node.name.trim().is_empty() { "Untitled" } else { &node.name }, LONGEST_LABEL);
-    node.class
-        .as_ref()
-        .filter(|class| *class != "system-interaction")
-        .map_or(name.clone(), |class| format!("{name} ({class})"))
+    let class = node.class.as_ref().filter(|class| *class != "system-interaction");
+    class.map_or(name.clone(), |class| format!("{name} ({class})"))
 }
 
 /// Returns the nodes that are drawn inside a window instead of being joined to it.
@@ -57,11 +54,8 @@ fn contents<'v>(view: &'v GraphView, window: &ViewNode) -> Vec<&'v ViewNode> {
     if view.notation != DiagramNotation::Nested || window.kind != NodeKind::Window {
         return Vec::new();
     }
-    let edges = view.edges.iter();
-    let held: HashSet<_> = edges
-        .filter(|edge| edge.kind == EdgeKind::Contains && edge.from == window.id)
-        .map(|edge| &edge.to)
-        .collect();
+    let edges = view.edges.iter().filter(|edge| edge.kind == EdgeKind::Contains && edge.from == window.id);
+    let held: HashSet<_> = edges.map(|edge| &edge.to).collect();
     view.nodes.iter().filter(|node| held.contains(&node.id)).collect()
 }
 
@@ -76,13 +70,23 @@ fn arrows(view: &GraphView) -> impl Iterator<Item = DrawnEdge<'_>> {
     let is_regui = view.notation == DiagramNotation::Regui;
     let windows: HashSet<_> =
         view.nodes.iter().filter(|node| node.kind == NodeKind::Window).map(|node| &node.id).collect();
-    view.edges.iter().filter(move |edge| is_regui || edge.kind != EdgeKind::Contains).map(move |edge| {
-        DrawnEdge {
-            edge,
-            label: plain(edge.effect.as_ref().unwrap_or(&edge.name), LONGEST_LABEL),
-            is_dashed: is_regui && edge.kind != EdgeKind::Contains && !windows.contains(&edge.from),
-        }
+    let drawn = view.edges.iter().filter(move |edge| is_regui || edge.kind != EdgeKind::Contains);
+    drawn.map(move |edge| DrawnEdge {
+        edge,
+        label: plain(edge.effect.as_ref().unwrap_or(&edge.name), LONGEST_LABEL),
+        is_dashed: is_regui && edge.kind != EdgeKind::Contains && !windows.contains(&edge.from),
     })
+}
+
+#[derive(Template)]
+#[template(path = "view.graphml", escape = "html")]
+struct GraphmlTemplate<'v> {
+    view: &'v GraphView,
+}
+
+/// Writes a view as GraphML, with the keys of the JSON form.
+pub fn graphml(view: &GraphView) -> String {
+    format!("{}\n", GraphmlTemplate { view })
 }
 
 #[cfg(test)]
@@ -91,14 +95,7 @@ mod tests {
 
     #[test]
     fn a_name_stays_a_label() {
-        let name = "a\"];\nb\\ <i>\u{ffff}".to_owned();
-        let node = ViewNode {
-            id: "s1".to_owned(),
-            kind: NodeKind::Screen,
-            name,
-            enabled: true,
-            ..ViewNode::default()
-        };
+        let node = ViewNode::new("s1".to_owned(), NodeKind::Screen, "a\"];\nb\\ <i>\u{ffff}");
         let view = GraphView { nodes: vec![node], ..GraphView::default() };
         assert!(dot(&view).contains(r#"s1 [label="a\"]; b\\ <i>�", shape"#));
         assert!(mermaid(&view).contains(r#"s1["a#34;#93;#59; b#92; #60;i#62;#65533;"]"#));

@@ -4,9 +4,10 @@ use askama::Template;
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Point, RankDir};
+use itertools::{Itertools, chain};
 use statewalk_model::{GraphView, ViewNode};
 
-use super::{NodeShape, arrows, caption, plain, shape};
+use super::{DrawnEdge, NodeShape, arrows, caption, plain, shape};
 
 /// Laying out more takes minutes, and nobody could read the result.
 const MOST_ARROWS: usize = 2000;
@@ -57,14 +58,8 @@ fn figure(view: &GraphView, node: &ViewNode) -> SvgNode {
         NodeShape::Circle | NodeShape::Triangle => (width_of(&caption) + 26.0, 18.0),
         _ => (width_of(&caption) + 28.0, 32.0),
     };
-    SvgNode {
-        shape,
-        caption,
-        note: plain(&node.path.join(" > "), 400),
-        is_filled: !node.enabled,
-        at: (0.0, 0.0),
-        size,
-    }
+    let note = plain(&node.path.join(" > "), 400);
+    SvgNode { shape, caption, note, is_filled: !node.enabled, at: (0.0, 0.0), size }
 }
 
 /// Returns a curve that leaves and enters sideways, through the points that keep it clear of nodes.
@@ -85,13 +80,8 @@ fn route(from: &NodeLabel, to: &NodeLabel, points: &[Point]) -> String {
     match points {
         [_, inner @ .., _] if !std::ptr::eq(from, to) && !inner.is_empty() => {
             let (start, end) = (side(from, inner[0].x), side(to, inner[inner.len() - 1].x));
-            curve(
-                &[start]
-                    .into_iter()
-                    .chain(inner.iter().map(|point| (point.x, point.y)))
-                    .chain([end])
-                    .collect::<Vec<_>>(),
-            )
+            let through = inner.iter().map(|point| (point.x, point.y));
+            curve(&chain!([start], through, [end]).collect_vec())
         }
         _ => {
             let (x, y) = (from.x.unwrap_or_default(), from.y.unwrap_or_default() + from.height / 2.0);
@@ -109,16 +99,12 @@ pub fn svg(view: &GraphView) -> Option<String> {
     let mut figures: Vec<SvgNode> = view.nodes.iter().map(|node| figure(view, node)).collect();
     let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
     for (node, figure) in view.nodes.iter().zip(&figures) {
-        graph.set_node(
-            node.id.clone(),
-            Some(NodeLabel { width: figure.size.0, height: figure.size.1, ..NodeLabel::default() }),
-        );
+        let (width, height) = figure.size;
+        graph.set_node(node.id.clone(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
     }
     let place = |id: &String| view.nodes.iter().position(|node| node.id == *id);
-    let mut order: Vec<usize> = (0..arrows.len()).collect();
-    order.sort_by_cached_key(|&number| (place(&arrows[number].edge.from), place(&arrows[number].edge.to)));
-    for number in order {
-        let arrow = &arrows[number];
+    let ends = |(_, arrow): &(usize, &DrawnEdge<'_>)| (place(&arrow.edge.from), place(&arrow.edge.to));
+    for (number, arrow) in arrows.iter().enumerate().sorted_by_cached_key(ends) {
         let (width, height) =
             if arrow.label.is_empty() { (0.0, 0.0) } else { (width_of(&arrow.label) * 0.85, 12.0) };
         let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
@@ -140,41 +126,19 @@ pub fn svg(view: &GraphView) -> Option<String> {
     let mut corners: Vec<_> =
         figures.iter().map(|each| (each.at.0 + each.size.0 / 2.0, each.at.1 + each.size.1 / 2.0)).collect();
     let mut lines = Vec::new();
-    for (number, arrow) in arrows.iter().enumerate() {
-        let edge = arrow.edge;
-        let (from, to, laid) = (
-            graph.node(&edge.from)?,
-            graph.node(&edge.to)?,
-            graph.edge(&edge.from, &edge.to, Some(&number.to_string()))?,
-        );
+    for (number, DrawnEdge { edge, label, is_dashed }) in arrows.into_iter().enumerate() {
+        let laid = graph.edge(&edge.from, &edge.to, Some(&number.to_string()))?;
         let label_at = laid.x.zip(laid.y).unwrap_or_default();
-        corners.extend(
-            laid.points
-                .iter()
-                .map(|point| (point.x, point.y))
-                .chain([(label_at.0 + laid.width / 2.0, label_at.1)]),
-        );
-        lines.push(SvgEdge {
-            path: route(from, to, &laid.points),
-            class: format!(
-                "{} {}",
-                if arrow.is_dashed { "dashed" } else { "solid" },
-                edge.effect.as_deref().unwrap_or_default()
-            ),
-            label: arrow.label.clone(),
-            label_at,
-            note: edge
-                .after
-                .iter()
-                .map(|steps| plain(&format!("After: {}", steps.join("; ")), 1000))
-                .collect(),
-        });
+        corners.extend(laid.points.iter().map(|point| (point.x, point.y)));
+        corners.push((label_at.0 + laid.width / 2.0, label_at.1));
+        let path = route(graph.node(&edge.from)?, graph.node(&edge.to)?, &laid.points);
+        let stroke = if is_dashed { "dashed" } else { "solid" };
+        let class = format!("{stroke} {}", edge.effect.as_deref().unwrap_or_default());
+        let note = edge.after.iter().map(|steps| plain(&format!("After: {}", steps.join("; ")), 1000));
+        lines.push(SvgEdge { path, class, label, label_at, note: note.collect() });
     }
-    let (width, height) = corners
-        .into_iter()
-        .fold((0.0, 0.0), |(right, bottom): (f64, f64), (x, y)| (right.max(x), bottom.max(y)));
-    Some(format!(
-        "{}\n",
-        SvgDrawing { size: ((width + MARGIN).ceil(), (height + MARGIN).ceil()), figures, lines }
-    ))
+    let width = corners.iter().map(|&(x, _)| x).fold(0.0, f64::max);
+    let height = corners.iter().map(|&(_, y)| y).fold(0.0, f64::max);
+    let size = ((width + MARGIN).ceil(), (height + MARGIN).ceil());
+    Some(format!("{}\n", SvgDrawing { size, figures, lines }))
 }

@@ -1,27 +1,19 @@
 //! Writes the report of the differences between two runs.
 
 use askama::Template;
+use itertools::Itertools;
 use statewalk_model::{Difference, ScreenId};
 
 use super::pictures::{Picture, PictureTable};
-use super::{all_said, name, said};
 use crate::DiffReport;
-
-struct DifferenceEntry {
-    kind: String,
-    name: String,
-    screen: String,
-    steps: Vec<String>,
-    /// For each run: its picture of the screen, and what only it saw.
-    sides: [(Option<Picture>, Vec<String>); 2],
-}
 
 #[derive(Template)]
 #[template(path = "diff.html")]
 struct DiffPage<'a> {
     report: &'a DiffReport<'a>,
     pictures: &'a PictureTable,
-    changes: Vec<DifferenceEntry>,
+    /// Each difference, with each run's picture of the screen.
+    changes: Vec<(&'a Difference, [Option<Picture>; 2])>,
 }
 
 fn pictured(difference: &Difference, run: usize) -> ScreenId {
@@ -31,19 +23,9 @@ fn pictured(difference: &Difference, run: usize) -> ScreenId {
 /// `shot` gives the first or the second run's screenshot of a screen.
 pub fn diff_html(report: &DiffReport<'_>, shot: &dyn Fn(usize, ScreenId) -> Option<Vec<u8>>) -> String {
     let differences = &report.comparison.differences;
-    let screens: std::collections::HashSet<_> =
-        differences.iter().flat_map(|each| [0, 1].map(|run| (run, pictured(each, run)))).collect();
-    let pictures = &PictureTable::new(
-        screens.into_iter().filter_map(|(run, screen)| shot(run, screen)).map(|jpeg| jpeg.len()).sum(),
-    );
-    let changes = differences.iter().map(|each| DifferenceEntry {
-        kind: format!("{} {}", each.subject, each.verb),
-        name: said(&each.name),
-        screen: name(&each.screen),
-        steps: all_said(&each.path),
-        sides: [0, 1].map(|run| {
-            (shot(run, pictured(each, run)).and_then(|jpeg| pictures.large(&jpeg)), all_said(&each.only[run]))
-        }),
-    });
-    DiffPage { report, pictures, changes: changes.collect() }.render().expect("writing to memory cannot fail")
+    let screens = differences.iter().flat_map(|each| [0, 1].map(|run| (run, pictured(each, run))));
+    let pictures = &PictureTable::new(screens.unique().filter_map(|(run, screen)| shot(run, screen)));
+    let picture = |each, run| pictures.large(&shot(run, pictured(each, run))?);
+    let changes = differences.iter().map(|each| (each, [0, 1].map(|run| picture(each, run)))).collect();
+    DiffPage { report, pictures, changes }.to_string()
 }

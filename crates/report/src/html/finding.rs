@@ -4,7 +4,7 @@ use statewalk_ui::text::one_line;
 use statewalk_ui::{FailureKind, FilmstripFrame, Finding, WindowKind};
 
 use super::pictures::{Picture, PictureTable};
-use super::said;
+use super::{Shots, said};
 use crate::{RunReport, markdown};
 
 const LONGEST_DETAIL: usize = 4000;
@@ -42,31 +42,21 @@ fn detail(finding: &Finding) -> Option<(&'static str, String)> {
 }
 
 impl<'a> FindingPage<'a> {
-    pub fn of(
-        report: &RunReport,
-        finding: &'a Finding,
-        pictures: &PictureTable,
-        shot: &dyn Fn(&str) -> Option<Vec<u8>>,
-    ) -> Self {
+    pub fn of(report: &RunReport, finding: &'a Finding, pictures: &PictureTable, shot: Shots<'_>) -> Self {
         let film = report.films.iter().rfind(|film| film.id == finding.failure.id);
         let stills = film.map_or(&[][..], |film| &film.stills);
         // A failure that came early leaves the last steps with no picture.
         let stills = if stills.len() == finding.steps.len() + 1 { stills } else { &[] };
         let first = stills.iter().position(|still| still.shot.is_some()).unwrap_or(finding.steps.len() + 1);
+        // The picture shows the word that its own replay made up.
+        let step_at =
+            |index: usize| stills[index].step.as_ref().map(|own| &own.step).or(finding.steps.get(index));
+        let picture =
+            |still: &FilmstripFrame| Some(pictures.large(&shot(still.shot.as_ref()?)?)?.with(still.outline));
         let frame = |(index, still): (usize, &FilmstripFrame)| ShownFrame {
             number: (index < finding.steps.len()).then_some(index + 1),
-            // The picture shows the word that its own replay made up.
-            words: still
-                .step
-                .as_ref()
-                .map(|taken| &taken.step)
-                .or(finding.steps.get(index))
-                .map_or("What is then seen".to_owned(), said),
-            picture: still
-                .shot
-                .as_deref()
-                .and_then(shot)
-                .and_then(|jpeg| Some(pictures.large(&jpeg)?.with(still.outline))),
+            words: step_at(index).map_or("What is then seen".to_owned(), said),
+            picture: picture(still),
             blank: match (still.window, finding.failure.kind) {
                 (WindowKind::Native, _) => "A dialog of the browser's own",
                 (_, FailureKind::HANG) => "The app no longer answers",
@@ -75,9 +65,9 @@ impl<'a> FindingPage<'a> {
             },
         };
         let mut copies = vec![("Copy the replay command", report.replay_command(finding))];
-        copies.extend(
-            report.tests.get(&finding.failure.id).map(|test| ("Copy a Playwright test", test.clone())),
-        );
+        if let Some(test) = report.tests.get(&finding.failure.id) {
+            copies.push(("Copy a Playwright test", test.clone()));
+        }
         copies.push(("Copy a bug report", markdown::bug_report(report, finding)));
         Self {
             finding,

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use statewalk_model::{ControlUsage, RunAnalysis, ScreenId};
-use statewalk_ui::{Gesture, Pattern};
+use itertools::Itertools;
+use statewalk_model::{ControlUsage, RunAnalysis, Screen, ScreenId};
+use statewalk_ui::{Gesture, Path, Pattern};
 
 use super::pictures::{Picture, PictureTable};
-use super::{all_said, name, said};
+use super::{Shots, name, said};
 use crate::map::{CardPosition, MapLayout, ScreenEdge, ScreenMap, shortest_paths};
 
 /// This limit is for all screens together, so that the file stays small.
@@ -29,7 +30,7 @@ pub struct ScreenCard {
     pub links_out: Vec<usize>,
     /// From how many screens a folded link leads to it.
     pub folded: usize,
-    pub path: Option<Vec<String>>,
+    pub path: Option<Path>,
     /// Each control's name and kind, and why it was not tried.
     pub controls: Vec<(String, &'static str, Option<&'static str>)>,
     pub control_count: usize,
@@ -45,7 +46,7 @@ pub struct MapLink {
     /// The control's name alone.
     pub brief: String,
     /// Each step in words, with how often it was taken.
-    pub steps: Vec<(String, usize)>,
+    pub steps: Vec<(String, u32)>,
     pub is_folded: bool,
 }
 
@@ -60,19 +61,9 @@ fn link(edge: &ScreenEdge<'_>) -> MapLink {
     let target = edge.step.target.as_ref().and_then(|target| target.name.as_ref()).map(Pattern::text);
     let brief =
         target.filter(|name| !name.is_empty() && edge.step.gesture == Gesture::Click && !edge.is_sign_in);
-    MapLink {
-        from: edge.from,
-        to: edge.to,
-        brief: name(brief.unwrap_or(&words)),
-        words,
-        steps: edge
-            .steps
-            .iter()
-            .take(MOST_STEPS)
-            .map(|(step, count)| (said(step), *count as usize))
-            .collect(),
-        is_folded: edge.is_folded,
-    }
+    let brief = name(brief.unwrap_or(&words));
+    let steps = edge.steps.iter().take(MOST_STEPS).map(|(step, count)| (said(step), *count)).collect();
+    MapLink { from: edge.from, to: edge.to, words, brief, steps, is_folded: edge.is_folded }
 }
 
 fn remark(usage: ControlUsage) -> Option<&'static str> {
@@ -87,24 +78,18 @@ fn remark(usage: ControlUsage) -> Option<&'static str> {
 
 /// Describes each state of each screen by the controls that the screen does not always show.
 fn states(analysis: &RunAnalysis) -> BTreeMap<ScreenId, BTreeSet<(usize, String)>> {
-    let (log, mut told, mut all) = (&analysis.log, BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
+    let (log, mut all) = (&analysis.log, BTreeMap::<_, BTreeSet<_>>::new());
     let fixed = log.fixed_facts();
-    for summary in log.summaries().filter(|summary| told.insert(summary.state)) {
+    for summary in log.summaries().unique_by(|summary| summary.state) {
         let varying = summary.facts.iter().filter(|fact| !fixed[&summary.screen].contains(fact));
-        let own = varying.filter_map(|fact| log.facts.get(fact));
-        let mut traits: Vec<_> = own
-            .filter(|fact| fact.is_control && !fact.is_data)
-            .map(|fact| (fact.flag.is_none(), name(&fact.to_string())))
-            .collect();
-        traits.sort();
-        let mut words: Vec<_> = traits.iter().take(MOST_TRAITS).map(|(_, said)| said.clone()).collect();
-        if traits.len() > MOST_TRAITS {
-            words.push(format!("and {} more", traits.len() - MOST_TRAITS));
-        }
-        let words = if words.is_empty() {
-            "With only what it always has".to_owned()
-        } else {
-            format!("With {}", words.join(", "))
+        let own =
+            varying.filter_map(|fact| log.facts.get(fact)).filter(|fact| fact.is_control && !fact.is_data);
+        let traits = own.map(|fact| (fact.flag.is_none(), name(&fact.to_string()))).sorted().collect_vec();
+        let listed = traits.iter().take(MOST_TRAITS).map(|(_, said)| said).join(", ");
+        let words = match traits.len() {
+            0 => "With only what it always has".to_owned(),
+            1..=MOST_TRAITS => format!("With {listed}"),
+            count => format!("With {listed}, and {} more", count - MOST_TRAITS),
         };
         all.entry(summary.screen).or_default().insert((traits.len(), words));
     }
@@ -112,24 +97,15 @@ fn states(analysis: &RunAnalysis) -> BTreeMap<ScreenId, BTreeSet<(usize, String)
 }
 
 impl MapPage {
-    pub fn of(
-        analysis: &RunAnalysis,
-        pictures: &PictureTable,
-        shot: &dyn Fn(&str) -> Option<Vec<u8>>,
-    ) -> Self {
-        let (map, paths, states) =
-            (ScreenMap::of(&analysis.model), shortest_paths(&analysis.model), states(analysis));
-        let (layout, links) = (MapLayout::of(&map), map.edges.iter().map(link).collect::<Vec<_>>());
-        let card = |(number, &(id, screen)): (usize, &(ScreenId, &statewalk_model::Screen))| {
+    pub fn of(analysis: &RunAnalysis, pictures: &PictureTable, shot: Shots<'_>) -> Self {
+        let RunAnalysis { model, log, .. } = analysis;
+        let (map, paths, states) = (ScreenMap::of(model), shortest_paths(model), states(analysis));
+        let (layout, links) = (MapLayout::of(&map), map.edges.iter().map(link).collect_vec());
+        let card = |(number, &(id, screen)): (usize, &(ScreenId, &Screen))| {
             let jpeg = screen.shot.as_deref().and_then(shot).unwrap_or_default();
-            let having = |fits: &dyn Fn(&MapLink) -> bool| {
-                (0..links.len()).filter(|&place| fits(&links[place])).collect::<Vec<_>>()
-            };
-            let controls = analysis.log.controls_by_screen.get(&id).map_or(&[][..], Vec::as_slice);
-            let listed = controls
-                .iter()
-                .take(MOST_CONTROLS / map.screens.len())
-                .map(|control| &analysis.log.controls[control]);
+            let controls = log.controls_by_screen.get(&id).into_iter().flatten().map(|id| &log.controls[id]);
+            let listed = controls.clone().take(MOST_CONTROLS / map.screens.len());
+            let states = states.get(&id).into_iter().flatten().take(MOST_STATES);
             ScreenCard {
                 name: if screen.name.is_empty() { "Untitled".to_owned() } else { name(&screen.name) },
                 route: if screen.is_dialog { String::new() } else { name(&screen.route.to_string()) },
@@ -139,22 +115,14 @@ impl MapPage {
                 thumbnail: pictures.thumbnail(&jpeg),
                 picture: pictures.large(&jpeg),
                 tree_edge: map.tree_edges[number],
-                links_in: having(&|link| link.to == number),
-                links_out: having(&|link| link.from == number),
-                folded: having(&|link| link.to == number && link.is_folded).len(),
-                path: paths.get(&id).map(|path| all_said(path)),
-                controls: listed
-                    .map(|control| (name(&control.name), control.role.noun(), remark(control.usage)))
-                    .collect(),
-                control_count: controls.len(),
-                states: states
-                    .get(&id)
-                    .into_iter()
-                    .flatten()
-                    .take(MOST_STATES)
-                    .map(|(_, words)| words.clone())
-                    .collect(),
-                state_count: analysis.model.states.values().filter(|state| state.screen == id).count(),
+                links_in: links.iter().positions(|link| link.to == number).collect(),
+                links_out: links.iter().positions(|link| link.from == number).collect(),
+                folded: links.iter().filter(|link| link.to == number && link.is_folded).count(),
+                path: paths.get(&id).cloned(),
+                controls: listed.map(|own| (name(&own.name), own.role.noun(), remark(own.usage))).collect(),
+                control_count: controls.count(),
+                states: states.map(|(_, words)| words.clone()).collect(),
+                state_count: model.states.values().filter(|state| state.screen == id).count(),
             }
         };
         Self { cards: map.screens.iter().enumerate().map(card).collect(), links, layout }

@@ -36,8 +36,15 @@ const SCRIPT: &str = concat!(
 const LONGEST_NAME: usize = 160;
 const LONGEST_TEXT: usize = 600;
 
+/// Gives the screenshot of a name that the trace holds.
+type Shots<'s> = &'s dyn Fn(&str) -> Option<Vec<u8>>;
+
 fn script_hash() -> String {
     BASE64_STANDARD.encode(Sha256::digest(SCRIPT))
+}
+
+fn address(kind: &str, content: impl AsRef<[u8]>) -> String {
+    format!("data:{kind};base64,{}", BASE64_STANDARD.encode(content))
 }
 
 fn name(text: &str) -> String {
@@ -46,8 +53,4 @@ fn name(text: &str) -> String {
 
 fn said(text: &impl ToString) -> String {
     one_line(&text.to_string(), LONGEST_TEXT)
-}
-
-fn all_said<T: ToString>(texts: &[T]) -> Vec<String> {
-    texts.iter().map(said).collect()
 }

@@ -1,10 +1,11 @@
 //! Prepares the overview: how the run progressed over time, and which controls it did not try.
 
-use statewalk_model::{ControlUsage, ProgressPoint};
+use itertools::Itertools;
+use statewalk_model::{ControlUsage, ProgressPoint, RunAnalysis};
 use statewalk_ui::RunStopReason;
 
 use super::name;
-use crate::RunReport;
+use crate::{RunReport, percent};
 
 /// A curve is drawn in a box of this size, with at most a point for each unit of its width.
 const BOX: (f64, f64) = (300.0, 80.0);
@@ -36,47 +37,37 @@ fn points(report: &RunReport, progress: &[ProgressPoint], measure: fn(&ProgressP
         (last.ms.max(report.time.as_millis() as u64).max(1) as f64, measure(&last).max(1) as f64);
     let mut points = vec![(0, BOX.1 as u32)];
     for reached in progress.iter().chain([&ProgressPoint { ms: time as u64, ..last }]) {
-        let point = (
-            (reached.ms as f64 / time * BOX.0) as u32,
-            (BOX.1 * (1.0 - measure(reached) as f64 / most)) as u32,
-        );
+        let x = (reached.ms as f64 / time * BOX.0) as u32;
+        let y = (BOX.1 * (1.0 - measure(reached) as f64 / most)) as u32;
         let before = points[points.len() - 1];
-        if before.0 == point.0 && points.len() > 1 {
+        if before.0 == x && points.len() > 1 {
             points.pop();
         } else {
-            points.push((point.0, before.1));
+            points.push((x, before.1));
         }
-        points.push(point);
+        points.push((x, y));
     }
-    points.dedup();
-    points.iter().map(|(x, y)| format!("{x},{y}")).collect::<Vec<_>>().join(" ")
+    points.iter().dedup().map(|(x, y)| format!("{x},{y}")).join(" ")
 }
 
 impl OverviewPage {
     pub fn of(report: &RunReport) -> Self {
-        let (model, log, progress) =
-            (&report.analysis.model, &report.analysis.log, report.analysis.log.progress());
+        let RunAnalysis { model, log, .. } = &report.analysis;
+        let progress = log.progress();
         let last = progress.last().copied().unwrap_or_default();
-        let code = report
-            .coverage
-            .as_ref()
-            .map(|coverage| format!("{}%", 100 * coverage.lines_run() / coverage.lines().max(1)));
+        let curve = |title, value, measure| ProgressCurve {
+            title,
+            value,
+            points: points(report, &progress, measure),
+        };
+        let code = match &report.coverage {
+            Some(code) => curve("Code run", percent(code.lines_run(), code.lines()), |reached| reached.code),
+            None => ProgressCurve { title: "Code run", value: "–".to_owned(), points: String::new() },
+        };
         let curves = [
-            ProgressCurve {
-                title: "Screens",
-                value: last.screens.to_string(),
-                points: points(report, &progress, |reached| reached.screens),
-            },
-            ProgressCurve {
-                title: "Events tried",
-                value: last.events.to_string(),
-                points: points(report, &progress, |reached| reached.events),
-            },
-            ProgressCurve {
-                title: "Code run",
-                points: code.iter().map(|_| points(report, &progress, |reached| reached.code)).collect(),
-                value: code.unwrap_or("–".to_owned()),
-            },
+            curve("Screens", last.screens.to_string(), |reached| reached.screens),
+            curve("Events tried", last.events.to_string(), |reached| reached.events),
+            code,
         ];
         let untried = match report.stopped {
             RunStopReason::Time => ("Out of time", "The time was up before these were tried."),
@@ -85,30 +76,21 @@ impl OverviewPage {
             }
             _ => ("Not reached", "Exploring stopped before these were tried."),
         };
+        let avoided = ("Avoided", "An avoid rule, or the guard of the account, forbids these.");
         let kinds = [
             (ControlUsage::Untried, untried),
-            (
-                ControlUsage::Avoided,
-                ("Avoided", "An avoid rule, or the guard of the account, forbids these."),
-            ),
+            (ControlUsage::Avoided, avoided),
             (ControlUsage::OutOfScope, ("Out of scope", "These lead out of the app.")),
             (ControlUsage::NeverEnabled, ("Never enabled", "These were disabled whenever they were seen.")),
         ];
         let omissions = kinds.into_iter().map(|(usage, (title, reason))| {
             let controls = log.controls.values().filter(|control| control.usage == usage);
-            let screen = |control: &statewalk_model::SeenControl| &model.screens[&control.screen];
-            let mut controls: Vec<_> = controls
-                .map(|each| {
-                    (each.role.noun(), name(&each.name), screen(each).number, name(&screen(each).name))
-                })
-                .collect();
-            controls.sort_by(|a, b| (a.1.is_empty(), a.2, &a.1).cmp(&(b.1.is_empty(), b.2, &b.1)));
-            UntriedControls {
-                title,
-                reason,
-                count: controls.len(),
-                controls: controls.into_iter().take(MOST_LISTED).collect(),
-            }
+            let rows = controls.map(|control| {
+                let screen = &model.screens[&control.screen];
+                (control.role.noun(), name(&control.name), screen.number, name(&screen.name))
+            });
+            let rows = rows.sorted_by(|a, b| (a.1.is_empty(), a.2, &a.1).cmp(&(b.1.is_empty(), b.2, &b.1)));
+            UntriedControls { title, reason, count: rows.len(), controls: rows.take(MOST_LISTED).collect() }
         });
         Self { curves, omissions: omissions.filter(|omission| omission.count > 0).collect() }
     }

@@ -1,14 +1,16 @@
 //! Embeds the pictures of a report. Each is written once, in a table from which the script loads those in view.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::io::Cursor;
 
 use askama::Template;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
 use image::{DynamicImage, ImageDecoder};
+use indexmap::IndexMap;
+use itertools::Itertools;
 use statewalk_ui::{Digest, WidgetOutline};
+
+use super::address;
 
 /// If all large pictures together take more than this, each is made smaller.
 const MOST_BYTES: usize = 4_000_000;
@@ -20,8 +22,8 @@ const CLOSE_UP: f32 = 560.0;
 pub struct PictureTable {
     /// How much of its width a large picture keeps.
     share: f64,
-    addresses: RefCell<Vec<String>>,
-    known: RefCell<HashMap<(Digest, u32), usize>>,
+    /// The key is the hash of a file, and the width that it was given.
+    addresses: RefCell<IndexMap<(Digest, u32), String>>,
 }
 
 #[derive(Clone, Template)]
@@ -60,10 +62,11 @@ impl Picture {
 }
 
 impl PictureTable {
-    /// `bytes` is the size of all the large pictures together.
-    pub fn new(bytes: usize) -> Self {
+    /// Takes each of the files that will be shown large.
+    pub fn new(jpegs: impl Iterator<Item: AsRef<[u8]>>) -> Self {
+        let bytes: usize = jpegs.map(|jpeg| jpeg.as_ref().len()).sum();
         let share = (MOST_BYTES as f64 / bytes.max(1) as f64).powf(0.7).min(1.0);
-        Self { share, addresses: RefCell::default(), known: RefCell::default() }
+        Self { share, addresses: RefCell::default() }
     }
 
     /// A file that is no JPEG gives no picture.
@@ -89,24 +92,20 @@ impl PictureTable {
             Some(decoder.dimensions()).filter(|&(w, h)| u64::from(w) * u64::from(h) <= MOST_PIXELS)?;
         let wanted = narrow(width).min(width);
         let key = (Digest::default().bytes(jpeg), wanted);
-        if !self.known.borrow().contains_key(&key) {
+        let mut addresses = self.addresses.borrow_mut();
+        if !addresses.contains_key(&key) {
             let mut smaller = Vec::new();
             if wanted < width {
                 let image = DynamicImage::from_decoder(decoder).ok()?.thumbnail(wanted, u32::MAX);
                 JpegEncoder::new_with_quality(&mut smaller, 55).encode_image(&image.to_rgb8()).ok()?;
             }
-            let mut addresses = self.addresses.borrow_mut();
-            self.known.borrow_mut().insert(key, addresses.len());
-            addresses.push(format!(
-                "data:image/jpeg;base64,{}",
-                BASE64_STANDARD.encode(if wanted < width { &smaller } else { jpeg })
-            ));
+            addresses.insert(key, address("image/jpeg", if wanted < width { &smaller } else { jpeg }));
         }
-        Some(Picture { number: self.known.borrow()[&key], width, height, outline: None })
+        Some(Picture { number: addresses.get_index_of(&key)?, width, height, outline: None })
     }
 
     /// Returns one line for each picture.
     pub fn table(&self) -> String {
-        self.addresses.borrow().join("\n")
+        self.addresses.borrow().values().join("\n")
     }
 }

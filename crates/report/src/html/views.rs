@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use statewalk_model::{EdgeKind, EventFlowGraph, GraphView, NodeKind, ViewName};
+use itertools::Itertools;
+use statewalk_model::{EdgeKind, EventFlowGraph, GraphView, NodeKind, ViewName, ViewNode};
 
-use super::name;
+use super::{address, name, said};
 use crate::{RunReport, dot, quoted, svg};
 
 const MOST_DRAWN_EDGES: usize = 260;
@@ -33,51 +33,29 @@ pub struct ViewPage {
     pub size: (usize, usize),
 }
 
-fn about(view: ViewName) -> (&'static str, &'static str, Vec<LegendEntry>) {
+/// Returns the views that the report shows, each with its title, purpose and legend.
+fn views() -> [(ViewName, &'static str, &'static str, Vec<LegendEntry>); 7] {
+    use ViewName::{Dependencies, Disabled, EventFlow, Integration, Navigation, Tree, Windows};
+    let windows = |lines: &[LegendEntry]| [&WINDOWS, lines].concat();
     let regui = |lines: &[LegendEntry]| [&WINDOWS[..], &CONTROLS, lines].concat();
-    let edges = [("solid", "holds"), ("dashed", "gives access to")];
-    match view {
-        ViewName::Tree => {
-            ("Tree", "Every window, with its menus and controls.", regui(&[("solid", "holds")]))
-        }
-        ViewName::Navigation => {
-            ("Navigation", "The windows, and the controls on the way to each.", regui(&edges))
-        }
-        ViewName::Windows => (
-            "Windows",
-            "Which window can be opened from which.",
-            [&WINDOWS[..], &[("solid", "opens")]].concat(),
-        ),
-        ViewName::Disabled => {
-            ("Disabled", "What is disabled at the start, and the way to it.", regui(&edges))
-        }
-        ViewName::Dependencies => {
-            let lines = [
-                ("solid", "holds"),
-                ("dashed enables", "enables"),
-                ("dashed disables", "disables"),
-                ("dashed", "changes"),
-            ];
-            ("Dependencies", "What using one control does to another.", regui(&lines))
-        }
-        ViewName::EventFlow => {
-            let marks = [
-                ("oval", "event"),
-                ("oval double", "on offer as its window opens"),
-                ("solid", "may be followed by, or opens"),
-            ];
-            ("Event flow", "Which event can come right after which.", [&WINDOWS[..], &marks].concat())
-        }
-        _ => (
-            "Integration",
-            "Which modal window is opened from which.",
-            [&WINDOWS[..], &[("solid", "opens")]].concat(),
-        ),
-    }
-}
-
-fn address(kind: &str, text: &str) -> String {
-    format!("data:{kind};base64,{}", BASE64_STANDARD.encode(text))
+    let (holds, opens) = (("solid", "holds"), ("solid", "opens"));
+    let access = [holds, ("dashed", "gives access to")];
+    let changes =
+        [holds, ("dashed enables", "enables"), ("dashed disables", "disables"), ("dashed", "changes")];
+    let flow = [
+        ("oval", "event"),
+        ("oval double", "on offer as its window opens"),
+        ("solid", "may be followed by, or opens"),
+    ];
+    [
+        (Tree, "Tree", "Every window, with its menus and controls.", regui(&[holds])),
+        (Navigation, "Navigation", "The windows, and the controls on the way to each.", regui(&access)),
+        (Windows, "Windows", "Which window can be opened from which.", windows(&[opens])),
+        (Disabled, "Disabled", "What is disabled at the start, and the way to it.", regui(&access)),
+        (Dependencies, "Dependencies", "What using one control does to another.", regui(&changes)),
+        (EventFlow, "Event flow", "Which event can come right after which.", windows(&flow)),
+        (Integration, "Integration", "Which modal window is opened from which.", windows(&[opens])),
+    ]
 }
 
 fn outline(view: &GraphView) -> Vec<(String, Vec<String>, usize)> {
@@ -85,44 +63,37 @@ fn outline(view: &GraphView) -> Vec<(String, Vec<String>, usize)> {
     let (mut owners, mut leads) = (HashMap::new(), HashMap::<_, Vec<String>>::new());
     for edge in &view.edges {
         let to = name(&nodes[&edge.to].name);
+        let lead = || edge.effect.as_ref().map_or(to.clone(), |effect| format!("{to} ({effect})"));
         match edge.kind {
             EdgeKind::Contains => _ = owners.entry(&edge.to).or_insert(&edge.from),
             EdgeKind::GivesAccess if nodes[&edge.to].kind != NodeKind::Window => {}
             EdgeKind::Follows => {}
-            _ => leads
-                .entry(&edge.from)
-                .or_default()
-                .push(edge.effect.as_ref().map_or(to.clone(), |effect| format!("{to} ({effect})"))),
+            _ => leads.entry(&edge.from).or_default().push(lead()),
         }
     }
-    let entry = |node: &statewalk_model::ViewNode| {
+    let entry = |node: &ViewNode| {
         let own = if node.first.is_some() { name(&node.name) } else { name(&node.path.join(" > ")) };
         let own = if node.enabled { own } else { own + " (disabled)" };
-        leads.get(&node.id).map_or(own.clone(), |leads| super::said(&format!("{own} → {}", leads.join(", "))))
+        leads.get(&node.id).map_or(own.clone(), |leads| said(&format!("{own} → {}", leads.join(", "))))
     };
     let windows: Vec<_> = view.nodes.iter().filter(|node| node.kind == NodeKind::Window).collect();
-    let mut held = HashMap::<_, Vec<_>>::new();
-    view.nodes.iter().for_each(|node| {
-        held.entry(node.window.as_ref().or(owners.get(&node.id).copied())).or_default().push(node)
-    });
+    let held =
+        view.nodes.iter().into_group_map_by(|node| node.window.as_ref().or(owners.get(&node.id).copied()));
     let most =
         if nodes.len() <= MOST_ENTRIES { MOST_ENTRIES } else { (MOST_ENTRIES / windows.len().max(1)).max(4) };
-    let section = |window: &&statewalk_model::ViewNode| {
+    let section = |window: &&ViewNode| {
         let held = held.get(&Some(&window.id)).map_or(&[][..], Vec::as_slice);
-        (
-            entry(window),
-            held.iter().take(most).map(|node| entry(node)).collect(),
-            held.len().saturating_sub(most),
-        )
+        let listed = held.iter().take(most).map(|node| entry(node)).collect();
+        (entry(window), listed, held.len().saturating_sub(most))
     };
     windows.iter().map(section).collect()
 }
 
 impl ViewPage {
     pub fn all(report: &RunReport, flow: &EventFlowGraph) -> Vec<Self> {
-        let page = |id: ViewName| {
+        let pages = views().map(|(id, title, purpose, legend)| {
             let view = GraphView::of_log(id, &report.analysis.model, &report.analysis.log, flow);
-            let (title, purpose, legend) = about(id);
+            let dot = dot(&view);
             let drawing =
                 (view.edges.len().max(view.nodes.len()) <= MOST_DRAWN_EDGES).then(|| svg(&view)).flatten();
             Self {
@@ -132,14 +103,11 @@ impl ViewPage {
                 legend,
                 outline: if drawing.is_some() { Vec::new() } else { outline(&view) },
                 svg: drawing.map(|svg| address("image/svg+xml", &svg)),
-                dot: Some(dot(&view))
-                    .filter(|dot| dot.len() <= MOST_DOT_BYTES)
-                    .map(|dot| address("text/vnd.graphviz", &dot)),
+                dot: (dot.len() <= MOST_DOT_BYTES).then(|| address("text/vnd.graphviz", &dot)),
                 command: format!("statewalk export {} --view {id} --format graphml", quoted(&report.folder)),
                 size: (view.nodes.len(), view.edges.len()),
             }
-        };
-        use ViewName::*;
-        [Tree, Navigation, Windows, Disabled, Dependencies, EventFlow, Integration].map(page).into()
+        });
+        pages.into()
     }
 }

@@ -8,8 +8,9 @@ mod paths;
 
 use std::cell::Cell;
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use statewalk_model::{Model, Screen, ScreenId, SearchEdge, ShortestPaths, Transition, target_label};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Step, StepPurpose, WAYS_OUT};
@@ -56,13 +57,8 @@ impl<'m> ScreenMap<'m> {
             let own = edges.iter().enumerate().skip(edges.partition_point(|edge| edge.from < screen));
             let own =
                 own.take_while(|(_, edge)| edge.from == screen).filter(|(_, edge)| !is_placed[edge.to].get());
-            own.map(|(index, edge)| SearchEdge {
-                to: edge.to,
-                cost: edge.cost(),
-                rank: index,
-                label: Some(index),
-            })
-            .collect()
+            own.map(|(rank, edge)| SearchEdge { to: edge.to, cost: edge.cost(), rank, label: Some(rank) })
+                .collect()
         };
         for root in (0..screens.len()).filter(|&root| !is_placed[root].get()) {
             let mut search = ShortestPaths::new([SearchEdge::start(root, 0)], successors);
@@ -82,9 +78,8 @@ impl<'m> ScreenMap<'m> {
 /// Returns the edges, sorted by their ends.
 fn edges<'m>(model: &'m Model) -> Vec<ScreenEdge<'m>> {
     let mut taken = BTreeMap::<_, BTreeMap<_, (&Transition, u32)>>::new();
-    for (from, transition, to) in
-        model.transitions().filter(|(_, transition, _)| !transition.step.gesture.is_jump())
-    {
+    let direct = model.transitions().filter(|(_, transition, _)| !transition.step.gesture.is_jump());
+    for (from, transition, to) in direct {
         let ends = [from, to].map(|state| model.screens[&model.states[&state].screen].number);
         let steps = taken.entry(ends).or_default();
         steps.entry(mask(&transition.step.to_string())).or_insert((transition, 0)).1 += transition.count;
@@ -97,10 +92,9 @@ fn edges<'m>(model: &'m Model) -> Vec<ScreenEdge<'m>> {
         ScreenEdge { from, to, step, is_sign_in, steps, is_folded: false }
     };
     let mut edges: Vec<_> = taken.into_iter().filter(|([from, to], _)| from != to).map(edge).collect();
-    let mut sources = HashMap::<_, usize>::new();
-    edges.iter().for_each(|edge| *sources.entry((edge.to, target_label(edge.step))).or_default() += 1);
-    edges
-        .iter_mut()
-        .for_each(|edge| edge.is_folded = sources[&(edge.to, target_label(edge.step))] >= LEAST_TO_FOLD);
+    let sources = edges.iter().counts_by(|edge| (edge.to, target_label(edge.step)));
+    for edge in &mut edges {
+        edge.is_folded = sources[&(edge.to, target_label(edge.step))] >= LEAST_TO_FOLD;
+    }
     edges
 }
