@@ -88,12 +88,8 @@ pub fn samples<'j>(log: &'j StepLog, changed_controls: &ChangedControls) -> Step
             let look = if changed.is_some() { Digest::default() } else { from.unsplit_state.0 };
             let appearance = facts.fold(look.and(from.values).text(&said), |all, fact| all.and(fact.0));
             if log.events[&logged.event].is_of_the_app() {
-                samples.entry((from.screen, logged.event)).or_default().push(StepSample {
-                    from,
-                    logged,
-                    appearance,
-                    history,
-                });
+                let sample = StepSample { from, logged, appearance, history };
+                samples.entry((from.screen, logged.event)).or_default().push(sample);
             }
         }
     }
@@ -111,7 +107,7 @@ pub fn lost<'j>(
         samples.iter().flat_map(|sample| &sample.logged.effects).copied().collect()
     };
     let case = EventSamples { ours, theirs, is_erratic: is_erratic(ours) || is_erratic(theirs), is_known };
-    let only_ours: Vec<_> = effects(ours).difference(&effects(theirs)).copied().collect();
+    let only_ours = &effects(ours) - &effects(theirs);
     only_ours.into_iter().filter_map(|effect| Some((effect, case.witness(effect)?))).collect()
 }
 
@@ -186,16 +182,13 @@ impl<'j, K: Fn(ScreenId, FactId) -> bool> EventSamples<'_, 'j, K> {
                 |other: &StepSample<'_>| sample.history.is_some() && other.history == sample.history;
             let after_same_steps = alike.clone().any(|other| is_twin(other))
                 && ours.iter().all(|other| other.logged.has(effect) || !is_twin(other));
-            let is_contradicted = is_own
-                && !self.is_erratic
-                && !matches!(effect, Effect::ChangesNumber(_))
-                && alike.count() > 0;
+            let is_steady = !self.is_erratic && !matches!(effect, Effect::ChangesNumber(_));
+            let is_contradicted = is_own && is_steady && alike.count() > 0;
             // A form may be refused for its values, but where an accepted form leads does not depend on them.
+            let strays = |other: &StepSample<'_>| key(other) == key(sample) && !self.leads_to(other);
             let leads_elsewhere = is_own
                 && matches!(effect, Effect::LeadsTo(_))
-                && theirs
-                    .iter()
-                    .any(|other| other.leads() && key(other) == key(sample) && !self.leads_to(other))
+                && theirs.iter().any(|other| other.leads() && strays(other))
                 && ours.iter().all(|other| other.logged.has(effect) || !other.leads());
             // One step that saves a setting decides all later samples, so their number proves nothing.
             let is_hidden_state = !is_own
@@ -204,10 +197,8 @@ impl<'j, K: Fn(ScreenId, FactId) -> bool> EventSamples<'_, 'j, K> {
                     _ => matches!(effect, Effect::LeadsTo(_)),
                 };
             let borne = if is_flaky { FLAKY_CHANCE } else { STEADY_CHANCE };
-            after_same_steps
-                || is_contradicted
-                || leads_elsewhere
-                || (!is_hidden_state && chance <= borne && by_state[&key(sample)].theirs > 0)
+            let is_no_chance = !is_hidden_state && chance <= borne && by_state[&key(sample)].theirs > 0;
+            after_same_steps || is_contradicted || leads_elsewhere || is_no_chance
         };
         ours.iter().find(|sample| sample.logged.has(effect) && is_proof(sample)).map(|sample| **sample)
     }
