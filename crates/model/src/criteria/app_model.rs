@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use statewalk_ui::text::one_line;
 
 use crate::criteria::StateTransition;
-use crate::{EventFlowGraph, Model, ScreenId, StateId, StepLog, WeightedGraph};
+use crate::{EventFlowGraph, Model, Screen, ScreenId, StateId, StepLog, WeightedGraph};
 
 pub struct AppModel<'j> {
     pub log: &'j StepLog,
@@ -18,15 +18,13 @@ pub struct AppModel<'j> {
 
 impl<'j> AppModel<'j> {
     pub fn new(model: &Model, log: &'j StepLog) -> Self {
-        let screens = model.screens.iter();
+        let named = |screen: &Screen| (one_line(&screen.name, 60), screen.is_dialog);
         Self {
             log,
             flow: EventFlowGraph::of(model, log),
             graph: WeightedGraph::of(log),
             screens: model.states.iter().map(|(&id, state)| (id, state.screen)).collect(),
-            names: screens
-                .map(|(&id, screen)| (id, (one_line(&screen.name, 60), screen.is_dialog)))
-                .collect(),
+            names: model.screens.iter().map(|(&id, screen)| (id, named(screen))).collect(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use num_bigint::BigUint;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -89,10 +90,9 @@ fn flows() -> impl Strategy<Value = EventFlowGraph> {
             if is_first {
                 flow.components[component].first.insert(number);
             }
-            child
-                .into_iter()
-                .filter(|&child| child != component)
-                .for_each(|child| invoke(&mut flow, number, child));
+            if let Some(child) = child.filter(|&child| child != component) {
+                invoke(&mut flow, number, child);
+            }
         }
         flow
     })
@@ -109,8 +109,7 @@ fn brute_force(flow: &EventFlowGraph, length: usize) -> Vec<(Vec<usize>, Vec<usi
                 && flow.components[second.component].first.contains(&pair[1]))
     };
     let passed = |events: Vec<usize>| {
-        let mut components: Vec<_> = events.iter().map(|&event| flow.vertices[event].component).collect();
-        components.dedup();
+        let components = events.iter().map(|&event| flow.vertices[event].component).dedup().collect();
         (events, components)
     };
     let tuples = (0..size.pow(length as u32)).map(tuple);

@@ -8,7 +8,6 @@ pub mod requirements;
 mod sequence_counts;
 mod transition_path;
 
-use std::fmt;
 use std::str::FromStr;
 
 pub use app_model::AppModel;
@@ -21,15 +20,18 @@ pub use transition_path::{StateTransition, TransitionPath};
 pub const LONGEST: usize = 100;
 
 /// The first six are Memon's, on the event-flow graphs. The others are MobiGUITAR's, on the state graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Criterion {
     Event,
     EventInteraction,
     /// Sequences of this many events within one component.
+    #[strum(to_string = "length-{0}")]
     Length(usize),
     Invocation,
     InvocationTermination,
     /// Sequences of this many events that start in one component and end in another.
+    #[strum(to_string = "inter-length-{0}")]
     InterLength(usize),
     Screen,
     Transition,
@@ -52,22 +54,6 @@ impl Criterion {
     ];
 }
 
-impl fmt::Display for Criterion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Length(length) => return write!(f, "length-{length}"),
-            Self::InterLength(length) => return write!(f, "inter-length-{length}"),
-            Self::Event => "event",
-            Self::EventInteraction => "event-interaction",
-            Self::Invocation => "invocation",
-            Self::InvocationTermination => "invocation-termination",
-            Self::Screen => "screen",
-            Self::Transition => "transition",
-            Self::EdgePair => "edge-pair",
-        })
-    }
-}
-
 impl FromStr for Criterion {
     type Err = String;
 
@@ -88,27 +74,18 @@ impl FromStr for Criterion {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum SuiteKind {
     /// It checks once each thing that the app was seen to do.
     #[default]
     Regression,
+    #[strum(transparent)]
     Cover(Criterion),
     /// It takes the likeliest paths of recorded use.
     Usage,
     /// It strays from recorded use as a beginner would.
     Novice,
-}
-
-impl fmt::Display for SuiteKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Regression => f.write_str("regression"),
-            Self::Cover(criterion) => criterion.fmt(f),
-            Self::Usage => f.write_str("usage"),
-            Self::Novice => f.write_str("novice"),
-        }
-    }
 }
 
 impl FromStr for SuiteKind {

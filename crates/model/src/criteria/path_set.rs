@@ -17,11 +17,6 @@ pub struct PathEndpoints {
     pub ends: Vec<bool>,
 }
 
-/// Takes the number of paths from each node, and returns the number of paths that are one step longer.
-pub fn one_longer(next: &[Vec<usize>], counts: &[BigUint]) -> Vec<BigUint> {
-    next.iter().map(|nodes| nodes.iter().map(|&node| &counts[node]).sum()).collect()
-}
-
 impl PathSet {
     /// Returns the paths that start and end anywhere.
     pub fn all(next: Vec<Vec<usize>>, length: usize) -> Self {
@@ -35,25 +30,26 @@ impl PathSet {
     /// Yields, for each number of further steps, how many paths lead from each node to an end.
     fn counts(&self, endpoints: &PathEndpoints) -> impl Iterator<Item = Vec<BigUint>> {
         let ended: Vec<BigUint> = endpoints.ends.iter().map(|&is_end| u8::from(is_end).into()).collect();
-        std::iter::successors(Some(ended), |counts| Some(one_longer(&self.next, counts))).take(self.length)
+        let longer = |counts: &Vec<BigUint>| {
+            Some(self.next.iter().map(|nodes| nodes.iter().map(|&node| &counts[node]).sum()).collect())
+        };
+        std::iter::successors(Some(ended), longer).take(self.length)
+    }
+
+    /// Yields the number of paths between these endpoints for each length from 1.
+    pub(super) fn totals(&self, endpoints: &PathEndpoints) -> impl Iterator<Item = BigUint> {
+        self.counts(endpoints).map(|counts| endpoints.starts.iter().map(|&start| &counts[start]).sum())
     }
 
     pub fn count(&self) -> BigUint {
-        let count_between = |endpoints: &PathEndpoints| -> BigUint {
-            let counts = self.counts(endpoints).last().unwrap_or_default();
-            endpoints.starts.iter().map(|&start| &counts[start]).sum()
-        };
-        self.endpoints.iter().map(count_between).sum()
+        self.endpoints.iter().filter_map(|endpoints| self.totals(endpoints).last()).sum()
     }
 
     pub fn contains(&self, path: &[usize]) -> bool {
         let (Some(first), Some(&last)) = (path.first(), path.last()) else { return false };
         path.len() == self.length
             && path.windows(2).all(|pair| self.next[pair[0]].binary_search(&pair[1]).is_ok())
-            && self
-                .endpoints
-                .iter()
-                .any(|endpoints| endpoints.ends[last] && endpoints.starts.binary_search(first).is_ok())
+            && self.endpoints.iter().any(|own| own.ends[last] && own.starts.binary_search(first).is_ok())
     }
 
     /// Lists the paths lazily, and enters no branch that has none.
@@ -65,11 +61,11 @@ impl PathSet {
                 loop {
                     let path = open.pop()?;
                     let (last, left) = (path[path.len() - 1], self.length - path.len());
+                    let longer = self.next[last].iter().rev().map(|&node| [&path[..], &[node]].concat());
                     match left {
                         _ if counts[left][last] == BigUint::ZERO => {}
                         0 => return Some(path),
-                        _ => open
-                            .extend(self.next[last].iter().rev().map(|&node| [&path[..], &[node]].concat())),
+                        _ => open.extend(longer),
                     }
                 }
             })

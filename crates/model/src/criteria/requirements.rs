@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use indexmap::IndexSet;
+use itertools::Itertools;
 use num_bigint::BigUint;
 use statewalk_ui::text::one_line;
 
@@ -24,10 +26,8 @@ pub enum CoverageItem {
 impl CoverageItem {
     pub fn event(self) -> Option<EventId> {
         match self {
-            Self::Event(event)
-            | Self::Invocation(event)
-            | Self::Transition(StateTransition { event, .. }) => Some(event),
-            Self::Untried(_, event) => Some(event),
+            Self::Event(event) | Self::Invocation(event) | Self::Untried(_, event) => Some(event),
+            Self::Transition(transition) => Some(transition.event),
             Self::Screen(_) => None,
         }
     }
@@ -35,8 +35,7 @@ impl CoverageItem {
 
 pub struct CoverageRequirements<'c> {
     app: &'c AppModel<'c>,
-    pub items: Vec<CoverageItem>,
-    nodes: HashMap<CoverageItem, usize>,
+    pub items: IndexSet<CoverageItem>,
     pub paths: PathSet,
 }
 
@@ -62,16 +61,11 @@ impl<'c> CoverageRequirements<'c> {
             Criterion::Transition => transitions(app, 1),
             Criterion::EdgePair => transitions(app, 2),
         };
-        let nodes = items.iter().enumerate().map(|(node, &item)| (item, node)).collect();
-        Self { app, items, nodes, paths }
+        Self { app, items: items.into_iter().collect(), paths }
     }
 
     pub fn count(&self) -> BigUint {
         self.paths.count()
-    }
-
-    fn screen_node(&self, state: StateId) -> Option<usize> {
-        self.nodes.get(&CoverageItem::Screen(self.app.screen(state)?)).copied()
     }
 
     /// Returns a node for the path's start and for each step. A step that has no node breaks a sequence.
@@ -85,10 +79,11 @@ impl<'c> CoverageRequirements<'c> {
                 CoverageItem::Untried(transition.from, transition.event),
                 CoverageItem::Screen(transition.screen),
             ]);
-            items.find_map(|item| self.nodes.get(&item).copied())
+            items.find_map(|item| self.items.get_index_of(&item))
         };
         let steps = path.transitions.iter().map(|transition| transition.as_ref().and_then(node));
-        std::iter::once(path.start.and_then(|start| self.screen_node(start))).chain(steps).collect()
+        let start = path.start.and_then(|start| self.app.screen(start)).map(CoverageItem::Screen);
+        std::iter::once(start.and_then(|start| self.items.get_index_of(&start))).chain(steps).collect()
     }
 
     pub fn measure(&self, paths: &[TransitionPath], most_listed: usize) -> CoverageMeasure {
@@ -104,22 +99,20 @@ impl<'c> CoverageRequirements<'c> {
     }
 
     pub fn describe(&self, path: &[usize]) -> String {
-        let app = self.app;
+        let (app, events) = (self.app, &self.app.log.events);
         let state = |state: StateId| {
             let name = app.screen(state).map(|screen| app.name(screen)).unwrap_or_default();
             format!("\"{name}\" ({:.6})", state.0.to_string())
         };
-        let said = path.iter().map(|&node| match self.items[node] {
-            CoverageItem::Event(event) | CoverageItem::Invocation(event) => {
-                app.log.events[&event].to_string()
-            }
+        let mut said = path.iter().map(|&node| match self.items[node] {
+            CoverageItem::Event(event) | CoverageItem::Invocation(event) => events[&event].to_string(),
             CoverageItem::Screen(screen) => format!("The \"{}\" screen", app.name(screen)),
             CoverageItem::Transition(StateTransition { from, event, to, .. }) => {
-                format!("{} on {}, to {}", app.log.events[&event], state(from), state(to))
+                format!("{} on {}, to {}", events[&event], state(from), state(to))
             }
-            CoverageItem::Untried(from, event) => format!("{} on {}", app.log.events[&event], state(from)),
+            CoverageItem::Untried(from, event) => format!("{} on {}", events[&event], state(from)),
         });
-        one_line(&said.collect::<Vec<_>>().join("; "), usize::MAX)
+        one_line(&said.join("; "), usize::MAX)
     }
 }
 
@@ -152,20 +145,14 @@ fn invocations(app: &AppModel<'_>, length: usize) -> (Vec<CoverageItem>, PathSet
 
 pub fn across(flow: &EventFlowGraph, length: usize) -> PathSet {
     let vertices = 0..flow.vertices.len();
-    let following = |vertex: usize| {
-        let next: BTreeSet<_> = flow.vertices[vertex].next().chain(flow.entered_by(vertex)).collect();
-        next.into_iter().collect()
-    };
+    let following = |vertex: usize| flow.vertices[vertex].next().chain(flow.entered_by(vertex));
+    let next = vertices.clone().map(|vertex| following(vertex).sorted().dedup().collect()).collect();
     let endpoints = |component: usize| PathEndpoints {
         starts: vertices.clone().filter(|&vertex| flow.vertices[vertex].component == component).collect(),
         ends: flow.vertices.iter().map(|vertex| vertex.component != component).collect(),
     };
     let parents = (0..flow.components.len()).filter(|&each| !flow.components[each].invokes.is_empty());
-    PathSet {
-        next: vertices.clone().map(following).collect(),
-        length,
-        endpoints: parents.map(endpoints).collect(),
-    }
+    PathSet { next, length, endpoints: parents.map(endpoints).collect() }
 }
 
 fn screens(app: &AppModel<'_>) -> (Vec<CoverageItem>, PathSet) {
@@ -176,40 +163,28 @@ fn screens(app: &AppModel<'_>) -> (Vec<CoverageItem>, PathSet) {
 }
 
 fn transitions(app: &AppModel<'_>, length: usize) -> (Vec<CoverageItem>, PathSet) {
-    let paths = app.log.episodes.iter().map(TransitionPath::of);
-    let transitions = paths.flat_map(|path| path.transitions).flatten();
-    let transitions: BTreeSet<_> =
-        transitions.filter(|transition| app.log.events[&transition.event].is_of_the_app()).collect();
-    let mut items: Vec<_> = transitions.into_iter().map(CoverageItem::Transition).collect();
-    items.extend(untried(app));
-    let mut from = HashMap::<StateId, Vec<usize>>::new();
-    for (node, &item) in items.iter().enumerate() {
-        if let CoverageItem::Transition(StateTransition { from: state, .. })
-        | CoverageItem::Untried(state, _) = item
-        {
-            from.entry(state).or_default().push(node);
+    let (log, mut items, mut from) = (app.log, Vec::new(), HashMap::<StateId, Vec<usize>>::new());
+    let mut add = |state, item| {
+        from.entry(state).or_default().push(items.len());
+        items.push(item);
+    };
+    let taken: BTreeSet<_> =
+        log.transitions().map(|(from, logged)| StateTransition::of(from, logged)).collect();
+    for &transition in taken.iter().filter(|transition| log.events[&transition.event].is_of_the_app()) {
+        add(transition.from, CoverageItem::Transition(transition));
+    }
+    let tried: HashSet<_> = taken.iter().map(|transition| (transition.from, transition.event)).collect();
+    for state in log.summaries().map(|summary| summary.state).collect::<BTreeSet<_>>() {
+        for vertex in &app.flow.vertices {
+            if !tried.contains(&(state, vertex.event)) && log.is_offered(state, &log.events[&vertex.event]) {
+                add(state, CoverageItem::Untried(state, vertex.event));
+            }
         }
     }
     let after = |item: &CoverageItem| match item {
-        CoverageItem::Transition(transition) if length > 1 => {
-            from.get(&transition.to).cloned().unwrap_or_default()
-        }
+        CoverageItem::Transition(taken) if length > 1 => from.get(&taken.to).cloned().unwrap_or_default(),
         _ => Vec::new(),
     };
     let next = items.iter().map(after).collect();
     (items, PathSet::all(next, length))
-}
-
-fn untried(app: &AppModel<'_>) -> Vec<CoverageItem> {
-    let (log, mut items) = (app.log, Vec::new());
-    let steps = log.transitions();
-    let tried: HashSet<_> = steps.map(|(from, logged)| (from.state, logged.event)).collect();
-    for state in log.summaries().map(|summary| summary.state).collect::<BTreeSet<_>>() {
-        for vertex in &app.flow.vertices {
-            if !tried.contains(&(state, vertex.event)) && log.is_offered(state, &log.events[&vertex.event]) {
-                items.push(CoverageItem::Untried(state, vertex.event));
-            }
-        }
-    }
-    items
 }

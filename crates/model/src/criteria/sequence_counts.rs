@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::path_set::one_longer;
+use super::path_set::{PathEndpoints, PathSet};
 use crate::EventFlowGraph;
 
 /// Dialogs that open each other in any order would make too many chains.
@@ -44,10 +44,9 @@ fn counts(flow: &EventFlowGraph, chain: &[usize], longest: usize) -> Vec<BigUint
         flow.vertices[vertex].next().chain(entered).collect()
     };
     let vertices = 0..flow.vertices.len();
-    let next: Vec<_> = vertices.clone().map(following).collect();
     let is_end = |vertex| depth(vertex).is_some_and(|depth| depth > 0 || chain.len() == 1);
-    let ended: Vec<BigUint> = vertices.clone().map(|vertex| u8::from(is_end(vertex)).into()).collect();
-    let paths = std::iter::successors(Some(ended), |paths| Some(one_longer(&next, paths)));
-    let starts = vertices.filter(|&vertex| depth(vertex) == Some(0));
-    paths.take(longest).map(|paths| starts.clone().map(|start| &paths[start]).sum()).collect()
+    let starts = vertices.clone().filter(|&vertex| depth(vertex) == Some(0)).collect();
+    let endpoints = vec![PathEndpoints { starts, ends: vertices.clone().map(is_end).collect() }];
+    let paths = PathSet { next: vertices.map(following).collect(), length: longest, endpoints };
+    paths.totals(&paths.endpoints[0]).collect()
 }

@@ -70,11 +70,10 @@ fn told(from: StateId, step: &TestStep, app: &AppModel<'_>) -> Option<StateTrans
 fn guessed(from: StateId, step: &Step, app: &AppModel<'_>) -> Option<StateTransition> {
     let is_meant = |event: &Event| {
         let names = |locator: &Locator| (locator.role, locator.name.as_ref().map(|name| mask(name.text())));
+        let types = |class| event.is_typing() && event.class == class;
         let has_gesture = match &step.gesture {
-            Gesture::Type { text, .. } => {
-                event.is_typing()
-                    && event.class == if text.is_empty() { ValueClass::Empty } else { ValueClass::Valid }
-            }
+            Gesture::Type { text, .. } if text.is_empty() => types(ValueClass::Empty),
+            Gesture::Type { .. } => types(ValueClass::Valid),
             gesture => *gesture == event.step.gesture,
         };
         has_gesture && event.step.target.as_ref().map(names) == step.target.as_ref().map(names)
