@@ -1,12 +1,12 @@
 //! Builds the model of a whole trace. Noise, then screens, then splits are each settled on all of it.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 
+use indexmap::IndexSet;
+use itertools::Itertools;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Snapshot, TraceEntry};
 
-use crate::abstraction::equivalence::StateClasses;
 use crate::abstraction::features::{ObservedFeatures, WorkerHistories};
 use crate::abstraction::screens::ScreenGroups;
 use crate::abstraction::splits::StateSplits;
@@ -48,9 +48,8 @@ fn noise_of<'a>(lines: impl TraceLines<'a>) -> NoiseFilter {
 fn hints_of<'a>(lines: impl TraceLines<'a>) -> BTreeSet<String> {
     let mut hints = BTreeSet::new();
     for snapshot in explored(lines).filter_map(|(_, snapshot)| snapshot) {
-        let unnamed =
-            snapshot.usable().filter(|(_, widget)| widget.name.is_empty() && !widget.hint.is_empty());
-        hints.extend(unnamed.map(|(_, widget)| mask(&widget.hint)));
+        let unnamed = snapshot.usable().map(|(_, widget)| widget).filter(|widget| widget.name.is_empty());
+        hints.extend(unnamed.filter(|widget| !widget.hint.is_empty()).map(|widget| mask(&widget.hint)));
     }
     hints
 }
@@ -69,10 +68,9 @@ impl RunAnalysis {
         mut visits: StateVisits,
         forbidden: ForbiddenControls<'_>,
     ) -> Self {
-        let details =
-            LogDetails { events: true, windows: true, controls: Some(forbidden), queries: Some(&mut visits) };
-        let (model, mut log) = Model::with_details(lines, abstraction, details);
-        visits.load(&model, &mut log);
+        let (controls, queries) = (Some(forbidden), Some(&mut visits));
+        let details = LogDetails { events: true, windows: true, controls, queries, moves: None };
+        let (model, log) = Model::with_details(lines, abstraction, details);
         Self { model, log, visits }
     }
 
@@ -89,7 +87,8 @@ impl RunAnalysis {
 impl Model {
     pub fn rebuild<'a>(lines: impl TraceLines<'a>, abstraction: AbstractionSettings) -> Self {
         let mut model = Self::settled(lines.clone(), noise_of(lines.clone()), abstraction);
-        model.add_all(lines, |_, _| {});
+        explored(lines).for_each(|(line, snapshot)| _ = model.fold(line, snapshot));
+        model.name_screens();
         model
     }
 
@@ -104,14 +103,7 @@ impl Model {
         abstraction: AbstractionSettings,
         history: &mut MoveHistory,
     ) -> (Self, StepLog) {
-        let mut model = Self::settled(lines.clone(), noise_of(lines.clone()), abstraction);
-        let mut builder = LogBuilder::new(LogDetails::of_events(), abstraction.never_restarts);
-        let mut cursors = HashMap::new();
-        model.add_all(lines, |line, observed| {
-            let entry = builder.add(line, observed.clone());
-            history.add_entry(cursors.entry(line.worker).or_default(), entry, line, observed);
-        });
-        (model, builder.finish())
+        Self::with_details(lines, abstraction, LogDetails { moves: Some(history), ..LogDetails::of_events() })
     }
 
     /// Rebuilds the model, and evaluates the queries of `visits` wherever the run has been.
@@ -121,9 +113,7 @@ impl Model {
         mut visits: StateVisits,
     ) -> (Self, StateVisits) {
         let details = LogDetails { queries: Some(&mut visits), ..LogDetails::default() };
-        let (model, mut log) = Self::with_details(lines, abstraction, details);
-        visits.load(&model, &mut log);
-        (model, visits)
+        (Self::with_details(lines, abstraction, details).0, visits)
     }
 
     pub(crate) fn with_details<'a>(
@@ -150,74 +140,51 @@ impl Model {
         (model, logs)
     }
 
-    fn settled<'a>(lines: impl TraceLines<'a>, noise: NoiseFilter, abstraction: AbstractionSettings) -> Self {
-        let mut model = Self::new(abstraction);
-        model.noise = noise;
-        model.settle_states(explored(lines));
-        model
-    }
-
     fn write_log<'a>(&mut self, lines: impl TraceLines<'a>, details: LogDetails<'_>) -> StepLog {
         let mut builder = LogBuilder::new(details, self.abstraction.never_restarts);
-        self.add_all(lines, |line, observed| _ = builder.add(line, observed));
-        builder.finish()
-    }
-
-    fn add_all<'a>(
-        &mut self,
-        lines: impl TraceLines<'a>,
-        mut watch: impl FnMut(&TraceEntry, Option<Arc<ObservedScreen>>),
-    ) {
         for (line, snapshot) in explored(lines) {
-            watch(line, self.fold(line, snapshot).map(|change| change.observed));
+            builder.add(line, self.fold(line, snapshot).map(|update| update.observed));
         }
         self.name_screens();
+        builder.finish(self)
     }
 
-    fn settle_states<'a>(&mut self, lines: impl TraceLines<'a>) {
-        let equivalence = self.abstraction.equivalence;
+    /// Returns a model whose screens, states and splits are final, and whose graph is still empty.
+    fn settled<'a>(lines: impl TraceLines<'a>, noise: NoiseFilter, abstraction: AbstractionSettings) -> Self {
         let mut previous: HashMap<u16, ObservedScreen> = HashMap::new();
-        let (mut looks, mut all_features) = (HashMap::new(), Vec::new());
-        for (line, snapshot) in lines {
+        let (mut looks, mut all_features) = (IndexSet::new(), Vec::new());
+        for (line, snapshot) in explored(lines) {
             let before = previous.remove(&line.worker);
             let Some(snapshot) = snapshot else { continue };
-            let mut number = looks.len();
-            let observed =
-                ObservedScreen::new(snapshot, &self.noise, equivalence, |signature, state_signature| {
-                    number = *looks.entry((signature, state_signature)).or_insert(number);
-                    (ScreenId(Digest::default()), StateId(Digest::default()))
-                });
+            let mut number = 0;
+            let observed = ObservedScreen::new(snapshot, &noise, abstraction.equivalence, |screen, state| {
+                (number, _) = looks.insert_full((screen, state));
+                (ScreenId(Digest::default()), StateId(Digest::default()))
+            });
             all_features.push((ObservedFeatures::of(line, before.as_ref(), &observed), number));
             previous.insert(line.worker, observed);
         }
-        self.grouping = ScreenGroups::group(looks.keys().map(|(signature, _)| signature.clone()).collect());
-        let placed: HashMap<usize, _> = looks
-            .into_iter()
-            .map(|((signature, state_signature), number)| {
-                (number, (self.grouping.place(signature), state_signature))
-            })
-            .collect();
-        self.classes = StateClasses::of(
-            placed
-                .values()
-                .map(|(screen, state_signature)| (*screen, state_signature))
-                .collect::<BTreeSet<_>>(),
-        );
+        let mut model = Self::new(abstraction);
+        model.grouping = ScreenGroups::group(looks.iter().map(|(screen, _)| screen.clone()).collect());
+        let placed =
+            looks.into_iter().map(|(screen, state)| (model.grouping.place(screen), state)).collect_vec();
+        // The classes are founded in sorted order, so that the order of the trace does not matter.
+        for (screen, signature) in placed.iter().sorted() {
+            model.classes.state(*screen, signature);
+        }
         let mut histories = WorkerHistories::default();
         let samples = all_features.iter().filter_map(|(features, number)| {
-            let (screen, state_signature) = &placed[number];
-            histories.advance(features, *screen, self.classes.state(*screen, state_signature)).1
+            let (screen, signature) = &placed[*number];
+            histories.advance(features, *screen, model.classes.state(*screen, signature)).1
         });
-        self.splits = StateSplits::of(equivalence, &samples.collect::<Vec<_>>());
-        self.is_rebuilt = true;
+        model.splits = StateSplits::of(abstraction.equivalence, &samples.collect_vec());
+        (model.noise, model.is_rebuilt) = (noise, true);
+        model
     }
 
     /// Names each screen by its first title that is not the site's own, and by the title that tells it from others.
     fn name_screens(&mut self) {
-        let mut uses: HashMap<String, usize> = HashMap::new();
-        for title in self.screens.values().flat_map(|screen| &screen.titles) {
-            *uses.entry(title.clone()).or_default() += 1;
-        }
+        let uses = self.screens.values().flat_map(|screen| screen.titles.clone()).counts();
         let site_wide = (self.screens.len() / 3).max(1);
         for screen in self.screens.values_mut() {
             let Some(telling) = screen.titles.iter().min_by_key(|title| uses[*title]) else { continue };

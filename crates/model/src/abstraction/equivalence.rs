@@ -1,7 +1,8 @@
 //! Defines the rules by which two snapshots of one screen count as one state.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use statewalk_ui::text::mask;
 use statewalk_ui::{Abilities, Digest, Role, Snapshot, Widget};
@@ -11,20 +12,9 @@ use crate::{ScreenId, StateId, WidgetIdentity};
 /// This is the threshold that PUMA uses.
 const LEAST_COSINE: f64 = 0.95;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    schemars::JsonSchema,
-    strum::EnumString,
-    strum::VariantNames,
-)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[derive(strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum StateEquivalence {
     /// Equal kinds of control in equal condition, and split further where that mispredicts.
@@ -41,7 +31,7 @@ pub enum StateEquivalence {
 }
 
 /// Counts the widgets of each role at each depth.
-type RoleCounts = BTreeMap<(Role, u16), u32>;
+type RoleCounts = BTreeMap<(Role, u16), usize>;
 
 /// What an equivalence looks at in one snapshot.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,64 +46,48 @@ impl StateEquivalence {
         self == Self::Bounds
     }
 
-    pub(crate) fn state_signature(
-        self,
-        snapshot: &Snapshot,
-        identities: &[WidgetIdentity],
-    ) -> StateSignature {
-        let shown = || snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered);
+    pub(crate) fn signature(self, snapshot: &Snapshot, identities: &[WidgetIdentity]) -> StateSignature {
+        let shown = snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered);
         let typed = |widget: &Widget| Digest::of(widget.role.noun()).text(&widget.hint);
-        match self {
+        StateSignature::Exact(match self {
             Self::Adaptive => {
                 // Covered controls count under a dialog, since closing the dialog returns to them.
                 let is_dialog = snapshot.modal().is_some();
-                let controls = snapshot
-                    .iter()
-                    .filter(|(_, widget)| widget.is_control() && (is_dialog || !widget.covered));
-                let kinds = controls.map(|(handle, widget)| {
+                let counts = |widget: &Widget| widget.is_control() && (is_dialog || !widget.covered);
+                let kinds = snapshot.iter().filter(|(_, widget)| counts(widget)).map(|(handle, widget)| {
                     identities[handle.0].pattern.and(condition(widget)).number(widget.covered.into())
                 });
-                StateSignature::Exact(multiset_digest(kinds, 2))
+                multiset_digest(kinds, 2)
             }
-            Self::Ids => StateSignature::Exact(multiset_digest(shown().map(|(_, widget)| typed(widget)), 1)),
+            Self::Ids => multiset_digest(shown.map(|(_, widget)| typed(widget)), 1),
             Self::Properties => {
-                let properties = |(handle, widget): (statewalk_ui::Handle, &Widget)| {
-                    let flags = [
-                        widget.disabled,
-                        widget.can.contains(Abilities::TYPE),
-                        widget.checked == Some(true),
-                        widget.selected,
-                    ];
+                let properties = shown.map(|(handle, widget)| {
+                    let takes_text = widget.can.contains(Abilities::TYPE);
+                    let flags = [widget.disabled, takes_text, widget.checked == Some(true), widget.selected];
                     // In a list, only the kinds of widget count, and not their data.
                     let label = if identities[handle.0].repeats { "" } else { &widget.name };
                     typed(widget).text(label).bytes(&flags.map(u8::from))
-                };
-                StateSignature::Exact(multiset_digest(shown().map(properties), 1))
+                });
+                multiset_digest(properties, 1)
             }
             Self::Cosine => {
-                StateSignature::Vector(shown().fold(BTreeMap::new(), |mut vector, (_, widget)| {
-                    *vector.entry((widget.role, widget.depth)).or_default() += 1;
-                    vector
-                }))
+                let counts = shown.counts_by(|(_, widget)| (widget.role, widget.depth));
+                return StateSignature::Vector(counts.into_iter().collect());
             }
             Self::Bounds => {
                 let boxes = snapshot.usable().map(|(_, widget)| widget.bounds.unwrap_or_default());
-                StateSignature::Exact(multiset_digest(
-                    boxes.map(|sides| Digest::default().bytes(sides.map(i32::to_le_bytes).as_flattened())),
-                    1,
-                ))
+                let digest =
+                    |sides: [i32; 4]| Digest::default().bytes(sides.map(i32::to_le_bytes).as_flattened());
+                multiset_digest(boxes.map(digest), 1)
             }
-        }
+        })
     }
 }
 
 /// Hashes each distinct item with how often it occurs, counting no higher than `most`.
 pub(crate) fn multiset_digest(items: impl Iterator<Item = Digest>, most: u64) -> Digest {
-    let mut items: Vec<Digest> = items.collect();
-    items.sort_unstable();
-    items
-        .chunk_by(Digest::eq)
-        .fold(Digest::default(), |all, equal| all.and(equal[0]).number(most.min(equal.len() as u64)))
+    let counted = items.sorted_unstable().dedup_with_count();
+    counted.fold(Digest::default(), |all, (count, item)| all.and(item).number(most.min(count as u64)))
 }
 
 pub(crate) fn condition(widget: &Widget) -> Digest {
@@ -144,24 +118,13 @@ pub(crate) struct StateClasses {
 }
 
 impl StateClasses {
-    /// Builds the classes from sorted signatures, so that the order of the trace does not matter.
-    pub fn of(all: BTreeSet<(ScreenId, &StateSignature)>) -> Self {
-        let mut classes = Self::default();
-        for (screen, state_signature) in all {
-            classes.state(screen, state_signature);
-        }
-        classes
-    }
-
     pub fn state(&mut self, screen: ScreenId, state_signature: &StateSignature) -> StateId {
         StateId(match state_signature {
             StateSignature::Exact(digest) => screen.0.and(*digest),
             StateSignature::Vector(vector) => {
                 let founders = self.founders.entry(screen).or_default();
-                let near = founders
-                    .iter()
-                    .position(|founder| founder == vector || cosine(founder, vector) >= LEAST_COSINE);
-                let number = near.unwrap_or_else(|| {
+                let is_near = |founder| founder == vector || cosine(founder, vector) >= LEAST_COSINE;
+                let number = founders.iter().position(is_near).unwrap_or_else(|| {
                     founders.push(vector.clone());
                     founders.len() - 1
                 });
@@ -173,7 +136,7 @@ impl StateClasses {
 
 fn cosine(a: &RoleCounts, b: &RoleCounts) -> f64 {
     let dot = |a: &RoleCounts, b: &RoleCounts| -> f64 {
-        a.iter().filter_map(|(key, &count)| Some(f64::from(count) * f64::from(*b.get(key)?))).sum()
+        a.iter().filter_map(|(key, &count)| Some((count * b.get(key)?) as f64)).sum()
     };
     dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()
 }

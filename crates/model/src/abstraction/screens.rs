@@ -39,10 +39,8 @@ impl ScreenGroups {
         if let Some(&id) = self.known.get(&signature) {
             return id;
         }
-        let fitting = self
-            .examples
-            .iter()
-            .position(|(_, examples)| examples.iter().any(|example| example.is_same_screen(&signature)));
+        let fits = |example: &ScreenSignature| example.is_same_screen(&signature);
+        let fitting = self.examples.iter().position(|(_, examples)| examples.iter().any(fits));
         let index = fitting.unwrap_or_else(|| {
             self.examples.push((ScreenId(signature.digest()), Vec::new()));
             self.examples.len() - 1

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget, WindowKind};
 
@@ -32,36 +33,25 @@ pub struct ScreenSignature {
 /// Returns the titles of what is on top: its dialog's name, its leading headings and its chosen tab.
 pub fn titles(snapshot: &Snapshot, is_noise: impl Fn(Handle) -> bool) -> Vec<&str> {
     let top = snapshot.modal().unwrap_or(Handle::ROOT);
-    let shown = snapshot
-        .subtree(top)
-        .filter(|(handle, widget)| !widget.covered && !widget.name.is_empty() && !is_noise(*handle));
+    let is_shown = |widget: &Widget| !widget.covered && !widget.name.is_empty();
+    let shown = snapshot.subtree(top).filter(|(handle, widget)| is_shown(widget) && !is_noise(*handle));
+    let is_apart = |role: Role| role.is_furniture() || matches!(role, Role::Row | Role::Alert | Role::Dialog);
     let is_title = |handle: Handle| {
-        let mut around = snapshot
+        !snapshot
             .ancestors(handle)
-            .take_while(|&ancestor| ancestor != top)
-            .map(|ancestor| snapshot[ancestor].role);
-        !around.any(|role| role.is_furniture() || matches!(role, Role::Row | Role::Alert | Role::Dialog))
+            .take_while(|&outer| outer != top)
+            .any(|outer| is_apart(snapshot[outer].role))
     };
-    let headings: Vec<_> =
-        shown.clone().filter(|(handle, widget)| widget.role == Role::Heading && is_title(*handle)).collect();
-    let highest = headings.iter().map(|(_, widget)| widget.level).min().unwrap_or(1);
-    let at = |level: u8| {
-        headings
-            .iter()
-            .filter(move |(_, widget)| widget.level == level)
-            .map(|(_, widget)| widget.name.as_str())
-    };
-    let next = headings.iter().map(|(_, widget)| widget.level).filter(|&level| level > highest).min();
-    let leading = at(highest).chain(next.into_iter().flat_map(at)).take(2);
+    let headings = shown.clone().filter(|(handle, widget)| widget.role == Role::Heading && is_title(*handle));
+    let headings = headings.map(|(_, widget)| widget).sorted_by_key(|widget| widget.level);
     let tabs = shown.clone().filter(|(_, widget)| widget.role == Role::Tab && widget.selected);
     let is_aside = |handle| snapshot.enclosing(handle, Role::Aside).is_some();
     let tab = tabs.clone().rfind(|(handle, _)| !is_aside(*handle)).or(tabs.clone().next());
     let floating = shown.clone().rfind(|(handle, widget)| widget.role == Role::Dialog && *handle != top);
     let own = shown.clone().take(1).filter(|(_, widget)| widget.role == Role::Dialog);
-    let mut titles: Vec<&str> = own.map(|(_, widget)| widget.name.as_str()).chain(leading).collect();
-    titles.extend(tab.into_iter().chain(floating).map(|(_, widget)| widget.name.as_str()));
-    titles.dedup();
-    titles
+    let leading = own.map(|(_, widget)| widget).chain(headings.take(2));
+    let titles = leading.chain(tab.into_iter().chain(floating).map(|(_, widget)| widget));
+    titles.map(|widget| widget.name.as_str()).dedup().collect()
 }
 
 impl ScreenSignature {
@@ -92,28 +82,26 @@ impl ScreenSignature {
             widget.role == Role::Text && !noisy[handle.0] && !identities[handle.0].repeats
         });
         let controls = content.filter(|(_, widget)| widget.is_control());
-        let kind_of_link = |widget: &Widget| Some(Digest::of(&Route::of(&widget.link).kind()?));
+        let outlined = |(handle, widget): (Handle, &Widget)| {
+            Route::of(&widget.link).kind().map_or_else(|| control(handle), |kind| Digest::of(&kind))
+        };
+        let most_texts = if titles.len() < 2 { MOST_TEXTS } else { 0 };
         let title = titles.last().map_or("", String::as_str);
         Self {
             is_dialog: modal.is_some() || snapshot.window == WindowKind::Native,
             route: if modal.is_some() { Route::default() } else { Route::of(&snapshot.url) },
             controls: controls.clone().map(|(handle, _)| control(handle)).collect(),
-            outline: controls
-                .map(|(handle, widget)| kind_of_link(widget).unwrap_or_else(|| control(handle)))
-                .collect(),
-            texts: texts
-                .take(if titles.len() < 2 { MOST_TEXTS } else { 0 })
-                .map(|(handle, _)| identities[handle.0].label)
-                .collect(),
-            is_anchored: noise.is_anchored_title(title),
+            outline: controls.map(outlined).collect(),
+            texts: texts.take(most_texts).map(|(handle, _)| identities[handle.0].label).collect(),
+            is_anchored: noise.anchored_titles.contains(title),
             owns_title: owns_title(snapshot, title),
-            has_data_title: noise.is_data_title(title),
+            has_data_title: noise.data_titles.contains(title),
             titles,
         }
     }
 
     pub fn digest(&self) -> Digest {
-        let start = Digest::of(&self.route.to_string()).number(self.is_dialog.into());
+        let start = self.route.digest().number(self.is_dialog.into());
         let titled = self.titles.iter().fold(start, |digest, title| digest.text(title));
         self.controls.iter().chain(&self.texts).fold(titled, |digest, &part| digest.and(part))
     }
@@ -139,12 +127,8 @@ impl ScreenSignature {
             return false;
         }
         let by_title = self.has_data_title && other.has_data_title && !self.is_anchored && !other.is_anchored;
-        by_title
-            || if self.is_dialog {
-                self.controls == other.controls && self.reads_like(other)
-            } else {
-                self.is_one_of_many_with(other)
-            }
+        let by_wording = || self.controls == other.controls && self.reads_like(other);
+        by_title || if self.is_dialog { by_wording() } else { self.is_one_of_many_with(other) }
     }
 
     fn is_one_of_many_with(&self, other: &Self) -> bool {

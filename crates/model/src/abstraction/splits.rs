@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use statewalk_ui::Digest;
+use strum::VariantArray;
 
 use crate::abstraction::features::{FeatureValues, SplitFeature};
 use crate::{EventId, StateEquivalence, StateId};
@@ -62,7 +63,7 @@ pub(crate) struct StateSplits {
 impl StateSplits {
     pub fn new(equivalence: StateEquivalence) -> Self {
         let allowed: &[SplitFeature] = match equivalence {
-            StateEquivalence::Adaptive => &SplitFeature::ALL,
+            StateEquivalence::Adaptive => SplitFeature::VARIANTS,
             StateEquivalence::Bounds => &SplitFeature::HISTORY,
             StateEquivalence::Ids | StateEquivalence::Properties | StateEquivalence::Cosine => &[],
         };
@@ -145,7 +146,7 @@ impl StateSplits {
 type SampleEdge<'s> = (&'s UnsplitState, EventId, StateId);
 
 fn part(unsplit: &UnsplitState, by: &[SplitFeature]) -> Digest {
-    by.iter().fold(unsplit.state.0, |part, &feature| part.and(unsplit.features[feature]))
+    by.iter().fold(unsplit.state.0, |part, &feature| part.and(unsplit.features[feature as usize]))
 }
 
 fn parts<'s>(states: impl Iterator<Item = &'s UnsplitState>, by: &[SplitFeature]) -> usize {

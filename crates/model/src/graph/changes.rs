@@ -10,29 +10,20 @@ use crate::{ControlId, ObservedScreen, SimilarityWeights};
 const MOST_MATCHED: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum StepImpact {
+pub enum StepImpact {
     Nothing,
     /// Controls appeared on the same screen, as those of a menu do, and nothing else changed.
     RevealsControls,
     ChangesApp,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum ControlChange {
-    Enabled,
-    Disabled,
-    Checked,
-    Selected,
-    Value,
-}
-
 /// The properties of a control that a step may change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct ControlState {
     pub disabled: bool,
-    checked: Option<bool>,
-    selected: bool,
-    value: Digest,
+    pub checked: Option<bool>,
+    pub selected: bool,
+    pub value: Digest,
 }
 
 impl ControlState {
@@ -40,30 +31,15 @@ impl ControlState {
         let Widget { disabled, checked, selected, .. } = *widget;
         Self { disabled, checked, selected, value: Digest::of(&widget.value) }
     }
-
-    pub fn changes_to(self, new: Self) -> impl Iterator<Item = ControlChange> {
-        let changes = [
-            (self.disabled && !new.disabled, ControlChange::Enabled),
-            (!self.disabled && new.disabled, ControlChange::Disabled),
-            (self.checked != new.checked, ControlChange::Checked),
-            (self.selected != new.selected, ControlChange::Selected),
-            (self.value != new.value, ControlChange::Value),
-        ];
-        changes.into_iter().filter(|(changed, _)| *changed).map(|(_, change)| change)
-    }
 }
 
 /// Returns the controls that nothing covers, each with its first widget.
-pub(super) fn visible(observed: &ObservedScreen) -> BTreeMap<ControlId, Handle> {
+pub fn visible(observed: &ObservedScreen) -> BTreeMap<ControlId, Handle> {
     let shown = observed.snapshot.iter().rev().filter(|(_, widget)| widget.is_control() && !widget.covered);
     shown.map(|(handle, _)| (observed.identity(handle).control, handle)).collect()
 }
 
-pub(super) fn impact(
-    before: &ObservedScreen,
-    after: &ObservedScreen,
-    weights: &SimilarityWeights,
-) -> StepImpact {
+pub fn impact(before: &ObservedScreen, after: &ObservedScreen, weights: &SimilarityWeights) -> StepImpact {
     if before.screen != after.screen {
         return StepImpact::ChangesApp;
     }

@@ -7,6 +7,7 @@ mod weighted;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use statewalk_ui::text::mask;
 use statewalk_ui::{
     Action, Gesture, ObservationCause, Path, Pattern, Role, Snapshot, Step, StepPurpose, TraceEntry,
@@ -21,7 +22,7 @@ use crate::observation::noise::NoiseFilter;
 use crate::{
     AbstractionSettings, ControlId, EventId, ObservedScreen, PredictionAccuracy, Route, ScreenId, StateId,
 };
-use changes::{ControlChange, ControlState, StepImpact, impact, visible};
+use changes::{ControlState, StepImpact, impact, visible};
 
 pub use search::{SearchEdge, ShortestPaths};
 pub use weighted::{WeightedEdge, WeightedGraph};
@@ -90,15 +91,12 @@ impl WorkerPosition {
         let was_there = |control| before.clone().any(|identity| identity.control == control);
         for (control, handle) in visible(&update.observed) {
             let now = ControlState::of(&update.observed.snapshot[handle]);
-            for change in self.last_known.insert(control, now).into_iter().flat_map(|old| old.changes_to(now))
-            {
-                match change {
-                    ControlChange::Enabled => update.enabled.push(control),
-                    ControlChange::Value | ControlChange::Checked if was_there(control) => {
-                        update.altered.push(control)
-                    }
-                    _ => {}
-                }
+            let Some(old) = self.last_known.insert(control, now) else { continue };
+            if old.disabled && !now.disabled {
+                update.enabled.push(control);
+            }
+            if (old.value, old.checked) != (now.value, now.checked) && was_there(control) {
+                update.altered.push(control);
             }
         }
     }
@@ -141,30 +139,15 @@ impl Model {
     }
 
     fn observe(&mut self, snapshot: Snapshot) -> ObservedScreen {
-        ObservedScreen::new(
-            snapshot,
-            &self.noise,
-            self.abstraction.equivalence,
-            |signature, state_signature| {
-                let screen = self.grouping.place(signature);
-                (screen, self.classes.state(screen, &state_signature))
-            },
-        )
+        ObservedScreen::new(snapshot, &self.noise, self.abstraction.equivalence, |screen, state| {
+            let screen = self.grouping.place(screen);
+            (screen, self.classes.state(screen, &state))
+        })
     }
 
-    /// Reads a snapshot, and applies the splits to its state.
-    fn observe_split(
-        &mut self,
-        line: &TraceEntry,
-        before: Option<&ObservedScreen>,
-        snapshot: Snapshot,
-    ) -> ObservedScreen {
-        let mut observed = self.observe(snapshot);
-        let (unsplit, sample) = self.histories.advance(
-            &ObservedFeatures::of(line, before, &observed),
-            observed.screen,
-            observed.state,
-        );
+    /// Applies the splits to the state of a screen that has just been read.
+    fn split(&mut self, observed: &mut ObservedScreen, features: &ObservedFeatures) {
+        let (unsplit, sample) = self.histories.advance(features, observed.screen, observed.state);
         if !self.is_rebuilt
             && let Some(sample) = sample
         {
@@ -174,7 +157,6 @@ impl Model {
         if self.is_rebuilt {
             observed.state = observed.part;
         }
-        observed
     }
 
     /// Adds a trace line while the app is being used. Replays teach the model nothing, since they repeat what it knows.
@@ -199,14 +181,16 @@ impl Model {
         let is_step =
             line.purpose == StepPurpose::Explore && matches!(line.cause, ObservationCause::Act { .. });
         self.steps += usize::from(is_step);
-        let observed = Arc::new(self.observe_split(line, cursor.observed.as_deref(), snapshot?));
+        let mut observed = self.observe(snapshot?);
+        let features = ObservedFeatures::of(line, cursor.observed.as_deref(), &observed);
+        self.split(&mut observed, &features);
+        let observed = Arc::new(observed);
         let is_new_screen = self.visit(&observed, line.shot.as_ref());
         let mut update = ModelUpdate { is_new_screen, ..ModelUpdate::to(Arc::clone(&observed)) };
         match (&line.cause, cursor.observed.replace(Arc::clone(&observed))) {
             (ObservationCause::Reset(_), _) => {
                 self.starts.insert(observed.state);
-                cursor =
-                    WorkerPosition { observed: Some(Arc::clone(&observed)), ..WorkerPosition::default() };
+                cursor = WorkerPosition { observed: Some(observed), ..WorkerPosition::default() };
             }
             (ObservationCause::Act { action, class }, Some(before)) => {
                 cursor.last = Some((before, action.clone(), *class, line.purpose));
@@ -227,9 +211,8 @@ impl Model {
     fn visit(&mut self, observed: &ObservedScreen, shot: Option<&String>) -> bool {
         let (snapshot, number) = (&observed.snapshot, self.screens.len());
         self.states.entry(observed.state).or_insert_with(|| {
-            let usable: BTreeSet<_> =
-                snapshot.usable().map(|(handle, _)| observed.identity(handle).control).collect();
-            let usable: Arc<[ControlId]> = usable.into_iter().collect();
+            let usable = snapshot.usable().map(|(handle, _)| observed.identity(handle).control);
+            let usable: Arc<[ControlId]> = usable.sorted().dedup().collect();
             let usable = self.control_lists.get(&usable).cloned().unwrap_or(usable);
             self.control_lists.insert(Arc::clone(&usable));
             State { screen: observed.screen, usable, transitions: BTreeMap::new() }
@@ -250,15 +233,12 @@ impl Model {
     }
 
     fn learn_names(&mut self, snapshot: &Snapshot) {
-        let mut alone: HashMap<(Role, String), Option<&String>> = HashMap::new();
-        for (_, widget) in snapshot.usable().filter(|(_, widget)| widget.name.contains(char::is_numeric)) {
-            alone
-                .entry((widget.role, mask(&widget.name)))
-                .and_modify(|name| *name = None)
-                .or_insert(Some(&widget.name));
-        }
-        for (key, name) in alone.into_iter().filter_map(|(key, name)| Some((key, name?))) {
-            self.names.entry(key).or_insert_with(|| Some(name.clone())).take_if(|first| first != name);
+        let numbered = snapshot.usable().filter(|(_, widget)| widget.name.contains(char::is_numeric));
+        let keyed = numbered.map(|(_, widget)| ((widget.role, mask(&widget.name)), &widget.name));
+        for (key, names) in keyed.into_group_map() {
+            if let [name] = names[..] {
+                self.names.entry(key).or_insert_with(|| Some(name.clone())).take_if(|first| first != name);
+            }
         }
     }
 
@@ -267,10 +247,8 @@ impl Model {
         let Some((before, action, class, purpose)) = &cursor.last else { return true };
         let from = self.states.get_mut(&before.state).expect("a cursor's state has been visited");
         let new = || Transition { step: action.located(&before.snapshot), purpose: *purpose, count: 0 };
-        from.transitions
-            .entry((before.event(action, *class), update.observed.state))
-            .or_insert_with(new)
-            .count += 1;
+        let key = (before.event(action, *class), update.observed.state);
+        from.transitions.entry(key).or_insert_with(new).count += 1;
         let impact = impact(before, &update.observed, &self.abstraction.weights);
         update.only_reveals = impact != StepImpact::ChangesApp;
         impact == StepImpact::Nothing
@@ -294,13 +272,8 @@ impl Model {
             let sure = self.states[&state].transitions.iter().filter(|(_, transition)| {
                 transition.purpose != StepPurpose::SignIn && !transition.step.gesture.is_jump()
             });
-            let edges = sure.zip(&mut ranks).map(|((&(_, to), transition), rank)| SearchEdge {
-                to,
-                cost: 1.0,
-                rank,
-                label: Some(&transition.step),
-            });
-            edges.collect()
+            let edges = sure.map(|(&(_, to), transition)| (to, Some(&transition.step))).zip(&mut ranks);
+            edges.map(|((to, label), rank)| SearchEdge { to, cost: 1.0, rank, label }).collect()
         };
         let start = self.states.get(&from).map(|_| SearchEdge::start(from, 0_usize));
         let mut search = ShortestPaths::new(start, successors);

@@ -55,16 +55,9 @@ impl WeightedGraph {
             _ if class != ValueClass::Valid => ODD_VALUE,
             _ => WRITE * u32::from(logged.has(Effect::Writes)),
         };
-        let (event, to) = (logged.event, logged.to.state);
-        let edge = || WeightedEdge {
-            event,
-            step: Step::clone(&logged.step),
-            to,
-            screen: logged.to.screen,
-            count: 0,
-            surcharge,
-        };
-        let edge = self.from.entry(from.state).or_default().entry((event, to)).or_insert_with(edge);
+        let (event, to, screen) = (logged.event, logged.to.state, logged.to.screen);
+        let new = || WeightedEdge { event, step: Step::clone(&logged.step), to, screen, count: 0, surcharge };
+        let edge = self.from.entry(from.state).or_default().entry((event, to)).or_insert_with(new);
         edge.count += u32::from(target_label(&edge.step) == target_label(&logged.step));
         *self.tries.entry((from.state, event, target_label(&logged.step))).or_default() += 1;
         self.states.entry(from.screen).or_default().insert(from.state);
@@ -76,9 +69,8 @@ impl WeightedGraph {
 
     /// Returns the edges of one event from a state.
     pub fn by(&self, state: StateId, event: EventId) -> impl Iterator<Item = &WeightedEdge> {
-        self.from(state)
-            .skip_while(move |edge| edge.event < event)
-            .take_while(move |edge| edge.event == event)
+        let later = self.from(state).skip_while(move |edge| edge.event < event);
+        later.take_while(move |edge| edge.event == event)
     }
 
     /// Returns the states of a screen that have an edge.

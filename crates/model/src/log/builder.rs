@@ -1,16 +1,16 @@
 //! Writes the log in one pass over the trace.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use statewalk_ui::{ObservationCause, Signal, StepPurpose, TraceEntry};
 
-use super::controls::ControlCollector;
 use super::events::EventCollector;
 use super::windows::WindowTracker;
-use super::{Episode, ForbiddenControls, LogEntry, StepLog, TakenStep};
-use crate::ObservedScreen;
+use super::{ControlUsage, Episode, ForbiddenControls, LogEntry, StepLog, TakenStep};
+use crate::moves::{HistoryCursor, MoveHistory};
 use crate::queries::StateVisits;
+use crate::{Model, ObservedScreen};
 
 /// What to read from each snapshot. A command asks only for what it will use.
 #[derive(Default)]
@@ -20,6 +20,7 @@ pub(crate) struct LogDetails<'d> {
     pub controls: Option<ForbiddenControls<'d>>,
     /// These visits hold the CTL queries to evaluate.
     pub queries: Option<&'d mut StateVisits>,
+    pub moves: Option<&'d mut MoveHistory>,
 }
 
 impl LogDetails<'_> {
@@ -38,66 +39,61 @@ struct LastScreen {
 
 #[derive(Default)]
 pub(crate) struct LogBuilder<'b> {
+    details: LogDetails<'b>,
     log: StepLog,
     last_screens: BTreeMap<u16, LastScreen>,
     steps: HashSet<Arc<TakenStep>>,
-    events: Option<EventCollector>,
-    windows: Option<WindowTracker>,
-    controls: Option<ControlCollector<'b>>,
-    queries: Option<&'b mut StateVisits>,
+    events: EventCollector,
+    windows: WindowTracker,
+    move_cursors: HashMap<u16, HistoryCursor>,
 }
 
 impl<'b> LogBuilder<'b> {
     pub fn new(details: LogDetails<'b>, never_restarts: bool) -> Self {
-        Self {
-            events: details.events.then(EventCollector::default),
-            windows: details.windows.then(|| WindowTracker::new(never_restarts)),
-            controls: details.controls.map(ControlCollector::new),
-            queries: details.queries,
-            ..Self::default()
-        }
+        Self { details, windows: WindowTracker::new(never_restarts), ..Self::default() }
     }
 
     /// Adds a trace line. `after` is what the app then showed, unless it had hung or crashed.
-    pub fn add(&mut self, line: &TraceEntry, after: Option<Arc<ObservedScreen>>) -> &LogEntry {
+    pub fn add(&mut self, line: &TraceEntry, after: Option<Arc<ObservedScreen>>) {
         let is_reset = matches!(line.cause, ObservationCause::Reset(_));
         let last = self.last_screens.remove(&line.worker);
         let last = if is_reset { None } else { last };
-        let mut entry = self.entry(line, last.as_ref(), after.as_deref());
-        if let Some(windows) = &mut self.windows {
-            windows.add(&mut self.log.elements, &mut entry, line, after.as_ref());
+        let mut entry = self.entry(line, last.as_ref());
+        if self.details.windows {
+            self.windows.add(&mut self.log.elements, &mut entry, line, after.as_ref());
         }
-        if let Some(controls) = &mut self.controls {
-            controls.add(&mut self.log, &entry, after.as_deref());
+        if let Some((observed, forbidden)) = after.as_ref().zip(self.details.controls) {
+            self.log.note_controls(observed, forbidden);
+        }
+        if let Some(target) = entry.step.as_ref().and_then(|step| step.controls.target) {
+            self.log.controls.entry(target).and_modify(|control| control.usage = ControlUsage::Tried);
+        }
+        if let Some(history) = &mut self.details.moves {
+            history.add_entry(self.move_cursors.entry(line.worker).or_default(), &entry, line, after.clone());
         }
         if let Some(observed) = after {
-            if let Some(events) = &mut self.events {
+            entry.screen = Some(observed.screen);
+            if self.details.events {
                 let before = last.as_ref().map(|last| (last.entry, &*last.observed));
-                entry.summary = Some(events.add(&mut self.log, &entry, line, before, &observed));
+                entry.summary = Some(self.events.add(&mut self.log, &entry, line, before, &observed));
             }
             let follows_reset = is_reset || last.is_some_and(|last| last.follows_reset);
-            if follows_reset && let Some(queries) = &mut self.queries {
+            if follows_reset && let Some(queries) = &mut self.details.queries {
                 entry.visit = Some(Box::new(queries.read(&observed)));
             }
             let entry = self.log.entries.len();
             self.last_screens.insert(line.worker, LastScreen { entry, observed, follows_reset });
         }
-        self.log.entries.push_mut(entry)
+        self.log.entries.push(entry);
     }
 
     /// Returns the part of an entry that every log has.
-    fn entry(
-        &mut self,
-        line: &TraceEntry,
-        last: Option<&LastScreen>,
-        after: Option<&ObservedScreen>,
-    ) -> LogEntry {
+    fn entry(&mut self, line: &TraceEntry, last: Option<&LastScreen>) -> LogEntry {
         let mut entry = LogEntry {
             worker: line.worker,
             ms: line.ms,
             is_reset: matches!(line.cause, ObservationCause::Reset(_)),
             is_sign_in: line.purpose == StepPurpose::SignIn,
-            screen: after.map(|after| after.screen),
             ..LogEntry::default()
         };
         for signal in &line.signals {
@@ -122,21 +118,25 @@ impl<'b> LogBuilder<'b> {
         entry
     }
 
-    pub fn finish(mut self) -> StepLog {
-        let Some(mut events) = self.events else { return self.log };
-        let (mut episodes, unfinished) = group_into_episodes(&self.log.entries);
-        for (worker, episode) in unfinished {
-            // A run with no step still has a start.
-            if episode.is_empty() && episodes.is_empty() {
-                let last = &self.last_screens[&worker];
-                events.note_start(&mut self.log, last.entry, &last.observed);
-                episodes.push(episode);
-            } else if !episode.is_empty() {
-                episodes.push(episode);
+    pub fn finish(mut self, model: &Model) -> StepLog {
+        if self.details.events {
+            let (mut episodes, unfinished) = group_into_episodes(&self.log.entries);
+            for (worker, episode) in unfinished {
+                // A run with no step still has a start.
+                if episode.is_empty() && episodes.is_empty() {
+                    let last = &self.last_screens[&worker];
+                    self.events.note_start(&mut self.log, last.entry, &last.observed);
+                    episodes.push(episode);
+                } else if !episode.is_empty() {
+                    episodes.push(episode);
+                }
             }
+            self.log.episodes = episodes;
+            self.events.finish(&mut self.log);
         }
-        self.log.episodes = episodes;
-        events.finish(&mut self.log);
+        if let Some(visits) = self.details.queries {
+            visits.load(model, &mut self.log);
+        }
         self.log
     }
 }

@@ -1,12 +1,10 @@
 //! Lists every control of a run with whether it was tried, and if not, why.
 
-use std::collections::HashSet;
-
 use statewalk_ui::{Handle, Role, Snapshot};
 
-use super::{Event, LogEntry, StepLog};
-use crate::observation::menus::path_of;
-use crate::{ControlId, ObservedScreen, ScreenId};
+use super::{Event, StepLog};
+use crate::observation::menus::full_name;
+use crate::{ObservedScreen, ScreenId};
 
 /// Where two of these applied at different times, the first one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,42 +30,19 @@ pub struct SeenControl {
 /// Returns those of the given controls that the run's rules forbid.
 pub type ForbiddenControls<'f> = &'f dyn Fn(&Snapshot, &[Handle]) -> Vec<Handle>;
 
-pub(super) struct ControlCollector<'c> {
-    forbidden: ForbiddenControls<'c>,
-    listed: HashSet<(ScreenId, ControlId)>,
-}
-
-impl<'c> ControlCollector<'c> {
-    pub fn new(forbidden: ForbiddenControls<'c>) -> Self {
-        Self { forbidden, listed: HashSet::new() }
-    }
-
-    pub fn add(&mut self, log: &mut StepLog, entry: &LogEntry, after: Option<&ObservedScreen>) {
-        if let Some(observed) = after {
-            self.note_screen(log, observed);
-        }
-        if let Some(target) = entry.step.as_ref().and_then(|step| step.controls.target) {
-            log.controls.entry(target).and_modify(|control| control.usage = ControlUsage::Tried);
-        }
-    }
-
-    fn note_screen(&mut self, log: &mut StepLog, observed: &ObservedScreen) {
+impl StepLog {
+    pub(super) fn note_controls(&mut self, observed: &ObservedScreen, forbidden: ForbiddenControls<'_>) {
         let (snapshot, screen, mut newly_usable) = (&observed.snapshot, observed.screen, Vec::new());
-        let on_screen = log.controls_by_screen.entry(screen).or_default();
+        let on_screen = self.controls_by_screen.entry(screen).or_default();
         for (handle, widget) in snapshot.iter().skip(1) {
             if !widget.is_control() || widget.covered || widget.role == Role::Backdrop {
                 continue;
             }
             let id = observed.identity(handle).control;
-            if self.listed.insert((screen, id)) {
-                on_screen.push(id);
-            }
-            let control = log.controls.entry(id).or_insert_with(|| {
-                let name = if widget.name.is_empty() {
-                    widget.hint.clone()
-                } else {
-                    path_of(snapshot, handle).join(" > ")
-                };
+            on_screen.insert(id);
+            let control = self.controls.entry(id).or_insert_with(|| {
+                let name =
+                    if widget.name.is_empty() { widget.hint.clone() } else { full_name(snapshot, handle) };
                 SeenControl { role: widget.role, name, usage: ControlUsage::NeverEnabled, screen }
             });
             if control.usage != ControlUsage::NeverEnabled || widget.disabled {
@@ -80,8 +55,8 @@ impl<'c> ControlCollector<'c> {
             }
         }
         if !newly_usable.is_empty() {
-            for handle in (self.forbidden)(snapshot, &newly_usable) {
-                let control = log.controls.entry(observed.identity(handle).control);
+            for handle in forbidden(snapshot, &newly_usable) {
+                let control = self.controls.entry(observed.identity(handle).control);
                 control.and_modify(|control| control.usage = ControlUsage::Avoided);
             }
         }

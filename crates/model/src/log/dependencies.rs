@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Action, Digest, Handle};
 
 use super::windows::{ElementCatalog, ElementIndex, ScreenElements, WindowEffect};
-use crate::graph::changes::{ControlChange, ControlState};
+use crate::graph::changes::ControlState;
 
 /// How far an episode had come.
 #[derive(Clone, Copy, Default)]
@@ -36,7 +37,7 @@ pub(super) struct DependencyTracker {
 impl DependencyTracker {
     /// After a reset, controls are taken to be as they were after any other reset.
     pub fn at_start(catalog: &ElementCatalog) -> Self {
-        let elements = catalog.all.iter().enumerate();
+        let elements = catalog.all.values().enumerate();
         let known = elements
             .filter_map(|(index, element)| Some((index, (element.at_start?, StepCounts::default(), false))));
         Self { known: known.collect(), ..Self::default() }
@@ -61,8 +62,7 @@ impl DependencyTracker {
     pub fn observe(&mut self, catalog: &mut ElementCatalog, now: &ScreenElements) -> Vec<WindowEffect> {
         let (observed, snapshot) = (&now.observed, &now.observed.snapshot);
         let used = self.used.as_ref().filter(|used| used.root == now.root());
-        let (mut changes, mut widgets) = (Vec::new(), HashMap::<ElementIndex, usize>::new());
-        now.elements.values().for_each(|&element| *widgets.entry(element).or_default() += 1);
+        let (mut changes, widgets) = (Vec::new(), now.elements.values().counts());
         for (&handle, &element) in &now.elements {
             // Rows and look-alikes share their controls, and so do not tell which of them has changed.
             let identity = observed.identity(handle);
@@ -80,22 +80,20 @@ impl DependencyTracker {
             {
                 continue;
             }
-            for change in old.changes_to(state) {
-                let word = match change {
-                    ControlChange::Enabled => "enables",
-                    ControlChange::Disabled => "disables",
-                    // What a control does to itself, or a choice to its alternatives, is no dependency.
-                    ControlChange::Value if used.element != element => "value",
-                    ControlChange::Checked if used.family != identity.family => "checked",
-                    ControlChange::Selected if used.family != identity.family => "selected",
-                    _ => continue,
-                };
-                changes.push((used.element, element, word));
-            }
+            // What a control does to itself, or a choice to its alternatives, is no dependency.
+            let (is_other, is_unrelated) = (used.element != element, used.family != identity.family);
+            let words = [
+                ("enables", old.disabled && !state.disabled),
+                ("disables", !old.disabled && state.disabled),
+                ("checked", is_unrelated && old.checked != state.checked),
+                ("selected", is_unrelated && old.selected != state.selected),
+                ("value", is_other && old.value != state.value),
+            ];
+            let words = words.into_iter().filter(|&(_, holds)| holds);
+            changes.extend(words.map(|(word, _)| (used.element, element, word)));
         }
-        if let Some(used) =
-            used.filter(|used| !observed.is_noise(Handle::ROOT) && used.title != mask(snapshot.title()))
-        {
+        let has_new_title = |used: &&UsedControl| used.title != mask(snapshot.title());
+        if let Some(used) = used.filter(|used| !observed.is_noise(Handle::ROOT) && has_new_title(used)) {
             changes.push((used.element, used.root, "name"));
         }
         changes.into_iter().map(|change| WindowEffect::Updates(change, self.now.steps)).collect()

@@ -95,9 +95,9 @@ impl ScreenSummary {
             let texts = snapshot.subtree(row).filter(|(_, widget)| widget.role != Role::Button);
             texts.fold(Digest::default(), |all, (_, widget)| all.text(&widget.name))
         };
-        let rows = snapshot
-            .top()
-            .filter(|(handle, widget)| widget.role == Role::Row && !snapshot.in_furniture(*handle));
+        let rows =
+            snapshot.top().filter(|(row, widget)| widget.role == Role::Row && !snapshot.in_furniture(*row));
+        let fields = snapshot.top().filter(|(_, widget)| widget.role.is_field());
         let dialogs = snapshot.iter().filter(|(_, widget)| widget.role == Role::Dialog && !widget.modal);
         Self {
             state: observed.state,
@@ -106,10 +106,7 @@ impl ScreenSummary {
             facts: facts.into_iter().collect(),
             modeless: dialogs.count() + usize::from(snapshot.window == WindowKind::Popup),
             is_modal: snapshot.modal().is_some(),
-            values: snapshot
-                .top()
-                .filter(|(_, widget)| widget.role.is_field())
-                .fold(Digest::default(), |all, (_, widget)| all.text(&mask(&widget.value))),
+            values: fields.fold(Digest::default(), |all, (_, widget)| all.text(&mask(&widget.value))),
             numbers,
             rows: rows.map(|(handle, _)| says(handle)).collect(),
         }
@@ -123,10 +120,6 @@ impl ScreenSummary {
     pub fn shows_the_same(&self, other: &Self) -> bool {
         (&self.facts, self.values, &self.numbers, &self.rows)
             == (&other.facts, other.values, &other.numbers, &other.rows)
-    }
-
-    pub fn rows(&self) -> usize {
-        self.rows.len()
     }
 
     fn effects_to(&self, to: &Self) -> Vec<Effect> {

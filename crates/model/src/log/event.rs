@@ -3,6 +3,7 @@
 use std::fmt;
 
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Locator, Role, Step, ValueClass, Widget};
+use url::Url;
 
 use crate::observation::menus::path_of;
 use crate::{ControlId, EventId, ObservedScreen};
@@ -49,10 +50,13 @@ pub(crate) fn is_edit(gesture: &Gesture, role: Option<Role>) -> bool {
     }
 }
 
+pub(super) fn is_enter_in_field(gesture: &Gesture, widget: &Widget) -> bool {
+    *gesture == Gesture::key("Enter") && widget.can.contains(Abilities::TYPE)
+}
+
 /// Whether the gesture is Enter in a field, or a click on a form's submit button.
 pub(crate) fn sends_form(gesture: &Gesture, widget: &Widget) -> bool {
-    (*gesture == Gesture::key("Enter") && widget.can.contains(Abilities::TYPE))
-        || (*gesture == Gesture::Click && widget.submits)
+    is_enter_in_field(gesture, widget) || (*gesture == Gesture::Click && widget.submits)
 }
 
 impl Event {
@@ -70,11 +74,11 @@ impl Event {
             Gesture::Click => widget.can.contains(Abilities::CLICK) && widget.role != Role::Backdrop,
             _ => sends || is_edit(&action.gesture, None),
         };
-        let named = |&handle: &Handle| match observed.identity(handle).repeats {
-            true => Locator { place: None, ..Locator::loose(snapshot, handle) },
-            false => Locator::loose(snapshot, handle),
+        let hinted = |&handle: &Handle| {
+            let loose = Locator::loose(snapshot, handle);
+            let place = if observed.identity(handle).repeats { None } else { loose.place };
+            Locator { hint: Locator::of(snapshot, handle).hint, place, ..loose }
         };
-        let hinted = |handle: &Handle| Locator { hint: Locator::of(snapshot, *handle).hint, ..named(handle) };
         Self {
             step: action.map(hinted),
             class,
@@ -94,17 +98,15 @@ impl Event {
 
     /// Returns what a person would first do with a control. A link out of the app has no usual gesture.
     pub fn usual_gesture(widget: &Widget, url: &str) -> Option<Gesture> {
-        let origin = |url: &str| {
-            url::Url::parse(url).ok().filter(|url| url.scheme() != "javascript").map(|url| url.origin())
-        };
+        let origin =
+            |url: &str| Some(Url::parse(url).ok().filter(|url| url.scheme() != "javascript")?.origin());
         let can = |ability| widget.can.contains(ability);
-        let mut options = widget.field.iter().flat_map(|field| &field.options);
+        let options = widget.field.iter().flat_map(|field| &field.options);
+        let mut others = options.filter(|option| **option != widget.value);
         Some(match () {
             _ if origin(&widget.link).is_some_and(|link| Some(link) != origin(url)) => return None,
             _ if can(Abilities::TYPE) => Gesture::typing(""),
-            _ if can(Abilities::SELECT) => {
-                Gesture::Select { option: options.find(|option| **option != widget.value)?.clone() }
-            }
+            _ if can(Abilities::SELECT) => Gesture::Select { option: others.next()?.clone() },
             _ if can(Abilities::UPLOAD) => Gesture::Upload,
             _ if can(Abilities::SLIDE) => Gesture::Slide { percent: 100 },
             _ if can(Abilities::CLICK) && widget.role != Role::Backdrop => Gesture::Click,

@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use statewalk_ui::text::{is_made_up, mask, words};
-use statewalk_ui::{
-    Abilities, Action, Digest, Gesture, ObservationCause, ResetKind, Role, TraceEntry, ValueClass,
-};
+use statewalk_ui::{Action, Digest, Gesture, ObservationCause, ResetKind, Role, TraceEntry, ValueClass};
 
+use super::event::is_enter_in_field;
 use super::{Effect, Event, LogEntry, ScreenSummary, StepLog, WidgetFact};
 use crate::{ControlId, EventId, ObservedScreen, OfferedAction, offers};
 
@@ -51,16 +50,14 @@ impl EventCollector {
                         self.note_start(log, previous, before);
                     }
                     self.note_typing(entry.worker, &action.gesture);
-                    log.events
-                        .entry(step.event_in_window)
-                        .or_insert_with(|| Event::new(before, action, *class));
+                    let event = || Event::new(before, action, *class);
+                    log.events.entry(step.event_in_window).or_insert_with(event);
                 }
                 self.has_written |= entry.wrote;
                 self.note_screen(log, entry.worker, after);
                 // Most steps change no fact, so sharing the list saves most of its memory.
-                if let Some(old) =
-                    log.entries[previous].summary.as_ref().filter(|old| old.facts == summary.facts)
-                {
+                let old = log.entries[previous].summary.as_ref();
+                if let Some(old) = old.filter(|old| old.facts == summary.facts) {
                     summary.facts = Arc::clone(&old.facts);
                 }
             }
@@ -94,8 +91,8 @@ impl EventCollector {
         let offered = log.offered.entry(observed.state).or_default();
         let known = offered.len();
         for (handle, widget) in snapshot.top() {
-            for fact in WidgetFact::of(observed, handle).into_iter().flat_map(|fact| fact.with_flags(widget))
-            {
+            let presence = WidgetFact::of(observed, handle);
+            for fact in presence.into_iter().flat_map(|fact| fact.with_flags(widget)) {
                 log.facts.entry(fact.id()).or_insert(fact);
             }
             let mut shown = words(&widget.name).chain(words(&widget.value));
@@ -120,9 +117,7 @@ impl EventCollector {
         let snapshot = &observed.snapshot;
         for OfferedAction { action, class, .. } in offers(observed) {
             let is_wanted = match action.target {
-                Some(field) => {
-                    action.gesture == Gesture::key("Enter") && snapshot[field].can.contains(Abilities::TYPE)
-                }
+                Some(field) => is_enter_in_field(&action.gesture, &snapshot[field]),
                 None => action.gesture == snapshot.way_out(),
             };
             if is_wanted {

@@ -32,7 +32,7 @@ pub struct WidgetFact {
 impl WidgetFact {
     /// Returns the fact that the widget is there, unless the widget is noise or only layout.
     pub fn of(observed: &ObservedScreen, handle: Handle) -> Option<Self> {
-        let widget = &observed.snapshot[handle];
+        let (widget, repeats) = (&observed.snapshot[handle], observed.identity(handle).repeats);
         let is_told = match widget.role {
             Role::Backdrop | Role::Window => false,
             Role::Text | Role::Heading | Role::Image if !widget.name.is_empty() => true,
@@ -45,11 +45,9 @@ impl WidgetFact {
             hint: if has_hint { mask(&widget.hint) } else { String::new() },
             flag: None,
             is_control: widget.is_control(),
-            repeats: observed.identity(handle).repeats,
+            repeats,
             is_furniture: observed.snapshot.in_furniture(handle),
-            is_data: observed.identity(handle).repeats
-                && widget.role != Role::Button
-                && !widget.role.is_field(),
+            is_data: repeats && widget.role != Role::Button && !widget.role.is_field(),
         })
     }
 

@@ -23,6 +23,7 @@ pub mod windows;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use statewalk_ui::{Gesture, Role};
 
 use crate::queries::StateVisit;
@@ -79,7 +80,7 @@ pub struct StepLog {
     /// Every control that was seen. Only the log of a [`RunAnalysis`](crate::RunAnalysis) has these.
     pub controls: BTreeMap<ControlId, SeenControl>,
     /// The same controls by screen, in the order in which they were first seen there.
-    pub controls_by_screen: BTreeMap<ScreenId, Vec<ControlId>>,
+    pub controls_by_screen: BTreeMap<ScreenId, IndexSet<ControlId>>,
     pub(crate) elements: ElementCatalog,
 }
 
@@ -123,10 +124,8 @@ impl StepLog {
     pub fn fixed_facts(&self) -> BTreeMap<ScreenId, BTreeSet<FactId>> {
         let mut fixed = BTreeMap::<ScreenId, BTreeSet<FactId>>::new();
         for summary in self.summaries() {
-            fixed
-                .entry(summary.screen)
-                .and_modify(|facts| facts.retain(|&fact| summary.has(fact)))
-                .or_insert_with(|| summary.facts.iter().copied().collect());
+            let all = || summary.facts.iter().copied().collect();
+            fixed.entry(summary.screen).or_insert_with(all).retain(|&fact| summary.has(fact));
         }
         fixed
     }

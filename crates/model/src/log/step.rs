@@ -5,7 +5,7 @@ use std::sync::Arc;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Action, Digest, Gesture, Pattern, Role, Step, ValueClass};
 
-use crate::observation::menus::path_of;
+use crate::observation::menus::full_name;
 use crate::{ControlId, Event, EventId, ObservedScreen, only_unfolds};
 
 /// A step as it was taken, without its result. A log keeps equal steps once.
@@ -38,7 +38,7 @@ impl TakenStep {
             controls: action.map(|&handle| before.identity(handle).control),
             only_unfolds: only_unfolds(snapshot, action),
             ticks: action.target.and_then(|target| snapshot[target].checked).map(|was| !was),
-            menu_path: action.target.filter(is_clicked_item).map(|item| path_of(snapshot, item).join(" > ")),
+            menu_path: action.target.filter(is_clicked_item).map(|item| full_name(snapshot, item)),
         }
     }
 

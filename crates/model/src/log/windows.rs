@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use statewalk_ui::{Action, Digest, Handle, ObservationCause, Role, TraceEntry, WindowKind};
 
 use super::LogEntry;
@@ -19,7 +20,6 @@ pub(crate) type ElementIndex = usize;
 /// A window or a control.
 #[derive(Default)]
 pub(crate) struct GuiElement {
-    pub id: Digest,
     pub kind: NodeKind,
     pub name: String,
     pub path: Vec<String>,
@@ -35,8 +35,7 @@ pub(crate) struct GuiElement {
 
 #[derive(Default)]
 pub(crate) struct ElementCatalog {
-    pub all: Vec<GuiElement>,
-    indices: HashMap<Digest, ElementIndex>,
+    pub all: IndexMap<Digest, GuiElement>,
     /// The window of the first step after signing in.
     pub main: Option<ElementIndex>,
     /// The events that each window offers as a way out.
@@ -78,6 +77,10 @@ impl ScreenElements {
         self.elements[&Handle::ROOT]
     }
 
+    fn element(&self, handle: Option<Handle>) -> Option<ElementIndex> {
+        self.elements.get(&handle?).copied()
+    }
+
     fn top_window(&self) -> ElementIndex {
         self.elements[&self.observed.snapshot.modal().unwrap_or(Handle::ROOT)]
     }
@@ -109,8 +112,7 @@ impl ScreenElements {
     /// Returns the windows that an action on this screen has opened or left.
     fn effects(&self, action: &Action, now: &Self) -> Vec<WindowEffect> {
         let (old, new) = (self.windows(), now.windows());
-        let Some((&target, &control)) = action.target.and_then(|target| self.elements.get_key_value(&target))
-        else {
+        let Some((target, control)) = action.target.zip(self.element(action.target)) else {
             if action.gesture.is_jump() {
                 return Vec::new();
             }
@@ -136,14 +138,18 @@ impl ScreenElements {
     }
 }
 
+/// A step, and the screen on which it was taken.
+type LastStep = (ScreenElements, Action);
+
 /// The windows that one worker has open.
 struct WorkerWindows {
     now: ScreenElements,
     /// The last step and its screen are kept, since a wait may show more of what the step did.
-    last: Option<(ScreenElements, Action)>,
+    last: Option<LastStep>,
     dependencies: DependencyTracker,
 }
 
+#[derive(Default)]
 pub(super) struct WindowTracker {
     never_restarts: bool,
     workers: HashMap<u16, WorkerWindows>,
@@ -195,16 +201,13 @@ impl WindowTracker {
 
 impl ElementCatalog {
     fn index(&mut self, id: Digest, make: impl FnOnce(ElementIndex) -> GuiElement) -> ElementIndex {
-        *self.indices.entry(id).or_insert_with(|| {
-            self.all.push(make(self.all.len()));
-            self.all.len() - 1
-        })
+        self.all.get_index_of(&id).unwrap_or_else(|| self.all.insert_full(id, make(self.all.len())).0)
     }
 
     fn window(&mut self, id: Digest, name: &str, is_modal: bool) -> ElementIndex {
         self.index(id, |window| {
             let (name, path) = (name.to_owned(), vec![name.to_owned()]);
-            GuiElement { id, kind: NodeKind::Window, name, path, is_modal, window, ..GuiElement::default() }
+            GuiElement { kind: NodeKind::Window, name, path, is_modal, window, ..GuiElement::default() }
         })
     }
 
@@ -223,16 +226,12 @@ impl ElementCatalog {
         }
     }
 
-    fn add_screen(
-        &mut self,
-        observed: &Arc<ObservedScreen>,
-        last: Option<&(ScreenElements, Action)>,
-    ) -> ScreenElements {
+    fn add_screen(&mut self, observed: &Arc<ObservedScreen>, last: Option<&LastStep>) -> ScreenElements {
         let (snapshot, root) = (&observed.snapshot, self.root(observed, last.map(|(before, _)| before)));
         let mut now =
             ScreenElements { observed: Arc::clone(observed), elements: [(Handle::ROOT, root)].into() };
         let old_windows = last.map(|(before, _)| before.windows()).unwrap_or_default();
-        let used = last.and_then(|(before, action)| before.elements.get(&action.target?).copied());
+        let used = last.and_then(|(before, action)| before.element(action.target));
         for (handle, widget) in snapshot.iter().skip(1) {
             // The model takes the keys of a number pad for one control, but the views show each.
             let is_key = !observed.identity(handle).repeats && !widget.name.contains(char::is_alphabetic);
@@ -245,21 +244,16 @@ impl ElementCatalog {
             } else if widget.is_control() && !widget.covered && widget.role != Role::Backdrop {
                 let control = self.index(id, |_| {
                     let window = now.window_of(handle);
-                    let opener =
-                        opener_of(snapshot, handle).and_then(|opener| now.elements.get(&opener).copied());
+                    let opener = now.element(opener_of(snapshot, handle));
                     let name = if widget.name.is_empty() { widget.role.noun() } else { &widget.name };
                     let path = path_of(snapshot, handle);
+                    let was_usable = old_windows.get(&window) == Some(&true);
                     GuiElement {
-                        id,
-                        kind: NodeKind::of_control(widget.role == Role::MenuItem),
+                        kind: NodeKind::of_control(Some(widget.role)),
                         name: name.to_owned(),
                         path: if path.is_empty() { vec![name.to_owned()] } else { path },
                         window,
-                        shown_by: if old_windows.get(&window) == Some(&true) {
-                            opener.or(used)
-                        } else {
-                            opener
-                        },
+                        shown_by: if was_usable { opener.or(used) } else { opener },
                         is_in_menu: opener.is_some(),
                         ..GuiElement::default()
                     }

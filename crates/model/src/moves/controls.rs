@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use statewalk_ui::text::{mask, one_line};
-use statewalk_ui::{Abilities, Digest, Handle, Role};
+use statewalk_ui::{Abilities, Action, Digest, Handle, Role};
 
 use super::{HistoryCursor, MoveHistory};
 use crate::observation::identity::first_text;
@@ -42,6 +42,7 @@ pub struct PlannerControl {
 }
 
 /// The planner's controls on one screen.
+#[derive(Default)]
 pub struct ControlLayout {
     /// The widgets are sorted, and each has its control.
     pub widgets: Vec<(Handle, usize)>,
@@ -52,6 +53,10 @@ pub struct ControlLayout {
 impl ControlLayout {
     pub fn control(&self, handle: Handle) -> Option<usize> {
         self.widgets.binary_search_by_key(&handle, |&(own, _)| own).ok().map(|place| self.widgets[place].1)
+    }
+
+    pub(super) fn target(&self, action: &Action) -> Option<usize> {
+        self.control(action.target?)
     }
 
     pub fn handles(&self, control: usize) -> impl Iterator<Item = Handle> + '_ {
@@ -78,7 +83,7 @@ impl MoveHistory {
                 if modal.is_some() || snapshot.is_desktop() { snapshot.title() } else { observed.name() };
             let key = match snapshot.is_desktop() {
                 true => Digest::of(&snapshot.url),
-                false => Digest::of(&Route::of(&snapshot.url).to_string()).text(&mask(name)),
+                false => Route::of(&snapshot.url).digest().text(&mask(name)),
             };
             let page = self.place(key, name, false);
             cursor.page = Some((page, snapshot.url.clone()));
@@ -88,12 +93,10 @@ impl MoveHistory {
             cursor.dialogs.clear();
             return page;
         };
-        let name =
-            Some(snapshot[modal].name.as_str()).filter(|name| !name.is_empty()).unwrap_or(observed.name());
+        let name = if snapshot[modal].name.is_empty() { observed.name() } else { &snapshot[modal].name };
         let dialog = self.place(Digest::of("dialog").text(&mask(name)), name, true);
-        cursor.dialogs.truncate(
-            cursor.dialogs.iter().position(|&known| known == dialog).unwrap_or(cursor.dialogs.len()),
-        );
+        let depth = cursor.dialogs.iter().take_while(|&&known| known != dialog).count();
+        cursor.dialogs.truncate(depth);
         cursor.dialogs.push(dialog);
         page
     }
@@ -101,11 +104,10 @@ impl MoveHistory {
     /// Returns the controls of the window on top.
     pub fn layout(&mut self, observed: &ObservedScreen) -> ControlLayout {
         let snapshot = &observed.snapshot;
-        let (mut layout, mut openers) =
-            (ControlLayout { widgets: Vec::new(), menus: Vec::new() }, HashMap::new());
-        for (handle, _) in
-            snapshot.top().filter(|(handle, widget)| widget.is_control() && *handle != Handle::ROOT)
-        {
+        let (mut layout, mut openers) = (ControlLayout::default(), HashMap::new());
+        let controls =
+            snapshot.top().filter(|(handle, widget)| widget.is_control() && *handle != Handle::ROOT);
+        for (handle, _) in controls {
             let menu = snapshot.enclosing(handle, Role::Menu);
             let opener = *openers.entry(menu).or_insert_with(|| layout.control(opener_of(snapshot, handle)?));
             if let Some(opener) = opener.filter(|opener| !layout.menus.contains(opener)) {
@@ -126,19 +128,13 @@ impl MoveHistory {
             Some(_) => {
                 let (shared, is_noise) = (identity.in_any_row.0, observed.is_noise(handle));
                 let texts = [row_name.clone(), if is_noise { String::new() } else { mask(&widget.name) }];
-                let as_typed = |text: &String| {
-                    self.aliases
-                        .iter()
-                        .fold(text.clone(), |text, (wanted, typed)| text.replace(wanted, typed))
-                };
-                let keys = [texts.clone(), texts.each_ref().map(as_typed)]
-                    .map(|[row, name]| shared.text(&row).text(&name));
-                let own =
-                    keys.into_iter().find(|key| self.control_numbers.contains_key(key)).unwrap_or(keys[0]);
+                let alias = |text: String, (wanted, typed): (&String, &String)| text.replace(wanted, typed);
+                let as_typed = texts.clone().map(|text| self.aliases.iter().fold(text, alias));
+                let keys = [texts, as_typed].map(|[row, name]| shared.text(&row).text(&name));
+                let known = keys.into_iter().find(|key| self.control_numbers.contains_key(key));
                 let rows = self.rows.entry(shared).or_default();
-                let is_known = self.control_numbers.contains_key(&own);
-                *rows += usize::from(!is_known);
-                if is_known || *rows <= MOST_ROWS { own } else { shared }
+                *rows += usize::from(known.is_none());
+                known.unwrap_or(if *rows <= MOST_ROWS { keys[0] } else { shared })
             }
             // The model takes the keys of a number pad for one control.
             None if !widget.name.contains(char::is_alphabetic) && !observed.is_noise(handle) => {
@@ -166,10 +162,11 @@ impl MoveHistory {
 
     pub(super) fn title_of(&mut self, page: usize) -> usize {
         *self.control_numbers.entry(Digest::of("title").number(page as u64)).or_insert_with(|| {
+            let (name, places) = ("title".to_owned(), [page].into());
             self.controls.push(PlannerControl {
-                places: [page].into(),
-                name: "title".to_owned(),
+                name,
                 role: Role::Window,
+                places,
                 ..PlannerControl::default()
             });
             self.controls.len() - 1
@@ -178,9 +175,8 @@ impl MoveHistory {
 
     /// Returns the controls that open the menus on the way to this one, the outermost first.
     pub fn menu_openers(&self, control: usize) -> Vec<usize> {
-        let mut openers: Vec<_> =
-            std::iter::successors(self.controls[control].opener, |&inner| self.controls[inner].opener)
-                .collect();
+        let opener = |&inner: &usize| self.controls[inner].opener;
+        let mut openers: Vec<_> = std::iter::successors(opener(&control), opener).collect();
         openers.reverse();
         openers
     }

@@ -11,6 +11,7 @@ mod visible_state;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use statewalk_diagnostic::Diagnostic;
 use statewalk_ui::{Action, Digest, ObservationCause, TraceEntry, ValueClass};
 
@@ -28,13 +29,12 @@ pub struct MoveHistory {
     pub places: Vec<PageOrDialog>,
     pub controls: Vec<PlannerControl>,
     pub moves: Vec<PlannerMove>,
-    pub states: Vec<Arc<VisibleState>>,
+    pub states: IndexSet<Arc<VisibleState>>,
     pub episodes: Vec<MoveEpisode>,
     pub queries: Vec<GoalQuery>,
     place_numbers: HashMap<Digest, usize>,
     control_numbers: HashMap<Digest, usize>,
     move_numbers: HashMap<Digest, usize>,
-    state_numbers: HashMap<Arc<VisibleState>, usize>,
     /// For each control of a row, this counts the rows that have a planner's control of their own.
     rows: HashMap<Digest, usize>,
     /// Maps each text of a goal to the first text that was typed in its place, masked. Both name the same row.
@@ -84,11 +84,8 @@ impl MoveHistory {
         let mut history = Self::default();
         for query in queries {
             if !history.queries.iter().any(|known| known.query.asks_as(query)) {
-                history.queries.push(GoalQuery {
-                    query: query.clone(),
-                    controls: BTreeSet::new(),
-                    search: NameLookup::default(),
-                });
+                let (controls, search) = Default::default();
+                history.queries.push(GoalQuery { query: query.clone(), controls, search });
             }
         }
         history
@@ -113,12 +110,10 @@ impl MoveHistory {
     /// Whether the query is about controls wherever they are, rather than about what is visible.
     pub fn is_of_controls(&self, asked: usize) -> bool {
         let GoalQuery { query, controls, .. } = &self.queries[asked];
+        let is_in_menu = |&control: &usize| self.controls[control].opener.is_some();
         match query.topic() {
             QueryTopic::Enabled | QueryTopic::Checked | QueryTopic::Value(_) | QueryTopic::Used => true,
-            QueryTopic::Visible => {
-                !controls.is_empty()
-                    && controls.iter().all(|&control| self.controls[control].opener.is_some())
-            }
+            QueryTopic::Visible => !controls.is_empty() && controls.iter().all(is_in_menu),
             QueryTopic::Count(..) | QueryTopic::Place | QueryTopic::Window | QueryTopic::View => false,
         }
     }
@@ -186,9 +181,8 @@ impl MoveHistory {
             (ObservationCause::Wait, Some(episode), Some(observed)) => self.see(cursor, episode, observed),
             (_, episode, Some(observed)) => {
                 // The start is the screen that signing in has led to, and not the form before it.
-                let unused = episode
-                    .map(|episode| &mut self.episodes[episode])
-                    .filter(|episode| episode.results.len() == 1);
+                let last = episode.map(|episode| &mut self.episodes[episode]);
+                let unused = last.filter(|episode| episode.results.len() == 1);
                 let is_from_reset = unused.is_some_and(|episode| std::mem::take(&mut episode.is_from_reset));
                 *cursor = self.open(observed, is_from_reset, false);
             }

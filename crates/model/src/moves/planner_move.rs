@@ -42,8 +42,6 @@ struct MoveContext {
     place: usize,
     class: ValueClass,
     text: usize,
-    /// Whether it is made outside an open menu, and so may only close that menu.
-    is_stray: bool,
 }
 
 impl MoveHistory {
@@ -54,11 +52,11 @@ impl MoveHistory {
         action: &Action,
         context: MoveContext,
     ) -> usize {
-        let MoveContext { place, class, text, is_stray } = context;
+        let MoveContext { place, class, text } = context;
         let widget = action.target.map(|target| &observed.snapshot[target]);
         let on_controls = action.try_map(|&handle| layout.control(handle));
         let is_sound = on_controls.is_some()
-            && !is_stray
+            && !self.is_stray(layout, action)
             && matches!(class, ValueClass::Valid | ValueClass::Empty)
             && !action.gesture.is_jump()
             && !matches!(action.gesture, Gesture::System { .. });
@@ -67,22 +65,19 @@ impl MoveHistory {
             if let Gesture::Select { option } = &own.gesture { option_key(option) } else { String::new() };
         let numbers =
             [own.target, own.onto, own.target.is_none().then_some(place), Some(text), Some(is_sound.into())];
+        let numbers = numbers.map(|number| number.map_or(0, |number| number as u64 + 1));
         let key = EventId::of(&Action::global(own.gesture.clone()), class).0.text(&option);
-        let key = numbers
-            .iter()
-            .fold(key, |key: Digest, number| key.number(number.map_or(0, |number| number as u64 + 1)));
+        let key = numbers.into_iter().fold(key, Digest::number);
         let number = *self.move_numbers.entry(key).or_insert_with(|| {
             let role = widget.map(|widget| widget.role);
-            let is_named = |names: [&str; 2]| {
-                widget.is_some_and(|widget| names.contains(&widget.name.trim().to_lowercase().as_str()))
-            };
+            let name = widget.map(|widget| widget.name.trim().to_lowercase());
+            let ways_out = [Gesture::key("Escape"), Gesture::key("Back"), Gesture::CloseWindow];
             self.moves.push(PlannerMove {
                 edits: is_edit(&own.gesture, role),
                 sends: widget.is_some_and(|widget| sends_form(&own.gesture, widget)),
-                cancels: [Gesture::key("Escape"), Gesture::key("Back"), Gesture::CloseWindow]
-                    .contains(&own.gesture)
+                cancels: ways_out.contains(&own.gesture)
                     || role == Some(Role::Backdrop)
-                    || is_named(["cancel", "no"]),
+                    || matches!(name.as_deref(), Some("cancel" | "no")),
                 action: own,
                 class,
                 text,
@@ -126,32 +121,27 @@ impl MoveHistory {
             other.action == own.action
                 || (is_typing(own) && is_typing(other) && other.action.target == own.action.target)
         };
-        let fits = |other: &PlannerMove| {
-            other.is_sound
-                && other.class == class
-                && is_alike(other)
-                && !other.places.is_disjoint(&own.places)
-        };
+        let is_near = |other: &PlannerMove| !other.places.is_disjoint(&own.places);
+        let fits =
+            |other: &PlannerMove| other.is_sound && other.class == class && is_alike(other) && is_near(other);
         if own.is_sound { Some(number) } else { self.moves.iter().position(fits) }
     }
 
     /// Returns the text that a goal wants the move to type.
     pub fn text_for(&self, made: &PlannerMove) -> Option<&str> {
         let types = made.class == ValueClass::Valid && matches!(made.action.gesture, Gesture::Type { .. });
-        if types {
-            self.controls[made.action.target?].wanted.get(made.text).map(String::as_str)
-        } else {
-            None
-        }
+        let wanted = &self.controls[made.action.target?].wanted;
+        if types { wanted.get(made.text).map(String::as_str) } else { None }
     }
 
+    /// Whether the action is made outside an open menu, and so may only close that menu.
     fn is_stray(&self, layout: &ControlLayout, action: &Action) -> bool {
-        let control = action.target.and_then(|target| layout.control(target));
-        !layout.menus.is_empty() && control.is_none_or(|control| self.controls[control].opener.is_none())
+        let opener = layout.target(action).and_then(|control| self.controls[control].opener);
+        !layout.menus.is_empty() && opener.is_none()
     }
 
     fn unfolds(&self, layout: &ControlLayout, action: &Action) -> bool {
-        match action.target.and_then(|target| layout.control(target)) {
+        match layout.target(action) {
             Some(control) => {
                 self.controls[control].opens_menu && matches!(action.gesture, Gesture::Click | Gesture::Hover)
             }
@@ -162,14 +152,9 @@ impl MoveHistory {
     pub(super) fn note_offers(&mut self, observed: &ObservedScreen, layout: &ControlLayout, place: usize) {
         for offer in offers(observed) {
             let (action, class) = (&offer.action, offer.class);
-            let wanted = action
-                .target
-                .and_then(|target| layout.control(target))
-                .map_or(&[][..], |control| &self.controls[control].wanted);
-            let texts = match (
-                &action.gesture,
-                action.target.and_then(|target| observed.snapshot[target].field.as_ref()),
-            ) {
+            let wanted = layout.target(action).map_or(&[][..], |control| &self.controls[control].wanted);
+            let field = action.target.and_then(|target| observed.snapshot[target].field.as_ref());
+            let texts = match (&action.gesture, field) {
                 _ if self.unfolds(layout, action) || self.is_stray(layout, action) => 0,
                 (Gesture::Type { .. }, _) if class == ValueClass::Valid => wanted.len().max(1),
                 (Gesture::Select { option }, Some(field)) => {
@@ -177,9 +162,9 @@ impl MoveHistory {
                 }
                 _ => 1,
             };
-            (0..texts).for_each(|text| {
-                _ = self.intern(observed, layout, action, MoveContext { place, class, text, is_stray: false })
-            });
+            for text in 0..texts {
+                self.intern(observed, layout, action, MoveContext { place, class, text });
+            }
         }
     }
 
@@ -192,7 +177,6 @@ impl MoveHistory {
         after: Option<&ObservedScreen>,
     ) -> Option<usize> {
         let layout = self.layout(before);
-        let control = action.target.and_then(|target| layout.control(target));
         // A button is known to open a menu only once it has done so.
         let expands = action.target.is_some_and(|target| before.snapshot[target].expanded.is_some());
         if expands && let Some(after) = after {
@@ -201,17 +185,12 @@ impl MoveHistory {
         if self.unfolds(&layout, action) {
             return None;
         }
-        let text = match (&action.gesture, control) {
+        let text = match (&action.gesture, layout.target(action)) {
             (Gesture::Type { text, .. }, Some(control)) => self.note_text(cursor, control, text, class),
             _ => 0,
         };
         let place = cursor.dialogs.last().copied().or(cursor.page.as_ref().map(|(page, _)| *page))?;
-        let number = self.intern(
-            before,
-            &layout,
-            action,
-            MoveContext { place, class, text, is_stray: self.is_stray(&layout, action) },
-        );
+        let number = self.intern(before, &layout, action, MoveContext { place, class, text });
         let made = &mut self.moves[number];
         (made.is_tried, made.action.gesture) = (true, action.gesture.clone());
         Some(number)
@@ -232,14 +211,12 @@ impl MoveHistory {
         if class != ValueClass::Valid || wanted.is_empty() || typed.trim().is_empty() {
             return 0;
         }
-        let last =
-            cursor.substitutes.iter().rev().find_map(|(text, _)| wanted.iter().position(|own| own == text));
+        let substitutes = &mut cursor.substitutes;
+        let last = substitutes.iter().rev().find_map(|(text, _)| wanted.iter().position(|own| own == text));
         let turn = last.map_or(self.episodes.len(), |last| last + 1) % wanted.len();
         let text = wanted.iter().position(|own| own == typed).unwrap_or(turn);
-        cursor
-            .substitutes
-            .retain(|(own, other)| *own != wanted[text] && !(other == typed && wanted.contains(own)));
-        cursor.substitutes.push((wanted[text].clone(), typed.to_owned()));
+        substitutes.retain(|(own, other)| *own != wanted[text] && !(other == typed && wanted.contains(own)));
+        substitutes.push((wanted[text].clone(), typed.to_owned()));
         self.aliases.entry(mask(&wanted[text])).or_insert_with(|| mask(typed));
         text
     }

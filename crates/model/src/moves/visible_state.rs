@@ -6,7 +6,7 @@ use std::sync::Arc;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Handle, Role, Widget};
 
-use super::{ControlLayout, HistoryCursor, MoveHistory};
+use super::{ControlLayout, HistoryCursor, MoveHistory, PlannerControl, option_key};
 use crate::ObservedScreen;
 use crate::queries::{Query, QueryTopic};
 
@@ -14,7 +14,7 @@ use crate::queries::{Query, QueryTopic};
 pub(super) const FEW_OPTIONS: usize = 12;
 const MOST_VALUES: usize = 24;
 
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct VisibleState {
     pub page: usize,
     /// The open modal dialogs, with the top one last.
@@ -47,77 +47,57 @@ impl VisibleState {
     }
 }
 
-impl MoveHistory {
-    pub(super) fn see(&mut self, cursor: &mut HistoryCursor, episode: usize, observed: Arc<ObservedScreen>) {
-        let (page, layout) = (self.locate(cursor, &observed), self.layout(&observed));
-        let mut visible = VisibleState {
-            page,
-            dialogs: cursor.dialogs.clone(),
-            menus: layout.menus.clone(),
-            controls: BTreeMap::new(),
-            readings: Vec::new(),
-        };
-        let place = visible.place();
-        for &(handle, control) in
-            layout.widgets.iter().filter(|(handle, _)| !observed.snapshot[*handle].covered)
-        {
-            self.controls[control].places.insert(place);
-            self.take_in(
-                visible.controls.entry(control).or_default(),
-                control,
-                &observed.snapshot[handle],
-                cursor,
-            );
+impl PlannerControl {
+    fn value(&mut self, text: &str) -> Option<usize> {
+        if self.values.len() < MOST_VALUES && !self.values.iter().any(|known| known == text) {
+            self.values.push(text.to_owned());
         }
-        if !observed.is_noise(Handle::ROOT) && visible.dialogs.is_empty() {
-            let title = self.title_of(page);
-            let value = self.value(title, &mask(observed.snapshot.title()));
-            visible
-                .controls
-                .insert(title, ControlReading { is_enabled: true, value, ..ControlReading::default() });
-        }
-        for asked in 0..self.queries.len() {
-            let reading = self.ask(asked, &observed, &layout, cursor, &mut visible);
-            visible.readings.push(reading);
-        }
-        let number = self.state_numbers.get(&visible).copied().unwrap_or_else(|| {
-            self.note_offers(&observed, &layout, place);
-            self.states.push(Arc::new(visible));
-            self.state_numbers.insert(Arc::clone(&self.states[self.states.len() - 1]), self.states.len() - 1);
-            self.states.len() - 1
-        });
-        self.episodes[episode].results.last_mut().into_iter().for_each(|result| result.states.push(number));
-        cursor.here = Some((episode, observed));
+        self.values.iter().position(|known| known == text)
     }
 
-    fn value(&mut self, control: usize, text: &str) -> Option<usize> {
-        let values = &mut self.controls[control].values;
-        if values.len() < MOST_VALUES && !values.iter().any(|known| known == text) {
-            values.push(text.to_owned());
-        }
-        values.iter().position(|known| known == text)
-    }
-
-    fn take_in(
-        &mut self,
-        reading: &mut ControlReading,
-        control: usize,
-        widget: &Widget,
-        cursor: &HistoryCursor,
-    ) {
+    /// Adds one of its widgets to the reading. `odd` is the last invalid value that was typed there.
+    fn read(&mut self, widget: &Widget, odd: Option<&String>, reading: &mut ControlReading) {
         let is_chosen =
             (widget.selected || matches!(widget.role, Role::Tab | Role::Option)).then_some(widget.selected);
         reading.is_enabled |= !widget.disabled;
         reading.is_checked = reading.is_checked.max(widget.checked.or(is_chosen));
         reading.is_empty |= widget.value.trim().is_empty();
-        reading.is_filled |=
-            !widget.value.trim().is_empty() && cursor.odd.get(&control) != Some(&widget.value);
+        reading.is_filled |= !widget.value.trim().is_empty() && odd != Some(&widget.value);
         if widget.role == Role::Select {
             let lists = widget.field.iter().map(|field| &field.options);
             let options = lists.filter(|options| options.len() <= FEW_OPTIONS);
-            options.flatten().for_each(|option| _ = self.value(control, &super::option_key(option)));
-            reading.value = self.value(control, &super::option_key(&widget.value));
+            options.flatten().for_each(|option| _ = self.value(&option_key(option)));
+            reading.value = self.value(&option_key(&widget.value));
         }
+    }
+}
+
+impl MoveHistory {
+    pub(super) fn see(&mut self, cursor: &mut HistoryCursor, episode: usize, observed: Arc<ObservedScreen>) {
+        let (page, layout) = (self.locate(cursor, &observed), self.layout(&observed));
+        let (dialogs, menus) = (cursor.dialogs.clone(), layout.menus.clone());
+        let mut visible = VisibleState { page, dialogs, menus, ..VisibleState::default() };
+        let (place, snapshot) = (visible.place(), &observed.snapshot);
+        for &(handle, control) in layout.widgets.iter().filter(|(handle, _)| !snapshot[*handle].covered) {
+            self.controls[control].places.insert(place);
+            let reading = visible.controls.entry(control).or_default();
+            self.controls[control].read(&snapshot[handle], cursor.odd.get(&control), reading);
+        }
+        if !observed.is_noise(Handle::ROOT) && visible.dialogs.is_empty() {
+            let title = self.title_of(page);
+            let value = self.controls[title].value(&mask(snapshot.title()));
+            visible.controls.insert(title, ControlReading { is_enabled: true, value, ..Default::default() });
+        }
+        for asked in 0..self.queries.len() {
+            let reading = self.ask(asked, &observed, &layout, cursor, &mut visible);
+            visible.readings.push(reading);
+        }
+        let (number, is_new) = self.states.insert_full(Arc::new(visible));
+        if is_new {
+            self.note_offers(&observed, &layout, place);
+        }
+        self.episodes[episode].results.last_mut().into_iter().for_each(|result| result.states.push(number));
+        cursor.here = Some((episode, observed));
     }
 
     fn ask(
@@ -129,25 +109,20 @@ impl MoveHistory {
         visible: &mut VisibleState,
     ) -> usize {
         let (snapshot, own) = (&observed.snapshot, self.queries[asked].query.clone());
-        let supposed = cursor
-            .substitutes
-            .iter()
-            .fold(own.clone(), |query, (wanted, typed)| query.quoting(wanted, typed));
+        let substitutes = &cursor.substitutes;
+        let supposed =
+            substitutes.iter().fold(own.clone(), |query, (wanted, typed)| query.quoting(wanted, typed));
         let versions: Vec<&Query> = if supposed.asks_as(&own) { vec![&own] } else { vec![&own, &supposed] };
         versions.iter().for_each(|query| self.queries[asked].search.see(query, observed));
         let wanted = if let QueryTopic::Value(text) = own.topic() { Some(text) } else { None };
         for handle in versions.iter().flat_map(|query| query.named(snapshot)) {
-            let Some((control, reading)) = layout
-                .control(handle)
-                .and_then(|control| Some((control, visible.controls.get_mut(&control)?)))
-            else {
-                continue;
-            };
+            let Some(control) = layout.control(handle) else { continue };
+            let Some(reading) = visible.controls.get_mut(&control) else { continue };
             let widget = &snapshot[handle];
             let is_substitute = |(text, typed): &(String, String)| {
                 Some(text) == wanted.as_ref() && typed.trim() == widget.value.trim()
             };
-            if own.holds_of(widget) || cursor.substitutes.iter().any(is_substitute) {
+            if own.holds_of(widget) || substitutes.iter().any(is_substitute) {
                 reading.meets.push(asked);
             }
             self.queries[asked].controls.insert(control);

@@ -57,19 +57,20 @@ pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<Wid
     let mut twins: HashMap<Digest, u64> = HashMap::new();
     let mut identities = Vec::with_capacity(labels.len());
     for (handle, widget) in snapshot.iter() {
-        let around =
-            snapshot.parent(handle).map_or_else(AncestorContext::default, |parent| contexts[parent.0]);
-        contexts.push(context_within(snapshot, handle, around, &labels));
+        let around = snapshot.parent(handle).map(|parent| contexts[parent.0]).unwrap_or_default();
+        contexts.push(around.within(snapshot, handle, &labels));
         let row = if around.furniture { None } else { around.row };
         let route = (!widget.link.is_empty() && widget.link != snapshot.url).then(|| Route::of(&widget.link));
-        // A link that leads to one of many things is named after its data.
-        let names_data = row.is_some() && route.as_ref().is_some_and(Route::has_id);
         let label = if handle == Handle::ROOT { Digest::default() } else { labels[handle.0] };
         let place = around.context.text(widget.role.noun());
-        let base = match (names_data, around.row.is_some()) {
-            (true, _) => place.text(&route.map(|route| route.to_string()).unwrap_or_default()),
-            (false, true) if route.is_some() => place.and(label).text(&path_of(route.as_ref())),
-            (false, _) => place.and(label),
+        let base = match route {
+            // A link that leads to one of many things is named after its data.
+            Some(route) if row.is_some() && route.has_id() => place.text(&route.to_string()),
+            // Many rows have a link called "Add" or "Edit", each to another place.
+            Some(route) if around.row.is_some() => {
+                place.and(label).text(route.to_string().split('?').next().unwrap_or_default())
+            }
+            _ => place.and(label),
         };
         let kind = row.map_or_else(Digest::default, |row| kinds[&row]);
         let twin =
@@ -77,13 +78,12 @@ pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<Wid
         *twin += 1;
         let control = base.and(kind).number((*twin).min(MOST_TWINS));
         let is_data = row.is_some() && widget.role != Role::Button && !widget.role.is_field();
+        let row_name = row.map_or("", |row| first_text(snapshot, row));
         identities.push(WidgetIdentity {
             control: ControlId(control),
             in_any_row: ControlId(base),
             family: around.structure.text(widget.role.noun()),
-            instance: Digest::of(&widget.name)
-                .text(row.map_or("", |row| first_text(snapshot, row)))
-                .number(*twin),
+            instance: Digest::of(&widget.name).text(row_name).number(*twin),
             repeats: row.is_some(),
             quotes_row: wordings[handle.0].is_some(),
             pattern: if is_data { around.structure.text(widget.role.noun()) } else { base },
@@ -94,42 +94,28 @@ pub fn identify(snapshot: &Snapshot, noisy: &[bool], use_hints: bool) -> Vec<Wid
     identities
 }
 
-/// Many rows have a link called "Add" or "Edit", each to another place.
-fn path_of(route: Option<&Route>) -> String {
-    let route = route.map(Route::to_string).unwrap_or_default();
-    route.split('?').next().unwrap_or_default().to_owned()
-}
-
-fn context_within(
-    snapshot: &Snapshot,
-    handle: Handle,
-    around: AncestorContext,
-    labels: &[Digest],
-) -> AncestorContext {
-    let role = snapshot[handle].role;
-    let own = Digest::of(role.noun());
-    let step = |part: Digest| AncestorContext {
-        context: around.context.and(part),
-        structure: around.structure.and(part),
-        ..around
-    };
-    match role {
-        // A dialog is the same wherever in the page its markup stands.
-        Role::Dialog => AncestorContext {
-            context: own.and(labels[handle.0]),
-            structure: own.and(labels[handle.0]),
-            ..AncestorContext::default()
-        },
-        Role::Row => AncestorContext { row: Some(handle), structure: around.structure.and(own), ..around },
-        Role::List => AncestorContext { structure: around.structure.and(own), ..around },
-        // Every form has a "Save". Its first field tells it from the others.
-        Role::Form => {
-            let first = snapshot.subtree(handle).find(|(_, widget)| widget.role.is_field());
-            step(own.and(first.map_or(labels[handle.0], |(field, _)| labels[field.0])))
+impl AncestorContext {
+    /// Returns the context inside a widget that has this context.
+    fn within(self, snapshot: &Snapshot, handle: Handle, labels: &[Digest]) -> Self {
+        let role = snapshot[handle].role;
+        let own = Digest::of(role.noun());
+        let named = own.and(labels[handle.0]);
+        let step =
+            |part| Self { context: self.context.and(part), structure: self.structure.and(part), ..self };
+        match role {
+            // A dialog is the same wherever in the page its markup stands.
+            Role::Dialog => Self { context: named, structure: named, ..Self::default() },
+            Role::Row => Self { row: Some(handle), structure: self.structure.and(own), ..self },
+            Role::List => Self { structure: self.structure.and(own), ..self },
+            // Every form has a "Save". Its first field tells it from the others.
+            Role::Form => {
+                let first = snapshot.subtree(handle).find(|(_, widget)| widget.role.is_field());
+                step(first.map_or(named, |(field, _)| own.and(labels[field.0])))
+            }
+            Role::Frame => step(named),
+            _ if role.is_furniture() => Self { furniture: true, ..step(named) },
+            _ => self,
         }
-        Role::Frame => step(own.and(labels[handle.0])),
-        _ if role.is_furniture() => AncestorContext { furniture: true, ..step(own.and(labels[handle.0])) },
-        _ => around,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Works out which control opened which menu in a snapshot.
 
-use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot};
+use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget};
 
 /// Returns the control that opened the menu which holds this widget. That is the control right before the menu or
 /// around it, or else one that has the menu's name.
@@ -24,23 +24,29 @@ pub fn menu_openers(snapshot: &Snapshot, handle: Handle) -> Vec<Handle> {
 
 /// Returns the names of the widget's menus, and then its own.
 pub(crate) fn path_of(snapshot: &Snapshot, handle: Handle) -> Vec<String> {
-    let names =
-        menu_openers(snapshot, handle).into_iter().chain([handle]).map(|each| snapshot[each].name.clone());
-    names.filter(|name| !name.is_empty()).collect()
+    let handles = menu_openers(snapshot, handle).into_iter().chain([handle]);
+    handles.map(|each| snapshot[each].name.clone()).filter(|name| !name.is_empty()).collect()
+}
+
+/// Returns those names as one text, such as `File > Open`.
+pub(crate) fn full_name(snapshot: &Snapshot, handle: Handle) -> String {
+    path_of(snapshot, handle).join(" > ")
 }
 
 /// Whether the action can only show or hide controls, and so changes none.
 pub fn only_unfolds(snapshot: &Snapshot, action: &Action) -> bool {
-    let is_open_menu = || {
-        snapshot.usable().any(|(_, widget)| widget.role == Role::MenuItem && widget.expanded == Some(true))
-    };
-    match (&action.gesture, action.target) {
+    match (&action.gesture, action.target.map(|target| &snapshot[target])) {
         (Gesture::Hover, _) => true,
         (Gesture::Click, Some(target)) => {
-            snapshot[target].expanded.is_some()
-                && matches!(snapshot[target].role, Role::MenuItem | Role::Button)
+            target.expanded.is_some() && matches!(target.role, Role::MenuItem | Role::Button)
         }
-        (Gesture::Key { key }, None) => key == "Escape" && is_open_menu(),
+        (Gesture::Key { key }, None) => {
+            key == "Escape" && snapshot.usable().any(|(_, widget)| has_open_menu(widget))
+        }
         _ => false,
     }
+}
+
+pub(crate) fn has_open_menu(widget: &Widget) -> bool {
+    widget.role == Role::MenuItem && widget.expanded == Some(true)
 }

@@ -51,22 +51,21 @@ impl ObservedScreen {
         let identities = identify(&snapshot, &noisy, !noise.hints_vary);
         let (screen, state) = place(
             ScreenSignature::of(&snapshot, &identities, &noisy, noise),
-            equivalence.state_signature(&snapshot, &identities),
+            equivalence.signature(&snapshot, &identities),
         );
         let (mut wording, mut text) = (Digest::default(), Digest::default());
-        for (handle, widget) in snapshot.iter().filter(|(handle, widget)| !noisy[handle.0] && !widget.covered)
-        {
+        let steady = snapshot.iter().filter(|(handle, widget)| !noisy[handle.0] && !widget.covered);
+        for (handle, widget) in steady {
             text = text.text(&widget.name);
             if !identities[handle.0].repeats && !widget.name.is_empty() {
                 wording = wording.and(coarse(&widget.name));
             }
         }
-        let has_steady_hints = !noise.hints_vary;
         Self {
             state,
             part: state,
             unsplit_state: state,
-            has_steady_hints,
+            has_steady_hints: !noise.hints_vary,
             snapshot,
             screen,
             wording,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use itertools::izip;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Gesture, Handle, ObservationCause, Role, Signal, Snapshot, TraceEntry};
 
@@ -18,9 +19,9 @@ pub struct NoiseFilter {
     /// Whether ids, classes or test ids change between loads.
     pub hints_vary: bool,
     /// Masked titles that name a thing and not a screen.
-    data_titles: HashSet<String>,
+    pub data_titles: HashSet<String>,
     /// Masked titles that a menu has named. They remain screen titles even where that menu is hidden.
-    anchored_titles: HashSet<String>,
+    pub anchored_titles: HashSet<String>,
     titles_by_control: HashMap<Digest, BTreeSet<String>>,
     /// The first start page of each shape.
     starts: HashMap<Digest, Vec<MaskedText>>,
@@ -61,9 +62,7 @@ impl NoiseFilter {
     }
 
     fn compare_loads(&mut self, first: &[MaskedText], again: &Snapshot) {
-        for (((old, new), slot), (handle, _)) in
-            first.iter().zip(wording(again)).zip(slots(again)).zip(again.iter())
-        {
+        for (old, new, slot, (handle, _)) in izip!(first, wording(again), slots(again), again.iter()) {
             if old.0 != new.0 {
                 self.slots.insert(slot);
             } else if old.1 != new.1 && again.enclosing(handle, Role::Row).is_none() {
@@ -80,18 +79,14 @@ impl NoiseFilter {
         };
         let (title, pressed) = (mask(title), &before[target]);
         let row = if before.in_furniture(target) { None } else { before.enclosing(target, Role::Row) };
-        let echoes = |handle| {
-            before
-                .subtree(handle)
-                .any(|(_, widget)| widget.name.len() > 2 && title.contains(&mask(&widget.name)))
-        };
+        let is_echoed = |name: &str| name.len() > 2 && title.contains(&mask(name));
+        let echoes = |handle| before.subtree(handle).any(|(_, widget)| is_echoed(&widget.name));
         let stays =
             after.usable().any(|(_, widget)| widget.role == pressed.role && widget.name == pressed.name);
         // A list that stays, and whose rows hold nothing but the control, is a menu.
         let is_menu = |row| stays && before.span(row).len() <= 2;
-        if row.map_or(!stays && has_look_alikes(before, target) && echoes(target), |row| {
-            echoes(row) && !is_menu(row)
-        }) {
+        let is_loose_row = !stays && has_look_alikes(before, target) && echoes(target);
+        if row.map_or(is_loose_row, |row| echoes(row) && !is_menu(row)) {
             self.data_titles.insert(title.clone());
         }
         let control = Digest::of(pressed.role.noun()).text(&mask(&pressed.name));
@@ -107,14 +102,6 @@ impl NoiseFilter {
         self.hints_vary |= other.hints_vary;
         self.data_titles.extend(other.data_titles);
         self.anchored_titles.extend(other.anchored_titles);
-    }
-
-    pub fn is_anchored_title(&self, masked: &str) -> bool {
-        self.anchored_titles.contains(masked)
-    }
-
-    pub fn is_data_title(&self, masked: &str) -> bool {
-        self.data_titles.contains(masked)
     }
 
     /// Says for each widget whether its name is noise.
@@ -134,7 +121,7 @@ fn has_look_alikes(snapshot: &Snapshot, handle: Handle) -> bool {
 
 /// Returns each widget's position: the route, and the role and rank of the widget and of each of its ancestors.
 fn slots(snapshot: &Snapshot) -> Vec<Digest> {
-    let mut slots = vec![Digest::of(&Route::of(&snapshot.url).to_string())];
+    let mut slots = vec![Route::of(&snapshot.url).digest()];
     let mut ranks: HashMap<(Handle, Role), u64> = HashMap::new();
     for (handle, widget) in snapshot.iter().skip(1) {
         let parent = snapshot.parent(handle).unwrap_or(Handle::ROOT);
@@ -146,11 +133,8 @@ fn slots(snapshot: &Snapshot) -> Vec<Digest> {
 }
 
 fn shape(snapshot: &Snapshot) -> Digest {
-    let route = Digest::of(&Route::of(&snapshot.url).to_string());
-    snapshot
-        .widgets()
-        .iter()
-        .fold(route, |shape, widget| shape.text(widget.role.noun()).number(widget.depth.into()))
+    let (route, widgets) = (Route::of(&snapshot.url).digest(), snapshot.widgets().iter());
+    widgets.fold(route, |shape, widget| shape.text(widget.role.noun()).number(widget.depth.into()))
 }
 
 fn wording(snapshot: &Snapshot) -> Vec<MaskedText> {

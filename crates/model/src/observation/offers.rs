@@ -4,6 +4,7 @@
 
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, ValueClass, Widget, WindowKind};
 
+use super::menus::has_open_menu;
 use crate::{Event, EventId, ObservedScreen};
 
 pub struct OfferedAction {
@@ -20,8 +21,8 @@ pub fn offers(observed: &ObservedScreen) -> Vec<OfferedAction> {
     let mut add = |action: Action, class, is_exit| {
         all.push(OfferedAction { event: observed.event(&action, class), action, class, is_exit });
     };
-    for (handle, widget) in snapshot.usable().filter(|&(handle, _)| handle != Handle::ROOT) {
-        if Event::leads_out(widget, &snapshot.url) {
+    for (handle, widget) in snapshot.usable() {
+        if handle == Handle::ROOT || Event::leads_out(widget, &snapshot.url) {
             continue;
         }
         for (gesture, class) in gestures(widget) {
@@ -31,8 +32,7 @@ pub fn offers(observed: &ObservedScreen) -> Vec<OfferedAction> {
         }
     }
     let has_dialog = snapshot.iter().any(|(_, widget)| widget.role == Role::Dialog);
-    let is_open = |widget: &Widget| widget.role == Role::MenuItem && widget.expanded == Some(true);
-    let escapes = has_dialog || snapshot.modal().is_some() || snapshot.widgets().iter().any(is_open);
+    let escapes = has_dialog || snapshot.modal().is_some() || snapshot.widgets().iter().any(has_open_menu);
     let closes = snapshot.window == WindowKind::Popup || (snapshot.is_desktop() && !snapshot.has_ended());
     if escapes || snapshot.is_mobile() {
         add(Action::global(snapshot.way_out()), ValueClass::Valid, true);
@@ -48,11 +48,10 @@ pub fn offers(observed: &ObservedScreen) -> Vec<OfferedAction> {
 
 fn gestures(widget: &Widget) -> Vec<(Gesture, ValueClass)> {
     let can = |ability| widget.can.contains(ability);
-    let is_pressed =
-        !can(Abilities::TYPE) && !can(Abilities::SELECT) && !can(Abilities::SLIDE) && !can(Abilities::UPLOAD);
+    let takes_value = Abilities::TYPE | Abilities::SELECT | Abilities::SLIDE | Abilities::UPLOAD;
     let is_chosen = widget.role == Role::Radio && widget.checked == Some(true);
     let declared = [
-        (can(Abilities::CLICK) && is_pressed && !is_chosen, Gesture::Click),
+        (can(Abilities::CLICK) && !widget.can.intersects(takes_value) && !is_chosen, Gesture::Click),
         (can(Abilities::DOUBLE_CLICK), Gesture::DoubleClick),
         (can(Abilities::RIGHT_CLICK), Gesture::RightClick),
         (can(Abilities::LONG_PRESS), Gesture::LongPress),

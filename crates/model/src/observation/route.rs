@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use statewalk_ui::Digest;
 use statewalk_ui::text::{mask, without_origin};
 use url::form_urlencoded;
 
@@ -22,15 +23,18 @@ impl Route {
             let (segments, query) = part.split_once('?').unwrap_or((part, ""));
             let segments = segments.split('/').filter(|segment| !["", "!", "index.html"].contains(segment));
             route.segments.extend(segments.map(masked));
-            route.query.extend(
-                form_urlencoded::parse(query.as_bytes()).map(|(key, value)| (mask(&key), masked(&value))),
-            );
+            let pairs = form_urlencoded::parse(query.as_bytes());
+            route.query.extend(pairs.map(|(key, value)| (mask(&key), masked(&value))));
             path.get_or_insert(route.segments.len());
         }
         route.path = path.unwrap_or(0);
         route.query.sort();
         route.query.dedup();
         route
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        Digest::of(&self.to_string())
     }
 
     /// Returns the segments of the path, and those of the fragment.

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use statewalk_ui::text::{mask, quoting};
 use statewalk_ui::{Digest, Handle, Role, Snapshot, row_texts};
 
@@ -27,24 +28,18 @@ pub fn wording(snapshot: &Snapshot, handle: Handle) -> Option<String> {
 
 /// `labels` has each widget's masked name.
 pub fn kinds(snapshot: &Snapshot, labels: &[Digest]) -> HashMap<Handle, Digest> {
-    let mut lists: HashMap<Option<Handle>, Vec<Handle>> = HashMap::new();
-    for (row, _) in snapshot.iter().filter(|(_, widget)| widget.role == Role::Row) {
-        lists.entry(snapshot.parent(row)).or_default().push(row);
-    }
+    let rows = snapshot.iter().filter(|(_, widget)| widget.role == Role::Row);
+    let lists = rows.map(|(row, _)| (snapshot.parent(row), row)).into_group_map();
     lists.values().flat_map(|rows| rows.iter().copied().zip(kinds_in_list(snapshot, labels, rows))).collect()
 }
 
 fn kinds_in_list(snapshot: &Snapshot, labels: &[Digest], rows: &[Handle]) -> Vec<Digest> {
     let labels_of = |row: Handle, roles: &'static [Role]| {
-        snapshot
-            .subtree(row)
-            .filter(move |(_, widget)| roles.contains(&widget.role))
-            .map(|(handle, _)| labels[handle.0])
+        let widgets = snapshot.subtree(row).filter(move |(_, widget)| roles.contains(&widget.role));
+        widgets.map(|(handle, _)| labels[handle.0])
     };
-    let cells: Vec<Vec<Digest>> = rows
-        .iter()
-        .map(|&row| labels_of(row, &[Role::Text, Role::Image]).take(MOST_COLUMNS).collect())
-        .collect();
+    let cells_of = |&row: &Handle| labels_of(row, &[Role::Text, Role::Image]).take(MOST_COLUMNS).collect();
+    let cells: Vec<Vec<Digest>> = rows.iter().map(cells_of).collect();
     let is_status = |column: &usize| {
         let values: BTreeSet<_> = cells.iter().map(|row| row.get(*column)).collect();
         (2..=MOST_STATUSES).contains(&values.len()) && values.len() < rows.len()

@@ -35,10 +35,8 @@ impl SimilarityWeights {
         candidates: &[Handle],
     ) -> Option<Handle> {
         let scored = candidates.iter().map(|&new| (self.score(before, old, after, new), new));
-        scored
-            .filter(|(score, _)| *score >= self.threshold)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, new)| new)
+        let alike = scored.filter(|(score, _)| *score >= self.threshold);
+        alike.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, new)| new)
     }
 
     fn score(&self, before: &ObservedScreen, old: Handle, after: &ObservedScreen, new: Handle) -> f64 {

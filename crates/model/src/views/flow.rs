@@ -2,14 +2,13 @@
 //!
 //! A component is a modal dialog with its modeless windows. All pages that no dialog covers form the main component.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
+use itertools::Itertools;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Gesture, Role};
 
-use crate::{
-    ControlId, Effect, Episode, Event, EventId, LoggedStep, Model, ScreenId, ScreenSummary, StateId, StepLog,
-};
+use crate::{Effect, Episode, EventId, LoggedStep, Model, ScreenId, ScreenSummary, StateId, StepLog};
 
 /// If an event has done several of these things, the first one is its class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -67,8 +66,9 @@ impl EventFlowGraph {
     pub const MAIN: usize = 0;
 
     pub fn of(model: &Model, log: &StepLog) -> Self {
-        let mut builder = FlowBuilder::new(model, log);
-        log.episodes.iter().for_each(|episode| builder.add_episode(episode));
+        let mut builder = FlowBuilder::default();
+        builder.add_offers(model, log);
+        log.episodes.iter().for_each(|episode| builder.add_episode(log, episode));
         builder.finish()
     }
 
@@ -78,8 +78,8 @@ impl EventFlowGraph {
     }
 }
 
-struct FlowBuilder<'j> {
-    log: &'j StepLog,
+#[derive(Default)]
+struct FlowBuilder {
     flow: EventFlowGraph,
     components: HashMap<ScreenId, usize>,
     vertices: HashMap<EventId, usize>,
@@ -89,24 +89,15 @@ struct FlowBuilder<'j> {
     ends: BTreeSet<(usize, StateId)>,
 }
 
-impl<'j> FlowBuilder<'j> {
-    fn new(model: &Model, log: &'j StepLog) -> Self {
-        let mut builder = Self {
-            log,
-            flow: EventFlowGraph::default(),
-            components: HashMap::new(),
-            vertices: HashMap::new(),
-            offers: HashMap::new(),
-            ends: BTreeSet::new(),
-        };
-        let mut by_control = BTreeMap::<ControlId, Vec<(EventId, &Event)>>::new();
-        for (&id, event) in log.events.iter().filter(|(_, event)| event.is_of_the_app()) {
-            by_control.entry(event.control).or_default().push((id, event));
-        }
-        builder.flow.components.push(FlowComponent { name: "Main".to_owned(), ..FlowComponent::default() });
+impl FlowBuilder {
+    /// Adds the components, and a vertex for each event that was on offer.
+    fn add_offers(&mut self, model: &Model, log: &StepLog) {
+        let events = log.events.iter().filter(|(_, event)| event.is_of_the_app());
+        let by_control = events.into_group_map_by(|(_, event)| event.control);
+        self.flow.components.push(FlowComponent { name: "Main".to_owned(), ..FlowComponent::default() });
         let mut dialogs = HashMap::new();
         for summary in log.summaries() {
-            let (screen, components) = (&model.screens[&summary.screen], &mut builder.flow.components);
+            let (screen, components) = (&model.screens[&summary.screen], &mut self.flow.components);
             // The tabs of one dialog are screens of their own.
             let name = screen.titles.first().unwrap_or(&screen.name);
             let component = match summary.is_modal {
@@ -116,15 +107,14 @@ impl<'j> FlowBuilder<'j> {
                 }),
                 false => EventFlowGraph::MAIN,
             };
-            builder.components.insert(summary.screen, component);
-            if !builder.offers.contains_key(&summary.state) {
+            self.components.insert(summary.screen, component);
+            if !self.offers.contains_key(&summary.state) {
                 let events = log.offered[&summary.state].iter().filter_map(|control| by_control.get(control));
                 let offered = events.flatten().filter(|(_, event)| log.is_offered(summary.state, event));
-                let offers = offered.filter_map(|&(id, _)| builder.vertex(id, component)).collect();
-                builder.offers.insert(summary.state, offers);
+                let offers = offered.filter_map(|&(&id, _)| self.vertex(id, component)).collect();
+                self.offers.insert(summary.state, offers);
             }
         }
-        builder
     }
 
     /// An event belongs to the component in which it is first met.
@@ -146,7 +136,7 @@ impl<'j> FlowBuilder<'j> {
         }
     }
 
-    fn add_episode(&mut self, episode: &Episode) {
+    fn add_episode(&mut self, log: &StepLog, episode: &Episode) {
         let mut open = vec![EventFlowGraph::MAIN, self.components[&episode.start.screen]];
         open.dedup();
         if episode.is_from_reset {
@@ -155,7 +145,7 @@ impl<'j> FlowBuilder<'j> {
         for (from, logged) in episode.transitions() {
             let (source, target) = (self.components[&from.screen], self.components[&logged.to.screen]);
             let class = match open.iter().position(|&component| component == target) {
-                _ if source == target => self.class_within(from, logged),
+                _ if source == target => Self::class_within(log, from, logged),
                 Some(depth) => {
                     open.truncate(depth + 1);
                     EventClass::Termination
@@ -181,10 +171,10 @@ impl<'j> FlowBuilder<'j> {
         }
     }
 
-    fn class_within(&self, from: &ScreenSummary, logged: &LoggedStep) -> EventClass {
-        let event = &self.log.events[&logged.event];
+    fn class_within(log: &StepLog, from: &ScreenSummary, logged: &LoggedStep) -> EventClass {
+        let event = &log.events[&logged.event];
         let mut brought = logged.effects.iter().filter_map(|effect| match effect {
-            Effect::Shows(fact) => self.log.facts.get(fact),
+            Effect::Shows(fact) => log.facts.get(fact),
             _ => None,
         });
         let may_be_menu = event.expands

@@ -5,6 +5,7 @@ mod regui;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use serde::Serialize;
 use statewalk_ui::{Role, is_default};
 
@@ -42,8 +43,8 @@ pub enum NodeKind {
 }
 
 impl NodeKind {
-    pub(crate) fn of_control(is_menu_item: bool) -> Self {
-        if is_menu_item { Self::MenuItem } else { Self::Control }
+    pub(crate) fn of_control(role: Option<Role>) -> Self {
+        if role == Some(Role::MenuItem) { Self::MenuItem } else { Self::Control }
     }
 }
 
@@ -71,14 +72,8 @@ pub struct ViewNode {
 
 impl ViewNode {
     pub fn new(id: String, kind: NodeKind, name: &str) -> Self {
-        Self {
-            id,
-            kind,
-            name: name.to_owned(),
-            path: vec![name.to_owned()],
-            enabled: true,
-            ..Self::default()
-        }
+        let (name, path) = (name.to_owned(), vec![name.to_owned()]);
+        Self { id, kind, name, path, enabled: true, ..Self::default() }
     }
 }
 
@@ -135,15 +130,11 @@ pub struct GraphView {
 impl GraphView {
     /// Rebuilds as much of a run as this view needs, and draws it.
     pub fn of<'a>(name: ViewName, lines: impl TraceLines<'a>, abstraction: AbstractionSettings) -> Self {
-        use ViewName::{EventFlow, Integration, Screens, States};
-        let events = matches!(name, Screens | States | EventFlow | Integration);
+        let has_flow = matches!(name, ViewName::EventFlow | ViewName::Integration);
+        let events = has_flow || matches!(name, ViewName::Screens | ViewName::States);
         let details = LogDetails { events, windows: !events, ..LogDetails::default() };
         let (model, log) = Model::with_details(lines, abstraction, details);
-        let flow = if matches!(name, EventFlow | Integration) {
-            EventFlowGraph::of(&model, &log)
-        } else {
-            EventFlowGraph::default()
-        };
+        let flow = if has_flow { EventFlowGraph::of(&model, &log) } else { EventFlowGraph::default() };
         Self::of_log(name, &model, &log, &flow)
     }
 
@@ -178,18 +169,16 @@ impl GraphView {
             NodeKind::Screen => format!("s{}", summary.screen.0),
             _ => format!("s{}", summary.state.0),
         };
-        let (mut view, mut known) = (Self::default(), BTreeSet::new());
-        for summary in log.summaries().filter(|summary| known.insert(id(summary))) {
+        let mut view = Self::default();
+        for summary in log.summaries().unique_by(|summary| id(summary)) {
             let name = &model.screens[&summary.screen].name;
             view.nodes.push(ViewNode { modal: summary.is_modal, ..ViewNode::new(id(summary), kind, name) });
         }
         for (from, logged) in log.transitions() {
             let (from, to, event) = (id(from), id(&logged.to), &log.events[&logged.event]);
             if event.is_of_the_app() && (from != to || kind == NodeKind::State) {
-                view.edges.insert(ViewEdge {
-                    name: event.to_string(),
-                    ..ViewEdge::new(from, EdgeKind::GivesAccess, to)
-                });
+                let edge = ViewEdge::new(from, EdgeKind::GivesAccess, to);
+                view.edges.insert(ViewEdge { name: event.to_string(), ..edge });
             }
         }
         view
@@ -222,18 +211,13 @@ impl GraphView {
                 path: event.path.clone(),
                 class: vertex.class.map(|class| class.to_string()),
                 first: Some(flow.components[vertex.component].first.contains(&index)),
-                ..ViewNode::new(
-                    id(index),
-                    NodeKind::of_control(event.role() == Some(Role::MenuItem)),
-                    &event.to_string(),
-                )
+                ..ViewNode::new(id(index), NodeKind::of_control(event.role()), &event.to_string())
             });
             view.join(window_id(vertex.component), EdgeKind::Contains, id(index));
             vertex.follows.iter().for_each(|&next| view.join(id(index), EdgeKind::Follows, id(next)));
-            vertex
-                .invokes
-                .iter()
-                .for_each(|&child| view.join(id(index), EdgeKind::GivesAccess, window_id(child)));
+            for &child in &vertex.invokes {
+                view.join(id(index), EdgeKind::GivesAccess, window_id(child));
+            }
         }
         view
     }

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexMap;
+use statewalk_ui::Digest;
+
 use super::{DiagramNotation, EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
 use crate::StepLog;
 use crate::log::windows::{ControlDependency, ElementIndex, GuiElement, WindowAccess, WindowEffect};
 
 pub(super) struct ReguiViews<'l> {
     log: &'l StepLog,
-    elements: &'l [GuiElement],
+    elements: &'l IndexMap<Digest, GuiElement>,
     /// Each comes with whether it ever opened a new window, and whether it left its own the first time.
     accesses: BTreeMap<WindowAccess, (bool, bool)>,
 }
@@ -25,7 +28,7 @@ impl<'l> ReguiViews<'l> {
     }
 
     fn id(&self, index: ElementIndex) -> String {
-        format!("n{}", self.elements[index].id)
+        format!("n{}", self.elements.keys()[index])
     }
 
     fn edge(&self, from: ElementIndex, kind: EdgeKind, to: ElementIndex) -> ViewEdge {
@@ -77,7 +80,7 @@ impl<'l> ReguiViews<'l> {
     }
 
     pub fn tree(&self) -> GraphView {
-        let controls = self.elements.iter().enumerate().filter(|(index, _)| !self.is_window(*index));
+        let controls = self.elements.values().enumerate().filter(|(index, _)| !self.is_window(*index));
         let edges = controls.map(|(index, control)| match control.shown_by {
             Some(opener) if control.is_in_menu => self.edge(opener, EdgeKind::Contains, index),
             _ => self.edge(control.window, EdgeKind::Contains, index),
