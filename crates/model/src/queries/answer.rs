@@ -2,12 +2,10 @@
 
 use statewalk_ui::{Finding, Path};
 
-use super::graph::{StateGraph, StatePath};
 use super::question::CtlQuestion;
-use super::visits::StateVisits;
 use crate::ScreenId;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct CtlAnswer {
     pub holds: bool,
     pub conclusive: bool,
@@ -26,22 +24,9 @@ impl CtlAnswer {
         if !self.holds && self.conclusive && steps <= finding.steps.len() {
             return self;
         }
-        let evidence = EvidencePath {
-            steps: finding.steps.clone(),
-            loop_start: None,
-            screen: None,
-            screens: Vec::new(),
-            untried: 0,
-            is_confirmed: true,
-            is_replayed: false,
-        };
-        Self {
-            holds: false,
-            conclusive: true,
-            is_unconfirmed: false,
-            vacuity: None,
-            evidence: Some(evidence),
-        }
+        let evidence =
+            EvidencePath { steps: finding.steps.clone(), is_confirmed: true, ..Default::default() };
+        Self { holds: false, conclusive: true, evidence: Some(evidence), ..Self::default() }
     }
 
     pub fn verdict(&self) -> &'static str {
@@ -57,7 +42,7 @@ impl CtlAnswer {
 }
 
 /// A counterexample or a witness.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct EvidencePath {
     pub steps: Path,
     /// In a lasso, how many steps come before the loop.
@@ -72,36 +57,4 @@ pub struct EvidencePath {
     pub is_confirmed: bool,
     /// Whether the app has taken them again since the stored run.
     pub is_replayed: bool,
-}
-
-impl EvidencePath {
-    /// `loop_start` counts the edges of the path.
-    pub(super) fn proposed(
-        visits: &StateVisits,
-        graph: &StateGraph,
-        path: &StatePath,
-        loop_start: Option<usize>,
-    ) -> Self {
-        let states = std::iter::once(path.first).chain(path.edges.iter().map(|edge| edge.to));
-        Self {
-            steps: path.steps(path.edges.len()),
-            loop_start: loop_start.map(|edges| path.steps(edges).len()),
-            screen: Some(graph.name(visits, path.end()).to_owned()),
-            screens: states.map(|state| graph.screen(state)).collect(),
-            untried: graph.untried(path.end()).len(),
-            is_confirmed: false,
-            is_replayed: false,
-        }
-    }
-
-    /// Returns the steps that led to a visit.
-    pub(super) fn taken(
-        visits: &StateVisits,
-        graph: &StateGraph,
-        visit: usize,
-        loop_start: Option<usize>,
-    ) -> Self {
-        let steps = Self::proposed(visits, graph, &graph.path_to(visits, visit), loop_start);
-        Self { is_confirmed: true, is_replayed: visit >= visits.stored, ..steps }
-    }
 }

@@ -21,8 +21,8 @@ impl StateVisits {
         }
         entered.retain(|screen| !left.contains(screen));
         for visit in &self.all {
-            if visit.is_file || visit.offers.iter().any(|&(event, _)| !tried.contains(&(visit.screen, event)))
-            {
+            let is_untried = |&(event, _): &_| !tried.contains(&(visit.screen, event));
+            if visit.is_file || visit.offers.iter().any(is_untried) {
                 entered.remove(&visit.screen);
             }
         }

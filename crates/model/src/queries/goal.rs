@@ -1,7 +1,6 @@
 //! Parses the goal of a plan, which is a formula over the queries of one state.
 
-use std::collections::BTreeSet;
-
+use itertools::Itertools;
 use statewalk_ctl::{BinaryOperator, Formula, parse};
 use statewalk_diagnostic::Diagnostic;
 use statewalk_ui::text::words;
@@ -27,24 +26,19 @@ impl PlanGoal {
         if formula.is_temporal() {
             return Err(expr.error("a goal speaks of one state, with no temporal operator"));
         }
-        match formula.atoms().into_iter().find(|query| !query.is_local()) {
-            Some(query) => Err(Diagnostic::new(
-                query.span.clone(),
-                format!("`{query}` cannot be a goal: no one screen shows it"),
-            )),
-            None => Ok(Self { text: text.trim().to_owned(), formula }),
+        if let Some(query) = formula.atoms().into_iter().find(|query| !query.is_local()) {
+            let message = format!("`{query}` cannot be a goal: no one screen shows it");
+            return Err(Diagnostic::new(query.span.clone(), message));
         }
+        Ok(Self { text: text.trim().to_owned(), formula })
     }
 }
 
 /// Returns the number as a word and as a value, if the text has words and one small number, as `3 items left` has.
 fn only_number(pattern: &Wildcard) -> Option<(&str, usize)> {
-    let mut numbers = words(&pattern.0).filter(|word| word.contains(char::is_numeric));
-    let (Some(word), None) = (numbers.next(), numbers.next()) else { return None };
-    if !pattern.0.contains(char::is_alphabetic) {
-        return None;
-    }
-    Some((word, word.parse().ok().filter(|&number| number < MOST_COUNTED)?))
+    let word = words(&pattern.0).filter(|word| word.contains(char::is_numeric)).exactly_one().ok()?;
+    let number = word.parse().ok()?;
+    (number < MOST_COUNTED && pattern.0.contains(char::is_alphabetic)).then_some((word, number))
 }
 
 /// What a query is about.
@@ -69,22 +63,22 @@ pub enum QueryTopic {
 impl Query {
     pub fn topic(&self) -> QueryTopic {
         match &self.kind {
-            QueryKind::Enabled(_) => QueryTopic::Enabled,
-            QueryKind::Checked(_) => QueryTopic::Checked,
-            QueryKind::Says(_, text) => QueryTopic::Value(text.trim().to_owned()),
-            QueryKind::Amount(_, operator, number) => {
+            QueryKind::Enabled => QueryTopic::Enabled,
+            QueryKind::Checked => QueryTopic::Checked,
+            QueryKind::Says(text) => QueryTopic::Value(text.trim().to_owned()),
+            QueryKind::Amount(operator, number) => {
                 let step = i64::from(*operator == BinaryOperator::Greater)
                     - i64::from(*operator == BinaryOperator::Less);
                 QueryTopic::Value(number.saturating_add(step).to_string())
             }
-            QueryKind::Used(_) => QueryTopic::Used,
-            QueryKind::Visible(_) => QueryTopic::Visible,
-            QueryKind::Count(_, operator, number) => QueryTopic::Count(*operator, *number),
+            QueryKind::Used => QueryTopic::Used,
+            QueryKind::Visible => QueryTopic::Visible,
+            QueryKind::Count(operator, number) => QueryTopic::Count(*operator, *number),
             QueryKind::Text(pattern) if let Some((_, number)) = only_number(pattern) => {
                 QueryTopic::Count(BinaryOperator::Equal, number as i64 + 1)
             }
-            QueryKind::Window(_) | QueryKind::Url(_) => QueryTopic::Window,
-            QueryKind::Screen(_) | QueryKind::Home | QueryKind::Modal => QueryTopic::Place,
+            QueryKind::Window | QueryKind::Url(_) => QueryTopic::Window,
+            QueryKind::Screen | QueryKind::Home | QueryKind::Modal => QueryTopic::Place,
             _ => QueryTopic::View,
         }
     }
@@ -99,11 +93,9 @@ impl Query {
             QueryKind::Text(pattern) if let Some((word, number)) = only_number(pattern) => {
                 let says = |other: &str| holds(&self.quoting(word, other));
                 let shown = snapshot.top().flat_map(|(_, widget)| words(&widget.name));
-                let others: BTreeSet<usize> = shown
-                    .filter_map(|word| word.parse().ok())
-                    .filter(|&other| other <= MOST_COUNTED)
-                    .collect();
-                let other = || others.into_iter().rev().find(|other| says(&other.to_string()));
+                let others =
+                    shown.filter_map(|word| word.parse().ok()).filter(|&other| other <= MOST_COUNTED);
+                let other = || others.sorted().rev().dedup().find(|other: &usize| says(&other.to_string()));
                 match is_true() {
                     true => number + 1,
                     false if says("*") => other().map_or(0, |number| number + 1),
@@ -115,45 +107,35 @@ impl Query {
     }
 
     pub fn asks_as(&self, other: &Self) -> bool {
-        self.kind == other.kind
+        self.kind == other.kind && self.name == other.name
     }
 
     /// Returns the widgets that show the query to be true or false.
     pub fn witnesses(&self, snapshot: &Snapshot) -> Vec<Handle> {
-        match &self.kind {
-            QueryKind::Text(pattern) => {
-                let saying =
-                    snapshot.top().filter(|(_, widget)| !widget.covered && pattern.matches(&widget.name));
-                saying.map(|(handle, _)| handle).collect()
-            }
-            _ => self.named(snapshot).collect(),
-        }
+        let QueryKind::Text(pattern) = &self.kind else { return self.named(snapshot).collect() };
+        let saying = snapshot.top().filter(|(_, widget)| !widget.covered && pattern.matches(&widget.name));
+        saying.map(|(handle, _)| handle).collect()
     }
 
     /// Whether it asks for a screen or window whose name starts as this control's does.
     pub(crate) fn names_window_after(&self, control: &str) -> bool {
-        let (QueryKind::Screen(name) | QueryKind::Window(name)) = &self.kind else { return false };
+        let (QueryKind::Screen | QueryKind::Window, Some(name)) = (&self.kind, &self.name) else {
+            return false;
+        };
         words(&plain(&name.written)).chain([""]).zip(words(&plain(control))).all(|(own, other)| own == other)
             && control.contains(char::is_alphabetic)
     }
 
     /// Returns the query with `new` wherever it quotes `old`.
     pub(crate) fn quoting(&self, old: &str, new: &str) -> Self {
-        let name = |name: &NamePattern| NamePattern::new(&name.written.replace(old, new));
-        let kind = match &self.kind {
-            QueryKind::Screen(own) => QueryKind::Screen(name(own)),
-            QueryKind::Window(own) => QueryKind::Window(name(own)),
-            QueryKind::Visible(own) => QueryKind::Visible(name(own)),
-            QueryKind::Enabled(own) => QueryKind::Enabled(name(own)),
-            QueryKind::Checked(own) => QueryKind::Checked(name(own)),
-            QueryKind::Used(own) => QueryKind::Used(name(own)),
-            QueryKind::Count(own, operator, number) => QueryKind::Count(name(own), *operator, *number),
-            QueryKind::Text(pattern) => QueryKind::Text(Wildcard(pattern.0.replace(old, new))),
-            QueryKind::Url(pattern) => QueryKind::Url(Wildcard(pattern.0.replace(old, new))),
-            other => other.clone(),
-        };
         let mut query = self.clone();
-        query.kind = kind;
+        match (&mut query.kind, &mut query.name) {
+            (QueryKind::Text(pattern) | QueryKind::Url(pattern), _) => {
+                pattern.0 = pattern.0.replace(old, new)
+            }
+            (QueryKind::Says(_) | QueryKind::Amount(..), _) | (_, None) => {}
+            (_, Some(name)) => *name = NamePattern::new(&name.written.replace(old, new)),
+        }
         query
     }
 }

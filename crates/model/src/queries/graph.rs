@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use itertools::Itertools;
 use statewalk_ctl::{
     Formula, KripkeStructure, Proposition, RunTree, StateIndex, StateSet, TruthSets, VisitOrigin, set_of,
 };
 use statewalk_ui::{Path, Step};
 
+use super::answer::EvidencePath;
 use super::hidden;
 use super::query::{Query, QueryKind};
 use super::visits::{QueryValues, StateVisits, VisitArrival};
@@ -49,6 +51,9 @@ impl StatePath {
     }
 }
 
+/// For each pair of states, the step that has joined them most often.
+type EdgeSteps = BTreeMap<(StateIndex, StateIndex), Option<usize>>;
+
 pub struct StateGraph {
     pub structure: KripkeStructure,
     pub(super) nodes: Vec<StateNode>,
@@ -59,8 +64,7 @@ pub struct StateGraph {
     /// The indices of the queries by which states are split.
     pub(super) places: Vec<usize>,
     homes: HashSet<ScreenId>,
-    /// For each pair of states, the step that has joined them most often.
-    edges: BTreeMap<(StateIndex, StateIndex), Option<usize>>,
+    edges: EdgeSteps,
 }
 
 impl StateGraph {
@@ -75,24 +79,15 @@ impl StateGraph {
 
     fn fold<'q>(visits: &StateVisits, queries: impl IntoIterator<Item = &'q Query>, by_screen: bool) -> Self {
         let splitting = queries.into_iter().filter(|query| query.is_local() && query.kind != QueryKind::Home);
-        let places: Vec<_> =
-            splitting.map(|query| visits.index_of(query)).collect::<BTreeSet<_>>().into_iter().collect();
+        let places = splitting.map(|query| visits.index_of(query)).sorted().dedup().collect_vec();
         let (mut nodes, mut numbers, mut node_of) = (Vec::new(), HashMap::new(), Vec::new());
         let mut offered = HashSet::new();
         let seen = hidden::seen(visits, &places);
         for (visit, readings) in visits.all.iter().zip(hidden::guessed(visits, &places, seen.clone())) {
-            let key = (
-                visit.screen,
-                (!by_screen).then(|| (visit.state, visit.part, visit.measures(&places))),
-                readings,
-            );
-            let node = *numbers.entry(key).or_insert_with_key(|(screen, _, readings)| {
-                nodes.push(StateNode {
-                    screen: *screen,
-                    part: visit.part,
-                    readings: readings.clone(),
-                    untried: BTreeSet::new(),
-                });
+            let (screen, part) = (visit.screen, visit.part);
+            let state = (!by_screen).then(|| (visit.state, part, visit.measures(&places)));
+            let node = *numbers.entry((screen, state, readings)).or_insert_with_key(|(.., readings)| {
+                nodes.push(StateNode { screen, part, readings: readings.clone(), untried: BTreeSet::new() });
                 nodes.len() - 1
             });
             if offered.insert((node, visit.offers.as_ptr())) {
@@ -106,20 +101,12 @@ impl StateGraph {
         if !by_screen {
             open.extend(nondeterministic(visits, &node_of));
         }
-        let starts =
-            visits.all.iter().zip(&node_of).filter(|(visit, _)| visit.came_by == VisitArrival::Start);
+        let starts = visits.all.iter().positions(|visit| visit.came_by == VisitArrival::Start);
         let mut initial = StateSet::with_capacity(nodes.len());
-        initial.extend(starts.map(|(_, &node)| node as usize));
+        initial.extend(starts.map(|visit| node_of[visit] as usize));
         let pairs: Vec<_> = edges.keys().copied().collect();
-        Self {
-            structure: KripkeStructure::partial(nodes.len(), &pairs, initial, open),
-            homes: visits.homes(),
-            nodes,
-            node_of,
-            places,
-            seen,
-            edges,
-        }
+        let structure = KripkeStructure::partial(nodes.len(), &pairs, initial, open);
+        Self { structure, homes: visits.homes(), nodes, node_of, places, seen, edges }
     }
 
     pub fn size(&self) -> usize {
@@ -167,11 +154,6 @@ impl StateGraph {
         self.places.binary_search(&place).ok().is_none_or(|index| self.seen[visit][index].is_some())
     }
 
-    /// Whether a closed menu has hidden the value of a query at any visit.
-    pub(super) fn has_guesses(&self) -> bool {
-        self.seen.iter().flatten().any(Option::is_none)
-    }
-
     pub(super) fn history(&self, visits: &StateVisits) -> RunTree {
         let action = |taken: usize| visits.taken_steps[taken].event.0.0;
         RunTree::new(visits.all.iter().zip(&self.node_of).map(|(visit, &node)| {
@@ -205,6 +187,43 @@ impl StateGraph {
         StatePath { first: self.node_of[all[0]], edges: all[1..].iter().map(edge).collect() }
     }
 
+    /// Returns the path to a visit and on through these states. A replay looks into closed menus only at its end, so where
+    /// menus hide the value of a query, each prefix of that path is returned too.
+    pub fn continuations(&self, visits: &StateVisits, visit: usize, states: &[StateIndex]) -> Vec<StatePath> {
+        let mut whole = self.path_to(visits, visit);
+        let known = whole.edges.len();
+        whole.edges.extend(self.edges(visits, states));
+        let mut paths = vec![whole.clone()];
+        if !hidden::are_whole(&self.seen) {
+            paths.extend((known..whole.edges.len()).map(|edges| whole.beginning(edges)));
+        }
+        paths
+    }
+
+    /// `loop_start` counts the edges of the path.
+    pub fn proposed(
+        &self,
+        visits: &StateVisits,
+        path: &StatePath,
+        loop_start: Option<usize>,
+    ) -> EvidencePath {
+        let states = std::iter::once(path.first).chain(path.edges.iter().map(|edge| edge.to));
+        EvidencePath {
+            steps: path.steps(path.edges.len()),
+            loop_start: loop_start.map(|edges| path.steps(edges).len()),
+            screen: Some(self.name(visits, path.end()).to_owned()),
+            screens: states.map(|state| self.screen(state)).collect(),
+            untried: self.untried(path.end()).len(),
+            ..EvidencePath::default()
+        }
+    }
+
+    /// Returns the steps that led to a visit.
+    pub fn taken(&self, visits: &StateVisits, visit: usize, loop_start: Option<usize>) -> EvidencePath {
+        let steps = self.proposed(visits, &self.path_to(visits, visit), loop_start);
+        EvidencePath { is_confirmed: true, is_replayed: visit >= visits.stored, ..steps }
+    }
+
     /// Returns the edges between these states. The loop on a state that has no step is left out.
     pub fn edges(&self, visits: &StateVisits, path: &[StateIndex]) -> Vec<PathEdge> {
         let edge = |pair: &[StateIndex]| {
@@ -227,11 +246,7 @@ impl StateGraph {
 }
 
 /// Returns the edges, and removes their events from the untried offers. A guess that changed nothing makes no edge.
-fn join(
-    visits: &StateVisits,
-    node_of: &[StateIndex],
-    nodes: &mut [StateNode],
-) -> BTreeMap<(StateIndex, StateIndex), Option<usize>> {
+fn join(visits: &StateVisits, node_of: &[StateIndex], nodes: &mut [StateNode]) -> EdgeSteps {
     let mut counts = BTreeMap::<_, (u32, Option<usize>)>::new();
     for (visit, &to) in visits.all.iter().zip(node_of) {
         let VisitArrival::From(from, taken) = visit.came_by else { continue };
@@ -245,10 +260,9 @@ fn join(
         }
         event.iter().for_each(|event| _ = nodes[node_of[from] as usize].untried.remove(event));
     }
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, (count, _))| count);
+    let rarest_first = counts.into_iter().sorted_by_key(|&(_, (count, _))| count);
     let mut edges = BTreeMap::new();
-    edges.extend(counts.into_iter().map(|((from, to, _), (_, taken))| ((from, to), taken)));
+    edges.extend(rarest_first.map(|((from, to, _), (_, taken))| ((from, to), taken)));
     edges
 }
 
@@ -257,8 +271,8 @@ fn nondeterministic(visits: &StateVisits, node_of: &[StateIndex]) -> impl Iterat
     let mut screens = HashMap::new();
     visits.all.iter().filter_map(move |visit| {
         let VisitArrival::From(from, Some(taken)) = visit.came_by else { return None };
-        let step =
-            (node_of[from], visits.taken_steps[taken].event, target_label(&visits.taken_steps[taken].step));
+        let taken = &visits.taken_steps[taken];
+        let step = (node_of[from], taken.event, target_label(&taken.step));
         (*screens.entry(step).or_insert(visit.screen) != visit.screen).then_some(node_of[from] as usize)
     })
 }

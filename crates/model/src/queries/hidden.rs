@@ -14,7 +14,7 @@ fn own(visits: &StateVisits, places: &[usize]) -> Vec<QueryValues> {
     visits.all.iter().map(|visit| places.iter().map(|&place| visit.readings[place]).collect()).collect()
 }
 
-fn are_whole(readings: &[QueryValues]) -> bool {
+pub fn are_whole(readings: &[QueryValues]) -> bool {
     readings.iter().flatten().all(Option::is_some)
 }
 
@@ -29,18 +29,15 @@ pub fn seen(visits: &StateVisits, places: &[usize]) -> Vec<QueryValues> {
     for (index, visit) in visits.all.iter().enumerate() {
         let source = visit.came_by.source();
         let taken = source.and_then(|(_, taken)| Some(&visits.taken_steps[taken?]));
+        let only_unfolds = taken.is_some_and(|taken| taken.only_unfolds);
         let (stretch, twin) = match source {
-            Some((from, _))
-                if taken.is_some_and(|taken| taken.only_unfolds)
-                    && visits.all[from].screen == visit.screen =>
-            {
+            Some((from, _)) if only_unfolds && visits.all[from].screen == visit.screen => {
                 (stretches[from], twins[from])
             }
             _ if visit.came_by == VisitArrival::Gap => (index, index),
             _ => {
-                let key = source.map(|(from, _)| {
-                    (twins[from], taken.map(|taken| (taken.event, target_label(&taken.step))), visit.state)
-                });
+                let step = taken.map(|taken| (taken.event, target_label(&taken.step)));
+                let key = source.map(|(from, _)| (twins[from], step, visit.state));
                 (index, *firsts.entry(key).or_insert(index))
             }
         };

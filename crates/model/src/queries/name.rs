@@ -1,5 +1,6 @@
 //! Matches the names by which a person asks for a screen or a control.
 
+use itertools::Itertools;
 use statewalk_ui::{Handle, Snapshot};
 
 use crate::observation::menus::menu_openers;
@@ -14,7 +15,7 @@ pub struct NamePattern {
 }
 
 pub fn plain(name: &str) -> String {
-    let name = name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let name = name.split_whitespace().join(" ").to_lowercase();
     let bare = name.trim_end_matches(['.', '…', ':', ' ']);
     if bare.is_empty() { name } else { bare.to_owned() }
 }
@@ -56,11 +57,10 @@ impl NamePattern {
 
     /// Returns the innermost control that would open a menu on the way to the named item.
     pub fn opener(&self, snapshot: &Snapshot) -> Option<Handle> {
-        (1..self.parts.len()).rev().find_map(|length| {
-            let mut openers =
-                snapshot.iter().filter(|(_, widget)| widget.expanded.is_some()).map(|(handle, _)| handle);
-            openers.find(|&handle| ends_at(&self.parts[..length], snapshot, handle))
-        })
+        let openers =
+            snapshot.iter().filter(|(_, widget)| widget.expanded.is_some()).map(|(handle, _)| handle);
+        let mut menus = (1..self.parts.len()).rev().map(|length| &self.parts[..length]);
+        menus.find_map(|menu| openers.clone().find(|&handle| ends_at(menu, snapshot, handle)))
     }
 
     pub fn has_menu_path(&self) -> bool {

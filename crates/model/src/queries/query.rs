@@ -22,17 +22,17 @@ const WORDS: [(&str, QueryKind); 6] = [
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum QueryKind {
-    Screen(NamePattern),
-    Window(NamePattern),
-    Visible(NamePattern),
-    Enabled(NamePattern),
-    Checked(NamePattern),
+    Screen,
+    Window,
+    Visible,
+    Enabled,
+    Checked,
     /// A plan has used the control. Only a goal can ask this.
-    Used(NamePattern),
-    Says(NamePattern, String),
+    Used,
+    Says(String),
     /// A field's content as a number.
-    Amount(NamePattern, BinaryOperator, i64),
-    Count(NamePattern, BinaryOperator, i64),
+    Amount(BinaryOperator, i64),
+    Count(BinaryOperator, i64),
     Text(Wildcard),
     Url(Wildcard),
     Home,
@@ -46,6 +46,8 @@ pub(super) enum QueryKind {
 #[derive(Clone, Debug)]
 pub struct Query {
     pub(super) kind: QueryKind,
+    /// The screen, window or widget that it asks about.
+    pub(super) name: Option<NamePattern>,
     text: String,
     /// Where its name stands in the formula.
     pub(super) span: Range<usize>,
@@ -58,27 +60,49 @@ impl fmt::Display for Query {
 }
 
 impl Query {
+    /// `named` is the query's argument, or its own word if it has none.
+    fn atom(kind: QueryKind, named: &Expr, text: &str) -> Formula<Self> {
+        let name = match (&kind, &named.kind) {
+            (QueryKind::Text(_) | QueryKind::Url(_), _) => None,
+            (_, ExprKind::Text(name)) => Some(NamePattern::new(name)),
+            _ => None,
+        };
+        Formula::Atom(Self { kind, name, text: text.to_owned(), span: named.span.clone() })
+    }
+
     /// Parses a leaf of the formula whose text is `source`.
     pub fn of(leaf: &Expr, source: &str) -> Result<Formula<Self>, Diagnostic> {
-        let atom = |kind, named: &Expr| {
-            Formula::Atom(Self { kind, text: source[leaf.span.clone()].to_owned(), span: named.span.clone() })
-        };
         match &leaf.kind {
             ExprKind::Name(word) => match WORDS.iter().find(|(known, _)| known == word) {
-                Some((_, kind)) => Ok(atom(kind.clone(), leaf)),
+                Some((_, kind)) => Ok(Self::atom(kind.clone(), leaf, &source[leaf.span.clone()])),
                 None if ["true", "false"].contains(&word.as_str()) => Ok(Formula::Constant(word == "true")),
                 None => Err(unknown(word, leaf)),
             },
             ExprKind::Call(function, arguments) => {
                 let (name, named) = argument(function, arguments, leaf)?;
-                Ok(atom(test(function, name).ok_or_else(|| needs_comparison(function, leaf))?, named))
+                let kind = match function.as_str() {
+                    "screen" => QueryKind::Screen,
+                    "window" => QueryKind::Window,
+                    "visible" => QueryKind::Visible,
+                    "enabled" => QueryKind::Enabled,
+                    "checked" => QueryKind::Checked,
+                    "text" => QueryKind::Text(Wildcard(name.to_owned())),
+                    "url" => QueryKind::Url(Wildcard(name.to_owned())),
+                    "count" => {
+                        return Err(leaf.error("`count` needs a comparison, as in count(\"Remove\") > 1"));
+                    }
+                    _ => {
+                        return Err(leaf.error("`value` needs a comparison, as in value(\"Name\") = \"Ada\""));
+                    }
+                };
+                Ok(Self::atom(kind, named, &source[leaf.span.clone()]))
             }
             ExprKind::Binary(operator, sides) if operator.accepts(std::cmp::Ordering::Equal).is_some() => {
                 Self::comparison(*operator, &sides[0], &sides[1], source)
             }
             ExprKind::Text(name) => {
-                Err(leaf
-                    .error(format!("a name needs a query, such as screen({name:?}) or visible({name:?})")))
+                let message = format!("a name needs a query, such as screen({name:?}) or visible({name:?})");
+                Err(leaf.error(message))
             }
             _ => Err(leaf.error("expected a query, such as screen(\"Cart\") or count(\"Remove\") > 1")),
         }
@@ -102,23 +126,21 @@ impl Query {
                 Err(left.error("write the query first, and then its value"))
             }
             (ExprKind::Call(function, arguments), literal @ (ExprKind::Text(_) | ExprKind::Number(_))) => {
-                let (name, named) = argument(function, arguments, left)?;
-                let (name, own) =
-                    (NamePattern::new(name), if is_equality { BinaryOperator::Equal } else { operator });
+                let (_, named) = argument(function, arguments, left)?;
+                let own = if is_equality { BinaryOperator::Equal } else { operator };
                 let kind = match (function.as_str(), literal) {
-                    ("count", ExprKind::Number(number)) => QueryKind::Count(name, own, *number),
-                    ("value", ExprKind::Number(number)) => QueryKind::Amount(name, own, *number),
-                    ("value", ExprKind::Text(text)) if is_equality => QueryKind::Says(name, text.clone()),
+                    ("count", ExprKind::Number(number)) => QueryKind::Count(own, *number),
+                    ("value", ExprKind::Number(number)) => QueryKind::Amount(own, *number),
+                    ("value", ExprKind::Text(text)) if is_equality => QueryKind::Says(text.clone()),
                     ("count" | "value", _) => return Err(right.error("expected a number")),
                     _ => {
-                        return Err(left.error(format!(
-                            "`{function}` is true or false; only value and count are compared"
-                        )));
+                        let message =
+                            format!("`{function}` is true or false; only value and count are compared");
+                        return Err(left.error(message));
                     }
                 };
                 let [query, value] = [left, right].map(|side| &source[side.span.clone()]);
-                let text = format!("{query} {own} {value}");
-                Ok(signed(Formula::Atom(Self { kind, text, span: named.span.clone() })))
+                Ok(signed(Self::atom(kind, named, &format!("{query} {own} {value}"))))
             }
             _ => {
                 let side = |expr| Formula::of(expr, &mut |leaf| Self::of(leaf, source));
@@ -136,10 +158,8 @@ impl Query {
     pub(super) fn wanted(leaf: &Expr, source: &str) -> Result<Formula<Self>, Diagnostic> {
         match &leaf.kind {
             ExprKind::Call(function, arguments) if function == "used" => {
-                let (name, named) = only_name(function, arguments, leaf)?;
-                let (kind, text) =
-                    (QueryKind::Used(NamePattern::new(name)), source[leaf.span.clone()].to_owned());
-                Ok(Formula::Atom(Self { kind, text, span: named.span.clone() }))
+                let (_, named) = only_name(function, arguments, leaf)?;
+                Ok(Self::atom(QueryKind::Used, named, &source[leaf.span.clone()]))
             }
             _ => Self::of(leaf, source),
         }
@@ -155,56 +175,19 @@ impl Query {
     pub fn is_local(&self) -> bool {
         !matches!(self.kind, QueryKind::Deadlock | QueryKind::Leaves)
     }
+}
 
-    pub(super) fn name(&self) -> Option<&NamePattern> {
-        match &self.kind {
-            QueryKind::Screen(name)
-            | QueryKind::Window(name)
-            | QueryKind::Visible(name)
-            | QueryKind::Enabled(name)
-            | QueryKind::Checked(name)
-            | QueryKind::Used(name) => Some(name),
-            QueryKind::Says(name, _) | QueryKind::Amount(name, ..) | QueryKind::Count(name, ..) => Some(name),
-            _ => None,
-        }
+/// A name in quotes, and the expression that holds it.
+type Argument<'e> = (&'e str, &'e Expr);
+
+fn argument<'e>(function: &str, arguments: &'e [Expr], call: &Expr) -> Result<Argument<'e>, Diagnostic> {
+    if !FUNCTIONS.contains(&function) {
+        return Err(unknown(function, call));
     }
+    only_name(function, arguments, call)
 }
 
-fn test(function: &str, name: &str) -> Option<QueryKind> {
-    Some(match function {
-        "screen" => QueryKind::Screen(NamePattern::new(name)),
-        "window" => QueryKind::Window(NamePattern::new(name)),
-        "visible" => QueryKind::Visible(NamePattern::new(name)),
-        "enabled" => QueryKind::Enabled(NamePattern::new(name)),
-        "checked" => QueryKind::Checked(NamePattern::new(name)),
-        "text" => QueryKind::Text(Wildcard(name.to_owned())),
-        "url" => QueryKind::Url(Wildcard(name.to_owned())),
-        _ => return None,
-    })
-}
-
-fn needs_comparison(function: &str, call: &Expr) -> Diagnostic {
-    let example = if function == "count" { "count(\"Remove\") > 1" } else { "value(\"Name\") = \"Ada\"" };
-    call.error(format!("`{function}` needs a comparison, as in {example}"))
-}
-
-fn argument<'e>(
-    function: &str,
-    arguments: &'e [Expr],
-    call: &Expr,
-) -> Result<(&'e str, &'e Expr), Diagnostic> {
-    if FUNCTIONS.contains(&function) {
-        only_name(function, arguments, call)
-    } else {
-        Err(unknown(function, call))
-    }
-}
-
-fn only_name<'e>(
-    function: &str,
-    arguments: &'e [Expr],
-    call: &Expr,
-) -> Result<(&'e str, &'e Expr), Diagnostic> {
+fn only_name<'e>(function: &str, arguments: &'e [Expr], call: &Expr) -> Result<Argument<'e>, Diagnostic> {
     match arguments {
         [named @ Expr { kind: ExprKind::Text(name), .. }] if !name.trim().is_empty() => Ok((name, named)),
         _ => Err(call.error(format!("`{function}` takes one name in quotes, as in {function}(\"Save\")"))),

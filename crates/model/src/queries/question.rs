@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use statewalk_ctl::{
     CtlVerdict, Formula, Proposition, StateIndex, StateSet, VerdictConfirmation, parse, set_of,
 };
 use statewalk_diagnostic::Diagnostic;
 use statewalk_ui::{Digest, Failure, FailureKind, Gesture};
 
-use super::answer::{CtlAnswer, EvidencePath};
+use super::answer::CtlAnswer;
 use super::graph::{StateGraph, StatePath};
 use super::query::Query;
 use super::visits::StateVisits;
@@ -51,13 +52,8 @@ pub struct CheckedQuestion {
 impl CtlQuestion {
     pub fn new(text: &str) -> Result<Self, Diagnostic> {
         let formula = Formula::of(&parse(text)?, &mut |leaf| Query::of(leaf, text))?;
-        Ok(Self {
-            name: None,
-            text: text.to_owned(),
-            formula,
-            fairness: Vec::new(),
-            scope: QuestionScope::All,
-        })
+        let text = text.to_owned();
+        Ok(Self { name: None, text, formula, fairness: Vec::new(), scope: QuestionScope::All })
     }
 
     /// Counts only the paths on which this holds again and again.
@@ -88,7 +84,7 @@ impl CtlQuestion {
 
     /// Returns its name and its formula.
     pub fn title(&self) -> String {
-        let formula = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let formula = self.text.split_whitespace().join(" ");
         self.name.as_ref().map_or(formula.clone(), |name| format!("{name}: {formula}"))
     }
 
@@ -128,34 +124,27 @@ impl CtlQuestion {
         {
             proposals.push(path.clone());
         }
-        let mut answer = CtlAnswer {
-            holds: verdict.holds,
-            conclusive: false,
-            is_unconfirmed: false,
-            vacuity: None,
-            evidence: None,
-        };
+        let mut answer = CtlAnswer { holds: verdict.holds, ..CtlAnswer::default() };
         if let VerdictConfirmation::Confirmed { holds, path } = &confirmation {
             (answer.holds, answer.conclusive) = (*holds, *holds || !self.may_need_a_value(visits));
             if let Some(path) = path {
-                answer.evidence = Some(EvidencePath::taken(visits, &graph, path.visit, path.loop_start));
+                answer.evidence = Some(graph.taken(visits, path.visit, path.loop_start));
                 unrepeated = (path.visit < visits.stored).then(|| graph.path_to(visits, path.visit));
             }
         } else {
             answer.evidence = own.as_ref().map(|(last_taken, path, loop_start)| match last_taken {
-                Some(visit) if !verdict.conclusive => {
-                    EvidencePath::taken(visits, &graph, *visit, *loop_start)
-                }
-                _ => EvidencePath::proposed(visits, &graph, path, *loop_start),
+                Some(visit) if !verdict.conclusive => graph.taken(visits, *visit, *loop_start),
+                _ => graph.proposed(visits, path, *loop_start),
             });
             answer.is_unconfirmed =
                 verdict.conclusive || answer.evidence.as_ref().is_some_and(|evidence| !evidence.is_confirmed);
         }
         if let VerdictConfirmation::NeedsRun { visit, states } = &confirmation {
-            proposals.extend(paths_to_confirm(visits, &graph, *visit, states));
+            proposals.extend(graph.continuations(visits, *visit, states));
         }
         if answer.holds {
-            let unseen = self.queries().find(|query| !query.needs_finding() && !visits.has_found(query));
+            let mut unnamed = self.queries().filter(|query| !query.needs_finding());
+            let unseen = unnamed.find(|query| !visits.lookups[visits.index_of(query)].has_found);
             answer.vacuity = unseen.map(|query| format!("{query} was never true")).or(verdict.vacuity);
         }
         let end = own.map(|(_, path, _)| path.end());
@@ -183,46 +172,24 @@ impl CtlQuestion {
             check(inner.clone().always_when(Proposition::new("", states)))
         };
         match (&self.scope, formula.as_invariant().zip(self.formula.as_invariant())) {
-            (QuestionScope::Visits(count), Some((inner, _))) => within(
-                inner,
-                set_of(graph.size(), |node| graph.node_of[..*count].contains(&(node as StateIndex))),
-            ),
+            (QuestionScope::Visits(count), Some((inner, _))) => {
+                let visited = &graph.node_of[..*count];
+                within(inner, set_of(graph.size(), |node| visited.contains(&(node as StateIndex))))
+            }
             (QuestionScope::Explored, Some((inner, asked))) => {
                 let screens = StateGraph::of_screens(visits, self.queries());
                 let on_screens = screens.structure.definite_values(&screens.labelled(visits, asked)).no;
                 let mut failing = graph.structure.definite_values(inner).no;
-                let all = graph.node_of.iter().zip(&screens.node_of);
-                failing.extend(
-                    all.filter(|(_, screen)| on_screens.contains(**screen as usize))
-                        .map(|(&node, _)| node as usize),
-                );
-                match within(inner, failing) {
-                    failed if !failed.1.holds => failed,
-                    _ => {
-                        let (formula, verdict) = check(formula);
-                        (formula, CtlVerdict { holds: true, vacuity: None, path: None, ..verdict })
-                    }
+                let visits = screens.node_of.iter().positions(|&screen| on_screens.contains(screen as usize));
+                failing.extend(visits.map(|visit| graph.node_of[visit] as usize));
+                let (restricted, verdict) = within(inner, failing);
+                if !verdict.holds {
+                    return (restricted, verdict);
                 }
+                let (formula, verdict) = check(formula);
+                (formula, CtlVerdict { holds: true, vacuity: None, path: None, ..verdict })
             }
             _ => check(formula),
         }
     }
-}
-
-/// Returns the path to a visit and on through these states. A replay looks into closed menus only at its end, so where
-/// menus hide anything, each prefix of that path is returned too.
-fn paths_to_confirm(
-    visits: &StateVisits,
-    graph: &StateGraph,
-    visit: usize,
-    states: &[StateIndex],
-) -> Vec<StatePath> {
-    let mut whole = graph.path_to(visits, visit);
-    let known = whole.edges.len();
-    whole.edges.extend(graph.edges(visits, states));
-    let mut paths = vec![whole.clone()];
-    if graph.has_guesses() {
-        paths.extend((known..whole.edges.len()).map(|edges| whole.beginning(edges)));
-    }
-    paths
 }

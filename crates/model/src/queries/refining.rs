@@ -4,6 +4,7 @@
 //! then split from the rest of their state. So are the visits that led to them, back to where they and the path
 //! diverge. This is the refinement of Clarke, Grumberg, Jha, Lu and Veith, with visits as the concrete states.
 
+use itertools::Itertools;
 use statewalk_ctl::StateIndex;
 use statewalk_ui::{Action, Gesture};
 
@@ -17,12 +18,12 @@ impl StateVisits {
     pub fn lands(&mut self, cursor: &VisitCursor, graph: &StateGraph, node: StateIndex) -> bool {
         let Some(index) = cursor.visit() else { return false };
         let here = &self.all[index];
-        let is_alike = |(other, _): (usize, _)| {
+        let is_alike = |other: usize| {
             let other = &self.all[other];
             (other.state, other.measures(&graph.places)) == (here.state, here.measures(&graph.places))
                 && graph.places.iter().all(|&place| other.readings[place] == here.readings[place])
         };
-        let lands = graph.node_of.iter().enumerate().filter(|&(_, &own)| own == node).any(is_alike);
+        let lands = graph.node_of.iter().positions(|&own| own == node).any(is_alike);
         if lands {
             self.all[index].part = graph.nodes[node as usize].part;
         }
@@ -34,10 +35,8 @@ impl StateVisits {
         let seen = hidden::seen(self, &graph.places).swap_remove(visit);
         let hidden = graph.places.iter().zip(seen).filter(|(_, value)| value.is_none());
         let mut openers =
-            hidden.filter_map(|(&place, _)| self.queries[place].name()?.opener(&observed.snapshot));
-        openers
-            .find(|&opener| observed.snapshot[opener].is_usable())
-            .map(|opener| Action::on(opener, Gesture::Click))
+            hidden.filter_map(|(&place, _)| self.queries[place].name.as_ref()?.opener(&observed.snapshot));
+        Some(Action::on(openers.find(|&opener| observed.snapshot[opener].is_usable())?, Gesture::Click))
     }
 
     /// Whether an opened menu has shown that a visit does not belong to the node that it seemed to match.
@@ -51,10 +50,8 @@ impl StateVisits {
     pub fn refute(&mut self, graph: &StateGraph, first: StateIndex, edges: &[PathEdge]) {
         let last = edges.last().map_or(first, |edge| edge.to);
         // These are the first and last visit of each chain that took the last edges of the path.
-        let mut chains: Vec<(usize, usize)> = (0..graph.node_of.len())
-            .filter(|&visit| graph.node_of[visit] == last)
-            .map(|visit| (visit, visit))
-            .collect();
+        let ends = graph.node_of.iter().positions(|&node| node == last);
+        let mut chains = ends.map(|visit| (visit, visit)).collect_vec();
         let mut splits = Vec::new();
         for (index, edge) in edges.iter().enumerate().rev() {
             let source = index.checked_sub(1).map_or(first, |earlier| edges[earlier].to);
@@ -71,8 +68,8 @@ impl StateVisits {
         // The very same steps from a reset once led there and now do not, so no split can tell the two apart.
         chains.retain(|&(head, _)| self.all[head].came_by == VisitArrival::Start);
         for &(_, end) in &chains {
-            if let Some((from, _)) = std::mem::replace(&mut self.all[end].came_by, VisitArrival::Gap).source()
-            {
+            let came_by = std::mem::replace(&mut self.all[end].came_by, VisitArrival::Gap);
+            if let Some((from, _)) = came_by.source() {
                 self.all[from].is_erratic = true;
             }
         }

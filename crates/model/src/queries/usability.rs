@@ -26,9 +26,9 @@ impl Default for UsabilityLimits {
     }
 }
 
-fn question(name: String, text: &str) -> CtlQuestion {
+fn question(name: &str, text: &str) -> CtlQuestion {
     let question = CtlQuestion::new(text).expect("the formula is our own");
-    CtlQuestion { name: Some(name), scope: QuestionScope::Explored, ..question }
+    CtlQuestion { name: Some(name.to_owned()), scope: QuestionScope::Explored, ..question }
 }
 
 impl UsabilityLimits {
@@ -42,18 +42,16 @@ impl UsabilityLimits {
         } else {
             "AG home".to_owned()
         };
+        let home = always(&format!("EBF 0..{home_within} home"));
         [
-            question("Home is always reachable".to_owned(), &always("EF home")),
-            question("No screen is a trap".to_owned(), &always("home | EF leaves")),
+            question("Home is always reachable", &always("EF home")),
+            question("No screen is a trap", &always("home | EF leaves")),
+            question(&format!("Home is within {}", steps(home_within)), &home),
             question(
-                format!("Home is within {}", steps(home_within)),
-                &always(&format!("EBF 0..{home_within} home")),
-            ),
-            question(
-                format!("A window is within {} of home, if there is any", steps(window_within)),
+                &format!("A window is within {} of home, if there is any", steps(window_within)),
                 &window,
             ),
-            question("Every dialog can be dismissed".to_owned(), "AG (modal -> EF !modal)"),
+            question("Every dialog can be dismissed", "AG (modal -> EF !modal)"),
         ]
     }
 
@@ -70,16 +68,16 @@ pub fn usability(visits: &mut StateVisits, distances: UsabilityLimits) -> Vec<Ct
         visits.all.iter().any(|visit| visit.readings[place] == Some(true))
     };
     let mut excuses = EXCUSES.to_vec();
-    excuses.retain(|excuse| question(String::new(), excuse).queries().any(was_true));
+    excuses.retain(|excuse| question("", excuse).queries().any(was_true));
     let homes = visits.homes();
     let has_windows = visits.all.iter().any(|visit| !homes.contains(&visit.screen));
     let never = visits.disabled_controls.never_enabled().take(MOST_CONTROLS);
     let parts: Vec<_> = never.map(|name| format!("EF {}", Query::spell("enabled", name))).collect();
     let text = if parts.is_empty() { "TRUE".to_owned() } else { parts.join(" & ") };
-    let enabling = question("Every control that was seen is enabled at some time".to_owned(), &text);
+    let enabling = question("Every control that was seen is enabled at some time", &text);
     let enabling = CtlQuestion { scope: QuestionScope::AnyValue, ..enabling };
     for query in enabling.queries() {
-        visits.add_query(query, query.name().filter(|name| !name.has_menu_path()).map(|_| false));
+        visits.add_query(query, query.name.as_ref().filter(|name| !name.has_menu_path()).map(|_| false));
     }
     distances.questions(&excuses, has_windows).into_iter().chain([enabling]).collect()
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use statewalk_diagnostic::Diagnostic;
 use statewalk_ui::Digest;
 
@@ -75,7 +76,7 @@ pub struct StateVisits {
     pub(super) parts: u32,
     pub(super) disabled_controls: DisabledControls,
     pub(super) screen_names: BTreeMap<ScreenId, String>,
-    lookups: Vec<NameLookup>,
+    pub(super) lookups: Vec<NameLookup>,
     offer_lists: HashSet<Arc<[(EventId, bool)]>>,
 }
 
@@ -102,7 +103,7 @@ impl StateVisits {
 
     /// Adds a query that has this value in every visit so far.
     pub(super) fn add_query(&mut self, query: &Query, so_far: Option<bool>) {
-        if self.queries.iter().all(|known| known.kind != query.kind) {
+        if !self.queries.iter().any(|known| known.asks_as(query)) {
             self.queries.push(query.clone());
             self.lookups.push(NameLookup::default());
             self.all.iter_mut().for_each(|visit| visit.readings.push(so_far));
@@ -110,7 +111,7 @@ impl StateVisits {
     }
 
     pub(super) fn index_of(&self, query: &Query) -> usize {
-        self.queries.iter().position(|known| known.kind == query.kind).expect("every query was added")
+        self.queries.iter().position(|known| known.asks_as(query)).expect("every query was added")
     }
 
     pub fn is_empty(&self) -> bool {
@@ -119,10 +120,6 @@ impl StateVisits {
 
     pub(super) fn homes(&self) -> HashSet<ScreenId> {
         self.all.iter().filter(|visit| visit.is_home).map(|visit| visit.screen).collect()
-    }
-
-    pub(super) fn has_found(&self, query: &Query) -> bool {
-        self.lookups[self.index_of(query)].has_found
     }
 
     /// Returns the error for a query that has matched nothing.
@@ -135,9 +132,8 @@ impl StateVisits {
         self.disabled_controls.see(observed);
         self.lookups.iter_mut().zip(&self.queries).for_each(|(lookup, query)| lookup.see(query, observed));
         self.screen_names.entry(observed.screen).or_insert_with(|| observed.name().to_owned());
-        let mut offered: Vec<_> = offers(observed).iter().map(|offer| (offer.event, offer.is_exit)).collect();
-        offered.sort_unstable();
-        offered.dedup();
+        let offered = offers(observed).into_iter().map(|offer| (offer.event, offer.is_exit));
+        let offered = offered.sorted_unstable().dedup().collect_vec();
         let offered = self.offer_lists.get(&offered[..]).cloned().unwrap_or_else(|| offered.into());
         self.offer_lists.insert(Arc::clone(&offered));
         StateVisit {
@@ -228,10 +224,9 @@ impl StateVisits {
         let Some(visit) = visit else { return self.all[from].dead_ends.push((event, true)) };
         let step = number(&mut self.taken_steps);
         let is_jump = self.taken_steps[step].step.gesture.is_jump();
-        *cursor = self.push(
-            visit,
-            if is_jump { VisitArrival::Jump(from, step) } else { VisitArrival::From(from, Some(step)) },
-        );
+        let came_by =
+            if is_jump { VisitArrival::Jump(from, step) } else { VisitArrival::From(from, Some(step)) };
+        *cursor = self.push(visit, came_by);
     }
 
     /// All the steps of one sign-in make one visit. Nothing else is ever tried on the form, so it offers nothing.
@@ -266,12 +261,8 @@ impl StateVisits {
             VisitArrival::From(from, _) => self.all[from].home_tracker,
             VisitArrival::Jump(..) | VisitArrival::Gap => HomeTracker::Over,
         };
-        StateVisit {
-            came_by,
-            is_home: home_tracker.advance(visit.address, visit.is_modal),
-            home_tracker,
-            ..visit
-        }
+        let is_home = home_tracker.advance(visit.address, visit.is_modal);
+        StateVisit { came_by, is_home, home_tracker, ..visit }
     }
 
     /// Makes the cursor's visit the start of its episode. Home stays what it was.

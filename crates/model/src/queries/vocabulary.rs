@@ -9,7 +9,7 @@ use super::name::plain;
 use super::query::{Query, QueryKind};
 use super::reading::titles;
 use crate::ObservedScreen;
-use crate::observation::menus::path_of;
+use crate::observation::menus::full_name;
 
 const MOST_NAMES: usize = 5000;
 const LONGEST_NAME: usize = 80;
@@ -24,17 +24,15 @@ pub struct NameLookup {
 impl NameLookup {
     pub fn see(&mut self, query: &Query, observed: &ObservedScreen) {
         self.has_found = self.has_found || query.finds(observed);
-        let Some(name) = query.name() else { return };
+        let Some(name) = &query.name else { return };
         if self.has_found || self.names.len() >= MOST_NAMES {
             return;
         }
         let snapshot = &observed.snapshot;
         let widgets = snapshot.iter().filter(|&(handle, widget)| query.concerns(handle, widget));
         let names: Vec<String> = match query.kind {
-            QueryKind::Screen(_) => titles(observed).into_iter().map(str::to_owned).collect(),
-            _ if name.has_menu_path() => {
-                widgets.map(|(handle, _)| path_of(snapshot, handle).join(" > ")).collect()
-            }
+            QueryKind::Screen => titles(observed).into_iter().map(str::to_owned).collect(),
+            _ if name.has_menu_path() => widgets.map(|(handle, _)| full_name(snapshot, handle)).collect(),
             _ => widgets.map(|(_, widget)| widget.name.clone()).collect(),
         };
         self.names
@@ -42,20 +40,18 @@ impl NameLookup {
     }
 
     pub fn fault(&self, query: &Query) -> Option<Diagnostic> {
-        let name = if self.has_found { return None } else { &query.name()?.written };
+        let name = if self.has_found { return None } else { &query.name.as_ref()?.written };
         let what = match query.kind {
-            QueryKind::Screen(_) => "no screen",
-            QueryKind::Window(_) => "no window or dialog",
-            QueryKind::Enabled(_) | QueryKind::Used(_) => "no control",
-            QueryKind::Checked(_) => "nothing that can be ticked or chosen",
+            QueryKind::Screen => "no screen",
+            QueryKind::Window => "no window or dialog",
+            QueryKind::Enabled | QueryKind::Used => "no control",
+            QueryKind::Checked => "nothing that can be ticked or chosen",
             QueryKind::Says(..) | QueryKind::Amount(..) => "no field",
             _ => "nothing that was seen",
         };
         let likely = did_you_mean(name, self.names.iter().map(String::as_str), '"');
-        Some(Diagnostic::new(
-            query.span.clone(),
-            format!("{what} is named \"{}\"{likely}", one_line(name, LONGEST_NAME)),
-        ))
+        let message = format!("{what} is named \"{}\"{likely}", one_line(name, LONGEST_NAME));
+        Some(Diagnostic::new(query.span.clone(), message))
     }
 }
 
@@ -71,12 +67,11 @@ impl DisabledControls {
     pub fn see(&mut self, observed: &ObservedScreen) {
         let snapshot = &observed.snapshot;
         let controls = snapshot.iter().filter(|(_, widget)| widget.is_control() && !widget.name.is_empty());
-        for (handle, widget) in
-            controls.filter(|(handle, widget)| !widget.covered && !observed.is_noise(*handle))
-        {
+        let shown = controls.filter(|(handle, widget)| !widget.covered && !observed.is_noise(*handle));
+        for (handle, widget) in shown {
             let name = plain(&mask(&widget.name));
             if widget.disabled {
-                self.disabled.entry(name).or_insert_with(|| mask(&path_of(snapshot, handle).join(" > ")));
+                self.disabled.entry(name).or_insert_with(|| mask(&full_name(snapshot, handle)));
             } else {
                 self.enabled.insert(name);
             }
