@@ -84,6 +84,9 @@ impl SignedInUser {
                 names.push(account.username.replace(&account.password, HIDDEN));
             }
         }
+        if names.is_empty() {
+            names.extend(listed_names_in_header(snapshot));
+        }
         let mut identity = Self { names, ids: Vec::new() };
         identity.ids = identity.linked_ids(snapshot, sign_out);
         Some(identity)
@@ -201,4 +204,17 @@ fn full_name_before(snapshot: &Snapshot, sign_out: Handle) -> Option<String> {
         && Meanings::of(name).is_empty()
         && !snapshot.title().contains(name);
     is_name.then(|| name.clone())
+}
+
+/// What the header says that a row of the page says too, as it does when the own name is in a list of users.
+fn listed_names_in_header(snapshot: &Snapshot) -> Vec<String> {
+    let named = |is_there: &dyn Fn(Handle) -> bool| -> Vec<&String> {
+        let widgets = snapshot.iter().filter(|&(handle, _)| is_there(handle));
+        widgets.map(|(_, widget)| &widget.name).filter(|name| word_count(name) > 0).collect()
+    };
+    let mut names = named(&|handle| snapshot.enclosing(handle, Role::Banner).is_some());
+    let listed =
+        named(&|handle| snapshot.enclosing(handle, Role::Row).is_some() && !snapshot.in_furniture(handle));
+    names.retain(|name| listed.contains(name) && Meanings::of(name).is_empty());
+    names.into_iter().cloned().collect()
 }

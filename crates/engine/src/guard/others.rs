@@ -48,7 +48,9 @@ impl GroupJudge<'_> {
         if self.asks && texts().any(is_mine) {
             return false;
         }
+        // Beside a list of the team, a dialog's "Delete account" that names nobody may be the own.
         let is_opened_from_list = page.lists_users
+            && (page.is_user_list || !ends_account(&control.widget.name))
             && (group.dialog.is_some() || snapshot.in_furniture(control.handle))
             && !(self.is_own_page && self.asks);
         let is_bank = control.says.contains(Meanings::BANK) || (!self.is_own_page && page.is_about_money);

@@ -20,6 +20,8 @@ pub enum PageOwner {
 pub struct PageFacts {
     pub owner: PageOwner,
     pub lists_users: bool,
+    /// Whether that list is what the page is for, by its address or its first heading, and not one of its sections.
+    pub is_user_list: bool,
     /// Whether its address speaks of something else that has a password.
     pub is_about_protected_thing: bool,
     /// Whether a title, or a record's page, speaks of balances or savings, so that its accounts are those of a bank.
@@ -139,6 +141,7 @@ impl PageFacts {
         Self {
             owner,
             lists_users,
+            is_user_list: lists_users && (address.is_about_users() || is_about_users(titles[0].0)),
             is_about_money,
             is_about_protected_thing: address.meanings().contains(Meanings::PROTECTED_THING)
                 && subject != AddressSubject::Own,

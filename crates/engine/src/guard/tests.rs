@@ -478,3 +478,29 @@ fn the_own_row_is_known_by_the_full_name_in_the_header() {
     let rows = "  row\n    p Grace King\n    !button Delete\n  row\n    p Bo Smith\n    button Delete";
     holds("/", &format!("header\n  p Grace King\n  a Sign out | href=/o\nh Users\nlist\n{rows}"));
 }
+
+#[test]
+fn with_a_stored_session_the_own_row_is_known_by_the_name_that_the_header_repeats() {
+    let rows = "  row\n    p ada\n    !button Delete\n  row\n    p bo\n    button Delete";
+    let settings = Settings { has_given_session: true, ..anybody() };
+    holds_for(&settings, "/", &format!("header\n  a Users | href=/\n  p ada\nh Users\nlist\n{rows}"));
+}
+
+#[test]
+fn a_dialog_that_names_nobody_is_about_the_listed_users_only_where_the_page_is_their_list() {
+    let rows = "list\n  row\n    p bo\n    button Remove\n  row\n    p cy\n    button Remove";
+    holds("/", &format!("h Zzz\nh Team\n{rows}\ndialog\n  !button Delete account\n  button Cancel"));
+    holds("/", &format!("h Zzz\nh Team\n{rows}\ndialog Remove bo?\n  button Delete account"));
+    holds("/", &format!("h Users\n{rows}\ndialog\n  button Delete account\n  button Cancel"));
+}
+
+#[test]
+fn a_lone_button_that_deletes_the_account_is_known_in_smaller_languages_too() {
+    let labels = "Dzēst kontu|Ištrinti paskyrą|Kustuta konto|Изтриване на акаунта|Zmazať účet|Izbriši račun|Обриши налог|\
+        Выдаліць уліковы запіс|Slett konto|Suprimeix el compte|Ezabatu kontua|Scrios mo chuntas|Eyða aðgangi|\
+        Fshi llogarinë|Padam akaun|Burahin ang account|অ্যাকাউন্ট মুছুন|கணக்கை நீக்கு|اکاؤنٹ حذف کریں|ანგარიშის წაშლა|\
+        Ջնջել հաշիվը|Тіркелгіні жою";
+    for label in labels.split('|') {
+        holds("/", &format!("h Zzz\nform\n  !submit {label}"));
+    }
+}
