@@ -12,6 +12,7 @@ use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Digest, Gesture, Handle, Locator, Role};
 
 use crate::history::{EditScope, HistoryStep, PathStep, StepHistory, widget_key};
+use crate::words::mentions;
 
 /// The ways to writes are forgotten, oldest first, once they have this many steps in all.
 const MOST_STEPS: usize = 40_000;
@@ -33,7 +34,8 @@ pub struct DataProvenance {
     /// How many of them have lost their ways, and the steps of the others'.
     forgotten: usize,
     steps: usize,
-    /// For each made-up word, the index of the first write that sent it.
+    /// For each made-up word, the index of the first write that sent it. Later ones may seem to, since its field is
+    /// on their screen.
     senders: HashMap<String, usize>,
     /// For each control that has been usable, the index of the write that made it, if one did.
     makers: HashMap<Digest, Option<usize>>,
@@ -137,11 +139,6 @@ impl DataProvenance {
         by_token.or_else(by_subject).or((just_wrote || is_first_sight_since).then_some(last))
     }
 
-    /// The first write that sent a made-up word. Later ones may seem to, since its field is on their screen.
-    fn sender_of(&self, token: &str) -> Option<usize> {
-        self.senders.get(token).copied()
-    }
-
     /// If the history's last step once went well and the server has been written to since: the steps to each
     /// kind of those writes, latest first. One of them may be why it now fails.
     pub fn suspects(&self, history: &StepHistory) -> Vec<Vec<PathStep>> {
@@ -172,18 +169,27 @@ impl DataProvenance {
 
     /// The write that made the first thing on which the history relies, and which it does not make itself.
     pub fn lacking(&self, history: &StepHistory) -> Option<usize> {
-        let mut made = Vec::new();
+        let mut made: Vec<&HistoryStep> = Vec::new();
         for (index, taken) in history.0.iter().enumerate() {
+            // The write that sent a made-up word of the text, if the history has not typed that word itself.
+            let earlier_sender = |text: &str| {
+                let is_stale = |word: &&str| typed_tokens(&history.0[..index]).all(|typed| typed != word);
+                words(text).filter(is_stale).find_map(|word| self.senders.get(word).copied())
+            };
             for &handle in taken.action.target.iter().chain(&taken.action.onto) {
-                let quoted = texts(&taken.before, handle).flat_map(words);
-                let mut stale =
-                    quoted.filter(|token| typed_tokens(&history.0[..index]).all(|typed| typed != token));
-                let sender = stale.find_map(|token| self.sender_of(token));
+                let sender = texts(&taken.before, handle).find_map(earlier_sender);
+                // Saving a text that an earlier write left in the form does not make what that text names.
+                let name = &taken.before.snapshot[handle].name;
+                let only_resends = |write: &HistoryStep| {
+                    let mut values = write.before.snapshot.iter().map(|(_, field)| &field.value);
+                    !name.is_empty()
+                        && values.any(|text| mentions(text, name) && earlier_sender(text).is_some())
+                };
                 let maker = self.makers.get(&widget_key(&taken.before, handle)).copied().flatten();
                 // Its place among equal rows holds on a fresh server only if the history makes them all.
                 let twins = || Locator::of(&taken.before.snapshot, handle).place.map_or(0, |place| place.of);
                 let is_lacking = |&maker: &usize| {
-                    !made.contains(&self.writes[maker].mark)
+                    !made.iter().any(|&write| mark(write) == self.writes[maker].mark && !only_resends(write))
                         || (taken.before.identity(handle).repeats && twins() > made.len())
                 };
                 if let Some(write) = sender.or(maker.filter(is_lacking)) {
@@ -191,7 +197,7 @@ impl DataProvenance {
                 }
             }
             if taken.wrote {
-                made.push(mark(taken));
+                made.push(taken);
             }
         }
         None

@@ -6,4 +6,5 @@ mod forms;
 mod notes_app;
 mod runs;
 mod strategies;
+mod wiki_app;
 mod workers;
