@@ -1,6 +1,8 @@
 //! What becomes of each kind of failure.
 
-use statewalk_engine::{Avoid, Ignore, ReplayVerdict, Settings};
+use std::time::Duration;
+
+use statewalk_engine::{Avoid, EngineError, Ignore, ReplayVerdict, Settings};
 use statewalk_explore::ExploreSettings;
 use statewalk_ui::{DriverError, FailureKind, Role, RunStopReason, Signal, Widget, Wildcard};
 
@@ -84,6 +86,17 @@ fn exploring_goes_on_after_a_hang_or_a_crash() {
         assert_eq!((explored.only_finding().failure.kind, explored.model.steps), (kind, 60));
         assert_eq!(said(explored.only_finding()), PATH);
     }
+}
+
+#[test]
+fn a_run_whose_steps_were_stuck_for_most_of_its_time_gives_no_verdict() {
+    let stuck = |_| {
+        std::thread::sleep(Duration::from_secs(9));
+        Err(DriverError::Lost("it does not answer".into()))
+    };
+    let settings = ExploreSettings { steps: None, time: Some(Duration::from_secs(10)), ..steps(0, 1) };
+    let result = run(panel(stuck), &settings).result;
+    assert!(matches!(&result, Err(EngineError::Unusable(why)) if why.contains("stuck")), "{result:?}");
 }
 
 #[test]

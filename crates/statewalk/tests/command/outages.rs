@@ -174,10 +174,52 @@ fn an_api_that_stops_serving_gives_no_verdict_and_one_refused_call_does() {
         (0, "/api/apples" | "/api/pears") | (1, "/api/pears") => Reply::new(429, ""),
         _ => Reply::new(200, page),
     });
-    let answer = TestWorkspace::new().explored(&app.url(), "6", &[], 3);
-    assert!(answer["error"].as_str().unwrap().contains("GET /api/apples, GET /api/pears"), "{answer:#}");
+    for browser in [&[][..], &["--browser", "firefox"]] {
+        let answer = TestWorkspace::new().explored(&app.url(), "6", browser, 3);
+        assert!(answer["error"].as_str().unwrap().contains("GET /api/apples, GET /api/pears"), "{answer:#}");
+    }
     app.set_mode(1);
     TestWorkspace::new().explored(&app.url(), "6", &[], 0);
+}
+
+/// Its two buttons post to one route, which serves the first `served` calls and answers the rest with `later`.
+fn one_route_api(served: usize, later: fn() -> Reply) -> App {
+    let page = "<script>const ask = () => fetch(`/graphql`, { method: `POST` }).catch(() => {})</script>
+        <button onclick=ask()>Apples</button><button onclick=ask()>Pears</button>";
+    let calls = AtomicUsize::new(0);
+    App::serve(move |request| match request.address.as_str() {
+        "/graphql" if calls.fetch_add(1, Ordering::SeqCst) >= served => later(),
+        _ => Reply::new(200, page),
+    })
+}
+
+#[test]
+fn an_api_of_one_route_is_out_if_it_begins_to_refuse_and_not_if_it_always_has() {
+    let refusal = || Reply::new(429, "");
+    let answer = TestWorkspace::new().explored(&one_route_api(1, refusal).url(), "8", &[], 3);
+    assert!(answer["error"].as_str().unwrap().contains("POST /graphql"), "{answer:#}");
+    TestWorkspace::new().explored(&one_route_api(0, refusal).url(), "8", &[], 0);
+}
+
+#[test]
+fn an_api_that_hangs_gives_no_verdict() {
+    let app = one_route_api(1, || {
+        sleep(FOR_EVER);
+        Reply::new(200, "")
+    });
+    let answer = TestWorkspace::new().explored(&app.url(), "7", &[], 3);
+    assert!(answer["error"].as_str().unwrap().contains("POST /graphql"), "{answer:#}");
+}
+
+#[test]
+fn an_api_that_was_never_started_gives_no_verdict() {
+    // The port of a listener that has been dropped is closed.
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let ask = format!("fetch(`http://127.0.0.1:{port}/graphql`).catch(() => {{}})");
+    let app =
+        App::of(format!("<button onclick='{ask}'>Apples</button><button onclick='{ask}'>Pears</button>"));
+    let answer = TestWorkspace::new().explored(&app.url(), "6", &[], 3);
+    assert!(answer["error"].as_str().unwrap().contains("GET /graphql"), "{answer:#}");
 }
 
 #[test]
