@@ -1,5 +1,7 @@
 //! Takes a model's events on the app that it is bound to, and compares the outputs after each.
 
+use std::fmt::{self, Display, Formatter};
+
 use itertools::Itertools;
 use statewalk_engine::{Result, Session};
 use statewalk_model::ObservedScreen;
@@ -8,9 +10,12 @@ use statewalk_nets::fill::{
     BindingKind, ControlBinding, FillModel, ModelVariable, Scalar, ValueType, WidgetEvent, quoted,
 };
 use statewalk_nets::reference::NetSimulator;
+use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, ValueClass, Widget};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Whether the app did what the model does on a path.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(tag = "outcome", rename_all = "lowercase")]
 pub enum Conformance {
     /// With how many outputs were compared.
     Same { outputs: usize },
@@ -18,6 +23,25 @@ pub enum Conformance {
     Unbound { widget: String },
     /// At the event with this number, or at the start. Each side is told in words.
     Differs { step: usize, widget: String, model: String, app: String },
+}
+
+impl Display for Conformance {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Same { outputs } => {
+                let outputs = count(*outputs, "output");
+                write!(f, "the app took every event, and showed what the model does in {outputs}")
+            }
+            Self::Unbound { widget } => {
+                write!(f, "not replayed: `{widget}` names no control; give it `at \"Name\"`")
+            }
+            Self::Differs { step, widget, model, app } => {
+                let place = if *step == 0 { "at the start".to_owned() } else { format!("at event {step}") };
+                let (model, app) = (one_line(model, 300), one_line(app, 300));
+                write!(f, "THE APP DIFFERS {place}: for `{widget}` the model has {model}, and the app {app}")
+            }
+        }
+    }
 }
 
 fn is_bound(binding: &ControlBinding) -> bool {

@@ -45,8 +45,8 @@ impl Tester {
 
     /// A test that fails is no error. No report is written.
     pub fn run(self) -> Result<Tested> {
-        let run = run_suite(&self.0, &Context::default())?;
-        run.error.map_or(Ok(Tested(run.results.outcomes)), Err)
+        let (run, error) = run_suite(&self.0, &Context::default())?;
+        error.map_or(Ok(Tested(run.results.outcomes)), Err)
     }
 }
 

@@ -33,14 +33,15 @@ pub struct LearnedOperators {
     move_rules: Vec<Option<MoveRules>>,
 }
 
-/// How many operators there are at each level of the hierarchy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The number of operators before and after they are grouped into a hierarchy.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct OperatorCounts {
     /// This counts every event, including those that open menus.
-    pub events: usize,
-    /// This counts the operators of pages. Each includes the menus that lead to its event.
-    pub system_interaction: usize,
+    pub before: usize,
+    /// This counts the operators of pages and of dialogs. Each includes the menus that lead to its event.
+    pub after: usize,
     /// Each modal dialog has one operator.
+    #[serde(rename = "abstract")]
     pub dialogs: usize,
 }
 
@@ -60,7 +61,7 @@ impl LearnedOperators {
         });
         let menus = history.controls.iter().filter(|control| control.opens_menu).count();
         let dialogs = history.places.iter().filter(|place| place.is_dialog).count();
-        OperatorCounts { events: self.known().count() + menus, system_interaction: of_pages.count(), dialogs }
+        OperatorCounts { before: self.known().count() + menus, after: of_pages.count() + dialogs, dialogs }
     }
 
     fn known(&self) -> impl Iterator<Item = (usize, &MoveRules)> {

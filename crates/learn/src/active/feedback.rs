@@ -31,7 +31,7 @@ struct Experiment {
 }
 
 /// A test of the model that the system failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct ModelRefutation {
     pub inputs: Vec<String>,
     pub expected: String,

@@ -19,13 +19,15 @@ const EDGE: u32 = u32::MAX;
 
 type MarkovStep = (u32, u32);
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize)]
 pub struct TraceCluster {
     /// It is empty if no trace has a label.
     pub label: String,
     /// The names of the traces.
     pub traces: Vec<String>,
+    #[serde(skip)]
     counts: FxHashMap<MarkovStep, u32>,
+    #[serde(skip)]
     departures: FxHashMap<u32, u32>,
 }
 

@@ -17,6 +17,7 @@ const LONGEST: usize = 1000;
 /// Distances are measured on so many events, once loops are folded.
 const COMPARED: usize = 60;
 
+#[derive(serde::Serialize)]
 pub struct Scenario {
     pub expression: String,
     pub traces: usize,

@@ -17,20 +17,8 @@ const MOST_TRACES: usize = 10;
 #[serde(untagged)]
 pub enum LearnerDiscoveries {
     Invariants { invariants: Vec<String>, patterns: Vec<String> },
-    Scenarios { scenarios: Vec<ScenarioSummary> },
-    Clusters { clusters: Vec<ClusterSummary>, classified: Vec<ClassifiedTrace> },
-}
-
-#[derive(Serialize)]
-pub struct ScenarioSummary {
-    pub expression: String,
-    pub traces: usize,
-}
-
-#[derive(Serialize)]
-pub struct ClusterSummary {
-    pub label: String,
-    pub traces: Vec<String>,
+    Scenarios { scenarios: Vec<Scenario> },
+    Clusters { clusters: Vec<TraceCluster>, classified: Vec<ClassifiedTrace> },
 }
 
 /// A trace that had no label, with that of the cluster which recognises it.
@@ -55,10 +43,7 @@ impl LearnerDiscoveries {
                 let lines = |some: Vec<_>| some.into_iter().map(describe).sorted().collect();
                 Self::Invariants { invariants: lines(plain), patterns: lines(stricter) }
             }
-            MinedFacts::Scenarios(all) => {
-                let summary = |Scenario { expression, traces }| ScenarioSummary { expression, traces };
-                Self::Scenarios { scenarios: all.into_iter().map(summary).collect() }
-            }
+            MinedFacts::Scenarios(scenarios) => Self::Scenarios { scenarios },
             MinedFacts::Classifier(classifier) => {
                 let has_labels = classifier.clusters.iter().any(|cluster| !cluster.label.is_empty());
                 let unlabelled =
@@ -66,9 +51,7 @@ impl LearnerDiscoveries {
                 let label = |trace| classifier.classify(corpus, trace).map(|cluster| cluster.label.clone());
                 let classify = |trace| ClassifiedTrace { trace: name(trace), label: label(trace) };
                 let classified = unlabelled.map(classify).collect();
-                let summary = |TraceCluster { label, traces, .. }| ClusterSummary { label, traces };
-                let clusters = classifier.clusters.into_iter().map(summary).collect();
-                Self::Clusters { clusters, classified }
+                Self::Clusters { clusters: classifier.clusters, classified }
             }
         })
     }
@@ -81,12 +64,11 @@ impl LearnerDiscoveries {
                     .concat()
             }
             Self::Scenarios { scenarios } => {
-                let line =
-                    |each: &ScenarioSummary| format!("{}: {}", count(each.traces, "trace"), each.expression);
+                let line = |each: &Scenario| format!("{}: {}", count(each.traces, "trace"), each.expression);
                 section("scenario", scenarios.iter().map(line).collect())
             }
             Self::Clusters { clusters, classified } => {
-                let clusters = clusters.iter().map(|ClusterSummary { label, traces }| {
+                let clusters = clusters.iter().map(|TraceCluster { label, traces, .. }| {
                     let label = if label.is_empty() { String::new() } else { format!("{label:?}, ") };
                     format!("{label}{}, such as {}", count(traces.len(), "trace"), traces[0])
                 });

@@ -22,9 +22,9 @@ use crate::files::learned_model;
 pub use crate::files::logs::{LogOptions, LogSummary};
 use crate::{Context, Result};
 pub use active::{ActiveLearningOutcome, ActiveLearningResult, InputAndOutput, LearnedMachine};
-pub use discoveries::{ClassifiedTrace, ClusterSummary, LearnerDiscoveries, ScenarioSummary};
+pub use discoveries::{ClassifiedTrace, LearnerDiscoveries};
 pub use laws::{LawCounterexample, LawSummary, LawsResult};
-pub use passive_result::{FeedbackSummary, PassiveLearningResult, RefutingTest, UnusualTraceSummary};
+pub use passive_result::{FeedbackSummary, PassiveLearningResult, UnusualTraceSummary};
 pub use settings::{
     EquivalenceOracleName, ExperimentSettings, LearnSettings, LearningAlgorithm, TraceLearningSettings,
 };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use statewalk_learn::abstraction::AbstractionSettings;
 use statewalk_learn::active::StopReason;
-use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod, ModelRefutation};
+use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod};
 use statewalk_learn::passive::fitness::{ModelFitness, UnusualTrace, held_out};
 use statewalk_learn::passive::{LearnedModel, PassiveAlgorithm, PassiveLearner, PassiveSettings};
 use statewalk_learn::{EventLog, InputError, TraceCorpus, TraceSample, traces::sequence_diagram};
@@ -14,7 +14,7 @@ use statewalk_ui::text::one_line;
 use super::discoveries::ask_for_labels;
 use super::system::{stop_error, with_system};
 use super::{
-    FeedbackSummary, LearnSettings, LearnerDiscoveries, LogSummary, PassiveLearningResult, RefutingTest,
+    FeedbackSummary, LearnSettings, LearnerDiscoveries, LogSummary, PassiveLearningResult,
     TraceLearningSettings, UnusualTraceSummary, write_model,
 };
 use crate::files::logs;
@@ -213,8 +213,6 @@ fn learn_with_feedback(mut pipeline: LearningPipeline<'_>) -> Result<PassiveLear
                 }
             }
         }
-        let test = |ModelRefutation { inputs, expected, seen }| RefutingTest { inputs, expected, seen };
-        let refuted = refuted.into_iter().map(test).collect();
         let feedback = FeedbackSummary { queries: runner.queries(), steps: runner.steps, refuted };
         pipeline.finish(&pipeline.corpus()?, Some(feedback))
     })

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
+use statewalk_learn::active::feedback::ModelRefutation;
 use statewalk_ui::text::count;
 
 use super::discoveries::headed_list;
@@ -47,15 +48,7 @@ pub struct UnusualTraceSummary {
 pub struct FeedbackSummary {
     pub queries: usize,
     pub steps: u64,
-    pub refuted: Vec<RefutingTest>,
-}
-
-/// A test on which the system did not do what an earlier model said.
-#[derive(Serialize)]
-pub struct RefutingTest {
-    pub inputs: Vec<String>,
-    pub expected: String,
-    pub seen: String,
+    pub refuted: Vec<ModelRefutation>,
 }
 
 impl Display for PassiveLearningResult {
@@ -71,7 +64,7 @@ impl Display for PassiveLearningResult {
         lines.extend(headed_list("unusual trace", "", unusual.collect(), MOST_LISTED));
         if let Some(FeedbackSummary { queries, steps, refuted }) = &self.feedback {
             lines.push(format!("{} with {}.", count(*queries, "experiment"), count(*steps as usize, "step")));
-            let refuted = refuted.iter().map(|RefutingTest { inputs, expected, seen }| {
+            let refuted = refuted.iter().map(|ModelRefutation { inputs, expected, seen }| {
                 format!("{}: expected {expected}, and saw {seen}", inputs.join("; "))
             });
             lines.extend(headed_list("test", " refuted a model on the way", refuted.collect(), MOST_LISTED));

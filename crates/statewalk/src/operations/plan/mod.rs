@@ -16,7 +16,7 @@ use crate::files::source::SourceText;
 use crate::settings::{AppOptions, parse_duration};
 use crate::{Context, Result};
 pub use problem::PddlSolution;
-pub use result::{GoalTests, OperatorTotals, PlanOutcome, PlannedTest, UnreachableGoal};
+pub use result::{GoalTests, PlanOutcome, PlannedTest, UnreachableGoal};
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct PlanSettings {

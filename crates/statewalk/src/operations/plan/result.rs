@@ -19,7 +19,7 @@ pub struct GoalTests {
     #[serde(flatten)]
     pub unreachable: Option<UnreachableGoal>,
     pub out: Option<WrittenFile>,
-    pub operators: OperatorTotals,
+    pub operators: OperatorCounts,
     /// Whether the run itself had been at the goal.
     pub visited: bool,
     pub failed_plans: usize,
@@ -46,16 +46,6 @@ pub enum PlanOutcome {
 pub struct UnreachableGoal {
     pub unreachable: String,
     pub together_with: Vec<String>,
-}
-
-/// The number of operators before and after they are grouped into a hierarchy.
-#[derive(Serialize)]
-pub struct OperatorTotals {
-    pub before: usize,
-    pub after: usize,
-    /// How many of those after stand for a dialog.
-    #[serde(rename = "abstract")]
-    pub dialogs: usize,
 }
 
 #[derive(Serialize)]
@@ -90,7 +80,6 @@ impl GoalTests {
             (_, false) => (PlanOutcome::Found, vec!["No other plan worked.".to_owned()]),
         };
         let milliseconds = planned.times.iter().map(|time| (time.as_secs_f64() * 1e5).round() / 100.0);
-        let OperatorCounts { events, system_interaction, dialogs } = counts;
         Self {
             outcome,
             unreachable: match planned.lack.clone() {
@@ -100,7 +89,7 @@ impl GoalTests {
                 _ => None,
             },
             out,
-            operators: OperatorTotals { before: events, after: system_interaction + dialogs, dialogs },
+            operators: counts,
             visited: planner.has_visited(),
             failed_plans: planned.failed_plans,
             experiments: planned.experiments,
@@ -151,7 +140,7 @@ fn reasons(planned: &PlannedTests, planner: &Planner) -> Vec<String> {
 
 impl Display for GoalTests {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let OperatorTotals { before, after, dialogs } = self.operators;
+        let OperatorCounts { before, after, dialogs } = self.operators;
         let (before, others) = (count(before, "operator"), after - dialogs);
         writeln!(
             f,

@@ -61,31 +61,23 @@ fn shard(text: &str) -> Result<(NonZeroUsize, NonZeroUsize), &'static str> {
 }
 
 pub fn test(settings: &TestSettings, context: &Context) -> Result<OperationResult<TestResults>> {
-    let SuiteRun { target, results, updates, mut error } = run_suite(settings, context)?;
-    let (suite, outcomes) = (settings.suite.display().to_string(), &results.outcomes);
+    let (mut value, mut error) = run_suite(settings, context)?;
+    let (suite, outcomes) = (settings.suite.display().to_string(), &value.results.outcomes);
     let folder = settings.screenshots.clone().unwrap_or_else(|| Path::new(OUTPUT_FOLDER).join("failures"));
-    let shots: Vec<_> = outcomes.iter().map(|outcome| save_screenshot(outcome, &folder, context)).collect();
+    value.screenshots = outcomes.iter().map(|outcome| save_screenshot(outcome, &folder, context)).collect();
     if let Some(file) = &settings.junit {
-        let junit = suite_junit(&suite, outcomes.iter().zip(shots.clone()));
+        let junit = suite_junit(&suite, outcomes.iter().zip(value.screenshots.clone()));
         error = error.or(write_whole(file, junit).err().map(Error::from));
     }
-    let tested = SuiteReport { suite, target, outcomes };
+    let tested = SuiteReport { suite, target: value.target.clone(), outcomes };
     let (report, report_error) =
         settings.reports.write("test", suite_html(&tested), suite_markdown(&tested), context);
-    let value = TestResults { results, screenshots: shots, updates, report };
+    value.report = report;
     Ok(OperationResult { found_fault: value.failed() > 0, value, error: error.or(report_error) })
 }
 
-/// What running a suite gave, before any report is written.
-pub(crate) struct SuiteRun {
-    target: String,
-    pub results: SuiteResults,
-    updates: Vec<TestUpdate>,
-    /// The error that kept some of the tests from running.
-    pub error: Option<Error>,
-}
-
-pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<SuiteRun> {
+/// Writes no screenshot and no report. The error is one that kept some of the tests from running.
+pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<(TestResults, Option<Error>)> {
     let (file, (header, mut suite)) = (context.read_settings()?, suite::read(&settings.suite)?);
     let chosen = choose_tests(&suite, settings)?;
     let mut app = AppUnderTest::stored(&header.target, &header.app, &settings.app, &file, context)?;
@@ -117,7 +109,7 @@ pub(crate) fn run_suite(settings: &TestSettings, context: &Context) -> Result<Su
     if !updates.is_empty() {
         error = error.or(suite::rewrite(&settings.suite, header, suite).err());
     }
-    Ok(SuiteRun { target: app.target.to_string(), results, updates, error })
+    Ok((TestResults { target: app.target.to_string(), results, updates, ..TestResults::default() }, error))
 }
 
 /// A run of no test at all would pass, so it is refused. Only a shard may be empty.
@@ -196,12 +188,8 @@ fn add_unrun(outcomes: &mut Vec<TestOutcome>, chosen: &Suite, updates: &[TestUpd
         FailedStep { path: Vec::new(), mismatches, failures: Vec::new(), screenshot: None, before: None };
     for name in chosen.tests.iter().map(|test| test.name.clone()) {
         if outcomes.iter().all(|each| each.name != name) && updates.iter().all(|each| each.name != name) {
-            outcomes.push(TestOutcome {
-                name,
-                time: Duration::ZERO,
-                fault: Some(unrun.clone()),
-                flake: None,
-            });
+            let fault = Some(unrun.clone());
+            outcomes.push(TestOutcome { name, time: Duration::ZERO, fault, flake: None });
         }
     }
 }

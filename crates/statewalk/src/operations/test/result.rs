@@ -16,7 +16,9 @@ use crate::operations::result::{described, numbered, write_lines};
 const MOST_STEPS: usize = 5;
 const MOST_MISMATCHES: usize = 4;
 
+#[derive(Default)]
 pub struct TestResults {
+    pub target: String,
     pub results: SuiteResults,
     /// For each outcome, the file of its screenshot.
     pub screenshots: Vec<Option<String>>,

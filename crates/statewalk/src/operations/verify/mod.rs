@@ -6,6 +6,7 @@ mod result;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use statewalk_inquiry::Conformance;
 use statewalk_nets::fill::{FillModel, WidgetEvent};
 use statewalk_nets::smt::{self, VerificationProblem, VerificationReport};
 
@@ -17,7 +18,7 @@ pub use crate::processes::solver::SolverName;
 use crate::settings::{AppOptions, parse_duration};
 use crate::targets::{AppUnderTest, Target};
 use crate::{Context, Error, Result};
-pub use path::{AppConformance, SimulatedEvent};
+pub use path::SimulatedEvent;
 pub use result::{ProofResults, SimulationResult, SolverStage, VerifiedProperty, ViolatedInvariant};
 
 /// One query of the induction may take this fraction of the time, so that a hard one does not hold up the search.
@@ -124,7 +125,7 @@ fn replay(
     paths: &[Option<&[WidgetEvent]>],
     options: &AppOptions,
     context: &Context,
-) -> Result<Vec<Option<AppConformance>>> {
+) -> Result<Vec<Option<Conformance>>> {
     let has_path = paths.iter().any(Option::is_some);
     let Some(target) = (if has_path { Target::given(options, context)? } else { None }) else {
         return Ok(vec![None; paths.len()]);
@@ -133,7 +134,7 @@ fn replay(
     let mut app = AppUnderTest::with_file_options(target, options, &file, context);
     app.needs.ids = true;
     app.with_session(&[], &file, context, |session| {
-        let mut conform = |events| statewalk_inquiry::conform(session, model, events).map(AppConformance);
+        let mut conform = |events| statewalk_inquiry::conform(session, model, events);
         paths.iter().map(|path| Ok(path.map(&mut conform).transpose()?)).collect()
     })
 }

@@ -1,14 +1,11 @@
-//! Describes a path of events through a model of interaction logic, and what the app did with the same events.
-
-use std::fmt::{self, Display, Formatter};
+//! Describes a path of events through a model of interaction logic.
 
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use statewalk_inquiry::Conformance;
 use statewalk_nets::fill::{FillModel, ModelVariable, WidgetEvent};
 use statewalk_nets::reference::NetSimulator;
-use statewalk_ui::text::{count, one_line};
+use statewalk_ui::text::one_line;
 
 #[derive(Serialize)]
 pub struct SimulatedEvent {
@@ -68,35 +65,4 @@ pub(super) fn path_lines(path: &[SimulatedEvent]) -> Vec<String> {
         lines.extend(event.fired.iter().flatten().map(|fired| format!("      {}", one_line(fired, 200))));
     }
     lines
-}
-
-/// Whether the app did what the model does on a path.
-#[derive(Clone, Serialize)]
-pub struct AppConformance(#[serde(with = "ConformanceJson")] pub Conformance);
-
-#[derive(Serialize)]
-#[serde(remote = "Conformance", tag = "outcome", rename_all = "lowercase")]
-enum ConformanceJson {
-    Same { outputs: usize },
-    Unbound { widget: String },
-    Differs { step: usize, widget: String, model: String, app: String },
-}
-
-impl Display for AppConformance {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Conformance::Same { outputs } => {
-                let outputs = count(*outputs, "output");
-                write!(f, "the app took every event, and showed what the model does in {outputs}")
-            }
-            Conformance::Unbound { widget } => {
-                write!(f, "not replayed: `{widget}` names no control; give it `at \"Name\"`")
-            }
-            Conformance::Differs { step, widget, model, app } => {
-                let place = if *step == 0 { "at the start".to_owned() } else { format!("at event {step}") };
-                let (model, app) = (one_line(model, 300), one_line(app, 300));
-                write!(f, "THE APP DIFFERS {place}: for `{widget}` the model has {model}, and the app {app}")
-            }
-        }
-    }
 }

@@ -11,7 +11,7 @@ use statewalk_nets::smt::{PropertyResult, PropertyVerdict};
 use statewalk_ui::text::{count, one_line};
 
 use super::SolverName;
-use super::path::{AppConformance, SimulatedEvent, assignment, path_lines, simulate, values};
+use super::path::{SimulatedEvent, assignment, path_lines, simulate, values};
 use crate::operations::result::write_lines;
 
 #[derive(Serialize)]
@@ -36,7 +36,7 @@ pub struct VerifiedProperty {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<Map<String, Value>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub app: Option<AppConformance>,
+    pub app: Option<Conformance>,
     /// The lines of text that follow the path.
     #[serde(skip)]
     remarks: Vec<String>,
@@ -53,8 +53,8 @@ fn as_text<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, 
     serializer.collect_str(value)
 }
 
-fn differs(app: &Option<AppConformance>) -> bool {
-    matches!(app, Some(AppConformance(Conformance::Differs { .. })))
+fn differs(app: &Option<Conformance>) -> bool {
+    matches!(app, Some(Conformance::Differs { .. }))
 }
 
 impl ProofResults {
@@ -120,7 +120,7 @@ pub struct SimulationResult {
     pub values: Map<String, Value>,
     pub violated: Vec<ViolatedInvariant>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub app: Option<AppConformance>,
+    pub app: Option<Conformance>,
     #[serde(skip)]
     assignments: Vec<String>,
 }
@@ -136,7 +136,7 @@ impl SimulationResult {
     pub(super) fn new(
         model: &FillModel,
         events: &[WidgetEvent],
-        app: Option<AppConformance>,
+        app: Option<Conformance>,
         shows_firings: bool,
     ) -> Self {
         let (mut simulator, mut violated) = (NetSimulator::new(model), Vec::new());
