@@ -2,7 +2,6 @@
 //! did not show, and any failure.
 
 use std::collections::HashMap;
-use std::time::Instant;
 
 use itertools::Itertools;
 use statewalk_engine::Session;
@@ -11,7 +10,7 @@ use statewalk_model::{Event, ObservedScreen, OfferedAction, offers};
 use statewalk_ui::text::{mask, one_line};
 use statewalk_ui::{Digest, Failure, Gesture, Handle, Wildcard};
 
-use crate::learning::outputs::{UNAVAILABLE, describe, failed, restart};
+use super::{MayBegin, UNAVAILABLE, describe, failed, restart};
 
 /// The rest of an output is given as a digest.
 const MOST_PARTS: usize = 4;
@@ -29,7 +28,7 @@ pub struct InputsAndOutputs {
 pub struct AppAsMealyMachine<'s, 'a> {
     session: &'s mut Session<'a>,
     interface: InputsAndOutputs,
-    deadline: Option<Instant>,
+    may_begin: MayBegin<'s>,
     /// What the start shows.
     start: Vec<String>,
     start_name: String,
@@ -48,9 +47,9 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
     pub fn new(
         session: &'s mut Session<'a>,
         mut interface: InputsAndOutputs,
-        deadline: Option<Instant>,
+        may_begin: MayBegin<'s>,
     ) -> Result<Self, StopReason> {
-        restart(session, None)?;
+        session.reset().map_err(failed)?;
         let observed = session.observed();
         if interface.inputs.is_empty()
             && let Some(observed) = &observed
@@ -67,7 +66,7 @@ impl<'s, 'a> AppAsMealyMachine<'s, 'a> {
             typed: HashMap::new(),
             session,
             interface,
-            deadline,
+            may_begin,
         };
         subject.start = subject.shown();
         Ok(subject)
@@ -159,7 +158,7 @@ impl SystemUnderLearning for AppAsMealyMachine<'_, '_> {
     }
 
     fn reset(&mut self) -> Result<Vec<String>, StopReason> {
-        restart(self.session, self.deadline)?;
+        restart(self.session, self.may_begin)?;
         let state = self.shown();
         Ok(vec![as_state(self.output(&state, &[]))])
     }

@@ -139,7 +139,7 @@ impl LearnedModel {
 
 /// Learns without a share of the traces, and measures on those. It gives `None` if either part would be empty.
 pub fn held_out(
-    learner: &dyn PassiveLearner,
+    learner: &PassiveLearner,
     sample: &TraceSample<'_>,
     share: f64,
     seed: u64,

@@ -17,10 +17,6 @@ pub use markov_clusters::{TraceClassifier, TraceCluster};
 pub use scenarios::Scenario;
 pub use temporal::{TemporalInvariant, TemporalRelation};
 
-pub trait PassiveLearner: Sync {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel>;
-}
-
 pub struct LearnedModel {
     pub automaton: Automaton,
     pub facts: MinedFacts,
@@ -89,13 +85,16 @@ impl Default for PassiveSettings {
     }
 }
 
-struct ConfiguredLearner(PassiveAlgorithm, PassiveSettings);
+pub struct PassiveLearner {
+    pub algorithm: PassiveAlgorithm,
+    settings: PassiveSettings,
+}
 
-impl PassiveLearner for ConfiguredLearner {
-    fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
+impl PassiveLearner {
+    pub fn learn(&self, sample: &TraceSample<'_>) -> Result<LearnedModel> {
         use PassiveAlgorithm::*;
-        let PassiveSettings { k, share, rare, order, distance } = self.1;
-        match self.0 {
+        let PassiveSettings { k, share, rare, order, distance } = self.settings;
+        match self.algorithm {
             Equivalence => equivalence::learn(sample),
             MethodsAsStates => Ok(markov::chain(sample, 1).into()),
             Biermann => Ok(biermann::learn(sample).into()),
@@ -114,8 +113,8 @@ impl PassiveLearner for ConfiguredLearner {
 }
 
 impl PassiveAlgorithm {
-    pub fn learner(self, settings: PassiveSettings) -> Box<dyn PassiveLearner> {
-        Box::new(ConfiguredLearner(self, settings))
+    pub fn learner(self, settings: PassiveSettings) -> PassiveLearner {
+        PassiveLearner { algorithm: self, settings }
     }
 
     /// See [`crate::abstraction::AbstractionSettings::keeps_arguments`].

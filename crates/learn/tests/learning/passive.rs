@@ -201,12 +201,8 @@ fn temporal_gives_the_strictest_pattern_of_each_response() {
 #[test]
 fn held_out_traces_show_a_model_that_does_not_generalise() {
     let fitting = |text: String| {
-        let fitness = held_out(
-            &*KTails.learner(PassiveSettings::default()),
-            &corpus(&text, &recipe(&[])).all(),
-            0.2,
-            1,
-        );
+        let fitness =
+            held_out(&KTails.learner(PassiveSettings::default()), &corpus(&text, &recipe(&[])).all(), 0.2, 1);
         fitness.unwrap().map(|own| (own.fitting, own.traces))
     };
     assert_eq!(fitting("a b\n".repeat(20)), Some((4, 4)));

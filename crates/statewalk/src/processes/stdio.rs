@@ -12,7 +12,6 @@ use statewalk_ui::{Cancel, DriverError};
 
 use super::LineProcess;
 use crate::Error;
-use crate::operations::learn::ExperimentSettings;
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -32,10 +31,15 @@ fn failed(error: impl Into<Error>) -> StopReason {
 }
 
 impl StdioSystem {
-    pub fn new(command: String, inputs: Vec<String>, settings: &ExperimentSettings, cancel: &Cancel) -> Self {
-        let (reset, deadline) =
-            (settings.reset_line.clone(), settings.time.map(|time| Instant::now() + time));
-        Self { command, inputs, reset, deadline, cancel: cancel.clone(), running: None, has_answered: false }
+    pub fn new(
+        command: String,
+        inputs: Vec<String>,
+        reset: Option<String>,
+        time: Option<Duration>,
+        cancel: Cancel,
+    ) -> Self {
+        let deadline = time.map(|time| Instant::now() + time);
+        Self { command, inputs, reset, deadline, cancel, running: None, has_answered: false }
     }
 
     fn start(&mut self) -> Result<(), StopReason> {

@@ -9,7 +9,7 @@ use statewalk_learn::active::{InputId, InputWord};
 use statewalk_model::criteria::AppModel;
 use statewalk_model::{EventId, LoggedStep, ScreenId, ScreenSummary, StateId, WeightedEdge};
 use statewalk_suites::PlannedStep;
-use statewalk_ui::{Gesture, Role, Step, ValueClass};
+use statewalk_ui::{Gesture, Role, ValueClass};
 
 use super::Operation;
 
@@ -126,9 +126,8 @@ impl LawProposer<'_> {
 
     fn contexts<'s>(&mut self, states: impl Iterator<Item = &'s StateId>) -> Vec<InputWord> {
         let ways: Vec<_> = states.filter_map(|state| self.ways.get(state).cloned()).collect();
-        let planned =
-            |edge: &WeightedEdge| PlannedStep { event: edge.event, step: edge.step.clone(), ticks: None };
-        let mut number = |edge| self.number(vec![planned(edge)], false);
+        let mut number =
+            |edge: &WeightedEdge| self.number(vec![PlannedStep::new(edge.event, &edge.step)], false);
         ways.into_iter().map(|way| way.into_iter().map(&mut number).collect()).collect()
     }
 
@@ -144,10 +143,6 @@ impl LawProposer<'_> {
         let log = self.app.log;
         let states: BTreeSet<_> =
             log.summaries().filter(|summary| summary.screen == dialog).map(|summary| summary.state).collect();
-        let typed = |id: EventId| {
-            let mut strides = log.episodes.iter().flat_map(|episode| &episode.steps);
-            strides.find(|logged| logged.event == id).map(|logged| Step::clone(&logged.step))
-        };
         let (mut edits, mut exits, mut edited) =
             (Vec::new(), vec![self.number(Vec::new(), true)], BTreeSet::new());
         for (&id, event) in &log.events {
@@ -155,8 +150,9 @@ impl LawProposer<'_> {
             if !is_of_form || !states.iter().any(|&state| log.is_offered(state, event)) {
                 continue;
             }
-            let step = typed(id).unwrap_or_else(|| event.step.clone());
-            let planned = PlannedStep { event: id, step, ticks: None };
+            let mut taken = log.episodes.iter().flat_map(|episode| &episode.steps);
+            let typed = taken.find(|logged| logged.event == id).map(|logged| &*logged.step);
+            let planned = PlannedStep::new(id, typed.unwrap_or(&event.step));
             let operation = self.number(vec![planned.clone()], false);
             // One of a list's options may be the one that it already has.
             let is_choice = matches!(event.step.gesture, Gesture::Select { .. });

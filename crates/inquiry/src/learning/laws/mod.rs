@@ -5,8 +5,6 @@
 
 mod conjectures;
 
-use std::time::Instant;
-
 use statewalk_engine::Session;
 use statewalk_learn::active::laws::CandidateLaw;
 use statewalk_learn::active::{InputId, StopReason, SystemResponse, SystemUnderLearning};
@@ -14,7 +12,7 @@ use statewalk_model::criteria::AppModel;
 use statewalk_suites::{PlannedStep, TypedWords};
 use statewalk_ui::{Action, Gesture, Role, Step, ValueClass};
 
-use crate::learning::outputs::{UNAVAILABLE, describe, failed, restart};
+use super::{MayBegin, UNAVAILABLE, describe, failed, restart};
 
 /// What a person would call one thing to do, such as choosing an item of a menu.
 #[derive(Clone)]
@@ -27,7 +25,7 @@ struct Operation {
 pub struct LawExperiments<'e, 'a> {
     session: &'e mut Session<'a>,
     app: &'e AppModel<'e>,
-    deadline: Option<Instant>,
+    may_begin: MayBegin<'e>,
     operations: Vec<Operation>,
     names: Vec<String>,
 }
@@ -37,11 +35,11 @@ impl<'e, 'a> LawExperiments<'e, 'a> {
     pub fn new(
         session: &'e mut Session<'a>,
         app: &'e AppModel<'e>,
-        deadline: Option<Instant>,
+        may_begin: MayBegin<'e>,
     ) -> (Self, Vec<CandidateLaw>) {
         let (operations, conjectures) = conjectures::propose(app);
         let names = operations.iter().map(|operation| operation.name(app)).collect();
-        (Self { session, app, deadline, operations, names }, conjectures)
+        (Self { session, app, may_begin, operations, names }, conjectures)
     }
 
     /// An input's steps, in plain words.
@@ -110,7 +108,7 @@ impl SystemUnderLearning for LawExperiments<'_, '_> {
     }
 
     fn reset(&mut self) -> Result<Vec<String>, StopReason> {
-        restart(self.session, self.deadline).map(|()| self.shown())
+        restart(self.session, self.may_begin).map(|()| self.shown())
     }
 
     fn step(&mut self, input: InputId) -> Result<SystemResponse, StopReason> {

@@ -99,7 +99,7 @@ fn is_unlabelled(corpus: &TraceCorpus, trace: &AbstractTrace) -> bool {
 /// Each answer is learned at once, so that similar traces are not asked about again.
 pub fn ask_for_labels(
     corpus: &mut TraceCorpus,
-    learner: &dyn PassiveLearner,
+    learner: &PassiveLearner,
     context: &Context,
 ) -> Result<(), InputError> {
     let mut next = 0;

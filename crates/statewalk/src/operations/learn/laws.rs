@@ -12,7 +12,7 @@ use statewalk_model::criteria::AppModel;
 use statewalk_store::RunFolder;
 use statewalk_ui::text::{count, one_line};
 
-use super::system::{ExperimentCounter, is_app, named_app, stop_error, with_system};
+use super::system::{experiment_counter, is_app, named_app, stop_error, with_system};
 use super::{LearnSettings, write_text};
 use crate::files::run::RebuiltRun;
 use crate::files::text::has_extension;
@@ -20,7 +20,7 @@ use crate::operations::explore::{Exploration, ExploreSettings};
 use crate::operations::result::{first_lines, numbered};
 use crate::operations::{OperationResult, WrittenFile, to_json};
 use crate::targets::AppUnderTest;
-use crate::{Context, Result};
+use crate::{Context, Progress, Result};
 
 const TIME: Duration = Duration::from_secs(60);
 /// How long an app is explored for laws to try, if no run is given.
@@ -111,9 +111,10 @@ fn of_app(settings: &LearnSettings, context: &Context) -> Result<OperationResult
     app.needs.bounds = metadata.abstraction.equivalence.needs_bounds();
     app.with_session(&[], &file, context, |session| {
         session.use_model(model);
-        let deadline = Instant::now() + time.unwrap_or(TIME);
-        let (mut experiments, conjectures) = LawExperiments::new(session, &app_model, Some(deadline));
-        let (laws, stop) = try_all(&mut ExperimentCounter::new(&mut experiments, context), conjectures);
+        let may_begin = &mut experiment_counter(Instant::now() + time.unwrap_or(TIME), context);
+        let (mut experiments, conjectures) = LawExperiments::new(session, &app_model, may_begin);
+        context.progress(Progress::Starting);
+        let (laws, stop) = try_all(&mut experiments, conjectures);
         Ok(describe(laws, stop, experiments.inputs(), &|input| experiments.steps(input)))
     })
 }

@@ -29,8 +29,7 @@ const FRONTIER_MOVES: u8 = 8;
 struct LearningPipeline<'s> {
     settings: &'s LearnSettings,
     context: &'s Context,
-    algorithm: PassiveAlgorithm,
-    learner: Box<dyn PassiveLearner>,
+    learner: PassiveLearner,
     /// First come the logs to learn from, then those to test on, and last the log of any experiments.
     logs: Vec<EventLog>,
     read: Vec<LogSummary>,
@@ -51,7 +50,7 @@ impl<'s> LearningPipeline<'s> {
         let TraceLearningSettings { k, order, share, rare, distance, .. } = settings.passive;
         let learner =
             algorithm.learner(PassiveSettings { k: k.into(), order: order.into(), share, rare, distance });
-        Ok(Self { settings, context, algorithm, learner, logs, read })
+        Ok(Self { settings, context, learner, logs, read })
     }
 
     fn path(&self, log: usize) -> Option<&PathBuf> {
@@ -62,8 +61,9 @@ impl<'s> LearningPipeline<'s> {
         let LearnSettings { traces, logs, experiments, .. } = self.settings;
         let has_prefixes =
             logs.prefixes || experiments.active.is_some() || traces.iter().any(|path| path.is_dir());
-        let (abstractions, keeps_arguments) = (logs.abstractions.clone(), self.algorithm.reads_arguments());
-        let recipe = AbstractionSettings { abstractions, keeps_arguments, has_prefixes };
+        let keeps_arguments = self.learner.algorithm.reads_arguments();
+        let recipe =
+            AbstractionSettings { abstractions: logs.abstractions.clone(), keeps_arguments, has_prefixes };
         recipe.apply(&self.logs).map_err(|(log, fault)| {
             logs::error(self.path(log).map_or(Path::new("the experiments"), AsRef::as_ref), fault)
         })
@@ -85,7 +85,7 @@ impl<'s> LearningPipeline<'s> {
     }
 
     fn learn(&self, corpus: &TraceCorpus) -> Result<(LearnedModel, Option<ModelFitness>)> {
-        let ((own, tests), learner, seed) = (self.split(corpus), &*self.learner, self.settings.seed);
+        let ((own, tests), learner, seed) = (self.split(corpus), &self.learner, self.settings.seed);
         let holds_out = tests.traces.is_empty() && self.settings.experiments.active.is_none();
         let share = if holds_out { self.settings.passive.hold_out } else { 0.0 };
         std::thread::scope(|scope| {
@@ -105,7 +105,7 @@ impl<'s> LearningPipeline<'s> {
         feedback: Option<FeedbackSummary>,
     ) -> Result<PassiveLearningResult> {
         let ((learned, fitness), (own, _)) = (self.learn(corpus)?, self.split(corpus));
-        if let Some(caveat) = self.algorithm.caveat(&own) {
+        if let Some(caveat) = self.learner.algorithm.caveat(&own) {
             self.context.notify(caveat);
         }
         let (diagram, (_, unusual)) = (learned.automaton.diagram(corpus), learned.judge(&corpus.all()));
@@ -116,7 +116,7 @@ impl<'s> LearningPipeline<'s> {
             probability,
         };
         Ok(PassiveLearningResult {
-            algorithm: self.algorithm.to_string(),
+            algorithm: self.learner.algorithm.to_string(),
             states: diagram.states.len(),
             transitions: diagram.edges.len(),
             traces: own.traces.len(),
@@ -150,7 +150,7 @@ pub fn learn(
     let mut pipeline = LearningPipeline::new(settings, algorithm, context)?;
     let mut corpus = pipeline.corpus()?;
     if settings.passive.ask {
-        ask_for_labels(&mut corpus, &*pipeline.learner, context).map_err(input_error)?;
+        ask_for_labels(&mut corpus, &pipeline.learner, context).map_err(input_error)?;
     }
     // The logs take more memory than all that follows.
     pipeline.logs.clear();
@@ -174,12 +174,8 @@ pub fn draw(settings: &LearnSettings, name: &str, context: &Context) -> Result<T
 fn learn_with_feedback(mut pipeline: LearningPipeline<'_>) -> Result<PassiveLearningResult> {
     let LearningPipeline { settings, context, .. } = pipeline;
     let given = pipeline.logs.len();
-    let first = match given {
-        0 => None,
-        _ => Some(
-            AbstractionSettings::default().apply(&pipeline.logs).map_err(|(_, fault)| input_error(fault))?,
-        ),
-    };
+    let first = (given > 0).then(|| AbstractionSettings::default().apply(&pipeline.logs));
+    let first = first.transpose().map_err(|(_, fault)| input_error(fault))?;
     let inputs = first.as_ref().map(|corpus| corpus.alphabet.clone()).unwrap_or_default();
     with_system(settings, inputs, context, |system, _| {
         let (mut runner, mut refuted) = (ExperimentRunner::new(system), Vec::new());

@@ -72,8 +72,9 @@ pub fn with_system<T>(
                 "--stdio needs --active COMMAND, and an --input for each line that it may be sent"
             ));
         }
-        let kind = LearnedSystemKind::Command { has_reset_line: experiments.reset_line.is_some() };
-        return work(&mut StdioSystem::new(target, inputs, experiments, context.graceful_cancel()), kind);
+        let (reset, cancel) = (experiments.reset_line.clone(), context.graceful_cancel().clone());
+        let kind = LearnedSystemKind::Command { has_reset_line: reset.is_some() };
+        return work(&mut StdioSystem::new(target, inputs, reset, experiments.time, cancel), kind);
     }
     if !experiments.inputs.is_empty() {
         return Err(usage!("a machine's inputs are those of its edges; leave out --input"));
@@ -97,16 +98,17 @@ fn with_app<T>(
     let patterns = |words: &[String]| words.iter().cloned().map(Wildcard).collect();
     let (observed, left_out) = (patterns(&experiments.observe), patterns(&experiments.leave_out));
     let interface = InputsAndOutputs { inputs, observed, left_out };
-    let deadline = Instant::now() + experiments.time.unwrap_or(APP_TIME);
+    let may_begin = &mut experiment_counter(Instant::now() + experiments.time.unwrap_or(APP_TIME), context);
     let mut app = named_app(settings, &file, context)?;
     app.needs.ids = true;
     app.with_session(&[], &file, context, |session| {
-        let mut machine = AppAsMealyMachine::new(session, interface, Some(deadline)).map_err(stop_error)?;
+        let mut machine = AppAsMealyMachine::new(session, interface, may_begin).map_err(stop_error)?;
         if machine.inputs().is_empty() {
             return Err(usage!("the app's start offers nothing to do; name inputs with --input"));
         }
         context.notify(format!("the inputs: {}", machine.inputs().join("; ")));
-        let done = work(&mut ExperimentCounter::new(&mut machine, context), LearnedSystemKind::App);
+        context.progress(Progress::Starting);
+        let done = work(&mut machine, LearnedSystemKind::App);
         for pattern in machine.idle_patterns() {
             context.notify(format!("nothing in the app ever matched {pattern:?}"));
         }
@@ -114,32 +116,12 @@ fn with_app<T>(
     })
 }
 
-/// Wraps a slow system, and reports each of its experiments as progress.
-pub struct ExperimentCounter<'s> {
-    system: &'s mut dyn SystemUnderLearning,
-    context: &'s Context,
-    experiments: usize,
-}
-
-impl<'s> ExperimentCounter<'s> {
-    pub fn new(system: &'s mut dyn SystemUnderLearning, context: &'s Context) -> Self {
-        context.progress(Progress::Starting);
-        Self { system, context, experiments: 0 }
-    }
-}
-
-impl SystemUnderLearning for ExperimentCounter<'_> {
-    fn inputs(&self) -> &[String] {
-        self.system.inputs()
-    }
-
-    fn reset(&mut self) -> Result<Vec<String>, StopReason> {
-        self.experiments += 1;
-        self.context.progress(Progress::Experiment(self.experiments));
-        self.system.reset()
-    }
-
-    fn step(&mut self, input: usize) -> Result<statewalk_learn::active::SystemResponse, StopReason> {
-        self.system.step(input)
+/// Reports each experiment on an app as progress, and says whether there is still time for it.
+pub fn experiment_counter(deadline: Instant, context: &Context) -> impl FnMut() -> bool {
+    let mut experiments = 0;
+    move || {
+        experiments += 1;
+        context.progress(Progress::Experiment(experiments));
+        Instant::now() <= deadline
     }
 }
