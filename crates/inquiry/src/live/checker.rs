@@ -17,30 +17,28 @@ const MOST_PEEKS: usize = 8;
 
 pub struct LiveChecker<'s, 'a> {
     session: &'s mut Session<'a>,
-    visits: VisitsSoFar<'s>,
+    pub visits: &'s mut StateVisits,
+    /// The session's place among the visits.
+    cursor: VisitCursor,
     /// Steps that follow each reset, and count as a part of it.
     pub lead_in: Path,
 }
 
 impl<'s, 'a> LiveChecker<'s, 'a> {
     pub fn new(session: &'s mut Session<'a>, visits: &'s mut StateVisits) -> Self {
-        Self { session, visits: VisitsSoFar { visits, cursor: VisitCursor::default() }, lead_in: Path::new() }
-    }
-
-    pub fn visits(&mut self) -> &mut StateVisits {
-        self.visits.visits
+        Self { session, visits, cursor: VisitCursor::default(), lead_in: Path::new() }
     }
 
     /// Where it stands, in a graph of all its visits.
     pub fn node(&self, graph: &StateGraph) -> Option<StateIndex> {
-        self.visits.cursor.visit().map(|visit| graph.node(visit))
+        self.cursor.visit().map(|visit| graph.node(visit))
     }
 
     fn reset(&mut self) -> Result<()> {
         self.session.reset()?;
-        self.visits.visits.start(&mut self.visits.cursor, self.session.observed());
+        self.visits.start(&mut self.cursor, self.session.observed());
         if !self.lead_in.is_empty() && self.take_all(&self.lead_in.clone())?.is_none() {
-            self.visits.visits.start_here(&self.visits.cursor);
+            self.visits.start_here(&self.cursor);
         }
         Ok(())
     }
@@ -49,14 +47,14 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
     /// may show the same by other states. Returns whether the app kept to the path.
     pub fn replay(&mut self, graph: &StateGraph, path: &StatePath) -> Result<bool> {
         let mut strayed = self.follow_edges(graph, path.first, &path.edges, true)?;
-        if let Some(end) = self.visits.cursor.visit() {
+        if let Some(end) = self.cursor.visit() {
             self.peek(graph, end)?;
-            if strayed.is_none() && self.visits.visits.contradicts(end, graph, path.end()) {
+            if strayed.is_none() && self.visits.contradicts(end, graph, path.end()) {
                 strayed = Some(path.edges.len());
             }
         }
         if let Some(taken) = strayed {
-            self.visits.visits.refute(graph, path.first, &path.edges[..taken]);
+            self.visits.refute(graph, path.first, &path.edges[..taken]);
         }
         Ok(strayed.is_none())
     }
@@ -65,7 +63,7 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
     fn peek(&mut self, graph: &StateGraph, visit: usize) -> Result<()> {
         for _ in 0..MOST_PEEKS {
             let Some(observed) = self.session.observed() else { break };
-            let Some(action) = self.visits.visits.peek(&observed, graph, visit) else { break };
+            let Some(action) = self.visits.peek(&observed, graph, visit) else { break };
             let is_harmless = only_unfolds(&observed.snapshot, &action) && self.session.allows(&action);
             if !is_harmless || !self.perform(&observed, &action, ValueClass::Valid)? {
                 break;
@@ -95,7 +93,7 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
             if !is_taken {
                 break;
             }
-            self.visits.sign_in_if_asked(self.session)?;
+            sign_in_if_asked(self.session, self.visits, &mut self.cursor)?;
         }
         Ok(strayed)
     }
@@ -107,10 +105,15 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
     }
 
     fn take_all(&mut self, steps: &[Step]) -> Result<Option<usize>> {
-        let mut observer = VisitRecorder { visits: &mut self.visits, controls: None, signs_in: true };
-        let policy = policy(self.session);
-        let end = follow(self.session, &PathStep::all(steps), policy, &mut observer)?;
+        let end = self.follow(&PathStep::all(steps), None)?;
         Ok(if let PathEnd::Diverged(index) = end { Some(index) } else { None })
+    }
+
+    fn follow(&mut self, path: &[PathStep], controls: Option<&Action<ControlId>>) -> Result<PathEnd> {
+        // A server that is not restored may refuse a name that it has seen.
+        let policy = FollowPolicy { renews_words: !self.session.restores_server(), ..FollowPolicy::CONTINUE };
+        let mut observer = VisitRecorder { visits: self.visits, cursor: &mut self.cursor, controls };
+        follow(self.session, path, policy, &mut observer)
     }
 
     /// Those among the `likely` go first. What may not be tried, or is not on offer now, is passed over for good.
@@ -120,7 +123,7 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
         open.retain(|offer| untried.contains(&offer.event) && self.session.allows(&offer.action));
         let rank = |event| likely.iter().position(|events| events.contains(event)).unwrap_or(likely.len());
         let Some(offer) = open.iter().min_by_key(|offer| (rank(&offer.event), !offer.is_exit)) else {
-            untried.iter().for_each(|&event| self.visits.visits.pass_over(&self.visits.cursor, event, false));
+            untried.iter().for_each(|&event| self.visits.pass_over(&self.cursor, event, false));
             return Ok(());
         };
         let mut action = offer.action.clone();
@@ -129,14 +132,14 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
             action.gesture = self.session.typing(&observed, field, offer.class);
         }
         if !self.perform(&observed, &action, offer.class)? {
-            self.visits.visits.pass_over(&self.visits.cursor, offer.event, true);
+            self.visits.pass_over(&self.cursor, offer.event, true);
         }
-        self.visits.sign_in_if_asked(self.session)
+        sign_in_if_asked(self.session, self.visits, &mut self.cursor)
     }
 
     /// Whether the app is at the node, at the latest once its late work is done.
     fn lands(&mut self, graph: &StateGraph, node: StateIndex) -> Result<bool> {
-        let VisitsSoFar { visits, cursor } = &mut self.visits;
+        let Self { visits, cursor, .. } = self;
         if !visits.lands(cursor, graph, node) && self.session.wait()?.is_some() {
             visits.look_again(cursor, self.session.observed());
         }
@@ -145,11 +148,8 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
 
     /// Returns whether the step could be taken, by its locators or else on a widget that is the same control.
     fn take(&mut self, way: &TakenStep) -> Result<bool> {
-        let mut observer =
-            VisitRecorder { visits: &mut self.visits, controls: Some(&way.controls), signs_in: false };
-        let (step, policy) =
-            (PathStep { class: way.class, ..Step::clone(&way.step).into() }, policy(self.session));
-        Ok(follow(self.session, &[step], policy, &mut observer)? == PathEnd::Completed)
+        let step = PathStep { class: way.class, ..Step::clone(&way.step).into() };
+        Ok(self.follow(&[step], Some(&way.controls))? == PathEnd::Completed)
     }
 
     /// Returns whether the action could be taken on the screen that is shown.
@@ -157,41 +157,28 @@ impl<'s, 'a> LiveChecker<'s, 'a> {
         let is_taken = !self.session.act(action, class)?.refused;
         if is_taken {
             let step = TakenStep::new(observed, action, class);
-            self.visits.visits.step(&mut self.visits.cursor, step, self.session.observed());
+            self.visits.step(&mut self.cursor, step, self.session.observed());
         }
         Ok(is_taken)
     }
 }
 
-/// A server that is not restored may refuse a name that it has seen.
-fn policy(session: &Session<'_>) -> FollowPolicy {
-    FollowPolicy { renews_words: !session.restores_server(), ..FollowPolicy::CONTINUE }
-}
-
-/// The visits so far, and the session's place among them.
-struct VisitsSoFar<'v> {
-    visits: &'v mut StateVisits,
-    cursor: VisitCursor,
-}
-
-impl VisitsSoFar<'_> {
-    fn sign_in_if_asked(&mut self, session: &mut Session<'_>) -> Result<()> {
-        if session.sign_in_if_asked()? {
-            self.visits.sign_in(&mut self.cursor, session.observed());
-        }
-        Ok(())
+fn sign_in_if_asked(session: &mut Session, visits: &mut StateVisits, cursor: &mut VisitCursor) -> Result<()> {
+    if session.sign_in_if_asked()? {
+        visits.sign_in(cursor, session.observed());
     }
+    Ok(())
 }
 
 /// Adds each step of a path to the visits.
-struct VisitRecorder<'r, 'v> {
-    visits: &'r mut VisitsSoFar<'v>,
-    /// The controls of the path's one step, if any of their rows may stand in.
+struct VisitRecorder<'r> {
+    visits: &'r mut StateVisits,
+    cursor: &'r mut VisitCursor,
+    /// The controls of the path's one step, if any of their rows may stand in. Signing in is then left to the caller.
     controls: Option<&'r Action<ControlId>>,
-    signs_in: bool,
 }
 
-impl PathObserver for VisitRecorder<'_, '_> {
+impl PathObserver for VisitRecorder<'_> {
     fn stand_in(&self, step: &Step, observed: &ObservedScreen) -> Option<Action> {
         Some(Action { gesture: step.gesture.clone(), ..on_any_row(self.controls?, observed)? })
     }
@@ -202,7 +189,7 @@ impl PathObserver for VisitRecorder<'_, '_> {
         after: ObservedAfter<'_>,
         _: &Observation,
     ) -> Result<ControlFlow<()>> {
-        let VisitsSoFar { visits, cursor } = self.visits;
+        let Self { visits, cursor, controls } = self;
         match after {
             ObservedAfter::Step(FoundStep { step, action, class, before }) => {
                 let mut way = TakenStep::new(before, action, *class);
@@ -210,8 +197,8 @@ impl PathObserver for VisitRecorder<'_, '_> {
                     way = way.with_locators(step.clone());
                 }
                 visits.step(cursor, way, session.observed());
-                if self.signs_in {
-                    self.visits.sign_in_if_asked(session)?;
+                if controls.is_none() {
+                    sign_in_if_asked(session, visits, cursor)?;
                 }
             }
             ObservedAfter::Wait => visits.look_again(cursor, session.observed()),

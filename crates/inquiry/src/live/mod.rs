@@ -47,7 +47,7 @@ pub fn check_live(
     let mut replays = ReplayCounts::default();
     let until = |share: f32| began + time.mul_f32(share);
     let mut round = |checker: &mut LiveChecker<'_, '_>, depth, deadline: Instant| -> Result<bool> {
-        let visits = &*checker.visits();
+        let visits = &*checker.visits;
         let has_work = |question: &&CtlQuestion| {
             let examined = question.examine(visits);
             wants_tries(&examined, depth) || replays.next(&examined, depth).is_some()
@@ -84,13 +84,13 @@ pub fn ask_again(
     // No graph leads through a jump, and what fails `AG f` lies after the last one.
     let last_jump = steps.iter().rposition(|step| step.gesture.is_jump());
     if let (Some(last), Some(_)) = (last_jump, question.formula.as_invariant()) {
-        *checker.visits() = StateVisits::new(question.queries());
+        *checker.visits = StateVisits::new(question.queries());
         checker.lead_in = steps[..=last].to_vec();
         if let Some(index) = checker.retrace(&steps[last + 1..])? {
             return Ok(Some(ReplayVerdict::Diverged(last + 1 + index)));
         }
     }
-    let (question, mut replays) = (question.about(checker.visits()), ReplayCounts::default());
+    let (question, mut replays) = (question.about(checker.visits), ReplayCounts::default());
     pursue(&mut checker, &mut replays, &question, CheckDepth::Refute, Instant::now() + time)?;
     pursue(&mut checker, &mut replays, &question, CheckDepth::Confirm, Instant::now())?;
     let answer = question.examine(&visits).answer;
@@ -176,7 +176,7 @@ fn pursue(
     let mut last_replays = if depth == CheckDepth::Confirm { 0..LAST_REPLAYS } else { 0..0 };
     let (mut misses, mut has_worked) = (HashMap::new(), false);
     while Instant::now() < deadline || last_replays.next().is_some() {
-        let examined = question.examine(checker.visits());
+        let examined = question.examine(checker.visits);
         if !(wants_tries(&examined, depth) && try_more(checker, &examined, &mut misses)?) {
             let Some(path) = replays.next(&examined, depth) else { break };
             replays.note(&examined, path, checker.replay(&examined.graph, path)?);
@@ -199,13 +199,13 @@ fn shorten(checker: &mut LiveChecker<'_, '_>, question: &CtlQuestion, deadline: 
         }
     };
     'anew: loop {
-        let steps = counterexample(checker.visits());
+        let steps = counterexample(checker.visits);
         let starts = (1..steps.len()).rev().map(|end| 0..end);
         let of_size = |size| (1..steps.len().saturating_sub(size)).map(move |start| start..start + size);
         let inner = of_size(2).chain(of_size(1));
         for cut in starts.chain(inner).take_while(|_| Instant::now() < deadline) {
             let is_whole = checker.retrace(&[&steps[..cut.start], &steps[cut.end..]].concat())?.is_none();
-            if is_whole && counterexample(checker.visits()).len() < steps.len() {
+            if is_whole && counterexample(checker.visits).len() < steps.len() {
                 continue 'anew;
             }
         }
@@ -239,11 +239,11 @@ fn try_more(
     let onward = checker.node(graph).and_then(|here| nearest(vec![here]));
     let onward = onward.filter(|way| way.len() <= afresh.len() + RESET_STEPS);
     let way = onward.as_ref().unwrap_or(&afresh);
-    let edges = graph.edges(checker.visits(), way);
+    let edges = graph.edges(checker.visits, way);
     if checker.follow_edges(graph, way[0], &edges, onward.is_none())?.is_some() {
         *misses.entry(way[way.len() - 1]).or_default() += 1;
     } else {
-        let likely = if end.is_some() { graph.exit_events(checker.visits()) } else { Default::default() };
+        let likely = if end.is_some() { graph.exit_events(checker.visits) } else { Default::default() };
         checker.try_one(graph.untried(way[way.len() - 1]), &likely)?;
     }
     Ok(true)

@@ -1,6 +1,6 @@
 //! Chooses the facts that operators speak of, and reads them in each state. What has always held is left out.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use statewalk_model::moves::{MoveHistory, PlannerMove, VisibleState, option_key};
 use statewalk_model::queries::{MOST_COUNTED, QueryTopic};
@@ -9,7 +9,7 @@ use statewalk_ui::{Gesture, Role, ValueClass};
 /// A page must have shown the same this often before that is taken to be all that it shows.
 const STEADY: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FactKind {
     Page(usize),
     /// This modal dialog is on top.
@@ -65,8 +65,8 @@ pub struct QueryPlaces {
 }
 
 pub struct FactTable {
+    /// They are sorted.
     pub kinds: Vec<FactKind>,
-    numbers: HashMap<FactKind, usize>,
     /// There is one for each query.
     pub scopes: Vec<QueryPlaces>,
 }
@@ -116,7 +116,7 @@ impl FactTable {
             if history.is_of_controls(asked) { QueryPlaces::default() } else { scope(history, asked) }
         };
         let scopes = (0..history.queries.len()).map(places_of_query).collect();
-        let mut facts = Self { kinds: Vec::new(), numbers: HashMap::new(), scopes };
+        let mut facts = Self { kinds: Vec::new(), scopes };
         let mut kinds = BTreeSet::new();
         for visible in &history.states {
             kinds.insert(FactKind::Page(visible.page));
@@ -157,12 +157,11 @@ impl FactTable {
         }
         kinds.extend(silent_controls(history).map(FactKind::Done));
         facts.kinds = kinds.into_iter().collect();
-        facts.numbers = facts.kinds.iter().copied().zip(0..).collect();
         facts
     }
 
     pub fn number(&self, kind: FactKind) -> Option<usize> {
-        self.numbers.get(&kind).copied()
+        self.kinds.binary_search(&kind).ok()
     }
 
     /// Returns nothing if the state does not show the fact.

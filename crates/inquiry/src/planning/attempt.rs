@@ -120,9 +120,8 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
         while self.planner.verdict(stage, &readings).is_none() {
             let Some(place) = self.place() else { return Ok(false) };
             let Some(part) = self.planner.unseen(stage, &readings, &state, place) else { return Ok(false) };
-            if !self.planner.history.controls[part].places.contains(&place)
-                && !self.travel(stage, &mut state, Some(part), place)?
-            {
+            let places = &self.planner.history.controls[part].places;
+            if !places.contains(&place) && !self.travel(stage, &mut state, places.clone())? {
                 return Ok(false);
             }
             self.open(self.planner.history.controls[part].opener)?;
@@ -130,7 +129,7 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
             readings.close(part);
         }
         if Some(first) != self.place() && self.planner.verdict(stage, &readings) == Some(true) {
-            if !(self.travel(stage, &mut state, None, first)? && self.open(None)?) {
+            if !(self.travel(stage, &mut state, [first].into())? && self.open(None)?) {
                 return Ok(false);
             }
             self.read(stage, &mut readings, true);
@@ -138,14 +137,8 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
         Ok(self.planner.verdict(stage, &readings) == Some(true))
     }
 
-    fn travel(
-        &mut self,
-        stage: usize,
-        state: &mut PlanningState,
-        part: Option<usize>,
-        place: usize,
-    ) -> Result<bool> {
-        let Some(way) = self.planner.harmless_path(stage, state, part, place, self.is_late) else {
+    fn travel(&mut self, stage: usize, state: &mut PlanningState, places: BTreeSet<usize>) -> Result<bool> {
+        let Some(way) = self.planner.harmless_path(stage, state, places, self.is_late) else {
             return Ok(false);
         };
         way.into_iter().try_fold(true, |goes_on, made| Ok(goes_on && self.make(made)?))
@@ -205,11 +198,8 @@ impl<'j, 'a> PlanAttempt<'j, 'a> {
     fn work(&mut self, on_parts: &Action<usize>, class: ValueClass, text: Option<String>) -> Result<bool> {
         let Some(observed) = self.draft.observed() else { return Ok(false) };
         let layout = self.planner.history.layout(&observed);
-        let Some(mut action) =
-            on_parts.try_map(|&part| choose_among(&observed, layout.handles(part), &self.draft.words))
-        else {
-            return Ok(false);
-        };
+        let choose = |&part: &usize| choose_among(&observed, layout.handles(part), &self.draft.words);
+        let Some(mut action) = on_parts.try_map(choose) else { return Ok(false) };
         if let Some(target) = action.target {
             match &action.gesture {
                 Gesture::Type { .. } => {

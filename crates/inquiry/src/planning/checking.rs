@@ -98,13 +98,12 @@ impl Planner {
         best.map(|(_, control)| control)
     }
 
-    /// Returns the moves to where a control is, or else to `place`. They are applied to `state`.
+    /// Returns the moves to one of the places. They are applied to `state`.
     pub fn harmless_path(
         &mut self,
         stage: usize,
         state: &mut PlanningState,
-        control: Option<usize>,
-        place: usize,
+        places: BTreeSet<usize>,
         is_late: DeadlineCheck<'_>,
     ) -> Option<Vec<usize>> {
         let own = self.clauses_of(stage);
@@ -112,9 +111,6 @@ impl Planner {
         let mut kept = HashSet::new();
         own.iter().for_each(|goal| goal.test.for_each(&mut |lit| _ = kept.insert(lit)));
         kept.retain(|lit| !located.contains(&lit.fact()));
-        let places =
-            control.map_or(BTreeSet::from([place]), |control| self.history.controls[control].places.clone());
-
         let goals = [unnamed_goal(grounding.condition(&operators.at(&self.history, places)))];
         let is_harmless = |operator: &GroundOperator| {
             let mut changed = operator.changes.iter().flat_map(|change| &change.literals);

@@ -21,7 +21,7 @@ use crate::operators::{DomainEdits, FactKind, LearnedOperators, clauses};
 use alternatives::{CandidatePlan, PlanFinder, SearchBreadth};
 
 pub use alternatives::PlanSource;
-pub use testing::{PlannedTests, plan};
+pub use testing::{PlanSearch, PlannedTests};
 
 /// A move costs this much more for each plan that has failed at it, and more again if it counts on luck.
 const FAILURE_COST: u32 = 2;

@@ -38,48 +38,40 @@ pub struct PlanSearch<'q, 'a> {
     pub session: &'q mut Session<'a>,
     pub app: &'q AppModel<'q>,
     pub planner: &'q mut Planner,
+    /// It is filled as the search goes, so that an error loses nothing.
     pub planned: &'q mut PlannedTests,
     pub is_late: DeadlineCheck<'q>,
 }
 
-/// `planned` is filled as it goes, so that an error loses nothing.
-pub fn plan(
-    session: &mut Session<'_>,
-    app: &AppModel<'_>,
-    planner: &mut Planner,
-    (wanted, is_late): (usize, DeadlineCheck<'_>),
-    planned: &mut PlannedTests,
-    show: &mut dyn FnMut(InquiryProgress),
-) -> Result<()> {
-    planned.suite.keeps_data = app.log.keeps_data && !session.restores_server();
-    let mut search = PlanSearch { session, app, planner, planned, is_late };
-    let (mut misses, mut may_detour, mut variations) = (0, false, 0..wanted + 2 * PATIENCE);
-    while search.planned.suite.tests.len() < wanted && !is_late() {
-        let (tests, failed) = (search.planned.suite.tests.len(), search.planned.failed_plans);
-        show(InquiryProgress::Planning { tests, failed, experiments: search.planned.experiments });
-        match search.propose(may_detour, misses) {
-            Some(plan) if misses < PATIENCE => misses = if search.attempt(plan)? { 0 } else { misses + 1 },
-            _ if may_detour => match search.planner.variation() {
-                Some(plan) if variations.next().is_some() => _ = search.attempt(plan)?,
-                _ => break,
-            },
-            _ if misses < PATIENCE && search.planner.hope() => {}
-            _ if tests > 0 => {
-                (misses, may_detour) = (0, true);
-                search.planner.learn();
-            }
-            _ if let Some(stages) = search.planner.precedent() => {
-                misses = if search.retrace(&stages)? { 0 } else { misses }
-            }
-            _ if search.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
-            _ => break,
-        }
-    }
-    search.planned.is_out_of_time = search.planned.suite.tests.len() < wanted && is_late();
-    Ok(())
-}
-
 impl PlanSearch<'_, '_> {
+    pub fn run(&mut self, wanted: usize, show: &mut dyn FnMut(InquiryProgress)) -> Result<()> {
+        self.planned.suite.keeps_data = self.app.log.keeps_data && !self.session.restores_server();
+        let (mut misses, mut may_detour, mut variations) = (0, false, 0..wanted + 2 * PATIENCE);
+        while self.planned.suite.tests.len() < wanted && !(self.is_late)() {
+            let (tests, failed) = (self.planned.suite.tests.len(), self.planned.failed_plans);
+            show(InquiryProgress::Planning { tests, failed, experiments: self.planned.experiments });
+            match self.propose(may_detour, misses) {
+                Some(plan) if misses < PATIENCE => misses = if self.attempt(plan)? { 0 } else { misses + 1 },
+                _ if may_detour => match self.planner.variation() {
+                    Some(plan) if variations.next().is_some() => _ = self.attempt(plan)?,
+                    _ => break,
+                },
+                _ if misses < PATIENCE && self.planner.hope() => {}
+                _ if tests > 0 => {
+                    (misses, may_detour) = (0, true);
+                    self.planner.learn();
+                }
+                _ if let Some(stages) = self.planner.precedent() => {
+                    misses = if self.retrace(&stages)? { 0 } else { misses }
+                }
+                _ if self.experiment()? || misses == PATIENCE => misses = misses.min(PATIENCE - 1),
+                _ => break,
+            }
+        }
+        self.planned.is_out_of_time = self.planned.suite.tests.len() < wanted && (self.is_late)();
+        Ok(())
+    }
+
     fn propose(&mut self, may_detour: bool, misses: usize) -> Option<StagedPlan> {
         let began = Instant::now();
         let proposal = self.planner.propose(may_detour, misses, self.is_late);

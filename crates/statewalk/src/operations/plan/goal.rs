@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use statewalk_engine::KnownFailures;
 use statewalk_inquiry::operators::DomainEdits;
-use statewalk_inquiry::planning::{PlannedTests, Planner, plan};
+use statewalk_inquiry::planning::{PlanSearch, PlannedTests, Planner};
 use statewalk_model::criteria::AppModel;
 use statewalk_pddl::Domain;
 
@@ -38,12 +38,13 @@ pub(super) fn plan_tests(
 
     context.progress(Progress::Starting);
     let (began, properties) = (Instant::now(), header.properties(&file)?);
-    let is_late = || began.elapsed() > settings.time || context.cancel.is_set();
+    let is_late = &|| began.elapsed() > settings.time || context.cancel.is_set();
     let (mut planned, mut problems, mut written) = (PlannedTests::default(), SuiteProblems::default(), None);
     let tried = app.with_session(&properties, &file, context, |session| {
         session.use_model(model);
-        let (limits, progress) = ((wanted, &is_late as &dyn Fn() -> bool), &mut context.inquiry_progress());
-        let ended = plan(session, &app_model, &mut planner, limits, &mut planned, progress);
+        let mut search =
+            PlanSearch { session, app: &app_model, planner: &mut planner, planned: &mut planned, is_late };
+        let ended = search.run(wanted, &mut context.inquiry_progress());
         planned.suite.know(findings.iter().map(|finding| &finding.failure));
         if planned.suite.tests.is_empty() {
             return Ok(ended?);
