@@ -83,11 +83,11 @@ impl Run {
 
     pub(crate) fn write_report(&self) -> Result<()> {
         if let Some(coverage) = &self.report_data.coverage {
-            self.folder.write_lcov(&statewalk_report::lcov(coverage))?;
+            write_whole(&self.folder.lcov(), statewalk_report::lcov(coverage))?;
         }
         write_whole(&self.folder.summary(), statewalk_report::run_markdown(&self.report_data))?;
         let html = statewalk_report::html(&self.report_data, &|name| self.folder.shot(name));
-        Ok(self.folder.write_report(&html)?)
+        Ok(write_whole(&self.folder.report(), html)?)
     }
 
     pub fn folder(&self) -> &Path {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, StoreError, Trace, at, write_whole};
+use crate::{Result, StoreError, Trace, at};
 
 /// Raised whenever an older statewalk would misread a run.
 const FORMAT_VERSION: u32 = 1;
@@ -131,20 +131,12 @@ impl RunFolder {
         self.path.join("report.html")
     }
 
-    pub fn write_report(&self, html: &str) -> Result<()> {
-        write_whole(&self.report(), html)
-    }
-
     pub fn summary(&self) -> PathBuf {
         self.path.join("summary.md")
     }
 
     pub fn lcov(&self) -> PathBuf {
         self.path.join("lcov.info")
-    }
-
-    pub fn write_lcov(&self, text: &str) -> Result<()> {
-        write_whole(&self.lcov(), text)
     }
 
     /// Removes a run that never began. Files that others have put there stay.
