@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use super::{InputId, InputWord, Result, SystemResponse, SystemUnderLearning, swapped};
 use crate::InputError;
-use crate::automata::diagram::{DiagramEdge, DiagramState, StateDiagram};
+use crate::automata::State;
+use crate::automata::diagram::{DiagramEdge, StateDiagram};
 use crate::shortest_path::shortest_path;
 use crate::traces::symbols::{Symbol, SymbolTable};
 
@@ -118,7 +119,7 @@ impl MealyMachine {
     pub fn diagram(&self) -> StateDiagram {
         let mut diagram = StateDiagram::default();
         for (from, moves) in self.moves.iter().enumerate() {
-            diagram.states.push(DiagramState { is_initial: from == 0, ..DiagramState::default() });
+            diagram.states.push(State { is_initial: from == 0, ..State::default() });
             for (&(to, output), input) in moves.iter().zip(&self.inputs) {
                 let (event, output) = (input.clone(), Some(self.text(output).to_owned()));
                 diagram.edges.push(DiagramEdge { from, to, event, output, note: String::new() });

@@ -2,17 +2,9 @@
 
 use itertools::Itertools;
 
+use super::State;
 use crate::shortest_path::shortest_path;
 use crate::{Automaton, TraceCorpus};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct DiagramState {
-    /// It may be empty.
-    pub name: String,
-    pub is_initial: bool,
-    /// Whether a trace may end here. No state is marked if a trace may end in all of them.
-    pub is_final: bool,
-}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DiagramEdge {
@@ -26,7 +18,8 @@ pub struct DiagramEdge {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StateDiagram {
-    pub states: Vec<DiagramState>,
+    /// No state is marked as final if a trace may end in all of them.
+    pub states: Vec<State>,
     pub edges: Vec<DiagramEdge>,
 }
 
@@ -78,11 +71,11 @@ fn replace_word(text: &str, old: &str, new: &str) -> String {
 impl Automaton {
     pub fn diagram(&self, corpus: &TraceCorpus) -> StateDiagram {
         let marks_ends = self.states.iter().any(|state| !state.is_final);
-        let states = self.states.iter().map(|state| DiagramState {
-            name: state.name.clone(),
-            is_initial: state.is_initial,
-            is_final: state.is_final && marks_ends,
-        });
+        let states = self
+            .states
+            .iter()
+            .cloned()
+            .map(|state| State { is_final: state.is_final && marks_ends, ..state });
         let edges = self.edges.iter().zip(self.shares()).map(|(edge, share)| {
             let (from, to, name) = (edge.from, edge.to, corpus.name(edge.letter));
             let note =
@@ -157,7 +150,7 @@ impl StateDiagram {
             for (index, event) in messages.into_iter().enumerate() {
                 let to = if index == last { edge.to } else { system.states.len() };
                 if index < last {
-                    system.states.push(DiagramState::default());
+                    system.states.push(State::default());
                 }
                 system.edges.push(DiagramEdge { from, to, event, ..DiagramEdge::default() });
                 from = to;

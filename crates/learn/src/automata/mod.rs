@@ -15,11 +15,12 @@ use crate::automata::guard::ArgumentGuard;
 use crate::traces::symbols::Symbol;
 use crate::{AbstractTrace, Letter, TraceSample};
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct State {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct State {
     /// It is empty if the learner knows no name for the state.
     pub name: String,
     pub is_initial: bool,
+    /// Whether a trace may end here.
     pub is_final: bool,
 }
 

@@ -17,9 +17,11 @@ pub struct ModelFitness {
     pub fitting: usize,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct UnusualTrace<'c> {
-    pub name: &'c str,
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct UnusualTrace {
+    #[serde(rename = "trace")]
+    pub name: String,
+    #[serde(skip)]
     pub log: usize,
     pub reason: String,
     /// The probability of its rarest step, or 0 if the model does not fit the trace.
@@ -105,7 +107,7 @@ impl<'m> FitnessChecker<'m> {
 
 impl LearnedModel {
     /// Measures the fitness on the traces, and lists the unusual ones. The most unusual come first.
-    pub fn judge<'c>(&self, sample: &TraceSample<'c>) -> (ModelFitness, Vec<UnusualTrace<'c>>) {
+    pub fn judge(&self, sample: &TraceSample<'_>) -> (ModelFitness, Vec<UnusualTrace>) {
         let (mut judge, mut fitness, mut unusual) =
             (FitnessChecker::new(&self.automaton, sample.corpus), ModelFitness::default(), vec![]);
         for &trace in &sample.traces {
@@ -127,11 +129,11 @@ impl LearnedModel {
                 }
                 _ => continue,
             };
-            unusual.push(UnusualTrace { name: &trace.name, log: trace.log, reason, probability });
+            unusual.push(UnusualTrace { name: trace.name.clone(), log: trace.log, reason, probability });
         }
-        let by_name = |trace: &UnusualTrace<'c>| (trace.log, trace.name.len(), trace.name);
         unusual.sort_by(|one, other| {
-            one.probability.total_cmp(&other.probability).then(by_name(one).cmp(&by_name(other)))
+            let [ours, theirs] = [one, other].map(|trace| (trace.log, trace.name.len(), &trace.name));
+            one.probability.total_cmp(&other.probability).then(ours.cmp(&theirs))
         });
         (fitness, unusual)
     }

@@ -3,7 +3,8 @@ use statewalk_learn::active::{
     ActiveAlgorithm, ActiveSettings, EquivalenceOracle, InputId, LearningOutcome, MealyMachine, QueryFilters,
     SimulatedSystem, StopReason, SystemResponse, SystemUnderLearning, learn,
 };
-use statewalk_learn::automata::diagram::{DiagramEdge, DiagramState, StateDiagram};
+use statewalk_learn::automata::State;
+use statewalk_learn::automata::diagram::{DiagramEdge, StateDiagram};
 
 use crate::properties::seeded;
 
@@ -15,8 +16,7 @@ pub fn machine(
     inputs: &[&str],
     step: impl Fn(usize, usize) -> (usize, String),
 ) -> MealyMachine {
-    let all =
-        (0..states).map(|state| DiagramState { is_initial: state == 0, ..DiagramState::default() }).collect();
+    let all = (0..states).map(|state| State { is_initial: state == 0, ..State::default() }).collect();
     let link = |from, input: usize| {
         let (to, output) = step(from, input);
         DiagramEdge { from, to, event: inputs[input].to_owned(), output: Some(output), note: String::new() }

@@ -83,7 +83,7 @@ fn sk_strings_drops_a_rare_edge_and_calls_its_trace_unusual() {
     let learned = learn(SkStrings, &corpus);
     assert_eq!(edges(&learned, &corpus), [" -close [1.000]-> ", " -open [1.000]-> ", " -read [1.000]-> "]);
     let (fitness, unusual) = learned.judge(&corpus.all());
-    assert_eq!((fitness.fitting, unusual.len(), unusual[0].name), (300, 1, "301"));
+    assert_eq!((fitness.fitting, unusual.len(), unusual[0].name.as_str()), (300, 1, "301"));
     assert_eq!(unusual[0].reason, r#"the model lacks "close" after "open" (event 2)"#);
 }
 
@@ -130,7 +130,10 @@ fn a_chain_of_second_order_remembers_what_one_of_first_order_forgets() {
 fn a_rare_step_makes_a_trace_unusual() {
     let corpus = corpus(&("a b\n".repeat(99) + "a c"), &recipe(&[]));
     let (_, unusual) = learn(Markov, &corpus).judge(&corpus.all());
-    assert_eq!(unusual.iter().map(|each| (each.name, each.probability)).collect::<Vec<_>>(), [("100", 0.01)]);
+    assert_eq!(
+        unusual.iter().map(|each| (each.name.as_str(), each.probability)).collect::<Vec<_>>(),
+        [("100", 0.01)]
+    );
 }
 
 #[test]

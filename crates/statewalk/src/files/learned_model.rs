@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use statewalk_ctl::dot::DotGraph;
-use statewalk_learn::automata::diagram::{DiagramEdge, DiagramState, OutputSyntax, StateDiagram};
+use statewalk_learn::automata::State;
+use statewalk_learn::automata::diagram::{DiagramEdge, OutputSyntax, StateDiagram};
 use statewalk_model::{EdgeKind, GraphView, NodeKind, ViewEdge, ViewNode};
 
 use super::source::SourceText;
@@ -27,7 +28,7 @@ pub fn is_dot_file(file: &Path) -> bool {
 pub fn read(file: &Path, context: &Context) -> Result<LearnedModelFile> {
     let source = SourceText::read(file, context)?;
     let graph = source.parse(DotGraph::read)?;
-    let places = graph.nodes.iter().enumerate().map(|(number, node)| DiagramState {
+    let places = graph.nodes.iter().enumerate().map(|(number, node)| State {
         name: node.label.clone(),
         is_initial: graph.structure.initial().contains(number),
         is_final: node.is_final,

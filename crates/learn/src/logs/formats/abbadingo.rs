@@ -39,10 +39,8 @@ pub fn read(text: &str) -> Result<LogTable> {
         symbols.into_iter().for_each(|symbol| table.push(number, [&name, "", symbol]));
     }
     if count != promised {
-        return Err(InputError::at(
-            first,
-            format!("this line promises {promised} traces, and {count} follow"),
-        ));
+        let cause = format!("this line promises {promised} traces, and {count} follow");
+        return Err(InputError::at(first, cause));
     }
     Ok(table)
 }

@@ -24,7 +24,7 @@ use crate::{Context, Result};
 pub use active::{ActiveLearningOutcome, ActiveLearningResult, InputAndOutput, LearnedMachine};
 pub use discoveries::{ClassifiedTrace, LearnerDiscoveries};
 pub use laws::{LawCounterexample, LawSummary, LawsResult};
-pub use passive_result::{FeedbackSummary, PassiveLearningResult, UnusualTraceSummary};
+pub use passive_result::{FeedbackSummary, PassiveLearningResult};
 pub use settings::{
     EquivalenceOracleName, ExperimentSettings, LearnSettings, LearningAlgorithm, TraceLearningSettings,
 };

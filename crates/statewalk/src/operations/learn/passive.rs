@@ -6,16 +6,18 @@ use itertools::Itertools;
 use statewalk_learn::abstraction::AbstractionSettings;
 use statewalk_learn::active::StopReason;
 use statewalk_learn::active::feedback::{ExperimentRunner, FeedbackMethod};
-use statewalk_learn::passive::fitness::{ModelFitness, UnusualTrace, held_out};
+use statewalk_learn::passive::fitness::{ModelFitness, held_out};
 use statewalk_learn::passive::{LearnedModel, PassiveAlgorithm, PassiveLearner, PassiveSettings};
-use statewalk_learn::{EventLog, InputError, TraceCorpus, TraceSample, traces::sequence_diagram};
+use statewalk_learn::{
+    AbstractTrace, EventLog, InputError, TraceCorpus, TraceSample, traces::sequence_diagram,
+};
 use statewalk_ui::text::one_line;
 
 use super::discoveries::ask_for_labels;
 use super::system::{stop_error, with_system};
 use super::{
     FeedbackSummary, LearnSettings, LearnerDiscoveries, LogSummary, PassiveLearningResult,
-    TraceLearningSettings, UnusualTraceSummary, write_model,
+    TraceLearningSettings, write_model,
 };
 use crate::files::logs;
 use crate::operations::TextOutput;
@@ -108,13 +110,10 @@ impl<'s> LearningPipeline<'s> {
         if let Some(caveat) = self.learner.algorithm.caveat(&own) {
             self.context.notify(caveat);
         }
-        let (diagram, (_, unusual)) = (learned.automaton.diagram(corpus), learned.judge(&corpus.all()));
+        let (diagram, (_, mut unusual)) = (learned.automaton.diagram(corpus), learned.judge(&corpus.all()));
         let ModelFitness { traces: held_out, fitting } = fitness.unwrap_or_default();
-        let named = |UnusualTrace { name, log, reason, probability }| UnusualTraceSummary {
-            trace: self.name(log, name),
-            reason,
-            probability,
-        };
+        unusual.iter_mut().for_each(|each| each.name = self.name(each.log, &each.name));
+        let name = |each: &AbstractTrace| self.name(each.log, &each.name);
         Ok(PassiveLearningResult {
             algorithm: self.learner.algorithm.to_string(),
             states: diagram.states.len(),
@@ -126,10 +125,8 @@ impl<'s> LearningPipeline<'s> {
             fitness: (held_out > 0).then(|| fitting as f64 / held_out as f64),
             held_out,
             fitting,
-            unusual: unusual.into_iter().map(named).collect(),
-            discoveries: LearnerDiscoveries::new(learned.facts, corpus, |each| {
-                self.name(each.log, &each.name)
-            }),
+            unusual,
+            discoveries: LearnerDiscoveries::new(learned.facts, corpus, name),
             feedback,
             out: write_model(&diagram, self.settings)?,
         })

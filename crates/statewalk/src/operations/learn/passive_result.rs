@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 use statewalk_learn::active::feedback::ModelRefutation;
+use statewalk_learn::passive::fitness::UnusualTrace;
 use statewalk_ui::text::count;
 
 use super::discoveries::headed_list;
@@ -27,20 +28,13 @@ pub struct PassiveLearningResult {
     /// How many of them it accepts.
     #[serde(skip)]
     pub fitting: usize,
-    pub unusual: Vec<UnusualTraceSummary>,
+    pub unusual: Vec<UnusualTrace>,
     #[serde(flatten)]
     pub discoveries: Option<LearnerDiscoveries>,
     #[serde(flatten)]
     pub feedback: Option<FeedbackSummary>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub out: Option<WrittenFile>,
-}
-
-#[derive(Serialize)]
-pub struct UnusualTraceSummary {
-    pub trace: String,
-    pub reason: String,
-    pub probability: f64,
 }
 
 /// The experiments that gave the learner more traces.
@@ -60,7 +54,7 @@ impl Display for PassiveLearningResult {
             writeln!(f, "Fitness on held-out traces: {fitting} of {held_out} ({:.1}%).", 100.0 * fitness)?;
         }
         let mut lines = self.discoveries.as_ref().map(LearnerDiscoveries::lines).unwrap_or_default();
-        let unusual = self.unusual.iter().map(|each| format!("{}: {}", each.trace, each.reason));
+        let unusual = self.unusual.iter().map(|each| format!("{}: {}", each.name, each.reason));
         lines.extend(headed_list("unusual trace", "", unusual.collect(), MOST_LISTED));
         if let Some(FeedbackSummary { queries, steps, refuted }) = &self.feedback {
             lines.push(format!("{} with {}.", count(*queries, "experiment"), count(*steps as usize, "step")));
