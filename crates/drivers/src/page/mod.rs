@@ -2,7 +2,7 @@
 //!
 //! It needs only a way to evaluate an expression and await it, so any browser protocol can carry it. Its modules
 //! are in `core/` (shared helpers), `waiting/` (the work that a step causes), `snapshot/` (the widgets that a frame
-//! shows), `input/` (gestures and recording) and `sources/` (Playwright's selectors, and the visible text).
+//! shows), `input/` (gestures and recording) and `reading/` (Playwright's selectors, and the visible text).
 
 mod linker;
 

@@ -78,8 +78,7 @@ export function oneLine(text, limit = 100) {
 
 /**
  * Parts and all that they hold, parents first.
- * @param {SnapshotPart[]} parts
- * @param {SnapshotPart[]} [list]
+ * @type {(parts: SnapshotPart[], list?: SnapshotPart[]) => SnapshotPart[]}
  */
 export function everyPart(parts, list = []) {
   for (const part of parts) {

@@ -11,9 +11,6 @@ import { aim } from "./targeting.js";
 
 const bridge = {
   isOpen: false,
-  /** Tells this document from any other. */
-  document: "",
-  hasHadInput: false,
   /** When the document began to make way for another, or asked for a window. */
   leftAt: -Infinity,
   openedAt: -Infinity,
@@ -37,13 +34,12 @@ export function openBridge(origins, report) {
   if (bridge.isOpen) return;
   const begin = () => {
     frameIds.prefix = Math.random().toString(36).slice(2);
-    Object.assign(bridge, { isOpen: true, document: frameIds.prefix, leftAt: -Infinity });
+    Object.assign(bridge, { isOpen: true, leftAt: -Infinity });
   };
   begin();
   listen(window, "pageshow", (event) => /** @type {PageTransitionEvent} */ (event).persisted && begin());
   listen(window, "beforeunload", () => void (bridge.leftAt = native.now()));
   listen(window, "pagehide", () => bridge.errors.length && report?.(encode(bridge.errors.splice(0))));
-  for (const type of ["pointerdown", "keydown"]) listen(window, type, () => (bridge.hasHadInput = true), { capture: true });
   // The browser's own menu would take the input that follows.
   listen(window, "contextmenu", (event) => listen(window, "contextmenu", () => event.preventDefault(), { once: true }), { capture: true });
   intercept(console, "debug", (original, self, args) => {
@@ -74,8 +70,7 @@ function describe(value) {
 
 function collectErrors() {
   const addError = (/** @type {boolean} */ isThrown, /** @type {string} */ message, /** @type {unknown} */ stack) => {
-    const loading = !bridge.hasHadInput && !work.touched;
-    if (bridge.errors.length < MOST_ERRORS) bridge.errors.push({ isThrown, message: message.slice(0, 1000), stack: String(stack ?? ""), loading });
+    if (bridge.errors.length < MOST_ERRORS) bridge.errors.push({ isThrown, message: message.slice(0, 1000), stack: String(stack ?? ""), loading: !work.touched });
   };
   listen(window, "error", (event) => {
     // Of a script from another origin, the browser reports only "Script error.".
@@ -98,13 +93,12 @@ function collectErrors() {
 
 /** A real chooser is out of a driver's reach, and a remote browser cannot read its files. */
 function takeOverChoosers() {
-  const hold = (/** @type {Event} */ event) => {
+  listen(window, "click", (event) => {
     const [input] = event.composedPath();
     if (!(input instanceof HTMLInputElement) || input.type !== "file") return;
     event.preventDefault();
     bridge.chooser = input;
-  };
-  listen(window, "click", hold, { capture: true });
+  }, { capture: true });
   for (const method of ["click", "showPicker"]) {
     intercept(method === "click" ? HTMLElement.prototype : HTMLInputElement.prototype, method, (original, self, args) => {
       if (self instanceof HTMLInputElement && self.type === "file") bridge.chooser = self;
@@ -141,7 +135,8 @@ export function pageStatus() {
   const { navigation } = /** @type {any} */ (window);
   const age = (/** @type {number} */ time) => Math.min(native.now() - time, 1e9);
   return {
-    document: bridge.document,
+    // The prefix tells this document from any other.
+    document: frameIds.prefix,
     url: location.href,
     origin: window.origin,
     state: document.readyState,

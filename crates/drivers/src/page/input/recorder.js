@@ -11,6 +11,7 @@ import { latest, readParts } from "../snapshot/snapshot.js";
 /** @import { SnapshotPart, Widget } from "../core/widgets.js" */
 
 /** @typedef {{ url: string, widgets: Widget[], parts: SnapshotPart[] }} RecordedScreen */
+/** @typedef {{ gesture: string, [more: string]: unknown }} Action */
 
 /** @type {{ screen: RecordedScreen, field: Element } | null} Keys in a field are one gesture, which the next one ends. */
 let typing = null;
@@ -53,20 +54,14 @@ function widgetAround({ parts }, element, ability) {
   return guess;
 }
 
-/**
- * @param {RecordedScreen} screen
- * @param {{ gesture: string, target?: number, [more: string]: unknown }} action
- */
+/** @type {(screen: RecordedScreen, action: Action) => void} */
 function report({ url, widgets }, action) {
   Reflect.get(window, "__statewalkReport")?.(encode({ url, widgets, action }));
 }
 
 /**
  * Returns whether some widget takes the gesture.
- * @param {RecordedScreen} screen
- * @param {Element} element
- * @param {number} ability
- * @param {{ gesture: string, [more: string]: unknown }} action
+ * @type {(screen: RecordedScreen, element: Element, ability: number, action: Action) => boolean}
  */
 function reportOn(screen, element, ability, action) {
   const target = widgetAround(screen, element, ability);

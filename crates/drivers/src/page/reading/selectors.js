@@ -102,11 +102,9 @@ function locatorKindsFor(element, isNamed) {
   ];
 }
 
-/**
- * @param {SnapshotPart} part
- * @param {Element} element
- */
-function aboutElement(part, element) {
+/** @param {SnapshotPart} part */
+function aboutElement(part) {
+  const { element } = part;
   const box = boxOf(element);
   const middle = { x: box.left + box.width / 2, y: box.top + box.height / 2 };
   const point = isControl(part.widget) ? pointOn(part) : undefined;
@@ -151,7 +149,7 @@ export function selectorOf(index, patterns) {
   });
   const best = found.find(({ isClean, way }) => isClean && (way.by !== "css" || patterns.name === null)) ?? found[0];
   if (!best) return null;
-  const element = aboutElement(part, part.element);
+  const element = aboutElement(part);
   return { ...best, match: undefined, element: best.match === part.element ? element : { ...element, position: null } };
 }
 

@@ -4,8 +4,8 @@ import { safe } from "../core/dom.js";
 import { native } from "../core/natives.js";
 import { CAN, oneLine } from "../core/widgets.js";
 import { newPart } from "./parts.js";
-import { isField, readField, readState } from "./roles.js";
-/** @import { InheritedState, SnapshotPart, Widget } from "../core/widgets.js" */
+import { fieldWidget, isField } from "./roles.js";
+/** @import { InheritedState, SnapshotPart } from "../core/widgets.js" */
 
 /** A field up to this wide, in pixels, is not there to be looked at. */
 const HIDDEN_FIELD_WIDTH = 24;
@@ -47,10 +47,7 @@ function surfaceNear(field) {
 
 /** @type {(surface: Element, field: Element, inherited: InheritedState) => SnapshotPart} */
 export function editorPart(surface, field, inherited) {
-  /** @type {Widget} */
-  const widget = { role: "textbox", can: 0, might: 0 };
-  readField(widget, field);
-  readState(widget, field);
+  const widget = fieldWidget("textbox", field);
   widget.value = oneLine(safe(surface).textContent);
   widget.can |= inherited.delegated & CAN.rightClick;
   return { ...newPart(surface, widget, [], inherited), input: field };

@@ -77,10 +77,7 @@ export function hintOf(element, named) {
   return icon ?? oneLine([classesOf(element), classesOf(safe(element).firstElementChild)].filter(Boolean).join(" "));
 }
 
-/**
- * @param {SnapshotPart[]} content
- * @param {(part: SnapshotPart) => boolean} counts
- */
+/** @type {(content: SnapshotPart[], counts?: (part: SnapshotPart) => boolean) => string} */
 export function headline(content, counts = () => true) {
   const aside = new Set(everyPart(everyPart(content).filter(({ widget }) => widget.role === "aside")));
   const parts = everyPart(content).filter((part) => part.widget.name && !part.widget.volatile && !aside.has(part));

@@ -41,11 +41,8 @@ export function newPart(element, widget, parts, inherited) {
 }
 
 /**
- * @param {Element} element
- * @param {Widget} widget its role and abilities
- * @param {SnapshotPart[]} content
- * @param {InheritedState} inherited
- * @returns {SnapshotPart[]}
+ * `widget` comes with its role and abilities.
+ * @type {(element: Element, widget: Widget, content: SnapshotPart[], inherited: InheritedState) => SnapshotPart[]}
  */
 export function partsFor(element, widget, content, inherited) {
   const { role } = widget;
@@ -179,13 +176,12 @@ function outline(element) {
  */
 export function groupRows(siblings) {
   if (siblings.length === 1) return siblings[0].parts;
-  const composite = (/** @type {SiblingParts} */ { element, parts }) =>
-    element !== null && (parts.length > 1 || (parts[0].parts.length > 1 && ["element", "region", "form"].includes(parts[0].widget.role)));
   /** @type {Map<string, number>} */
   const counts = new Map();
-  const kinds = siblings.map((sibling) => {
-    if (!sibling.element || !composite(sibling)) return null;
-    const [shape, style] = [outline(sibling.element), safe(sibling.element).classList[0]];
+  const kinds = siblings.map(({ element, parts }) => {
+    const isComposite = parts.length > 1 || (parts[0].parts.length > 1 && ["element", "region", "form"].includes(parts[0].widget.role));
+    if (!element || !isComposite) return null;
+    const [shape, style] = [outline(element), safe(element).classList[0]];
     for (const key of [shape, `${style} ${shape}`]) counts.set(key, (counts.get(key) ?? 0) + 1);
     return { shape, style };
   });

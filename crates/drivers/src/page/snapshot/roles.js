@@ -81,26 +81,22 @@ export function readState(widget, element) {
   if (widget.role === "slider" && !widget.field) widget.value = attributeOf(element, "aria-valuenow") ?? undefined;
 }
 
-/** @param {Iterable<HTMLOptionElement>} options */
-function optionNames(options) {
-  return [...options].slice(0, 300).filter((option) => !option.matches(":disabled") && !option.hidden).map(optionName);
-}
-
 /** @param {HTMLOptionElement} option */
 export function optionName(option) {
   return oneLine(option.label || option.value);
 }
 
 /**
- * Adds a field's name, value, abilities and limits.
- * @type {(widget: Widget, element: Element) => void}
+ * Reads a field's name, value, abilities, limits and state.
+ * @type {(role: string, element: Element) => Widget}
  */
-export function readField(widget, element) {
+export function fieldWidget(role, element) {
   const input = /** @type {HTMLInputElement} */ (safe(element));
   const attribute = (/** @type {string} */ name) => attributeOf(element, name)?.slice(0, 300) || undefined;
   const length = (/** @type {number | undefined} */ limit) => (limit !== undefined && limit > 0 ? limit : undefined);
   const options = element instanceof HTMLSelectElement ? element.options : input.list?.options;
-  widget.name = fieldName(element);
+  /** @type {Widget} */
+  const widget = { role, can: 0, might: 0, name: fieldName(element) };
   widget.field = {
     kind: element instanceof HTMLInputElement ? input.type : widget.role === "select" ? undefined : "multiline",
     key: attribute("name"), autocomplete: attribute("autocomplete"), placeholder: attribute("placeholder"),
@@ -109,7 +105,7 @@ export function readField(widget, element) {
     description: oneLine(`${referredText(element, "aria-describedby")} ${attribute("title") ?? ""}`, 300) || undefined,
     required: input.required || flag(element, "aria-required") || undefined,
     invalid: input.validity?.valid === false || flag(element, "aria-invalid") || undefined,
-    options: options && optionNames(options),
+    options: options && [...options].slice(0, 300).filter((option) => !option.matches(":disabled") && !option.hidden).map(optionName),
   };
   if (element instanceof HTMLSelectElement) {
     widget.can = CAN.select;
@@ -125,4 +121,6 @@ export function readField(widget, element) {
     const value = input.value ?? safe(element).textContent;
     widget.value = input.type === "password" ? value && "••••" : oneLine(String(value));
   }
+  readState(widget, element);
+  return widget;
 }

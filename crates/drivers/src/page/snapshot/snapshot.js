@@ -14,10 +14,11 @@ import { walkDocument } from "./walk.js";
 export const latest = { parts: /** @type {SnapshotPart[]} */ ([]) };
 
 /**
- * Names fields that have no label after the text before them, as a person would.
- * @param {SnapshotPart} parent
+ * Gives each part its depth. Names fields that have no label after the text before them, as a person would.
+ * @type {(parent: SnapshotPart, depth: number) => void}
  */
-function nameByNeighbours(parent) {
+function placeInTree(parent, depth) {
+  parent.widget.depth = depth;
   parent.parts.forEach((part, index) => {
     const { widget } = part;
     const ticked = widget.role === "checkbox" || widget.role === "radio";
@@ -26,23 +27,16 @@ function nameByNeighbours(parent) {
       const neighbour = parent.parts[index + (ticked ? 1 : -1)]?.widget;
       if (neighbour?.role === "text" && !neighbour.volatile) widget.name = neighbour.name;
     }
-    nameByNeighbours(part);
+    placeInTree(part, depth + 1);
   });
-}
-
-/** @type {(part: SnapshotPart, depth: number) => void} */
-function setDepths(part, depth) {
-  part.widget.depth = depth;
-  for (const inner of part.parts) setDepths(inner, depth + 1);
 }
 
 /** Reads what the frame shows now. */
 export function readParts() {
   const root = walkDocument();
   const modal = arrangeLayers(root);
-  nameByNeighbours(root);
+  placeInTree(root, 0);
   root.widget.keys = shortcutsOf(modal ?? root, walk.declaring);
-  setDepths(root, 0);
   const parts = everyPart([root]);
   parts.forEach(addKeywords);
   return parts;

@@ -12,7 +12,7 @@ import { listensFor } from "./listeners.js";
 import { noteMarkup } from "./markup.js";
 import { hintOf } from "./names.js";
 import { DELEGATED, groupRows, newPart, partsFor, walk } from "./parts.js";
-import { PRESSED, isField, readField, readState, roleOf } from "./roles.js";
+import { PRESSED, fieldWidget, isField, roleOf } from "./roles.js";
 /** @import { InheritedState, SnapshotPart, Widget } from "../core/widgets.js" */
 /** @import { SiblingParts } from "./parts.js" */
 
@@ -107,12 +107,7 @@ function inheritedStateOf(element, style, outer) {
   return clip === outer.clip && inert === outer.inert && disabled === outer.disabled ? outer : { ...outer, clip, inert, disabled };
 }
 
-/**
- * @param {Element} element
- * @param {string | undefined} role
- * @param {CSSStyleDeclaration} style
- * @param {InheritedState} outer
- */
+/** @type {(element: Element, role: string | undefined, style: CSSStyleDeclaration, outer: InheritedState) => { can: number, might: number }} */
 function abilitiesOf(element, role, style, outer) {
   if (element === document.body) return { can: 0, might: 0 };
   const listened = listensFor(element);
@@ -132,18 +127,11 @@ function abilitiesOf(element, role, style, outer) {
  */
 function fieldPart(element, inherited, visible) {
   const role = roleOf(element) ?? "textbox";
-  let target = element;
   const shows = visible && isWithinReach(element, inherited.clip) && area(boxOf(element)) > 9;
-  if (!shows) {
-    const labels = ["checkbox", "radio", "file"].includes(role) ? /** @type {HTMLInputElement} */ (element).labels : null;
-    const label = [...(labels ?? [])].find((each) => each.checkVisibility({ visibilityProperty: true }) && isWithinReach(each, inherited.clip));
-    if (!label) return [];
-    target = label;
-  }
-  /** @type {Widget} */
-  const widget = { role, can: 0, might: 0 };
-  readField(widget, element);
-  readState(widget, element);
+  const labels = !shows && ["checkbox", "radio", "file"].includes(role) ? /** @type {HTMLInputElement} */ (element).labels : null;
+  const target = shows ? element : [...(labels ?? [])].find((each) => each.checkVisibility({ visibilityProperty: true }) && isWithinReach(each, inherited.clip));
+  if (!target) return [];
+  const widget = fieldWidget(role, element);
   if (role === "textbox" || role === "combobox") {
     const listened = listensFor(element);
     if (listened & CAN.click || role === "combobox") widget[widget.can ? "might" : "can"] |= CAN.click;

@@ -9,12 +9,8 @@ let skippedMs = 0;
 /** @type {{at: number, ms: number}[]} */
 const skips = [];
 
-export function pageTime() {
-  return withSkips(native.now());
-}
-
 /** @param {number} time a reading of the real clock */
-export function withSkips(time) {
+export function pageTime(time = native.now()) {
   return time + skippedMs;
 }
 

@@ -62,10 +62,7 @@ export function currentJob() {
   return source instanceof MessagePort ? (owners.get(MessagePort) ?? null) : (owner ?? null);
 }
 
-/**
- * @param {PendingJob["kind"]} kind
- * @param {string} site
- */
+/** @type {(kind: PendingJob["kind"], site: string, delay?: number, repeats?: boolean) => PendingJob} */
 export function startJob(kind, site, delay = 0, repeats = false) {
   const parent = currentJob();
   const ancestry = parent?.ancestry ?? [];

@@ -69,11 +69,7 @@ function collectEnded(ended, then) {
   };
 }
 
-/**
- * @param {number} limit
- * @param {PendingJob[]} ended collects the slow timers that fire meanwhile
- * @returns {Promise<void>}
- */
+/** @type {(limit: number, ended: PendingJob[]) => Promise<void>} */
 function nextJobEnd(limit, ended) {
   return new native.Promise((resolve) => {
     const timer = native.setTimeout(resolve, limit);
@@ -151,10 +147,7 @@ function summaryOf(widgets) {
   return { failures, count: controls.length, controls: new Set(controls), all: new Set(shown.map(said)) };
 }
 
-/**
- * @param {ReturnType<typeof summaryOf>} before
- * @param {ReturnType<typeof summaryOf>} now
- */
+/** @type {(before: Summary, now: Summary) => "controls" | "text" | "nothing"} */
 function gain(before, now) {
   const adds = (/** @type {"controls" | "all"} */ key) => [...now[key]].some((each) => !before[key].has(each));
   if (now.failures > before.failures || now.count > before.count || adds("controls")) return "controls";
@@ -162,6 +155,7 @@ function gain(before, now) {
 }
 
 /**
+ * @typedef {ReturnType<typeof summaryOf>} Summary
  * @typedef {object} WaitState
  * @property {number} start
  * @property {number} since when the last slow reply came: a timer that follows it gets its full time too
@@ -169,7 +163,7 @@ function gain(before, now) {
  *   nothing by that, so it is not charged to the limits.
  * @property {PendingJob[]} awaited
  * @property {PendingJob[]} ended the slow timers that have fired since the last snapshot
- * @property {ReturnType<typeof summaryOf> | null} before what was shown in that snapshot
+ * @property {Summary | null} before what was shown in that snapshot
  * @property {boolean} isStale whether any work has ended since then
  */
 

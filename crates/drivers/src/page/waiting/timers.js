@@ -1,7 +1,7 @@
 // Follows timeouts, intervals and requests for frames as jobs.
 
 import { intercept, native } from "../core/natives.js";
-import { pageTime, withSkips } from "./clock.js";
+import { pageTime } from "./clock.js";
 import { endJob, enterJob, startJob, work } from "./jobs.js";
 /** @import { PendingJob } from "./jobs.js" */
 
@@ -67,7 +67,7 @@ for (const [start, cancel] of [["requestAnimationFrame", "cancelAnimationFrame"]
       enterJob(job);
       jobs.delete(id);
       endJob(job);
-      callback(typeof time === "number" ? withSkips(time) : time);
+      callback(typeof time === "number" ? pageTime(time) : time);
     };
     const id = native.apply(original, self, [run, ...rest]);
     jobs.set(id, job);
