@@ -25,7 +25,10 @@ pub enum Ending<'a> {
 
 impl Supervised {
     pub fn spawn(command: &mut Command, ending: Ending<'_>) -> io::Result<Self> {
-        platform::detach(command);
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(command, platform::CREATE_NEW_PROCESS_GROUP);
         let mut child = command.spawn()?;
         match platform::ProcessGuard::new(&child, ending) {
             Ok(guard) => Ok(Self { child, guard }),
@@ -70,10 +73,6 @@ mod platform {
 
     use super::Ending;
 
-    pub fn detach(command: &mut Command) {
-        command.process_group(0);
-    }
-
     pub struct ProcessGuard(Child);
 
     impl ProcessGuard {
@@ -103,17 +102,13 @@ mod platform {
 mod platform {
     use std::io;
     use std::os::windows::io::AsRawHandle;
-    use std::process::{Child, Command};
+    use std::process::Child;
 
     use win32job::{ExtendedLimitInfo, Job};
 
     use super::Ending;
 
-    pub fn detach(command: &mut Command) {
-        use std::os::windows::process::CommandExt;
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        command.creation_flags(CREATE_NEW_PROCESS_GROUP);
-    }
+    pub const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
 
     pub struct ProcessGuard(Option<Job>);
 

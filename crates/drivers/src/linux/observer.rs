@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use statewalk_ui::text::one_line;
 use statewalk_ui::{Cancel, DriverError, Signal};
 use zbus::block_on;
@@ -82,7 +83,7 @@ impl ProgramObserver {
 
     /// The program's process id, if other programs share its desktop.
     pub fn shared_process(&self) -> Option<u32> {
-        self.program.shared_process()
+        if let TestedProgram::Attached(running) = &self.program { Some(running.process) } else { None }
     }
 
     /// Starts the program anew, and calls `before_start` once the old one has gone. Returns false, and leaves the
@@ -161,7 +162,7 @@ impl ProgramObserver {
 
     /// The program's own windows, from the bottom up.
     pub fn clients(&self) -> Vec<X11Window> {
-        let (mut clients, owner) = (self.display.clients(), self.program.shared_process());
+        let (mut clients, owner) = (self.display.clients(), self.shared_process());
         clients.retain(|client| owner.is_none() || client.process == owner);
         clients
     }
@@ -173,7 +174,7 @@ impl ProgramObserver {
             TestedProgram::Attached(running) => vec![running.application.clone()],
         };
         let windows = block_on(windows::read(&self.bus, &applications, || {
-            (self.clients(), self.display.popups(self.program.shared_process()))
+            (self.clients(), self.display.popups(self.shared_process()))
         }));
         // A critical that comes while a program at rest is read has been set off by the reading.
         let known = self.signals.len();
@@ -200,9 +201,8 @@ impl ProgramObserver {
             }
         }
         let is_relevant = |line: &&str| !line.trim().is_empty() && !line.starts_with("Picked up JAVA_TOOL");
-        let lines: Vec<&str> = errors.lines().filter(is_relevant).collect();
-        let last = &lines[lines.len().saturating_sub(LAST_LINES)..];
-        self.run.last_lines.extend(last.iter().map(|line| one_line(line, 200)));
+        let last = errors.lines().filter(is_relevant).tail(LAST_LINES);
+        self.run.last_lines.extend(last.map(|line| one_line(line, 200)));
         self.run.last_lines.drain(..self.run.last_lines.len().saturating_sub(LAST_LINES));
     }
 

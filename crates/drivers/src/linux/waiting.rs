@@ -5,6 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use statewalk_ui::{Cancel, DriverError};
 
 use super::accessibility::bus::EventCounter;
@@ -24,7 +25,7 @@ const BACKGROUND: [&str; 4] = ["(C1 Compiler", "(C2 Compiler", "(G1 ", "(VM Peri
 pub struct IdleWaiter {
     pub events: EventCounter,
     /// The processes of a private desktop.
-    pub desktop_processes: Vec<String>,
+    pub desktop_processes: Vec<u32>,
     pub cancel: Cancel,
     /// How many waits in a row have ended with the program still at work.
     pub timeouts: u32,
@@ -43,7 +44,7 @@ impl IdleWaiter {
             }
             self.pause(POLL)?;
             let had_event = std::mem::replace(&mut events, self.events.count()) != events;
-            if had_event || own.iter().chain(&self.desktop_processes).any(|process| is_working(process)) {
+            if had_event || own.iter().chain(&self.desktop_processes).any(|&process| is_working(process)) {
                 calm_since = Instant::now();
             }
         }
@@ -57,26 +58,20 @@ impl IdleWaiter {
     }
 }
 
-fn threads(process: &str) -> impl Iterator<Item = PathBuf> + use<> {
+fn threads(process: u32) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten().map(|thread| thread.path())
 }
 
 /// The process and all below it.
-pub fn process_tree(process: u32) -> Vec<String> {
-    let (mut all, mut searched) = (vec![process.to_string()], 0);
-    while searched < all.len() {
-        let lists = threads(&all[searched]).map(|thread| fs::read_to_string(thread.join("children")));
-        for children in lists.flatten() {
-            all.extend(children.split_whitespace().map(str::to_owned));
-        }
-        searched += 1;
-    }
-    all
+pub fn process_tree(process: u32) -> Vec<u32> {
+    let children = threads(process).flat_map(|thread| fs::read_to_string(thread.join("children"))).join(" ");
+    let below = children.split_whitespace().flat_map(str::parse).flat_map(process_tree);
+    std::iter::once(process).chain(below).collect()
 }
 
 /// Whether a process has work to do right now. A thread that waits for the processor or the disk counts, so a busy
 /// machine only makes the wait longer.
-fn is_working(process: &str) -> bool {
+fn is_working(process: u32) -> bool {
     threads(process).filter_map(|thread| fs::read_to_string(thread.join("stat")).ok()).any(|stat| {
         let is_running = stat.rsplit_once(") ").is_some_and(|(_, rest)| rest.starts_with(['R', 'D']));
         is_running && !BACKGROUND.iter().any(|name| stat.contains(name))

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use atspi_common::{Role as AtspiRole, State};
+use itertools::Itertools;
 use statewalk_ui::text::words;
 use statewalk_ui::{Abilities, Role, Snapshot, Widget, WindowKind};
 
@@ -38,17 +39,7 @@ pub struct DesktopSnapshot {
 }
 
 /// The address of each frame. A title changes with the document, so only the first counts.
-#[derive(Default)]
-pub struct WindowAddresses(HashMap<AccessibleRef, String>);
-
-impl WindowAddresses {
-    fn of(&mut self, frame: &ManagedWindow, is_alone: bool) -> &str {
-        self.0.entry(frame.node.object.clone()).or_insert_with(|| {
-            let title = words(&frame.client.title).filter(|word| word.chars().all(char::is_alphabetic));
-            if is_alone { String::new() } else { format!("window/{}", title.collect::<Vec<_>>().join("-")) }
-        })
-    }
-}
+pub type WindowAddresses = HashMap<AccessibleRef, String>;
 
 /// What a node inherits from its ancestors.
 #[derive(Clone, Copy)]
@@ -100,7 +91,10 @@ impl DesktopSnapshot {
         let placement = WidgetPlacement { area: screen, window: top, is_in_popup: true, has_focus: false };
         let depth = 1 + u16::from(dialogs.last().is_some_and(|dialog| dialog.is_modal()));
         windows.popups.iter().for_each(|popup| builder.children(popup, InheritedState { depth, placement }));
-        let address = addresses.of(root, frames().count() <= 1);
+        let address = addresses.entry(root.node.object.clone()).or_insert_with(|| {
+            let mut title = words(&root.client.title).filter(|word| word.chars().all(char::is_alphabetic));
+            if frames().count() <= 1 { String::new() } else { format!("window/{}", title.join("-")) }
+        });
         let kind = if address.is_empty() { WindowKind::Main } else { WindowKind::Popup };
         let snapshot = Snapshot::new(Snapshot::desktop_url(program, address), kind, builder.widgets);
         Some(Self { snapshot, placements: builder.placements, top })
@@ -125,21 +119,11 @@ impl<'w> SnapshotBuilder<'w> {
         Self { screen, drawn_in, in_menus, ..Self::default() }
     }
 
-    fn add(&mut self, widget: Widget, node: &AccessibleNode, inherited: InheritedState) {
+    /// Returns the state that its content inherits.
+    fn add(&mut self, widget: Widget, node: &AccessibleNode, inherited: InheritedState) -> InheritedState {
         let (area, has_focus) = (node.area.within(inherited.placement.area), node.states.has(State::Focused));
         self.widgets.push(Widget { depth: inherited.depth, ..widget });
         self.placements.push(WidgetPlacement { area, has_focus, ..inherited.placement });
-    }
-
-    /// Returns the state that its content inherits.
-    fn open(
-        &mut self,
-        role: Role,
-        name: &str,
-        node: &AccessibleNode,
-        inherited: InheritedState,
-    ) -> InheritedState {
-        self.add(Widget::new(0, role, name, Abilities::empty()), node, inherited);
         InheritedState { depth: inherited.depth + 1, ..inherited }
     }
 
@@ -169,7 +153,7 @@ impl<'w> SnapshotBuilder<'w> {
     fn node(&mut self, node: &AccessibleNode, inherited: InheritedState) {
         match node.role {
             AtspiRole::MenuBar => {
-                let inside = self.open(Role::Menu, "", node, inherited);
+                let inside = self.add(group(Role::Menu, ""), node, inherited);
                 node.children.iter().for_each(|item| self.menu_item(item, (0, 0), inside));
             }
             AtspiRole::Menu | AtspiRole::PopupMenu => {
@@ -179,7 +163,7 @@ impl<'w> SnapshotBuilder<'w> {
             }
             _ if node.is_popover => {
                 let placement = WidgetPlacement { area: node.area, is_in_popup: true, ..inherited.placement };
-                let inside = self.open(Role::Menu, "", node, InheritedState { placement, ..inherited });
+                let inside = self.add(group(Role::Menu, ""), node, InheritedState { placement, ..inherited });
                 self.children(node, inside);
             }
             AtspiRole::PageTabList => self.tabs(node, inherited),
@@ -205,18 +189,18 @@ impl<'w> SnapshotBuilder<'w> {
     }
 
     fn bar(&mut self, role: Role, node: &AccessibleNode, inherited: InheritedState) {
-        let inside = self.open(role, "", node, inherited);
+        let inside = self.add(group(role, ""), node, inherited);
         self.children(node, inside);
         self.last_text.clear();
     }
 
     fn menu(&mut self, name: &str, holder: &AccessibleNode, inherited: InheritedState) {
         let placement = WidgetPlacement { area: self.screen, is_in_popup: true, ..inherited.placement };
-        let inside = self.open(Role::Menu, name, holder, InheritedState { placement, ..inherited });
+        let inside = self.add(group(Role::Menu, name), holder, InheritedState { placement, ..inherited });
         let shift = self.swing_offset(&holder.children).unwrap_or_default();
         for run in holder.children.split(|item| item.role == AtspiRole::Separator) {
             let is_long = run.iter().filter(|item| !item.area.is_empty()).count() > MOST_COMMANDS;
-            let inside = if is_long { self.open(Role::List, "", holder, inside) } else { inside };
+            let inside = if is_long { self.add(group(Role::List, ""), holder, inside) } else { inside };
             run.iter().for_each(|item| self.menu_item(item, shift, inside));
         }
     }
@@ -266,9 +250,9 @@ impl<'w> SnapshotBuilder<'w> {
 
     /// A tab holds its page, which is content and no part of the row of tabs.
     fn tabs(&mut self, node: &AccessibleNode, inherited: InheritedState) {
-        let (tabs, others): (Vec<&AccessibleNode>, Vec<&AccessibleNode>) =
+        let (tabs, others): (Vec<_>, Vec<_>) =
             node.children.iter().partition(|child| child.role == AtspiRole::PageTab);
-        let inside = self.open(Role::TabList, "", node, inherited);
+        let inside = self.add(group(Role::TabList, ""), node, inherited);
         for tab in tabs.iter().filter(|tab| !tab.area.within(inherited.placement.area).is_empty()) {
             // Qt names the row after its chosen tab.
             let has_state = tabs.iter().any(|tab| tab.states.has(State::Selected));
@@ -283,12 +267,10 @@ impl<'w> SnapshotBuilder<'w> {
     }
 
     fn scrolled(&mut self, node: &AccessibleNode, mut inherited: InheritedState) {
-        let is_upright_bar =
-            |bar: &AccessibleNode| bar.role == AtspiRole::ScrollBar && bar.area.height > bar.area.width;
-        let has_bar = node.children.iter().any(is_upright_bar);
-        if has_bar && !node.children.iter().any(|child| child.role == AtspiRole::Text) {
-            self.add(Widget::new(0, Role::Region, "", Abilities::SCROLL), node, inherited);
-            inherited.depth += 1;
+        let mut bars = node.children.iter().filter(|child| child.role == AtspiRole::ScrollBar);
+        let has_upright_bar = bars.any(|bar| bar.area.height > bar.area.width);
+        if has_upright_bar && !node.children.iter().any(|child| child.role == AtspiRole::Text) {
+            inherited = self.add(Widget::new(0, Role::Region, "", Abilities::SCROLL), node, inherited);
         }
         inherited.placement.area = node.area.within(inherited.placement.area);
         self.children(node, inherited);
@@ -298,12 +280,12 @@ impl<'w> SnapshotBuilder<'w> {
         inherited.placement.area = node.area.within(inherited.placement.area);
         let shown =
             node.children.iter().filter(|cell| !cell.area.within(inherited.placement.area).is_empty());
-        let (heads, cells): (Vec<&AccessibleNode>, Vec<&AccessibleNode>) = shown
+        let (heads, cells): (Vec<_>, Vec<_>) = shown
             .partition(|cell| matches!(cell.role, AtspiRole::TableColumnHeader | AtspiRole::ColumnHeader));
         heads.into_iter().for_each(|head| self.node(head, inherited));
-        let inside = self.open(Role::List, "", node, inherited);
+        let inside = self.add(group(Role::List, ""), node, inherited);
         for row in cells.chunk_by(|a, b| a.area.y == b.area.y).take(MOST_ROWS) {
-            let (in_row, first) = (self.open(Role::Row, "", row[0], inside), self.widgets.len());
+            let (in_row, first) = (self.add(group(Role::Row, ""), row[0], inside), self.widgets.len());
             row.iter().for_each(|cell| self.node(cell, in_row));
             let is_selected = row[0].states.has(State::Selected);
             if let Some(text) = self.widgets[first..].iter_mut().find(|widget| widget.role == Role::Text) {
@@ -314,4 +296,9 @@ impl<'w> SnapshotBuilder<'w> {
         }
         self.last_text.clear();
     }
+}
+
+/// A widget that only holds others.
+fn group(role: Role, name: &str) -> Widget {
+    Widget::new(0, role, name, Abilities::empty())
 }

@@ -2,6 +2,7 @@
 
 use atspi_common::{Role, State};
 use futures_util::future::join_all;
+use itertools::Itertools;
 
 use super::bus::{AccessibilityBus, AccessibleRef};
 use super::tree::{AccessibleNode, TreeReader};
@@ -76,15 +77,10 @@ pub async fn read(
     });
     let mut nodes: Vec<_> = join_all(of_each).await.into_iter().flatten().collect();
     let (clients, drawn) = shown();
-    let mut pairs = Vec::new();
-    for (index, (node, _)) in nodes.iter().flatten().enumerate() {
-        for (place, client) in clients.iter().enumerate() {
-            pairs.push((match_score(node, client), place, index));
-        }
-    }
-    pairs.sort_unstable();
+    let pairs = nodes.iter().flatten().enumerate().cartesian_product(clients.iter().enumerate());
+    let scored = pairs.map(|((index, (node, _)), (place, client))| (match_score(node, client), place, index));
     let mut found: Vec<Option<(AccessibleNode, bool)>> = clients.iter().map(|_| None).collect();
-    for (_, place, index) in pairs.into_iter().rev().filter(|&(match_score, ..)| match_score > 0) {
+    for (_, place, index) in scored.sorted_unstable().rev().filter(|&(match_score, ..)| match_score > 0) {
         found[place] = found[place].take().or_else(|| nodes[index].take());
     }
     let mut popups: Vec<_> = nodes.into_iter().flatten().map(|(node, _)| node).collect();

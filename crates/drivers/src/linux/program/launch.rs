@@ -1,20 +1,23 @@
-//! Starts the program under test, and reads its standard error and its exit status.
+//! Starts the program under test in a throw-away home folder, and reads its standard error and its exit status.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::desktop::Desktop;
-use super::home;
 use super::sandbox::{Sandbox, is_private};
 use crate::process::{Ending, Supervised};
 use crate::{Result, failed};
 
 /// The same in every run, since programs show it.
 const SANDBOXED_HOME: &str = "/home/tester";
+/// Nothing that moves by itself, and no button that hides the window.
+const GTK: &str = "[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\ngtk-decoration-layout=:close\n";
+/// A link to a page, an address or a folder would else start a browser, which is not the program under test.
+const OPENED_ELSEWHERE: &str = "x-scheme-handler/http;x-scheme-handler/https;x-scheme-handler/mailto;x-scheme-handler/help;text/html;inode/directory";
 const KEPT_VARIABLES: [&str; 3] = ["LD_LIBRARY_PATH", "JAVA_HOME", "XDG_DATA_DIRS"];
 const TOOLKIT_VARIABLES: [(&str, &str); 10] = [
     ("BROWSER", "true"),
@@ -111,7 +114,7 @@ impl ProgramProcess {
         // A new one each time, so that nothing is written through a link that an earlier start has left.
         let scratch = tempfile::tempdir_in(desktop.scratch()).map_err(failed)?.keep();
         let (home, log) = (scratch.join("home"), scratch.join("errors"));
-        home::prepare(&home, &launch.fixtures).map_err(failed)?;
+        prepare_home(&home, &launch.fixtures).map_err(failed)?;
         let (mut command, seen_home) = match desktop.sandbox.clone() {
             Some(sandbox) => {
                 let inside = Path::new(SANDBOXED_HOME);
@@ -154,9 +157,8 @@ impl ProgramProcess {
         let has_ended = self.process.status().is_some();
         let _ = self.errors.read_to_end(&mut self.unfinished);
         let whole = self.unfinished.iter().rposition(|&byte| byte == b'\n').map_or(0, |last| last + 1);
-        let lines: Vec<u8> =
-            self.unfinished.drain(..if has_ended { self.unfinished.len() } else { whole }).collect();
-        String::from_utf8_lossy(&lines).into_owned()
+        let end = if has_ended { self.unfinished.len() } else { whole };
+        String::from_utf8_lossy(self.unfinished.drain(..end).as_slice()).into_owned()
     }
 }
 
@@ -167,4 +169,36 @@ fn java_options(home: &Path) -> String {
     );
     let bridge = if Path::new(JAVA_BRIDGE).exists() { &bridge } else { "" };
     format!("\"-Duser.home={}\" -XX:-UsePerfData {bridge}", home.display())
+}
+
+/// Each fixture, a file or a folder, is copied in under its own name.
+fn prepare_home(home: &Path, fixtures: &[PathBuf]) -> io::Result<()> {
+    let handlers = OPENED_ELSEWHERE.split(';').map(|kind| format!("{kind}=nothing.desktop\n"));
+    let handler = format!(
+        "[Desktop Entry]\nType=Application\nName=Nothing\nExec=true %u\nMimeType={OPENED_ELSEWHERE};\n"
+    );
+    for (name, text) in [
+        (".config/gtk-3.0/settings.ini", GTK),
+        (".config/gtk-4.0/settings.ini", GTK),
+        (".config/mimeapps.list", &format!("[Default Applications]\n{}", handlers.collect::<String>())),
+        (".local/share/applications/nothing.desktop", &handler),
+    ] {
+        let file = home.join(name);
+        fs::create_dir_all(file.parent().unwrap_or(home))?;
+        fs::write(file, text)?;
+    }
+    fixtures.iter().try_for_each(|fixture| {
+        copy(fixture, &home.join(fixture.file_name().unwrap_or_default()))
+            .map_err(|error| io::Error::other(format!("{}: {error}", fixture.display())))
+    })
+}
+
+/// A link is followed, or the program would write through it to the original.
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    if !from.is_dir() {
+        return fs::copy(from, to).map(drop);
+    }
+    fs::create_dir_all(to)?;
+    fs::read_dir(from)?
+        .try_for_each(|entry| entry.and_then(|entry| copy(&entry.path(), &to.join(entry.file_name()))))
 }

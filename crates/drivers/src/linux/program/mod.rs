@@ -2,7 +2,6 @@
 
 pub mod attach;
 pub mod desktop;
-mod home;
 pub mod launch;
 pub mod sandbox;
 pub mod stderr;
@@ -34,11 +33,6 @@ impl TestedProgram {
             Self::Started { process, .. } => process.as_ref().map(|started| started.process.id()),
             Self::Attached(running) => Some(running.process),
         }
-    }
-
-    /// Its process, if other programs share its desktop.
-    pub fn shared_process(&self) -> Option<u32> {
-        if let Self::Attached(running) = self { Some(running.process) } else { None }
     }
 
     /// Returns `Some` once the program has ended, with a description if that was a failure.

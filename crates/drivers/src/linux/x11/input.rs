@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT,
@@ -11,7 +12,7 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::protocol::xtest::ConnectionExt as _;
 
-use super::display::X11Display;
+use super::X11Display;
 use crate::area::Point;
 use crate::keyboard::{function_key, keys_in, named_key};
 use crate::{Result, failed};
@@ -62,10 +63,7 @@ impl InputInjector {
         let level = |level: usize| {
             layout().filter_map(move |(key, symbols)| Some((*symbols.get(level)?, (key, level == 1))))
         };
-        let mut keys = HashMap::new();
-        for (symbol, key) in level(0).chain(level(1)) {
-            keys.entry(symbol).or_insert(key);
-        }
+        let keys = level(0).chain(level(1)).unique_by(|&(symbol, _)| symbol).collect();
         let unused = layout().skip(1).filter(|(_, symbols)| symbols.iter().all(|&symbol| symbol == 0));
         let spare = unused.map(|(key, _)| key).collect();
         Ok(Self { display, keys, spare, lent: Vec::new(), last_press: None })
