@@ -10,9 +10,9 @@ use crate::web::is_loopback;
 
 const MOST_BYTES: u64 = 64 << 20;
 
-pub struct HttpResponse {
-    pub status: u16,
+pub struct DownloadedFile {
     pub text: String,
+    /// The value of its `SourceMap` header.
     pub source_map: Option<String>,
 }
 
@@ -32,13 +32,14 @@ pub fn agent(server: &Url, is_insecure: bool) -> Agent {
     if is_loopback(server) { config.proxy(None) } else { config }.build().into()
 }
 
+/// Returns the status and the content of the answer.
 pub fn ask(
     agent: &Agent,
     (method, url): (&str, &str),
     headers: &[(String, String)],
     json: Option<String>,
     limit: Duration,
-) -> Result<HttpResponse, ureq::Error> {
+) -> Result<(u16, DownloadedFile), ureq::Error> {
     let request = ureq::http::Request::builder().method(method).uri(url);
     let request = headers.iter().fold(request, |request, (name, value)| request.header(name, value));
     let mut response = match json {
@@ -50,8 +51,8 @@ pub fn ask(
     }?;
     let bytes = response.body_mut().with_config().limit(MOST_BYTES).read_to_vec()?;
     let source_map = response.headers().get("sourcemap").and_then(|value| value.to_str().ok());
-    let (status, text) = (response.status().as_u16(), String::from_utf8_lossy(&bytes).into_owned());
-    Ok(HttpResponse { status, text, source_map: source_map.map(str::to_owned) })
+    let text = String::from_utf8_lossy(&bytes).into_owned();
+    Ok((response.status().as_u16(), DownloadedFile { text, source_map: source_map.map(str::to_owned) }))
 }
 
 /// The status with which a page is answered, when it is asked for with no cookie. Its content is not read.

@@ -115,9 +115,8 @@ impl Browser {
     /// Starts a new browser, since popups and frames may share the stuck process, and the profile holds nothing. In a
     /// browser that someone else has started, only the page is stopped.
     pub fn relaunch(&mut self) -> Result<()> {
-        if let (BrowserSource::OpenPage(_), Some(window)) =
-            (&self.source, self.targets.windows.first().cloned())
-        {
+        let is_open_page = matches!(self.source, BrowserSource::OpenPage(_));
+        if is_open_page && let Some(window) = self.targets.windows.first().cloned() {
             self.targets.pending.has_crashed = false;
             self.send(&window.session, "Runtime.terminateExecution", json!({}));
             let start = json!({ "url": self.settings.start.as_str() });

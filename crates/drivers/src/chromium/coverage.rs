@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use sourcemap::DecodedMap;
 use statewalk_ui::CodeCoverage;
-use statewalk_ui::text::without_origin;
+use statewalk_ui::text::{without_origin, without_query};
 
 use super::browser::Browser;
 use super::events::scripts::ParsedScript;
@@ -14,9 +14,7 @@ use crate::web::fetch_map;
 use crate::{Result, items, text};
 
 struct ScriptCoverage {
-    hash: String,
-    file: String,
-    start_line: u32,
+    parsed: ParsedScript,
     /// In UTF-16, in which V8 counts.
     source: Vec<u16>,
     has_run: Vec<bool>,
@@ -44,8 +42,7 @@ impl CoverageCounter {
         let mut new_characters = 0;
         for counted in items(&taken["result"]) {
             let Some(parsed) = browser.scripts.get(text(counted, "scriptId")).cloned() else { continue };
-            let file = parsed.url.split(['?', '#']).next().unwrap_or_default();
-            let place = (file.to_owned(), parsed.start_line, parsed.start_column);
+            let place = (without_query(&parsed.url).to_owned(), parsed.start_line, parsed.start_column);
             if !self.0.contains_key(&place) {
                 let id = json!({ "scriptId": counted["scriptId"] });
                 let Some(reply) = browser.call_in_window("Debugger.getScriptSource", id)? else { continue };
@@ -55,7 +52,7 @@ impl CoverageCounter {
             let blocks_of = |function: &Value| Vec::<CodeBlock>::deserialize(&function["ranges"]);
             let blocks = items(&counted["functions"]).iter().flat_map(blocks_of).flatten();
             // A script with a token in it is new with every load, so only the first text in a place counts.
-            if let Some(script) = self.0.get_mut(&place).filter(|script| script.hash == parsed.hash) {
+            if let Some(script) = self.0.get_mut(&place).filter(|script| script.parsed.hash == parsed.hash) {
                 new_characters += script.mark(blocks.collect());
             }
         }
@@ -73,16 +70,8 @@ impl ScriptCoverage {
     fn new(parsed: &ParsedScript, source: &str, browser: &mut Browser) -> Self {
         let source: Vec<u16> = source.encode_utf16().collect();
         let has_map = !parsed.source_map_url.is_empty();
-        let file = without_origin(&parsed.url).split(['?', '#']).next().unwrap_or_default();
-        let file = file.trim_start_matches('/');
-        Self {
-            file: if file.is_empty() { "index.html" } else { file }.to_owned(),
-            hash: parsed.hash.clone(),
-            start_line: parsed.start_line,
-            has_run: vec![false; source.len()],
-            source,
-            map: if has_map { fetch_map(&parsed.url, &parsed.source_map_url, browser) } else { None },
-        }
+        let map = if has_map { fetch_map(&parsed.url, &parsed.source_map_url, browser) } else { None };
+        Self { parsed: parsed.clone(), has_run: vec![false; source.len()], source, map }
     }
 
     /// Marks the characters that have run, and returns how many are new. Blocks nest, and the innermost decides.
@@ -117,20 +106,19 @@ impl ScriptCoverage {
         let starts: Vec<usize> = lines.clone().scan(0, start_of).collect();
         let Some(DecodedMap::Regular(map)) = &self.map else {
             let is_word = |&unit: &u16| char::from_u32(unit.into()).is_some_and(char::is_alphanumeric);
-            let numbered = lines.zip(starts).zip(self.start_line + 1..);
+            let numbered = lines.zip(starts).zip(self.parsed.start_line + 1..);
             let of_code = numbered.filter_map(|((line, start), number)| {
                 let (word, text) = (line.iter().position(is_word)?, String::from_utf16_lossy(line));
                 let is_comment = ["//", "/*", "*"].iter().any(|mark| text.trim_start().starts_with(mark));
                 (!is_comment).then(|| (number, self.has_run[start + word]))
             });
-            return coverage.add(&self.file, of_code);
+            let file = without_query(without_origin(&self.parsed.url)).trim_start_matches('/');
+            return coverage.add(if file.is_empty() { "index.html" } else { file }, of_code);
         };
         let mut first_tokens: HashMap<(&str, u32), (u32, bool)> = HashMap::new();
         for token in map.tokens() {
-            let (Some(file), Some(start)) = (token.get_source(), starts.get(token.get_dst_line() as usize))
-            else {
-                continue;
-            };
+            let Some(file) = token.get_source() else { continue };
+            let Some(start) = starts.get(token.get_dst_line() as usize) else { continue };
             let Some(&has_run) = self.has_run.get(start + token.get_dst_col() as usize) else { continue };
             let here = (token.get_src_col(), has_run);
             let first = first_tokens.entry((file, token.get_src_line())).or_insert(here);

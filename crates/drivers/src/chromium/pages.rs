@@ -9,7 +9,7 @@ use statewalk_ui::{Signal, WindowKind};
 
 use super::browser::Browser;
 use super::events::targets::BrowserWindow;
-use crate::web::protocol::DownloadedFile;
+use crate::http::DownloadedFile;
 use crate::web::{BrowserPages, CALL_LIMIT, CODE_LIMIT, NativeDialog, Settings, sample_files};
 use crate::{Result, failed, items, page, text};
 
@@ -47,7 +47,8 @@ impl BrowserPages for Browser {
     }
 
     fn is_new_document(&mut self, frame: &str) -> bool {
-        self.targets.is_new_document(frame)
+        let context = self.targets.contexts.get_mut(frame);
+        context.is_some_and(|context| !std::mem::replace(&mut context.is_known, true))
     }
 
     fn await_loading(&mut self) -> Result<()> {

@@ -102,15 +102,15 @@ fn open_blank(browser: &mut Browser, window: &BrowserWindow, origin: &str, scrip
 fn open_start(browser: &mut Browser, window: &BrowserWindow) -> Result<()> {
     let url = browser.settings.start.to_string();
     let reply = browser.call_within(CALL_LIMIT, &window.session, "Page.navigate", json!({ "url": url }))?;
-    let reason =
-        match (reply.as_ref().map(|reply| text(reply, "errorText")), redirect_advice(&browser.signals)) {
-            // An error status with no body is still the app's answer.
-            (Some("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE"), _) => return Ok(()),
-            (None, _) if browser.targets.dialog.is_some() => return Ok(()),
-            (_, Some(advice)) => advice,
-            (None, _) => format!("no answer came in {} s", CALL_LIMIT.as_secs()),
-            (Some(error), _) => explained(error),
-        };
+    let error = reply.as_ref().map(|reply| text(reply, "errorText"));
+    let reason = match (error, redirect_advice(&browser.signals)) {
+        // An error status with no body is still the app's answer.
+        (Some("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE"), _) => return Ok(()),
+        (None, _) if browser.targets.dialog.is_some() => return Ok(()),
+        (_, Some(advice)) => advice,
+        (None, _) => format!("no answer came in {} s", CALL_LIMIT.as_secs()),
+        (Some(error), _) => explained(error),
+    };
     Err(DriverError::Unreachable { url, reason })
 }
 

@@ -8,6 +8,7 @@ use url::Url;
 use super::dialog::NativeDialog;
 use super::settings::Settings;
 use crate::Result;
+use crate::http::DownloadedFile;
 use crate::page::TargetPoint;
 
 /// The method and the parameters of a DevTools or BiDi command.
@@ -56,7 +57,7 @@ pub trait BrowserPages {
     /// Fetches one of the app's own files.
     fn download(&mut self, url: &str) -> Option<DownloadedFile>;
 
-    /// Calls a function of the page script, and parses its answer.
+    /// Calls a function of the page script, and parses its answer. `null` is no answer.
     fn ask<T: DeserializeOwned>(&mut self, frame: &str, name: &str, arguments: Value) -> Result<Option<T>> {
         let Some(answer) = self.call_page(frame, name, arguments)? else { return Ok(None) };
         Ok(serde_json::from_str(&answer).unwrap_or_else(|error| {
@@ -109,12 +110,6 @@ pub enum PointerAction {
     Clicks(u8),
     RightClick,
     Wheel,
-}
-
-pub struct DownloadedFile {
-    pub text: String,
-    /// The value of its `SourceMap` header.
-    pub source_map: Option<String>,
 }
 
 pub enum Navigation {

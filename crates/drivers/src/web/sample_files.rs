@@ -1,13 +1,8 @@
 //! Gives a file chooser a small, valid file of a kind that it accepts.
 
-use SampleContent::{Base64, Text};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-enum SampleContent {
-    Text(&'static str),
-    Base64(&'static str),
-}
-
+/// This and [`JPEG`] are in base64.
 const PNG: &str = "iVBORw0KGgoAAAANSUhEUgAAAAgAAAAICAAAAADhZOFXAAAAEElEQVR42mNsYIAAJgaKGAAmCACQtTEKkQAAAABJRU\
     5ErkJggg==";
 const JPEG: &str = "/9j/4AAQSkZJRgABAQAAAQABAAD/2wBDAAgGBgcGBQgHBwcJCQgKDBQNDAsLDBkSEw8UHRofHh0aHBwgJC4nICIsIx\
@@ -17,16 +12,16 @@ const PDF: &str = "%PDF-1.1\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj
     3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 72 72]>>endobj\ntrailer<</Root 1 0 R>>\n%%EOF\n";
 
 /// Extension, media type and content. The first is for a chooser that takes anything.
-const SAMPLES: [(&str, &str, SampleContent); 9] = [
-    ("txt", "text/plain", Text("A sample file.\n")),
-    ("png", "image/png", Base64(PNG)),
-    ("jpg", "image/jpeg", Base64(JPEG)),
-    ("csv", "text/csv", Text("name,email\nSample,sample@example.com\n")),
-    ("json", "application/json", Text("{\"name\": \"Sample\"}\n")),
-    ("xml", "application/xml", Text("<sample/>\n")),
-    ("svg", "image/svg+xml", Text("<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"8\" height=\"8\"/>\n")),
-    ("html", "text/html", Text("<!doctype html><title>Sample</title>\n")),
-    ("pdf", "application/pdf", Text(PDF)),
+const SAMPLES: [(&str, &str, &str); 9] = [
+    ("txt", "text/plain", "A sample file.\n"),
+    ("png", "image/png", PNG),
+    ("jpg", "image/jpeg", JPEG),
+    ("csv", "text/csv", "name,email\nSample,sample@example.com\n"),
+    ("json", "application/json", "{\"name\": \"Sample\"}\n"),
+    ("xml", "application/xml", "<sample/>\n"),
+    ("svg", "image/svg+xml", "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"8\" height=\"8\"/>\n"),
+    ("html", "text/html", "<!doctype html><title>Sample</title>\n"),
+    ("pdf", "application/pdf", PDF),
 ];
 
 /// Returns a name and content for an `accept` attribute. An unknown extension gets text under that name.
@@ -44,11 +39,11 @@ pub fn sample(accept: &str) -> (String, Vec<u8>) {
     let other = ends.find(|end| !end.is_empty() && end.chars().all(char::is_alphanumeric));
     let (extension, _, content) = known.unwrap_or(&SAMPLES[0]);
     let extension = if known.is_some() { extension } else { other.unwrap_or(extension) };
-    let bytes = match content {
-        Text(text) => text.as_bytes().to_vec(),
-        Base64(encoded) => BASE64_STANDARD.decode(encoded).expect("the samples are valid base64"),
+    let bytes = match *content {
+        PNG | JPEG => BASE64_STANDARD.decode(content).expect("the samples are valid base64"),
+        text => text.into(),
     };
-    (format!("sample.{}", extension), bytes)
+    (format!("sample.{extension}"), bytes)
 }
 
 /// Returns the media type of a file that [`sample`] has named.

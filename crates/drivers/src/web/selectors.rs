@@ -18,12 +18,10 @@ pub fn selector(
     let (Some((location, widget)), false) = (observer.find(handle), observer.saw_dialog()) else {
         return Ok(None);
     };
-    let arguments = json!([location.index, sought]);
-    let asked = browser.ask::<Option<Selector>>(&location.frames[0], "selectorOf", arguments)?;
-    let Some(mut selector) = asked.flatten() else { return Ok(None) };
+    let asked = browser.ask(&location.frames[0], "selectorOf", json!([location.index, sought]))?;
+    let Some(mut selector): Option<Selector> = asked else { return Ok(None) };
     for pair in location.frames.windows(2).rev() {
-        let frame = browser.ask::<Option<String>>(&pair[1], "frameSelector", json!([pair[0]]))?;
-        let Some(frame) = frame.flatten() else { return Ok(None) };
+        let Some(frame) = browser.ask(&pair[1], "frameSelector", json!([pair[0]]))? else { return Ok(None) };
         selector.frames.push(frame);
     }
     if widget.role == Role::File {
@@ -52,14 +50,14 @@ pub fn outline(
     handle: Handle,
 ) -> Result<Option<WidgetOutline>> {
     /// A box's left, top, width and height, and then the width and height of its frame.
-    type BoxInFrame = Option<[f32; 6]>;
+    type BoxInFrame = [f32; 6];
     let (Some((location, _)), false) = (observer.find(handle), observer.saw_dialog()) else {
         return Ok(None);
     };
     let mut measures =
-        browser.ask::<BoxInFrame>(&location.frames[0], "outlineOf", json!([location.index]))?.flatten();
+        browser.ask::<BoxInFrame>(&location.frames[0], "outlineOf", json!([location.index]))?;
     for pair in location.frames.windows(2) {
-        let frame = browser.ask::<BoxInFrame>(&pair[1], "outlineOfFrame", json!([pair[0]]))?.flatten();
+        let frame = browser.ask::<BoxInFrame>(&pair[1], "outlineOfFrame", json!([pair[0]]))?;
         measures = measures.zip(frame).map(|(own, frame)| {
             let [left, top, width, height, ..] = own.map(|length| length * frame[2] / own[4]);
             [frame[0] + left, frame[1] + top, width, height, frame[4], frame[5]]

@@ -8,8 +8,9 @@ use sourcemap::DecodedMap;
 use statewalk_ui::{Digest, Signal, StackFrame};
 use url::Url;
 
-use super::protocol::{BrowserPages, DownloadedFile};
+use super::protocol::BrowserPages;
 use crate::Result;
+use crate::http::DownloadedFile;
 
 /// Returns the text of the top window and of every frame that it draws, a third party's frames included.
 pub fn visible_text(browser: &mut impl BrowserPages) -> Result<String> {
@@ -65,9 +66,8 @@ impl SourceReader {
         let mut called_as = None;
         for frame in stack.iter_mut().rev() {
             let map = self.maps.entry(frame.file.clone()).or_insert_with(|| load(&frame.file, browser));
-            let token = map
-                .as_ref()
-                .and_then(|map| map.lookup_token(frame.line.checked_sub(1)?, frame.column.checked_sub(1)?));
+            let place = frame.line.checked_sub(1).zip(frame.column.checked_sub(1));
+            let token = place.and_then(|(line, column)| map.as_ref()?.lookup_token(line, column));
             let name = called_as;
             called_as = token.and_then(|token| token.get_name().map(str::to_owned));
             let Some(token) = token else { continue };

@@ -62,8 +62,8 @@ impl BidiConnection {
     /// Returns `None` if the socket cannot be reached, or lacks a command that is needed.
     pub fn connect(address: &str, intercepts: bool, settings: Arc<Settings>) -> Option<Self> {
         let origins = json!((!intercepts).then(|| settings.origin_names()));
-        let (guard, has_credentials) =
-            (writes::script(&settings, intercepts), settings.credentials.is_some());
+        let guard = writes::script(&settings, intercepts);
+        let has_credentials = settings.credentials.is_some();
         let state = Arc::<Mutex<BidiState>>::default();
         let (sender, replies) = channel();
         let shared = Arc::clone(&state);
@@ -131,6 +131,7 @@ impl BidiState {
 
     fn on_event(&mut self, method: &str, params: &Value, settings: &Settings) -> Option<ProtocolCommand> {
         let (id, context) = (text(&params["request"], "request"), text(params, "context").to_owned());
+        let url = &params["request"]["url"];
         match method.split_once('.')?.1 {
             "beforeRequestSent" => {
                 let answer = self.on_request(params, settings);
@@ -140,12 +141,11 @@ impl BidiState {
             // A challenge may yet be met.
             "responseStarted" if params["response"]["status"] == 401 => {}
             event @ ("responseStarted" | "responseCompleted") => {
-                self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
+                self.unanswered_page.take_if(|page| *page == *url);
                 let status = params["response"]["status"].as_u64().unwrap_or(0) as u16;
                 // A redirect's end may be told after the request that follows it has begun.
-                let is_current =
-                    self.requests.get(id).is_none_or(|open| open.url == params["request"]["url"]);
-                if is_current && let Some(request) = self.requests.end(id) {
+                let is_current = self.requests.open.get(id).is_none_or(|open| open.url == *url);
+                if is_current && let Some(request) = self.requests.open.remove(id) {
                     self.signals.extend(self.requests.answered(request, status));
                 }
                 if event == "responseCompleted" && is_current {
@@ -154,13 +154,13 @@ impl BidiState {
             }
             "fetchError" => {
                 self.awaited.remove(id);
-                self.unanswered_page.take_if(|page| *page == params["request"]["url"]);
-                let request = self.requests.end(id)?;
+                self.unanswered_page.take_if(|page| *page == *url);
+                let request = self.requests.open.remove(id)?;
                 let is_called_off = text(params, "errorText").to_lowercase().contains("abort");
                 if request.resource != ResourceKind::Asset && !is_called_off {
                     self.signals.push(self.requests.unanswered(request));
                 } else {
-                    self.requests.abandoned(&request);
+                    self.requests.api.abandoned(&request);
                 }
             }
             "entryAdded" if params["args"][0]["value"] == writes::MARK => {
@@ -222,11 +222,11 @@ impl BidiState {
             "" | "script" if !is_document => ResourceKind::Script,
             _ => ResourceKind::Asset,
         };
-        let leaves = is_window && params["isBlocked"] == true;
+        let is_paused = params["isBlocked"] == true;
+        let leaves = is_window && is_paused;
         let is_blocked =
             settings.avoids(url) || (!settings.allows(url) && (leaves || settings.block_third_party));
-        let is_blocked_write =
-            params["isBlocked"] == true && writes::is_blocked(settings, text(request, "method"), url);
+        let is_blocked_write = is_paused && writes::is_blocked(settings, text(request, "method"), url);
         if is_blocked_write {
             self.signals.push(writes::blocked(url, resource));
         }
@@ -256,9 +256,10 @@ impl BidiState {
             let is_call = resource == ResourceKind::Script && purpose.is_empty();
             let third_party =
                 !(settings.is_own(url) || (is_call && is_api_call(settings, url, document, &[])));
-            let method = text(request, "method").to_owned();
-            let (url, is_for_code, began) = (url.to_owned(), purpose == "script", Instant::now());
-            self.requests.begin(id, HttpRequest { method, url, resource, third_party, is_for_code, began });
+            let (method, url) = (text(request, "method").to_owned(), url.to_owned());
+            let (is_for_code, began) = (purpose == "script", Instant::now());
+            let request = HttpRequest { method, url, resource, third_party, is_for_code, began };
+            self.requests.open.insert(id.to_owned(), request);
         }
         let (mut continuation, extra) = (json!({ "request": id }), settings.headers_for(url));
         if !extra.is_empty() {

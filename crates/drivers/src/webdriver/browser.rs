@@ -12,15 +12,15 @@ use serde_json::{Value, json};
 use statewalk_ui::{DriverError, ResourceKind, Signal, WindowKind};
 use url::Url;
 
-use super::add_on;
 use super::bidi::{BidiConnection, BidiState};
 use super::client::{CommandError, CommandReply, WebDriverSession};
+use super::firefox::install_add_on;
 use super::page_status::PageStatus;
 use super::write_guard::WriteGuard;
+use crate::http::{self, DownloadedFile};
 use crate::web::network::{RequestLog, origin_of, writes};
-use crate::web::protocol::DownloadedFile;
 use crate::web::{BrowserPages, CALL_LIMIT, CODE_LIMIT, MOST_WINDOWS, NativeDialog, Settings, sample_files};
-use crate::{Result, failed, http, page, text};
+use crate::{Result, failed, page, text};
 
 /// The functions of the page script that may take their time, and how much.
 const SLOW_CALLS: [(&str, u64); 4] =
@@ -106,7 +106,7 @@ impl Browser {
             own.write_guard =
                 WriteGuard::connect(&own.session.capabilities, server, Arc::clone(&own.settings));
         } else {
-            add_on::install(&mut own.session, &own.settings)?;
+            install_add_on(&mut own.session, &own.settings)?;
         }
         Ok(own)
     }
@@ -222,9 +222,8 @@ impl Browser {
 
     /// Directs the commands that follow to a frame. Returns whether the frame is still there.
     fn enter(&mut self, frame: &str) -> Result<bool> {
-        let path =
-            std::iter::successors(Some(frame.to_owned()), |inner| self.pages.parents.get(inner).cloned());
-        let mut path: Vec<String> = path.take(32).collect();
+        let parent = |inner: &String| self.pages.parents.get(inner).cloned();
+        let mut path: Vec<String> = std::iter::successors(Some(frame.to_owned()), parent).take(32).collect();
         path.reverse();
         if !path.starts_with(&self.pages.focus) {
             self.pages.focus.clear();
@@ -248,7 +247,7 @@ impl Browser {
     }
 
     pub fn enter_top(&mut self) -> Result<bool> {
-        self.pages.windows.last().cloned().map_or(Ok(false), |top| self.enter(&top))
+        self.top().map_or(Ok(false), |top| self.enter(&top))
     }
 
     fn run(&mut self, time: Duration, script: &str) -> Result<Option<Value>> {
@@ -390,8 +389,7 @@ impl BrowserPages for Browser {
             answer = self.run(time, &format!("{}\n{opening};\n{guard}return {call}", *page::SCRIPT))?;
         }
         let is_top = self.pages.windows.last().is_some_and(|top| top == frame);
-        let relayed =
-            answer.as_ref().and_then(Value::as_str).and_then(|json| serde_json::from_str(json).ok());
+        let relayed = answer.as_ref().and_then(|json| serde_json::from_str(json.as_str()?).ok());
         let Some(RelayedAnswer(result, status)) = relayed else {
             // A prompt ends a script with no result.
             if answer.is_some() {
@@ -473,8 +471,8 @@ impl BrowserPages for Browser {
             return None;
         }
         let agent = http::agent(&url.parse().ok()?, self.settings.insecure);
-        let answer =
-            http::ask(&agent, ("GET", url), self.settings.headers_for(url), None, CODE_LIMIT).ok()?;
-        (answer.status == 200).then_some(DownloadedFile { text: answer.text, source_map: answer.source_map })
+        let headers = self.settings.headers_for(url);
+        let (status, file) = http::ask(&agent, ("GET", url), headers, None, CODE_LIMIT).ok()?;
+        (status == 200).then_some(file)
     }
 }

@@ -74,14 +74,13 @@ impl WebDriverServer {
             ureq::Error::Timeout(ureq::Timeout::Global) => DriverError::Hung,
             error => DriverError::Lost(error.to_string()),
         };
-        let answer = http::ask(&self.agent, (method, url.as_str()), &[], body, limit).map_err(lost)?;
-        let value =
-            json_of::<Value>(answer.text.as_bytes()).and_then(|mut all| Some(all.get_mut("value")?.take()));
-        let Some(value) = value else {
-            let status = answer.status;
+        let (status, answer) =
+            http::ask(&self.agent, (method, url.as_str()), &[], body, limit).map_err(lost)?;
+        let mut whole: Value = json_of(answer.text.as_bytes()).unwrap_or_default();
+        let Some(value) = whole.get_mut("value").map(Value::take) else {
             return Err(DriverError::Lost(format!("it answered {status} with what is not WebDriver")));
         };
-        if answer.status < 400 {
+        if status < 400 {
             return Ok(Ok(value));
         }
         let (code, message) = (text(&value, "error").to_owned(), without_host_info(text(&value, "message")));

@@ -1,17 +1,24 @@
-//! Finds Firefox and geckodriver, and starts the latter for one session.
+//! Finds Firefox and geckodriver, starts the latter for one session, and gives the browser an add-on.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
 use statewalk_ui::text::one_line;
 use tempfile::TempDir;
 use url::Url;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
+use super::client::WebDriverSession;
 use crate::process::{Ending, Supervised};
-use crate::{Result, failed};
+use crate::web::Settings;
+use crate::web::network::writes;
+use crate::{Result, failed, page};
 
 const PLACES: [&str; 4] = [
     "firefox-esr",
@@ -82,4 +89,31 @@ impl Firefox {
             }
         }
     }
+}
+
+/// Installs the add-on that stops writes to other machines. BiDi shows no request of a shared or service worker.
+pub fn install_add_on(session: &mut WebDriverSession, settings: &Settings) -> Result<()> {
+    let add_on = BASE64_STANDARD.encode(archive(settings).map_err(failed)?);
+    let body = json!({ "addon": add_on, "temporary": true });
+    session.send("POST", "moz/addon/install", body, START_LIMIT)?.map(drop).map_err(|error| {
+        failed(format!("Firefox refused the add-on that keeps writes on this machine: {}", error.message))
+    })
+}
+
+fn archive(settings: &Settings) -> zip::result::ZipResult<Vec<u8>> {
+    let manifest = json!({
+        "manifest_version": 2,
+        "name": "statewalk",
+        "version": "1",
+        "permissions": ["webRequest", "webRequestBlocking", "<all_urls>"],
+        "background": { "scripts": ["background.js"] },
+    });
+    let module = page::link(&[("add_on.js", include_str!("add_on.js"))]);
+    let script = format!("{module}.blockRequests({});", writes::rules(settings, true));
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in [("manifest.json", manifest.to_string()), ("background.js", script)] {
+        archive.start_file(name, SimpleFileOptions::default())?;
+        archive.write_all(content.as_bytes())?;
+    }
+    Ok(archive.finish()?.into_inner())
 }

@@ -4,7 +4,6 @@
 //! page's own and shows the network.
 
 pub(crate) mod actions;
-mod add_on;
 mod bidi;
 mod browser;
 pub(crate) mod capabilities;

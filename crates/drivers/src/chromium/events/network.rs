@@ -87,7 +87,7 @@ impl NetworkMonitor {
             "loadingFinished" | "loadingFailed" => {
                 let error = text(params, "errorText");
                 self.awaited.remove(id);
-                match (self.requests.end(id), self.server_errors.remove(id)) {
+                match (self.requests.open.remove(id), self.server_errors.remove(id)) {
                     _ if event == "loadingFinished" => {}
                     (Some(request), Some(status)) => signals = self.requests.answered(request, status),
                     (Some(request), None) => signals.extend(self.on_failure(request, error, targets)),
@@ -131,14 +131,15 @@ impl NetworkMonitor {
                 && is_api_call(settings, url, text(params, "documentURL"), &callers)
         };
         let third_party = !settings.is_own(url) && !is_own_api();
-        let method = text(&params["request"], "method").to_owned();
-        let (url, is_for_code, began) = (url.to_owned(), kind == "Script", Instant::now());
-        self.requests.begin(id, HttpRequest { method, url, resource, third_party, is_for_code, began });
+        let (method, url) = (text(&params["request"], "method").to_owned(), url.to_owned());
+        let (is_for_code, began) = (kind == "Script", Instant::now());
+        let request = HttpRequest { method, url, resource, third_party, is_for_code, began };
+        self.requests.open.insert(id.to_owned(), request);
         None
     }
 
     fn on_response(&mut self, id: &str, response: &Value) -> Vec<Signal> {
-        let Some(request) = self.requests.end(id) else { return Vec::new() };
+        let Some(request) = self.requests.open.remove(id) else { return Vec::new() };
         if request.resource != ResourceKind::Asset {
             self.provoked_at = None;
         }
@@ -150,7 +151,7 @@ impl NetworkMonitor {
         if !is_blocked && error != "net::ERR_ABORTED" {
             return (request.resource != ResourceKind::Asset).then(|| self.requests.unanswered(request));
         }
-        self.requests.abandoned(&request);
+        self.requests.api.abandoned(&request);
         let is_awaited = request.resource == ResourceKind::Script && !request.third_party;
         let is_leaving =
             matches!(targets.phase_of_top(), Some((LoadPhase::Requested | LoadPhase::Started, _)));

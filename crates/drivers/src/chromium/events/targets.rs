@@ -28,7 +28,8 @@ pub struct ScriptContext {
     pub id: i64,
     pub unique_id: String,
     pub origin: String,
-    is_known: bool,
+    /// Whether the driver has been told that its document is new.
+    pub is_known: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,11 +103,6 @@ impl TargetTracker {
         self.contexts.iter().find(|(_, context)| context.session == session && *id == context.id)
     }
 
-    /// Returns true the first time that it is called for each document.
-    pub fn is_new_document(&mut self, frame: &str) -> bool {
-        self.contexts.get_mut(frame).is_some_and(|context| !std::mem::replace(&mut context.is_known, true))
-    }
-
     /// How far the top window's navigation has come, and since when.
     pub fn phase_of_top(&self) -> Option<(LoadPhase, Instant)> {
         self.loading.get(&self.top()?.frame).copied()
@@ -163,8 +159,8 @@ impl TargetTracker {
             "frameStoppedLoading" | "frameDetached" => drop(self.loading.remove(frame)),
             "javascriptDialogClosed" => drop(self.dialog.take_if(|(own, _)| own == session)),
             "fileChooserOpened" => {
-                self.pending.chooser =
-                    params["backendNodeId"].as_i64().map(|node| (session.to_owned(), node));
+                let node = params["backendNodeId"].as_i64();
+                self.pending.chooser = node.map(|node| (session.to_owned(), node));
             }
             "dragIntercepted" => self.pending.drag_data = Some(params["data"].clone()),
             _ => {}

@@ -5,6 +5,7 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use itertools::Itertools;
 use statewalk_ui::text::one_line;
 use tempfile::TempDir;
 
@@ -76,7 +77,7 @@ impl BrowserProcess {
         command.arg(format!("--user-data-dir={}", profile.display()));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(scratch.path().join("log"))?);
         let ((commands_in, commands), (replies, replies_out)) = (io::pipe()?, io::pipe()?);
-        let _inherited = pass_pipes(&mut command, commands_in, replies_out)?;
+        pass_pipes(&mut command, &commands_in, &replies_out)?;
         let child = Supervised::spawn(&mut command, Ending::Kill { scratch: scratch.path() })?;
         Ok((Self { child: Some(child), scratch }, DevToolsConnection::over_pipes(commands, replies)))
     }
@@ -103,8 +104,7 @@ fn chosen_flags(settings: &Settings) -> io::Result<Vec<String>> {
         (is_root, "--no-sandbox"),
         (settings.block_third_party, "--force-webrtc-ip-handling-policy=disable_non_proxied_udp"),
     ];
-    let mut flags: Vec<_> =
-        switches.iter().filter(|(on, _)| *on).map(|(_, flag)| (*flag).to_owned()).collect();
+    let mut flags = switches.into_iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_owned()).collect_vec();
     if settings.block_third_party {
         let [server, bypassed] = proxy(settings)?;
         flags.extend([format!("--proxy-server={server}"), format!("--proxy-bypass-list={bypassed}")]);
@@ -120,15 +120,11 @@ pub fn proxy(settings: &Settings) -> io::Result<[String; 2]> {
 
 /// Gives the browser its ends of the pipes, as descriptors 3 and 4.
 #[cfg(unix)]
-fn pass_pipes(
-    command: &mut Command,
-    commands: PipeReader,
-    replies: PipeWriter,
-) -> io::Result<impl Sized + use<>> {
+fn pass_pipes(command: &mut Command, commands: &PipeReader, replies: &PipeWriter) -> io::Result<()> {
     use command_fds::{CommandFdExt, FdMapping};
     let mappings = vec![
-        FdMapping { parent_fd: commands.into(), child_fd: 3 },
-        FdMapping { parent_fd: replies.into(), child_fd: 4 },
+        FdMapping { parent_fd: commands.try_clone()?.into(), child_fd: 3 },
+        FdMapping { parent_fd: replies.try_clone()?.into(), child_fd: 4 },
     ];
     command.fd_mappings(mappings).map(drop).map_err(io::Error::other)
 }
@@ -136,20 +132,16 @@ fn pass_pipes(
 /// Gives the browser its ends of the pipes, as inherited handles. They must stay open until it has started.
 #[cfg(windows)]
 #[allow(unsafe_code)]
-fn pass_pipes(
-    command: &mut Command,
-    commands: PipeReader,
-    replies: PipeWriter,
-) -> io::Result<impl Sized + use<>> {
+fn pass_pipes(command: &mut Command, commands: &PipeReader, replies: &PipeWriter) -> io::Result<()> {
     use std::os::windows::io::AsRawHandle;
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
     let handles = [commands.as_raw_handle(), replies.as_raw_handle()];
     for handle in handles {
-        // SAFETY: the handle belongs to a pipe that this function owns.
+        // SAFETY: the handle belongs to a pipe that is borrowed, and so is open.
         if unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } == 0 {
             return Err(io::Error::last_os_error());
         }
     }
     command.arg(format!("--remote-debugging-io-pipes={},{}", handles[0] as usize, handles[1] as usize));
-    Ok((commands, replies))
+    Ok(())
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use itertools::Itertools;
 use statewalk_ui::ResourceKind;
-use statewalk_ui::text::{mask, without_origin};
+use statewalk_ui::text::{mask, without_origin, without_query};
 
-use super::request::{HttpRequest, is_write};
+use super::{HttpRequest, is_write};
 
 /// A call that is called off, or still open, after this long has gone unserved. So have those that queue behind it.
 const LONGEST_CALL: Duration = Duration::from_secs(2);
@@ -27,8 +28,7 @@ pub struct ApiHealth {
 /// Nothing if the request is no call of the app's API.
 fn route(request: &HttpRequest) -> Option<String> {
     let is_call = request.resource == ResourceKind::Script && !request.third_party && !request.is_for_code;
-    let path = without_origin(&request.url).split(['?', '#']).next().unwrap_or_default();
-    is_call.then(|| format!("{} {}", request.method, mask(path)))
+    is_call.then(|| format!("{} {}", request.method, mask(without_query(without_origin(&request.url)))))
 }
 
 impl ApiHealth {
@@ -55,9 +55,7 @@ impl ApiHealth {
     /// Describes the outage, if there is one, given the requests that are still open.
     pub fn outage<'a>(&self, open: impl Iterator<Item = &'a HttpRequest>) -> Option<String> {
         let mut now = self.clone();
-        let mut open: Vec<&HttpRequest> = open.collect();
-        open.sort_by_key(|request| request.began);
-        open.into_iter().for_each(|request| now.abandoned(request));
+        open.sorted_by_key(|request| request.began).for_each(|request| now.abandoned(request));
         let is_only_route_out = now.failures >= FEWEST_FAILURES && now.served.is_subset(&now.unserved);
         let named: Vec<&str> = now.unserved.iter().take(MOST_NAMED).map(String::as_str).collect();
         (named.len() > 1 || is_only_route_out)

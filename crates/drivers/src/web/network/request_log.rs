@@ -6,7 +6,7 @@ use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, ResourceKind, Signal};
 
 use super::api_health::ApiHealth;
-use super::request::{HttpRequest, is_write};
+use super::{HttpRequest, is_write};
 
 /// A path on the app's origin that the driver answers itself, with an empty page.
 pub const BLANK_PATH: &str = "/__statewalk__";
@@ -15,36 +15,20 @@ pub const BLANK_PAGE: &str = r#"<link rel="icon" href="data:,">"#;
 #[derive(Default)]
 pub struct RequestLog {
     /// The requests that have had no answer yet, by the protocol's id.
-    open: HashMap<String, HttpRequest>,
+    pub open: HashMap<String, HttpRequest>,
     /// The requests for which credentials have been given.
     challenged: HashSet<String>,
     /// The addresses of pages that answered a post. Back to one shows only the browser's warning.
     posted: HashSet<String>,
     /// The requests for pages and data that have been reported, with their numbers masked.
     asked: HashSet<Digest>,
-    api: ApiHealth,
+    pub api: ApiHealth,
 }
 
 impl RequestLog {
-    pub fn begin(&mut self, id: &str, request: HttpRequest) {
-        self.open.insert(id.to_owned(), request);
-    }
-
-    pub fn get(&self, id: &str) -> Option<&HttpRequest> {
-        self.open.get(id)
-    }
-
-    pub fn end(&mut self, id: &str) -> Option<HttpRequest> {
-        self.open.remove(id)
-    }
-
     /// A request that is challenged a second time has had its credentials refused, and should then show its 401.
     pub fn is_first_challenge(&mut self, id: &str) -> bool {
         self.challenged.insert(id.to_owned())
-    }
-
-    pub fn abandoned(&mut self, request: &HttpRequest) {
-        self.api.abandoned(request);
     }
 
     pub fn api_outage(&self) -> Option<String> {

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use statewalk_ui::{ResourceKind, Signal};
 use url::Url;
 
-use super::request::{is_write, origin_of};
 use super::third_parties::is_tracking;
+use super::{is_write, origin_of};
 use crate::web::settings::{Settings, is_loopback};
 
 /// Where the script sends a request in place of its own address. No such host exists, and browsers refuse the port.
