@@ -34,12 +34,6 @@ pub fn is_package(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c))
 }
 
-/// `input text` reads `%s` as a space, and has no way to say those two characters but one after the other.
-fn typing(text: &str) -> impl Iterator<Item = String> {
-    let pieces = text.split_inclusive('%').collect::<Vec<_>>().into_iter();
-    pieces.map(|piece| format!("input text {}", quoted(&piece.replace(' ', "%s"))))
-}
-
 impl Android {
     pub fn connect(adb: Adb, package: &str) -> Result<Self> {
         let serial = adb.serial()?;
@@ -94,15 +88,6 @@ impl Android {
             format!("settings put system {name} {}", value.trim().parse().unwrap_or(0))
         };
         self.adb.shell(&ROTATION.into_iter().zip(values).map(put).collect::<Vec<_>>().join("; ")).map(drop)
-    }
-
-    fn emulate(&mut self, event: SystemEvent) -> Result<bool> {
-        match event {
-            SystemEvent::Landscape | SystemEvent::Portrait => self.turn(event == SystemEvent::Landscape)?,
-            SystemEvent::Hide => self.press("HOME").and_then(|()| self.open())?,
-            _ => return Ok(false),
-        }
-        Ok(true)
     }
 
     /// Back is tried first, so that the app hears how the other one ended.
@@ -190,14 +175,21 @@ impl Device for Android {
             Gesture::Type { text, .. } => {
                 let held = target.map_or(0, |target| target.value.chars().count()).min(2000);
                 lines.push(format!("input keyevent KEYCODE_MOVE_END{}", " KEYCODE_DEL".repeat(held)));
-                lines.extend(typing(text));
+                // `input text` reads `%s` as a space, and has no way to say those two characters but one after the other.
+                let pieces = text.split_inclusive('%').map(|piece| quoted(&piece.replace(' ', "%s")));
+                lines.extend(pieces.map(|piece| format!("input text {piece}")));
                 return self.adb.shell_privately(&lines.join("; ")).map(|()| true);
             }
             Gesture::Key { key } => match KEYS.iter().find(|(name, _)| name == key) {
                 Some((_, code)) => lines.push(format!("input keyevent KEYCODE_{code}")),
                 None => return Ok(false),
             },
-            Gesture::System { event } => return self.emulate(*event),
+            Gesture::System { event: SystemEvent::Landscape } => return self.turn(true).map(|()| true),
+            Gesture::System { event: SystemEvent::Portrait } => return self.turn(false).map(|()| true),
+            Gesture::System { event: SystemEvent::Hide } => {
+                self.press("HOME")?;
+                return self.open().map(|()| true);
+            }
             _ => return Ok(false),
         }
         self.adb.shell(&lines.join("; ")).map(|_| true)

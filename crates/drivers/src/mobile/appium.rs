@@ -188,9 +188,8 @@ impl Device for Appium {
             (Gesture::System { event: SystemEvent::Hide }, _) => {
                 Ok(self.extension("backgroundApp", json!({ "seconds": 1 }))?.is_some())
             }
-            (Gesture::System { event: event @ (SystemEvent::Landscape | SystemEvent::Portrait) }, _) => {
-                self.turn(*event == SystemEvent::Landscape)
-            }
+            (Gesture::System { event: SystemEvent::Landscape }, _) => self.turn(true),
+            (Gesture::System { event: SystemEvent::Portrait }, _) => self.turn(false),
             _ => Ok(false),
         }
     }
