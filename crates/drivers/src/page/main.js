@@ -2,7 +2,7 @@
 // `__statewalk`, which is not enumerable and is the script's only global.
 
 import { withWorkingMethods } from "./core/builtins.js";
-import { frameIds, safe } from "./core/dom.js";
+import { frameIds, safe, unhidden } from "./core/dom.js";
 import { encode, intercept, native } from "./core/natives.js";
 import { chooseFile, clearStorage, dragAsHtml, insertText, openBridge, pageStatus } from "./input/bridge.js";
 import { aim, aimWheel, choose, focusOn, hasFocus, outlineOf, outlineOfFrame, throughFrame } from "./input/targeting.js";
@@ -32,11 +32,11 @@ const calls = {
     if (widgets?.length && withIds) noteIds(latest.parts[0]);
     const learned = [...unreported].map((site) => [site, waitStats.get(site)]);
     unreported.clear();
-    const url = /^about:\w+error/.test(document.documentURI) ? "chrome-error:" : location.href;
+    const url = /^about:\w+error/.test(unhidden(document).documentURI) ? "chrome-error:" : location.href;
     return { url, widgets, learned, markup: freshMarkup.splice(0) };
   },
   /** Each script of the document, as its address or its text. */
-  scripts: () => [...document.scripts].map((script) => [script.src, script.src ? "" : script.text]),
+  scripts: () => [...unhidden(document).scripts].map((script) => [script.src, script.src ? "" : script.text]),
   expectFrame: () => (work.frameIsDue = true),
   awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
   selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame, visibleText,

@@ -24,8 +24,8 @@ pub const REPORT: &str = "__statewalkReport";
 /// The script keeps these as they are at first, since a page may have its own `Map` or `Node`. `HTMLFormElement` is
 /// here for speed: looking it up on the window in each call of `safe` made a snapshot about a tenth slower.
 const KEPT_GLOBALS: &str = "Array, Boolean, Element, Error, Event, File, HTMLFormElement, JSON, Map, Math, \
-    MutationObserver, Node, Number, Object, Promise, Proxy, Reflect, RegExp, Request, Response, Set, String, Text, \
-    URL, WeakMap, WeakSet, Window, Worker";
+    MutationObserver, Node, Number, Object, Promise, Proxy, Reflect, RegExp, Request, Response, Set, ShadowRoot, String, \
+    Text, URL, WeakMap, WeakSet, Window, Worker";
 
 macro_rules! modules {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!($path))),*] };

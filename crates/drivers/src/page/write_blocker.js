@@ -10,9 +10,9 @@
  * @param {string} rules.mark how the console message begins that tells the driver of a blocked address
  */
 export function blockWrites({ hosts, socketsOnly, nowhere, mark }) {
-  const [scope, { URL, Request, Proxy }, { apply, construct }] = [/** @type {any} */ (globalThis), globalThis, Reflect];
+  const [scope, { URL, Request, Proxy }, { apply, construct, get }] = [/** @type {any} */ (globalThis), globalThis, Reflect];
   const tell = console.debug.bind(console, mark);
-  const base = () => scope.document?.baseURI ?? location.href;
+  const base = () => (scope.document ? get(scope.Node.prototype, "baseURI", scope.document) : location.href);
 
   /** @param {unknown} address */
   function remote(address) {

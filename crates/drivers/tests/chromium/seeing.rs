@@ -122,6 +122,18 @@ fn a_form_whose_fields_are_named_like_dom_properties_is_read_and_used() {
 }
 
 #[test]
+fn a_page_whose_forms_and_images_are_named_like_properties_of_the_document_is_read_and_used() {
+    let [mut plain, mut clobbered] = ["named.html", "named.html?clobber"].map(TestTab::open);
+    assert_eq!(clobbered.shown.widgets(), plain.shown.widgets());
+    assert_eq!(clobbered.driver.visible_text(), plain.driver.visible_text());
+    clobbered.act("Word", Gesture::typing("far"));
+    assert_eq!(clobbered.shown[clobbered.find("Word")].value, "far");
+    clobbered.click("Send");
+    clobbered.find("Pressed");
+    assert!(!clobbered.driver.signals().iter().any(|signal| matches!(signal, Signal::Limit { .. })));
+}
+
+#[test]
 fn tags_and_classes_are_new_once_in_a_browser() {
     let mut tab = TestTab::open("timed.html");
     let mut drawn = || {

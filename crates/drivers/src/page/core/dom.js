@@ -15,14 +15,17 @@ export function frameIdOf(frame) {
   return frameIds.known.get(frame);
 }
 
-/** @type {ProxyHandler<HTMLFormElement>} */
-const BYPASS_FIELDS = {
-  get(form, name) {
-    const value = Reflect.get(HTMLFormElement.prototype, name, form);
+/** @type {ProxyHandler<object>} */
+const BYPASS_NAMES = {
+  get(node, name) {
+    const value = Reflect.get(Reflect.getPrototypeOf(node) ?? node, name, node);
     const isMethod = typeof value === "function" && !String(name).startsWith("on");
-    return isMethod ? value.bind(form) : value;
+    return isMethod ? value.bind(node) : value;
   },
 };
+
+/** @type {<T extends object>(node: T) => T} Like `safe`, for the document. Forms and images hide its properties. */
+export const unhidden = (node) => /** @type {any} */ (new Proxy(node, BYPASS_NAMES));
 
 /**
  * Gives access to a node's DOM properties. A form's fields hide the properties that have their names (`<input name="id">`
@@ -32,7 +35,7 @@ const BYPASS_FIELDS = {
  * @returns {T}
  */
 export function safe(node) {
-  return node instanceof HTMLFormElement ? /** @type {T} */ (new Proxy(node, BYPASS_FIELDS)) : node;
+  return node instanceof HTMLFormElement ? unhidden(node) : node;
 }
 
 /** @type {(element: Element, name: string) => string | null} */
@@ -61,7 +64,7 @@ export function matchesSelector(element, selector) {
  */
 export function parentOf(element) {
   const own = safe(element);
-  return own.assignedSlot ?? own.parentElement ?? /** @type {ShadowRoot | null} */ (own.parentNode)?.host ?? null;
+  return own.assignedSlot ?? own.parentElement ?? (own.parentNode instanceof ShadowRoot ? own.parentNode.host : null);
 }
 
 /** @type {(outer: Element, inner: Element | null) => boolean} */

@@ -1,6 +1,6 @@
 // Works out where elements are, whether scrolling can bring them into view, and whether the pointer reaches them.
 
-import { boxOf, contains, parentOf, safe, shadowOf } from "./dom.js";
+import { boxOf, contains, parentOf, safe, shadowOf, unhidden } from "./dom.js";
 import { native } from "./natives.js";
 /** @import { Box, ClipAreas, Point } from "./widgets.js" */
 
@@ -50,8 +50,8 @@ function scrollReach(scroller, box, reach, across, down) {
 
 /** The element whose overflow applies to the window. */
 export function windowOverflow() {
-  const root = native.style(document.documentElement);
-  return root.overflow === "visible" && document.body ? document.body : document.documentElement;
+  const { body, documentElement } = unhidden(document);
+  return native.style(documentElement).overflow === "visible" && body ? body : documentElement;
 }
 
 /** @returns {ClipAreas} */
@@ -59,7 +59,7 @@ export function windowClip() {
   const view = viewport();
   const { overflowX, overflowY } = native.style(windowOverflow());
   const open = (/** @type {string} */ overflow) => overflow === "visible" || scrolls(overflow);
-  const scroller = document.scrollingElement ?? document.documentElement;
+  const scroller = unhidden(document).scrollingElement ?? unhidden(document).documentElement;
   return { view, reach: scrollReach(scroller, view, view, open(overflowX), open(overflowY)) };
 }
 
@@ -84,7 +84,7 @@ export function roomBelow(scroller) {
  * @param {Point} point
  */
 export function elementAt({ x, y }) {
-  let element = document.elementFromPoint(x, y);
+  let element = /** @type {Element | null} */ (native.apply(native.elementFromPoint, document, [x, y]));
   while (element) {
     const inner = shadowOf(element)?.elementFromPoint(x, y);
     if (!inner || inner === element) break;
@@ -100,8 +100,8 @@ export function elementAt({ x, y }) {
 export function reaches(element, hit) {
   if (!hit) return false;
   // Text that is slotted into a shadow root reports its host as the element under the pointer.
-  const host = /** @type {ShadowRoot} */ (safe(element).getRootNode()).host;
-  return contains(element, hit) || hit === host || safe(hit).closest("label")?.control === element;
+  const root = safe(element).getRootNode();
+  return contains(element, hit) || (root instanceof ShadowRoot && hit === root.host) || safe(hit).closest("label")?.control === element;
 }
 
 /**

@@ -12,6 +12,8 @@ export const native = {
   apply: Reflect.apply,
   source: Function.prototype.toString,
   listen: EventTarget.prototype.addEventListener,
+  elementById: Document.prototype.getElementById,
+  elementFromPoint: Document.prototype.elementFromPoint,
   matches: Element.prototype.matches,
   post: MessagePort.prototype.postMessage,
 };

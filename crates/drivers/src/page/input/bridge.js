@@ -1,6 +1,6 @@
 // Does in the page what WebDriver has no command or event for. It does nothing until a driver calls `openBridge`.
 
-import { attributeOf, frameIds, safe } from "../core/dom.js";
+import { attributeOf, frameIds, safe, unhidden } from "../core/dom.js";
 import { elementAt } from "../core/geometry.js";
 import { encode, intercept, listen, native } from "../core/natives.js";
 import { work } from "../waiting/jobs.js";
@@ -110,7 +110,8 @@ function takeOverChoosers() {
 /** @param {string[] | null} origins */
 function guardNavigation(origins) {
   const leads = (/** @type {string} */ address, /** @type {string} */ target) => {
-    const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : null;
+    const { baseURI } = unhidden(document);
+    const url = URL.canParse(address, baseURI) ? new URL(address, baseURI) : null;
     const isStopped = Boolean(origins && url?.protocol.startsWith("http") && !origins.includes(url.origin));
     if (isStopped) bridge.stopped.push(String(url));
     else if (target === "_blank") bridge.openedAt = native.now();
@@ -139,7 +140,7 @@ export function pageStatus() {
     document: frameIds.prefix,
     url: location.href,
     origin: window.origin,
-    state: document.readyState,
+    state: unhidden(document).readyState,
     age: age(0),
     sinceLeaving: age(bridge.leftAt),
     sinceOpening: age(bridge.openedAt),
@@ -163,7 +164,7 @@ export function chooseFile(name, type, bytes) {
 
 /** @param {string} text */
 export function insertText(text) {
-  return document.execCommand("insertText", false, text);
+  return unhidden(document).execCommand("insertText", false, text);
 }
 
 /**

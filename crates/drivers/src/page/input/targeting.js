@@ -1,7 +1,7 @@
 // Prepares a gesture. It finds the point at which the pointer reaches a part, and it sets the values that the
 // browser takes through pickers of its own, which input events cannot reach.
 
-import { attributeOf, boxOf, contains, matchesSelector, safe, shadowOf } from "../core/dom.js";
+import { attributeOf, boxOf, contains, matchesSelector, safe, shadowOf, unhidden } from "../core/dom.js";
 import { PROBE_POINTS, elementAt, pointsOn, reaches, roomBelow, scrolls, viewport } from "../core/geometry.js";
 import { listen, native } from "../core/natives.js";
 import { CAN, everyPart, isControl } from "../core/widgets.js";
@@ -78,7 +78,7 @@ export function throughFrame(frameId, inner) {
  * @param {number} index
  */
 export function aimWheel(index) {
-  const scroller = index ? latest.parts[index]?.element : document.scrollingElement;
+  const scroller = index ? latest.parts[index]?.element : unhidden(document).scrollingElement;
   if (!scroller || (index && !aim(index, true))) return null;
   const free = (/** @type {Point} */ point) => {
     const hit = elementAt(point);
@@ -133,7 +133,7 @@ export function focusOn(index) {
  */
 export function hasFocus(index) {
   const field = latest.parts[index]?.input;
-  let focused = document.activeElement;
+  let focused = unhidden(document).activeElement;
   while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused)?.activeElement ?? null;
   if (!field || !focused) return false;
   return contains(field, focused) || (isField(focused) && attributeOf(focused, "type") === attributeOf(field, "type"));

@@ -1,6 +1,6 @@
 // Finds the plainest Playwright locator that leads to a part, by trying each kind as Playwright would.
 
-import { attributeOf, boxOf, contains, matchesSelector, safe, tagOf } from "../core/dom.js";
+import { attributeOf, boxOf, contains, matchesSelector, safe, tagOf, unhidden } from "../core/dom.js";
 import { elementAt } from "../core/geometry.js";
 import { everyPart, isControl } from "../core/widgets.js";
 import { pointOn } from "../input/targeting.js";
@@ -25,7 +25,7 @@ function elementsUnder(scope) {
     const { shadowRoot } = safe(host);
     return shadowRoot ? elementsUnder(shadowRoot) : [];
   };
-  const inner = [...safe(scope).querySelectorAll("*")];
+  const inner = [...unhidden(scope).querySelectorAll("*")];
   return [...(scope instanceof Element ? inShadowOf(scope) : []), ...inner, ...inner.flatMap(inShadowOf)];
 }
 

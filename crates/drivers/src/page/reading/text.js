@@ -1,7 +1,7 @@
 // Reads all the text that a picture of this frame could show, uncut and in its order, so that the driver's caller
 // can look for secrets in it. The secrets themselves are never handed to a page.
 
-import { boxOf, drawnChildren, frameIds, tagOf } from "../core/dom.js";
+import { boxOf, drawnChildren, frameIds, tagOf, unhidden } from "../core/dom.js";
 import { area, overlap, viewport } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { styledText } from "./aria.js";
@@ -41,6 +41,6 @@ export function visibleText() {
     }
     pieces.push(isInView ? styledText(element, "::after") : "", border);
   };
-  if (document.documentElement) read(document.documentElement);
+  if (unhidden(document).documentElement) read(unhidden(document).documentElement);
   return [pieces.join(""), frames];
 }

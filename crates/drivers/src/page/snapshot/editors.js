@@ -1,6 +1,6 @@
 // Finds code editors. They draw their text themselves, and take the keys through a field too small to be seen.
 
-import { safe } from "../core/dom.js";
+import { safe, unhidden } from "../core/dom.js";
 import { native } from "../core/natives.js";
 import { CAN, oneLine } from "../core/widgets.js";
 import { newPart } from "./parts.js";
@@ -16,7 +16,7 @@ const EDITOR_ELEMENTS = 150;
 /** @returns {Map<Element, Element>} for the element that shows each editor's text, its field */
 export function findEditors() {
   const editors = new Map();
-  for (const field of document.querySelectorAll("textarea, [role=textbox]")) {
+  for (const field of unhidden(document).querySelectorAll("textarea, [role=textbox]")) {
     const takesKeys = field instanceof HTMLTextAreaElement || Reflect.get(field, "editContext");
     const surface = takesKeys && isOutOfView(field) && surfaceNear(field);
     if (surface && !editors.has(surface)) editors.set(surface, field);
@@ -37,8 +37,9 @@ function isOutOfView(field) {
 function surfaceNear(field) {
   const looksEditable = (/** @type {Element} */ each) =>
     safe(each).clientWidth > 2 * HIDDEN_FIELD_WIDTH && safe(each).clientHeight > 0 && !isField(each) && native.style(each).cursor === "text";
+  const { body } = unhidden(document);
   let host = safe(field).parentElement;
-  for (let level = 0; host && host !== document.body && level < EDITOR_LEVELS; level++, host = safe(host).parentElement) {
+  for (let level = 0; host && host !== body && level < EDITOR_LEVELS; level++, host = safe(host).parentElement) {
     const surface = [host, ...safe(host).querySelectorAll("div")].slice(0, EDITOR_ELEMENTS).find(looksEditable);
     if (surface) return surface;
   }

@@ -25,7 +25,8 @@ const handlerKeywords = new WeakMap();
  * @param {string} address
  */
 function pathOf(address) {
-  const url = URL.canParse(address, document.baseURI) ? new URL(address, document.baseURI) : null;
+  const base = Reflect.get(Node.prototype, "baseURI", document);
+  const url = URL.canParse(address, base) ? new URL(address, base) : null;
   return url?.protocol.startsWith("http") ? url.pathname + url.search + url.hash : "";
 }
 

@@ -1,11 +1,12 @@
 // Works out what lies on top: which controls are covered, and whether there is a modal dialog, declared
 // or made of an overlay and a box.
 
-import { attributeOf, boxOf, contains, matchesSelector, parentOf, safe } from "../core/dom.js";
+import { attributeOf, boxOf, contains, matchesSelector, parentOf, safe, unhidden } from "../core/dom.js";
 import { area, elementAt, floats, overlap, pointsOn, reaches, roomBelow, viewport } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { CAN, everyPart, isControl } from "../core/widgets.js";
 import { headline } from "./names.js";
+import { walk } from "./parts.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
 
 /** The share of the window that an overlay covers. */
@@ -19,7 +20,7 @@ const DIMMERS_SHARE = 0.5;
  */
 export function layersOver(top, under) {
   const layers = [];
-  for (; top && top !== document.body && !(under && contains(top, under)); top = parentOf(top)) layers.push(top);
+  for (; top && top !== walk.body && !(under && contains(top, under)); top = parentOf(top)) layers.push(top);
   return layers;
 }
 
@@ -65,7 +66,7 @@ function coverOf(part) {
 function scrollsFree(part, layers) {
   const pinned = (/** @type {Element} */ element) => ["fixed", "sticky"].includes(native.style(element).position);
   const bar = safe(layers.find(pinned))?.getBoundingClientRect();
-  const scroller = document.scrollingElement;
+  const scroller = bar && unhidden(document).scrollingElement;
   if (!bar || !scroller || bar.height > innerHeight / 3 || layersOver(part.element, null).some(pinned)) return false;
   return bar.top <= 1 ? safe(scroller).scrollTop > bar.height : bar.bottom >= innerHeight - 1 && roomBelow(scroller) > bar.height;
 }

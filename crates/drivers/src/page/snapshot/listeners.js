@@ -1,6 +1,6 @@
 // Records the events that each element listens for, and the shadow roots that the page attaches.
 
-import { safe, shadowRoots } from "../core/dom.js";
+import { safe, shadowRoots, unhidden } from "../core/dom.js";
 import { afterCall, intercept, listen, native } from "../core/natives.js";
 import { CAN } from "../core/widgets.js";
 import { work } from "../waiting/jobs.js";
@@ -58,7 +58,7 @@ export function reactPropsOf(element) {
 
 /** @param {Element | Document} root an element on which React listens */
 function findReactHandlers(root) {
-  for (const element of [...safe(root).children].flatMap((child) => [child, ...safe(child).children])) {
+  for (const element of [...unhidden(root).children].flatMap((child) => [child, ...safe(child).children])) {
     reactHandlers ||= Object.keys(element).find((key) => key.startsWith("__reactProps$")) ?? "";
   }
 }
@@ -66,15 +66,15 @@ function findReactHandlers(root) {
 /**
  * The abilities that a target's own listeners suggest.
  * @param {any} target
+ * @param {any} own its properties
  */
-export function listensFor(target) {
+export function listensFor(target, own = safe(target)) {
   if (frameworkRoots.has(target)) {
     if (!reactHandlers) findReactHandlers(target);
     return 0;
   }
   let abilities = 0;
   for (const [type, added] of listeners.get(target) ?? []) if (added.size) abilities |= ABILITY_OF_EVENT[type] ?? 0;
-  const own = safe(target);
   for (const { name, ability } of HANDLER_PROPERTIES) if (own[name]) abilities |= ability;
   const props = reactPropsOf(target);
   for (const name in props || {}) {

@@ -2,6 +2,7 @@
 // control's content from the walk, which has already read it and knows what is visible.
 
 import { attributeOf, matchesSelector, safe } from "../core/dom.js";
+import { native } from "../core/natives.js";
 import { everyPart, oneLine } from "../core/widgets.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
 
@@ -29,7 +30,8 @@ export function referredText(element, attribute) {
   const ids = attributeOf(element, attribute);
   if (!ids) return "";
   const root = /** @type {Document} */ (safe(element).getRootNode());
-  return ids.split(/\s+/).map((id) => root.getElementById(id)).map((other) => (other ? labelText(other) : "")).join(" ");
+  const byId = root === document ? native.elementById : root.getElementById;
+  return ids.split(/\s+/).map((id) => native.apply(byId, root, [id])).map((other) => (other ? labelText(other) : "")).join(" ");
 }
 
 /**

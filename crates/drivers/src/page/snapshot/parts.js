@@ -30,6 +30,7 @@ export const walk = {
   declaring: [],
   /** @type {Element | null} */
   windowOverflow: null,
+  body: /** @type {Element | null} */ (null),
 };
 
 /** @type {(element: Element, widget: Widget, parts: SnapshotPart[], inherited: InheritedState) => SnapshotPart} */

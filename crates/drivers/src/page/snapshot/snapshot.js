@@ -1,6 +1,6 @@
 // Takes a snapshot of this frame, and remembers its parts for the gesture that follows.
 
-import { attributeOf, boxOf, parentOf, safe } from "../core/dom.js";
+import { attributeOf, boxOf, parentOf, safe, unhidden } from "../core/dom.js";
 import { everyPart, isControl } from "../core/widgets.js";
 import { addKeywords } from "./keywords.js";
 import { arrangeLayers } from "./layers.js";
@@ -43,7 +43,7 @@ export function readParts() {
 }
 
 export function takeSnapshot() {
-  if (!document.documentElement) return [];
+  if (!unhidden(document).documentElement) return [];
   latest.parts = readParts();
   return latest.parts.map((part) => part.widget);
 }

@@ -1,7 +1,7 @@
 // Walks the document as it is drawn, and keeps what a person would notice: controls, text, and the
 // groups that give them meaning. Wrappers vanish, so restyling a page does not change its tree.
 
-import { UNDRAWN_TAGS, attributeOf, boxOf, drawnChildren, matchesSelector, parentOf, safe, shadowOf, tagOf } from "../core/dom.js";
+import { UNDRAWN_TAGS, attributeOf, boxOf, drawnChildren, matchesSelector, parentOf, safe, shadowOf, tagOf, unhidden } from "../core/dom.js";
 import { area, innerClip, isWithinReach, overlap, roomBelow, scrolls, viewport, windowClip, windowOverflow } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { CAN, oneLine } from "../core/widgets.js";
@@ -24,15 +24,15 @@ const LAST_CHILDREN = 20;
 
 /** @returns {SnapshotPart} */
 export function walkDocument() {
-  Object.assign(walk, { count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], windowOverflow: windowOverflow() });
-  addHoverTargets(document, walk.hoverTargets);
-  const element = document.documentElement;
+  const { body, documentElement: element, contentType, title } = unhidden(document);
+  Object.assign(walk, { body, count: 0, hoverTargets: new Set(), editors: findEditors(), declaring: [], windowOverflow: windowOverflow() });
+  addHoverTargets(unhidden(document), walk.hoverTargets);
   const clip = windowClip();
   const inherited = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false };
-  const listened = [window, document, element, document.body].reduce((all, target) => all | (target ? listensFor(target) : 0), 0);
+  const listened = [window, element, body].reduce((all, target) => all | (target ? listensFor(target) : 0), listensFor(document, unhidden(document)));
   const can = clip.reach.bottom > clip.view.bottom + 4 ? CAN.scroll : 0;
-  const media_type = document.contentType.includes("html") ? "" : document.contentType;
-  const widget = { role: "window", name: oneLine(document.title), media_type, can, might: listened & (DELEGATED | CAN.drop) };
+  const media_type = contentType.includes("html") ? "" : contentType;
+  const widget = { role: "window", name: oneLine(title), media_type, can, might: listened & (DELEGATED | CAN.drop) };
   return { element, widget, parts: visitChildren(element, inherited, true), view: clip.view };
 }
 
@@ -51,7 +51,7 @@ function visitChildren(element, inherited, visible) {
       const inner = /** @type {Element} */ (child);
       const isAmid = ++seen > MOST_CHILDREN && Math.abs(count - seen) >= LAST_CHILDREN;
       const crowded = isAmid || walk.count > MOST_PARTS;
-      if (crowded && !area(overlap(boxOf(inner), inherited.clip.view)) && element !== document.body) continue;
+      if (crowded && !area(overlap(boxOf(inner), inherited.clip.view)) && element !== walk.body) continue;
       const parts = visit(inner, inherited);
       if (parts.length) siblings.push({ element: inner, parts });
     } else if (child.nodeType === Node.TEXT_NODE && visible && !inherited.inLabel) {
@@ -109,7 +109,7 @@ function inheritedStateOf(element, style, outer) {
 
 /** @type {(element: Element, role: string | undefined, style: CSSStyleDeclaration, outer: InheritedState) => { can: number, might: number }} */
 function abilitiesOf(element, role, style, outer) {
-  if (element === document.body) return { can: 0, might: 0 };
+  if (element === walk.body) return { can: 0, might: 0 };
   const listened = listensFor(element);
   const cursor = style.cursor === outer.cursor ? "" : style.cursor;
   let can = listened & ~(CAN.drag | CAN.enter);

@@ -1,5 +1,6 @@
 // Waits for the work that an action caused, and then takes a snapshot.
 
+import { unhidden } from "../core/dom.js";
 import { hasNoScripting, listen, native } from "../core/natives.js";
 import { isControl } from "../core/widgets.js";
 import { takeSnapshot } from "../snapshot/snapshot.js";
@@ -53,7 +54,7 @@ function nextFrame() {
       resolve();
     };
     const watched = work.watchesFrames;
-    if (document.documentElement) observer.observe(document.documentElement);
+    if (unhidden(document).documentElement) observer.observe(unhidden(document).documentElement);
     work.watchesFrames = watched;
   });
 }
@@ -84,7 +85,7 @@ function nextJobEnd(limit, ended) {
 const seenAnimations = new WeakSet();
 
 function finishAnimations() {
-  for (const animation of document.getAnimations()) {
+  for (const animation of unhidden(document).getAnimations()) {
     const end = Number(animation.effect?.getComputedTiming().endTime);
     if (seenAnimations.has(animation) || animation.playState !== "running" || !Number.isFinite(end)) continue;
     seenAnimations.add(animation);
@@ -105,7 +106,7 @@ const seenImages = new WeakMap();
 
 /** An image's size, and with it whether the link around it shows, is known only once it has come or failed. */
 function followImages() {
-  for (const image of document.images) {
+  for (const image of unhidden(document).images) {
     if (image.complete || seenImages.get(image) === work.action || isDeferred(image)) continue;
     seenImages.set(image, work.action);
     followEvents(image, startJob("request", `image ${addressSite(image.src)}`), ["load", "error"]);
@@ -285,7 +286,7 @@ export function awaitChange(limit) {
  */
 export function awaitVisibility(shown) {
   return new native.Promise((resolve) => {
-    if (document.hidden !== shown || hasNoScripting) resolve();
+    if (unhidden(document).hidden !== shown || hasNoScripting) resolve();
     listen(document, "visibilitychange", () => resolve(), { once: true });
     native.setTimeout(resolve, 1000);
   });

@@ -3,6 +3,7 @@
 // A timer that keeps showing nothing new (an autosave, a toast that goes) loses credit and is then left
 // to fire in its own time. Work that outlasts its limit (a clock, a long poll) is never waited for again.
 
+import { unhidden } from "../core/dom.js";
 import { pageTime } from "./clock.js";
 import { LOOP_ROUNDS, work } from "./jobs.js";
 /** @import { PendingJob } from "./jobs.js" */
@@ -94,7 +95,7 @@ export function isBackground(job) {
  * @param {"controls" | "text" | "nothing"} brought
  */
 export function updateCredit(job, brought) {
-  const typed = document.activeElement?.matches("input, textarea") ?? false;
+  const typed = unhidden(document).activeElement?.matches("input, textarea") ?? false;
   // What follows typing is often a list of suggestions, which only some words bring up.
   const costFactor = pageTime() - job.startedAt >= 1000 ? 2 : 1;
   const loss = { text: typed ? 0 : 0.5 * costFactor, nothing: (typed ? 0.5 : 1) * costFactor };
