@@ -66,8 +66,8 @@ impl PageObserver {
             self.start_stays_empty =
                 started.elapsed() > if is_splash(&snapshot) { START_LIMIT } else { TEXT_LIMIT };
             if let Some(window) = browser.top() {
-                let changed = browser.ask::<Option<bool>>(&window, "awaitChange", json!([500]))?;
-                self.start_stays_empty |= changed == Some(None);
+                let changed = browser.call_page(&window, "awaitChange", json!([500]))?;
+                self.start_stays_empty |= changed.as_deref() == Some("null");
             }
             snapshot = self.settled_snapshot(browser)?;
         }

@@ -1,5 +1,7 @@
 //! Which controls are found, and when.
 
+use std::time::{Duration, Instant};
+
 use statewalk_ui::{Action, ActionResult, Driver, Gesture, Signal, WindowKind};
 
 use crate::tab::{TestTab, site};
@@ -99,6 +101,13 @@ fn an_app_that_shows_nothing_until_long_after_its_load_is_waited_for() {
 fn a_document_that_may_run_no_script_is_read_and_left() {
     let mut tab = TestTab::open("popup.html?sandbox");
     assert_eq!(tab.click("Onward"), "inner");
+}
+
+#[test]
+fn an_empty_start_page_that_may_run_no_script_is_not_waited_for() {
+    let began = Instant::now();
+    TestTab::open("missing.html?sandbox");
+    assert!(began.elapsed() < Duration::from_secs(15));
 }
 
 #[test]
