@@ -1,8 +1,12 @@
 //! Takes the further steps that an oracle needs to settle a suspicion.
 
+use std::sync::Arc;
+
+use statewalk_model::ObservedScreen;
 use statewalk_ui::FailureKind;
 
-use crate::{Observation, Result, Session, oracles};
+use crate::oracles::{self, ProbedApp};
+use crate::{Move, Observation, Result, Session, Settings, make_move};
 
 /// Runs the probe of this kind's oracle, if it has one. After a failure, only a reset may follow.
 pub fn probe(session: &mut Session<'_>, kind: FailureKind) -> Result<Option<Observation>> {
@@ -19,4 +23,22 @@ pub fn probe_all(session: &mut Session<'_>) -> Result<Observation> {
         }
     }
     Ok(Observation::default())
+}
+
+impl ProbedApp for Session<'_> {
+    fn observed(&self) -> Option<Arc<ObservedScreen>> {
+        Session::observed(self)
+    }
+
+    fn settings(&self) -> &Settings {
+        Session::settings(self)
+    }
+
+    fn make(&mut self, chosen: &Move) -> Result<()> {
+        make_move(self, chosen).map(drop)
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        Session::wait(self).map(drop)
+    }
 }

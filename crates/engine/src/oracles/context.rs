@@ -1,10 +1,12 @@
 //! What an oracle is told of the step that it judges, and what its probe may do.
 
+use std::sync::Arc;
+
 use statewalk_model::ObservedScreen;
 use statewalk_ui::{Action, Failure, Gesture, Locator, Role, Signal, Snapshot};
 
 use super::harmless::RecentRequests;
-use crate::{HistoryStep, Move, Result, Session, Settings};
+use crate::{HistoryStep, Move, Result, Settings};
 
 /// The step that brought a signal.
 #[derive(Default)]
@@ -68,6 +70,19 @@ pub struct CompletedMove<'m> {
     pub next_moves: &'m [Move],
 }
 
-/// Takes further steps on the app, and returns the failure if they show one. It takes them by
-/// [`make_move`](crate::make_move()), for which [`Move::on_screen`] gives a move that reloads, goes back or resizes.
-pub type Probe = Box<dyn FnOnce(&mut Session<'_>) -> Result<Option<Failure>>>;
+/// Takes further steps on the app, and returns the failure if they show one.
+pub type Probe = Box<dyn FnOnce(&mut dyn ProbedApp) -> Result<Option<Failure>>>;
+
+/// The app as a probe uses it. A session asks the oracles, so they must not depend on the session in turn.
+pub trait ProbedApp {
+    /// What is shown. There is nothing after a hang or a crash.
+    fn observed(&self) -> Option<Arc<ObservedScreen>>;
+
+    fn settings(&self) -> &Settings;
+
+    /// Makes one of the screen's moves. [`Move::on_screen`] gives a move that reloads, goes back or resizes.
+    fn make(&mut self, chosen: &Move) -> Result<()>;
+
+    /// Waits for work that earlier steps left running.
+    fn wait(&mut self) -> Result<()>;
+}

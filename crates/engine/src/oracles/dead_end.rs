@@ -6,8 +6,8 @@ use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::text::{mask, one_line};
 use statewalk_ui::{Digest, Failure, FailureKind, Gesture, Role, ValueClass, WindowKind};
 
-use super::{CompletedMove, Oracle, Probe, failure};
-use crate::{Guard, Move, MoveKind, Result, Session, make_move, moves, wording};
+use super::{CompletedMove, Oracle, Probe, ProbedApp, failure};
+use crate::{Guard, Move, MoveKind, Result, moves, wording};
 
 wording!(DISMISSAL = r"^(cancel|close|dismiss|back|no|[x×✕✖]|)$");
 
@@ -74,13 +74,13 @@ impl Oracle for DeadEndOracle {
 }
 
 /// Tries every control of the dialog that is shown, and Escape. Returns the failure if none closes it.
-fn try_to_close_dialog(session: &mut Session<'_>) -> Result<Option<Failure>> {
-    let Some(dialog) = session.observed().filter(|observed| is_closable(observed)) else { return Ok(None) };
+fn try_to_close_dialog(app: &mut dyn ProbedApp) -> Result<Option<Failure>> {
+    let Some(dialog) = app.observed().filter(|observed| is_closable(observed)) else { return Ok(None) };
     let mut tried = HashSet::new();
     while tried.len() < MOST_TRIES
-        && let Some(observed) = session.observed().filter(|observed| observed.screen == dialog.screen)
+        && let Some(observed) = app.observed().filter(|observed| observed.screen == dialog.screen)
     {
-        let guard = Guard::new(&observed.snapshot, session.settings());
+        let guard = Guard::new(&observed.snapshot, app.settings());
         let mut controls = observed.snapshot.usable().filter(|(_, widget)| widget.role != Role::Link);
         // A forbidden control may be the way out.
         if controls.any(|(handle, _)| !guard.may_touch(handle)) {
@@ -89,9 +89,9 @@ fn try_to_close_dialog(session: &mut Session<'_>) -> Result<Option<Failure>> {
         match next_try(&observed, &guard, &tried) {
             Some(next) => {
                 tried.insert(next.id);
-                make_move(session, &next)?;
+                app.make(&next)?;
             }
-            None if tried.insert(Digest::of("wait")) => drop(session.wait()?),
+            None if tried.insert(Digest::of("wait")) => app.wait()?,
             None => {
                 let name = one_line(dialog.name(), 100);
                 let message = format!("The \"{name}\" dialog cannot be closed by its controls or by Escape");

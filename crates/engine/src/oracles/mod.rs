@@ -15,7 +15,7 @@ use std::sync::LazyLock;
 use dyn_clone::DynClone;
 use statewalk_ui::{Failure, FailureKind, Note, Signal};
 
-pub use context::{CompletedMove, CompletedStep, Probe, SignalContext, describe_step};
+pub use context::{CompletedMove, CompletedStep, Probe, ProbedApp, SignalContext, describe_step};
 pub use failures::{KnownFailures, SameFailure, failure};
 pub use harmless::HARMLESS;
 use harmless::RecentRequests;
