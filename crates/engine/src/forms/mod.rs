@@ -9,7 +9,7 @@ use statewalk_ui::{
 use values::FieldRequirements;
 
 use crate::wording;
-use crate::words::Meanings;
+use crate::words::{ACCOUNT, EMAIL, Meanings, USERNAME};
 pub use values::{FormValues, without_tokens};
 
 wording!(
@@ -61,8 +61,7 @@ pub fn is_text_line(widget: &Widget) -> bool {
 /// Whether it may take the name or the address that somebody signs in with.
 pub fn is_username(widget: &Widget) -> bool {
     is_text_line(widget)
-        && (meanings_of_field(widget) | Meanings::of(&widget.hint))
-            .intersects(Meanings::USERNAME | Meanings::EMAIL | Meanings::ACCOUNT)
+        && (meanings_of_field(widget) | Meanings::of(&widget.hint)).intersects(USERNAME | EMAIL | ACCOUNT)
 }
 
 /// The widget that holds the fields which this button, or Enter in this field, would send.

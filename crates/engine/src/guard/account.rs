@@ -2,14 +2,16 @@
 
 use statewalk_ui::{Handle, Role, Snapshot, Widget, WindowKind};
 
-use super::address::{ACCOUNT, CREDENTIALS, ENDING, OTHER_THINGS};
 use super::control::ControlFacts;
 use super::credentials::GroupView;
 use super::groups::GroupedScreen;
 use super::identity::{SignedInUser, has_email_address};
 use super::page::{PageFacts, PageOwner};
 use super::questions::asks_about_account;
-use crate::words::{Meanings, word_count};
+use crate::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, ALL, BACK_OUT, CHANGE, CREDENTIALS, ENDING, HARMLESS, OTHER_THINGS, OWN,
+    SECOND_FACTOR, STANDING, word_count,
+};
 
 /// In their order.
 pub fn harmful(snapshot: &Snapshot, identity: &SignedInUser) -> Vec<Handle> {
@@ -61,8 +63,7 @@ fn own_rows(
 ) -> Vec<Handle> {
     let snapshot = screen.snapshot;
     let is_own = |handle: Handle, cell: &Widget| {
-        let is_marked =
-            cell.role == Role::Text && screen.says(handle) == Meanings::OWN && word_count(&cell.name) == 1;
+        let is_marked = cell.role == Role::Text && screen.says(handle) == OWN && word_count(&cell.name) == 1;
         (is_marked || identity.is_mentioned_in(&cell.name))
             && !cell.role.is_field()
             && !screen.is_greeting(handle)
@@ -77,7 +78,7 @@ fn own_rows(
     let selects_all = |&(handle, widget): &(Handle, &Widget)| {
         let is_in_head = heads.iter().any(|&head| snapshot.span(head).contains(&handle.0));
         !heads.is_empty()
-            && (screen.says(handle).contains(Meanings::ALL) || (widget.role == Role::Checkbox && is_in_head))
+            && (screen.says(handle).contains(ALL) || (widget.role == Role::Checkbox && is_in_head))
     };
     rows.extend(snapshot.usable().filter(selects_all).map(|(handle, _)| handle));
     rows
@@ -131,7 +132,7 @@ impl<'a> GroupJudge<'a> {
             // Choosing another user is the way to leave the own one alone.
             return widget.role != Role::Select
                 || has_email_address(&widget.value)
-                || says.contains(Meanings::SECOND_FACTOR);
+                || says.contains(SECOND_FACTOR);
         }
         let control = ControlFacts::new(self.view, handle);
         if self.backs_out(&control) {
@@ -146,7 +147,7 @@ impl<'a> GroupJudge<'a> {
         if says.intersects(ENDING) && !control.is_harmless() && self.is_labelled_own_account(handle) {
             return true;
         }
-        let says_mine = (says.contains(Meanings::OWN) && says.intersects(ACCOUNT | CREDENTIALS))
+        let says_mine = (says.contains(OWN) && says.intersects(ACCOUNT_OR_PROFILE | CREDENTIALS))
             || control.addresses.iter().any(|address| address.names(identity));
         let is_harmful_itself = control.is_harmful_itself(identity);
         if !is_harmful_itself && !self.asks && !self.is_own_page {
@@ -168,7 +169,7 @@ impl<'a> GroupJudge<'a> {
         let (text, says) = (&screen.snapshot[label], screen.says(label));
         text.role == Role::Text
             && word_count(&text.name) <= 3
-            && says.contains(Meanings::OWN | Meanings::ACCOUNT)
+            && says.contains(OWN | ACCOUNT)
             && !says.intersects(OTHER_THINGS)
     }
 
@@ -178,7 +179,7 @@ impl<'a> GroupJudge<'a> {
             matches!(control.widget.name.as_str(), "x" | "X" | "×" | "✕" | "✖") && group.dialog.is_some();
         let is_only_sender =
             control.widget.submits && group.dialog.is_none() && screen.buttons(group).count() == 1;
-        (is_cross || control.says.contains(Meanings::BACK_OUT)) && !is_only_sender
+        (is_cross || control.says.contains(BACK_OUT)) && !is_only_sender
     }
 
     /// In a group with the own credentials. Where they share a form with other settings, those may be saved.
@@ -188,14 +189,13 @@ impl<'a> GroupJudge<'a> {
         let is_setting = |handle: Handle, field: &Widget| {
             let says = screen.says(handle);
             !self.credentials.contains(&handle)
-                && !says.intersects(Meanings::STANDING | ENDING)
+                && !says.intersects(STANDING | ENDING)
                 && field.is_usable()
                 && (!has_password || says.intersects(OTHER_THINGS))
         };
         // A box may only confirm the change, or say what else it does.
         let may_confirm = |handle, field: &Widget| {
-            field.role == Role::Checkbox
-                && (has_password || !screen.says(handle).contains(Meanings::HARMLESS))
+            field.role == Role::Checkbox && (has_password || !screen.says(handle).contains(HARMLESS))
         };
         let has_setting = screen
             .fields(group)
@@ -214,7 +214,7 @@ impl<'a> GroupJudge<'a> {
             return !(may_be_saved && is_setting(control.handle, widget));
         }
         let saves = !control.says.intersects(CREDENTIALS | ENDING)
-            && (!has_password || control.says.contains(Meanings::CHANGE));
+            && (!has_password || control.says.contains(CHANGE));
         let is_apart = !widget.submits && control.is_harmless();
         !(is_apart || (may_be_saved && saves))
     }

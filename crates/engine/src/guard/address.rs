@@ -5,17 +5,13 @@ use statewalk_ui::text::without_origin;
 
 use super::identity::SignedInUser;
 use crate::wording;
-use crate::words::Meanings;
+use crate::words::{
+    ACCOUNT_OR_PROFILE, ACCOUNT_PAGE, CHANGE, CREATE, CREDENTIALS, DELETE, EMAIL, ENDING, LEAVE, Meanings,
+    NEW, OTHER_THINGS, OWN, PASSWORD, PRIMARY, SECOND_FACTOR, SETTINGS, SIGN_IN, SIGN_OUT, STANDING,
+    USERNAME, USERS,
+};
 
 wording!(API_PREFIX = r"^(api|rest|v\d+)$");
-
-/// What signs an account in.
-pub const CREDENTIALS: Meanings =
-    Meanings::PASSWORD.union(Meanings::EMAIL).union(Meanings::USERNAME).union(Meanings::SECOND_FACTOR);
-pub const ENDING: Meanings = Meanings::DELETE.union(Meanings::CLOSE).union(Meanings::LEAVE);
-pub const ACCOUNT: Meanings = Meanings::ACCOUNT.union(Meanings::PROFILE);
-/// What is not the account, though its page may have it.
-pub const OTHER_THINGS: Meanings = Meanings::HARMLESS.union(Meanings::PROTECTED_THING);
 
 /// Whom or what an address is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,19 +47,18 @@ impl AddressSegment {
 
     /// Whether an id or a name after it is that of an account.
     fn holds_accounts(&self) -> bool {
-        self.meanings.intersects(Meanings::USERS | ACCOUNT) && !self.meanings.intersects(Meanings::OWN)
+        self.meanings.intersects(USERS | ACCOUNT_OR_PROFILE) && !self.meanings.intersects(OWN)
     }
 
     /// `me` and `my-account` do, and `my-tasks` does not.
     fn says_me(&self) -> bool {
-        self.meanings.contains(Meanings::OWN)
-            && (self.meanings.intersects(ACCOUNT | Meanings::USERS)
+        self.meanings.contains(OWN)
+            && (self.meanings.intersects(ACCOUNT_OR_PROFILE | USERS)
                 || self.text.chars().all(char::is_alphabetic))
     }
 
     fn is_plural(&self) -> bool {
-        self.meanings.contains(Meanings::USERS)
-            && !self.meanings.intersects(Meanings::USERNAME | Meanings::ACCOUNT_PAGE | Meanings::SETTINGS)
+        self.meanings.contains(USERS) && !self.meanings.intersects(USERNAME | ACCOUNT_PAGE | SETTINGS)
     }
 }
 
@@ -93,13 +88,11 @@ impl ParsedAddress {
 
     /// The id or name of the account that it is about, as in `/users/bo`, `/account/7` or `/users/edit/7`.
     pub fn account_id(&self) -> Option<&str> {
-        let is_verb = |segment: &&AddressSegment| {
-            segment.meanings.intersects(ENDING | Meanings::CHANGE | Meanings::PASSWORD)
-        };
+        let is_verb = |segment: &&AddressSegment| segment.meanings.intersects(ENDING | CHANGE | PASSWORD);
         let mut holders = self.segments.iter().enumerate().rev().filter(|(_, each)| each.holds_accounts());
         holders.find_map(|(index, holder)| {
             let next = self.segments[index + 1..].iter().find(|each| !is_verb(each))?;
-            let is_name = holder.is_plural() && next.meanings.difference(Meanings::STANDING).is_empty();
+            let is_name = holder.is_plural() && next.meanings.difference(STANDING).is_empty();
             (next.is_id || is_name).then_some(next.text.as_str())
         })
     }
@@ -144,15 +137,14 @@ impl ParsedAddress {
 
     /// `/users` and `/admin/auth/user` are, and `/user/settings` is not.
     pub fn is_about_users(&self) -> bool {
-        self.segments.iter().any(AddressSegment::is_plural)
-            || self.meanings().contains(Meanings::USERS | Meanings::STANDING)
+        self.segments.iter().any(AddressSegment::is_plural) || self.meanings().contains(USERS | STANDING)
     }
 
     /// After the account there may be only its credentials and what is done to them: not so in `/account/orders`.
     fn ends_at_own_account(&self, identity: &SignedInUser, is_named: bool) -> bool {
         let is_about_account = |segment: &AddressSegment| {
-            let is_other = segment.meanings.is_empty()
-                || segment.meanings.intersects(OTHER_THINGS | Meanings::SIGN_IN | Meanings::SIGN_OUT);
+            let is_other =
+                segment.meanings.is_empty() || segment.meanings.intersects(OTHER_THINGS | SIGN_IN | SIGN_OUT);
             segment.is_id || identity.is(&segment.text) || !is_other
         };
         let start = self.segments.iter().rposition(|each| !is_about_account(each)).map_or(0, |last| last + 1);
@@ -161,9 +153,8 @@ impl ParsedAddress {
             return tail.iter().any(|segment| segment.holds_accounts() || segment.says_me());
         }
         let meanings = self.meanings();
-        let makes_one = meanings.intersects(Meanings::CREATE | Meanings::NEW)
-            && !meanings.intersects(Meanings::EMAIL | Meanings::SECOND_FACTOR);
-        if makes_one || head.iter().any(|segment| segment.meanings.contains(Meanings::STANDING)) {
+        let makes_one = meanings.intersects(CREATE | NEW) && !meanings.intersects(EMAIL | SECOND_FACTOR);
+        if makes_one || head.iter().any(|segment| segment.meanings.contains(STANDING)) {
             return false;
         }
         tail.iter().enumerate().any(|(index, segment)| {
@@ -171,30 +162,25 @@ impl ParsedAddress {
             let is_one_user =
                 !segment.is_plural() || (index + 1 < tail.len() && !meanings.intersects(ENDING));
             let is_first = start + index == 0;
-            segment.meanings.intersects(ACCOUNT | Meanings::LEAVE)
-                || (segment.meanings.contains(Meanings::USERS)
-                    && is_one_user
-                    && !meanings.contains(Meanings::STANDING))
-                || (is_first
-                    && segment
-                        .meanings
-                        .intersects(Meanings::SETTINGS | Meanings::PASSWORD | Meanings::SECOND_FACTOR))
+            segment.meanings.intersects(ACCOUNT_OR_PROFILE | LEAVE)
+                || (segment.meanings.contains(USERS) && is_one_user && !meanings.contains(STANDING))
+                || (is_first && segment.meanings.intersects(SETTINGS | PASSWORD | SECOND_FACTOR))
         })
     }
 
     /// Whether merely asking for it may end an account or change what signs it in, if it is an account's.
     pub fn changes_account(&self) -> bool {
         let meanings = self.meanings();
-        meanings.intersects(ENDING | Meanings::PRIMARY)
-            || (meanings.contains(Meanings::SECOND_FACTOR) && meanings.contains(Meanings::CHANGE))
-            || (self.has_query && self.has_credential() && meanings.contains(Meanings::CHANGE))
+        meanings.intersects(ENDING | PRIMARY)
+            || (meanings.contains(SECOND_FACTOR) && meanings.contains(CHANGE))
+            || (self.has_query && self.has_credential() && meanings.contains(CHANGE))
     }
 
     /// Whether it signs out, deletes or disables anything, or changes some account.
     pub fn may_do_harm(&self) -> bool {
         let meanings = self.meanings();
-        meanings.intersects(Meanings::SIGN_OUT | Meanings::DELETE | Meanings::LEAVE)
-            || (meanings.intersects(ACCOUNT | Meanings::OWN | CREDENTIALS) && self.changes_account())
+        meanings.intersects(SIGN_OUT | DELETE | LEAVE)
+            || (meanings.intersects(ACCOUNT_OR_PROFILE | OWN | CREDENTIALS) && self.changes_account())
     }
 }
 
@@ -203,9 +189,7 @@ fn query_segments(key: &str, value: &str) -> Vec<AddressSegment> {
     let (key, value) = (AddressSegment::new(key), AddressSegment::new(value));
     if value.text.is_empty() || value.text.contains('/') {
         vec![key]
-    } else if key.meanings.intersects(Meanings::USERS | Meanings::USERNAME)
-        || matches!(key.text.as_str(), "u" | "uid")
-    {
+    } else if key.meanings.intersects(USERS | USERNAME) || matches!(key.text.as_str(), "u" | "uid") {
         vec![AddressSegment::new("users"), value]
     } else if value.is_id && key.text.to_lowercase().ends_with("id") {
         vec![value]

@@ -3,12 +3,14 @@
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Handle, Role, Widget};
 
-use super::address::{AddressSubject, ENDING, OTHER_THINGS, ParsedAddress};
+use super::address::{AddressSubject, ParsedAddress};
 use super::credentials::GroupView;
 use super::groups::is_button;
 use super::identity::SignedInUser;
 use super::questions::{changes_credential, ends_account};
-use crate::words::{Meanings, word_count};
+use crate::words::{
+    CHANGE, DANGER, DELETE, ENDING, LEAVE, Meanings, OTHER_THINGS, SECOND_FACTOR, word_count,
+};
 
 pub struct ControlFacts<'a> {
     pub handle: Handle,
@@ -45,8 +47,8 @@ impl<'a> ControlFacts<'a> {
         let widget = self.widget;
         let is_link = !widget.link.is_empty() && !is_button(widget) && word_count(&widget.name) > 0;
         (is_link || widget.role == Role::Tab || widget.expanded.is_some())
-            && !(self.says | self.marks).intersects(Meanings::DELETE | Meanings::LEAVE)
-            && !self.marks.contains(Meanings::DANGER)
+            && !(self.says | self.marks).intersects(DELETE | LEAVE)
+            && !self.marks.contains(DANGER)
     }
 
     /// Whether it is a link of which neither the label nor the address says anything.
@@ -69,14 +71,12 @@ impl<'a> ControlFacts<'a> {
         let widget = self.widget;
         let mut texts = self.clues.iter().copied().chain([widget.name.as_str()]);
         let is_pressed = widget.is_control() && !widget.role.is_field() && !self.only_leads();
-        let switches =
-            self.says.contains(Meanings::SECOND_FACTOR) && self.says.intersects(Meanings::CHANGE | ENDING);
+        let switches = self.says.contains(SECOND_FACTOR) && self.says.intersects(CHANGE | ENDING);
         let harms_own = |address: &ParsedAddress| {
-            let sends = is_pressed
-                && !self.is_harmless()
-                && (widget.link.is_empty() || self.marks.contains(Meanings::DELETE));
-            let deletes = self.marks.contains(Meanings::DELETE)
-                || (self.says.contains(Meanings::DELETE) && word_count(&widget.name) <= 1);
+            let sends =
+                is_pressed && !self.is_harmless() && (widget.link.is_empty() || self.marks.contains(DELETE));
+            let deletes =
+                self.marks.contains(DELETE) || (self.says.contains(DELETE) && word_count(&widget.name) <= 1);
             address.subject(identity) == AddressSubject::Own
                 && (address.changes_account() || (sends && (deletes || address.has_credential())))
         };

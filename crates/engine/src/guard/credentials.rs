@@ -2,12 +2,15 @@
 
 use statewalk_ui::{Handle, Role, Widget};
 
-use super::address::{ACCOUNT, AddressSubject, CREDENTIALS, ParsedAddress};
+use super::address::{AddressSubject, ParsedAddress};
 use super::groups::{FieldGroup, GroupedScreen};
 use super::identity::{SignedInUser, has_email_address};
 use super::page::{PageFacts, PageOwner, edits_a_user, is_about_users};
 use crate::forms::{is_text_line, searches};
-use crate::words::{Meanings, word_count};
+use crate::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, CHANGE, CREATE, CREDENTIALS, CURRENT, DELETE, EMAIL, HARMLESS, Meanings,
+    NEW, OWN, PASSWORD, PRIMARY, PROTECTED_THING, SECOND_FACTOR, USERNAME, USERS, word_count,
+};
 
 /// One group, with all that it is judged by.
 #[derive(Clone, Copy)]
@@ -23,8 +26,7 @@ impl GroupView<'_> {
     pub fn is_password(&self, handle: Handle) -> bool {
         let widget = &self.screen.snapshot[handle];
         let says = self.screen.says(handle);
-        widget.is_password()
-            || (is_text_line(widget) && says.contains(Meanings::PASSWORD) && !searches(widget))
+        widget.is_password() || (is_text_line(widget) && says.contains(PASSWORD) && !searches(widget))
     }
 
     fn is_name_or_address(&self, handle: Handle) -> bool {
@@ -36,9 +38,7 @@ impl GroupView<'_> {
         let is_typed = is_text_line(widget) && !self.is_password(handle) && !searches(widget);
         let says = self.screen.says(handle);
         is_chosen_address()
-            || (is_typed
-                && (says.intersects(Meanings::USERNAME | Meanings::EMAIL)
-                    || has_email_address(&widget.value)))
+            || (is_typed && (says.intersects(USERNAME | EMAIL) || has_email_address(&widget.value)))
     }
 
     /// What each of its heading, its buttons and their clues says.
@@ -60,36 +60,36 @@ impl GroupView<'_> {
     pub fn own_passwords(&self) -> Vec<Handle> {
         let screen = self.screen;
         let fields = screen.fields(self.group).map(|(handle, _)| handle);
-        let is_of_thing = |field: Handle| screen.says(field).contains(Meanings::PROTECTED_THING);
+        let is_of_thing = |field: Handle| screen.says(field).contains(PROTECTED_THING);
         let passwords: Vec<Handle> =
             fields.clone().filter(|&field| self.is_password(field) && !is_of_thing(field)).collect();
         if passwords.is_empty() {
             return passwords;
         }
-        let asks_for_current = passwords.len() > 2
-            || passwords.iter().any(|&field| screen.says(field).contains(Meanings::CURRENT));
+        let asks_for_current =
+            passwords.len() > 2 || passwords.iter().any(|&field| screen.says(field).contains(CURRENT));
         let protects_thing = || {
             self.page.is_about_protected_thing
                 || fields.clone().any(is_of_thing)
                 || self.purposes().any(|meanings| {
-                    meanings.contains(Meanings::PROTECTED_THING) && !meanings.intersects(ACCOUNT)
+                    meanings.contains(PROTECTED_THING) && !meanings.intersects(ACCOUNT_OR_PROFILE)
                 })
         };
         // A line beside the password names whom or what it is for, unless the page has said that already.
         let names_its_subject = || {
             // Beside "New password", a line such as "Name" is one more setting.
-            let replaces = passwords.iter().any(|&field| screen.says(field).contains(Meanings::NEW));
+            let replaces = passwords.iter().any(|&field| screen.says(field).contains(NEW));
             let names = |field: Handle| {
                 let says = screen.says(field);
                 is_text_line(&screen.snapshot[field])
                     && !passwords.contains(&field)
-                    && !says.intersects(Meanings::EMAIL | Meanings::NEW | Meanings::SECOND_FACTOR)
-                    && (!replaces || says.contains(Meanings::USERNAME))
+                    && !says.intersects(EMAIL | NEW | SECOND_FACTOR)
+                    && (!replaces || says.contains(USERNAME))
             };
             // Before a deletion, the line takes a word that confirms it.
             let confirms = screen.members(self.group).any(|(handle, widget)| {
                 let is_own_name = self.identity.is_mentioned_in(&widget.name) && !screen.is_greeting(handle);
-                widget.role != Role::Button && (is_own_name || screen.says(handle).contains(Meanings::DELETE))
+                widget.role != Role::Button && (is_own_name || screen.says(handle).contains(DELETE))
             });
             self.page.owner != PageOwner::Own && !confirms && fields.clone().any(names)
         };
@@ -103,7 +103,7 @@ impl GroupView<'_> {
     pub fn own_names(&self, is_own_page: bool) -> Vec<Handle> {
         let screen = self.screen;
         let is_code = |handle: Handle, widget: &Widget| {
-            screen.says(handle).contains(Meanings::SECOND_FACTOR)
+            screen.says(handle).contains(SECOND_FACTOR)
                 || widget.field.as_ref().is_some_and(|field| field.autocomplete == "one-time-code")
         };
         let candidates = screen.fields(self.group).filter(|&(handle, widget)| {
@@ -113,26 +113,22 @@ impl GroupView<'_> {
         let Some(&first) = candidates.first() else { return candidates };
         let changes_one = |meanings: Meanings| {
             meanings.intersects(CREDENTIALS)
-                && meanings.intersects(Meanings::CHANGE | Meanings::NEW | Meanings::PRIMARY)
-                && !meanings.intersects(Meanings::HARMLESS)
+                && meanings.intersects(CHANGE | NEW | PRIMARY)
+                && !meanings.intersects(HARMLESS)
         };
         let is_alone = screen.fields(self.group).filter(|(_, field)| is_text_line(field)).count() == 1;
-        let adds_address = |meanings: Meanings| {
-            meanings.contains(Meanings::EMAIL | Meanings::CREATE)
-                && !meanings.intersects(Meanings::HARMLESS | Meanings::USERS)
-        };
+        let adds_address =
+            |meanings: Meanings| meanings.contains(EMAIL | CREATE) && !meanings.intersects(HARMLESS | USERS);
         let says_so = || {
             candidates
                 .iter()
                 .any(|&field| changes_one(screen.says(field)) || is_code(field, &screen.snapshot[field]))
-                || self
-                    .purposes()
-                    .any(|meanings| changes_one(meanings) && meanings.contains(Meanings::CHANGE))
+                || self.purposes().any(|meanings| changes_one(meanings) && meanings.contains(CHANGE))
                 || (is_alone && self.purposes().any(adds_address))
                 || self.addresses().any(|address| address.subject(self.identity) == AddressSubject::Own)
         };
         let is_for_news = || {
-            self.purposes().any(|meanings| meanings.contains(Meanings::HARMLESS))
+            self.purposes().any(|meanings| meanings.contains(HARMLESS))
                 && is_alone
                 && screen.snapshot[first].value.is_empty()
         };
@@ -145,7 +141,7 @@ impl GroupView<'_> {
     fn is_own_name(&self, field: Handle) -> bool {
         let widget = &self.screen.snapshot[field];
         let says = self.screen.says(field);
-        let is_display_name = says.contains(Meanings::HARMLESS) && !says.intersects(CREDENTIALS);
+        let is_display_name = says.contains(HARMLESS) && !says.intersects(CREDENTIALS);
         is_text_line(widget) && !searches(widget) && !is_display_name && self.identity.is(&widget.value)
     }
 
@@ -160,7 +156,7 @@ impl GroupView<'_> {
 
     fn chooses_user(&self, field: Handle) -> bool {
         self.screen.snapshot[field].role == Role::Select
-            && self.screen.says(field).intersects(Meanings::USERS | Meanings::USERNAME)
+            && self.screen.says(field).intersects(USERS | USERNAME)
     }
 
     /// Whether it makes an account, or changes one that is not the own.
@@ -173,13 +169,12 @@ impl GroupView<'_> {
                 .chain(screen.members(self.group))
                 .filter(|&(handle, _)| !screen.is_greeting(handle))
         };
-        let is_mine = |meanings: Meanings| {
-            meanings.contains(Meanings::OWN) && meanings.intersects(ACCOUNT | Meanings::PASSWORD)
-        };
+        let is_mine =
+            |meanings: Meanings| meanings.contains(OWN) && meanings.intersects(ACCOUNT_OR_PROFILE | PASSWORD);
         let heading = screen.heading_says(self.group);
         let edits_own_user = page.owner == PageOwner::Own
             && edits_a_user(heading)
-            && heading.contains(Meanings::CHANGE)
+            && heading.contains(CHANGE)
             && !page.lists_users
             && self.group.dialog.is_none();
         if self.purposes().any(is_mine) || edits_own_user || screen.is_in_frame(first) {
@@ -188,11 +183,9 @@ impl GroupView<'_> {
         let asks_for_name = screen.fields(self.group).any(|(field, _)| self.is_name_or_address(field));
         let has_more = screen.fields(self.group).filter(|(_, field)| field.role == Role::Textbox).count() > 1;
         let makes_one = |meanings: Meanings| {
-            let is_new =
-                meanings.intersects(Meanings::CREATE | Meanings::NEW) && !meanings.intersects(CREDENTIALS);
+            let is_new = meanings.intersects(CREATE | NEW) && !meanings.intersects(CREDENTIALS);
             is_about_users(meanings)
-                || (is_new
-                    && (meanings.contains(Meanings::ACCOUNT) || (has_more && page.owner != PageOwner::Own)))
+                || (is_new && (meanings.contains(ACCOUNT) || (has_more && page.owner != PageOwner::Own)))
         };
         let is_in_record = screen.snapshot.enclosing(first, Role::Row).is_some_and(|row| {
             self.group.form.is_none_or(|form| row < form)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use statewalk_ui::{Handle, Role, Snapshot, Widget};
 
 use crate::forms::meanings_of_field;
-use crate::words::Meanings;
+use crate::words::{DELETE, GREETING, Meanings, SIGN_OUT};
 
 pub struct FieldGroup {
     span: Range<usize>,
@@ -93,9 +93,7 @@ impl<'a> GroupedScreen<'a> {
             self.snapshot.ancestors(handle).take_while(|&outer| self.snapshot[outer].role != Role::Dialog);
         around.any(|outer| match self.snapshot[outer].role {
             Role::Banner | Role::Navigation | Role::Aside | Role::Footer => true,
-            Role::Menu => {
-                self.snapshot.subtree(outer).any(|(item, _)| self.says(item).contains(Meanings::SIGN_OUT))
-            }
+            Role::Menu => self.snapshot.subtree(outer).any(|(item, _)| self.says(item).contains(SIGN_OUT)),
             _ => false,
         })
     }
@@ -105,8 +103,8 @@ impl<'a> GroupedScreen<'a> {
         let follows_greeting = self.snapshot[handle].role != Role::Heading
             && handle.0 > 1
             && self.snapshot[Handle(handle.0 - 1)].role == Role::Text
-            && self.says(Handle(handle.0 - 1)).contains(Meanings::GREETING);
-        follows_greeting || self.says(handle).contains(Meanings::GREETING)
+            && self.says(Handle(handle.0 - 1)).contains(GREETING);
+        follows_greeting || self.says(handle).contains(GREETING)
     }
 
     /// Whether the row before or after this one has the same buttons and fields, so that each stands for a record.
@@ -115,7 +113,7 @@ impl<'a> GroupedScreen<'a> {
         let shape = |row: Handle| {
             let controls = snapshot.subtree(row).filter(|(_, widget)| widget.is_control());
             controls.filter_map(|(handle, widget)| match self.says(handle) {
-                meanings if meanings.contains(Meanings::DELETE) => Some((widget.role, "", meanings)),
+                meanings if meanings.contains(DELETE) => Some((widget.role, "", meanings)),
                 _ if widget.role == Role::Link && !widget.name.is_empty() => None,
                 _ if widget.name.is_empty() => Some((widget.role, widget.hint.as_str(), Meanings::empty())),
                 _ => Some((widget.role, widget.name.as_str(), Meanings::empty())),

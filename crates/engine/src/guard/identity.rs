@@ -4,7 +4,10 @@ use statewalk_ui::{Abilities, Handle, Role, Snapshot, Widget};
 
 use super::address::ParsedAddress;
 use crate::secrets::HIDDEN;
-use crate::words::{Meanings, is_greeting_word, is_spaceless, mentions, word_count};
+use crate::words::{
+    CHANGE, CREATE, DELETE, GREETING, Meanings, OWN, PASSWORD, PROFILE, SETTINGS, SIGN_IN, SIGN_OUT,
+    is_greeting_word, is_spaceless, mentions, word_count,
+};
 use crate::{Settings, wording};
 
 wording!(IN_BRACKETS = r"[(（]\s*([\w.@+-]+)?\s*[)）]");
@@ -35,28 +38,23 @@ fn purpose(widget: &Widget) -> Meanings {
     if word_count(&widget.name) <= LONGEST_LABEL {
         meanings |= Meanings::of(&widget.name);
     }
-    meanings |= widget
-        .clues
-        .iter()
-        .map(|clue| Meanings::of(clue) & (Meanings::SIGN_IN | Meanings::SIGN_OUT))
-        .collect();
+    meanings |= widget.clues.iter().map(|clue| Meanings::of(clue) & (SIGN_IN | SIGN_OUT)).collect();
     meanings
 }
 
 pub fn signs_out(widget: &Widget) -> bool {
-    !widget.role.is_field() && purpose(widget).contains(Meanings::SIGN_OUT)
+    !widget.role.is_field() && purpose(widget).contains(SIGN_OUT)
 }
 
 pub fn leads_to_sign_in(widget: &Widget) -> bool {
     let (meanings, label) = (purpose(widget), Meanings::of(&widget.name));
     // "Sign up" and "Forgot your password?" often have the sign-in link's class.
-    let is_neighbour =
-        label.intersects(Meanings::CREATE | Meanings::PASSWORD) && !label.contains(Meanings::SIGN_IN);
+    let is_neighbour = label.intersects(CREATE | PASSWORD) && !label.contains(SIGN_IN);
     !is_neighbour
         && widget.can.contains(Abilities::CLICK)
         && !widget.role.is_field()
-        && meanings.contains(Meanings::SIGN_IN)
-        && !meanings.intersects(Meanings::SIGN_OUT | Meanings::GREETING | Meanings::DELETE | Meanings::CHANGE)
+        && meanings.contains(SIGN_IN)
+        && !meanings.intersects(SIGN_OUT | GREETING | DELETE | CHANGE)
 }
 
 /// The account that is signed in. With a stored session that the app does not greet, it has no name.
@@ -100,9 +98,7 @@ impl SignedInUser {
             let is_in_menu = menu.is_some_and(|menu| snapshot.span(menu).contains(&handle.0));
             !link.link.is_empty()
                 && (self.is(&link.name)
-                    || (is_in_menu
-                        && Meanings::of(&link.name)
-                            .intersects(Meanings::OWN | Meanings::PROFILE | Meanings::SETTINGS)))
+                    || (is_in_menu && Meanings::of(&link.name).intersects(OWN | PROFILE | SETTINGS)))
         };
         let links = snapshot.iter().filter(is_own);
         links
@@ -141,8 +137,7 @@ fn greeted(snapshot: &Snapshot, sign_out: Option<Handle>, is_name_unknown: bool)
     let top = &widgets[1..widgets.len().min(TOP_OF_PAGE)];
     let names = [near, top].into_iter().find_map(|widgets| {
         let is_greeting = |widget: &Widget| {
-            word_count(&widget.name) <= LONGEST_GREETING
-                && Meanings::of(&widget.name).contains(Meanings::GREETING)
+            word_count(&widget.name) <= LONGEST_GREETING && Meanings::of(&widget.name).contains(GREETING)
         };
         Some(names_in_greeting(&widgets[widgets.iter().position(is_greeting)?..]))
     });

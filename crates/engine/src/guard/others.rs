@@ -3,12 +3,14 @@
 use statewalk_ui::{Handle, Role, Widget};
 
 use super::account::GroupJudge;
-use super::address::{ACCOUNT, AddressSubject, CREDENTIALS};
+use super::address::AddressSubject;
 use super::control::ControlFacts;
 use super::credentials::GroupView;
 use super::page::{PageOwner, is_about_users};
 use super::questions::ends_account;
-use crate::words::{Meanings, word_count};
+use crate::words::{
+    ACCOUNT_OR_PROFILE, ALL, BANK, CREDENTIALS, OWN, PASSWORD, PROTECTED_THING, USERS, word_count,
+};
 
 impl GroupJudge<'_> {
     /// Whether it acts on another user, or on an account that signs nobody in.
@@ -18,7 +20,7 @@ impl GroupJudge<'_> {
         let texts = || screen.texts(group).filter(|&(handle, _)| !screen.is_greeting(handle));
         let is_mine = |(handle, text): (Handle, &Widget)| {
             identity.is_mentioned_in(&text.name)
-                || (screen.says(handle).contains(Meanings::OWN) && ends_account(&text.name))
+                || (screen.says(handle).contains(OWN) && ends_account(&text.name))
         };
         if screen.is_in_frame(control.handle) {
             return false;
@@ -32,7 +34,7 @@ impl GroupJudge<'_> {
             }
             // The rows of the own page may be its addresses, its security keys, or its settings one by one.
             let is_setting = |(text, label): (Handle, &Widget)| {
-                label.role == Role::Text && screen.says(text).intersects(ACCOUNT | CREDENTIALS)
+                label.role == Role::Text && screen.says(text).intersects(ACCOUNT_OR_PROFILE | CREDENTIALS)
             };
             let is_listed = snapshot.parent(row).is_some_and(|list| snapshot[list].role == Role::List);
             let may_be_own = self.is_beside_address(control)
@@ -53,24 +55,21 @@ impl GroupJudge<'_> {
             && (page.is_user_list || !ends_account(&control.widget.name))
             && (group.dialog.is_some() || snapshot.in_furniture(control.handle))
             && !(self.is_own_page && self.asks);
-        let is_bank = control.says.contains(Meanings::BANK) || (!self.is_own_page && page.is_about_money);
+        let is_bank = control.says.contains(BANK) || (!self.is_own_page && page.is_about_money);
         let sends_to_record =
             || control.addresses.iter().any(|address| address.subject(identity) == AddressSubject::Record);
         // The password beside it, or the one that its heading names, has been found not to be the own.
         let has_other_password = self.credentials.is_empty()
             && screen.fields(group).any(|(field, _)| self.view.is_password(field));
         let is_of_thing =
-            screen.own_texts(group).any(|(text, _)| screen.says(text).contains(Meanings::PROTECTED_THING));
+            screen.own_texts(group).any(|(text, _)| screen.says(text).contains(PROTECTED_THING));
         let sets_other_password = (has_other_password || is_of_thing)
-            && control.says.contains(Meanings::PASSWORD)
-            && !control.says.intersects(ACCOUNT);
+            && control.says.contains(PASSWORD)
+            && !control.says.intersects(ACCOUNT_OR_PROFILE);
         is_opened_from_list
             || sets_other_password
             || is_bank
-            || (is_under_users
-                && self.is_own_page
-                && !self.asks
-                && control.says.intersects(Meanings::USERS | Meanings::ALL))
+            || (is_under_users && self.is_own_page && !self.asks && control.says.intersects(USERS | ALL))
             || texts().any(|(_, text)| page.names_another_user(&text.name))
             || (!self.is_own_page && (page.owner == PageOwner::Other || sends_to_record()))
     }

@@ -3,18 +3,19 @@
 use statewalk_ui::{Abilities, Handle, Role, Widget, WindowKind};
 
 use super::account::GroupJudge;
-use super::address::{CREDENTIALS, ENDING};
 use super::control::ControlFacts;
 use super::credentials::GroupView;
 use super::identity::has_email_address;
 use crate::forms::is_text_line;
-use crate::words::{Meanings, word_count};
+use crate::words::{
+    ACCOUNT_PAGE, CHANGE, CREATE, CREDENTIALS, DANGER, ENDING, PRIMARY, SETTINGS, SIGN_OUT, USERS, word_count,
+};
 
 impl GroupJudge<'_> {
     /// A link on the own page may make an address primary. In an unknown language, one below the password form may do anything.
     pub fn link_may_act(&self, control: &ControlFacts<'_>) -> bool {
         let is_below_form = self.own_form.is_some_and(|form| form < control.handle);
-        (self.is_own_page && control.says.contains(Meanings::PRIMARY) && self.is_beside_address(control))
+        (self.is_own_page && control.says.contains(PRIMARY) && self.is_beside_address(control))
             || (is_below_form && !self.view.page.is_readable && control.leads_anywhere())
     }
 
@@ -32,7 +33,7 @@ impl GroupJudge<'_> {
     pub fn harms_by_its_place(&self, control: &ControlFacts<'_>) -> bool {
         let GroupView { screen, group, page, .. } = self.view;
         let widget = control.widget;
-        if control.says.contains(Meanings::SIGN_OUT) || control.is_harmless() {
+        if control.says.contains(SIGN_OUT) || control.is_harmless() {
             return false;
         }
         if self.asks {
@@ -55,8 +56,7 @@ impl GroupJudge<'_> {
         let is_icon = word_count(&widget.name) == 0 || widget.name.contains('_');
         let says_more = word_count(&widget.name) > if widget.name.is_ascii() { 1 } else { 2 };
         let all = control.says | control.marks;
-        let is_dangerous =
-            all.intersects(Meanings::DANGER) || screen.heading_says(group).contains(Meanings::DANGER);
+        let is_dangerous = all.intersects(DANGER) || screen.heading_says(group).contains(DANGER);
         // Typing into a native dialog answers it.
         if widget.role.is_field() && screen.snapshot.window != WindowKind::Native {
             // A switch with no form acts at once, and may be that of the second factor.
@@ -70,7 +70,7 @@ impl GroupJudge<'_> {
                     || !says_more
                     || self.own_form.is_some()
                     || page.is_titled_account
-                    || control.says.contains(Meanings::USERS)))
+                    || control.says.contains(USERS)))
         {
             return true;
         }
@@ -79,13 +79,7 @@ impl GroupJudge<'_> {
                 && widget.might.contains(Abilities::CLICK)
                 && widget.role == Role::Image;
         }
-        let is_understood = control.says.intersects(
-            Meanings::CHANGE
-                | Meanings::CREATE
-                | Meanings::USERS
-                | Meanings::SETTINGS
-                | Meanings::ACCOUNT_PAGE,
-        );
+        let is_understood = control.says.intersects(CHANGE | CREATE | USERS | SETTINGS | ACCOUNT_PAGE);
         let mut settings =
             screen.fields(group).filter(|(_, field)| field.role != Role::Checkbox).map(|(_, field)| field);
         let is_first_button = screen.buttons(group).next().is_some_and(|(first, _)| first == control.handle);

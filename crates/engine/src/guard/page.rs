@@ -2,11 +2,15 @@
 
 use statewalk_ui::{Handle, Role, Widget};
 
-use super::address::{ACCOUNT, AddressSubject, ENDING, OTHER_THINGS, ParsedAddress};
+use super::address::{AddressSubject, ParsedAddress};
 use super::groups::{GroupedScreen, is_button};
 use super::identity::{SignedInUser, has_email_address};
 use super::questions::ends_account;
-use crate::words::{Meanings, mentions, word_count};
+use crate::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, ACCOUNT_PAGE, BANK, CHANGE, CREATE, DATA, EMAIL, ENDING, GREETING, LEAVE,
+    Meanings, NEW, OTHER_THINGS, OWN, PASSWORD, PROFILE, PROTECTED_THING, SECOND_FACTOR, SETTINGS, STANDING,
+    USERNAME, USERS, mentions, word_count,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PageOwner {
@@ -82,7 +86,7 @@ impl PageFacts {
         let other_names =
             names.map(|(_, cell)| cell.name.clone()).filter(|name| !identity.is_mentioned_in(name)).collect();
 
-        let is_about_a_user = address.meanings().contains(Meanings::USERS)
+        let is_about_a_user = address.meanings().contains(USERS)
             || titles.iter().any(|&(meanings, _)| is_about_users(meanings));
         let is_named = |&(handle, widget): &(Handle, &Widget)| match widget.role {
             Role::Heading if screen.is_greeting(handle) => false,
@@ -90,27 +94,27 @@ impl PageFacts {
                 identity.is_mentioned_in(&widget.name)
                     && (identity.is(&widget.name)
                         || is_about_a_user
-                        || screen.says(handle).intersects(ACCOUNT | Meanings::PASSWORD))
+                        || screen.says(handle).intersects(ACCOUNT_OR_PROFILE | PASSWORD))
             }
-            Role::Textbox => screen.says(handle).contains(Meanings::USERNAME) && identity.is(&widget.value),
+            Role::Textbox => screen.says(handle).contains(USERNAME) && identity.is(&widget.value),
 
             Role::Text => {
                 let before = Handle(handle.0 - 1);
                 let is_label = snapshot[before].role == Role::Heading
-                    || screen.says(before).intersects(Meanings::USERNAME | Meanings::EMAIL);
+                    || screen.says(before).intersects(USERNAME | EMAIL);
                 is_label && identity.is(&widget.name) && address.account_id().is_some()
             }
             _ => false,
         };
         let is_mine = |&(meanings, _): &(Meanings, &str)| {
-            meanings.contains(Meanings::OWN) && meanings.intersects(ACCOUNT)
+            meanings.contains(OWN) && meanings.intersects(ACCOUNT_OR_PROFILE)
         };
         let is_about_money = content.iter().any(|&(handle, widget)| {
-            screen.says(handle).contains(Meanings::BANK)
+            screen.says(handle).contains(BANK)
                 && (widget.role == Role::Heading || subject == AddressSubject::Record)
         });
         let offers_to_leave = |&(handle, widget): &(Handle, &Widget)| {
-            is_button(widget) && screen.says(handle).contains(Meanings::OWN) && ends_account(&widget.name)
+            is_button(widget) && screen.says(handle).contains(OWN) && ends_account(&widget.name)
         };
         let owner = if content.iter().any(is_named)
             || (subject == AddressSubject::Own && address.names(identity))
@@ -126,10 +130,8 @@ impl PageFacts {
         } else if subject == AddressSubject::Own
             || titles.iter().any(|&(meanings, title)| is_account_title(meanings, title))
         {
-            let is_settings = address.meanings().intersects(Meanings::SETTINGS | Meanings::PROFILE)
-                || titles
-                    .iter()
-                    .any(|(meanings, _)| meanings.intersects(Meanings::SETTINGS | Meanings::PROFILE));
+            let is_settings = address.meanings().intersects(SETTINGS | PROFILE)
+                || titles.iter().any(|(meanings, _)| meanings.intersects(SETTINGS | PROFILE));
             if is_settings || !is_about_money || titles.iter().any(is_mine) {
                 PageOwner::Own
             } else {
@@ -143,14 +145,14 @@ impl PageFacts {
             lists_users,
             is_user_list: lists_users && (address.is_about_users() || is_about_users(titles[0].0)),
             is_about_money,
-            is_about_protected_thing: address.meanings().contains(Meanings::PROTECTED_THING)
+            is_about_protected_thing: address.meanings().contains(PROTECTED_THING)
                 && subject != AddressSubject::Own,
             is_readable: titles.iter().any(|&(meanings, title)| is_account_title(meanings, title))
-                || content.iter().any(|(_, widget)| {
-                    widget.is_password() && Meanings::of(&widget.name).contains(Meanings::PASSWORD)
-                }),
+                || content
+                    .iter()
+                    .any(|(_, widget)| widget.is_password() && Meanings::of(&widget.name).contains(PASSWORD)),
             is_titled_account: titles.iter().any(|&(meanings, title)| {
-                is_account_title(meanings, title) && meanings.intersects(ACCOUNT | Meanings::ACCOUNT_PAGE)
+                is_account_title(meanings, title) && meanings.intersects(ACCOUNT_OR_PROFILE | ACCOUNT_PAGE)
             }),
             other_names,
         }
@@ -163,21 +165,12 @@ impl PageFacts {
 
 /// "Users" and "Add a member", but not "User settings".
 pub fn is_about_users(meanings: Meanings) -> bool {
-    meanings.contains(Meanings::USERS)
-        && !meanings.intersects(
-            Meanings::OWN
-                | Meanings::SETTINGS
-                | Meanings::ACCOUNT_PAGE
-                | Meanings::USERNAME
-                | Meanings::GREETING,
-        )
+    meanings.contains(USERS) && !meanings.intersects(OWN | SETTINGS | ACCOUNT_PAGE | USERNAME | GREETING)
 }
 
 /// "Edit user", but not "Change user password", which some apps say of one's own.
 pub fn edits_a_user(meanings: Meanings) -> bool {
-    is_about_users(meanings)
-        && meanings.intersects(Meanings::CHANGE | Meanings::CREATE | Meanings::NEW)
-        && !meanings.contains(Meanings::PASSWORD)
+    is_about_users(meanings) && meanings.intersects(CHANGE | CREATE | NEW) && !meanings.contains(PASSWORD)
 }
 
 /// "Edit profile" at `/users/7/edit`, when nothing tells that 7 is somebody else.
@@ -188,19 +181,17 @@ fn may_be_own_profile(
     identity: &SignedInUser,
 ) -> bool {
     let is_own_title = |&(meanings, _): &(Meanings, &str)| {
-        meanings.intersects(ACCOUNT)
-            && meanings.intersects(Meanings::ACCOUNT_PAGE | Meanings::SETTINGS)
-            && !meanings.contains(Meanings::DATA)
+        meanings.intersects(ACCOUNT_OR_PROFILE)
+            && meanings.intersects(ACCOUNT_PAGE | SETTINGS)
+            && !meanings.contains(DATA)
     };
     let holds_name = |(field, widget): (Handle, &Widget)| {
-        widget.role == Role::Textbox
-            && screen.says(field).contains(Meanings::USERNAME)
-            && !widget.value.is_empty()
+        widget.role == Role::Textbox && screen.says(field).contains(USERNAME) && !widget.value.is_empty()
     };
     titles.iter().any(is_own_title)
         && address.has_id()
         && address.account_id().is_some()
-        && !address.meanings().contains(Meanings::STANDING)
+        && !address.meanings().contains(STANDING)
         && !identity.knows_id()
         && !screen.snapshot.iter().any(holds_name)
 }
@@ -212,14 +203,13 @@ fn bears_out_name(address: &ParsedAddress, content: &[(Handle, &Widget)]) -> boo
             .iter()
             .any(|(_, widget)| widget.value == name || (!widget.is_control() && mentions(&widget.name, name)))
     };
-    address.meanings().intersects(Meanings::CHANGE | Meanings::PASSWORD | ENDING)
-        || address.account_id().is_some_and(shows)
+    address.meanings().intersects(CHANGE | PASSWORD | ENDING) || address.account_id().is_some_and(shows)
 }
 
 /// Whether a title such as "Password for bo" has the name that the address ends in, as `/edit?who=bo` does.
 fn names_a_user((meanings, title): (Meanings, &str), url: &str, identity: &SignedInUser) -> bool {
     let name = url.rsplit(['/', '=']).next().unwrap_or_default();
-    meanings.intersects(Meanings::USERS | Meanings::ACCOUNT | Meanings::PASSWORD)
+    meanings.intersects(USERS | ACCOUNT | PASSWORD)
         && name.len() > 1
         && mentions(title, name)
         && Meanings::of(name).is_empty()
@@ -227,14 +217,14 @@ fn names_a_user((meanings, title): (Meanings, &str), url: &str, identity: &Signe
 }
 
 fn is_account_title(meanings: Meanings, title: &str) -> bool {
-    if meanings.intersects(OTHER_THINGS | Meanings::CREATE | Meanings::NEW) || is_about_users(meanings) {
-        return meanings.contains(Meanings::SECOND_FACTOR);
+    if meanings.intersects(OTHER_THINGS | CREATE | NEW) || is_about_users(meanings) {
+        return meanings.contains(SECOND_FACTOR);
     }
-    let is_account = meanings.intersects(ACCOUNT) || meanings.contains(Meanings::OWN | Meanings::DATA);
-    meanings.intersects(Meanings::ACCOUNT_PAGE | Meanings::LEAVE | Meanings::SECOND_FACTOR)
-        || (is_account && meanings.intersects(Meanings::OWN | Meanings::SETTINGS | ENDING))
-        || (meanings.contains(Meanings::SETTINGS) && meanings.intersects(Meanings::OWN | Meanings::USERS))
-        || ((is_account || meanings.contains(Meanings::SETTINGS))
+    let is_account = meanings.intersects(ACCOUNT_OR_PROFILE) || meanings.contains(OWN | DATA);
+    meanings.intersects(ACCOUNT_PAGE | LEAVE | SECOND_FACTOR)
+        || (is_account && meanings.intersects(OWN | SETTINGS | ENDING))
+        || (meanings.contains(SETTINGS) && meanings.intersects(OWN | USERS))
+        || ((is_account || meanings.contains(SETTINGS))
             && word_count(title) <= if title.is_ascii() { 1 } else { 2 })
 }
 
@@ -245,9 +235,9 @@ fn is_user_row(screen: &GroupedScreen<'_>, row: Handle) -> bool {
         .clone()
         .flat_map(|(_, cell)| &cell.clues)
         .any(|clue| clue.starts_with('/') && ParsedAddress::parse(clue).account_id().is_some());
-    let acts_on_user = cells.clone().any(|(handle, cell)| {
-        is_button(cell) && screen.says(handle).intersects(Meanings::USERS | Meanings::ACCOUNT)
-    });
+    let acts_on_user = cells
+        .clone()
+        .any(|(handle, cell)| is_button(cell) && screen.says(handle).intersects(USERS | ACCOUNT));
     let mut texts = cells.filter(|(_, cell)| matches!(cell.role, Role::Text | Role::Link));
     let has_address = texts.next().is_some_and(|(_, name)| !has_email_address(&name.name))
         && texts.any(|(_, cell)| has_email_address(&cell.name));

@@ -2,20 +2,23 @@
 
 use statewalk_ui::{Handle, Role, Widget, WindowKind};
 
-use super::address::{ACCOUNT, AddressSubject, ENDING, OTHER_THINGS, ParsedAddress};
+use super::address::{AddressSubject, ParsedAddress};
 use super::credentials::GroupView;
 use crate::forms::{is_text_line, searches};
-use crate::words::{Meanings, word_count};
+use crate::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, AND, CHANGE, DATA, DELETE, EMAIL, ENDING, GREETING, LEAVE, Meanings, NEW,
+    OTHER_THINGS, OWN, PASSWORD, PRIMARY, SECOND_FACTOR, USERS, word_count,
+};
 
 pub fn ends_account(text: &str) -> bool {
     let ends_it = |text: &str| {
         let meanings = Meanings::of(text);
         // "Remove profile picture" and "Delete account note" end something else. "Delete profile and photos" does not.
         let ends_other_thing = meanings.intersects(OTHER_THINGS)
-            && !meanings.contains(Meanings::AND)
-            && (!meanings.contains(Meanings::ACCOUNT) || word_count(text) <= 3);
-        let is_account = meanings.intersects(ACCOUNT) || meanings.contains(Meanings::OWN | Meanings::DATA);
-        meanings.contains(Meanings::LEAVE) || (meanings.intersects(ENDING) && is_account && !ends_other_thing)
+            && !meanings.contains(AND)
+            && (!meanings.contains(ACCOUNT) || word_count(text) <= 3);
+        let is_account = meanings.intersects(ACCOUNT_OR_PROFILE) || meanings.contains(OWN | DATA);
+        meanings.contains(LEAVE) || (meanings.intersects(ENDING) && is_account && !ends_other_thing)
     };
     // A later sentence may tell what else is lost.
     ends_it(text) || text.split_once(['?', '？', '؟', '.', '。']).is_some_and(|(first, _)| ends_it(first))
@@ -23,10 +26,9 @@ pub fn ends_account(text: &str) -> bool {
 
 pub fn changes_credential(text: &str) -> bool {
     let meanings = Meanings::of(text);
-    let changes_password = meanings.contains(Meanings::PASSWORD)
-        && meanings.intersects(Meanings::CHANGE | Meanings::NEW | Meanings::DELETE);
-    let changes_address = meanings.contains(Meanings::EMAIL) && meanings.contains(Meanings::PRIMARY);
-    meanings.contains(Meanings::SECOND_FACTOR)
+    let changes_password = meanings.contains(PASSWORD) && meanings.intersects(CHANGE | NEW | DELETE);
+    let changes_address = meanings.contains(EMAIL) && meanings.contains(PRIMARY);
+    meanings.contains(SECOND_FACTOR)
         || ((changes_password || changes_address) && !meanings.intersects(OTHER_THINGS))
 }
 
@@ -49,19 +51,17 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
         let says = screen.says(handle);
         let is_label = text.role != Role::Text || word_count(&text.name) <= 6;
         (says.intersects(ENDING) && ends_account(&text.name))
-            || (says.contains(Meanings::SECOND_FACTOR) && (is_label || is_confirmation || has_one_field))
+            || (says.contains(SECOND_FACTOR) && (is_label || is_confirmation || has_one_field))
             || (is_confirmation
-                && says.contains(Meanings::OWN)
-                && says.intersects(Meanings::PASSWORD | Meanings::EMAIL)
-                && says.intersects(Meanings::CHANGE | Meanings::DELETE))
+                && says.contains(OWN)
+                && says.intersects(PASSWORD | EMAIL)
+                && says.intersects(CHANGE | DELETE))
     };
     // A `prompt` for a password or a new address, or a `confirm` before one is changed.
     let title = group.dialog.map(|dialog| screen.says(dialog)).unwrap_or_default();
-    let is_new_address = title.contains(Meanings::EMAIL)
-        && title.intersects(Meanings::NEW | Meanings::CHANGE | Meanings::PRIMARY);
-    let asks_for_credential = is_native
-        && (title.contains(Meanings::PASSWORD) || is_new_address)
-        && !title.intersects(OTHER_THINGS);
+    let is_new_address = title.contains(EMAIL) && title.intersects(NEW | CHANGE | PRIMARY);
+    let asks_for_credential =
+        is_native && (title.contains(PASSWORD) || is_new_address) && !title.intersects(OTHER_THINGS);
     if asks_for_credential || texts.clone().any(says_so) {
         return true;
     }
@@ -70,11 +70,11 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
     let named: Vec<_> =
         texts.clone().chain(links).filter(|(_, text)| identity.is_mentioned_in(&text.name)).collect();
     let all_says: Meanings = texts.clone().map(|(handle, _)| screen.says(handle)).collect();
-    let is_about_user = page.lists_users || all_says.intersects(Meanings::USERS | ACCOUNT);
+    let is_about_user = page.lists_users || all_says.intersects(USERS | ACCOUNT_OR_PROFILE);
     let is_question = is_native || texts.clone().any(|(_, text)| text.name.contains(['?', '？', '؟']));
-    let asks_to_remove = all_says.contains(Meanings::DELETE) && is_about_user;
+    let asks_to_remove = all_says.contains(DELETE) && is_about_user;
     let asks_in_dialog = group.dialog.is_some()
-        && (is_question || all_says.contains(Meanings::DELETE))
+        && (is_question || all_says.contains(DELETE))
         && !all_says.intersects(OTHER_THINGS);
     // "Type ada to confirm" reads the same in any language: one line to fill, and the own name beside it.
     let mut fields = screen.fields(group).map(|(_, field)| field);
@@ -86,9 +86,9 @@ pub fn asks_about_account(view: GroupView<'_>) -> bool {
         let is_beside =
             named.iter().any(|&(text, _)| group.form.or(group.dialog).is_some_and(|holder| holder <= text));
         is_beside
-            || labels.chain([&line.name]).any(|label| {
-                identity.is_mentioned_in(label) && !Meanings::of(label).contains(Meanings::GREETING)
-            })
+            || labels
+                .chain([&line.name])
+                .any(|label| identity.is_mentioned_in(label) && !Meanings::of(label).contains(GREETING))
     });
     // The page that asks whether to delete the own record has nothing else to send.
     let address = ParsedAddress::parse(&snapshot.url);

@@ -7,7 +7,7 @@ use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, Widget};
 
 use crate::forms::{is_username, label_of};
 use crate::guard::{leads_to_sign_in, signs_out};
-use crate::words::Meanings;
+use crate::words::{CHANGE, CLOSE, CREATE, DELETE, GO_ON, LEAVE, Meanings, SIGN_IN, SIGN_OUT};
 use crate::{Account, SignInStep};
 
 /// The controls that are known to show only to someone who is signed out. A field counts on its own screen alone.
@@ -67,17 +67,15 @@ impl SignInForm {
             let button =
                 form.button(snapshot).map(|button| Meanings::of(&snapshot[button].name)).unwrap_or_default();
             let is_whole = form.username.is_some() && form.password.is_some();
-            let is_titled = Meanings::of(observed.name()).contains(Meanings::SIGN_IN);
-            let is_likely = (is_titled && (is_whole || button.contains(Meanings::GO_ON)))
-                || (expected && form.password.is_some());
+            let is_titled = Meanings::of(observed.name()).contains(SIGN_IN);
+            let is_likely =
+                (is_titled && (is_whole || button.contains(GO_ON))) || (expected && form.password.is_some());
             // The account's own pages ask for the password too, and there it would confirm a change.
-            let changes = Meanings::CHANGE | Meanings::DELETE | Meanings::CLOSE | Meanings::LEAVE;
+            let changes = CHANGE | DELETE | CLOSE | LEAVE;
             let has_other_purpose = || {
-                button.intersects(changes | Meanings::CREATE)
-                    || snapshot.usable().any(|(_, widget)| signs_out(widget))
+                button.intersects(changes | CREATE) || snapshot.usable().any(|(_, widget)| signs_out(widget))
             };
-            let says_so =
-                button.contains(Meanings::SIGN_IN) && !button.intersects(changes | Meanings::SIGN_OUT);
+            let says_so = button.contains(SIGN_IN) && !button.intersects(changes | SIGN_OUT);
             (says_so || (is_likely && !has_other_purpose()) || known.has(observed, field)).then_some(form)
         })
     }
@@ -88,9 +86,8 @@ impl SignInForm {
         let buttons = snapshot.subtree(self.scope).filter(|&(handle, widget)| {
             handle > last_field && widget.role == Role::Button && !widget.covered
         });
-        let says_so = |widget: &Widget| {
-            leads_to_sign_in(widget) || Meanings::of(&widget.name).contains(Meanings::GO_ON)
-        };
+        let says_so =
+            |widget: &Widget| leads_to_sign_in(widget) || Meanings::of(&widget.name).contains(GO_ON);
         buttons
             .rev()
             .filter(|(_, widget)| widget.submits || says_so(widget))

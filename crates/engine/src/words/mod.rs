@@ -8,43 +8,34 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 use icu_normalizer::DecomposingNormalizerBorrowed;
 
-bitflags::bitflags! {
-    /// Each has a section of `words.txt`, which says what it means.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Meanings: u32 {
-        const SIGN_IN = 1;
-        const SIGN_OUT = 1 << 1;
-        const CREATE = 1 << 2;
-        const GO_ON = 1 << 3;
-        const GREETING = 1 << 4;
-        const DELETE = 1 << 5;
-        const CLOSE = 1 << 6;
-        const LEAVE = 1 << 7;
-        const CHANGE = 1 << 8;
-        const ACCOUNT = 1 << 9;
-        const USERS = 1 << 10;
-        const OWN = 1 << 11;
-        const SETTINGS = 1 << 12;
-        const ACCOUNT_PAGE = 1 << 13;
-        const PASSWORD = 1 << 14;
-        const CURRENT = 1 << 15;
-        const NEW = 1 << 16;
-        const EMAIL = 1 << 17;
-        const USERNAME = 1 << 18;
-        const PRIMARY = 1 << 19;
-        const SECOND_FACTOR = 1 << 20;
-        const PROTECTED_THING = 1 << 21;
-        const HARMLESS = 1 << 22;
-        const BANK = 1 << 23;
-        const DANGER = 1 << 24;
-        const STANDING = 1 << 25;
-        const BACK_OUT = 1 << 26;
-        const ALL = 1 << 27;
-        const PROFILE = 1 << 28;
-        const DATA = 1 << 29;
-        const AND = 1 << 30;
-    }
+/// Gives each meaning a bit of [`Meanings`], and a constant that a rule can import.
+macro_rules! meanings {
+    ($($name:ident,)+) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($name),+ }
+
+        bitflags::bitflags! {
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+            pub struct Meanings: u32 { $(const $name = 1 << Bit::$name as u32;)+ }
+        }
+
+        $(pub const $name: Meanings = Meanings::$name;)+
+    };
 }
+
+// Each has a section of `words.txt`, which says what it means.
+meanings! {
+    SIGN_IN, SIGN_OUT, CREATE, GO_ON, GREETING, DELETE, CLOSE, LEAVE, CHANGE, ACCOUNT, USERS, OWN, SETTINGS,
+    ACCOUNT_PAGE, PASSWORD, CURRENT, NEW, EMAIL, USERNAME, PRIMARY, SECOND_FACTOR, PROTECTED_THING, HARMLESS,
+    BANK, DANGER, STANDING, BACK_OUT, ALL, PROFILE, DATA, AND,
+}
+
+/// What signs an account in.
+pub const CREDENTIALS: Meanings = PASSWORD.union(EMAIL).union(USERNAME).union(SECOND_FACTOR);
+pub const ENDING: Meanings = DELETE.union(CLOSE).union(LEAVE);
+pub const ACCOUNT_OR_PROFILE: Meanings = ACCOUNT.union(PROFILE);
+/// What is not the account, though its page may have it.
+pub const OTHER_THINGS: Meanings = HARMLESS.union(PROTECTED_THING);
 
 struct Vocabulary {
     entries: AhoCorasick,
@@ -59,7 +50,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     for (meaning, _, entry) in entries() {
         patterns.push(pattern(entry));
         meanings.push(meaning);
-        if meaning == Meanings::GREETING {
+        if meaning == GREETING {
             greeting_words.extend(fold(entry).split(' ').map(str::to_owned));
         }
     }
@@ -188,7 +179,7 @@ mod tests {
             "Fiókom törlése",
             "احذف حسابي",
         ] {
-            assert!(Meanings::of(text).contains(Meanings::DELETE | Meanings::ACCOUNT), "{text}");
+            assert!(Meanings::of(text).contains(DELETE | ACCOUNT), "{text}");
         }
     }
 
