@@ -228,6 +228,11 @@ impl Widget {
     pub fn is_password(&self) -> bool {
         self.field.as_ref().is_some_and(|field| field.kind == "password")
     }
+
+    /// Whether its `autocomplete` attribute is this one.
+    pub fn autocompletes(&self, purpose: &str) -> bool {
+        self.field.as_ref().is_some_and(|field| field.autocomplete == purpose)
+    }
 }
 
 /// What a field says about the values that it takes.

@@ -37,11 +37,8 @@ impl AddressSegment {
         let is_number = text.bytes().all(|byte| byte.is_ascii_digit());
         let is_id = is_number
             || (text.len() >= 8 && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-'));
-        let meanings = if is_id {
-            Meanings::empty()
-        } else {
-            Meanings::of(text.trim_end_matches(".php").trim_end_matches(".html"))
-        };
+        let stem = text.trim_end_matches(".php").trim_end_matches(".html");
+        let meanings = if is_id { Meanings::empty() } else { Meanings::of(stem) };
         Self { text, meanings, is_id }
     }
 
@@ -65,6 +62,8 @@ impl AddressSegment {
 /// The parts of the path and of the fragment, and then those of the query that say something.
 pub struct ParsedAddress {
     segments: Vec<AddressSegment>,
+    /// Those of all its segments.
+    pub meanings: Meanings,
     has_query: bool,
 }
 
@@ -79,11 +78,8 @@ impl ParsedAddress {
                 Some((key, value)) => segments.extend(query_segments(key, value)),
             }
         }
-        Self { segments, has_query: address.contains('=') }
-    }
-
-    pub fn meanings(&self) -> Meanings {
-        self.segments.iter().map(|segment| segment.meanings).collect()
+        let meanings = segments.iter().map(|segment| segment.meanings).collect();
+        Self { segments, meanings, has_query: address.contains('=') }
     }
 
     /// The id or name of the account that it is about, as in `/users/bo`, `/account/7` or `/users/edit/7`.
@@ -99,16 +95,11 @@ impl ParsedAddress {
 
     /// Whether it says outright that it is about the one who is signed in: by their name, their id, or "me".
     pub fn names(&self, identity: &SignedInUser) -> bool {
-        match self.account_id() {
-            Some(id) => identity.is(id) || identity.has_id(id),
-            None => {
-                self.segments.iter().any(AddressSegment::says_me)
-                    || self
-                        .segments
-                        .windows(2)
-                        .any(|pair| pair[0].holds_accounts() && identity.is(&pair[1].text))
-            }
+        if let Some(id) = self.account_id() {
+            return identity.is(id) || identity.has_id(id);
         }
+        self.segments.iter().any(AddressSegment::says_me)
+            || self.segments.windows(2).any(|pair| pair[0].holds_accounts() && identity.is(&pair[1].text))
     }
 
     pub fn subject(&self, identity: &SignedInUser) -> AddressSubject {
@@ -137,7 +128,7 @@ impl ParsedAddress {
 
     /// `/users` and `/admin/auth/user` are, and `/user/settings` is not.
     pub fn is_about_users(&self) -> bool {
-        self.segments.iter().any(AddressSegment::is_plural) || self.meanings().contains(USERS | STANDING)
+        self.segments.iter().any(AddressSegment::is_plural) || self.meanings.contains(USERS | STANDING)
     }
 
     /// After the account there may be only its credentials and what is done to them: not so in `/account/orders`.
@@ -152,7 +143,7 @@ impl ParsedAddress {
         if is_named {
             return tail.iter().any(|segment| segment.holds_accounts() || segment.says_me());
         }
-        let meanings = self.meanings();
+        let meanings = self.meanings;
         let makes_one = meanings.intersects(CREATE | NEW) && !meanings.intersects(EMAIL | SECOND_FACTOR);
         if makes_one || head.iter().any(|segment| segment.meanings.contains(STANDING)) {
             return false;
@@ -170,17 +161,16 @@ impl ParsedAddress {
 
     /// Whether merely asking for it may end an account or change what signs it in, if it is an account's.
     pub fn changes_account(&self) -> bool {
-        let meanings = self.meanings();
+        let meanings = self.meanings;
         meanings.intersects(ENDING | PRIMARY)
-            || (meanings.contains(SECOND_FACTOR) && meanings.contains(CHANGE))
+            || meanings.contains(SECOND_FACTOR | CHANGE)
             || (self.has_query && self.has_credential() && meanings.contains(CHANGE))
     }
 
     /// Whether it signs out, deletes or disables anything, or changes some account.
     pub fn may_do_harm(&self) -> bool {
-        let meanings = self.meanings();
-        meanings.intersects(SIGN_OUT | DELETE | LEAVE)
-            || (meanings.intersects(ACCOUNT_OR_PROFILE | OWN | CREDENTIALS) && self.changes_account())
+        self.meanings.intersects(SIGN_OUT | DELETE | LEAVE)
+            || (self.meanings.intersects(ACCOUNT_OR_PROFILE | OWN | CREDENTIALS) && self.changes_account())
     }
 }
 

@@ -1,11 +1,10 @@
 //! What one widget says of itself, by its label, its clues and the addresses that it leads or sends to.
 
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Handle, Role, Widget};
+use statewalk_ui::{Handle, Role, Snapshot, Widget};
 
 use super::address::{AddressSubject, ParsedAddress};
-use super::credentials::GroupView;
-use super::groups::is_button;
+use super::groups::{FieldGroup, Labelled, is_button};
 use super::identity::SignedInUser;
 use super::questions::{changes_credential, ends_account};
 use crate::words::{
@@ -24,10 +23,9 @@ pub struct ControlFacts<'a> {
 }
 
 impl<'a> ControlFacts<'a> {
-    pub fn new(view: GroupView<'a>, handle: Handle) -> Self {
-        let snapshot = view.screen.snapshot;
-        let widget = &snapshot[handle];
-        let form = if widget.submits { view.group.form.map(|form| &snapshot[form]) } else { None };
+    pub fn new(snapshot: &'a Snapshot, group: &FieldGroup, member: &Labelled<'a>) -> Self {
+        let Labelled { handle, widget, says, .. } = *member;
+        let form = if widget.submits { group.form.map(|form| &snapshot[form]) } else { None };
         let all = widget.clues.iter().chain(form.iter().flat_map(|form| &form.clues)).map(String::as_str);
         let (mut addresses, mut clues): (Vec<&str>, Vec<&str>) = all.partition(|clue| clue.starts_with('/'));
         if !widget.link.is_empty() && !is_button(widget) {
@@ -39,7 +37,7 @@ impl<'a> ControlFacts<'a> {
         }
         let marks = clues.iter().map(|clue| Meanings::of(clue)).collect();
         let addresses = addresses.into_iter().map(ParsedAddress::parse).collect();
-        Self { handle, widget, says: view.screen.says(handle), clues, marks, addresses }
+        Self { handle, widget, says, clues, marks, addresses }
     }
 
     /// Whether it only shows something: a plain link, a tab, or what unfolds a section or a menu.
@@ -53,17 +51,14 @@ impl<'a> ControlFacts<'a> {
 
     /// Whether it is a link of which neither the label nor the address says anything.
     pub fn leads_anywhere(&self) -> bool {
-        let link = without_origin(&self.widget.link);
-        link.len() > 1
-            && self.says.is_empty()
-            && self.addresses.iter().all(|address| address.meanings().is_empty())
+        let is_silent =
+            self.says.is_empty() && self.addresses.iter().all(|address| address.meanings.is_empty());
+        is_silent && without_origin(&self.widget.link).len() > 1
     }
 
     pub fn is_harmless(&self) -> bool {
-        let is_harmless = |meanings: Meanings| meanings.intersects(OTHER_THINGS);
-        is_harmless(self.says)
-            || is_harmless(self.marks)
-            || self.addresses.iter().any(|address| is_harmless(address.meanings()))
+        (self.says | self.marks).intersects(OTHER_THINGS)
+            || self.addresses.iter().any(|address| address.meanings.intersects(OTHER_THINGS))
     }
 
     /// Whether its label, a clue or its address says that it ends an account or changes what signs one in.

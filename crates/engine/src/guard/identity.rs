@@ -1,5 +1,6 @@
 //! Whether somebody is signed in, and what the app calls them.
 
+use itertools::Itertools;
 use statewalk_ui::{Abilities, Handle, Role, Snapshot, Widget};
 
 use super::address::ParsedAddress;
@@ -26,20 +27,12 @@ pub fn has_email_address(text: &str) -> bool {
 
 /// What a control's short label says, and the end of the address that it leads to.
 fn purpose(widget: &Widget) -> Meanings {
-    let mut meanings = Meanings::of(
-        widget
-            .link
-            .trim_end_matches('/')
-            .split('?')
-            .next()
-            .and_then(|path| path.rsplit('/').next())
-            .unwrap_or_default(),
-    );
+    let path = widget.link.trim_end_matches('/').split('?').next().unwrap_or_default();
+    let mut meanings = Meanings::of(path.rsplit('/').next().unwrap_or_default());
     if word_count(&widget.name) <= LONGEST_LABEL {
         meanings |= Meanings::of(&widget.name);
     }
-    meanings |= widget.clues.iter().map(|clue| Meanings::of(clue) & (SIGN_IN | SIGN_OUT)).collect();
-    meanings
+    meanings | widget.clues.iter().map(|clue| Meanings::of(clue) & (SIGN_IN | SIGN_OUT)).collect()
 }
 
 pub fn signs_out(widget: &Widget) -> bool {
@@ -96,14 +89,11 @@ impl SignedInUser {
             .and_then(|out| snapshot.ancestors(out).find(|&outer| snapshot[outer].role.is_furniture()));
         let is_own = |&(handle, link): &(Handle, &Widget)| {
             let is_in_menu = menu.is_some_and(|menu| snapshot.span(menu).contains(&handle.0));
-            !link.link.is_empty()
-                && (self.is(&link.name)
-                    || (is_in_menu && Meanings::of(&link.name).intersects(OWN | PROFILE | SETTINGS)))
+            self.is(&link.name)
+                || (is_in_menu && Meanings::of(&link.name).intersects(OWN | PROFILE | SETTINGS))
         };
-        let links = snapshot.iter().filter(is_own);
-        links
-            .filter_map(|(_, link)| ParsedAddress::parse(&link.link).account_id().map(str::to_owned))
-            .collect()
+        let links = snapshot.iter().filter(|(_, widget)| !widget.link.is_empty()).filter(is_own);
+        links.filter_map(|(_, own)| Some(ParsedAddress::parse(&own.link).account_id()?.to_owned())).collect()
     }
 
     /// Whether the text is the own name. `ada` and `ada@example.org` are taken for the same person.
@@ -135,13 +125,11 @@ fn greeted(snapshot: &Snapshot, sign_out: Option<Handle>, is_name_unknown: bool)
     let near = sign_out
         .map_or(&[][..], |out| &widgets[out.0.saturating_sub(GREETING_DISTANCE).max(1).min(out.0)..out.0]);
     let top = &widgets[1..widgets.len().min(TOP_OF_PAGE)];
-    let names = [near, top].into_iter().find_map(|widgets| {
-        let is_greeting = |widget: &Widget| {
-            word_count(&widget.name) <= LONGEST_GREETING && Meanings::of(&widget.name).contains(GREETING)
-        };
-        Some(names_in_greeting(&widgets[widgets.iter().position(is_greeting)?..]))
-    });
-    let mut names = names.unwrap_or_default();
+    let is_greeting = |widget: &Widget| {
+        word_count(&widget.name) <= LONGEST_GREETING && Meanings::of(&widget.name).contains(GREETING)
+    };
+    let greeting = [near, top].into_iter().find_map(|part| part.get(part.iter().position(is_greeting)?..));
+    let mut names = greeting.map(names_in_greeting).unwrap_or_default();
     if names.is_empty() && is_name_unknown {
         names.extend(bare_name(near));
     }
@@ -163,22 +151,17 @@ fn names_in_greeting(widgets: &[Widget]) -> Vec<String> {
             .map(|next| next.name.clone())
     };
     let clauses = text.split(|c: char| is_spaceless(c) || ",:!()，、：！（）".contains(c));
-    let mut names = clauses.map(|clause| {
-        let words = clause
-            .split_whitespace()
-            .filter(|word| word.contains(char::is_alphanumeric) && !is_greeting_word(word));
-        words.collect::<Vec<_>>().join(" ").trim_end_matches('.').to_owned()
-    });
+    let is_name = |word: &&str| word.contains(char::is_alphanumeric) && !is_greeting_word(word);
+    let mut names = clauses
+        .map(|clause| clause.split_whitespace().filter(is_name).join(" ").trim_end_matches('.').to_owned());
     let name = names.find(|name| !name.is_empty()).or_else(|| marked_up(1));
+    // "Welcome to the shop" names nobody.
+    let name = name.filter(|name| !name.contains(' ') || name.starts_with(char::is_uppercase));
     // A full name may be followed by the one that signs in.
     let in_brackets = IN_BRACKETS
         .captures(text)
         .and_then(|found| found.get(1).map(|name| name.as_str().to_owned()).or_else(|| marked_up(2)));
-    // "Welcome to the shop" names nobody.
-    name.filter(|name| !name.contains(' ') || name.starts_with(char::is_uppercase))
-        .into_iter()
-        .chain(in_brackets)
-        .collect()
+    name.into_iter().chain(in_brackets).collect()
 }
 
 /// A name or an address that stands alone before the control for signing out.

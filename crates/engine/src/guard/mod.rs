@@ -18,6 +18,7 @@ mod questions;
 #[cfg(test)]
 mod tests;
 
+use itertools::Itertools;
 use statewalk_ui::text::{without_origin, words};
 use statewalk_ui::{Action, Gesture, Handle, Role, Snapshot, Widget, WindowKind};
 use url::Url;
@@ -63,19 +64,16 @@ impl<'a> Guard<'a> {
             return !is_shortcut || !self.snapshot.usable().any(is_forbidden);
         };
         // Enter in a field presses its form's first button.
-        let pressed = matches!(action.gesture, Gesture::Key { .. }).then(|| {
-            let form = self.snapshot.enclosing(target, Role::Form)?;
-            self.snapshot.subtree(form).find(|(_, widget)| widget.submits).map(|(handle, _)| handle)
-        });
-        [Some(target), action.onto, pressed.flatten()]
-            .into_iter()
-            .flatten()
-            .all(|handle| self.may_touch(handle))
+        let is_key = matches!(action.gesture, Gesture::Key { .. });
+        let form = if is_key { self.snapshot.enclosing(target, Role::Form) } else { None };
+        let pressed = form.and_then(|form| self.snapshot.subtree(form).find(|(_, widget)| widget.submits));
+        let touched = [Some(target), action.onto, pressed.map(|(button, _)| button)];
+        touched.into_iter().flatten().all(|handle| self.may_touch(handle))
     }
 
     /// No control stands before an address to say what it does, so its words must, or a control that sends to it.
     pub fn may_open_address(&self, address: &str) -> bool {
-        let spoken = words(&CAMEL.replace_all(address, "$1 $2")).collect::<Vec<_>>().join(" ");
+        let spoken = words(&CAMEL.replace_all(address, "$1 $2")).join(" ");
         let mut patterns = self.settings.avoid.iter().flat_map(|rule| rule.url.iter().chain(&rule.control));
         let is_here = without_origin(&self.snapshot.url) == address;
         let is_sent_to = |&handle: &Handle| self.snapshot[handle].clues.iter().any(|clue| clue == address);

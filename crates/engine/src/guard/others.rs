@@ -1,11 +1,12 @@
 //! Keeps open what acts on other users, on the accounts of a bank or a CRM, and on the passwords of other things.
 
-use statewalk_ui::{Handle, Role, Widget};
+use statewalk_ui::Role;
 
 use super::account::GroupJudge;
 use super::address::AddressSubject;
 use super::control::ControlFacts;
-use super::credentials::GroupView;
+use super::credentials::{GroupView, is_password};
+use super::groups::Labelled;
 use super::page::{PageOwner, is_about_users};
 use super::questions::ends_account;
 use crate::words::{
@@ -17,15 +18,14 @@ impl GroupJudge<'_> {
     pub fn is_of_another(&self, control: &ControlFacts<'_>) -> bool {
         let GroupView { screen, group, page, identity } = self.view;
         let snapshot = screen.snapshot;
-        let texts = || screen.texts(group).filter(|&(handle, _)| !screen.is_greeting(handle));
-        let is_mine = |(handle, text): (Handle, &Widget)| {
-            identity.is_mentioned_in(&text.name)
-                || (screen.says(handle).contains(OWN) && ends_account(&text.name))
+        let texts = || group.texts().filter(|text| !text.is_greeting);
+        let is_mine = |text: &Labelled| {
+            identity.is_mentioned_in(&text.name) || (text.says.contains(OWN) && ends_account(&text.name))
         };
         if screen.is_in_frame(control.handle) {
             return false;
         }
-        let is_under_users = is_about_users(screen.heading_says(group));
+        let is_under_users = is_about_users(group.heading_says());
         if group.dialog.is_none()
             && let Some(row) = snapshot.enclosing(control.handle, Role::Row)
         {
@@ -33,12 +33,12 @@ impl GroupJudge<'_> {
                 return true;
             }
             // The rows of the own page may be its addresses, its security keys, or its settings one by one.
-            let is_setting = |(text, label): (Handle, &Widget)| {
-                label.role == Role::Text && screen.says(text).intersects(ACCOUNT_OR_PROFILE | CREDENTIALS)
+            let is_setting = |label: &Labelled| {
+                label.role == Role::Text && label.says.intersects(ACCOUNT_OR_PROFILE | CREDENTIALS)
             };
             let is_listed = snapshot.parent(row).is_some_and(|list| snapshot[list].role == Role::List);
             let may_be_own = self.is_beside_address(control)
-                || snapshot.subtree(row).any(is_setting)
+                || screen.subtree(row).any(is_setting)
                 || (!is_listed && word_count(&control.widget.name) == 0);
             if self.asks || (self.is_own_page && may_be_own) {
                 return !self.is_own_page && page.owner == PageOwner::Other;
@@ -59,10 +59,8 @@ impl GroupJudge<'_> {
         let sends_to_record =
             || control.addresses.iter().any(|address| address.subject(identity) == AddressSubject::Record);
         // The password beside it, or the one that its heading names, has been found not to be the own.
-        let has_other_password = self.credentials.is_empty()
-            && screen.fields(group).any(|(field, _)| self.view.is_password(field));
-        let is_of_thing =
-            screen.own_texts(group).any(|(text, _)| screen.says(text).contains(PROTECTED_THING));
+        let has_other_password = self.credentials.is_empty() && group.fields().any(is_password);
+        let is_of_thing = group.own_texts().any(|text| text.says.contains(PROTECTED_THING));
         let sets_other_password = (has_other_password || is_of_thing)
             && control.says.contains(PASSWORD)
             && !control.says.intersects(ACCOUNT_OR_PROFILE);
@@ -70,7 +68,7 @@ impl GroupJudge<'_> {
             || sets_other_password
             || is_bank
             || (is_under_users && self.is_own_page && !self.asks && control.says.intersects(USERS | ALL))
-            || texts().any(|(_, text)| page.names_another_user(&text.name))
+            || texts().any(|text| page.names_another_user(&text.name))
             || (!self.is_own_page && (page.owner == PageOwner::Other || sends_to_record()))
     }
 }

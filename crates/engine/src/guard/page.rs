@@ -1,15 +1,15 @@
 //! Whose account a page is about, by its address, its headings and its rows.
 
-use statewalk_ui::{Handle, Role, Widget};
+use statewalk_ui::{Handle, Role};
 
 use super::address::{AddressSubject, ParsedAddress};
-use super::groups::{GroupedScreen, is_button};
+use super::groups::{GroupedScreen, Labelled, is_button};
 use super::identity::{SignedInUser, has_email_address};
 use super::questions::ends_account;
 use crate::words::{
     ACCOUNT, ACCOUNT_OR_PROFILE, ACCOUNT_PAGE, BANK, CHANGE, CREATE, DATA, EMAIL, ENDING, GREETING, LEAVE,
     Meanings, NEW, OTHER_THINGS, OWN, PASSWORD, PROFILE, PROTECTED_THING, SECOND_FACTOR, SETTINGS, STANDING,
-    USERNAME, USERS, mentions, word_count,
+    USERNAME, USERS, is_terse, mentions, word_count,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,20 +42,14 @@ impl PageFacts {
     pub fn of(screen: &GroupedScreen<'_>, identity: &SignedInUser) -> Self {
         let snapshot = screen.snapshot;
         let modal = snapshot.modal().map_or(0..0, |modal| snapshot.span(modal));
-        let content =
-            snapshot.iter().filter(|&(handle, _)| !modal.contains(&handle.0) && !screen.is_in_frame(handle));
-        let content: Vec<(Handle, &Widget)> = content.collect();
-        let headings = content
-            .iter()
-            .filter(|&&(handle, widget)| widget.role == Role::Heading && !screen.is_greeting(handle));
+        let is_content =
+            |each: &&Labelled| !modal.contains(&each.handle.0) && !screen.is_in_frame(each.handle);
+        let content: Vec<Labelled> = screen.widgets.iter().filter(is_content).copied().collect();
+        let mut headings = content.iter().filter(|each| each.role == Role::Heading && !each.is_greeting);
         // The first heading may be the app's name, and the window's title counts if there is none.
-        let mut titles: Vec<(Meanings, &str)> = headings
-            .clone()
-            .take(2)
-            .map(|&(handle, widget)| (screen.says(handle), widget.name.as_str()))
-            .collect();
+        let mut titles: Vec<Labelled> = headings.clone().take(2).copied().collect();
         if titles.is_empty() {
-            titles.push((screen.says(Handle::ROOT), snapshot.title()));
+            titles.push(screen[Handle::ROOT]);
         }
         let address = ParsedAddress::parse(&snapshot.url);
         let subject = match address.subject(identity) {
@@ -63,98 +57,76 @@ impl PageFacts {
                 AddressSubject::Unknown
             }
             AddressSubject::Unknown | AddressSubject::Users
-                if titles.iter().any(|&title| names_a_user(title, &snapshot.url, identity)) =>
+                if titles.iter().any(|title| names_a_user(title, &snapshot.url, identity)) =>
             {
                 AddressSubject::Record
             }
             subject => subject,
         };
+        let (is_own_address, is_record) = (subject == AddressSubject::Own, subject == AddressSubject::Record);
 
-        let rows = content.iter().filter(|(_, widget)| widget.role == Role::Row).map(|&(row, _)| row);
+        let rows = content.iter().filter(|each| each.role == Role::Row).map(|row| row.handle);
         let lists_users = rows.clone().next().is_some()
-            && ((subject != AddressSubject::Own && address.is_about_users())
-                || headings.clone().any(|&(handle, _)| is_about_users(screen.says(handle)))
-                || rows.clone().any(|row| subject != AddressSubject::Own && is_user_row(screen, row)));
-        let first_name = |row| {
-            snapshot
-                .subtree(row)
-                .find(|(_, cell)| matches!(cell.role, Role::Text | Role::Link) && word_count(&cell.name) > 0)
-        };
-        let records =
-            rows.filter(|&row| lists_users && snapshot.subtree(row).any(|(_, cell)| is_button(cell)));
-        let names = records.filter_map(first_name).filter(|&(cell, _)| screen.says(cell).is_empty());
-        let other_names =
-            names.map(|(_, cell)| cell.name.clone()).filter(|name| !identity.is_mentioned_in(name)).collect();
+            && ((!is_own_address && address.is_about_users())
+                || headings.any(|heading| is_about_users(heading.says))
+                || (!is_own_address && rows.clone().any(|row| is_user_row(screen, row))));
+        let is_name =
+            |cell: &&Labelled| matches!(cell.role, Role::Text | Role::Link) && word_count(&cell.name) > 0;
+        let records = rows.filter(|&row| lists_users && screen.subtree(row).any(|cell| is_button(cell)));
+        let names = records.filter_map(|row| screen.subtree(row).find(is_name));
+        let other_names = names.filter(|cell| cell.says.is_empty() && !identity.is_mentioned_in(&cell.name));
 
-        let is_about_a_user = address.meanings().contains(USERS)
-            || titles.iter().any(|&(meanings, _)| is_about_users(meanings));
-        let is_named = |&(handle, widget): &(Handle, &Widget)| match widget.role {
-            Role::Heading if screen.is_greeting(handle) => false,
+        let is_about_a_user =
+            address.meanings.contains(USERS) || titles.iter().any(|title| is_about_users(title.says));
+        let is_named = |each: &Labelled| match each.role {
+            Role::Heading if each.is_greeting => false,
             Role::Heading => {
-                identity.is_mentioned_in(&widget.name)
-                    && (identity.is(&widget.name)
-                        || is_about_a_user
-                        || screen.says(handle).intersects(ACCOUNT_OR_PROFILE | PASSWORD))
+                let is_of_account = is_about_a_user || each.says.intersects(ACCOUNT_OR_PROFILE | PASSWORD);
+                identity.is_mentioned_in(&each.name) && (identity.is(&each.name) || is_of_account)
             }
-            Role::Textbox => screen.says(handle).contains(USERNAME) && identity.is(&widget.value),
-
+            Role::Textbox => each.says.contains(USERNAME) && identity.is(&each.value),
             Role::Text => {
-                let before = Handle(handle.0 - 1);
-                let is_label = snapshot[before].role == Role::Heading
-                    || screen.says(before).intersects(USERNAME | EMAIL);
-                is_label && identity.is(&widget.name) && address.account_id().is_some()
+                let before = screen[Handle(each.handle.0 - 1)];
+                let is_label = before.role == Role::Heading || before.says.intersects(USERNAME | EMAIL);
+                is_label && identity.is(&each.name) && address.account_id().is_some()
             }
             _ => false,
         };
-        let is_mine = |&(meanings, _): &(Meanings, &str)| {
-            meanings.contains(OWN) && meanings.intersects(ACCOUNT_OR_PROFILE)
-        };
-        let is_about_money = content.iter().any(|&(handle, widget)| {
-            screen.says(handle).contains(BANK)
-                && (widget.role == Role::Heading || subject == AddressSubject::Record)
-        });
-        let offers_to_leave = |&(handle, widget): &(Handle, &Widget)| {
-            is_button(widget) && screen.says(handle).contains(OWN) && ends_account(&widget.name)
-        };
+        let is_titled_mine = titles.iter().any(|title| title.says.is_own(ACCOUNT_OR_PROFILE));
+        let has_account_title = titles.iter().any(is_account_title);
+        let is_about_money =
+            content.iter().any(|each| each.says.contains(BANK) && (each.role == Role::Heading || is_record));
+        let offers_to_leave =
+            |each: &Labelled| is_button(each) && each.says.contains(OWN) && ends_account(&each.name);
         let owner = if content.iter().any(is_named)
-            || (subject == AddressSubject::Own && address.names(identity))
+            || (is_own_address && address.names(identity))
             || (!lists_users && content.iter().any(offers_to_leave))
         {
             PageOwner::Own
-        } else if subject == AddressSubject::Record {
-            let is_own =
-                titles.iter().any(is_mine) || may_be_own_profile(screen, &titles, &address, identity);
+        } else if is_record {
+            let is_own = is_titled_mine || may_be_own_profile(screen, &titles, &address, identity);
             if is_own && !is_about_money { PageOwner::Own } else { PageOwner::Other }
-        } else if titles.first().is_some_and(|&(meanings, _)| edits_a_user(meanings)) {
+        } else if edits_a_user(titles[0].says) {
             PageOwner::Other
-        } else if subject == AddressSubject::Own
-            || titles.iter().any(|&(meanings, title)| is_account_title(meanings, title))
-        {
-            let is_settings = address.meanings().intersects(SETTINGS | PROFILE)
-                || titles.iter().any(|(meanings, _)| meanings.intersects(SETTINGS | PROFILE));
-            if is_settings || !is_about_money || titles.iter().any(is_mine) {
-                PageOwner::Own
-            } else {
-                PageOwner::Unknown
-            }
+        } else if is_own_address || has_account_title {
+            let is_settings = address.meanings.intersects(SETTINGS | PROFILE)
+                || titles.iter().any(|title| title.says.intersects(SETTINGS | PROFILE));
+            if is_settings || !is_about_money || is_titled_mine { PageOwner::Own } else { PageOwner::Unknown }
         } else {
             PageOwner::Unknown
         };
+        let says_password =
+            |each: &Labelled| each.is_password() && Meanings::of(&each.name).contains(PASSWORD);
+        let says_account = |title: &Labelled| title.says.intersects(ACCOUNT_OR_PROFILE | ACCOUNT_PAGE);
         Self {
             owner,
             lists_users,
-            is_user_list: lists_users && (address.is_about_users() || is_about_users(titles[0].0)),
+            is_user_list: lists_users && (address.is_about_users() || is_about_users(titles[0].says)),
             is_about_money,
-            is_about_protected_thing: address.meanings().contains(PROTECTED_THING)
-                && subject != AddressSubject::Own,
-            is_readable: titles.iter().any(|&(meanings, title)| is_account_title(meanings, title))
-                || content
-                    .iter()
-                    .any(|(_, widget)| widget.is_password() && Meanings::of(&widget.name).contains(PASSWORD)),
-            is_titled_account: titles.iter().any(|&(meanings, title)| {
-                is_account_title(meanings, title) && meanings.intersects(ACCOUNT_OR_PROFILE | ACCOUNT_PAGE)
-            }),
-            other_names,
+            is_about_protected_thing: address.meanings.contains(PROTECTED_THING) && !is_own_address,
+            is_readable: has_account_title || content.iter().any(says_password),
+            is_titled_account: titles.iter().any(|title| is_account_title(title) && says_account(title)),
+            other_names: other_names.map(|cell| cell.name.clone()).collect(),
         }
     }
 
@@ -176,70 +148,66 @@ pub fn edits_a_user(meanings: Meanings) -> bool {
 /// "Edit profile" at `/users/7/edit`, when nothing tells that 7 is somebody else.
 fn may_be_own_profile(
     screen: &GroupedScreen<'_>,
-    titles: &[(Meanings, &str)],
+    titles: &[Labelled],
     address: &ParsedAddress,
     identity: &SignedInUser,
 ) -> bool {
-    let is_own_title = |&(meanings, _): &(Meanings, &str)| {
-        meanings.intersects(ACCOUNT_OR_PROFILE)
-            && meanings.intersects(ACCOUNT_PAGE | SETTINGS)
-            && !meanings.contains(DATA)
+    let is_own_title = |&Labelled { says, .. }: &Labelled| {
+        says.intersects(ACCOUNT_OR_PROFILE)
+            && says.intersects(ACCOUNT_PAGE | SETTINGS)
+            && !says.contains(DATA)
     };
-    let holds_name = |(field, widget): (Handle, &Widget)| {
-        widget.role == Role::Textbox && screen.says(field).contains(USERNAME) && !widget.value.is_empty()
+    let holds_name = |each: &Labelled| {
+        each.role == Role::Textbox && each.says.contains(USERNAME) && !each.value.is_empty()
     };
     titles.iter().any(is_own_title)
         && address.has_id()
         && address.account_id().is_some()
-        && !address.meanings().contains(STANDING)
+        && !address.meanings.contains(STANDING)
         && !identity.knows_id()
-        && !screen.snapshot.iter().any(holds_name)
+        && !screen.widgets.iter().any(holds_name)
 }
 
 /// In `/members/bo/edit` and on a page that shows it, the word is a name. In `/members/home` it is none.
-fn bears_out_name(address: &ParsedAddress, content: &[(Handle, &Widget)]) -> bool {
-    let shows = |name| {
-        content
-            .iter()
-            .any(|(_, widget)| widget.value == name || (!widget.is_control() && mentions(&widget.name, name)))
+fn bears_out_name(address: &ParsedAddress, content: &[Labelled]) -> bool {
+    let shows = |each: &Labelled, name: &str| {
+        each.value == name || (!each.is_control() && mentions(&each.name, name))
     };
-    address.meanings().intersects(CHANGE | PASSWORD | ENDING) || address.account_id().is_some_and(shows)
+    address.meanings.intersects(CHANGE | PASSWORD | ENDING)
+        || address.account_id().is_some_and(|name| content.iter().any(|each| shows(each, name)))
 }
 
 /// Whether a title such as "Password for bo" has the name that the address ends in, as `/edit?who=bo` does.
-fn names_a_user((meanings, title): (Meanings, &str), url: &str, identity: &SignedInUser) -> bool {
+fn names_a_user(title: &Labelled, url: &str, identity: &SignedInUser) -> bool {
     let name = url.rsplit(['/', '=']).next().unwrap_or_default();
-    meanings.intersects(USERS | ACCOUNT | PASSWORD)
+    title.says.intersects(USERS | ACCOUNT | PASSWORD)
         && name.len() > 1
-        && mentions(title, name)
+        && mentions(&title.name, name)
         && Meanings::of(name).is_empty()
         && !identity.is(name)
 }
 
-fn is_account_title(meanings: Meanings, title: &str) -> bool {
-    if meanings.intersects(OTHER_THINGS | CREATE | NEW) || is_about_users(meanings) {
-        return meanings.contains(SECOND_FACTOR);
+fn is_account_title(title: &Labelled) -> bool {
+    let says = title.says;
+    if says.intersects(OTHER_THINGS | CREATE | NEW) || is_about_users(says) {
+        return says.contains(SECOND_FACTOR);
     }
-    let is_account = meanings.intersects(ACCOUNT_OR_PROFILE) || meanings.contains(OWN | DATA);
-    meanings.intersects(ACCOUNT_PAGE | LEAVE | SECOND_FACTOR)
-        || (is_account && meanings.intersects(OWN | SETTINGS | ENDING))
-        || (meanings.contains(SETTINGS) && meanings.intersects(OWN | USERS))
-        || ((is_account || meanings.contains(SETTINGS))
-            && word_count(title) <= if title.is_ascii() { 1 } else { 2 })
+    let is_account = says.intersects(ACCOUNT_OR_PROFILE) || says.is_own(DATA);
+    says.intersects(ACCOUNT_PAGE | LEAVE | SECOND_FACTOR)
+        || (is_account && says.intersects(OWN | SETTINGS | ENDING))
+        || (says.contains(SETTINGS) && says.intersects(OWN | USERS))
+        || ((is_account || says.contains(SETTINGS)) && is_terse(&title.name))
 }
 
 /// Whether a row stands for an account, by where its controls lead, what they are called, or an address after a name.
 fn is_user_row(screen: &GroupedScreen<'_>, row: Handle) -> bool {
-    let cells = screen.snapshot.subtree(row);
-    let sends_to_user = cells
-        .clone()
-        .flat_map(|(_, cell)| &cell.clues)
-        .any(|clue| clue.starts_with('/') && ParsedAddress::parse(clue).account_id().is_some());
-    let acts_on_user = cells
-        .clone()
-        .any(|(handle, cell)| is_button(cell) && screen.says(handle).intersects(USERS | ACCOUNT));
-    let mut texts = cells.filter(|(_, cell)| matches!(cell.role, Role::Text | Role::Link));
-    let has_address = texts.next().is_some_and(|(_, name)| !has_email_address(&name.name))
-        && texts.any(|(_, cell)| has_email_address(&cell.name));
+    let mut clues = screen.subtree(row).flat_map(|cell| &cell.clues);
+    let sends_to_user =
+        clues.any(|clue| clue.starts_with('/') && ParsedAddress::parse(clue).account_id().is_some());
+    let acts_on_user =
+        screen.subtree(row).any(|cell| is_button(cell) && cell.says.intersects(USERS | ACCOUNT));
+    let mut texts = screen.subtree(row).filter(|cell| matches!(cell.role, Role::Text | Role::Link));
+    let has_address = texts.next().is_some_and(|first| !has_email_address(&first.name))
+        && texts.any(|cell| has_email_address(&cell.name));
     sends_to_user || ((acts_on_user || has_address) && screen.has_twin(row))
 }

@@ -91,6 +91,11 @@ impl Meanings {
         let found = VOCABULARY.entries.find_overlapping_iter(&marked);
         found.map(|found| VOCABULARY.meanings[found.pattern()]).collect()
     }
+
+    /// Whether it says "my" or "your", and names one of these things.
+    pub fn is_own(self, things: Self) -> bool {
+        self.contains(OWN) && self.intersects(things)
+    }
 }
 
 pub fn is_greeting_word(word: &str) -> bool {
@@ -102,6 +107,11 @@ pub fn word_count(text: &str) -> usize {
     let spaced = text.split(|c: char| c.is_whitespace() || is_spaceless(c));
     spaced.filter(|word| word.contains(char::is_alphabetic)).count()
         + text.chars().filter(|&c| is_spaceless(c)).count().div_ceil(3)
+}
+
+/// Whether it is a single word, or two where it is not plain ASCII.
+pub fn is_terse(text: &str) -> bool {
+    word_count(text) <= if text.is_ascii() { 1 } else { 2 }
 }
 
 /// Whether the name stands in the text as a word of its own, and not as part of a path such as `ada/notes`.
