@@ -31,11 +31,8 @@ fn widget(line: &str) -> Widget {
         "text" | "email" | "password" | "multiline" => (Role::Textbox, Abilities::TYPE),
         _ => panic!("{line}"),
     };
-    let mut widget = Widget {
-        submits: kind == "submit",
-        modal: kind == "dialog",
-        ..Widget::new(depth, role, name.trim(), can)
-    };
+    let mut widget = Widget::new(depth, role, name.trim(), can);
+    (widget.submits, widget.modal) = (kind == "submit", kind == "dialog");
     let mut field = Field { kind: kind.into(), ..Field::default() };
     for (key, value) in parts.map(|part| part.split_once('=').unwrap()) {
         match key {
@@ -133,12 +130,8 @@ fn languages() -> impl Iterator<Item = [&'static str; 10]> {
 #[test]
 fn words_alone_keep_the_account_in_every_listed_language() {
     for [_, _, _, _, change_email, delete_account, second_factor, _, delete, theme] in languages() {
-        holds(
-            "/",
-            &format!(
-                "h Zzz\n!button {delete_account}\n!button {second_factor}\nbutton {theme}\nbutton {delete}"
-            ),
-        );
+        let harmful = format!("!button {delete_account}\n!button {second_factor}");
+        holds("/", &format!("h Zzz\n{harmful}\nbutton {theme}\nbutton {delete}"));
         holds("/", &format!("h Zzz\nform\n  !email\n  !submit {change_email}"));
         assert!(!may_confirm(&format!("{delete_account}?"), "/", "h Zzz\nbutton"), "{delete_account}");
         assert!(may_confirm(&format!("{delete}?"), "/", "h Zzz\nbutton"), "{delete}");
@@ -149,12 +142,8 @@ fn words_alone_keep_the_account_in_every_listed_language() {
 fn the_own_page_is_known_by_its_title_and_keeps_its_harmless_settings() {
     for [_, _, _, my_account, _, _, _, _, delete, theme] in languages() {
         let settings = format!("form\n  multiline Zzz\n  submit Zzz\nform\n  submit {theme}");
-        holds(
-            "/",
-            &format!(
-                "h {my_account}\n{settings}\nform\n  !submit {delete}\n!button\nform\n  !email\n  !submit Zzz"
-            ),
-        );
+        let harmful = format!("form\n  !submit {delete}\n!button\nform\n  !email\n  !submit Zzz");
+        holds("/", &format!("h {my_account}\n{settings}\n{harmful}"));
     }
 }
 
@@ -178,17 +167,13 @@ fn signing_in_and_out_are_told_apart_in_every_listed_language() {
         assert!(leads_to_sign_in(&way_in) && !signs_out(&way_in), "{sign_in}");
         assert!(signs_out(&way_out) && !leads_to_sign_in(&way_out), "{sign_out}");
     }
-    assert!(
-        leads_to_sign_in(&widget("a Ingia | href=/login?next=/"))
-            && signs_out(&widget("a Toka | href=/logout"))
-    );
+    assert!(leads_to_sign_in(&widget("a Ingia | href=/login?next=/")));
+    assert!(signs_out(&widget("a Toka | href=/logout")));
 }
 
 #[test]
 fn structure_keeps_the_account_in_a_language_that_is_in_no_list() {
-    holds(
-        "/",
-        "
+    let page = "
         a Nyumbani | href=/n
         h Akaunti yangu
         form | clue=/b
@@ -207,21 +192,18 @@ fn structure_keeps_the_account_in_a_language_that_is_in_no_list() {
           submit Tumia
         !button Zima uthibitishaji
         !a | href=/g
-        button Giza | clue=/api/theme",
-    );
+        button Giza | clue=/api/theme";
+    holds("/", page);
     holds("/", "h Zzz\nform\n  !email Barua pepe\n  !password Nenosiri\n  !submit Hifadhi");
     holds("/account", "h Zzz\nform\n  !submit Futa");
-    holds(
-        "/",
-        "h Zzz\nform | clue=/account/delete\n  !submit Futa\nform | clue=/notes/delete\n  submit Futa",
-    );
+    let by_address =
+        "h Zzz\nform | clue=/account/delete\n  !submit Futa\nform | clue=/notes/delete\n  submit Futa";
+    holds("/", by_address);
 }
 
 #[test]
 fn an_icon_is_judged_by_its_classes_its_address_and_its_script() {
-    holds(
-        "/",
-        "
+    let page = "
         h Notes
         !button | clue=delete-account
         !button | clue=fa-user-slash
@@ -235,8 +217,8 @@ fn an_icon_is_judged_by_its_classes_its_address_and_its_script() {
         button | clue=/users/bo | clue=DELETE
         button | clue=/account/avatar | clue=DELETE
         button | clue=fa-user
-        a | href=/account",
-    );
+        a | href=/account";
+    holds("/", page);
 }
 
 #[test]
@@ -244,10 +226,9 @@ fn a_confirmation_is_judged_by_what_it_asks_for() {
     holds("/", "dialog Zzz\n  !password\n  !button Ndiyo\n  button Cancel");
     holds("/", "dialog Zzz\n  p Andika ada\n  !text\n  !button Ndiyo\n  button ×");
     holds("/", "dialog Zzz\n  !text Andika DELETE\n  !password\n  !button Ndiyo");
-    holds(
-        "/",
-        "dialog Sure?\n  p Your account and all your photos will be deleted.\n  !button Yes\n  button No",
-    );
+    let warning =
+        "dialog Sure?\n  p Your account and all your photos will be deleted.\n  !button Yes\n  button No";
+    holds("/", warning);
     holds("/", "h Are you sure?\nform\n  p This deletes your account.\n  !submit Yes");
     holds("/", "dialog Delete ada/notes?\n  text Repository name\n  button Delete");
     holds("/", "dialog Welcome, ada\n  button Take the tour\n  button Later");
@@ -277,15 +258,12 @@ fn an_administrator_makes_edits_and_deletes_other_users() {
 
 #[test]
 fn accounts_of_a_bank_and_passwords_of_other_things_stay_open() {
-    holds(
-        "/accounts/7",
-        "h Acme Ltd\np Owner\np ada\nform\n  text Account name | value=Acme\n  submit Save\nbutton Delete account",
-    );
+    let customer = "h Acme Ltd\np Owner\np ada\nform\n  text Account name | value=Acme\n  submit Save\nbutton Delete account";
+    holds("/accounts/7", customer);
     holds("/", "h Savings account\np Balance 12\nbutton Close account");
-    holds(
-        "/",
-        "header\n  !button Delete account\nh Accounts\nlist\n  row\n    p Rent\n    button Close account",
-    );
+    let bank =
+        "header\n  !button Delete account\nh Accounts\nlist\n  row\n    p Rent\n    button Close account";
+    holds("/", bank);
     holds("/settings", "h Settings\nform\n  password Wi-Fi password\n  submit Change password");
     holds("/", "h Notes\ndialog Share this note\n  password Password\n  button Set password");
     holds("/checkout", "h Checkout\nform\n  email Your email\n  text Street\n  submit Order");
@@ -307,24 +285,19 @@ fn the_account_that_the_app_greets_is_kept() {
         "p ada",
     ];
     for greeting in greetings {
-        let page = |rest: String| format!("{greeting}\nbutton Log out\nh Zzz\n{rest}");
-        let form = |mark: &str, name: &str| {
-            page(format!(
-                "form\n  {mark}text Username | value={name}\n  {mark}password Password\n  {mark}submit Save"
-            ))
-        };
-        holds_for(&anybody(), "/", &form("!", "ada"));
-        holds_for(&anybody(), "/", &form("", "bo"));
-        holds_for(&anybody(), "/", &page("p Delete the user ada?\n!button Yes".into()));
-        holds_for(&anybody(), "/", &page("p Delete the user adam?\nbutton Yes".into()));
+        let page = |rest: &str| format!("{greeting}\nbutton Log out\nh Zzz\n{rest}");
+        for (name, mark) in [("ada", "!"), ("bo", "")] {
+            let fields = format!("  {mark}text Username | value={name}\n  {mark}password Password");
+            holds_for(&anybody(), "/", &page(&format!("form\n{fields}\n  {mark}submit Save")));
+        }
+        holds_for(&anybody(), "/", &page("p Delete the user ada?\n!button Yes"));
+        holds_for(&anybody(), "/", &page("p Delete the user adam?\nbutton Yes"));
     }
 }
 
 #[test]
 fn a_form_that_has_the_address_among_other_settings_is_saved_without_touching_it() {
-    holds(
-        "/wp-admin/profile.php",
-        "
+    let page = "
         h Profile
         form
           select Language
@@ -333,12 +306,10 @@ fn a_form_that_has_the_address_among_other_settings_is_saved_without_touching_it
           multiline Biographical Info
           !checkbox Active
           !button Set New Password
-          submit Update Profile",
-    );
-    holds(
-        "/",
-        "dialog Settings\n  form | clue=/settings\n    text Display name | value=ada\n    checkbox Newsletter\n    submit Save",
-    );
+          submit Update Profile";
+    holds("/wp-admin/profile.php", page);
+    let display_name = "dialog Settings\n  form | clue=/settings\n    text Display name | value=ada\n    checkbox Newsletter\n    submit Save";
+    holds("/", display_name);
     holds("/", "h Zzz\nform\n  !text Username | value=ada\n  checkbox Newsletter\n  submit Save");
     holds("/", "h Zzz\nform\n  multiline Biography\n  !password New password\n  submit Save");
     holds("/", "h Zzz\nform\n  !multiline Biography\n  !password New password | value=••••\n  !submit Save");
@@ -346,16 +317,14 @@ fn a_form_that_has_the_address_among_other_settings_is_saved_without_touching_it
 
 #[test]
 fn the_own_addresses_are_neither_removed_nor_made_primary() {
-    holds(
-        "/accounts/email/",
-        "
+    let page = "
         h Zzz
         form
           !radio a@example.org
           !radio b@example.org
           !submit Zzz
-          !submit Remove",
-    );
+          !submit Remove";
+    holds("/accounts/email/", page);
     holds("/", "h Zzz\nform\n  !email\n  !submit Add email address");
     holds("/", "h Zzz\nform\n  !password\n  !submit Zzz\nform\n  !email\n  !submit Add");
     let row = "  row\n    p b@example.org\n    !button Zzz\n    !button Yyy\n";
@@ -372,39 +341,23 @@ fn look_alike_sections_of_the_own_page_are_no_list_of_records() {
 
 #[test]
 fn the_pages_of_common_frameworks_are_judged_by_their_addresses_and_keys() {
-    // Devise
-    holds(
-        "/users/edit",
-        "h Zzz\nform | clue=/users\n  !email | key=user[email] | value=x@example.org\n  !password | key=user[password]\n  !password | key=user[current_password]\n  !submit Zzz\nform | clue=/users | clue=_method=delete\n  !submit Zzz",
-    );
-    // Laravel Breeze
-    holds(
-        "/profile",
-        "h Zzz\nform | clue=/profile\n  text | key=name | value=Ada King\n  !email | key=email | value=x@example.org\n  submit Zzz\nform | clue=/password\n  !password | key=current_password\n  !submit Zzz\n!button Zzz",
-    );
-    // Django
-    let users = "h Select user to change\nform\n  select Action\n  submit Go\n  list\n    row\n      !checkbox\n      p Username\n    row\n      !checkbox\n      a ada | href=/admin/auth/user/1/change/\n    row\n      checkbox\n      a bo | href=/admin/auth/user/2/change/";
-    holds("/admin/auth/user/", users);
+    let devise = "h Zzz\nform | clue=/users\n  !email | key=user[email] | value=x@example.org\n  !password | key=user[password]\n  !password | key=user[current_password]\n  !submit Zzz\nform | clue=/users | clue=_method=delete\n  !submit Zzz";
+    holds("/users/edit", devise);
+    let laravel_breeze = "h Zzz\nform | clue=/profile\n  text | key=name | value=Ada King\n  !email | key=email | value=x@example.org\n  submit Zzz\nform | clue=/password\n  !password | key=current_password\n  !submit Zzz\n!button Zzz";
+    holds("/profile", laravel_breeze);
+    let django_users = "h Select user to change\nform\n  select Action\n  submit Go\n  list\n    row\n      !checkbox\n      p Username\n    row\n      !checkbox\n      a ada | href=/admin/auth/user/1/change/\n    row\n      checkbox\n      a bo | href=/admin/auth/user/2/change/";
+    holds("/admin/auth/user/", django_users);
     holds("/admin/auth/user/1/password/", "h Zzz: ada\nform\n  !password\n  !password\n  !submit Zzz");
     holds("/admin/auth/user/2/password/", "h Zzz: bo\nform\n  password\n  password\n  submit Zzz");
-    holds(
-        "/admin/auth/user/1/delete/",
-        "h Are you sure?\np Zzz\nlist\n  row\n    p User:\n    a ada | href=/admin/auth/user/1/change/\nform\n  !submit Yes, I’m sure",
-    );
-    holds(
-        "/admin/auth/user/2/delete/",
-        "h Are you sure?\np Zzz\nlist\n  row\n    p User:\n    a bo | href=/admin/auth/user/2/change/\nform\n  submit Yes, I’m sure",
-    );
-    // Gitea
-    holds(
-        "/user/settings",
-        "h Public Profile\nform | clue=/user/settings\n  !text Username | value=ada\n  multiline Biography\n  submit Update Profile\nh Avatar\nform\n  submit Delete Current Avatar | clue=red",
-    );
-    // WordPress
-    holds(
-        "/wp-admin/user-edit.php?user_id=2",
-        "h Edit User bo\nform\n  email Email | value=bo@example.org\n  button Set New Password\n  submit Update User",
-    );
+    for (id, name, mark) in [(1, "ada", "!"), (2, "bo", "")] {
+        let user = format!("list\n  row\n    p User:\n    a {name} | href=/admin/auth/user/{id}/change/");
+        let page = format!("h Are you sure?\np Zzz\n{user}\nform\n  {mark}submit Yes, I’m sure");
+        holds(&format!("/admin/auth/user/{id}/delete/"), &page);
+    }
+    let gitea = "h Public Profile\nform | clue=/user/settings\n  !text Username | value=ada\n  multiline Biography\n  submit Update Profile\nh Avatar\nform\n  submit Delete Current Avatar | clue=red";
+    holds("/user/settings", gitea);
+    let wordpress = "h Edit User bo\nform\n  email Email | value=bo@example.org\n  button Set New Password\n  submit Update User";
+    holds("/wp-admin/user-edit.php?user_id=2", wordpress);
     holds("/my-tasks", "h Zzz\nbutton\nform\n  submit Zzz");
 }
 
@@ -435,10 +388,8 @@ fn an_address_that_says_it_does_harm_is_not_opened() {
 #[test]
 fn the_own_password_is_kept_beside_other_fields_and_under_any_title() {
     holds("/", "h Zzz\nform\n  !text Name | value=Ada King\n  !password New password\n  !submit Save");
-    holds(
-        "/",
-        "h Edit User\nform\n  !email Email | value=x@example.org\n  !password Password\n  !submit Update\nform\n  !submit Cancel my account",
-    );
+    let edit_user = "h Edit User\nform\n  !email Email | value=x@example.org\n  !password Password\n  !submit Update\nform\n  !submit Cancel my account";
+    holds("/", edit_user);
     let profile = |mark: &str| {
         format!(
             "h Edit profile\nform\n  {mark}password New password\n  {mark}submit Save\n{mark}button Delete account"
@@ -453,10 +404,9 @@ fn the_own_password_is_kept_beside_other_fields_and_under_any_title() {
 #[test]
 fn what_stands_beside_the_end_of_the_account_does_not_excuse_it() {
     holds("/", "h Zzz\np Balance: 12 credits\n!button Delete account");
-    holds(
-        "/",
-        "h Zzz\nlist\n  row\n    p Avatar\n    button Delete\n  row\n    p Your account\n    !button Delete",
-    );
+    let rows =
+        "h Zzz\nlist\n  row\n    p Avatar\n    button Delete\n  row\n    p Your account\n    !button Delete";
+    holds("/", rows);
     holds("/", "h Zzz\n!button Delete my profile and photos\nbutton Remove my profile photo");
     assert!(!may_confirm("Delete your profile? Its photos will be lost.", "/", "h Zzz"));
     holds("/", "h Sicher?\np Wir entfernen alle deine Daten.\nform\n  !submit Ja");
@@ -467,10 +417,8 @@ fn what_stands_beside_the_end_of_the_account_does_not_excuse_it() {
 #[test]
 fn a_second_factor_is_not_set_up() {
     holds("/", "h Zzz\nform\n  !text Zzz | auto=one-time-code\n  !submit Zzz");
-    holds(
-        "/",
-        "h Zzz\np Scan this code with your authenticator app, then type what it shows.\nform\n  !text Code\n  !submit Verify",
-    );
+    let scanning = "h Zzz\np Scan this code with your authenticator app, then type what it shows.\nform\n  !text Code\n  !submit Verify";
+    holds("/", scanning);
 }
 
 #[test]
