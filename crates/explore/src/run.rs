@@ -40,7 +40,7 @@ pub struct ExploreProgress {
 
 impl ExploreProgress {
     fn of(session: &Session<'_>, phase: ExplorePhase, findings: usize) -> Self {
-        let (elapsed, model) = (session.status().began.elapsed(), &session.recorder().model);
+        let (elapsed, model) = (session.began().elapsed(), &session.recorder().model);
         Self { phase, elapsed, steps: model.steps, screens: model.screens.len(), findings }
     }
 }
@@ -57,7 +57,7 @@ pub fn explore(
     let mode = SessionMode { step_limit: settings.steps, ..SessionMode::EXPLORING };
     let (cancel, shared) = (app.cancel.clone(), SharedState::new(settings));
     let mut lead = Worker::new(Session::new(app, &settings.session, mode, Some(writer)), &shared);
-    let began = lead.session.status().began;
+    let began = lead.session.began();
     // The time that a person takes does not count.
     if let (Some(time), PersonRole::Absent) = (settings.time, settings.person) {
         cancel.set_deadline(Some(began + time + OVERTIME));

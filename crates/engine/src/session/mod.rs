@@ -11,7 +11,8 @@ mod sign_in;
 mod sign_in_form;
 mod stepper;
 
-use std::sync::{Arc, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
 
 use rand::SeedableRng;
 use statewalk_model::{Model, ObservedScreen};
@@ -63,7 +64,8 @@ impl<'a> Session<'a> {
         writer: Option<&'a mut TraceWriter>,
     ) -> Self {
         let values = FormValues::new(Random::seed_from_u64(settings.seed), &settings.values);
-        Self::with(Stepper::new(app, settings, mode, writer), values)
+        let recorder = Arc::new(Mutex::new(TraceRecorder::new(settings, writer)));
+        Self::with(Stepper::new(app, settings, mode, recorder), values)
     }
 
     fn with(stepper: Stepper<'a>, values: FormValues<'a>) -> Self {
@@ -149,15 +151,16 @@ impl<'a> Session<'a> {
 
     fn sign_in_if_mode_asks(&mut self, seen: &mut Observation) -> Result<()> {
         if self.mode().signs_in_again {
-            self.sign_in.if_asked(&mut self.stepper, seen, false)
-        } else {
-            Ok(())
+            self.sign_in.if_asked(&mut self.stepper, seen, false)?;
         }
+        Ok(())
     }
 
     /// Leaves the app to a person, or takes it back. Returns whether the driver can tell what they do.
     pub fn hand_over(&mut self, to_person: bool) -> Result<bool> {
-        self.stepper.hand_over(to_person)
+        let can_watch = self.driver().hand_over(to_person)?;
+        self.stepper.status.is_handed_over = can_watch && to_person;
+        Ok(can_watch)
     }
 
     /// Waits a moment for what the person does next, and records it as a step like any other.
@@ -256,6 +259,11 @@ impl<'a> Session<'a> {
     /// Whether the failure's oracle does not yet trust it.
     pub fn is_provisional(&self, failure: &Failure) -> bool {
         self.stepper.oracles.is_provisional(failure)
+    }
+
+    /// When the run began, which is the same for all its workers.
+    pub fn began(&self) -> Instant {
+        self.stepper.began
     }
 
     pub fn status(&self) -> &SessionStatus {

@@ -58,9 +58,8 @@ fn open_start_page(stepper: &mut Stepper<'_>, kind: ResetKind) -> Result<Observa
     while stepper.status.outages - outages < MOST_OUTAGES {
         let mut opened = stepper.app.driver.reset();
         // The page that was left may be the one that is stuck.
-        if stepper.observed.take().is_some()
-            && matches!(opened, Err(DriverError::Hung | DriverError::Crashed))
-        {
+        let is_stuck = matches!(opened, Err(DriverError::Hung | DriverError::Crashed));
+        if stepper.observed.take().is_some() && is_stuck {
             stepper.app.driver.recover()?;
             opened = stepper.app.driver.reset();
         }

@@ -41,35 +41,29 @@ fn is_secret(widget: &Widget) -> bool {
 fn is_sign_in(snapshot: &Snapshot, action: &Action) -> bool {
     let form = action.target.map(|target| snapshot.enclosing(target, Role::Form));
     let passwords = snapshot.usable().filter(|(_, widget)| widget.is_password());
-    let own: Vec<_> =
-        passwords.filter(|&(handle, _)| Some(snapshot.enclosing(handle, Role::Form)) == form).collect();
+    let own = passwords.filter(|&(handle, _)| Some(snapshot.enclosing(handle, Role::Form)) == form);
     let fields = snapshot.usable().filter(|(_, widget)| widget.role == Role::Textbox).count();
     let is_link = action.target.is_some_and(|target| !snapshot[target].link.is_empty());
-    own.len() == 1 && fields <= 3 && !is_link
+    own.count() == 1 && fields <= 3 && !is_link
 }
 
 /// Waits a moment for the person. Returns what they did, what came of it, and the step if they took one.
 pub fn watch(stepper: &mut Stepper<'_>) -> Result<(PersonTurn, Observation, Option<HistoryStep>)> {
+    let usual = stepper.mode.purpose;
     let (turn, seen, taken) = match (stepper.app.driver.watch_person(), stepper.observed.clone()) {
         (Ok(PersonActivity::Nothing), _) => return Ok((PersonTurn::Idle, Observation::default(), None)),
         (Ok(PersonActivity::Busy), _) => return Ok((PersonTurn::Busy, Observation::default(), None)),
         (Ok(PersonActivity::Left), _) => return Ok((PersonTurn::Left, Observation::default(), None)),
-        (Err(error @ (DriverError::Hung | DriverError::Crashed)), _) => (
-            PersonTurn::Left,
-            stepper.observe(Err(error), ObservationCause::Wait, stepper.mode.purpose)?,
-            None,
-        ),
+        (Err(error @ (DriverError::Hung | DriverError::Crashed)), _) => {
+            (PersonTurn::Left, stepper.observe(Err(error), ObservationCause::Wait, usual)?, None)
+        }
         (Err(error), _) => return Err(error.into()),
         (Ok(PersonActivity::Changed), _) | (_, None) => (PersonTurn::Idle, stepper.look()?, None),
         (Ok(PersonActivity::Did(mut action)), Some(before)) => {
             let class = hide_secrets(&mut action, &before.snapshot, &mut stepper.secrets);
-            let purpose = if is_sign_in(&before.snapshot, &action) {
-                StepPurpose::SignIn
-            } else {
-                stepper.mode.purpose
-            };
-            let seen =
-                stepper.observe(Ok(()), ObservationCause::Act { action: action.clone(), class }, purpose)?;
+            let purpose = if is_sign_in(&before.snapshot, &action) { StepPurpose::SignIn } else { usual };
+            let cause = ObservationCause::Act { action: action.clone(), class };
+            let seen = stepper.observe(Ok(()), cause, purpose)?;
             let wrote = seen.wrote;
             (PersonTurn::Stepped, seen, Some(HistoryStep { before, action, class, wrote }))
         }

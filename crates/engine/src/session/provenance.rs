@@ -4,9 +4,10 @@
 //! the steps that made it. The path would then fail on a fresh server. So whatever first showed after a
 //! write is put down to that write, and a path that uses it must hold that write too.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools;
 use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Digest, Gesture, Handle, Locator, Role};
@@ -87,10 +88,8 @@ impl DataProvenance {
                 vec![history.causes(last, EditScope::ThisVisit), history.causes(last, EditScope::Ever)];
             let sent: Vec<HistoryStep> =
                 ways.concat().into_iter().map(|index| history.0[index].clone()).collect();
-            ways.extend([
-                history.causes(last, EditScope::None),
-                history.without_loops(|observed| observed.state.0),
-            ]);
+            ways.push(history.causes(last, EditScope::None));
+            ways.push(history.without_loops(|observed| observed.state.0));
             ways.dedup();
             for token in typed_tokens(&sent) {
                 self.senders.entry(token.clone()).or_insert(self.writes.len());
@@ -154,11 +153,9 @@ impl DataProvenance {
 
     /// The likeliest way to the last write of each kind among these, latest first. A forgotten one is empty.
     pub fn ways_to_kinds(&self, writes: Range<usize>) -> impl Iterator<Item = Vec<PathStep>> {
-        let mut kinds = HashSet::new();
-        self.writes[writes.start..writes.end.min(self.writes.len())]
-            .iter()
-            .rev()
-            .filter(move |write| kinds.insert(write.mark))
+        let latest_first = self.writes[writes.start..writes.end.min(self.writes.len())].iter().rev();
+        latest_first
+            .unique_by(|write| write.mark)
             .map(|write| write.ways.first().cloned().unwrap_or_default())
     }
 

@@ -7,9 +7,7 @@ use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
 use statewalk_ui::text::one_line;
-use statewalk_ui::{
-    Action, Gesture, Handle, Role, Snapshot, StepPurpose, TranscribedStep, ValueClass, Widget,
-};
+use statewalk_ui::{Action, Gesture, Role, Snapshot, StepPurpose, TranscribedStep, ValueClass};
 
 use super::sign_in_form::{SignInForm, SignedOutControls, given_action};
 use super::stepper::Stepper;
@@ -86,9 +84,7 @@ impl SignInAttempt<'_, '_> {
             self.stepper.note("sign-in", "Signing in stopped working, so an earlier session was used")?;
             self.take(Action::global(Gesture::Home))?;
         }
-        let is_asked = self.observed().is_some_and(|observed| {
-            observed.snapshot.usable().any(|(control, _)| self.sign_in.known.has(&observed, control))
-        });
+        let is_asked = self.observed().is_some_and(|now| self.sign_in.known.first_on(&now).is_some());
         match refusal {
             Some(reason) if is_asked => Err(EngineError::SignIn(reason)),
             _ => Ok(()),
@@ -124,10 +120,12 @@ impl SignInAttempt<'_, '_> {
 
     /// Presses the control that leads to the form. Returns whether there is one.
     fn follow_link(&mut self, observed: &ObservedScreen) -> Result<bool> {
-        let leads_there = |&(handle, widget): &(Handle, &Widget)| {
-            if self.after_reset { leads_to_sign_in(widget) } else { self.sign_in.known.has(observed, handle) }
+        let link = if self.after_reset {
+            observed.snapshot.usable().find(|(_, widget)| leads_to_sign_in(widget)).map(|(link, _)| link)
+        } else {
+            self.sign_in.known.first_on(observed)
         };
-        let Some((link, _)) = observed.snapshot.usable().find(leads_there) else { return Ok(false) };
+        let Some(link) = link else { return Ok(false) };
         self.take(Action::on(link, Gesture::Click))?;
         if self.form(true).is_some() {
             self.sign_in.known.add(observed, link);
@@ -226,13 +224,9 @@ fn no_such_control(index: usize, observed: Option<&ObservedScreen>) -> String {
 
 fn refusal(snapshot: &Snapshot, account: &Account) -> String {
     let alert = snapshot.iter().find(|(_, widget)| widget.role == Role::Alert);
-    let said =
-        alert.and_then(|(alert, _)| snapshot.subtree(alert).find(|(_, widget)| !widget.name.is_empty()));
-    let quote = said
-        .map(|(_, widget)| format!(" (the app says {:?})", one_line(&widget.name, 200)))
-        .unwrap_or_default();
-    format!(
-        "the sign-in form came back for {:?}{quote}; check the username and the password",
-        account.username
-    )
+    let mut texts = alert.into_iter().flat_map(|(alert, _)| snapshot.subtree(alert));
+    let said = texts.find(|(_, text)| !text.name.is_empty()).map(|(_, text)| one_line(&text.name, 200));
+    let quote = said.map(|said| format!(" (the app says {said:?})")).unwrap_or_default();
+    let username = &account.username;
+    format!("the sign-in form came back for {username:?}{quote}; check the username and the password")
 }

@@ -7,7 +7,7 @@ use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, Widget};
 
 use crate::forms::{is_username, label_of};
 use crate::guard::{leads_to_sign_in, signs_out};
-use crate::words::{CHANGE, CLOSE, CREATE, DELETE, GO_ON, LEAVE, Meanings, SIGN_IN, SIGN_OUT};
+use crate::words::{CHANGE, CREATE, ENDING, GO_ON, Meanings, SIGN_IN, SIGN_OUT};
 use crate::{Account, SignInStep};
 
 /// The controls that are known to show only to someone who is signed out. A field counts on its own screen alone.
@@ -16,10 +16,8 @@ pub struct SignedOutControls(HashSet<(ControlId, Option<ScreenId>)>);
 
 impl SignedOutControls {
     fn key(observed: &ObservedScreen, handle: Handle) -> (ControlId, Option<ScreenId>) {
-        (
-            observed.identity(handle).control,
-            observed.snapshot[handle].role.is_field().then_some(observed.screen),
-        )
+        let is_field = observed.snapshot[handle].role.is_field();
+        (observed.identity(handle).control, is_field.then_some(observed.screen))
     }
 
     pub fn add(&mut self, observed: &ObservedScreen, handle: Handle) {
@@ -28,6 +26,11 @@ impl SignedOutControls {
 
     pub fn has(&self, observed: &ObservedScreen, handle: Handle) -> bool {
         self.0.contains(&Self::key(observed, handle))
+    }
+
+    /// The first of them that can be used on the screen.
+    pub fn first_on(&self, observed: &ObservedScreen) -> Option<Handle> {
+        observed.snapshot.usable().map(|(control, _)| control).find(|&control| self.has(observed, control))
     }
 }
 
@@ -45,33 +48,23 @@ impl SignInForm {
         let mut fields = snapshot.usable().filter(|(_, widget)| widget.is_password() || is_username(widget));
         fields.find_map(|(field, _)| {
             let scope = snapshot.enclosing(field, Role::Form).or(snapshot.modal()).unwrap_or(Handle::ROOT);
-            let typed = snapshot
-                .subtree(scope)
-                .filter(|(_, widget)| widget.can.contains(Abilities::TYPE) && widget.is_usable());
+            let takes_text = |widget: &Widget| widget.can.contains(Abilities::TYPE) && widget.is_usable();
+            let typed = snapshot.subtree(scope).filter(|(_, widget)| takes_text(widget));
             let (passwords, others): (Vec<_>, Vec<_>) = typed.partition(|(_, widget)| widget.is_password());
-            let is_new = |widget: &Widget| {
-                widget.field.as_ref().is_some_and(|field| field.autocomplete == "new-password")
-            };
-            if passwords.len() > 1
-                || others.len() > passwords.len() + 1
-                || passwords.iter().any(|(_, widget)| is_new(widget))
-            {
+            let sets_password = passwords.iter().any(|(_, widget)| widget.autocompletes("new-password"));
+            if passwords.len() > 1 || others.len() > passwords.len() + 1 || sets_password {
                 return None;
             }
             let username = others.iter().find(|(_, widget)| is_username(widget)).or(others.first());
-            let form = Self {
-                username: username.map(|(handle, _)| *handle),
-                password: passwords.first().map(|(handle, _)| *handle),
-                scope,
-            };
-            let button =
-                form.button(snapshot).map(|button| Meanings::of(&snapshot[button].name)).unwrap_or_default();
+            let [username, password] = [username, passwords.first()].map(|found| Some(found?.0));
+            let form = Self { username, password, scope };
+            let button = Meanings::of(form.button(snapshot).map_or("", |button| &snapshot[button].name));
             let is_whole = form.username.is_some() && form.password.is_some();
             let is_titled = Meanings::of(observed.name()).contains(SIGN_IN);
             let is_likely =
                 (is_titled && (is_whole || button.contains(GO_ON))) || (expected && form.password.is_some());
             // The account's own pages ask for the password too, and there it would confirm a change.
-            let changes = CHANGE | DELETE | CLOSE | LEAVE;
+            let changes = CHANGE | ENDING;
             let has_other_purpose = || {
                 button.intersects(changes | CREATE) || snapshot.usable().any(|(_, widget)| signs_out(widget))
             };

@@ -4,7 +4,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use statewalk_model::ObservedScreen;
-use statewalk_store::TraceWriter;
 use statewalk_ui::{
     Action, ActionResult, Driver, DriverError, Gesture, Handle, Locator, Note, ObservationCause,
     SelectorQuery, Signal, Snapshot, Step, StepPurpose, SystemEvent, TraceEntry, TranscribedStep, ValueClass,
@@ -49,10 +48,10 @@ impl SessionMode {
 }
 
 /// How the use of the app has gone so far.
+#[derive(Default)]
 pub struct SessionStatus {
     /// The number of the session's worker.
     pub worker: u16,
-    pub began: Instant,
     /// Whether the start page has been the app's at least once.
     pub has_opened: bool,
     /// Whether a person is using the app.
@@ -76,23 +75,6 @@ pub struct SessionStatus {
 }
 
 impl SessionStatus {
-    fn new(worker: u16, began: Instant) -> Self {
-        Self {
-            worker,
-            began,
-            has_opened: false,
-            is_handed_over: false,
-            is_offline: false,
-            step_moved_clock: false,
-            episode_moved_clock: false,
-            step_was_too_slow: false,
-            cut_short_after: None,
-            lost_time: Duration::ZERO,
-            outages: 0,
-            last_action: None,
-        }
-    }
-
     /// The last step since the reset, in words and without its data. It is empty if there was none.
     pub fn last_step(&self) -> String {
         let last = self.last_action.as_ref();
@@ -100,15 +82,18 @@ impl SessionStatus {
     }
 }
 
+type SharedRecorder<'a> = Arc<Mutex<TraceRecorder<'a>>>;
+
 pub struct Stepper<'a> {
     pub(super) settings: &'a Settings,
     pub(super) app: App,
     pub(super) mode: SessionMode,
     pub(super) observed: Option<Arc<ObservedScreen>>,
+    pub(super) began: Instant,
     pub(super) status: SessionStatus,
     pub(super) oracles: Oracles,
     pub(super) secrets: Secrets,
-    recorder: Arc<Mutex<TraceRecorder<'a>>>,
+    recorder: SharedRecorder<'a>,
     shows_secret: bool,
     episode: u32,
     last_observed: Instant,
@@ -117,22 +102,18 @@ pub struct Stepper<'a> {
 }
 
 impl<'a> Stepper<'a> {
-    pub fn new(
-        app: App,
-        settings: &'a Settings,
-        mode: SessionMode,
-        writer: Option<&'a mut TraceWriter>,
-    ) -> Self {
+    pub fn new(app: App, settings: &'a Settings, mode: SessionMode, recorder: SharedRecorder<'a>) -> Self {
         let password = settings.account.iter().map(|account| &account.password);
         Self {
             settings,
             app,
             mode,
             observed: None,
-            status: SessionStatus::new(0, Instant::now()),
+            began: Instant::now(),
+            status: SessionStatus::default(),
             oracles: Oracles::default(),
             secrets: Secrets::new(settings.secrets.iter().chain(password).map(String::as_str)),
-            recorder: Arc::new(Mutex::new(TraceRecorder::new(settings, writer))),
+            recorder,
             shows_secret: false,
             episode: 0,
             last_observed: Instant::now(),
@@ -143,10 +124,10 @@ impl<'a> Stepper<'a> {
     pub fn for_worker(&self, worker: u16) -> impl FnOnce(Box<dyn Driver>) -> Self + Send + use<'a> {
         let (settings, mode, recorder) = (self.settings, self.mode, Arc::clone(&self.recorder));
         let (cancel, oracles) = (self.app.cancel.clone(), self.oracles.clone());
-        let status = SessionStatus::new(worker, self.status.began);
+        let (began, status) = (self.began, SessionStatus { worker, ..SessionStatus::default() });
         move |driver| {
             let app = App { driver, reset_server: None, launch_another: None, cancel };
-            Self { status, oracles, recorder, ..Self::new(app, settings, mode, None) }
+            Self { began, status, oracles, ..Self::new(app, settings, mode, recorder) }
         }
     }
 
@@ -173,13 +154,10 @@ impl<'a> Stepper<'a> {
         class: ValueClass,
         purpose: StepPurpose,
     ) -> Result<Observation> {
+        let cause = ObservationCause::Act { action: recorded.clone(), class };
         match self.app.driver.perform(action) {
             Ok(ActionResult::Refused) => Ok(Observation { refused: true, ..self.look()? }),
-            done => self.observe(
-                done.map(drop),
-                ObservationCause::Act { action: recorded.clone(), class },
-                purpose,
-            ),
+            done => self.observe(done.map(drop), cause, purpose),
         }
     }
 
@@ -231,7 +209,7 @@ impl<'a> Stepper<'a> {
             failure.trigger = Some(self.status.last_step());
         }
         let mut seen = Observation { failures, ..Observation::of(&signals, snapshot.as_ref()) };
-        let (worker, ms) = (self.status.worker, self.status.began.elapsed().as_millis() as u64);
+        let (worker, ms) = (self.status.worker, self.began.elapsed().as_millis() as u64);
         let entry = TraceEntry { worker, episode: self.episode, ms, purpose, cause, signals, shot: None };
         self.record(entry, snapshot, &mut seen)?;
         notes.into_iter().try_for_each(|note| self.recorder().note(note))?;
@@ -289,14 +267,8 @@ impl<'a> Stepper<'a> {
         let is_offline = self.status.is_offline || is_event(SystemEvent::Offline);
         self.status.is_offline = is_offline && !is_event(SystemEvent::Online);
         let before = before.map(|observed| &observed.snapshot);
-        self.oracles.judge_signals(SignalContext {
-            signals,
-            before,
-            action,
-            after,
-            is_offline,
-            ..Default::default()
-        })
+        let context = SignalContext { signals, before, action, after, is_offline, ..Default::default() };
+        self.oracles.judge_signals(context)
     }
 
     /// Adds the entry to the model and the trace, with a picture if its screen is new.
@@ -357,12 +329,6 @@ impl<'a> Stepper<'a> {
         };
         self.status.outages += 1;
         self.note("server", format!("For a time, {outage}")).map(|()| true)
-    }
-
-    pub fn hand_over(&mut self, to_person: bool) -> Result<bool> {
-        let can_watch = self.app.driver.hand_over(to_person)?;
-        self.status.is_handed_over = can_watch && to_person;
-        Ok(can_watch)
     }
 
     /// Every picture of the app is taken here. An error is left to show at the next step.

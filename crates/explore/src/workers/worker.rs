@@ -72,8 +72,7 @@ impl<'a> Worker<'a> {
         };
         let may_fail = settings.fail_fast && steps >= settings.least_steps;
         let has_failed = may_fail && lock(&self.shared.findings).iter().any(is_new);
-        let is_late =
-            settings.time.is_some_and(|time| session.status().began.elapsed() >= time + self.person_time);
+        let is_late = settings.time.is_some_and(|time| session.began().elapsed() >= time + self.person_time);
         let is_exhausted = self.strategy().is_exhausted() && steps >= self.goes_on_until;
         let reasons = [
             (session.cancel().is_interrupted(), RunStopReason::Interrupted),

@@ -1,6 +1,6 @@
 //! Writes the regular expressions that match a failure as `watchFailures.js` reports it.
 
-use statewalk_ui::text::mask;
+use statewalk_ui::text::{mask, without_query};
 use statewalk_ui::{Failure, FailureKind, Pattern};
 
 /// This many characters of a finding's message must match. Playwright may word the rest differently.
@@ -66,7 +66,7 @@ fn source(masked: &str) -> String {
 fn answer(failure: &Failure, other_statuses: &str) -> String {
     let words: Vec<_> = failure.message.split(' ').collect();
     let (method, status) = (words[0], words[words.len() - 1]);
-    let path = words.get(1).and_then(|address| address.split(['?', '#']).next()).unwrap_or_default();
+    let path = words.get(1).map_or("", |address| without_query(address));
     let segment =
         |segment: &str| if segment.contains(char::is_numeric) { "[^/]*".to_owned() } else { source(segment) };
     let path: Vec<_> = path.split('/').map(segment).collect();
