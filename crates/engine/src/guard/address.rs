@@ -20,8 +20,6 @@ pub enum AddressSubject {
     Own,
     /// Something else with an id or a name, as in `/users/7/password` or `/shares/3`.
     Record,
-    /// As in `/admin/users`.
-    Users,
     Unknown,
 }
 
@@ -110,8 +108,6 @@ impl ParsedAddress {
             AddressSubject::Own
         } else if self.has_id() {
             AddressSubject::Record
-        } else if self.is_about_users() {
-            AddressSubject::Users
         } else {
             AddressSubject::Unknown
         }

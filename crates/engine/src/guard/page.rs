@@ -52,18 +52,12 @@ impl PageFacts {
             titles.push(screen[Handle::ROOT]);
         }
         let address = ParsedAddress::parse(&snapshot.url);
-        let subject = match address.subject(identity) {
-            AddressSubject::Record if !address.has_id() && !bears_out_name(&address, &content) => {
-                AddressSubject::Unknown
-            }
-            AddressSubject::Unknown | AddressSubject::Users
-                if titles.iter().any(|title| names_a_user(title, &snapshot.url, identity)) =>
-            {
-                AddressSubject::Record
-            }
-            subject => subject,
+        let is_named_in_title = titles.iter().any(|title| names_a_user(title, &snapshot.url, identity));
+        let (is_own_address, is_record) = match address.subject(identity) {
+            AddressSubject::Own => (true, false),
+            AddressSubject::Record => (false, address.has_id() || bears_out_name(&address, &content)),
+            AddressSubject::Unknown => (false, is_named_in_title),
         };
-        let (is_own_address, is_record) = (subject == AddressSubject::Own, subject == AddressSubject::Record);
 
         let rows = content.iter().filter(|each| each.role == Role::Row).map(|row| row.handle);
         let lists_users = rows.clone().next().is_some()
