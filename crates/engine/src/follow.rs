@@ -58,7 +58,10 @@ pub enum ObservedAfter<'s> {
     Step(&'s FoundStep),
 }
 
-/// Is told what happens along a path. It ends the path early by returning `Break`.
+/// `Break` ends the path early.
+pub type FollowResult = Result<ControlFlow<()>>;
+
+/// Is told what happens along a path, and may end it.
 pub trait PathObserver {
     /// Finds the control of a step in another way, when its locators find none.
     fn stand_in(&self, _step: &Step, _scene: &ObservedScreen) -> Option<Action> {
@@ -66,16 +69,11 @@ pub trait PathObserver {
     }
 
     /// Is called again for the same step if the app refuses the first press.
-    fn before_step(&mut self, _session: &mut Session<'_>, _step: &FoundStep) -> Result<ControlFlow<()>> {
+    fn before_step(&mut self, _session: &mut Session<'_>, _step: &FoundStep) -> FollowResult {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn observe(
-        &mut self,
-        session: &mut Session<'_>,
-        after: ObservedAfter<'_>,
-        seen: &Observation,
-    ) -> Result<ControlFlow<()>>;
+    fn observe(&mut self, session: &mut Session, after: ObservedAfter, seen: &Observation) -> FollowResult;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -26,7 +26,7 @@ mod words;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use app::{App, EngineError, Launcher, ServerReset};
-pub use follow::{FollowPolicy, FoundStep, ObservedAfter, PathEnd, PathObserver, follow};
+pub use follow::{FollowPolicy, FollowResult, FoundStep, ObservedAfter, PathEnd, PathObserver, follow};
 pub use forms::without_tokens;
 pub use guard::{Guard, forbidden};
 pub use history::{EditScope, HistoryStep, PathStep, StepHistory};

@@ -30,8 +30,9 @@ const SIGN_OUT_PRIOR: f32 = 0.01;
 const SAMPLED_CHOICES: usize = 2;
 const SPARE_PRIOR: f32 = 0.01;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MoveKind {
+    #[default]
     Ordinary,
     /// Changes a field.
     Edit,

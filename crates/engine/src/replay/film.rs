@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use statewalk_ui::{Filmstrip, FilmstripFrame, Finding, WindowKind};
 
 use super::{FailureSeeker, ReplayVerdict};
-use crate::follow::{FollowPolicy, FoundStep, ObservedAfter, PathObserver, follow};
+use crate::follow::{FollowPolicy, FollowResult, FoundStep, ObservedAfter, PathObserver, follow};
 use crate::{Observation, PathStep, Result, Session};
 
 /// Only the last steps of a longer path get pictures.
@@ -65,17 +65,12 @@ impl FilmstripObserver<'_> {
 }
 
 impl PathObserver for FilmstripObserver<'_> {
-    fn before_step(&mut self, session: &mut Session<'_>, step: &FoundStep) -> Result<ControlFlow<()>> {
+    fn before_step(&mut self, session: &mut Session<'_>, step: &FoundStep) -> FollowResult {
         self.next = self.still(session, Some(step))?;
         Ok(ControlFlow::Continue(()))
     }
 
-    fn observe(
-        &mut self,
-        session: &mut Session<'_>,
-        after: ObservedAfter<'_>,
-        seen: &Observation,
-    ) -> Result<ControlFlow<()>> {
+    fn observe(&mut self, session: &mut Session, after: ObservedAfter, seen: &Observation) -> FollowResult {
         if let ObservedAfter::Step(_) = after {
             let mut still = std::mem::take(&mut self.next);
             if let Some(step) = &mut still.step {

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use statewalk_ui::{Failure, Finding, Step};
 
-use crate::follow::{FollowPolicy, ObservedAfter, PathEnd, PathObserver, follow};
+use crate::follow::{FollowPolicy, FollowResult, ObservedAfter, PathEnd, PathObserver, follow};
 use crate::{
     App, Observation, PathStep, Result, SameFailure, SeenFailure, Session, SessionMode, Settings, oracle_of,
     probe,
@@ -174,12 +174,7 @@ impl<'f> FailureSeeker<'f> {
 }
 
 impl PathObserver for FailureSeeker<'_> {
-    fn observe(
-        &mut self,
-        _: &mut Session<'_>,
-        after: ObservedAfter<'_>,
-        seen: &Observation,
-    ) -> Result<ControlFlow<()>> {
+    fn observe(&mut self, _: &mut Session, after: ObservedAfter, seen: &Observation) -> FollowResult {
         let needs_session = oracle_of(self.failure.kind).is_some_and(|oracle| oracle.judges_server());
         match after {
             ObservedAfter::Reset => self.was_unserved = seen.lacks_answer,

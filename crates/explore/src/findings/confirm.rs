@@ -46,10 +46,8 @@ pub fn confirm(
     if shrunk.is_none() && finding.reproduced == 0 && is_false_alarm(session, found, &finding, diverged)? {
         session.recorder().write(|writer| writer.withdraw(&failure.id))?;
         if !found.is_cut_short {
-            session.note(Note::new(
-                "unconfirmed",
-                format!("Seen once, and not on replay: {}", failure.message),
-            ))?;
+            let message = format!("Seen once, and not on replay: {}", failure.message);
+            session.note(Note::new("unconfirmed", message))?;
         }
         return Ok(false);
     }

@@ -61,11 +61,8 @@ impl ReguiStrategy {
         }
         if windows(&here.observed) > self.windows {
             self.closings += 1;
-            return if self.closings > MOST_CLOSINGS {
-                None
-            } else {
-                way_out(here, self.closings - 1).cloned()
-            };
+            let way = if self.closings > MOST_CLOSINGS { None } else { way_out(here, self.closings - 1) };
+            return way.cloned();
         }
         self.closings = 0;
         // An item may have ended the program, or hidden its menus.

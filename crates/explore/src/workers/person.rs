@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use statewalk_engine::{
-    FollowPolicy, Observation, ObservedAfter, PathObserver, PathStep, PersonTurn, Result, Session, follow,
+    FollowPolicy, FollowResult, Observation, ObservedAfter, PathObserver, PathStep, PersonTurn, Result,
+    Session, follow,
 };
 use statewalk_ui::RunStopReason;
 
@@ -129,12 +130,7 @@ fn watch_until_pause(worker: &mut Worker<'_>, show: &mut dyn FnMut(&Session)) ->
 struct FailureCollector<'a>(&'a SharedState<'a>);
 
 impl PathObserver for FailureCollector<'_> {
-    fn observe(
-        &mut self,
-        session: &mut Session<'_>,
-        _: ObservedAfter<'_>,
-        seen: &Observation,
-    ) -> Result<ControlFlow<()>> {
+    fn observe(&mut self, session: &mut Session, _: ObservedAfter, seen: &Observation) -> FollowResult {
         self.0.add_failures(session, seen).map(ControlFlow::Continue)
     }
 }

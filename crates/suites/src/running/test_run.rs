@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use statewalk_engine::{
-    FollowPolicy, FoundStep, Observation, ObservedAfter, PathObserver, Result, Session, follow, probe_all,
+    FollowPolicy, FollowResult, FoundStep, Observation, ObservedAfter, PathObserver, Result, Session, follow,
+    probe_all,
 };
 use statewalk_model::ObservedScreen;
 use statewalk_ui::{Action, Expectation, Failure, Test};
@@ -44,7 +45,7 @@ impl TestLog {
 pub type TakenAction = (Action, Arc<ObservedScreen>);
 
 /// Is called once a step's control is found. It keeps the step from being taken by returning `Break`.
-pub type BeforeStep<'f> = &'f mut dyn FnMut(&mut Session<'_>, &FoundStep) -> Result<ControlFlow<()>>;
+pub type BeforeStep<'f> = &'f mut dyn FnMut(&mut Session<'_>, &FoundStep) -> FollowResult;
 
 struct StepObserver<'o, 'f> {
     log: &'o mut TestLog,
@@ -53,16 +54,11 @@ struct StepObserver<'o, 'f> {
 }
 
 impl PathObserver for StepObserver<'_, '_> {
-    fn before_step(&mut self, session: &mut Session<'_>, step: &FoundStep) -> Result<ControlFlow<()>> {
+    fn before_step(&mut self, session: &mut Session<'_>, step: &FoundStep) -> FollowResult {
         (self.before_step)(session, step)
     }
 
-    fn observe(
-        &mut self,
-        _: &mut Session<'_>,
-        after: ObservedAfter<'_>,
-        seen: &Observation,
-    ) -> Result<ControlFlow<()>> {
+    fn observe(&mut self, _: &mut Session, after: ObservedAfter, seen: &Observation) -> FollowResult {
         self.log.add(seen);
         if let ObservedAfter::Step(step) = after {
             self.taken = Some((step.action.clone(), step.before.clone()));

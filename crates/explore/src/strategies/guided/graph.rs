@@ -44,6 +44,7 @@ pub struct GraphEdge {
 }
 
 /// What is known of one move, on any screen.
+#[derive(Default)]
 pub struct MoveStats {
     pub kind: MoveKind,
     pub prior: f32,
@@ -201,14 +202,7 @@ impl NavigationGraph {
                     is_in_frame: matches!(each.kind, MoveKind::Edit | MoveKind::Send)
                         && each.action.target.is_some_and(|target| observed.snapshot.in_furniture(target)),
                     depth,
-                    tries: 0,
-                    tries_without_novelty: 0,
-                    growth: 0,
-                    relative_cost: 0.0,
-                    fruitless_readings: None,
-                    shown_by: None,
-                    made_at: 0,
-                    edge: None,
+                    ..MoveStats::default()
                 }
             }));
             let looks = intern(&mut self.looks, (screen, each.looks), || 0);
