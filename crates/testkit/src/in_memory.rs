@@ -46,14 +46,6 @@ impl<P: InMemoryApp> Driver for InMemoryDriver<P> {
         Ok(())
     }
 
-    fn restore_session(&mut self) -> Result<bool, DriverError> {
-        Ok(false)
-    }
-
-    fn save_session(&mut self) -> Result<(), DriverError> {
-        Ok(())
-    }
-
     fn observe(&mut self) -> Result<Snapshot, DriverError> {
         self.shown = vec![Widget::new(0, Role::Window, "App", Abilities::empty())];
         self.shown.extend(self.program.borrow_mut().show());

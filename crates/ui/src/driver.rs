@@ -12,10 +12,14 @@ pub trait Driver {
     fn reset(&mut self) -> Result<(), DriverError>;
 
     /// Brings back the session that was last saved. Returns whether there was one.
-    fn restore_session(&mut self) -> Result<bool, DriverError>;
+    fn restore_session(&mut self) -> Result<bool, DriverError> {
+        Ok(false)
+    }
 
-    /// Has the driver keep what now signs the client in, for [`Driver::restore_session`].
-    fn save_session(&mut self) -> Result<(), DriverError>;
+    /// Has the driver keep what now signs the client in, for [`Driver::restore_session`]. By default, nothing is kept.
+    fn save_session(&mut self) -> Result<(), DriverError> {
+        Ok(())
+    }
 
     /// Those that the client now holds, so that their values can be kept out of all that is written.
     fn cookies(&mut self) -> Vec<Cookie> {

@@ -75,14 +75,6 @@ impl Driver for Linux {
         if has_restarted { Ok(()) } else { self.close_dialogs() }
     }
 
-    fn restore_session(&mut self) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn save_session(&mut self) -> Result<()> {
-        Ok(())
-    }
-
     fn observe(&mut self) -> Result<Snapshot> {
         self.shown = None;
         self.shown = self.observer.settled_snapshot()?;

@@ -109,14 +109,6 @@ impl<D: Device> Driver for NativeDriver<D> {
         self.device.restart()
     }
 
-    fn restore_session(&mut self) -> Result<bool> {
-        Ok(false)
-    }
-
-    fn save_session(&mut self) -> Result<()> {
-        Ok(())
-    }
-
     fn observe(&mut self) -> Result<Snapshot> {
         let shown = self.settled()?;
         let areas = shown.elements.iter().map(|element| element.area);

@@ -18,14 +18,6 @@ impl Driver for LostDriver {
         lost()
     }
 
-    fn restore_session(&mut self) -> Result<bool, DriverError> {
-        Ok(false)
-    }
-
-    fn save_session(&mut self) -> Result<(), DriverError> {
-        Ok(())
-    }
-
     fn observe(&mut self) -> Result<Snapshot, DriverError> {
         lost()
     }
