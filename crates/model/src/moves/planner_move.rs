@@ -36,23 +36,17 @@ pub fn option_key(option: &str) -> String {
     if words(option).any(is_made_up) { mask(option) } else { option.trim().to_owned() }
 }
 
-/// What tells a move from the other moves on the same controls.
-#[derive(Clone, Copy)]
-struct MoveContext {
-    place: usize,
-    class: ValueClass,
-    text: usize,
-}
-
 impl MoveHistory {
+    /// The `place`, the `class` and the `text` tell a move from the other moves on the same controls.
     fn intern(
         &mut self,
         observed: &ObservedScreen,
         layout: &ControlLayout,
         action: &Action,
-        context: MoveContext,
+        place: usize,
+        class: ValueClass,
+        text: usize,
     ) -> usize {
-        let MoveContext { place, class, text } = context;
         let widget = action.target.map(|target| &observed.snapshot[target]);
         let on_controls = action.try_map(|&handle| layout.control(handle));
         let is_sound = on_controls.is_some()
@@ -163,7 +157,7 @@ impl MoveHistory {
                 _ => 1,
             };
             for text in 0..texts {
-                self.intern(observed, layout, action, MoveContext { place, class, text });
+                self.intern(observed, layout, action, place, class, text);
             }
         }
     }
@@ -190,7 +184,7 @@ impl MoveHistory {
             _ => 0,
         };
         let place = cursor.dialogs.last().copied().or(cursor.page.as_ref().map(|(page, _)| *page))?;
-        let number = self.intern(before, &layout, action, MoveContext { place, class, text });
+        let number = self.intern(before, &layout, action, place, class, text);
         let made = &mut self.moves[number];
         (made.is_tried, made.action.gesture) = (true, action.gesture.clone());
         Some(number)
