@@ -85,10 +85,9 @@ impl<'p> SymbolTable<'p> {
                     self.declare(scope, name, ResolvedName::Instance(instance))?;
                     continue;
                 }
-                VariableType::Boolean => VariableDomain::Values(ValueSet::any_of(vec![
-                    Scalar::Boolean(false),
-                    Scalar::Boolean(true),
-                ])),
+                VariableType::Boolean => {
+                    VariableDomain::Values(ValueSet::any_of([false, true].map(Scalar::Boolean).into()))
+                }
                 VariableType::Range(min, max) => VariableDomain::Range(*min, *max),
                 VariableType::Enumeration(values) => {
                     let values = values.iter().map(|value| self.enumerated(value)).try_collect()?;
@@ -98,10 +97,10 @@ impl<'p> SymbolTable<'p> {
             self.declare(scope, name, ResolvedName::Variable(self.variables.len()))?;
             self.variables.push(StateVariable { name: full_name, declared: name.clone(), domain });
         }
-        module
-            .definitions
-            .iter()
-            .try_for_each(|(name, expr)| self.declare(scope, name, ResolvedName::Expression(expr, scope)))
+        for (name, expr) in &module.definitions {
+            self.declare(scope, name, ResolvedName::Expression(expr, scope))?;
+        }
+        Ok(())
     }
 
     fn instance(

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 
 use statewalk_ctl::StateIndex;
 use statewalk_engine::{
-    FollowPolicy, FoundStep, Observation, ObservedAfter, PathEnd, PathObserver, PathStep, Result, Session,
-    follow,
+    FollowPolicy, FollowResult, FoundStep, Observation, ObservedAfter, PathEnd, PathObserver, PathStep,
+    Result, Session, follow,
 };
 use statewalk_model::queries::{PathEdge, StateGraph, StatePath, StateVisits, VisitCursor};
 use statewalk_model::{ControlId, EventId, ObservedScreen, TakenStep, offers, only_unfolds};
@@ -183,12 +183,7 @@ impl PathObserver for VisitRecorder<'_> {
         Some(Action { gesture: step.gesture.clone(), ..on_any_row(self.controls?, observed)? })
     }
 
-    fn observe(
-        &mut self,
-        session: &mut Session<'_>,
-        after: ObservedAfter<'_>,
-        _: &Observation,
-    ) -> Result<ControlFlow<()>> {
+    fn observe(&mut self, session: &mut Session, after: ObservedAfter, _: &Observation) -> FollowResult {
         let Self { visits, cursor, controls } = self;
         match after {
             ObservedAfter::Step(FoundStep { step, action, class, before }) => {

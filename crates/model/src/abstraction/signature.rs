@@ -37,10 +37,8 @@ pub fn titles(snapshot: &Snapshot, is_noise: impl Fn(Handle) -> bool) -> Vec<&st
     let shown = snapshot.subtree(top).filter(|(handle, widget)| is_shown(widget) && !is_noise(*handle));
     let is_apart = |role: Role| role.is_furniture() || matches!(role, Role::Row | Role::Alert | Role::Dialog);
     let is_title = |handle: Handle| {
-        !snapshot
-            .ancestors(handle)
-            .take_while(|&outer| outer != top)
-            .any(|outer| is_apart(snapshot[outer].role))
+        let mut around = snapshot.ancestors(handle).take_while(|&outer| outer != top);
+        !around.any(|outer| is_apart(snapshot[outer].role))
     };
     let headings = shown.clone().filter(|(handle, widget)| widget.role == Role::Heading && is_title(*handle));
     let headings = headings.map(|(_, widget)| widget).sorted_by_key(|widget| widget.level);

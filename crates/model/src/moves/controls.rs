@@ -162,13 +162,8 @@ impl MoveHistory {
 
     pub(super) fn title_of(&mut self, page: usize) -> usize {
         *self.control_numbers.entry(Digest::of("title").number(page as u64)).or_insert_with(|| {
-            let (name, places) = ("title".to_owned(), [page].into());
-            self.controls.push(PlannerControl {
-                name,
-                role: Role::Window,
-                places,
-                ..PlannerControl::default()
-            });
+            let (name, role, places) = ("title".to_owned(), Role::Window, [page].into());
+            self.controls.push(PlannerControl { name, role, places, ..PlannerControl::default() });
             self.controls.len() - 1
         })
     }

@@ -29,9 +29,8 @@ struct FactRenumbering(Vec<Result<FactId, bool>>);
 
 impl FactRenumbering {
     fn lit(&self, lit: GroundLiteral) -> Result<GroundLiteral, bool> {
-        self.0[lit.fact() as usize]
-            .map(|fact| GroundLiteral::new(fact, lit.value()))
-            .map_err(|value| value == lit.value())
+        let fact = self.0[lit.fact() as usize].map_err(|value| value == lit.value())?;
+        Ok(GroundLiteral::new(fact, lit.value()))
     }
 
     fn test(&self, test: &GroundCondition) -> Option<GroundCondition> {

@@ -67,9 +67,8 @@ impl DeleteRelaxation {
             NodeCost { cost, waiting, supporter: NEVER, is_chosen: false }
         };
         this.initial_marks = this.nodes.iter().map(initial_marks).collect();
-        this.sources = (0..this.initial_marks.len() as u32)
-            .filter(|&node| this.initial_marks[node as usize].waiting == 0)
-            .collect();
+        let sources = (0..).zip(&this.initial_marks).filter(|(_, mark)| mark.waiting == 0);
+        this.sources = sources.map(|(node, _)| node).collect();
         this
     }
 
