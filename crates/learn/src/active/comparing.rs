@@ -1,5 +1,5 @@
-//! Compares two observations that should be the same. A part that never shows twice, such as a token or the time, does
-//! not count as a difference.
+//! Compares two observations that should be the same. A part that never shows twice, such as a token, does not count
+//! as a difference.
 
 use super::{InputWord, Result};
 

@@ -166,7 +166,7 @@ fn a_desktop_program_is_learned_like_a_page() {
 }
 
 #[test]
-fn laws_expose_a_cancel_that_saves_and_are_not_misled_by_a_token() {
+fn laws_expose_a_cancel_that_saves_and_are_not_misled_by_a_token_or_a_clock() {
     let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("letter.html"), "run", "1");
     let sound = learn(&workspace, &["run", "--algorithm", "laws"]).json(0);

@@ -10,7 +10,8 @@ use statewalk_learn::active::laws::CandidateLaw;
 use statewalk_learn::active::{InputId, StopReason, SystemResponse, SystemUnderLearning};
 use statewalk_model::criteria::AppModel;
 use statewalk_suites::{PlannedStep, TypedWords};
-use statewalk_ui::{Action, Gesture, Role, Step, ValueClass};
+use statewalk_ui::text::{mask, tells_time};
+use statewalk_ui::{Action, Gesture, Role, Step, ValueClass, Widget};
 
 use super::{MayBegin, UNAVAILABLE, describe, failed, restart};
 
@@ -57,7 +58,10 @@ impl<'e, 'a> LawExperiments<'e, 'a> {
                 || observed.snapshot.enclosing(handle, Role::Alert).is_some()
         };
         let content = observed.snapshot.top().filter(|&(handle, _)| !is_message(handle));
-        content.filter_map(|(handle, _)| describe(&observed, handle, str::to_owned)).collect()
+        // A clock may show the same in several trials, so repeating them does not tell it from content.
+        let timeless = |text: &str| if tells_time(text) { mask(text) } else { text.to_owned() };
+        let spelling = |widget: &Widget| if widget.is_control() { str::to_owned } else { timeless };
+        content.filter_map(|(handle, widget)| describe(&observed, handle, spelling(widget))).collect()
     }
 
     fn dialogs(&self) -> usize {
