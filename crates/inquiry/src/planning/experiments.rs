@@ -19,9 +19,7 @@ impl Planner {
     /// nothing (now with the fields around them filled), and buttons pressed again and again. Moves that share words
     /// with the goal come first, and then those that send a form.
     pub fn experiment(&mut self, is_late: DeadlineCheck<'_>) -> Option<Vec<usize>> {
-        let spoken = |text: &str| {
-            words(&text.to_lowercase()).filter(|word| word.len() > 2).map(str::to_owned).collect::<Vec<_>>()
-        };
+        let spoken = |text: &str| words(&text.to_lowercase()).map(str::to_owned).collect::<Vec<_>>();
         let wanted: HashSet<_> = self.goals.iter().flat_map(|goal| spoken(&goal.text)).collect();
         let rank = |number: usize| {
             let (made, (tries, acts)) = (&self.history.moves[number], self.operators().experience(number)?);

@@ -93,6 +93,19 @@ fn a_run_that_has_tried_next_to_nothing_is_made_up_for_by_experiments() {
 }
 
 #[test]
+fn the_first_experiment_tries_what_is_named_like_the_goal_even_in_short_words() {
+    let workspace = TestWorkspace::new();
+    let idle: String = ('a'..='z').map(|letter| format!("<button>Idle {letter}{letter}x</button>")).collect();
+    let go = "<button onclick=\"said.textContent = 'Go on'\">Go</button><p id=said>Waiting</p>";
+    workspace.write("gate.html", format!("{idle}{go}"));
+    assert_eq!(
+        workspace.run(&["explore", "gate.html", "--out", "run", "--steps", "1", "--seed", "1"]).status,
+        0
+    );
+    assert_eq!(plan(&workspace, "text(\"Go on\")", &[]).json(0)["experiments"], 1);
+}
+
+#[test]
 fn the_state_to_start_from_is_passed_through_first() {
     let workspace = explored(&page("oven.html"));
     let result = plan(&workspace, "!checked(\"Door shut\") & used(\"Plug in\")", &["--from", BAKE]).json(0);
