@@ -93,7 +93,8 @@ impl Desktop {
         };
         let log = File::options().create(true).append(true).open(self.scratch().join("log"));
         command.args(arguments).current_dir(&runtime);
-        command.env_clear().envs(self.variables()).env("HOME", &runtime);
+        // The window manager would read the table of compose keys again at each change of the keyboard's map.
+        command.env_clear().envs(self.variables()).env("HOME", &runtime).env("XCOMPOSEFILE", "/dev/null");
         command.stdin(Stdio::null()).stderr(log.map_err(failed)?);
         command.stdout(File::create(self.scratch().join(name)).map_err(failed)?);
         let service = Supervised::spawn(&mut command, Ending::Kill { scratch: self.scratch.path() });
