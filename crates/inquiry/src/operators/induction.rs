@@ -169,6 +169,16 @@ impl<'c> RuleLearner<'c> {
             chances.map(|&time| Self::sample(time, usize::from(time.1.values[fact] == value))).collect();
         let is_for_goal = self.facts.kinds[fact].is_of_goal();
         let mut found = branches(&samples, &|other| self.price(other, is_for_goal));
+        // The run may have had an effect by state that no screen shows, however often. Tries from a reset overrule it.
+        let is_refuted = |when: &Conjunction| {
+            let applies = |row: &TimelineRow| when.iter().all(|&(other, holds)| row.values[other] == holds);
+            let tries = self.times.iter().filter(|(before, after)| after.is_live && applies(before));
+            let states = tries.map(|(_, after)| &self.history.states[after.visible]);
+            let seen =
+                states.filter_map(|state| self.facts.read(self.history, self.facts.kinds[fact], state));
+            seen.dedup().eq([!value])
+        };
+        found.retain(|(when, _)| !(is_for_goal && is_refuted(when)));
         if samples.is_empty() && is_presumed {
             found.push((Vec::new(), 1));
         }

@@ -106,6 +106,25 @@ fn the_first_experiment_tries_what_is_named_like_the_goal_even_in_short_words() 
 }
 
 #[test]
+fn an_effect_that_the_run_often_had_is_given_up_once_the_tries_lack_it() {
+    let workspace = TestWorkspace::new();
+    let pad = |stored: &str| {
+        let open = format!("note.value = '{stored}'; said.textContent = 'Opened'");
+        let new = "note.value = ''; said.textContent = 'Blank'";
+        format!(
+            "<input id=note aria-label=Note><p id=said>Blank</p>\
+             <button onclick=\"{open}\">Open</button><button onclick=\"{new}\">New</button>"
+        )
+    };
+    workspace.write("pad.html", pad("hello"));
+    let flags = ["--out", "run", "--strategy", "random", "--steps", "200", "--seed", "1"];
+    assert_eq!(workspace.run(&[&["explore", "pad.html"], &flags[..]].concat()).status, 0);
+    workspace.write("pad.html", pad("other"));
+    let result = plan(&workspace, "value(\"Note\") = \"hello\" & text(\"Opened\")", &[]).json(0);
+    assert_eq!(result["experiments"], 0, "{result:#}");
+}
+
+#[test]
 fn the_state_to_start_from_is_passed_through_first() {
     let workspace = explored(&page("oven.html"));
     let result = plan(&workspace, "!checked(\"Door shut\") & used(\"Plug in\")", &["--from", BAKE]).json(0);
