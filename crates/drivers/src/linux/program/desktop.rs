@@ -93,7 +93,7 @@ impl Desktop {
         };
         let log = File::options().create(true).append(true).open(self.scratch().join("log"));
         command.args(arguments).current_dir(&runtime);
-        // The window manager would read the table of compose keys again at each change of the keyboard's map.
+        // The window manager needs no compose keys, and reading their table is much of its work.
         command.env_clear().envs(self.variables()).env("HOME", &runtime).env("XCOMPOSEFILE", "/dev/null");
         command.stdin(Stdio::null()).stderr(log.map_err(failed)?);
         command.stdout(File::create(self.scratch().join(name)).map_err(failed)?);
