@@ -137,6 +137,15 @@ impl<'c> RuleLearner<'c> {
 
     fn learn_destinations(&mut self) {
         let states = &self.history.states;
+        // Until it has been tried, a move that cancels a dialog is taken to close it.
+        if self.times.is_empty()
+            && self.made.cancels
+            && let Some(within) = states.iter().find(|state| self.made.places.contains(&state.place()))
+            && let Some((_, beneath)) = within.dialogs.split_last()
+        {
+            let closed = Destination { page: None, dialogs: Some(beneath.to_vec()) };
+            self.learned.rules.push((Vec::new(), MoveEffect::Goes(closed)));
+        }
         let steps =
             self.times.iter().map(|(before, after)| (&states[before.visible], &states[after.visible]));
         // A link to the page on which it stands leads there as well.

@@ -125,6 +125,19 @@ fn an_effect_that_the_run_often_had_is_given_up_once_the_tries_lack_it() {
 }
 
 #[test]
+fn a_dialog_that_the_run_never_left_is_cancelled_to_look_at_a_control_behind_it() {
+    let workspace = TestWorkspace::new();
+    let dialog = "<dialog id=ask aria-label=Ask><button onclick=\"ask.close()\">Cancel</button></dialog>";
+    workspace.write("ask.html", format!("<button onclick=\"ask.showModal()\">Open</button>{dialog}"));
+    assert_eq!(
+        workspace.run(&["explore", "ask.html", "--out", "run", "--steps", "1", "--seed", "1"]).status,
+        0
+    );
+    let result = plan(&workspace, "window(\"Ask\") & enabled(\"Open\")", &[]).json(0);
+    assert!(result["failed_plans"] == 0 && result["experiments"] == 0, "{result:#}");
+}
+
+#[test]
 fn the_state_to_start_from_is_passed_through_first() {
     let workspace = explored(&page("oven.html"));
     let result = plan(&workspace, "!checked(\"Door shut\") & used(\"Plug in\")", &["--from", BAKE]).json(0);
