@@ -44,6 +44,8 @@ GOALS = {
     },
 }
 MOST_MS = 100
+# Fast Downward's exit statuses: the translator or the search has proved it, or the search has run out of states.
+UNSOLVABLE = (10, 11, 12)
 
 
 @cache
@@ -53,10 +55,13 @@ def peer(part: str) -> Path:
     return Path(packages.strip(), part)
 
 
-def downward(domain: Path, problem: Path, search: str, scratch: Path) -> list[str]:
+def downward(domain: Path, problem: Path, search: str, scratch: Path) -> list[str] | None:
+    """Its plan, or None if it has shown that there is none."""
     line = [os.environ["PLANNERS_PYTHON"], peer("up_fast_downward/downward/fast-downward.py"),
             domain.resolve(), problem.resolve(), "--search", search]
     done = subprocess.run(line, cwd=scratch, capture_output=True, text=True, check=False)
+    if done.returncode in UNSOLVABLE:
+        return None
     expect(done.returncode == 0, f"Fast Downward exited {done.returncode}: {done.stdout[-300:]}")
     return [step for step in (scratch / "sas_plan").read_text().splitlines() if step.startswith("(")]
 
@@ -136,6 +141,18 @@ def unvisited(run: Path, flags: list[str], short: Path) -> Path:
     return short
 
 
+def is_export_solved(run: Path, goal: str, scratch: Path) -> bool:
+    """An export holds only what the run saw, so it may have no plan. Both planners must agree on that."""
+    files = statewalk("export", run, "--format", "pddl", "--goal", goal, "--out", scratch / "app.pddl")[1]
+    domain, problem = Path(files["domain"]), Path(files["problem"])
+    ours = statewalk("plan", "--domain", domain, "--problem", problem)[1]["plan"]
+    theirs = downward(domain, problem, "lazy_greedy([ff()])", scratch)
+    expect((ours is None) == (theirs is None), f"the export's plan is {ours}, and Fast Downward's {theirs}")
+    if theirs is not None:
+        validate(domain, problem, theirs, scratch)
+    return theirs is not None
+
+
 def goal_case(run: Path, name: str, queries: list[str], flags: list[str], args: argparse.Namespace,
               scratch: Path) -> str:
     *stops, goal = queries
@@ -154,10 +171,9 @@ def goal_case(run: Path, name: str, queries: list[str], flags: list[str], args: 
     expect(len(ways) == 3 and not (args.unvisited and result["visited"]), f"{result['outcome']}: {figures}")
     expect(statewalk("test", suite, "--screenshots", run.parent, *flags)[1]["passed"] == 3, "a test fails")
     expect(not args.timed or max(times) < MOST_MS, figures)
-    if not args.unvisited:
-        files = statewalk("export", run, "--format", "pddl", "--goal", goal, "--out", scratch / "app.pddl")[1]
-        domain, problem = Path(files["domain"]), Path(files["problem"])
-        validate(domain, problem, downward(domain, problem, "lazy_greedy([ff()])", scratch), scratch)
+    if not args.unvisited and not is_export_solved(run, goal, scratch):
+        expect(not result["visited"], "the export has no plan, though the run visited the goal")
+        figures += "; the run alone gives no plan"
     return figures
 
 
@@ -179,7 +195,7 @@ def main() -> int:
         sub = checks.add_parser(check.__name__, help=said)
         sub.add_argument("--folder", type=Path, required=True)
         sub.set_defaults(check=check)
-    sub = checks.add_parser("goals", help="three tests for each goal from a minute's run, whose PDDL Fast Downward solves")
+    sub = checks.add_parser("goals", help="three tests for each goal from a minute's run, and its PDDL in Fast Downward")
     sub.add_argument("apps", nargs="*", default=list(GOALS))
     sub.add_argument("--only", nargs="+", metavar="GOAL")
     sub.add_argument("--seed", type=int, default=1)
