@@ -143,7 +143,7 @@ def main() -> int:
     sub.set_defaults(check=apps)
     checks.add_parser("diffs", help="runs of one app, and of the shop's variants").set_defaults(check=diffs)
     sub = checks.add_parser("study", help="event coverage against code coverage on the demo")
-    sub.add_argument("--time", default="10m", help="for drafting each suite")
+    sub.add_argument("--time", default="2m", help="for drafting each suite")
     sub.set_defaults(check=study)
     args = parser.parse_args()
     return args.check(args)
