@@ -47,9 +47,9 @@ def post():
 
 def surroundings():
     """Tries what a sandbox forbids: the arguments are a file to write and a port of the test's own."""
-    def works(deed):
+    def works(attempt):
         try:
-            deed()
+            attempt()
         except OSError:
             return False
         return True
