@@ -1,7 +1,7 @@
 //! What a reset, a step or a wait brought, for the code that asked for it.
 
 use statewalk_model::{ControlId, Route};
-use statewalk_ui::{Digest, Failure, ResourceKind, Signal, Snapshot};
+use statewalk_ui::{Abilities, Digest, Failure, ResourceKind, Signal, Snapshot};
 
 #[derive(Default)]
 pub struct Observation {
@@ -46,9 +46,7 @@ impl Observation {
                 Signal::Wrote { .. } => seen.wrote = true,
                 Signal::Ran { .. } => seen.ran_new_code = true,
                 Signal::Drew { kinds } => seen.new_markup += kinds,
-                Signal::Asked { method, url } => {
-                    seen.requests.push(Digest::of(method).text(&Route::of(url).to_string()));
-                }
+                Signal::Asked { method, url } => seen.requests.push(request_id(method, url, shown)),
                 Signal::Http { status: 401, third_party: false, .. } => seen.lacks_session = true,
                 Signal::Http { status: 429 | 502..=504, third_party: false, .. }
                 | Signal::Unanswered { third_party: false, .. }
@@ -75,4 +73,12 @@ impl Observation {
     pub fn has_failed(&self) -> bool {
         self.all_failures().next().is_some()
     }
+}
+
+/// Leaves out the text of the screen's fields, so that every search is the same request.
+fn request_id(method: &str, url: &str, shown: Option<&Snapshot>) -> Digest {
+    let widgets = shown.into_iter().flat_map(Snapshot::widgets);
+    let fields = widgets.filter(|widget| widget.can.contains(Abilities::TYPE));
+    let route = fields.fold(Route::of(url), |route, field| route.without_text(&field.value));
+    Digest::of(method).text(&route.to_string())
 }

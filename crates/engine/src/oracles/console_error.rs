@@ -20,10 +20,8 @@ impl Oracle for ConsoleErrorOracle {
         } else {
             context.requests.harmless_log(message, context)
         };
-        Some(match note {
-            Some(note) => SignalVerdict::Note(note),
-            None => SignalVerdict::Failure(thrown(self.kind(), message, stack)),
-        })
+        let failure = || SignalVerdict::Failure(thrown(self.kind(), message, stack));
+        Some(note.map_or_else(failure, SignalVerdict::Note))
     }
 
     fn is_same(&self, one: &Failure, other: &Failure) -> bool {

@@ -15,10 +15,8 @@ impl Oracle for ExceptionOracle {
 
     fn judge_signal(&self, signal: &Signal, context: &SignalContext<'_>) -> Option<SignalVerdict> {
         let Signal::Exception { message, stack } = signal else { return None };
-        Some(match context.requests.harmless_exception(message) {
-            Some(note) => SignalVerdict::Note(note),
-            None => SignalVerdict::Failure(thrown(self.kind(), message, stack)),
-        })
+        let failure = || SignalVerdict::Failure(thrown(self.kind(), message, stack));
+        Some(context.requests.harmless_exception(message).map_or_else(failure, SignalVerdict::Note))
     }
 
     fn is_same(&self, one: &Failure, other: &Failure) -> bool {

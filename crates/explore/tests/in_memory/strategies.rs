@@ -224,35 +224,80 @@ fn with_a_prior_run_a_new_control_is_used_as_soon_as_it_is_seen() {
 }
 
 /// A wrong key starts the code again, and nothing shows how far it has come. Each right one asks the server.
-#[derive(Default)]
-struct Safe(usize);
+struct Safe {
+    keys: &'static str,
+    code: String,
+    right: usize,
+}
 
 impl InMemoryApp for Safe {
     fn restart(&mut self) {
-        self.0 = 0;
+        self.right = 0;
     }
 
     fn show(&mut self) -> Vec<Widget> {
-        ["A", "B", "C", "D"].map(|key| button(1, key)).into()
+        self.keys.chars().map(|key| button(1, &key.to_string())).collect()
     }
 
     fn click(&mut self, key: &str) -> StepReply {
-        const CODE: &str = "CABBDACD";
-        self.0 = if CODE[self.0..].starts_with(key) { self.0 + 1 } else { 0 };
-        if self.0 == CODE.len() {
-            self.0 = 0;
+        self.right = if self.code[self.right..].starts_with(key) { self.right + 1 } else { 0 };
+        if self.right == self.code.len() {
+            self.right = 0;
             return throws("the door fell off");
         }
-        Ok(vec![Signal::Asked { method: "GET".into(), url: format!("/{}", &CODE[..self.0]) }])
+        Ok(vec![Signal::Asked { method: "GET".into(), url: format!("/{}", &self.code[..self.right]) }])
     }
 }
 
 #[test]
 fn a_stall_goes_back_to_the_path_that_last_reached_a_new_request() {
     for seed in 1..=5 {
-        let explored = run(Safe::default(), &ExploreSettings { fail_fast: true, ..steps(1500, seed) });
+        let safe = Safe { keys: "ABCD", code: "CABBDACD".to_owned(), right: 0 };
+        let explored = run(safe, &ExploreSettings { fail_fast: true, ..steps(1500, seed) });
         assert_eq!(explored.only_finding().steps.len(), 8, "seed {seed}");
     }
+}
+
+#[test]
+fn exploring_does_not_end_while_a_long_path_has_moves_left_to_try() {
+    let safe = Safe { keys: "ABCDEFGH", code: "A".repeat(45) + "H", right: 0 };
+    let explored = run(safe, &ExploreSettings { fail_fast: true, shrink: false, ..steps(5000, 1) });
+    assert_eq!(explored.only_finding().failure.message, "the door fell off");
+}
+
+/// Its button asks the server, with the text of its field or without it.
+#[derive(Default)]
+struct Catalogue {
+    text: String,
+    sends_text: bool,
+}
+
+impl InMemoryApp for Catalogue {
+    fn restart(&mut self) {
+        self.text.clear();
+    }
+
+    fn show(&mut self) -> Vec<Widget> {
+        vec![field(1, "Search", "search", &self.text), button(1, "Find"), button(1, "Help")]
+    }
+
+    fn enter(&mut self, _: &str, text: &str) {
+        text.clone_into(&mut self.text);
+    }
+
+    fn click(&mut self, name: &str) -> StepReply {
+        let sent = if self.sends_text { self.text.as_str() } else { "" };
+        let text: String = sent.bytes().map(|byte| format!("%{byte:02X}")).collect();
+        let asked = Signal::Asked { method: "GET".into(), url: format!("/search?q={text}") };
+        Ok(if name == "Find" { vec![asked] } else { Vec::new() })
+    }
+}
+
+#[test]
+fn a_search_for_another_text_is_no_new_request() {
+    let steps_taken =
+        |sends_text| run(Catalogue { sends_text, ..Catalogue::default() }, &steps(3000, 1)).model.steps;
+    assert_eq!(steps_taken(true), steps_taken(false));
 }
 
 /// Each press of "Report" adds a row with a disabled field.

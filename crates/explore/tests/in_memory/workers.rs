@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use statewalk_engine::{ReplayVerdict, Settings};
 use statewalk_explore::ExploreSettings;
-use statewalk_ui::{Role, Signal, StepPurpose, Widget};
+use statewalk_ui::{Gesture, ObservationCause, Role, Signal, StepPurpose, Widget};
 
 use crate::runs::*;
 
@@ -86,10 +86,16 @@ fn workers_share_the_untried_moves_and_repeat_none() {
             ..steps(50, 1)
         },
     );
-    let exploring = explored.trace.entries().filter(|(record, _)| record.purpose == StepPurpose::Explore);
-    assert_eq!(exploring.map(|(record, _)| record.worker).collect::<BTreeSet<_>>().len(), 3);
-    let presses = &client.0.lock().unwrap().presses[..50];
-    assert_eq!(presses.iter().collect::<BTreeSet<_>>().len(), 50, "{presses:?}");
+    let entries = explored.trace.entries().map(|(entry, _)| entry);
+    let is_click =
+        |cause: &_| matches!(cause, ObservationCause::Act { action, .. } if action.gesture == Gesture::Click);
+    let clicks: Vec<_> =
+        entries.filter(|entry| entry.purpose == StepPurpose::Explore && is_click(&entry.cause)).collect();
+    assert_eq!(clicks.iter().map(|entry| entry.worker).collect::<BTreeSet<_>>().len(), 3);
+    // The later presses are those of confirming.
+    let presses = &client.0.lock().unwrap().presses[..clicks.len()];
+    assert!(presses.len() >= 45, "{presses:?}");
+    assert_eq!(presses.iter().collect::<BTreeSet<_>>().len(), presses.len(), "{presses:?}");
 }
 
 #[test]

@@ -111,11 +111,6 @@ impl MealyMachine {
         shortest_path(&[states], edges, differ)
     }
 
-    pub fn behaves_like(&self, other: &Self) -> bool {
-        let same = |ours, theirs| self.text(ours) == other.text(theirs);
-        self.inputs == other.inputs && self.difference(other, (0, 0), same).is_none()
-    }
-
     pub fn diagram(&self) -> StateDiagram {
         let mut diagram = StateDiagram::default();
         for (from, moves) in self.moves.iter().enumerate() {

@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use proptest::prelude::*;
 use statewalk_learn::active::{
     ActiveAlgorithm, ActiveSettings, EquivalenceOracle, InputId, LearningOutcome, MealyMachine, QueryFilters,
@@ -32,6 +34,23 @@ pub fn stack() -> MealyMachine {
     })
 }
 
+/// Walks both machines together, with none of the code that the perfect oracle uses for that.
+fn behave_alike(one: &MealyMachine, other: &MealyMachine) -> bool {
+    let (ours, theirs, inputs) = (one.diagram().edges, other.diagram().edges, one.inputs.len());
+    let (mut seen, mut open) = (HashSet::from([(0, 0)]), vec![(0, 0)]);
+    while let Some((left, right)) = open.pop() {
+        for (our, their) in ours[left * inputs..][..inputs].iter().zip(&theirs[right * inputs..]) {
+            if our.output != their.output {
+                return false;
+            }
+            if seen.insert((our.to, their.to)) {
+                open.push((our.to, their.to));
+            }
+        }
+    }
+    one.inputs == other.inputs
+}
+
 fn run(
     target: &MealyMachine,
     algorithm: ActiveAlgorithm,
@@ -54,7 +73,7 @@ fn each_learner_recovers_the_stack_with_each_oracle() {
             EquivalenceOracle::Perfect(&target),
         ] {
             let learned = run(&target, algorithm, oracle, QueryFilters::default()).machine.unwrap();
-            assert!(learned.states() == 4 && learned.behaves_like(&target), "{algorithm}");
+            assert!(learned.states() == 4 && behave_alike(&learned, &target), "{algorithm}");
         }
     }
 }
@@ -78,7 +97,7 @@ proptest! {
     fn both_learners_give_the_same_exact_machine(moves in prop::collection::vec([(0..12_usize, 0..8), (0..12, 0..8), (0..12, 0..8)], 1..12)) {
         let target = machine(moves.len(), &["a", "b", "c"], |state, input| (moves[state][input].0 % moves.len(), (moves[state][input].1 == 0).to_string()));
         let [one, other] = BOTH.map(|algorithm| run(&target, algorithm, EquivalenceOracle::Perfect(&target), QueryFilters::default()).machine.unwrap());
-        prop_assert!(one.behaves_like(&target) && other.behaves_like(&target));
+        prop_assert!(behave_alike(&one, &target) && behave_alike(&other, &target));
         prop_assert_eq!(one.states(), other.states());
     }
 }
@@ -105,7 +124,7 @@ fn independence_and_symmetry_each_save_queries_and_change_nothing_else() {
             let filters =
                 QueryFilters::new(&target.inputs, &apart[..independent], &alike[..symmetric]).unwrap();
             let outcome = run(&target, algorithm, EquivalenceOracle::Wp { depth: 2 }, filters);
-            assert!(outcome.stop.is_none() && outcome.machine.unwrap().behaves_like(&target));
+            assert!(outcome.stop.is_none() && behave_alike(&outcome.machine.unwrap(), &target));
             outcome.queries
         });
         assert!(queries.is_sorted_by(|more, fewer| more > fewer), "{queries:?}");

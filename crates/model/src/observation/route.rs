@@ -46,6 +46,13 @@ impl Route {
         &self.query
     }
 
+    /// Empties each value of the query that is this text, or the start of it.
+    pub fn without_text(mut self, text: &str) -> Self {
+        let values = self.query.iter_mut().map(|(_, value)| value);
+        values.filter(|value| masked(text).starts_with(value.as_str())).for_each(String::clear);
+        self
+    }
+
     /// Whether a number or token in it picks one of many things.
     pub fn has_id(&self) -> bool {
         self.segments.iter().chain(self.query.iter().map(|(_, value)| value)).any(|part| part.contains('*'))

@@ -1,7 +1,6 @@
 //! `report`: writes a run's reports from its trace. Exploring and merging end with the same summary.
 
 use std::fmt::{self, Display, Formatter};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
@@ -49,8 +48,9 @@ pub fn report(run: Option<&Path>, outputs: &RunOutputs) -> Result<OperationResul
 
 pub(super) fn summarize(run: Run, outputs: &RunOutputs, error: Option<Error>) -> OperationResult<RunSummary> {
     let data = &run.report_data;
-    let junit = outputs.junit.as_deref().and_then(|file| write(file, junit(data)).err());
-    let markdown = outputs.markdown.as_deref().and_then(|file| write(file, run_markdown(data)).err());
+    let junit = outputs.junit.as_deref().and_then(|file| WrittenFile::write(file, junit(data)).err());
+    let markdown =
+        outputs.markdown.as_deref().and_then(|file| WrittenFile::write(file, run_markdown(data)).err());
     // The error may or may not have kept the report from being written, and an older one may be there.
     let has_report = error.is_none() || run.write_report().is_ok();
     OperationResult {
@@ -62,12 +62,6 @@ pub(super) fn summarize(run: Run, outputs: &RunOutputs, error: Option<Error>) ->
             run,
         },
     }
-}
-
-fn write(file: &Path, text: String) -> Result<()> {
-    let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
-    let written = folder.and_then(|()| fs::write(file, text));
-    written.map_err(|error| environment!("cannot write {}: {error}", file.display()))
 }
 
 impl Serialize for RunSummary {

@@ -235,7 +235,8 @@ impl GuidedStrategy {
                 && episode_steps >= STALLED_STEPS
                 && let Some(route) = self.archive.next_return()
             {
-                self.current.route = route;
+                // A return repeats many moves, but only to reach one that is untried there.
+                (self.current.route, self.repeats_in_a_row) = (route, 0);
                 return PendingChoice::Reset;
             }
             self.pair_plan_move().inspect(|_| self.current.route.clear()).map_or(best, PendingChoice::Move)
