@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let settled = driver.observe()?;
         waiting.push(began.elapsed().as_secs_f64() * 1000.0);
         let began = Instant::now();
-        let read = driver.glance()?;
+        let read = driver.observe_now()?;
         times.push(began.elapsed().as_secs_f64() * 1000.0);
         if read != Some(settled) {
             return Err("a reading with no wait shows something else".into());

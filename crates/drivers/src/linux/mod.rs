@@ -63,7 +63,7 @@ impl Linux {
     }
 
     /// Returns what is shown right now, with no wait for the program to become idle.
-    pub fn glance(&mut self) -> Result<Option<Snapshot>> {
+    pub fn observe_now(&mut self) -> Result<Option<Snapshot>> {
         Ok(self.observer.read()?.0.map(|shown| shown.snapshot))
     }
 }

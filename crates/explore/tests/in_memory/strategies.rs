@@ -420,7 +420,7 @@ impl InMemoryApp for Offer {
 }
 
 #[test]
-fn a_move_that_no_longer_shows_what_an_errand_wants_is_not_made_over_and_over() {
+fn a_move_that_no_longer_shows_what_a_pair_plan_wants_is_not_made_over_and_over() {
     for seed in 1..=5 {
         let taken = taken(&run(Offer::default(), &steps(80, seed)));
         let rows = taken.chunk_by(|a, b| a == b).filter(|row| row[0].contains("\"New\""));

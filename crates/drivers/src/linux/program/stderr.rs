@@ -42,8 +42,11 @@ pub fn failures_in(errors: &str, starting: bool) -> Vec<Signal> {
         let indented = &rest[..rest.iter().take_while(|line| line.starts_with([' ', '\t'])).count()];
         let (message, mut stack) = if let Some(found) = CRITICAL.captures(lines[index]) {
             let parts: Vec<&str> = found.iter().skip(1).flatten().map(|part| part.as_str()).collect();
-            let message = Some(parts.join(": ")).filter(|message| !OF_ACCESSIBILITY.is_match(message))?;
-            return Some(Signal::ConsoleError { message, stack: Vec::new(), loading: starting });
+            let message = parts.join(": ");
+            // GTK names its process. One with no name, such as Swing's, uses GLib only for the accessibility bridge.
+            let is_bridge = lines[index].starts_with("(process:") && message.starts_with("GLib");
+            let is_ours = is_bridge || OF_ACCESSIBILITY.is_match(&message);
+            return (!is_ours).then(|| Signal::ConsoleError { message, stack: vec![], loading: starting });
         } else if lines[index].starts_with("Traceback (most recent call last)") {
             let mut after = rest.iter().skip(indented.len() + 1).filter(|line| !line.is_empty());
             if after.next().is_some_and(|line| CHAINED.iter().any(|start| line.starts_with(start))) {
@@ -96,6 +99,7 @@ mod tests {
     #[test]
     fn what_only_accessibility_brings_about_is_left_out() {
         let errors = "(pad:2): Gtk-CRITICAL **: 10:00:01.123: gtk_cell_accessible_x: assertion 'y' failed\n\
+            (process:2): GLib-GObject-CRITICAL **: 10:00:01.123: g_object_unref: assertion 'y' failed\n\
             Exception in thread \"AWT\" java.lang.Error\n\tat org.GNOME.Accessibility.AtkText.get(AtkText.java:1)\n";
         assert_eq!(messages(errors), [""; 0]);
     }
