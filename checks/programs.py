@@ -32,15 +32,15 @@ OWN_FAULTS = (
 LEAST_SPEED = {"mousepad": 8}
 
 
-def program_case(name: str, seed: int, _: Path) -> str:
+def program_case(name: str, args: argparse.Namespace, _: Path) -> str:
     shutil.rmtree(KEPT / name, ignore_errors=True)
-    flags = ["--out", KEPT / name, "--time", "60s", "--seed", seed, "--no-shrink"]
+    flags = ["--out", KEPT / name, "--time", "60s", "--seed", args.seed, "--no-shrink"]
     result = statewalk("explore", *flags, "--", *COMMANDS[name])[1]
     messages, speed = [each["message"] for each in result["findings"]], result["steps"] / result["seconds"]
     figures = (f"{result['steps']} steps ({speed:.1f} a second), {result['screens']} screens"
                + "".join(f"\n        {message}" for message in messages))
     expect(all(any(fault in message for fault in OWN_FAULTS) for message in messages), figures)
-    expect(result["screens"] > 2 and speed >= LEAST_SPEED.get(name, 1), figures)
+    expect(result["screens"] > 2 and speed >= (LEAST_SPEED.get(name, 1) if args.timed else 1), figures)
     return figures
 
 
@@ -48,8 +48,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(COMMANDS))
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--timed", action="store_true", help="a program must also reach its target speed")
     args = parser.parse_args()
-    return score((name, partial(program_case, name, args.seed)) for name in args.names)
+    return score((name, partial(program_case, name, args)) for name in args.names)
 
 
 if __name__ == "__main__":
