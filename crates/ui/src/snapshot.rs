@@ -35,6 +35,8 @@ pub enum WindowKind {
 pub struct Snapshot {
     pub url: String,
     pub window: WindowKind,
+    /// How many windows of a browser lie over the main one. It is not stored.
+    pub popups: usize,
     /// Whether Back would stay inside the app.
     pub can_go_back: bool,
     /// The page that opened this native dialog. It is neither stored nor cleaned of secrets.
@@ -66,7 +68,7 @@ impl Snapshot {
             parents[index] = open[depth - 1];
             open.push(index);
         }
-        Self { url, window, can_go_back: false, page_behind: None, widgets, parents, ends }
+        Self { url, window, popups: 0, can_go_back: false, page_behind: None, widgets, parents, ends }
     }
 
     /// The address that stands for a window of a desktop program.

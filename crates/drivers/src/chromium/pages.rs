@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use statewalk_ui::{Signal, WindowKind};
+use statewalk_ui::Signal;
 
 use super::browser::Browser;
 use super::events::targets::BrowserWindow;
@@ -29,8 +29,8 @@ impl BrowserPages for Browser {
         self.targets.top().map(|window| window.frame.clone())
     }
 
-    fn kind_of_top(&self) -> WindowKind {
-        self.targets.kind_of_top()
+    fn popups(&self) -> usize {
+        self.targets.windows.len().saturating_sub(1)
     }
 
     fn dialog(&self) -> Option<&NativeDialog> {

@@ -2,7 +2,7 @@
 //! covers it.
 
 use serde_json::{Value, json};
-use statewalk_ui::{Action, ActionResult, Gesture, Widget, WindowKind};
+use statewalk_ui::{Action, ActionResult, Gesture, Widget};
 
 use super::observer::PageObserver;
 use super::protocol::{BrowserInput, Navigation, PointerAction, WidgetLocation};
@@ -66,9 +66,7 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
             }
             Gesture::System { event } => self.browser.emulate(*event),
             Gesture::Back if self.browser.can_go_back()? => self.browser.go(Navigation::Back),
-            Gesture::CloseWindow if self.browser.kind_of_top() == WindowKind::Popup => {
-                self.browser.close_top()
-            }
+            Gesture::CloseWindow if self.browser.popups() > 0 => self.browser.close_top(),
             _ => Ok(false),
         }
     }

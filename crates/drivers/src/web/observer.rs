@@ -127,8 +127,9 @@ impl PageObserver {
         if url.starts_with(Snapshot::ERROR_PAGE) {
             widgets = vec![Widget::new(0, Role::Window, "The browser's error page", Abilities::empty())];
         }
-        let mut snapshot = Snapshot::new(url, browser.kind_of_top(), widgets);
-        snapshot.can_go_back = browser.can_go_back()?;
+        let kind = if browser.popups() > 0 { WindowKind::Popup } else { WindowKind::Main };
+        let mut snapshot = Snapshot::new(url, kind, widgets);
+        (snapshot.popups, snapshot.can_go_back) = (browser.popups(), browser.can_go_back()?);
         Ok(Some(snapshot))
     }
 

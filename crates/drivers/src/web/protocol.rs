@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use statewalk_ui::{Signal, SystemEvent, WindowKind};
+use statewalk_ui::{Signal, SystemEvent};
 use url::Url;
 
 use super::dialog::NativeDialog;
@@ -23,7 +23,7 @@ pub trait BrowserPages {
     /// The id of the window that is in front.
     fn top(&self) -> Option<String>;
 
-    fn kind_of_top(&self) -> WindowKind;
+    fn popups(&self) -> usize;
 
     fn dialog(&self) -> Option<&NativeDialog>;
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use statewalk_ui::{DriverError, ResourceKind, Signal, WindowKind};
+use statewalk_ui::{DriverError, ResourceKind, Signal};
 use url::Url;
 
 use super::bidi::{BidiConnection, BidiState};
@@ -366,8 +366,8 @@ impl BrowserPages for Browser {
         self.pages.windows.last().cloned()
     }
 
-    fn kind_of_top(&self) -> WindowKind {
-        if self.pages.windows.len() > 1 { WindowKind::Popup } else { WindowKind::Main }
+    fn popups(&self) -> usize {
+        self.pages.windows.len().saturating_sub(1)
     }
 
     fn dialog(&self) -> Option<&NativeDialog> {

@@ -74,7 +74,8 @@ pub fn test_of_finding(setup: &PlaywrightSetup, finding: &Finding, film: &Filmst
     for (index, still) in film.stills.iter().enumerate() {
         let is_native = still.window == WindowKind::Native;
         let (window, leaves_page) = (still.window, still.title == "beforeunload");
-        stops.push(PlaywrightStep { step: last.cloned(), window, leaves_page, checks: Vec::new() });
+        let popups = usize::from(window == WindowKind::Popup);
+        stops.push(PlaywrightStep { step: last.cloned(), window, popups, leaves_page, checks: Vec::new() });
         last = still.step.as_ref().filter(|it| it.step.target.is_none() || it.target.is_some() || is_native);
         if last.is_none() && index + 1 < film.stills.len() {
             return None;

@@ -159,6 +159,20 @@ fn dialogs_popups_frames_and_odd_names_are_exported() {
 }
 
 #[test]
+fn a_popup_that_a_popup_opens_is_exported() {
+    let workspace = TestWorkspace::new();
+    let button = |name: &str, code: &str| format!("<button onclick=\"{code}\">{name}</button>");
+    workspace.write("app/index.html", button("Album", "window.open('album.html')"));
+    let like = button("Like", "this.remove()");
+    workspace.write("app/album.html", button("Photo", "window.open('photo.html')") + &like);
+    workspace.write("app/photo.html", button("Done", "window.close()"));
+    let site = StaticSite::serve(workspace.path("app"));
+    workspace.write_suite(&site.url(""), &["Album", "Photo", "Done", "Like"].map(|name| ("button", name)));
+    assert_eq!(export(&workspace, &["suite.json"]), 1);
+    assert_outcome(&workspace, None, [1, 0]);
+}
+
+#[test]
 fn whatever_is_thrown_fails_its_test() {
     let workspace = TestWorkspace::new();
     let throws = [

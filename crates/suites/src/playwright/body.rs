@@ -15,8 +15,8 @@ const LATEST_FAILURE_MS: u32 = 3500;
 struct TestBodyWriter<'s> {
     literals: JsLiterals<'s>,
     lines: Vec<String>,
-    /// The variable of the popup that is on top.
-    popup: Option<String>,
+    /// The variables of the open popups, from the bottom up.
+    popups: Vec<String>,
     /// How many variables have been declared.
     variables: usize,
 }
@@ -45,7 +45,7 @@ pub fn plain_steps(steps: &[TranscribedStep]) -> Vec<String> {
 impl TestBodyWriter<'_> {
     /// The variable of the window that is on top.
     fn page(&self) -> &str {
-        self.popup.as_deref().unwrap_or("page")
+        self.popups.last().map_or("page", String::as_str)
     }
 
     fn variable(&mut self, name: &str) -> String {
@@ -63,9 +63,9 @@ impl TestBodyWriter<'_> {
             let answers = (1..=dialogs.len()).map(|place| self.answer(group.get(place))).join(", ");
             self.lines.push(format!("const {messages} = answerDialogs({}, [{answers}]);", self.page()));
         }
-        let popup =
-            (last.window == WindowKind::Popup && self.popup.is_none()).then(|| self.variable("popup"));
-        let closes_popup = last.window == WindowKind::Main && self.popup.is_some();
+        let popups = if last.window == WindowKind::Native { self.popups.len() } else { last.popups };
+        let popup = (popups > self.popups.len()).then(|| self.variable("popup"));
+        let closes_popup = popups < self.popups.len();
         if let Some(taken) = &first.step {
             // `fill` sends no keys, which a page that answers while one types may need.
             let needs_keys = last.checks.iter().any(|check| match &check.expectation {
@@ -89,9 +89,8 @@ impl TestBodyWriter<'_> {
                 None => format!("await {messages};"),
             });
         }
-        if closes_popup {
-            self.popup = None;
-        }
+        // A step may open several popups, or close them.
+        self.popups.resize(popups, self.page().to_owned());
         for check in if last.window == WindowKind::Native { &[][..] } else { &last.checks } {
             let in_words = one_line(&check.expectation.to_string(), 200);
             self.lines.push(match assertion(self.literals, self.page(), check) {
@@ -121,7 +120,7 @@ impl TestBodyWriter<'_> {
                 let both = format!("Promise.all([{page}.waitForEvent(\"popup\"), {last}])");
                 self.lines.push(format!("const [{popup}] = await {both};"));
                 self.lines.push(format!("await {popup}.waitForLoadState();"));
-                self.popup = Some(popup);
+                self.popups.push(popup);
             }
             None if taken.loads => self.lines.push(format!("await loadPage({page}, {last});")),
             None => self.lines.push(format!("await {last};")),

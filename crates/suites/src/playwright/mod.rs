@@ -53,6 +53,7 @@ pub struct PlaywrightStep {
     pub step: Option<TranscribedStep>,
     /// The kind of window that is then on top.
     pub window: WindowKind,
+    pub popups: usize,
     /// Whether that window is the browser's question before a page is left, which has no message from the app.
     pub leaves_page: bool,
     pub checks: Vec<LocatedExpectation>,

@@ -72,7 +72,7 @@ impl Transcriber<'_, '_> {
         let mut stop = PlaywrightStep { step, ..PlaywrightStep::default() };
         let Some(observed) = self.run.session.observed() else { return Ok(Ok(stop)) };
         let snapshot = &observed.snapshot;
-        stop.window = snapshot.window;
+        (stop.window, stop.popups) = (snapshot.window, snapshot.popups);
         stop.leaves_page = stop.window == WindowKind::Native && snapshot.title() == "beforeunload";
         for expectation in self.run.test.expected(steps).to_vec() {
             let found = self.find(&expectation, snapshot)?;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use statewalk_ui::text::without_origin;
-use statewalk_ui::{Action, Gesture, Handle, PersonActivity, Snapshot};
+use statewalk_ui::{Action, Gesture, Handle, PersonActivity, Snapshot, WindowKind};
 use url::Url;
 
 use super::targets::TargetTracker;
@@ -47,7 +47,8 @@ impl ActionRecorder {
                     serde_json::from_str(text(params, "payload"))
                     && let Some((frame, _)) = targets.context_by_id(session, &params["executionContextId"])
                 {
-                    let before = Some(Snapshot::new(url, targets.kind_of_top(), widgets));
+                    let kind = if targets.windows.len() > 1 { WindowKind::Popup } else { WindowKind::Main };
+                    let before = Some(Snapshot::new(url, kind, widgets));
                     let frame = targets.has_inner_frames().then(|| frame.clone());
                     self.actions.push_back(RecordedAction { before, frame, action });
                 }

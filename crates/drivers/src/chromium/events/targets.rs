@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use statewalk_ui::WindowKind;
 
 use crate::text;
 use crate::web::{MOST_WINDOWS, NativeDialog};
@@ -78,10 +77,6 @@ pub struct TargetTracker {
 impl TargetTracker {
     pub fn top(&self) -> Option<&BrowserWindow> {
         self.windows.last()
-    }
-
-    pub fn kind_of_top(&self) -> WindowKind {
-        if self.windows.len() > 1 { WindowKind::Popup } else { WindowKind::Main }
     }
 
     /// The top window, unless a dialog or a navigation keeps it from answering.
