@@ -21,6 +21,8 @@ pub(super) struct EventCollector {
     /// Every text that was typed, masked.
     typed: HashSet<String>,
     has_written: bool,
+    /// Whether the app has been opened since the first write.
+    has_reopened: bool,
     restores_server: bool,
     /// Each set of controls that the start has had, by their exact names.
     starts: HashSet<Digest>,
@@ -83,6 +85,7 @@ impl EventCollector {
             let controls = told.fold(Digest::default(), |all, (_, widget)| all.text(&widget.name));
             let is_new = self.starts.insert(controls) && self.starts.len() > 1;
             log.keeps_data |= is_new && self.has_written;
+            self.has_reopened |= self.has_written;
         }
     }
 
@@ -140,6 +143,7 @@ impl EventCollector {
             }
         }
         mark_data(log, &self.typed);
+        log.keeps_data |= self.has_written && !self.has_reopened;
         // With several workers, one meets the data of another even though the server is restored.
         log.keeps_data &= !self.restores_server;
     }

@@ -75,7 +75,7 @@ pub struct StepLog {
     pub offered: BTreeMap<StateId, BTreeSet<ControlId>>,
     /// The run's own screenshot of each screen.
     pub shots: BTreeMap<ScreenId, String>,
-    /// Whether an episode met data that an earlier one had left on the server.
+    /// Whether an episode met data that an earlier one had left on the server, or none came after a write to show it.
     pub keeps_data: bool,
     /// Every control that was seen. Only the log of a [`RunAnalysis`](crate::RunAnalysis) has these.
     pub controls: BTreeMap<ControlId, SeenControl>,

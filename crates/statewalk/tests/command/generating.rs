@@ -86,6 +86,16 @@ fn a_suite_passes_again_and_again_on_a_server_that_keeps_what_it_does() {
 }
 
 #[test]
+fn a_run_that_was_never_reset_after_a_write_takes_the_server_to_keep_data() {
+    let app = App::of("<h1>Visits</h1><form method=post><button>Count me</button></form>");
+    let workspace = TestWorkspace::new();
+    workspace.explored(&app.url(), "2", &["--seed", "1"], 0);
+    assert!(app.requests().iter().any(|request| request.method == "POST"));
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    assert_eq!(workspace.json("suite.json")["keeps_data"], true);
+}
+
+#[test]
 fn a_suite_outlasts_the_first_page_of_a_list_that_its_runs_fill() {
     for list in ["register.html?paged", "register.html?sorted"] {
         let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
