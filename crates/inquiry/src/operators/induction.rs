@@ -34,7 +34,7 @@ pub enum MoveEffect {
 #[derive(Default)]
 pub struct MoveRules {
     pub tries: usize,
-    has_effects: bool,
+    pub does_anything: bool,
     /// The fields that must be filled: those that its form requires, or else the field in which it presses Enter.
     pub needs: Vec<usize>,
     pub rules: Vec<(Conjunction, MoveEffect)>,
@@ -52,10 +52,6 @@ impl MoveRules {
 
     pub fn stays(&self) -> bool {
         !self.rules.iter().any(|(_, result)| matches!(result, MoveEffect::Goes(_)))
-    }
-
-    pub fn does_anything(&self) -> bool {
-        self.has_effects || !self.hopes.is_empty()
     }
 }
 
@@ -111,7 +107,8 @@ impl<'c> RuleLearner<'c> {
         }
         (0..self.history.queries.len()).for_each(|asked| self.learn_count(asked));
         let is_seen = |result: &MoveEffect| !matches!(result, MoveEffect::Sets(fact, _) if matches!(self.facts.kinds[*fact], FactKind::Done(_)));
-        self.learned.has_effects = self.learned.rules.iter().any(|(_, result)| is_seen(result));
+        let has_effects = self.learned.rules.iter().any(|(_, result)| is_seen(result));
+        self.learned.does_anything = has_effects || !self.learned.hopes.is_empty();
         self.learned
     }
 

@@ -70,7 +70,7 @@ impl LearnedOperators {
 
     /// Returns how often the move was made where it could work, and whether it then did anything.
     pub(crate) fn experience(&self, made: usize) -> Option<(usize, bool)> {
-        self.move_rules.get(made)?.as_ref().map(|learned| (learned.tries, learned.does_anything()))
+        self.move_rules.get(made)?.as_ref().map(|learned| (learned.tries, learned.does_anything))
     }
 
     /// Whether the move leaves the page and its dialogs as they are.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use statewalk_ui::text::one_line;
 use tempfile::TempDir;
 
@@ -133,11 +134,8 @@ impl Desktop {
 
     pub(in crate::linux) fn bus_address(&self) -> String {
         let path = self.runtime().join("bus");
-        let escaped = path.as_os_str().as_encoded_bytes().iter().map(|&byte| match byte {
-            b'/' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
-            _ => format!("%{byte:02x}"),
-        });
-        format!("unix:path={}", escaped.collect::<String>())
+        let escaped = const { &NON_ALPHANUMERIC.remove(b'/') };
+        format!("unix:path={}", percent_encode(path.as_os_str().as_encoded_bytes(), escaped))
     }
 
     pub(in crate::linux) fn display(&self) -> Result<X11Display> {
