@@ -43,8 +43,8 @@ pub fn failures_in(errors: &str, starting: bool) -> Vec<Signal> {
         let (message, mut stack) = if let Some(found) = CRITICAL.captures(lines[index]) {
             let parts: Vec<&str> = found.iter().skip(1).flatten().map(|part| part.as_str()).collect();
             let message = parts.join(": ");
-            // GTK names its process. One with no name, such as Swing's, uses GLib only for the accessibility bridge.
-            let is_bridge = lines[index].starts_with("(process:") && message.starts_with("GLib");
+            // Swing uses GLib for the accessibility bridge, whose criticals do not name that bridge.
+            let is_bridge = lines[index].starts_with("(java:") && message.starts_with("GLib");
             let is_ours = is_bridge || OF_ACCESSIBILITY.is_match(&message);
             return (!is_ours).then(|| Signal::ConsoleError { message, stack: vec![], loading: starting });
         } else if lines[index].starts_with("Traceback (most recent call last)") {
@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn what_only_accessibility_brings_about_is_left_out() {
         let errors = "(pad:2): Gtk-CRITICAL **: 10:00:01.123: gtk_cell_accessible_x: assertion 'y' failed\n\
-            (process:2): GLib-GObject-CRITICAL **: 10:00:01.123: g_object_unref: assertion 'y' failed\n\
+            (java:2): GLib-GObject-CRITICAL **: 10:00:01.123: g_object_unref: assertion 'y' failed\n\
             Exception in thread \"AWT\" java.lang.Error\n\tat org.GNOME.Accessibility.AtkText.get(AtkText.java:1)\n";
         assert_eq!(messages(errors), [""; 0]);
     }
