@@ -109,6 +109,23 @@ fn a_suite_outlasts_the_first_page_of_a_list_that_its_runs_fill() {
 }
 
 #[test]
+fn a_suite_outlasts_the_growth_of_a_list_that_listens_for_its_links() {
+    let page = |last: char| {
+        let links = ('a'..=last).map(|letter| format!("<br><a href=#{letter}>Place {letter}</a>"));
+        let list = "<div id=places hidden onclick='return false'><a href=#north>North</a>";
+        App::of(format!(
+            "<button onclick='places.hidden=false'>Open</button>{list}{}",
+            links.collect::<String>()
+        ))
+    };
+    let (workspace, short, long) = (TestWorkspace::new(), page('a'), page('t'));
+    workspace.run(&["explore", &short.url(), "--steps", "1", "--out", "run", "--json"]).json(0);
+    workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
+    assert!(workspace.read("suite.json").contains("North"));
+    workspace.run(&["test", "suite.json", "--target", &long.url(), "--json"]).json(0);
+}
+
+#[test]
 fn a_step_that_no_longer_leads_anywhere_is_not_kept_for_each_try() {
     let (workspace, site) = (TestWorkspace::new(), StaticSite::serve(PAGES));
     workspace.explore(&site.url("club.html"), "run", "2");

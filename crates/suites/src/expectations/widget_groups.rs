@@ -59,9 +59,10 @@ impl<'s> WidgetGroups<'s> {
     pub fn of(observed: &'s ObservedScreen, words: &TypedWords) -> Self {
         let (snapshot, mut groups) = (&observed.snapshot, IndexMap::new());
         // A button with no name is often one that shows only under the pointer.
-        for (first, widget) in
-            snapshot.top().filter(|(_, each)| !each.name.is_empty() || each.role.is_field())
-        {
+        let is_named = |widget: &Widget| !widget.name.is_empty() || widget.role.is_field();
+        // A listening container borrows the name of its first content, and loses it once it holds more.
+        let is_container = |at: Handle| snapshot[at].role == Role::Element && snapshot.span(at).len() > 1;
+        for (first, widget) in snapshot.top().filter(|&(at, each)| is_named(each) && !is_container(at)) {
             let Some(fact) = WidgetFact::of(observed, first).map(|fact| fact.id()) else { continue };
             let Some(name) = words.pattern(&widget.name) else { continue };
             let is_data = observed.identity(first).repeats;
