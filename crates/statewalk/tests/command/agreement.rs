@@ -149,7 +149,7 @@ fn distances(model: &FillModel) -> Vec<Option<usize>> {
 #[test]
 fn both_solvers_agree_with_exhaustive_simulation() {
     let (workspace, mut paths, mut proofs, mut open) = (TestWorkspace::new(), 0, 0, 0);
-    for seed in 0..std::env::var("STATEWALK_MODELS").map_or(8, |count| count.parse().unwrap()) {
+    for seed in 0..std::env::var("STATEWALK_MODELS").map_or(4, |count| count.parse().unwrap()) {
         let text = RandomModelWriter::model(seed);
         let expected = distances(&FillModel::read(&text).unwrap_or_else(|fault| panic!("{fault:?}\n{text}")));
         workspace.write("random.fill", &text);

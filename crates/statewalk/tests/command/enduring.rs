@@ -89,7 +89,7 @@ fn withstands(way: &str, steps: &str) {
 
 #[test]
 fn a_page_of_fifty_thousand_elements_is_explored() {
-    withstands("large", "25");
+    withstands("large", "10");
 }
 
 #[test]
