@@ -21,17 +21,16 @@ mod secrets;
 mod server;
 mod session;
 mod settings;
-mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use app::{App, EngineError, Launcher, ServerReset};
 pub use follow::{FollowPolicy, FollowResult, FoundStep, ObservedAfter, PathEnd, PathObserver, follow};
-pub use forms::without_tokens;
+pub use forms::{Filling, without_tokens};
 pub use guard::{Guard, forbidden};
 pub use history::{EditScope, HistoryStep, PathStep, StepHistory};
 pub use make_move::make_move;
-pub use moves::{Move, MoveKind, MoveResult, drop_zones, moves};
+pub use moves::{Move, MoveIntent, MoveKind, MoveResult, drop_zones, moves};
 pub use observation::Observation;
 pub use oracles::{CompletedMove, HARMLESS, KnownFailures, Oracle, SameFailure, oracle_of, rank_of};
 pub use probe::{probe, probe_all};

@@ -1,66 +1,67 @@
 //! Makes a move on the app, step by step.
 
-use std::collections::HashSet;
 use std::time::Instant;
 
-use statewalk_ui::{Action, Gesture, ValueClass};
+use statewalk_model::ObservedScreen;
+use statewalk_ui::{Abilities, Action, Gesture, ValueClass};
 
-use crate::forms::FormFilling;
-use crate::history::{find_widget, widget_key};
-use crate::{Guard, Move, MoveResult, Result, Session};
-
-const MOST_FIELDS: usize = 40;
+use crate::forms::FormSending;
+use crate::moves::language_in_use;
+use crate::{Move, MoveIntent, MoveResult, Result, Session};
 
 /// The move must be one that [`moves`](crate::moves()) gave for the screen that is shown. It ends early at a failure,
 /// or if its form goes away.
 pub fn make_move(session: &mut Session<'_>, chosen: &Move) -> Result<MoveResult> {
     let (mut result, began) = (MoveResult::default(), Instant::now());
     session.new_word();
-    let action = match chosen.filling {
-        Some(class) => fill_form(session, &chosen.action, class, &mut result)?,
-        None => Some(chosen.action.clone()),
-    };
-    if let Some((mut action, observed)) = action.zip(session.observed()) {
+    if let Some(sending) = FormSending::new(session, chosen, &mut result) {
+        sending.run()?;
+    } else if let Some(observed) = session.observed() {
+        let mut action = chosen.action.clone();
         if let (Gesture::Type { .. }, Some(field)) = (&action.gesture, action.target) {
             action.gesture = session.typing(&observed, field, chosen.class);
         }
         result.add_step(session.act_unguarded(&action, chosen.class)?);
+        if chosen.intent == MoveIntent::ChangeLanguage && !result.seen.has_failed() {
+            put_language_back(session, &observed, &action, &mut result)?;
+        }
     }
     Ok(MoveResult { time: began.elapsed(), ..result })
 }
 
-/// Returns the action that sends the form on the screen that is then shown, if that can still be taken.
-fn fill_form(
+/// Every label changes with the language, and the app may keep it in the account. Only the names of the languages stay
+/// the same. The control that opens their menu then mostly bears the name of the new one.
+fn put_language_back(
     session: &mut Session<'_>,
-    sending: &Action,
-    class: ValueClass,
+    before: &ObservedScreen,
+    change: &Action,
     result: &mut MoveResult,
-) -> Result<Option<Action>> {
-    let Some((mut observed, mut sender)) = session.observed().zip(sending.target) else { return Ok(None) };
-    let (sender_key, mut filled) = (widget_key(&observed, sender), HashSet::new());
-    loop {
-        let guard = Guard::new(&observed.snapshot, session.settings());
-        let is_open = |field| {
-            filled.len() < MOST_FIELDS
-                && !filled.contains(&widget_key(&observed, field))
-                && guard.may_touch(field)
+) -> Result<()> {
+    let Some(changed) = change.target else { return Ok(()) };
+    let Some(former) = language_in_use(&before.snapshot, changed) else { return Ok(()) };
+    for _ in 0..2 {
+        let Some(now) = session.observed() else { break };
+        let named = |name: &str| {
+            let mut controls =
+                now.snapshot.usable().filter(|(_, widget)| widget.can.contains(Abilities::CLICK));
+            controls
+                .find(|(_, widget)| widget.name == name)
+                .map(|(handle, _)| Action::on(handle, Gesture::Click))
         };
-        let filling = FormFilling { snapshot: &observed.snapshot, sender, class };
-        let Some((action, class)) = filling.next(session.values(), is_open) else {
-            let sending = Action::on(sender, sending.gesture.clone());
-            return Ok((observed.snapshot[sender].is_usable() && guard.allows(&sending)).then_some(sending));
-        };
-        filled.extend(action.target.map(|field| widget_key(&observed, field)));
-        result.events.push(observed.event(&action, class).0);
-        if session.is_out_of_steps() {
-            return Ok(None);
+        let list = now.snapshot.usable().find(|(_, widget)| {
+            widget.field.iter().flat_map(|field| &field.options).any(|option| option == former)
+        });
+        let choice = list
+            .map(|(list, _)| Action::on(list, Gesture::Select { option: former.to_owned() }))
+            .or(named(former));
+        let Some(step) = choice.clone().or(named(&before.snapshot[changed].name)) else { break };
+        if !session.allows(&step) {
+            break;
         }
-        result.add_step(session.act_unguarded(&action, class)?);
-        if result.seen.has_failed() || session.is_out_of_steps() {
-            return Ok(None);
+        result.add_step(session.act_unguarded(&step, ValueClass::Valid)?);
+        if choice.is_some() || result.seen.has_failed() {
+            break;
         }
-        let Some(next) = session.observed() else { return Ok(None) };
-        let Some(found) = find_widget(&next, sender_key) else { return Ok(None) };
-        (sender, observed) = (found, next);
     }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! What a reset, a step or a wait brought, for the code that asked for it.
 
+use statewalk_model::records::FinishedJob;
 use statewalk_model::{ControlId, Route};
 use statewalk_ui::{Abilities, Digest, Failure, ResourceKind, Signal, Snapshot};
 
@@ -15,6 +16,7 @@ pub struct Observation {
     pub only_reveals: bool,
     pub enabled: Vec<ControlId>,
     pub altered: Vec<ControlId>,
+    pub finished_job: Option<FinishedJob>,
     /// Whether a new page was loaded.
     pub loaded: bool,
     /// Whether the server accepted a request that may have changed its data.

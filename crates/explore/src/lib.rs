@@ -5,12 +5,14 @@
 //! taken on the app, never with steps that the model merely proposed.
 
 mod findings;
+mod focus;
 mod run;
 mod settings;
 mod strategies;
 mod unusable;
 mod workers;
 
+pub use focus::Focus;
 pub use run::{ExplorePhase, ExploreProgress, explore};
 pub use settings::{ExploreSettings, PersonRole};
 pub use strategies::StrategyName;

@@ -77,6 +77,9 @@ pub fn explore(
     }
     cancel.set_deadline(None);
     let stopped = if explored.is_ok() { stopped } else { Error };
+    if lock(&shared.strategy).has_missed_focus() {
+        session.note(Note::new(Note::FOCUS, "No screen fitted the focus, so the whole app was explored"))?;
+    }
     write_coverage(session)?;
     session.recorder().write(|writer| writer.end(RunEnd { stopped, ms }))?;
     let mut found = lock(&shared.findings);

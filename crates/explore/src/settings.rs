@@ -5,7 +5,7 @@ use std::time::Duration;
 use statewalk_engine::Settings;
 use statewalk_ui::Finding;
 
-use crate::StrategyName;
+use crate::{Focus, StrategyName};
 
 #[derive(Clone)]
 pub struct ExploreSettings {
@@ -22,6 +22,7 @@ pub struct ExploreSettings {
     /// The findings that the run already has, if it is being resumed.
     pub found: Vec<Finding>,
     pub strategy: StrategyName,
+    pub focus: Vec<Focus>,
     pub system_events: bool,
     pub person: PersonRole,
 }
@@ -38,6 +39,7 @@ impl Default for ExploreSettings {
             confirm_time: Duration::from_secs(90),
             found: Vec::new(),
             strategy: StrategyName::default(),
+            focus: Vec::new(),
             system_events: false,
             person: PersonRole::Absent,
         }

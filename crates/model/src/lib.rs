@@ -8,6 +8,8 @@
 //! A rebuild can also write the [`StepLog`], which says what each step did. The [`GraphView`]s, the
 //! [`EventFlowGraph`], the [comparison](compare) of two runs, the coverage [`criteria`] and the CTL [`queries`] are all read from that log.
 //! A planner learns from the same pass, through [`moves`].
+//!
+//! States say where the user is, and [`records`] say what the app is for.
 
 mod abstraction;
 pub mod criteria;
@@ -19,7 +21,9 @@ pub mod moves;
 mod observation;
 pub mod queries;
 mod rebuild;
+pub mod records;
 mod views;
+pub mod words;
 
 pub use abstraction::{AbstractionSettings, PredictionAccuracy, StateEquivalence};
 pub use diff::{Difference, DifferenceKind, DifferenceSubject, RunComparison, compare};

@@ -8,6 +8,7 @@ use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Snapshot, TraceEntry};
 
 use crate::abstraction::features::{ObservedFeatures, WorkerHistories};
+use crate::abstraction::names::name_screens;
 use crate::abstraction::screens::ScreenGroups;
 use crate::abstraction::splits::StateSplits;
 use crate::graph::is_exploring;
@@ -88,7 +89,7 @@ impl Model {
     pub fn rebuild<'a>(lines: impl TraceLines<'a>, abstraction: AbstractionSettings) -> Self {
         let mut model = Self::settled(lines.clone(), noise_of(lines.clone()), abstraction);
         explored(lines).for_each(|(line, snapshot)| _ = model.fold(line, snapshot));
-        model.name_screens();
+        name_screens(&mut model.screens);
         model
     }
 
@@ -145,7 +146,7 @@ impl Model {
         for (line, snapshot) in explored(lines) {
             builder.add(line, self.fold(line, snapshot).map(|update| update.observed));
         }
-        self.name_screens();
+        name_screens(&mut self.screens);
         builder.finish(self)
     }
 
@@ -180,18 +181,5 @@ impl Model {
         model.splits = StateSplits::of(abstraction.equivalence, &samples.collect_vec());
         (model.noise, model.is_rebuilt) = (noise, true);
         model
-    }
-
-    /// Names each screen by its first title that is not the site's own, and by the title that tells it from others.
-    fn name_screens(&mut self) {
-        let uses = self.screens.values().flat_map(|screen| screen.titles.clone()).counts();
-        let site_wide = (self.screens.len() / 3).max(1);
-        for screen in self.screens.values_mut() {
-            let Some(telling) = screen.titles.iter().min_by_key(|title| uses[*title]) else { continue };
-            screen.name = match screen.titles.iter().find(|title| uses[*title] <= site_wide) {
-                Some(first) if first != telling => format!("{first} › {telling}"),
-                _ => telling.clone(),
-            };
-        }
     }
 }

@@ -78,7 +78,7 @@ impl RunReport {
 
     /// Returns the notes on what the run could not see, such as blocked hosts and the server's outages.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let is_warning = |kind: &str| matches!(kind, Note::BLOCKED_WRITE | "server" | "lost");
+        let is_warning = |kind: &str| matches!(kind, Note::BLOCKED_WRITE | Note::FOCUS | "server" | "lost");
         let notes = self.notes.iter().filter(move |note| is_warning(&note.kind));
         notes.map(|note| format!("{}.", one_line(&note.message, 400)))
     }
@@ -90,10 +90,15 @@ impl RunReport {
             .then(|| cause.map_or("the run could not go on", |note| &note.message))
     }
 
-    /// Returns a sentence on the model's accuracy and one on code coverage, where each is known.
+    /// Returns a sentence each on the records that were made, the model's accuracy and code coverage, where that is known.
     pub fn measures(&self) -> Vec<String> {
         let PredictionAccuracy { predicted, repeated } = self.analysis.model.accuracy();
         let mut sentences = Vec::new();
+        let records = &self.analysis.model.records;
+        if !records.made.is_empty() {
+            let (made, kinds) = (count(records.made.len(), "record"), count(records.kinds.len(), "kind"));
+            sentences.push(format!("It made {made} of {kinds}."));
+        }
         if repeated > 0 {
             let (share, steps) = (percent(predicted, repeated), count(repeated, "repeated step"));
             sentences.push(format!("The model predicted {share} of {steps}."));

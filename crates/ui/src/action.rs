@@ -14,8 +14,13 @@ pub enum Gesture {
     Click,
     DoubleClick,
     RightClick,
+    /// A click with Control held, or Command on macOS.
+    ControlClick,
+    ShiftClick,
     LongPress,
     Hover,
+    /// Selects the target's line or paragraph, by three clicks.
+    SelectText,
     /// Replaces a field's content. In a native prompt it gives the answer.
     Type {
         text: String,
@@ -37,8 +42,12 @@ pub enum Gesture {
     Drag,
     /// Scrolls the target, or else the window, to its end.
     Scroll,
+    /// Scrolls the target, or else the window, to its top.
+    ScrollUp,
     /// Chooses a file of a kind that the target accepts.
     Upload,
+    /// Drops a file onto the target, or else onto the page.
+    DropFile,
     Back,
     Reload,
     /// Opens the start page, and keeps cookies and storage.
@@ -103,6 +112,8 @@ pub enum ValueClass {
     Boundary,
     /// Scripts other than the Latin one.
     NonLatin,
+    /// A valid value but for one odd thing, such as an unbalanced quote or a zero.
+    Odd,
 }
 
 /// A gesture and what it is aimed at: [`Handle`]s within one snapshot, [`Locator`]s beyond it.
@@ -195,6 +206,9 @@ impl fmt::Display for Step {
             Gesture::Click => write!(f, "Click {target}"),
             Gesture::DoubleClick => write!(f, "Double-click {target}"),
             Gesture::RightClick => write!(f, "Right-click {target}"),
+            Gesture::ControlClick => write!(f, "Control-click {target}"),
+            Gesture::ShiftClick => write!(f, "Shift-click {target}"),
+            Gesture::SelectText => write!(f, "Select the words of {target}"),
             Gesture::LongPress => write!(f, "Press and hold {target}"),
             Gesture::Hover => write!(f, "Hover over {target}"),
             Gesture::Type { text, .. } if text.is_empty() => write!(f, "Clear {target}"),
@@ -208,6 +222,8 @@ impl fmt::Display for Step {
                 None => write!(f, "Drag {target} down and to the right"),
             },
             Gesture::Scroll => write!(f, "Scroll {target} to its end"),
+            Gesture::ScrollUp => write!(f, "Scroll {target} to its top"),
+            Gesture::DropFile => write!(f, "Drop a file onto {target}"),
             Gesture::Upload => write!(f, "Choose a file in {target}"),
             Gesture::Back => write!(f, "Go back"),
             Gesture::Reload => write!(f, "Reload the page"),

@@ -117,6 +117,8 @@ pub struct Note {
 impl Note {
     /// The kind of those that name a host to which a write was not sent.
     pub const BLOCKED_WRITE: &str = "blocked-write";
+    /// No screen fitted what the user asked for with `--focus`.
+    pub const FOCUS: &str = "focus";
     /// The kind of the one that says why a run could not go on.
     pub const ERROR: &str = "error";
 

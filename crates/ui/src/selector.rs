@@ -96,6 +96,6 @@ pub struct ElementInfo {
     pub has_plain_value: bool,
     /// The attributes that hold its state, such as `aria-pressed`, with their values.
     pub attributes: Vec<(String, String)>,
-    /// For a file field, the name and the Base64 content of the file that is chosen.
+    /// For a file field or a drop zone, the name and the Base64 content of the file that is chosen.
     pub file: Option<(String, String)>,
 }

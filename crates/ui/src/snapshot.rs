@@ -182,6 +182,14 @@ impl Snapshot {
         roles.take_while(|&role| role != Role::Dialog).any(Role::is_furniture)
     }
 
+    /// Whether it listens on behalf of the links inside it, and only borrows the name of the first.
+    pub fn only_holds_links(&self, handle: Handle) -> bool {
+        let mut links = self.subtree(handle).filter(|(_, inner)| inner.role == Role::Link);
+        self[handle].role == Role::Element
+            && links.next().is_some_and(|(_, first)| first.name == self[handle].name)
+            && links.next().is_some()
+    }
+
     /// The modal dialog on top, if there is one.
     pub fn modal(&self) -> Option<Handle> {
         self.iter().rev().find(|(_, widget)| widget.modal && !widget.covered).map(|(handle, _)| handle)

@@ -106,7 +106,7 @@ impl Role {
 bitflags::bitflags! {
     /// What can be done to a widget. The page script and stored runs use the same numbers.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Abilities: u16 {
+    pub struct Abilities: u32 {
         const CLICK = 1;
         const DOUBLE_CLICK = 2;
         const RIGHT_CLICK = 4;
@@ -120,7 +120,17 @@ bitflags::bitflags! {
         const SCROLL = 1024;
         const UPLOAD = 2048;
         const LONG_PRESS = 4096;
+        const SCROLL_UP = 8192;
+        /// A click with Control or Shift adds it to a selection.
+        const MULTI_SELECT = 16384;
+        const SELECT_TEXT = 32768;
+        const DROP_FILE = 65536;
     }
+}
+
+impl Abilities {
+    /// Those of an area, which make no control of it.
+    const OF_AREA: Self = Self::DROP.union(Self::DROP_FILE).union(Self::SCROLL).union(Self::SCROLL_UP);
 }
 
 impl Serialize for Abilities {
@@ -131,7 +141,7 @@ impl Serialize for Abilities {
 
 impl<'de> Deserialize<'de> for Abilities {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        u16::deserialize(deserializer).map(Self::from_bits_truncate)
+        u32::deserialize(deserializer).map(Self::from_bits_truncate)
     }
 }
 
@@ -184,6 +194,9 @@ pub struct Widget {
     /// Whether pressing it sends its form.
     #[serde(skip_serializing_if = "is_default")]
     pub submits: bool,
+    /// Whether it stands in the header of a table's column.
+    #[serde(skip_serializing_if = "is_default")]
+    pub heads_column: bool,
     /// Whether it was seen to change with no action.
     #[serde(skip_serializing_if = "is_default")]
     pub volatile: bool,
@@ -213,7 +226,7 @@ impl Widget {
 
     /// Whether a person can work it, now or once it is enabled.
     pub fn is_control(&self) -> bool {
-        self.role.is_field() || !(self.can - Abilities::DROP - Abilities::SCROLL).is_empty()
+        self.role.is_field() || !(self.can - Abilities::OF_AREA).is_empty()
     }
 
     pub fn is_usable(&self) -> bool {

@@ -158,6 +158,9 @@ impl Browser {
             self.filter.profile = profile.clone();
             let downloads = json!({ "behavior": "deny", "eventsEnabled": true, "browserContextId": profile });
             self.send(BROWSER, "Browser.setDownloadBehavior", downloads);
+            let granted =
+                json!({ "permissions": setup::permissions(&self.source), "browserContextId": profile });
+            self.send(BROWSER, "Browser.grantPermissions", granted);
             let target = json!({ "url": "about:blank", "browserContextId": profile });
             self.call(BROWSER, "Target.createTarget", target)?;
         }

@@ -34,6 +34,14 @@ fn clicks(at: TargetPoint, button: &str, count: u8) -> Vec<ProtocolCommand> {
     std::iter::once(mouse("mouseMoved", at, "none", 0)).chain(presses).collect()
 }
 
+fn click_holding(key: &str, at: TargetPoint) -> Vec<ProtocolCommand> {
+    let ([mut down, up], mut events) = (keys::chord(key), clicks(at, "left", 1));
+    for (_, event) in events.iter_mut().chain([&mut down]) {
+        event["modifiers"] = keys::modifier_bit(key).into();
+    }
+    [vec![down], events, vec![up]].concat()
+}
+
 fn dispatch(browser: &mut Browser, events: impl IntoIterator<Item = ProtocolCommand>) -> Result<bool> {
     let Some(session) = browser.targets.top().map(|window| window.session.clone()) else { return Ok(false) };
     let mut events = events.into_iter().peekable();
@@ -43,6 +51,14 @@ fn dispatch(browser: &mut Browser, events: impl IntoIterator<Item = ProtocolComm
         } else {
             browser.call(&session, method, params)?;
         }
+    }
+    Ok(true)
+}
+
+fn drop_data(browser: &mut Browser, data: &Value, at: TargetPoint) -> Result<bool> {
+    for kind in ["dragEnter", "dragOver", "drop"] {
+        let event = json!({ "type": kind, "x": at.x, "y": at.y, "data": data });
+        dispatch(browser, [("Input.dispatchDragEvent", event)])?;
     }
     Ok(true)
 }
@@ -64,6 +80,12 @@ impl BrowserInput for Browser {
         match action {
             PointerAction::Clicks(count) => dispatch(self, clicks(at, "left", count)),
             PointerAction::RightClick => dispatch(self, clicks(at, "right", 1)),
+            PointerAction::ControlClick => dispatch(self, click_holding(keys::COMMAND, at)),
+            PointerAction::ShiftClick => dispatch(self, click_holding("Shift", at)),
+            PointerAction::Press => {
+                dispatch(self, [mouse("mouseMoved", at, "none", 0), mouse("mousePressed", at, "left", 1)])
+            }
+            PointerAction::Release => dispatch(self, [mouse("mouseReleased", at, "left", 1)]),
             PointerAction::Wheel => {
                 let wheel =
                     json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": 0, "deltaY": at.distance });
@@ -76,17 +98,21 @@ impl BrowserInput for Browser {
         dispatch(self, keys::chord(key))
     }
 
-    fn replace_text(&mut self, _: &str, pasted: &str, last: Option<char>) -> Result<bool> {
+    fn replace_text(&mut self, _: &str, pasted: &str, keys: &str) -> Result<bool> {
         let mut events = Vec::from(keys::select_all());
         if !pasted.is_empty() {
             events.push(("Input.insertText", json!({ "text": pasted })));
+        } else if keys.len() != 1 {
+            events.extend(keys::chord("Delete"));
         }
-        match last {
-            Some(last) => events.extend(keys::character(last)),
-            None if pasted.is_empty() => events.extend(keys::chord("Delete")),
-            None => {}
-        }
+        events.extend(keys.chars().flat_map(keys::character));
         dispatch(self, events)
+    }
+
+    fn drop_file(&mut self, at: TargetPoint, _: &WidgetLocation, accept: &str) -> Result<bool> {
+        let data =
+            json!({ "items": [], "files": [pages::sample_path(self, accept)?], "dragOperationsMask": 1 });
+        drop_data(self, &data, at)
     }
 
     /// The same input serves both kinds of drag, because the browser reports when the page begins an HTML drag.
@@ -96,10 +122,7 @@ impl BrowserInput for Browser {
         for at in drag_path(from, to) {
             dispatch(self, [mouse("mouseMoved", at, "left", 0)])?;
             if let Some(data) = self.targets.pending.drag_data.take() {
-                for kind in ["dragEnter", "dragOver", "drop"] {
-                    let event = json!({ "type": kind, "x": to.x, "y": to.y, "data": data });
-                    dispatch(self, [("Input.dispatchDragEvent", event)])?;
-                }
+                drop_data(self, &data, to)?;
                 break;
             }
         }

@@ -7,6 +7,8 @@ use crate::web::protocol::ProtocolCommand;
 
 const MODIFIERS: [(&str, u8); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", 8)];
 const SHIFT: u8 = 8;
+/// The key that goes with shortcuts.
+pub const COMMAND: &str = if cfg!(target_os = "macos") { "Meta" } else { "Control" };
 
 /// The key, its code and its virtual key code.
 const PUNCTUATION: [(&str, &str, u32); 9] = [
@@ -37,13 +39,17 @@ pub fn chord(chord: &str) -> [ProtocolCommand; 2] {
     }
 }
 
+pub fn modifier_bit(key: &str) -> u8 {
+    MODIFIERS.iter().find(|(name, _)| *name == key).map_or(0, |(_, bit)| *bit)
+}
+
 pub fn character(character: char) -> [ProtocolCommand; 2] {
     events(&character.to_string(), if character.is_uppercase() { SHIFT } else { 0 })
 }
 
 /// Selects a field's content. On macOS the keys alone would not, so the editing command goes with them.
 pub fn select_all() -> [ProtocolCommand; 2] {
-    let mut events = chord(if cfg!(target_os = "macos") { "Meta+A" } else { "Control+A" });
+    let mut events = chord(&format!("{COMMAND}+A"));
     events[0].1["commands"] = json!(["selectAll"]);
     events
 }

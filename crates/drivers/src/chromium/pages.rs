@@ -1,6 +1,7 @@
 //! Reads the browser's windows and frames, and waits for those that are loading.
 
 use std::fs;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -159,13 +160,19 @@ fn choose_file(browser: &mut Browser, session: &str, node: i64) -> Result<()> {
     let Some(input) = input else { return Ok(()) };
     let mut attributes = items(&input["node"]["attributes"]).chunks_exact(2);
     let accept = attributes.find(|pair| pair[0] == "accept").and_then(|pair| pair[1].as_str());
-    let (name, content) = sample_files::sample(accept.unwrap_or_default());
+    let files =
+        json!({ "backendNodeId": node, "files": [sample_path(browser, accept.unwrap_or_default())?] });
+    browser.call(session, "DOM.setFileInputFiles", files).map(drop)
+}
+
+/// Writes a file of a kind that `accept` lists, for the browser to read.
+pub fn sample_path(browser: &Browser, accept: &str) -> Result<PathBuf> {
+    let (name, content) = sample_files::sample(accept);
     let path = browser.process.scratch.path().join(name);
     // The browser will not read a file that has changed since it was chosen.
     if !path.exists() {
         fs::write(&path, content)
             .map_err(|error| failed(format!("cannot write {}: {error}", path.display())))?;
     }
-    let files = json!({ "backendNodeId": node, "files": [path] });
-    browser.call(session, "DOM.setFileInputFiles", files).map(drop)
+    Ok(path)
 }

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::connection::DevToolsConnection;
+use super::launch::BrowserSource;
 use crate::page;
 use crate::web::network::writes;
-use crate::web::{Settings, VIEWPORT};
+use crate::web::{POSITION, Settings, VIEWPORT};
 
 /// The parameters of `Target.setAutoAttach` that hold each new target until it is told to run.
 pub fn auto_attach() -> Value {
@@ -15,6 +16,19 @@ pub fn auto_attach() -> Value {
 /// The parameters of `Emulation.setDeviceMetricsOverride` for a page of this width.
 pub fn metrics(width: u32) -> Value {
     json!({ "width": width, "height": VIEWPORT.1, "deviceScaleFactor": 1, "mobile": false })
+}
+
+/// What the app may do without asking. It gets nothing of the user's: the position is made up, and so are the camera and
+/// the microphone of a browser that statewalk has started. Only the headless shell is sure to have its own clipboard.
+pub fn permissions(source: &BrowserSource) -> Vec<&'static str> {
+    let mut granted = vec!["geolocation", "clipboardSanitizedWrite"];
+    if let BrowserSource::Own(executable) = source {
+        granted.extend(["videoCapture", "audioCapture", "notifications"]);
+        if executable.to_string_lossy().ends_with("headless-shell") {
+            granted.push("clipboardReadWrite");
+        }
+    }
+    granted
 }
 
 /// Turns on a target's events and injects the scripts. `kind` is the protocol's type of the target.
@@ -39,6 +53,9 @@ pub fn prepare_target(connection: &mut DevToolsConnection, session: &str, kind: 
         send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
         send("Input.setInterceptDrags", json!({ "enabled": true }));
         send("Emulation.setDeviceMetricsOverride", metrics(VIEWPORT.0));
+        let (latitude, longitude) = POSITION;
+        let position = json!({ "latitude": latitude, "longitude": longitude, "accuracy": 10 });
+        send("Emulation.setGeolocationOverride", position);
         if settings.coverage {
             start_coverage(connection, session);
         }

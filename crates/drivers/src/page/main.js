@@ -4,18 +4,19 @@
 import { withWorkingMethods } from "./core/builtins.js";
 import { frameIds, safe, unhidden } from "./core/dom.js";
 import { encode, intercept, native } from "./core/natives.js";
-import { chooseFile, clearStorage, dragAsHtml, insertText, openBridge, pageStatus } from "./input/bridge.js";
-import { aim, aimWheel, choose, focusOn, hasFocus, outlineOf, outlineOfFrame, throughFrame } from "./input/targeting.js";
+import { chooseFile, clearStorage, dragAsHtml, dropFile, insertText, openBridge, pageStatus } from "./input/bridge.js";
+import { aim, aimWheel, choose, filesAcceptedBy, focusOn, hasFocus, needsKeys, outlineOf, outlineOfFrame, throughFrame } from "./input/targeting.js";
 import { countOf, frameSelector, selectorOf } from "./reading/selectors.js";
 import { visibleText } from "./reading/text.js";
 import { freshMarkup } from "./snapshot/markup.js";
 import { latest, measureControls, noteIds } from "./snapshot/snapshot.js";
 import { work } from "./waiting/jobs.js";
-import { awaitChange, awaitLeftovers, awaitVisibility, settle } from "./waiting/settle.js";
+import { awaitChange, awaitHold, awaitLeftovers, awaitVisibility, settle } from "./waiting/settle.js";
 import { unreported, waitSettings, waitStats } from "./waiting/statistics.js";
 /** @import { WaitStats } from "./waiting/statistics.js" */
 import "./waiting/requests.js";
 import "./waiting/timers.js";
+import "./input/file_pickers.js";
 import "./input/recorder.js";
 
 const calls = {
@@ -38,7 +39,7 @@ const calls = {
   /** Each script of the document, as its address or its text. */
   scripts: () => [...unhidden(document).scripts].map((script) => [script.src, script.src ? "" : script.text]),
   expectFrame: () => (work.frameIsDue = true),
-  awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, awaitLeftovers, awaitChange,
+  awaitVisibility, aim, aimWheel, throughFrame, choose, focusOn, hasFocus, needsKeys, filesAcceptedBy, awaitHold, awaitLeftovers, awaitChange,
   selectorOf, frameSelector, countOf, outlineOf, outlineOfFrame, visibleText,
   nothing() {},
   /**
@@ -46,7 +47,7 @@ const calls = {
    * @type {(name: string, args: unknown[]) => Promise<unknown[]>}
    */
   relay: async (name, args) => [(await native.apply(Reflect.get(calls, name), undefined, args)) ?? null, pageStatus()],
-  openBridge, chooseFile, insertText, dragAsHtml, clearStorage,
+  openBridge, chooseFile, dropFile, insertText, dragAsHtml, clearStorage,
 };
 
 // A print dialog would stop the page, and nothing could close it.

@@ -35,11 +35,12 @@ macro_rules! modules {
 const MODULES: &[linker::ScriptModule<'_>] = modules! {
     "main.js",
     "core/builtins.js", "core/dom.js", "core/geometry.js", "core/natives.js", "core/widgets.js",
-    "input/bridge.js", "input/recorder.js", "input/targeting.js",
+    "input/bridge.js", "input/file_pickers.js", "input/recorder.js", "input/targeting.js",
     "reading/aria.js", "reading/selectors.js", "reading/text.js",
     "snapshot/editors.js", "snapshot/hover.js", "snapshot/keywords.js", "snapshot/layers.js",
     "snapshot/listeners.js", "snapshot/markup.js", "snapshot/names.js", "snapshot/parts.js",
-    "snapshot/roles.js", "snapshot/shortcuts.js", "snapshot/snapshot.js", "snapshot/walk.js",
+    "snapshot/rare_gestures.js", "snapshot/roles.js", "snapshot/shortcuts.js", "snapshot/snapshot.js",
+    "snapshot/walk.js",
     "waiting/clock.js", "waiting/jobs.js", "waiting/requests.js", "waiting/settle.js",
     "waiting/statistics.js", "waiting/timers.js", "waiting/volatile.js",
 };
@@ -114,7 +115,7 @@ pub struct TargetPoint {
     pub width: f64,
     /// How far its frame reaches to the right of the point, and below it.
     pub room: (f64, f64),
-    /// How far a scroller has to go.
+    /// How far a scroller has to go down. Upwards is negative.
     pub distance: f64,
 }
 

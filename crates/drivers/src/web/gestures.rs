@@ -11,6 +11,8 @@ use crate::page::TargetPoint;
 
 /// Input types whose value the browser takes through a picker of its own.
 const PICKER_TYPES: [&str; 6] = ["date", "time", "datetime-local", "month", "week", "color"];
+/// A longer text is for no mask.
+const LONGEST_RETYPED: usize = 40;
 /// How far a drag with no destination goes, in pixels.
 const SHORT_DRAG: (f64, f64) = (240.0, 120.0);
 /// The shares of its length at which the pointer stops during a drag.
@@ -55,9 +57,11 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
 
     fn on_window(&mut self, gesture: &Gesture) -> Result<bool> {
         let start = self.browser.settings().start.clone();
+        let page = WidgetLocation { frames: vec![self.window.clone()], index: 0 };
         match gesture {
             Gesture::Key { key } => self.browser.press(key),
-            Gesture::Scroll => self.scroll(&WidgetLocation { frames: vec![self.window.clone()], index: 0 }),
+            Gesture::Scroll | Gesture::ScrollUp => self.scroll(&page, *gesture == Gesture::ScrollUp),
+            Gesture::DropFile => self.drop_file(&page),
             Gesture::Reload => self.browser.go(Navigation::Reload),
             Gesture::Home => self.browser.go(Navigation::To(start)),
             Gesture::Open { address } => {
@@ -82,7 +86,10 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
                 return self.ask_to(location, "choose", json!([location.index, text]));
             }
             Gesture::Key { key } => return self.press_in(location, key),
-            Gesture::Scroll => return self.scroll(location),
+            Gesture::Scroll | Gesture::ScrollUp => {
+                return self.scroll(location, *gesture == Gesture::ScrollUp);
+            }
+            Gesture::DropFile => return self.drop_file(location),
             Gesture::Slide { percent } if widget.field.is_none() => {
                 let key = ["Home", "ArrowUp", "End"][usize::from(*percent).min(100).div_ceil(99)];
                 return self.press_in(location, key);
@@ -94,8 +101,16 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
             Gesture::Click => self.browser.point(at, PointerAction::Clicks(1)),
             Gesture::DoubleClick => self.browser.point(at, PointerAction::Clicks(2)),
             Gesture::RightClick => self.browser.point(at, PointerAction::RightClick),
+            Gesture::ControlClick => self.browser.point(at, PointerAction::ControlClick),
+            Gesture::ShiftClick => self.browser.point(at, PointerAction::ShiftClick),
+            Gesture::SelectText => self.browser.point(at, PointerAction::Clicks(3)),
+            Gesture::LongPress => {
+                self.browser.point(at, PointerAction::Press)?;
+                self.browser.call_page(&location.frames[0], "awaitHold", json!([]))?;
+                self.browser.point(at, PointerAction::Release)
+            }
             Gesture::Hover => self.browser.point(at, PointerAction::Clicks(0)),
-            Gesture::Type { text, .. } => self.fill(location, at, text),
+            Gesture::Type { text, .. } => self.fill(location, at, text, widget.is_password()),
             Gesture::Slide { percent } => {
                 let x = at.x + at.left + 1.0 + (at.width - 2.0) * f64::from(*percent) / 100.0;
                 self.browser.point(TargetPoint { x, ..at }, PointerAction::Clicks(1))
@@ -108,9 +123,10 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
         }
     }
 
-    /// The point in the window at which the pointer reaches a widget.
-    fn aim(&mut self, location: &WidgetLocation, how: &str, may_scroll: bool) -> Result<Option<TargetPoint>> {
-        let asked = self.browser.ask(&location.frames[0], how, json!([location.index, may_scroll]))?;
+    /// The point in the window at which the pointer reaches a widget. The page script's function `how` finds it, and is
+    /// given `option`.
+    fn aim(&mut self, location: &WidgetLocation, how: &str, option: bool) -> Result<Option<TargetPoint>> {
+        let asked = self.browser.ask(&location.frames[0], how, json!([location.index, option]))?;
         let Some(mut aim): Option<TargetPoint> = asked else { return Ok(None) };
         for pair in location.frames.windows(2) {
             let inner = json!([pair[0], { "x": aim.x, "y": aim.y }]);
@@ -131,21 +147,41 @@ impl<B: BrowserInput> GesturePerformer<'_, B> {
         Ok(self.ask_to(location, "focusOn", json!([location.index]))? && self.browser.press(key)?)
     }
 
-    /// All but the last character go in at once, as a paste would. The last is a key, for pages that wait for one.
-    fn fill(&mut self, location: &WidgetLocation, at: TargetPoint, text: &str) -> Result<bool> {
+    /// All but the last character go in at once, as a paste would. The last is a key, for pages that wait for one. A
+    /// field that turns this away gets every character as a key.
+    fn fill(
+        &mut self,
+        location: &WidgetLocation,
+        at: TargetPoint,
+        text: &str,
+        is_secret: bool,
+    ) -> Result<bool> {
         self.browser.point(at, PointerAction::Clicks(1))?;
         // Keys go wherever the focus is, and a click that moved it elsewhere must not spill a password.
         if self.browser.dialog().is_some() || !self.ask_to(location, "hasFocus", json!([location.index]))? {
             return Ok(true);
         }
-        let last = text.chars().last().filter(char::is_ascii_graphic);
-        let pasted = &text[..text.len() - last.map_or(0, char::len_utf8)];
-        self.browser.replace_text(&location.frames[0], pasted, last)
+        let ends_in_key = text.ends_with(|last: char| last.is_ascii_graphic());
+        let (pasted, last) = text.split_at(text.len() - usize::from(ends_in_key));
+        let frame = &location.frames[0];
+        let is_done = self.browser.replace_text(frame, pasted, last)?;
+        let can_retype = !is_secret && !pasted.is_empty() && text.len() <= LONGEST_RETYPED && text.is_ascii();
+        if can_retype && self.browser.ask(frame, "needsKeys", json!([location.index, text]))? == Some(true) {
+            return self.browser.replace_text(frame, "", text);
+        }
+        Ok(is_done)
     }
 
-    fn scroll(&mut self, location: &WidgetLocation) -> Result<bool> {
-        self.aim(location, "aimWheel", true)?
+    fn scroll(&mut self, location: &WidgetLocation, is_up: bool) -> Result<bool> {
+        self.aim(location, "aimWheel", is_up)?
             .map_or(Ok(false), |at| self.browser.point(at, PointerAction::Wheel))
+    }
+
+    fn drop_file(&mut self, zone: &WidgetLocation) -> Result<bool> {
+        let Some(at) = self.aim(zone, "aim", true)? else { return Ok(false) };
+        let accept: Option<String> =
+            self.browser.ask(&zone.frames[0], "filesAcceptedBy", json!([zone.index]))?;
+        self.browser.drop_file(at, zone, &accept.unwrap_or_default())
     }
 
     fn drag(&mut self, location: &WidgetLocation, onto: Option<&WidgetLocation>) -> Result<bool> {

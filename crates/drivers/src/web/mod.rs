@@ -18,6 +18,6 @@ pub(crate) use dialog::NativeDialog;
 pub use network::TRACKING;
 pub(crate) use observer::PageObserver;
 pub(crate) use protocol::{BrowserInput, BrowserPages};
-pub(crate) use settings::{CALL_LIMIT, CODE_LIMIT, MOST_WINDOWS, NARROW_WIDTH};
+pub(crate) use settings::{CALL_LIMIT, CODE_LIMIT, HAS_MOUSE, MOST_WINDOWS, NARROW_WIDTH, POSITION};
 pub use settings::{Cookie, Settings, StorageState, VIEWPORT, is_loopback};
 pub(crate) use sources::{SourceReader, fetch_map, visible_text};

@@ -20,6 +20,8 @@ const TEXT_LIMIT: Duration = Duration::from_secs(5);
 const LEFTOVER_MS: u64 = 6000;
 /// A page that keeps navigating, or loading code, is taken as it is after this many snapshots.
 const MOST_ATTEMPTS: usize = 12;
+/// A longer text is prose, whatever its words.
+const LONGEST_NOTICE: usize = 70;
 const MOST_FRAMES: usize = 20;
 
 #[derive(Default)]
@@ -200,7 +202,9 @@ impl PageObserver {
 
 /// Whether there is nothing to use.
 fn is_empty(snapshot: &Snapshot) -> bool {
+    let is_worked = |widget: &Widget| widget.can.intersects(Abilities::DROP_FILE | Abilities::SCROLL_UP);
     snapshot[Handle::ROOT].keys.is_empty()
+        && !snapshot.widgets().iter().any(is_worked)
         && snapshot.usable().all(|(_, widget)| widget.role == Role::Backdrop)
 }
 
@@ -208,7 +212,8 @@ fn is_empty(snapshot: &Snapshot) -> bool {
 fn is_splash(snapshot: &Snapshot) -> bool {
     let shown = snapshot.widgets().iter().skip(1).filter(|widget| !widget.covered);
     let texts = shown.map(|widget| widget.name.to_lowercase());
+    let signs = ["loading", "wait", "starting", "…", "..."];
     let is_waiting =
-        |text: String| ["loading", "wait", "starting", "…", "..."].iter().any(|word| text.contains(word));
+        |text: String| text.len() < LONGEST_NOTICE && signs.iter().any(|word| text.contains(word));
     texts.clone().filter(|text| !text.is_empty()).count() < 2 || texts.into_iter().any(is_waiting)
 }

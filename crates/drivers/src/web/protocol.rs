@@ -77,8 +77,11 @@ pub trait BrowserInput: BrowserPages {
     /// Presses a key or a chord.
     fn press(&mut self, key: &str) -> Result<bool>;
 
-    /// Replaces the text of the focused field. `pasted` goes in at once, and then `last` is pressed as a key.
-    fn replace_text(&mut self, frame: &str, pasted: &str, last: Option<char>) -> Result<bool>;
+    /// Replaces the text of the focused field. `pasted` goes in at once, and then each of `keys` is pressed.
+    fn replace_text(&mut self, frame: &str, pasted: &str, keys: &str) -> Result<bool>;
+
+    /// Drops a sample file of a kind that `accept` lists.
+    fn drop_file(&mut self, at: TargetPoint, zone: &WidgetLocation, accept: &str) -> Result<bool>;
 
     fn drag(&mut self, from: TargetPoint, to: TargetPoint, dragged: &WidgetLocation) -> Result<bool>;
 
@@ -109,6 +112,12 @@ pub enum PointerAction {
     /// This many clicks with the left button. Zero clicks are a hover.
     Clicks(u8),
     RightClick,
+    /// A click with Control held, or Command on macOS.
+    ControlClick,
+    ShiftClick,
+    /// The left button goes down, and stays down.
+    Press,
+    Release,
     Wheel,
 }
 

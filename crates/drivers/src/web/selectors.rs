@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
-use statewalk_ui::{Handle, Role, Selector, SelectorQuery, WidgetOutline};
+use statewalk_ui::{Abilities, Handle, Role, Selector, SelectorQuery, WidgetOutline};
 
 use super::observer::PageObserver;
 use super::protocol::BrowserPages;
@@ -24,9 +24,10 @@ pub fn selector(
         let Some(frame) = browser.ask(&pair[1], "frameSelector", json!([pair[0]]))? else { return Ok(None) };
         selector.frames.push(frame);
     }
-    if widget.role == Role::File {
-        let accept = selector.element.attributes.iter().find(|(name, _)| name == "accept");
-        let (name, content) = sample(accept.map_or("", |(_, accept)| accept));
+    if widget.role == Role::File || widget.can.contains(Abilities::DROP_FILE) {
+        let accept: Option<String> =
+            browser.ask(&location.frames[0], "filesAcceptedBy", json!([location.index]))?;
+        let (name, content) = sample(&accept.unwrap_or_default());
         selector.element.file = Some((name, BASE64_STANDARD.encode(content)));
     }
     Ok(Some(selector))

@@ -9,6 +9,11 @@ use url::{Host, Url};
 /// The width and height of a page, in pixels.
 pub const VIEWPORT: (u32, u32) = (1280, 720);
 pub(crate) const NARROW_WIDTH: u32 = 390;
+/// The latitude and longitude that an app is told, which are those of Lisbon.
+pub(crate) const POSITION: (f64, f64) = (38.7223, -9.1393);
+/// With no screen, Chromium would tell a page that nothing can hover.
+pub(crate) const HAS_MOUSE: &str =
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 /// The longest that any one call may take while the page still answers.
 pub(crate) const CALL_LIMIT: Duration = Duration::from_secs(30);
 /// How long the scripts and style sheets that an action loads may hold up its step.

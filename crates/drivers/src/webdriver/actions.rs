@@ -23,6 +23,12 @@ pub fn chord(chord: &str) -> Option<Value> {
     Some(strokes(&keys_of(chord)?))
 }
 
+/// The source of actions that presses a named key, and leaves it down.
+pub fn holding(key: &str) -> Option<Value> {
+    let down = json!({ "type": "keyDown", "value": named_key(key)?.webdriver });
+    Some(json!({ "type": "key", "id": "keys", "actions": [down] }))
+}
+
 pub fn strokes(keys: &[char]) -> Value {
     let down = keys.iter().map(|key| json!({ "type": "keyDown", "value": key }));
     let up = keys.iter().rev().map(|key| json!({ "type": "keyUp", "value": key }));

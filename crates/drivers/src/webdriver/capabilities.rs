@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::web::network::dead_end_port;
-use crate::web::{CALL_LIMIT, Settings, VIEWPORT};
+use crate::web::{CALL_LIMIT, HAS_MOUSE, POSITION, Settings, VIEWPORT};
 use crate::{Result, failed, items, text};
 
 pub fn for_browser(given: &Value, settings: &Settings) -> Result<Value> {
@@ -40,6 +40,7 @@ pub fn for_browser(given: &Value, settings: &Settings) -> Result<Value> {
 }
 
 fn of_firefox(settings: &Settings) -> Value {
+    let position = json!({ "location": { "lat": POSITION.0, "lng": POSITION.1 }, "accuracy": 10 });
     json!({
         "args": if settings.headed { json!([]) } else { json!(["-headless"]) },
         "prefs": {
@@ -50,6 +51,14 @@ fn of_firefox(settings: &Settings) -> Value {
             "dom.navigation.navigationRateLimit.count": 0,
             "dom.successive_dialog_time_limit": 0,
             "general.smoothScroll": false,
+            "geo.provider.network.url": format!("data:application/json,{position}"),
+            "geo.provider.testing": true,
+            "permissions.default.geo": 1,
+            "media.navigator.streams.fake": true,
+            "media.navigator.permission.disabled": true,
+            // With no screen it would report that it has no mouse.
+            "ui.primaryPointerCapabilities": 6,
+            "ui.allPointerCapabilities": 6,
             "media.peerconnection.ice.proxy_only": settings.block_third_party,
             "network.proxy.allow_hijacking_localhost": settings.block_third_party,
             "network.proxy.failover_direct": false,
@@ -65,6 +74,7 @@ fn of_chromium(settings: &Settings) -> Value {
     let mut flags = vec![
         format!("--window-size={},{}", VIEWPORT.0, VIEWPORT.1 + 140),
         "--disable-smooth-scrolling".to_owned(),
+        HAS_MOUSE.to_owned(),
         "--disable-ipc-flooding-protection".to_owned(),
         "--disable-site-isolation-trials".to_owned(),
         "--disable-features=BackForwardCache,PaintHolding".to_owned(),

@@ -5,13 +5,13 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use statewalk_ui::{Signal, SystemEvent};
 
-use super::actions::{button, chord, move_to, pointer, strokes};
+use super::actions::{button, chord, holding, move_to, pointer, strokes};
 use super::browser::Browser;
 use crate::page::TargetPoint;
 use crate::web::gestures::drag_path;
 use crate::web::network::BLANK_PATH;
 use crate::web::protocol::{Navigation, PointerAction, WidgetLocation};
-use crate::web::{BrowserInput, BrowserPages, CALL_LIMIT, NARROW_WIDTH, VIEWPORT};
+use crate::web::{BrowserInput, BrowserPages, CALL_LIMIT, NARROW_WIDTH, VIEWPORT, sample_files};
 use crate::{Result, text};
 
 /// Performs the actions of one input source. A window that closes, or a document that goes, may fail the very action
@@ -29,6 +29,12 @@ pub fn set_width(browser: &mut Browser, width: u32) -> Result<bool> {
     let size = json!({ "width": width, "height": VIEWPORT.1 + 140 });
     Ok(browser.call_bidi("browsingContext.setViewport", viewport).is_some()
         || browser.send_within(CALL_LIMIT, "POST", "window/rect", size)?.is_ok())
+}
+
+/// The key that goes with shortcuts.
+fn command_key(browser: &Browser) -> &'static str {
+    let is_mac = text(&browser.session.capabilities, "platformName").to_lowercase().starts_with("mac");
+    if is_mac { "Meta" } else { "Control" }
 }
 
 fn hide_and_show(browser: &mut Browser) -> Result<bool> {
@@ -49,13 +55,24 @@ impl BrowserInput for Browser {
         let presses = match action {
             PointerAction::Clicks(count) => (0..count).flat_map(|_| button(0)).collect(),
             PointerAction::RightClick => Vec::from(button(2)),
+            PointerAction::ControlClick | PointerAction::ShiftClick => {
+                let key =
+                    if matches!(action, PointerAction::ShiftClick) { "Shift" } else { command_key(self) };
+                holding(key).map(|held| act(self, held)).transpose()?;
+                Vec::from(button(0))
+            }
+            PointerAction::Press => {
+                let [down, _] = button(0);
+                return act(self, pointer("mouse", [move_to(at.x, at.y), down]));
+            }
+            PointerAction::Release => Vec::new(),
             PointerAction::Wheel => {
                 let turn = json!({ "type": "scroll", "x": at.x as i64, "y": at.y as i64, "deltaX": 0, "deltaY": at.distance.ceil() as i64 });
                 return act(self, json!({ "type": "wheel", "id": "wheel", "actions": [turn] }));
             }
         };
         let done = act(self, pointer("mouse", [move_to(at.x, at.y)].into_iter().chain(presses)))?;
-        // Otherwise two clicks in a row would be a double click.
+        // This lets go of all that is held. Without it, two clicks in a row would also be a double click.
         self.send("DELETE", "actions", Value::Null).map(|_| done)
     }
 
@@ -63,17 +80,20 @@ impl BrowserInput for Browser {
         chord(key).map_or(Ok(false), |keys| act(self, keys))
     }
 
-    fn replace_text(&mut self, frame: &str, pasted: &str, last: Option<char>) -> Result<bool> {
-        let is_mac = text(&self.session.capabilities, "platformName").to_lowercase().starts_with("mac");
-        self.press(if is_mac { "Meta+A" } else { "Control+A" })?;
+    fn replace_text(&mut self, frame: &str, pasted: &str, keys: &str) -> Result<bool> {
+        self.press(&format!("{}+A", command_key(self)))?;
         if !pasted.is_empty() {
             self.call_page(frame, "insertText", json!([pasted]))?;
+        } else if keys.len() != 1 {
+            self.press("Delete")?;
         }
-        match last {
-            Some(last) => act(self, strokes(&[last])),
-            None if pasted.is_empty() => self.press("Delete"),
-            None => Ok(true),
-        }
+        keys.chars().try_fold(true, |is_done, key| Ok(is_done && act(self, strokes(&[key]))?))
+    }
+
+    fn drop_file(&mut self, _: TargetPoint, zone: &WidgetLocation, accept: &str) -> Result<bool> {
+        let (name, content) = sample_files::sample(accept);
+        let file = json!([zone.index, name, sample_files::media_type(&name), content]);
+        Ok(self.ask(&zone.frames[0], "dropFile", file)? != Some(false))
     }
 
     fn drag(&mut self, from: TargetPoint, to: TargetPoint, dragged: &WidgetLocation) -> Result<bool> {

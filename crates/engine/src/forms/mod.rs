@@ -1,15 +1,21 @@
-//! Which fields belong to a button, and what is still to be done to them before it is pressed.
+//! Which fields belong to a button. `filling` says what is still to be done to them before it is pressed, `values` what
+//! is typed, and `sending` takes the steps until the app accepts the form.
 
+mod filling;
+mod pickers;
+mod repairs;
+mod sending;
 pub mod values;
 
-use statewalk_ui::{
-    Abilities, Action, Field, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
+pub use statewalk_model::records::searches;
+use statewalk_model::words::{
+    ACCOUNT, BACK_OUT, CREATE, DELETE, EMAIL, GO_ON, Labels, Meanings, SIGN_IN, USERNAME,
 };
-
-use values::FieldRequirements;
+use statewalk_ui::{Abilities, Field, Handle, Role, Snapshot, Widget, WindowKind};
 
 use crate::wording;
-use crate::words::{ACCOUNT, EMAIL, Meanings, USERNAME};
+pub use filling::{Filling, TickedRows, is_required};
+pub use sending::FormSending;
 pub use values::{FormValues, without_tokens};
 
 wording!(
@@ -18,12 +24,7 @@ wording!(
 );
 wording!(LEAVES_FORM = r"^\W*(cancel|close|back|previous|reset|clear|discard|delete|remove|start over)\b");
 wording!(FILTER = r"^filter\b");
-wording!(SEARCHES = r"search|filter|find|look ?up|start typing");
-wording!(CONSENT = r"agree|accept|terms|consent|confirm|understand");
-wording!(NO_CHOICE = r"^\W*$|^\W*(select|choose|pick|please)\b");
 
-/// A form with more empty fields than this is a page of settings, where empty is a setting too.
-const MOST_OPTIONAL: usize = 16;
 /// Among more buttons than this, only one that says so is taken to send the fields.
 const FEW_BUTTONS: usize = 4;
 
@@ -34,9 +35,19 @@ pub fn label_of(widget: &Widget) -> String {
     format!("{} {key} {autocomplete} {}", widget.name, widget.hint)
 }
 
-pub fn searches(widget: &Widget) -> bool {
-    let says_so = |field: &Field| field.kind == "search" || SEARCHES.is_match(&field.placeholder);
-    SEARCHES.is_match(&widget.name) || widget.field.as_deref().is_some_and(says_so)
+/// Whether its name says that it sends fields.
+pub fn says_send(name: &str) -> bool {
+    // English is told by its first word, since "Last post" sends nothing.
+    let is_terse = || name.split(' ').count() <= 2 && !name.is_ascii() || !name.contains(' ');
+    let in_other_words = || {
+        Labels::of(name).intersects(Labels::SEND | Labels::SEARCH | Labels::CONFIRM)
+            || Meanings::of(name).intersects(CREATE | GO_ON | SIGN_IN)
+    };
+    SENDS.is_match(name) || (is_terse() && in_other_words())
+}
+
+fn leaves_form(name: &str) -> bool {
+    LEAVES_FORM.is_match(name) || (!name.contains(' ') && Meanings::of(name).intersects(BACK_OUT | DELETE))
 }
 
 /// A box that filters a list in a form is no part of what the form sends.
@@ -67,14 +78,13 @@ pub fn is_username(widget: &Widget) -> bool {
 /// The widget that holds the fields which this button, or Enter in this field, would send.
 pub fn scope_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
     let widget = &snapshot[handle];
-    if snapshot.window == WindowKind::Native || LEAVES_FORM.is_match(&widget.name) && !widget.role.is_field()
-    {
+    if snapshot.window == WindowKind::Native || (!widget.role.is_field() && leaves_form(&widget.name)) {
         return None;
     }
     if widget.role.is_field() {
         return Some(snapshot.enclosing(handle, Role::Form).unwrap_or(handle));
     }
-    let says_so = widget.submits || SENDS.is_match(&widget.name);
+    let says_so = widget.submits || says_send(&widget.name);
     if !says_so && widget.role != Role::Button {
         return None;
     }
@@ -94,9 +104,15 @@ pub fn scope_of(snapshot: &Snapshot, handle: Handle) -> Option<Handle> {
 
 /// The fields of a scope that a person could work, without those of another form or of the page's frame.
 pub fn fields(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = (Handle, &Widget)> + Clone {
+    // A dialog's buttons often stand outside its form.
+    let is_own_form = move |outer: Handle| {
+        snapshot[outer].role == Role::Form
+            && (snapshot[scope].role != Role::Dialog
+                || snapshot.subtree(outer).any(|(_, inner)| inner.submits))
+    };
     let is_apart = move |handle| {
         let mut between = snapshot.ancestors(handle).take_while(|&outer| outer > scope);
-        between.any(|outer| snapshot[outer].role == Role::Form || snapshot[outer].role.is_furniture())
+        between.any(|outer| is_own_form(outer) || snapshot[outer].role.is_furniture())
     };
     let usable = snapshot.subtree(scope).filter(|(_, widget)| widget.role.is_field() && widget.is_usable());
     usable.filter(move |&(handle, _)| !is_apart(handle))
@@ -107,93 +123,27 @@ pub fn typed_fields(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = 
     fields(snapshot, scope).filter(|(_, widget)| widget.can.contains(Abilities::TYPE))
 }
 
-/// One filling of the fields that `sender` sends.
-pub struct FormFilling<'a> {
-    pub snapshot: &'a Snapshot,
-    pub sender: Handle,
-    pub class: ValueClass,
+/// Whether a list or a picker shows that nothing is chosen, or an option stands for that.
+pub fn is_no_choice(text: &str) -> bool {
+    !text.contains(char::is_alphanumeric) || Labels::CHOOSE.are_in(text)
 }
 
-impl FormFilling<'_> {
-    /// The next step, among the fields that `is_open` lets through.
-    pub fn next(
-        &self,
-        values: &mut FormValues<'_>,
-        is_open: impl Fn(Handle) -> bool,
-    ) -> Option<(Action, ValueClass)> {
-        let scope = scope_of(self.snapshot, self.sender)?;
-        let empty = typed_fields(self.snapshot, scope).filter(|(_, widget)| widget.value.is_empty());
-        let fills_all = empty.count() <= MOST_OPTIONAL;
-        fields(self.snapshot, scope).filter(|&(handle, _)| is_open(handle)).find_map(|(handle, widget)| {
-            let is_needed = handle == self.sender
-                || widget.field.as_ref().is_some_and(|field| field.required || field.invalid);
-            let (gesture, class) = self.gesture(handle, is_needed, values)?;
-            (fills_all || is_needed).then_some((Action::on(handle, gesture), class))
-        })
-    }
+/// The options of a drop-down list that choose something.
+pub fn choices(list: &Widget) -> impl Iterator<Item = &String> {
+    list.field.iter().flat_map(|field| &field.options).filter(|option| !is_no_choice(option))
+}
 
-    fn gesture(
-        &self,
-        handle: Handle,
-        is_needed: bool,
-        values: &mut FormValues<'_>,
-    ) -> Option<(Gesture, ValueClass)> {
-        let widget = &self.snapshot[handle];
-        let is_lacking = widget.value.is_empty() || widget.field.as_ref().is_some_and(|field| field.invalid);
-        if widget.can.contains(Abilities::TYPE) {
-            let is_due = match self.class {
-                _ if only_filters(widget) => is_needed,
-                ValueClass::Empty => !widget.value.is_empty(),
-                ValueClass::Wrong | ValueClass::Seen | ValueClass::Boundary | ValueClass::NonLatin => true,
-                ValueClass::Valid | ValueClass::Partial => {
-                    let is_refused = || FieldRequirements::unmet(self.snapshot, handle).is_some();
-                    is_lacking || handle == self.sender || values.has_other_than_shown(widget) || is_refused()
-                }
-            };
-            return is_due.then(|| (values.typing(self.snapshot, handle, self.class), self.class));
-        }
-        let is_held_back = self.snapshot[self.sender].disabled;
-        let gesture = match widget.role {
-            _ if self.class == ValueClass::Empty => None,
-            Role::Select if values.has_other_than_shown(widget) => {
-                values.given(widget).map(|option| Gesture::Select { option })
-            }
-            Role::File if is_lacking => Some(Gesture::Upload),
-            Role::Select if is_lacking || NO_CHOICE.is_match(&widget.value) => {
-                let options = widget.field.iter().flat_map(|field| &field.options);
-                let choices: Vec<_> = options.filter(|option| !NO_CHOICE.is_match(option)).collect();
-                values.pick(&choices).map(|&option| Gesture::Select { option: option.clone() })
-            }
-            Role::Checkbox if widget.checked != Some(true) => {
-                let is_asked_for = is_needed || is_held_back || CONSENT.is_match(&widget.name);
-                (is_asked_for || self.row_to_pick() == Some(handle)).then_some(Gesture::Click)
-            }
-            Role::Radio if !self.has_choice(widget) => Some(Gesture::Click),
-            _ => None,
-        };
-        gesture.map(|gesture| (gesture, ValueClass::Valid))
-    }
-
-    /// A form around a list of things acts on the ticked ones. If there are none, the last is likely the newest.
-    fn row_to_pick(&self) -> Option<Handle> {
-        let snapshot = self.snapshot;
-        let picks_row = |&(handle, widget): &(Handle, &Widget)| {
-            widget.role == Role::Checkbox
-                && snapshot.enclosing(handle, Role::Row).is_some_and(|row| {
-                    row.0 + 1 == handle.0
-                        && !snapshot.span(row).contains(&self.sender.0)
-                        && snapshot.subtree(row).any(|(_, cell)| cell.role == Role::Link)
-                })
-        };
-        let boxes = fields(snapshot, snapshot.enclosing(self.sender, Role::Form)?).filter(picks_row);
-        let (last, _) = boxes.clone().last()?;
-        boxes.clone().all(|(_, widget)| widget.checked != Some(true)).then_some(last)
-    }
-
-    fn has_choice(&self, radio: &Widget) -> bool {
-        let group = |widget: &Widget| widget.field.as_ref().map(|field| field.key.clone());
-        self.snapshot.iter().any(|(_, other)| {
-            other.role == Role::Radio && other.checked == Some(true) && group(other) == group(radio)
-        })
-    }
+/// The boxes within a scope that tick the rows of a list of things.
+pub fn row_boxes(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = (Handle, &Widget)> + Clone {
+    let ticks_row = |&(handle, widget): &(Handle, &Widget)| {
+        widget.role == Role::Checkbox
+            && !widget.heads_column
+            && snapshot.enclosing(handle, Role::Row).is_some_and(|row| {
+                let mut cells = snapshot.subtree(row).map(|(_, cell)| cell);
+                handle.0 - row.0 <= 2
+                    && cells.clone().any(|cell| cell.role == Role::Link)
+                    && !cells.any(|cell| cell.submits)
+            })
+    };
+    snapshot.subtree(scope).filter(ticks_row)
 }

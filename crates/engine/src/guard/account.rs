@@ -1,5 +1,9 @@
 //! Finds the widgets that would end the account that is signed in, or change what signs it in.
 
+use statewalk_model::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, ALL, BACK_OUT, CHANGE, CREDENTIALS, ENDING, HARMLESS, OTHER_THINGS, OWN,
+    SECOND_FACTOR, STANDING, word_count,
+};
 use statewalk_ui::{Handle, Role, Snapshot, Widget, WindowKind};
 
 use super::control::ControlFacts;
@@ -8,10 +12,6 @@ use super::groups::{GroupedScreen, Labelled};
 use super::identity::{SignedInUser, has_email_address};
 use super::page::{PageFacts, PageOwner};
 use super::questions::asks_about_account;
-use crate::words::{
-    ACCOUNT, ACCOUNT_OR_PROFILE, ALL, BACK_OUT, CHANGE, CREDENTIALS, ENDING, HARMLESS, OTHER_THINGS, OWN,
-    SECOND_FACTOR, STANDING, word_count,
-};
 
 /// In their order.
 pub fn harmful(snapshot: &Snapshot, identity: &SignedInUser) -> Vec<Handle> {

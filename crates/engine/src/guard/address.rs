@@ -1,15 +1,15 @@
 //! What the words of an address say: whose account it is about, and what it does.
 
 use percent_encoding::percent_decode_str;
-use statewalk_ui::text::without_origin;
-
-use super::identity::SignedInUser;
-use crate::wording;
-use crate::words::{
+use statewalk_model::words::{
     ACCOUNT_OR_PROFILE, ACCOUNT_PAGE, CHANGE, CREATE, CREDENTIALS, DELETE, EMAIL, ENDING, LEAVE, Meanings,
     NEW, OTHER_THINGS, OWN, PASSWORD, PRIMARY, SECOND_FACTOR, SETTINGS, SIGN_IN, SIGN_OUT, STANDING,
     USERNAME, USERS,
 };
+use statewalk_ui::text::without_origin;
+
+use super::identity::SignedInUser;
+use crate::wording;
 
 wording!(API_PREFIX = r"^(api|rest|v\d+)$");
 

@@ -1,5 +1,8 @@
 //! What one widget says of itself, by its label, its clues and the addresses that it leads or sends to.
 
+use statewalk_model::words::{
+    CHANGE, DANGER, DELETE, ENDING, LEAVE, Meanings, OTHER_THINGS, SECOND_FACTOR, word_count,
+};
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Handle, Role, Snapshot, Widget};
 
@@ -7,9 +10,6 @@ use super::address::{AddressSubject, ParsedAddress};
 use super::groups::{FieldGroup, Labelled, is_button};
 use super::identity::SignedInUser;
 use super::questions::{changes_credential, ends_account};
-use crate::words::{
-    CHANGE, DANGER, DELETE, ENDING, LEAVE, Meanings, OTHER_THINGS, SECOND_FACTOR, word_count,
-};
 
 pub struct ControlFacts<'a> {
     pub handle: Handle,

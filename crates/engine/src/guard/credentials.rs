@@ -1,5 +1,9 @@
 //! Which fields of a group hold the password, the name, the address or the second factor of the own account.
 
+use statewalk_model::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, CHANGE, CREATE, CREDENTIALS, CURRENT, DELETE, EMAIL, HARMLESS, Meanings,
+    NEW, PASSWORD, PRIMARY, PROTECTED_THING, SECOND_FACTOR, USERNAME, USERS, word_count,
+};
 use statewalk_ui::{Handle, Role};
 
 use super::address::{AddressSubject, ParsedAddress};
@@ -7,10 +11,6 @@ use super::groups::{FieldGroup, GroupedScreen, Labelled};
 use super::identity::{SignedInUser, has_email_address};
 use super::page::{PageFacts, PageOwner, edits_a_user, is_about_users};
 use crate::forms::{is_text_line, searches};
-use crate::words::{
-    ACCOUNT, ACCOUNT_OR_PROFILE, CHANGE, CREATE, CREDENTIALS, CURRENT, DELETE, EMAIL, HARMLESS, Meanings,
-    NEW, PASSWORD, PRIMARY, PROTECTED_THING, SECOND_FACTOR, USERNAME, USERS, word_count,
-};
 
 /// One group, with all that it is judged by.
 #[derive(Clone, Copy)]

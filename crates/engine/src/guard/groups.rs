@@ -3,10 +3,10 @@
 use std::ops::{Deref, Index};
 use std::slice;
 
+use statewalk_model::words::{DELETE, GREETING, Meanings, SIGN_OUT};
 use statewalk_ui::{Handle, Role, Snapshot, Widget};
 
 use crate::forms::meanings_of_field;
-use crate::words::{DELETE, GREETING, Meanings, SIGN_OUT};
 
 /// A widget, with its place and with what its label means.
 #[derive(Clone, Copy)]

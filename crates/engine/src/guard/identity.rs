@@ -1,14 +1,14 @@
 //! Whether somebody is signed in, and what the app calls them.
 
 use itertools::Itertools;
+use statewalk_model::words::{
+    CHANGE, CREATE, DELETE, GREETING, Meanings, OWN, PASSWORD, PROFILE, SETTINGS, SIGN_IN, SIGN_OUT,
+    is_greeting_word, is_spaceless, mentions, word_count,
+};
 use statewalk_ui::{Abilities, Handle, Role, Snapshot, Widget};
 
 use super::address::ParsedAddress;
 use crate::secrets::HIDDEN;
-use crate::words::{
-    CHANGE, CREATE, DELETE, GREETING, Meanings, OWN, PASSWORD, PROFILE, SETTINGS, SIGN_IN, SIGN_OUT,
-    is_greeting_word, is_spaceless, mentions, word_count,
-};
 use crate::{Settings, wording};
 
 wording!(IN_BRACKETS = r"[(（]\s*([\w.@+-]+)?\s*[)）]");

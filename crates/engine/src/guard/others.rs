@@ -1,5 +1,8 @@
 //! Keeps open what acts on other users, on the accounts of a bank or a CRM, and on the passwords of other things.
 
+use statewalk_model::words::{
+    ACCOUNT_OR_PROFILE, ALL, BANK, CREDENTIALS, OWN, PASSWORD, PROTECTED_THING, USERS, word_count,
+};
 use statewalk_ui::Role;
 
 use super::account::GroupJudge;
@@ -9,9 +12,6 @@ use super::credentials::{GroupView, is_password};
 use super::groups::Labelled;
 use super::page::{PageOwner, is_about_users};
 use super::questions::ends_account;
-use crate::words::{
-    ACCOUNT_OR_PROFILE, ALL, BANK, CREDENTIALS, OWN, PASSWORD, PROTECTED_THING, USERS, word_count,
-};
 
 impl GroupJudge<'_> {
     /// Whether it acts on another user, or on an account that signs nobody in.

@@ -1,5 +1,9 @@
 //! Judges the controls that say nothing harmful themselves, but stand on the account's own page or under a question.
 
+use statewalk_model::words::{
+    ACCOUNT_PAGE, CHANGE, CREATE, CREDENTIALS, DANGER, ENDING, PRIMARY, SETTINGS, SIGN_OUT, USERS, is_terse,
+    word_count,
+};
 use statewalk_ui::{Abilities, Role, WindowKind};
 
 use super::account::GroupJudge;
@@ -7,10 +11,6 @@ use super::control::ControlFacts;
 use super::credentials::GroupView;
 use super::identity::has_email_address;
 use crate::forms::is_text_line;
-use crate::words::{
-    ACCOUNT_PAGE, CHANGE, CREATE, CREDENTIALS, DANGER, ENDING, PRIMARY, SETTINGS, SIGN_OUT, USERS, is_terse,
-    word_count,
-};
 
 impl GroupJudge<'_> {
     /// A link on the own page may make an address primary. In an unknown language, one below the password form may do anything.

@@ -1,16 +1,16 @@
 //! Whose account a page is about, by its address, its headings and its rows.
 
+use statewalk_model::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, ACCOUNT_PAGE, BANK, CHANGE, CREATE, DATA, EMAIL, ENDING, GREETING, LEAVE,
+    Meanings, NEW, OTHER_THINGS, OWN, PASSWORD, PROFILE, PROTECTED_THING, SECOND_FACTOR, SETTINGS, STANDING,
+    USERNAME, USERS, is_terse, mentions, word_count,
+};
 use statewalk_ui::{Handle, Role};
 
 use super::address::{AddressSubject, ParsedAddress};
 use super::groups::{GroupedScreen, Labelled, is_button};
 use super::identity::{SignedInUser, has_email_address};
 use super::questions::ends_account;
-use crate::words::{
-    ACCOUNT, ACCOUNT_OR_PROFILE, ACCOUNT_PAGE, BANK, CHANGE, CREATE, DATA, EMAIL, ENDING, GREETING, LEAVE,
-    Meanings, NEW, OTHER_THINGS, OWN, PASSWORD, PROFILE, PROTECTED_THING, SECOND_FACTOR, SETTINGS, STANDING,
-    USERNAME, USERS, is_terse, mentions, word_count,
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PageOwner {

@@ -1,15 +1,15 @@
 //! Whether a label, or the question of a confirmation, is about ending an account or changing what signs it in.
 
+use statewalk_model::words::{
+    ACCOUNT, ACCOUNT_OR_PROFILE, AND, CHANGE, DATA, DELETE, EMAIL, ENDING, GREETING, LEAVE, Meanings, NEW,
+    OTHER_THINGS, PASSWORD, PRIMARY, SECOND_FACTOR, USERS, word_count,
+};
 use statewalk_ui::{Role, WindowKind};
 
 use super::address::{AddressSubject, ParsedAddress};
 use super::credentials::GroupView;
 use super::groups::Labelled;
 use crate::forms::{is_text_line, searches};
-use crate::words::{
-    ACCOUNT, ACCOUNT_OR_PROFILE, AND, CHANGE, DATA, DELETE, EMAIL, ENDING, GREETING, LEAVE, Meanings, NEW,
-    OTHER_THINGS, PASSWORD, PRIMARY, SECOND_FACTOR, USERS, word_count,
-};
 
 pub fn ends_account(text: &str) -> bool {
     let ends_it = |text: &str| {

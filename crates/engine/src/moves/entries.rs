@@ -1,51 +1,14 @@
-//! The moves that put values into fields: one field at a time, or a whole form before it is sent.
+//! The moves that put a value into one field.
 
-use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass, Widget};
+use statewalk_model::words::Labels;
+use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, ValueClass, Widget};
 
-use super::{MoveKind, MoveList};
-use crate::forms::values::{FieldRequirements, has_limits, to_type_back};
-use crate::forms::{only_filters, scope_of, searches, typed_fields};
+use super::{MoveIntent, MoveKind, MoveList, SPARE_PRIOR, language_in_use};
+use crate::forms::{Filling, searches, typed_fields};
 
 const MOST_OPTIONS: usize = 40;
 
 impl MoveList<'_> {
-    pub(super) fn add_filled(&mut self, handle: Handle, gesture: &Gesture, filling: ValueClass, prior: f32) {
-        let complaints =
-            if filling == ValueClass::Valid { self.complaints(handle) } else { Digest::default() };
-        let added = self.add_on(handle, gesture.clone(), MoveKind::Send, prior);
-        added.filling = Some(filling);
-        added.id = added.id.text("filled").number(filling as u64).and(complaints);
-        added.family = added.family.number(filling as u64).and(complaints);
-        added.sort = added.sort.text("filled").number(filling as u64);
-        added.looks = added.looks.number(filling as u64).and(complaints);
-    }
-
-    pub(super) fn add_rare_fillings(&mut self, handle: Handle, gesture: &Gesture, scope: Handle, share: f32) {
-        let snapshot = &self.observed.snapshot;
-        let is_sent = |&(field, widget): &(Handle, &Widget)| field == handle || !only_filters(widget);
-        let mut typed = typed_fields(snapshot, scope).filter(is_sent);
-        let wants_seen = |(field, widget)| searches(widget) || !to_type_back(snapshot, field).is_empty();
-        let fillings = [
-            (ValueClass::Seen, typed.clone().take(3).any(wants_seen), 0.7),
-            (ValueClass::Boundary, typed.any(|(_, field)| has_limits(field)), 0.15),
-            (ValueClass::NonLatin, true, 0.1),
-        ];
-        for (filling, _, prior) in fillings.into_iter().filter(|&(_, applies, _)| applies) {
-            self.add_filled(handle, gesture, filling, prior * share);
-        }
-    }
-
-    /// What the app asks of the sender's fields and they do not give. Answering that is a move of its own.
-    fn complaints(&mut self, sender: Handle) -> Digest {
-        let snapshot = &self.observed.snapshot;
-        let Some(scope) = scope_of(snapshot, sender) else { return Digest::default() };
-        *self.complaints.entry(scope).or_insert_with(|| {
-            let typed = typed_fields(snapshot, scope).filter(|(_, field)| !field.value.is_empty());
-            let unmet = typed.filter_map(|(handle, _)| FieldRequirements::unmet(snapshot, handle));
-            unmet.fold(Digest::default(), |all, requirements| all.and(requirements.digest()))
-        })
-    }
-
     pub(super) fn add_edits(&mut self, handle: Handle, widget: &Widget) {
         if widget.can.contains(Abilities::TYPE) {
             self.add_typing(handle, widget);
@@ -65,8 +28,13 @@ impl MoveList<'_> {
             && let Some(field) = &widget.field
         {
             let prior = (2.0 / field.options.len() as f32).clamp(0.1, 0.6);
+            let lists_languages = language_in_use(&self.observed.snapshot, handle).is_some();
             for option in field.options.iter().step_by(field.options.len().div_ceil(MOST_OPTIONS).max(1)) {
-                self.add_on(handle, Gesture::Select { option: option.clone() }, MoveKind::Edit, prior);
+                let added =
+                    self.add_on(handle, Gesture::Select { option: option.clone() }, MoveKind::Edit, prior);
+                if lists_languages && Labels::LANGUAGE.are_in(option) {
+                    (added.intent, added.prior) = (MoveIntent::ChangeLanguage, SPARE_PRIOR);
+                }
             }
         }
     }
@@ -94,9 +62,13 @@ impl MoveList<'_> {
         if widget.can.contains(Abilities::ENTER) {
             let (enter, share) =
                 (Gesture::key("Enter"), share * share * if field.kind == "multiline" { 0.4 } else { 1.0 });
-            self.add_filled(handle, &enter, ValueClass::Valid, share);
+            self.add_filled(handle, &enter, Filling::VALID, share);
             if !has_button {
                 self.add_rare_fillings(handle, &enter, form.unwrap_or(handle), share);
+                // Enter in a lone box mostly does nothing, unless a form or the box itself says otherwise.
+                if form.is_some() || searches(widget) || typed_fields(snapshot, Handle::ROOT).count() == 1 {
+                    self.add_odd_values(handle, &enter, form.unwrap_or(handle), share);
+                }
             }
             self.add_on(handle, enter, MoveKind::Send, 0.25 * share);
         }

@@ -3,32 +3,39 @@
 //! A move's prior says how likely it is to do something, with 1 for a plain button, before anything has been learned.
 
 mod entries;
+mod gestures;
+mod intent;
+mod sendings;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use statewalk_model::words::Labels;
 use statewalk_model::{ControlId, ObservedScreen, Route};
 use statewalk_ui::text::mask;
 use statewalk_ui::{
     Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass, Widget, WindowKind,
 };
 
-use crate::forms::{scope_of, typed_fields};
+use crate::forms::{Filling, scope_of};
 use crate::guard::{Guard, signs_out};
 use crate::{Observation, wording};
+pub use gestures::drop_zones;
+use intent::PageKind;
+pub use intent::{MoveIntent, language_in_use};
 
 wording!(DESTROYS = r"^\W*(delete|remove|clear|empty|discard|reset|start over|cancel|close)\b");
 
-const MOST_DROP_ZONES: usize = 6;
-/// Each field is a step, so filling more than this many must wait its turn.
-const FEW_FIELDS: f32 = 5.0;
-/// Texts that are tried only because the whole page listens.
-const MOST_GUESSES: usize = 40;
 /// Signing out ends much of what was built up, so it comes when little else is left.
 const SIGN_OUT_PRIOR: f32 = 0.01;
 /// Of a long list in a menu, such as one of file types, this many stand for all.
 const SAMPLED_CHOICES: usize = 2;
 const SPARE_PRIOR: f32 = 0.01;
+/// What is left of the prior of a link to documentation, and of each move in an API browser.
+const DOCUMENTATION: f32 = 0.1;
+const SETTINGS: f32 = 0.6;
+/// Every column sorts in the same way.
+const SORTING_PRIOR: f32 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MoveKind {
@@ -55,7 +62,10 @@ pub struct Move {
     pub action: Action,
     pub class: ValueClass,
     /// How the fields are filled first.
-    pub filling: Option<ValueClass>,
+    pub filling: Option<Filling>,
+    /// Equal for the moves that fill in one form.
+    pub form: Digest,
+    pub intent: MoveIntent,
     pub kind: MoveKind,
     pub prior: f32,
     /// Equal for the moves that are likely to be as fruitful as each other.
@@ -97,6 +107,8 @@ pub struct MoveResult {
     pub time: Duration,
     /// The events of the steps that filled a form.
     pub events: Vec<Digest>,
+    /// Whether a form was sent, and the app showed no sign of turning it down.
+    pub is_accepted: bool,
 }
 
 impl MoveResult {
@@ -108,6 +120,7 @@ impl MoveResult {
         self.seen.ran_new_code |= earlier.ran_new_code;
         self.seen.new_markup += earlier.new_markup;
         self.seen.signed_in |= earlier.signed_in;
+        self.seen.finished_job = self.seen.finished_job.take().or(earlier.finished_job);
         self.seen.only_reveals &= self.steps == 1;
     }
 }
@@ -116,7 +129,10 @@ impl MoveResult {
 pub fn moves(observed: &ObservedScreen, guard: &Guard<'_>) -> Vec<Move> {
     let mut list = MoveList { drop_zones: drop_zones(observed), ..MoveList::on(observed) };
     for (handle, widget) in observed.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered) {
-        if widget.can.contains(Abilities::CLICK) && !widget.role.is_field() {
+        if widget.can.contains(Abilities::CLICK)
+            && !widget.role.is_field()
+            && !observed.snapshot.only_holds_links(handle)
+        {
             list.add_press(handle, widget);
         }
         if !widget.disabled {
@@ -125,6 +141,7 @@ pub fn moves(observed: &ObservedScreen, guard: &Guard<'_>) -> Vec<Move> {
         }
     }
     list.add_global();
+    list.discount_side_pages();
     list.moves.retain(|each| guard.allows(&each.action));
     list.moves
 }
@@ -133,14 +150,20 @@ struct MoveList<'a> {
     observed: &'a ObservedScreen,
     moves: Vec<Move>,
     guesses: usize,
+    selections: usize,
     drop_zones: Vec<Handle>,
     /// By the scope of their fields.
     complaints: HashMap<Handle, Digest>,
+    /// By their senders.
+    forms: HashMap<Handle, Digest>,
+    /// The scopes whose first sender has been met.
+    sent_scopes: HashSet<Handle>,
 }
 
 impl<'a> MoveList<'a> {
     fn on(observed: &'a ObservedScreen) -> Self {
-        Self { observed, moves: Vec::new(), guesses: 0, drop_zones: Vec::new(), complaints: HashMap::new() }
+        let (moves, guesses, selections, drop_zones, complaints, forms, sent_scopes) = Default::default();
+        Self { observed, moves, guesses, selections, drop_zones, complaints, forms, sent_scopes }
     }
 
     fn add(&mut self, action: Action, class: ValueClass, kind: MoveKind, prior: f32) -> &mut Move {
@@ -167,6 +190,8 @@ impl<'a> MoveList<'a> {
             sort: Digest::of(widget.role.noun()).and(way).number(kind as u64),
             class,
             filling: None,
+            form: Digest::default(),
+            intent: MoveIntent::Other,
             kind: if is_endless { MoveKind::Sample } else { kind },
             prior,
             family: identity.family.and(manner),
@@ -186,24 +211,17 @@ impl<'a> MoveList<'a> {
         let only_leads = matches!(widget.role, Role::Link | Role::MenuItem | Role::Tab);
         let scope = (!only_leads).then(|| scope_of(snapshot, handle)).flatten();
         if let Some(scope) = scope {
-            let typed = typed_fields(snapshot, scope).count();
-            let share = (FEW_FIELDS / typed.max(1) as f32).min(1.0);
-            // Outside a form, many fields are unlikely all to belong to one button.
-            let belonging =
-                if matches!(snapshot[scope].role, Role::Form | Role::Dialog) { 1.0 } else { share };
-            self.add_filled(handle, &Gesture::Click, ValueClass::Valid, belonging);
-            if typed > 0 {
-                let share = share * belonging;
-                self.add_filled(handle, &Gesture::Click, ValueClass::Wrong, 0.35 * share);
-                self.add_filled(handle, &Gesture::Click, ValueClass::Empty, 0.25 * share);
-                self.add_rare_fillings(handle, &Gesture::Click, scope, share);
-            }
+            self.add_sendings_by_button(handle, scope);
         }
+        let intent = intent::of_press(self.observed, handle);
         let (kind, prior) = match widget.role {
             _ if widget.disabled => return,
             _ if signs_out(widget) => (MoveKind::SignOut, SIGN_OUT_PRIOR),
             _ if scope.is_some() => (MoveKind::Send, 0.6),
             Role::MenuItem if is_spare_choice(snapshot, handle) => (MoveKind::Sample, SPARE_PRIOR),
+            _ if intent == MoveIntent::ChangeLanguage => (MoveKind::Sample, SPARE_PRIOR),
+            _ if widget.heads_column => (MoveKind::Sample, SORTING_PRIOR),
+            _ if intent::leads_to_documentation(snapshot, handle) => (MoveKind::Ordinary, DOCUMENTATION),
             Role::Backdrop => (MoveKind::Ordinary, 0.3),
             _ if DESTROYS.is_match(&widget.name) => (MoveKind::Ordinary, 0.55),
             // What is dragged mostly listens for the press only for that.
@@ -214,71 +232,30 @@ impl<'a> MoveList<'a> {
             _ if snapshot.in_furniture(handle) => (MoveKind::Ordinary, 0.9),
             _ => (MoveKind::Ordinary, 1.0),
         };
-        self.add_on(handle, Gesture::Click, kind, prior);
+        let is_on_rows = intent == MoveIntent::ActOnRows
+            || (intent == MoveIntent::Remove && Labels::SELECTED.are_in(&widget.name));
+        let situation = is_on_rows.then(|| self.list_situation());
+        let added = self.add_on(handle, Gesture::Click, kind, prior);
+        if kind != MoveKind::Send || intent == MoveIntent::Remove {
+            added.intent = intent;
+        }
+        if let Some(situation) = situation {
+            (added.id, added.looks) = (added.id.and(situation), added.looks.and(situation));
+        }
     }
 
-    /// The pointer's other gestures, and clicks on what may respond because something around it listens.
-    fn add_gestures(&mut self, handle: Handle, widget: &Widget) {
-        let is_leaf = matches!(widget.role, Role::Text | Role::Heading | Role::Image | Role::Canvas)
-            && !widget.volatile;
-        let page_hears = self.observed.snapshot[Handle::ROOT].might;
-        let guessed = if is_leaf && self.guesses < MOST_GUESSES { page_hears } else { Abilities::empty() };
-        self.guesses += usize::from(is_leaf);
-        let gestures = [
-            (Abilities::CLICK, Gesture::Click, 0.0),
-            (Abilities::DOUBLE_CLICK, Gesture::DoubleClick, if widget.name.is_empty() { 0.4 } else { 0.8 }),
-            (Abilities::RIGHT_CLICK, Gesture::RightClick, 0.8),
-            (Abilities::LONG_PRESS, Gesture::LongPress, 0.6),
-            (Abilities::HOVER, Gesture::Hover, if widget.can.contains(Abilities::CLICK) { 0.3 } else { 0.7 }),
-            (Abilities::SCROLL, Gesture::Scroll, 0.4),
-            (Abilities::ENTER, Gesture::key("Enter"), if widget.role.is_field() { 0.0 } else { 0.5 }),
-        ];
-        for (ability, gesture, prior) in gestures {
-            let is_for_menu = widget.role == Role::MenuItem && widget.can.contains(ability);
-            let (kind, prior) = match ability {
-                // A menu's item listens for these to treat them as a click, or to swallow them.
-                Abilities::DOUBLE_CLICK | Abilities::RIGHT_CLICK if is_for_menu => (MoveKind::Sample, 0.15),
-                _ if widget.can.contains(ability) => (MoveKind::Ordinary, prior),
-                _ if (widget.might | guessed).contains(ability) && signs_out(widget) => continue,
-                // What follows the pointer for dragging often counts the presses by itself.
-                Abilities::DOUBLE_CLICK if widget.can.contains(Abilities::DRAG) => (MoveKind::Sample, prior),
-                _ if widget.might.contains(ability) => (MoveKind::Sample, 0.3),
-                _ if guessed.contains(ability) => (MoveKind::Sample, 0.1),
-                _ => continue,
-            };
-            if prior > 0.0 {
-                self.add_on(handle, gesture, kind, prior);
+    /// Settings are no job of the app, and documentation is hardly a part of it.
+    fn discount_side_pages(&mut self) {
+        use MoveIntent::{Edit, Make, Navigate, OpenArea, SendChange, SendNew};
+        let page = PageKind::of(self.observed);
+        if page == PageKind::Work {
+            return;
+        }
+        for each in &mut self.moves {
+            if matches!(each.intent, OpenArea | Navigate | Make | Edit | SendNew | SendChange) {
+                each.intent = MoveIntent::Other;
             }
-        }
-        for key in &widget.keys {
-            self.add_on(handle, Gesture::key(key), MoveKind::Ordinary, 0.7);
-        }
-        if widget.can.contains(Abilities::DRAG) {
-            self.add_drags(handle, MoveKind::Ordinary, if widget.name.is_empty() { 0.35 } else { 0.7 });
-        } else if widget.might.contains(Abilities::DRAG) && !widget.role.is_field() {
-            self.add_drags(handle, MoveKind::Sample, 0.15);
-        }
-    }
-
-    fn add_drags(&mut self, handle: Handle, kind: MoveKind, prior: f32) {
-        let snapshot = &self.observed.snapshot;
-        let zones = self.drop_zones.iter().copied().filter(|&zone| !snapshot.span(zone).contains(&handle.0));
-        let is_alike = |other: &Widget| {
-            other.role == snapshot[handle].role && other.can.contains(Abilities::DRAG) && !other.covered
-        };
-        let neighbour =
-            snapshot.iter().skip(snapshot.span(handle).end).take(8).find(|(_, other)| is_alike(other));
-        let ontos: Vec<_> =
-            zones.map(Some).chain([None]).chain(neighbour.map(|(other, _)| Some(other))).collect();
-        for onto in ontos {
-            let zone = onto.map(|onto| *self.observed.identity(onto)).unwrap_or_default();
-            let is_declared = |zone: &Handle| snapshot[*zone].can.contains(Abilities::DROP);
-            let is_likely = onto.as_ref().map_or(!self.drop_zones.iter().any(is_declared), is_declared);
-            let prior = if is_likely { prior } else { prior / 2.0 };
-            let drag = Action { onto, ..Action::on(handle, Gesture::Drag) };
-            let added = self.add(drag, ValueClass::Valid, kind, prior);
-            added.family = added.family.and(zone.family);
-            added.instance = added.instance.and(zone.instance);
+            each.prior *= if page == PageKind::Documentation { DOCUMENTATION } else { SETTINGS };
         }
     }
 
@@ -295,6 +272,13 @@ impl<'a> MoveList<'a> {
         let gestures = [
             (is_running, snapshot.way_out(), MoveKind::Ordinary, way_out_prior),
             (root.can.contains(Abilities::SCROLL) && !is_modal, Gesture::Scroll, MoveKind::Ordinary, 0.4),
+            (
+                root.can.contains(Abilities::SCROLL_UP) && !is_modal,
+                Gesture::ScrollUp,
+                MoveKind::Ordinary,
+                0.3,
+            ),
+            (root.might.contains(Abilities::DROP_FILE), Gesture::DropFile, MoveKind::Ordinary, 0.5),
             (snapshot.can_go_back && !is_native, Gesture::Back, MoveKind::Return, 0.2),
             (!is_native && has_browser, Gesture::Reload, MoveKind::Return, 0.15),
             (is_extra, Gesture::CloseWindow, MoveKind::Ordinary, 0.2),
@@ -317,17 +301,4 @@ fn is_spare_choice(snapshot: &Snapshot, item: Handle) -> bool {
     snapshot.is_desktop()
         && snapshot[item].expanded.is_none()
         && list.is_some_and(|list| item.0 > list.0 + SAMPLED_CHOICES)
-}
-
-/// Where things may be dropped. A page that follows the pointer itself declares none, so its areas stand in.
-pub fn drop_zones(observed: &ObservedScreen) -> Vec<Handle> {
-    let having = |fits: &dyn Fn(&Widget) -> bool| {
-        let all = observed.snapshot.iter().skip(1).filter(|(_, widget)| !widget.covered && fits(widget));
-        Some(all.map(|(handle, _)| handle).take(MOST_DROP_ZONES).collect::<Vec<_>>())
-            .filter(|zones| !zones.is_empty())
-    };
-    having(&|widget| widget.can.contains(Abilities::DROP))
-        .or_else(|| having(&|widget| widget.role == Role::Canvas || widget.level > 1))
-        .or_else(|| having(&|widget| widget.role == Role::Text && !widget.volatile))
-        .unwrap_or_default()
 }

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::text::{mask, one_line};
-use statewalk_ui::{Digest, Failure, FailureKind, Gesture, Role, ValueClass, WindowKind};
+use statewalk_ui::{Digest, Failure, FailureKind, Gesture, Role, WindowKind};
 
 use super::{CompletedMove, Oracle, Probe, ProbedApp, failure};
-use crate::{Guard, Move, MoveKind, Result, moves, wording};
+use crate::{Filling, Guard, Move, MoveKind, Result, moves, wording};
 
 wording!(DISMISSAL = r"^(cancel|close|dismiss|back|no|[x×✕✖]|)$");
 
@@ -26,7 +26,7 @@ fn may_close(observed: &ObservedScreen, each: &Move) -> bool {
     let on_field = each.action.target.is_some_and(|target| observed.snapshot[target].role.is_field());
     match &each.action.gesture {
         Gesture::Click if on_field || each.kind == MoveKind::Sample => false,
-        Gesture::Click => each.filling.is_none_or(|class| class == ValueClass::Valid),
+        Gesture::Click => each.filling.is_none_or(|filling| filling == Filling::VALID),
         key @ Gesture::Key { .. } => *key == observed.snapshot.way_out(),
         Gesture::CloseWindow => observed.snapshot.is_desktop(),
         _ => false,

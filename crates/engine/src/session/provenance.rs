@@ -8,12 +8,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use itertools::Itertools;
+use statewalk_model::words::mentions;
 use statewalk_model::{ObservedScreen, ScreenId};
 use statewalk_ui::text::{mask, words};
 use statewalk_ui::{Digest, Gesture, Handle, Locator, Role};
 
 use crate::history::{EditScope, HistoryStep, PathStep, StepHistory, widget_key};
-use crate::words::mentions;
 
 /// The ways to writes are forgotten, oldest first, once they have this many steps in all.
 const MOST_STEPS: usize = 40_000;
@@ -173,6 +173,11 @@ impl DataProvenance {
                 let is_stale = |word: &&str| typed_tokens(&history.0[..index]).all(|typed| typed != word);
                 words(text).filter(is_stale).find_map(|word| self.senders.get(word).copied())
             };
+            if let Gesture::Open { address } = &taken.action.gesture
+                && let Some(write) = earlier_sender(address)
+            {
+                return Some(write);
+            }
             for &handle in taken.action.target.iter().chain(&taken.action.onto) {
                 let sender = texts(&taken.before, handle).find_map(earlier_sender);
                 // Saving a text that an earlier write left in the form does not make what that text names.

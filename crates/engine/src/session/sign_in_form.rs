@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use statewalk_model::words::{CHANGE, CREATE, ENDING, GO_ON, Meanings, SIGN_IN, SIGN_OUT};
 use statewalk_model::{ControlId, ObservedScreen, ScreenId};
 use statewalk_ui::{Abilities, Action, Gesture, Handle, Role, Snapshot, Widget};
 
 use crate::forms::{is_username, label_of};
 use crate::guard::{leads_to_sign_in, signs_out};
-use crate::words::{CHANGE, CREATE, ENDING, GO_ON, Meanings, SIGN_IN, SIGN_OUT};
 use crate::{Account, SignInStep};
 
 /// The controls that are known to show only to someone who is signed out. A field counts on its own screen alone.

@@ -281,7 +281,8 @@ impl<'a> Stepper<'a> {
         let change = self.recorder().add_to_model(&entry, snapshot);
         if let Some(change) = change {
             (seen.is_new_screen, seen.only_reveals) = (change.is_new_screen, change.only_reveals);
-            (seen.enabled, seen.altered) = (change.enabled, change.altered);
+            (seen.enabled, seen.altered, seen.finished_job) =
+                (change.enabled, change.altered, change.finished_job);
             self.observed = Some(change.observed);
         }
         let wants_picture = seen.is_new_screen && self.recorder().has_trace();

@@ -81,6 +81,11 @@ pub trait Strategy: Send {
         false
     }
 
+    /// Whether the user has named a focus, and no screen has fitted it.
+    fn has_missed_focus(&self) -> bool {
+        false
+    }
+
     fn is_exhausted(&self) -> bool;
 }
 

@@ -5,6 +5,7 @@
 
 pub mod equivalence;
 pub mod features;
+pub mod names;
 pub mod screens;
 pub mod signature;
 pub mod splits;

@@ -28,6 +28,8 @@ pub struct ScreenSignature {
     /// Whether the screen links to itself in the words of its title. The title is then not the whole site's.
     owns_title: bool,
     has_data_title: bool,
+    /// Whether one address has shown this layout under many titles.
+    has_data_layout: bool,
 }
 
 /// Returns the titles of what is on top: its dialog's name, its leading headings and its chosen tab.
@@ -94,6 +96,7 @@ impl ScreenSignature {
             is_anchored: noise.anchored_titles.contains(title),
             owns_title: owns_title(snapshot, title),
             has_data_title: noise.data_titles.contains(title),
+            has_data_layout: noise.has_data_layout(snapshot),
             titles,
         }
     }
@@ -105,7 +108,7 @@ impl ScreenSignature {
     }
 
     pub fn is_same_screen(&self, other: &Self) -> bool {
-        if self.is_dialog != other.is_dialog {
+        if self.is_dialog != other.is_dialog || self.route.is_other_page_than(&other.route) {
             false
         } else if self.titles != other.titles {
             self.differ_in_data(other)
@@ -120,6 +123,9 @@ impl ScreenSignature {
 
     /// Whether the titles name two things that one screen shows.
     fn differ_in_data(&self, other: &Self) -> bool {
+        if self.has_data_layout && other.has_data_layout && self.controls == other.controls {
+            return true;
+        }
         let differing = self.titles.iter().zip(&other.titles).filter(|(a, b)| a != b).count();
         if self.titles.len() != other.titles.len() || differing > 1 || !self.has_controls_of(other) {
             return false;

@@ -19,6 +19,7 @@ use crate::abstraction::features::{ObservedFeatures, WorkerHistories};
 use crate::abstraction::screens::ScreenGroups;
 use crate::abstraction::splits::StateSplits;
 use crate::observation::noise::NoiseFilter;
+use crate::records::{FinishedJob, Records};
 use crate::{
     AbstractionSettings, ControlId, EventId, ObservedScreen, PredictionAccuracy, Route, ScreenId, StateId,
 };
@@ -67,11 +68,13 @@ pub struct ModelUpdate {
     pub enabled: Vec<ControlId>,
     /// The controls that were there before the step, and now have another value or tick.
     pub altered: Vec<ControlId>,
+    pub finished_job: Option<FinishedJob>,
 }
 
 impl ModelUpdate {
     fn to(observed: Arc<ObservedScreen>) -> Self {
-        Self { observed, is_new_screen: false, only_reveals: false, enabled: Vec::new(), altered: Vec::new() }
+        let (is_new_screen, only_reveals, enabled, altered, finished_job) = Default::default();
+        Self { observed, is_new_screen, only_reveals, enabled, altered, finished_job }
     }
 }
 
@@ -110,6 +113,7 @@ pub struct Model {
     pub starts: BTreeSet<StateId>,
     /// The steps taken to explore. Signing in, probing, replaying, and a hover that shows nothing are not counted.
     pub steps: usize,
+    pub records: Records,
     pub(crate) abstraction: AbstractionSettings,
     pub(crate) noise: NoiseFilter,
     pub(crate) grouping: ScreenGroups,
@@ -187,6 +191,9 @@ impl Model {
         let observed = Arc::new(observed);
         let is_new_screen = self.visit(&observed, line.shot.as_ref());
         let mut update = ModelUpdate { is_new_screen, ..ModelUpdate::to(Arc::clone(&observed)) };
+        if line.purpose != StepPurpose::SignIn {
+            update.finished_job = self.records.add(line, cursor.observed.as_ref(), &observed);
+        }
         match (&line.cause, cursor.observed.replace(Arc::clone(&observed))) {
             (ObservationCause::Reset(_), _) => {
                 self.starts.insert(observed.state);

@@ -147,6 +147,7 @@ impl fmt::Display for Event {
             ValueClass::Seen => "words from the screen",
             ValueClass::Boundary => "a value at its limit",
             ValueClass::NonLatin => "non-Latin text",
+            ValueClass::Odd => "an odd value",
         };
         match &self.step.target {
             Some(target) if self.is_typing() => write!(f, "Fill {target} with {value}"),

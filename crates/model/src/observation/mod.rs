@@ -9,10 +9,11 @@ pub mod rows;
 mod similarity;
 
 use statewalk_ui::text::{mask, words};
-use statewalk_ui::{Action, Digest, Handle, Snapshot, ValueClass, Widget, WidgetFlag};
+use statewalk_ui::{Action, Digest, Handle, Role, Snapshot, ValueClass, Widget, WidgetFlag};
 
 use crate::abstraction::equivalence::StateSignature;
 use crate::abstraction::signature::{ScreenSignature, titles};
+use crate::records::own_words;
 use crate::{EventId, ScreenId, StateEquivalence, StateId};
 use identity::identify;
 use noise::NoiseFilter;
@@ -95,6 +96,12 @@ impl ObservedScreen {
         self.state == other.state
             && these.len() == those.len()
             && these.iter().zip(those).enumerate().all(is_alike)
+    }
+
+    /// The first made-up word in the widget's name, or in its row of the content.
+    pub fn own_word_at(&self, handle: Handle) -> Option<&str> {
+        let row = self.snapshot.enclosing(handle, Role::Row).filter(|_| self.identity(handle).repeats);
+        self.snapshot.subtree(row.unwrap_or(handle)).find_map(|(_, widget)| own_words(&widget.name).next())
     }
 
     pub fn event(&self, action: &Action, class: ValueClass) -> EventId {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use itertools::izip;
 use statewalk_ui::text::mask;
-use statewalk_ui::{Digest, Gesture, Handle, ObservationCause, Role, Signal, Snapshot, TraceEntry};
+use statewalk_ui::{Digest, Gesture, Handle, ObservationCause, Role, Signal, Snapshot, TraceEntry, Widget};
 
 use crate::Route;
 use crate::abstraction::signature::{is_anchored, titles};
@@ -22,6 +22,10 @@ pub struct NoiseFilter {
     pub data_titles: HashSet<String>,
     /// Masked titles that a menu has named. They remain screen titles even where that menu is hidden.
     pub anchored_titles: HashSet<String>,
+    /// The titles that each address has led to, with a layout.
+    titles_by_link: HashMap<(String, Digest), BTreeSet<String>>,
+    /// The layouts that one address has shown under many titles, as that of a random article does.
+    data_layouts: HashSet<Digest>,
     titles_by_control: HashMap<Digest, BTreeSet<String>>,
     /// The first start page of each shape.
     starts: HashMap<Digest, Vec<MaskedText>>,
@@ -78,6 +82,15 @@ impl NoiseFilter {
             return;
         };
         let (title, pressed) = (mask(title), &before[target]);
+        if pressed.link.starts_with("http")
+            && !pressed.link.ends_with('#')
+            && !Route::of(&pressed.link).has_id()
+        {
+            let seen = self.titles_by_link.entry((pressed.link.clone(), layout(after))).or_default();
+            if seen.insert(title.clone()) && seen.len() >= PAGER_TITLES {
+                self.data_layouts.insert(layout(after));
+            }
+        }
         let row = if before.in_furniture(target) { None } else { before.enclosing(target, Role::Row) };
         let is_echoed = |name: &str| name.len() > 2 && title.contains(&mask(name));
         let echoes = |handle| before.subtree(handle).any(|(_, widget)| is_echoed(&widget.name));
@@ -96,11 +109,16 @@ impl NoiseFilter {
         }
     }
 
+    pub fn has_data_layout(&self, snapshot: &Snapshot) -> bool {
+        !self.data_layouts.is_empty() && self.data_layouts.contains(&layout(snapshot))
+    }
+
     /// Adds what another run has learned. The runs are never compared, or their differences would pass for noise.
     pub fn join(&mut self, other: Self) {
         self.slots.extend(other.slots);
         self.hints_vary |= other.hints_vary;
         self.data_titles.extend(other.data_titles);
+        self.data_layouts.extend(other.data_layouts);
         self.anchored_titles.extend(other.anchored_titles);
     }
 
@@ -132,9 +150,14 @@ fn slots(snapshot: &Snapshot) -> Vec<Digest> {
     slots
 }
 
+/// The tree of roles, whatever the address.
+fn layout(snapshot: &Snapshot) -> Digest {
+    let add = |layout: Digest, widget: &Widget| layout.text(widget.role.noun()).number(widget.depth.into());
+    snapshot.widgets().iter().fold(Digest::default(), add)
+}
+
 fn shape(snapshot: &Snapshot) -> Digest {
-    let (route, widgets) = (Route::of(&snapshot.url).digest(), snapshot.widgets().iter());
-    widgets.fold(route, |shape, widget| shape.text(widget.role.noun()).number(widget.depth.into()))
+    Route::of(&snapshot.url).digest().and(layout(snapshot))
 }
 
 fn wording(snapshot: &Snapshot) -> Vec<MaskedText> {

@@ -22,7 +22,10 @@ pub fn offers(observed: &ObservedScreen) -> Vec<OfferedAction> {
         all.push(OfferedAction { event: observed.event(&action, class), action, class, is_exit });
     };
     for (handle, widget) in snapshot.usable() {
-        if handle == Handle::ROOT || Event::leads_out(widget, &snapshot.url) {
+        if handle == Handle::ROOT
+            || Event::leads_out(widget, &snapshot.url)
+            || snapshot.only_holds_links(handle)
+        {
             continue;
         }
         for (gesture, class) in gestures(widget) {
@@ -62,6 +65,7 @@ fn gestures(widget: &Widget) -> Vec<(Gesture, ValueClass)> {
         (can(Abilities::SLIDE), Gesture::Slide { percent: 100 }),
         (can(Abilities::DRAG), Gesture::Drag),
         (can(Abilities::UPLOAD), Gesture::Upload),
+        (can(Abilities::DROP_FILE), Gesture::DropFile),
     ];
     let options = widget.field.iter().flat_map(|field| &field.options);
     let choices = options.filter(|option| can(Abilities::SELECT) && **option != widget.value);

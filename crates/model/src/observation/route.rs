@@ -3,8 +3,10 @@
 use std::fmt;
 
 use statewalk_ui::Digest;
-use statewalk_ui::text::{mask, without_origin};
+use statewalk_ui::text::{is_made_up, mask, without_origin, words};
 use url::form_urlencoded;
+
+const ACTIONS: [&str; 6] = ["new", "create", "add", "edit", "show", "delete"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Route {
@@ -81,16 +83,42 @@ impl Route {
             && self.segments.len() == other.segments.len()
             && self.segments.first() == other.segments.first()
             && segments + values == 1
+            && !self.is_other_page_than(other)
+    }
+
+    /// Whether the paths alone show that they are different pages. `/posts/new` is not `/posts/*`. Where an id names
+    /// the thing, no plain word does, so `/posts/*` is not `/users/*`, and `/users/*/history` is not `/users/*/edit`.
+    pub fn is_other_page_than(&self, other: &Self) -> bool {
+        let has_id = |route: &Self| route.segments.iter().any(|segment| segment == "*");
+        let is_plain = |segment: &String| segment.chars().all(char::is_alphabetic);
+        let mut pairs = self.segments.iter().zip(&other.segments);
+        let differ_in_a_word =
+            pairs.any(|(ours, theirs)| ours != theirs && is_plain(ours) && is_plain(theirs));
+        self.action() != other.action() || (has_id(self) && has_id(other) && differ_in_a_word)
+    }
+
+    /// The word by which it says what is done to a record.
+    fn action(&self) -> Option<&String> {
+        self.segments.iter().skip(1).rfind(|segment| ACTIONS.contains(&segment.trim_start_matches('_')))
+    }
+
+    /// Its last two words, which mostly say what the page is: `posts` and `show` for `/admin/posts/*/show`.
+    pub fn last_words(&self) -> Vec<&str> {
+        let words: Vec<&str> =
+            self.segments.iter().map(String::as_str).filter(|word| !word.contains('*')).collect();
+        words[words.len().saturating_sub(2)..].to_vec()
     }
 }
 
-/// A part with several tokens in it, such as a UUID or a date, is one piece of data. So is a slug with a number.
+/// A part with several tokens in it, such as a UUID or a date, is one piece of data. So is a slug with a number,
+/// and a name that statewalk has made up.
 fn masked(part: &str) -> String {
     let decoded: String =
         form_urlencoded::parse(part.replace(['&', '='], " ").as_bytes()).map(|(text, _)| text).collect();
     let masked = mask(&decoded);
     let is_slug = (masked.starts_with("*-") || masked.ends_with("-*")) && masked.matches('-').count() > 1;
-    if masked.matches('*').count() > 1 || is_slug { "*".to_owned() } else { masked }
+    let is_own_name = words(&decoded).any(is_made_up);
+    if masked.matches('*').count() > 1 || is_slug || is_own_name { "*".to_owned() } else { masked }
 }
 
 impl fmt::Display for Route {
@@ -118,6 +146,20 @@ mod tests {
         ] {
             assert_eq!(Route::of(url).to_string(), route);
         }
+    }
+
+    #[test]
+    fn making_showing_and_other_kinds_of_record_are_other_pages() {
+        let is_other = |one: &str, other: &str| {
+            Route::of(&format!("http://a{one}")).is_other_page_than(&Route::of(&format!("http://a{other}")))
+        };
+        assert!(is_other("/#/posts/create", "/#/posts/3") && is_other("/#/posts/3", "/#/posts/3/show"));
+        assert!(is_other("/admin/product/details/1", "/admin/supplier/details/2"));
+        assert!(is_other("/user/1/history", "/user/1/password"));
+        assert!(
+            !is_other("/questions/1/why-so", "/questions/2/how-come")
+                && !is_other("/birds/owl", "/birds/jay")
+        );
     }
 
     #[test]

@@ -1,7 +1,10 @@
-//! Prepares the overview: how the run progressed over time, and which controls it did not try.
+//! Prepares the overview: how the run progressed, what it did with each kind of record, and what it did not try.
+
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use statewalk_model::{ControlUsage, ProgressPoint, RunAnalysis};
+use statewalk_model::records::{Job, RecordKind};
+use statewalk_model::{ControlUsage, Model, ProgressPoint, RunAnalysis, ScreenId};
 use statewalk_ui::RunStopReason;
 
 use super::name;
@@ -26,7 +29,18 @@ pub struct UntriedControls {
     pub controls: Vec<(&'static str, String, usize, String)>,
 }
 
+pub struct RecordKindRow {
+    pub name: String,
+    pub fields: String,
+    pub made: usize,
+    /// Whether each of [`Job::ALL`] was finished.
+    pub finished: [bool; 4],
+    /// The number and name of a screen that makes one, and of one that lists them.
+    pub screens: [Option<(usize, String)>; 2],
+}
+
 pub struct OverviewPage {
+    pub record_kinds: Vec<RecordKindRow>,
     pub curves: [ProgressCurve; 3],
     pub omissions: Vec<UntriedControls>,
 }
@@ -48,6 +62,21 @@ fn points(report: &RunReport, progress: &[ProgressPoint], measure: fn(&ProgressP
         points.push((x, y));
     }
     points.iter().dedup().map(|(x, y)| format!("{x},{y}")).join(" ")
+}
+
+fn record_kinds(model: &Model) -> Vec<RecordKindRow> {
+    let first = |screens: &BTreeSet<ScreenId>| {
+        let first = screens.iter().map(|id| &model.screens[id]).min_by_key(|screen| screen.number)?;
+        Some((first.number, name(&first.name)))
+    };
+    let row = |(kind_name, kind): (&String, &RecordKind)| RecordKindRow {
+        name: name(kind_name),
+        fields: name(&kind.fields.iter().join(", ")),
+        made: kind.made,
+        finished: Job::ALL.map(|job| kind.finished.contains(&job)),
+        screens: [first(&kind.made_on), first(&kind.listed_on)],
+    };
+    model.records.kinds.iter().map(row).collect()
 }
 
 impl OverviewPage {
@@ -92,6 +121,10 @@ impl OverviewPage {
             let rows = rows.sorted_by(|a, b| (a.1.is_empty(), a.2, &a.1).cmp(&(b.1.is_empty(), b.2, &b.1)));
             UntriedControls { title, reason, count: rows.len(), controls: rows.take(MOST_LISTED).collect() }
         });
-        Self { curves, omissions: omissions.filter(|omission| omission.count > 0).collect() }
+        Self {
+            curves,
+            record_kinds: record_kinds(model),
+            omissions: omissions.filter(|omission| omission.count > 0).collect(),
+        }
     }
 }

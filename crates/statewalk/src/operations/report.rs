@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
+use statewalk_model::records::RecordKind;
 use statewalk_report::{junit, no_steps, run_markdown};
 use statewalk_ui::text::{count, one_line};
 use statewalk_ui::{Finding, RunStopReason};
@@ -72,10 +73,15 @@ impl Serialize for RunSummary {
             "screens": model.screens.len(), "states": model.states.len(), "transitions": model.transitions().count(),
             "accuracy": model.accuracy().share(), "repeated_steps": model.accuracy().repeated,
             "code_coverage": data.coverage.as_ref().map(CoveredCount::of_code), "stopped": self.stopped,
+            "records": model.records.kinds.iter().map(record_kind_json).collect::<Value>(),
             "notes": data.notes, "findings": data.findings.iter().map(finding_json).collect::<Value>(),
         });
         summary.serialize(serializer)
     }
+}
+
+fn record_kind_json((name, kind): (&String, &RecordKind)) -> Value {
+    json!({ "kind": name, "fields": Vec::from_iter(&kind.fields), "made": kind.made, "finished": kind.finished })
 }
 
 /// A finding as the trace has it, but always with a `stack`, and with each step in plain words too.

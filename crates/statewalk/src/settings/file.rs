@@ -42,6 +42,7 @@ pub struct SettingsFile {
     pub ignore: Vec<Ignore>,
     pub weights: SimilarityWeights,
     pub prior: Option<PathBuf>,
+    pub focus: Vec<String>,
     pub strategy: StrategyName,
     pub equivalence: StateEquivalence,
     pub system_events: bool,

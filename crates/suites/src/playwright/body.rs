@@ -69,7 +69,11 @@ impl TestBodyWriter<'_> {
         if let Some(taken) = &first.step {
             // `fill` sends no keys, which a page that answers while one types may need.
             let needs_keys = last.checks.iter().any(|check| match &check.expectation {
-                Expectation::Value { of, .. } => Some(of) != taken.step.target.as_ref(),
+                Expectation::Value { of, is } => {
+                    let is_masked =
+                        matches!(&taken.step.gesture, Gesture::Type { text, .. } if !is.matches(text));
+                    Some(of) != taken.step.target.as_ref() || is_masked
+                }
                 Expectation::Nowhere(_) | Expectation::Screen(_) | Expectation::Dialog(_) => false,
                 _ => true,
             });

@@ -19,8 +19,12 @@ pub use transcribing::{transcribe, transcribe_finding};
 /// A file that begins like this may be written again by statewalk.
 pub const HEADER: &str = "// Written by statewalk.";
 
+/// The app is told the same position as it was when the tests were made.
+const POSITION: &str =
+    "permissions: [\"geolocation\"], geolocation: { latitude: 38.7223, longitude: -9.1393 }";
+
 /// Each is copied into the files that call it.
-const HELPERS: [(&str, &str); 12] = [
+const HELPERS: [(&str, &str); 13] = [
     ("addHeaders(", include_str!("helpers/addHeaders.js")),
     ("blockWrites(", include_str!("helpers/blockWrites.js")),
     ("closeDialog(", include_str!("helpers/closeDialog.js")),
@@ -28,6 +32,7 @@ const HELPERS: [(&str, &str); 12] = [
     ("ownHosts(", include_str!("helpers/ownHosts.js")),
     ("answerDialogs(", include_str!("helpers/answerDialogs.js")),
     ("dragAway(", include_str!("helpers/dragAway.js")),
+    ("dropFile(", include_str!("helpers/dropFile.js")),
     ("freshWord(", include_str!("helpers/freshWord.js")),
     ("loadPage(", include_str!("helpers/loadPage.js")),
     ("serveFolder(", include_str!("helpers/serveFolder.js")),
@@ -153,7 +158,7 @@ pub fn spec(setup: &PlaywrightSetup, scripts: &[PlaywrightTest]) -> String {
 
 fn preamble(setup: &PlaywrightSetup) -> Vec<String> {
     let (width, height) = setup.viewport;
-    let mut options = vec!["viewport: VIEWPORT".to_owned()];
+    let mut options = vec!["viewport: VIEWPORT".to_owned(), POSITION.to_owned()];
     if setup.insecure {
         options.push("ignoreHTTPSErrors: true".to_owned());
     }

@@ -30,6 +30,9 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
             let reason = format!("Playwright has no way to take this step: {}", taken.step);
             return vec![format!("Promise.reject(new Error({}))", string(&reason))];
         }
+        if taken.step.gesture == Gesture::DropFile {
+            return vec![format!("dropFile({page}.locator(\"body\"), \"sample.txt\", \"\")")];
+        }
         return vec![format!("{page}.{}", on_page(literals, &taken.step.gesture))];
     };
     let element = &selector.element;
@@ -48,7 +51,10 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
     vec![match &taken.step.gesture {
         Gesture::DoubleClick => pointer("dblclick", None),
         Gesture::RightClick => pointer("click", Some("button: \"right\"")),
-        Gesture::LongPress => pointer("click", Some("delay: 800")),
+        Gesture::ControlClick => pointer("click", Some("modifiers: [\"ControlOrMeta\"]")),
+        Gesture::ShiftClick => pointer("click", Some("modifiers: [\"Shift\"]")),
+        Gesture::SelectText => pointer("click", Some("clickCount: 3")),
+        Gesture::LongPress => pointer("click", Some("delay: 5000")),
         Gesture::Hover => pointer("hover", None),
         Gesture::Type { text, .. } if needs_keys && element.is_typed => {
             let keys =
@@ -77,6 +83,13 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
         Gesture::Scroll => {
             format!("{target}.evaluate((element) => element.scrollTo(0, element.scrollHeight))")
         }
+        Gesture::ScrollUp => {
+            format!("{target}.evaluate((element) => element.scrollTo(0, -element.scrollHeight))")
+        }
+        Gesture::DropFile => {
+            let (name, content) = element.file.clone().unwrap_or_default();
+            format!("dropFile({target}, {}, {})", string(&name), string(&content))
+        }
         Gesture::Upload => {
             let (name, content) = element.file.clone().unwrap_or_default();
             let (name, content) = (string(&name), string(&content));
@@ -91,6 +104,7 @@ pub fn calls(literals: JsLiterals<'_>, page: &str, taken: &TranscribedStep, need
 fn on_page(literals: JsLiterals<'_>, gesture: &Gesture) -> String {
     let call = match gesture {
         Gesture::Key { key } => &format!("keyboard.press({})", chord(key)),
+        Gesture::ScrollUp => "evaluate(() => scrollTo(0, 0))",
         Gesture::Back => "goBack()",
         Gesture::Reload => "reload()",
         Gesture::Home => "goto(START)",

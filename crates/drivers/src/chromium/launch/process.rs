@@ -11,10 +11,10 @@ use tempfile::TempDir;
 
 use crate::chromium::connection::DevToolsConnection;
 use crate::process::{Ending, Supervised};
-use crate::web::Settings;
 use crate::web::network::dead_end_port;
+use crate::web::{HAS_MOUSE, Settings};
 
-const FLAGS: [&str; 25] = [
+const FLAGS: [&str; 27] = [
     "--remote-debugging-pipe",
     "--no-first-run",
     "--no-default-browser-check",
@@ -24,6 +24,8 @@ const FLAGS: [&str; 25] = [
     "--password-store=basic",
     "--use-mock-keychain",
     "--deny-permission-prompts",
+    "--use-fake-device-for-media-stream",
+    HAS_MOUSE,
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",

@@ -8,6 +8,8 @@ import { native } from "./natives.js";
 const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
 /** Where in a box the pointer is tried, as fractions of its width and height. */
 export const PROBE_POINTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.05], [0.95, 0.95]];
+/** The same along a line, or across a shape. */
+const SHARES = [0.5, 0.3, 0.7, 0.15, 0.85, 0.05, 0.95];
 
 /** @returns {Box} */
 export function viewport() {
@@ -75,8 +77,15 @@ export function innerClip(element, style, outer) {
 }
 
 /** @param {Element} scroller */
+export function roomAbove(scroller) {
+  const { scrollTop, scrollHeight, clientHeight } = safe(scroller);
+  // A column that is laid out from its bottom counts its offset from there.
+  return native.style(scroller).flexDirection === "column-reverse" && scrollTop <= 0 ? scrollHeight - clientHeight + scrollTop : scrollTop;
+}
+
+/** @param {Element} scroller */
 export function roomBelow(scroller) {
-  return safe(scroller).scrollHeight - safe(scroller).clientHeight - safe(scroller).scrollTop;
+  return safe(scroller).scrollHeight - safe(scroller).clientHeight - roomAbove(scroller);
 }
 
 /**
@@ -105,6 +114,21 @@ export function reaches(element, hit) {
 }
 
 /**
+ * Points at which a line or a shape is painted. Most of its box may be empty.
+ * @type {(shape: SVGGeometryElement) => Point[]}
+ */
+function paintedPoints(shape) {
+  const [{ fill, stroke }, toWindow] = [native.style(shape), shape.getScreenCTM()];
+  if (!toWindow) return [];
+  const { x, y, width, height } = shape.getBBox();
+  const grid = fill === "none" ? [] : SHARES.flatMap((across) => SHARES.map((down) => new DOMPoint(x + width * across, y + height * down)));
+  const inside = grid.filter((point) => shape.isPointInFill(point)).slice(0, 3);
+  const length = stroke === "none" || inside.length ? 0 : shape.getTotalLength();
+  const along = length ? SHARES.map((share) => shape.getPointAtLength(length * share)) : [];
+  return [...inside, ...along].map((point) => new DOMPoint(point.x, point.y).matrixTransform(toWindow)).map(({ x, y }) => ({ x, y }));
+}
+
+/**
  * Points of the element that lie in `view`, best first.
  * @type {(element: Element, view: Box) => Point[]}
  */
@@ -113,14 +137,21 @@ export function pointsOn(element, view) {
   // An inline link around a block has no area of its own.
   const child = safe(element).firstElementChild;
   if (child && !boxes.some(area)) boxes.push(boxOf(child));
-  return boxes.map((box) => overlap(box, view)).filter(area).flatMap((box) =>
+  const inBoxes = boxes.map((box) => overlap(box, view)).filter(area).flatMap((box) =>
     PROBE_POINTS.map(([across, down]) => ({ x: box.left + (box.right - box.left) * across, y: box.top + (box.bottom - box.top) * down })));
+  if (!(element instanceof SVGGeometryElement) || element instanceof SVGRectElement) return inBoxes;
+  const shows = (/** @type {Point} */ { x, y }) => x >= view.left && x < view.right && y >= view.top && y < view.bottom;
+  return [...paintedPoints(element).filter(shows), ...inBoxes];
 }
 
 /** @type {(element: Element, clip: ClipAreas) => boolean} */
 export function isWithinReach(element, clip) {
   const box = boxOf(element);
   if (area(box)) return area(overlap(box, clip.reach)) > 0;
+  // A straight line has no area but that of its stroke.
+  if (box.width + box.height > 0 && element instanceof SVGGeometryElement) {
+    return area(overlap({ left: box.left, top: box.top, right: box.right + 1, bottom: box.bottom + 1 }, clip.reach)) > 0;
+  }
   const parent = parentOf(element);
   return parent !== null && native.style(element).display === "contents" && isWithinReach(parent, clip);
 }

@@ -4,7 +4,11 @@
 export const CAN = {
   click: 1, doubleClick: 2, rightClick: 4, hover: 8, type: 16, enter: 32,
   select: 64, slide: 128, drag: 256, drop: 512, scroll: 1024, upload: 2048,
+  longPress: 4096, scrollUp: 8192, multiSelect: 16384, selectText: 32768, dropFile: 65536,
 };
+
+/** The abilities of an area, which make no control of it. */
+export const OF_AREA = CAN.drop | CAN.dropFile | CAN.scroll | CAN.scrollUp;
 
 /**
  * A `Widget` of the `ui` crate, and for a frame the id that the driver gave it.
@@ -27,9 +31,10 @@ export const CAN = {
  * @property {boolean} [selected]
  * @property {boolean} [modal]
  * @property {boolean} [submits]
+ * @property {boolean} [heads_column]
  * @property {boolean} [volatile]
  * @property {string[]} [keys]
- * @property {object} [field]
+ * @property {{ kind?: string } & Record<string, unknown>} [field]
  * @property {number[]} [bounds]
  * @property {string[]} [ids]
  * @property {string} [frame]
@@ -90,5 +95,5 @@ export function everyPart(parts, list = []) {
 
 /** @param {Widget} widget */
 export function isControl(widget) {
-  return (widget.can & ~(CAN.drop | CAN.scroll)) !== 0 || widget.field !== undefined;
+  return (widget.can & ~OF_AREA) !== 0 || widget.field !== undefined;
 }

@@ -162,6 +162,16 @@ export function chooseFile(name, type, bytes) {
   for (const kind of ["input", "change"]) input.dispatchEvent(new Event(kind, { bubbles: true }));
 }
 
+/** @type {(index: number, name: string, type: string, bytes: number[]) => boolean} */
+export function dropFile(index, name, type, bytes) {
+  const [at, dataTransfer] = [aim(index, false), new DataTransfer()];
+  if (!at) return false;
+  dataTransfer.items.add(new File([new Uint8Array(bytes)], name, { type }));
+  const event = { bubbles: true, cancelable: true, composed: true, clientX: at.x, clientY: at.y, dataTransfer };
+  for (const kind of ["dragenter", "dragover", "drop"]) safe(elementAt(at))?.dispatchEvent(new DragEvent(kind, event));
+  return true;
+}
+
 /** @param {string} text */
 export function insertText(text) {
   return unhidden(document).execCommand("insertText", false, text);

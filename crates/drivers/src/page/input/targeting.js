@@ -2,10 +2,11 @@
 // browser takes through pickers of its own, which input events cannot reach.
 
 import { attributeOf, boxOf, contains, matchesSelector, safe, shadowOf, unhidden } from "../core/dom.js";
-import { PROBE_POINTS, elementAt, pointsOn, reaches, roomBelow, scrolls, viewport } from "../core/geometry.js";
+import { PROBE_POINTS, elementAt, pointsOn, reaches, roomAbove, roomBelow, scrolls, viewport } from "../core/geometry.js";
 import { listen, native } from "../core/natives.js";
 import { CAN, everyPart, isControl } from "../core/widgets.js";
 import { OVERLAY_SHARE, layersOver, shareOfWindow } from "../snapshot/layers.js";
+import { acceptedBy } from "../snapshot/rare_gestures.js";
 import { isField, optionName } from "../snapshot/roles.js";
 import { latest } from "../snapshot/snapshot.js";
 import { endJob, startJob, work } from "../waiting/jobs.js";
@@ -75,16 +76,17 @@ export function throughFrame(frameId, inner) {
 
 /**
  * A point at which the wheel turns this scroller and no inner one, and how far there is to go.
- * @param {number} index
+ * @type {(index: number, isUp: boolean) => (Point & { distance: number }) | null}
  */
-export function aimWheel(index) {
+export function aimWheel(index, isUp) {
+  const room = isUp ? roomAbove : roomBelow;
   const scroller = index ? latest.parts[index]?.element : unhidden(document).scrollingElement;
   if (!scroller || (index && !aim(index, true))) return null;
   const free = (/** @type {Point} */ point) => {
     const hit = elementAt(point);
     const between = layersOver(hit, null).filter((each) => !contains(each, scroller));
     const takesWheel = (/** @type {Element} */ each) =>
-      each instanceof HTMLIFrameElement || (scrolls(native.style(each).overflowY) && roomBelow(each) > 0);
+      each instanceof HTMLIFrameElement || (scrolls(native.style(each).overflowY) && room(each) > 0);
     return (!index || contains(scroller, hit)) && !between.some(takesWheel);
   };
   const points = index ? pointsOn(scroller, viewport()) : PROBE_POINTS.map(([x, y]) => ({ x: x * innerWidth, y: y * innerHeight }));
@@ -95,7 +97,7 @@ export function aimWheel(index) {
   const job = startJob("request", "wheel");
   listen(index ? scroller : document, "scroll", () => { work.frameIsDue = true; endJob(job); }, { once: true });
   native.setTimeout(() => endJob(job), 300);
-  return { ...point, distance: roomBelow(scroller) };
+  return { ...point, distance: isUp ? -room(scroller) : room(scroller) };
 }
 
 /**
@@ -137,6 +139,24 @@ export function hasFocus(index) {
   while (focused && shadowOf(focused)?.activeElement) focused = shadowOf(focused)?.activeElement ?? null;
   if (!field || !focused) return false;
   return contains(field, focused) || (isField(focused) && attributeOf(focused, "type") === attributeOf(field, "type"));
+}
+
+/**
+ * Whether a field that still has the focus has turned a pasted text away, as a mask does that listens to keys.
+ * @type {(index: number, text: string) => boolean}
+ */
+export function needsKeys(index, text) {
+  const field = latest.parts[index]?.input;
+  if (!field || !matchesSelector(field, ":focus:is(input:not([type]), [type=text], [type=tel], [role=spinbutton])")) return false;
+  const { value = safe(field).textContent ?? "", maxLength } = /** @type {Partial<HTMLInputElement>} */ (field);
+  const plain = (/** @type {string} */ each) => each.toLowerCase().replace(/[^a-z0-9]/g, "");
+  return !plain(value).includes(plain(text).slice(0, maxLength && maxLength > 0 ? plain(value).length || 1 : undefined));
+}
+
+/** @param {number} index a file field or a drop zone */
+export function filesAcceptedBy(index) {
+  const { input, element } = latest.parts[index];
+  return input ? attributeOf(input, "accept") : acceptedBy(element);
 }
 
 /**

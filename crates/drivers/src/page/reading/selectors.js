@@ -14,7 +14,7 @@ import { ariaName, ariaRole, collapseSpace, hasVisibleBox, isHiddenFromAria, lab
 /** @typedef {{ name: string | null, row: string | null }} NamePatterns regular expressions */
 /** @typedef {{ dialog?: LocatorKind | null, row?: LocatorKind | null, way: LocatorKind, visible: boolean }} Selector */
 
-const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria-selected", "aria-current", "aria-disabled", "accept"];
+const STATE_ATTRIBUTES = ["aria-checked", "aria-pressed", "aria-expanded", "aria-selected", "aria-current", "aria-disabled"];
 
 /**
  * The elements inside a node, those of open shadow roots too.

@@ -4,7 +4,7 @@
 import { attributeOf, matchesSelector, safe, tagOf } from "../core/dom.js";
 import { native } from "../core/natives.js";
 import { isControl, oneLine } from "../core/widgets.js";
-import { listeners, reactPropsOf } from "./listeners.js";
+import { handlersOf } from "./listeners.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
 
 /** Classes, icons and functions are many, so only those that may matter to the guard are kept. */
@@ -54,9 +54,7 @@ function keywordsInCode(code, followsCalls) {
 
 /** @type {(element: any) => string[]} */
 function keywordsInHandlers(element) {
-  const props = reactPropsOf(element);
-  const handlers = [safe(element).onclick, safe(element).onsubmit, props?.onClick, props?.onSubmit, ...(listeners.get(element)?.get("click") ?? [])];
-  return handlers.filter((handler) => typeof handler === "function").flatMap((handler) => {
+  return [...handlersOf(element, "click", "onClick"), ...handlersOf(element, "submit", "onSubmit")].flatMap((handler) => {
     const keywords = handlerKeywords.get(handler) ?? keywordsInCode(native.apply(native.source, handler, []), true);
     handlerKeywords.set(handler, keywords);
     return keywords;

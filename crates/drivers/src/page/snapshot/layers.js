@@ -87,6 +87,8 @@ function markCovered(parts) {
     if (widget.covered || !(isControl(widget) || widget.role === "frame" || widget.role === "dialog")) continue;
     const cover = coverOf(part);
     if (!cover) continue;
+    // A disabled control often lets the pointer through to what lies behind it.
+    if (widget.disabled && contains(cover, element)) continue;
     const layers = layersOver(cover, element);
     widget.covered = !scrollsFree(part, layers) || undefined;
     const overlay = found.overlay || judged.has(cover) ? undefined : layers.findLast(isOverlay);

@@ -29,7 +29,7 @@ intercept(EventTarget.prototype, "addEventListener", (original, self, args) => {
   const target = self ?? window;
   if (type === "close" && target instanceof HTMLDialogElement) work.watchesFrames = true;
   if (type === "gotpointercapture" && !(target instanceof Window)) frameworkRoots.add(target);
-  if (typeof type === "string" && Object.hasOwn(ABILITY_OF_EVENT, type) && listener) {
+  if (typeof type === "string" && (Object.hasOwn(ABILITY_OF_EVENT, type) || type === "selectionchange") && listener) {
     const types = listeners.get(target) ?? new Map();
     listeners.set(target, types.set(type, (types.get(type) ?? new Set()).add(listener)));
   }
@@ -54,6 +54,15 @@ afterCall(Element.prototype, "attachShadow", (host, root) => {
 /** @param {any} element */
 export function reactPropsOf(element) {
   return reactHandlers && element[reactHandlers];
+}
+
+/**
+ * The functions that handle one type of event on a target, however they were attached.
+ * @type {(target: any, type: string, reactName: string) => Function[]}
+ */
+export function handlersOf(target, type, reactName) {
+  const handlers = [safe(target)[`on${type}`], reactPropsOf(target)?.[reactName], ...(listeners.get(target)?.get(type) ?? [])];
+  return handlers.filter((handler) => typeof handler === "function");
 }
 
 /** @param {Element | Document} root an element on which React listens */
@@ -81,5 +90,6 @@ export function listensFor(target, own = safe(target)) {
     if (!name.startsWith("on") || !props[name]) continue;
     abilities |= ABILITY_OF_EVENT[name === "onDoubleClick" ? "dblclick" : name.slice(2).toLowerCase()] ?? 0;
   }
-  return abilities;
+  // What hears of every way to let go of it draws a ripple, and has no menu.
+  return props?.onContextMenu && props.onDragLeave && props.onTouchMove ? abilities & ~(CAN.rightClick | CAN.drag) : abilities;
 }

@@ -3,7 +3,7 @@
 import { attributeOf, boxOf, frameIdOf, safe, tagOf } from "../core/dom.js";
 import { area, floats, isWithinReach } from "../core/geometry.js";
 import { native } from "../core/natives.js";
-import { CAN, everyPart, isControl, oneLine } from "../core/widgets.js";
+import { CAN, OF_AREA, everyPart, isControl, oneLine } from "../core/widgets.js";
 import { isHovered } from "./hover.js";
 import { controlName, givenName, headline, hintOf, textOf } from "./names.js";
 import { PRESSED, readState } from "./roles.js";
@@ -54,6 +54,10 @@ export function partsFor(element, widget, content, inherited) {
   if (role === "element" && !widget.can) return content;
   if (role === "list" && content.length > 1 && isDropDown(element)) widget.role = "menu";
   if (!content.length && !isWithinReach(element, inherited.clip)) return [];
+  // A drop-down may call itself a menu while it is closed.
+  if (role === "menu" && widget.can & CAN.click && !everyPart(content).some((part) => isControl(part.widget))) {
+    return [pressedPart(element, { ...widget, role: "button" }, content, inherited)];
+  }
   if (PRESSED.has(role) || role === "slider") return [pressedPart(element, widget, content, inherited)];
   if (role === "heading") return [headingPart(element, widget, content, inherited)];
   if (role === "image") {
@@ -105,6 +109,7 @@ function pressedPart(element, widget, content, inherited) {
   const nested = everyPart(content).some((part) => PRESSED.has(part.widget.role) || part.widget.field);
   widget.name = controlName(element, nested ? content.slice(0, 1) : content);
   if (widget.role === "slider") widget.can &= ~CAN.click;
+  if (widget.role === "combobox" && !nested) widget.value = textOf(content);
   return named(newPart(element, widget, nested ? content.filter((part) => part.widget.role !== "text") : [], inherited), content);
 }
 
@@ -127,7 +132,7 @@ function reactingParts(element, widget, content, inherited) {
     // A wrapper around one control is that control.
     const inner = content[0].widget;
     if (widget.can & CAN.drop || area(boxOf(element)) < 4 * area(boxOf(content[0].element)) || inner.can & CAN.click) {
-      inner.can |= widget.can & ~CAN.scroll;
+      inner.can |= widget.can & ~(CAN.scroll | CAN.scrollUp);
       inner.might = (inner.might | widget.might) & ~inner.can;
       return content;
     }
@@ -156,7 +161,7 @@ function groupPart(element, widget, content, inherited) {
     widget.might |= inherited.delegated;
   } else {
     // A listener on a list or form is there for what it holds.
-    widget.can &= CAN.drop | CAN.scroll | CAN.drag | (walk.hoverTargets.has(element) ? CAN.hover : 0);
+    widget.can &= OF_AREA | CAN.drag | (walk.hoverTargets.has(element) ? CAN.hover : 0);
     widget.might = 0;
   }
   if (widget.can) {

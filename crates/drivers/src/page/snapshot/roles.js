@@ -79,11 +79,28 @@ export function readState(widget, element) {
     widget.submits = (element.form !== null && ["submit", "image"].includes(element.type)) || undefined;
   }
   if (widget.role === "slider" && !widget.field) widget.value = attributeOf(element, "aria-valuenow") ?? undefined;
+  if (widget.can & CAN.click) widget.heads_column = safe(element).closest("thead th, [role=columnheader]") !== null || undefined;
 }
 
 /** @param {HTMLOptionElement} option */
 export function optionName(option) {
   return oneLine(option.label || option.value);
+}
+
+/**
+ * Whether its label has the star of a required field, which is often hidden from screen readers.
+ * @param {HTMLInputElement} field
+ */
+function isStarred(field) {
+  return [...(field.labels ?? [])].some((label) => /\*[\s:]*$/.test(label.textContent ?? ""));
+}
+
+/**
+ * Whether the field or its wrapper is styled as wrong.
+ * @param {Element} field
+ */
+function looksInvalid(field) {
+  return matchesSelector(field, ".is-invalid, .error, :is(.error, .has-error):not(form, body) > *");
 }
 
 /**
@@ -103,8 +120,8 @@ export function fieldWidget(role, element) {
     pattern: attribute("pattern"), min: attribute("min"), max: attribute("max"), step: attribute("step"),
     min_length: length(input.minLength), max_length: length(input.maxLength),
     description: oneLine(`${referredText(element, "aria-describedby")} ${attribute("title") ?? ""}`, 300) || undefined,
-    required: input.required || flag(element, "aria-required") || undefined,
-    invalid: input.validity?.valid === false || flag(element, "aria-invalid") || undefined,
+    required: input.required || flag(element, "aria-required") || isStarred(input) || undefined,
+    invalid: input.validity?.valid === false || flag(element, "aria-invalid") || looksInvalid(element) || undefined,
     options: options && [...options].slice(0, 300).filter((option) => !option.matches(":disabled") && !option.hidden).map(optionName),
   };
   if (element instanceof HTMLSelectElement) {
@@ -120,6 +137,11 @@ export function fieldWidget(role, element) {
     widget.can = widget.role === "slider" ? CAN.slide : input.readOnly ? 0 : CAN.type | CAN.enter;
     const value = input.value ?? safe(element).textContent;
     widget.value = input.type === "password" ? value && "••••" : oneLine(String(value));
+  }
+  if (widget.field.kind === "multiline" && attribute("role") === "spinbutton") {
+    // One segment of a date or a time shows its placeholder as its text.
+    Object.assign(widget.field, { kind: "number", min: attribute("aria-valuemin"), max: attribute("aria-valuemax") });
+    if (!/\d/.test(widget.value ?? "")) widget.value = "";
   }
   readState(widget, element);
   return widget;

@@ -6,6 +6,7 @@ import { addKeywords } from "./keywords.js";
 import { arrangeLayers } from "./layers.js";
 import { TEST_IDS } from "./names.js";
 import { walk } from "./parts.js";
+import { addRareGestures } from "./rare_gestures.js";
 import { shortcutsOf } from "./shortcuts.js";
 import { walkDocument } from "./walk.js";
 /** @import { SnapshotPart } from "../core/widgets.js" */
@@ -39,6 +40,7 @@ export function readParts() {
   root.widget.keys = shortcutsOf(modal ?? root, walk.declaring);
   const parts = everyPart([root]);
   parts.forEach(addKeywords);
+  addRareGestures(parts);
   return parts;
 }
 

@@ -2,7 +2,7 @@
 // groups that give them meaning. Wrappers vanish, so restyling a page does not change its tree.
 
 import { UNDRAWN_TAGS, attributeOf, boxOf, drawnChildren, matchesSelector, parentOf, safe, shadowOf, tagOf, unhidden } from "../core/dom.js";
-import { area, innerClip, isWithinReach, overlap, roomBelow, scrolls, viewport, windowClip, windowOverflow } from "../core/geometry.js";
+import { area, innerClip, isWithinReach, overlap, scrolls, viewport, windowClip, windowOverflow } from "../core/geometry.js";
 import { native } from "../core/natives.js";
 import { CAN, oneLine } from "../core/widgets.js";
 import { volatileNodes } from "../waiting/volatile.js";
@@ -12,6 +12,7 @@ import { listensFor } from "./listeners.js";
 import { noteMarkup } from "./markup.js";
 import { hintOf } from "./names.js";
 import { DELEGATED, groupRows, newPart, partsFor, walk } from "./parts.js";
+import { scrollAbilities } from "./rare_gestures.js";
 import { PRESSED, fieldWidget, isField, roleOf } from "./roles.js";
 /** @import { InheritedState, SnapshotPart, Widget } from "../core/widgets.js" */
 /** @import { SiblingParts } from "./parts.js" */
@@ -30,7 +31,8 @@ export function walkDocument() {
   const clip = windowClip();
   const inherited = { clip, anchor: clip, cursor: "auto", delegated: 0, inert: false, disabled: false, inLabel: false };
   const listened = [window, element, body].reduce((all, target) => all | (target ? listensFor(target) : 0), listensFor(document, unhidden(document)));
-  const can = clip.reach.bottom > clip.view.bottom + 4 ? CAN.scroll : 0;
+  const up = scrollAbilities(unhidden(document).scrollingElement ?? element) & CAN.scrollUp;
+  const can = up | (clip.reach.bottom > clip.view.bottom + 4 ? CAN.scroll : 0);
   const media_type = contentType.includes("html") ? "" : contentType;
   const widget = { role: "window", name: oneLine(title), media_type, can, might: listened & (DELEGATED | CAN.drop) };
   return { element, widget, parts: visitChildren(element, inherited, true), view: clip.view };
@@ -90,7 +92,7 @@ function visit(element, outer) {
   if (!PRESSED.has(role ?? "")) inside.delegated |= own.can & DELEGATED;
   if (style.overflow !== "visible" && style.display !== "inline" && element !== walk.windowOverflow) {
     inside.clip = innerClip(element, style, inherited.clip);
-    if (visible && scrolls(style.overflowY) && area(inside.clip.reach) && roomBelow(element) > 4) own.can |= CAN.scroll;
+    if (visible && scrolls(style.overflowY) && area(inside.clip.reach)) own.can |= scrollAbilities(element);
   }
   if (style.position !== "static") inside.anchor = inside.clip;
   const parts = visitChildren(element, inside, visible);
@@ -135,6 +137,8 @@ function fieldPart(element, inherited, visible) {
   if (role === "textbox" || role === "combobox") {
     const listened = listensFor(element);
     if (listened & CAN.click || role === "combobox") widget[widget.can ? "might" : "can"] |= CAN.click;
+    // A field that takes no keys gets its value from a picker.
+    if (!widget.can) widget[widget.value ? "might" : "can"] |= CAN.click;
     widget.can |= listened & (CAN.doubleClick | CAN.rightClick);
   }
   widget.hint = hintOf(element, Boolean(widget.name)) || undefined;

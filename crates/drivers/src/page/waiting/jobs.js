@@ -16,6 +16,7 @@ import { pageTime } from "./clock.js";
  * @property {number} rounds how often a timer of its ancestry has come round again
  * @property {"timer" | "request" | "reply"} kind
  * @property {boolean} [byHover] whether the pointer started it by coming near
+ * @property {boolean} [byPress] whether a button of the mouse started it by going down
  * @property {boolean} [skipped]
  */
 
@@ -77,6 +78,7 @@ export function startJob(kind, site, delay = 0, repeats = false) {
     ancestry: again ? ancestry : [...ancestry.slice(-7), site],
     action: parent?.action ?? work.action,
     byHover: parent ? parent.byHover : /^(mouse|pointer)(over|enter|move|out|leave)$/.test(window.event?.type ?? ""),
+    byPress: parent ? parent.byPress : /^(mouse|pointer)down$/.test(window.event?.type ?? ""),
     rounds: (parent?.rounds ?? 0) + (repeats ? LOOP_ROUNDS : again && kind === "timer" ? (delay > 100 ? LOOP_ROUNDS : 1) : 0),
   };
   const isBackground = job.rounds >= LOOP_ROUNDS && job.action !== work.action;

@@ -1,4 +1,4 @@
-// Follows requests, socket and worker messages, database work and file reads as jobs.
+// Follows requests, socket and worker messages, database work, file reads and calls to devices as jobs.
 
 import { afterCall, intercept, listen, native } from "../core/natives.js";
 import { addressSite, endJob, enterJob, followEvents, owners, startJob, work } from "./jobs.js";
@@ -6,7 +6,7 @@ import { noteMessageReceived, noteMessageSent } from "./statistics.js";
 
 /**
  * Follows a method that returns a promise. A rejection is passed on, so it is still unhandled if it was.
- * @type {(owner: object, name: string, site: (self: any, args: any[]) => string) => void}
+ * @type {(owner: object | undefined, name: string, site: (self: any, args: any[]) => string) => void}
  */
 function followPromise(owner, name, site) {
   intercept(owner, name, (original, self, args) => {
@@ -26,6 +26,24 @@ for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
   followPromise(Response.prototype, name, (response) => `body ${addressSite(response.url)}`);
 }
 for (const name of ["text", "arrayBuffer"]) followPromise(Blob.prototype, name, () => "file");
+// Only a secure page has these.
+for (const name of ["getFile", "createWritable"]) followPromise(window.FileSystemFileHandle?.prototype, name, () => "file");
+for (const name of ["read", "readText", "write", "writeText"]) followPromise(window.Clipboard?.prototype, name, () => "clipboard");
+followPromise(window.MediaDevices?.prototype, "getUserMedia", () => "camera");
+followPromise(window.Permissions?.prototype, "query", () => "permission");
+followPromise(window.Notification, "requestPermission", () => "permission");
+
+for (const name of ["getCurrentPosition", "watchPosition"]) {
+  intercept(window.Geolocation?.prototype, name, (original, self, [found, failed, ...rest]) => {
+    if (typeof found !== "function") return native.apply(original, self, [found, failed, ...rest]);
+    const job = startJob("request", "position");
+    const ending = (/** @type {Function | undefined} */ callback) => (/** @type {unknown} */ result) => {
+      endJob(job);
+      callback?.(result);
+    };
+    return native.apply(original, self, [ending(found), ending(failed), ...rest]);
+  });
+}
 
 /** @type {WeakMap<XMLHttpRequest, string>} The sites of requests that run in the background. */
 const opened = new WeakMap();

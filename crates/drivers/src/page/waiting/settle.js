@@ -19,6 +19,8 @@ const LONGEST_STEP_MS = 8000;
 const SHORTEST_SKIP_MS = 15;
 /** How far the clock moves between two frames of an animation that a script draws. */
 const FRAME_SKIP_MS = 250;
+const SHORTEST_HOLD_MS = 1000;
+const LONGEST_HOLD_MS = 5000;
 
 const turns = new MessageChannel();
 /** @type {(() => void)[]} */
@@ -197,6 +199,7 @@ export async function settle(pace) {
     if (!wait.awaited.length) {
       const widgets = takeSnapshot();
       if (wait.ended.length) creditEnded(wait, widgets);
+      if (isLeftCovered(widgets) && insistOnTimers()) continue;
       work.action++;
       work.pressed = false;
       return widgets;
@@ -219,6 +222,22 @@ export async function settle(pace) {
       return null;
     }
   }
+}
+
+/**
+ * Whether an overlay covers the page with next to nothing on it, as it does while a menu or a dialog fades out.
+ * @param {Widget[]} widgets
+ */
+function isLeftCovered(widgets) {
+  const usable = widgets.filter((widget) => isControl(widget) && !widget.covered);
+  return usable.length <= 2 && usable.some(({ role }) => role === "backdrop") && !widgets.some(({ modal }) => modal);
+}
+
+/** Has the action's short timers waited for, though they have brought nothing before. Returns whether there are any. */
+function insistOnTimers() {
+  const skipped = [...work.pending].filter((job) => job.skipped && job.action === work.action && job.delay <= SKIPPED_ANIMATION_MS);
+  for (const job of skipped) job.skipped = false;
+  return skipped.some(isWorthWaiting);
 }
 
 /** @param {number} ms */
@@ -261,6 +280,14 @@ export async function awaitLeftovers(limit) {
   const any = left() && !hasNoScripting;
   while (any && left() && native.now() < end) await nextJobEnd(end - native.now(), []);
   return any;
+}
+
+/** Waits while a button is held: for a second, and then for as long as work that the press has started goes on. */
+export async function awaitHold() {
+  const began = native.now();
+  const isBusy = () => [...work.pending].some((job) => job.byPress && job.action === work.action);
+  const heldLongEnough = () => native.now() - began > (isBusy() ? LONGEST_HOLD_MS : SHORTEST_HOLD_MS);
+  while (!heldLongEnough() && !hasNoScripting) await nextJobEnd(50, []);
 }
 
 /**

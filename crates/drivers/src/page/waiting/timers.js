@@ -7,6 +7,16 @@ import { endJob, enterJob, startJob, work } from "./jobs.js";
 
 /** @type {Map<unknown, { job: PendingJob, handle: number }>} By the id that the page holds. Timeouts and intervals share their ids. */
 const timers = new Map();
+/** @type {WeakSet<object>} The elements that started a timer when they were pressed, and stopped it when they were let go. */
+export const timedPresses = new WeakSet();
+/** A timer that is shorter tells a click from a drag, and not from a hold. */
+const SHORTEST_HOLD_MS = 300;
+
+/** @param {PendingJob} job one that has just been called off */
+function noteTimedPress(job) {
+  if (!job.byPress || job.delay < SHORTEST_HOLD_MS || !/^(mouseup|pointerup|click)$/.test(window.event?.type ?? "")) return;
+  for (const target of window.event?.composedPath().slice(0, 4) ?? []) timedPresses.add(target);
+}
 
 /** @type {(callback: Function, delay: number) => string} */
 function timerSite(callback, delay) {
@@ -50,6 +60,7 @@ for (const [start, cancel] of [["setTimeout", "clearTimeout"], ["setInterval", "
   intercept(window, cancel, (original, self, args) => {
     const id = Number(args[0]);
     const timer = timers.get(id);
+    if (timer) noteTimedPress(timer.job);
     endJob(timer?.job, timer?.job === work.running);
     timers.delete(id);
     return native.apply(original, self, timer ? [timer.handle] : args);

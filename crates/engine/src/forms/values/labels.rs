@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
+use statewalk_model::words::{EMAIL, Labels, Meanings, PASSWORD, USERNAME, word_count};
 use statewalk_ui::{Field, Widget};
 
 use super::captured;
@@ -36,6 +38,21 @@ const BY_LABEL: [(&str, &str); 22] = [
     (r"street|address", "12 Main Street"),
 ];
 
+const IN_ENGLISH: [(Labels, &str); 12] = [
+    (Labels::URL, "url"),
+    (Labels::PHONE, "phone"),
+    (Labels::POSTCODE, "postcode"),
+    (Labels::DATE, "date"),
+    (Labels::YEAR, "year"),
+    (Labels::AGE, "age"),
+    (Labels::PRICE, "price"),
+    (Labels::QUANTITY, "quantity"),
+    (Labels::COLOUR, "colour"),
+    (Labels::PERSON_NAME, "surname"),
+    (Labels::CITY, "city"),
+    (Labels::STREET, "street"),
+];
+
 static LABELS: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
     let compiled =
         |(label, value)| (Regex::new(&format!("(?i){label}")).expect("the pattern is fixed"), value);
@@ -54,14 +71,12 @@ wording!(TIME = r"\btime\b|hh:mm");
 /// From the likeliest to the plainest. There is always one.
 pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
     let told = format!("{} {} {}", widget.name, field.placeholder, field.description);
-    let label = format!("{} {}", field.kind, label_of(widget).replace('_', " "));
+    let label = format!("{} {}", field.kind, english_label(widget));
     let is_line_or_json = field.kind != "multiline" || label.to_lowercase().contains("json");
     let date_format = DATE_FORMAT.find(&told).map(|found| {
         found.as_str().to_lowercase().replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d")
     });
-    let by_kind = |text: &str| {
-        LABELS.iter().find(|(pattern, _)| pattern.is_match(text)).map(|(_, value)| value.replace("{}", token))
-    };
+    let by_kind = |text: &str| by_label(text).map(|value| value.replace("{}", token));
     let guesses = [
         DICTATED.captures(&told).and_then(captured).map(str::to_owned),
         DIGITS.captures(&told).and_then(|found| digits(&found[1])),
@@ -74,8 +89,41 @@ pub fn guesses(widget: &Widget, field: &Field, token: &str) -> Vec<String> {
         if is_line_or_json { by_kind(&label) } else { None },
         Some(format!("Note {token}")),
         Some(token.to_owned()),
+        Some(format!("note{}", token.replace(char::is_numeric, ""))),
+        Some("42".to_owned()),
     ];
-    guesses.into_iter().flatten().collect()
+    guesses.into_iter().flatten().unique().collect()
+}
+
+fn by_label(label: &str) -> Option<&'static str> {
+    LABELS.iter().find(|(pattern, _)| pattern.is_match(label)).map(|(_, value)| *value)
+}
+
+/// All that the field is called, and the English for its label if that is a few words of another language.
+fn english_label(widget: &Widget) -> String {
+    let own = label_of(widget).replace('_', " ");
+    if word_count(&widget.name) > 3 || by_label(&widget.name).is_some() {
+        return own;
+    }
+    let (meanings, labels) = (Meanings::of(&widget.name), Labels::of(&widget.name));
+    let of_account = [(PASSWORD, "password"), (EMAIL, "email"), (USERNAME, "user")];
+    let first = of_account.into_iter().find(|(meaning, _)| meanings.contains(*meaning)).map(|(_, word)| word);
+    let english =
+        first.or(IN_ENGLISH.into_iter().find(|(label, _)| labels.contains(*label)).map(|(_, word)| word));
+    format!("{own} {}", english.unwrap_or_default())
+}
+
+/// Whether nothing about the field asks for a particular kind of text.
+pub fn takes_any_text(widget: &Widget) -> bool {
+    widget.field.as_ref().is_some_and(|field| match field.kind.as_str() {
+        "multiline" | "search" => true,
+        "" | "text" => {
+            let is_free =
+                || by_label(&english_label(widget)).is_none_or(|value| ["{}", "Tester"].contains(&value));
+            field.pattern.is_empty() && field.max_length.is_none_or(|most| most > 10) && is_free()
+        }
+        _ => false,
+    })
 }
 
 /// As many digits as `count` says, with no run in them. One alone is a rule for a password, and no length.

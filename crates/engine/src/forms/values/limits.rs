@@ -3,6 +3,7 @@
 use jiff::{Timestamp, ToSpan, tz::TimeZone};
 use rand::RngExt;
 use regex::Regex;
+use statewalk_model::words::Labels;
 use statewalk_ui::{Field, Widget};
 
 use crate::{Random, wording};
@@ -22,6 +23,7 @@ pub fn within(widget: &Widget, field: &Field, random: &mut Random) -> Option<Str
     let said = if is_about_length || !field.pattern.is_empty() { None } else { said };
     let format = match field.kind.as_str() {
         "color" => return Some("#3366cc".to_owned()),
+        "number" if is_year(widget, field) => return Some(moment(&widget.name, "%Y")),
         "number" => return Some(number(field, said, random)),
         "" | "text" if said.is_some() => return Some(number(field, said, random)),
         kind => time_format(kind)?,
@@ -30,6 +32,14 @@ pub fn within(widget: &Widget, field: &Field, random: &mut Random) -> Option<Str
     let wanted = moment(&widget.name, format);
     let at_least = wanted.max(field.min.clone());
     Some(if field.max.is_empty() { at_least } else { at_least.min(field.max.clone()) })
+}
+
+/// Whether it asks for a year, and its limits allow those around the present.
+fn is_year(widget: &Widget, field: &Field) -> bool {
+    let year: f64 = moment(&widget.name, "%Y").parse().unwrap_or_default();
+    let allows =
+        field.min.parse().unwrap_or(f64::MIN) <= year && year <= field.max.parse().unwrap_or(f64::MAX);
+    allows && Labels::YEAR.are_in(&widget.name)
 }
 
 fn time_format(kind: &str) -> Option<&'static str> {

@@ -1,24 +1,30 @@
 //! Makes up what to type: values that fit a field's type, limits, pattern and label, and values that do not.
 
+mod codes;
 mod labels;
 mod limits;
+mod odd;
 mod requirements;
 mod seen;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rand::{RngExt, SeedableRng};
 use regex::Captures;
+use statewalk_model::Route;
 use statewalk_ui::text::{MADE_UP_LENGTH, is_made_up, words};
-use statewalk_ui::{Field, Gesture, Handle, Snapshot, ValueClass, Widget, Wildcard};
+use statewalk_ui::{Digest, Field, Gesture, Handle, Snapshot, ValueClass, Widget, Wildcard};
 
+pub use codes::code_character;
+pub use labels::takes_any_text;
 pub use limits::has_limits;
+pub use odd::OddValue;
 pub use requirements::FieldRequirements;
 use seen::to_search_for;
 pub use seen::to_type_back;
 
 use crate::Random;
-use crate::forms::searches;
+use crate::forms::{label_of, searches};
 
 /// The starts and middles of many words, for fields that suggest.
 const FRAGMENTS: [&str; 10] = ["a", "e", "an", "o", "er", "mar", "s", "in", "the", "1"];
@@ -39,7 +45,10 @@ pub struct FormValues<'a> {
     random: Random,
     /// The word that the fields of one form share, so that a value and its confirmation agree.
     token: String,
-
+    /// For each page, how many guesses the field with each label has turned down.
+    refused_guesses: HashMap<Digest, HashMap<String, usize>>,
+    /// The forms that no correction got accepted.
+    hopeless_forms: HashSet<Digest>,
     fragments: usize,
     /// The last valid text, for a field that asks for it again.
     last: Option<TypedValue>,
@@ -53,8 +62,9 @@ struct TypedValue {
 
 impl<'a> FormValues<'a> {
     pub fn new(random: Random, given: &'a [(Wildcard, Vec<String>)]) -> Self {
+        let (turns, token, refused_guesses, hopeless_forms, fragments, last) = Default::default();
         let mut values =
-            Self { given, turns: HashMap::new(), random, token: String::new(), fragments: 0, last: None };
+            Self { given, turns, random, token, refused_guesses, hopeless_forms, fragments, last };
         values.renew();
         values
     }
@@ -90,7 +100,6 @@ impl<'a> FormValues<'a> {
             _ => self.random.random_range('a'..='z'),
         };
         self.token = (0..MADE_UP_LENGTH).map(&mut character).collect();
-
         &self.token
     }
 
@@ -98,12 +107,33 @@ impl<'a> FormValues<'a> {
         choices.get(self.random.random_range(0..choices.len().max(1)))
     }
 
+    /// From now on the field gets the guess that is next after the one that it has turned down.
+    pub fn try_another(&mut self, snapshot: &Snapshot, field: Handle) {
+        let on_page = self.refused_guesses.entry(page_of(snapshot)).or_default();
+        *on_page.entry(label_of(&snapshot[field])).or_default() += 1;
+    }
+
+    /// The guesses were not the cause, so the likeliest come back.
+    pub fn give_up(&mut self, form: Digest, snapshot: &Snapshot) {
+        self.hopeless_forms.insert(form);
+        self.refused_guesses.remove(&page_of(snapshot));
+    }
+
+    pub fn has_given_up(&self, form: Digest) -> bool {
+        self.hopeless_forms.contains(&form)
+    }
+
+    pub fn odd(&self, snapshot: &Snapshot, field: Handle, value: OddValue) -> Gesture {
+        let text = value.text(snapshot, field, &self.token);
+        Gesture::Type { fresh: text.contains(&self.token).then(|| self.token.clone()), text }
+    }
+
     /// A field that has no value of the class gets a valid one, so that its form can still be sent.
     pub fn typing(&mut self, snapshot: &Snapshot, handle: Handle, class: ValueClass) -> Gesture {
         let widget = &snapshot[handle];
         let field = widget.field.as_deref().cloned().unwrap_or_default();
         let special = match class {
-            ValueClass::Valid => None,
+            ValueClass::Valid | ValueClass::Odd => code_character(snapshot, handle),
             ValueClass::Empty => Some(String::new()),
             // The app may well take it, and what it makes of it must be told from the last time's.
             ValueClass::Wrong => limits::beyond(&field).or(Some(format!("{AWKWARD} {}", self.token))),
@@ -115,29 +145,32 @@ impl<'a> FormValues<'a> {
                 shown.get(*turn % shown.len().max(1)).cloned()
             }
             ValueClass::Boundary => {
-                limits::boundary(&field, self.valid(widget, &field), self.random.random())
+                limits::boundary(&field, self.valid(widget, &field, 0), self.random.random())
             }
             ValueClass::NonLatin => {
-                let is_free =
-                    field.pattern.is_empty() && self.valid(widget, &field) == format!("Note {}", self.token);
+                let is_free = field.pattern.is_empty()
+                    && self.valid(widget, &field, 0) == format!("Note {}", self.token);
                 is_free.then(|| limits::to_length(format!("{NON_LATIN} {}", self.token), &field))
             }
         };
         let (text, token) = match special {
             Some(text) => (text, self.token.clone()),
-            None => self.entry(widget, &field, &FieldRequirements::of(snapshot, handle)),
+            None => self.entry(snapshot, handle, &field),
         };
         Gesture::Type { fresh: text.contains(&token).then_some(token), text }
     }
 
     /// A valid text, and the word that was made up for it.
-    fn entry(&mut self, widget: &Widget, field: &Field, asked: &FieldRequirements) -> (String, String) {
+    fn entry(&mut self, snapshot: &Snapshot, handle: Handle, field: &Field) -> (String, String) {
+        let (widget, asked) = (&snapshot[handle], FieldRequirements::of(snapshot, handle));
+        let on_page = self.refused_guesses.get(&page_of(snapshot));
+        let refused = on_page.and_then(|fields| fields.get(&label_of(widget))).copied().unwrap_or(0);
         let last = self.last.take().filter(|last| {
             let is_second_password = widget.is_password() && last.token == self.token;
             last.kind == field.kind && (is_second_password || REPEATS.is_match(&widget.name))
         });
         let entry = last.unwrap_or_else(|| TypedValue {
-            text: self.given(widget).unwrap_or_else(|| asked.fit(self.valid(widget, field))),
+            text: self.given(widget).unwrap_or_else(|| asked.fit(self.valid(widget, field, refused))),
             kind: field.kind.clone(),
             token: self.token.clone(),
         });
@@ -145,17 +178,18 @@ impl<'a> FormValues<'a> {
         (entry.text.clone(), entry.token.clone())
     }
 
-    fn valid(&mut self, widget: &Widget, field: &Field) -> String {
+    /// `refused` is how many guesses the field has turned down.
+    fn valid(&mut self, widget: &Widget, field: &Field, refused: usize) -> String {
         let suggested = self.pick(&field.options).cloned();
         if let Some(value) = suggested.or_else(|| limits::within(widget, field, &mut self.random)) {
             return value;
         }
         let mut guesses = labels::guesses(widget, field, &self.token);
         // The likeliest may be the one that has just been turned down.
-        if field.invalid && !widget.value.is_empty() {
-            let skipped = self.random.random_range(0..guesses.len());
-            guesses.rotate_left(skipped);
-        }
+        let is_in_doubt = refused == 0 && field.invalid && !widget.value.is_empty();
+        let skipped =
+            if is_in_doubt { self.random.random_range(0..guesses.len()) } else { refused % guesses.len() };
+        guesses.rotate_left(skipped);
         let mut guesses = guesses.into_iter().map(|guess| limits::to_length(guess, field));
         let Some(pattern) = limits::FieldPattern::of(field) else {
             return guesses.next().unwrap_or_default();
@@ -171,6 +205,10 @@ impl<'a> FormValues<'a> {
             _ => FRAGMENTS[(self.fragments - 1) % FRAGMENTS.len()].to_owned(),
         }
     }
+}
+
+fn page_of(snapshot: &Snapshot) -> Digest {
+    Digest::of(&Route::of(&snapshot.url).last_words().join("/"))
 }
 
 /// The text with a star for each word that may have been made up.
@@ -226,6 +264,10 @@ mod tests {
             ("PIN, exactly 4 digits", ranged("password", "", "", ""), r"\d{4}"),
             ("Password with 1 digit", ranged("password", "", "", ""), r"\D+\d+!"),
             ("Arrival", shown("DD/MM/YYYY"), r"\d\d/\d\d/\d{4}"),
+            ("Telefonnummer", Field::default(), r"\d{10}"),
+            ("Почта для связи", Field::default(), r"\w+@example\.com"),
+            ("数量", Field::default(), "2"),
+            ("Year", ranged("number", "1", "9999", ""), r"20\d\d"),
             ("Ref", shown("e.g. AB-12"), "AB-12"),
             ("Type \"DELETE\" to go on", Field::default(), "DELETE"),
             ("Title", Field { min_length: Some(30), max_length: Some(31), ..Field::default() }, ".{30,31}"),

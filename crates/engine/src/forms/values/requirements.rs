@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 use regex::{Captures, Regex};
+use statewalk_model::words::mentions;
 use statewalk_ui::text::mask;
 use statewalk_ui::{Digest, Handle, Role, Snapshot, Widget};
 
 use super::captured;
 use crate::wording;
-use crate::words::mentions;
 
 wording! {
     DEMANDS = r"\b(must|should|needs? to|has to|ensure|at least|at most|too (short|long)|invalid|not (a )?valid|enter a|only)\b";

@@ -9,6 +9,7 @@ wording!(ASKS = r"\b(type|enter|repeat|copy|code|confirm)\b");
 wording!(QUOTED = r#"["“'‘]([^"”'’]{2,60})["”'’]|\b(?-i:([A-Z0-9][A-Z0-9-]{2,}[A-Z0-9]))\b"#);
 
 const LONGEST: usize = 60;
+const MOST_WORDS: usize = 8;
 
 /// What the words before the field quote, or set apart, where they ask for something to be typed.
 pub fn to_type_back(snapshot: &Snapshot, field: Handle) -> Vec<String> {
@@ -24,7 +25,7 @@ pub fn to_type_back(snapshot: &Snapshot, field: Handle) -> Vec<String> {
     // Emphasis makes a text of its own out of a part of a sentence.
     let apart = texts.iter().copied().filter(|text| {
         (2..LONGEST).contains(&text.len())
-            && text.split(' ').count() <= 3
+            && text.split(' ').count() <= MOST_WORDS
             && !ASKS.is_match(text)
             && !text.ends_with([':', '.', '?'])
     });

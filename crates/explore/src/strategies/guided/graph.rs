@@ -9,9 +9,9 @@ use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use statewalk_engine::{Move, MoveKind};
+use statewalk_engine::{Move, MoveIntent, MoveKind};
 use statewalk_model::{ObservedScreen, ScreenId};
-use statewalk_ui::Digest;
+use statewalk_ui::{Digest, Gesture};
 
 use super::addresses::{AddressPart, address_parts};
 
@@ -47,6 +47,9 @@ pub struct GraphEdge {
 #[derive(Default)]
 pub struct MoveStats {
     pub kind: MoveKind,
+    pub intent: MoveIntent,
+    /// The form that it fills in.
+    pub form: Digest,
     pub prior: f32,
     family: usize,
     sort: usize,
@@ -54,6 +57,8 @@ pub struct MoveStats {
     pub address_parts: Vec<AddressPart>,
     /// Whether it fills or sends a field that stands around the content, as a header's search box does.
     pub is_in_frame: bool,
+    /// Whether it is a gesture of the pointer that most apps have no use for.
+    pub is_rare_gesture: bool,
     /// How many moves, each showing the next, it took to bring it into sight.
     pub depth: u32,
     pub tries: u32,
@@ -79,6 +84,8 @@ pub struct ScreenMoveStats {
     /// Its number among the looks of all screens.
     appearance: usize,
     pub tries: u32,
+    /// Whether it is on a screen that the user has asked for, or leads to one.
+    pub is_in_focus: bool,
     /// Routes to it that went astray since the last that arrived.
     pub missed: u32,
     /// The real moves right after which it has been tried.
@@ -195,12 +202,22 @@ impl NavigationGraph {
                 looks_new |= is_new && appearance == known_appearances;
                 MoveStats {
                     kind: each.kind,
+                    intent: each.intent,
+                    form: each.form,
                     prior: prior(each),
                     family,
                     sort: intern(&mut self.sorts, each.sort, NoveltyStats::default),
                     address_parts: address_parts(each.link(&observed.snapshot)),
                     is_in_frame: matches!(each.kind, MoveKind::Edit | MoveKind::Send)
                         && each.action.target.is_some_and(|target| observed.snapshot.in_furniture(target)),
+                    is_rare_gesture: matches!(
+                        each.action.gesture,
+                        Gesture::RightClick
+                            | Gesture::LongPress
+                            | Gesture::SelectText
+                            | Gesture::ControlClick
+                            | Gesture::ShiftClick
+                    ),
                     depth,
                     ..MoveStats::default()
                 }
@@ -292,11 +309,12 @@ impl NavigationGraph {
         &self.addresses[address.0].0
     }
 
-    /// A link to the address has led along the edge. The shortest address of a screen is its plainest.
+    /// A link to the address has led along the edge. The shortest address of a screen is its plainest, and any
+    /// other is better than one that has failed.
     pub fn add_address(&mut self, address: String, edge: GraphEdge) {
         let (screen, edge) = (self.nodes[edge.to.0].screen, Some(GraphEdge { cost: edge.cost + 1, ..edge }));
         let known = self.addresses.entry(screen).or_insert_with(|| (address.clone(), edge));
-        if address.len() < known.0.len() || (address == known.0 && known.1.is_some()) {
+        if address.len() < known.0.len() || (address == known.0) == known.1.is_some() {
             *known = (address, edge);
         }
     }

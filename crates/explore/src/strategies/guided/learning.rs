@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use statewalk_engine::{Move, MoveKind, MoveResult};
+use statewalk_engine::{Move, MoveIntent, MoveKind, MoveResult};
 use statewalk_model::Route;
+use statewalk_model::records::{Job, own_words};
 use statewalk_ui::text::without_origin;
 use statewalk_ui::{Digest, Gesture, WindowKind};
 
@@ -33,11 +34,37 @@ impl GuidedStrategy {
             each.prior * self.earlier_run.as_mut().map_or(1.0, |prior| prior.factor(each, is_control))
         };
         let position = self.graph.locate(&observed, &moves, by, prior);
-        CurrentScreen { observed, moves, position, may_open, may_return }
+        let mut here = CurrentScreen { observed, moves, position, may_open, may_return, is_in_focus: false };
+        self.note_urgent_moves(&mut here);
+        here
+    }
+
+    fn note_urgent_moves(&mut self, here: &mut CurrentScreen) {
+        here.is_in_focus = self.focus.iter().any(|focus| focus.has_screen(&here.observed));
+        self.has_found_focus |= here.is_in_focus;
+        for (each, &id) in here.moves.iter().zip(&here.position.screen_moves) {
+            // The header of a page leads away from it as from any other.
+            let is_content =
+                each.action.target.is_some_and(|target| !here.observed.snapshot.in_furniture(target));
+            let stays = here.is_in_focus && is_content && each.link(&here.observed.snapshot).is_empty();
+            let is_in_focus = stays || self.focus.iter().any(|focus| focus.has_move(&here.observed, each));
+            let (screen_move, stats) = self.graph.screen_move_mut(id);
+            screen_move.is_in_focus = is_in_focus;
+            let is_job = matches!(
+                stats.intent,
+                MoveIntent::OpenArea | MoveIntent::Make | MoveIntent::SendNew | MoveIntent::Remove
+            );
+            if (is_job || is_in_focus) && stats.tries == 0 {
+                self.urgent.insert(id);
+            }
+        }
+        let Self { urgent, graph, jobs, .. } = self;
+        urgent.retain(|id| graph.stats(id.move_id).tries == 0 || jobs.may_retry(graph.stats(id.move_id)));
     }
 
     pub(super) fn learn_reset(&mut self, result: &MoveResult, now: Option<AvailableMoves>) {
         let here = now.map(|now| self.locate(now, None));
+        self.episodes += 1;
         let cost = (RESET_COST * (1 + u32::from(result.seen.signed_in)))
             .max(self.timing.in_steps(result.time) as u32);
         self.graph.start =
@@ -85,8 +112,11 @@ impl GuidedStrategy {
             (_, Some(PendingChoice::Open(address))) => (None, Some(RouteStep::Open(address))),
             _ => (None, None),
         };
-        let here =
-            now.map(|now| self.locate(now, route_step.and_then(RouteStep::screen_move).map(|id| id.move_id)));
+        // What a new kind of record offers is as near as the start page's own links.
+        let is_new_kind =
+            seen.finished_job.as_ref().is_some_and(|done| done.job == Job::Make && done.is_first);
+        let by = if is_new_kind { None } else { route_step.and_then(RouteStep::screen_move) };
+        let here = now.map(|now| self.locate(now, by.map(|id| id.move_id)));
         let novelty = self.measure_novelty(here.as_ref(), result);
         if let Some((before, index)) = &made {
             let snapshot = &before.observed.snapshot;
@@ -110,12 +140,15 @@ impl GuidedStrategy {
             if let Some(PendingChoice::Open(address)) = pending {
                 self.graph.connect_address(address, if seen.has_failed() { None } else { edge });
             }
+            self.current.job = Default::default();
             (self.current.last_real, self.current.enabled, self.current.revealed, self.current.opened) =
                 Default::default();
             return;
         };
         let (id, made, from) =
             (before.position.screen_moves[index], &before.moves[index], before.position.node);
+        self.jobs.progress = self.timing.progress();
+        self.jobs.learn(&mut self.current.job, made, self.graph.stats(id.move_id).tries == 0, result);
         self.graph.credit_try(id, novelty, relative_cost / result.steps.max(1) as f32);
         self.count(&before, index, result, novelty);
         self.current.slowdown.add(before.observed.screen, before.size(), result.steps, relative_cost);
@@ -160,13 +193,15 @@ impl GuidedStrategy {
     }
 
     /// The address, if a plain link has loaded it: opening it does the same. One with an id names data, which a
-    /// fresh server may lack.
+    /// fresh server may lack. A made-up word is no such id, since a replay makes that record first.
     fn address_reached(&self, before: &CurrentScreen, made: &Move, result: &MoveResult) -> Option<String> {
         let link = &before.observed.snapshot[made.action.target?].link;
         let now = &self.current.here.as_ref().filter(|here| here.may_return)?.observed.snapshot;
         let is_plain =
             result.seen.loaded && !result.seen.wrote && !result.seen.has_failed() && *link == now.url;
-        (is_plain && now.window == WindowKind::Main && !Route::of(link).has_id())
+        let without_own_words =
+            own_words(link).fold(link.clone(), |address, word| address.replace(word, "word"));
+        (is_plain && now.window == WindowKind::Main && !Route::of(&without_own_words).has_id())
             .then(|| without_origin(link).to_owned())
     }
 

@@ -5,7 +5,8 @@
 //! control unlike any seen, a new screen, a new request, tags and classes that had not been drawn, and code that had not
 //! run. A *real* move does more than bring controls into sight. From the highest score down, the moves are:
 //!
-//! 1. Untried moves, those near the start first. The moves of one list or toolbar, and those that look alike, lose
+//! 0. The app's jobs: making a record of each kind, and using it (`jobs`).
+//! 1. Untried moves, those near the start or near a new record first. The moves of one list or toolbar, and those that look alike, lose
 //!    score together with each try that brings no novelty (`scoring`). A link is judged by its address (`addresses`).
 //! 2. A move right after the edit that it sends or the move that enabled it, and opening a menu whose items the last
 //!    move may have enabled (`move_pairs`).
@@ -21,6 +22,7 @@ mod archive;
 mod earlier_run;
 mod graph;
 mod interactions;
+mod jobs;
 mod learning;
 mod menu_experiments;
 mod move_pairs;
@@ -28,21 +30,22 @@ mod repeated_setups;
 mod scoring;
 mod timing;
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::sync::Arc;
 
 use rand::RngExt;
-use statewalk_engine::{Move, MoveResult, Random};
+use statewalk_engine::{Move, MoveIntent, MoveResult, Random};
 use statewalk_model::{ControlId, ObservedScreen, StateId};
 use statewalk_ui::Digest;
 
-use crate::ExploreSettings;
 use crate::strategies::{AvailableMoves, Strategy, StrategyChoice};
+use crate::{ExploreSettings, Focus};
 use addresses::AddressStats;
 use archive::PathArchive;
 use earlier_run::EarlierRun;
-use graph::{AddressId, GraphPosition, MoveId, NavigationGraph, RouteStep};
+use graph::{AddressId, GraphPosition, MoveId, NavigationGraph, RouteStep, ScreenMoveId};
 use interactions::{MoveInteractions, PairPlan};
+use jobs::{JobInProgress, JobPriorities};
 use menu_experiments::{MenuExperiments, WorkerExperiments};
 use scoring::{AFFECTED, UNTRIED};
 use timing::{SlowdownCost, StepTiming};
@@ -56,6 +59,7 @@ const STALLED_STEPS: usize = 20;
 const PAIR_PLAN_SHARE: i32 = 3;
 /// The cost of a way at which a move is worth half.
 const HALVING_COST: f32 = 5.0;
+const HALVING_COST_OF_JOBS: f32 = 15.0;
 /// After this many steps, an episode ends as soon as no move nearby scores well. This keeps paths to failures short.
 const EPISODE_STEPS: usize = 150;
 /// Nothing is left once this many moves in a row were all repeats.
@@ -67,6 +71,7 @@ struct CurrentScreen {
     position: GraphPosition,
     may_open: bool,
     may_return: bool,
+    is_in_focus: bool,
 }
 
 impl CurrentScreen {
@@ -85,6 +90,8 @@ enum PendingChoice {
     /// By its index among the moves that are shown.
     Move(usize),
     Open(AddressId),
+    /// Opens the address of the focus with this index.
+    OpenFocus(usize),
     Reset,
 }
 
@@ -93,11 +100,14 @@ enum PendingChoice {
 struct WorkerState {
     here: Option<CurrentScreen>,
     pending: Option<PendingChoice>,
+    /// Whether it has chosen anything since its reset.
+    has_chosen: bool,
     route: VecDeque<RouteStep>,
     /// The start of what it has done since its reset.
     path: Vec<RouteStep>,
     slowdown: SlowdownCost,
     own: WorkerExperiments,
+    job: JobInProgress,
     pair_plan: Option<PairPlan>,
     /// By how many moves pair plans are over their share.
     pair_plan_debt: i32,
@@ -131,6 +141,12 @@ impl WorkerState {
 
 pub struct GuidedStrategy {
     graph: NavigationGraph,
+    jobs: JobPriorities,
+    /// The moves that may score higher than an ordinary untried one.
+    urgent: BTreeSet<ScreenMoveId>,
+    focus: Vec<Focus>,
+    has_found_focus: bool,
+    episodes: usize,
     interactions: MoveInteractions,
     experiments: MenuExperiments,
     archive: PathArchive,
@@ -162,10 +178,13 @@ impl Strategy for GuidedStrategy {
             guided.claims = guided.workers.iter().filter_map(WorkerState::goal).collect();
             guided.next(episode_steps)
         });
-        self.workers[worker].pending = Some(pending);
+        (self.workers[worker].pending, self.workers[worker].has_chosen) = (Some(pending), true);
         match (pending, &self.workers[worker].here) {
             (PendingChoice::Move(index), Some(here)) => StrategyChoice::Move(here.moves[index].clone()),
             (PendingChoice::Open(address), _) => StrategyChoice::Open(self.graph.address(address).to_owned()),
+            (PendingChoice::OpenFocus(index), _) => {
+                StrategyChoice::Open(self.focus[index].address().unwrap_or_default().to_owned())
+            }
             _ => StrategyChoice::Reset,
         }
     }
@@ -182,6 +201,10 @@ impl Strategy for GuidedStrategy {
         self.repeats_in_a_row > 2
     }
 
+    fn has_missed_focus(&self) -> bool {
+        !self.focus.is_empty() && !self.has_found_focus
+    }
+
     fn is_exhausted(&self) -> bool {
         self.repeats_in_a_row > MOST_REPEATS
     }
@@ -191,12 +214,17 @@ impl GuidedStrategy {
     pub fn new(random: Random, settings: &ExploreSettings) -> Self {
         Self {
             graph: NavigationGraph::default(),
+            jobs: JobPriorities::default(),
+            urgent: BTreeSet::new(),
+            focus: settings.focus.clone(),
+            has_found_focus: false,
+            episodes: 0,
             interactions: MoveInteractions::default(),
             experiments: MenuExperiments::default(),
             archive: PathArchive::default(),
             address_stats: AddressStats::default(),
             earlier_run: settings.session.prior.as_deref().map(EarlierRun::of),
-            timing: StepTiming::new(settings.time.is_some()),
+            timing: StepTiming::new(settings),
             random,
             current: WorkerState::default(),
             workers: (0..settings.session.jobs).map(|_| WorkerState::default()).collect(),
@@ -219,6 +247,9 @@ impl GuidedStrategy {
         if self.graph.start.is_some_and(|reset| self.current.slowdown.outweighs(reset.cost)) {
             self.current.route.clear();
             return PendingChoice::Reset;
+        }
+        if let Some(index) = self.focus_to_open() {
+            return PendingChoice::OpenFocus(index);
         }
         let WorkerState { here, own, pair_plan, route, .. } = &mut self.current;
         let is_free = pair_plan.is_none() && route.is_empty() && episode_steps < EPISODE_STEPS;
@@ -246,6 +277,14 @@ impl GuidedStrategy {
         next
     }
 
+    /// An episode that has no other plan begins at an address that the user has named, each in its turn.
+    fn focus_to_open(&self) -> Option<usize> {
+        let (here, index) = (self.current.here.as_ref()?, self.episodes.checked_rem(self.focus.len())?);
+        let is_starting = self.current.route.is_empty() && !self.current.has_chosen;
+        (is_starting && here.may_open && !here.is_in_focus && self.focus[index].address().is_some())
+            .then_some(index)
+    }
+
     /// The first step of the best route, and what that leads to is worth.
     fn best(&mut self, episode_steps: usize) -> Option<(PendingChoice, f32)> {
         let (here, old) = (self.current.here.as_ref()?, &self.current.route);
@@ -253,18 +292,24 @@ impl GuidedStrategy {
         let score = |index| self.score_here(here, index) * random.random_range(0.85..1.0);
         let scores: Vec<f32> = (0..here.moves.len()).map(score).collect();
         let move_id = |index: usize| here.position.screen_moves[index].move_id;
-        let best_of = |wanted: Option<MoveId>| {
-            let fitting = (0..scores.len()).filter(|&index| wanted.is_none_or(|id| id == move_id(index)));
-            fitting.max_by(|&a, &b| scores[a].total_cmp(&scores[b]))
+        let by_score = |a: &usize, b: &usize| scores[*a].total_cmp(&scores[*b]);
+        let best_row = |wanted: MoveId| {
+            let rank = |index: &usize| self.jobs.row_rank(here, &here.moves[*index]);
+            let fitting = (0..scores.len()).filter(|&index| move_id(index) == wanted);
+            fitting.max_by(|a, b| rank(a).cmp(&rank(b)).then(by_score(a, b)))
         };
         let pending = |route_step: RouteStep| match route_step {
-            RouteStep::Move(id) => best_of(Some(id.move_id)).map(PendingChoice::Move),
+            RouteStep::Move(id) => best_row(id.move_id).map(PendingChoice::Move),
             RouteStep::Open(address) => here.may_open.then_some(PendingChoice::Open(address)),
             RouteStep::Reset => Some(PendingChoice::Reset),
         };
-        let local = best_of(None).filter(|&index| scores[index] > 0.0);
+        let mut local = (0..scores.len()).max_by(by_score).filter(|&index| scores[index] > 0.0);
         let local_score = local.map_or(0.0, |index| scores[index]);
-        let is_rich = local_score > UNTRIED * 0.7;
+        if let Some(index) = local.filter(|&index| here.moves[index].intent == MoveIntent::Remove) {
+            local = best_row(move_id(index));
+        }
+        let highest = self.highest_score();
+        let is_rich = local_score > highest * 0.7;
         let may_end = local_score < AFFECTED || episode_steps > 3 * EPISODE_STEPS;
         if episode_steps > EPISODE_STEPS && old.is_empty() && may_end {
             return None;
@@ -279,11 +324,14 @@ impl GuidedStrategy {
         let mut route = if goes_on && !is_diverted { old.clone() } else { VecDeque::new() };
         let mut prospect = if route.is_empty() { local_score } else { UNTRIED };
         if route.is_empty() && !is_rich {
-            let discount = |cost: u32| 1.0 / (1.0 + cost as f32 / HALVING_COST);
-            let score = |id, cost, last_real| {
-                if Some(id) == missed_goal { 0.0 } else { self.score(id, last_real, 0.0) * discount(cost) }
+            let discounted = |score: f32, cost: u32| {
+                score
+                    / (1.0 + cost as f32 / if score > UNTRIED { HALVING_COST_OF_JOBS } else { HALVING_COST })
             };
-            let is_hopeless = |cost, best: f32| UNTRIED * discount(cost) <= best.max(local_score);
+            let score = |id, cost, last_real| {
+                if Some(id) == missed_goal { 0.0 } else { discounted(self.score(id, last_real, 0.0), cost) }
+            };
+            let is_hopeless = |cost, best: f32| discounted(highest, cost) <= best.max(local_score);
             let (node, last_real) = (here.position.node, self.current.last_real);
             let found = self.graph.best_route(node, here.may_open, last_real, score, is_hopeless);
             if let Some(better) = found.filter(|(score, _)| score * 0.9 > local_score) {

@@ -6,7 +6,7 @@ use statewalk_model::ObservedScreen;
 use statewalk_ui::{Digest, Gesture, Handle, Role};
 
 use super::addresses::FAMILIAR;
-use super::graph::{MoveId, MoveStats, ScreenMoveId};
+use super::graph::{MoveId, MoveStats, ScreenMoveId, ScreenMoveStats};
 use super::{CurrentScreen, GuidedStrategy};
 
 // Before its prior.
@@ -19,6 +19,9 @@ const GROWING: f32 = 35.0;
 const NEW_PAIR: f32 = 5.0;
 const NEW_STATE: f32 = 4.0;
 const NEW_INSTANCE: f32 = 4.0;
+
+const IN_FOCUS: f32 = 4.0;
+const OUT_OF_FOCUS: f32 = 0.1;
 
 /// What is left of an untried move's score with each level that it lies deeper.
 const DEEPER: [f32; 5] = [1.0, 0.8, 0.64, 0.51, 0.41];
@@ -48,12 +51,15 @@ impl GuidedStrategy {
             score = score.max(AFFECTED * stats.prior);
         }
         score = score.max(self.score_for_reading_menu(here, index));
+        let is_revealed = self.current.revealed.contains(&each.id);
+        let continuation = self.jobs.continuation(&self.current.job, here, index, is_revealed);
+        score = score.max(UNTRIED * continuation * self.focus_factor(screen_move));
         // What has just appeared may be gone after any other move.
         let menu =
             || here.observed.snapshot.enclosing(each.action.target.unwrap_or(Handle::ROOT), Role::Menu);
         let is_menu_item = stats.tries == 0 && stats.shown_by.is_some() && menu().is_some();
         let is_made_by_drag = self.current.has_dragged && id.move_id >= here.position.first_unseen;
-        match self.current.revealed.contains(&each.id) {
+        match is_revealed {
             true if is_menu_item => score * 2.0,
             // What a drag has just made is there to be opened.
             true if is_made_by_drag && each.action.gesture == Gesture::DoubleClick => {
@@ -80,7 +86,10 @@ impl GuidedStrategy {
         let for_novelty = match stats.kind {
             MoveKind::SignOut if stats.tries > 0 => return 0.0,
             // What lies near the start opens up most, and would else wait until every corner had been tried.
-            _ if stats.tries == 0 => UNTRIED * DEEPER[stats.depth.min(4) as usize] * self.promise(id),
+            _ if stats.tries == 0 => {
+                UNTRIED * self.jobs.urgency(stats, DEEPER[stats.depth.min(4) as usize], self.promise(id))
+            }
+            _ if self.jobs.retry(stats) > 0.0 => UNTRIED * self.jobs.retry(stats),
             _ if (1..=MOST_GROWTH).contains(&stats.growth) => GROWING,
             _ if screen_move.tries == 0 => {
                 let elsewhere = if is_everywhere { FAMILIAR } else { 1.0 };
@@ -97,7 +106,22 @@ impl GuidedStrategy {
         let cost =
             if stats.tries == 0 { self.graph.family(stats).relative_cost } else { stats.relative_cost };
         let cost_factor = 1.0 / cost.max(1.0).sqrt();
-        stats.prior * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
+        let weight = stats.prior * self.jobs.restraint(stats) * self.focus_factor(screen_move);
+        weight * cost_factor * for_novelty.max(in_context) * missed_factor(screen_move.missed)
+    }
+
+    /// Until the focus has been found, the rest of the app is the way there.
+    fn focus_factor(&self, screen_move: &ScreenMoveStats) -> f32 {
+        match screen_move.is_in_focus {
+            true => IN_FOCUS,
+            false if self.has_found_focus => OUT_OF_FOCUS,
+            false => 1.0,
+        }
+    }
+
+    /// The highest score that any move may have.
+    pub(super) fn highest_score(&self) -> f32 {
+        self.urgent.iter().map(|&id| self.score(id, None, 0.0)).fold(UNTRIED, f32::max)
     }
 
     /// How likely an untried move is to bring novelty, by what those like it have brought.
@@ -120,7 +144,10 @@ impl GuidedStrategy {
             }
         };
         if stats.address_parts.is_empty() {
-            of_family * of_looks * self.graph.standing_of_sort(stats).clamp(POOREST_SORT, 1.0)
+            let standing = self.graph.standing_of_sort(stats).min(1.0);
+            // An app that has ignored a few right-clicks has no use for that gesture.
+            let of_sort = if stats.is_rare_gesture { standing.powi(2) } else { standing.max(POOREST_SORT) };
+            of_family * of_looks * of_sort
         } else {
             // An address says more than a name or a place does.
             let of_address = self.address_stats.promise(&stats.address_parts)

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use statewalk_model::ScreenId;
 
+use crate::ExploreSettings;
+
 /// No step counts as cheaper than this, so the jitter of a quick app decides nothing.
 const SHORTEST_STEP: Duration = Duration::from_millis(50);
 /// A screen has swollen once it has this many times the widgets that it had, and a step is slow at this many
@@ -16,13 +18,22 @@ const SLOW: f32 = 1.5;
 pub struct StepTiming {
     /// Where the budget is in steps, time costs nothing.
     counts: bool,
+    /// The time and the steps that all workers have together.
+    budget: (Option<Duration>, Option<usize>),
     time: Duration,
     steps: u32,
 }
 
 impl StepTiming {
-    pub fn new(counts: bool) -> Self {
-        Self { counts, time: Duration::ZERO, steps: 0 }
+    pub fn new(settings: &ExploreSettings) -> Self {
+        let budget = (settings.time.map(|time| time * settings.session.jobs.into()), settings.steps);
+        Self { counts: settings.time.is_some(), budget, time: Duration::ZERO, steps: 0 }
+    }
+
+    /// The share of the budget that moves have used.
+    pub fn progress(&self) -> f32 {
+        let of_time = self.budget.0.map_or(0.0, |time| self.time.div_duration_f32(time));
+        of_time.max(self.budget.1.map_or(0.0, |steps| self.steps as f32 / steps as f32))
     }
 
     /// Takes in a move, and returns its time as a number of ordinary steps.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use clap::builder::{BoolValueParser, TypedValueParser};
 use statewalk_drivers::webdriver::Firefox;
 use statewalk_engine::Settings;
-use statewalk_explore::ExploreSettings as MergedSettings;
+use statewalk_explore::{ExploreSettings as MergedSettings, Focus};
 pub use statewalk_explore::{PersonRole, StrategyName};
 use statewalk_model::AbstractionSettings;
 pub use statewalk_model::StateEquivalence;
@@ -65,6 +65,9 @@ pub struct ExploreSettings {
     /// An earlier run of the app: what has changed since is tried first
     #[arg(long, value_name = "RUN")]
     pub prior: Option<PathBuf>,
+    /// Spend most of the time on the pages under this route, or on those with these words; may be repeated
+    #[arg(long, value_name = "ROUTE|WORDS")]
+    pub focus: Vec<String>,
     /// How the next move is chosen [default: guided]
     #[arg(long, value_name = "S", value_parser = one_of::<StrategyName>())]
     pub strategy: Option<StrategyName>,
@@ -197,6 +200,10 @@ impl<'f> Exploration<'f> {
         self.settings.strategy.unwrap_or(self.file.strategy)
     }
 
+    fn focus(&self) -> &[String] {
+        if self.settings.focus.is_empty() { &self.file.focus } else { &self.settings.focus }
+    }
+
     fn read_earlier_runs(&self) -> Result<EarlierRuns> {
         let resumed = self.resumed.clone().map(Run::read).transpose()?;
         let baseline = match self.settings.baseline.as_ref().or(self.file.baseline.as_ref()) {
@@ -216,6 +223,14 @@ impl<'f> Exploration<'f> {
 
     /// Adds what the settings ask of the app and its driver, and refuses those that do not fit together.
     fn complete_options(&mut self) -> Result<()> {
+        if let Some(text) = self.focus().iter().find(|text| Focus::parse(text).is_none()) {
+            return Err(usage!(
+                "the focus {text:?} has no word in it; give a route such as /orders, or some words"
+            ));
+        }
+        if !self.focus().is_empty() && self.strategy() != StrategyName::Guided {
+            return Err(usage!("only the guided strategy can keep to a focus"));
+        }
         let is_regui = self.strategy() == StrategyName::Regui;
         let AppUnderTest { target, options, needs } = &mut self.app;
         needs.coverage = self.settings.coverage || self.file.coverage;
@@ -272,6 +287,7 @@ impl<'f> Exploration<'f> {
             shrink,
             confirm_time: file.confirm_time.unwrap_or(confirm_time),
             strategy: self.strategy(),
+            focus: self.focus().iter().filter_map(|text| Focus::parse(text)).collect(),
             system_events: given.system_events || file.system_events,
         }
     }

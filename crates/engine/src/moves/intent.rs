@@ -1,0 +1,122 @@
+//! Says what a person would mean by a move, from the words of its control and of its page.
+
+use statewalk_model::records::says_make;
+use statewalk_model::words::{BACK_OUT, DELETE, Labels, Meanings, SETTINGS, word_count};
+use statewalk_model::{ObservedScreen, Route};
+use statewalk_ui::{Handle, Role, Snapshot, Widget};
+
+crate::wording!(API_BROWSER = r"swagger|redoc|openapi|graphiql|api-?docs?\b|/documentation\b");
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MoveIntent {
+    #[default]
+    Other,
+    /// Follows a link of a menu, a sidebar or a bar of tabs.
+    OpenArea,
+    /// Follows any other link that is not one of the content's rows.
+    Navigate,
+    /// Leads to a form that makes a record.
+    Make,
+    /// Leads to a form that changes one.
+    Edit,
+    /// Sends a blank form with valid values.
+    SendNew,
+    /// Sends a form that was already filled in, with a change.
+    SendChange,
+    SendOddValue,
+    /// Searches for an odd value.
+    SearchOddValue,
+    /// Acts on the ticked rows of a list.
+    ActOnRows,
+    Remove,
+    /// Answers a question with yes.
+    Confirm,
+    ChangeLanguage,
+}
+
+/// What a page is for, as far as that lowers the worth of its moves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PageKind {
+    Work,
+    Settings,
+    Documentation,
+}
+
+impl PageKind {
+    pub fn of(observed: &ObservedScreen) -> Self {
+        let route = Route::of(&observed.snapshot.url).to_string();
+        if API_BROWSER.is_match(&route) && observed.snapshot.has_browser() {
+            Self::Documentation
+        } else if Meanings::of(&route).contains(SETTINGS) {
+            Self::Settings
+        } else {
+            Self::Work
+        }
+    }
+}
+
+pub fn of_press(observed: &ObservedScreen, handle: Handle) -> MoveIntent {
+    let widget = &observed.snapshot[handle];
+    let name = if widget.name.is_empty() { &widget.hint } else { &widget.name };
+    // The name of a record says nothing about what its link does.
+    let is_data =
+        word_count(name) > 6 || observed.own_word_at(handle).is_some_and(|word| name.contains(word));
+    let (meanings, labels) =
+        if is_data { Default::default() } else { (Meanings::of(name), Labels::of(name)) };
+    let route = Route::of(&widget.link);
+    let is_link = widget.link.starts_with("http") && !widget.link.ends_with('#');
+    if meanings.contains(DELETE) {
+        MoveIntent::Remove
+    } else if labels.contains(Labels::LANGUAGE) && language_in_use(&observed.snapshot, handle).is_some() {
+        MoveIntent::ChangeLanguage
+    } else if !is_data
+        && !widget.submits
+        && (says_make(name) || route.last_words().last().is_some_and(|word| says_make(word)))
+    {
+        MoveIntent::Make
+    } else if labels.contains(Labels::EDIT) {
+        MoveIntent::Edit
+    } else if labels.contains(Labels::SELECTED) {
+        MoveIntent::ActOnRows
+    } else if is_link && Meanings::of(&route.to_string()).contains(SETTINGS) {
+        MoveIntent::Other
+    } else if is_link
+        && observed.snapshot.in_furniture(handle)
+        && observed.snapshot.enclosing(handle, Role::Footer).is_none()
+    {
+        MoveIntent::OpenArea
+    } else if is_link && !observed.identity(handle).repeats {
+        MoveIntent::Navigate
+    } else if !meanings.contains(BACK_OUT)
+        && (widget.submits || labels.intersects(Labels::CONFIRM | Labels::SEND))
+    {
+        MoveIntent::Confirm
+    } else {
+        MoveIntent::Other
+    }
+}
+
+/// Whether it leads to a page that is only there to be read.
+pub fn leads_to_documentation(snapshot: &Snapshot, link: Handle) -> bool {
+    let widget = &snapshot[link];
+    let says_so = word_count(&widget.name) <= 3 && Labels::DOCUMENTATION.are_in(&widget.name);
+    widget.link.starts_with("http") && (says_so || API_BROWSER.is_match(&widget.link))
+}
+
+/// The language that is in use, if `choice` is one of a menu of languages, or a drop-down list of them.
+pub fn language_in_use(snapshot: &Snapshot, choice: Handle) -> Option<&str> {
+    let (widget, is_language) = (&snapshot[choice], |name: &str| Labels::LANGUAGE.are_in(name));
+    if widget.role == Role::Select {
+        return Some(widget.value.as_str()).filter(|value| is_language(value));
+    }
+    let is_other =
+        |other: &&Widget| other.name != widget.name && other.name.len() < 40 && is_language(&other.name);
+    let others = snapshot.top().map(|(_, other)| other).filter(is_other);
+    // The menu's own button and the marked entry name it. It may also be the only one that cannot be pressed.
+    let is_current = |other: &&Widget| {
+        other.selected || other.checked == Some(true) || other.expanded.is_some() || !other.is_control()
+    };
+    let current =
+        others.clone().find(is_current).or(others.clone().find(|other| other.name.starts_with("English")));
+    current.filter(|_| widget.expanded.is_none() && !widget.selected).map(|current| current.name.as_str())
+}

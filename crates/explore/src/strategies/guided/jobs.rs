@@ -1,0 +1,225 @@
+//! Puts the app's jobs first: making a record of each kind, using it, changing it, and at the end removing it.
+//!
+//! A move's [`MoveIntent`] says which part it has in a job. This module says how urgent that is now, given what the run
+//! has finished.
+
+use std::collections::{HashMap, HashSet};
+
+use statewalk_engine::{Move, MoveIntent, MoveKind, MoveResult};
+use statewalk_model::records::Job;
+use statewalk_ui::{Digest, Gesture, Handle, Role, Widget, WindowKind};
+
+use super::CurrentScreen;
+use super::addresses::FAMILIAR;
+use super::graph::MoveStats;
+
+// Each of these is a multiple of the score of an ordinary untried move.
+/// Answering the question that the last move has brought up.
+const CONFIRM: f32 = 8.0;
+/// Sending a form that has never been accepted, and opening one.
+const SEND_NEW: f32 = 6.0;
+const MAKE: f32 = 4.0;
+/// Using what a record offers right after it has been made.
+const USE_RECORD: f32 = 3.3;
+/// Sending a form again that was refused, now that another kind of record is there to choose from.
+const SEND_AGAIN: f32 = 2.0;
+/// Opening a main area of the app that has not been seen, and following another link.
+const OPEN_AREA: f32 = 3.5;
+const NAVIGATE: f32 = 1.6;
+const CHANGE: f32 = 1.5;
+/// Removing, before and in the last part of a run.
+const REMOVE_EARLY: f32 = 0.15;
+const REMOVE_LATE: f32 = 3.0;
+/// An odd value tells nothing in a form that is refused anyway.
+const ODD_TOO_EARLY: f32 = 0.05;
+const ODD_IN_FIRST_PART: f32 = 0.4;
+
+/// Odd values wait for this share of a run, and removing waits for the second.
+const FIRST_PART: f32 = 0.4;
+const LAST_PART: f32 = 0.7;
+/// An app's search boxes mostly share their code, so after this many odd searches the next is worth half.
+const HALVING_SEARCHES: f32 = 30.0;
+const MOST_RETRIES: u32 = 2;
+/// For this many moves after a record has been made, its own links come first. One with an odd value is only opened.
+const MOVES_ON_RECORD: u32 = 4;
+const MOVES_ON_ODD_RECORD: u32 = 2;
+
+#[derive(Default)]
+struct FormStats {
+    is_accepted: bool,
+    /// How many kinds of record there were when it was last refused, and how often that has been.
+    refused: Option<(u32, u32)>,
+}
+
+/// What one worker is in the middle of.
+#[derive(Default)]
+pub struct JobInProgress {
+    /// The word of the record that it has just made, and how many more moves go to that.
+    new_record: Option<(String, u32)>,
+    /// The intent of the last move, if that was its first try and so has begun a job.
+    begun: Option<MoveIntent>,
+    /// Whether the last move was one that need not lead anywhere.
+    may_stay: bool,
+}
+
+#[derive(Default)]
+pub struct JobPriorities {
+    forms: HashMap<Digest, FormStats>,
+    kinds_made: u32,
+    odd_searches: u32,
+    /// The words of the records that were the first of their kinds, oldest first.
+    first_records: Vec<String>,
+    /// Each move with each new record on which it has been made.
+    used_on_records: HashSet<Digest>,
+    /// Whether a server keeps the data, so that a reset may not bring back what is removed.
+    has_written: bool,
+    /// The share of the run's time or steps that has gone.
+    pub progress: f32,
+}
+
+impl JobPriorities {
+    /// The factor on an untried move's score. `nearness` is that of an ordinary move at its depth, and `promise` is how
+    /// likely it is to bring novelty.
+    pub fn urgency(&self, stats: &MoveStats, nearness: f32, promise: f32) -> f32 {
+        let form = self.forms.get(&stats.form);
+        let is_accepted = form.is_some_and(|form| form.is_accepted);
+        let odd_share = if self.progress < FIRST_PART { ODD_IN_FIRST_PART } else { 1.0 };
+        match stats.intent {
+            MoveIntent::SendNew if form.is_none() => SEND_NEW * promise.sqrt(),
+            MoveIntent::SendNew if is_accepted => CHANGE * promise.sqrt(),
+            MoveIntent::Make => MAKE * promise.sqrt(),
+            MoveIntent::OpenArea if promise > FAMILIAR => OPEN_AREA * (nearness * promise).sqrt(),
+            MoveIntent::Navigate => NAVIGATE * nearness * promise,
+            MoveIntent::Edit | MoveIntent::SendChange | MoveIntent::ActOnRows => {
+                CHANGE * nearness.sqrt() * promise
+            }
+            MoveIntent::Remove if self.progress > LAST_PART => REMOVE_LATE * promise.sqrt(),
+            MoveIntent::SendOddValue if !is_accepted => ODD_TOO_EARLY,
+            MoveIntent::SendOddValue => odd_share * promise.sqrt(),
+            MoveIntent::SearchOddValue => {
+                odd_share * promise.sqrt() / (1.0 + self.odd_searches as f32 / HALVING_SEARCHES)
+            }
+            _ => nearness * promise,
+        }
+    }
+
+    /// The factor on any score of the move.
+    pub fn restraint(&self, stats: &MoveStats) -> f32 {
+        let is_early = stats.intent == MoveIntent::Remove && self.has_written && self.progress <= LAST_PART;
+        if is_early { REMOVE_EARLY } else { 1.0 }
+    }
+
+    /// What a move that has been tried is worth again, as a multiple of an untried one.
+    pub fn retry(&self, stats: &MoveStats) -> f32 {
+        let form = self
+            .forms
+            .get(&stats.form)
+            .filter(|form| stats.intent == MoveIntent::SendNew && !form.is_accepted);
+        let is_due = |(kinds, times)| kinds < self.kinds_made && times <= MOST_RETRIES;
+        if form.and_then(|form| form.refused).is_some_and(is_due) { SEND_AGAIN } else { 0.0 }
+    }
+
+    /// Whether [`Self::retry`] may yet give the move a worth.
+    pub fn may_retry(&self, stats: &MoveStats) -> bool {
+        stats.intent == MoveIntent::SendNew
+            && self.forms.get(&stats.form).is_none_or(|form| !form.is_accepted)
+    }
+
+    /// What a move is worth as the next part of the worker's job, as a multiple of an untried one. `is_revealed` says
+    /// that the last move brought it up.
+    pub fn continuation(
+        &self,
+        job: &JobInProgress,
+        here: &CurrentScreen,
+        index: usize,
+        is_revealed: bool,
+    ) -> f32 {
+        let (each, snapshot) = (&here.moves[index], &here.observed.snapshot);
+        let Some(target) = each.action.target else { return 0.0 };
+        if each.filling.is_some() {
+            let changes = job.begun == Some(MoveIntent::Edit) && each.intent == MoveIntent::SendChange;
+            return if changes && is_revealed { SEND_NEW } else { 0.0 };
+        }
+        if each.action.gesture != Gesture::Click {
+            return 0.0;
+        }
+        let (widget, is_native) = (&snapshot[target], snapshot.window == WindowKind::Native);
+        // The browser asks before a form with entries is left, and the move that led to that is not done yet.
+        if is_native && widget.name == "Leave" && !job.may_stay {
+            return CONFIRM;
+        }
+        let (is_dialog, is_row) =
+            (is_native || snapshot.modal().is_some(), here.observed.identity(target).repeats);
+        let answers = match (job.begun, each.intent) {
+            (Some(MoveIntent::Remove | MoveIntent::ActOnRows), MoveIntent::Confirm | MoveIntent::Remove) => {
+                is_dialog || (widget.submits && !is_row)
+            }
+            (Some(MoveIntent::SendNew | MoveIntent::SendChange), MoveIntent::Confirm) => is_dialog,
+            _ => false,
+        };
+        if answers && is_revealed && widget.role != Role::Element {
+            return CONFIRM;
+        }
+        let Some((word, _)) = &job.new_record else { return 0.0 };
+        let leads_on = match each.intent {
+            MoveIntent::Navigate | MoveIntent::Edit => !snapshot.in_furniture(target),
+            MoveIntent::Other => is_row && matches!(widget.role, Role::Link | Role::Element),
+            _ => false,
+        };
+        let is_subject =
+            |(other, widget): (Handle, &Widget)| widget.says(word) && !here.observed.identity(other).repeats;
+        let is_own = || {
+            if is_row {
+                here.observed.own_word_at(target) == Some(word)
+            } else {
+                snapshot.iter().any(is_subject)
+            }
+        };
+        let is_due = leads_on && !self.used_on_records.contains(&each.id.text(word)) && is_own();
+        if is_due { USE_RECORD * each.prior } else { 0.0 }
+    }
+
+    /// Of the rows that offer one move, the highest is taken. The first record of a kind has had most done to it, and so
+    /// is the best way on and the last to be removed. The app's own records are removed only if the run has none.
+    pub fn row_rank(&self, here: &CurrentScreen, each: &Move) -> usize {
+        let word = each.action.target.and_then(|target| here.observed.own_word_at(target));
+        let place = word.map(|word| self.first_records.iter().rev().position(|first| first == word));
+        match (place, each.intent == MoveIntent::Remove) {
+            (None, _) | (Some(None), false) => 0,
+            (Some(Some(_)), true) => 1,
+            (Some(None), true) => 2,
+            (Some(Some(place)), false) => 1 + place,
+        }
+    }
+
+    pub fn learn(&mut self, job: &mut JobInProgress, made: &Move, is_first_try: bool, result: &MoveResult) {
+        self.has_written |= result.seen.wrote;
+        if made.filling.is_some_and(|filling| filling.is_valid()) {
+            let form = self.forms.entry(made.form).or_default();
+            form.is_accepted |= result.is_accepted;
+            if !result.is_accepted {
+                form.refused = Some((self.kinds_made, form.refused.map_or(1, |(_, times)| times + 1)));
+            }
+        }
+        if let Some((word, left)) = &mut job.new_record {
+            self.used_on_records.insert(made.id.text(word));
+            *left -= 1;
+        }
+        job.new_record.take_if(|(_, left)| *left == 0);
+        if let Some(finished) = result.seen.finished_job.as_ref().filter(|finished| finished.job == Job::Make)
+        {
+            if finished.is_first {
+                self.kinds_made += 1;
+                self.first_records.push(finished.word.clone());
+            }
+            if is_first_try || job.begun.is_some() {
+                let is_odd = made.intent == MoveIntent::SendOddValue;
+                job.new_record =
+                    Some((finished.word.clone(), if is_odd { MOVES_ON_ODD_RECORD } else { MOVES_ON_RECORD }));
+            }
+        }
+        job.may_stay = made.kind == MoveKind::Return;
+        job.begun = is_first_try.then_some(made.intent);
+        self.odd_searches += u32::from(made.intent == MoveIntent::SearchOddValue);
+    }
+}
