@@ -42,6 +42,11 @@ impl fmt::Display for Identifier {
     }
 }
 
+/// Whether at most a quarter of the name's letters keep it from being the known one.
+pub fn is_misspelling(name: &str, known: &str) -> bool {
+    strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &known.to_lowercase()) >= 0.75
+}
+
 /// Ends a message about an unknown name with the `known` names that are most like it.
 pub fn did_you_mean<'k>(name: &str, known: impl IntoIterator<Item = &'k str>, quote: char) -> String {
     let name = name.to_lowercase();

@@ -132,3 +132,52 @@ fn the_pointer_rests_on_nothing_in_a_new_page() {
     tab.click("Stay");
     assert!(shows(&tab, "Still here"));
 }
+
+#[test]
+fn each_rare_gesture_is_offered_and_reaches_the_page() {
+    let mut tab = TestTab::open("rare.html");
+    let cases = [
+        ("Hold to erase", Abilities::LONG_PRESS, Gesture::LongPress, "held"),
+        ("Oak", Abilities::MULTI_SELECT, Gesture::ControlClick, "added"),
+        ("Oak", Abilities::MULTI_SELECT, Gesture::ShiftClick, "range"),
+        ("Drop a CSV file here", Abilities::DROP_FILE, Gesture::DropFile, "sample.csv"),
+        ("Log", Abilities::SCROLL_UP, Gesture::ScrollUp, "top"),
+        ("Ridge", Abilities::CLICK, Gesture::Click, "ridge"),
+    ];
+    for (name, ability, gesture, title) in cases {
+        let widget = &tab.shown[tab.find(name)];
+        assert!((widget.can | widget.might).contains(ability), "{name}");
+        assert_eq!(tab.act(name, gesture), title);
+    }
+    assert!(tab.shown.widgets()[0].might.contains(Abilities::SELECT_TEXT));
+    assert_eq!(tab.act("Some words that a reader may mark.", Gesture::SelectText), "marked");
+}
+
+#[test]
+fn a_button_that_times_its_press_may_be_held() {
+    let mut tab = TestTab::open("rare.html");
+    let may_be_held = |tab: &TestTab| tab.shown[tab.find("Erase")].might.contains(Abilities::LONG_PRESS);
+    assert!(!may_be_held(&tab));
+    tab.click("Erase");
+    assert!(may_be_held(&tab));
+}
+
+#[test]
+fn a_mask_that_takes_only_keys_gets_the_whole_text() {
+    assert_eq!(TestTab::open("rare.html").act("Card", Gesture::typing("4242")), "4242");
+}
+
+#[test]
+fn the_page_has_a_mouse_a_position_and_a_file_picker() {
+    let mut tab = TestTab::open("rare.html");
+    assert!(tab.usable().contains(&"Mouse"));
+    assert_eq!(tab.click("Locate"), "at 39");
+    assert_eq!(tab.click("Pick"), "sample.json");
+}
+
+#[test]
+fn a_disabled_button_that_lets_the_pointer_through_is_not_covered() {
+    let tab = TestTab::open("rare.html");
+    let button = tab.shown.widgets().iter().find(|widget| widget.name == "Off").unwrap();
+    assert!(button.disabled && !button.covered);
+}

@@ -1,10 +1,11 @@
 //! Decides what to change in a form that the app has turned down. Only what was refused changes, if that can be told.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use statewalk_model::ObservedScreen;
 use statewalk_model::words::mentions;
-use statewalk_ui::{Abilities, Digest, Handle, Role, Widget};
+use statewalk_ui::{Abilities, Digest, Handle, Role, Snapshot, Widget};
 
 use super::filling::{FormCorrections, is_invalid, is_required};
 use super::values::{FieldRequirements, FormValues};
@@ -14,15 +15,15 @@ use crate::history::widget_key;
 /// A message this many widgets after a field is about that field.
 const NEAR: usize = 2;
 
-pub struct RefusedForm<'a> {
-    pub observed: &'a ObservedScreen,
+pub struct RefusedForm {
+    pub observed: Arc<ObservedScreen>,
     pub scope: Handle,
-    pub messages: &'a [Handle],
+    pub messages: Vec<Handle>,
     /// The texts that were typed into it.
-    pub typed: &'a HashSet<String>,
+    pub typed: HashSet<String>,
 }
 
-impl RefusedForm<'_> {
+impl RefusedForm {
     /// The fields that are marked as wrong, or that a message names or follows.
     pub fn blamed_fields(&self) -> Vec<Handle> {
         let snapshot = &self.observed.snapshot;
@@ -61,7 +62,7 @@ impl RefusedForm<'_> {
             if has_text && FieldRequirements::unmet(snapshot, field).is_none() {
                 values.try_another(snapshot, field);
             }
-            corrections.to_fill.insert(widget_key(self.observed, field));
+            corrections.to_fill.insert(widget_key(&self.observed, field));
         }
     }
 
@@ -75,7 +76,7 @@ impl RefusedForm<'_> {
     /// The keys of the fields that were filled in though the form does not ask for them. The first is always wanted.
     pub fn optional_fields(&self) -> Vec<Digest> {
         let optional = self.own_fields().skip(1).filter(|(_, widget)| !is_required(widget));
-        optional.map(|(handle, _)| widget_key(self.observed, handle)).collect()
+        optional.map(|(handle, _)| widget_key(&self.observed, handle)).collect()
     }
 
     pub fn has_empty_fields(&self) -> bool {
@@ -84,16 +85,16 @@ impl RefusedForm<'_> {
             .any(|(_, widget)| is_empty(widget) && widget.checked != Some(true))
     }
 
-    /// The form's other tabs and folded parts, which may hold more fields.
-    pub fn hidden_parts(&self) -> impl Iterator<Item = (Handle, &Widget)> {
-        self.observed.snapshot.subtree(self.scope).filter(|(_, widget)| {
-            let is_fold = widget.role == Role::Button && widget.expanded == Some(false);
-            widget.is_usable() && (is_fold || (widget.role == Role::Tab && !widget.selected))
-        })
-    }
-
     fn own_fields(&self) -> impl Iterator<Item = (Handle, &Widget)> {
         typed_fields(&self.observed.snapshot, self.scope)
             .filter(|(_, widget)| self.typed.contains(&widget.value))
     }
+}
+
+/// The form's other tabs and folded parts, which may hold more fields.
+pub fn hidden_parts(snapshot: &Snapshot, scope: Handle) -> impl Iterator<Item = (Handle, &Widget)> {
+    snapshot.subtree(scope).filter(|(_, widget)| {
+        let is_fold = widget.role == Role::Button && widget.expanded == Some(false);
+        widget.is_usable() && (is_fold || (widget.role == Role::Tab && !widget.selected))
+    })
 }

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use statewalk_model::ObservedScreen;
 use statewalk_model::records::refusals;
 use statewalk_ui::text::one_line;
-use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, ValueClass};
+use statewalk_ui::{Abilities, Action, Digest, Gesture, Handle, Role, Snapshot, ValueClass};
 
 use super::filling::{FieldStep, Filling, FormCorrections, FormFilling, is_invalid};
 use super::pickers::offered_choices;
-use super::repairs::RefusedForm;
+use super::repairs::{RefusedForm, hidden_parts};
 use super::{fields, scope_of, typed_fields};
 use crate::history::{find_widget, widget_key};
 use crate::{Guard, Move, MoveIntent, MoveResult, Result, Session};
@@ -41,9 +41,7 @@ impl<'s, 'a> FormSending<'s, 'a> {
     /// There is none if the move fills nothing in.
     pub fn new(session: &'s mut Session<'a>, chosen: &'s Move, result: &'s mut MoveResult) -> Option<Self> {
         let (unsent, sender, filling) = (session.observed()?, chosen.action.target?, chosen.filling?);
-        let open_tabs =
-            unsent.snapshot.usable().filter(|(_, widget)| widget.role == Role::Tab && widget.selected);
-        let opened = open_tabs.map(|(_, tab)| tab.name.clone()).collect();
+        let opened = open_tabs(&unsent.snapshot).cloned().collect();
         let (corrections, filled, typed) = Default::default();
         Some(Self { session, result, chosen, filling, unsent, sender, corrections, filled, typed, opened })
     }
@@ -192,32 +190,39 @@ impl<'s, 'a> FormSending<'s, 'a> {
         let has_come_back =
             holds_entries && seen.wrote && seen.loaded && self.chosen.intent == MoveIntent::SendNew;
         let is_idle = !seen.wrote && !seen.loaded && after.reads_as(before);
-        let form = RefusedForm { observed: &after, scope, messages: &[], typed: &self.typed };
+        let has_more =
+            after.snapshot[scope].role == Role::Form && hidden_parts(&after.snapshot, scope).next().is_some();
         is_kept
             && seen.finished_job.is_none()
             && (has_come_back
                 || all.any(is_invalid)
                 || !refusals(&self.unsent.snapshot, &after.snapshot).is_empty()
-                || (is_idle
-                    && after.snapshot[scope].role == Role::Form
-                    && form.hidden_parts().next().is_some()))
+                || (is_idle && has_more))
+    }
+
+    fn refused_form(&self) -> Option<RefusedForm> {
+        let (observed, sender) = self.find_form()?;
+        let (scope, messages) =
+            (scope_of(&observed.snapshot, sender)?, refusals(&self.unsent.snapshot, &observed.snapshot));
+        Some(RefusedForm { observed, scope, messages, typed: self.typed.clone() })
     }
 
     /// Plans the next attempt, and returns whether it will differ from the last.
     fn correct(&mut self) -> Result<bool> {
-        let Some((observed, sender)) = self.find_form() else { return Ok(false) };
-        let Some(scope) = scope_of(&observed.snapshot, sender) else { return Ok(false) };
-        let (messages, typed) = (refusals(&self.unsent.snapshot, &observed.snapshot), self.typed.clone());
-        let form = RefusedForm { observed: &observed, scope, messages: &messages, typed: &typed };
-        let has_answered = !messages.is_empty() || self.result.seen.wrote;
-        let mut blamed = form.blamed_fields();
-        if blamed.is_empty() && self.fill_hidden_parts()? {
+        let has_written = self.result.seen.wrote;
+        let Some(refused) = self.refused_form() else { return Ok(false) };
+        if refused.blamed_fields().is_empty() && self.fill_hidden_parts()? {
             return Ok(true);
         }
+        let Some(form) = self.refused_form().filter(|_| !self.result.seen.has_failed()) else {
+            return Ok(false);
+        };
+        let (observed, mut blamed) = (&form.observed, form.blamed_fields());
+        let has_answered = has_written || !refused.messages.is_empty();
         if let Filling::Odd { field: odd, .. } = self.filling {
             // The refusal may be the answer to the odd value.
             blamed.retain(|&field| {
-                widget_key(&observed, field) != odd && observed.snapshot[field].value.is_empty()
+                widget_key(observed, field) != odd && observed.snapshot[field].value.is_empty()
             });
         } else if blamed.is_empty() && has_answered {
             blamed = form.fields_with_spaces();
@@ -242,28 +247,43 @@ impl<'s, 'a> FormSending<'s, 'a> {
         Ok(!to_fill.is_empty() || !to_clear.is_empty())
     }
 
-    /// Opens each of the form's other tabs and folded parts, and fills it in. Returns whether there was any.
+    /// Fills in each of the form's other tabs and folded parts, and returns to the tab that was open. Returns whether
+    /// there was anything to fill in.
     fn fill_hidden_parts(&mut self) -> Result<bool> {
-        let known = self.opened.len();
+        let (filled, opened) = (self.filled.len(), self.opened.len());
+        // What they require is often marked only once they have been seen.
+        let fills_optional = std::mem::replace(&mut self.corrections.fills_optional, true);
         while self.opened.len() < MOST_HIDDEN_PARTS
-            && let Some((observed, sender)) = self.find_form()
-            && let Some(scope) = scope_of(&observed.snapshot, sender)
+            && let Some((click, name)) = self.hidden_part(|name| !self.opened.contains(name))
         {
-            let form = RefusedForm { observed: &observed, scope, messages: &[], typed: &self.typed };
-            let mut parts = form
-                .hidden_parts()
-                .map(|(part, widget)| (Action::on(part, Gesture::Click), widget.name.clone()));
-            let Some((click, name)) =
-                parts.find(|(click, name)| !self.opened.contains(name) && self.session.allows(click))
-            else {
-                break;
-            };
-            drop(parts);
             self.opened.insert(name);
             if !self.act(&click, ValueClass::Valid)? || self.fill()?.is_none() {
                 break;
             }
         }
-        Ok(self.opened.len() > known)
+        self.corrections.fills_optional = fills_optional;
+        let was_open = |name: &String| open_tabs(&self.unsent.snapshot).any(|tab| tab == name);
+        if self.opened.len() > opened
+            && !self.result.seen.has_failed()
+            && let Some((click, _)) = self.hidden_part(was_open)
+        {
+            self.act(&click, ValueClass::Valid)?;
+        }
+        Ok(self.filled.len() > filled)
     }
+
+    /// The click that opens a tab or a folded part with a wanted name, and that name.
+    fn hidden_part(&self, is_wanted: impl Fn(&String) -> bool) -> Option<(Action, String)> {
+        let (observed, sender) = self.find_form()?;
+        let parts = hidden_parts(&observed.snapshot, scope_of(&observed.snapshot, sender)?);
+        let mut clicks = parts.map(|(part, widget)| (Action::on(part, Gesture::Click), widget.name.clone()));
+        clicks.find(|(click, name)| is_wanted(name) && self.session.allows(click))
+    }
+}
+
+fn open_tabs(snapshot: &Snapshot) -> impl Iterator<Item = &String> {
+    snapshot
+        .usable()
+        .filter(|(_, widget)| widget.role == Role::Tab && widget.selected)
+        .map(|(_, tab)| &tab.name)
 }

@@ -66,6 +66,8 @@ pub struct Move {
     /// Equal for the moves that fill in one form.
     pub form: Digest,
     pub intent: MoveIntent,
+    /// Whether it may make a record with no made-up word in its name, which no replay could tell from its like.
+    pub makes_twins: bool,
     pub kind: MoveKind,
     pub prior: f32,
     /// Equal for the moves that are likely to be as fruitful as each other.
@@ -192,6 +194,7 @@ impl<'a> MoveList<'a> {
             filling: None,
             form: Digest::default(),
             intent: MoveIntent::Other,
+            makes_twins: false,
             kind: if is_endless { MoveKind::Sample } else { kind },
             prior,
             family: identity.family.and(manner),

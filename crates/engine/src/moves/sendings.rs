@@ -87,10 +87,12 @@ impl MoveList<'_> {
             with_values.filter(|(_, values)| !values.is_empty()).take(MOST_ODD_FIELDS).enumerate()
         {
             let prior = share * if place == 0 || values.len() <= 2 { 0.6 } else { 0.2 };
+            let is_name = place == 0 && !is_search && takes_any_text(&snapshot[field]);
             let field = widget_key(observed, field);
             for value in values {
                 let added = self.add_filled(sender, gesture, Filling::Odd { field, value }, prior);
                 (added.id, added.intent) = (added.id.and(field), intent);
+                added.makes_twins = is_name && !value.has_made_up_word();
             }
         }
     }

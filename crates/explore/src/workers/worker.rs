@@ -206,6 +206,9 @@ impl<'a> Worker<'a> {
         let settings = self.shared.settings;
         let guard = Guard::new(&observed.snapshot, &settings.session);
         let mut moves = moves(&observed, &guard);
+        if self.session.shares_data() && self.session.recorder().provenance.count() > 0 {
+            moves.retain(|each| !each.makes_twins);
+        }
         if settings.system_events || observed.snapshot.is_mobile() {
             system_events::offer(&observed, self.session.history(), settings.strategy, &mut moves);
         }

@@ -200,7 +200,7 @@ impl FactTable {
         let entered = match &made.action.gesture {
             Gesture::Type { .. } => {
                 let is_blank = made.class == ValueClass::Empty;
-                let is_odd = matches!(made.class, ValueClass::Wrong | ValueClass::Partial);
+                let is_odd = matches!(made.class, ValueClass::Wrong | ValueClass::Odd | ValueClass::Partial);
                 kinds.push((FactKind::Empty(own), is_blank));
                 kinds.push((FactKind::Filled(own), !is_blank && !is_odd));
                 if made.class == ValueClass::Valid { control.wanted.get(made.text).cloned() } else { None }

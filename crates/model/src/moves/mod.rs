@@ -96,15 +96,19 @@ impl MoveHistory {
     }
 
     /// Returns the error for a query that matches nothing. There is none if an untried control of that name may open
-    /// the window, or if a text that a goal types may become the name.
+    /// the window, or if a text that a goal types may become the name. Nor is there for a control that an untried move
+    /// may yet show, unless its name looks like a slip for one that is known.
     pub fn fault(&self, query: &Query) -> Option<Diagnostic> {
         let mut untried =
             self.moves.iter().filter(|made| !made.is_tried).filter_map(|made| made.action.target);
+        let lookup = &self.queries[self.number_of(query)].search;
+        let is_control = matches!(query.topic(), QueryTopic::Used | QueryTopic::Enabled);
+        let may_show = is_control && untried.clone().next().is_some() && !lookup.is_misspelt(query);
         let may_open = untried.any(|control| query.names_window_after(&self.controls[control].name));
         let fields = self.controls.iter().filter(|control| control.takes_text);
         let is_typed =
             fields.flat_map(|field| &field.wanted).any(|text| !query.quoting(text, "").asks_as(query));
-        if may_open || is_typed { None } else { self.queries[self.number_of(query)].search.fault(query) }
+        if may_show || may_open || is_typed { None } else { lookup.fault(query) }
     }
 
     /// Whether the query is about controls wherever they are, rather than about what is visible.

@@ -199,7 +199,7 @@ impl MoveHistory {
         class: ValueClass,
     ) -> usize {
         let wanted = &self.controls[control].wanted;
-        if matches!(class, ValueClass::Wrong | ValueClass::Partial) {
+        if matches!(class, ValueClass::Wrong | ValueClass::Odd | ValueClass::Partial) {
             cursor.odd.insert(control, typed.to_owned());
         }
         if class != ValueClass::Valid || wanted.is_empty() || typed.trim().is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use statewalk_diagnostic::{Diagnostic, did_you_mean};
+use statewalk_diagnostic::{Diagnostic, did_you_mean, is_misspelling};
 use statewalk_ui::text::{mask, one_line};
 
 use super::name::plain;
@@ -37,6 +37,11 @@ impl NameLookup {
         };
         self.names
             .extend(names.iter().filter(|name| !name.is_empty()).map(|name| one_line(name, LONGEST_NAME)));
+    }
+
+    /// Whether a name that was seen is much like the query's.
+    pub fn is_misspelt(&self, query: &Query) -> bool {
+        query.name.iter().any(|name| self.names.iter().any(|known| is_misspelling(&name.written, known)))
     }
 
     pub fn fault(&self, query: &Query) -> Option<Diagnostic> {

@@ -204,7 +204,8 @@ impl Records {
             let is_listed = observed.identity(handle).repeats;
             for word in own_words(&widget.name) {
                 let is_kept = |sent: &UnconfirmedRecord| {
-                    (sent.is_stored || is_listed) && !Labels::REFUSAL.are_in(&widget.name)
+                    (sent.is_stored || is_listed || matches!(sent.origin, RecordOrigin::Changed(_)))
+                        && !Labels::REFUSAL.are_in(&widget.name)
                 };
                 if self.unconfirmed.get(word).is_some_and(is_kept) {
                     finished = self.confirm(word).or(finished);

@@ -104,10 +104,9 @@ fn the_built_in_checks_find_a_trap_and_a_control_that_is_never_enabled() {
     let results = check(&sound, &["--live"], &[], 0);
     assert_eq!((flags(&results, "holds"), flags(&results, "conclusive")), (vec![true; 6], vec![true; 6]));
     let lasso = &check(&sound, &[], &[r#"AG (screen("Terms") -> AF home)"#], 1)[0];
-    assert_eq!(
-        (pressed(&lasso["path"]), &lasso["loop"]),
-        (vec!["Read the terms", "On to the annex", "Terms again"], &json!(1))
-    );
+    // What leads up to the loop is a path that the run has taken.
+    let (path, start) = (pressed(&lasso["path"]), lasso["loop"].as_u64().unwrap() as usize);
+    assert_eq!(path[start - 1..], ["Read the terms", "On to the annex", "Terms again"]);
     check(
         &sound,
         &["--fairness", r#"!screen("Terms") & !screen("Annex")"#],

@@ -30,9 +30,8 @@ fn a_refusal_that_the_app_shows_and_logs_is_a_note() {
 #[test]
 fn a_permission_that_the_browser_lacks_is_a_note() {
     let app = App::of(
-        "<button onclick='navigator.clipboard.readText()'>Paste</button>
-         <button onclick='navigator.mediaDevices.getUserMedia({ video: true })'>Film</button>
-         <button onclick='navigator.geolocation.getCurrentPosition(() => {}, console.error)'>Locate</button>",
+        "<button onclick='new IdleDetector().start()'>Watch</button>
+         <button onclick='navigator.requestMIDIAccess({ sysex: true }).catch(console.error)'>Play</button>",
     );
     assert_noted(&app, "8", "permission");
 }

@@ -119,7 +119,7 @@ fn a_suite_outlasts_the_growth_of_a_list_that_listens_for_its_links() {
         ))
     };
     let (workspace, short, long) = (TestWorkspace::new(), page('a'), page('t'));
-    workspace.run(&["explore", &short.url(), "--steps", "1", "--out", "run", "--json"]).json(0);
+    workspace.run(&["explore", &short.url(), "--steps", "12", "--out", "run", "--json"]).json(0);
     workspace.run(&["generate", "run", "--out", "suite.json", "--json"]).json(0);
     assert!(workspace.read("suite.json").contains("North"));
     workspace.run(&["test", "suite.json", "--target", &long.url(), "--json"]).json(0);

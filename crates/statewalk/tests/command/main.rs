@@ -11,6 +11,7 @@ mod excuses;
 mod exploring;
 mod files;
 mod generating;
+mod jobs;
 mod learning;
 mod library;
 mod measuring;

@@ -93,6 +93,26 @@ fn a_run_that_has_tried_next_to_nothing_is_made_up_for_by_experiments() {
 }
 
 #[test]
+fn a_goal_may_name_a_control_that_no_run_has_seen() {
+    let workspace = TestWorkspace::new();
+    let page =
+        "<button>Idle</button><button>Rest</button><button onclick='later.hidden = false'>More</button>
+        <button id=later hidden onclick='this.after(`Sent`)'>Dispatch parcel</button>";
+    workspace.write("page.html", page);
+    workspace
+        .run(&["explore", "page.html", "--out", "run", "--steps", "1", "--strategy", "sequential", "--json"])
+        .json(0);
+    assert!(!workspace.read("run/trace.jsonl").contains("Dispatch"));
+    let result = plan(&workspace, "used(\"Dispatch parcel\")", &[]).json(0);
+    assert_eq!(
+        texts(&result["plans"][0]["steps"], "description").last(),
+        Some(&"Click the \"Dispatch parcel\" button")
+    );
+    let slip = plan(&workspace, "used(\"Idel\")", &[]).json(2);
+    assert!(slip["error"].as_str().unwrap().contains("did you mean \"Idle\""), "{slip}");
+}
+
+#[test]
 fn the_first_experiment_tries_what_is_named_like_the_goal_even_in_short_words() {
     let workspace = TestWorkspace::new();
     let idle: String = ('a'..='z').map(|letter| format!("<button>Idle {letter}{letter}x</button>")).collect();

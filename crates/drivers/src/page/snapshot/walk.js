@@ -14,7 +14,7 @@ import { hintOf } from "./names.js";
 import { DELEGATED, groupRows, newPart, partsFor, walk } from "./parts.js";
 import { scrollAbilities } from "./rare_gestures.js";
 import { PRESSED, fieldWidget, isField, roleOf } from "./roles.js";
-/** @import { InheritedState, SnapshotPart, Widget } from "../core/widgets.js" */
+/** @import { Box, InheritedState, SnapshotPart, Widget } from "../core/widgets.js" */
 /** @import { SiblingParts } from "./parts.js" */
 
 /** Past this many parts, or this many children of one element, only what is in view is kept. */
@@ -22,6 +22,11 @@ const MOST_PARTS = 3000;
 const MOST_CHILDREN = 300;
 /** And this many at the end of a long list, where the newest rows and the fixed entries stand. */
 const LAST_CHILDREN = 20;
+/** A list that is longer than this is data throughout, and fewer of its first rows stand for it. */
+const LONG_LIST = 1000;
+const FIRST_OF_LONG_LIST = 60;
+/** In the middle of a long list, the children are passed over this many at a time. */
+const STRIDE = 50;
 
 /** @returns {SnapshotPart} */
 export function walkDocument() {
@@ -47,11 +52,16 @@ function visitChildren(element, inherited, visible) {
   const count = safe(element).childElementCount;
   const shadow = shadowOf(element);
   if (shadow) addHoverTargets(shadow, walk.hoverTargets);
-  let seen = 0;
+  const first = count > LONG_LIST ? FIRST_OF_LONG_LIST : MOST_CHILDREN;
+  let [seen, skipped] = [0, 0];
   for (const child of drawnChildren(element)) {
     if (safe(child).nodeType === Node.ELEMENT_NODE) {
       const inner = /** @type {Element} */ (child);
-      const isAmid = ++seen > MOST_CHILDREN && Math.abs(count - seen) >= LAST_CHILDREN;
+      const isAmid = ++seen > first && Math.abs(count - seen) >= LAST_CHILDREN;
+      if (isAmid && seen % STRIDE === 0 && element !== walk.body) {
+        skipped = areOutOfView(inner, safe(element).children[seen + STRIDE - 1], inherited.clip.view) ? seen + STRIDE : 0;
+      }
+      if (isAmid && seen < skipped) continue;
       const crowded = isAmid || walk.count > MOST_PARTS;
       if (crowded && !area(overlap(boxOf(inner), inherited.clip.view)) && element !== walk.body) continue;
       const parts = visit(inner, inherited);
@@ -69,6 +79,16 @@ function visitChildren(element, inherited, visible) {
     }
   }
   return groupRows(siblings);
+}
+
+/**
+ * Whether two siblings, and so those between them, are both above the view or both below it.
+ * @type {(first: Element, last: Element | undefined, view: Box) => boolean}
+ */
+function areOutOfView(first, last, view) {
+  if (!last) return false;
+  const boxes = [boxOf(first), boxOf(last)];
+  return boxes.every(area) && (boxes.every(({ bottom }) => bottom < view.top) || boxes.every(({ top }) => top > view.bottom));
 }
 
 /** @type {(element: Element, outer: InheritedState) => SnapshotPart[]} */

@@ -37,6 +37,10 @@ impl OddValue {
         }
     }
 
+    pub fn has_made_up_word(self) -> bool {
+        !matches!(self, Self::Text(text) if !text.contains("{}"))
+    }
+
     /// Tells it from the others.
     pub fn number(self) -> u64 {
         match self {

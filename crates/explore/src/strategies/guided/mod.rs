@@ -5,14 +5,15 @@
 //! control unlike any seen, a new screen, a new request, tags and classes that had not been drawn, and code that had not
 //! run. A *real* move does more than bring controls into sight. From the highest score down, the moves are:
 //!
-//! 0. The app's jobs: making a record of each kind, and using it (`jobs`).
-//! 1. Untried moves, those near the start or near a new record first. The moves of one list or toolbar, and those that look alike, lose
-//!    score together with each try that brings no novelty (`scoring`). A link is judged by its address (`addresses`).
-//! 2. A move right after the edit that it sends or the move that enabled it, and opening a menu whose items the last
+//! 1. The app's jobs: making a record of each kind, and using it (`jobs`).
+//! 2. Untried moves, those near the start or near a new record first. The moves of one list or toolbar, and those that
+//!    look alike, lose score together with each try that brings no novelty (`scoring`). A link is judged by its address
+//!    (`addresses`).
+//! 3. A move right after the edit that it sends or the move that enabled it, and opening a menu whose items the last
 //!    move may have enabled (`move_pairs`).
-//! 3. *Pair plans*: two moves that have changed the same control, one after the other (`interactions`).
-//! 4. Going back along a path that brought novelty which no screen shows, to try one more move there (`archive`).
-//! 5. Known moves in new states, on other rows, and in new pairs.
+//! 4. *Pair plans*: two moves that have changed the same control, one after the other (`interactions`).
+//! 5. Going back along a path that brought novelty which no screen shows, to try one more move there (`archive`).
+//! 6. Known moves in new states, on other rows, and in new pairs.
 //!
 //! A menu bar comes before all of these, and up to half of the steps go to finding out what enables its items
 //! (`menu_experiments`). Under a time limit, costs are measured in time, and a slow move scores less (`timing`).

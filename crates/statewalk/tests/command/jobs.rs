@@ -1,0 +1,76 @@
+//! Finishing an app's jobs: records, forms that must be corrected, odd values, and the user's focus.
+
+use serde_json::{Value, json};
+use statewalk_testkit::{App, Reply, StaticSite};
+
+use crate::program::{PAGES, TestWorkspace, texts};
+
+fn explore_nursery(workspace: &TestWorkspace, variant: &str, flags: &[&str], status: i32) -> Value {
+    let site = StaticSite::serve(PAGES);
+    let url = site.url(&format!("nursery.html?{variant}"));
+    workspace.run(&[&["explore", &url, "--out", "run", "--json"], flags].concat()).json(status)
+}
+
+#[test]
+fn a_record_is_made_opened_changed_and_removed_on_screens_of_their_own() {
+    let workspace = TestWorkspace::new();
+    let run = explore_nursery(&workspace, "", &["--steps", "150"], 0);
+    let kind = &run["records"][0];
+    assert_eq!((&kind["kind"], &kind["fields"]), (&json!("plant"), &json!(["Label", "Remark"])), "{run:#}");
+    assert_eq!(kind["finished"], json!(["make", "open", "change", "remove"]));
+    let report = workspace.read("run/report.html");
+    for text in ["<h2>Records</h2>", "plants/create", "plants/show", "plants/edit"] {
+        assert!(report.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn a_form_is_corrected_in_another_language_and_in_its_other_tab() {
+    let run = explore_nursery(&TestWorkspace::new(), "de", &["--steps", "15"], 0);
+    assert_eq!(
+        (&run["records"][0]["kind"], &run["records"][0]["made"]),
+        (&json!("pflanze"), &json!(1)),
+        "{run:#}"
+    );
+}
+
+#[test]
+fn failures_behind_an_empty_field_an_odd_value_and_a_filtered_list_are_found() {
+    for fault in ["optional", "quote", "filtered"] {
+        let flags = ["--steps", "250", "--fail-fast", "--no-shrink"];
+        let run = explore_nursery(&TestWorkspace::new(), fault, &flags, 1);
+        assert_eq!(texts(&run["findings"], "message"), [format!("Error: planted {fault}")]);
+    }
+}
+
+#[test]
+fn a_language_is_put_back_at_once() {
+    let app = App::serve(|request| {
+        let choices = "<a href='/?lang=en' aria-current=true>English</a> <a href='/?lang=de'>Deutsch</a>";
+        let choices = if request.address.ends_with("de") {
+            choices.replace(" aria-current=true", "")
+        } else {
+            choices.into()
+        };
+        Reply::new(200, format!("<h1>Home</h1>{choices} <a href='/other'>Other</a>"))
+    });
+    TestWorkspace::new().explored(&app.url(), "60", &[], 0);
+    let pages: Vec<String> = app.requests().into_iter().map(|request| request.address).collect();
+    let after_german = pages.windows(2).filter(|pair| pair[0].ends_with("de")).map(|pair| pair[1].as_str());
+    let after_german: Vec<&str> = after_german.collect();
+    assert!(!after_german.is_empty() && after_german.iter().all(|page| *page == "/?lang=en"), "{pages:?}");
+}
+
+#[test]
+fn a_focus_is_explored_first_and_one_that_fits_nothing_is_named() {
+    for focus in ["#/about", "garden"] {
+        let workspace = TestWorkspace::new();
+        explore_nursery(&workspace, "", &["--steps", "2", "--focus", focus], 0);
+        let trace = workspace.read("run/trace.jsonl");
+        assert!(trace.contains("Ring the bell") && !trace.contains("Remark"), "{focus}");
+    }
+    let run = explore_nursery(&TestWorkspace::new(), "", &["--steps", "2", "--focus", "invoices"], 0);
+    assert_eq!(texts(&run["notes"], "kind"), ["focus"]);
+    let refused = TestWorkspace::new().run(&["demo", "--focus", "x", "--strategy", "bfs"]);
+    refused.refuses(2, &["only the guided strategy can keep to a focus"]);
+}
